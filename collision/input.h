@@ -1,0 +1,46 @@
+// What a user's devices report for one step. Poses and joints are in the user's tracking space.
+//
+// Whoever fills one in makes sure that every number is finite and that no coordinate in tracking
+// space exceeds INPUT_MAX_COORDINATE. The step itself normalises rotations and clamps the rest.
+#pragma once
+
+#include <stdint.h>
+
+#include "collision/vec.h"
+
+#define INPUT_MAX_COORDINATE 1e6F
+#define INPUT_MIN_DT (1.0F / 240)
+#define INPUT_MAX_DT 0.1F
+
+// The WebXR joints: wrist 0, thumb 1-4, index 5-9, middle 10-14, ring 15-19, little 20-24.
+enum { HAND_JOINTS = 25 };
+
+typedef enum { HAND_LEFT, HAND_RIGHT, HAND_SIDES } hand_side;
+
+typedef enum { HAND_UNTRACKED, HAND_BARE, HAND_CONTROLLER } hand_source;
+
+typedef struct {
+    hand_source source;
+
+    // HAND_BARE
+    bool has_radii; // Without them, the last ones stand.
+    vec3 joints[HAND_JOINTS];
+    float radii[HAND_JOINTS];
+
+    // HAND_CONTROLLER
+    pose grip;              // WebXR's grip space.
+    float squeeze, trigger; // 0 to 1.
+} hand_input;
+
+typedef struct {
+    uint32_t seq;
+    float dt;
+    pose head;
+    bool has_yaw, has_teleport, has_epoch;
+    bool recenter;
+    float yaw;
+    float move_x, move_z; // World metres a second.
+    double teleport[3];   // World space, where the feet go.
+    uint32_t epoch;
+    hand_input hands[HAND_SIDES];
+} user_input;

@@ -1,0 +1,170 @@
+// Vectors, rotations and poses: metres and radians, right-handed, +Y up, -Z forward.
+//
+// Everything here is built from + - * / and sqrt, which IEEE 754 rounds the same way everywhere, so
+// a step gives the same bits on every target.
+#pragma once
+
+#include <stdbool.h>
+
+#define VEC_PI 3.14159265358979323846F
+
+typedef struct {
+    float x, y, z;
+} vec3;
+
+typedef struct {
+    float x, y, z, w;
+} quat;
+
+typedef struct {
+    vec3 position;
+    quat rotation;
+} pose;
+
+#define QUAT_IDENTITY ((quat){0, 0, 0, 1})
+#define POSE_IDENTITY ((pose){{0, 0, 0}, {0, 0, 0, 1}})
+
+static inline float min_f(float a, float b) {
+    return a < b ? a : b;
+}
+
+static inline float max_f(float a, float b) {
+    return a > b ? a : b;
+}
+
+static inline float clamp_f(float value, float low, float high) {
+    return min_f(max_f(value, low), high);
+}
+
+static inline float abs_f(float value) {
+    return __builtin_fabsf(value);
+}
+
+static inline float sqrt_f(float value) {
+    return __builtin_sqrtf(value);
+}
+
+static inline vec3 vec_add(vec3 a, vec3 b) {
+    return (vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline vec3 vec_sub(vec3 a, vec3 b) {
+    return (vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline vec3 vec_scale(vec3 a, float factor) {
+    return (vec3){a.x * factor, a.y * factor, a.z * factor};
+}
+
+// a + b * factor
+static inline vec3 vec_mad(vec3 a, vec3 b, float factor) {
+    return vec_add(a, vec_scale(b, factor));
+}
+
+static inline vec3 vec_lerp(vec3 a, vec3 b, float t) {
+    return vec_mad(a, vec_sub(b, a), t);
+}
+
+static inline vec3 vec_min(vec3 a, vec3 b) {
+    return (vec3){min_f(a.x, b.x), min_f(a.y, b.y), min_f(a.z, b.z)};
+}
+
+static inline vec3 vec_max(vec3 a, vec3 b) {
+    return (vec3){max_f(a.x, b.x), max_f(a.y, b.y), max_f(a.z, b.z)};
+}
+
+static inline vec3 vec_level(vec3 a) {
+    return (vec3){a.x, 0, a.z};
+}
+
+static inline vec3 vec_raise(vec3 a, float height) {
+    return (vec3){a.x, a.y + height, a.z};
+}
+
+static inline float vec_dot(vec3 a, vec3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline vec3 vec_cross(vec3 a, vec3 b) {
+    return (vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline float vec_length2(vec3 a) {
+    return vec_dot(a, a);
+}
+
+static inline float vec_length(vec3 a) {
+    return sqrt_f(vec_dot(a, a));
+}
+
+static inline float vec_distance(vec3 a, vec3 b) {
+    return vec_length(vec_sub(a, b));
+}
+
+static inline bool vec_equal(vec3 a, vec3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+// The direction of `a`, or `fallback` when it is too short to have one.
+static inline vec3 vec_unit(vec3 a, vec3 fallback) {
+    float length = vec_length(a);
+    return length > 1e-12F ? vec_scale(a, 1 / length) : fallback;
+}
+
+// `a`, shortened to `most` if it is longer.
+static inline vec3 vec_limit(vec3 a, float most) {
+    float length = vec_length(a);
+    return length > most ? vec_scale(a, most / length) : a;
+}
+
+// The rotation `b`, then `a`.
+static inline quat quat_mul(quat a, quat b) {
+    return (quat){a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+                  a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+                  a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+                  a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z};
+}
+
+static inline quat quat_inverse(quat q) {
+    return (quat){-q.x, -q.y, -q.z, q.w};
+}
+
+static inline vec3 quat_rotate(quat q, vec3 v) {
+    vec3 axis = {q.x, q.y, q.z};
+    vec3 twice = vec_scale(vec_cross(axis, v), 2);
+    return vec_add(vec_mad(v, twice, q.w), vec_cross(axis, twice));
+}
+
+static inline vec3 pose_apply(pose frame, vec3 local) {
+    return vec_add(frame.position, quat_rotate(frame.rotation, local));
+}
+
+static inline vec3 pose_unapply(pose frame, vec3 point) {
+    return quat_rotate(quat_inverse(frame.rotation), vec_sub(point, frame.position));
+}
+
+// `local`, given in `frame`, as seen from outside it.
+static inline pose pose_compose(pose frame, pose local) {
+    return (pose){pose_apply(frame, local.position), quat_mul(frame.rotation, local.rotation)};
+}
+
+// `outer` as seen from `frame`; undoes pose_compose.
+static inline pose pose_relative(pose frame, pose outer) {
+    return (pose){pose_unapply(frame, outer.position),
+                  quat_mul(quat_inverse(frame.rotation), outer.rotation)};
+}
+
+// `q` at unit length; the identity if it has none.
+quat quat_unit(quat q);
+
+// Turns by `angle` about the unit vector `axis`, counter-clockwise seen from its tip.
+quat quat_about(vec3 axis, float angle);
+
+// The shortest rotation that takes one unit vector to another.
+quat quat_between(vec3 from, vec3 to);
+
+// The rotation that takes the coordinate axes to these orthonormal ones.
+quat quat_from_axes(vec3 x, vec3 y, vec3 z);
+
+// Part of the way from `a` to `b`, by the shorter arc.
+quat quat_blend(quat a, quat b, float t);

@@ -1,0 +1,80 @@
+// What a step leaves for others to see: resolved poses, and events.
+//
+// Positions are in scene space: add the scene's origin, in double precision, for world space.
+#pragma once
+
+#include <stdint.h>
+
+#include "collision/input.h"
+
+typedef enum {
+    BUMP_LEFT,
+    BUMP_RIGHT,
+    BUMP_FRONT,
+    BUMP_BACK,
+    BUMP_UP,
+    BUMP_DOWN,
+    BUMP_SEGMENTS
+} bump_segment;
+
+typedef struct {
+    bool tracked;      // When false, the rest means nothing.
+    uint32_t touching; // Bit j: joint j, or the bone that ends in it, touches something.
+    uint32_t holding;  // An object id, or 0.
+    pose wrist;
+    vec3 joints[HAND_JOINTS];
+} hand_view;
+
+// A user as everyone sees them.
+typedef struct {
+    pose head;
+    vec3 feet;
+    hand_view hands[HAND_SIDES];
+} avatar_view;
+
+// What only the user themselves is told.
+typedef struct {
+    uint32_t seq, epoch;
+    vec3 origin;
+    float yaw;
+    bool grounded;
+    float fade;
+    uint32_t bump; // Bit s: bump_segment s touches.
+} rig_view;
+
+typedef struct {
+    pose pose;
+    uint32_t holder; // A user id, or 0.
+    uint32_t hands;  // Bit s: the holder's hand_side s is on it.
+} object_view;
+
+typedef enum {
+    EVENT_GRAB,    // user, hand, object
+    EVENT_RELEASE, // user, hand, object, reason
+    EVENT_REFUSED, // user, reason; for a grasp also hand and object
+    EVENT_RESPAWN, // user or object: it left the world and was put back
+} event_kind;
+
+typedef enum {
+    REASON_NONE,
+    // Why a hold ended.
+    REASON_OPENED,    // The hand let go.
+    REASON_UNTRACKED, // Tracking or the link was lost for too long.
+    REASON_STUCK,     // The object could not follow the hand.
+    REASON_LEFT,      // The user left the room.
+    // Why a grasp was refused.
+    REASON_HELD,
+    // Why a teleport was refused.
+    REASON_RANGE,
+    REASON_TOO_SOON,
+    REASON_NO_FLOOR,
+    REASON_NO_ROOM,
+    REASON_BLOCKED,
+} event_reason;
+
+typedef struct {
+    event_kind kind;
+    event_reason reason;
+    uint32_t user, object; // 0 where there is none.
+    hand_side hand;        // Meaningful only with both a user and an object.
+} step_event;

@@ -1,0 +1,109 @@
+// A scene as its author wrote it: what the importers produce and the baker reads.
+//
+// A description owns everything that it points to; description_free releases it all.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "collision/settings.h"
+#include "scene/embedded.h"
+
+enum { SCENE_MAX_OBJECTS = 4096, SCENE_MAX_TRIANGLES = 20000000 };
+
+// The static geometry may span this much along each axis, at any distance from the origin.
+#define SCENE_MAX_EXTENT 20000.0
+
+// Finite positions and in-range indexes. Degenerate and repeated triangles are allowed.
+typedef struct {
+    double (*vertices)[3];
+    uint32_t (*triangles)[3];
+    size_t vertex_count, triangle_count;
+} source_mesh;
+
+typedef enum { COLLIDER_MESH, COLLIDER_BOX, COLLIDER_NONE } collider_kind;
+
+// One node of the static geometry (a glTF node or instance, an OBJ object or group): a run of
+// triangles. The parts cover the mesh, in order.
+typedef struct {
+    size_t first_triangle, triangle_count;
+    collider_kind collider;
+} source_part;
+
+// Where a file is put: `up`, then `scale`, `rotation` and `position`.
+typedef struct {
+    const char *url; // Of the file, relative to the scene's URL. Points into `files`.
+    bool z_up;
+    double scale[3];
+    double rotation[4];
+    double position[3];
+} placement;
+
+typedef enum { JOINT_NONE, JOINT_HINGE, JOINT_SLIDER } joint_type;
+
+typedef struct {
+    joint_type type;
+    double anchor[3], axis[3];
+    double min, max; // As in the file: degrees for a hinge, metres for a slider.
+    bool locked;
+} source_joint;
+
+typedef struct {
+    char *name;
+    placement place;
+    size_t mesh; // Into object_meshes. Objects with the same file, `up` and `scale` share one.
+    collider_kind collider;
+    double mass; // Kilograms; 0 when not given.
+    bool push;
+    source_joint joint;
+} source_object;
+
+typedef struct {
+    char *name;
+    double position[3];
+    double radius;
+    char **accepts;
+    size_t accept_count;
+} source_socket;
+
+typedef struct {
+    double position[3];
+    double yaw; // Radians.
+} source_spawn;
+
+// A file that a renderer may fetch: a mesh, or a buffer, material or texture that one names.
+typedef struct {
+    char *url;  // Relative to the scene's URL, not percent-encoded, never with a "..".
+    char *path; // On disk; NULL for an embedded file.
+    const embedded_file *embedded;
+} source_file;
+
+typedef struct {
+    char *name;
+    walk_settings walk;
+
+    source_mesh geometry; // All static geometry, in world space.
+    source_part *parts;
+    placement *world;
+    size_t part_count, world_count;
+
+    source_object *objects;     // The object at index i has the id i + 1.
+    source_mesh *object_meshes; // In the object's frame, with `up` and `scale` applied.
+    size_t object_count, object_mesh_count;
+
+    source_socket *sockets;
+    source_spawn *spawns;
+    source_file *files;
+    char **warnings;
+    size_t socket_count, spawn_count, file_count, warning_count;
+} scene_description;
+
+// Adds a warning. Returns false when out of memory.
+bool description_warn(scene_description *description, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// Releases the vertices and triangles, which nothing needs after baking. The counts stay.
+void description_drop_meshes(scene_description *description);
+
+void description_free(scene_description *description);

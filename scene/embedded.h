@@ -1,0 +1,17 @@
+// Files compiled into the program, so that it runs anywhere with no data folder.
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    const char *path; // Relative, with forward slashes. NULL ends a table.
+    const unsigned char *bytes;
+    size_t size;
+} embedded_file;
+
+// The generated workshop: EMBEDDED_WORKSHOP_MANIFEST and the meshes that it names.
+#define EMBEDDED_WORKSHOP_MANIFEST "workshop.json"
+extern const embedded_file embedded_workshop[];
+
+// The web client: index.html and what it loads. Linked into the server alone.
+extern const embedded_file embedded_web[];

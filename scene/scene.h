@@ -1,0 +1,37 @@
+// A loaded and baked scene. It never changes, so any number of rooms and threads share one.
+#pragma once
+
+#include "scene/description.h"
+#include "scene/failure.h"
+
+typedef struct baked_scene baked_scene;
+
+typedef struct {
+    // The static geometry as authored, in world space, before any clean-up.
+    size_t triangles;
+    double area;
+    double min[3], max[3];
+
+    // What baking made of it.
+    size_t obstacles;
+    size_t grid_columns, grid_rows;
+    double cell_size;
+    size_t baked_bytes;
+} scene_summary;
+
+typedef struct {
+    // Without its meshes. It has at least one spawn: the author's, or one that was found.
+    scene_description description;
+    scene_summary summary;
+    double origin[3]; // World space = origin + scene space.
+    baked_scene *baked;
+} scene;
+
+// Loads the file at `path`, or the built-in workshop for NULL. Returns NULL and fills `error` when
+// it cannot; otherwise the caller frees the result with scene_free, after the worlds that use it.
+scene *scene_load(const char *path, failure *error);
+
+// Bakes a description, and takes it over whether or not that succeeds.
+scene *scene_bake(scene_description *description, failure *error);
+
+void scene_free(scene *loaded);

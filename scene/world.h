@@ -1,0 +1,68 @@
+// One room's users, objects and holds, and the step that advances them.
+//
+// A world belongs to one thread at a time. It reads no clock and does no I/O: time is an argument,
+// and what happened is read as data after each step. A steady step allocates nothing.
+#pragma once
+
+#include "collision/view.h"
+#include "scene/scene.h"
+
+typedef struct world world;
+
+typedef struct {
+    bool spectator; // Has an id and no body; inputs only advance `seq`.
+    bool ghost;     // Fingers are shown as tracked; grasping works the same.
+} world_member;
+
+typedef enum {
+    WORLD_QUEUED,
+    WORLD_OUT_OF_ORDER, // `seq` did not rise. The input was dropped.
+    WORLD_FLOODED,      // More than five seconds of inputs are waiting. The input was dropped.
+    WORLD_NO_MEMORY,
+} world_receipt;
+
+// Returns NULL when out of memory. `loaded` must outlive the world.
+world *world_create(const scene *loaded);
+void world_free(world *room);
+
+// Adds a user at a spawn point and returns their id (from 1, never reused), or 0 when out of
+// memory. Every function below that takes a user id needs one that has joined and not left.
+uint32_t world_join(world *room, world_member member);
+
+// Removes a user. What they held is released, with events among those of the next step.
+void world_leave(world *room, uint32_t user);
+
+// The user's link is lost: waiting inputs are dropped, and holds last two more seconds.
+void world_suspend(world *room, uint32_t user);
+
+// The user is back on a new connection, whose `seq` starts again from 1.
+void world_resume(world *room, uint32_t user);
+
+// Copies an input to the user's queue, where it waits for their credit of time.
+world_receipt world_submit(world *room, uint32_t user, const user_input *input);
+
+// Lets `elapsed` seconds of real time pass: applies the inputs that users have credit for, then
+// moves loose objects.
+void world_step(world *room, double elapsed);
+
+// The events of the last step, in order. Valid until the next call that changes the world.
+const step_event *world_events(const world *room, size_t *count);
+
+// True when nothing is held or moving, so that a world with no users needs no more steps.
+bool world_at_rest(const world *room);
+
+// The number of steps so far. It stamps changes: see world_object_changed.
+uint64_t world_tick(const world *room);
+
+void world_view_avatar(const world *room, uint32_t user, avatar_view *view);
+rig_view world_view_rig(const world *room, uint32_t user);
+
+// Object ids run from 1 to the count; id - 1 indexes the description's objects.
+uint32_t world_object_count(const world *room);
+object_view world_view_object(const world *room, uint32_t object);
+
+// The tick in which the object's view last changed; 0 if it never has.
+uint64_t world_object_changed(const world *room, uint32_t object);
+
+// The tick in which any object last changed, so that a resting room need not look at each.
+uint64_t world_objects_changed(const world *room);
