@@ -1,0 +1,1 @@
+export type Vec3 = readonly [x: number, y: number, z: number];

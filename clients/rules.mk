@@ -1,0 +1,16 @@
+# The SDK and the web client.
+
+SDK_SOURCES := $(wildcard clients/js/*.json) $(shell find clients/js/src -type f)
+WEB_SOURCES := $(shell find clients/web -type f)
+THREE_LIBS := node_modules/three/examples/jsm/libs
+WEB_DECODERS := $(addprefix $(THREE_LIBS)/,draco/gltf/draco_decoder.wasm draco/gltf/draco_wasm_wrapper.js \
+	basis/basis_transcoder.wasm basis/basis_transcoder.js)
+
+$(BUILD)/web.stamp: $(WEB_SOURCES) $(SDK_SOURCES) tsconfig.json clients/rules.mk $(NODE_MODULES)
+	rm -rf $(BUILD)/web
+	mkdir -p $(BUILD)/web/decoders
+	node_modules/.bin/esbuild app=clients/web/src/main.ts app=clients/web/style.css --outdir=$(BUILD)/web \
+		--bundle --minify --format=esm --target=es2022 --log-level=warning
+	cp clients/web/index.html $(BUILD)/web/
+	cp $(WEB_DECODERS) $(BUILD)/web/decoders/
+	touch $@
