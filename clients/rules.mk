@@ -14,3 +14,11 @@ $(BUILD)/web.stamp: $(WEB_SOURCES) $(SDK_SOURCES) tsconfig.json clients/rules.mk
 	cp clients/web/index.html $(BUILD)/web/
 	cp $(WEB_DECODERS) $(BUILD)/web/decoders/
 	touch $@
+
+clients/js/dist/index.js: $(SDK_SOURCES) tsconfig.json $(NODE_MODULES)
+	rm -rf $(@D)
+	node_modules/.bin/tsc -p clients/js
+
+.PHONY: sdk
+sdk: clients/js/dist/index.js ## Build the holdfast-client package in clients/js
+test-e2e: sdk

@@ -1,0 +1,24 @@
+/** Listeners by name, typed by a map from each name to what its listeners are given. */
+export class Emitter<Events> {
+  readonly #listeners: { [Name in keyof Events]?: Set<(value: Events[Name]) => void> } = {};
+
+  /** Adds a listener, and returns a function that removes it. */
+  on<Name extends keyof Events>(name: Name, listener: (value: Events[Name]) => void): () => void {
+    const listeners = (this.#listeners[name] ??= new Set());
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
+  }
+
+  protected emit<Name extends keyof Events>(name: Name, value: Events[Name]): void {
+    for (const listener of [...(this.#listeners[name] ?? [])]) {
+      try {
+        listener(value);
+      } catch (error) {
+        // Still an uncaught error, but it cannot leave the room half updated.
+        queueMicrotask(() => {
+          throw error;
+        });
+      }
+    }
+  }
+}

@@ -1,0 +1,174 @@
+import { Emitter } from './emitter.js';
+import { HoldfastError } from './error.js';
+import { Inputs } from './inputs.js';
+import type { Link } from './link.js';
+import { OwnBody } from './own-body.js';
+import { Playback } from './playback.js';
+import { fetchScene, sceneUrl, withAbsoluteMesh } from './scene.js';
+import type { Input, Pose, RoomEvents, RoomObject, Scene, User, View, You } from './types.js';
+import type { EventMessage, ServerMessage, State, Welcome } from './wire.js';
+
+// The server pauses states after half a second without an acknowledgement.
+const ACK_INTERVAL = 0.1;
+
+const clock = () => performance.now() / 1000;
+
+/** Your connection to one room, and what is known of that room. `connect` makes one. */
+export class Room extends Emitter<RoomEvents> {
+  /** Your own user id. */
+  readonly id: number;
+  readonly #link: Link;
+  readonly #sceneUrl: URL;
+  readonly #users = new Map<number, User>();
+  readonly #objects = new Map<number, RoomObject>();
+  readonly #inputs = new Inputs();
+  readonly #playback: Playback;
+  readonly #pings = new Map<number, { resolve(): void; reject(error: HoldfastError): void }>();
+  // The first state sets these, before `connect` hands the room out.
+  #you!: You;
+  #body!: OwnBody;
+  #tick = 0;
+  #ackedAt = -Infinity;
+  #pingCount = 0;
+
+  /** @internal */
+  constructor(link: Link, url: URL, welcome: Welcome) {
+    super();
+    this.id = welcome.id;
+    this.#link = link;
+    this.#sceneUrl = sceneUrl(url, welcome.scene.url);
+    this.#playback = new Playback(welcome);
+    for (const user of welcome.users) if (user.id !== this.id) this.#users.set(user.id, user);
+    for (const object of welcome.objects) this.#objects.set(object.id, withAbsoluteMesh(object, this.#sceneUrl));
+    link.listener = { message: (message) => this.#receive(message), closed: (cause) => this.#closed(cause) };
+  }
+
+  /** The server's latest word on you. */
+  get you(): You {
+    return this.#you;
+  }
+
+  /** Everyone else in the room, as of the latest state. */
+  get users(): ReadonlyMap<number, User> {
+    return this.#users;
+  }
+
+  /** The objects, as of the latest state. */
+  get objects(): ReadonlyMap<number, RoomObject> {
+    return this.#objects;
+  }
+
+  get connected(): boolean {
+    return this.#link.open;
+  }
+
+  /** Reports one frame of tracking and intent. Call it every frame: the body only moves with input. */
+  input(input: Input): void {
+    const now = clock();
+    const message = this.#inputs.next(input, now);
+    if (!message) return;
+    this.#link.send({ ...message, ack: this.#tick });
+    this.#ackedAt = now;
+    this.#body.sent(message);
+  }
+
+  /** What to draw now. Call it after `input`, so that it has this frame's head and hands. */
+  view(): View {
+    const now = clock();
+    const own = this.#body.view(now);
+    const { users, objects } = this.#playback.view(now);
+    for (const [id, pose] of own.objects) objects.set(id, pose);
+    return { ...own, users, objects };
+  }
+
+  /** Sends application data to everyone else, or to the user `to`. */
+  send(topic: string, data?: unknown, to?: number): void {
+    this.#link.send({ type: 'message', topic, data, to });
+  }
+
+  /** Measures one round trip to the room, in seconds. */
+  async ping(): Promise<number> {
+    if (!this.connected) throw new HoldfastError('closed', 'the connection is closed');
+    const t = ++this.#pingCount;
+    const start = clock();
+    this.#link.send({ type: 'ping', t });
+    await new Promise<void>((resolve, reject) => this.#pings.set(t, { resolve, reject }));
+    return clock() - start;
+  }
+
+  /** Fetches the description of the static scene. */
+  scene(): Promise<Scene> {
+    return fetchScene(this.#sceneUrl);
+  }
+
+  /** Leaves the room, which lets go of whatever you hold. */
+  close(): void {
+    this.#link.close();
+  }
+
+  #receive(message: ServerMessage): void {
+    switch (message.type) {
+      case 'state':
+        return this.#state(message);
+      case 'event':
+        return this.#event(message);
+      case 'message':
+        return this.emit('message', { topic: message.topic, data: message.data, from: message.from });
+      case 'error':
+        return this.emit('error', new HoldfastError(message.code, message.message, message.retry));
+      case 'pong':
+        this.#pings.get(message.t)?.resolve();
+        this.#pings.delete(message.t);
+    }
+  }
+
+  #state(state: State): void {
+    const now = clock();
+    this.#tick = state.tick;
+    this.#you = state.you;
+    const users = state.users?.filter(({ id }) => this.#users.has(id)) ?? [];
+    for (const { id, ...avatar } of users) this.#users.get(id)!.avatar = avatar;
+    for (const news of state.objects ?? []) Object.assign(this.#objects.get(news.id) ?? {}, news);
+
+    this.#playback.add({ ...state, users }, now);
+    this.#body ??= new OwnBody(state.you, this.#playback.interval, this.#playback.delay);
+    this.#body.confirm(state.you, this.#held(), this.#inputs.confirm(state.you), now);
+    if (now - this.#ackedAt > ACK_INTERVAL) {
+      this.#link.send({ type: 'ack', tick: state.tick });
+      this.#ackedAt = now;
+    }
+    this.emit('state', state.tick);
+  }
+
+  #held(): Map<number, Pose> {
+    const held = new Map<number, Pose>();
+    for (const hand of [this.#you.left, this.#you.right]) {
+      const object = this.#objects.get(hand?.holding ?? 0);
+      if (object) held.set(object.id, object.pose);
+    }
+    return held;
+  }
+
+  #event(event: EventMessage): void {
+    const { kind, user: id = 0 } = event;
+    const known = this.#users.get(id);
+    if (kind === 'join' && !known && id !== this.id) {
+      const user = { id, name: event.name ?? '', role: event.role ?? 'participant' };
+      this.#users.set(id, user);
+      this.emit('join', user);
+    } else if (kind === 'leave' && known) {
+      this.#users.delete(id);
+      this.#playback.removeUser(id);
+      this.emit('leave', known);
+    } else if (kind === 'grab' || kind === 'release' || kind === 'refused') {
+      this.emit(kind, event as RoomEvents[typeof kind]);
+    }
+    this.emit('event', event);
+  }
+
+  #closed(cause?: HoldfastError): void {
+    for (const ping of this.#pings.values()) ping.reject(cause ?? new HoldfastError('closed', 'the connection is closed'));
+    this.#pings.clear();
+    this.emit('close', cause);
+  }
+}
