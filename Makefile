@@ -4,6 +4,14 @@ VERSION := 0.1.0
 BUILD ?= build
 # SANITIZE=address,undefined builds with those sanitizers and the system's allocator.
 SANITIZE ?=
+# WERROR=1 turns the compiler's warnings into errors.
+WERROR ?=
+
+# Use every core, unless -j says otherwise or `clean` would race with the other goals.
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-print-directory --no-builtin-rules
 
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
@@ -22,52 +30,81 @@ CORE_LIBS = $(shell pkg-config --libs $(CORE_PACKAGES)) -lmeshoptimizer -ldraco 
 NET_LIBS = $(shell pkg-config --libs $(NET_PACKAGES))
 ALLOCATOR := $(if $(SANITIZE),,-Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state)
 
-COMPILE = $(CC) -std=c17 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(ARITHMETIC) $(SANITIZERS) $(CFLAGS) -MMD -MP
-LINK = $(CC) $(SANITIZERS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
+# What the compiler and clang-tidy must agree on, by the file's suffix.
+LANGUAGE.c = -std=c17 $(INCLUDES) $(CPPFLAGS) $(ARITHMETIC)
+LANGUAGE.cc = -std=c++17 $(INCLUDES) $(CPPFLAGS)
 
-objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(shell find $(1) -name '*.c' -o -name '*.cc' | LC_ALL=C sort)))
+# Prints one short line in place of a long command. V=1 prints the command.
+brief = $(if $(V),,@echo '  $(1)';)
+LINK = $(call brief,link $@) $(CC) $(SANITIZERS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
+
+sources = $(sort $(if $(wildcard $(1)),$(shell find $(wildcard $(1)) -name '*.c' -o -name '*.cc')))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(call sources,$(1))))
 
 CORE := $(BUILD)/libholdfast.a
-CORE_OBJECTS := $(call objects,collision scene proto) $(BUILD)/obj/embedded_workshop.o
+SERVER := $(BUILD)/libholdfast-server.a
+LOAD := $(BUILD)/libholdfast-load.a
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: all programs clean help
+.PHONY: all programs run setup clean help always
 .DELETE_ON_ERROR:
+
 all: programs ## Build build/holdfast and build/holdfast-load
 programs: $(BUILD)/holdfast $(BUILD)/holdfast-load
 
-$(BUILD)/holdfast: $(call objects,server) $(BUILD)/obj/embedded_web.o $(CORE)
+run: programs ## Serve the workshop on loopback; ARGS='--port 8000 plant.glb' goes to `holdfast serve`
+	@exec $(BUILD)/holdfast serve $(ARGS)
+
+# A program's own code is a library too, so that its tests can link with all of it but main.
+$(BUILD)/holdfast: $(SERVER) $(CORE)
 	$(LINK) $(ALLOCATOR) $(NET_LIBS) $(CORE_LIBS)
 
-$(BUILD)/holdfast-load: $(call objects,clients/load) $(CORE)
+$(BUILD)/holdfast-load: $(LOAD) $(CORE)
 	$(LINK) $(ALLOCATOR) $(NET_LIBS) $(CORE_LIBS)
 
-$(CORE): $(CORE_OBJECTS)
-	rm -f $@
-	$(AR) rcs $@ $^
+$(CORE): $(call objects,collision scene proto) $(BUILD)/obj/embedded_workshop.o
+$(SERVER): $(call objects,server) $(BUILD)/obj/embedded_web.o
+$(LOAD): $(call objects,clients/load)
+$(CORE) $(SERVER) $(LOAD):
+	@rm -f $@
+	$(call brief,archive $@) $(AR) rcs $@ $^
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(COMPILE) -c -o $@ $<
+	$(call brief,compile $<) $(CC) $(LANGUAGE.c) $(WARNINGS) $(SANITIZERS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/%.o: %.cc
+$(BUILD)/obj/%.o: %.cc $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(CXX) -std=c++17 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(SANITIZERS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+	$(call brief,compile $<) $(CXX) $(LANGUAGE.cc) $(WARNINGS) $(SANITIZERS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
 # $(BUILD)/NAME.stamp stands for the folder $(BUILD)/NAME, whose files become embedded_NAME.
-$(BUILD)/obj/embedded_%.o: $(BUILD)/%.stamp scene/embed.sh
+$(BUILD)/obj/embedded_%.o: $(BUILD)/%.stamp scene/embed.sh scene/embedded.h
 	@mkdir -p $(@D)
-	scene/embed.sh embedded_$* $(BUILD)/$* >$(@:.o=.c)
-	$(CC) -I. -c -o $@ $(@:.o=.c)
+	$(call brief,embed $(BUILD)/$*) scene/embed.sh embedded_$* $(BUILD)/$* >$(@:.o=.c)
+	@$(CC) -I. -c -o $@ $(@:.o=.c)
 
-$(NODE_MODULES): package.json package-lock.json
-	npm ci --no-audit --no-fund
+# Rewritten only when the flags change, so that everything is then compiled again.
+ALL_FLAGS = $(CC) $(CXX) $(LANGUAGE.c) $(WARNINGS) $(SANITIZERS) $(CFLAGS) $(CXXFLAGS) $(LDFLAGS)
+$(BUILD)/flags: always | setup
+	@mkdir -p $(@D)
+	@flags='$(subst ','\'',$(ALL_FLAGS))'; echo "$$flags" | cmp -s - $@ || echo "$$flags" >$@
+
+$(NODE_MODULES): package-lock.json | setup
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund
+
+# A goal that needs more than the build does names its jobs in NEEDS.GOAL. One run of the script
+# then serves all the goals, since two of apt cannot run at once.
+NEEDS.setup := test browser lint
+setup: ## Install all that the build, the tests and the linters need
+	@tools/setup.sh $(sort build $(foreach goal,$(MAKECMDGOALS),$(NEEDS.$(goal))))
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)
 
 help: ## List these targets
-	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 16
+	@grep -h '^[a-z0-9-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 16
 
--include scene/samples/rules.mk clients/rules.mk tests/rules.mk docker/rules.mk
+include scene/samples/rules.mk clients/rules.mk tools/rules.mk
+# A copy made only to build from, such as the image's, has neither of these.
+-include tests/rules.mk docker/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,20 +1,56 @@
 # Tests. Each folder of Check tests becomes one program, with tests/support linked in.
 
-SUITES := $(notdir $(wildcard $(addprefix tests/,collision import world proto server load)))
-SUITE_PROGRAMS := $(addprefix $(BUILD)/tests/,$(SUITES))
-CHECK_LIBS = $(shell pkg-config --libs check)
+SUITES := $(filter-out support,$(patsubst tests/%/,%,$(sort $(dir $(wildcard tests/*/*.c)))))
+# These read files from outside the repository, so only test-data runs them.
+DATA_SUITES := $(filter recordings,$(SUITES))
+suite_programs = $(addprefix $(BUILD)/tests/,$(1))
+C_TESTS := $(call suite_programs,$(filter-out $(DATA_SUITES),$(SUITES)))
+DATA_TESTS := $(call suite_programs,$(DATA_SUITES))
 
 .SECONDEXPANSION:
-$(BUILD)/tests/%: $$(call objects,tests/$$* tests/support) $(CORE)
+$(C_TESTS) $(DATA_TESTS): $(BUILD)/tests/%: $$(call objects,tests/$$* tests/support) $$(TESTED.$$*) $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) $(CHECK_LIBS) $(NET_LIBS) $(CORE_LIBS)
+	$(LINK) $(shell pkg-config --libs check) $(NET_LIBS) $(CORE_LIBS)
 
-# Keep the objects of test programs between runs.
-.SECONDARY:
+# What a suite links with besides the core.
+TESTED.server := $(SERVER)
+TESTED.load := $(LOAD)
 
-.PHONY: test-c test-e2e
-test-c: $(SUITE_PROGRAMS) ## Run the C tests
-	@set -e; for suite in $^; do $$suite; done
+# Runs every program, even after one has failed.
+run_suites = status=0; for suite in $(1); do echo $$suite; $$suite || status=1; done; exit $$status
+run_node_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node --test --test-concurrency=1 \
+	--test-reporter=spec tests/$(1)/*.test.mjs
+
+NEEDS.test := test browser
+NEEDS.test-c := test
+NEEDS.test-e2e := browser
+NEEDS.test-sanitize := test
+NEEDS.test-data := test
+
+.PHONY: test test-c test-e2e test-sanitize test-data
+# One recipe, so that the two kinds neither mix their output nor compete with the compiler.
+test: $(C_TESTS) programs $(NODE_MODULES) ## Run the C tests and the end-to-end tests
+	@$(call run_suites,$(C_TESTS))
+	$(call run_node_tests,e2e)
+
+test-c: $(C_TESTS) ## Run the C tests
+	@$(call run_suites,$(C_TESTS))
 
 test-e2e: programs $(NODE_MODULES) ## Run the end-to-end tests
-	HOLDFAST_BUILD=$(abspath $(BUILD)) node --test --test-concurrency=1 tests/e2e/*.test.mjs
+	$(call run_node_tests,e2e)
+
+test-sanitize: $(NODE_MODULES) | setup ## Run the C tests under ASan and UBSan
+	@UBSAN_OPTIONS=$${UBSAN_OPTIONS:-print_stacktrace=1} \
+		$(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined test-c
+
+ifneq ($(filter test-data,$(MAKECMDGOALS)),)
+DATA_FOLDER := $(shell [ -d "$(DATA)" ] && realpath "$(DATA)")
+ifeq ($(DATA_FOLDER),)
+$(error test-data needs DATA=FOLDER, the folder of test files$(if $(DATA),; '$(DATA)' is not a folder))
+endif
+endif
+
+test-data: export HOLDFAST_DATA := $(DATA_FOLDER)
+test-data: $(DATA_TESTS) programs $(NODE_MODULES) ## Run the tests on outside files, in DATA=FOLDER
+	@$(call run_suites,$(DATA_TESTS))
+	$(call run_node_tests,data)

@@ -1,0 +1,36 @@
+# The formatter and the linters.
+
+C_FOLDERS := $(wildcard collision scene proto server clients tests)
+C_SOURCES := $(call sources,$(C_FOLDERS))
+C_HEADERS := $(sort $(shell find $(C_FOLDERS) -name '*.h'))
+SHELL_SCRIPTS := $(wildcard .ci/run */*.sh tests/*/*.sh)
+
+LINTERS := lint-format lint-tidy lint-js lint-types lint-shell
+$(foreach goal,lint format $(LINTERS),$(eval NEEDS.$(goal) := test lint))
+
+.PHONY: lint format $(LINTERS)
+lint: $(LINTERS) ## Run clang-format, clang-tidy, ESLint, tsc and ShellCheck
+
+format: | setup ## Format all C and C++
+	$(call brief,clang-format) clang-format -i $(C_SOURCES) $(C_HEADERS)
+
+lint-format: | setup
+	$(call brief,clang-format) clang-format --dry-run --Werror $(C_SOURCES) $(C_HEADERS)
+
+lint-tidy: $(C_SOURCES:%=$(BUILD)/tidy/%.passed)
+
+# The object stands for the source and every header that it includes. Even on success clang-tidy
+# counts the warnings that it hid in system headers, so its output is shown only on failure.
+.SECONDEXPANSION:
+$(C_SOURCES:%=$(BUILD)/tidy/%.passed): $(BUILD)/tidy/%.passed: % $(BUILD)/obj/$$(basename $$*).o .clang-tidy
+	@mkdir -p $(@D)
+	$(call brief,clang-tidy $<) clang-tidy --quiet $< -- $(LANGUAGE$(suffix $<)) >$@ 2>&1 || { cat $@; rm $@; exit 1; }
+
+lint-js: $(NODE_MODULES)
+	npm run --silent lint
+
+lint-types: $(NODE_MODULES)
+	npm run --silent typecheck
+
+lint-shell: | setup
+	shellcheck $(SHELL_SCRIPTS)
