@@ -1,0 +1,188 @@
+// Every message of the wire protocol as a plain struct, whatever the codec. docs/protocol.md gives
+// their meaning.
+//
+// A message owns nothing. Its strings are UTF-8, end in NUL, and are NULL when absent. An id of 0
+// means absent. What the server sends is in world space and in double precision; a pose is
+// x, y, z, qx, qy, qz, qw.
+#pragma once
+
+#include <stddef.h>
+
+#include "collision/view.h"
+
+#define PROTO_PLAIN "holdfast.v1" // The WebSocket subprotocol.
+
+enum {
+    PROTO_MAX_MESSAGE = 65536, // Bytes, from a client.
+    PROTO_MAX_DEPTH = 32,      // Nested arrays and maps, the message's own included.
+    PROTO_MAX_NAME = 256,      // Bytes of a user's name, a scene's, a topic or a resume secret.
+    PROTO_MAX_TOKEN = 8192,
+    PROTO_MAX_ROOM_NAME = 64,
+    PROTO_POSE = 7,
+};
+
+// No world coordinate from a client may exceed this.
+#define PROTO_MAX_WORLD_COORDINATE 1e12
+
+// The largest whole number that every client holds exactly.
+#define PROTO_MAX_TICK (UINT64_C(1) << 53)
+
+typedef enum { ROLE_PARTICIPANT, ROLE_SPECTATOR, ROLE_INSTRUCTOR, ROLE_COUNT } proto_role;
+
+// One whole MessagePack value that is passed on unread. Absent when `size` is 0.
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+} proto_value;
+
+// Application data, in either direction.
+typedef struct {
+    const char *topic;
+    proto_value data;
+    uint32_t to, from;
+} proto_relay;
+
+// ---- Client to server
+
+typedef struct {
+    const char *name, *token, *scene, *resume;
+    proto_role role;
+    bool ghost;
+} proto_hello;
+
+typedef enum { CLIENT_HELLO, CLIENT_INPUT, CLIENT_ACK, CLIENT_RELAY, CLIENT_PING } client_kind;
+
+typedef struct {
+    client_kind kind;
+    bool has_ack; // With CLIENT_INPUT; decoding also sets it for CLIENT_ACK.
+    uint64_t ack; // `input.ack` or `ack.tick`.
+    union {
+        proto_hello hello;
+        user_input input;
+        proto_relay relay;
+        proto_value ping; // `t`
+    };
+} client_message;
+
+// ---- Server to client
+
+typedef enum { DETAIL_UNTRACKED, DETAIL_WRIST, DETAIL_JOINTS } hand_detail;
+
+typedef struct {
+    hand_detail detail;
+    uint32_t touching; // Bit j: joint j.
+    uint32_t holding;
+    double wrist[PROTO_POSE];       // DETAIL_WRIST
+    double joints[HAND_JOINTS * 3]; // DETAIL_JOINTS
+} proto_hand;
+
+typedef struct {
+    uint32_t id;
+    double head[PROTO_POSE], feet[3];
+    proto_hand hands[HAND_SIDES];
+} proto_avatar;
+
+// The part of `you` that others are not told.
+typedef struct {
+    uint32_t seq, epoch;
+    double origin[3];
+    float yaw, fade;
+    bool grounded;
+    uint32_t bump; // Bit s: bump_segment s.
+} proto_rig;
+
+typedef struct {
+    uint32_t id;
+    double pose[PROTO_POSE];
+    uint32_t holder;
+    uint32_t hands; // Bit s: the holder's hand_side s.
+    bool has_value;
+    double value;
+} proto_object;
+
+typedef struct {
+    uint64_t tick;
+    proto_rig rig;
+    bool has_body;     // False for a spectator, whose `you` has only `seq` and `epoch`.
+    proto_avatar body; // The receiver's own; its id is not sent.
+    const proto_avatar *users;
+    const proto_object *objects;
+    size_t user_count, object_count;
+} proto_state;
+
+typedef struct {
+    uint32_t id;
+    const char *name;
+    proto_role role;
+} proto_user;
+
+typedef struct {
+    const char *type; // "hinge" or "slider"; NULL for a loose object.
+    double anchor[3], axis[3];
+    double min, max; // Radians or metres.
+    bool locked;
+} proto_joint;
+
+// An object as `welcome` lists it.
+typedef struct {
+    proto_object now;
+    const char *name;
+    const char *mesh; // A URL relative to the scene's.
+    bool z_up;
+    double scale[3];
+    double min[3], max[3]; // Its bounds in its own frame.
+    proto_joint joint;
+} proto_item;
+
+typedef struct {
+    uint32_t id;
+    const char *resume;
+    uint32_t tick_rate, send_rate;
+    const char *scene_name, *scene_url;
+    const proto_user *users;
+    const proto_item *objects;
+    size_t user_count, object_count;
+} proto_welcome;
+
+// Kinds, reasons and codes are strings, since a client meets ones that it does not know.
+typedef struct {
+    const char *kind, *reason;
+    uint64_t tick;
+    uint32_t user, object;
+    const char *name;
+    bool has_role, has_hand;
+    proto_role role;
+    hand_side hand;
+} proto_event;
+
+typedef struct {
+    const char *code, *message;
+    bool fatal, retry;
+} proto_error;
+
+typedef struct {
+    proto_value t;
+    uint64_t tick;
+} proto_pong;
+
+typedef enum {
+    SERVER_WELCOME,
+    SERVER_STATE,
+    SERVER_EVENT,
+    SERVER_RELAY,
+    SERVER_PONG,
+    SERVER_ERROR,
+    SERVER_UNKNOWN, // A type from a newer server, to be ignored.
+} server_kind;
+
+typedef struct {
+    server_kind kind;
+    union {
+        proto_welcome welcome;
+        proto_state state;
+        proto_event event;
+        proto_relay relay;
+        proto_pong pong;
+        proto_error error;
+    };
+} server_message;

@@ -1,0 +1,89 @@
+#include "proto/names.h"
+
+#include <string.h>
+
+const char *const names_of_roles[] = {"participant", "spectator", "instructor", NULL};
+const char *const names_of_hands[] = {"left", "right", NULL};
+const char *const names_of_bump_segments[] = {"left", "right", "front", "back", "up", "down", NULL};
+const char *const names_of_client_kinds[] = {"hello", "input", "ack", "message", "ping", NULL};
+const char *const names_of_server_kinds[] = {"welcome", "state", "event", "message",
+                                             "pong",    "error", NULL};
+
+// These are switches so that the compiler points here when collision/view.h gains a value.
+const char *names_event_kind(event_kind kind) {
+    switch (kind) {
+    case EVENT_GRAB:
+        return "grab";
+    case EVENT_RELEASE:
+        return "release";
+    case EVENT_REFUSED:
+        return "refused";
+    case EVENT_RESPAWN:
+        return "respawn";
+    }
+    return NULL;
+}
+
+const char *names_event_reason(event_reason reason) {
+    switch (reason) {
+    case REASON_NONE:
+        break;
+    case REASON_OPENED:
+        return "opened";
+    case REASON_UNTRACKED:
+        return "untracked";
+    case REASON_STUCK:
+        return "stuck";
+    case REASON_LEFT:
+        return "left";
+    case REASON_HELD:
+        return "held";
+    case REASON_RANGE:
+        return "range";
+    case REASON_TOO_SOON:
+        return "too_soon";
+    case REASON_NO_FLOOR:
+        return "no_floor";
+    case REASON_NO_ROOM:
+        return "no_room";
+    case REASON_BLOCKED:
+        return "blocked";
+    }
+    return NULL;
+}
+
+static const proto_error errors[] = {
+    [ERROR_MALFORMED] = {.code = "malformed"},
+    [ERROR_INVALID] = {.code = "invalid"},
+    [ERROR_NOT_FINITE] = {.code = "not_finite"},
+    [ERROR_UNKNOWN_TYPE] = {.code = "unknown_type"},
+    [ERROR_TEXT_FRAME] = {.code = "text_frame"},
+    [ERROR_OUT_OF_ORDER] = {.code = "out_of_order"},
+    [ERROR_UNKNOWN_USER] = {.code = "unknown_user"},
+    [ERROR_RATE_LIMIT] = {.code = "rate_limit", .fatal = true, .retry = true},
+    [ERROR_TOO_LARGE] = {.code = "too_large", .fatal = true},
+    [ERROR_BAD_ROOM] = {.code = "bad_room", .fatal = true},
+    [ERROR_HELLO_REQUIRED] = {.code = "hello_required", .fatal = true},
+    [ERROR_HELLO_TIMEOUT] = {.code = "hello_timeout", .fatal = true, .retry = true},
+    [ERROR_UNKNOWN_SCENE] = {.code = "unknown_scene", .fatal = true},
+    [ERROR_ROOM_FULL] = {.code = "room_full", .fatal = true, .retry = true},
+    [ERROR_TOO_MANY_ROOMS] = {.code = "too_many_rooms", .fatal = true, .retry = true},
+    [ERROR_FLOODED] = {.code = "flooded", .fatal = true, .retry = true},
+    [ERROR_TOO_SLOW] = {.code = "too_slow", .fatal = true, .retry = true},
+    [ERROR_TIMEOUT] = {.code = "timeout", .fatal = true, .retry = true},
+    [ERROR_REPLACED] = {.code = "replaced", .fatal = true},
+    [ERROR_SHUTDOWN] = {.code = "shutdown", .fatal = true, .retry = true},
+    [ERROR_NO_MEMORY] = {.code = "no_memory", .fatal = true, .retry = true},
+};
+
+proto_error names_error(error_code code, const char *message) {
+    proto_error error = errors[code];
+    error.message = message;
+    return error;
+}
+
+bool names_valid_room(const char *name) {
+    size_t length =
+        strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-");
+    return length >= 1 && length <= PROTO_MAX_ROOM_NAME && name[length] == '\0';
+}

@@ -1,0 +1,45 @@
+// The words that stand for enumerations on the wire, and the table of errors.
+#pragma once
+
+#include "proto/messages.h"
+
+// Each is indexed by its enumeration and ends in NULL.
+extern const char *const names_of_roles[];         // proto_role
+extern const char *const names_of_hands[];         // hand_side
+extern const char *const names_of_bump_segments[]; // bump_segment
+extern const char *const names_of_client_kinds[];  // client_kind
+extern const char *const names_of_server_kinds[];  // server_kind
+
+const char *names_event_kind(event_kind kind);
+const char *names_event_reason(event_reason reason); // NULL for REASON_NONE.
+
+typedef enum {
+    ERROR_NONE,
+    ERROR_MALFORMED,
+    ERROR_INVALID,
+    ERROR_NOT_FINITE,
+    ERROR_UNKNOWN_TYPE,
+    ERROR_TEXT_FRAME,
+    ERROR_OUT_OF_ORDER,
+    ERROR_UNKNOWN_USER,
+    ERROR_RATE_LIMIT,
+    ERROR_TOO_LARGE,
+    ERROR_BAD_ROOM,
+    ERROR_HELLO_REQUIRED,
+    ERROR_HELLO_TIMEOUT,
+    ERROR_UNKNOWN_SCENE,
+    ERROR_ROOM_FULL,
+    ERROR_TOO_MANY_ROOMS,
+    ERROR_FLOODED,
+    ERROR_TOO_SLOW,
+    ERROR_TIMEOUT,
+    ERROR_REPLACED,
+    ERROR_SHUTDOWN,
+    ERROR_NO_MEMORY,
+} error_code;
+
+// The error with its code's name, and whether that code is fatal and worth a retry.
+proto_error names_error(error_code code, const char *message);
+
+// Whether `name` matches [A-Za-z0-9_-]{1,64}.
+bool names_valid_room(const char *name);

@@ -1,0 +1,50 @@
+// The plain codec: one MessagePack map for each message, in both directions.
+//
+// Encoders append to a buffer; check its `failed` afterwards. Decoders accept any bytes at all.
+#pragma once
+
+#include "proto/buffer.h"
+#include "proto/names.h"
+
+// Memory for decoded messages. One thread uses it at a time, for any number of connections.
+typedef struct plain_decoder plain_decoder;
+
+typedef struct {
+    error_code code;
+    char message[256]; // Names the key and the cause.
+} plain_fault;
+
+// Returns NULL when out of memory.
+plain_decoder *plain_decoder_create(void);
+void plain_decoder_free(plain_decoder *decoder);
+
+// Each returns NULL, or why the bytes are not such a message. The fault, and whatever `message`
+// points to, last until the decoder's next use and for as long as `bytes` do.
+//
+// A decoded input meets the conditions in collision/input.h.
+const plain_fault *plain_decode_client(plain_decoder *decoder, const void *bytes, size_t size,
+                                       client_message *message);
+const plain_fault *plain_decode_server(plain_decoder *decoder, const void *bytes, size_t size,
+                                       server_message *message);
+
+void plain_encode_client(byte_buffer *out, const client_message *message);
+void plain_encode_server(byte_buffer *out, const server_message *message);
+
+// A number as a value for `ping.t`, stored in `storage`; and back, NAN for anything else.
+enum { PLAIN_NUMBER_BYTES = 9 };
+proto_value plain_number_value(double number, uint8_t storage[PLAIN_NUMBER_BYTES]);
+double plain_value_number(proto_value value);
+
+// A state in pieces, so that the server encodes each avatar and object once for all receivers:
+//
+//     plain_state_opening, then the receiver's own body (a spectator has none, and 0 keys),
+//     plain_state_users, then for each: plain_state_user and their body,
+//     plain_state_objects, then each plain_state_object.
+//
+// A body is the same bytes in both places. plain_state_body returns its count of keys.
+uint32_t plain_state_body(byte_buffer *out, const proto_avatar *avatar);
+void plain_state_opening(byte_buffer *out, uint64_t tick, const proto_rig *rig, uint32_t body_keys);
+void plain_state_users(byte_buffer *out, size_t count);
+void plain_state_user(byte_buffer *out, uint32_t id, uint32_t body_keys);
+void plain_state_objects(byte_buffer *out, size_t count);
+void plain_state_object(byte_buffer *out, const proto_object *object);

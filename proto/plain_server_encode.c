@@ -1,0 +1,205 @@
+// The plain codec for messages from the server: encoding.
+#include "proto/plain.h"
+#include "proto/writer.h"
+
+// Writes the set bits as a list: of their names, or with no names of their indexes.
+static void write_bits(map_writer *map, const char *key, uint32_t bits, const char *const *names) {
+    writer_key(map, key);
+    writer_put_array(map->out, __builtin_popcount(bits));
+    for (; bits; bits &= bits - 1) {
+        int index = __builtin_ctz(bits);
+        if (names)
+            writer_put_text(map->out, names[index]);
+        else
+            writer_put_whole(map->out, index);
+    }
+}
+
+static void write_hand(map_writer *body, const char *key, const proto_hand *hand) {
+    if (hand->detail == DETAIL_UNTRACKED)
+        return;
+    writer_key(body, key);
+    map_writer map = writer_map(body->out);
+    if (hand->detail == DETAIL_JOINTS)
+        writer_coordinates(&map, "joints", hand->joints, (size_t)HAND_JOINTS * 3);
+    else
+        writer_coordinates(&map, "wrist", hand->wrist, PROTO_POSE);
+    write_bits(&map, "touching", hand->touching, NULL);
+    writer_id(&map, "holding", hand->holding);
+}
+
+uint32_t plain_state_body(byte_buffer *out, const proto_avatar *avatar) {
+    map_writer body = writer_entries(out);
+    writer_coordinates(&body, "head", avatar->head, PROTO_POSE);
+    writer_coordinates(&body, "feet", avatar->feet, 3);
+    for (int side = 0; side < HAND_SIDES; side++)
+        write_hand(&body, names_of_hands[side], &avatar->hands[side]);
+    return body.count;
+}
+
+void plain_state_opening(byte_buffer *out, uint64_t tick, const proto_rig *rig,
+                         uint32_t body_keys) {
+    map_writer state = writer_message(out, names_of_server_kinds[SERVER_STATE]);
+    writer_whole(&state, "tick", tick);
+    writer_key(&state, "you");
+    writer_expect(&state, 2); // `users` and `objects`
+
+    map_writer you = writer_map(out);
+    writer_whole(&you, "seq", rig->seq);
+    writer_whole(&you, "epoch", rig->epoch);
+    if (body_keys == 0)
+        return;
+    writer_coordinates(&you, "origin", rig->origin, 3);
+    writer_float(&you, "yaw", rig->yaw);
+    writer_flag(&you, "grounded", rig->grounded);
+    writer_float(&you, "fade", rig->fade);
+    write_bits(&you, "bump", rig->bump, names_of_bump_segments);
+    writer_expect(&you, body_keys);
+}
+
+void plain_state_users(byte_buffer *out, size_t count) {
+    writer_put_text(out, "users");
+    writer_put_array(out, count);
+}
+
+void plain_state_user(byte_buffer *out, uint32_t id, uint32_t body_keys) {
+    map_writer user = writer_map(out);
+    writer_whole(&user, "id", id);
+    writer_expect(&user, body_keys);
+}
+
+void plain_state_objects(byte_buffer *out, size_t count) {
+    writer_put_text(out, "objects");
+    writer_put_array(out, count);
+}
+
+static map_writer write_object(byte_buffer *out, const proto_object *object) {
+    map_writer map = writer_map(out);
+    writer_whole(&map, "id", object->id);
+    writer_coordinates(&map, "pose", object->pose, PROTO_POSE);
+    uint32_t hands = object->holder ? object->hands : 0;
+    writer_key(&map, "holders");
+    writer_put_array(out, __builtin_popcount(hands));
+    for (; hands; hands &= hands - 1) {
+        map_writer holder = writer_map(out);
+        writer_whole(&holder, "user", object->holder);
+        writer_text(&holder, "hand", names_of_hands[__builtin_ctz(hands)]);
+    }
+    if (object->has_value)
+        writer_double(&map, "value", object->value);
+    return map;
+}
+
+void plain_state_object(byte_buffer *out, const proto_object *object) {
+    write_object(out, object);
+}
+
+// A body's count of keys comes before it in a message.
+static uint32_t body_keys(const proto_avatar *avatar) {
+    return 2 + (avatar->hands[HAND_LEFT].detail != DETAIL_UNTRACKED) +
+           (avatar->hands[HAND_RIGHT].detail != DETAIL_UNTRACKED);
+}
+
+static void write_state(byte_buffer *out, const proto_state *state) {
+    plain_state_opening(out, state->tick, &state->rig,
+                        state->has_body ? body_keys(&state->body) : 0);
+    if (state->has_body)
+        plain_state_body(out, &state->body);
+    plain_state_users(out, state->user_count);
+    for (size_t i = 0; i < state->user_count; i++) {
+        plain_state_user(out, state->users[i].id, body_keys(&state->users[i]));
+        plain_state_body(out, &state->users[i]);
+    }
+    plain_state_objects(out, state->object_count);
+    for (size_t i = 0; i < state->object_count; i++)
+        plain_state_object(out, &state->objects[i]);
+}
+
+static void write_item(byte_buffer *out, const proto_item *item) {
+    map_writer map = write_object(out, &item->now);
+    writer_text(&map, "name", item->name);
+    writer_text(&map, "mesh", item->mesh);
+    writer_text(&map, "up", item->z_up ? "z" : "y");
+    writer_doubles(&map, "scale", item->scale, 3);
+    writer_coordinates(&map, "min", item->min, 3);
+    writer_coordinates(&map, "max", item->max, 3);
+    if (!item->joint.type)
+        return;
+    writer_key(&map, "joint");
+    map_writer joint = writer_map(out);
+    writer_text(&joint, "type", item->joint.type);
+    writer_doubles(&joint, "anchor", item->joint.anchor, 3);
+    writer_doubles(&joint, "axis", item->joint.axis, 3);
+    writer_double(&joint, "min", item->joint.min);
+    writer_double(&joint, "max", item->joint.max);
+    writer_flag(&joint, "locked", item->joint.locked);
+}
+
+static void write_welcome(map_writer *map, const proto_welcome *welcome) {
+    writer_whole(map, "id", welcome->id);
+    writer_text(map, "resume", welcome->resume);
+    writer_whole(map, "tick_rate", welcome->tick_rate);
+    writer_whole(map, "send_rate", welcome->send_rate);
+
+    writer_key(map, "scene");
+    map_writer scene = writer_map(map->out);
+    writer_text(&scene, "name", welcome->scene_name);
+    writer_text(&scene, "url", welcome->scene_url);
+
+    writer_key(map, "users");
+    writer_put_array(map->out, welcome->user_count);
+    for (size_t i = 0; i < welcome->user_count; i++) {
+        map_writer user = writer_map(map->out);
+        writer_whole(&user, "id", welcome->users[i].id);
+        writer_text(&user, "name", welcome->users[i].name);
+        writer_text(&user, "role", names_of_roles[welcome->users[i].role]);
+    }
+
+    writer_key(map, "objects");
+    writer_put_array(map->out, welcome->object_count);
+    for (size_t i = 0; i < welcome->object_count; i++)
+        write_item(map->out, &welcome->objects[i]);
+}
+
+static void write_event(map_writer *map, const proto_event *event) {
+    writer_text(map, "kind", event->kind);
+    writer_whole(map, "tick", event->tick);
+    writer_id(map, "user", event->user);
+    writer_text(map, "name", event->name);
+    writer_text(map, "role", event->has_role ? names_of_roles[event->role] : NULL);
+    writer_text(map, "hand", event->has_hand ? names_of_hands[event->hand] : NULL);
+    writer_id(map, "object", event->object);
+    writer_text(map, "reason", event->reason);
+}
+
+void plain_encode_server(byte_buffer *out, const server_message *message) {
+    if (message->kind == SERVER_STATE) {
+        write_state(out, &message->state);
+        return;
+    }
+    map_writer map = writer_message(out, names_of_server_kinds[message->kind]);
+    switch (message->kind) {
+    case SERVER_WELCOME:
+        write_welcome(&map, &message->welcome);
+        break;
+    case SERVER_EVENT:
+        write_event(&map, &message->event);
+        break;
+    case SERVER_RELAY:
+        writer_relay(&map, &message->relay);
+        break;
+    case SERVER_PONG:
+        writer_value(&map, "t", message->pong.t);
+        writer_whole(&map, "tick", message->pong.tick);
+        break;
+    case SERVER_ERROR:
+        writer_text(&map, "code", message->error.code);
+        writer_text(&map, "message", message->error.message);
+        writer_flag(&map, "fatal", message->error.fatal);
+        writer_flag(&map, "retry", message->error.retry);
+        break;
+    case SERVER_STATE:
+    case SERVER_UNKNOWN:
+        break;
+    }
+}

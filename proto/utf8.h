@@ -1,0 +1,12 @@
+// Strict UTF-8: no overlong forms, no surrogates, nothing past U+10FFFF.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Reads the character at the start of `text`. Returns its length, or 0 if there is no valid one.
+size_t utf8_next(const char *text, size_t size, uint32_t *character);
+
+// The length of the longest valid prefix.
+size_t utf8_valid_length(const char *text, size_t size);

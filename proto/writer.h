@@ -1,0 +1,48 @@
+// Appends the entries of MessagePack maps to a buffer. For the plain codec's own use.
+#pragma once
+
+#include "proto/buffer.h"
+#include "proto/messages.h"
+
+// A map of at most 15 entries, which counts them as they are written.
+typedef struct {
+    byte_buffer *out;
+    size_t header; // Offset of the byte that holds the count; SIZE_MAX for bare entries.
+    uint32_t count;
+} map_writer;
+
+map_writer writer_map(byte_buffer *out);
+
+// A map that starts with its `type`.
+map_writer writer_message(byte_buffer *out, const char *type);
+
+// Entries with no map of their own, to be spliced into one that has called writer_expect.
+map_writer writer_entries(byte_buffer *out);
+void writer_expect(map_writer *map, uint32_t entries);
+
+// Starts an entry, whose value the caller appends next.
+void writer_key(map_writer *map, const char *key);
+
+// Bare values.
+void writer_put_array(byte_buffer *out, size_t count);
+void writer_put_whole(byte_buffer *out, uint64_t number);
+void writer_put_text(byte_buffer *out, const char *text);
+
+// Whole entries. Those for a NULL text, an id of 0 and an empty value are left out.
+void writer_text(map_writer *map, const char *key, const char *text);
+void writer_id(map_writer *map, const char *key, uint32_t id);
+void writer_value(map_writer *map, const char *key, proto_value value);
+void writer_whole(map_writer *map, const char *key, uint64_t number);
+void writer_flag(map_writer *map, const char *key, bool flag);
+void writer_float(map_writer *map, const char *key, float number);
+void writer_floats(map_writer *map, const char *key, const float *numbers, size_t count);
+
+// 32-bit floats where they are good to 0.03 mm, and 64-bit ones beyond.
+void writer_coordinates(map_writer *map, const char *key, const double *numbers, size_t count);
+
+// Always 64-bit.
+void writer_double(map_writer *map, const char *key, double number);
+void writer_doubles(map_writer *map, const char *key, const double *numbers, size_t count);
+
+// The keys of `message`, which are the same in both directions.
+void writer_relay(map_writer *map, const proto_relay *relay);
