@@ -1,0 +1,77 @@
+// A gloved hand, built on the 25 joints: a ball at each and a rod along each bone.
+
+import type { Hand } from 'holdfast-client';
+import * as THREE from 'three';
+import { setPose, UP } from './three-tools.js';
+
+const JOINTS = 25;
+const FINGER_RADII = [0.015, 0.012, 0.0098, 0.009, 0.0082];
+const THUMB_RADII = [0.018, 0.0135, 0.011, 0.0095];
+const RADII = [0.022, ...THUMB_RADII, ...FINGER_RADII, ...FINGER_RADII, ...FINGER_RADII, ...FINGER_RADII];
+
+type Bone = [from: number, to: number];
+const SKELETON = RADII.slice(1).map((_, i): Bone => [(i + 1) % 5 === 0 ? 0 : i, i + 1]);
+// Rods that are no bones, but fill the palm out.
+const WEBBING: Bone[] = [[6, 11], [11, 16], [16, 21], [1, 5], [2, 5], [5, 11], [10, 16], [15, 21]];
+const BONES = [...SKELETON, ...WEBBING];
+
+const BALL = new THREE.SphereGeometry(1, 14, 10);
+const ROD = new THREE.CylinderGeometry(1, 1, 1, 14, 1, true).translate(0, 0.5, 0);
+const MITTEN = new THREE.SphereGeometry(1, 10, 8).scale(0.045, 0.022, 0.09).translate(0, 0, -0.08);
+const GLOVE = new THREE.MeshStandardMaterial({ roughness: 0.65 });
+const TOUCHING = new THREE.Color('#ffc233');
+
+const part = new THREE.Object3D();
+const points = RADII.map(() => new THREE.Vector3());
+
+export class HandFigure extends THREE.Group {
+  readonly #balls = new THREE.InstancedMesh(BALL, GLOVE, JOINTS);
+  readonly #rods = new THREE.InstancedMesh(ROD, GLOVE, BONES.length);
+  /** Stands in for a distant hand, of which only the wrist is known. */
+  readonly #mitten: THREE.Mesh;
+  readonly #color: THREE.Color;
+
+  constructor(name: string, sleeve: THREE.MeshStandardMaterial) {
+    super();
+    this.name = name;
+    this.#color = sleeve.color.clone().lerp(new THREE.Color('white'), 0.3);
+    this.#mitten = new THREE.Mesh(MITTEN, sleeve);
+    BONES.forEach((_, i) => this.#rods.setColorAt(i, this.#color));
+    // The parts move within this reach of the wrist, so their bounds need no upkeep.
+    this.#balls.boundingSphere = this.#rods.boundingSphere = new THREE.Sphere(new THREE.Vector3(), 0.3);
+    for (const mesh of [this.#balls, this.#rods, this.#mitten]) this.add(Object.assign(mesh, { castShadow: true }));
+  }
+
+  update(hand: Hand | undefined): void {
+    this.visible = hand !== undefined;
+    this.#balls.visible = this.#rods.visible = hand?.joints !== undefined;
+    this.#mitten.visible = !hand?.joints && hand?.wrist !== undefined;
+    if (hand?.joints) this.#articulate(hand.joints, hand.touching ?? []);
+    else if (hand?.wrist) setPose(this, hand.wrist);
+  }
+
+  override dispose(): void {
+    this.#balls.dispose();
+    this.#rods.dispose();
+  }
+
+  #articulate(joints: readonly number[], touching: readonly number[]): void {
+    this.position.fromArray(joints);
+    this.quaternion.identity();
+    points.forEach((point, joint) => {
+      point.fromArray(joints, 3 * joint).sub(this.position);
+      part.matrix.makeScale(RADII[joint], RADII[joint], RADII[joint]).setPosition(point);
+      this.#balls.setMatrixAt(joint, part.matrix);
+      this.#balls.setColorAt(joint, touching.includes(joint) ? TOUCHING : this.#color);
+    });
+    BONES.forEach(([from, to], i) => {
+      const radius = 0.97 * Math.min(RADII[from], RADII[to]);
+      part.scale.set(radius, points[from].distanceTo(points[to]), radius);
+      part.quaternion.setFromUnitVectors(UP, part.position.subVectors(points[to], points[from]).normalize());
+      this.#rods.setMatrixAt(i, part.matrix.compose(points[from], part.quaternion, part.scale));
+    });
+    for (const buffer of [this.#balls.instanceMatrix, this.#balls.instanceColor, this.#rods.instanceMatrix]) {
+      if (buffer) buffer.needsUpdate = true;
+    }
+  }
+}

@@ -1,0 +1,101 @@
+// Light that suits any scene, indoors or out, with nothing authored: a soft sky, and one key light
+// whose shadows ignore whatever is above the user's head, so that a ceiling does not darken a room.
+
+import * as THREE from 'three';
+import { meshesOf, UP } from './three-tools.js';
+
+const TOWARD_KEY = new THREE.Vector3(0.35, 1, 0.5).normalize();
+const TOWARD_FILL = new THREE.Vector3(-0.8, 0.25, -0.5);
+const SKY = new THREE.Color('#e9f1ff');
+const GROUND = new THREE.Color('#b5a897');
+
+// Shadows are drawn within this many metres of the user, cast by things from TOP above the feet
+// to DEPTH below that.
+const SHADOW_RANGE = 9;
+const SHADOW_TOP = 2.2;
+const SHADOW_DEPTH = 12;
+const SHADOW_TEXELS = 2048;
+const SHADOW_BLUR_TEXELS = 2.5;
+
+/** Looks along the light, but measures depth straight down, which makes its near plane level. */
+class LevelCamera extends THREE.OrthographicCamera {
+  override updateProjectionMatrix(): void {
+    super.updateProjectionMatrix();
+    const scale = -2 / SHADOW_DEPTH;
+    const m = this.projectionMatrix.elements;
+    [m[6], m[10], m[14]] = [scale * Math.hypot(TOWARD_KEY.x, TOWARD_KEY.z), scale * TOWARD_KEY.y, -1];
+    this.projectionMatrixInverse.copy(this.projectionMatrix).invert();
+  }
+}
+
+/** A panorama that is `colorAt` each height, from -1 straight down to 1 straight up. */
+function gradient(colorAt: (height: number) => THREE.Color): THREE.Texture {
+  const [width, height] = [128, 64];
+  const pixels = new Uint8Array(width * height * 4);
+  for (let row = 0; row < height; row++) {
+    const rgb = colorAt(-Math.cos((Math.PI * (row + 0.5)) / height)).getHex();
+    for (let i = row * width; i < (row + 1) * width; i++) pixels.set([rgb >> 16, rgb >> 8, rgb, 255], 4 * i);
+  }
+  return Object.assign(new THREE.DataTexture(pixels, width, height), {
+    mapping: THREE.EquirectangularReflectionMapping,
+    colorSpace: THREE.SRGBColorSpace,
+    magFilter: THREE.LinearFilter,
+    minFilter: THREE.LinearFilter,
+    needsUpdate: true,
+  });
+}
+
+function backdrop(height: number): THREE.Color {
+  const horizon = new THREE.Color('#e4edf3');
+  return horizon.lerp(new THREE.Color(height > 0 ? '#6fa6dc' : '#8d969c'), Math.abs(height) ** 0.5);
+}
+
+export class Lighting {
+  readonly #key = new THREE.DirectionalLight('#fff3e0', 1.9);
+  readonly #lightFrame = new THREE.Quaternion().setFromRotationMatrix(
+    new THREE.Matrix4().lookAt(TOWARD_KEY, new THREE.Vector3(), UP),
+  );
+
+  constructor(renderer: THREE.WebGLRenderer, root: THREE.Scene, rich: boolean) {
+    const fill = new THREE.DirectionalLight(SKY, 0.45);
+    fill.position.copy(TOWARD_FILL);
+    root.add(this.#key, this.#key.target, fill);
+    if (!rich) {
+      root.background = backdrop(0.2);
+      root.add(new THREE.HemisphereLight(SKY, GROUND, 2));
+      return;
+    }
+    root.background = gradient(backdrop);
+    root.environment = gradient((height) => GROUND.clone().lerp(SKY, THREE.MathUtils.smoothstep(height, -0.3, 0.4)));
+    root.environmentIntensity = 0.68;
+
+    renderer.shadowMap.enabled = this.#key.castShadow = true;
+    const { shadow } = this.#key;
+    shadow.camera = new LevelCamera(-SHADOW_RANGE, SHADOW_RANGE, SHADOW_RANGE, -SHADOW_RANGE);
+    shadow.mapSize.setScalar(SHADOW_TEXELS);
+    shadow.radius = SHADOW_BLUR_TEXELS;
+    shadow.bias = -0.003 / SHADOW_DEPTH;
+  }
+
+  /** Has the scenery cast and take shadows. */
+  shade(scenery: THREE.Object3D): void {
+    // Scenery may have no back faces, so both sides cast, offset by slope so as not to shade themselves.
+    const caster = new THREE.MeshDepthMaterial({ polygonOffset: true, polygonOffsetFactor: SHADOW_BLUR_TEXELS + 2 });
+    for (const mesh of meshesOf(scenery)) {
+      const materials = [mesh.material].flat();
+      for (const material of materials) material.shadowSide = THREE.DoubleSide;
+      mesh.castShadow = !materials.every((material) => material.transparent);
+      mesh.receiveShadow = true;
+      mesh.customDepthMaterial = caster;
+    }
+  }
+
+  /** Centres the shadows on the user, in whole texels so that their edges do not crawl. */
+  follow(feet: THREE.Vector3): void {
+    const texel = (2 * SHADOW_RANGE) / SHADOW_TEXELS;
+    const position = this.#key.position.copy(feet).addScaledVector(TOWARD_KEY, SHADOW_TOP / TOWARD_KEY.y);
+    position.applyQuaternion(this.#lightFrame.clone().invert()).divideScalar(texel).round().multiplyScalar(texel);
+    position.applyQuaternion(this.#lightFrame);
+    this.#key.target.position.subVectors(position, TOWARD_KEY);
+  }
+}

@@ -1,0 +1,100 @@
+// Loads the scene's mesh files, each once, and places copies of them.
+
+import type { Model, Scene } from 'holdfast-client';
+import * as THREE from 'three';
+import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
+import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
+import { clone } from 'three/addons/utils/SkeletonUtils.js';
+import { parseObj } from './obj.js';
+import { meshesOf } from './three-tools.js';
+
+const DECODERS = new URL('decoders/', location.href).href;
+
+export interface LoadListener {
+  progress(fraction: number): void;
+  /** A file could not be shown; the rest of the scene still is. */
+  missing(problem: string): void;
+}
+
+function tidy(root: THREE.Object3D): THREE.Object3D {
+  // Files' own lights are in units that vary by exporter, and would come on top of ours.
+  root.traverse((node) => {
+    if (node instanceof THREE.Light) node.visible = false;
+  });
+  for (const material of meshesOf(root).flatMap((mesh) => mesh.material)) {
+    if (!(material instanceof THREE.MeshStandardMaterial)) continue;
+    if (material.map) material.map.anisotropy = 8;
+    // glTF's default material is rough, bare metal, which looks dead; its author wanted "plain".
+    if (material.metalness === 1 && material.roughness === 1 && !material.metalnessMap) {
+      material.metalness = 0;
+      if (!material.map && material.color.getHex() === 0xffffff) material.color.setScalar(0.6);
+    }
+  }
+  return root;
+}
+
+export class Models {
+  readonly #gltf = new GLTFLoader();
+  readonly #files = new Map<string, Promise<THREE.Object3D>>();
+  readonly #fractions = new Map<string, number>();
+
+  constructor(
+    renderer: THREE.WebGLRenderer,
+    private readonly listener: LoadListener,
+  ) {
+    this.#gltf.setMeshoptDecoder(MeshoptDecoder);
+    this.#gltf.setDRACOLoader(
+      new DRACOLoader().setDecoderPath({ js: `${DECODERS}draco_wasm_wrapper.js`, wasm: `${DECODERS}draco_decoder.wasm` }),
+    );
+    this.#gltf.setKTX2Loader(new KTX2Loader().setTranscoderPath(DECODERS).detectSupport(renderer));
+  }
+
+  /** A copy of the model, upright and scaled. Copies share their geometry and materials. */
+  async instance({ mesh, up, scale }: Model): Promise<THREE.Object3D> {
+    const file = this.#files.get(mesh) ?? this.#load(mesh);
+    this.#files.set(mesh, file);
+    const upright = new THREE.Group().add(clone(await file));
+    if (up === 'z') upright.rotation.x = -Math.PI / 2;
+    const scaled = new THREE.Group().add(upright);
+    scaled.scale.fromArray(scale);
+    return scaled;
+  }
+
+  scenery(scene: Scene): Promise<THREE.Object3D[]> {
+    return Promise.all(
+      scene.world.map(async (part) => {
+        const model = await this.instance(part);
+        model.position.fromArray(part.position);
+        model.quaternion.set(...part.rotation).normalize();
+        return model;
+      }),
+    );
+  }
+
+  async #load(url: string): Promise<THREE.Object3D> {
+    this.#advance(url, 0);
+    try {
+      const loader = new THREE.FileLoader().setResponseType('arraybuffer');
+      const bytes = (await loader.loadAsync(url, ({ loaded, total }) => {
+        if (total > 0) this.#advance(url, (0.9 * loaded) / total);
+      })) as ArrayBuffer;
+      if (/\.obj$/i.test(url)) return await parseObj(bytes, url);
+      return tidy((await this.#gltf.parseAsync(bytes, new URL('.', url).href)).scene);
+    } catch (error) {
+      const name = decodeURIComponent(url.slice(url.lastIndexOf('/') + 1));
+      console.error(error);
+      this.listener.missing(`Cannot show ${name}: ${(error as Error).message}`);
+      return new THREE.Group();
+    } finally {
+      this.#advance(url, 1);
+    }
+  }
+
+  #advance(url: string, fraction: number): void {
+    this.#fractions.set(url, fraction);
+    const all = [...this.#fractions.values()];
+    this.listener.progress(all.reduce((sum, each) => sum + each) / all.length);
+  }
+}

@@ -1,0 +1,35 @@
+// Between the SDK's plain arrays and three.js.
+
+import type { Pose } from 'holdfast-client';
+import { Mesh, Vector3, type BufferGeometry, type Material, type Object3D, type Quaternion } from 'three';
+
+export type AnyMesh = Mesh<BufferGeometry, Material | Material[]>;
+
+export const UP: Readonly<Vector3> = new Vector3(0, 1, 0);
+
+export function setPose(target: Object3D, pose: Pose): void {
+  target.position.fromArray(pose);
+  target.quaternion.set(pose[3], pose[4], pose[5], pose[6]).normalize();
+}
+
+export function toPose(position: Vector3, rotation: Quaternion): Pose {
+  return [position.x, position.y, position.z, rotation.x, rotation.y, rotation.z, rotation.w];
+}
+
+/** The yaw that a head faces, which stays well defined when it looks straight up or down. */
+export function headingOf([, , , , y, , w]: Pose): number {
+  return 2 * Math.atan2(y, w);
+}
+
+export function meshesOf(root: Object3D): AnyMesh[] {
+  const meshes: AnyMesh[] = [];
+  root.traverse((node) => {
+    if (node instanceof Mesh) meshes.push(node as AnyMesh);
+  });
+  return meshes;
+}
+
+/** The part of the way to a goal to cover in `dt`, so that the gap shrinks with the time constant `lag`. */
+export function ease(dt: number, lag: number): number {
+  return 1 - Math.exp(-dt / lag);
+}
