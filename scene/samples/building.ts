@@ -4,7 +4,11 @@ import { DOORWAY, HALL, KERB, STORE, WALL } from './layout.js';
 import { BOARDS, BRICK, DAYLIGHT, GREEN, IRON, OAK, PLASTER, TILES, YELLOW } from './materials.js';
 import type { Material } from './materials.js';
 import { around, beam, box, placed, spread } from './shapes.js';
-import type { Part, Solid, Span } from './shapes.js';
+import type { Part, Point, Solid, Span } from './shapes.js';
+
+const DOORWAY_MIDDLE = (DOORWAY.north + DOORWAY.south) / 2;
+const UP: Point = [0, 1, 0];
+const DOWN: Point = [0, -1, 0];
 
 interface Opening {
   readonly x: Span;
@@ -12,8 +16,8 @@ interface Opening {
 }
 
 /** A wall along X with its face at z = 0, looking toward +Z. The openings are in order of x. */
-function wall(material: Material, [from, to]: Span, height: number, openings: readonly Opening[] = []): Solid[] {
-  const depth: Span = [-WALL, 0];
+function wall(material: Material, [from, to]: Span, height: number, openings: Opening[] = [], thick = WALL): Solid[] {
+  const depth: Span = [-thick, 0];
   const solids: Solid[] = [];
   let reached = from;
   for (const { x, y } of openings) {
@@ -40,28 +44,30 @@ function skirting(x: Span): Solid {
   return box(GREEN, x, [0, 0.14], [0, 0.02]);
 }
 
-function outerWall(material: Material, x: Span, height: number, windows: readonly Opening[] = []): Solid[] {
-  return [...wall(material, [x[0] - WALL, x[1] + WALL], height, windows), ...windows.flatMap(glazing), skirting(x)];
+function outerWall(material: Material, x: Span, height: number, windows: Opening[] = []): Solid[] {
+  // The ends run on into the walls on either side, which seals the corners, and stop inside them.
+  const buried: Span = [x[0] - WALL / 2, x[1] + WALL / 2];
+  return [...wall(material, buried, height, windows), ...windows.flatMap(glazing), skirting(x)];
 }
 
 function windowsAt(middles: readonly number[], width: number, y: Span): Opening[] {
   return middles.map((middle) => ({ x: around(middle, width), y }));
 }
 
-/** The wall between the rooms, laid out like the others: its x is the world's z. */
-function partition(): Solid[] {
-  const { north, south, height } = DOORWAY;
-  const casing: Span = [-WALL - 0.03, 0.03];
-  const lining = 0.02;
-  const opening: Opening = { x: [north - lining, south + lining], y: [0, height + lining] };
+/** One leaf of the wall between the rooms. Each room has its own, to carry its own shade. */
+function partition(x: Span, height: number, doorway: number): Solid[] {
+  const [left, right] = around(doorway, DOORWAY.south - DOORWAY.north);
+  const top = DOORWAY.height;
+  const casing = 0.1;
+  const depth: Span = [-WALL / 2, 0.03];
+  const opening: Opening = { x: [left - casing, right + casing], y: [0, top + casing] };
   return [
-    ...wall(PLASTER, [HALL.north, HALL.south], HALL.height, [opening]),
-    skirting([HALL.north, north - 0.1]),
-    skirting([south + 0.1, HALL.south]),
-    ...placed([skirting([-STORE.south, -south - 0.1]), skirting([-north + 0.1, -STORE.north])], [0, 0, -WALL], 180),
-    box(GREEN, [north - 0.1, north], [0, height], casing),
-    box(GREEN, [south, south + 0.1], [0, height], casing),
-    box(GREEN, [north - 0.1, south + 0.1], [height, height + 0.12], casing),
+    ...wall(PLASTER, x, height, [opening], WALL / 2),
+    skirting([x[0], left - casing]),
+    skirting([right + casing, x[1]]),
+    box(GREEN, [left - casing, left], [0, top], depth),
+    box(GREEN, [right, right + casing], [0, top], depth),
+    box(GREEN, opening.x, [top, top + casing], depth),
   ];
 }
 
@@ -78,6 +84,13 @@ function roofBeams(): Solid[] {
   return [...girders, ...joists];
 }
 
+/** Turns and moves a wall, made as `wall` makes them, into its place. */
+function raised(name: string, solids: readonly Solid[], position: Point, yaw: number): Part {
+  const angle = (yaw * Math.PI) / 180;
+  const facing: Point = [Math.round(Math.sin(angle)), 0, Math.round(Math.cos(angle))];
+  return { name, solids: placed(solids, position, yaw), facing };
+}
+
 function hall(): Part[] {
   const { west, east, north, south, height } = HALL;
   const x: Span = [west - WALL, east + WALL];
@@ -86,13 +99,13 @@ function hall(): Part[] {
   const northWindows = [...windowsAt([-3.5], 1.8, [3.35, 4.45]), ...windowsAt([0, 3.3], 2.25, tall)];
   const southWindows = windowsAt([-3.3, 0], 2.25, tall);
   return [
-    { name: 'hall floor', solids: [box(BOARDS, x, [-WALL, 0], z)] },
-    { name: 'hall ceiling', solids: [box(PLASTER, x, [height, height + WALL], z)] },
+    { name: 'hall floor', solids: [box(BOARDS, x, [-WALL, 0], z)], facing: UP },
+    { name: 'hall ceiling', solids: [box(PLASTER, x, [height, height + WALL], z)], facing: DOWN },
     { name: 'roof beams', solids: roofBeams() },
-    { name: 'hall north wall', solids: placed(outerWall(BRICK, [west, east], height, northWindows), [0, 0, north]) },
-    { name: 'hall south wall', solids: placed(outerWall(BRICK, [-east, -west], height, southWindows), [0, 0, south], 180) },
-    { name: 'hall west wall', solids: placed(outerWall(PLASTER, [-south, -north], height), [west, 0, 0], 90) },
-    { name: 'doorway wall', solids: placed(partition(), [east, 0, 0], -90) },
+    raised('hall north wall', outerWall(BRICK, [west, east], height, northWindows), [0, 0, north], 0),
+    raised('hall south wall', outerWall(BRICK, [-east, -west], height, southWindows), [0, 0, south], 180),
+    raised('hall west wall', outerWall(PLASTER, [-south, -north], height), [west, 0, 0], 90),
+    raised('hall east wall', partition([north, south], height, DOORWAY_MIDDLE), [east, 0, 0], -90),
   ];
 }
 
@@ -107,11 +120,12 @@ function store(): Part[] {
     box(OAK, [west, east], [height - 0.15, height], around(at, 0.1)),
   );
   return [
-    { name: 'store floor', solids: [box(TILES, x, [-WALL, 0], z)] },
-    { name: 'store ceiling', solids: [box(PLASTER, x, [height, height + WALL], z), ...joists] },
-    { name: 'store north wall', solids: placed(side([west, east]), [0, 0, north]) },
-    { name: 'store south wall', solids: placed(side([-east, -west]), [0, 0, south], 180) },
-    { name: 'store east wall', solids: placed(eastWall, [east, 0, 0], -90) },
+    { name: 'store floor', solids: [box(TILES, x, [-WALL, 0], z)], facing: UP },
+    { name: 'store ceiling', solids: [box(PLASTER, x, [height, height + WALL], z), ...joists], facing: DOWN },
+    raised('store north wall', side([west, east]), [0, 0, north], 0),
+    raised('store south wall', side([-east, -west]), [0, 0, south], 180),
+    raised('store east wall', eastWall, [east, 0, 0], -90),
+    raised('store west wall', partition([-south, -north], height, -DOORWAY_MIDDLE), [west, 0, 0], 90),
     { name: 'kerb', solids: [box(YELLOW, [KERB.west, KERB.east], [0, KERB.height], [north, south])] },
   ];
 }

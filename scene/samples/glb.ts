@@ -1,87 +1,66 @@
 // Writes parts as a binary glTF file. The exporter in three.js needs a browser, so it is no use here.
 
-import { Box3, BufferAttribute, Color, Triangle } from 'three';
-import type { BufferGeometry } from 'three';
+import { Box3, Color } from 'three';
 import type { Material } from './materials.js';
+import { encodePng } from './png.js';
+import { bakeShade, shadeCasters } from './shade.js';
+import type { Shade } from './shade.js';
 import type { Part, Solid } from './shapes.js';
+import { joinSolids } from './surface.js';
+import type { Texture } from './textures.js';
 
 const FLOAT = 5126;
 const UNSIGNED_SHORT = 5123;
 const VERTEX_BUFFER = 34962;
 const INDEX_BUFFER = 34963;
-/** Square metres. A lathe leaves triangles of no area where its profile meets the axis. */
-const LEAST_AREA = 1e-12;
-
-interface Surface {
-  positions: number[];
-  normals: number[];
-  indexes: number[];
-}
-
-function solidTriangles(geometry: BufferGeometry): number[] {
-  const positions = geometry.getAttribute('position');
-  const corner = (i: number) => geometry.index?.getX(i) ?? i;
-  const kept: number[] = [];
-  for (let i = 0; i < (geometry.index ?? positions).count; i += 3) {
-    const corners = [corner(i), corner(i + 1), corner(i + 2)] as const;
-    if (new Triangle().setFromAttributeAndIndices(positions, ...corners).getArea() > LEAST_AREA) {
-      kept.push(...corners);
-    }
-  }
-  return kept;
-}
-
-function joined(solids: readonly Solid[]): Surface {
-  const surface: Surface = { positions: [], normals: [], indexes: [] };
-  for (const { geometry } of solids) {
-    const first = surface.positions.length / 3;
-    geometry.normalizeNormals();
-    surface.indexes.push(...solidTriangles(geometry).map((index) => first + index));
-    surface.positions.push(...geometry.getAttribute('position').array);
-    surface.normals.push(...geometry.getAttribute('normal').array);
-  }
-  return surface;
-}
+const REPEAT = 10497;
+const CLAMP_TO_EDGE = 33071;
+const SMOOTH = { magFilter: 9729, minFilter: 9987 };
 
 function padded(bytes: Buffer, fill: number): Buffer {
   return Buffer.concat([bytes, Buffer.alloc(-bytes.length & 3, fill)]);
 }
 
 function words(...values: number[]): Buffer {
-  const bytes = Buffer.alloc(4 * values.length);
-  values.forEach((value, i) => bytes.writeUInt32LE(value, 4 * i));
-  return bytes;
+  return Buffer.from(new Uint32Array(values).buffer);
 }
 
 function chunk(type: string, bytes: Buffer): Buffer {
   return Buffer.concat([words(bytes.length), Buffer.from(type), bytes]);
 }
 
-/** The file's binary chunk, and the tables that describe it. */
-class Store {
-  readonly bufferViews: object[] = [];
-  readonly accessors: object[] = [];
-  readonly pieces: Buffer[] = [];
-  private length = 0;
+type Table = 'nodes' | 'meshes' | 'materials' | 'textures' | 'samplers' | 'images' | 'accessors' | 'bufferViews';
+
+/** A glTF file in the making. Each method adds an entry to a table and returns its index. */
+class Gltf {
+  private readonly tables: Partial<Record<Table, object[]>> = {};
+  private readonly patterns = new Map<Texture, number>();
+  private binary: Buffer = Buffer.alloc(0);
+
+  /** Equal entries are stored once. */
+  add(table: Table, entry: object): number {
+    const entries = (this.tables[table] ??= []);
+    const json = JSON.stringify(entry);
+    const found = entries.findIndex((other) => JSON.stringify(other) === json);
+    return found >= 0 ? found : entries.push(entry) - 1;
+  }
 
   view(bytes: Buffer, target?: number): number {
-    const piece = padded(bytes, 0);
-    this.bufferViews.push({ buffer: 0, byteOffset: this.length, byteLength: bytes.length, target });
-    this.pieces.push(piece);
-    this.length += piece.length;
-    return this.bufferViews.length - 1;
+    const byteOffset = this.binary.length;
+    this.binary = Buffer.concat([this.binary, padded(bytes, 0)]);
+    return this.add('bufferViews', { buffer: 0, byteOffset, byteLength: bytes.length, target });
   }
 
-  vectors(values: number[], size: 2 | 3, extra: object = {}): number {
-    const bufferView = this.view(Buffer.from(new Float32Array(values).buffer), VERTEX_BUFFER);
-    const count = values.length / size;
-    const type = size === 2 ? 'VEC2' : 'VEC3';
-    return this.accessors.push({ bufferView, componentType: FLOAT, count, type, ...extra }) - 1;
-  }
-
-  positions(values: number[]): number {
-    const { min, max } = new Box3().setFromBufferAttribute(new BufferAttribute(new Float32Array(values), 3));
-    return this.vectors(values, 3, { min: min.toArray(), max: max.toArray() });
+  vectors(type: 'VEC2' | 'VEC3', values: readonly Iterable<number>[], bounds?: Box3): number {
+    const floats = new Float32Array(values.flatMap((value) => [...value]));
+    return this.add('accessors', {
+      bufferView: this.view(Buffer.from(floats.buffer), VERTEX_BUFFER),
+      componentType: FLOAT,
+      count: values.length,
+      type,
+      min: bounds?.min.toArray(),
+      max: bounds?.max.toArray(),
+    });
   }
 
   indexes(values: number[]): number {
@@ -89,53 +68,84 @@ class Store {
       throw new Error('a part has too many vertices for 16-bit indexes; split it');
     }
     const bufferView = this.view(Buffer.from(new Uint16Array(values).buffer), INDEX_BUFFER);
-    return this.accessors.push({ bufferView, componentType: UNSIGNED_SHORT, count: values.length, type: 'SCALAR' }) - 1;
+    return this.add('accessors', { bufferView, componentType: UNSIGNED_SHORT, count: values.length, type: 'SCALAR' });
+  }
+
+  texture(png: Buffer, wrap: number): number {
+    return this.add('textures', {
+      source: this.add('images', { bufferView: this.view(png), mimeType: 'image/png' }),
+      sampler: this.add('samplers', { ...SMOOTH, wrapS: wrap, wrapT: wrap }),
+    });
+  }
+
+  pattern(texture: Texture): number {
+    const { pixels, at } = texture;
+    const index = this.patterns.get(texture) ?? this.texture(encodePng(pixels, pixels, at), REPEAT);
+    this.patterns.set(texture, index);
+    return index;
+  }
+
+  encode(roots: number[]): Buffer {
+    const json = JSON.stringify({
+      asset: { version: '2.0', generator: 'Holdfast' },
+      scene: 0,
+      scenes: [{ nodes: roots }],
+      ...this.tables,
+      buffers: [{ byteLength: this.binary.length }],
+    });
+    const chunks = Buffer.concat([chunk('JSON', padded(Buffer.from(json), 0x20)), chunk('BIN\0', this.binary)]);
+    return Buffer.concat([Buffer.from('glTF'), words(2, 12 + chunks.length), chunks]);
   }
 }
 
-function materialJson(material: Material): object {
-  const color = new Color(material.color).toArray();
+function addMaterial(gltf: Gltf, material: Material, occlusionTexture?: object): number {
+  const { name, roughness: roughnessFactor, metalness: metallicFactor = 0 } = material;
+  const color = new Color(material.color ?? 0xffffff).toArray();
+  const pattern = material.texture && { index: gltf.pattern(material.texture) };
+  if (material.glows) {
+    const pbrMetallicRoughness = { baseColorFactor: [0, 0, 0, 1], roughnessFactor, metallicFactor };
+    return gltf.add('materials', { name, pbrMetallicRoughness, emissiveFactor: color, emissiveTexture: pattern });
+  }
+  return gltf.add('materials', {
+    name,
+    pbrMetallicRoughness: { baseColorFactor: [...color, 1], baseColorTexture: pattern, roughnessFactor, metallicFactor },
+    occlusionTexture,
+  });
+}
+
+interface StoredShade extends Shade {
+  readonly index: number;
+}
+
+/** The solids share one material. */
+function primitive(gltf: Gltf, solids: readonly Solid[], shade?: StoredShade): object {
+  const { positions, normals, coordinates, indexes } = joinSolids(solids);
+  const attributes: Record<string, number> = {
+    POSITION: gltf.vectors('VEC3', positions, new Box3().setFromPoints(positions)),
+    NORMAL: gltf.vectors('VEC3', normals),
+  };
+  let texCoord = 0;
+  if (coordinates.length > 0) attributes[`TEXCOORD_${texCoord++}`] = gltf.vectors('VEC2', coordinates);
+  if (shade) attributes[`TEXCOORD_${texCoord}`] = gltf.vectors('VEC2', positions.map(shade.coordinates));
   return {
-    name: material.name,
-    pbrMetallicRoughness: {
-      baseColorFactor: material.glows ? [0, 0, 0, 1] : [...color, 1],
-      roughnessFactor: material.roughness,
-      metallicFactor: material.metalness ?? 0,
-    },
-    emissiveFactor: material.glows ? color : undefined,
+    attributes,
+    indices: gltf.indexes(indexes),
+    material: addMaterial(gltf, solids[0].material, shade && { index: shade.index, texCoord }),
   };
 }
 
-function materialsOf(solids: readonly Solid[]): Material[] {
-  return [...new Set(solids.map((solid) => solid.material))];
-}
-
 export function encodeGlb(parts: readonly Part[]): Buffer {
-  const store = new Store();
-  const materials = materialsOf(parts.flatMap((part) => part.solids));
-  const meshes = parts.map(({ name, solids }) => ({
-    name,
-    primitives: materialsOf(solids).map((material) => {
-      const surface = joined(solids.filter((solid) => solid.material === material));
-      return {
-        attributes: { POSITION: store.positions(surface.positions), NORMAL: store.vectors(surface.normals, 3) },
-        indices: store.indexes(surface.indexes),
-        material: materials.indexOf(material),
-      };
-    }),
-  }));
-  const binary = Buffer.concat(store.pieces);
-  const json = JSON.stringify({
-    asset: { version: '2.0', generator: 'Holdfast' },
-    scene: 0,
-    scenes: [{ nodes: parts.map((_, i) => i) }],
-    nodes: parts.map(({ name }, mesh) => ({ name, mesh })),
-    meshes,
-    materials: materials.map(materialJson),
-    accessors: store.accessors,
-    bufferViews: store.bufferViews,
-    buffers: [{ byteLength: binary.length }],
+  const gltf = new Gltf();
+  const casters = shadeCasters(parts);
+  const nodes = parts.map((part) => {
+    const { name, solids, facing } = part;
+    const baked = facing && bakeShade(part, facing, casters);
+    const shade = baked && { ...baked, index: gltf.texture(baked.png, CLAMP_TO_EDGE) };
+    const primitives = [...new Set(solids.map((solid) => solid.material))].map((material) => {
+      const alike = solids.filter((solid) => solid.material === material);
+      return primitive(gltf, alike, material.glows ? undefined : shade);
+    });
+    return gltf.add('nodes', { name, mesh: gltf.add('meshes', { name, primitives }) });
   });
-  const chunks = Buffer.concat([chunk('JSON', padded(Buffer.from(json), 0x20)), chunk('BIN\0', binary)]);
-  return Buffer.concat([Buffer.from('glTF'), words(2, 12 + chunks.length), chunks]);
+  return gltf.encode(nodes);
 }

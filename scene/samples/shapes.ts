@@ -1,6 +1,6 @@
 // The solids that the workshop is built from.
 
-import { BoxGeometry, CylinderGeometry, LatheGeometry, Matrix4, Vector2, Vector3 } from 'three';
+import { Box3, BoxGeometry, CylinderGeometry, LatheGeometry, Matrix4, Vector2, Vector3 } from 'three';
 import type { BufferGeometry } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import type { Material } from './materials.js';
@@ -12,12 +12,30 @@ export type Profile = readonly (readonly [radius: number, y: number])[];
 export interface Solid {
   readonly material: Material;
   readonly geometry: BufferGeometry;
+  /** May lie aslant and fill little of its bounding box, so it casts no shade. */
+  readonly slender?: boolean;
 }
 
 /** Becomes one named glTF node. */
 export interface Part {
   readonly name: string;
   readonly solids: readonly Solid[];
+  /** For a floor, wall or ceiling: the way into the room. That side gets baked shade. */
+  readonly facing?: Point;
+}
+
+type Axis = 'x' | 'y' | 'z';
+
+/** The axes that run across, up and out of a face, taking the nearest to its normal as out. */
+export function faceAxes(normal: Vector3): [right: Axis, up: Axis, out: Axis] {
+  const [x, y, z] = normal.toArray().map(Math.abs);
+  if (y >= x && y >= z) return ['x', 'z', 'y'];
+  return x > z ? ['z', 'y', 'x'] : ['x', 'y', 'z'];
+}
+
+export function boundsOf(solids: readonly Solid[]): Box3 {
+  const boxOf = ({ geometry }: Solid) => new Box3().setFromArray(geometry.getAttribute('position').array);
+  return solids.map(boxOf).reduce((all, one) => all.union(one));
 }
 
 export function around(middle: number, width: number): Span {
@@ -41,12 +59,12 @@ export function box(material: Material, x: Span, y: Span, z: Span): Solid {
 }
 
 /** Lays a shape that was made along Z, about the origin, between two points. */
-function between(geometry: BufferGeometry, from: Point, to: Point): BufferGeometry {
+function between(material: Material, geometry: BufferGeometry, from: Point, to: Point): Solid {
   const start = new Vector3(...from);
   const end = new Vector3(...to);
   const upright = from[0] === to[0] && from[2] === to[2];
   const turn = new Matrix4().lookAt(start, end, upright ? new Vector3(1, 0, 0) : new Vector3(0, 1, 0));
-  return geometry.applyMatrix4(turn.setPosition(start.lerp(end, 0.5)));
+  return { material, geometry: geometry.applyMatrix4(turn.setPosition(start.lerp(end, 0.5))), slender: true };
 }
 
 function distance(from: Point, to: Point): number {
@@ -54,12 +72,12 @@ function distance(from: Point, to: Point): number {
 }
 
 export function beam(material: Material, from: Point, to: Point, width: number, depth: number): Solid {
-  return { material, geometry: between(new BoxGeometry(width, depth, distance(from, to)), from, to) };
+  return between(material, new BoxGeometry(width, depth, distance(from, to)), from, to);
 }
 
 export function rod(material: Material, from: Point, to: Point, radius: number): Solid {
   const geometry = new CylinderGeometry(radius, radius, distance(from, to), 8).rotateX(Math.PI / 2);
-  return { material, geometry: between(geometry, from, to) };
+  return between(material, geometry, from, to);
 }
 
 /**
@@ -76,5 +94,5 @@ export function turned(material: Material, sides: number, ...profiles: Profile[]
 /** Turns solids by `yaw` degrees about the origin, then moves them to `position`. */
 export function placed(solids: readonly Solid[], position: Point, yaw = 0): Solid[] {
   const move = new Matrix4().makeRotationY((yaw * Math.PI) / 180).setPosition(...position);
-  return solids.map(({ material, geometry }) => ({ material, geometry: geometry.clone().applyMatrix4(move) }));
+  return solids.map((solid) => ({ ...solid, geometry: solid.geometry.clone().applyMatrix4(move) }));
 }
