@@ -21,4 +21,4 @@ clients/js/dist/index.js: $(SDK_SOURCES) tsconfig.json $(NODE_MODULES)
 
 .PHONY: sdk
 sdk: clients/js/dist/index.js ## Build the holdfast-client package in clients/js
-test-e2e: sdk
+test test-e2e: sdk

@@ -11,6 +11,17 @@ import type { EventMessage, ServerMessage, State, Welcome } from './wire.js';
 // The server pauses states after half a second without an acknowledgement.
 const ACK_INTERVAL = 0.1;
 
+// A spectator is told only `seq` and `epoch`.
+const BODILESS: Omit<You, 'seq' | 'epoch'> = {
+  origin: [0, 0, 0],
+  yaw: 0,
+  feet: [0, 0, 0],
+  head: [0, 0, 0, 0, 0, 0, 1],
+  grounded: false,
+  fade: 0,
+  bump: [],
+};
+
 const clock = () => performance.now() / 1000;
 
 /** Your connection to one room, and what is known of that room. `connect` makes one. */
@@ -43,7 +54,7 @@ export class Room extends Emitter<RoomEvents> {
     link.listener = { message: (message) => this.#receive(message), closed: (cause) => this.#closed(cause) };
   }
 
-  /** The server's latest word on you. */
+  /** The server's latest word on you. A spectator has no body, and stays at the world's origin. */
   get you(): You {
     return this.#you;
   }
@@ -125,14 +136,14 @@ export class Room extends Emitter<RoomEvents> {
   #state(state: State): void {
     const now = clock();
     this.#tick = state.tick;
-    this.#you = state.you;
+    const you = (this.#you = { ...BODILESS, ...state.you });
     const users = state.users?.filter(({ id }) => this.#users.has(id)) ?? [];
     for (const { id, ...avatar } of users) this.#users.get(id)!.avatar = avatar;
     for (const news of state.objects ?? []) Object.assign(this.#objects.get(news.id) ?? {}, news);
 
     this.#playback.add({ ...state, users }, now);
-    this.#body ??= new OwnBody(state.you, this.#playback.interval, this.#playback.delay);
-    this.#body.confirm(state.you, this.#held(), this.#inputs.confirm(state.you), now);
+    this.#body ??= new OwnBody(you, this.#playback.interval, this.#playback.delay);
+    this.#body.confirm(you, this.#held(), this.#inputs.confirm(you), now);
     if (now - this.#ackedAt > ACK_INTERVAL) {
       this.#link.send({ type: 'ack', tick: state.tick });
       this.#ackedAt = now;

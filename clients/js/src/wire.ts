@@ -43,7 +43,7 @@ export interface Welcome {
 export interface State {
   type: 'state';
   tick: number;
-  you: You;
+  you: Pick<You, 'seq' | 'epoch'> & Partial<You>;
   users?: (Avatar & { id: number })[];
   objects?: Pick<RoomObject, 'id' | 'pose' | 'holders' | 'value'>[];
 }

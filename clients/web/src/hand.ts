@@ -2,7 +2,7 @@
 
 import type { Hand } from 'holdfast-client';
 import * as THREE from 'three';
-import { setPose, UP } from './three-tools.js';
+import { setPose, stretch } from './three-tools.js';
 
 const JOINTS = 25;
 const FINGER_RADII = [0.015, 0.012, 0.0098, 0.009, 0.0082];
@@ -19,6 +19,7 @@ const BALL = new THREE.SphereGeometry(1, 14, 10);
 const ROD = new THREE.CylinderGeometry(1, 1, 1, 14, 1, true).translate(0, 0.5, 0);
 const MITTEN = new THREE.SphereGeometry(1, 10, 8).scale(0.045, 0.022, 0.09).translate(0, 0, -0.08);
 const GLOVE = new THREE.MeshStandardMaterial({ roughness: 0.65 });
+const FREE = new THREE.Color('#f2efe9');
 const TOUCHING = new THREE.Color('#ffc233');
 
 const part = new THREE.Object3D();
@@ -28,15 +29,12 @@ export class HandFigure extends THREE.Group {
   readonly #balls = new THREE.InstancedMesh(BALL, GLOVE, JOINTS);
   readonly #rods = new THREE.InstancedMesh(ROD, GLOVE, BONES.length);
   /** Stands in for a distant hand, of which only the wrist is known. */
-  readonly #mitten: THREE.Mesh;
-  readonly #color: THREE.Color;
+  readonly #mitten = new THREE.Mesh(MITTEN, GLOVE);
 
-  constructor(name: string, sleeve: THREE.MeshStandardMaterial) {
+  constructor(name: string) {
     super();
     this.name = name;
-    this.#color = sleeve.color.clone().lerp(new THREE.Color('white'), 0.3);
-    this.#mitten = new THREE.Mesh(MITTEN, sleeve);
-    BONES.forEach((_, i) => this.#rods.setColorAt(i, this.#color));
+    BONES.forEach((_, i) => this.#rods.setColorAt(i, FREE));
     // The parts move within this reach of the wrist, so their bounds need no upkeep.
     this.#balls.boundingSphere = this.#rods.boundingSphere = new THREE.Sphere(new THREE.Vector3(), 0.3);
     for (const mesh of [this.#balls, this.#rods, this.#mitten]) this.add(Object.assign(mesh, { castShadow: true }));
@@ -62,13 +60,13 @@ export class HandFigure extends THREE.Group {
       point.fromArray(joints, 3 * joint).sub(this.position);
       part.matrix.makeScale(RADII[joint], RADII[joint], RADII[joint]).setPosition(point);
       this.#balls.setMatrixAt(joint, part.matrix);
-      this.#balls.setColorAt(joint, touching.includes(joint) ? TOUCHING : this.#color);
+      this.#balls.setColorAt(joint, touching.includes(joint) ? TOUCHING : FREE);
     });
     BONES.forEach(([from, to], i) => {
-      const radius = 0.97 * Math.min(RADII[from], RADII[to]);
-      part.scale.set(radius, points[from].distanceTo(points[to]), radius);
-      part.quaternion.setFromUnitVectors(UP, part.position.subVectors(points[to], points[from]).normalize());
-      this.#rods.setMatrixAt(i, part.matrix.compose(points[from], part.quaternion, part.scale));
+      part.scale.setScalar(0.97 * Math.min(RADII[from], RADII[to]));
+      stretch(part, points[from], points[to]);
+      part.updateMatrix();
+      this.#rods.setMatrixAt(i, part.matrix);
     });
     for (const buffer of [this.#balls.instanceMatrix, this.#balls.instanceColor, this.#rods.instanceMatrix]) {
       if (buffer) buffer.needsUpdate = true;

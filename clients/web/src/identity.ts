@@ -3,7 +3,7 @@
 import type { User } from 'holdfast-client';
 import { Color } from 'three';
 
-const COLORS = ['#2f8fc7', '#e5703a', '#43a06a', '#a468cf', '#d9a521', '#d4527a', '#23a5a5', '#6f7de0'];
+const COLORS = ['#2f8fc7', '#23a08c', '#d9a521', '#a468cf', '#d4527a', '#5fa53f', '#e5703a', '#6f7de0'];
 
 export function userColor(id: number): Color {
   return new Color(COLORS[(id - 1) % COLORS.length]);

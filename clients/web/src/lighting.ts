@@ -51,7 +51,7 @@ function backdrop(height: number): THREE.Color {
 }
 
 export class Lighting {
-  readonly #key = new THREE.DirectionalLight('#fff3e0', 1.9);
+  readonly #key = new THREE.DirectionalLight('#fff3e0', 1.7);
   readonly #lightFrame = new THREE.Quaternion().setFromRotationMatrix(
     new THREE.Matrix4().lookAt(TOWARD_KEY, new THREE.Vector3(), UP),
   );
@@ -67,12 +67,13 @@ export class Lighting {
     }
     root.background = gradient(backdrop);
     root.environment = gradient((height) => GROUND.clone().lerp(SKY, THREE.MathUtils.smoothstep(height, -0.3, 0.4)));
-    root.environmentIntensity = 0.68;
+    root.environmentIntensity = 0.78;
 
     renderer.shadowMap.enabled = this.#key.castShadow = true;
     const { shadow } = this.#key;
     shadow.camera = new LevelCamera(-SHADOW_RANGE, SHADOW_RANGE, SHADOW_RANGE, -SHADOW_RANGE);
     shadow.mapSize.setScalar(SHADOW_TEXELS);
+    shadow.intensity = 0.8;
     shadow.radius = SHADOW_BLUR_TEXELS;
     shadow.bias = -0.003 / SHADOW_DEPTH;
   }

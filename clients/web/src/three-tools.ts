@@ -16,6 +16,13 @@ export function toPose(position: Vector3, rotation: Quaternion): Pose {
   return [position.x, position.y, position.z, rotation.x, rotation.y, rotation.z, rotation.w];
 }
 
+/** Lays a rod that runs from 0 to 1 along its own Y between two points. */
+export function stretch(rod: Object3D, from: Vector3, to: Vector3): void {
+  rod.scale.y = from.distanceTo(to);
+  rod.quaternion.setFromUnitVectors(UP, rod.position.subVectors(to, from).normalize());
+  rod.position.copy(from);
+}
+
 /** The yaw that a head faces, which stays well defined when it looks straight up or down. */
 export function headingOf([, , , , y, , w]: Pose): number {
   return 2 * Math.atan2(y, w);

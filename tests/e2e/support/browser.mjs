@@ -1,0 +1,87 @@
+// Headless Chromium with the web client in it, for tests.
+
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+
+// Drawing in software on a busy machine can take seconds a frame.
+const PATIENCE = 120_000;
+
+function findChromium() {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const places = ['chromium', 'chromium-browser'].flatMap((name) => folders.map((folder) => join(folder, name)));
+  const found = process.env.HOLDFAST_CHROMIUM || places.find((path) => existsSync(path));
+  if (!found) throw new Error('chromium is not on PATH; install it, or set HOLDFAST_CHROMIUM to its path');
+  return found;
+}
+
+export function launchBrowser() {
+  return chromium.launch({
+    executablePath: findChromium(),
+    timeout: PATIENCE,
+    args: [
+      '--disable-gpu',
+      '--enable-unsafe-swiftshader',
+      '--disable-quic',
+      '--no-first-run',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+    ],
+  });
+}
+
+async function wearHeadset(page, inputMode) {
+  await page.addInitScript({ path: createRequire(import.meta.url).resolve('iwer/build/iwer.min.js') });
+  await page.addInitScript((mode) => {
+    window.headset = new window.IWER.XRDevice(window.IWER.metaQuest3);
+    window.headset.installRuntime({ forceInstall: true });
+    window.headset.primaryInputMode = mode;
+  }, inputMode);
+}
+
+/**
+ * Opens `url` in a tab of its own, which also keeps `requests` (every URL that it asked for) and
+ * `problems` (uncaught errors and console errors). With `headset` ('hand' or 'controller') it has
+ * an emulated one, as `window.headset`.
+ */
+export async function openTab(browser, url, { headset, viewport = { width: 320, height: 240 } } = {}) {
+  const page = await browser.newPage({ viewport });
+  page.setDefaultTimeout(PATIENCE);
+  const tab = Object.assign(page, { requests: [], problems: [] });
+  page.context().on('request', (request) => tab.requests.push(request.url()));
+  page.on('websocket', (socket) => tab.requests.push(socket.url()));
+  page.on('pageerror', (error) => tab.problems.push(error.message));
+  page.on('console', (line) => line.type() === 'error' && tab.problems.push(line.text()));
+  if (headset) await wearHeadset(page, headset);
+  await page.goto(url);
+  return tab;
+}
+
+/** As `openTab`, and waits until the room is drawn. The tab's `id` is its user's. */
+export async function enterRoom(browser, url, options) {
+  const tab = await openTab(browser, url, options);
+  await tab.locator('#hud:visible, #retry:visible').waitFor();
+  if (await tab.isVisible('#retry')) throw new Error(await tab.textContent('#message'));
+  tab.id = await tab.evaluate(() => {
+    /** Where a named thing, or a named part of it, is drawn in the server's world space. */
+    window.drawn = (...names) => {
+      const { world } = window.holdfast;
+      const node = names.reduce((parent, name) => parent?.getObjectByName(name), world);
+      return node?.visible ? world.worldToLocal(node.getWorldPosition(node.position.clone())) : undefined;
+    };
+    return window.holdfast.room.id;
+  });
+  await until(tab, () => window.holdfast.room.you.seq > 1);
+  return tab;
+}
+
+/** Waits until `condition(argument)` is truthy in the tab, and returns its value. */
+export async function until(tab, condition, argument) {
+  try {
+    return await (await tab.waitForFunction(condition, argument, { polling: 20 })).jsonValue();
+  } catch (cause) {
+    throw new Error(`gave up waiting for ${condition}\n${tab.problems.join('\n')}`, { cause });
+  }
+}
