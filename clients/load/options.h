@@ -1,0 +1,33 @@
+// The command line of holdfast-load.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "proto/messages.h"
+
+typedef struct {
+    const char *url;     // As given.
+    char host[256];      // Without the brackets of an IPv6 address.
+    char authority[272]; // Host and port, for the Host header.
+    char prefix[256];    // What the URL has before /rooms/, with no trailing slash.
+    char room[PROTO_MAX_ROOM_NAME + 1];
+    int port;
+    const char *scene; // NULL for the server's first.
+    unsigned clients, rooms;
+    double seconds, timeout;
+    uint64_t seed;
+    bool json;
+} options;
+
+typedef enum {
+    OPTIONS_RUN,
+    OPTIONS_ANSWERED, // --help or --version was printed.
+    OPTIONS_BAD,      // The cause was printed.
+} options_outcome;
+
+// `chosen` points into `argv` afterwards.
+options_outcome options_parse(int argc, char **argv, options *chosen);
+
+// Writes the name of room number `index`, from 0. A lone room has the plain name.
+void options_room_name(const options *chosen, unsigned index, char name[PROTO_MAX_ROOM_NAME + 1]);

@@ -1,0 +1,53 @@
+// A simulated user's behaviour: roams, goes to an object, picks it up, carries it about and puts it
+// back, over and over.
+//
+// An actor is plain data, and its inputs depend only on its seed and on what it has been shown. It
+// has no socket and no clock, so it can be run against a server or straight against a world.
+#pragma once
+
+#include "clients/load/user/figure.h"
+#include "clients/load/user/grip.h"
+#include "clients/load/user/legs.h"
+
+typedef enum {
+    ACTOR_ROAM,
+    ACTOR_APPROACH, // Walks to the object.
+    ACTOR_HOVER,    // Brings the open hand over it.
+    ACTOR_REACH,    // Lowers the hand around it.
+    ACTOR_CLOSE,
+    ACTOR_LIFT,
+    ACTOR_CARRY,
+    ACTOR_RETURN, // Walks back to where it was.
+    ACTOR_OFFER,  // Holds it over the place.
+    ACTOR_LOWER,
+    ACTOR_OPEN,
+    ACTOR_WITHDRAW,
+    ACTOR_PHASES
+} actor_phase;
+
+typedef struct {
+    dice chance;
+    figure body;
+    legs walker;
+    uint32_t seq;   // Of the last input.
+    float interval; // A running mean of dt.
+
+    actor_phase phase;
+    float time_left;      // Until the phase ends, done or not.
+    uint32_t arrival_seq; // The input with which the hand finished this phase's move, or 0.
+
+    // The errand in hand.
+    size_t object; // Into the sight's objects.
+    hand_side side;
+    unsigned attempt;
+    bool taken; // The hand got hold of something.
+    grip_plan grip;
+    vec3 stand;       // Where the feet were when it did.
+    quat carry_twist; // The wrist's rotation then, in the chest's frame.
+} actor;
+
+void actor_start(actor *user, uint64_t seed);
+
+// Makes the user's next input, `dt` seconds after their last. `seen` is the newest state, or NULL
+// before the first; the user stands still until it covers one of their inputs.
+void actor_step(actor *user, const sight *seen, float dt, user_input *input);

@@ -1,0 +1,83 @@
+#include "clients/load/user/grip.h"
+
+#include "clients/load/user/heading.h"
+#include "collision/skeleton.h"
+
+#define SPARE_OPENING 0.04F // Between the open fingertips, beyond the object's width.
+#define TIP_HEIGHT 0.015F   // Of the fingertips over what the object lies on.
+#define DEEPEST_GRIP 0.05F  // Of the fingertips below the object's top.
+#define HOVER 0.06F
+#define CURL_STEP 0.05F
+enum { MIDDLE_FINGER = 2, DIRECTIONS_TRIED = 12 };
+
+static const vec3 UP = {0, 1, 0};
+
+vec3 grip_middle(const sight_object *object) {
+    return pose_apply(object->view.pose, vec_lerp(object->min, object->max, 0.5F));
+}
+
+// The size of the bounds along a direction in world space.
+static float extent(const sight_object *object, vec3 direction) {
+    vec3 local = quat_rotate(quat_inverse(object->view.pose.rotation), direction);
+    vec3 size = vec_sub(object->max, object->min);
+    return abs_f(local.x) * size.x + abs_f(local.y) * size.y + abs_f(local.z) * size.z;
+}
+
+// The heading within a quarter turn of `facing` along which the bounds are narrowest.
+static float narrowest(const sight_object *object, float facing) {
+    float best = facing;
+    for (int i = 0; i < DIRECTIONS_TRIED; i++) {
+        float heading = facing + VEC_PI * ((float)i / DIRECTIONS_TRIED - 0.5F);
+        if (extent(object, heading_direction(heading)) < extent(object, heading_direction(best)))
+            best = heading;
+    }
+    return best;
+}
+
+// The gap between thumb and fingers, in the wrist frame: its middle, -Z from thumb to fingers, and
+// +Y toward the palm.
+static pose jaws(hand_side side, float curl, float *opening) {
+    vec3 joints[HAND_JOINTS];
+    skeleton_pose(side, POSE_IDENTITY, (float[]){curl, curl, curl, curl, curl}, joints);
+    vec3 thumb = joints[skeleton_tip(FINGER_THUMB)];
+    vec3 fingers =
+        vec_lerp(joints[skeleton_tip(FINGER_INDEX)], joints[skeleton_tip(MIDDLE_FINGER)], 0.5F);
+    *opening = vec_distance(thumb, fingers);
+    vec3 z = vec_unit(vec_sub(thumb, fingers), (vec3){0, 0, 1});
+    vec3 y = vec_unit(vec_cross(z, (vec3){1, 0, 0}), UP);
+    return (pose){vec_lerp(thumb, fingers, 0.5F), quat_from_axes(vec_cross(y, z), y, z)};
+}
+
+// The most closed hand that still goes round `width`.
+static float curl_for(hand_side side, float width) {
+    int steps = 0;
+    for (; (float)(steps + 1) * CURL_STEP < SKELETON_PINCH; steps++) {
+        float opening;
+        jaws(side, (float)(steps + 1) * CURL_STEP, &opening);
+        if (opening < width + SPARE_OPENING)
+            break;
+    }
+    return (float)steps * CURL_STEP;
+}
+
+grip_plan grip_choose(const sight_object *object, hand_side side, float heading, unsigned attempt,
+                      dice *chance) {
+    float across = narrowest(object, heading);
+    vec3 spot = grip_middle(object);
+    if (attempt > 0) {
+        across += dice_spread(chance, 0.8F);
+        vec3 along = heading_direction(across + VEC_PI / 2);
+        spot = vec_mad(spot, along, dice_spread(chance, 0.25F * extent(object, along)));
+    }
+    float tall = extent(object, UP);
+    float bottom = spot.y - tall / 2;
+    spot.y = bottom + max_f(TIP_HEIGHT, tall - DEEPEST_GRIP);
+
+    grip_plan plan = {.curl = curl_for(side, extent(object, heading_direction(across)))};
+    float opening;
+    pose wrist_in_jaws = pose_relative(jaws(side, plan.curl, &opening), POSE_IDENTITY);
+    plan.wrist = pose_compose((pose){spot, heading_rotation(across)}, wrist_in_jaws);
+    plan.clearance = bottom + tall + HOVER - spot.y;
+    plan.height = plan.wrist.position.y - bottom;
+    return plan;
+}

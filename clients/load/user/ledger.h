@@ -1,0 +1,36 @@
+// One client's record of the room's objects: where they are, who holds them according to the
+// states, and who according to the events. The two accounts must agree.
+#pragma once
+
+#include "clients/load/user/sight.h"
+#include "clients/load/user/tally.h"
+#include "proto/messages.h"
+
+typedef struct {
+    uint32_t holder, hands;
+    uint64_t tick; // Of the last event.
+} ledger_hold;
+
+typedef struct {
+    double origin[3];      // Taken from every position, to keep precision far from zero.
+    sight_object *objects; // By rising id.
+    ledger_hold *holds;    // What the events say of each.
+    size_t count;
+    bool unsettled; // A hold has changed in one account since the two were last compared.
+} ledger;
+
+// Returns false when out of memory. Either way, ledger_close releases it.
+bool ledger_open(ledger *book, const proto_welcome *welcome);
+void ledger_close(ledger *book);
+
+vec3 ledger_point(const ledger *book, const double world[3]);
+
+// Notes a `grab` or a `release`.
+void ledger_hold_event(ledger *book, const proto_event *event, bool grab, tally *counts);
+
+// Notes a state's objects, and compares the accounts.
+void ledger_state(ledger *book, const proto_state *state, tally *counts);
+
+// Checks that the objects agree with what a user's hands are said to hold.
+void ledger_check_hands(const ledger *book, uint32_t user, const proto_avatar *avatar,
+                        tally *counts);

@@ -1,0 +1,63 @@
+// The client's side of RFC 6455, as bytes in and bytes out.
+//
+// libwebsockets carries these bytes as a raw socket. Its own WebSocket client parses a payload one
+// byte at a time, which in a full room costs more than everything else in this program together.
+#pragma once
+
+#include "clients/load/user/dice.h"
+#include "proto/buffer.h"
+
+enum { WEBSOCKET_MAX_CONTROL = 125, WEBSOCKET_MAX_MESSAGE = 64 << 20 };
+
+typedef enum {
+    OPCODE_CONTINUATION = 0,
+    OPCODE_TEXT = 1,
+    OPCODE_BINARY = 2,
+    OPCODE_CLOSE = 8,
+    OPCODE_PING = 9,
+    OPCODE_PONG = 10,
+} websocket_opcode;
+
+// Zero, with `chance` seeded, is a connection that has sent nothing yet.
+typedef struct {
+    dice chance; // For the handshake's key and the masks.
+    bool open;
+    char accept[32]; // What the server must answer to the key.
+    const char *protocol;
+
+    const uint8_t *unread; // Within the bytes last fed, or within `held`.
+    size_t unread_size;
+    byte_buffer held;      // The start of a frame whose rest has yet to come.
+    byte_buffer fragments; // The frames so far of a message that has several.
+    bool fragmented;
+    char why[96];
+} websocket;
+
+typedef enum {
+    WEBSOCKET_WAITING, // All that was fed has been read.
+    WEBSOCKET_OPENED,
+    WEBSOCKET_MESSAGE, // A whole binary message, in `bytes`.
+    WEBSOCKET_PING,    // To be answered with the same `bytes`.
+    WEBSOCKET_CLOSED,  // This and the next end the connection, and set its `why`.
+    WEBSOCKET_BROKEN,
+} websocket_news;
+
+typedef struct {
+    websocket_news news;
+    const uint8_t *bytes; // Valid until the next call.
+    size_t size;
+} websocket_item;
+
+// Appends the opening handshake. `protocol` must outlive the connection.
+void websocket_request(websocket *link, byte_buffer *out, const char *host, const char *path,
+                       const char *protocol);
+
+// Appends one frame of less than 64 KiB.
+void websocket_send(websocket *link, byte_buffer *out, websocket_opcode opcode, const void *bytes,
+                    size_t size);
+
+// Takes received bytes, which must last until websocket_next is WEBSOCKET_WAITING or has ended.
+void websocket_feed(websocket *link, const void *bytes, size_t size);
+websocket_item websocket_next(websocket *link);
+
+void websocket_free(websocket *link);
