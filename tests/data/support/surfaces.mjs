@@ -1,0 +1,109 @@
+// Plain double-precision questions about a heap of triangles, on three.js's geometry.
+import { Box3, Line3, Ray, Vector3 } from 'three';
+
+const CELL = 0.5;
+
+const ray = new Ray();
+const segment = new Line3();
+const edge = new Line3();
+const scratch = new Vector3();
+
+/** Whether the segment from `from` to `to` meets `triangle`, from either side. */
+export function pierces(from, to, triangle) {
+  const length = from.distanceTo(to);
+  if (length === 0) return false;
+  ray.origin.copy(from);
+  ray.direction.subVectors(to, from).divideScalar(length);
+  const hit = ray.intersectTriangle(triangle.a, triangle.b, triangle.c, false, scratch);
+  return hit !== null && hit.distanceTo(from) <= length;
+}
+
+function distance(from, to, triangle) {
+  if (pierces(from, to, triangle)) return 0;
+  const { a, b, c } = triangle;
+  segment.set(from, to);
+  let least = Math.min(
+    edge.set(a, b).distanceSqToLine3(segment),
+    edge.set(b, c).distanceSqToLine3(segment),
+    edge.set(c, a).distanceSqToLine3(segment),
+  );
+  if (triangle.getArea() > 1e-12) {
+    for (const end of [from, to]) {
+      least = Math.min(least, triangle.closestPointToPoint(end, scratch).distanceToSquared(end));
+    }
+  }
+  return Math.sqrt(least);
+}
+
+function forEachCell({ min, max }, visit) {
+  const cell = (value) => Math.floor(value / CELL);
+  for (let x = cell(min.x); x <= cell(max.x); x++) {
+    for (let y = cell(min.y); y <= cell(max.y); y++) {
+      // Far cells may share a key, which only adds candidates.
+      for (let z = cell(min.z); z <= cell(max.z); z++) visit((x * 1024 + y) * 1024 + z);
+    }
+  }
+}
+
+/** The 26 directions from the middle of a cube to its faces, edges and corners. */
+const DIRECTIONS = Array.from(
+  { length: 27 },
+  (_, i) => new Vector3((i % 3) - 1, (Math.floor(i / 3) % 3) - 1, Math.floor(i / 9) - 1),
+)
+  .filter((direction) => direction.lengthSq() > 0)
+  .map((direction) => direction.normalize());
+
+export class Surfaces {
+  #cells = new Map();
+
+  constructor(triangles) {
+    for (const triangle of triangles) {
+      const bounds = new Box3().setFromPoints([triangle.a, triangle.b, triangle.c]);
+      const entry = { triangle, bounds };
+      forEachCell(bounds, (key) => {
+        if (!this.#cells.has(key)) this.#cells.set(key, []);
+        this.#cells.get(key).push(entry);
+      });
+    }
+  }
+
+  /** The triangles whose bounds come within `margin` of the bounds of `points`. */
+  near(points, margin = 0) {
+    const box = new Box3().setFromPoints(points).expandByScalar(margin);
+    const found = new Set();
+    forEachCell(box, (key) => {
+      for (const { triangle, bounds } of this.#cells.get(key) ?? []) {
+        if (bounds.intersectsBox(box)) found.add(triangle);
+      }
+    });
+    return [...found];
+  }
+
+  /** How deep a capsule sinks into the surfaces; 0 when it is clear of them. */
+  depth(from, to, radius) {
+    let deepest = 0;
+    for (const triangle of this.near([from, to], radius)) {
+      deepest = Math.max(deepest, radius - distance(from, to, triangle));
+    }
+    return deepest;
+  }
+
+  blocks(from, to) {
+    return this.near([from, to]).some((triangle) => pierces(from, to, triangle));
+  }
+
+  /**
+   * Whether there is a way round from `from` to `to` with one turn, no farther from the middle of
+   * the straight line than that line is long. That is so beside an edge, and not through a face.
+   */
+  hasWayRound(from, to) {
+    const middle = from.clone().lerp(to, 0.5);
+    const length = from.distanceTo(to);
+    return [0.25, 0.5, 1].some((share) =>
+      DIRECTIONS.some((direction) => {
+        const turn = middle.clone().addScaledVector(direction, share * length);
+        return !this.blocks(from, turn) && !this.blocks(turn, to);
+      }),
+    );
+  }
+}
