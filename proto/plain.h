@@ -41,8 +41,9 @@ double plain_value_number(proto_value value);
 //     plain_state_users, then for each: plain_state_user and their body,
 //     plain_state_objects, then each plain_state_object.
 //
-// A body is the same bytes in both places. plain_state_body returns its count of keys.
-uint32_t plain_state_body(byte_buffer *out, const proto_avatar *avatar);
+// A body is the same bytes in both places. What precedes it needs its count of keys.
+uint32_t plain_state_body_keys(const proto_avatar *avatar);
+void plain_state_body(byte_buffer *out, const proto_avatar *avatar);
 void plain_state_opening(byte_buffer *out, uint64_t tick, const proto_rig *rig, uint32_t body_keys);
 void plain_state_users(byte_buffer *out, size_t count);
 void plain_state_user(byte_buffer *out, uint32_t id, uint32_t body_keys);

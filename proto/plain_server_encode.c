@@ -28,13 +28,12 @@ static void write_hand(map_writer *body, const char *key, const proto_hand *hand
     writer_id(&map, "holding", hand->holding);
 }
 
-uint32_t plain_state_body(byte_buffer *out, const proto_avatar *avatar) {
+void plain_state_body(byte_buffer *out, const proto_avatar *avatar) {
     map_writer body = writer_entries(out);
     writer_coordinates(&body, "head", avatar->head, PROTO_POSE);
     writer_coordinates(&body, "feet", avatar->feet, 3);
     for (int side = 0; side < HAND_SIDES; side++)
         write_hand(&body, names_of_hands[side], &avatar->hands[side]);
-    return body.count;
 }
 
 void plain_state_opening(byte_buffer *out, uint64_t tick, const proto_rig *rig,
@@ -94,20 +93,19 @@ void plain_state_object(byte_buffer *out, const proto_object *object) {
     write_object(out, object);
 }
 
-// A body's count of keys comes before it in a message.
-static uint32_t body_keys(const proto_avatar *avatar) {
+uint32_t plain_state_body_keys(const proto_avatar *avatar) {
     return 2 + (avatar->hands[HAND_LEFT].detail != DETAIL_UNTRACKED) +
            (avatar->hands[HAND_RIGHT].detail != DETAIL_UNTRACKED);
 }
 
 static void write_state(byte_buffer *out, const proto_state *state) {
     plain_state_opening(out, state->tick, &state->rig,
-                        state->has_body ? body_keys(&state->body) : 0);
+                        state->has_body ? plain_state_body_keys(&state->body) : 0);
     if (state->has_body)
         plain_state_body(out, &state->body);
     plain_state_users(out, state->user_count);
     for (size_t i = 0; i < state->user_count; i++) {
-        plain_state_user(out, state->users[i].id, body_keys(&state->users[i]));
+        plain_state_user(out, state->users[i].id, plain_state_body_keys(&state->users[i]));
         plain_state_body(out, &state->users[i]);
     }
     plain_state_objects(out, state->object_count);

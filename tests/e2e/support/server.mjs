@@ -1,0 +1,76 @@
+// Starts the real server for a test, on a free loopback port.
+
+import { spawn } from 'node:child_process';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const START_MS = 120_000;
+const STOP_MS = 30_000;
+
+/** The path of a built program, such as 'holdfast' or 'holdfast-load'. */
+export function programPath(name) {
+  return resolve(process.env.HOLDFAST_BUILD ?? fileURLToPath(new URL('../../../build', import.meta.url)), name);
+}
+
+/**
+ * This process's environment without its HOLDFAST_* variables, plus `extra`. The server would take
+ * them for options: HOLDFAST_DATA, which names the tests' files, is also its `--data`.
+ */
+export function cleanEnvironment(extra = {}) {
+  const kept = Object.entries(process.env).filter(([name]) => !name.startsWith('HOLDFAST_'));
+  return { ...Object.fromEntries(kept), ...extra };
+}
+
+/**
+ * Runs `holdfast serve ...args`, behind the command `prefix` if there is one, and resolves once it
+ * listens, with:
+ * - `url`, `wsUrl` (no trailing slash), `port`, `pid`, and `roomUrl(name)`;
+ * - `log()`: its standard error so far;
+ * - `stop(signal = 'SIGTERM')`, which resolves to `{code, signal}` and may be called again.
+ */
+export async function startServer({ args = [], env = {}, prefix = [] } = {}) {
+  const [command, ...rest] = [...prefix, programPath('holdfast'), 'serve', ...args];
+  const child = spawn(command, rest, {
+    env: cleanEnvironment({ HOLDFAST_PORT: '0', ...env }),
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const kill = () => child.kill('SIGKILL');
+  process.once('exit', kill);
+  let log = '';
+  child.stderr.setEncoding('utf8').on('data', (text) => (log += text));
+  const exited = new Promise((done) => child.once('close', (code, signal) => done({ code, signal })));
+  exited.then(() => process.off('exit', kill));
+
+  async function within(milliseconds, promise) {
+    const timer = setTimeout(kill, milliseconds);
+    try {
+      return await promise;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  const listening = new Promise((ready, fail) => {
+    let output = '';
+    child.stdout.setEncoding('utf8').on('data', (text) => {
+      const line = /^listening on (\S+)\n/m.exec((output += text));
+      if (line) ready(line[1]);
+    });
+    child.once('error', fail);
+    exited.then(({ code, signal }) => fail(new Error(`holdfast ended (${code ?? signal}) before listening:\n${log}`)));
+  });
+  const url = await within(START_MS, listening);
+  const wsUrl = url.replace(/^http/, 'ws');
+  return {
+    url,
+    wsUrl,
+    port: Number(new URL(url).port),
+    pid: child.pid,
+    roomUrl: (name) => `${wsUrl}/rooms/${name}`,
+    log: () => log,
+    stop(signal = 'SIGTERM') {
+      child.kill(signal);
+      return within(STOP_MS, exited);
+    },
+  };
+}
