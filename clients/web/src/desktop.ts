@@ -79,7 +79,8 @@ export class Desktop {
   /** Sets `target`, and returns what to say about it. */
   #aim(): string {
     this.target = undefined;
-    if (this.#arms.busy || this.#held) return '';
+    if (this.#arms.busy) return '';
+    if (this.#held) return 'Click to put it down';
     const seen = this.props.pick(this.#lineOfSight().ray, SIGHT);
     if (!seen) return '';
     if (this.#wall.age > SIGHT_CHECK_SECONDS) this.#wall = { distance: this.#surface()?.distance ?? Infinity, age: 0 };

@@ -23,7 +23,7 @@ const TORSO_LENGTH = 0.64;
 const CHEST = turned([0, -0.47], [0.13, -0.45], [0.16, -0.34], [0.178, -0.19], [0.14, -0.095], [0, -0.06]);
 const HIPS = turned([0, -TORSO_LENGTH], [0.09, -0.62], [0.14, -0.55], [0.135, -0.47], [0, -0.44]);
 const COLLAR = new THREE.CylinderGeometry(0.045, 0.06, 0.09, 20).translate(0, -0.04, 0);
-const BADGE = new THREE.CapsuleGeometry(0.013, 0.04, 4, 10).rotateZ(Math.PI / 2).translate(0, -0.2, -0.103);
+const BADGE = new THREE.CapsuleGeometry(0.016, 0.06, 4, 10).rotateZ(Math.PI / 2).translate(0, -0.21, -0.113);
 
 const SHOULDER = new THREE.Vector3(0.185, -0.155, 0);
 const ARM_BONE = 0.29;
@@ -90,7 +90,7 @@ export class Figure extends THREE.Group {
     this.#head.name = 'head';
     this.#head.add(solid(SKULL, SHELL), solid(VISOR, GLASS), solid(EARS, this.#suit));
     this.#head.add(solid(EYE, GLEAM, -0.032), solid(EYE, GLEAM, 0.032));
-    this.#torso.add(solid(CHEST, this.#suit), solid(COLLAR, TRIM), solid(BADGE, SHELL, -0.06), this.#hips);
+    this.#torso.add(solid(CHEST, this.#suit), solid(COLLAR, TRIM), solid(BADGE, SHELL), this.#hips);
     this.add(this.#head, this.#torso.add(...this.#arms), this.#label, ...this.#hands);
   }
 

@@ -4,7 +4,7 @@ import type { Model, Scene } from 'holdfast-client';
 import * as THREE from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { GLTFLoader, type GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { parseObj } from './obj.js';
@@ -18,21 +18,27 @@ export interface LoadListener {
   missing(problem: string): void;
 }
 
-function tidy(root: THREE.Object3D): THREE.Object3D {
+/** glTF's factors default to 1, for a texture to scale. With no texture, they look like a mistake. */
+function repair(material: THREE.MeshStandardMaterial, authored: { emissiveTexture?: unknown } | undefined): void {
+  if (authored?.emissiveTexture && !material.emissiveMap) material.emissive.setScalar(0);
+  if (material.metalness === 1 && material.roughness === 1 && !material.metalnessMap) {
+    material.metalness = 0;
+    if (!material.map && !material.vertexColors && material.color.getHex() === 0xffffff) material.color.setScalar(0.5);
+  }
+}
+
+function tidy({ scene, parser }: GLTF): THREE.Object3D {
   // Files' own lights are in units that vary by exporter, and would come on top of ours.
-  root.traverse((node) => {
+  scene.traverse((node) => {
     if (node instanceof THREE.Light) node.visible = false;
   });
-  for (const material of meshesOf(root).flatMap((mesh) => mesh.material)) {
+  const { materials = [] } = parser.json as { materials?: object[] };
+  for (const material of meshesOf(scene).flatMap((mesh) => mesh.material)) {
     if (!(material instanceof THREE.MeshStandardMaterial)) continue;
     if (material.map) material.map.anisotropy = 8;
-    // glTF's default material is rough, bare metal, which looks dead; its author wanted "plain".
-    if (material.metalness === 1 && material.roughness === 1 && !material.metalnessMap) {
-      material.metalness = 0;
-      if (!material.map && material.color.getHex() === 0xffffff) material.color.setScalar(0.6);
-    }
+    repair(material, materials[parser.associations.get(material)?.materials ?? -1]);
   }
-  return root;
+  return scene;
 }
 
 export class Models {
@@ -81,7 +87,7 @@ export class Models {
         if (total > 0) this.#advance(url, (0.9 * loaded) / total);
       })) as ArrayBuffer;
       if (/\.obj$/i.test(url)) return await parseObj(bytes, url);
-      return tidy((await this.#gltf.parseAsync(bytes, new URL('.', url).href)).scene);
+      return tidy(await this.#gltf.parseAsync(bytes, new URL('.', url).href));
     } catch (error) {
       const name = decodeURIComponent(url.slice(url.lastIndexOf('/') + 1));
       console.error(error);
