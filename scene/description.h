@@ -10,12 +10,19 @@
 #include "collision/settings.h"
 #include "scene/embedded.h"
 
-enum { SCENE_MAX_OBJECTS = 4096, SCENE_MAX_TRIANGLES = 20000000 };
+enum {
+    SCENE_MAX_OBJECTS = 4096,
+    SCENE_MAX_TRIANGLES = 20000000, // The static geometry and the object meshes together.
+    SCENE_MAX_VERTICES = 3 * SCENE_MAX_TRIANGLES,
+};
 
-// The static geometry may span this much along each axis, at any distance from the origin.
+// The static geometry may span this much along each axis, and lie this far from the origin: well
+// beyond map coordinates, and near enough for a double to hold a micrometre.
 #define SCENE_MAX_EXTENT 20000.0
+#define SCENE_MAX_COORDINATE 1e9
 
-// Finite positions and in-range indexes. Degenerate and repeated triangles are allowed.
+// Finite positions and in-range indexes. Degenerate and repeated triangles are allowed. The
+// importers leave no vertex unused.
 typedef struct {
     double (*vertices)[3];
     uint32_t (*triangles)[3];

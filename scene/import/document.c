@@ -1,0 +1,244 @@
+#include "scene/import/document.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "scene/import/text.h"
+
+enum { PHRASE_SIZE = 320 };
+
+// What people put in JSON by hand, or scripts by accident, and jansson reports only as a token.
+static const char *syntax_hint(const char *complaint) {
+    static const char *const hints[][2] = {
+        {"near '/'", "JSON has no comments"},
+        {"near '#'", "JSON has no comments"},
+        {"expected near '}'", "JSON allows no comma after the last entry"},
+        {"token near ']'", "JSON allows no comma after the last entry"},
+        {"near '''", "JSON text goes in straight double quotes"},
+        {"near '\xE2\x80", "JSON text goes in straight double quotes"},
+        {"invalid escape", "write a backslash as \\\\, or use / in paths"},
+        {"near end of file", "the file may be cut short"},
+    };
+    for (size_t i = 0; i < sizeof hints / sizeof *hints; i++)
+        if (strstr(complaint, hints[i][0]))
+            return hints[i][1];
+    return NULL;
+}
+
+bool document_open(document *file, const char *path, blob raw, size_t flags, failure *error) {
+    *file = (document){.path = path, .error = error, .failed = true};
+    blob text;
+    const char *cause = text_decode(raw, &text, &file->guessed_encoding);
+    if (cause)
+        return failure_set(error, "%s: %s", path, cause);
+    json_error_t syntax;
+    // Reals throughout: 2.0 is a fine index, and an oversized integer in `extras` harms nobody.
+    file->root =
+        json_loadb((const char *)text.bytes, text.size, flags | JSON_DECODE_INT_AS_REAL, &syntax);
+    blob_free(&text);
+    if (!file->root) {
+        const char *hint = syntax_hint(syntax.text);
+        return failure_set(error, "%s: line %d, column %d: not valid JSON: %s%s%s", path,
+                           syntax.line, syntax.column, syntax.text, hint ? "; " : "",
+                           hint ? hint : "");
+    }
+    file->failed = false;
+    return true;
+}
+
+void document_close(document *file) {
+    json_decref(file->root);
+    file->root = NULL;
+}
+
+field document_root(document *file) {
+    return (field){.file = file, .value = file->root};
+}
+
+static void prepend_step(char *place, const char *key, size_t index) {
+    char rest[PHRASE_SIZE];
+    memcpy(rest, place, sizeof rest);
+    if (key)
+        snprintf(place, PHRASE_SIZE, ".%.60s%.250s", key, rest);
+    else
+        snprintf(place, PHRASE_SIZE, "[%zu]%.250s", index, rest);
+}
+
+// Fields carry no path, which keeps reading cheap; the one that is blamed is searched for.
+static bool prepend_route(char *place, json_t *from, const json_t *target) {
+    if (from == target)
+        return true;
+    const char *key;
+    json_t *child;
+    json_object_foreach(from, key, child) {
+        if (prepend_route(place, child, target)) {
+            prepend_step(place, key, 0);
+            return true;
+        }
+    }
+    for (size_t i = 0; i < json_array_size(from); i++) {
+        if (prepend_route(place, json_array_get(from, i), target)) {
+            prepend_step(place, NULL, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool field_fail(field at, const char *format, ...) {
+    if (at.file->failed)
+        return false;
+    at.file->failed = true;
+    char cause[sizeof at.file->error->message], place[PHRASE_SIZE] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    if (!at.container)
+        return failure_set(at.file->error, "%s: %s", at.file->path, cause);
+    prepend_step(place, at.key, at.index);
+    prepend_route(place, at.file->root, at.container);
+    return failure_set(at.file->error, "%s: %s: %s", at.file->path, place + (*place == '.'), cause);
+}
+
+static bool expected(field at, const char *what) {
+    if (json_is_string(at.value))
+        return field_fail(at, "expected %s, not the text \"%.60s\"", what,
+                          json_string_value(at.value));
+    if (json_is_number(at.value))
+        return field_fail(at, "expected %s, not %.15g", what, json_number_value(at.value));
+    if (json_is_array(at.value))
+        return field_fail(at, "expected %s, not a list of %zu", what, json_array_size(at.value));
+    if (json_is_object(at.value))
+        return field_fail(at, "expected %s, not an object", what);
+    if (json_is_boolean(at.value))
+        return field_fail(at, "expected %s, not %s", what,
+                          json_is_true(at.value) ? "true" : "false");
+    return field_fail(at, "expected %s, not null", what);
+}
+
+field field_get(field object, const char *key) {
+    if (!json_is_object(object.value)) {
+        if (object.value)
+            expected(object, "an object in { }");
+        object.value = NULL;
+        return object;
+    }
+    json_t *value = json_object_get(object.value, key);
+    return (field){object.file, json_is_null(value) ? NULL : value, object.value, key, 0};
+}
+
+field field_require(field object, const char *key) {
+    field found = field_get(object, key);
+    if (!found.value)
+        field_fail(object, "\"%s\" is missing", key);
+    return found;
+}
+
+size_t field_count(field list) {
+    if (list.value && !json_is_array(list.value))
+        expected(list, "a list in [ ]");
+    return json_array_size(list.value);
+}
+
+field field_at(field list, size_t index) {
+    return (field){list.file, json_array_get(list.value, index), list.value, NULL, index};
+}
+
+field field_follow(field reference, const char *list) {
+    field entries = field_get(document_root(reference.file), list);
+    size_t index = field_whole(reference, SIZE_MAX, 0, UINT32_MAX);
+    if (reference.value && index >= field_count(entries))
+        field_fail(reference, "there is no %s[%zu]; the file has %zu", list, index,
+                   field_count(entries));
+    return field_at(entries, index);
+}
+
+double field_number(field at, double fallback, double low, double high) {
+    double number = json_number_value(at.value);
+    if (json_is_number(at.value) && number >= low && number <= high)
+        return number;
+    if (json_is_number(at.value))
+        field_fail(at, "%.15g is out of range; it must be from %.15g to %.15g", number, low, high);
+    else if (at.value)
+        expected(at, "a number");
+    return fallback;
+}
+
+size_t field_whole(field at, size_t fallback, size_t low, size_t high) {
+    double number = field_number(at, -1, (double)low, (double)high);
+    if (number < 0)
+        return fallback;
+    if (number == (double)(size_t)number)
+        return (size_t)number;
+    expected(at, "a whole number");
+    return fallback;
+}
+
+bool field_flag(field at, bool fallback) {
+    if (json_is_boolean(at.value))
+        return json_is_true(at.value);
+    if (at.value)
+        expected(at, "true or false");
+    return fallback;
+}
+
+const char *field_text(field at, const char *fallback) {
+    if (json_is_string(at.value))
+        return json_string_value(at.value);
+    if (at.value)
+        expected(at, "text in quotes");
+    return fallback;
+}
+
+void field_numbers(field at, double *numbers, size_t count, double limit) {
+    if (!at.value)
+        return;
+    if (json_array_size(at.value) != count) {
+        char what[PHRASE_SIZE];
+        snprintf(what, sizeof what, "a list of %zu numbers", count);
+        expected(at, what);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = field_number(field_at(at, i), numbers[i], -limit, limit);
+}
+
+static void refuse_word(field at, const char *kind, const char *word, const char *const *names) {
+    const char *nearest = text_nearest(word, names);
+    if (nearest) {
+        field_fail(at, "unknown %s \"%.60s\"; did you mean \"%s\"?", kind, word, nearest);
+        return;
+    }
+    char all[PHRASE_SIZE] = "";
+    for (size_t used = 0; *names; names++, used = strlen(all))
+        snprintf(all + used, sizeof all - used, "%s\"%s\"", used ? ", " : "", *names);
+    field_fail(at, "unknown %s \"%.60s\"; the choices are %s", kind, word, all);
+}
+
+int field_choice(field at, const char *const *names, int fallback) {
+    const char *text = field_text(at, NULL);
+    if (!text)
+        return fallback;
+    for (int i = 0; names[i]; i++)
+        if (strcasecmp(text, names[i]) == 0)
+            return i;
+    refuse_word(at, "value", text, names);
+    return fallback;
+}
+
+void field_allow_keys(field object, const char *const *names) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(object.value, key, value) {
+        bool allowed = *key == '_' || *key == '$' || strncmp(key, "//", 2) == 0;
+        for (const char *const *name = names; *name && !allowed; name++)
+            allowed = strcmp(key, *name) == 0;
+        if (!allowed) {
+            refuse_word(object, "key", key, names);
+            return;
+        }
+    }
+}

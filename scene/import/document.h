@@ -1,0 +1,63 @@
+// Typed, checked reading of a JSON file, for glTF and the manifest alike.
+//
+// The first mistake found becomes the document's error, as "FILE: nodes[3].scale: cause", and sets
+// `failed`. Later reads do no harm and return their fallback, so a reader takes several values and
+// then looks at `failed` once, before it relies on them. Null counts as absent.
+#pragma once
+
+#include <jansson.h>
+
+#include "scene/failure.h"
+#include "scene/import/file.h"
+
+typedef struct {
+    const char *path;
+    json_t *root;
+    failure *error;
+    bool failed;
+    bool guessed_encoding; // See text_decode.
+} document;
+
+// A place in a document, which may hold nothing.
+typedef struct {
+    document *file;
+    json_t *value; // NULL when absent.
+    json_t *container;
+    const char *key; // In `container`; NULL when that is a list.
+    size_t index;
+} field;
+
+// Parses `raw` with jansson's `flags`. Close the document whether or not this succeeds.
+bool document_open(document *file, const char *path, blob raw, size_t flags, failure *error);
+void document_close(document *file);
+field document_root(document *file);
+
+// Blames this place, unless the document has already failed. Returns false.
+bool field_fail(field at, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Whether the document is still free of mistakes.
+static inline bool field_ok(field at) {
+    return !at.file->failed;
+}
+
+field field_get(field object, const char *key);
+field field_require(field object, const char *key);
+size_t field_count(field list); // 0 when absent.
+field field_at(field list, size_t index);
+
+// The entry of the top-level list `list` whose index is the value of `reference`.
+field field_follow(field reference, const char *list);
+
+double field_number(field at, double fallback, double low, double high);
+size_t field_whole(field at, size_t fallback, size_t low, size_t high);
+bool field_flag(field at, bool fallback);
+const char *field_text(field at, const char *fallback); // Lives as long as the document.
+
+// A list of exactly `count` numbers, each within `limit` of zero. If absent, `numbers` is kept.
+void field_numbers(field at, double *numbers, size_t count, double limit);
+
+// Which of `names` (ending in NULL) the text is, in any case.
+int field_choice(field at, const char *const *names, int fallback);
+
+// Refuses any key but `names` (ending in NULL) and notes, which start with "_", "$" or "//".
+void field_allow_keys(field object, const char *const *names);

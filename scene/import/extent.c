@@ -1,0 +1,81 @@
+#include "scene/import/extent.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    double min[3], max[3];
+} extent;
+
+#define EXTENT_EMPTY ((extent){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+// Returns false for a point that is too far out, or not a number after its transforms.
+static bool include(extent *box, const double point[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(fabs(point[axis]) <= SCENE_MAX_COORDINATE))
+            return false;
+        if (point[axis] < box->min[axis])
+            box->min[axis] = point[axis];
+        if (point[axis] > box->max[axis])
+            box->max[axis] = point[axis];
+    }
+    return true;
+}
+
+static bool check_mesh(const char *path, const char *place, const source_mesh *mesh, extent *box,
+                       failure *error) {
+    *box = EXTENT_EMPTY;
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        const double *point = mesh->vertices[i];
+        if (!include(box, point))
+            return failure_set(error,
+                               "%s: %s has a vertex at (%g, %g, %g), beyond the limit of %g m from "
+                               "the origin",
+                               path, place, point[0], point[1], point[2], SCENE_MAX_COORDINATE);
+    }
+    for (int axis = 0; axis < 3; axis++)
+        if (box->max[axis] - box->min[axis] > SCENE_MAX_EXTENT)
+            return failure_set(error,
+                               "%s: %s spans %.0f m along %c, over the limit of %.0f m; if it is "
+                               "in millimetres, place it with \"scale\": 0.001 in a manifest",
+                               path, place, box->max[axis] - box->min[axis], "XYZ"[axis],
+                               SCENE_MAX_EXTENT);
+    return true;
+}
+
+// With no static geometry, the first position stands for it.
+static bool check_position(const char *path, const char *list, size_t index, const double point[3],
+                           extent *world, failure *error) {
+    if (world->min[0] > world->max[0])
+        include(world, point);
+    for (int axis = 0; axis < 3; axis++) {
+        double gap = fmax(world->min[axis] - point[axis], point[axis] - world->max[axis]);
+        if (gap > SCENE_MAX_EXTENT)
+            return failure_set(error,
+                               "%s: %s[%zu].position: it is %.0f m from the rest of the scene, "
+                               "over the limit of %.0f m",
+                               path, list, index, gap, SCENE_MAX_EXTENT);
+    }
+    return true;
+}
+
+bool extent_check(const char *path, const scene_description *description, failure *error) {
+    extent world, own;
+    bool fits = check_mesh(path, "the static geometry", &description->geometry, &world, error);
+    // Meshes are numbered in the order of the objects that first use them.
+    for (size_t i = 0, meshes_checked = 0; i < description->object_count && fits; i++) {
+        const source_object *object = &description->objects[i];
+        fits = check_position(path, "objects", i, object->place.position, &world, error);
+        if (fits && object->mesh == meshes_checked) {
+            char place[64];
+            snprintf(place, sizeof place, "objects[%zu]: its mesh", i);
+            fits =
+                check_mesh(path, place, &description->object_meshes[meshes_checked++], &own, error);
+        }
+    }
+    for (size_t i = 0; i < description->spawn_count && fits; i++)
+        fits = check_position(path, "spawn", i, description->spawns[i].position, &world, error);
+    for (size_t i = 0; i < description->socket_count && fits; i++)
+        fits = check_position(path, "sockets", i, description->sockets[i].position, &world, error);
+    return fits;
+}

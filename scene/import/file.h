@@ -1,0 +1,37 @@
+// The one place where importing reads files: from the disk, or from an embedded table.
+//
+// Each function that can fail returns NULL when it worked, and otherwise the cause, as a constant
+// phrase for the caller to put after the file's name.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "scene/embedded.h"
+
+#define FILE_MAX_BYTES ((size_t)2 << 30)
+#define OUT_OF_MEMORY "out of memory"
+
+// Bytes that are borrowed, or that lie within the allocation `owned`.
+typedef struct {
+    const unsigned char *bytes;
+    size_t size;
+    void *owned;
+} blob;
+
+void blob_free(blob *contents);
+
+typedef struct {
+    const char *path;
+    const embedded_file *table; // Where `path` is looked up; NULL for the disk.
+} file_location;
+
+// Reads a whole regular file. Pipes and devices are refused, since they may never end.
+const char *file_read(file_location file, blob *contents);
+
+// The entry of an embedded file; NULL if there is none.
+const embedded_file *file_embedded(file_location file);
+
+// Finds the regular file that `from` names as `name`, which must lie in or below the folder of
+// `from`, also after following links. The caller frees `*path`.
+const char *file_find_inside(file_location from, const char *name, char **path);

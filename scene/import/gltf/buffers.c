@@ -1,0 +1,163 @@
+#include "scene/import/gltf/buffers.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/import/gltf/meshopt.h"
+#include "scene/import/path.h"
+
+enum { MAX_STRIDE = 256 };
+
+bool buffers_open(buffers *data, field root, file_location file, blob binary_chunk) {
+    *data = (buffers){.file = file, .binary_chunk = binary_chunk};
+    size_t buffer_count = field_count(field_get(root, "buffers"));
+    size_t view_count = field_count(field_get(root, "bufferViews"));
+    data->loaded = calloc(buffer_count + 1, sizeof *data->loaded);
+    data->decoded = calloc(view_count + 1, sizeof *data->decoded);
+    if (!data->loaded || !data->decoded)
+        return field_fail(root, OUT_OF_MEMORY);
+    data->buffer_count = buffer_count;
+    data->view_count = view_count;
+    return field_ok(root);
+}
+
+void buffers_close(buffers *data) {
+    for (size_t i = 0; i < data->buffer_count; i++)
+        blob_free(&data->loaded[i]);
+    for (size_t i = 0; i < data->view_count; i++)
+        blob_free(&data->decoded[i]);
+    free(data->loaded);
+    free(data->decoded);
+}
+
+bool buffers_is_data_uri(const char *uri) {
+    return strncasecmp(uri, "data:", 5) == 0;
+}
+
+static int base64_digit(char letter) {
+    if (letter >= 'A' && letter <= 'Z')
+        return letter - 'A';
+    if (letter >= 'a' && letter <= 'z')
+        return letter - 'a' + 26;
+    if (letter >= '0' && letter <= '9')
+        return letter - '0' + 52;
+    if (letter == '+' || letter == '/')
+        return letter == '+' ? 62 : 63;
+    return -1;
+}
+
+static bool decode_data_uri(field at, const char *uri, blob *bytes) {
+    const char *comma = strchr(uri, ','), *marker = strcasestr(uri, ";base64,");
+    if (!marker || marker > comma)
+        return field_fail(at, "a data URI must be in base64");
+    unsigned char *decoded = malloc(strlen(comma) / 4 * 3 + 3);
+    if (!decoded)
+        return field_fail(at, OUT_OF_MEMORY);
+    *bytes = (blob){decoded, 0, decoded};
+    uint32_t bits = 0, bit_count = 0;
+    for (const char *letter = comma + 1; *letter && *letter != '='; letter++) {
+        int digit = base64_digit(*letter);
+        if (digit < 0 && strchr(" \t\r\n", *letter))
+            continue;
+        if (digit < 0)
+            return field_fail(at, "character %td of the data URI is not base64", letter - uri + 1);
+        bits = bits << 6 | digit;
+        bit_count += 6;
+        if (bit_count >= 8) {
+            bit_count -= 8;
+            decoded[bytes->size++] = (unsigned char)(bits >> bit_count);
+        }
+    }
+    return true;
+}
+
+static bool hold(buffers *data, field at, size_t size) {
+    data->bytes_held += size;
+    return data->bytes_held <= BUFFERS_MAX_BYTES ||
+           field_fail(at, "the file's buffers come to more than the limit of %zu GiB",
+                      BUFFERS_MAX_BYTES >> 30);
+}
+
+static bool read_external(buffers *data, field at, const char *uri, blob *bytes) {
+    char *name = strdup(uri), *path = NULL;
+    if (!name)
+        return field_fail(at, OUT_OF_MEMORY);
+    path_unescape(name);
+    const char *cause = file_find_inside(data->file, name, &path);
+    if (!cause)
+        cause = file_read((file_location){path, data->file.table}, bytes);
+    if (cause)
+        field_fail(at, "cannot read \"%.200s\": %s", name, cause);
+    free(name);
+    free(path);
+    return !cause && hold(data, at, bytes->size);
+}
+
+static bool load_buffer(buffers *data, field buffer, blob *bytes) {
+    field at = field_get(buffer, "uri");
+    const char *uri = field_text(at, NULL);
+    size_t length = field_whole(field_require(buffer, "byteLength"), 0, 0, FILE_MAX_BYTES);
+    if (!field_ok(buffer))
+        return false;
+    if (!uri && buffer.index == 0 && data->binary_chunk.bytes)
+        *bytes = data->binary_chunk;
+    else if (!uri)
+        return field_fail(buffer, "it has no \"uri\", and is not the binary chunk of a GLB");
+    else if (!(buffers_is_data_uri(uri) ? decode_data_uri(at, uri, bytes)
+                                        : read_external(data, at, uri, bytes)))
+        return false;
+    if (bytes->size < length)
+        return field_fail(buffer, "it is cut short: \"byteLength\" is %zu, and it has %zu bytes",
+                          length, bytes->size);
+    bytes->size = length;
+    return true;
+}
+
+// The stretch of a buffer that a view, or its compression extension, names.
+static bool read_range(buffers *data, field range, blob *bytes) {
+    field buffer = field_follow(field_require(range, "buffer"), "buffers");
+    size_t offset = field_whole(field_get(range, "byteOffset"), 0, 0, FILE_MAX_BYTES);
+    size_t length = field_whole(field_require(range, "byteLength"), 0, 0, FILE_MAX_BYTES);
+    if (!field_ok(range))
+        return false;
+    blob *whole = &data->loaded[buffer.index];
+    if (!whole->bytes && !load_buffer(data, buffer, whole))
+        return false;
+    if (offset > whole->size || length > whole->size - offset)
+        return field_fail(range, "it ends at byte %zu of buffers[%zu], which has %zu",
+                          offset + length, buffer.index, whole->size);
+    *bytes = (blob){whole->bytes + offset, length, NULL};
+    return true;
+}
+
+static bool read_view(buffers *data, field view, blob *bytes) {
+    field extensions = field_get(view, "extensions");
+    field compression = field_get(extensions, "EXT_meshopt_compression");
+    if (!compression.value)
+        compression = field_get(extensions, "KHR_meshopt_compression");
+    if (!compression.value)
+        return read_range(data, view, bytes);
+    blob *decoded = &data->decoded[view.index], packed = {0};
+    if (!decoded->bytes &&
+        !(read_range(data, compression, &packed) && meshopt_unpack(compression, packed, decoded) &&
+          hold(data, view, decoded->size)))
+        return false;
+    *bytes = (blob){decoded->bytes, decoded->size, NULL};
+    return true;
+}
+
+bool buffers_view(buffers *data, field user, blob *bytes, size_t *stride) {
+    field view = field_follow(field_require(user, "bufferView"), "bufferViews");
+    size_t offset = field_whole(field_get(user, "byteOffset"), 0, 0, FILE_MAX_BYTES);
+    if (stride)
+        *stride = field_whole(field_get(view, "byteStride"), 0, 0, MAX_STRIDE);
+    if (!field_ok(user) || !read_view(data, view, bytes))
+        return false;
+    if (offset > bytes->size)
+        return field_fail(user, "it starts at byte %zu of bufferViews[%zu], which has %zu", offset,
+                          view.index, bytes->size);
+    bytes->bytes += offset;
+    bytes->size -= offset;
+    return true;
+}

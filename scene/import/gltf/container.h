@@ -1,0 +1,19 @@
+// The GLB container: a header, a chunk of JSON, and perhaps a chunk of binary data.
+#pragma once
+
+#include <stdint.h>
+
+#include "scene/failure.h"
+#include "scene/import/file.h"
+
+// Finds the JSON and the binary chunk, which borrow from `contents`. What does not start like a GLB
+// is all JSON, whatever its extension. `binary->bytes` is NULL when there is no such chunk.
+bool container_split(const char *path, blob contents, blob *json, blob *binary, failure *error);
+
+// An unsigned little-endian number of 1 to 4 bytes, at any alignment.
+static inline uint32_t container_number(const unsigned char *bytes, size_t size) {
+    uint32_t number = 0;
+    for (size_t i = 0; i < size; i++)
+        number |= (uint32_t)bytes[i] << (8 * i);
+    return number;
+}

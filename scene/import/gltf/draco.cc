@@ -1,0 +1,92 @@
+#include <cstdint>
+#include <cstdlib>
+#include <exception>
+
+#include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
+
+extern "C" {
+#include "scene/import/gltf/draco.h"
+}
+
+namespace {
+
+draco_outcome fail(failure *cause, const char *detail) {
+    failure_set(cause, "the Draco data cannot be read: %s", detail);
+    return DRACO_FAILED;
+}
+
+// The library allocates for the counts in the stream before it has seen any data, and offers no
+// way to ask for them, so they are read here first.
+draco_outcome check_counts(draco::DecoderBuffer stream, size_t max_triangles, failure *cause) {
+    draco::DracoHeader header;
+    if (!draco::PointCloudDecoder::DecodeHeader(&stream, &header).ok() ||
+        header.encoder_type != draco::TRIANGULAR_MESH)
+        return fail(cause, "it is not a Draco mesh");
+    if (header.version_major != 2 || header.version_minor != 2)
+        return fail(cause, "glTF requires version 2.2 of its bitstream");
+    stream.set_bitstream_version(DRACO_BITSTREAM_VERSION(2, 2));
+    draco::GeometryMetadata metadata;
+    if ((header.flags & METADATA_FLAG_MASK) != 0 &&
+        !draco::MetadataDecoder().DecodeGeometryMetadata(&stream, &metadata))
+        return fail(cause, "its metadata is damaged");
+    uint8_t traversal = 0;
+    uint32_t faces = 0, points = 0;
+    bool read = header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING
+                    ? stream.Decode(&traversal) && draco::DecodeVarint(&points, &stream) &&
+                          draco::DecodeVarint(&faces, &stream)
+                    : draco::DecodeVarint(&faces, &stream) && draco::DecodeVarint(&points, &stream);
+    if (!read)
+        return fail(cause, "it is cut short");
+    return faces > max_triangles || points > 3 * max_triangles ? DRACO_TOO_LARGE : DRACO_DECODED;
+}
+
+draco_outcome copy_out(draco::Mesh &decoded, const draco_request &request, source_mesh *mesh,
+                       failure *cause) {
+    int id = decoded.GetAttributeIdByUniqueId(request.attribute);
+    if (id < 0 || decoded.attribute(id)->num_components() != 3)
+        return fail(cause, "it has no such position attribute");
+    draco::PointAttribute &positions = *decoded.attribute(id);
+    positions.set_normalized(request.normalized);
+    size_t points = decoded.num_points(), faces = decoded.num_faces();
+    mesh->vertices = static_cast<double(*)[3]>(calloc(points + 1, sizeof *mesh->vertices));
+    mesh->triangles = static_cast<uint32_t(*)[3]>(calloc(faces + 1, sizeof *mesh->triangles));
+    if (mesh->vertices == nullptr || mesh->triangles == nullptr)
+        return fail(cause, "out of memory");
+    for (uint32_t i = 0; i < points; i++) {
+        draco::AttributeValueIndex value = positions.mapped_index(draco::PointIndex(i));
+        if (value.value() >= positions.size() ||
+            !positions.ConvertValue<double, 3>(value, mesh->vertices[i]))
+            return fail(cause, "a vertex has no position");
+    }
+    for (uint32_t i = 0; i < faces; i++) {
+        for (int corner = 0; corner < 3; corner++) {
+            mesh->triangles[i][corner] = decoded.face(draco::FaceIndex(i))[corner].value();
+            if (mesh->triangles[i][corner] >= points)
+                return fail(cause, "a triangle uses a vertex that does not exist");
+        }
+    }
+    mesh->vertex_count = points;
+    mesh->triangle_count = faces;
+    return DRACO_DECODED;
+}
+
+} // namespace
+
+draco_outcome draco_decode(const draco_request *request, source_mesh *mesh, failure *cause) {
+    try {
+        draco::DecoderBuffer stream;
+        stream.Init(reinterpret_cast<const char *>(request->bytes), request->size);
+        draco_outcome outcome = check_counts(stream, request->max_triangles, cause);
+        if (outcome != DRACO_DECODED)
+            return outcome;
+        draco::Mesh decoded;
+        draco::Status status = draco::Decoder().DecodeBufferToGeometry(&stream, &decoded);
+        return status.ok() ? copy_out(decoded, *request, mesh, cause)
+                           : fail(cause, status.error_msg());
+    } catch (const std::exception &thrown) {
+        return fail(cause, thrown.what());
+    }
+}

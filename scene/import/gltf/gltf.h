@@ -1,0 +1,13 @@
+// glTF 2.0, as JSON or GLB: the triangles of its default scene, with each node or instance as a
+// part. Skins, morph targets and animations are not applied.
+//
+// Behind this header, each layer reads through the one before it: container (GLB), buffers (files,
+// data URIs, meshopt), accessor, primitive (and draco), nodes.
+#pragma once
+
+#include "scene/failure.h"
+#include "scene/import/model.h"
+
+// Fills the empty model `result`, which the caller frees whether or not this succeeds. Opens only
+// the buffers that hold geometry, and only within the file's own folder.
+bool gltf_read(const model_input *input, model *result, failure *error);

@@ -1,0 +1,77 @@
+#include "scene/import/gltf/meshopt.h"
+
+#include <meshoptimizer.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+enum { MODE_ATTRIBUTES, MODE_TRIANGLES, MODE_INDICES };
+enum { FILTER_NONE, FILTER_OCTAHEDRAL, FILTER_QUATERNION, FILTER_EXPONENTIAL };
+enum { MAX_STRIDE = 256, VERTEX_CODEC_1 = 0xA1 };
+
+// The most that a byte can decode to: 2 bits stand for 16 zeros, or in version 1 for 256.
+enum { MAX_RATIO = 64, MAX_RATIO_CODEC_1 = 1024 };
+
+typedef struct {
+    size_t count, stride;
+    int mode, filter;
+} layout;
+
+// The library asserts these, so they are checked first.
+static bool is_decodable(layout data) {
+    if (data.mode != MODE_ATTRIBUTES)
+        return data.filter == FILTER_NONE && (data.stride == 2 || data.stride == 4) &&
+               (data.mode == MODE_INDICES || data.count % 3 == 0);
+    if (data.filter == FILTER_OCTAHEDRAL)
+        return data.stride == 4 || data.stride == 8;
+    return data.filter == FILTER_QUATERNION ? data.stride == 8 : data.stride % 4 == 0;
+}
+
+static bool decode(layout data, blob packed, void *result) {
+    if (data.mode == MODE_TRIANGLES)
+        return !meshopt_decodeIndexBuffer(result, data.count, data.stride, packed.bytes,
+                                          packed.size);
+    if (data.mode == MODE_INDICES)
+        return !meshopt_decodeIndexSequence(result, data.count, data.stride, packed.bytes,
+                                            packed.size);
+    if (meshopt_decodeVertexBuffer(result, data.count, data.stride, packed.bytes, packed.size))
+        return false;
+    if (data.filter == FILTER_OCTAHEDRAL)
+        meshopt_decodeFilterOct(result, data.count, data.stride);
+    else if (data.filter == FILTER_QUATERNION)
+        meshopt_decodeFilterQuat(result, data.count, data.stride);
+    else if (data.filter == FILTER_EXPONENTIAL)
+        meshopt_decodeFilterExp(result, data.count, data.stride);
+    return true;
+}
+
+bool meshopt_unpack(field compression, blob packed, blob *decoded) {
+    static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
+    static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL};
+    layout data;
+    data.count = field_whole(field_require(compression, "count"), 1, 1, UINT32_MAX);
+    data.stride = field_whole(field_require(compression, "byteStride"), 1, 1, MAX_STRIDE);
+    data.mode = field_choice(field_require(compression, "mode"), modes, MODE_ATTRIBUTES);
+    data.filter = field_choice(field_get(compression, "filter"), filters, FILTER_NONE);
+    if (!field_ok(compression))
+        return false;
+    if (!is_decodable(data))
+        return field_fail(compression, "mode %s with filter %s cannot have %zu items of %zu bytes",
+                          modes[data.mode], filters[data.filter], data.count, data.stride);
+    bool newer = packed.size > 0 && packed.bytes[0] == VERTEX_CODEC_1;
+    size_t size = data.count * data.stride;
+    if (size > FILE_MAX_BYTES || size / (newer ? MAX_RATIO_CODEC_1 : MAX_RATIO) > packed.size)
+        return field_fail(compression, "%zu compressed bytes cannot hold the %zu that it claims",
+                          packed.size, size);
+    void *bytes = malloc(size);
+    if (!bytes)
+        return field_fail(compression, OUT_OF_MEMORY);
+    *decoded = (blob){bytes, size, bytes};
+    if (decode(data, packed, bytes))
+        return true;
+    if (newer)
+        return field_fail(compression,
+                          "the installed meshoptimizer cannot read this data, which is in version "
+                          "1 of its vertex codec; export it with EXT_meshopt_compression (version "
+                          "0), as \"gltfpack -c\" does, or uncompressed");
+    return field_fail(compression, "the compressed data is damaged");
+}

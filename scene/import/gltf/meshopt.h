@@ -1,0 +1,8 @@
+// Buffer views compressed with EXT_meshopt_compression.
+#pragma once
+
+#include "scene/import/document.h"
+
+// Decodes `packed` as the extension's object `compression` describes. The caller frees `decoded`
+// whether or not this succeeds.
+bool meshopt_unpack(field compression, blob packed, blob *decoded);

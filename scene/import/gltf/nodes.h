@@ -1,0 +1,9 @@
+// The node tree of a glTF's default scene, flattened to triangles in the file's own space.
+#pragma once
+
+#include "scene/import/gltf/buffers.h"
+#include "scene/import/model.h"
+
+// Adds a part to `result` for each node or instance with triangles. All of them are counted, and
+// refused if over `max_triangles`, before any buffer is read.
+bool nodes_read(field root, buffers *data, size_t max_triangles, model *result);

@@ -1,0 +1,21 @@
+// Growing arrays, and lists of strings.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// Makes room for `count` items of `size` bytes in the array whose pointer is at `array`, growing
+// it geometrically. Returns false, and leaves the array as it was, when out of memory.
+bool list_reserve(void *array, size_t *capacity, size_t count, size_t size);
+
+// Owns its strings. Zeroed is empty.
+typedef struct {
+    char **items;
+    size_t count, capacity;
+} string_list;
+
+// Returns false when out of memory.
+bool string_list_add(string_list *list, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+void string_list_free(string_list *list);

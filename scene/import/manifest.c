@@ -1,0 +1,277 @@
+#include "scene/import/manifest.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/import/document.h"
+#include "scene/import/text.h"
+#include "scene/import/transform.h"
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define PLACEMENT_KEYS "mesh", "up", "scale", "rotation", "position", "collider"
+
+#define MIN_SCALE 1e-6
+#define MAX_SCALE 1e6
+#define MAX_DEGREES 360000.0 // A thousand turns.
+#define MAX_TRAVEL 1000.0
+// Rotations typed to two decimals are this close to unit length; beyond it something is amiss.
+#define ROTATION_SLACK 0.02
+
+typedef struct {
+    manifest *result;
+    scene_description *description;
+    json_t *object_names, *socket_names; // Each name, with the index that has it.
+} manifest_reader;
+
+// Zeroed room for the entries of a list, whose length goes to `count`.
+static void *allocate_entries(field list, size_t limit, size_t size, size_t *count) {
+    size_t wanted = field_count(list);
+    if (wanted > limit)
+        field_fail(list, "%zu entries are more than the limit of %zu", wanted, limit);
+    if (wanted == 0 || !field_ok(list))
+        return NULL;
+    void *entries = calloc(wanted, size);
+    if (entries)
+        *count = wanted;
+    else
+        field_fail(list, OUT_OF_MEMORY);
+    return entries;
+}
+
+static char *copy_name(field at, const char *name) {
+    if (!*name || strlen(name) > MANIFEST_MAX_NAME_BYTES || !text_is_printable(name))
+        field_fail(at, "a name must be 1 to %d bytes long, with no control characters",
+                   MANIFEST_MAX_NAME_BYTES);
+    char *copy = strdup(name);
+    if (!copy)
+        field_fail(at, OUT_OF_MEMORY);
+    return copy;
+}
+
+static char *claim_name(field entry, const char *fallback, json_t *taken, const char *list) {
+    field at = fallback ? field_get(entry, "name") : field_require(entry, "name");
+    const char *name = field_text(at, fallback ? fallback : "");
+    json_t *owner = json_object_get(taken, name);
+    if (owner)
+        field_fail(at, "%s[%lld] is already named \"%s\"; each name must be different", list,
+                   json_integer_value(owner), name);
+    else if (json_object_set_new(taken, name, json_integer((json_int_t)entry.index)) != 0)
+        field_fail(at, OUT_OF_MEMORY);
+    return copy_name(at, name);
+}
+
+static void read_position(field entry, double position[3]) {
+    field_numbers(field_get(entry, "position"), position, 3, SCENE_MAX_COORDINATE);
+}
+
+static void read_scale(field at, double scale[3]) {
+    if (json_is_array(at.value))
+        field_numbers(at, scale, 3, MAX_SCALE);
+    else
+        scale[0] = scale[1] = scale[2] = field_number(at, 1, -MAX_SCALE, MAX_SCALE);
+    for (int axis = 0; axis < 3; axis++)
+        if (fabs(scale[axis]) < MIN_SCALE)
+            field_fail(at, "%g would flatten the mesh; the least is %g", scale[axis], MIN_SCALE);
+}
+
+static void read_rotation(manifest_reader *reader, field entry, const char *list,
+                          double rotation[4]) {
+    field at = field_get(entry, "rotation");
+    if (at.value && json_array_size(at.value) != 4)
+        field_fail(at, "expected a quaternion: a list of 4 numbers [x, y, z, w], not angles");
+    field_numbers(at, rotation, 4, MAX_SCALE);
+    double length = transform_normalize(rotation, 4);
+    if (length < MIN_SCALE)
+        field_fail(at, "a quaternion cannot be zero; no rotation is [0, 0, 0, 1]");
+    else if (fabs(length - 1) > ROTATION_SLACK &&
+             !string_list_add(&reader->result->warnings,
+                              "%s[%zu].rotation: its length is %.3g, not 1, and was corrected; a "
+                              "rotation is a quaternion [x, y, z, w], not angles",
+                              list, entry.index, length))
+        field_fail(at, OUT_OF_MEMORY);
+}
+
+static placement read_placement(manifest_reader *reader, field entry, const char *list,
+                                string_list *files) {
+    field mesh = field_require(entry, "mesh");
+    const char *file = field_text(mesh, "");
+    if (!*file)
+        field_fail(mesh, "expected the name of a .glb, .gltf or .obj file");
+    else if (!text_is_printable(file))
+        field_fail(mesh, "the path holds a control character; write a backslash as \\\\, or use /");
+    else if (!string_list_add(files, "%s", file))
+        field_fail(mesh, OUT_OF_MEMORY);
+    placement place = PLACEMENT_DEFAULT;
+    place.z_up = field_choice(field_get(entry, "up"), WORDS("y", "z"), 0) == 1;
+    read_scale(field_get(entry, "scale"), place.scale);
+    read_rotation(reader, entry, list, place.rotation);
+    read_position(entry, place.position);
+    return place;
+}
+
+static collider_kind read_collider(field entry) {
+    static const char *const names[] = {
+        [COLLIDER_MESH] = "mesh", [COLLIDER_BOX] = "box", [COLLIDER_NONE] = "none", NULL};
+    return field_choice(field_get(entry, "collider"), names, COLLIDER_MESH);
+}
+
+static void read_world(manifest_reader *reader, field list) {
+    scene_description *scene = reader->description;
+    size_t count = 0;
+    scene->world =
+        allocate_entries(list, MANIFEST_MAX_WORLD, sizeof *scene->world, &scene->world_count);
+    reader->result->world_colliders =
+        allocate_entries(list, MANIFEST_MAX_WORLD, sizeof(collider_kind), &count);
+    for (size_t i = 0; i < count && field_ok(list); i++) {
+        field entry = field_at(list, i);
+        field_allow_keys(entry, WORDS(PLACEMENT_KEYS));
+        scene->world[i] = read_placement(reader, entry, "world", &reader->result->world_files);
+        reader->result->world_colliders[i] = read_collider(entry);
+    }
+}
+
+static source_joint read_joint(field at) {
+    if (!at.value)
+        return (source_joint){.type = JOINT_NONE};
+    field_allow_keys(at, WORDS("type", "anchor", "axis", "min", "max", "locked"));
+    bool slides = field_choice(field_get(at, "type"), WORDS("hinge", "slider"), 0) == 1;
+    source_joint joint = {.type = slides ? JOINT_SLIDER : JOINT_HINGE, .axis = {0, 1, 0}};
+    field_numbers(field_get(at, "anchor"), joint.anchor, 3, SCENE_MAX_EXTENT);
+    field_numbers(field_get(at, "axis"), joint.axis, 3, MAX_SCALE);
+    if (transform_normalize(joint.axis, 3) < MIN_SCALE)
+        field_fail(field_get(at, "axis"), "an axis needs a direction, so it cannot be zero");
+    double limit = slides ? MAX_TRAVEL : MAX_DEGREES;
+    joint.min = field_number(field_get(at, "min"), 0, -limit, limit);
+    joint.max = field_number(field_get(at, "max"), slides ? 0.5 : 90, -limit, limit);
+    if (joint.min > joint.max)
+        field_fail(at, "\"min\" (%g) is above \"max\" (%g)", joint.min, joint.max);
+    joint.locked = field_flag(field_get(at, "locked"), false);
+    return joint;
+}
+
+static void read_objects(manifest_reader *reader, field list) {
+    scene_description *scene = reader->description;
+    scene->objects =
+        allocate_entries(list, SCENE_MAX_OBJECTS, sizeof *scene->objects, &scene->object_count);
+    for (size_t i = 0; i < scene->object_count && field_ok(list); i++) {
+        field entry = field_at(list, i);
+        source_object *object = &scene->objects[i];
+        field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, "mass", "push", "joint"));
+        object->name = claim_name(entry, NULL, reader->object_names, "objects");
+        object->place = read_placement(reader, entry, "objects", &reader->result->object_files);
+        object->collider = read_collider(entry);
+        object->mass = field_number(field_get(entry, "mass"), 0, 0.0001, 100000);
+        object->joint = read_joint(field_get(entry, "joint"));
+        object->push = field_flag(field_get(entry, "push"), object->joint.type != JOINT_NONE);
+    }
+}
+
+static void read_accepts(manifest_reader *reader, field list, source_socket *socket) {
+    socket->accepts =
+        allocate_entries(list, SCENE_MAX_OBJECTS, sizeof *socket->accepts, &socket->accept_count);
+    for (size_t i = 0; i < socket->accept_count && field_ok(list); i++) {
+        const char *name = field_text(field_at(list, i), "");
+        socket->accepts[i] = copy_name(field_at(list, i), name);
+        if (!json_object_get(reader->object_names, name) &&
+            !string_list_add(&reader->result->warnings,
+                             "socket \"%s\" accepts \"%s\", but no object has that name",
+                             socket->name, name))
+            field_fail(list, OUT_OF_MEMORY);
+    }
+}
+
+static void read_sockets(manifest_reader *reader, field list) {
+    scene_description *scene = reader->description;
+    scene->sockets =
+        allocate_entries(list, MANIFEST_MAX_SOCKETS, sizeof *scene->sockets, &scene->socket_count);
+    for (size_t i = 0; i < scene->socket_count && field_ok(list); i++) {
+        field entry = field_at(list, i);
+        source_socket *socket = &scene->sockets[i];
+        field_allow_keys(entry, WORDS("name", "position", "radius", "accepts"));
+        char fallback[32];
+        snprintf(fallback, sizeof fallback, "socket-%zu", i + 1);
+        socket->name = claim_name(entry, fallback, reader->socket_names, "sockets");
+        read_position(entry, socket->position);
+        socket->radius = field_number(field_get(entry, "radius"), 0.1, 0.001, 10);
+        read_accepts(reader, field_get(entry, "accepts"), socket);
+    }
+}
+
+static void read_spawns(scene_description *scene, field list) {
+    scene->spawns =
+        allocate_entries(list, MANIFEST_MAX_SPAWNS, sizeof *scene->spawns, &scene->spawn_count);
+    for (size_t i = 0; i < scene->spawn_count && field_ok(list); i++) {
+        field entry = field_at(list, i);
+        field_allow_keys(entry, WORDS("position", "yaw"));
+        read_position(entry, scene->spawns[i].position);
+        double degrees = field_number(field_get(entry, "yaw"), 0, -MAX_DEGREES, MAX_DEGREES);
+        scene->spawns[i].yaw = remainder(degrees, 360) * M_PI / 180;
+    }
+}
+
+static void read_setting(field object, const char *key, float *setting, double low, double high) {
+    *setting = (float)field_number(field_get(object, key), *setting, low, high);
+}
+
+static walk_settings read_walk(field at) {
+    walk_settings walk = walk_settings_default();
+    field_allow_keys(at, WORDS("radius", "step", "slope", "speed", "teleport", "reach", "bump"));
+    read_setting(at, "radius", &walk.radius, 0.05, 1);
+    read_setting(at, "step", &walk.step, 0, 1);
+    read_setting(at, "slope", &walk.slope, 1, 85);
+    read_setting(at, "speed", &walk.speed, 0.1, 100);
+    read_setting(at, "teleport", &walk.teleport, 0, 1000);
+    read_setting(at, "reach", &walk.reach, 0.3, 10);
+    field bump = field_get(at, "bump");
+    field_allow_keys(bump, WORDS("width", "length", "height"));
+    read_setting(bump, "width", &walk.bump_width, 0.1, 10);
+    read_setting(bump, "length", &walk.bump_length, 0.1, 10);
+    read_setting(bump, "height", &walk.bump_height, 0.5, 20);
+    return walk;
+}
+
+static void read_root(manifest_reader *reader, field root) {
+    // First, since a later version's keys would otherwise be reported as misspellings.
+    field version = field_get(root, "version");
+    if (field_number(version, 1, -INFINITY, INFINITY) != 1)
+        field_fail(version, "this program reads version 1, not %g",
+                   json_number_value(version.value));
+    if (field_get(root, "asset").value)
+        field_fail(root, "this is glTF, not a manifest; give it the extension .gltf");
+    field_allow_keys(root, WORDS("version", "world", "spawn", "objects", "sockets", "walk"));
+    read_world(reader, field_get(root, "world"));
+    read_spawns(reader->description, field_get(root, "spawn"));
+    read_objects(reader, field_get(root, "objects"));
+    read_sockets(reader, field_get(root, "sockets"));
+    reader->description->walk = read_walk(field_get(root, "walk"));
+    if (root.file->guessed_encoding &&
+        !string_list_add(&reader->result->warnings,
+                         "it is not UTF-8, and was read as Windows-1252"))
+        field_fail(root, OUT_OF_MEMORY);
+}
+
+bool manifest_read(const char *path, blob contents, manifest *result,
+                   scene_description *description, failure *error) {
+    if (contents.size > MANIFEST_MAX_BYTES)
+        return failure_set(error, "%s: a manifest may be at most %d MiB", path,
+                           MANIFEST_MAX_BYTES >> 20);
+    document file;
+    if (document_open(&file, path, contents, JSON_REJECT_DUPLICATES, error)) {
+        manifest_reader reader = {result, description, json_object(), json_object()};
+        read_root(&reader, document_root(&file));
+        json_decref(reader.object_names);
+        json_decref(reader.socket_names);
+    }
+    document_close(&file);
+    return !file.failed;
+}
+
+void manifest_free(manifest *result) {
+    string_list_free(&result->world_files);
+    string_list_free(&result->object_files);
+    string_list_free(&result->warnings);
+    free(result->world_colliders);
+    *result = (manifest){0};
+}

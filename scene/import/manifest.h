@@ -1,0 +1,32 @@
+// The manifest: the JSON file that places meshes and sets a scene's rules. docs/scene-format.md
+// describes it.
+#pragma once
+
+#include "scene/description.h"
+#include "scene/failure.h"
+#include "scene/import/file.h"
+#include "scene/import/list.h"
+
+enum {
+    MANIFEST_MAX_BYTES = 32 << 20,
+    MANIFEST_MAX_WORLD = 100000,
+    MANIFEST_MAX_SPAWNS = 4096,
+    MANIFEST_MAX_SOCKETS = 4096,
+    MANIFEST_MAX_NAME_BYTES = 256,
+};
+
+#define PLACEMENT_DEFAULT ((placement){.scale = {1, 1, 1}, .rotation = {0, 0, 0, 1}})
+
+// What a manifest says beyond what a description holds. Zeroed is empty.
+typedef struct {
+    string_list world_files, object_files; // As written, one for each placement and object.
+    collider_kind *world_colliders;
+    string_list warnings; // Without the manifest's name.
+} manifest;
+
+// Fills the empty `result` and, in the empty `description`, everything but the name, the meshes and
+// the files. The caller frees both whether or not this succeeds. Opens no other file.
+bool manifest_read(const char *path, blob contents, manifest *result,
+                   scene_description *description, failure *error);
+
+void manifest_free(manifest *result);

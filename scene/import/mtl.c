@@ -1,0 +1,56 @@
+#include "scene/import/mtl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/import/statements.h"
+#include "scene/import/text.h"
+
+static bool names_texture(const char *keyword) {
+    static const char *const keywords[] = {"bump", "disp", "decal", "refl", "norm"};
+    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+        if (strcasecmp(keyword, keywords[i]) == 0)
+            return true;
+    return strncasecmp(keyword, "map_", 4) == 0 && strcasecmp(keyword, "map_aat") != 0;
+}
+
+// Whether `text` starts with a number that is not the last word, which is always the file's.
+static bool starts_with_argument(const char *text) {
+    char *end;
+    strtod(text, &end);
+    return end > text && (*end == ' ' || *end == '\t');
+}
+
+// Each option has one argument, and some may have more numbers: "-s 2 2 1 -clamp on wood.png".
+static void skip_options(statements *reader) {
+    while (*reader->rest == '-' && strpbrk(reader->rest, " \t")) {
+        const char *option = statements_word(reader);
+        int optional = 0;
+        if (strcmp(option, "-mm") == 0)
+            optional = 1;
+        else if (strlen(option) == 2 && strchr("ost", option[1]))
+            optional = 2;
+        statements_word(reader);
+        for (; optional > 0 && starts_with_argument(reader->rest); optional--)
+            statements_word(reader);
+    }
+}
+
+const char *mtl_list_textures(blob contents, string_list *textures) {
+    blob text;
+    const char *cause = text_decode(contents, &text, NULL);
+    statements reader = {.text = text};
+    for (const char *keyword; !cause && (keyword = statements_next(&reader));) {
+        if (!names_texture(keyword))
+            continue;
+        skip_options(&reader);
+        const char *name = statements_name(&reader);
+        if (*name && !string_list_add(textures, "%s", name))
+            cause = OUT_OF_MEMORY;
+    }
+    if (!cause)
+        cause = reader.cause;
+    statements_free(&reader);
+    blob_free(&text);
+    return cause;
+}

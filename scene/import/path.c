@@ -1,0 +1,81 @@
+#include "scene/import/path.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool path_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path_name(path), '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static void turn_backslashes(char *name) {
+    while ((name = strchr(name, '\\')))
+        *name = '/';
+}
+
+// Drops "." and empty steps, and with `fold` each ".." together with the step before it. Returns
+// false if a ".." has no step before it.
+static bool tidy(char *path, bool fold) {
+    char *start = path + (*path == '/');
+    char *end = start;
+    for (const char *step = start; *step; step += strspn(step, "/")) {
+        size_t length = strcspn(step, "/");
+        if (fold && length == 2 && strncmp(step, "..", 2) == 0) {
+            if (end == start)
+                return false;
+            char *slash = memrchr(start, '/', end - start);
+            end = slash ? slash : start;
+        } else if (length > 1 || (length == 1 && *step != '.')) {
+            if (end > start)
+                *end++ = '/';
+            memmove(end, step, length);
+            end += length;
+        }
+        step += length;
+    }
+    *end = '\0';
+    return true;
+}
+
+char *path_beside(const char *from, const char *name) {
+    int folder = *name == '/' || *name == '\\' ? 0 : (int)(path_name(from) - from);
+    char *path;
+    if (asprintf(&path, "%.*s%s", folder, from, name) < 0)
+        return NULL;
+    turn_backslashes(path + folder);
+    // ".." is left to the system, which knows where a linked folder really is.
+    tidy(path, false);
+    return path;
+}
+
+bool path_confine(char *name) {
+    turn_backslashes(name);
+    size_t scheme = 0;
+    while (isalpha((unsigned char)name[scheme]))
+        scheme++;
+    bool url_or_drive = scheme > 0 && strncmp(name + scheme, ":/", 2) == 0;
+    return *name != '/' && !url_or_drive && tidy(name, true);
+}
+
+void path_unescape(char *uri) {
+    char *end = uri;
+    for (; *uri; uri++) {
+        long byte = 0;
+        if (*uri == '%' && isxdigit((unsigned char)uri[1]) && isxdigit((unsigned char)uri[2]))
+            byte = strtol((char[]){uri[1], uri[2], '\0'}, NULL, 16);
+        if (byte) {
+            *end++ = (char)byte;
+            uri += 2;
+        } else {
+            *end++ = *uri;
+        }
+    }
+    *end = '\0';
+}

@@ -1,0 +1,21 @@
+// File names, as text. Nothing here touches the disk.
+#pragma once
+
+#include <stdbool.h>
+
+// What follows the last slash.
+const char *path_name(const char *path);
+
+// Whether the name ends in `extension` (".obj"), in any case.
+bool path_has_extension(const char *path, const char *extension);
+
+// `name`, as written inside the file `from`, as a path of its own: with forward slashes, and with
+// no "." or empty steps. The caller frees it. NULL when out of memory.
+char *path_beside(const char *from, const char *name);
+
+// Rewrites `name` in place as a relative path with forward slashes and no "." or ".." steps.
+// Returns false if it is absolute, is a URL, or climbs above where it starts.
+bool path_confine(char *name);
+
+// Undoes a URI's %XX escapes in place. A % that starts no escape stays, and so does %00.
+void path_unescape(char *uri);

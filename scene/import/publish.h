@@ -1,0 +1,19 @@
+// The allow-list of files that a renderer may fetch.
+//
+// Each mesh gets a numbered folder of its own ("0/plant.gltf"), under which the files that it names
+// keep their relative places ("0/textures/steel.png"). So its references work unchanged, meshes
+// with the same name do not clash, and a URL tells nothing about the server's disk.
+#pragma once
+
+#include "scene/import/model.h"
+
+typedef struct {
+    scene_description *description;
+    size_t capacity; // Of its `files`.
+    size_t mesh_count;
+} publisher;
+
+// Lists the mesh at `file`, and those of its buffers, materials and images that lie in its folder
+// and are not hidden; the rest become one of its warnings. Returns the mesh's URL, which the
+// description owns, or NULL when out of memory.
+const char *publish_mesh(publisher *files, file_location file, model *mesh);

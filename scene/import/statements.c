@@ -1,0 +1,93 @@
+#include "scene/import/statements.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/import/list.h"
+
+#define BLANKS " \t\f\v"
+
+static bool is_blank(int letter) {
+    return letter == ' ' || letter == '\t' || letter == '\f' || letter == '\v';
+}
+
+// The next line, without the blanks around it.
+static blob take_line(statements *reader) {
+    const unsigned char *text = reader->text.bytes;
+    size_t start = reader->offset, end = start, size = reader->text.size;
+    while (end < size && text[end] != '\n' && text[end] != '\r')
+        end++;
+    bool crlf = end + 1 < size && text[end] == '\r' && text[end + 1] == '\n';
+    reader->offset = end + 1 + crlf;
+    reader->lines_read++;
+    while (start < end && is_blank(text[start]))
+        start++;
+    while (start < end && is_blank(text[end - 1]))
+        end--;
+    return (blob){text + start, end - start, NULL};
+}
+
+// Copies a line and those that continue it to the buffer. Returns their length.
+static size_t gather(statements *reader) {
+    size_t length = 0;
+    reader->line = reader->lines_read + 1;
+    while (reader->offset < reader->text.size) {
+        blob line = take_line(reader);
+        if (line.size == 0 || line.bytes[0] == '#')
+            break;
+        if (memchr(line.bytes, '\0', line.size))
+            reader->cause = "this is binary data, not text";
+        else if (!list_reserve(&reader->buffer, &reader->capacity, length + line.size + 1, 1))
+            reader->cause = OUT_OF_MEMORY;
+        if (reader->cause)
+            return 0;
+        memcpy(reader->buffer + length, line.bytes, line.size);
+        length += line.size;
+        reader->buffer[length] = '\0';
+        // A comment that ends in a Windows folder must not swallow the next line.
+        if (reader->buffer[length - 1] != '\\' || memmem(line.bytes, line.size, " #", 2))
+            break;
+        reader->buffer[length - 1] = ' ';
+    }
+    return length;
+}
+
+const char *statements_next(statements *reader) {
+    while (reader->offset < reader->text.size && !reader->cause) {
+        if (gather(reader) == 0)
+            continue;
+        reader->rest = reader->buffer;
+        const char *keyword = statements_word(reader);
+        if (keyword)
+            return keyword;
+    }
+    return NULL;
+}
+
+const char *statements_word(statements *reader) {
+    char *word = reader->rest + strspn(reader->rest, BLANKS);
+    char *end = word + strcspn(word, BLANKS "#");
+    reader->rest = is_blank(*end) ? end + 1 + strspn(end + 1, BLANKS) : end;
+    *end = '\0';
+    return end > word ? word : NULL;
+}
+
+char *statements_name(statements *reader) {
+    char *name = reader->rest, *end = strstr(name, " # ");
+    if (!end)
+        end = name + strlen(name);
+    reader->rest = end;
+    while (end > name && is_blank(end[-1]))
+        end--;
+    if (end - name >= 2 && *name == '"' && end[-1] == '"') {
+        name++;
+        end--;
+    }
+    *end = *reader->rest = '\0';
+    return name;
+}
+
+void statements_free(statements *reader) {
+    free(reader->buffer);
+    *reader = (statements){0};
+}

@@ -1,0 +1,21 @@
+// Text as editors and exporters save it, and text that is safe to print.
+#pragma once
+
+#include <stdbool.h>
+
+#include "scene/import/file.h"
+
+// Gives `raw` as UTF-8, with no byte-order mark and none of the padding that tools leave at the
+// end. UTF-16 and UTF-32 are converted. Other bytes that are not UTF-8 are taken for Windows-1252,
+// which sets `*guessed` (if not NULL). `text` may borrow from `raw`; release it with blob_free.
+// Returns the cause of a failure, or NULL.
+const char *text_decode(blob raw, blob *text, bool *guessed);
+
+// Whether this is UTF-8 with no control character.
+bool text_is_printable(const char *text);
+
+// Overwrites with `mark` each byte that text_is_printable would object to.
+void text_scrub(char *text, char mark);
+
+// Of `names`, which ends in NULL, the one that `word` is most likely a slip for; NULL if none is.
+const char *text_nearest(const char *word, const char *const *names);
