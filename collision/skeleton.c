@@ -102,7 +102,8 @@ vec3 skeleton_hollow(hand_side side) {
 }
 
 pose skeleton_wrist_for_grip(hand_side side, pose grip) {
-    // In grip space the back of a right hand faces +X, that of a left hand -X, and the arm is at +Y.
+    // In grip space the back of a right hand faces +X, that of a left hand -X, and the arm is at
+    // +Y.
     float back = side == HAND_LEFT ? -1.0F : 1.0F;
     quat turn = quat_from_axes((vec3){0, 0, back}, (vec3){back, 0, 0}, (vec3){0, 1, 0});
     vec3 offset = vec_scale(quat_rotate(turn, skeleton_hollow(side)), -1);

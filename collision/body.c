@@ -1,0 +1,298 @@
+#include "collision/body.h"
+
+#include "collision/planes.h"
+#include "collision/tolerance.h"
+
+enum { MAX_WALLS = 12, MAX_TRIES = 6 };
+
+// What a stride has met so far, as limits on its level motion.
+typedef struct {
+    plane planes[MAX_WALLS];
+    int count;
+} wall_list;
+
+static float axis_bottom(const walk_settings *walk) {
+    return walk->step + STEP_MARGIN + walk->radius;
+}
+
+float body_min_height(const walk_settings *walk) {
+    return axis_bottom(walk) + walk->radius;
+}
+
+capsule body_capsule(const walk_settings *walk, vec3 feet, float height) {
+    return (capsule){vec_raise(feet, axis_bottom(walk)), vec_raise(feet, height - walk->radius),
+                     walk->radius};
+}
+
+static vec3 middle_of(const walk_settings *walk, vec3 feet, float height) {
+    return vec_raise(feet, max_f(height / 2, axis_bottom(walk)));
+}
+
+static footprint footprint_at(const baked_scene *baked, vec3 feet, float below, float above) {
+    return (footprint){.x = feet.x,
+                       .z = feet.z,
+                       .radius = baked->walk.radius * FOOTPRINT_SHARE,
+                       .low = feet.y - below,
+                       .high = feet.y + above,
+                       .min_up = baked->min_up};
+}
+
+// The triangles that the body or its segments could meet within `travel` of where it is.
+static surface near_body(const body *walker, body_space space, float travel) {
+    const walk_settings *walk = &space.baked->walk;
+    float side = max_f(walk->radius, max_f(walk->bump_width, walk->bump_length) / 2) + travel;
+    float tall = max_f(walk->bump_height, BODY_MAX_HEIGHT) / 2 + walk->step + walk->radius + travel;
+    vec3 middle = middle_of(walk, walker->feet, walker->height);
+    vec3 half = {side + STEP_MARGIN, tall, side + STEP_MARGIN};
+    region reach = {vec_sub(middle, half), vec_add(middle, half)};
+    return grid_query(space.baked, LAYER_BODY, reach, space.cache);
+}
+
+static bool sweep_by(const surface *near, capsule shape, vec3 motion, surface_hit *hit) {
+    return surface_sweep(near, shape, vec_add(shape.a, motion), vec_add(shape.b, motion), BODY_SKIN,
+                         hit);
+}
+
+// The plane that leaves `shape` a skin short of what it hit.
+static plane plane_of(capsule shape, const surface_hit *hit) {
+    float distance = min_f(vec_dot(vec_sub(shape.a, hit->point), hit->normal),
+                           vec_dot(vec_sub(shape.b, hit->point), hit->normal));
+    return (plane){hit->normal, shape.radius + BODY_SKIN - distance};
+}
+
+// How much of a motion brings `shape` to rest at what it hit.
+static float share_before(capsule shape, vec3 motion, const surface_hit *hit) {
+    plane limit = plane_of(shape, hit);
+    return clamp_f(limit.least / min_f(vec_dot(limit.normal, motion), -1e-12F), 0, hit->t);
+}
+
+// Adds the limit that a plane puts on level motion.
+static void add_wall(wall_list *walls, plane limit) {
+    float lean = vec_length(vec_level(limit.normal));
+    if (lean > 1e-4F && walls->count < MAX_WALLS)
+        walls->planes[walls->count++] = (plane){vec_scale(vec_level(limit.normal), 1 / lean),
+                                                min_f(limit.least / lean, BODY_SKIN)};
+}
+
+// Walls that the level segments found the body resting on. Sliding starts from these, which spares
+// the sweep that would find them again.
+static void seed_walls(wall_list *walls, const body *walker, const walk_settings *walk) {
+    capsule shape = body_capsule(walk, walker->feet, walker->height);
+    for (bump_segment segment = BUMP_LEFT; segment <= BUMP_BACK; segment++) {
+        if (!bump_touches(&walker->bump, segment))
+            continue;
+        plane limit = plane_of(shape, &walker->bump.hits[segment]);
+        if (abs_f(limit.least) < BODY_SKIN / 8)
+            add_wall(walls, limit);
+    }
+}
+
+// Prefers a motion that also restores the skin; in a tight spot, keeping what is left of it will
+// do.
+static bool slide_along(plane *planes, int count, vec3 wanted, vec3 *motion) {
+    if (planes_solve(planes, count, wanted, motion) &&
+        vec_length(*motion) <= vec_length(wanted) + BODY_SKIN)
+        return true;
+    for (int i = 0; i < count; i++)
+        planes[i].least = min_f(planes[i].least, 0);
+    return planes_solve(planes, count, wanted, motion);
+}
+
+// Finds the ground for a body that has moved to `moved->feet`, up to `below` lower or a step
+// higher.
+static bool find_support(body *moved, const baked_scene *baked, const surface *near, float below,
+                         bool careful, float *ground) {
+    const walk_settings *walk = &baked->walk;
+    float feet = moved->feet.y;
+    float above = walk->step + STEP_MARGIN;
+    bump_cast_upright(&moved->bump, near, walk, middle_of(walk, moved->feet, moved->height));
+    const surface_hit *down = &moved->bump.hits[BUMP_DOWN];
+    bool seen = bump_touches(&moved->bump, BUMP_DOWN) && down->normal.y >= baked->min_up &&
+                down->point.y >= feet - below && down->point.y <= feet + above;
+    *ground = down->point.y;
+    if (seen && !careful && down->point.y >= feet - LEVEL_GROUND)
+        return true;
+
+    // The segment may have fallen past an edge, between treads or through a grating.
+    float felt;
+    if (!surface_ground(near, footprint_at(baked, moved->feet, below, above), &felt))
+        return seen;
+    if (!seen || felt > *ground + LEVEL_GROUND)
+        *ground = felt;
+    return true;
+}
+
+// Follows the ground after a level move. Returns false, with the way that it faces, when the new
+// place refuses the body: a slope too steep, or a step with too little headroom over it.
+static bool follow_ground(body *moved, const baked_scene *baked, const surface *near, bool careful,
+                          vec3 *refusal) {
+    const walk_settings *walk = &baked->walk;
+    float below = moved->grounded ? walk->step + STEP_MARGIN : 0;
+    float ground;
+    if (!find_support(moved, baked, near, below, careful, &ground)) {
+        const surface_hit *down = &moved->bump.hits[BUMP_DOWN];
+        moved->grounded = false;
+        *refusal = down->normal;
+        return !bump_touches(&moved->bump, BUMP_DOWN) ||
+               down->point.y <= moved->feet.y + LEVEL_GROUND;
+    }
+    capsule shape = body_capsule(walk, moved->feet, moved->height);
+    vec3 rise = {0, ground - moved->feet.y, 0};
+    surface_hit hit;
+    if (abs_f(rise.y) < 1e-5F) {
+        ground = moved->feet.y; // Rounding alone: a level floor stays exactly level.
+    } else if (sweep_by(near, shape, rise, &hit)) {
+        if (rise.y > 0) {
+            *refusal = hit.normal;
+            return false;
+        }
+        ground = moved->feet.y + rise.y * share_before(shape, rise, &hit);
+    }
+    moved->feet.y = ground;
+    moved->grounded = true;
+    moved->fall_speed = 0;
+    return true;
+}
+
+// One stride: proposes a motion within the walls met so far, and takes it only if a sweep agrees.
+static bool stride(body *walker, const baked_scene *baked, const surface *near, vec3 wanted) {
+    capsule shape = body_capsule(&baked->walk, walker->feet, walker->height);
+    wall_list walls = {.count = 0};
+    seed_walls(&walls, walker, &baked->walk);
+    for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
+        vec3 motion;
+        if (!slide_along(walls.planes, walls.count, wanted, &motion))
+            return false;
+        bool stopped = vec_length2(motion) < 1e-10F;
+        surface_hit hit;
+        if (!stopped && sweep_by(near, shape, motion, &hit)) {
+            add_wall(&walls, plane_of(shape, &hit));
+            continue;
+        }
+        body moved = *walker;
+        moved.feet = stopped ? walker->feet : vec_add(walker->feet, motion);
+        vec3 refusal;
+        if (follow_ground(&moved, baked, near, walls.count > 0, &refusal)) {
+            bool progress = !vec_equal(moved.feet, walker->feet);
+            *walker = moved;
+            return progress;
+        }
+        if (stopped)
+            return false;
+        if (vec_dot(vec_level(refusal), motion) > -1e-3F * vec_length(motion))
+            refusal = vec_unit(vec_scale(motion, -1), refusal);
+        add_wall(&walls, (plane){refusal, 0});
+    }
+    return false;
+}
+
+void body_walk(body *walker, body_space space, vec3 motion) {
+    float distance = vec_length(motion);
+    if (distance < 1e-5F)
+        return;
+    // Each stride looks at the ground again, so none may be longer than the footprint can feel.
+    float longest = space.baked->walk.radius * FOOTPRINT_SHARE;
+    int strides = 1 + (int)(distance / longest);
+    vec3 each = vec_scale(motion, 1 / (float)strides);
+    for (int i = 0; i < strides; i++) {
+        surface near = near_body(walker, space, longest);
+        if (!stride(walker, space.baked, &near, each))
+            break;
+    }
+}
+
+// Drops by up to `depth`, sliding off whatever the capsule or the feet land on.
+static vec3 slide_down(const body *walker, const baked_scene *baked, const surface *near,
+                       float depth) {
+    float toes = baked->walk.radius * FOOTPRINT_SHARE;
+    vec3 ball = vec_raise(walker->feet, toes);
+    capsule shapes[2] = {body_capsule(&baked->walk, walker->feet, walker->height),
+                         {ball, ball, toes}};
+    plane planes[MAX_TRIES];
+    vec3 motion;
+    for (int count = 0; count < MAX_TRIES; count++) {
+        if (!slide_along(planes, count, (vec3){0, -depth, 0}, &motion))
+            break;
+        surface_hit hit;
+        int blocked = 0;
+        while (blocked < 2 && !sweep_by(near, shapes[blocked], motion, &hit))
+            blocked++;
+        if (blocked == 2)
+            return motion;
+        planes[count] = plane_of(shapes[blocked], &hit);
+        planes[count].least = min_f(planes[count].least, BODY_SKIN / 8);
+    }
+    return (vec3){0, 0, 0};
+}
+
+void body_fall(body *walker, body_space space, float dt) {
+    if (walker->grounded)
+        return;
+    const baked_scene *baked = space.baked;
+    float speed = min_f(walker->fall_speed + GRAVITY * dt, FALL_MAX_SPEED);
+    float depth = (walker->fall_speed + speed) / 2 * dt;
+    surface near = near_body(walker, space, depth);
+    float ground;
+    if (find_support(walker, baked, &near, depth, true, &ground)) {
+        capsule shape = body_capsule(&baked->walk, walker->feet, walker->height);
+        surface_hit hit;
+        if (!sweep_by(&near, shape, (vec3){0, ground - walker->feet.y, 0}, &hit)) {
+            walker->feet.y = ground;
+            walker->fall_speed = 0;
+            walker->grounded = true;
+            return;
+        }
+    }
+    vec3 motion = slide_down(walker, baked, &near, depth);
+    walker->feet = vec_add(walker->feet, motion);
+    // Wedged between steep sides, or perched on a rail: that is standing too.
+    walker->grounded = depth > BODY_SKIN && motion.y > -depth / 100;
+    walker->fall_speed = walker->grounded ? 0 : speed;
+}
+
+void body_resize(body *walker, body_space space, float height) {
+    const walk_settings *walk = &space.baked->walk;
+    height = max_f(min_f(height, BODY_MAX_HEIGHT), body_min_height(walk));
+    if (height > walker->height && bump_touches(&walker->bump, BUMP_UP)) {
+        float headroom = walker->bump.hits[BUMP_UP].point.y - walker->feet.y - BODY_SKIN;
+        height = clamp_f(headroom, walker->height, height);
+    }
+    if (height > walker->height) {
+        surface near = near_body(walker, space, height - walker->height);
+        vec3 top = vec_raise(walker->feet, walker->height - walk->radius);
+        capsule crown = {top, top, walk->radius};
+        vec3 growth = {0, height - walker->height, 0};
+        surface_hit hit;
+        if (sweep_by(&near, crown, growth, &hit))
+            height = walker->height + growth.y * share_before(crown, growth, &hit);
+    }
+    walker->height = height;
+}
+
+void body_feel(body *walker, body_space space, vec3 facing) {
+    const walk_settings *walk = &space.baked->walk;
+    surface near = near_body(walker, space, 0);
+    bump_cast_level(&walker->bump, &near, walk, middle_of(walk, walker->feet, walker->height),
+                    facing);
+}
+
+bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {
+    surface statics = baked_statics(baked, LAYER_BODY);
+    float ground;
+    if (!surface_ground(&statics, footprint_at(baked, *point, range, range), &ground))
+        return false;
+    point->y = ground;
+    return true;
+}
+
+bool body_fits(const baked_scene *baked, vec3 feet, float height) {
+    surface statics = baked_statics(baked, LAYER_BODY);
+    return !surface_overlaps(&statics, body_capsule(&baked->walk, feet, height));
+}
+
+void body_place(body *walker, body_space space, vec3 feet) {
+    *walker = (body){.feet = feet, .height = body_min_height(&space.baked->walk)};
+    surface near = near_body(walker, space, 0);
+    float ground;
+    walker->grounded = find_support(walker, space.baked, &near, LEVEL_GROUND, true, &ground);
+}

@@ -1,0 +1,48 @@
+// The walking body: an upright capsule from step height to the crown of the head, over a footprint.
+//
+// Every move keeps one invariant, and is refused otherwise: the capsule's axis stays a radius away
+// from both faces of every static triangle.
+#pragma once
+
+#include "collision/bump.h"
+#include "collision/grid.h"
+
+typedef struct {
+    vec3 feet;
+    float height; // From the feet to the top of the capsule.
+    float fall_speed;
+    bool grounded;
+    bump_result bump; // As cast from where it stands.
+} body;
+
+// What a body moves among.
+typedef struct {
+    const baked_scene *baked;
+    grid_cache *cache;
+} body_space;
+
+// The height of a body whose capsule has shrunk to a ball.
+float body_min_height(const walk_settings *walk);
+
+capsule body_capsule(const walk_settings *walk, vec3 feet, float height);
+
+// Looks for walkable ground up to `range` above or below `point`, and moves the point onto it.
+bool body_find_ground(const baked_scene *baked, vec3 *point, float range);
+
+// Whether a body of this height has room at `feet`.
+bool body_fits(const baked_scene *baked, vec3 feet, float height);
+
+// Puts a body at `feet` with no sweep, at its least height.
+void body_place(body *walker, body_space space, vec3 feet);
+
+// Shrinks to `height` at once, or grows toward it as far as there is headroom.
+void body_resize(body *walker, body_space space, float height);
+
+// Moves by the level `motion`: along walls, over steps and up walkable slopes.
+void body_walk(body *walker, body_space space, vec3 motion);
+
+// Lets gravity act on a body that has no ground under it.
+void body_fall(body *walker, body_space space, float dt);
+
+// Casts the level BUMP segments, once the body has finished moving.
+void body_feel(body *walker, body_space space, vec3 facing);

@@ -1,0 +1,26 @@
+// BUMP: the six segments that a walker carries, both ways along its three axes.
+//
+// They turn with the head's yaw and stay level. The down segment finds the ground, the up segment
+// the headroom, and the four level ones the walls.
+#pragma once
+
+#include "collision/settings.h"
+#include "collision/surface.h"
+#include "collision/view.h"
+
+typedef struct {
+    uint32_t touching;               // Bit s: segment s meets a triangle.
+    surface_hit hits[BUMP_SEGMENTS]; // Where, for those that do.
+} bump_result;
+
+static inline bool bump_touches(const bump_result *bump, bump_segment segment) {
+    return bump->touching >> segment & 1;
+}
+
+// Casts the four level segments from the middle of a body that looks along the level unit `facing`.
+void bump_cast_level(bump_result *bump, const surface *near, const walk_settings *walk, vec3 middle,
+                     vec3 facing);
+
+// Casts the up and down segments.
+void bump_cast_upright(bump_result *bump, const surface *near, const walk_settings *walk,
+                       vec3 middle);

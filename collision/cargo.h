@@ -1,0 +1,25 @@
+// An object as the thing that moves, in a hand or loose.
+//
+// Two meshes can only come to cross by an edge of one meeting a triangle of the other, or a corner
+// of the other meeting a face of the first. Both are sweeps of a very thin capsule.
+#pragma once
+
+#include "collision/vicinity.h"
+
+// A part of the moving object, in its own frame, and what that part met.
+typedef void cargo_listener(capsule part, const contact *met, void *context);
+
+// Moves the object's mesh from one pose to another through `near`, which must not include the
+// object itself. Tells `listen` of every part that is stopped; returns whether any was.
+bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_listener *listen,
+                 void *context);
+
+// Tells `listen`, if not NULL, of every part within `margin` of something while the object is at
+// `at`. Returns whether any is.
+bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
+                    cargo_listener *listen, void *context);
+
+// Readies an object that is about to move for the first time in a while. Authors put things exactly
+// on a surface, or a little into it, where a sweep cannot tell the sides apart: this shifts it
+// clear by the least that it can, or marks it `embedded`.
+void cargo_loosen(surroundings all, uint32_t id, grid_cache *cache);

@@ -1,0 +1,144 @@
+#include "collision/finger.h"
+
+#include "collision/tolerance.h"
+
+// A link that stops part way ends on the chord of its arc, a little short. Aiming no more than this
+// angle past the contact keeps that loss near 1%.
+#define OVERSHOOT 0.02F
+#define LEAST_TURN 0.002F // Radians: a fifth of a millimetre at a fingertip.
+
+typedef struct {
+    proxy *hand;
+    const vicinity *near;
+    const hand_form *target;
+    int tip;
+    vec3
+        next[HAND_JOINTS]; // The shape being tried, in the palm's frame; only this finger's is set.
+} bending;
+
+// The share of its motion after which a link rests on the plane of a contact; 1 if it never does.
+static float share_before(capsule from, capsule to, const surface_hit *hit) {
+    float share = 1;
+    for (int end = 0; end < 2; end++) {
+        float rest = from.radius + FINE_SKIN;
+        float now = vec_dot(vec_sub(end ? from.b : from.a, hit->point), hit->normal) - rest;
+        float then = vec_dot(vec_sub(end ? to.b : to.a, hit->point), hit->normal) - rest;
+        if (then < min_f(now, 0) - FINE_SKIN / 2)
+            share = min_f(share, max_f(now, 0) / (now - then));
+    }
+    return share;
+}
+
+static capsule next_link(const bending *bend, int link) {
+    pose palm = bend->hand->form.palm;
+    return (capsule){pose_apply(palm, bend->next[skeleton_parent(link)]),
+                     pose_apply(palm, bend->next[link]), 0};
+}
+
+// The keep-contact rule for one link: it rests on something and would go on into it.
+static bool still_approaches(const bending *bend, int link) {
+    const proxy *hand = bend->hand;
+    if (!(hand->touching >> link & 1) ||
+        (hand->contacts[link].object && proxy_ignores(hand, hand->contacts[link].object)))
+        return false;
+    contact kept = proxy_contact(hand, bend->near->all, link);
+    capsule from = form_link(&hand->form, link);
+    // The palm may have carried the link away from where it touched.
+    vec3 along = vec_sub(from.b, from.a);
+    float share =
+        vec_dot(vec_sub(kept.hit.point, from.a), along) / max_f(vec_length2(along), 1e-12F);
+    vec3 nearest = vec_mad(from.a, along, clamp_f(share, 0, 1));
+    return vec_distance(nearest, kept.hit.point) < from.radius + 1.1F * FINE_SKIN &&
+           share_before(from, next_link(bend, link), &kept.hit) < 0.01F;
+}
+
+// How much of the way to `next` the links from `first` to the tip can go.
+static float free_share(const bending *bend, int first) {
+    for (int link = first; link <= bend->tip; link++)
+        if (still_approaches(bend, link))
+            return 0;
+    float share = 1;
+    for (int link = bend->tip; link >= first && share > 0; link--) {
+        capsule from = form_link(&bend->hand->form, link);
+        capsule to = next_link(bend, link);
+        contact met;
+        if (vicinity_sweep(bend->near, from, to.a, to.b, &met))
+            share = min_f(share, min_f(met.hit.t, share_before(from, to, &met.hit)));
+    }
+    return share;
+}
+
+static void advance(bending *bend, int first, float share) {
+    vec3 *shape = bend->hand->form.shape;
+    for (int joint = first; joint <= bend->tip; joint++) {
+        shape[joint] =
+            share == 1 ? bend->next[joint] : vec_lerp(shape[joint], bend->next[joint], share);
+        bend->next[joint] = shape[joint];
+    }
+}
+
+static vec3 bone_of(const vec3 *shape, int joint) {
+    return vec_sub(shape[joint], shape[skeleton_parent(joint)]);
+}
+
+static vec3 direction_of(const vec3 *shape, int joint) {
+    return vec_unit(bone_of(shape, joint), (vec3){0, 0, -1});
+}
+
+// Sets `next` to the bones from `first` on, turned together and at their tracked lengths.
+static void plan_turn(bending *bend, int first, quat turn) {
+    for (int joint = first; joint <= bend->tip; joint++) {
+        vec3 direction = quat_rotate(turn, direction_of(bend->hand->form.shape, joint));
+        bend->next[joint] = vec_mad(bend->next[joint - 1], direction,
+                                    vec_length(bone_of(bend->target->shape, joint)));
+    }
+}
+
+// Turns the bone that ends in `joint` toward the tracked angle that it makes with the one before.
+static void bend_joint(bending *bend, int joint, bool at_knuckle) {
+    const vec3 *shape = bend->hand->form.shape;
+    const vec3 *tracked = bend->target->shape;
+    vec3 wanted = direction_of(tracked, joint);
+    if (!at_knuckle)
+        wanted = quat_rotate(
+            quat_between(direction_of(tracked, joint - 1), direction_of(shape, joint - 1)), wanted);
+    vec3 now = direction_of(shape, joint);
+    float angle = vec_distance(now, wanted);
+    if (angle < LEAST_TURN)
+        return;
+    quat turn = quat_between(now, wanted);
+    plan_turn(bend, joint, turn);
+    float share = free_share(bend, joint);
+    if (share < 1 && share * angle < LEAST_TURN) {
+        share = 0;
+    } else if ((1 - share) * angle > OVERSHOOT) {
+        plan_turn(bend, joint, quat_blend(QUAT_IDENTITY, turn, share + OVERSHOOT / angle));
+        share = free_share(bend, joint);
+        if (share < 0.5F && angle > 0.2F) // The arc met what the chord had not.
+            share = 0;
+    }
+    advance(bend, joint, share);
+}
+
+bool finger_move(proxy *hand, const vicinity *near, const hand_form *target, int finger) {
+    bending bend = {.hand = hand, .near = near, .target = target, .tip = skeleton_tip(finger)};
+    int root = skeleton_root(finger);
+    int knuckle = bend.tip - 3;
+    for (int joint = root; joint <= bend.tip; joint++)
+        bend.next[joint] = target->shape[joint];
+    if (free_share(&bend, root) == 1) {
+        advance(&bend, root, 1);
+        return true;
+    }
+
+    // The joints in the palm shift a little with tracking, and take the finger with them.
+    vec3 shift = vec_sub(target->shape[knuckle], hand->form.shape[knuckle]);
+    for (int joint = knuckle + 1; joint <= bend.tip; joint++)
+        bend.next[joint] = vec_add(hand->form.shape[joint], shift);
+    float moved = vec_length(shift) + vec_distance(target->shape[root], hand->form.shape[root]);
+    advance(&bend, root, moved > FINE_SKIN ? free_share(&bend, root) : 0);
+
+    for (int joint = knuckle + 1; joint <= bend.tip; joint++)
+        bend_joint(&bend, joint, joint == knuckle + 1);
+    return false;
+}

@@ -1,0 +1,10 @@
+// Bends one finger of a proxy toward its tracked shape, joint by joint from root to tip.
+//
+// Joints turn, so bones keep their length. A joint that is stopped leaves those beyond it free to
+// go on, which is what wraps a finger around an object.
+#pragma once
+
+#include "collision/proxy.h"
+
+// Returns whether the finger reached the shape that it has in `target`.
+bool finger_move(proxy *hand, const vicinity *near, const hand_form *target, int finger);

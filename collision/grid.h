@@ -1,0 +1,27 @@
+// Partition filtering: the ground grid gives the obstacles near a place, their upright boxes reject
+// most, and the rest are cached until the mover leaves the cached region.
+#pragma once
+
+#include "collision/baked.h"
+
+enum { GRID_CACHE_NODES = 12 };
+
+// Never changes a result, so it need not be saved or sent. All zero is an empty cache.
+typedef struct {
+    region covered;
+    bool filled;
+    bool overflowed; // Too many obstacles for a list: the tree over all of them is quicker.
+    uint32_t count;
+    box_node tops[GRID_CACHE_NODES];
+} grid_cache;
+
+// The cells that a region touches, inclusive, clamped to the grid.
+typedef struct {
+    uint32_t first_column, last_column, first_row, last_row;
+} cell_span;
+
+cell_span grid_span(const ground_grid *grid, region space);
+
+// A surface with at least the static triangles of `layer` in `space`. A cache serves one scene and
+// one layer, and the surface is valid until its next query.
+surface grid_query(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache);

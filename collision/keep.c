@@ -1,0 +1,68 @@
+#include "collision/keep.h"
+
+#include "collision/tolerance.h"
+
+// The middle of the palm (0) or of the bending part of a finger (1 to 5), in scene space.
+static vec3 middle_of(const hand_form *form, int group) {
+    const vec3 *shape = form->shape;
+    vec3 sum = shape[0];
+    if (group == 0) {
+        for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
+            sum = vec_add(sum,
+                          vec_add(shape[skeleton_root(finger)], shape[skeleton_root(finger) + 1]));
+        return pose_apply(form->palm, vec_scale(sum, 1.0F / 9));
+    }
+    int tip = skeleton_tip(group - 1);
+    sum = vec_add(vec_add(shape[tip], shape[tip - 1]), shape[tip - 2]);
+    return pose_apply(form->palm, vec_scale(sum, 1.0F / 3));
+}
+
+// How far the tracked link lies behind the plane on which its proxy rests.
+static float depth_behind(const hand_form *target, int link, const contact *kept) {
+    capsule tracked = form_link(target, link);
+    return tracked.radius - min_f(vec_dot(vec_sub(tracked.a, kept->hit.point), kept->hit.normal),
+                                  vec_dot(vec_sub(tracked.b, kept->hit.point), kept->hit.normal));
+}
+
+void keep_note(proxy *hand, surroundings all, const hand_form *target, uint32_t held) {
+    float deepest = 0;
+    for (uint32_t left = hand->touching; left; left &= left - 1) {
+        int link = __builtin_ctz(left);
+        contact kept = proxy_contact(hand, all, link);
+        capsule resolved = form_link(&hand->form, link);
+        float gap = min_f(vec_dot(vec_sub(resolved.a, kept.hit.point), kept.hit.normal),
+                          vec_dot(vec_sub(resolved.b, kept.hit.point), kept.hit.normal)) -
+                    resolved.radius;
+        float depth = depth_behind(target, link, &kept);
+        // A link that is only near its contact has not arrived yet, and must not be held back.
+        if ((!held || kept.object != held) && gap < 2 * FINE_SKIN && depth > deepest) {
+            deepest = depth;
+            hand->pressed_link = link;
+        }
+    }
+    hand->pressing = deepest > 0;
+    for (int group = 0; hand->pressing && group <= HAND_FINGERS; group++)
+        hand->tested[group] = middle_of(target, group);
+}
+
+bool keep_holds(const proxy *hand, surroundings all, const hand_form *target) {
+    if (!hand->pressing)
+        return false;
+    contact kept = proxy_contact(hand, all, hand->pressed_link);
+    if (depth_behind(target, hand->pressed_link, &kept) <= 0)
+        return false;
+
+    vec3 normal = kept.hit.normal;
+    vec3 palm = middle_of(target, 0);
+    vec3 drift = vec_sub(palm, hand->tested[0]);
+    vec3 sideways = vec_mad(drift, normal, -vec_dot(drift, normal));
+    bool lifted = vec_dot(vec_sub(palm, middle_of(&hand->form, 0)), normal) > KEEP_PALM_DRIFT;
+    if (lifted || vec_length(sideways) > KEEP_PALM_DRIFT)
+        return false;
+    for (int group = 1; group <= HAND_FINGERS; group++) {
+        vec3 own = vec_sub(vec_sub(middle_of(target, group), hand->tested[group]), drift);
+        if (vec_length(own) > KEEP_FINGER_DRIFT)
+            return false;
+    }
+    return true;
+}

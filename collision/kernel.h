@@ -1,0 +1,24 @@
+// The builds of the SIMD kernel behind surface.h, one for each instruction set.
+#pragma once
+
+#include "collision/surface.h"
+
+typedef struct {
+    bool (*sweep)(const surface *, capsule, vec3, vec3, float, surface_hit *);
+    // With no hit to fill in, stops at the first triangle within the radius.
+    bool (*nearest)(const surface *, capsule, surface_hit *);
+    unsigned (*line)(const surface *, vec3, vec3, float, float, surface_hit *);
+    bool (*ground)(const surface *, footprint, float *);
+    void (*visit)(const surface *, capsule, packet_visitor *, void *);
+    const char *name;
+} kernel;
+
+// Four lanes: SSE2, NEON or WebAssembly SIMD.
+extern const kernel kernel_baseline;
+
+#if defined(__x86_64__)
+extern const kernel kernel_avx2;
+#endif
+
+// The fastest build that this processor runs.
+const kernel *kernel_best(void);

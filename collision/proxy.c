@@ -1,0 +1,222 @@
+#include "collision/proxy.h"
+
+#include "collision/finger.h"
+#include "collision/keep.h"
+#include "collision/slide.h"
+#include "collision/tolerance.h"
+
+// Near the middle of a hand, open or closed, in the palm's frame.
+#define PALM_CENTRE ((vec3){0, 0, -0.075F})
+
+static pose frame_of(surroundings all, uint32_t object) {
+    return object ? object_at(all, object)->pose : POSE_IDENTITY;
+}
+
+contact proxy_contact(const proxy *hand, surroundings all, int link) {
+    const kept_contact *kept = &hand->contacts[link];
+    pose frame = frame_of(all, kept->object);
+    return (contact){{.point = pose_apply(frame, kept->point),
+                      .normal = quat_rotate(frame.rotation, kept->normal),
+                      .triangle = kept->triangle},
+                     kept->object};
+}
+
+static float form_radius(const hand_form *form) {
+    float radius = 0;
+    float distances[HAND_JOINTS];
+    for (int joint = 0; joint < HAND_JOINTS; joint++) {
+        distances[joint] = vec_distance(form->shape[joint], PALM_CENTRE);
+        float farther = max_f(distances[joint], distances[skeleton_parent(joint)]);
+        radius = max_f(radius, farther + form->radii[joint]);
+    }
+    return radius;
+}
+
+// The hand as a rigid thing, large enough to bound the target's shape too. Fills no links.
+static mover mover_of(const proxy *hand, surroundings all, const hand_form *target,
+                      const proxy_load *load) {
+    mover thing = {.centre = PALM_CENTRE,
+                   .radius = max_f(form_radius(&hand->form), form_radius(target)) + TOUCH_OFF};
+    if (load->carried) {
+        const object_shape *shape = baked_shape(all.baked, object_at(all, load->object)->shape);
+        float offset = vec_distance(pose_apply(load->in_palm, shape->centre), PALM_CENTRE);
+        thing.radius = max_f(thing.radius, offset + shape->radius + TOUCH_OFF);
+        thing.cargo = load->object;
+        thing.cargo_pose = load->in_palm;
+    }
+    return thing;
+}
+
+static bool any_link_within(const hand_form *form, surroundings all, uint32_t object, float gap) {
+    for (int link = 0; link < HAND_JOINTS; link++) {
+        capsule probe = form_link(form, link);
+        probe.radius += gap;
+        contact found;
+        if (object_nearest(all, object, probe, &found))
+            return true;
+    }
+    return false;
+}
+
+bool proxy_ignores(const proxy *hand, uint32_t object) {
+    for (int i = 0; i < PROXY_MAX_IGNORED; i++)
+        if (hand->ignored[i] == object)
+            return true;
+    return false;
+}
+
+// An object that moved into the hand would cage it among its triangles, so the hand passes through
+// that object until they have parted.
+static void ignore_overtakers(proxy *hand, vicinity *near, bool neighbours_moved) {
+    for (int i = 0; i < PROXY_MAX_IGNORED; i++) {
+        uint32_t object = hand->ignored[i];
+        if (object && any_link_within(&hand->form, near->all, object, 0))
+            vicinity_remove(near, object);
+        else
+            hand->ignored[i] = 0;
+    }
+    int slot = 0;
+    for (uint32_t i = near->count; neighbours_moved && i-- > 0;) {
+        while (slot < PROXY_MAX_IGNORED && hand->ignored[slot])
+            slot++;
+        uint32_t object = near->ids[i];
+        if (slot < PROXY_MAX_IGNORED &&
+            any_link_within(&hand->form, near->all, object, -OVERTAKEN_DEPTH)) {
+            hand->ignored[slot] = object;
+            vicinity_remove(near, object);
+        }
+    }
+}
+
+static void move_palm(proxy *hand, const vicinity *near, mover thing, pose target, uint32_t held) {
+    capsule links[HAND_JOINTS];
+    stop_list stops;
+    stops.count = 0;
+    for (int link = 0; link < HAND_JOINTS; link++) {
+        const hand_form *form = &hand->form;
+        links[link] =
+            (capsule){form->shape[skeleton_parent(link)], form->shape[link], form->radii[link]};
+        uint32_t object = hand->contacts[link].object;
+        if ((hand->touching >> link & 1) &&
+            (!object || (object != held && !proxy_ignores(hand, object)))) {
+            contact kept = proxy_contact(hand, near->all, link);
+            stops.items[stops.count++] = (stop){links[link], kept.hit.point, kept.hit.normal};
+        }
+    }
+    thing.links = links;
+    thing.link_count = HAND_JOINTS;
+    hand->form.palm = slide(&thing, near, hand->form.palm, target, &stops);
+}
+
+// Finds what each link touches now. Those in `settled` have not moved against what they touch.
+static void find_contacts(proxy *hand, const vicinity *near, const hand_form *target,
+                          uint32_t settled) {
+    for (int link = 0; link < HAND_JOINTS; link++) {
+        uint32_t bit = 1U << link;
+        if (settled & bit)
+            continue;
+        capsule probe = form_link(&hand->form, link);
+        float gap = hand->touching & bit ? TOUCH_OFF : TOUCH_ON;
+        probe.radius += gap;
+        contact found;
+        hand->touching &= ~bit;
+        if (vicinity_nearest(near, probe, &found)) {
+            pose frame = frame_of(near->all, found.object);
+            hand->touching |= bit;
+            hand->contacts[link] = (kept_contact){
+                found.object, found.hit.triangle, pose_unapply(frame, found.hit.point),
+                quat_rotate(quat_inverse(frame.rotation), found.hit.normal)};
+            gap = found.hit.distance - hand->form.radii[link];
+        }
+        // A joint thickens only into room that it has.
+        hand->form.radii[link] =
+            min_f(target->radii[link], hand->form.radii[link] + max_f(gap - FINE_SKIN, 0));
+    }
+}
+
+static uint32_t links_on(const proxy *hand, uint32_t object) {
+    uint32_t links = 0;
+    for (int link = 0; object && link < HAND_JOINTS; link++)
+        links |= (uint32_t)(hand->contacts[link].object == object) << link;
+    return links & hand->touching;
+}
+
+// Bends the fingers, and returns the links that stayed as they were on the object in the grasp.
+static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form *target,
+                             const proxy_load *load) {
+    uint32_t on_load = links_on(hand, load->object);
+    uint32_t settled = on_load & 1;
+    hand->blocked = 0;
+    for (int finger = 0; finger < HAND_FINGERS; finger++) {
+        if ((load->still_fingers >> finger & 1) && (on_load & finger_links(finger))) {
+            uint32_t whole = (2U << skeleton_tip(finger)) - (1U << skeleton_root(finger));
+            settled |= on_load & whole;
+            hand->blocked |= 1U << finger;
+        } else if (!finger_move(hand, near, target, finger)) {
+            hand->blocked |= 1U << finger;
+        }
+    }
+    return settled;
+}
+
+void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
+                const proxy_load *load) {
+    mover thing = mover_of(hand, all, target, load);
+    vec3 centre = pose_apply(hand->form.palm, PALM_CENTRE);
+    vicinity near;
+    vicinity_gather(&near, all, centre, slide_range(&thing, hand->form.palm, target->palm),
+                    &cache->statics);
+    vicinity_remove(&near, load->object);
+    uint32_t neighbours = vicinity_stamp(&near);
+    bool neighbours_moved = neighbours != hand->neighbours;
+    hand->neighbours = neighbours;
+    if (!neighbours_moved && keep_holds(hand, all, target)) {
+        cache->links_kept += HAND_JOINTS;
+        return;
+    }
+
+    capsule path = {centre, pose_apply(target->palm, PALM_CENTRE), thing.radius};
+    bool in_the_open = !vicinity_overlaps(&near, path);
+    if (in_the_open && !load->object) {
+        hand->form = *target;
+        hand->touching = hand->blocked = 0;
+        hand->pressing = false;
+        return;
+    }
+    ignore_overtakers(hand, &near, neighbours_moved);
+    if (in_the_open)
+        hand->form.palm = target->palm;
+    else
+        move_palm(hand, &near, thing, target->palm, load->object);
+    if (load->carried)
+        object_move(all, load->object, pose_compose(hand->form.palm, load->in_palm));
+    if (load->object)
+        vicinity_add(&near, load->object);
+
+    uint32_t settled = move_fingers(hand, &near, target, load);
+    find_contacts(hand, &near, target, settled);
+    keep_note(hand, all, target, load->object);
+    cache->links_kept += (unsigned)__builtin_popcount(settled);
+    cache->links_tested += HAND_JOINTS - (unsigned)__builtin_popcount(settled);
+}
+
+static bool place_at(proxy *hand, const surface *statics, vec3 centre) {
+    hand_form *form = &hand->form;
+    form->palm.position = vec_sub(centre, quat_rotate(form->palm.rotation, PALM_CENTRE));
+    for (int link = 0; link < HAND_JOINTS; link++)
+        if (surface_overlaps(statics, form_link(form, link)))
+            return false;
+    return true;
+}
+
+void proxy_restart(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
+                   vec3 head, vec3 fallback, uint32_t except) {
+    *hand = (proxy){.form = *target};
+    surface statics = baked_statics(all.baked, LAYER_FINE);
+    if (!place_at(hand, &statics, head))
+        place_at(hand, &statics, fallback);
+    // More than one slide, so that the hand gets round a table's edge that is in its way.
+    for (int pass = 0; pass < 3 && !vec_equal(hand->form.palm.position, target->palm.position);
+         pass++)
+        proxy_step(hand, cache, all, target, &(proxy_load){.object = except});
+}

@@ -1,0 +1,80 @@
+// The resolved hand: a proxy that moves from its last legal pose toward the tracked one.
+//
+// It has 25 links. Link j is the capsule from the parent of joint j to joint j, with that joint's
+// radius; the wrist's link is a ball. First the palm moves as a rigid body with the fingers as they
+// are, then each finger bends (finger.h). A link casts its motion as a ray of its own thickness and
+// keeps the contact that it finds.
+//
+// The keep-contact rule: a hand that touched last time and still approaches stays where it is, with
+// no test. Sliding, leaving, and neighbours that came or moved get the real test.
+#pragma once
+
+#include "collision/skeleton.h"
+#include "collision/vicinity.h"
+
+enum { PROXY_MAX_IGNORED = 4 };
+
+// A hand as a palm and the joints around it.
+typedef struct {
+    pose palm;
+    vec3 shape[HAND_JOINTS]; // In the palm's frame.
+    float radii[HAND_JOINTS];
+} hand_form;
+
+// In the frame of the object that was touched, or (0) of the scene.
+typedef struct {
+    uint32_t object, triangle;
+    vec3 point, normal;
+} kept_contact;
+
+typedef struct {
+    hand_form form;
+    uint32_t touching; // Bit j: contacts[j] is set.
+    kept_contact contacts[HAND_JOINTS];
+    uint32_t blocked; // Bit f: something kept finger f from its tracked shape.
+
+    // For the keep-contact rule, as of the last real test.
+    bool pressing;
+    int pressed_link;              // Its target lay deepest behind its contact plane.
+    vec3 tested[1 + HAND_FINGERS]; // The middle of the tracked palm and of each tracked finger.
+    uint32_t neighbours;           // A vicinity_stamp.
+
+    uint32_t ignored[PROXY_MAX_IGNORED]; // Objects that overtook the hand, until they are clear.
+} proxy;
+
+typedef struct {
+    grid_cache statics;
+    uint64_t links_kept, links_tested; // Steps of links near something, by how they were settled.
+} proxy_cache;
+
+// What a proxy has in its grasp.
+typedef struct {
+    uint32_t object; // Or 0.
+    bool carried;    // It moves with this palm, rather than with the other hand.
+    pose in_palm;
+    uint32_t still_fingers; // Bit f: finger f stays as it is while it touches the object.
+} proxy_load;
+
+static inline capsule form_link(const hand_form *form, int joint) {
+    return (capsule){pose_apply(form->palm, form->shape[skeleton_parent(joint)]),
+                     pose_apply(form->palm, form->shape[joint]), form->radii[joint]};
+}
+
+// The links of a finger that bend, as bits.
+static inline uint32_t finger_links(int finger) {
+    return 7U << (skeleton_tip(finger) - 2);
+}
+
+// A kept contact in scene space.
+contact proxy_contact(const proxy *hand, surroundings all, int link);
+
+bool proxy_ignores(const proxy *hand, uint32_t object);
+
+// Starts the hand afresh by a sweep from the head, or from the body (`fallback`) where the head has
+// no room for it, so that it never appears behind a wall. It passes through the object `except`.
+void proxy_restart(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
+                   vec3 head, vec3 fallback, uint32_t except);
+
+// Moves the hand toward `target`, and with it an object that it carries.
+void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
+                const proxy_load *load);

@@ -1,0 +1,165 @@
+#include "collision/rig.h"
+
+#include "collision/slide.h"
+#include "collision/tolerance.h"
+
+// Where the eyes are until the first input tells.
+#define ASSUMED_EYE_HEIGHT 1.6F
+
+static void set_yaw(rig *user, float yaw) {
+    user->yaw = yaw;
+    user->frame.rotation = quat_about((vec3){0, 1, 0}, yaw);
+}
+
+// Moves the rig so that the head, at `tracked` in tracking space, is over `spot`.
+static void anchor(rig *user, vec3 tracked, vec3 spot) {
+    user->frame.position = vec_sub(spot, quat_rotate(user->frame.rotation, tracked));
+    user->frame.position.y = user->body.feet.y;
+}
+
+static void place_at_spawn(rig *user, body_space space) {
+    spawn_point spawn = baked_spawn(space.baked, user->spawn);
+    body_place(&user->body, space, spawn.feet);
+    set_yaw(user, spawn.yaw);
+}
+
+void rig_start(rig *user, rig_cache *cache, const baked_scene *baked, uint32_t spawn) {
+    body_space space = {baked, &cache->body};
+    *user = (rig){.spawn = spawn};
+    place_at_spawn(user, space);
+    body_resize(&user->body, space, ASSUMED_EYE_HEIGHT + HEAD_RADIUS);
+    user->frame.position = user->body.feet;
+    user->tracked_head = vec_raise(user->body.feet, user->body.height - HEAD_RADIUS);
+    user->head = (pose){user->tracked_head, user->frame.rotation};
+}
+
+static event_reason check_teleport(const rig *user, const baked_scene *baked, vec3 *feet) {
+    if (!(baked->walk.teleport > 0 && vec_distance(*feet, user->body.feet) <= baked->walk.teleport))
+        return REASON_RANGE;
+    if (user->teleport_wait > 0)
+        return REASON_TOO_SOON;
+    if (!body_find_ground(baked, feet, TELEPORT_FLOOR_RANGE))
+        return REASON_NO_FLOOR;
+    if (!body_fits(baked, *feet, user->body.height))
+        return REASON_NO_ROOM;
+    vec3 eyes = user->head.position;
+    vec3 line = vec_sub(vec_raise(*feet, user->body.height - HEAD_RADIUS), eyes);
+    surface statics = baked_statics(baked, LAYER_FINE);
+    surface_hit hits[2];
+    return surface_line(&statics, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0, hits)
+               ? REASON_BLOCKED
+               : REASON_NONE;
+}
+
+static event_reason teleport(rig *user, body_space space, const user_input *input) {
+    float local[3];
+    for (int axis = 0; axis < 3; axis++) {
+        double offset = input->teleport[axis] - space.baked->origin[axis];
+        if (!(offset > -INPUT_MAX_COORDINATE && offset < INPUT_MAX_COORDINATE))
+            return REASON_RANGE;
+        local[axis] = (float)offset;
+    }
+    vec3 feet = {local[0], local[1], local[2]};
+    event_reason refusal = check_teleport(user, space.baked, &feet);
+    if (refusal == REASON_NONE) {
+        body_place(&user->body, space, feet);
+        anchor(user, input->head.position, feet);
+        user->teleport_wait = TELEPORT_INTERVAL;
+    }
+    return refusal;
+}
+
+static void move_body(rig *user, body_space space, vec3 tracked, vec3 stick, float dt) {
+    body *walker = &user->body;
+    body_resize(walker, space, tracked.y + HEAD_RADIUS);
+
+    float budget = space.baked->walk.speed * dt;
+    vec3 before = walker->feet;
+    vec3 lag = vec_level(vec_sub(pose_apply(user->frame, tracked), before));
+    body_walk(walker, space, vec_limit(lag, budget));
+    budget -= vec_length(vec_level(vec_sub(walker->feet, before)));
+
+    before = walker->feet;
+    body_walk(walker, space, vec_limit(vec_scale(stick, dt), max_f(budget, 0)));
+    body_fall(walker, space, dt);
+    user->frame.position = vec_add(user->frame.position, vec_sub(walker->feet, before));
+    user->frame.position.y = walker->feet.y;
+}
+
+// The head is a ball swept from the body, which is known to be on the right side of every wall.
+static vec3 resolve_head(const rig *user, const baked_scene *baked, grid_cache *cache) {
+    capsule axis = body_capsule(&baked->walk, user->body.feet, user->body.height);
+    pose from = {axis.a, QUAT_IDENTITY};
+    from.position.y = clamp_f(user->tracked_head.y, axis.a.y, axis.b.y);
+    pose to = {user->tracked_head, QUAT_IDENTITY};
+    vec3 lean = vec_sub(to.position, from.position);
+    if (vec_length(lean) > HEAD_MAX_LEAN)
+        to.position = vec_add(from.position, vec_limit(lean, HEAD_MAX_LEAN));
+
+    capsule ball = {.radius = HEAD_RADIUS};
+    mover head = {.links = &ball, .link_count = 1, .radius = HEAD_RADIUS};
+    vicinity near;
+    vicinity_gather(&near, (surroundings){.baked = baked}, from.position,
+                    slide_range(&head, from, to), cache);
+    stop_list stops;
+    stops.count = 0;
+    return slide(&head, &near, from, to, &stops).position;
+}
+
+static void follow_head(rig *user, rig_cache *cache, const baked_scene *baked, pose tracked) {
+    user->tracked_head = pose_apply(user->frame, tracked.position);
+    user->head = (pose){resolve_head(user, baked, &cache->head),
+                        quat_mul(user->frame.rotation, quat_unit(tracked.rotation))};
+    vec3 apart = vec_sub(user->tracked_head, user->head.position);
+    user->fade = clamp_f((vec_length(apart) - FADE_START) / (FADE_FULL - FADE_START), 0, 1);
+    if (vec_length(vec_level(apart)) > RIG_SNAP_DISTANCE) {
+        anchor(user, tracked.position, user->head.position);
+        user->tracked_head = pose_apply(user->frame, tracked.position);
+        user->epoch++;
+    }
+}
+
+// Taken from the line through the ears, which stays level when the user looks straight down.
+static vec3 facing_of(quat head) {
+    vec3 right = quat_rotate(head, (vec3){1, 0, 0});
+    return vec_unit((vec3){right.z, 0, -right.x}, (vec3){0, 0, -1});
+}
+
+rig_outcome rig_step(rig *user, rig_cache *cache, const baked_scene *baked, const user_input *input,
+                     float dt) {
+    rig_outcome outcome = {.refusal = REASON_NONE};
+    body_space space = {baked, &cache->body};
+    vec3 tracked = input->head.position;
+    bool current = !input->has_epoch || input->epoch >= user->epoch;
+
+    if (!user->anchored || input->recenter)
+        anchor(user, tracked, user->tracked_head);
+    user->anchored = true;
+    if (current && input->has_yaw && input->yaw != user->yaw) {
+        vec3 pivot = pose_apply(user->frame, tracked);
+        set_yaw(user, input->yaw);
+        anchor(user, tracked, pivot);
+    }
+
+    // A hundredth of a millisecond short, so that steps which add up to the interval are enough.
+    user->teleport_wait = max_f(user->teleport_wait - dt - 1e-5F, 0);
+    if (current && input->has_teleport) {
+        outcome.refusal = teleport(user, space, input);
+        outcome.jumped = outcome.refusal == REASON_NONE;
+    }
+
+    vec3 stick = {clamp_f(input->move_x, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE), 0,
+                  clamp_f(input->move_z, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE)};
+    move_body(user, space, tracked, current ? stick : (vec3){0, 0, 0}, dt);
+    if (user->body.feet.y < baked->lowest - RESPAWN_DEPTH) {
+        place_at_spawn(user, space);
+        body_resize(&user->body, space, tracked.y + HEAD_RADIUS);
+        anchor(user, tracked, user->body.feet);
+        user->epoch++;
+        outcome.jumped = outcome.respawned = true;
+    }
+
+    follow_head(user, cache, baked, input->head);
+    body_feel(&user->body, space, facing_of(user->head.rotation));
+    return outcome;
+}

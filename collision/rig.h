@@ -1,0 +1,38 @@
+// The rig places a user's tracking space in the scene: scene = origin + rotateY(yaw) * tracked.
+//
+// Stick motion moves the rig by as much as the body really moved. Physical motion never moves it
+// sideways: the body follows the head as far as it can, and the view fades where the head cannot.
+#pragma once
+
+#include "collision/body.h"
+#include "collision/input.h"
+
+typedef struct {
+    body body;
+    pose frame; // The origin, whose height is that of the feet, and the rotation by `yaw`.
+    float yaw;
+    uint32_t epoch;
+    uint32_t spawn;
+    bool anchored;     // False until the first input.
+    vec3 tracked_head; // In scene space.
+    pose head;         // Resolved.
+    float fade;
+    float teleport_wait;
+} rig;
+
+typedef struct {
+    grid_cache body, head;
+} rig_cache;
+
+typedef struct {
+    bool jumped;          // The rig was moved with no sweep, so the hands must start again.
+    bool respawned;       // It had fallen out of the world.
+    event_reason refusal; // Of a teleport.
+} rig_outcome;
+
+// Puts a user at the spawn point whose turn it is.
+void rig_start(rig *user, rig_cache *cache, const baked_scene *baked, uint32_t spawn);
+
+// One input, whose `dt` has been clamped.
+rig_outcome rig_step(rig *user, rig_cache *cache, const baked_scene *baked, const user_input *input,
+                     float dt);

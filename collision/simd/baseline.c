@@ -1,0 +1,9 @@
+// The kernel on four lanes, which every target has.
+#include "collision/kernel.h"
+
+#define LANES 4
+#include "collision/simd/probe.h"
+#include "collision/simd/sweep.h"
+
+const kernel kernel_baseline = {kernel_sweep,  kernel_nearest, kernel_line,
+                                kernel_ground, kernel_visit,   "128-bit"};

@@ -1,0 +1,100 @@
+// Walks a surface's tree, and yields the packets that a query's bounds may reach.
+#pragma once
+
+#include <stddef.h>
+
+#include "collision/simd/lanes.h"
+
+// Bounds are this much larger than asked for, so that rounding never hides a tie.
+#define BOUNDS_SLACK 2e-5F
+
+// A query lies within both a box and a capsule, its spine. Coordinates are relative to `origin`, a
+// point of the query, so that precision does not depend on where in the scene it is.
+typedef struct {
+    vec3 origin;
+    vec3 centre, half;
+    vec3 start, along;
+    float inverse_length2;
+    float box_margin, spine_margin;
+} bounds;
+
+typedef struct {
+    const surface *mesh;
+    uint32_t next_top;
+    unsigned depth;
+    uint32_t stack[SURFACE_MAX_DEPTH * PACKET_SIZE];
+} cursor;
+
+LANE_INLINE bounds bounds_make(vec3 origin, vec3 low, vec3 high, float margin, capsule spine) {
+    vec3 along = vec_sub(spine.b, spine.a);
+    return (bounds){.origin = origin,
+                    .centre = vec_scale(vec_add(low, high), 0.5F),
+                    .half = vec_scale(vec_sub(high, low), 0.5F),
+                    .start = spine.a,
+                    .along = along,
+                    .inverse_length2 = 1 / max_f(vec_length2(along), 1e-24F),
+                    .box_margin = margin + BOUNDS_SLACK,
+                    .spine_margin = spine.radius + BOUNDS_SLACK};
+}
+
+LANE_INLINE bounds bounds_of_capsule(capsule probe) {
+    vec3 zero = {0, 0, 0};
+    vec3 end = vec_sub(probe.b, probe.a);
+    return bounds_make(probe.a, vec_min(zero, end), vec_max(zero, end), probe.radius,
+                       (capsule){zero, end, probe.radius});
+}
+
+// From the spine to `point`, by the shortest way.
+LANE_INLINE lanes3 spine_offset(const bounds *reach, lanes3 point) {
+    lanes3 from_start = sub3(point, splat3(reach->start));
+    lanes3 along = splat3(reach->along);
+    lanes share = clamp01(dot3(from_start, along) * reach->inverse_length2);
+    return sub3(from_start, scale3(along, share));
+}
+
+// Whether `clearance`, a separation from the spine times the length of `offset`, exceeds its
+// margin.
+LANE_INLINE mask beyond_spine(const bounds *reach, lanes3 offset, lanes clearance) {
+    float margin2 = reach->spine_margin * reach->spine_margin;
+    return (clearance > 0) & (clearance * clearance > dot3(offset, offset) * margin2);
+}
+
+LANE_INLINE unsigned boxes_in_reach(const box_node *node, unsigned first, const bounds *reach) {
+    lanes3 centre = sub3(load3(node->centre, first), splat3(reach->origin));
+    lanes3 half = load3(node->half, first);
+    lanes3 gap = sub3(abs3(sub3(centre, splat3(reach->centre))), add3(half, splat3(reach->half)));
+    unsigned near = mask_bits(lanes_max(lanes_max(gap.x, gap.y), gap.z) <= reach->box_margin);
+    if (!near)
+        return 0;
+    lanes3 offset = spine_offset(reach, centre);
+    lanes clearance = dot3(offset, offset) - dot3(abs3(offset), half);
+    return near & ~mask_bits(beyond_spine(reach, offset, clearance));
+}
+
+LANE_INLINE void cursor_start(cursor *walk, const surface *mesh) {
+    walk->mesh = mesh;
+    walk->next_top = 0;
+    walk->depth = 0;
+}
+
+// Finds the next packet. `reach` may shrink between calls.
+LANE_INLINE bool cursor_next(cursor *walk, const bounds *reach, uint32_t *index) {
+    for (;;) {
+        const box_node *node;
+        if (walk->depth > 0) {
+            uint32_t child = walk->stack[--walk->depth];
+            if (child & CHILD_PACKET) {
+                *index = child & ~CHILD_PACKET;
+                return true;
+            }
+            node = &walk->mesh->nodes[child];
+        } else if (walk->next_top < walk->mesh->top_count) {
+            node = &walk->mesh->tops[walk->next_top++];
+        } else {
+            return false;
+        }
+        for (unsigned first = 0; first < PACKET_SIZE; first += LANES)
+            for (unsigned near = boxes_in_reach(node, first, reach); near;)
+                walk->stack[walk->depth++] = node->child[first + take_lane(&near)];
+    }
+}

@@ -1,0 +1,164 @@
+// The queries that move nothing: nearest triangle, rays, and the footprint.
+#pragma once
+
+#include "collision/simd/triangles.h"
+
+// A ray this far outside an edge, in barycentric terms, still hits: none slips through a seam.
+#define SEAM 1e-5F
+
+static bool kernel_nearest(const surface *mesh, capsule probe, surface_hit *hit) {
+    bounds reach = bounds_of_capsule(probe);
+    surface_hit best = {.distance = probe.radius, .triangle = UINT32_MAX};
+    lanes3 a = splat3(reach.start);
+    lanes3 b = splat3(reach.along);
+    cursor walk;
+    cursor_start(&walk, mesh);
+    for (uint32_t index; cursor_next(&walk, &reach, &index);) {
+        const packet *source = &mesh->packets[index];
+        for (unsigned first = 0; first < source->count; first += LANES) {
+            triangles faces = triangles_load(source, first, probe.a);
+            unsigned near = mask_bits(~clear_of_plane(&faces, a, b, a, b, reach.spine_margin));
+            if (!near || !(near &= ~mask_bits(clear_of_spine(&faces, &reach))))
+                continue;
+            approach closest = closest_approach(&faces, a, b);
+            near &= mask_bits(closest.distance <= best.distance);
+            if (near && !hit)
+                return true;
+            while (near) {
+                unsigned lane = take_lane(&near);
+                uint32_t triangle = index * PACKET_SIZE + first + lane;
+                if (precedes(closest.distance[lane], triangle, best.distance, best.triangle))
+                    best = hit_in_lane(&closest, lane, probe.a, triangle);
+            }
+            reach.box_margin = reach.spine_margin = best.distance + BOUNDS_SLACK;
+        }
+    }
+    if (!hit || best.triangle == UINT32_MAX)
+        return false;
+    *hit = best;
+    return true;
+}
+
+// Solves origin + T * direction = corner 0 + U * edge 1 + V * edge 2 by Cramer's rule. The origin
+// is zero here, since the triangles were loaded relative to it.
+LANE_INLINE mask line_crosses(const triangles *faces, lanes3 direction, lanes *distance) {
+    lanes3 edge1 = sub3(faces->corner[1], faces->corner[0]);
+    lanes3 edge2 = sub3(faces->corner[2], faces->corner[0]);
+    lanes3 p = cross3(edge2, direction);
+    lanes3 q = cross3(edge1, faces->corner[0]);
+    lanes determinant = dot3(edge1, p);
+    mask facing = lanes_abs(dot3(faces->normal, direction)) > 1e-5F;
+    lanes inverse = 1 / choose(facing, determinant, splat(1));
+    lanes u = dot3(faces->corner[0], p) * inverse;
+    lanes v = -dot3(direction, q) * inverse;
+    *distance = -dot3(edge2, q) * inverse;
+    return facing & (u >= -SEAM) & (v >= -SEAM) & (u + v <= 1 + SEAM);
+}
+
+static unsigned kernel_line(const surface *mesh, vec3 origin, vec3 direction, float forward,
+                            float backward, surface_hit *hits) {
+    capsule spine = {vec_scale(direction, -backward), vec_scale(direction, forward), 0};
+    bounds reach =
+        bounds_make(origin, vec_min(spine.a, spine.b), vec_max(spine.a, spine.b), 0, spine);
+    hits[0] = (surface_hit){.distance = forward, .triangle = UINT32_MAX};
+    hits[1] = (surface_hit){.distance = backward, .triangle = UINT32_MAX};
+    unsigned found = 0;
+    cursor walk;
+    cursor_start(&walk, mesh);
+    for (uint32_t index; cursor_next(&walk, &reach, &index);) {
+        const packet *source = &mesh->packets[index];
+        for (unsigned first = 0; first < source->count; first += LANES) {
+            triangles faces = triangles_load(source, first, origin);
+            lanes along;
+            for (unsigned crossed = mask_bits(line_crosses(&faces, splat3(direction), &along));
+                 crossed;) {
+                unsigned lane = take_lane(&crossed);
+                unsigned way = along[lane] < 0;
+                float distance = abs_f(along[lane]);
+                uint32_t triangle = index * PACKET_SIZE + first + lane;
+                if (!precedes(distance, triangle, hits[way].distance, hits[way].triangle))
+                    continue;
+                vec3 normal = lane3(faces.normal, lane);
+                bool toward_origin = (vec_dot(normal, direction) < 0) != (way == 1);
+                hits[way] = (surface_hit){.distance = distance,
+                                          .point = vec_mad(origin, direction, along[lane]),
+                                          .normal = toward_origin ? normal : vec_scale(normal, -1),
+                                          .triangle = triangle};
+                found |= 1U << way;
+            }
+        }
+    }
+    return found;
+}
+
+// Where a ball lowered along the Y axis comes to rest on each triangle.
+typedef struct {
+    lanes centre, contact; // Heights.
+} resting;
+
+LANE_INLINE void rest_higher(resting *best, mask valid, lanes centre, lanes contact) {
+    mask higher = valid & (centre > best->centre);
+    best->centre = choose(higher, centre, best->centre);
+    best->contact = choose(higher, contact, best->contact);
+}
+
+LANE_INLINE void rest_on_edge(resting *best, lanes3 corner, lanes3 edge, float radius) {
+    // The edge's upright plane cuts a circle from the ball, which touches the edge's line uphill of
+    // the axis. Clamping that to the edge covers its corners too.
+    lanes run2 = nonzero(edge.x * edge.x + edge.z * edge.z);
+    lanes nearest = -(corner.x * edge.x + corner.z * edge.z) / run2;
+    lanes3 foot = mad3(corner, edge, nearest);
+    lanes circle2 = lanes_max(radius * radius - foot.x * foot.x - foot.z * foot.z, splat(0));
+    lanes uphill = edge.y * lanes_sqrt(circle2 / nonzero(run2 * dot3(edge, edge)));
+    lanes3 point = mad3(corner, edge, clamp01(nearest + uphill));
+    lanes rise2 = radius * radius - point.x * point.x - point.z * point.z;
+    rest_higher(best, rise2 > 0, point.y + lanes_sqrt(lanes_max(rise2, splat(0))), point.y);
+}
+
+// `up` is each face's normal, turned to point upward.
+LANE_INLINE resting rest_on(const triangles *faces, lanes3 up, float radius) {
+    resting best = {splat(-1e30F), splat(0)};
+    lanes3 inward[3];
+    for (int k = 0; k < 3; k++) {
+        lanes3 edge = sub3(faces->corner[(k + 1) % 3], faces->corner[k]);
+        inward[k] = cross3(faces->normal, edge);
+        rest_on_edge(&best, faces->corner[k], edge, radius);
+    }
+    lanes centre = (dot3(faces->corner[0], up) + radius) / lanes_max(up.y, splat(1e-3F));
+    lanes3 contact = {-radius * up.x, centre - radius * up.y, -radius * up.z};
+    rest_higher(&best, over_face(faces, inward, contact), centre, contact.y);
+    return best;
+}
+
+static bool kernel_ground(const surface *mesh, footprint foot, float *height) {
+    vec3 origin = {foot.x, foot.low, foot.z};
+    bounds reach = bounds_of_capsule((capsule){origin, {foot.x, foot.high, foot.z}, foot.radius});
+    float best = -1;
+    cursor walk;
+    cursor_start(&walk, mesh);
+    for (uint32_t index; cursor_next(&walk, &reach, &index);) {
+        const packet *source = &mesh->packets[index];
+        for (unsigned first = 0; first < source->count; first += LANES) {
+            triangles faces = triangles_load(source, first, origin);
+            lanes3 up = scale3(faces.normal, choose(faces.normal.y < 0, splat(-1), splat(1)));
+            mask walkable = up.y >= max_f(foot.min_up, 1e-3F);
+            if (!mask_bits(walkable))
+                continue;
+            resting rest = rest_on(&faces, up, foot.radius);
+            lanes ground = rest.centre - foot.radius / lanes_max(up.y, splat(1e-3F));
+            walkable &= (ground >= 0) & (rest.contact <= foot.high - foot.low);
+            for (unsigned found = mask_bits(walkable); found;)
+                best = max_f(best, ground[take_lane(&found)]);
+        }
+    }
+    *height = foot.low + best;
+    return best >= 0;
+}
+
+static void kernel_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context) {
+    bounds reach = bounds_of_capsule(probe);
+    cursor walk;
+    cursor_start(&walk, mesh);
+    for (uint32_t index; cursor_next(&walk, &reach, &index);)
+        visit(&mesh->packets[index], context);
+}

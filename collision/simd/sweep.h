@@ -1,0 +1,116 @@
+// The swept capsule, by conservative advancement.
+//
+// The closest points of a segment and a triangle give a plane with all of the triangle behind it.
+// The segment's ends move on straight lines, so it can safely go on until one of them nears that
+// plane. Repeating this is Newton's method on the distance: exact at once against a face, and never
+// past the contact, whatever the speed.
+#pragma once
+
+#include "collision/simd/triangles.h"
+
+typedef struct {
+    vec3 origin;
+    vec3 from_b, to_a, to_b; // Relative to the origin, which is where end a starts.
+    float radius, skin;
+    surface_hit first;
+} sweep_query;
+
+LANE_INLINE bounds sweep_bounds(const sweep_query *sweep) {
+    vec3 zero = {0, 0, 0};
+    vec3 low = vec_min(vec_min(zero, sweep->from_b), vec_min(sweep->to_a, sweep->to_b));
+    vec3 high = vec_max(vec_max(zero, sweep->from_b), vec_max(sweep->to_a, sweep->to_b));
+    float margin = sweep->radius + sweep->skin;
+
+    // The spine is the capsule half way along, or the path of its middle: whichever is thinner.
+    float travel2 =
+        max_f(vec_length2(sweep->to_a), vec_length2(vec_sub(sweep->to_b, sweep->from_b)));
+    float length2 =
+        max_f(vec_length2(sweep->from_b), vec_length2(vec_sub(sweep->to_b, sweep->to_a)));
+    bool short_motion = travel2 < length2;
+    vec3 first = short_motion ? sweep->to_a : sweep->from_b;
+    vec3 second = short_motion ? sweep->from_b : sweep->to_a;
+    capsule spine = {vec_scale(first, 0.5F), vec_lerp(second, sweep->to_b, 0.5F),
+                     margin + sqrt_f(min_f(travel2, length2)) / 2};
+    return bounds_make(sweep->origin, low, high, margin, spine);
+}
+
+// How much of what remains of an end's motion brings it from `now` to `goal` over the plane.
+LANE_INLINE lanes share_until(lanes now, lanes finally, float goal) {
+    return choose(finally < goal, clamp01((now - goal) / nonzero(now - finally)), splat(1));
+}
+
+LANE_INLINE void sweep_record(sweep_query *sweep, unsigned stopped, lanes t, const approach *near,
+                              uint32_t first_triangle) {
+    while (stopped) {
+        unsigned lane = take_lane(&stopped);
+        uint32_t triangle = first_triangle + lane;
+        // Several triangles often stop a capsule at its very start; the nearest is the real one.
+        const surface_hit *best = &sweep->first;
+        if (t[lane] < best->t || (t[lane] == best->t && precedes(near->distance[lane], triangle,
+                                                                 best->distance, best->triangle))) {
+            sweep->first = hit_in_lane(near, lane, sweep->origin, triangle);
+            sweep->first.t = t[lane];
+        }
+    }
+}
+
+static void sweep_triangles(sweep_query *sweep, const triangles *faces, mask moving,
+                            uint32_t first_triangle) {
+    lanes3 from_b = splat3(sweep->from_b);
+    lanes3 to_a = splat3(sweep->to_a);
+    lanes3 to_b = splat3(sweep->to_b);
+    float goal = sweep->radius + sweep->skin / 4;
+    lanes least = splat(sweep->radius);
+    lanes t = splat(0);
+    for (int step = 0; mask_bits(moving); step++) {
+        lanes3 a = scale3(to_a, t);
+        lanes3 b = mad3(from_b, sub3(to_b, from_b), t);
+        approach near = closest_approach(faces, a, b);
+        if (step == 0) {
+            moving &= near.distance > 0;
+            least = lanes_min(least, near.distance);
+        }
+        lanes final_a = dot3(sub3(to_a, near.point), near.normal);
+        lanes final_b = dot3(sub3(to_b, near.point), near.normal);
+        moving &= ~((lanes_min(final_a, final_b) >= least) & (near.distance > 0));
+
+        mask arrived = near.distance <= sweep->radius + sweep->skin / 2;
+        mask stopped = step == SWEEP_MAX_STEPS ? moving : moving & arrived;
+        sweep_record(sweep, mask_bits(stopped), t, &near, first_triangle);
+
+        lanes share = lanes_min(share_until(dot3(sub3(a, near.point), near.normal), final_a, goal),
+                                share_until(dot3(sub3(b, near.point), near.normal), final_b, goal));
+        t += (1 - t) * share;
+        moving &= ~stopped & (t <= sweep->first.t);
+    }
+}
+
+static bool kernel_sweep(const surface *mesh, capsule from, vec3 to_a, vec3 to_b, float skin,
+                         surface_hit *hit) {
+    sweep_query sweep = {.origin = from.a,
+                         .from_b = vec_sub(from.b, from.a),
+                         .to_a = vec_sub(to_a, from.a),
+                         .to_b = vec_sub(to_b, from.a),
+                         .radius = from.radius,
+                         .skin = skin,
+                         .first = {.t = 2}};
+    bounds reach = sweep_bounds(&sweep);
+    cursor walk;
+    cursor_start(&walk, mesh);
+    for (uint32_t index; cursor_next(&walk, &reach, &index);) {
+        const packet *source = &mesh->packets[index];
+        for (unsigned first = 0; first < source->count; first += LANES) {
+            triangles faces = triangles_load(source, first, sweep.origin);
+            mask near = ~clear_of_plane(&faces, splat3((vec3){0, 0, 0}), splat3(sweep.from_b),
+                                        splat3(sweep.to_a), splat3(sweep.to_b), from.radius);
+            if (mask_bits(near))
+                near &= ~clear_of_spine(&faces, &reach);
+            if (mask_bits(near))
+                sweep_triangles(&sweep, &faces, near, index * PACKET_SIZE + first);
+        }
+    }
+    if (sweep.first.t > 1)
+        return false;
+    *hit = sweep.first;
+    return true;
+}

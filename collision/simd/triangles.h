@@ -1,0 +1,131 @@
+// LANES triangles, and the closest approach of a segment to each.
+#pragma once
+
+#include "collision/simd/cursor.h"
+#include "collision/tolerance.h"
+
+typedef struct {
+    lanes3 corner[3]; // Relative to the query's origin.
+    lanes3 normal;
+} triangles;
+
+typedef struct {
+    lanes distance;
+    lanes3 point;  // On the triangle.
+    lanes3 normal; // From there toward the segment.
+} approach;
+
+LANE_INLINE triangles triangles_load(const packet *source, unsigned first, vec3 origin) {
+    lanes3 shift = splat3(origin);
+    return (triangles){{sub3(load3(source->corner[0], first), shift),
+                        sub3(load3(source->corner[1], first), shift),
+                        sub3(load3(source->corner[2], first), shift)},
+                       load3(source->normal, first)};
+}
+
+LANE_INLINE lanes height_over(const triangles *faces, lanes3 point) {
+    return dot3(sub3(point, faces->corner[0]), faces->normal);
+}
+
+// Whether the segments pq and rs both stay `margin` off the triangle's plane, on one side of it.
+LANE_INLINE mask clear_of_plane(const triangles *faces, lanes3 p, lanes3 q, lanes3 r, lanes3 s,
+                                float margin) {
+    lanes at_p = height_over(faces, p);
+    lanes at_q = height_over(faces, q);
+    lanes at_r = height_over(faces, r);
+    lanes at_s = height_over(faces, s);
+    return (lanes_min(lanes_min(at_p, at_q), lanes_min(at_r, at_s)) > margin) |
+           (lanes_max(lanes_max(at_p, at_q), lanes_max(at_r, at_s)) < -margin);
+}
+
+// A cheap test that is nearly exact for small triangles, where that of the plane is weak.
+LANE_INLINE mask clear_of_spine(const triangles *faces, const bounds *reach) {
+    const lanes3 *corner = faces->corner;
+    lanes3 middle = scale3(add3(add3(corner[0], corner[1]), corner[2]), splat(1.0F / 3));
+    lanes3 offset = spine_offset(reach, middle);
+    lanes nearest = lanes_min(
+        lanes_min(dot3(sub3(corner[0], middle), offset), dot3(sub3(corner[1], middle), offset)),
+        dot3(sub3(corner[2], middle), offset));
+    return beyond_spine(reach, offset, dot3(offset, offset) + nearest);
+}
+
+// Whether `point` lies over or under the face. Never for a sliver, whose normal is zero.
+LANE_INLINE mask over_face(const triangles *faces, const lanes3 inward[3], lanes3 point) {
+    lanes least = lanes_min(lanes_min(dot3(sub3(point, faces->corner[0]), inward[0]),
+                                      dot3(sub3(point, faces->corner[1]), inward[1])),
+                            dot3(sub3(point, faces->corner[2]), inward[2]));
+    return (least >= 0) & (dot3(faces->normal, faces->normal) > 0);
+}
+
+// In the search for the closest approach, `distance` is squared and `normal` is as long as the gap.
+LANE_INLINE void keep_closer(approach *best, mask valid, lanes3 point, lanes3 gap) {
+    lanes distance2 = dot3(gap, gap);
+    mask closer = valid & (distance2 < best->distance);
+    best->distance = choose(closer, distance2, best->distance);
+    best->point = choose3(closer, point, best->point);
+    best->normal = choose3(closer, gap, best->normal);
+}
+
+LANE_INLINE void approach_edge(approach *best, lanes3 p, lanes3 along, lanes inverse_length2,
+                               lanes3 corner, lanes3 edge) {
+    // Cross products keep their precision for nearly parallel lines, where dot products cancel.
+    lanes3 to_corner = sub3(corner, p);
+    lanes3 across = cross3(along, edge);
+    lanes s = clamp01(dot3(cross3(to_corner, edge), across) / nonzero(dot3(across, across)));
+    lanes t = clamp01(dot3(sub3(scale3(along, s), to_corner), edge) / nonzero(dot3(edge, edge)));
+    lanes3 point = mad3(corner, edge, t);
+    lanes3 from_point = sub3(p, point);
+    s = clamp01(-dot3(from_point, along) * inverse_length2);
+    keep_closer(best, ~(mask){0}, point, mad3(from_point, along, s));
+}
+
+LANE_INLINE void approach_face(approach *best, const triangles *faces, mask valid, lanes3 point,
+                               lanes height) {
+    lanes3 gap = scale3(faces->normal, height);
+    keep_closer(best, valid, sub3(point, gap), gap);
+}
+
+static approach closest_approach(const triangles *faces, lanes3 p, lanes3 q) {
+    approach best = {.distance = splat(1e30F)};
+    lanes3 along = sub3(q, p);
+    lanes at_p = height_over(faces, p);
+    lanes at_q = height_over(faces, q);
+    lanes3 edges[3] = {sub3(faces->corner[1], faces->corner[0]),
+                       sub3(faces->corner[2], faces->corner[1]),
+                       sub3(faces->corner[0], faces->corner[2])};
+    lanes3 inward[3] = {cross3(faces->normal, edges[0]), cross3(faces->normal, edges[1]),
+                        cross3(faces->normal, edges[2])};
+
+    // Of the segment's points only the one nearest to the plane can be closest to the face's
+    // interior: an end, or where it passes through.
+    mask through = at_p * at_q < 0;
+    mask q_nearer = lanes_abs(at_q) < lanes_abs(at_p);
+    lanes share = choose(through, lanes_abs(at_p) / nonzero(lanes_abs(at_p - at_q)),
+                         choose(q_nearer, splat(1), splat(0)));
+    lanes3 nearest = mad3(p, along, share);
+    lanes height = choose(through, splat(0), choose(q_nearer, at_q, at_p));
+    approach_face(&best, faces, over_face(faces, inward, nearest), nearest, height);
+
+    lanes inverse_length2 = 1 / nonzero(dot3(along, along));
+    for (int k = 0; k < 3; k++)
+        approach_edge(&best, p, along, inverse_length2, faces->corner[k], edges[k]);
+
+    best.distance = lanes_sqrt(best.distance);
+    mask crossing = best.distance < CROSSING_DISTANCE;
+    best.normal = choose3(crossing, faces->normal, scale3(best.normal, 1 / nonzero(best.distance)));
+    best.distance = choose(crossing, splat(0), best.distance);
+    return best;
+}
+
+LANE_INLINE surface_hit hit_in_lane(const approach *near, unsigned lane, vec3 origin,
+                                    uint32_t triangle) {
+    return (surface_hit){.distance = near->distance[lane],
+                         .point = vec_add(lane3(near->point, lane), origin),
+                         .normal = lane3(near->normal, lane),
+                         .triangle = triangle};
+}
+
+// Orders candidates by `value`, and equal ones by their triangle's number.
+LANE_INLINE bool precedes(float value, uint32_t triangle, float best, uint32_t best_triangle) {
+    return value < best || (value == best && triangle < best_triangle);
+}

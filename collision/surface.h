@@ -1,0 +1,107 @@
+// Triangles in SIMD packets under a tree of boxes, and the queries on them.
+//
+// Triangles have two faces and need not form a solid. Results are in the surface's own frame. They
+// depend neither on the order of the boxes nor on the instruction set: ties go to the triangle
+// with the lower number.
+#pragma once
+
+#include <stdint.h>
+
+#include "collision/vec.h"
+
+enum { PACKET_SIZE = 8, SURFACE_MAX_DEPTH = 48 };
+
+// Eight triangles side by side. Spare lanes repeat the first.
+typedef struct {
+    float corner[3][3][PACKET_SIZE]; // [corner][axis][lane]
+    float normal[3][PACKET_SIZE];    // Zero for a sliver, which is then met by its edges alone.
+    // Bit 3 * lane + k: corner k, or the edge from it to the next, occurs here for the first time.
+    uint32_t new_corners, new_edges;
+    uint32_t count;
+    uint32_t padding[5];
+} packet;
+
+// Eight boxes side by side, each around a packet or another node. Spare ones have a negative size.
+typedef struct {
+    float centre[3][PACKET_SIZE];
+    float half[3][PACKET_SIZE];
+    uint32_t child[PACKET_SIZE]; // The index of a node, or CHILD_PACKET + that of a packet.
+} box_node;
+
+#define CHILD_PACKET 0x80000000U
+
+// One box of a node.
+typedef struct {
+    vec3 centre, half;
+    uint32_t child;
+} branch;
+
+// A view that owns nothing. Its triangles are those under the `tops`.
+typedef struct {
+    const box_node *tops;
+    uint32_t top_count;
+    const box_node *nodes;
+    const packet *packets;
+} surface;
+
+// A sphere has a == b.
+typedef struct {
+    vec3 a, b;
+    float radius;
+} capsule;
+
+typedef struct {
+    float t;           // The share of a sweep's motion before the contact.
+    float distance;    // From the capsule's axis to `point`, or along a line.
+    vec3 point;        // On the triangle.
+    vec3 normal;       // Unit, from the triangle toward what was cast.
+    uint32_t triangle; // PACKET_SIZE * packet + lane.
+} surface_hit;
+
+// Moves the ends of `from` straight to `to_a` and `to_b`. Returns false if the axis never comes
+// nearer to a triangle than the radius. Otherwise `hit` is the first contact, between a quarter and
+// half of `skin` short of touching. A triangle that is nearer than the radius at the start stops
+// only a motion toward it, and one that the axis already crosses stops nothing.
+bool surface_sweep(const surface *mesh, capsule from, vec3 to_a, vec3 to_b, float skin,
+                   surface_hit *hit);
+
+// The triangle nearest to the axis, if any is within the radius. The distance is 0 for a crossing.
+bool surface_nearest(const surface *mesh, capsule probe, surface_hit *hit);
+
+// Whether any triangle is within the radius of the axis.
+bool surface_overlaps(const surface *mesh, capsule probe);
+
+// Casts a ray each way from `origin`: hits[0] along the unit `direction`, up to `forward`, and
+// hits[1] against it, up to `backward`. Bit i of the result says that hits[i] is set.
+unsigned surface_line(const surface *mesh, vec3 origin, vec3 direction, float forward,
+                      float backward, surface_hit hits[2]);
+
+// A ball lowered onto the ground at (x, z).
+typedef struct {
+    float x, z, radius;
+    float low, high; // The ground is at least `low`, and is touched no higher than `high`.
+    float min_up;    // Triangles whose normal has less than this along Y are not ground.
+} footprint;
+
+// The highest ground under a footprint: the height at (x, z) of a face that the ball lies on, and
+// that rounded off by the ball beyond an edge.
+bool surface_ground(const surface *mesh, footprint foot, float *height);
+
+// Calls `visit` for at least every packet that has a triangle within the capsule.
+typedef void packet_visitor(const packet *triangles, void *context);
+void surface_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context);
+
+static inline vec3 packet_corner(const packet *triangles, unsigned lane, unsigned corner) {
+    const float(*axes)[PACKET_SIZE] = triangles->corner[corner];
+    return (vec3){axes[0][lane], axes[1][lane], axes[2][lane]};
+}
+
+static inline branch node_branch(const box_node *node, unsigned lane) {
+    return (branch){{node->centre[0][lane], node->centre[1][lane], node->centre[2][lane]},
+                    {node->half[0][lane], node->half[1][lane], node->half[2][lane]},
+                    node->child[lane]};
+}
+
+// Makes every box of the node a spare one.
+void node_clear(box_node *node);
+void node_set(box_node *node, unsigned lane, branch box);

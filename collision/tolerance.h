@@ -1,0 +1,75 @@
+// Every distance and time that the solvers are tuned by, in metres and seconds.
+#pragma once
+
+// ---- Sweeps
+
+// A skin is the gap at which something comes to rest, so that rounding never makes it overlap.
+// Bodies get more: it lets them glide past the seams of a finely tessellated wall in few steps.
+#define BODY_SKIN 0.002F
+#define FINE_SKIN 0.0005F // Heads, hands and objects. Well under what the eye notices.
+
+// Closer than this, a segment is taken to cross a triangle: there is no telling which side is its
+// own.
+#define CROSSING_DISTANCE 1e-6F
+
+// An object's collision mesh stays this close to the authored one, and its edges are this thick.
+#define OBJECT_MESH_ERROR 0.00025F
+
+// A sweep needs many steps only where a long link rocks over an edge; it then stops short.
+#define SWEEP_MAX_STEPS 24
+
+// ---- Walking
+
+#define GRAVITY 9.81F
+#define FALL_MAX_SPEED 50.0F    // About a person's terminal velocity.
+#define RESPAWN_DEPTH 10.0F     // How far below the lowest surface the world ends.
+#define STEP_MARGIN 0.01F       // A ledge of exactly the step height is still walked onto.
+#define FOOTPRINT_SHARE 0.75F   // Of the body's radius, so that it never reaches behind a wall.
+#define LEVEL_GROUND 0.001F     // A drop this small needs no second look by the footprint.
+#define BODY_MAX_HEIGHT 2.5F    // Above any person.
+#define HEAD_RADIUS 0.1F        // Also how far the crown is above the eyes.
+#define HEAD_MAX_LEAN 0.7F      // From the body's axis.
+#define FADE_START 0.01F        // Between the tracked and the resolved head; above tracking noise.
+#define FADE_FULL HEAD_RADIUS   // By here the tracked eyes have reached the wall.
+#define RIG_SNAP_DISTANCE 1.0F  // Past this the rig is brought back, unseen.
+#define TELEPORT_INTERVAL 0.25F // Between two teleports.
+#define TELEPORT_FLOOR_RANGE 0.5F // How far above or below the given point its floor may be.
+
+// ---- Hands
+
+#define HAND_SPAN 0.16F         // From the hollow of a large hand to any of its joints.
+#define JOINT_MIN_RADIUS 0.003F // A small child's fingertip.
+#define JOINT_MAX_RADIUS 0.03F  // A large wrist.
+#define TOUCH_ON 0.002F         // A link this close touches...
+#define TOUCH_OFF 0.004F        // ...until it is this far, so that noise does not flicker.
+#define OVERTAKEN_DEPTH 0.001F  // An object this deep in a hand moved there by itself.
+#define HAND_STUCK_DISTANCE 0.25F
+#define HAND_STUCK_SECONDS 0.2F
+
+// The keep-contact rule stands while the tracked palm has drifted no more than this sideways, and
+// no finger more than this from the palm. Both are means over several joints, which 2 mm of noise
+// on each seldom exceeds.
+#define KEEP_PALM_DRIFT 0.003F
+#define KEEP_FINGER_DRIFT 0.0055F
+
+// ---- Grasps
+
+#define GRASP_CONTACT 0.006F        // A closing link this near an object bears on it.
+#define GRASP_BLOCKED_CONTACT 0.01F // The same for a finger that something else has stopped.
+#define GRASP_OPPOSITION (-0.2F)    // Two contact normals oppose below this cosine.
+#define GRASP_SMOOTHING 0.02F       // Time constant of a finger's openness.
+#define GRASP_REVERSAL 0.012F       // Change of openness that tells closing from opening.
+#define GRASP_PROGRESS 0.003F       // Further closing that counts as still under way...
+#define GRASP_CLOSING_SECONDS 0.4F  // ...for this long.
+#define GRASP_SQUEEZE 0.01F         // A tracked finger this much tighter than its proxy is closing.
+#define GRASP_RELEASE_LEAST 0.024F  // Opening from the tightest that lets go of a light grip...
+#define GRASP_RELEASE_MOST 0.06F    // ...and of one that sank deep into the object.
+#define GRASP_LOST_SECONDS 1.0F     // A hold outlasts lost tracking by this long.
+#define GRASP_PENDING_RANGE 0.05F   // A refused hand stays in line while this near the object.
+#define CONTROLLER_GRASP 0.6F
+#define CONTROLLER_RELEASE 0.4F
+#define CONTROLLER_REACH 0.08F // From the hollow of the hand.
+#define THROW_SMOOTHING 0.04F  // Time constant of the hand's velocity.
+#define THROW_MIN_SPEED 0.4F   // Anything slower is put down, not thrown.
+#define THROW_MAX_SPEED 30.0F  // Beyond any arm.
+#define THROW_MAX_SPIN 30.0F   // Radians a second.

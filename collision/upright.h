@@ -1,0 +1,43 @@
+// Upright boxes: a rectangle on the ground, at any angle, extruded along Y.
+#pragma once
+
+#include <stddef.h>
+
+#include "collision/vec.h"
+
+typedef struct {
+    vec3 centre;
+    vec3 half;      // Along its own X axis, along Y, and along its own Z axis.
+    float x_x, x_z; // Its own X axis, a level unit vector.
+} upright_box;
+
+// An axis-aligned box.
+typedef struct {
+    vec3 low, high;
+} region;
+
+// The box over the rectangle of least area around these points. There is at least one point; they
+// are reordered, and `scratch` has room for one more than them.
+upright_box upright_fit(vec3 *points, size_t count, vec3 *scratch);
+
+// Bit 0, 1 and 2 of `index` pick the side along its X, Y and Z.
+vec3 upright_corner(const upright_box *box, unsigned index);
+
+bool upright_overlaps(const upright_box *box, region space);
+
+static inline region region_around(vec3 a, vec3 b, float margin) {
+    vec3 grow = {margin, margin, margin};
+    return (region){vec_sub(vec_min(a, b), grow), vec_add(vec_max(a, b), grow)};
+}
+
+static inline region region_with(region space, vec3 point) {
+    return (region){vec_min(space.low, point), vec_max(space.high, point)};
+}
+
+static inline bool region_contains(region outer, region inner) {
+    return inner.low.x >= outer.low.x && inner.low.y >= outer.low.y && inner.low.z >= outer.low.z &&
+           inner.high.x <= outer.high.x && inner.high.y <= outer.high.y &&
+           inner.high.z <= outer.high.z;
+}
+
+#define REGION_EMPTY ((region){{1e30F, 1e30F, 1e30F}, {-1e30F, -1e30F, -1e30F}})

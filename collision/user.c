@@ -1,0 +1,77 @@
+#include "collision/user.h"
+
+static hand_context hands_of(user_context user) {
+    const rig *placed = &user.state->rig;
+    capsule axis = body_capsule(&user.all.baked->walk, placed->body.feet, placed->body.height);
+    return (hand_context){.all = user.all,
+                          .user = user.state->id,
+                          .hands = user.state->hands,
+                          .caches = user.cache->hands,
+                          .rig_frame = placed->frame,
+                          .head = placed->head.position,
+                          .shoulder = axis.b,
+                          .events = user.events};
+}
+
+void user_start(user_context user, uint32_t id, bool ghost) {
+    *user.state = (user_state){.id = id, .ghost = ghost};
+    rig_start(&user.state->rig, &user.cache->rig, user.all.baked, id - 1);
+}
+
+void user_step(user_context user, const user_input *input) {
+    user_state *state = user.state;
+    float dt = user_input_dt(input);
+    state->seq = input->seq;
+    rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, user.all.baked, input, dt);
+    if (outcome.refusal != REASON_NONE)
+        event_add(
+            user.events,
+            (step_event){.kind = EVENT_REFUSED, .reason = outcome.refusal, .user = state->id});
+    if (outcome.respawned)
+        event_add(user.events, (step_event){.kind = EVENT_RESPAWN, .user = state->id});
+
+    // A hand that carries goes first, so that the other can follow the object.
+    hand_context hands = hands_of(user);
+    hand_side first = state->hands[HAND_RIGHT].carrying ? HAND_RIGHT : HAND_LEFT;
+    hand_side second = first == HAND_LEFT ? HAND_RIGHT : HAND_LEFT;
+    if (input->recenter) // The jump in tracking space is no motion of the hands.
+        state->hands[first].tracked = state->hands[second].tracked = false;
+    hand_step(&hands, first, &input->hands[first], outcome.jumped, dt);
+    hand_step(&hands, second, &input->hands[second], outcome.jumped, dt);
+}
+
+void user_lose_hands(user_context user, float seconds) {
+    hand_context hands = hands_of(user);
+    hand_lose(&hands, HAND_LEFT, seconds);
+    hand_lose(&hands, HAND_RIGHT, seconds);
+}
+
+void user_claim(user_context user) {
+    hand_context hands = hands_of(user);
+    hand_claim(&hands, HAND_LEFT);
+    hand_claim(&hands, HAND_RIGHT);
+}
+
+void user_release(user_context user, event_reason reason) {
+    hand_context hands = hands_of(user);
+    hand_release(&hands, HAND_LEFT, reason);
+    hand_release(&hands, HAND_RIGHT, reason);
+}
+
+void user_show(const user_state *state, avatar_view *view) {
+    view->head = state->rig.head;
+    view->feet = state->rig.body.feet;
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        hand_show(&state->hands[side], side, state->ghost, &view->hands[side]);
+}
+
+rig_view user_show_rig(const user_state *state) {
+    const rig *placed = &state->rig;
+    return (rig_view){.seq = state->seq,
+                      .epoch = placed->epoch,
+                      .origin = placed->frame.position,
+                      .yaw = placed->yaw,
+                      .grounded = placed->body.grounded,
+                      .fade = placed->fade,
+                      .bump = placed->body.bump.touching};
+}

@@ -1,0 +1,53 @@
+// One user's whole step: a function of their state, an input, the baked scene and the objects.
+//
+// It does no I/O, reads no clock, allocates nothing and calls no library, and gives the same bits
+// on every target, so a client can run it to predict what the server will say.
+#pragma once
+
+#include "collision/hand.h"
+#include "collision/rig.h"
+
+// Plain data: it can be copied, saved and restored.
+typedef struct {
+    uint32_t id;
+    uint32_t seq;
+    bool ghost;
+    rig rig;
+    hand hands[HAND_SIDES];
+} user_state;
+
+// Speeds up steps in one scene and never changes their results. All zero is empty.
+typedef struct {
+    rig_cache rig;
+    proxy_cache hands[HAND_SIDES];
+} user_cache;
+
+// What a step works on. It moves the objects that the user holds, marks who holds them, and appends
+// to `events`, which has room for everything that one call can cause.
+typedef struct {
+    user_state *state;
+    user_cache *cache;
+    surroundings all;
+    event_list *events;
+} user_context;
+
+static inline float user_input_dt(const user_input *input) {
+    return clamp_f(input->dt, INPUT_MIN_DT, INPUT_MAX_DT);
+}
+
+// Puts the user at a spawn point; users take the scene's spawns in turn, by id.
+void user_start(user_context user, uint32_t id, bool ghost);
+
+void user_step(user_context user, const user_input *input);
+
+// The user's hands have been untracked for `seconds` more, with no input to say so.
+void user_lose_hands(user_context user, float seconds);
+
+// Takes any object that a hand is closed on and that its last holder has just let go.
+void user_claim(user_context user);
+
+// Lets go of everything.
+void user_release(user_context user, event_reason reason);
+
+void user_show(const user_state *state, avatar_view *view);
+rig_view user_show_rig(const user_state *state);

@@ -1,0 +1,130 @@
+#include "collision/vicinity.h"
+
+#include "collision/tolerance.h"
+
+void object_move(surroundings all, uint32_t id, pose to) {
+    object_state *object = object_at(all, id);
+    const object_shape *shape = baked_shape(all.baked, object->shape);
+    object->pose = to;
+    object->centre = pose_apply(to, shape->centre);
+    object->radius = shape->radius;
+    object->moves++;
+}
+
+static bool within(const object_state *object, vec3 point, float distance) {
+    float reach = object->radius + distance;
+    return vec_length2(vec_sub(point, object->centre)) <= reach * reach;
+}
+
+static bool capsule_reaches(const object_state *object, capsule probe) {
+    vec3 along = vec_sub(probe.b, probe.a);
+    float share =
+        vec_dot(vec_sub(object->centre, probe.a), along) / max_f(vec_length2(along), 1e-24F);
+    return within(object, vec_mad(probe.a, along, clamp_f(share, 0, 1)), probe.radius);
+}
+
+static capsule capsule_in(pose frame, capsule outer) {
+    return (capsule){pose_unapply(frame, outer.a), pose_unapply(frame, outer.b), outer.radius};
+}
+
+static contact contact_from(pose frame, surface_hit local, uint32_t id) {
+    local.point = pose_apply(frame, local.point);
+    local.normal = quat_rotate(frame.rotation, local.normal);
+    return (contact){local, id};
+}
+
+bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found) {
+    const object_state *object = object_at(all, id);
+    if (!capsule_reaches(object, probe))
+        return false;
+    surface mesh = object_surface(all, id);
+    surface_hit hit;
+    if (!surface_nearest(&mesh, capsule_in(object->pose, probe), &hit))
+        return false;
+    *found = contact_from(object->pose, hit, id);
+    return true;
+}
+
+void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius,
+                     grid_cache *cache) {
+    near->all = all;
+    near->statics = grid_query(all.baked, LAYER_FINE, region_around(centre, centre, radius), cache);
+    near->count = 0;
+    for (uint32_t i = 0; i < all.object_count; i++)
+        if (within(&all.objects[i], centre, radius) && all.objects[i].solid)
+            vicinity_add(near, i + 1);
+}
+
+bool vicinity_remove(vicinity *near, uint32_t id) {
+    for (uint32_t i = 0; i < near->count; i++) {
+        if (near->ids[i] == id) {
+            near->ids[i] = near->ids[--near->count];
+            return true;
+        }
+    }
+    return false;
+}
+
+void vicinity_add(vicinity *near, uint32_t id) {
+    near->ids[near->count++] = (uint16_t)id;
+}
+
+uint32_t vicinity_stamp(const vicinity *near) {
+    uint32_t stamp = 0;
+    for (uint32_t i = 0; i < near->count; i++) {
+        uint32_t id = near->ids[i];
+        uint32_t mixed =
+            (object_at(near->all, id)->moves * VICINITY_MAX_OBJECTS + id) * 0x9E3779B1U;
+        stamp += mixed ^ mixed >> 15;
+    }
+    return stamp;
+}
+
+bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b, contact *found) {
+    found->object = 0;
+    bool stopped = surface_sweep(&near->statics, from, to_a, to_b, FINE_SKIN, &found->hit);
+    if (near->count == 0)
+        return stopped;
+    float travel2 = max_f(vec_length2(vec_sub(to_a, from.a)), vec_length2(vec_sub(to_b, from.b)));
+    capsule swept = {from.a, from.b, from.radius + FINE_SKIN + sqrt_f(travel2)};
+    for (uint32_t i = 0; i < near->count; i++) {
+        const object_state *object = object_at(near->all, near->ids[i]);
+        if (!capsule_reaches(object, swept))
+            continue;
+        // The ray is cast in the object's frame, so that its triangles never need moving.
+        pose frame = object->pose;
+        surface mesh = object_surface(near->all, near->ids[i]);
+        surface_hit hit;
+        if (surface_sweep(&mesh, capsule_in(frame, from), pose_unapply(frame, to_a),
+                          pose_unapply(frame, to_b), FINE_SKIN, &hit) &&
+            (!stopped || hit.t < found->hit.t)) {
+            *found = contact_from(frame, hit, near->ids[i]);
+            stopped = true;
+        }
+    }
+    return stopped;
+}
+
+bool vicinity_nearest(const vicinity *near, capsule probe, contact *found) {
+    found->object = 0;
+    bool any = surface_nearest(&near->statics, probe, &found->hit);
+    for (uint32_t i = 0; i < near->count; i++) {
+        if (any)
+            probe.radius = found->hit.distance;
+        any |= object_nearest(near->all, near->ids[i], probe, found);
+    }
+    return any;
+}
+
+bool vicinity_overlaps(const vicinity *near, capsule probe) {
+    if (surface_overlaps(&near->statics, probe))
+        return true;
+    for (uint32_t i = 0; i < near->count; i++) {
+        const object_state *object = object_at(near->all, near->ids[i]);
+        surface mesh = object_surface(near->all, near->ids[i]);
+        if (capsule_reaches(object, probe) &&
+            surface_overlaps(&mesh, capsule_in(object->pose, probe)))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,70 @@
+// Everything solid around one place: the static triangles there, and the objects.
+#pragma once
+
+#include "collision/grid.h"
+
+enum { VICINITY_MAX_OBJECTS = 4096 };
+
+// What a step needs to know of an object, and may change. The one at index i has the id i + 1.
+typedef struct {
+    vec3 centre; // Of its bounding sphere, in scene space; object_move keeps it up.
+    float radius;
+    pose pose;
+    uint32_t shape;
+    uint32_t moves;      // Counts changes of pose, so that a hand can tell that nothing has moved.
+    uint32_t holder;     // A user id, or 0.
+    uint32_t hands;      // Bit s: the holder's hand_side s is on it.
+    bool solid;          // False for `"collider": "none"`.
+    bool fixed;          // Cannot be carried off.
+    bool embedded;       // Placed deep in something. Only its middle collides until it is clear.
+    vec3 velocity, spin; // As it was let go.
+} object_state;
+
+// The scene and the objects in it.
+typedef struct {
+    const baked_scene *baked;
+    object_state *objects;
+    uint32_t object_count; // At most VICINITY_MAX_OBJECTS.
+} surroundings;
+
+typedef struct {
+    surroundings all;
+    surface statics;
+    uint32_t count;
+    uint16_t ids[VICINITY_MAX_OBJECTS];
+} vicinity;
+
+// A hit in scene space, on an object or (0) on the static scene.
+typedef struct {
+    surface_hit hit;
+    uint32_t object;
+} contact;
+
+static inline object_state *object_at(surroundings all, uint32_t id) {
+    return &all.objects[id - 1];
+}
+
+static inline surface object_surface(surroundings all, uint32_t id) {
+    return baked_surface(all.baked, baked_shape(all.baked, object_at(all, id)->shape)->root);
+}
+
+void object_move(surroundings all, uint32_t id, pose to);
+
+// As surface_nearest, for one object and in scene space.
+bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found);
+
+// Collects what lies within `radius` of `centre`.
+void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius,
+                     grid_cache *cache);
+
+// Takes an object out, and returns whether it was there.
+bool vicinity_remove(vicinity *near, uint32_t id);
+void vicinity_add(vicinity *near, uint32_t id);
+
+// Changes when an object comes near, leaves or moves.
+uint32_t vicinity_stamp(const vicinity *near);
+
+// As the queries of surface.h, over all that is near. The sweep has the fine skin.
+bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b, contact *found);
+bool vicinity_nearest(const vicinity *near, capsule probe, contact *found);
+bool vicinity_overlaps(const vicinity *near, capsule probe);
