@@ -35,3 +35,6 @@ scene *scene_load(const char *path, failure *error);
 scene *scene_bake(scene_description *description, failure *error);
 
 void scene_free(scene *loaded);
+
+// The bounds of the object with this id, in its own frame.
+void scene_object_bounds(const scene *loaded, uint32_t id, double min[3], double max[3]);

@@ -27,7 +27,7 @@ void world_free(world *room);
 
 // Adds a user at a spawn point and returns their id (from 1, never reused), or 0 when out of
 // memory. Every function below that takes a user id needs one that has joined and not left.
-uint32_t world_join(world *room, world_member member);
+uint32_t world_join(world *room, world_member joining);
 
 // Removes a user. What they held is released, with events among those of the next step.
 void world_leave(world *room, uint32_t user);

@@ -1,0 +1,70 @@
+#include "scene/bake/bake.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/bake/shape.h"
+#include "scene/bake/statics.h"
+
+enum { CACHE_LINE = 64 };
+
+typedef struct {
+    baked_array *place;
+    const list *content;
+} section;
+
+static size_t aligned(size_t size) {
+    return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+}
+
+static baked_scene *assemble(baked_scene *header, const section *sections, size_t count) {
+    header->size = aligned(sizeof *header);
+    for (const section *part = sections; part < sections + count; part++) {
+        *part->place = (baked_array){header->size, part->content->count};
+        header->size += aligned(part->content->count * part->content->size);
+    }
+    char *block = aligned_alloc(CACHE_LINE, header->size);
+    if (!block)
+        return NULL;
+    memset(block, 0, header->size);
+    memcpy(block, header, sizeof *header);
+    for (const section *part = sections; part < sections + count; part++)
+        if (part->content->count > 0)
+            memcpy(block + part->place->offset, part->content->items,
+                   part->content->count * part->content->size);
+    return (baked_scene *)block;
+}
+
+baked_scene *bake_block(const scene_description *description, const double origin[3],
+                        float lowest) {
+    baked_scene header = {.origin = {origin[0], origin[1], origin[2]},
+                          .walk = description->walk,
+                          // A ramp built at exactly the limit is walkable.
+                          .min_up = (float)cos(description->walk.slope * M_PI / 180) - 1e-4F,
+                          .lowest = lowest};
+    forest trees = FOREST_EMPTY;
+    static_index index = STATIC_INDEX_EMPTY;
+    list shapes = LIST_OF(object_shape);
+    list spawns = LIST_OF(spawn_point);
+    bool ok = list_add(&spawns, description->spawn_count ? description->spawn_count : 1) &&
+              list_add(&shapes, description->object_mesh_count) &&
+              statics_bake(description, &header, &trees, &index);
+    for (size_t i = 0; ok && i < shapes.count; i++)
+        ok = shape_bake(&description->object_meshes[i], &trees, (object_shape *)shapes.items + i);
+
+    const section sections[] = {{&header.packets, &trees.packets},
+                                {&header.nodes, &trees.nodes},
+                                {&header.obstacles, &index.obstacles},
+                                {&header.cell_starts, &index.cell_starts},
+                                {&header.cell_lists, &index.cell_lists},
+                                {&header.shapes, &shapes},
+                                {&header.spawns, &spawns}};
+    baked_scene *block =
+        ok ? assemble(&header, sections, sizeof sections / sizeof *sections) : NULL;
+    forest_free(&trees);
+    statics_free(&index);
+    list_free(&shapes);
+    list_free(&spawns);
+    return block;
+}

@@ -1,0 +1,9 @@
+// Turns a description's meshes into the baked block.
+#pragma once
+
+#include "collision/baked.h"
+#include "scene/description.h"
+
+// Returns the block, which the caller frees, or NULL when out of memory. It has room for the
+// description's spawns, or for one, which are left for spawns_settle to fill in.
+baked_scene *bake_block(const scene_description *description, const double origin[3], float lowest);

@@ -1,0 +1,19 @@
+// Splits a group of triangles in two, so that a query meets as few packets as it can.
+#pragma once
+
+#include "scene/bake/forest.h"
+
+typedef struct {
+    triangle *faces;
+    size_t count;
+    region extent;
+} group;
+
+group group_of(triangle *faces, size_t count);
+
+// The expected work of querying it: the area of its box times its number of packets.
+float group_cost(group members);
+
+// Each of these shrinks `members`, which has over a packet of triangles, and returns the rest.
+group group_split(group *members);
+group group_halve(group *members);

@@ -1,0 +1,19 @@
+// Bakes the static geometry: compact obstacles in upright boxes, listed in a ground grid.
+#pragma once
+
+#include "collision/baked.h"
+#include "scene/bake/forest.h"
+#include "scene/description.h"
+
+typedef struct {
+    list obstacles, cell_starts, cell_lists;
+} static_index;
+
+#define STATIC_INDEX_EMPTY ((static_index){LIST_OF(obstacle), LIST_OF(uint32_t), LIST_OF(uint32_t)})
+
+// Reads the origin and the settings of `header`, and sets its grid and roots. Returns false when
+// out of memory.
+bool statics_bake(const scene_description *description, baked_scene *header, forest *trees,
+                  static_index *index);
+
+void statics_free(static_index *index);

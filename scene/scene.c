@@ -1,0 +1,142 @@
+#include "scene/scene.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "collision/vicinity.h"
+#include "scene/bake/bake.h"
+#include "scene/bake/spawns.h"
+#include "scene/import/import.h"
+
+_Static_assert((int)SCENE_MAX_OBJECTS <= (int)VICINITY_MAX_OBJECTS,
+               "a vicinity can hold every object");
+
+// The origin is a multiple of this, so a scene near zero keeps its coordinates exactly.
+#define ORIGIN_GRAIN 256.0
+
+static void summarise(const source_mesh *mesh, scene_summary *summary) {
+    summary->triangles = mesh->triangle_count;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const double *a = mesh->vertices[mesh->triangles[i][0]];
+        const double *b = mesh->vertices[mesh->triangles[i][1]];
+        const double *c = mesh->vertices[mesh->triangles[i][2]];
+        double square = 0;
+        for (int x = 0; x < 3; x++) {
+            int y = (x + 1) % 3;
+            double cross = (b[x] - a[x]) * (c[y] - a[y]) - (b[y] - a[y]) * (c[x] - a[x]);
+            square += cross * cross;
+            summary->min[x] = fmin(fmin(i ? summary->min[x] : a[x], a[x]), fmin(b[x], c[x]));
+            summary->max[x] = fmax(fmax(i ? summary->max[x] : a[x], a[x]), fmax(b[x], c[x]));
+        }
+        summary->area += sqrt(square) / 2;
+    }
+}
+
+static bool is_near(const scene *loaded, const double position[3]) {
+    bool near = true;
+    for (int axis = 0; axis < 3; axis++)
+        near &= fabs(position[axis] - loaded->origin[axis]) <= SCENE_MAX_EXTENT;
+    return near;
+}
+
+// Checks that the objects and spawns are with the scene, and finds the lowest thing in it.
+static bool check_places(const scene *loaded, double *lowest, failure *error) {
+    const scene_description *description = &loaded->description;
+    *lowest = loaded->summary.min[1];
+    for (size_t i = 0; i < description->object_count + description->spawn_count; i++) {
+        bool object = i < description->object_count;
+        size_t index = object ? i : i - description->object_count;
+        const double *position = object ? description->objects[index].place.position
+                                        : description->spawns[index].position;
+        if (!is_near(loaded, position))
+            return failure_set(
+                error, "%s: %s[%zu].position: over %.0f km from the middle of the scene",
+                description->name, object ? "objects" : "spawn", index, SCENE_MAX_EXTENT / 1000);
+        *lowest = fmin(*lowest, position[1]);
+    }
+    return true;
+}
+
+static bool warn_of_objects(scene_description *description) {
+    size_t jointed = 0;
+    for (size_t i = 0; i < description->object_count; i++)
+        jointed += description->objects[i].joint.type != JOINT_NONE;
+    return (jointed == 0 ||
+            description_warn(description,
+                             "this version does not move joints: %zu jointed object(s) stay fixed",
+                             jointed)) &&
+           (description->socket_count == 0 ||
+            description_warn(description, "this version does not use sockets: %zu are ignored",
+                             description->socket_count));
+}
+
+static bool bake(scene *loaded, failure *error) {
+    scene_description *description = &loaded->description;
+    scene_summary *summary = &loaded->summary;
+    summarise(&description->geometry, summary);
+    for (int axis = 0; axis < 3; axis++)
+        loaded->origin[axis] =
+            ORIGIN_GRAIN * round((summary->min[axis] + summary->max[axis]) / 2 / ORIGIN_GRAIN) +
+            0.0;
+    double lowest;
+    if (!check_places(loaded, &lowest, error))
+        return false;
+
+    baked_scene *baked =
+        bake_block(description, loaded->origin, (float)(lowest - loaded->origin[1]));
+    loaded->baked = baked;
+    description_drop_meshes(description);
+    if (!baked || !warn_of_objects(description) ||
+        !spawns_settle(
+            description, baked,
+            (region){baked_from_world(baked, summary->min), baked_from_world(baked, summary->max)}))
+        return failure_set(error, "%s: out of memory while baking", description->name);
+    summary->obstacles = baked->obstacles.count;
+    summary->grid_columns = baked->grid.columns;
+    summary->grid_rows = baked->grid.rows;
+    summary->cell_size = baked->grid.cell_size;
+    summary->baked_bytes = baked->size;
+    return true;
+}
+
+scene *scene_bake(scene_description *description, failure *error) {
+    scene *loaded = calloc(1, sizeof *loaded);
+    if (!loaded) {
+        failure_set(error, "%s: out of memory", description->name);
+        description_free(description);
+        return NULL;
+    }
+    loaded->description = *description;
+    *description = (scene_description){0};
+    if (bake(loaded, error))
+        return loaded;
+    scene_free(loaded);
+    return NULL;
+}
+
+scene *scene_load(const char *path, failure *error) {
+    scene_description description;
+    bool imported =
+        path ? import_scene(path, NULL, &description, error)
+             : import_scene(EMBEDDED_WORKSHOP_MANIFEST, embedded_workshop, &description, error);
+    return imported ? scene_bake(&description, error) : NULL;
+}
+
+void scene_free(scene *loaded) {
+    if (!loaded)
+        return;
+    description_free(&loaded->description);
+    free(loaded->baked);
+    free(loaded);
+}
+
+void scene_object_bounds(const scene *loaded, uint32_t id, double min[3], double max[3]) {
+    const object_shape *shape =
+        baked_shape(loaded->baked, (uint32_t)loaded->description.objects[id - 1].mesh);
+    const float centre[3] = {shape->centre.x, shape->centre.y, shape->centre.z};
+    const float half[3] = {shape->half.x, shape->half.y, shape->half.z};
+    for (int axis = 0; axis < 3; axis++) {
+        min[axis] = centre[axis] - half[axis];
+        max[axis] = centre[axis] + half[axis];
+    }
+}
