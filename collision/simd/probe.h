@@ -49,7 +49,7 @@ LANE_INLINE mask line_crosses(const triangles *faces, lanes3 direction, lanes *d
     lanes determinant = dot3(edge1, p);
     mask facing = lanes_abs(dot3(faces->normal, direction)) > 1e-5F;
     lanes inverse = 1 / choose(facing, determinant, splat(1));
-    lanes u = dot3(faces->corner[0], p) * inverse;
+    lanes u = -dot3(faces->corner[0], p) * inverse;
     lanes v = -dot3(direction, q) * inverse;
     *distance = -dot3(edge2, q) * inverse;
     return facing & (u >= -SEAM) & (v >= -SEAM) & (u + v <= 1 + SEAM);
