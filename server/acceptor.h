@@ -1,0 +1,30 @@
+// The listening socket. It runs on the main thread and deals connections to the I/O threads.
+//
+// libwebsockets' own listener cannot feed several contexts, and spins when descriptors run out.
+#pragma once
+
+#include "scene/failure.h"
+#include "server/hub.h"
+
+typedef struct {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in v4;
+        struct sockaddr_in6 v6;
+    };
+    socklen_t size;
+} listen_address;
+
+// Prefers IPv4 where a name has both.
+bool acceptor_resolve(const char *host, unsigned port, listen_address *out, failure *error);
+bool acceptor_is_loopback(const listen_address *where);
+
+// Returns the descriptor, and in `port` the one that it got; or -1, with errno set.
+int acceptor_listen(const listen_address *where, unsigned *port);
+
+// Raises the process's limit on descriptors, and returns how many connections that allows. Call it
+// before any libwebsockets context is created, since each sizes its tables by that limit.
+size_t acceptor_capacity(unsigned threads);
+
+// Accepts until the descriptor `stop` is readable.
+void acceptor_run(hub *server, int listener, size_t capacity, int stop);

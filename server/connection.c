@@ -1,0 +1,215 @@
+#include "server/connection.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "server/clock.h"
+#include "server/http.h"
+#include "server/memory.h"
+
+struct connection {
+    connection_set *set;
+    connection *next, **previous;
+    struct lws *socket; // NULL once libwebsockets has let go of it.
+    http_download download;
+
+    bool upgraded; // The session is in use, and the socket has not closed.
+    bool write_requested, deadline_set;
+    session session;
+};
+
+static void free_if_done(connection *client) {
+    if (client->socket || client->session.in_mail)
+        return;
+    *client->previous = client->next;
+    if (client->next)
+        client->next->previous = client->previous;
+    session_free(&client->session);
+    free(client);
+}
+
+// Outside its own callbacks, libwebsockets does not look at a new time-out until it is woken.
+static void set_timeout(connection *client, enum pending_timeout reason, int seconds) {
+    lws_set_timeout(client->socket, reason, seconds);
+    lws_cancel_service(lws_get_context(client->socket));
+}
+
+// Acts on whatever the last call left the session wanting.
+static void attend(connection *client) {
+    if (!client->upgraded)
+        return;
+    bool failed = client->session.failure != ERROR_NONE;
+    if (failed && !client->deadline_set) {
+        client->deadline_set = true;
+        set_timeout(client, PENDING_TIMEOUT_USER_OK, TIME_TO_CLOSE);
+    }
+    if (!client->write_requested && (failed || !outbox_empty(&client->session.outbox))) {
+        client->write_requested = true;
+        lws_callback_on_writable(client->socket);
+    }
+}
+
+static void stop(connection *client) {
+    session_fail(&client->session, ERROR_SHUTDOWN, "the server is stopping");
+}
+
+static void open_session(connection *client) {
+    char path[HTTP_PATH_BYTES] = "";
+    http_path(client->socket, path);
+    client->upgraded = true;
+    client->set->open_sessions++;
+    session_open(&client->session, &client->set->sessions, path + strlen(HTTP_ROOMS), client,
+                 clock_now());
+    if (client->set->stopping)
+        stop(client);
+}
+
+static void close_session(connection *client) {
+    if (!client->upgraded)
+        return;
+    client->upgraded = false;
+    client->set->open_sessions--;
+    session_part(&client->session, PARTING_LOST);
+}
+
+static enum lws_close_status close_status(error_code code) {
+    if (code == ERROR_SHUTDOWN)
+        return LWS_CLOSE_STATUS_GOINGAWAY;
+    return code == ERROR_TOO_LARGE ? LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE
+                                   : LWS_CLOSE_STATUS_POLICY_VIOLATION;
+}
+
+static int write_session(connection *client) {
+    session *state = &client->session;
+    client->write_requested = false;
+    if (lws_partial_buffered(client->socket))
+        return 0;
+    if (!outbox_empty(&state->outbox)) {
+        byte_buffer *out = &client->set->scratch;
+        buffer_clear(out);
+        memory_extend(out, LWS_PRE);
+        size_t start = session_take_output(state, out);
+        return lws_write(client->socket, out->bytes + start, out->size - start, LWS_WRITE_RAW) < 0
+                   ? -1
+                   : 0;
+    }
+    if (state->failure == ERROR_NONE)
+        return 0;
+    const char *code = names_error(state->failure, NULL).code;
+    lws_close_reason(client->socket, close_status(state->failure), (unsigned char *)code,
+                     strlen(code));
+    return -1;
+}
+
+static void receive(connection *client, const void *bytes, size_t size) {
+    message_piece piece = {.bytes = bytes,
+                           .size = size,
+                           .last = lws_is_final_fragment(client->socket),
+                           .text = !lws_frame_is_binary(client->socket)};
+    session_receive(&client->session, piece, clock_now());
+}
+
+static void destroy(connection *client) {
+    close_session(client);
+    http_download_close(&client->download);
+    lws_set_opaque_user_data(client->socket, NULL);
+    client->socket = NULL;
+    atomic_fetch_sub(&client->set->server->connections, 1);
+    free_if_done(client);
+}
+
+static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in,
+                    size_t size) {
+    (void)user;
+    connection *client = socket ? lws_get_opaque_user_data(socket) : NULL;
+    if (!client)
+        return 0;
+    switch (reason) {
+    case LWS_CALLBACK_HTTP:
+        return http_request(socket, client->set->server, in, &client->download);
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return http_continue(socket, &client->download, &client->set->scratch);
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+        return http_confirm_upgrade(socket, in);
+    case LWS_CALLBACK_RAW_ADOPT: // A CONNECT request.
+        return -1;
+    case LWS_CALLBACK_ESTABLISHED:
+        open_session(client);
+        break;
+    case LWS_CALLBACK_RECEIVE:
+        receive(client, in, size);
+        break;
+    case LWS_CALLBACK_RECEIVE_PONG:
+        session_heard(&client->session, clock_now());
+        return 0;
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+        if (write_session(client) != 0)
+            return -1;
+        break;
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
+        session_part(&client->session, PARTING_CLOSED);
+        close_session(client);
+        return 0;
+    case LWS_CALLBACK_CLOSED:
+        close_session(client);
+        return 0;
+    case LWS_CALLBACK_WSI_DESTROY:
+        destroy(client);
+        return 0;
+    default:
+        return 0;
+    }
+    attend(client);
+    return 0;
+}
+
+// A write is cut at tx_packet_size, so that lies above anything that is written.
+const struct lws_protocols connection_protocols[] = {
+    {.name = PROTO_PLAIN, .callback = on_event, .rx_buffer_size = 4096, .tx_packet_size = 1 << 26},
+    {0},
+};
+
+void connection_adopt(connection_set *set, int descriptor) {
+    // It closes the descriptor if it fails.
+    struct lws *socket = lws_adopt_socket_vhost(set->host, descriptor);
+    if (!socket) {
+        atomic_fetch_sub(&set->server->connections, 1);
+        return;
+    }
+    connection *client = memory_zeroed(1, sizeof *client);
+    client->set = set;
+    client->socket = socket;
+    client->next = set->first;
+    client->previous = &set->first;
+    if (set->first)
+        set->first->previous = &client->next;
+    set->first = client;
+    lws_set_opaque_user_data(socket, client);
+    set_timeout(client, PENDING_TIMEOUT_ESTABLISH_WITH_SERVER, TIME_FOR_REQUEST);
+}
+
+void connection_deliver(const mail *letter) {
+    connection *client = letter->channel->owner;
+    session_deliver(&client->session, letter);
+    attend(client);
+    free_if_done(client);
+}
+
+void connection_watch_all(connection_set *set) {
+    double now = clock_now();
+    for (connection *client = set->first; client; client = client->next) {
+        if (client->upgraded)
+            session_watch(&client->session, now);
+        attend(client);
+    }
+}
+
+void connection_stop_all(connection_set *set) {
+    set->stopping = true;
+    for (connection *client = set->first; client; client = client->next) {
+        if (client->upgraded)
+            stop(client);
+        attend(client);
+    }
+}

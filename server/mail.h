@@ -1,0 +1,70 @@
+// What I/O threads and room threads say to each other. They share nothing else but snapshots.
+//
+// Each connection that has said hello has a channel. Its mail starts with MAIL_JOIN and ends with
+// MAIL_PART, which the room thread answers with MAIL_RELEASE as its own last word. Mail keeps its
+// order, so the I/O thread may then free the channel.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "proto/plain.h"
+
+typedef struct {
+    size_t io_thread;
+    void *owner;                // The I/O thread's.
+    struct member *member;      // The room thread's; NULL while the channel has no user.
+    _Atomic uint64_t sent_tick; // Of the last state written, or 0. The I/O thread stores it.
+} channel;
+
+typedef enum {
+    // To a room thread.
+    MAIL_JOIN,  // join_mail
+    MAIL_INPUT, // user_input
+    MAIL_RELAY, // relay_mail
+    MAIL_PING,  // The bytes of `t`.
+    MAIL_PART,  // parting
+
+    // To an I/O thread.
+    MAIL_SOCKET,  // A newly accepted descriptor, as an int. No channel.
+    MAIL_MESSAGE, // The bytes of a message that must not be dropped.
+    MAIL_STATE,   // state_mail
+    MAIL_RELEASE,
+
+    // To either.
+    MAIL_ERROR, // plain_fault. A room thread sends it back, which keeps answers in order.
+    MAIL_STOP,  // No channel.
+} mail_kind;
+
+typedef struct {
+    mail_kind kind;
+    size_t size;
+    channel *channel;
+    _Alignas(8) uint8_t payload[];
+} mail;
+
+// Absent strings are empty.
+typedef struct {
+    char room[PROTO_MAX_ROOM_NAME + 1];
+    char name[PROTO_MAX_NAME + 1], scene[PROTO_MAX_NAME + 1], resume[PROTO_MAX_NAME + 1];
+    proto_role role;
+    bool ghost;
+} join_mail;
+
+typedef struct {
+    uint32_t to;
+    char topic[PROTO_MAX_NAME + 1];
+    size_t size;
+    uint8_t data[];
+} relay_mail;
+
+typedef enum {
+    PARTING_CLOSED, // The client said goodbye.
+    PARTING_ERROR,  // The server did.
+    PARTING_LOST,   // Neither, so the user may resume.
+} parting;
+
+// Carries one reference to the snapshot.
+typedef struct {
+    struct snapshot *snapshot;
+    size_t seat;
+} state_mail;

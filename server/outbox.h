@@ -1,0 +1,43 @@
+// What waits to be written to one client: every message that must arrive, and the newest state.
+//
+// It frames them itself, because libwebsockets takes one write each time a socket is writable, and
+// this way that one write carries everything. Zero is an empty outbox.
+#pragma once
+
+#include "server/limits.h"
+#include "server/mail.h"
+
+typedef struct {
+    byte_buffer frames;
+    state_mail state; // Its snapshot is NULL when no state waits.
+    size_t state_at;  // Its place among the frames, so that events and states stay in order.
+
+    uint64_t sent[LIMIT_RATE / 2]; // The ticks of the latest states, as a ring.
+    uint64_t sent_count;
+    bool acknowledges;
+    uint64_t acknowledged;
+} outbox;
+
+void outbox_free(outbox *box);
+
+// Queues a message, whatever the size of the queue.
+void outbox_add(outbox *box, const void *bytes, size_t size);
+void outbox_add_ping(outbox *box);
+
+// Takes over the reference, in place of any state that still waits. The state is dropped if the
+// client acknowledges states and the last half second of them is outstanding.
+void outbox_offer(outbox *box, state_mail state, unsigned send_rate);
+void outbox_drop_state(outbox *box);
+
+void outbox_acknowledge(outbox *box, uint64_t tick);
+
+// The tick of the last state that was taken, or 0.
+uint64_t outbox_sent_tick(const outbox *box);
+
+static inline bool outbox_empty(const outbox *box) {
+    return box->frames.size == 0 && !box->state.snapshot;
+}
+
+// Empties the outbox into the end of `out`, as WebSocket frames. Returns the offset in `out` where
+// they start, which may be a few bytes past its old end.
+size_t outbox_take(outbox *box, byte_buffer *out);

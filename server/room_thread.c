@@ -1,0 +1,76 @@
+#include "server/room_thread.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/clock.h"
+#include "server/lobby.h"
+#include "server/memory.h"
+
+struct room_thread {
+    pthread_t thread;
+    mailbox *box;
+    byte_buffer batch;
+    courier to_io;
+    lobby rooms;
+};
+
+// Returns false at MAIL_STOP.
+static bool read_mail(room_thread *worker, double now) {
+    mailbox_take(worker->box, &worker->batch);
+    for (const mail *letter = NULL; (letter = mailbox_next(&worker->batch, letter));) {
+        if (letter->kind == MAIL_STOP)
+            return false;
+        lobby_deliver(&worker->rooms, letter, now);
+    }
+    return true;
+}
+
+static void *run(void *argument) {
+    room_thread *worker = argument;
+    pthread_setname_np(pthread_self(), "holdfast-room");
+    double period = 1.0 / worker->rooms.context.tick_rate;
+    double next_tick = 0;
+    for (;;) {
+        mailbox_wait(worker->box, worker->rooms.awake ? next_tick : INFINITY);
+        double now = clock_now();
+        if (!read_mail(worker, now))
+            return NULL;
+        if (now >= next_tick) {
+            lobby_tick(&worker->rooms, now);
+            // Ticks that were missed are not made up: the next one covers their time.
+            next_tick = now - next_tick > period ? now + period : next_tick + period;
+        }
+        courier_flush(&worker->to_io);
+    }
+}
+
+static void free_worker(room_thread *worker) {
+    lobby_free(&worker->rooms);
+    courier_free(&worker->to_io);
+    buffer_free(&worker->batch);
+    free(worker);
+}
+
+room_thread *room_thread_start(hub *server, size_t index, failure *error) {
+    room_thread *worker = memory_zeroed(1, sizeof *worker);
+    worker->box = &server->room_boxes[index];
+    worker->to_io = courier_create(server->io_boxes, server->options->threads);
+    worker->rooms.context = (room_context){.tick_rate = server->options->tick_rate,
+                                           .send_rate = server->options->send_rate,
+                                           .to_io = &worker->to_io};
+    worker->rooms.scenes = &server->scenes;
+    worker->rooms.server_rooms = &server->rooms;
+    int status = pthread_create(&worker->thread, NULL, run, worker);
+    if (status == 0)
+        return worker;
+    failure_set(error, "cannot start a room thread: %s", strerror(status));
+    free_worker(worker);
+    return NULL;
+}
+
+void room_thread_join(room_thread *worker) {
+    pthread_join(worker->thread, NULL);
+    free_worker(worker);
+}

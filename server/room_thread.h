@@ -1,0 +1,13 @@
+// A thread that ticks a lobby of rooms. With none awake, it sleeps until there is mail.
+#pragma once
+
+#include "scene/failure.h"
+#include "server/hub.h"
+
+typedef struct room_thread room_thread;
+
+// Returns NULL and fills `error` when it cannot.
+room_thread *room_thread_start(hub *server, size_t index, failure *error);
+
+// Waits for the thread to act on MAIL_STOP, and frees it. Every I/O thread must have ended.
+void room_thread_join(room_thread *worker);

@@ -1,0 +1,246 @@
+#include "server/session.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "server/hash.h"
+#include "server/log.h"
+#include "server/memory.h"
+#include "server/snapshot.h"
+
+enum { KEEP_PARTIAL_BYTES = 8 << 10 };
+
+void session_open(session *client, const session_context *context, const char *room, void *owner,
+                  double now) {
+    *client = (session){.context = context,
+                        .channel = {.io_thread = context->io_thread, .owner = owner},
+                        .opened = now,
+                        .heard = now,
+                        .received = {LIMIT_RECEIVE_BURST, now},
+                        .relayed = {LIMIT_RELAY_BURST, now}};
+    if (!names_valid_room(room)) {
+        session_fail(client, ERROR_BAD_ROOM,
+                     "a room's name is 1 to 64 letters, digits, underscores or hyphens");
+        return;
+    }
+    snprintf(client->room, sizeof client->room, "%s", room);
+    client->room_thread = hash_bytes(room, strlen(room)) % context->to_rooms->count;
+}
+
+void session_free(session *client) {
+    outbox_free(&client->outbox);
+    buffer_free(&client->partial);
+}
+
+static void *add_mail(session *client, mail_kind kind, size_t size) {
+    return courier_add(client->context->to_rooms, client->room_thread, kind, &client->channel,
+                       size);
+}
+
+static void copy_mail(session *client, mail_kind kind, const void *payload, size_t size) {
+    courier_copy(client->context->to_rooms, client->room_thread, kind, &client->channel, payload,
+                 size);
+}
+
+void session_part(session *client, parting how) {
+    if (client->phase == SESSION_JOINED)
+        copy_mail(client, MAIL_PART, &how, sizeof how);
+    client->phase = SESSION_CLOSING;
+    outbox_drop_state(&client->outbox);
+}
+
+static void queue_error(session *client, proto_error error) {
+    byte_buffer encoded = {0};
+    plain_encode_server(&encoded, &(server_message){.kind = SERVER_ERROR, .error = error});
+    memory_require(!encoded.failed);
+    outbox_add(&client->outbox, encoded.bytes, encoded.size);
+    buffer_free(&encoded);
+}
+
+void session_fail(session *client, error_code code, const char *message) {
+    if (client->phase == SESSION_CLOSING)
+        return;
+    proto_error error = names_error(code, message);
+    error.fatal = true;
+    queue_error(client, error);
+    client->failure = code;
+    session_part(client,
+                 code == ERROR_TIMEOUT || code == ERROR_TOO_SLOW ? PARTING_LOST : PARTING_ERROR);
+    if (code != ERROR_SHUTDOWN)
+        log_line("room %s: closing a connection: %s: %s", *client->room ? client->room : "?",
+                 error.code, message);
+}
+
+static void fail_at_limit(session *client, error_code code, const char *what, int limit,
+                          const char *unit) {
+    plain_fault fault;
+    snprintf(fault.message, sizeof fault.message, "%s %d %s", what, limit, unit);
+    session_fail(client, code, fault.message);
+}
+
+// A bad message costs a user only that message. Before `hello` there is no user to keep.
+static void reject(session *client, const plain_fault *fault) {
+    if (client->phase == SESSION_JOINED)
+        copy_mail(client, MAIL_ERROR, fault, sizeof *fault);
+    else
+        session_fail(client, fault->code, fault->message);
+}
+
+static bool spend(allowance *budget, size_t bytes, double rate, double burst, double now) {
+    budget->bytes = fmin(budget->bytes + (now - budget->at) * rate, burst) - (double)bytes;
+    budget->at = now;
+    return budget->bytes >= 0;
+}
+
+static void copy_name(char out[PROTO_MAX_NAME + 1], const char *name) {
+    snprintf(out, PROTO_MAX_NAME + 1, "%s", name ? name : "");
+}
+
+static void join(session *client, const proto_hello *hello) {
+    join_mail *request = add_mail(client, MAIL_JOIN, sizeof *request);
+    memcpy(request->room, client->room, sizeof request->room);
+    copy_name(request->name, hello->name);
+    copy_name(request->scene, hello->scene);
+    copy_name(request->resume, hello->resume);
+    request->role = hello->role;
+    request->ghost = hello->ghost;
+    client->phase = SESSION_JOINED;
+    client->in_mail = true;
+}
+
+static void relay(session *client, const proto_relay *message, size_t size, double now) {
+    if (!spend(&client->relayed, size, LIMIT_RELAY_RATE, LIMIT_RELAY_BURST, now)) {
+        fail_at_limit(client, ERROR_RATE_LIMIT, "`message` traffic is over the limit of",
+                      LIMIT_RELAY_RATE, "bytes a second");
+        return;
+    }
+    relay_mail *copy = add_mail(client, MAIL_RELAY, sizeof *copy + message->data.size);
+    copy->to = message->to;
+    copy_name(copy->topic, message->topic);
+    copy->size = message->data.size;
+    if (copy->size)
+        memcpy(copy->data, message->data.bytes, copy->size);
+}
+
+static void handle_message(session *client, const void *bytes, size_t size, double now) {
+    client_message message;
+    const plain_fault *fault = plain_decode_client(client->context->decoder, bytes, size, &message);
+    if (fault) {
+        reject(client, fault);
+        return;
+    }
+    if (client->phase == SESSION_GREETING) {
+        if (message.kind == CLIENT_HELLO)
+            join(client, &message.hello);
+        else
+            session_fail(client, ERROR_HELLO_REQUIRED, "the first message must be `hello`");
+        return;
+    }
+    if (message.has_ack)
+        outbox_acknowledge(&client->outbox, message.ack);
+    switch (message.kind) {
+    case CLIENT_HELLO:
+        reject(client, &(plain_fault){ERROR_INVALID, "`hello` may only be the first message"});
+        break;
+    case CLIENT_INPUT:
+        copy_mail(client, MAIL_INPUT, &message.input, sizeof message.input);
+        break;
+    case CLIENT_RELAY:
+        relay(client, &message.relay, size, now);
+        break;
+    case CLIENT_PING:
+        copy_mail(client, MAIL_PING, message.ping.bytes, message.ping.size);
+        break;
+    case CLIENT_ACK:
+        break;
+    }
+}
+
+void session_heard(session *client, double now) {
+    client->heard = now;
+}
+
+void session_receive(session *client, message_piece piece, double now) {
+    if (client->phase == SESSION_CLOSING)
+        return;
+    session_heard(client, now);
+    byte_buffer *partial = &client->partial;
+    if (partial->size + piece.size > PROTO_MAX_MESSAGE) {
+        fail_at_limit(client, ERROR_TOO_LARGE, "the message is larger than the limit of",
+                      PROTO_MAX_MESSAGE, "bytes");
+        return;
+    }
+    size_t cost = piece.size + (piece.last ? LIMIT_RECEIVE_OVERHEAD : 0);
+    if (!spend(&client->received, cost, LIMIT_RECEIVE_RATE, LIMIT_RECEIVE_BURST, now)) {
+        fail_at_limit(client, ERROR_RATE_LIMIT, "the client's traffic is over the limit of",
+                      LIMIT_RECEIVE_RATE, "bytes a second");
+        return;
+    }
+    if (!piece.last || partial->size) {
+        buffer_append(partial, piece.bytes, piece.size);
+        memory_require(!partial->failed);
+        if (!piece.last)
+            return;
+        piece.bytes = partial->bytes;
+        piece.size = partial->size;
+    }
+    if (piece.text)
+        reject(client, &(plain_fault){ERROR_TEXT_FRAME, "a text frame arrived; every message "
+                                                        "must be a binary one, in MessagePack"});
+    else
+        handle_message(client, piece.bytes, piece.size, now);
+    memory_recycle(partial, KEEP_PARTIAL_BYTES);
+}
+
+// Checked before a message is added, so that no single one, such as a `welcome`, is too much.
+static bool keeps_up(session *client) {
+    if (client->outbox.frames.size > LIMIT_QUEUED_BYTES)
+        fail_at_limit(client, ERROR_TOO_SLOW, "the client has left unread more than",
+                      LIMIT_QUEUED_BYTES, "bytes of events and messages");
+    return client->phase == SESSION_JOINED;
+}
+
+void session_deliver(session *client, const mail *letter) {
+    if (letter->kind == MAIL_RELEASE) {
+        client->in_mail = false;
+    } else if (letter->kind == MAIL_STATE) {
+        const state_mail *state = (const state_mail *)letter->payload;
+        if (client->phase == SESSION_JOINED)
+            outbox_offer(&client->outbox, *state, client->context->send_rate);
+        else
+            snapshot_release(state->snapshot);
+    } else if (letter->kind == MAIL_MESSAGE && keeps_up(client)) {
+        outbox_add(&client->outbox, letter->payload, letter->size);
+    } else if (letter->kind == MAIL_ERROR && keeps_up(client)) {
+        const plain_fault *fault = (const plain_fault *)letter->payload;
+        proto_error error = names_error(fault->code, fault->message);
+        if (error.fatal)
+            session_fail(client, fault->code, fault->message);
+        else
+            queue_error(client, error);
+    }
+}
+
+void session_watch(session *client, double now) {
+    if (client->phase == SESSION_GREETING && now - client->opened >= TIME_FOR_HELLO)
+        fail_at_limit(client, ERROR_HELLO_TIMEOUT, "no `hello` came within", TIME_FOR_HELLO,
+                      "seconds");
+    if (client->phase != SESSION_JOINED)
+        return;
+    if (now - client->heard >= TIME_TO_LOSE) {
+        fail_at_limit(client, ERROR_TIMEOUT, "no message and no answer to a ping came for",
+                      TIME_TO_LOSE, "seconds");
+    } else if (now - fmax(client->heard, client->pinged) >= TIME_TO_PING) {
+        client->pinged = now;
+        outbox_add_ping(&client->outbox);
+    }
+}
+
+size_t session_take_output(session *client, byte_buffer *out) {
+    size_t start = outbox_take(&client->outbox, out);
+    // The room may read an older tick: it then only encodes a few objects that nobody needs.
+    atomic_store_explicit(&client->channel.sent_tick, outbox_sent_tick(&client->outbox),
+                          memory_order_relaxed);
+    return start;
+}

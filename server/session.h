@@ -1,0 +1,73 @@
+// The protocol as one client's connection speaks it, from the upgrade to the close.
+//
+// A session lives on an I/O thread and knows no socket and no clock. It turns the client's bytes
+// into mail for a room, and the room's mail into an outbox for its owner to write.
+#pragma once
+
+#include "server/mailbox.h"
+#include "server/outbox.h"
+
+// What the sessions of one thread share.
+typedef struct {
+    size_t io_thread;
+    unsigned send_rate;
+    courier *to_rooms;
+    plain_decoder *decoder;
+} session_context;
+
+typedef enum {
+    SESSION_GREETING, // Waits for `hello`.
+    SESSION_JOINED,
+    SESSION_CLOSING, // Reads nothing more. What is in the outbox is the last that it writes.
+} session_phase;
+
+typedef struct {
+    double bytes; // Left to spend.
+    double at;    // When that was so.
+} allowance;
+
+typedef struct {
+    const session_context *context;
+    session_phase phase;
+    error_code failure; // Why the server is closing it, if so.
+    bool in_mail;       // A room thread knows the channel, so the session must not be freed yet.
+    channel channel;
+    outbox outbox;
+
+    char room[PROTO_MAX_ROOM_NAME + 1];
+    size_t room_thread;
+    byte_buffer partial; // Of a message that arrives in pieces.
+    double opened, heard, pinged;
+    allowance received, relayed;
+} session;
+
+// `room` is any text; a bad name fails the session. `owner` goes into the channel.
+void session_open(session *client, const session_context *context, const char *room, void *owner,
+                  double now);
+void session_free(session *client);
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+    bool last, text;
+} message_piece;
+
+void session_receive(session *client, message_piece piece, double now);
+
+// Any other sign of life.
+void session_heard(session *client, double now);
+
+// Mail from the room thread for this session's channel.
+void session_deliver(session *client, const mail *letter);
+
+// Pings and times out. Call it about once a second.
+void session_watch(session *client, double now);
+
+// Queues a fatal error and starts to close.
+void session_fail(session *client, error_code code, const char *message);
+
+// The connection is closing or gone. Only the first call, or session_fail, tells the room.
+void session_part(session *client, parting how);
+
+// outbox_take, which also lets the room know what this client has been sent.
+size_t session_take_output(session *client, byte_buffer *out);
