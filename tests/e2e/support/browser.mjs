@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
+import { after, before } from 'node:test';
 import { chromium } from 'playwright-core';
 
 // Drawing in software on a busy machine can take seconds a frame.
@@ -84,4 +85,17 @@ export async function until(tab, condition, argument) {
   } catch (cause) {
     throw new Error(`gave up waiting for ${condition}\n${tab.problems.join('\n')}`, { cause });
   }
+}
+
+/** Starts a browser for one test file. `open` and `enter` take a test, and close their tabs when it ends. */
+export function useBrowser() {
+  let browser;
+  before(async () => (browser = await launchBrowser()));
+  after(() => browser?.close());
+  const closing = (open) => async (t, url, options) => {
+    const tab = await open(browser, url, options);
+    t.after(() => tab.close());
+    return tab;
+  };
+  return { open: closing(openTab), enter: closing(enterRoom) };
 }

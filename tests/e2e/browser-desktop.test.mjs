@@ -1,0 +1,116 @@
+// The web client with a keyboard and a mouse, in the built-in workshop.
+
+import assert from 'node:assert/strict';
+import { after, before, test } from 'node:test';
+import { connect, roomUrl } from '../../clients/js/dist/index.js';
+import { until, useBrowser } from './support/browser.mjs';
+import { startProxy } from './support/prefix-proxy.mjs';
+import { startServer } from './support/server.mjs';
+
+const RADIANS_PER_PIXEL = 0.0025;
+
+const { open, enter } = useBrowser();
+let server;
+before(async () => (server = await startServer()));
+after(() => server.stop());
+
+/** Takes the mouse in a tab that still faces -Z, and returns a function that aims it at a point. */
+async function takeMouse(tab) {
+  const [x, y] = [160, 60];
+  await tab.mouse.click(x, y);
+  await until(tab, () => document.pointerLockElement !== null);
+  return async (point) => {
+    const head = await tab.evaluate(() => window.holdfast.room.you.head);
+    const [dx, dy, dz] = point.map((value, i) => value - head[i]);
+    const [right, down] = [Math.atan2(dx, -dz), Math.atan2(-dy, Math.hypot(dx, dz))];
+    await tab.mouse.move(x + right / RADIANS_PER_PIXEL, y + down / RADIANS_PER_PIXEL);
+  };
+}
+
+async function click(tab) {
+  await tab.mouse.down();
+  await tab.mouse.up();
+}
+
+const hint = (tab, text) => until(tab, (expected) => document.getElementById('hint').textContent === expected, text);
+
+test('one tab walks to the bench and moves the mug, and another sees it all', async (t) => {
+  const address = `${server.url}/?room=desk&quality=low`;
+  const worker = await enter(t, `${address}&name=Worker`);
+  const watcher = await enter(t, address);
+  assert.ok((await until(watcher, (id) => window.drawn(`user:${id}`, 'head'), worker.id)).z > 0.9);
+  await until(worker, (id) => window.drawn(`user:${id}`, 'head'), watcher.id);
+
+  await worker.keyboard.down('w');
+  await until(watcher, (id) => window.drawn(`user:${id}`, 'head').z < -0.79, worker.id);
+  await worker.keyboard.up('w');
+
+  const aim = await takeMouse(worker);
+  await aim([0, 0.95, -1.2]);
+  await hint(worker, 'Click to pick up the mug');
+  await click(worker);
+  await hint(worker, 'Click to put it down');
+  await until(watcher, () => window.drawn('object:mug').y > 1);
+  const holders = await watcher.evaluate(() => window.holdfast.room.objects.get(1).holders);
+  assert.deepEqual(holders, [{ user: worker.id, hand: 'right' }]);
+
+  // A tab in the background gets no frames. Three seconds without input would lose the mug.
+  await worker.evaluate(() => {
+    window.frozen = { request: window.requestAnimationFrame, states: 0 };
+    window.requestAnimationFrame = (callback) => void (window.frozen.callback = callback);
+    window.holdfast.room.on('state', () => window.frozen.states++);
+  });
+  await until(worker, () => window.frozen.states > 120);
+  assert.equal(await worker.evaluate(() => window.holdfast.room.you.right?.holding), 1);
+  await worker.evaluate(() => (window.requestAnimationFrame = window.frozen.request)(window.frozen.callback));
+
+  await aim([0.1, 0.9, -1.5]);
+  await until(worker, () => window.holdfast.room.you.head[4] < -0.03);
+  await click(worker);
+  await until(watcher, () => {
+    const mug = window.drawn('object:mug');
+    return window.holdfast.room.objects.get(1).holders.length === 0 && Math.hypot(mug.x - 0.1, mug.y - 0.9, mug.z + 1.5) < 0.05;
+  });
+
+  assert.deepEqual([...worker.problems, ...watcher.problems], []);
+  await worker.close();
+  await until(watcher, (id) => !window.drawn(`user:${id}`), worker.id);
+});
+
+test('at full quality and under a path prefix, every request goes to the server', async (t) => {
+  const proxy = await startProxy(server.url, '/site/vr');
+  t.after(proxy.stop);
+  const tab = await enter(t, proxy.url);
+  await until(tab, () => window.drawn('object:mug')?.y > 0.8);
+
+  const { host } = new URL(proxy.url);
+  const fetched = tab.requests.filter((url) => !/^(blob|data):/.test(url)).map((url) => new URL(url));
+  assert.deepEqual(fetched.filter((url) => url.host !== host), []);
+  assert.deepEqual(proxy.strays, []);
+  assert.ok(fetched.some(({ protocol }) => protocol === 'ws:') && fetched.some(({ href }) => href.endsWith('.glb')));
+  assert.deepEqual(tab.problems, []);
+
+  proxy.stop();
+  await tab.getByText(`The connection to ${host} was lost.`).waitFor();
+  assert.ok(await tab.getByRole('button', { name: 'Try again' }).isVisible());
+});
+
+test('names stay text', async (t) => {
+  const tab = await enter(t, `${server.url}/?room=names&quality=low`);
+  await tab.evaluate(() => {
+    const list = document.getElementById('notices');
+    new MutationObserver(() => (window.notice ??= list.lastChild)).observe(list, { childList: true });
+  });
+  const name = '<b>Bold</b> & <img src=x>';
+  const guest = await connect(roomUrl('names', server.url), { name });
+  t.after(() => guest.close());
+  const notice = await until(tab, () => window.notice && [window.notice.textContent, window.notice.childElementCount]);
+  assert.deepEqual(notice, [`${name} joined`, 0]);
+});
+
+test('a room that cannot be joined says why', async (t) => {
+  const badName = await open(t, `${server.url}/?room=<i>x</i>&quality=low`);
+  await badName.getByText('"<i>x</i>" is not a room name').waitFor();
+  const badScene = await open(t, `${server.url}/?room=new&scene=castle&quality=low`);
+  await badScene.locator('#message', { hasText: 'castle' }).waitFor();
+});

@@ -1,0 +1,226 @@
+// The SDK in Node.js, against a real server with the built-in workshop.
+
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { after, before, test } from 'node:test';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { connect, HoldfastError, roomUrl } from '../../clients/js/dist/index.js';
+import { startProxy } from './support/prefix-proxy.mjs';
+import { startServer } from './support/server.mjs';
+
+const HEAD = [0, 1.6, 0, 0, 0, 0, 1];
+const PATIENCE = 30_000;
+
+let server;
+let rooms = 0;
+before(async () => (server = await startServer()));
+after(() => server.stop());
+
+/** Connects one user for each set of options to a new room, for the length of the test. */
+async function meet(t, ...users) {
+  const url = roomUrl(`sdk-${++rooms}`, server.url);
+  const joined = [];
+  for (const options of users) {
+    const room = await connect(url, options);
+    t.after(() => room.close());
+    joined.push(room);
+  }
+  return joined;
+}
+
+const next = (room, name) => new Promise((resolve) => room.on(name, resolve));
+
+/** Runs `frame` at about 100 Hz until it returns true. */
+async function until(frame) {
+  const deadline = Date.now() + PATIENCE;
+  while (!frame()) {
+    assert.ok(Date.now() < deadline, `gave up waiting for ${frame}`);
+    await setTimeout(10);
+  }
+}
+
+/** Keeps sending `input` until `done`. */
+const keep = (room, input, done) => until(() => (room.input({ head: HEAD, ...input }), done()));
+
+function near(actual, expected, tolerance) {
+  const error = Math.hypot(...expected.map((value, i) => value - actual[i]));
+  assert.ok(error <= tolerance, `[${actual}] is ${error} from [${expected}]`);
+}
+
+test('a newcomer learns the room, and the others hear them come and go', { timeout: PATIENCE }, async (t) => {
+  const [first] = await meet(t, { name: 'First' });
+  const joining = next(first, 'join');
+  const second = await connect(roomUrl(`sdk-${rooms}`, server.url), { name: 'Zweite 🔧', role: 'spectator' });
+  assert.deepEqual(await joining, { id: second.id, name: 'Zweite 🔧', role: 'spectator' });
+  assert.deepEqual([...second.users.values()].map(({ name }) => name), ['First']);
+  assert.deepEqual([...second.objects.values()].map(({ name }) => name), ['mug', 'bottle', 'wrench', 'block']);
+  near(second.view().objects.get(1), [0, 0.9, -1.2], 1e-3);
+
+  const [leaving, closing] = [next(first, 'leave'), next(second, 'close')];
+  second.close();
+  assert.equal(await closing, undefined);
+  assert.equal((await leaving).id, second.id);
+  assert.equal(first.users.size, 0);
+  await assert.rejects(second.ping(), { code: 'closed' });
+});
+
+test('the scene and every mesh can be fetched, also behind a path prefix', async (t) => {
+  const proxy = await startProxy(server.url, '/site/vr');
+  t.after(proxy.stop);
+  const room = await connect(roomUrl('prefixed', `${proxy.url}?room=prefixed`));
+  const scene = await room.scene();
+  assert.equal(scene.name, 'workshop');
+  for (const { mesh } of [...scene.world, ...room.objects.values()]) {
+    assert.match(await (await fetch(mesh)).text(), /^glTF/);
+  }
+  assert.deepEqual(proxy.strays, []);
+
+  const closing = next(room, 'close');
+  proxy.stop();
+  const { code, retry } = await closing;
+  assert.deepEqual({ code, retry, connected: room.connected }, { code: 'lost', retry: true, connected: false });
+});
+
+test('a walker is drawn between states, never backward and never beyond the bench', async (t) => {
+  const [walker, watcher] = await meet(t, {}, {});
+  const stated = new Set();
+  watcher.on('state', () => stated.add(watcher.users.get(walker.id).avatar?.feet[2]));
+  const [seen, felt] = [[], []];
+  await keep(walker, { move: [0, -1] }, () => {
+    const avatar = watcher.view().users.get(walker.id);
+    if (avatar) seen.push(avatar.feet[2]);
+    felt.push(walker.view().rig.origin[2]);
+    return seen.at(-1) < -0.78 && felt.at(-1) < -0.78;
+  });
+  for (const path of [seen, felt]) {
+    assert.ok(path.every((z, i) => i === 0 || z <= path[i - 1] + 1e-3), `stepped back: ${path}`);
+    assert.ok(Math.min(...path) > -0.81);
+  }
+  assert.ok(seen.filter((z) => !stated.has(z)).length > 5, 'positions between states are drawn');
+});
+
+test('the head and a turn are drawn at once, and the server then agrees', async (t) => {
+  const [room] = await meet(t, {});
+  const head = [0.2, 1.6, -0.1, 0, 0, 0, 1];
+  await keep(room, { head }, () => room.you.seq > 0);
+  await setTimeout(10);
+  room.input({ head, turn: Math.PI / 2 });
+  const facingWest = [0, 1.6, 1, 0, Math.SQRT1_2, 0, Math.SQRT1_2];
+  assert.equal(room.you.yaw, 0);
+  near(room.view().you.head, facingWest, 0.01);
+
+  const { seq } = room.you;
+  await keep(room, { head }, () => (near(room.view().you.head, facingWest, 0.01), room.you.seq > seq + 30));
+  near([room.you.yaw], [Math.PI / 2], 1e-4);
+  near(room.you.head, facingWest, 0.01);
+});
+
+test('a recentred tracking space moves nobody', async (t) => {
+  const [room] = await meet(t, {});
+  await keep(room, {}, () => room.you.seq > 0);
+  const head = [3, 1.6, -2, 0, 0, 0, 1];
+  room.input({ head, recenter: true });
+  const { seq } = room.you;
+  await keep(room, { head }, () => (near(room.view().you.head, [0, 1.6, 1], 0.01), room.you.seq > seq + 30));
+  near(room.you.origin, [-3, 0, 3], 0.01);
+});
+
+test('a teleport is a cut, and a refused one is an event', { timeout: PATIENCE }, async (t) => {
+  const [room] = await meet(t, {});
+  await keep(room, {}, () => room.you.seq > 40);
+  room.input({ head: HEAD, teleport: [1, 0, 1] });
+  await keep(room, {}, () => {
+    const [x] = room.view().rig.origin;
+    assert.ok(Math.abs(x) < 0.01 || Math.abs(x - 1) < 0.01, `drawn part of the way, at ${x}`);
+    return x > 0.5;
+  });
+  const refusals = [];
+  room.on('refused', (event) => refusals.push(event));
+  room.input({ head: HEAD, teleport: [500, 0, 0] });
+  await keep(room, {}, () => refusals.length > 0);
+  assert.equal(refusals[0].user, room.id);
+});
+
+test('a controller takes the mug, and everyone sees it lifted and let go', async (t) => {
+  const [worker, watcher] = await meet(t, {}, {});
+  const events = [];
+  for (const kind of ['grab', 'release']) watcher.on(kind, (event) => events.push(event));
+  await keep(worker, { move: [0, -2] }, () => worker.you.feet[2] < -0.79);
+  const hand = (y, squeeze) => ({ right: { grip: [0.03, y, -0.38, Math.SQRT1_2, 0, 0, Math.SQRT1_2], squeeze, trigger: 0 } });
+  const { seq } = worker.you;
+  await keep(worker, hand(1, 0), () => worker.you.seq > seq + 30);
+  await keep(worker, hand(1, 1), () => events.length > 0);
+  await keep(worker, hand(1.2, 1), () => [worker, watcher].every((room) => room.view().objects.get(1)[1] > 1.05));
+  assert.deepEqual(watcher.objects.get(1).holders, [{ user: worker.id, hand: 'right' }]);
+  assert.equal(watcher.view().users.get(worker.id).right.holding, 1);
+
+  await keep(worker, hand(1.2, 0), () => watcher.objects.get(1).holders.length === 0);
+  const story = events.map(({ kind, user, hand: side, object }) => [kind, user, side, object]);
+  assert.deepEqual(story, [['grab', worker.id, 'right', 1], ['release', worker.id, 'right', 1]]);
+});
+
+test('a loop far faster than any display does not flood the server', async (t) => {
+  const [room] = await meet(t, {});
+  const start = performance.now();
+  let calls = 0;
+  for (; calls < 100 || performance.now() - start < 500; calls++) {
+    room.input({ head: HEAD, turn: calls < 100 ? 0.01 : 0 });
+    await setImmediate();
+  }
+  await keep(room, {}, () => Math.abs(room.you.yaw - 1) < 1e-4);
+  assert.ok(room.you.seq <= 1 + (240 * (performance.now() - start)) / 1000);
+});
+
+test('states go on for a client that stops sending input', async (t) => {
+  const [room] = await meet(t, {});
+  await keep(room, {}, () => room.you.seq > 0);
+  let states = 0;
+  room.on('state', () => states++);
+  await until(() => states > 45);
+  assert.ok((await room.ping()) > 0);
+});
+
+test('messages reach everyone else or one user, in order', async (t) => {
+  const [sender, chosen, other] = await meet(t, {}, {}, {});
+  const inboxes = [chosen, other].map((room) => {
+    const inbox = [];
+    room.on('message', (message) => inbox.push(message));
+    return inbox;
+  });
+  sender.send('whisper', { step: [1, 'two'] }, chosen.id);
+  sender.send('shout', 'all');
+  await until(() => inboxes.every((inbox) => inbox.at(-1)?.topic === 'shout'));
+  const shout = { topic: 'shout', data: 'all', from: sender.id };
+  assert.deepEqual(inboxes, [[{ topic: 'whisper', data: { step: [1, 'two'] }, from: sender.id }, shout], [shout]]);
+});
+
+test('bad input is refused with its cause, and the connection goes on', { timeout: PATIENCE }, async (t) => {
+  const [room] = await meet(t, {});
+  assert.throws(() => room.input({ head: [0, NaN, 0, 0, 0, 0, 1] }), { code: 'bad_input', message: /head/ });
+  assert.throws(() => room.input({ head: HEAD, left: { joints: [1, 2, 3] } }), { message: /left\.joints.*75/ });
+  const failing = next(room, 'error');
+  room.send('hello', null, 999);
+  assert.equal((await failing).code, 'unknown_user');
+  await keep(room, {}, () => room.you.seq > 0);
+});
+
+test('a connection that cannot be made says why', async (t) => {
+  assert.equal(roomUrl('a', 'https://example.com/vr/index.html?x=1#y').href, 'wss://example.com/vr/rooms/a');
+  assert.throws(() => roomUrl('two words', server.url), { code: 'bad_url', message: /two words/ });
+  await assert.rejects(connect('localhost:7440'), { code: 'bad_url' });
+  await assert.rejects(connect(server.url), { code: 'bad_url', message: /\/rooms\/NAME/ });
+  await assert.rejects(connect(roomUrl('new', server.url), { scene: 'castle' }), (error) => {
+    assert.ok(error instanceof HoldfastError && !error.retry);
+    return /castle/.test(error.message);
+  });
+
+  let hangUp = false;
+  const mute = createServer((socket) => (hangUp ? socket.destroy() : socket.on('error', () => {}).resume()));
+  await once(mute.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => mute.close());
+  const url = `ws://127.0.0.1:${mute.address().port}/rooms/a`;
+  await assert.rejects(connect(url, { timeout: 0.2 }), { code: 'timeout', retry: true });
+  hangUp = true;
+  await assert.rejects(connect(url), { code: 'unreachable', retry: true, message: /cannot connect to 127\.0\.0\.1/ });
+});
