@@ -1,8 +1,8 @@
 #include "server/connection.h"
 
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "server/clock.h"
 #include "server/http.h"
@@ -39,12 +39,11 @@ static void set_timeout(connection *client, enum pending_timeout reason, int sec
 static void attend(connection *client) {
     if (!client->upgraded)
         return;
-    bool failed = client->session.failure != ERROR_NONE;
-    if (failed && !client->deadline_set) {
+    if (client->session.failed && !client->deadline_set) {
         client->deadline_set = true;
         set_timeout(client, PENDING_TIMEOUT_USER_OK, TIME_TO_CLOSE);
     }
-    if (!client->write_requested && (failed || !outbox_empty(&client->session.outbox))) {
+    if (!client->write_requested && !outbox_empty(&client->session.outbox)) {
         client->write_requested = true;
         lws_callback_on_writable(client->socket);
     }
@@ -65,41 +64,32 @@ static void open_session(connection *client) {
         stop(client);
 }
 
-static void close_session(connection *client) {
+static void close_session(connection *client, parting how) {
     if (!client->upgraded)
         return;
     client->upgraded = false;
     client->set->open_sessions--;
-    session_part(&client->session, PARTING_LOST);
+    session_part(&client->session, how);
 }
 
-static enum lws_close_status close_status(error_code code) {
-    if (code == ERROR_SHUTDOWN)
-        return LWS_CLOSE_STATUS_GOINGAWAY;
-    return code == ERROR_TOO_LARGE ? LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE
-                                   : LWS_CLOSE_STATUS_POLICY_VIOLATION;
+// libwebsockets does not report a close frame that arrives while a write is half done; it just
+// closes. That it closes a connection which is still up gives the difference from a lost link.
+static parting how_it_closed(struct lws *socket) {
+    struct tcp_info info = {0};
+    socklen_t size = sizeof info;
+    getsockopt(lws_get_socket_fd(socket), IPPROTO_TCP, TCP_INFO, &info, &size);
+    return info.tcpi_state == TCP_ESTABLISHED ? PARTING_CLOSED : PARTING_LOST;
 }
 
-static int write_session(connection *client) {
-    session *state = &client->session;
+static bool write_session(connection *client) {
     client->write_requested = false;
-    if (lws_partial_buffered(client->socket))
-        return 0;
-    if (!outbox_empty(&state->outbox)) {
-        byte_buffer *out = &client->set->scratch;
-        buffer_clear(out);
-        memory_extend(out, LWS_PRE);
-        size_t start = session_take_output(state, out);
-        return lws_write(client->socket, out->bytes + start, out->size - start, LWS_WRITE_RAW) < 0
-                   ? -1
-                   : 0;
-    }
-    if (state->failure == ERROR_NONE)
-        return 0;
-    const char *code = names_error(state->failure, NULL).code;
-    lws_close_reason(client->socket, close_status(state->failure), (unsigned char *)code,
-                     strlen(code));
-    return -1;
+    if (lws_partial_buffered(client->socket) || outbox_empty(&client->session.outbox))
+        return true;
+    byte_buffer *out = &client->set->scratch;
+    buffer_clear(out);
+    memory_extend(out, LWS_PRE);
+    size_t start = session_take_output(&client->session, out);
+    return lws_write(client->socket, out->bytes + start, out->size - start, LWS_WRITE_RAW) >= 0;
 }
 
 static void receive(connection *client, const void *bytes, size_t size) {
@@ -111,7 +101,7 @@ static void receive(connection *client, const void *bytes, size_t size) {
 }
 
 static void destroy(connection *client) {
-    close_session(client);
+    close_session(client, PARTING_LOST);
     http_download_close(&client->download);
     lws_set_opaque_user_data(client->socket, NULL);
     client->socket = NULL;
@@ -144,15 +134,14 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
         session_heard(&client->session, clock_now());
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        if (write_session(client) != 0)
+        if (client->upgraded && !write_session(client))
             return -1;
         break;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        session_part(&client->session, PARTING_CLOSED);
-        close_session(client);
-        return 0;
+        close_session(client, PARTING_CLOSED);
+        return client->session.failed ? -1 : 0; // If it answers ours, it needs no answer.
     case LWS_CALLBACK_CLOSED:
-        close_session(client);
+        close_session(client, how_it_closed(socket));
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
         destroy(client);

@@ -6,7 +6,8 @@
 #include "server/snapshot.h"
 
 // From RFC 6455, section 5.2.
-enum { FINAL_BINARY = 0x82, FINAL_PING = 0x89, LENGTH_16 = 126, LENGTH_64 = 127, MAX_HEADER = 10 };
+enum { FINAL_BINARY = 0x82, FINAL_CLOSE = 0x88, FINAL_PING = 0x89 };
+enum { LENGTH_16 = 126, LENGTH_64 = 127, MAX_HEADER = 10 };
 
 enum { KEEP_BYTES = 16 << 10, RING = LIMIT_RATE / 2 };
 
@@ -32,8 +33,18 @@ void outbox_add(outbox *box, const void *bytes, size_t size) {
 }
 
 void outbox_add_ping(outbox *box) {
-    static const uint8_t ping[] = {FINAL_PING, 0};
+    // libwebsockets does not report a pong that has no payload.
+    static const uint8_t ping[] = {FINAL_PING, 1, 0};
     memcpy(memory_extend(&box->frames, sizeof ping), ping, sizeof ping);
+}
+
+void outbox_add_close(outbox *box, uint16_t status, const char *reason) {
+    size_t length = strlen(reason);
+    uint8_t start[] = {FINAL_CLOSE, (uint8_t)(sizeof status + length), (uint8_t)(status >> 8),
+                       (uint8_t)status};
+    buffer_append(&box->frames, start, sizeof start);
+    buffer_append(&box->frames, reason, length);
+    memory_require(!box->frames.failed);
 }
 
 // The tick of the state that was sent `back` states ago, from 1; or 0.

@@ -1,7 +1,8 @@
 // What waits to be written to one client: every message that must arrive, and the newest state.
 //
 // It frames them itself, because libwebsockets takes one write each time a socket is writable, and
-// this way that one write carries everything. Zero is an empty outbox.
+// this way that one write carries everything. That goes for the close frame too: on libuv, Debian's
+// build of the library drops the socket without sending its own. Zero is an empty outbox.
 #pragma once
 
 #include "server/limits.h"
@@ -23,6 +24,9 @@ void outbox_free(outbox *box);
 // Queues a message, whatever the size of the queue.
 void outbox_add(outbox *box, const void *bytes, size_t size);
 void outbox_add_ping(outbox *box);
+
+// A close frame, after which nothing may be added. `reason` is under 124 bytes.
+void outbox_add_close(outbox *box, uint16_t status, const char *reason);
 
 // Takes over the reference, in place of any state that still waits. The state is dropped if the
 // client acknowledges states and the last half second of them is outstanding.

@@ -58,13 +58,22 @@ static void queue_error(session *client, proto_error error) {
     buffer_free(&encoded);
 }
 
+// From RFC 6455, section 7.4.1.
+static uint16_t close_status(error_code code) {
+    enum { GOING_AWAY = 1001, POLICY_VIOLATION = 1008, TOO_BIG = 1009 };
+    return code == ERROR_SHUTDOWN    ? GOING_AWAY
+           : code == ERROR_TOO_LARGE ? TOO_BIG
+                                     : POLICY_VIOLATION;
+}
+
 void session_fail(session *client, error_code code, const char *message) {
     if (client->phase == SESSION_CLOSING)
         return;
     proto_error error = names_error(code, message);
     error.fatal = true;
     queue_error(client, error);
-    client->failure = code;
+    outbox_add_close(&client->outbox, close_status(code), error.code);
+    client->failed = true;
     session_part(client,
                  code == ERROR_TIMEOUT || code == ERROR_TOO_SLOW ? PARTING_LOST : PARTING_ERROR);
     if (code != ERROR_SHUTDOWN)

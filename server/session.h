@@ -29,8 +29,8 @@ typedef struct {
 typedef struct {
     const session_context *context;
     session_phase phase;
-    error_code failure; // Why the server is closing it, if so.
-    bool in_mail;       // A room thread knows the channel, so the session must not be freed yet.
+    bool failed;  // It was the server that began to close.
+    bool in_mail; // A room thread knows the channel, so the session must not be freed yet.
     channel channel;
     outbox outbox;
 
@@ -63,7 +63,7 @@ void session_deliver(session *client, const mail *letter);
 // Pings and times out. Call it about once a second.
 void session_watch(session *client, double now);
 
-// Queues a fatal error and starts to close.
+// Queues a fatal error and a close frame.
 void session_fail(session *client, error_code code, const char *message);
 
 // The connection is closing or gone. Only the first call, or session_fail, tells the room.

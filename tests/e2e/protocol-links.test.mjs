@@ -1,0 +1,119 @@
+// Slow readers, lost links and silence.
+
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { after, before, describe, test } from 'node:test';
+
+import { PlainClient } from './support/plain-client.mjs';
+import { startServer } from './support/server.mjs';
+
+let server;
+before(async () => (server = await startServer({ args: ['--threads', '2'] })));
+after(async () => assert.deepEqual(await server.stop(), { code: 0, signal: null }, server.log()));
+
+// Several of these wait out the server's time-outs, so they run side by side.
+describe('links', { concurrency: true }, () => {
+  test('S2: a reader that stalls for 3 s wakes up to the present, with every event', async () => {
+    const url = server.roomUrl('stall');
+    const [steady, sleeper] = [await PlainClient.join(url), await PlainClient.join(url)];
+    sleeper.acknowledges = true;
+    await sleeper.states(2);
+    await sleeper.sync();
+
+    sleeper.socket.pause();
+    const stalledAt = sleeper.received.length;
+    for (let i = 0; i < 9; i++) {
+      steady.send({ type: 'message', topic: 'count', data: i });
+      await steady.states(10);
+    }
+    const present = steady.state.tick;
+    sleeper.socket.resume();
+    await sleeper.until(() => sleeper.state.tick >= present);
+
+    const backlog = sleeper.received.slice(stalledAt).filter(({ type, tick }) => type === 'state' && tick < present);
+    assert.ok(backlog.length <= 15, `${backlog.length} stale states; half a second is 15`);
+    assert.deepEqual(
+      sleeper.all('message').map(({ data }) => data),
+      [0, 1, 2, 3, 4, 5, 6, 7, 8],
+    );
+  });
+
+  test('S3: a lost link resumes as the same user in the same place', async () => {
+    const url = server.roomUrl('resume');
+    const watcher = await PlainClient.join(url);
+    const first = await PlainClient.join(url, { name: 'Ada' });
+    await first.act(0.5, () => ({ move: [0, 1] }));
+    const { feet } = first.you;
+    first.socket.terminate();
+    await watcher.until(() => server.log().includes(`room resume: user ${first.id} lost`));
+
+    const second = await PlainClient.join(url, { resume: first.welcome.resume });
+    assert.equal(second.id, first.id);
+    assert.equal(second.welcome.users.find(({ id }) => id === second.id).name, 'Ada');
+    assert.equal(second.you.seq, 0);
+    await second.act(0.1, () => ({}));
+    assert.ok(Math.hypot(...second.you.feet.map((value, i) => value - feet[i])) < 0.001);
+    await watcher.sync();
+    assert.deepEqual(
+      watcher.all('event').map(({ kind }) => kind),
+      ['join'],
+    );
+  });
+
+  test('resuming replaces a connection that the server still trusts', async () => {
+    const url = server.roomUrl('replace');
+    const first = await PlainClient.join(url);
+    await first.act(0.2, () => ({}));
+    const second = await PlainClient.join(url, { resume: first.welcome.resume });
+    assert.equal(second.id, first.id);
+    assert.equal((await first.ended()).reason, 'replaced');
+    await second.act(0.1, () => ({}));
+    assert.deepEqual([...second.all('error'), ...second.all('event')], []);
+  });
+
+  test('a clean close ends the user, and their secret', async () => {
+    const url = server.roomUrl('close');
+    const [watcher, leaver] = [await PlainClient.join(url), await PlainClient.join(url)];
+    await leaver.close();
+    await watcher.first('event', { kind: 'leave', user: leaver.id, reason: 'closed' });
+    const stranger = await PlainClient.join(url, { resume: leaver.welcome.resume });
+    assert.equal(stranger.id, leaver.id + 1);
+  });
+
+  test('a close is clean even while the server is blocked on writing', async () => {
+    const url = server.roomUrl('blocked');
+    const [talker, leaver] = [await PlainClient.join(url), await PlainClient.join(url)];
+    leaver.socket.pause();
+    for (let i = 0; i < 30; i++) talker.send({ type: 'message', topic: 'bulk', data: new Uint8Array(60_000) });
+    await talker.sync();
+    await talker.states(5);
+    leaver.socket.close(1000);
+    assert.equal((await talker.first('event', { kind: 'leave' })).reason, 'closed');
+    leaver.socket.terminate();
+  });
+
+  test('S4: an idle client that answers pings stays; one that does not is lost, and can resume', async () => {
+    const url = server.roomUrl('silence');
+    const idle = await PlainClient.join(url, { role: 'spectator' });
+    await idle.states(45);
+    const dead = await PlainClient.join(url, {}, { autoPong: false });
+    assert.equal((await dead.ended()).reason, 'timeout');
+    await idle.sync();
+    assert.equal((await PlainClient.join(url, { resume: dead.welcome.resume })).id, dead.id);
+  });
+
+  test('a WebSocket that never says hello is closed', async () => {
+    const client = await PlainClient.open(server.roomUrl('mute'));
+    assert.equal((await client.ended()).reason, 'hello_timeout');
+  });
+
+  test('a connection that never finishes its request is closed', { timeout: 60_000 }, async () => {
+    const ends = ['', 'GET / HTTP/1.1\r\nHost'].map((start) => {
+      const socket = connect(server.port, '127.0.0.1');
+      socket.write(start);
+      return once(socket.resume(), 'close');
+    });
+    assert.deepEqual(await Promise.all(ends), [[false], [false]]);
+  });
+});

@@ -1,0 +1,167 @@
+// HTTP on the server's port.
+
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
+import { Agent, request } from 'node:http';
+import { connect } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import { after, before, test } from 'node:test';
+
+import { PlainClient } from './support/plain-client.mjs';
+import { sceneFolder, WEDGE, YARD } from './support/server-scenes.mjs';
+import { startServer } from './support/server.mjs';
+
+const AWKWARD = 'parts/größe #1 a+b & 100%; x=y?.obj';
+const DOCUMENT = '/scenes/my%20yard/scene.json';
+const YARD_FILES = '/scenes/my%20yard/files/0/';
+
+// One connection for everything, so that each answer also has to leave it usable.
+const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+let server, folder, welcome;
+
+before(async () => {
+  folder = sceneFolder({
+    'yard.obj': YARD,
+    'large.obj': WEDGE,
+    'gone.obj': WEDGE,
+    'a+b.obj': WEDGE,
+    'secret.txt': 'not part of the scene',
+    [AWKWARD]: WEDGE,
+    'my yard.json': {
+      world: [{ mesh: 'yard.obj', position: [1, 0, 2] }],
+      spawn: [{ position: [0, 0, 0], yaw: 90 }],
+      objects: [AWKWARD, 'large.obj', 'gone.obj', 'a+b.obj'].map((mesh, i) => ({ name: mesh, mesh, position: [i, 1, 5] })),
+      walk: { speed: 3 },
+    },
+  });
+  server = await startServer({ args: [folder.path('my yard.json')] });
+  ({ welcome } = await PlainClient.join(server.roomUrl('files')));
+});
+
+after(async () => {
+  agent.destroy();
+  folder.remove();
+  assert.deepEqual(await server.stop(), { code: 0, signal: null }, server.log());
+});
+
+/** The path of the mesh of the object that is named after its file. */
+function meshPath(file) {
+  return new URL(welcome.objects.find(({ name }) => name === file).mesh, server.url + DOCUMENT).pathname;
+}
+
+/** Sends the path exactly as given. */
+async function start(path, { body, ...options } = {}) {
+  const [response] = await once(request(server.url, { path, agent, ...options }).end(body), 'response');
+  return response;
+}
+
+async function get(path, options) {
+  const response = await start(path, options);
+  const bytes = await buffer(response);
+  return { status: response.statusCode, headers: response.headers, bytes, text: String(bytes) };
+}
+
+test('/healthz answers, also to HEAD and to a client that offers HTTP/2', async () => {
+  const offer = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': 'AAMAAABk' };
+  for (const [options, text] of [[{}, 'ok\n'], [{ method: 'HEAD' }, ''], [{ headers: offer }, 'ok\n']]) {
+    const answer = await get('/healthz', options);
+    assert.deepEqual([answer.status, answer.text], [200, text]);
+  }
+});
+
+test('the web client is at /, with all that it names', async () => {
+  const page = await get('/?room=demo', { headers: { cookie: `large=${'x'.repeat(8000)}` } });
+  assert.equal(page.headers['content-type'], 'text/html; charset=utf-8');
+  const names = [...page.text.matchAll(/(?:src|href)="([\w.]+\.(js|css))"/g)];
+  assert.ok(names.length >= 2);
+  for (const [, name, extension] of names) {
+    const { status, headers } = await get(`/${name}`);
+    assert.equal(status, 200);
+    assert.match(headers['content-type'], extension === 'js' ? /^text\/javascript/ : /^text\/css/);
+  }
+});
+
+test('the scene document and the welcome lead to every mesh, whatever its name', async () => {
+  assert.equal(welcome.scene.url, DOCUMENT);
+  const answer = await get(DOCUMENT);
+  assert.equal(answer.headers['content-type'], 'application/json');
+  assert.deepEqual(JSON.parse(answer.text), {
+    version: 1,
+    name: 'my yard',
+    world: [{ mesh: 'files/0/yard.obj', up: 'y', scale: [1, 1, 1], position: [1, 0, 2], rotation: [0, 0, 0, 1] }],
+    spawn: [{ position: [0, 0, 0], yaw: Math.PI / 2 }],
+    walk: { radius: 0.2, step: 0.35, slope: 50, speed: 3, teleport: 10, reach: 1.5, bump: { width: 0.6, length: 0.6, height: 4 } },
+    min: [-9, 0, -8],
+    max: [11, 3, 12],
+  });
+  const mesh = await get(meshPath(AWKWARD));
+  assert.deepEqual([mesh.status, mesh.headers['content-type'], mesh.text], [200, 'model/obj', WEDGE]);
+  assert.equal((await get(meshPath('a+b.obj').replace('%2B', '+'))).text, WEDGE);
+});
+
+test('nothing but the listed files is served', async () => {
+  const paths = ['secret.txt', '../secret.txt', '%2e%2e/0/secret.txt', 'my%20yard.json', '', 'parts'];
+  for (const path of [...paths.map((name) => YARD_FILES + name), folder.path('secret.txt'), '/api/rooms', '/metrics']) {
+    const { status, text } = await get(path);
+    assert.equal(status, 404, path);
+    assert.match(text, /nothing at this path/);
+  }
+});
+
+test('ETags spare a download until the file changes', async () => {
+  for (const path of ['/', DOCUMENT, `${YARD_FILES}yard.obj`]) {
+    const { headers, bytes } = await get(path);
+    const again = await get(path, { headers: { 'if-none-match': `"other", W/${headers.etag}` } });
+    assert.deepEqual([again.status, again.text], [304, '']);
+    const head = await get(path, { method: 'HEAD' });
+    assert.deepEqual([head.headers['content-length'], head.text], [String(bytes.length), '']);
+  }
+  const { etag } = (await get(`${YARD_FILES}yard.obj`)).headers;
+  appendFileSync(folder.path('yard.obj'), '# edited\n');
+  assert.match((await get(`${YARD_FILES}yard.obj`, { headers: { 'if-none-match': etag } })).text, /edited/);
+});
+
+test('a large file arrives whole, and a stalled download holds nobody up', async () => {
+  const large = Buffer.alloc(50_000_001, 'a pattern whose length is prime!?....');
+  writeFileSync(folder.path('large.obj'), large);
+  const stalled = await start(meshPath('large.obj'), { agent: false });
+  const abandoned = await start(meshPath('large.obj'), { agent: false });
+  await (await PlainClient.join(server.roomUrl('download'))).states(5);
+  abandoned.destroy();
+  assert.ok((await buffer(stalled)).equals(large));
+});
+
+test('a file that has gone is a 404', async () => {
+  rmSync(folder.path('gone.obj'));
+  const { status, text } = await get(meshPath('gone.obj'));
+  assert.equal(status, 404);
+  assert.match(text, /cannot be read/);
+});
+
+test('only local pages may read the scene of a server that is not open', async () => {
+  const allowed = async (origin) => (await get(DOCUMENT, { headers: { origin } })).headers['access-control-allow-origin'];
+  assert.equal(await allowed('http://localhost:5173'), '*');
+  assert.equal(await allowed('http://localhost.example'), undefined);
+});
+
+test('the wrong kind of request is told what is right', async () => {
+  const room = await get('/rooms/demo');
+  assert.equal(room.status, 426);
+  assert.match(room.text, /WebSocket.*\/\?room=NAME/);
+  const post = await get('/healthz', { method: 'POST', body: 'ignored', agent: false });
+  assert.deepEqual([post.status, post.headers.allow], [405, 'GET, HEAD']);
+  await assert.rejects(PlainClient.open(`${server.wsUrl}/lobby`), /404/);
+  await assert.rejects(PlainClient.open(server.roomUrl('demo'), { protocols: 'holdfast.v9' }), /400/);
+  const either = await PlainClient.open(server.roomUrl('demo'), { protocols: ['holdfast.v9', 'holdfast.v1'] });
+  assert.equal(either.socket.protocol, 'holdfast.v1');
+});
+
+test('bytes that are not HTTP end only their own connection', { timeout: 60_000 }, async () => {
+  for (const bytes of ['\x16\x03\x01\x02\x00\x01 tls\r\n\r\n', `GET /${'a'.repeat(40_000)} HTTP/1.1\r\n\r\n`]) {
+    const socket = connect(server.port, '127.0.0.1').on('error', () => {});
+    socket.resume().write(bytes);
+    await new Promise((closed) => socket.on('close', closed));
+  }
+  assert.equal((await get('/healthz')).status, 200);
+});
