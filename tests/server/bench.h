@@ -1,0 +1,47 @@
+// Sessions and a lobby on the workshop, wired together in one thread with a clock that the test
+// turns. A guest reads what its session would have written to the socket.
+#pragma once
+
+#include "server/lobby.h"
+#include "server/session.h"
+
+enum { BENCH_GUESTS = 2 * LIMIT_ROOMS, BENCH_HISTORY = 64 };
+
+typedef struct {
+    session session;
+    bool stalled; // Its socket takes nothing.
+
+    uint32_t id;
+    char secret[PROTO_MAX_NAME + 1];
+    size_t states, relays, users_in_state;
+    uint64_t tick;
+    char error[32];
+    char history[BENCH_HISTORY + 1]; // Kinds of the first messages: welcome, state, join, leave...
+} guest;
+
+typedef struct {
+    double now;
+    catalog scenes;
+    atomic_size_t room_count;
+    mailbox io_box, room_box;
+    courier to_io, to_rooms;
+    session_context sessions;
+    lobby rooms;
+    guest *guests[BENCH_GUESTS];
+    size_t guest_count;
+    byte_buffer batch, bytes;
+} bench;
+
+bench *bench_create(unsigned tick_rate, unsigned send_rate);
+void bench_free(bench *server);
+
+// Connects, says hello and exchanges mail. `resume` may be NULL.
+guest *bench_join(bench *server, const char *room_name, const char *resume);
+void bench_send(bench *server, guest *from, const client_message *message);
+void bench_part(bench *server, guest *who, parting how);
+
+// Carries mail both ways, and lets every guest that is not stalled read.
+void bench_exchange(bench *server);
+
+// Lets time pass in ticks.
+void bench_run(bench *server, double seconds);
