@@ -11,10 +11,11 @@ const HANDSHAKE = new Quaternion().setFromEuler(new Euler(Math.PI / 2, 0, 0));
 const RELAXED = new Quaternion().setFromEuler(new Euler(1.1, 0, 0));
 const PALM_DOWN = new Quaternion().setFromEuler(new Euler(-0.5, 0, Math.PI / 2)).multiply(HANDSHAKE);
 
-// Where the right hand is from the eyes: hanging, carrying, and carrying with a wall close by.
+// Where the right hand is from the eyes: hanging, carrying, and carrying within the body's
+// own radius, where nothing can catch on a wall or a door frame.
 const RESTING = new Vector3(0.25, -0.56, -0.16);
 const CARRYING = new Vector3(0.17, -0.17, -0.42);
-const TUCKED = new Vector3(0.1, -0.22, -0.14);
+const TUCKED = new Vector3(0.05, -0.2, -0.1);
 
 // Things lower than this are taken from above, since a hand on its side would not fit over the table.
 const LOW_OBJECT = 0.07;
@@ -22,6 +23,9 @@ const CLEARANCE = 0.12;
 const LOWEST_EYE = 0.6;
 const SQUEEZE_RELAXED = 0.25;
 const HAND_SPEED = 2.5;
+// A wrist is about 0.1 m from its grip. One that is this far from it is being held back.
+const SNAGGED = 0.17;
+const TUCK_SECONDS = 0.5;
 
 /** A gesture that takes several frames: it yields whenever it has to wait for the next one. */
 type Gesture = Generator<void, void, void>;
@@ -36,6 +40,7 @@ export class Arms {
   /** Where the gesture wants the hand, in world space. */
   #goal?: Vector3;
   #time = 0;
+  #tuckUntil = 0;
   #heading = 0;
   readonly #reach: number;
 
@@ -104,8 +109,11 @@ export class Arms {
   }
 
   #posture(gaze: Euler): Vector3 {
-    if (!this.#holding) return RESTING.clone();
-    if (this.room.you.bump.some((side) => side === 'front' || side === 'right')) return TUCKED.clone();
+    const { right, bump } = this.room.you;
+    if (!right?.holding || !right.joints) return RESTING.clone();
+    const snagged = this.#toTracking(new Vector3().fromArray(right.joints)).distanceTo(this.#position) > SNAGGED;
+    if (snagged || bump.some((side) => side !== 'up' && side !== 'down')) this.#tuckUntil = this.#time + TUCK_SECONDS;
+    if (this.#time < this.#tuckUntil) return TUCKED.clone();
     return CARRYING.clone().applyEuler(new Euler(0.7 * gaze.x, 0, 0));
   }
 
