@@ -1,0 +1,162 @@
+// Which files a scene may read, and which a browser may then fetch.
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/import/gltf_fixture.h"
+
+static char folder[] = "/tmp/holdfast-import-XXXXXX";
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_folder(void) {
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+// Moves into a new folder that holds site/ and site-private/. Each test is a process of its own.
+static void enter_folder(void) {
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0 && atexit(remove_folder) == 0);
+    ck_assert(mkdir("site", 0700) == 0 && mkdir("site-private", 0700) == 0);
+}
+
+// Writes a file that was given to `path` on the disk, where the next import then looks.
+static void save(const char *name, const char *path) {
+    const embedded_file *file = given_file(name);
+    FILE *stream = fopen(path, "wb");
+    ck_assert(stream && fwrite(file->bytes, 1, file->size, stream) == file->size);
+    ck_assert_int_eq(fclose(stream), 0);
+    given_the_disk();
+}
+
+START_TEST(each_mesh_gets_a_folder_with_the_files_it_names) {
+    given_square();
+    change("images", "[{'uri': 'maps/red%%20brick.png'}, {'uri': './maps/red brick.png'},"
+                     " {'bufferView': 0}, {'uri': 'data:image/png;base64,'}]");
+    given("maps/red brick.png", "png");
+    given("notes.txt", "not for browsers");
+    given("one/mug.obj", TRIANGLE_OBJ);
+    given("two/mug.obj", TRIANGLE_OBJ);
+    given("s.json", "{'world': [{'mesh': 'a.gltf'}], 'objects': [{'name': 'a', 'mesh': "
+                    "'one/mug.obj'}, {'name': 'b', 'mesh': 'two/mug.obj'}]}");
+    const scene_description *scene = imported("s.json");
+    assert_urls(scene, "0/a.gltf 0/a.bin 0/maps/red brick.png 1/mug.obj 2/mug.obj");
+    ck_assert_ptr_eq(scene->objects[1].place.url, scene->files[4].url);
+    ck_assert_ptr_eq(scene->files[4].embedded, given_file("two/mug.obj"));
+    ck_assert_ptr_null(scene->files[4].path);
+    ck_assert_uint_eq(scene->warning_count, 0);
+}
+END_TEST
+
+START_TEST(materials_bring_their_textures) {
+    given("m/a.obj", "mtllib old mug.MTL looks\\b.mtl\nmtllib 'looks/b.mtl'\n" TRIANGLE_OBJ);
+    given("m/old mug.MTL", "newmtl a\r\n\tKd 1 1 1\r\n\tmap_Kd maps\\glaze #2.png\r\n"
+                           "map_Bump -bm 0.5 -s 2 2 -clamp on 1 bump.png\r\n");
+    given("m/looks/b.mtl", "norm -o 1 2 3 ../n.png\nmap_Ks b.png # shine\nmap_d absent.png\n");
+    static const char *const textures[] = {"m/maps/glaze #2.png", "m/n.png", "m/looks/b.png",
+                                           "m/1 bump.png"};
+    for (size_t i = 0; i < sizeof textures / sizeof *textures; i++)
+        given(textures[i], "png");
+    const scene_description *scene = imported("m/a.obj");
+    assert_urls(scene, "0/a.obj 0/old mug.MTL 0/maps/glaze #2.png 0/1 bump.png 0/looks/b.mtl "
+                       "0/n.png 0/looks/b.png");
+    ck_assert_uint_eq(scene->warning_count, 1);
+    assert_warned(scene, "a.obj: it is drawn without 'looks/absent.png' (no such file)");
+}
+END_TEST
+
+START_TEST(a_buffer_must_be_inside_the_folder_of_its_gltf) {
+    enter_folder();
+    given_square();
+    save("a.bin", "site-private/a.bin");
+    save("a.bin", "site/a.bin");
+    ck_assert(symlink("../site-private/a.bin", "site/link.bin") == 0);
+    ck_assert(symlink("../site-private", "site/link") == 0);
+    char absolute[64];
+    snprintf(absolute, sizeof absolute, "%s/site/a.bin", folder);
+    const char *const uris[] = {"../site-private/a.bin",
+                                "%2e%2e%2fsite-private/a.bin",
+                                "..\\\\site-private\\\\a.bin",
+                                "x/../../site/a.bin",
+                                absolute,
+                                "file:///a.bin",
+                                "C:\\\\a.bin",
+                                "link.bin",
+                                "link/a.bin"};
+    for (size_t i = 0; i < sizeof uris / sizeof *uris; i++) {
+        change("buffers/0/uri", "'%s'", uris[i]);
+        save("a.gltf", "site/a.gltf");
+        assert_refused("site/a.gltf", "outside the mesh");
+    }
+
+    ck_assert(symlink("a.bin", "site/near.bin") == 0 && symlink("site", "alias") == 0);
+    change("buffers/0/uri", "'near.bin'");
+    save("a.gltf", "site/a.gltf");
+    assert_urls(imported("alias/a.gltf"), "0/a.gltf 0/near.bin");
+}
+END_TEST
+
+START_TEST(a_mesh_cannot_get_outside_or_hidden_files_served) {
+    enter_folder();
+    given("key", "secret");
+    given("obj", "mtllib a.mtl\nmtllib ../site-private/key\n" TRIANGLE_OBJ);
+    given("mtl",
+          "map_Kd ../site-private/key\nmap_Ka %s/site-private/key\nmap_Ks link.png\n"
+          "map_d .env\nbump .ssh/key\ndisp pipe.png\ndecal .\n",
+          folder);
+    ck_assert(mkdir("site/.ssh", 0700) == 0 && mkfifo("site/pipe.png", 0600) == 0);
+    ck_assert(symlink("../site-private/key", "site/link.png") == 0);
+    save("key", "site-private/key");
+    save("key", "site/.env");
+    save("key", "site/.ssh/key");
+    save("obj", "site/a.obj");
+    save("mtl", "site/a.mtl");
+    const scene_description *scene = imported("site/a.obj");
+    assert_urls(scene, "0/a.obj 0/a.mtl");
+    assert_warned(scene, "own folder) and 6 more"); // The key is named twice.
+}
+END_TEST
+
+START_TEST(a_manifest_may_name_any_path_and_urls_do_not_show_it) {
+    enter_folder();
+    given("obj", TRIANGLE_OBJ);
+    given("json", "{'world': [{'mesh': '..\\\\site-private\\\\a.obj'}, {'mesh': '%s/b.obj'}]}",
+          folder);
+    save("obj", "site-private/a.obj");
+    save("obj", "b.obj");
+    save("json", "site/s.json");
+    const scene_description *scene = imported("site/s.json");
+    assert_urls(scene, "0/a.obj 1/b.obj");
+    ck_assert(access(scene->files[0].path, R_OK) == 0 && !scene->files[0].embedded);
+}
+END_TEST
+
+START_TEST(only_regular_files_of_a_sane_size_are_read) {
+    enter_folder();
+    given("obj", TRIANGLE_OBJ);
+    save("obj", "huge.obj");
+    ck_assert(mkfifo("pipe.obj", 0600) == 0 && truncate("huge.obj", (off_t)3 << 30) == 0);
+    assert_refused("pipe.obj", "it is not a regular file");
+    assert_refused("huge.obj", "larger than the limit of 2 GiB");
+    assert_refused("site", "it is a folder");
+    assert_refused("absent.json", "no such file");
+}
+END_TEST
+
+START_TEST(odd_file_names_become_plain_text) {
+    given("caf\xE9\x1B.obj", TRIANGLE_OBJ);
+    const scene_description *scene = imported("caf\xE9\x1B.obj");
+    ck_assert_str_eq(scene->name, "caf__");
+    assert_urls(scene, "0/caf__.obj");
+}
+END_TEST
+
+TEST_CASE(files, each_mesh_gets_a_folder_with_the_files_it_names, materials_bring_their_textures,
+          a_buffer_must_be_inside_the_folder_of_its_gltf,
+          a_mesh_cannot_get_outside_or_hidden_files_served,
+          a_manifest_may_name_any_path_and_urls_do_not_show_it,
+          only_regular_files_of_a_sane_size_are_read, odd_file_names_become_plain_text)
