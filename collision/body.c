@@ -5,6 +5,9 @@
 
 enum { MAX_WALLS = 12, MAX_TRIES = 6 };
 
+// The share of a slide that may go to restoring the skin.
+#define EASING 0.02F
+
 // What a stride has met so far, as limits on its level motion.
 typedef struct {
     plane planes[MAX_WALLS];
@@ -70,8 +73,8 @@ static float share_before(capsule shape, vec3 motion, const surface_hit *hit) {
 static void add_wall(wall_list *walls, plane limit) {
     float lean = vec_length(vec_level(limit.normal));
     if (lean > 1e-4F && walls->count < MAX_WALLS)
-        walls->planes[walls->count++] = (plane){vec_scale(vec_level(limit.normal), 1 / lean),
-                                                min_f(limit.least / lean, BODY_SKIN)};
+        walls->planes[walls->count++] =
+            (plane){vec_scale(vec_level(limit.normal), 1 / lean), limit.least / lean};
 }
 
 // Walls that the level segments found the body resting on. Sliding starts from these, which spares
@@ -82,20 +85,34 @@ static void seed_walls(wall_list *walls, const body *walker, const walk_settings
         if (!bump_touches(&walker->bump, segment))
             continue;
         plane limit = plane_of(shape, &walker->bump.hits[segment]);
-        if (abs_f(limit.least) < BODY_SKIN / 8)
+        if (limit.least > -BODY_SKIN / 8 && limit.least <= BODY_SKIN)
             add_wall(walls, limit);
     }
 }
 
-// Prefers a motion that also restores the skin; in a tight spot, keeping what is left of it will
-// do.
-static bool slide_along(plane *planes, int count, vec3 wanted, vec3 *motion) {
-    if (planes_solve(planes, count, wanted, motion) &&
-        vec_length(*motion) <= vec_length(wanted) + BODY_SKIN)
+// A body within the skin of a wall eases back out, but only while it slides: pushed out when it
+// stands against the wall, it would step in again and tremble.
+static bool slide_along(const plane *planes, int count, vec3 wanted, vec3 *motion) {
+    *motion = wanted;
+    if (count <= 0)
         return true;
+    plane eased[MAX_WALLS];
+    bool too_near = false;
+    for (int i = 0; i < count; i++) {
+        eased[i] = (plane){planes[i].normal, min_f(planes[i].least, 0)};
+        too_near |= planes[i].least > BODY_SKIN / 8;
+    }
+    if (!planes_solve(eased, count, wanted, motion))
+        return false;
+    if (!too_near)
+        return true;
+    float most = EASING * vec_length(*motion);
     for (int i = 0; i < count; i++)
-        planes[i].least = min_f(planes[i].least, 0);
-    return planes_solve(planes, count, wanted, motion);
+        eased[i].least = min_f(planes[i].least, most);
+    vec3 outward;
+    if (planes_solve(eased, count, wanted, &outward) && vec_distance(outward, *motion) <= 4 * most)
+        *motion = outward;
+    return true;
 }
 
 // Finds the ground for a body that has moved to `moved->feet`, up to `below` lower or a step
@@ -196,8 +213,16 @@ void body_walk(body *walker, body_space space, vec3 motion) {
     vec3 each = vec_scale(motion, 1 / (float)strides);
     for (int i = 0; i < strides; i++) {
         surface near = near_body(walker, space, longest);
+        vec3 before = walker->feet;
         if (!stride(walker, space.baked, &near, each))
             break;
+        // On steep stairs the capsule meets the tread after next; once up, it can finish the
+        // stride.
+        vec3 rest = vec_sub(each, vec_level(vec_sub(walker->feet, before)));
+        if (walker->feet.y > before.y + LEVEL_GROUND && vec_length(rest) > BODY_SKIN) {
+            near = near_body(walker, space, longest);
+            stride(walker, space.baked, &near, rest);
+        }
     }
 }
 
@@ -220,7 +245,6 @@ static vec3 slide_down(const body *walker, const baked_scene *baked, const surfa
         if (blocked == 2)
             return motion;
         planes[count] = plane_of(shapes[blocked], &hit);
-        planes[count].least = min_f(planes[count].least, BODY_SKIN / 8);
     }
     return (vec3){0, 0, 0};
 }

@@ -129,7 +129,14 @@ bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_li
                          .listen = listen,
                          .context = context};
     const object_state *object = object_at(near->all, id);
-    if (!object->embedded)
+    if (object->overlap == OVERLAP_NONE)
+        return run(query, id);
+    vicinity statics;
+    statics.all = near->all;
+    statics.statics = near->statics;
+    statics.count = 0;
+    query.near = &statics;
+    if (object->overlap == OVERLAP_OBJECTS)
         return run(query, id);
     vec3 middle = baked_shape(near->all.baked, object->shape)->centre;
     test_edge(&query, middle, middle);
@@ -147,22 +154,33 @@ bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
                id);
 }
 
+overlap cargo_overlap(surroundings all, uint32_t id, pose at, grid_cache *cache) {
+    const object_shape *shape = baked_shape(all.baked, object_at(all, id)->shape);
+    vicinity near;
+    vicinity_gather(&near, all, pose_apply(at, shape->centre), shape->radius + FINE_SKIN, cache);
+    vicinity_remove(&near, id);
+    if (!cargo_contacts(&near, id, at, -OBJECT_MESH_ERROR / 2, NULL, NULL))
+        return OVERLAP_NONE;
+    near.count = 0;
+    return cargo_contacts(&near, id, at, -OBJECT_MESH_ERROR / 2, NULL, NULL) ? OVERLAP_SCENE
+                                                                             : OVERLAP_OBJECTS;
+}
+
 void cargo_loosen(surroundings all, uint32_t id, grid_cache *cache) {
     static const vec3 WAYS[] = {{0, 1, 0}, {1, 0, 0},  {-1, 0, 0},
                                 {0, 0, 1}, {0, 0, -1}, {0, -1, 0}};
     object_state *object = object_at(all, id);
-    vicinity near;
-    vicinity_gather(&near, all, object->centre, object->radius + 2 * MOST_LOOSENING, cache);
-    vicinity_remove(&near, id);
-    object->embedded = cargo_contacts(&near, id, object->pose, -OBJECT_MESH_ERROR / 2, NULL, NULL);
+    pose start = object->pose;
+    object->overlap = cargo_overlap(all, id, start, cache);
     float shift = OBJECT_MESH_ERROR + FINE_SKIN;
-    while (object->embedded && shift < MOST_LOOSENING) {
-        for (size_t way = 0; object->embedded && way < sizeof WAYS / sizeof *WAYS; way++) {
-            pose shifted = {vec_mad(object->pose.position, WAYS[way], shift),
-                            object->pose.rotation};
-            object->embedded = cargo_contacts(&near, id, shifted, 0, NULL, NULL);
-            if (!object->embedded)
+    while (object->overlap != OVERLAP_NONE && shift < MOST_LOOSENING) {
+        for (size_t way = 0; object->overlap && way < sizeof WAYS / sizeof *WAYS; way++) {
+            pose shifted = {vec_mad(start.position, WAYS[way], shift), start.rotation};
+            overlap there = cargo_overlap(all, id, shifted, cache);
+            if (there < object->overlap) {
+                object->overlap = there;
                 object_move(all, id, shifted);
+            }
         }
         shift *= 1.4F;
     }

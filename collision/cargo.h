@@ -19,7 +19,10 @@ bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_li
 bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
                     cargo_listener *listen, void *context);
 
+// What the object would cut into, or all but touch, if it were at `at`.
+overlap cargo_overlap(surroundings all, uint32_t id, pose at, grid_cache *cache);
+
 // Readies an object that is about to move for the first time in a while. Authors put things exactly
 // on a surface, or a little into it, where a sweep cannot tell the sides apart: this shifts it
-// clear by the least that it can, or marks it `embedded`.
+// clear by the least that it can, and sets its `overlap`.
 void cargo_loosen(surroundings all, uint32_t id, grid_cache *cache);

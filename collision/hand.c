@@ -11,6 +11,17 @@ static void emit(const hand_context *context, event_kind kind, hand_side side, u
 static void fix_to_palm(hand *holder, const object_state *object) {
     holder->in_palm = pose_relative(holder->proxy.form.palm, object->pose);
     holder->in_palm.rotation = quat_unit(holder->in_palm.rotation);
+    holder->slack = pose_relative(holder->target_palm, holder->proxy.form.palm);
+}
+
+// The object kept the palm from its tracked pose, and would leap there with it once held. Instead
+// the difference is taken up while the hand moves, where nobody notices it.
+static pose with_slack(hand *holder, pose target, float dt) {
+    float moved = max_f(vec_length(holder->device.velocity) - SLACK_MIN_SPEED, 0) * dt;
+    float share = min_f(moved / SLACK_DISTANCE, 1);
+    holder->slack = (pose){vec_scale(holder->slack.position, 1 - share),
+                           quat_blend(holder->slack.rotation, QUAT_IDENTITY, share)};
+    return pose_compose(target, holder->slack);
 }
 
 static void throw_from(const hand_context *context, const hand *holder, object_state *object) {
@@ -20,7 +31,8 @@ static void throw_from(const hand_context *context, const hand *holder, object_s
     vec3 velocity = vec_add(quat_rotate(turn, holder->device.velocity),
                             vec_cross(spin, vec_sub(object->centre, palm.position)));
     bool held_back =
-        vec_distance(palm.position, holder->target_palm.position) > GRASP_BLOCKED_CONTACT;
+        vec_distance(palm.position, pose_apply(holder->target_palm, holder->slack.position)) >
+        GRASP_BLOCKED_CONTACT;
     if (!held_back && vec_length(velocity) >= THROW_MIN_SPEED) {
         object->velocity = vec_limit(velocity, THROW_MAX_SPEED);
         object->spin = spin;
@@ -92,16 +104,12 @@ static void seek_grasp(const hand_context *context, hand_side side) {
 static bool fits_at(const hand_context *context, hand_side side, uint32_t object, pose at) {
     const object_shape *shape =
         baked_shape(context->all.baked, object_at(context->all, object)->shape);
-    vicinity near;
-    vicinity_gather(&near, context->all, pose_apply(at, shape->centre), shape->radius + TOUCH_OFF,
-                    &context->caches[side].statics);
-    vicinity_remove(&near, object);
-    vec3 palm = context->hands[side].proxy.form.palm.position;
     // A controller holds at a small distance, which a wall could slip into.
-    capsule between = {palm, pose_apply(at, shape->centre), 0};
+    capsule between = {context->hands[side].proxy.form.palm.position, pose_apply(at, shape->centre),
+                       0};
     surface statics = baked_statics(context->all.baked, LAYER_FINE);
     return !surface_overlaps(&statics, between) &&
-           !cargo_contacts(&near, object, at, 0, NULL, NULL);
+           cargo_overlap(context->all, object, at, &context->caches[side].statics) == OVERLAP_NONE;
 }
 
 // Starts the hand again from the head. What it carries comes along if it fits there.
@@ -110,6 +118,7 @@ static void restart(const hand_context *context, hand_side side, hand_form targe
     if (moved->holding) { // The fingers keep their grip on the way.
         target = moved->proxy.form;
         target.palm = moved->target_palm;
+        moved->slack = POSE_IDENTITY;
     }
     proxy_restart(&moved->proxy, &context->caches[side], context->all, &target, context->head,
                   context->shoulder, moved->holding);
@@ -128,14 +137,19 @@ static void follow(const hand_context *context, hand_side side, hand_form target
     hand *moved = &context->hands[side];
     proxy_load load = {moved->holding, moved->carrying, moved->in_palm,
                        grasp_still_fingers(&moved->grasp)};
-    if (moved->holding && !moved->carrying) // The second hand stays where it took hold.
+    if (moved->carrying)
+        target.palm = with_slack(moved, target.palm, dt);
+    else if (moved->holding) // The second hand stays where it took hold.
         target.palm = pose_compose(object_at(context->all, moved->holding)->pose,
                                    pose_relative(moved->in_palm, POSE_IDENTITY));
     proxy_step(&moved->proxy, &context->caches[side], context->all, &target, &load);
     if (moved->carrying) {
         object_state *object = object_at(context->all, moved->holding);
-        object->embedded =
-            object->embedded && !fits_at(context, side, moved->holding, object->pose);
+        if (object->overlap != OVERLAP_NONE) {
+            overlap now = cargo_overlap(context->all, moved->holding, object->pose,
+                                        &context->caches[side].statics);
+            object->overlap = now < object->overlap ? now : object->overlap;
+        }
     }
 
     float behind = vec_distance(moved->proxy.form.palm.position, moved->target_palm.position);

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t waiting; // An object that it is closed on while another user holds it, or 0.
     bool carrying; // The object follows this hand; the other one, if on it too, follows the object.
     pose in_palm;  // The held object, in the palm's frame.
+    pose slack;    // The palm in the tracked palm's frame when it took hold; wears off with motion.
     float lost_seconds, stuck_seconds;
 } hand;
 

@@ -66,6 +66,8 @@
 #define GRASP_RELEASE_MOST 0.06F    // ...and of one that sank deep into the object.
 #define GRASP_LOST_SECONDS 1.0F     // A hold outlasts lost tracking by this long.
 #define GRASP_PENDING_RANGE 0.05F   // A refused hand stays in line while this near the object.
+#define SLACK_DISTANCE 0.15F        // Carrying this far takes up two thirds of a grasp's slack...
+#define SLACK_MIN_SPEED 0.1F        // ...but not at speeds that tracking noise alone can show.
 #define CONTROLLER_GRASP 0.6F
 #define CONTROLLER_RELEASE 0.4F
 #define CONTROLLER_REACH 0.08F // From the hollow of the hand.

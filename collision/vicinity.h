@@ -5,18 +5,25 @@
 
 enum { VICINITY_MAX_OBJECTS = 4096 };
 
+// An object that its author wedged into something passes through that until it is clear.
+typedef enum {
+    OVERLAP_NONE,
+    OVERLAP_OBJECTS, // It meets only the static scene.
+    OVERLAP_SCENE,   // Only its middle meets anything.
+} overlap;
+
 // What a step needs to know of an object, and may change. The one at index i has the id i + 1.
 typedef struct {
     vec3 centre; // Of its bounding sphere, in scene space; object_move keeps it up.
     float radius;
     pose pose;
     uint32_t shape;
-    uint32_t moves;      // Counts changes of pose, so that a hand can tell that nothing has moved.
-    uint32_t holder;     // A user id, or 0.
-    uint32_t hands;      // Bit s: the holder's hand_side s is on it.
-    bool solid;          // False for `"collider": "none"`.
-    bool fixed;          // Cannot be carried off.
-    bool embedded;       // Placed deep in something. Only its middle collides until it is clear.
+    uint32_t moves;  // Counts changes of pose, so that a hand can tell that nothing has moved.
+    uint32_t holder; // A user id, or 0.
+    uint32_t hands;  // Bit s: the holder's hand_side s is on it.
+    bool solid;      // False for `"collider": "none"`.
+    bool fixed;      // Cannot be carried off.
+    overlap overlap;
     vec3 velocity, spin; // As it was let go.
 } object_state;
 

@@ -19,16 +19,23 @@
 #define BOUNCE_SPEED 1.0
 #define ROLLING_DRAG 3.0F   // The share of its spin that an object in contact loses in a second.
 #define WAKING_SPEED 0.3    // A slower bump leaves a resting object where it is.
-#define STILL_SPEED 0.004F  // Of its fastest point...
-#define STILL_SECONDS 0.25F // ...for this long, and it rests.
 #define DEFAULT_DENSITY 300 // Kilograms a cubic metre of its bounding box.
 #define LEAST_MASS 0.005
+
+// An object rests once no point of it has strayed further than this for so long. The allowance
+// grows by as much again each second that it is awake, so that nothing rocks for ever.
+#define STILL_DISTANCE 0.0005F
+#define STILL_MOST_DISTANCE 0.01F
+#define STILL_SECONDS 0.3F
+
 enum { SOLVER_ITERATIONS = 40 };
 
 typedef struct {
     uint32_t object;
     dBodyID body;
-    float still_seconds;
+    pose anchor;         // It has stayed near this...
+    float still_seconds; // ...for so long.
+    float awake_seconds;
 } awake_object;
 
 struct loose {
@@ -132,14 +139,18 @@ void loose_wake(loose *bodies, uint32_t object) {
     object_state *state = object_at(bodies->all, object);
     if (state->fixed || state->holder || find_awake(bodies, object))
         return;
+    object_state before = *state;
     cargo_loosen(bodies->all, object, &bodies->cache);
     // One that is stuck in something stays stuck.
-    awake_object *added = state->embedded ? NULL : list_add(&bodies->awake, 1);
-    if (!added)
+    awake_object *added = state->overlap != OVERLAP_NONE ? NULL : list_add(&bodies->awake, 1);
+    if (!added) {
+        *state = before;
         return;
+    }
     if (!bodies->world)
         start_world(bodies);
-    *added = (awake_object){.object = object, .body = dBodyCreate(bodies->world)};
+    *added =
+        (awake_object){.object = object, .anchor = state->pose, .body = dBodyCreate(bodies->world)};
     dMass mass = mass_of(bodies, object);
     dBodySetMass(added->body, &mass);
     dBodySetFiniteRotationMode(added->body, 1);
@@ -189,7 +200,7 @@ static bool disturbs(const awake_object *moving, const bearing *touch) {
     dVector3 velocity;
     dBodyGetPointVel(moving->body, point.x, point.y, point.z, velocity);
     return vec_dot(vec_of(velocity), touch->met.hit.normal) < -WAKING_SPEED ||
-           (rests_on_it(touch) && moving->still_seconds == 0);
+           (rests_on_it(touch) && moving->still_seconds == 0 && moving->awake_seconds > 0);
 }
 
 // Waking others may move the list, so the object is named by its index.
@@ -202,7 +213,7 @@ static void add_contacts(loose *bodies, size_t index, float dt) {
         if (id && disturbs(&moving, touch))
             loose_wake(bodies, id);
         if (id && object_at(bodies->all, id)->holder) // A hand may take that away at any time.
-            awake_at(bodies, index)->still_seconds = 0;
+            awake_at(bodies, index)->still_seconds = awake_at(bodies, index)->awake_seconds = 0;
         const awake_object *other = id ? find_awake(bodies, id) : NULL;
         if (!other || other > awake_at(bodies, index))
             add_joint(bodies, moving.body, other ? other->body : NULL, touch, dt);
@@ -229,8 +240,13 @@ static void follow_body(loose *bodies, awake_object *moving, float dt) {
     object_move(bodies->all, moving->object, to);
     if (stops.count > 0)
         set_body_pose(bodies, moving);
-    bool still = slide_travel(&thing, from, to) < STILL_SPEED * dt;
-    moving->still_seconds = still ? moving->still_seconds + dt : 0;
+    moving->awake_seconds += dt;
+    moving->still_seconds += dt;
+    float allowance = min_f(STILL_DISTANCE * (1 + moving->awake_seconds), STILL_MOST_DISTANCE);
+    if (slide_travel(&thing, moving->anchor, to) > allowance) {
+        moving->anchor = to;
+        moving->still_seconds = 0;
+    }
 }
 
 static void step_once(loose *bodies, float dt, loose_listener *listen, void *context) {

@@ -3,19 +3,19 @@
 
 #include "collision/vicinity.h"
 
-enum { MANIFOLD_MAX_CONTACTS = 32 };
+// A patch is all contact with one thing in about one direction.
+enum { MANIFOLD_MAX_PATCHES = 8, MANIFOLD_PER_PATCH = 9 };
 
 typedef struct {
     contact met;
-    float gap;     // Beyond the distance at which it would rest; negative when closer.
-    unsigned zone; // Which of 27 parts of the object's bounding box it is in.
+    float gap; // Beyond the distance at which it would rest; negative when closer.
 } bearing;
 
 typedef struct {
-    bearing items[MANIFOLD_MAX_CONTACTS];
+    bearing items[MANIFOLD_MAX_PATCHES * MANIFOLD_PER_PATCH];
     int count;
 } manifold;
 
-// Keeps the nearest contact of each direction in each part of the object, which spreads them to the
-// corners of whatever it stands on.
+// Keeps, of each patch, the nearest contact and those that the object would tip onto in each of
+// eight directions.
 void manifold_find(manifold *found, surroundings all, uint32_t object, grid_cache *cache);
