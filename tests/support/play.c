@@ -1,0 +1,222 @@
+#include "tests/support/play.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include <check.h>
+
+#include "tests/support/reference.h"
+
+// Check records the place of every assertion that passes, which is slow for millions of them.
+#define REQUIRE(condition, ...)                                                                    \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            ck_abort_msg(__VA_ARGS__);                                                             \
+    } while (0)
+
+#define EYE_HEIGHT 1.6F
+
+play *play_start(sketch plan) {
+    play *game = calloc(1, sizeof *game);
+    if (!game)
+        abort();
+    game->plan = plan;
+    game->loaded = sketch_bake(&plan);
+    game->room = world_create(game->loaded);
+    game->dt = 1.0F / 60;
+    const double *origin = game->loaded->origin;
+    game->shift = (vec3){(float)(origin[0] - plan.offset[0]), (float)(origin[1] - plan.offset[1]),
+                         (float)(origin[2] - plan.offset[2])};
+    for (uint32_t i = 0; i < plan.object_count; i++)
+        game->object_poses[i] = play_object(game, i + 1).pose;
+    return game;
+}
+
+void play_end(play *game) {
+    world_free(game->room);
+    scene_free(game->loaded);
+    sketch_free(&game->plan);
+    free(game);
+}
+
+static void look_at(const play *game, actor *user) {
+    world_view_avatar(game->room, user->id, &user->seen);
+    user->rig = world_view_rig(game->room, user->id);
+    user->rig.origin = vec_add(user->rig.origin, game->shift);
+    user->seen.feet = vec_add(user->seen.feet, game->shift);
+    user->seen.head.position = vec_add(user->seen.head.position, game->shift);
+    for (hand_view *seen = user->seen.hands; seen < user->seen.hands + HAND_SIDES; seen++)
+        for (int joint = 0; seen->tracked && joint < HAND_JOINTS; joint++)
+            seen->joints[joint] = vec_add(seen->joints[joint], game->shift);
+}
+
+actor *play_join(play *game) {
+    ck_assert_int_lt(game->actor_count, PLAY_MAX_ACTORS);
+    actor *user = &game->actors[game->actor_count++];
+    user->id = world_join(game->room, (world_member){0});
+    user->input.head = (pose){{0, EYE_HEIGHT, 0}, QUAT_IDENTITY};
+    user->hands[HAND_LEFT].wrist = user->hands[HAND_RIGHT].wrist = POSE_IDENTITY;
+    look_at(game, user);
+    play_step(game);
+    return user;
+}
+
+void play_leave(play *game, actor *user) {
+    world_leave(game->room, user->id);
+    user->id = 0;
+}
+
+object_view play_object(const play *game, uint32_t id) {
+    object_view view = world_view_object(game->room, id);
+    view.pose.position = vec_add(view.pose.position, game->shift);
+    return view;
+}
+
+void play_tracked_joints(const acted_hand *acted, hand_side side, vec3 joints[HAND_JOINTS]) {
+    skeleton_pose(side, acted->wrist, acted->curl, joints);
+}
+
+static void fill_hand(play *game, actor *user, hand_side side) {
+    const acted_hand *acted = &user->hands[side];
+    pose rig = {user->rig.origin, quat_about((vec3){0, 1, 0}, user->rig.yaw)};
+    hand_input *input = &user->input.hands[side];
+    input->source = !acted->tracked     ? HAND_UNTRACKED
+                    : acted->controller ? HAND_CONTROLLER
+                                        : HAND_BARE;
+    input->grip = pose_relative(rig, acted->wrist);
+    input->squeeze = acted->curl[FINGER_INDEX];
+    if (input->source != HAND_BARE)
+        return;
+    play_tracked_joints(acted, side, input->joints);
+    for (vec3 *joint = input->joints; joint < input->joints + HAND_JOINTS; joint++)
+        *joint = vec_add(pose_unapply(rig, *joint), random_point(&game->random, acted->noise));
+}
+
+double play_hand_gap(const play *game, const hand_view *seen, uint32_t object) {
+    const list *mesh = object ? &game->plan.objects[object - 1].mesh : &game->plan.statics;
+    pose frame = object ? play_object(game, object).pose : POSE_IDENTITY;
+    double least = INFINITY;
+    for (int joint = 0; joint < HAND_JOINTS; joint++) {
+        vec3 a = pose_unapply(frame, seen->joints[skeleton_parent(joint)]);
+        vec3 b = pose_unapply(frame, seen->joints[joint]);
+        least = fmin(least,
+                     reference_distance(mesh->items, mesh->count, a, b) - skeleton_radius(joint));
+    }
+    return least;
+}
+
+static void check_body(const play *game, const actor *user, const actor *before) {
+    const sketch *plan = &game->plan;
+    const triangle *faces = plan->statics.items;
+    size_t for_bodies = plan->box_from ? plan->box_from : plan->statics.count;
+    float bottom = plan->walk.step + plan->walk.radius + 0.01F;
+    vec3 low = vec_raise(user->seen.feet, bottom);
+    vec3 high = {low.x, max_f(low.y, user->seen.head.position.y - plan->walk.radius), low.z};
+    // Once the head has changed its height, the body may not have had room to follow.
+    if (user->bobbed)
+        high = low;
+    double clearance = reference_distance(faces, for_bodies, low, high);
+    REQUIRE(clearance > plan->walk.radius - 1e-4, "the body is %.4f m from a triangle", clearance);
+    vec3 head = user->seen.head.position;
+    clearance = reference_distance(faces, for_bodies, head, head);
+    REQUIRE(clearance > 0.1 - 1e-4, "the head is %.4f m from a triangle", clearance);
+
+    bool jumped = user->input.has_teleport || user->rig.epoch != before->rig.epoch;
+    vec3 was = vec_raise(before->seen.feet, bottom);
+    // A long step may turn a corner, but never around anything that lies a radius from both ends.
+    REQUIRE(jumped || vec_distance(was, low) > 0.55F ||
+                reference_crossing(faces, for_bodies, was, low, 0) > 1,
+            "the body crossed a triangle near %.2f %.2f %.2f", low.x, low.y, low.z);
+}
+
+static void check_hands(const play *game, const actor *user) {
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        uint32_t objects = game->objects_may_overtake ? 0 : (uint32_t)game->plan.object_count;
+        for (uint32_t object = 0; user->seen.hands[side].tracked && object <= objects; object++) {
+            double gap = play_hand_gap(game, &user->seen.hands[side], object);
+            REQUIRE(gap > -0.001, "a hand is %.2f mm inside object %u at input %u", -gap * 1000,
+                    object, user->rig.seq);
+        }
+    }
+}
+
+static void check_object(play *game, uint32_t id) {
+    pose now = play_object(game, id).pose;
+    pose *before = &game->object_poses[id - 1];
+    if (vec_equal(now.position, before->position))
+        return;
+    const list *statics = &game->plan.statics;
+    const list *mesh = &game->plan.objects[id - 1].mesh;
+    for (size_t i = 0; i < 3 * mesh->count; i++) {
+        const vec3 *corners = ((const triangle *)mesh->items)[i / 3].corner;
+        vec3 a = pose_apply(now, corners[i % 3]);
+        vec3 b = pose_apply(now, corners[(i + 1) % 3]);
+        REQUIRE(reference_crossing(statics->items, statics->count, a, b, 0) > 1,
+                "object %u cuts the scene near %.3f %.3f %.3f", id, a.x, a.y, a.z);
+    }
+    *before = now;
+}
+
+void play_step(play *game) {
+    for (actor *user = game->actors; user < game->actors + game->actor_count; user++) {
+        if (!user->id || user->silent)
+            continue;
+        user->input.seq++;
+        user->input.dt = game->dt;
+        for (hand_side side = HAND_LEFT; !user->own_joints && side < HAND_SIDES; side++)
+            fill_hand(game, user, side);
+        REQUIRE(world_submit(game->room, user->id, &user->input) == WORLD_QUEUED, "input refused");
+    }
+    world_step(game->room, game->dt);
+
+    size_t count;
+    const step_event *events = world_events(game->room, &count);
+    for (size_t i = 0; i < count && game->event_count < PLAY_MAX_EVENTS; i++) {
+        game->event_ticks[game->event_count] = world_tick(game->room);
+        game->events[game->event_count++] = events[i];
+    }
+    for (actor *user = game->actors; user < game->actors + game->actor_count; user++) {
+        if (!user->id)
+            continue;
+        user->bobbed |= user->input.head.position.y != EYE_HEIGHT;
+        actor before = *user;
+        look_at(game, user);
+        check_body(game, user, &before);
+        check_hands(game, user);
+        user->input.has_teleport = user->input.recenter = false;
+    }
+    for (uint32_t id = 1; id <= game->plan.object_count; id++)
+        check_object(game, id);
+}
+
+static int steps_in(const play *game, float seconds) {
+    return (int)fmaxf(roundf(seconds / game->dt), 1);
+}
+
+void play_wait(play *game, float seconds) {
+    for (int i = steps_in(game, seconds); i > 0; i--)
+        play_step(game);
+}
+
+void play_walk(play *game, actor *user, float move_x, float move_z, float seconds) {
+    user->input.move_x = move_x;
+    user->input.move_z = move_z;
+    play_wait(game, seconds);
+    user->input.move_x = user->input.move_z = 0;
+}
+
+void play_reach(play *game, acted_hand *moved, vec3 wrist, float curl, float seconds) {
+    for (int left = steps_in(game, seconds); left > 0; left--) {
+        moved->wrist.position = vec_lerp(moved->wrist.position, wrist, 1 / (float)left);
+        for (int finger = 0; finger < HAND_FINGERS; finger++)
+            moved->curl[finger] += (curl - moved->curl[finger]) / (float)left;
+        play_step(game);
+    }
+}
+
+int play_count(const play *game, event_kind kind, event_reason reason) {
+    int count = 0;
+    for (int i = 0; i < game->event_count; i++)
+        count += game->events[i].kind == kind && game->events[i].reason == reason;
+    return count;
+}

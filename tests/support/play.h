@@ -1,0 +1,75 @@
+// Plays users through a world, step by step, and checks after every step that nothing has passed
+// through anything: bodies, heads, hands and objects, against the sketch's own triangles.
+#pragma once
+
+#include "collision/skeleton.h"
+#include "scene/world.h"
+#include "tests/support/random.h"
+#include "tests/support/sketch.h"
+
+enum { PLAY_MAX_ACTORS = 4, PLAY_MAX_EVENTS = 256 };
+
+// The model hand, as the actor's tracker would report it.
+typedef struct {
+    bool tracked, controller;
+    pose wrist; // In the sketch's space; for a controller, the grip.
+    float curl[HAND_FINGERS];
+    float noise; // On every coordinate of every joint, either way.
+} acted_hand;
+
+typedef struct {
+    uint32_t id;      // 0 once the actor has left.
+    bool silent;      // Sends no input.
+    user_input input; // Sent at each step, with `seq`, `dt` and the hands filled in.
+    acted_hand hands[HAND_SIDES];
+    bool own_joints; // The test fills in input.hands itself.
+
+    // After the last step, in the sketch's space.
+    avatar_view seen;
+    rig_view rig;
+    bool bobbed; // The head has not always been at its first height.
+} actor;
+
+typedef struct {
+    sketch plan;
+    scene *loaded;
+    world *room;
+    vec3 shift; // From scene space to the sketch's.
+    float dt;
+    random_source random;
+    actor actors[PLAY_MAX_ACTORS];
+    int actor_count;
+    step_event events[PLAY_MAX_EVENTS];
+    uint64_t event_ticks[PLAY_MAX_EVENTS];
+    int event_count;
+    pose object_poses[SKETCH_MAX_OBJECTS];
+    bool objects_may_overtake; // Hands are not checked against objects.
+} play;
+
+// Takes over the sketch. Steps last 1/60 s until `dt` is changed.
+play *play_start(sketch plan);
+void play_end(play *game);
+
+// Joins a user whose eyes are 1.6 m up, and takes a step.
+actor *play_join(play *game);
+void play_leave(play *game, actor *user);
+
+void play_step(play *game);
+void play_wait(play *game, float seconds);
+
+// Holds the stick for this long.
+void play_walk(play *game, actor *user, float move_x, float move_z, float seconds);
+
+// Moves a hand evenly to a wrist position and to one curl for all of its fingers.
+void play_reach(play *game, acted_hand *moved, vec3 wrist, float curl, float seconds);
+
+object_view play_object(const play *game, uint32_t id);
+
+// How many events of this kind and reason there have been.
+int play_count(const play *game, event_kind kind, event_reason reason);
+
+// The least gap between a link of the hand and the static scene (object 0) or an object.
+double play_hand_gap(const play *game, const hand_view *seen, uint32_t object);
+
+// Where the acted hand's joints are, with no noise, in the sketch's space.
+void play_tracked_joints(const acted_hand *acted, hand_side side, vec3 joints[HAND_JOINTS]);

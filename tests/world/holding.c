@@ -1,0 +1,352 @@
+// Grasping, carrying and letting go, and who holds what.
+#include <math.h>
+
+#include "tests/support/suite.h"
+#include "tests/world/stories.h"
+
+#define BOTTLE ((vec3){0, TABLE_TOP + 0.11F, -0.5F})
+#define RESTING 0.002F // An object at rest is within this of what it lies on.
+
+static play *start_with_bottle(float radius) {
+    sketch plan = story_table();
+    story_bottle(&plan, BOTTLE.x, BOTTLE.z, radius);
+    return play_start(plan);
+}
+
+static vec3 wrist_plus(const actor *user, hand_side side, vec3 motion) {
+    return vec_add(user->hands[side].wrist.position, motion);
+}
+
+static void wait_for_rest(play *game) {
+    for (int i = 0; i < 900 && !world_at_rest(game->room); i++)
+        play_step(game);
+    ck_assert(world_at_rest(game->room));
+}
+
+static float lowest_point(const play *game, uint32_t id) {
+    const list *mesh = &game->plan.objects[id - 1].mesh;
+    float lowest = INFINITY;
+    for (size_t i = 0; i < 3 * mesh->count; i++)
+        lowest = min_f(lowest, pose_apply(play_object(game, id).pose,
+                                          ((const triangle *)mesh->items)[i / 3].corner[i % 3])
+                                   .y);
+    return lowest;
+}
+
+START_TEST(a_bottle_is_taken_with_no_jump_carried_and_put_down) {
+    for (int run = 0; run < 24; run++) {
+        hand_side side = run & 1 ? HAND_LEFT : HAND_RIGHT;
+        play *game = start_with_bottle((float[]){0.02F, 0.03F, 0.04F}[run % 3]);
+        game->dt = run & 4 ? 1.0F / 90 : 1.0F / 30;
+        game->random.state = run;
+        actor *user = play_join(game);
+        acted_hand *taking = &user->hands[side];
+        taking->noise = run & 2 ? 0.002F : 0;
+        story_approach(game, user, side, BOTTLE);
+        ck_assert_int_eq(game->event_count, 0);
+        while (!user->seen.hands[side].holding && taking->curl[0] < GRIP_CURL)
+            play_reach(game, taking, taking->wrist.position, taking->curl[0] + 2 * game->dt,
+                       game->dt);
+        ck_assert_uint_eq(play_object(game, 1).holder, user->id);
+        ck_assert_uint_eq(play_object(game, 1).hands, 1U << side);
+        ck_assert_float_lt(
+            vec_distance(play_object(game, 1).pose.position, vec_raise(BOTTLE, -0.11F)), 0.001F);
+
+        play_reach(game, taking, wrist_plus(user, side, (vec3){0.3F, 0.3F, 0}), GRIP_CURL, 0.5F);
+        play_wait(game, 1);
+        ck_assert_float_lt(
+            vec_distance(play_object(game, 1).pose.position, (vec3){0.3F, TABLE_TOP + 0.3F, -0.5F}),
+            0.025F);
+        play_reach(game, taking, wrist_plus(user, side, (vec3){0, -0.31F, 0}), GRIP_CURL, 0.5F);
+        ck_assert_int_eq(game->event_count, 1);
+
+        play_reach(game, taking, taking->wrist.position, 0, 0.2F);
+        ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_OPENED), 1);
+        wait_for_rest(game);
+        pose rest = play_object(game, 1).pose;
+        ck_assert_float_eq_tol(rest.position.y, TABLE_TOP, RESTING);
+        ck_assert_float_eq_tol(rest.position.x, 0.3F, 0.03F);
+        ck_assert_float_gt(quat_rotate(rest.rotation, (vec3){0, 1, 0}).y, 0.999F);
+        ck_assert_int_eq(game->event_count, 2);
+        play_end(game);
+    }
+}
+
+START_TEST(a_die_is_pinched_off_the_table) {
+    for (int run = 0; run < 8; run++) {
+        sketch plan = story_table();
+        mesh_box(sketch_object(&plan, (vec3){0, TABLE_TOP, -0.5F}), (vec3){-0.0085F, 0, -0.0085F},
+                 (vec3){0.0085F, 0.017F, 0.0085F});
+        play *game = play_start(plan);
+        game->random.state = run;
+        actor *user = play_join(game);
+        acted_hand *right = &user->hands[HAND_RIGHT];
+        quat turn = quat_mul(quat_about((vec3){0, 1, 0}, 0.2F * (float)run),
+                             quat_about((vec3){1, 0, 0}, -0.5F));
+        vec3 wrist = vec_sub((vec3){0, TABLE_TOP + 0.009F, -0.5F},
+                             quat_rotate(turn, (vec3){-0.024F, -0.074F, -0.106F}));
+        *right = (acted_hand){.tracked = true,
+                              .wrist = {vec_raise(wrist, 0.1F), turn},
+                              .curl = {0.2F, 0.2F, 0.2F, 0.2F, 0.2F},
+                              .noise = run & 1 ? 0.001F : 0};
+        play_reach(game, right, wrist, 0.2F, 0.3F);
+        play_reach(game, right, wrist, SKELETON_PINCH, 0.3F);
+        play_reach(game, right, vec_raise(wrist, 0.2F), SKELETON_PINCH, 0.3F);
+        ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
+        ck_assert_float_gt(play_object(game, 1).pose.position.y, TABLE_TOP + 0.15F);
+        play_end(game);
+    }
+}
+
+START_TEST(h4_an_open_hand_brushing_past_takes_nothing) {
+    int touches = 0;
+    for (int run = 0; run < 60; run++) {
+        play *game = start_with_bottle(run & 1 ? 0.015F : 0.035F);
+        game->random.state = run;
+        actor *user = play_join(game);
+        hand_side side = run & 2 ? HAND_LEFT : HAND_RIGHT;
+        vec3 way = vec_unit(vec_level(random_direction(&game->random)), (vec3){1, 0, 0});
+        pose through = story_grip_around(side, vec_add(BOTTLE, random_point(&game->random, 0.04F)));
+        acted_hand *brushing = &user->hands[side];
+        *brushing = (acted_hand){.tracked = true,
+                                 .wrist = {vec_mad(through.position, way, -0.2F), through.rotation},
+                                 .noise = 0.002F};
+        for (int i = -20; i <= 20; i++) {
+            play_reach(game, brushing, vec_mad(through.position, way, 0.01F * (float)i), 0,
+                       game->dt);
+            touches += user->seen.hands[side].touching != 0;
+        }
+        ck_assert_int_eq(game->event_count, 0);
+        ck_assert_uint_eq(world_object_changed(game->room, 1), 0);
+        play_end(game);
+    }
+    ck_assert_int_gt(touches, 600);
+}
+
+START_TEST(h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing) {
+    for (int run = 0; run < 40; run++) {
+        sketch plan = story_table();
+        // A bottle to press on, or a pot to press into, whose walls oppose each other around a
+        // fist.
+        mesh_cylinder(sketch_object(&plan, (vec3){0, TABLE_TOP, -0.5F}), (vec3){0, 0, 0},
+                      run & 2 ? 0.052F : 0.03F, 0.12F, 16, !(run & 2));
+        play *game = play_start(plan);
+        game->random.state = run;
+        actor *user = play_join(game);
+        float curl = (float)(run & 1);
+        quat turn = quat_mul(quat_about((vec3){0, 1, 0}, (float)run),
+                             quat_about((vec3){1, 0, 0}, run & 1 ? -1.4F : 0));
+        vec3 wrist = vec_sub((vec3){0, TABLE_TOP + 0.08F, -0.5F},
+                             quat_rotate(turn, (vec3){0, run & 1 ? -0.03F : 0, -0.08F}));
+        acted_hand *right = &user->hands[HAND_RIGHT];
+        *right = (acted_hand){
+            .tracked = true, .wrist = {vec_raise(wrist, 0.25F), turn}, .noise = 0.002F};
+        play_reach(game, right, right->wrist.position, curl, 0.2F); // The fist closes on the way.
+        play_reach(game, right, wrist, curl, 0.3F);
+        play_wait(game, 0.5F);
+        ck_assert_uint_ne(user->seen.hands[HAND_RIGHT].touching, 0);
+        ck_assert_int_eq(game->event_count, 0);
+        play_end(game);
+    }
+}
+
+// Two users close on the bottle at once, one hand above the other. Returns the one who holds it.
+static actor *contest(play *game, bool first_is_higher) {
+    actor *users[2] = {play_join(game), play_join(game)};
+    for (int i = 0; i < 2; i++)
+        story_approach(game, users[i], (hand_side)i,
+                       vec_raise(BOTTLE, (i == first_is_higher) ? -0.02F : 0.02F));
+    for (int tenth = 1; tenth <= 7; tenth++) {
+        for (int i = 0; i < 2 * HAND_FINGERS; i++)
+            users[i % 2]->hands[i % 2].curl[i / 2] = (float)tenth / 10;
+        play_step(game);
+    }
+    actor *holder = users[play_object(game, 1).holder != users[0]->id];
+    ck_assert_uint_eq(play_object(game, 1).holder, holder->id);
+    return holder;
+}
+
+START_TEST(h6_of_two_users_closing_in_one_tick_one_holds_and_the_other_is_told_why) {
+    for (int run = 0; run < 6; run++) {
+        play *game = start_with_bottle((float[]){0.02F, 0.03F, 0.04F}[run % 3]);
+        actor *holder = contest(game, run & 1);
+        actor *other = &game->actors[holder == game->actors];
+        play_wait(game, 0.5F);
+        ck_assert_int_eq(game->event_count, 2);
+        const step_event *events = game->events;
+        ck_assert(events[0].kind == EVENT_GRAB && events[0].user == holder->id);
+        ck_assert(events[1].kind == EVENT_REFUSED && events[1].user == other->id);
+        ck_assert(events[1].reason == REASON_HELD && events[1].object == 1);
+        ck_assert_uint_eq(game->event_ticks[0], game->event_ticks[1]);
+        ck_assert_uint_eq(holder->seen.hands[events[0].hand].holding, 1);
+        ck_assert_uint_eq(other->seen.hands[events[1].hand].holding, 0);
+        play_end(game);
+    }
+}
+
+START_TEST(a_refused_hand_that_stays_closed_takes_over_in_the_tick_of_the_release) {
+    play *game = start_with_bottle(0.03F);
+    game->objects_may_overtake = true;
+    actor *holder = contest(game, true);
+    actor *other = &game->actors[holder == game->actors];
+    acted_hand *giving = &holder->hands[game->events[0].hand];
+    play_reach(game, giving, giving->wrist.position, 0, 0.2F);
+    ck_assert_int_eq(game->event_count, 4);
+    ck_assert(game->events[2].kind == EVENT_RELEASE && game->events[3].kind == EVENT_GRAB);
+    ck_assert_uint_eq(game->event_ticks[2], game->event_ticks[3]);
+    ck_assert_uint_eq(play_object(game, 1).holder, other->id);
+    play_end(game);
+}
+
+START_TEST(s1_when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer) {
+    for (int run = 0; run < 8; run++) {
+        bool over_the_floor = run & 1;
+        play *game = start_with_bottle(0.03F);
+        game->objects_may_overtake = true;
+        actor *holder = play_join(game);
+        story_take(game, holder, HAND_RIGHT, BOTTLE, 1);
+        acted_hand *right = &holder->hands[HAND_RIGHT];
+        play_reach(
+            game, right,
+            wrist_plus(holder, HAND_RIGHT, (vec3){0.2F, 0.2F, over_the_floor ? 0.7F : -0.2F}),
+            GRIP_CURL, 0.5F);
+        right->wrist.rotation =
+            quat_mul(quat_about((vec3){1, 0, 0}, 0.2F * (float)run), right->wrist.rotation);
+        play_wait(game, 0.2F);
+        play_leave(game, holder);
+        play_step(game);
+        ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_LEFT), 1);
+        wait_for_rest(game);
+        float lowest = lowest_point(game, 1);
+        ck_assert(fabsf(lowest) < RESTING ||
+                  (!over_the_floor && fabsf(lowest - TABLE_TOP) < RESTING));
+        // It stands, or lies on its side: it is not left balanced on its rim.
+        float upright = fabsf(quat_rotate(play_object(game, 1).pose.rotation, (vec3){0, 1, 0}).y);
+        ck_assert(upright > 0.999F || upright < 0.02F);
+
+        object_view rested = play_object(game, 1);
+        uint64_t changed = world_object_changed(game->room, 1);
+        play_wait(game, 5);
+        ck_assert_uint_eq(play_join(game)->id, 2);
+        ck_assert(vec_equal(play_object(game, 1).pose.position, rested.pose.position));
+        ck_assert_uint_eq(play_object(game, 1).holder, 0);
+        ck_assert_uint_eq(world_objects_changed(game->room), changed);
+        play_end(game);
+    }
+}
+
+START_TEST(a_hold_outlasts_a_gap_in_tracking_but_not_a_long_one) {
+    play *game = start_with_bottle(0.03F);
+    actor *user = play_join(game);
+    acted_hand *right = &user->hands[HAND_RIGHT];
+    story_take(game, user, HAND_RIGHT, BOTTLE, 1);
+    right->tracked = false;
+    play_wait(game, 0.1F);
+    ck_assert(!user->seen.hands[HAND_RIGHT].tracked);
+    right->tracked = true;
+    play_wait(game, 0.1F);
+    ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
+
+    user->silent = true;
+    world_suspend(game->room, user->id);
+    play_wait(game, 1.9F);
+    ck_assert_uint_eq(play_object(game, 1).holder, user->id);
+    play_wait(game, 0.2F);
+    ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_UNTRACKED), 1);
+    wait_for_rest(game);
+    ck_assert_float_eq_tol(play_object(game, 1).pose.position.y, TABLE_TOP, RESTING);
+    play_end(game);
+}
+
+START_TEST(a_tool_pushed_into_a_wall_stops_and_is_released_when_pulled_far_apart) {
+    sketch plan = story_table();
+    story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
+    mesh_sheet(&plan.statics, (vec3){-0.3F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
+    play *game = play_start(plan);
+    actor *user = play_join(game);
+    story_take(game, user, HAND_RIGHT, BOTTLE, 1);
+    acted_hand *right = &user->hands[HAND_RIGHT];
+    play_reach(game, right, wrist_plus(user, HAND_RIGHT, (vec3){-0.4F, 0.1F, 0}), GRIP_CURL, 0.05F);
+    play_wait(game, 0.5F);
+    ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
+    ck_assert_float_eq_tol(play_object(game, 1).pose.position.x, -0.25F, 0.021F);
+    game->objects_may_overtake = true;
+    play_reach(game, right, wrist_plus(user, HAND_RIGHT, (vec3){-0.3F, 0, 0}), GRIP_CURL, 0.1F);
+    play_wait(game, 0.3F);
+    ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_STUCK), 1);
+    wait_for_rest(game);
+    ck_assert_float_gt(play_object(game, 1).pose.position.x, -0.3F);
+    play_end(game);
+}
+
+START_TEST(a_controller_takes_what_is_in_reach_but_nothing_behind_a_wall) {
+    for (int walled = 0; walled < 2; walled++) {
+        sketch plan = story_table();
+        story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
+        if (walled)
+            mesh_sheet(&plan.statics, (vec3){-2, 0, -0.46F}, (vec3){4, 0, 0}, (vec3){0, 3, 0}, 1);
+        play *game = play_start(plan);
+        actor *user = play_join(game);
+        acted_hand *left = &user->hands[HAND_LEFT];
+        *left = (acted_hand){.tracked = true,
+                             .controller = true,
+                             .wrist = {vec_add(BOTTLE, (vec3){0, 0, 0.04F}), QUAT_IDENTITY}};
+        play_reach(game, left, left->wrist.position, 0.55F, 0.2F);
+        ck_assert_int_eq(game->event_count, 0);
+        play_reach(game, left, left->wrist.position, 1, 0.1F);
+        play_reach(game, left, vec_raise(left->wrist.position, 0.2F), 0.45F, 0.3F);
+        ck_assert_uint_eq(user->seen.hands[HAND_LEFT].holding, !walled);
+        play_reach(game, left, left->wrist.position, 0.35F, 0.1F);
+        ck_assert_uint_eq(user->seen.hands[HAND_LEFT].holding, 0);
+        play_end(game);
+    }
+}
+
+START_TEST(a_tool_comes_along_on_a_run_a_turn_and_a_teleport) {
+    play *game = start_with_bottle(0.03F);
+    actor *user = play_join(game);
+    story_take(game, user, HAND_RIGHT, BOTTLE, 1);
+    play_reach(game, &user->hands[HAND_RIGHT], wrist_plus(user, HAND_RIGHT, (vec3){0, 0.2F, 0}),
+               GRIP_CURL, 0.3F);
+    float distance = vec_distance(play_object(game, 1).pose.position, user->seen.head.position);
+    user->own_joints = true; // From here the hand stays as it is in tracking space.
+    play_walk(game, user, 0, 5, 1);
+    user->input.has_yaw = true;
+    user->input.yaw = 2;
+    play_step(game);
+    user->input.has_teleport = true;
+    user->input.teleport[0] = 6;
+    user->input.teleport[2] = 8;
+    play_wait(game, 0.1F);
+    ck_assert_float_eq_tol(user->seen.feet.x, 6, 1e-3F);
+    ck_assert_float_eq_tol(
+        vec_distance(play_object(game, 1).pose.position, user->seen.head.position), distance,
+        0.002F);
+    ck_assert_int_eq(game->event_count, 1);
+    play_end(game);
+}
+
+START_TEST(a_second_hand_joins_the_hold_and_keeps_it_when_the_first_lets_go) {
+    play *game = start_with_bottle(0.03F);
+    actor *user = play_join(game);
+    story_take(game, user, HAND_RIGHT, vec_raise(BOTTLE, -0.03F), 1);
+    story_take(game, user, HAND_LEFT, vec_raise(BOTTLE, 0.06F), 1);
+    ck_assert_uint_eq(play_object(game, 1).hands, 3);
+    vec3 before = play_object(game, 1).pose.position;
+    play_reach(game, &user->hands[HAND_RIGHT], user->hands[HAND_RIGHT].wrist.position, 0, 0.2F);
+    ck_assert_uint_eq(play_object(game, 1).hands, 1U << HAND_LEFT);
+    ck_assert_float_lt(vec_distance(play_object(game, 1).pose.position, before), 0.003F);
+    play_end(game);
+}
+
+TEST_CASE(holding, a_bottle_is_taken_with_no_jump_carried_and_put_down,
+          a_die_is_pinched_off_the_table, h4_an_open_hand_brushing_past_takes_nothing,
+          h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing,
+          h6_of_two_users_closing_in_one_tick_one_holds_and_the_other_is_told_why,
+          a_refused_hand_that_stays_closed_takes_over_in_the_tick_of_the_release,
+          s1_when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer,
+          a_hold_outlasts_a_gap_in_tracking_but_not_a_long_one,
+          a_tool_pushed_into_a_wall_stops_and_is_released_when_pulled_far_apart,
+          a_controller_takes_what_is_in_reach_but_nothing_behind_a_wall,
+          a_tool_comes_along_on_a_run_a_turn_and_a_teleport,
+          a_second_hand_joins_the_hold_and_keeps_it_when_the_first_lets_go)

@@ -1,0 +1,37 @@
+#include "tests/world/stories.h"
+
+#include <check.h>
+
+sketch story_table(void) {
+    sketch plan = sketch_with_floor();
+    mesh_box(&plan.statics, (vec3){-1, TABLE_TOP - 0.04F, -1.1F}, (vec3){1, TABLE_TOP, -0.3F});
+    return plan;
+}
+
+uint32_t story_bottle(sketch *plan, float x, float z, float radius) {
+    mesh_cylinder(sketch_object(plan, (vec3){x, TABLE_TOP, z}), (vec3){0, 0, 0}, radius, 0.22F, 16,
+                  true);
+    return (uint32_t)plan->object_count;
+}
+
+pose story_grip_around(hand_side side, vec3 middle) {
+    float right = side == HAND_RIGHT ? 1 : -1;
+    quat roll = quat_about((vec3){0, 0, 1}, -right * VEC_PI / 2);
+    return (pose){vec_sub(middle, quat_rotate(roll, (vec3){0, -0.055F, -0.1F})), roll};
+}
+
+void story_approach(play *game, actor *user, hand_side side, vec3 middle) {
+    acted_hand *reaching = &user->hands[side];
+    pose grip = story_grip_around(side, middle);
+    *reaching = (acted_hand){.tracked = true, .wrist = grip, .noise = reaching->noise};
+    reaching->wrist.position =
+        vec_add(grip.position, (vec3){side == HAND_RIGHT ? 0.06F : -0.06F, 0, 0.12F});
+    play_wait(game, 0.1F);
+    play_reach(game, reaching, grip.position, 0, 0.3F);
+}
+
+void story_take(play *game, actor *user, hand_side side, vec3 middle, uint32_t object) {
+    story_approach(game, user, side, middle);
+    play_reach(game, &user->hands[side], user->hands[side].wrist.position, GRIP_CURL, 0.3F);
+    ck_assert_uint_eq(user->seen.hands[side].holding, object);
+}
