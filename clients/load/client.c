@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <uv.h>
 
+#define FRAME (1.0 / 60)
+#define MOST_CATCH_UP 0.5 // Seconds of missed frames.
 #define RECEIVE_BUFFER 131072
 
 double client_clock(void) {
@@ -61,16 +63,11 @@ static void send_hello(client *user) {
     transmit(user, &(client_message){.kind = CLIENT_HELLO, .hello = hello});
 }
 
-// Like a headset, a client that is late skips frames and takes a longer step.
 static void send_frame(client *user, double now) {
-    double dt = floor((now - user->frame_time) * CLIENT_INPUT_RATE) / CLIENT_INPUT_RATE;
-    if (dt <= 0)
-        return;
-    user->frame_time += dt;
     client_message message = {.kind = CLIENT_ACK, .has_ack = true, .ack = user->eyes.tick};
     if (user->stage == CLIENT_PLAYING && witness_may_send(&user->eyes)) {
         message.kind = CLIENT_INPUT;
-        actor_step(&user->mind, &user->eyes.seen, min_f((float)dt, INPUT_MAX_DT), &message.input);
+        actor_step(&user->mind, &user->eyes.seen, (float)FRAME, &message.input);
         witness_sent(&user->eyes, &message.input, now);
         user->traffic.inputs++;
     }
@@ -93,7 +90,7 @@ static bool on_writable(client *user) {
 static void start_playing(client *user, double now) {
     // Real users' frames are not in step, so spread these evenly over one.
     double phase = (double)user->index / user->commons->chosen->clients;
-    user->frame_time = (floor(now * CLIENT_INPUT_RATE) - phase) / CLIENT_INPUT_RATE;
+    user->frame_time = (floor(now / FRAME) + phase) * FRAME;
     user->stage = CLIENT_PLAYING;
 }
 
@@ -211,6 +208,12 @@ void client_poll(client *user, double now) {
         snprintf(why, sizeof why, "no state has covered an input for %g s", timeout);
         give_up(user, CAUSE_STALLED, why);
     } else if (user->outgoing.size == 0) {
-        send_frame(user, now);
+        // Making up for missed frames keeps the server's load the same when this program is late.
+        if (now - user->frame_time > MOST_CATCH_UP)
+            user->frame_time += FRAME * floor((now - user->frame_time - MOST_CATCH_UP) / FRAME);
+        while (user->frame_time <= now && user->stage < CLIENT_LEAVING) {
+            send_frame(user, now);
+            user->frame_time += FRAME;
+        }
     }
 }

@@ -9,8 +9,6 @@
 #include "clients/load/websocket.h"
 #include "proto/plain.h"
 
-#define CLIENT_INPUT_RATE 60.0
-
 // What the clients of a run share. They all live on one thread.
 typedef struct {
     const options *chosen;
@@ -42,7 +40,7 @@ typedef struct {
     struct lws *socket;
     websocket link;
     byte_buffer outgoing; // What waits for the socket to be writable.
-    double frame_time;    // When the display frame of the last input was due.
+    double frame_time;    // When the next input is due.
     client_traffic traffic;
     actor mind;
     witness eyes;

@@ -15,10 +15,10 @@ void report_end_progress(report_console *console) {
 
 void report_progress(report_console *console, const report_moment *moment, const tally *counts) {
     report_end_progress(console);
-    fprintf(stderr,
-            "%s %.0f/%g s: %u/%u users, %.1f states/s, %" PRIu64 " grabs, %" PRIu64 " errors%s",
-            moment->doing, moment->elapsed, moment->total, moment->connected, moment->clients,
-            moment->states_per_s, counts->grabs, counts->errors, console->terminal ? "" : "\n");
+    fprintf(stderr, "%s %.0f/%g s: %u/%u users, %.1f states/s, ", moment->doing, moment->elapsed,
+            moment->total, moment->connected, moment->clients, moment->states_per_s);
+    fprintf(stderr, "%" PRIu64 " grabs, %" PRIu64 " put down, %" PRIu64 " errors%s", counts->grabs,
+            counts->releases - counts->drops, counts->errors, console->terminal ? "" : "\n");
     console->line_open = console->terminal;
 }
 

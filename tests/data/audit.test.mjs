@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { audit } from './support/audit.mjs';
+import { auditor } from './support/audit.mjs';
 import { boxesObj, parseObj, tableBoxes } from './support/meshes.mjs';
 
 // A floor, a wall of no thickness at x = 2, a beam at z = 3, and a table whose top is at 0.8 m.
@@ -15,6 +15,7 @@ const SCENE = parseObj(
   ]),
 );
 const CUBE = parseObj(boxesObj([{ min: [-0.03, 0, -0.03], max: [0.03, 0.06, 0.03] }]));
+const audit = auditor(SCENE, new Map([[1, CUBE]]));
 
 const UPRIGHT = [0, 0, 0, 1];
 
@@ -34,7 +35,7 @@ function cube(position) {
 
 function kindsFound(...messages) {
   const trace = messages.map((message, tick) => ({ type: 'state', tick, ...message }));
-  const { findings } = audit(trace, SCENE, new Map([[1, CUBE]]));
+  const { findings } = audit(trace);
   return [...new Set(findings.map(({ kind }) => kind))];
 }
 
@@ -86,6 +87,6 @@ test('a hand may round the edge of the table, and come back from under it by way
 
 test('an object may rest on the table, and neither sink into it nor fall through it', () => {
   assert.deepEqual(kindsFound(cube([0, 0.9, 0]), cube([0, 0.8, 0])), []);
-  assert.deepEqual(kindsFound(cube([0, 0.797, 0])), ['object sinks']);
+  assert.deepEqual(kindsFound(cube([0, 0.7985, 0])), ['object sinks']);
   assert.deepEqual(kindsFound(cube([0, 0.8, 0]), cube([0, 0.69, 0])), ['object crosses']);
 });

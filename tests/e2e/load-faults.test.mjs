@@ -66,7 +66,7 @@ test('users are spread over the rooms, send whole inputs, and close cleanly', as
   assert.equal(status, 0, stderr);
   assert.match(stdout, /^Clients +4 of 4 joined, in 2 rooms/);
   assert.match(stdout, /^Errors +0$/m);
-  assert.match(stderr, /^running \d+\/1\.5 s: 4\/4 users, [\d.]+ states\/s, 0 grabs, 0 errors$/m);
+  assert.match(stderr, /^running \d+\/1\.5 s: 4\/4 users, [\d.]+ states\/s, 0 grabs, .* 0 errors$/m);
   assert.deepEqual(
     visits.map(({ path }) => path).sort(),
     [1, 1, 2, 2].map((room) => `/vr/rooms/hall-${room}`),
@@ -79,7 +79,7 @@ test('users are spread over the rooms, send whole inputs, and close cleanly', as
     inputs.forEach((input, i) => {
       assert.equal(input.seq, i + 1);
       assert.ok(input.ack >= 1);
-      assert.ok(Math.abs(input.dt * 60 - Math.round(input.dt * 60)) < 1e-4, 'whole frames');
+      assert.equal(input.dt, Math.fround(1 / 60));
       assert.deepEqual([input.left.joints.length, input.right.joints.length], [75, 75]);
       assert.notDeepEqual(input.head, inputs[i - 1]?.head);
     });

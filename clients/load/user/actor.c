@@ -231,7 +231,7 @@ void actor_start(actor *user, uint64_t seed) {
 static void play(actor *user, actor_beat *beat) {
     const rig_view *rig = &beat->seen->rig;
     beat->rig = (pose){rig->origin, heading_rotation(rig->yaw)};
-    bool lagging = (float)(user->seq - rig->seq) * user->interval > MOST_LAG;
+    bool lagging = (float)(user->seq - rig->seq) * beat->now.dt > MOST_LAG;
     if (!lagging)
         user->time_left -= beat->now.dt;
     actor_phase next = PHASES[user->phase].play(user, beat);
@@ -245,8 +245,7 @@ static void play(actor *user, actor_beat *beat) {
 
 void actor_step(actor *user, const sight *seen, float dt, user_input *input) {
     user->seq++;
-    user->interval += (dt - user->interval) * max_f(1 / (float)user->seq, 0.1F);
-    actor_beat beat = {.now = {seen, &user->chance, user->seq, dt, user->interval},
+    actor_beat beat = {.now = {seen, &user->chance, user->seq, dt},
                        .seen = seen,
                        .wanted = figure_at_ease(&user->body)};
     if (seen && seen->rig.seq > 0)

@@ -29,8 +29,7 @@ typedef struct {
     dice chance;
     figure body;
     legs walker;
-    uint32_t seq;   // Of the last input.
-    float interval; // A running mean of dt.
+    uint32_t seq; // Of the last input.
 
     actor_phase phase;
     float time_left;      // Until the phase ends, done or not.
@@ -48,6 +47,6 @@ typedef struct {
 
 void actor_start(actor *user, uint64_t seed);
 
-// Makes the user's next input, `dt` seconds after their last. `seen` is the newest state, or NULL
-// before the first; the user stands still until it covers one of their inputs.
+// Makes the user's next input, at a steady `dt`. `seen` is the newest state, or NULL before the
+// first; the user stands still until it covers one of their inputs.
 void actor_step(actor *user, const sight *seen, float dt, user_input *input);

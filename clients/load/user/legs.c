@@ -31,7 +31,7 @@ static bool stopped(legs *walker, const legs_moment *now) {
         return false;
     bool too_slow = false;
     if (walker->measuring) {
-        float seconds = (float)(seen->rig.seq - walker->since_seq) * now->interval;
+        float seconds = (float)(seen->rig.seq - walker->since_seq) * now->dt;
         if (seconds < PROGRESS_SECONDS)
             return false;
         float share = bumps(seen, BUMP_FRONT) ? LEAST_PROGRESS_AT_WALL : LEAST_PROGRESS;

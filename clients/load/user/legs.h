@@ -23,7 +23,6 @@ typedef struct {
     dice *chance;
     uint32_t seq; // Of the input being made.
     float dt;
-    float interval; // The usual dt of late.
 } legs_moment;
 
 void legs_set_off(legs *walker, float heading, uint32_t seq);

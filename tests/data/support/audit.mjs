@@ -18,8 +18,8 @@ const JOINT_RADII = [
   [17, 9, 8, 7, 7],
 ].flatMap((finger) => finger.map((millimetres) => millimetres / 1000));
 
-/** How deep each thing may sink, in metres. */
-export const TOLERANCE = { body: 0.001, head: 0.001, hand: 0.001, object: 0.002 };
+/** How deep anything may sink, in metres. */
+const TOLERANCE = 0.001;
 
 // The server puts a hand back, by way of the head, once it is 0.25 m from the tracked one.
 const LEAST_RESTART = 0.15;
@@ -47,11 +47,9 @@ class Audit {
   #users = new Map();
   #objects = new Map();
 
-  constructor(triangles, objects) {
-    this.#surfaces = new Surfaces(triangles);
-    this.#shapes = new Map(
-      [...objects].map(([id, mesh]) => [id, new Shape(mesh, TOLERANCE.object)]),
-    );
+  constructor(surfaces, shapes) {
+    this.#surfaces = surfaces;
+    this.#shapes = shapes;
   }
 
   read(message) {
@@ -75,7 +73,7 @@ class Audit {
   #clearance(part, who, from, to, radius) {
     const depth = this.#surfaces.depth(from, to, radius);
     this.deepest[part] = Math.max(this.deepest[part], depth);
-    if (depth > TOLERANCE[part]) this.#report(`${part} sinks`, who, [from, to], { depth });
+    if (depth > TOLERANCE) this.#report(`${part} sinks`, who, [from, to], { depth });
   }
 
   // States are samples of a path that may bend between them. A straight line that only clips an
@@ -126,22 +124,28 @@ class Audit {
   #object({ id, pose }) {
     const who = { object: id };
     const shape = this.#shapes.get(id);
-    const now = shape.extremes(pose);
+    const now = shape.landmarks(pose);
     this.counts.objects++;
-    if (shape.cuts(this.#surfaces, pose)) this.#report('object sinks', who, [], { pose });
+    if (shape.sinks(this.#surfaces, pose, TOLERANCE)) {
+      this.#report('object sinks', who, [], { pose });
+    }
     this.#objects.get(id)?.forEach((point, i) => this.#path('object', who, point, now[i]));
     this.#objects.set(id, now);
   }
 }
 
 /**
- * Audits the decoded `messages` of one connection against the static `triangles`. `objects` maps
- * each object's id to its triangles, in its own frame. Returns the `findings`, the `counts` of
- * what was checked, and the `deepest` that anything sank.
+ * Makes an auditor for the static `triangles`. `objects` maps each object's id to its triangles, in
+ * its own frame. Given the decoded messages of one connection, the auditor returns the `findings`,
+ * the `counts` of what it checked, and the `deepest` that anything sank.
  */
-export function audit(messages, triangles, objects) {
-  const run = new Audit(triangles, objects);
-  for (const message of messages) run.read(message);
-  const { findings, counts, deepest } = run;
-  return { findings, counts, deepest };
+export function auditor(triangles, objects) {
+  const surfaces = new Surfaces(triangles);
+  const shapes = new Map([...objects].map(([id, mesh]) => [id, new Shape(mesh)]));
+  return (messages) => {
+    const run = new Audit(surfaces, shapes);
+    for (const message of messages) run.read(message);
+    const { findings, counts, deepest } = run;
+    return { findings, counts, deepest };
+  };
 }

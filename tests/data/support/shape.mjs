@@ -1,28 +1,24 @@
-// A loose object's mesh, shrunk by as much as it may sink into what it touches. Wherever the
-// shrunken mesh meets a surface, the object is too deep in it.
+// A loose object's whole mesh, and whether it is in the scene's surfaces at some pose.
 import { Box3, Matrix4, Quaternion, Triangle, Vector3 } from 'three';
 
-import { pierces } from './surfaces.mjs';
+import { DIRECTIONS, pierces } from './surfaces.mjs';
 
 function weld(triangles) {
-  const vertices = new Map();
+  const ids = new Map();
+  const points = [];
   const edges = new Map();
-  for (const triangle of triangles) {
-    const normal = triangle.getNormal(new Vector3());
-    const corners = [triangle.a, triangle.b, triangle.c];
-    const ids = corners.map((point, i) => {
+  for (const { a, b, c } of triangles) {
+    const corners = [a, b, c].map((point) => {
       const key = point.toArray().join();
-      if (!vertices.has(key)) vertices.set(key, { id: vertices.size, point, out: new Vector3() });
-      const [next, previous] = [1, 2].map((step) => corners[(i + step) % 3].clone().sub(point));
-      vertices.get(key).out.addScaledVector(normal, next.angleTo(previous));
-      return vertices.get(key).id;
+      if (!ids.has(key)) ids.set(key, points.push(point) - 1);
+      return ids.get(key);
     });
-    ids.forEach((id, i) => {
-      const ends = [id, ids[(i + 1) % 3]].sort((a, b) => a - b);
+    corners.forEach((id, i) => {
+      const ends = [id, corners[(i + 1) % 3]].sort((first, second) => first - second);
       edges.set(ends.join(), ends);
     });
   }
-  return { vertices: [...vertices.values()], edges: [...edges.values()] };
+  return { points, edges: [...edges.values()] };
 }
 
 function poseMatrix([x, y, z, ...rotation]) {
@@ -34,31 +30,42 @@ export class Shape {
   #points;
   #edges;
   #bounds;
-  #extremes;
+  #landmarks;
 
-  constructor(triangles, shrinkBy) {
-    const { vertices, edges } = weld(triangles);
+  constructor(triangles) {
+    const { points, edges } = weld(triangles);
+    this.#points = points;
     this.#edges = edges;
-    this.#points = vertices.map(({ point, out }) =>
-      point.clone().addScaledVector(out.normalize(), -shrinkBy),
+    this.#bounds = new Box3().setFromPoints(points);
+    const extremes = ['x', 'y', 'z'].flatMap((axis) =>
+      ['min', 'max'].map((end) => points.find((point) => point[axis] === this.#bounds[end][axis])),
     );
-    this.#bounds = new Box3().setFromPoints(this.#points);
-    this.#extremes = ['x', 'y', 'z'].flatMap((axis) =>
-      ['min', 'max'].map((end) => this.#points.find((p) => p[axis] === this.#bounds[end][axis])),
+    const middle = extremes.reduce((sum, point) => sum.addScaledVector(point, 1 / 6), new Vector3());
+    this.#landmarks = extremes.map((point) => point.clone().lerp(middle, 0.25));
+  }
+
+  /**
+   * Six points to follow, in world space at `pose`: a quarter of the way in from its outermost
+   * ones, and so clear of whatever it lies on.
+   */
+  landmarks(pose) {
+    const matrix = poseMatrix(pose);
+    return this.#landmarks.map((point) => point.clone().applyMatrix4(matrix));
+  }
+
+  /** Whether it cuts the surfaces at `pose`, and still does when moved `depth` in any direction. */
+  sinks(surfaces, pose, depth) {
+    const moved = (direction) =>
+      poseMatrix(pose).premultiply(new Matrix4().makeTranslation(direction.clone().setLength(depth)));
+    return (
+      this.#cuts(surfaces, poseMatrix(pose)) &&
+      DIRECTIONS.every((direction) => this.#cuts(surfaces, moved(direction)))
     );
   }
 
-  /** Its outermost points along its own axes, in world space at `pose`. */
-  extremes(pose) {
-    const matrix = poseMatrix(pose);
-    return this.#extremes.map((point) => point.clone().applyMatrix4(matrix));
-  }
-
-  /** Whether, at `pose`, one of its edges goes through one of the surfaces. */
-  cuts(surfaces, pose) {
-    const matrix = poseMatrix(pose);
+  #cuts(surfaces, matrix) {
     const { min, max } = this.#bounds.clone().applyMatrix4(matrix);
-    const inverse = matrix.invert();
+    const inverse = matrix.clone().invert();
     return surfaces.near([min, max]).some(({ a, b, c }) => {
       const local = new Triangle(...[a, b, c].map((p) => p.clone().applyMatrix4(inverse)));
       return this.#bounds.intersectsTriangle(local) && this.#cutsTriangle(local);

@@ -45,13 +45,14 @@ function forEachCell({ min, max }, visit) {
   }
 }
 
-/** The 26 directions from the middle of a cube to its faces, edges and corners. */
-const DIRECTIONS = Array.from(
+/** The 26 directions from the middle of a cube to its faces, edges and corners, upward first. */
+export const DIRECTIONS = Array.from(
   { length: 27 },
   (_, i) => new Vector3((i % 3) - 1, (Math.floor(i / 3) % 3) - 1, Math.floor(i / 9) - 1),
 )
   .filter((direction) => direction.lengthSq() > 0)
-  .map((direction) => direction.normalize());
+  .map((direction) => direction.normalize())
+  .sort((a, b) => b.y - a.y);
 
 export class Surfaces {
   #cells = new Map();

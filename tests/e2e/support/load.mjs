@@ -1,9 +1,10 @@
 // Runs holdfast-load.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { resolve } from 'node:path';
 
-export const LOAD_PROGRAM = resolve(process.env.HOLDFAST_BUILD ?? 'build', 'holdfast-load');
+import { programPath } from './server.mjs';
+
+export const LOAD_PROGRAM = programPath('holdfast-load');
 
 /**
  * Starts the program, to be killed at the end of the test `t` if it still runs. `finished` gives

@@ -1,0 +1,87 @@
+// holdfast-load against the real server and its built-in workshop.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { runLoad, startLoad } from './support/load.mjs';
+import { startServer } from './support/server.mjs';
+
+// A run this long only ends in time if something ends it.
+const FOR_AN_HOUR = ['--seconds', 3600, '--json'];
+const BOUNDED = { timeout: 180_000 };
+
+async function serve(t) {
+  const server = await startServer();
+  t.after(() => server.stop('SIGKILL'));
+  return server;
+}
+
+/** Starts three users, and returns once they are all in the room. */
+async function startUsers(t, server, ...args) {
+  const load = startLoad(t, [server.wsUrl, '--clients', 3, ...FOR_AN_HOUR, ...args]);
+  await load.printed(/running.* 3\/3 users/);
+  return load;
+}
+
+test('a run lasts as long as asked, and reports what the contract lists', BOUNDED, async (t) => {
+  const server = await serve(t);
+  const args = ['--clients', 6, '--rooms', 2, '--seconds', 2, '--json'];
+  const { status, stderr, report } = await runLoad(t, [server.url, ...args]);
+  assert.equal(status, 0, stderr);
+  assert.deepEqual([report.clients, report.joined, report.rooms, report.errors], [6, 6, 2, 0]);
+  assert.ok(report.seconds >= 2);
+  assert.ok(report.slowest_states_per_s > 0);
+  assert.ok(report.states_per_client_s >= report.slowest_states_per_s);
+  assert.ok(report.state_gap_ticks.p50 <= report.tick_rate / report.send_rate);
+  // Each state shows three users, with 150 coordinates of joints each.
+  assert.ok(report.bytes_per_client_s / report.states_per_client_s > 3 * 150 * 4);
+  const { p50, p99, max } = report.ack_ms;
+  assert.ok(p50 > 0 && p50 <= p99 && p99 <= max);
+  assert.ok(report.metres_walked > 0);
+});
+
+test('users walk to the bench, pick things up and put them down', BOUNDED, async (t) => {
+  const server = await serve(t);
+  const load = startLoad(t, [server.wsUrl, '--clients', 12, '--rooms', 3, ...FOR_AN_HOUR]);
+  await load.printed(/ ([3-9]|\d\d+) put down/);
+  load.child.kill('SIGINT');
+  const { report } = await load.finished;
+  assert.deepEqual(report.error_causes, {});
+  assert.ok(report.releases - report.drops >= 3);
+  assert.ok(report.grabs >= report.releases);
+  assert.ok(report.metres_walked > 20);
+});
+
+test("the server's refusal is passed on in its own words", BOUNDED, async (t) => {
+  const server = await serve(t);
+  const args = ['--clients', 2, '--scene', 'moon', ...FOR_AN_HOUR];
+  const { status, stderr, report } = await runLoad(t, [server.wsUrl, ...args]);
+  assert.deepEqual([status, report.joined, report.errors], [1, 0, 2]);
+  assert.match(stderr, /server_error: unknown_scene: /);
+});
+
+test('a server that dies ends the run', BOUNDED, async (t) => {
+  const server = await serve(t);
+  const load = await startUsers(t, server);
+  await server.stop('SIGKILL');
+  const { status, stderr, report } = await load.finished;
+  assert.deepEqual([status, report.errors, report.error_causes.disconnected.count], [1, 3, 3]);
+  assert.match(stderr, /disconnected: .*the connection was lost/);
+});
+
+test('a server that shuts down ends the run', BOUNDED, async (t) => {
+  const server = await serve(t);
+  const load = await startUsers(t, server);
+  await server.stop();
+  const { status, stderr, report } = await load.finished;
+  assert.deepEqual([status, report.errors], [1, 3]);
+  assert.match(stderr, /server_error: shutdown: /);
+});
+
+test('a server that freezes ends the run', BOUNDED, async (t) => {
+  const server = await serve(t);
+  const load = await startUsers(t, server, '--timeout', 3);
+  process.kill(server.pid, 'SIGSTOP');
+  const { status, stderr, report } = await load.finished;
+  assert.deepEqual([status, report.errors, report.error_causes.stalled.count], [1, 3, 3]);
+  assert.match(stderr, /stalled: .*no state has covered an input for 3 s/);
+});

@@ -1,0 +1,132 @@
+// Actors in the built-in workshop, against the real solver.
+#include <math.h>
+
+#include "tests/load/troupe.h"
+#include "tests/support/suite.h"
+
+static scene *load_workshop(void) {
+    failure error;
+    scene *workshop = scene_load(NULL, &error);
+    ck_assert_msg(workshop, "%s", error.message);
+    return workshop;
+}
+
+static void play(troupe *cast, unsigned seconds) {
+    for (unsigned frame = 0; frame < seconds * TROUPE_RATE; frame++)
+        troupe_step(cast);
+}
+
+static bool all_objects_grabbed(const troupe *cast) {
+    for (uint32_t i = 0; i < world_object_count(cast->room); i++) {
+        if (cast->objects[i].loose && cast->grabs[i] == 0)
+            return false;
+    }
+    return true;
+}
+
+START_TEST(every_object_is_picked_up_and_put_down_also_over_a_slow_link) {
+    scene *workshop = load_workshop();
+    for (unsigned lag = 0; lag <= 18; lag += 18) {
+        troupe *cast = troupe_create(workshop, 4, 1, lag);
+        for (int second = 0; !all_objects_grabbed(cast) || cast->put_down < 8; second++) {
+            ck_assert_msg(second < 120, "only %u put down with a lag of %u", cast->put_down, lag);
+            play(cast, 1);
+        }
+        ck_assert_uint_le(cast->drops, 1);
+        troupe_free(cast);
+    }
+    scene_free(workshop);
+}
+END_TEST
+
+START_TEST(a_crowd_competes_for_the_objects) {
+    scene *workshop = load_workshop();
+    troupe *cast = troupe_create(workshop, TROUPE_MAX_ACTORS, 1, 2);
+    for (int second = 0; cast->refusals == 0; second++) {
+        ck_assert_int_lt(second, 60);
+        play(cast, 1);
+    }
+    troupe_free(cast);
+    scene_free(workshop);
+}
+END_TEST
+
+START_TEST(roamers_turn_away_from_walls_and_keep_going) {
+    enum { SECONDS = 40 };
+    scene *workshop = load_workshop();
+    troupe *cast = troupe_create(workshop, 4, 2, 2);
+    for (unsigned i = 0; i < cast->count; i++)
+        cast->members[i].seen.object_count = 0;
+    play(cast, SECONDS);
+    for (unsigned i = 0; i < cast->count; i++) {
+        const troupe_member *member = &cast->members[i];
+        ck_assert_uint_gt(member->mind.walker.stops, 0);
+        ck_assert_float_gt(member->metres, 0.7F * SECONDS * member->mind.walker.speed);
+    }
+    troupe_free(cast);
+    scene_free(workshop);
+}
+END_TEST
+
+START_TEST(one_who_cannot_get_back_uses_the_floor_and_later_crouches_for_it) {
+    scene *workshop = load_workshop();
+    troupe *cast = troupe_create(workshop, 1, 3, 2);
+    troupe_member *member = &cast->members[0];
+    actor *mind = &member->mind;
+    while (mind->phase != ACTOR_RETURN && cast->frame < 60 * TROUPE_RATE)
+        troupe_step(cast);
+    ck_assert_int_eq(mind->phase, ACTOR_RETURN);
+    mind->time_left = 0;
+    size_t carried = mind->object;
+    for (size_t i = 0; i < TROUPE_MAX_OBJECTS; i++)
+        cast->objects[i].loose = i == carried;
+    play(cast, 4);
+    ck_assert(cast->put_down == 1 && cast->drops == 0);
+    ck_assert_float_lt(grip_middle(&cast->objects[carried]).y - member->seen.feet.y, 0.2F);
+
+    while (cast->grabs[carried] < 2 && cast->frame < 180 * TROUPE_RATE)
+        troupe_step(cast);
+    ck_assert_uint_eq(cast->grabs[carried], 2);
+    ck_assert_float_lt(mind->body.posture.height, 1);
+    troupe_free(cast);
+    scene_free(workshop);
+}
+END_TEST
+
+static vec3 feet_after_a_while(const scene *workshop, uint64_t seed) {
+    troupe *cast = troupe_create(workshop, 1, seed, 2);
+    play(cast, 8);
+    vec3 feet = cast->members[0].seen.feet;
+    troupe_free(cast);
+    return feet;
+}
+
+START_TEST(the_seed_alone_decides_what_happens) {
+    scene *workshop = load_workshop();
+    vec3 first = feet_after_a_while(workshop, 4);
+    ck_assert(vec_equal(first, feet_after_a_while(workshop, 4)));
+    ck_assert(!vec_equal(first, feet_after_a_while(workshop, 5)));
+    scene_free(workshop);
+}
+END_TEST
+
+START_TEST(a_user_who_hears_nothing_stops_walking) {
+    actor mind;
+    actor_start(&mind, 1);
+    user_input input;
+    actor_step(&mind, NULL, 1.0F / TROUPE_RATE, &input);
+    ck_assert(input.move_x == 0 && input.move_z == 0);
+    sight seen = {.rig = {.seq = 1}};
+    actor_step(&mind, &seen, 1.0F / TROUPE_RATE, &input);
+    ck_assert_float_ge(hypotf(input.move_x, input.move_z), 1);
+    for (int frame = 0; frame < TROUPE_RATE; frame++)
+        actor_step(&mind, &seen, 1.0F / TROUPE_RATE, &input);
+    ck_assert(input.move_x == 0 && input.move_z == 0);
+    ck_assert_int_eq(input.hands[HAND_LEFT].source, HAND_BARE);
+}
+END_TEST
+
+TEST_CASE(actor, every_object_is_picked_up_and_put_down_also_over_a_slow_link,
+          a_crowd_competes_for_the_objects, roamers_turn_away_from_walls_and_keep_going,
+          one_who_cannot_get_back_uses_the_floor_and_later_crouches_for_it,
+          the_seed_alone_decides_what_happens, a_user_who_hears_nothing_stops_walking)

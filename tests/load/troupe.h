@@ -1,0 +1,32 @@
+// Actors run straight against a world, with no socket and no clock.
+#pragma once
+
+#include "clients/load/user/actor.h"
+#include "scene/world.h"
+
+enum { TROUPE_MAX_ACTORS = 16, TROUPE_MAX_OBJECTS = 16, TROUPE_MAX_LAG = 32, TROUPE_RATE = 60 };
+
+typedef struct {
+    actor mind;
+    uint32_t id;
+    user_input inputs[TROUPE_MAX_LAG + 1]; // On their way to the world.
+    sight seen;
+    float metres;
+} troupe_member;
+
+typedef struct {
+    world *room;
+    troupe_member members[TROUPE_MAX_ACTORS];
+    sight_object objects[TROUPE_MAX_OBJECTS];
+    unsigned count, lag, frame;
+
+    unsigned grabs[TROUPE_MAX_OBJECTS];
+    unsigned put_down, drops, refusals;
+} troupe;
+
+// Each input reaches the world `lag` frames late. `loaded` must outlive the troupe.
+troupe *troupe_create(const scene *loaded, unsigned count, uint64_t seed, unsigned lag);
+void troupe_free(troupe *cast);
+
+// One frame: an input from each actor, a step of the world, and a state on every second one.
+void troupe_step(troupe *cast);
