@@ -1,0 +1,21 @@
+// The outside files that these tests read, from the folder named by $HOLDFAST_DATA.
+#pragma once
+
+#include "collision/input.h"
+#include "scene/list.h"
+
+// Appends the triangles of a mesh file to `mesh`, moved so that the middle of their base is at the
+// origin. For `z_up` files, Z becomes Y first.
+void outside_object(const char *name, bool z_up, list *mesh);
+
+// Appends them where they are, less `shift`.
+void outside_scene(const char *name, const double shift[3], list *mesh);
+
+typedef struct {
+    float time;
+    vec3 head;
+    hand_input hands[HAND_SIDES];
+} recorded_frame;
+
+// A list of recorded_frame, which the caller frees.
+list outside_recording(const char *name);
