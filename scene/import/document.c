@@ -19,6 +19,8 @@ static const char *syntax_hint(const char *complaint) {
         {"near '''", "JSON text goes in straight double quotes"},
         {"near '\xE2\x80", "JSON text goes in straight double quotes"},
         {"invalid escape", "write a backslash as \\\\, or use / in paths"},
+        {"near 'NaN'", "numbers must be finite"},
+        {"Infinity'", "numbers must be finite"},
         {"near end of file", "the file may be cut short"},
     };
     for (size_t i = 0; i < sizeof hints / sizeof *hints; i++)

@@ -4,8 +4,8 @@
 
 #include "scene/description.h"
 #include "scene/failure.h"
+#include "scene/import/array.h"
 #include "scene/import/file.h"
-#include "scene/import/list.h"
 
 enum {
     MANIFEST_MAX_BYTES = 32 << 20,

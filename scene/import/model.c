@@ -5,15 +5,15 @@
 
 bool model_reserve(model *target, size_t vertices, size_t triangles) {
     source_mesh *mesh = &target->mesh;
-    return list_reserve(&mesh->vertices, &target->vertex_capacity, mesh->vertex_count + vertices,
-                        sizeof *mesh->vertices) &&
-           list_reserve(&mesh->triangles, &target->triangle_capacity,
-                        mesh->triangle_count + triangles, sizeof *mesh->triangles);
+    return array_reserve(&mesh->vertices, &target->vertex_capacity, mesh->vertex_count + vertices,
+                         sizeof *mesh->vertices) &&
+           array_reserve(&mesh->triangles, &target->triangle_capacity,
+                         mesh->triangle_count + triangles, sizeof *mesh->triangles);
 }
 
 static bool add_part(model *target, size_t first, size_t count) {
-    if (!list_reserve(&target->parts, &target->part_capacity, target->part_count + 1,
-                      sizeof *target->parts))
+    if (!array_reserve(&target->parts, &target->part_capacity, target->part_count + 1,
+                       sizeof *target->parts))
         return false;
     target->parts[target->part_count++] = (source_part){first, count, COLLIDER_MESH};
     return true;

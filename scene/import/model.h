@@ -2,8 +2,8 @@
 #pragma once
 
 #include "scene/description.h"
+#include "scene/import/array.h"
 #include "scene/import/file.h"
-#include "scene/import/list.h"
 #include "scene/import/transform.h"
 
 // How every reader words the refusal, so that it reads the same wherever the count runs out.

@@ -89,7 +89,7 @@ static bool read_face(obj_reader *reader) {
         if (count == POLYGON_MAX_CORNERS)
             return fail(reader, "a face has more than the limit of %d corners; export triangles",
                         POLYGON_MAX_CORNERS);
-        if (!list_reserve(&reader->corners, &reader->corner_capacity, count + 1, sizeof(uint32_t)))
+        if (!array_reserve(&reader->corners, &reader->corner_capacity, count + 1, sizeof(uint32_t)))
             return fail(reader, OUT_OF_MEMORY);
         if (!read_corner(reader, word, &reader->corners[count]))
             return false;

@@ -26,7 +26,7 @@ static const source_file *add_file(listing *list, const char *name, const char *
     if (!file.embedded)
         file.path = strdup(path);
     if ((!file.embedded && !file.path) ||
-        !list_reserve(&scene->files, &list->files->capacity, scene->file_count + 1, sizeof file) ||
+        !array_reserve(&scene->files, &list->files->capacity, scene->file_count + 1, sizeof file) ||
         asprintf(&file.url, "%zu/%s", list->files->mesh_count, name) < 0) {
         free(file.path);
         list->out_of_memory = true;

@@ -73,7 +73,8 @@ START_TEST(bad_meshopt_data_is_refused) {
 END_TEST
 
 // The square as an uncompressed Draco 2.2 stream, whose counts are at these offsets.
-enum { DRACO_FACES = 11, DRACO_POINTS = 12, DRACO_LAST_INDEX = 19, DRACO_HEAD = 28 };
+enum { DRACO_FACES = 11, DRACO_POINTS = 12, DRACO_LAST_INDEX = 19, DRACO_GROUPS = 20 };
+enum { DRACO_HEAD = 28 };
 
 static size_t pack_draco(void) {
     static const char head[DRACO_HEAD + 1] = "DRACO\2\2\1\0\0\0"  // A sequential mesh.
@@ -96,6 +97,18 @@ START_TEST(a_draco_primitive_is_decoded) {
     given_draco(pack_draco());
     change("nodes/0/translation", "[0, 0, 3]");
     assert_square(POINT(0, 0, 3), POINT(1, 1, 3));
+}
+END_TEST
+
+START_TEST(draco_data_after_the_positions_is_not_read) {
+    static const uint8_t texture_coordinates[] = {1, 3, 9, 2, 0, 8, 0}; // Announced, but missing.
+    size_t size = pack_draco();
+    packed[DRACO_GROUPS] = 2;
+    memmove(packed + DRACO_HEAD + sizeof texture_coordinates, packed + DRACO_HEAD,
+            size - DRACO_HEAD);
+    memcpy(packed + DRACO_HEAD, texture_coordinates, sizeof texture_coordinates);
+    given_draco(size + sizeof texture_coordinates);
+    assert_square(POINT(0, 0, 0), POINT(1, 1, 0));
 }
 END_TEST
 
@@ -123,4 +136,5 @@ START_TEST(bad_draco_data_is_refused) {
 END_TEST
 
 TEST_CASE(compression, meshopt_views_are_decoded_in_every_mode, meshopt_filters_are_undone,
-          bad_meshopt_data_is_refused, a_draco_primitive_is_decoded, bad_draco_data_is_refused)
+          bad_meshopt_data_is_refused, a_draco_primitive_is_decoded,
+          draco_data_after_the_positions_is_not_read, bad_draco_data_is_refused)

@@ -2,8 +2,8 @@
 #include <cstdlib>
 #include <exception>
 
-#include <draco/compression/decode.h>
-#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/compression/mesh/mesh_edgebreaker_decoder.h>
+#include <draco/compression/mesh/mesh_sequential_decoder.h>
 #include <draco/core/varint_decoding.h>
 #include <draco/metadata/metadata_decoder.h>
 
@@ -20,10 +20,11 @@ draco_outcome fail(failure *cause, const char *detail) {
 
 // The library allocates for the counts in the stream before it has seen any data, and offers no
 // way to ask for them, so they are read here first.
-draco_outcome check_counts(draco::DecoderBuffer stream, size_t max_triangles, failure *cause) {
-    draco::DracoHeader header;
+draco_outcome check_counts(draco::DecoderBuffer stream, size_t max_triangles,
+                           draco::DracoHeader &header, failure *cause) {
     if (!draco::PointCloudDecoder::DecodeHeader(&stream, &header).ok() ||
-        header.encoder_type != draco::TRIANGULAR_MESH)
+        header.encoder_type != draco::TRIANGULAR_MESH ||
+        header.encoder_method > draco::MESH_EDGEBREAKER_ENCODING)
         return fail(cause, "it is not a Draco mesh");
     if (header.version_major != 2 || header.version_minor != 2)
         return fail(cause, "glTF requires version 2.2 of its bitstream");
@@ -41,6 +42,36 @@ draco_outcome check_counts(draco::DecoderBuffer stream, size_t max_triangles, fa
     if (!read)
         return fail(cause, "it is cut short");
     return faces > max_triangles || points > 3 * max_triangles ? DRACO_TOO_LARGE : DRACO_DECODED;
+}
+
+// Stops after the positions, which usually come first. Normals and texture coordinates are of no
+// use here, and the library can spend minutes on damaged ones.
+template <class Decoder> class positions_decoder : public Decoder {
+  public:
+    explicit positions_decoder(uint32_t attribute) : wanted(attribute) {}
+
+  protected:
+    bool DecodeAllAttributes() override {
+        int id = this->point_cloud()->GetAttributeIdByUniqueId(wanted);
+        for (int i = 0; i < this->num_attributes_decoders(); i++) {
+            auto *group =
+                const_cast<draco::AttributesDecoderInterface *>(this->attributes_decoder(i));
+            if (!group->DecodeAttributes(this->buffer()))
+                return false;
+            for (int member = 0; member < group->GetNumAttributes(); member++)
+                if (group->GetAttributeId(member) == id)
+                    return true;
+        }
+        return true;
+    }
+
+  private:
+    uint32_t wanted;
+};
+
+template <class Decoder>
+draco::Status decode_with(draco::DecoderBuffer &stream, uint32_t attribute, draco::Mesh &decoded) {
+    return positions_decoder<Decoder>(attribute).Decode(draco::DecoderOptions(), &stream, &decoded);
 }
 
 draco_outcome copy_out(draco::Mesh &decoded, const draco_request &request, source_mesh *mesh,
@@ -79,11 +110,15 @@ draco_outcome draco_decode(const draco_request *request, source_mesh *mesh, fail
     try {
         draco::DecoderBuffer stream;
         stream.Init(reinterpret_cast<const char *>(request->bytes), request->size);
-        draco_outcome outcome = check_counts(stream, request->max_triangles, cause);
+        draco::DracoHeader header;
+        draco_outcome outcome = check_counts(stream, request->max_triangles, header, cause);
         if (outcome != DRACO_DECODED)
             return outcome;
         draco::Mesh decoded;
-        draco::Status status = draco::Decoder().DecodeBufferToGeometry(&stream, &decoded);
+        draco::Status status =
+            header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING
+                ? decode_with<draco::MeshEdgebreakerDecoder>(stream, request->attribute, decoded)
+                : decode_with<draco::MeshSequentialDecoder>(stream, request->attribute, decoded);
         return status.ok() ? copy_out(decoded, *request, mesh, cause)
                            : fail(cause, status.error_msg());
     } catch (const std::exception &thrown) {

@@ -1,11 +1,11 @@
-#include "scene/import/list.h"
+#include "scene/import/array.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool list_reserve(void *array, size_t *capacity, size_t count, size_t size) {
+bool array_reserve(void *array, size_t *capacity, size_t count, size_t size) {
     if (count <= *capacity)
         return true;
     size_t wanted = *capacity + *capacity / 2;
@@ -22,7 +22,7 @@ bool list_reserve(void *array, size_t *capacity, size_t count, size_t size) {
 }
 
 bool string_list_add(string_list *list, const char *format, ...) {
-    if (!list_reserve(&list->items, &list->capacity, list->count + 1, sizeof *list->items))
+    if (!array_reserve(&list->items, &list->capacity, list->count + 1, sizeof *list->items))
         return false;
     va_list arguments;
     va_start(arguments, format);

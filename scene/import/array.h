@@ -6,7 +6,7 @@
 
 // Makes room for `count` items of `size` bytes in the array whose pointer is at `array`, growing
 // it geometrically. Returns false, and leaves the array as it was, when out of memory.
-bool list_reserve(void *array, size_t *capacity, size_t count, size_t size);
+bool array_reserve(void *array, size_t *capacity, size_t count, size_t size);
 
 // Owns its strings. Zeroed is empty.
 typedef struct {
