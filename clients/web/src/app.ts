@@ -27,6 +27,7 @@ export class App {
     this.#avatars = new Avatars(room);
     this.#desktop = new Desktop(room, scene.walk, stage, props, hud);
     this.#headset = new Headset(stage.renderer.xr, scene.walk, hud);
+    this.#avatars.update(room.view());
     stage.world.add(props, this.#avatars);
   }
 

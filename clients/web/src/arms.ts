@@ -15,7 +15,7 @@ const PALM_DOWN = new Quaternion().setFromEuler(new Euler(-0.5, 0, Math.PI / 2))
 // own radius, where nothing can catch on a wall or a door frame.
 const RESTING = new Vector3(0.25, -0.56, -0.16);
 const CARRYING = new Vector3(0.17, -0.17, -0.42);
-const TUCKED = new Vector3(0.05, -0.2, -0.1);
+const TUCKED = new Vector3(0.06, -0.34, -0.1);
 
 // Things lower than this are taken from above, since a hand on its side would not fit over the table.
 const LOW_OBJECT = 0.07;
@@ -31,6 +31,8 @@ const TUCK_SECONDS = 0.5;
 type Gesture = Generator<void, void, void>;
 
 export class Arms {
+  /** The id of what the right hand holds. It follows events, since a hold outlasts a gap in input. */
+  held?: number;
   /** Of the right hand, in tracking space. */
   readonly #position = new Vector3();
   readonly #rotation = RELAXED.clone();
@@ -51,6 +53,11 @@ export class Arms {
   ) {
     this.#reach = 0.9 * reach;
     this.#position.copy(RESTING).y += standing;
+    room.on('event', ({ kind, user, hand, object }) => {
+      if (user !== room.id || hand !== 'right') return;
+      if (kind === 'grab') this.held = object;
+      if (kind === 'release') this.held = undefined;
+    });
   }
 
   get busy(): boolean {
@@ -96,7 +103,9 @@ export class Arms {
     const goal = this.#goal ? this.#toTracking(this.#goal) : this.#posture(gaze).applyQuaternion(facing).add(eye);
     const stride = goal.sub(this.#position).multiplyScalar(ease(dt, 0.05));
     this.#position.add(stride.clampLength(0, HAND_SPEED * dt));
-    this.#rotation.slerp(facing.clone().multiply(this.#grip), ease(dt, 0.06));
+    // A palm that faces down would hide what it carries.
+    const grip = this.#holding && !this.#goal ? HANDSHAKE : this.#grip;
+    this.#rotation.slerp(facing.clone().multiply(grip), ease(dt, 0.06));
 
     const leftAt = RESTING.clone().setX(-RESTING.x).applyQuaternion(facing).add(eye);
     const left: Controller = { grip: toPose(leftAt, facing.multiply(RELAXED)), squeeze: SQUEEZE_RELAXED, trigger: SQUEEZE_RELAXED };
@@ -105,13 +114,14 @@ export class Arms {
   }
 
   get #holding(): boolean {
-    return Boolean(this.room.you.right?.holding);
+    return this.held !== undefined;
   }
 
   #posture(gaze: Euler): Vector3 {
     const { right, bump } = this.room.you;
-    if (!right?.holding || !right.joints) return RESTING.clone();
-    const snagged = this.#toTracking(new Vector3().fromArray(right.joints)).distanceTo(this.#position) > SNAGGED;
+    if (!this.#holding) return RESTING.clone();
+    const wrist = right?.joints && this.#toTracking(new Vector3().fromArray(right.joints));
+    const snagged = wrist && wrist.distanceTo(this.#position) > SNAGGED;
     if (snagged || bump.some((side) => side !== 'up' && side !== 'down')) this.#tuckUntil = this.#time + TUCK_SECONDS;
     if (this.#time < this.#tuckUntil) return TUCKED.clone();
     return CARRYING.clone().applyEuler(new Euler(0.7 * gaze.x, 0, 0));
@@ -152,7 +162,7 @@ export class Arms {
     const above = spot.clone().add(this.#seen(0, height / 2 + CLEARANCE, 0));
     yield* this.#moveTo(above);
     // How the object sits in the hand shows only once the server has caught up with it.
-    yield* this.#wait(0.15);
+    yield* this.#wait(0.2);
     const extent = prop.extent();
     const base = extent.getCenter(new Vector3()).setY(extent.min.y);
     const down = above.clone().add(spot).sub(base);

@@ -73,7 +73,7 @@ export class Desktop {
   }
 
   get #held(): Prop | undefined {
-    return this.props.get(this.room.you.right?.holding);
+    return this.props.get(this.#arms.held);
   }
 
   /** Sets `target`, and returns what to say about it. */

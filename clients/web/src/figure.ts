@@ -19,9 +19,9 @@ function turned(...outline: [radius: number, y: number][]): THREE.BufferGeometry
   return new THREE.LatheGeometry(curve.getPoints(24), 28).scale(1, 1, 0.68);
 }
 
-const TORSO_LENGTH = 0.64;
+const TORSO_LENGTH = 0.72;
 const CHEST = turned([0, -0.47], [0.13, -0.45], [0.16, -0.34], [0.178, -0.19], [0.14, -0.095], [0, -0.06]);
-const HIPS = turned([0, -TORSO_LENGTH], [0.09, -0.62], [0.14, -0.55], [0.135, -0.47], [0, -0.44]);
+const HIPS = turned([0, -TORSO_LENGTH], [0.05, -0.69], [0.1, -0.58], [0.13, -0.46], [0, -0.42]);
 const COLLAR = new THREE.CylinderGeometry(0.045, 0.06, 0.09, 20).translate(0, -0.04, 0);
 const BADGE = new THREE.CapsuleGeometry(0.016, 0.06, 4, 10).rotateZ(Math.PI / 2).translate(0, -0.21, -0.113);
 

@@ -5,9 +5,9 @@ import * as THREE from 'three';
 import { setPose, stretch } from './three-tools.js';
 
 const JOINTS = 25;
-const FINGER_RADII = [0.015, 0.012, 0.0098, 0.009, 0.0082];
-const THUMB_RADII = [0.018, 0.0135, 0.011, 0.0095];
-const RADII = [0.022, ...THUMB_RADII, ...FINGER_RADII, ...FINGER_RADII, ...FINGER_RADII, ...FINGER_RADII];
+const FINGER_RADII = [0.013, 0.012, 0.0096, 0.0089, 0.0083];
+const THUMB_RADII = [0.015, 0.0125, 0.0105, 0.0095];
+const RADII = [0.02, ...THUMB_RADII, ...FINGER_RADII, ...FINGER_RADII, ...FINGER_RADII, ...FINGER_RADII];
 
 type Bone = [from: number, to: number];
 const SKELETON = RADII.slice(1).map((_, i): Bone => [(i + 1) % 5 === 0 ? 0 : i, i + 1]);
@@ -15,12 +15,12 @@ const SKELETON = RADII.slice(1).map((_, i): Bone => [(i + 1) % 5 === 0 ? 0 : i, 
 const WEBBING: Bone[] = [[6, 11], [11, 16], [16, 21], [1, 5], [2, 5], [5, 11], [10, 16], [15, 21]];
 const BONES = [...SKELETON, ...WEBBING];
 
-const BALL = new THREE.SphereGeometry(1, 14, 10);
-const ROD = new THREE.CylinderGeometry(1, 1, 1, 14, 1, true).translate(0, 0.5, 0);
+const BALL = new THREE.SphereGeometry(1, 16, 12);
+const ROD = new THREE.CylinderGeometry(1, 1, 1, 16, 1, true).translate(0, 0.5, 0);
 const MITTEN = new THREE.SphereGeometry(1, 10, 8).scale(0.045, 0.022, 0.09).translate(0, 0, -0.08);
 const GLOVE = new THREE.MeshStandardMaterial({ roughness: 0.65 });
 const FREE = new THREE.Color('#f2efe9');
-const TOUCHING = new THREE.Color('#ffc233');
+const TOUCHING = new THREE.Color('#ffd166');
 
 const part = new THREE.Object3D();
 const points = RADII.map(() => new THREE.Vector3());
@@ -34,7 +34,8 @@ export class HandFigure extends THREE.Group {
   constructor(name: string) {
     super();
     this.name = name;
-    BONES.forEach((_, i) => this.#rods.setColorAt(i, FREE));
+    // Colours have to exist before the shader is compiled.
+    for (const mesh of [this.#balls, this.#rods]) mesh.setColorAt(0, FREE);
     // The parts move within this reach of the wrist, so their bounds need no upkeep.
     this.#balls.boundingSphere = this.#rods.boundingSphere = new THREE.Sphere(new THREE.Vector3(), 0.3);
     for (const mesh of [this.#balls, this.#rods, this.#mitten]) this.add(Object.assign(mesh, { castShadow: true }));
@@ -63,13 +64,12 @@ export class HandFigure extends THREE.Group {
       this.#balls.setColorAt(joint, touching.includes(joint) ? TOUCHING : FREE);
     });
     BONES.forEach(([from, to], i) => {
-      part.scale.setScalar(0.97 * Math.min(RADII[from], RADII[to]));
+      part.scale.setScalar(0.99 * Math.min(RADII[from], RADII[to]));
       stretch(part, points[from], points[to]);
       part.updateMatrix();
       this.#rods.setMatrixAt(i, part.matrix);
+      this.#rods.setColorAt(i, i < SKELETON.length && touching.includes(to) ? TOUCHING : FREE);
     });
-    for (const buffer of [this.#balls.instanceMatrix, this.#balls.instanceColor, this.#rods.instanceMatrix]) {
-      if (buffer) buffer.needsUpdate = true;
-    }
+    for (const mesh of [this.#balls, this.#rods]) mesh.instanceMatrix.needsUpdate = mesh.instanceColor!.needsUpdate = true;
   }
 }

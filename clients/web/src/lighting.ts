@@ -4,8 +4,8 @@
 import * as THREE from 'three';
 import { meshesOf, UP } from './three-tools.js';
 
-const TOWARD_KEY = new THREE.Vector3(0.35, 1, 0.5).normalize();
-const TOWARD_FILL = new THREE.Vector3(-0.8, 0.25, -0.5);
+const TOWARD_KEY = new THREE.Vector3(-0.5, 1, 0.38).normalize();
+const TOWARD_FILL = new THREE.Vector3(0.8, 0.25, -0.5);
 const SKY = new THREE.Color('#e9f1ff');
 const GROUND = new THREE.Color('#b5a897');
 

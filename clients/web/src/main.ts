@@ -35,9 +35,11 @@ async function enter(room: Room, stage: Stage): Promise<void> {
     missing: (problem) => hud.notify(problem),
   });
   const [scenery, props] = await Promise.all([models.scenery(scene), Props.load(room, models)]);
-  if (!room.connected) return;
   stage.show(scene, scenery);
-  new App(room, scene, stage, props, hud).start();
+  const app = new App(room, scene, stage, props, hud);
+  await stage.prepare();
+  if (!room.connected) return;
+  app.start();
   Object.assign(window, { holdfast: { room, world: stage.world } });
   hud.ready();
 }

@@ -56,6 +56,11 @@ export class Stage {
     this.#lighting.shade(this.scenery);
   }
 
+  /** Compiles the shaders of all that is in the world, which would otherwise stall later frames. */
+  async prepare(): Promise<void> {
+    await this.renderer.compileAsync(this.#root, this.camera);
+  }
+
   /** On a desktop only: in a session, three.js places the camera itself. */
   placeCamera(head: Pose): void {
     setPose(this.camera, head);
