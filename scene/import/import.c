@@ -40,7 +40,8 @@ typedef struct {
 } importer;
 
 static bool out_of_memory(importer *job) {
-    return failure_set(job->error, "%s: " OUT_OF_MEMORY, job->file.path);
+    failure_set(job->error, "%s: " OUT_OF_MEMORY, job->file.path);
+    return false;
 }
 
 // Puts the manifest entry in front of an error about its mesh.
