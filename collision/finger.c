@@ -2,10 +2,12 @@
 
 #include "collision/tolerance.h"
 
-// A link that stops part way ends on the chord of its arc, a little short. Aiming no more than this
+// A link that stops part way ends on the chord of its arc, a little short. Aiming only this
 // angle past the contact keeps that loss near 1%.
-#define OVERSHOOT 0.02F
+#define OVERSHOOT 0.012F
 #define LEAST_TURN 0.002F // Radians: a fifth of a millimetre at a fingertip.
+
+enum { MOST_AIMS = 3 };
 
 typedef struct {
     proxy *hand;
@@ -109,14 +111,16 @@ static void bend_joint(bending *bend, int joint, bool at_knuckle) {
     quat turn = quat_between(now, wanted);
     plan_turn(bend, joint, turn);
     float share = free_share(bend, joint);
-    if (share < 1 && share * angle < LEAST_TURN) {
-        share = 0;
-    } else if ((1 - share) * angle > OVERSHOOT) {
-        plan_turn(bend, joint, quat_blend(QUAT_IDENTITY, turn, share + OVERSHOOT / angle));
-        share = free_share(bend, joint);
-        if (share < 0.5F && angle > 0.2F) // The arc met what the chord had not.
-            share = 0;
+    // The arc may meet what the chord did not, so it can take more than one aim.
+    for (int aims = 0; share * angle >= LEAST_TURN && (1 - share) * angle > 2 * OVERSHOOT; aims++) {
+        float part = share + OVERSHOOT / angle;
+        turn = quat_blend(QUAT_IDENTITY, turn, part);
+        angle *= part;
+        plan_turn(bend, joint, turn);
+        share = aims < MOST_AIMS ? free_share(bend, joint) : 0;
     }
+    if (share < 1 && share * angle < LEAST_TURN)
+        share = 0;
     advance(bend, joint, share);
 }
 
