@@ -50,11 +50,11 @@ function assertSendRate(t, { load: { report }, welcome, states }) {
   assert.deepEqual([welcome.tick_rate, welcome.send_rate], [60, 30]);
   assert.ok(report.states_per_client_s < 31);
   assert.ok(report.state_gap_ticks.p50 <= 2);
-  assert.ok(report.slowest_states_per_tick_s > 15, 'a user missed most of its states');
+  assert.ok(report.slowest_states_per_s > 0.8 * report.states_per_client_s, 'a user fell behind');
   const gaps = states.slice(1).map(({ tick }, i) => tick - states[i].tick);
   const onTime = gaps.filter((gap) => gap <= 2).length;
   t.diagnostic(`the spectator had ${onTime} of ${gaps.length} states within two ticks of the last`);
-  assert.ok(onTime > gaps.length / 2);
+  assert.ok(onTime > 0.75 * gaps.length);
 }
 
 function assertToolsCarried(t, { welcome, messages, states }) {
@@ -91,6 +91,7 @@ function assertDoctoringCaught({ welcome, states, check, tableTop }) {
   const mug = welcome.objects.find(({ name }) => name === 'mug');
   const holds = (user) => user.right?.holding || user.left?.holding;
   const worker = states.flatMap(({ users = [] }) => users).find(holds);
+  assert.ok(worker, 'nobody held anything');
   const hand = worker.right.holding ? 'right' : 'left';
   const honest = { type: 'state', tick: 1, users: [worker], objects: [mug] };
   const toTable = tableTop.map((value, axis) => (axis === 1 ? 0 : value - worker.feet[axis]));

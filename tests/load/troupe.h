@@ -4,7 +4,7 @@
 #include "clients/load/user/actor.h"
 #include "scene/world.h"
 
-enum { TROUPE_MAX_ACTORS = 16, TROUPE_MAX_OBJECTS = 16, TROUPE_MAX_LAG = 32, TROUPE_RATE = 60 };
+enum { TROUPE_MAX_ACTORS = 16, TROUPE_MAX_OBJECTS = 16, TROUPE_MAX_LAG = 120, TROUPE_RATE = 60 };
 
 typedef struct {
     actor mind;

@@ -14,7 +14,6 @@
 #define HEAD_OVER_WRIST 0.6F
 #define CLOSED_CURL 0.75F
 #define LIFT_HEIGHT 0.15F
-#define MOST_LAG 0.5F // Seconds of unanswered inputs after which a user stops walking blind.
 enum { MOST_ATTEMPTS = 4 };
 
 // One step's circumstances, and what the phase makes of them.
@@ -65,6 +64,13 @@ static void walk(const actor *user, actor_beat *beat, vec3 velocity) {
     beat->wanted.facing = user->walker.heading - beat->seen->rig.yaw;
 }
 
+static bool seek(actor *user, actor_beat *beat, legs_goal goal) {
+    vec3 velocity;
+    bool arrived = legs_seek(&user->walker, &beat->now, goal, &velocity);
+    walk(user, beat, velocity);
+    return arrived;
+}
+
 // Puts the working hand `above` the planned grip, bending and leaning as needed. True once the hand
 // is there and the server has seen it, so that the sight shows what came of the move.
 static bool work(actor *user, actor_beat *beat, float above, float curl) {
@@ -107,15 +113,9 @@ static actor_phase roam(actor *user, actor_beat *beat) {
 }
 
 static actor_phase approach(actor *user, actor_beat *beat) {
-    const sight *seen = beat->seen;
-    const sight_object *object = &seen->objects[user->object];
-    vec3 middle = grip_middle(object);
-    unsigned stops = user->walker.stops;
-    vec3 velocity = legs_seek(&user->walker, &beat->now, middle);
-    float distance = level_distance(middle, seen->feet);
-    if (distance < (user->walker.stops > stops ? FULL_REACH : EASY_REACH))
-        return plan_grip(user, seen);
-    walk(user, beat, velocity);
+    legs_goal goal = {grip_middle(&beat->seen->objects[user->object]), EASY_REACH, FULL_REACH};
+    if (seek(user, beat, goal))
+        return plan_grip(user, beat->seen);
     return user->time_left > 0 ? ACTOR_APPROACH : ACTOR_ROAM;
 }
 
@@ -165,12 +165,12 @@ static actor_phase go_back(actor *user, actor_beat *beat) {
     hold_to_chest(user, beat);
     if (!holding(user, seen))
         return ACTOR_ROAM;
-    if (vec_distance(user->stand, seen->feet) < 0.2F)
-        return ACTOR_OFFER;
-    if (user->time_left > 0) {
-        walk(user, beat, legs_seek(&user->walker, &beat->now, user->stand));
+    bool lost = user->time_left <= 0;
+    if (!seek(user, beat,
+              lost ? (legs_goal){seen->feet, 1, 1} : (legs_goal){user->stand, 0.1F, 0.3F}))
         return ACTOR_RETURN;
-    }
+    if (vec_distance(seen->feet, user->stand) < 0.4F)
+        return ACTOR_OFFER;
     // There is no way back, so the floor will do.
     pose wrist = pose_compose(beat->rig, beat->wanted.hands[user->side].wrist);
     wrist.position.y = seen->feet.y + user->grip.height;
@@ -206,7 +206,7 @@ static const struct {
     [ACTOR_ROAM] = {roam, 2, 12},        [ACTOR_APPROACH] = {approach, 12, 18},
     [ACTOR_HOVER] = {hover, 3, 3},       [ACTOR_REACH] = {reach, 2, 2},
     [ACTOR_CLOSE] = {close_hand, 2, 2},  [ACTOR_LIFT] = {lift, 2, 2},
-    [ACTOR_CARRY] = {carry, 0.6F, 1.5F}, [ACTOR_RETURN] = {go_back, 6, 6},
+    [ACTOR_CARRY] = {carry, 0.6F, 1.5F}, [ACTOR_RETURN] = {go_back, 10, 10},
     [ACTOR_OFFER] = {offer, 3, 3},       [ACTOR_LOWER] = {lower, 2, 2},
     [ACTOR_OPEN] = {open_hand, 2, 2},    [ACTOR_WITHDRAW] = {withdraw, 2, 2},
 };
@@ -231,16 +231,11 @@ void actor_start(actor *user, uint64_t seed) {
 static void play(actor *user, actor_beat *beat) {
     const rig_view *rig = &beat->seen->rig;
     beat->rig = (pose){rig->origin, heading_rotation(rig->yaw)};
-    bool lagging = (float)(user->seq - rig->seq) * beat->now.dt > MOST_LAG;
-    if (!lagging)
+    if (!user->arrival_seq) // Waiting for the server costs a phase no time.
         user->time_left -= beat->now.dt;
     actor_phase next = PHASES[user->phase].play(user, beat);
     if (next != user->phase)
         enter(user, next);
-    if (lagging) {
-        beat->velocity = (vec3){0, 0, 0};
-        legs_set_off(&user->walker, user->walker.heading, user->seq);
-    }
 }
 
 void actor_step(actor *user, const sight *seen, float dt, user_input *input) {

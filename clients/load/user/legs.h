@@ -15,6 +15,11 @@ typedef struct {
     uint32_t since_seq;
     bool measuring;
     vec3 since_feet;
+
+    // The inputs of the latest unbroken walk.
+    uint32_t first_step, last_step;
+    bool pausing;         // To learn where those inputs have led.
+    float pause_distance; // From the goal, at the last pause.
 } legs;
 
 // One step's circumstances.
@@ -27,6 +32,14 @@ typedef struct {
 
 void legs_set_off(legs *walker, float heading, uint32_t seq);
 
-// These return the velocity to ask for.
+// Returns the velocity to ask for.
 vec3 legs_roam(legs *walker, const legs_moment *now);
-vec3 legs_seek(legs *walker, const legs_moment *now, vec3 goal);
+
+// A place to walk to: as `near` as that, or within `enough` if something is in the way.
+typedef struct {
+    vec3 point;
+    float near, enough;
+} legs_goal;
+
+// Sets the velocity to ask for. Returns true once the sight shows the user at rest at the goal.
+bool legs_seek(legs *walker, const legs_moment *now, legs_goal goal, vec3 *velocity);
