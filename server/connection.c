@@ -13,8 +13,9 @@ struct connection {
     connection *next, **previous;
     struct lws *socket; // NULL once libwebsockets has let go of it.
     http_download download;
+    bool input_waited; // At the last watch, with no request begun since.
 
-    bool upgraded; // The session is in use, and the socket has not closed.
+    enum { SPEAKS_HTTP, SPEAKS_WEBSOCKET, SPEAKS_NOTHING } speaks;
     bool write_requested, deadline_set;
     session session;
 };
@@ -37,7 +38,7 @@ static void set_timeout(connection *client, enum pending_timeout reason, int sec
 
 // Acts on whatever the last call left the session wanting.
 static void attend(connection *client) {
-    if (!client->upgraded)
+    if (client->speaks != SPEAKS_WEBSOCKET)
         return;
     if (client->session.failed && !client->deadline_set) {
         client->deadline_set = true;
@@ -56,7 +57,7 @@ static void stop(connection *client) {
 static void open_session(connection *client) {
     char path[HTTP_PATH_BYTES] = "";
     http_path(client->socket, path);
-    client->upgraded = true;
+    client->speaks = SPEAKS_WEBSOCKET;
     client->set->open_sessions++;
     session_open(&client->session, &client->set->sessions, path + strlen(HTTP_ROOMS), client,
                  clock_now());
@@ -65,9 +66,9 @@ static void open_session(connection *client) {
 }
 
 static void close_session(connection *client, parting how) {
-    if (!client->upgraded)
+    if (client->speaks != SPEAKS_WEBSOCKET)
         return;
-    client->upgraded = false;
+    client->speaks = SPEAKS_NOTHING;
     client->set->open_sessions--;
     session_part(&client->session, how);
 }
@@ -117,6 +118,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
         return 0;
     switch (reason) {
     case LWS_CALLBACK_HTTP:
+        client->input_waited = false;
         return http_request(socket, client->set->server, in, &client->download);
     case LWS_CALLBACK_HTTP_WRITEABLE:
         return http_continue(socket, &client->download, &client->set->scratch);
@@ -134,7 +136,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
         session_heard(&client->session, clock_now());
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        if (client->upgraded && !write_session(client))
+        if (client->speaks == SPEAKS_WEBSOCKET && !write_session(client))
             return -1;
         break;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
@@ -185,11 +187,23 @@ void connection_deliver(const mail *letter) {
     free_if_done(client);
 }
 
+// While it sends an answer, libwebsockets neither reads nor stops polling for input, so a client
+// that writes or half closes during a long download keeps the thread spinning. No browser does.
+static void watch_http(connection *client) {
+    char byte;
+    bool waiting = recv(lws_get_socket_fd(client->socket), &byte, 1, MSG_PEEK) >= 0;
+    if (waiting && client->input_waited)
+        set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    client->input_waited = waiting;
+}
+
 void connection_watch_all(connection_set *set) {
     double now = clock_now();
     for (connection *client = set->first; client; client = client->next) {
-        if (client->upgraded)
+        if (client->speaks == SPEAKS_WEBSOCKET)
             session_watch(&client->session, now);
+        else if (client->speaks == SPEAKS_HTTP)
+            watch_http(client);
         attend(client);
     }
 }
@@ -197,7 +211,7 @@ void connection_watch_all(connection_set *set) {
 void connection_stop_all(connection_set *set) {
     set->stopping = true;
     for (connection *client = set->first; client; client = client->next) {
-        if (client->upgraded)
+        if (client->speaks == SPEAKS_WEBSOCKET)
             stop(client);
         attend(client);
     }

@@ -192,11 +192,12 @@ int http_confirm_upgrade(struct lws *socket, char *upgrade) {
     }
     char path[HTTP_PATH_BYTES];
     http_path(socket, path);
+    const char *closing = "Connection: close\r\n";
     bool sent;
     if (!starts_with(path, HTTP_ROOMS))
-        sent = send_text(socket, "404 Not Found", "", "A WebSocket goes to /rooms/NAME.\n");
+        sent = send_text(socket, "404 Not Found", closing, "A WebSocket goes to /rooms/NAME.\n");
     else if (!offers_our_protocol(socket))
-        sent = send_text(socket, "400 Bad Request", "",
+        sent = send_text(socket, "400 Bad Request", closing,
                          "Offer the subprotocol " PROTO_PLAIN ", or none.\n");
     else
         return 0;

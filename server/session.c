@@ -74,8 +74,8 @@ void session_fail(session *client, error_code code, const char *message) {
     queue_error(client, error);
     outbox_add_close(&client->outbox, close_status(code), error.code);
     client->failed = true;
-    session_part(client,
-                 code == ERROR_TIMEOUT || code == ERROR_TOO_SLOW ? PARTING_LOST : PARTING_ERROR);
+    bool blameless = code == ERROR_TIMEOUT || code == ERROR_TOO_SLOW || code == ERROR_SHUTDOWN;
+    session_part(client, blameless ? PARTING_LOST : PARTING_ERROR);
     if (code != ERROR_SHUTDOWN)
         log_line("room %s: closing a connection: %s: %s", *client->room ? client->room : "?",
                  error.code, message);

@@ -2,11 +2,12 @@
 
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { connect } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { after, before, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import { PlainClient } from './support/plain-client.mjs';
 import { sceneFolder, WEDGE, YARD } from './support/server-scenes.mjs';
@@ -48,6 +49,15 @@ after(async () => {
 /** The path of the mesh of the object that is named after its file. */
 function meshPath(file) {
   return new URL(welcome.objects.find(({ name }) => name === file).mesh, server.url + DOCUMENT).pathname;
+}
+
+/** '' if the link has just gone. */
+function linkOf(path) {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return '';
+  }
 }
 
 /** Sends the path exactly as given. */
@@ -130,6 +140,19 @@ test('a large file arrives whole, and a stalled download holds nobody up', async
   await (await PlainClient.join(server.roomUrl('download'))).states(5);
   abandoned.destroy();
   assert.ok((await buffer(stalled)).equals(large));
+});
+
+test('a client that half closes during a download that it does not read is dropped', { timeout: 20_000 }, async () => {
+  writeFileSync(folder.path('large.obj'), Buffer.alloc(50_000_000));
+  const holdsFile = () => readdirSync().some((fd) => linkOf().endsWith('large.obj'));
+  while (holdsFile()) await sleep(20);
+  const socket = connect({ port: server.port, host: '127.0.0.1' }).on('error', () => {});
+  socket.write();
+  await once(socket, 'readable');
+  assert.ok(holdsFile());
+  socket.end();
+  while (holdsFile()) await sleep(20);
+  socket.destroy();
 });
 
 test('a file that has gone is a 404', async () => {
