@@ -10,7 +10,8 @@
 typedef void cargo_listener(capsule part, const contact *met, void *context);
 
 // Moves the object's mesh from one pose to another through `near`, which must not include the
-// object itself. Tells `listen` of every part that is stopped; returns whether any was.
+// object itself. Tells `listen` at least of the parts that are stopped first; returns whether any
+// was.
 bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_listener *listen,
                  void *context);
 

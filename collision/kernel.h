@@ -9,7 +9,7 @@ typedef struct {
     bool (*nearest)(const surface *, capsule, surface_hit *);
     unsigned (*line)(const surface *, vec3, vec3, float, float, surface_hit *);
     bool (*ground)(const surface *, footprint, float *);
-    void (*visit)(const surface *, capsule, packet_visitor *, void *);
+    bool (*visit)(const surface *, capsule, packet_visitor *, void *);
     const char *name;
 } kernel;
 

@@ -34,8 +34,8 @@ bool surface_ground(const surface *mesh, footprint foot, float *height) {
     return kernel_best()->ground(mesh, foot, height);
 }
 
-void surface_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context) {
-    kernel_best()->visit(mesh, probe, visit, context);
+bool surface_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context) {
+    return kernel_best()->visit(mesh, probe, visit, context);
 }
 
 void node_clear(box_node *node) {

@@ -87,13 +87,23 @@ typedef struct {
 // that rounded off by the ball beyond an edge.
 bool surface_ground(const surface *mesh, footprint foot, float *height);
 
-// Calls `visit` for at least every packet that has a triangle within the capsule.
-typedef void packet_visitor(const packet *triangles, void *context);
-void surface_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context);
+// Calls `visit` for at least every packet that has a triangle within the capsule, until it
+// returns false. Returns whether it never did.
+typedef bool packet_visitor(const packet *triangles, void *context);
+bool surface_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context);
 
 static inline vec3 packet_corner(const packet *triangles, unsigned lane, unsigned corner) {
     const float(*axes)[PACKET_SIZE] = triangles->corner[corner];
     return (vec3){axes[0][lane], axes[1][lane], axes[2][lane]};
+}
+
+static inline vec3 packet_normal(const packet *triangles, unsigned lane) {
+    return (vec3){triangles->normal[0][lane], triangles->normal[1][lane],
+                  triangles->normal[2][lane]};
+}
+
+static inline capsule capsule_in(pose frame, capsule outer) {
+    return (capsule){pose_unapply(frame, outer.a), pose_unapply(frame, outer.b), outer.radius};
 }
 
 static inline branch node_branch(const box_node *node, unsigned lane) {

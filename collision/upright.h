@@ -34,6 +34,11 @@ static inline region region_with(region space, vec3 point) {
     return (region){vec_min(space.low, point), vec_max(space.high, point)};
 }
 
+static inline bool region_overlaps(region a, region b) {
+    vec3 gap = vec_max(vec_sub(a.low, b.high), vec_sub(b.low, a.high));
+    return gap.x <= 0 && gap.y <= 0 && gap.z <= 0;
+}
+
 static inline bool region_contains(region outer, region inner) {
     return inner.low.x >= outer.low.x && inner.low.y >= outer.low.y && inner.low.z >= outer.low.z &&
            inner.high.x <= outer.high.x && inner.high.y <= outer.high.y &&

@@ -23,10 +23,6 @@ static bool capsule_reaches(const object_state *object, capsule probe) {
     return within(object, vec_mad(probe.a, along, clamp_f(share, 0, 1)), probe.radius);
 }
 
-static capsule capsule_in(pose frame, capsule outer) {
-    return (capsule){pose_unapply(frame, outer.a), pose_unapply(frame, outer.b), outer.radius};
-}
-
 static contact contact_from(pose frame, surface_hit local, uint32_t id) {
     local.point = pose_apply(frame, local.point);
     local.normal = quat_rotate(frame.rotation, local.normal);

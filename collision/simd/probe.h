@@ -155,10 +155,12 @@ static bool kernel_ground(const surface *mesh, footprint foot, float *height) {
     return best >= 0;
 }
 
-static void kernel_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context) {
+static bool kernel_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context) {
     bounds reach = bounds_of_capsule(probe);
     cursor walk;
     cursor_start(&walk, mesh);
     for (uint32_t index; cursor_next(&walk, &reach, &index);)
-        visit(&mesh->packets[index], context);
+        if (!visit(&mesh->packets[index], context))
+            return false;
+    return true;
 }

@@ -7,7 +7,12 @@
 #include "scene/bake/forest.h"
 
 // A mesh this small is cheap as it is.
-enum { FEW_TRIANGLES = 128, MOST_TRIES = 6 };
+enum { FEW_TRIANGLES = 128 };
+
+// The simplifier's figure is an average. Asked for this, it leaves least to mend on real scans.
+#define SIMPLIFIER_ERROR (0.9F * OBJECT_MESH_ERROR)
+#define SAMPLE_SPACING 0.002F
+#define MOST_CUTS 24
 
 typedef struct {
     vec3 *vertices;
@@ -39,18 +44,41 @@ static bool plant(forest *trees, list *faces, surface *mesh) {
     return true;
 }
 
-// Whether the corners, the middles of the edges and the centre of every triangle are near `mesh`.
-static bool lies_on(const list *faces, const surface *mesh) {
-    for (size_t i = 0; i < faces->count; i++) {
-        const vec3 *c = ((const triangle *)faces->items)[i].corner;
-        for (int k = 0; k < 7; k++) {
-            vec3 sample = k < 6 ? vec_lerp(c[k % 3], c[(k + 1) % 3], k < 3 ? 0 : 0.5F)
-                                : vec_scale(vec_add(vec_add(c[0], c[1]), c[2]), 1.0F / 3);
+// Whether a lattice of points on the triangle, a few millimetres apart, is near `mesh`.
+static bool lies_on(const triangle *face, const surface *mesh) {
+    vec3 u = vec_sub(face->corner[1], face->corner[0]);
+    vec3 v = vec_sub(face->corner[2], face->corner[0]);
+    int cuts = (int)clamp_f(max_f(vec_length(u), vec_length(v)) / SAMPLE_SPACING, 2, MOST_CUTS);
+    for (int i = 0; i <= cuts; i++) {
+        for (int j = 0; i + j <= cuts; j++) {
+            vec3 sample = vec_mad(vec_mad(face->corner[0], u, (float)i / (float)cuts), v,
+                                  (float)j / (float)cuts);
             if (!surface_overlaps(mesh, (capsule){sample, sample, OBJECT_MESH_ERROR}))
                 return false;
         }
     }
     return true;
+}
+
+// Drops the simplified triangles that stray from the authored ones, and then adds back the authored
+// ones that nothing covers. The result need not be connected: its cracks are thinner than anything
+// that is swept against it.
+static bool mend(list *fewer, const list *authored, const surface *exact) {
+    triangle *faces = fewer->items;
+    size_t kept = 0;
+    for (size_t i = 0; i < fewer->count; i++)
+        if (lies_on(&faces[i], exact))
+            faces[kept++] = faces[i];
+    fewer->count = kept;
+    forest trees = FOREST_EMPTY;
+    surface cover = {0};
+    bool ok = kept == 0 || plant(&trees, fewer, &cover);
+    const triangle *originals = authored->items;
+    for (size_t i = 0; ok && i < authored->count; i++)
+        if (!lies_on(&originals[i], &cover))
+            ok = triangles_add(fewer, originals[i]);
+    forest_free(&trees);
+    return ok;
 }
 
 static bool simplify(const welded_mesh *mesh, float error, list *fewer) {
@@ -73,25 +101,11 @@ bool reduce_triangles(list *faces) {
     forest exact_trees = FOREST_EMPTY;
     surface exact;
     list fewer = LIST_OF(triangle);
-    bool ok = weld(faces, &welded) && plant(&exact_trees, faces, &exact);
-
-    // The simplifier's own figure is an average, so its results are measured, and it is asked for
-    // less until one passes.
-    bool close = false;
-    float error = OBJECT_MESH_ERROR / 2;
-    for (int attempt = 0; ok && !close && attempt < MOST_TRIES; attempt++) {
-        forest trees = FOREST_EMPTY;
-        surface reduced;
-        ok = simplify(&welded, error, &fewer);
-        if (ok && fewer.count > 0) {
-            ok = plant(&trees, &fewer, &reduced);
-            close = ok && lies_on(&fewer, &exact) && lies_on(faces, &reduced);
-        }
-        forest_free(&trees);
-        error *= 0.65F;
-    }
-    list_free(close ? faces : &fewer);
-    if (close)
+    bool ok = weld(faces, &welded) && plant(&exact_trees, faces, &exact) &&
+              simplify(&welded, SIMPLIFIER_ERROR, &fewer) && mend(&fewer, faces, &exact);
+    bool better = ok && fewer.count < faces->count;
+    list_free(better ? faces : &fewer);
+    if (better)
         *faces = fewer;
     forest_free(&exact_trees);
     free(welded.vertices);

@@ -130,8 +130,9 @@ START_TEST(the_plane_solver_finds_the_nearest_allowed_motion) {
                             &motion));
 }
 
-static void count_triangles(const packet *triangles, void *count) {
+static bool count_triangles(const packet *triangles, void *count) {
     *(size_t *)count += triangles->count;
+    return true;
 }
 
 START_TEST(a_dense_object_is_thinned_out_within_its_stated_error) {

@@ -255,11 +255,12 @@ typedef struct {
     size_t count;
 } visited;
 
-static void collect(const packet *triangles, void *context) {
+static bool collect(const packet *triangles, void *context) {
     visited *seen = context;
     for (unsigned i = 0; i < 3 * triangles->count; i++)
         seen->faces[seen->count + i / 3].corner[i % 3] = packet_corner(triangles, i / 3, i % 3);
     seen->count += triangles->count;
+    return true;
 }
 
 static size_t count_within(const triangle *faces, size_t count, capsule probe) {
