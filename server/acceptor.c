@@ -32,7 +32,7 @@ bool acceptor_resolve(const char *host, unsigned port, listen_address *out, fail
     if (status != 0)
         return failure_set(error, "--host: cannot resolve \"%s\": %s", host, gai_strerror(status));
     const struct addrinfo *chosen = found;
-    for (const struct addrinfo *other = found; other; other = other->ai_next)
+    for (const struct addrinfo *other = found->ai_next; other; other = other->ai_next)
         if (other->ai_family == AF_INET && chosen->ai_family != AF_INET)
             chosen = other;
     *out = (listen_address){.size = chosen->ai_addrlen};

@@ -144,10 +144,11 @@ test('a large file arrives whole, and a stalled download holds nobody up', async
 
 test('a client that half closes during a download that it does not read is dropped', { timeout: 20_000 }, async () => {
   writeFileSync(folder.path('large.obj'), Buffer.alloc(50_000_000));
-  const holdsFile = () => readdirSync().some((fd) => linkOf().endsWith('large.obj'));
+  const descriptors = `/proc/${server.pid}/fd`;
+  const holdsFile = () => readdirSync(descriptors).some((fd) => linkOf(`${descriptors}/${fd}`).endsWith('large.obj'));
   while (holdsFile()) await sleep(20);
   const socket = connect({ port: server.port, host: '127.0.0.1' }).on('error', () => {});
-  socket.write();
+  socket.write(`GET ${meshPath('large.obj')} HTTP/1.1\r\nHost: test\r\n\r\n`);
   await once(socket, 'readable');
   assert.ok(holdsFile());
   socket.end();
