@@ -36,8 +36,8 @@ const hint = (tab, text) => until(tab, (expected) => document.getElementById('hi
 
 test('one tab walks to the bench and moves the mug, and another sees it all', async (t) => {
   const address = `${server.url}/?room=desk&quality=low`;
-  const worker = await enter(t, `${address}&name=Worker`);
-  const watcher = await enter(t, address);
+  const worker = await enter(t, `${address}&name=Worker`, { paint: false });
+  const watcher = await enter(t, address, { paint: false });
   assert.ok((await until(watcher, (id) => window.drawn(`user:${id}`, 'head'), worker.id)).z > 0.9);
   await until(worker, (id) => window.drawn(`user:${id}`, 'head'), watcher.id);
 
@@ -77,11 +77,18 @@ test('one tab walks to the bench and moves the mug, and another sees it all', as
   await until(watcher, (id) => !window.drawn(`user:${id}`), worker.id);
 });
 
-test('at full quality and under a path prefix, every request goes to the server', async (t) => {
+test('the workshop is painted at full quality under a path prefix, and every request goes to the server', async (t) => {
   const proxy = await startProxy(server.url, '/site/vr');
   t.after(proxy.stop);
   const tab = await enter(t, proxy.url);
-  await until(tab, () => window.drawn('object:mug')?.y > 0.8);
+  // From the first spawn, the blue mug is straight ahead and a little below, on a wooden bench.
+  const [mug, bench] = await tab.evaluate(async () => {
+    await new Promise(requestAnimationFrame);
+    const pen = new OffscreenCanvas(320, 240).getContext('2d');
+    pen.drawImage(document.getElementById('view'), 0, 0);
+    return [160, 140].map((x) => [...pen.getImageData(x - 1, 184, 1, 1).data]);
+  });
+  assert.ok(mug[2] > mug[0] + 40 && bench[0] > bench[2] + 20, `the mug is ${mug} and the bench ${bench}`);
 
   const { host } = new URL(proxy.url);
   const fetched = tab.requests.filter((url) => !/^(blob|data):/.test(url)).map((url) => new URL(url));

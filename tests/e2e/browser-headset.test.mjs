@@ -30,8 +30,8 @@ async function settle(tab, frames = 2) {
   }, frames);
 }
 
-async function enterVr(t, room, headset) {
-  const tab = await enter(t, `${server.url}/?room=${room}&quality=low`, { headset });
+async function enterVr(t, room, options) {
+  const tab = await enter(t, `${server.url}/?room=${room}&quality=low`, options);
   await tab.getByRole('button', { name: 'Enter VR' }).click();
   await until(tab, () => document.getElementById('vr').textContent === 'Leave VR');
   await settle(tab);
@@ -60,8 +60,8 @@ function sweepHand(tab, [from, pinchFrom], [to, pinchTo], frames = 12) {
 }
 
 test('one user pinches the mug by its rim and lifts it, and the other sees it move', async (t) => {
-  const worker = await enterVr(t, 'hands', 'hand');
-  const watcher = await enterVr(t, 'hands', 'hand');
+  const worker = await enterVr(t, 'hands', { headset: 'hand', paint: false });
+  const watcher = await enterVr(t, 'hands', { headset: 'hand', paint: false });
   await until(worker, (id) => window.drawn(`user:${id}`, 'left') && window.drawn(`user:${id}`, 'right'), watcher.id);
 
   // With no sticks, the worker walks across their own room.
@@ -77,9 +77,9 @@ test('one user pinches the mug by its rim and lifts it, and the other sees it mo
   const [rim, above] = [[0, 0.975, -1.162], [0, 1.2, -1.162]];
   await sweepHand(worker, [above, 0], [rim, 0]);
   await settle(worker);
-  assert.equal(await worker.evaluate(() => window.holdfast.room.you.right.holding), undefined);
+  assert.equal(await worker.evaluate(() => window.holdfast.room.you.right?.holding), undefined);
   await sweepHand(worker, [rim, 0], [rim, 1]);
-  await until(worker, () => window.holdfast.room.you.right.holding === 1);
+  await until(worker, () => window.holdfast.room.you.right?.holding === 1);
   await sweepHand(worker, [rim, 1], [above, 1]);
   await until(watcher, () => window.drawn('object:mug').y > 1.08);
   const holders = await watcher.evaluate(() => window.holdfast.room.objects.get(1).holders);
@@ -94,7 +94,7 @@ test('one user pinches the mug by its rim and lifts it, and the other sees it mo
 });
 
 test('the sticks turn and walk, a wall fades the view, and recentring moves nobody', async (t) => {
-  const tab = await enterVr(t, 'sticks', 'controller');
+  const tab = await enterVr(t, 'sticks', { headset: 'controller', viewport: { width: 160, height: 120 } });
   const you = () => tab.evaluate(() => window.holdfast.room.you);
   const push = (side, x, y) =>
     tab.evaluate((stick) => window.headset.controllers[stick.side].updateAxes('thumbstick', stick.x, stick.y), { side, x, y });

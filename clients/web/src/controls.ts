@@ -17,7 +17,7 @@ export class Controls {
   yaw = 0;
   pitch = 0;
   readonly #down = new Set<string>();
-  #lockRefused = false;
+  #lock: 'untried' | 'works' | 'refused' = 'untried';
   #dragged = 0;
 
   constructor(
@@ -31,7 +31,9 @@ export class Controls {
     canvas.addEventListener('pointerdown', () => (this.#dragged = 0));
     canvas.addEventListener('pointermove', (event) => this.#move(event));
     canvas.addEventListener('click', () => this.#click());
-    document.addEventListener('pointerlockerror', () => (this.#lockRefused = true));
+    document.addEventListener('pointerlockchange', () => (this.#lock = 'works'));
+    // Browsers also refuse for a moment after Esc, which says nothing about the next try.
+    document.addEventListener('pointerlockerror', () => this.#lock === 'untried' && (this.#lock = 'refused'));
   }
 
   get running(): boolean {
@@ -83,7 +85,7 @@ export class Controls {
   #click(): void {
     if (this.#locked) return this.actions.use();
     if (this.#dragged > CLICK_SLOP) return;
-    if (!this.canvas.requestPointerLock || this.#lockRefused) this.actions.use();
+    if (!this.canvas.requestPointerLock || this.#lock === 'refused') this.actions.use();
     // A refusal is also an event, which is handled above.
     Promise.resolve(this.canvas.requestPointerLock?.()).catch(() => undefined);
   }

@@ -35,7 +35,6 @@ function tidy({ scene, parser }: GLTF): THREE.Object3D {
   const { materials = [] } = parser.json as { materials?: object[] };
   for (const material of meshesOf(scene).flatMap((mesh) => mesh.material)) {
     if (!(material instanceof THREE.MeshStandardMaterial)) continue;
-    if (material.map) material.map.anisotropy = 8;
     repair(material, materials[parser.associations.get(material)?.materials ?? -1]);
   }
   return scene;

@@ -35,7 +35,6 @@ async function readFinish(info: MTLLoader.MaterialCreator, name: string, url: st
   if (!map) return finish;
   map.wrapS = map.wrapT = THREE.RepeatWrapping;
   map.colorSpace = THREE.SRGBColorSpace;
-  map.anisotropy = 8;
   map.repeat.copy(scale);
   map.offset.copy(offset);
   return { ...finish, map, color: 'white' };

@@ -38,6 +38,7 @@ export class Stage {
     this.renderer.toneMapping = THREE.NeutralToneMapping;
     this.renderer.xr.enabled = true;
     this.renderer.setPixelRatio(rich ? Math.min(devicePixelRatio, 2) : 1);
+    THREE.Texture.DEFAULT_ANISOTROPY = rich ? 8 : 1;
     this.#lighting = new Lighting(this.renderer, this.#root, rich);
     this.rig.name = 'rig';
     this.scenery.name = 'scenery';

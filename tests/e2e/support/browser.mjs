@@ -42,12 +42,21 @@ async function wearHeadset(page, inputMode) {
   }, inputMode);
 }
 
+function skipPainting() {
+  for (const call of ['clear', 'drawArrays', 'drawArraysInstanced', 'drawElements', 'drawElementsInstanced']) {
+    WebGL2RenderingContext.prototype[call] = () => {};
+  }
+}
+
 /**
  * Opens `url` in a tab of its own, which also keeps `requests` (every URL that it asked for) and
  * `problems` (uncaught errors and console errors). With `headset` ('hand' or 'controller') it has
  * an emulated one, as `window.headset`.
+ *
+ * With `paint: false` the page runs as usual but WebGL's draw calls do nothing. Tests that hold
+ * something need that: a software frame can take over a second, after which hands count as lost.
  */
-export async function openTab(browser, url, { headset, viewport = { width: 320, height: 240 } } = {}) {
+export async function openTab(browser, url, { headset, paint = true, viewport = { width: 320, height: 240 } } = {}) {
   const page = await browser.newPage({ viewport });
   page.setDefaultTimeout(PATIENCE);
   const tab = Object.assign(page, { requests: [], problems: [] });
@@ -55,6 +64,7 @@ export async function openTab(browser, url, { headset, viewport = { width: 320, 
   page.on('websocket', (socket) => tab.requests.push(socket.url()));
   page.on('pageerror', (error) => tab.problems.push(error.message));
   page.on('console', (line) => line.type() === 'error' && tab.problems.push(line.text()));
+  if (!paint) await page.addInitScript(skipPainting);
   if (headset) await wearHeadset(page, headset);
   await page.goto(url);
   return tab;
