@@ -157,7 +157,10 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
 
 // A write is cut at tx_packet_size, so that lies above anything that is written.
 const struct lws_protocols connection_protocols[] = {
-    {.name = PROTO_PLAIN, .callback = on_event, .rx_buffer_size = 4096, .tx_packet_size = 1 << 26},
+    {.name = PROTO_PLAIN,
+     .callback = on_event,
+     .rx_buffer_size = CONNECTION_READ_BYTES,
+     .tx_packet_size = 1 << 26},
     {0},
 };
 

@@ -7,6 +7,10 @@
 #include "server/hub.h"
 #include "server/session.h"
 
+// A turn of the loop reads each socket once. This much is half a second of inputs, so reading keeps
+// up even when an overloaded thread turns slowly.
+enum { CONNECTION_READ_BYTES = 32 << 10 };
+
 typedef struct connection connection;
 
 // Fill in the first three and zero the rest.

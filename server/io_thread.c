@@ -100,6 +100,7 @@ static bool create_context(io_thread *worker) {
         .pcontext = &worker->context,
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = connection_protocols,
+        .pt_serv_buf_size = CONNECTION_READ_BYTES,
         .keepalive_timeout = TIME_FOR_REQUEST,
         // Cookies from other programs on the same host name come with every request.
         .max_http_header_data = 16384,
