@@ -1,229 +1,109 @@
 #include "collision/cargo.h"
 
-#include "collision/facing.h"
+#include "collision/passage.h"
 #include "collision/tolerance.h"
 
 // The farthest that an object is shifted to free it from a surface.
 #define MOST_LOOSENING 0.02F
 
+// A sweep that has failed this often has said enough about why.
+enum { MOST_REPORTS = 24 };
+
 typedef struct {
-    const vicinity *near;
-    const object_shape *shape;
-    surface mesh;
-    pose from, to;
-    bool moving;  // A sweep; otherwise a search for contacts.
-    float margin; // Around the edges' own thickness.
+    pose from, to; // Of the object, in scene space.
     cargo_listener *listen;
     void *context;
-    bool met;
+    int reports, most_reports;
 
-    // What is stopped later than this share of the motion does not matter, and is not looked for.
-    float until;
-    float lookahead; // How far that lies past the first contact.
+    // What it is being tested against.
+    uint32_t other;
+    pose other_pose;
 } cargo_query;
 
-static bool finished(const cargo_query *query) {
-    return query->met && !query->listen;
-}
-
-static void report(cargo_query *query, capsule part, const contact *met) {
-    query->met = true;
-    if (query->moving)
-        query->until = min_f(query->until, met->hit.t + query->lookahead);
+static bool report(cargo_query *query, capsule part, surface_hit hit) {
+    hit.point = pose_apply(query->other_pose, hit.point);
     if (query->listen)
-        query->listen(part, met, query->context);
+        query->listen(part, &(contact){hit, query->other}, query->context);
+    return ++query->reports < query->most_reports;
 }
 
-static bool test_edge(cargo_query *query, vec3 a, vec3 b, contact *met) {
-    capsule edge = {pose_apply(query->from, a), pose_apply(query->from, b), OBJECT_MESH_ERROR};
-    bool found;
-    if (query->moving) {
-        found = vicinity_sweep(query->near, edge, pose_apply(query->to, a),
-                               pose_apply(query->to, b), met);
-    } else {
-        edge.radius += query->margin;
-        found = vicinity_nearest(query->near, edge, met);
-    }
-    if (found)
-        report(query, (capsule){a, b, OBJECT_MESH_ERROR}, met);
-    return found;
+static bool report_edge(capsule edge, surface_hit hit, void *context) {
+    cargo_query *query = context;
+    hit.normal = quat_rotate(query->other_pose.rotation, hit.normal);
+    return report(query, edge, hit);
 }
 
-// The path of a ball of the object.
-static capsule path_of(const cargo_query *query, vec3 centre, float radius) {
-    vec3 start = pose_apply(query->from, centre);
-    return (capsule){start, vec_lerp(start, pose_apply(query->to, centre), query->until),
-                     radius + OBJECT_MESH_ERROR + query->margin};
+// Seen from the object it was the other's corner that moved, so the roles are swapped back.
+static bool report_corner(capsule corner, surface_hit hit, void *context) {
+    cargo_query *query = context;
+    capsule part = {hit.point, hit.point, corner.radius};
+    quat rotation = quat_blend(query->from.rotation, query->to.rotation, hit.t);
+    vec3 across = pose_apply(query->from, vec_mad(hit.point, hit.normal, hit.distance));
+    hit.point = vec_equal(corner.a, corner.b) ? corner.a : pose_unapply(query->other_pose, across);
+    hit.normal = vec_scale(quat_rotate(rotation, hit.normal), -1);
+    return report(query, part, hit);
 }
 
-// An edge that stays this far from a triangle is of no interest.
-static float clearance_of(const cargo_query *query) {
-    return OBJECT_MESH_ERROR + (query->moving ? FINE_SKIN / 4 : query->margin);
-}
-
-static void test_edges_in(cargo_query *query, const packet *triangles, facing_list *facing,
-                          uint32_t live) {
-    uint32_t edges = triangles->new_edges;
-    if (facing)
-        edges &= facing_edges(facing, live, triangles, query->until, clearance_of(query));
-    for (; edges && !finished(query); edges &= edges - 1) {
-        unsigned bit = (unsigned)__builtin_ctz(edges);
-        vec3 a = packet_corner(triangles, bit / 3, bit % 3);
-        vec3 b = packet_corner(triangles, bit / 3, (bit + 1) % 3);
-        contact met;
-        if (test_edge(query, a, b, &met) && facing && query->moving)
-            facing_note_stop(facing, live, a, b,
-                             quat_rotate(quat_inverse(query->to.rotation), met.hit.normal));
-    }
-}
-
-// `facing` lists the triangles near this box, of which the bits of `live` are not yet ruled out. It
-// is NULL while they are too many to list.
-static void test_edges_under(cargo_query *query, branch box, facing_list *facing, uint32_t live) {
-    capsule path = path_of(query, box.centre, vec_length(box.half));
-    facing_list listed;
-    if (!facing && facing_collect(&listed, query->near, path, query->from, query->to)) {
-        facing = &listed;
-        live = facing_all(facing);
-    }
-    if (facing)
-        live = facing_near_box(facing, live, box, path, query->until, clearance_of(query));
-    if (facing ? !live : !vicinity_overlaps(query->near, path))
-        return;
-    if (box.child & CHILD_PACKET) {
-        test_edges_in(query, &query->mesh.packets[box.child & ~CHILD_PACKET], facing, live);
-        return;
-    }
-    for (unsigned lane = 0; lane < PACKET_SIZE && !finished(query); lane++) {
-        branch inner = node_branch(&query->mesh.nodes[box.child], lane);
-        if (inner.half.x >= 0)
-            test_edges_under(query, inner, facing, live);
-    }
-}
-
-// A surface near the object.
-typedef struct {
-    uint32_t object; // 0 for the static scene.
-    pose at;
-    surface mesh;
-    capsule path; // Of the moving object, in this one's frame.
-} neighbour;
-
-// Seen from the object, it is the other's corner that moves.
-static void test_corner(cargo_query *query, uint32_t other, vec3 corner) {
-    vec3 start = pose_unapply(query->from, corner);
-    vec3 end = pose_unapply(query->to, corner);
-    capsule point = {start, start, OBJECT_MESH_ERROR + (query->moving ? 0 : query->margin)};
-    contact met = {.object = other};
-    if (query->moving ? !surface_sweep(&query->mesh, point, end, end, FINE_SKIN, &met.hit)
-                      : !surface_nearest(&query->mesh, point, &met.hit))
-        return;
-    capsule part = {met.hit.point, met.hit.point, OBJECT_MESH_ERROR};
-    quat rotation = quat_blend(query->from.rotation, query->to.rotation, met.hit.t);
-    met.hit.normal = vec_scale(quat_rotate(rotation, met.hit.normal), -1);
-    met.hit.point = corner;
-    report(query, part, &met);
-}
-
-// Whether a ball that stands still in the scene comes near the object's mesh.
-static bool ball_meets(const cargo_query *query, vec3 centre, float radius) {
-    vec3 start = pose_unapply(query->from, centre);
-    capsule path = {start, vec_lerp(start, pose_unapply(query->to, centre), query->until),
-                    radius + OBJECT_MESH_ERROR + query->margin};
-    return surface_overlaps(&query->mesh, path);
-}
-
-static void test_corners_in(cargo_query *query, const neighbour *other, const packet *triangles) {
-    float reach = other->path.radius + vec_distance(other->path.a, other->path.b);
-    for (uint32_t left = triangles->new_corners; left && !finished(query); left &= left - 1) {
-        unsigned bit = (unsigned)__builtin_ctz(left);
-        vec3 corner = packet_corner(triangles, bit / 3, bit % 3);
-        if (vec_length2(vec_sub(corner, other->path.a)) <= reach * reach)
-            test_corner(query, other->object, pose_apply(other->at, corner));
-    }
-}
-
-static void test_corners_under(cargo_query *query, const neighbour *other, const box_node *node) {
-    region reach = region_around(other->path.a, other->path.b, other->path.radius);
-    for (unsigned lane = 0; lane < PACKET_SIZE && !finished(query); lane++) {
-        branch box = node_branch(node, lane);
-        if (!region_overlaps(
-                reach, (region){vec_sub(box.centre, box.half), vec_add(box.centre, box.half)}))
-            continue;
-        float radius = vec_length(box.half);
-        if (radius < query->shape->radius &&
-            !ball_meets(query, pose_apply(other->at, box.centre), radius))
-            continue;
-        if (box.child & CHILD_PACKET)
-            test_corners_in(query, other, &other->mesh.packets[box.child & ~CHILD_PACKET]);
-        else
-            test_corners_under(query, other, &other->mesh.nodes[box.child]);
-    }
-}
-
-static void test_corners(cargo_query *query, uint32_t object, pose at, surface mesh) {
-    capsule path = path_of(query, query->shape->centre, query->shape->radius);
-    neighbour other = {
-        object, at, mesh, {pose_unapply(at, path.a), pose_unapply(at, path.b), path.radius}};
-    for (uint32_t top = 0; top < mesh.top_count; top++)
-        test_corners_under(query, &other, &mesh.tops[top]);
-}
-
-static bool run(cargo_query query, uint32_t id) {
-    const vicinity *near = query.near;
-    const object_shape *shape = baked_shape(near->all.baked, object_at(near->all, id)->shape);
-    query.shape = shape;
-    query.mesh = object_surface(near->all, id);
-    query.until = 1;
-    capsule path = path_of(&query, shape->centre, shape->radius);
-    if (!vicinity_overlaps(near, path))
+// `test` has the object as its mover, and lacks only the other surface and the poses.
+static bool test_against(cargo_query *query, passage *test, surface other) {
+    test->target = other;
+    test->from = pose_relative(query->other_pose, query->from);
+    test->to = pose_relative(query->other_pose, query->to);
+    if (!passage_may_meet(test))
+        return true;
+    if (!passage_edges(test, report_edge, query))
         return false;
-    query.lookahead = FINE_SKIN / max_f(vec_distance(path.a, path.b), FINE_SKIN);
-    test_edges_under(&query,
-                     (branch){shape->centre,
-                              vec_add(shape->half, (vec3){FINE_SKIN, FINE_SKIN, FINE_SKIN}),
-                              shape->root},
-                     NULL, 0);
-    test_corners(&query, 0, POSE_IDENTITY, near->statics);
-    for (uint32_t i = 0; i < near->count; i++)
-        test_corners(&query, near->ids[i], object_at(near->all, near->ids[i])->pose,
-                     object_surface(near->all, near->ids[i]));
-    return query.met;
+    return passage_corners(test, report_corner, query);
+}
+
+// Returns whether anything was met. `test` says whether this is a sweep, and its margin.
+static bool run(const vicinity *near, uint32_t id, uint32_t others, passage test,
+                cargo_query query) {
+    const object_shape *shape = baked_shape(near->all.baked, object_at(near->all, id)->shape);
+    test.mover = object_surface(near->all, id);
+    test.centre = shape->centre;
+    test.radius = shape->radius;
+    test.until = 1;
+    query.other_pose = POSE_IDENTITY;
+    bool going = test_against(&query, &test, near->statics);
+    for (uint32_t i = 0; going && i < others; i++) {
+        query.other = near->ids[i];
+        query.other_pose = object_at(near->all, query.other)->pose;
+        going = test_against(&query, &test, object_surface(near->all, query.other));
+    }
+    return query.reports > 0;
 }
 
 bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_listener *listen,
                  void *context) {
-    cargo_query query = {.near = near,
-                         .from = from,
-                         .to = to,
-                         .moving = true,
-                         .margin = FINE_SKIN,
-                         .listen = listen,
-                         .context = context};
     const object_state *object = object_at(near->all, id);
-    if (object->overlap == OVERLAP_NONE)
-        return run(query, id);
-    vicinity statics;
-    statics.all = near->all;
-    statics.statics = near->statics;
-    statics.count = 0;
-    query.near = &statics;
-    if (object->overlap == OVERLAP_OBJECTS)
-        return run(query, id);
+    if (object->overlap != OVERLAP_SCENE)
+        return run(near, id, object->overlap == OVERLAP_NONE ? near->count : 0,
+                   (passage){.moving = true, .margin = FINE_SKIN},
+                   (cargo_query){.from = from,
+                                 .to = to,
+                                 .listen = listen,
+                                 .context = context,
+                                 .most_reports = MOST_REPORTS});
     vec3 middle = baked_shape(near->all.baked, object->shape)->centre;
-    contact met;
-    return test_edge(&query, middle, middle, &met);
+    vec3 start = pose_apply(from, middle);
+    vec3 end = pose_apply(to, middle);
+    contact met = {.object = 0};
+    if (!surface_sweep(&near->statics, (capsule){start, start, OBJECT_MESH_ERROR}, end, end,
+                       FINE_SKIN, &met.hit))
+        return false;
+    listen((capsule){middle, middle, OBJECT_MESH_ERROR}, &met, context);
+    return true;
 }
 
 bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
                     cargo_listener *listen, void *context) {
-    return run((cargo_query){.near = near,
-                             .from = at,
+    return run(near, id, near->count, (passage){.margin = margin},
+               (cargo_query){.from = at,
                              .to = at,
-                             .margin = margin,
                              .listen = listen,
-                             .context = context},
-               id);
+                             .context = context,
+                             .most_reports = listen ? INT32_MAX : 1});
 }
 
 overlap cargo_overlap(surroundings all, uint32_t id, pose at, grid_cache *cache) {

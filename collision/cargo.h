@@ -1,7 +1,4 @@
 // An object as the thing that moves, in a hand or loose.
-//
-// Two meshes can only come to cross by an edge of one meeting a triangle of the other, or a corner
-// of the other meeting a face of the first. Both are sweeps of a very thin capsule.
 #pragma once
 
 #include "collision/vicinity.h"
@@ -15,8 +12,8 @@ typedef void cargo_listener(capsule part, const contact *met, void *context);
 bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_listener *listen,
                  void *context);
 
-// Tells `listen`, if not NULL, of every part within `margin` of something while the object is at
-// `at`. Returns whether any is.
+// Tells `listen`, if not NULL, of parts within `margin` of something (of a sample, where they are
+// tiny) while the object is at `at`. Returns whether any is.
 bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
                     cargo_listener *listen, void *context);
 

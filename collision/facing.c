@@ -4,25 +4,23 @@ typedef struct {
     facing_list *facing;
     region reach;
     vec3 middle; // Planes are turned to face this.
-    pose source; // Of the surface being visited.
     pose mover[2];
 } collection;
 
 static bool collect_packet(const packet *triangles, void *context) {
     collection *job = context;
     for (unsigned lane = 0; lane < triangles->count; lane++) {
-        vec3 corner = pose_apply(job->source, packet_corner(triangles, lane, 0));
+        vec3 corner = packet_corner(triangles, lane, 0);
         region extent = {corner, corner};
         for (unsigned k = 1; k < 3; k++)
-            extent =
-                region_with(extent, pose_apply(job->source, packet_corner(triangles, lane, k)));
+            extent = region_with(extent, packet_corner(triangles, lane, k));
         if (!region_overlaps(extent, job->reach))
             continue;
         if (job->facing->count == FACING_MAX_TRIANGLES)
             return false;
         faced_triangle *added = &job->facing->items[job->facing->count++];
         added->extent = extent;
-        vec3 normal = quat_rotate(job->source.rotation, packet_normal(triangles, lane));
+        vec3 normal = packet_normal(triangles, lane);
         normal = vec_dot(vec_sub(job->middle, corner), normal) < 0 ? vec_scale(normal, -1) : normal;
         added->deepest = 1e30F;
         for (int end = 0; end < 2; end++) {
@@ -33,17 +31,10 @@ static bool collect_packet(const packet *triangles, void *context) {
     return true;
 }
 
-bool facing_collect(facing_list *facing, const vicinity *near, capsule path, pose from, pose to) {
-    collection job = {
-        facing, region_around(path.a, path.b, path.radius), path.a, POSE_IDENTITY, {from, to}};
+bool facing_collect(facing_list *facing, const surface *mesh, capsule path, pose from, pose to) {
+    collection job = {facing, region_around(path.a, path.b, path.radius), path.a, {from, to}};
     facing->count = 0;
-    bool few = surface_visit(&near->statics, path, collect_packet, &job);
-    for (uint32_t i = 0; few && i < near->count; i++) {
-        job.source = object_at(near->all, near->ids[i])->pose;
-        surface mesh = object_surface(near->all, near->ids[i]);
-        few = surface_visit(&mesh, capsule_in(job.source, path), collect_packet, &job);
-    }
-    return few;
+    return surface_visit(mesh, path, collect_packet, &job);
 }
 
 typedef struct {

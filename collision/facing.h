@@ -5,12 +5,13 @@
 // each.
 #pragma once
 
-#include "collision/vicinity.h"
+#include "collision/surface.h"
+#include "collision/upright.h"
 
 enum { FACING_MAX_TRIANGLES = 32 };
 
 typedef struct {
-    region extent;   // In scene space.
+    region extent;   // In the frame of the triangle's surface.
     vec3 normal[2];  // At the start and at the end of the motion.
     float offset[2]; // A point's height is dot(normal, point) + offset.
     float deepest;   // The lowest final height of an edge that this plane is known to have stopped.
@@ -23,7 +24,7 @@ typedef struct {
 
 // Lists the triangles within `path`, for an object that moves from one pose to another. Returns
 // false when there are too many.
-bool facing_collect(facing_list *facing, const vicinity *near, capsule path, pose from, pose to);
+bool facing_collect(facing_list *facing, const surface *mesh, capsule path, pose from, pose to);
 
 // Sets of the listed triangles are bits.
 static inline uint32_t facing_all(const facing_list *facing) {

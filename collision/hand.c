@@ -76,6 +76,7 @@ void hand_claim(const hand_context *context, hand_side side) {
     object->hands |= 1U << side;
     object->velocity = object->spin = (vec3){0, 0, 0};
     fix_to_palm(holder, object);
+    holder->proxy.bearing_count = 0;
     holder->proxy.pressing = false; // It pressed on what now moves with it.
     emit(context, EVENT_GRAB, side, holder->holding, REASON_NONE);
 }

@@ -7,6 +7,7 @@ typedef struct {
     bool (*sweep)(const surface *, capsule, vec3, vec3, float, surface_hit *);
     // With no hit to fill in, stops at the first triangle within the radius.
     bool (*nearest)(const surface *, capsule, surface_hit *);
+    bool (*may_enter)(const surface *, capsule, slab);
     unsigned (*line)(const surface *, vec3, vec3, float, float, surface_hit *);
     bool (*ground)(const surface *, footprint, float *);
     bool (*visit)(const surface *, capsule, packet_visitor *, void *);

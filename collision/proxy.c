@@ -88,6 +88,27 @@ static void ignore_overtakers(proxy *hand, vicinity *near, bool neighbours_moved
     }
 }
 
+// Starting from where a carried object still rests spares the sweeps that would find that again.
+static void seed_bearings(const proxy *hand, const vicinity *near, stop_list *stops) {
+    for (const capsule *part = hand->bearings; part < hand->bearings + hand->bearing_count;
+         part++) {
+        pose palm = hand->form.palm;
+        capsule probe = {pose_apply(palm, part->a), pose_apply(palm, part->b),
+                         part->radius + TOUCH_ON};
+        contact found;
+        if (vicinity_nearest(near, probe, &found) && found.hit.distance > 0)
+            stops->items[stops->count++] = (stop){*part, found.hit.point, found.hit.normal};
+    }
+}
+
+static void keep_bearings(proxy *hand, const stop_list *stops) {
+    hand->bearing_count = 0;
+    for (int i = stops->count; i-- > 0 && hand->bearing_count < PROXY_MAX_BEARINGS;)
+        if (stops->items[i].part.radius == OBJECT_MESH_ERROR &&
+            stop_shortfall(&stops->items[i], hand->form.palm) > -FINE_SKIN)
+            hand->bearings[hand->bearing_count++] = stops->items[i].part;
+}
+
 static void move_palm(proxy *hand, const vicinity *near, mover thing, pose target, uint32_t held) {
     capsule links[HAND_JOINTS];
     stop_list stops;
@@ -105,7 +126,10 @@ static void move_palm(proxy *hand, const vicinity *near, mover thing, pose targe
     }
     thing.links = links;
     thing.link_count = HAND_JOINTS;
+    if (thing.cargo)
+        seed_bearings(hand, near, &stops);
     hand->form.palm = slide(&thing, near, hand->form.palm, target, &stops);
+    keep_bearings(hand, &stops);
 }
 
 // Finds what each link touches now. Those in `settled` have not moved against what they touch.

@@ -12,7 +12,7 @@
 #include "collision/skeleton.h"
 #include "collision/vicinity.h"
 
-enum { PROXY_MAX_IGNORED = 4 };
+enum { PROXY_MAX_IGNORED = 4, PROXY_MAX_BEARINGS = 8 };
 
 // A hand as a palm and the joints around it.
 typedef struct {
@@ -32,6 +32,10 @@ typedef struct {
     uint32_t touching; // Bit j: contacts[j] is set.
     kept_contact contacts[HAND_JOINTS];
     uint32_t blocked; // Bit f: something kept finger f from its tracked shape.
+
+    // Parts of a carried object that rested on something, in the palm's frame.
+    capsule bearings[PROXY_MAX_BEARINGS];
+    int bearing_count;
 
     // For the keep-contact rule, as of the last real test.
     bool pressing;

@@ -22,8 +22,7 @@ typedef struct {
     float earliest; // Its first contact.
 } attempt;
 
-// How far short of resting on the stop its part is, with the mover at `at`.
-static float shortfall(const stop *limit, pose at) {
+float stop_shortfall(const stop *limit, pose at) {
     vec3 normal = quat_rotate(quat_inverse(at.rotation), limit->normal);
     float nearest = min_f(vec_dot(limit->part.a, normal), vec_dot(limit->part.b, normal));
     return limit->part.radius + FINE_SKIN - nearest -
@@ -46,8 +45,8 @@ static void add_stop(attempt *current, capsule part, const contact *met) {
     }
     if (alike < 0)
         stops->items[stops->count++] = added;
-    else if (shortfall(&added, current->candidate) >
-             shortfall(&stops->items[alike], current->candidate))
+    else if (stop_shortfall(&added, current->candidate) >
+             stop_shortfall(&stops->items[alike], current->candidate))
         stops->items[alike] = added;
 }
 
@@ -104,8 +103,8 @@ static bool solve(attempt *current, pose from, quat rotation, vec3 wanted, bool 
     plane planes[SLIDE_MAX_STOPS];
     for (int i = 0; i < stops->count; i++) {
         const stop *limit = &stops->items[i];
-        float excused = max_f(shortfall(limit, from) - (restore ? 2 * FINE_SKIN : 0), 0);
-        planes[i] = (plane){limit->normal, shortfall(limit, turned) - excused};
+        float excused = max_f(stop_shortfall(limit, from) - (restore ? 2 * FINE_SKIN : 0), 0);
+        planes[i] = (plane){limit->normal, stop_shortfall(limit, turned) - excused};
     }
     vec3 motion;
     if (!planes_solve(planes, stops->count, wanted, &motion))
@@ -131,7 +130,7 @@ static bool propose(attempt *current, pose from, pose to, float turn, vec3 wante
 
 static bool any_stop_binds(const stop_list *stops, pose at) {
     for (int i = 0; i < stops->count; i++)
-        if (shortfall(&stops->items[i], at) > 0)
+        if (stop_shortfall(&stops->items[i], at) > 0)
             return true;
     return false;
 }

@@ -30,6 +30,9 @@ typedef struct {
     int count;
 } stop_list;
 
+// How far the stop's part is behind where it would rest, with the mover at `at`.
+float stop_shortfall(const stop *limit, pose at);
+
 // A bound on how far any point of the mover is from where it was.
 float slide_travel(const mover *thing, pose from, pose to);
 

@@ -25,6 +25,10 @@ bool surface_overlaps(const surface *mesh, capsule probe) {
     return kernel_best()->nearest(mesh, probe, NULL);
 }
 
+bool surface_may_enter(const surface *mesh, capsule probe, slab layer) {
+    return kernel_best()->may_enter(mesh, probe, layer);
+}
+
 unsigned surface_line(const surface *mesh, vec3 origin, vec3 direction, float forward,
                       float backward, surface_hit hits[2]) {
     return kernel_best()->line(mesh, origin, direction, forward, backward, hits);

@@ -71,6 +71,15 @@ bool surface_nearest(const surface *mesh, capsule probe, surface_hit *hit);
 // Whether any triangle is within the radius of the axis.
 bool surface_overlaps(const surface *mesh, capsule probe);
 
+// The space between two parallel planes, at these heights along `normal` over the probe's end a.
+typedef struct {
+    vec3 normal;
+    float low, high;
+} slab;
+
+// A quick test that is true at least whenever a triangle enters the part of a capsule in a slab.
+bool surface_may_enter(const surface *mesh, capsule probe, slab layer);
+
 // Casts a ray each way from `origin`: hits[0] along the unit `direction`, up to `forward`, and
 // hits[1] against it, up to `backward`. Bit i of the result says that hits[i] is set.
 unsigned surface_line(const surface *mesh, vec3 origin, vec3 direction, float forward,

@@ -17,7 +17,8 @@
 #pragma clang attribute pop
 #endif
 
-const kernel kernel_avx2 = {kernel_sweep,  kernel_nearest, kernel_line,
-                            kernel_ground, kernel_visit,   "AVX2"};
+const kernel kernel_avx2 = {kernel_sweep, kernel_nearest, kernel_may_enter,
+                            kernel_line,  kernel_ground,  kernel_visit,
+                            "AVX2"};
 
 #endif

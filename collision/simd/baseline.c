@@ -5,5 +5,5 @@
 #include "collision/simd/probe.h"
 #include "collision/simd/sweep.h"
 
-const kernel kernel_baseline = {kernel_sweep,  kernel_nearest, kernel_line,
+const kernel kernel_baseline = {kernel_sweep,  kernel_nearest, kernel_may_enter, kernel_line,
                                 kernel_ground, kernel_visit,   "128-bit"};

@@ -39,6 +39,27 @@ static bool kernel_nearest(const surface *mesh, capsule probe, surface_hit *hit)
     return true;
 }
 
+static bool kernel_may_enter(const surface *mesh, capsule probe, slab layer) {
+    bounds reach = bounds_of_capsule(probe);
+    lanes3 normal = splat3(layer.normal);
+    cursor walk;
+    cursor_start(&walk, mesh);
+    for (uint32_t index; cursor_next(&walk, &reach, &index);) {
+        const packet *source = &mesh->packets[index];
+        for (unsigned first = 0; first < source->count; first += LANES) {
+            triangles faces = triangles_load(source, first, probe.a);
+            lanes a = dot3(faces.corner[0], normal);
+            lanes b = dot3(faces.corner[1], normal);
+            lanes c = dot3(faces.corner[2], normal);
+            mask near = (lanes_min(lanes_min(a, b), c) <= layer.high + BOUNDS_SLACK) &
+                        (lanes_max(lanes_max(a, b), c) >= layer.low - BOUNDS_SLACK);
+            if (mask_bits(near) && mask_bits(near & ~clear_of_spine(&faces, &reach)))
+                return true;
+        }
+    }
+    return false;
+}
+
 // Solves origin + T * direction = corner 0 + U * edge 1 + V * edge 2 by Cramer's rule. The origin
 // is zero here, since the triangles were loaded relative to it.
 LANE_INLINE mask line_crosses(const triangles *faces, lanes3 direction, lanes *distance) {

@@ -283,6 +283,31 @@ START_TEST(a_visit_misses_no_triangle) {
     for_all(visit_is_right);
 }
 
+static bool slab_is_right(soup *mix) {
+    capsule probe = random_capsule(mix);
+    float middle = random_between(&mix->random, -probe.radius, probe.radius);
+    slab layer = {random_direction(&mix->random), middle - probe.radius / 8,
+                  middle + probe.radius / 8};
+    bool may = surface_may_enter(&mix->mesh, probe, layer);
+    ck_assert(may == kernel_baseline.may_enter(&mix->mesh, probe, layer));
+    triangle axis = {{probe.a, probe.b, probe.a}};
+    bool enters = false;
+    for (size_t i = 0; !may && i < 100 * mix->count; i++) {
+        const vec3 *c = mix->faces[i / 100].corner;
+        vec3 point = vec_lerp(vec_lerp(c[0], c[1], (float)(i % 10) / 9), c[2],
+                              (float)(i % 100 - i % 10) / 90);
+        float height = vec_dot(vec_sub(point, probe.a), layer.normal);
+        enters |= height > layer.low && height < layer.high &&
+                  reference_point_distance(&axis, point) < probe.radius;
+    }
+    ck_assert(!enters);
+    return may;
+}
+
+START_TEST(a_slab_that_a_triangle_enters_is_never_ruled_out) {
+    for_all(slab_is_right);
+}
+
 START_TEST(the_widest_kernel_is_chosen) {
     bool wide = false;
 #if defined(__x86_64__)
@@ -294,4 +319,4 @@ START_TEST(the_widest_kernel_is_chosen) {
 TEST_CASE(queries, nearest_matches_brute_force, a_sweep_stops_at_the_first_contact_and_no_sooner,
           a_capsule_that_starts_too_near_may_only_back_away, rays_match_brute_force,
           the_footprint_matches_a_lowered_ball, a_visit_misses_no_triangle,
-          the_widest_kernel_is_chosen)
+          a_slab_that_a_triangle_enters_is_never_ruled_out, the_widest_kernel_is_chosen)

@@ -1,0 +1,34 @@
+// One mesh passing another.
+//
+// Two meshes can only come to cross by an edge of the mover meeting a triangle of the target, or a
+// corner of the target meeting a face of the mover. Both are sweeps of a very thin capsule; the
+// work here is in ruling out all but a few.
+#pragma once
+
+#include "collision/surface.h"
+
+typedef struct {
+    surface mover, target;
+    vec3 centre; // A sphere around the mover, in its own frame.
+    float radius;
+    pose from, to; // Of the mover, in the target's frame.
+    bool moving;   // A sweep; otherwise a search for what is within the margin at `from`.
+    float margin;  // Beyond the edges' own thickness.
+
+    // Starts at 1. Once something is stopped, what would be stopped much later in the motion no
+    // longer matters and is not looked for.
+    float until;
+} passage;
+
+// Told of a part of one mesh, in that mesh's frame, and its hit on the other, in the other's.
+// Returns whether to go on.
+typedef bool passage_listener(capsule part, surface_hit hit, void *context);
+
+// False when the two are certainly too far apart.
+bool passage_may_meet(const passage *test);
+
+// The mover's edges against the target, and the target's corners against the mover. Each returns
+// false when `listen` has. With no motion the target's whole edges are used, since one may already
+// pierce a face.
+bool passage_edges(passage *test, passage_listener *listen, void *context);
+bool passage_corners(passage *test, passage_listener *listen, void *context);
