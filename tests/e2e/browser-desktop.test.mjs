@@ -69,7 +69,8 @@ test('one tab walks to the bench and moves the mug, and another sees it all', as
   await click(worker);
   await until(watcher, () => {
     const mug = window.drawn('object:mug');
-    return window.holdfast.room.objects.get(1).holders.length === 0 && Math.hypot(mug.x - 0.1, mug.y - 0.9, mug.z + 1.5) < 0.05;
+    const { holders: left } = window.holdfast.room.objects.get(1);
+    return left.length === 0 && mug.distanceTo({ x: 0.1, y: 0.9, z: -1.5 }) < 0.05;
   });
 
   assert.deepEqual([...worker.problems, ...watcher.problems], []);

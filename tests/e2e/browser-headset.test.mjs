@@ -13,9 +13,8 @@ const TIPS_PINCHED = new Vector3(0, -0.025, -0.012);
 const ACROSS = new Vector3(0.028, 0.06, -0.066).normalize();
 const ALONG = new Vector3(-0.8, -0.25, -0.55).projectOnPlane(ACROSS).normalize();
 // Turns that hand so that the tips point down, with the thumb nearer to a user who faces -Z.
-const TIPS_DOWN = new Quaternion()
-  .setFromRotationMatrix(new Matrix4().makeBasis(ALONG.clone().cross(ACROSS), ALONG.clone().negate(), ACROSS.clone().negate()))
-  .invert();
+const AXES = new Matrix4().makeBasis(ALONG.clone().cross(ACROSS), ALONG.clone().negate(), ACROSS.clone().negate());
+const TIPS_DOWN = new Quaternion().setFromRotationMatrix(AXES).invert();
 
 const { enter } = useBrowser();
 let server;
@@ -25,7 +24,8 @@ after(() => server.stop());
 /** Waits until the server has applied a few inputs that were read after this moment. */
 async function settle(tab, frames = 2) {
   await tab.evaluate(async (count) => {
-    for (let i = 0; i <= count; i++) await new Promise((resolve) => window.headset.activeSession.requestAnimationFrame(resolve));
+    const session = window.headset.activeSession;
+    for (let i = 0; i <= count; i++) await new Promise((resolve) => session.requestAnimationFrame(resolve));
     await window.holdfast.room.ping();
   }, frames);
 }
@@ -86,7 +86,8 @@ test('one user pinches the mug by its rim and lifts it, and the other sees it mo
   assert.deepEqual(holders, [{ user: worker.id, hand: 'right' }]);
 
   await sweepHand(worker, [above, 1], [above, 0]);
-  await until(watcher, () => window.holdfast.room.objects.get(1).holders.length === 0 && window.drawn('object:mug').y < 0.96);
+  await until(watcher, () => window.holdfast.room.objects.get(1).holders.length === 0);
+  await until(watcher, () => window.drawn('object:mug').y < 0.96);
 
   await worker.evaluate(() => (window.headset.hands.right.connected = false));
   await until(watcher, (id) => !window.drawn(`user:${id}`, 'right') && window.drawn(`user:${id}`, 'left'), worker.id);
@@ -97,7 +98,7 @@ test('the sticks turn and walk, a wall fades the view, and recentring moves nobo
   const tab = await enterVr(t, 'sticks', { headset: 'controller', viewport: { width: 160, height: 120 } });
   const you = () => tab.evaluate(() => window.holdfast.room.you);
   const push = (side, x, y) =>
-    tab.evaluate((stick) => window.headset.controllers[stick.side].updateAxes('thumbstick', stick.x, stick.y), { side, x, y });
+    tab.evaluate(([hand, ...axes]) => window.headset.controllers[hand].updateAxes('thumbstick', ...axes), [side, x, y]);
   await until(tab, () => window.holdfast.room.you.left?.joints.length === 75);
 
   // However long the stick is held, each push is one turn. Six of them face the south wall.

@@ -49,6 +49,7 @@ test('a far, Z-up OBJ with half its materials missing is drawn in place', async 
   assert.deepEqual(colors, ['ff0000', 'b4b0a8']);
   for (const bound of ['min', 'max']) {
     const corner = [0, 1, 2].map((axis) => Math[bound](...points.map((point) => point[axis])));
-    assert.ok(corner.every((value, axis) => Math.abs(value - scene[bound][axis]) < 1e-3), `${corner} is not ${scene[bound]}`);
+    const error = Math.hypot(...corner.map((value, axis) => value - scene[bound][axis]));
+    assert.ok(error < 1e-3, `${corner} is not ${scene[bound]}`);
   }
 });

@@ -147,7 +147,8 @@ test('a controller takes the mug, and everyone sees it lifted and let go', async
   const events = [];
   for (const kind of ['grab', 'release']) watcher.on(kind, (event) => events.push(event));
   await keep(worker, { move: [0, -2] }, () => worker.you.feet[2] < -0.79);
-  const hand = (y, squeeze) => ({ right: { grip: [0.03, y, -0.38, Math.SQRT1_2, 0, 0, Math.SQRT1_2], squeeze, trigger: 0 } });
+  const thumbUp = [Math.SQRT1_2, 0, 0, Math.SQRT1_2];
+  const hand = (y, squeeze) => ({ right: { grip: [0.03, y, -0.38, ...thumbUp], squeeze, trigger: 0 } });
   const { seq } = worker.you;
   await keep(worker, hand(1, 0), () => worker.you.seq > seq + 30);
   await keep(worker, hand(1, 1), () => events.length > 0);

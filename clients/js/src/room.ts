@@ -23,6 +23,7 @@ const BODILESS: Omit<You, 'seq' | 'epoch'> = {
 };
 
 const clock = () => performance.now() / 1000;
+const closedError = () => new HoldfastError('closed', 'the connection is closed');
 
 /** Your connection to one room, and what is known of that room. `connect` makes one. */
 export class Room extends Emitter<RoomEvents> {
@@ -99,7 +100,7 @@ export class Room extends Emitter<RoomEvents> {
 
   /** Measures one round trip to the room, in seconds. */
   async ping(): Promise<number> {
-    if (!this.connected) throw new HoldfastError('closed', 'the connection is closed');
+    if (!this.connected) throw closedError();
     const t = ++this.#pingCount;
     const start = clock();
     this.#link.send({ type: 'ping', t });
@@ -178,7 +179,7 @@ export class Room extends Emitter<RoomEvents> {
   }
 
   #closed(cause?: HoldfastError): void {
-    for (const ping of this.#pings.values()) ping.reject(cause ?? new HoldfastError('closed', 'the connection is closed'));
+    for (const ping of this.#pings.values()) ping.reject(cause ?? closedError());
     this.#pings.clear();
     this.emit('close', cause);
   }

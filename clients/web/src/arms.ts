@@ -22,6 +22,9 @@ const LOW_OBJECT = 0.07;
 const CLEARANCE = 0.12;
 const LOWEST_EYE = 0.6;
 const SQUEEZE_RELAXED = 0.25;
+// Either side of the 0.6 at which the server grasps, so that the fingertips stay on a low thing.
+const SQUEEZE_BEFORE_PINCH = 0.52;
+const SQUEEZE_PINCH = 0.62;
 const HAND_SPEED = 2.5;
 // A wrist is about 0.1 m from its grip. One that is this far from it is being held back.
 const SNAGGED = 0.17;
@@ -29,6 +32,10 @@ const TUCK_SECONDS = 0.5;
 
 /** A gesture that takes several frames: it yields whenever it has to wait for the next one. */
 type Gesture = Generator<void, void, void>;
+
+function controller(position: Vector3, rotation: Quaternion, squeeze: number): Controller {
+  return { grip: toPose(position, rotation), squeeze, trigger: squeeze };
+}
 
 export class Arms {
   /** The id of what the right hand holds. It follows events, since a hold outlasts a gap in input. */
@@ -68,7 +75,8 @@ export class Arms {
   canReach(point: Vector3): boolean {
     const { x, y, z } = this.#toTracking(point);
     const level = Math.hypot(x, z);
-    return level < 0.9 * this.#reach && Math.hypot(level, y - MathUtils.clamp(y, LOWEST_EYE, this.standing)) < this.#reach;
+    const rise = y - MathUtils.clamp(y, LOWEST_EYE, this.standing);
+    return level < 0.9 * this.#reach && Math.hypot(level, rise) < this.#reach;
   }
 
   /** How far the head has to come down for the hand to get to its goal. */
@@ -108,9 +116,10 @@ export class Arms {
     this.#rotation.slerp(facing.clone().multiply(grip), ease(dt, 0.06));
 
     const leftAt = RESTING.clone().setX(-RESTING.x).applyQuaternion(facing).add(eye);
-    const left: Controller = { grip: toPose(leftAt, facing.multiply(RELAXED)), squeeze: SQUEEZE_RELAXED, trigger: SQUEEZE_RELAXED };
-    const right: Controller = { grip: toPose(this.#position, this.#rotation), squeeze: this.#squeeze, trigger: this.#squeeze };
-    return { left, right };
+    return {
+      left: controller(leftAt, facing.multiply(RELAXED), SQUEEZE_RELAXED),
+      right: controller(this.#position, this.#rotation, this.#squeeze),
+    };
   }
 
   get #holding(): boolean {
@@ -148,10 +157,10 @@ export class Arms {
     const ready = hold.clone().add(low ? this.#seen(0, CLEARANCE, 0) : this.#seen(0.07, 0.04, halfWidth + 0.08));
 
     this.#grip = low ? PALM_DOWN : HANDSHAKE;
-    this.#squeeze = low ? SQUEEZE_RELAXED : 0;
+    this.#squeeze = low ? SQUEEZE_BEFORE_PINCH : 0;
     yield* this.#moveTo(ready, 0.04);
     yield* this.#moveTo(hold);
-    this.#squeeze = 1;
+    this.#squeeze = low ? SQUEEZE_PINCH : 1;
     yield* this.#wait(1.5, () => this.#holding);
     if (this.#holding) yield* this.#moveTo(hold.add(this.#seen(0, CLEARANCE, 0)), 0.04);
     else yield* this.#letGo();
@@ -168,7 +177,8 @@ export class Arms {
     const down = above.clone().add(spot).sub(base);
     yield* this.#moveTo(down);
     yield* this.#letGo();
-    yield* this.#moveTo(down.add(this.#grip === PALM_DOWN ? this.#seen(0, CLEARANCE, 0) : this.#seen(0.08, 0.05, 0.1)), 0.04);
+    const away = this.#grip === PALM_DOWN ? this.#seen(0, CLEARANCE, 0) : this.#seen(0.08, 0.05, 0.1);
+    yield* this.#moveTo(down.add(away), 0.04);
   }
 
   *#letGo(): Gesture {

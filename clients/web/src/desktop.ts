@@ -49,7 +49,8 @@ export class Desktop {
     const gaze = new Euler(controls.pitch, controls.yaw, 0, 'YXZ');
 
     const [x, z] = controls.direction;
-    const velocity = new Vector3(x, 0, z).setLength(Math.min(controls.running ? RUN_SPEED : WALK_SPEED, this.walk.speed));
+    const speed = Math.min(controls.running ? RUN_SPEED : WALK_SPEED, this.walk.speed);
+    const velocity = new Vector3(x, 0, z).setLength(speed);
     velocity.applyAxisAngle(UP, this.room.you.yaw + controls.yaw);
 
     const recenter = this.#suspended;

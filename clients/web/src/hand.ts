@@ -70,6 +70,8 @@ export class HandFigure extends THREE.Group {
       this.#rods.setMatrixAt(i, part.matrix);
       this.#rods.setColorAt(i, i < SKELETON.length && touching.includes(to) ? TOUCHING : FREE);
     });
-    for (const mesh of [this.#balls, this.#rods]) mesh.instanceMatrix.needsUpdate = mesh.instanceColor!.needsUpdate = true;
+    for (const mesh of [this.#balls, this.#rods]) {
+      mesh.instanceMatrix.needsUpdate = mesh.instanceColor!.needsUpdate = true;
+    }
   }
 }

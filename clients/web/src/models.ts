@@ -11,6 +11,7 @@ import { parseObj } from './obj.js';
 import { meshesOf } from './three-tools.js';
 
 const DECODERS = new URL('decoders/', location.href).href;
+const DRACO = { js: `${DECODERS}draco_wasm_wrapper.js`, wasm: `${DECODERS}draco_decoder.wasm` };
 
 export interface LoadListener {
   progress(fraction: number): void;
@@ -50,9 +51,7 @@ export class Models {
     private readonly listener: LoadListener,
   ) {
     this.#gltf.setMeshoptDecoder(MeshoptDecoder);
-    this.#gltf.setDRACOLoader(
-      new DRACOLoader().setDecoderPath({ js: `${DECODERS}draco_wasm_wrapper.js`, wasm: `${DECODERS}draco_decoder.wasm` }),
-    );
+    this.#gltf.setDRACOLoader(new DRACOLoader().setDecoderPath(DRACO));
     this.#gltf.setKTX2Loader(new KTX2Loader().setTranscoderPath(DECODERS).detectSupport(renderer));
   }
 
