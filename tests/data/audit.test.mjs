@@ -80,7 +80,7 @@ test('a hand may not drop through the table between two states', () => {
   assert.deepEqual(kindsFound(hand([0, 0.83, 0.2]), hand([0, 0.73, 0.2])), ['hand crosses']);
 });
 
-test('a hand may round the edge of the table, and come back from under it by way of the head', () => {
+test('a hand may round the edge of the table, and come out from under it by way of the head', () => {
   assert.deepEqual(kindsFound(hand([0.47, 0.821, 0.2]), hand([0.521, 0.77, 0.2])), []);
   assert.deepEqual(kindsFound(hand([0, 0.73, 0.2]), hand([0, 1, 0.2])), []);
 });

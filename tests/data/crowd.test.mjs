@@ -43,8 +43,8 @@ function assertNoErrors({ load, messages }) {
 }
 
 // A busy machine delays ticks, and a reader that is kept waiting rightly skips states. So the rate
-// by the clock is printed, and what is asserted is the usual spacing in the server's own ticks: two,
-// or one where a tick was late.
+// by the clock is printed, and what is asserted is the usual spacing in the server's own ticks:
+// two, or one where a tick was late.
 function assertSendRate(t, { load: { report }, welcome, states }) {
   t.diagnostic(JSON.stringify(report));
   assert.deepEqual([welcome.tick_rate, welcome.send_rate], [60, 30]);

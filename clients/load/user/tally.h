@@ -27,7 +27,7 @@
 typedef enum { TALLY_CAUSES(TALLY_ENUMERATE) CAUSE_COUNT } tally_cause;
 
 // Whole numbers; those past the last bin count as the largest seen.
-enum { HISTOGRAM_BINS = 1 << 15 };
+enum { HISTOGRAM_BINS = 1 << 17 };
 typedef struct {
     uint64_t bins[HISTOGRAM_BINS];
     uint64_t count, max;

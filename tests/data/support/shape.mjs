@@ -40,7 +40,7 @@ export class Shape {
     const extremes = ['x', 'y', 'z'].flatMap((axis) =>
       ['min', 'max'].map((end) => points.find((point) => point[axis] === this.#bounds[end][axis])),
     );
-    const middle = extremes.reduce((sum, point) => sum.addScaledVector(point, 1 / 6), new Vector3());
+    const middle = extremes.reduce((sum, point) => sum.add(point), new Vector3()).divideScalar(6);
     this.#landmarks = extremes.map((point) => point.clone().lerp(middle, 0.25));
   }
 
@@ -56,7 +56,7 @@ export class Shape {
   /** Whether it cuts the surfaces at `pose`, and still does when moved `depth` in any direction. */
   sinks(surfaces, pose, depth) {
     const moved = (direction) =>
-      poseMatrix(pose).premultiply(new Matrix4().makeTranslation(direction.clone().setLength(depth)));
+      new Matrix4().makeTranslation(direction.clone().setLength(depth)).multiply(poseMatrix(pose));
     return (
       this.#cuts(surfaces, poseMatrix(pose)) &&
       DIRECTIONS.every((direction) => this.#cuts(surfaces, moved(direction)))
