@@ -1,10 +1,10 @@
 #include "server/connection.h"
 
-#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "server/clock.h"
+#include "server/farewell.h"
 #include "server/http.h"
 #include "server/memory.h"
 
@@ -73,13 +73,8 @@ static void close_session(connection *client, parting how) {
     session_part(&client->session, how);
 }
 
-// libwebsockets does not report a close frame that arrives while a write is half done; it just
-// closes. That it closes a connection which is still up gives the difference from a lost link.
 static parting how_it_closed(struct lws *socket) {
-    struct tcp_info info = {0};
-    socklen_t size = sizeof info;
-    getsockopt(lws_get_socket_fd(socket), IPPROTO_TCP, TCP_INFO, &info, &size);
-    return info.tcpi_state == TCP_ESTABLISHED ? PARTING_CLOSED : PARTING_LOST;
+    return farewell_was_sent(lws_get_socket_fd(socket)) ? PARTING_CLOSED : PARTING_LOST;
 }
 
 static bool write_session(connection *client) {
@@ -143,7 +138,8 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
         close_session(client, PARTING_CLOSED);
         return client->session.failed ? -1 : 0; // If it answers ours, it needs no answer.
     case LWS_CALLBACK_CLOSED:
-        close_session(client, how_it_closed(socket));
+        if (client->speaks == SPEAKS_WEBSOCKET)
+            close_session(client, how_it_closed(socket));
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
         destroy(client);

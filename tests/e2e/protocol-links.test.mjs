@@ -93,6 +93,33 @@ describe('links', { concurrency: true }, () => {
     leaver.socket.terminate();
   });
 
+  test('a close frame counts even when a reset overtakes the server', async (t) => {
+    const own = await startServer();
+    t.after(() => own.stop());
+    const url = own.roomUrl('reset');
+    const watcher = await PlainClient.join(url);
+    const links = [0, 1, 2].map(() => connect(own.port, '127.0.0.1'));
+    const clients = await Promise.all(links.map((link) => PlainClient.join(url, {}, { createConnection: () => link })));
+    const [plain, wordy, lost] = clients;
+
+    process.kill(own.pid, 'SIGSTOP');
+    for (const link of links) link.cork(); // One segment each, so that none waits for an acknowledgement.
+    for (const client of clients) for (let i = 0; i < 30; i++) client.input();
+    plain.socket.close();
+    wordy.socket.close(1001, 'the tab was closed');
+    const writes = links.map((link) => new Promise((written) => link.write('', written)));
+    for (const link of links) link.uncork();
+    await Promise.all(writes);
+    await Promise.all(links.map((link) => once(link.resetAndDestroy(), 'close')));
+    process.kill(own.pid, 'SIGCONT');
+
+    for (const { id } of [plain, wordy]) {
+      await watcher.until(() => new RegExp(`user ${id} (left|lost)`).test(own.log()));
+      assert.match(own.log(), new RegExp(`user ${id} left \\(closed\\)`));
+    }
+    await watcher.until(() => own.log().includes(`user ${lost.id} lost`));
+  });
+
   test('S4: an idle client that answers pings stays; one that does not is lost, and can resume', async () => {
     const url = server.roomUrl('silence');
     const idle = await PlainClient.join(url, { role: 'spectator' });

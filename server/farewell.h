@@ -1,0 +1,8 @@
+// Tells a client that said goodbye from a link that was lost, where libwebsockets does not.
+#pragma once
+
+#include <stdbool.h>
+
+// Whether the client had sent a close frame on this WebSocket, which libwebsockets is closing
+// without having reported one. It may read the socket to its end.
+bool farewell_was_sent(int descriptor);
