@@ -133,8 +133,10 @@ static int send_file(struct lws *socket, const hub *server, const site_file *fil
 }
 
 int http_request(struct lws *socket, const hub *server, const char *path, http_download *body) {
+    // After a POST with no Content-Length, libwebsockets takes the next request for its body.
     if (!has_header(socket, WSI_TOKEN_GET_URI) && !has_header(socket, WSI_TOKEN_HEAD_URI))
-        return finish(socket, send_text(socket, "405 Method Not Allowed", "Allow: GET, HEAD\r\n",
+        return finish(socket, send_text(socket, "405 Method Not Allowed",
+                                        "Allow: GET, HEAD\r\nConnection: close\r\n",
                                         "Only GET and HEAD are supported.\n"));
     if (strcmp(path, "/healthz") == 0)
         return finish(socket, send_text(socket, "200 OK", "", "ok\n"));

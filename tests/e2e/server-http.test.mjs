@@ -181,6 +181,12 @@ test('the wrong kind of request is told what is right', async () => {
   assert.equal(either.socket.protocol, 'holdfast.v1');
 });
 
+test('a refused POST of unstated length does not swallow the next request', async () => {
+  const post = await get('/healthz', { method: 'POST', body: 'ignored', headers: { 'transfer-encoding': 'chunked' } });
+  assert.equal(post.status, 405);
+  assert.equal((await get('/healthz')).status, 200);
+});
+
 test('bytes that are not HTTP end only their own connection', { timeout: 60_000 }, async () => {
   for (const bytes of ['\x16\x03\x01\x02\x00\x01 tls\r\n\r\n', `GET /${'a'.repeat(40_000)} HTTP/1.1\r\n\r\n`]) {
     const socket = connect(server.port, '127.0.0.1').on('error', () => {});
