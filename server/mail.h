@@ -1,4 +1,5 @@
-// What I/O threads and room threads say to each other. They share nothing else but snapshots.
+// What I/O threads and room threads say to each other. Besides it they share only snapshots and
+// parcels.
 //
 // Each connection that has said hello has a channel. Its mail starts with MAIL_JOIN and ends with
 // MAIL_PART, which the room thread answers with MAIL_RELEASE as its own last word. Mail keeps its
@@ -8,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "proto/plain.h"
+#include "server/parcel.h"
 
 typedef struct {
     size_t io_thread;
@@ -27,6 +29,7 @@ typedef enum {
     // To an I/O thread.
     MAIL_SOCKET,  // A newly accepted descriptor, as an int. No channel.
     MAIL_MESSAGE, // The bytes of a message that must not be dropped.
+    MAIL_PARCEL,  // parcel_mail: the same, shared with other receivers.
     MAIL_STATE,   // state_mail
     MAIL_RELEASE,
 
@@ -62,6 +65,11 @@ typedef enum {
     PARTING_ERROR,  // The server did.
     PARTING_LOST,   // Neither, so the user may resume.
 } parting;
+
+// Carries one reference to the parcel.
+typedef struct {
+    parcel *message;
+} parcel_mail;
 
 // Carries one reference to the snapshot.
 typedef struct {

@@ -10,6 +10,8 @@
 
 typedef struct {
     byte_buffer frames;
+    byte_buffer parcels; // Shared payloads, each with its place among the frames.
+    size_t parcel_bytes;
     state_mail state; // Its snapshot is NULL when no state waits.
     size_t state_at;  // Its place among the frames, so that events and states stay in order.
 
@@ -23,6 +25,7 @@ void outbox_free(outbox *box);
 
 // Queues a message, whatever the size of the queue.
 void outbox_add(outbox *box, const void *bytes, size_t size);
+void outbox_add_parcel(outbox *box, parcel *message); // Takes over the reference.
 void outbox_add_ping(outbox *box);
 
 // A close frame, after which nothing may be added. `reason` is under 124 bytes.
@@ -38,10 +41,16 @@ void outbox_acknowledge(outbox *box, uint64_t tick);
 // The tick of the last state that was taken, or 0.
 uint64_t outbox_sent_tick(const outbox *box);
 
+// The bytes that wait, apart from the state's.
+static inline size_t outbox_size(const outbox *box) {
+    return box->frames.size + box->parcel_bytes;
+}
+
 static inline bool outbox_empty(const outbox *box) {
     return box->frames.size == 0 && !box->state.snapshot;
 }
 
-// Empties the outbox into the end of `out`, as WebSocket frames. Returns the offset in `out` where
-// they start, which may be a few bytes past its old end.
+// Moves what waits to the end of `out`, as whole WebSocket frames: all of it, unless there are so
+// many bytes of parcels that some are left for the next call. Returns the offset in `out` where the
+// frames start, which may be a few bytes past its old end.
 size_t outbox_take(outbox *box, byte_buffer *out);

@@ -86,6 +86,16 @@ static void broadcast(room *place, const member *except, const server_message *m
             send_encoded(place, user);
 }
 
+static void broadcast_shared(room *place, const member *except, const server_message *message) {
+    encode(place, message);
+    parcel *shared = parcel_create(place->context->scratch.bytes, place->context->scratch.size);
+    for (const member *user = place->users.first; user; user = user->next)
+        if (user != except && user->link)
+            courier_copy(place->context->to_io, user->link->io_thread, MAIL_PARCEL, user->link,
+                         &(parcel_mail){parcel_retain(shared)}, sizeof(parcel_mail));
+    parcel_release(shared);
+}
+
 static void announce(room *place, const member *except, proto_event event) {
     event.tick = world_tick(place->world);
     broadcast(place, except, &(server_message){.kind = SERVER_EVENT, .event = event});
@@ -238,7 +248,7 @@ static void relay(member *user, const relay_mail *sent) {
     server_message message = {.kind = SERVER_RELAY,
                               .relay = {sent->topic, {sent->data, sent->size}, sent->to, user->id}};
     if (!sent->to) {
-        broadcast(place, user, &message);
+        broadcast_shared(place, user, &message);
         return;
     }
     const member *receiver = roster_find(&place->users, sent->to);

@@ -204,7 +204,7 @@ void session_receive(session *client, message_piece piece, double now) {
 
 // Checked before a message is added, so that no single one, such as a `welcome`, is too much.
 static bool keeps_up(session *client) {
-    if (client->outbox.frames.size > LIMIT_QUEUED_BYTES)
+    if (outbox_size(&client->outbox) > LIMIT_QUEUED_BYTES)
         fail_at_limit(client, ERROR_TOO_SLOW, "the client has left unread more than",
                       LIMIT_QUEUED_BYTES, "bytes of events and messages");
     return client->phase == SESSION_JOINED;
@@ -219,6 +219,12 @@ void session_deliver(session *client, const mail *letter) {
             outbox_offer(&client->outbox, *state, client->context->send_rate);
         else
             snapshot_release(state->snapshot);
+    } else if (letter->kind == MAIL_PARCEL) {
+        parcel *message = ((const parcel_mail *)letter->payload)->message;
+        if (keeps_up(client))
+            outbox_add_parcel(&client->outbox, message);
+        else
+            parcel_release(message);
     } else if (letter->kind == MAIL_MESSAGE && keeps_up(client)) {
         outbox_add(&client->outbox, letter->payload, letter->size);
     } else if (letter->kind == MAIL_ERROR && keeps_up(client)) {

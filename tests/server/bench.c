@@ -100,12 +100,12 @@ void bench_exchange(bench *server) {
 
     for (size_t i = 0; i < server->guest_count; i++) {
         guest *reader = server->guests[i];
-        if (reader->stalled || outbox_empty(&reader->session.outbox))
-            continue;
-        buffer_clear(&server->bytes);
-        for (size_t at = session_take_output(&reader->session, &server->bytes);
-             at < server->bytes.size;)
-            at += read_frame(server, reader, server->bytes.bytes + at);
+        while (!reader->stalled && !outbox_empty(&reader->session.outbox)) {
+            buffer_clear(&server->bytes);
+            for (size_t at = session_take_output(&reader->session, &server->bytes);
+                 at < server->bytes.size;)
+                at += read_frame(server, reader, server->bytes.bytes + at);
+        }
     }
 }
 

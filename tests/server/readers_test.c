@@ -97,6 +97,32 @@ START_TEST(frames_are_right_on_both_sides_of_each_length_boundary) {
 }
 END_TEST
 
+START_TEST(a_burst_is_not_copied_for_each_receiver_and_keeps_its_order) {
+    bench *server = bench_create(60, 30);
+    guest *talker = bench_join(server, "r", NULL);
+    guest *slow = bench_join(server, "r", NULL);
+    slow->stalled = true;
+    for (int i = 0; i < 8; i++) {
+        talk(server, talker, 50000);
+        if (i == 1)
+            bench_join(server, "r", NULL);
+        if (i == 4)
+            bench_run(server, 0.1);
+    }
+    ck_assert_uint_lt(slow->session.outbox.frames.capacity, 50000);
+
+    slow->stalled = false;
+    bench_exchange(server);
+    ck_assert_str_eq(slow->history, "wmmjmmmsmmm");
+    ck_assert_uint_lt(server->bytes.capacity, 400000); // No write carried all of them.
+    ck_assert_uint_eq(outbox_size(&slow->session.outbox), 0);
+
+    slow->stalled = true;
+    talk(server, talker, 50000); // Left in the outbox, for the leak checker.
+    bench_free(server);
+}
+END_TEST
+
 START_TEST(a_client_that_sends_without_end_is_stopped) {
     bench *server = bench_create(60, 30);
     guest *chatty = bench_join(server, "r", NULL);
@@ -114,4 +140,5 @@ TEST_CASE(readers, a_blocked_socket_gets_every_event_and_only_the_newest_state_i
           an_ack_from_the_future_covers_only_what_was_sent,
           a_reader_too_far_behind_is_told_so_and_can_resume,
           frames_are_right_on_both_sides_of_each_length_boundary,
+          a_burst_is_not_copied_for_each_receiver_and_keeps_its_order,
           a_client_that_sends_without_end_is_stopped)
