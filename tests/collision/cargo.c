@@ -77,7 +77,7 @@ START_TEST(an_object_is_stopped_where_the_meshes_first_meet) {
         grid_cache cache = {0};
         vicinity near;
         vicinity_gather(&near, all, (vec3){0, 0, 0}, 2, &cache);
-        for (int i = 0; i < 8; i++) {
+        for (int i = 0; i < 12; i++) {
             pose from = {random_point(&random, 0.2F), random_rotation(&random)};
             double distance = mesh_distance(moving, from, still);
             overlap found = cargo_overlap(all, 1, from, &cache);
