@@ -3,15 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/array.h"
+
 void *list_add(list *array, size_t count) {
-    if (!array->items || array->count + count > array->capacity) {
-        size_t capacity = array->count + array->count / 2 + count + 8;
-        void *items = reallocarray(array->items, capacity, array->size);
-        if (!items)
-            return NULL;
-        array->items = items;
-        array->capacity = capacity;
-    }
+    // One to spare, so that adding none still gives a pointer.
+    if (!array_reserve(&array->items, &array->capacity, array->count + count + 1, array->size))
+        return NULL;
     char *added = (char *)array->items + array->count * array->size;
     array->count += count;
     return memset(added, 0, count * array->size);

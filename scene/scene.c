@@ -57,17 +57,23 @@ static bool check_places(const scene *loaded, double *lowest, failure *error) {
     return true;
 }
 
+static bool warn_unless_none(scene_description *description, size_t count, const char *what) {
+    return count == 0 || description_warn(description, "%s (%zu in this scene)", what, count);
+}
+
 static bool warn_of_objects(scene_description *description) {
     size_t jointed = 0;
-    for (size_t i = 0; i < description->object_count; i++)
-        jointed += description->objects[i].joint.type != JOINT_NONE;
-    return (jointed == 0 ||
-            description_warn(description,
-                             "this version does not move joints: %zu jointed object(s) stay fixed",
-                             jointed)) &&
-           (description->socket_count == 0 ||
-            description_warn(description, "this version does not use sockets: %zu are ignored",
-                             description->socket_count));
+    size_t pushed = 0;
+    for (size_t i = 0; i < description->object_count; i++) {
+        const source_object *object = &description->objects[i];
+        jointed += object->joint.type != JOINT_NONE;
+        pushed += object->joint.type == JOINT_NONE && object->push;
+    }
+    return warn_unless_none(description, jointed, "in this version, jointed objects stay fixed") &&
+           warn_unless_none(description, pushed,
+                            "in this version, fingers do not shove objects with \"push\"") &&
+           warn_unless_none(description, description->socket_count,
+                            "in this version, sockets do nothing");
 }
 
 static bool bake(scene *loaded, failure *error) {

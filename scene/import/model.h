@@ -1,8 +1,8 @@
 // The contents of one mesh file, whatever its format, and the means to build them up.
 #pragma once
 
+#include "scene/array.h"
 #include "scene/description.h"
-#include "scene/import/array.h"
 #include "scene/import/file.h"
 #include "scene/import/transform.h"
 

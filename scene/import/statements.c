@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/import/array.h"
+#include "scene/array.h"
 
 #define BLANKS " \t\f\v"
 

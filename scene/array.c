@@ -1,4 +1,4 @@
-#include "scene/import/array.h"
+#include "scene/array.h"
 
 #include <stdarg.h>
 #include <stdio.h>
