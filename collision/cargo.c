@@ -3,8 +3,9 @@
 #include "collision/passage.h"
 #include "collision/tolerance.h"
 
-// The farthest that an object is shifted to free it from a surface.
+// The farthest that an object is shifted to free it from the scene, or only from other objects.
 #define MOST_LOOSENING 0.02F
+static const float MOST_SHIFT[] = {[OVERLAP_OBJECTS] = 0.004F, [OVERLAP_SCENE] = MOST_LOOSENING};
 
 // A sweep that has failed this often has said enough about why.
 enum { MOST_REPORTS = 24 };
@@ -118,22 +119,34 @@ overlap cargo_overlap(surroundings all, uint32_t id, pose at, grid_cache *cache)
                                                                              : OVERLAP_OBJECTS;
 }
 
+// Beyond a surface an object cuts nothing either, but it must not be put there.
+static bool middle_can_shift(surroundings all, uint32_t id, vec3 middle, vec3 shift,
+                             grid_cache *cache) {
+    vicinity near;
+    vicinity_gather(&near, all, middle, 2 * MOST_LOOSENING, cache);
+    vicinity_remove(&near, id);
+    vec3 end = vec_add(middle, shift);
+    contact met;
+    return !vicinity_sweep(&near, (capsule){middle, middle, OBJECT_MESH_ERROR}, end, end, &met);
+}
+
 void cargo_loosen(surroundings all, uint32_t id, grid_cache *cache) {
     static const vec3 WAYS[] = {{0, 1, 0}, {1, 0, 0},  {-1, 0, 0},
                                 {0, 0, 1}, {0, 0, -1}, {0, -1, 0}};
     object_state *object = object_at(all, id);
-    pose start = object->pose;
-    object->overlap = cargo_overlap(all, id, start, cache);
-    float shift = OBJECT_MESH_ERROR + FINE_SKIN;
-    while (object->overlap != OVERLAP_NONE && shift < MOST_LOOSENING) {
+    object_state start = *object;
+    object->overlap = cargo_overlap(all, id, start.pose, cache);
+    float distance = OBJECT_MESH_ERROR + FINE_SKIN;
+    while (distance < MOST_SHIFT[object->overlap]) {
         for (size_t way = 0; object->overlap && way < sizeof WAYS / sizeof *WAYS; way++) {
-            pose shifted = {vec_mad(start.position, WAYS[way], shift), start.rotation};
+            vec3 shift = vec_scale(WAYS[way], distance);
+            pose shifted = {vec_add(start.pose.position, shift), start.pose.rotation};
             overlap there = cargo_overlap(all, id, shifted, cache);
-            if (there < object->overlap) {
+            if (there < object->overlap && middle_can_shift(all, id, start.centre, shift, cache)) {
                 object->overlap = there;
                 object_move(all, id, shifted);
             }
         }
-        shift *= 1.4F;
+        distance *= 1.4F;
     }
 }

@@ -114,6 +114,20 @@ static uint32_t find_with_fingers(grasp *hold, const proxy *hand, const vicinity
     return best;
 }
 
+// Whether nothing fixed lies between. Stops short of `point`, which may be on the table under its
+// object.
+static bool in_sight(const vicinity *near, vec3 from, vec3 point) {
+    vec3 line = vec_sub(point, from);
+    capsule ray = {from, vec_add(from, vec_limit(line, max_f(vec_length(line) - FINE_SKIN, 0))), 0};
+    for (uint32_t i = 0; i < near->count; i++) {
+        contact found;
+        if (object_at(near->all, near->ids[i])->fixed &&
+            object_nearest(near->all, near->ids[i], ray, &found))
+            return false;
+    }
+    return !surface_overlaps(&near->statics, ray);
+}
+
 // The nearest object to the hollow of the hand that is not behind a wall.
 static uint32_t find_with_controller(const proxy *hand, const vicinity *near, vec3 hollow) {
     vec3 knuckle = pose_apply(hand->form.palm, hand->form.shape[skeleton_root(2) + 1]);
@@ -124,11 +138,7 @@ static uint32_t find_with_controller(const proxy *hand, const vicinity *near, ve
         if (object_at(near->all, near->ids[i])->fixed ||
             !object_nearest(near->all, near->ids[i], reach, &found))
             continue;
-        // Stop short of the object, whose nearest point may lie on the table under it.
-        vec3 line = vec_sub(found.hit.point, knuckle);
-        surface_hit hits[2];
-        if (!surface_line(&near->statics, knuckle, vec_unit(line, (vec3){0, 1, 0}),
-                          max_f(vec_length(line) - FINE_SKIN, 0), 0, hits)) {
+        if (in_sight(near, knuckle, found.hit.point)) {
             best = near->ids[i];
             reach.radius = found.hit.distance;
         }

@@ -60,10 +60,8 @@ void hand_release(const hand_context *context, hand_side side, event_reason reas
     holder->carrying = false;
 }
 
-void hand_claim(const hand_context *context, hand_side side) {
+static void take_if_free(const hand_context *context, hand_side side) {
     hand *holder = &context->hands[side];
-    if (!holder->waiting)
-        return;
     object_state *object = object_at(context->all, holder->waiting);
     if (object->holder && object->holder != context->user)
         return;
@@ -89,16 +87,24 @@ static bool still_near(const hand *waiter, surroundings all) {
     return object_nearest(all, waiter->waiting, reach, &found);
 }
 
+void hand_claim(const hand_context *context, hand_side side) {
+    hand *waiter = &context->hands[side];
+    if (waiter->waiting && !still_near(waiter, context->all))
+        waiter->waiting = 0;
+    if (waiter->waiting)
+        take_if_free(context, side);
+}
+
 static void seek_grasp(const hand_context *context, hand_side side) {
     hand *seeker = &context->hands[side];
-    if (seeker->waiting && !still_near(seeker, context->all))
-        seeker->waiting = 0;
-    bool was_waiting = seeker->waiting;
-    if (!was_waiting)
-        seeker->waiting = grasp_find(&seeker->grasp, &seeker->proxy, context->all, side,
-                                     &context->caches[side].statics);
     hand_claim(context, side);
-    if (seeker->waiting && !was_waiting)
+    if (seeker->waiting || seeker->holding)
+        return;
+    seeker->waiting = grasp_find(&seeker->grasp, &seeker->proxy, context->all, side,
+                                 &context->caches[side].statics);
+    if (seeker->waiting)
+        take_if_free(context, side);
+    if (seeker->waiting)
         emit(context, EVENT_REFUSED, side, seeker->waiting, REASON_HELD);
 }
 
@@ -160,11 +166,10 @@ static void follow(const hand_context *context, hand_side side, hand_form target
 void hand_lose(const hand_context *context, hand_side side, float seconds) {
     hand *lost = &context->hands[side];
     lost->tracked = false;
-    lost->waiting = 0;
     lost->lost_seconds += seconds;
     if (lost->lost_seconds >= GRASP_LOST_SECONDS)
         hand_release(context, side, REASON_UNTRACKED);
-    lost->placed = lost->holding;
+    lost->placed = lost->holding || lost->waiting;
 }
 
 static void read_device(const hand_context *context, hand_side side, const hand_input *input,
@@ -206,6 +211,16 @@ void hand_step(const hand_context *context, hand_side side, const hand_input *in
         follow(context, side, target, dt);
     if (stepped->tracked && !stepped->holding)
         seek_grasp(context, side);
+}
+
+blow hand_blow(const hand *holder, quat rig_rotation) {
+    const proxy *resolved = &holder->proxy;
+    if (!holder->carrying || !resolved->struck)
+        return (blow){0};
+    float speed =
+        vec_dot(quat_rotate(rig_rotation, holder->device.velocity), resolved->struck_normal);
+    return (blow){speed < -BLOW_MIN_SPEED ? resolved->struck : 0, holder->holding,
+                  vec_scale(resolved->struck_normal, speed)};
 }
 
 void hand_show(const hand *shown, hand_side side, bool ghost, hand_view *view) {

@@ -7,7 +7,7 @@
 
 typedef struct {
     bool tracked; // In the last input.
-    bool placed;  // The proxy is somewhere: the hand is tracked, or holds on through a gap.
+    bool placed;  // The proxy is somewhere: the hand is tracked, or stays closed through a gap.
     tracker device;
     pose target_palm; // Where the tracked palm last was, in scene space.
     proxy proxy;
@@ -56,6 +56,15 @@ void hand_claim(const hand_context *context, hand_side side);
 
 // Lets go of whatever the hand holds.
 void hand_release(const hand_context *context, hand_side side, event_reason reason);
+
+// A carried object running into another.
+typedef struct {
+    uint32_t object, tool; // No blow was struck when `object` is 0.
+    vec3 velocity;         // Of the tool, into the object.
+} blow;
+
+// The blow that the hand's object struck in its last step.
+blow hand_blow(const hand *holder, quat rig_rotation);
 
 // With `ghost`, the joints are the tracked ones.
 void hand_show(const hand *shown, hand_side side, bool ghost, hand_view *view);

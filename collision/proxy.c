@@ -8,6 +8,8 @@
 // Near the middle of a hand, open or closed, in the palm's frame.
 #define PALM_CENTRE ((vec3){0, 0, -0.075F})
 
+#define SHRUNKEN 0.15F
+
 static pose frame_of(surroundings all, uint32_t object) {
     return object ? object_at(all, object)->pose : POSE_IDENTITY;
 }
@@ -97,16 +99,24 @@ static void seed_bearings(const proxy *hand, const vicinity *near, stop_list *st
                          part->radius + TOUCH_ON};
         contact found;
         if (vicinity_nearest(near, probe, &found) && found.hit.distance > 0)
-            stops->items[stops->count++] = (stop){*part, found.hit.point, found.hit.normal};
+            stops->items[stops->count++] =
+                (stop){*part, found.hit.point, found.hit.normal, found.object};
     }
 }
 
 static void keep_bearings(proxy *hand, const stop_list *stops) {
     hand->bearing_count = 0;
-    for (int i = stops->count; i-- > 0 && hand->bearing_count < PROXY_MAX_BEARINGS;)
-        if (stops->items[i].part.radius == OBJECT_MESH_ERROR &&
-            stop_shortfall(&stops->items[i], hand->form.palm) > -FINE_SKIN)
-            hand->bearings[hand->bearing_count++] = stops->items[i].part;
+    for (int i = stops->count; i-- > 0 && hand->bearing_count < PROXY_MAX_BEARINGS;) {
+        const stop *met = &stops->items[i];
+        bool of_cargo = met->part.radius == OBJECT_MESH_ERROR;
+        if (!of_cargo || stop_shortfall(met, hand->form.palm) < -FINE_SKIN)
+            continue;
+        hand->bearings[hand->bearing_count++] = met->part;
+        if (met->object) {
+            hand->struck = met->object;
+            hand->struck_normal = met->normal;
+        }
+    }
 }
 
 static void move_palm(proxy *hand, const vicinity *near, mover thing, pose target, uint32_t held) {
@@ -121,7 +131,8 @@ static void move_palm(proxy *hand, const vicinity *near, mover thing, pose targe
         if ((hand->touching >> link & 1) &&
             (!object || (object != held && !proxy_ignores(hand, object)))) {
             contact kept = proxy_contact(hand, near->all, link);
-            stops.items[stops.count++] = (stop){links[link], kept.hit.point, kept.hit.normal};
+            stops.items[stops.count++] =
+                (stop){links[link], kept.hit.point, kept.hit.normal, kept.object};
         }
     }
     thing.links = links;
@@ -185,6 +196,7 @@ static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form 
 
 void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
                 const proxy_load *load) {
+    hand->struck = 0;
     mover thing = mover_of(hand, all, target, load);
     vec3 centre = pose_apply(hand->form.palm, PALM_CENTRE);
     vicinity near;
@@ -237,8 +249,12 @@ void proxy_restart(proxy *hand, proxy_cache *cache, surroundings all, const hand
                    vec3 head, vec3 fallback, uint32_t except) {
     *hand = (proxy){.form = *target};
     surface statics = baked_statics(all.baked, LAYER_FINE);
-    if (!place_at(hand, &statics, head))
-        place_at(hand, &statics, fallback);
+    if (!place_at(hand, &statics, head) && !place_at(hand, &statics, fallback)) {
+        // Shrunk, any hand fits where the head is. Its fingers grow back by their own sweeps.
+        for (int joint = 0; joint < HAND_JOINTS; joint++)
+            hand->form.shape[joint] = vec_scale(hand->form.shape[joint], SHRUNKEN);
+        hand->form.palm.position = head;
+    }
     // More than one slide, so that the hand gets round a table's edge that is in its way.
     for (int pass = 0; pass < 3 && !vec_equal(hand->form.palm.position, target->palm.position);
          pass++)

@@ -36,6 +36,8 @@ typedef struct {
     // Parts of a carried object that rested on something, in the palm's frame.
     capsule bearings[PROXY_MAX_BEARINGS];
     int bearing_count;
+    uint32_t struck; // An object among those, met in the last step, or 0.
+    vec3 struck_normal;
 
     // For the keep-contact rule, as of the last real test.
     bool pressing;

@@ -44,11 +44,15 @@ static event_reason check_teleport(const rig *user, const baked_scene *baked, ve
         return REASON_NO_ROOM;
     vec3 eyes = user->head.position;
     vec3 line = vec_sub(vec_raise(*feet, user->body.height - HEAD_RADIUS), eyes);
-    surface statics = baked_statics(baked, LAYER_FINE);
-    surface_hit hits[2];
-    return surface_line(&statics, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0, hits)
-               ? REASON_BLOCKED
-               : REASON_NONE;
+    // The body's layer too: a `box` collider is hollow, and would have room inside.
+    for (layer_mask layer = LAYER_BODY; layer <= LAYER_FINE; layer++) {
+        surface statics = baked_statics(baked, layer);
+        surface_hit hits[2];
+        if (surface_line(&statics, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0,
+                         hits))
+            return REASON_BLOCKED;
+    }
+    return REASON_NONE;
 }
 
 static event_reason teleport(rig *user, body_space space, const user_input *input) {

@@ -7,6 +7,11 @@
 // Stops whose normals agree this well are one stop.
 #define SAME_NORMAL 0.9999F
 
+// An object's edges and the corners that it meets are swept on straight lines in two frames, which
+// agree only for small turns. These are in radians, as seen on a chord.
+#define LONGEST_CARGO_TURN 0.35F // A longer one is made in parts.
+#define TRUSTED_CARGO_TURN 0.03F // After a longer one, the object is checked where it ends.
+
 // Later tries ask for less, so that a mover in a tangle still makes some headway.
 static const struct {
     float turn;   // The share of the rotation.
@@ -32,7 +37,7 @@ float stop_shortfall(const stop *limit, pose at) {
 // A flat surface stops many parts in the same way; only the one that it stops most matters.
 static void add_stop(attempt *current, capsule part, const contact *met) {
     stop_list *stops = current->stops;
-    stop added = {part, met->hit.point, met->hit.normal};
+    stop added = {part, met->hit.point, met->hit.normal, met->object};
     current->earliest = min_f(current->earliest, met->hit.t);
     int alike = -1;
     float likeness = stops->count < SLIDE_MAX_STOPS ? SAME_NORMAL : -1;
@@ -57,6 +62,22 @@ static void add_cargo_stop(capsule part, const contact *met, void *context) {
              met);
 }
 
+static float turn_between(quat from, quat to) {
+    quat turn = quat_mul(to, quat_inverse(from));
+    return 2 * vec_length((vec3){turn.x, turn.y, turn.z});
+}
+
+static bool cargo_is_clear(attempt *current, const vicinity *near, pose from) {
+    const mover *thing = current->thing;
+    pose to = pose_compose(current->candidate, thing->cargo_pose);
+    from = pose_compose(from, thing->cargo_pose);
+    if (cargo_sweep(near, thing->cargo, from, to, add_cargo_stop, current))
+        return false;
+    return turn_between(from.rotation, to.rotation) < TRUSTED_CARGO_TURN ||
+           object_at(near->all, thing->cargo)->overlap != OVERLAP_NONE ||
+           !cargo_contacts(near, thing->cargo, to, -OBJECT_MESH_ERROR / 2, NULL, NULL);
+}
+
 static bool sweep_is_clear(attempt *current, const vicinity *near, pose from) {
     const mover *thing = current->thing;
     pose to = current->candidate;
@@ -72,16 +93,12 @@ static bool sweep_is_clear(attempt *current, const vicinity *near, pose from) {
             clear = false;
         }
     }
-    if (thing->cargo)
-        clear &= !cargo_sweep(near, thing->cargo, pose_compose(from, thing->cargo_pose),
-                              pose_compose(to, thing->cargo_pose), add_cargo_stop, current);
-    return clear;
+    return (!thing->cargo || cargo_is_clear(current, near, from)) && clear;
 }
 
 // The farthest that turning from one rotation to the other moves any point of the mover.
 static float swing(const mover *thing, quat from, quat to) {
-    quat turn = quat_mul(to, quat_inverse(from));
-    return 2 * thing->radius * vec_length((vec3){turn.x, turn.y, turn.z});
+    return thing->radius * turn_between(from, to);
 }
 
 float slide_travel(const mover *thing, pose from, pose to) {
@@ -89,8 +106,15 @@ float slide_travel(const mover *thing, pose from, pose to) {
            vec_distance(pose_apply(from, thing->centre), pose_apply(to, thing->centre));
 }
 
+static int parts_of(const mover *thing, pose from, pose to) {
+    return thing->cargo ? 1 + (int)(turn_between(from.rotation, to.rotation) / LONGEST_CARGO_TURN)
+                        : 1;
+}
+
 float slide_range(const mover *thing, pose from, pose to) {
-    return thing->radius + slide_travel(thing, from, to) + 12 * FINE_SKIN;
+    // A part that was deflected sets out again from further off.
+    float detours = parts_of(thing, from, to) > 1 ? 3 : 1;
+    return thing->radius + detours * (slide_travel(thing, from, to) + 12 * FINE_SKIN);
 }
 
 // The pose with this rotation whose centre is as near to `wanted` as the stops allow. Unless it
@@ -135,7 +159,8 @@ static bool any_stop_binds(const stop_list *stops, pose at) {
     return false;
 }
 
-pose slide(const mover *thing, const vicinity *near, pose from, pose to, stop_list *stops) {
+static pose slide_once(const mover *thing, const vicinity *near, pose from, pose to,
+                       stop_list *stops) {
     attempt current = {.thing = thing, .stops = stops, .candidate = to};
     vec3 centre = pose_apply(from, thing->centre);
     vec3 wanted = vec_sub(pose_apply(to, thing->centre), centre);
@@ -158,4 +183,21 @@ pose slide(const mover *thing, const vicinity *near, pose from, pose to, stop_li
             current.earliest * vec_distance(pose_apply(current.candidate, thing->centre), centre);
     }
     return from;
+}
+
+pose slide(const mover *thing, const vicinity *near, pose from, pose to, stop_list *stops) {
+    int parts = parts_of(thing, from, to);
+    vec3 start = pose_apply(from, thing->centre);
+    vec3 end = pose_apply(to, thing->centre);
+    pose at = from;
+    for (int part = 1; part < parts; part++) {
+        float share = (float)part / (float)parts;
+        quat rotation = quat_blend(from.rotation, to.rotation, share);
+        vec3 position = vec_sub(vec_lerp(start, end, share), quat_rotate(rotation, thing->centre));
+        pose next = slide_once(thing, near, at, (pose){position, rotation}, stops);
+        if (turn_between(next.rotation, rotation) > TRUSTED_CARGO_TURN)
+            return next; // It cannot turn any further here.
+        at = next;
+    }
+    return slide_once(thing, near, at, to, stops);
 }

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     capsule part;
     vec3 point, normal;
+    uint32_t object; // Whose plane it is; 0 for the static scene.
 } stop;
 
 typedef struct {

@@ -71,6 +71,7 @@
 #define CONTROLLER_GRASP 0.6F
 #define CONTROLLER_RELEASE 0.4F
 #define CONTROLLER_REACH 0.08F // From the hollow of the hand.
+#define BLOW_MIN_SPEED 0.15F   // A tool that meets an object more slowly only rests on it.
 #define THROW_SMOOTHING 0.04F  // Time constant of the hand's velocity.
 #define THROW_MIN_SPEED 0.4F   // Anything slower is put down, not thrown.
 #define THROW_MAX_SPEED 30.0F  // Beyond any arm.

@@ -20,6 +20,7 @@
 #define ROLLING_DRAG 3.0F   // The share of its spin that an object in contact loses in a second.
 #define WAKING_SPEED 0.3    // A slower bump leaves a resting object where it is.
 #define DEFAULT_DENSITY 300 // Kilograms a cubic metre of its bounding box.
+#define ARM_MASS 2.0        // Behind every blow.
 #define LEAST_MASS 0.005
 
 // An object rests once no point of it has strayed further than this for so long. The allowance
@@ -158,6 +159,19 @@ void loose_wake(loose *bodies, uint32_t object) {
     dBodySetLinearVel(added->body, state->velocity.x, state->velocity.y, state->velocity.z);
     dBodySetAngularVel(added->body, state->spin.x, state->spin.y, state->spin.z);
     state->velocity = state->spin = (vec3){0, 0, 0};
+}
+
+void loose_strike(loose *bodies, uint32_t object, uint32_t tool, vec3 velocity) {
+    loose_wake(bodies, object);
+    const awake_object *moving = find_awake(bodies, object);
+    if (!moving)
+        return;
+    double behind = ARM_MASS + mass_of(bodies, tool).mass;
+    float speed = vec_length(velocity) * (float)(behind / (behind + mass_of(bodies, object).mass));
+    vec3 way = vec_unit(velocity, velocity);
+    vec3 now = vec_of(dBodyGetLinearVel(moving->body));
+    now = vec_mad(now, way, max_f(speed - vec_dot(now, way), 0));
+    dBodySetLinearVel(moving->body, now.x, now.y, now.z);
 }
 
 static void put_to_rest(loose *bodies, awake_object *moving) {

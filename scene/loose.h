@@ -21,6 +21,9 @@ void loose_free(loose *bodies);
 // Sets an object moving from its pose, velocity and spin.
 void loose_wake(loose *bodies, uint32_t object);
 
+// Knocks an object on, as `tool` would that ran into it at `velocity` with no bounce.
+void loose_strike(loose *bodies, uint32_t object, uint32_t tool, vec3 velocity);
+
 // Stops simulating an object, and wakes whatever rested on it.
 void loose_take(loose *bodies, uint32_t object);
 

@@ -14,6 +14,9 @@ _Static_assert((int)SCENE_MAX_OBJECTS <= (int)VICINITY_MAX_OBJECTS,
 // The origin is a multiple of this, so a scene near zero keeps its coordinates exactly.
 #define ORIGIN_GRAIN 256.0
 
+// Within half of this from the origin, a float's steps are finer than an object's skin.
+#define EXACT_SPAN 8000.0
+
 static void summarise(const source_mesh *mesh, scene_summary *summary) {
     summary->triangles = mesh->triangle_count;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
@@ -76,6 +79,16 @@ static bool warn_of_objects(scene_description *description) {
                             "in this version, sockets do nothing");
 }
 
+static bool warn_of_size(scene_description *description, const scene_summary *summary) {
+    double span = 0;
+    for (int axis = 0; axis < 3; axis++)
+        span = fmax(span, summary->max[axis] - summary->min[axis]);
+    return span <= EXACT_SPAN || description_warn(description,
+                                                  "the scene spans %.1f km; over %.0f km from its "
+                                                  "middle, objects can pass through surfaces",
+                                                  span / 1000, EXACT_SPAN / 2000);
+}
+
 static bool bake(scene *loaded, failure *error) {
     scene_description *description = &loaded->description;
     scene_summary *summary = &loaded->summary;
@@ -92,7 +105,7 @@ static bool bake(scene *loaded, failure *error) {
         bake_block(description, loaded->origin, (float)(lowest - loaded->origin[1]));
     loaded->baked = baked;
     description_drop_meshes(description);
-    if (!baked || !warn_of_objects(description) ||
+    if (!baked || !warn_of_objects(description) || !warn_of_size(description, summary) ||
         !spawns_settle(
             description, baked,
             (region){baked_from_world(baked, summary->min), baked_from_world(baked, summary->max)}))

@@ -195,9 +195,13 @@ static void apply_input(world *room, member *user, const user_input *input) {
     event_list events;
     user_step(context_of(room, user, &events), input);
     settle(room, &events);
-    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
-        if (user->state.hands[side].carrying)
-            mark_changed(room, user->state.hands[side].holding);
+    for (const hand *used = user->state.hands; used < user->state.hands + HAND_SIDES; used++) {
+        if (used->carrying)
+            mark_changed(room, used->holding);
+        blow struck = hand_blow(used, user->state.rig.frame.rotation);
+        if (struck.object)
+            loose_strike(room->falling, struck.object, struck.tool, struck.velocity);
+    }
 }
 
 static void step_member(world *room, member *user, double elapsed) {

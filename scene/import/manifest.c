@@ -218,7 +218,7 @@ static void read_setting(field object, const char *key, float *setting, double l
 static walk_settings read_walk(field at) {
     walk_settings walk = walk_settings_default();
     field_allow_keys(at, WORDS("radius", "step", "slope", "speed", "teleport", "reach", "bump"));
-    read_setting(at, "radius", &walk.radius, 0.05, 1);
+    read_setting(at, "radius", &walk.radius, 0.1, 1);
     read_setting(at, "step", &walk.step, 0, 1);
     read_setting(at, "slope", &walk.slope, 1, 85);
     read_setting(at, "speed", &walk.speed, 0.1, 100);

@@ -154,6 +154,13 @@ static void check_object(play *game, uint32_t id) {
         REQUIRE(reference_crossing(statics->items, statics->count, a, b, 0) > 1,
                 "object %u cuts the scene near %.3f %.3f %.3f", id, a.x, a.y, a.z);
     }
+    for (size_t i = 0; i < 3 * statics->count; i++) {
+        const vec3 *corners = ((const triangle *)statics->items)[i / 3].corner;
+        vec3 a = pose_unapply(now, corners[i % 3]);
+        vec3 b = pose_unapply(now, corners[(i + 1) % 3]);
+        REQUIRE(reference_crossing(mesh->items, mesh->count, a, b, 0) > 1,
+                "the scene pierces object %u", id);
+    }
     *before = now;
 }
 

@@ -339,8 +339,95 @@ START_TEST(a_second_hand_joins_the_hold_and_keeps_it_when_the_first_lets_go) {
     play_end(game);
 }
 
-TEST_CASE(holding, a_bottle_is_taken_with_no_jump_carried_and_put_down,
-          a_die_is_pinched_off_the_table, h4_an_open_hand_brushing_past_takes_nothing,
+static acted_hand *squeeze_at(play *game, actor *user, vec3 grip) {
+    acted_hand *right = &user->hands[HAND_RIGHT];
+    *right = (acted_hand){.tracked = true, .controller = true, .wrist = {grip, QUAT_IDENTITY}};
+    play_reach(game, right, grip, 1, 0.1F);
+    return right;
+}
+
+START_TEST(the_lower_of_two_stacked_plates_stays_on_the_table_when_taken) {
+    for (int run = 0; run < 3; run++) {
+        float thickness = (float[]){0.005F, 0.012F, 0.03F}[run];
+        sketch plan = story_table();
+        mesh_box(sketch_object(&plan, (vec3){0, TABLE_TOP, -0.5F}), (vec3){-0.1F, 0, -0.1F},
+                 (vec3){0.1F, thickness, 0.1F});
+        mesh_box(sketch_object(&plan, (vec3){0, TABLE_TOP + thickness, -0.55F}),
+                 (vec3){-0.05F, 0, -0.05F}, (vec3){0.05F, thickness, 0.05F});
+        play *game = play_start(plan);
+        game->objects_may_overtake = true;
+        squeeze_at(game, play_join(game), (vec3){0, TABLE_TOP + 0.06F, -0.38F});
+        ck_assert_uint_ne(play_object(game, 1).holder, 0);
+        play_wait(game, 0.5F);
+        ck_assert_float_eq_tol(play_object(game, 1).pose.position.y, TABLE_TOP + 0.002F, 0.002F);
+        ck_assert_float_gt(play_object(game, 2).pose.position.y, TABLE_TOP + thickness);
+        play_end(game);
+    }
+}
+
+START_TEST(a_waiting_hand_outlasts_a_lost_frame_but_not_the_object_leaving) {
+    for (int carried_off = 0; carried_off < 2; carried_off++) {
+        play *game = start_with_bottle(0.03F);
+        game->objects_may_overtake = true;
+        actor *holder = contest(game, true);
+        actor *other = &game->actors[holder == game->actors];
+        acted_hand *giving = &holder->hands[game->events[0].hand];
+        other->hands[game->events[1].hand].tracked = false;
+        play_step(game);
+        other->hands[game->events[1].hand].tracked = true;
+        other->silent = carried_off;
+        play_reach(game, giving, vec_raise(giving->wrist.position, 0.5F * (float)carried_off), 0.7F,
+                   0.2F);
+        play_reach(game, giving, giving->wrist.position, 0, 0.2F);
+        ck_assert_uint_eq(play_object(game, 1).holder, carried_off ? 0 : other->id);
+        play_end(game);
+    }
+}
+
+START_TEST(a_tool_knocks_away_what_it_hits) {
+    sketch plan = story_table();
+    story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
+    mesh_box(sketch_object(&plan, (vec3){-0.3F, TABLE_TOP, -0.5F}), (vec3){-0.02F, 0, -0.02F},
+             (vec3){0.02F, 0.04F, 0.02F});
+    play *game = play_start(plan);
+    actor *user = play_join(game);
+    story_take(game, user, HAND_RIGHT, BOTTLE, 1);
+    play_reach(game, &user->hands[HAND_RIGHT], wrist_plus(user, HAND_RIGHT, (vec3){-0.4F, 0, 0}),
+               GRIP_CURL, 0.3F);
+    play_wait(game, 1);
+    ck_assert_float_lt(play_object(game, 2).pose.position.x, -0.42F);
+    ck_assert_float_eq_tol(play_object(game, 1).pose.position.x, -0.4F, 0.02F);
+    play_end(game);
+}
+
+START_TEST(a_plate_that_is_whirled_among_posts_is_never_pierced) {
+    for (int seed = 0; seed < 12; seed++) {
+        sketch plan = sketch_with_floor();
+        for (int post = -1; post <= 1; post++)
+            mesh_cylinder(&plan.statics, (vec3){0.2F * (float)post, 0, -0.6F}, 0.01F, 1.1F, 4,
+                          true);
+        mesh_box(sketch_object(&plan, (vec3){0, 1.3F, -0.5F}), (vec3){-0.2F, 0, -0.2F},
+                 (vec3){0.2F, 0.005F, 0.2F});
+        play *game = play_start(plan);
+        game->random.state = seed;
+        acted_hand *right = squeeze_at(game, play_join(game), (vec3){0, 1.37F, -0.45F});
+        game->objects_may_overtake = true;
+        for (int i = 0; i < 150 && play_object(game, 1).holder; i++) {
+            right->wrist =
+                (pose){vec_add((vec3){0, 1.25F, -0.55F}, random_point(&game->random, 0.1F)),
+                       random_rotation(&game->random)};
+            play_step(game);
+        }
+        ck_assert_int_eq(play_count(game, EVENT_GRAB, REASON_NONE), 1);
+        play_end(game);
+    }
+}
+
+TEST_CASE(holding, the_lower_of_two_stacked_plates_stays_on_the_table_when_taken,
+          a_waiting_hand_outlasts_a_lost_frame_but_not_the_object_leaving,
+          a_tool_knocks_away_what_it_hits, a_plate_that_is_whirled_among_posts_is_never_pierced,
+          a_bottle_is_taken_with_no_jump_carried_and_put_down, a_die_is_pinched_off_the_table,
+          h4_an_open_hand_brushing_past_takes_nothing,
           h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing,
           h6_of_two_users_closing_in_one_tick_one_holds_and_the_other_is_told_why,
           a_refused_hand_that_stays_closed_takes_over_in_the_tick_of_the_release,

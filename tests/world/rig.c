@@ -113,6 +113,17 @@ START_TEST(a_teleport_needs_range_time_a_floor_room_and_a_clear_line) {
     play_end(game);
 }
 
+START_TEST(a_teleport_does_not_land_inside_a_box_collider) {
+    sketch plan = sketch_with_floor();
+    plan.box_from = plan.statics.count;
+    mesh_cylinder(&plan.statics, (vec3){-1, 0, -5}, 0.05F, 2.5F, 4, true);
+    mesh_box(&plan.statics, (vec3){-1, 2.5F, -5}, (vec3){1, 2.6F, -3});
+    play *game = play_start(plan);
+    teleport_to(game, play_join(game), (vec3){0, 0, -4}, 0.1F);
+    ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_BLOCKED), 1);
+    play_end(game);
+}
+
 START_TEST(whoever_walks_off_the_world_respawns) {
     sketch plan = sketch_empty();
     mesh_box(&plan.statics, (vec3){-1, -1, -1}, (vec3){1, 0, 1});
@@ -215,7 +226,8 @@ START_TEST(a_spawn_is_found_indoors_and_one_in_a_wall_is_moved_out) {
     }
 }
 
-TEST_CASE(rig, the_first_input_puts_the_head_over_the_spawn_and_turns_pivot_on_the_head,
+TEST_CASE(rig, a_teleport_does_not_land_inside_a_box_collider,
+          the_first_input_puts_the_head_over_the_spawn_and_turns_pivot_on_the_head,
           a_beam_blocks_a_standing_user_and_lets_a_crouching_one_by, leaning_over_a_table_is_free,
           a_head_in_a_wall_fades_and_the_rig_snaps_back_only_past_a_metre,
           a_teleport_needs_range_time_a_floor_room_and_a_clear_line,

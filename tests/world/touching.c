@@ -192,7 +192,30 @@ START_TEST(a_ghost_hand_is_shown_as_tracked_and_still_touches) {
     play_end(game);
 }
 
-TEST_CASE(touching, h1_a_pressed_finger_stays_on_the_surface_slides_and_lets_go_at_once,
+START_TEST(a_huge_hand_in_a_narrow_shaft_never_appears_behind_a_wall) {
+    sketch plan = sketch_with_floor();
+    plan.walk.radius = 0.1F;
+    mesh_cylinder(&plan.statics, (vec3){0, 0, 0}, 0.12F, 3, 12, false);
+    play *game = play_start(plan);
+    actor *user = play_join(game);
+    user->own_joints = true;
+    hand_input *left = &user->input.hands[HAND_LEFT];
+    for (int run = 0; run < 40; run++) {
+        left->source = run % 2 ? HAND_UNTRACKED : HAND_BARE;
+        skeleton_pose(HAND_LEFT, (pose){{0, 0.8F, -0.2F}, random_rotation(&game->random)},
+                      (float[5]){0}, left->joints);
+        for (int joint = 0; joint < HAND_JOINTS; joint++)
+            left->joints[joint] = vec_scale(left->joints[joint], 1.7F);
+        play_wait(game, 0.1F);
+        for (int joint = 0; left->source && joint < HAND_JOINTS; joint++)
+            ck_assert_float_lt(vec_length(vec_level(user->seen.hands[HAND_LEFT].joints[joint])),
+                               0.12F);
+    }
+    play_end(game);
+}
+
+TEST_CASE(touching, a_huge_hand_in_a_narrow_shaft_never_appears_behind_a_wall,
+          h1_a_pressed_finger_stays_on_the_surface_slides_and_lets_go_at_once,
           h1_a_steady_press_keeps_its_contact_with_no_test_and_no_tremble,
           h2_a_fast_swipe_is_stopped_by_a_sheet_of_no_thickness,
           fingers_wrap_a_fixed_rail_and_keep_their_length,
