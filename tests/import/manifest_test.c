@@ -186,7 +186,7 @@ START_TEST(a_wrong_value_is_refused_with_its_place) {
         {MUG("'push': 1"), "push: expected true or false, not 1"},
         {MUG("'joint': {'axis': [0, 0, 0]}"), "objects[0].joint.axis: an axis needs a direction"},
         {MUG("'joint': {'min': 10, 'max': 5}"), "joint: 'min' (10) is above 'max' (5)"},
-        {"{'walk': {'radius': 20}}", "walk.radius: 20 is out of range; it must be from 0.05 to 1"},
+        {"{'walk': {'radius': 20}}", "walk.radius: 20 is out of range; it must be from 0.1 to 1"},
         {"{'world': [{'mesh': 'a.obj'}], 'spawn': [{'position': [0, 0, 50000]}]}",
          "spawn[0].position: it is 50000 m from the rest of the scene"},
     };
