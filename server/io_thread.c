@@ -93,6 +93,9 @@ static void log_library(int level, const char *line) {
 }
 
 static bool create_context(io_thread *worker) {
+    // Sessions judge silence themselves. By default the library also drops, after 310 s, any client
+    // that has not answered a ping, however much it sends.
+    static const lws_retry_bo_t never_idle = {0};
     void *loops[] = {&worker->loop};
     struct lws_context_creation_info info = {
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
@@ -102,6 +105,7 @@ static bool create_context(io_thread *worker) {
         .protocols = connection_protocols,
         .pt_serv_buf_size = CONNECTION_READ_BYTES,
         .keepalive_timeout = TIME_FOR_REQUEST,
+        .retry_and_idle_policy = &never_idle,
         // Cookies from other programs on the same host name come with every request.
         .max_http_header_data = 16384,
         .gid = -1,

@@ -130,6 +130,16 @@ describe('links', { concurrency: true }, () => {
     assert.equal((await PlainClient.join(url, { resume: dead.welcome.resume })).id, dead.id);
   });
 
+  const skip = !process.env.HOLDFAST_SLOW && 'takes over five minutes; set HOLDFAST_SLOW=1';
+  test('a client that keeps sending need never answer a ping', { skip }, async () => {
+    const client = await PlainClient.join(server.roomUrl('marathon'), {}, { autoPong: false });
+    for (const end = performance.now() + 315_000; performance.now() < end; ) {
+      await client.act(0, () => ({}));
+      await client.states(30);
+    }
+    assert.deepEqual(client.all('error'), []);
+  });
+
   test('a WebSocket that never says hello is closed', async () => {
     const client = await PlainClient.open(server.roomUrl('mute'));
     assert.equal((await client.ended()).reason, 'hello_timeout');
