@@ -3,9 +3,10 @@
 #include "collision/passage.h"
 #include "collision/tolerance.h"
 
-// The farthest that an object is shifted to free it from the scene, or only from other objects.
+// The farthest that an object is shifted to free it. From among other objects it goes that far only
+// upward: sideways, it would seem to jump.
 #define MOST_LOOSENING 0.02F
-static const float MOST_SHIFT[] = {[OVERLAP_OBJECTS] = 0.004F, [OVERLAP_SCENE] = MOST_LOOSENING};
+#define MOST_SIDESTEP 0.004F
 
 // A sweep that has failed this often has said enough about why.
 enum { MOST_REPORTS = 24 };
@@ -137,8 +138,10 @@ void cargo_loosen(surroundings all, uint32_t id, grid_cache *cache) {
     object_state start = *object;
     object->overlap = cargo_overlap(all, id, start.pose, cache);
     float distance = OBJECT_MESH_ERROR + FINE_SKIN;
-    while (distance < MOST_SHIFT[object->overlap]) {
-        for (size_t way = 0; object->overlap && way < sizeof WAYS / sizeof *WAYS; way++) {
+    while (object->overlap && distance < MOST_LOOSENING) {
+        bool any_way = object->overlap == OVERLAP_SCENE || distance < MOST_SIDESTEP;
+        size_t ways = any_way ? sizeof WAYS / sizeof *WAYS : 1;
+        for (size_t way = 0; object->overlap && way < ways; way++) {
             vec3 shift = vec_scale(WAYS[way], distance);
             pose shifted = {vec_add(start.pose.position, shift), start.pose.rotation};
             overlap there = cargo_overlap(all, id, shifted, cache);

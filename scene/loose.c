@@ -23,6 +23,11 @@
 #define ARM_MASS 2.0        // Behind every blow.
 #define LEAST_MASS 0.005
 
+// Contacts are found this far ahead. A faster approach is stopped by the sweep, and is a contact in
+// the step after.
+#define CONTACT_MARGIN 0.002F
+#define SUPPORT_MARGIN 0.01F // Things placed by eye rest on what is this near below them.
+
 // An object rests once no point of it has strayed further than this for so long. The allowance
 // grows by as much again each second that it is awake, so that nothing rocks for ever.
 #define STILL_DISTANCE 0.0005F
@@ -188,7 +193,7 @@ void loose_take(loose *bodies, uint32_t object) {
     if (moving)
         put_to_rest(bodies, moving);
     manifold touches;
-    manifold_find(&touches, bodies->all, object, &bodies->cache);
+    manifold_find(&touches, bodies->all, object, SUPPORT_MARGIN, &bodies->cache);
     for (int i = 0; i < touches.count; i++)
         if (rests_on_it(&touches.items[i]))
             loose_wake(bodies, touches.items[i].met.object);
@@ -221,7 +226,7 @@ static bool disturbs(const awake_object *moving, const bearing *touch) {
 static void add_contacts(loose *bodies, size_t index, float dt) {
     awake_object moving = *awake_at(bodies, index);
     manifold touches;
-    manifold_find(&touches, bodies->all, moving.object, &bodies->cache);
+    manifold_find(&touches, bodies->all, moving.object, CONTACT_MARGIN, &bodies->cache);
     for (const bearing *touch = touches.items; touch < touches.items + touches.count; touch++) {
         uint32_t id = touch->met.object;
         if (id && disturbs(&moving, touch))

@@ -3,9 +3,6 @@
 #include "collision/cargo.h"
 #include "collision/tolerance.h"
 
-// Contacts are found this far ahead. A faster approach is stopped by the sweep, and is a contact in
-// the step after.
-#define CONTACT_MARGIN 0.002F
 #define SAME_PATCH 0.9F // The cosine between normals.
 #define TIP_ANGLE 0.05F // The tilt, in radians, under which the outer contacts are chosen.
 
@@ -65,16 +62,17 @@ static void add_bearing(capsule part, const contact *met, void *context) {
             area->lowest[tilt] = added;
 }
 
-void manifold_find(manifold *found, surroundings all, uint32_t object, grid_cache *cache) {
+void manifold_find(manifold *found, surroundings all, uint32_t object, float margin,
+                   grid_cache *cache) {
     const object_state *state = object_at(all, object);
     vicinity near;
-    vicinity_gather(&near, all, state->centre, state->radius + 2 * CONTACT_MARGIN, cache);
+    vicinity_gather(&near, all, state->centre, state->radius + 2 * margin, cache);
     vicinity_remove(&near, object);
     patch_list touching;
     touching.all = all;
     touching.centre = state->centre;
     touching.count = 0;
-    cargo_contacts(&near, object, state->pose, CONTACT_MARGIN, add_bearing, &touching);
+    cargo_contacts(&near, object, state->pose, margin, add_bearing, &touching);
 
     found->count = 0;
     for (const patch *area = touching.patches; area < touching.patches + touching.count; area++) {

@@ -16,6 +16,7 @@ typedef struct {
     int count;
 } manifold;
 
-// Keeps, of each patch, the nearest contact and those that the object would tip onto in each of
-// eight directions.
-void manifold_find(manifold *found, surroundings all, uint32_t object, grid_cache *cache);
+// Looks within `margin`, and keeps, of each patch, the nearest contact and those that the object
+// would tip onto in each of eight directions.
+void manifold_find(manifold *found, surroundings all, uint32_t object, float margin,
+                   grid_cache *cache);

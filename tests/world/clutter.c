@@ -176,11 +176,11 @@ START_TEST(a_plate_dropped_on_a_pin_is_caught_by_its_face) {
     play_end(game);
 }
 
-START_TEST(an_object_stays_where_it_was_put_until_what_it_rests_on_is_taken) {
+static void take_the_support_from_under(float gap) {
     sketch plan = story_table();
     story_bottle(&plan, 0, -0.5F, 0.03F);
-    mesh_box(sketch_object(&plan, (vec3){0, TABLE_TOP + 0.22F, -0.5F}), (vec3){-0.02F, 0, -0.02F},
-             (vec3){0.02F, 0.04F, 0.02F});
+    mesh_box(sketch_object(&plan, (vec3){0, TABLE_TOP + 0.22F + gap, -0.5F}),
+             (vec3){-0.02F, 0, -0.02F}, (vec3){0.02F, 0.04F, 0.02F});
     mesh_box(sketch_object(&plan, (vec3){0.5F, 2, -0.5F}), (vec3){0, 0, 0},
              (vec3){0.1F, 0.1F, 0.1F});
     play *game = play_start(plan);
@@ -195,6 +195,12 @@ START_TEST(an_object_stays_where_it_was_put_until_what_it_rests_on_is_taken) {
     ck_assert_float_lt(play_object(game, 2).pose.position.y, TABLE_TOP + 0.045F);
     ck_assert_uint_eq(world_object_changed(game->room, 3), 0);
     play_end(game);
+}
+
+START_TEST(an_object_stays_where_it_was_put_until_what_it_rests_on_is_taken) {
+    take_the_support_from_under(0);
+    take_the_support_from_under(0.004F);
+    take_the_support_from_under(-0.005F);
 }
 
 TEST_CASE(clutter, no_body_head_or_hand_crosses_anything,
