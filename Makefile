@@ -96,7 +96,7 @@ $(NODE_MODULES): package-lock.json | setup
 # then serves all the goals, since two of apt cannot run at once.
 NEEDS.setup := test browser lint
 setup: ## Install all that the build, the tests and the linters need
-	@tools/setup.sh $(sort build $(foreach goal,$(MAKECMDGOALS),$(NEEDS.$(goal))))
+	@.ci/setup.sh $(sort build $(foreach goal,$(MAKECMDGOALS),$(NEEDS.$(goal))))
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)
@@ -104,7 +104,7 @@ clean: ## Remove everything that was built
 help: ## List these targets
 	@grep -h '^[a-z0-9-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 16
 
-include scene/samples/rules.mk clients/rules.mk tools/rules.mk
+include scene/samples/rules.mk clients/rules.mk .ci/lint.mk
 # A copy made only to build from, such as the image's, has neither of these.
 -include tests/rules.mk docker/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -6,8 +6,8 @@ ARG BASE=debian:12-slim
 FROM ${BASE} AS build
 WORKDIR /src
 # Packages come before the sources, so that an edit does not install them again.
-COPY tools/setup.sh tools/
-RUN tools/setup.sh build
+COPY .ci/setup.sh .ci/
+RUN .ci/setup.sh build
 COPY package.json package-lock.json ./
 # The optional secret `ca` is a certificate for npm to trust, behind a proxy that inspects TLS.
 RUN --mount=type=secret,id=ca \
