@@ -50,7 +50,7 @@ $(error test-data needs DATA=FOLDER, the folder of test files$(if $(DATA),; '$(D
 endif
 endif
 
-test-data: export HOLDFAST_DATA := $(DATA_FOLDER)
+test-data: export HOLDFAST_TEST_DATA := $(DATA_FOLDER)
 test-data: $(DATA_TESTS) programs $(NODE_MODULES) ## Run the tests on outside files, in DATA=FOLDER
 	@$(call run_suites,$(DATA_TESTS))
 	$(call run_node_tests,data)

@@ -16,10 +16,10 @@ const USERS = 64;
 const SECONDS = 30;
 
 async function runCrowd(t) {
-  assert.ok(process.env.HOLDFAST_DATA, 'HOLDFAST_DATA must name the folder of test files');
+  assert.ok(process.env.HOLDFAST_TEST_DATA, 'HOLDFAST_TEST_DATA must name the folder of test files');
   const folder = await mkdtemp(join(tmpdir(), 'holdfast-crowd-'));
   t.after(() => rm(folder, { recursive: true }));
-  const yard = await writeYard(process.env.HOLDFAST_DATA, folder);
+  const yard = await writeYard(process.env.HOLDFAST_TEST_DATA, folder);
   const server = await startServer({ args: [yard.manifest] });
   t.after(() => server.stop());
 

@@ -7,8 +7,8 @@ import { test } from 'node:test';
 import { Vector3 } from 'three';
 import { inspectRefusal, inspectReport } from '../e2e/support/inspect.mjs';
 
-const data = process.env.HOLDFAST_DATA;
-assert.ok(data, 'HOLDFAST_DATA must name the folder of test files');
+const data = process.env.HOLDFAST_TEST_DATA;
+assert.ok(data, 'HOLDFAST_TEST_DATA must name the folder of test files');
 const meshes = JSON.parse(readFileSync(join(data, 'MANIFEST.json'), 'utf8')).files.filter(({ file }) =>
   /\.(glb|gltf|obj)$/.test(file),
 );

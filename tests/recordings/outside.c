@@ -11,8 +11,8 @@
 #include "scene/import/import.h"
 
 static void path_of(char path[PATH_MAX], const char *folder, const char *name) {
-    const char *data = getenv("HOLDFAST_DATA");
-    ck_assert_msg(data, "HOLDFAST_DATA is not set");
+    const char *data = getenv("HOLDFAST_TEST_DATA");
+    ck_assert_msg(data, "HOLDFAST_TEST_DATA is not set");
     snprintf(path, PATH_MAX, "%s/%s/%s", data, folder, name);
 }
 

@@ -1,4 +1,4 @@
-// The outside files that these tests read, from the folder named by $HOLDFAST_DATA.
+// The outside files that these tests read, from the folder named by $HOLDFAST_TEST_DATA.
 #pragma once
 
 #include "collision/input.h"

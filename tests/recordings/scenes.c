@@ -35,7 +35,7 @@ static void check_move(const list *all, list *near, capsule before, capsule afte
 
 static void wander(const char *name) {
     char path[4096];
-    snprintf(path, sizeof path, "%s/scenes/%s", getenv("HOLDFAST_DATA"), name);
+    snprintf(path, sizeof path, "%s/scenes/%s", getenv("HOLDFAST_TEST_DATA"), name);
     failure error;
     scene *loaded = scene_load(path, &error);
     ck_assert_msg(loaded, "%s", error.message);

@@ -14,7 +14,7 @@ export function programPath(name) {
 
 /**
  * This process's environment without its HOLDFAST_* variables, plus `extra`. The server would take
- * them for options: HOLDFAST_DATA, which names the tests' files, is also its `--data`.
+ * them for options.
  */
 export function cleanEnvironment(extra = {}) {
   const kept = Object.entries(process.env).filter(([name]) => !name.startsWith('HOLDFAST_'));
