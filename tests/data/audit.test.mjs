@@ -49,6 +49,16 @@ test('a body fits under a beam only when it crouches', () => {
   assert.deepEqual(kindsFound(user([0, 3])), ['body sinks']);
 });
 
+test('a head may rise beside a beam that the body cannot, but the body may not walk into it', () => {
+  const beside = (z, eyes) => user([0, z], { head: [0, eyes, z] });
+  assert.deepEqual(kindsFound(beside(2.75, 1.2), beside(2.75, 1.7)), []);
+  assert.deepEqual(kindsFound(beside(2.6, 1.2), beside(2.6, 1.7), beside(2.75, 1.7)), ['body sinks']);
+});
+
+test('a hand may not restart behind a wall', () => {
+  assert.deepEqual(kindsFound(hand([1.9, 1.2, 0.8]), hand([2.1, 1.2, 0.8])), ['hand crosses']);
+});
+
 test('a step from one side of a wall to the other is a crossing', () => {
   assert.deepEqual(kindsFound(user([1.75, 0]), user([2.25, 0])), ['body crosses', 'head crosses']);
 });

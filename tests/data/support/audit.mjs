@@ -5,7 +5,7 @@ import { Vector3 } from 'three';
 import { Shape } from './shape.mjs';
 import { Surfaces } from './surfaces.mjs';
 
-const BODY = { radius: 0.2, aboveFeet: 0.56, belowHead: 0.1 };
+const BODY = { radius: 0.2, aboveFeet: 0.56, belowHead: 0.1, skin: 0.002 };
 const HEAD_RADIUS = 0.1;
 
 // The joint radii that holdfast-load sends: the wrist, then each finger from root to tip.
@@ -79,9 +79,22 @@ class Audit {
   // States are samples of a path that may bend between them. A straight line that only clips an
   // edge is counted, and one with no short way round is a crossing.
   #path(part, who, from, to) {
-    if (!this.#surfaces.blocks(from, to)) return;
-    if (this.#surfaces.hasWayRound(from, to)) this.counts.roundEdges++;
+    if (!this.#surfaces.blocks(from, to)) return true;
+    const wayRound = this.#surfaces.hasWayRound(from, to);
+    if (wayRound) this.counts.roundEdges++;
     else this.#report(`${part} crosses`, who, [from, to]);
+    return wayRound;
+  }
+
+  // A body shrinks with its head at once, but grows only into free room. So one whose head has risen
+  // beside an overhang must keep its clearance up to the height that it last had room for.
+  #fitBody(now, before) {
+    const length = now.top.y - now.bottom.y;
+    const roomy = this.#surfaces.depth(now.top, now.top, BODY.radius + BODY.skin) === 0;
+    now.grown = roomy || !before ? length : Math.min(length, before.grown);
+    if (this.#surfaces.depth(now.bottom, now.top, BODY.radius) > TOLERANCE) {
+      now.top.y = now.bottom.y + now.grown;
+    }
   }
 
   #user(user) {
@@ -90,6 +103,7 @@ class Audit {
     const before = this.#users.get(user.id);
     this.#users.set(user.id, now);
     this.counts.bodies++;
+    this.#fitBody(now, before);
     this.#clearance('body', who, now.bottom, now.top, BODY.radius);
     this.#clearance('head', who, now.head, now.head, HEAD_RADIUS);
     if (before) {
@@ -109,13 +123,14 @@ class Audit {
       before &&
       before[0].distanceTo(joints[0]) > LEAST_RESTART &&
       !this.#surfaces.blocks(head, joints[0]);
+    let followed = before && !restarted; // Up to the first joint that crosses.
     joints.forEach((joint, j) => {
       const where = { ...who, joint: j };
       const parent = parentOf(j);
       const boneRadius = Math.min(JOINT_RADII[j], JOINT_RADII[parent]);
       this.#clearance('hand', where, joints[parent], joint, boneRadius);
       if (JOINT_RADII[j] > boneRadius) this.#clearance('hand', where, joint, joint, JOINT_RADII[j]);
-      if (before && !restarted) this.#path('hand', where, before[j], joint);
+      followed &&= this.#path('hand', where, before[j], joint);
     });
     const touches = (joint, j) => this.#surfaces.depth(joint, joint, JOINT_RADII[j] + 0.003) > 0;
     if (joints.some(touches)) this.counts.handsOnScene++;

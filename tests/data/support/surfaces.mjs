@@ -54,6 +54,21 @@ export const DIRECTIONS = Array.from(
   .map((direction) => direction.normalize())
   .sort((a, b) => b.y - a.y);
 
+// Enough to find the way through a gap in a lattice.
+const TURNS_TRIED = 20000;
+const TURN_CLEARANCE = 0.002;
+
+/** The `index`th of a sequence of points that spreads evenly around a line, most of them near it. */
+function turnNear(from, to, index) {
+  const [along, out, height, around] = [2, 3, 5, 7].map((prime) => (index * Math.sqrt(prime)) % 1);
+  const offset = new Vector3().setFromSphericalCoords(
+    out * out * from.distanceTo(to),
+    Math.acos(2 * height - 1),
+    2 * Math.PI * around,
+  );
+  return from.clone().lerp(to, along).add(offset);
+}
+
 export class Surfaces {
   #cells = new Map();
 
@@ -100,11 +115,18 @@ export class Surfaces {
   hasWayRound(from, to) {
     const middle = from.clone().lerp(to, 0.5);
     const length = from.distanceTo(to);
-    return [0.25, 0.5, 1].some((share) =>
-      DIRECTIONS.some((direction) => {
-        const turn = middle.clone().addScaledVector(direction, share * length);
-        return !this.blocks(from, turn) && !this.blocks(turn, to);
-      }),
-    );
+    for (let i = 1; i <= TURNS_TRIED; i++) {
+      const turn = turnNear(from, to, i);
+      // A turn on a surface would let the way pass through it.
+      if (
+        turn.distanceTo(middle) <= length &&
+        !this.blocks(from, turn) &&
+        !this.blocks(turn, to) &&
+        this.depth(turn, turn, TURN_CLEARANCE) === 0
+      ) {
+        return true;
+      }
+    }
+    return false;
   }
 }
