@@ -1,5 +1,5 @@
 // One encoded message that all of its receivers share, so that a room's size does not multiply the
-// memory and the copying that a relayed message takes.
+// memory and the copying that an event or a relayed message takes.
 #pragma once
 
 #include <stdatomic.h>

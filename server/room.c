@@ -59,36 +59,26 @@ bool room_touched(const room *place) {
 
 // ---- Sending
 
-// Encodes the message that `send_encoded` then copies, once for all of its receivers.
-static void encode(room *place, const server_message *message) {
+// The bytes last until the next call.
+static const byte_buffer *encode(room *place, const server_message *message) {
     byte_buffer *scratch = &place->context->scratch;
     memory_recycle(scratch, KEEP_SCRATCH_BYTES);
     plain_encode_server(scratch, message);
     memory_require(!scratch->failed);
-}
-
-static void send_encoded(room *place, const member *user) {
-    const byte_buffer *scratch = &place->context->scratch;
-    if (user->link)
-        courier_copy(place->context->to_io, user->link->io_thread, MAIL_MESSAGE, user->link,
-                     scratch->bytes, scratch->size);
+    return scratch;
 }
 
 static void send_to(room *place, const member *user, const server_message *message) {
-    encode(place, message);
-    send_encoded(place, user);
+    if (!user->link)
+        return;
+    const byte_buffer *encoded = encode(place, message);
+    courier_copy(place->context->to_io, user->link->io_thread, MAIL_MESSAGE, user->link,
+                 encoded->bytes, encoded->size);
 }
 
 static void broadcast(room *place, const member *except, const server_message *message) {
-    encode(place, message);
-    for (const member *user = place->users.first; user; user = user->next)
-        if (user != except)
-            send_encoded(place, user);
-}
-
-static void broadcast_shared(room *place, const member *except, const server_message *message) {
-    encode(place, message);
-    parcel *shared = parcel_create(place->context->scratch.bytes, place->context->scratch.size);
+    const byte_buffer *encoded = encode(place, message);
+    parcel *shared = parcel_create(encoded->bytes, encoded->size);
     for (const member *user = place->users.first; user; user = user->next)
         if (user != except && user->link)
             courier_copy(place->context->to_io, user->link->io_thread, MAIL_PARCEL, user->link,
@@ -248,7 +238,7 @@ static void relay(member *user, const relay_mail *sent) {
     server_message message = {.kind = SERVER_RELAY,
                               .relay = {sent->topic, {sent->data, sent->size}, sent->to, user->id}};
     if (!sent->to) {
-        broadcast_shared(place, user, &message);
+        broadcast(place, user, &message);
         return;
     }
     const member *receiver = roster_find(&place->users, sent->to);
