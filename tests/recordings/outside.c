@@ -2,7 +2,6 @@
 
 #include <check.h>
 #include <jansson.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,7 +9,7 @@
 #include "scene/bake/triangle.h"
 #include "scene/import/import.h"
 
-static void path_of(char path[PATH_MAX], const char *folder, const char *name) {
+void outside_path(char path[PATH_MAX], const char *folder, const char *name) {
     const char *data = getenv("HOLDFAST_TEST_DATA");
     ck_assert_msg(data, "HOLDFAST_TEST_DATA is not set");
     snprintf(path, PATH_MAX, "%s/%s/%s", data, folder, name);
@@ -18,7 +17,7 @@ static void path_of(char path[PATH_MAX], const char *folder, const char *name) {
 
 static void read_mesh(const char *folder, const char *name, const double shift[3], list *mesh) {
     char path[PATH_MAX];
-    path_of(path, folder, name);
+    outside_path(path, folder, name);
     scene_description description;
     failure error;
     ck_assert_msg(import_scene(path, NULL, &description, &error), "%s", error.message);
@@ -66,7 +65,7 @@ static hand_input hand_of(const json_t *recorded) {
 
 list outside_recording(const char *name) {
     char path[PATH_MAX];
-    path_of(path, "hands", name);
+    outside_path(path, "hands", name);
     json_t *document = json_load_file(path, 0, NULL);
     const json_t *frames = json_object_get(document, "frames");
     list read = LIST_OF(recorded_frame);

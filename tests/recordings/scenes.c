@@ -1,7 +1,5 @@
 // Random walkers in real scenes, checked against the authored triangles in double precision.
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "collision/user.h"
 #include "scene/scene.h"
@@ -34,8 +32,8 @@ static void check_move(const list *all, list *near, capsule before, capsule afte
 }
 
 static void wander(const char *name) {
-    char path[4096];
-    snprintf(path, sizeof path, "%s/scenes/%s", getenv("HOLDFAST_TEST_DATA"), name);
+    char path[PATH_MAX];
+    outside_path(path, "scenes", name);
     failure error;
     scene *loaded = scene_load(path, &error);
     ck_assert_msg(loaded, "%s", error.message);

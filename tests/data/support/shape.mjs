@@ -1,7 +1,16 @@
 // A loose object's whole mesh, and whether it is in the scene's surfaces at some pose.
 import { Box3, Matrix4, Quaternion, Triangle, Vector3 } from 'three';
 
-import { DIRECTIONS, pierces } from './surfaces.mjs';
+import { pierces } from './surfaces.mjs';
+
+/** The 26 directions from the middle of a cube to its faces, edges and corners, upward first. */
+const DIRECTIONS = Array.from(
+  { length: 27 },
+  (_, i) => new Vector3((i % 3) - 1, (Math.floor(i / 3) % 3) - 1, Math.floor(i / 9) - 1),
+)
+  .filter((direction) => direction.lengthSq() > 0)
+  .map((direction) => direction.normalize())
+  .sort((a, b) => b.y - a.y);
 
 function weld(triangles) {
   const ids = new Map();

@@ -45,15 +45,6 @@ function forEachCell({ min, max }, visit) {
   }
 }
 
-/** The 26 directions from the middle of a cube to its faces, edges and corners, upward first. */
-export const DIRECTIONS = Array.from(
-  { length: 27 },
-  (_, i) => new Vector3((i % 3) - 1, (Math.floor(i / 3) % 3) - 1, Math.floor(i / 9) - 1),
-)
-  .filter((direction) => direction.lengthSq() > 0)
-  .map((direction) => direction.normalize())
-  .sort((a, b) => b.y - a.y);
-
 // Enough to find the way through a gap in a lattice.
 const TURNS_TRIED = 20000;
 const TURN_CLEARANCE = 0.002;
