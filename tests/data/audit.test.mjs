@@ -15,7 +15,15 @@ const SCENE = parseObj(
   ]),
 );
 const CUBE = parseObj(boxesObj([{ min: [-0.03, 0, -0.03], max: [0.03, 0.06, 0.03] }]));
-const audit = auditor(SCENE, new Map([[1, CUBE]]));
+// Two jaws that open toward -X, and their back.
+const CLAMP = parseObj(
+  boxesObj([
+    { min: [-0.1, 0, -0.01], max: [0.1, 0.01, 0.01] },
+    { min: [-0.1, 0.19, -0.01], max: [0.1, 0.2, 0.01] },
+    { min: [0.1, 0, -0.01], max: [0.11, 0.2, 0.01] },
+  ]),
+);
+const audit = auditor(SCENE, new Map([[1, CUBE], [2, CLAMP]]));
 
 const UPRIGHT = [0, 0, 0, 1];
 
@@ -99,4 +107,10 @@ test('an object may rest on the table, and neither sink into it nor fall through
   assert.deepEqual(kindsFound(cube([0, 0.9, 0]), cube([0, 0.8, 0])), []);
   assert.deepEqual(kindsFound(cube([0, 0.7985, 0])), ['object sinks']);
   assert.deepEqual(kindsFound(cube([0, 0.8, 0]), cube([0, 0.69, 0])), ['object crosses']);
+});
+
+test('a clamp may slide over the edge of the table, and not fall through it', () => {
+  const clamp = (x, y) => ({ objects: [{ id: 2, pose: [x, y, 0, ...UPRIGHT] }] });
+  assert.deepEqual(kindsFound(clamp(0.65, 0.62), clamp(0.42, 0.62)), []);
+  assert.deepEqual(kindsFound(clamp(0, 0.8), clamp(0, 0.55)), ['object crosses']);
 });

@@ -1,5 +1,5 @@
 // A loose object's whole mesh, and whether it is in the scene's surfaces at some pose.
-import { Box3, Matrix4, Quaternion, Triangle, Vector3 } from 'three';
+import { Box3, Matrix4, Quaternion, Ray, Triangle, Vector3 } from 'three';
 
 import { pierces } from './surfaces.mjs';
 
@@ -30,6 +30,21 @@ function weld(triangles) {
   return { points, edges: [...edges.values()] };
 }
 
+/**
+ * `point` if it is inside the mesh, and otherwise the middle of the material nearest to it. The air
+ * in an object's hollows may go where the object cannot.
+ */
+function inMaterial(point, triangles) {
+  const nearest = triangles
+    .map((triangle) => triangle.getMidpoint(new Vector3()))
+    .reduce((best, middle) => (middle.distanceTo(point) < best.distanceTo(point) ? middle : best));
+  const ray = new Ray(point).lookAt(nearest);
+  const hits = triangles
+    .flatMap(({ a, b, c }) => ray.intersectTriangle(a, b, c, false, new Vector3()) ?? [])
+    .sort((first, second) => first.distanceTo(point) - second.distanceTo(point));
+  return hits.length % 2 === 1 ? point : hits[0].lerp(hits[1], 0.5);
+}
+
 function poseMatrix([x, y, z, ...rotation]) {
   const turn = new Quaternion(...rotation).normalize();
   return new Matrix4().compose(new Vector3(x, y, z), turn, new Vector3(1, 1, 1));
@@ -50,12 +65,12 @@ export class Shape {
       ['min', 'max'].map((end) => points.find((point) => point[axis] === this.#bounds[end][axis])),
     );
     const middle = extremes.reduce((sum, point) => sum.add(point), new Vector3()).divideScalar(6);
-    this.#landmarks = extremes.map((point) => point.clone().lerp(middle, 0.25));
+    this.#landmarks = extremes.map((point) => inMaterial(point.clone().lerp(middle, 0.25), triangles));
   }
 
   /**
-   * Six points to follow, in world space at `pose`: a quarter of the way in from its outermost
-   * ones, and so clear of whatever it lies on.
+   * Six points to follow, in world space at `pose`: in its material, about a quarter of the way in
+   * from its outermost ones, and so clear of whatever it lies on.
    */
   landmarks(pose) {
     const matrix = poseMatrix(pose);
