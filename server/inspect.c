@@ -4,8 +4,11 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "scene/scene.h"
+#include "server/clock.h"
+#include "server/meter.h"
 
 enum { EXIT_BAD_INPUT = 2, JSON_DIGITS = 15, MAX_LISTED = 40 };
 
@@ -176,7 +179,10 @@ static void print_text(const scene *loaded) {
 
 int inspect_run(const char *path, bool json) {
     failure error;
+    meter line;
+    meter_start(&line, STDERR_FILENO, clock_now);
     scene *loaded = scene_load(path, &error);
+    meter_stop(&line);
     if (!loaded) {
         fprintf(stderr, "holdfast: %s\n", error.message);
         return EXIT_BAD_INPUT;

@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include "server/acceptor.h"
+#include "server/clock.h"
 #include "server/io_thread.h"
 #include "server/limits.h"
 #include "server/log.h"
 #include "server/memory.h"
+#include "server/meter.h"
 #include "server/room_thread.h"
 
 typedef struct {
@@ -129,7 +131,10 @@ static bool choose_address(const serve_options *options, listen_address *where, 
 
 // NULL is the workshop.
 static bool add_scene(catalog *scenes, const char *path, failure *error) {
+    meter line;
+    meter_start(&line, STDERR_FILENO, clock_now);
     scene *loaded = scene_load(path, error);
+    meter_stop(&line);
     if (!loaded || !catalog_add(scenes, loaded, error))
         return false;
     const scene_description *description = &loaded->description;

@@ -6,6 +6,7 @@
 
 #include "scene/bake/shape.h"
 #include "scene/bake/statics.h"
+#include "scene/progress.h"
 
 enum { CACHE_LINE = 64 };
 
@@ -50,8 +51,10 @@ baked_scene *bake_block(const scene_description *description, const double origi
     bool ok = list_add(&spawns, description->spawn_count ? description->spawn_count : 1) &&
               list_add(&shapes, description->object_mesh_count) &&
               statics_bake(description, &header, &trees, &index);
-    for (size_t i = 0; ok && i < shapes.count; i++)
+    for (size_t i = 0; ok && i < shapes.count; i++) {
+        progress_report("shaping objects", i, shapes.count);
         ok = shape_bake(&description->object_meshes[i], &trees, (object_shape *)shapes.items + i);
+    }
 
     const section sections[] = {{&header.packets, &trees.packets},
                                 {&header.nodes, &trees.nodes},

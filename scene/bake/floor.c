@@ -4,6 +4,7 @@
 
 #include "collision/body.h"
 #include "scene/list.h"
+#include "scene/progress.h"
 
 enum { MOST_COLUMNS_A_SIDE = 128, MOST_STOREYS = 32 };
 
@@ -96,6 +97,7 @@ static void join_columns(survey *site, uint32_t here, uint32_t there) {
 static bool survey_all(survey *site) {
     for (uint32_t column = 0; column < site->columns * site->rows; column++) {
         uint32_t row = column / site->columns;
+        progress_report("finding a spawn", row, site->rows);
         vec3 offset = {(float)(column % site->columns) + 0.5F, 0, (float)row + 0.5F};
         vec3 top = vec_mad(site->extent.low, offset, site->spacing);
         top.y = site->extent.high.y + 1;

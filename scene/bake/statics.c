@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collision/grid.h"
+#include "scene/progress.h"
 
 // A `box` collider is fitted to what lies this near its foot: a tree's trunk, and not its crown.
 #define BOX_FIT_HEIGHT 3.0F
@@ -14,6 +15,7 @@ enum { MOST_CELLS = 1 << 20, MOST_CELLS_A_SIDE = 1 << 14, SPARE_ENTRIES = 1 << 2
 typedef struct {
     list *obstacles;
     layer_mask layers;
+    size_t done, total; // Triangles, of all layers.
 } obstacle_sink;
 
 // The upright box around what lies of these triangles within BOX_FIT_HEIGHT of their lowest point.
@@ -67,6 +69,8 @@ static bool sort_into_layers(const scene_description *description, const baked_s
                              list *layers) {
     for (size_t p = 0; p < description->part_count; p++) {
         const source_part *part = &description->parts[p];
+        progress_report("gathering triangles", part->first_triangle,
+                        description->geometry.triangle_count);
         if (part->collider == COLLIDER_NONE)
             continue;
         list *faces = &layers[part->collider == COLLIDER_BOX ? LAYER_FINE : LAYER_ALL];
@@ -95,6 +99,8 @@ static bool add_obstacle(branch tree, const triangle *members, size_t count, voi
         .box = upright_fit(points, 3 * count, scratch), .tree = tree, .layers = sink->layers};
     float slack = 1e-4F + 1e-6F * (vec_length(tree.centre) + vec_length(tree.half));
     added->box.half = vec_add(added->box.half, (vec3){slack, slack, slack});
+    sink->done += count;
+    progress_report("indexing triangles", sink->done, sink->total);
     return true;
 }
 
@@ -171,11 +177,15 @@ static bool plant_layers(list *layers, baked_scene *header, forest *trees, list 
     branch for_the_rest[2];
     unsigned body_count = 0;
     unsigned fine_count = 0;
+    obstacle_sink sink = {.obstacles = obstacles};
+    for (layer_mask mask = LAYER_BODY; mask <= LAYER_ALL; mask++)
+        sink.total += layers[mask].count;
+    progress_report("indexing triangles", 0, sink.total);
     for (layer_mask mask = LAYER_BODY; mask <= LAYER_ALL; mask++) {
         if (layers[mask].count == 0)
             continue;
         branch tree;
-        obstacle_sink sink = {obstacles, mask};
+        sink.layers = mask;
         if (!forest_plant(trees, layers[mask].items, layers[mask].count, add_obstacle, &sink,
                           &tree))
             return false;
