@@ -1,14 +1,20 @@
 #include "server/inspect.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "scene/scene.h"
 #include "server/clock.h"
+#include "server/map/map.h"
+#include "server/memory.h"
 #include "server/meter.h"
+#include "server/replace.h"
 
 enum { EXIT_BAD_INPUT = 2, JSON_DIGITS = 15, MAX_LISTED = 40 };
 
@@ -74,30 +80,45 @@ static json_t *warning_json(const scene_description *description, size_t index) 
 // NULL if any entry is, which in turn fails the json_pack that it is given to.
 static json_t *list_json(const scene_description *description, size_t count,
                          json_t *(*entry)(const scene_description *, size_t)) {
-    json_t *list = json_array();
+    json_t *entries = json_array();
     for (size_t i = 0; i < count; i++) {
-        if (json_array_append_new(list, entry(description, i)) != 0) {
-            json_decref(list);
+        if (json_array_append_new(entries, entry(description, i)) != 0) {
+            json_decref(entries);
             return NULL;
         }
     }
-    return list;
+    return entries;
 }
 
-static bool print_json(const scene *loaded) {
+static double to_hundredths(double value) {
+    return round(value * 100) / 100;
+}
+
+static json_t *reach_json(const reach *found) {
+    if (!found)
+        return NULL;
+    const double *area = found->area;
+    return json_pack("{sf sf sf sf sb}", "area", to_hundredths(reach_total(area)), "upright",
+                     to_hundredths(area[ACCESS_UPRIGHT]), "crouching",
+                     to_hundredths(area[ACCESS_CROUCHING]), "one_way",
+                     to_hundredths(area[ACCESS_ONE_WAY]), "complete", found->complete);
+}
+
+static bool print_json(const scene *loaded, const reach *found) {
     const scene_description *about = &loaded->description;
     const scene_summary *summary = &loaded->summary;
     json_t *grid = json_pack("{sI sI sf sI}", "columns", (json_int_t)summary->grid_columns, "rows",
                              (json_int_t)summary->grid_rows, "cell_size", summary->cell_size,
                              "obstacles", (json_int_t)summary->obstacles);
     json_t *report = json_pack(
-        "{ss sI sf so so so so so so sI so so}", "name", about->name, "triangles",
+        "{ss sI sf so so so so so so sI so so so*}", "name", about->name, "triangles",
         (json_int_t)summary->triangles, "area", summary->area, "min", point_json(summary->min),
         "max", point_json(summary->max), "spawn", list_json(about, about->spawn_count, spawn_json),
         "objects", list_json(about, about->object_count, object_json), "sockets",
         list_json(about, about->socket_count, socket_json), "grid", grid, "baked_bytes",
         (json_int_t)summary->baked_bytes, "files", list_json(about, about->file_count, file_json),
-        "warnings", list_json(about, about->warning_count, warning_json));
+        "warnings", list_json(about, about->warning_count, warning_json), "reachable",
+        reach_json(found));
     bool written = json_dumpf(report, stdout, JSON_REAL_PRECISION(JSON_DIGITS)) == 0;
     json_decref(report);
     return written && putchar('\n') != EOF;
@@ -168,33 +189,71 @@ static void print_warning(const scene_description *description, size_t index) {
     fputs(description->warnings[index], stdout);
 }
 
-static void print_text(const scene *loaded) {
+static void print_reach(const reach *found) {
+    printf("Reachable  %s%.1f square metres: %.1f upright, %.1f only crouching, %.1f with no way "
+           "back\n",
+           found->complete ? "" : "at least ", reach_total(found->area),
+           found->area[ACCESS_UPRIGHT], found->area[ACCESS_CROUCHING], found->area[ACCESS_ONE_WAY]);
+}
+
+static void print_text(const scene *loaded, const reach *found) {
     const scene_description *about = &loaded->description;
     print_summary(loaded);
+    if (found)
+        print_reach(found);
     print_list("Spawns", about, about->spawn_count, print_spawn);
     print_list("Objects", about, about->object_count, print_object);
     print_list("Sockets", about, about->socket_count, print_socket);
     print_list("Warnings", about, about->warning_count, print_warning);
 }
 
-int inspect_run(const char *path, bool json) {
-    failure error;
-    meter line;
-    meter_start(&line, STDERR_FILENO, clock_now);
-    scene *loaded = scene_load(path, &error);
-    meter_stop(&line);
-    if (!loaded) {
-        fprintf(stderr, "holdfast: %s\n", error.message);
-        return EXIT_BAD_INPUT;
-    }
+// Keeps the areas of `found`, and releases its chart.
+static bool make_map(const scene *loaded, const char *path, reach *found, failure *error) {
+    char *svg = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&svg, &size);
+    memory_require(out && reach_find(loaded->baked, REACH_MOST_PLACES, found));
+    map_write(out, loaded, found);
+    atlas_free(&found->chart);
+    memory_require(!ferror(out) && fclose(out) == 0);
+    // A write beyond `ulimit -f` then fails like any other, and its draft is removed.
+    signal(SIGXFSZ, SIG_IGN);
+    bool saved = replace_file(path, svg, size, error);
+    free(svg);
+    return saved;
+}
+
+// `found` is NULL if no map was made.
+static bool print_report(const scene *loaded, const reach *found, bool json, failure *error) {
     bool written = true;
     if (json)
-        written = print_json(loaded);
+        written = print_json(loaded, found);
     else
-        print_text(loaded);
+        print_text(loaded, found);
+    return (written && fflush(stdout) == 0 && !ferror(stdout)) ||
+           failure_set(error, "cannot write the report: %s", strerror(errno));
+}
+
+static int inspect(inspect_options options, failure *error) {
+    if (options.map && !replace_is_possible(options.map, error))
+        return EXIT_FAILURE;
+    meter line;
+    reach found;
+    meter_start(&line, STDERR_FILENO, clock_now);
+    scene *loaded = scene_load(options.scene, error);
+    bool done = loaded && (!options.map || make_map(loaded, options.map, &found, error));
+    meter_stop(&line);
+    if (!loaded)
+        return EXIT_BAD_INPUT;
+    done = done && print_report(loaded, options.map ? &found : NULL, options.json, error);
     scene_free(loaded);
-    if (written && fflush(stdout) == 0 && !ferror(stdout))
-        return EXIT_SUCCESS;
-    perror("holdfast: cannot write the report");
-    return EXIT_FAILURE;
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int inspect_run(inspect_options options) {
+    failure error;
+    int status = inspect(options, &error);
+    if (status != EXIT_SUCCESS)
+        fprintf(stderr, "holdfast: %s\n", error.message);
+    return status;
 }

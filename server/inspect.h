@@ -3,7 +3,12 @@
 
 #include <stdbool.h>
 
-// Reports on the scene at `path`, or on the built-in workshop for NULL, to standard output: as one
-// JSON object, or as text for a person. Returns the exit status: 0, 2 for a scene that cannot be
-// loaded (the cause goes to standard error), or 1 when the report cannot be written.
-int inspect_run(const char *path, bool json);
+typedef struct {
+    const char *scene; // A path, or NULL for the built-in workshop.
+    const char *map;   // Where to draw the floor plan, or NULL.
+    bool json;         // One JSON object, and not text for a person.
+} inspect_options;
+
+// Reports to standard output. Returns the exit status: 0, 2 for a scene that cannot be loaded, or 1
+// when the report or the map cannot be written. The cause goes to standard error.
+int inspect_run(inspect_options options);

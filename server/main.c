@@ -11,11 +11,15 @@ static void print_help(FILE *out) {
           "\n"
           "Usage:\n"
           "  holdfast serve [OPTION...] [SCENE...]  Serve scenes and the web client\n"
-          "  holdfast inspect [SCENE] [--json]      Load and bake a scene, and report on it\n"
+          "  holdfast inspect [OPTION...] [SCENE]   Load and bake a scene, and report on it\n"
           "  holdfast --help | --version\n"
           "\n"
           "A SCENE is a .glb, .gltf or .obj file, or a .json manifest that places such files.\n"
           "With none, it is the built-in workshop.\n"
+          "\n"
+          "Options of inspect:\n"
+          "  --json           Report as one JSON object\n"
+          "  --map FILE.svg   Draw the floor plan, with what can be reached on foot\n"
           "\n"
           "Options of serve, also read from HOLDFAST_PORT, HOLDFAST_TICK_RATE and so on:\n",
           out);
@@ -39,24 +43,51 @@ static int serve(int count, char **arguments) {
     return EXIT_USAGE;
 }
 
-static int inspect(int count, char **arguments) {
-    const char *path = NULL;
+// The suffix is required so that `inspect --map plant.glb` cannot draw over the user's model.
+static bool take_map(const char *path, inspect_options *options, failure *error) {
+    const char *suffix = path ? strrchr(path, '.') : NULL;
+    options->map = path;
+    if (!path || !*path)
+        return failure_set(error, "--map needs a value, such as plan.svg");
+    return (suffix && strcasecmp(suffix, ".svg") == 0) ||
+           failure_set(error, "--map names the file to write, which must end in .svg, not \"%s\"",
+                       path);
+}
+
+// `arguments` ends in NULL.
+static bool parse_inspect(char **arguments, inspect_options *options, failure *error) {
+    static const char MAP_IS[] = "--map=";
     bool only_scenes = false;
-    for (int i = 0; i < count; i++) {
-        if (only_scenes || arguments[i][0] != '-') {
-            if (path) {
-                log_line("inspect takes one scene, and got both %s and %s", path, arguments[i]);
-                return EXIT_USAGE;
-            }
-            path = arguments[i];
-        } else if (strcmp(arguments[i], "--") == 0) {
+    bool ok = true;
+    while (ok && *arguments) {
+        const char *next = *arguments++;
+        if (only_scenes || next[0] != '-') {
+            if (options->scene)
+                return failure_set(error, "inspect takes one scene, and got both %s and %s",
+                                   options->scene, next);
+            options->scene = next;
+        } else if (strcmp(next, "--") == 0) {
             only_scenes = true;
-        } else if (strcmp(arguments[i], "--json") != 0) {
-            log_line("unknown option %s; see holdfast --help", arguments[i]);
-            return EXIT_USAGE;
+        } else if (strcmp(next, "--json") == 0) {
+            options->json = true;
+        } else if (strcmp(next, "--map") == 0) {
+            ok = take_map(*arguments++, options, error);
+        } else if (strncmp(next, MAP_IS, strlen(MAP_IS)) == 0) {
+            ok = take_map(next + strlen(MAP_IS), options, error);
+        } else {
+            ok = failure_set(error, "unknown option %s; see holdfast --help", next);
         }
     }
-    return inspect_run(path, has_flag(count, arguments, "--json"));
+    return ok;
+}
+
+static int inspect(char **arguments) {
+    inspect_options options = {0};
+    failure error;
+    if (parse_inspect(arguments, &options, &error))
+        return inspect_run(options);
+    log_line("%s", error.message);
+    return EXIT_USAGE;
 }
 
 int main(int argc, char **argv) {
@@ -77,7 +108,7 @@ int main(int argc, char **argv) {
     if (strcmp(command, "serve") == 0)
         return serve(argc - 2, argv + 2);
     if (strcmp(command, "inspect") == 0)
-        return inspect(argc - 2, argv + 2);
+        return inspect(argv + 2);
     if (strcmp(command, "token") == 0)
         log_line("token: this version does not support secrets and tokens");
     else

@@ -1,0 +1,29 @@
+// Hands out baked triangles one at a time, for work that is too rare to need a SIMD query.
+#pragma once
+
+#include "collision/baked.h"
+
+typedef struct {
+    vec3 corner[3];
+    vec3 normal; // By its winding. Zero for a sliver.
+} face;
+
+// Returns false to stop.
+typedef bool face_visitor(const face *found, void *context);
+
+// Visits each triangle under `tree` whose bounds overlap `space`. Returns false if it was stopped.
+bool faces_under(const baked_scene *baked, uint32_t tree, region space, face_visitor *visit,
+                 void *context);
+
+// The bounds of all that a body can meet: REGION_EMPTY if there is nothing.
+region faces_extent(const baked_scene *baked);
+
+static inline region face_extent(const face *found) {
+    return region_with(region_around(found->corner[0], found->corner[1], 0), found->corner[2]);
+}
+
+// The height of the triangle's plane, which is not upright, over or under a point.
+static inline float face_height(const face *found, vec3 point) {
+    vec3 offset = vec_level(vec_sub(point, found->corner[0]));
+    return found->corner[0].y - vec_dot(found->normal, offset) / found->normal.y;
+}
