@@ -3,9 +3,10 @@
 import * as THREE from 'three';
 import { MTLLoader } from 'three/addons/loaders/MTLLoader.js';
 import { OBJLoader } from 'three/addons/loaders/OBJLoader.js';
+import { splitConcaveFaces, VERTEX } from './faces.js';
+import { decodeText } from './text.js';
 import { meshesOf } from './three-tools.js';
 
-const VERTEX = /^v (\S+) (\S+) (\S+)/gm;
 // Beyond this distance from the origin, single precision no longer holds a tenth of a millimetre.
 const FAR = 1000;
 
@@ -44,7 +45,7 @@ async function readFinish(info: MTLLoader.MaterialCreator, name: string, url: st
 async function readLibrary(url: string): Promise<[string, Finish][]> {
   const response = await fetch(url).catch(() => undefined);
   if (!response?.ok) return [];
-  const info = new MTLLoader().parse(normalise(await response.text()), '');
+  const info = new MTLLoader().parse(normalise(decodeText(await response.arrayBuffer())), '');
   return Promise.all(Object.keys(info.materialsInfo).map(async (name) => [name, await readFinish(info, name, url)]));
 }
 
@@ -65,9 +66,9 @@ function recentre(text: string): { text: string; origin: number[] } {
 
 export async function parseObj(bytes: ArrayBuffer, url: string): Promise<THREE.Object3D> {
   // One stray line or point would have the loader draw its whole object as lines or points.
-  const { text, origin } = recentre(normalise(new TextDecoder().decode(bytes)).replace(/^[lp] .*/gm, ''));
+  const { text, origin } = recentre(normalise(decodeText(bytes)).replace(/^[lp] .*/gm, ''));
   const finishes = await readMaterials(text, url);
-  const root = new OBJLoader().parse(text);
+  const root = new OBJLoader().parse(splitConcaveFaces(text));
   root.position.fromArray(origin);
   for (const mesh of meshesOf(root)) {
     const vertexColors = mesh.geometry.hasAttribute('color');
