@@ -19,6 +19,7 @@ enum {
     PROTO_MAX_TOKEN = 8192,
     PROTO_MAX_ROOM_NAME = 64,
     PROTO_POSE = 7,
+    PROTO_MATRIX = 16, // Four by four, column by column, as in glTF.
 };
 
 // No world coordinate from a client may exceed this.
@@ -130,6 +131,9 @@ typedef struct {
     const char *mesh; // A URL relative to the scene's.
     bool z_up;
     double scale[3];
+    bool has_node; // It is only this node of `mesh`, with `matrix` for the node's transform.
+    uint32_t node;
+    double matrix[PROTO_MATRIX];
     double min[3], max[3]; // Its bounds in its own frame.
     proto_joint joint;
 } proto_item;

@@ -129,6 +129,10 @@ static void read_item(const map_reader *from, void *out) {
     item->mesh = read_text(from, "mesh", REQUIRED);
     item->z_up = reader_choice(from, "up", REQUIRED, up_axes, ERROR_INVALID) == 1;
     read_numbers(from, "scale", REQUIRED, item->scale, 3);
+    item->has_node = reader_has(from, "node");
+    item->node = reader_id(from, "node", OPTIONAL);
+    if (item->has_node)
+        read_numbers(from, "matrix", REQUIRED, item->matrix, PROTO_MATRIX);
     read_numbers(from, "min", REQUIRED, item->min, 3);
     read_numbers(from, "max", REQUIRED, item->max, 3);
     map_reader joint;

@@ -119,6 +119,10 @@ static void write_item(byte_buffer *out, const proto_item *item) {
     writer_text(&map, "mesh", item->mesh);
     writer_text(&map, "up", item->z_up ? "z" : "y");
     writer_doubles(&map, "scale", item->scale, 3);
+    if (item->has_node) {
+        writer_whole(&map, "node", item->node);
+        writer_doubles(&map, "matrix", item->matrix, PROTO_MATRIX);
+    }
     writer_coordinates(&map, "min", item->min, 3);
     writer_coordinates(&map, "max", item->max, 3);
     if (!item->joint.type)

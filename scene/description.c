@@ -37,14 +37,18 @@ static void free_strings(char **strings, size_t count) {
     free(strings);
 }
 
+void description_free_socket(source_socket *socket) {
+    free(socket->name);
+    free_strings(socket->accepts, socket->accept_count);
+    *socket = (source_socket){0};
+}
+
 void description_free(scene_description *description) {
     description_drop_meshes(description);
     for (size_t i = 0; i < description->object_count; i++)
         free(description->objects[i].name);
-    for (size_t i = 0; i < description->socket_count; i++) {
-        free(description->sockets[i].name);
-        free_strings(description->sockets[i].accepts, description->sockets[i].accept_count);
-    }
+    for (size_t i = 0; i < description->socket_count; i++)
+        description_free_socket(&description->sockets[i]);
     for (size_t i = 0; i < description->file_count; i++) {
         free(description->files[i].url);
         free(description->files[i].path);

@@ -12,6 +12,9 @@
 
 enum {
     SCENE_MAX_OBJECTS = 4096,
+    SCENE_MAX_SPAWNS = 4096,
+    SCENE_MAX_SOCKETS = 4096,
+    SCENE_MAX_NAME_BYTES = 256,
     SCENE_MAX_TRIANGLES = 20000000, // The static geometry and the object meshes together.
     SCENE_MAX_VERTICES = 3 * SCENE_MAX_TRIANGLES,
 };
@@ -47,6 +50,8 @@ typedef struct {
     double position[3];
 } placement;
 
+#define PLACEMENT_DEFAULT ((placement){.scale = {1, 1, 1}, .rotation = {0, 0, 0, 1}})
+
 typedef enum { JOINT_NONE, JOINT_HINGE, JOINT_SLIDER } joint_type;
 
 typedef struct {
@@ -56,10 +61,18 @@ typedef struct {
     bool locked;
 } source_joint;
 
+// Where an object comes from that is a node of a glTF in `world`, and not a file of its own.
+typedef struct {
+    bool given;
+    size_t entry, index; // Into `world`, and that file's nodes.
+    double matrix[3][4]; // From the node's own space to the object's frame, by rows.
+} source_node;
+
 typedef struct {
     char *name;
-    placement place;
-    size_t mesh; // Into object_meshes. Objects with the same file, `up` and `scale` share one.
+    placement place; // For a node, `up` and `scale` do nothing.
+    source_node node;
+    size_t mesh; // Into object_meshes. Objects of the same shape share one.
     collider_kind collider;
     double mass; // Kilograms; 0 when not given.
     bool push;
@@ -109,6 +122,8 @@ typedef struct {
 // Adds a warning. Returns false when out of memory.
 bool description_warn(scene_description *description, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+void description_free_socket(source_socket *socket);
 
 // Releases the vertices and triangles, which nothing needs after baking. The counts stay.
 void description_drop_meshes(scene_description *description);

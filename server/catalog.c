@@ -55,12 +55,23 @@ static json_t *placement_json(const placement *place) {
     return entry;
 }
 
+// Tells a renderer to leave a node out of the scenery, since it is drawn as an object.
+static void omit_node(json_t *placements, const source_node *node) {
+    json_t *entry = json_array_get(placements, node->entry);
+    if (!json_object_get(entry, "omit"))
+        json_object_set_new(entry, "omit", json_array());
+    json_array_append_new(json_object_get(entry, "omit"), json_integer((json_int_t)node->index));
+}
+
 // Returns NULL if the name is not UTF-8.
 static char *make_document(const scene *loaded) {
     const scene_description *source = &loaded->description;
     json_t *placements = json_array();
     for (size_t i = 0; i < source->world_count; i++)
         json_array_append_new(placements, placement_json(&source->world[i]));
+    for (size_t i = 0; i < source->object_count; i++)
+        if (source->objects[i].node.given)
+            omit_node(placements, &source->objects[i].node);
     json_t *spawns = json_array();
     for (size_t i = 0; i < source->spawn_count; i++)
         json_array_append_new(spawns, json_pack("{so sf}", "position",
@@ -89,6 +100,15 @@ static proto_joint make_joint(const source_joint *source) {
     return joint;
 }
 
+static void set_node(proto_item *item, const source_node *node) {
+    item->has_node = true;
+    item->node = (uint32_t)node->index;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            item->matrix[4 * column + row] = node->matrix[row][column];
+    item->matrix[PROTO_MATRIX - 1] = 1;
+}
+
 static proto_item *make_items(const scene *loaded) {
     const scene_description *source = &loaded->description;
     proto_item *items = memory_zeroed(source->object_count, sizeof *items);
@@ -99,6 +119,8 @@ static proto_item *make_items(const scene *loaded) {
                                 .z_up = object->place.z_up,
                                 .joint = make_joint(&object->joint)};
         memcpy(items[i].scale, object->place.scale, sizeof items[i].scale);
+        if (object->node.given)
+            set_node(&items[i], &object->node);
         scene_object_bounds(loaded, i + 1, items[i].min, items[i].max);
     }
     return items;

@@ -149,13 +149,18 @@ field field_at(field list, size_t index) {
     return (field){list.file, json_array_get(list.value, index), list.value, NULL, index};
 }
 
-field field_follow(field reference, const char *list) {
+size_t field_index(field reference, const char *list) {
     field entries = field_get(document_root(reference.file), list);
     size_t index = field_whole(reference, SIZE_MAX, 0, UINT32_MAX);
     if (reference.value && index >= field_count(entries))
         field_fail(reference, "there is no %s[%zu]; the file has %zu", list, index,
                    field_count(entries));
-    return field_at(entries, index);
+    return index;
+}
+
+field field_follow(field reference, const char *list) {
+    size_t index = field_index(reference, list);
+    return field_at(field_get(document_root(reference.file), list), index);
 }
 
 double field_number(field at, double fallback, double low, double high) {
@@ -231,11 +236,15 @@ int field_choice(field at, const char *const *names, int fallback) {
     return fallback;
 }
 
+bool document_is_note(const char *key) {
+    return *key == '_' || *key == '$' || strncmp(key, "//", 2) == 0;
+}
+
 void field_allow_keys(field object, const char *const *names) {
     const char *key;
     json_t *value;
     json_object_foreach(object.value, key, value) {
-        bool allowed = *key == '_' || *key == '$' || strncmp(key, "//", 2) == 0;
+        bool allowed = document_is_note(key);
         for (const char *const *name = names; *name && !allowed; name++)
             allowed = strcmp(key, *name) == 0;
         if (!allowed) {

@@ -10,6 +10,9 @@
 #include "scene/failure.h"
 #include "scene/import/file.h"
 
+// A list of names for field_choice and field_allow_keys.
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 typedef struct {
     const char *path;
     json_t *root;
@@ -45,7 +48,8 @@ field field_require(field object, const char *key);
 size_t field_count(field list); // 0 when absent.
 field field_at(field list, size_t index);
 
-// The entry of the top-level list `list` whose index is the value of `reference`.
+// The value of `reference` as an index into the top-level list `list`, and the entry there.
+size_t field_index(field reference, const char *list);
 field field_follow(field reference, const char *list);
 
 double field_number(field at, double fallback, double low, double high);
@@ -59,5 +63,8 @@ void field_numbers(field at, double *numbers, size_t count, double limit);
 // Which of `names` (ending in NULL) the text is, in any case.
 int field_choice(field at, const char *const *names, int fallback);
 
-// Refuses any key but `names` (ending in NULL) and notes, which start with "_", "$" or "//".
+// Whether a key holds a note: it starts with "_", "$" or "//".
+bool document_is_note(const char *key);
+
+// Refuses any key but `names` (ending in NULL) and notes.
 void field_allow_keys(field object, const char *const *names);

@@ -2,16 +2,19 @@
 #include "scene/import/import.h"
 
 #include <jansson.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "scene/import/extent.h"
 #include "scene/import/gltf/gltf.h"
 #include "scene/import/manifest.h"
+#include "scene/import/marks.h"
+#include "scene/import/numbering.h"
 #include "scene/import/obj.h"
 #include "scene/import/path.h"
+#include "scene/import/property.h"
 #include "scene/import/publish.h"
+#include "scene/import/shapes.h"
 #include "scene/import/text.h"
 
 enum { MAX_WARNINGS = 100 };
@@ -21,6 +24,7 @@ enum { MAX_WARNINGS = 100 };
 typedef struct {
     model contents;
     const char *url;
+    bool empty;
 } mesh_file;
 
 typedef struct {
@@ -33,9 +37,10 @@ typedef struct {
 
     mesh_file *meshes;
     size_t mesh_count;
-    size_t *world_meshes, *object_meshes; // For each placement and object, into `meshes`.
-    json_t *mesh_by_path, *shape_by_key;  // Into `meshes`, and the description's object meshes.
-    size_t triangles;                     // Of the placements and object meshes so far.
+    json_t *mesh_by_path; // Into `meshes`.
+    placed_file *placed;  // For each entry of `world`.
+    shapes object_shapes;
+    size_t triangles; // Of the placements and object meshes so far.
     size_t warnings_dropped;
 } importer;
 
@@ -93,72 +98,92 @@ static bool read_mesh(importer *job, const char *path, mesh_file *mesh) {
     if (!read)
         return false;
     mesh->url = publish_mesh(&job->files, input.file, contents);
-    if (!mesh->url || (contents->mesh.triangle_count == 0 &&
-                       !string_list_add(&contents->warnings, "it has no triangles")))
+    mesh->empty = model_count_with_objects(contents, 0) == 0;
+    if (!mesh->url || (mesh->empty && !string_list_add(&contents->warnings, "it has no triangles")))
         return out_of_memory(job);
     return add_warnings(job, path, &contents->warnings);
 }
 
-// The number that `key` has in `map`, where a new key gets the next one. SIZE_MAX: out of memory.
-static size_t number_key(json_t *map, const char *key) {
-    json_t *known = json_object_get(map, key);
-    if (known)
-        return json_integer_value(known);
-    size_t next = json_object_size(map);
-    bool added = json_object_set_new_nocheck(map, key, json_integer((json_int_t)next)) == 0;
-    return added ? next : SIZE_MAX;
-}
-
-// Finds the mesh that is written as `name`, reading it if it is new.
-static bool find_mesh(importer *job, const char *name, size_t *index) {
+// Finds the mesh that is written as `name`, reading it if it is new. NULL on failure.
+static const mesh_file *find_mesh(importer *job, const char *name) {
     char *path = job->bare ? strdup(name) : path_beside(job->file.path, name);
-    *index = path ? number_key(job->mesh_by_path, path) : SIZE_MAX;
-    bool found = *index != SIZE_MAX || out_of_memory(job);
-    if (*index == job->mesh_count)
+    size_t index = path ? numbering_of(job->mesh_by_path, path, strlen(path)) : SIZE_MAX;
+    bool found = index != SIZE_MAX || out_of_memory(job);
+    if (index == job->mesh_count)
         found = read_mesh(job, path, &job->meshes[job->mesh_count++]);
     free(path);
-    return found;
+    return found ? &job->meshes[index] : NULL;
 }
 
-static bool count_triangles(importer *job, const mesh_file *mesh) {
-    job->triangles += mesh->contents.mesh.triangle_count;
+static bool count_triangles(importer *job, size_t count) {
+    job->triangles += count;
     return job->triangles <= SCENE_MAX_TRIANGLES || failure_set(job->error, TOO_MANY_TRIANGLES);
 }
 
 static bool plan_placement(importer *job, size_t index) {
-    if (!find_mesh(job, job->plan.world_files.items[index], &job->world_meshes[index]))
+    const mesh_file *mesh = find_mesh(job, job->plan.world_files.items[index]);
+    if (!mesh)
         return false;
-    const mesh_file *mesh = &job->meshes[job->world_meshes[index]];
+    job->placed[index].contents = &mesh->contents;
     job->description->world[index].url = mesh->url;
-    return count_triangles(job, mesh);
+    return count_triangles(job, mesh->contents.mesh.triangle_count);
+}
+
+static bool plan_shape(importer *job, source_object *object, shape_recipe recipe) {
+    size_t known = job->object_shapes.count;
+    object->mesh = shapes_find(&job->object_shapes, recipe);
+    if (object->mesh == SIZE_MAX)
+        return out_of_memory(job);
+    return object->mesh < known || count_triangles(job, model_count_with_objects(recipe.source, 0));
 }
 
 static bool plan_object(importer *job, size_t index) {
     const char *name = job->plan.object_files.items[index];
-    if (!find_mesh(job, name, &job->object_meshes[index]))
+    const mesh_file *mesh = find_mesh(job, name);
+    if (!mesh)
         return false;
-    const mesh_file *mesh = &job->meshes[job->object_meshes[index]];
-    if (mesh->contents.mesh.triangle_count == 0)
+    if (mesh->empty)
         return failure_set(job->error, "%s has no triangles, and an object needs some", name);
     source_object *object = &job->description->objects[index];
-    placement *place = &object->place;
-    place->url = mesh->url;
-    char key[128];
-    snprintf(key, sizeof key, "%zu %d %a %a %a", job->object_meshes[index], place->z_up,
-             place->scale[0], place->scale[1], place->scale[2]);
-    size_t shapes = json_object_size(job->shape_by_key);
-    object->mesh = number_key(job->shape_by_key, key);
-    if (object->mesh == SIZE_MAX)
-        return out_of_memory(job);
-    return object->mesh < shapes || count_triangles(job, mesh);
+    object->place.url = mesh->url;
+    placement unposed = PLACEMENT_DEFAULT;
+    unposed.z_up = object->place.z_up;
+    memcpy(unposed.scale, object->place.scale, sizeof unposed.scale);
+    return plan_shape(job, object,
+                      (shape_recipe){&mesh->contents, transform_of(&unposed), COLLIDER_MESH});
+}
+
+// Counts the shapes of one placement's marked objects, and those that have to stay scenery.
+static bool plan_marked_objects(importer *job, size_t index) {
+    const placed_file *file = &job->placed[index];
+    const markings *marked = file->contents->marked;
+    for (size_t i = 0; i < file->object_count; i++) {
+        source_object *object = &job->description->objects[file->first_object + i];
+        shape_recipe recipe = {.source = &marked->shapes[marked->objects.items[i].shape],
+                               .collider = job->plan.world_colliders[index]};
+        memcpy(recipe.by.rows, object->node.matrix, sizeof recipe.by.rows);
+        if (!plan_shape(job, object, recipe))
+            return false;
+    }
+    return count_triangles(job, model_count_with_objects(file->contents, file->object_count) -
+                                    file->contents->mesh.triangle_count);
+}
+
+static bool plan_marks(importer *job) {
+    string_list warnings = {0};
+    bool planned = (marks_place(job->description, job->placed, &warnings) || out_of_memory(job)) &&
+                   add_warnings(job, job->file.path, &warnings);
+    string_list_free(&warnings);
+    for (size_t i = 0; i < job->description->world_count && planned; i++)
+        planned = plan_marked_objects(job, i) || blame_entry(job, "world", i);
+    return planned;
 }
 
 static bool read_meshes(importer *job) {
     const scene_description *scene = job->description;
     job->meshes = calloc(scene->world_count + scene->object_count + 1, sizeof *job->meshes);
-    job->world_meshes = calloc(scene->world_count + 1, sizeof *job->world_meshes);
-    job->object_meshes = calloc(scene->object_count + 1, sizeof *job->object_meshes);
-    if (!job->meshes || !job->world_meshes || !job->object_meshes)
+    job->placed = calloc(scene->world_count + 1, sizeof *job->placed);
+    if (!job->meshes || !job->placed)
         return out_of_memory(job);
     for (size_t i = 0; i < scene->world_count; i++)
         if (!plan_placement(job, i))
@@ -169,52 +194,26 @@ static bool read_meshes(importer *job) {
     return true;
 }
 
-static bool append_placed(model *target, const mesh_file *mesh, const placement *place) {
-    transform upright = place->z_up ? TRANSFORM_Z_UP : TRANSFORM_IDENTITY;
-    transform placed = transform_from_parts(place->position, place->rotation, place->scale);
-    transform whole = transform_compose(&placed, &upright);
-    return model_append(target, &mesh->contents, &whole);
-}
-
-static bool build_world(importer *job) {
+static bool build(importer *job) {
     scene_description *scene = job->description;
     model world = {0};
     bool built = true;
     for (size_t i = 0; i < scene->world_count && built; i++) {
-        size_t part = world.part_count;
-        built = append_placed(&world, &job->meshes[job->world_meshes[i]], &scene->world[i]);
-        for (; part < world.part_count; part++)
-            world.parts[part].collider = job->plan.world_colliders[i];
+        transform whole = transform_of(&scene->world[i]);
+        built =
+            model_append_with_objects(&world, job->placed[i].contents, job->placed[i].object_count,
+                                      &whole, job->plan.world_colliders[i]);
     }
     scene->geometry = world.mesh;
     scene->parts = world.parts;
     scene->part_count = world.part_count;
-    return built || out_of_memory(job);
-}
-
-static bool build_objects(importer *job) {
-    scene_description *scene = job->description;
-    scene->object_meshes = calloc(json_object_size(job->shape_by_key) + 1, sizeof(source_mesh));
-    bool built = scene->object_meshes;
-    for (size_t i = 0; i < scene->object_count && built; i++) {
-        const source_object *object = &scene->objects[i];
-        if (object->mesh < scene->object_mesh_count)
-            continue;
-        placement unposed = PLACEMENT_DEFAULT;
-        unposed.z_up = object->place.z_up;
-        memcpy(unposed.scale, object->place.scale, sizeof unposed.scale);
-        model shape = {0};
-        built = append_placed(&shape, &job->meshes[job->object_meshes[i]], &unposed);
-        scene->object_meshes[scene->object_mesh_count++] = shape.mesh;
-        free(shape.parts);
-    }
-    return built || out_of_memory(job);
+    return (built && shapes_build(&job->object_shapes, scene)) || out_of_memory(job);
 }
 
 // A mesh on its own is a manifest that places it once.
 static bool plan_bare_mesh(importer *job) {
     scene_description *scene = job->description;
-    scene->walk = walk_settings_default();
+    scene->walk = property_walk_unset();
     scene->world = malloc(sizeof *scene->world);
     job->plan.world_colliders = malloc(sizeof *job->plan.world_colliders);
     if (!scene->world || !job->plan.world_colliders ||
@@ -264,17 +263,15 @@ bool import_scene(const char *path, const embedded_file *embedded, scene_descrip
                     .description = description,
                     .error = error,
                     .files = {.description = description},
-                    .mesh_by_path = json_object(),
-                    .shape_by_key = json_object()};
+                    .mesh_by_path = json_object()};
     bool imported = (job.bare ? plan_bare_mesh(&job) : read_manifest(&job)) && read_meshes(&job) &&
-                    build_world(&job) && build_objects(&job) && finish(&job);
+                    plan_marks(&job) && build(&job) && finish(&job);
     for (size_t i = 0; i < job.mesh_count; i++)
         model_free(&job.meshes[i].contents);
     free(job.meshes);
-    free(job.world_meshes);
-    free(job.object_meshes);
+    free(job.placed);
     json_decref(job.mesh_by_path);
-    json_decref(job.shape_by_key);
+    shapes_free(&job.object_shapes);
     manifest_free(&job.plan);
     if (!imported) {
         description_free(description);

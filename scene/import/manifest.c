@@ -5,17 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/import/document.h"
+#include "scene/import/property.h"
 #include "scene/import/text.h"
 #include "scene/import/transform.h"
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define PLACEMENT_KEYS "mesh", "up", "scale", "rotation", "position", "collider"
 
-#define MIN_SCALE 1e-6
-#define MAX_SCALE 1e6
-#define MAX_DEGREES 360000.0 // A thousand turns.
-#define MAX_TRAVEL 1000.0
 // Rotations typed to two decimals are this close to unit length; beyond it something is amiss.
 #define ROTATION_SLACK 0.02
 
@@ -24,31 +19,6 @@ typedef struct {
     scene_description *description;
     json_t *object_names, *socket_names; // Each name, with the index that has it.
 } manifest_reader;
-
-// Zeroed room for the entries of a list, whose length goes to `count`.
-static void *allocate_entries(field list, size_t limit, size_t size, size_t *count) {
-    size_t wanted = field_count(list);
-    if (wanted > limit)
-        field_fail(list, "%zu entries are more than the limit of %zu", wanted, limit);
-    if (wanted == 0 || !field_ok(list))
-        return NULL;
-    void *entries = calloc(wanted, size);
-    if (entries)
-        *count = wanted;
-    else
-        field_fail(list, OUT_OF_MEMORY);
-    return entries;
-}
-
-static char *copy_name(field at, const char *name) {
-    if (!*name || strlen(name) > MANIFEST_MAX_NAME_BYTES || !text_is_printable(name))
-        field_fail(at, "a name must be 1 to %d bytes long, with no control characters",
-                   MANIFEST_MAX_NAME_BYTES);
-    char *copy = strdup(name);
-    if (!copy)
-        field_fail(at, OUT_OF_MEMORY);
-    return copy;
-}
 
 static char *claim_name(field entry, const char *fallback, json_t *taken, const char *list) {
     field at = fallback ? field_get(entry, "name") : field_require(entry, "name");
@@ -59,7 +29,7 @@ static char *claim_name(field entry, const char *fallback, json_t *taken, const 
                    json_integer_value(owner), name);
     else if (json_object_set_new(taken, name, json_integer((json_int_t)entry.index)) != 0)
         field_fail(at, OUT_OF_MEMORY);
-    return copy_name(at, name);
+    return property_name(at, name);
 }
 
 static void read_position(field entry, double position[3]) {
@@ -111,81 +81,42 @@ static placement read_placement(manifest_reader *reader, field entry, const char
     return place;
 }
 
-static collider_kind read_collider(field entry) {
-    static const char *const names[] = {
-        [COLLIDER_MESH] = "mesh", [COLLIDER_BOX] = "box", [COLLIDER_NONE] = "none", NULL};
-    return field_choice(field_get(entry, "collider"), names, COLLIDER_MESH);
-}
-
 static void read_world(manifest_reader *reader, field list) {
     scene_description *scene = reader->description;
     size_t count = 0;
     scene->world =
-        allocate_entries(list, MANIFEST_MAX_WORLD, sizeof *scene->world, &scene->world_count);
+        property_entries(list, MANIFEST_MAX_WORLD, sizeof *scene->world, &scene->world_count);
     reader->result->world_colliders =
-        allocate_entries(list, MANIFEST_MAX_WORLD, sizeof(collider_kind), &count);
+        property_entries(list, MANIFEST_MAX_WORLD, sizeof(collider_kind), &count);
     for (size_t i = 0; i < count && field_ok(list); i++) {
         field entry = field_at(list, i);
         field_allow_keys(entry, WORDS(PLACEMENT_KEYS));
         scene->world[i] = read_placement(reader, entry, "world", &reader->result->world_files);
-        reader->result->world_colliders[i] = read_collider(entry);
+        reader->result->world_colliders[i] = property_collider(entry, COLLIDER_MESH);
     }
-}
-
-static source_joint read_joint(field at) {
-    if (!at.value)
-        return (source_joint){.type = JOINT_NONE};
-    field_allow_keys(at, WORDS("type", "anchor", "axis", "min", "max", "locked"));
-    bool slides = field_choice(field_get(at, "type"), WORDS("hinge", "slider"), 0) == 1;
-    source_joint joint = {.type = slides ? JOINT_SLIDER : JOINT_HINGE, .axis = {0, 1, 0}};
-    field_numbers(field_get(at, "anchor"), joint.anchor, 3, SCENE_MAX_EXTENT);
-    field_numbers(field_get(at, "axis"), joint.axis, 3, MAX_SCALE);
-    if (transform_normalize(joint.axis, 3) < MIN_SCALE)
-        field_fail(field_get(at, "axis"), "an axis needs a direction, so it cannot be zero");
-    double limit = slides ? MAX_TRAVEL : MAX_DEGREES;
-    joint.min = field_number(field_get(at, "min"), 0, -limit, limit);
-    joint.max = field_number(field_get(at, "max"), slides ? 0.5 : 90, -limit, limit);
-    if (joint.min > joint.max)
-        field_fail(at, "\"min\" (%g) is above \"max\" (%g)", joint.min, joint.max);
-    joint.locked = field_flag(field_get(at, "locked"), false);
-    return joint;
 }
 
 static void read_objects(manifest_reader *reader, field list) {
     scene_description *scene = reader->description;
     scene->objects =
-        allocate_entries(list, SCENE_MAX_OBJECTS, sizeof *scene->objects, &scene->object_count);
+        property_entries(list, SCENE_MAX_OBJECTS, sizeof *scene->objects, &scene->object_count);
     for (size_t i = 0; i < scene->object_count && field_ok(list); i++) {
         field entry = field_at(list, i);
         source_object *object = &scene->objects[i];
         field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, "mass", "push", "joint"));
         object->name = claim_name(entry, NULL, reader->object_names, "objects");
         object->place = read_placement(reader, entry, "objects", &reader->result->object_files);
-        object->collider = read_collider(entry);
-        object->mass = field_number(field_get(entry, "mass"), 0, 0.0001, 100000);
-        object->joint = read_joint(field_get(entry, "joint"));
-        object->push = field_flag(field_get(entry, "push"), object->joint.type != JOINT_NONE);
-    }
-}
-
-static void read_accepts(manifest_reader *reader, field list, source_socket *socket) {
-    socket->accepts =
-        allocate_entries(list, SCENE_MAX_OBJECTS, sizeof *socket->accepts, &socket->accept_count);
-    for (size_t i = 0; i < socket->accept_count && field_ok(list); i++) {
-        const char *name = field_text(field_at(list, i), "");
-        socket->accepts[i] = copy_name(field_at(list, i), name);
-        if (!json_object_get(reader->object_names, name) &&
-            !string_list_add(&reader->result->warnings,
-                             "socket \"%s\" accepts \"%s\", but no object has that name",
-                             socket->name, name))
-            field_fail(list, OUT_OF_MEMORY);
+        object->collider = property_collider(entry, COLLIDER_MESH);
+        object->mass = property_mass(entry);
+        object->joint = property_joint(entry);
+        object->push = property_push(entry, &object->joint);
     }
 }
 
 static void read_sockets(manifest_reader *reader, field list) {
     scene_description *scene = reader->description;
     scene->sockets =
-        allocate_entries(list, MANIFEST_MAX_SOCKETS, sizeof *scene->sockets, &scene->socket_count);
+        property_entries(list, SCENE_MAX_SOCKETS, sizeof *scene->sockets, &scene->socket_count);
     for (size_t i = 0; i < scene->socket_count && field_ok(list); i++) {
         field entry = field_at(list, i);
         source_socket *socket = &scene->sockets[i];
@@ -194,42 +125,20 @@ static void read_sockets(manifest_reader *reader, field list) {
         snprintf(fallback, sizeof fallback, "socket-%zu", i + 1);
         socket->name = claim_name(entry, fallback, reader->socket_names, "sockets");
         read_position(entry, socket->position);
-        socket->radius = field_number(field_get(entry, "radius"), 0.1, 0.001, 10);
-        read_accepts(reader, field_get(entry, "accepts"), socket);
+        socket->radius = property_radius(entry);
+        property_accepts(entry, socket);
     }
 }
 
 static void read_spawns(scene_description *scene, field list) {
     scene->spawns =
-        allocate_entries(list, MANIFEST_MAX_SPAWNS, sizeof *scene->spawns, &scene->spawn_count);
+        property_entries(list, SCENE_MAX_SPAWNS, sizeof *scene->spawns, &scene->spawn_count);
     for (size_t i = 0; i < scene->spawn_count && field_ok(list); i++) {
         field entry = field_at(list, i);
         field_allow_keys(entry, WORDS("position", "yaw"));
         read_position(entry, scene->spawns[i].position);
-        double degrees = field_number(field_get(entry, "yaw"), 0, -MAX_DEGREES, MAX_DEGREES);
-        scene->spawns[i].yaw = remainder(degrees, 360) * M_PI / 180;
+        scene->spawns[i].yaw = property_yaw(entry);
     }
-}
-
-static void read_setting(field object, const char *key, float *setting, double low, double high) {
-    *setting = (float)field_number(field_get(object, key), *setting, low, high);
-}
-
-static walk_settings read_walk(field at) {
-    walk_settings walk = walk_settings_default();
-    field_allow_keys(at, WORDS("radius", "step", "slope", "speed", "teleport", "reach", "bump"));
-    read_setting(at, "radius", &walk.radius, 0.1, 1);
-    read_setting(at, "step", &walk.step, 0, 1);
-    read_setting(at, "slope", &walk.slope, 1, 85);
-    read_setting(at, "speed", &walk.speed, 0.1, 100);
-    read_setting(at, "teleport", &walk.teleport, 0, 1000);
-    read_setting(at, "reach", &walk.reach, 0.3, 10);
-    field bump = field_get(at, "bump");
-    field_allow_keys(bump, WORDS("width", "length", "height"));
-    read_setting(bump, "width", &walk.bump_width, 0.1, 10);
-    read_setting(bump, "length", &walk.bump_length, 0.1, 10);
-    read_setting(bump, "height", &walk.bump_height, 0.5, 20);
-    return walk;
 }
 
 static void read_root(manifest_reader *reader, field root) {
@@ -245,7 +154,7 @@ static void read_root(manifest_reader *reader, field root) {
     read_spawns(reader->description, field_get(root, "spawn"));
     read_objects(reader, field_get(root, "objects"));
     read_sockets(reader, field_get(root, "sockets"));
-    reader->description->walk = read_walk(field_get(root, "walk"));
+    reader->description->walk = property_walk(root);
     if (root.file->guessed_encoding &&
         !string_list_add(&reader->result->warnings,
                          "it is not UTF-8, and was read as Windows-1252"))

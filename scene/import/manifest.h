@@ -10,12 +10,7 @@
 enum {
     MANIFEST_MAX_BYTES = 32 << 20,
     MANIFEST_MAX_WORLD = 100000,
-    MANIFEST_MAX_SPAWNS = 4096,
-    MANIFEST_MAX_SOCKETS = 4096,
-    MANIFEST_MAX_NAME_BYTES = 256,
 };
-
-#define PLACEMENT_DEFAULT ((placement){.scale = {1, 1, 1}, .rotation = {0, 0, 0, 1}})
 
 // What a manifest says beyond what a description holds. Zeroed is empty.
 typedef struct {
@@ -25,7 +20,8 @@ typedef struct {
 } manifest;
 
 // Fills the empty `result` and, in the empty `description`, everything but the name, the meshes and
-// the files. The caller frees both whether or not this succeeds. Opens no other file.
+// the files; `walk` is as property_walk gives it. The caller frees both whether or not this
+// succeeds. Opens no other file.
 bool manifest_read(const char *path, blob contents, manifest *result,
                    scene_description *description, failure *error);
 

@@ -11,11 +11,11 @@ bool model_reserve(model *target, size_t vertices, size_t triangles) {
                          mesh->triangle_count + triangles, sizeof *mesh->triangles);
 }
 
-static bool add_part(model *target, size_t first, size_t count) {
+static bool add_part(model *target, size_t first, size_t count, collider_kind collider) {
     if (!array_reserve(&target->parts, &target->part_capacity, target->part_count + 1,
                        sizeof *target->parts))
         return false;
-    target->parts[target->part_count++] = (source_part){first, count, COLLIDER_MESH};
+    target->parts[target->part_count++] = (source_part){first, count, collider};
     return true;
 }
 
@@ -26,18 +26,20 @@ bool model_end_part(model *target) {
         first = last->first_triangle + last->triangle_count;
     }
     size_t count = target->mesh.triangle_count - first;
-    return count == 0 || add_part(target, first, count);
+    return count == 0 || add_part(target, first, count, COLLIDER_UNSET);
 }
 
-bool model_append(model *target, const model *source, const transform *by) {
+bool model_append(model *target, const model *source, const transform *by, collider_kind collider) {
     const source_mesh *from = &source->mesh;
     source_mesh *to = &target->mesh;
     if (!model_reserve(target, from->vertex_count, from->triangle_count))
         return false;
-    for (size_t i = 0; i < source->part_count; i++)
-        if (!add_part(target, to->triangle_count + source->parts[i].first_triangle,
-                      source->parts[i].triangle_count))
+    for (size_t i = 0; i < source->part_count; i++) {
+        const source_part *part = &source->parts[i];
+        if (!add_part(target, to->triangle_count + part->first_triangle, part->triangle_count,
+                      part->collider == COLLIDER_UNSET ? collider : part->collider))
             return false;
+    }
     uint32_t base = (uint32_t)to->vertex_count;
     int mirrored = transform_mirrors(by);
     for (size_t i = 0; i < from->triangle_count; i++) {
@@ -49,6 +51,46 @@ bool model_append(model *target, const model *source, const transform *by) {
     for (size_t i = 0; i < from->vertex_count; i++)
         transform_point(by, from->vertices[i], to->vertices[to->vertex_count++]);
     return true;
+}
+
+bool model_append_with_objects(model *target, const model *source, size_t first,
+                               const transform *by, collider_kind collider) {
+    const markings *marked = source->marked;
+    bool added = model_append(target, source, by, collider);
+    for (size_t i = first; marked && i < marked->objects.count && added; i++) {
+        const mark *object = &marked->objects.items[i];
+        transform whole = transform_compose(by, &object->world);
+        added = model_append(target, &marked->shapes[object->shape], &whole, collider);
+    }
+    return added;
+}
+
+size_t model_count_with_objects(const model *source, size_t first) {
+    const markings *marked = source->marked;
+    size_t count = source->mesh.triangle_count;
+    for (size_t i = first; marked && i < marked->objects.count; i++)
+        count += marked->shapes[marked->objects.items[i].shape].mesh.triangle_count;
+    return count;
+}
+
+bool model_keep_solid(model *target) {
+    source_mesh *mesh = &target->mesh;
+    size_t parts = 0, triangles = 0;
+    for (size_t i = 0; i < target->part_count; i++) {
+        source_part part = target->parts[i];
+        if (part.collider == COLLIDER_NONE)
+            continue;
+        memmove(mesh->triangles[triangles], mesh->triangles[part.first_triangle],
+                part.triangle_count * sizeof *mesh->triangles);
+        part.first_triangle = triangles;
+        triangles += part.triangle_count;
+        target->parts[parts++] = part;
+    }
+    if (parts == 0 || parts == target->part_count)
+        return true;
+    target->part_count = parts;
+    mesh->triangle_count = triangles;
+    return model_drop_unused_vertices(target);
 }
 
 bool model_drop_unused_vertices(model *target) {
@@ -74,7 +116,30 @@ bool model_drop_unused_vertices(model *target) {
     return true;
 }
 
+void mark_free(mark *target) {
+    free(target->name);
+    description_free_socket(&target->socket);
+}
+
+static void free_marks(mark_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        mark_free(&list->items[i]);
+    free(list->items);
+}
+
+static void free_markings(markings *marked) {
+    free_marks(&marked->objects);
+    free_marks(&marked->spawns);
+    free_marks(&marked->sockets);
+    for (size_t i = 0; i < marked->shape_count; i++)
+        model_free(&marked->shapes[i]);
+    free(marked->shapes);
+    free(marked);
+}
+
 void model_free(model *target) {
+    if (target->marked)
+        free_markings(target->marked);
     free(target->mesh.vertices);
     free(target->mesh.triangles);
     free(target->parts);

@@ -10,8 +10,44 @@
 #define TOO_MANY_TRIANGLES "this takes the scene over the limit of 20,000,000 triangles"
 _Static_assert(SCENE_MAX_TRIANGLES == 20000000, "TOO_MANY_TRIANGLES states the limit");
 
-// Zeroed is empty. Once read, every vertex belongs to a triangle.
+// Of a part whose file does not say; its placement then does.
+#define COLLIDER_UNSET ((collider_kind)(COLLIDER_NONE + 1))
+
+// A node that its file marks as an object, a spawn or a socket. Each uses its own members.
 typedef struct {
+    size_t node;
+    transform world; // From the node's own space to the file's.
+    char *name;      // NULL if it has none.
+
+    size_t shape; // Into the model's `shapes`.
+    double mass;
+    source_joint joint; // In the node's own space.
+    bool push, has_axis;
+
+    bool has_yaw;
+    double yaw;
+
+    source_socket socket; // With no name or position.
+} mark;
+
+typedef struct {
+    mark *items;
+    size_t count, capacity;
+} mark_list;
+
+typedef struct model model;
+
+// What a glTF's extras say. Zeroed is empty.
+typedef struct {
+    mark_list objects, spawns, sockets;
+    model *shapes; // Each in its node's own space. Linked duplicates share one.
+    size_t shape_count;
+    bool has_walk;
+    walk_settings walk; // As property_walk gives it.
+} markings;
+
+// Zeroed is empty. Once read, every vertex belongs to a triangle.
+struct model {
     source_mesh mesh;
     source_part *parts;
     size_t part_count;
@@ -20,7 +56,8 @@ typedef struct {
     string_list resources; // Buffers and images, relative to the file, unescaped.
     string_list libraries; // Material libraries, which name more images.
     string_list warnings;  // Without the file's name.
-} model;
+    markings *marked;      // NULL for a format with none. Its objects are not in `mesh`.
+};
 
 // What a reader is given.
 typedef struct {
@@ -35,9 +72,21 @@ bool model_reserve(model *target, size_t vertices, size_t triangles);
 // Makes a part of the triangles that are in none yet, if there are any.
 bool model_end_part(model *target);
 
-// Adds a moved copy of the triangles and parts of `source`. Front faces stay in front.
-bool model_append(model *target, const model *source, const transform *by);
+// Adds a moved copy of the triangles and parts of `source`. Front faces stay in front. Parts with
+// no collider get `collider`.
+bool model_append(model *target, const model *source, const transform *by, collider_kind collider);
+
+// Likewise, and also adds its marked objects from number `first` on, as they stand in the file.
+bool model_append_with_objects(model *target, const model *source, size_t first,
+                               const transform *by, collider_kind collider);
+
+// How many triangles that adds.
+size_t model_count_with_objects(const model *source, size_t first);
+
+// Drops the parts that are only drawn, unless all of them are.
+bool model_keep_solid(model *target);
 
 bool model_drop_unused_vertices(model *target);
 
+void mark_free(mark *target);
 void model_free(model *target);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { END_OF_DOS_FILE = 0x1A, LONGEST_WORD = 32 };
+enum { END_OF_DOS_FILE = 0x1A, LONG_WORD = 8, LONGEST_WORD = 32 };
 
 // The length of the UTF-8 sequence at `at`, or 0 if it is not one.
 static size_t sequence_length(const unsigned char *at, size_t left) {
@@ -113,6 +113,13 @@ void text_scrub(char *text, char mark) {
     }
 }
 
+char *text_cut(const char *text, size_t limit) {
+    size_t length = strnlen(text, limit);
+    while (length > 0 && (text[length] & 0xC0) == 0x80)
+        length--;
+    return strndup(text, length);
+}
+
 static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }
@@ -139,6 +146,22 @@ static size_t edit_distance(const char *a, const char *b) {
         }
     }
     return cost[rows][columns];
+}
+
+const char *text_slip_for(const char *word, const char *const *names) {
+    const char *nearest = NULL;
+    size_t best = SIZE_MAX, length = strlen(word);
+    for (; *names; names++) {
+        size_t right = strlen(*names), allowed = right < LONG_WORD ? 1 : 2;
+        if (!same_letter(*word, **names) || length > right + allowed || right > length + allowed)
+            continue;
+        size_t distance = edit_distance(word, *names);
+        if (distance <= allowed && distance < best) {
+            best = distance;
+            nearest = *names;
+        }
+    }
+    return nearest;
 }
 
 const char *text_nearest(const char *word, const char *const *names) {

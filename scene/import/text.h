@@ -17,5 +17,12 @@ bool text_is_printable(const char *text);
 // Overwrites with `mark` each byte that text_is_printable would object to.
 void text_scrub(char *text, char mark);
 
+// A copy of as many whole characters as fit in `limit` bytes; NULL when out of memory.
+char *text_cut(const char *text, size_t limit);
+
 // Of `names`, which ends in NULL, the one that `word` is most likely a slip for; NULL if none is.
 const char *text_nearest(const char *word, const char *const *names);
+
+// Likewise, for a word that may well mean something else: it has to start the same and be off by a
+// letter, or by two for a long name.
+const char *text_slip_for(const char *word, const char *const *names);

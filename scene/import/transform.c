@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+static double dot(const double *a, const double *b) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
 double transform_normalize(double *numbers, size_t count) {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
@@ -30,6 +34,11 @@ transform transform_from_parts(const double position[3], const double rotation[4
     return result;
 }
 
+transform transform_of(const placement *place) {
+    transform placed = transform_from_parts(place->position, place->rotation, place->scale);
+    return place->z_up ? transform_compose(&placed, &TRANSFORM_Z_UP) : placed;
+}
+
 transform transform_compose(const transform *outer, const transform *inner) {
     transform result = {0};
     for (int row = 0; row < 3; row++) {
@@ -48,9 +57,79 @@ void transform_point(const transform *by, const double point[3], double result[3
     }
 }
 
+void transform_direction(const transform *by, const double direction[3], double result[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        result[axis] = dot(by->rows[axis], direction);
+}
+
 bool transform_mirrors(const transform *by) {
     const double *a = by->rows[0], *b = by->rows[1], *c = by->rows[2];
     double determinant = a[0] * (b[1] * c[2] - b[2] * c[1]) - a[1] * (b[0] * c[2] - b[2] * c[0]) +
                          a[2] * (b[0] * c[1] - b[1] * c[0]);
     return determinant < 0;
+}
+
+// The rows of `axes` become the columns of `whole`, made square and of unit length. Y goes first,
+// so that what stands upright stays so under shear.
+static bool find_axes(const transform *whole, transform *axes) {
+    static const int order[3] = {1, 2, 0};
+    *axes = (transform){0};
+    for (int i = 0; i < 3; i++) {
+        double *axis = axes->rows[order[i]];
+        for (int k = 0; k < 3; k++)
+            axis[k] = whole->rows[k][order[i]];
+        double length = sqrt(dot(axis, axis));
+        for (int j = 0; j < i; j++) {
+            const double *earlier = axes->rows[order[j]];
+            double along = dot(axis, earlier);
+            for (int k = 0; k < 3; k++)
+                axis[k] -= along * earlier[k];
+        }
+        if (!(transform_normalize(axis, 3) > 1e-9 * length))
+            return false;
+    }
+    return true;
+}
+
+// Of the four ways to the quaternion, takes the one that divides by the most.
+static void to_quaternion(const transform *axes, double rotation[4]) {
+    const double *x = axes->rows[0], *y = axes->rows[1], *z = axes->rows[2];
+    const double products[4][4] = {
+        {1 + x[0] - y[1] - z[2], x[1] + y[0], x[2] + z[0], y[2] - z[1]},
+        {x[1] + y[0], 1 - x[0] + y[1] - z[2], y[2] + z[1], z[0] - x[2]},
+        {x[2] + z[0], y[2] + z[1], 1 - x[0] - y[1] + z[2], x[1] - y[0]},
+        {y[2] - z[1], z[0] - x[2], x[1] - y[0], 1 + x[0] + y[1] + z[2]},
+    };
+    int best = 3;
+    for (int i = 0; i < 3; i++)
+        if (products[i][i] > products[best][best])
+            best = i;
+    memcpy(rotation, products[best], sizeof products[best]);
+    transform_normalize(rotation, 4);
+}
+
+void transform_split(const transform *whole, double position[3], double rotation[4],
+                     transform *rest) {
+    transform axes;
+    if (!find_axes(whole, &axes))
+        axes = TRANSFORM_IDENTITY;
+    if (transform_mirrors(&axes)) {
+        int flipped = 0;
+        for (int axis = 1; axis < 3; axis++)
+            if (axes.rows[axis][axis] < axes.rows[flipped][flipped] - 1e-6)
+                flipped = axis;
+        for (int k = 0; k < 3; k++)
+            axes.rows[flipped][k] *= -1;
+    }
+    to_quaternion(&axes, rotation);
+    *rest = transform_compose(&axes, whole);
+    for (int axis = 0; axis < 3; axis++) {
+        position[axis] = whole->rows[axis][3];
+        rest->rows[axis][3] = 0;
+    }
+}
+
+bool transform_flattens(const transform *by) {
+    transform axes;
+    return !find_axes(by, &axes);
 }

@@ -4,35 +4,14 @@ import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { connect, roomUrl } from '../../clients/js/dist/index.js';
 import { until, useBrowser } from './support/browser.mjs';
+import { click, hint, takeMouse } from './support/browser-mouse.mjs';
 import { startProxy } from './support/prefix-proxy.mjs';
 import { startServer } from './support/server.mjs';
-
-const RADIANS_PER_PIXEL = 0.0025;
 
 const { open, enter } = useBrowser();
 let server;
 before(async () => (server = await startServer()));
 after(() => server.stop());
-
-/** Takes the mouse in a tab that still faces -Z, and returns a function that aims it at a point. */
-async function takeMouse(tab) {
-  const [x, y] = [160, 60];
-  await tab.mouse.click(x, y);
-  await until(tab, () => document.pointerLockElement !== null);
-  return async (point) => {
-    const head = await tab.evaluate(() => window.holdfast.room.you.head);
-    const [dx, dy, dz] = point.map((value, i) => value - head[i]);
-    const [right, down] = [Math.atan2(dx, -dz), Math.atan2(-dy, Math.hypot(dx, dz))];
-    await tab.mouse.move(x + right / RADIANS_PER_PIXEL, y + down / RADIANS_PER_PIXEL);
-  };
-}
-
-async function click(tab) {
-  await tab.mouse.down();
-  await tab.mouse.up();
-}
-
-const hint = (tab, text) => until(tab, (expected) => document.getElementById('hint').textContent === expected, text);
 
 test('one tab walks to the bench and moves the mug, and another sees it all', async (t) => {
   const address = `${server.url}/?room=desk&quality=low`;

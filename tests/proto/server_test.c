@@ -89,6 +89,8 @@ START_TEST(a_welcome_arrives) {
         {.now.id = 2,
          .name = "door",
          .mesh = "door.glb",
+         .has_node = true,
+         .matrix = {[0] = -0.1, [15] = 1},
          .max = {1, 2, 3},
          .joint = {.type = "hinge", .axis = {0, 1, 0}, .max = 1.9, .locked = true}}};
     proto_welcome sent = {1,     "secret", 60, 30, "yard", "/scenes/yard/scene.json",
@@ -101,6 +103,8 @@ START_TEST(a_welcome_arrives) {
     ck_assert(got.user_count == 1 && got.users[0].role == ROLE_INSTRUCTOR);
     ck_assert(got.object_count == 2 && got.objects[0].z_up && got.objects[0].scale[0] == 0.1);
     ck_assert(!got.objects[0].joint.type && got.objects[1].max[2] == 3);
+    ck_assert(!got.objects[0].has_node && got.objects[1].has_node && got.objects[1].node == 0);
+    ck_assert_mem_eq(got.objects[1].matrix, items[1].matrix, sizeof items[1].matrix);
     ck_assert_str_eq(got.objects[1].joint.type, "hinge");
     ck_assert(got.objects[1].joint.max == 1.9 && got.objects[1].joint.locked);
 }

@@ -80,13 +80,19 @@ export interface User {
   avatar?: Avatar;
 }
 
-/** A mesh file, to be turned upright and then scaled. */
+/** A mesh file or a part of one, to be turned upright and then scaled. */
 export interface Model {
   /** An absolute URL of a .glb, .gltf or .obj file. */
   readonly mesh: string;
   /** 'z' maps (x, y, z) to (x, z, -y). */
   readonly up: 'y' | 'z';
   readonly scale: Vec3;
+  /** For an object that is part of a glTF: the index of the node to draw, with all below it. */
+  readonly node?: number;
+  /** With `node`: 16 numbers, column by column, to use in place of that node's and its parents' transforms. */
+  readonly matrix?: readonly number[];
+  /** For scenery: the indexes of the glTF nodes to leave out, with all below them, since they are objects. */
+  readonly omit?: readonly number[];
 }
 
 export interface RoomObject extends Model {

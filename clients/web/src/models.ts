@@ -7,6 +7,7 @@ import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
 import { GLTFLoader, type GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
+import { copyNode, nodesOf, numberNodes } from './gltf-nodes.js';
 import { parseObj } from './obj.js';
 import { meshesOf } from './three-tools.js';
 
@@ -17,6 +18,21 @@ export interface LoadListener {
   progress(fraction: number): void;
   /** A file could not be shown; the rest of the scene still is. */
   missing(problem: string): void;
+}
+
+interface MeshFile {
+  root: THREE.Object3D;
+  nodes: Map<number, THREE.Object3D>;
+}
+
+/** The part of a file that a model shows, in the file's own axes. */
+function copyPart({ root, nodes }: MeshFile, { node, matrix, omit }: Model): THREE.Object3D {
+  if (node !== undefined && matrix) return copyNode(nodes.get(node) ?? new THREE.Group(), matrix);
+  const copy = clone(root);
+  if (!omit) return copy;
+  const copies = nodesOf(copy);
+  for (const index of omit) copies.get(index)?.removeFromParent();
+  return copy;
 }
 
 /** glTF's factors default to 1, for a texture to scale. With no texture, they look like a mistake. */
@@ -42,8 +58,8 @@ function tidy({ scene, parser }: GLTF): THREE.Object3D {
 }
 
 export class Models {
-  readonly #gltf = new GLTFLoader();
-  readonly #files = new Map<string, Promise<THREE.Object3D>>();
+  readonly #gltf = new GLTFLoader().register(numberNodes);
+  readonly #files = new Map<string, Promise<MeshFile>>();
   readonly #fractions = new Map<string, number>();
 
   constructor(
@@ -56,10 +72,11 @@ export class Models {
   }
 
   /** A copy of the model, upright and scaled. Copies share their geometry and materials. */
-  async instance({ mesh, up, scale }: Model): Promise<THREE.Object3D> {
-    const file = this.#files.get(mesh) ?? this.#load(mesh);
+  async instance(model: Model): Promise<THREE.Object3D> {
+    const { mesh, up, scale } = model;
+    const file = this.#files.get(mesh) ?? this.#load(mesh).then((root) => ({ root, nodes: nodesOf(root) }));
     this.#files.set(mesh, file);
-    const upright = new THREE.Group().add(clone(await file));
+    const upright = new THREE.Group().add(copyPart(await file, model));
     if (up === 'z') upright.rotation.x = -Math.PI / 2;
     const scaled = new THREE.Group().add(upright);
     scaled.scale.fromArray(scale);

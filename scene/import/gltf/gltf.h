@@ -1,8 +1,8 @@
 // glTF 2.0, as JSON or GLB: the triangles of its default scene, with each node or instance as a
-// part. Skins, morph targets and animations are not applied.
+// part, and what its extras mark. Skins, morph targets and animations are not applied.
 //
 // Behind this header, each layer reads through the one before it: container (GLB), buffers (files,
-// data URIs, meshopt), accessor, primitive (and draco), nodes.
+// data URIs, meshopt), accessor, primitive (and draco) and placing, tree (and extras), nodes.
 #pragma once
 
 #include "scene/failure.h"

@@ -1,0 +1,40 @@
+// Takes a loaded glTF apart by the numbers of its nodes, which is how the server names them.
+
+import * as THREE from 'three';
+import type { GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
+
+/**
+ * Has the loader leave each node's number in its `userData`, where it survives cloning. That takes
+ * the place of the file's own extras, some of which three.js would act on and the server does not.
+ */
+export function numberNodes(parser: GLTFParser): GLTFLoaderPlugin {
+  const { nodes = [], meshes = [] } = parser.json as Record<string, { extras?: object }[] | undefined>;
+  for (const mesh of meshes) delete mesh.extras;
+  nodes.forEach((node, index) => (node.extras = { gltfNode: index }));
+  return { name: 'holdfast_node_numbers' };
+}
+
+export function nodesOf(root: THREE.Object3D): Map<number, THREE.Object3D> {
+  const nodes = new Map<number, THREE.Object3D>();
+  root.traverse((node) => {
+    const { gltfNode } = node.userData as { gltfNode?: number };
+    if (gltfNode !== undefined) nodes.set(gltfNode, node);
+  });
+  return nodes;
+}
+
+/** A skin would stay behind with its bones, so its mesh is copied as it is stored. */
+function rigidCopy(node: THREE.Object3D): THREE.Object3D {
+  const copy = node instanceof THREE.SkinnedMesh ? new THREE.Mesh().copy(node as THREE.Mesh, false) : node.clone(false);
+  for (const child of node.children) copy.add(rigidCopy(child));
+  return copy;
+}
+
+/** A copy of the node and all below it, with `matrix`, which may shear, for its transform. */
+export function copyNode(node: THREE.Object3D, matrix: readonly number[]): THREE.Object3D {
+  const copy = rigidCopy(node);
+  copy.matrixAutoUpdate = false;
+  copy.matrix.fromArray(matrix);
+  copy.matrixWorldNeedsUpdate = true;
+  return copy;
+}

@@ -1,0 +1,88 @@
+#include "scene/import/gltf/placing.h"
+
+#include <float.h>
+#include <math.h>
+
+// Translation, rotation and scale, in the order of transform_from_parts.
+enum { PART_COUNT = 3 };
+static const size_t part_widths[PART_COUNT] = {3, 4, 3};
+static const char *const node_keys[PART_COUNT] = {"translation", "rotation", "scale"};
+static const char *const instance_keys[PART_COUNT] = {"TRANSLATION", "ROTATION", "SCALE"};
+
+typedef struct {
+    double values[PART_COUNT][4];
+} parts;
+
+#define PARTS_IDENTITY ((parts){{{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}})
+
+static transform from_parts(const parts *given) {
+    return transform_from_parts(given->values[0], given->values[1], given->values[2]);
+}
+
+transform placing_local(field node) {
+    field matrix = field_get(node, "matrix");
+    if (matrix.value) {
+        double columns[16] = {0};
+        field_numbers(matrix, columns, 16, DBL_MAX);
+        transform local;
+        for (int row = 0; row < 3; row++)
+            for (int column = 0; column < 4; column++)
+                local.rows[row][column] = columns[4 * column + row];
+        return local;
+    }
+    parts given = PARTS_IDENTITY;
+    for (int i = 0; i < PART_COUNT; i++)
+        field_numbers(field_get(node, node_keys[i]), given.values[i], part_widths[i], DBL_MAX);
+    return from_parts(&given);
+}
+
+static field instance_attributes(field node) {
+    return field_get(field_get(field_get(node, "extensions"), "EXT_mesh_gpu_instancing"),
+                     "attributes");
+}
+
+size_t placing_count(field node) {
+    size_t copies = SIZE_MAX;
+    for (int i = 0; i < PART_COUNT; i++) {
+        field attribute = field_get(instance_attributes(node), instance_keys[i]);
+        if (!attribute.value)
+            continue;
+        size_t count = accessor_count(attribute);
+        if (copies != SIZE_MAX && count != copies)
+            field_fail(attribute, "it has %zu instances, and another attribute %zu", count, copies);
+        copies = count;
+    }
+    return copies == SIZE_MAX ? 1 : copies;
+}
+
+bool placing_is_instanced(field node) {
+    return instance_attributes(node).value;
+}
+
+bool placing_add(accessors *all, field node, const model *shape, const transform *by,
+                 collider_kind collider, model *result) {
+    const accessor *arrays[PART_COUNT] = {0};
+    field attributes = instance_attributes(node);
+    for (int i = 0; i < PART_COUNT; i++) {
+        field attribute = field_get(attributes, instance_keys[i]);
+        if (attribute.value)
+            arrays[i] = accessor_open(all, attribute, part_widths[i]);
+    }
+    size_t copies = placing_count(node);
+    for (size_t copy = 0; copy < copies && field_ok(node); copy++) {
+        parts given = PARTS_IDENTITY;
+        for (int i = 0; i < PART_COUNT; i++) {
+            if (arrays[i])
+                accessor_read(arrays[i], copy, given.values[i]);
+            const double *numbers = given.values[i];
+            if (!isfinite(numbers[0] + numbers[1] + numbers[2] + numbers[3]))
+                return field_fail(field_get(attributes, instance_keys[i]),
+                                  "instance %zu is not finite", copy);
+        }
+        transform instance = from_parts(&given);
+        transform whole = transform_compose(by, &instance);
+        if (!model_append(result, shape, &whole, collider))
+            return field_fail(node, OUT_OF_MEMORY);
+    }
+    return field_ok(node);
+}

@@ -1,0 +1,201 @@
+#include "scene/import/gltf/spelling.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "scene/import/document.h"
+#include "scene/import/text.h"
+
+enum { KEY_SIZE = 64 };
+
+#define JOINT_KEYS                                                                                 \
+    "joint_type", "joint_anchor", "joint_axis", "joint_min", "joint_max", "joint_locked"
+#define MARKING_KEYS                                                                               \
+    "object", "mass", "push", "collider", "spawn", "socket", "accepts", "joint", JOINT_KEYS
+
+// The last three mean something only beside another, and are common in other tools' extras.
+static const char *const node_keys[] = {MARKING_KEYS, "name", "yaw", "radius", NULL};
+static const char *const marking_keys[] = {MARKING_KEYS, NULL};
+static const char *const group_keys[] = {"joint", "walk", "walk_bump", NULL};
+static const char *const scene_keys[] = {"walk",
+                                         "walk_radius",
+                                         "walk_step",
+                                         "walk_slope",
+                                         "walk_speed",
+                                         "walk_teleport",
+                                         "walk_reach",
+                                         "walk_bump",
+                                         "walk_bump_width",
+                                         "walk_bump_length",
+                                         "walk_bump_height",
+                                         NULL};
+
+typedef struct {
+    const char *const *keys;
+    json_t *found;
+    remarks *notes;
+} gatherer;
+
+static bool is_among(const char *key, const char *const *names) {
+    while (*names && strcmp(key, *names) != 0)
+        names++;
+    return *names;
+}
+
+static json_t *as_flag(json_t *value) {
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; json_is_string(value) && i < sizeof words / sizeof *words; i++)
+        if (strcasecmp(json_string_value(value), words[i]) == 0)
+            return json_boolean(i % 2);
+    double number = json_number_value(value);
+    return json_is_number(value) && (number == 0 || number == 1) ? json_boolean(number == 1)
+                                                                 : value;
+}
+
+static json_t *split_names(const char *text) {
+    json_t *names = json_array();
+    while (*(text += strspn(text, ", "))) {
+        size_t length = strcspn(text, ","), kept = length;
+        while (text[kept - 1] == ' ')
+            kept--;
+        json_array_append_new(names, json_stringn(text, kept));
+        text += length;
+    }
+    return names;
+}
+
+// A new reference to the value as a manifest would have it, where it can be told.
+static json_t *interpret(const char *key, json_t *value) {
+    const char *text = json_string_value(value);
+    json_t *meant = NULL;
+    if (text && strcmp(key, "name") != 0)
+        meant = json_loads(text, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
+    if (text && strcmp(key, "accepts") == 0 && !json_is_array(meant)) {
+        json_decref(meant);
+        return split_names(text);
+    }
+    if (!meant)
+        meant = json_incref(value);
+    if (!is_among(key,
+                  WORDS("object", "spawn", "socket", "push", "collider", "joint", "joint_locked")))
+        return meant;
+    json_t *flag = as_flag(meant);
+    if (flag != meant)
+        json_decref(meant);
+    if (json_is_boolean(flag) && strcmp(key, "collider") == 0)
+        return json_string(json_is_true(flag) ? "mesh" : "none");
+    return flag;
+}
+
+static void flatten_key(char flat[KEY_SIZE], const char *group, const char *key) {
+    snprintf(flat, KEY_SIZE, "%.20s%s%.40s", group, *group ? "_" : "", key);
+    for (char *dot = flat; (dot = strchr(dot, '.'));)
+        *dot = '_';
+}
+
+static void keep(gatherer *job, const char *key, json_t *value) {
+    if (!job->found)
+        job->found = json_object();
+    job->notes->out_of_memory |= json_object_set(job->found, key, value) != 0;
+}
+
+static void gather(gatherer *job, json_t *object, const char *group) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value) {
+        char flat[KEY_SIZE];
+        flatten_key(flat, group, key);
+        if (!is_among(flat, job->keys))
+            continue;
+        json_t *meant = interpret(flat, value);
+        if (json_is_object(meant) && is_among(flat, group_keys)) {
+            if (json_object_size(meant) == 0)
+                keep(job, flat, meant);
+            gather(job, meant, flat);
+        } else if (!json_is_null(meant)) {
+            keep(job, flat, meant);
+        }
+        json_decref(meant);
+    }
+}
+
+static bool has_any(const json_t *found, const char *const *keys) {
+    while (*keys && !json_object_get(found, *keys))
+        keys++;
+    return *keys;
+}
+
+// The key that `flat` was meant to be, going by what else the same extras say; NULL if none.
+static const char *guess_key(const gatherer *job, const char *flat) {
+    if (job->keys == scene_keys)
+        return text_slip_for(flat, scene_keys);
+    if (has_any(job->found, WORDS("joint", JOINT_KEYS)))
+        for (const char *const *key = marking_keys; *key; key++)
+            if (strchr(*key, '_') && strcmp(strchr(*key, '_') + 1, flat) == 0)
+                return *key;
+    return text_slip_for(flat, has_any(job->found, marking_keys) ? node_keys : marking_keys);
+}
+
+// Within one of our groups, any unknown key is worth a word. Elsewhere, only a near miss is.
+static void check_keys(const gatherer *job, json_t *object, const char *group) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value) {
+        char flat[KEY_SIZE];
+        flatten_key(flat, group, key);
+        if (is_among(flat, group_keys) && is_among(flat, job->keys))
+            check_keys(job, value, flat);
+        if (is_among(flat, job->keys) || document_is_note(key))
+            continue;
+        const char *meant = guess_key(job, flat);
+        if (meant && *group && strrchr(meant, '_'))
+            meant = strrchr(meant, '_') + 1;
+        if (meant)
+            remarks_add(job->notes, "unknown key \"%.60s\"; did you mean \"%s\"?", key, meant);
+        else if (*group)
+            remarks_add(job->notes, "%s: unknown key \"%.60s\"", group, key);
+    }
+}
+
+json_t *spelling_gather(json_t *extras, spelling_kind kind, remarks *notes) {
+    gatherer job = {kind == SPELLING_SCENE ? scene_keys : node_keys, NULL, notes};
+    gather(&job, extras, "");
+    check_keys(&job, extras, "");
+    return job.found;
+}
+
+// A group that was given as something else keeps that value, for its reader to object to.
+static bool set_nested(json_t *within, const char *flat, json_t *value) {
+    size_t length = strcspn(flat, "_");
+    json_t *group = json_object_getn(within, flat, length);
+    if (!flat[length] && !json_is_object(value))
+        return json_object_set(within, flat, value) == 0;
+    if (!group && json_object_setn_new(within, flat, length, group = json_object()) != 0)
+        return false;
+    return !flat[length] || !json_is_object(group) || set_nested(group, flat + length + 1, value);
+}
+
+// `joint` by itself gives the type, or switches the joint on or off.
+static bool set_joint(json_t *entry, json_t *value) {
+    if (json_is_false(value))
+        return json_object_set(entry, "joint", json_null()) == 0;
+    if (json_is_true(value))
+        return json_object_get(entry, "joint") ||
+               json_object_set_new(entry, "joint", json_object()) == 0;
+    return set_nested(entry, json_is_string(value) ? "joint_type" : "joint", value);
+}
+
+json_t *spelling_nest(json_t *under, json_t *over) {
+    json_t *flat = under ? json_copy(under) : json_object(), *entry = json_object(), *value;
+    bool nested = flat && entry && (!over || json_object_update(flat, over) == 0);
+    const char *key;
+    json_object_foreach(flat, key, value) {
+        nested = nested && (strcmp(key, "joint") == 0 ? set_joint(entry, value)
+                                                      : set_nested(entry, key, value));
+    }
+    json_decref(flat);
+    if (nested)
+        return entry;
+    json_decref(entry);
+    return NULL;
+}

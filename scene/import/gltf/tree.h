@@ -1,0 +1,25 @@
+// Walks the node tree of a glTF's default scene, and finds where each mesh goes: into the static
+// geometry, or into the shape of an object. Reads no buffer.
+#pragma once
+
+#include "scene/import/document.h"
+#include "scene/import/model.h"
+
+#define TREE_NONE UINT32_MAX
+
+typedef struct {
+    transform to_owner; // From the node's own space to the file's, or to that of its object's node.
+    uint32_t node, mesh;
+    uint32_t owner; // Into the marked objects; TREE_NONE for scenery.
+    collider_kind collider;
+    size_t copies, triangles; // Of its mesh, and as claimed in each. No copies if it has none.
+    bool instanced;
+} visit;
+
+typedef struct {
+    visit *visits; // Parents first. The caller frees them.
+    size_t count;
+} tree;
+
+// Fills in the empty `nodes`, and the markings of `result` but for their shapes.
+bool tree_walk(field root, tree *nodes, model *result);
