@@ -29,29 +29,45 @@ static const char *syntax_hint(const char *complaint) {
     return NULL;
 }
 
-bool document_open(document *file, const char *path, blob raw, size_t flags, failure *error) {
-    *file = (document){.path = path, .error = error, .failed = true};
-    blob text;
-    const char *cause = text_decode(raw, &text, &file->guessed_encoding);
+// NULL after setting the document's error.
+static json_t *parse_whole(document *file) {
+    json_error_t syntax;
+    json_t *root =
+        json_loadb((const char *)file->text.bytes, file->text.size, file->flags, &syntax);
+    if (!root) {
+        const char *hint = syntax_hint(syntax.text);
+        failure_set(file->error, "%s: line %d, column %d: not valid JSON: %s%s%s", file->path,
+                    syntax.line, syntax.column, syntax.text, hint ? "; " : "", hint ? hint : "");
+    }
+    return root;
+}
+
+bool document_open(document *file, const char *path, blob raw, document_kind kind, failure *error) {
+    // Reals throughout: 2.0 is a fine index, and an oversized integer in `extras` harms nobody.
+    size_t flags = JSON_DECODE_INT_AS_REAL |
+                   (kind == DOCUMENT_TYPED ? JSON_REJECT_DUPLICATES : JSON_ALLOW_NUL);
+    *file = (document){.path = path, .error = error, .failed = true, .flags = flags};
+    const char *cause = text_decode(raw, &file->text, &file->guessed_encoding);
     if (cause)
         return failure_set(error, "%s: %s", path, cause);
-    json_error_t syntax;
-    // Reals throughout: 2.0 is a fine index, and an oversized integer in `extras` harms nobody.
-    file->root =
-        json_loadb((const char *)text.bytes, text.size, flags | JSON_DECODE_INT_AS_REAL, &syntax);
-    blob_free(&text);
-    if (!file->root) {
-        const char *hint = syntax_hint(syntax.text);
-        return failure_set(error, "%s: line %d, column %d: not valid JSON: %s%s%s", path,
-                           syntax.line, syntax.column, syntax.text, hint ? "; " : "",
-                           hint ? hint : "");
-    }
-    file->failed = false;
-    return true;
+    if (kind == DOCUMENT_EXPORTED)
+        file->shelved = shelf_open(file->text, flags, &file->root);
+    if (!file->shelved)
+        file->root = parse_whole(file);
+    file->failed = !file->root;
+    return file->root;
+}
+
+void document_put_back(document *file) {
+    if (file->shelved)
+        shelf_put_back(file->shelved);
 }
 
 void document_close(document *file) {
+    shelf_close(file->shelved);
     json_decref(file->root);
+    blob_free(&file->text);
+    file->shelved = NULL;
     file->root = NULL;
 }
 
@@ -146,6 +162,13 @@ size_t field_count(field list) {
 }
 
 field field_at(field list, size_t index) {
+    document *file = list.file;
+    if (file->shelved && !shelf_fetch(file->shelved, list.value, index) && !file->failed) {
+        // Only the whole text gives the line and column. If that parses, memory was the cause.
+        failure_set(file->error, "%s: " OUT_OF_MEMORY, file->path);
+        json_decref(parse_whole(file));
+        file->failed = true;
+    }
     return (field){list.file, json_array_get(list.value, index), list.value, NULL, index};
 }
 

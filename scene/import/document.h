@@ -9,6 +9,7 @@
 
 #include "scene/failure.h"
 #include "scene/import/file.h"
+#include "scene/import/shelf.h"
 
 // A list of names for field_choice and field_allow_keys.
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -19,7 +20,15 @@ typedef struct {
     failure *error;
     bool failed;
     bool guessed_encoding; // See text_decode.
+    blob text;
+    size_t flags;   // For jansson.
+    shelf *shelved; // NULL when all of it is parsed.
 } document;
+
+typedef enum {
+    DOCUMENT_TYPED,    // A repeated key is a mistake.
+    DOCUMENT_EXPORTED, // It may be huge, so its long lists are shelved.
+} document_kind;
 
 // A place in a document, which may hold nothing.
 typedef struct {
@@ -30,10 +39,14 @@ typedef struct {
     size_t index;
 } field;
 
-// Parses `raw` with jansson's `flags`. Close the document whether or not this succeeds.
-bool document_open(document *file, const char *path, blob raw, size_t flags, failure *error);
+// Parses `raw`, which it borrows. Close the document whether or not this succeeds.
+bool document_open(document *file, const char *path, blob raw, document_kind kind, failure *error);
 void document_close(document *file);
 field document_root(document *file);
+
+// Gives back the memory of entries of the top-level lists. Any field or text that was taken from
+// within such an entry is then invalid.
+void document_put_back(document *file);
 
 // Blames this place, unless the document has already failed. Returns false.
 bool field_fail(field at, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -55,7 +68,7 @@ field field_follow(field reference, const char *list);
 double field_number(field at, double fallback, double low, double high);
 size_t field_whole(field at, size_t fallback, size_t low, size_t high);
 bool field_flag(field at, bool fallback);
-const char *field_text(field at, const char *fallback); // Lives as long as the document.
+const char *field_text(field at, const char *fallback); // Borrowed from the document.
 
 // A list of exactly `count` numbers, each within `limit` of zero. If absent, `numbers` is kept.
 void field_numbers(field at, double *numbers, size_t count, double limit);

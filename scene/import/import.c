@@ -16,6 +16,7 @@
 #include "scene/import/publish.h"
 #include "scene/import/shapes.h"
 #include "scene/import/text.h"
+#include "scene/progress.h"
 
 enum { MAX_WARNINGS = 100 };
 
@@ -199,6 +200,7 @@ static bool build(importer *job) {
     model world = {0};
     bool built = true;
     for (size_t i = 0; i < scene->world_count && built; i++) {
+        progress_report("placing", i, scene->world_count);
         transform whole = transform_of(&scene->world[i]);
         built =
             model_append_with_objects(&world, job->placed[i].contents, job->placed[i].object_count,

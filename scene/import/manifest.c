@@ -167,7 +167,7 @@ bool manifest_read(const char *path, blob contents, manifest *result,
         return failure_set(error, "%s: a manifest may be at most %d MiB", path,
                            MANIFEST_MAX_BYTES >> 20);
     document file;
-    if (document_open(&file, path, contents, JSON_REJECT_DUPLICATES, error)) {
+    if (document_open(&file, path, contents, DOCUMENT_TYPED, error)) {
         manifest_reader reader = {result, description, json_object(), json_object()};
         read_root(&reader, document_root(&file));
         json_decref(reader.object_names);

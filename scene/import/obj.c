@@ -11,6 +11,7 @@
 #include "scene/import/polygon.h"
 #include "scene/import/statements.h"
 #include "scene/import/text.h"
+#include "scene/progress.h"
 
 typedef enum { SKIPPED_SHORT_FACE, SKIPPED_SURFACE, SKIPPED_UNKNOWN, SKIPPED_KINDS } skipped_kind;
 
@@ -149,11 +150,14 @@ static bool second_pass(obj_reader *reader, const char *keyword) {
     return is_harmless(keyword) || skip(reader, SKIPPED_UNKNOWN);
 }
 
-static bool run_pass(obj_reader *reader, blob text, bool (*pass)(obj_reader *, const char *)) {
+static bool run_pass(obj_reader *reader, blob text, const char *stage,
+                     bool (*pass)(obj_reader *, const char *)) {
     reader->lines = (statements){.text = text};
     bool read = true;
-    for (const char *keyword; read && (keyword = statements_next(&reader->lines));)
+    for (const char *keyword; read && (keyword = statements_next(&reader->lines));) {
+        progress_report(stage, reader->lines.offset, text.size);
         read = pass(reader, keyword);
+    }
     if (reader->lines.cause)
         read = fail(reader, "%s", reader->lines.cause);
     statements_free(&reader->lines);
@@ -181,11 +185,11 @@ bool obj_read(const model_input *input, model *result, failure *error) {
     if (cause)
         return failure_set(error, "%s: %s", input->file.path, cause);
     obj_reader reader = {.input = input, .result = result, .error = error};
-    bool read = run_pass(&reader, text, first_pass);
+    bool read = run_pass(&reader, text, "reading vertices", first_pass);
     if (read && result->mesh.vertex_count == 0)
         read = failure_set(error, "%s: it has no vertices (\"v\" lines), so it is not an OBJ mesh",
                            input->file.path);
-    read = read && run_pass(&reader, text, second_pass) && finish(&reader);
+    read = read && run_pass(&reader, text, "reading faces", second_pass) && finish(&reader);
     free(reader.corners);
     blob_free(&text);
     return read;

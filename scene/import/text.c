@@ -26,9 +26,21 @@ static size_t sequence_length(const unsigned char *at, size_t left) {
     return code >= least[length] && code <= 0x10FFFF && !surrogate ? length : 0;
 }
 
+// Nearly all of a large file is ASCII, which can be checked eight bytes at a time.
+static size_t ascii_length(const unsigned char *at, size_t left) {
+    size_t length = 0;
+    for (uint64_t word; left - length >= sizeof word; length += sizeof word) {
+        memcpy(&word, at + length, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+    }
+    return length;
+}
+
 static bool is_utf8(blob text) {
     for (size_t at = 0, length; at < text.size; at += length)
-        if (!(length = sequence_length(text.bytes + at, text.size - at)))
+        if (!(length = ascii_length(text.bytes + at, text.size - at)) &&
+            !(length = sequence_length(text.bytes + at, text.size - at)))
             return false;
     return true;
 }

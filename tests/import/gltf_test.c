@@ -176,7 +176,11 @@ START_TEST(what_only_affects_looks_does_not_stop_a_load) {
     change("asset/version", "'2.1'");
     change("extensionsUsed", "['ACME_anything']");
     change("extensionsRequired", "['KHR_texture_basisu', 'EXT_texture_webp', 'KHR_materials_unlit',"
-                                 " 'KHR_lights_punctual', 'KHR_mesh_quantization']");
+                                 " 'KHR_lights_punctual', 'KHR_mesh_quantization', 'MSFT_lod',"
+                                 " 'BENTLEY_materials_point_style', 'CESIUM_primitive_outline', "
+                                 "'MOZ_lightmap', 'EXT_mesh_features',"
+                                 " 'EXT_structural_metadata', 'KHR_audio_emitter', "
+                                 "'KHR_interactivity', 'GRIFFEL_bim_data']");
     change("images", "[{'uri': 'absent.png'}, 7]");
     change("buffers/1", "{'uri': 'animation.bin', 'byteLength': 9}");
     assert_unit_square();
@@ -190,6 +194,9 @@ START_TEST(a_broken_file_is_refused_with_the_place_and_the_cause) {
         {"asset/version", "'1.0'", "asset.version: this is glTF 1.0"},
         {"asset/minVersion", "'2.1'", "asset.minVersion: the file needs a reader of glTF 2.1"},
         {"extensionsRequired", "['ACME_warp']", "requires the extension ACME_warp"},
+        {"extensionsRequired", "['CESIUM_RTC']", "requires the extension CESIUM_RTC"},
+        {"extensionsRequired", "['EXT_mesh_primitive_restart']", "requires the extension EXT_mesh"},
+        {"extensionsRequired", "['ACME_blendshapes']", "requires the extension ACME_blendshapes"},
         {"scene", "1", "scene: there is no scenes[1]; the file has 1"},
         {"nodes/0/children", "[0]", "nodes[0].children[0]: nodes[0] is reached twice"},
         {"nodes", "[{'children': [1, 1]}, {}]", "nodes[0].children[1]: nodes[1] is reached twice"},

@@ -28,40 +28,39 @@ static void check_version(field root) {
                    minor);
 }
 
-// Those that are read, then those that leave every triangle as it is. A final _ starts a family.
-static bool is_acceptable(const char *extension) {
-    static const char *const names[] = {
-        "KHR_mesh_quantization",
-        "KHR_draco_mesh_compression",
-        "EXT_meshopt_compression",
-        "KHR_meshopt_compression",
-        "EXT_mesh_gpu_instancing",
+// Whatever the vendor, an extension whose name goes on with one of these leaves every triangle as
+// it is. A final _ starts a family.
+static const char *const harmless_topics[] = {
+    // Looks
+    "materials_", "material_", "alt_materials", "pbr_attributes", "texture_", "image_", "packing_",
+    "lights", "lights_", "lightmap", "environment_", "technique_webgl", "techniques_webgl", "blend",
+    "render_order", "displaymapping_", "primitive_outline", "mesh_primitive_edge_visibility",
+    "gaussian_splatting", "gaussian_splatting_", "camera_", "lod", "node_visibility",
+    // Sound and behaviour
+    "audio", "audio_", "animation_", "articulations", "interactivity", "node_selectability",
+    "node_hoverability",
+    // Metadata
+    "xmp", "xmp_json_ld", "mesh_features", "instance_features", "feature_metadata",
+    "structural_metadata", "geometry_metadata", "stk_metadata", "bim_data", "mesh_manifold",
+    "ngon_encoding", "single_root", NULL};
 
-        "KHR_materials_",
-        "EXT_materials_",
-        "ADOBE_materials_",
-        "NV_materials_",
-        "VRMC_materials_",
-        "KHR_texture_",
-        "EXT_texture_",
-        "MSFT_texture_",
-        "MSFT_packing_",
-        "KHR_lights_",
-        "EXT_lights_",
-        "KHR_techniques_webgl",
-        "KHR_blend",
-        "KHR_node_visibility",
-        "KHR_animation_pointer",
-        "KHR_xmp",
-        "KHR_xmp_json_ld",
-    };
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        size_t length = strlen(names[i]);
-        if (strncmp(extension, names[i], length) == 0 &&
-            (names[i][length - 1] == '_' || !extension[length]))
+static const char *const geometry_extensions[] = {
+    "KHR_mesh_quantization",   "KHR_draco_mesh_compression", "EXT_meshopt_compression",
+    "KHR_meshopt_compression", "EXT_mesh_gpu_instancing",    NULL};
+
+static bool is_listed(const char *word, const char *const *names) {
+    for (; *names; names++) {
+        size_t length = strlen(*names);
+        if (strncmp(word, *names, length) == 0 && ((*names)[length - 1] == '_' || !word[length]))
             return true;
     }
     return false;
+}
+
+static bool is_acceptable(const char *extension) {
+    const char *vendor_end = strchr(extension, '_');
+    return is_listed(extension, geometry_extensions) ||
+           (vendor_end && is_listed(vendor_end + 1, harmless_topics));
 }
 
 static void check_extensions(field required) {
@@ -77,9 +76,10 @@ static void check_extensions(field required) {
 
 // Unchecked, since a flaw in an image is no reason to refuse the geometry.
 static void list_resources(field root, const char *key, string_list *resources) {
-    const json_t *list = json_object_get(root.value, key);
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *uri = json_string_value(json_object_get(json_array_get(list, i), "uri"));
+    field list = field_get(root, key);
+    for (size_t i = 0; i < json_array_size(list.value); i++) {
+        document_put_back(root.file);
+        const char *uri = json_string_value(json_object_get(field_at(list, i).value, "uri"));
         if (!uri || buffers_is_data_uri(uri))
             continue;
         if (string_list_add(resources, "%s", uri))
@@ -94,7 +94,7 @@ bool gltf_read(const model_input *input, model *result, failure *error) {
     if (!container_split(input->file.path, input->contents, &json, &binary, error))
         return false;
     document file;
-    if (document_open(&file, input->file.path, json, JSON_ALLOW_NUL, error)) {
+    if (document_open(&file, input->file.path, json, DOCUMENT_EXPORTED, error)) {
         field root = document_root(&file);
         check_version(root);
         check_extensions(field_get(root, "extensionsRequired"));

@@ -6,6 +6,7 @@
 #include "scene/import/gltf/primitive.h"
 #include "scene/import/gltf/tree.h"
 #include "scene/import/gltf/twins.h"
+#include "scene/progress.h"
 
 typedef struct {
     size_t users; // Nodes still to be built; the last one frees `shape`.
@@ -87,6 +88,8 @@ static void build_nodes(node_reader *reader) {
         const visit *at = &reader->nodes.visits[i];
         if (at->copies == 0)
             continue;
+        progress_report("reading meshes", i, reader->nodes.count);
+        document_put_back(reader->root.file);
         mesh_state *state = &reader->meshes[at->mesh];
         if ((state->shape || decode_mesh(reader, at->mesh, state)) && state->shape)
             add_copies(reader, at, state->shape);

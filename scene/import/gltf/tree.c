@@ -6,6 +6,7 @@
 #include "scene/import/gltf/extras.h"
 #include "scene/import/gltf/placing.h"
 #include "scene/import/gltf/primitive.h"
+#include "scene/progress.h"
 
 typedef struct {
     bool known;
@@ -155,14 +156,17 @@ static void drop_empty_objects(walker *walk) {
     free(moved_to);
 }
 
-static void walk_scene(walker *walk) {
+static void walk_scene(walker *walk, size_t node_count) {
     field scene = default_scene(walk->root);
     extras_of_scene(scene, walk->marked, &walk->notes);
     enqueue(
         walk, field_get(scene, "nodes"),
         &(visit){.to_owner = TRANSFORM_IDENTITY, .owner = TREE_NONE, .collider = COLLIDER_UNSET});
-    for (size_t i = 0; i < walk->nodes->count && field_ok(walk->root); i++)
+    for (size_t i = 0; i < walk->nodes->count && field_ok(walk->root); i++) {
+        progress_report("reading nodes", i, node_count);
+        document_put_back(walk->root.file);
         visit_node(walk, &walk->nodes->visits[i]);
+    }
     if (field_ok(walk->root))
         drop_empty_objects(walk);
 }
@@ -179,7 +183,7 @@ bool tree_walk(field root, tree *nodes, model *result) {
                    .marked = result->marked};
     bool allocated = nodes->visits && walk.marked && walk.seen && walk.meshes;
     if (allocated)
-        walk_scene(&walk);
+        walk_scene(&walk, node_count);
     if (!remarks_close(&walk.notes, &result->warnings) || !allocated)
         field_fail(root, OUT_OF_MEMORY);
     for (size_t i = 0; walk.meshes && i < mesh_count; i++)

@@ -1,0 +1,101 @@
+// Files with lists so long that they are parsed an entry at a time, and the progress of a load.
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/progress.h"
+#include "tests/import/gltf_fixture.h"
+
+enum { NODES = 12000 };
+
+// The square, and a row of copies that ends in `last`. Their names hold all that could mislead a
+// search for the end of an entry.
+static void given_row(const char *last, const char *ending) {
+    given_square();
+    change("nodes", "null");
+    change("scenes", "null");
+    const embedded_file *base = given_file("a.gltf");
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    fprintf(out, "%.*s, 'scenes': [{'nodes': [0", (int)base->size - 1, base->bytes);
+    for (int i = 1; i <= NODES; i++)
+        fprintf(out, ",%d", i);
+    fputs("]}], 'nodes' : [\r\n", out);
+    for (int i = 0; i < NODES; i++)
+        fprintf(out,
+                "{'mesh': 0, 'translation': [%d, 0, 0], 'name': ']}, \\' [{: \\\\',"
+                " 'extras': {'collider': '%s'}} ,\n",
+                i, i % 2 ? "box" : "mesh");
+    fprintf(out, "%s%s", last, ending);
+    fclose(out);
+    ck_assert_uint_gt(size, 1100000);
+    given("a.gltf", "%s", text);
+    free(text);
+}
+
+static size_t live_blocks, most_blocks;
+
+static void *counting_malloc(size_t size) {
+    if (++live_blocks > most_blocks)
+        most_blocks = live_blocks;
+    return malloc(size);
+}
+
+static void counting_free(void *block) {
+    live_blocks -= block != NULL;
+    free(block);
+}
+
+START_TEST(a_long_list_is_read_without_all_of_it_in_memory) {
+    given_row("{'mesh': 0, 'name': 'last', 'extras': {'mass': 2}}", "]}\n");
+    json_set_alloc_funcs(counting_malloc, counting_free);
+    const scene_description *scene = imported("a.gltf");
+    json_set_alloc_funcs(malloc, free);
+    // One for each of the scene's references; a parsed node takes about twenty.
+    ck_assert_uint_lt(most_blocks, NODES + 1000);
+    ck_assert_uint_eq(scene->part_count, NODES);
+    ck_assert(scene->parts[NODES - 1].collider == COLLIDER_BOX && scene->warning_count == 0);
+    assert_bounds(&scene->geometry, POINT(0, 0, 0), POINT(NODES, 1, 0));
+    ck_assert_str_eq(scene->objects[0].name, "last");
+}
+END_TEST
+
+START_TEST(a_mistake_in_a_long_list_is_still_placed) {
+    static const char *const cases[][3] = {
+        {"{'mesh': 5}", "]}", "a.gltf: nodes[12000].mesh: there is no meshes[5]"},
+        {"null", "]}", "a.gltf: nodes[12000]: expected an object in { }, not null"},
+        {"{'mesh': NaN}", "]}", "a.gltf: line 12002, column 12: not valid JSON"},
+        {"{}", ",]}", "JSON allows no comma after the last entry"},
+        {"{'name': 'cut", "", "a.gltf: line 12002, column 13: not valid JSON"},
+        {"{}", "]} {}", "end of file expected"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        given_row(cases[i][0], cases[i][1]);
+        assert_refused("a.gltf", cases[i][2]);
+    }
+}
+END_TEST
+
+// Keeps "STAGE;" for each stage that gets as far as 90%.
+static void note_stage(const char *stage, unsigned percent, void *context) {
+    char *seen = context;
+    if (percent >= 90 && !strstr(seen, stage))
+        snprintf(seen + strlen(seen), 32, "%s;", stage);
+}
+
+START_TEST(the_readers_report_their_progress) {
+    char seen[256] = "";
+    given_row("{}", "]}");
+    given("b.obj", TRIANGLE_OBJ);
+    given("s.json", "{'world': [{'mesh': 'a.gltf'}, {'mesh': 'b.obj'}]}");
+    progress_listen(note_stage, seen);
+    imported("s.json");
+    progress_listen(NULL, NULL);
+    ck_assert_str_eq(seen, "scanning;reading nodes;reading meshes;reading vertices;reading faces;");
+}
+END_TEST
+
+TEST_CASE(large, a_long_list_is_read_without_all_of_it_in_memory,
+          a_mistake_in_a_long_list_is_still_placed, the_readers_report_their_progress)
