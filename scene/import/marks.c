@@ -10,6 +10,10 @@
 // A spawn whose forward direction is this near the vertical gives no heading by it.
 #define LEAST_LEVEL 1e-3
 
+// Surveyed models keep their nodes at zero and their vertices kilometres away. An object that far
+// from its own origin could not be held in single precision.
+#define FARTHEST_ORIGIN 100.0
+
 typedef struct {
     size_t capacity, left_out;
 } growth;
@@ -58,7 +62,20 @@ static source_joint place_joint(const mark *from, const transform *shape, bool z
     return joint;
 }
 
-static bool add_object(scene_description *scene, size_t entry, const mark *from) {
+static void bring_origin_near(const double vertex[3], placement *posed, transform *shape) {
+    double offset[3];
+    transform_point(shape, vertex, offset);
+    if (hypot(hypot(offset[0], offset[1]), offset[2]) <= FARTHEST_ORIGIN)
+        return;
+    transform to_world = transform_of(posed);
+    transform_point(&to_world, offset, posed->position);
+    for (int axis = 0; axis < 3; axis++)
+        shape->rows[axis][3] = -offset[axis];
+}
+
+static bool add_object(scene_description *scene, size_t entry, const markings *marked,
+                       size_t index) {
+    const mark *from = &marked->objects.items[index];
     const placement *place = &scene->world[entry];
     source_object *object = &scene->objects[scene->object_count++];
     *object = (source_object){.place = PLACEMENT_DEFAULT,
@@ -70,6 +87,7 @@ static bool add_object(scene_description *scene, size_t entry, const mark *from)
     transform_split(&frame, object->place.position, object->place.rotation, &shape);
     if (place->z_up)
         shape = transform_compose(&shape, &TRANSFORM_Z_UP);
+    bring_origin_near(marked->shapes[from->shape].mesh.vertices[0], &object->place, &shape);
     memcpy(object->node.matrix, shape.rows, sizeof shape.rows);
     object->joint = place_joint(from, &shape, place->z_up);
     return copy_name(from, &object->name);
@@ -77,13 +95,13 @@ static bool add_object(scene_description *scene, size_t entry, const mark *from)
 
 static bool add_objects(placer *job, size_t entry, placed_file *file) {
     scene_description *scene = job->scene;
-    const mark_list *marks = &file->contents->marked->objects;
+    const markings *marked = file->contents->marked;
     file->first_object = scene->object_count;
-    file->object_count = marks->count;
+    file->object_count = marked->objects.count;
     bool added = make_room(&scene->objects, sizeof *scene->objects, scene->object_count,
                            SCENE_MAX_OBJECTS, &job->objects, &file->object_count);
     for (size_t i = 0; i < file->object_count && added; i++)
-        added = add_object(scene, entry, &marks->items[i]);
+        added = add_object(scene, entry, marked, i);
     return added;
 }
 

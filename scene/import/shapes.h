@@ -7,7 +7,7 @@
 
 typedef struct {
     const model *source;    // Borrowed until shapes_build.
-    transform by;           // Into the object's frame. It does not move the origin.
+    transform by;           // Into the object's frame. Its move must follow from the rest.
     collider_kind collider; // For parts that have none.
 } shape_recipe;
 

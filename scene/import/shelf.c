@@ -2,9 +2,9 @@
 
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "scene/array.h"
+#include "scene/import/skim.h"
 #include "scene/progress.h"
 
 enum {
@@ -39,58 +39,25 @@ struct shelf {
     size_t loan_count, loan_capacity;
 };
 
-// Moves past white space, and gives what comes next; 0 at the end.
-static int peek(blob text, size_t *at) {
-    while (*at < text.size && text.bytes[*at] && strchr(" \t\r\n", text.bytes[*at]))
-        ++*at;
-    return *at < text.size ? text.bytes[*at] : 0;
-}
-
-static bool take(blob text, size_t *at, char wanted) {
-    bool found = peek(text, at) == wanted;
-    *at += found;
-    return found;
-}
-
-// Moves to the comma, colon or bracket that ends the key or value at `*at`.
-static entry skip_value(blob text, size_t *at) {
-    peek(text, at);
-    size_t start = *at, end = start;
-    for (size_t depth = 0; end < text.size; end++) {
-        unsigned char letter = text.bytes[end];
-        if (letter == '"') {
-            while (++end < text.size && text.bytes[end] != '"')
-                end += text.bytes[end] == '\\';
-        } else if (letter == '[' || letter == '{') {
-            depth++;
-        } else if (letter == ']' || letter == '}') {
-            if (depth-- == 0)
-                break;
-        } else if (depth == 0 && (letter == ',' || letter == ':')) {
-            break;
-        }
-    }
-    *at = end < text.size ? end : text.size;
-    return (entry){(uint32_t)start, (uint32_t)(*at - start), 0};
-}
-
 static json_t *parse(const shelf *store, entry span) {
-    return json_loadb((const char *)store->text.bytes + span.start, span.size,
-                      store->flags | JSON_DECODE_ANY, NULL);
+    skimmer from = {{store->text.bytes + span.start, span.size, NULL}, 0, store->flags};
+    json_t *value = skim_value(&from);
+    if (skim_done(&from))
+        return value;
+    json_decref(value);
+    return NULL;
 }
 
-static bool find_entries(blob text, size_t *at, shelved_list *found) {
-    if (take(text, at, ']'))
-        return true;
+static bool find_entries(skimmer *from, shelved_list *found) {
     do {
-        progress_report("scanning", *at, text.size);
-        entry next = skip_value(text, at);
-        if (next.size == 0 ||
-            !array_reserve(&found->entries, &found->capacity, found->count + 1, sizeof next))
+        progress_report("scanning", from->at, from->text.size);
+        size_t start = from->at;
+        if (!skim_past(from) ||
+            !array_reserve(&found->entries, &found->capacity, found->count + 1, sizeof(entry)))
             return false;
-        found->entries[found->count++] = next;
-    } while (take(text, at, ','));
-    return take(text, at, ']');
+        found->entries[found->count++] = (entry){(uint32_t)start, (uint32_t)(from->at - start), 0};
+    } while (skim_take(from, ','));
+    return skim_take(from, ']');
 }
 
 static json_t *shelve(shelf *store, shelved_list found) {
@@ -102,29 +69,16 @@ static json_t *shelve(shelf *store, shelved_list found) {
     return json_incref(found.list);
 }
 
-static json_t *read_value(shelf *store, size_t *at) {
-    size_t start = *at;
-    if (!take(store->text, at, '['))
-        return parse(store, skip_value(store->text, at));
+static json_t *read_member(skimmer *from, void *context) {
+    shelf *store = context;
+    size_t start = from->at;
     shelved_list found = {0};
-    bool sound = find_entries(store->text, at, &found);
-    if (sound && *at - start >= LEAST_LIST_BYTES && store->list_count < MAX_LISTS)
+    if (skim_take(from, '[') && find_entries(from, &found) &&
+        from->at - start >= LEAST_LIST_BYTES && store->list_count < MAX_LISTS)
         return shelve(store, found);
     free(found.entries);
-    return sound ? parse(store, (entry){(uint32_t)start, (uint32_t)(*at - start), 0}) : NULL;
-}
-
-static bool read_members(shelf *store, json_t *root) {
-    size_t at = 0;
-    bool read = take(store->text, &at, '{');
-    for (bool more = read; more; more = read && take(store->text, &at, ',')) {
-        json_t *key = parse(store, skip_value(store->text, &at));
-        read = json_is_string(key) && take(store->text, &at, ':') &&
-               json_object_setn_new(root, json_string_value(key), json_string_length(key),
-                                    read_value(store, &at)) == 0;
-        json_decref(key);
-    }
-    return read && take(store->text, &at, '}') && !peek(store->text, &at) && at == store->text.size;
+    from->at = start;
+    return skim_value(from);
 }
 
 shelf *shelf_open(blob text, size_t flags, json_t **root) {
@@ -136,8 +90,9 @@ shelf *shelf_open(blob text, size_t flags, json_t **root) {
         return NULL;
     store->text = text;
     store->flags = flags;
-    *root = json_object();
-    if (read_members(store, *root))
+    skimmer from = {text, 0, flags};
+    *root = skim_object(&from, read_member, store);
+    if (*root && skim_done(&from))
         return store;
     json_decref(*root);
     *root = NULL;

@@ -173,6 +173,17 @@ START_TEST(an_object_is_the_solid_part_of_its_subtree) {
 }
 END_TEST
 
+START_TEST(an_object_in_map_coordinates_gets_an_origin_beside_it) {
+    given_nodes("[{'children': [1, 2]}, {'mesh': 0, 'translation': [0, 0, -500000]},"
+                " {'children': [3], 'rotation': [0, 1, 0, 0], 'extras': {'mass': 80}},"
+                " {'mesh': 0, 'translation': [2, 0, 500000]}]");
+    const scene_description *scene = imported("a.gltf");
+    assert_point(scene->objects[0].place.position, -2, 0, -500000);
+    assert_bounds(&scene->object_meshes[0], POINT(0, 0, 0), POINT(1, 1, 0));
+    ck_assert(scene->objects[0].node.matrix[2][3] == -500000);
+}
+END_TEST
+
 START_TEST(what_has_no_shape_is_no_object) {
     given_nodes("[{'children': [1, 2, 3]}, {'name': 'empty', 'extras': {'mass': 1}},"
                 " {'name': 'hidden', 'mesh': 0, 'scale': [0, 0, 0], 'extras': {'mass': 1}},"
@@ -371,7 +382,8 @@ TEST_CASE(extras, an_object_is_marked_in_any_natural_way,
           a_warning_is_given_once_for_all_the_nodes_that_earn_it,
           a_mesh_marks_its_nodes_unless_they_say_otherwise,
           colliders_come_from_the_nearest_node_and_then_the_manifest,
-          an_object_is_the_solid_part_of_its_subtree, what_has_no_shape_is_no_object,
+          an_object_is_the_solid_part_of_its_subtree,
+          an_object_in_map_coordinates_gets_an_origin_beside_it, what_has_no_shape_is_no_object,
           marking_a_node_never_moves_it, a_joint_follows_its_node_into_a_mirror_and_out_of_z_up,
           linked_duplicates_share_a_shape,
           every_object_gets_a_name_of_its_own_after_those_of_the_manifest,

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/import/skim.h"
 #include "scene/progress.h"
 #include "tests/import/gltf_fixture.h"
+#include "tests/support/random.h"
 
 enum { NODES = 12000 };
 
@@ -78,6 +80,49 @@ START_TEST(a_mistake_in_a_long_list_is_still_placed) {
 }
 END_TEST
 
+START_TEST(skimming_agrees_with_jansson_on_good_and_damaged_text) {
+    static const char sample[] =
+        "{\"a\": [0, 10,-2, 1.5e3, 1234567890123456789, true, null, [], {}],"
+        "\n\"b\\u00e9\":{\"\":\"]\\\"\", \"c\":\"x,y\", "
+        "\"c\":7},\"d\":[[[[[[[[[{\"e\":1}]]]]]]]]]}";
+    static const char letters[] = "{}[]\",:\\ \n\x01"
+                                  "01.e-";
+    const size_t flags = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
+    random_source dice = {5};
+    int valid = 0, disagreements = 0;
+    for (int round = 0; round < 20000; round++) {
+        size_t size = round % 10 == 9 ? 1 + random_bits(&dice) % strlen(sample) : strlen(sample);
+        char *text = memcpy(malloc(size), sample, size);
+        for (int i = 0; i < round % 3; i++) {
+            size_t at = random_bits(&dice) % size;
+            text[at] = letters[random_bits(&dice) % strlen(letters)];
+        }
+        skimmer from = {{(unsigned char *)text, size, NULL}, 0, flags};
+        json_t *ours = skim_value(&from),
+               *theirs = json_loadb(text, size, flags | JSON_DECODE_ANY, NULL);
+        bool accepted = ours && skim_done(&from);
+        disagreements += theirs ? !accepted || !json_equal(ours, theirs) : accepted;
+        valid += theirs != NULL;
+        json_decref(ours);
+        json_decref(theirs);
+        free(text);
+    }
+    ck_assert_int_eq(disagreements, 0);
+    ck_assert(valid > 6000 && valid < 14000);
+}
+END_TEST
+
+START_TEST(json_may_nest_only_so_deep) {
+    static char brackets[2 * 3000 + 1];
+    memset(brackets, '[', 3000);
+    memset(brackets + 3000, ']', 3000);
+    given("a.gltf", "{'extras': %s}", brackets);
+    assert_refused("a.gltf", "line 1, column 2059: not valid JSON: maximum parsing depth");
+    given("a.gltf", "{'asset': {'version': '2.0'}, 'extras': %.4000s}", brackets + 1000);
+    ck_assert_uint_eq(imported("a.gltf")->geometry.triangle_count, 0);
+}
+END_TEST
+
 // Keeps "STAGE;" for each stage that gets as far as 90%.
 static void note_stage(const char *stage, unsigned percent, void *context) {
     char *seen = context;
@@ -97,5 +142,6 @@ START_TEST(the_readers_report_their_progress) {
 }
 END_TEST
 
-TEST_CASE(large, a_long_list_is_read_without_all_of_it_in_memory,
-          a_mistake_in_a_long_list_is_still_placed, the_readers_report_their_progress)
+TEST_CASE(large, skimming_agrees_with_jansson_on_good_and_damaged_text, json_may_nest_only_so_deep,
+          a_long_list_is_read_without_all_of_it_in_memory, a_mistake_in_a_long_list_is_still_placed,
+          the_readers_report_their_progress)

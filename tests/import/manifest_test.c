@@ -236,6 +236,27 @@ START_TEST(too_much_is_refused_before_it_is_built) {
 }
 END_TEST
 
+START_TEST(a_manifest_and_its_lists_may_be_only_so_long) {
+    static const struct {
+        const char *before, *after;
+        int limit;
+    } lists[] = {{"{'world': [", "]}", 100000},
+                 {"{'spawn': [", "]}", 4096},
+                 {"{'sockets': [", "]}", 4096},
+                 {"{'sockets': [{'accepts': [", "]}]}", 4096}};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        char *entries = repeated("0", lists[i].limit + 1), expected[64];
+        given("s.json", "%s%s%s", lists[i].before, entries, lists[i].after);
+        free(entries);
+        snprintf(expected, sizeof expected, "entries are more than the limit of %d",
+                 lists[i].limit);
+        assert_refused("s.json", expected);
+    }
+    given("s.json", "{}%*s", 32 << 20, "");
+    assert_refused("s.json", "a manifest may be at most 32 MiB");
+}
+END_TEST
+
 START_TEST(a_flood_of_warnings_is_cut_short) {
     char *names = repeated("'ghost'", 250);
     given("s.json", "{'sockets': [{'accepts': [%s]}]}", names);
@@ -246,7 +267,7 @@ START_TEST(a_flood_of_warnings_is_cut_short) {
 }
 END_TEST
 
-TEST_CASE(manifest, a_mesh_on_its_own_is_placed_once,
+TEST_CASE(manifest, a_manifest_and_its_lists_may_be_only_so_long, a_mesh_on_its_own_is_placed_once,
           placement_goes_up_then_scale_then_rotation_then_position,
           one_file_is_placed_many_times_each_with_its_collider,
           objects_keep_their_pose_apart_and_share_meshes, joints_and_sockets_are_read,
