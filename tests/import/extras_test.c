@@ -201,7 +201,8 @@ static const char *random_placing(random_source *dice, const char *position_key)
     static char text[256];
     double numbers[10];
     for (int i = 0; i < 10; i++)
-        numbers[i] = (random_between(dice, 0, 1) < 0.5 ? -1 : 1) * random_between(dice, 0.2F, 2);
+        numbers[i] =
+            (random_between(dice, 0, 1) < 0.5F ? -1.0 : 1.0) * random_between(dice, 0.2F, 2);
     snprintf(text, sizeof text,
              "'%s': [%f, %f, %f], 'scale': [%f, %f, %f], 'rotation': [%f, %f, %f, %f]",
              position_key, numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5],

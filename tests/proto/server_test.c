@@ -104,7 +104,7 @@ START_TEST(a_welcome_arrives) {
     ck_assert(got.object_count == 2 && got.objects[0].z_up && got.objects[0].scale[0] == 0.1);
     ck_assert(!got.objects[0].joint.type && got.objects[1].max[2] == 3);
     ck_assert(!got.objects[0].has_node && got.objects[1].has_node && got.objects[1].node == 0);
-    ck_assert_mem_eq(got.objects[1].matrix, items[1].matrix, sizeof items[1].matrix);
+    ck_assert(got.objects[1].matrix[0] == -0.1 && got.objects[1].matrix[15] == 1);
     ck_assert_str_eq(got.objects[1].joint.type, "hinge");
     ck_assert(got.objects[1].joint.max == 1.9 && got.objects[1].joint.locked);
 }

@@ -28,8 +28,11 @@ static void check_version(field root) {
                    minor);
 }
 
-// Whatever the vendor, an extension whose name goes on with one of these leaves every triangle as
-// it is. A final _ starts a family.
+// An extension leaves every triangle as it is if its name is one of these vendors, whose naming is
+// known, and then one of these topics. A final _ starts a family.
+static const char *const known_vendors[] = {"KHR_",    "EXT_",  "ADOBE_", "AGI_",     "BENTLEY_",
+                                            "CESIUM_", "FB_",   "GODOT_", "GRIFFEL_", "INTEL_",
+                                            "MOZ_",    "MSFT_", "NV_",    "VRMC_",    NULL};
 static const char *const harmless_topics[] = {
     // Looks
     "materials_", "material_", "alt_materials", "pbr_attributes", "texture_", "image_", "packing_",
@@ -58,9 +61,9 @@ static bool is_listed(const char *word, const char *const *names) {
 }
 
 static bool is_acceptable(const char *extension) {
-    const char *vendor_end = strchr(extension, '_');
     return is_listed(extension, geometry_extensions) ||
-           (vendor_end && is_listed(vendor_end + 1, harmless_topics));
+           (is_listed(extension, known_vendors) &&
+            is_listed(strchr(extension, '_') + 1, harmless_topics));
 }
 
 static void check_extensions(field required) {
