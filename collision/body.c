@@ -51,6 +51,11 @@ static surface near_body(const body *walker, body_space space, float travel) {
     return grid_query(space.baked, LAYER_BODY, reach, space.cache);
 }
 
+static void report(body_space space, vec3 feet, float height, bool swept) {
+    if (space.observer)
+        space.observer->notice(space.observer, feet, height, swept);
+}
+
 static bool sweep_by(const surface *near, capsule shape, vec3 motion, surface_hit *hit) {
     return surface_sweep(near, shape, vec_add(shape.a, motion), vec_add(shape.b, motion), BODY_SKIN,
                          hit);
@@ -77,15 +82,31 @@ static void add_wall(wall_list *walls, plane limit) {
             (plane){vec_scale(vec_level(limit.normal), 1 / lean), limit.least / lean};
 }
 
+static bool lies_over(const surface *near, uint32_t triangle, vec3 point) {
+    const packet *faces = &near->packets[triangle / PACKET_SIZE];
+    unsigned lane = triangle % PACKET_SIZE;
+    for (unsigned k = 0; k < 3; k++) {
+        vec3 corner = packet_corner(faces, lane, k);
+        vec3 edge = vec_sub(packet_corner(faces, lane, (k + 1) % 3), corner);
+        if (vec_dot(vec_cross(edge, vec_sub(point, corner)), packet_normal(faces, lane)) < 0)
+            return false;
+    }
+    return true;
+}
+
 // Walls that the level segments found the body resting on. Sliding starts from these, which spares
-// the sweep that would find them again.
-static void seed_walls(wall_list *walls, const body *walker, const walk_settings *walk) {
-    capsule shape = body_capsule(walk, walker->feet, walker->height);
+// the sweep that would find them again. A segment may also meet a triangle whose plane the body
+// touches somewhere beyond the triangle's edges, and that is no wall.
+static void seed_walls(wall_list *walls, const body *walker, const walk_settings *walk,
+                       const surface *near) {
+    vec3 middle = middle_of(walk, walker->feet, walker->height);
     for (bump_segment segment = BUMP_LEFT; segment <= BUMP_BACK; segment++) {
         if (!bump_touches(&walker->bump, segment))
             continue;
-        plane limit = plane_of(shape, &walker->bump.hits[segment]);
-        if (limit.least > -BODY_SKIN / 8 && limit.least <= BODY_SKIN)
+        const surface_hit *hit = &walker->bump.hits[segment];
+        plane limit = plane_of((capsule){middle, middle, walk->radius}, hit);
+        if (limit.least > -BODY_SKIN / 8 && limit.least <= BODY_SKIN &&
+            lies_over(near, hit->triangle, middle))
             add_wall(walls, limit);
     }
 }
@@ -139,10 +160,22 @@ static bool find_support(body *moved, const baked_scene *baked, const surface *n
     return true;
 }
 
-// Follows the ground after a level move. Returns false, with the way that it faces, when the new
-// place refuses the body: a slope too steep, or a step with too little headroom over it.
-static bool follow_ground(body *moved, const baked_scene *baked, const surface *near, bool careful,
-                          vec3 *refusal) {
+// A body that steps up may find itself under a sloping ceiling that it passed beneath. It has to be
+// able to crouch and go back, which is certain unless it was crouching that low already.
+static bool can_retrace(const body *moved, const walk_settings *walk, const surface *near,
+                        vec3 motion, float rise, surface_hit *hit) {
+    vec3 lift = {0, rise + 4 * BODY_SKIN, 0};
+    if (rise < LEAST_STEP || moved->height >= body_min_height(walk) + lift.y)
+        return true;
+    capsule ball = body_capsule(walk, moved->feet, body_min_height(walk));
+    capsule lifted = {vec_add(ball.a, lift), vec_add(ball.b, lift), ball.radius};
+    return !sweep_by(near, ball, lift, hit) && !sweep_by(near, lifted, vec_scale(motion, -1), hit);
+}
+
+// Follows the ground after the level `motion`. Returns false, with the way that it faces, when the
+// new place refuses the body: a slope too steep, or a step with too little headroom over it.
+static bool follow_ground(body *moved, const baked_scene *baked, const surface *near, vec3 motion,
+                          bool careful, vec3 *refusal) {
     const walk_settings *walk = &baked->walk;
     float below = moved->grounded ? walk->step + STEP_MARGIN : 0;
     float ground;
@@ -158,12 +191,14 @@ static bool follow_ground(body *moved, const baked_scene *baked, const surface *
     surface_hit hit;
     if (abs_f(rise.y) < 1e-5F) {
         ground = moved->feet.y; // Rounding alone: a level floor stays exactly level.
-    } else if (sweep_by(near, shape, rise, &hit)) {
-        if (rise.y > 0) {
-            *refusal = hit.normal;
-            return false;
-        }
-        ground = moved->feet.y + rise.y * share_before(shape, rise, &hit);
+    } else if (rise.y < 0) {
+        if (sweep_by(near, shape, rise, &hit))
+            ground = moved->feet.y + rise.y * share_before(shape, rise, &hit);
+    } else if (sweep_by(near, shape, rise, &hit) ||
+               !can_retrace(moved, walk, near, motion, rise.y, &hit)) {
+        // What the footprint felt may only be beside the way, as a kerb is.
+        *refusal = hit.normal;
+        return careful && follow_ground(moved, baked, near, motion, false, refusal);
     }
     moved->feet.y = ground;
     moved->grounded = true;
@@ -175,7 +210,7 @@ static bool follow_ground(body *moved, const baked_scene *baked, const surface *
 static bool stride(body *walker, const baked_scene *baked, const surface *near, vec3 wanted) {
     capsule shape = body_capsule(&baked->walk, walker->feet, walker->height);
     wall_list walls = {.count = 0};
-    seed_walls(&walls, walker, &baked->walk);
+    seed_walls(&walls, walker, &baked->walk, near);
     for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
         vec3 motion;
         if (!slide_along(walls.planes, walls.count, wanted, &motion))
@@ -189,7 +224,7 @@ static bool stride(body *walker, const baked_scene *baked, const surface *near, 
         body moved = *walker;
         moved.feet = stopped ? walker->feet : vec_add(walker->feet, motion);
         vec3 refusal;
-        if (follow_ground(&moved, baked, near, walls.count > 0, &refusal)) {
+        if (follow_ground(&moved, baked, near, motion, walls.count > 0, &refusal)) {
             bool progress = !vec_equal(moved.feet, walker->feet);
             *walker = moved;
             return progress;
@@ -203,27 +238,66 @@ static bool stride(body *walker, const baked_scene *baked, const surface *near, 
     return false;
 }
 
-void body_walk(body *walker, body_space space, vec3 motion) {
+static float level_distance(vec3 a, vec3 b) {
+    return vec_length(vec_level(vec_sub(b, a)));
+}
+
+// Brings a body whose footprint is perched on an edge down to the ground under its middle.
+static bool step_down(body *walker, const baked_scene *baked, const surface *near) {
+    const surface_hit *down = &walker->bump.hits[BUMP_DOWN];
+    vec3 drop = {0, down->point.y - walker->feet.y, 0};
+    surface_hit hit;
+    if (!walker->grounded || !bump_touches(&walker->bump, BUMP_DOWN) || drop.y > -LEVEL_GROUND ||
+        drop.y < -baked->walk.step - STEP_MARGIN || down->normal.y < baked->min_up ||
+        sweep_by(near, body_capsule(&baked->walk, walker->feet, walker->height), drop, &hit))
+        return false;
+    walker->feet.y = down->point.y;
+    return true;
+}
+
+// Takes a stride, and adds its level length to `gone`. Returns whether the body moved.
+static bool advance(body *walker, body_space space, vec3 wanted, float *gone) {
+    surface near = near_body(walker, space, space.baked->walk.radius * FOOTPRINT_SHARE);
+    body lower = *walker;
+    vec3 from = walker->feet;
+    bool moved = stride(walker, space.baked, &near, wanted);
+    // Perched on the edge of a step, the head may meet a lintel that it clears from the step below.
+    float length = level_distance(from, walker->feet);
+    if (length < vec_length(wanted) / 2 && step_down(&lower, space.baked, &near)) {
+        vec3 below = lower.feet;
+        if (stride(&lower, space.baked, &near, wanted) &&
+            level_distance(from, lower.feet) > length + vec_length(wanted) / 4) {
+            report(space, below, walker->height, true);
+            *walker = lower;
+            from = below;
+            moved = true;
+        }
+    }
+    report(space, (vec3){walker->feet.x, from.y, walker->feet.z}, walker->height, true);
+    report(space, walker->feet, walker->height, true);
+    *gone += level_distance(from, walker->feet);
+    return moved;
+}
+
+float body_walk(body *walker, body_space space, vec3 motion) {
     float distance = vec_length(motion);
     if (distance < 1e-5F)
-        return;
+        return 0;
     // Each stride looks at the ground again, so none may be longer than the footprint can feel.
-    float longest = space.baked->walk.radius * FOOTPRINT_SHARE;
-    int strides = 1 + (int)(distance / longest);
+    int strides = 1 + (int)(distance / (space.baked->walk.radius * FOOTPRINT_SHARE));
     vec3 each = vec_scale(motion, 1 / (float)strides);
+    float gone = 0;
     for (int i = 0; i < strides; i++) {
-        surface near = near_body(walker, space, longest);
-        vec3 before = walker->feet;
-        if (!stride(walker, space.baked, &near, each))
+        float floor = walker->feet.y;
+        float due = gone + vec_length(each);
+        if (!advance(walker, space, each, &gone))
             break;
         // On steep stairs the capsule meets the tread after next; once up, it can finish the
         // stride.
-        vec3 rest = vec_sub(each, vec_level(vec_sub(walker->feet, before)));
-        if (walker->feet.y > before.y + LEVEL_GROUND && vec_length(rest) > BODY_SKIN) {
-            near = near_body(walker, space, longest);
-            stride(walker, space.baked, &near, rest);
-        }
+        if (walker->feet.y > floor + LEVEL_GROUND && due - gone > BODY_SKIN)
+            advance(walker, space, vec_limit(each, due - gone), &gone);
     }
+    return gone;
 }
 
 // Drops by up to `depth`, sliding off whatever the capsule or the feet land on.
@@ -264,11 +338,13 @@ void body_fall(body *walker, body_space space, float dt) {
             walker->feet.y = ground;
             walker->fall_speed = 0;
             walker->grounded = true;
+            report(space, walker->feet, walker->height, true);
             return;
         }
     }
     vec3 motion = slide_down(walker, baked, &near, depth);
     walker->feet = vec_add(walker->feet, motion);
+    report(space, walker->feet, walker->height, true);
     // Wedged between steep sides, or perched on a rail: that is standing too.
     walker->grounded = depth > BODY_SKIN && motion.y > -depth / 100;
     walker->fall_speed = walker->grounded ? 0 : speed;
@@ -291,6 +367,7 @@ void body_resize(body *walker, body_space space, float height) {
             height = walker->height + growth.y * share_before(crown, growth, &hit);
     }
     walker->height = height;
+    report(space, walker->feet, height, true);
 }
 
 void body_feel(body *walker, body_space space, vec3 facing) {
@@ -306,7 +383,19 @@ bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {
     if (!surface_ground(&statics, footprint_at(baked, *point, range, range), &ground))
         return false;
     point->y = ground;
-    return true;
+    // The range may have ended just under a platform, and a footprint sinks a little into a ridge.
+    float step = baked->walk.step + STEP_MARGIN;
+    for (int tier = 0; tier < MAX_TRIES; tier++) {
+        surface_hit hits[2];
+        if (!(surface_line(&statics, vec_raise(*point, step), (vec3){0, -1, 0}, step - LEVEL_GROUND,
+                           0, hits) &
+              1))
+            return true;
+        if (hits[0].normal.y < baked->min_up)
+            break;
+        point->y = hits[0].point.y;
+    }
+    return false;
 }
 
 bool body_fits(const baked_scene *baked, vec3 feet, float height) {
@@ -319,4 +408,5 @@ void body_place(body *walker, body_space space, vec3 feet) {
     surface near = near_body(walker, space, 0);
     float ground;
     walker->grounded = find_support(walker, space.baked, &near, LEVEL_GROUND, true, &ground);
+    report(space, feet, walker->height, false);
 }

@@ -15,10 +15,17 @@ typedef struct {
     bump_result bump; // As cast from where it stands.
 } body;
 
+// Is told where a body is after each of the straight moves that make up a step, so that an audit
+// can check every one. `swept` is false when the body was put there.
+typedef struct body_observer {
+    void (*notice)(struct body_observer *self, vec3 feet, float height, bool swept);
+} body_observer;
+
 // What a body moves among.
 typedef struct {
     const baked_scene *baked;
     grid_cache *cache;
+    body_observer *observer; // May be NULL.
 } body_space;
 
 // The height of a body whose capsule has shrunk to a ball.
@@ -38,8 +45,9 @@ void body_place(body *walker, body_space space, vec3 feet);
 // Shrinks to `height` at once, or grows toward it as far as there is headroom.
 void body_resize(body *walker, body_space space, float height);
 
-// Moves by the level `motion`: along walls, over steps and up walkable slopes.
-void body_walk(body *walker, body_space space, vec3 motion);
+// Moves by the level `motion`: along walls, over steps and up walkable slopes. Returns the level
+// length of the way that it went.
+float body_walk(body *walker, body_space space, vec3 motion);
 
 // Lets gravity act on a body that has no ground under it.
 void body_fall(body *walker, body_space space, float dt);

@@ -17,14 +17,19 @@ static void anchor(rig *user, vec3 tracked, vec3 spot) {
     user->frame.position.y = user->body.feet.y;
 }
 
+static void place_body(rig *user, body_space space, vec3 feet) {
+    body_place(&user->body, space, feet);
+    haven_land(&user->refuge, feet);
+}
+
 static void place_at_spawn(rig *user, body_space space) {
     spawn_point spawn = baked_spawn(space.baked, user->spawn);
-    body_place(&user->body, space, spawn.feet);
+    place_body(user, space, spawn.feet);
     set_yaw(user, spawn.yaw);
 }
 
 void rig_start(rig *user, rig_cache *cache, const baked_scene *baked, uint32_t spawn) {
-    body_space space = {baked, &cache->body};
+    body_space space = {baked, &cache->body, cache->observer};
     *user = (rig){.spawn = spawn};
     place_at_spawn(user, space);
     body_resize(&user->body, space, ASSUMED_EYE_HEIGHT + HEAD_RADIUS);
@@ -66,35 +71,60 @@ static event_reason teleport(rig *user, body_space space, const user_input *inpu
     vec3 feet = {local[0], local[1], local[2]};
     event_reason refusal = check_teleport(user, space.baked, &feet);
     if (refusal == REASON_NONE) {
-        body_place(&user->body, space, feet);
+        place_body(user, space, feet);
         anchor(user, input->head.position, feet);
         user->teleport_wait = TELEPORT_INTERVAL;
     }
     return refusal;
 }
 
-static void move_body(rig *user, body_space space, vec3 tracked, vec3 stick, float dt) {
+// Walks the body toward the point under the tracked head, by at most `budget`. Returns how far.
+static float follow_on_foot(body *walker, body_space space, vec3 head, float budget) {
+    vec3 before = walker->feet;
+    vec3 lag = vec_level(vec_sub(head, before));
+    float gone = body_walk(walker, space, vec_limit(lag, budget));
+    if (vec_length(lag) <= budget || gone > 0.9F * budget || gone == 0)
+        return gone;
+    // Most of that went into the table that the head is over. The rest goes along its edge.
+    vec3 edge = vec_unit(vec_level(vec_sub(walker->feet, before)), (vec3){0, 0, 0});
+    float left = vec_dot(vec_sub(head, walker->feet), edge);
+    return gone + body_walk(walker, space, vec_scale(edge, clamp_f(left, 0, budget - gone)));
+}
+
+// Returns true when the user is to be lifted out of a pit.
+static bool move_body(rig *user, body_space space, vec3 tracked, vec3 stick, float dt) {
     body *walker = &user->body;
     body_resize(walker, space, tracked.y + HEAD_RADIUS);
 
     float budget = space.baked->walk.speed * dt;
-    vec3 before = walker->feet;
-    vec3 lag = vec_level(vec_sub(pose_apply(user->frame, tracked), before));
-    body_walk(walker, space, vec_limit(lag, budget));
-    budget -= vec_length(vec_level(vec_sub(walker->feet, before)));
+    budget -= follow_on_foot(walker, space, pose_apply(user->frame, tracked), budget);
 
-    before = walker->feet;
-    body_walk(walker, space, vec_limit(vec_scale(stick, dt), max_f(budget, 0)));
+    vec3 before = walker->feet;
+    vec3 asked = vec_limit(vec_scale(stick, dt), max_f(budget, 0));
+    body_walk(walker, space, asked);
     body_fall(walker, space, dt);
-    user->frame.position = vec_add(user->frame.position, vec_sub(walker->feet, before));
+    vec3 made = vec_sub(walker->feet, before);
+    user->frame.position = vec_add(user->frame.position, made);
     user->frame.position.y = walker->feet.y;
+    return haven_watch(&user->refuge, walker, asked, made, dt);
+}
+
+static void respawn(rig *user, body_space space, vec3 tracked, bool from_pit) {
+    if (from_pit && user->refuge.has_place)
+        place_body(user, space, user->refuge.place);
+    else
+        place_at_spawn(user, space);
+    body_resize(&user->body, space, tracked.y + HEAD_RADIUS);
+    anchor(user, tracked, user->body.feet);
+    user->epoch++;
 }
 
 // The head is a ball swept from the body, which is known to be on the right side of every wall.
 static vec3 resolve_head(const rig *user, const baked_scene *baked, grid_cache *cache) {
     capsule axis = body_capsule(&baked->walk, user->body.feet, user->body.height);
     pose from = {axis.a, QUAT_IDENTITY};
-    from.position.y = clamp_f(user->tracked_head.y, axis.a.y, axis.b.y);
+    from.position.y =
+        clamp_f(user->tracked_head.y, axis.a.y, axis.b.y + (axis.radius - HEAD_RADIUS));
     pose to = {user->tracked_head, QUAT_IDENTITY};
     vec3 lean = vec_sub(to.position, from.position);
     if (vec_length(lean) > HEAD_MAX_LEAN)
@@ -132,7 +162,7 @@ static vec3 facing_of(quat head) {
 rig_outcome rig_step(rig *user, rig_cache *cache, const baked_scene *baked, const user_input *input,
                      float dt) {
     rig_outcome outcome = {.refusal = REASON_NONE};
-    body_space space = {baked, &cache->body};
+    body_space space = {baked, &cache->body, cache->observer};
     vec3 tracked = input->head.position;
     bool current = !input->has_epoch || input->epoch >= user->epoch;
 
@@ -154,12 +184,9 @@ rig_outcome rig_step(rig *user, rig_cache *cache, const baked_scene *baked, cons
 
     vec3 stick = {clamp_f(input->move_x, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE), 0,
                   clamp_f(input->move_z, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE)};
-    move_body(user, space, tracked, current ? stick : (vec3){0, 0, 0}, dt);
-    if (user->body.feet.y < baked->lowest - RESPAWN_DEPTH) {
-        place_at_spawn(user, space);
-        body_resize(&user->body, space, tracked.y + HEAD_RADIUS);
-        anchor(user, tracked, user->body.feet);
-        user->epoch++;
+    outcome.lifted = move_body(user, space, tracked, current ? stick : (vec3){0, 0, 0}, dt);
+    if (outcome.lifted || user->body.feet.y < baked->lowest - RESPAWN_DEPTH) {
+        respawn(user, space, tracked, outcome.lifted);
         outcome.jumped = outcome.respawned = true;
     }
 

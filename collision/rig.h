@@ -4,7 +4,7 @@
 // sideways: the body follows the head as far as it can, and the view fades where the head cannot.
 #pragma once
 
-#include "collision/body.h"
+#include "collision/haven.h"
 #include "collision/input.h"
 
 typedef struct {
@@ -18,15 +18,18 @@ typedef struct {
     pose head;         // Resolved.
     float fade;
     float teleport_wait;
+    haven refuge;
 } rig;
 
 typedef struct {
     grid_cache body, head;
+    body_observer *observer; // NULL but in an audit.
 } rig_cache;
 
 typedef struct {
     bool jumped;          // The rig was moved with no sweep, so the hands must start again.
-    bool respawned;       // It had fallen out of the world.
+    bool respawned;       // The server moved it: it had fallen out of the world, or...
+    bool lifted;          // ...was in a pit.
     event_reason refusal; // Of a teleport.
 } rig_outcome;
 

@@ -26,6 +26,7 @@
 #define STEP_MARGIN 0.01F       // A ledge of exactly the step height is still walked onto.
 #define FOOTPRINT_SHARE 0.75F   // Of the body's radius, so that it never reaches behind a wall.
 #define LEVEL_GROUND 0.001F     // A drop this small needs no second look by the footprint.
+#define LEAST_STEP 0.05F        // A smaller change of height within one stride is rough ground.
 #define BODY_MAX_HEIGHT 2.5F    // Above any person.
 #define HEAD_RADIUS 0.1F        // Also how far the crown is above the eyes.
 #define HEAD_MAX_LEAN 0.7F      // From the body's axis.
@@ -34,6 +35,13 @@
 #define RIG_SNAP_DISTANCE 1.0F  // Past this the rig is brought back, unseen.
 #define TELEPORT_INTERVAL 0.25F // Between two teleports.
 #define TELEPORT_FLOOR_RANGE 0.5F // How far above or below the given point its floor may be.
+
+// A user is in a pit who, still this near to where they landed, has pushed toward each side for
+// this long, making under this share of the way, and with no pause of this long.
+#define PIT_RANGE 3.0F
+#define PIT_PUSH_SECONDS 0.5F
+#define PIT_HEADWAY 0.2F
+#define PIT_CALM_SECONDS 5.0F
 
 // ---- Hands
 

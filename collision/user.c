@@ -28,7 +28,9 @@ void user_step(user_context user, const user_input *input) {
             user.events,
             (step_event){.kind = EVENT_REFUSED, .reason = outcome.refusal, .user = state->id});
     if (outcome.respawned)
-        event_add(user.events, (step_event){.kind = EVENT_RESPAWN, .user = state->id});
+        event_add(user.events, (step_event){.kind = EVENT_RESPAWN,
+                                            .reason = outcome.lifted ? REASON_TRAPPED : REASON_NONE,
+                                            .user = state->id});
 
     // A hand that carries goes first, so that the other can follow the object.
     hand_context hands = hands_of(user);

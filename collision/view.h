@@ -70,6 +70,8 @@ typedef enum {
     REASON_NO_FLOOR,
     REASON_NO_ROOM,
     REASON_BLOCKED,
+    // Why a user was put back, other than for falling out of the world.
+    REASON_TRAPPED,
 } event_reason;
 
 typedef struct {

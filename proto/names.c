@@ -46,6 +46,8 @@ const char *names_event_reason(event_reason reason) {
         return "no_floor";
     case REASON_NO_ROOM:
         return "no_room";
+    case REASON_TRAPPED:
+        return "trapped";
     case REASON_BLOCKED:
         return "blocked";
     }
