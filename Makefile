@@ -37,6 +37,7 @@ LANGUAGE.cc = -std=c++17 $(INCLUDES) $(CPPFLAGS)
 # Prints one short line in place of a long command. V=1 prints the command.
 brief = $(if $(V),,@echo '  $(1)';)
 LINK = $(call brief,link $@) $(CC) $(SANITIZERS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
+ARCHIVE = $(call brief,archive $@) rm -f $@ && $(AR) rcs $@ $^
 
 sources = $(sort $(if $(wildcard $(1)),$(shell find $(wildcard $(1)) -name '*.c' -o -name '*.cc')))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(call sources,$(1))))
@@ -66,8 +67,7 @@ $(CORE): $(call objects,collision scene proto) $(BUILD)/obj/embedded_workshop.o
 $(SERVER): $(call objects,server) $(BUILD)/obj/embedded_web.o
 $(LOAD): $(call objects,clients/load)
 $(CORE) $(SERVER) $(LOAD):
-	@rm -f $@
-	$(call brief,archive $@) $(AR) rcs $@ $^
+	$(ARCHIVE)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

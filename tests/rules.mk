@@ -1,11 +1,12 @@
 # Tests. Each folder of Check tests becomes one program, with tests/support linked in.
 
-SUITES := $(filter-out support,$(patsubst tests/%/,%,$(sort $(dir $(wildcard tests/*/*.c)))))
+SUITES := $(filter-out support audit,$(patsubst tests/%/,%,$(sort $(dir $(wildcard tests/*/*.c)))))
 # These read files from outside the repository, so only test-data runs them.
 DATA_SUITES := $(filter recordings,$(SUITES))
 suite_programs = $(addprefix $(BUILD)/tests/,$(1))
 C_TESTS := $(call suite_programs,$(filter-out $(DATA_SUITES),$(SUITES)))
 DATA_TESTS := $(call suite_programs,$(DATA_SUITES))
+AUDIT := $(BUILD)/libholdfast-audit.a
 
 .SECONDEXPANSION:
 $(C_TESTS) $(DATA_TESTS): $(BUILD)/tests/%: $$(call objects,tests/$$* tests/support) $$(TESTED.$$*) $(CORE)
@@ -15,6 +16,19 @@ $(C_TESTS) $(DATA_TESTS): $(BUILD)/tests/%: $$(call objects,tests/$$* tests/supp
 # What a suite links with besides the core.
 TESTED.server := $(SERVER)
 TESTED.load := $(LOAD)
+TESTED.world := $(AUDIT)
+TESTED.recordings := $(AUDIT)
+
+$(AUDIT): $(call objects,tests/audit)
+	$(ARCHIVE)
+
+$(BUILD)/tests/audit: $(BUILD)/obj/tests/support/exact.o $(BUILD)/obj/tests/support/random.o $(AUDIT) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $(CORE_LIBS)
+
+.PHONY: audit
+audit: $(BUILD)/tests/audit ## Check random and led walkers in SCENES='a.glb b.obj', for MOVES=N in each
+	@$< $(if $(MOVES),--moves $(MOVES)) $(if $(SEED),--seed $(SEED)) $(SCENES)
 
 # Runs every program, even after one has failed.
 run_suites = status=0; for suite in $(1); do echo $$suite; $$suite || status=1; done; exit $$status

@@ -15,23 +15,19 @@ void outside_path(char path[PATH_MAX], const char *folder, const char *name) {
     snprintf(path, PATH_MAX, "%s/%s/%s", data, folder, name);
 }
 
-static void read_mesh(const char *folder, const char *name, const double shift[3], list *mesh) {
+static void read_mesh(const char *name, list *mesh) {
     char path[PATH_MAX];
-    outside_path(path, folder, name);
+    outside_path(path, "objects", name);
     scene_description description;
     failure error;
     ck_assert_msg(import_scene(path, NULL, &description, &error), "%s", error.message);
     ck_assert(triangles_add_run(mesh, &description.geometry, 0, description.geometry.triangle_count,
-                                shift));
+                                (double[3]){0}));
     description_free(&description);
 }
 
-void outside_scene(const char *name, const double shift[3], list *mesh) {
-    read_mesh("scenes", name, shift, mesh);
-}
-
 void outside_object(const char *name, bool z_up, list *mesh) {
-    read_mesh("objects", name, (double[3]){0}, mesh);
+    read_mesh(name, mesh);
     triangle *faces = mesh->items;
     region extent = REGION_EMPTY;
     for (size_t i = 0; i < 3 * mesh->count; i++) {

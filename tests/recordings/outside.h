@@ -12,9 +12,6 @@ void outside_path(char path[PATH_MAX], const char *folder, const char *name);
 // origin. For `z_up` files, Z becomes Y first.
 void outside_object(const char *name, bool z_up, list *mesh);
 
-// Appends them where they are, less `shift`.
-void outside_scene(const char *name, const double shift[3], list *mesh);
-
 typedef struct {
     float time;
     vec3 head;

@@ -1,82 +1,20 @@
-// Random walkers in real scenes, checked against the authored triangles in double precision.
-#include <math.h>
-
-#include "collision/user.h"
-#include "scene/scene.h"
+// Walkers in real scenes: a short audit of each, and routes that people would take.
+#include "tests/audit/audit.h"
+#include "tests/audit/lead.h"
+#include "tests/audit/paths.h"
 #include "tests/recordings/outside.h"
-#include "tests/support/random.h"
-#include "tests/support/reference.h"
 #include "tests/support/suite.h"
 
-enum { LEGS = 40, STEPS_A_LEG = 25 };
-
-// The triangles whose bounds meet a region: plain enough to trust, and quick enough to check often.
-static void select_near(const list *all, region space, list *near) {
-    near->count = 0;
-    for (const triangle *face = all->items; face < (triangle *)all->items + all->count; face++) {
-        region extent =
-            region_with(region_around(face->corner[0], face->corner[1], 0), face->corner[2]);
-        vec3 gap = vec_max(vec_sub(extent.low, space.high), vec_sub(space.low, extent.high));
-        if (gap.x <= 0 && gap.y <= 0 && gap.z <= 0)
-            triangles_add(near, *face);
-    }
-}
-
-static void check_move(const list *all, list *near, capsule before, capsule after) {
-    select_near(all, region_with(region_around(after.a, after.b, after.radius + 0.01F), before.a),
-                near);
-    ck_assert_double_gt(reference_distance(near->items, near->count, after.a, after.b),
-                        after.radius - 1e-4);
-    if (vec_distance(before.a, after.a) < 2 * after.radius)
-        ck_assert_double_gt(reference_crossing(near->items, near->count, before.a, after.a, 0), 1);
-}
-
-static void wander(const char *name) {
+static site open_scene(const char *name) {
     char path[PATH_MAX];
     outside_path(path, "scenes", name);
+    site place;
     failure error;
-    scene *loaded = scene_load(path, &error);
-    ck_assert_msg(loaded, "%s", error.message);
-    list all = LIST_OF(triangle);
-    list near = LIST_OF(triangle);
-    outside_scene(name, loaded->origin, &all);
-
-    user_state state;
-    user_cache cache = {0};
-    event_list events;
-    user_context user = {&state, &cache, {.baked = loaded->baked}, &events};
-    user_start(user, 1, false);
-    const body *walker = &state.rig.body;
-    ck_assert_msg(walker->grounded, "the spawn found in %s is not on a floor", name);
-    random_source random = {1};
-    user_input input = {.head = POSE_IDENTITY};
-    float walked = 0;
-    float asked = 0;
-    for (int step = 0; step < LEGS * STEPS_A_LEG; step++) {
-        if (step % STEPS_A_LEG == 0) {
-            vec3 stick = random_point(&random, 3.5F);
-            input.move_x = stick.x;
-            input.move_z = stick.z;
-            input.head.position.y = random_between(&random, 1.1F, 1.8F);
-        }
-        input.dt = random_between(&random, INPUT_MIN_DT, INPUT_MAX_DT / 2);
-        capsule before = body_capsule(&loaded->baked->walk, walker->feet, walker->height);
-        events.count = 0;
-        user_step(user, &input);
-        capsule after = body_capsule(&loaded->baked->walk, walker->feet, walker->height);
-        if (events.count > 0) // It respawned.
-            before = after;
-        check_move(&all, &near, before, after);
-        walked += vec_length(vec_level(vec_sub(after.a, before.a)));
-        asked += hypotf(input.move_x, input.move_z) * input.dt;
-    }
-    ck_assert_msg(walked > asked / 2, "only %.0f of %.0f m walked in %s", walked, asked, name);
-    list_free(&all);
-    list_free(&near);
-    scene_free(loaded);
+    ck_assert_msg(site_load(&place, path, &error), "%s", error.message);
+    return place;
 }
 
-START_TEST(walkers_get_about_in_real_scenes_and_cross_nothing) {
+START_TEST(a_short_audit_of_each_scene_finds_nothing) {
     static const char *const NAMES[] = {"zdm2.glb",
                                         "dream_apartment.glb",
                                         "fantasy_inn.glb",
@@ -85,8 +23,58 @@ START_TEST(walkers_get_about_in_real_scenes_and_cross_nothing) {
                                         "recast_dungeon.obj",
                                         "recast_nav_test.obj",
                                         "recast_undulating.obj"};
-    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
-        wander(NAMES[i]);
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) {
+        site place = open_scene(NAMES[i]);
+        tally found = audit_run(&place, (audit_plan){.moves = 40000, .seed = 1, .threads = 2});
+        AUDIT_ASSERT_CLEAN(&found, &place);
+        ck_assert_msg(found.counts[COUNT_MILLIMETRES] > 1000000 &&
+                          found.counts[COUNT_ROUTE_MADE] > 20000,
+                      "the walkers hardly moved in %s", NAMES[i]);
+        site_close(&place);
+    }
 }
 
-TEST_CASE(scenes, walkers_get_about_in_real_scenes_and_cross_nothing)
+// Leads walkers from each stop to the next and from the last back to the first, at a walk and at a
+// run, with short steps and long ones.
+static void tour(const char *name, const vec3 *stops, size_t count) {
+    static const lead_pace PACES[] = {
+        {1.4F, 1.0F / 90}, {1.4F, 0.1F}, {5, 1.0F / 240}, {5, 1.0F / 30}};
+    site place = open_scene(name);
+    list spots = paths_survey(&place, stops[0], SIZE_MAX);
+    tally found = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t from = paths_nearest(&spots, stops[i]);
+        ck_assert_msg(vec_distance(((spot *)spots.items)[from].feet, stops[i]) < 0.25F,
+                      "no path leads to stop %zu in %s", i, name);
+        list route = paths_route(&spots, from, paths_nearest(&spots, stops[(i + 1) % count]));
+        for (size_t pace = 0; pace < sizeof PACES / sizeof *PACES; pace++)
+            lead_along(&place, &route, PACES[pace], i, &found);
+        list_free(&route);
+    }
+    AUDIT_ASSERT_CLEAN(&found, &place);
+    ck_assert_double_lt(found.slowest_loss, 0.01);
+    list_free(&spots);
+    site_close(&place);
+}
+
+START_TEST(a_walker_is_led_down_and_up_both_flights_in_zdm2) {
+    const vec3 stops[] = {{7, -3.62F, -0.7F}, {-10, -6.82F, -12}, {3, -2.02F, 16}};
+    tour("zdm2.glb", stops, 3);
+}
+
+START_TEST(a_walker_is_led_down_the_spiral_stair_of_the_dungeon_and_up_to_its_far_end) {
+    const vec3 stops[] = {{10, 10, -22.2F}, {-10.4F, 0, 0}, {19, 15.2F, -70}};
+    tour("recast_dungeon.obj", stops, 3);
+}
+
+START_TEST(a_walker_is_led_from_room_to_room_in_the_apartment) {
+    const vec3 living_room = {8.5F, 0, -7}, kitchen = {11.2F, 0, -4}, bathroom = {5.9F, 0, -4.8F},
+               lavatory = {5.7F, 0, -9.5F}, bedroom = {7.5F, 0, -10}, hall = {5.3F, 0, -7.3F};
+    const vec3 stops[] = {living_room, bathroom, kitchen, lavatory, bedroom, hall};
+    tour("dream_apartment.glb", stops, 6);
+}
+
+TEST_CASE(scenes, a_short_audit_of_each_scene_finds_nothing,
+          a_walker_is_led_down_and_up_both_flights_in_zdm2,
+          a_walker_is_led_down_the_spiral_stair_of_the_dungeon_and_up_to_its_far_end,
+          a_walker_is_led_from_room_to_room_in_the_apartment)

@@ -44,7 +44,7 @@ static source_mesh source_of(const list *mesh, const double offset[3]) {
     return source;
 }
 
-scene *sketch_bake(const sketch *plan) {
+scene_description sketch_describe(const sketch *plan) {
     scene_description description = {.name = strdup("sketch"),
                                      .walk = plan->walk,
                                      .geometry = source_of(&plan->statics, plan->offset),
@@ -68,6 +68,11 @@ scene *sketch_bake(const sketch *plan) {
         shifted(description.objects[i].place.position, plan->objects[i].at.position, plan->offset);
         description.object_meshes[i] = source_of(&plan->objects[i].mesh, (double[3]){0});
     }
+    return description;
+}
+
+scene *sketch_bake(const sketch *plan) {
+    scene_description description = sketch_describe(plan);
     failure error;
     scene *baked = scene_bake(&description, &error);
     ck_assert_msg(baked, "%s", error.message);

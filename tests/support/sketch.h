@@ -28,6 +28,9 @@ sketch sketch_with_floor(void);
 // Adds an object, whose id is the count so far, and returns its mesh to fill in.
 list *sketch_object(sketch *plan, vec3 position);
 
+// The caller takes over the description.
+scene_description sketch_describe(const sketch *plan);
+
 // The caller frees the scene. The sketch keeps its triangles, for checks against them.
 scene *sketch_bake(const sketch *plan);
 void sketch_free(sketch *plan);

@@ -1,6 +1,43 @@
 #include "tests/world/stories.h"
 
 #include <check.h>
+#include <math.h>
+
+play *story_at_pace(sketch plan, int pace, actor **user, float *speed) {
+    static const float STEP_TIMES[] = {1.0F / 240, 1.0F / 90, 1.0F / 30, 0.1F};
+    static const float SPEEDS[] = {0.5F, 1.4F, 5};
+    play *game = play_start(plan);
+    game->dt = STEP_TIMES[pace % 4];
+    *speed = SPEEDS[pace / 4];
+    *user = play_join(game);
+    return game;
+}
+
+sketch story_wall(vec3 way) {
+    sketch plan = sketch_with_floor();
+    vec3 along = {-way.z, 0, way.x};
+    mesh_sheet(&plan.statics, vec_mad(way, along, -9), vec_scale(along, 18), (vec3){0, 3, 0}, 1);
+    return plan;
+}
+
+vec3 story_heading(float angle) {
+    return (vec3){-sinf(angle), 0, -cosf(angle)};
+}
+
+void story_move_head(play *game, actor *user, vec3 to, float seconds) {
+    for (int left = (int)ceilf(seconds / game->dt); left > 0; left--) {
+        user->input.head.position = vec_lerp(user->input.head.position, to, 1 / (float)left);
+        play_step(game);
+    }
+}
+
+void story_teleport(play *game, actor *user, vec3 feet, float pause) {
+    user->input.has_teleport = true;
+    user->input.teleport[0] = game->plan.offset[0] + feet.x;
+    user->input.teleport[1] = game->plan.offset[1] + feet.y;
+    user->input.teleport[2] = game->plan.offset[2] + feet.z;
+    play_wait(game, pause);
+}
 
 sketch story_table(void) {
     sketch plan = sketch_with_floor();

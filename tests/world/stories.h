@@ -1,10 +1,27 @@
-// Settings and gestures that the stories about hands share.
+// Settings and gestures that the stories share.
 #pragma once
 
 #include "tests/support/play.h"
 
 #define TABLE_TOP 0.9F
 #define GRIP_CURL 0.75F
+
+enum { PACES = 12 };
+
+// Starts a story with one user, at one of the combinations of step time and speed.
+play *story_at_pace(sketch plan, int pace, actor **user, float *speed);
+
+// A floor, and a wall of no thickness 1 m from the spawn toward the level unit vector `way`.
+sketch story_wall(vec3 way);
+
+// The level unit vector at this angle from -Z, counter-clockwise seen from above.
+vec3 story_heading(float angle);
+
+// Moves the tracked head evenly, in tracking space.
+void story_move_head(play *game, actor *user, vec3 to, float seconds);
+
+// Asks for a teleport, and waits.
+void story_teleport(play *game, actor *user, vec3 feet, float pause);
 
 // A floor, and a table in front of the spawn whose top spans z from -0.3 to -1.1.
 sketch story_table(void);

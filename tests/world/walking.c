@@ -2,24 +2,11 @@
 // checked for crossings (play.h).
 #include <math.h>
 
-#include "tests/support/play.h"
 #include "tests/support/suite.h"
+#include "tests/world/stories.h"
 
 #define RADIUS 0.2F
 #define AT_REST 0.003F // A body rests within this of touching.
-
-static const float STEP_TIMES[] = {1.0F / 240, 1.0F / 90, 1.0F / 30, 0.1F};
-static const float SPEEDS[] = {0.5F, 1.4F, 5};
-enum { PACES = 12 };
-
-// Starts a story at one of the combinations of step time and speed.
-static play *start_at_pace(sketch plan, int pace, actor **user, float *speed) {
-    play *game = play_start(plan);
-    game->dt = STEP_TIMES[pace % 4];
-    *speed = SPEEDS[pace / 4];
-    *user = play_join(game);
-    return game;
-}
 
 static sketch with_wall(int cuts) {
     sketch plan = sketch_with_floor();
@@ -34,7 +21,7 @@ START_TEST(w1_a_thin_wall_stops_a_runner_a_radius_short_from_either_side) {
         plan.spawn = (vec3){0.3F, 0, side * 1.03F};
         actor *user;
         float speed;
-        play *game = start_at_pace(plan, run / 2, &user, &speed);
+        play *game = story_at_pace(plan, run / 2, &user, &speed);
         play_walk(game, user, 0, -side * speed, 2 / speed);
         ck_assert_float_eq_tol(user->seen.feet.z * side, RADIUS, AT_REST);
         ck_assert_float_eq_tol(user->seen.feet.x, 0.3F, 1e-4F);
@@ -52,7 +39,7 @@ START_TEST(w1_an_oblique_walk_slides_along_the_wall_at_full_speed) {
         plan.spawn = (vec3){-2, 0, 0.3F};
         actor *user;
         float speed;
-        play *game = start_at_pace(plan, run / 3, &user, &speed);
+        play *game = story_at_pace(plan, run / 3, &user, &speed);
         float seconds = roundf(40 / speed) / 10;
         play_walk(game, user, speed * sinf(angle), -speed * cosf(angle), seconds);
         ck_assert_float_eq_tol(user->seen.feet.x, -2 + speed * seconds * sinf(angle), 0.005F);
@@ -69,7 +56,7 @@ START_TEST(w2_a_thin_pole_between_the_segments_blocks_or_turns_a_walker_aside) {
         mesh_cylinder(&plan.statics, (vec3){1 + aside, 0, -1}, 0.01F, 3, 8, true);
         actor *user;
         float speed;
-        play *game = start_at_pace(plan, run / 4, &user, &speed);
+        play *game = story_at_pace(plan, run / 4, &user, &speed);
         play_walk(game, user, speed * 0.707F, -speed * 0.707F, 4 / speed);
         vec3 feet = user->seen.feet;
         bool blocked = vec_distance(feet, (vec3){1 + aside, 0, -1}) < RADIUS + 0.02F;
@@ -99,7 +86,7 @@ START_TEST(w3_a_narrow_doorway_lets_through_even_a_walker_who_clips_its_frame) {
         plan.spawn.x = 0.12F * (float)(run % 3);
         actor *user;
         float speed;
-        play *game = start_at_pace(plan, run / 3, &user, &speed);
+        play *game = story_at_pace(plan, run / 3, &user, &speed);
         float share = walk_grounded(game, user, (vec3){0, 0, -1}, speed, 3);
         // Rounding a jamb that is 9 cm in the way costs 8 cm at best, and more in long strides.
         ck_assert_float_gt(share, run % 3 < 2 ? 0.999F : 0.95F);
@@ -114,7 +101,7 @@ START_TEST(w3_a_kerb_up_to_the_step_height_is_walked_onto_and_off) {
         mesh_box(&plan.statics, (vec3){-5, 0, -4}, (vec3){5, height, -1});
         actor *user;
         float speed;
-        play *game = start_at_pace(plan, run / 3, &user, &speed);
+        play *game = story_at_pace(plan, run / 3, &user, &speed);
         ck_assert_float_gt(walk_grounded(game, user, (vec3){0.6F, 0, -0.8F}, speed, 2.5F), 0.97F);
         ck_assert_float_eq_tol(user->seen.feet.y, height, 1e-4F);
         ck_assert_float_eq_tol(user->seen.head.position.y, height + 1.6F, 1e-4F);
@@ -147,7 +134,7 @@ START_TEST(w3_stairs_are_climbed_and_descended_also_open_and_along_a_wall) {
         actor *user;
         float speed;
         play *game =
-            start_at_pace(with_stairs(rise, steep ? 0.22F : 0.29F, open), run / 8, &user, &speed);
+            story_at_pace(with_stairs(rise, steep ? 0.22F : 0.29F, open), run / 8, &user, &speed);
         float ahead = sqrtf(1 - lean * lean);
         ck_assert_float_gt(walk_grounded(game, user, (vec3){lean, 0, -ahead}, speed, 5.5F), 0.98F);
         ck_assert_float_eq_tol(user->seen.feet.y, 10 * rise, 1e-4F);
@@ -172,7 +159,7 @@ START_TEST(w3_a_walkable_slope_is_followed_both_ways) {
         float degrees = (float[]){10, 35, 50}[run % 3];
         actor *user;
         float speed;
-        play *game = start_at_pace(with_slope(degrees), run / 3, &user, &speed);
+        play *game = story_at_pace(with_slope(degrees), run / 3, &user, &speed);
         ck_assert_float_gt(walk_grounded(game, user, (vec3){0, 0, -1}, speed, 4), 0.98F);
         ck_assert_float_eq_tol(user->seen.feet.y,
                                (-1 - user->seen.feet.z) * tanf(degrees * VEC_PI / 180), 0.002F);
@@ -186,7 +173,7 @@ START_TEST(w3_a_walkable_slope_is_followed_both_ways) {
 static void assert_dead_end(sketch plan, int pace) {
     actor *user;
     float speed;
-    play *game = start_at_pace(plan, pace, &user, &speed);
+    play *game = story_at_pace(plan, pace, &user, &speed);
     play_walk(game, user, 0, -speed, 6 / speed);
     vec3 stopped = user->seen.feet;
     ck_assert_float_lt(stopped.z, -0.7F);
@@ -226,6 +213,42 @@ START_TEST(w4_an_acute_corner_holds_a_walker_still_and_lets_them_out) {
     }
 }
 
+START_TEST(w4_a_crouching_walker_who_steps_up_under_a_sloping_ceiling_can_back_out) {
+    for (int run = 0; run < 8 * PACES; run++) {
+        float ledge = -0.9F - 0.06F * (float)(run % 8);
+        sketch plan = sketch_with_floor();
+        // The ceiling rises ahead, so what is passed under is in the way once the body is higher.
+        mesh_sheet(&plan.statics, (vec3){-9, 0.8F, -0.6F}, (vec3){18, 0, 0}, (vec3){0, 1.2F, -2},
+                   1);
+        mesh_box(&plan.statics, (vec3){-9, 0, -4}, (vec3){9, 0.33F, ledge});
+        mesh_box(&plan.statics, (vec3){-9, 0, -4}, (vec3){9, 3, ledge - 0.23F});
+        actor *user;
+        float speed;
+        play *game = story_at_pace(plan, run / 8, &user, &speed);
+        story_move_head(game, user, (vec3){0, 0.5F, 0}, 0.2F);
+        play_walk(game, user, 0, -speed, 2 / speed);
+        ck_assert_float_lt(user->seen.feet.z, -0.7F);
+        play_walk(game, user, 0, speed, 2 / speed);
+        ck_assert_float_gt(user->seen.feet.z, 0.5F);
+        play_end(game);
+    }
+}
+
+START_TEST(a_small_slanted_face_beside_the_way_is_no_wall) {
+    for (int i = 0; i < 40; i++) {
+        // The left segment meets it, and its plane passes the body's knees a radius off.
+        sketch plan = sketch_with_floor();
+        float x = -0.27F - 0.0005F * (float)i;
+        mesh_sheet(&plan.statics, (vec3){x + 0.005F, 0.83F, -1}, (vec3){0, 0, 2},
+                   (vec3){-0.01F, 0.04F, 0}, 1);
+        play *game = play_start(plan);
+        actor *user = play_join(game);
+        play_walk(game, user, -0.1F, 0, 0.5F);
+        ck_assert_float_eq_tol(user->seen.feet.x, -0.05F, 1e-4F);
+        play_end(game);
+    }
+}
+
 START_TEST(a_walker_falls_off_a_height_and_lands_on_a_thin_floor) {
     for (int pace = 0; pace < PACES; pace++) {
         sketch plan = sketch_with_floor();
@@ -233,7 +256,7 @@ START_TEST(a_walker_falls_off_a_height_and_lands_on_a_thin_floor) {
         plan.spawn.y = 20;
         actor *user;
         float speed;
-        play *game = start_at_pace(plan, pace, &user, &speed);
+        play *game = story_at_pace(plan, pace, &user, &speed);
         play_walk(game, user, speed, 0, 1.5F / speed);
         ck_assert(!user->rig.grounded);
         play_wait(game, 0.9F);
@@ -251,7 +274,7 @@ START_TEST(a_walker_slides_down_a_steep_slope_to_its_foot) {
         plan.spawn = (vec3){0, 7, -4};
         actor *user;
         float speed;
-        play *game = start_at_pace(plan, pace, &user, &speed);
+        play *game = story_at_pace(plan, pace, &user, &speed);
         play_wait(game, 2.5F);
         ck_assert(user->rig.grounded);
         ck_assert_float_eq_tol(user->seen.feet.y, 0, 0.01F);
@@ -269,5 +292,7 @@ TEST_CASE(walking, w1_a_thin_wall_stops_a_runner_a_radius_short_from_either_side
           w3_a_walkable_slope_is_followed_both_ways, w4_a_high_ledge_is_not_climbed,
           w4_a_steep_slope_is_not_climbed,
           w4_an_acute_corner_holds_a_walker_still_and_lets_them_out,
+          w4_a_crouching_walker_who_steps_up_under_a_sloping_ceiling_can_back_out,
+          a_small_slanted_face_beside_the_way_is_no_wall,
           a_walker_falls_off_a_height_and_lands_on_a_thin_floor,
           a_walker_slides_down_a_steep_slope_to_its_foot)

@@ -1,0 +1,27 @@
+// The audit of one scene: random walkers and led ones, all over what a person can walk to.
+#pragma once
+
+#include <stdio.h>
+
+#include "tests/audit/site.h"
+#include "tests/audit/tally.h"
+
+typedef struct {
+    uint64_t moves; // Of the random walkers together.
+    uint64_t seed;
+    unsigned threads; // The counts do not depend on it.
+} audit_plan;
+
+tally audit_run(const site *place, audit_plan plan);
+
+// Ends a Check test, with the report, unless nothing was found.
+#define AUDIT_ASSERT_CLEAN(found, place)                                                           \
+    do {                                                                                           \
+        if (tally_fault_count(found) > 0) {                                                        \
+            audit_print(stderr, (place)->loaded->description.name, found, place);                  \
+            ck_abort_msg("the audit found faults");                                                \
+        }                                                                                          \
+    } while (0)
+
+// With `place`, the faults are listed too.
+void audit_print(FILE *out, const char *title, const tally *found, const site *place);

@@ -1,0 +1,95 @@
+#include "tests/audit/leave.h"
+
+#include <math.h>
+
+#include "scene/list.h"
+#include "tests/audit/must.h"
+#include "tests/audit/places.h"
+
+enum { WAYS = 16, MOST_FALLING_STEPS = 30 };
+#define CRAWLING 0.3F // An eye height.
+#define NUDGE 0.04F
+
+typedef struct {
+    const baked_scene *baked;
+    rig_cache cache;
+    vec3 start;
+} trial;
+
+static vec3 heading(int way, int ways) {
+    float angle = (float)way * 2 * VEC_PI / (float)ways;
+    return (vec3){cosf(angle), 0, sinf(angle)};
+}
+
+// The user has physically come back to where the body is.
+static user_input input_at_body(const rig *user, float eyes, float dt) {
+    vec3 head = pose_unapply(user->frame, vec_raise(user->body.feet, eyes));
+    return (user_input){.dt = dt, .head = {head, QUAT_IDENTITY}};
+}
+
+static rig_outcome push(trial *run, rig *user, vec3 motion, float dt) {
+    user_input input = input_at_body(user, CRAWLING, dt);
+    input.move_x = motion.x / dt;
+    input.move_z = motion.z / dt;
+    return rig_step(user, &run->cache, run->baked, &input, dt);
+}
+
+static bool is_away(const trial *run, const rig *user) {
+    return vec_distance(user->body.feet, run->start) >= LEAVE_DISTANCE;
+}
+
+static void walk(trial *run, rig *user, vec3 motion, float dt) {
+    user->refuge = (haven){.stay = user->body.feet}; // So that it is never lifted.
+    push(run, user, motion, dt);
+}
+
+static bool leaves_straight(trial *run, rig user, vec3 way) {
+    for (;;) {
+        vec3 before = user.body.feet;
+        walk(run, &user, vec_scale(way, 0.35F), INPUT_MAX_DT);
+        if (is_away(run, &user))
+            return true;
+        if (vec_dot(vec_sub(user.body.feet, before), way) < 0.01F)
+            return false;
+    }
+}
+
+// Tries every short push from every place that pushes lead to.
+static bool leaves_by_search(trial *run, const rig *user) {
+    list open = LIST_OF(rig);
+    place_set seen = {.spacing = NUDGE / 2, .rise = NUDGE};
+    *(rig *)must(list_add(&open, 1)) = *user;
+    bool left = false;
+    while (open.count > 0 && !left) {
+        rig from = ((rig *)open.items)[--open.count];
+        for (int way = 0; way < WAYS && !left; way++) {
+            rig moved = from;
+            walk(run, &moved, vec_scale(heading(way, WAYS), NUDGE), 0.02F);
+            for (int i = 0; i < MOST_FALLING_STEPS && !moved.body.grounded; i++)
+                walk(run, &moved, (vec3){0, 0, 0}, 0.05F);
+            left = is_away(run, &moved);
+            if (places_add(&seen, moved.body.feet))
+                *(rig *)must(list_add(&open, 1)) = moved;
+        }
+    }
+    list_free(&open);
+    places_free(&seen);
+    return left;
+}
+
+bool leave_on_foot(const rig *user, const baked_scene *baked) {
+    trial run = {.baked = baked, .start = user->body.feet};
+    for (int way = 0; way < 8; way++)
+        if (leaves_straight(&run, *user, heading(way * 3, 8)))
+            return true;
+    return leaves_by_search(&run, user);
+}
+
+bool leave_by_lift(const rig *user, const baked_scene *baked) {
+    trial run = {.baked = baked};
+    rig pushing = *user;
+    for (int step = 0; step < 4 * 90; step++)
+        if (push(&run, &pushing, vec_scale(heading(step / 90, 4), 1.4F / 30), 1.0F / 30).lifted)
+            return leave_on_foot(&pushing, baked);
+    return false;
+}

@@ -1,0 +1,31 @@
+// A scene's authored triangles in double precision, under an index of their own.
+#pragma once
+
+#include "scene/description.h"
+#include "scene/list.h"
+#include "tests/support/exact.h"
+
+typedef struct {
+    list faces, nodes;
+} solid;
+
+// Takes the solid parts of a description, with or without its `box` colliders, less `origin`.
+solid solid_build(const scene_description *description, const double origin[3], bool with_boxes);
+void solid_free(solid *mesh);
+
+// An upright segment on a straight move: its lower end goes from `from` to `to`.
+typedef struct {
+    point3 from, to;
+    double length;
+} upright_sweep;
+
+// The least distance from any triangle to the segment on its way, or `most` if that is less.
+double solid_gap(const solid *mesh, upright_sweep path, double most);
+
+typedef struct {
+    double share; // Of the way along the segment; 2 if nothing is met.
+    double up;    // The cosine of the slope of what is met.
+} solid_hit;
+
+// The first triangle on the way from a to b. `inset` is as for exact_crossing.
+solid_hit solid_cast(const solid *mesh, point3 a, point3 b, double inset);

@@ -1,0 +1,52 @@
+// What an audit has counted and found.
+#pragma once
+
+#include <stdint.h>
+
+#include "collision/vec.h"
+
+typedef enum {
+    COUNT_MOVES, // Inputs of random walkers.
+    COUNT_SUB_MOVES,
+    COUNT_MILLIMETRES,
+    COUNT_TELEPORTS,
+    COUNT_REFUSALS,
+    COUNT_FALLS_OUT,
+    COUNT_PLACES,     // From which leaving was tried.
+    COUNT_LIFTED_OUT, // Those of them that were pits, and that the server lifted the walker out of.
+    COUNT_ROUTES,
+    COUNT_ROUTE_ASKED, // Millimetres commanded along routes,
+    COUNT_ROUTE_MADE,  // and made good.
+    COUNT_KINDS
+} count_kind;
+
+typedef enum {
+    FAULT_CROSSING, // A body or a head came too near to a triangle, or went through it.
+    FAULT_RULE,     // Too fast, a teleport that should have been refused, standing on nothing.
+    FAULT_TRAPPED,
+    FAULT_ROUTE, // A led walker was slow, or did not arrive.
+    FAULT_KINDS
+} fault_kind;
+
+enum { TALLY_MAX_NOTES = 12 };
+
+typedef struct {
+    fault_kind kind;
+    const char *what;
+    double figure;
+    vec3 where; // In scene space.
+    uint64_t walker, move;
+} fault_note;
+
+// All zero is empty.
+typedef struct {
+    uint64_t counts[COUNT_KINDS], faults[FAULT_KINDS];
+    double deepest;      // The most that any body or head came within its radius of a triangle.
+    double slowest_loss; // The greatest share of the commanded distance that a route lost.
+    fault_note notes[TALLY_MAX_NOTES]; // The first faults.
+    int note_count;
+} tally;
+
+void tally_fault(tally *found, fault_note note);
+void tally_add(tally *total, const tally *part);
+uint64_t tally_fault_count(const tally *found);

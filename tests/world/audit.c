@@ -1,0 +1,133 @@
+// The audit itself: it finds what is wrong when the scene that is walked is not the one that was
+// authored, and nothing in a scene made to be awkward.
+#include "tests/audit/audit.h"
+#include "tests/audit/lead.h"
+#include "tests/audit/leave.h"
+#include "tests/audit/paths.h"
+#include "tests/support/suite.h"
+#include "tests/world/stories.h"
+
+static site open_sketch(sketch plan) {
+    scene_description description = sketch_describe(&plan);
+    site place;
+    failure error;
+    ck_assert_msg(site_open(&place, &description, &error), "%s", error.message);
+    sketch_free(&plan);
+    return place;
+}
+
+// Walks one sketch for two seconds and judges it by another, as if the solver had got it wrong.
+static tally misjudge(sketch walked, sketch authored, user_input input) {
+    site solver = open_sketch(walked);
+    site place = open_sketch(authored);
+    place.baked = solver.baked;
+    tally found = {0};
+    judge walker;
+    judge_start(&walker, &place, (vec3){0, 0, 0}, 0, &found);
+    input.dt = 0.1F;
+    input.head.rotation = QUAT_IDENTITY;
+    for (int i = 0; i < 20; i++)
+        judge_step(&walker, &input);
+    site_close(&solver);
+    site_close(&place);
+    return found;
+}
+
+static sketch with_speck(vec3 at) {
+    sketch plan = sketch_with_floor();
+    mesh_sheet(&plan.statics, at, (vec3){0.001F, 0, 0}, (vec3){0, 0.001F, 0}, 1);
+    return plan;
+}
+
+START_TEST(the_audit_sees_a_speck_that_a_runner_grazes_between_two_steps) {
+    const user_input run = {.head.position.y = 1.6F, .move_z = -5};
+    tally grazed = misjudge(sketch_with_floor(), with_speck((vec3){0.199F, 1, -1.06F}), run);
+    ck_assert_uint_gt(grazed.faults[FAULT_CROSSING], 0);
+    ck_assert_double_eq_tol(grazed.deepest, 0.001, 1e-6);
+    tally missed = misjudge(sketch_with_floor(), with_speck((vec3){0.201F, 1, -1.06F}), run);
+    ck_assert_uint_eq(tally_fault_count(&missed), 0);
+}
+
+START_TEST(the_audit_sees_a_teleport_through_a_wall_sunken_feet_and_standing_on_air) {
+    const user_input jump = {.head.position.y = 1.6F, .has_teleport = true, .teleport = {0, 0, -3}};
+    tally found = misjudge(sketch_with_floor(), story_wall(story_heading(0)), jump);
+    ck_assert_uint_eq(found.faults[FAULT_CROSSING], 1);
+
+    const user_input stand = {.head.position.y = 1.6F};
+    sketch raised = sketch_with_floor();
+    mesh_box(&raised.statics, (vec3){-1, 0, -2}, (vec3){3, 0.1F, 1});
+    ck_assert_uint_eq(misjudge(sketch_with_floor(), raised, stand).faults[FAULT_CROSSING], 20);
+    sketch elsewhere = sketch_empty();
+    mesh_box(&elsewhere.statics, (vec3){5, 0, 5}, (vec3){6, 1, 6});
+    ck_assert_uint_eq(misjudge(sketch_with_floor(), elsewhere, stand).faults[FAULT_RULE], 20);
+}
+
+START_TEST(the_audit_finds_the_one_way_out_of_a_pen_and_none_out_of_a_closed_one) {
+    for (int open = 0; open < 2; open++) {
+        // The gap is round a corner, and 3 cm wider than the body.
+        sketch plan = sketch_with_floor();
+        mesh_box(&plan.statics, (vec3){-0.6F, 0, -0.6F}, (vec3){0.6F, 1, -0.5F});
+        mesh_box(&plan.statics, (vec3){-0.6F, 0, 0.5F}, (vec3){0.6F, 1, 0.6F});
+        mesh_box(&plan.statics, (vec3){-0.6F, 0, -0.5F}, (vec3){-0.5F, 1, 0.5F});
+        mesh_box(&plan.statics, (vec3){0.5F, 0, open ? -0.07F : -0.11F}, (vec3){0.6F, 1, 0.5F});
+        site place = open_sketch(plan);
+        rig user;
+        rig_cache cache = {0};
+        rig_start(&user, &cache, place.baked, 0);
+        ck_assert_int_eq(leave_on_foot(&user, place.baked), open);
+        // The spawn is in the pen, so being put back there is no way out.
+        ck_assert(open || !leave_by_lift(&user, place.baked));
+        site_close(&place);
+    }
+}
+
+START_TEST(a_led_walker_who_stands_still_fails) {
+    site place = open_sketch(sketch_with_floor());
+    list spots = paths_survey(&place, (vec3){0, 0, 0}, 3000);
+    list route = paths_route(&spots, 0, paths_nearest(&spots, (vec3){0, 0, -2}));
+    site walled = open_sketch(story_wall(story_heading(0)));
+    for (int blocked = 0; blocked < 2; blocked++) {
+        tally found = {0};
+        lead_along(blocked ? &walled : &place, &route, (lead_pace){1.4F, 0.02F}, 0, &found);
+        ck_assert_uint_eq(found.faults[FAULT_ROUTE], blocked);
+    }
+    list_free(&route);
+    list_free(&spots);
+    site_close(&walled);
+    site_close(&place);
+}
+
+START_TEST(walkers_in_the_workshop_and_in_a_junkyard_cross_nothing_and_are_never_trapped) {
+    sketch yard = sketch_empty();
+    mesh_sheet(&yard.statics, (vec3){-7, 0, -7}, (vec3){0, 0, 14}, (vec3){14, 0, 0}, 3);
+    random_source random = {3};
+    for (int i = 0; i < 150; i++) {
+        vec3 at = vec_level(random_point(&random, 6));
+        at.y = random_between(&random, 0, i % 2 ? 2 : 0.3F);
+        vec3 side = random_point(&random, 1);
+        if (vec_length(vec_level(at)) < 2)
+            continue;
+        if (i % 3)
+            mesh_sheet(&yard.statics, at, side, random_point(&random, 1), 1);
+        else
+            mesh_box(&yard.statics, at, vec_add(at, side));
+    }
+    site places[2] = {open_sketch(yard)};
+    failure error;
+    ck_assert(site_load(&places[1], NULL, &error));
+    for (site *place = places; place < places + 2; place++) {
+        tally found = audit_run(place, (audit_plan){.moves = 20000, .seed = 1, .threads = 1});
+        AUDIT_ASSERT_CLEAN(&found, place);
+        ck_assert_uint_eq(found.counts[COUNT_MOVES], 20000);
+        ck_assert_uint_gt(found.counts[COUNT_MILLIMETRES], 500000);
+        ck_assert_uint_gt(found.counts[COUNT_TELEPORTS], 20);
+        ck_assert_uint_gt(found.counts[COUNT_ROUTE_MADE], 5000);
+        site_close(place);
+    }
+}
+
+TEST_CASE(audit, the_audit_sees_a_speck_that_a_runner_grazes_between_two_steps,
+          the_audit_sees_a_teleport_through_a_wall_sunken_feet_and_standing_on_air,
+          the_audit_finds_the_one_way_out_of_a_pen_and_none_out_of_a_closed_one,
+          a_led_walker_who_stands_still_fails,
+          walkers_in_the_workshop_and_in_a_junkyard_cross_nothing_and_are_never_trapped)

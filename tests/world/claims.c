@@ -1,0 +1,87 @@
+// W13: what a client may claim of speed, reach and time.
+#include <math.h>
+
+#include "tests/support/suite.h"
+#include "tests/world/stories.h"
+
+// Claims 100 m/s or more for two seconds, and returns how far that got the feet.
+static float claim(play *game, actor *user, float stick, float head, vec3 way) {
+    const walk_settings *walk = &game->plan.walk;
+    for (int left = (int)roundf(2 / game->dt); left > 0; left--) {
+        vec3 before = user->seen.feet;
+        user->input.head.position = vec_mad(user->input.head.position, way, head * game->dt);
+        acted_hand *thrown = &user->hands[HAND_LEFT];
+        thrown->wrist.position = vec_mad(thrown->wrist.position, vec_raise(way, 1), 100 * game->dt);
+        play_walk(game, user, way.x * stick, way.z * stick, game->dt);
+        vec3 eyes = user->seen.head.position;
+        ck_assert_float_le(vec_distance(before, user->seen.feet), walk->speed * game->dt + 1e-4F);
+        ck_assert_float_le(vec_length(vec_level(vec_sub(eyes, user->seen.feet))), 0.7001F);
+        ck_assert_float_le(vec_distance(user->seen.hands[HAND_LEFT].joints[0], eyes),
+                           walk->reach + 0.001F);
+    }
+    return vec_length(user->seen.feet);
+}
+
+START_TEST(w13_stick_head_and_hand_are_held_to_the_speed_and_reach_of_the_scene) {
+    const float claims[][2] = {{100, 0}, {0, 100}, {100, 100}, {1e6F, 0.5F}};
+    for (int run = 0; run < 32; run++) {
+        sketch plan = sketch_with_floor();
+        plan.walk.speed = run & 16 ? 1.5F : 5;
+        plan.walk.reach = run & 16 ? 0.9F : 1.5F;
+        actor *user;
+        float speed;
+        play *game = story_at_pace(plan, run / 4 % 4, &user, &speed);
+        user->hands[HAND_LEFT].tracked = true;
+        user->hands[HAND_LEFT].wrist.position = (vec3){0, 1.2F, -0.3F};
+        float gone =
+            claim(game, user, claims[run % 4][0], claims[run % 4][1], story_heading((float)run));
+        ck_assert_float_eq_tol(gone, 2 * plan.walk.speed, 0.02F);
+        play_end(game);
+    }
+}
+
+START_TEST(w13_time_sent_faster_than_it_passes_gains_one_second_and_two_percent) {
+    const float step_times[] = {0, 1.0F / 90, 0.1F, 60};
+    for (int run = 0; run < 4; run++) {
+        play *game = play_start(sketch_with_floor());
+        actor *user = play_join(game);
+        user->silent = true;
+        user_input input = user->input;
+        input.dt = step_times[run];
+        input.move_x = 100;
+        for (int tick = 0; tick < 4 * 60; tick++) {
+            for (int burst = 0; burst < 10; burst++) {
+                input.seq++;
+                world_submit(game->room, user->id, &input);
+            }
+            play_step(game);
+        }
+        float seconds = user->seen.feet.x / 5;
+        ck_assert(seconds > 4.9F && seconds <= 1 + 4 * 1.02F);
+        play_end(game);
+    }
+}
+
+START_TEST(w13_inputs_are_paid_for_with_time_and_a_flood_is_refused) {
+    play *game = play_start(sketch_with_floor());
+    actor *user = play_join(game);
+    user->silent = true;
+    play_wait(game, 3);
+    user_input input = user->input;
+    ck_assert_int_eq(world_submit(game->room, user->id, &input), WORLD_OUT_OF_ORDER);
+    input.dt = 0.1F;
+    int queued = 0;
+    for (input.seq++; world_submit(game->room, user->id, &input) == WORLD_QUEUED; input.seq++)
+        queued++;
+    ck_assert_int_eq(queued,
+                     59); // A second of credit, and five waiting; 0.1F is a little over 0.1.
+    play_step(game);
+    ck_assert_uint_eq(user->rig.seq, 1 + 10);
+    play_wait(game, 2);
+    ck_assert_uint_eq(user->rig.seq, 1 + 30);
+    play_end(game);
+}
+
+TEST_CASE(claims, w13_stick_head_and_hand_are_held_to_the_speed_and_reach_of_the_scene,
+          w13_time_sent_faster_than_it_passes_gains_one_second_and_two_percent,
+          w13_inputs_are_paid_for_with_time_and_a_flood_is_refused)

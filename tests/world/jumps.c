@@ -1,0 +1,196 @@
+// Moves with no sweep: teleports, and being put back after a fall out of the world or into a pit.
+#include <math.h>
+
+#include "tests/support/suite.h"
+#include "tests/world/stories.h"
+
+// A wall ahead, a sealed room to the right, a platform to the left and a hole in the floor behind.
+static sketch with_places_to_go(void) {
+    sketch plan = sketch_empty();
+    mesh_sheet(&plan.statics, (vec3){-20, 0, -20}, (vec3){0, 0, 25}, (vec3){40, 0, 0}, 2);
+    mesh_box(&plan.statics, (vec3){-9, 0, -1.6F}, (vec3){9, 3, -1});
+    mesh_box(&plan.statics, (vec3){4, 0, 0}, (vec3){7, 3, 3});
+    mesh_box(&plan.statics, (vec3){-7, 0, 0}, (vec3){-4, 1.2F, 3});
+    return plan;
+}
+
+START_TEST(w9_a_teleport_lands_the_head_over_a_floor_in_reach) {
+    const vec3 floors[] = {{2, 0, 4}, {-5, 1.2F, 1}, {-3, 0, -0.79F}, {3.5F, 0, 4.9F}};
+    for (int pace = 0; pace < PACES; pace++) {
+        actor *user;
+        float speed;
+        play *game = story_at_pace(with_places_to_go(), pace, &user, &speed);
+        story_move_head(game, user, (vec3){0.7F, 1.2F + speed / 8, 0.4F}, 0.5F);
+        for (int i = 0; i < 4; i++) {
+            story_teleport(game, user, vec_raise(floors[i], (float)(pace % 3 - 1) * 0.3F), 0.3F);
+            vec3 eyes = vec_raise(floors[i], user->input.head.position.y);
+            ck_assert_float_lt(vec_distance(user->seen.feet, floors[i]), 1e-4F);
+            ck_assert_float_lt(vec_distance(user->seen.head.position, eyes), 1e-4F);
+            ck_assert(user->rig.grounded && user->rig.fade == 0);
+        }
+        ck_assert_int_eq(game->event_count, 0);
+        play_end(game);
+    }
+}
+
+START_TEST(w9_a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_the_reason) {
+    const struct {
+        vec3 feet;
+        event_reason reason;
+    } refused[] = {{{2, 0, -0.9F}, REASON_NO_ROOM},   {{2, 0, -1.3F}, REASON_BLOCKED},
+                   {{5.5F, 0, 1.5F}, REASON_BLOCKED}, {{0, 0, -3}, REASON_BLOCKED},
+                   {{0, 0, 7}, REASON_NO_FLOOR},      {{0, 3, 3}, REASON_NO_FLOOR},
+                   {{0, -2, 3}, REASON_NO_FLOOR},     {{-10.1F, 0, 0}, REASON_RANGE},
+                   {{3e30F, 0, 0}, REASON_RANGE}};
+    for (int pace = 0; pace < 4; pace++) {
+        actor *user;
+        float speed;
+        play *game = story_at_pace(with_places_to_go(), pace, &user, &speed);
+        // With the tracked head through the wall, the line still starts on this side.
+        story_move_head(game, user, (vec3){0, 1.6F, pace % 2 ? -1.8F : 0}, 1);
+        vec3 feet = user->seen.feet;
+        for (int i = 0; i < (int)(sizeof refused / sizeof *refused); i++) {
+            story_teleport(game, user, refused[i].feet, 0.1F);
+            ck_assert_int_eq(game->event_count, i + 1);
+            ck_assert_int_eq(game->events[i].kind, EVENT_REFUSED);
+            ck_assert_int_eq(game->events[i].reason, refused[i].reason);
+            ck_assert_float_lt(vec_distance(user->seen.feet, feet), 1e-4F);
+        }
+        play_end(game);
+    }
+}
+
+START_TEST(w9_teleports_keep_to_their_interval_and_a_scene_may_forbid_them) {
+    play *game = play_start(sketch_with_floor());
+    actor *user = play_join(game);
+    for (int i = 1; i <= 60; i++)
+        story_teleport(game, user, (vec3){(float)i / 10, 0, 0}, game->dt);
+    ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_TOO_SOON), 60 - 4);
+    play_end(game);
+
+    sketch plan = sketch_with_floor();
+    plan.walk.teleport = 0;
+    game = play_start(plan);
+    story_teleport(game, play_join(game), (vec3){0, 0, 0}, 0.1F);
+    ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_RANGE), 1);
+    play_end(game);
+}
+
+START_TEST(w9_a_teleport_aimed_low_lands_on_a_platform_and_not_under_it) {
+    sketch plan = sketch_with_floor();
+    mesh_box(&plan.statics, (vec3){2, 0.28F, -1}, (vec3){4, 0.3F, 1});
+    play *game = play_start(plan);
+    actor *user = play_join(game);
+    story_teleport(game, user, (vec3){3, -0.4F, 0}, 0.1F);
+    ck_assert_float_eq_tol(user->seen.feet.y, 0.3F, 1e-4F);
+    play_end(game);
+}
+
+START_TEST(w9_a_teleport_does_not_land_inside_a_box_collider) {
+    sketch plan = sketch_with_floor();
+    plan.box_from = plan.statics.count;
+    mesh_cylinder(&plan.statics, (vec3){-1, 0, -5}, 0.05F, 2.5F, 4, true);
+    mesh_box(&plan.statics, (vec3){-1, 2.5F, -5}, (vec3){1, 2.6F, -3});
+    play *game = play_start(plan);
+    story_teleport(game, play_join(game), (vec3){0, 0, -4}, 0.1F);
+    ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_BLOCKED), 1);
+    play_end(game);
+}
+
+START_TEST(w10_whoever_walks_off_the_world_respawns) {
+    for (int run = 0; run < 2 * PACES; run++) {
+        vec3 way = story_heading((float)run);
+        sketch plan = sketch_empty();
+        mesh_cylinder(&plan.statics, (vec3){0, -1, 0}, 1, 1, 12, true);
+        actor *user;
+        float speed;
+        play *game = story_at_pace(plan, run / 2, &user, &speed);
+        if (run % 2)
+            play_walk(game, user, way.x * speed, way.z * speed, 1.5F / speed);
+        else
+            story_move_head(game, user, vec_raise(vec_scale(way, 1.5F), 1.6F), 1.5F / speed);
+        play_wait(game, 3);
+        ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 1);
+        ck_assert_uint_eq(user->rig.epoch, 1);
+        ck_assert_float_lt(vec_distance(user->seen.head.position, (vec3){0, 1.6F, 0}), 1e-4F);
+        ck_assert(user->rig.grounded && user->rig.fade == 0);
+        play_end(game);
+    }
+}
+
+// A deck 0.8 m high with a hole in it, `size` across and ending at z = -9. The hole's far side is a
+// wall, and if `doorway`, a passage leads in from the right at ground level.
+static sketch with_pit(float size, bool doorway) {
+    sketch plan = sketch_with_floor();
+    mesh_box(&plan.statics, (vec3){-9, 0, size - 9}, (vec3){9, 0.8F, 9});
+    mesh_box(&plan.statics, (vec3){-9, 0, -10}, (vec3){9, 3, -9});
+    mesh_box(&plan.statics, (vec3){-9, 0, -9}, (vec3){-size / 2, 0.8F, size - 9});
+    mesh_box(&plan.statics, (vec3){size / 2, 0, doorway ? -8.5F : -9}, (vec3){9, 0.8F, size - 9});
+    plan.spawn.y = 0.8F;
+    return plan;
+}
+
+// Pushes toward this many sides in turn, and stops as soon as the server steps in.
+static void push_around(play *game, actor *user, float first, int sides, float speed) {
+    for (int side = 0; side < sides; side++) {
+        vec3 way = vec_scale(story_heading(first + (float)side * VEC_PI / 2), speed);
+        for (int left = (int)((1 + 3 / speed) / game->dt); left > 0 && !game->event_count; left--)
+            play_walk(game, user, way.x, way.z, game->dt);
+    }
+}
+
+START_TEST(a_user_who_drops_into_a_pit_and_tries_every_side_is_put_back_on_the_way_there) {
+    for (int run = 0; run < 2 * PACES; run++) {
+        actor *user;
+        float speed;
+        play *game = story_at_pace(with_pit(run % 2 ? 0.5F : 1.6F, false), run / 2, &user, &speed);
+        play_walk(game, user, 0, -speed, 9 / speed + 1);
+        ck_assert_float_eq_tol(user->seen.feet.y, 0, 1e-4F);
+        push_around(game, user, (float)run, 5, speed);
+        ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_TRAPPED), 1);
+        ck_assert_uint_eq(user->rig.epoch, 1);
+        ck_assert_float_lt(vec_distance(user->seen.feet, (vec3){0, 0.8F, -3.25F}), 0.3F);
+        ck_assert_float_eq_tol(user->seen.head.position.y, 2.4F, 1e-4F);
+        play_end(game);
+    }
+}
+
+START_TEST(a_user_who_has_only_teleported_goes_from_a_pit_to_the_spawn) {
+    play *game = play_start(with_pit(1, false));
+    actor *user = play_join(game);
+    story_teleport(game, user, (vec3){0, 0, -8.5F}, 0.1F);
+    push_around(game, user, 0, 4, 1.4F);
+    ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_TRAPPED), 1);
+    ck_assert_float_lt(vec_distance(user->seen.feet, (vec3){0, 0.8F, 0}), 1e-4F);
+    play_end(game);
+}
+
+START_TEST(nobody_is_lifted_who_walked_in_or_has_not_tried_every_side_in_one_go) {
+    play *game = play_start(with_pit(1, false));
+    actor *user = play_join(game);
+    story_teleport(game, user, (vec3){0, 0, -8.5F}, 0.1F);
+    push_around(game, user, 0, 3, 1.4F);
+    play_wait(game, 6);
+    push_around(game, user, VEC_PI, 3, 1.4F);
+    ck_assert_int_eq(game->event_count, 0);
+    play_end(game);
+
+    sketch plan = with_pit(1, true);
+    plan.spawn = (vec3){6, 0, -8.75F};
+    game = play_start(plan);
+    user = play_join(game);
+    play_walk(game, user, -1.4F, 0, 6);
+    push_around(game, user, 0, 8, 0.5F);
+    ck_assert_int_eq(game->event_count, 0);
+    play_end(game);
+}
+
+TEST_CASE(jumps, w9_a_teleport_lands_the_head_over_a_floor_in_reach,
+          w9_a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_the_reason,
+          w9_teleports_keep_to_their_interval_and_a_scene_may_forbid_them,
+          w9_a_teleport_aimed_low_lands_on_a_platform_and_not_under_it,
+          w9_a_teleport_does_not_land_inside_a_box_collider,
+          w10_whoever_walks_off_the_world_respawns,
+          a_user_who_drops_into_a_pit_and_tries_every_side_is_put_back_on_the_way_there,
+          a_user_who_has_only_teleported_goes_from_a_pit_to_the_spawn,
+          nobody_is_lifted_who_walked_in_or_has_not_tried_every_side_in_one_go)
