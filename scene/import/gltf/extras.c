@@ -27,8 +27,8 @@ static void trial_open(trial *test, json_t *under, json_t *over, remarks *notes)
 static bool passed(trial *test, const char *key) {
     if (!test->file.failed)
         return field_get(test->entry, key).value;
-    remarks_add(test->notes, "\"%s\" is ignored: %.400s", key,
-                test->error.message + strlen("extras: "));
+    remarks_add(test->notes, "%.400s (\"%s\" is ignored)", test->error.message + strlen("extras: "),
+                key);
     test->file.failed = false;
     return false;
 }
