@@ -32,7 +32,7 @@ bool haven_watch(haven *refuge, const body *walker, vec3 asked, vec3 made, float
         begin_stay(refuge, walker->feet, false);
     }
     refuge->calm = min_f(refuge->calm + dt, PIT_CALM_SECONDS);
-    if (refuge->cut_off && vec_dot(made, asked) < PIT_HEADWAY * vec_length2(asked)) {
+    if (vec_dot(made, asked) < PIT_HEADWAY * vec_length2(asked)) {
         refuge->pushed[side_toward(asked)] += dt;
         refuge->calm = 0;
     }
@@ -40,6 +40,7 @@ bool haven_watch(haven *refuge, const body *walker, vec3 asked, vec3 made, float
         forget_pushes(refuge);
     bool hemmed_in = true;
     for (int side = 0; side < HAVEN_SIDES; side++)
-        hemmed_in &= refuge->pushed[side] >= PIT_PUSH_SECONDS;
+        hemmed_in &=
+            refuge->pushed[side] >= (refuge->cut_off ? PIT_PUSH_SECONDS : NOOK_PUSH_SECONDS);
     return hemmed_in;
 }

@@ -40,6 +40,8 @@
 // this long, making under this share of the way, and with no pause of this long.
 #define PIT_RANGE 3.0F
 #define PIT_PUSH_SECONDS 0.5F
+#define NOOK_PUSH_SECONDS                                                                          \
+    2.5F // For one who walked in, and may just be trying the walls of a small room.
 #define PIT_HEADWAY 0.2F
 #define PIT_CALM_SECONDS 5.0F
 

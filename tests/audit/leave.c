@@ -88,8 +88,8 @@ bool leave_on_foot(const rig *user, const baked_scene *baked) {
 bool leave_by_lift(const rig *user, const baked_scene *baked) {
     trial run = {.baked = baked};
     rig pushing = *user;
-    for (int step = 0; step < 4 * 90; step++)
-        if (push(&run, &pushing, vec_scale(heading(step / 90, 4), 1.4F / 30), 1.0F / 30).lifted)
+    for (int step = 0; step < 4 * 150; step++)
+        if (push(&run, &pushing, vec_scale(heading(step / 150, 4), 1.4F / 30), 1.0F / 30).lifted)
             return leave_on_foot(&pushing, baked);
     return false;
 }

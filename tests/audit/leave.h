@@ -11,6 +11,6 @@
 // With the stick, crouching if need be.
 bool leave_on_foot(const rig *user, const baked_scene *baked);
 
-// By pushing the stick each way for three seconds, until the server puts the walker somewhere that
+// By pushing the stick each way for five seconds, until the server puts the walker somewhere that
 // it can leave on foot.
 bool leave_by_lift(const rig *user, const baked_scene *baked);

@@ -6,6 +6,7 @@
 #define SPACING 0.1F
 #define MARGIN 0.025      // Around the body.
 #define SLOPE_MARGIN 0.02 // On the cosine: 48.5 degrees where the limit is 50.
+#define RIDGE 0.06        // The ground may be this much higher between two spots than at either.
 #define STANCE 0.1        // There is something underfoot this far to each side of a spot.
 
 // Moves a point onto whatever is within a step of it. Returns the cosine of its slope, or -1.
@@ -48,7 +49,7 @@ static bool has_room(const site *place, point3 from, point3 to) {
     const walk_settings *walk = &place->baked->walk;
     double radius = walk->radius + MARGIN;
     double bottom = fmin(from.y, to.y) + walk->step + radius;
-    double top = fmax(from.y, to.y) + PATHS_EYE_HEIGHT + 0.1 + MARGIN - radius;
+    double top = fmax(from.y, to.y) + PATHS_EYE_HEIGHT + 0.1 + MARGIN + RIDGE - radius;
     from.y = to.y = bottom;
     upright_sweep path = {from, to, fmax(top - bottom, 0)};
     return solid_gap(&place->for_bodies, path, radius) >= radius &&

@@ -88,20 +88,16 @@ static void next_input(const judge *walker, random_source *random, leg *now, vec
         aim(input, walker->place->baked, random_target(walker, random));
 }
 
-// Whoever walked in must be able to walk out. Only a drop or a teleport, which sets `cut_off`, may
-// need the server's help.
-static void check_way_out(judge *walker, bool cut_off) {
+static void check_way_out(judge *walker) {
     const baked_scene *baked = walker->place->baked;
-    walker->found->counts[COUNT_PLACES]++;
+    uint64_t *counts = walker->found->counts;
+    counts[COUNT_PLACES]++;
     if (leave_on_foot(&walker->user, baked))
         return;
-    if (cut_off && leave_by_lift(&walker->user, baked))
-        walker->found->counts[COUNT_LIFTED_OUT]++;
+    if (leave_by_lift(&walker->user, baked))
+        counts[walker->user.refuge.cut_off ? COUNT_PITS : COUNT_NOOKS]++;
     else
-        judge_fault(walker, FAULT_TRAPPED,
-                    cut_off ? "after a drop or a teleport, the walker cannot get away by"
-                            : "the walker cannot get away by",
-                    LEAVE_DISTANCE);
+        judge_fault(walker, FAULT_TRAPPED, "the walker cannot get away by", LEAVE_DISTANCE);
 }
 
 static void take_step(judge *walker, const user_input *input) {
@@ -123,6 +119,6 @@ void wander(judge *walker, random_source *random, uint64_t moves) {
             next_input(walker, random, &now, &head, &input);
             take_step(walker, &input);
         }
-        check_way_out(walker, walker->user.refuge.cut_off);
+        check_way_out(walker);
     }
 }
