@@ -89,8 +89,10 @@ void audit_print(FILE *out, const char *title, const tally *found, const site *p
             " refused; %" PRIu64 " falls out of the world\n",
             counts[COUNT_MOVES], (double)counts[COUNT_MILLIMETRES] / 1e6, counts[COUNT_TELEPORTS],
             counts[COUNT_REFUSALS], counts[COUNT_FALLS_OUT]);
-    fprintf(out, "  Leaving  %" PRIu64 " places; lifted out of %" PRIu64 ", the rest on foot\n",
-            counts[COUNT_PLACES], counts[COUNT_LIFTED_OUT]);
+    fprintf(out,
+            "  Leaving  %" PRIu64 " places; lifted out of %" PRIu64
+            " after a drop or a teleport and %" PRIu64 " after walking in\n",
+            counts[COUNT_PLACES], counts[COUNT_PITS], counts[COUNT_NOOKS]);
     if (counts[COUNT_ROUTE_ASKED] > 0)
         fprintf(out,
                 "  Led      %" PRIu64 " routes over %.1f km at %.2f%% of the commanded speed, the "

@@ -14,10 +14,11 @@ typedef struct {
 
 tally audit_run(const site *place, audit_plan plan);
 
-// Ends a Check test, with the report, unless nothing was found.
+// Ends a Check test, with the report, unless nothing was found and all who walked in could walk
+// out.
 #define AUDIT_ASSERT_CLEAN(found, place)                                                           \
     do {                                                                                           \
-        if (tally_fault_count(found) > 0) {                                                        \
+        if (tally_fault_count(found) + (found)->counts[COUNT_NOOKS] > 0) {                         \
             audit_print(stderr, (place)->loaded->description.name, found, place);                  \
             ck_abort_msg("the audit found faults");                                                \
         }                                                                                          \

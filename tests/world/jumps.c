@@ -165,7 +165,7 @@ START_TEST(a_user_who_has_only_teleported_goes_from_a_pit_to_the_spawn) {
     play_end(game);
 }
 
-START_TEST(nobody_is_lifted_who_walked_in_or_has_not_tried_every_side_in_one_go) {
+START_TEST(a_lift_takes_every_side_in_one_go_and_longer_for_one_who_walked_in) {
     play *game = play_start(with_pit(1, false));
     actor *user = play_join(game);
     story_teleport(game, user, (vec3){0, 0, -8.5F}, 0.1F);
@@ -180,8 +180,13 @@ START_TEST(nobody_is_lifted_who_walked_in_or_has_not_tried_every_side_in_one_go)
     game = play_start(plan);
     user = play_join(game);
     play_walk(game, user, -1.4F, 0, 6);
-    push_around(game, user, 0, 8, 0.5F);
-    ck_assert_int_eq(game->event_count, 0);
+    for (int push = 0; push < 12 && game->event_count == 0; push++) {
+        // Each of these is in vain for about a second, and the one toward +X misses the passage.
+        vec3 way = story_heading((float)(push + 1) * VEC_PI / 2);
+        play_walk(game, user, way.x * 5, way.z * 5, 1.1F);
+        ck_assert(push >= 8 || game->event_count == 0);
+    }
+    ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_TRAPPED), 1);
     play_end(game);
 }
 
@@ -193,4 +198,4 @@ TEST_CASE(jumps, w9_a_teleport_lands_the_head_over_a_floor_in_reach,
           w10_whoever_walks_off_the_world_respawns,
           a_user_who_drops_into_a_pit_and_tries_every_side_is_put_back_on_the_way_there,
           a_user_who_has_only_teleported_goes_from_a_pit_to_the_spawn,
-          nobody_is_lifted_who_walked_in_or_has_not_tried_every_side_in_one_go)
+          a_lift_takes_every_side_in_one_go_and_longer_for_one_who_walked_in)
