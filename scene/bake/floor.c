@@ -1,161 +1,202 @@
 #include "scene/bake/floor.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-#include "collision/body.h"
-#include "scene/list.h"
-#include "scene/progress.h"
+#include "scene/bake/survey.h"
+#include "scene/reach/flood.h"
 
-enum { MOST_COLUMNS_A_SIDE = 128, MOST_STOREYS = 32 };
-
-#define LEAST_SPACING 0.25F
-#define STANDING_HEIGHT 1.9F
-#define CHEST_HEIGHT 1.2F
-#define WALL_RANGE 8.0F // A spot with walls this near is inside something.
+#define UNLIKELY 0.01F    // What a roof, a ceiling or the inside of a block is worth.
+#define MUCH_ALIKE 0.7F   // A floor or storey with this share of the best one's worth is a rival.
+#define STOREY_BAND 0.25F // Under the height of a bed.
 #define ELBOW_ROOM 0.8F
+#define VIEW_RANGE 24.0F
 
-// A place where a body can stand.
+// Part of a large site has the main floor if that is worth as much as this many square metres
+// indoors. Otherwise it is a heap of props, or a monument.
+#define WORTHY_FLOOR 25.0F
+
+// A spot is not shut in if this many square metres are reached from it, or this share of its
+// storey.
+#define FREE_AREA 40.0F
+#define FREE_SHARE 0.4F
+enum { MOST_TRIALS = 8, TRIAL_PLACES = 2000 };
+
+// Some of a survey's spots: a floor, or one height of a floor.
 typedef struct {
-    vec3 feet;
-    float worth;
-    uint32_t joined; // Toward the spot that stands for its whole floor.
-    float floor_worth;
-} spot;
+    double indoors, outdoors; // Areas, less what is unlikely.
+    double weight, sum[3];    // For their middle.
+    double area;
+} tally;
 
 typedef struct {
     const baked_scene *baked;
-    surface statics;
-    region extent;
-    float spacing;
-    uint32_t columns, rows;
-    list spots;
-    uint32_t *firsts; // Where each column's spots begin.
-} survey;
+    spot *spots;
+    size_t count;
+    float spot_area;
+    float ground; // The height of the ground outside, or else that of the world's origin.
+} choice;
 
-static float free_distance(const survey *site, vec3 from, vec3 direction, float most) {
-    surface_hit hits[2];
-    return surface_line(&site->statics, from, direction, most, 0, hits) & 1 ? hits[0].distance
-                                                                            : most;
+static void tally_add(tally *total, const spot *here, float area) {
+    bool outdoors = here->around == SHELTER_OUTDOORS;
+    double likely = area * (here->inverted ? UNLIKELY : 1) *
+                    (here->roof || here->around == SHELTER_SOLID ? UNLIKELY : 1);
+    *(outdoors ? &total->outdoors : &total->indoors) += likely;
+    double weight = outdoors ? likely * UNLIKELY : likely;
+    total->area += area;
+    total->weight += weight;
+    total->sum[0] += weight * here->feet.x;
+    total->sum[1] += weight * here->feet.y;
+    total->sum[2] += weight * here->feet.z;
 }
 
-static vec3 heading(int eighth) {
-    return quat_rotate(quat_about((vec3){0, 1, 0}, (float)eighth * VEC_PI / 4), (vec3){0, 0, -1});
+static vec3 tally_middle(const tally *total) {
+    return (vec3){(float)(total->sum[0] / total->weight), (float)(total->sum[1] / total->weight),
+                  (float)(total->sum[2] / total->weight)};
 }
 
-static float worth_of(const survey *site, const surface_hit *ground) {
-    const packet *triangles = &site->statics.packets[ground->triangle / PACKET_SIZE];
-    bool faces_up = triangles->normal[1][ground->triangle % PACKET_SIZE] > 0;
-    float walls = 0.1F;
-    for (int eighth = 0; eighth < 8; eighth += 2)
-        if (free_distance(site, vec_raise(ground->point, CHEST_HEIGHT), heading(eighth),
-                          WALL_RANGE) < WALL_RANGE)
-            walls += 1;
-    return faces_up ? walls : walls / 20;
+// Open ground counts by its width, so that a house outweighs its garden and a shed does not.
+static double tally_worth(const tally *total) {
+    return total->indoors + fmin(total->outdoors, sqrt(total->outdoors));
 }
 
-static bool survey_column(survey *site, vec3 from) {
-    surface_hit hits[2];
-    for (int storey = 0; storey < MOST_STOREYS; storey++) {
-        float depth = from.y - site->extent.low.y + 1;
-        if (!(surface_line(&site->statics, from, (vec3){0, -1, 0}, depth, 0, hits) & 1))
-            break;
-        from = vec_raise(hits[0].point, -site->baked->walk.step - 0.05F);
-        if (hits[0].normal.y < site->baked->min_up ||
-            !body_fits(site->baked, hits[0].point,
-                       max_f(STANDING_HEIGHT, body_min_height(&site->baked->walk))))
-            continue;
-        spot *added = list_add(&site->spots, 1);
-        if (!added)
-            return false;
-        *added =
-            (spot){hits[0].point, worth_of(site, &hits[0]), (uint32_t)site->spots.count - 1, 0};
-    }
-    return true;
-}
-
-static uint32_t floor_of(spot *spots, uint32_t index) {
-    while (spots[index].joined != index)
-        index = spots[index].joined = spots[spots[index].joined].joined;
-    return index;
-}
-
-static void join_columns(survey *site, uint32_t here, uint32_t there) {
-    spot *spots = site->spots.items;
-    float most_rise = site->baked->walk.step + site->spacing * 0.7F;
-    for (uint32_t a = site->firsts[here]; a < site->firsts[here + 1]; a++) {
-        for (uint32_t b = site->firsts[there]; b < site->firsts[there + 1]; b++) {
-            vec3 way = vec_sub(spots[b].feet, spots[a].feet);
-            float length = vec_length(way);
-            if (abs_f(way.y) <= most_rise &&
-                free_distance(site, vec_raise(spots[a].feet, CHEST_HEIGHT),
-                              vec_scale(way, 1 / length), length) == length)
-                spots[floor_of(spots, a)].joined = floor_of(spots, b);
-        }
-    }
-}
-
-static bool survey_all(survey *site) {
-    for (uint32_t column = 0; column < site->columns * site->rows; column++) {
-        uint32_t row = column / site->columns;
-        progress_report("finding a spawn", row, site->rows);
-        vec3 offset = {(float)(column % site->columns) + 0.5F, 0, (float)row + 0.5F};
-        vec3 top = vec_mad(site->extent.low, offset, site->spacing);
-        top.y = site->extent.high.y + 1;
-        if (!survey_column(site, top))
-            return false;
-        site->firsts[column + 1] = (uint32_t)site->spots.count;
-        if (column % site->columns > 0)
-            join_columns(site, column, column - 1);
-        if (row > 0)
-            join_columns(site, column, column - site->columns);
-    }
-    return true;
-}
-
-static uint32_t main_floor(spot *spots, uint32_t count) {
-    uint32_t best = floor_of(spots, 0);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t floor = floor_of(spots, i);
-        spots[floor].floor_worth += spots[i].worth;
-        best = spots[floor].floor_worth > spots[best].floor_worth ? floor : best;
-    }
+// Of the best and its rivals, the one nearest to the ground.
+static size_t tally_choose(const tally *totals, size_t count, float ground) {
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        best = tally_worth(&totals[i]) > tally_worth(&totals[best]) ? i : best;
+    double least = MUCH_ALIKE * tally_worth(&totals[best]);
+    for (size_t i = 0; i < count; i++)
+        if (tally_worth(&totals[i]) >= least &&
+            abs_f(tally_middle(&totals[i]).y - ground) + ATLAS_CROUCHING_HEIGHT <
+                abs_f(tally_middle(&totals[best]).y - ground))
+            best = i;
     return best;
 }
 
-static vec3 best_spot(survey *site) {
-    spot *spots = site->spots.items;
-    uint32_t count = (uint32_t)site->spots.count;
-    uint32_t floor = main_floor(spots, count);
-    vec3 middle = {0, 0, 0};
-    for (uint32_t i = 0; i < count; i++)
-        if (floor_of(spots, i) == floor)
-            middle = vec_mad(middle, spots[i].feet, spots[i].worth / spots[floor].floor_worth);
+static float ground_height(const choice *job) {
+    tally outside = {0};
+    for (const spot *here = job->spots; here < job->spots + job->count; here++)
+        if (here->around == SHELTER_OUTDOORS && !here->roof && !here->inverted)
+            tally_add(&outside, here, job->spot_area);
+    return outside.area >= WORTHY_FLOOR ? tally_middle(&outside).y : (float)-job->baked->origin[1];
+}
 
-    vec3 best = spots[floor].feet;
-    float least = 1e30F;
-    for (uint32_t i = 0; i < count; i++) {
-        if (floor_of(spots, i) != floor)
-            continue;
+// Leaves only the main floor's spots in the choice, and sums them. Returns false when out of
+// memory.
+static bool keep_main_floor(choice *job, tally *floor) {
+    tally *floors = calloc(job->count, sizeof *floors);
+    if (!floors)
+        return false;
+    for (const spot *here = job->spots; here < job->spots + job->count; here++)
+        tally_add(&floors[here->floor], here, job->spot_area);
+    size_t best = tally_choose(floors, job->count, job->ground);
+    *floor = floors[best];
+    free(floors);
+    size_t kept = 0;
+    for (size_t i = 0; i < job->count; i++)
+        if (job->spots[i].floor == best)
+            job->spots[kept++] = job->spots[i];
+    job->count = kept;
+    return true;
+}
+
+// Stairs join storeys into one floor, whose own middle may be halfway up them.
+static bool find_main_storey(const choice *job, tally *storey) {
+    region extent = REGION_EMPTY;
+    for (size_t i = 0; i < job->count; i++)
+        extent = region_with(extent, job->spots[i].feet);
+    size_t count = 2 + (size_t)((extent.high.y - extent.low.y) / STOREY_BAND);
+    tally *bands = calloc(count, sizeof *bands);
+    if (!bands)
+        return false;
+    for (const spot *here = job->spots; here < job->spots + job->count; here++)
+        tally_add(&bands[lroundf((here->feet.y - extent.low.y) / STOREY_BAND)], here,
+                  job->spot_area);
+    *storey = bands[tally_choose(bands, count, job->ground)];
+    free(bands);
+    return true;
+}
+
+static size_t best_spot(const choice *job, const tally *storey) {
+    surface statics = baked_statics(job->baked, LAYER_BODY);
+    vec3 middle = tally_middle(storey);
+    bool indoors = storey->indoors > storey->weight / 2;
+    size_t best = 0;
+    float least = INFINITY;
+    for (size_t i = 0; i < job->count; i++) {
+        const spot *here = &job->spots[i];
         // Height counts for more than distance, so that the top of a bed loses to the floor.
-        vec3 apart = vec_sub(spots[i].feet, middle);
-        float cost = vec_length(vec_level(apart)) + 10 * abs_f(apart.y);
-        vec3 chest = vec_raise(spots[i].feet, CHEST_HEIGHT);
-        if (cost < least && surface_overlaps(&site->statics, (capsule){chest, chest, ELBOW_ROOM}))
-            cost += 1000;
+        vec3 apart = vec_sub(here->feet, middle);
+        float cost = vec_length(vec_level(apart)) + 30 * abs_f(apart.y) +
+                     (indoors && here->around != SHELTER_INDOORS ? 20.0F : 0);
+        vec3 chest = vec_raise(here->feet, ELBOW_ROOM + job->baked->walk.step);
+        if (cost < least && surface_overlaps(&statics, (capsule){chest, chest, ELBOW_ROOM}))
+            cost += 6;
         if (cost < least) {
             least = cost;
-            best = spots[i].feet;
+            best = i;
         }
     }
     return best;
 }
 
-static float best_yaw(const survey *site, vec3 feet) {
+// Walks from one spot, and takes all that it reaches out of the choice. Returns the area from which
+// there is a way back, or a negative one when out of memory.
+static float try_spot(choice *job, size_t index) {
+    atlas chart = atlas_create(job->baked, job->baked->walk.radius, TRIAL_PLACES);
+    flood_from(&chart, &(spawn_point){.feet = job->spots[index].feet}, 1);
+    atlas_mark_spares(&chart);
+    double area[ACCESS_KINDS];
+    atlas_sum_areas(&chart, area);
+    size_t kept = 0;
+    for (size_t i = 0; i < job->count; i++) {
+        uint32_t id = atlas_find(&chart, job->spots[i].feet);
+        if (i != index && (!id || atlas_place(&chart, id)->access != ACCESS_UPRIGHT))
+            job->spots[kept++] = job->spots[i];
+    }
+    job->count = kept;
+    atlas_free(&chart);
+    return chart.failed ? -1 : (float)area[ACCESS_UPRIGHT];
+}
+
+static floor_result choose_feet(choice *job, vec3 *feet, double *worth) {
+    tally floor, storey;
+    job->ground = ground_height(job);
+    if (!keep_main_floor(job, &floor) || !find_main_storey(job, &storey))
+        return FLOOR_NO_MEMORY;
+    *worth = tally_worth(&floor);
+    float enough = min_f(FREE_AREA, FREE_SHARE * (float)storey.area);
+    float most = -1;
+    for (int trial = 0; trial < MOST_TRIALS && job->count > 0 && most < enough; trial++) {
+        size_t index = best_spot(job, &storey);
+        vec3 tried = job->spots[index].feet;
+        float area = try_spot(job, index);
+        if (area < 0)
+            return FLOOR_NO_MEMORY;
+        if (area > most) {
+            most = area;
+            *feet = tried;
+        }
+    }
+    return FLOOR_FOUND;
+}
+
+static floor_result search(const baked_scene *baked, region extent, vec3 *feet, double *worth) {
+    survey site;
+    floor_result result = survey_take(baked, extent, &site) ? FLOOR_NONE : FLOOR_NO_MEMORY;
+    choice job = {baked, site.spots.items, site.spots.count, site.spot_area, 0};
+    if (result == FLOOR_NONE && job.count > 0)
+        result = choose_feet(&job, feet, worth);
+    list_free(&site.spots);
+    return result;
+}
+
+static float best_yaw(const baked_scene *baked, vec3 feet) {
     int best = 0;
     float longest = 0;
     for (int eighth = 0; eighth < 8; eighth++) {
-        float view =
-            free_distance(site, vec_raise(feet, CHEST_HEIGHT), heading(eighth), 3 * WALL_RANGE);
+        float view = shelter_view(baked, feet, shelter_heading(eighth), VIEW_RANGE);
         if (view > longest) {
             longest = view;
             best = eighth;
@@ -166,23 +207,16 @@ static float best_yaw(const survey *site, vec3 feet) {
 
 floor_result floor_find_spawn(const baked_scene *baked, region extent, spawn_point *spawn) {
     vec3 size = vec_sub(extent.high, extent.low);
-    float spacing = max_f(LEAST_SPACING, max_f(size.x, size.z) / MOST_COLUMNS_A_SIDE);
-    survey site = {.baked = baked,
-                   .statics = baked_statics(baked, LAYER_BODY),
-                   .extent = extent,
-                   .spacing = spacing,
-                   .columns = 1 + (uint32_t)(size.x / spacing),
-                   .rows = 1 + (uint32_t)(size.z / spacing),
-                   .spots = LIST_OF(spot)};
-    site.firsts = calloc((size_t)site.columns * site.rows + 1, sizeof *site.firsts);
-    floor_result result = FLOOR_NO_MEMORY;
-    if (site.firsts && survey_all(&site))
-        result = site.spots.count > 0 ? FLOOR_FOUND : FLOOR_NONE;
-    if (result == FLOOR_FOUND) {
-        spawn->feet = best_spot(&site);
-        spawn->yaw = best_yaw(&site, spawn->feet);
+    floor_result result = FLOOR_NONE;
+    double worth = 0;
+    // A survey of a whole campus would step over its rooms.
+    if (max_f(size.x, size.z) > 2 * SURVEY_FINE_SPAN)
+        result = search(baked, survey_busiest(baked, extent), &spawn->feet, &worth);
+    if (result != FLOOR_NO_MEMORY && worth < WORTHY_FLOOR) {
+        floor_result overall = search(baked, extent, &spawn->feet, &worth);
+        result = overall == FLOOR_NONE ? result : overall;
     }
-    free(site.firsts);
-    list_free(&site.spots);
+    if (result == FLOOR_FOUND)
+        spawn->yaw = best_yaw(baked, spawn->feet);
     return result;
 }

@@ -90,6 +90,16 @@ uint32_t atlas_next(const atlas *chart, atlas_cursor *cursor) {
     return id;
 }
 
+uint32_t atlas_between(const atlas *chart, square within, vec3 point, float low, float high) {
+    atlas_cursor cursor = atlas_over(chart, within);
+    for (uint32_t id; (id = atlas_next(chart, &cursor));) {
+        float above = incline_height(atlas_place(chart, id)->ground, point) - point.y;
+        if (above >= low && above <= high)
+            return id;
+    }
+    return 0;
+}
+
 uint32_t atlas_find(const atlas *chart, vec3 feet) {
     atlas_cursor cursor = atlas_over(chart, atlas_cell(chart, feet));
     for (uint32_t id; (id = atlas_next(chart, &cursor));) {
@@ -168,5 +178,15 @@ void atlas_mark_spares(atlas *chart) {
             here->spare |= outranks(rival, here) &&
                            abs_f(incline_height(rival->ground, feet) - feet.y) < SAME_FLOOR;
         }
+    }
+}
+
+void atlas_sum_areas(const atlas *chart, double area[ACCESS_KINDS]) {
+    for (int kind = 0; kind < ACCESS_KINDS; kind++)
+        area[kind] = 0;
+    for (uint32_t id = 1; id <= chart->places.count; id++) {
+        const place *here = atlas_place(chart, id);
+        if (!here->spare)
+            area[here->access] += atlas_area(chart, here->at);
     }
 }

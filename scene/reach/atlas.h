@@ -20,6 +20,12 @@ typedef enum {
     ACCESS_KINDS
 } access_kind;
 
+typedef enum {
+    ROLE_FLOOR,   // Reached, or indoors.
+    ROLE_GROUNDS, // Not reached, and under the sky.
+    ROLE_OTHER,   // Not reached, and not meant to be: furniture, a roof, the inside of a block.
+} place_role;
+
 // 2^order cells a side, from this first cell, whose column and row are multiples of that.
 typedef struct {
     uint32_t column, row, order;
@@ -29,9 +35,9 @@ typedef struct {
     square at;
     incline ground; // For a cell it is level, and its point is where a body's feet really were.
     access_kind access;
+    place_role role;
     uint32_t next; // The id of another place on the same square.
     bool spare;    // Another stands for the same piece of floor. Set by atlas_mark_spares.
-    bool indoors;  // Set only for floor that is not reached.
 } place;
 
 typedef struct {
@@ -73,6 +79,9 @@ atlas_cursor atlas_over(const atlas *chart, square within);
 // Returns 0 at the end.
 uint32_t atlas_next(const atlas *chart, atlas_cursor *cursor);
 
+// A place that contains the square, and is between these heights relative to `point`; or 0.
+uint32_t atlas_between(const atlas *chart, square within, vec3 point, float low, float high);
+
 // The place that has these feet on it, or 0.
 uint32_t atlas_find(const atlas *chart, vec3 feet);
 
@@ -83,3 +92,6 @@ uint32_t atlas_add(atlas *chart, vec3 feet, access_kind access);
 // A cell on a stair holds a place for each tread, and open ground can cover places found earlier.
 // Marks all but the best of each such set, so that an area can be summed.
 void atlas_mark_spares(atlas *chart);
+
+// In square metres seen from above, leaving out the spares.
+void atlas_sum_areas(const atlas *chart, double area[ACCESS_KINDS]);

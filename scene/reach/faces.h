@@ -27,3 +27,8 @@ static inline float face_height(const face *found, vec3 point) {
     vec3 offset = vec_level(vec_sub(point, found->corner[0]));
     return found->corner[0].y - vec_dot(found->normal, offset) / found->normal.y;
 }
+
+static inline float face_area(const face *found) {
+    const vec3 *corner = found->corner;
+    return vec_length(vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0]))) / 2;
+}

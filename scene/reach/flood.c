@@ -39,12 +39,19 @@ static note *note_of(const flood *search, uint32_t id) {
     return (note *)search->notes.items + id - 1;
 }
 
-// Returns false if the body has no room there in the present stance.
-static bool stand(const flood *search, vec3 feet, body *walker) {
-    float height = search->stance == ACCESS_UPRIGHT ? ATLAS_UPRIGHT_HEIGHT : ATLAS_CROUCHING_HEIGHT;
-    body_place(walker, search->space, feet);
-    body_resize(walker, search->space, height);
-    return walker->height >= height - NEAR_ENOUGH;
+static float stance_height(const flood *search) {
+    return max_f(search->stance == ACCESS_UPRIGHT ? ATLAS_UPRIGHT_HEIGHT : ATLAS_CROUCHING_HEIGHT,
+                 body_min_height(&search->space.baked->walk));
+}
+
+// Puts a body back where one at least as tall has stood. It is not grown again by a sweep, which a
+// wall that it just touches could stop.
+static body stand(const flood *search, vec3 feet) {
+    body walker;
+    body_place(&walker, search->space, feet);
+    walker.height = stance_height(search);
+    walker.grounded = true;
+    return walker;
 }
 
 // Returns false if the body falls out of the world.
@@ -112,9 +119,7 @@ static uint32_t try_direction(flood *search, uint32_t from, body walker, square 
 // Each of these returns the `directions` in which the body did not get through.
 static unsigned leave_cell(flood *search, uint32_t id, unsigned directions) {
     place here = *atlas_place(search->chart, id);
-    body walker;
-    if (!stand(search, here.ground.point, &walker))
-        return directions;
+    body walker = stand(search, here.ground.point);
     unsigned blocked = 0;
     for (int d = 0; d < DIRECTIONS; d++) {
         // Where both sides are free, the cells there lead to the one between them.
@@ -137,11 +142,9 @@ static bool leave_side(flood *search, uint32_t id, int side) {
                        here.at.row + (along_rows ? along : across), 0};
         vec3 feet = atlas_middle(search->chart, cell);
         feet.y = incline_height(here.ground, feet);
-        body walker;
         uint32_t to = 0;
-        if (body_find_ground(search->space.baked, &feet, 2 * open_roughness(search->space.baked)) &&
-            stand(search, feet, &walker))
-            to = try_direction(search, id, walker, cell, side);
+        if (body_find_ground(search->space.baked, &feet, 2 * open_roughness(search->space.baked)))
+            to = try_direction(search, id, stand(search, feet), cell, side);
         free_throughout &= to != 0;
         // One way into a neighbouring square of open ground is enough.
         if (to && to != id)
@@ -161,7 +164,9 @@ static unsigned leave_open_ground(flood *search, uint32_t id, unsigned direction
 static void start_at(flood *search, const spawn_point *spawns, size_t count) {
     for (size_t i = 0; i < count; i++) {
         body walker;
-        bool fits = stand(search, spawns[i].feet, &walker);
+        body_place(&walker, search->space, spawns[i].feet);
+        body_resize(&walker, search->space, stance_height(search));
+        bool fits = walker.height >= stance_height(search) - NEAR_ENOUGH;
         if ((!fits && search->stance == ACCESS_UPRIGHT) || !land(search, &walker))
             continue;
         uint32_t id = arrive(search, walker.feet);

@@ -2,6 +2,7 @@
 
 #include "scene/reach/faces.h"
 #include "scene/reach/flood.h"
+#include "scene/reach/patches.h"
 #include "scene/reach/remainder.h"
 
 // A scene that covers no more square metres than this can afford cells of half the size.
@@ -17,11 +18,8 @@ bool reach_find(const baked_scene *baked, size_t most_places, reach *found) {
     found->complete = !chart->full;
     if (found->complete)
         remainder_add(chart);
+    patches_classify(chart);
     atlas_mark_spares(chart);
-    for (uint32_t id = 1; id <= chart->places.count; id++) {
-        const place *here = atlas_place(chart, id);
-        if (!here->spare)
-            found->area[here->access] += atlas_area(chart, here->at);
-    }
+    atlas_sum_areas(chart, found->area);
     return !chart->failed;
 }

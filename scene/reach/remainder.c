@@ -1,9 +1,9 @@
 #include "scene/reach/remainder.h"
 
 #include "collision/body.h"
+#include "collision/tolerance.h"
 #include "scene/progress.h"
 #include "scene/reach/faces.h"
-#include "scene/reach/shelter.h"
 
 // Floor with no headroom adds no place, so the cells that are looked at need a limit of their own.
 enum { LOOKS_PER_PLACE = 16 };
@@ -30,23 +30,14 @@ static bool may_overlap(const face *found, vec3 middle, float half) {
 }
 
 static bool is_charted(const atlas *chart, square at, vec3 point) {
-    atlas_cursor cursor = atlas_over(chart, at);
-    for (uint32_t id; (id = atlas_next(chart, &cursor));)
-        if (abs_f(incline_height(atlas_place(chart, id)->ground, point) - point.y) < SAME_FLOOR)
-            return true;
-    return false;
+    return atlas_between(chart, at, point, -SAME_FLOOR, SAME_FLOOR);
 }
 
 static void add_if_standable(atlas *chart, square cell, vec3 feet) {
     const baked_scene *baked = chart->baked;
-    if (!body_find_ground(baked, &feet, baked->walk.step + 0.01F) ||
-        is_charted(chart, cell, feet) || !body_fits(baked, feet, ATLAS_UPRIGHT_HEIGHT))
-        return;
-    uint32_t id = atlas_add(chart, feet, ACCESS_NONE);
-    if (id) {
-        shelter around = shelter_at(baked, feet);
-        atlas_place(chart, id)->indoors = around.roofed || around.walls == 4;
-    }
+    if (body_find_ground(baked, &feet, baked->walk.step + STEP_MARGIN) &&
+        !is_charted(chart, cell, feet) && body_fits(baked, feet, ATLAS_UPRIGHT_HEIGHT))
+        atlas_add(chart, feet, ACCESS_NONE);
 }
 
 // Descends to the cells whose middles are on the triangle, except where a place covers them.

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { LEGEND_WIDTH = 880, LEGEND_HEIGHT = 84 };
+enum { LEGEND_WIDTH = 880, LEGEND_HEIGHT = 100 };
 
 // The style sheet, whose classes are the groups' names.
 void legend_write_styles(FILE *out);

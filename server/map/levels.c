@@ -11,7 +11,7 @@
 enum { STOREY_BINS = 5 }; // To either side: floor within these counts toward a storey.
 
 // A storey has this share of the largest one's area, within these bounds in square metres, so that
-// a landing is none. Floor that is not reached must be larger, or cupboard tops would qualify.
+// a landing is none. Floor that is not reached counts for less.
 #define STOREY_SHARE 0.03F
 #define STOREY_LEAST_AREA 2.0F
 #define STOREY_ENOUGH_AREA 10.0F
@@ -32,7 +32,7 @@ typedef struct {
 } stacking;
 
 static bool matters(const place *here) {
-    return !here->spare && (here->access != ACCESS_NONE || here->indoors);
+    return !here->spare && here->role == ROLE_FLOOR;
 }
 
 static double weight_of(const atlas *chart, const place *here) {
@@ -72,7 +72,7 @@ static int lower_first(const void *a, const void *b) {
     return *(const float *)a < *(const float *)b ? -1 : 1;
 }
 
-float levels_off_storey(const level_list *found, float height) {
+static float off_storey(const level_list *found, float height) {
     float nearest = INFINITY;
     for (size_t i = 0; i < found->storey_count; i++)
         nearest = min_f(nearest, abs_f(height - found->storeys[i]));
@@ -97,7 +97,7 @@ static void find_storeys(const atlas *chart, level_list *found) {
     for (size_t i = 0; i < count && ranked[i].weight > 0; i++) {
         float height = (float)(ranked[i].weighted_height / ranked[i].weight);
         if (found->storey_count < LEVELS_MOST_STOREYS &&
-            levels_off_storey(found, height) >= LEAST_STOREY_HEIGHT &&
+            off_storey(found, height) >= LEAST_STOREY_HEIGHT &&
             (i == 0 || weight_around(bins, count, ranked[i].index) >= least))
             found->storeys[found->storey_count++] = height;
     }

@@ -27,6 +27,3 @@ void levels_find(const atlas *chart, level_list *found);
 static inline bool level_holds(const level *range, float height) {
     return height >= range->bottom && height < range->top;
 }
-
-// How far a height is from the nearest storey.
-float levels_off_storey(const level_list *found, float height);

@@ -8,15 +8,19 @@
 
 enum { MOST_TILES_A_SIDE = 1024 };
 
+#define LEVEL_FRINGE 0.7F // In height.
+
 // Where two meet on a tile, the later one shows.
 typedef enum {
     PAINT_NONE,
+    PAINT_ELSEWHERE,
     PAINT_OTHER,
     PAINT_ACCESS, // Plus an access_kind.
     PAINTS = PAINT_ACCESS + ACCESS_KINDS
 } paint;
 
-static const char *const GROUPS[PAINTS] = {[PAINT_OTHER] = "other-surfaces",
+static const char *const GROUPS[PAINTS] = {[PAINT_ELSEWHERE] = "other-level",
+                                           [PAINT_OTHER] = "other-surfaces",
                                            [PAINT_ACCESS + ACCESS_NONE] = "not-reached",
                                            [PAINT_ACCESS + ACCESS_ONE_WAY] = "one-way",
                                            [PAINT_ACCESS + ACCESS_CROUCHING] = "crouching",
@@ -62,26 +66,34 @@ static void mark_place(paving *floor, const panel *view, const place *here, tile
     }
 }
 
+// Takes in the places just beyond the level too, to show where its stairs and ramps lead.
 static void mark_level(paving *floor, const panel *view, tile_marker *mark) {
     for (uint32_t id = 1; id <= view->chart->places.count; id++) {
         const place *here = atlas_place(view->chart, id);
-        if (!here->spare && level_holds(view->shown, here->ground.point.y))
+        float height = here->ground.point.y;
+        if (!here->spare && height >= view->shown->bottom - LEVEL_FRINGE &&
+            height < view->shown->top + LEVEL_FRINGE)
             mark_place(floor, view, here, mark);
     }
 }
 
-// A table top that nobody reaches is not the floor.
 static void mark_height(const panel *view, const place *here, float height, tile *marked) {
-    if (here->access != ACCESS_NONE ||
-        levels_off_storey(view->all, height) <= open_roughness(view->chart->baked))
+    if (here->role != ROLE_OTHER && level_holds(view->shown, here->ground.point.y))
         marked->floor = min_f(marked->floor, height);
 }
 
+static paint paint_of(const panel *view, const place *here, float above_floor) {
+    bool in_view = abs_f(above_floor) <= PANEL_CUT_HEIGHT;
+    bool reached = here->access != ACCESS_NONE;
+    if (!level_holds(view->shown, here->ground.point.y))
+        return in_view && reached ? PAINT_ELSEWHERE : PAINT_NONE;
+    if (here->role == ROLE_OTHER)
+        return in_view ? PAINT_OTHER : PAINT_NONE;
+    return PAINT_ACCESS + here->access;
+}
+
 static void mark_paint(const panel *view, const place *here, float height, tile *marked) {
-    unsigned own = PAINT_ACCESS + here->access;
-    float above = height - marked->floor;
-    if (here->access == ACCESS_NONE && abs_f(above) > open_roughness(view->chart->baked))
-        own = above <= PANEL_CUT_HEIGHT ? PAINT_OTHER : PAINT_NONE;
+    paint own = paint_of(view, here, height - marked->floor);
     if (own > marked->paint)
         marked->paint = (uint8_t)own;
 }
@@ -115,6 +127,23 @@ static void spread_heights(paving *floor, float fallback) {
     free(queue);
 }
 
+// Widens low floor by a tile. Feet overhang a platform but keep clear of its side, so the nearest
+// floor to that side is the platform's top, from where it would not be cut.
+static void widen_low_ground(paving *floor) {
+    int total = floor->columns * floor->rows;
+    tile *tiles = floor->tiles;
+    const int strides[] = {1, floor->columns};
+    for (int k = 0; k < 2; k++) {
+        int stride = strides[k];
+        for (int i = 0; i + stride < total; i++)
+            if (k || (i + 1) % floor->columns)
+                tiles[i].floor = min_f(tiles[i].floor, tiles[i + stride].floor);
+        for (int i = total - 1; i >= stride; i--)
+            if (k || i % floor->columns)
+                tiles[i].floor = min_f(tiles[i].floor, tiles[i - stride].floor);
+    }
+}
+
 paving paving_lay(const panel *view) {
     const atlas *chart = view->chart;
     vec3 span = vec_sub(view->window.high, view->window.low);
@@ -134,6 +163,9 @@ paving paving_lay(const panel *view) {
     mark_level(&floor, view, mark_height);
     spread_heights(&floor, view->shown->height);
     mark_level(&floor, view, mark_paint);
+    int reach = 1 + (int)(chart->baked->walk.radius / size);
+    for (int i = 0; i < reach; i++)
+        widen_low_ground(&floor);
     return floor;
 }
 
@@ -167,7 +199,7 @@ static void draw_paint(const paving *floor, FILE *out, unsigned own) {
 
 void paving_draw(const paving *floor, const panel *view) {
     pixel corner = panel_pixel(view, floor->corner);
-    for (unsigned own = PAINT_OTHER; own < PAINTS; own++) {
+    for (unsigned own = PAINT_NONE + 1; own < PAINTS; own++) {
         svg_group(view->out, view->number, GROUPS[own]);
         fprintf(view->out, "<path transform=\"translate(%.2f %.2f) scale(%g)\" d=\"", corner.x,
                 corner.y, floor->tile_size * view->scale);

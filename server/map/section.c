@@ -18,6 +18,7 @@
 #define LEDGE_LENGTH 0.25F
 #define LEDGE_HEIGHT 0.015F
 #define LEDGE_DEPTH 0.6F
+#define JOINT_WIDTH 0.05F
 
 // Tiles crossed for each line of the budget. Only a great many huge triangles come near it.
 enum { WORK_PER_LINE = 2000 };
@@ -114,15 +115,21 @@ static void cut(cutter *job, const face *found, pen used, float above_floor) {
     }
 }
 
-// Whether a point shows from the cut: the walls of the storey below do not, under their ceiling.
-static bool is_in_view(const cutter *job, vec3 point) {
-    float above = point.y - paving_at(job->floor, point)->floor;
-    if (above < -LEDGE_DEPTH || above > PANEL_CUT_HEIGHT)
-        return false;
+static bool meets_ray(const cutter *job, vec3 over, float up, float down) {
     surface statics = baked_statics(job->view->loaded->baked, LAYER_BODY);
     surface_hit hits[2];
-    return !surface_line(&statics, vec_raise(point, LEDGE_HEIGHT), (vec3){0, 1, 0},
-                         PANEL_CUT_HEIGHT - above, 0, hits);
+    return surface_line(&statics, vec_raise(over, LEDGE_HEIGHT / 2), (vec3){0, 1, 0}, up, down,
+                        hits);
+}
+
+// Whether an edge shows from the cut. The walls of the storey below do not, under their ceiling,
+// and neither does the joint between two slabs.
+static bool is_in_view(const cutter *job, vec3 point, vec3 across) {
+    float above = point.y - paving_at(job->floor, point)->floor;
+    return above >= -LEDGE_DEPTH && above <= PANEL_CUT_HEIGHT &&
+           !meets_ray(job, point, PANEL_CUT_HEIGHT - above, 0) &&
+           !(meets_ray(job, vec_mad(point, across, JOINT_WIDTH), 0, LEDGE_HEIGHT) &&
+             meets_ray(job, vec_mad(point, across, -JOINT_WIDTH), 0, LEDGE_HEIGHT));
 }
 
 static void draw_ledge(cutter *job, const face *found) {
@@ -133,13 +140,17 @@ static void draw_ledge(cutter *job, const face *found) {
         float length = vec_distance(ends[0], ends[1]);
         if (length >= LEDGE_LENGTH && abs_f(ends[0].y - ends[1].y) < length / 100 &&
             min_f(ends[0].y, ends[1].y) - found->corner[(k + 2) % 3].y >= LEDGE_HEIGHT &&
-            crop(job->view->window, ends) && is_in_view(job, vec_lerp(ends[0], ends[1], 0.5F)))
+            crop(job->view->window, ends) &&
+            is_in_view(job, vec_lerp(ends[0], ends[1], 0.5F), vec_level(found->normal)))
             draw(job, job->light, ends[0], ends[1]);
     }
 }
 
 static bool draw_face(const face *found, void *context) {
     cutter *job = context;
+    // A hillside is no wall, though the cut may meet it.
+    if (abs_f(found->normal.y) >= job->view->loaded->baked->min_up)
+        return true;
     cut(job, found, job->heavy, PANEL_CUT_HEIGHT);
     cut(job, found, job->light, job->view->loaded->baked->walk.step + LOW_CUT_MARGIN);
     draw_ledge(job, found);
