@@ -105,6 +105,6 @@ help: ## List these targets
 	@grep -h '^[a-z0-9-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 16
 
 include scene/samples/rules.mk clients/rules.mk .ci/lint.mk
-# A copy made only to build from, such as the image's, has neither of these.
--include tests/rules.mk docker/rules.mk
+# A copy made only to build from, such as the image's, has none of these.
+-include tests/rules.mk tests/bench/rules.mk docker/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "collision/vicinity.h"
+#include "scene/advice.h"
 #include "scene/bake/bake.h"
 #include "scene/bake/spawns.h"
 #include "scene/import/import.h"
@@ -13,9 +14,6 @@ _Static_assert((int)SCENE_MAX_OBJECTS <= (int)VICINITY_MAX_OBJECTS,
 
 // The origin is a multiple of this, so a scene near zero keeps its coordinates exactly.
 #define ORIGIN_GRAIN 256.0
-
-// Within half of this from the origin, a float's steps are finer than an object's skin.
-#define EXACT_SPAN 8000.0
 
 static void summarise(const source_mesh *mesh, scene_summary *summary) {
     summary->triangles = mesh->triangle_count;
@@ -60,35 +58,6 @@ static bool check_places(const scene *loaded, double *lowest, failure *error) {
     return true;
 }
 
-static bool warn_unless_none(scene_description *description, size_t count, const char *what) {
-    return count == 0 || description_warn(description, "%s (%zu in this scene)", what, count);
-}
-
-static bool warn_of_objects(scene_description *description) {
-    size_t jointed = 0;
-    size_t pushed = 0;
-    for (size_t i = 0; i < description->object_count; i++) {
-        const source_object *object = &description->objects[i];
-        jointed += object->joint.type != JOINT_NONE;
-        pushed += object->joint.type == JOINT_NONE && object->push;
-    }
-    return warn_unless_none(description, jointed, "in this version, jointed objects stay fixed") &&
-           warn_unless_none(description, pushed,
-                            "in this version, fingers do not shove objects with \"push\"") &&
-           warn_unless_none(description, description->socket_count,
-                            "in this version, sockets do nothing");
-}
-
-static bool warn_of_size(scene_description *description, const scene_summary *summary) {
-    double span = 0;
-    for (int axis = 0; axis < 3; axis++)
-        span = fmax(span, summary->max[axis] - summary->min[axis]);
-    return span <= EXACT_SPAN || description_warn(description,
-                                                  "the scene spans %.1f km; over %.0f km from its "
-                                                  "middle, objects can pass through surfaces",
-                                                  span / 1000, EXACT_SPAN / 2000);
-}
-
 static bool bake(scene *loaded, failure *error) {
     scene_description *description = &loaded->description;
     scene_summary *summary = &loaded->summary;
@@ -105,7 +74,7 @@ static bool bake(scene *loaded, failure *error) {
         bake_block(description, loaded->origin, (float)(lowest - loaded->origin[1]));
     loaded->baked = baked;
     description_drop_meshes(description);
-    if (!baked || !warn_of_objects(description) || !warn_of_size(description, summary) ||
+    if (!baked || !advice_give(loaded) ||
         !spawns_settle(
             description, baked,
             (region){baked_from_world(baked, summary->min), baked_from_world(baked, summary->max)}))

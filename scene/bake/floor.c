@@ -6,9 +6,9 @@
 #include "scene/bake/survey.h"
 #include "scene/reach/flood.h"
 
-#define UNLIKELY 0.01F    // What a roof, a ceiling or the inside of a block is worth.
 #define MUCH_ALIKE 0.7F   // A floor or storey with this share of the best one's worth is a rival.
 #define STOREY_BAND 0.25F // Under the height of a bed.
+#define OUTDOOR_PULL 0.01 // On the middle of a floor, against 1 for indoors.
 #define ELBOW_ROOM 0.8F
 #define VIEW_RANGE 24.0F
 
@@ -37,12 +37,20 @@ typedef struct {
     float ground; // The height of the ground outside, or else that of the world's origin.
 } choice;
 
+// How likely it is that users are meant to stand there.
+static double likelihood(const spot *here) {
+    if (here->roof)
+        return 0.001;
+    if (here->around == SHELTER_SOLID)
+        return 0.003;
+    return here->inverted ? 0.01 : 1;
+}
+
 static void tally_add(tally *total, const spot *here, float area) {
     bool outdoors = here->around == SHELTER_OUTDOORS;
-    double likely = area * (here->inverted ? UNLIKELY : 1) *
-                    (here->roof || here->around == SHELTER_SOLID ? UNLIKELY : 1);
+    double likely = area * likelihood(here);
     *(outdoors ? &total->outdoors : &total->indoors) += likely;
-    double weight = outdoors ? likely * UNLIKELY : likely;
+    double weight = outdoors ? likely * OUTDOOR_PULL : likely;
     total->area += area;
     total->weight += weight;
     total->sum[0] += weight * here->feet.x;

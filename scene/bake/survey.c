@@ -1,5 +1,6 @@
 #include "scene/bake/survey.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "collision/body.h"
@@ -7,10 +8,11 @@
 #include "scene/reach/faces.h"
 #include "scene/reach/sets.h"
 
-enum { MOST_COLUMNS_A_SIDE = 128, MOST_STOREYS = 64, BLOCKS_A_SIDE = 64 };
+enum { MOST_COLUMNS_A_SIDE = 128, MOST_LAYERS = 96, BLOCKS_A_SIDE = 64 };
 
 #define LEAST_SPACING 0.25F
 #define STANDING_HEIGHT 1.9F
+#define LEAST_STOREY 2.3F
 
 // Of a triangle's area, in square metres. One of a sky box counts for no more than one of a room.
 #define MOST_WALL_AREA 20.0F
@@ -25,32 +27,42 @@ typedef struct {
     uint32_t *leaders;
 } surveyor;
 
+static bool cast(const surveyor *job, vec3 from, float upward, float most, surface_hit *hit) {
+    surface statics = baked_statics(job->baked, LAYER_BODY);
+    surface_hit hits[2];
+    if (!(surface_line(&statics, from, (vec3){0, upward, 0}, most, 0, hits) & 1))
+        return false;
+    *hit = hits[0];
+    return true;
+}
+
 // Upward, so that a tower with too many storeys loses its highest.
 static bool sample_column(surveyor *job, vec3 from) {
     const baked_scene *baked = job->baked;
-    surface statics = baked_statics(baked, LAYER_BODY);
-    size_t first = job->spots->count;
-    float tall = max_f(STANDING_HEIGHT, body_min_height(&baked->walk));
-    surface_hit hits[2];
-    for (int layer = 0; layer < 4 * MOST_STOREYS && job->spots->count - first < MOST_STOREYS;
+    float step = baked->walk.step;
+    float top = job->extent.high.y;
+    float lowest_floor = INFINITY;
+    float lowest_surface = INFINITY;
+    surface_hit hit;
+    for (int layer = 0; layer < MOST_LAYERS && cast(job, from, 1, top + 1 - from.y, &hit);
          layer++) {
-        float rest = job->extent.high.y + 1 - from.y;
-        if (!(surface_line(&statics, from, (vec3){0, 1, 0}, rest, 0, hits) & 1))
-            break;
         // The floor is the last surface within a step: the top of a slab, or a rug on that.
-        from = vec_raise(hits[0].point, baked->walk.step + 0.05F);
-        if (!(surface_line(&statics, from, (vec3){0, -1, 0}, baked->walk.step + 0.1F, 0, hits) &
-              1) ||
-            hits[0].normal.y < baked->min_up || !body_fits(baked, hits[0].point, tall))
+        from = vec_raise(hit.point, step + 0.05F);
+        if (!cast(job, from, -1, step + 0.1F, &hit) || hit.normal.y < baked->min_up)
             continue;
+        spot here = {.feet = hit.point, .inverted = !shelter_is_front(baked, &hit)};
+        lowest_surface = min_f(lowest_surface, here.feet.y);
+        lowest_floor = here.inverted ? lowest_floor : min_f(lowest_floor, here.feet.y);
+        if (!body_fits(baked, here.feet, max_f(STANDING_HEIGHT, body_min_height(&baked->walk))))
+            continue;
+        here.around = shelter_at(baked, here.feet);
+        // A tall box with nothing on it is a room whose faces point outward, and not a platform.
+        float below = here.feet.y > top - step ? lowest_surface : lowest_floor;
+        here.roof = here.around == SHELTER_OUTDOORS && here.feet.y - below >= LEAST_STOREY;
         spot *added = list_add(job->spots, 1);
         if (!added)
             return false;
-        *added = (spot){.feet = hits[0].point,
-                        .around = shelter_at(baked, hits[0].point),
-                        .inverted = !shelter_is_front(baked, &hits[0])};
-        added->roof = added->around == SHELTER_OUTDOORS && job->spots->count > first + 1 &&
-                      !added[-1].inverted;
+        *added = here;
     }
     return true;
 }

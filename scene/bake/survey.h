@@ -7,7 +7,7 @@
 typedef struct {
     vec3 feet;
     shelter around;
-    bool roof;      // Outdoors, over another spot.
+    bool roof;      // Outdoors, a storey over other floor.
     bool inverted;  // On the back of a triangle, as on top of a ceiling.
     uint32_t floor; // The index of the spot that stands for all those joined to it.
 } spot;

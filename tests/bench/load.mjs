@@ -1,0 +1,44 @@
+// Measures loading and baking: generates buildings of rising size, and prints what `holdfast inspect`
+// takes for each. Run it with `make bench-load`.
+
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { cleanEnvironment, programPath } from '../e2e/support/server.mjs';
+import { campus, offices } from './buildings.mjs';
+
+const RUNS = 3;
+const SCENES = [...[0.25e6, 0.5e6, 1e6, 2e6].map((size) => [offices, size]), [campus, 2e6]];
+
+/** CPU seconds and peak megabytes of one run. */
+function measure(args) {
+  const command = ['-f', '%U %S %M', programPath('holdfast'), 'inspect', ...args];
+  const { error, status, stderr } = spawnSync('time', command, { encoding: 'utf8', env: cleanEnvironment() });
+  if (error) throw new Error('this needs GNU time: apt-get install time', { cause: error });
+  if (status !== 0) throw new Error(stderr);
+  const [user, system, kibibytes] = stderr.trim().split(' ').map(Number);
+  return { seconds: user + system, megabytes: (kibibytes * 1024) / 1e6 };
+}
+
+/** The median time, and the greatest memory. */
+function summary(args) {
+  const runs = Array.from({ length: RUNS }, () => measure(args)).sort((a, b) => a.seconds - b.seconds);
+  return `${runs[RUNS >> 1].seconds.toFixed(2)} s, ${Math.max(...runs.map((run) => run.megabytes)).toFixed(0)} MB`;
+}
+
+const folder = mkdtempSync(join(tmpdir(), 'holdfast-bench-'));
+try {
+  console.log(`${cpus()[0].model}; CPU time (median of ${RUNS}) and peak memory\n`);
+  console.log('| Scene | Triangles | OBJ | GLB | GLB with `--map` |\n|---|---|---|---|---|');
+  const [obj, glb, svg] = ['obj', 'glb', 'svg'].map((suffix) => join(folder, `scene.${suffix}`));
+  for (const [generate, size] of SCENES) {
+    const mesh = generate(size);
+    writeFileSync(obj, mesh.obj());
+    writeFileSync(glb, mesh.glb());
+    const figures = [[obj], [glb], [glb, '--map', svg]].map(summary);
+    console.log(`| ${[generate.name, mesh.triangles.toLocaleString('en'), ...figures].join(' | ')} |`);
+  }
+} finally {
+  rmSync(folder, { recursive: true });
+}
