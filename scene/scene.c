@@ -17,6 +17,13 @@ _Static_assert((int)SCENE_MAX_OBJECTS <= (int)VICINITY_MAX_OBJECTS,
 
 static void summarise(const source_mesh *mesh, scene_summary *summary) {
     summary->triangles = mesh->triangle_count;
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            double value = mesh->vertices[i][axis];
+            summary->min[axis] = i && summary->min[axis] < value ? summary->min[axis] : value;
+            summary->max[axis] = i && summary->max[axis] > value ? summary->max[axis] : value;
+        }
+    }
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const double *a = mesh->vertices[mesh->triangles[i][0]];
         const double *b = mesh->vertices[mesh->triangles[i][1]];
@@ -26,8 +33,6 @@ static void summarise(const source_mesh *mesh, scene_summary *summary) {
             int y = (x + 1) % 3;
             double cross = (b[x] - a[x]) * (c[y] - a[y]) - (b[y] - a[y]) * (c[x] - a[x]);
             square += cross * cross;
-            summary->min[x] = fmin(fmin(i ? summary->min[x] : a[x], a[x]), fmin(b[x], c[x]));
-            summary->max[x] = fmax(fmax(i ? summary->max[x] : a[x], a[x]), fmax(b[x], c[x]));
         }
         summary->area += sqrt(square) / 2;
     }

@@ -1,7 +1,5 @@
 #include "scene/bake/forest.h"
 
-#include <math.h>
-
 #include "scene/bake/split.h"
 
 // A cluster is no wider than this on the ground, unless it is a single packet.
@@ -20,12 +18,13 @@ typedef struct {
 } planting;
 
 static void fill_lane(packet *out, unsigned lane, const triangle *face) {
-    double longest2 = 0;
+    float longest2 = 0;
     for (int k = 0; k < 3; k++) {
         out->corner[k][0][lane] = face->corner[k].x;
         out->corner[k][1][lane] = face->corner[k].y;
         out->corner[k][2][lane] = face->corner[k].z;
-        longest2 = fmax(longest2, vec_length2(vec_sub(face->corner[k], face->corner[(k + 1) % 3])));
+        longest2 =
+            max_f(longest2, vec_length2(vec_sub(face->corner[k], face->corner[(k + 1) % 3])));
     }
     double normal[3];
     double length = triangle_area_vector(face, normal);

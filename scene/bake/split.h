@@ -3,10 +3,13 @@
 
 #include "scene/bake/forest.h"
 
+enum { SPLIT_KEYS = 4 };
+
 typedef struct {
     triangle *faces;
     size_t count;
     region extent;
+    float least_key[SPLIT_KEYS], greatest_key[SPLIT_KEYS]; // Of what a split may sort by.
 } group;
 
 group group_of(triangle *faces, size_t count);

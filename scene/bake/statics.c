@@ -1,6 +1,7 @@
 #include "scene/bake/statics.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "collision/grid.h"
 #include "scene/progress.h"
@@ -11,6 +12,8 @@
 // Cells are about the size of a walker's cache, and grow only to keep the grid within bounds.
 #define LEAST_CELL_SIZE 1.0F
 enum { MOST_CELLS = 1 << 20, MOST_CELLS_A_SIDE = 1 << 14, SPARE_ENTRIES = 1 << 22 };
+
+_Static_assert(3 * FOREST_CLUSTER_SIZE <= 256, "a byte can number a cluster's corners");
 
 typedef struct {
     list *obstacles;
@@ -86,17 +89,36 @@ static bool sort_into_layers(const scene_description *description, const baked_s
     return true;
 }
 
+// Neighbours share most of their corners, and fitting a box sorts all that it is given. A repeat
+// that slips through does no harm.
+static size_t distinct_corners(const triangle *members, size_t count, vec3 *points) {
+    uint8_t last_with_hash[256] = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < 3 * count; i++) {
+        vec3 corner = members[i / 3].corner[i % 3];
+        uint32_t bits[3];
+        memcpy(bits, &corner, sizeof bits);
+        uint8_t *last = &last_with_hash[(bits[0] * 0x9E3779B1U + bits[1] * 0x85EBCA6BU +
+                                         bits[2] * 0xC2B2AE35U) >>
+                                        24];
+        if (kept > 0 && vec_equal(points[*last], corner))
+            continue;
+        *last = (uint8_t)kept;
+        points[kept++] = corner;
+    }
+    return kept;
+}
+
 static bool add_obstacle(branch tree, const triangle *members, size_t count, void *context) {
     obstacle_sink *sink = context;
     vec3 points[3 * FOREST_CLUSTER_SIZE];
     vec3 scratch[3 * FOREST_CLUSTER_SIZE + 1];
-    for (size_t i = 0; i < 3 * count; i++)
-        points[i] = members[i / 3].corner[i % 3];
+    size_t point_count = distinct_corners(members, count, points);
     obstacle *added = list_add(sink->obstacles, 1);
     if (!added)
         return false;
     *added = (obstacle){
-        .box = upright_fit(points, 3 * count, scratch), .tree = tree, .layers = sink->layers};
+        .box = upright_fit(points, point_count, scratch), .tree = tree, .layers = sink->layers};
     float slack = 1e-4F + 1e-6F * (vec_length(tree.centre) + vec_length(tree.half));
     added->box.half = vec_add(added->box.half, (vec3){slack, slack, slack});
     sink->done += count;

@@ -96,6 +96,17 @@ static void join_columns(surveyor *job, uint32_t here, uint32_t there) {
     }
 }
 
+// Not only to the next column, since none may have room in a doorway.
+static void join_to_earlier(surveyor *job, uint32_t column) {
+    static const int BACK[][2] = {{1, 0}, {0, 1}, {1, 1}, {-1, 1}, {2, 0}, {0, 2}, {3, 0}, {0, 3}};
+    for (size_t i = 0; i < sizeof BACK / sizeof *BACK; i++) {
+        int x = (int)(column % job->columns) - BACK[i][0];
+        int z = (int)(column / job->columns) - BACK[i][1];
+        if (x >= 0 && x < (int)job->columns && z >= 0)
+            join_columns(job, column, z * job->columns + x);
+    }
+}
+
 static bool join_all(surveyor *job) {
     uint32_t count = (uint32_t)job->spots->count;
     job->leaders = calloc(count + 1, sizeof *job->leaders);
@@ -103,12 +114,8 @@ static bool join_all(surveyor *job) {
         return false;
     for (uint32_t i = 0; i < count; i++)
         job->leaders[i] = i;
-    for (uint32_t column = 0; column < job->columns * job->rows; column++) {
-        if (column % job->columns > 0)
-            join_columns(job, column, column - 1);
-        if (column >= job->columns)
-            join_columns(job, column, column - job->columns);
-    }
+    for (uint32_t column = 0; column < job->columns * job->rows; column++)
+        join_to_earlier(job, column);
     for (uint32_t i = 0; i < count; i++)
         ((spot *)job->spots->items)[i].floor = sets_leader(job->leaders, i);
     free(job->leaders);
@@ -166,6 +173,7 @@ region survey_busiest(const baked_scene *baked, region extent) {
         }
     }
     region busiest = region_around(middle, middle, max_f(side, SURVEY_FINE_SPAN) / 2);
+    busiest = (region){vec_max(busiest.low, extent.low), vec_min(busiest.high, extent.high)};
     busiest.low.y = extent.low.y;
     busiest.high.y = extent.high.y;
     return side > SURVEY_FINE_SPAN ? survey_busiest(baked, busiest) : busiest;
