@@ -6,9 +6,9 @@
 #include "scene/bake/survey.h"
 #include "scene/reach/flood.h"
 
-#define MUCH_ALIKE 0.7F   // A floor or storey with this share of the best one's worth is a rival.
-#define STOREY_BAND 0.25F // Under the height of a bed.
-#define OUTDOOR_PULL 0.01 // On the middle of a floor, against 1 for indoors.
+#define MUCH_ALIKE 0.7F    // A floor or storey with this share of the best one's worth is a rival.
+#define STOREY_BAND 0.25F  // Under the height of a bed.
+#define OUTDOOR_PULL 0.002 // On the middle of a floor, against 1 for indoors.
 #define ELBOW_ROOM 0.8F
 #define VIEW_RANGE 24.0F
 

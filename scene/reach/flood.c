@@ -227,7 +227,7 @@ static void mark_one_way(flood *search) {
 void flood_from(atlas *chart, const spawn_point *spawns, size_t count) {
     grid_cache cache = {0};
     flood search = {.chart = chart,
-                    .space = {chart->baked, &cache},
+                    .space = {.baked = chart->baked, .cache = &cache},
                     .notes = LIST_OF(note),
                     .ways = LIST_OF(way)};
     spread(&search, spawns, count, ACCESS_UPRIGHT);

@@ -46,6 +46,8 @@ const misuses = [
   [['serve', 'missing.glb'], {}, /missing\.glb/],
   [['inspect', 'a.glb', 'b.glb'], {}, /one scene/],
   [['inspect', '--jsno'], {}, /unknown option --jsno/],
+  [['inspect', '--map'], {}, /--map needs a value/],
+  [['inspect', '--map', 'plant.glb'], {}, /must end in \.svg, not "plant\.glb"/],
   [['token', '--room', 'r', '--user', 'u'], {}, /token: this version does not support/],
   [['serve'], { HOLDFAST_SECRET: 'hunter2' }, /^holdfast: HOLDFAST_SECRET: this version does not support[a-z ]*\n$/],
   [['serve'], { HOLDFAST_DATA: 'rooms' }, /HOLDFAST_DATA: this version does not support/],

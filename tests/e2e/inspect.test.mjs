@@ -1,19 +1,10 @@
 import assert from 'node:assert/strict';
-import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { after, test } from 'node:test';
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { test } from 'node:test';
 import { inspectRefusal, inspectReport, runInspect } from './support/inspect.mjs';
+import { scratchFolder } from './support/inspect-scenes.mjs';
 
-const folder = mkdtempSync(join(tmpdir(), 'holdfast-inspect-'));
-const here = { cwd: folder };
-after(() => rmSync(folder, { recursive: true }));
-
-function save(name, contents) {
-  mkdirSync(dirname(join(folder, name)), { recursive: true });
-  writeFileSync(join(folder, name), typeof contents === 'string' ? contents : JSON.stringify(contents));
-  return name;
-}
+const { here, save } = scratchFolder();
 
 // An L of 75 square metres, as one concave face that a fan from its first corner would overfill.
 save('site/floor.obj', 'v 10 0 5\nv 10 0 0\nv 0 0 0\nv 0 0 10\nv 5 0 10\nv 5 0 5\nf 1 2 3 4 5 6\n');
