@@ -57,14 +57,14 @@ static void write_scale(char *out, size_t size, const placement *place, double f
 // Words for the whole mend, so that either of two warnings is enough to follow.
 static void write_mend(char *out, size_t size, const scene_description *description,
                        convention guess) {
-    const placement *first = description->world;
     const placement plain = PLACEMENT_DEFAULT;
+    const placement *first = description->world_count ? description->world : &plain;
     bool single = description->world_count == 1;
     char scale[128] = "";
     if (guess.units > 1)
         write_scale(scale, sizeof scale, single ? first : &plain, guess.units);
     // A mesh that was stood upright when it already was lies on its back too.
-    const char *up = first && first->z_up ? "\"up\": \"y\"" : "\"up\": \"z\"";
+    const char *up = first->z_up ? "\"up\": \"y\"" : "\"up\": \"z\"";
     char keys[160];
     snprintf(keys, sizeof keys, "%s%s%s", guess.z_up ? up : "", guess.z_up && *scale ? ", " : "",
              scale);

@@ -84,7 +84,7 @@ static float score_samples(const baked_scene *baked, const sample *samples, size
             // Furniture is nearer to the floor than to the ceiling, and open air is above.
             clearance gap = clearance_at(baked, *at, up);
             settled += (float)((gap.ahead > gap.behind) - (gap.ahead < gap.behind));
-            doors += is_door_jamb(baked, *at, up, gap);
+            doors += (float)is_door_jamb(baked, *at, up, gap);
         }
     }
     float all = max_f((float)count, 1);

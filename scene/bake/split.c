@@ -138,8 +138,9 @@ static cut best_cut(const group *members) {
     binning binnings[KEYS];
     int count = promising_binnings(members, binnings);
     bin bins[KEYS][BINS];
-    for (int i = 0; i < count * BINS; i++)
-        bins[i / BINS][i % BINS] = (bin){BOUNDS_EMPTY, 0};
+    for (int k = 0; k < count; k++)
+        for (int i = 0; i < BINS; i++)
+            bins[k][i] = (bin){BOUNDS_EMPTY, 0};
     for (size_t i = 0; i < members->count; i++) {
         bounds extent = bounds_of(&members->faces[i]);
         quad keys = keys_of(extent);

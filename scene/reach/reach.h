@@ -3,7 +3,7 @@
 
 #include "scene/reach/atlas.h"
 
-// Keeps the work to some seconds, and to about 100 MB.
+// Keeps the work to about half a minute and 250 MB.
 enum { REACH_MOST_PLACES = 1000000 };
 
 typedef struct {

@@ -82,11 +82,12 @@ static void draw_header(FILE *out, const scene *loaded, const reach *found, size
     fprintf(out, "<g id=\"header\">\n<text class=\"title\" x=\"%d\" y=\"34\">", LEFT);
     svg_text(out, loaded->description.name, TITLE_CHARACTERS);
     fputs("</text>\n", out);
-    svg_label(out, "start", LEFT, 54,
-              "%.0f m² can be reached on foot: %.0f upright, %.0f only crouching, and %.0f with no "
-              "way back.",
-              reach_total(found->area), found->area[ACCESS_UPRIGHT], found->area[ACCESS_CROUCHING],
-              found->area[ACCESS_ONE_WAY]);
+    svg_label(
+        out, "start", LEFT, 54,
+        "%s%.0f m² can be reached on foot: %.0f upright, %.0f only crouching, and %.0f with no "
+        "way back.",
+        found->complete ? "" : "At least ", reach_total(found->area), found->area[ACCESS_UPRIGHT],
+        found->area[ACCESS_CROUCHING], found->area[ACCESS_ONE_WAY]);
     svg_label(out, "note", LEFT, 71,
               "Colour shows where the middle of a body can be, to %g m. It is %g m wide, %g m tall "
               "or %g m crouching, and climbs %g m and %g°.",

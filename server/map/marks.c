@@ -130,6 +130,6 @@ void marks_draw(const panel *view) {
     paper sheet = {.count = 0};
     reserve_marks(&sheet, view, view->loaded->description.spawn_count, locate_spawn);
     reserve_marks(&sheet, view, view->loaded->description.object_count, locate_object);
-    draw_spawns(&sheet, view);
     draw_objects(&sheet, view);
+    draw_spawns(&sheet, view);
 }
