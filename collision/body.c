@@ -40,15 +40,18 @@ static footprint footprint_at(const baked_scene *baked, vec3 feet, float below, 
                        .min_up = baked->min_up};
 }
 
-// The triangles that the body or its segments could meet within `travel` of where it is.
-static surface near_body(const body *walker, body_space space, float travel) {
+// The triangles and doors that the body or its segments could meet within `travel` of where it is.
+static void near_body(vicinity *near, const body *walker, body_space space, float travel) {
     const walk_settings *walk = &space.baked->walk;
     float side = max_f(walk->radius, max_f(walk->bump_width, walk->bump_length) / 2) + travel;
     float tall = max_f(walk->bump_height, BODY_MAX_HEIGHT) / 2 + walk->step + walk->radius + travel;
     vec3 middle = middle_of(walk, walker->feet, walker->height);
     vec3 half = {side + STEP_MARGIN, tall, side + STEP_MARGIN};
     region reach = {vec_sub(middle, half), vec_add(middle, half)};
-    return grid_query(space.baked, LAYER_BODY, reach, space.cache);
+    capsule column = {vec_raise(middle, -tall), vec_raise(middle, tall), half.x};
+    vicinity_of_barriers(near, space.doors, grid_query(space.baked, LAYER_BODY, reach, space.cache),
+                         column);
+    near->skin = BODY_SKIN;
 }
 
 static void report(body_space space, vec3 feet, float height, bool swept) {
@@ -56,9 +59,12 @@ static void report(body_space space, vec3 feet, float height, bool swept) {
         space.observer->notice(space.observer, feet, height, swept);
 }
 
-static bool sweep_by(const surface *near, capsule shape, vec3 motion, surface_hit *hit) {
-    return surface_sweep(near, shape, vec_add(shape.a, motion), vec_add(shape.b, motion), BODY_SKIN,
-                         hit);
+static bool sweep_by(const vicinity *near, capsule shape, vec3 motion, surface_hit *hit) {
+    contact met;
+    if (!vicinity_sweep(near, shape, vec_add(shape.a, motion), vec_add(shape.b, motion), &met))
+        return false;
+    *hit = met.hit;
+    return true;
 }
 
 // The plane that leaves `shape` a skin short of what it hit.
@@ -82,8 +88,8 @@ static void add_wall(wall_list *walls, plane limit) {
             (plane){vec_scale(vec_level(limit.normal), 1 / lean), limit.least / lean};
 }
 
-static bool lies_over(const surface *near, uint32_t triangle, vec3 point) {
-    const packet *faces = &near->packets[triangle / PACKET_SIZE];
+static bool lies_over(const vicinity *near, uint32_t triangle, vec3 point) {
+    const packet *faces = &near->statics.packets[triangle / PACKET_SIZE];
     unsigned lane = triangle % PACKET_SIZE;
     for (unsigned k = 0; k < 3; k++) {
         vec3 corner = packet_corner(faces, lane, k);
@@ -98,12 +104,12 @@ static bool lies_over(const surface *near, uint32_t triangle, vec3 point) {
 // the sweep that would find them again. A segment may also meet a triangle whose plane the body
 // touches somewhere beyond the triangle's edges, and that is no wall.
 static void seed_walls(wall_list *walls, const body *walker, const walk_settings *walk,
-                       const surface *near) {
+                       const vicinity *near) {
     vec3 middle = middle_of(walk, walker->feet, walker->height);
     for (bump_segment segment = BUMP_LEFT; segment <= BUMP_BACK; segment++) {
-        if (!bump_touches(&walker->bump, segment))
+        if (!bump_touches(&walker->bump, segment) || walker->bump.hits[segment].object)
             continue;
-        const surface_hit *hit = &walker->bump.hits[segment];
+        const surface_hit *hit = &walker->bump.hits[segment].hit;
         plane limit = plane_of((capsule){middle, middle, walk->radius}, hit);
         if (limit.least > -BODY_SKIN / 8 && limit.least <= BODY_SKIN &&
             lies_over(near, hit->triangle, middle))
@@ -138,13 +144,13 @@ static bool slide_along(const plane *planes, int count, vec3 wanted, vec3 *motio
 
 // Finds the ground for a body that has moved to `moved->feet`, up to `below` lower or a step
 // higher.
-static bool find_support(body *moved, const baked_scene *baked, const surface *near, float below,
+static bool find_support(body *moved, const baked_scene *baked, const vicinity *near, float below,
                          bool careful, float *ground) {
     const walk_settings *walk = &baked->walk;
     float feet = moved->feet.y;
     float above = walk->step + STEP_MARGIN;
     bump_cast_upright(&moved->bump, near, walk, middle_of(walk, moved->feet, moved->height));
-    const surface_hit *down = &moved->bump.hits[BUMP_DOWN];
+    const surface_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
     bool seen = bump_touches(&moved->bump, BUMP_DOWN) && down->normal.y >= baked->min_up &&
                 down->point.y >= feet - below && down->point.y <= feet + above;
     *ground = down->point.y;
@@ -153,7 +159,7 @@ static bool find_support(body *moved, const baked_scene *baked, const surface *n
 
     // The segment may have fallen past an edge, between treads or through a grating.
     float felt;
-    if (!surface_ground(near, footprint_at(baked, moved->feet, below, above), &felt))
+    if (!surface_ground(&near->statics, footprint_at(baked, moved->feet, below, above), &felt))
         return seen;
     if (!seen || felt > *ground + LEVEL_GROUND)
         *ground = felt;
@@ -162,7 +168,7 @@ static bool find_support(body *moved, const baked_scene *baked, const surface *n
 
 // A body that steps up may find itself under a sloping ceiling that it passed beneath. It has to be
 // able to crouch and go back, which is certain unless it was crouching that low already.
-static bool can_retrace(const body *moved, const walk_settings *walk, const surface *near,
+static bool can_retrace(const body *moved, const walk_settings *walk, const vicinity *near,
                         vec3 motion, float rise, surface_hit *hit) {
     vec3 lift = {0, rise + 4 * BODY_SKIN, 0};
     if (rise < LEAST_STEP || moved->height >= body_min_height(walk) + lift.y)
@@ -174,13 +180,13 @@ static bool can_retrace(const body *moved, const walk_settings *walk, const surf
 
 // Follows the ground after the level `motion`. Returns false, with the way that it faces, when the
 // new place refuses the body: a slope too steep, or a step with too little headroom over it.
-static bool follow_ground(body *moved, const baked_scene *baked, const surface *near, vec3 motion,
+static bool follow_ground(body *moved, const baked_scene *baked, const vicinity *near, vec3 motion,
                           bool careful, vec3 *refusal) {
     const walk_settings *walk = &baked->walk;
     float below = moved->grounded ? walk->step + STEP_MARGIN : 0;
     float ground;
     if (!find_support(moved, baked, near, below, careful, &ground)) {
-        const surface_hit *down = &moved->bump.hits[BUMP_DOWN];
+        const surface_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
         moved->grounded = false;
         *refusal = down->normal;
         return !bump_touches(&moved->bump, BUMP_DOWN) ||
@@ -207,7 +213,7 @@ static bool follow_ground(body *moved, const baked_scene *baked, const surface *
 }
 
 // One stride: proposes a motion within the walls met so far, and takes it only if a sweep agrees.
-static bool stride(body *walker, const baked_scene *baked, const surface *near, vec3 wanted) {
+static bool stride(body *walker, const baked_scene *baked, const vicinity *near, vec3 wanted) {
     capsule shape = body_capsule(&baked->walk, walker->feet, walker->height);
     wall_list walls = {.count = 0};
     seed_walls(&walls, walker, &baked->walk, near);
@@ -243,8 +249,8 @@ static float level_distance(vec3 a, vec3 b) {
 }
 
 // Brings a body whose footprint is perched on an edge down to the ground under its middle.
-static bool step_down(body *walker, const baked_scene *baked, const surface *near) {
-    const surface_hit *down = &walker->bump.hits[BUMP_DOWN];
+static bool step_down(body *walker, const baked_scene *baked, const vicinity *near) {
+    const surface_hit *down = &walker->bump.hits[BUMP_DOWN].hit;
     vec3 drop = {0, down->point.y - walker->feet.y, 0};
     surface_hit hit;
     if (!walker->grounded || !bump_touches(&walker->bump, BUMP_DOWN) || drop.y > -LEVEL_GROUND ||
@@ -257,7 +263,8 @@ static bool step_down(body *walker, const baked_scene *baked, const surface *nea
 
 // Takes a stride, and adds its level length to `gone`. Returns whether the body moved.
 static bool advance(body *walker, body_space space, vec3 wanted, float *gone) {
-    surface near = near_body(walker, space, space.baked->walk.radius * FOOTPRINT_SHARE);
+    vicinity near;
+    near_body(&near, walker, space, space.baked->walk.radius * FOOTPRINT_SHARE);
     body lower = *walker;
     vec3 from = walker->feet;
     bool moved = stride(walker, space.baked, &near, wanted);
@@ -301,7 +308,7 @@ float body_walk(body *walker, body_space space, vec3 motion) {
 }
 
 // Drops by up to `depth`, sliding off whatever the capsule or the feet land on.
-static vec3 slide_down(const body *walker, const baked_scene *baked, const surface *near,
+static vec3 slide_down(const body *walker, const baked_scene *baked, const vicinity *near,
                        float depth) {
     float toes = baked->walk.radius * FOOTPRINT_SHARE;
     vec3 ball = vec_raise(walker->feet, toes);
@@ -329,7 +336,8 @@ void body_fall(body *walker, body_space space, float dt) {
     const baked_scene *baked = space.baked;
     float speed = min_f(walker->fall_speed + GRAVITY * dt, FALL_MAX_SPEED);
     float depth = (walker->fall_speed + speed) / 2 * dt;
-    surface near = near_body(walker, space, depth);
+    vicinity near;
+    near_body(&near, walker, space, depth);
     float ground;
     if (find_support(walker, baked, &near, depth, true, &ground)) {
         capsule shape = body_capsule(&baked->walk, walker->feet, walker->height);
@@ -353,12 +361,14 @@ void body_fall(body *walker, body_space space, float dt) {
 void body_resize(body *walker, body_space space, float height) {
     const walk_settings *walk = &space.baked->walk;
     height = max_f(min_f(height, BODY_MAX_HEIGHT), body_min_height(walk));
-    if (height > walker->height && bump_touches(&walker->bump, BUMP_UP)) {
-        float headroom = walker->bump.hits[BUMP_UP].point.y - walker->feet.y - BODY_SKIN;
+    if (height > walker->height && bump_touches(&walker->bump, BUMP_UP) &&
+        !walker->bump.hits[BUMP_UP].object) {
+        float headroom = walker->bump.hits[BUMP_UP].hit.point.y - walker->feet.y - BODY_SKIN;
         height = clamp_f(headroom, walker->height, height);
     }
     if (height > walker->height) {
-        surface near = near_body(walker, space, height - walker->height);
+        vicinity near;
+        near_body(&near, walker, space, height - walker->height);
         vec3 top = vec_raise(walker->feet, walker->height - walk->radius);
         capsule crown = {top, top, walk->radius};
         vec3 growth = {0, height - walker->height, 0};
@@ -370,9 +380,17 @@ void body_resize(body *walker, body_space space, float height) {
     report(space, walker->feet, height, true);
 }
 
+uint32_t body_standing_on(const body *walker) {
+    const contact *down = &walker->bump.hits[BUMP_DOWN];
+    return bump_touches(&walker->bump, BUMP_DOWN) && down->hit.point.y > walker->feet.y - LEAST_STEP
+               ? down->object
+               : 0;
+}
+
 void body_feel(body *walker, body_space space, vec3 facing) {
     const walk_settings *walk = &space.baked->walk;
-    surface near = near_body(walker, space, 0);
+    vicinity near;
+    near_body(&near, walker, space, 0);
     bump_cast_level(&walker->bump, &near, walk, middle_of(walk, walker->feet, walker->height),
                     facing);
 }
@@ -405,7 +423,8 @@ bool body_fits(const baked_scene *baked, vec3 feet, float height) {
 
 void body_place(body *walker, body_space space, vec3 feet) {
     *walker = (body){.feet = feet, .height = body_min_height(&space.baked->walk)};
-    surface near = near_body(walker, space, 0);
+    vicinity near;
+    near_body(&near, walker, space, 0);
     float ground;
     walker->grounded = find_support(walker, space.baked, &near, LEVEL_GROUND, true, &ground);
     report(space, feet, walker->height, false);

@@ -1,11 +1,10 @@
 // The walking body: an upright capsule from step height to the crown of the head, over a footprint.
 //
 // Every move keeps one invariant, and is refused otherwise: the capsule's axis stays a radius away
-// from both faces of every static triangle.
+// from both faces of every triangle of the static scene and of jointed objects.
 #pragma once
 
 #include "collision/bump.h"
-#include "collision/grid.h"
 
 typedef struct {
     vec3 feet;
@@ -26,6 +25,7 @@ typedef struct {
     const baked_scene *baked;
     grid_cache *cache;
     body_observer *observer; // May be NULL.
+    surroundings doors;      // Its jointed objects are solid too. All zero has none.
 } body_space;
 
 // The height of a body whose capsule has shrunk to a ball.
@@ -51,6 +51,9 @@ float body_walk(body *walker, body_space space, vec3 motion);
 
 // Lets gravity act on a body that has no ground under it.
 void body_fall(body *walker, body_space space, float dt);
+
+// The jointed object that the feet are on, or 0.
+uint32_t body_standing_on(const body *walker);
 
 // Casts the level BUMP segments, once the body has finished moving.
 void body_feel(body *walker, body_space space, vec3 facing);

@@ -5,12 +5,12 @@
 #pragma once
 
 #include "collision/settings.h"
-#include "collision/surface.h"
+#include "collision/vicinity.h"
 #include "collision/view.h"
 
 typedef struct {
-    uint32_t touching;               // Bit s: segment s meets a triangle.
-    surface_hit hits[BUMP_SEGMENTS]; // Where, for those that do.
+    uint32_t touching;           // Bit s: segment s meets a triangle.
+    contact hits[BUMP_SEGMENTS]; // Where, for those that do.
 } bump_result;
 
 static inline bool bump_touches(const bump_result *bump, bump_segment segment) {
@@ -18,9 +18,9 @@ static inline bool bump_touches(const bump_result *bump, bump_segment segment) {
 }
 
 // Casts the four level segments from the middle of a body that looks along the level unit `facing`.
-void bump_cast_level(bump_result *bump, const surface *near, const walk_settings *walk, vec3 middle,
-                     vec3 facing);
+void bump_cast_level(bump_result *bump, const vicinity *near, const walk_settings *walk,
+                     vec3 middle, vec3 facing);
 
 // Casts the up and down segments.
-void bump_cast_upright(bump_result *bump, const surface *near, const walk_settings *walk,
+void bump_cast_upright(bump_result *bump, const vicinity *near, const walk_settings *walk,
                        vec3 middle);

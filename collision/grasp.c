@@ -101,8 +101,6 @@ static uint32_t find_with_fingers(grasp *hold, const proxy *hand, const vicinity
     hold->gripping = 0;
     for (uint32_t i = 0; i < near->count; i++) {
         uint32_t object = near->ids[i];
-        if (object_at(near->all, object)->fixed)
-            continue;
         uint32_t fingers = gripping_fingers(hand, near->all, object, closing);
         if (__builtin_popcount(fingers) > __builtin_popcount(hold->gripping)) {
             best = object;
@@ -114,14 +112,14 @@ static uint32_t find_with_fingers(grasp *hold, const proxy *hand, const vicinity
     return best;
 }
 
-// Whether nothing fixed lies between. Stops short of `point`, which may be on the table under its
+// Whether no wall or door lies between. Stops short of `point`, which may be on the table under its
 // object.
 static bool in_sight(const vicinity *near, vec3 from, vec3 point) {
     vec3 line = vec_sub(point, from);
     capsule ray = {from, vec_add(from, vec_limit(line, max_f(vec_length(line) - FINE_SKIN, 0))), 0};
     for (uint32_t i = 0; i < near->count; i++) {
         contact found;
-        if (object_at(near->all, near->ids[i])->fixed &&
+        if (object_at(near->all, near->ids[i])->joint &&
             object_nearest(near->all, near->ids[i], ray, &found))
             return false;
     }
@@ -135,8 +133,7 @@ static uint32_t find_with_controller(const proxy *hand, const vicinity *near, ve
     uint32_t best = 0;
     for (uint32_t i = 0; i < near->count; i++) {
         contact found;
-        if (object_at(near->all, near->ids[i])->fixed ||
-            !object_nearest(near->all, near->ids[i], reach, &found))
+        if (!object_nearest(near->all, near->ids[i], reach, &found))
             continue;
         if (in_sight(near, knuckle, found.hit.point)) {
             best = near->ids[i];

@@ -1,111 +1,24 @@
 #include "collision/hand.h"
 
+#include <stddef.h>
+
+#include "collision/blow.h"
 #include "collision/cargo.h"
+#include "collision/handle.h"
+#include "collision/hold.h"
 #include "collision/tolerance.h"
 
-static void emit(const hand_context *context, event_kind kind, hand_side side, uint32_t object,
-                 event_reason reason) {
-    event_add(context->events, (step_event){kind, reason, context->user, object, side});
+// How often in one step a hand pushes a joint on and follows it.
+enum { MOST_PUSHES = 3 };
+
+static bool holds_joint(const hand_context *context, const hand *holder) {
+    return holder->holding && object_at(context->all, holder->holding)->joint;
 }
 
-static void fix_to_palm(hand *holder, const object_state *object) {
-    holder->in_palm = pose_relative(holder->proxy.form.palm, object->pose);
-    holder->in_palm.rotation = quat_unit(holder->in_palm.rotation);
-    holder->slack = pose_relative(holder->target_palm, holder->proxy.form.palm);
-}
-
-// The object kept the palm from its tracked pose, and would leap there with it once held. Instead
-// the difference is taken up while the hand moves, where nobody notices it.
-static pose with_slack(hand *holder, pose target, float dt) {
-    float moved = max_f(vec_length(holder->device.velocity) - SLACK_MIN_SPEED, 0) * dt;
-    float share = min_f(moved / SLACK_DISTANCE, 1);
-    holder->slack = (pose){vec_scale(holder->slack.position, 1 - share),
-                           quat_blend(holder->slack.rotation, QUAT_IDENTITY, share)};
-    return pose_compose(target, holder->slack);
-}
-
-static void throw_from(const hand_context *context, const hand *holder, object_state *object) {
-    quat turn = context->rig_frame.rotation;
-    pose palm = holder->proxy.form.palm;
-    vec3 spin = quat_rotate(turn, holder->device.spin);
-    vec3 velocity = vec_add(quat_rotate(turn, holder->device.velocity),
-                            vec_cross(spin, vec_sub(object->centre, palm.position)));
-    bool held_back =
-        vec_distance(palm.position, pose_apply(holder->target_palm, holder->slack.position)) >
-        GRASP_BLOCKED_CONTACT;
-    if (!held_back && vec_length(velocity) >= THROW_MIN_SPEED) {
-        object->velocity = vec_limit(velocity, THROW_MAX_SPEED);
-        object->spin = spin;
-    }
-}
-
-void hand_release(const hand_context *context, hand_side side, event_reason reason) {
-    hand *holder = &context->hands[side];
-    holder->waiting = 0;
-    if (!holder->holding)
-        return;
-    object_state *object = object_at(context->all, holder->holding);
-    emit(context, EVENT_RELEASE, side, holder->holding, reason);
-    object->hands &= ~(1U << side);
-    if (object->hands) {
-        hand *other = &context->hands[!side];
-        other->carrying = true;
-        fix_to_palm(other, object);
-    } else {
-        object->holder = 0;
-        if (reason == REASON_OPENED)
-            throw_from(context, holder, object);
-    }
-    holder->holding = 0;
-    holder->carrying = false;
-}
-
-static void take_if_free(const hand_context *context, hand_side side) {
-    hand *holder = &context->hands[side];
-    object_state *object = object_at(context->all, holder->waiting);
-    if (object->holder && object->holder != context->user)
-        return;
-    holder->holding = holder->waiting;
-    holder->waiting = 0;
-    holder->carrying = !object->holder;
-    if (holder->carrying)
-        cargo_loosen(context->all, holder->holding, &context->caches[side].statics);
-    object->holder = context->user;
-    object->hands |= 1U << side;
-    object->velocity = object->spin = (vec3){0, 0, 0};
-    fix_to_palm(holder, object);
-    holder->proxy.bearing_count = 0;
-    holder->proxy.pressing = false; // It pressed on what now moves with it.
-    emit(context, EVENT_GRAB, side, holder->holding, REASON_NONE);
-}
-
-static bool still_near(const hand *waiter, surroundings all) {
-    capsule reach = form_link(&waiter->proxy.form, skeleton_tip(FINGER_INDEX));
-    reach.a = form_link(&waiter->proxy.form, skeleton_tip(FINGER_THUMB)).b;
-    reach.radius = GRASP_PENDING_RANGE + (waiter->grasp.controller ? CONTROLLER_REACH : 0);
-    contact found;
-    return object_nearest(all, waiter->waiting, reach, &found);
-}
-
-void hand_claim(const hand_context *context, hand_side side) {
-    hand *waiter = &context->hands[side];
-    if (waiter->waiting && !still_near(waiter, context->all))
-        waiter->waiting = 0;
-    if (waiter->waiting)
-        take_if_free(context, side);
-}
-
-static void seek_grasp(const hand_context *context, hand_side side) {
-    hand *seeker = &context->hands[side];
-    hand_claim(context, side);
-    if (seeker->waiting || seeker->holding)
-        return;
-    seeker->waiting = grasp_find(&seeker->grasp, &seeker->proxy, context->all, side,
-                                 &context->caches[side].statics);
-    if (seeker->waiting)
-        take_if_free(context, side);
-    if (seeker->waiting)
-        emit(context, EVENT_REFUSED, side, seeker->waiting, REASON_HELD);
+static proxy_load load_of(const hand *holder) {
+    return (proxy_load){.object = holder->holding,
+                        .in_palm = holder->in_palm,
+                        .still_fingers = grasp_still_fingers(&holder->grasp)};
 }
 
 static bool fits_at(const hand_context *context, hand_side side, uint32_t object, pose at) {
@@ -114,53 +27,118 @@ static bool fits_at(const hand_context *context, hand_side side, uint32_t object
     // A controller holds at a small distance, which a wall could slip into.
     capsule between = {context->hands[side].proxy.form.palm.position, pose_apply(at, shape->centre),
                        0};
-    surface statics = baked_statics(context->all.baked, LAYER_FINE);
-    return !surface_overlaps(&statics, between) &&
+    vicinity walls;
+    vicinity_of_barriers(&walls, context->all, baked_statics(context->all.baked, LAYER_FINE),
+                         between);
+    return !vicinity_overlaps(&walls, between) &&
            cargo_overlap(context->all, object, at, &context->caches[side].statics) == OVERLAP_NONE;
 }
 
-// Starts the hand again from the head. What it carries comes along if it fits there.
-static void restart(const hand_context *context, hand_side side, hand_form target) {
+static void restart_at(const hand_context *context, hand_side side, const hand_form *target) {
     hand *moved = &context->hands[side];
-    if (moved->holding) { // The fingers keep their grip on the way.
-        target = moved->proxy.form;
-        target.palm = moved->target_palm;
-        moved->slack = POSE_IDENTITY;
-    }
-    proxy_restart(&moved->proxy, &context->caches[side], context->all, &target, context->head,
+    proxy_restart(&moved->proxy, &context->caches[side], context->all, target, context->head,
                   context->shoulder, moved->holding);
     moved->placed = true;
     moved->stuck_seconds = 0;
-    if (!moved->carrying)
+}
+
+// Brings a tool along to where the hand is tracked, or else nearer to the chest, where there is
+// more likely to be room. The fingers keep their grip on the way.
+static bool bring_along(const hand_context *context, hand_side side) {
+    hand *moved = &context->hands[side];
+    hand_form grip = moved->proxy.form;
+    grip.palm = moved->target_palm;
+    moved->slack = POSE_IDENTITY;
+    vec3 centre =
+        baked_shape(context->all.baked, object_at(context->all, moved->holding)->shape)->centre;
+    vec3 inward =
+        vec_sub(vec_raise(context->shoulder, -CHEST_DROP), pose_apply(hold_wish(moved), centre));
+    for (int third = 0; third <= 3; third++) {
+        grip.palm.position = vec_mad(moved->target_palm.position, inward, (float)third / 3);
+        restart_at(context, side, &grip);
+        pose arrival = pose_compose(moved->proxy.form.palm, moved->in_palm);
+        if (fits_at(context, side, moved->holding, arrival)) {
+            object_move(context->all, moved->holding, arrival);
+            moved->moved = moved->holding;
+            return true;
+        }
+    }
+    return false;
+}
+
+// A second hand takes its place on the object again, if it can get there.
+static bool rejoin(const hand_context *context, hand_side side) {
+    hand *rider = &context->hands[side];
+    hand_form grip = rider->proxy.form;
+    grip.palm = hold_palm(rider, object_at(context->all, rider->holding)->pose);
+    restart_at(context, side, &grip);
+    return vec_distance(rider->proxy.form.palm.position, grip.palm.position) < FINE_SKIN;
+}
+
+// Starts the hand again from the head.
+static void restart(const hand_context *context, hand_side side, const hand_form *target) {
+    hand *moved = &context->hands[side];
+    if (moved->holding && !holds_joint(context, moved) &&
+        (moved->carrying ? bring_along(context, side) : rejoin(context, side)))
         return;
-    pose arrival = pose_compose(moved->proxy.form.palm, moved->in_palm);
-    if (fits_at(context, side, moved->holding, arrival))
-        object_move(context->all, moved->holding, arrival);
-    else
-        hand_release(context, side, REASON_STUCK);
+    if (moved->carrying && hold_is_shared(context, side))
+        hold_release(context, !side, REASON_STUCK);
+    hold_release(context, side, REASON_STUCK);
+    restart_at(context, side, target);
+}
+
+// Moves a loose object and the hands on it as one.
+static void carry(const hand_context *context, hand_side side, hand_form *target, float dt) {
+    hand *carrier = &context->hands[side];
+    hand *rider = hold_is_shared(context, side) ? &context->hands[!side] : NULL;
+    object_state *object = object_at(context->all, carrier->holding);
+    proxy_load load = load_of(carrier);
+    load.carried = true;
+    load.rider = rider ? &rider->proxy.form : NULL;
+    target->palm = hold_palm(carrier, hold_aim(context, side, dt));
+    target->palm.rotation = quat_unit(target->palm.rotation);
+    proxy_step(&carrier->proxy, &context->caches[side], context->all, target, &load);
+    carrier->moved = carrier->holding;
+    if (rider)
+        rider->proxy.form.palm = hold_palm(rider, object->pose);
+    if (object->overlap != OVERLAP_NONE) {
+        overlap now = cargo_overlap(context->all, carrier->holding, object->pose,
+                                    &context->caches[side].statics);
+        object->overlap = now < object->overlap ? now : object->overlap;
+    }
 }
 
 static void follow(const hand_context *context, hand_side side, hand_form target, float dt) {
     hand *moved = &context->hands[side];
-    proxy_load load = {moved->holding, moved->carrying, moved->in_palm,
-                       grasp_still_fingers(&moved->grasp)};
+    proxy_load load = load_of(moved);
     if (moved->carrying)
-        target.palm = with_slack(moved, target.palm, dt);
-    else if (moved->holding) // The second hand stays where it took hold.
-        target.palm = pose_compose(object_at(context->all, moved->holding)->pose,
-                                   pose_relative(moved->in_palm, POSE_IDENTITY));
-    proxy_step(&moved->proxy, &context->caches[side], context->all, &target, &load);
-    if (moved->carrying) {
-        object_state *object = object_at(context->all, moved->holding);
-        if (object->overlap != OVERLAP_NONE) {
-            overlap now = cargo_overlap(context->all, moved->holding, object->pose,
-                                        &context->caches[side].statics);
-            object->overlap = now < object->overlap ? now : object->overlap;
-        }
+        hold_choose_guides(context, side);
+    if (moved->carrying && !holds_joint(context, moved)) {
+        carry(context, side, &target, dt);
+    } else if (moved->holding) {
+        if (moved->carrying)
+            handle_turn(context, side);
+        target.palm = moved->proxy.form.palm; // It went with the object, and only fingers are left.
+        proxy_step(&moved->proxy, &context->caches[side], context->all, &target, &load);
+    } else {
+        int pushes = 0;
+        do
+            proxy_step(&moved->proxy, &context->caches[side], context->all, &target, &load);
+        while (pushes++ < MOST_PUSHES && handle_push(context, side, &target));
     }
+    if (!moved->struck.object)
+        moved->struck = blow_of_step(context, side, &target);
+}
 
-    float behind = vec_distance(moved->proxy.form.palm.position, moved->target_palm.position);
-    moved->stuck_seconds = behind > HAND_STUCK_DISTANCE ? moved->stuck_seconds + dt : 0;
+// How far the hand is from where it is tracked. On a wheel the palm swings round, and the grip
+// counts.
+static float left_behind(const hand_context *context, const hand *moved) {
+    if (moved->holding && !moved->guiding)
+        return 0;
+    if (!holds_joint(context, moved))
+        return vec_distance(moved->proxy.form.palm.position, moved->target_palm.position);
+    pose now = object_at(context->all, moved->holding)->pose;
+    return vec_distance(pose_apply(now, moved->grip), pose_apply(hold_wish(moved), moved->grip));
 }
 
 void hand_lose(const hand_context *context, hand_side side, float seconds) {
@@ -168,7 +146,7 @@ void hand_lose(const hand_context *context, hand_side side, float seconds) {
     lost->tracked = false;
     lost->lost_seconds += seconds;
     if (lost->lost_seconds >= GRASP_LOST_SECONDS)
-        hand_release(context, side, REASON_UNTRACKED);
+        hold_release(context, side, REASON_UNTRACKED);
     lost->placed = lost->holding || lost->waiting;
 }
 
@@ -178,49 +156,69 @@ static void read_device(const hand_context *context, hand_side side, const hand_
     bool switched = read->grasp.controller != (input->source == HAND_CONTROLLER);
     tracker_read(&read->device, input, side, read->tracked && !switched, dt);
     if (switched)
-        hand_release(context, side, REASON_UNTRACKED);
+        hold_release(context, side, REASON_UNTRACKED);
     if (switched || !read->placed)
         grasp_reset(&read->grasp, &read->device.form, input);
     grasp_track(&read->grasp, &read->device.form, input, dt);
     read->tracked = true;
     read->lost_seconds = 0;
     if ((read->holding || read->waiting) && grasp_opened(&read->grasp))
-        hand_release(context, side, REASON_OPENED);
+        hold_release(context, side, REASON_OPENED);
 }
 
-void hand_step(const hand_context *context, hand_side side, const hand_input *input, bool jumped,
-               float dt) {
-    hand *stepped = &context->hands[side];
-    if (input->source != HAND_UNTRACKED)
-        read_device(context, side, input, dt);
-    else
-        hand_lose(context, side, dt);
-    if (!stepped->tracked && !stepped->placed)
-        return;
-
-    // Through a gap in tracking, a hand that holds something stays where it was in the rig.
-    hand_form target = tracker_target(&stepped->device, context->rig_frame, context->head,
-                                      context->all.baked->walk.reach);
-    stepped->target_palm = target.palm;
-    bool stuck = stepped->stuck_seconds >= HAND_STUCK_SECONDS;
-    if (stuck)
-        hand_release(context, side, REASON_STUCK);
-    if (stuck || jumped || !stepped->placed)
+// Returns whether the hand had to start again.
+static bool move_hand(const hand_context *context, hand_side side, const hand_form *target,
+                      rig_change change, float dt) {
+    hand *moved = &context->hands[side];
+    bool stuck = moved->stuck_seconds >= HAND_STUCK_SECONDS;
+    if (stuck) {
+        // Of two hands that are pulled apart, the second gives way.
+        bool shared = moved->carrying && hold_is_shared(context, side);
+        hold_release(context, shared ? !side : side, REASON_STUCK);
+        stuck = !shared;
+    }
+    bool again = stuck || change == RIG_JUMPED || !moved->placed;
+    if (!again) {
+        follow(context, side, *target, dt);
+        bool behind = left_behind(context, moved) > HAND_STUCK_DISTANCE;
+        moved->stuck_seconds = behind ? moved->stuck_seconds + dt : 0;
+        again = behind && change == RIG_TURNED;
+    }
+    if (again)
         restart(context, side, target);
-    else
-        follow(context, side, target, dt);
-    if (stepped->tracked && !stepped->holding)
-        seek_grasp(context, side);
+    if (moved->tracked && !moved->holding)
+        hold_seek(context, side);
+    return again;
 }
 
-blow hand_blow(const hand *holder, quat rig_rotation) {
-    const proxy *resolved = &holder->proxy;
-    if (!holder->carrying || !resolved->struck)
-        return (blow){0};
-    float speed =
-        vec_dot(quat_rotate(rig_rotation, holder->device.velocity), resolved->struck_normal);
-    return (blow){speed < -BLOW_MIN_SPEED ? resolved->struck : 0, holder->holding,
-                  vec_scale(resolved->struck_normal, speed)};
+void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES], rig_change change,
+                float dt) {
+    hand_form targets[HAND_SIDES];
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        hand *read = &context->hands[side];
+        read->moved = read->struck.object = 0;
+        if (inputs[side].source != HAND_UNTRACKED)
+            read_device(context, side, &inputs[side], dt);
+        else
+            hand_lose(context, side, dt);
+    }
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        // Through a gap in tracking, a hand that holds something stays where it was in the rig.
+        hand *aimed = &context->hands[side];
+        if (!aimed->tracked && !aimed->placed)
+            continue;
+        targets[side] = tracker_target(&aimed->device, context->rig_frame, context->head,
+                                       context->all.baked->walk.reach);
+        aimed->target_palm = targets[side].palm;
+    }
+    // A hand that carries goes first, so that the other can follow the object.
+    hand_side side = context->hands[HAND_RIGHT].carrying ? HAND_RIGHT : HAND_LEFT;
+    for (int turn = 0; turn < HAND_SIDES; turn++, side = !side) {
+        const hand *moved = &context->hands[side];
+        if ((moved->tracked || moved->placed) &&
+            move_hand(context, side, &targets[side], change, dt) && hold_is_shared(context, side))
+            change = RIG_JUMPED;
+    }
 }
 
 void hand_show(const hand *shown, hand_side side, bool ghost, hand_view *view) {

@@ -5,6 +5,15 @@
 #include "collision/tracker.h"
 #include "collision/view.h"
 
+// A hand, or what it moves, being stopped by a loose object.
+typedef struct {
+    uint32_t object;    // No blow was struck when this is 0.
+    uint32_t tool;      // What the hand held or pushed, or 0 for its bare fingers.
+    vec3 point, normal; // On the object; the normal points out of it.
+    float depth;        // How much further into it the hand wanted to go.
+    float speed;        // At which the tracked hand was going that way.
+} blow;
+
 typedef struct {
     bool tracked; // In the last input.
     bool placed;  // The proxy is somewhere: the hand is tracked, or stays closed through a gap.
@@ -13,11 +22,18 @@ typedef struct {
     proxy proxy;
     grasp grasp;
     uint32_t holding; // An object, or 0.
-    uint32_t waiting; // An object that it is closed on while another user holds it, or 0.
-    bool carrying; // The object follows this hand; the other one, if on it too, follows the object.
-    pose in_palm;  // The held object, in the palm's frame.
-    pose slack;    // The palm in the tracked palm's frame when it took hold; wears off with motion.
+    uint32_t waiting; // An object that it is closed on while that is locked or another's, or 0.
+    bool carrying;    // It leads the hold; the other hand, if on the object too, rides along.
+    bool guiding;     // Its tracked pose has a say in where the object goes.
+    pose in_palm;     // The held object, in the palm's frame.
+    vec3 grip;        // The middle of the hold, in the object's frame.
+    pose slack; // The palm in the tracked palm's frame when it took hold; wears off with motion.
+    float lead; // How far it is ahead of a joint that it holds, in the joint's units.
     float lost_seconds, stuck_seconds;
+
+    // Of the last step.
+    uint32_t moved; // An object that it carried, turned or pushed, or 0.
+    blow struck;
 } hand;
 
 enum { STEP_MAX_EVENTS = 12 };
@@ -44,27 +60,19 @@ typedef struct {
     event_list *events;
 } hand_context;
 
-// One input. After the rig has `jumped`, the hand starts again from the head.
-void hand_step(const hand_context *context, hand_side side, const hand_input *input, bool jumped,
-               float dt);
+// What the rig did in this step, besides walking.
+typedef enum {
+    RIG_STEADY,
+    RIG_TURNED, // A snap turn: a hand that cannot follow starts again from the head at once.
+    RIG_JUMPED, // Every hand does.
+} rig_change;
+
+// One input, for both hands.
+void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES], rig_change change,
+                float dt);
 
 // Time passes with no input.
 void hand_lose(const hand_context *context, hand_side side, float seconds);
-
-// Takes the object that the hand waits for, if it has come free.
-void hand_claim(const hand_context *context, hand_side side);
-
-// Lets go of whatever the hand holds.
-void hand_release(const hand_context *context, hand_side side, event_reason reason);
-
-// A carried object running into another.
-typedef struct {
-    uint32_t object, tool; // No blow was struck when `object` is 0.
-    vec3 velocity;         // Of the tool, into the object.
-} blow;
-
-// The blow that the hand's object struck in its last step.
-blow hand_blow(const hand *holder, quat rig_rotation);
 
 // With `ghost`, the joints are the tracked ones.
 void hand_show(const hand *shown, hand_side side, bool ghost, hand_view *view);

@@ -46,6 +46,11 @@ static mover mover_of(const proxy *hand, surroundings all, const hand_form *targ
         thing.cargo = load->object;
         thing.cargo_pose = load->in_palm;
     }
+    if (load->rider) {
+        float offset = vec_distance(pose_apply(load->rider->palm, PALM_CENTRE),
+                                    pose_apply(hand->form.palm, PALM_CENTRE));
+        thing.radius = max_f(thing.radius, offset + form_radius(load->rider) + TOUCH_OFF);
+    }
     return thing;
 }
 
@@ -112,15 +117,14 @@ static void keep_bearings(proxy *hand, const stop_list *stops) {
         if (!of_cargo || stop_shortfall(met, hand->form.palm) < -FINE_SKIN)
             continue;
         hand->bearings[hand->bearing_count++] = met->part;
-        if (met->object) {
-            hand->struck = met->object;
-            hand->struck_normal = met->normal;
-        }
+        if (met->object)
+            hand->struck = (contact){{.point = met->point, .normal = met->normal}, met->object};
     }
 }
 
-static void move_palm(proxy *hand, const vicinity *near, mover thing, pose target, uint32_t held) {
-    capsule links[HAND_JOINTS];
+static void move_palm(proxy *hand, const vicinity *near, mover thing, pose target,
+                      const proxy_load *load) {
+    capsule links[HAND_SIDES * HAND_JOINTS];
     stop_list stops;
     stops.count = 0;
     for (int link = 0; link < HAND_JOINTS; link++) {
@@ -129,7 +133,7 @@ static void move_palm(proxy *hand, const vicinity *near, mover thing, pose targe
             (capsule){form->shape[skeleton_parent(link)], form->shape[link], form->radii[link]};
         uint32_t object = hand->contacts[link].object;
         if ((hand->touching >> link & 1) &&
-            (!object || (object != held && !proxy_ignores(hand, object)))) {
+            (!object || (object != load->object && !proxy_ignores(hand, object)))) {
             contact kept = proxy_contact(hand, near->all, link);
             stops.items[stops.count++] =
                 (stop){links[link], kept.hit.point, kept.hit.normal, kept.object};
@@ -137,6 +141,8 @@ static void move_palm(proxy *hand, const vicinity *near, mover thing, pose targe
     }
     thing.links = links;
     thing.link_count = HAND_JOINTS;
+    for (int link = 0; load->rider && link < HAND_JOINTS; link++)
+        links[thing.link_count++] = capsule_in(hand->form.palm, form_link(load->rider, link));
     if (thing.cargo)
         seed_bearings(hand, near, &stops);
     hand->form.palm = slide(&thing, near, hand->form.palm, target, &stops);
@@ -196,7 +202,7 @@ static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form 
 
 void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
                 const proxy_load *load) {
-    hand->struck = 0;
+    hand->struck.object = 0;
     mover thing = mover_of(hand, all, target, load);
     vec3 centre = pose_apply(hand->form.palm, PALM_CENTRE);
     vicinity near;
@@ -223,7 +229,7 @@ void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_fo
     if (in_the_open)
         hand->form.palm = target->palm;
     else
-        move_palm(hand, &near, thing, target->palm, load->object);
+        move_palm(hand, &near, thing, target->palm, load);
     if (load->carried)
         object_move(all, load->object, pose_compose(hand->form.palm, load->in_palm));
     if (load->object)
@@ -236,11 +242,11 @@ void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_fo
     cache->links_tested += HAND_JOINTS - (unsigned)__builtin_popcount(settled);
 }
 
-static bool place_at(proxy *hand, const surface *statics, vec3 centre) {
+static bool place_at(proxy *hand, const vicinity *walls, vec3 centre) {
     hand_form *form = &hand->form;
     form->palm.position = vec_sub(centre, quat_rotate(form->palm.rotation, PALM_CENTRE));
     for (int link = 0; link < HAND_JOINTS; link++)
-        if (surface_overlaps(statics, form_link(form, link)))
+        if (vicinity_overlaps(walls, form_link(form, link)))
             return false;
     return true;
 }
@@ -248,8 +254,10 @@ static bool place_at(proxy *hand, const surface *statics, vec3 centre) {
 void proxy_restart(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
                    vec3 head, vec3 fallback, uint32_t except) {
     *hand = (proxy){.form = *target};
-    surface statics = baked_statics(all.baked, LAYER_FINE);
-    if (!place_at(hand, &statics, head) && !place_at(hand, &statics, fallback)) {
+    vicinity walls;
+    vicinity_of_barriers(&walls, all, baked_statics(all.baked, LAYER_FINE),
+                         (capsule){head, fallback, 2 * HAND_SPAN});
+    if (!place_at(hand, &walls, head) && !place_at(hand, &walls, fallback)) {
         // Shrunk, any hand fits where the head is. Its fingers grow back by their own sweeps.
         for (int joint = 0; joint < HAND_JOINTS; joint++)
             hand->form.shape[joint] = vec_scale(hand->form.shape[joint], SHRUNKEN);

@@ -36,8 +36,7 @@ typedef struct {
     // Parts of a carried object that rested on something, in the palm's frame.
     capsule bearings[PROXY_MAX_BEARINGS];
     int bearing_count;
-    uint32_t struck; // An object among those, met in the last step, or 0.
-    vec3 struck_normal;
+    contact struck; // Where it met an object among those in the last step, if it did.
 
     // For the keep-contact rule, as of the last real test.
     bool pressing;
@@ -58,12 +57,18 @@ typedef struct {
     uint32_t object; // Or 0.
     bool carried;    // It moves with this palm, rather than with the other hand.
     pose in_palm;
+    const hand_form *rider; // The other hand, if that is on what this one carries.
     uint32_t still_fingers; // Bit f: finger f stays as it is while it touches the object.
 } proxy_load;
 
 static inline capsule form_link(const hand_form *form, int joint) {
     return (capsule){pose_apply(form->palm, form->shape[skeleton_parent(joint)]),
                      pose_apply(form->palm, form->shape[joint]), form->radii[joint]};
+}
+
+static inline void form_links(const hand_form *form, capsule links[HAND_JOINTS]) {
+    for (int link = 0; link < HAND_JOINTS; link++)
+        links[link] = form_link(form, link);
 }
 
 // The links of a finger that bend, as bits.

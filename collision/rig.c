@@ -28,8 +28,8 @@ static void place_at_spawn(rig *user, body_space space) {
     set_yaw(user, spawn.yaw);
 }
 
-void rig_start(rig *user, rig_cache *cache, const baked_scene *baked, uint32_t spawn) {
-    body_space space = {baked, &cache->body, cache->observer};
+void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn) {
+    body_space space = {all.baked, &cache->body, cache->observer, all};
     *user = (rig){.spawn = spawn};
     place_at_spawn(user, space);
     body_resize(&user->body, space, ASSUMED_EYE_HEIGHT + HEAD_RADIUS);
@@ -38,23 +38,43 @@ void rig_start(rig *user, rig_cache *cache, const baked_scene *baked, uint32_t s
     user->head = (pose){user->tracked_head, user->frame.rotation};
 }
 
-static event_reason check_teleport(const rig *user, const baked_scene *baked, vec3 *feet) {
+// Moves a point onto the floor near it, which may be a hatch.
+static bool find_landing(surroundings all, vec3 *feet) {
+    capsule plumb = {vec_raise(*feet, TELEPORT_FLOOR_RANGE),
+                     vec_raise(*feet, -TELEPORT_FLOOR_RANGE), 0};
+    bool found = body_find_ground(all.baked, feet, TELEPORT_FLOOR_RANGE);
+    vicinity hatches;
+    vicinity_of_barriers(&hatches, all, (surface){0}, plumb);
+    contact hits[2];
+    float depth = plumb.a.y - (found ? feet->y : plumb.b.y);
+    if (depth <= 0 || !(vicinity_line(&hatches, plumb.a, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
+        hits[0].hit.normal.y < all.baked->min_up)
+        return found;
+    feet->y = hits[0].hit.point.y;
+    return true;
+}
+
+static event_reason check_teleport(const rig *user, surroundings all, vec3 *feet) {
+    const baked_scene *baked = all.baked;
     if (!(baked->walk.teleport > 0 && vec_distance(*feet, user->body.feet) <= baked->walk.teleport))
         return REASON_RANGE;
     if (user->teleport_wait > 0)
         return REASON_TOO_SOON;
-    if (!body_find_ground(baked, feet, TELEPORT_FLOOR_RANGE))
+    if (!find_landing(all, feet))
         return REASON_NO_FLOOR;
-    if (!body_fits(baked, *feet, user->body.height))
-        return REASON_NO_ROOM;
     vec3 eyes = user->head.position;
-    vec3 line = vec_sub(vec_raise(*feet, user->body.height - HEAD_RADIUS), eyes);
+    capsule sight = {eyes, vec_raise(*feet, user->body.height - HEAD_RADIUS), 0};
+    capsule shape = body_capsule(&baked->walk, *feet, user->body.height);
+    vicinity near;
+    vicinity_of_barriers(&near, all, baked_statics(baked, LAYER_BODY), shape);
+    if (vicinity_overlaps(&near, shape))
+        return REASON_NO_ROOM;
+    vec3 line = vec_sub(sight.b, eyes);
     // The body's layer too: a `box` collider is hollow, and would have room inside.
     for (layer_mask layer = LAYER_BODY; layer <= LAYER_FINE; layer++) {
-        surface statics = baked_statics(baked, layer);
-        surface_hit hits[2];
-        if (surface_line(&statics, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0,
-                         hits))
+        vicinity_of_barriers(&near, all, baked_statics(baked, layer), sight);
+        contact hits[2];
+        if (vicinity_line(&near, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0, hits))
             return REASON_BLOCKED;
     }
     return REASON_NONE;
@@ -69,7 +89,7 @@ static event_reason teleport(rig *user, body_space space, const user_input *inpu
         local[axis] = (float)offset;
     }
     vec3 feet = {local[0], local[1], local[2]};
-    event_reason refusal = check_teleport(user, space.baked, &feet);
+    event_reason refusal = check_teleport(user, space.doors, &feet);
     if (refusal == REASON_NONE) {
         place_body(user, space, feet);
         anchor(user, input->head.position, feet);
@@ -120,8 +140,8 @@ static void respawn(rig *user, body_space space, vec3 tracked, bool from_pit) {
 }
 
 // The head is a ball swept from the body, which is known to be on the right side of every wall.
-static vec3 resolve_head(const rig *user, const baked_scene *baked, grid_cache *cache) {
-    capsule axis = body_capsule(&baked->walk, user->body.feet, user->body.height);
+static vec3 resolve_head(const rig *user, surroundings all, grid_cache *cache) {
+    capsule axis = body_capsule(&all.baked->walk, user->body.feet, user->body.height);
     pose from = {axis.a, QUAT_IDENTITY};
     from.position.y =
         clamp_f(user->tracked_head.y, axis.a.y, axis.b.y + (axis.radius - HEAD_RADIUS));
@@ -133,16 +153,19 @@ static vec3 resolve_head(const rig *user, const baked_scene *baked, grid_cache *
     capsule ball = {.radius = HEAD_RADIUS};
     mover head = {.links = &ball, .link_count = 1, .radius = HEAD_RADIUS};
     vicinity near;
-    vicinity_gather(&near, (surroundings){.baked = baked}, from.position,
-                    slide_range(&head, from, to), cache);
+    float range = slide_range(&head, from, to);
+    vicinity_of_barriers(&near, all,
+                         grid_query(all.baked, LAYER_FINE,
+                                    region_around(from.position, from.position, range), cache),
+                         (capsule){from.position, from.position, range});
     stop_list stops;
     stops.count = 0;
     return slide(&head, &near, from, to, &stops).position;
 }
 
-static void follow_head(rig *user, rig_cache *cache, const baked_scene *baked, pose tracked) {
+static void follow_head(rig *user, rig_cache *cache, surroundings all, pose tracked) {
     user->tracked_head = pose_apply(user->frame, tracked.position);
-    user->head = (pose){resolve_head(user, baked, &cache->head),
+    user->head = (pose){resolve_head(user, all, &cache->head),
                         quat_mul(user->frame.rotation, quat_unit(tracked.rotation))};
     vec3 apart = vec_sub(user->tracked_head, user->head.position);
     user->fade = clamp_f((vec_length(apart) - FADE_START) / (FADE_FULL - FADE_START), 0, 1);
@@ -159,10 +182,10 @@ static vec3 facing_of(quat head) {
     return vec_unit((vec3){right.z, 0, -right.x}, (vec3){0, 0, -1});
 }
 
-rig_outcome rig_step(rig *user, rig_cache *cache, const baked_scene *baked, const user_input *input,
+rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_input *input,
                      float dt) {
     rig_outcome outcome = {.refusal = REASON_NONE};
-    body_space space = {baked, &cache->body, cache->observer};
+    body_space space = {all.baked, &cache->body, cache->observer, all};
     vec3 tracked = input->head.position;
     bool current = !input->has_epoch || input->epoch >= user->epoch;
 
@@ -170,6 +193,7 @@ rig_outcome rig_step(rig *user, rig_cache *cache, const baked_scene *baked, cons
         anchor(user, tracked, user->tracked_head);
     user->anchored = true;
     if (current && input->has_yaw && input->yaw != user->yaw) {
+        outcome.turned = abs_f(input->yaw - user->yaw) > SNAP_TURN_ANGLE;
         vec3 pivot = pose_apply(user->frame, tracked);
         set_yaw(user, input->yaw);
         anchor(user, tracked, pivot);
@@ -185,12 +209,12 @@ rig_outcome rig_step(rig *user, rig_cache *cache, const baked_scene *baked, cons
     vec3 stick = {clamp_f(input->move_x, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE), 0,
                   clamp_f(input->move_z, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE)};
     outcome.lifted = move_body(user, space, tracked, current ? stick : (vec3){0, 0, 0}, dt);
-    if (outcome.lifted || user->body.feet.y < baked->lowest - RESPAWN_DEPTH) {
+    if (outcome.lifted || user->body.feet.y < all.baked->lowest - RESPAWN_DEPTH) {
         respawn(user, space, tracked, outcome.lifted);
         outcome.jumped = outcome.respawned = true;
     }
 
-    follow_head(user, cache, baked, input->head);
+    follow_head(user, cache, all, input->head);
     body_feel(&user->body, space, facing_of(user->head.rotation));
     return outcome;
 }

@@ -27,6 +27,7 @@ typedef struct {
 } rig_cache;
 
 typedef struct {
+    bool turned;          // By a snap.
     bool jumped;          // The rig was moved with no sweep, so the hands must start again.
     bool respawned;       // The server moved it: it had fallen out of the world, or...
     bool lifted;          // ...was in a pit.
@@ -34,8 +35,8 @@ typedef struct {
 } rig_outcome;
 
 // Puts a user at the spawn point whose turn it is.
-void rig_start(rig *user, rig_cache *cache, const baked_scene *baked, uint32_t spawn);
+void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn);
 
 // One input, whose `dt` has been clamped.
-rig_outcome rig_step(rig *user, rig_cache *cache, const baked_scene *baked, const user_input *input,
+rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_input *input,
                      float dt);

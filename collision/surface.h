@@ -81,7 +81,8 @@ typedef struct {
 bool surface_may_enter(const surface *mesh, capsule probe, slab layer);
 
 // Casts a ray each way from `origin`: hits[0] along the unit `direction`, up to `forward`, and
-// hits[1] against it, up to `backward`. Bit i of the result says that hits[i] is set.
+// hits[1] against it, up to `backward`. Bit i of the result says that hits[i] is set; if not, it
+// has only the distance that was given.
 unsigned surface_line(const surface *mesh, vec3 origin, vec3 direction, float forward,
                       float backward, surface_hit hits[2]);
 

@@ -33,6 +33,7 @@
 #define FADE_START 0.01F        // Between the tracked and the resolved head; above tracking noise.
 #define FADE_FULL HEAD_RADIUS   // By here the tracked eyes have reached the wall.
 #define RIG_SNAP_DISTANCE 1.0F  // Past this the rig is brought back, unseen.
+#define SNAP_TURN_ANGLE 0.2F    // Radians in one step. Smooth turning is slower.
 #define TELEPORT_INTERVAL 0.25F // Between two teleports.
 #define TELEPORT_FLOOR_RANGE 0.5F // How far above or below the given point its floor may be.
 
@@ -86,3 +87,13 @@
 #define THROW_MIN_SPEED 0.4F   // Anything slower is put down, not thrown.
 #define THROW_MAX_SPEED 30.0F  // Beyond any arm.
 #define THROW_MAX_SPIN 30.0F   // Radians a second.
+
+// ---- Holds and joints
+
+#define TWO_HAND_SPAN 0.12F // Grips this far apart steer an object by their line alone.
+#define CHEST_DROP 0.3F     // Below the shoulder: where a tool is drawn in to when it has no room.
+#define KNOB_RADIUS 0.05F   // A grip this near a hinge's axis turns it by the wrist.
+#define PUSH_MIN_DEPTH 0.003F // A fingertip that rests on something, with noise, does not push it.
+#define PUSH_MIN_SLANT 0.25F  // The cosine beyond which a push only slides over a joint.
+#define PUSH_MIN_LEVER 0.015F // Nor does a push this near its axis turn a hinge.
+#define PUSH_MAX_CHANGE 0.5F  // Radians or metres, before the fingers follow.

@@ -1,5 +1,7 @@
 #include "collision/user.h"
 
+#include "collision/hold.h"
+
 static hand_context hands_of(user_context user) {
     const rig *placed = &user.state->rig;
     capsule axis = body_capsule(&user.all.baked->walk, placed->body.feet, placed->body.height);
@@ -13,16 +15,25 @@ static hand_context hands_of(user_context user) {
                           .events = user.events};
 }
 
+static void show_presence(user_context user) {
+    const rig *placed = &user.state->rig;
+    if (user.own)
+        *user.own =
+            (presence){body_capsule(&user.all.baked->walk, placed->body.feet, placed->body.height),
+                       placed->head.position, body_standing_on(&placed->body)};
+}
+
 void user_start(user_context user, uint32_t id, bool ghost) {
     *user.state = (user_state){.id = id, .ghost = ghost};
-    rig_start(&user.state->rig, &user.cache->rig, user.all.baked, id - 1);
+    rig_start(&user.state->rig, &user.cache->rig, user.all, id - 1);
+    show_presence(user);
 }
 
 void user_step(user_context user, const user_input *input) {
     user_state *state = user.state;
     float dt = user_input_dt(input);
     state->seq = input->seq;
-    rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, user.all.baked, input, dt);
+    rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, user.all, input, dt);
     if (outcome.refusal != REASON_NONE)
         event_add(
             user.events,
@@ -32,14 +43,16 @@ void user_step(user_context user, const user_input *input) {
                                             .reason = outcome.lifted ? REASON_TRAPPED : REASON_NONE,
                                             .user = state->id});
 
-    // A hand that carries goes first, so that the other can follow the object.
+    show_presence(user);
+
     hand_context hands = hands_of(user);
-    hand_side first = state->hands[HAND_RIGHT].carrying ? HAND_RIGHT : HAND_LEFT;
-    hand_side second = first == HAND_LEFT ? HAND_RIGHT : HAND_LEFT;
     if (input->recenter) // The jump in tracking space is no motion of the hands.
-        state->hands[first].tracked = state->hands[second].tracked = false;
-    hand_step(&hands, first, &input->hands[first], outcome.jumped, dt);
-    hand_step(&hands, second, &input->hands[second], outcome.jumped, dt);
+        state->hands[HAND_LEFT].tracked = state->hands[HAND_RIGHT].tracked = false;
+    hands_step(&hands, input->hands,
+               outcome.jumped   ? RIG_JUMPED
+               : outcome.turned ? RIG_TURNED
+                                : RIG_STEADY,
+               dt);
 }
 
 void user_lose_hands(user_context user, float seconds) {
@@ -50,14 +63,14 @@ void user_lose_hands(user_context user, float seconds) {
 
 void user_claim(user_context user) {
     hand_context hands = hands_of(user);
-    hand_claim(&hands, HAND_LEFT);
-    hand_claim(&hands, HAND_RIGHT);
+    hold_claim(&hands, HAND_LEFT);
+    hold_claim(&hands, HAND_RIGHT);
 }
 
 void user_release(user_context user, event_reason reason) {
     hand_context hands = hands_of(user);
-    hand_release(&hands, HAND_LEFT, reason);
-    hand_release(&hands, HAND_RIGHT, reason);
+    hold_release(&hands, HAND_LEFT, reason);
+    hold_release(&hands, HAND_RIGHT, reason);
 }
 
 void user_show(const user_state *state, avatar_view *view) {

@@ -29,6 +29,7 @@ typedef struct {
     user_cache *cache;
     surroundings all;
     event_list *events;
+    presence *own; // The user's entry in all.users, which a step keeps up. May be NULL.
 } user_context;
 
 static inline float user_input_dt(const user_input *input) {

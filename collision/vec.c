@@ -1,5 +1,20 @@
 #include "collision/vec.h"
 
+float angle_of(float y, float x) {
+    // Two halvings of an angle in the first quadrant leave a tangent whose series converges
+    // quickly.
+    double length = __builtin_sqrt((double)x * x + (double)y * y);
+    if (length == 0)
+        return 0;
+    double tangent = y / (length + abs_f(x));
+    tangent /= 1 + __builtin_sqrt(1 + tangent * tangent);
+    double series = 0;
+    for (int n = 17; n > 0; n -= 2)
+        series = 1.0 / n - series * tangent * tangent;
+    float angle = (float)(4 * tangent * series);
+    return x >= 0 ? angle : (y < 0 ? -VEC_PI : VEC_PI) - angle;
+}
+
 quat quat_unit(quat q) {
     float length = sqrt_f(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
     if (!(length > 1e-12F && length < 1e18F))

@@ -154,6 +154,9 @@ static inline pose pose_relative(pose frame, pose outer) {
                   quat_mul(quat_inverse(frame.rotation), outer.rotation)};
 }
 
+// As atan2(y, x), to within a millionth of a radian; 0 when both are.
+float angle_of(float y, float x);
+
 // `q` at unit length; the identity if it has none.
 quat quat_unit(quat q);
 

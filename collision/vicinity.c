@@ -41,11 +41,26 @@ bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found
     return true;
 }
 
+void vicinity_start(vicinity *near, surroundings all, surface statics) {
+    near->all = all;
+    near->statics = statics;
+    near->skin = FINE_SKIN;
+    near->count = 0;
+}
+
+void vicinity_of_barriers(vicinity *near, surroundings all, surface statics, capsule probe) {
+    vicinity_start(near, all, statics);
+    for (uint32_t i = 0; i < all.joint_count; i++) {
+        const object_state *object = object_at(all, all.joints[i].object);
+        if (object->solid && capsule_reaches(object, probe))
+            vicinity_add(near, all.joints[i].object);
+    }
+}
+
 void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius,
                      grid_cache *cache) {
-    near->all = all;
-    near->statics = grid_query(all.baked, LAYER_FINE, region_around(centre, centre, radius), cache);
-    near->count = 0;
+    vicinity_start(near, all,
+                   grid_query(all.baked, LAYER_FINE, region_around(centre, centre, radius), cache));
     for (uint32_t i = 0; i < all.object_count; i++)
         if (within(&all.objects[i], centre, radius) && all.objects[i].solid)
             vicinity_add(near, i + 1);
@@ -78,11 +93,11 @@ uint32_t vicinity_stamp(const vicinity *near) {
 
 bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b, contact *found) {
     found->object = 0;
-    bool stopped = surface_sweep(&near->statics, from, to_a, to_b, FINE_SKIN, &found->hit);
+    bool stopped = surface_sweep(&near->statics, from, to_a, to_b, near->skin, &found->hit);
     if (near->count == 0)
         return stopped;
     float travel2 = max_f(vec_length2(vec_sub(to_a, from.a)), vec_length2(vec_sub(to_b, from.b)));
-    capsule swept = {from.a, from.b, from.radius + FINE_SKIN + sqrt_f(travel2)};
+    capsule swept = {from.a, from.b, from.radius + near->skin + sqrt_f(travel2)};
     for (uint32_t i = 0; i < near->count; i++) {
         const object_state *object = object_at(near->all, near->ids[i]);
         if (!capsule_reaches(object, swept))
@@ -92,7 +107,7 @@ bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b, co
         surface mesh = object_surface(near->all, near->ids[i]);
         surface_hit hit;
         if (surface_sweep(&mesh, capsule_in(frame, from), pose_unapply(frame, to_a),
-                          pose_unapply(frame, to_b), FINE_SKIN, &hit) &&
+                          pose_unapply(frame, to_b), near->skin, &hit) &&
             (!stopped || hit.t < found->hit.t)) {
             *found = contact_from(frame, hit, near->ids[i]);
             stopped = true;
@@ -110,6 +125,26 @@ bool vicinity_nearest(const vicinity *near, capsule probe, contact *found) {
         any |= object_nearest(near->all, near->ids[i], probe, found);
     }
     return any;
+}
+
+unsigned vicinity_line(const vicinity *near, vec3 origin, vec3 direction, float forward,
+                       float backward, contact found[2]) {
+    surface_hit hits[2];
+    unsigned ways = surface_line(&near->statics, origin, direction, forward, backward, hits);
+    found[0] = (contact){hits[0], 0};
+    found[1] = (contact){hits[1], 0};
+    for (uint32_t i = 0; i < near->count; i++) {
+        pose frame = object_at(near->all, near->ids[i])->pose;
+        surface mesh = object_surface(near->all, near->ids[i]);
+        unsigned nearer = surface_line(&mesh, pose_unapply(frame, origin),
+                                       quat_rotate(quat_inverse(frame.rotation), direction),
+                                       found[0].hit.distance, found[1].hit.distance, hits);
+        for (int way = 0; way < 2; way++)
+            if (nearer >> way & 1)
+                found[way] = contact_from(frame, hits[way], near->ids[i]);
+        ways |= nearer;
+    }
+    return ways;
 }
 
 bool vicinity_overlaps(const vicinity *near, capsule probe) {

@@ -22,21 +22,47 @@ typedef struct {
     uint32_t holder; // A user id, or 0.
     uint32_t hands;  // Bit s: the holder's hand_side s is on it.
     bool solid;      // False for `"collider": "none"`.
-    bool fixed;      // Cannot be carried off.
+    bool pushable;   // Fingers shove it.
+    bool locked;     // No hand moves it.
+    uint32_t joint;  // From 1, among the joints; 0 for a loose object.
+    float value;     // Of its joint.
+    uint32_t socket; // From 1: the one that it sits in, or 0.
     overlap overlap;
     vec3 velocity, spin; // As it was let go.
 } object_state;
 
-// The scene and the objects in it.
+// A hinge or a slider, in scene space. Values are radians or metres.
+typedef struct {
+    uint32_t object;
+    bool slides;
+    vec3 anchor, axis;
+    float min, max;
+    pose placed;        // The object, where its author put it...
+    float placed_value; // ...and its value there.
+} linkage;
+
+// A user, as something that a door stops at. A spectator's trunk has no radius.
+typedef struct {
+    capsule trunk;
+    vec3 head;
+    uint32_t standing_on; // An object, or 0.
+} presence;
+
+// The scene, and the objects and users in it.
 typedef struct {
     const baked_scene *baked;
     object_state *objects;
     uint32_t object_count; // At most VICINITY_MAX_OBJECTS.
+    const linkage *joints;
+    uint32_t joint_count;
+    presence *users;
+    uint32_t user_count;
 } surroundings;
 
 typedef struct {
     surroundings all;
     surface statics;
+    float skin; // Of sweeps: the fine one, unless it is changed.
     uint32_t count;
     uint16_t ids[VICINITY_MAX_OBJECTS];
 } vicinity;
@@ -60,6 +86,12 @@ void object_move(surroundings all, uint32_t id, pose to);
 // As surface_nearest, for one object and in scene space.
 bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found);
 
+// Begins with these triangles and no object.
+void vicinity_start(vicinity *near, surroundings all, surface statics);
+
+// The same with the jointed objects that `probe` may reach: what bodies, heads and teleports meet.
+void vicinity_of_barriers(vicinity *near, surroundings all, surface statics, capsule probe);
+
 // Collects what lies within `radius` of `centre`.
 void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius,
                      grid_cache *cache);
@@ -71,7 +103,9 @@ void vicinity_add(vicinity *near, uint32_t id);
 // Changes when an object comes near, leaves or moves.
 uint32_t vicinity_stamp(const vicinity *near);
 
-// As the queries of surface.h, over all that is near. The sweep has the fine skin.
+// As the queries of surface.h, over all that is near.
 bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b, contact *found);
 bool vicinity_nearest(const vicinity *near, capsule probe, contact *found);
+unsigned vicinity_line(const vicinity *near, vec3 origin, vec3 direction, float forward,
+                       float backward, contact found[2]);
 bool vicinity_overlaps(const vicinity *near, capsule probe);

@@ -46,13 +46,19 @@ typedef struct {
     pose pose;
     uint32_t holder; // A user id, or 0.
     uint32_t hands;  // Bit s: the holder's hand_side s is on it.
+    bool jointed;
+    float value;     // Radians or metres.
+    uint32_t socket; // From 1: the one that it sits in, or 0.
 } object_view;
 
 typedef enum {
-    EVENT_GRAB,    // user, hand, object
-    EVENT_RELEASE, // user, hand, object, reason
-    EVENT_REFUSED, // user, reason; for a grasp also hand and object
-    EVENT_RESPAWN, // user or object: it left the world and was put back
+    EVENT_GRAB,     // user, hand, object
+    EVENT_RELEASE,  // user, hand, object, reason
+    EVENT_REFUSED,  // user, reason; for a grasp also hand and object
+    EVENT_RESPAWN,  // user or object: it left the world and was put back
+    EVENT_STOP,     // user, hand, object, reason: a joint has come to a stop
+    EVENT_SOCKET,   // user, hand, object, socket: it was put in
+    EVENT_UNSOCKET, // user, hand, object, socket: it was taken out
 } event_kind;
 
 typedef enum {
@@ -64,6 +70,7 @@ typedef enum {
     REASON_LEFT,      // The user left the room.
     // Why a grasp was refused.
     REASON_HELD,
+    REASON_LOCKED,
     // Why a teleport was refused.
     REASON_RANGE,
     REASON_TOO_SOON,
@@ -72,6 +79,9 @@ typedef enum {
     REASON_BLOCKED,
     // Why a user was put back, other than for falling out of the world.
     REASON_TRAPPED,
+    // Which stop a joint has come to.
+    REASON_MIN,
+    REASON_MAX,
 } event_reason;
 
 typedef struct {
@@ -79,4 +89,5 @@ typedef struct {
     event_reason reason;
     uint32_t user, object; // 0 where there is none.
     hand_side hand;        // Meaningful only with both a user and an object.
+    uint32_t socket;       // From 1, or 0.
 } step_event;

@@ -99,6 +99,7 @@ typedef struct {
     uint32_t hands; // Bit s: the holder's hand_side s.
     bool has_value;
     double value;
+    const char *socket; // The name of the one that it sits in.
 } proto_object;
 
 typedef struct {
@@ -139,13 +140,21 @@ typedef struct {
 } proto_item;
 
 typedef struct {
+    const char *name;
+    double position[3], radius;
+    const char *const *accepts; // Names of objects. With none, it takes any loose one.
+    size_t accept_count;
+} proto_socket;
+
+typedef struct {
     uint32_t id;
     const char *resume;
     uint32_t tick_rate, send_rate;
     const char *scene_name, *scene_url;
     const proto_user *users;
     const proto_item *objects;
-    size_t user_count, object_count;
+    const proto_socket *sockets;
+    size_t user_count, object_count, socket_count;
 } proto_welcome;
 
 // Kinds, reasons and codes are strings, since a client meets ones that it does not know.

@@ -20,6 +20,12 @@ const char *names_event_kind(event_kind kind) {
         return "refused";
     case EVENT_RESPAWN:
         return "respawn";
+    case EVENT_STOP:
+        return "stop";
+    case EVENT_SOCKET:
+        return "socket";
+    case EVENT_UNSOCKET:
+        return "unsocket";
     }
     return NULL;
 }
@@ -38,6 +44,8 @@ const char *names_event_reason(event_reason reason) {
         return "left";
     case REASON_HELD:
         return "held";
+    case REASON_LOCKED:
+        return "locked";
     case REASON_RANGE:
         return "range";
     case REASON_TOO_SOON:
@@ -46,10 +54,14 @@ const char *names_event_reason(event_reason reason) {
         return "no_floor";
     case REASON_NO_ROOM:
         return "no_room";
-    case REASON_TRAPPED:
-        return "trapped";
     case REASON_BLOCKED:
         return "blocked";
+    case REASON_TRAPPED:
+        return "trapped";
+    case REASON_MIN:
+        return "min";
+    case REASON_MAX:
+        return "max";
     }
     return NULL;
 }

@@ -74,6 +74,7 @@ static void read_object(const map_reader *from, void *out) {
     *object = (proto_object){.id = reader_id(from, "id", REQUIRED)};
     read_numbers(from, "pose", REQUIRED, object->pose, PROTO_POSE);
     object->has_value = reader_number(from, "value", OPTIONAL, FLT_MAX, &object->value);
+    object->socket = read_text(from, "socket", OPTIONAL);
     msgpack_object_array holders = reader_list(from, "holders");
     for (uint32_t i = 0; i < holders.size; i++) {
         map_reader holder = reader_element(from, "holders", &holders.ptr[i]);
@@ -146,6 +147,18 @@ static void read_item(const map_reader *from, void *out) {
     item->joint.locked = reader_flag(&joint, "locked");
 }
 
+static void read_socket(const map_reader *from, void *out) {
+    proto_socket *socket = out;
+    *socket = (proto_socket){.name = read_text(from, "name", REQUIRED),
+                             .radius = read_number(from, "radius")};
+    read_numbers(from, "position", REQUIRED, socket->position, 3);
+    msgpack_object_array names = reader_list(from, "accepts");
+    const char **accepts = reader_allocate(from, names.size * sizeof *accepts);
+    socket->accepts = accepts;
+    for (uint32_t i = 0; accepts && i < names.size && !reader_fault(from); i++)
+        accepts[socket->accept_count++] = reader_text_of(from, "accepts", &names.ptr[i], SIZE_MAX);
+}
+
 static void read_welcome(const map_reader *from, proto_welcome *welcome) {
     welcome->id = reader_id(from, "id", REQUIRED);
     welcome->resume = read_text(from, "resume", REQUIRED);
@@ -159,6 +172,8 @@ static void read_welcome(const map_reader *from, proto_welcome *welcome) {
     welcome->users = read_each(from, "users", sizeof(proto_user), read_user, &welcome->user_count);
     welcome->objects =
         read_each(from, "objects", sizeof(proto_item), read_item, &welcome->object_count);
+    welcome->sockets =
+        read_each(from, "sockets", sizeof(proto_socket), read_socket, &welcome->socket_count);
 }
 
 static void read_event(const map_reader *from, proto_event *event) {

@@ -86,6 +86,7 @@ static map_writer write_object(byte_buffer *out, const proto_object *object) {
     }
     if (object->has_value)
         writer_double(&map, "value", object->value);
+    writer_text(&map, "socket", object->socket);
     return map;
 }
 
@@ -137,6 +138,17 @@ static void write_item(byte_buffer *out, const proto_item *item) {
     writer_flag(&joint, "locked", item->joint.locked);
 }
 
+static void write_socket(byte_buffer *out, const proto_socket *socket) {
+    map_writer map = writer_map(out);
+    writer_text(&map, "name", socket->name);
+    writer_coordinates(&map, "position", socket->position, 3);
+    writer_double(&map, "radius", socket->radius);
+    writer_key(&map, "accepts");
+    writer_put_array(out, socket->accept_count);
+    for (size_t i = 0; i < socket->accept_count; i++)
+        writer_put_text(out, socket->accepts[i]);
+}
+
 static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     writer_whole(map, "id", welcome->id);
     writer_text(map, "resume", welcome->resume);
@@ -161,6 +173,11 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     writer_put_array(map->out, welcome->object_count);
     for (size_t i = 0; i < welcome->object_count; i++)
         write_item(map->out, &welcome->objects[i]);
+
+    writer_key(map, "sockets");
+    writer_put_array(map->out, welcome->socket_count);
+    for (size_t i = 0; i < welcome->socket_count; i++)
+        write_socket(map->out, &welcome->sockets[i]);
 }
 
 static void write_event(map_writer *map, const proto_event *event) {

@@ -219,8 +219,15 @@ static bool is_utf8(msgpack_object_str text) {
 
 const char *reader_text(const map_reader *from, const char *key, presence need, size_t limit) {
     const msgpack_object *value = find_typed(from, key, need, MSGPACK_OBJECT_STR, "a string");
-    if (!value)
+    return value ? reader_text_of(from, key, value, limit) : NULL;
+}
+
+const char *reader_text_of(const map_reader *from, const char *key, const msgpack_object *value,
+                           size_t limit) {
+    if (value->type != MSGPACK_OBJECT_STR) {
+        reader_fail(from, ERROR_INVALID, key, "must hold strings");
         return NULL;
+    }
     msgpack_object_str text = value->via.str;
     if (text.size > limit)
         reader_fail(from, ERROR_INVALID, key, "is %u bytes long; the limit is %zu", text.size,

@@ -47,6 +47,10 @@ uint32_t reader_id(const map_reader *from, const char *key, presence need);
 // Valid UTF-8 of at most `limit` bytes; NULL when absent.
 const char *reader_text(const map_reader *from, const char *key, presence need, size_t limit);
 
+// The same for a value within the key's.
+const char *reader_text_of(const map_reader *from, const char *key, const msgpack_object *value,
+                           size_t limit);
+
 // The index of the key's string in `names`, which ends in NULL; -1 when absent. Any other string is
 // a fault with the code `unknown`, or gives -1 if that is ERROR_NONE.
 int reader_choice(const map_reader *from, const char *key, presence need, const char *const *names,

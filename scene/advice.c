@@ -15,25 +15,6 @@
 #define LARGEST_JOINTED_OBJECT 40.0
 enum { MOST_OBJECT_WARNINGS = 10 };
 
-static bool warn_unless_none(scene_description *description, size_t count, const char *what) {
-    return count == 0 || description_warn(description, "%s (%zu in this scene)", what, count);
-}
-
-static bool warn_of_objects(scene_description *description) {
-    size_t jointed = 0;
-    size_t pushed = 0;
-    for (size_t i = 0; i < description->object_count; i++) {
-        const source_object *object = &description->objects[i];
-        jointed += object->joint.type != JOINT_NONE;
-        pushed += object->joint.type == JOINT_NONE && object->push;
-    }
-    return warn_unless_none(description, jointed, "in this version, jointed objects stay fixed") &&
-           warn_unless_none(description, pushed,
-                            "in this version, fingers do not shove objects with \"push\"") &&
-           warn_unless_none(description, description->socket_count,
-                            "in this version, sockets do nothing");
-}
-
 static bool warn_of_size(scene_description *description, const scene_summary *summary) {
     double span = 0;
     for (int axis = 0; axis < 3; axis++)
@@ -140,5 +121,5 @@ bool advice_give(scene *loaded) {
     convention guess = convention_guess(loaded->baked);
     return warn_of_convention(description, guess) &&
            warn_of_giants(description, loaded->baked, guess.units == 1) &&
-           warn_of_objects(description) && warn_of_size(description, &loaded->summary);
+           warn_of_size(description, &loaded->summary);
 }

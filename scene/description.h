@@ -82,8 +82,9 @@ typedef struct {
 typedef struct {
     char *name;
     double position[3];
+    double rotation[4]; // Of what sits in it. All zero: each as the scene first had it.
     double radius;
-    char **accepts;
+    char **accepts; // With none, it takes any loose object.
     size_t accept_count;
 } source_socket;
 

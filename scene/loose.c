@@ -143,7 +143,7 @@ static dMass mass_of(const loose *bodies, uint32_t object) {
 
 void loose_wake(loose *bodies, uint32_t object) {
     object_state *state = object_at(bodies->all, object);
-    if (state->fixed || state->holder || find_awake(bodies, object))
+    if (state->joint || state->socket || state->holder || find_awake(bodies, object))
         return;
     object_state before = *state;
     cargo_loosen(bodies->all, object, &bodies->cache);
@@ -166,12 +166,16 @@ void loose_wake(loose *bodies, uint32_t object) {
     state->velocity = state->spin = (vec3){0, 0, 0};
 }
 
-void loose_strike(loose *bodies, uint32_t object, uint32_t tool, vec3 velocity) {
+void loose_strike(loose *bodies, const blow *struck) {
+    uint32_t object = struck->object;
+    if (struck->speed < BLOW_MIN_SPEED)
+        return;
+    vec3 velocity = vec_scale(struck->normal, -struck->speed);
     loose_wake(bodies, object);
     const awake_object *moving = find_awake(bodies, object);
     if (!moving)
         return;
-    double behind = ARM_MASS + mass_of(bodies, tool).mass;
+    double behind = ARM_MASS + (struck->tool ? mass_of(bodies, struck->tool).mass : 0);
     float speed = vec_length(velocity) * (float)(behind / (behind + mass_of(bodies, object).mass));
     vec3 way = vec_unit(velocity, velocity);
     vec3 now = vec_of(dBodyGetLinearVel(moving->body));

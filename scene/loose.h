@@ -5,7 +5,7 @@
 // object at rest is no part of it and costs nothing.
 #pragma once
 
-#include "collision/vicinity.h"
+#include "collision/hand.h"
 #include "scene/description.h"
 
 typedef struct loose loose;
@@ -21,8 +21,8 @@ void loose_free(loose *bodies);
 // Sets an object moving from its pose, velocity and spin.
 void loose_wake(loose *bodies, uint32_t object);
 
-// Knocks an object on, as `tool` would that ran into it at `velocity` with no bounce.
-void loose_strike(loose *bodies, uint32_t object, uint32_t tool, vec3 velocity);
+// Knocks an object on, as what ran into it would with no bounce.
+void loose_strike(loose *bodies, const blow *struck);
 
 // Stops simulating an object, and wakes whatever rested on it.
 void loose_take(loose *bodies, uint32_t object);

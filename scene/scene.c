@@ -123,6 +123,12 @@ void scene_free(scene *loaded) {
     free(loaded);
 }
 
+pose scene_pose(const scene *loaded, const double position[3], const double rotation[4]) {
+    const double *q = rotation;
+    return (pose){baked_from_world(loaded->baked, position),
+                  quat_unit((quat){(float)q[0], (float)q[1], (float)q[2], (float)q[3]})};
+}
+
 void scene_object_bounds(const scene *loaded, uint32_t id, double min[3], double max[3]) {
     const object_shape *shape =
         baked_shape(loaded->baked, (uint32_t)loaded->description.objects[id - 1].mesh);

@@ -1,6 +1,7 @@
 // A loaded and baked scene. It never changes, so any number of rooms and threads share one.
 #pragma once
 
+#include "collision/vec.h"
 #include "scene/description.h"
 #include "scene/failure.h"
 
@@ -35,6 +36,14 @@ scene *scene_load(const char *path, failure *error);
 scene *scene_bake(scene_description *description, failure *error);
 
 void scene_free(scene *loaded);
+
+// A position and a rotation of the description, in scene space.
+pose scene_pose(const scene *loaded, const double position[3], const double rotation[4]);
+
+// Sockets are numbered from 1. NULL for 0.
+static inline const char *scene_socket_name(const scene *loaded, uint32_t socket) {
+    return socket ? loaded->description.sockets[socket - 1].name : NULL;
+}
 
 // The bounds of the object with this id, in its own frame.
 void scene_object_bounds(const scene *loaded, uint32_t id, double min[3], double max[3]);

@@ -126,6 +126,19 @@ static proto_item *make_items(const scene *loaded) {
     return items;
 }
 
+static proto_socket *make_sockets(const scene_description *source) {
+    proto_socket *sockets = memory_zeroed(source->socket_count, sizeof *sockets);
+    for (size_t i = 0; i < source->socket_count; i++) {
+        const source_socket *socket = &source->sockets[i];
+        sockets[i] = (proto_socket){.name = socket->name,
+                                    .radius = socket->radius,
+                                    .accepts = (const char *const *)socket->accepts,
+                                    .accept_count = socket->accept_count};
+        memcpy(sockets[i].position, socket->position, sizeof socket->position);
+    }
+    return sockets;
+}
+
 static char *checked_document(const catalog *scenes, const scene *loaded, failure *error) {
     const char *name = loaded->description.name;
     char *document = NULL;
@@ -154,7 +167,8 @@ bool catalog_add(catalog *scenes, scene *loaded, failure *error) {
                         .folder = memory_format("/scenes/%s/", name),
                         .url = make_url("/scenes/", name, "/" CATALOG_DOCUMENT),
                         .document = document,
-                        .items = make_items(loaded)};
+                        .items = make_items(loaded),
+                        .sockets = make_sockets(&loaded->description)};
     return true;
 }
 
@@ -164,6 +178,7 @@ void catalog_free(catalog *scenes) {
         for (size_t object = 0; object < entry->loaded->description.object_count; object++)
             free((void *)entry->items[object].mesh);
         free(entry->items);
+        free(entry->sockets);
         free(entry->document);
         free(entry->url);
         free(entry->folder);

@@ -14,6 +14,7 @@ typedef struct {
     char *url;         // The path of the document, percent-encoded.
     char *document;    // JSON: what a renderer needs to draw the static scene.
     proto_item *items; // One for each object, complete but for `now`.
+    proto_socket *sockets;
 } catalog_entry;
 
 // Zero is an empty catalog.

@@ -113,7 +113,9 @@ static void send_welcome(room *place, const member *user) {
                              .users = users,
                              .user_count = count,
                              .objects = objects,
-                             .object_count = object_count};
+                             .object_count = object_count,
+                             .sockets = place->setting->sockets,
+                             .socket_count = loaded->description.socket_count};
     send_to(place, user, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
     free(objects);
     free(users);
@@ -278,6 +280,7 @@ static void announce_step(room *place) {
                                .reason = names_event_reason(events[i].reason),
                                .user = events[i].user,
                                .object = events[i].object,
+                               .name = scene_socket_name(place->setting->loaded, events[i].socket),
                                .has_hand = events[i].user && events[i].object,
                                .hand = events[i].hand});
 }

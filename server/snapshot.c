@@ -97,7 +97,12 @@ static void place_avatar(proto_avatar *out, const avatar_view *view, const doubl
 
 proto_object snapshot_object(const world *source, const scene *loaded, uint32_t id) {
     object_view view = world_view_object(source, id);
-    proto_object object = {.id = id, .holder = view.holder, .hands = view.hands};
+    proto_object object = {.id = id,
+                           .holder = view.holder,
+                           .hands = view.hands,
+                           .has_value = view.jointed,
+                           .value = view.value,
+                           .socket = scene_socket_name(loaded, view.socket)};
     place_pose(object.pose, view.pose, loaded->origin);
     return object;
 }

@@ -120,11 +120,13 @@ static void read_sockets(manifest_reader *reader, field list) {
     for (size_t i = 0; i < scene->socket_count && field_ok(list); i++) {
         field entry = field_at(list, i);
         source_socket *socket = &scene->sockets[i];
-        field_allow_keys(entry, WORDS("name", "position", "radius", "accepts"));
+        field_allow_keys(entry, WORDS("name", "position", "rotation", "radius", "accepts"));
         char fallback[32];
         snprintf(fallback, sizeof fallback, "socket-%zu", i + 1);
         socket->name = claim_name(entry, fallback, reader->socket_names, "sockets");
         read_position(entry, socket->position);
+        if (field_get(entry, "rotation").value)
+            read_rotation(reader, entry, "sockets", socket->rotation);
         socket->radius = property_radius(entry);
         property_accepts(entry, socket);
     }

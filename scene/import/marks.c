@@ -148,7 +148,8 @@ static bool add_socket(scene_description *scene, const placement *place, const m
     source_socket *socket = &scene->sockets[scene->socket_count++];
     *socket = (source_socket){.radius = from->socket.radius,
                               .accepts = calloc(from->socket.accept_count + 1, sizeof(char *))};
-    find_origin(place, from, socket->position);
+    transform frame = frame_of(place, &from->world), shape;
+    transform_split(&frame, socket->position, socket->rotation, &shape);
     bool added = socket->accepts && copy_name(from, &socket->name);
     for (size_t i = 0; i < from->socket.accept_count && added; i++) {
         const char *name = from->socket.accepts[i];

@@ -71,7 +71,9 @@ START_TEST(an_object_is_stopped_where_the_meshes_first_meet) {
         add_pieces(still, &random, seed & 4 ? 45 : 3, 0.1F, seed & 4 ? 0.01F : 0.2F);
         scene *loaded = sketch_bake(&plan);
         object_state objects[2] = {{.shape = 0}, {.shape = 1, .solid = true}};
-        surroundings all = {loaded->baked, objects, (uint32_t)plan.object_count};
+        surroundings all = {.baked = loaded->baked,
+                            .objects = objects,
+                            .object_count = (uint32_t)plan.object_count};
         for (uint32_t id = 1; id <= all.object_count; id++)
             object_move(all, id, POSE_IDENTITY);
         grid_cache cache = {0};

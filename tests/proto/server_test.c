@@ -85,7 +85,11 @@ END_TEST
 START_TEST(a_welcome_arrives) {
     proto_user users[] = {{1, "Ada", ROLE_INSTRUCTOR}};
     proto_item items[] = {
-        {.now.id = 1, .name = "mug", .mesh = "mug.obj", .z_up = true, .scale = {0.1}},
+        {.now = {.id = 1, .socket = "hook"},
+         .name = "mug",
+         .mesh = "mug.obj",
+         .z_up = true,
+         .scale = {0.1}},
         {.now.id = 2,
          .name = "door",
          .mesh = "door.glb",
@@ -93,8 +97,10 @@ START_TEST(a_welcome_arrives) {
          .matrix = {[0] = -0.1, [15] = 1},
          .max = {1, 2, 3},
          .joint = {.type = "hinge", .axis = {0, 1, 0}, .max = 1.9, .locked = true}}};
-    proto_welcome sent = {1,     "secret", 60, 30, "yard", "/scenes/yard/scene.json",
-                          users, items,    1,  2};
+    const proto_socket sockets[] = {{"hook", {1, 2, 3}, 0.1, (const char *[]){"mug", "door"}, 2},
+                                    {.name = "bin", .radius = 1}};
+    proto_welcome sent = {1,     "secret", 60,      30, "yard", "/scenes/yard/scene.json",
+                          users, items,    sockets, 1,  2,      2};
     proto_welcome got =
         codec_server(&(server_message){.kind = SERVER_WELCOME, .welcome = sent}).welcome;
     ck_assert(got.id == 1 && got.tick_rate == 60 && got.send_rate == 30);
@@ -107,6 +113,11 @@ START_TEST(a_welcome_arrives) {
     ck_assert(got.objects[1].matrix[0] == -0.1 && got.objects[1].matrix[15] == 1);
     ck_assert_str_eq(got.objects[1].joint.type, "hinge");
     ck_assert(got.objects[1].joint.max == 1.9 && got.objects[1].joint.locked);
+    ck_assert(got.socket_count == 2 && got.sockets[0].position[2] == 3 &&
+              got.sockets[0].radius == 0.1);
+    ck_assert(got.sockets[0].accept_count == 2 && got.sockets[1].accept_count == 0);
+    ck_assert_str_eq(got.sockets[0].accepts[1], "door");
+    ck_assert_str_eq(got.objects[0].now.socket, "hook");
 }
 END_TEST
 

@@ -24,7 +24,7 @@ START_TEST(a_recorded_hand_that_touches_nothing_is_exactly_the_tracked_one) {
         user_state state;
         user_cache cache = {0};
         event_list events = {.count = 0};
-        user_context user = {&state, &cache, {.baked = loaded->baked}, &events};
+        user_context user = {&state, &cache, {.baked = loaded->baked}, &events, NULL};
         user_start(user, 1, false);
         for (const recorded_frame *frame = frames.items;
              frame < (recorded_frame *)frames.items + frames.count; frame++) {

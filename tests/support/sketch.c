@@ -1,6 +1,7 @@
 #include "tests/support/sketch.h"
 
 #include <check.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,6 +45,26 @@ static source_mesh source_of(const list *mesh, const double offset[3]) {
     return source;
 }
 
+static char *name_of(const char *kind, size_t number) {
+    char *name = zeroed(32, 1);
+    snprintf(name, 32, "%s %zu", kind, number);
+    return name;
+}
+
+static source_socket *sockets_of(const sketch *plan) {
+    source_socket *sockets = zeroed(plan->socket_count, sizeof *sockets);
+    for (size_t i = 0; i < plan->socket_count; i++) {
+        sockets[i] = (source_socket){.name = name_of("socket", i + 1),
+                                     .radius = plan->sockets[i].radius,
+                                     .accepts = zeroed(1, sizeof(char *)),
+                                     .accept_count = plan->sockets[i].only > 0};
+        if (plan->sockets[i].only)
+            sockets[i].accepts[0] = name_of("object", plan->sockets[i].only);
+        shifted(sockets[i].position, plan->sockets[i].position, plan->offset);
+    }
+    return sockets;
+}
+
 scene_description sketch_describe(const sketch *plan) {
     scene_description description = {.name = strdup("sketch"),
                                      .walk = plan->walk,
@@ -55,6 +76,8 @@ scene_description sketch_describe(const sketch *plan) {
                                          zeroed(plan->object_count, sizeof(source_mesh)),
                                      .object_count = plan->object_count,
                                      .object_mesh_count = plan->object_count,
+                                     .sockets = sockets_of(plan),
+                                     .socket_count = plan->socket_count,
                                      .spawns = zeroed(1, sizeof(source_spawn)),
                                      .spawn_count = !plan->no_spawn};
     size_t meshed = plan->box_from ? plan->box_from : plan->statics.count;
@@ -63,8 +86,12 @@ scene_description sketch_describe(const sketch *plan) {
     shifted(description.spawns->position, plan->spawn, plan->offset);
     for (size_t i = 0; i < plan->object_count; i++) {
         quat q = plan->objects[i].at.rotation;
-        description.objects[i] = (source_object){
-            .name = strdup("object"), .place = {.rotation = {q.x, q.y, q.z, q.w}}, .mesh = i};
+        description.objects[i] = (source_object){.name = name_of("object", i + 1),
+                                                 .joint = plan->objects[i].joint,
+                                                 .push = plan->objects[i].push,
+                                                 .mass = plan->objects[i].mass,
+                                                 .place = {.rotation = {q.x, q.y, q.z, q.w}},
+                                                 .mesh = i};
         shifted(description.objects[i].place.position, plan->objects[i].at.position, plan->offset);
         description.object_meshes[i] = source_of(&plan->objects[i].mesh, (double[3]){0});
     }

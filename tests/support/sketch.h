@@ -13,8 +13,17 @@ typedef struct {
     struct {
         list mesh;
         pose at;
+        source_joint joint;
+        bool push;
+        double mass;
     } objects[SKETCH_MAX_OBJECTS];
     size_t object_count;
+    struct {
+        vec3 position;
+        float radius;
+        uint32_t only; // The one object that it accepts, or 0 for any.
+    } sockets[SKETCH_MAX_OBJECTS];
+    size_t socket_count;
     vec3 spawn;
     bool no_spawn;
     double offset[3]; // Added to everything, in double precision.

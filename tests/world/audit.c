@@ -73,7 +73,7 @@ START_TEST(the_audit_finds_the_one_way_out_of_a_pen_and_none_out_of_a_closed_one
         site place = open_sketch(plan);
         rig user;
         rig_cache cache = {0};
-        rig_start(&user, &cache, place.baked, 0);
+        rig_start(&user, &cache, (surroundings){.baked = place.baked}, 0);
         ck_assert_int_eq(leave_on_foot(&user, place.baked), open);
         // The spawn is in the pen, so being put back there is no way out.
         ck_assert(open || !leave_by_lift(&user, place.baked));

@@ -93,8 +93,8 @@ START_TEST(the_whole_body_keeps_its_radius_and_caches_change_no_result) {
     user_state states[2];
     user_cache caches[2] = {0};
     event_list events;
-    user_context users[2] = {{&states[0], &caches[0], {.baked = loaded->baked}, &events},
-                             {&states[1], &caches[1], {.baked = loaded->baked}, &events}};
+    user_context users[2] = {{&states[0], &caches[0], {.baked = loaded->baked}, &events, NULL},
+                             {&states[1], &caches[1], {.baked = loaded->baked}, &events, NULL}};
     user_start(users[0], 1, false);
     user_start(users[1], 1, false);
     user_input input = {.head = {{0, 1.6F, 0}, QUAT_IDENTITY}};

@@ -95,7 +95,7 @@ START_TEST(h1_a_steady_press_keeps_its_contact_with_no_test_and_no_tremble) {
     user_state state;
     user_cache cache = {0};
     event_list events = {.count = 0};
-    user_context user = {&state, &cache, {.baked = loaded->baked}, &events};
+    user_context user = {&state, &cache, {.baked = loaded->baked}, &events, NULL};
     user_start(user, 1, false);
     random_source random = {1};
     user_input input = {.dt = 1.0F / 60, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}};

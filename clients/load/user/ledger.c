@@ -18,7 +18,11 @@ static pose pose_of(const ledger *book, const double world[PROTO_POSE]) {
 }
 
 static object_view view_of(const ledger *book, const proto_object *object) {
-    return (object_view){pose_of(book, object->pose), object->holder, object->hands};
+    return (object_view){.pose = pose_of(book, object->pose),
+                         .holder = object->holder,
+                         .hands = object->hands,
+                         .jointed = object->has_value,
+                         .value = (float)object->value};
 }
 
 static int by_id(const void *a, const void *b) {

@@ -1,0 +1,176 @@
+#include "collision/hold.h"
+
+#include "collision/cargo.h"
+#include "collision/tolerance.h"
+
+static void emit(const hand_context *context, event_kind kind, hand_side side, uint32_t object,
+                 event_reason reason) {
+    event_add(
+        context->events,
+        (step_event){
+            .kind = kind, .reason = reason, .user = context->user, .object = object, .hand = side});
+}
+
+// From now on, the tracked hand as it is asks for the object where it is.
+static void take_up_slack(hand *holder) {
+    holder->slack = pose_relative(holder->target_palm, holder->proxy.form.palm);
+    holder->lead = 0;
+}
+
+static void throw_from(const hand_context *context, const hand *holder, object_state *object) {
+    quat turn = context->rig_frame.rotation;
+    pose palm = holder->proxy.form.palm;
+    vec3 spin = quat_rotate(turn, holder->device.spin);
+    vec3 velocity = vec_add(quat_rotate(turn, holder->device.velocity),
+                            vec_cross(spin, vec_sub(object->centre, palm.position)));
+    bool held_back =
+        vec_distance(palm.position, pose_apply(holder->target_palm, holder->slack.position)) >
+        GRASP_BLOCKED_CONTACT;
+    if (!held_back && vec_length(velocity) >= THROW_MIN_SPEED) {
+        object->velocity = vec_limit(velocity, THROW_MAX_SPEED);
+        object->spin = spin;
+    }
+}
+
+void hold_release(const hand_context *context, hand_side side, event_reason reason) {
+    hand *holder = &context->hands[side];
+    holder->waiting = 0;
+    if (!holder->holding)
+        return;
+    object_state *object = object_at(context->all, holder->holding);
+    emit(context, EVENT_RELEASE, side, holder->holding, reason);
+    object->hands &= ~(1U << side);
+    if (object->hands) {
+        hand *other = &context->hands[!side];
+        other->carrying = other->guiding = true;
+        other->stuck_seconds = 0;
+        take_up_slack(other);
+        if (reason == REASON_STUCK && !object->joint) // The hands were pulled apart.
+            other->slack = POSE_IDENTITY;
+    } else {
+        object->holder = 0;
+        if (reason == REASON_OPENED && !object->joint)
+            throw_from(context, holder, object);
+    }
+    holder->holding = 0;
+    holder->carrying = holder->guiding = false;
+}
+
+// The middle of the hand's contacts with the object, or else the point of it nearest to the
+// fingers.
+static vec3 find_grip(const proxy *closed, surroundings all, uint32_t object) {
+    region extent = REGION_EMPTY;
+    for (int link = 0; link < HAND_JOINTS; link++)
+        if ((closed->touching >> link & 1) && closed->contacts[link].object == object)
+            extent = region_with(extent, closed->contacts[link].point);
+    if (extent.low.x <= extent.high.x)
+        return vec_lerp(extent.low, extent.high, 0.5F);
+    vec3 fingers = form_link(&closed->form, skeleton_tip(FINGER_INDEX)).a;
+    contact found = {.hit.point = fingers};
+    object_nearest(all, object, (capsule){fingers, fingers, HAND_SPAN}, &found);
+    return pose_unapply(object_at(all, object)->pose, found.hit.point);
+}
+
+static void take_if_free(const hand_context *context, hand_side side) {
+    hand *holder = &context->hands[side];
+    object_state *object = object_at(context->all, holder->waiting);
+    if (object->locked || (object->holder && object->holder != context->user))
+        return;
+    holder->holding = holder->waiting;
+    holder->waiting = 0;
+    holder->carrying = holder->guiding = !object->holder;
+    if (holder->carrying && !object->joint)
+        cargo_loosen(context->all, holder->holding, &context->caches[side].statics);
+    object->holder = context->user;
+    object->hands |= 1U << side;
+    object->velocity = object->spin = (vec3){0, 0, 0};
+    holder->in_palm = pose_relative(holder->proxy.form.palm, object->pose);
+    holder->in_palm.rotation = quat_unit(holder->in_palm.rotation);
+    holder->grip = find_grip(&holder->proxy, context->all, holder->holding);
+    take_up_slack(holder);
+    holder->proxy.bearing_count = 0;
+    holder->proxy.pressing = false; // It pressed on what now moves with it.
+    emit(context, EVENT_GRAB, side, holder->holding, REASON_NONE);
+}
+
+static bool still_near(const hand *waiter, surroundings all) {
+    capsule reach = form_link(&waiter->proxy.form, skeleton_tip(FINGER_INDEX));
+    reach.a = form_link(&waiter->proxy.form, skeleton_tip(FINGER_THUMB)).b;
+    reach.radius = GRASP_PENDING_RANGE + (waiter->grasp.controller ? CONTROLLER_REACH : 0);
+    contact found;
+    return object_nearest(all, waiter->waiting, reach, &found);
+}
+
+void hold_claim(const hand_context *context, hand_side side) {
+    hand *waiter = &context->hands[side];
+    if (waiter->waiting && !still_near(waiter, context->all))
+        waiter->waiting = 0;
+    if (waiter->waiting)
+        take_if_free(context, side);
+}
+
+void hold_seek(const hand_context *context, hand_side side) {
+    hand *seeker = &context->hands[side];
+    hold_claim(context, side);
+    if (seeker->waiting || seeker->holding)
+        return;
+    seeker->waiting = grasp_find(&seeker->grasp, &seeker->proxy, context->all, side,
+                                 &context->caches[side].statics);
+    if (seeker->waiting)
+        take_if_free(context, side);
+    if (seeker->waiting)
+        emit(context, EVENT_REFUSED, side, seeker->waiting,
+             object_at(context->all, seeker->waiting)->locked ? REASON_LOCKED : REASON_HELD);
+}
+
+void hold_choose_guides(const hand_context *context, hand_side side) {
+    hand *carrier = &context->hands[side];
+    hand *rider = &context->hands[!side];
+    if (!hold_is_shared(context, side))
+        return;
+    bool carrier_guides = carrier->tracked || !rider->tracked;
+    if (carrier->guiding == carrier_guides && rider->guiding == rider->tracked)
+        return;
+    // A hand that is moving already would lose this step's motion.
+    if (!carrier->guiding || !carrier_guides || rider->guiding)
+        take_up_slack(carrier);
+    take_up_slack(rider);
+    carrier->guiding = carrier_guides;
+    rider->guiding = rider->tracked;
+}
+
+// The object kept the palm from its tracked pose, and would leap there with it once held. Instead
+// the difference is taken up while the hand moves, where nobody notices it.
+static pose wish_with_less_slack(hand *holder, float dt) {
+    float moved = max_f(vec_length(holder->device.velocity) - SLACK_MIN_SPEED, 0) * dt;
+    float share = min_f(moved / SLACK_DISTANCE, 1);
+    holder->slack = (pose){vec_scale(holder->slack.position, 1 - share),
+                           quat_blend(holder->slack.rotation, QUAT_IDENTITY, share)};
+    return hold_wish(holder);
+}
+
+// The line between the grips follows the line between the hands, and the wrists give the roll about
+// it.
+static pose between_both(const hand *one, pose its_wish, const hand *other, pose other_wish) {
+    vec3 here = pose_apply(its_wish, one->grip);
+    vec3 there = pose_apply(other_wish, other->grip);
+    quat rotation = quat_blend(its_wish.rotation, other_wish.rotation, 0.5F);
+    vec3 span = quat_rotate(rotation, vec_sub(other->grip, one->grip));
+    vec3 way = vec_unit(span, (vec3){1, 0, 0});
+    float leverage = min_f(min_f(vec_length(span), vec_distance(here, there)) / TWO_HAND_SPAN, 1);
+    quat aligned = quat_between(way, vec_unit(vec_sub(there, here), way));
+    rotation = quat_unit(quat_mul(quat_blend(QUAT_IDENTITY, aligned, leverage), rotation));
+    vec3 middle = quat_rotate(rotation, vec_lerp(one->grip, other->grip, 0.5F));
+    return (pose){vec_sub(vec_lerp(here, there, 0.5F), middle), rotation};
+}
+
+pose hold_aim(const hand_context *context, hand_side side, float dt) {
+    hand *carrier = &context->hands[side];
+    hand *rider = &context->hands[!side];
+    if (!hold_is_shared(context, side) || !rider->guiding)
+        return wish_with_less_slack(carrier, dt);
+    pose riders_wish = wish_with_less_slack(rider, dt);
+    return carrier->guiding
+               ? between_both(carrier, wish_with_less_slack(carrier, dt), rider, riders_wish)
+               : riders_wish;
+}

@@ -1,0 +1,27 @@
+// A room's sockets: places that each keep one object, such as a hook on a rack.
+//
+// Sockets are numbered from 1, in the description's order. An object that sits in one is not
+// simulated, and leaves it only in a hand.
+#pragma once
+
+#include "collision/vicinity.h"
+#include "scene/scene.h"
+
+// All zero is closed.
+typedef struct {
+    const scene *loaded;
+    surroundings all;
+    bool *taken; // Owned; for each socket.
+} socket_set;
+
+// Objects that the author put within a socket's radius start in it, and stay as they were put.
+// Returns false when out of memory.
+bool sockets_open(socket_set *set, const scene *loaded, surroundings all);
+void sockets_close(socket_set *set);
+
+// Seats an object that was let go in the nearest free socket that accepts it, has it within its
+// radius and is not behind a wall from both it and `eyes`. Returns that socket, or 0.
+uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes);
+
+// Returns the socket that the object has now left, or 0.
+uint32_t sockets_vacate(socket_set *set, uint32_t object);
