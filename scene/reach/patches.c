@@ -12,14 +12,19 @@
 #define FURNITURE_MARGIN 0.6F
 #define FURNITURE_HEIGHT 2.3F
 
+// A smaller patch is a shelf or a ledge, unless reached floor is level with it within a few
+// margins.
+#define NOOK_AREA 1.5F
+enum { NOOK_LOOKS = 3 };
+
 // Of a roof or the top of a wall, this share is at least so high over what is under or beside it.
 #define ALOFT_SHARE 0.15F
-#define ALOFT_HEIGHT 0.7F
+#define ALOFT_HEIGHT 1.0F
 
 typedef struct {
     float sheltered[SHELTER_KINDS]; // Areas.
     float area, area_aloft;
-    bool raised;
+    bool raised, by_reached;
 } patch;
 
 static const vec3 SIDES[] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}};
@@ -49,6 +54,26 @@ static bool is_over_other(const atlas *chart, uint32_t *leaders, uint32_t id, ve
     return other && sets_leader(leaders, other) != sets_leader(leaders, id);
 }
 
+// A balcony behind a glass door is no table, though it is a little above the room.
+static bool is_in_sight(const atlas *chart, const place *here, vec3 point) {
+    vec3 way = vec_level(vec_sub(point, here->ground.point));
+    float length = vec_length(way);
+    return shelter_view(chart->baked, here->ground.point, vec_scale(way, 1 / length), length) ==
+           length;
+}
+
+static bool is_level_with_reached(const atlas *chart, const place *here, int side) {
+    float roughness = open_roughness(chart->baked);
+    for (int i = 1; i <= NOOK_LOOKS; i++) {
+        vec3 point = beyond(chart, here, side, FURNITURE_MARGIN * (float)i);
+        uint32_t other =
+            atlas_between(chart, atlas_cell(chart, point), point, -roughness, roughness);
+        if (other && atlas_place(chart, other)->access != ACCESS_NONE)
+            return true;
+    }
+    return false;
+}
+
 static void measure(const atlas *chart, uint32_t *leaders, uint32_t id, patch *whole) {
     const place *here = atlas_place(chart, id);
     float area = atlas_area(chart, here->at);
@@ -59,15 +84,19 @@ static void measure(const atlas *chart, uint32_t *leaders, uint32_t id, patch *w
         vec3 point = beyond(chart, here, side, FURNITURE_MARGIN);
         aloft = aloft || is_over_other(chart, leaders, id, point, ALOFT_HEIGHT, INFINITY);
         whole->raised =
-            whole->raised || is_over_other(chart, leaders, id, point, open_roughness(chart->baked),
-                                           FURNITURE_HEIGHT);
+            whole->raised || (is_over_other(chart, leaders, id, point, open_roughness(chart->baked),
+                                            FURNITURE_HEIGHT) &&
+                              is_in_sight(chart, here, point));
+        whole->by_reached = whole->by_reached || is_level_with_reached(chart, here, side);
     }
     whole->area_aloft += aloft ? area : 0;
 }
 
 static place_role role_of(const patch *whole) {
     float half = whole->area / 2;
-    if (whole->sheltered[SHELTER_SOLID] > half || (whole->raised && whole->area < FURNITURE_AREA))
+    bool furniture = (whole->raised && whole->area < FURNITURE_AREA) ||
+                     (!whole->by_reached && whole->area < NOOK_AREA);
+    if (furniture || whole->sheltered[SHELTER_SOLID] > half)
         return ROLE_OTHER;
     if (whole->sheltered[SHELTER_OUTDOORS] < half)
         return ROLE_FLOOR;

@@ -8,6 +8,7 @@
 
 enum { MOST_TILES_A_SIDE = 1024 };
 
+#define STAIR_SURROUND 1.0F
 #define LEVEL_FRINGE 0.7F // In height.
 
 // Where two meet on a tile, the later one shows.
@@ -98,8 +99,9 @@ static void mark_paint(const panel *view, const place *here, float height, tile 
         marked->paint = (uint8_t)own;
 }
 
-// Gives each tile with no floor the height of the nearest that has one.
-static void spread_heights(paving *floor, float fallback) {
+// Gives each tile with no floor the height of the nearest that has one. A stair's height carries
+// only so far, and then gives way to that of the level.
+static void spread_heights(paving *floor, float usual) {
     tile *tiles = floor->tiles;
     int columns = floor->columns;
     int total = columns * floor->rows;
@@ -109,10 +111,17 @@ static void spread_heights(paving *floor, float fallback) {
         if (tiles[i].floor < INFINITY)
             queue[count++] = i;
     if (count == 0)
-        tiles[queue[count++]].floor = fallback;
+        tiles[queue[count++]].floor = usual;
     floor->lowest = floor->highest = tiles[queue[0]].floor;
-    for (int next = 0; next < count; next++) {
+    for (int next = 0, ring = 0, ring_end = count; next < count; next++) {
+        if (next == ring_end) {
+            ring++;
+            ring_end = count;
+        }
         int at = queue[next];
+        if ((float)ring * floor->tile_size > STAIR_SURROUND &&
+            abs_f(tiles[at].floor - usual) < ATLAS_UPRIGHT_HEIGHT)
+            tiles[at].floor = usual;
         floor->lowest = min_f(floor->lowest, tiles[at].floor);
         floor->highest = max_f(floor->highest, tiles[at].floor);
         const int beside[] = {at % columns ? at - 1 : at, (at + 1) % columns ? at + 1 : at,
