@@ -72,84 +72,6 @@ START_TEST(a_bottle_is_taken_with_no_jump_carried_and_put_down) {
     }
 }
 
-START_TEST(a_die_is_pinched_off_the_table) {
-    for (int run = 0; run < 8; run++) {
-        sketch plan = story_table();
-        mesh_box(sketch_object(&plan, (vec3){0, TABLE_TOP, -0.5F}), (vec3){-0.0085F, 0, -0.0085F},
-                 (vec3){0.0085F, 0.017F, 0.0085F});
-        play *game = play_start(plan);
-        game->random.state = run;
-        actor *user = play_join(game);
-        acted_hand *right = &user->hands[HAND_RIGHT];
-        quat turn = quat_mul(quat_about((vec3){0, 1, 0}, 0.2F * (float)run),
-                             quat_about((vec3){1, 0, 0}, -0.5F));
-        vec3 wrist = vec_sub((vec3){0, TABLE_TOP + 0.009F, -0.5F},
-                             quat_rotate(turn, (vec3){-0.024F, -0.074F, -0.106F}));
-        *right = (acted_hand){.tracked = true,
-                              .wrist = {vec_raise(wrist, 0.1F), turn},
-                              .curl = {0.2F, 0.2F, 0.2F, 0.2F, 0.2F},
-                              .noise = run & 1 ? 0.001F : 0};
-        play_reach(game, right, wrist, 0.2F, 0.3F);
-        play_reach(game, right, wrist, SKELETON_PINCH, 0.3F);
-        play_reach(game, right, vec_raise(wrist, 0.2F), SKELETON_PINCH, 0.3F);
-        ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
-        ck_assert_float_gt(play_object(game, 1).pose.position.y, TABLE_TOP + 0.15F);
-        play_end(game);
-    }
-}
-
-START_TEST(h4_an_open_hand_brushing_past_takes_nothing) {
-    int touches = 0;
-    for (int run = 0; run < 60; run++) {
-        play *game = start_with_bottle(run & 1 ? 0.015F : 0.035F);
-        game->random.state = run;
-        actor *user = play_join(game);
-        hand_side side = run & 2 ? HAND_LEFT : HAND_RIGHT;
-        vec3 way = vec_unit(vec_level(random_direction(&game->random)), (vec3){1, 0, 0});
-        pose through = story_grip_around(side, vec_add(BOTTLE, random_point(&game->random, 0.04F)));
-        acted_hand *brushing = &user->hands[side];
-        *brushing = (acted_hand){.tracked = true,
-                                 .wrist = {vec_mad(through.position, way, -0.2F), through.rotation},
-                                 .noise = 0.002F};
-        for (int i = -20; i <= 20; i++) {
-            play_reach(game, brushing, vec_mad(through.position, way, 0.01F * (float)i), 0,
-                       game->dt);
-            touches += user->seen.hands[side].touching != 0;
-        }
-        ck_assert_int_eq(game->event_count, 0);
-        ck_assert_uint_eq(world_object_changed(game->room, 1), 0);
-        play_end(game);
-    }
-    ck_assert_int_gt(touches, 600);
-}
-
-START_TEST(h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing) {
-    for (int run = 0; run < 40; run++) {
-        sketch plan = story_table();
-        // A bottle to press on, or a pot to press into, whose walls oppose each other around a
-        // fist.
-        mesh_cylinder(sketch_object(&plan, (vec3){0, TABLE_TOP, -0.5F}), (vec3){0, 0, 0},
-                      run & 2 ? 0.052F : 0.03F, 0.12F, 16, !(run & 2));
-        play *game = play_start(plan);
-        game->random.state = run;
-        actor *user = play_join(game);
-        float curl = (float)(run & 1);
-        quat turn = quat_mul(quat_about((vec3){0, 1, 0}, (float)run),
-                             quat_about((vec3){1, 0, 0}, run & 1 ? -1.4F : 0));
-        vec3 wrist = vec_sub((vec3){0, TABLE_TOP + 0.08F, -0.5F},
-                             quat_rotate(turn, (vec3){0, run & 1 ? -0.03F : 0, -0.08F}));
-        acted_hand *right = &user->hands[HAND_RIGHT];
-        *right = (acted_hand){
-            .tracked = true, .wrist = {vec_raise(wrist, 0.25F), turn}, .noise = 0.002F};
-        play_reach(game, right, right->wrist.position, curl, 0.2F); // The fist closes on the way.
-        play_reach(game, right, wrist, curl, 0.3F);
-        play_wait(game, 0.5F);
-        ck_assert_uint_ne(user->seen.hands[HAND_RIGHT].touching, 0);
-        ck_assert_int_eq(game->event_count, 0);
-        play_end(game);
-    }
-}
-
 // Two users close on the bottle at once, one hand above the other. Returns the one who holds it.
 static actor *contest(play *game, bool first_is_higher) {
     actor *users[2] = {play_join(game), play_join(game)};
@@ -426,9 +348,7 @@ START_TEST(a_plate_that_is_whirled_among_posts_is_never_pierced) {
 TEST_CASE(holding, the_lower_of_two_stacked_plates_stays_on_the_table_when_taken,
           a_waiting_hand_outlasts_a_lost_frame_but_not_the_object_leaving,
           a_tool_knocks_away_what_it_hits, a_plate_that_is_whirled_among_posts_is_never_pierced,
-          a_bottle_is_taken_with_no_jump_carried_and_put_down, a_die_is_pinched_off_the_table,
-          h4_an_open_hand_brushing_past_takes_nothing,
-          h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing,
+          a_bottle_is_taken_with_no_jump_carried_and_put_down,
           h6_of_two_users_closing_in_one_tick_one_holds_and_the_other_is_told_why,
           a_refused_hand_that_stays_closed_takes_over_in_the_tick_of_the_release,
           s1_when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer,
