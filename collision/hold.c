@@ -56,19 +56,26 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
     holder->carrying = holder->guiding = false;
 }
 
-// The middle of the hand's contacts with the object, or else the point of it nearest to the
-// fingers.
-static vec3 find_grip(const proxy *closed, surroundings all, uint32_t object) {
+// The middle of the part of the object that the fingers are around; only two may touch it yet. With
+// a controller, it is the part nearest to the thing that the user really holds.
+static vec3 find_grip(const hand *closed, hand_side side, surroundings all, uint32_t object) {
+    const hand_form *form = &closed->proxy.form;
+    pose frame = object_at(all, object)->pose;
     region extent = REGION_EMPTY;
-    for (int link = 0; link < HAND_JOINTS; link++)
-        if ((closed->touching >> link & 1) && closed->contacts[link].object == object)
-            extent = region_with(extent, closed->contacts[link].point);
+    contact found;
+    for (int link = 0; link < HAND_JOINTS && !closed->grasp.controller; link++) {
+        capsule probe = form_link(form, link);
+        probe.radius += GRIP_RANGE;
+        if (object_nearest(all, object, probe, &found))
+            extent = region_with(extent, pose_unapply(frame, found.hit.point));
+    }
     if (extent.low.x <= extent.high.x)
         return vec_lerp(extent.low, extent.high, 0.5F);
-    vec3 fingers = form_link(&closed->form, skeleton_tip(FINGER_INDEX)).a;
-    contact found = {.hit.point = fingers};
-    object_nearest(all, object, (capsule){fingers, fingers, HAND_SPAN}, &found);
-    return pose_unapply(object_at(all, object)->pose, found.hit.point);
+    vec3 hollow = skeleton_hollow(HAND_RIGHT);
+    hollow.y *= side == HAND_LEFT ? -1.0F : 1.0F;
+    hollow = pose_apply(closed->target_palm, hollow);
+    bool near = object_nearest(all, object, (capsule){hollow, hollow, HAND_SPAN}, &found);
+    return pose_unapply(frame, near ? found.hit.point : hollow);
 }
 
 static void take_if_free(const hand_context *context, hand_side side) {
@@ -86,7 +93,7 @@ static void take_if_free(const hand_context *context, hand_side side) {
     object->velocity = object->spin = (vec3){0, 0, 0};
     holder->in_palm = pose_relative(holder->proxy.form.palm, object->pose);
     holder->in_palm.rotation = quat_unit(holder->in_palm.rotation);
-    holder->grip = find_grip(&holder->proxy, context->all, holder->holding);
+    holder->grip = find_grip(holder, side, context->all, holder->holding);
     take_up_slack(holder);
     holder->proxy.bearing_count = 0;
     holder->proxy.pressing = false; // It pressed on what now moves with it.

@@ -90,6 +90,7 @@
 
 // ---- Holds and joints
 
+#define GRIP_RANGE 0.025F   // A link this near an object, when it is taken, is around it.
 #define TWO_HAND_SPAN 0.12F // Grips this far apart steer an object by their line alone.
 #define CHEST_DROP 0.3F     // Below the shoulder: where a tool is drawn in to when it has no room.
 #define KNOB_RADIUS 0.05F   // A grip this near a hinge's axis turns it by the wrist.

@@ -92,17 +92,20 @@ static void fill_hand(play *game, actor *user, hand_side side) {
         *joint = vec_add(pose_unapply(rig, *joint), random_point(&game->random, acted->noise));
 }
 
-double play_hand_gap(const play *game, const hand_view *seen, uint32_t object) {
+static double gap_within(const play *game, const hand_view *seen, uint32_t object, double least) {
     const list *mesh = object ? &game->plan.objects[object - 1].mesh : &game->plan.statics;
     pose frame = object ? play_object(game, object).pose : POSE_IDENTITY;
-    double least = INFINITY;
     for (int joint = 0; joint < HAND_JOINTS; joint++) {
         vec3 a = pose_unapply(frame, seen->joints[skeleton_parent(joint)]);
         vec3 b = pose_unapply(frame, seen->joints[joint]);
-        least = fmin(least,
-                     reference_distance(mesh->items, mesh->count, a, b) - skeleton_radius(joint));
+        double radius = skeleton_radius(joint);
+        least = reference_distance_within(mesh->items, mesh->count, a, b, least + radius) - radius;
     }
     return least;
+}
+
+double play_hand_gap(const play *game, const hand_view *seen, uint32_t object) {
+    return gap_within(game, seen, object, INFINITY);
 }
 
 static void check_body(const play *game, const actor *user, const actor *before) {
@@ -115,10 +118,10 @@ static void check_body(const play *game, const actor *user, const actor *before)
     // Once the head has changed its height, the body may not have had room to follow.
     if (user->bobbed)
         high = low;
-    double clearance = reference_distance(faces, for_bodies, low, high);
+    double clearance = reference_distance_within(faces, for_bodies, low, high, plan->walk.radius);
     REQUIRE(clearance > plan->walk.radius - 1e-4, "the body is %.4f m from a triangle", clearance);
     vec3 head = user->seen.head.position;
-    clearance = reference_distance(faces, for_bodies, head, head);
+    clearance = reference_distance_within(faces, for_bodies, head, head, 0.1);
     REQUIRE(clearance > 0.1 - 1e-4, "the head is %.4f m from a triangle", clearance);
 
     bool jumped = user->input.has_teleport || user->rig.epoch != before->rig.epoch;
@@ -129,11 +132,33 @@ static void check_body(const play *game, const actor *user, const actor *before)
             "the body crossed a triangle near %.2f %.2f %.2f", low.x, low.y, low.z);
 }
 
+// Doors and the like are as solid to a body and a head as walls are.
+static void check_joints(const play *game, const actor *user, const actor *before) {
+    float radius = game->plan.walk.radius;
+    float bottom = game->plan.walk.step + radius + 0.01F;
+    for (uint32_t i = 0; i < game->plan.object_count; i++) {
+        if (game->plan.objects[i].joint.type == JOINT_NONE)
+            continue;
+        const list *mesh = &game->plan.objects[i].mesh;
+        pose frame = play_object(game, i + 1).pose;
+        vec3 low = pose_unapply(frame, vec_raise(user->seen.feet, bottom));
+        vec3 head = pose_unapply(frame, user->seen.head.position);
+        REQUIRE(reference_distance(mesh->items, mesh->count, low, low) > radius - 1e-4 &&
+                    reference_distance(mesh->items, mesh->count, head, head) > 0.1 - 1e-4,
+                "user %u is inside object %u at input %u", user->id, i + 1, user->rig.seq);
+        vec3 was = pose_unapply(game->object_poses[i], vec_raise(before->seen.feet, bottom));
+        REQUIRE(user->input.has_teleport || user->rig.epoch != before->rig.epoch ||
+                    vec_distance(was, low) > 0.55F ||
+                    reference_crossing(mesh->items, mesh->count, was, low, 0) > 1,
+                "user %u went through object %u", user->id, i + 1);
+    }
+}
+
 static void check_hands(const play *game, const actor *user) {
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         uint32_t objects = game->objects_may_overtake ? 0 : (uint32_t)game->plan.object_count;
         for (uint32_t object = 0; user->seen.hands[side].tracked && object <= objects; object++) {
-            double gap = play_hand_gap(game, &user->seen.hands[side], object);
+            double gap = gap_within(game, &user->seen.hands[side], object, 0);
             REQUIRE(gap > -0.001, "a hand is %.2f mm inside object %u at input %u", -gap * 1000,
                     object, user->rig.seq);
         }
@@ -143,6 +168,8 @@ static void check_hands(const play *game, const actor *user) {
 static void check_object(play *game, uint32_t id) {
     pose now = play_object(game, id).pose;
     pose *before = &game->object_poses[id - 1];
+    if (game->plan.objects[id - 1].joint.type != JOINT_NONE)
+        *before = now; // It may pass through its frame.
     if (vec_equal(now.position, before->position))
         return;
     const list *statics = &game->plan.statics;
@@ -189,6 +216,7 @@ void play_step(play *game) {
         actor before = *user;
         look_at(game, user);
         check_body(game, user, &before);
+        check_joints(game, user, &before);
         check_hands(game, user);
         user->input.has_teleport = user->input.recenter = false;
     }

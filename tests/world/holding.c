@@ -157,18 +157,10 @@ START_TEST(s1_when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer) {
     }
 }
 
-START_TEST(a_hold_outlasts_a_gap_in_tracking_but_not_a_long_one) {
+START_TEST(a_hold_outlasts_a_lost_link_by_two_seconds) {
     play *game = start_with_bottle(0.03F);
     actor *user = play_join(game);
-    acted_hand *right = &user->hands[HAND_RIGHT];
     story_take(game, user, HAND_RIGHT, BOTTLE, 1);
-    right->tracked = false;
-    play_wait(game, 0.1F);
-    ck_assert(!user->seen.hands[HAND_RIGHT].tracked);
-    right->tracked = true;
-    play_wait(game, 0.1F);
-    ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
-
     user->silent = true;
     world_suspend(game->room, user->id);
     play_wait(game, 1.9F);
@@ -177,27 +169,6 @@ START_TEST(a_hold_outlasts_a_gap_in_tracking_but_not_a_long_one) {
     ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_UNTRACKED), 1);
     wait_for_rest(game);
     ck_assert_float_eq_tol(play_object(game, 1).pose.position.y, TABLE_TOP, RESTING);
-    play_end(game);
-}
-
-START_TEST(a_tool_pushed_into_a_wall_stops_and_is_released_when_pulled_far_apart) {
-    sketch plan = story_table();
-    story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
-    mesh_sheet(&plan.statics, (vec3){-0.3F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
-    play *game = play_start(plan);
-    actor *user = play_join(game);
-    story_take(game, user, HAND_RIGHT, BOTTLE, 1);
-    acted_hand *right = &user->hands[HAND_RIGHT];
-    play_reach(game, right, wrist_plus(user, HAND_RIGHT, (vec3){-0.4F, 0.1F, 0}), GRIP_CURL, 0.05F);
-    play_wait(game, 0.5F);
-    ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
-    ck_assert_float_eq_tol(play_object(game, 1).pose.position.x, -0.25F, 0.021F);
-    game->objects_may_overtake = true;
-    play_reach(game, right, wrist_plus(user, HAND_RIGHT, (vec3){-0.3F, 0, 0}), GRIP_CURL, 0.1F);
-    play_wait(game, 0.3F);
-    ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_STUCK), 1);
-    wait_for_rest(game);
-    ck_assert_float_gt(play_object(game, 1).pose.position.x, -0.3F);
     play_end(game);
 }
 
@@ -224,50 +195,6 @@ START_TEST(a_controller_takes_what_is_in_reach_but_nothing_behind_a_wall) {
     }
 }
 
-START_TEST(a_tool_comes_along_on_a_run_a_turn_and_a_teleport) {
-    play *game = start_with_bottle(0.03F);
-    actor *user = play_join(game);
-    story_take(game, user, HAND_RIGHT, BOTTLE, 1);
-    play_reach(game, &user->hands[HAND_RIGHT], wrist_plus(user, HAND_RIGHT, (vec3){0, 0.2F, 0}),
-               GRIP_CURL, 0.3F);
-    float distance = vec_distance(play_object(game, 1).pose.position, user->seen.head.position);
-    user->own_joints = true; // From here the hand stays as it is in tracking space.
-    play_walk(game, user, 0, 5, 1);
-    user->input.has_yaw = true;
-    user->input.yaw = 2;
-    play_step(game);
-    user->input.has_teleport = true;
-    user->input.teleport[0] = 6;
-    user->input.teleport[2] = 8;
-    play_wait(game, 0.1F);
-    ck_assert_float_eq_tol(user->seen.feet.x, 6, 1e-3F);
-    ck_assert_float_eq_tol(
-        vec_distance(play_object(game, 1).pose.position, user->seen.head.position), distance,
-        0.002F);
-    ck_assert_int_eq(game->event_count, 1);
-    play_end(game);
-}
-
-START_TEST(a_second_hand_joins_the_hold_and_keeps_it_when_the_first_lets_go) {
-    play *game = start_with_bottle(0.03F);
-    actor *user = play_join(game);
-    story_take(game, user, HAND_RIGHT, vec_raise(BOTTLE, -0.03F), 1);
-    story_take(game, user, HAND_LEFT, vec_raise(BOTTLE, 0.06F), 1);
-    ck_assert_uint_eq(play_object(game, 1).hands, 3);
-    vec3 before = play_object(game, 1).pose.position;
-    play_reach(game, &user->hands[HAND_RIGHT], user->hands[HAND_RIGHT].wrist.position, 0, 0.2F);
-    ck_assert_uint_eq(play_object(game, 1).hands, 1U << HAND_LEFT);
-    ck_assert_float_lt(vec_distance(play_object(game, 1).pose.position, before), 0.003F);
-    play_end(game);
-}
-
-static acted_hand *squeeze_at(play *game, actor *user, vec3 grip) {
-    acted_hand *right = &user->hands[HAND_RIGHT];
-    *right = (acted_hand){.tracked = true, .controller = true, .wrist = {grip, QUAT_IDENTITY}};
-    play_reach(game, right, grip, 1, 0.1F);
-    return right;
-}
-
 START_TEST(the_lower_of_two_stacked_plates_stays_on_the_table_when_taken) {
     for (int run = 0; run < 3; run++) {
         float thickness = (float[]){0.005F, 0.012F, 0.03F}[run];
@@ -278,7 +205,7 @@ START_TEST(the_lower_of_two_stacked_plates_stays_on_the_table_when_taken) {
                  (vec3){-0.05F, 0, -0.05F}, (vec3){0.05F, thickness, 0.05F});
         play *game = play_start(plan);
         game->objects_may_overtake = true;
-        squeeze_at(game, play_join(game), (vec3){0, TABLE_TOP + 0.06F, -0.38F});
+        story_squeeze(game, play_join(game), HAND_RIGHT, (vec3){0, TABLE_TOP + 0.06F, -0.38F});
         ck_assert_uint_ne(play_object(game, 1).holder, 0);
         play_wait(game, 0.5F);
         ck_assert_float_eq_tol(play_object(game, 1).pose.position.y, TABLE_TOP + 0.002F, 0.002F);
@@ -332,7 +259,8 @@ START_TEST(a_plate_that_is_whirled_among_posts_is_never_pierced) {
                  (vec3){0.2F, 0.005F, 0.2F});
         play *game = play_start(plan);
         game->random.state = seed;
-        acted_hand *right = squeeze_at(game, play_join(game), (vec3){0, 1.37F, -0.45F});
+        acted_hand *right =
+            story_squeeze(game, play_join(game), HAND_RIGHT, (vec3){0, 1.37F, -0.45F});
         game->objects_may_overtake = true;
         for (int i = 0; i < 150 && play_object(game, 1).holder; i++) {
             right->wrist =
@@ -352,8 +280,5 @@ TEST_CASE(holding, the_lower_of_two_stacked_plates_stays_on_the_table_when_taken
           h6_of_two_users_closing_in_one_tick_one_holds_and_the_other_is_told_why,
           a_refused_hand_that_stays_closed_takes_over_in_the_tick_of_the_release,
           s1_when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer,
-          a_hold_outlasts_a_gap_in_tracking_but_not_a_long_one,
-          a_tool_pushed_into_a_wall_stops_and_is_released_when_pulled_far_apart,
-          a_controller_takes_what_is_in_reach_but_nothing_behind_a_wall,
-          a_tool_comes_along_on_a_run_a_turn_and_a_teleport,
-          a_second_hand_joins_the_hold_and_keeps_it_when_the_first_lets_go)
+          a_hold_outlasts_a_lost_link_by_two_seconds,
+          a_controller_takes_what_is_in_reach_but_nothing_behind_a_wall)

@@ -67,6 +67,13 @@ void story_approach(play *game, actor *user, hand_side side, vec3 middle) {
     play_reach(game, reaching, grip.position, 0, 0.3F);
 }
 
+acted_hand *story_squeeze(play *game, actor *user, hand_side side, vec3 grip) {
+    acted_hand *holding = &user->hands[side];
+    *holding = (acted_hand){.tracked = true, .controller = true, .wrist = {grip, QUAT_IDENTITY}};
+    play_reach(game, holding, grip, 1, 0.1F);
+    return holding;
+}
+
 void story_take(play *game, actor *user, hand_side side, vec3 middle, uint32_t object) {
     story_approach(game, user, side, middle);
     play_reach(game, &user->hands[side], user->hands[side].wrist.position, GRIP_CURL, 0.3F);

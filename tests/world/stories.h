@@ -36,5 +36,8 @@ pose story_grip_around(hand_side side, vec3 middle);
 // Makes an open hand appear beside the grip around `middle`, and brings it in.
 void story_approach(play *game, actor *user, hand_side side, vec3 middle);
 
+// Makes a controller appear with its grip at `grip`, and squeezes it.
+acted_hand *story_squeeze(play *game, actor *user, hand_side side, vec3 grip);
+
 // Approaches, closes, and checks that the hand holds `object`.
 void story_take(play *game, actor *user, hand_side side, vec3 middle, uint32_t object);

@@ -1,0 +1,389 @@
+// Holds under strain: lost tracking, two hands, a second user, walls, and a rig that moves.
+#include <math.h>
+
+#include "tests/support/suite.h"
+#include "tests/world/stories.h"
+
+#define BOTTLE ((vec3){0, TABLE_TOP + 0.11F, -0.5F})
+
+static const float STEP_TIMES[] = {1.0F / 120, 1.0F / 60, 1.0F / 30};
+
+static vec3 place_of(const play *game) {
+    return play_object(game, 1).pose.position;
+}
+
+static void shift(play *game, acted_hand *moved, vec3 by, float seconds) {
+    play_reach(game, moved, vec_add(moved->wrist.position, by), moved->curl[FINGER_INDEX], seconds);
+}
+
+// A user who holds a bottle 0.2 m over the table, in a bare right hand or, in some runs, a
+// controller.
+static play *start_holding(sketch plan, int run, actor **user) {
+    story_bottle(&plan, BOTTLE.x, BOTTLE.z, run & 1 ? 0.02F : 0.035F);
+    play *game = play_start(plan);
+    game->dt = STEP_TIMES[run % 3];
+    game->random.state = run;
+    *user = play_join(game);
+    (*user)->hands[HAND_RIGHT].noise = run & 2 ? 0.002F : 0;
+    if (run & 4)
+        story_squeeze(game, *user, HAND_RIGHT, vec_add(BOTTLE, (vec3){0.02F, 0, 0.03F}));
+    else
+        story_take(game, *user, HAND_RIGHT, BOTTLE, 1);
+    shift(game, &(*user)->hands[HAND_RIGHT], (vec3){0, 0.2F, 0}, 0.4F);
+    ck_assert_uint_eq(play_object(game, 1).holder, (*user)->id);
+    return game;
+}
+
+// Lets it fall, and checks that it was given no speed of its own.
+static void assert_falls_straight(play *game) {
+    vec3 from = place_of(game);
+    game->objects_may_overtake = true;
+    play_wait(game, 0.1F);
+    ck_assert_float_lt(place_of(game).y, from.y - 0.03F);
+    ck_assert_float_lt(vec_length(vec_level(vec_sub(place_of(game), from))), 0.005F);
+}
+
+START_TEST(h5_a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing) {
+    for (int run = 0; run < 12; run++) {
+        actor *user;
+        play *game = start_holding(story_table(), run, &user);
+        acted_hand *right = &user->hands[HAND_RIGHT];
+        shift(game, right, (vec3){-0.2F, 0, 0}, 0.1F);
+        vec3 before = place_of(game);
+        right->tracked = false;
+        shift(game, right, (vec3){0.3F, 0, 0}, run < 6 ? 0.1F : 0.8F);
+        ck_assert(!user->seen.hands[HAND_RIGHT].tracked && play_object(game, 1).holder);
+        ck_assert_float_lt(vec_distance(place_of(game), before), 0.01F);
+        right->tracked = true;
+        play_step(game);
+        ck_assert_float_eq_tol(place_of(game).x, before.x + 0.3F, 0.02F);
+        ck_assert_int_eq(game->event_count, 1);
+        game->objects_may_overtake = true;
+        for (int finger = 0; finger < HAND_FINGERS; finger++)
+            right->curl[finger] = 0;
+        for (int i = 0; i < 12 && play_object(game, 1).holder; i++)
+            play_step(game);
+        assert_falls_straight(game);
+        play_end(game);
+    }
+}
+
+START_TEST(h5_a_long_gap_lets_go_gently_even_of_a_hand_that_was_moving_fast) {
+    for (int run = 0; run < 12; run++) {
+        actor *user;
+        play *game = start_holding(story_table(), run, &user);
+        shift(game, &user->hands[HAND_RIGHT], (vec3){0.4F, 0.1F, 0}, 0.1F);
+        user->hands[HAND_RIGHT].tracked = false;
+        float seconds = 0;
+        for (; play_object(game, 1).holder && seconds < 2; seconds += game->dt)
+            play_step(game);
+        ck_assert_float_eq_tol(seconds, 1, 0.05F);
+        ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_UNTRACKED), 1);
+        assert_falls_straight(game);
+        play_end(game);
+    }
+}
+
+// Closes or opens a hand, during which the object must be held and barely move from step to step.
+static void curl_with_no_jump(play *game, acted_hand *moved, float curl) {
+    vec3 first = place_of(game);
+    for (int left = (int)(0.3F / game->dt); left > 0; left--) {
+        vec3 before = place_of(game);
+        float next = moved->curl[FINGER_INDEX] + (curl - moved->curl[FINGER_INDEX]) / (float)left;
+        play_reach(game, moved, moved->wrist.position, next, game->dt);
+        ck_assert_uint_ne(play_object(game, 1).holder, 0);
+        ck_assert_float_lt(vec_distance(place_of(game), before), moved->noise > 0 ? 0.02F : 0.002F);
+    }
+    ck_assert_float_lt(vec_distance(place_of(game), first), 0.025F);
+}
+
+START_TEST(h7_a_tool_is_handed_over_and_back_with_no_drop_or_jump) {
+    for (int run = 0; run < 12; run++) {
+        actor *giver;
+        play *game = start_holding(story_table(), run % 4 + run / 4 * 8, &giver);
+        game->objects_may_overtake = run & 2; // A trembling tool may nudge into the waiting hand.
+        actor *taker = play_join(game);
+        acted_hand *hands[2] = {&giver->hands[HAND_RIGHT], &taker->hands[HAND_LEFT]};
+        hands[1]->noise = hands[0]->noise;
+        story_approach(game, taker, HAND_LEFT, vec_raise(place_of(game), 0.18F));
+        for (int pass = 0; pass < 2; pass++) {
+            curl_with_no_jump(game, hands[!pass], GRIP_CURL);
+            ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_HELD), pass + 1);
+            curl_with_no_jump(game, hands[pass], 0);
+            ck_assert_uint_eq(play_object(game, 1).holder, pass ? giver->id : taker->id);
+        }
+        play_end(game);
+    }
+}
+
+// A pole that stands on the table, in both of a user's hands: the right one 0.4 m under the left.
+static play *start_with_pole(sketch plan, int run, actor **user) {
+    mesh_cylinder(sketch_object(&plan, (vec3){0, TABLE_TOP, -0.5F}), (vec3){0, 0, 0}, 0.02F, 0.7F,
+                  12, true);
+    play *game = play_start(plan);
+    game->dt = STEP_TIMES[run % 3];
+    *user = play_join(game);
+    for (int turn = 0; turn < HAND_SIDES; turn++) {
+        hand_side side = (turn + run) % 2;
+        story_take(game, *user, side, vec_raise(BOTTLE, side == HAND_LEFT ? 0.4F : 0), 1);
+    }
+    ck_assert_uint_eq(play_object(game, 1).hands, 3);
+    return game;
+}
+
+static void shift_both(play *game, actor *user, vec3 left, vec3 right, float seconds) {
+    float steps = roundf(seconds / game->dt);
+    for (int i = 0; i < (int)steps; i++) {
+        user->hands[HAND_LEFT].wrist.position =
+            vec_mad(user->hands[HAND_LEFT].wrist.position, left, 1 / steps);
+        shift(game, &user->hands[HAND_RIGHT], vec_scale(right, 1 / steps), game->dt);
+    }
+}
+
+START_TEST(h7_two_hands_steer_a_tool_between_them_and_either_can_let_go) {
+    for (int run = 0; run < 12; run++) {
+        actor *user;
+        play *game = start_with_pole(story_table(), run, &user);
+        shift_both(game, user, (vec3){0, 0.2F, 0}, (vec3){0, 0.2F, 0}, 0.5F);
+        ck_assert_float_eq_tol(place_of(game).y, TABLE_TOP + 0.2F, 0.02F);
+        // The upper hand goes over by 45 degrees about the lower one, and neither wrist turns.
+        shift_both(game, user, (vec3){-0.283F, -0.117F, 0}, (vec3){0, 0, 0}, 0.5F);
+        vec3 axis = quat_rotate(play_object(game, 1).pose.rotation, (vec3){0, 1, 0});
+        ck_assert_float_lt(vec_distance(axis, (vec3){-0.707F, 0.707F, 0}), 0.1F);
+
+        hand_side going = run / 6;
+        curl_with_no_jump(game, &user->hands[going], 0);
+        ck_assert_uint_eq(play_object(game, 1).hands, 1U << !going);
+        ck_assert_int_eq(game->event_count, 3);
+        play_end(game);
+    }
+}
+
+START_TEST(h7_a_two_handed_hold_outlives_one_hand_being_lost_or_pulled_away) {
+    for (int run = 0; run < 8; run++) {
+        actor *user;
+        play *game = start_with_pole(story_table(), run, &user);
+        game->objects_may_overtake = true;
+        shift_both(game, user, (vec3){0, 0.2F, 0}, (vec3){0, 0.2F, 0}, 0.5F);
+        if (run & 2) {
+            shift_both(game, user, (vec3){0, 0.7F, 0}, (vec3){0, 0, 0}, 0.5F);
+            play_wait(game, 0.6F);
+        } else {
+            user->hands[HAND_LEFT].tracked = false;
+            vec3 before = place_of(game);
+            shift(game, &user->hands[HAND_RIGHT], (vec3){0.4F, 0, 0}, 1.2F);
+            ck_assert_float_lt(vec_distance(place_of(game), vec_add(before, (vec3){0.4F, 0, 0})),
+                               0.03F);
+        }
+        ck_assert_int_eq(play_count(game, EVENT_RELEASE, run & 2 ? REASON_STUCK : REASON_UNTRACKED),
+                         1);
+        ck_assert_int_eq(game->event_count, 3);
+        ck_assert_uint_eq(play_object(game, 1).holder, user->id);
+        play_end(game);
+    }
+}
+
+// play.h checks at every step that neither hand is in the wall or in the pole.
+START_TEST(h9_a_tool_in_two_hands_stops_when_either_hand_meets_a_wall) {
+    for (int run = 0; run < 6; run++) {
+        sketch plan = story_table();
+        mesh_sheet(&plan.statics, (vec3){0.25F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
+        actor *user;
+        play *game = start_with_pole(plan, run, &user);
+        shift_both(game, user, (vec3){0.3F, 0.1F, 0}, (vec3){0.3F, 0.1F, 0},
+                   run < 3 ? 0.5F : 0.04F);
+        shift_both(game, user, (vec3){0, 0.1F, 0.1F}, (vec3){0, 0.1F, 0.1F}, 0.3F);
+        ck_assert_uint_eq(play_object(game, 1).hands, 3);
+        ck_assert_double_lt(play_hand_gap(game, &user->seen.hands[HAND_RIGHT], 0), 0.003);
+        ck_assert_float_eq_tol(place_of(game).y, TABLE_TOP + 0.2F, 0.02F);
+        play_end(game);
+    }
+}
+
+START_TEST(h9_a_tool_pushed_into_a_wall_stops_with_the_hand_and_is_released_when_left_far_behind) {
+    for (int run = 0; run < 24; run++) {
+        sketch plan = story_table();
+        mesh_sheet(&plan.statics, (vec3){-0.3F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
+        actor *user;
+        play *game = start_holding(plan, run, &user);
+        acted_hand *right = &user->hands[HAND_RIGHT];
+        vec3 grip = vec_sub(user->seen.hands[HAND_RIGHT].joints[0], place_of(game));
+        shift(game, right, (vec3){-0.4F, 0, 0}, run < 12 ? 1 : 0.04F);
+        play_wait(game, 0.5F);
+        ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
+        ck_assert_float_eq_tol(place_of(game).x, -0.25F, 0.04F);
+        ck_assert_float_eq_tol(vec_distance(user->seen.hands[HAND_RIGHT].joints[0], place_of(game)),
+                               vec_length(grip), 0.001F);
+        game->objects_may_overtake = true;
+        shift(game, right, (vec3){-0.3F, 0, 0}, 0.1F);
+        play_wait(game, 1);
+        ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_STUCK), 1);
+        ck_assert(place_of(game).x > -0.3F && place_of(game).y < TABLE_TOP + 0.05F);
+        play_end(game);
+    }
+}
+
+static void snap_turn(play *game, actor *user, float yaw) {
+    user->input.has_yaw = true;
+    user->input.yaw = yaw;
+    play_wait(game, 0.3F);
+}
+
+static void assert_held_as_before(play *game, actor *user, vec3 from_head) {
+    vec3 expected = pose_apply(
+        (pose){user->seen.head.position, quat_about((vec3){0, 1, 0}, user->rig.yaw)}, from_head);
+    ck_assert_int_eq(game->event_count, 1);
+    ck_assert_float_lt(vec_distance(place_of(game), expected), 0.03F);
+}
+
+START_TEST(h10_a_tool_comes_along_on_a_run_a_snap_turn_and_a_teleport_and_is_not_thrown) {
+    for (int run = 0; run < 12; run++) {
+        sketch plan = story_table();
+        // A pillar that a half turn at z = 5 swings the tool straight into.
+        mesh_box(&plan.statics, (vec3){-0.5F, 0, 4.7F}, (vec3){-0.21F, 3, 5.3F});
+        actor *user;
+        play *game = start_holding(plan, run, &user);
+        vec3 from_head = vec_sub(place_of(game), user->seen.head.position);
+        user->own_joints = true; // From here the hand stays as it is in tracking space.
+        play_walk(game, user, 0, 5, 1);
+        assert_held_as_before(game, user, from_head);
+        snap_turn(game, user, 0.5F);
+        snap_turn(game, user, 2.7F);
+        snap_turn(game, user, VEC_PI);
+        assert_held_as_before(game, user, from_head);
+        story_teleport(game, user, (vec3){6, 0, 8}, game->dt);
+        assert_held_as_before(game, user, from_head);
+        user->own_joints = false;
+        acted_hand *right = &user->hands[HAND_RIGHT];
+        right->wrist = pose_compose((pose){user->rig.origin, quat_about((vec3){0, 1, 0}, VEC_PI)},
+                                    right->wrist);
+        game->objects_may_overtake = true;
+        for (int i = 0; i < 12 && play_object(game, 1).holder; i++)
+            play_reach(game, right, right->wrist.position, 0, game->dt);
+        assert_falls_straight(game);
+        play_end(game);
+    }
+}
+
+START_TEST(h10_a_teleport_up_to_a_wall_keeps_the_tool_on_this_side_and_in_both_hands) {
+    for (int run = 0; run < 6; run++) {
+        sketch plan = story_table();
+        mesh_sheet(&plan.statics, (vec3){3, 0, 0}, (vec3){5, 0, 0}, (vec3){0, 3, 0}, 1);
+        actor *user;
+        play *game = run < 3 ? start_holding(plan, run, &user) : start_with_pole(plan, run, &user);
+        uint32_t hands = play_object(game, 1).hands;
+        user->own_joints = true;
+        story_teleport(game, user, (vec3){5, 0, 0.45F}, 1);
+        ck_assert_uint_eq(play_object(game, 1).hands, hands);
+        ck_assert_float_lt(vec_distance(vec_level(place_of(game)), (vec3){5, 0, 0.06F}), 0.07F);
+        play_end(game);
+    }
+}
+
+START_TEST(h13_a_tool_behind_a_wall_or_a_shut_door_is_not_taken) {
+    for (int run = 0; run < 48; run++) {
+        bool appears = run & 1;
+        bool controller = run & 2;
+        sketch plan = story_table();
+        story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
+        list *wall = run & 4 ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics;
+        plan.objects[1].joint =
+            (source_joint){.type = JOINT_HINGE, .axis = {0, 1, 0}, .max = 90, .locked = true};
+        mesh_sheet(wall, (vec3){-2, 0, run & 8 ? -0.468F : -0.21F}, (vec3){4, 0, 0},
+                   (vec3){0, 3, 0}, 1);
+        play *game = play_start(plan);
+        game->dt = STEP_TIMES[run % 3];
+        actor *user = play_join(game);
+        pose grip =
+            controller ? (pose){BOTTLE, QUAT_IDENTITY} : story_grip_around(HAND_RIGHT, BOTTLE);
+        acted_hand *right = &user->hands[HAND_RIGHT];
+        *right =
+            (acted_hand){.tracked = true, .controller = controller, .wrist = grip, .noise = 0.002F};
+        right->wrist.position.z += appears ? 0 : 0.6F;
+        for (int again = 0; again < 2; again++) {
+            play_reach(game, right, grip.position, 0, 0.3F);
+            play_reach(game, right, grip.position, 1, 0.3F);
+        }
+        ck_assert_int_eq(play_count(game, EVENT_GRAB, REASON_NONE), 0);
+        ck_assert_uint_eq(world_object_changed(game->room, 1), 0);
+        play_end(game);
+    }
+}
+
+// Carries the bottle's base to a point, and opens the hand there.
+static void put_at(play *game, actor *user, vec3 point) {
+    acted_hand *right = &user->hands[HAND_RIGHT];
+    shift(game, right, vec_sub(point, place_of(game)), 0.4F);
+    play_wait(game, 0.2F);
+    game->objects_may_overtake = true;
+    play_reach(game, right, right->wrist.position, 0, 0.2F);
+    play_wait(game, 1);
+}
+
+static sketch with_socket(vec3 position, uint32_t only) {
+    sketch plan = story_table();
+    plan.sockets[0].position = position;
+    plan.sockets[0].radius = 0.1F;
+    plan.sockets[plan.socket_count++].only = only;
+    return plan;
+}
+
+#define HOOK ((vec3){0.3F, 1.3F, -0.6F})
+
+START_TEST(a_tool_that_is_let_go_at_its_socket_sits_in_it_until_it_is_taken_out) {
+    for (int run = 0; run < 8; run++) {
+        actor *user;
+        play *game = start_holding(with_socket(HOOK, run % 2), run, &user);
+        put_at(game, user,
+               vec_add(HOOK, run & 2 ? (vec3){0.05F, 0.03F, 0} : (vec3){0, -0.15F, 0.03F}));
+        ck_assert(vec_equal(place_of(game), HOOK) && world_at_rest(game->room));
+        ck_assert_uint_eq(play_object(game, 1).socket, 1);
+        step_event seated = game->events[2];
+        ck_assert(seated.kind == EVENT_SOCKET && seated.socket == 1 && seated.object == 1 &&
+                  seated.user == user->id);
+
+        user->hands[HAND_RIGHT].tracked = false;
+        story_take(game, user, HAND_LEFT, vec_raise(HOOK, 0.11F), 1);
+        ck_assert(game->event_count == 5 && game->events[4].kind == EVENT_UNSOCKET &&
+                  game->events[4].socket == 1);
+        ck_assert_uint_eq(play_object(game, 1).socket, 0);
+        play_end(game);
+    }
+}
+
+START_TEST(a_socket_leaves_to_fall_what_is_too_far_not_its_own_second_or_behind_a_wall) {
+    enum { TOO_FAR, NOT_ITS_OWN, SECOND, BEHIND_A_WALL, CASES };
+    for (int why = 0; why < CASES; why++) {
+        sketch plan = with_socket(HOOK, why == NOT_ITS_OWN ? 2 : 0);
+        story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
+        vec3 other = why == SECOND ? vec_add(HOOK, (vec3){0, 0.02F, -0.09F})
+                                   : (vec3){-0.8F, TABLE_TOP, -0.9F};
+        mesh_box(sketch_object(&plan, other), (vec3){-0.01F, 0, -0.01F},
+                 (vec3){0.01F, 0.02F, 0.01F});
+        if (why == BEHIND_A_WALL)
+            mesh_sheet(&plan.statics, (vec3){0.1F, 1.2F, HOOK.z + 0.025F}, (vec3){1, 0, 0},
+                       (vec3){0, 1, 0}, 1);
+        play *game = play_start(plan);
+        ck_assert_uint_eq(play_object(game, 2).socket, why == SECOND);
+        actor *user = play_join(game);
+        story_take(game, user, HAND_RIGHT, BOTTLE, 1);
+        put_at(game, user, vec_add(HOOK, (vec3){0, 0, why == TOO_FAR ? 0.14F : 0.085F}));
+        ck_assert_int_eq(play_count(game, EVENT_SOCKET, REASON_NONE), 0);
+        ck_assert_float_lt(place_of(game).y, TABLE_TOP + 0.05F);
+        ck_assert(vec_equal(play_object(game, 2).pose.position, other));
+        play_end(game);
+    }
+}
+
+TEST_CASE(handling, h5_a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing,
+          h5_a_long_gap_lets_go_gently_even_of_a_hand_that_was_moving_fast,
+          h7_a_tool_is_handed_over_and_back_with_no_drop_or_jump,
+          h7_two_hands_steer_a_tool_between_them_and_either_can_let_go,
+          h7_a_two_handed_hold_outlives_one_hand_being_lost_or_pulled_away,
+          h9_a_tool_in_two_hands_stops_when_either_hand_meets_a_wall,
+          h9_a_tool_pushed_into_a_wall_stops_with_the_hand_and_is_released_when_left_far_behind,
+          h10_a_tool_comes_along_on_a_run_a_snap_turn_and_a_teleport_and_is_not_thrown,
+          h10_a_teleport_up_to_a_wall_keeps_the_tool_on_this_side_and_in_both_hands,
+          h13_a_tool_behind_a_wall_or_a_shut_door_is_not_taken,
+          a_tool_that_is_let_go_at_its_socket_sits_in_it_until_it_is_taken_out,
+          a_socket_leaves_to_fall_what_is_too_far_not_its_own_second_or_behind_a_wall)
