@@ -1,12 +1,13 @@
 # Tests. Each folder of Check tests becomes one program, with tests/support linked in.
 
-SUITES := $(filter-out support audit,$(patsubst tests/%/,%,$(sort $(dir $(wildcard tests/*/*.c)))))
+SUITES := $(filter-out support audit grasps,$(patsubst tests/%/,%,$(sort $(dir $(wildcard tests/*/*.c)))))
 # These read files from outside the repository, so only test-data runs them.
 DATA_SUITES := $(filter recordings,$(SUITES))
 suite_programs = $(addprefix $(BUILD)/tests/,$(1))
 C_TESTS := $(call suite_programs,$(filter-out $(DATA_SUITES),$(SUITES)))
 DATA_TESTS := $(call suite_programs,$(DATA_SUITES))
 AUDIT := $(BUILD)/libholdfast-audit.a
+GRASPS := $(BUILD)/libholdfast-grasps.a
 
 .SECONDEXPANSION:
 $(C_TESTS) $(DATA_TESTS): $(BUILD)/tests/%: $$(call objects,tests/$$* tests/support) $$(TESTED.$$*) $(CORE)
@@ -17,9 +18,11 @@ $(C_TESTS) $(DATA_TESTS): $(BUILD)/tests/%: $$(call objects,tests/$$* tests/supp
 TESTED.server := $(SERVER)
 TESTED.load := $(LOAD)
 TESTED.world := $(AUDIT)
-TESTED.recordings := $(AUDIT)
+TESTED.recordings := $(GRASPS) $(AUDIT)
 
 $(AUDIT): $(call objects,tests/audit)
+$(GRASPS): $(call objects,tests/grasps)
+$(AUDIT) $(GRASPS):
 	$(ARCHIVE)
 
 $(BUILD)/tests/audit: $(BUILD)/obj/tests/support/exact.o $(BUILD)/obj/tests/support/random.o $(AUDIT) $(CORE)
@@ -29,6 +32,16 @@ $(BUILD)/tests/audit: $(BUILD)/obj/tests/support/exact.o $(BUILD)/obj/tests/supp
 .PHONY: audit
 audit: $(BUILD)/tests/audit ## Check random and led walkers in SCENES='a.glb b.obj', for MOVES=N in each
 	@$< $(if $(MOVES),--moves $(MOVES)) $(if $(SEED),--seed $(SEED)) $(SCENES)
+
+$(BUILD)/tests/grasp-suite: $(patsubst %,$(BUILD)/obj/tests/support/%.o,exact jitter random sketch) \
+		$(GRASPS) $(AUDIT) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $(shell pkg-config --libs check) $(CORE_LIBS)
+
+NEEDS.grasp-suite := test
+.PHONY: grasp-suite
+grasp-suite: $(BUILD)/tests/grasp-suite ## Take the objects in DATA=FOLDER with its recorded hands, ROUNDS=N times
+	@$< "$(DATA_FOLDER)" $(or $(ROUNDS),30) $(or $(SEED),1)
 
 # Runs every program, even after one has failed.
 run_suites = status=0; for suite in $(1); do echo $$suite; $$suite || status=1; done; exit $$status
@@ -57,10 +70,11 @@ test-sanitize: $(NODE_MODULES) | setup ## Run the C tests under ASan and UBSan
 	@UBSAN_OPTIONS=$${UBSAN_OPTIONS:-print_stacktrace=1} \
 		$(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined test-c
 
-ifneq ($(filter test-data,$(MAKECMDGOALS)),)
+DATA_GOAL := $(firstword $(filter test-data grasp-suite,$(MAKECMDGOALS)))
+ifneq ($(DATA_GOAL),)
 DATA_FOLDER := $(shell [ -d "$(DATA)" ] && realpath "$(DATA)")
 ifeq ($(DATA_FOLDER),)
-$(error test-data needs DATA=FOLDER, the folder of test files$(if $(DATA),; '$(DATA)' is not a folder))
+$(error $(DATA_GOAL) needs DATA=FOLDER, the folder of test files$(if $(DATA),; '$(DATA)' is not a folder))
 endif
 endif
 

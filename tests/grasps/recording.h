@@ -1,0 +1,16 @@
+// Reads the files in a data folder's hands/.
+#pragma once
+
+#include "collision/input.h"
+#include "scene/failure.h"
+#include "scene/list.h"
+
+typedef struct {
+    float time;    // In a recording of motion.
+    char name[32]; // In a file of poses.
+    vec3 head;
+    hand_input hands[HAND_SIDES];
+} recorded_frame;
+
+// Fills a list of recorded_frame from `data`/hands/`name`.json. The caller frees it.
+bool recording_read(const char *data, const char *name, list *frames, failure *error);
