@@ -373,7 +373,9 @@ void body_resize(body *walker, body_space space, float height) {
         capsule crown = {top, top, walk->radius};
         vec3 growth = {0, height - walker->height, 0};
         surface_hit hit;
-        if (sweep_by(&near, crown, growth, &hit))
+        // The sweep also stops at an edge that the crown would pass within its skin.
+        if (sweep_by(&near, crown, growth, &hit) &&
+            vicinity_overlaps(&near, (capsule){top, vec_add(top, growth), walk->radius}))
             height = walker->height + growth.y * share_before(crown, growth, &hit);
     }
     walker->height = height;

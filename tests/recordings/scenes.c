@@ -1,16 +1,22 @@
 // Walkers in real scenes: a short audit of each, and routes that people would take.
+#include "scene/import/import.h"
 #include "tests/audit/audit.h"
 #include "tests/audit/lead.h"
 #include "tests/audit/paths.h"
 #include "tests/recordings/outside.h"
 #include "tests/support/suite.h"
 
-static site open_scene(const char *name) {
+// With `step` above 0, that is the scene's walk.step.
+static site open_scene(const char *name, float step) {
     char path[PATH_MAX];
     outside_path(path, "scenes", name);
+    scene_description description;
     site place;
     failure error;
-    ck_assert_msg(site_load(&place, path, &error), "%s", error.message);
+    ck_assert_msg(import_scene(path, NULL, &description, &error), "%s", error.message);
+    if (step > 0)
+        description.walk.step = step;
+    ck_assert_msg(site_open(&place, &description, &error), "%s", error.message);
     return place;
 }
 
@@ -24,7 +30,7 @@ START_TEST(a_short_audit_of_each_scene_finds_nothing) {
                                         "recast_nav_test.obj",
                                         "recast_undulating.obj"};
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) {
-        site place = open_scene(NAMES[i]);
+        site place = open_scene(NAMES[i], 0);
         tally found = audit_run(&place, (audit_plan){.moves = 40000, .seed = 1, .threads = 2});
         AUDIT_ASSERT_CLEAN(&found, &place);
         ck_assert_msg(found.counts[COUNT_MILLIMETRES] > 1000000 &&
@@ -36,45 +42,61 @@ START_TEST(a_short_audit_of_each_scene_finds_nothing) {
 
 // Leads walkers from each stop to the next and from the last back to the first, at a walk and at a
 // run, with short steps and long ones.
-static void tour(const char *name, const vec3 *stops, size_t count) {
+static void tour(const site *place, const vec3 *stops, size_t count, size_t most_spots) {
     static const lead_pace PACES[] = {
         {1.4F, 1.0F / 90}, {1.4F, 0.1F}, {5, 1.0F / 240}, {5, 1.0F / 30}};
-    site place = open_scene(name);
-    list spots = paths_survey(&place, stops[0], SIZE_MAX);
+    list spots = paths_survey(place, stops[0], most_spots);
     tally found = {0};
     for (size_t i = 0; i < count; i++) {
         size_t from = paths_nearest(&spots, stops[i]);
         ck_assert_msg(vec_distance(((spot *)spots.items)[from].feet, stops[i]) < 0.25F,
-                      "no path leads to stop %zu in %s", i, name);
+                      "no path leads to stop %zu", i);
         list route = paths_route(&spots, from, paths_nearest(&spots, stops[(i + 1) % count]));
         for (size_t pace = 0; pace < sizeof PACES / sizeof *PACES; pace++)
-            lead_along(&place, &route, PACES[pace], i, &found);
+            lead_along(place, &route, PACES[pace], i, &found);
         list_free(&route);
     }
-    AUDIT_ASSERT_CLEAN(&found, &place);
+    AUDIT_ASSERT_CLEAN(&found, place);
     ck_assert_double_lt(found.slowest_loss, 0.01);
     list_free(&spots);
+}
+
+static void tour_scene(const char *name, const vec3 *stops, size_t count) {
+    site place = open_scene(name, 0);
+    tour(&place, stops, count, SIZE_MAX);
     site_close(&place);
 }
 
-START_TEST(a_walker_is_led_down_and_up_both_flights_in_zdm2) {
+// Its risers are 0.4 m and at the top 0.5 m, which is over the default step. The paths are kept
+// near each flight, so that none goes round by a ramp.
+START_TEST(a_walker_is_led_up_and_down_three_flights_of_stairs_in_zdm2) {
+    const vec3 flights[][2] = {{{0.1F, -6.82F, -7}, {0.1F, -3.62F, 0.5F}},
+                               {{9.5F, -3.62F, 2.5F}, {9.5F, -2.02F, 7}},
+                               {{-3.5F, -3.62F, 0.6F}, {-11.5F, -0.42F, 0.6F}}};
+    site place = open_scene("zdm2.glb", 0.51F);
+    for (int i = 0; i < 3; i++)
+        tour(&place, flights[i], 2, 16000);
+    site_close(&place);
+}
+
+START_TEST(a_walker_is_led_down_and_up_the_ramps_in_zdm2) {
     const vec3 stops[] = {{7, -3.62F, -0.7F}, {-10, -6.82F, -12}, {3, -2.02F, 16}};
-    tour("zdm2.glb", stops, 3);
+    tour_scene("zdm2.glb", stops, 3);
 }
 
 START_TEST(a_walker_is_led_down_the_spiral_stair_of_the_dungeon_and_up_to_its_far_end) {
     const vec3 stops[] = {{10, 10, -22.2F}, {-10.4F, 0, 0}, {19, 15.2F, -70}};
-    tour("recast_dungeon.obj", stops, 3);
+    tour_scene("recast_dungeon.obj", stops, 3);
 }
 
 START_TEST(a_walker_is_led_from_room_to_room_in_the_apartment) {
     const vec3 living_room = {8.5F, 0, -7}, kitchen = {11.2F, 0, -4}, bathroom = {5.9F, 0, -4.8F},
                lavatory = {5.7F, 0, -9.5F}, bedroom = {7.5F, 0, -10}, hall = {5.3F, 0, -7.3F};
     const vec3 stops[] = {living_room, bathroom, kitchen, lavatory, bedroom, hall};
-    tour("dream_apartment.glb", stops, 6);
+    tour_scene("dream_apartment.glb", stops, 6);
 }
 
-TEST_CASE(scenes, a_short_audit_of_each_scene_finds_nothing,
-          a_walker_is_led_down_and_up_both_flights_in_zdm2,
+TEST_CASE(scenes, a_walker_is_led_up_and_down_three_flights_of_stairs_in_zdm2,
+          a_short_audit_of_each_scene_finds_nothing, a_walker_is_led_down_and_up_the_ramps_in_zdm2,
           a_walker_is_led_down_the_spiral_stair_of_the_dungeon_and_up_to_its_far_end,
           a_walker_is_led_from_room_to_room_in_the_apartment)

@@ -75,6 +75,19 @@ START_TEST(w5_standing_up_under_a_beam_fades_and_never_pushes_through_the_floor)
     }
 }
 
+START_TEST(w5_a_user_stands_up_past_a_shelf_that_they_only_just_clear) {
+    for (int i = 1; i <= 8; i++) {
+        sketch plan = sketch_with_floor();
+        mesh_box(&plan.statics, (vec3){-5, 1, -1}, (vec3){5, 1.03F, -0.2F - 0.0002F * (float)i});
+        play *game = play_start(plan);
+        actor *user = play_join(game);
+        story_move_head(game, user, (vec3){0, 0.6F, 0}, 0.3F);
+        story_move_head(game, user, (vec3){0, 1.9F, 0}, 0.5F);
+        ck_assert_float_eq(user->rig.fade, 0);
+        play_end(game);
+    }
+}
+
 START_TEST(w6_leaning_over_a_table_or_a_railing_neither_fades_nor_moves_the_rig) {
     for (int run = 0; run < 4 * PACES; run++) {
         sketch plan = sketch_empty();
@@ -201,7 +214,8 @@ START_TEST(snap_turns_move_neither_head_nor_body_even_while_leaning_against_a_wa
     }
 }
 
-TEST_CASE(rig, the_first_input_puts_the_head_over_the_spawn_and_turns_pivot_on_the_head,
+TEST_CASE(rig, w5_a_user_stands_up_past_a_shelf_that_they_only_just_clear,
+          the_first_input_puts_the_head_over_the_spawn_and_turns_pivot_on_the_head,
           w5_a_beam_blocks_a_standing_user_and_lets_a_crouching_one_by,
           w5_standing_up_under_a_beam_fades_and_never_pushes_through_the_floor,
           w6_leaning_over_a_table_or_a_railing_neither_fades_nor_moves_the_rig,
