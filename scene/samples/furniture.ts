@@ -1,28 +1,24 @@
 // What stands in the rooms and cannot be moved.
-//
-// The hall's east wall, the east end of its south wall and the store's south wall are left bare,
-// for fittings that move.
 
 import { IcosahedronGeometry } from 'three';
-import { BENCH, HALL, MEZZANINE, STORE } from './layout.js';
+import { BENCH, DRAWER, HALL, MEZZANINE, STORE } from './layout.js';
 import { BEECH, BLUE, BULB, CARD, CLAY, GREEN, IRON, LEAF, OAK, RED, WHITE, YELLOW } from './materials.js';
 import type { Material } from './materials.js';
-import { around, box, placed, rod, spread, turned } from './shapes.js';
+import { around, box, inset, placed, rod, spread, tipped, turned } from './shapes.js';
 import type { Part, Point, Solid, Span } from './shapes.js';
 
 function atCorners(x: Span, z: Span, make: (x: number, z: number) => Solid): Solid[] {
   return x.flatMap((atX) => z.map((atZ) => make(atX, atZ)));
 }
 
-function inset([from, to]: Span, margin: number): Span {
-  return [from + margin, to - margin];
-}
-
-function table(x: Span, height: number, z: Span): Solid[] {
-  const under = height - 0.07;
+/** The frame under the top leaves `gap` free, for a drawer. */
+function table(x: Span, height: number, z: Span, gap?: Span): Solid[] {
+  const under = height - BENCH.top;
+  const [left, right] = inset(x, 0.08);
+  const frame: Span[] = gap ? [[left, gap[0]], [gap[1], right]] : [[left, right]];
   return [
     box(BEECH, x, [under, height], z),
-    box(GREEN, inset(x, 0.08), [under - 0.11, under], inset(z, 0.08)),
+    ...frame.map((span) => box(GREEN, span, [under - 0.11, under], inset(z, 0.08))),
     ...atCorners(inset(x, 0.1), inset(z, 0.1), (atX, atZ) => box(GREEN, around(atX, 0.08), [0, under], around(atZ, 0.08))),
   ];
 }
@@ -51,7 +47,7 @@ function bench(): Solid[] {
   const middle = (BENCH.north + BENCH.south) / 2;
   const shelf = 0.22;
   return [
-    ...table(x, BENCH.height, z),
+    ...table(x, BENCH.height, z, around(DRAWER.x, DRAWER.width + 0.05)),
     box(BEECH, inset(x, 0.08), [shelf - 0.04, shelf], inset(z, 0.08)),
     ...placed(carton(0.45, 0.28, 0.4), [-0.7, shelf, middle], 6),
     ...placed(can(RED, WHITE, 0.09, 0.2), [0.55, shelf, middle + 0.12]),
@@ -130,10 +126,7 @@ function clock(): Solid[] {
   const mark = (material: Material, hour: number, width: number, reach: Span) =>
     placed([box(material, around(0, width), [0.03, 0.04], [-reach[0], -reach[1]])], [0, 0, 0], -30 * hour);
   const hours = spread([1, 12], 12).flatMap((hour) => mark(IRON, hour, 0.018, [0.3, 0.36]));
-  const solids = [...body, ...hours, ...mark(RED, 10.15, 0.03, [-0.04, 0.2]), ...mark(RED, 1.8, 0.02, [-0.05, 0.29])];
-  // It was made lying on its back, since profiles turn about Y.
-  for (const { geometry } of solids) geometry.rotateX(Math.PI / 2);
-  return solids;
+  return tipped([...body, ...hours, ...mark(RED, 10.15, 0.03, [-0.04, 0.2]), ...mark(RED, 1.8, 0.02, [-0.05, 0.29])]);
 }
 
 function hall(): Part[] {

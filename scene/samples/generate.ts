@@ -3,12 +3,19 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { building } from './building.js';
+import { fittings, mounts } from './fittings.js';
 import { furniture } from './furniture.js';
 import { encodeGlb } from './glb.js';
 import { SPAWNS } from './layout.js';
 import { mezzanine } from './mezzanine.js';
 import { objects } from './objects.js';
+import { rack, SOCKETS } from './rack.js';
 import type { Part } from './shapes.js';
+
+function rotationOf(yaw: number): number[] {
+  const half = (yaw * Math.PI) / 360;
+  return [0, Math.sin(half), 0, Math.cos(half)];
+}
 
 function writeWorkshop(folder: string): void {
   const writeMesh = (name: string, parts: readonly Part[]) => {
@@ -16,16 +23,20 @@ function writeWorkshop(folder: string): void {
     return `${name}.glb`;
   };
   mkdirSync(folder, { recursive: true });
+  const items = [...objects(), ...fittings()];
   const manifest = {
     version: 1,
-    world: [{ mesh: writeMesh('building', [...building(), ...mezzanine(), ...furniture()]) }],
+    world: [{ mesh: writeMesh('building', [...building(), ...mezzanine(), ...furniture(), ...mounts(), rack(items)]) }],
     spawn: SPAWNS,
-    objects: objects().map((object) => ({
+    objects: items.map((object) => ({
       name: object.name,
       mesh: writeMesh(object.name, [object]),
       position: object.position,
+      rotation: object.yaw && rotationOf(object.yaw),
       mass: object.mass,
+      joint: object.joint,
     })),
+    sockets: SOCKETS,
   };
   writeFileSync(join(folder, 'workshop.json'), `${JSON.stringify(manifest, null, 2)}\n`);
 }

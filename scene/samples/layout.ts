@@ -2,10 +2,10 @@
 //
 //         x = -5       -2               5  5.2     7       9.2
 //   z = -4  +-----------+---------------+  +-------+--------+
-//           | mezzanine |               |  | store k  drum  |
+//           | mezzanine |         valve |  | store k  drum  |
 //           +--+--------o   bench       |  |       e  bay   |
-//           |  |     pillar            doorway     r        |
-//           |  | stairs    spawn        |  |       b        |
+//           |  |     pillar             door       r        |
+//           |  | stairs    spawn   rack |  |       b        |
 //           +--+                 hall   |  +-------+--------+  z = 1
 //   z =  4  +---------------------------+
 
@@ -16,7 +16,11 @@ export const DOORWAY = { north: -1.5, south: -0.5, height: 2.1 };
 export const KERB = { west: 7, east: 7.25, height: 0.15 };
 export const MEZZANINE = { east: -2, south: -1.4, height: 2.52 };
 export const STAIRS = { east: -3.9, risers: 14, going: 0.28 };
-export const BENCH = { west: -1.2, east: 1.2, north: -1.8, south: -1, height: 0.9 };
+export const BENCH = { west: -1.2, east: 1.2, north: -1.8, south: -1, height: 0.9, top: 0.07 };
+export const DRAWER = { x: 0.55, floor: 0.7, front: -1.03, width: 0.42, height: 0.125, length: 0.48, travel: 0.34 };
+/** These two are on the hall's east wall. */
+export const VALVE = { z: -2.25, height: 1.2, fromWall: 0.34, radius: 0.16, turns: 3 };
+export const RACK = { z: 0.25, height: 1.35 };
 
 /** Where users arrive, with yaw in degrees. The first has the mug straight ahead. */
 export const SPAWNS = [

@@ -31,6 +31,7 @@ export const LEAF: Material = { name: 'leaves', color: 0x5c8a45, roughness: 0.9 
 export const IRON: Material = { name: 'iron', color: 0x34373a, roughness: 0.6 };
 // Only partly metallic, since a true metal is black where there is no environment to reflect.
 export const STEEL: Material = { name: 'steel', color: 0xa9b2bb, roughness: 0.35, metalness: 0.4 };
+export const BRASS: Material = { name: 'brass', color: 0xd4a94e, roughness: 0.35, metalness: 0.4 };
 export const BOTTLE_GLASS: Material = { name: 'bottle glass', color: 0x2c7a4b, roughness: 0.15 };
 export const DAYLIGHT: Material = { name: 'daylight', texture: OUTDOORS, roughness: 1, glows: true };
 export const BULB: Material = { name: 'bulb', color: 0xffe9b8, roughness: 1, glows: true };

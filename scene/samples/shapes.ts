@@ -42,6 +42,10 @@ export function around(middle: number, width: number): Span {
   return [middle - width / 2, middle + width / 2];
 }
 
+export function inset([from, to]: Span, margin: number): Span {
+  return [from + margin, to - margin];
+}
+
 /** `count` evenly spaced values, with both ends of the span among them. */
 export function spread([from, to]: Span, count: number): number[] {
   return Array.from({ length: count }, (_, i) => from + ((to - from) * i) / (count - 1));
@@ -89,6 +93,11 @@ export function turned(material: Material, sides: number, ...profiles: Profile[]
     (profile) => new LatheGeometry(profile.map(([radius, y]) => new Vector2(radius, y)), sides),
   );
   return { material, geometry: mergeGeometries(surfaces) };
+}
+
+/** Stands up solids that were made lying on their backs, as profiles turn about Y: +Y becomes +Z. */
+export function tipped(solids: readonly Solid[]): Solid[] {
+  return solids.map((solid) => ({ ...solid, geometry: solid.geometry.clone().rotateX(Math.PI / 2) }));
 }
 
 /** Turns solids by `yaw` degrees about the origin, then moves them to `position`. */

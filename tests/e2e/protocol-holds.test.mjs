@@ -4,10 +4,9 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
 import { PlainClient } from './support/plain-client.mjs';
+import { UPRIGHT } from './support/plain-hand.mjs';
 import { startServer } from './support/server.mjs';
 
-// A controller held upright, with the arm toward the user.
-const UPRIGHT = [Math.SQRT1_2, 0, 0, Math.SQRT1_2];
 const LIFT = 0.25;
 
 let server;

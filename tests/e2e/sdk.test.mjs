@@ -54,7 +54,8 @@ test('a newcomer learns the room, and the others hear them come and go', { timeo
   const second = await connect(roomUrl(`sdk-${rooms}`, server.url), { name: 'Zweite 🔧', role: 'spectator' });
   assert.deepEqual(await joining, { id: second.id, name: 'Zweite 🔧', role: 'spectator' });
   assert.deepEqual([...second.users.values()].map(({ name }) => name), ['First']);
-  assert.deepEqual([...second.objects.values()].map(({ name }) => name), ['mug', 'bottle', 'wrench', 'block']);
+  const names = ['mug', 'bottle', 'wrench', 'block', 'ball', 'hammer', 'nut', 'door', 'valve', 'drawer'];
+  assert.deepEqual([...second.objects.values()].map(({ name }) => name), names);
   near(second.view().objects.get(1), [0, 0.9, -1.2], 1e-3);
 
   const [leaving, closing] = [next(first, 'leave'), next(second, 'close')];

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
 
 import { PlainClient } from './support/plain-client.mjs';
+import { DOOR_HANDLE, FACING_EAST, objectOf, workJoint } from './support/plain-hand.mjs';
 import { startServer } from './support/server.mjs';
 
 const SPEED = 3;
@@ -78,12 +79,19 @@ describe('the workshop', { concurrency: true }, () => {
     assert.equal(places.size, 8);
   });
 
-  it('lets a user through the doorway and over the kerb, but not through the walls', async (t) => {
+  it('lets a user through the door once it is open, and over the kerb, but not through the walls', async (t) => {
     const user = await enter(t, 'store');
     await headFor(user, [6, 1]);
     assertNear(user.you.feet, [5 - BODY_RADIUS, 0, 1], 0.02, 'stopped beside the doorway');
 
-    await walk(user, [4, -1], [6.2, -1]);
+    await walk(user, [4, -1]);
+    await headFor(user, [5.5, -1]);
+    assertNear(user.you.feet, [5.186 - BODY_RADIUS, 0, -1], 0.02, 'stopped by the door');
+    await user.act(0.1, () => ({ yaw: FACING_EAST, move: [-1, 0] }));
+    await workJoint(user, 'door', DOOR_HANDLE, 1.6, 0.5);
+    assertNear([objectOf(user, 'door').value], [1.6], 0.1, "the door's angle");
+
+    await walk(user, [6.2, -1]);
     assertNear(user.you.feet, [6.2, 0, -1], 0.02, 'in the store');
 
     await walk(user, [7.125, -1]);
