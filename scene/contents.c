@@ -1,0 +1,109 @@
+#include "scene/contents.h"
+
+#include <stdlib.h>
+
+static void place_object(contents *things, uint32_t id) {
+    const placement *place = &things->loaded->description.objects[id - 1].place;
+    object_move(things->all, id, scene_pose(things->loaded, place->position, place->rotation));
+}
+
+bool contents_open(contents *things, const scene *loaded) {
+    const source_object *sources = loaded->description.objects;
+    uint32_t count = (uint32_t)loaded->description.object_count;
+    *things = (contents){.loaded = loaded,
+                         .all = {.baked = loaded->baked,
+                                 .objects = calloc(count + 1, sizeof(object_state)),
+                                 .object_count = count},
+                         .events = LIST_OF(step_event),
+                         .stamp = 1,
+                         .changed = calloc(count + 1, sizeof(uint64_t))};
+    if (!things->all.objects || !things->changed)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        things->all.objects[i] = (object_state){.shape = (uint32_t)sources[i].mesh,
+                                                .solid = sources[i].collider != COLLIDER_NONE,
+                                                .pushable = sources[i].push};
+        place_object(things, i + 1);
+    }
+    if (!joints_fit(&things->joints, &things->all, sources) ||
+        !sockets_open(&things->sockets, loaded, things->all))
+        return false;
+    things->falling = loose_create(things->all, sources);
+    return things->falling;
+}
+
+void contents_close(contents *things) {
+    list_free(&things->events);
+    loose_free(things->falling);
+    joints_free(&things->joints);
+    sockets_close(&things->sockets);
+    free(things->all.objects);
+    free(things->changed);
+}
+
+void contents_record(contents *things, step_event event) {
+    step_event *added = list_add(&things->events, 1);
+    if (added)
+        *added = event;
+}
+
+static void mark_changed(contents *things, uint32_t object) {
+    things->any_changed = things->changed[object - 1] = things->stamp;
+}
+
+static void record_socket(contents *things, step_event cause, event_kind kind, uint32_t socket) {
+    cause.kind = kind;
+    cause.reason = REASON_NONE;
+    cause.socket = socket;
+    if (socket)
+        contents_record(things, cause);
+}
+
+void contents_take(contents *things, const step_event *grab) {
+    record_socket(things, *grab, EVENT_UNSOCKET, sockets_vacate(&things->sockets, grab->object));
+    loose_take(things->falling, grab->object);
+    mark_changed(things, grab->object);
+}
+
+void contents_release(contents *things, const step_event *release, vec3 eyes) {
+    uint32_t object = release->object;
+    if (release->reason == REASON_OPENED)
+        record_socket(things, *release, EVENT_SOCKET,
+                      sockets_offer(&things->sockets, object, eyes));
+    loose_wake(things->falling, object);
+    mark_changed(things, object);
+}
+
+static void follow_hand(contents *things, const user_state *user, hand_side side) {
+    const hand *used = &user->hands[side];
+    if (used->moved) {
+        mark_changed(things, used->moved);
+        event_reason stop = joints_arrival(&things->joints, things->all, used->moved);
+        if (stop != REASON_NONE)
+            contents_record(things, (step_event){.kind = EVENT_STOP,
+                                                 .reason = stop,
+                                                 .user = user->id,
+                                                 .object = used->moved,
+                                                 .hand = side});
+    }
+    if (used->struck.object)
+        loose_strike(things->falling, &used->struck);
+}
+
+void contents_follow(contents *things, const user_state *user) {
+    follow_hand(things, user, HAND_LEFT);
+    follow_hand(things, user, HAND_RIGHT);
+}
+
+static void object_fell(uint32_t object, bool lost, void *context) {
+    contents *things = context;
+    mark_changed(things, object);
+    if (lost) {
+        place_object(things, object);
+        contents_record(things, (step_event){.kind = EVENT_RESPAWN, .object = object});
+    }
+}
+
+void contents_step(contents *things, float seconds) {
+    loose_step(things->falling, seconds, object_fell, things);
+}
