@@ -48,6 +48,11 @@ void vicinity_start(vicinity *near, surroundings all, surface statics) {
     near->count = 0;
 }
 
+void vicinity_of_object(vicinity *near, surroundings all, uint32_t id) {
+    vicinity_start(near, all, (surface){0});
+    vicinity_add(near, id);
+}
+
 void vicinity_of_barriers(vicinity *near, surroundings all, surface statics, capsule probe) {
     vicinity_start(near, all, statics);
     for (uint32_t i = 0; i < all.joint_count; i++) {

@@ -8,7 +8,7 @@ enum { VICINITY_MAX_OBJECTS = 4096 };
 // An object that its author wedged into something passes through that until it is clear.
 typedef enum {
     OVERLAP_NONE,
-    OVERLAP_OBJECTS, // It meets only the static scene.
+    OVERLAP_OBJECTS, // It meets all but the objects that it is in.
     OVERLAP_SCENE,   // Only its middle meets anything.
 } overlap;
 
@@ -18,15 +18,17 @@ typedef struct {
     float radius;
     pose pose;
     uint32_t shape;
-    uint32_t moves;  // Counts changes of pose, so that a hand can tell that nothing has moved.
-    uint32_t holder; // A user id, or 0.
-    uint32_t hands;  // Bit s: the holder's hand_side s is on it.
-    bool solid;      // False for `"collider": "none"`.
-    bool pushable;   // Fingers shove it.
-    bool locked;     // No hand moves it.
-    uint32_t joint;  // From 1, among the joints; 0 for a loose object.
-    float value;     // Of its joint.
-    uint32_t socket; // From 1: the one that it sits in, or 0.
+    uint32_t moves;      // Counts changes of pose, so that a hand can tell that nothing has moved.
+    uint32_t holder;     // A user id, or 0.
+    uint32_t hands;      // Bit s: the holder's hand_side s is on it.
+    bool solid;          // False for `"collider": "none"`.
+    bool pushable;       // Fingers shove it.
+    bool locked;         // No hand moves it.
+    uint32_t joint;      // From 1, among the joints; 0 for a loose object.
+    float value;         // Of its joint.
+    uint32_t socket;     // From 1: the one that it sits in, or 0.
+    uint32_t carrier;    // The object that it is a passenger of, or 0: see passengers.h.
+    uint32_t passengers; // How many it has.
     overlap overlap;
     vec3 velocity, spin; // As it was let go.
 } object_state;
@@ -77,6 +79,10 @@ static inline object_state *object_at(surroundings all, uint32_t id) {
     return &all.objects[id - 1];
 }
 
+static inline bool object_rides_on(surroundings all, uint32_t id, uint32_t carrier) {
+    return object_at(all, id)->carrier == carrier && !object_at(all, id)->holder;
+}
+
 static inline surface object_surface(surroundings all, uint32_t id) {
     return baked_surface(all.baked, baked_shape(all.baked, object_at(all, id)->shape)->root);
 }
@@ -89,7 +95,11 @@ bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found
 // Begins with these triangles and no object.
 void vicinity_start(vicinity *near, surroundings all, surface statics);
 
-// The same with the jointed objects that `probe` may reach: what bodies, heads and teleports meet.
+// One object and nothing else.
+void vicinity_of_object(vicinity *near, surroundings all, uint32_t id);
+
+// These triangles, with the jointed objects that `probe` may reach: what bodies, heads and
+// teleports meet.
 void vicinity_of_barriers(vicinity *near, surroundings all, surface statics, capsule probe);
 
 // Collects what lies within `radius` of `centre`.
