@@ -1,12 +1,21 @@
 #include "collision/cargo.h"
 
 #include "collision/passage.h"
+#include "collision/passengers.h"
 #include "collision/tolerance.h"
 
-// The farthest that an object is shifted to free it. From among other objects it goes that far only
-// upward: sideways, it would seem to jump.
-#define MOST_LOOSENING 0.02F
+// From among other objects one is shifted further than this only upward: sideways, it would seem to
+// jump.
 #define MOST_SIDESTEP 0.004F
+#define FIRST_SHIFT (OBJECT_MESH_ERROR + FINE_SKIN)
+#define SHIFT_GROWTH 1.4F
+
+// In the order tried. A box in the corner of a shelf has to leave two or three surfaces at once.
+static const vec3 WAYS[] = {{0, 1, 0},   {1, 0, 0},  {-1, 0, 0}, {0, 0, 1},   {0, 0, -1},
+                            {0, -1, 0},  {1, 1, 0},  {-1, 1, 0}, {0, 1, 1},   {0, 1, -1},
+                            {1, 1, 1},   {-1, 1, 1}, {1, 1, -1}, {-1, 1, -1}, {1, -1, 0},
+                            {-1, -1, 0}, {0, -1, 1}, {0, -1, -1}};
+enum { WAY_COUNT = sizeof WAYS / sizeof *WAYS, LEVEL_WAYS = 5 };
 
 // A sweep that has failed this often has said enough about why.
 enum { MOST_REPORTS = 24 };
@@ -59,8 +68,7 @@ static bool test_against(cargo_query *query, passage *test, surface other) {
 }
 
 // Returns whether anything was met. `test` says whether this is a sweep, and its margin.
-static bool run(const vicinity *near, uint32_t id, uint32_t others, passage test,
-                cargo_query query) {
+static bool run(const vicinity *near, uint32_t id, passage test, cargo_query query) {
     const object_shape *shape = baked_shape(near->all.baked, object_at(near->all, id)->shape);
     test.mover = object_surface(near->all, id);
     test.centre = shape->centre;
@@ -68,20 +76,29 @@ static bool run(const vicinity *near, uint32_t id, uint32_t others, passage test
     test.until = 1;
     query.other_pose = POSE_IDENTITY;
     bool going = test_against(&query, &test, near->statics);
-    for (uint32_t i = 0; going && i < others; i++) {
+    for (uint32_t i = 0; going && i < near->count; i++) {
         query.other = near->ids[i];
+        bool tangled = object_at(near->all, id)->overlap != OVERLAP_NONE ||
+                       object_at(near->all, query.other)->overlap != OVERLAP_NONE;
+        if (test.moving && tangled && cargo_cuts_object(near->all, id, query.from, query.other))
+            continue;
         query.other_pose = object_at(near->all, query.other)->pose;
         going = test_against(&query, &test, object_surface(near->all, query.other));
     }
     return query.reports > 0;
 }
 
+float cargo_travel(surroundings all, uint32_t id, pose from, pose to) {
+    const object_shape *shape = baked_shape(all.baked, object_at(all, id)->shape);
+    return shape->radius * turn_between(from.rotation, to.rotation) +
+           vec_distance(pose_apply(from, shape->centre), pose_apply(to, shape->centre));
+}
+
 bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_listener *listen,
                  void *context) {
     const object_state *object = object_at(near->all, id);
     if (object->overlap != OVERLAP_SCENE)
-        return run(near, id, object->overlap == OVERLAP_NONE ? near->count : 0,
-                   (passage){.moving = true, .margin = FINE_SKIN},
+        return run(near, id, (passage){.moving = true, .margin = FINE_SKIN},
                    (cargo_query){.from = from,
                                  .to = to,
                                  .listen = listen,
@@ -100,7 +117,7 @@ bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_li
 
 bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
                     cargo_listener *listen, void *context) {
-    return run(near, id, near->count, (passage){.margin = margin},
+    return run(near, id, (passage){.margin = margin},
                (cargo_query){.from = at,
                              .to = at,
                              .listen = listen,
@@ -108,48 +125,144 @@ bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
                              .most_reports = listen ? INT32_MAX : 1});
 }
 
+bool cargo_cuts(const vicinity *near, uint32_t id, pose at) {
+    return cargo_contacts(near, id, at, -OBJECT_MESH_ERROR / 2, NULL, NULL);
+}
+
+bool cargo_cuts_object(surroundings all, uint32_t id, pose at, uint32_t other) {
+    vicinity one;
+    vicinity_of_object(&one, all, other);
+    return cargo_cuts(&one, id, at);
+}
+
+static vec3 middle_at(surroundings all, uint32_t id, pose at) {
+    return pose_apply(at, baked_shape(all.baked, object_at(all, id)->shape)->centre);
+}
+
+static void gather_around(vicinity *near, surroundings all, uint32_t id, pose at, float margin,
+                          grid_cache *cache) {
+    vicinity_gather(near, all, middle_at(all, id, at), object_at(all, id)->radius + margin, cache);
+    vicinity_remove(near, id);
+}
+
 overlap cargo_overlap(surroundings all, uint32_t id, pose at, grid_cache *cache) {
-    const object_shape *shape = baked_shape(all.baked, object_at(all, id)->shape);
     vicinity near;
-    vicinity_gather(&near, all, pose_apply(at, shape->centre), shape->radius + FINE_SKIN, cache);
-    vicinity_remove(&near, id);
-    if (!cargo_contacts(&near, id, at, -OBJECT_MESH_ERROR / 2, NULL, NULL))
+    gather_around(&near, all, id, at, FINE_SKIN, cache);
+    passengers_remove(&near, id);
+    if (!cargo_cuts(&near, id, at))
         return OVERLAP_NONE;
     near.count = 0;
-    return cargo_contacts(&near, id, at, -OBJECT_MESH_ERROR / 2, NULL, NULL) ? OVERLAP_SCENE
-                                                                             : OVERLAP_OBJECTS;
+    return cargo_cuts(&near, id, at) ? OVERLAP_SCENE : OVERLAP_OBJECTS;
 }
 
-// Beyond a surface an object cuts nothing either, but it must not be put there.
-static bool middle_can_shift(surroundings all, uint32_t id, vec3 middle, vec3 shift,
-                             grid_cache *cache) {
-    vicinity near;
-    vicinity_gather(&near, all, middle, 2 * MOST_LOOSENING, cache);
-    vicinity_remove(&near, id);
+static pose shifted(pose at, vec3 shift) {
+    return (pose){vec_add(at.position, shift), at.rotation};
+}
+
+// Beyond a surface an object cuts nothing either, but it must not be put there. Nor must it swallow
+// a coin that lies on it.
+static bool middles_can_shift(const vicinity *near, uint32_t id, pose at, vec3 shift) {
+    vec3 middle = middle_at(near->all, id, at);
     vec3 end = vec_add(middle, shift);
     contact met;
-    return !vicinity_sweep(&near, (capsule){middle, middle, OBJECT_MESH_ERROR}, end, end, &met);
+    if (vicinity_sweep(near, (capsule){middle, middle, OBJECT_MESH_ERROR}, end, end, &met))
+        return false;
+    surface mesh = object_surface(near->all, id);
+    for (uint32_t i = 0; i < near->count; i++) {
+        vec3 theirs = object_at(near->all, near->ids[i])->centre;
+        vec3 from = pose_unapply(at, theirs);
+        vec3 to = pose_unapply(shifted(at, shift), theirs);
+        if (surface_sweep(&mesh, (capsule){from, from, OBJECT_MESH_ERROR}, to, to, FINE_SKIN,
+                          &met.hit))
+            return false;
+    }
+    return true;
 }
 
-void cargo_loosen(surroundings all, uint32_t id, grid_cache *cache) {
-    static const vec3 WAYS[] = {{0, 1, 0}, {1, 0, 0},  {-1, 0, 0},
-                                {0, 0, 1}, {0, 0, -1}, {0, -1, 0}};
+void cargo_loosen_by(surroundings all, uint32_t id, float most, grid_cache *cache) {
     object_state *object = object_at(all, id);
-    object_state start = *object;
-    object->overlap = cargo_overlap(all, id, start.pose, cache);
-    float distance = OBJECT_MESH_ERROR + FINE_SKIN;
-    while (object->overlap && distance < MOST_LOOSENING) {
+    pose start = object->pose;
+    object->overlap = cargo_overlap(all, id, start, cache);
+    float distance = FIRST_SHIFT;
+    while (object->overlap && distance < most) {
         bool any_way = object->overlap == OVERLAP_SCENE || distance < MOST_SIDESTEP;
-        size_t ways = any_way ? sizeof WAYS / sizeof *WAYS : 1;
-        for (size_t way = 0; object->overlap && way < ways; way++) {
+        for (int way = 0; object->overlap && way < (any_way ? WAY_COUNT : 1); way++) {
             vec3 shift = vec_scale(WAYS[way], distance);
-            pose shifted = {vec_add(start.pose.position, shift), start.pose.rotation};
-            overlap there = cargo_overlap(all, id, shifted, cache);
-            if (there < object->overlap && middle_can_shift(all, id, start.centre, shift, cache)) {
+            overlap there = cargo_overlap(all, id, shifted(start, shift), cache);
+            if (there >= object->overlap)
+                continue;
+            vicinity near;
+            gather_around(&near, all, id, start, vec_length(shift), cache);
+            if (middles_can_shift(&near, id, start, shift)) {
                 object->overlap = there;
-                object_move(all, id, shifted);
+                object_move(all, id, shifted(start, shift));
             }
         }
-        distance *= 1.4F;
+        distance *= SHIFT_GROWTH;
     }
+}
+
+bool cargo_find_room(const vicinity *near, uint32_t id, pose at, float most, vec3 *shift) {
+    *shift = (vec3){0, 0, 0};
+    if (!cargo_cuts(near, id, at))
+        return true;
+    float distance = FIRST_SHIFT;
+    while (distance < most) {
+        for (int way = 0; way < WAY_COUNT; way++) {
+            *shift = vec_scale(WAYS[way], distance);
+            if (!cargo_cuts(near, id, shifted(at, *shift)) &&
+                middles_can_shift(near, id, at, *shift))
+                return true;
+        }
+        distance *= SHIFT_GROWTH;
+    }
+    return false;
+}
+
+// A mesh need not enclose a volume, so a point is inside one that hides it along all three axes.
+static bool shuts_in(surroundings all, uint32_t id, pose at, vec3 point) {
+    static const vec3 AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    surface mesh = object_surface(all, id);
+    float span = 2 * object_at(all, id)->radius;
+    surface_hit hits[2];
+    for (int axis = 0; axis < 3; axis++)
+        if (surface_line(&mesh, pose_unapply(at, point), AXES[axis], span, span, hits) != 3)
+            return false;
+    return true;
+}
+
+bool cargo_crowds(surroundings all, uint32_t id, pose at, uint32_t other) {
+    const object_state *theirs = object_at(all, other);
+    return cargo_cuts_object(all, id, at, other) || shuts_in(all, id, at, theirs->centre) ||
+           shuts_in(all, other, theirs->pose, middle_at(all, id, at));
+}
+
+static bool has_room(surroundings all, uint32_t id, pose at, grid_cache *cache) {
+    vicinity near;
+    gather_around(&near, all, id, at, FINE_SKIN, cache);
+    for (uint32_t i = 0; i < near.count; i++)
+        if (cargo_crowds(all, id, at, near.ids[i]))
+            return false;
+    return !cargo_contacts(&near, id, at, FINE_SKIN, NULL, NULL);
+}
+
+bool cargo_step_aside(surroundings all, uint32_t id, float most, grid_cache *cache) {
+    const object_state *object = object_at(all, id);
+    surface walls = baked_statics(all.baked, LAYER_FINE);
+    for (int way = 0; way < LEVEL_WAYS; way++) {
+        float distance = FIRST_SHIFT;
+        while (distance < most) {
+            distance *= SHIFT_GROWTH;
+            // A little up as well, off what it was authored to stand on.
+            vec3 shift = vec_raise(vec_scale(WAYS[way], distance), 2 * FIRST_SHIFT);
+            if (surface_overlaps(&walls,
+                                 (capsule){object->centre, vec_add(object->centre, shift), 0}))
+                break;
+            if (has_room(all, id, shifted(object->pose, shift), cache)) {
+                object_move(all, id, shifted(object->pose, shift));
+                return true;
+            }
+        }
+    }
+    return false;
 }

@@ -161,7 +161,7 @@ bool passage_edges(passage *test, passage_listener *listen, void *context) {
 bool passage_corners(passage *test, passage_listener *listen, void *context) {
     capsule path = whole_path(test);
     return run((search){test, &test->target, &test->mover, pose_relative(test->from, POSE_IDENTITY),
-                        pose_relative(test->to, POSE_IDENTITY), !test->moving,
+                        pose_relative(test->to, POSE_IDENTITY), !test->moving && test->margin <= 0,
                         region_around(path.a, path.b, path.radius), 0, listen, context},
                0);
 }

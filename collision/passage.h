@@ -28,7 +28,7 @@ typedef bool passage_listener(capsule part, surface_hit hit, void *context);
 bool passage_may_meet(const passage *test);
 
 // The mover's edges against the target, and the target's corners against the mover. Each returns
-// false when `listen` has. With no motion the target's whole edges are used, since one may already
-// pierce a face.
+// false when `listen` has. With no motion and no margin the target's whole edges are used, since
+// one may already pierce a face.
 bool passage_edges(passage *test, passage_listener *listen, void *context);
 bool passage_corners(passage *test, passage_listener *listen, void *context);

@@ -1,6 +1,6 @@
 #include "collision/slide.h"
 
-#include "collision/cargo.h"
+#include "collision/passengers.h"
 #include "collision/planes.h"
 #include "collision/tolerance.h"
 
@@ -11,6 +11,11 @@
 // agree only for small turns. These are in radians, as seen on a chord.
 #define LONGEST_CARGO_TURN 0.35F // A longer one is made in parts.
 #define TRUSTED_CARGO_TURN 0.03F // After a longer one, the object is checked where it ends.
+
+// A mover that halts does so at a surface that is this far off, that it would have gone this far
+// into, and whose normal agrees less than this with those that it knows.
+#define IMPACT_DISTANCE 0.002F
+#define KNOWN_NORMAL 0.9F
 
 // Later tries ask for less, so that a mover in a tangle still makes some headway.
 static const struct {
@@ -23,8 +28,13 @@ typedef struct {
     const mover *thing;
     stop_list *stops;
     pose candidate;
-    int first_new;  // The stops from here on come from the sweep under way.
-    float earliest; // Its first contact.
+    int first_new;   // The stops from here on come from the sweep under way.
+    float earliest;  // Its first contact.
+    int known;       // So many stops were given.
+    float impact;    // The first of its contacts that halts the mover, or 1.
+    float travelled; // In the parts of the move before this one.
+    bool halted;
+    uint64_t of_passengers; // Bit i: stop i is of a passenger's part.
 } attempt;
 
 float stop_shortfall(const stop *limit, pose at) {
@@ -34,11 +44,21 @@ float stop_shortfall(const stop *limit, pose at) {
            vec_dot(vec_sub(at.position, limit->point), limit->normal);
 }
 
+static bool is_impact(const attempt *current, const stop *met) {
+    for (const stop *known = current->stops->items; known < current->stops->items + current->known;
+         known++)
+        if (known->object == met->object && vec_dot(known->normal, met->normal) > KNOWN_NORMAL)
+            return false;
+    return stop_shortfall(met, current->candidate) > IMPACT_DISTANCE;
+}
+
 // A flat surface stops many parts in the same way; only the one that it stops most matters.
 static void add_stop(attempt *current, capsule part, const contact *met) {
     stop_list *stops = current->stops;
     stop added = {part, met->hit.point, met->hit.normal, met->object};
     current->earliest = min_f(current->earliest, met->hit.t);
+    if (current->thing->halts && met->hit.t < current->impact && is_impact(current, &added))
+        current->impact = met->hit.t;
     int alike = -1;
     float likeness = stops->count < SLIDE_MAX_STOPS ? SAME_NORMAL : -1;
     for (int i = stops->count < SLIDE_MAX_STOPS ? current->first_new : 0; i < stops->count; i++) {
@@ -62,27 +82,28 @@ static void add_cargo_stop(capsule part, const contact *met, void *context) {
              met);
 }
 
-static float turn_between(quat from, quat to) {
-    quat turn = quat_mul(to, quat_inverse(from));
-    return 2 * vec_length((vec3){turn.x, turn.y, turn.z});
-}
-
 static bool cargo_is_clear(attempt *current, const vicinity *near, pose from) {
     const mover *thing = current->thing;
     pose to = pose_compose(current->candidate, thing->cargo_pose);
     from = pose_compose(from, thing->cargo_pose);
-    if (cargo_sweep(near, thing->cargo, from, to, add_cargo_stop, current))
+    bool stopped = cargo_sweep(near, thing->cargo, from, to, add_cargo_stop, current);
+    int own = current->stops->count;
+    stopped |= passengers_sweep(near->all, thing->cargo, object_at(near->all, thing->cargo)->pose,
+                                from, to, add_cargo_stop, current);
+    for (int i = own; i < current->stops->count; i++)
+        current->of_passengers |= 1ULL << i;
+    if (stopped)
         return false;
     return turn_between(from.rotation, to.rotation) < TRUSTED_CARGO_TURN ||
            object_at(near->all, thing->cargo)->overlap != OVERLAP_NONE ||
-           !cargo_contacts(near, thing->cargo, to, -OBJECT_MESH_ERROR / 2, NULL, NULL);
+           !cargo_cuts(near, thing->cargo, to);
 }
 
 static bool sweep_is_clear(attempt *current, const vicinity *near, pose from) {
     const mover *thing = current->thing;
     pose to = current->candidate;
     current->first_new = current->stops->count;
-    current->earliest = 1;
+    current->earliest = current->impact = 1;
     bool clear = true;
     for (int i = 0; i < thing->link_count; i++) {
         capsule link = thing->links[i];
@@ -159,45 +180,79 @@ static bool any_stop_binds(const stop_list *stops, pose at) {
     return false;
 }
 
-static pose slide_once(const mover *thing, const vicinity *near, pose from, pose to,
-                       stop_list *stops) {
-    attempt current = {.thing = thing, .stops = stops, .candidate = to};
+// Part of the way, with the centre on a straight line.
+static pose between(const mover *thing, pose from, pose to, float share) {
+    quat rotation = quat_blend(from.rotation, to.rotation, share);
+    vec3 centre = vec_lerp(pose_apply(from, thing->centre), pose_apply(to, thing->centre), share);
+    return (pose){vec_sub(centre, quat_rotate(rotation, thing->centre)), rotation};
+}
+
+static pose slide_once(attempt *current, const vicinity *near, pose from, pose to) {
+    const mover *thing = current->thing;
+    current->candidate = to;
     vec3 centre = pose_apply(from, thing->centre);
     vec3 wanted = vec_sub(pose_apply(to, thing->centre), centre);
     float reached = 0;
     for (size_t i = 0; i < sizeof TRIES / sizeof *TRIES; i++) {
-        if (i > 0 || any_stop_binds(stops, to)) {
+        if (i > 0 || any_stop_binds(current->stops, to)) {
             // Only what is left of the motion after sliding is shortened, not its push on the
             // stops.
-            if (!propose(&current, from, to, TRIES[i].turn, wanted))
+            if (!propose(current, from, to, TRIES[i].turn, wanted))
                 break;
-            vec3 motion = vec_sub(pose_apply(current.candidate, thing->centre), centre);
+            vec3 motion = vec_sub(pose_apply(current->candidate, thing->centre), centre);
             float most = reached + TRIES[i].beyond;
             if (vec_length(motion) > most &&
-                !propose(&current, from, to, TRIES[i].turn, vec_limit(motion, most)))
+                !propose(current, from, to, TRIES[i].turn, vec_limit(motion, most)))
                 break;
         }
-        if (sweep_is_clear(&current, near, from))
-            return current.candidate;
+        if (sweep_is_clear(current, near, from))
+            return current->candidate;
+        // What is nearer than that was a contact already, and would hold the mover for ever.
+        if (current->impact < 1 && !current->halted &&
+            current->impact * slide_travel(thing, from, current->candidate) + current->travelled >
+                IMPACT_DISTANCE / 2) {
+            current->halted = true;
+            return slide_once(current, near, from,
+                              between(thing, from, current->candidate, current->impact));
+        }
         reached =
-            current.earliest * vec_distance(pose_apply(current.candidate, thing->centre), centre);
+            current->earliest * vec_distance(pose_apply(current->candidate, thing->centre), centre);
     }
     return from;
 }
 
-pose slide(const mover *thing, const vicinity *near, pose from, pose to, stop_list *stops) {
-    int parts = parts_of(thing, from, to);
-    vec3 start = pose_apply(from, thing->centre);
-    vec3 end = pose_apply(to, thing->centre);
+static pose slide_in_parts(attempt *current, const vicinity *near, pose from, pose to) {
+    int parts = parts_of(current->thing, from, to);
     pose at = from;
     for (int part = 1; part < parts; part++) {
-        float share = (float)part / (float)parts;
-        quat rotation = quat_blend(from.rotation, to.rotation, share);
-        vec3 position = vec_sub(vec_lerp(start, end, share), quat_rotate(rotation, thing->centre));
-        pose next = slide_once(thing, near, at, (pose){position, rotation}, stops);
-        if (turn_between(next.rotation, rotation) > TRUSTED_CARGO_TURN)
-            return next; // It cannot turn any further here.
-        at = next;
+        pose goal = between(current->thing, from, to, (float)part / (float)parts);
+        at = slide_once(current, near, at, goal);
+        if (current->halted || turn_between(at.rotation, goal.rotation) > TRUSTED_CARGO_TURN)
+            return at; // It cannot go, or turn, any further here.
+        current->travelled = slide_travel(current->thing, from, at);
     }
-    return slide_once(thing, near, at, to, stops);
+    return slide_once(current, near, at, to);
+}
+
+// The passengers will have moved on too, so they stop nothing, and their stops are not handed back.
+static pose slide_laden(attempt *current, const vicinity *near, pose from, pose to) {
+    stop_list *stops = current->stops;
+    uint32_t carrier = current->thing->cargo;
+    vicinity others = *near;
+    passengers_remove(&others, carrier);
+    for (int i = stops->count; i-- > 0;)
+        if (stops->items[i].object && object_rides_on(near->all, stops->items[i].object, carrier))
+            stops->items[i] = stops->items[--stops->count];
+    current->known = stops->count;
+    pose end = slide_in_parts(current, &others, from, to);
+    for (int i = stops->count; i-- > 0;)
+        if (current->of_passengers >> i & 1)
+            stops->items[i] = stops->items[--stops->count];
+    return end;
+}
+
+pose slide(const mover *thing, const vicinity *near, pose from, pose to, stop_list *stops) {
+    attempt current = {.thing = thing, .stops = stops, .known = stops->count};
+    bool laden = thing->cargo && object_at(near->all, thing->cargo)->passengers;
+    return (laden ? slide_laden : slide_in_parts)(&current, near, from, to);
 }

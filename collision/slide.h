@@ -17,6 +17,9 @@ typedef struct {
     pose cargo_pose; // ...and where, in the mover's frame.
     vec3 centre;     // What it turns about when it cannot turn all the way.
     float radius;    // Bounds it, about that centre.
+    // It ends where it first runs hard into a surface that is not among the stops it starts with,
+    // so that it can bounce from there.
+    bool halts;
 } mover;
 
 // A part of the mover, in its frame, that must stay in front of a plane of the scene.

@@ -2,10 +2,12 @@
 
 #include <stdlib.h>
 
-static void place_object(contents *things, uint32_t id) {
+static pose place_of(const contents *things, uint32_t id) {
     const placement *place = &things->loaded->description.objects[id - 1].place;
-    object_move(things->all, id, scene_pose(things->loaded, place->position, place->rotation));
+    return scene_pose(things->loaded, place->position, place->rotation);
 }
+
+static loose_listener object_moved;
 
 bool contents_open(contents *things, const scene *loaded) {
     const source_object *sources = loaded->description.objects;
@@ -23,12 +25,12 @@ bool contents_open(contents *things, const scene *loaded) {
         things->all.objects[i] = (object_state){.shape = (uint32_t)sources[i].mesh,
                                                 .solid = sources[i].collider != COLLIDER_NONE,
                                                 .pushable = sources[i].push};
-        place_object(things, i + 1);
+        object_move(things->all, i + 1, place_of(things, i + 1));
     }
     if (!joints_fit(&things->joints, &things->all, sources) ||
         !sockets_open(&things->sockets, loaded, things->all))
         return false;
-    things->falling = loose_create(things->all, sources);
+    things->falling = loose_create(things->all, sources, object_moved, things);
     return things->falling;
 }
 
@@ -70,14 +72,17 @@ void contents_release(contents *things, const step_event *release, vec3 eyes) {
     if (release->reason == REASON_OPENED)
         record_socket(things, *release, EVENT_SOCKET,
                       sockets_offer(&things->sockets, object, eyes));
-    loose_wake(things->falling, object);
+    loose_release(things->falling, object);
     mark_changed(things, object);
 }
 
-static void follow_hand(contents *things, const user_state *user, hand_side side) {
+static void follow_hand(contents *things, const user_state *user, hand_side side, float seconds) {
     const hand *used = &user->hands[side];
     if (used->moved) {
         mark_changed(things, used->moved);
+        if (side == HAND_LEFT || used->moved != user->hands[HAND_LEFT].moved)
+            loose_follow(things->falling, used->moved,
+                         quat_rotate(user->rig.frame.rotation, used->device.velocity), seconds);
         event_reason stop = joints_arrival(&things->joints, things->all, used->moved);
         if (stop != REASON_NONE)
             contents_record(things, (step_event){.kind = EVENT_STOP,
@@ -87,23 +92,25 @@ static void follow_hand(contents *things, const user_state *user, hand_side side
                                                  .hand = side});
     }
     if (used->struck.object)
-        loose_strike(things->falling, &used->struck);
+        loose_strike(things->falling, &used->struck, side, seconds);
 }
 
-void contents_follow(contents *things, const user_state *user) {
-    follow_hand(things, user, HAND_LEFT);
-    follow_hand(things, user, HAND_RIGHT);
+void contents_follow(contents *things, const user_state *user, float seconds) {
+    follow_hand(things, user, HAND_LEFT, seconds);
+    follow_hand(things, user, HAND_RIGHT, seconds);
 }
 
-static void object_fell(uint32_t object, bool lost, void *context) {
+static void object_moved(uint32_t object, bool lost, void *context) {
     contents *things = context;
     mark_changed(things, object);
-    if (lost) {
-        place_object(things, object);
-        contents_record(things, (step_event){.kind = EVENT_RESPAWN, .object = object});
-    }
+    if (!lost)
+        return;
+    step_event back = {.kind = EVENT_RESPAWN, .object = object};
+    contents_record(things, back);
+    record_socket(things, back, EVENT_SOCKET, sockets_restore(&things->sockets, object));
+    loose_return(things->falling, object, place_of(things, object));
 }
 
 void contents_step(contents *things, float seconds) {
-    loose_step(things->falling, seconds, object_fell, things);
+    loose_step(things->falling, seconds);
 }

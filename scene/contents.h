@@ -35,8 +35,8 @@ void contents_take(contents *things, const step_event *grab);
 // An object that was let go, and that no other hand has, goes into a socket or falls.
 void contents_release(contents *things, const step_event *release, vec3 eyes);
 
-// Draws the consequences of what the hands moved and struck in the user's last step.
-void contents_follow(contents *things, const user_state *user);
+// Draws the consequences of what the hands moved and struck in the user's last step, of `seconds`.
+void contents_follow(contents *things, const user_state *user, float seconds);
 
 // Lets time pass for the loose objects.
 void contents_step(contents *things, float seconds);

@@ -1,8 +1,11 @@
 // Objects that nobody holds and that have not yet come to rest.
 //
-// ODE turns contacts into motion, and this is the only file that knows of it. The contacts are
-// ours, and every move that it proposes is swept by our kernel, so nothing tunnels at any speed. An
-// object at rest is no part of it and costs nothing.
+// ODE turns contacts into motion. The contacts are ours, and every move that it proposes is swept
+// by our kernel, so nothing tunnels at any speed. An object at rest is no part of it and costs
+// nothing.
+//
+// The parts are in loose/: sleep.h says who is awake, touches.h what they touch, shove.h and ride.h
+// what hands do to them, and dynamics.h how they move.
 #pragma once
 
 #include "collision/hand.h"
@@ -10,23 +13,33 @@
 
 typedef struct loose loose;
 
-// Told of every object that a step has moved. One that is `lost` has fallen out of the world, and
-// is simulated no longer.
+// Told of every object that has been moved. One that is `lost` has fallen out of the world, and is
+// simulated no longer.
 typedef void loose_listener(uint32_t object, bool lost, void *context);
 
-// `objects` and `all` must outlive it. Returns NULL when out of memory.
-loose *loose_create(surroundings all, const source_object *objects);
+// The objects are in their places. `objects` and `all` must outlive it. Returns NULL when out of
+// memory.
+loose *loose_create(surroundings all, const source_object *objects, loose_listener *listen,
+                    void *context);
 void loose_free(loose *bodies);
 
-// Sets an object moving from its pose, velocity and spin.
-void loose_wake(loose *bodies, uint32_t object);
-
-// Knocks an object on, as what ran into it would with no bounce.
-void loose_strike(loose *bodies, const blow *struck);
-
-// Stops simulating an object, and wakes whatever rested on it.
+// A hand has taken the object: it is simulated no longer, and what rested on it wakes.
 void loose_take(loose *bodies, uint32_t object);
 
-void loose_step(loose *bodies, float seconds, loose_listener *listen, void *context);
+// A hand has let go of the object. Unless it is still held, jointed or in a socket, it moves on
+// from its pose, velocity and spin.
+void loose_release(loose *bodies, uint32_t object);
+
+// A hand whose velocity is `effort` has moved the object in a step of `seconds`. What lies on it
+// comes along, and what has lost its support wakes.
+void loose_follow(loose *bodies, uint32_t object, vec3 effort, float seconds);
+
+// A hand's blow, from a step of `seconds`, presses on its object for that long.
+void loose_strike(loose *bodies, const blow *struck, hand_side side, float seconds);
+
+// Puts a lost object to sleep at `place`, or on top of what has come to be there.
+void loose_return(loose *bodies, uint32_t object, pose place);
+
+void loose_step(loose *bodies, float seconds);
 
 bool loose_at_rest(const loose *bodies);

@@ -52,14 +52,24 @@ static uint32_t occupy(socket_set *set, uint32_t object, uint32_t socket) {
 }
 
 bool sockets_open(socket_set *set, const scene *loaded, surroundings all) {
-    *set = (socket_set){loaded, all, calloc(loaded->description.socket_count + 1, sizeof(bool))};
-    for (uint32_t id = 1; set->taken && id <= all.object_count; id++)
-        occupy(set, id, find_socket(set, id, object_at(all, id)->pose.position));
-    return set->taken;
+    *set = (socket_set){loaded, all, calloc(loaded->description.socket_count + 1, sizeof(bool)),
+                        calloc(all.object_count + 1, sizeof(uint32_t))};
+    if (!set->taken || !set->homes)
+        return false;
+    for (uint32_t id = 1; id <= all.object_count; id++)
+        set->homes[id - 1] =
+            occupy(set, id, find_socket(set, id, object_at(all, id)->pose.position));
+    return true;
 }
 
 void sockets_close(socket_set *set) {
     free(set->taken);
+    free(set->homes);
+}
+
+uint32_t sockets_restore(socket_set *set, uint32_t object) {
+    uint32_t home = set->homes[object - 1];
+    return home && !set->taken[home - 1] ? occupy(set, object, home) : 0;
 }
 
 uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes) {

@@ -11,7 +11,8 @@
 typedef struct {
     const scene *loaded;
     surroundings all;
-    bool *taken; // Owned; for each socket.
+    bool *taken;     // Owned; for each socket.
+    uint32_t *homes; // Owned; for each object, the socket that it started in, or 0.
 } socket_set;
 
 // Objects that the author put within a socket's radius start in it, and stay as they were put.
@@ -22,6 +23,10 @@ void sockets_close(socket_set *set);
 // Seats an object that was let go in the nearest free socket that accepts it, has it within its
 // radius and is not behind a wall from both it and `eyes`. Returns that socket, or 0.
 uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes);
+
+// Puts an object that is returning to its place back in the socket that it started in, if there is
+// one and it is free. Returns that socket, or 0.
+uint32_t sockets_restore(socket_set *set, uint32_t object);
 
 // Returns the socket that the object has now left, or 0.
 uint32_t sockets_vacate(socket_set *set, uint32_t object);

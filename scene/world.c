@@ -166,7 +166,7 @@ static void apply_input(world *room, const seat *place, const user_input *input)
     event_list events;
     user_step(context_of(room, place, &events), input);
     settle(room, &events, user->rig.head.position);
-    contents_follow(&room->things, user);
+    contents_follow(&room->things, user, user_input_dt(input));
 }
 
 static void step_member(world *room, const seat *place, double elapsed) {

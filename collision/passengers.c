@@ -1,0 +1,67 @@
+#include "collision/passengers.h"
+
+#include "collision/tolerance.h"
+
+void passengers_seat(surroundings all, uint32_t object, uint32_t carrier) {
+    object_state *state = object_at(all, object);
+    if (state->carrier)
+        object_at(all, state->carrier)->passengers--;
+    if (carrier)
+        object_at(all, carrier)->passengers++;
+    state->carrier = carrier;
+}
+
+uint32_t passengers_next(surroundings all, uint32_t carrier, uint32_t after) {
+    for (uint32_t id = after + 1; object_at(all, carrier)->passengers && id <= all.object_count;
+         id++)
+        if (object_rides_on(all, id, carrier))
+            return id;
+    return 0;
+}
+
+void passengers_remove(vicinity *near, uint32_t carrier) {
+    for (uint32_t i = near->count; i-- > 0;)
+        if (object_rides_on(near->all, near->ids[i], carrier))
+            near->ids[i] = near->ids[--near->count];
+}
+
+void passengers_vicinity(vicinity *near, surroundings all, uint32_t passenger, pose at,
+                         float margin) {
+    const object_state *state = object_at(all, passenger);
+    grid_cache cache;
+    cache.filled = false;
+    vicinity_gather(near, all, pose_apply(at, baked_shape(all.baked, state->shape)->centre),
+                    state->radius + margin, &cache);
+    near->statics = baked_statics(all.baked, LAYER_FINE); // The cache does not outlive this call.
+    vicinity_remove(near, state->carrier);
+    passengers_remove(near, state->carrier);
+}
+
+typedef struct {
+    pose seat; // The passenger, in the carrier's frame.
+    cargo_listener *listen;
+    void *context;
+} relay;
+
+static void relay_part(capsule part, const contact *met, void *context) {
+    const relay *to = context;
+    if (to->listen)
+        to->listen(
+            (capsule){pose_apply(to->seat, part.a), pose_apply(to->seat, part.b), part.radius}, met,
+            to->context);
+}
+
+bool passengers_sweep(surroundings all, uint32_t carrier, pose laden, pose from, pose to,
+                      cargo_listener *listen, void *context) {
+    bool stopped = false;
+    for (uint32_t id = 0; (id = passengers_next(all, carrier, id));) {
+        relay onward = {pose_relative(laden, object_at(all, id)->pose), listen, context};
+        pose start = pose_compose(from, onward.seat);
+        pose end = pose_compose(to, onward.seat);
+        vicinity near;
+        passengers_vicinity(&near, all, id, start,
+                            cargo_travel(all, id, start, end) + 2 * FINE_SKIN);
+        stopped |= cargo_sweep(&near, id, start, end, relay_part, &onward);
+    }
+    return stopped;
+}

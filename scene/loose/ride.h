@@ -1,0 +1,24 @@
+// Things that lie on what a hand moves: on a tray, in a drawer, on a hatch.
+//
+// One that touches nothing else is that carrier's passenger (collision/passengers.h). It is moved
+// with the carrier, exactly, and simulated as if the carrier stood still: it slides when that
+// tilts, and is spared the hand's tremble and its ordinary starts and stops. Only a jolt is passed
+// on.
+#pragma once
+
+#include "scene/loose/state.h"
+
+// Settles, from this step's contacts, which of the awake objects are whose passengers.
+void ride_sort(loose *bodies);
+
+// Brings the passengers to where the carrier has gone since this was last called.
+void ride_along(loose *bodies, uint32_t carrier);
+
+// Wakes the passengers, which go on at the carrier's velocity.
+void ride_end(loose *bodies, uint32_t carrier);
+
+// Makes the object a passenger of `carrier`, or (0) of nothing.
+void ride_on(loose *bodies, uint32_t object, uint32_t carrier);
+
+// How the surface of `other` moves at `point`, for an object that it does not carry.
+vec3 ride_drift(const loose *bodies, uint32_t object, uint32_t other, vec3 point);

@@ -1,0 +1,206 @@
+#include "scene/loose/sleep.h"
+
+#include "collision/cargo.h"
+#include "collision/tolerance.h"
+
+#define DEFAULT_DENSITY 300 // Kilograms a cubic metre of its bounding box.
+#define LEAST_MASS 0.005F
+
+// A slower bump leaves a sleeper where it is. From above it takes more, so that a thing can be put
+// down on another.
+#define WAKING_SPEED 0.1F
+#define WAKING_SPEED_FROM_ABOVE 0.3F
+
+#define SUPPORT_MARGIN 0.01F // Things placed by eye rest on what is this near below them.
+#define BURDEN_TRAVEL 0.001F // A support that has moved less still bears what it bore.
+
+// An object rests once no point of it has strayed further than this for so long. The allowance
+// grows by as much again each second that it is awake, so that nothing rocks for ever.
+#define STILL_DISTANCE 0.0005F
+#define STILL_MOST_DISTANCE 0.01F
+#define STILL_SECONDS 0.3F
+
+float sleep_mass(const loose *bodies, uint32_t object) {
+    vec3 half = shape_of(bodies, object)->half;
+    float given = (float)bodies->sources[object - 1].mass;
+    return max_f(given > 0 ? given : 8 * half.x * half.y * half.z * DEFAULT_DENSITY, LEAST_MASS);
+}
+
+static bool is_sleeper(const loose *bodies, uint32_t object) {
+    const object_state *state = object_at(bodies->all, object);
+    return !state->joint && !state->socket && !state->holder && !notes_of(bodies, object)->awake;
+}
+
+static void gather_around(loose *bodies, vicinity *near, uint32_t object, pose at, float margin) {
+    const object_shape *shape = shape_of(bodies, object);
+    vicinity_gather(near, bodies->all, pose_apply(at, shape->centre), shape->radius + margin,
+                    &bodies->cache);
+    vicinity_remove(near, object);
+}
+
+// In a stack or a row that was authored flush, one has room only once the next has made some.
+static void wake_tangled(loose *bodies, uint32_t object) {
+    object_state *state = object_at(bodies->all, object);
+    vicinity near;
+    gather_around(bodies, &near, object, state->pose, FINE_SKIN);
+    for (uint32_t i = 0; i < near.count; i++)
+        if (is_sleeper(bodies, near.ids[i]) &&
+            cargo_cuts_object(bodies->all, object, state->pose, near.ids[i]))
+            sleep_wake(bodies, near.ids[i], MOST_LOOSENING);
+}
+
+awake_object *sleep_wake(loose *bodies, uint32_t object, float loosening) {
+    if (!is_sleeper(bodies, object))
+        return awake_of(bodies, object);
+    object_state *state = object_at(bodies->all, object);
+    object_state before = *state;
+    cargo_loosen_by(bodies->all, object, loosening, &bodies->cache);
+    if (!bodies->solver)
+        bodies->solver = dynamics_create();
+    awake_object *added =
+        state->overlap == OVERLAP_SCENE || !bodies->solver ? NULL : list_add(&bodies->awake, 1);
+    if (!added) {
+        *state = before;
+        return NULL;
+    }
+    *added = (awake_object){
+        .object = object,
+        .anchor = state->pose,
+        .body = rigid_create(bodies->solver, shape_of(bodies, object), sleep_mass(bodies, object))};
+    rigid_place(added->body, state->pose);
+    object_notes *notes = notes_of(bodies, object);
+    notes->awake = (uint32_t)bodies->awake.count;
+    notes->disturbed = true;
+    notes->resisted.object = 0;
+    if (state->moves != before.moves)
+        tell_moved(bodies, object);
+    return added;
+}
+
+void sleep_untangle(loose *bodies, uint32_t object) {
+    object_state *state = object_at(bodies->all, object);
+    uint32_t moves = state->moves;
+    if (awake_of(bodies, object)->awake_seconds == 0)
+        wake_tangled(bodies, object);
+    // One that could not be freed passes through what it is in, and is not tried at every step.
+    if (state->overlap == OVERLAP_NONE)
+        cargo_loosen(bodies->all, object, &bodies->cache);
+    else
+        state->overlap = cargo_overlap(bodies->all, object, state->pose, &bodies->cache);
+    if (state->moves != moves) {
+        rigid_place(awake_of(bodies, object)->body, state->pose);
+        tell_moved(bodies, object);
+    }
+}
+
+static bool disturbs(const loose *bodies, const awake_object *moving, const touch *met) {
+    float speed = -vec_dot(rigid_velocity_at(moving->body, met->point), met->normal);
+    bool arriving = met->fresh && moving->still_seconds == 0 && moving->awake_seconds > 0;
+    return speed > (met->normal.y > 0.5F ? WAKING_SPEED_FROM_ABOVE : WAKING_SPEED) ||
+           (arriving && notes_of(bodies, met->other)->disturbed);
+}
+
+void sleep_wake_touched(loose *bodies, uint32_t object) {
+    touch met;
+    for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);) {
+        if (!met.other)
+            continue;
+        const awake_object *moving = awake_of(bodies, object);
+        vec3 pressed = moving->pressed;
+        bool in_the_way = vec_dot(pressed, met.normal) < -0.5F;
+        if (!in_the_way && !(is_sleeper(bodies, met.other) && disturbs(bodies, moving, &met)))
+            continue;
+        awake_object *other = sleep_wake(bodies, met.other, MOST_LOOSENING);
+        if (other && in_the_way)
+            other->pressed = pressed;
+    }
+}
+
+static void note_lift(capsule part, const contact *met, void *lifted) {
+    (void)part;
+    *(bool *)lifted |= met->hit.normal.y < -0.1F;
+}
+
+// An authored object rests on another if raising that one would lift it. Once it has been
+// simulated, it may as well be leaning on anything that it touches.
+static bool rests_on(const loose *bodies, uint32_t sleeper, uint32_t support, pose at) {
+    vicinity one;
+    vicinity_of_object(&one, bodies->all, sleeper);
+    if (notes_of(bodies, sleeper)->disturbed)
+        return cargo_contacts(&one, support, at, CONTACT_MARGIN, NULL, NULL);
+    vec3 shift;
+    if (!cargo_find_room(&one, support, at, MOST_LOOSENING, &shift))
+        return object_at(bodies->all, sleeper)->centre.y >
+               pose_apply(at, shape_of(bodies, support)->centre).y;
+    pose from = {vec_add(at.position, shift), at.rotation};
+    pose to = {vec_raise(from.position, SUPPORT_MARGIN), at.rotation};
+    object_state *state = object_at(bodies->all, support);
+    overlap wedged = state->overlap;
+    state->overlap = OVERLAP_NONE; // From there it is clear of the one thing that counts.
+    bool lifted = false;
+    cargo_sweep(&one, support, from, to, note_lift, &lifted);
+    state->overlap = wedged;
+    return lifted;
+}
+
+void sleep_wake_burden(loose *bodies, uint32_t object, bool leaving) {
+    object_notes *notes = notes_of(bodies, object);
+    object_state *state = object_at(bodies->all, object);
+    if (!notes->burdened ||
+        (!leaving && cargo_travel(bodies->all, object, notes->burden, state->pose) < BURDEN_TRAVEL))
+        return;
+    notes->burdened = false;
+    vicinity near;
+    gather_around(bodies, &near, object, notes->burden, SUPPORT_MARGIN);
+    for (uint32_t i = 0; i < near.count; i++) {
+        uint32_t id = near.ids[i];
+        uint32_t carrier = object_at(bodies->all, id)->carrier;
+        bool came_along = carrier == object;
+        if (!came_along && is_sleeper(bodies, id) && rests_on(bodies, id, object, notes->burden) &&
+            sleep_wake(bodies, id, MOST_LOOSENING))
+            sleep_wake_burden(bodies, id, true);
+    }
+}
+
+void sleep_burden(loose *bodies, uint32_t object) {
+    object_notes *notes = notes_of(bodies, object);
+    if (!notes->burdened)
+        notes->burden = object_at(bodies->all, object)->pose;
+    notes->burdened = true;
+}
+
+void sleep_if_still(loose *bodies, awake_object *moving, float dt) {
+    uint32_t object = moving->object;
+    pose now = object_at(bodies->all, object)->pose;
+    moving->awake_seconds += dt;
+    moving->still_seconds += dt;
+    float allowance = min_f(STILL_DISTANCE * (1 + moving->awake_seconds), STILL_MOST_DISTANCE);
+    if (cargo_travel(bodies->all, object, moving->anchor, now) > allowance) {
+        moving->anchor = now;
+        moving->still_seconds = 0;
+    }
+    if (moving->still_seconds < STILL_SECONDS)
+        return;
+    touch met;
+    for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);)
+        if (met.other)
+            sleep_burden(bodies, met.other);
+    object_notes *notes = notes_of(bodies, object);
+    for (const shove *push = moving->shoves; push < moving->shoves + HAND_SIDES; push++)
+        if (push->until > bodies->clock)
+            notes->resisted = push->struck;
+    notes->resisted_at = bodies->clock;
+    sleep_remove(bodies, object);
+}
+
+void sleep_remove(loose *bodies, uint32_t object) {
+    awake_object *moving = awake_of(bodies, object);
+    if (!moving)
+        return;
+    rigid_free(moving->body);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        rigid_free(moving->shoves[side].ram);
+    *moving = *awake_at(bodies, --bodies->awake.count);
+    notes_of(bodies, moving->object)->awake = notes_of(bodies, object)->awake;
+    notes_of(bodies, object)->awake = 0;
+}

@@ -1,0 +1,29 @@
+// Which objects are simulated: waking them, and putting them to sleep.
+#pragma once
+
+#include "scene/loose/state.h"
+
+// In kilograms: as authored, or guessed from its size.
+float sleep_mass(const loose *bodies, uint32_t object);
+
+// Wakes a loose object, shifting it by at most `loosening` out of what it is in. Returns NULL for
+// one that is held, jointed, in a socket, or stuck in the scene.
+awake_object *sleep_wake(loose *bodies, uint32_t object, float loosening);
+
+// Shifts an awake object out of what it has come to be in, as far as that can be done.
+void sleep_untangle(loose *bodies, uint32_t object);
+
+// Wakes the sleepers that an awake object disturbs by its contacts.
+void sleep_wake_touched(loose *bodies, uint32_t object);
+
+// Wakes the sleepers that rested on the object, if it has moved from under them or is `leaving`.
+void sleep_wake_burden(loose *bodies, uint32_t object, bool leaving);
+
+// Notes that a sleeper may now be resting on the object.
+void sleep_burden(loose *bodies, uint32_t object);
+
+// Counts a step, and puts the object to sleep once it has been still for long enough.
+void sleep_if_still(loose *bodies, awake_object *moving, float dt);
+
+// Takes the object out of the simulation, if it is in it.
+void sleep_remove(loose *bodies, uint32_t object);
