@@ -1,6 +1,6 @@
 #include "collision/joint.h"
 
-#include "collision/cargo.h"
+#include "collision/passengers.h"
 #include "collision/tolerance.h"
 
 // A move is swept in parts short enough for their chords to stand for the arc. A part that is
@@ -98,6 +98,7 @@ static bool is_clear(swing *move, pose from, pose to) {
                         CONTROLLER_REACH,
                     move->company->cache);
     vicinity_remove(&move->around, move->id);
+    passengers_remove(&move->around, move->id);
     vicinity_start(&move->loose, move->all, (surface){0});
     for (uint32_t i = 0; i < move->around.count; i++)
         if (!object_at(move->all, move->around.ids[i])->joint)
@@ -106,7 +107,8 @@ static bool is_clear(swing *move, pose from, pose to) {
                           (move->loose.count > 0 &&
                            cargo_sweep(&move->loose, move->id, from, to, note_loose, move->met))))
         return false;
-    return !stops_a_rider(move, from, to);
+    return !stops_a_rider(move, from, to) &&
+           !passengers_sweep(move->all, move->id, move->start, from, to, NULL, NULL);
 }
 
 float joint_move(surroundings all, uint32_t object, float change, const joint_company *company,
