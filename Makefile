@@ -94,7 +94,7 @@ $(NODE_MODULES): package-lock.json | setup
 
 # A goal that needs more than the build does names its jobs in NEEDS.GOAL. One run of the script
 # then serves all the goals, since two of apt cannot run at once.
-NEEDS.setup := test browser lint
+NEEDS.setup := test bench browser lint
 setup: ## Install all that the build, the tests and the linters need
 	@.ci/setup.sh $(sort build $(foreach goal,$(MAKECMDGOALS),$(NEEDS.$(goal))))
 

@@ -6,7 +6,7 @@ C_HEADERS := $(sort $(shell find $(C_FOLDERS) -name '*.h'))
 SHELL_SCRIPTS := $(wildcard .ci/run .ci/*.sh */*.sh tests/*/*.sh)
 
 LINTERS := lint-format lint-tidy lint-js lint-types lint-shell
-$(foreach goal,lint format $(LINTERS),$(eval NEEDS.$(goal) := test lint))
+$(foreach goal,lint format $(LINTERS),$(eval NEEDS.$(goal) := test bench lint))
 
 .PHONY: lint format $(LINTERS)
 lint: $(LINTERS) ## Run clang-format, clang-tidy, ESLint, tsc and ShellCheck
@@ -17,7 +17,8 @@ format: | setup ## Format all C and C++
 lint-format: | setup
 	$(call brief,clang-format) clang-format --dry-run --Werror $(C_SOURCES) $(C_HEADERS)
 
-lint-tidy: $(C_SOURCES:%=$(BUILD)/tidy/%.passed)
+# Jolt is not packaged, so without JOLT=BUILD its adapter is only checked for its format.
+lint-tidy: $(patsubst %,$(BUILD)/tidy/%.passed,$(filter-out $(if $(JOLT),,tests/bench/jolt.cc),$(C_SOURCES)))
 
 # The object stands for the source and every header that it includes. Even on success clang-tidy
 # counts the warnings that it hid in system headers, so its output is shown only on failure.

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that a job needs and this machine lacks. Silent when none is missing.
-# Usage: setup.sh JOB...    where a job is build, test, browser, lint or image
+# Usage: setup.sh JOB...    where a job is build, test, bench, browser, lint or image
 #
 # It looks for the programs and headers themselves, so a copy from elsewhere counts as present.
 # With INSTALL_PACKAGES=no it only lists what is missing, and fails.
@@ -67,6 +67,7 @@ check_job() {
     case $1 in
     build) check_build ;;
     test) need check library check ;;
+    bench) need libbullet-dev library bullet ;;
     browser) need chromium browser ;;
     lint)
         need clang-format program clang-format

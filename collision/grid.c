@@ -42,10 +42,7 @@ static bool cache_fill(const baked_scene *baked, layer_mask layer, grid_cache *c
                 return false;
             for (uint32_t i = starts[cell]; i < starts[cell + 1]; i++) {
                 const obstacle *listed = &obstacles[lists[i]];
-                // An obstacle is taken in the first cell that it shares with the span.
-                bool first = (column == span.first_column || column == listed->first_column) &&
-                             (row == span.first_row || row == listed->first_row);
-                if (first && (listed->layers & layer) &&
+                if (grid_is_first_cell(listed, span, column, row) && (listed->layers & layer) &&
                     upright_overlaps(&listed->box, cache->covered) &&
                     !cache_add(cache, listed->tree))
                     return false;

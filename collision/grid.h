@@ -22,6 +22,13 @@ typedef struct {
 
 cell_span grid_span(const ground_grid *grid, region space);
 
+// An obstacle is taken once: in the first cell that it shares with the span.
+static inline bool grid_is_first_cell(const obstacle *listed, cell_span span, uint32_t column,
+                                      uint32_t row) {
+    return (column == span.first_column || column == listed->first_column) &&
+           (row == span.first_row || row == listed->first_row);
+}
+
 // A surface with at least the static triangles of `layer` in `space`. A cache serves one scene and
 // one layer, and the surface is valid until its next query.
 surface grid_query(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache);

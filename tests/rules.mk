@@ -1,6 +1,6 @@
 # Tests. Each folder of Check tests becomes one program, with tests/support linked in.
 
-SUITES := $(filter-out support audit grasps,$(patsubst tests/%/,%,$(sort $(dir $(wildcard tests/*/*.c)))))
+SUITES := $(filter-out support audit grasps bench,$(patsubst tests/%/,%,$(sort $(dir $(wildcard tests/*/*.c)))))
 # These read files from outside the repository, so only test-data runs them.
 DATA_SUITES := $(filter recordings,$(SUITES))
 suite_programs = $(addprefix $(BUILD)/tests/,$(1))
@@ -70,7 +70,7 @@ test-sanitize: $(NODE_MODULES) | setup ## Run the C tests under ASan and UBSan
 	@UBSAN_OPTIONS=$${UBSAN_OPTIONS:-print_stacktrace=1} \
 		$(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined test-c
 
-DATA_GOAL := $(firstword $(filter test-data grasp-suite,$(MAKECMDGOALS)))
+DATA_GOAL := $(firstword $(filter test-data grasp-suite bench,$(MAKECMDGOALS)))
 ifneq ($(DATA_GOAL),)
 DATA_FOLDER := $(shell [ -d "$(DATA)" ] && realpath "$(DATA)")
 ifeq ($(DATA_FOLDER),)

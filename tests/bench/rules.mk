@@ -3,3 +3,36 @@
 .PHONY: bench-load
 bench-load: $(BUILD)/holdfast ## Measure loading and baking on generated buildings
 	@HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/bench/load.mjs
+
+JOLT_ADAPTER := $(BUILD)/obj/tests/bench/jolt.o
+BENCH_OBJECTS := $(filter-out $(JOLT_ADAPTER) $(BUILD)/obj/tests/bench/server%,$(call objects,tests/bench)) \
+	$(patsubst %,$(BUILD)/obj/tests/support/%.o,exact jitter random sketch)
+BENCH := $(BUILD)/tests/bench$(if $(JOLT),-jolt)
+
+$(BUILD)/obj/tests/bench/bullet.o $(BUILD)/tidy/tests/bench/bullet.cc.passed: \
+	private LANGUAGE.cc += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags bullet))
+
+$(BENCH): $(BENCH_OBJECTS) $(if $(JOLT),$(BUILD)/obj/jolt-peer.o) $(GRASPS) $(AUDIT) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $(ALLOCATOR) $(shell pkg-config --libs bullet check) $(CORE_LIBS)
+
+# JOLT names a CMake build folder of Jolt. Its headers must be read with the flags that built it.
+ifneq ($(JOLT),)
+JOLT_FLAGS := $(patsubst -I%,-isystem %,$(shell \
+	sed -nE 's/^CXX_(DEFINES|INCLUDES|FLAGS) = //p' '$(JOLT)/CMakeFiles/Jolt.dir/flags.make'))
+ifeq ($(and $(JOLT_FLAGS),$(wildcard $(JOLT)/libJolt.a)),)
+$(error JOLT must name the folder in which CMake and make built libJolt.a; '$(JOLT)' is not one)
+endif
+$(JOLT_ADAPTER): $(JOLT)/libJolt.a
+$(JOLT_ADAPTER): private CXXFLAGS = $(JOLT_FLAGS)
+$(BUILD)/tidy/tests/bench/jolt.cc.passed: private LANGUAGE.cc += $(filter-out -f% -W%,$(JOLT_FLAGS))
+
+# Jolt's link-time optimisation is slow, so it is done once and not at every link.
+$(BUILD)/obj/jolt-peer.o: $(JOLT_ADAPTER) $(JOLT)/libJolt.a
+	$(call brief,link $@) $(CXX) $(JOLT_FLAGS) -r -flinker-output=nolto-rel -o $@ $^
+endif
+
+NEEDS.bench := test bench
+.PHONY: bench
+bench: $(BENCH) ## Measure walking and hands on DATA=FOLDER, against Bullet and JOLT=BUILD
+	@$< --json $(BUILD)/bench.json $(ARGS) "$(DATA_FOLDER)"

@@ -1,0 +1,22 @@
+// The parts of `make bench`, and what they share. docs/performance.md has the method.
+#pragma once
+
+#include <jansson.h>
+
+#include "scene/failure.h"
+#include "tests/bench/peer.h"
+
+enum { JOLT, BULLET, PEERS };
+
+typedef struct {
+    const char *data;
+    const char *only; // A scene or an object is measured if its name has this in it.
+    int repeats;
+    const peer *peers[PEERS]; // NULL for one that is left out.
+    json_t *tables;
+} bench;
+
+bool bench_walking(const bench *run, failure *error);
+bool bench_growth(const bench *run, failure *error);
+bool bench_hands(const bench *run, failure *error);
+bool bench_methods(const bench *run, failure *error);
