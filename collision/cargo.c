@@ -4,19 +4,6 @@
 #include "collision/passengers.h"
 #include "collision/tolerance.h"
 
-// From among other objects one is shifted further than this only upward: sideways, it would seem to
-// jump.
-#define MOST_SIDESTEP 0.004F
-#define FIRST_SHIFT (OBJECT_MESH_ERROR + FINE_SKIN)
-#define SHIFT_GROWTH 1.4F
-
-// In the order tried. A box in the corner of a shelf has to leave two or three surfaces at once.
-static const vec3 WAYS[] = {{0, 1, 0},   {1, 0, 0},  {-1, 0, 0}, {0, 0, 1},   {0, 0, -1},
-                            {0, -1, 0},  {1, 1, 0},  {-1, 1, 0}, {0, 1, 1},   {0, 1, -1},
-                            {1, 1, 1},   {-1, 1, 1}, {1, 1, -1}, {-1, 1, -1}, {1, -1, 0},
-                            {-1, -1, 0}, {0, -1, 1}, {0, -1, -1}};
-enum { WAY_COUNT = sizeof WAYS / sizeof *WAYS, LEVEL_WAYS = 5 };
-
 // A sweep that has failed this often has said enough about why.
 enum { MOST_REPORTS = 24 };
 
@@ -135,134 +122,19 @@ bool cargo_cuts_object(surroundings all, uint32_t id, pose at, uint32_t other) {
     return cargo_cuts(&one, id, at);
 }
 
-static vec3 middle_at(surroundings all, uint32_t id, pose at) {
-    return pose_apply(at, baked_shape(all.baked, object_at(all, id)->shape)->centre);
-}
-
-static void gather_around(vicinity *near, surroundings all, uint32_t id, pose at, float margin,
-                          grid_cache *cache) {
-    vicinity_gather(near, all, middle_at(all, id, at), object_at(all, id)->radius + margin, cache);
+void cargo_gather(vicinity *near, surroundings all, uint32_t id, pose at, float margin,
+                  grid_cache *cache) {
+    vicinity_gather(near, all, cargo_middle(all, id, at), object_at(all, id)->radius + margin,
+                    cache);
     vicinity_remove(near, id);
 }
 
 overlap cargo_overlap(surroundings all, uint32_t id, pose at, grid_cache *cache) {
     vicinity near;
-    gather_around(&near, all, id, at, FINE_SKIN, cache);
+    cargo_gather(&near, all, id, at, FINE_SKIN, cache);
     passengers_remove(&near, id);
     if (!cargo_cuts(&near, id, at))
         return OVERLAP_NONE;
     near.count = 0;
     return cargo_cuts(&near, id, at) ? OVERLAP_SCENE : OVERLAP_OBJECTS;
-}
-
-static pose shifted(pose at, vec3 shift) {
-    return (pose){vec_add(at.position, shift), at.rotation};
-}
-
-// Beyond a surface an object cuts nothing either, but it must not be put there. Nor must it swallow
-// a coin that lies on it.
-static bool middles_can_shift(const vicinity *near, uint32_t id, pose at, vec3 shift) {
-    vec3 middle = middle_at(near->all, id, at);
-    vec3 end = vec_add(middle, shift);
-    contact met;
-    if (vicinity_sweep(near, (capsule){middle, middle, OBJECT_MESH_ERROR}, end, end, &met))
-        return false;
-    surface mesh = object_surface(near->all, id);
-    for (uint32_t i = 0; i < near->count; i++) {
-        vec3 theirs = object_at(near->all, near->ids[i])->centre;
-        vec3 from = pose_unapply(at, theirs);
-        vec3 to = pose_unapply(shifted(at, shift), theirs);
-        if (surface_sweep(&mesh, (capsule){from, from, OBJECT_MESH_ERROR}, to, to, FINE_SKIN,
-                          &met.hit))
-            return false;
-    }
-    return true;
-}
-
-void cargo_loosen_by(surroundings all, uint32_t id, float most, grid_cache *cache) {
-    object_state *object = object_at(all, id);
-    pose start = object->pose;
-    object->overlap = cargo_overlap(all, id, start, cache);
-    float distance = FIRST_SHIFT;
-    while (object->overlap && distance < most) {
-        bool any_way = object->overlap == OVERLAP_SCENE || distance < MOST_SIDESTEP;
-        for (int way = 0; object->overlap && way < (any_way ? WAY_COUNT : 1); way++) {
-            vec3 shift = vec_scale(WAYS[way], distance);
-            overlap there = cargo_overlap(all, id, shifted(start, shift), cache);
-            if (there >= object->overlap)
-                continue;
-            vicinity near;
-            gather_around(&near, all, id, start, vec_length(shift), cache);
-            if (middles_can_shift(&near, id, start, shift)) {
-                object->overlap = there;
-                object_move(all, id, shifted(start, shift));
-            }
-        }
-        distance *= SHIFT_GROWTH;
-    }
-}
-
-bool cargo_find_room(const vicinity *near, uint32_t id, pose at, float most, vec3 *shift) {
-    *shift = (vec3){0, 0, 0};
-    if (!cargo_cuts(near, id, at))
-        return true;
-    float distance = FIRST_SHIFT;
-    while (distance < most) {
-        for (int way = 0; way < WAY_COUNT; way++) {
-            *shift = vec_scale(WAYS[way], distance);
-            if (!cargo_cuts(near, id, shifted(at, *shift)) &&
-                middles_can_shift(near, id, at, *shift))
-                return true;
-        }
-        distance *= SHIFT_GROWTH;
-    }
-    return false;
-}
-
-// A mesh need not enclose a volume, so a point is inside one that hides it along all three axes.
-static bool shuts_in(surroundings all, uint32_t id, pose at, vec3 point) {
-    static const vec3 AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    surface mesh = object_surface(all, id);
-    float span = 2 * object_at(all, id)->radius;
-    surface_hit hits[2];
-    for (int axis = 0; axis < 3; axis++)
-        if (surface_line(&mesh, pose_unapply(at, point), AXES[axis], span, span, hits) != 3)
-            return false;
-    return true;
-}
-
-bool cargo_crowds(surroundings all, uint32_t id, pose at, uint32_t other) {
-    const object_state *theirs = object_at(all, other);
-    return cargo_cuts_object(all, id, at, other) || shuts_in(all, id, at, theirs->centre) ||
-           shuts_in(all, other, theirs->pose, middle_at(all, id, at));
-}
-
-static bool has_room(surroundings all, uint32_t id, pose at, grid_cache *cache) {
-    vicinity near;
-    gather_around(&near, all, id, at, FINE_SKIN, cache);
-    for (uint32_t i = 0; i < near.count; i++)
-        if (cargo_crowds(all, id, at, near.ids[i]))
-            return false;
-    return !cargo_contacts(&near, id, at, FINE_SKIN, NULL, NULL);
-}
-
-bool cargo_step_aside(surroundings all, uint32_t id, float most, grid_cache *cache) {
-    const object_state *object = object_at(all, id);
-    surface walls = baked_statics(all.baked, LAYER_FINE);
-    for (int way = 0; way < LEVEL_WAYS; way++) {
-        float distance = FIRST_SHIFT;
-        while (distance < most) {
-            distance *= SHIFT_GROWTH;
-            // A little up as well, off what it was authored to stand on.
-            vec3 shift = vec_raise(vec_scale(WAYS[way], distance), 2 * FIRST_SHIFT);
-            if (surface_overlaps(&walls,
-                                 (capsule){object->centre, vec_add(object->centre, shift), 0}))
-                break;
-            if (has_room(all, id, shifted(object->pose, shift), cache)) {
-                object_move(all, id, shifted(object->pose, shift));
-                return true;
-            }
-        }
-    }
-    return false;
 }

@@ -1,6 +1,6 @@
 #include "collision/hold.h"
 
-#include "collision/cargo.h"
+#include "collision/loosen.h"
 #include "collision/tolerance.h"
 
 static void emit(const hand_context *context, event_kind kind, hand_side side, uint32_t object,
@@ -87,7 +87,7 @@ static void take_if_free(const hand_context *context, hand_side side) {
     holder->waiting = 0;
     holder->carrying = holder->guiding = !object->holder;
     if (holder->carrying && !object->joint)
-        cargo_loosen(context->all, holder->holding, &context->caches[side].statics);
+        loosen(context->all, holder->holding, &context->caches[side].statics);
     object->holder = context->user;
     object->hands |= 1U << side;
     object->velocity = object->spin = (vec3){0, 0, 0};

@@ -6,6 +6,11 @@
 // In a search for contacts, one part stands for a whole packet that is within so many margins.
 #define SAMPLED_SIZE 4
 
+// An edge that lies along a face is nearest to it at any one point, which is too little to stand
+// on. So a long one is searched in pieces.
+#define PIECE_LENGTH 0.008F
+enum { MOST_PIECES = 6 };
+
 // The parts of one of the meshes, as they move in the frame of the other.
 typedef struct {
     passage *test;
@@ -77,6 +82,18 @@ static bool meets(const search *job, capsule part, surface_hit *hit) {
     return true;
 }
 
+static bool tell_pieces(const search *job, capsule edge) {
+    int pieces = (int)min_f(vec_distance(edge.a, edge.b) / PIECE_LENGTH, MOST_PIECES);
+    for (int i = 0; pieces > 1 && i < pieces; i++) {
+        capsule piece = {vec_lerp(edge.a, edge.b, (float)i / (float)pieces),
+                         vec_lerp(edge.a, edge.b, (float)(i + 1) / (float)pieces), edge.radius};
+        surface_hit hit;
+        if (meets(job, piece, &hit) && !job->listen(piece, hit, job->context))
+            return false;
+    }
+    return true;
+}
+
 static bool search_packet(const search *job, const packet *triangles, capsule path, faced near) {
     const passage *test = job->test;
     uint32_t parts = job->edges ? triangles->new_edges : triangles->new_corners;
@@ -98,7 +115,7 @@ static bool search_packet(const search *job, const packet *triangles, capsule pa
         if (near.list && test->moving)
             facing_note_stop(near.list, near.live, part.a, part.b,
                              quat_rotate(quat_inverse(job->to.rotation), hit.normal));
-        if (!job->listen(part, hit, job->context))
+        if (!job->listen(part, hit, job->context) || (!test->moving && !tell_pieces(job, part)))
             return false;
     }
     return true;

@@ -30,8 +30,7 @@ void passengers_vicinity(vicinity *near, surroundings all, uint32_t passenger, p
     const object_state *state = object_at(all, passenger);
     grid_cache cache;
     cache.filled = false;
-    vicinity_gather(near, all, pose_apply(at, baked_shape(all.baked, state->shape)->centre),
-                    state->radius + margin, &cache);
+    cargo_gather(near, all, passenger, at, margin, &cache);
     near->statics = baked_statics(all.baked, LAYER_FINE); // The cache does not outlive this call.
     vicinity_remove(near, state->carrier);
     passengers_remove(near, state->carrier);

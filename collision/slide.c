@@ -12,10 +12,9 @@
 #define LONGEST_CARGO_TURN 0.35F // A longer one is made in parts.
 #define TRUSTED_CARGO_TURN 0.03F // After a longer one, the object is checked where it ends.
 
-// A mover that halts does so at a surface that is this far off, that it would have gone this far
-// into, and whose normal agrees less than this with those that it knows.
+// A mover that halts does so at a surface that it would have gone this far into. Sliding on would
+// lose the bounce, and would lift a flat thing that slaps the floor, which then never stops.
 #define IMPACT_DISTANCE 0.002F
-#define KNOWN_NORMAL 0.9F
 
 // Later tries ask for less, so that a mover in a tangle still makes some headway.
 static const struct {
@@ -30,7 +29,6 @@ typedef struct {
     pose candidate;
     int first_new;   // The stops from here on come from the sweep under way.
     float earliest;  // Its first contact.
-    int known;       // So many stops were given.
     float impact;    // The first of its contacts that halts the mover, or 1.
     float travelled; // In the parts of the move before this one.
     bool halted;
@@ -44,20 +42,13 @@ float stop_shortfall(const stop *limit, pose at) {
            vec_dot(vec_sub(at.position, limit->point), limit->normal);
 }
 
-static bool is_impact(const attempt *current, const stop *met) {
-    for (const stop *known = current->stops->items; known < current->stops->items + current->known;
-         known++)
-        if (known->object == met->object && vec_dot(known->normal, met->normal) > KNOWN_NORMAL)
-            return false;
-    return stop_shortfall(met, current->candidate) > IMPACT_DISTANCE;
-}
-
 // A flat surface stops many parts in the same way; only the one that it stops most matters.
 static void add_stop(attempt *current, capsule part, const contact *met) {
     stop_list *stops = current->stops;
     stop added = {part, met->hit.point, met->hit.normal, met->object};
     current->earliest = min_f(current->earliest, met->hit.t);
-    if (current->thing->halts && met->hit.t < current->impact && is_impact(current, &added))
+    if (current->thing->halts && met->hit.t < current->impact &&
+        stop_shortfall(&added, current->candidate) > IMPACT_DISTANCE)
         current->impact = met->hit.t;
     int alike = -1;
     float likeness = stops->count < SLIDE_MAX_STOPS ? SAME_NORMAL : -1;
@@ -243,7 +234,6 @@ static pose slide_laden(attempt *current, const vicinity *near, pose from, pose 
     for (int i = stops->count; i-- > 0;)
         if (stops->items[i].object && object_rides_on(near->all, stops->items[i].object, carrier))
             stops->items[i] = stops->items[--stops->count];
-    current->known = stops->count;
     pose end = slide_in_parts(current, &others, from, to);
     for (int i = stops->count; i-- > 0;)
         if (current->of_passengers >> i & 1)
@@ -252,7 +242,7 @@ static pose slide_laden(attempt *current, const vicinity *near, pose from, pose 
 }
 
 pose slide(const mover *thing, const vicinity *near, pose from, pose to, stop_list *stops) {
-    attempt current = {.thing = thing, .stops = stops, .known = stops->count};
+    attempt current = {.thing = thing, .stops = stops};
     bool laden = thing->cargo && object_at(near->all, thing->cargo)->passengers;
     return (laden ? slide_laden : slide_in_parts)(&current, near, from, to);
 }

@@ -17,8 +17,7 @@ typedef struct {
     pose cargo_pose; // ...and where, in the mover's frame.
     vec3 centre;     // What it turns about when it cannot turn all the way.
     float radius;    // Bounds it, about that centre.
-    // It ends where it first runs hard into a surface that is not among the stops it starts with,
-    // so that it can bounce from there.
+    // It ends where it first runs hard into something, so that it can bounce from there.
     bool halts;
 } mover;
 

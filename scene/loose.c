@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "collision/cargo.h"
+#include "collision/loosen.h"
 #include "collision/slide.h"
 #include "collision/tolerance.h"
 #include "scene/loose/ride.h"
@@ -98,8 +98,7 @@ void loose_release(loose *bodies, uint32_t object) {
         return;
     ride_end(bodies, object);
     notes_of(bodies, object)->driven.until = 0;
-    // It may have been carried while wedged, and must not be left hanging by a corner.
-    const awake_object *moving = sleep_wake(bodies, object, max_f(state->radius, MOST_LOOSENING));
+    const awake_object *moving = sleep_wake(bodies, object, WAKE_RELEASED);
     if (moving) {
         rigid_add_velocity(moving->body, state->velocity);
         rigid_set_spin(moving->body, state->spin);
@@ -127,27 +126,25 @@ static pose sweep_to(loose *bodies, uint32_t object, pose to, stop_list *stops) 
 // It is not woken: were there no floor, it would fall and return for ever.
 void loose_return(loose *bodies, uint32_t object, pose place) {
     object_state *state = object_at(bodies->all, object);
-    vec3 middle = pose_apply(place, shape_of(bodies, object)->centre);
     vicinity near;
-    vicinity_gather(&near, bodies->all, middle, state->radius + MOST_LOOSENING, &bodies->cache);
-    vicinity_remove(&near, object);
+    cargo_gather(&near, bodies->all, object, place, MOST_LOOSENING, &bodies->cache);
     float room = 0;
     for (uint32_t i = 0; i < near.count; i++) {
         const object_state *other = object_at(bodies->all, near.ids[i]);
         sleep_burden(bodies, near.ids[i]);
         if (notes_of(bodies, near.ids[i])->disturbed &&
-            cargo_crowds(bodies->all, object, place, near.ids[i]))
+            loosen_is_crowded(bodies->all, object, place, near.ids[i]))
             room += 2 * (state->radius + other->radius);
     }
     object_move(bodies->all, object, place);
     state->overlap = OVERLAP_NONE;
     notes_of(bodies, object)->disturbed = room > 0;
-    if (room > 0 && !state->socket && cargo_step_aside(bodies->all, object, room, &bodies->cache)) {
+    if (room > 0 && !state->socket &&
+        loosen_step_aside(bodies->all, object, room, &bodies->cache)) {
         stop_list stops;
         stops.count = 0;
         sweep_to(bodies, object, place, &stops);
-        vicinity_gather(&near, bodies->all, state->centre, state->radius + CONTACT_MARGIN,
-                        &bodies->cache);
+        cargo_gather(&near, bodies->all, object, state->pose, CONTACT_MARGIN, &bodies->cache);
         for (uint32_t i = 0; i < near.count; i++)
             sleep_burden(bodies, near.ids[i]);
     }
@@ -162,7 +159,7 @@ static float bounce_of(const loose *bodies, uint32_t object) {
 
 static void add_contacts(loose *bodies, awake_object *moving, float dt) {
     uint32_t object = moving->object;
-    float bounce = bounce_of(bodies, object);
+    float bounce = shove_is_fingered(bodies, moving) ? 0 : bounce_of(bodies, object);
     bool touching = false;
     touch met;
     for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);) {
@@ -179,7 +176,7 @@ static void add_contacts(loose *bodies, awake_object *moving, float dt) {
         if (!shove_through(bodies, moving, met.other, joint, dt))
             dynamics_touch(bodies->solver, moving->body, other ? other->body : NULL, joint, dt);
     }
-    shove_at_points(bodies, moving, bounce, dt);
+    shove_at_points(bodies, moving, bounce_of(bodies, object), dt);
     rigid_set_drag(moving->body, touching ? ROLLING_DRAG * dt : 0);
     moving->flying = !touching;
     moving->advanced = false;

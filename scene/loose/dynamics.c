@@ -9,12 +9,14 @@
 #define BOUNCE_SPEED 0.7 // A slower impact does not bounce.
 #define RAM_INERTIA 1e6
 
-enum { SOLVER_ITERATIONS = 40 };
+// A stack of eight needs the most iterations to stand. A large heap gets fewer, to bound its cost.
+enum { LEAST_ITERATIONS = 40, MOST_ITERATIONS = 200, CONTACT_ITERATIONS = 20000 };
 
 struct dynamics {
     dWorldID world;
     dJointGroupID contacts;
     dThreadingImplementationID threading;
+    int mutual; // Contacts between two bodies, in the coming step.
 };
 
 static void start_library(void) {
@@ -29,11 +31,10 @@ dynamics *dynamics_create(void) {
         return NULL;
     // Worlds share one threading object by default, and crash when stepped on several threads.
     *solver = (dynamics){dWorldCreate(), dJointGroupCreate(0),
-                         dThreadingAllocateSelfThreadedImplementation()};
+                         dThreadingAllocateSelfThreadedImplementation(), 0};
     dWorldSetStepThreadingImplementation(
         solver->world, dThreadingImplementationGetFunctions(solver->threading), solver->threading);
     dWorldSetGravity(solver->world, 0, -GRAVITY, 0);
-    dWorldSetQuickStepNumIterations(solver->world, SOLVER_ITERATIONS);
     dWorldSetMaxAngularSpeed(solver->world, 2 * THROW_MAX_SPIN);
     return solver;
 }
@@ -143,10 +144,16 @@ void dynamics_touch(dynamics *solver, rigid *body, rigid *other, rigid_contact t
         joint.fdir1[2] = along.z / speed;
     }
     dJointAttach(dJointCreateContact(solver->world, solver->contacts, &joint), body, other);
+    solver->mutual += other != NULL;
 }
 
 void dynamics_step(dynamics *solver, float dt) {
     dAllocateODEDataForThread(dAllocateFlagBasicData);
+    int iterations = solver->mutual ? CONTACT_ITERATIONS / solver->mutual : 0;
+    iterations = iterations > MOST_ITERATIONS ? MOST_ITERATIONS : iterations;
+    dWorldSetQuickStepNumIterations(solver->world,
+                                    iterations < LEAST_ITERATIONS ? LEAST_ITERATIONS : iterations);
+    solver->mutual = 0;
     dWorldQuickStep(solver->world, dt);
     dJointGroupEmpty(solver->contacts);
 }

@@ -15,10 +15,10 @@
 #define WAKING_TILT 0.05F // Radians.
 
 // Passengers get used to a new velocity in about this long, and feel nothing unless it gets this
-// far ahead of them: a change of about 1 m/s at once, or 5 m/s every second. They then feel
+// far ahead of them: a change of about 1.3 m/s at once, or 6 m/s every second. They then feel
 // everything for a while.
 #define EASING_SECONDS 0.12F
-#define JOLT_SPEED 0.6F
+#define JOLT_SPEED 0.75F
 #define JOLT_SECONDS 0.3
 
 static bool is_carrier(const loose *bodies, uint32_t object) {
@@ -134,7 +134,7 @@ static void bring(loose *bodies, uint32_t object, uint32_t carrier, pose from, p
 static void rouse(loose *bodies, uint32_t carrier, bool all, vec3 velocity) {
     for (uint32_t id = 0; (id = passengers_next(bodies->all, carrier, id));) {
         awake_object *moving =
-            all || notes_of(bodies, id)->snagged ? sleep_wake(bodies, id, MOST_LOOSENING) : NULL;
+            all || notes_of(bodies, id)->snagged ? sleep_wake(bodies, id, WAKE_UNSUPPORTED) : NULL;
         if (moving)
             rigid_add_velocity(moving->body, velocity);
     }

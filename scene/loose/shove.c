@@ -1,6 +1,5 @@
 #include "scene/loose/shove.h"
 
-#include "collision/cargo.h"
 #include "collision/tolerance.h"
 #include "scene/loose/sleep.h"
 
@@ -9,6 +8,7 @@
     8.0F // Than the object. The solver is poor where a heavy body pins a light one.
 #define RAM_FRICTION 0.3F
 #define CATCH_UP_SECONDS 0.1F // A hand that was held back makes up its lag in about this long.
+#define FOLLOW_SECONDS 0.15   // Fingers are likely to be close behind for this long.
 
 // A sleeper ignores the blow that it fell asleep under, until the hand has left it for this long,
 // presses this much deeper, or presses elsewhere.
@@ -35,9 +35,12 @@ void loose_strike(loose *bodies, const blow *struck, hand_side side, float secon
     }
     if (kept.depth < PUSH_MIN_DEPTH && (kept.depth <= 0 || kept.speed < BLOW_MIN_SPEED))
         return;
-    awake_object *moving = sleep_wake(bodies, kept.object, MOST_LOOSENING);
-    if (!moving)
+    awake_object *moving = sleep_wake(bodies, kept.object, WAKE_STRUCK);
+    if (!moving) {
+        notes_of(bodies, kept.object)->resisted = kept;
+        notes_of(bodies, kept.object)->resisted_at = bodies->clock;
         return;
+    }
     moving->shoves[side].struck = kept;
     // A little short, so that rounding does not stretch it over one more step.
     moving->shoves[side].until = bodies->clock + 0.9 * seconds;
@@ -45,6 +48,14 @@ void loose_strike(loose *bodies, const blow *struck, hand_side side, float secon
 
 static bool is_pressing(const loose *bodies, const shove *push) {
     return push->until > bodies->clock;
+}
+
+bool shove_is_fingered(const loose *bodies, const awake_object *moving) {
+    for (const shove *push = moving->shoves; push < moving->shoves + HAND_SIDES; push++)
+        if (push->struck.object && !push->struck.tool &&
+            push->until + FOLLOW_SECONDS > bodies->clock)
+            return true;
+    return false;
 }
 
 static vec3 point_of(const loose *bodies, const shove *push) {

@@ -10,6 +10,9 @@
 // Readies the rams on an object for a step.
 void shove_aim(loose *bodies, awake_object *moving);
 
+// Whether fingers have only just shoved the object. It would pass through them if it bounced back.
+bool shove_is_fingered(const loose *bodies, const awake_object *moving);
+
 // Gives a contact to the ram of the tool that it is with, if that one is pressing there.
 bool shove_through(loose *bodies, awake_object *moving, uint32_t tool, rigid_contact joint,
                    float dt);

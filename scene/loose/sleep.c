@@ -1,6 +1,6 @@
 #include "scene/loose/sleep.h"
 
-#include "collision/cargo.h"
+#include "collision/loosen.h"
 #include "collision/tolerance.h"
 
 #define DEFAULT_DENSITY 300 // Kilograms a cubic metre of its bounding box.
@@ -31,34 +31,33 @@ static bool is_sleeper(const loose *bodies, uint32_t object) {
     return !state->joint && !state->socket && !state->holder && !notes_of(bodies, object)->awake;
 }
 
-static void gather_around(loose *bodies, vicinity *near, uint32_t object, pose at, float margin) {
-    const object_shape *shape = shape_of(bodies, object);
-    vicinity_gather(near, bodies->all, pose_apply(at, shape->centre), shape->radius + margin,
-                    &bodies->cache);
-    vicinity_remove(near, object);
+static bool gives_way(uint32_t object, const void *bodies) {
+    return is_sleeper(bodies, object);
 }
 
 // In a stack or a row that was authored flush, one has room only once the next has made some.
 static void wake_tangled(loose *bodies, uint32_t object) {
     object_state *state = object_at(bodies->all, object);
     vicinity near;
-    gather_around(bodies, &near, object, state->pose, FINE_SKIN);
+    cargo_gather(&near, bodies->all, object, state->pose, FINE_SKIN, &bodies->cache);
     for (uint32_t i = 0; i < near.count; i++)
         if (is_sleeper(bodies, near.ids[i]) &&
             cargo_cuts_object(bodies->all, object, state->pose, near.ids[i]))
-            sleep_wake(bodies, near.ids[i], MOST_LOOSENING);
+            sleep_wake(bodies, near.ids[i], WAKE_UNSUPPORTED);
 }
 
-awake_object *sleep_wake(loose *bodies, uint32_t object, float loosening) {
+awake_object *sleep_wake(loose *bodies, uint32_t object, wake_cause cause) {
     if (!is_sleeper(bodies, object))
         return awake_of(bodies, object);
     object_state *state = object_at(bodies->all, object);
     object_state before = *state;
-    cargo_loosen_by(bodies->all, object, loosening, &bodies->cache);
+    float most = max_f(cause == WAKE_RELEASED ? state->radius : 0, MOST_LOOSENING);
+    bool freed =
+        loosen_by(bodies->all, object, (loosening){most, gives_way, bodies}, &bodies->cache);
+    bool stuck = state->overlap == OVERLAP_SCENE || (!freed && cause == WAKE_STRUCK);
     if (!bodies->solver)
         bodies->solver = dynamics_create();
-    awake_object *added =
-        state->overlap == OVERLAP_SCENE || !bodies->solver ? NULL : list_add(&bodies->awake, 1);
+    awake_object *added = stuck || !bodies->solver ? NULL : list_add(&bodies->awake, 1);
     if (!added) {
         *state = before;
         return NULL;
@@ -72,19 +71,21 @@ awake_object *sleep_wake(loose *bodies, uint32_t object, float loosening) {
     notes->awake = (uint32_t)bodies->awake.count;
     notes->disturbed = true;
     notes->resisted.object = 0;
-    if (state->moves != before.moves)
+    if (state->moves != before.moves) {
         tell_moved(bodies, object);
-    return added;
+        sleep_wake_burden(bodies, object, true);
+    }
+    if (state->overlap != OVERLAP_NONE)
+        wake_tangled(bodies, object);
+    return awake_of(bodies, object);
 }
 
 void sleep_untangle(loose *bodies, uint32_t object) {
     object_state *state = object_at(bodies->all, object);
     uint32_t moves = state->moves;
-    if (awake_of(bodies, object)->awake_seconds == 0)
-        wake_tangled(bodies, object);
     // One that could not be freed passes through what it is in, and is not tried at every step.
     if (state->overlap == OVERLAP_NONE)
-        cargo_loosen(bodies->all, object, &bodies->cache);
+        loosen(bodies->all, object, &bodies->cache);
     else
         state->overlap = cargo_overlap(bodies->all, object, state->pose, &bodies->cache);
     if (state->moves != moves) {
@@ -110,7 +111,7 @@ void sleep_wake_touched(loose *bodies, uint32_t object) {
         bool in_the_way = vec_dot(pressed, met.normal) < -0.5F;
         if (!in_the_way && !(is_sleeper(bodies, met.other) && disturbs(bodies, moving, &met)))
             continue;
-        awake_object *other = sleep_wake(bodies, met.other, MOST_LOOSENING);
+        awake_object *other = sleep_wake(bodies, met.other, WAKE_STRUCK);
         if (other && in_the_way)
             other->pressed = pressed;
     }
@@ -129,9 +130,8 @@ static bool rests_on(const loose *bodies, uint32_t sleeper, uint32_t support, po
     if (notes_of(bodies, sleeper)->disturbed)
         return cargo_contacts(&one, support, at, CONTACT_MARGIN, NULL, NULL);
     vec3 shift;
-    if (!cargo_find_room(&one, support, at, MOST_LOOSENING, &shift))
-        return object_at(bodies->all, sleeper)->centre.y >
-               pose_apply(at, shape_of(bodies, support)->centre).y;
+    if (!loosen_find_shift(&one, support, at, &shift))
+        return object_at(bodies->all, sleeper)->centre.y > cargo_middle(bodies->all, support, at).y;
     pose from = {vec_add(at.position, shift), at.rotation};
     pose to = {vec_raise(from.position, SUPPORT_MARGIN), at.rotation};
     object_state *state = object_at(bodies->all, support);
@@ -143,6 +143,20 @@ static bool rests_on(const loose *bodies, uint32_t sleeper, uint32_t support, po
     return lifted;
 }
 
+// A support that was raised out of the table takes its load up with it, or would swallow a thin
+// one.
+static void raise_with(loose *bodies, uint32_t load, float rise) {
+    object_state *state = object_at(bodies->all, load);
+    pose raised = {vec_raise(state->pose.position, rise), state->pose.rotation};
+    surface walls = baked_statics(bodies->all.baked, LAYER_FINE);
+    if (rise <= 0 || rise > MOST_LOOSENING || notes_of(bodies, load)->disturbed ||
+        surface_overlaps(&walls, (capsule){state->centre, vec_raise(state->centre, rise), 0}) ||
+        cargo_overlap(bodies->all, load, raised, &bodies->cache) == OVERLAP_SCENE)
+        return;
+    object_move(bodies->all, load, raised);
+    tell_moved(bodies, load);
+}
+
 void sleep_wake_burden(loose *bodies, uint32_t object, bool leaving) {
     object_notes *notes = notes_of(bodies, object);
     object_state *state = object_at(bodies->all, object);
@@ -151,13 +165,15 @@ void sleep_wake_burden(loose *bodies, uint32_t object, bool leaving) {
         return;
     notes->burdened = false;
     vicinity near;
-    gather_around(bodies, &near, object, notes->burden, SUPPORT_MARGIN);
+    cargo_gather(&near, bodies->all, object, notes->burden, SUPPORT_MARGIN, &bodies->cache);
+    pose was = notes->burden;
     for (uint32_t i = 0; i < near.count; i++) {
         uint32_t id = near.ids[i];
-        uint32_t carrier = object_at(bodies->all, id)->carrier;
-        bool came_along = carrier == object;
-        if (!came_along && is_sleeper(bodies, id) && rests_on(bodies, id, object, notes->burden) &&
-            sleep_wake(bodies, id, MOST_LOOSENING))
+        if (!is_sleeper(bodies, id) || object_rides_on(bodies->all, id, object) ||
+            !rests_on(bodies, id, object, was))
+            continue;
+        raise_with(bodies, id, state->pose.position.y - was.position.y);
+        if (sleep_wake(bodies, id, WAKE_UNSUPPORTED) && leaving)
             sleep_wake_burden(bodies, id, true);
     }
 }

@@ -6,9 +6,15 @@
 // In kilograms: as authored, or guessed from its size.
 float sleep_mass(const loose *bodies, uint32_t object);
 
-// Wakes a loose object, shifting it by at most `loosening` out of what it is in. Returns NULL for
-// one that is held, jointed, in a socket, or stuck in the scene.
-awake_object *sleep_wake(loose *bodies, uint32_t object, float loosening);
+// Why an object wakes decides what is done if it is in something.
+typedef enum {
+    WAKE_STRUCK,      // Unless it can be shifted clear, it stays as it is.
+    WAKE_UNSUPPORTED, // It passes through the objects that it cannot be shifted out of.
+    WAKE_RELEASED,    // The same, after a longer shift: it must not be left hanging by a corner.
+} wake_cause;
+
+// Wakes a loose object. Returns NULL for one that is held, jointed, in a socket, or stuck.
+awake_object *sleep_wake(loose *bodies, uint32_t object, wake_cause cause);
 
 // Shifts an awake object out of what it has come to be in, as far as that can be done.
 void sleep_untangle(loose *bodies, uint32_t object);
