@@ -216,3 +216,98 @@ solid_hit solid_cast(const solid *mesh, point3 a, point3 b, double inset) {
     }
     return first;
 }
+
+// Takes points into the frame of a moved mesh.
+typedef struct {
+    point3 origin, axes[3];
+} frame3;
+
+static frame3 frame_of(pose place) {
+    double x = place.rotation.x, y = place.rotation.y, z = place.rotation.z, w = place.rotation.w;
+    double s = 2 / (x * x + y * y + z * z + w * w);
+    return (frame3){point_of_vec(place.position),
+                    {{1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)},
+                     {s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w)},
+                     {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)}}};
+}
+
+static point3 point_in(const frame3 *frame, point3 point) {
+    point = point_minus(point, frame->origin);
+    return (point3){point_dot(point, frame->axes[0]), point_dot(point, frame->axes[1]),
+                    point_dot(point, frame->axes[2])};
+}
+
+static box3 box_in(const frame3 *frame, const box3 *box) {
+    point3 low = {box->low[0], box->low[1], box->low[2]};
+    point3 middle = point_between(low, (point3){box->high[0], box->high[1], box->high[2]}, 0.5);
+    point3 half = point_minus(middle, low);
+    middle = point_in(frame, middle);
+    box3 around;
+    for (int axis = 0; axis < 3; axis++) {
+        point3 way = frame->axes[axis];
+        double reach = point_dot(half, (point3){fabs(way.x), fabs(way.y), fabs(way.z)}) + 1e-9;
+        around.low[axis] = along(middle, axis) - reach;
+        around.high[axis] = along(middle, axis) + reach;
+    }
+    return around;
+}
+
+static bool plane_enters(const face3 *face, point3 normal, const box3 *box) {
+    double low = 0, high = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double rate = along(normal, axis), from = along(face->corner[0], axis);
+        low += rate * ((rate > 0 ? box->low[axis] : box->high[axis]) - from);
+        high += rate * ((rate > 0 ? box->high[axis] : box->low[axis]) - from);
+    }
+    return low <= 0 && high >= 0;
+}
+
+static bool faces_cut(const face3 *one, const face3 *other) {
+    for (int k = 0; k < 3; k++)
+        if (exact_crossing(one, other->corner[k], other->corner[(k + 1) % 3], 0) <= 1 ||
+            exact_crossing(other, one->corner[k], one->corner[(k + 1) % 3], 0) <= 1)
+            return true;
+    return false;
+}
+
+static bool cuts_under(const solid *mesh, size_t index, const face3 *face, point3 normal,
+                       const box3 *extent) {
+    const node *at = (const node *)mesh->nodes.items + index;
+    if (!boxes_within(&at->box, extent, 0) || !plane_enters(face, normal, &at->box))
+        return false;
+    if (at->leaf)
+        return faces_cut(face, (const face3 *)mesh->faces.items + at->index);
+    return cuts_under(mesh, index + 1, face, normal, extent) ||
+           cuts_under(mesh, at->index, face, normal, extent);
+}
+
+static double girth(const box3 *box) {
+    return box->high[0] - box->low[0] + box->high[1] - box->low[1] + box->high[2] - box->low[2];
+}
+
+// Goes down both trees, the larger box first.
+static bool nodes_cut(const solid *mesh, size_t index, const solid *moved, size_t moved_index,
+                      const frame3 *frame) {
+    const node *at = (const node *)mesh->nodes.items + index;
+    const node *other = (const node *)moved->nodes.items + moved_index;
+    box3 extent = box_in(frame, &at->box);
+    if (!boxes_within(&extent, &other->box, 0))
+        return false;
+    if (at->leaf) {
+        face3 face = ((const face3 *)mesh->faces.items)[at->index];
+        for (int k = 0; k < 3; k++)
+            face.corner[k] = point_in(frame, face.corner[k]);
+        extent = box_around(face.corner, 3);
+        return cuts_under(moved, moved_index, &face, exact_normal(&face), &extent);
+    }
+    if (other->leaf || girth(&at->box) > girth(&other->box))
+        return nodes_cut(mesh, index + 1, moved, moved_index, frame) ||
+               nodes_cut(mesh, at->index, moved, moved_index, frame);
+    return nodes_cut(mesh, index, moved, moved_index + 1, frame) ||
+           nodes_cut(mesh, index, moved, other->index, frame);
+}
+
+bool solid_cuts(const solid *mesh, const solid *moved, pose place) {
+    frame3 frame = frame_of(place);
+    return mesh->nodes.count > 0 && moved->nodes.count > 0 && nodes_cut(mesh, 0, moved, 0, &frame);
+}

@@ -1,0 +1,76 @@
+// Scanned objects and simple shapes, thrown about a closed room and a real flat, and heaped.
+#include <stdlib.h>
+
+#include "scene/import/import.h"
+#include "tests/audit/wares.h"
+#include "tests/audit/yard.h"
+#include "tests/recordings/outside.h"
+#include "tests/support/suite.h"
+
+// Of the two scenes together. $HOLDFAST_THROWS changes it.
+enum { USUAL_THROWS = 1000 };
+
+static int throws_in_a_run(void) {
+    const char *given = getenv("HOLDFAST_THROWS");
+    long count = given ? strtol(given, NULL, 10) : USUAL_THROWS;
+    ck_assert_msg(count >= 2 && count <= 100000000, "HOLDFAST_THROWS is not a count of 2 or more");
+    return (int)(count / 2);
+}
+
+static void add_scans(sketch *plan, vec3 first) {
+    static const char *const NAMES[] = {
+        "ycb_plate.obj",  "ycb_mug.obj",  "ycb_mustard_bottle.obj", "ycb_power_drill.obj",
+        "ycb_hammer.obj", "ycb_fork.obj", "ycb_dice.obj",           "WaterBottle/WaterBottle.gltf"};
+    for (int i = 0; i < 8; i++)
+        outside_object(NAMES[i], i < 7,
+                       sketch_object(plan, vec_mad(first, (vec3){0.45F, 0, 0}, (float)i)));
+}
+
+// The objects wait in two rows that start at `store`. Returns how many throws left the world.
+static int throw_everything(scene_description *place, vec3 store, vec3 from, const char *title) {
+    sketch shapes = sketch_empty();
+    sketch scans = sketch_empty();
+    wares_add_all(&shapes, store);
+    add_scans(&scans, vec_add(store, (vec3){0, 0, 0.5F}));
+    wares_furnish(place, shapes);
+    wares_furnish(place, scans);
+    yard *ground = yard_open(place);
+    yard_throw(ground, from, throws_in_a_run());
+    int returns = ground->returns;
+    ck_assert_int_eq(yard_report(ground, title), 0);
+    yard_close(ground);
+    return returns;
+}
+
+START_TEST(h8_no_throw_leaves_a_closed_room_of_thin_walls) {
+    sketch plan = wares_room();
+    scene_description room = sketch_describe(&plan);
+    sketch_free(&plan);
+    ck_assert_int_eq(
+        throw_everything(&room, (vec3){-2, 2.3F, 2}, (vec3){0, 1.4F, 0}, "closed room"), 0);
+}
+
+START_TEST(h8_no_throw_crosses_anything_in_a_furnished_flat) {
+    char path[PATH_MAX];
+    outside_path(path, "scenes", "dream_apartment.glb");
+    scene_description flat;
+    failure error;
+    ck_assert_msg(import_scene(path, NULL, &flat, &error), "%s", error.message);
+    // It has no roof, so some throws go over its walls and have to return.
+    throw_everything(&flat, (vec3){7, 3.2F, -7}, (vec3){8.5F, 1.4F, -7}, "flat");
+}
+
+START_TEST(scans_heaped_in_a_bin_cut_nothing_and_sleep) {
+    sketch plan = sketch_with_floor();
+    wares_bin(&plan.statics, 0.1F, 0.2F, 0.5F);
+    add_scans(&plan, (vec3){1, 1, 0});
+    yard *ground = wares_yard(plan);
+    for (int heap = 0; heap < 4; heap++)
+        yard_heap(ground, (vec3){0, 0.3F, 0});
+    ck_assert_int_eq(yard_report(ground, "scans in a heap"), 0);
+    yard_close(ground);
+}
+
+TEST_CASE(throws, h8_no_throw_leaves_a_closed_room_of_thin_walls,
+          h8_no_throw_crosses_anything_in_a_furnished_flat)
+TEST_CASE(heaps, scans_heaped_in_a_bin_cut_nothing_and_sleep)

@@ -1,0 +1,88 @@
+#include "tests/world/props.h"
+
+#include "tests/support/reference.h"
+
+void props_assert_between(double value, double low, double high, int run, const char *name,
+                          int line) {
+    if (!(value >= low && value <= high))
+        ck_abort_msg("line %d, run %d: %s is %g, not from %g to %g", line, run, name, value, low,
+                     high);
+}
+
+uint32_t props_box(sketch *plan, vec3 base, vec3 size) {
+    mesh_box(sketch_object(plan, base), (vec3){-size.x / 2, 0, -size.z / 2},
+             (vec3){size.x / 2, size.y, size.z / 2});
+    return (uint32_t)plan->object_count;
+}
+
+void props_joint(sketch *plan, joint_type type, vec3 axis, double min, double max) {
+    plan->objects[plan->object_count - 1].joint =
+        (source_joint){.type = type, .axis = {axis.x, axis.y, axis.z}, .min = min, .max = max};
+    plan->objects[plan->object_count - 1].push = true;
+}
+
+play *props_start(sketch plan, int run) {
+    play *game = play_start(plan);
+    game->dt = (float[]){1.0F / 60, 1.0F / 90, 1.0F / 30}[run % 3];
+    game->random.state = run;
+    game->objects_may_overtake = true;
+    play_join(game);
+    return game;
+}
+
+acted_hand *props_take(play *game, uint32_t object, vec3 grip) {
+    acted_hand *right = story_squeeze(game, game->actors, HAND_RIGHT, grip);
+    ck_assert_uint_eq(game->actors->seen.hands[HAND_RIGHT].holding, object);
+    return right;
+}
+
+void props_move(play *game, vec3 motion, float speed) {
+    acted_hand *right = &game->actors->hands[HAND_RIGHT];
+    play_reach(game, right, vec_add(right->wrist.position, motion), right->curl[0],
+               vec_length(motion) / speed);
+}
+
+void props_drop(play *game) {
+    acted_hand *right = &game->actors->hands[HAND_RIGHT];
+    play_wait(game, 0.2F);
+    play_reach(game, right, right->wrist.position, 0, 0.1F);
+    right->tracked = false;
+}
+
+static bool edges_cut(const play *game, uint32_t one, uint32_t other) {
+    const list *edges = &game->plan.objects[one - 1].mesh;
+    const list *faces = &game->plan.objects[other - 1].mesh;
+    pose place = pose_relative(play_object(game, other).pose, play_object(game, one).pose);
+    for (size_t i = 0; i < 3 * edges->count; i++) {
+        const vec3 *corners = ((const triangle *)edges->items)[i / 3].corner;
+        if (reference_crossing(faces->items, faces->count, pose_apply(place, corners[i % 3]),
+                               pose_apply(place, corners[(i + 1) % 3]), 0) <= 1)
+            return true;
+    }
+    return false;
+}
+
+void props_settle(play *game) {
+    for (int i = 0; (float)i * game->dt < 15 && !world_at_rest(game->room); i++)
+        play_step(game);
+    ck_assert(world_at_rest(game->room));
+    for (uint32_t one = 1; one <= game->plan.object_count; one++)
+        for (uint32_t other = 1; other <= game->plan.object_count; other++)
+            if (one != other && world_object_changed(game->room, one) &&
+                world_object_changed(game->room, other) && edges_cut(game, one, other))
+                ck_abort_msg("object %u cuts object %u", one, other);
+}
+
+vec3 props_position(const play *game, uint32_t object) {
+    return play_object(game, object).pose.position;
+}
+
+float props_upright(const play *game, uint32_t object) {
+    return quat_rotate(play_object(game, object).pose.rotation, (vec3){0, 1, 0}).y;
+}
+
+bool props_sleeps(play *game, uint32_t object, float seconds) {
+    uint64_t changed = world_object_changed(game->room, object);
+    play_wait(game, seconds);
+    return world_object_changed(game->room, object) == changed;
+}

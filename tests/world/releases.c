@@ -1,0 +1,174 @@
+// Objects that a user lets go of: put down, wedged, or dropped out of the world.
+#include <math.h>
+
+#include "tests/support/suite.h"
+#include "tests/world/props.h"
+
+#define SPOT ((vec3){0, TABLE_TOP + 0.0007F, -0.5F})
+#define CUBE(side) ((vec3){side, side, side})
+
+static void take_from_above(play *game, uint32_t box, float height) {
+    props_take(game, box, vec_add(props_position(game, box), (vec3){0, height + 0.05F, 0.03F}));
+}
+
+START_TEST(h8_a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on) {
+    for (int run = 0; run < 18; run++) {
+        vec3 size = (vec3[]){{0.03F, 0.15F, 0.03F}, {0.2F, 0.01F, 0.1F}, CUBE(0.02F)}[run / 3 % 3];
+        float base = run < 9 ? 0 : 0.05F;
+        sketch plan = story_table();
+        props_box(&plan, SPOT, size);
+        props_box(&plan, (vec3){0.4F, TABLE_TOP, run < 9 ? -0.9F : -0.5F},
+                  (vec3){0.3F, 0.05F, 0.3F});
+        play *game = props_start(plan, run);
+        take_from_above(game, 1, size.y);
+        props_move(game, (vec3){0, 0.15F, 0}, 0.5F);
+        props_move(game, (vec3){0.4F, 0, 0}, 0.5F);
+        // It is let go 3 mm up, or pressed 1 cm down.
+        float above = props_position(game, 1).y - TABLE_TOP - base;
+        props_move(game, (vec3){0, (run & 1 ? 0.003F : -0.01F) - above, 0}, 0.1F);
+        vec3 put = props_position(game, 1);
+        props_drop(game);
+        play_wait(game, 0.6F);
+        ck_assert_msg(world_at_rest(game->room), "it is awake in run %d", run);
+        ASSERT_BETWEEN(vec_length(vec_level(vec_sub(props_position(game, 1), put))), 0, 0.001F,
+                       run);
+        ASSERT_BETWEEN(props_position(game, 1).y - TABLE_TOP - base, 0, 0.002F, run);
+        ASSERT_BETWEEN(props_position(game, 2).x, 0.399F, 0.401F, run);
+        ck_assert(props_sleeps(game, 1, 1));
+        play_end(game);
+    }
+}
+
+START_TEST(a_thing_falls_out_of_a_hand_that_is_still_closed_around_it) {
+    for (int run = 0; run < 3; run++) {
+        sketch plan = story_table();
+        story_bottle(&plan, SPOT.x, SPOT.z, 0.03F);
+        play *game = props_start(plan, run);
+        story_take(game, game->actors, HAND_RIGHT, vec_raise(SPOT, 0.11F), 1);
+        props_move(game, (vec3){0, 0.3F, 0}, 0.5F);
+        acted_hand *right = &game->actors->hands[HAND_RIGHT];
+        right->tracked = false;
+        play_wait(game, 1.05F);
+        right->tracked = true;
+        ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_UNTRACKED), 1);
+        props_settle(game);
+        ASSERT_BETWEEN(props_position(game, 1).y, 0, TABLE_TOP + 0.035F, run);
+        play_end(game);
+    }
+}
+
+START_TEST(a_rod_that_is_let_go_while_half_out_of_a_wall_or_a_crate_falls) {
+    for (int run = 0; run < 6; run++) {
+        sketch plan = sketch_with_floor();
+        props_box(&plan, (vec3){0, 1.2F, -0.7F}, (vec3){0.02F, 0.02F, 0.4F});
+        mesh_box(run & 1 ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics,
+                 (vec3){-0.5F, 0, -1.5F}, (vec3){0.5F, 1.6F, -0.75F});
+        play *game = props_start(plan, run);
+        // The checks of play.h allow no wedged thing to move, so they see only where it lands.
+        list mesh = game->plan.objects[0].mesh;
+        game->plan.objects[0].mesh.count = 0;
+        acted_hand *right = props_take(game, 1, (vec3){0, 1.26F, -0.52F});
+        props_move(game, (vec3){0, 0, 0.05F}, 0.3F);
+        play_reach(game, right, right->wrist.position, 0, 0.2F);
+        game->plan.objects[0].mesh = mesh;
+        props_settle(game);
+        ASSERT_BETWEEN(props_position(game, 1).y, 0, 0.21F, run);
+        ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 0);
+        play_end(game);
+    }
+}
+
+// The floor ends just right of the user, and there is a shelf in front of them.
+static sketch on_a_ledge(void) {
+    sketch plan = sketch_empty();
+    mesh_sheet(&plan.statics, (vec3){-2, 0, -2}, (vec3){2.3F, 0, 0}, (vec3){0, 0, 4}, 1);
+    mesh_box(&plan.statics, (vec3){-0.8F, TABLE_TOP - 0.04F, -0.8F},
+             (vec3){0.3F, TABLE_TOP, -0.3F});
+    return plan;
+}
+
+static void drop_over_the_edge(play *game, float height) {
+    take_from_above(game, 1, height);
+    props_move(game, (vec3){0.7F, 0.1F, 0}, 2);
+    play_wait(game, 0.2F);
+    props_drop(game);
+}
+
+// Object 2 is put where object 1 was, while that is still falling.
+static void fill_its_place(play *game, float height) {
+    take_from_above(game, 2, height);
+    props_move(game, vec_sub(SPOT, props_position(game, 2)), 3);
+    props_drop(game);
+    ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 0);
+}
+
+START_TEST(a_thing_that_leaves_the_world_returns_to_its_place_each_time) {
+    for (int run = 0; run < 3; run++) {
+        sketch plan = on_a_ledge();
+        props_box(&plan, SPOT, CUBE(0.06F));
+        play *game = props_start(plan, run);
+        for (int time = 1; time <= 2; time++) {
+            drop_over_the_edge(game, 0.06F);
+            props_settle(game);
+            ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), time);
+            ck_assert_uint_eq(game->events[game->event_count - 1].object, 1);
+            ASSERT_BETWEEN(vec_distance(props_position(game, 1), SPOT), 0, 1e-6F, run);
+            ck_assert_uint_eq(world_object_changed(game->room, 1), world_tick(game->room));
+        }
+        play_end(game);
+    }
+}
+
+START_TEST(a_thing_whose_place_is_taken_returns_on_top_and_falls_when_that_is_cleared) {
+    for (int run = 0; run < 6; run++) {
+        float side = (float[]){0.02F, 0.06F, 0.2F}[run / 2];
+        sketch plan = on_a_ledge();
+        props_box(&plan, vec_raise(SPOT, run & 1 ? 0.005F : -0.0007F), CUBE(0.06F));
+        props_box(&plan, vec_add(SPOT, (vec3){-0.35F, 0, 0}), CUBE(side));
+        play *game = props_start(plan, run);
+        drop_over_the_edge(game, 0.06F);
+        fill_its_place(game, side);
+        props_settle(game);
+        ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 1);
+        ASSERT_BETWEEN(vec_distance(props_position(game, 1), vec_raise(SPOT, side)), 0, 0.003F,
+                       run);
+        if (side > 0.1F) {
+            props_take(game, 2, vec_add(SPOT, (vec3){-0.1F, 0.08F, 0.16F}));
+            props_move(game, (vec3){-0.5F, 0, 0}, 5);
+            props_drop(game);
+            props_settle(game);
+            ASSERT_BETWEEN(props_position(game, 1).y, 0, TABLE_TOP + 0.062F, run);
+        }
+        play_end(game);
+    }
+}
+
+START_TEST(a_lost_thing_sits_in_its_socket_again_unless_another_does) {
+    for (int run = 0; run < 6; run++) {
+        bool taken = run & 1;
+        sketch plan = on_a_ledge();
+        plan.sockets[plan.socket_count++].position = SPOT;
+        plan.sockets[0].radius = 0.08F;
+        props_box(&plan, SPOT, CUBE(0.06F));
+        props_box(&plan, vec_add(SPOT, (vec3){-0.35F, 0, 0}), CUBE(0.05F));
+        play *game = props_start(plan, run);
+        drop_over_the_edge(game, 0.06F);
+        if (taken)
+            fill_its_place(game, 0.05F);
+        props_settle(game);
+        ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 1);
+        ck_assert_int_eq(play_count(game, EVENT_SOCKET, REASON_NONE), 1);
+        ck_assert_uint_eq(play_object(game, 1).socket, !taken);
+        ck_assert_uint_eq(play_object(game, 2).socket, taken);
+        ASSERT_BETWEEN(props_position(game, 1).y - SPOT.y, taken ? 0.05F : -1e-6F,
+                       taken ? 0.052F : 1e-6F, run);
+        play_end(game);
+    }
+}
+
+TEST_CASE(releases, h8_a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on,
+          a_thing_falls_out_of_a_hand_that_is_still_closed_around_it,
+          a_rod_that_is_let_go_while_half_out_of_a_wall_or_a_crate_falls,
+          a_thing_that_leaves_the_world_returns_to_its_place_each_time,
+          a_thing_whose_place_is_taken_returns_on_top_and_falls_when_that_is_cleared,
+          a_lost_thing_sits_in_its_socket_again_unless_another_does)
