@@ -47,15 +47,16 @@ describe('joints and sockets', { concurrency: true }, () => {
     assert.equal(late.welcome.objects.find(({ id }) => id === valve.id).value, objectOf(watcher, 'valve').value);
   });
 
-  test('a drawer's value is its travel, and pushing it home is a stop', async () => {
+  test("a drawer's value is its travel, and it comes to each stop with what lies in it", async () => {
     const worker = await PlainClient.join(server.roomUrl('drawer'));
     await standAt(worker, [0.55, -0.1], 0);
     const handle = (travel) => [0.55, 0.745, -0.95 + travel];
-    await workJoint(worker, 'drawer', handle(0), 0.25, 0.6);
-    assert.ok(Math.abs(objectOf(worker, 'drawer').value - 0.25) < 0.001);
-    await workJoint(worker, 'drawer', handle(0.25), -0.3, 0.6);
+    await workJoint(worker, 'drawer', handle(0), 0.4, 0.6);
+    assert.ok(Math.abs(objectOf(worker, 'drawer').value - 0.34) < 1e-5);
+    assert.ok(Math.abs(objectOf(worker, 'nut').pose[2] - (-1.16 + 0.34)) < 0.02);
+    await workJoint(worker, 'drawer', handle(0.34), -0.4, 0.6);
     assert.ok(objectOf(worker, 'drawer').value < 0.001);
-    assert.deepEqual(worker.all('event', { kind: 'stop' }).map(({ reason }) => reason), ['min']);
+    assert.deepEqual(worker.all('event', { kind: 'stop' }).map(({ reason }) => reason), ['max', 'min']);
   });
 
   test('a tool leaves its socket in a hand, and snaps only to one that accepts it', async () => {

@@ -36,8 +36,9 @@ static bool holding(const actor *user, const sight *seen) {
 static bool available(const sight_object *object, const sight *seen, float range) {
     vec3 middle = grip_middle(object);
     float height = middle.y - seen->feet.y;
-    return object->loose && object->view.holder == 0 && height > LOWEST_OBJECT &&
-           height < HIGHEST_OBJECT && level_distance(middle, seen->feet) < range;
+    return object->loose && !object->view.holder && !object->view.socket &&
+           height > LOWEST_OBJECT && height < HIGHEST_OBJECT &&
+           level_distance(middle, seen->feet) < range;
 }
 
 // Picks a free object, more likely a near one.
