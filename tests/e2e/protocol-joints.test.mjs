@@ -50,8 +50,8 @@ describe('joints and sockets', { concurrency: true }, () => {
   test("a drawer's value is its travel, and it comes to each stop with what lies in it", async () => {
     const worker = await PlainClient.join(server.roomUrl('drawer'));
     await standAt(worker, [0.55, -0.1], 0);
-    const handle = (travel) => [0.55, 0.745, -0.95 + travel];
-    await workJoint(worker, 'drawer', handle(0), 0.4, 0.6);
+    const handle = (travel) => [0.55, 0.745, -0.89 + travel];
+    await workJoint(worker, 'drawer', handle(0), 0.36, 0.6);
     assert.ok(Math.abs(objectOf(worker, 'drawer').value - 0.34) < 1e-5);
     assert.ok(Math.abs(objectOf(worker, 'nut').pose[2] - (-1.16 + 0.34)) < 0.02);
     await workJoint(worker, 'drawer', handle(0.34), -0.4, 0.6);

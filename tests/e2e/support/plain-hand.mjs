@@ -5,6 +5,8 @@ import { Quaternion, Vector3 } from 'three';
 // Held upright, with the arm toward the user.
 export const UPRIGHT = [Math.SQRT1_2, 0, 0, Math.SQRT1_2];
 export const FACING_EAST = -Math.PI / 2;
+// Just open: straight fingers would push a door or a drawer.
+const CURLED = 0.38;
 export const DOOR_HANDLE = [5.116, 1.08, -1.365];
 
 /** The object with this name, as of the latest news of it. */
@@ -31,7 +33,7 @@ export function moveHand(client, seconds, path, squeeze) {
 export async function closeOn(client, [x, y, z]) {
   const { yaw } = client.you;
   const back = (progress) => 0.12 * (1 - progress);
-  await moveHand(client, 0.1, (progress) => [x + back(progress) * Math.sin(yaw), y, z + back(progress) * Math.cos(yaw)], 0);
+  await moveHand(client, 0.1, (progress) => [x + back(progress) * Math.sin(yaw), y, z + back(progress) * Math.cos(yaw)], CURLED);
   await moveHand(client, 0.05, () => [x, y, z], 1);
 }
 
@@ -40,5 +42,5 @@ export async function workJoint(client, name, point, change, seconds) {
   const object = objectOf(client, name);
   await closeOn(client, point);
   await moveHand(client, seconds, (progress) => carried(object, point, change * progress), 1);
-  await moveHand(client, 0.05, () => carried(object, point, change), 0);
+  await moveHand(client, 0.05, () => carried(object, point, change), CURLED);
 }
