@@ -14,6 +14,30 @@ typedef struct {
     int count;
 } wall_list;
 
+// All that a stride changes of a body, so that it can be taken back.
+typedef struct {
+    vec3 feet;
+    float fall_speed;
+    bool grounded;
+    uint32_t touching;
+    contact up, down;
+} footing;
+
+static footing footing_of(const body *walker) {
+    const bump_result *bump = &walker->bump;
+    return (footing){walker->feet,   walker->fall_speed,  walker->grounded,
+                     bump->touching, bump->hits[BUMP_UP], bump->hits[BUMP_DOWN]};
+}
+
+static void return_to(body *walker, const footing *before) {
+    walker->feet = before->feet;
+    walker->fall_speed = before->fall_speed;
+    walker->grounded = before->grounded;
+    walker->bump.touching = before->touching;
+    walker->bump.hits[BUMP_UP] = before->up;
+    walker->bump.hits[BUMP_DOWN] = before->down;
+}
+
 static float axis_bottom(const walk_settings *walk) {
     return walk->step + STEP_MARGIN + walk->radius;
 }
@@ -40,28 +64,48 @@ static footprint footprint_at(const baked_scene *baked, vec3 feet, float below, 
                        .min_up = baked->min_up};
 }
 
-// The triangles and doors that the body or its segments could meet within `travel` of where it is.
-static void near_body(vicinity *near, const body *walker, body_space space, float travel) {
-    const walk_settings *walk = &space.baked->walk;
+// Finds the doors that the body or its segments could meet within `travel` of where it is.
+static inline void near_body(nearby *near, const body *walker, const body_space *space,
+                             float travel) {
+    const walk_settings *walk = &space->baked->walk;
+    near->cache = space->cache;
+    near->body = body_capsule(walk, walker->feet, walker->height);
+    vicinity_start(&near->solid, space->doors, baked_statics(space->baked, LAYER_BODY));
+    near->solid.all.baked = space->baked;
+    near->solid.skin = BODY_SKIN;
+    if (space->doors.joint_count == 0)
+        return;
     float side = max_f(walk->radius, max_f(walk->bump_width, walk->bump_length) / 2) + travel;
     float tall = max_f(walk->bump_height, BODY_MAX_HEIGHT) / 2 + walk->step + walk->radius + travel;
     vec3 middle = middle_of(walk, walker->feet, walker->height);
-    vec3 half = {side + STEP_MARGIN, tall, side + STEP_MARGIN};
-    region reach = {vec_sub(middle, half), vec_add(middle, half)};
-    capsule column = {vec_raise(middle, -tall), vec_raise(middle, tall), half.x};
-    vicinity_of_barriers(near, space.doors, grid_query(space.baked, LAYER_BODY, reach, space.cache),
-                         column);
-    near->skin = BODY_SKIN;
+    vicinity_add_barriers(&near->solid, (capsule){vec_raise(middle, -tall), vec_raise(middle, tall),
+                                                  side + STEP_MARGIN});
 }
 
-static void report(body_space space, vec3 feet, float height, bool swept) {
-    if (space.observer)
-        space.observer->notice(space.observer, feet, height, swept);
+// What an upright capsule may meet on its way.
+static inline const vicinity *in_the_way(nearby *near, capsule shape, vec3 motion) {
+    vec3 zero = {0, 0, 0};
+    return nearby_within(near, &near->cache->trunk,
+                         region_grown((region){vec_add(shape.a, vec_min(motion, zero)),
+                                               vec_add(shape.b, vec_max(motion, zero))},
+                                      shape.radius + 2 * BODY_SKIN));
 }
 
-static bool sweep_by(const vicinity *near, capsule shape, vec3 motion, surface_hit *hit) {
+static inline const vicinity *in_line(nearby *near, vec3 low, vec3 high, float radius) {
+    return nearby_within(near, &near->cache->column,
+                         region_grown((region){low, high}, radius + BODY_SKIN));
+}
+
+static void report(const body_space *space, vec3 feet, float height, bool swept) {
+    if (space->observer)
+        space->observer->notice(space->observer, feet, height, swept);
+}
+
+static inline bool sweep_by(nearby *near, capsule shape, vec3 motion, surface_hit *hit) {
+    const vicinity *solid = in_the_way(near, shape, motion);
     contact met;
-    if (!vicinity_sweep(near, shape, vec_add(shape.a, motion), vec_add(shape.b, motion), &met))
+    if (vicinity_is_empty(solid) ||
+        !vicinity_sweep(solid, shape, vec_add(shape.a, motion), vec_add(shape.b, motion), &met))
         return false;
     *hit = met.hit;
     return true;
@@ -88,8 +132,8 @@ static void add_wall(wall_list *walls, plane limit) {
             (plane){vec_scale(vec_level(limit.normal), 1 / lean), limit.least / lean};
 }
 
-static bool lies_over(const vicinity *near, uint32_t triangle, vec3 point) {
-    const packet *faces = &near->statics.packets[triangle / PACKET_SIZE];
+static bool lies_over(const nearby *near, uint32_t triangle, vec3 point) {
+    const packet *faces = &near->solid.statics.packets[triangle / PACKET_SIZE];
     unsigned lane = triangle % PACKET_SIZE;
     for (unsigned k = 0; k < 3; k++) {
         vec3 corner = packet_corner(faces, lane, k);
@@ -104,7 +148,7 @@ static bool lies_over(const vicinity *near, uint32_t triangle, vec3 point) {
 // the sweep that would find them again. A segment may also meet a triangle whose plane the body
 // touches somewhere beyond the triangle's edges, and that is no wall.
 static void seed_walls(wall_list *walls, const body *walker, const walk_settings *walk,
-                       const vicinity *near) {
+                       nearby *near) {
     vec3 middle = middle_of(walk, walker->feet, walker->height);
     for (bump_segment segment = BUMP_LEFT; segment <= BUMP_BACK; segment++) {
         if (!bump_touches(&walker->bump, segment) || walker->bump.hits[segment].object)
@@ -144,12 +188,16 @@ static bool slide_along(const plane *planes, int count, vec3 wanted, vec3 *motio
 
 // Finds the ground for a body that has moved to `moved->feet`, up to `below` lower or a step
 // higher.
-static bool find_support(body *moved, const baked_scene *baked, const vicinity *near, float below,
+static bool find_support(body *moved, const baked_scene *baked, nearby *near, float below,
                          bool careful, float *ground) {
     const walk_settings *walk = &baked->walk;
     float feet = moved->feet.y;
     float above = walk->step + STEP_MARGIN;
-    bump_cast_upright(&moved->bump, near, walk, middle_of(walk, moved->feet, moved->height));
+    vec3 middle = middle_of(walk, moved->feet, moved->height);
+    float half = walk->bump_height / 2;
+    bump_cast_upright(&moved->bump,
+                      in_line(near, vec_raise(middle, -half), vec_raise(middle, half), 0), walk,
+                      middle);
     const surface_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
     bool seen = bump_touches(&moved->bump, BUMP_DOWN) && down->normal.y >= baked->min_up &&
                 down->point.y >= feet - below && down->point.y <= feet + above;
@@ -159,7 +207,10 @@ static bool find_support(body *moved, const baked_scene *baked, const vicinity *
 
     // The segment may have fallen past an edge, between treads or through a grating.
     float felt;
-    if (!surface_ground(&near->statics, footprint_at(baked, moved->feet, below, above), &felt))
+    footprint foot = footprint_at(baked, moved->feet, below, above);
+    const vicinity *under =
+        in_line(near, vec_raise(moved->feet, -below), vec_raise(moved->feet, above), foot.radius);
+    if (!surface_ground(&under->statics, foot, &felt))
         return seen;
     if (!seen || felt > *ground + LEVEL_GROUND)
         *ground = felt;
@@ -168,8 +219,8 @@ static bool find_support(body *moved, const baked_scene *baked, const vicinity *
 
 // A body that steps up may find itself under a sloping ceiling that it passed beneath. It has to be
 // able to crouch and go back, which is certain unless it was crouching that low already.
-static bool can_retrace(const body *moved, const walk_settings *walk, const vicinity *near,
-                        vec3 motion, float rise, surface_hit *hit) {
+static bool can_retrace(const body *moved, const walk_settings *walk, nearby *near, vec3 motion,
+                        float rise, surface_hit *hit) {
     vec3 lift = {0, rise + 4 * BODY_SKIN, 0};
     if (rise < LEAST_STEP || moved->height >= body_min_height(walk) + lift.y)
         return true;
@@ -180,7 +231,7 @@ static bool can_retrace(const body *moved, const walk_settings *walk, const vici
 
 // Follows the ground after the level `motion`. Returns false, with the way that it faces, when the
 // new place refuses the body: a slope too steep, or a step with too little headroom over it.
-static bool follow_ground(body *moved, const baked_scene *baked, const vicinity *near, vec3 motion,
+static bool follow_ground(body *moved, const baked_scene *baked, nearby *near, vec3 motion,
                           bool careful, vec3 *refusal) {
     const walk_settings *walk = &baked->walk;
     float below = moved->grounded ? walk->step + STEP_MARGIN : 0;
@@ -213,9 +264,11 @@ static bool follow_ground(body *moved, const baked_scene *baked, const vicinity 
 }
 
 // One stride: proposes a motion within the walls met so far, and takes it only if a sweep agrees.
-static bool stride(body *walker, const baked_scene *baked, const vicinity *near, vec3 wanted) {
+static bool stride(body *walker, const baked_scene *baked, nearby *near, const footing *before,
+                   vec3 wanted) {
     capsule shape = body_capsule(&baked->walk, walker->feet, walker->height);
-    wall_list walls = {.count = 0};
+    wall_list walls;
+    walls.count = 0;
     seed_walls(&walls, walker, &baked->walk, near);
     for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
         vec3 motion;
@@ -227,14 +280,12 @@ static bool stride(body *walker, const baked_scene *baked, const vicinity *near,
             add_wall(&walls, plane_of(shape, &hit));
             continue;
         }
-        body moved = *walker;
-        moved.feet = stopped ? walker->feet : vec_add(walker->feet, motion);
+        if (!stopped)
+            walker->feet = vec_add(walker->feet, motion);
         vec3 refusal;
-        if (follow_ground(&moved, baked, near, motion, walls.count > 0, &refusal)) {
-            bool progress = !vec_equal(moved.feet, walker->feet);
-            *walker = moved;
-            return progress;
-        }
+        if (follow_ground(walker, baked, near, motion, walls.count > 0, &refusal))
+            return !vec_equal(walker->feet, before->feet);
+        return_to(walker, before);
         if (stopped)
             return false;
         if (vec_dot(vec_level(refusal), motion) > -1e-3F * vec_length(motion))
@@ -249,7 +300,7 @@ static float level_distance(vec3 a, vec3 b) {
 }
 
 // Brings a body whose footprint is perched on an edge down to the ground under its middle.
-static bool step_down(body *walker, const baked_scene *baked, const vicinity *near) {
+static bool step_down(body *walker, const baked_scene *baked, nearby *near) {
     const surface_hit *down = &walker->bump.hits[BUMP_DOWN].hit;
     vec3 drop = {0, down->point.y - walker->feet.y, 0};
     surface_hit hit;
@@ -261,24 +312,34 @@ static bool step_down(body *walker, const baked_scene *baked, const vicinity *ne
     return true;
 }
 
-// Takes a stride, and adds its level length to `gone`. Returns whether the body moved.
-static bool advance(body *walker, body_space space, vec3 wanted, float *gone) {
-    vicinity near;
-    near_body(&near, walker, space, space.baked->walk.radius * FOOTPRINT_SHARE);
+// Perched on the edge of a step, the head may meet a lintel that it clears from the step below.
+// Takes the stride again from there, if that goes further, and then moves `from` there too.
+static bool stride_from_below(body *walker, const baked_scene *baked, nearby *near,
+                              const footing *before, vec3 wanted, vec3 *from) {
+    float least = level_distance(*from, walker->feet) + vec_length(wanted) / 4;
     body lower = *walker;
+    return_to(&lower, before);
+    if (!step_down(&lower, baked, near))
+        return false;
+    footing below = footing_of(&lower);
+    if (!stride(&lower, baked, near, &below, wanted) || level_distance(*from, lower.feet) <= least)
+        return false;
+    *walker = lower;
+    *from = below.feet;
+    return true;
+}
+
+// Takes a stride, and adds its level length to `gone`. Returns whether the body moved.
+static bool advance(body *walker, const body_space *space, vec3 wanted, float *gone) {
+    nearby near;
+    near_body(&near, walker, space, space->baked->walk.radius * FOOTPRINT_SHARE);
+    footing before = footing_of(walker);
     vec3 from = walker->feet;
-    bool moved = stride(walker, space.baked, &near, wanted);
-    // Perched on the edge of a step, the head may meet a lintel that it clears from the step below.
-    float length = level_distance(from, walker->feet);
-    if (length < vec_length(wanted) / 2 && step_down(&lower, space.baked, &near)) {
-        vec3 below = lower.feet;
-        if (stride(&lower, space.baked, &near, wanted) &&
-            level_distance(from, lower.feet) > length + vec_length(wanted) / 4) {
-            report(space, below, walker->height, true);
-            *walker = lower;
-            from = below;
-            moved = true;
-        }
+    bool moved = stride(walker, space->baked, &near, &before, wanted);
+    if (level_distance(from, walker->feet) < vec_length(wanted) / 2 &&
+        stride_from_below(walker, space->baked, &near, &before, wanted, &from)) {
+        report(space, from, walker->height, true);
+        moved = true;
     }
     report(space, (vec3){walker->feet.x, from.y, walker->feet.z}, walker->height, true);
     report(space, walker->feet, walker->height, true);
@@ -286,13 +347,18 @@ static bool advance(body *walker, body_space space, vec3 wanted, float *gone) {
     return moved;
 }
 
-float body_walk(body *walker, body_space space, vec3 motion) {
+float body_walk(body *walker, const body_space *space, vec3 motion) {
     float distance = vec_length(motion);
     if (distance < 1e-5F)
         return 0;
     // Each stride looks at the ground again, so none may be longer than the footprint can feel.
-    int strides = 1 + (int)(distance / (space.baked->walk.radius * FOOTPRINT_SHARE));
-    vec3 each = vec_scale(motion, 1 / (float)strides);
+    float longest = space->baked->walk.radius * FOOTPRINT_SHARE;
+    int strides = 1;
+    vec3 each = motion;
+    if (distance >= longest) {
+        strides += (int)(distance / longest);
+        each = vec_scale(motion, 1 / (float)strides);
+    }
     float gone = 0;
     for (int i = 0; i < strides; i++) {
         float floor = walker->feet.y;
@@ -308,8 +374,7 @@ float body_walk(body *walker, body_space space, vec3 motion) {
 }
 
 // Drops by up to `depth`, sliding off whatever the capsule or the feet land on.
-static vec3 slide_down(const body *walker, const baked_scene *baked, const vicinity *near,
-                       float depth) {
+static vec3 slide_down(const body *walker, const baked_scene *baked, nearby *near, float depth) {
     float toes = baked->walk.radius * FOOTPRINT_SHARE;
     vec3 ball = vec_raise(walker->feet, toes);
     capsule shapes[2] = {body_capsule(&baked->walk, walker->feet, walker->height),
@@ -330,13 +395,13 @@ static vec3 slide_down(const body *walker, const baked_scene *baked, const vicin
     return (vec3){0, 0, 0};
 }
 
-void body_fall(body *walker, body_space space, float dt) {
+void body_fall(body *walker, const body_space *space, float dt) {
     if (walker->grounded)
         return;
-    const baked_scene *baked = space.baked;
+    const baked_scene *baked = space->baked;
     float speed = min_f(walker->fall_speed + GRAVITY * dt, FALL_MAX_SPEED);
     float depth = (walker->fall_speed + speed) / 2 * dt;
-    vicinity near;
+    nearby near;
     near_body(&near, walker, space, depth);
     float ground;
     if (find_support(walker, baked, &near, depth, true, &ground)) {
@@ -358,8 +423,8 @@ void body_fall(body *walker, body_space space, float dt) {
     walker->fall_speed = walker->grounded ? 0 : speed;
 }
 
-void body_resize(body *walker, body_space space, float height) {
-    const walk_settings *walk = &space.baked->walk;
+void body_resize(body *walker, const body_space *space, float height) {
+    const walk_settings *walk = &space->baked->walk;
     height = max_f(min_f(height, BODY_MAX_HEIGHT), body_min_height(walk));
     if (height > walker->height && bump_touches(&walker->bump, BUMP_UP) &&
         !walker->bump.hits[BUMP_UP].object) {
@@ -367,7 +432,7 @@ void body_resize(body *walker, body_space space, float height) {
         height = clamp_f(headroom, walker->height, height);
     }
     if (height > walker->height) {
-        vicinity near;
+        nearby near;
         near_body(&near, walker, space, height - walker->height);
         vec3 top = vec_raise(walker->feet, walker->height - walk->radius);
         capsule crown = {top, top, walk->radius};
@@ -375,7 +440,8 @@ void body_resize(body *walker, body_space space, float height) {
         surface_hit hit;
         // The sweep also stops at an edge that the crown would pass within its skin.
         if (sweep_by(&near, crown, growth, &hit) &&
-            vicinity_overlaps(&near, (capsule){top, vec_add(top, growth), walk->radius}))
+            vicinity_overlaps(in_the_way(&near, crown, growth),
+                              (capsule){top, vec_add(top, growth), walk->radius}))
             height = walker->height + growth.y * share_before(crown, growth, &hit);
     }
     walker->height = height;
@@ -389,11 +455,15 @@ uint32_t body_standing_on(const body *walker) {
                : 0;
 }
 
-void body_feel(body *walker, body_space space, vec3 facing) {
-    const walk_settings *walk = &space.baked->walk;
-    vicinity near;
+void body_feel(body *walker, const body_space *space, vec3 facing) {
+    const walk_settings *walk = &space->baked->walk;
+    nearby near;
     near_body(&near, walker, space, 0);
-    bump_cast_level(&walker->bump, &near, walk, middle_of(walk, walker->feet, walker->height),
+    vec3 middle = middle_of(walk, walker->feet, walker->height);
+    float side = max_f(walk->bump_width, walk->bump_length) / 2 + BODY_SKIN;
+    vec3 half = {side, BODY_SKIN, side};
+    region reach = {vec_sub(middle, half), vec_add(middle, half)};
+    bump_cast_level(&walker->bump, nearby_within(&near, &space->cache->trunk, reach), walk, middle,
                     facing);
 }
 
@@ -423,11 +493,11 @@ bool body_fits(const baked_scene *baked, vec3 feet, float height) {
     return !surface_overlaps(&statics, body_capsule(&baked->walk, feet, height));
 }
 
-void body_place(body *walker, body_space space, vec3 feet) {
-    *walker = (body){.feet = feet, .height = body_min_height(&space.baked->walk)};
-    vicinity near;
+void body_place(body *walker, const body_space *space, vec3 feet) {
+    *walker = (body){.feet = feet, .height = body_min_height(&space->baked->walk)};
+    nearby near;
     near_body(&near, walker, space, 0);
     float ground;
-    walker->grounded = find_support(walker, space.baked, &near, LEVEL_GROUND, true, &ground);
+    walker->grounded = find_support(walker, space->baked, &near, LEVEL_GROUND, true, &ground);
     report(space, feet, walker->height, false);
 }

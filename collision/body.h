@@ -5,6 +5,7 @@
 #pragma once
 
 #include "collision/bump.h"
+#include "collision/nearby.h"
 
 typedef struct {
     vec3 feet;
@@ -23,7 +24,7 @@ typedef struct body_observer {
 // What a body moves among.
 typedef struct {
     const baked_scene *baked;
-    grid_cache *cache;
+    nearby_cache *cache;
     body_observer *observer; // May be NULL.
     surroundings doors;      // Its jointed objects are solid too. All zero has none.
 } body_space;
@@ -40,20 +41,20 @@ bool body_find_ground(const baked_scene *baked, vec3 *point, float range);
 bool body_fits(const baked_scene *baked, vec3 feet, float height);
 
 // Puts a body at `feet` with no sweep, at its least height.
-void body_place(body *walker, body_space space, vec3 feet);
+void body_place(body *walker, const body_space *space, vec3 feet);
 
 // Shrinks to `height` at once, or grows toward it as far as there is headroom.
-void body_resize(body *walker, body_space space, float height);
+void body_resize(body *walker, const body_space *space, float height);
 
 // Moves by the level `motion`: along walls, over steps and up walkable slopes. Returns the level
 // length of the way that it went.
-float body_walk(body *walker, body_space space, vec3 motion);
+float body_walk(body *walker, const body_space *space, vec3 motion);
 
 // Lets gravity act on a body that has no ground under it.
-void body_fall(body *walker, body_space space, float dt);
+void body_fall(body *walker, const body_space *space, float dt);
 
 // The jointed object that the feet are on, or 0.
 uint32_t body_standing_on(const body *walker);
 
 // Casts the level BUMP segments, once the body has finished moving.
-void body_feel(body *walker, body_space space, vec3 facing);
+void body_feel(body *walker, const body_space *space, vec3 facing);

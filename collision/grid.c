@@ -20,10 +20,7 @@ cell_span grid_span(const ground_grid *grid, region space) {
 static bool cache_add(grid_cache *cache, branch tree) {
     if (cache->count == GRID_CACHE_NODES * PACKET_SIZE)
         return false;
-    box_node *top = &cache->tops[cache->count / PACKET_SIZE];
-    if (cache->count % PACKET_SIZE == 0)
-        node_clear(top);
-    node_set(top, cache->count++ % PACKET_SIZE, tree);
+    nodes_append(cache->tops, cache->count++, tree);
     return true;
 }
 
@@ -52,16 +49,23 @@ static bool cache_fill(const baked_scene *baked, layer_mask layer, grid_cache *c
     return true;
 }
 
-surface grid_query(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache) {
-    if (!cache->filled || !region_contains(cache->covered, space)) {
-        cache->covered = region_around(space.low, space.high, CACHE_MARGIN);
-        cache->filled = true;
-        cache->overflowed = !cache_fill(baked, layer, cache);
-    }
+void grid_fill(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache) {
+    cache->covered = space;
+    cache->filled = true;
+    cache->overflowed = !cache_fill(baked, layer, cache);
+}
+
+surface grid_surface(const baked_scene *baked, layer_mask layer, const grid_cache *cache) {
     surface near = baked_statics(baked, layer);
     if (!cache->overflowed) {
         near.tops = cache->tops;
         near.top_count = (cache->count + PACKET_SIZE - 1) / PACKET_SIZE;
     }
     return near;
+}
+
+surface grid_query(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache) {
+    if (!cache->filled || !region_contains(cache->covered, space))
+        grid_fill(baked, layer, region_around(space.low, space.high, CACHE_MARGIN), cache);
+    return grid_surface(baked, layer, cache);
 }

@@ -9,8 +9,10 @@ typedef struct {
     bool (*nearest)(const surface *, capsule, surface_hit *);
     bool (*may_enter)(const surface *, capsule, slab);
     unsigned (*line)(const surface *, vec3, vec3, float, float, surface_hit *);
+    unsigned (*plumb)(const surface *, vec3, float, surface_hit *, surface_hit *);
     bool (*ground)(const surface *, footprint, float *);
     bool (*visit)(const surface *, capsule, packet_visitor *, void *);
+    uint32_t (*narrow)(const surface *, region, box_node *, uint32_t);
     const char *name;
 } kernel;
 

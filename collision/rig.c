@@ -17,19 +17,19 @@ static void anchor(rig *user, vec3 tracked, vec3 spot) {
     user->frame.position.y = user->body.feet.y;
 }
 
-static void place_body(rig *user, body_space space, vec3 feet) {
+static void place_body(rig *user, const body_space *space, vec3 feet) {
     body_place(&user->body, space, feet);
     haven_land(&user->refuge, feet);
 }
 
-static void place_at_spawn(rig *user, body_space space) {
-    spawn_point spawn = baked_spawn(space.baked, user->spawn);
+static void place_at_spawn(rig *user, const body_space *space) {
+    spawn_point spawn = baked_spawn(space->baked, user->spawn);
     place_body(user, space, spawn.feet);
     set_yaw(user, spawn.yaw);
 }
 
 void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn) {
-    body_space space = {all.baked, &cache->body, cache->observer, all};
+    const body_space *space = &(body_space){all.baked, &cache->body, cache->observer, all};
     *user = (rig){.spawn = spawn};
     place_at_spawn(user, space);
     body_resize(&user->body, space, ASSUMED_EYE_HEIGHT + HEAD_RADIUS);
@@ -80,16 +80,16 @@ static event_reason check_teleport(const rig *user, surroundings all, vec3 *feet
     return REASON_NONE;
 }
 
-static event_reason teleport(rig *user, body_space space, const user_input *input) {
+static event_reason teleport(rig *user, const body_space *space, const user_input *input) {
     float local[3];
     for (int axis = 0; axis < 3; axis++) {
-        double offset = input->teleport[axis] - space.baked->origin[axis];
+        double offset = input->teleport[axis] - space->baked->origin[axis];
         if (!(offset > -INPUT_MAX_COORDINATE && offset < INPUT_MAX_COORDINATE))
             return REASON_RANGE;
         local[axis] = (float)offset;
     }
     vec3 feet = {local[0], local[1], local[2]};
-    event_reason refusal = check_teleport(user, space.doors, &feet);
+    event_reason refusal = check_teleport(user, space->doors, &feet);
     if (refusal == REASON_NONE) {
         place_body(user, space, feet);
         anchor(user, input->head.position, feet);
@@ -99,7 +99,7 @@ static event_reason teleport(rig *user, body_space space, const user_input *inpu
 }
 
 // Walks the body toward the point under the tracked head, by at most `budget`. Returns how far.
-static float follow_on_foot(body *walker, body_space space, vec3 head, float budget) {
+static float follow_on_foot(body *walker, const body_space *space, vec3 head, float budget) {
     vec3 before = walker->feet;
     vec3 lag = vec_level(vec_sub(head, before));
     float gone = body_walk(walker, space, vec_limit(lag, budget));
@@ -112,11 +112,11 @@ static float follow_on_foot(body *walker, body_space space, vec3 head, float bud
 }
 
 // Returns true when the user is to be lifted out of a pit.
-static bool move_body(rig *user, body_space space, vec3 tracked, vec3 stick, float dt) {
+static bool move_body(rig *user, const body_space *space, vec3 tracked, vec3 stick, float dt) {
     body *walker = &user->body;
     body_resize(walker, space, tracked.y + HEAD_RADIUS);
 
-    float budget = space.baked->walk.speed * dt;
+    float budget = space->baked->walk.speed * dt;
     budget -= follow_on_foot(walker, space, pose_apply(user->frame, tracked), budget);
 
     vec3 before = walker->feet;
@@ -129,7 +129,7 @@ static bool move_body(rig *user, body_space space, vec3 tracked, vec3 stick, flo
     return haven_watch(&user->refuge, walker, asked, made, dt);
 }
 
-static void respawn(rig *user, body_space space, vec3 tracked, bool from_pit) {
+static void respawn(rig *user, const body_space *space, vec3 tracked, bool from_pit) {
     if (from_pit && user->refuge.has_place)
         place_body(user, space, user->refuge.place);
     else
@@ -139,8 +139,24 @@ static void respawn(rig *user, body_space space, vec3 tracked, bool from_pit) {
     user->epoch++;
 }
 
+// Nearly always it is, and the body's patch can tell when heads and bodies meet the same triangles.
+static bool way_is_clear(const surroundings *all, const patch *trunk, vec3 from, vec3 to) {
+    float margin = HEAD_RADIUS + 4 * FINE_SKIN;
+    if (all->baked->body_root != all->baked->fine_root ||
+        !region_contains(trunk->covered, region_around(from, to, margin)))
+        return false;
+    vicinity near;
+    vicinity_start(&near, *all, baked_statics(all->baked, LAYER_FINE));
+    patch_apply(trunk, &near.statics);
+    if (all->joint_count > 0)
+        vicinity_add_barriers(&near, (capsule){from, to, margin});
+    contact met;
+    return vicinity_is_empty(&near) ||
+           !vicinity_sweep(&near, (capsule){from, from, HEAD_RADIUS}, to, to, &met);
+}
+
 // The head is a ball swept from the body, which is known to be on the right side of every wall.
-static vec3 resolve_head(const rig *user, surroundings all, grid_cache *cache) {
+static vec3 resolve_head(const rig *user, surroundings all, rig_cache *cache) {
     capsule axis = body_capsule(&all.baked->walk, user->body.feet, user->body.height);
     pose from = {axis.a, QUAT_IDENTITY};
     from.position.y =
@@ -149,6 +165,8 @@ static vec3 resolve_head(const rig *user, surroundings all, grid_cache *cache) {
     vec3 lean = vec_sub(to.position, from.position);
     if (vec_length(lean) > HEAD_MAX_LEAN)
         to.position = vec_add(from.position, vec_limit(lean, HEAD_MAX_LEAN));
+    if (way_is_clear(&all, &cache->body.trunk, from.position, to.position))
+        return to.position;
 
     capsule ball = {.radius = HEAD_RADIUS};
     mover head = {.links = &ball, .link_count = 1, .radius = HEAD_RADIUS};
@@ -156,7 +174,8 @@ static vec3 resolve_head(const rig *user, surroundings all, grid_cache *cache) {
     float range = slide_range(&head, from, to);
     vicinity_of_barriers(&near, all,
                          grid_query(all.baked, LAYER_FINE,
-                                    region_around(from.position, from.position, range), cache),
+                                    region_around(from.position, from.position, range),
+                                    &cache->head),
                          (capsule){from.position, from.position, range});
     stop_list stops;
     stops.count = 0;
@@ -165,7 +184,7 @@ static vec3 resolve_head(const rig *user, surroundings all, grid_cache *cache) {
 
 static void follow_head(rig *user, rig_cache *cache, surroundings all, pose tracked) {
     user->tracked_head = pose_apply(user->frame, tracked.position);
-    user->head = (pose){resolve_head(user, all, &cache->head),
+    user->head = (pose){resolve_head(user, all, cache),
                         quat_mul(user->frame.rotation, quat_unit(tracked.rotation))};
     vec3 apart = vec_sub(user->tracked_head, user->head.position);
     user->fade = clamp_f((vec_length(apart) - FADE_START) / (FADE_FULL - FADE_START), 0, 1);
@@ -185,7 +204,7 @@ static vec3 facing_of(quat head) {
 rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_input *input,
                      float dt) {
     rig_outcome outcome = {.refusal = REASON_NONE};
-    body_space space = {all.baked, &cache->body, cache->observer, all};
+    const body_space *space = &(body_space){all.baked, &cache->body, cache->observer, all};
     vec3 tracked = input->head.position;
     bool current = !input->has_epoch || input->epoch >= user->epoch;
 

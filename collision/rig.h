@@ -22,7 +22,8 @@ typedef struct {
 } rig;
 
 typedef struct {
-    grid_cache body, head;
+    nearby_cache body;
+    grid_cache head;
     body_observer *observer; // NULL but in an audit.
 } rig_cache;
 

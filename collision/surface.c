@@ -34,6 +34,11 @@ unsigned surface_line(const surface *mesh, vec3 origin, vec3 direction, float fo
     return kernel_best()->line(mesh, origin, direction, forward, backward, hits);
 }
 
+unsigned surface_plumb(const surface *mesh, vec3 origin, float length, surface_hit *up,
+                       surface_hit *down) {
+    return kernel_best()->plumb(mesh, origin, length, up, down);
+}
+
 bool surface_ground(const surface *mesh, footprint foot, float *height) {
     return kernel_best()->ground(mesh, foot, height);
 }
@@ -42,17 +47,6 @@ bool surface_visit(const surface *mesh, capsule probe, packet_visitor *visit, vo
     return kernel_best()->visit(mesh, probe, visit, context);
 }
 
-void node_clear(box_node *node) {
-    for (unsigned lane = 0; lane < PACKET_SIZE; lane++)
-        node_set(node, lane, (branch){.half = {-1e18F, -1e18F, -1e18F}});
-}
-
-void node_set(box_node *node, unsigned lane, branch box) {
-    node->centre[0][lane] = box.centre.x;
-    node->centre[1][lane] = box.centre.y;
-    node->centre[2][lane] = box.centre.z;
-    node->half[0][lane] = box.half.x;
-    node->half[1][lane] = box.half.y;
-    node->half[2][lane] = box.half.z;
-    node->child[lane] = box.child;
+uint32_t surface_narrow(const surface *mesh, region space, box_node *tops, uint32_t most) {
+    return kernel_best()->narrow(mesh, space, tops, most);
 }

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "collision/vec.h"
+#include "collision/upright.h"
 
 enum { PACKET_SIZE = 8, SURFACE_MAX_DEPTH = 48 };
 
@@ -86,6 +86,10 @@ bool surface_may_enter(const surface *mesh, capsule probe, slab layer);
 unsigned surface_line(const surface *mesh, vec3 origin, vec3 direction, float forward,
                       float backward, surface_hit hits[2]);
 
+// The same along +Y, for `length` each way, and quicker.
+unsigned surface_plumb(const surface *mesh, vec3 origin, float length, surface_hit *up,
+                       surface_hit *down);
+
 // A ball lowered onto the ground at (x, z).
 typedef struct {
     float x, z, radius;
@@ -101,6 +105,10 @@ bool surface_ground(const surface *mesh, footprint foot, float *height);
 // returns false. Returns whether it never did.
 typedef bool packet_visitor(const packet *triangles, void *context);
 bool surface_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context);
+
+// Lists in `tops` at least every packet that has a triangle in `space`, and returns how many. It
+// gives up, and returns one more than `most`, when they are more than that.
+uint32_t surface_narrow(const surface *mesh, region space, box_node *tops, uint32_t most);
 
 static inline vec3 packet_corner(const packet *triangles, unsigned lane, unsigned corner) {
     const float(*axes)[PACKET_SIZE] = triangles->corner[corner];
@@ -122,6 +130,29 @@ static inline branch node_branch(const box_node *node, unsigned lane) {
                     node->child[lane]};
 }
 
+static inline void node_set(box_node *node, unsigned lane, branch box) {
+    node->centre[0][lane] = box.centre.x;
+    node->centre[1][lane] = box.centre.y;
+    node->centre[2][lane] = box.centre.z;
+    node->half[0][lane] = box.half.x;
+    node->half[1][lane] = box.half.y;
+    node->half[2][lane] = box.half.z;
+    node->child[lane] = box.child;
+}
+
 // Makes every box of the node a spare one.
-void node_clear(box_node *node);
-void node_set(box_node *node, unsigned lane, branch box);
+static inline void node_clear(box_node *node) {
+    for (int axis = 0; axis < 3; axis++) {
+        for (int lane = 0; lane < PACKET_SIZE; lane++) {
+            node->centre[axis][lane] = 0;
+            node->half[axis][lane] = -1e18F;
+        }
+    }
+}
+
+// Adds a box to a row of nodes that has `count` of them so far.
+static inline void nodes_append(box_node *nodes, uint32_t count, branch box) {
+    if (count % PACKET_SIZE == 0)
+        node_clear(&nodes[count / PACKET_SIZE]);
+    node_set(&nodes[count / PACKET_SIZE], count % PACKET_SIZE, box);
+}

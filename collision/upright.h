@@ -25,13 +25,21 @@ vec3 upright_corner(const upright_box *box, unsigned index);
 
 bool upright_overlaps(const upright_box *box, region space);
 
-static inline region region_around(vec3 a, vec3 b, float margin) {
+static inline region region_grown(region space, float margin) {
     vec3 grow = {margin, margin, margin};
-    return (region){vec_sub(vec_min(a, b), grow), vec_add(vec_max(a, b), grow)};
+    return (region){vec_sub(space.low, grow), vec_add(space.high, grow)};
+}
+
+static inline region region_around(vec3 a, vec3 b, float margin) {
+    return region_grown((region){vec_min(a, b), vec_max(a, b)}, margin);
 }
 
 static inline region region_with(region space, vec3 point) {
     return (region){vec_min(space.low, point), vec_max(space.high, point)};
+}
+
+static inline region region_union(region a, region b) {
+    return (region){vec_min(a.low, b.low), vec_max(a.high, b.high)};
 }
 
 static inline bool region_overlaps(region a, region b) {

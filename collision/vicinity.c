@@ -1,7 +1,5 @@
 #include "collision/vicinity.h"
 
-#include "collision/tolerance.h"
-
 void object_move(surroundings all, uint32_t id, pose to) {
     object_state *object = object_at(all, id);
     const object_shape *shape = baked_shape(all.baked, object->shape);
@@ -41,25 +39,23 @@ bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found
     return true;
 }
 
-void vicinity_start(vicinity *near, surroundings all, surface statics) {
-    near->all = all;
-    near->statics = statics;
-    near->skin = FINE_SKIN;
-    near->count = 0;
-}
-
 void vicinity_of_object(vicinity *near, surroundings all, uint32_t id) {
     vicinity_start(near, all, (surface){0});
     vicinity_add(near, id);
 }
 
+void vicinity_add_barriers(vicinity *near, capsule probe) {
+    const surroundings *all = &near->all;
+    for (uint32_t i = 0; i < all->joint_count; i++) {
+        const object_state *object = object_at(*all, all->joints[i].object);
+        if (object->solid && capsule_reaches(object, probe))
+            vicinity_add(near, all->joints[i].object);
+    }
+}
+
 void vicinity_of_barriers(vicinity *near, surroundings all, surface statics, capsule probe) {
     vicinity_start(near, all, statics);
-    for (uint32_t i = 0; i < all.joint_count; i++) {
-        const object_state *object = object_at(all, all.joints[i].object);
-        if (object->solid && capsule_reaches(object, probe))
-            vicinity_add(near, all.joints[i].object);
-    }
+    vicinity_add_barriers(near, probe);
 }
 
 void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius,
@@ -133,7 +129,7 @@ bool vicinity_nearest(const vicinity *near, capsule probe, contact *found) {
 }
 
 unsigned vicinity_line(const vicinity *near, vec3 origin, vec3 direction, float forward,
-                       float backward, contact found[2]) {
+                       float backward, contact *found) {
     surface_hit hits[2];
     unsigned ways = surface_line(&near->statics, origin, direction, forward, backward, hits);
     found[0] = (contact){hits[0], 0};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collision/grid.h"
+#include "collision/tolerance.h"
 
 enum { VICINITY_MAX_OBJECTS = 4096 };
 
@@ -93,7 +94,16 @@ void object_move(surroundings all, uint32_t id, pose to);
 bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found);
 
 // Begins with these triangles and no object.
-void vicinity_start(vicinity *near, surroundings all, surface statics);
+static inline void vicinity_start(vicinity *near, surroundings all, surface statics) {
+    near->all = all;
+    near->statics = statics;
+    near->skin = FINE_SKIN;
+    near->count = 0;
+}
+
+static inline bool vicinity_is_empty(const vicinity *near) {
+    return near->statics.top_count == 0 && near->count == 0;
+}
 
 // One object and nothing else.
 void vicinity_of_object(vicinity *near, surroundings all, uint32_t id);
@@ -101,6 +111,7 @@ void vicinity_of_object(vicinity *near, surroundings all, uint32_t id);
 // These triangles, with the jointed objects that `probe` may reach: what bodies, heads and
 // teleports meet.
 void vicinity_of_barriers(vicinity *near, surroundings all, surface statics, capsule probe);
+void vicinity_add_barriers(vicinity *near, capsule probe);
 
 // Collects what lies within `radius` of `centre`.
 void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius,
@@ -117,5 +128,5 @@ uint32_t vicinity_stamp(const vicinity *near);
 bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b, contact *found);
 bool vicinity_nearest(const vicinity *near, capsule probe, contact *found);
 unsigned vicinity_line(const vicinity *near, vec3 origin, vec3 direction, float forward,
-                       float backward, contact found[2]);
+                       float backward, contact *found);
 bool vicinity_overlaps(const vicinity *near, capsule probe);

@@ -10,6 +10,8 @@
 #endif
 
 #define LANES 8
+#include "collision/simd/line.h"
+#include "collision/simd/narrow.h"
 #include "collision/simd/probe.h"
 #include "collision/simd/sweep.h"
 
@@ -18,7 +20,7 @@
 #endif
 
 const kernel kernel_avx2 = {kernel_sweep, kernel_nearest, kernel_may_enter,
-                            kernel_line,  kernel_ground,  kernel_visit,
-                            "AVX2"};
+                            kernel_line,  kernel_plumb,   kernel_ground,
+                            kernel_visit, kernel_narrow,  "AVX2"};
 
 #endif

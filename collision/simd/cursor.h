@@ -16,6 +16,7 @@ typedef struct {
     vec3 start, along;
     float inverse_length2;
     float box_margin, spine_margin;
+    bool box_only; // The box is as tight as the spine.
 } bounds;
 
 typedef struct {
@@ -64,8 +65,8 @@ LANE_INLINE unsigned boxes_in_reach(const box_node *node, unsigned first, const 
     lanes3 half = load3(node->half, first);
     lanes3 gap = sub3(abs3(sub3(centre, splat3(reach->centre))), add3(half, splat3(reach->half)));
     unsigned near = mask_bits(lanes_max(lanes_max(gap.x, gap.y), gap.z) <= reach->box_margin);
-    if (!near)
-        return 0;
+    if (!near || reach->box_only)
+        return near;
     lanes3 offset = spine_offset(reach, centre);
     lanes clearance = dot3(offset, offset) - dot3(abs3(offset), half);
     return near & ~mask_bits(beyond_spine(reach, offset, clearance));

@@ -1,10 +1,7 @@
-// The queries that move nothing: nearest triangle, rays, and the footprint.
+// The queries that move nothing: nearest triangle, and the footprint.
 #pragma once
 
 #include "collision/simd/triangles.h"
-
-// A ray this far outside an edge, in barycentric terms, still hits: none slips through a seam.
-#define SEAM 1e-5F
 
 static bool kernel_nearest(const surface *mesh, capsule probe, surface_hit *hit) {
     bounds reach = bounds_of_capsule(probe);
@@ -58,58 +55,6 @@ static bool kernel_may_enter(const surface *mesh, capsule probe, slab layer) {
         }
     }
     return false;
-}
-
-// Solves origin + T * direction = corner 0 + U * edge 1 + V * edge 2 by Cramer's rule. The origin
-// is zero here, since the triangles were loaded relative to it.
-LANE_INLINE mask line_crosses(const triangles *faces, lanes3 direction, lanes *distance) {
-    lanes3 edge1 = sub3(faces->corner[1], faces->corner[0]);
-    lanes3 edge2 = sub3(faces->corner[2], faces->corner[0]);
-    lanes3 p = cross3(edge2, direction);
-    lanes3 q = cross3(edge1, faces->corner[0]);
-    lanes determinant = dot3(edge1, p);
-    mask facing = lanes_abs(dot3(faces->normal, direction)) > 1e-5F;
-    lanes inverse = 1 / choose(facing, determinant, splat(1));
-    lanes u = -dot3(faces->corner[0], p) * inverse;
-    lanes v = -dot3(direction, q) * inverse;
-    *distance = -dot3(edge2, q) * inverse;
-    return facing & (u >= -SEAM) & (v >= -SEAM) & (u + v <= 1 + SEAM);
-}
-
-static unsigned kernel_line(const surface *mesh, vec3 origin, vec3 direction, float forward,
-                            float backward, surface_hit *hits) {
-    capsule spine = {vec_scale(direction, -backward), vec_scale(direction, forward), 0};
-    bounds reach =
-        bounds_make(origin, vec_min(spine.a, spine.b), vec_max(spine.a, spine.b), 0, spine);
-    hits[0] = (surface_hit){.distance = forward, .triangle = UINT32_MAX};
-    hits[1] = (surface_hit){.distance = backward, .triangle = UINT32_MAX};
-    unsigned found = 0;
-    cursor walk;
-    cursor_start(&walk, mesh);
-    for (uint32_t index; cursor_next(&walk, &reach, &index);) {
-        const packet *source = &mesh->packets[index];
-        for (unsigned first = 0; first < source->count; first += LANES) {
-            triangles faces = triangles_load(source, first, origin);
-            lanes along;
-            for (unsigned crossed = mask_bits(line_crosses(&faces, splat3(direction), &along));
-                 crossed;) {
-                unsigned lane = take_lane(&crossed);
-                unsigned way = along[lane] < 0;
-                float distance = abs_f(along[lane]);
-                uint32_t triangle = index * PACKET_SIZE + first + lane;
-                if (!precedes(distance, triangle, hits[way].distance, hits[way].triangle))
-                    continue;
-                vec3 normal = lane3(faces.normal, lane);
-                bool toward_origin = (vec_dot(normal, direction) < 0) != (way == 1);
-                hits[way] = (surface_hit){.distance = distance,
-                                          .point = vec_mad(origin, direction, along[lane]),
-                                          .normal = toward_origin ? normal : vec_scale(normal, -1),
-                                          .triangle = triangle};
-                found |= 1U << way;
-            }
-        }
-    }
-    return found;
 }
 
 // Where a ball lowered along the Y axis comes to rest on each triangle.

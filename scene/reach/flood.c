@@ -48,7 +48,7 @@ static float stance_height(const flood *search) {
 // wall that it just touches could stop.
 static body stand(const flood *search, vec3 feet) {
     body walker;
-    body_place(&walker, search->space, feet);
+    body_place(&walker, &search->space, feet);
     walker.height = stance_height(search);
     walker.grounded = true;
     return walker;
@@ -58,7 +58,7 @@ static body stand(const flood *search, vec3 feet) {
 static bool land(const flood *search, body *walker) {
     float bottom = search->space.baked->lowest - 1;
     for (int i = 0; i < MOST_FALL_STEPS && !walker->grounded && walker->feet.y > bottom; i++)
-        body_fall(walker, search->space, FALL_STEP);
+        body_fall(walker, &search->space, FALL_STEP);
     return walker->grounded;
 }
 
@@ -67,7 +67,7 @@ static bool push_toward(const flood *search, body *walker, vec3 target) {
     vec3 rest = vec_level(vec_sub(target, walker->feet));
     for (int i = 0; i < MOST_PUSHES; i++) {
         float before = vec_length(rest);
-        body_walk(walker, search->space, rest);
+        body_walk(walker, &search->space, rest);
         rest = vec_level(vec_sub(target, walker->feet));
         if (vec_length(rest) < NEAR_ENOUGH)
             return true;
@@ -164,8 +164,8 @@ static unsigned leave_open_ground(flood *search, uint32_t id, unsigned direction
 static void start_at(flood *search, const spawn_point *spawns, size_t count) {
     for (size_t i = 0; i < count; i++) {
         body walker;
-        body_place(&walker, search->space, spawns[i].feet);
-        body_resize(&walker, search->space, stance_height(search));
+        body_place(&walker, &search->space, spawns[i].feet);
+        body_resize(&walker, &search->space, stance_height(search));
         bool fits = walker.height >= stance_height(search) - NEAR_ENOUGH;
         if ((!fits && search->stance == ACCESS_UPRIGHT) || !land(search, &walker))
             continue;
@@ -225,7 +225,7 @@ static void mark_one_way(flood *search) {
 }
 
 void flood_from(atlas *chart, const spawn_point *spawns, size_t count) {
-    grid_cache cache = {0};
+    nearby_cache cache = {0};
     flood search = {.chart = chart,
                     .space = {.baked = chart->baked, .cache = &cache},
                     .notes = LIST_OF(note),

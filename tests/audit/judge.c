@@ -112,9 +112,9 @@ void judge_start(judge *walker, const site *place, vec3 feet, uint64_t number, t
               (uint32_t)number);
     walker->cache.observer = &walker->observer;
     body_place(&walker->user.body,
-               (body_space){.baked = place->baked,
-                            .cache = &walker->cache.body,
-                            .observer = &walker->observer},
+               &(body_space){.baked = place->baked,
+                             .cache = &walker->cache.body,
+                             .observer = &walker->observer},
                feet);
     walker->user.refuge = (haven){.stay = feet};
     walker->user.tracked_head = vec_raise(feet, (float)axis_bottom(&place->baked->walk));

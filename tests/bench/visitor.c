@@ -10,7 +10,7 @@ void visitor_start(visitor *user, surroundings all) {
 void visitor_place(visitor *user, vec3 feet) {
     rig *placed = &user->state.rig;
     body_place(&placed->body,
-               (body_space){.baked = user->context.all.baked, .cache = &user->cache.rig.body},
+               &(body_space){.baked = user->context.all.baked, .cache = &user->cache.rig.body},
                feet);
     haven_land(&placed->refuge, feet);
     placed->tracked_head = feet;
