@@ -235,3 +235,19 @@ void hand_show(const hand *shown, hand_side side, bool ghost, hand_view *view) {
     if (side == HAND_LEFT)
         view->wrist.rotation = quat_mul(palm.rotation, (quat){0, 0, 1, 0});
 }
+
+void hand_show_exact(const hand *shown, bool ghost, exact_hand *view) {
+    const hand_form *form = &shown->proxy.form;
+    pose asked = shown->target_palm;
+    bool same = vec_equal(form->palm.position, asked.position) &&
+                form->palm.rotation.x == asked.rotation.x &&
+                form->palm.rotation.y == asked.rotation.y &&
+                form->palm.rotation.z == asked.rotation.z;
+    for (int joint = 0; joint < HAND_JOINTS; joint++) {
+        same &= vec_equal(form->shape[joint], shown->device.form.shape[joint]);
+        view->shape[joint] = form->shape[joint];
+    }
+    view->palm = form->palm;
+    view->tracked = shown->tracked;
+    view->stopped = shown->tracked && !ghost && !same;
+}

@@ -76,3 +76,4 @@ void hand_lose(const hand_context *context, hand_side side, float seconds);
 
 // With `ghost`, the joints are the tracked ones.
 void hand_show(const hand *shown, hand_side side, bool ghost, hand_view *view);
+void hand_show_exact(const hand *shown, bool ghost, exact_hand *view);

@@ -80,6 +80,16 @@ void user_show(const user_state *state, avatar_view *view) {
         hand_show(&state->hands[side], side, state->ghost, &view->hands[side]);
 }
 
+void user_show_exact(const user_state *state, exact_view *view) {
+    const body *walker = &state->rig.body;
+    view->feet = walker->feet;
+    view->height = walker->height;
+    view->fall_speed = walker->fall_speed;
+    view->head = state->rig.head;
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        hand_show_exact(&state->hands[side], state->ghost, &view->hands[side]);
+}
+
 rig_view user_show_rig(const user_state *state) {
     const rig *placed = &state->rig;
     return (rig_view){.seq = state->seq,

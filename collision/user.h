@@ -51,4 +51,5 @@ void user_claim(user_context user);
 void user_release(user_context user, event_reason reason);
 
 void user_show(const user_state *state, avatar_view *view);
+void user_show_exact(const user_state *state, exact_view *view);
 rig_view user_show_rig(const user_state *state);

@@ -43,6 +43,21 @@ typedef struct {
 } rig_view;
 
 typedef struct {
+    bool tracked;
+    bool stopped; // Otherwise it is exactly what the last input asked for, and the rest is unset.
+    pose palm;
+    vec3 shape[HAND_JOINTS]; // In the palm's frame.
+} exact_hand;
+
+// With the rig_view, the solver's own numbers for a user, from which their client can predict.
+typedef struct {
+    vec3 feet;
+    float height, fall_speed;
+    pose head;
+    exact_hand hands[HAND_SIDES];
+} exact_view;
+
+typedef struct {
     pose pose;
     uint32_t holder; // A user id, or 0.
     uint32_t hands;  // Bit s: the holder's hand_side s is on it.

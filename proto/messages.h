@@ -10,7 +10,9 @@
 
 #include "collision/view.h"
 
-#define PROTO_PLAIN "holdfast.v1" // The WebSocket subprotocol.
+// The WebSocket subprotocols.
+#define PROTO_PLAIN "holdfast.v1"
+#define PROTO_PACKED "holdfast.v1.packed"
 
 enum {
     PROTO_MAX_MESSAGE = 65536, // Bytes, from a client.
@@ -73,6 +75,7 @@ typedef struct {
     hand_detail detail;
     uint32_t touching; // Bit j: joint j.
     uint32_t holding;
+    bool rounded;                   // The packed codec sent it only to within CHAIN_JOINT_ERROR.
     double wrist[PROTO_POSE];       // DETAIL_WRIST
     double joints[HAND_JOINTS * 3]; // DETAIL_JOINTS
 } proto_hand;
@@ -151,6 +154,7 @@ typedef struct {
     const char *resume;
     uint32_t tick_rate, send_rate;
     const char *scene_name, *scene_url;
+    double origin[3]; // Of scene space.
     const proto_user *users;
     const proto_item *objects;
     const proto_socket *sockets;

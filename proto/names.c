@@ -81,6 +81,7 @@ static const proto_error errors[] = {
     [ERROR_HELLO_TIMEOUT] = {.code = "hello_timeout", .fatal = true, .retry = true},
     [ERROR_UNKNOWN_SCENE] = {.code = "unknown_scene", .fatal = true},
     [ERROR_ROOM_FULL] = {.code = "room_full", .fatal = true, .retry = true},
+    [ERROR_OVERLOADED] = {.code = "overloaded", .fatal = true, .retry = true},
     [ERROR_TOO_MANY_ROOMS] = {.code = "too_many_rooms", .fatal = true, .retry = true},
     [ERROR_FLOODED] = {.code = "flooded", .fatal = true, .retry = true},
     [ERROR_TOO_SLOW] = {.code = "too_slow", .fatal = true, .retry = true},

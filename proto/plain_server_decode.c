@@ -43,6 +43,7 @@ static void read_hand(const map_reader *body, const char *key, proto_hand *hand)
     map_reader from;
     hand->detail = DETAIL_UNTRACKED;
     hand->touching = hand->holding = 0;
+    hand->rounded = false;
     if (!reader_map(body, key, OPTIONAL, &from))
         return;
     if (read_numbers(&from, "joints", OPTIONAL, hand->joints, (size_t)HAND_JOINTS * 3))
@@ -168,6 +169,8 @@ static void read_welcome(const map_reader *from, proto_welcome *welcome) {
     if (reader_map(from, "scene", REQUIRED, &scene)) {
         welcome->scene_name = read_text(&scene, "name", REQUIRED);
         welcome->scene_url = read_text(&scene, "url", REQUIRED);
+        memset(welcome->origin, 0, sizeof welcome->origin);
+        read_numbers(&scene, "origin", OPTIONAL, welcome->origin, 3);
     }
     welcome->users = read_each(from, "users", sizeof(proto_user), read_user, &welcome->user_count);
     welcome->objects =

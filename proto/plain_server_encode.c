@@ -94,11 +94,6 @@ void plain_state_object(byte_buffer *out, const proto_object *object) {
     write_object(out, object);
 }
 
-uint32_t plain_state_body_keys(const proto_avatar *avatar) {
-    return 2 + (avatar->hands[HAND_LEFT].detail != DETAIL_UNTRACKED) +
-           (avatar->hands[HAND_RIGHT].detail != DETAIL_UNTRACKED);
-}
-
 static void write_state(byte_buffer *out, const proto_state *state) {
     plain_state_opening(out, state->tick, &state->rig,
                         state->has_body ? plain_state_body_keys(&state->body) : 0);
@@ -159,6 +154,7 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     map_writer scene = writer_map(map->out);
     writer_text(&scene, "name", welcome->scene_name);
     writer_text(&scene, "url", welcome->scene_url);
+    writer_doubles(&scene, "origin", welcome->origin, 3);
 
     writer_key(map, "users");
     writer_put_array(map->out, welcome->user_count);

@@ -52,9 +52,14 @@ static const char *unpack_map(plain_decoder *decoder, const void *bytes, size_t 
     return NULL;
 }
 
-map_reader reader_open(plain_decoder *decoder, const void *bytes, size_t size) {
-    map_reader root = {.decoder = decoder, .path = ""};
+map_reader reader_start(plain_decoder *decoder) {
     msgpack_zone_clear(&decoder->zone);
+    decoder->fault.code = ERROR_NONE;
+    return (map_reader){.decoder = decoder, .path = ""};
+}
+
+map_reader reader_open(plain_decoder *decoder, const void *bytes, size_t size) {
+    map_reader root = reader_start(decoder);
     decoder->message = (proto_value){bytes, size};
     const char *problem = unpack_map(decoder, bytes, size, &root.map);
     decoder->fault.code = problem ? ERROR_MALFORMED : ERROR_NONE;

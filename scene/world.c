@@ -222,6 +222,10 @@ void world_view_avatar(const world *room, uint32_t user, avatar_view *view) {
     user_show(&seat_of(room, user)->user->state, view);
 }
 
+void world_view_exact(const world *room, uint32_t user, exact_view *view) {
+    user_show_exact(&seat_of(room, user)->user->state, view);
+}
+
 rig_view world_view_rig(const world *room, uint32_t user) {
     return user_show_rig(&seat_of(room, user)->user->state);
 }

@@ -55,6 +55,7 @@ bool world_at_rest(const world *room);
 uint64_t world_tick(const world *room);
 
 void world_view_avatar(const world *room, uint32_t user, avatar_view *view);
+void world_view_exact(const world *room, uint32_t user, exact_view *view);
 rig_view world_view_rig(const world *room, uint32_t user);
 
 // Object ids run from 1 to the count; id - 1 indexes the description's objects.

@@ -59,8 +59,8 @@ static void open_session(connection *client) {
     http_path(client->socket, path);
     client->speaks = SPEAKS_WEBSOCKET;
     client->set->open_sessions++;
-    session_open(&client->session, &client->set->sessions, path + strlen(HTTP_ROOMS), client,
-                 clock_now());
+    session_open(&client->session, &client->set->sessions, path + strlen(HTTP_ROOMS),
+                 (codec)lws_get_protocol(client->socket)->id, client, clock_now());
     if (client->set->stopping)
         stop(client);
 }
@@ -153,9 +153,9 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
 
 // A write is cut at tx_packet_size, so that lies above anything that is written.
 const struct lws_protocols connection_protocols[] = {
-    {.name = PROTO_PLAIN,
-     .callback = on_event,
-     .rx_buffer_size = CONNECTION_READ_BYTES,
+    {PROTO_PLAIN, on_event, .rx_buffer_size = CONNECTION_READ_BYTES, .id = CODEC_PLAIN,
+     .tx_packet_size = 1 << 26},
+    {PROTO_PACKED, on_event, .rx_buffer_size = CONNECTION_READ_BYTES, .id = CODEC_PACKED,
      .tx_packet_size = 1 << 26},
     {0},
 };

@@ -132,6 +132,15 @@ static int send_file(struct lws *socket, const hub *server, const site_file *fil
     return finish(socket, sent);
 }
 
+static bool send_metrics(struct lws *socket, const hub *server) {
+    char text[HEAD_BYTES - HEADER_BYTES] = "";
+    FILE *out = fmemopen(text, sizeof text - 1, "w");
+    if (!out)
+        return false;
+    metrics_print(&server->counts, out);
+    return fclose(out) == 0 && send_text(socket, "200 OK", "", text);
+}
+
 int http_request(struct lws *socket, const hub *server, const char *path, http_download *body) {
     // After a POST with no Content-Length, libwebsockets takes the next request for its body.
     if (!has_header(socket, WSI_TOKEN_GET_URI) && !has_header(socket, WSI_TOKEN_HEAD_URI))
@@ -140,6 +149,8 @@ int http_request(struct lws *socket, const hub *server, const char *path, http_d
                                         "Only GET and HEAD are supported.\n"));
     if (strcmp(path, "/healthz") == 0)
         return finish(socket, send_text(socket, "200 OK", "", "ok\n"));
+    if (strcmp(path, "/metrics") == 0)
+        return finish(socket, send_metrics(socket, server));
     if (starts_with(path, HTTP_ROOMS))
         return finish(
             socket, send_text(socket, "426 Upgrade Required",
@@ -180,7 +191,7 @@ static bool offers_our_protocol(struct lws *socket) {
     copy_header(socket, WSI_TOKEN_PROTOCOL, offered, sizeof offered);
     char *rest = NULL;
     for (char *name = strtok_r(offered, ", \t", &rest); name; name = strtok_r(NULL, ", \t", &rest))
-        if (strcmp(name, PROTO_PLAIN) == 0)
+        if (strcmp(name, PROTO_PLAIN) == 0 || strcmp(name, PROTO_PACKED) == 0)
             return true;
     return !has_header(socket, WSI_TOKEN_PROTOCOL);
 }
@@ -200,7 +211,7 @@ int http_confirm_upgrade(struct lws *socket, char *upgrade) {
         sent = send_text(socket, "404 Not Found", closing, "A WebSocket goes to /rooms/NAME.\n");
     else if (!offers_our_protocol(socket))
         sent = send_text(socket, "400 Bad Request", closing,
-                         "Offer the subprotocol " PROTO_PLAIN ", or none.\n");
+                         "Offer the subprotocol " PROTO_PLAIN " or " PROTO_PACKED ", or none.\n");
     else
         return 0;
     return sent ? 1 : -1;

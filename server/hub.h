@@ -4,8 +4,10 @@
 #pragma once
 
 #include "server/mailbox.h"
+#include "server/metrics.h"
 #include "server/options.h"
 #include "server/site.h"
+#include "server/usage.h"
 
 typedef struct {
     const serve_options *options;
@@ -13,4 +15,6 @@ typedef struct {
     site files;
     mailbox *io_boxes, *room_boxes; // One of each for each of options->threads.
     atomic_size_t connections, rooms;
+    usage_clock io_clocks[LIMIT_THREADS];
+    metrics counts;
 } hub;

@@ -82,6 +82,7 @@ static void on_watch(uv_timer_t *timer) {
 
 static void *run(void *argument) {
     io_thread *worker = argument;
+    usage_publish(&worker->connections.server->io_clocks[worker->connections.sessions.io_thread]);
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     destroy_context(worker); // On a loop that is not its own, that takes a second call.
     return NULL;
@@ -141,6 +142,7 @@ io_thread *io_thread_prepare(hub *server, size_t index, failure *error) {
     worker->to_rooms = courier_create(server->room_boxes, server->options->threads);
     worker->connections.server = server;
     worker->connections.sessions = (session_context){.io_thread = index,
+                                                     .client_rate = server->options->client_rate,
                                                      .send_rate = server->options->send_rate,
                                                      .to_rooms = &worker->to_rooms,
                                                      .decoder = plain_decoder_create()};

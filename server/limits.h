@@ -9,6 +9,12 @@ enum {
     LIMIT_ROOMS = 1024,
     LIMIT_ROOM_USERS = 512,
 
+    // A client gets the fingers of at most this many others, and only of those within this
+    // distance.
+    LIMIT_IN_FULL = 32,
+    LIMIT_FINGER_METRES = 10,
+    LIMIT_CLIENT_KILOBITS = 10000000, // The most that --client-rate may say.
+
     // Bytes of events and messages that wait for one client. It outlasts a stall of three seconds
     // while another user sends all that they may.
     LIMIT_QUEUED_BYTES = 4 << 20,

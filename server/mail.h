@@ -8,11 +8,12 @@
 
 #include <stdatomic.h>
 
-#include "proto/plain.h"
+#include "proto/packed/packed.h"
 #include "server/parcel.h"
 
 typedef struct {
     size_t io_thread;
+    bool packed;                // It reads that codec.
     void *owner;                // The I/O thread's.
     struct member *member;      // The room thread's; NULL while the channel has no user.
     _Atomic uint64_t sent_tick; // Of the last state written, or 0. The I/O thread stores it.

@@ -1,12 +1,13 @@
 #include "server/options.h"
 
 #include <ctype.h>
-#include <sched.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "server/limits.h"
+#include "server/usage.h"
 
 typedef enum {
     OPTION_HOST,
@@ -14,6 +15,7 @@ typedef enum {
     OPTION_THREADS,
     OPTION_TICK_RATE,
     OPTION_SEND_RATE,
+    OPTION_CLIENT_RATE,
     OPTION_OPEN,
     OPTION_SECRET,
     OPTION_SECRET_FILE,
@@ -39,6 +41,8 @@ static const option_row rows[OPTION_COUNT] = {
      NULL},
     {"--tick-rate", "HOLDFAST_TICK_RATE", "N", "Steps of each room a second (60)", NULL},
     {"--send-rate", "HOLDFAST_SEND_RATE", "N", "States to each client a second (30)", NULL},
+    {"--client-rate", "HOLDFAST_CLIENT_RATE", "N",
+     "Kilobits a second to each client (1000; 0 is no limit)", NULL},
     {"--open", "HOLDFAST_OPEN", NULL, "Allow a host that is not loopback; anyone may join", NULL},
     {NULL, "HOLDFAST_SECRET", "KEY", NULL, "secrets and tokens"},
     {"--secret-file", "HOLDFAST_SECRET_FILE", "FILE", NULL, "secrets and tokens"},
@@ -126,9 +130,7 @@ static bool read_switch(setting given, bool *out, failure *error) {
 }
 
 static unsigned default_threads(void) {
-    cpu_set_t allowed;
-    unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    unsigned half = (cores + 1) / 2;
+    unsigned half = (unsigned)ceil(usage_cores() / 2);
     return half < LIMIT_THREADS ? half : LIMIT_THREADS;
 }
 
@@ -151,6 +153,7 @@ bool options_parse(int count, char **arguments, serve_options *options, failure 
                                .threads = default_threads(),
                                .tick_rate = 60,
                                .send_rate = 30,
+                               .client_rate = 1000,
                                .scenes = arguments};
     setting given[OPTION_COUNT] = {0};
     for (int i = 0; i < OPTION_COUNT; i++) {
@@ -170,5 +173,7 @@ bool options_parse(int count, char **arguments, serve_options *options, failure 
     return read_number(given[OPTION_PORT], 0, 65535, &options->port, error) &&
            read_number(given[OPTION_THREADS], 1, LIMIT_THREADS, &options->threads, error) &&
            read_rates(given, options, error) &&
+           read_number(given[OPTION_CLIENT_RATE], 0, LIMIT_CLIENT_KILOBITS, &options->client_rate,
+                       error) &&
            read_switch(given[OPTION_OPEN], &options->open, error);
 }

@@ -12,6 +12,7 @@ enum { EXIT_USAGE = 2 }; // Bad usage or bad input.
 typedef struct {
     const char *host;
     unsigned port, threads, tick_rate, send_rate;
+    unsigned client_rate; // Kilobits a second; 0 is no limit.
     bool open;
     char *const *scenes;
     size_t scene_count;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "server/memory.h"
-#include "server/snapshot.h"
 
 // From RFC 6455, section 5.2.
 enum { FINAL_BINARY = 0x82, FINAL_CLOSE = 0x88, FINAL_PING = 0x89 };
@@ -99,7 +98,8 @@ void outbox_offer(outbox *box, state_mail state, unsigned send_rate) {
     box->state = state;
     box->state_at = box->frames.size;
     // Keeping it for when the client catches up would put it after events that are newer.
-    if (box->acknowledges && sent_tick(box, (send_rate + 1) / 2) > box->acknowledged)
+    if (!viewer_can_afford(&box->reader, state.snapshot) ||
+        (box->acknowledges && sent_tick(box, (send_rate + 1) / 2) > box->acknowledged))
         outbox_drop_state(box);
 }
 
@@ -164,7 +164,7 @@ static size_t take_state(outbox *box, progress *taken, byte_buffer *out) {
     size_t preceding = out->size - start;
     memory_extend(out, MAX_HEADER);
     size_t payload = out->size;
-    snapshot_write_state(box->state.snapshot, box->state.seat, outbox_sent_tick(box), out);
+    viewer_write_state(&box->reader, box->state.snapshot, box->state.seat, out);
     memory_require(!out->failed);
 
     uint8_t header[MAX_HEADER];
@@ -173,7 +173,7 @@ static size_t take_state(outbox *box, progress *taken, byte_buffer *out) {
     memmove(out->bytes + start + gap, out->bytes + start, preceding);
     memcpy(out->bytes + payload - length, header, length);
 
-    box->sent[box->sent_count++ % RING] = snapshot_tick(box->state.snapshot);
+    box->sent[box->sent_count++ % RING] = box->state.snapshot->tick;
     outbox_drop_state(box);
     return gap;
 }

@@ -7,6 +7,7 @@
 
 #include "server/limits.h"
 #include "server/mail.h"
+#include "server/viewer.h"
 
 typedef struct {
     byte_buffer frames;
@@ -15,6 +16,7 @@ typedef struct {
     state_mail state; // Its snapshot is NULL when no state waits.
     size_t state_at;  // Its place among the frames, so that events and states stay in order.
 
+    viewer reader;
     uint64_t sent[LIMIT_RATE / 2]; // The ticks of the latest states, as a ring.
     uint64_t sent_count;
     bool acknowledges;
@@ -32,7 +34,8 @@ void outbox_add_ping(outbox *box);
 void outbox_add_close(outbox *box, uint16_t status, const char *reason);
 
 // Takes over the reference, in place of any state that still waits. The state is dropped if the
-// client acknowledges states and the last half second of them is outstanding.
+// client acknowledges states and the last half second of them is outstanding, or if it has had its
+// share of bytes.
 void outbox_offer(outbox *box, state_mail state, unsigned send_rate);
 void outbox_drop_state(outbox *box);
 

@@ -21,6 +21,7 @@ struct room {
     roster users;
     bool awake;
     double stepped, next_send;
+    uint64_t sends;
     snapshot *snapshots[SNAPSHOTS];
 };
 
@@ -110,6 +111,7 @@ static void send_welcome(room *place, const member *user) {
                              .send_rate = place->context->send_rate,
                              .scene_name = loaded->description.name,
                              .scene_url = place->setting->url,
+                             .origin = {loaded->origin[0], loaded->origin[1], loaded->origin[2]},
                              .users = users,
                              .user_count = count,
                              .objects = objects,
@@ -131,23 +133,37 @@ static snapshot *spare_snapshot(room *place) {
     return NULL;
 }
 
-static void send_states(room *place) {
+static codec codec_of(const channel *link) {
+    return link->packed ? CODEC_PACKED : CODEC_PLAIN;
+}
+
+static void send_states(room *place, double now) {
+    snapshot *filled = spare_snapshot(place);
+    if (!filled)
+        return;
+    snapshot_begin(filled, place->world, place->setting->loaded);
     uint64_t since = UINT64_MAX; // The last state of whoever is furthest behind.
     for (const member *user = place->users.first; user; user = user->next) {
-        uint64_t sent = user->link ? atomic_load(&user->link->sent_tick) : UINT64_MAX;
+        if (!user->link)
+            continue;
+        uint64_t sent = atomic_load(&user->link->sent_tick);
         since = sent < since ? sent : since;
+        filled->editions[codec_of(user->link)].wanted = true;
     }
-    snapshot *filled = since == UINT64_MAX ? NULL : spare_snapshot(place);
-    if (!filled)
+    if (since == UINT64_MAX)
         return;
 
     // No I/O thread sees the mail, and so the snapshot, before the courier is flushed.
-    snapshot_begin(filled, place->world, place->setting->loaded);
-    for (const member *user = place->users.first; user; user = user->next) {
-        size_t seat = snapshot_add_user(filled, user->id, user->role != ROLE_SPECTATOR);
+    filled->number = ++place->sends;
+    filled->time = now;
+    for (member *user = place->users.first; user; user = user->next) {
+        size_t index = user->role == ROLE_SPECTATOR
+                           ? SIZE_MAX
+                           : snapshot_add_avatar(filled, user->id, &user->chain);
         if (!user->link)
             continue;
-        state_mail state = {snapshot_retain(filled), seat};
+        state_mail state = {snapshot_retain(filled),
+                            snapshot_add_seat(filled, user->id, codec_of(user->link), index)};
         courier_copy(place->context->to_io, user->link->io_thread, MAIL_STATE, user->link, &state,
                      sizeof state);
     }
@@ -177,6 +193,11 @@ void room_join(room *place, channel *link, const join_mail *request, double now)
     member *user = roster_find_secret(&place->users, request->resume);
     if (user) {
         resume(place, user, link);
+        return;
+    }
+    if (place->context->shed) {
+        courier_error(place->context->to_io, link, ERROR_OVERLOADED,
+                      "the server has no processor time for another user");
         return;
     }
     if (!roster_make_space(&place->users)) {
@@ -309,7 +330,7 @@ static void step(room *place, double now) {
 
 // Sends keep to the clock and not to a count of ticks, so a late tick costs no state.
 static bool send_is_due(room *place, double now) {
-    double period = 1.0 / place->context->send_rate;
+    double period = (1.0 + place->context->shed) / place->context->send_rate;
     double half_tick = 0.5 / place->context->tick_rate;
     if (now < place->next_send - half_tick)
         return false;
@@ -322,7 +343,7 @@ static bool send_is_due(room *place, double now) {
 bool room_tick(room *place, double now) {
     step(place, now);
     if (send_is_due(place, now))
-        send_states(place);
+        send_states(place, now);
     if (place->users.count == 0 && world_at_rest(place->world))
         fall_asleep(place);
     return place->awake;

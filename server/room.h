@@ -12,6 +12,7 @@ typedef struct room room;
 // What the rooms of one thread share.
 typedef struct {
     unsigned tick_rate, send_rate;
+    unsigned shed; // While overloaded: how many sends are left out after each one.
     courier *to_io;
     byte_buffer scratch;
 } room_context;

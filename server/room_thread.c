@@ -5,10 +5,17 @@
 #include <string.h>
 
 #include "server/clock.h"
+#include "server/governor.h"
 #include "server/lobby.h"
+#include "server/log.h"
 #include "server/memory.h"
 
+#define GOVERNING_SECONDS 0.5
+
 struct room_thread {
+    hub *server;
+    usage_meter meter;
+    governor throttle;
     pthread_t thread;
     mailbox *box;
     byte_buffer batch;
@@ -27,6 +34,27 @@ static bool read_mail(room_thread *worker, double now) {
     return true;
 }
 
+static void govern(room_thread *worker, double now) {
+    if (now - worker->meter.at < GOVERNING_SECONDS)
+        return;
+    hub *server = worker->server;
+    room_context *rooms = &worker->rooms.context;
+    // After a sleep with no rooms, the load has long been low.
+    if (now - worker->meter.at > 4 * GOVERNING_SECONDS && worker->rooms.awake == 0)
+        worker->throttle = (governor){0};
+    governor_note(&worker->throttle,
+                  usage_measure(&worker->meter, server->io_clocks, server->options->threads, now),
+                  now);
+    unsigned shed = worker->throttle.shed;
+    if (shed == rooms->shed)
+        return;
+    server->counts.shedding += (shed > 0) - (rooms->shed > 0);
+    rooms->shed = shed;
+    log_line(shed ? "overloaded: sending %.1f states a second, and refusing joins"
+                  : "no longer overloaded: sending %.1f states a second",
+             (double)rooms->send_rate / (shed + 1));
+}
+
 static void *run(void *argument) {
     room_thread *worker = argument;
     pthread_setname_np(pthread_self(), "holdfast-room");
@@ -35,10 +63,12 @@ static void *run(void *argument) {
     for (;;) {
         mailbox_wait(worker->box, worker->rooms.awake ? next_tick : INFINITY);
         double now = clock_now();
+        govern(worker, now);
         if (!read_mail(worker, now))
             return NULL;
         if (now >= next_tick) {
             lobby_tick(&worker->rooms, now);
+            metrics_add_tick(&worker->server->counts, clock_now() - now);
             // Ticks that were missed are not made up: the next one covers their time.
             next_tick = now - next_tick > period ? now + period : next_tick + period;
         }
@@ -55,6 +85,8 @@ static void free_worker(room_thread *worker) {
 
 room_thread *room_thread_start(hub *server, size_t index, failure *error) {
     room_thread *worker = memory_zeroed(1, sizeof *worker);
+    worker->server = server;
+    worker->meter.cores = usage_cores();
     worker->box = &server->room_boxes[index];
     worker->to_io = courier_create(server->io_boxes, server->options->threads);
     worker->rooms.context = (room_context){.tick_rate = server->options->tick_rate,

@@ -18,6 +18,7 @@ typedef struct member {
     uint32_t id;
     proto_role role;
     channel *link;
+    avatar_chain chain;  // What packed receivers were last told of them.
     const char *leaving; // The reason, or NULL.
     double lost_at;      // While waiting to resume.
     char secret[ROSTER_SECRET_LENGTH + 1];

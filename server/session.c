@@ -11,14 +11,22 @@
 
 enum { KEEP_PARTIAL_BYTES = 8 << 10 };
 
-void session_open(session *client, const session_context *context, const char *room, void *owner,
-                  double now) {
-    *client = (session){.context = context,
-                        .channel = {.io_thread = context->io_thread, .owner = owner},
-                        .opened = now,
-                        .heard = now,
-                        .received = {LIMIT_RECEIVE_BURST, now},
-                        .relayed = {LIMIT_RELAY_BURST, now}};
+// Of a client's rate. The rest is for events, and the headers of WebSocket, TCP and IP.
+#define STATE_SHARE 0.94
+
+void session_open(session *client, const session_context *context, const char *room, codec speaks,
+                  void *owner, double now) {
+    *client =
+        (session){.context = context,
+                  .channel = {.io_thread = context->io_thread,
+                              .packed = speaks == CODEC_PACKED,
+                              .owner = owner},
+                  .outbox.reader = {.reads = speaks,
+                                    .byte_rate = context->client_rate * 1000.0 / 8 * STATE_SHARE},
+                  .opened = now,
+                  .heard = now,
+                  .received = {LIMIT_RECEIVE_BURST, now},
+                  .relayed = {LIMIT_RELAY_BURST, now}};
     if (!names_valid_room(room)) {
         session_fail(client, ERROR_BAD_ROOM,
                      "a room's name is 1 to 64 letters, digits, underscores or hyphens");
@@ -134,7 +142,9 @@ static void relay(session *client, const proto_relay *message, size_t size, doub
 
 static void handle_message(session *client, const void *bytes, size_t size, double now) {
     client_message message;
-    const plain_fault *fault = plain_decode_client(client->context->decoder, bytes, size, &message);
+    const plain_fault *fault =
+        (client->channel.packed ? packed_decode_client : plain_decode_client)(
+            client->context->decoder, bytes, size, &message);
     if (fault) {
         reject(client, fault);
         return;

@@ -13,6 +13,7 @@ typedef struct {
     unsigned send_rate;
     courier *to_rooms;
     plain_decoder *decoder;
+    unsigned client_rate; // Kilobits a second; 0 is no limit.
 } session_context;
 
 typedef enum {
@@ -42,8 +43,8 @@ typedef struct {
 } session;
 
 // `room` is any text; a bad name fails the session. `owner` goes into the channel.
-void session_open(session *client, const session_context *context, const char *room, void *owner,
-                  double now);
+void session_open(session *client, const session_context *context, const char *room, codec speaks,
+                  void *owner, double now);
 void session_free(session *client);
 
 typedef struct {

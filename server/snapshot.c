@@ -1,39 +1,31 @@
 #include "server/snapshot.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
-#include "proto/plain.h"
+#include "proto/packed/outline.h"
+#include "proto/place.h"
 #include "server/memory.h"
 
-typedef struct {
-    size_t start, end;
-} span;
+// What a receiver's budget takes a keyframe to cost, before there is one; and an entry's id.
+enum { USUAL_KEYFRAME_BYTES = 200, ENTRY_BYTES = 1 };
 
 typedef struct {
-    span opening; // In `openings`.
-    span entry;   // In `users`: the user as others get them. Empty for a spectator.
-    span body;    // The end of the entry, which is also the end of the user's own `you`.
-} seat_record;
+    avatar_chain chain;
+    atomic_int stage;
+    uint16_t size;
+    uint8_t bytes[CHAIN_MOST_BYTES];
+} lazy_keyframe;
 
-typedef struct {
-    uint64_t changed;
-    span entry; // In `objects`.
-} object_record;
-
-struct snapshot {
-    atomic_size_t references;
-    const world *source; // Only while it is being filled.
-    const scene *loaded;
-    uint64_t tick;
-    size_t bodies;
-    byte_buffer openings, users, objects;
-    byte_buffer seat_records, object_records;
-};
+enum { KEYFRAME_WANTING, KEYFRAME_CLAIMED, KEYFRAME_READY };
 
 snapshot *snapshot_create(void) {
     snapshot *created = memory_zeroed(1, sizeof *created);
     atomic_init(&created->references, 1);
+    created->seats = LIST_OF(snapshot_seat);
+    created->keyframes = LIST_OF(lazy_keyframe);
+    for (codec each = 0; each < CODECS; each++)
+        created->editions[each] = (snapshot_edition){
+            false, LIST_OF(figure), LIST_OF(snapshot_avatar), LIST_OF(snapshot_change)};
     return created;
 }
 
@@ -42,18 +34,22 @@ snapshot *snapshot_retain(snapshot *shared) {
     return shared;
 }
 
-static void for_each_buffer(snapshot *owner, void (*action)(byte_buffer *)) {
-    action(&owner->openings);
-    action(&owner->users);
-    action(&owner->objects);
-    action(&owner->seat_records);
-    action(&owner->object_records);
+static void for_each_list(snapshot *owner, void (*action)(list *)) {
+    action(&owner->seats);
+    action(&owner->keyframes);
+    for (snapshot_edition *edition = owner->editions; edition < owner->editions + CODECS;
+         edition++) {
+        action(&edition->figures);
+        action(&edition->avatars);
+        action(&edition->changes);
+    }
 }
 
 void snapshot_release(snapshot *shared) {
     if (!shared || atomic_fetch_sub_explicit(&shared->references, 1, memory_order_acq_rel) > 1)
         return;
-    for_each_buffer(shared, buffer_free);
+    for_each_list(shared, list_free);
+    buffer_free(&shared->bytes);
     free(shared);
 }
 
@@ -61,141 +57,154 @@ bool snapshot_shared(const snapshot *shared) {
     return atomic_load_explicit(&shared->references, memory_order_acquire) > 1;
 }
 
-uint64_t snapshot_tick(const snapshot *shared) {
-    return shared->tick;
+static void empty(list *array) {
+    array->count = 0;
 }
 
-static void place_point(double out[3], vec3 point, const double origin[3]) {
-    out[0] = origin[0] + point.x;
-    out[1] = origin[1] + point.y;
-    out[2] = origin[2] + point.z;
+static void *add_to(list *array) {
+    void *added = list_add(array, 1);
+    memory_require(added);
+    return added;
 }
 
-static void place_pose(double out[PROTO_POSE], pose local, const double origin[3]) {
-    place_point(out, local.position, origin);
-    out[3] = local.rotation.x;
-    out[4] = local.rotation.y;
-    out[5] = local.rotation.z;
-    out[6] = local.rotation.w;
+void snapshot_begin(snapshot *filled, const world *source, const scene *loaded) {
+    for_each_list(filled, empty);
+    buffer_clear(&filled->bytes);
+    filled->source = source;
+    filled->loaded = loaded;
+    filled->tick = world_tick(source);
+    filled->editions[CODEC_PLAIN].wanted = filled->editions[CODEC_PACKED].wanted = false;
 }
 
-static void place_avatar(proto_avatar *out, const avatar_view *view, const double origin[3]) {
-    place_pose(out->head, view->head, origin);
-    place_point(out->feet, view->feet, origin);
-    for (int side = 0; side < HAND_SIDES; side++) {
-        const hand_view *hand = &view->hands[side];
-        proto_hand *placed = &out->hands[side];
-        placed->detail = hand->tracked ? DETAIL_JOINTS : DETAIL_UNTRACKED;
-        if (!hand->tracked)
-            continue;
-        placed->touching = hand->touching;
-        placed->holding = hand->holding;
-        for (size_t joint = 0; joint < HAND_JOINTS; joint++)
-            place_point(&placed->joints[3 * joint], hand->joints[joint], origin);
+// What has been written since `*start`, which then moves on to the end.
+static span written(const snapshot *filled, size_t *start) {
+    memory_require(!filled->bytes.failed);
+    span part = {(uint32_t)*start, (uint32_t)filled->bytes.size};
+    *start = part.end;
+    return part;
+}
+
+static uint16_t size_of(span part, unsigned extra) {
+    return (uint16_t)(part.end - part.start + extra);
+}
+
+static void add_plain(snapshot *filled, uint32_t user, const avatar_view *view) {
+    snapshot_edition *edition = &filled->editions[CODEC_PLAIN];
+    snapshot_avatar *spans = add_to(&edition->avatars);
+    size_t start = filled->bytes.size;
+    proto_avatar avatar;
+    place_avatar(&avatar, view, DETAIL_JOINTS, filled->loaded->origin);
+    uint32_t keys = plain_state_body_keys(&avatar);
+    plain_state_user(&filled->bytes, user, keys);
+    size_t body = filled->bytes.size;
+    plain_state_body(&filled->bytes, &avatar);
+    spans->body = written(filled, &body);
+    spans->full = written(filled, &start);
+
+    place_avatar(&avatar, view, DETAIL_WRIST, filled->loaded->origin);
+    plain_state_user(&filled->bytes, user, keys);
+    plain_state_body(&filled->bytes, &avatar);
+    spans->outline = written(filled, &start);
+    uint16_t full = size_of(spans->full, 0);
+    *(figure *)add_to(&edition->figures) =
+        (figure){user, view->head.position, full, full, size_of(spans->outline, 0)};
+}
+
+static void add_packed(snapshot *filled, uint32_t user, const avatar_view *view,
+                       avatar_chain *chain) {
+    snapshot_edition *edition = &filled->editions[CODEC_PACKED];
+    snapshot_avatar *spans = add_to(&edition->avatars);
+    size_t start = filled->bytes.size;
+    chain_advance(chain, view, &filled->bytes);
+    spans->full = written(filled, &start);
+    outline_write(view, &filled->bytes);
+    spans->outline = written(filled, &start);
+    ((lazy_keyframe *)add_to(&filled->keyframes))->chain = *chain;
+    *(figure *)add_to(&edition->figures) =
+        (figure){user, view->head.position, size_of(spans->full, ENTRY_BYTES), USUAL_KEYFRAME_BYTES,
+                 size_of(spans->outline, ENTRY_BYTES)};
+}
+
+size_t snapshot_add_avatar(snapshot *filled, uint32_t user, avatar_chain *chain) {
+    avatar_view view;
+    world_view_avatar(filled->source, user, &view);
+    bool packed = filled->editions[CODEC_PACKED].wanted;
+    if (filled->editions[CODEC_PLAIN].wanted)
+        add_plain(filled, user, &view);
+    if (packed)
+        add_packed(filled, user, &view, chain);
+    return filled->editions[packed ? CODEC_PACKED : CODEC_PLAIN].figures.count - 1;
+}
+
+size_t snapshot_add_seat(snapshot *filled, uint32_t user, codec reads, size_t figure_index) {
+    bool has_body = figure_index != SIZE_MAX;
+    rig_view rig = world_view_rig(filled->source, user);
+    exact_view exact;
+    if (has_body)
+        world_view_exact(filled->source, user, &exact);
+    size_t start = filled->bytes.size;
+    if (reads == CODEC_PACKED) {
+        packed_state_you(&filled->bytes, &rig, has_body ? &exact : NULL);
+    } else {
+        proto_rig placed = place_rig(&rig, filled->loaded->origin);
+        uint32_t keys = has_body ? plain_state_keys(exact.hands[HAND_LEFT].tracked,
+                                                    exact.hands[HAND_RIGHT].tracked)
+                                 : 0;
+        plain_state_opening(&filled->bytes, filled->tick, &placed, keys);
     }
+    *(snapshot_seat *)add_to(&filled->seats) =
+        (snapshot_seat){written(filled, &start), figure_index};
+    return filled->seats.count - 1;
 }
 
 proto_object snapshot_object(const world *source, const scene *loaded, uint32_t id) {
     object_view view = world_view_object(source, id);
-    proto_object object = {.id = id,
-                           .holder = view.holder,
-                           .hands = view.hands,
-                           .has_value = view.jointed,
-                           .value = view.value,
-                           .socket = scene_socket_name(loaded, view.socket)};
-    place_pose(object.pose, view.pose, loaded->origin);
-    return object;
+    return place_object(id, &view, scene_socket_name(loaded, view.socket), loaded->origin);
 }
 
-void snapshot_begin(snapshot *filled, const world *source, const scene *loaded) {
-    for_each_buffer(filled, buffer_clear);
-    filled->source = source;
-    filled->loaded = loaded;
-    filled->tick = world_tick(source);
-    filled->bodies = 0;
-}
-
-// Returns the body's count of keys.
-static uint32_t add_body(snapshot *filled, uint32_t user, seat_record *seat) {
-    avatar_view view;
-    proto_avatar avatar;
-    world_view_avatar(filled->source, user, &view);
-    place_avatar(&avatar, &view, filled->loaded->origin);
-
-    uint32_t keys = plain_state_body_keys(&avatar);
-    seat->entry.start = filled->users.size;
-    plain_state_user(&filled->users, user, keys);
-    seat->body.start = filled->users.size;
-    plain_state_body(&filled->users, &avatar);
-    seat->entry.end = seat->body.end = filled->users.size;
-    filled->bodies++;
-    return keys;
-}
-
-size_t snapshot_add_user(snapshot *filled, uint32_t user, bool has_body) {
-    seat_record *seat = memory_extend(&filled->seat_records, sizeof *seat);
-    *seat = (seat_record){.opening.start = filled->openings.size};
-    uint32_t body_keys = has_body ? add_body(filled, user, seat) : 0;
-
-    rig_view view = world_view_rig(filled->source, user);
-    proto_rig rig = {.seq = view.seq,
-                     .epoch = view.epoch,
-                     .yaw = view.yaw,
-                     .fade = view.fade,
-                     .grounded = view.grounded,
-                     .bump = view.bump};
-    place_point(rig.origin, view.origin, filled->loaded->origin);
-    plain_state_opening(&filled->openings, filled->tick, &rig, body_keys);
-    seat->opening.end = filled->openings.size;
-    memory_require(!filled->openings.failed && !filled->users.failed);
-    return filled->seat_records.size / sizeof *seat - 1;
-}
-
-static bool is_news(uint64_t changed, uint64_t since) {
-    return since == 0 || changed > since;
+static void add_object(snapshot *filled, uint32_t id, uint64_t changed) {
+    size_t start = filled->bytes.size;
+    snapshot_edition *editions = filled->editions;
+    if (editions[CODEC_PLAIN].wanted) {
+        proto_object object = snapshot_object(filled->source, filled->loaded, id);
+        plain_state_object(&filled->bytes, &object);
+        *(snapshot_change *)add_to(&editions[CODEC_PLAIN].changes) =
+            (snapshot_change){changed, written(filled, &start)};
+    }
+    if (editions[CODEC_PACKED].wanted) {
+        object_view view = world_view_object(filled->source, id);
+        packed_state_object(&filled->bytes, id, &view,
+                            scene_socket_name(filled->loaded, view.socket));
+        *(snapshot_change *)add_to(&editions[CODEC_PACKED].changes) =
+            (snapshot_change){changed, written(filled, &start)};
+    }
 }
 
 void snapshot_add_objects(snapshot *filled, uint64_t since) {
     const world *source = filled->source;
-    if (!is_news(world_objects_changed(source), since))
+    if (!snapshot_is_news(world_objects_changed(source), since))
         return;
     for (uint32_t id = 1, count = world_object_count(source); id <= count; id++) {
         uint64_t changed = world_object_changed(source, id);
-        if (!is_news(changed, since))
-            continue;
-        object_record *record = memory_extend(&filled->object_records, sizeof *record);
-        proto_object object = snapshot_object(source, filled->loaded, id);
-        size_t start = filled->objects.size;
-        plain_state_object(&filled->objects, &object);
-        *record = (object_record){changed, {start, filled->objects.size}};
+        if (snapshot_is_news(changed, since))
+            add_object(filled, id, changed);
     }
-    memory_require(!filled->objects.failed);
 }
 
-static void copy_span(byte_buffer *out, const byte_buffer *from, span part) {
-    if (part.end > part.start)
-        buffer_append(out, from->bytes + part.start, part.end - part.start);
-}
-
-static void write_objects(const snapshot *shared, uint64_t since, byte_buffer *out) {
-    const object_record *records = (const object_record *)shared->object_records.bytes;
-    size_t count = shared->object_records.size / sizeof *records;
-    size_t news = 0;
-    for (size_t i = 0; i < count; i++)
-        news += is_news(records[i].changed, since);
-    plain_state_objects(out, news);
-    for (size_t i = 0; i < count; i++)
-        if (is_news(records[i].changed, since))
-            copy_span(out, &shared->objects, records[i].entry);
-}
-
-void snapshot_write_state(const snapshot *shared, size_t seat, uint64_t since, byte_buffer *out) {
-    const seat_record *own = (const seat_record *)shared->seat_records.bytes + seat;
-    copy_span(out, &shared->openings, own->opening);
-    copy_span(out, &shared->users, own->body);
-
-    plain_state_users(out, shared->bodies - (own->entry.end > own->entry.start));
-    copy_span(out, &shared->users, (span){0, own->entry.start});
-    copy_span(out, &shared->users, (span){own->entry.end, shared->users.size});
-    write_objects(shared, since, out);
+void snapshot_write_keyframe(snapshot *shared, size_t figure_index, byte_buffer *out) {
+    lazy_keyframe *frame = (lazy_keyframe *)shared->keyframes.items + figure_index;
+    int stage = atomic_load_explicit(&frame->stage, memory_order_acquire);
+    if (stage == KEYFRAME_READY) {
+        buffer_append(out, frame->bytes, frame->size);
+        return;
+    }
+    // A thread that finds another at work encodes its own copy, rather than wait.
+    size_t start = out->size;
+    chain_write_keyframe(&frame->chain, out);
+    stage = KEYFRAME_WANTING;
+    if (out->failed || !atomic_compare_exchange_strong(&frame->stage, &stage, KEYFRAME_CLAIMED))
+        return;
+    frame->size = (uint16_t)(out->size - start);
+    memcpy(frame->bytes, out->bytes + start, frame->size);
+    atomic_store_explicit(&frame->stage, KEYFRAME_READY, memory_order_release);
 }

@@ -1,15 +1,58 @@
 // One send of a room, encoded once for all of its receivers.
 //
 // The room thread fills a snapshot and hands references to the I/O threads. Each of those cuts a
-// receiver's state out of it at the moment that the receiver can be written to, so a state is never
-// older than the newest snapshot, and what a receiver skipped costs nothing.
+// receiver's state out of it (viewer.h) at the moment that the receiver can be written to, so a
+// state is never older than the newest snapshot, and what a receiver skipped costs nothing.
 #pragma once
 
-#include "proto/buffer.h"
-#include "proto/messages.h"
-#include "scene/world.h"
+#include <stdatomic.h>
 
-typedef struct snapshot snapshot;
+#include "proto/packed/packed.h"
+#include "scene/list.h"
+#include "scene/world.h"
+#include "server/interest.h"
+
+typedef enum { CODEC_PLAIN, CODEC_PACKED, CODECS } codec;
+
+// Some of a snapshot's bytes.
+typedef struct {
+    uint32_t start, end;
+} span;
+
+typedef struct {
+    span you;      // In the receiver's codec. A plain one goes on with the body of `figure`.
+    size_t figure; // SIZE_MAX for a spectator.
+} snapshot_seat;
+
+typedef struct {
+    span full, outline; // Plain: entries of `users`. Packed: a link and an outline.
+    span body;          // Plain: the end of `full`, which is also the end of the user's own `you`.
+} snapshot_avatar;
+
+typedef struct {
+    uint64_t changed;
+    span entry;
+} snapshot_change;
+
+// All that is encoded in one codec. It is empty if no receiver uses that.
+typedef struct {
+    bool wanted;
+    list figures, avatars; // Side by side: figure and snapshot_avatar.
+    list changes;          // snapshot_change
+} snapshot_edition;
+
+typedef struct snapshot {
+    atomic_size_t references;
+    const world *source; // Only while it is being filled.
+    const scene *loaded;
+    uint64_t tick;
+    uint64_t number; // Of the room's sends.
+    double time;
+    byte_buffer bytes;
+    list seats;
+    snapshot_edition editions[CODECS];
+    list keyframes; // Beside the packed figures.
+} snapshot;
 
 // A new snapshot has one reference. Any thread may release one; the last release frees it.
 snapshot *snapshot_create(void);
@@ -19,20 +62,26 @@ void snapshot_release(snapshot *shared);
 // True while anyone but the caller has a reference. Only an unshared snapshot may be filled.
 bool snapshot_shared(const snapshot *shared);
 
-// Filling: begin, add each user, then add the objects. `loaded` is the world's scene.
+// Filling: begin, set `number`, `time` and each edition's `wanted`, add each user in order of id,
+// then add the objects. `loaded` is the world's scene.
 void snapshot_begin(snapshot *filled, const world *source, const scene *loaded);
 
-// Returns the user's seat, which names them as a receiver.
-size_t snapshot_add_user(snapshot *filled, uint32_t user, bool has_body);
+// Encodes a user for everyone, and moves their chain on. Returns their figure's index.
+size_t snapshot_add_avatar(snapshot *filled, uint32_t user, avatar_chain *chain);
+
+// Encodes what only the user is told. Returns the seat, which names them as a receiver.
+size_t snapshot_add_seat(snapshot *filled, uint32_t user, codec reads, size_t figure_index);
 
 // Adds the objects that have news for a receiver whose last state had the tick `since`. For 0,
 // which stands for no state yet, that is all of them.
 void snapshot_add_objects(snapshot *filled, uint64_t since);
 
-uint64_t snapshot_tick(const snapshot *shared);
+static inline bool snapshot_is_news(uint64_t changed, uint64_t since) {
+    return since == 0 || changed > since;
+}
 
-// Appends the state for one seat. `since` is no older than what snapshot_add_objects was given.
-void snapshot_write_state(const snapshot *shared, size_t seat, uint64_t since, byte_buffer *out);
+// Appends the keyframe of a packed figure. The first thread to need it encodes it for the rest.
+void snapshot_write_keyframe(snapshot *shared, size_t figure_index, byte_buffer *out);
 
 // An object as it is now, in world space.
 proto_object snapshot_object(const world *source, const scene *loaded, uint32_t id);

@@ -18,7 +18,7 @@ $(C_TESTS) $(DATA_TESTS): $(BUILD)/tests/%: $$(call objects,tests/$$* tests/supp
 TESTED.server := $(SERVER)
 TESTED.load := $(LOAD)
 TESTED.world := $(AUDIT)
-TESTED.recordings := $(GRASPS) $(AUDIT)
+TESTED.recordings := $(BUILD)/obj/tests/server/bench.o $(SERVER) $(GRASPS) $(AUDIT)
 
 $(AUDIT): $(call objects,tests/audit)
 $(GRASPS): $(call objects,tests/grasps)
@@ -70,7 +70,7 @@ test-sanitize: $(NODE_MODULES) | setup ## Run the C tests under ASan and UBSan
 	@UBSAN_OPTIONS=$${UBSAN_OPTIONS:-print_stacktrace=1} \
 		$(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined test-c
 
-DATA_GOAL := $(firstword $(filter test-data grasp-suite bench,$(MAKECMDGOALS)))
+DATA_GOAL := $(firstword $(filter bench-server test-data grasp-suite bench,$(MAKECMDGOALS)))
 ifneq ($(DATA_GOAL),)
 DATA_FOLDER := $(shell [ -d "$(DATA)" ] && realpath "$(DATA)")
 ifeq ($(DATA_FOLDER),)

@@ -40,7 +40,7 @@ static void give_up(client *user, tally_cause cause, const char *why) {
 static void transmit(client *user, const client_message *message) {
     byte_buffer *encoded = &user->commons->encoded;
     buffer_clear(encoded);
-    plain_encode_client(encoded, message);
+    (user->commons->chosen->plain ? plain_encode_client : packed_encode_client)(encoded, message);
     if (encoded->failed)
         give_up(user, CAUSE_NO_MEMORY, "no memory for a message");
     else
@@ -53,7 +53,8 @@ static void send_request(client *user) {
     char path[sizeof chosen->prefix + sizeof "/rooms/" + sizeof room];
     options_room_name(chosen, user->index % chosen->rooms, room);
     snprintf(path, sizeof path, "%s/rooms/%s", chosen->prefix, room);
-    websocket_request(&user->link, outbox(user), chosen->authority, path, PROTO_PLAIN);
+    websocket_request(&user->link, outbox(user), chosen->authority, path,
+                      chosen->plain ? PROTO_PLAIN : PROTO_PACKED);
 }
 
 static void send_hello(client *user) {
@@ -96,7 +97,8 @@ static void start_playing(client *user, double now) {
 
 static void on_message(client *user, const void *bytes, size_t size) {
     server_message message;
-    const plain_fault *fault = plain_decode_server(user->commons->decoder, bytes, size, &message);
+    const plain_fault *fault =
+        packed_decode_server(&user->receiver, user->commons->decoder, bytes, size, &message);
     user->traffic.bytes += size;
     if (fault) {
         tally_cause cause = fault->code == ERROR_NOT_FINITE ? CAUSE_NOT_FINITE : CAUSE_MALFORMED;
@@ -196,6 +198,7 @@ void client_connect(client *user, client_commons *commons, unsigned index) {
 void client_free(client *user) {
     witness_end(&user->eyes);
     websocket_free(&user->link);
+    packed_receiver_free(&user->receiver);
     buffer_free(&user->outgoing);
 }
 

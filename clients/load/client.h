@@ -7,7 +7,7 @@
 #include "clients/load/user/actor.h"
 #include "clients/load/user/witness.h"
 #include "clients/load/websocket.h"
-#include "proto/plain.h"
+#include "proto/packed/packed.h"
 
 // What the clients of a run share. They all live on one thread.
 typedef struct {
@@ -39,6 +39,7 @@ typedef struct {
     client_stage stage;
     struct lws *socket;
     websocket link;
+    packed_receiver receiver;
     byte_buffer outgoing; // What waits for the socket to be writable.
     double frame_time;    // When the next input is due.
     client_traffic traffic;

@@ -28,6 +28,7 @@ static const char HELP[] =
     "  --scene NAME  The scene for rooms that do not exist yet (default: the server's first)\n"
     "  --seed N      Seeds the users' choices (default 1)\n"
     "  --timeout S   How long to wait for all to join, or for an answer to an input (default 10)\n"
+    "  --plain       Speak the plain protocol, and not the packed one\n"
     "  --json        Print the report as JSON\n"
     "  --help        Print this\n"
     "  --version     Print the version\n"
@@ -149,6 +150,9 @@ static bool read_option(int letter, const char *word, options *chosen) {
     case 'j':
         chosen->json = true;
         return true;
+    case 'p':
+        chosen->plain = true;
+        return true;
     case ':':
         return refuse("%s needs a value", word);
     default:
@@ -171,11 +175,17 @@ static bool read_rest(int count, char **words, options *chosen) {
 
 options_outcome options_parse(int argc, char **argv, options *chosen) {
     static const struct option KNOWN[] = {
-        {"clients", required_argument, NULL, 'c'}, {"rooms", required_argument, NULL, 'r'},
-        {"seconds", required_argument, NULL, 's'}, {"timeout", required_argument, NULL, 't'},
-        {"seed", required_argument, NULL, 'e'},    {"scene", required_argument, NULL, 'n'},
-        {"json", no_argument, NULL, 'j'},          {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},       {0},
+        {"clients", required_argument, NULL, 'c'},
+        {"rooms", required_argument, NULL, 'r'},
+        {"seconds", required_argument, NULL, 's'},
+        {"timeout", required_argument, NULL, 't'},
+        {"seed", required_argument, NULL, 'e'},
+        {"scene", required_argument, NULL, 'n'},
+        {"json", no_argument, NULL, 'j'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {"plain", no_argument, NULL, 'p'},
+        {0},
     };
     *chosen = (options){.room = "load", .rooms = 1, .seconds = 10, .timeout = 10, .seed = 1};
     for (int letter; (letter = getopt_long(argc, argv, ":h", KNOWN, NULL)) != -1;) {

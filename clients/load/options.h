@@ -17,7 +17,7 @@ typedef struct {
     unsigned clients, rooms;
     double seconds, timeout;
     uint64_t seed;
-    bool json;
+    bool json, plain;
 } options;
 
 typedef enum {

@@ -87,6 +87,8 @@ static bool print_json(const options *chosen, const report_figures *figures, con
         {"refusals", whole(counts->refusals)},
         {"respawns", whole(counts->respawns)},
         {"metres_walked", rounded(counts->metres)},
+        {"hands_in_contact",
+         rounded(counts->hands ? (double)counts->hands_in_contact / (double)counts->hands : 0)},
         {"cpu_share", rounded(figures->cpu_share)},
     };
     json_t *root = json_object();

@@ -36,3 +36,11 @@ NEEDS.bench := test bench
 .PHONY: bench
 bench: $(BENCH) ## Measure walking and hands on DATA=FOLDER, against Bullet and JOLT=BUILD
 	@$< --json $(BUILD)/bench.json $(ARGS) "$(DATA_FOLDER)"
+
+$(BUILD)/tests/server-bare: $(BUILD)/obj/tests/bench/server_bare.o
+	@mkdir -p $(@D)
+	$(LINK)
+
+.PHONY: bench-server
+bench-server: programs $(BUILD)/tests/server-bare $(NODE_MODULES) ## Measure the server under load on DATA=FOLDER; ROWS='cost scale' picks some
+	@HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/bench/server.mjs "$(DATA_FOLDER)" $(ROWS)

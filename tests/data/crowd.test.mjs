@@ -20,7 +20,8 @@ async function runCrowd(t) {
   const folder = await mkdtemp(join(tmpdir(), 'holdfast-crowd-'));
   t.after(() => rm(folder, { recursive: true }));
   const yard = await writeYard(process.env.HOLDFAST_TEST_DATA, folder);
-  const server = await startServer({ args: [yard.manifest] });
+  // With no limit on bytes, the spectator gets every joint of everyone.
+  const server = await startServer({ args: [yard.manifest, '--client-rate', '0'] });
   t.after(() => server.stop());
 
   const room = server.roomUrl('crowd');

@@ -10,9 +10,9 @@ import { promisify } from 'node:util';
 import { startMock } from './support/load-mock.mjs';
 import { LOAD_PROGRAM, runLoad, startLoad } from './support/load.mjs';
 
-const BRIEFLY = ['--clients', 1, '--seconds', 0.3, '--json'];
+const BRIEFLY = ['--clients', 1, '--seconds', 0.3, '--json', '--plain'];
 // A run this long only ends in time if the program gives up by itself.
-const FOR_AN_HOUR = ['--clients', 2, '--seconds', 3600, '--json'];
+const FOR_AN_HOUR = ['--clients', 2, '--seconds', 3600, '--json', '--plain'];
 const BOUNDED = { timeout: 60_000 };
 
 function assertFails({ status, stderr, report }, cause, pattern) {
@@ -61,7 +61,7 @@ test('bad usage exits 2 and names the cause', async (t) => {
 
 test('users are spread over the rooms, send whole inputs, and close cleanly', async (t) => {
   const { url, visits } = await startMock(t);
-  const args = ['--clients', 4, '--rooms', 2, '--seconds', 1.5, '--scene', 'yard'];
+  const args = ['--clients', 4, '--rooms', 2, '--seconds', 1.5, '--scene', 'yard', '--plain'];
   const { status, stdout, stderr } = await runLoad(t, [`${url}/vr/rooms/hall/`, ...args]);
   assert.equal(status, 0, stderr);
   assert.match(stdout, /^Clients +4 of 4 joined, in 2 rooms/);
@@ -88,7 +88,7 @@ test('users are spread over the rooms, send whole inputs, and close cleanly', as
 
 test('on a terminal, progress rewrites one line', async (t) => {
   const { url } = await startMock(t);
-  const command = '"$PROGRAM" "$URL" --clients 1 --seconds 1.2';
+  const command = '"$PROGRAM" "$URL" --clients 1 --seconds 1.2 --plain';
   const env = { ...process.env, SHELL: '/bin/sh', PROGRAM: LOAD_PROGRAM, URL: url };
   const { stdout } = await promisify(execFile)('script', ['-qec', command, '/dev/null'], { env });
   assert.match(stdout, /running \d+\/1\.2 s/);

@@ -32,11 +32,20 @@ test('a run lasts as long as asked, and reports what the contract lists', BOUNDE
   assert.ok(report.slowest_states_per_s > 0);
   assert.ok(report.states_per_client_s >= report.slowest_states_per_s);
   assert.ok(report.state_gap_ticks.p50 <= report.tick_rate / report.send_rate);
-  // Each state shows three users, with 150 coordinates of joints each.
-  assert.ok(report.bytes_per_client_s / report.states_per_client_s > 3 * 150 * 4);
+  // Each state shows three users, in fewer bytes than the floats of one user's joints.
+  const bytes = report.bytes_per_client_s / report.states_per_client_s;
+  assert.ok(bytes > 70 && bytes < 150 * 4, `${bytes} bytes a state`);
   const { p50, p99, max } = report.ack_ms;
   assert.ok(p50 > 0 && p50 <= p99 && p99 <= max);
   assert.ok(report.metres_walked > 0);
+});
+
+test('plain and packed users share a room', BOUNDED, async (t) => {
+  const server = await serve(t);
+  const args = [server.wsUrl, '--clients', 2, '--seconds', 2, '--json'];
+  const [plain, packed] = await Promise.all([runLoad(t, [...args, '--plain']), runLoad(t, args)]);
+  assert.deepEqual([plain.status, packed.status], [0, 0], plain.stderr + packed.stderr);
+  assert.ok(plain.report.bytes_per_client_s / plain.report.states_per_client_s > 2 * 150 * 4);
 });
 
 test('users walk to the bench, pick things up and put them down', BOUNDED, async (t) => {

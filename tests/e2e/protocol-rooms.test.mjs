@@ -52,7 +52,7 @@ test('the welcome describes the room, and the first state is complete', async ()
   const { welcome } = guest;
   assert.equal(guest.received[0], welcome);
   assert.deepEqual([welcome.id, welcome.tick_rate, welcome.send_rate], [2, 60, 30]);
-  assert.deepEqual(welcome.scene, { name: 'near', url: '/scenes/near/scene.json' });
+  assert.deepEqual(welcome.scene, { name: 'near', url: '/scenes/near/scene.json', origin: [0, 0, 0] });
   assert.deepEqual(welcome.users, [
     { id: 1, name: 'Ada', role: 'instructor' },
     { id: 2, name: 'Guest 2', role: 'participant' },

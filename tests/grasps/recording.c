@@ -36,6 +36,10 @@ bool recording_read(const char *data, const char *name, list *frames, failure *e
         out->time = (float)json_number_value(json_object_get(frame, "t"));
         snprintf(out->name, sizeof out->name, "%s", label ? label : "");
         out->head = point_of(json_object_get(json_object_get(frame, "head"), "p"));
+        const json_t *turn = json_object_get(json_object_get(frame, "head"), "q");
+        vec3 part = point_of(turn);
+        out->head_turn = quat_unit(
+            (quat){part.x, part.y, part.z, (float)json_number_value(json_array_get(turn, 3))});
         out->hands[HAND_LEFT] = hand_of(json_object_get(frame, "left"));
         out->hands[HAND_RIGHT] = hand_of(json_object_get(frame, "right"));
     }

@@ -9,6 +9,7 @@ typedef struct {
     float time;    // In a recording of motion.
     char name[32]; // In a file of poses.
     vec3 head;
+    quat head_turn;
     hand_input hands[HAND_SIDES];
 } recorded_frame;
 

@@ -19,7 +19,8 @@ bench *bench_create(unsigned tick_rate, unsigned send_rate) {
     mailbox_init(&server->room_box);
     server->to_io = courier_create(&server->io_box, 1);
     server->to_rooms = courier_create(&server->room_box, 1);
-    server->sessions = (session_context){0, send_rate, &server->to_rooms, plain_decoder_create()};
+    server->sessions =
+        (session_context){0, send_rate, &server->to_rooms, plain_decoder_create(), 1000};
     server->rooms.context =
         (room_context){.tick_rate = tick_rate, .send_rate = send_rate, .to_io = &server->to_io};
     server->rooms.scenes = &server->scenes;
@@ -34,6 +35,7 @@ void bench_free(bench *server) {
     for (size_t i = 0; i < server->guest_count; i++) {
         ck_assert(!server->guests[i]->session.in_mail);
         session_free(&server->guests[i]->session);
+        packed_receiver_free(&server->guests[i]->receiver);
         free(server->guests[i]);
     }
     lobby_free(&server->rooms);
@@ -78,11 +80,14 @@ static size_t read_frame(bench *server, guest *reader, const uint8_t *frame) {
         ck_abort_msg("browsers refuse a length that is not in its shortest form");
     if (frame[0] == 0x82) {
         server_message message;
-        const plain_fault *fault =
-            plain_decode_server(server->sessions.decoder, frame + 2 + extra, size, &message);
+        const plain_fault *fault = packed_decode_server(&reader->receiver, server->sessions.decoder,
+                                                        frame + 2 + extra, size, &message);
         if (fault)
             ck_abort_msg("%s", fault->message);
         note(reader, &message);
+        reader->bytes += 2 + extra + size;
+        if (server->listen && message.kind == SERVER_STATE)
+            server->listen(reader, &message.state);
     }
     return 2 + extra + size;
 }
@@ -109,19 +114,27 @@ void bench_exchange(bench *server) {
     }
 }
 
-void bench_send(bench *server, guest *from, const client_message *message) {
+void bench_post(bench *server, guest *from, const client_message *message) {
     buffer_clear(&server->bytes);
-    plain_encode_client(&server->bytes, message);
+    (from->session.channel.packed ? packed_encode_client : plain_encode_client)(&server->bytes,
+                                                                                message);
     message_piece piece = {server->bytes.bytes, server->bytes.size, .last = true};
     session_receive(&from->session, piece, server->now);
+}
+
+void bench_send(bench *server, guest *from, const client_message *message) {
+    bench_post(server, from, message);
     bench_exchange(server);
 }
 
 guest *bench_join(bench *server, const char *room_name, const char *resume) {
     ck_assert_uint_lt(server->guest_count, BENCH_GUESTS);
     guest *joiner = server->guests[server->guest_count++] = memory_zeroed(1, sizeof *joiner);
-    session_open(&joiner->session, &server->sessions, room_name, joiner, server->now);
-    bench_send(server, joiner, &(client_message){.kind = CLIENT_HELLO, .hello.resume = resume});
+    session_open(&joiner->session, &server->sessions, room_name, server->speaks, joiner,
+                 server->now);
+    bench_send(
+        server, joiner,
+        &(client_message){.kind = CLIENT_HELLO, .hello = {.resume = resume, .role = server->role}});
     return joiner;
 }
 

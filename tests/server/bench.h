@@ -11,9 +11,10 @@ typedef struct {
     session session;
     bool stalled; // Its socket takes nothing.
 
+    packed_receiver receiver;
     uint32_t id;
     char secret[PROTO_MAX_NAME + 1];
-    size_t states, relays, users_in_state;
+    size_t bytes, states, relays, users_in_state;
     uint64_t tick;
     char error[32];
     char history[BENCH_HISTORY + 1]; // Kinds of the first messages: welcome, state, join, leave...
@@ -21,6 +22,9 @@ typedef struct {
 
 typedef struct {
     double now;
+    codec speaks;                                                  // For those who join next,
+    proto_role role;                                               // and so is this.
+    void (*listen)(const guest *reader, const proto_state *state); // May be NULL.
     catalog scenes;
     atomic_size_t room_count;
     mailbox io_box, room_box;
@@ -38,6 +42,7 @@ void bench_free(bench *server);
 // Connects, says hello and exchanges mail. `resume` may be NULL.
 guest *bench_join(bench *server, const char *room_name, const char *resume);
 void bench_send(bench *server, guest *from, const client_message *message);
+void bench_post(bench *server, guest *from, const client_message *message); // With no exchange.
 void bench_part(bench *server, guest *who, parting how);
 
 // Carries mail both ways, and lets every guest that is not stalled read.

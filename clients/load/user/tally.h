@@ -45,9 +45,10 @@ typedef struct {
     uint64_t drops; // Releases that the user did not intend.
     double metres;
 
-    bool timing;    // The histograms fill only while this is set.
-    histogram ack;  // From sending an input to the first state that covers it.
-    histogram gaps; // Ticks from one state to the next.
+    bool timing;                      // The histograms fill only while this is set.
+    uint64_t hands, hands_in_contact; // The users' own, over all of their states.
+    histogram ack;                    // From sending an input to the first state that covers it.
+    histogram gaps;                   // Ticks from one state to the next.
 } tally;
 
 const char *tally_cause_name(tally_cause cause);

@@ -6,12 +6,13 @@
 
 #include "collision/skeleton.h"
 #include "proto/names.h"
+#include "proto/packed/chain.h"
 
 #define MOST_UNANSWERED 3.0 // Seconds of input; the server gives up on a client at five.
 #define TOP_SPEED 5.0       // Metres a second: twice what an actor's stick and trunk can do.
 #define STEP_SLACK 0.05     // Metres.
 #define BONE_TOLERANCE 0.02 // Of the length sent.
-#define ROUNDING 0.0004     // Metres: both ends of a bone are good to 0.1 mm along each axis.
+#define ROUNDING 0.0005     // Metres: both ends of a bone are good to 0.14 mm along each axis.
 #define LONGEST_BONE 0.15   // Of anyone's hand.
 #define UNIT_TOLERANCE 0.01 // Of a rotation's squared length.
 
@@ -62,10 +63,11 @@ static double bone_length2(const proto_hand *hand, int joint) {
 
 // Others may be people, with hands of any size; `own` bones must be as they were sent.
 static void check_bones(witness *user, uint32_t id, const proto_hand *hand, bool own) {
+    double rounding = ROUNDING + (hand->rounded ? 2 * CHAIN_JOINT_ERROR : 0);
     for (int joint = 1; joint < HAND_JOINTS; joint++) {
         double length2 = bone_length2(hand, joint);
         double sent = user->bones[joint];
-        if (own ? fabs(sqrt(length2) - sent) > sent * BONE_TOLERANCE + ROUNDING
+        if (own ? fabs(sqrt(length2) - sent) > sent * BONE_TOLERANCE + rounding
                 : length2 > LONGEST_BONE * LONGEST_BONE) {
             tally_fail(user->counts, CAUSE_BONE_LENGTH,
                        "at tick %" PRIu64 " the bone to joint %d of user %u is %.1f mm long",
@@ -127,6 +129,11 @@ static void check_motion(witness *user, const proto_state *state) {
 }
 
 static void time_state(witness *user, const proto_state *state, double now) {
+    for (hand_side side = 0; user->counts->timing && side < HAND_SIDES; side++) {
+        user->counts->hands++;
+        user->counts->hands_in_contact +=
+            state->body.hands[side].touching || state->body.hands[side].holding;
+    }
     if (user->sighted)
         histogram_add(&user->counts->gaps, state->tick - user->tick);
     for (uint32_t seq = user->seen.rig.seq + 1; seq <= state->rig.seq; seq++) {

@@ -32,7 +32,7 @@ export class PlainClient {
 
   /** Connects, says hello, and waits for the first state. */
   static async join(url, hello = {}, options = {}) {
-    const client = await PlainClient.open(url, options);
+    const client = await this.open(url, options);
     client.send({ type: 'hello', ...hello });
     await client.until(() => client.state, 'the first state');
     return client;
@@ -40,7 +40,7 @@ export class PlainClient {
 
   constructor(socket) {
     this.socket = socket;
-    socket.on('message', (bytes) => this.#read(decode(bytes)));
+    socket.on('message', (bytes) => this.#read(this.decode(bytes)));
     socket.on('error', () => {}); // A close follows.
     socket.on('close', (code, reason) => {
       this.closed = { code, reason: String(reason) };
@@ -54,6 +54,10 @@ export class PlainClient {
 
   get you() {
     return this.state.you;
+  }
+
+  decode(bytes) {
+    return decode(bytes);
   }
 
   #read(message) {

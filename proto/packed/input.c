@@ -1,0 +1,170 @@
+// The packed codec for messages from a client.
+#include "proto/packed/packed.h"
+#include "proto/packed/turn.h"
+#include "proto/reader.h"
+
+#define JOINT_UNIT 0.00025F
+#define RADIUS_UNIT 0.000125F
+enum { MOST_BYTES = 512, JOINT_BITS = 12, TURN_BITS = 16 };
+
+enum { HAS_YAW = 1, HAS_MOVE = 2, HAS_TELEPORT = 4, RECENTER = 8, HAS_EPOCH = 16, HAS_ACK = 32 };
+typedef enum { FORM_UNTRACKED, FORM_JOINTS, FORM_JOINTS_AND_RADII, FORM_CONTROLLER } hand_code;
+
+static void put_pose(bit_writer *to, pose placed) {
+    bits_put_words(to, &placed.position, sizeof placed.position);
+    turn_put(to, placed.rotation, TURN_BITS);
+}
+
+static void put_share(bit_writer *to, float share) {
+    bits_put(to, (uint32_t)bits_round(max_f(share, 0), 255), 8);
+}
+
+static hand_code code_of(const hand_input *hand) {
+    if (hand->source == HAND_BARE)
+        return hand->has_radii ? FORM_JOINTS_AND_RADII : FORM_JOINTS;
+    return hand->source == HAND_CONTROLLER ? FORM_CONTROLLER : FORM_UNTRACKED;
+}
+
+static void put_hand(bit_writer *to, const hand_input *hand) {
+    if (hand->source == HAND_CONTROLLER) {
+        put_pose(to, hand->grip);
+        put_share(to, hand->squeeze * 255);
+        put_share(to, hand->trigger * 255);
+    }
+    if (hand->source != HAND_BARE)
+        return;
+    bits_put_words(to, &hand->joints[0], sizeof(vec3));
+    for (int joint = 1; joint < HAND_JOINTS; joint++) {
+        vec3 offset = vec_scale(vec_sub(hand->joints[joint], hand->joints[0]), 1 / JOINT_UNIT);
+        const float parts[3] = {offset.x, offset.y, offset.z};
+        for (int axis = 0; axis < 3; axis++)
+            bits_put_fixed(to, bits_round(parts[axis], (1 << (JOINT_BITS - 1)) - 1), JOINT_BITS);
+    }
+    for (int joint = 0; hand->has_radii && joint < HAND_JOINTS; joint++)
+        put_share(to, hand->radii[joint] / RADIUS_UNIT);
+}
+
+void packed_encode_client(byte_buffer *out, const client_message *message) {
+    if (message->kind != CLIENT_INPUT) {
+        plain_encode_client(out, message);
+        return;
+    }
+    const user_input *input = &message->input;
+    bool moves = input->move_x != 0 || input->move_z != 0;
+    bit_writer to = bits_begin(out, MOST_BYTES);
+    bits_put(&to, PACKED_INPUT, 8);
+    bits_put(&to,
+             input->has_yaw * HAS_YAW | moves * HAS_MOVE | input->has_teleport * HAS_TELEPORT |
+                 input->recenter * RECENTER | input->has_epoch * HAS_EPOCH |
+                 message->has_ack * HAS_ACK,
+             8);
+    bits_put(&to, code_of(&input->hands[HAND_LEFT]) | code_of(&input->hands[HAND_RIGHT]) << 2, 8);
+    bits_put_count(&to, input->seq);
+    bits_put_words(&to, &input->dt, sizeof input->dt);
+    put_pose(&to, input->head);
+    if (input->has_yaw)
+        bits_put_words(&to, &input->yaw, sizeof input->yaw);
+    if (moves)
+        bits_put_words(&to, (float[]){input->move_x, input->move_z}, sizeof(float[2]));
+    if (input->has_teleport)
+        bits_put_words(&to, input->teleport, sizeof input->teleport);
+    if (input->has_epoch)
+        bits_put_count(&to, input->epoch);
+    if (message->has_ack)
+        bits_put_count(&to, message->ack);
+    put_hand(&to, &input->hands[HAND_LEFT]);
+    put_hand(&to, &input->hands[HAND_RIGHT]);
+    bits_end(&to);
+}
+
+typedef struct {
+    bit_reader bits;
+    map_reader faults;
+} input_reader;
+
+static double checked(input_reader *from, const char *key, double number, double limit) {
+    if (number - number != 0)
+        reader_fail(&from->faults, ERROR_NOT_FINITE, key, "must be finite");
+    else if (number < -limit || number > limit)
+        reader_fail(&from->faults, ERROR_INVALID, key, "must be within %g of zero", limit);
+    return number;
+}
+
+static float get_float(input_reader *from, const char *key) {
+    float number;
+    bits_get_words(&from->bits, &number, sizeof number);
+    return (float)checked(from, key, number, INPUT_MAX_COORDINATE);
+}
+
+static vec3 get_point(input_reader *from, const char *key) {
+    float x = get_float(from, key);
+    float y = get_float(from, key);
+    return (vec3){x, y, get_float(from, key)};
+}
+
+static pose get_pose(input_reader *from, const char *key) {
+    vec3 position = get_point(from, key);
+    return (pose){position, turn_get(&from->bits, TURN_BITS)};
+}
+
+static void get_hand(input_reader *from, const char *key, hand_code code, hand_input *hand) {
+    hand->source = code == FORM_UNTRACKED    ? HAND_UNTRACKED
+                   : code == FORM_CONTROLLER ? HAND_CONTROLLER
+                                             : HAND_BARE;
+    if (hand->source == HAND_CONTROLLER) {
+        hand->grip = get_pose(from, key);
+        hand->squeeze = (float)bits_get(&from->bits, 8) / 255;
+        hand->trigger = (float)bits_get(&from->bits, 8) / 255;
+    }
+    if (hand->source != HAND_BARE)
+        return;
+    hand->joints[0] = get_point(from, key);
+    for (int joint = 1; joint < HAND_JOINTS; joint++) {
+        float parts[3];
+        for (int axis = 0; axis < 3; axis++)
+            parts[axis] = (float)bits_get_fixed(&from->bits, JOINT_BITS);
+        hand->joints[joint] =
+            vec_mad(hand->joints[0], (vec3){parts[0], parts[1], parts[2]}, JOINT_UNIT);
+    }
+    hand->has_radii = code == FORM_JOINTS_AND_RADII;
+    for (int joint = 0; hand->has_radii && joint < HAND_JOINTS; joint++)
+        hand->radii[joint] = (float)bits_get(&from->bits, 8) * RADIUS_UNIT;
+}
+
+static void get_input(input_reader *from, client_message *message) {
+    uint32_t flags = bits_get(&from->bits, 8);
+    uint32_t hands = bits_get(&from->bits, 8);
+    user_input *input = &message->input;
+    *input = (user_input){.seq = (uint32_t)bits_get_count(&from->bits, UINT32_MAX),
+                          .has_yaw = flags & HAS_YAW,
+                          .has_teleport = flags & HAS_TELEPORT,
+                          .has_epoch = flags & HAS_EPOCH,
+                          .recenter = flags & RECENTER};
+    input->dt = clamp_f(get_float(from, "dt"), INPUT_MIN_DT, INPUT_MAX_DT);
+    input->head = get_pose(from, "head");
+    input->yaw = input->has_yaw ? get_float(from, "yaw") : 0;
+    input->move_x = flags & HAS_MOVE ? get_float(from, "move") : 0;
+    input->move_z = flags & HAS_MOVE ? get_float(from, "move") : 0;
+    for (int axis = 0; input->has_teleport && axis < 3; axis++) {
+        bits_get_words(&from->bits, &input->teleport[axis], sizeof(double));
+        checked(from, "teleport", input->teleport[axis], PROTO_MAX_WORLD_COORDINATE);
+    }
+    input->epoch = input->has_epoch ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
+    message->has_ack = flags & HAS_ACK;
+    message->ack = message->has_ack ? bits_get_count(&from->bits, PROTO_MAX_TICK) : 0;
+    for (int side = 0; side < HAND_SIDES; side++)
+        get_hand(from, names_of_hands[side], hands >> 2 * side & 3, &input->hands[side]);
+}
+
+const plain_fault *packed_decode_client(plain_decoder *decoder, const void *bytes, size_t size,
+                                        client_message *message) {
+    if (size == 0 || *(const uint8_t *)bytes != PACKED_INPUT)
+        return plain_decode_client(decoder, bytes, size, message);
+    input_reader from = {{bytes, size, 8}, reader_start(decoder)};
+    message->kind = CLIENT_INPUT;
+    get_input(&from, message);
+    if (bits_overran(&from.bits))
+        reader_fail(&from.faults, ERROR_MALFORMED, "input",
+                    "is cut short, or has a count that is too large");
+    return reader_fault(&from.faults);
+}

@@ -1,0 +1,11 @@
+// An avatar from afar: head, feet and wrists, to within 7 mm. Each outline stands by itself, so it
+// can be sent as seldom as need be.
+#pragma once
+
+#include "collision/view.h"
+#include "proto/packed/bits.h"
+
+void outline_write(const avatar_view *view, byte_buffer *out);
+
+// Fills in all but the joints. No hand is touching.
+void outline_read(avatar_view *view, bit_reader *from);

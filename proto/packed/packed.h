@@ -1,0 +1,67 @@
+// The packed codec: `input` and `state` as runs of bits, and every other message as in the plain
+// one. docs/packed-protocol.md specifies it.
+//
+// Encoders append to a buffer; check its `failed` afterwards. Decoders accept any bytes at all.
+#pragma once
+
+#include "proto/packed/chain.h"
+#include "proto/plain.h"
+
+// First bytes, which no MessagePack map has.
+enum { PACKED_INPUT = 1, PACKED_STATE = 2 };
+
+// ---- From a client
+
+void packed_encode_client(byte_buffer *out, const client_message *message);
+
+// As plain_decode_client.
+const plain_fault *packed_decode_client(plain_decoder *decoder, const void *bytes, size_t size,
+                                        client_message *message);
+
+// ---- From the server
+//
+// A state is written in pieces, so that the server encodes each avatar and object once:
+//
+//     packed_state_opening, packed_state_you,
+//     a count, then for each avatar in order of id: packed_state_entry, and a link, a keyframe
+//     (chain.h) or an outline (outline.h),
+//     a count, then each packed_state_object.
+
+typedef enum { ENTRY_LINK, ENTRY_KEYFRAME, ENTRY_OUTLINE } packed_entry;
+
+// `ticks` is since the last state on this connection, or since 0.
+void packed_state_opening(byte_buffer *out, uint64_t ticks);
+
+// `exact` is NULL for a spectator.
+void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *exact);
+
+void packed_state_count(byte_buffer *out, uint64_t count);
+
+// `gap` is from the last entry's id, or from 0.
+static inline void packed_state_entry(byte_buffer *out, uint32_t gap, packed_entry kind) {
+    uint8_t *byte = gap < 32 ? buffer_extend(out, 1) : NULL;
+    if (byte)
+        *byte = (uint8_t)(gap << 2 | kind);
+    else
+        packed_state_count(out, (uint64_t)gap << 2 | kind);
+}
+
+// `socket` is the name of the one that it sits in, or NULL.
+void packed_state_object(byte_buffer *out, uint32_t id, const object_view *view,
+                         const char *socket);
+
+// What a client remembers of its connection. Zero is a new one.
+typedef struct {
+    uint32_t id;      // These two are
+    double origin[3]; // from the welcome.
+    uint64_t tick;
+    byte_buffer chains, spare;
+    exact_view exact; // The user's own, as of the last state.
+} packed_receiver;
+
+void packed_receiver_free(packed_receiver *receiver);
+
+// As plain_decode_server. Every message of the connection must pass through it, and after a fault
+// in a state no later one can be trusted.
+const plain_fault *packed_decode_server(packed_receiver *receiver, plain_decoder *decoder,
+                                        const void *bytes, size_t size, server_message *message);

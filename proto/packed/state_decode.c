@@ -1,0 +1,202 @@
+// The packed codec for messages from the server: decoding.
+#include "proto/packed/outline.h"
+#include "proto/packed/packed.h"
+#include "proto/packed/state.h"
+#include "proto/place.h"
+#include "proto/reader.h"
+
+typedef struct {
+    uint32_t id;
+    avatar_chain chain;
+} known_avatar;
+
+typedef struct {
+    packed_receiver *receiver;
+    bit_reader bits;
+    map_reader faults; // And memory.
+} state_reader;
+
+void packed_receiver_free(packed_receiver *receiver) {
+    buffer_free(&receiver->chains);
+    buffer_free(&receiver->spare);
+}
+
+static void get_floats(state_reader *from, const char *key, void *out, size_t size) {
+    bits_get_words(&from->bits, out, size);
+    for (size_t at = 0; at < size; at += sizeof(float)) {
+        float number;
+        memcpy(&number, (uint8_t *)out + at, sizeof number);
+        if (number - number != 0)
+            reader_fail(&from->faults, ERROR_NOT_FINITE, key, "must be finite");
+    }
+}
+
+static void get_you(state_reader *from, proto_state *state) {
+    rig_view rig = {.seq = (uint32_t)bits_get_count(&from->bits, UINT32_MAX)};
+    rig.epoch = (uint32_t)bits_get_count(&from->bits, UINT32_MAX);
+    uint32_t flags = bits_get(&from->bits, 8);
+    exact_view *exact = &from->receiver->exact;
+    state->has_body = flags & YOU_HAVE_BODY;
+    if (state->has_body) {
+        rig.grounded = flags & YOU_GROUNDED;
+        rig.bump = bits_get(&from->bits, 8) & ((1U << BUMP_SEGMENTS) - 1);
+        get_floats(from, "origin", &rig.origin.x, sizeof(float));
+        get_floats(from, "origin", &rig.origin.z, sizeof(float));
+        get_floats(from, "yaw", &rig.yaw, sizeof rig.yaw);
+        get_floats(from, "feet", &exact->feet, sizeof exact->feet);
+        get_floats(from, "height", &exact->height, sizeof exact->height);
+        get_floats(from, "head", &exact->head, sizeof exact->head);
+        rig.origin.y = exact->feet.y;
+        exact->fall_speed = 0;
+        get_floats(from, "fade", &rig.fade, flags & YOU_FADE ? sizeof(float) : 0);
+        get_floats(from, "fall", &exact->fall_speed, flags & YOU_FALL ? sizeof(float) : 0);
+    }
+    for (int side = 0; state->has_body && side < HAND_SIDES; side++) {
+        exact_hand *hand = &exact->hands[side];
+        hand->stopped = flags & YOU_LEFT_STOPPED << side;
+        if (hand->stopped) {
+            get_floats(from, names_of_hands[side], &hand->palm, sizeof hand->palm);
+            get_floats(from, names_of_hands[side], hand->shape, sizeof hand->shape);
+        }
+    }
+    state->rig = place_rig(&rig, from->receiver->origin);
+}
+
+// The user's own entry, with what has arrived exactly in place of what was rounded.
+static void place_own(const packed_receiver *receiver, avatar_view *view, proto_avatar *out) {
+    const exact_view *exact = &receiver->exact;
+    view->head = exact->head;
+    view->feet = exact->feet;
+    for (int side = 0; side < HAND_SIDES; side++)
+        for (int joint = 0; exact->hands[side].stopped && joint < HAND_JOINTS; joint++)
+            view->hands[side].joints[joint] =
+                pose_apply(exact->hands[side].palm, exact->hands[side].shape[joint]);
+    place_avatar(out, view, DETAIL_JOINTS, receiver->origin);
+    for (int side = 0; side < HAND_SIDES; side++)
+        out->hands[side].rounded = !exact->hands[side].stopped;
+}
+
+// Chains that this state goes on with are copied to the spare list, which then takes the other's
+// place. `passed` counts the old ones that have been gone by.
+static bool get_in_full(state_reader *from, uint32_t id, packed_entry kind, size_t *passed,
+                        avatar_view *view) {
+    packed_receiver *receiver = from->receiver;
+    const known_avatar *old = (const known_avatar *)receiver->chains.bytes;
+    size_t count = receiver->chains.size / sizeof *old;
+    while (*passed < count && old[*passed].id < id)
+        ++*passed;
+    if (kind == ENTRY_LINK && (*passed == count || old[*passed].id != id))
+        return reader_fail(&from->faults, ERROR_INVALID, "users",
+                           "goes on with user %u, whom the last state did not have in full", id);
+    known_avatar *known = buffer_extend(&receiver->spare, sizeof *known);
+    if (!known)
+        return reader_fail(&from->faults, ERROR_NO_MEMORY, "users",
+                           "needs more memory than there is");
+    if (kind == ENTRY_LINK) {
+        *known = old[*passed];
+        chain_read_link(&known->chain, &from->bits);
+    } else {
+        *known = (known_avatar){.id = id};
+        chain_read_keyframe(&known->chain, &from->bits);
+    }
+    chain_show(&known->chain, view);
+    return true;
+}
+
+// No entry is shorter than `least` bytes, which bounds what a count can make us allocate.
+static void *get_list(state_reader *from, size_t least, size_t size, size_t *count) {
+    *count = bits_get_count(&from->bits, from->bits.size / least);
+    return reader_allocate(&from->faults, *count * size);
+}
+
+static void get_users(state_reader *from, proto_state *state) {
+    packed_receiver *receiver = from->receiver;
+    size_t count;
+    proto_avatar *users = get_list(from, 2, sizeof *users, &count);
+    state->users = users;
+    buffer_clear(&receiver->spare);
+    size_t passed = 0;
+    uint32_t id = 0;
+    bool has_own = false;
+    for (size_t i = 0; users && i < count && !bits_overran(&from->bits); i++) {
+        uint64_t entry = bits_get_count(&from->bits, (uint64_t)(UINT32_MAX - id) << 2);
+        packed_entry kind = entry & 3;
+        id += (uint32_t)(entry >> 2);
+        avatar_view view;
+        bool own = id == receiver->id && state->has_body;
+        if (entry < 4 || kind > ENTRY_OUTLINE || (own && kind == ENTRY_OUTLINE)) {
+            bits_refuse(&from->bits);
+            break;
+        }
+        if (kind == ENTRY_OUTLINE)
+            outline_read(&view, &from->bits);
+        else if (!get_in_full(from, id, kind, &passed, &view))
+            break;
+        has_own |= own;
+        if (own) {
+            place_own(receiver, &view, &state->body);
+            continue;
+        }
+        proto_avatar *user = &users[state->user_count++];
+        place_avatar(user, &view, kind == ENTRY_OUTLINE ? DETAIL_WRIST : DETAIL_JOINTS,
+                     receiver->origin);
+        user->id = id;
+        user->hands[HAND_LEFT].rounded = user->hands[HAND_RIGHT].rounded = true;
+    }
+    if (state->has_body && !has_own)
+        bits_refuse(&from->bits);
+    byte_buffer old = receiver->chains;
+    receiver->chains = receiver->spare;
+    receiver->spare = old;
+}
+
+static const char *get_name(state_reader *from) {
+    size_t length = bits_get_count(&from->bits, PROTO_MAX_NAME);
+    size_t start = from->bits.at / 8;
+    from->bits.at += 8 * length;
+    if (bits_overran(&from->bits))
+        return NULL;
+    msgpack_object text = {MSGPACK_OBJECT_STR,
+                           {.str = {(uint32_t)length, (const char *)from->bits.bytes + start}}};
+    return reader_text_of(&from->faults, "socket", &text, PROTO_MAX_NAME);
+}
+
+static void get_objects(state_reader *from, proto_state *state) {
+    size_t count;
+    proto_object *objects = get_list(from, sizeof(pose), sizeof *objects, &count);
+    state->objects = objects;
+    while (objects && state->object_count < count && !bits_overran(&from->bits)) {
+        uint32_t id = (uint32_t)bits_get_count(&from->bits, UINT32_MAX);
+        uint32_t flags = bits_get(&from->bits, 8);
+        object_view view = {.hands = flags & OBJECT_HANDS, .jointed = flags & OBJECT_VALUE};
+        get_floats(from, "pose", &view.pose, sizeof view.pose);
+        view.holder = view.hands ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
+        get_floats(from, "value", &view.value, view.jointed ? sizeof view.value : 0);
+        objects[state->object_count++] = place_object(
+            id, &view, flags & OBJECT_SOCKET ? get_name(from) : NULL, from->receiver->origin);
+    }
+}
+
+const plain_fault *packed_decode_server(packed_receiver *receiver, plain_decoder *decoder,
+                                        const void *bytes, size_t size, server_message *message) {
+    if (size == 0 || *(const uint8_t *)bytes != PACKED_STATE) {
+        const plain_fault *fault = plain_decode_server(decoder, bytes, size, message);
+        if (!fault && message->kind == SERVER_WELCOME) {
+            receiver->id = message->welcome.id;
+            memcpy(receiver->origin, message->welcome.origin, sizeof receiver->origin);
+        }
+        return fault;
+    }
+    state_reader from = {receiver, {bytes, size, 8}, reader_start(decoder)};
+    proto_state *state = &message->state;
+    message->kind = SERVER_STATE;
+    state->tick = receiver->tick += bits_get_count(&from.bits, PROTO_MAX_TICK - receiver->tick);
+    state->user_count = state->object_count = 0;
+    get_you(&from, state);
+    get_users(&from, state);
+    get_objects(&from, state);
+    if (bits_overran(&from.bits))
+        reader_fail(&from.faults, ERROR_MALFORMED, "state",
+                    "is cut short, or has a code that means nothing");
+    return reader_fault(&from.faults);
+}

@@ -1,0 +1,12 @@
+// From what a step shows, in scene space, to what a message says, in world space.
+#pragma once
+
+#include "proto/messages.h"
+
+// Fills in all but the id. Tracked hands get `detail`.
+void place_avatar(proto_avatar *out, const avatar_view *view, hand_detail detail,
+                  const double origin[3]);
+
+proto_rig place_rig(const rig_view *view, const double origin[3]);
+proto_object place_object(uint32_t id, const object_view *view, const char *socket,
+                          const double origin[3]);

@@ -1,0 +1,134 @@
+// The server under holdfast-load, pinned to one core with the load on another, beside a bare server
+// that only moves the same bytes. Usage: node server.mjs DATA [ROW...]
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+
+import { programPath, startServer } from '../e2e/support/server.mjs';
+import { writeHall } from './server-hall.mjs';
+
+const [SERVER_CORE, LOAD_CORE] = ['0', '1'];
+const SETTLE_SECONDS = 8; // For the users to reach the tables.
+const SECONDS = 10;
+const ROUNDS = 3;
+const INPUT_BYTES = 292; // A packed input with two bare hands, in its WebSocket frame.
+
+const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
+const ms = (seconds) => `${(seconds * 1000).toFixed(2)} ms`;
+
+async function sample(server) {
+  const tasks = `/proc/${server.pid}/task`;
+  const stats = await Promise.all((await readdir(tasks)).map((id) => readFile(join(tasks, id, 'schedstat'), 'utf8')));
+  const metrics = await (await fetch(`${server.url}/metrics`)).text();
+  return {
+    time: performance.now() / 1000,
+    cpu: stats.reduce((sum, line) => sum + parseInt(line) / 1e9, 0),
+    bytes: 1024 * /^RssAnon:\s+(\d+)/m.exec(await readFile(`/proc/${server.pid}/status`, 'utf8'))[1],
+    ticks: [...metrics.matchAll(/_bucket\{le="(.+)"\} (\d+)/g)].map(([, bound, count]) => [Number(bound), +count]),
+  };
+}
+
+/** The bound of the histogram's bucket that has the 99th percentile of the ticks between two samples. */
+function tickP99(before, after) {
+  const counts = after.ticks.map(([, count], i) => count - before.ticks[i][1]);
+  return after.ticks[counts.findIndex((count) => count >= 0.99 * counts.at(-1))][0] || Infinity;
+}
+
+async function runLoad(server, args, whileRunning) {
+  const command = ['-c', LOAD_CORE, programPath('holdfast-load'), server.wsUrl, ...args, '--timeout', 30, '--json'];
+  const load = spawn('taskset', command.map(String), { stdio: ['ignore', 'pipe', 'pipe'] });
+  const closed = once(load, 'close');
+  let [output, progress] = ['', ''];
+  load.stdout.on('data', (text) => (output += text));
+  load.stderr.on('data', (text) => (progress += text));
+  while (!progress.includes('running') && load.exitCode === null) await sleep(50);
+  const measured = await whileRunning();
+  await closed;
+  if (load.exitCode !== 0) console.log(`  holdfast-load: ${JSON.stringify(JSON.parse(output).error_causes)}`);
+  return { ...JSON.parse(output), ...measured };
+}
+
+async function measure(scene, users, rooms) {
+  const server = await startServer({ args: [scene], prefix: ['taskset', '-c', SERVER_CORE] });
+  try {
+    const empty = await sample(server);
+    const args = ['--clients', users, '--rooms', rooms, '--seconds', SETTLE_SECONDS + SECONDS + 2];
+    return await runLoad(server, args, async () => {
+      await sleep(SETTLE_SECONDS * 1000);
+      const before = await sample(server);
+      await sleep(SECONDS * 1000);
+      const after = await sample(server);
+      return {
+        cpu: (after.cpu - before.cpu) / (after.time - before.time) / users,
+        memory: (after.bytes - empty.bytes) / users,
+        tick: tickP99(before, after),
+      };
+    });
+  } finally {
+    await server.stop();
+  }
+}
+
+async function measureBare(users, stateBytes) {
+  const args = [users, SECONDS, INPUT_BYTES, Math.round(stateBytes), SERVER_CORE, LOAD_CORE];
+  return Number((await promisify(execFile)(programPath('tests/server-bare'), args.map(String))).stdout);
+}
+
+function describe(run) {
+  return [
+    `${ms(run.cpu)} a user-second`,
+    `${Math.round(run.hands_in_contact * 100)}% of hands in contact`,
+    `${run.states_per_client_s.toFixed(1)} states/s (slowest ${run.slowest_states_per_s.toFixed(1)})`,
+    `tick p99 under ${run.tick * 1000} ms`,
+    `ack p99 ${run.ack_ms.p99} ms`,
+    `${Math.round((run.bytes_per_client_s * 8) / 1000)} kbit/s`,
+    `${Math.round(run.memory / 1000)} KB a user`,
+    `load at ${Math.round(run.cpu_share * 100)}% of its core`,
+  ].join(', ');
+}
+
+/** Runs two things in turn, several times, and prints the median ratio of their CPU time. */
+async function compare(title, first, second) {
+  const ratios = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const one = await first();
+    const other = await second(one);
+    console.log(`  ${describe(one)}\n  against ${other.ack_ms ? describe(other) : ms(other.cpu)}`);
+    ratios.push(one.cpu / other.cpu);
+  }
+  console.log(`${title}: ${median(ratios).toFixed(2)} (${ratios.map((ratio) => ratio.toFixed(2)).join(', ')})`);
+}
+
+const ROWS = {
+  cost: ({ hall }) =>
+    compare(
+      '128 users in rooms of 32, over the bare server',
+      () => measure(hall, 128, 4),
+      async (run) => ({ cpu: await measureBare(128, run.bytes_per_client_s / run.states_per_client_s) }),
+    ),
+  async scale({ hall }) {
+    console.log(`256 users in rooms of 16: ${describe(await measure(hall, 256, 16))}`);
+    console.log(`256 users in one room: ${describe(await measure(hall, 256, 1))}`);
+  },
+  rooms: ({ hall }) => compare('A room of 2 among 100, over one among 10', () => measure(hall, 200, 100), () => measure(hall, 20, 10)),
+  sleepers: ({ hall, stocked }) =>
+    compare('32 users with 2,000 more objects asleep, over without', () => measure(stocked, 32, 1), () => measure(hall, 32, 1)),
+};
+
+const [data, ...chosen] = process.argv.slice(2);
+const unknown = chosen.find((name) => !(name in ROWS));
+if (!data || unknown) {
+  console.error(`Usage: node server.mjs DATA [ROW...], where the rows are ${Object.keys(ROWS).join(', ')}`);
+  process.exit(2);
+}
+const folder = await mkdtemp(join(tmpdir(), 'holdfast-bench-'));
+try {
+  const scenes = await writeHall(data, folder);
+  for (const name of chosen.length > 0 ? chosen : Object.keys(ROWS)) await ROWS[name](scenes);
+} finally {
+  await rm(folder, { recursive: true });
+}
