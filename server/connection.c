@@ -182,6 +182,12 @@ void connection_adopt(connection_set *set, int descriptor) {
 void connection_deliver(const mail *letter) {
     connection *client = letter->channel->owner;
     session_deliver(&client->session, letter);
+    // Asking to be called back takes four system calls, and asking the socket takes one. The
+    // library wants writes in its callback because of partial sends, full sockets and HTTP/2; this
+    // check covers the first two, and we never speak the third.
+    if (letter->kind == MAIL_STATE && client->speaks == SPEAKS_WEBSOCKET &&
+        !client->write_requested && !lws_send_pipe_choked(client->socket) && !write_session(client))
+        set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
     attend(client);
     free_if_done(client);
 }

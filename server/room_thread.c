@@ -15,6 +15,7 @@
 struct room_thread {
     hub *server;
     usage_meter meter;
+    double waited; // Seconds with nothing to do, since the meter was last read.
     governor throttle;
     pthread_t thread;
     mailbox *box;
@@ -39,12 +40,16 @@ static void govern(room_thread *worker, double now) {
         return;
     hub *server = worker->server;
     room_context *rooms = &worker->rooms.context;
-    // After a sleep with no rooms, the load has long been low.
-    if (now - worker->meter.at > 4 * GOVERNING_SECONDS && worker->rooms.awake == 0)
+    // Time on the clock counts too, for when other programs take the processor.
+    double elapsed = now - worker->meter.at;
+    double busy =
+        fmax(usage_measure(&worker->meter, server->io_clocks, server->options->threads, now),
+             1 - worker->waited / elapsed);
+    worker->waited = 0;
+    // With no room awake the thread slept, and nobody told the governor that the load had gone.
+    if (worker->rooms.awake == 0)
         worker->throttle = (governor){0};
-    governor_note(&worker->throttle,
-                  usage_measure(&worker->meter, server->io_clocks, server->options->threads, now),
-                  now);
+    governor_note(&worker->throttle, busy, now);
     unsigned shed = worker->throttle.shed;
     if (shed == rooms->shed)
         return;
@@ -61,8 +66,10 @@ static void *run(void *argument) {
     double period = 1.0 / worker->rooms.context.tick_rate;
     double next_tick = 0;
     for (;;) {
+        double idle_from = clock_now();
         mailbox_wait(worker->box, worker->rooms.awake ? next_tick : INFINITY);
         double now = clock_now();
+        worker->waited += now - idle_from;
         govern(worker, now);
         if (!read_mail(worker, now))
             return NULL;
