@@ -6,6 +6,7 @@
 // angle past the contact keeps that loss near 1%.
 #define OVERSHOOT 0.012F
 #define LEAST_TURN 0.002F // Radians: a fifth of a millimetre at a fingertip.
+#define LONGEST_CHORD 0.03F
 
 enum { MOST_AIMS = 3 };
 
@@ -124,21 +125,31 @@ static void bend_joint(bending *bend, int joint, bool at_knuckle) {
     advance(bend, joint, share);
 }
 
-bool finger_move(proxy *hand, const vicinity *near, const hand_form *target, int finger) {
+static bool go_straight(bending *bend, int root) {
+    for (int joint = root; joint <= bend->tip; joint++)
+        bend->next[joint] = bend->target->shape[joint];
+    if (free_share(bend, root) < 1)
+        return false;
+    advance(bend, root, 1);
+    return true;
+}
+
+bool finger_move(proxy *hand, const vicinity *near, const hand_form *target, int finger,
+                 bool holding) {
     bending bend = {.hand = hand, .near = near, .target = target, .tip = skeleton_tip(finger)};
     int root = skeleton_root(finger);
     int knuckle = bend.tip - 3;
-    for (int joint = root; joint <= bend.tip; joint++)
-        bend.next[joint] = target->shape[joint];
-    if (free_share(&bend, root) == 1) {
-        advance(&bend, root, 1);
+    // The straight way to a fist cuts inside the arc, and would miss what the hand holds.
+    bool by_arc = holding &&
+                  vec_distance(hand->form.shape[bend.tip], target->shape[bend.tip]) > LONGEST_CHORD;
+    if (!by_arc && go_straight(&bend, root))
         return true;
-    }
 
     // The joints in the palm shift a little with tracking, and take the finger with them.
     vec3 shift = vec_sub(target->shape[knuckle], hand->form.shape[knuckle]);
-    for (int joint = knuckle + 1; joint <= bend.tip; joint++)
-        bend.next[joint] = vec_add(hand->form.shape[joint], shift);
+    for (int joint = root; joint <= bend.tip; joint++)
+        bend.next[joint] =
+            joint <= knuckle ? target->shape[joint] : vec_add(hand->form.shape[joint], shift);
     float moved = vec_length(shift) + vec_distance(target->shape[root], hand->form.shape[root]);
     advance(&bend, root, moved > FINE_SKIN ? free_share(&bend, root) : 0);
 

@@ -7,4 +7,5 @@
 #include "collision/proxy.h"
 
 // Returns whether the finger reached the shape that it has in `target`.
-bool finger_move(proxy *hand, const vicinity *near, const hand_form *target, int finger);
+bool finger_move(proxy *hand, const vicinity *near, const hand_form *target, int finger,
+                 bool holding);

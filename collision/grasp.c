@@ -2,182 +2,207 @@
 
 #include "collision/tolerance.h"
 
-static float openness_of(const hand_form *form, int finger) {
-    vec3 tip = form->shape[skeleton_tip(finger)];
-    return vec_distance(tip, form->shape[skeleton_tip(FINGER_THUMB)]) +
-           vec_distance(tip, form->shape[0]);
+// Means of several joints, since each has noise of its own.
+static vec3 pad_of(const hand_form *form, int finger) {
+    int tip = skeleton_tip(finger);
+    return vec_lerp(form->shape[tip], form->shape[tip - 1], 0.35F);
+}
+
+static void measure_openness(const hand_form *form, float openness[HAND_FINGERS]) {
+    vec3 wrist = form->shape[0];
+    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
+        wrist = vec_add(wrist, form->shape[skeleton_root(finger)]);
+    wrist = vec_scale(wrist, 1.0F / HAND_FINGERS);
+    vec3 thumb = pad_of(form, FINGER_THUMB);
+    float thumb_out = vec_distance(thumb, wrist);
+    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
+        vec3 pad = pad_of(form, finger);
+        float out = vec_distance(pad, wrist);
+        // A finger that has curled in past the thumb gets farther from it again.
+        float past = max_f(thumb_out - out, 0);
+        openness[finger] = vec_distance(pad, thumb) + out - past;
+    }
+}
+
+static vec3 middle_of(const hand_form *form) {
+    return pose_apply(form->palm, form_palm_middle(form));
 }
 
 void grasp_reset(grasp *hold, const hand_form *tracked, const hand_input *input) {
-    *hold = (grasp){.controller = input->source == HAND_CONTROLLER};
-    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        hold->fingers[finger].openness = hold->fingers[finger].extreme =
-            openness_of(tracked, finger);
+    *hold = (grasp){.controller = input->source == HAND_CONTROLLER, .wake = middle_of(tracked)};
+    float openness[HAND_FINGERS];
+    measure_openness(tracked, openness);
+    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
+        float now = openness[finger];
+        hold->fingers[finger] = (finger_motion){now, now, now, now, false, 0};
+    }
+    for (int joint = 0; joint < HAND_JOINTS; joint++)
+        hold->open_shape[joint] = tracked->shape[joint];
+}
+
+static float share_of(float dt, float time_constant) {
+    return dt / (dt + time_constant);
 }
 
 static void track_finger(finger_motion *motion, float openness, float dt) {
-    motion->openness += (openness - motion->openness) * dt / (dt + GRASP_SMOOTHING);
+    motion->quick += (openness - motion->quick) * share_of(dt, GRASP_QUICK_SECONDS);
+    motion->steady += (openness - motion->steady) * share_of(dt, GRASP_STEADY_SECONDS);
     motion->fresh = max_f(motion->fresh - dt, 0);
-    float opened = motion->openness - motion->extreme;
-    if (opened < -(motion->closing ? GRASP_PROGRESS : GRASP_REVERSAL)) {
-        *motion = (finger_motion){motion->openness, motion->openness, true, GRASP_CLOSING_SECONDS};
-    } else if (opened > (motion->closing ? GRASP_REVERSAL : 0)) {
-        *motion = (finger_motion){motion->openness, motion->openness, false, 0};
+    // The steady figure lags, so a clear lead of the quick one counts as well.
+    float level = clamp_f(motion->steady, motion->quick - GRASP_NOISE, motion->quick + GRASP_NOISE);
+    if (level > motion->tightest + (motion->closing ? GRASP_REVERSAL : 0)) {
+        motion->widest = motion->tightest = level;
+        motion->closing = false;
+        motion->fresh = 0;
+    } else if (level < motion->tightest - GRASP_PROGRESS) {
+        motion->tightest = level;
+        motion->closing = true;
+        motion->fresh = GRASP_CLOSING_SECONDS;
+    } else if (motion->fresh == 0) {
+        motion->widest += (motion->tightest - motion->widest) * share_of(dt, GRASP_MEMORY_SECONDS);
     }
 }
 
-void grasp_track(grasp *hold, const hand_form *tracked, const hand_input *input, float dt) {
-    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
-        track_finger(&hold->fingers[finger], openness_of(tracked, finger), dt);
-        hold->tightest[finger] = min_f(hold->tightest[finger], hold->fingers[finger].openness);
-    }
-    if (!hold->controller)
-        return;
+static void track_squeeze(grasp *hold, const hand_input *input, float dt) {
     float squeeze = max_f(input->squeeze, input->trigger);
     bool squeezed = hold->squeezed ? squeeze >= CONTROLLER_RELEASE : squeeze > CONTROLLER_GRASP;
     hold->squeeze_fresh =
         squeezed && !hold->squeezed ? GRASP_CLOSING_SECONDS : max_f(hold->squeeze_fresh - dt, 0);
+    hold->loosening = squeeze < hold->squeeze ? hold->loosening + dt : 0;
     hold->squeezed = squeezed;
+    hold->squeeze = squeeze;
+    hold->pinching = input->squeeze < CONTROLLER_RELEASE;
 }
 
-// The fingers that are closing now, or that closed and are being held open by something.
-static uint32_t closing_fingers(const grasp *hold, const proxy *hand) {
+static uint32_t fingers_closing_by(const grasp *hold, float travel) {
     uint32_t fingers = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
         const finger_motion *motion = &hold->fingers[finger];
-        if (motion->closing &&
-            (motion->fresh > 0 ||
-             openness_of(&hand->form, finger) - motion->openness > GRASP_SQUEEZE))
-            fingers |= 1U << finger;
+        fingers |= (uint32_t)(motion->fresh > 0 && motion->widest - motion->quick > travel)
+                   << finger;
     }
     return fingers;
 }
 
-// Two contacts that press toward each other with the object between them. A fist inside a mug has
-// opposite normals too, but they face one another.
-static bool opposed(const surface_hit *a, const surface_hit *b) {
-    return vec_dot(a->normal, b->normal) < GRASP_OPPOSITION &&
-           vec_dot(vec_sub(a->normal, b->normal), vec_sub(a->point, b->point)) > -FINE_SKIN;
+uint32_t grasp_stirring_fingers(const grasp *hold) {
+    return fingers_closing_by(hold, GRASP_NOISE);
 }
 
-// The links among `links` that bear on the object, and where.
-static uint32_t find_bearings(const proxy *hand, surroundings all, uint32_t object, uint32_t links,
-                              contact bearings[HAND_JOINTS]) {
-    uint32_t found = 0;
-    for (; links; links &= links - 1) {
-        int link = __builtin_ctz(links);
-        capsule probe = form_link(&hand->form, link);
-        probe.radius += hand->blocked >> (link / 5) & 1 ? GRASP_BLOCKED_CONTACT : GRASP_CONTACT;
-        found |= (uint32_t)object_nearest(all, object, probe, &bearings[link]) << link;
-    }
-    return found;
+static void note_open_shape(grasp *hold, const hand_form *tracked) {
+    uint32_t stirring = grasp_stirring_fingers(hold);
+    stirring |= (uint32_t)(stirring != 0) << FINGER_THUMB;
+    for (int joint = 0; joint < HAND_JOINTS; joint++)
+        if (!(stirring >> joint / 5 & 1))
+            hold->open_shape[joint] = tracked->shape[joint];
 }
 
-// The closing fingers that have the object between them and the thumb or the palm.
-static uint32_t gripping_fingers(const proxy *hand, surroundings all, uint32_t object,
-                                 uint32_t closing) {
-    uint32_t pressing = 0;
-    uint32_t opposing = (1U << HAND_JOINTS) - 1;
+void grasp_track(grasp *hold, const hand_form *tracked, const hand_input *input, float dt) {
+    vec3 middle = middle_of(tracked);
+    hold->wake = vec_lerp(hold->wake, middle, share_of(dt, GRASP_STEADY_SECONDS));
+    hold->speed = max_f(vec_distance(hold->wake, middle) - TOUCH_ON, 0) / GRASP_STEADY_SECONDS;
+    float openness[HAND_FINGERS];
+    measure_openness(tracked, openness);
+    bool loose = true;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
-        pressing |= closing >> finger & 1 ? finger_links(finger) : 0;
-        opposing &= ~finger_links(finger);
+        finger_motion *motion = &hold->fingers[finger];
+        track_finger(motion, openness[finger], dt);
+        if (!motion->closing)
+            hold->bites[finger][JAW_THUMB] = hold->bites[finger][JAW_PALM] = (bite){0};
+        hold->tightest[finger] = min_f(hold->tightest[finger], motion->steady);
+        loose &=
+            !(hold->gripping >> finger & 1) || openness[finger] > motion->steady + GRASP_PROGRESS;
     }
-    contact bearings[HAND_JOINTS];
-    pressing = find_bearings(hand, all, object, pressing, bearings);
-    opposing = pressing ? find_bearings(hand, all, object, opposing, bearings) : 0;
+    if (hold->seat.tries == 0)
+        note_open_shape(hold, tracked);
+    if (hold->controller)
+        track_squeeze(hold, input, dt);
+    else
+        hold->loosening = loose ? hold->loosening + dt : 0;
+}
+
+uint32_t grasp_closing_fingers(const grasp *hold, const hand_form *resolved) {
+    // The fingers of a hand that is on its way somewhere stir more than those of one at rest.
+    float enough = GRASP_TRAVEL + GRASP_TRAVEL_MOVING * min_f(hold->speed / GRASP_MOVING_SPEED, 1);
     uint32_t fingers = 0;
-    for (; pressing; pressing &= pressing - 1) {
-        int link = __builtin_ctz(pressing);
-        for (uint32_t left = opposing; left; left &= left - 1)
-            if (opposed(&bearings[link].hit, &bearings[__builtin_ctz(left)].hit))
-                fingers |= 1U << link / 5;
+    uint32_t stale = 0;
+    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
+        const finger_motion *motion = &hold->fingers[finger];
+        if (motion->closing && motion->widest - motion->quick > enough)
+            *(motion->fresh > 0 ? &fingers : &stale) |= 1U << finger;
     }
+    if (!stale)
+        return fingers;
+    float openness[HAND_FINGERS];
+    measure_openness(resolved, openness);
+    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
+        if (openness[finger] - hold->fingers[finger].steady > GRASP_SQUEEZE)
+            fingers |= stale & 1U << finger;
     return fingers;
 }
 
-static uint32_t find_with_fingers(grasp *hold, const proxy *hand, const vicinity *near,
-                                  uint32_t closing) {
-    uint32_t best = 0;
-    hold->gripping = 0;
-    for (uint32_t i = 0; i < near->count; i++) {
-        uint32_t object = near->ids[i];
-        uint32_t fingers = gripping_fingers(hand, near->all, object, closing);
-        if (__builtin_popcount(fingers) > __builtin_popcount(hold->gripping)) {
-            best = object;
-            hold->gripping = fingers;
-        }
-    }
-    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        hold->first[finger] = hold->tightest[finger] = hold->fingers[finger].openness;
-    return best;
-}
-
-// Whether no wall or door lies between. Stops short of `point`, which may be on the table under its
-// object.
-static bool in_sight(const vicinity *near, vec3 from, vec3 point) {
-    vec3 line = vec_sub(point, from);
-    capsule ray = {from, vec_add(from, vec_limit(line, max_f(vec_length(line) - FINE_SKIN, 0))), 0};
-    for (uint32_t i = 0; i < near->count; i++) {
-        contact found;
-        if (object_at(near->all, near->ids[i])->joint &&
-            object_nearest(near->all, near->ids[i], ray, &found))
-            return false;
-    }
-    return !surface_overlaps(&near->statics, ray);
-}
-
-// The nearest object to the hollow of the hand that is not behind a wall.
-static uint32_t find_with_controller(const proxy *hand, const vicinity *near, vec3 hollow) {
-    vec3 knuckle = pose_apply(hand->form.palm, hand->form.shape[skeleton_root(2) + 1]);
-    capsule reach = {hollow, hollow, CONTROLLER_REACH};
-    uint32_t best = 0;
-    for (uint32_t i = 0; i < near->count; i++) {
-        contact found;
-        if (!object_nearest(near->all, near->ids[i], reach, &found))
+void grasp_add_fingers(grasp *hold, uint32_t fingers) {
+    for (int finger = FINGER_INDEX; fingers && finger < HAND_FINGERS; finger++) {
+        const finger_motion *motion = &hold->fingers[finger];
+        if (hold->gripping >> finger & 1)
             continue;
-        if (in_sight(near, knuckle, found.hit.point)) {
-            best = near->ids[i];
-            reach.radius = found.hit.distance;
-        }
+        hold->first[finger] = motion->quick;
+        hold->tightest[finger] = motion->steady;
+        hold->travel[finger] = motion->widest - motion->quick;
     }
-    return best;
+    hold->gripping |= fingers;
 }
 
-uint32_t grasp_find(grasp *hold, const proxy *hand, surroundings all, hand_side side,
-                    grid_cache *cache) {
-    uint32_t closing = hold->controller ? 0 : closing_fingers(hold, hand);
-    if (!closing && !(hold->squeezed && hold->squeeze_fresh > 0))
-        return 0;
-    // The palm's frame is that of a right hand; a left hand's is rolled half a turn.
-    vec3 hollow = skeleton_hollow(HAND_RIGHT);
-    hollow.y *= side == HAND_LEFT ? -1.0F : 1.0F;
-    hollow = pose_apply(hand->form.palm, hollow);
-    vicinity near;
-    vicinity_gather(&near, all, hollow, HAND_SPAN, cache);
-    if (closing)
-        return find_with_fingers(hold, hand, &near, closing);
-    uint32_t object = find_with_controller(hand, &near, hollow);
-    if (object)
-        hold->squeeze_fresh = 0;
-    return object;
+// How far a gripping finger has closed in all.
+static float closed_by(const grasp *hold, int finger) {
+    return hold->travel[finger] + hold->first[finger] - hold->tightest[finger];
+}
+
+// How far a finger has opened, as a share of what lets go. A grip that sank deep may relax further,
+// but a finger that is opening fast is not relaxing.
+static float opened_share(const grasp *hold, int finger) {
+    const finger_motion *motion = &hold->fingers[finger];
+    float opened = motion->quick - hold->tightest[finger];
+    float sunk = hold->first[finger] - hold->tightest[finger];
+    float enough = min_f(GRASP_RELEASE_LEAST + max_f(sunk, 0) / 4, GRASP_RELEASE_MOST);
+    return min_f(opened / GRASP_RELEASE_LEAST, (opened + motion->quick - motion->steady) / enough);
+}
+
+// The fingers that must open. One that only went along with a pinch hardly will, even if it was the
+// one that met the object.
+static uint32_t deciding_fingers(const grasp *hold) {
+    float most = closed_by(hold, FINGER_INDEX);
+    for (uint32_t left = hold->gripping; left; left &= left - 1)
+        most = max_f(most, closed_by(hold, __builtin_ctz(left)));
+    uint32_t fingers = 0;
+    for (uint32_t left = hold->gripping; left; left &= left - 1)
+        if (closed_by(hold, __builtin_ctz(left)) >= GRASP_BYSTANDER * most)
+            fingers |= left & -left;
+    return fingers ? fingers : 1U << FINGER_INDEX;
 }
 
 bool grasp_opened(const grasp *hold) {
     if (hold->controller)
         return !hold->squeezed;
+    uint32_t deciding = deciding_fingers(hold);
+    float leading = 0;
+    float lagging = 1;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
-        float sunk = hold->first[finger] - hold->tightest[finger];
-        float enough = min_f(GRASP_RELEASE_LEAST + sunk / 2, GRASP_RELEASE_MOST);
-        if ((hold->gripping >> finger & 1) &&
-            hold->fingers[finger].openness < hold->tightest[finger] + enough)
-            return false;
+        float share = opened_share(hold, finger);
+        const finger_motion *motion = &hold->fingers[finger];
+        if (motion->quick - motion->steady > GRASP_NOISE)
+            leading = max_f(leading, share);
+        if (deciding >> finger & 1)
+            lagging = min_f(lagging, share);
     }
-    return true;
+    // While one finger is well on its way, the slowest need only have started.
+    return lagging >= clamp_f(2 - leading, GRASP_RELEASE_STARTED, 1);
 }
 
 uint32_t grasp_still_fingers(const grasp *hold) {
-    uint32_t fingers = hold->gripping | 1U << FINGER_THUMB;
+    uint32_t still = hold->gripping;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        fingers |= (uint32_t)hold->fingers[finger].closing << finger;
-    return fingers;
+        still |= (uint32_t)hold->fingers[finger].closing << finger;
+    uint32_t wrapping = fingers_closing_by(hold, GRASP_TRAVEL);
+    wrapping |= (uint32_t)(wrapping != 0) << FINGER_THUMB;
+    return (still | 1U << FINGER_THUMB) & ~wrapping;
 }

@@ -1,29 +1,54 @@
-// When a hand takes hold of something, and when it lets go.
-//
-// Contacts come from the resolved fingers. Closing and opening come from the tracked ones, which
-// with no force feedback sit deep inside whatever they hold.
+// Whether a hand is closing or has opened, from its tracked fingers alone. With no force feedback
+// those sit deep inside whatever they hold, so nothing here measures them against the object.
 #pragma once
 
 #include "collision/proxy.h"
 
-// A finger's openness is the distance from its tip to the thumb's plus that to the wrist, which
+// A finger's openness is the distance from its pad to the thumb's plus that to the wrist, which
 // falls all the way from a flat hand to a fist. The thumb has none of its own.
 typedef struct {
-    float openness; // Smoothed.
-    float extreme;  // The least since it began to close, or the most since it began to open.
-    bool closing;
-    float fresh; // Seconds for which its closing still counts as under way.
+    float quick, steady; // Openness, smoothed a little and much.
+    float widest;        // Where it began to close. Forgotten once it has stopped.
+    float tightest;      // Since then.
+    bool closing;        // It has not opened since it last closed...
+    float fresh;         // ...which counts as under way for this many seconds more.
 } finger_motion;
+
+// What a finger closes against.
+typedef enum { JAW_THUMB, JAW_PALM, JAWS } jaw;
+
+// What has been between a closing finger and a jaw.
+typedef struct {
+    uint32_t object; // Or 0.
+    float width;
+    vec3 off; // From the middle of the two to the middle of that, when it last lay between them.
+} bite;
+
+// Where a hand is still to go on the object that it holds (seat.h).
+typedef struct {
+    int tries;               // That are left.
+    pose palm;               // In the object's frame.
+    vec3 shape[HAND_JOINTS]; // Of the tracked hand when it had closed on the object.
+    vec3 tried_at;           // Where the object's centre last was.
+} seating;
 
 typedef struct {
     bool controller;
     finger_motion fingers[HAND_FINGERS];
+    bite bites[HAND_FINGERS][JAWS];
+    vec3 open_shape[HAND_JOINTS]; // Each finger as it was before it closed.
+    vec3 wake;                    // Trails the tracked palm, to tell its speed through noise.
+    float speed;
+
     bool squeezed; // A controller's, with hysteresis.
-    float squeeze_fresh;
+    bool pinching; // By the trigger more than the squeeze.
+    float squeeze, squeeze_fresh;
 
     // Of the grasp in progress.
     uint32_t gripping; // Bit f: finger f bears on the object.
-    float first[HAND_FINGERS], tightest[HAND_FINGERS];
+    float first[HAND_FINGERS], tightest[HAND_FINGERS], travel[HAND_FINGERS];
+    float loosening; // Seconds since the hand began to open.
+    seating seat;
 } grasp;
 
 // Forgets all motion, for a hand that has just appeared.
@@ -32,12 +57,18 @@ void grasp_reset(grasp *hold, const hand_form *tracked, const hand_input *input)
 // Follows the tracked hand over one step.
 void grasp_track(grasp *hold, const hand_form *tracked, const hand_input *input, float dt);
 
-// The object that the hand has just closed on, or 0. Starts the grasp when there is one.
-uint32_t grasp_find(grasp *hold, const proxy *hand, surroundings all, hand_side side,
-                    grid_cache *cache);
+// The fingers, as bits, that are closing by more than noise explains.
+uint32_t grasp_stirring_fingers(const grasp *hold);
+
+// The fingers, as bits, that have closed far enough to mean it, and are still closing or are being
+// held open by something.
+uint32_t grasp_closing_fingers(const grasp *hold, const hand_form *resolved);
+
+// Counts these fingers, too, among those that must open to let go.
+void grasp_add_fingers(grasp *hold, uint32_t fingers);
 
 // Whether the hand has opened since its grasp started.
 bool grasp_opened(const grasp *hold);
 
-// The fingers, as bits, that are not opening: those that rest on the object may stay as they are.
+// The fingers, as bits, that have done closing: those that rest on the object may stay as they are.
 uint32_t grasp_still_fingers(const grasp *hold);

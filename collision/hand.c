@@ -6,6 +6,8 @@
 #include "collision/cargo.h"
 #include "collision/handle.h"
 #include "collision/hold.h"
+#include "collision/pick.h"
+#include "collision/seat.h"
 #include "collision/tolerance.h"
 
 // How often in one step a hand pushes a joint on and follows it.
@@ -188,6 +190,10 @@ static bool move_hand(const hand_context *context, hand_side side, const hand_fo
         restart(context, side, target);
     if (moved->tracked && !moved->holding)
         hold_seek(context, side);
+    else if (moved->tracked)
+        pick_more_fingers(&moved->grasp, &moved->proxy, moved->holding);
+    if (moved->tracked && moved->holding)
+        seat_step(moved, side, &context->caches[side], context->all, target);
     return again;
 }
 

@@ -1,6 +1,8 @@
 #include "collision/hold.h"
 
 #include "collision/loosen.h"
+#include "collision/pick.h"
+#include "collision/throw.h"
 #include "collision/tolerance.h"
 
 static void emit(const hand_context *context, event_kind kind, hand_side side, uint32_t object,
@@ -15,21 +17,6 @@ static void emit(const hand_context *context, event_kind kind, hand_side side, u
 static void take_up_slack(hand *holder) {
     holder->slack = pose_relative(holder->target_palm, holder->proxy.form.palm);
     holder->lead = 0;
-}
-
-static void throw_from(const hand_context *context, const hand *holder, object_state *object) {
-    quat turn = context->rig_frame.rotation;
-    pose palm = holder->proxy.form.palm;
-    vec3 spin = quat_rotate(turn, holder->device.spin);
-    vec3 velocity = vec_add(quat_rotate(turn, holder->device.velocity),
-                            vec_cross(spin, vec_sub(object->centre, palm.position)));
-    bool held_back =
-        vec_distance(palm.position, pose_apply(holder->target_palm, holder->slack.position)) >
-        GRASP_BLOCKED_CONTACT;
-    if (!held_back && vec_length(velocity) >= THROW_MIN_SPEED) {
-        object->velocity = vec_limit(velocity, THROW_MAX_SPEED);
-        object->spin = spin;
-    }
 }
 
 void hold_release(const hand_context *context, hand_side side, event_reason reason) {
@@ -50,7 +37,7 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
     } else {
         object->holder = 0;
         if (reason == REASON_OPENED && !object->joint)
-            throw_from(context, holder, object);
+            throw_from(holder, context->rig_frame.rotation, object);
     }
     holder->holding = 0;
     holder->carrying = holder->guiding = false;
@@ -71,9 +58,7 @@ static vec3 find_grip(const hand *closed, hand_side side, surroundings all, uint
     }
     if (extent.low.x <= extent.high.x)
         return vec_lerp(extent.low, extent.high, 0.5F);
-    vec3 hollow = skeleton_hollow(HAND_RIGHT);
-    hollow.y *= side == HAND_LEFT ? -1.0F : 1.0F;
-    hollow = pose_apply(closed->target_palm, hollow);
+    vec3 hollow = pose_apply(closed->target_palm, skeleton_palm_hollow(side));
     bool near = object_nearest(all, object, (capsule){hollow, hollow, HAND_SPAN}, &found);
     return pose_unapply(frame, near ? found.hit.point : hollow);
 }
@@ -121,8 +106,10 @@ void hold_seek(const hand_context *context, hand_side side) {
     hold_claim(context, side);
     if (seeker->waiting || seeker->holding)
         return;
-    seeker->waiting = grasp_find(&seeker->grasp, &seeker->proxy, context->all, side,
-                                 &context->caches[side].statics);
+    hand_form target = seeker->device.form;
+    target.palm = seeker->target_palm;
+    seeker->waiting = pick_object(&seeker->grasp, &seeker->proxy, &target, context->all, side,
+                                  &context->caches[side].statics);
     if (seeker->waiting)
         take_if_free(context, side);
     if (seeker->waiting)
@@ -149,7 +136,7 @@ void hold_choose_guides(const hand_context *context, hand_side side) {
 // The object kept the palm from its tracked pose, and would leap there with it once held. Instead
 // the difference is taken up while the hand moves, where nobody notices it.
 static pose wish_with_less_slack(hand *holder, float dt) {
-    float moved = max_f(vec_length(holder->device.velocity) - SLACK_MIN_SPEED, 0) * dt;
+    float moved = max_f(holder->device.pace - SLACK_MIN_SPEED, 0) * dt;
     float share = min_f(moved / SLACK_DISTANCE, 1);
     holder->slack = (pose){vec_scale(holder->slack.position, 1 - share),
                            quat_blend(holder->slack.rotation, QUAT_IDENTITY, share)};

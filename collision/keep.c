@@ -4,16 +4,11 @@
 
 // The middle of the palm (0) or of the bending part of a finger (1 to 5), in scene space.
 static vec3 middle_of(const hand_form *form, int group) {
+    if (group == 0)
+        return pose_apply(form->palm, form_palm_middle(form));
     const vec3 *shape = form->shape;
-    vec3 sum = shape[0];
-    if (group == 0) {
-        for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-            sum = vec_add(sum,
-                          vec_add(shape[skeleton_root(finger)], shape[skeleton_root(finger) + 1]));
-        return pose_apply(form->palm, vec_scale(sum, 1.0F / 9));
-    }
     int tip = skeleton_tip(group - 1);
-    sum = vec_add(vec_add(shape[tip], shape[tip - 1]), shape[tip - 2]);
+    vec3 sum = vec_add(vec_add(shape[tip], shape[tip - 1]), shape[tip - 2]);
     return pose_apply(form->palm, vec_scale(sum, 1.0F / 3));
 }
 

@@ -54,7 +54,7 @@ static mover mover_of(const proxy *hand, surroundings all, const hand_form *targ
     return thing;
 }
 
-static bool any_link_within(const hand_form *form, surroundings all, uint32_t object, float gap) {
+bool form_is_within(const hand_form *form, surroundings all, uint32_t object, float gap) {
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule probe = form_link(form, link);
         probe.radius += gap;
@@ -77,7 +77,7 @@ bool proxy_ignores(const proxy *hand, uint32_t object) {
 static void ignore_overtakers(proxy *hand, vicinity *near, bool neighbours_moved) {
     for (int i = 0; i < PROXY_MAX_IGNORED; i++) {
         uint32_t object = hand->ignored[i];
-        if (object && any_link_within(&hand->form, near->all, object, 0))
+        if (object && form_is_within(&hand->form, near->all, object, 0))
             vicinity_remove(near, object);
         else
             hand->ignored[i] = 0;
@@ -88,7 +88,7 @@ static void ignore_overtakers(proxy *hand, vicinity *near, bool neighbours_moved
             slot++;
         uint32_t object = near->ids[i];
         if (slot < PROXY_MAX_IGNORED &&
-            any_link_within(&hand->form, near->all, object, -OVERTAKEN_DEPTH)) {
+            form_is_within(&hand->form, near->all, object, -OVERTAKEN_DEPTH)) {
             hand->ignored[slot] = object;
             vicinity_remove(near, object);
         }
@@ -175,7 +175,7 @@ static void find_contacts(proxy *hand, const vicinity *near, const hand_form *ta
     }
 }
 
-static uint32_t links_on(const proxy *hand, uint32_t object) {
+uint32_t proxy_links_on(const proxy *hand, uint32_t object) {
     uint32_t links = 0;
     for (int link = 0; object && link < HAND_JOINTS; link++)
         links |= (uint32_t)(hand->contacts[link].object == object) << link;
@@ -185,7 +185,7 @@ static uint32_t links_on(const proxy *hand, uint32_t object) {
 // Bends the fingers, and returns the links that stayed as they were on the object in the grasp.
 static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form *target,
                              const proxy_load *load) {
-    uint32_t on_load = links_on(hand, load->object);
+    uint32_t on_load = proxy_links_on(hand, load->object);
     uint32_t settled = on_load & 1;
     hand->blocked = 0;
     for (int finger = 0; finger < HAND_FINGERS; finger++) {
@@ -193,7 +193,7 @@ static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form 
             uint32_t whole = (2U << skeleton_tip(finger)) - (1U << skeleton_root(finger));
             settled |= on_load & whole;
             hand->blocked |= 1U << finger;
-        } else if (!finger_move(hand, near, target, finger)) {
+        } else if (!finger_move(hand, near, target, finger, load->object)) {
             hand->blocked |= 1U << finger;
         }
     }

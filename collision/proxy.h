@@ -71,13 +71,29 @@ static inline void form_links(const hand_form *form, capsule links[HAND_JOINTS])
         links[link] = form_link(form, link);
 }
 
+// In the palm's frame. It is the mean of nine joints, so it has a third of their noise.
+static inline vec3 form_palm_middle(const hand_form *form) {
+    vec3 sum = form->shape[0];
+    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
+        int root = skeleton_root(finger);
+        sum = vec_add(sum, vec_add(form->shape[root], form->shape[root + 1]));
+    }
+    return vec_scale(sum, 1.0F / 9);
+}
+
 // The links of a finger that bend, as bits.
 static inline uint32_t finger_links(int finger) {
     return 7U << (skeleton_tip(finger) - 2);
 }
 
+// Whether any link comes within `gap` of an object.
+bool form_is_within(const hand_form *form, surroundings all, uint32_t object, float gap);
+
 // A kept contact in scene space.
 contact proxy_contact(const proxy *hand, surroundings all, int link);
+
+// The links, as bits, that touch an object.
+uint32_t proxy_links_on(const proxy *hand, uint32_t object);
 
 bool proxy_ignores(const proxy *hand, uint32_t object);
 

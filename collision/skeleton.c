@@ -101,6 +101,11 @@ vec3 skeleton_hollow(hand_side side) {
     return mirrored(side, (vec3){-0.005F, -0.045F, -0.085F});
 }
 
+vec3 skeleton_palm_hollow(hand_side side) {
+    vec3 hollow = skeleton_hollow(HAND_RIGHT);
+    return (vec3){hollow.x, side == HAND_LEFT ? -hollow.y : hollow.y, hollow.z};
+}
+
 pose skeleton_wrist_for_grip(hand_side side, pose grip) {
     // In grip space the back of a right hand faces +X, that of a left hand -X, and the arm is at
     // +Y.

@@ -38,6 +38,9 @@ void skeleton_pose(hand_side side, pose wrist, const float curl[HAND_FINGERS],
 // The middle of what the model hand closes around, in its wrist frame.
 vec3 skeleton_hollow(hand_side side);
 
+// The same in skeleton_frame's frame.
+vec3 skeleton_palm_hollow(hand_side side);
+
 // The wrist of the model hand that holds a controller at `grip`.
 pose skeleton_wrist_for_grip(hand_side side, pose grip);
 

@@ -18,12 +18,12 @@ static void pose_from_controller(const hand_input *input, hand_side side,
 }
 
 static void track_motion(tracker *hand, pose palm, float dt) {
-    quat turn = quat_mul(palm.rotation, quat_inverse(hand->form.palm.rotation));
-    vec3 spin = vec_scale((vec3){turn.x, turn.y, turn.z}, (turn.w < 0 ? -2.0F : 2.0F) / dt);
+    vec3 spin = vec_scale(trail_turn(hand->form.palm.rotation, palm.rotation), 1 / dt);
     vec3 velocity = vec_scale(vec_sub(palm.position, hand->form.palm.position), 1 / dt);
-    float weight = dt / (dt + THROW_SMOOTHING);
+    float weight = dt / (dt + HAND_SPEED_SECONDS);
     hand->velocity = vec_lerp(hand->velocity, vec_limit(velocity, THROW_MAX_SPEED), weight);
     hand->spin = vec_lerp(hand->spin, vec_limit(spin, THROW_MAX_SPIN), weight);
+    hand->pace = min_f(vec_length(hand->velocity), vec_length(velocity));
 }
 
 void tracker_read(tracker *hand, const hand_input *input, hand_side side, bool continuous,
@@ -42,10 +42,13 @@ void tracker_read(tracker *hand, const hand_input *input, hand_side side, bool c
     skeleton_clamp(joints);
 
     pose palm = {wrist, skeleton_frame(joints).rotation};
-    if (continuous)
+    if (continuous) {
         track_motion(hand, palm, dt);
-    else
+    } else {
         hand->velocity = hand->spin = (vec3){0, 0, 0};
+        hand->pace = 0;
+        hand->path.count = 0;
+    }
     hand->form.palm = palm;
 
     bool new_radii = input->source == HAND_BARE && input->has_radii;
@@ -58,6 +61,8 @@ void tracker_read(tracker *hand, const hand_input *input, hand_side side, bool c
         else if (!hand->has_radii)
             hand->form.radii[joint] = skeleton_radius(joint);
     }
+    trail_add(&hand->path, (pose){pose_apply(palm, form_palm_middle(&hand->form)), palm.rotation},
+              dt);
 }
 
 hand_form tracker_target(const tracker *hand, pose rig_frame, vec3 head, float reach) {

@@ -3,11 +3,16 @@
 #pragma once
 
 #include "collision/proxy.h"
+#include "collision/trail.h"
 
 typedef struct {
-    hand_form form;      // In tracking space.
-    vec3 velocity, spin; // Of the wrist, smoothed, in tracking space: the rig's motion is no throw.
-    bool has_radii;      // The client has sent its own.
+    // In tracking space, so the rig's motion is no throw.
+    hand_form form;
+    vec3 velocity, spin; // Of the wrist, smoothed.
+    float pace;          // Its speed, which drops at once when it stops.
+    trail path;          // Of the middle of the palm, since tracking was last lost.
+
+    bool has_radii; // The client has sent its own.
 } tracker;
 
 // Takes in a tracked hand. `continuous` says that the last input had it too.

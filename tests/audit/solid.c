@@ -203,6 +203,16 @@ double solid_gap(const solid *mesh, upright_sweep path, double most) {
     return most;
 }
 
+double solid_segment_gap(const solid *mesh, point3 a, point3 b, double most) {
+    const point3 ends[4] = {a, b, a, b};
+    search scan;
+    search_start(&scan, mesh, ends, 2);
+    for (const face3 *face; (face = search_next(&scan, most));)
+        if (!all_beyond_plane(face, ends, most))
+            most = fmin(most, exact_segment_distance(face, a, b));
+    return most;
+}
+
 solid_hit solid_cast(const solid *mesh, point3 a, point3 b, double inset) {
     solid_hit first = {2, 0};
     search scan;

@@ -22,6 +22,9 @@ typedef struct {
 // The least distance from any triangle to the segment on its way, or `most` if that is less.
 double solid_gap(const solid *mesh, upright_sweep path, double most);
 
+// The same for a segment at rest.
+double solid_segment_gap(const solid *mesh, point3 a, point3 b, double most);
+
 typedef struct {
     double share; // Of the way along the segment; 2 if nothing is met.
     double up;    // The cosine of the slope of what is met.

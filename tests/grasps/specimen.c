@@ -113,10 +113,9 @@ static point3 piece_end(vec3 a, vec3 b, int piece, int pieces) {
 float specimen_gap(const specimen *thing, vec3 a, vec3 b, float most) {
     int pieces = 1 + (int)(vec_distance(a, b) / PIECE);
     double gap = most;
-    for (int i = 0; i < pieces; i++) {
-        upright_sweep piece = {piece_end(a, b, i, pieces), piece_end(a, b, i + 1, pieces), 0};
-        gap = solid_gap(&thing->mesh, piece, gap);
-    }
+    for (int i = 0; i < pieces; i++)
+        gap = solid_segment_gap(&thing->mesh, piece_end(a, b, i, pieces),
+                                piece_end(a, b, i + 1, pieces), gap);
     return (float)gap;
 }
 

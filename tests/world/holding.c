@@ -60,6 +60,7 @@ START_TEST(a_bottle_is_taken_with_no_jump_carried_and_put_down) {
         play_reach(game, taking, wrist_plus(user, side, (vec3){0, -0.31F, 0}), GRIP_CURL, 0.5F);
         ck_assert_int_eq(game->event_count, 1);
 
+        game->objects_may_overtake = true; // It settles while the fingers are still on it.
         play_reach(game, taking, taking->wrist.position, 0, 0.2F);
         ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_OPENED), 1);
         wait_for_rest(game);
@@ -78,6 +79,7 @@ static actor *contest(play *game, bool first_is_higher) {
     for (int i = 0; i < 2; i++)
         story_approach(game, users[i], (hand_side)i,
                        vec_raise(BOTTLE, (i == first_is_higher) ? -0.02F : 0.02F));
+    play_wait(game, 0.5F); // A hand that is still moving would have to close further.
     for (int tenth = 1; tenth <= 7; tenth++) {
         for (int i = 0; i < 2 * HAND_FINGERS; i++)
             users[i % 2]->hands[i % 2].curl[i / 2] = (float)tenth / 10;
