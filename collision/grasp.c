@@ -28,14 +28,16 @@ static vec3 middle_of(const hand_form *form) {
     return pose_apply(form->palm, form_palm_middle(form));
 }
 
+static finger_motion finger_at_rest(float openness) {
+    return (finger_motion){openness, openness, openness, openness, false, 0};
+}
+
 void grasp_reset(grasp *hold, const hand_form *tracked, const hand_input *input) {
     *hold = (grasp){.controller = input->source == HAND_CONTROLLER, .wake = middle_of(tracked)};
     float openness[HAND_FINGERS];
     measure_openness(tracked, openness);
-    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
-        float now = openness[finger];
-        hold->fingers[finger] = (finger_motion){now, now, now, now, false, 0};
-    }
+    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
+        hold->fingers[finger] = finger_at_rest(openness[finger]);
     for (int joint = 0; joint < HAND_JOINTS; joint++)
         hold->open_shape[joint] = tracked->shape[joint];
 }
@@ -196,6 +198,14 @@ bool grasp_opened(const grasp *hold) {
     }
     // While one finger is well on its way, the slowest need only have started.
     return lagging >= clamp_f(2 - leading, GRASP_RELEASE_STARTED, 1);
+}
+
+void grasp_end(grasp *hold) {
+    if (hold->gripping && grasp_opened(hold))
+        for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
+            hold->fingers[finger] = finger_at_rest(hold->fingers[finger].quick);
+    hold->gripping = 0;
+    hold->seat.tries = 0;
 }
 
 uint32_t grasp_still_fingers(const grasp *hold) {

@@ -70,5 +70,8 @@ void grasp_add_fingers(grasp *hold, uint32_t fingers);
 // Whether the hand has opened since its grasp started.
 bool grasp_opened(const grasp *hold);
 
+// Forgets the last grasp. A hand that opened must close anew, its slowest finger too.
+void grasp_end(grasp *hold);
+
 // The fingers, as bits, that have done closing: those that rest on the object may stay as they are.
 uint32_t grasp_still_fingers(const grasp *hold);

@@ -36,11 +36,15 @@ void keep_note(proxy *hand, surroundings all, const hand_form *target, uint32_t 
         }
     }
     hand->pressing = deepest > 0;
-    for (int group = 0; hand->pressing && group <= HAND_FINGERS; group++)
-        hand->tested[group] = middle_of(target, group);
+    if (!hand->pressing)
+        return;
+    hand->tested[0] = middle_of(target, 0);
+    for (int group = 1; group <= HAND_FINGERS; group++)
+        hand->tested[group] = vec_sub(middle_of(target, group), hand->tested[0]);
+    hand->tested_frames = 1;
 }
 
-bool keep_holds(const proxy *hand, surroundings all, const hand_form *target) {
+bool keep_holds(proxy *hand, surroundings all, const hand_form *target) {
     if (!hand->pressing)
         return false;
     contact kept = proxy_contact(hand, all, hand->pressed_link);
@@ -54,10 +58,13 @@ bool keep_holds(const proxy *hand, surroundings all, const hand_form *target) {
     bool lifted = vec_dot(vec_sub(palm, middle_of(&hand->form, 0)), normal) > KEEP_PALM_DRIFT;
     if (lifted || vec_length(sideways) > KEEP_PALM_DRIFT)
         return false;
+    // One frame's noise would put the fingers off centre for as long as the contact is kept.
+    float weight = hand->tested_frames < KEEP_MEAN_FRAMES ? 1 / (float)++hand->tested_frames : 0;
     for (int group = 1; group <= HAND_FINGERS; group++) {
-        vec3 own = vec_sub(vec_sub(middle_of(target, group), hand->tested[group]), drift);
+        vec3 own = vec_sub(vec_sub(middle_of(target, group), palm), hand->tested[group]);
         if (vec_length(own) > KEEP_FINGER_DRIFT)
             return false;
+        hand->tested[group] = vec_mad(hand->tested[group], own, weight);
     }
     return true;
 }

@@ -12,4 +12,4 @@
 void keep_note(proxy *hand, surroundings all, const hand_form *target, uint32_t held);
 
 // Whether the hand may stay exactly as it is. The caller checks that no neighbour has moved.
-bool keep_holds(const proxy *hand, surroundings all, const hand_form *target);
+bool keep_holds(proxy *hand, surroundings all, const hand_form *target);

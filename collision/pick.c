@@ -239,7 +239,7 @@ static uint32_t pick_with_controller(grasp *hold, prospect at, vec3 hollow) {
 
 uint32_t pick_object(grasp *hold, const proxy *hand, const hand_form *target, surroundings all,
                      hand_side side, grid_cache *cache) {
-    hold->gripping = hold->seat.tries = 0;
+    grasp_end(hold);
     uint32_t closing = hold->controller ? 0 : grasp_closing_fingers(hold, &hand->form);
     if (hold->controller ? !hold->squeezed || hold->squeeze_fresh == 0
                          : !closing && !grasp_stirring_fingers(hold))

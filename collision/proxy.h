@@ -40,9 +40,11 @@ typedef struct {
 
     // For the keep-contact rule, as of the last real test.
     bool pressing;
-    int pressed_link;              // Its target lay deepest behind its contact plane.
-    vec3 tested[1 + HAND_FINGERS]; // The middle of the tracked palm and of each tracked finger.
-    uint32_t neighbours;           // A vicinity_stamp.
+    int pressed_link; // Its target lay deepest behind its contact plane.
+    vec3 tested[1 +
+                HAND_FINGERS]; // The middle of the tracked palm, and from there to each finger's.
+    int tested_frames;         // That the fingers' are the mean of.
+    uint32_t neighbours;       // A vicinity_stamp.
 
     uint32_t ignored[PROXY_MAX_IGNORED]; // Objects that overtook the hand, until they are clear.
 } proxy;

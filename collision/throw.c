@@ -5,7 +5,8 @@
 void throw_from(const hand *holder, quat rig_rotation, object_state *object) {
     const hand_form *form = &holder->proxy.form;
     vec3 wanted = pose_apply(holder->target_palm, holder->slack.position);
-    float ago = min_f(holder->grasp.loosening, THROW_MAX_AGE);
+    float unseen = holder->grasp.controller ? 0 : THROW_UNSEEN_SECONDS;
+    float ago = min_f(holder->grasp.loosening + unseen, THROW_MAX_AGE);
     trail_motion then;
     if (vec_distance(form->palm.position, wanted) > GRASP_BLOCKED_CONTACT ||
         !trail_motion_at(&holder->device.path, ago, &then))

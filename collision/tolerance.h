@@ -61,8 +61,9 @@
 // The keep-contact rule stands while the tracked palm has drifted no more than this sideways, and
 // no finger more than this from the palm. Both are means over several joints, which 2 mm of noise
 // on each seldom exceeds.
-#define KEEP_PALM_DRIFT 0.003F
-#define KEEP_FINGER_DRIFT 0.0055F
+#define KEEP_PALM_DRIFT 0.0033F
+#define KEEP_FINGER_DRIFT 0.0065F
+#define KEEP_MEAN_FRAMES 4
 
 // ---- Grasps
 
@@ -103,6 +104,7 @@
 
 #define THROW_SAMPLE_SECONDS 0.0075F // The least between two samples of a hand's trail.
 #define THROW_WINDOW 0.045F          // Of the trail, that a throw is the mean of.
+#define THROW_UNSEEN_SECONDS 0.015F  // Fingers open for this long before it shows through noise.
 #define THROW_MAX_AGE 0.12F          // A hand that takes longer to open was not throwing yet.
 #define THROW_AGREEMENT 0.6F         // Two frames agree within this many metres a second...
 #define THROW_AGREEMENT_SHARE 0.4F   // ...and this share of the slower.

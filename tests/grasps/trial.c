@@ -5,6 +5,7 @@
 #include "tests/audit/must.h"
 
 #define CLEAR_OF_TABLE 0.05F
+#define WATCH 0.1F         // Seconds after a release.
 #define PATIENCE 0.5F      // Seconds that an opened hand waits for its object to leave.
 #define LOOK_AHEAD 0.0004F // A link that is known to be this clear may move as far unmeasured.
 
@@ -124,10 +125,13 @@ static bool step(trial *run, float time) {
         return found->held;
     }
     if (found->held && was_holding && !holding) {
-        found->dropped = time <= plan->opening;
+        found->dropped |= time <= plan->opening;
         found->released = time;
-        return false;
     }
+    // A hand that takes the object again as it opens has not let go.
+    if (found->dropped || !holding)
+        return !found->dropped && (!found->held || time < found->released + WATCH);
+    found->released = INFINITY;
     return time < plan->opened + PATIENCE;
 }
 

@@ -3,6 +3,7 @@
 
 #include "collision/user.h"
 #include "tests/support/suite.h"
+#include "tests/world/mime.h"
 #include "tests/world/stories.h"
 
 enum { INDEX_TIP = 9 };
@@ -89,39 +90,52 @@ START_TEST(h1_a_pressed_finger_stays_on_the_surface_slides_and_lets_go_at_once) 
     }
 }
 
-START_TEST(h1_a_steady_press_keeps_its_contact_with_no_test_and_no_tremble) {
-    sketch plan = story_table();
-    scene *loaded = sketch_bake(&plan);
-    user_state state;
-    user_cache cache = {0};
-    event_list events = {.count = 0};
-    user_context user = {&state, &cache, {.baked = loaded->baked}, &events, NULL};
-    user_start(user, 1, false);
-    random_source random = {1};
-    user_input input = {.dt = 1.0F / 60, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}};
-    hand_input *right = &input.hands[HAND_RIGHT];
-    right->source = HAND_BARE;
+// A fingertip, a flat hand or four bent fingers, this deep in the table.
+static void pose_press(mime *acting, int kind, float depth) {
+    acting->acted = pointing_down((vec3){0, 0, 0}, 0.3F);
+    for (int finger = 0; kind > 0 && finger < HAND_FINGERS; finger++)
+        acting->acted.curl[finger] = kind == 1 ? 0 : 0.3F;
+    if (kind > 0)
+        acting->acted.wrist.rotation = quat_about((vec3){1, 0, 0}, -0.4F * (float)kind);
+    acting->acted.wrist.position = (vec3){0, 0, -0.45F};
+    vec3 joints[HAND_JOINTS];
+    mime_joints(acting, joints);
+    float lowest = 0;
+    for (int joint = 0; joint < HAND_JOINTS; joint++)
+        lowest = min_f(lowest, joints[joint].y - skeleton_radius(joint));
+    acting->acted.wrist.position.y = TABLE_TOP - lowest - depth;
+}
 
-    avatar_view before = {0};
-    int still = 0;
-    for (int i = 0; i < 600; i++) {
-        acted_hand pressing = pointing_down((vec3){0, TABLE_TOP - 0.03F, -0.5F}, 0.3F);
-        play_tracked_joints(&pressing, HAND_RIGHT, right->joints);
-        for (int joint = 0; joint < HAND_JOINTS; joint++)
-            right->joints[joint] = vec_add(right->joints[joint], random_point(&random, 0.002F));
-        user_step(user, &input);
-        avatar_view now;
-        user_show(&state, &now);
-        ck_assert(now.hands[HAND_RIGHT].touching >> INDEX_TIP & 1);
-        still += vec_equal(now.hands[HAND_RIGHT].joints[INDEX_TIP],
-                           before.hands[HAND_RIGHT].joints[INDEX_TIP]);
-        before = now;
+START_TEST(h1_a_steady_press_keeps_its_contact_with_no_test_and_no_tremble) {
+    enum { STEPS = 600 };
+    for (int run = 0; run < 63; run++) {
+        mime acting = mime_start(story_table(), run);
+        pose_press(&acting, run / 3 % 3, 0.01F + 0.005F * (float)(run / 9));
+        // The counts of tests are in the cache, which a world does not show.
+        user_state state;
+        user_cache cache = {0};
+        event_list events = {.count = 0};
+        user_context user = {&state, &cache, {.baked = acting.game->loaded->baked}, &events, NULL};
+        user_start(user, 1, false);
+        user_input input = {.dt = acting.game->dt, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}};
+        avatar_view now = {0};
+        int moves = 0;
+        for (int i = 0; i < STEPS; i++) {
+            mime_fill(&acting, &input.hands[acting.side], input.dt);
+            user_step(user, &input);
+            hand_view before = now.hands[acting.side];
+            user_show(&state, &now);
+            bool moved = false;
+            for (int joint = 0; joint < HAND_JOINTS; joint++)
+                moved |= !vec_equal(now.hands[acting.side].joints[joint], before.joints[joint]);
+            moves += moved;
+        }
+        const proxy_cache *counts = &cache.hands[acting.side];
+        ck_assert_uint_gt(counts->links_kept, 9 * counts->links_tested);
+        ck_assert_uint_ne(now.hands[acting.side].touching, 0);
+        ck_assert_int_le(moves, acting.noise.deviation > 0 ? STEPS / 20 : 1);
+        play_end(acting.game);
     }
-    ck_assert_int_gt(still, 570);
-    ck_assert_uint_gt(cache.hands[HAND_RIGHT].links_kept,
-                      10 * cache.hands[HAND_RIGHT].links_tested);
-    scene_free(loaded);
-    sketch_free(&plan);
 }
 
 START_TEST(h2_a_fast_swipe_is_stopped_by_a_sheet_of_no_thickness) {
