@@ -20,6 +20,7 @@ typedef enum { JAW_THUMB, JAW_PALM, JAWS } jaw;
 // What has been between a closing finger and a jaw.
 typedef struct {
     uint32_t object; // Or 0.
+    float openness;  // Of the finger, when it came between them.
     float width;
     vec3 off; // From the middle of the two to the middle of that, when it last lay between them.
 } bite;

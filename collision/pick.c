@@ -117,9 +117,17 @@ static capsule span_of(const hand_form *form, int finger, jaw against) {
                          form->radii[against == JAW_THUMB ? THUMB_TIP : MIDDLE_KNUCKLE]};
 }
 
+// Whether there is no more of the object straight behind a point of it, on either side.
+static bool is_sheet(const surface *mesh, const surface_hit *at, float size) {
+    surface_hit hits[2];
+    return !surface_line(mesh, vec_mad(at->point, at->normal, FINE_SKIN), at->normal, size, 0,
+                         hits) &&
+           !surface_line(mesh, vec_mad(at->point, at->normal, -FINE_SKIN), at->normal, 0, size,
+                         hits);
+}
+
 // The width of the part of the object that lies within the span, `before` from its start, or -1. A
-// span that meets one face only has an end sunk into the object, unless that is a sheet with
-// nothing behind it.
+// span that meets one face only has an end sunk into the object, unless that is a sheet.
 static float width_within(prospect at, capsule span, float *before) {
     const object_state *object = object_at(at.near->all, at.object);
     surface mesh = object_surface(at.near->all, at.object);
@@ -128,27 +136,29 @@ static float width_within(prospect at, capsule span, float *before) {
     vec3 way = vec_unit(vec_sub(span.b, span.a), (vec3){1, 0, 0});
     surface_hit from_a[2];
     surface_hit from_b[2];
-    unsigned met_a = surface_line(&mesh, span.a, way, length, 2 * object->radius, from_a);
-    if (!(met_a & 1))
+    if (!(surface_line(&mesh, span.a, way, length, 0, from_a) & 1))
         return -1;
-    unsigned met_b = surface_line(&mesh, span.b, way, 2 * object->radius, length, from_b);
+    surface_line(&mesh, span.b, way, 0, length, from_b);
     float width = length - from_a[0].distance - from_b[1].distance;
     *before = from_a[0].distance;
-    bool sunk = width < OBJECT_MESH_ERROR && ((met_a & 2) || (met_b & 1));
-    return sunk ? -1 : max_f(width, 0);
+    return width > OBJECT_MESH_ERROR ? width : is_sheet(&mesh, from_a, 2 * object->radius) ? 0 : -1;
 }
 
 // Whether a finger has closed on what was between it and a jaw. A real object would have slid to
 // the middle of the grip, and a real finger would have got under it, so neither need touch it.
-static bool has_bitten(prospect at, bite *last, capsule span, int finger) {
+static bool has_bitten(prospect at, bite *last, capsule span, int finger, float openness) {
     float before;
     float width = width_within(at, span, &before);
     vec3 across = vec_sub(span.b, span.a);
-    if (width >= 0)
-        *last =
-            (bite){at.object, max_f(width, last->object == at.object ? last->width : 0),
-                   vec_scale(vec_unit(across, across), before + (width - vec_length(across)) / 2)};
-    if (last->object != at.object || vec_length(across) > last->width + span.radius + GRASP_CONTACT)
+    if (width >= 0) {
+        if (last->object != at.object)
+            *last = (bite){.object = at.object, .openness = openness};
+        last->width = max_f(last->width, width);
+        last->off = vec_scale(vec_unit(across, across), before + (width - vec_length(across)) / 2);
+    }
+    // A fist that is pushed into something has not closed on it.
+    if (last->object != at.object || last->openness - openness < GRASP_BITE_TRAVEL ||
+        vec_length(across) > last->width + span.radius + GRASP_CONTACT)
         return false;
     contact found;
     if (width < 0 && !proxy_links_on(at.hand, at.object) &&
@@ -159,19 +169,34 @@ static bool has_bitten(prospect at, bite *last, capsule span, int finger) {
            link_reaches(at, THUMB_TIP, GRASP_BITE_RANGE, &hit);
 }
 
-// The closing fingers that have bitten. Every moving finger is watched, since a small thing is
-// between the tips only briefly.
+// Tracked fingers sink through a door's panel, which is no way to take a door. On a jointed object
+// they count only where the resolved hand could have put them.
+static capsule biting_span(prospect at, const hand_form *target, int finger, jaw against) {
+    capsule span = span_of(target, finger, against);
+    if (!object_at(at.near->all, at.object)->joint)
+        return span;
+    vec3 knuckle = form_link(&at.hand->form, skeleton_root(finger) + 1).b;
+    contact found;
+    bool sunk =
+        object_nearest(at.near->all, at.object, (capsule){knuckle, span.a, FINE_SKIN}, &found) ||
+        object_nearest(at.near->all, at.object, (capsule){knuckle, span.b, FINE_SKIN}, &found);
+    return sunk ? span_of(&at.hand->form, finger, against) : span;
+}
+
+// The fingers that have bitten. Every one that stirs is watched, since a small thing is between the
+// tips only briefly.
 static uint32_t biting_fingers(prospect at, grasp *hold, const hand_form *target) {
-    // Tracked fingers sink through a door's panel, which is no way to take a door.
-    const hand_form *form = object_at(at.near->all, at.object)->joint ? &at.hand->form : target;
-    uint32_t fingers = 0;
-    if (vec_distance(form->palm.position, at.hand->form.palm.position) > GRASP_BITE_LAG)
+    if (vec_distance(target->palm.position, at.hand->form.palm.position) > GRASP_LAG)
         return 0;
-    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        for (jaw against = 0; against < JAWS && hold->fingers[finger].fresh > 0; against++)
-            if (has_bitten(at, &hold->bites[finger][against], span_of(form, finger, against),
-                           finger))
+    uint32_t fingers = 0;
+    for (uint32_t left = grasp_stirring_fingers(hold); left; left &= left - 1) {
+        int finger = __builtin_ctz(left);
+        for (jaw against = 0; against < JAWS; against++)
+            if (has_bitten(at, &hold->bites[finger][against],
+                           biting_span(at, target, finger, against), finger,
+                           hold->fingers[finger].quick))
                 fingers |= 1U << finger;
+    }
     return fingers;
 }
 
@@ -213,25 +238,31 @@ static uint32_t pick_with_fingers(grasp *hold, prospect at, const hand_form *tar
     return best;
 }
 
-// Of equal ranks, the nearest to the hollow of the hand.
-static uint32_t pick_with_controller(grasp *hold, prospect at, vec3 hollow) {
+// Of equal ranks, the nearest to the controller. That may be where the hand is not: open fingers
+// hold it well above a table.
+static uint32_t pick_with_controller(grasp *hold, prospect at, vec3 hollow, vec3 grip) {
     vec3 knuckle = form_link(&at.hand->form, MIDDLE_KNUCKLE).b;
+    if (vec_distance(hollow, grip) > GRASP_LAG)
+        grip = hollow;
     uint32_t best = 0;
-    float least = (LAST_RANK + 2) * CONTROLLER_REACH;
+    float least = 0;
     for (uint32_t i = 0; i < at.near->count; i++) {
         at.object = at.near->ids[i];
         contact found;
-        if (!object_nearest(at.near->all, at.object, (capsule){hollow, hollow, CONTROLLER_REACH},
+        if (!object_nearest(at.near->all, at.object, (capsule){grip, grip, CONTROLLER_REACH},
+                            &found) &&
+            !object_nearest(at.near->all, at.object, (capsule){hollow, hollow, CONTROLLER_REACH},
                             &found))
             continue;
-        float cost = found.hit.distance +
-                     CONTROLLER_REACH * (float)rank_of(object_at(at.near->all, at.object));
-        if (cost < least && in_sight(at, knuckle, found.hit.point)) {
+        vec3 point = found.hit.point;
+        float cost = vec_distance(point, grip) +
+                     2 * GRASP_LAG * (float)rank_of(object_at(at.near->all, at.object));
+        if ((!best || cost < least) && in_sight(at, knuckle, point)) {
             best = at.object;
             least = cost;
             hold->squeeze_fresh = 0;
-            plan_seat(hold, at, &at.hand->form,
-                      vec_scale(found.hit.normal, -found.hit.distance - SEAT_DEPTH));
+            vec3 way = vec_sub(point, hollow);
+            plan_seat(hold, at, &at.hand->form, vec_mad(way, vec_unit(way, way), SEAT_DEPTH));
         }
     }
     return best;
@@ -246,8 +277,10 @@ uint32_t pick_object(grasp *hold, const proxy *hand, const hand_form *target, su
         return 0;
     vec3 hollow = pose_apply(hand->form.palm, skeleton_palm_hollow(side));
     vicinity near;
-    vicinity_gather(&near, all, hollow, HAND_SPAN, cache);
+    vicinity_gather(&near, all, hollow, GRASP_LAG + CONTROLLER_REACH, cache);
     prospect at = {hand, &near, 0};
-    return hold->controller ? pick_with_controller(hold, at, hollow)
-                            : pick_with_fingers(hold, at, target, closing);
+    return hold->controller
+               ? pick_with_controller(hold, at, hollow,
+                                      pose_apply(target->palm, skeleton_palm_hollow(side)))
+               : pick_with_fingers(hold, at, target, closing);
 }

@@ -70,8 +70,8 @@
 #define GRASP_CONTACT 0.006F        // A closing link this near an object bears on it.
 #define GRASP_BLOCKED_CONTACT 0.01F // The same for a finger that something else has stopped.
 #define GRASP_OPPOSITION (-0.2F)    // Two contact normals oppose below this cosine.
-#define GRASP_BITE_LAG 0.1F         // A hand that is held back further than this bites nothing.
-#define GRASP_BITE_RANGE 0.04F // How far a table may keep a fingertip from what it has closed on.
+#define GRASP_LAG 0.15F        // A hand held back further than this takes only what it touches.
+#define GRASP_BITE_RANGE 0.08F // How far a table may keep a fingertip from what it has closed on.
 
 // Of a finger's openness (grasp.h), in which 2 mm of noise on each joint makes about 3 mm.
 #define GRASP_QUICK_SECONDS 0.015F // Time constants: to let go in time...
@@ -84,6 +84,7 @@
 #define GRASP_TRAVEL 0.022F        // Closing that is meant, in a hand at rest...
 #define GRASP_TRAVEL_MOVING 0.035F // ...and how much more it takes...
 #define GRASP_MOVING_SPEED 0.15F   // ...in one that moves this fast.
+#define GRASP_BITE_TRAVEL 0.01F    // Closing since something came between the fingers.
 #define GRASP_SQUEEZE 0.01F        // A tracked finger this much tighter than its proxy is closing.
 #define GRASP_BYSTANDER 0.6F // A finger that closed under this share of another grips nothing.
 #define GRASP_RELEASE_LEAST 0.022F // Opening from the tightest that lets go of a light grip...

@@ -1,88 +1,314 @@
 // What a hand takes, and what it leaves.
+#include <math.h>
+
 #include "tests/support/suite.h"
+#include "tests/world/mime.h"
 #include "tests/world/stories.h"
 
-#define BOTTLE ((vec3){0, TABLE_TOP + 0.11F, -0.5F})
+#define SPOT ((vec3){0, TABLE_TOP, -0.6F}) // Where things lie.
+#define UP ((vec3){0, 1, 0})
 
-START_TEST(a_die_is_pinched_off_the_table) {
-    for (int run = 0; run < 8; run++) {
-        sketch plan = story_table();
-        mesh_box(sketch_object(&plan, (vec3){0, TABLE_TOP, -0.5F}), (vec3){-0.0085F, 0, -0.0085F},
-                 (vec3){0.0085F, 0.017F, 0.0085F});
-        play *game = play_start(plan);
-        game->random.state = run;
-        actor *user = play_join(game);
-        acted_hand *right = &user->hands[HAND_RIGHT];
-        quat turn = quat_mul(quat_about((vec3){0, 1, 0}, 0.2F * (float)run),
-                             quat_about((vec3){1, 0, 0}, -0.5F));
-        vec3 wrist = vec_sub((vec3){0, TABLE_TOP + 0.009F, -0.5F},
-                             quat_rotate(turn, (vec3){-0.024F, -0.074F, -0.106F}));
-        *right = (acted_hand){.tracked = true,
-                              .wrist = {vec_raise(wrist, 0.1F), turn},
-                              .curl = {0.2F, 0.2F, 0.2F, 0.2F, 0.2F},
-                              .noise = run & 1 ? 0.001F : 0};
-        play_reach(game, right, wrist, 0.2F, 0.3F);
-        play_reach(game, right, wrist, SKELETON_PINCH, 0.3F);
-        play_reach(game, right, vec_raise(wrist, 0.2F), SKELETON_PINCH, 0.3F);
-        ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
-        ck_assert_float_gt(play_object(game, 1).pose.position.y, TABLE_TOP + 0.15F);
-        play_end(game);
+enum { THUMB_TIP = 4, INDEX_KNUCKLE = 6, INDEX_TIP = 9, RUNS = 30 };
+
+static void make_die(list *mesh) {
+    mesh_box(mesh, (vec3){-0.0085F, 0, -0.0085F}, (vec3){0.0085F, 0.017F, 0.0085F});
+}
+
+static void make_bottle(list *mesh) {
+    mesh_cylinder(mesh, (vec3){0, 0, 0}, 0.03F, 0.22F, 12, true);
+}
+
+// One sheet, which rises to a rim 2 cm above the table.
+static void make_plate(list *mesh) {
+    mesh_cylinder(mesh, (vec3){0, 0, 0}, 0.07F, 0.02F, 12, false);
+    for (size_t i = 0; i < 3 * mesh->count; i++) {
+        vec3 *corner = &((triangle *)mesh->items)[i / 3].corner[i % 3];
+        *corner = vec_mad(*corner, vec_level(*corner), 35 * corner->y);
+    }
+}
+
+static void make_mug(list *mesh) {
+    mesh_cylinder(mesh, (vec3){0, 0, 0}, 0.04F, 0.09F, 12, false);
+    mesh_box(mesh, (vec3){-0.005F, 0.015F, 0.04F}, (vec3){0.005F, 0.021F, 0.07F});
+    mesh_box(mesh, (vec3){-0.005F, 0.069F, 0.04F}, (vec3){0.005F, 0.075F, 0.07F});
+    mesh_box(mesh, (vec3){-0.005F, 0.015F, 0.07F}, (vec3){0.005F, 0.075F, 0.077F});
+}
+
+static void make_fork(list *mesh) {
+    mesh_box(mesh, (vec3){-0.006F, 0, -0.06F}, (vec3){0.006F, 0.003F, 0.09F});
+    for (int tine = -1; tine <= 1; tine++) {
+        float x = 0.009F * (float)tine;
+        mesh_box(mesh, (vec3){x - 0.002F, 0, -0.1F}, (vec3){x + 0.002F, 0.003F, -0.06F});
+    }
+}
+
+// A thing, and how people take it.
+typedef struct {
+    void (*make)(list *mesh);
+    vec3 grip;          // From its base.
+    vec3 across, ahead; // From the thumb to the fingers, and the way that the hand comes.
+    float fit, closed;  // The curls at which the hand is aimed, and at which it ends.
+} task;
+
+enum { DIE, BOTTLE, PLATE, MUG, FORK, TASKS };
+
+static const task TASK[TASKS] = {
+    {make_die, {0, 0.008F, 0}, {1, 0, 0}, {0, -1, -0.5F}, 0.45F, SKELETON_PINCH},
+    {make_bottle, {0, 0.12F, -0.02F}, {1, 0, 0}, {0, 0, -1}, 0.2F, GRIP_CURL},
+    {make_plate, {0, 0.017F, 0.108F}, {0, -1, 0.2F}, {0, 0, -1}, 0.5F, SKELETON_PINCH},
+    {make_mug, {0, 0.05F, 0.073F}, {1, 0, 0}, {0, -0.2F, -1}, 0.48F, SKELETON_PINCH},
+    {make_fork, {0, 0.001F, 0.02F}, {1, 0, 0}, {0, -1, -0.3F}, 0.48F, 0.6F},
+};
+
+static sketch set_table(const task *job) {
+    sketch plan = story_table();
+    job->make(sketch_object(&plan, SPOT));
+    return plan;
+}
+
+static quat frame_of(vec3 across, vec3 ahead) {
+    across = vec_unit(across, UP);
+    ahead = vec_unit(vec_mad(ahead, across, -vec_dot(ahead, across)), UP);
+    return quat_from_axes(across, ahead, vec_cross(across, ahead));
+}
+
+static void set_curl(mime *hand, float curl) {
+    for (int finger = 0; finger < HAND_FINGERS; finger++)
+        hand->acted.curl[finger] = curl;
+}
+
+// Brings the hand to the task's grip, 3 mm and a dozen degrees off at most.
+static void approach(mime *hand, const task *job, float curl) {
+    vec3 joints[HAND_JOINTS];
+    hand->acted.wrist = POSE_IDENTITY;
+    set_curl(hand, job->fit);
+    mime_joints(hand, joints);
+    vec3 between = vec_lerp(joints[THUMB_TIP], joints[INDEX_TIP], 0.5F);
+    vec3 web = vec_lerp(joints[THUMB_TIP - 2], joints[INDEX_KNUCKLE], 0.5F);
+    quat own = frame_of(vec_sub(joints[INDEX_TIP], joints[THUMB_TIP]), vec_sub(between, web));
+    vec3 across = job->across;
+    across.x *= hand->side == HAND_LEFT ? -1.0F : 1.0F;
+    random_source *random = &hand->game->random;
+    quat turn = quat_mul(quat_about(random_direction(random), 0.2F),
+                         quat_mul(frame_of(across, job->ahead), quat_inverse(own)));
+    vec3 grip = vec_add(vec_add(SPOT, job->grip), random_point(random, 0.003F));
+    vec3 wrist = vec_sub(grip, quat_rotate(turn, between));
+    hand->acted.wrist = (pose){vec_raise(vec_mad(wrist, job->ahead, -0.12F), 0.15F), turn};
+    set_curl(hand, curl);
+    mime_reach(hand, vec_mad(wrist, job->ahead, -0.05F), curl, 0.15F);
+    mime_reach(hand, wrist, curl, 0.15F);
+}
+
+static vec3 place_of(const mime *hand) {
+    return play_object(hand->game, 1).pose.position;
+}
+
+// Closes the hand where it is. The object may not move as it is taken.
+static void close_on(mime *hand, float curl, float seconds) {
+    for (int left = (int)(seconds / hand->game->dt); left > 0; left--) {
+        bool held = mime_seen(hand)->holding;
+        vec3 before = place_of(hand);
+        float now = hand->acted.curl[FINGER_INDEX];
+        mime_reach(hand, hand->acted.wrist.position, now + (curl - now) / (float)left, 0);
+        if (!held || hand->noise.deviation == 0)
+            ck_assert_float_lt(vec_distance(place_of(hand), before), 0.001F);
+    }
+}
+
+static void lift(mime *hand) {
+    mime_reach(hand, vec_raise(hand->acted.wrist.position, 0.25F), hand->acted.curl[FINGER_INDEX],
+               0.4F);
+}
+
+START_TEST(h3_a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no_jump) {
+    for (int run = 0; run < TASKS * RUNS; run++) {
+        const task *job = &TASK[run / RUNS];
+        mime hand = mime_start(set_table(job), run);
+        // One hand in four comes half closed, and one in four closes slowly.
+        approach(&hand, job, run % 4 == 2 ? job->fit / 2 : 0);
+        ck_assert_int_eq(hand.game->event_count, 0);
+        close_on(&hand, job->closed, run % 4 == 3 ? 1.5F : 0.3F);
+        lift(&hand);
+        ck_assert_msg(mime_seen(&hand)->holding == 1, "run %d holds nothing", run);
+        ck_assert_float_gt(place_of(&hand).y, TABLE_TOP + 0.15F);
+        ck_assert_uint_ne(mime_seen(&hand)->touching, 0);
+        ck_assert_int_eq(hand.game->event_count, 1);
+        play_end(hand.game);
     }
 }
 
 START_TEST(h4_an_open_hand_brushing_past_takes_nothing) {
-    int touches = 0;
-    for (int run = 0; run < 60; run++) {
-        sketch plan = story_table();
-        story_bottle(&plan, BOTTLE.x, BOTTLE.z, run & 1 ? 0.015F : 0.035F);
-        play *game = play_start(plan);
-        game->random.state = run;
-        actor *user = play_join(game);
-        hand_side side = run & 2 ? HAND_LEFT : HAND_RIGHT;
-        vec3 way = vec_unit(vec_level(random_direction(&game->random)), (vec3){1, 0, 0});
-        pose through = story_grip_around(side, vec_add(BOTTLE, random_point(&game->random, 0.04F)));
-        acted_hand *brushing = &user->hands[side];
-        *brushing = (acted_hand){.tracked = true,
-                                 .wrist = {vec_mad(through.position, way, -0.2F), through.rotation},
-                                 .noise = 0.002F};
-        for (int i = -20; i <= 20; i++) {
-            play_reach(game, brushing, vec_mad(through.position, way, 0.01F * (float)i), 0,
-                       game->dt);
-            touches += user->seen.hands[side].touching != 0;
+    int touched = 0;
+    for (int run = 0; run < TASKS * RUNS; run++) {
+        const task *job = &TASK[run / RUNS];
+        mime hand = mime_start(set_table(job), run);
+        float curl = 0.1F * (float)(run % 4);
+        approach(&hand, job, curl);
+        vec3 way = vec_unit(vec_level(random_direction(&hand.game->random)), (vec3){1, 0, 0});
+        vec3 through = hand.acted.wrist.position;
+        uint32_t touching = mime_seen(&hand)->touching;
+        for (int pass = -1; pass <= 1; pass += 2) {
+            mime_reach(&hand, vec_mad(through, way, 0.1F * (float)pass), curl,
+                       run & 8 ? 0.1F : 0.5F);
+            touching |= mime_seen(&hand)->touching;
         }
-        ck_assert_int_eq(game->event_count, 0);
-        ck_assert_uint_eq(world_object_changed(game->room, 1), 0);
-        play_end(game);
+        touched += touching != 0;
+        ck_assert_msg(hand.game->event_count == 0, "run %d takes it", run);
+        ck_assert_uint_eq(world_object_changed(hand.game->room, 1), 0);
+        play_end(hand.game);
     }
-    ck_assert_int_gt(touches, 600);
+    ck_assert_int_gt(touched, TASKS * RUNS * 9 / 10);
 }
 
 START_TEST(h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing) {
-    for (int run = 0; run < 40; run++) {
+    for (int run = 0; run < 60; run++) {
         sketch plan = story_table();
         // A bottle to press on, or a pot to press into, whose walls oppose each other around a
         // fist.
-        mesh_cylinder(sketch_object(&plan, (vec3){0, TABLE_TOP, -0.5F}), (vec3){0, 0, 0},
-                      run & 2 ? 0.052F : 0.03F, 0.12F, 16, !(run & 2));
-        play *game = play_start(plan);
-        game->random.state = run;
-        actor *user = play_join(game);
-        float curl = (float)(run & 1);
-        quat turn = quat_mul(quat_about((vec3){0, 1, 0}, (float)run),
-                             quat_about((vec3){1, 0, 0}, run & 1 ? -1.4F : 0));
-        vec3 wrist = vec_sub((vec3){0, TABLE_TOP + 0.08F, -0.5F},
-                             quat_rotate(turn, (vec3){0, run & 1 ? -0.03F : 0, -0.08F}));
-        acted_hand *right = &user->hands[HAND_RIGHT];
-        *right = (acted_hand){
-            .tracked = true, .wrist = {vec_raise(wrist, 0.25F), turn}, .noise = 0.002F};
-        play_reach(game, right, right->wrist.position, curl, 0.2F); // The fist closes on the way.
-        play_reach(game, right, wrist, curl, 0.3F);
-        play_wait(game, 0.5F);
-        ck_assert_uint_ne(user->seen.hands[HAND_RIGHT].touching, 0);
-        ck_assert_int_eq(game->event_count, 0);
-        play_end(game);
+        bool pot = run & 4;
+        bool fist = run & 2;
+        mesh_cylinder(sketch_object(&plan, SPOT), (vec3){0, 0, 0}, pot ? 0.052F : 0.03F, 0.12F, 16,
+                      !pot);
+        mime hand = mime_start(plan, run);
+        quat turn =
+            quat_mul(quat_about(UP, (float)run), quat_about((vec3){1, 0, 0}, fist ? -1.4F : 0));
+        vec3 middle = vec_scale((vec3){0, fist ? -0.03F : 0, -0.08F}, hand.size);
+        vec3 wrist =
+            vec_sub(vec_raise(SPOT, fist && pot ? 0.02F : 0.08F), quat_rotate(turn, middle));
+        hand.acted.wrist = (pose){vec_raise(wrist, 0.3F), turn};
+        mime_reach(&hand, hand.acted.wrist.position, fist, 0.2F); // The fist closes on the way.
+        mime_reach(&hand, wrist, fist, run & 8 ? 0.15F : 0.5F);
+        mime_wait(&hand, 0.5F);
+        ck_assert_uint_ne(mime_seen(&hand)->touching, 0);
+        ck_assert_msg(hand.game->event_count == 0, "run %d takes it", run);
+        play_end(hand.game);
     }
 }
 
-TEST_CASE(grasping, a_die_is_pinched_off_the_table, h4_an_open_hand_brushing_past_takes_nothing,
-          h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing)
+static void hinge(sketch *plan, uint32_t id, bool locked) {
+    plan->objects[id - 1].joint =
+        (source_joint){.type = JOINT_HINGE, .axis = {0, 1, 0}, .max = 90, .locked = locked};
+}
+
+START_TEST(h4_a_pinch_that_sinks_into_the_face_of_a_crate_or_a_door_takes_nothing) {
+    for (int run = 0; run < RUNS; run++) {
+        sketch plan = story_table();
+        list *mesh = sketch_object(&plan, SPOT);
+        bool door = run & 2;
+        mesh_box(mesh, (vec3){-0.3F, door ? 0.09F : 0, -0.25F}, (vec3){0.3F, 0.1F, 0.25F});
+        if (door)
+            hinge(&plan, 1, false);
+        mime hand = mime_start(plan, run);
+        task job = {NULL, {0, 0.095F, 0}, {0, -0.5F, -1}, {0, -1, 0}, 0.45F, SKELETON_PINCH};
+        approach(&hand, &job, 0);
+        close_on(&hand, job.closed, 0.3F);
+        ck_assert_msg(hand.game->event_count == 0, "run %d takes it", run);
+        play_end(hand.game);
+    }
+}
+
+// The controller's grip, with the fingers pointing down and away.
+static void squeeze_near(mime *hand, vec3 grip, float tilt) {
+    hand->acted.controller = true;
+    hand->acted.wrist =
+        (pose){vec_add(grip, (vec3){0, 0.1F, 0.1F}), quat_about((vec3){1, 0, 0}, tilt)};
+    mime_reach(hand, grip, 0, 0.2F);
+    close_on(hand, 1, 0.15F);
+}
+
+static void take_die(mime *hand, bool controller) {
+    if (controller) {
+        squeeze_near(hand, vec_raise(SPOT, 0.03F), 0);
+    } else {
+        approach(hand, &TASK[DIE], 0);
+        close_on(hand, SKELETON_PINCH, 0.3F);
+    }
+}
+
+START_TEST(h13_nothing_is_taken_through_a_thin_cover) {
+    for (int run = 0; run < 2 * RUNS; run++) {
+        sketch plan = set_table(&TASK[DIE]);
+        int cover = run / 20; // Part of the scene, a locked lid, or a loose one.
+        list *mesh = cover ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics;
+        mesh_cylinder(mesh, vec_raise(SPOT, 0.019F), 0.2F, -0.019F, 6, false);
+        if (cover == 1)
+            hinge(&plan, 2, true);
+        mime hand = mime_start(plan, run);
+        take_die(&hand, run & 2);
+        ck_assert_uint_ne(mime_seen(&hand)->holding, 1);
+        ck_assert_float_lt(vec_distance(place_of(&hand), SPOT), 0.001F);
+        play_end(hand.game);
+    }
+}
+
+START_TEST(a_loose_object_wins_over_a_jointed_one_and_an_unlocked_over_a_locked) {
+    for (int run = 0; run < 2 * RUNS; run++) {
+        // The die lies on the floor of a drawer, against a rib that the hand closes on as well.
+        sketch plan = story_table();
+        list *drawer = sketch_object(&plan, SPOT);
+        mesh_sheet(drawer, (vec3){-0.2F, 0, -0.2F}, (vec3){0, 0, 0.4F}, (vec3){0.4F, 0, 0}, 1);
+        mesh_box(drawer, (vec3){-0.0085F, 0, 0.0095F}, (vec3){0.0085F, 0.017F, 0.1F});
+        make_die(sketch_object(&plan, vec_raise(SPOT, 0.001F)));
+        bool both_jointed = run >= RUNS;
+        hinge(&plan, 1, both_jointed);
+        if (both_jointed)
+            hinge(&plan, 2, false);
+        mime hand = mime_start(plan, run);
+        if (run & 2)
+            squeeze_near(&hand, vec_add(SPOT, (vec3){0, 0.04F, 0.03F}), 0);
+        else
+            take_die(&hand, false);
+        ck_assert_msg(mime_seen(&hand)->holding == 2, "run %d holds the wrong thing", run);
+        ck_assert_int_eq(hand.game->event_count, 1);
+        play_end(hand.game);
+    }
+}
+
+START_TEST(a_controller_puts_its_fingers_on_what_it_takes_from_a_distance) {
+    int wrapped = 0;
+    for (int run = 0; run < TASKS * 12; run++) {
+        const task *job = &TASK[run / 12];
+        mime hand = mime_start(set_table(job), run);
+        vec3 off = vec_add((vec3){0, 0.03F, 0.04F}, random_point(&hand.game->random, 0.015F));
+        squeeze_near(&hand, vec_add(vec_add(SPOT, job->grip), off), -0.4F * (float)(run % 4));
+        lift(&hand);
+        ck_assert_msg(mime_seen(&hand)->holding == 1, "run %d holds nothing", run);
+        ck_assert_uint_ne(mime_seen(&hand)->touching, 0);
+        wrapped += __builtin_popcount(mime_seen(&hand)->touching) >= 3;
+        play_end(hand.game);
+    }
+    ck_assert_int_gt(wrapped, TASKS * 12 * 2 / 3);
+}
+
+START_TEST(a_hold_outlasts_some_fingers_opening_while_the_others_grip) {
+    for (int run = 0; run < 2 * RUNS; run++) {
+        // The index finger comes off a bottle, as for a trigger, or the other three off a pinch.
+        const task *job = &TASK[run < RUNS ? BOTTLE : DIE];
+        mime hand = mime_start(set_table(job), run);
+        approach(&hand, job, 0);
+        close_on(&hand, job->closed, 0.3F);
+        lift(&hand);
+        for (int step = 9; step >= 0; step--) {
+            for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
+                if ((finger == FINGER_INDEX) == (run < RUNS))
+                    hand.acted.curl[finger] = job->closed * (float)step / 10;
+            mime_wait(&hand, 0.03F);
+        }
+        mime_wait(&hand, 0.5F);
+        ck_assert_msg(mime_seen(&hand)->holding == 1, "run %d lets go", run);
+        hand.game->objects_may_overtake = true;
+        mime_reach(&hand, hand.acted.wrist.position, 0, 0.2F);
+        ck_assert_int_eq(play_count(hand.game, EVENT_RELEASE, REASON_OPENED), 1);
+        ck_assert_int_eq(hand.game->event_count, 2);
+        play_end(hand.game);
+    }
+}
+
+TEST_CASE(grasping, h3_a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no_jump,
+          h4_an_open_hand_brushing_past_takes_nothing,
+          h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing,
+          h4_a_pinch_that_sinks_into_the_face_of_a_crate_or_a_door_takes_nothing,
+          h13_nothing_is_taken_through_a_thin_cover,
+          a_loose_object_wins_over_a_jointed_one_and_an_unlocked_over_a_locked,
+          a_controller_puts_its_fingers_on_what_it_takes_from_a_distance,
+          a_hold_outlasts_some_fingers_opening_while_the_others_grip)

@@ -32,7 +32,7 @@ START_TEST(h14_a_stack_falls_when_its_lowest_box_is_snatched_away) {
         uint32_t neighbour =
             props_box(&plan, vec_add(SPOT, (vec3){-0.1F, 0, 0}), (vec3){0.1F, 0.05F, 0.1F});
         play *game = props_start(plan, run);
-        props_take(game, 1, vec_add(SPOT, (vec3){0, 0.12F, 0.21F}));
+        props_take(game, 1, vec_add(SPOT, (vec3){0, 0.11F, 0.18F}));
         play_wait(game, run & 1 ? 1 : 0.02F);
         props_move(game, (vec3){0.6F, 0, 0}, run < 9 ? 2.5F : 5);
         props_drop(game);

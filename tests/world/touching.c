@@ -8,8 +8,6 @@
 
 enum { INDEX_TIP = 9 };
 
-static const float STEP_TIMES[] = {1.0F / 120, 1.0F / 60, 1.0F / 20};
-
 // A right hand with its index finger out, pointing down, the tip at `tip`.
 static acted_hand pointing_down(vec3 tip, float tilt) {
     acted_hand pointing = {.tracked = true,
@@ -21,72 +19,81 @@ static acted_hand pointing_down(vec3 tip, float tilt) {
     return pointing;
 }
 
-static void assert_as_tracked(const actor *user, hand_side side) {
-    vec3 joints[HAND_JOINTS];
-    play_tracked_joints(&user->hands[side], side, joints);
-    for (int joint = 0; joint < HAND_JOINTS; joint++)
-        ck_assert_float_lt(vec_distance(user->seen.hands[side].joints[joint], joints[joint]),
-                           1e-5F);
+// Of any size, side and rate, with no noise.
+static mime start_quiet(sketch plan, int run) {
+    mime acting = mime_start(plan, run);
+    acting.noise.deviation = 0;
+    return acting;
 }
 
-static void assert_bones_keep_their_length(const actor *user, hand_side side) {
+static void assert_as_tracked(const mime *acting) {
     vec3 joints[HAND_JOINTS];
-    play_tracked_joints(&user->hands[side], side, joints);
-    const vec3 *seen = user->seen.hands[side].joints;
+    mime_joints(acting, joints);
+    for (int joint = 0; joint < HAND_JOINTS; joint++)
+        ck_assert_float_lt(vec_distance(mime_seen(acting)->joints[joint], joints[joint]), 1e-5F);
+}
+
+static void assert_bones_keep_their_length(const mime *acting) {
+    vec3 joints[HAND_JOINTS];
+    mime_joints(acting, joints);
+    const vec3 *seen = mime_seen(acting)->joints;
+    float worst = 0;
     for (int joint = 1; joint < HAND_JOINTS; joint++) {
         int parent = skeleton_parent(joint);
         float ratio =
             vec_distance(seen[joint], seen[parent]) / vec_distance(joints[joint], joints[parent]);
-        ck_assert_float_eq_tol(ratio, 1, 0.02F);
+        worst = max_f(worst, abs_f(ratio - 1));
     }
+    ck_assert_float_lt(worst, 0.02F);
 }
 
 // Moves the hand by `motion`, and checks at each step that the fingertip rests on top of the block.
-static void press_along(play *game, actor *user, vec3 motion, float seconds, float top) {
-    acted_hand *right = &user->hands[HAND_RIGHT];
-    const hand_view *seen = &user->seen.hands[HAND_RIGHT];
-    int steps = (int)roundf(seconds / game->dt);
+static void press_along(mime *acting, vec3 motion, float seconds, float top) {
+    pose *wrist = &acting->acted.wrist;
+    const hand_view *seen = mime_seen(acting);
+    int steps = (int)roundf(seconds / acting->game->dt);
     for (int i = 0; i < steps; i++) {
-        right->wrist.position = vec_mad(right->wrist.position, motion, 1 / (float)steps);
-        play_step(game);
+        wrist->position = vec_mad(wrist->position, motion, 1 / (float)steps);
+        mime_step(acting);
         ck_assert(seen->touching >> INDEX_TIP & 1);
         ck_assert_float_eq_tol(seen->joints[INDEX_TIP].y, top + skeleton_radius(INDEX_TIP), 0.001F);
-        assert_bones_keep_their_length(user, HAND_RIGHT);
+        assert_bones_keep_their_length(acting);
     }
 }
 
 START_TEST(h1_a_pressed_finger_stays_on_the_surface_slides_and_lets_go_at_once) {
-    for (int run = 0; run < 12; run++) {
+    for (int run = 0; run < 35; run++) {
         const float top = TABLE_TOP + 0.15F;
         sketch plan = story_table();
         // The block is an object, or part of the scene; one of each has a finely cut top.
-        list *mesh = run & 1 ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics;
+        list *mesh = run & 2 ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics;
         mesh_box(mesh, (vec3){-0.15F, TABLE_TOP, -0.65F}, (vec3){0.15F, top, -0.35F});
-        if (run & 2)
+        if (run & 4)
             mesh_sheet(mesh, (vec3){-0.15F, top, -0.65F}, (vec3){0, 0, 0.3F}, (vec3){0.3F, 0, 0},
                        7);
-        play *game = play_start(plan);
-        game->dt = STEP_TIMES[run / 4];
-        actor *user = play_join(game);
-        acted_hand *right = &user->hands[HAND_RIGHT];
-        const hand_view *seen = &user->seen.hands[HAND_RIGHT];
-        *right = pointing_down((vec3){-0.05F, top + 0.03F, -0.5F}, 0.1F * (float)(run % 4));
-        play_step(game);
-        assert_as_tracked(user, HAND_RIGHT);
+        mime acting = start_quiet(plan, run);
+        const hand_view *seen = mime_seen(&acting);
+        vec3 *wrist = &acting.acted.wrist.position;
+        acting.acted = pointing_down((vec3){0, 0, 0}, 0.15F * (float)(run % 3));
+        vec3 joints[HAND_JOINTS];
+        mime_joints(&acting, joints);
+        *wrist = vec_add(*wrist, vec_sub((vec3){-0.05F, top + 0.03F, -0.5F}, joints[INDEX_TIP]));
+        mime_step(&acting);
+        assert_as_tracked(&acting);
         ck_assert_uint_eq(seen->touching, 0);
 
-        right->wrist.position.y -= 0.03F;
-        press_along(game, user, (vec3){0, -0.05F, 0}, 0.3F, top);
-        press_along(game, user, (vec3){0, 0, 0}, 1, top);
-        press_along(game, user, (vec3){0.1F, 0, 0}, 0.6F, top);
+        wrist->y -= 0.03F;
+        press_along(&acting, (vec3){0, -0.05F, 0}, 0.3F, top);
+        press_along(&acting, (vec3){0, 0, 0}, 0.5F, top);
+        press_along(&acting, (vec3){0.1F, 0, 0}, run & 8 ? 0.1F : 0.6F, top);
         ck_assert_float_eq_tol(seen->joints[INDEX_TIP].x, 0.05F, 0.004F);
 
-        right->wrist.position.y += 0.05F + skeleton_radius(INDEX_TIP) + 0.005F;
-        play_step(game);
+        wrist->y += 0.05F + skeleton_radius(INDEX_TIP) + 0.005F;
+        mime_step(&acting);
         ck_assert_uint_eq(seen->touching, 0);
-        assert_as_tracked(user, HAND_RIGHT);
-        ck_assert_int_eq(game->event_count, 0);
-        play_end(game);
+        assert_as_tracked(&acting);
+        ck_assert_int_eq(acting.game->event_count, 0);
+        play_end(acting.game);
     }
 }
 
@@ -145,50 +152,68 @@ START_TEST(h2_a_fast_swipe_is_stopped_by_a_sheet_of_no_thickness) {
         list *mesh = run & 2 ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics;
         mesh_sheet(mesh, (vec3){0, 0.5F, -1.5F}, (vec3){0, 0, 2}, (vec3){0, 1.5F, 0}, 1 + run % 3);
         plan.spawn.x = -way * 0.3F;
-        play *game = play_start(plan);
+        mime acting = mime_start(plan, run / 4 + run % 4 * 12);
+        play *game = acting.game;
         game->dt = (float[]){1.0F / 240, 1.0F / 60, 0.1F}[run % 3];
-        game->random.state = run;
-        actor *user = play_join(game);
-        hand_side side = run & 4 ? HAND_LEFT : HAND_RIGHT;
-        acted_hand *swiping = &user->hands[side];
-        *swiping = (acted_hand){
-            .tracked = true, .wrist = {{-way * 0.5F, 1.2F, -0.8F}, random_rotation(&game->random)}};
-        play_step(game);
-        swiping->wrist.rotation = random_rotation(&game->random);
-        play_reach(game, swiping, (vec3){way * 0.5F, 1.2F, -0.8F}, (float)(run % 5) / 4, 0.1F);
+        acting.acted.wrist = (pose){{-way * 0.2F, 1.2F, -0.8F}, random_rotation(&game->random)};
+        mime_step(&acting);
+        acting.acted.wrist.rotation = random_rotation(&game->random);
+        float speed = run & 8 ? 10 : 2 + (float)run / 2;
+        mime_reach(&acting, (vec3){way * 0.8F, 1.2F, -0.8F}, (float)(run % 5) / 4, 1 / speed);
         for (int i = 0; i < 20; i++) {
             for (int joint = 0; joint < HAND_JOINTS; joint++)
-                ck_assert_float_lt(user->seen.hands[side].joints[joint].x * way, 0);
-            play_step(game);
+                ck_assert_float_lt(mime_seen(&acting)->joints[joint].x * way, 0);
+            mime_step(&acting);
         }
-        ck_assert_uint_ne(user->seen.hands[side].touching, 0);
+        ck_assert_uint_ne(mime_seen(&acting)->touching, 0);
         play_end(game);
     }
 }
 
-START_TEST(fingers_wrap_a_fixed_rail_and_keep_their_length) {
-    for (int run = 0; run < 12; run++) {
-        hand_side side = run & 1 ? HAND_LEFT : HAND_RIGHT;
+START_TEST(fingers_wrap_a_round_or_a_fluted_rail_and_keep_their_length) {
+    for (int run = 0; run < 35; run++) {
+        const vec3 middle = {0, 1.2F, -0.5F};
         sketch plan = sketch_with_floor();
-        mesh_cylinder(&plan.statics, (vec3){0, 0, -0.5F}, run & 2 ? 0.02F : 0.035F, 2, 20, true);
-        play *game = play_start(plan);
-        game->dt = STEP_TIMES[run / 4];
-        actor *user = play_join(game);
-        story_approach(game, user, side, (vec3){0, 1.2F, -0.5F});
+        size_t first = plan.statics.count;
+        mesh_cylinder(&plan.statics, (vec3){0, 0, 0}, run & 2 ? 0.02F : 0.028F, 2, 20, false);
+        // Fluting pulls every other edge in, which makes it concave. Both are open at the top.
+        for (size_t i = 3 * first; i < 3 * plan.statics.count; i++) {
+            vec3 *at = &((triangle *)plan.statics.items)[i / 3].corner[i % 3];
+            float inward = run & 4 ? 0.2F - 0.2F * cosf(10 * atan2f(at->z, at->x)) : 0;
+            *at = vec_add(vec_mad(*at, vec_level(*at), -inward), vec_level(middle));
+        }
+        mime acting = start_quiet(plan, run);
+        acting.acted.wrist = story_grip_around(acting.side, middle);
+        vec3 grip = vec_lerp(middle, acting.acted.wrist.position, acting.size);
+        vec3 away = vec_add(grip, (vec3){acting.side == HAND_LEFT ? -0.1F : 0.1F, 0, 0.12F});
+        acting.acted.wrist.position = away;
+        mime_reach(&acting, grip, 0, 0.3F);
         for (int tenth = 1; tenth <= 10; tenth++) {
-            play_reach(game, &user->hands[side], user->hands[side].wrist.position,
-                       (float)tenth / 10, 0.05F);
-            assert_bones_keep_their_length(user, side);
+            mime_reach(&acting, grip, (float)tenth / 10, 0.05F);
+            assert_bones_keep_their_length(&acting);
         }
         for (int finger = 0; finger < HAND_FINGERS; finger++)
-            ck_assert_uint_ne(user->seen.hands[side].touching & finger_links(finger), 0);
-        vec3 away = vec_add(user->hands[side].wrist.position,
-                            (vec3){side == HAND_LEFT ? -0.1F : 0.1F, 0, 0.1F});
-        play_reach(game, &user->hands[side], user->hands[side].wrist.position, 0, 0.2F);
-        play_reach(game, &user->hands[side], away, 0, 0.3F);
-        assert_as_tracked(user, side);
-        play_end(game);
+            ck_assert_msg(mime_seen(&acting)->touching & finger_links(finger), "run %d, finger %d",
+                          run, finger);
+        mime_reach(&acting, grip, 0, 0.2F);
+        mime_reach(&acting, away, 0, 0.3F);
+        assert_as_tracked(&acting);
+        play_end(acting.game);
     }
+}
+
+START_TEST(a_ghost_hand_takes_what_a_solid_one_does) {
+    sketch plan = story_table();
+    story_bottle(&plan, 0, -0.5F, 0.03F);
+    play *game = play_start(plan);
+    game->objects_may_overtake = true; // Its fingers are shown inside the bottle.
+    actor *user = play_join(game);
+    world_leave(game->room, user->id);
+    user->id = world_join(game->room, (world_member){.ghost = true});
+    play_step(game);
+    story_take(game, user, HAND_RIGHT, (vec3){0, TABLE_TOP + 0.11F, -0.5F}, 1);
+    ck_assert_double_lt(play_hand_gap(game, &user->seen.hands[HAND_RIGHT], 1), -0.003);
+    play_end(game);
 }
 
 START_TEST(a_ghost_hand_is_shown_as_tracked_and_still_touches) {
@@ -232,5 +257,6 @@ TEST_CASE(touching, a_huge_hand_in_a_narrow_shaft_never_appears_behind_a_wall,
           h1_a_pressed_finger_stays_on_the_surface_slides_and_lets_go_at_once,
           h1_a_steady_press_keeps_its_contact_with_no_test_and_no_tremble,
           h2_a_fast_swipe_is_stopped_by_a_sheet_of_no_thickness,
-          fingers_wrap_a_fixed_rail_and_keep_their_length,
+          fingers_wrap_a_round_or_a_fluted_rail_and_keep_their_length,
+          a_ghost_hand_takes_what_a_solid_one_does,
           a_ghost_hand_is_shown_as_tracked_and_still_touches)
