@@ -17,8 +17,11 @@ void report_progress(report_console *console, const report_moment *moment, const
     report_end_progress(console);
     fprintf(stderr, "%s %.0f/%g s: %u/%u users, %.1f states/s, ", moment->doing, moment->elapsed,
             moment->total, moment->connected, moment->clients, moment->states_per_s);
-    fprintf(stderr, "%" PRIu64 " grabs, %" PRIu64 " put down, %" PRIu64 " errors%s", counts->grabs,
-            counts->releases - counts->drops, counts->errors, console->terminal ? "" : "\n");
+    fprintf(stderr, "%" PRIu64 " grabs, %" PRIu64 " put down, ", counts->grabs,
+            counts->releases - counts->drops);
+    fprintf(stderr, "%" PRIu64 " stops, %" PRIu64 " socketed, %" PRIu64 " thrown, ",
+            counts->hinge_stops + counts->slider_stops, counts->socketed, counts->throws);
+    fprintf(stderr, "%" PRIu64 " errors%s", counts->errors, console->terminal ? "" : "\n");
     console->line_open = console->terminal;
 }
 
@@ -86,6 +89,11 @@ static bool print_json(const options *chosen, const report_figures *figures, con
         {"drops", whole(counts->drops)},
         {"refusals", whole(counts->refusals)},
         {"respawns", whole(counts->respawns)},
+        {"hinge_stops", whole(counts->hinge_stops)},
+        {"slider_stops", whole(counts->slider_stops)},
+        {"socketed", whole(counts->socketed)},
+        {"unsocketed", whole(counts->unsocketed)},
+        {"throws", whole(counts->throws)},
         {"metres_walked", rounded(counts->metres)},
         {"hands_in_contact",
          rounded(counts->hands ? (double)counts->hands_in_contact / (double)counts->hands : 0)},
@@ -114,6 +122,10 @@ static void print_figures(const report_figures *figures, const tally *counts) {
     printf("Grasping  %" PRIu64 " grabs, %" PRIu64 " releases (%" PRIu64 " unintended), %" PRIu64
            " refusals\n",
            counts->grabs, counts->releases, counts->drops, counts->refusals);
+    printf("Joints    %" PRIu64 " hinges and %" PRIu64 " sliders moved to a stop\n",
+           counts->hinge_stops, counts->slider_stops);
+    printf("Objects   %" PRIu64 " put in sockets, %" PRIu64 " taken out, %" PRIu64 " thrown\n",
+           counts->socketed, counts->unsocketed, counts->throws);
     printf("Own CPU   %.0f%% of a core\n", figures->cpu_share * 100);
 }
 

@@ -48,15 +48,16 @@ test('plain and packed users share a room', BOUNDED, async (t) => {
   assert.ok(plain.report.bytes_per_client_s / plain.report.states_per_client_s > 2 * 150 * 4);
 });
 
-test('users walk to the bench, pick things up and put them down', BOUNDED, async (t) => {
+test('users pick things up, put them down, work joints, fill sockets and throw', BOUNDED, async (t) => {
   const server = await serve(t);
-  const load = startLoad(t, [server.wsUrl, '--clients', 12, '--rooms', 3, ...FOR_AN_HOUR]);
-  await load.printed(/ ([3-9]|\d\d+) put down/);
+  const load = startLoad(t, [server.wsUrl, '--clients', 24, '--rooms', 12, ...FOR_AN_HOUR]);
+  await load.printed(/ ([3-9]|\d\d+) put down, ([3-9]|\d\d+) stops, [1-9]\d* socketed, [1-9]\d* thrown/);
   load.child.kill('SIGINT');
   const { report } = await load.finished;
   assert.deepEqual(report.error_causes, {});
   assert.ok(report.releases - report.drops >= 3);
   assert.ok(report.grabs >= report.releases);
+  assert.ok(report.hinge_stops + report.slider_stops >= 3 && report.socketed > 0 && report.throws > 0);
   assert.ok(report.metres_walked > 20);
 });
 

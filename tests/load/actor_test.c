@@ -4,20 +4,9 @@
 #include "tests/load/troupe.h"
 #include "tests/support/suite.h"
 
-static scene *load_workshop(void) {
-    failure error;
-    scene *workshop = scene_load(NULL, &error);
-    ck_assert_msg(workshop, "%s", error.message);
-    return workshop;
-}
-
-static void play(troupe *cast, unsigned seconds) {
-    for (unsigned frame = 0; frame < seconds * TROUPE_RATE; frame++)
-        troupe_step(cast);
-}
+enum { ON_THE_BENCH = 5 }; // The workshop's first objects.
 
 static bool all_objects_grabbed(const troupe *cast) {
-    enum { ON_THE_BENCH = 5 };
     for (uint32_t i = 0; i < ON_THE_BENCH; i++) {
         if (cast->grabs[i] == 0)
             return false;
@@ -26,12 +15,15 @@ static bool all_objects_grabbed(const troupe *cast) {
 }
 
 START_TEST(every_object_is_picked_up_and_put_down_also_over_a_slow_link) {
-    scene *workshop = load_workshop();
+    scene *workshop = troupe_workshop();
     for (unsigned lag = 0; lag <= TROUPE_RATE; lag += TROUPE_RATE) {
         troupe *cast = troupe_create(workshop, 4, 1, lag);
+        troupe_confine(cast, (1U << ON_THE_BENCH) - 1);
+        for (unsigned i = 0; i < cast->count; i++)
+            cast->members[i].seen.socket_count = 0;
         for (int second = 0; !all_objects_grabbed(cast) || cast->put_down < 8; second++) {
             ck_assert_msg(second < 240, "only %u put down with a lag of %u", cast->put_down, lag);
-            play(cast, 1);
+            troupe_play(cast, 1);
         }
         ck_assert_uint_le(cast->drops, 1);
         troupe_free(cast);
@@ -41,11 +33,11 @@ START_TEST(every_object_is_picked_up_and_put_down_also_over_a_slow_link) {
 END_TEST
 
 START_TEST(a_crowd_competes_for_the_objects) {
-    scene *workshop = load_workshop();
+    scene *workshop = troupe_workshop();
     troupe *cast = troupe_create(workshop, TROUPE_MAX_ACTORS, 1, 2);
     for (int second = 0; cast->refusals == 0; second++) {
         ck_assert_int_lt(second, 60);
-        play(cast, 1);
+        troupe_play(cast, 1);
     }
     troupe_free(cast);
     scene_free(workshop);
@@ -54,11 +46,11 @@ END_TEST
 
 START_TEST(roamers_turn_away_from_walls_and_keep_going) {
     enum { SECONDS = 40 };
-    scene *workshop = load_workshop();
+    scene *workshop = troupe_workshop();
     troupe *cast = troupe_create(workshop, 4, 2, 2);
     for (unsigned i = 0; i < cast->count; i++)
         cast->members[i].seen.object_count = 0;
-    play(cast, SECONDS);
+    troupe_play(cast, SECONDS);
     for (unsigned i = 0; i < cast->count; i++) {
         const troupe_member *member = &cast->members[i];
         ck_assert_uint_gt(member->mind.walker.stops, 0);
@@ -70,18 +62,18 @@ START_TEST(roamers_turn_away_from_walls_and_keep_going) {
 END_TEST
 
 START_TEST(one_who_cannot_get_back_uses_the_floor_and_later_crouches_for_it) {
-    scene *workshop = load_workshop();
+    scene *workshop = troupe_workshop();
     troupe *cast = troupe_create(workshop, 1, 3, 2);
     troupe_member *member = &cast->members[0];
     actor *mind = &member->mind;
+    troupe_confine(cast, 0x3); // The mug and the bottle, which are neither thrown nor hung up.
     while (mind->phase != ACTOR_RETURN && cast->frame < 60 * TROUPE_RATE)
         troupe_step(cast);
     ck_assert_int_eq(mind->phase, ACTOR_RETURN);
     mind->time_left = 0;
     size_t carried = mind->object;
-    for (size_t i = 0; i < TROUPE_MAX_OBJECTS; i++)
-        cast->objects[i].loose = i == carried;
-    play(cast, 4);
+    troupe_confine(cast, 1U << carried);
+    troupe_play(cast, 4);
     ck_assert(cast->put_down == 1 && cast->drops == 0);
     ck_assert_float_lt(grip_middle(&cast->objects[carried]).y - member->seen.feet.y, 0.2F);
 
@@ -96,14 +88,14 @@ END_TEST
 
 static vec3 feet_after_a_while(const scene *workshop, uint64_t seed) {
     troupe *cast = troupe_create(workshop, 1, seed, 2);
-    play(cast, 8);
+    troupe_play(cast, 8);
     vec3 feet = cast->members[0].seen.feet;
     troupe_free(cast);
     return feet;
 }
 
 START_TEST(the_seed_alone_decides_what_happens) {
-    scene *workshop = load_workshop();
+    scene *workshop = troupe_workshop();
     vec3 first = feet_after_a_while(workshop, 4);
     ck_assert(vec_equal(first, feet_after_a_while(workshop, 4)));
     ck_assert(!vec_equal(first, feet_after_a_while(workshop, 5)));

@@ -2,9 +2,32 @@
 
 #include <check.h>
 #include <stdlib.h>
+#include <string.h>
 
 static vec3 to_vec(const double numbers[3]) {
     return (vec3){(float)numbers[0], (float)numbers[1], (float)numbers[2]};
+}
+
+static sight_joint joint_from(const source_joint *joint) {
+    double unit = joint->type == JOINT_SLIDER ? 1 : VEC_PI / 180.0;
+    return (sight_joint){joint->type == JOINT_SLIDER, joint->locked,
+                         to_vec(joint->anchor),       to_vec(joint->axis),
+                         (float)(joint->min * unit),  (float)(joint->max * unit)};
+}
+
+static void list_sockets(troupe *cast, const scene *loaded) {
+    const scene_description *source = &loaded->description;
+    ck_assert_uint_le(source->socket_count, TROUPE_MAX_OBJECTS);
+    for (size_t i = 0; i < source->socket_count; i++) {
+        const source_socket *socket = &source->sockets[i];
+        vec3 position = scene_pose(loaded, socket->position, (double[]){0, 0, 0, 1}).position;
+        cast->sockets[i] = (sight_socket){position, (float)socket->radius,
+                                          socket->accept_count ? cast->accepts[i] : NULL};
+        for (size_t name = 0; name < socket->accept_count; name++)
+            for (size_t object = 0; object < source->object_count; object++)
+                cast->accepts[i][object] |=
+                    !strcmp(socket->accepts[name], source->objects[object].name);
+    }
 }
 
 troupe *troupe_create(const scene *loaded, unsigned count, uint64_t seed, unsigned lag) {
@@ -17,15 +40,22 @@ troupe *troupe_create(const scene *loaded, unsigned count, uint64_t seed, unsign
         double min[3];
         double max[3];
         scene_object_bounds(loaded, i + 1, min, max);
-        bool loose = loaded->description.objects[i].joint.type == JOINT_NONE;
-        cast->objects[i] =
-            (sight_object){.id = i + 1, .loose = loose, .min = to_vec(min), .max = to_vec(max)};
+        const source_joint *joint = &loaded->description.objects[i].joint;
+        cast->objects[i] = (sight_object){.id = i + 1,
+                                          .loose = joint->type == JOINT_NONE,
+                                          .min = to_vec(min),
+                                          .max = to_vec(max),
+                                          .joint = joint_from(joint)};
     }
+    list_sockets(cast, loaded);
     for (unsigned i = 0; i < count; i++) {
         troupe_member *member = &cast->members[i];
         actor_start(&member->mind, seed << 32 | i);
         member->id = world_join(cast->room, (world_member){0});
-        member->seen = (sight){.objects = cast->objects, .object_count = objects};
+        member->seen = (sight){.objects = cast->objects,
+                               .object_count = objects,
+                               .sockets = cast->sockets,
+                               .socket_count = loaded->description.socket_count};
     }
     return cast;
 }
@@ -41,6 +71,10 @@ static void count_events(troupe *cast) {
     for (const step_event *event = events; event < events + count; event++) {
         if (event->kind == EVENT_GRAB)
             cast->grabs[event->object - 1]++;
+        if (event->kind == EVENT_SOCKET)
+            cast->socketed[event->object - 1]++;
+        if (event->kind == EVENT_STOP && world_view_object(cast->room, event->object).holder)
+            (event->reason == REASON_MAX ? cast->opened : cast->closed)[event->object - 1]++;
         cast->put_down += event->kind == EVENT_RELEASE && event->reason == REASON_OPENED;
         cast->drops += event->kind == EVENT_RELEASE && event->reason != REASON_OPENED;
         cast->refusals += event->kind == EVENT_REFUSED;
@@ -78,4 +112,21 @@ void troupe_step(troupe *cast) {
     count_events(cast);
     if (++cast->frame % 2 == 0)
         show(cast);
+}
+
+void troupe_play(troupe *cast, unsigned seconds) {
+    for (unsigned frame = 0; frame < seconds * TROUPE_RATE; frame++)
+        troupe_step(cast);
+}
+
+void troupe_confine(troupe *cast, uint32_t objects) {
+    for (unsigned i = 0; i < TROUPE_MAX_OBJECTS; i++)
+        cast->objects[i].joint.locked = !(objects >> i & 1);
+}
+
+scene *troupe_workshop(void) {
+    failure error;
+    scene *workshop = scene_load(NULL, &error);
+    ck_assert_msg(workshop, "%s", error.message);
+    return workshop;
 }

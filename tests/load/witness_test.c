@@ -1,12 +1,13 @@
 // One user in a room with a mug and another user, told lies one at a time.
 #include "clients/load/user/witness.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "clients/load/user/actor.h"
 #include "tests/support/suite.h"
 
-enum { ME = 1, OTHER = 2, MUG = 5 };
+enum { ME = 1, OTHER = 2, MUG = 5, DOOR = 8, DRAWER = 9 };
 #define FRAME (1.0 / 60)
 
 // Check runs each test in a process of its own, so these start afresh.
@@ -16,6 +17,9 @@ static actor mind;
 static double now;
 static proto_avatar other = {.id = OTHER, .head = {[6] = 1}};
 static proto_object mug = {.id = MUG, .pose = {7000, 1, 0, 0, 0, 0, 1}};
+static proto_object door = {.id = DOOR, .pose = {7002, 0, 0, 0, 0, 0, 1}, .has_value = true};
+static proto_object drawer = {.id = DRAWER, .pose = {7000, 0, 3, 0, 0, 0, 1}, .has_value = true};
+static uint32_t subject = MUG; // Of events.
 static proto_state state = {.has_body = true,
                             .body = {.head = {[6] = 1}, .feet = {7000.001, 0, 0}},
                             .users = &other,
@@ -47,7 +51,7 @@ static void announce(const char *kind, uint32_t user, uint64_t tick, const char 
                          .reason = reason,
                          .tick = tick,
                          .user = user,
-                         .object = MUG,
+                         .object = subject,
                          .has_hand = true,
                          .hand = HAND_RIGHT};
     witness_receive(&eyes, &(server_message){.kind = SERVER_EVENT, .event = event}, now);
@@ -63,11 +67,22 @@ static void hold(uint32_t user) {
 static void join(void) {
     actor_start(&mind, 1);
     witness_start(&eyes, &counts);
+    const proto_item items[] = {
+        {.now = mug, .name = "mug"},
+        {.now = door, .max = {1, 2, 0.04}, .joint = {"hinge", {1, 0, 0}, {0, 1, 0}, 0, 2, false}},
+        {.now = drawer, .max = {0.4, 0.1, 0.4}, .joint = {"slider", .axis = {0, 0, 1}, .max = 0.3}},
+    };
+    const proto_socket sockets[] = {
+        {.name = "hook", .accepts = (const char *[]){"cup", "mug"}, .accept_count = 2},
+        {.name = "rack", .accepts = (const char *[]){"wrench"}, .accept_count = 1},
+    };
     proto_welcome welcome = {.id = ME,
                              .tick_rate = 60,
                              .send_rate = 30,
-                             .objects = &(proto_item){.now = mug},
-                             .object_count = 1};
+                             .objects = items,
+                             .object_count = 3,
+                             .sockets = sockets,
+                             .socket_count = 2};
     witness_receive(&eyes, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome}, now);
     send_input();
     deliver();
@@ -247,7 +262,84 @@ START_TEST(inputs_stop_before_they_would_flood_a_stalled_server) {
 }
 END_TEST
 
-TEST_CASE(witness, an_honest_handover_is_counted_and_no_error,
+// Shows the door turned about its hinge by `angle`, and says that it is at `value`.
+static void swing_door(double angle, double value) {
+    double turned[] = {7003 - cos(angle), 0, sin(angle), 0, sin(angle / 2), 0, cos(angle / 2)};
+    memcpy(door.pose, turned, sizeof turned);
+    door.value = value;
+    state.objects = &door;
+    deliver();
+}
+
+START_TEST(a_value_keeps_to_its_stops) {
+    join();
+    swing_door(1.2, 1.2);
+    swing_door(2, 2);
+    ck_assert_uint_eq(counts.errors, 0);
+    swing_door(2.001, 2.001);
+    assert_only(CAUSE_PAST_STOP);
+    swing_door(-0.001, -0.001);
+    ck_assert_uint_eq(counts.causes[CAUSE_PAST_STOP], 2);
+}
+END_TEST
+
+START_TEST(a_pose_agrees_with_its_value) {
+    join();
+    state.objects = &drawer;
+    drawer.value = 0.2;
+    drawer.pose[2] += 0.2;
+    deliver();
+    ck_assert_uint_eq(counts.errors, 0);
+    drawer.pose[1] += 0.003;
+    deliver();
+    assert_only(CAUSE_OFF_JOINT);
+    swing_door(1, 1.003);
+    ck_assert_uint_eq(counts.causes[CAUSE_OFF_JOINT], 2);
+    door.has_value = false;
+    swing_door(0, 0);
+    ck_assert_uint_eq(counts.causes[CAUSE_MALFORMED], 1);
+}
+END_TEST
+
+START_TEST(an_object_sits_only_in_a_known_socket_that_accepts_it) {
+    join();
+    mug.socket = "hook";
+    deliver();
+    ck_assert(counts.errors == 0 && eyes.seen.objects[0].view.socket == 1);
+    mug.socket = "rack";
+    deliver();
+    assert_only(CAUSE_SOCKET_MISMATCH);
+    mug.socket = "shelf";
+    deliver();
+    ck_assert_uint_eq(counts.causes[CAUSE_UNKNOWN_ID], 1);
+}
+END_TEST
+
+START_TEST(own_stops_sockets_and_throws_are_counted) {
+    join();
+    for (int throws = 0; throws < 2; throws++) {
+        announce("grab", ME, state.tick, NULL);
+        announce("unsocket", ME, state.tick, NULL);
+        announce("release", ME, state.tick, "opened");
+        for (int states = 0; states < 20; states++) {
+            mug.pose[throws ? 0 : 1] -= 0.1; // The first time it only falls.
+            deliver();
+        }
+        ck_assert_uint_eq(counts.throws, throws);
+    }
+    announce("socket", ME, state.tick, NULL);
+    for (subject = DOOR; subject <= DRAWER; subject++) {
+        announce("stop", ME, state.tick, "max");
+        announce("stop", OTHER, state.tick, "min");
+    }
+    ck_assert(counts.hinge_stops == 1 && counts.slider_stops == 1);
+    ck_assert(counts.socketed == 1 && counts.unsocketed == 2 && counts.errors == 0);
+}
+END_TEST
+
+TEST_CASE(witness, a_value_keeps_to_its_stops, a_pose_agrees_with_its_value,
+          an_object_sits_only_in_a_known_socket_that_accepts_it,
+          own_stops_sockets_and_throws_are_counted, an_honest_handover_is_counted_and_no_error,
           an_event_may_overtake_a_state_but_must_show_in_a_later_one, a_holder_needs_an_event,
           a_release_needs_a_grab, two_users_cannot_both_grab,
           two_users_cannot_both_be_shown_holding, ticks_and_seq_keep_their_order,

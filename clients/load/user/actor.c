@@ -1,55 +1,58 @@
 #include "clients/load/user/actor.h"
 
+#include "clients/load/user/carry.h"
 #include "clients/load/user/heading.h"
+#include "clients/load/user/mechanism.h"
+#include "clients/load/user/operate.h"
 #include "collision/skeleton.h"
 
-// Level distances from the feet to an object.
 #define NOTICE_RANGE 15.0F
-#define EASY_REACH 0.5F
-#define FULL_REACH 0.95F
-
-#define HIGHEST_OBJECT 1.7F // Over the feet.
-#define LOWEST_OBJECT (-0.3F)
-#define LOWEST_CROUCH 0.85F
-#define HEAD_OVER_WRIST 0.6F
-#define CLOSED_CURL 0.75F
-#define LIFT_HEIGHT 0.15F
+#define HANDLE_DISTANCE 0.55F // From a handle to where its user stands.
+#define DRAWN_SHARE 0.8F      // Of a drawer's travel, after which a hand gets at what is in it.
 enum { MOST_ATTEMPTS = 4 };
-
-// One step's circumstances, and what the phase makes of them.
-typedef struct {
-    legs_moment now;
-    const sight *seen;
-    pose rig;
-    figure_posture wanted;
-    vec3 velocity;
-} actor_beat;
 
 static float level_distance(vec3 a, vec3 b) {
     return vec_length(vec_level(vec_sub(a, b)));
 }
 
-static bool holding(const actor *user, const sight *seen) {
-    return seen->holding[user->side] != 0;
+static vec3 eyes_of(const actor *user, const sight *seen) {
+    return vec_raise(seen->feet, user->body.stature);
 }
 
-static bool available(const sight_object *object, const sight *seen, float range) {
-    vec3 middle = grip_middle(object);
-    float height = middle.y - seen->feet.y;
-    return object->loose && !object->view.holder && !object->view.socket &&
-           height > LOWEST_OBJECT && height < HIGHEST_OBJECT &&
-           level_distance(middle, seen->feet) < range;
+// Where a hand would go for the object.
+static vec3 place_of(const actor *user, const sight_object *object, const sight *seen) {
+    return object->loose ? grip_middle(object)
+                         : mechanism_find_handle(object, eyes_of(user, seen)).point;
+}
+
+static bool available(const actor *user, const sight_object *object, const sight *seen,
+                      float range) {
+    vec3 place = place_of(user, object, seen);
+    return !object->joint.locked && !object->view.holder && grip_within_height(place, seen) &&
+           level_distance(place, seen->feet) < range;
+}
+
+static bool shut_away(const sight_object *object, const sight *seen) {
+    for (size_t i = 0; object->loose && i < seen->object_count; i++) {
+        const sight_object *drawer = &seen->objects[i];
+        const sight_joint *joint = &drawer->joint;
+        if (joint->slides && abs_f(drawer->view.value) < DRAWN_SHARE * (joint->max - joint->min) &&
+            vec_length2(mechanism_gap(drawer, 0, grip_middle(object))) == 0)
+            return true;
+    }
+    return false;
 }
 
 // Picks a free object, more likely a near one.
 static bool choose_object(actor *user, const sight *seen) {
     float best = INFINITY;
     for (size_t i = 0; i < seen->object_count; i++) {
-        if (!available(&seen->objects[i], seen, NOTICE_RANGE))
+        const sight_object *object = &seen->objects[i];
+        if (!available(user, object, seen, NOTICE_RANGE))
             continue;
-        float distance = level_distance(grip_middle(&seen->objects[i]), seen->feet);
+        float distance = level_distance(grip_middle(object), seen->feet);
         float cost = (distance + 2) * dice_between(&user->chance, 1, 3);
-        if (cost < best) {
+        if (cost < best && !shut_away(object, seen)) {
             best = cost;
             user->object = i;
         }
@@ -60,53 +63,22 @@ static bool choose_object(actor *user, const sight *seen) {
     return best < INFINITY;
 }
 
-static void walk(const actor *user, actor_beat *beat, vec3 velocity) {
-    beat->velocity = velocity;
-    beat->wanted.facing = user->walker.heading - beat->seen->rig.yaw;
-}
-
-static bool seek(actor *user, actor_beat *beat, legs_goal goal) {
-    vec3 velocity;
-    bool arrived = legs_seek(&user->walker, &beat->now, goal, &velocity);
-    walk(user, beat, velocity);
-    return arrived;
-}
-
-// Puts the working hand `above` the planned grip, bending and leaning as needed. True once the hand
-// is there and the server has seen it, so that the sight shows what came of the move.
-static bool work(actor *user, actor_beat *beat, float above, float curl) {
-    pose wrist = pose_relative(beat->rig, user->grip.wrist);
-    figure_posture *wanted = &beat->wanted;
-    wanted->facing = heading_of(wrist.position);
-    wanted->pitch = -0.8F;
-    wanted->height = clamp_f(wrist.position.y + HEAD_OVER_WRIST, LOWEST_CROUCH, user->body.stature);
-    wanted->lean = clamp_f(vec_length(vec_level(wrist.position)) - EASY_REACH, 0, 0.3F);
-    wrist.position.y += above;
-    wanted->hands[user->side] = (figure_hand){wrist, curl};
-    if (!user->arrival_seq && figure_hand_arrived(&user->body, wanted, user->side))
-        user->arrival_seq = user->seq;
-    return user->arrival_seq && beat->seen->rig.seq >= user->arrival_seq;
-}
-
-static void hold_to_chest(const actor *user, actor_beat *beat) {
-    pose wrist = {{user->side == HAND_LEFT ? -0.1F : 0.1F, 0.1F, -0.3F}, user->carry_twist};
-    beat->wanted.hands[user->side] =
-        (figure_hand){pose_compose(figure_chest(&user->body), wrist), CLOSED_CURL};
-}
-
 static actor_phase plan_grip(actor *user, const sight *seen) {
     const sight_object *object = &seen->objects[user->object];
-    if (user->attempt == MOST_ATTEMPTS || !available(object, seen, FULL_REACH))
+    if (user->attempt == MOST_ATTEMPTS || !available(user, object, seen, FULL_REACH))
         return ACTOR_ROAM;
-    float heading = heading_of(vec_sub(grip_middle(object), seen->feet));
-    user->grip = grip_choose(object, user->side, heading, user->attempt++, &user->chance);
+    user->grip =
+        grip_choose(object, user->side, eyes_of(user, seen), user->attempt++, &user->chance);
     return ACTOR_HOVER;
 }
 
-// Each phase says what the user does now, and returns the phase that comes next.
-
 static actor_phase roam(actor *user, actor_beat *beat) {
-    walk(user, beat, legs_roam(&user->walker, &beat->now));
+    beat_walk(user, beat, legs_roam(&user->walker, &beat->now));
+    // A hand that relaxes beside something may take it by accident.
+    if (beat_holding(user, beat))
+        beat->wanted.hands[user->side].curl = 0;
+    else
+        user->grip.controller = false;
     if (user->time_left > 0)
         return ACTOR_ROAM;
     user->time_left = 1;
@@ -114,88 +86,53 @@ static actor_phase roam(actor *user, actor_beat *beat) {
 }
 
 static actor_phase approach(actor *user, actor_beat *beat) {
-    legs_goal goal = {grip_middle(&beat->seen->objects[user->object]), EASY_REACH, FULL_REACH};
-    if (seek(user, beat, goal))
+    const sight_object *object = beat_object(user, beat);
+    legs_goal goal = {grip_middle(object), EASY_REACH, FULL_REACH};
+    if (!object->loose) {
+        mechanism_handle at = mechanism_find_handle(object, eyes_of(user, beat->seen));
+        goal = (legs_goal){vec_mad(at.point, at.outward, HANDLE_DISTANCE), 0.15F,
+                           FULL_REACH - HANDLE_DISTANCE};
+    }
+    if (beat_seek(user, beat, goal))
         return plan_grip(user, beat->seen);
     return user->time_left > 0 ? ACTOR_APPROACH : ACTOR_ROAM;
 }
 
 static actor_phase hover(actor *user, actor_beat *beat) {
-    bool done = work(user, beat, user->grip.clearance, user->grip.curl);
-    if (beat->seen->objects[user->object].view.holder)
+    bool done = beat_work(user, beat, user->grip.clearance, user->grip.curl);
+    if (beat_object(user, beat)->view.holder)
         return ACTOR_ROAM;
-    return done || user->time_left <= 0 ? ACTOR_REACH : ACTOR_HOVER;
+    return done ? ACTOR_REACH : ACTOR_HOVER;
 }
 
 static actor_phase reach(actor *user, actor_beat *beat) {
-    bool done = work(user, beat, 0, user->grip.curl);
-    return done || user->time_left <= 0 ? ACTOR_CLOSE : ACTOR_REACH;
+    return beat_work(user, beat, 0, user->grip.curl) ? ACTOR_CLOSE : ACTOR_REACH;
 }
 
 static actor_phase close_hand(actor *user, actor_beat *beat) {
-    if (!work(user, beat, 0, CLOSED_CURL) && user->time_left > 0)
+    const sight *seen = beat->seen;
+    if (!beat_work(user, beat, 0, CLOSED_CURL))
         return ACTOR_CLOSE;
-    if (!holding(user, beat->seen))
+    if (!beat_holding(user, beat))
         return ACTOR_OPEN;
     user->taken = true;
-    user->stand = beat->seen->feet;
-    pose wrist = user->body.posture.hands[user->side].wrist;
-    user->carry_twist = pose_relative(figure_chest(&user->body), wrist).rotation;
-    return ACTOR_LIFT;
+    // It may have closed on a neighbour of what it came for.
+    for (size_t i = 0; i < seen->object_count; i++)
+        if (seen->objects[i].id == seen->holding[user->side])
+            user->object = i;
+    return beat_object(user, beat)->loose ? carry_begin(user, beat) : operate_begin(user, beat);
 }
 
-static actor_phase lift(actor *user, actor_beat *beat) {
-    if (!work(user, beat, LIFT_HEIGHT, CLOSED_CURL) && user->time_left > 0)
-        return ACTOR_LIFT;
-    // Away from the table, or whatever it was that the object lay on.
-    vec3 away = vec_sub(user->stand, user->grip.wrist.position);
-    user->walker.heading = heading_of(away) + dice_spread(&user->chance, 1);
-    return ACTOR_CARRY;
-}
-
-static actor_phase carry(actor *user, actor_beat *beat) {
-    walk(user, beat, legs_roam(&user->walker, &beat->now));
-    hold_to_chest(user, beat);
-    if (!holding(user, beat->seen))
-        return ACTOR_ROAM;
-    return user->time_left > 0 ? ACTOR_CARRY : ACTOR_RETURN;
-}
-
-static actor_phase go_back(actor *user, actor_beat *beat) {
-    const sight *seen = beat->seen;
-    hold_to_chest(user, beat);
-    if (!holding(user, seen))
-        return ACTOR_ROAM;
-    bool lost = user->time_left <= 0;
-    if (!seek(user, beat,
-              lost ? (legs_goal){seen->feet, 1, 1} : (legs_goal){user->stand, 0.1F, 0.3F}))
-        return ACTOR_RETURN;
-    if (vec_distance(seen->feet, user->stand) < 0.4F)
-        return ACTOR_OFFER;
-    // There is no way back, so the floor will do.
-    pose wrist = pose_compose(beat->rig, beat->wanted.hands[user->side].wrist);
-    wrist.position.y = seen->feet.y + user->grip.height;
-    user->grip.wrist = wrist;
-    return ACTOR_OFFER;
-}
-
-static actor_phase offer(actor *user, actor_beat *beat) {
-    bool done = work(user, beat, LIFT_HEIGHT, CLOSED_CURL);
-    return done || user->time_left <= 0 ? ACTOR_LOWER : ACTOR_OFFER;
-}
-
-static actor_phase lower(actor *user, actor_beat *beat) {
-    bool done = work(user, beat, 0, CLOSED_CURL);
-    return done || user->time_left <= 0 ? ACTOR_OPEN : ACTOR_LOWER;
+static float open_curl(const actor *user) {
+    return user->grip.controller ? user->grip.curl : 0;
 }
 
 static actor_phase open_hand(actor *user, actor_beat *beat) {
-    bool done = work(user, beat, 0, 0);
-    return done || user->time_left <= 0 ? ACTOR_WITHDRAW : ACTOR_OPEN;
+    return beat_work(user, beat, 0, open_curl(user)) ? ACTOR_WITHDRAW : ACTOR_OPEN;
 }
 
 static actor_phase withdraw(actor *user, actor_beat *beat) {
-    if (!work(user, beat, user->grip.clearance, 0) && user->time_left > 0)
+    if (!beat_work(user, beat, user->grip.clearance, open_curl(user)))
         return ACTOR_WITHDRAW;
     return user->taken ? ACTOR_ROAM : plan_grip(user, beat->seen);
 }
@@ -204,12 +141,22 @@ static const struct {
     actor_phase (*play)(actor *user, actor_beat *beat);
     float shortest, longest; // The time allowed, in seconds.
 } PHASES[ACTOR_PHASES] = {
-    [ACTOR_ROAM] = {roam, 2, 12},        [ACTOR_APPROACH] = {approach, 12, 18},
-    [ACTOR_HOVER] = {hover, 3, 3},       [ACTOR_REACH] = {reach, 2, 2},
-    [ACTOR_CLOSE] = {close_hand, 2, 2},  [ACTOR_LIFT] = {lift, 2, 2},
-    [ACTOR_CARRY] = {carry, 0.6F, 1.5F}, [ACTOR_RETURN] = {go_back, 10, 10},
-    [ACTOR_OFFER] = {offer, 3, 3},       [ACTOR_LOWER] = {lower, 2, 2},
-    [ACTOR_OPEN] = {open_hand, 2, 2},    [ACTOR_WITHDRAW] = {withdraw, 2, 2},
+    [ACTOR_ROAM] = {roam, 2, 12},
+    [ACTOR_APPROACH] = {approach, 12, 18},
+    [ACTOR_HOVER] = {hover, 3, 3},
+    [ACTOR_REACH] = {reach, 2, 2},
+    [ACTOR_CLOSE] = {close_hand, 2, 2},
+    [ACTOR_OPERATE] = {operate, 60, 60},
+    [ACTOR_LIFT] = {carry_lift, 2, 2},
+    [ACTOR_CARRY] = {carry_about, 0.6F, 1.5F},
+    [ACTOR_RETURN] = {carry_back, 10, 10},
+    [ACTOR_STOW] = {carry_to_socket, 18, 18},
+    [ACTOR_OFFER] = {carry_offer, 3, 3},
+    [ACTOR_LOWER] = {carry_lower, 2, 2},
+    [ACTOR_OPEN] = {open_hand, 2, 2},
+    [ACTOR_WITHDRAW] = {withdraw, 2, 2},
+    [ACTOR_WIND_UP] = {carry_wind_up, 2, 2},
+    [ACTOR_THROW] = {carry_throw, 0.24F, 0.24F},
 };
 
 static void enter(actor *user, actor_phase phase) {
@@ -246,6 +193,7 @@ void actor_step(actor *user, const sight *seen, float dt, user_input *input) {
                        .wanted = figure_at_ease(&user->body)};
     if (seen && seen->rig.seq > 0)
         play(user, &beat);
+    beat.wanted.hands[user->side].controller = user->grip.controller;
     figure_move(&user->body, &beat.wanted, vec_length(beat.velocity), dt);
 
     *input = (user_input){

@@ -8,7 +8,8 @@
 #define TURN_SPEED 4.0F  // Radians a second.
 #define TRUNK_SPEED 1.0F // Metres a second.
 #define HAND_SPEED 1.5F
-#define CURL_SPEED 1.8F // Whole curls a second.
+#define CURL_SPEED 1.8F  // Whole curls a second.
+#define FLING_SPEED 9.0F // The same, in a throw.
 
 #define CHEST_DROP 0.4F
 #define STRIDE_LENGTH 1.4F
@@ -43,7 +44,8 @@ figure_posture figure_at_ease(const figure *body) {
         float swing = outward * sinf(body->stride);
         pose wrist = {{0.22F * outward, -0.17F + 0.04F * swing, -0.2F - 0.1F * swing},
                       quat_about((vec3){0, 0, -1}, outward * (1.1F + 0.2F * swing))};
-        posture.hands[side] = (figure_hand){pose_compose(chest, wrist), RELAXED_CURL};
+        posture.hands[side] =
+            (figure_hand){.wrist = pose_compose(chest, wrist), .curl = RELAXED_CURL};
     }
     return posture;
 }
@@ -63,9 +65,12 @@ void figure_move(figure *body, const figure_posture *wanted, float pace, float d
         figure_hand *hand = &now->hands[side];
         const figure_hand *goal = &wanted->hands[side];
         vec3 step = vec_scale(vec_sub(goal->wrist.position, hand->wrist.position), share);
-        hand->wrist.position = vec_add(hand->wrist.position, vec_limit(step, HAND_SPEED * dt));
+        bool swings = vec_length2(goal->swing) > 0;
+        step = swings ? vec_scale(goal->swing, dt) : vec_limit(step, HAND_SPEED * dt);
+        hand->wrist.position = vec_add(hand->wrist.position, step);
+        hand->controller = goal->controller;
         hand->wrist.rotation = quat_blend(hand->wrist.rotation, goal->wrist.rotation, share);
-        hand->curl += ease(goal->curl - hand->curl, 1, CURL_SPEED * dt);
+        hand->curl += ease(goal->curl - hand->curl, 1, (swings ? FLING_SPEED : CURL_SPEED) * dt);
     }
     body->stride = remainderf(body->stride + 2 * VEC_PI * pace * dt / STRIDE_LENGTH, 2 * VEC_PI);
     body->glance = remainderf(body->glance + 2 * VEC_PI * dt / GLANCE_SECONDS, 2 * VEC_PI);
@@ -95,6 +100,13 @@ void figure_track(const figure *body, dice *chance, user_input *input) {
         pose wrist = now->hands[side].wrist;
         wrist.position = noisy(wrist.position, chance);
         float curl = now->hands[side].curl;
+        if (now->hands[side].controller) {
+            pose in_wrist =
+                pose_relative(skeleton_wrist_for_grip(side, POSE_IDENTITY), POSE_IDENTITY);
+            input->hands[side] = (hand_input){
+                .source = HAND_CONTROLLER, .grip = pose_compose(wrist, in_wrist), .squeeze = curl};
+            continue;
+        }
         input->hands[side].source = HAND_BARE;
         skeleton_pose(side, wrist, (float[]){curl, curl, curl, curl, curl},
                       input->hands[side].joints);

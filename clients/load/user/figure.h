@@ -7,7 +7,9 @@
 
 typedef struct {
     pose wrist;
-    float curl; // Of every finger; see skeleton_pose.
+    float curl; // Of every finger; see skeleton_pose. On a controller, the squeeze.
+    vec3 swing; // If not zero in a wanted hand, it goes at this velocity and not to `wrist`.
+    bool controller;
 } figure_hand;
 
 typedef struct {

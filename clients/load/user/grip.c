@@ -1,6 +1,7 @@
 #include "clients/load/user/grip.h"
 
 #include "clients/load/user/heading.h"
+#include "clients/load/user/mechanism.h"
 #include "collision/skeleton.h"
 
 #define SPARE_OPENING 0.04F // Between the open fingertips, beyond the object's width.
@@ -8,12 +9,26 @@
 #define DEEPEST_GRIP 0.05F  // Of the fingertips below the object's top.
 #define HOVER 0.06F
 #define CURL_STEP 0.05F
+#define HIGHEST_OBJECT 1.7F // Over the feet.
+#define LOWEST_OBJECT (-0.3F)
+#define CURLED 0.38F   // A controller's hand is just open, since straight fingers would push.
+#define APPROACH 0.15F // From the front.
+#define PROBE 0.025F   // Each try from the front goes this much further into the bounds.
 enum { MIDDLE_FINGER = 2, DIRECTIONS_TRIED = 12 };
 
 static const vec3 UP = {0, 1, 0};
 
 vec3 grip_middle(const sight_object *object) {
     return pose_apply(object->view.pose, vec_lerp(object->min, object->max, 0.5F));
+}
+
+bool grip_within_height(vec3 point, const sight *seen) {
+    float height = point.y - seen->feet.y;
+    return height > LOWEST_OBJECT && height < HIGHEST_OBJECT;
+}
+
+vec3 grip_hollow(const grip_plan *plan, hand_side side) {
+    return pose_apply(plan->wrist, skeleton_hollow(side));
 }
 
 // The size of the bounds along a direction in world space.
@@ -60,8 +75,8 @@ static float curl_for(hand_side side, float width) {
     return (float)steps * CURL_STEP;
 }
 
-grip_plan grip_choose(const sight_object *object, hand_side side, float heading, unsigned attempt,
-                      dice *chance) {
+static grip_plan from_above(const sight_object *object, hand_side side, float heading,
+                            unsigned attempt, dice *chance) {
     float across = narrowest(object, heading);
     vec3 spot = grip_middle(object);
     if (attempt > 0) {
@@ -73,11 +88,39 @@ grip_plan grip_choose(const sight_object *object, hand_side side, float heading,
     float bottom = spot.y - tall / 2;
     spot.y = bottom + max_f(TIP_HEIGHT, tall - DEEPEST_GRIP);
 
-    grip_plan plan = {.curl = curl_for(side, extent(object, heading_direction(across)))};
+    grip_plan plan = {.outward = UP,
+                      .curl = curl_for(side, extent(object, heading_direction(across)))};
     float opening;
     pose wrist_in_jaws = pose_relative(jaws(side, plan.curl, &opening), POSE_IDENTITY);
     plan.wrist = pose_compose((pose){spot, heading_rotation(across)}, wrist_in_jaws);
     plan.clearance = bottom + tall + HOVER - spot.y;
     plan.height = plan.wrist.position.y - bottom;
     return plan;
+}
+
+// With the thumb up, and the fingers toward the object.
+static grip_plan from_the_front(const sight_object *object, hand_side side, mechanism_handle at) {
+    quat upright = quat_about((vec3){1, 0, 0}, VEC_PI / 2 - asinf(clamp_f(at.outward.y, -1, 1)));
+    quat facing = heading_rotation(heading_of(vec_scale(at.outward, -1)));
+    pose wrist = skeleton_wrist_for_grip(side, (pose){at.point, quat_mul(facing, upright)});
+    return (grip_plan){.wrist = wrist,
+                       .curl = CURLED,
+                       .outward = at.outward,
+                       .clearance = APPROACH,
+                       .height = wrist.position.y - grip_middle(object).y + extent(object, UP) / 2,
+                       .controller = true};
+}
+
+grip_plan grip_choose(const sight_object *object, hand_side side, vec3 eyes, unsigned attempt,
+                      dice *chance) {
+    vec3 way = vec_level(vec_sub(grip_middle(object), eyes));
+    if (object->loose && !object->view.socket)
+        return from_above(object, side, heading_of(way), attempt, chance);
+    mechanism_handle at = {grip_middle(object), vec_unit(vec_scale(way, -1), UP)};
+    if (object->loose)
+        at.point = vec_mad(at.point, at.outward, PROBE);
+    else
+        at = mechanism_find_handle(object, eyes);
+    at.point = vec_mad(at.point, at.outward, -PROBE * (float)attempt);
+    return from_the_front(object, side, at);
 }

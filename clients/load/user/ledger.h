@@ -1,5 +1,6 @@
 // One client's record of the room's objects: where they are, who holds them according to the
-// states, and who according to the events. The two accounts must agree.
+// states, and who according to the events. The two accounts must agree, and joints and sockets
+// must keep to what the welcome said of them.
 #pragma once
 
 #include "clients/load/user/sight.h"
@@ -12,10 +13,13 @@ typedef struct {
 } ledger_hold;
 
 typedef struct {
-    double origin[3];      // Taken from every position, to keep precision far from zero.
-    sight_object *objects; // By rising id.
-    ledger_hold *holds;    // What the events say of each.
-    size_t count;
+    double origin[3];       // Taken from every position, to keep precision far from zero.
+    sight_object *objects;  // By rising id.
+    ledger_hold *holds;     // What the events say of each.
+    sight_object *welcomed; // Each as it was then.
+    sight_socket *sockets;
+    char **socket_names;
+    size_t count, socket_count;
     bool unsettled; // A hold has changed in one account since the two were last compared.
 } ledger;
 
@@ -24,6 +28,9 @@ bool ledger_open(ledger *book, const proto_welcome *welcome);
 void ledger_close(ledger *book);
 
 vec3 ledger_point(const ledger *book, const double world[3]);
+
+// The object with this id, or NULL and an error.
+const sight_object *ledger_object(const ledger *book, uint32_t id, tally *counts);
 
 // Notes a `grab` or a `release`.
 void ledger_hold_event(ledger *book, const proto_event *event, bool grab, tally *counts);

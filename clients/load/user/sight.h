@@ -7,10 +7,24 @@
 
 #include "collision/view.h"
 
+// The anchor and the axis are in the object's own frame.
+typedef struct {
+    bool slides, locked;
+    vec3 anchor, axis;
+    float min, max; // Radians or metres.
+} sight_joint;
+
+typedef struct {
+    vec3 position;
+    float radius;
+    const bool *accepts; // For each of the sight's objects, or NULL for all the loose ones.
+} sight_socket;
+
 typedef struct {
     uint32_t id;
-    bool loose;    // Not on a joint, so it can be carried off.
-    vec3 min, max; // Its bounds, in its own frame.
+    bool loose;        // Not on a joint, so it can be carried off.
+    vec3 min, max;     // Its bounds, in its own frame.
+    sight_joint joint; // Unless it is loose.
     object_view view;
 } sight_object;
 
@@ -19,5 +33,10 @@ typedef struct {
     vec3 feet;
     uint32_t holding[HAND_SIDES]; // An object id, or 0.
     const sight_object *objects;  // Always the same ones, in the same order.
-    size_t object_count;
+    const sight_socket *sockets;  // An object's `view.socket` counts these from 1.
+    size_t object_count, socket_count;
 } sight;
+
+static inline bool sight_accepts(const sight_socket *socket, size_t object) {
+    return !socket->accepts || socket->accepts[object];
+}

@@ -21,6 +21,9 @@
     X(CAUSE_UNKNOWN_ID, "unknown_id")                                                              \
     X(CAUSE_TWO_HOLDERS, "two_holders")                                                            \
     X(CAUSE_HOLDER_MISMATCH, "holder_mismatch")                                                    \
+    X(CAUSE_PAST_STOP, "past_stop")                                                                \
+    X(CAUSE_OFF_JOINT, "off_joint")                                                                \
+    X(CAUSE_SOCKET_MISMATCH, "socket_mismatch")                                                    \
     X(CAUSE_NO_MEMORY, "no_memory")
 
 #define TALLY_ENUMERATE(constant, name) constant,
@@ -43,6 +46,7 @@ typedef struct {
 
     uint64_t grabs, releases, refusals, respawns;
     uint64_t drops; // Releases that the user did not intend.
+    uint64_t hinge_stops, slider_stops, socketed, unsocketed, throws;
     double metres;
 
     bool timing;                      // The histograms fill only while this is set.

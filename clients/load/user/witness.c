@@ -8,13 +8,14 @@
 #include "proto/names.h"
 #include "proto/packed/chain.h"
 
-#define MOST_UNANSWERED 3.0 // Seconds of input; the server gives up on a client at five.
-#define TOP_SPEED 5.0       // Metres a second: twice what an actor's stick and trunk can do.
-#define STEP_SLACK 0.05     // Metres.
-#define BONE_TOLERANCE 0.02 // Of the length sent.
-#define ROUNDING 0.0005     // Metres: both ends of a bone are good to 0.14 mm along each axis.
-#define LONGEST_BONE 0.15   // Of anyone's hand.
-#define UNIT_TOLERANCE 0.01 // Of a rotation's squared length.
+#define MOST_UNANSWERED 3.0  // Seconds of input; the server gives up on a client at five.
+#define TOP_SPEED 5.0        // Metres a second: twice what an actor's stick and trunk can do.
+#define STEP_SLACK 0.05      // Metres.
+#define BONE_TOLERANCE 0.02  // Of the length sent.
+#define ROUNDING 0.0005      // Metres: both ends of a bone are good to 0.14 mm along each axis.
+#define LONGEST_BONE 0.15    // Of anyone's hand.
+#define UNIT_TOLERANCE 0.01  // Of a rotation's squared length.
+#define THROW_DISTANCE 0.75F // Level metres, within half a second of the release.
 
 void witness_start(witness *user, tally *counts) {
     *user = (witness){.counts = counts};
@@ -160,6 +161,18 @@ static void look(witness *user, const proto_state *state) {
     user->sighted = true;
 }
 
+static void watch_throw(witness *user) {
+    const sight_object *object = user->let_go;
+    if (!object || user->tick <= user->let_go_tick)
+        return;
+    vec3 way = vec_level(vec_sub(object->view.pose.position, user->let_go_at));
+    bool over = object->view.holder || user->tick - user->let_go_tick > user->tick_rate / 2;
+    bool thrown = !over && vec_length(way) > THROW_DISTANCE;
+    user->counts->throws += thrown;
+    if (over || thrown)
+        user->let_go = NULL;
+}
+
 static void receive_state(witness *user, const proto_state *state, double now) {
     // Whatever else is wrong, the objects' news will not come again.
     ledger_state(&user->book, state, user->counts);
@@ -169,6 +182,7 @@ static void receive_state(witness *user, const proto_state *state, double now) {
     if (user->counts->timing)
         time_state(user, state, now);
     look(user, state);
+    watch_throw(user);
     check_avatar(user, user->id, &state->body);
     for (size_t i = 0; i < state->user_count; i++) {
         const proto_avatar *other = &state->users[i];
@@ -184,6 +198,24 @@ static void receive_state(witness *user, const proto_state *state, double now) {
 
 static bool is_kind(const proto_event *event, event_kind kind) {
     return strcmp(event->kind, names_event_kind(kind)) == 0;
+}
+
+// Counts what this user did to an object.
+static void count_work(witness *user, const proto_event *event, bool opened) {
+    tally *counts = user->counts;
+    counts->socketed += is_kind(event, EVENT_SOCKET);
+    counts->unsocketed += is_kind(event, EVENT_UNSOCKET);
+    bool stop = is_kind(event, EVENT_STOP);
+    const sight_object *object =
+        stop || opened ? ledger_object(&user->book, event->object, counts) : NULL;
+    if (object && stop) {
+        counts->slider_stops += object->joint.slides;
+        counts->hinge_stops += !object->joint.slides;
+    } else if (object && object->loose) {
+        user->let_go = object;
+        user->let_go_at = object->view.pose.position;
+        user->let_go_tick = event->tick;
+    }
 }
 
 static void receive_event(witness *user, const proto_event *event) {
@@ -205,6 +237,7 @@ static void receive_event(witness *user, const proto_event *event) {
     counts->drops += release && !opened;
     counts->refusals += is_kind(event, EVENT_REFUSED);
     counts->respawns += is_kind(event, EVENT_RESPAWN);
+    count_work(user, event, release && opened);
 }
 
 static void receive_welcome(witness *user, const proto_welcome *welcome) {
@@ -219,6 +252,8 @@ static void receive_welcome(witness *user, const proto_welcome *welcome) {
         user->send_rate = welcome->send_rate;
         user->seen.objects = user->book.objects;
         user->seen.object_count = user->book.count;
+        user->seen.sockets = user->book.sockets;
+        user->seen.socket_count = user->book.socket_count;
     }
 }
 

@@ -23,6 +23,11 @@ typedef struct {
     double feet[3]; // In world space.
     ledger book;
 
+    // What this user last let go of, until it has shown itself thrown or not.
+    const sight_object *let_go;
+    vec3 let_go_at;
+    uint64_t let_go_tick;
+
     uint32_t sent_seq;
     witness_input inputs[WITNESS_WINDOW]; // By seq, modulo the window.
     float bones[HAND_JOINTS];             // The lengths that this user's hands are sent with.
