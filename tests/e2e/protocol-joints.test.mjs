@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
 import { PlainClient } from './support/plain-client.mjs';
-import { closeOn, FACING_EAST, moveHand, objectOf, workJoint } from './support/plain-hand.mjs';
+import { closeOn, FACING_EAST, moveHand, objectOf, standAt, workJoint } from './support/plain-hand.mjs';
 import { sceneFolder, WEDGE, YARD } from './support/server-scenes.mjs';
 import { startServer } from './support/server.mjs';
 
@@ -14,11 +14,6 @@ const RACK = [4.935, 1.35, 0.07];
 let server;
 before(async () => (server = await startServer()));
 after(async () => assert.deepEqual(await server.stop(), { code: 0, signal: null }, server.log()));
-
-async function standAt(client, [x, z], yaw) {
-  await client.act(0.3, () => ({}));
-  await client.act(0, () => ({ teleport: [x, 0, z], yaw }));
-}
 
 /** What a client has been told about an object, without the ticks. */
 function story(client, { id }) {

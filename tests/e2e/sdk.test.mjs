@@ -5,7 +5,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { after, before, test } from 'node:test';
 import { setImmediate, setTimeout } from 'node:timers/promises';
+import { blendObject } from '../../clients/js/dist/blend.js';
 import { connect, HoldfastError, roomUrl } from '../../clients/js/dist/index.js';
+import { PlainClient } from './support/plain-client.mjs';
+import { carried, closeOn, DOOR_HANDLE, FACING_EAST, moveHand, standAt, workJoint } from './support/plain-hand.mjs';
 import { startProxy } from './support/prefix-proxy.mjs';
 import { startServer } from './support/server.mjs';
 
@@ -160,6 +163,49 @@ test('a controller takes the mug, and everyone sees it lifted and let go', async
   await keep(worker, hand(1.2, 0), () => watcher.objects.get(1).holders.length === 0);
   const story = events.map(({ kind, user, hand: side, object }) => [kind, user, side, object]);
   assert.deepEqual(story, [['grab', worker.id, 'right', 1], ['release', worker.id, 'right', 1]]);
+});
+
+test('a door is drawn on its hinge, and stops and sockets are events', async (t) => {
+  const [watcher] = await meet(t, {});
+  const named = (name) => [...watcher.objects.values()].find((object) => object.name === name);
+  const [door, hammer] = [named('door'), named('hammer')];
+  assert.deepEqual([door.value, door.joint.type, hammer.socket], [0, 'hinge', 'hook']);
+  assert.deepEqual(watcher.sockets.get('rack').accepts, ['wrench']);
+  const [events, shut] = [[], { ...door }];
+  for (const kind of ['stop', 'socket', 'unsocket']) {
+    watcher.on(kind, ({ object, reason, name }) => events.push([kind, object, reason ?? name]));
+  }
+  const worker = await PlainClient.join(server.roomUrl(`sdk-${rooms}`));
+  t.after(() => worker.close());
+  await standAt(worker, [4.85, -1], FACING_EAST);
+
+  // So fast a swing takes few states, and a straight line between them would be far off the arc.
+  const swing = workJoint(worker, 'door', DOOR_HANDLE, 1.8, 0.3);
+  await until(() => {
+    const { objects, values } = watcher.view();
+    const value = values.get(door.id);
+    near(objects.get(door.id), carried(shut, shut.pose.slice(0, 3), value), 2e-4);
+    return value > 1.7;
+  });
+  await swing;
+
+  await standAt(worker, [4.3, 0.4], FACING_EAST);
+  await closeOn(worker, [4.9, 1.3, 0.43]);
+  await until(() => hammer.holders.length > 0);
+  assert.equal('socket' in hammer, false);
+  await moveHand(worker, 0.05, () => [4.9, 1.3, 0.43], 0);
+  await until(() => hammer.socket === 'hook');
+  assert.deepEqual(events, [['stop', door.id, 'max'], ['unsocket', hammer.id, 'hook'], ['socket', hammer.id, 'hook']]);
+});
+
+test('between two states, a hinge keeps to its arc and a fast wheel goes the long way round', () => {
+  const joint = { type: 'hinge', anchor: [1, 0, 0], axis: [0, 1, 0] };
+  const at = (value) => ({ pose: [1 - Math.cos(value), 0, Math.sin(value), 0, Math.sin(value / 2), 0, Math.cos(value / 2)], value, joint });
+  for (const [from, to] of [[0.2, 1.7], [6, 1]]) {
+    const blended = blendObject(at(from), at(to), 0.25);
+    const due = at(from + (to - from) / 4);
+    near([...blended.pose, blended.value], [...due.pose, due.value], 1e-9);
+  }
 });
 
 test('a loop far faster than any display does not flood the server', async (t) => {

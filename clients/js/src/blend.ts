@@ -1,7 +1,14 @@
 // What lies between two states of an avatar or an object.
 
-import { distance, mix, mixPose } from './space.js';
-import type { Avatar, Hand, Pose } from './types.js';
+import { alongJoint, distance, mix, mixPose } from './space.js';
+import type { Avatar, Hand, RoomObject } from './types.js';
+
+/** Where an object is at one moment. */
+export type Placement = Readonly<Pick<RoomObject, 'pose' | 'value' | 'joint'>>;
+
+export function placementOf({ pose, value, joint }: Placement): Placement {
+  return { pose, value, joint };
+}
 
 // Farther than anything runs or is thrown between two states: a teleport, which must not be seen to slide.
 const JUMP = 1.5;
@@ -22,6 +29,10 @@ export function blendAvatar(from: Avatar, to: Avatar, t: number): Avatar {
   };
 }
 
-export function blendObject(from: Pose, to: Pose, t: number): Pose {
-  return distance(from, to) > JUMP ? from : mixPose(from, to, t);
+export function blendObject(from: Placement, to: Placement, t: number): Placement {
+  const { pose, joint, value = 0 } = from;
+  if (!joint) return distance(pose, to.pose) > JUMP ? from : { pose: mixPose(pose, to.pose, t) };
+  // A blend of the poses would cut the corner of a door's swing, and take a fast wheel the short way round.
+  const change = ((to.value ?? value) - value) * t;
+  return { pose: alongJoint(pose, joint, change), value: value + change, joint };
 }

@@ -45,6 +45,10 @@ export class Inputs {
   #epoch = 0;
   #lastTurn = 0;
 
+  get seq(): number {
+    return this.#seq;
+  }
+
   /** The message for this frame, or nothing if the frame has to be merged into a later one. */
   next(input: Input, now: number): InputMessage | undefined {
     check(input);

@@ -3,7 +3,7 @@
 // Nothing here detects a collision. The server's answers are replayed at the pace at which their
 // inputs were sent, which is even however the inputs fell among its ticks.
 
-import { blendAvatar, blendObject } from './blend.js';
+import { blendAvatar, blendObject, type Placement } from './blend.js';
 import { jointsInWorld, mix, poseInWorld, reanchor } from './space.js';
 import { Playhead, Track } from './timeline.js';
 import type { Avatar, Hand, Input, Pose, Rig, View, You } from './types.js';
@@ -12,7 +12,7 @@ import type { InputMessage } from './wire.js';
 interface Sample {
   you: You;
   /** Carried objects keep the body's time, or they would swim in the hand. */
-  held: Map<number, Pose>;
+  held: Map<number, Placement>;
 }
 
 /** A turn or a recentring, which is drawn before the server confirms it. */
@@ -58,7 +58,7 @@ export class OwnBody {
   }
 
   /** `sentAt` is when the input `you.seq` was sent, if no earlier state covered it. */
-  confirm(you: You, held: Map<number, Pose>, sentAt: number | undefined, now: number): void {
+  confirm(you: You, held: Map<number, Placement>, sentAt: number | undefined, now: number): void {
     if (sentAt !== undefined) {
       this.#stamp = sentAt;
       this.#playhead.arrived(sentAt, now);
@@ -66,7 +66,7 @@ export class OwnBody {
     this.#track.add(this.#stamp, { you, held });
   }
 
-  view(now: number): Pick<View, 'rig' | 'fade' | 'you' | 'objects'> {
+  view(now: number): Pick<View, 'rig' | 'fade' | 'you'> & Pick<Sample, 'held'> {
     const { you, held } = this.#track.at(this.#playhead.time(now));
     const rig = this.#shifted(you, Infinity);
     const tracking = this.#tracking;
@@ -76,7 +76,7 @@ export class OwnBody {
       left: drawnHand(rig, tracking?.left, you.left),
       right: drawnHand(rig, tracking?.right, you.right),
     };
-    return { rig, fade: you.fade, you: avatar, objects: held };
+    return { rig, fade: you.fade, you: avatar, held };
   }
 
   /** The rig of `you` after the shifts that it does not cover, up to the input `last`. */
@@ -92,8 +92,8 @@ export class OwnBody {
   #blend(from: Sample, to: Sample, t: number): Sample {
     const teleported = from.you.seq < this.#lastTeleport && this.#lastTeleport <= to.you.seq;
     if (teleported || from.you.epoch !== to.you.epoch) return from;
-    const held = new Map<number, Pose>();
-    for (const [id, pose] of from.held) held.set(id, blendObject(pose, to.held.get(id) ?? pose, t));
+    const held = new Map<number, Placement>();
+    for (const [id, place] of from.held) held.set(id, blendObject(place, to.held.get(id) ?? place, t));
     const you = {
       ...to.you,
       ...blendAvatar(from.you, to.you, t),

@@ -1,3 +1,4 @@
+import { placementOf, type Placement } from './blend.js';
 import { Emitter } from './emitter.js';
 import { HoldfastError } from './error.js';
 import { Inputs } from './inputs.js';
@@ -5,8 +6,8 @@ import type { Link } from './link.js';
 import { OwnBody } from './own-body.js';
 import { Playback } from './playback.js';
 import { fetchScene, sceneUrl, withAbsoluteMesh } from './scene.js';
-import type { Input, Pose, RoomEvents, RoomObject, Scene, User, View, You } from './types.js';
-import type { EventMessage, ServerMessage, State, Welcome } from './wire.js';
+import type { Input, RoomEvents, RoomObject, Scene, Socket, User, View, You } from './types.js';
+import type { EventMessage, ObjectNews, ServerMessage, State, Welcome } from './wire.js';
 
 // The server pauses states after half a second without an acknowledgement.
 const ACK_INTERVAL = 0.1;
@@ -22,6 +23,9 @@ const BODILESS: Omit<You, 'seq' | 'epoch'> = {
   bump: [],
 };
 
+// The kinds of event that listeners get as they came.
+const PASSED_ON = ['grab', 'release', 'refused', 'stop', 'socket', 'unsocket', 'respawn'] as const;
+
 const clock = () => performance.now() / 1000;
 const closedError = () => new HoldfastError('closed', 'the connection is closed');
 
@@ -29,6 +33,8 @@ const closedError = () => new HoldfastError('closed', 'the connection is closed'
 export class Room extends Emitter<RoomEvents> {
   /** Your own user id. */
   readonly id: number;
+  /** The scene's sockets, by name. */
+  readonly sockets: ReadonlyMap<string, Socket>;
   readonly #link: Link;
   readonly #sceneUrl: URL;
   readonly #users = new Map<number, User>();
@@ -47,6 +53,7 @@ export class Room extends Emitter<RoomEvents> {
   constructor(link: Link, url: URL, welcome: Welcome) {
     super();
     this.id = welcome.id;
+    this.sockets = new Map(welcome.sockets?.map((socket) => [socket.name, socket]));
     this.#link = link;
     this.#sceneUrl = sceneUrl(url, welcome.scene.url);
     this.#playback = new Playback(welcome);
@@ -70,6 +77,11 @@ export class Room extends Emitter<RoomEvents> {
     return this.#objects;
   }
 
+  /** The number of the last input sent. The server has applied it once `you.seq` has come up to it. */
+  get seq(): number {
+    return this.#inputs.seq;
+  }
+
   get connected(): boolean {
     return this.#link.open;
   }
@@ -87,10 +99,15 @@ export class Room extends Emitter<RoomEvents> {
   /** What to draw now. Call it after `input`, so that it has this frame's head and hands. */
   view(): View {
     const now = clock();
-    const own = this.#body.view(now);
+    const { held, ...own } = this.#body.view(now);
     const { users, objects } = this.#playback.view(now);
-    for (const [id, pose] of own.objects) objects.set(id, pose);
-    return { ...own, users, objects };
+    const view: View = { ...own, users, objects: new Map(), values: new Map() };
+    for (const [id, played] of objects) {
+      const { pose, value } = held.get(id) ?? played;
+      view.objects.set(id, pose);
+      if (value !== undefined) view.values.set(id, value);
+    }
+    return view;
   }
 
   /** Sends application data to everyone else, or to the user `to`. */
@@ -140,9 +157,9 @@ export class Room extends Emitter<RoomEvents> {
     const you = (this.#you = { ...BODILESS, ...state.you });
     const users = state.users?.filter(({ id }) => this.#users.has(id)) ?? [];
     for (const { id, ...avatar } of users) this.#users.get(id)!.avatar = avatar;
-    for (const news of state.objects ?? []) Object.assign(this.#objects.get(news.id) ?? {}, news);
+    const objects = state.objects?.flatMap((news) => this.#update(news) ?? []) ?? [];
 
-    this.#playback.add({ ...state, users }, now);
+    this.#playback.add(state.tick, users, objects, now);
     this.#body ??= new OwnBody(you, this.#playback.interval, this.#playback.delay);
     this.#body.confirm(you, this.#held(), this.#inputs.confirm(you), now);
     if (now - this.#ackedAt > ACK_INTERVAL) {
@@ -152,11 +169,18 @@ export class Room extends Emitter<RoomEvents> {
     this.emit('state', state.tick);
   }
 
-  #held(): Map<number, Pose> {
-    const held = new Map<number, Pose>();
+  #update(news: ObjectNews): RoomObject | undefined {
+    const object = this.#objects.get(news.id);
+    // One that has left its socket says so by leaving the key out.
+    if (object) delete object.socket;
+    return object && Object.assign(object, news);
+  }
+
+  #held(): Map<number, Placement> {
+    const held = new Map<number, Placement>();
     for (const hand of [this.#you.left, this.#you.right]) {
       const object = this.#objects.get(hand?.holding ?? 0);
-      if (object) held.set(object.id, object.pose);
+      if (object) held.set(object.id, placementOf(object));
     }
     return held;
   }
@@ -172,9 +196,9 @@ export class Room extends Emitter<RoomEvents> {
       this.#users.delete(id);
       this.#playback.removeUser(id);
       this.emit('leave', known);
-    } else if (kind === 'grab' || kind === 'release' || kind === 'refused') {
-      this.emit(kind, event as RoomEvents[typeof kind]);
     }
+    const name = PASSED_ON.find((each) => each === kind);
+    if (name) this.emit(name, event as RoomEvents[typeof name]);
     this.emit('event', event);
   }
 

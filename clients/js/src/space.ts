@@ -1,6 +1,6 @@
-// The little geometry that the SDK needs: blending poses, and going from tracking space to the world.
+// The little geometry that the SDK needs: blending poses, moving joints, and going from tracking space to the world.
 
-import type { Pose, Rig, Vec3 } from './types.js';
+import type { Joint, Pose, Quat, Rig, Vec3 } from './types.js';
 
 export function mix<T extends readonly number[]>(a: T, b: T, t: number): T {
   return a.map((value, i) => value + (b[i] - value) * t) as unknown as T;
@@ -16,6 +16,32 @@ export function mixPose(a: Pose, b: Pose, t: number): Pose {
 
 export function distance(a: Vec3 | Pose, b: Vec3 | Pose): number {
   return Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+}
+
+function multiply([ax, ay, az, aw]: Quat, [bx, by, bz, bw]: Quat): Quat {
+  return [
+    aw * bx + ax * bw + ay * bz - az * by,
+    aw * by - ax * bz + ay * bw + az * bx,
+    aw * bz + ax * by - ay * bx + az * bw,
+    aw * bw - ax * bx - ay * by - az * bz,
+  ];
+}
+
+function rotate(turn: Quat, point: Vec3): Vec3 {
+  const [x, y, z] = multiply(multiply(turn, [...point, 0]), [-turn[0], -turn[1], -turn[2], turn[3]]);
+  return [x, y, z];
+}
+
+function offset(from: Vec3, way: Vec3, factor: number): Vec3 {
+  return [from[0] + way[0] * factor, from[1] + way[1] * factor, from[2] + way[2] * factor];
+}
+
+/** Where an object at `pose` goes when its joint's value changes by `change`. */
+export function alongJoint([x, y, z, ...before]: Pose, { type, anchor, axis }: Joint, change: number): Pose {
+  if (type === 'slider') return [...offset([x, y, z], rotate(before, axis), change), ...before];
+  const after = multiply(before, [...offset([0, 0, 0], axis, Math.sin(change / 2)), Math.cos(change / 2)]);
+  const pivot = offset([x, y, z], rotate(before, anchor), 1);
+  return [...offset(pivot, rotate(after, anchor), -1), ...after];
 }
 
 export function pointInWorld({ origin, yaw }: Rig, x: number, y: number, z: number): Vec3 {

@@ -95,16 +95,41 @@ export interface Model {
   readonly omit?: readonly number[];
 }
 
+/** A hinge or a slider. `anchor` and `axis` are in the object's own frame. */
+export interface Joint {
+  readonly type: 'hinge' | 'slider';
+  readonly anchor: Vec3;
+  /** A rising value slides along it, or turns counter-clockwise seen from its tip. */
+  readonly axis: Vec3;
+  /** The stops, in radians or metres. */
+  readonly min: number;
+  readonly max: number;
+  readonly locked: boolean;
+}
+
+/** A place that keeps one object, such as a hook on a rack. */
+export interface Socket {
+  readonly name: string;
+  readonly position: Vec3;
+  /** An object that is let go with its origin or its middle this near snaps to the socket. */
+  readonly radius: number;
+  /** Names of objects. With none, it takes any that has no joint. */
+  readonly accepts: readonly string[];
+}
+
 export interface RoomObject extends Model {
   readonly id: number;
   readonly name: string;
   /** Bounds in the object's own frame. */
   readonly min: Vec3;
   readonly max: Vec3;
+  readonly joint?: Joint;
   pose: Pose;
   holders: readonly { user: number; hand: Side }[];
   /** A joint's angle or travel. */
   value?: number;
+  /** The name of the socket that it sits in. */
+  socket?: string;
 }
 
 /** The static part of a room. */
@@ -126,6 +151,8 @@ export interface View {
   /** The other users who have a body, by id. */
   users: Map<number, Avatar>;
   objects: Map<number, Pose>;
+  /** For each jointed object, the value that goes with its pose. */
+  values: Map<number, number>;
 }
 
 /** Something that happened in the room. Kinds that this version does not know have this shape too. */
@@ -140,6 +167,9 @@ export interface RoomEvent {
 }
 
 export type HoldEvent = RoomEvent & { user: number; hand: Side; object: number };
+
+/** `name` is the socket's. */
+export type SocketEvent = HoldEvent & { name: string };
 
 export interface Message {
   topic: string;
@@ -156,6 +186,12 @@ export interface RoomEvents {
   grab: HoldEvent;
   release: HoldEvent & { reason: string };
   refused: RoomEvent & { reason: string };
+  /** A joint has come to one of its stops. */
+  stop: HoldEvent & { reason: 'min' | 'max' };
+  socket: SocketEvent;
+  unsocket: SocketEvent;
+  /** A user or an object was put back: it fell out of the world, or the reason is `trapped`. */
+  respawn: RoomEvent;
   /** Every event from the server, of whatever kind. */
   event: RoomEvent;
   message: Message;

@@ -1,7 +1,7 @@
 // The messages of docs/protocol.md, and their plain codec.
 
 import { Decoder, Encoder } from '@msgpack/msgpack';
-import type { Avatar, Input, Message, Role, RoomEvent, RoomObject, User, You } from './types.js';
+import type { Avatar, Input, Message, Role, RoomEvent, RoomObject, Socket, User, You } from './types.js';
 
 export const SUBPROTOCOL = 'holdfast.v1';
 
@@ -38,14 +38,17 @@ export interface Welcome {
   scene: { name: string; url: string };
   users: User[];
   objects: RoomObject[];
+  sockets?: Socket[];
 }
+
+export type ObjectNews = Pick<RoomObject, 'id' | 'pose' | 'holders' | 'value' | 'socket'>;
 
 export interface State {
   type: 'state';
   tick: number;
   you: Pick<You, 'seq' | 'epoch'> & Partial<You>;
   users?: (Avatar & { id: number })[];
-  objects?: Pick<RoomObject, 'id' | 'pose' | 'holders' | 'value'>[];
+  objects?: ObjectNews[];
 }
 
 export type EventMessage = { type: 'event'; role?: Role } & RoomEvent;

@@ -24,6 +24,12 @@ export function carried({ pose, joint }, point, change) {
   return new Vector3(...point).sub(anchor).applyAxisAngle(axis, change).add(anchor).toArray();
 }
 
+/** Teleports, after the wait that a teleport needs. */
+export async function standAt(client, [x, z], yaw) {
+  await client.act(0.3, () => ({}));
+  await client.act(0, () => ({ teleport: [x, 0, z], yaw }));
+}
+
 /** Moves the hand along `path(progress)`, in the world. */
 export function moveHand(client, seconds, path, squeeze) {
   return client.act(seconds, (progress) => ({ right: { grip: [...client.toTracking(path(progress)), ...UPRIGHT], squeeze } }));
