@@ -102,7 +102,7 @@ test('nodes that are objects leave the scenery, keep their shapes, and can be ca
   await aim([0, 0.95, -0.65]);
   await hint(tab, 'Click to pick up the tin');
   await click(tab);
-  await hint(tab, 'Click to put it down');
+  await hint(tab, 'Click to put it down · Q to throw it');
   await until(tab, () => window.drawn('object:tin', 'knob').y > 1.1);
   assert.deepEqual(tab.problems, []);
 });

@@ -28,7 +28,7 @@ test('one tab walks to the bench and moves the mug, and another sees it all', as
   await aim([0, 0.95, -1.2]);
   await hint(worker, 'Click to pick up the mug');
   await click(worker);
-  await hint(worker, 'Click to put it down');
+  await hint(worker, 'Click to put it down · Q to throw it');
   await until(watcher, () => window.drawn('object:mug').y > 1);
   const holders = await watcher.evaluate(() => window.holdfast.room.objects.get(1).holders);
   assert.deepEqual(holders, [{ user: worker.id, hand: 'right' }]);

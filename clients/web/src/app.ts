@@ -2,10 +2,12 @@
 
 import type { Room, Scene } from 'holdfast-client';
 import { Avatars } from './avatars.js';
+import { Caption } from './caption.js';
 import { Desktop } from './desktop.js';
 import { Headset } from './headset.js';
 import type { Hud } from './hud.js';
 import type { Props } from './props.js';
+import { SocketMarks } from './sockets.js';
 import type { Stage } from './stage.js';
 
 // With no frame for this long, the desktop's input is driven by the server's states instead.
@@ -15,6 +17,8 @@ export class App {
   readonly #avatars: Avatars;
   readonly #desktop: Desktop;
   readonly #headset: Headset;
+  readonly #marks: SocketMarks;
+  readonly #caption = new Caption();
   #steppedAt = performance.now();
 
   constructor(
@@ -28,7 +32,10 @@ export class App {
     this.#desktop = new Desktop(room, scene.walk, stage, props, hud);
     this.#headset = new Headset(stage.renderer.xr, scene.walk, hud);
     this.#avatars.update(room.view());
-    stage.world.add(props, this.#avatars);
+    this.#marks = new SocketMarks(room, props);
+    stage.world.add(props, this.#avatars, this.#marks);
+    stage.camera.add(this.#caption);
+    hud.onNotice = (text) => this.#caption.show(text);
   }
 
   start(): void {
@@ -51,6 +58,8 @@ export class App {
     const view = this.room.view();
     this.#avatars.update(view);
     this.props.update(view, this.#desktop.target);
+    this.#marks.update();
+    this.#caption.update(frame !== undefined);
     this.stage.render(view);
   }
 

@@ -7,9 +7,12 @@ const KEY_TURN_SPEED = 1.6;
 const MAX_PITCH = 1.5;
 // A press that moves farther than this many pixels was a drag, not a click.
 const CLICK_SLOP = 6;
+const RIGHT_BUTTON = 2;
 
 export interface Actions {
   use(): void;
+  /** The second thing that can be done: a throw, or working a joint the other way. */
+  useOtherwise(): void;
   toggleHelp(): void;
 }
 
@@ -29,8 +32,10 @@ export class Controls {
     // A key that is let go in another window sends no event here.
     addEventListener('blur', () => this.#down.clear());
     canvas.addEventListener('pointerdown', () => (this.#dragged = 0));
+    canvas.addEventListener('mousedown', ({ button }) => button === RIGHT_BUTTON && actions.useOtherwise());
+    canvas.addEventListener('contextmenu', (event) => event.preventDefault());
     canvas.addEventListener('pointermove', (event) => this.#move(event));
-    canvas.addEventListener('click', () => this.#click());
+    canvas.addEventListener('click', ({ button }) => button !== RIGHT_BUTTON && this.#click());
     document.addEventListener('pointerlockchange', () => (this.#lock = 'works'));
     // Browsers also refuse for a moment after Esc, which says nothing about the next try.
     document.addEventListener('pointerlockerror', () => this.#lock === 'untried' && (this.#lock = 'refused'));
@@ -72,6 +77,7 @@ export class Controls {
     if (ctrlKey || metaKey || altKey) return;
     this.#down.add(code);
     if (code === 'KeyE' && !repeat) this.actions.use();
+    if (code === 'KeyQ' && !repeat) this.actions.useOtherwise();
     if (code === 'KeyH' && !repeat) this.actions.toggleHelp();
   }
 

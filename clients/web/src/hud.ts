@@ -15,6 +15,8 @@ function write(id: string, text: string): void {
 export class Hud {
   readonly canvas = element<HTMLCanvasElement>('view');
   readonly vrButton = element<HTMLButtonElement>('vr');
+  /** Also gets each notice, to show it where the page cannot be seen. */
+  onNotice?: (text: string) => void;
   #failed = false;
 
   constructor() {
@@ -63,6 +65,7 @@ export class Hud {
     list.append(item);
     if (list.children.length > MAX_NOTICES) list.firstElementChild?.remove();
     setTimeout(() => item.remove(), NOTICE_MILLISECONDS);
+    this.onNotice?.(text);
   }
 
   toggleHelp(): void {

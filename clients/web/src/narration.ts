@@ -3,6 +3,32 @@
 import type { Room } from 'holdfast-client';
 import type { Hud } from './hud.js';
 import { userName } from './identity.js';
+import { endsOf } from './mechanism.js';
+
+function narrateWork(room: Room, hud: Hud): void {
+  const who = (id: number) => (id === room.id ? 'You' : userName(room.users.get(id)));
+  const what = (id = 0) => room.objects.get(id)?.name;
+  room.on('release', ({ user, object, reason }) => {
+    if (user === room.id && reason === 'stuck') hud.notify(`The ${what(object)} got stuck`);
+  });
+  room.on('stop', ({ user, object, reason }) => {
+    const joint = room.objects.get(object)?.joint;
+    const closed = joint && joint[reason] === endsOf(joint).close;
+    hud.notify(`${who(user)} ${closed ? 'closed' : 'fully opened'} the ${what(object)}`);
+  });
+  room.on('socket', ({ user, object, name }) => hud.notify(`${who(user)} put the ${what(object)} on the ${name}`));
+  room.on('unsocket', ({ user, object, name }) => hud.notify(`${who(user)} took the ${what(object)} from the ${name}`));
+  room.on('refused', ({ user, object, reason }) => {
+    if (user !== room.id) return;
+    if (reason === 'locked') hud.notify(`The ${what(object)} is locked`);
+    if (reason === 'held') hud.notify(`Someone else is holding the ${what(object)}`);
+  });
+  room.on('respawn', ({ user, object, reason }) => {
+    const cause = reason === 'trapped' ? 'got trapped' : 'fell out of the world';
+    if (object) hud.notify(`The ${what(object)} ${cause}, and was put back`);
+    else if (user === room.id) hud.notify(`You ${cause}, and were put back`);
+  });
+}
 
 export function narrate(room: Room, name: string, hud: Hud): void {
   const announce = (text: string) => {
@@ -12,9 +38,7 @@ export function narrate(room: Room, name: string, hud: Hud): void {
   hud.showRoom(name, room.users.size);
   room.on('join', (user) => announce(`${userName(user)} joined`));
   room.on('leave', (user) => announce(`${userName(user)} left`));
-  room.on('release', ({ user, object, reason }) => {
-    if (user === room.id && reason === 'stuck') hud.notify(`The ${room.objects.get(object)?.name} got stuck`);
-  });
+  narrateWork(room, hud);
   room.on('error', (error) => hud.notify(error.message));
   room.on('close', (cause) => cause && hud.fail(cause));
 }

@@ -4,7 +4,7 @@ import type { Room, RoomObject, View } from 'holdfast-client';
 import * as THREE from 'three';
 import { userColor } from './identity.js';
 import type { Models } from './models.js';
-import { meshesOf, setPose } from './three-tools.js';
+import { matrixOf, meshesOf, setPose } from './three-tools.js';
 
 // The server says which joints touch, not what: an object counts if one is this near its bounds.
 const TOUCH_MARGIN = 0.025;
@@ -33,10 +33,7 @@ export class Prop extends THREE.Group {
 
   /** Its upright bounds in world space, as of the latest state. */
   extent(): THREE.Box3 {
-    const frame = new THREE.Object3D();
-    setPose(frame, this.object.pose);
-    frame.updateMatrix();
-    return this.bounds.clone().applyMatrix4(frame.matrix);
+    return this.bounds.clone().applyMatrix4(matrixOf(this.object.pose));
   }
 
   isNear(point: THREE.Vector3): boolean {
@@ -92,15 +89,17 @@ export class Props extends THREE.Group {
     }
   }
 
-  /** The nearest object that the ray, in the renderer's space, meets within `range`. */
-  pick(ray: THREE.Ray, range: number): { prop: Prop; distance: number } | undefined {
+  /** The nearest object on a line of sight in the renderer's space. */
+  pick(sight: THREE.Raycaster): { prop: Prop; distance: number } | undefined {
     let nearest;
     const [local, inverse, box, hit] = [new THREE.Ray(), new THREE.Matrix4(), new THREE.Box3(), new THREE.Vector3()];
     for (const prop of this.#byId.values()) {
-      local.copy(ray).applyMatrix4(inverse.copy(prop.matrixWorld).invert());
+      local.copy(sight.ray).applyMatrix4(inverse.copy(prop.matrixWorld).invert());
       if (!local.intersectBox(box.copy(prop.bounds).expandByScalar(AIM_MARGIN), hit)) continue;
-      const distance = hit.distanceTo(local.origin);
-      if (distance < (nearest?.distance ?? range)) nearest = { prop, distance };
+      // A drawer's bounds would hide what lies in it, and an open door's may have the eye inside them.
+      const surface = prop.object.joint && sight.intersectObject(prop).at(0);
+      const distance = surface?.distance ?? hit.distanceTo(local.origin);
+      if (distance < (nearest?.distance ?? sight.far)) nearest = { prop, distance };
     }
     return nearest;
   }

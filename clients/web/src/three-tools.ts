@@ -1,7 +1,7 @@
 // Between the SDK's plain arrays and three.js.
 
 import type { Pose } from 'holdfast-client';
-import { Mesh, Vector3, type BufferGeometry, type Material, type Object3D, type Quaternion } from 'three';
+import { Matrix4, Mesh, Quaternion, Vector3, type BufferGeometry, type Material, type Object3D } from 'three';
 
 export type AnyMesh = Mesh<BufferGeometry, Material | Material[]>;
 
@@ -10,6 +10,10 @@ export const UP: Readonly<Vector3> = new Vector3(0, 1, 0);
 export function setPose(target: Object3D, pose: Pose): void {
   target.position.fromArray(pose);
   target.quaternion.set(pose[3], pose[4], pose[5], pose[6]).normalize();
+}
+
+export function matrixOf([x, y, z, ...rotation]: Pose): Matrix4 {
+  return new Matrix4().makeRotationFromQuaternion(new Quaternion(...rotation).normalize()).setPosition(x, y, z);
 }
 
 export function toPose(position: Vector3, rotation: Quaternion): Pose {

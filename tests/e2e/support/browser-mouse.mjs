@@ -24,3 +24,9 @@ export async function click(tab) {
 
 export const hint = (tab, text) =>
   until(tab, (expected) => document.getElementById('hint').textContent === expected, text);
+
+/** Clicks once the page offers `text`. */
+export async function accept(tab, text) {
+  await hint(tab, text);
+  await click(tab);
+}

@@ -109,3 +109,33 @@ export function useBrowser() {
   };
   return { open: closing(openTab), enter: closing(enterRoom) };
 }
+
+/** Keeps every notice of a tab, since they fade, and returns a function that waits for the next with some text. */
+export async function hearNotices(tab) {
+  await tab.evaluate(() => {
+    window.notices = [];
+    const keep = (changes) => window.notices.push(...changes.flatMap(({ addedNodes }) => [...addedNodes].map((node) => node.textContent)));
+    new MutationObserver(keep).observe(document.getElementById('notices'), { childList: true });
+  });
+  return (text) => until(tab, (wanted) => window.notices.splice(0, window.notices.indexOf(wanted) + 1).length > 0, text);
+}
+
+/** Saves a test a walk: the page's next input also teleports its user. */
+export async function goTo(tab, [x, z]) {
+  await until(
+    tab,
+    (feet) => {
+      const { room } = window.holdfast;
+      const there = Math.hypot(room.you.feet[0] - feet[0], room.you.feet[2] - feet[2]) < 0.01;
+      if (there) delete room.input;
+      else room.input = (input) => Object.getPrototypeOf(room).input.call(room, { ...input, teleport: feet });
+      return there;
+    },
+    [x, 0, z],
+  );
+}
+
+/** The latest news of the object with this name. */
+export function objectIn(tab, name) {
+  return tab.evaluate((wanted) => [...window.holdfast.room.objects.values()].find((object) => object.name === wanted), name);
+}

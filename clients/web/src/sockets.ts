@@ -1,0 +1,56 @@
+// Shows where what you hold can be put: a bubble round each socket that would take it.
+
+import type { Room, RoomObject, Socket } from 'holdfast-client';
+import * as THREE from 'three';
+import type { Prop, Props } from './props.js';
+import { matrixOf } from './three-tools.js';
+
+const WAITING = new THREE.Color('#ffd9a0');
+const READY = new THREE.Color('#5cf08a');
+
+/** The free sockets that accept an object. */
+export function socketsFor(room: Room, { name, joint }: RoomObject): Socket[] {
+  if (joint) return [];
+  const taken = new Set([...room.objects.values()].map(({ socket }) => socket));
+  const suits = ({ accepts }: Socket) => accepts.length === 0 || accepts.includes(name);
+  return [...room.sockets.values()].filter((socket) => !taken.has(socket.name) && suits(socket));
+}
+
+/** Whether it is near enough to snap to the socket if it is let go now. */
+function isWithin({ object, bounds }: Prop, { position, radius }: Socket): boolean {
+  const points = [new THREE.Vector3(), bounds.getCenter(new THREE.Vector3())];
+  return points.some((point) => point.applyMatrix4(matrixOf(object.pose)).distanceTo(new THREE.Vector3(...position)) <= radius);
+}
+
+export class SocketMarks extends THREE.Group {
+  readonly #bubbles = new Map<Socket, THREE.Mesh<THREE.BufferGeometry, THREE.MeshBasicMaterial>>();
+
+  constructor(
+    private readonly room: Room,
+    private readonly props: Props,
+  ) {
+    super();
+    const ball = new THREE.IcosahedronGeometry(1, 6);
+    for (const socket of room.sockets.values()) {
+      const material = new THREE.MeshBasicMaterial({ transparent: true, opacity: 0.3, depthWrite: false, toneMapped: false });
+      const bubble = Object.assign(new THREE.Mesh(ball, material), { name: `socket:${socket.name}` });
+      bubble.position.fromArray(socket.position);
+      bubble.scale.setScalar(socket.radius);
+      this.#bubbles.set(socket, bubble);
+      this.add(bubble);
+    }
+  }
+
+  update(): void {
+    for (const bubble of this.#bubbles.values()) bubble.visible = false;
+    const { left, right } = this.room.you;
+    for (const held of [left, right].flatMap((hand) => this.props.get(hand?.holding) ?? [])) {
+      for (const socket of socketsFor(this.room, held.object)) {
+        const bubble = this.#bubbles.get(socket)!;
+        if (isWithin(held, socket)) bubble.material.color.copy(READY);
+        else if (!bubble.visible) bubble.material.color.copy(WAITING);
+        bubble.visible = true;
+      }
+    }
+  }
+}

@@ -1,0 +1,120 @@
+// A desktop user works the workshop's door, valve, drawer, rack and ball.
+
+import assert from 'node:assert/strict';
+import { after, before, describe, test } from 'node:test';
+import { goTo, hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
+import { accept, click, hint, takeMouse } from './support/browser-mouse.mjs';
+import { startServer } from './support/server.mjs';
+
+const CARRYING = 'Click to put it down · Q to throw it';
+const [WRENCH, BALL, VALVE] = [3, 5, 9];
+
+const { enter } = useBrowser();
+let server;
+before(async () => (server = await startServer()));
+after(() => server.stop());
+
+async function arrive(t, room) {
+  const tab = await enter(t, `${server.url}/?room=${room}&quality=low`, { paint: false });
+  const [aim, notice] = [await takeMouse(tab), await hearNotices(tab)];
+  /** Stands at a place, aims at a point, and clicks on what the page offers there. */
+  async function use(place, point, offer) {
+    await goTo(tab, place);
+    await aim(point);
+    await accept(tab, offer);
+  }
+  return { tab, aim, notice, use };
+}
+
+/** Waits until the gesture is over, with the right hand back at the user's side. */
+const atEase = (tab) =>
+  until(tab, () => {
+    const { right, head } = window.holdfast.room.you;
+    return right && !right.holding && Math.hypot(...[0, 2].map((i) => right.joints[i] - head[i])) < 0.33 && right.joints[1] < 1.2;
+  });
+
+describe('on a desktop', { concurrency: true }, () => {
+  test('the door opens and closes from either side, and the user steps out of its way', async (t) => {
+    const { tab, notice, use } = await arrive(t, 'door');
+    const [shut, ajar] = [[5.2, 1.3, -1], [5.9, 1.3, -0.4]];
+    // At all but the first place, the user stands right in the door's swing.
+    for (const [opener, closer] of [[[4.3, -1], [5.9, -1.2]], [[5.75, -1.1], [5.15, -1]]]) {
+      await use(opener, shut, 'Click to open the door');
+      await notice('You fully opened the door');
+      await atEase(tab);
+      await use(closer, ajar, 'Click to close the door');
+      await notice('You closed the door');
+      await atEase(tab);
+      assert.ok((await objectIn(tab, 'door')).value < 0.01);
+    }
+    assert.deepEqual(tab.problems, []);
+  });
+
+  test('the valve goes through its turns, stops on a click and turns back, and the drawer slides', async (t) => {
+    const { tab, aim, notice, use } = await arrive(t, 'valve');
+    await use([3.9, -2.25], [4.66, 1.25, -2.25], 'Click to open the valve');
+    await notice('You fully opened the valve');
+    assert.ok((await objectIn(tab, 'valve')).value > 6 * Math.PI - 0.01);
+    await accept(tab, 'Click to close the valve');
+    // From within the page, so that a busy machine cannot make the click late.
+    await tab.evaluate((id) => {
+      const { room } = window.holdfast;
+      const off = room.on('state', () => {
+        if (room.objects.get(id).value > 17) return;
+        for (const type of ['keydown', 'keyup']) dispatchEvent(new KeyboardEvent(type, { code: 'KeyE' }));
+        off();
+      });
+    }, VALVE);
+    await hint(tab, 'Click to close the valve · Q to open it');
+    await tab.keyboard.press('q');
+    await notice('You fully opened the valve');
+    await atEase(tab);
+
+    await use([0.55, -0.55], [0.55, 0.75, -1.01], 'Click to open the drawer');
+    await until(tab, () => window.drawn('object:drawer').z > -0.76);
+    await atEase(tab);
+    await aim([0.55, 0.75, (await objectIn(tab, 'drawer')).pose[2] + 0.02]);
+    await until(tab, () => document.getElementById('hint').textContent.startsWith('Click to close the drawer'));
+    await click(tab);
+    await notice('You closed the drawer');
+    assert.deepEqual(tab.problems, []);
+  });
+
+  test('the wrench hangs on the rack and comes off, and in slow frames the ball is carried and thrown', async (t) => {
+    const { tab, aim, notice, use } = await arrive(t, 'rack');
+    const marks = () => tab.evaluate(() => ['rack', 'hook'].filter((name) => window.drawn(`socket:${name}`)));
+    assert.deepEqual(await marks(), []);
+    await use([0.5, -0.5], [0.5, 0.91, -1.2], 'Click to pick up the wrench');
+    await hint(tab, CARRYING);
+    await until(tab, () => window.drawn('socket:rack'));
+    assert.deepEqual(await marks(), ['rack']);
+    await use([4.1, 0.1], [4.93, 1.35, 0.07], 'Click to put the wrench on the rack');
+    await notice('You put the wrench on the rack');
+    await accept(tab, 'Click to pick up the wrench');
+    await notice('You took the wrench from the rack');
+    await until(tab, (id) => window.drawn('object:wrench').x < 4.7 && !window.holdfast.room.objects.get(id).socket, WRENCH);
+    await accept(tab, 'Click to put the wrench on the rack');
+    await notice('You put the wrench on the rack');
+    await atEase(tab);
+
+    await use([0.95, -0.5], [0.95, 0.94, -1.2], 'Click to pick up the ball');
+    await hint(tab, CARRYING);
+    await tab.evaluate(() => {
+      const stall = () => {
+        for (const start = performance.now(); performance.now() - start < 100; );
+        if (window.holdfast.room.you.right?.holding) requestAnimationFrame(stall);
+      };
+      stall();
+    });
+    // A bump tucks the ball in, and it has to come out again.
+    await tab.keyboard.down('w');
+    await until(tab, () => window.holdfast.room.you.bump.includes('front') && window.drawn('object:ball').z > -1);
+    await tab.keyboard.up('w');
+    await aim([0.95, 1.62, 4]);
+    await goTo(tab, [0.95, -0.3]);
+    await until(tab, () => window.drawn('object:ball').z > 0.08);
+    await tab.keyboard.press('q');
+    await until(tab, (id) => window.holdfast.room.objects.get(id).pose[2] > 3, BALL);
+    assert.deepEqual(tab.problems, []);
+  });
+});
