@@ -18,7 +18,13 @@ lint-format: | setup
 	$(call brief,clang-format) clang-format --dry-run --Werror $(C_SOURCES) $(C_HEADERS)
 
 # Jolt is not packaged, so without JOLT=BUILD its adapter is only checked for its format.
-lint-tidy: $(patsubst %,$(BUILD)/tidy/%.passed,$(filter-out $(if $(JOLT),,tests/bench/jolt.cc),$(C_SOURCES)))
+COMPILED := $(filter-out $(if $(JOLT),,tests/bench/jolt.cc),$(C_SOURCES))
+lint-tidy: $(COMPILED:%=$(BUILD)/tidy/%.passed)
+
+# All that the tests and the linters have in common, after which they can run side by side.
+NEEDS.compile := test bench
+.PHONY: compile
+compile: programs $(patsubst %,$(BUILD)/obj/%.o,$(basename $(COMPILED)))
 
 # The object stands for the source and every header that it includes. Even on success clang-tidy
 # counts the warnings that it hid in system headers, so its output is shown only on failure.
