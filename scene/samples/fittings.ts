@@ -107,7 +107,7 @@ function drawer(): Item {
   const y: Span = [0, height - 0.03];
   const front = 0.02;
   const solids = [
-    box(BEECH, x, [-board, 0], [-length, 0]),
+    box(GREEN, x, [-board, 0], [-length, 0]),
     box(BEECH, [x[0], x[0] + board], y, [-length, 0]),
     box(BEECH, [x[1] - board, x[1]], y, [-length, 0]),
     box(BEECH, inset(x, board), y, [-length, board - length]),

@@ -10,6 +10,8 @@ import { matrixOf, meshesOf, setPose } from './three-tools.js';
 const TOUCH_MARGIN = 0.025;
 // A small thing is easier to aim at with a little to spare.
 const AIM_MARGIN = 0.03;
+// A door that glowed as much as a mug would seem to change its paint.
+const FITTING_GLOW = 0.25;
 const WARM = new THREE.Color('#ffd9a0');
 
 export class Prop extends THREE.Group {
@@ -83,9 +85,10 @@ export class Props extends THREE.Group {
     for (const [id, prop] of this.#byId) {
       setPose(prop, view.objects.get(id) ?? prop.object.pose);
       const holder = prop.object.holders.at(0);
-      if (holder) prop.glow(userColor(holder.user), 0.12);
-      else if (touches.some((point) => prop.isNear(point))) prop.glow(WARM, 0.22);
-      else prop.glow(WARM, prop === aimedAt ? 0.12 : 0);
+      const strength = prop.object.joint ? FITTING_GLOW : 1;
+      if (holder) prop.glow(userColor(holder.user), 0.12 * strength);
+      else if (touches.some((point) => prop.isNear(point))) prop.glow(WARM, 0.22 * strength);
+      else prop.glow(WARM, prop === aimedAt ? 0.12 * strength : 0);
     }
   }
 
