@@ -4,6 +4,7 @@
 #define LANES 4
 #include "collision/simd/line.h"
 #include "collision/simd/narrow.h"
+#include "collision/simd/nearest.h"
 #include "collision/simd/probe.h"
 #include "collision/simd/sweep.h"
 

@@ -17,6 +17,11 @@ typedef struct {
     float inverse_length2;
     float box_margin, spine_margin;
     bool box_only; // The box is as tight as the spine.
+
+    // A sweep lies within `hull_margin` of the hull of these and the origin, which is tighter.
+    bool has_hull;
+    vec3 hull[3];
+    float hull_margin;
 } bounds;
 
 typedef struct {
@@ -53,23 +58,51 @@ LANE_INLINE lanes3 spine_offset(const bounds *reach, lanes3 point) {
     return sub3(from_start, scale3(along, share));
 }
 
-// Whether `clearance`, a separation from the spine times the length of `offset`, exceeds its
-// margin.
-LANE_INLINE mask beyond_spine(const bounds *reach, lanes3 offset, lanes clearance) {
-    float margin2 = reach->spine_margin * reach->spine_margin;
-    return (clearance > 0) & (clearance * clearance > dot3(offset, offset) * margin2);
+// How far something lies beyond the query along `offset`, times the length of that. `offset` leads
+// from the spine to its `middle`, and `nearest` is the least that it has along `offset` from there.
+LANE_INLINE lanes clearance_of(const bounds *reach, lanes3 middle, lanes3 offset, lanes nearest) {
+    if (!reach->has_hull)
+        return dot3(offset, offset) + nearest;
+    lanes farthest = lanes_max(
+        lanes_max(splat(0), dot3(splat3(reach->hull[0]), offset)),
+        lanes_max(dot3(splat3(reach->hull[1]), offset), dot3(splat3(reach->hull[2]), offset)));
+    return dot3(middle, offset) + nearest - farthest;
+}
+
+// Whether a clearance exceeds the query's margin.
+LANE_INLINE mask beyond_margin(const bounds *reach, lanes3 offset, lanes clearance) {
+    float margin = reach->has_hull ? reach->hull_margin : reach->spine_margin;
+    return (clearance > 0) & (clearance * clearance > dot3(offset, offset) * (margin * margin));
+}
+
+// The boxes that come within `margin` of another, which is given relative to `origin`.
+LANE_INLINE unsigned boxes_in_box(const box_node *node, unsigned first, vec3 origin, vec3 centre,
+                                  vec3 half, float margin) {
+    lanes3 apart = sub3(sub3(load3(node->centre, first), splat3(origin)), splat3(centre));
+    lanes3 gap = sub3(abs3(apart), add3(load3(node->half, first), splat3(half)));
+    return mask_bits(lanes_max(lanes_max(gap.x, gap.y), gap.z) <= margin);
+}
+
+// Most queries meet nothing, and this tells so before their bounds are worked out.
+LANE_INLINE bool tops_in_box(const surface *mesh, vec3 origin, vec3 low, vec3 high, float margin) {
+    bounds box = bounds_make(origin, low, high, margin, (capsule){0});
+    for (uint32_t i = 0; i < mesh->top_count; i++)
+        for (unsigned first = 0; first < PACKET_SIZE; first += LANES)
+            if (boxes_in_box(&mesh->tops[i], first, origin, box.centre, box.half, box.box_margin))
+                return true;
+    return false;
 }
 
 LANE_INLINE unsigned boxes_in_reach(const box_node *node, unsigned first, const bounds *reach) {
-    lanes3 centre = sub3(load3(node->centre, first), splat3(reach->origin));
-    lanes3 half = load3(node->half, first);
-    lanes3 gap = sub3(abs3(sub3(centre, splat3(reach->centre))), add3(half, splat3(reach->half)));
-    unsigned near = mask_bits(lanes_max(lanes_max(gap.x, gap.y), gap.z) <= reach->box_margin);
+    unsigned near =
+        boxes_in_box(node, first, reach->origin, reach->centre, reach->half, reach->box_margin);
     if (!near || reach->box_only)
         return near;
+    lanes3 centre = sub3(load3(node->centre, first), splat3(reach->origin));
     lanes3 offset = spine_offset(reach, centre);
-    lanes clearance = dot3(offset, offset) - dot3(abs3(offset), half);
-    return near & ~mask_bits(beyond_spine(reach, offset, clearance));
+    lanes clearance =
+        clearance_of(reach, centre, offset, -dot3(abs3(offset), load3(node->half, first)));
+    return near & ~mask_bits(beyond_margin(reach, offset, clearance));
 }
 
 LANE_INLINE void cursor_start(cursor *walk, const surface *mesh) {

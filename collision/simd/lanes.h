@@ -34,7 +34,11 @@ LANE_INLINE lanes load(const float *values) {
 }
 
 LANE_INLINE lanes choose(mask when, lanes yes, lanes no) {
+#if LANES == 8
+    return X86_BUILTIN(blendvps)(no, yes, (lanes)when);
+#else
     return (lanes)((when & (mask)yes) | (~when & (mask)no));
+#endif
 }
 
 LANE_INLINE lanes lanes_abs(lanes a) {
@@ -78,6 +82,23 @@ LANE_INLINE unsigned mask_bits(mask when) {
 }
 
 #endif
+
+LANE_INLINE float lanes_least(lanes a) {
+#if LANES == 8
+    a = lanes_min(a, (lanes){a[4], a[5], a[6], a[7], a[0], a[1], a[2], a[3]});
+#endif
+    return min_f(min_f(a[0], a[1]), min_f(a[2], a[3]));
+}
+
+// Undoes mask_bits.
+LANE_INLINE mask mask_of(unsigned bits) {
+#if LANES == 8
+    const mask each = {1, 2, 4, 8, 16, 32, 64, 128};
+#else
+    const mask each = {1, 2, 4, 8};
+#endif
+    return (each & (int32_t)bits) == each;
+}
 
 // Keeps a divisor away from zero, too slightly to change any other quotient.
 LANE_INLINE lanes nonzero(lanes positive) {

@@ -44,9 +44,7 @@ LANE_INLINE void narrow_packet(narrowing *job, branch box) {
 
 static void narrow_node(narrowing *job, const box_node *node) {
     for (unsigned first = 0; first < PACKET_SIZE; first += LANES) {
-        lanes3 gap = sub3(abs3(sub3(load3(node->centre, first), splat3(job->centre))),
-                          add3(load3(node->half, first), splat3(job->half)));
-        unsigned near = mask_bits(lanes_max(lanes_max(gap.x, gap.y), gap.z) <= BOUNDS_SLACK);
+        unsigned near = boxes_in_box(node, first, job->centre, (vec3){0, 0, 0}, job->half, BOUNDS_SLACK);
         while (near && job->count <= job->most) {
             unsigned lane = first + take_lane(&near);
             if (node->child[lane] & CHILD_PACKET)

@@ -1,40 +1,7 @@
-// The queries that move nothing: nearest triangle, and the footprint.
+// The slab, the footprint, and the visit to packets.
 #pragma once
 
 #include "collision/simd/triangles.h"
-
-static bool kernel_nearest(const surface *mesh, capsule probe, surface_hit *hit) {
-    bounds reach = bounds_of_capsule(probe);
-    surface_hit best = {.distance = probe.radius, .triangle = UINT32_MAX};
-    lanes3 a = splat3(reach.start);
-    lanes3 b = splat3(reach.along);
-    cursor walk;
-    cursor_start(&walk, mesh);
-    for (uint32_t index; cursor_next(&walk, &reach, &index);) {
-        const packet *source = &mesh->packets[index];
-        for (unsigned first = 0; first < source->count; first += LANES) {
-            triangles faces = triangles_load(source, first, probe.a);
-            unsigned near = mask_bits(~clear_of_plane(&faces, a, b, a, b, reach.spine_margin));
-            if (!near || !(near &= ~mask_bits(clear_of_spine(&faces, &reach))))
-                continue;
-            approach closest = closest_approach(&faces, a, b);
-            near &= mask_bits(closest.distance <= best.distance);
-            if (near && !hit)
-                return true;
-            while (near) {
-                unsigned lane = take_lane(&near);
-                uint32_t triangle = index * PACKET_SIZE + first + lane;
-                if (precedes(closest.distance[lane], triangle, best.distance, best.triangle))
-                    best = hit_in_lane(&closest, lane, probe.a, triangle);
-            }
-            reach.box_margin = reach.spine_margin = best.distance + BOUNDS_SLACK;
-        }
-    }
-    if (!hit || best.triangle == UINT32_MAX)
-        return false;
-    *hit = best;
-    return true;
-}
 
 static bool kernel_may_enter(const surface *mesh, capsule probe, slab layer) {
     bounds reach = bounds_of_capsule(probe);

@@ -6,7 +6,7 @@
 // past the contact, whatever the speed.
 #pragma once
 
-#include "collision/simd/triangles.h"
+#include "collision/simd/batch.h"
 
 typedef struct {
     vec3 origin;
@@ -15,10 +15,14 @@ typedef struct {
     surface_hit first;
 } sweep_query;
 
-LANE_INLINE bounds sweep_bounds(const sweep_query *sweep) {
+LANE_INLINE region sweep_box(const sweep_query *sweep) {
     vec3 zero = {0, 0, 0};
-    vec3 low = vec_min(vec_min(zero, sweep->from_b), vec_min(sweep->to_a, sweep->to_b));
-    vec3 high = vec_max(vec_max(zero, sweep->from_b), vec_max(sweep->to_a, sweep->to_b));
+    return (region){vec_min(vec_min(zero, sweep->from_b), vec_min(sweep->to_a, sweep->to_b)),
+                    vec_max(vec_max(zero, sweep->from_b), vec_max(sweep->to_a, sweep->to_b))};
+}
+
+LANE_INLINE bounds sweep_bounds(const sweep_query *sweep) {
+    region box = sweep_box(sweep);
     float margin = sweep->radius + sweep->skin;
 
     // The spine is the capsule half way along, or the path of its middle: whichever is thinner.
@@ -29,9 +33,14 @@ LANE_INLINE bounds sweep_bounds(const sweep_query *sweep) {
     bool short_motion = travel2 < length2;
     vec3 first = short_motion ? sweep->to_a : sweep->from_b;
     vec3 second = short_motion ? sweep->from_b : sweep->to_a;
-    capsule spine = {vec_scale(first, 0.5F), vec_lerp(second, sweep->to_b, 0.5F),
-                     margin + sqrt_f(min_f(travel2, length2)) / 2};
-    return bounds_make(sweep->origin, low, high, margin, spine);
+    capsule spine = {vec_scale(first, 0.5F), vec_lerp(second, sweep->to_b, 0.5F), 0};
+    bounds reach = bounds_make(sweep->origin, box.low, box.high, margin, spine);
+    reach.has_hull = true;
+    reach.hull[0] = sweep->from_b;
+    reach.hull[1] = sweep->to_a;
+    reach.hull[2] = sweep->to_b;
+    reach.hull_margin = sweep->radius + sweep->skin / 2 + BOUNDS_SLACK;
+    return reach;
 }
 
 // How much of what remains of an end's motion brings it from `now` to `goal` over the plane.
@@ -40,10 +49,10 @@ LANE_INLINE lanes share_until(lanes now, lanes finally, float goal) {
 }
 
 LANE_INLINE void sweep_record(sweep_query *sweep, unsigned stopped, lanes t, const approach *near,
-                              uint32_t first_triangle) {
+                              const uint32_t *numbers) {
     while (stopped) {
         unsigned lane = take_lane(&stopped);
-        uint32_t triangle = first_triangle + lane;
+        uint32_t triangle = numbers[lane];
         // Several triangles often stop a capsule at its very start; the nearest is the real one.
         const surface_hit *best = &sweep->first;
         if (t[lane] < best->t || (t[lane] == best->t && precedes(near->distance[lane], triangle,
@@ -54,8 +63,10 @@ LANE_INLINE void sweep_record(sweep_query *sweep, unsigned stopped, lanes t, con
     }
 }
 
-static void sweep_triangles(sweep_query *sweep, const triangles *faces, mask moving,
-                            uint32_t first_triangle) {
+// Empties the batch.
+static void sweep_batch(sweep_query *sweep, batch *some) {
+    mask moving = mask_of(some->used);
+    some->used = 0;
     lanes3 from_b = splat3(sweep->from_b);
     lanes3 to_a = splat3(sweep->to_a);
     lanes3 to_b = splat3(sweep->to_b);
@@ -65,7 +76,7 @@ static void sweep_triangles(sweep_query *sweep, const triangles *faces, mask mov
     for (int step = 0; mask_bits(moving); step++) {
         lanes3 a = scale3(to_a, t);
         lanes3 b = mad3(from_b, sub3(to_b, from_b), t);
-        approach near = closest_approach(faces, a, b);
+        approach near = closest_approach(&some->faces, a, b);
         if (step == 0) {
             moving &= near.distance > 0;
             least = lanes_min(least, near.distance);
@@ -76,13 +87,37 @@ static void sweep_triangles(sweep_query *sweep, const triangles *faces, mask mov
 
         mask arrived = near.distance <= sweep->radius + sweep->skin / 2;
         mask stopped = step == SWEEP_MAX_STEPS ? moving : moving & arrived;
-        sweep_record(sweep, mask_bits(stopped), t, &near, first_triangle);
+        sweep_record(sweep, mask_bits(stopped), t, &near, some->numbers);
 
         lanes share = lanes_min(share_until(dot3(sub3(a, near.point), near.normal), final_a, goal),
                                 share_until(dot3(sub3(b, near.point), near.normal), final_b, goal));
         t += (1 - t) * share;
         moving &= ~stopped & (t <= sweep->first.t);
     }
+}
+
+static __attribute__((noinline)) void sweep_search(const surface *mesh, sweep_query *sweep) {
+    bounds reach = sweep_bounds(sweep);
+    batch some;
+    some.used = 0;
+    cursor walk;
+    cursor_start(&walk, mesh);
+    for (uint32_t index; cursor_next(&walk, &reach, &index);) {
+        const packet *source = &mesh->packets[index];
+        for (unsigned first = 0; first < source->count; first += LANES) {
+            triangles faces = triangles_load(source, first, sweep->origin);
+            unsigned near =
+                lanes_filled(source, first) &
+                ~mask_bits(clear_of_plane(&faces, splat3((vec3){0, 0, 0}), splat3(sweep->from_b),
+                                          splat3(sweep->to_a), splat3(sweep->to_b), sweep->radius));
+            if (near)
+                near &= ~mask_bits(clear_of_spine(&faces, &reach));
+            while (near && (near = batch_take(&some, &faces, near, index * PACKET_SIZE + first)))
+                sweep_batch(sweep, &some);
+        }
+    }
+    if (some.used)
+        sweep_batch(sweep, &some);
 }
 
 static bool kernel_sweep(const surface *mesh, capsule from, vec3 to_a, vec3 to_b, float skin,
@@ -94,21 +129,10 @@ static bool kernel_sweep(const surface *mesh, capsule from, vec3 to_a, vec3 to_b
                          .radius = from.radius,
                          .skin = skin,
                          .first = {.t = 2}};
-    bounds reach = sweep_bounds(&sweep);
-    cursor walk;
-    cursor_start(&walk, mesh);
-    for (uint32_t index; cursor_next(&walk, &reach, &index);) {
-        const packet *source = &mesh->packets[index];
-        for (unsigned first = 0; first < source->count; first += LANES) {
-            triangles faces = triangles_load(source, first, sweep.origin);
-            mask near = ~clear_of_plane(&faces, splat3((vec3){0, 0, 0}), splat3(sweep.from_b),
-                                        splat3(sweep.to_a), splat3(sweep.to_b), from.radius);
-            if (mask_bits(near))
-                near &= ~clear_of_spine(&faces, &reach);
-            if (mask_bits(near))
-                sweep_triangles(&sweep, &faces, near, index * PACKET_SIZE + first);
-        }
-    }
+    region box = sweep_box(&sweep);
+    if (!tops_in_box(mesh, from.a, box.low, box.high, from.radius + skin))
+        return false;
+    sweep_search(mesh, &sweep);
     if (sweep.first.t > 1)
         return false;
     *hit = sweep.first;

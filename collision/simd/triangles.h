@@ -38,15 +38,21 @@ LANE_INLINE mask clear_of_plane(const triangles *faces, lanes3 p, lanes3 q, lane
            (lanes_max(lanes_max(at_p, at_q), lanes_max(at_r, at_s)) < -margin);
 }
 
-// A cheap test that is nearly exact for small triangles, where that of the plane is weak.
-LANE_INLINE mask clear_of_spine(const triangles *faces, const bounds *reach) {
+// As clearance_of. It is nearly exact for small triangles, where the test of the plane is weak.
+LANE_INLINE lanes spine_clearance(const triangles *faces, const bounds *reach, lanes3 *offset) {
     const lanes3 *corner = faces->corner;
     lanes3 middle = scale3(add3(add3(corner[0], corner[1]), corner[2]), splat(1.0F / 3));
-    lanes3 offset = spine_offset(reach, middle);
+    lanes3 way = *offset = spine_offset(reach, middle);
     lanes nearest = lanes_min(
-        lanes_min(dot3(sub3(corner[0], middle), offset), dot3(sub3(corner[1], middle), offset)),
-        dot3(sub3(corner[2], middle), offset));
-    return beyond_spine(reach, offset, dot3(offset, offset) + nearest);
+        lanes_min(dot3(sub3(corner[0], middle), way), dot3(sub3(corner[1], middle), way)),
+        dot3(sub3(corner[2], middle), way));
+    return clearance_of(reach, middle, way, nearest);
+}
+
+LANE_INLINE mask clear_of_spine(const triangles *faces, const bounds *reach) {
+    lanes3 offset;
+    lanes clearance = spine_clearance(faces, reach, &offset);
+    return beyond_margin(reach, offset, clearance);
 }
 
 // Whether `point` lies over or under the face. Never for a sliver, whose normal is zero.
