@@ -38,21 +38,8 @@ static void return_to(body *walker, const footing *before) {
     walker->bump.hits[BUMP_DOWN] = before->down;
 }
 
-static float axis_bottom(const walk_settings *walk) {
-    return walk->step + STEP_MARGIN + walk->radius;
-}
-
-float body_min_height(const walk_settings *walk) {
-    return axis_bottom(walk) + walk->radius;
-}
-
-capsule body_capsule(const walk_settings *walk, vec3 feet, float height) {
-    return (capsule){vec_raise(feet, axis_bottom(walk)), vec_raise(feet, height - walk->radius),
-                     walk->radius};
-}
-
 static vec3 middle_of(const walk_settings *walk, vec3 feet, float height) {
-    return vec_raise(feet, max_f(height / 2, axis_bottom(walk)));
+    return vec_raise(feet, max_f(height / 2, body_axis_bottom(walk)));
 }
 
 static footprint footprint_at(const baked_scene *baked, vec3 feet, float below, float above) {
@@ -83,17 +70,16 @@ static inline void near_body(nearby *near, const body *walker, const body_space 
 }
 
 // What an upright capsule may meet on its way.
-static inline const vicinity *in_the_way(nearby *near, capsule shape, vec3 motion) {
+static inline __attribute__((always_inline)) const vicinity *in_the_way(nearby *near, capsule shape,
+                                                                        vec3 motion) {
     vec3 zero = {0, 0, 0};
-    return nearby_within(near, &near->cache->trunk,
-                         region_grown((region){vec_add(shape.a, vec_min(motion, zero)),
-                                               vec_add(shape.b, vec_max(motion, zero))},
-                                      shape.radius + 2 * BODY_SKIN));
+    region axis = {vec_add(shape.a, vec_min(motion, zero)),
+                   vec_add(shape.b, vec_max(motion, zero))};
+    return nearby_trunk(near, axis, shape.radius + 2 * BODY_SKIN);
 }
 
 static inline const vicinity *in_line(nearby *near, vec3 low, vec3 high, float radius) {
-    return nearby_within(near, &near->cache->column,
-                         region_grown((region){low, high}, radius + BODY_SKIN));
+    return nearby_column(near, (region){low, high}, radius + BODY_SKIN);
 }
 
 static void report(const body_space *space, vec3 feet, float height, bool swept) {
@@ -101,7 +87,8 @@ static void report(const body_space *space, vec3 feet, float height, bool swept)
         space->observer->notice(space->observer, feet, height, swept);
 }
 
-static inline bool sweep_by(nearby *near, capsule shape, vec3 motion, surface_hit *hit) {
+static inline __attribute__((always_inline)) bool sweep_by(nearby *near, capsule shape, vec3 motion,
+                                                           surface_hit *hit) {
     const vicinity *solid = in_the_way(near, shape, motion);
     contact met;
     if (vicinity_is_empty(solid) ||
@@ -188,8 +175,10 @@ static bool slide_along(const plane *planes, int count, vec3 wanted, vec3 *motio
 
 // Finds the ground for a body that has moved to `moved->feet`, up to `below` lower or a step
 // higher.
-static bool find_support(body *moved, const baked_scene *baked, nearby *near, float below,
-                         bool careful, float *ground) {
+static inline __attribute__((always_inline)) bool find_support(body *moved,
+                                                               const baked_scene *baked,
+                                                               nearby *near, float below,
+                                                               bool careful, float *ground) {
     const walk_settings *walk = &baked->walk;
     float feet = moved->feet.y;
     float above = walk->step + STEP_MARGIN;
@@ -269,10 +258,11 @@ static bool stride(body *walker, const baked_scene *baked, nearby *near, const f
     capsule shape = body_capsule(&baked->walk, walker->feet, walker->height);
     wall_list walls;
     walls.count = 0;
-    seed_walls(&walls, walker, &baked->walk, near);
+    if (walker->bump.touching & ~BUMP_UPRIGHT)
+        seed_walls(&walls, walker, &baked->walk, near);
     for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
-        vec3 motion;
-        if (!slide_along(walls.planes, walls.count, wanted, &motion))
+        vec3 motion = wanted;
+        if (walls.count > 0 && !slide_along(walls.planes, walls.count, wanted, &motion))
             return false;
         bool stopped = vec_length2(motion) < 1e-10F;
         surface_hit hit;
@@ -455,16 +445,23 @@ uint32_t body_standing_on(const body *walker) {
                : 0;
 }
 
-void body_feel(body *walker, const body_space *space, vec3 facing) {
+// Taken from the line through the ears, which stays level when the user looks straight down.
+static vec3 facing_of(quat head) {
+    vec3 right = quat_rotate(head, (vec3){1, 0, 0});
+    return vec_unit((vec3){right.z, 0, -right.x}, (vec3){0, 0, -1});
+}
+
+void body_feel(body *walker, const body_space *space, quat head) {
     const walk_settings *walk = &space->baked->walk;
     nearby near;
     near_body(&near, walker, space, 0);
     vec3 middle = middle_of(walk, walker->feet, walker->height);
     float side = max_f(walk->bump_width, walk->bump_length) / 2 + BODY_SKIN;
-    vec3 half = {side, BODY_SKIN, side};
-    region reach = {vec_sub(middle, half), vec_add(middle, half)};
-    bump_cast_level(&walker->bump, nearby_within(&near, &space->cache->trunk, reach), walk, middle,
-                    facing);
+    const vicinity *around = nearby_trunk(&near, (region){middle, middle}, side);
+    if (vicinity_is_empty(around))
+        walker->bump.touching &= BUMP_UPRIGHT;
+    else
+        bump_cast_level(&walker->bump, around, walk, middle, facing_of(head));
 }
 
 bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {

@@ -29,10 +29,19 @@ typedef struct {
     surroundings doors;      // Its jointed objects are solid too. All zero has none.
 } body_space;
 
-// The height of a body whose capsule has shrunk to a ball.
-float body_min_height(const walk_settings *walk);
+static inline float body_axis_bottom(const walk_settings *walk) {
+    return walk->step + STEP_MARGIN + walk->radius;
+}
 
-capsule body_capsule(const walk_settings *walk, vec3 feet, float height);
+// The height of a body whose capsule has shrunk to a ball.
+static inline float body_min_height(const walk_settings *walk) {
+    return body_axis_bottom(walk) + walk->radius;
+}
+
+static inline capsule body_capsule(const walk_settings *walk, vec3 feet, float height) {
+    return (capsule){vec_raise(feet, body_axis_bottom(walk)),
+                     vec_raise(feet, height - walk->radius), walk->radius};
+}
 
 // Looks for walkable ground up to `range` above or below `point`, and moves the point onto it.
 bool body_find_ground(const baked_scene *baked, vec3 *point, float range);
@@ -56,5 +65,5 @@ void body_fall(body *walker, const body_space *space, float dt);
 // The jointed object that the feet are on, or 0.
 uint32_t body_standing_on(const body *walker);
 
-// Casts the level BUMP segments, once the body has finished moving.
-void body_feel(body *walker, const body_space *space, vec3 facing);
+// Casts the level BUMP segments, which turn with the head, once the body has finished moving.
+void body_feel(body *walker, const body_space *space, quat head);

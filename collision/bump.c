@@ -14,10 +14,6 @@ static void cast_pair(bump_result *bump, const vicinity *near, bump_segment firs
 
 void bump_cast_level(bump_result *bump, const vicinity *near, const walk_settings *walk,
                      vec3 middle, vec3 facing) {
-    if (vicinity_is_empty(near)) {
-        bump->touching &= 1U << BUMP_UP | 1U << BUMP_DOWN;
-        return;
-    }
     cast_pair(bump, near, BUMP_LEFT, middle, (vec3){facing.z, 0, -facing.x}, walk->bump_width);
     cast_pair(bump, near, BUMP_FRONT, middle, facing, walk->bump_length);
 }

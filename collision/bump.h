@@ -8,6 +8,8 @@
 #include "collision/vicinity.h"
 #include "collision/view.h"
 
+#define BUMP_UPRIGHT (1U << BUMP_UP | 1U << BUMP_DOWN)
+
 typedef struct {
     uint32_t touching;           // Bit s: segment s meets a triangle.
     contact hits[BUMP_SEGMENTS]; // Where, for those that do.

@@ -4,9 +4,10 @@
 #include "collision/surface.h"
 
 typedef struct {
-    bool (*sweep)(const surface *, capsule, vec3, vec3, float, surface_hit *);
+    bool (*sweep)(const surface *, const capsule_move *, float, surface_hit *);
     // With no hit to fill in, stops at the first triangle within the radius.
-    bool (*nearest)(const surface *, capsule, surface_hit *);
+    bool (*nearest)(const surface *, const capsule *, surface_hit *);
+    float (*clearance)(const surface *, const capsule *);
     bool (*may_enter)(const surface *, capsule, slab);
     unsigned (*line)(const surface *, vec3, vec3, float, float, surface_hit *);
     unsigned (*plumb)(const surface *, vec3, float, surface_hit *, surface_hit *);

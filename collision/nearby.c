@@ -8,6 +8,13 @@
 // Up to this share of the margin is moved from behind a body to ahead of it.
 #define LEAD 0.85F
 
+// A clearing is measured at most once in this distance, and kept this far short of what it found.
+#define MEASURE_EVERY 0.12F
+#define CLEARING_SLACK 0.01F
+
+// Among more packets than this a clearing is small, and slow to measure.
+enum { MOST_MEASURED = 12 };
+
 static region grown(region space, vec3 lead) {
     return (region){vec_add(vec_sub(space.low, MARGIN), lead),
                     vec_add(vec_add(space.high, MARGIN), lead)};
@@ -41,4 +48,17 @@ void nearby_refill(nearby *near, const patch *wanted, region reach) {
     surface obstacles = grid_surface(baked, LAYER_BODY, &cache->obstacles);
     patch_fill(&cache->trunk, &obstacles, trunk);
     patch_fill(&cache->column, &obstacles, column);
+    cache->clearing.radius = 0;
+}
+
+void nearby_measure(nearby *near) {
+    capsule *clearing = &near->cache->clearing;
+    float moved2 = vec_length2(vec_sub(near->body.a, clearing->a));
+    if (near->cache->trunk.count > MOST_MEASURED ||
+        (clearing->radius > 0 && moved2 < MEASURE_EVERY * MEASURE_EVERY))
+        return;
+    *clearing = (capsule){near->body.a, near->body.b, near->body.radius + MARGIN.x};
+    clearing->radius =
+        surface_clearance(&nearby_through(near, &near->cache->trunk)->statics, clearing);
+    clearing->radius = max_f(clearing->radius - CLEARING_SLACK, 1e-9F);
 }

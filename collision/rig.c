@@ -140,16 +140,18 @@ static void respawn(rig *user, const body_space *space, vec3 tracked, bool from_
 }
 
 // Nearly always it is, and the body's patch can tell when heads and bodies meet the same triangles.
-static bool way_is_clear(const surroundings *all, const patch *trunk, vec3 from, vec3 to) {
+static bool way_is_clear(const surroundings *all, const nearby_cache *cache, vec3 from, vec3 to) {
     float margin = HEAD_RADIUS + 4 * FINE_SKIN;
+    region way = {vec_min(from, to), vec_max(from, to)};
     if (all->baked->body_root != all->baked->fine_root ||
-        !region_contains(trunk->covered, region_around(from, to, margin)))
+        !region_contains(cache->trunk.covered, region_grown(way, margin)))
         return false;
+    if (all->joint_count == 0 && nearby_is_clear(cache, way, margin))
+        return true;
     vicinity near;
     vicinity_start(&near, *all, baked_statics(all->baked, LAYER_FINE));
-    patch_apply(trunk, &near.statics);
-    if (all->joint_count > 0)
-        vicinity_add_barriers(&near, (capsule){from, to, margin});
+    patch_apply(&cache->trunk, &near.statics);
+    vicinity_add_barriers(&near, (capsule){from, to, margin});
     contact met;
     return vicinity_is_empty(&near) ||
            !vicinity_sweep(&near, (capsule){from, from, HEAD_RADIUS}, to, to, &met);
@@ -165,7 +167,7 @@ static vec3 resolve_head(const rig *user, surroundings all, rig_cache *cache) {
     vec3 lean = vec_sub(to.position, from.position);
     if (vec_length(lean) > HEAD_MAX_LEAN)
         to.position = vec_add(from.position, vec_limit(lean, HEAD_MAX_LEAN));
-    if (way_is_clear(&all, &cache->body.trunk, from.position, to.position))
+    if (way_is_clear(&all, &cache->body, from.position, to.position))
         return to.position;
 
     capsule ball = {.radius = HEAD_RADIUS};
@@ -193,12 +195,6 @@ static void follow_head(rig *user, rig_cache *cache, surroundings all, pose trac
         user->tracked_head = pose_apply(user->frame, tracked.position);
         user->epoch++;
     }
-}
-
-// Taken from the line through the ears, which stays level when the user looks straight down.
-static vec3 facing_of(quat head) {
-    vec3 right = quat_rotate(head, (vec3){1, 0, 0});
-    return vec_unit((vec3){right.z, 0, -right.x}, (vec3){0, 0, -1});
 }
 
 rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_input *input,
@@ -234,6 +230,6 @@ rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_i
     }
 
     follow_head(user, cache, all, input->head);
-    body_feel(&user->body, space, facing_of(user->head.rotation));
+    body_feel(&user->body, space, user->head.rotation);
     return outcome;
 }

@@ -1,7 +1,5 @@
 #include "collision/surface.h"
 
-#include <stddef.h>
-
 #include "collision/kernel.h"
 
 const kernel *kernel_best(void) {
@@ -12,17 +10,17 @@ const kernel *kernel_best(void) {
     return &kernel_baseline;
 }
 
-bool surface_sweep(const surface *mesh, capsule from, vec3 to_a, vec3 to_b, float skin,
-                   surface_hit *hit) {
-    return kernel_best()->sweep(mesh, from, to_a, to_b, skin, hit);
+bool surface_sweep_move(const surface *mesh, const capsule_move *move, float skin,
+                        surface_hit *hit) {
+    return kernel_best()->sweep(mesh, move, skin, hit);
 }
 
-bool surface_nearest(const surface *mesh, capsule probe, surface_hit *hit) {
+bool surface_nearest_to(const surface *mesh, const capsule *probe, surface_hit *hit) {
     return kernel_best()->nearest(mesh, probe, hit);
 }
 
-bool surface_overlaps(const surface *mesh, capsule probe) {
-    return kernel_best()->nearest(mesh, probe, NULL);
+float surface_clearance(const surface *mesh, const capsule *probe) {
+    return kernel_best()->clearance(mesh, probe);
 }
 
 bool surface_may_enter(const surface *mesh, capsule probe, slab layer) {

@@ -50,6 +50,12 @@ typedef struct {
     float radius;
 } capsule;
 
+// A capsule whose ends go straight to two points.
+typedef struct {
+    capsule from;
+    vec3 to_a, to_b;
+} capsule_move;
+
 typedef struct {
     float t;           // The share of a sweep's motion before the contact.
     float distance;    // From the capsule's axis to `point`, or along a line.
@@ -62,14 +68,30 @@ typedef struct {
 // nearer to a triangle than the radius. Otherwise `hit` is the first contact, between a quarter and
 // half of `skin` short of touching. A triangle that is nearer than the radius at the start stops
 // only a motion toward it, and one that the axis already crosses stops nothing.
-bool surface_sweep(const surface *mesh, capsule from, vec3 to_a, vec3 to_b, float skin,
-                   surface_hit *hit);
+bool surface_sweep_move(const surface *mesh, const capsule_move *move, float skin,
+                        surface_hit *hit);
+
+// A capsule that is passed by value is copied in wider pieces than it was written in, which stalls
+// the processor. So the frequent queries take pointers, behind wrappers that are inlined.
+static inline bool surface_sweep(const surface *mesh, capsule from, vec3 to_a, vec3 to_b,
+                                 float skin, surface_hit *hit) {
+    return surface_sweep_move(mesh, &(capsule_move){from, to_a, to_b}, skin, hit);
+}
 
 // The triangle nearest to the axis, if any is within the radius. The distance is 0 for a crossing.
-bool surface_nearest(const surface *mesh, capsule probe, surface_hit *hit);
+bool surface_nearest_to(const surface *mesh, const capsule *probe, surface_hit *hit);
+
+static inline bool surface_nearest(const surface *mesh, capsule probe, surface_hit *hit) {
+    return surface_nearest_to(mesh, &probe, hit);
+}
 
 // Whether any triangle is within the radius of the axis.
-bool surface_overlaps(const surface *mesh, capsule probe);
+static inline bool surface_overlaps(const surface *mesh, capsule probe) {
+    return surface_nearest_to(mesh, &probe, NULL);
+}
+
+// A quick lower bound on the distance from the axis to any triangle, up to the radius.
+float surface_clearance(const surface *mesh, const capsule *probe);
 
 // The space between two parallel planes, at these heights along `normal` over the probe's end a.
 typedef struct {
@@ -118,6 +140,27 @@ static inline vec3 packet_corner(const packet *triangles, unsigned lane, unsigne
 static inline vec3 packet_normal(const packet *triangles, unsigned lane) {
     return (vec3){triangles->normal[0][lane], triangles->normal[1][lane],
                   triangles->normal[2][lane]};
+}
+
+// A box in single precision is this much larger, for each metre that it is from the origin.
+#define BOX_ROUNDING 1e-6F
+
+static inline region box_with_margin(region space, float margin) {
+    vec3 at = space.low;
+    return region_grown(space,
+                        margin + BOX_ROUNDING * (100 + abs_f(at.x) + abs_f(at.y) + abs_f(at.z)));
+}
+
+static inline region capsule_box(const capsule *probe) {
+    return box_with_margin((region){vec_min(probe->a, probe->b), vec_max(probe->a, probe->b)},
+                           probe->radius);
+}
+
+static inline region capsule_move_box(const capsule_move *move, float skin) {
+    const capsule *from = &move->from;
+    region ends = {vec_min(vec_min(from->a, from->b), vec_min(move->to_a, move->to_b)),
+                   vec_max(vec_max(from->a, from->b), vec_max(move->to_a, move->to_b))};
+    return box_with_margin(ends, from->radius + skin);
 }
 
 static inline capsule capsule_in(pose frame, capsule outer) {

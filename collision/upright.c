@@ -97,16 +97,3 @@ vec3 upright_corner(const upright_box *box, unsigned index) {
     return vec_add(box->centre,
                    (vec3){x * box->x_x - z * box->x_z, y, x * box->x_z + z * box->x_x});
 }
-
-bool upright_overlaps(const upright_box *box, region space) {
-    vec3 half = vec_scale(vec_sub(space.high, space.low), 0.5F);
-    vec3 apart = vec_sub(vec_add(space.low, half), box->centre);
-    float c = abs_f(box->x_x);
-    float s = abs_f(box->x_z);
-    return abs_f(apart.y) <= half.y + box->half.y &&
-           abs_f(apart.x) <= half.x + c * box->half.x + s * box->half.z &&
-           abs_f(apart.z) <= half.z + s * box->half.x + c * box->half.z &&
-           abs_f(apart.x * box->x_x + apart.z * box->x_z) <=
-               box->half.x + c * half.x + s * half.z &&
-           abs_f(apart.z * box->x_x - apart.x * box->x_z) <= box->half.z + s * half.x + c * half.z;
-}

@@ -23,7 +23,18 @@ upright_box upright_fit(vec3 *points, size_t count, vec3 *scratch);
 // Bit 0, 1 and 2 of `index` pick the side along its X, Y and Z.
 vec3 upright_corner(const upright_box *box, unsigned index);
 
-bool upright_overlaps(const upright_box *box, region space);
+static inline bool upright_overlaps(const upright_box *box, region space) {
+    vec3 half = vec_scale(vec_sub(space.high, space.low), 0.5F);
+    vec3 apart = vec_sub(vec_add(space.low, half), box->centre);
+    float c = abs_f(box->x_x);
+    float s = abs_f(box->x_z);
+    return abs_f(apart.y) <= half.y + box->half.y &&
+           abs_f(apart.x) <= half.x + c * box->half.x + s * box->half.z &&
+           abs_f(apart.z) <= half.z + s * box->half.x + c * box->half.z &&
+           abs_f(apart.x * box->x_x + apart.z * box->x_z) <=
+               box->half.x + c * half.x + s * half.z &&
+           abs_f(apart.z * box->x_x - apart.x * box->x_z) <= box->half.z + s * half.x + c * half.z;
+}
 
 static inline region region_grown(region space, float margin) {
     vec3 grow = {margin, margin, margin};

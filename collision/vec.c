@@ -15,13 +15,6 @@ float angle_of(float y, float x) {
     return x >= 0 ? angle : (y < 0 ? -VEC_PI : VEC_PI) - angle;
 }
 
-quat quat_unit(quat q) {
-    float length = sqrt_f(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
-    if (!(length > 1e-12F && length < 1e18F))
-        return QUAT_IDENTITY;
-    return (quat){q.x / length, q.y / length, q.z / length, q.w / length};
-}
-
 // The sine and cosine of libm differ between platforms in their last bit, so these are Taylor
 // series, summed in double precision over at most half a turn.
 quat quat_about(vec3 axis, float angle) {

@@ -158,7 +158,12 @@ static inline pose pose_relative(pose frame, pose outer) {
 float angle_of(float y, float x);
 
 // `q` at unit length; the identity if it has none.
-quat quat_unit(quat q);
+static inline quat quat_unit(quat q) {
+    float length = sqrt_f(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
+    if (!(length > 1e-12F && length < 1e18F))
+        return QUAT_IDENTITY;
+    return (quat){q.x / length, q.y / length, q.z / length, q.w / length};
+}
 
 // Turns by `angle` about the unit vector `axis`, counter-clockwise seen from its tip.
 quat quat_about(vec3 axis, float angle);

@@ -1,5 +1,19 @@
 #include "collision/vicinity.h"
 
+static vec3 vec_abs(vec3 a) {
+    return (vec3){abs_f(a.x), abs_f(a.y), abs_f(a.z)};
+}
+
+static region box_of(const object_shape *shape, quat rotation, vec3 centre) {
+    vec3 half = vec_add(vec_add(vec_abs(quat_rotate(rotation, (vec3){shape->half.x, 0, 0})),
+                                vec_abs(quat_rotate(rotation, (vec3){0, shape->half.y, 0}))),
+                        vec_abs(quat_rotate(rotation, (vec3){0, 0, shape->half.z})));
+    half = vec_min(half, (vec3){shape->radius, shape->radius, shape->radius});
+    // A rotation may be a little off unit length.
+    return region_grown((region){vec_sub(centre, half), vec_add(centre, half)},
+                        1e-4F * shape->radius);
+}
+
 void object_move(surroundings all, uint32_t id, pose to) {
     object_state *object = object_at(all, id);
     const object_shape *shape = baked_shape(all.baked, object->shape);
@@ -7,6 +21,7 @@ void object_move(surroundings all, uint32_t id, pose to) {
     object->centre = pose_apply(to, shape->centre);
     object->radius = shape->radius;
     object->moves++;
+    object->box = box_of(shape, to.rotation, object->centre);
 }
 
 static bool within(const object_state *object, vec3 point, float distance) {
@@ -27,16 +42,19 @@ static contact contact_from(pose frame, surface_hit local, uint32_t id) {
     return (contact){local, id};
 }
 
-bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found) {
-    const object_state *object = object_at(all, id);
-    if (!capsule_reaches(object, probe))
-        return false;
-    surface mesh = object_surface(all, id);
+static bool nearest_on(const surroundings *all, uint32_t id, const capsule *probe, contact *found) {
+    const object_state *object = object_at(*all, id);
+    surface mesh = object_surface(*all, id);
     surface_hit hit;
-    if (!surface_nearest(&mesh, capsule_in(object->pose, probe), &hit))
+    if (!surface_nearest(&mesh, capsule_in(object->pose, *probe), &hit))
         return false;
     *found = contact_from(object->pose, hit, id);
     return true;
+}
+
+bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found) {
+    return region_overlaps(object_at(all, id)->box, capsule_box(&probe)) &&
+           nearest_on(&all, id, &probe, found);
 }
 
 void vicinity_of_object(vicinity *near, surroundings all, uint32_t id) {
@@ -92,23 +110,22 @@ uint32_t vicinity_stamp(const vicinity *near) {
     return stamp;
 }
 
-bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b, contact *found) {
+bool vicinity_sweep_move(const vicinity *near, const capsule_move *move, contact *found) {
     found->object = 0;
-    bool stopped = surface_sweep(&near->statics, from, to_a, to_b, near->skin, &found->hit);
+    bool stopped = surface_sweep_move(&near->statics, move, near->skin, &found->hit);
     if (near->count == 0)
         return stopped;
-    float travel2 = max_f(vec_length2(vec_sub(to_a, from.a)), vec_length2(vec_sub(to_b, from.b)));
-    capsule swept = {from.a, from.b, from.radius + near->skin + sqrt_f(travel2)};
+    region swept = capsule_move_box(move, near->skin);
     for (uint32_t i = 0; i < near->count; i++) {
         const object_state *object = object_at(near->all, near->ids[i]);
-        if (!capsule_reaches(object, swept))
+        if (!region_overlaps(object->box, swept))
             continue;
         // The ray is cast in the object's frame, so that its triangles never need moving.
         pose frame = object->pose;
         surface mesh = object_surface(near->all, near->ids[i]);
         surface_hit hit;
-        if (surface_sweep(&mesh, capsule_in(frame, from), pose_unapply(frame, to_a),
-                          pose_unapply(frame, to_b), near->skin, &hit) &&
+        if (surface_sweep(&mesh, capsule_in(frame, move->from), pose_unapply(frame, move->to_a),
+                          pose_unapply(frame, move->to_b), near->skin, &hit) &&
             (!stopped || hit.t < found->hit.t)) {
             *found = contact_from(frame, hit, near->ids[i]);
             stopped = true;
@@ -117,13 +134,15 @@ bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b, co
     return stopped;
 }
 
-bool vicinity_nearest(const vicinity *near, capsule probe, contact *found) {
+bool vicinity_nearest_to(const vicinity *near, const capsule *probe, contact *found) {
     found->object = 0;
-    bool any = surface_nearest(&near->statics, probe, &found->hit);
+    bool any = surface_nearest_to(&near->statics, probe, &found->hit);
+    region reach = capsule_box(probe);
     for (uint32_t i = 0; i < near->count; i++) {
-        if (any)
-            probe.radius = found->hit.distance;
-        any |= object_nearest(near->all, near->ids[i], probe, found);
+        if (region_overlaps(object_at(near->all, near->ids[i])->box, reach)) {
+            capsule nearer = {probe->a, probe->b, any ? found->hit.distance : probe->radius};
+            any |= nearest_on(&near->all, near->ids[i], &nearer, found);
+        }
     }
     return any;
 }

@@ -31,6 +31,7 @@ typedef struct {
     uint32_t carrier;    // The object that it is a passenger of, or 0: see passengers.h.
     uint32_t passengers; // How many it has.
     overlap overlap;
+    region box;          // Encloses it, in scene space; object_move keeps it up.
     vec3 velocity, spin; // As it was let go.
 } object_state;
 
@@ -125,8 +126,17 @@ void vicinity_add(vicinity *near, uint32_t id);
 uint32_t vicinity_stamp(const vicinity *near);
 
 // As the queries of surface.h, over all that is near.
-bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b, contact *found);
-bool vicinity_nearest(const vicinity *near, capsule probe, contact *found);
+bool vicinity_sweep_move(const vicinity *near, const capsule_move *move, contact *found);
+bool vicinity_nearest_to(const vicinity *near, const capsule *probe, contact *found);
 unsigned vicinity_line(const vicinity *near, vec3 origin, vec3 direction, float forward,
                        float backward, contact *found);
 bool vicinity_overlaps(const vicinity *near, capsule probe);
+
+static inline bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b,
+                                  contact *found) {
+    return vicinity_sweep_move(near, &(capsule_move){from, to_a, to_b}, found);
+}
+
+static inline bool vicinity_nearest(const vicinity *near, capsule probe, contact *found) {
+    return vicinity_nearest_to(near, &probe, found);
+}

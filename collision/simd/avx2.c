@@ -20,8 +20,8 @@
 #pragma clang attribute pop
 #endif
 
-const kernel kernel_avx2 = {kernel_sweep, kernel_nearest, kernel_may_enter,
-                            kernel_line,  kernel_plumb,   kernel_ground,
-                            kernel_visit, kernel_narrow,  "AVX2"};
+const kernel kernel_avx2 = {kernel_sweep,  kernel_nearest, kernel_clearance, kernel_may_enter,
+                            kernel_line,   kernel_plumb,   kernel_ground,    kernel_visit,
+                            kernel_narrow, "AVX2"};
 
 #endif

@@ -8,6 +8,6 @@
 #include "collision/simd/probe.h"
 #include "collision/simd/sweep.h"
 
-const kernel kernel_baseline = {kernel_sweep, kernel_nearest, kernel_may_enter,
-                                kernel_line,  kernel_plumb,   kernel_ground,
-                                kernel_visit, kernel_narrow,  "128-bit"};
+const kernel kernel_baseline = {kernel_sweep,  kernel_nearest, kernel_clearance, kernel_may_enter,
+                                kernel_line,   kernel_plumb,   kernel_ground,    kernel_visit,
+                                kernel_narrow, "128-bit"};

@@ -28,7 +28,11 @@ LANE_INLINE void copy_lane(lanes3 *to, unsigned slot, const lanes3 *from, unsign
 LANE_INLINE unsigned batch_take(batch *some, const triangles *faces, unsigned wanted,
                                 uint32_t number) {
     if (!some->used) {
-        some->faces = *faces;
+        // In rows, since the compiler would copy the whole as a string, which is slow to start.
+        some->faces.corner[0] = faces->corner[0];
+        some->faces.corner[1] = faces->corner[1];
+        some->faces.corner[2] = faces->corner[2];
+        some->faces.normal = faces->normal;
         for (unsigned lane = 0; lane < LANES; lane++)
             some->numbers[lane] = number + lane;
         some->used = wanted;

@@ -84,12 +84,20 @@ LANE_INLINE unsigned boxes_in_box(const box_node *node, unsigned first, vec3 ori
 }
 
 // Most queries meet nothing, and this tells so before their bounds are worked out.
-LANE_INLINE bool tops_in_box(const surface *mesh, vec3 origin, vec3 low, vec3 high, float margin) {
-    bounds box = bounds_make(origin, low, high, margin, (capsule){0});
-    for (uint32_t i = 0; i < mesh->top_count; i++)
-        for (unsigned first = 0; first < PACKET_SIZE; first += LANES)
-            if (boxes_in_box(&mesh->tops[i], first, origin, box.centre, box.half, box.box_margin))
+LANE_INLINE bool tops_in_box(const surface *mesh, region space) {
+    lanes3 low = splat3(space.low);
+    lanes3 high = splat3(space.high);
+    for (uint32_t i = 0; i < mesh->top_count; i++) {
+        for (unsigned first = 0; first < PACKET_SIZE; first += LANES) {
+            lanes3 centre = load3(mesh->tops[i].centre, first);
+            lanes3 half = load3(mesh->tops[i].half, first);
+            lanes3 top = add3(centre, half);
+            lanes3 bottom = sub3(centre, half);
+            if (mask_bits((top.x >= low.x) & (top.y >= low.y) & (top.z >= low.z) &
+                          (bottom.x <= high.x) & (bottom.y <= high.y) & (bottom.z <= high.z)))
                 return true;
+        }
+    }
     return false;
 }
 

@@ -44,7 +44,8 @@ LANE_INLINE void narrow_packet(narrowing *job, branch box) {
 
 static void narrow_node(narrowing *job, const box_node *node) {
     for (unsigned first = 0; first < PACKET_SIZE; first += LANES) {
-        unsigned near = boxes_in_box(node, first, job->centre, (vec3){0, 0, 0}, job->half, BOUNDS_SLACK);
+        unsigned near =
+            boxes_in_box(node, first, job->centre, (vec3){0, 0, 0}, job->half, BOUNDS_SLACK);
         while (near && job->count <= job->most) {
             unsigned lane = first + take_lane(&near);
             if (node->child[lane] & CHILD_PACKET)

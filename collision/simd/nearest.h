@@ -110,9 +110,38 @@ static __attribute__((noinline)) bool nearest_search(const surface *mesh, const 
     return true;
 }
 
-static bool kernel_nearest(const surface *mesh, capsule probe, surface_hit *hit) {
-    vec3 end = vec_sub(probe.b, probe.a);
-    vec3 zero = {0, 0, 0};
-    return tops_in_box(mesh, probe.a, vec_min(zero, end), vec_max(zero, end), probe.radius) &&
-           nearest_search(mesh, &probe, hit);
+static bool kernel_nearest(const surface *mesh, const capsule *probe, surface_hit *hit) {
+    return tops_in_box(mesh, capsule_box(probe)) && nearest_search(mesh, probe, hit);
+}
+
+LANE_INLINE lanes span_gap(lanes a, lanes b, lanes c, float centre, float half) {
+    lanes over = lanes_min(lanes_min(a, b), c) - centre;
+    lanes under = centre - lanes_max(lanes_max(a, b), c);
+    return lanes_max(lanes_max(over, under) - half, splat(0));
+}
+
+// From the box of each triangle to that of the axis: the better bound beside a large, upright one.
+LANE_INLINE lanes box_gap(const triangles *faces, const bounds *reach) {
+    const lanes3 *at = faces->corner;
+    lanes3 gap = {span_gap(at[0].x, at[1].x, at[2].x, reach->centre.x, reach->half.x),
+                  span_gap(at[0].y, at[1].y, at[2].y, reach->centre.y, reach->half.y),
+                  span_gap(at[0].z, at[1].z, at[2].z, reach->centre.z, reach->half.z)};
+    return lanes_sqrt(dot3(gap, gap));
+}
+
+static float kernel_clearance(const surface *mesh, const capsule *probe) {
+    bounds reach = bounds_of_capsule(*probe);
+    lanes nearest = splat(probe->radius);
+    cursor walk;
+    cursor_start(&walk, mesh);
+    for (uint32_t index; cursor_next(&walk, &reach, &index);) {
+        for (unsigned first = 0; first < PACKET_SIZE; first += LANES) {
+            triangles faces = triangles_load(&mesh->packets[index], first, probe->a);
+            lanes least;
+            lanes most;
+            if (bracket(&faces, &reach, &least, &most))
+                nearest = lanes_min(nearest, lanes_max(least, box_gap(&faces, &reach)));
+        }
+    }
+    return lanes_least(nearest);
 }

@@ -52,6 +52,7 @@ LANE_INLINE void rest_on_edge(resting *best, lanes3 corner, lanes3 edge, float r
 LANE_INLINE resting rest_on(const triangles *faces, lanes3 up, float radius) {
     resting best = {splat(-1e30F), splat(0)};
     lanes3 inward[3];
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         lanes3 edge = sub3(faces->corner[(k + 1) % 3], faces->corner[k]);
         inward[k] = cross3(faces->normal, edge);

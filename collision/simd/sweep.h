@@ -15,14 +15,10 @@ typedef struct {
     surface_hit first;
 } sweep_query;
 
-LANE_INLINE region sweep_box(const sweep_query *sweep) {
-    vec3 zero = {0, 0, 0};
-    return (region){vec_min(vec_min(zero, sweep->from_b), vec_min(sweep->to_a, sweep->to_b)),
-                    vec_max(vec_max(zero, sweep->from_b), vec_max(sweep->to_a, sweep->to_b))};
-}
-
 LANE_INLINE bounds sweep_bounds(const sweep_query *sweep) {
-    region box = sweep_box(sweep);
+    vec3 zero = {0, 0, 0};
+    vec3 low = vec_min(vec_min(zero, sweep->from_b), vec_min(sweep->to_a, sweep->to_b));
+    vec3 high = vec_max(vec_max(zero, sweep->from_b), vec_max(sweep->to_a, sweep->to_b));
     float margin = sweep->radius + sweep->skin;
 
     // The spine is the capsule half way along, or the path of its middle: whichever is thinner.
@@ -34,7 +30,7 @@ LANE_INLINE bounds sweep_bounds(const sweep_query *sweep) {
     vec3 first = short_motion ? sweep->to_a : sweep->from_b;
     vec3 second = short_motion ? sweep->from_b : sweep->to_a;
     capsule spine = {vec_scale(first, 0.5F), vec_lerp(second, sweep->to_b, 0.5F), 0};
-    bounds reach = bounds_make(sweep->origin, box.low, box.high, margin, spine);
+    bounds reach = bounds_make(sweep->origin, low, high, margin, spine);
     reach.has_hull = true;
     reach.hull[0] = sweep->from_b;
     reach.hull[1] = sweep->to_a;
@@ -96,7 +92,16 @@ static void sweep_batch(sweep_query *sweep, batch *some) {
     }
 }
 
-static __attribute__((noinline)) void sweep_search(const surface *mesh, sweep_query *sweep) {
+static __attribute__((noinline)) bool sweep_search(const surface *mesh, const capsule_move *move,
+                                                   float skin, surface_hit *hit) {
+    vec3 origin = move->from.a;
+    sweep_query *sweep = &(sweep_query){.origin = origin,
+                                        .from_b = vec_sub(move->from.b, origin),
+                                        .to_a = vec_sub(move->to_a, origin),
+                                        .to_b = vec_sub(move->to_b, origin),
+                                        .radius = move->from.radius,
+                                        .skin = skin,
+                                        .first = {.t = 2}};
     bounds reach = sweep_bounds(sweep);
     batch some;
     some.used = 0;
@@ -118,23 +123,13 @@ static __attribute__((noinline)) void sweep_search(const surface *mesh, sweep_qu
     }
     if (some.used)
         sweep_batch(sweep, &some);
+    if (sweep->first.t > 1)
+        return false;
+    *hit = sweep->first;
+    return true;
 }
 
-static bool kernel_sweep(const surface *mesh, capsule from, vec3 to_a, vec3 to_b, float skin,
+static bool kernel_sweep(const surface *mesh, const capsule_move *move, float skin,
                          surface_hit *hit) {
-    sweep_query sweep = {.origin = from.a,
-                         .from_b = vec_sub(from.b, from.a),
-                         .to_a = vec_sub(to_a, from.a),
-                         .to_b = vec_sub(to_b, from.a),
-                         .radius = from.radius,
-                         .skin = skin,
-                         .first = {.t = 2}};
-    region box = sweep_box(&sweep);
-    if (!tops_in_box(mesh, from.a, box.low, box.high, from.radius + skin))
-        return false;
-    sweep_search(mesh, &sweep);
-    if (sweep.first.t > 1)
-        return false;
-    *hit = sweep.first;
-    return true;
+    return tops_in_box(mesh, capsule_move_box(move, skin)) && sweep_search(mesh, move, skin, hit);
 }

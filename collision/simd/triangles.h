@@ -43,9 +43,9 @@ LANE_INLINE lanes spine_clearance(const triangles *faces, const bounds *reach, l
     const lanes3 *corner = faces->corner;
     lanes3 middle = scale3(add3(add3(corner[0], corner[1]), corner[2]), splat(1.0F / 3));
     lanes3 way = *offset = spine_offset(reach, middle);
-    lanes nearest = lanes_min(
-        lanes_min(dot3(sub3(corner[0], middle), way), dot3(sub3(corner[1], middle), way)),
-        dot3(sub3(corner[2], middle), way));
+    lanes nearest =
+        lanes_min(lanes_min(dot3(sub3(corner[0], middle), way), dot3(sub3(corner[1], middle), way)),
+                  dot3(sub3(corner[2], middle), way));
     return clearance_of(reach, middle, way, nearest);
 }
 
@@ -72,17 +72,31 @@ LANE_INLINE void keep_closer(approach *best, mask valid, lanes3 point, lanes3 ga
     best->normal = choose3(closer, gap, best->normal);
 }
 
-LANE_INLINE void approach_edge(approach *best, lanes3 p, lanes3 along, lanes inverse_length2,
-                               lanes3 corner, lanes3 edge) {
-    // Cross products keep their precision for nearly parallel lines, where dot products cancel.
-    lanes3 to_corner = sub3(corner, p);
-    lanes3 across = cross3(along, edge);
-    lanes s = clamp01(dot3(cross3(to_corner, edge), across) / nonzero(dot3(across, across)));
-    lanes t = clamp01(dot3(sub3(scale3(along, s), to_corner), edge) / nonzero(dot3(edge, edge)));
-    lanes3 point = mad3(corner, edge, t);
-    lanes3 from_point = sub3(p, point);
-    s = clamp01(-dot3(from_point, along) * inverse_length2);
-    keep_closer(best, ~(mask){0}, point, mad3(from_point, along, s));
+// Each stage is done for all three edges before the next, so that their divisions overlap.
+LANE_INLINE void approach_edges(approach *best, lanes3 p, lanes3 along, const lanes3 corner[3],
+                                const lanes3 edge[3]) {
+    lanes inverse_length2 = 1 / nonzero(dot3(along, along));
+    lanes share[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        // Cross products keep their precision for nearly parallel lines, where dot products cancel.
+        lanes3 across = cross3(along, edge[k]);
+        share[k] =
+            dot3(cross3(sub3(corner[k], p), edge[k]), across) / nonzero(dot3(across, across));
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        share[k] = dot3(sub3(scale3(along, clamp01(share[k])), sub3(corner[k], p)), edge[k]) /
+                   nonzero(dot3(edge[k], edge[k]));
+    lanes3 point[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        point[k] = mad3(corner[k], edge[k], clamp01(share[k]));
+        share[k] = clamp01(-dot3(sub3(p, point[k]), along) * inverse_length2);
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        keep_closer(best, ~(mask){0}, point[k], mad3(sub3(p, point[k]), along, share[k]));
 }
 
 LANE_INLINE void approach_face(approach *best, const triangles *faces, mask valid, lanes3 point,
@@ -112,9 +126,7 @@ static approach closest_approach(const triangles *faces, lanes3 p, lanes3 q) {
     lanes height = choose(through, splat(0), choose(q_nearer, at_q, at_p));
     approach_face(&best, faces, over_face(faces, inward, nearest), nearest, height);
 
-    lanes inverse_length2 = 1 / nonzero(dot3(along, along));
-    for (int k = 0; k < 3; k++)
-        approach_edge(&best, p, along, inverse_length2, faces->corner[k], edges[k]);
+    approach_edges(&best, p, along, faces->corner, edges);
 
     best.distance = lanes_sqrt(best.distance);
     mask crossing = best.distance < CROSSING_DISTANCE;

@@ -97,7 +97,7 @@ static bool nearest_is_right(soup *mix) {
     surface_hit other;
     bool found = surface_nearest(&mix->mesh, probe, &hit);
     ck_assert(found == surface_overlaps(&mix->mesh, probe));
-    ck_assert(found == kernel_baseline.nearest(&mix->mesh, probe, &other));
+    ck_assert(found == kernel_baseline.nearest(&mix->mesh, &probe, &other));
     if (!found) {
         ck_assert_double_gt(expected, probe.radius - EXACT);
         return false;
@@ -147,7 +147,8 @@ static bool sweep_is_right(soup *mix) {
     surface_hit hit = {.t = 1};
     surface_hit other = hit;
     bool stopped = surface_sweep(&mix->mesh, from, to_a, to_b, skin, &hit);
-    ck_assert(stopped == kernel_baseline.sweep(&mix->mesh, from, to_a, to_b, skin, &other));
+    ck_assert(stopped ==
+              kernel_baseline.sweep(&mix->mesh, &(capsule_move){from, to_a, to_b}, skin, &other));
     assert_same_hit(&hit, &other);
     ck_assert_double_gt(least_during(mix, from, to_a, to_b, hit.t), from.radius - EXACT);
     if (stopped && !turning) {
