@@ -73,7 +73,6 @@ static void track_squeeze(grasp *hold, const hand_input *input, float dt) {
     hold->loosening = squeeze < hold->squeeze ? hold->loosening + dt : 0;
     hold->squeezed = squeezed;
     hold->squeeze = squeeze;
-    hold->pinching = input->squeeze < CONTROLLER_RELEASE;
 }
 
 static uint32_t fingers_closing_by(const grasp *hold, float travel) {
@@ -212,7 +211,13 @@ uint32_t grasp_still_fingers(const grasp *hold) {
     uint32_t still = hold->gripping;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
         still |= (uint32_t)hold->fingers[finger].closing << finger;
+    return still | 1U << FINGER_THUMB;
+}
+
+uint32_t grasp_wrapping_fingers(const grasp *hold) {
     uint32_t wrapping = fingers_closing_by(hold, GRASP_TRAVEL);
-    wrapping |= (uint32_t)(wrapping != 0) << FINGER_THUMB;
-    return (still | 1U << FINGER_THUMB) & ~wrapping;
+    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
+        if (hold->fingers[finger].fresh < GRASP_CLOSING_SECONDS) // It gained nothing in this step.
+            wrapping &= ~(1U << finger);
+    return wrapping | (uint32_t)(wrapping != 0) << FINGER_THUMB;
 }

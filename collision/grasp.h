@@ -42,7 +42,6 @@ typedef struct {
     float speed;
 
     bool squeezed; // A controller's, with hysteresis.
-    bool pinching; // By the trigger more than the squeeze.
     float squeeze, squeeze_fresh;
 
     // Of the grasp in progress.
@@ -74,5 +73,8 @@ bool grasp_opened(const grasp *hold);
 // Forgets the last grasp. A hand that opened must close anew, its slowest finger too.
 void grasp_end(grasp *hold);
 
-// The fingers, as bits, that have done closing: those that rest on the object may stay as they are.
+// The fingers, as bits, that are not opening: those that rest on the object may stay as they are.
 uint32_t grasp_still_fingers(const grasp *hold);
+
+// Those of them that have just closed further, and so go on round it until their tips arrive.
+uint32_t grasp_wrapping_fingers(const grasp *hold);

@@ -20,7 +20,8 @@ static bool holds_joint(const hand_context *context, const hand *holder) {
 static proxy_load load_of(const hand *holder) {
     return (proxy_load){.object = holder->holding,
                         .in_palm = holder->in_palm,
-                        .still_fingers = grasp_still_fingers(&holder->grasp)};
+                        .still_fingers = grasp_still_fingers(&holder->grasp),
+                        .wrapping_fingers = grasp_wrapping_fingers(&holder->grasp)};
 }
 
 static bool fits_at(const hand_context *context, hand_side side, uint32_t object, pose at) {

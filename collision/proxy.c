@@ -189,7 +189,9 @@ static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form 
     uint32_t settled = on_load & 1;
     hand->blocked = 0;
     for (int finger = 0; finger < HAND_FINGERS; finger++) {
-        if ((load->still_fingers >> finger & 1) && (on_load & finger_links(finger))) {
+        uint32_t resting = load->wrapping_fingers >> finger & 1 ? 1U << skeleton_tip(finger)
+                                                                : finger_links(finger);
+        if ((load->still_fingers >> finger & 1) && (on_load & resting)) {
             uint32_t whole = (2U << skeleton_tip(finger)) - (1U << skeleton_root(finger));
             settled |= on_load & whole;
             hand->blocked |= 1U << finger;

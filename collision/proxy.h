@@ -59,8 +59,9 @@ typedef struct {
     uint32_t object; // Or 0.
     bool carried;    // It moves with this palm, rather than with the other hand.
     pose in_palm;
-    const hand_form *rider; // The other hand, if that is on what this one carries.
-    uint32_t still_fingers; // Bit f: finger f stays as it is while it touches the object.
+    const hand_form *rider;    // The other hand, if that is on what this one carries.
+    uint32_t still_fingers;    // Bit f: finger f stays as it is while it touches the object...
+    uint32_t wrapping_fingers; // ...or, with this bit too, while its tip does.
 } proxy_load;
 
 static inline capsule form_link(const hand_form *form, int joint) {
