@@ -17,7 +17,7 @@ typedef struct {
     const surface *own, *other;
     pose from, to;
     bool edges;      // Or corners.
-    region reach;    // Parts outside it, in their own frame, cannot meet the other.
+    bool of_target;  // The roles are swapped.
     float lookahead; // The share of the motion that moves the mover by about a skin.
     passage_listener *listen;
     void *context;
@@ -40,6 +40,52 @@ static capsule path_between(const passage *test, pose from, pose to, vec3 centre
 // A part that stays this far from a triangle is of no interest.
 static float clearance_of(const passage *test) {
     return OBJECT_MESH_ERROR + (test->moving ? FINE_SKIN / 4 : test->margin);
+}
+
+static float girth(region space) {
+    vec3 size = vec_sub(space.high, space.low);
+    return size.x + size.y + size.z;
+}
+
+// Joins the path to the place that grows least by it, unless it is better kept apart.
+static void note_place(passage *test, capsule path) {
+    region added = region_around(path.a, path.b, path.radius);
+    int best = test->place_count;
+    region joined = added;
+    float least = best < PASSAGE_MAX_PLACES ? girth(added) / 2 : 1e30F;
+    for (int i = 0; i < test->place_count; i++) {
+        region both = region_with(region_with(test->places[i], added.low), added.high);
+        if (girth(both) - girth(test->places[i]) < least) {
+            least = girth(both) - girth(test->places[i]);
+            joined = both;
+            best = i;
+        }
+    }
+    test->places[best] = joined;
+    test->place_count += best == test->place_count;
+}
+
+static bool in_reach(const search *job, region space) {
+    for (int i = 0; job->of_target && i < job->test->place_count; i++)
+        if (region_overlaps(job->test->places[i], space))
+            return true;
+    return !job->of_target;
+}
+
+// The slab that a box sweeps, across its thinnest side.
+static slab slab_of_box(const search *job, branch box, capsule path) {
+    vec3 half = box.half;
+    vec3 axis = half.x <= min_f(half.y, half.z) ? (vec3){1, 0, 0}
+                : half.y <= half.z              ? (vec3){0, 1, 0}
+                                                : (vec3){0, 0, 1};
+    vec3 normal = quat_rotate(job->from.rotation, axis);
+    vec3 at_end = quat_rotate(quat_inverse(job->to.rotation), normal);
+    float before = vec_dot(half, axis);
+    float after = abs_f(at_end.x) * half.x + abs_f(at_end.y) * half.y + abs_f(at_end.z) * half.z;
+    after = before + (after - before) * job->test->until;
+    float rise = vec_dot(vec_sub(path.b, path.a), normal);
+    return (slab){normal, min_f(-before, rise - after) - clearance_of(job->test),
+                  max_f(before, rise + after) + clearance_of(job->test)};
 }
 
 // Neighbouring triangles are nearly flat, so the slab that they sweep is far thinner than their
@@ -101,6 +147,8 @@ static bool search_packet(const search *job, const packet *triangles, capsule pa
         parts &= facing_edges(near.list, near.live, triangles, test->until, clearance_of(test));
     else if (!surface_may_enter(job->other, path, slab_of(job, triangles, path.a)))
         return true;
+    if (!job->of_target)
+        note_place(job->test, path);
     if (!test->moving && path.radius < SAMPLED_SIZE * test->margin)
         parts &= -parts;
     for (; parts; parts &= parts - 1) {
@@ -109,8 +157,7 @@ static bool search_packet(const search *job, const packet *triangles, capsule pa
                         packet_corner(triangles, bit / 3, (bit + job->edges) % 3),
                         OBJECT_MESH_ERROR};
         surface_hit hit;
-        if (!region_overlaps(job->reach, region_around(part.a, part.b, 0)) ||
-            !meets(job, part, &hit))
+        if (!in_reach(job, region_around(part.a, part.b, 0)) || !meets(job, part, &hit))
             continue;
         if (near.list && test->moving)
             facing_note_stop(near.list, near.live, part.a, part.b,
@@ -129,8 +176,8 @@ static bool search_node(const search *job, const box_node *node, capsule path, f
         near = (faced){&listed, facing_all(&listed), 0};
     for (unsigned lane = 0; lane < PACKET_SIZE; lane++) {
         branch box = node_branch(node, lane);
-        if (box.half.x < 0 || !region_overlaps(job->reach, (region){vec_sub(box.centre, box.half),
-                                                                    vec_add(box.centre, box.half)}))
+        if (box.half.x < 0 ||
+            !in_reach(job, (region){vec_sub(box.centre, box.half), vec_add(box.centre, box.half)}))
             continue;
         capsule inner = path_between(test, job->from, job->to, box.centre, vec_length(box.half));
         faced nearer = near;
@@ -140,7 +187,8 @@ static bool search_node(const search *job, const box_node *node, capsule path, f
         if (box.child & CHILD_PACKET) {
             if (!search_packet(job, &job->own->packets[box.child & ~CHILD_PACKET], inner, nearer))
                 return false;
-        } else if ((near.list || surface_overlaps(job->other, inner)) &&
+        } else if ((near.list ||
+                    surface_may_enter(job->other, inner, slab_of_box(job, box, inner))) &&
                    !search_node(job, &job->own->nodes[box.child], inner, nearer)) {
             return false;
         }
@@ -169,16 +217,16 @@ bool passage_may_meet(const passage *test) {
 }
 
 bool passage_edges(passage *test, passage_listener *listen, void *context) {
-    region all = region_around(test->centre, test->centre, 2 * test->radius);
-    return run((search){test, &test->mover, &test->target, test->from, test->to, true, all, 0,
+    test->place_count = 0;
+    return run((search){test, &test->mover, &test->target, test->from, test->to, true, false, 0,
                         listen, context},
                2);
 }
 
 bool passage_corners(passage *test, passage_listener *listen, void *context) {
-    capsule path = whole_path(test);
-    return run((search){test, &test->target, &test->mover, pose_relative(test->from, POSE_IDENTITY),
+    return test->place_count == 0 ||
+           run((search){test, &test->target, &test->mover, pose_relative(test->from, POSE_IDENTITY),
                         pose_relative(test->to, POSE_IDENTITY), !test->moving && test->margin <= 0,
-                        region_around(path.a, path.b, path.radius), 0, listen, context},
+                        true, 0, listen, context},
                0);
 }

@@ -6,6 +6,9 @@
 #pragma once
 
 #include "collision/surface.h"
+#include "collision/upright.h"
+
+enum { PASSAGE_MAX_PLACES = 12 };
 
 typedef struct {
     surface mover, target;
@@ -18,6 +21,11 @@ typedef struct {
     // Starts at 1. Once something is stopped, what would be stopped much later in the motion no
     // longer matters and is not looked for.
     float until;
+
+    // Where passage_edges found the mover near the target, in the target's frame. No corner of the
+    // target can meet it anywhere else.
+    region places[PASSAGE_MAX_PLACES];
+    int place_count;
 } passage;
 
 // Told of a part of one mesh, in that mesh's frame, and its hit on the other, in the other's.
@@ -27,8 +35,8 @@ typedef bool passage_listener(capsule part, surface_hit hit, void *context);
 // False when the two are certainly too far apart.
 bool passage_may_meet(const passage *test);
 
-// The mover's edges against the target, and the target's corners against the mover. Each returns
-// false when `listen` has. With no motion and no margin the target's whole edges are used, since
-// one may already pierce a face.
+// The mover's edges against the target, and then the target's corners against the mover. Each
+// returns false when `listen` has. With no motion and no margin the target's whole edges are used,
+// since one may already pierce a face.
 bool passage_edges(passage *test, passage_listener *listen, void *context);
 bool passage_corners(passage *test, passage_listener *listen, void *context);
