@@ -17,8 +17,12 @@ static region box_of(const object_shape *shape, quat rotation, vec3 centre) {
 void object_move(surroundings all, uint32_t id, pose to) {
     object_state *object = object_at(all, id);
     const object_shape *shape = baked_shape(all.baked, object->shape);
+    vec3 centre = pose_apply(to, shape->centre);
+    if (all.strips)
+        strips_move(all.strips, id - 1, strips_span(object->centre, object->radius),
+                    strips_span(centre, shape->radius));
     object->pose = to;
-    object->centre = pose_apply(to, shape->centre);
+    object->centre = centre;
     object->radius = shape->radius;
     object->moves++;
     object->box = box_of(shape, to.rotation, object->centre);
@@ -80,9 +84,17 @@ void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius
                      grid_cache *cache) {
     vicinity_start(near, all,
                    grid_query(all.baked, LAYER_FINE, region_around(centre, centre, radius), cache));
-    for (uint32_t i = 0; i < all.object_count; i++)
-        if (within(&all.objects[i], centre, radius) && all.objects[i].solid)
-            vicinity_add(near, i + 1);
+    strip_span span = strips_span(centre, radius);
+    for (uint32_t first = 0; first < all.object_count; first += STRIP_GROUP) {
+        uint64_t left = all.strips ? strips_find(&all.strips[first / STRIP_GROUP], span) : ~0ULL;
+        for (; left; left &= left - 1) {
+            uint32_t i = first + (uint32_t)__builtin_ctzll(left);
+            if (i >= all.object_count)
+                break;
+            if (within(&all.objects[i], centre, radius) && all.objects[i].solid)
+                vicinity_add(near, i + 1);
+        }
+    }
 }
 
 bool vicinity_remove(vicinity *near, uint32_t id) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collision/grid.h"
+#include "collision/strips.h"
 #include "collision/tolerance.h"
 
 enum { VICINITY_MAX_OBJECTS = 4096 };
@@ -61,6 +62,7 @@ typedef struct {
     uint32_t joint_count;
     presence *users;
     uint32_t user_count;
+    strip_group *strips; // An index that object_move keeps up, or NULL. It changes no result.
 } surroundings;
 
 typedef struct {

@@ -15,11 +15,12 @@ bool contents_open(contents *things, const scene *loaded) {
     *things = (contents){.loaded = loaded,
                          .all = {.baked = loaded->baked,
                                  .objects = calloc(count + 1, sizeof(object_state)),
-                                 .object_count = count},
+                                 .object_count = count,
+                                 .strips = calloc(strips_groups_for(count), sizeof(strip_group))},
                          .events = LIST_OF(step_event),
                          .stamp = 1,
                          .changed = calloc(count + 1, sizeof(uint64_t))};
-    if (!things->all.objects || !things->changed)
+    if (!things->all.objects || !things->all.strips || !things->changed)
         return false;
     for (uint32_t i = 0; i < count; i++) {
         things->all.objects[i] = (object_state){.shape = (uint32_t)sources[i].mesh,
@@ -40,6 +41,7 @@ void contents_close(contents *things) {
     joints_free(&things->joints);
     sockets_close(&things->sockets);
     free(things->all.objects);
+    free(things->all.strips);
     free(things->changed);
 }
 

@@ -13,7 +13,7 @@
 // It must stay at one address while it is open.
 typedef struct {
     const scene *loaded;
-    surroundings all; // Owns its objects, but not its users.
+    surroundings all; // Owns its objects and their index, but not its users.
     joint_set joints;
     socket_set sockets;
     loose *falling;

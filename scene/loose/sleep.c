@@ -59,6 +59,7 @@ awake_object *sleep_wake(loose *bodies, uint32_t object, wake_cause cause) {
         bodies->solver = dynamics_create();
     awake_object *added = stuck || !bodies->solver ? NULL : list_add(&bodies->awake, 1);
     if (!added) {
+        object_move(bodies->all, object, before.pose);
         *state = before;
         return NULL;
     }
