@@ -53,17 +53,23 @@ typedef struct {
     loosening rule;
 } plight;
 
+// Only what is ahead makes way: what it is to leave behind must not be asked to.
+static bool makes_way(const plight *stuck, uint32_t other, vec3 shift) {
+    surroundings all = stuck->near->all;
+    if (shift.y < 0 || !stuck->rule.yields || !stuck->rule.yields(other, stuck->rule.context))
+        return false;
+    vec3 toward = vec_sub(object_at(all, other)->centre, cargo_middle(all, stuck->id, stuck->at));
+    return vec_dot(toward, shift) > FINE_SKIN * vec_length(shift) ||
+           !cargo_cuts_object(all, stuck->id, stuck->at, other);
+}
+
 static bool frees(const plight *stuck, vec3 shift, bool sure) {
     const vicinity *near = stuck->near;
     vicinity firm;
     vicinity_start(&firm, near->all, near->statics);
-    vec3 middle = cargo_middle(near->all, stuck->id, stuck->at);
-    for (uint32_t i = 0; i < near->count; i++) {
-        vec3 toward = vec_sub(object_at(near->all, near->ids[i])->centre, middle);
-        bool ahead = shift.y >= 0 && vec_dot(toward, shift) > FINE_SKIN * vec_length(shift);
-        if (!stuck->rule.yields || !ahead || !stuck->rule.yields(near->ids[i], stuck->rule.context))
+    for (uint32_t i = 0; i < near->count; i++)
+        if (!makes_way(stuck, near->ids[i], shift))
             vicinity_add(&firm, near->ids[i]);
-    }
     return !cargo_cuts(&firm, stuck->id, shifted(stuck->at, shift)) &&
            (sure || middle_can_shift(&firm, stuck->id, stuck->at, shift)) &&
            !swallows(&firm, stuck->id, stuck->at, shift);
@@ -74,6 +80,10 @@ static bool find_shift(const plight *stuck, float most_aside, vec3 *shift) {
     for (; shift->y < SURE_RISE; shift->y *= SHIFT_GROWTH)
         if (frees(stuck, *shift, true))
             return true;
+    // Something has been put on it, a skin away, since it was authored flush.
+    shift->y = FIRST_SHIFT / 2;
+    if (frees(stuck, *shift, true))
+        return true;
     float distance = FIRST_SHIFT;
     while (distance < stuck->rule.most) {
         for (int way = distance < SURE_RISE; way < (distance < most_aside ? WAY_COUNT : 1); way++) {

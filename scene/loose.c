@@ -23,7 +23,7 @@
 // The solver's tremor is left to add up to this before it is worth a sweep.
 #define LEAST_TRAVEL 0.00005F
 
-enum { MOST_KNOWN_STOPS = SLIDE_MAX_STOPS * 3 / 4 };
+enum { MOST_KNOWN_STOPS = SLIDE_MAX_STOPS * 3 / 4, LONGEST_CHAIN = 64 };
 
 loose *loose_create(surroundings all, const source_object *objects, loose_listener *listen,
                     void *context) {
@@ -60,8 +60,11 @@ void loose_free(loose *bodies) {
 // Finds every contact of the awake objects, and of those that they wake in turn.
 static void find_touches(loose *bodies) {
     touches_begin(&bodies->touches);
-    for (size_t i = 0; i < bodies->awake.count; i++)
+    for (size_t i = 0; i < bodies->awake.count; i++) {
+        awake_at(bodies, i)->pressed = (vec3){0, 0, 0};
+        awake_at(bodies, i)->jarred = 0;
         shove_aim(bodies, awake_at(bodies, i));
+    }
     for (size_t i = 0; i < bodies->awake.count; i++) {
         uint32_t object = awake_at(bodies, i)->object;
         if (object_at(bodies->all, object)->overlap != OVERLAP_NONE)
@@ -97,6 +100,7 @@ void loose_release(loose *bodies, uint32_t object) {
     if (state->holder || state->joint)
         return;
     ride_end(bodies, object);
+    sleep_wake_burden(bodies, object, false); // It may have jumped into a socket.
     notes_of(bodies, object)->driven.until = 0;
     const awake_object *moving = sleep_wake(bodies, object, WAKE_RELEASED);
     if (moving) {
@@ -182,18 +186,6 @@ static void add_contacts(loose *bodies, awake_object *moving, float dt) {
     moving->advanced = false;
 }
 
-static void advance(loose *bodies, awake_object *moving, float dt);
-
-// Objects are swept one at a time, so of two that move together the one in front goes first.
-static void advance_those_ahead(loose *bodies, const awake_object *moving, float dt) {
-    touch met;
-    for (touch_cursor at = touches_of(&bodies->touches, moving->object); touches_next(&at, &met);) {
-        awake_object *other = awake_of(bodies, met.other);
-        if (other && vec_dot(rigid_velocity_at(moving->body, met.point), met.normal) < 0)
-            advance(bodies, other, dt);
-    }
-}
-
 // Starting from the known contacts spares the sweeps that would find them again.
 static void list_stops(const loose *bodies, uint32_t object, stop_list *stops) {
     stops->count = 0;
@@ -206,10 +198,6 @@ static void list_stops(const loose *bodies, uint32_t object, stop_list *stops) {
 
 // Sweeps the object to where the solver put its body, and tells the solver where it really got to.
 static void advance(loose *bodies, awake_object *moving, float dt) {
-    if (moving->advanced)
-        return;
-    moving->advanced = true;
-    advance_those_ahead(bodies, moving, dt);
     uint32_t object = moving->object;
     pose to = rigid_pose(moving->body);
     // The solver moves by the velocity at the end of the step, and so falls short of the parabola.
@@ -224,6 +212,28 @@ static void advance(loose *bodies, awake_object *moving, float dt) {
     tell_moved(bodies, object);
 }
 
+// Objects are swept one at a time, so of two that move together the one in front goes first.
+static void advance_in_order(loose *bodies, awake_object *first, float dt) {
+    touch_cursor chain[LONGEST_CHAIN];
+    first->advanced = true;
+    chain[0] = touches_of(&bodies->touches, first->object);
+    for (int depth = 1; depth > 0;) {
+        awake_object *moving = awake_of(bodies, chain[depth - 1].object);
+        touch met;
+        if (!touches_next(&chain[depth - 1], &met)) {
+            advance(bodies, moving, dt);
+            depth--;
+            continue;
+        }
+        awake_object *ahead = awake_of(bodies, met.other);
+        if (ahead && !ahead->advanced && depth < LONGEST_CHAIN &&
+            vec_dot(rigid_velocity_at(moving->body, met.point), met.normal) < 0) {
+            ahead->advanced = true;
+            chain[depth++] = touches_of(&bodies->touches, met.other);
+        }
+    }
+}
+
 static void step_once(loose *bodies, float dt) {
     find_touches(bodies);
     for (size_t i = 0; i < bodies->awake.count; i++)
@@ -231,7 +241,8 @@ static void step_once(loose *bodies, float dt) {
     dynamics_step(bodies->solver, dt);
     size_t count = bodies->awake.count;
     for (size_t i = 0; i < count; i++)
-        advance(bodies, awake_at(bodies, i), dt);
+        if (!awake_at(bodies, i)->advanced)
+            advance_in_order(bodies, awake_at(bodies, i), dt);
     for (size_t i = count; i-- > 0;) {
         uint32_t object = awake_at(bodies, i)->object;
         sleep_wake_burden(bodies, object, false);

@@ -63,7 +63,6 @@ static vec3 point_of(const loose *bodies, const shove *push) {
 }
 
 void shove_aim(loose *bodies, awake_object *moving) {
-    moving->pressed = (vec3){0, 0, 0};
     for (shove *push = moving->shoves; push < moving->shoves + HAND_SIDES; push++) {
         if (!is_pressing(bodies, push))
             continue;

@@ -2,6 +2,7 @@
 
 #include "collision/loosen.h"
 #include "collision/tolerance.h"
+#include "scene/loose/unpack.h"
 
 #define DEFAULT_DENSITY 300 // Kilograms a cubic metre of its bounding box.
 #define LEAST_MASS 0.005F
@@ -10,6 +11,10 @@
 // down on another.
 #define WAKING_SPEED 0.1F
 #define WAKING_SPEED_FROM_ABOVE 0.3F
+
+// A hit may wedge a brick between its neighbours. One layer of them wakes for each time that its
+// momentum would give the brick this speed.
+#define JARRING_SPEED 2.0F
 
 #define SUPPORT_MARGIN 0.01F // Things placed by eye rest on what is this near below them.
 #define BURDEN_TRAVEL 0.001F // A support that has moved less still bears what it bore.
@@ -26,30 +31,14 @@ float sleep_mass(const loose *bodies, uint32_t object) {
     return max_f(given > 0 ? given : 8 * half.x * half.y * half.z * DEFAULT_DENSITY, LEAST_MASS);
 }
 
-static bool is_sleeper(const loose *bodies, uint32_t object) {
-    const object_state *state = object_at(bodies->all, object);
-    return !state->joint && !state->socket && !state->holder && !notes_of(bodies, object)->awake;
-}
-
 static bool gives_way(uint32_t object, const void *bodies) {
     return is_sleeper(bodies, object);
 }
 
-// In a stack or a row that was authored flush, one has room only once the next has made some.
-static void wake_tangled(loose *bodies, uint32_t object) {
+// Wakes a sleeper, and none of its neighbours.
+static awake_object *wake_one(loose *bodies, uint32_t object, wake_cause cause) {
     object_state *state = object_at(bodies->all, object);
-    vicinity near;
-    cargo_gather(&near, bodies->all, object, state->pose, FINE_SKIN, &bodies->cache);
-    for (uint32_t i = 0; i < near.count; i++)
-        if (is_sleeper(bodies, near.ids[i]) &&
-            cargo_cuts_object(bodies->all, object, state->pose, near.ids[i]))
-            sleep_wake(bodies, near.ids[i], WAKE_UNSUPPORTED);
-}
-
-awake_object *sleep_wake(loose *bodies, uint32_t object, wake_cause cause) {
-    if (!is_sleeper(bodies, object))
-        return awake_of(bodies, object);
-    object_state *state = object_at(bodies->all, object);
+    unpack_around(bodies, object);
     object_state before = *state;
     float most = max_f(cause == WAKE_RELEASED ? state->radius : 0, MOST_LOOSENING);
     bool freed =
@@ -72,13 +61,21 @@ awake_object *sleep_wake(loose *bodies, uint32_t object, wake_cause cause) {
     notes->awake = (uint32_t)bodies->awake.count;
     notes->disturbed = true;
     notes->resisted.object = 0;
-    if (state->moves != before.moves) {
+    added->leaving = state->moves != before.moves;
+    if (added->leaving)
         tell_moved(bodies, object);
-        sleep_wake_burden(bodies, object, true);
-    }
-    if (state->overlap != OVERLAP_NONE)
-        wake_tangled(bodies, object);
-    return awake_of(bodies, object);
+    return added;
+}
+
+// In a stack or a row that was authored flush, one has room only once the next has made some.
+static void wake_tangled(loose *bodies, uint32_t object) {
+    object_state *state = object_at(bodies->all, object);
+    vicinity near;
+    cargo_gather(&near, bodies->all, object, state->pose, FINE_SKIN, &bodies->cache);
+    for (uint32_t i = 0; i < near.count; i++)
+        if (is_sleeper(bodies, near.ids[i]) &&
+            cargo_cuts_object(bodies->all, object, state->pose, near.ids[i]))
+            wake_one(bodies, near.ids[i], WAKE_UNSUPPORTED);
 }
 
 void sleep_untangle(loose *bodies, uint32_t object) {
@@ -95,27 +92,35 @@ void sleep_untangle(loose *bodies, uint32_t object) {
     }
 }
 
-static bool disturbs(const loose *bodies, const awake_object *moving, const touch *met) {
-    float speed = -vec_dot(rigid_velocity_at(moving->body, met->point), met->normal);
-    bool arriving = met->fresh && moving->still_seconds == 0 && moving->awake_seconds > 0;
-    return speed > (met->normal.y > 0.5F ? WAKING_SPEED_FROM_ABOVE : WAKING_SPEED) ||
-           (arriving && notes_of(bodies, met->other)->disturbed);
+// A sleeper does not yield, so all that share in a push or a hit have to wake before the solver
+// runs.
+static void disturb(loose *bodies, awake_object moving, const touch *met) {
+    float speed = -vec_dot(rigid_velocity_at(moving.body, met->point), met->normal);
+    bool from_above = met->normal.y > 0.5F;
+    bool hit = speed > (from_above ? WAKING_SPEED_FROM_ABOVE : WAKING_SPEED);
+    bool in_the_way = vec_dot(moving.pressed, met->normal) < -0.5F;
+    bool arriving = met->fresh && moving.still_seconds == 0 && moving.awake_seconds > 0 &&
+                    notes_of(bodies, met->other)->disturbed;
+    bool asleep = is_sleeper(bodies, met->other);
+    if (!hit && !in_the_way && !arriving && moving.jarred < 1)
+        return;
+    awake_object *other = sleep_wake(bodies, met->other, WAKE_STRUCK);
+    if (!other)
+        return;
+    if (in_the_way)
+        other->pressed = moving.pressed;
+    else if (hit && !from_above)
+        other->pressed = vec_scale(met->normal, -1);
+    float kick = speed * sleep_mass(bodies, moving.object) / sleep_mass(bodies, met->other);
+    if (asleep)
+        other->jarred = max_f(moving.jarred - 1, hit && !from_above ? kick / JARRING_SPEED : 0);
 }
 
 void sleep_wake_touched(loose *bodies, uint32_t object) {
     touch met;
-    for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);) {
-        if (!met.other)
-            continue;
-        const awake_object *moving = awake_of(bodies, object);
-        vec3 pressed = moving->pressed;
-        bool in_the_way = vec_dot(pressed, met.normal) < -0.5F;
-        if (!in_the_way && !(is_sleeper(bodies, met.other) && disturbs(bodies, moving, &met)))
-            continue;
-        awake_object *other = sleep_wake(bodies, met.other, WAKE_STRUCK);
-        if (other && in_the_way)
-            other->pressed = pressed;
-    }
+    for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);)
+        if (met.other)
+            disturb(bodies, *awake_of(bodies, object), &met);
 }
 
 static void note_lift(capsule part, const contact *met, void *lifted) {
@@ -158,7 +163,7 @@ static void raise_with(loose *bodies, uint32_t load, float rise) {
     tell_moved(bodies, load);
 }
 
-void sleep_wake_burden(loose *bodies, uint32_t object, bool leaving) {
+static void wake_load(loose *bodies, uint32_t object, bool leaving) {
     object_notes *notes = notes_of(bodies, object);
     object_state *state = object_at(bodies->all, object);
     if (!notes->burdened ||
@@ -174,9 +179,33 @@ void sleep_wake_burden(loose *bodies, uint32_t object, bool leaving) {
             !rests_on(bodies, id, object, was))
             continue;
         raise_with(bodies, id, state->pose.position.y - was.position.y);
-        if (sleep_wake(bodies, id, WAKE_UNSUPPORTED) && leaving)
-            sleep_wake_burden(bodies, id, true);
+        awake_object *woken = wake_one(bodies, id, WAKE_UNSUPPORTED);
+        if (woken)
+            woken->leaving |= leaving;
     }
+}
+
+// Those woken from this index on wake others in their turn. A wall of bricks is too deep to
+// recurse.
+static void spread_waking(loose *bodies, size_t first) {
+    for (size_t i = first; i < bodies->awake.count; i++) {
+        uint32_t object = awake_at(bodies, i)->object;
+        wake_load(bodies, object, awake_at(bodies, i)->leaving);
+        if (object_at(bodies->all, object)->overlap != OVERLAP_NONE)
+            wake_tangled(bodies, object);
+    }
+}
+
+awake_object *sleep_wake(loose *bodies, uint32_t object, wake_cause cause) {
+    if (is_sleeper(bodies, object) && wake_one(bodies, object, cause))
+        spread_waking(bodies, bodies->awake.count - 1);
+    return awake_of(bodies, object);
+}
+
+void sleep_wake_burden(loose *bodies, uint32_t object, bool leaving) {
+    size_t first = bodies->awake.count;
+    wake_load(bodies, object, leaving);
+    spread_waking(bodies, first);
 }
 
 void sleep_burden(loose *bodies, uint32_t object) {

@@ -19,10 +19,12 @@ typedef struct {
     pose anchor;         // It has stayed near this...
     float still_seconds; // ...for so long.
     float awake_seconds;
+    bool leaving; // On waking, it also woke what rested on it.
     shove shoves[HAND_SIDES];
 
     // Of the step under way.
-    vec3 pressed;     // The way that a hand presses it, also through other objects; or zero.
+    vec3 pressed;     // The way that it is pressed or hit, also through other objects; or zero.
+    float jarred;     // A hard hit has yet to wake so many layers of its neighbours.
     uint32_t carrier; // What it should ride on.
     bool flying, advanced;
 } awake_object;
@@ -41,6 +43,7 @@ typedef struct {
 typedef struct {
     uint32_t awake;     // Its place among the awake, from 1; or 0.
     bool disturbed;     // It is no longer as its author put it.
+    bool unpacked;      // It has been looked at as part of a block.
     bool burdened;      // Sleepers may be resting on it as it was...
     pose burden;        // ...here.
     blow resisted;      // What it fell asleep under...
@@ -75,6 +78,11 @@ static inline awake_object *awake_at(const loose *bodies, size_t index) {
 static inline awake_object *awake_of(const loose *bodies, uint32_t object) {
     uint32_t place = object ? notes_of(bodies, object)->awake : 0;
     return place ? awake_at(bodies, place - 1) : NULL;
+}
+
+static inline bool is_sleeper(const loose *bodies, uint32_t object) {
+    const object_state *state = object_at(bodies->all, object);
+    return !state->joint && !state->socket && !state->holder && !notes_of(bodies, object)->awake;
 }
 
 static inline const object_shape *shape_of(const loose *bodies, uint32_t object) {

@@ -60,11 +60,25 @@ START_TEST(h8_no_throw_crosses_anything_in_a_furnished_flat) {
     throw_everything(&flat, (vec3){7, 3.2F, -7}, (vec3){8.5F, 1.4F, -7}, "flat");
 }
 
-START_TEST(scans_heaped_in_a_bin_cut_nothing_and_sleep) {
+// A scan's base is never quite flat, so it may rock a little before it stands.
+static void put_each_down(yard *ground) {
+    for (uint32_t id = 1; id <= 8; id++) {
+        pose put = {{(float)id, 0.002F, 2}, quat_about((vec3){0, 1, 0}, (float)id)};
+        ck_assert(yard_launch(ground, id, put, (vec3){0, 0, 0}, (vec3){0, 0, 0}));
+        double seconds = yard_settle(ground);
+        float moved = vec_distance(yard_pose(ground, id).position, put.position);
+        ck_assert_msg(seconds < 1 && moved < 0.003F, "scan %u moved %g m in %g s", id, moved,
+                      seconds);
+    }
+    ck_assert_int_eq(yard_report(ground, "scans put down"), 0);
+}
+
+START_TEST(h8_scans_that_are_put_down_stay_put_and_a_heap_of_them_sleeps) {
     sketch plan = sketch_with_floor();
     wares_bin(&plan.statics, 0.1F, 0.2F, 0.5F);
     add_scans(&plan, (vec3){1, 1, 0});
     yard *ground = wares_yard(plan);
+    put_each_down(ground);
     for (int heap = 0; heap < 4; heap++)
         yard_heap(ground, (vec3){0, 0.3F, 0});
     ck_assert_int_eq(yard_report(ground, "scans in a heap"), 0);
@@ -73,4 +87,4 @@ START_TEST(scans_heaped_in_a_bin_cut_nothing_and_sleep) {
 
 TEST_CASE(throws, h8_no_throw_leaves_a_closed_room_of_thin_walls,
           h8_no_throw_crosses_anything_in_a_furnished_flat)
-TEST_CASE(heaps, scans_heaped_in_a_bin_cut_nothing_and_sleep)
+TEST_CASE(heaps, h8_scans_that_are_put_down_stay_put_and_a_heap_of_them_sleeps)

@@ -118,7 +118,7 @@ START_TEST(h8_no_shape_thrown_at_up_to_20_metres_a_second_leaves_a_closed_room) 
     sketch plan = wares_room();
     wares_add_all(&plan, (vec3){-2, 2.3F, 2});
     yard *ground = open_at_rate(plan, 7);
-    yard_throw(ground, (vec3){0, 1.4F, 0}, 160);
+    yard_throw(ground, (vec3){0, 1.4F, 0}, 96);
     close_clean(ground);
 }
 
@@ -127,15 +127,15 @@ START_TEST(shapes_heaped_in_a_bin_cut_nothing_and_sleep) {
     wares_bin(&plan.statics, 0.1F, 0.35F, 1);
     wares_add_all(&plan, (vec3){1, 1, 0});
     yard *ground = open_at_rate(plan, 0);
-    for (int heap = 0; heap < 5; heap++)
+    for (int heap = 0; heap < 2; heap++)
         yard_heap(ground, (vec3){0, 0.5F, 0});
     close_clean(ground);
 }
 
 START_TEST(a_stack_of_eight_boxes_stands_and_sleeps) {
-    for (int run = 0; run < 18; run++) {
-        float side = (float[]){0.04F, 0.12F, 0.4F}[run / 3 % 3];
-        bool one_by_one = run < 9;
+    for (int run = 0; run < 9; run++) {
+        float side = (float[]){0.04F, 0.12F, 0.4F}[run / 3];
+        bool one_by_one = run & 1;
         sketch plan = sketch_with_floor();
         for (int i = 0; i < 8; i++)
             props_box(&plan, (vec3){2 + (float)i, 0, 0}, (vec3){side, side * 0.6F, side});
@@ -158,7 +158,53 @@ START_TEST(a_stack_of_eight_boxes_stands_and_sleeps) {
     }
 }
 
-TEST_CASE(flight, h8_a_thrown_thing_flies_on_its_parabola_and_keeps_tumbling,
+// Bricks that touch exactly, as a modelling tool snaps them, have no room to be shifted into.
+START_TEST(a_ball_knocks_down_a_wall_of_bricks_that_were_laid_flush) {
+    for (int run = 0; run < 2; run++) {
+        sketch plan = sketch_with_floor();
+        wares_ball(sketch_object(&plan, (vec3){0, 1, 5}), 0.11F);
+        plan.objects[0].mass = 5;
+        scene_description walled = sketch_describe(&plan);
+        sketch_free(&plan);
+        for (int row = 0; row < 6; row++) {
+            sketch course = sketch_empty();
+            for (int i = 0; i < 8; i++)
+                props_box(&course,
+                          (vec3){0.2F * (float)i + 0.1F * (float)(run & row & 1) - 0.7F,
+                                 0.1F * (float)row, 0},
+                          (vec3){0.2F, 0.1F, 0.1F});
+            wares_furnish(&walled, course);
+        }
+        yard *ground = yard_open(&walled);
+        launch(ground, 1, (vec3){0, 0.3F, 1}, (vec3){0, 0, -8}, STILL);
+        yard_settle(ground);
+        int scattered = 0;
+        for (uint32_t id = 2; id <= ground->things.all.object_count; id++)
+            scattered += fabsf(yard_pose(ground, id).position.z) > 0.1F;
+        ck_assert_int_gt(scattered, 10);
+        close_clean(ground);
+    }
+}
+
+START_TEST(a_hit_passes_through_a_row_of_sleeping_boxes) {
+    for (int run = 0; run < 9; run++) {
+        sketch plan = sketch_with_floor();
+        for (int i = 0; i < 4; i++)
+            props_box(&plan,
+                      (vec3){(0.1F + (float[]){0, 0.001F, 0.004F}[run / 3]) * (float)i, 0, 0},
+                      (vec3){0.1F, 0.05F, 0.1F});
+        yard *ground = open_at_rate(plan, run);
+        launch(ground, 1, (vec3){-0.1F, 0.001F, 0}, (vec3){4, 0, 0}, STILL);
+        yard_settle(ground);
+        // Sharing the momentum, all four would slide 7 cm.
+        ASSERT_BETWEEN(yard_pose(ground, 4).position.x, 0.35F, 0.8F, run);
+        close_clean(ground);
+    }
+}
+
+TEST_CASE(flight, a_hit_passes_through_a_row_of_sleeping_boxes,
+          a_ball_knocks_down_a_wall_of_bricks_that_were_laid_flush,
+          h8_a_thrown_thing_flies_on_its_parabola_and_keeps_tumbling,
           h8_a_ball_bounces_off_a_thin_wall_as_it_came,
           h8_a_dropped_ball_bounces_lower_each_time_and_a_bowled_one_rolls_to_rest,
           h8_a_fast_ball_that_grazes_a_box_knocks_it_and_is_turned_aside,

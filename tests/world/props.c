@@ -49,16 +49,39 @@ void props_drop(play *game) {
     right->tracked = false;
 }
 
-static bool edges_cut(const play *game, uint32_t one, uint32_t other) {
-    const list *edges = &game->plan.objects[one - 1].mesh;
-    const list *faces = &game->plan.objects[other - 1].mesh;
-    pose place = pose_relative(play_object(game, other).pose, play_object(game, one).pose);
+static double edge_gap(const list *edges, pose place, const list *faces, double least) {
     for (size_t i = 0; i < 3 * edges->count; i++) {
         const vec3 *corners = ((const triangle *)edges->items)[i / 3].corner;
-        if (reference_crossing(faces->items, faces->count, pose_apply(place, corners[i % 3]),
-                               pose_apply(place, corners[(i + 1) % 3]), 0) <= 1)
-            return true;
+        least =
+            reference_distance_within(faces->items, faces->count, pose_apply(place, corners[i % 3]),
+                                      pose_apply(place, corners[(i + 1) % 3]), least);
     }
+    return least;
+}
+
+// Whether an object comes within `gap` of another, or (0) of the scene.
+static bool is_within(const play *game, uint32_t one, uint32_t other, double gap) {
+    const list *own = &game->plan.objects[one - 1].mesh;
+    const list *theirs = other ? &game->plan.objects[other - 1].mesh : &game->plan.statics;
+    pose place = pose_relative(other ? play_object(game, other).pose : POSE_IDENTITY,
+                               play_object(game, one).pose);
+    return edge_gap(own, place, theirs, gap) < gap ||
+           edge_gap(theirs, pose_relative(place, POSE_IDENTITY), own, gap) < gap;
+}
+
+void props_assert_apart(const play *game) {
+    for (uint32_t one = 1; one <= game->plan.object_count; one++)
+        for (uint32_t other = 1; other < one; other++)
+            if (world_object_changed(game->room, one) && world_object_changed(game->room, other) &&
+                is_within(game, one, other, 1e-6))
+                ck_abort_msg("object %u cuts object %u in step %u", one, other,
+                             (unsigned)world_tick(game->room));
+}
+
+bool props_is_borne(const play *game, uint32_t object) {
+    for (uint32_t other = 0; other <= game->plan.object_count; other++)
+        if (other != object && is_within(game, object, other, 0.003))
+            return true;
     return false;
 }
 
@@ -66,11 +89,7 @@ void props_settle(play *game) {
     for (int i = 0; (float)i * game->dt < 15 && !world_at_rest(game->room); i++)
         play_step(game);
     ck_assert(world_at_rest(game->room));
-    for (uint32_t one = 1; one <= game->plan.object_count; one++)
-        for (uint32_t other = 1; other <= game->plan.object_count; other++)
-            if (one != other && world_object_changed(game->room, one) &&
-                world_object_changed(game->room, other) && edges_cut(game, one, other))
-                ck_abort_msg("object %u cuts object %u", one, other);
+    props_assert_apart(game);
 }
 
 vec3 props_position(const play *game, uint32_t object) {

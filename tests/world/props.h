@@ -29,7 +29,13 @@ void props_move(play *game, vec3 motion, float speed);
 // Lets go, and takes the hand out of tracking.
 void props_drop(play *game);
 
-// Steps until nothing moves, for at most 15 s, and checks that no two objects cut each other.
+// No two objects that have moved cut each other.
+void props_assert_apart(const play *game);
+
+// Whether the object is within 3 mm of the scene or of another.
+bool props_is_borne(const play *game, uint32_t object);
+
+// Steps until nothing moves, for at most 15 s, and checks that the objects are apart.
 void props_settle(play *game);
 
 vec3 props_position(const play *game, uint32_t object);

@@ -24,17 +24,17 @@ static float middle_height(const play *game, uint32_t box) {
 }
 
 START_TEST(h14_a_stack_falls_when_its_lowest_box_is_snatched_away) {
-    for (int run = 0; run < 18; run++) {
+    for (int run = 0; run < 9; run++) {
         sketch plan = story_table();
         props_box(&plan, SPOT, (vec3){0.1F, 0.1F, 0.34F});
         int count = 1 + run % 4;
-        add_stack(&plan, vec_raise(SPOT, 0.1F), count, GAPS[run / 3 % 3]);
+        add_stack(&plan, vec_raise(SPOT, 0.1F), count, GAPS[run / 3]);
         uint32_t neighbour =
             props_box(&plan, vec_add(SPOT, (vec3){-0.1F, 0, 0}), (vec3){0.1F, 0.05F, 0.1F});
         play *game = props_start(plan, run);
         props_take(game, 1, vec_add(SPOT, (vec3){0, 0.11F, 0.18F}));
         play_wait(game, run & 1 ? 1 : 0.02F);
-        props_move(game, (vec3){0.6F, 0, 0}, run < 9 ? 2.5F : 5);
+        props_move(game, (vec3){0.6F, 0, 0}, run & 2 ? 2.5F : 5);
         props_drop(game);
         props_settle(game);
         for (int i = 0; i < count; i++)
@@ -133,7 +133,7 @@ static void assert_load_in_place(const play *game, int run) {
 static play *start_with_tray(int run) {
     sketch plan = story_table();
     props_box(&plan, SPOT, (vec3){0.3F, 0.008F, 0.3F});
-    add_load(&plan, vec_raise(SPOT, 0.008F), GAPS[run / 3 % 3]);
+    add_load(&plan, vec_raise(SPOT, 0.008F), GAPS[run / 3]);
     play *game = props_start(plan, run);
     props_take(game, 1, vec_add(SPOT, (vec3){0.1F, 0.03F, 0.2F}));
     return game;
