@@ -13,6 +13,9 @@
 // jump.
 #define MOST_SIDESTEP 0.006F
 
+// A passenger may be taken in the very step in which its carrier has moved into it.
+#define MOST_OVERTAKING 0.08F
+
 // In the order tried. A box in the corner of a shelf has to leave two or three surfaces at once.
 static const vec3 WAYS[] = {{0, 1, 0},   {1, 0, 0},   {-1, 0, 0},  {0, 0, 1},   {0, 0, -1},
                             {0, -1, 0},  {1, 1, 0},   {-1, 1, 0},  {0, 1, 1},   {0, 1, -1},
@@ -116,6 +119,11 @@ bool loosen_by(surroundings all, uint32_t id, loosening rule, grid_cache *cache)
         object->overlap = cargo_overlap(all, id, object->pose, cache);
     }
     return found;
+}
+
+void loosen(surroundings all, uint32_t id, grid_cache *cache) {
+    float most = object_at(all, id)->carrier ? MOST_OVERTAKING : MOST_LOOSENING;
+    loosen_by(all, id, (loosening){.most = most}, cache);
 }
 
 bool loosen_find_shift(const vicinity *near, uint32_t id, pose at, vec3 *shift) {

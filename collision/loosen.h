@@ -21,9 +21,8 @@ typedef struct {
 // nothing, or only objects that yield.
 bool loosen_by(surroundings all, uint32_t id, loosening rule, grid_cache *cache);
 
-static inline void loosen(surroundings all, uint32_t id, grid_cache *cache) {
-    loosen_by(all, id, (loosening){.most = MOST_LOOSENING}, cache);
-}
+// The same, for an object that a hand is taking.
+void loosen(surroundings all, uint32_t id, grid_cache *cache);
 
 // Finds the least shift, perhaps none, that would clear the object at `at` of what is `near`.
 bool loosen_find_shift(const vicinity *near, uint32_t id, pose at, vec3 *shift);
