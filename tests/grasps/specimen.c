@@ -12,7 +12,7 @@
 // The index searches by boxes, which fit a slanted segment only in pieces this short.
 #define PIECE 0.006F
 
-static void stand_up(source_mesh *mesh, double scale, bool z_up) {
+void specimen_stand_up(source_mesh *mesh, double scale, bool z_up) {
     region extent = REGION_EMPTY;
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         double *at = mesh->vertices[i];
@@ -58,8 +58,9 @@ static bool load(specimen *thing, const char *data, const char *file, const json
     if (!import_scene(path, NULL, &description, error))
         return false;
     const char *up = json_string_value(json_object_get(entry, "up"));
-    stand_up(&description.geometry, json_number_value(json_object_get(entry, "scale_to_metres")),
-             up && strcmp(up, "Z") == 0);
+    specimen_stand_up(&description.geometry,
+                      json_number_value(json_object_get(entry, "scale_to_metres")),
+                      up && strcmp(up, "Z") == 0);
     thing->mesh = solid_build(&description, (double[3]){0}, true);
     for (size_t i = 0; i < thing->mesh.faces.count; i++)
         thing->area += area_of((const face3 *)thing->mesh.faces.items + i);

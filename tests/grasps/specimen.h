@@ -16,6 +16,9 @@ typedef struct {
     double area;
 } specimen;
 
+// Scales a mesh, turns it to have Y up, and puts the middle of its base at the origin.
+void specimen_stand_up(source_mesh *mesh, double scale, bool z_up);
+
 // Fills a list of specimen with the objects/ that the data folder's MANIFEST.json names.
 bool specimens_load(list *specimens, const char *data, failure *error);
 void specimens_free(list *specimens);

@@ -5,6 +5,7 @@
 #include "tests/audit/wares.h"
 #include "tests/audit/yard.h"
 #include "tests/recordings/outside.h"
+#include "tests/recordings/scans.h"
 #include "tests/support/suite.h"
 
 // Of the two scenes together. $HOLDFAST_THROWS changes it.
@@ -22,8 +23,7 @@ static void add_scans(sketch *plan, vec3 first) {
         "ycb_plate.obj",  "ycb_mug.obj",  "ycb_mustard_bottle.obj", "ycb_power_drill.obj",
         "ycb_hammer.obj", "ycb_fork.obj", "ycb_dice.obj",           "WaterBottle/WaterBottle.gltf"};
     for (int i = 0; i < 8; i++)
-        outside_object(NAMES[i], i < 7,
-                       sketch_object(plan, vec_mad(first, (vec3){0.45F, 0, 0}, (float)i)));
+        scans_add(plan, NAMES[i], vec_mad(first, (vec3){0.45F, 0, 0}, (float)i));
 }
 
 // The objects wait in two rows that start at `store`. Returns how many throws left the world.

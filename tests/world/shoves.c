@@ -127,6 +127,26 @@ START_TEST(a_finger_that_pins_a_box_to_a_thin_wall_lets_it_sleep_there) {
     }
 }
 
+START_TEST(a_trembling_finger_that_rests_on_a_box_neither_walks_it_nor_keeps_it_awake) {
+    for (int run = 0; run < 6; run++) {
+        play *game = start_pointing(story_table(), (vec3){0.2F, 0.08F, 0.12F}, true, 0.11F, run);
+        game->actors->hands[HAND_RIGHT].noise = 0.002F;
+        props_move(game, (vec3){0, 0, -0.08F}, 0.3F);
+        props_move(game, (vec3){0, -0.024F - 0.001F * (float)(run * run), 0}, 0.1F);
+        play_wait(game, 1.5F);
+        ck_assert_uint_ne(game->actors->seen.hands[HAND_RIGHT].touching, 0);
+        int awake = 0;
+        for (int i = 0; i < 120; i++) {
+            play_step(game);
+            awake += !world_at_rest(game->room);
+        }
+        ASSERT_BETWEEN(awake, 0, 0, run);
+        ASSERT_BETWEEN(vec_distance(props_position(game, 1), (vec3){0, TABLE_TOP, -0.56F}), 0,
+                       0.003F, run);
+        play_end(game);
+    }
+}
+
 START_TEST(a_thing_with_push_can_still_be_picked_up) {
     for (int run = 0; run < 6; run++) {
         sketch plan = story_table();
@@ -167,5 +187,6 @@ TEST_CASE(shoves, a_tool_pushes_a_row_of_boxes_along_at_any_speed,
           fingers_shove_what_has_push_and_nothing_else,
           a_finger_tips_a_tall_box_over_by_its_top_and_slides_it_by_its_foot,
           a_finger_that_pins_a_box_to_a_thin_wall_lets_it_sleep_there,
+          a_trembling_finger_that_rests_on_a_box_neither_walks_it_nor_keeps_it_awake,
           a_thing_with_push_can_still_be_picked_up,
           neither_a_tool_nor_a_finger_knocks_a_thing_out_of_its_socket)
