@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "collision/kernel.h"
+#include "collision/patch.h"
 #include "scene/bake/forest.h"
 #include "tests/support/random.h"
 #include "tests/support/reference.h"
@@ -284,6 +285,60 @@ START_TEST(a_visit_misses_no_triangle) {
     for_all(visit_is_right);
 }
 
+static bool plumb_is_right(soup *mix) {
+    vec3 origin = random_point(&mix->random, mix->size * 0.8F);
+    surface_hit rays[2];
+    surface_hit hits[2];
+    surface_hit others[2];
+    float length = 2 * mix->size;
+    unsigned found = surface_line(&mix->mesh, origin, (vec3){0, 1, 0}, length, length, rays);
+    ck_assert_uint_eq(found, surface_plumb(&mix->mesh, origin, length, &hits[0], &hits[1]));
+    ck_assert_uint_eq(found,
+                      kernel_baseline.plumb(&mix->mesh, origin, length, &others[0], &others[1]));
+    for (int way = 0; way < 2; way++) {
+        assert_same_hit(&hits[way], &rays[way]);
+        assert_same_hit(&hits[way], &others[way]);
+    }
+    return found;
+}
+
+START_TEST(a_plumb_line_is_an_upright_pair_of_rays) {
+    for_all(plumb_is_right);
+}
+
+static bool clearance_is_right(soup *mix) {
+    capsule probe = random_capsule(mix);
+    double expected = fmin(distance_of(mix, probe.a, probe.b), probe.radius);
+    float clearance = surface_clearance(&mix->mesh, &probe);
+    ck_assert_double_lt(clearance, expected + EXACT);
+    ck_assert_double_lt(kernel_baseline.clearance(&mix->mesh, &probe), expected + EXACT);
+    return clearance < probe.radius;
+}
+
+START_TEST(a_clearance_is_never_more_than_there_is) {
+    for_all(clearance_is_right);
+}
+
+static bool patch_is_right(soup *mix) {
+    capsule probe = random_capsule(mix);
+    patch part;
+    patch_fill(&part, &mix->mesh, capsule_box(&probe));
+    ck_assert(patch_fits(&part));
+    surface narrowed = mix->mesh;
+    patch_apply(&part, &narrowed);
+    visited seen = {.count = 0};
+    surface_visit(&narrowed, (capsule){.radius = 10 * mix->size}, collect, &seen);
+    ck_assert_uint_eq(count_within(seen.faces, seen.count, probe),
+                      count_within(mix->faces, mix->count, probe));
+    ck_assert_uint_eq(kernel_baseline.narrow(&mix->mesh, part.covered, part.tops, 1),
+                      part.count > 1 ? 2 : part.count);
+    return part.count > 0;
+}
+
+START_TEST(a_patch_has_every_triangle_in_its_region) {
+    for_all(patch_is_right);
+}
+
 static bool slab_is_right(soup *mix) {
     capsule probe = random_capsule(mix);
     float middle = random_between(&mix->random, -probe.radius, probe.radius);
@@ -320,4 +375,6 @@ START_TEST(the_widest_kernel_is_chosen) {
 TEST_CASE(queries, nearest_matches_brute_force, a_sweep_stops_at_the_first_contact_and_no_sooner,
           a_capsule_that_starts_too_near_may_only_back_away, rays_match_brute_force,
           the_footprint_matches_a_lowered_ball, a_visit_misses_no_triangle,
+          a_plumb_line_is_an_upright_pair_of_rays, a_clearance_is_never_more_than_there_is,
+          a_patch_has_every_triangle_in_its_region,
           a_slab_that_a_triangle_enters_is_never_ruled_out, the_widest_kernel_is_chosen)

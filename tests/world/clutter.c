@@ -86,9 +86,10 @@ static void assert_same_avatar(const user_state *a, const user_state *b) {
     ck_assert_mem_eq(&seen[0], &seen[1], sizeof *seen);
 }
 
-START_TEST(the_whole_body_keeps_its_radius_and_caches_change_no_result) {
+// Steps one user who keeps their caches beside one who never has any.
+static void compare_caches(int clutter, void (*act)(random_source *, user_input *)) {
     random_source random = {7};
-    sketch plan = cluttered_room(&random, 120);
+    sketch plan = cluttered_room(&random, clutter);
     scene *loaded = sketch_bake(&plan);
     user_state states[2];
     user_cache caches[2] = {0};
@@ -100,7 +101,7 @@ START_TEST(the_whole_body_keeps_its_radius_and_caches_change_no_result) {
     user_input input = {.head = {{0, 1.6F, 0}, QUAT_IDENTITY}};
     input.hands[HAND_LEFT].grip = input.hands[HAND_RIGHT].grip = POSE_IDENTITY;
     for (int i = 0; i < 3000; i++) {
-        fidget(&random, &input);
+        act(&random, &input);
         events.count = 0;
         caches[1] = (user_cache){0};
         user_step(users[0], &input);
@@ -113,6 +114,25 @@ START_TEST(the_whole_body_keeps_its_radius_and_caches_change_no_result) {
     }
     scene_free(loaded);
     sketch_free(&plan);
+}
+
+START_TEST(the_whole_body_keeps_its_radius_and_caches_change_no_result) {
+    compare_caches(120, fidget);
+}
+
+// Short steps, so that what is cached serves many of them.
+static void stroll(random_source *random, user_input *input) {
+    input->dt = 1.0F / 60;
+    if (random_bits(random) % 40 == 0) {
+        input->move_x = random_between(random, -3, 3);
+        input->move_z = random_between(random, -3, 3);
+    }
+    input->head.position = vec_add(input->head.position, random_point(random, 0.004F));
+}
+
+START_TEST(caches_change_nothing_on_a_long_stroll) {
+    compare_caches(15, stroll);
+    compare_caches(120, stroll);
 }
 
 // Takes the object with a controller, and lets go of it in the middle of a swing.
@@ -205,6 +225,7 @@ START_TEST(an_object_stays_where_it_was_put_until_what_it_rests_on_is_taken) {
 
 TEST_CASE(clutter, no_body_head_or_hand_crosses_anything,
           the_whole_body_keeps_its_radius_and_caches_change_no_result,
+          caches_change_nothing_on_a_long_stroll,
           a_flung_object_comes_to_rest_on_something_inside_the_room,
           a_plate_dropped_on_a_pin_is_caught_by_its_face,
           an_object_stays_where_it_was_put_until_what_it_rests_on_is_taken)
