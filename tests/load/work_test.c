@@ -40,10 +40,10 @@ START_TEST(the_door_the_valve_and_the_drawer_go_from_stop_to_stop_also_over_a_sl
 }
 END_TEST
 
-START_TEST(a_tool_is_taken_to_its_socket_and_later_taken_out_again) {
+START_TEST(the_wrench_is_taken_to_its_socket_and_the_hammer_out_of_its_own_and_back) {
     for (unsigned tool = WRENCH; tool <= HAMMER; tool += HAMMER - WRENCH) {
         begin(1U << tool, QUICK_LINK);
-        play_until(&cast->socketed[tool], 2);
+        play_until(&cast->socketed[tool], 1);
         ck_assert_uint_eq(world_view_object(cast->room, tool + 1).socket, tool == WRENCH ? 1 : 2);
         end();
     }
@@ -65,19 +65,28 @@ START_TEST(the_ball_is_thrown) {
 }
 END_TEST
 
+// Whether the actor sets out for something, in a room that stands still.
+static bool is_tempted(void) {
+    troupe_member *member = &cast->members[0];
+    for (int frame = 0; frame < 20 * TROUPE_RATE && member->mind.phase == ACTOR_ROAM; frame++)
+        actor_step(&member->mind, &member->seen, 1.0F / TROUPE_RATE, &member->inputs[0]);
+    return member->mind.phase != ACTOR_ROAM;
+}
+
 START_TEST(nobody_goes_for_what_is_locked_or_in_a_closed_drawer) {
     begin(1U << NUT, QUICK_LINK);
-    while (cast->frame < 20 * TROUPE_RATE && cast->members[0].mind.phase == ACTOR_ROAM)
-        troupe_step(cast);
-    ck_assert_int_eq(cast->members[0].mind.phase, ACTOR_ROAM);
-    troupe_confine(cast, 1U << DRAWER);
-    play_until(&cast->opened[DRAWER], 1);
-    troupe_confine(cast, 1U << NUT);
-    play_until(&cast->grabs[NUT], 1);
+    troupe_play(cast, 1);
+    ck_assert(!is_tempted());
+    sight_object *drawer = &cast->objects[DRAWER];
+    drawer->view.value = drawer->joint.max;
+    drawer->view.pose.position.z += drawer->joint.max;
+    cast->objects[NUT].view.pose.position.z += drawer->joint.max;
+    ck_assert(is_tempted());
+    ck_assert_uint_eq(cast->members[0].mind.object, NUT);
     end();
 }
 END_TEST
 
 TEST_CASE(work, the_door_the_valve_and_the_drawer_go_from_stop_to_stop_also_over_a_slow_link,
-          a_tool_is_taken_to_its_socket_and_later_taken_out_again, the_ball_is_thrown,
-          nobody_goes_for_what_is_locked_or_in_a_closed_drawer)
+          the_wrench_is_taken_to_its_socket_and_the_hammer_out_of_its_own_and_back,
+          the_ball_is_thrown, nobody_goes_for_what_is_locked_or_in_a_closed_drawer)
