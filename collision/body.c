@@ -261,9 +261,10 @@ static bool stride(body *walker, const baked_scene *baked, nearby *near, const f
     if (walker->bump.touching & ~BUMP_UPRIGHT)
         seed_walls(&walls, walker, &baked->walk, near);
     for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
-        vec3 motion = wanted;
-        if (walls.count > 0 && !slide_along(walls.planes, walls.count, wanted, &motion))
+        vec3 slid;
+        if (walls.count > 0 && !slide_along(walls.planes, walls.count, wanted, &slid))
             return false;
+        vec3 motion = walls.count > 0 ? slid : wanted;
         bool stopped = vec_length2(motion) < 1e-10F;
         surface_hit hit;
         if (!stopped && sweep_by(near, shape, motion, &hit)) {
