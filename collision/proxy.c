@@ -45,6 +45,8 @@ static mover mover_of(const proxy *hand, surroundings all, const hand_form *targ
         thing.radius = max_f(thing.radius, offset + shape->radius + TOUCH_OFF);
         thing.cargo = load->object;
         thing.cargo_pose = load->in_palm;
+        thing.passed = hand->ignored;
+        thing.passed_count = PROXY_MAX_IGNORED;
     }
     if (load->rider) {
         float offset = vec_distance(pose_apply(load->rider->palm, PALM_CENTRE),

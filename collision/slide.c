@@ -73,10 +73,25 @@ static void add_cargo_stop(capsule part, const contact *met, void *context) {
              met);
 }
 
+static const vicinity *for_cargo(const mover *thing, const vicinity *near, vicinity *wider) {
+    for (int i = 0; i < thing->passed_count; i++) {
+        uint32_t id = thing->passed[i];
+        if (!id || id == thing->cargo || object_rides_on(near->all, id, thing->cargo))
+            continue;
+        if (near != wider)
+            *wider = *near;
+        near = wider;
+        vicinity_add(wider, id);
+    }
+    return near;
+}
+
 static bool cargo_is_clear(attempt *current, const vicinity *near, pose from) {
     const mover *thing = current->thing;
     pose to = pose_compose(current->candidate, thing->cargo_pose);
     from = pose_compose(from, thing->cargo_pose);
+    vicinity wider;
+    near = for_cargo(thing, near, &wider);
     bool stopped = cargo_sweep(near, thing->cargo, from, to, add_cargo_stop, current);
     int own = current->stops->count;
     stopped |= passengers_sweep(near->all, thing->cargo, object_at(near->all, thing->cargo)->pose,

@@ -17,6 +17,10 @@ typedef struct {
     pose cargo_pose; // ...and where, in the mover's frame.
     vec3 centre;     // What it turns about when it cannot turn all the way.
     float radius;    // Bounds it, about that centre.
+    // Objects, or 0, that the links pass through and so are not in the vicinity. The cargo meets
+    // them.
+    const uint32_t *passed;
+    int passed_count;
     // It ends where it first runs hard into something, so that it can bounce from there.
     bool halts;
 } mover;

@@ -7,7 +7,7 @@
 #include "tests/world/props.h"
 
 // $HOLDFAST_RUMMAGES changes the count.
-enum { USUAL_RUMMAGES = 3, FIRST_SEED = 72 };
+enum { USUAL_RUMMAGES = 3, FIRST_SEED = 129 };
 
 // A small closed room with a thin shelf over a bench, a laden tray and a laden drawer.
 static sketch crowded_bench(random_source *random) {
