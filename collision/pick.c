@@ -147,7 +147,7 @@ static float width_within(prospect at, capsule span, float *before) {
 // Whether a finger has closed on what was between it and a jaw. A real object would have slid to
 // the middle of the grip, and a real finger would have got under it, so neither need touch it.
 static bool has_bitten(prospect at, bite *last, capsule span, int finger, float openness) {
-    float before;
+    float before = 0;
     float width = width_within(at, span, &before);
     vec3 across = vec_sub(span.b, span.a);
     if (width >= 0) {

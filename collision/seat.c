@@ -4,7 +4,7 @@
 #include "collision/pick.h"
 #include "collision/tolerance.h"
 
-enum { BACK_OFFS = 4 };
+enum { BACK_OFFS = 4, MOST_DOUBLINGS = 6 };
 
 typedef struct {
     hand *holder;
@@ -40,22 +40,44 @@ static bool is_clear(const fitting *fit, const hand_form *form, vec3 came_from) 
            !form_is_within(form, fit->all, object, 0);
 }
 
-// Sliding would catch on an object that is beside or behind the hand, so the hand first goes over
-// the seat, as near as it has room. Only the object that it holds lets it through.
-static void go_over(fitting *fit, pose seat, hand_side side) {
+// Puts the palm there if the hand has room. Only the object that it holds lets it through.
+static bool hop(fitting *fit, pose palm) {
     proxy *moved = &fit->holder->proxy;
+    hand_form there = moved->form;
+    there.palm = palm;
+    vec3 from = moved->form.palm.position;
+    if (!is_clear(fit, &there, from))
+        return false;
     const proxy before = *moved;
-    vec3 back = vec_sub(form_palm_middle(&before.form), skeleton_palm_hollow(side));
+    move_palm(fit, palm, true);
+    if (is_clear(fit, &moved->form, from))
+        return true;
+    *moved = before; // Something stopped it half way.
+    return false;
+}
+
+// Sliding would catch on an object that is beside or behind the hand, so the hand first goes over
+// the seat, as near as it has room.
+static void go_over(fitting *fit, pose seat, hand_side side) {
+    vec3 back = vec_sub(form_palm_middle(&fit->holder->proxy.form), skeleton_palm_hollow(side));
     back = quat_rotate(seat.rotation, vec_unit(back, back));
-    hand_form over = before.form;
-    for (int i = 0; i < BACK_OFFS; i++) {
-        over.palm = (pose){vec_mad(seat.position, back, SEAT_STRIDE * (float)i), seat.rotation};
-        if (!is_clear(fit, &over, before.form.palm.position))
-            continue;
-        move_palm(fit, over.palm, true);
-        if (!is_clear(fit, &moved->form, before.form.palm.position))
-            *moved = before; // Something stopped it half way.
-        return;
+    for (int i = 0; i < BACK_OFFS && !hop(fit, seat); i++)
+        seat.position = vec_mad(seat.position, back, SEAT_STRIDE);
+}
+
+// An object that fell into the hand may be taken with fingers still in it.
+static void come_out(fitting *fit) {
+    static const vec3 WAYS[] = {{0, 0, 1}, {0, 1, 0},  {0, -1, 0},
+                                {1, 0, 0}, {-1, 0, 0}, {0, 0, -1}};
+    const hand_form *form = &fit->holder->proxy.form;
+    for (int joint = 0; joint < HAND_JOINTS; joint++)
+        fit->target.shape[joint] = form->shape[joint];
+    for (int doublings = 0; doublings < MOST_DOUBLINGS; doublings++) {
+        float distance = SEAT_STRIDE / 4 * (float)(1 << doublings);
+        for (const vec3 *way = WAYS; way < WAYS + sizeof WAYS / sizeof *WAYS; way++)
+            if (hop(fit,
+                    (pose){pose_apply(form->palm, vec_scale(*way, distance)), form->palm.rotation}))
+                return;
     }
 }
 
@@ -88,7 +110,8 @@ void seat_step(hand *holder, hand_side side, proxy_cache *cache, surroundings al
                const hand_form *target) {
     seating *plan = &holder->grasp.seat;
     const object_state *object = object_at(all, holder->holding);
-    if (plan->tries > 0 && pick_opposed_fingers(&holder->proxy, holder->holding))
+    bool caught = plan->tries == SEAT_TRIES && proxy_ignores(&holder->proxy, holder->holding);
+    if (plan->tries > 0 && !caught && pick_opposed_fingers(&holder->proxy, holder->holding))
         plan->tries = 0;
     bool due = plan->tries == SEAT_TRIES ||
                (plan->tries > 0 && vec_distance(object->centre, plan->tried_at) > SEAT_STRIDE);
@@ -99,6 +122,8 @@ void seat_step(hand *holder, hand_side side, proxy_cache *cache, surroundings al
     pose wish = hold_wish(holder);
     fitting fit = {holder, cache, all, *target};
     holder->proxy.pressing = false;
+    if (caught)
+        come_out(&fit);
     if (due) {
         take_seat(&fit, target, side);
         plan->tries = object->joint ? 0 : plan->tries - 1;

@@ -51,7 +51,7 @@ START_TEST(a_short_run_of_the_grasp_suite_meets_its_targets) {
     static scores found;
     failure error;
     ck_assert_msg(grasps_run(outside_folder(), 2, 1, &found, &error), "%s", error.message);
-    ck_assert_uint_gt(2 * found.total.closed, found.total.reaches);
+    ck_assert_uint_gt(found.total.closed, found.total.reaches / 2);
     const char *miss = grasps_miss(&found.total);
     if (miss)
         grasps_print(stdout, &found);

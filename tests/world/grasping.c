@@ -280,6 +280,31 @@ START_TEST(a_controller_puts_its_fingers_on_what_it_takes_from_a_distance) {
     ck_assert_int_gt(wrapped, TASKS * 12 * 2 / 3);
 }
 
+START_TEST(a_bottle_that_has_fallen_into_the_hand_is_caught_with_no_finger_left_inside) {
+    for (int run = 0; run < 10; run++) {
+        sketch plan = story_table();
+        make_bottle(sketch_object(&plan, vec_raise(SPOT, 0.3F)));
+        mime hand = mime_start(plan, run);
+        hand.game->objects_may_overtake = true;
+        actor *giver = play_join(hand.game);
+        acted_hand *giving = story_squeeze(hand.game, giver, HAND_RIGHT, vec_raise(SPOT, 0.5F));
+        // The open hand is too far in, so the bottle comes down through its thumb or palm.
+        task job = TASK[BOTTLE];
+        job.grip.z -= 0.02F;
+        job.grip.x += hand.side == HAND_LEFT ? 0.025F : -0.025F;
+        approach(&hand, &job, 0.1F);
+        giving->curl[FINGER_INDEX] = 0;
+        mime_wait(&hand, 0.1F);
+        giving->tracked = false;
+        mime_wait(&hand, 0.8F);
+        ck_assert_double_lt(play_hand_gap(hand.game, mime_seen(&hand), 1), -0.002);
+        mime_reach(&hand, hand.acted.wrist.position, 1, 0.3F);
+        ck_assert_msg(mime_seen(&hand)->holding == 1, "run %d holds nothing", run);
+        ck_assert_double_gt(play_hand_gap(hand.game, mime_seen(&hand), 1), -0.001);
+        play_end(hand.game);
+    }
+}
+
 START_TEST(a_hold_outlasts_some_fingers_opening_while_the_others_grip) {
     for (int run = 0; run < 2 * RUNS; run++) {
         // The index finger comes off a bottle, as for a trigger, or the other three off a pinch.
@@ -311,4 +336,5 @@ TEST_CASE(grasping, h3_a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no
           h13_nothing_is_taken_through_a_thin_cover,
           a_loose_object_wins_over_a_jointed_one_and_an_unlocked_over_a_locked,
           a_controller_puts_its_fingers_on_what_it_takes_from_a_distance,
+          a_bottle_that_has_fallen_into_the_hand_is_caught_with_no_finger_left_inside,
           a_hold_outlasts_some_fingers_opening_while_the_others_grip)

@@ -117,7 +117,7 @@ START_TEST(h1_a_steady_press_keeps_its_contact_with_no_test_and_no_tremble) {
     enum { STEPS = 600 };
     for (int run = 0; run < 63; run++) {
         mime acting = mime_start(story_table(), run);
-        pose_press(&acting, run / 3 % 3, 0.01F + 0.005F * (float)(run / 9));
+        pose_press(&acting, run / 3 % 3, 0.01F + 0.0005F * (float)run);
         // The counts of tests are in the cache, which a world does not show.
         user_state state;
         user_cache cache = {0};
