@@ -67,7 +67,7 @@ typedef struct {
 // Moves the ends of `from` straight to `to_a` and `to_b`. Returns false if the axis never comes
 // nearer to a triangle than the radius. Otherwise `hit` is the first contact, between a quarter and
 // half of `skin` short of touching. A triangle that is nearer than the radius at the start stops
-// only a motion toward it, and one that the axis already crosses stops nothing.
+// only a motion toward it, and one that the axis already crosses stops nothing. `hit` may be NULL.
 bool surface_sweep_move(const surface *mesh, const capsule_move *move, float skin,
                         surface_hit *hit);
 

@@ -122,6 +122,24 @@ uint32_t vicinity_stamp(const vicinity *near) {
     return stamp;
 }
 
+// The ray is cast in the object's frame, so that its triangles never need moving.
+static bool sweep_on(const vicinity *near, uint32_t id, const capsule_move *move,
+                     surface_hit *local) {
+    pose frame = object_at(near->all, id)->pose;
+    surface mesh = object_surface(near->all, id);
+    return surface_sweep(&mesh, capsule_in(frame, move->from), pose_unapply(frame, move->to_a),
+                         pose_unapply(frame, move->to_b), near->skin, local);
+}
+
+bool vicinity_stops(const vicinity *near, const capsule_move *move) {
+    region swept = capsule_move_box(move, near->skin);
+    for (uint32_t i = 0; i < near->count; i++)
+        if (region_overlaps(object_at(near->all, near->ids[i])->box, swept) &&
+            sweep_on(near, near->ids[i], move, NULL))
+            return true;
+    return surface_sweep_move(&near->statics, move, near->skin, NULL);
+}
+
 bool vicinity_sweep_move(const vicinity *near, const capsule_move *move, contact *found) {
     found->object = 0;
     bool stopped = surface_sweep_move(&near->statics, move, near->skin, &found->hit);
@@ -130,16 +148,10 @@ bool vicinity_sweep_move(const vicinity *near, const capsule_move *move, contact
     region swept = capsule_move_box(move, near->skin);
     for (uint32_t i = 0; i < near->count; i++) {
         const object_state *object = object_at(near->all, near->ids[i]);
-        if (!region_overlaps(object->box, swept))
-            continue;
-        // The ray is cast in the object's frame, so that its triangles never need moving.
-        pose frame = object->pose;
-        surface mesh = object_surface(near->all, near->ids[i]);
         surface_hit hit;
-        if (surface_sweep(&mesh, capsule_in(frame, move->from), pose_unapply(frame, move->to_a),
-                          pose_unapply(frame, move->to_b), near->skin, &hit) &&
+        if (region_overlaps(object->box, swept) && sweep_on(near, near->ids[i], move, &hit) &&
             (!stopped || hit.t < found->hit.t)) {
-            *found = contact_from(frame, hit, near->ids[i]);
+            *found = contact_from(object->pose, hit, near->ids[i]);
             stopped = true;
         }
     }

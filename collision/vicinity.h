@@ -134,6 +134,9 @@ unsigned vicinity_line(const vicinity *near, vec3 origin, vec3 direction, float 
                        float backward, contact *found);
 bool vicinity_overlaps(const vicinity *near, capsule probe);
 
+// Whether a sweep would be stopped, which is quicker to tell than where.
+bool vicinity_stops(const vicinity *near, const capsule_move *move);
+
 static inline bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b,
                                   contact *found) {
     return vicinity_sweep_move(near, &(capsule_move){from, to_a, to_b}, found);

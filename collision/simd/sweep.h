@@ -8,33 +8,37 @@
 
 #include "collision/simd/batch.h"
 
+// A step that does not arrive takes up a quarter of a skin of the difference between the two ends'
+// motions. Up to this many quarters, a sweep is given a step for each, and so never stops short.
+#define MOST_ROCKING 240
+
 typedef struct {
     vec3 origin;
     vec3 from_b, to_a, to_b; // Relative to the origin, which is where end a starts.
     float radius, skin;
+    int most_steps;
     surface_hit first;
 } sweep_query;
 
-LANE_INLINE bounds sweep_bounds(const sweep_query *sweep) {
+// Around the motion as far as `to_a` and `to_b`.
+LANE_INLINE bounds sweep_bounds(const sweep_query *sweep, vec3 to_a, vec3 to_b) {
     vec3 zero = {0, 0, 0};
-    vec3 low = vec_min(vec_min(zero, sweep->from_b), vec_min(sweep->to_a, sweep->to_b));
-    vec3 high = vec_max(vec_max(zero, sweep->from_b), vec_max(sweep->to_a, sweep->to_b));
+    vec3 low = vec_min(vec_min(zero, sweep->from_b), vec_min(to_a, to_b));
+    vec3 high = vec_max(vec_max(zero, sweep->from_b), vec_max(to_a, to_b));
     float margin = sweep->radius + sweep->skin;
 
     // The spine is the capsule half way along, or the path of its middle: whichever is thinner.
-    float travel2 =
-        max_f(vec_length2(sweep->to_a), vec_length2(vec_sub(sweep->to_b, sweep->from_b)));
-    float length2 =
-        max_f(vec_length2(sweep->from_b), vec_length2(vec_sub(sweep->to_b, sweep->to_a)));
+    float travel2 = max_f(vec_length2(to_a), vec_length2(vec_sub(to_b, sweep->from_b)));
+    float length2 = max_f(vec_length2(sweep->from_b), vec_length2(vec_sub(to_b, to_a)));
     bool short_motion = travel2 < length2;
-    vec3 first = short_motion ? sweep->to_a : sweep->from_b;
-    vec3 second = short_motion ? sweep->from_b : sweep->to_a;
-    capsule spine = {vec_scale(first, 0.5F), vec_lerp(second, sweep->to_b, 0.5F), 0};
+    vec3 first = short_motion ? to_a : sweep->from_b;
+    vec3 second = short_motion ? sweep->from_b : to_a;
+    capsule spine = {vec_scale(first, 0.5F), vec_lerp(second, to_b, 0.5F), 0};
     bounds reach = bounds_make(sweep->origin, low, high, margin, spine);
     reach.has_hull = true;
     reach.hull[0] = sweep->from_b;
-    reach.hull[1] = sweep->to_a;
-    reach.hull[2] = sweep->to_b;
+    reach.hull[1] = to_a;
+    reach.hull[2] = to_b;
     reach.hull_margin = sweep->radius + sweep->skin / 2 + BOUNDS_SLACK;
     return reach;
 }
@@ -82,7 +86,7 @@ static void sweep_batch(sweep_query *sweep, batch *some) {
         moving &= ~((lanes_min(final_a, final_b) >= least) & (near.distance > 0));
 
         mask arrived = near.distance <= sweep->radius + sweep->skin / 2;
-        mask stopped = step == SWEEP_MAX_STEPS ? moving : moving & arrived;
+        mask stopped = step == sweep->most_steps ? moving : moving & arrived;
         sweep_record(sweep, mask_bits(stopped), t, &near, some->numbers);
 
         lanes share = lanes_min(share_until(dot3(sub3(a, near.point), near.normal), final_a, goal),
@@ -102,7 +106,10 @@ static __attribute__((noinline)) bool sweep_search(const surface *mesh, const ca
                                         .radius = move->from.radius,
                                         .skin = skin,
                                         .first = {.t = 2}};
-    bounds reach = sweep_bounds(sweep);
+    float rocking = 4 * vec_distance(sweep->to_a, vec_sub(sweep->to_b, sweep->from_b)) / skin;
+    bool exact = rocking <= MOST_ROCKING;
+    sweep->most_steps = SWEEP_MAX_STEPS + (exact ? (int)rocking : 0);
+    bounds reach = sweep_bounds(sweep, sweep->to_a, sweep->to_b);
     batch some;
     some.used = 0;
     cursor walk;
@@ -117,16 +124,26 @@ static __attribute__((noinline)) bool sweep_search(const surface *mesh, const ca
                                           splat3(sweep->to_a), splat3(sweep->to_b), sweep->radius));
             if (near)
                 near &= ~mask_bits(clear_of_spine(&faces, &reach));
-            while (near && (near = batch_take(&some, &faces, near, index * PACKET_SIZE + first)))
-                sweep_batch(sweep, &some);
+            if (!near || !(near = batch_take(&some, &faces, near, index * PACKET_SIZE + first)))
+                continue;
+            float before = sweep->first.t;
+            sweep_batch(sweep, &some);
+            batch_take(&some, &faces, near, index * PACKET_SIZE + first);
+            float t = sweep->first.t;
+            if (t < before && !hit)
+                return true;
+            // Nothing beyond a contact matters. A triangle there might yet stop an inexact sweep
+            // short, so leaving it out would make the result depend on their order.
+            if (t < before && exact)
+                reach = sweep_bounds(sweep, vec_scale(sweep->to_a, t),
+                                     vec_lerp(sweep->from_b, sweep->to_b, t));
         }
     }
     if (some.used)
         sweep_batch(sweep, &some);
-    if (sweep->first.t > 1)
-        return false;
-    *hit = sweep->first;
-    return true;
+    if (hit && sweep->first.t <= 1)
+        *hit = sweep->first;
+    return sweep->first.t <= 1;
 }
 
 static bool kernel_sweep(const surface *mesh, const capsule_move *move, float skin,
