@@ -155,10 +155,11 @@ export class Arms {
     yield* this.answered();
   }
 
-  /** Brings the hand to rest unseen, since on its way it would drag along what it is behind. */
+  /** Brings the hand to rest unseen, since on its way it could catch on a handle and undo its work. */
   *slipBack(): Gesture {
     this.#goal = undefined;
     this.#tracked = false;
+    this.grip = RELAXED;
     yield* this.wait(0.5);
     yield* this.answered();
   }

@@ -61,8 +61,7 @@ export class Working {
 
   *gesture(): Gesture {
     const { arms, mechanism } = this;
-    const eye = () => new Vector3().fromArray(arms.room.you.head);
-    const { position, outward } = mechanism.handle(eye());
+    const { position, outward } = mechanism.handle(new Vector3().fromArray(arms.room.you.head));
     position.addScaledVector(outward, STAND_OFF);
     const rotation = pointingAt(outward);
     arms.squeeze = SQUEEZE_CURLED;
@@ -81,8 +80,7 @@ export class Working {
     arms.squeeze = SQUEEZE_CURLED;
     arms.steer(position.addScaledVector(outward, RECOIL));
     yield* arms.answered();
-    if (eye().sub(position).dot(outward) < APPROACH) yield* arms.slipBack();
-    else yield* arms.moveTo(position.addScaledVector(outward, APPROACH), 0.04, rotation);
+    yield* arms.slipBack();
   }
 
   get #holding(): boolean {
