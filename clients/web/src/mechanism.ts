@@ -6,8 +6,8 @@ import { findHandle, type Handle } from './handles.js';
 import type { Prop } from './props.js';
 import { matrixOf, UP } from './three-tools.js';
 
-// Within this share of its range from an end, a joint counts as being there.
-const AT_END = 0.01;
+// Within this share of its range from an end, a joint counts as being there: opening fingers may nudge it.
+const AT_END = 0.05;
 const SWEEP_SAMPLES = 16;
 // Heights over the feet at which a body is tried against the object.
 const BODY_HEIGHTS = [0.4, 0.8, 1.2, 1.6];

@@ -11,7 +11,7 @@ const APPROACH = 0.12;
 const SQUEEZE_CURLED = 0.38;
 const RECOIL = 0.06;
 // From the handle to the hollow of the hand, which leaves the fingertips just short of it.
-const STAND_OFF = 0.045;
+const STAND_OFF = 0.058;
 const HAND_SPEED = 0.9;
 // A knob is turned as if it were a wheel of this radius.
 const LEAST_LEVER = 0.1;
