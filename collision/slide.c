@@ -151,10 +151,12 @@ static bool solve(attempt *current, pose from, quat rotation, vec3 wanted, bool 
     const stop_list *stops = current->stops;
     vec3 centre = pose_apply(from, thing->centre);
     pose turned = {vec_sub(centre, quat_rotate(rotation, thing->centre)), rotation};
+    // A loose thing that was lifted a whole skin by one corner would fall back, again and again.
+    float regained = thing->halts ? FINE_SKIN / 10 : 2 * FINE_SKIN;
     plane planes[SLIDE_MAX_STOPS];
     for (int i = 0; i < stops->count; i++) {
         const stop *limit = &stops->items[i];
-        float excused = max_f(stop_shortfall(limit, from) - (restore ? 2 * FINE_SKIN : 0), 0);
+        float excused = max_f(stop_shortfall(limit, from) - (restore ? regained : 0), 0);
         planes[i] = (plane){limit->normal, stop_shortfall(limit, turned) - excused};
     }
     vec3 motion;

@@ -20,6 +20,9 @@
 #define BALL_ROUNDNESS 0.9F // The least width of a ball, as a share of its greatest.
 #define ROLLING_DRAG 2.0F   // The share of its spin that an object in contact loses in a second.
 
+// The solver cannot hold a crate on a die, so while they touch the die counts as heavier.
+#define MOST_MASS_RATIO 10.0F
+
 // The solver's tremor is left to add up to this before it is worth a sweep.
 #define LEAST_TRAVEL 0.00005F
 
@@ -164,11 +167,14 @@ static float bounce_of(const loose *bodies, uint32_t object) {
 static void add_contacts(loose *bodies, awake_object *moving, float dt) {
     uint32_t object = moving->object;
     float bounce = shove_is_fingered(bodies, moving) ? 0 : bounce_of(bodies, object);
+    float mass = sleep_mass(bodies, object);
     bool touching = false;
     touch met;
     for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);) {
         touching = true;
         const awake_object *other = awake_of(bodies, met.other);
+        if (other)
+            mass = max_f(mass, sleep_mass(bodies, met.other) / MOST_MASS_RATIO);
         if (other && other < moving)
             continue;
         rigid_contact joint = {met.point,
@@ -181,6 +187,7 @@ static void add_contacts(loose *bodies, awake_object *moving, float dt) {
             dynamics_touch(bodies->solver, moving->body, other ? other->body : NULL, joint, dt);
     }
     shove_at_points(bodies, moving, bounce_of(bodies, object), dt);
+    rigid_set_mass(moving->body, mass);
     rigid_set_drag(moving->body, touching ? ROLLING_DRAG * dt : 0);
     moving->flying = !touching;
     moving->advanced = false;
@@ -200,11 +207,11 @@ static void list_stops(const loose *bodies, uint32_t object, stop_list *stops) {
 static void advance(loose *bodies, awake_object *moving, float dt) {
     uint32_t object = moving->object;
     pose to = rigid_pose(moving->body);
+    float travel = cargo_travel(bodies->all, object, object_at(bodies->all, object)->pose, to);
     // The solver moves by the velocity at the end of the step, and so falls short of the parabola.
     if (moving->flying)
         to.position.y += GRAVITY * dt * dt / 2;
-    else if (cargo_travel(bodies->all, object, object_at(bodies->all, object)->pose, to) <
-             LEAST_TRAVEL)
+    else if (travel < LEAST_TRAVEL)
         return;
     stop_list stops;
     list_stops(bodies, object, &stops);

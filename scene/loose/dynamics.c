@@ -49,17 +49,20 @@ void dynamics_free(dynamics *solver) {
     free(solver);
 }
 
-rigid *rigid_create(dynamics *solver, const object_shape *shape, float kilograms) {
-    const float *spread = shape->spread;
+rigid *rigid_create(dynamics *solver, const object_shape *shape) {
+    rigid *body = dBodyCreate(solver->world);
+    dBodySetFiniteRotationMode(body, 1);
+    dBodySetData(body, (void *)shape);
+    return body;
+}
+
+void rigid_set_mass(rigid *body, float kilograms) {
+    const float *spread = ((const object_shape *)dBodyGetData(body))->spread;
     double kg = kilograms;
     dMass mass;
     dMassSetParameters(&mass, kg, 0, 0, 0, kg * spread[0], kg * spread[1], kg * spread[2],
                        kg * spread[3], kg * spread[4], kg * spread[5]);
-    rigid *body = dBodyCreate(solver->world);
     dBodySetMass(body, &mass);
-    dBodySetFiniteRotationMode(body, 1);
-    dBodySetData(body, (void *)shape);
-    return body;
 }
 
 rigid *rigid_create_ram(dynamics *solver) {

@@ -12,8 +12,9 @@ typedef struct dxBody rigid;
 dynamics *dynamics_create(void);
 void dynamics_free(dynamics *solver);
 
-// `shape` must outlive the body.
-rigid *rigid_create(dynamics *solver, const object_shape *shape, float kilograms);
+// `shape` must outlive the body, which needs a mass before it is stepped.
+rigid *rigid_create(dynamics *solver, const object_shape *shape);
+void rigid_set_mass(rigid *body, float kilograms);
 
 // A body that stands for an arm: it neither falls nor turns.
 rigid *rigid_create_ram(dynamics *solver);

@@ -52,10 +52,9 @@ static awake_object *wake_one(loose *bodies, uint32_t object, wake_cause cause) 
         *state = before;
         return NULL;
     }
-    *added = (awake_object){
-        .object = object,
-        .anchor = state->pose,
-        .body = rigid_create(bodies->solver, shape_of(bodies, object), sleep_mass(bodies, object))};
+    *added = (awake_object){.object = object,
+                            .anchor = state->pose,
+                            .body = rigid_create(bodies->solver, shape_of(bodies, object))};
     rigid_place(added->body, state->pose);
     object_notes *notes = notes_of(bodies, object);
     notes->awake = (uint32_t)bodies->awake.count;

@@ -71,7 +71,7 @@ START_TEST(nothing_is_lost_cut_or_left_in_the_air_however_things_are_handled) {
         grabs += play_count(game, EVENT_GRAB, REASON_NONE);
         play_end(game);
     }
-    ck_assert_int_ge(grabs, 3 * count);
+    ck_assert_int_ge(grabs / 3, count);
 }
 
 TEST_CASE(rummage, nothing_is_lost_cut_or_left_in_the_air_however_things_are_handled)
