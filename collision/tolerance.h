@@ -70,7 +70,7 @@
 #define GRASP_CONTACT 0.006F        // A closing link this near an object bears on it.
 #define GRASP_BLOCKED_CONTACT 0.01F // The same for a finger that something else has stopped.
 #define GRASP_OPPOSITION (-0.2F)    // Two contact normals oppose below this cosine.
-#define GRASP_LAG 0.15F        // A hand held back further than this takes only what it touches.
+#define GRASP_LAG 0.15F // Held back further than this, a hand takes nothing where it is tracked.
 #define GRASP_BITE_RANGE 0.08F // How far a table may keep a fingertip from what it has closed on.
 
 // Of a finger's openness (grasp.h), in which 2 mm of noise on each joint makes about 3 mm.
@@ -88,8 +88,8 @@
 #define GRASP_SQUEEZE 0.01F        // A tracked finger this much tighter than its proxy is closing.
 #define GRASP_BYSTANDER 0.6F // A finger that closed under this share of another grips nothing.
 #define GRASP_RELEASE_LEAST 0.022F // Opening from the tightest that lets go of a light grip...
-#define GRASP_RELEASE_STARTED 0.6F // This share of that does, if another finger is far ahead.
 #define GRASP_RELEASE_MOST 0.04F   // ...and of one that sank deep into the object.
+#define GRASP_RELEASE_STARTED 0.6F // This share of that does, if another finger is far ahead.
 
 #define GRASP_LOST_SECONDS 1.0F   // A hold outlasts lost tracking by this long.
 #define GRASP_PENDING_RANGE 0.05F // A refused hand stays in line while this near the object.
