@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { goTo, hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
 import { accept, click, hint, takeMouse } from './support/browser-mouse.mjs';
+import { PlainClient } from './support/plain-client.mjs';
 import { startServer } from './support/server.mjs';
 
 const CARRYING = 'Click to put it down · Q to throw it';
@@ -54,7 +55,7 @@ describe('on a desktop', { concurrency: true }, () => {
     const { tab, aim, notice, use } = await arrive(t, 'valve');
     await use([3.9, -2.25], [4.66, 1.25, -2.25], 'Click to open the valve');
     await notice('You fully opened the valve');
-    assert.ok((await objectIn(tab, 'valve')).value > 6 * Math.PI - 0.01);
+    await until(tab, (id) => window.holdfast.room.objects.get(id).value > 6 * Math.PI - 0.01, VALVE);
     await accept(tab, 'Click to close the valve');
     // From within the page, so that a busy machine cannot make the click late.
     await tab.evaluate((id) => {
@@ -113,8 +114,10 @@ describe('on a desktop', { concurrency: true }, () => {
     await aim([0.95, 1.62, 4]);
     await goTo(tab, [0.95, -0.3]);
     await until(tab, () => window.drawn('object:ball').z > 0.08);
-    await tab.keyboard.press('q');
-    await until(tab, (id) => window.holdfast.room.objects.get(id).pose[2] > 3, BALL);
+    // The ball bounces back off the wall, so a busy tab could miss the far end of its flight.
+    const watcher = await PlainClient.join(server.roomUrl('rack'), { role: 'spectator' });
+    t.after(() => watcher.close());
+    await Promise.all([watcher.until(() => watcher.objects.get(BALL).pose[2] > 3), tab.keyboard.press('q')]);
     assert.deepEqual(tab.problems, []);
   });
 });
