@@ -119,8 +119,6 @@ static void keep_bearings(proxy *hand, const stop_list *stops) {
         if (!of_cargo || stop_shortfall(met, hand->form.palm) < -FINE_SKIN)
             continue;
         hand->bearings[hand->bearing_count++] = met->part;
-        if (met->object)
-            hand->struck = (contact){{.point = met->point, .normal = met->normal}, met->object};
     }
 }
 
@@ -206,7 +204,6 @@ static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form 
 
 void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
                 const proxy_load *load) {
-    hand->struck.object = 0;
     mover thing = mover_of(hand, all, target, load);
     vec3 centre = pose_apply(hand->form.palm, PALM_CENTRE);
     vicinity near;

@@ -36,7 +36,6 @@ typedef struct {
     // Parts of a carried object that rested on something, in the palm's frame.
     capsule bearings[PROXY_MAX_BEARINGS];
     int bearing_count;
-    contact struck; // Where it met an object among those in the last step, if it did.
 
     // For the keep-contact rule, as of the last real test.
     bool pressing;
