@@ -29,6 +29,8 @@ typedef struct {
     vec3 grip;        // The middle of the hold, in the object's frame.
     pose slack; // The palm in the tracked palm's frame when it took hold; wears off with motion.
     float lead; // How far it is ahead of a joint that it holds, in the joint's units.
+    uint32_t spared; // A joint that it has let go of, and does not push while it opens...
+    vec3 spared_at;  // ...with its tracked palm about here.
     float lost_seconds, stuck_seconds;
 
     // Of the last step.

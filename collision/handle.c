@@ -62,7 +62,10 @@ void handle_turn(const hand_context *context, hand_side side) {
 }
 
 bool handle_push(const hand_context *context, hand_side side, const hand_form *target) {
-    const proxy *pusher = &context->hands[side].proxy;
+    hand *own = &context->hands[side];
+    if (vec_distance(own->spared_at, own->target_palm.position) > PUSH_SPARING_RANGE)
+        own->spared = 0;
+    const proxy *pusher = &own->proxy;
     uint32_t object = 0;
     float change = 0;
     float deepest = PUSH_MIN_DEPTH;
@@ -70,7 +73,8 @@ bool handle_push(const hand_context *context, hand_side side, const hand_form *t
         int link = __builtin_ctz(links);
         uint32_t id = pusher->contacts[link].object;
         const object_state *touched = id ? object_at(context->all, id) : NULL;
-        if (!touched || !touched->joint || !touched->pushable || touched->locked || touched->holder)
+        if (!touched || !touched->joint || !touched->pushable || touched->locked ||
+            touched->holder || id == own->spared)
             continue;
         contact at = proxy_contact(pusher, context->all, link);
         float depth = -vec_dot(blow_shortfall(pusher, target, link), at.hit.normal);

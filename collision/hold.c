@@ -27,6 +27,8 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
     object_state *object = object_at(context->all, holder->holding);
     emit(context, EVENT_RELEASE, side, holder->holding, reason);
     object->hands &= ~(1U << side);
+    holder->spared = holder->holding;
+    holder->spared_at = holder->target_palm.position;
     if (object->hands) {
         hand *other = &context->hands[!side];
         other->carrying = other->guiding = true;

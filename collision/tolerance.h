@@ -123,4 +123,5 @@
 #define PUSH_MIN_DEPTH 0.003F // A fingertip that rests on something, with noise, does not push it.
 #define PUSH_MIN_SLANT 0.25F  // The cosine beyond which a push only slides over a joint.
 #define PUSH_MIN_LEVER 0.015F // Nor does a push this near its axis turn a hinge.
-#define PUSH_MAX_CHANGE 0.5F  // Radians or metres, before the fingers follow.
+#define PUSH_SPARING_RANGE 0.1F // A hand moves this far before it pushes what it let go of.
+#define PUSH_MAX_CHANGE 0.5F    // Radians or metres, before the fingers follow.

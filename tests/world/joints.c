@@ -290,6 +290,29 @@ START_TEST(h12_a_drawer_follows_along_its_runners_and_keeps_to_its_stops) {
     }
 }
 
+START_TEST(fingers_that_open_do_not_shove_the_drawer_that_they_let_go_of) {
+    const vec3 handle = {0.3F, 1, -0.5F};
+    for (int run = 0; run < 6; run++) {
+        sketch plan = sketch_with_floor();
+        plan.spawn.x = 0.75F;
+        list *drawer = add_jointed(&plan, handle, JOINT_SLIDER, (vec3){0, 0, 1}, -0.4, 0.4);
+        mesh_box(drawer, (vec3){-0.2F, -0.15F, -0.5F}, (vec3){0.2F, 0.15F, 0});
+        actor *user;
+        play *game = start(plan, run, &user);
+        acted_hand *right = take_handle(game, user, handle, true);
+        play_reach(game, right, vec_add(right->wrist.position, (vec3){0, 0, 0.1F}), 1, 0.3F);
+        play_reach(game, right, vec_add(right->wrist.position, (vec3){0, 0, -0.02F}), 1, 0.1F);
+        float left_at = value_of(game);
+        play_reach(game, right, right->wrist.position, 0, 0.2F);
+        play_wait(game, 0.5F);
+        ck_assert(play_object(game, 1).holder == 0 && user->seen.hands[HAND_RIGHT].touching);
+        ck_assert_float_eq_tol(value_of(game), left_at, 0.001F);
+        play_reach(game, right, vec_add(right->wrist.position, (vec3){0, 0, -0.2F}), 0, 0.5F);
+        ck_assert_float_lt(value_of(game), left_at - 0.15F);
+        play_end(game);
+    }
+}
+
 START_TEST(a_hatch_bears_a_walker_and_stays_shut_under_them) {
     sketch plan = sketch_empty();
     mesh_box(&plan.statics, (vec3){-3, -0.1F, -0.3F}, (vec3){3, 0, 3});
@@ -347,7 +370,8 @@ START_TEST(two_users_who_wrestle_with_a_door_never_end_up_inside_it) {
     ck_assert_float_gt(swung, 20);
 }
 
-TEST_CASE(joints, h11_a_thin_locked_door_lets_nothing_through_however_long_it_is_pushed,
+TEST_CASE(joints, fingers_that_open_do_not_shove_the_drawer_that_they_let_go_of,
+          h11_a_thin_locked_door_lets_nothing_through_however_long_it_is_pushed,
           h11_a_grasp_on_a_locked_door_is_refused_once,
           h11_a_door_is_opened_by_its_handle_and_walked_through,
           h11_fingers_push_a_door_open_only_if_it_may_be_pushed,
