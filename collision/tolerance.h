@@ -15,7 +15,7 @@
 // An object's collision mesh stays this close to the authored one, and its edges are this thick.
 #define OBJECT_MESH_ERROR 0.00025F
 
-// A sweep needs many steps only where a long link rocks over an edge; it then stops short.
+// A sweep needs many steps only where a long link rocks far over an edge; it then stops short.
 #define SWEEP_MAX_STEPS 24
 
 // ---- Walking

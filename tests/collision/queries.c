@@ -148,6 +148,7 @@ static bool sweep_is_right(soup *mix) {
     surface_hit hit = {.t = 1};
     surface_hit other = hit;
     bool stopped = surface_sweep(&mix->mesh, from, to_a, to_b, skin, &hit);
+    ck_assert(stopped == surface_sweep(&mix->mesh, from, to_a, to_b, skin, NULL));
     ck_assert(stopped ==
               kernel_baseline.sweep(&mix->mesh, &(capsule_move){from, to_a, to_b}, skin, &other));
     assert_same_hit(&hit, &other);
