@@ -24,7 +24,8 @@ static bool cache_add(grid_cache *cache, branch tree) {
     return true;
 }
 
-static bool cache_fill(const baked_scene *baked, layer_mask layer, grid_cache *cache) {
+static bool cache_fill(const baked_scene *baked, layer_mask layer, uint32_t most_entries,
+                       grid_cache *cache) {
     const obstacle *obstacles = baked_at(baked, baked->obstacles);
     const uint32_t *starts = baked_at(baked, baked->cell_starts);
     const uint32_t *lists = baked_at(baked, baked->cell_lists);
@@ -35,7 +36,7 @@ static bool cache_fill(const baked_scene *baked, layer_mask layer, grid_cache *c
         for (uint32_t column = span.first_column; column <= span.last_column; column++) {
             uint32_t cell = row * baked->grid.columns + column;
             entries += 1 + starts[cell + 1] - starts[cell];
-            if (entries > MOST_ENTRIES)
+            if (entries > most_entries)
                 return false;
             for (uint32_t i = starts[cell]; i < starts[cell + 1]; i++) {
                 const obstacle *listed = &obstacles[lists[i]];
@@ -49,10 +50,11 @@ static bool cache_fill(const baked_scene *baked, layer_mask layer, grid_cache *c
     return true;
 }
 
-void grid_fill(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache) {
+void grid_fill(const baked_scene *baked, layer_mask layer, region space, uint32_t most_entries,
+               grid_cache *cache) {
     cache->covered = space;
     cache->filled = true;
-    cache->overflowed = !cache_fill(baked, layer, cache);
+    cache->overflowed = !cache_fill(baked, layer, most_entries, cache);
 }
 
 surface grid_surface(const baked_scene *baked, layer_mask layer, const grid_cache *cache) {
@@ -66,6 +68,7 @@ surface grid_surface(const baked_scene *baked, layer_mask layer, const grid_cach
 
 surface grid_query(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache) {
     if (!cache->filled || !region_contains(cache->covered, space))
-        grid_fill(baked, layer, region_around(space.low, space.high, CACHE_MARGIN), cache);
+        grid_fill(baked, layer, region_around(space.low, space.high, CACHE_MARGIN), MOST_ENTRIES,
+                  cache);
     return grid_surface(baked, layer, cache);
 }

@@ -9,11 +9,14 @@
 #define LEAD 0.85F
 
 // A clearing is measured at most once in this distance, and kept this far short of what it found.
-#define MEASURE_EVERY 0.12F
+#define MEASURE_EVERY 0.07F
 #define CLEARING_SLACK 0.01F
 
 // Among more packets than this a clearing is small, and slow to measure.
-enum { MOST_MEASURED = 12 };
+enum { MOST_MEASURED = 32 };
+
+// The obstacles are read only to fill the patches, so past this many the tree is the quicker.
+enum { MOST_ENTRIES = 160 };
 
 static region grown(region space, vec3 lead) {
     return (region){vec_add(vec_sub(space.low, MARGIN), lead),
@@ -44,7 +47,7 @@ void nearby_refill(nearby *near, const patch *wanted, region reach) {
     cache->filled_at = near->body.a;
     trunk = grown(trunk, lead);
     column = grown(column, lead);
-    grid_fill(baked, LAYER_BODY, region_union(trunk, column), &cache->obstacles);
+    grid_fill(baked, LAYER_BODY, region_union(trunk, column), MOST_ENTRIES, &cache->obstacles);
     surface obstacles = grid_surface(baked, LAYER_BODY, &cache->obstacles);
     patch_fill(&cache->trunk, &obstacles, trunk);
     patch_fill(&cache->column, &obstacles, column);
