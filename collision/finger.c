@@ -20,55 +20,79 @@ typedef struct {
 } bending;
 
 // The share of its motion after which a link rests on the plane of a contact; 1 if it never does.
-static float share_before(capsule from, capsule to, const surface_hit *hit) {
+static float share_before(const capsule_move *move, const surface_hit *hit) {
+    capsule from = move->from;
     float share = 1;
     for (int end = 0; end < 2; end++) {
         float rest = from.radius + FINE_SKIN;
         float now = vec_dot(vec_sub(end ? from.b : from.a, hit->point), hit->normal) - rest;
-        float then = vec_dot(vec_sub(end ? to.b : to.a, hit->point), hit->normal) - rest;
+        float then =
+            vec_dot(vec_sub(end ? move->to_b : move->to_a, hit->point), hit->normal) - rest;
         if (then < min_f(now, 0) - FINE_SKIN / 2)
             share = min_f(share, max_f(now, 0) / (now - then));
     }
     return share;
 }
 
-static capsule next_link(const bending *bend, int link) {
-    pose palm = bend->hand->form.palm;
-    return (capsule){pose_apply(palm, bend->next[skeleton_parent(link)]),
-                     pose_apply(palm, bend->next[link]), 0};
+// The motions of the links from `first` to the tip. Each starts where the one before it ends.
+static void plan_moves(const bending *bend, int first, capsule_move moves[HAND_JOINTS]) {
+    const hand_form *form = &bend->hand->form;
+    vec3 now = pose_apply(form->palm, form->shape[skeleton_parent(first)]);
+    vec3 next = pose_apply(form->palm, bend->next[skeleton_parent(first)]);
+    for (int link = first; link <= bend->tip; link++) {
+        vec3 end = pose_apply(form->palm, form->shape[link]);
+        vec3 next_end = pose_apply(form->palm, bend->next[link]);
+        moves[link] = (capsule_move){{now, end, form->radii[link]}, next, next_end};
+        now = end;
+        next = next_end;
+    }
 }
 
 // The keep-contact rule for one link: it rests on something and would go on into it.
-static bool still_approaches(const bending *bend, int link) {
+static bool still_approaches(const bending *bend, int link, const capsule_move *move) {
     const proxy *hand = bend->hand;
     if (!(hand->touching >> link & 1) ||
         (hand->contacts[link].object && proxy_ignores(hand, hand->contacts[link].object)))
         return false;
     contact kept = proxy_contact(hand, bend->near->all, link);
-    capsule from = form_link(&hand->form, link);
+    capsule from = move->from;
     // The palm may have carried the link away from where it touched.
     vec3 along = vec_sub(from.b, from.a);
     float share =
         vec_dot(vec_sub(kept.hit.point, from.a), along) / max_f(vec_length2(along), 1e-12F);
     vec3 nearest = vec_mad(from.a, along, clamp_f(share, 0, 1));
     return vec_distance(nearest, kept.hit.point) < from.radius + 1.1F * FINE_SKIN &&
-           share_before(from, next_link(bend, link), &kept.hit) < 0.01F;
+           share_before(move, &kept.hit) < 0.01F;
+}
+
+static bool any_approaches(const bending *bend, int first, const capsule_move moves[HAND_JOINTS]) {
+    for (int link = first; link <= bend->tip; link++)
+        if (still_approaches(bend, link, &moves[link]))
+            return true;
+    return false;
 }
 
 // How much of the way to `next` the links from `first` to the tip can go.
 static float free_share(const bending *bend, int first) {
-    for (int link = first; link <= bend->tip; link++)
-        if (still_approaches(bend, link))
-            return 0;
-    float share = 1;
+    capsule_move moves[HAND_JOINTS];
+    plan_moves(bend, first, moves);
+    float share = any_approaches(bend, first, moves) ? 0 : 1;
     for (int link = bend->tip; link >= first && share > 0; link--) {
-        capsule from = form_link(&bend->hand->form, link);
-        capsule to = next_link(bend, link);
         contact met;
-        if (vicinity_sweep(bend->near, from, to.a, to.b, &met))
-            share = min_f(share, min_f(met.hit.t, share_before(from, to, &met.hit)));
+        if (vicinity_sweep_move(bend->near, &moves[link], &met))
+            share = min_f(share, min_f(met.hit.t, share_before(&moves[link], &met.hit)));
     }
     return share;
+}
+
+// Whether they can go all of it.
+static bool way_is_free(const bending *bend, int first) {
+    capsule_move moves[HAND_JOINTS];
+    plan_moves(bend, first, moves);
+    bool free = !any_approaches(bend, first, moves);
+    for (int link = bend->tip; link >= first && free; link--)
+        free = !vicinity_stops(bend->near, &moves[link]);
+    return free;
 }
 
 static void advance(bending *bend, int first, float share) {
@@ -128,7 +152,7 @@ static void bend_joint(bending *bend, int joint, bool at_knuckle) {
 static bool go_straight(bending *bend, int root) {
     for (int joint = root; joint <= bend->tip; joint++)
         bend->next[joint] = bend->target->shape[joint];
-    if (free_share(bend, root) < 1)
+    if (!way_is_free(bend, root))
         return false;
     advance(bend, root, 1);
     return true;

@@ -91,8 +91,7 @@ static bool still_near(const hand *waiter, surroundings all) {
     capsule reach = form_link(&waiter->proxy.form, skeleton_tip(FINGER_INDEX));
     reach.a = form_link(&waiter->proxy.form, skeleton_tip(FINGER_THUMB)).b;
     reach.radius = GRASP_PENDING_RANGE + (waiter->grasp.controller ? CONTROLLER_REACH : 0);
-    contact found;
-    return object_nearest(all, waiter->waiting, reach, &found);
+    return object_nearest(all, waiter->waiting, reach, NULL);
 }
 
 void hold_claim(const hand_context *context, hand_side side) {

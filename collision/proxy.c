@@ -26,6 +26,7 @@ contact proxy_contact(const proxy *hand, surroundings all, int link) {
 static float form_radius(const hand_form *form) {
     float radius = 0;
     float distances[HAND_JOINTS];
+#pragma GCC unroll 25
     for (int joint = 0; joint < HAND_JOINTS; joint++) {
         distances[joint] = vec_distance(form->shape[joint], PALM_CENTRE);
         float farther = max_f(distances[joint], distances[skeleton_parent(joint)]);
@@ -60,8 +61,7 @@ bool form_is_within(const hand_form *form, surroundings all, uint32_t object, fl
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule probe = form_link(form, link);
         probe.radius += gap;
-        contact found;
-        if (object_nearest(all, object, probe, &found))
+        if (object_nearest(all, object, probe, NULL))
             return true;
     }
     return false;

@@ -115,7 +115,26 @@ pose skeleton_wrist_for_grip(hand_side side, pose grip) {
     return pose_compose(grip, (pose){offset, turn});
 }
 
+static float shortest_bone(int joint) {
+    return LENGTHS[joint] * (skeleton_parent(joint) == 0 ? SHORTEST_PALM_BONE : SHORTEST_BONE);
+}
+
+// Unlike the repair, this needs no square root and no joint waits for the one before.
+static bool is_plausible(const vec3 joints[HAND_JOINTS]) {
+    bool plausible = true;
+#pragma GCC unroll 24
+    for (int joint = 1; joint < HAND_JOINTS; joint++) {
+        float length2 = vec_length2(vec_sub(joints[joint], joints[skeleton_parent(joint)]));
+        float least = shortest_bone(joint);
+        float most = LENGTHS[joint] * LONGEST_BONE;
+        plausible = plausible && length2 > least * least && length2 < most * most;
+    }
+    return plausible;
+}
+
 void skeleton_clamp(vec3 joints[HAND_JOINTS]) {
+    if (is_plausible(joints))
+        return;
     vec3 shifts[HAND_JOINTS] = {{0, 0, 0}};
     for (int joint = 1; joint < HAND_JOINTS; joint++) {
         int parent = skeleton_parent(joint);
@@ -123,8 +142,7 @@ void skeleton_clamp(vec3 joints[HAND_JOINTS]) {
         joints[joint] = vec_add(given, shifts[parent]);
         vec3 bone = vec_sub(joints[joint], joints[parent]);
         float length = vec_length(bone);
-        float least = LENGTHS[joint] * (parent == 0 ? SHORTEST_PALM_BONE : SHORTEST_BONE);
-        float allowed = clamp_f(length, least, LENGTHS[joint] * LONGEST_BONE);
+        float allowed = clamp_f(length, shortest_bone(joint), LENGTHS[joint] * LONGEST_BONE);
         if (allowed != length)
             joints[joint] = vec_mad(joints[parent], vec_unit(bone, (vec3){0, 0, -1}), allowed);
         shifts[joint] = vec_sub(joints[joint], given);

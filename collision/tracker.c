@@ -53,8 +53,14 @@ void tracker_read(tracker *hand, const hand_input *input, hand_side side, bool c
 
     bool new_radii = input->source == HAND_BARE && input->has_radii;
     hand->has_radii |= new_radii;
+    // As a matrix, a rotation takes half the work.
+    quat back = quat_inverse(palm.rotation);
+    vec3 x = quat_rotate(back, (vec3){1, 0, 0});
+    vec3 y = quat_rotate(back, (vec3){0, 1, 0});
+    vec3 z = quat_rotate(back, (vec3){0, 0, 1});
     for (int joint = 0; joint < HAND_JOINTS; joint++) {
-        hand->form.shape[joint] = quat_rotate(quat_inverse(palm.rotation), joints[joint]);
+        vec3 at = joints[joint];
+        hand->form.shape[joint] = vec_mad(vec_mad(vec_scale(x, at.x), y, at.y), z, at.z);
         if (new_radii)
             hand->form.radii[joint] =
                 clamp_f(input->radii[joint], JOINT_MIN_RADIUS, JOINT_MAX_RADIUS);

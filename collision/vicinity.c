@@ -50,9 +50,10 @@ static bool nearest_on(const surroundings *all, uint32_t id, const capsule *prob
     const object_state *object = object_at(*all, id);
     surface mesh = object_surface(*all, id);
     surface_hit hit;
-    if (!surface_nearest(&mesh, capsule_in(object->pose, *probe), &hit))
+    if (!surface_nearest(&mesh, capsule_in(object->pose, *probe), found ? &hit : NULL))
         return false;
-    *found = contact_from(object->pose, hit, id);
+    if (found)
+        *found = contact_from(object->pose, hit, id);
     return true;
 }
 

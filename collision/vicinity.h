@@ -93,7 +93,7 @@ static inline surface object_surface(surroundings all, uint32_t id) {
 
 void object_move(surroundings all, uint32_t id, pose to);
 
-// As surface_nearest, for one object and in scene space.
+// As surface_nearest, for one object and in scene space. With no `found`, as surface_overlaps.
 bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found);
 
 // Begins with these triangles and no object.
