@@ -47,7 +47,7 @@ const shapes = Object.keys(ENGINES).flatMap((engine, i) => [
   text(LEFT + 100 * i + 10, 18, engine),
 ]);
 shapes.push(text(WIDTH - 16, 18, 'CPU time a step; less is better', 'text-anchor="end" fill="#666"'));
-const height = PANELS.reduce((top, panel) => drawPanel(shapes, tables, panel, top), 50) - 14;
+const height = Math.round(PANELS.reduce((top, panel) => drawPanel(shapes, tables, panel, top), 50)) - 14;
 console.log(`<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}" font-family="sans-serif" font-size="12">
 <rect width="100%" height="100%" fill="#fff"/>
 ${shapes.join('\n')}
