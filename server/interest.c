@@ -24,6 +24,10 @@ static size_t cost_of(const figure *shown, showing how) {
     return how == SHOW_LINK ? shown->link : how == SHOW_KEYFRAME ? shown->keyframe : shown->outline;
 }
 
+static bool is_own(const interest_offer *offer, size_t index) {
+    return offer->own && (size_t)(offer->own - offer->figures) == index;
+}
+
 // Also sets each showing to what the figure would be sent as, in full.
 static void rank_all(const interest *memory, const interest_offer *offer, uint8_t *showings,
                      ranking *ranked) {
@@ -36,7 +40,7 @@ static void rank_all(const interest *memory, const interest_offer *offer, uint8_
             passed++;
         bool had = passed < memory->in_full_count && memory->in_full[passed] == other->id;
         showings[i] = had && offer->unbroken ? SHOW_LINK : SHOW_KEYFRAME;
-        if (other == offer->own)
+        if (is_own(offer, i))
             continue;
         float distance = offer->own ? vec_distance(other->head, offer->own->head) : 0;
         float ring = distance * (had ? LOYALTY : 1) * (RINGS / (float)LIMIT_FINGER_METRES);
@@ -79,7 +83,7 @@ static size_t choose_in_full(interest *memory, const interest_offer *offer, cons
     memory->in_full_count = 0;
     for (size_t i = 0; i < offer->count; i++) {
         const figure *other = &offer->figures[i];
-        if (other == offer->own || ranked->ranks[i] < last ||
+        if (is_own(offer, i) || ranked->ranks[i] < last ||
             (ranked->ranks[i] == last && last < TOO_FAR &&
              take(&left, (room_left){1, cost_of(other, showings[i])})))
             memory->in_full[memory->in_full_count++] = other->id;

@@ -13,9 +13,11 @@ static double quota(void) {
     FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
     if (!file)
         return INFINITY;
-    char *rest = fgets(line, sizeof line, file);
+    if (!fgets(line, sizeof line, file))
+        line[0] = '\0';
     fclose(file);
-    double allowed = rest ? strtod(line, &rest) : 0;
+    char *rest;
+    double allowed = strtod(line, &rest);
     return allowed > 0 ? allowed / strtod(rest, NULL) : INFINITY;
 }
 

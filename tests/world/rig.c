@@ -168,7 +168,8 @@ START_TEST(w7_walking_on_through_a_wall_brings_the_rig_back_unseen) {
 START_TEST(w8_a_minute_of_jitter_against_a_wall_neither_drifts_nor_traps) {
     for (int run = 0; run < 12; run++) {
         bool pushing = run & 1;
-        vec3 way = story_heading((float)(run / 4) * 0.7F);
+        int bearing = run / 4;
+        vec3 way = story_heading((float)bearing * 0.7F);
         sketch plan = story_wall(way);
         if (run & 2) // In a corner.
             mesh_sheet(&plan.statics, (vec3){way.z * -0.203F, 0, way.x * 0.203F}, way,
