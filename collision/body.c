@@ -286,10 +286,6 @@ static bool stride(body *walker, const baked_scene *baked, nearby *near, const f
     return false;
 }
 
-static float level_distance(vec3 a, vec3 b) {
-    return vec_length(vec_level(vec_sub(b, a)));
-}
-
 // Brings a body whose footprint is perched on an edge down to the ground under its middle.
 static bool step_down(body *walker, const baked_scene *baked, nearby *near) {
     const surface_hit *down = &walker->bump.hits[BUMP_DOWN].hit;
@@ -307,13 +303,14 @@ static bool step_down(body *walker, const baked_scene *baked, nearby *near) {
 // Takes the stride again from there, if that goes further, and then moves `from` there too.
 static bool stride_from_below(body *walker, const baked_scene *baked, nearby *near,
                               const footing *before, vec3 wanted, vec3 *from) {
-    float least = level_distance(*from, walker->feet) + vec_length(wanted) / 4;
+    float least = vec_level_distance(*from, walker->feet) + vec_length(wanted) / 4;
     body lower = *walker;
     return_to(&lower, before);
     if (!step_down(&lower, baked, near))
         return false;
     footing below = footing_of(&lower);
-    if (!stride(&lower, baked, near, &below, wanted) || level_distance(*from, lower.feet) <= least)
+    if (!stride(&lower, baked, near, &below, wanted) ||
+        vec_level_distance(*from, lower.feet) <= least)
         return false;
     *walker = lower;
     *from = below.feet;
@@ -327,14 +324,14 @@ static bool advance(body *walker, const body_space *space, vec3 wanted, float *g
     footing before = footing_of(walker);
     vec3 from = walker->feet;
     bool moved = stride(walker, space->baked, &near, &before, wanted);
-    if (level_distance(from, walker->feet) < vec_length(wanted) / 2 &&
+    if (vec_level_distance(from, walker->feet) < vec_length(wanted) / 2 &&
         stride_from_below(walker, space->baked, &near, &before, wanted, &from)) {
         report(space, from, walker->height, true);
         moved = true;
     }
     report(space, (vec3){walker->feet.x, from.y, walker->feet.z}, walker->height, true);
     report(space, walker->feet, walker->height, true);
-    *gone += level_distance(from, walker->feet);
+    *gone += vec_level_distance(from, walker->feet);
     return moved;
 }
 

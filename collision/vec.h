@@ -44,6 +44,11 @@ static inline float sqrt_f(float value) {
     return __builtin_sqrtf(value);
 }
 
+// For qsort: floats, rising.
+static inline int compare_f(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
 static inline vec3 vec_add(vec3 a, vec3 b) {
     return (vec3){a.x + b.x, a.y + b.y, a.z + b.z};
 }
@@ -99,6 +104,10 @@ static inline float vec_length(vec3 a) {
 
 static inline float vec_distance(vec3 a, vec3 b) {
     return vec_length(vec_sub(a, b));
+}
+
+static inline float vec_level_distance(vec3 a, vec3 b) {
+    return vec_length(vec_level(vec_sub(a, b)));
 }
 
 static inline bool vec_equal(vec3 a, vec3 b) {

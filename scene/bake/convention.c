@@ -113,10 +113,6 @@ static bool is_z_up(const baked_scene *baked, sampling *taken) {
            scores[2] > scores[0];
 }
 
-static int lower_first(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 // The upper quartile of the samples' heights over a floor, or 0 if few of them have one.
 static float rise_of(const baked_scene *baked, const sample *samples, size_t count, vec3 up) {
     float heights[SAMPLE_COUNT];
@@ -128,7 +124,7 @@ static float rise_of(const baked_scene *baked, const sample *samples, size_t cou
         if (height < INFINITY)
             heights[found++] = height;
     }
-    qsort(heights, found, sizeof *heights, lower_first);
+    qsort(heights, found, sizeof *heights, compare_f);
     return found > count / 8 ? heights[(size_t)(QUARTILE * (float)found)] : 0;
 }
 

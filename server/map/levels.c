@@ -68,10 +68,6 @@ static int heavier_first(const void *a, const void *b) {
     return first->index < second->index ? -1 : 1;
 }
 
-static int lower_first(const void *a, const void *b) {
-    return *(const float *)a < *(const float *)b ? -1 : 1;
-}
-
 static float off_storey(const level_list *found, float height) {
     float nearest = INFINITY;
     for (size_t i = 0; i < found->storey_count; i++)
@@ -103,7 +99,7 @@ static void find_storeys(const atlas *chart, level_list *found) {
     }
     if (found->storey_count == 0)
         found->storeys[found->storey_count++] = baked_spawn(chart->baked, 0).feet.y;
-    qsort(found->storeys, found->storey_count, sizeof *found->storeys, lower_first);
+    qsort(found->storeys, found->storey_count, sizeof *found->storeys, compare_f);
     free(bins);
     free(ranked);
 }

@@ -15,7 +15,7 @@ static bool walk_to(judge *walker, vec3 goal, lead_pace pace, headway *sum) {
     for (double most = sum->asked + 3 * vec_distance(*feet, goal) + 1; sum->asked < most;) {
         vec3 before = *feet;
         vec3 way = vec_limit(vec_level(vec_sub(goal, before)), pace.speed * pace.dt);
-        if (vec_length(vec_level(vec_sub(goal, before))) < CORNER_RADIUS)
+        if (vec_level_distance(goal, before) < CORNER_RADIUS)
             return abs_f(goal.y - before.y) <= walker->place->baked->walk.step + 0.02F;
         input.move_x = way.x / pace.dt;
         input.move_z = way.z / pace.dt;

@@ -11,10 +11,6 @@
 #define DRAWN_SHARE 0.8F      // Of a drawer's travel, after which a hand gets at what is in it.
 enum { MOST_ATTEMPTS = 4 };
 
-static float level_distance(vec3 a, vec3 b) {
-    return vec_length(vec_level(vec_sub(a, b)));
-}
-
 static vec3 eyes_of(const actor *user, const sight *seen) {
     return vec_raise(seen->feet, user->body.stature);
 }
@@ -29,7 +25,7 @@ static bool available(const actor *user, const sight_object *object, const sight
                       float range) {
     vec3 place = place_of(user, object, seen);
     return !object->joint.locked && !object->view.holder && grip_within_height(place, seen) &&
-           level_distance(place, seen->feet) < range;
+           vec_level_distance(place, seen->feet) < range;
 }
 
 static bool shut_away(const sight_object *object, const sight *seen) {
@@ -50,7 +46,7 @@ static bool choose_object(actor *user, const sight *seen) {
         const sight_object *object = &seen->objects[i];
         if (!available(user, object, seen, NOTICE_RANGE))
             continue;
-        float distance = level_distance(grip_middle(object), seen->feet);
+        float distance = vec_level_distance(grip_middle(object), seen->feet);
         float cost = (distance + 2) * dice_between(&user->chance, 1, 3);
         if (cost < best && !shut_away(object, seen)) {
             best = cost;

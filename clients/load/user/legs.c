@@ -38,7 +38,7 @@ static bool stopped(legs *walker, const legs_moment *now) {
         if (seconds < PROGRESS_SECONDS)
             return false;
         float share = bumps(seen, BUMP_FRONT) ? LEAST_PROGRESS_AT_WALL : LEAST_PROGRESS;
-        float covered = vec_length(vec_level(vec_sub(seen->feet, walker->since_feet)));
+        float covered = vec_level_distance(seen->feet, walker->since_feet);
         too_slow = covered < share * walker->speed * seconds;
     }
     walker->measuring = true;
