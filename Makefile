@@ -23,7 +23,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all 
 # Expanded only when used, since the set-up may have yet to install these.
 MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
 CORE_PACKAGES = jansson ode $(MSGPACK)
-NET_PACKAGES = libwebsockets libuv
+NET_PACKAGES = libwebsockets libuv openssl libjwt sqlite3
 INCLUDES = -I. -D_GNU_SOURCE -DHOLDFAST_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(CORE_PACKAGES) $(NET_PACKAGES)))
 CORE_LIBS = $(shell pkg-config --libs $(CORE_PACKAGES)) -lmeshoptimizer -ldraco -lstdc++ -lm -pthread
@@ -47,14 +47,11 @@ SERVER := $(BUILD)/libholdfast-server.a
 LOAD := $(BUILD)/libholdfast-load.a
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: all programs run setup clean help always
+.PHONY: all programs setup clean help always
 .DELETE_ON_ERROR:
 
 all: programs ## Build build/holdfast and build/holdfast-load
 programs: $(BUILD)/holdfast $(BUILD)/holdfast-load
-
-run: programs ## Serve the workshop on loopback; ARGS='--port 8000 plant.glb' goes to `holdfast serve`
-	@exec $(BUILD)/holdfast serve $(ARGS)
 
 # A program's own code is a library too, so that its tests can link with all of it but main.
 $(BUILD)/holdfast: $(SERVER) $(CORE)
@@ -104,7 +101,7 @@ clean: ## Remove everything that was built
 help: ## List these targets
 	@grep -h '^[a-z0-9-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 16
 
-include scene/samples/rules.mk clients/rules.mk .ci/lint.mk
+include scene/samples/rules.mk server/rules.mk clients/rules.mk .ci/lint.mk
 # A copy made only to build from, such as the image's, has none of these.
--include tests/rules.mk tests/bench/rules.mk docker/rules.mk
+-include tests/rules.mk $(wildcard tests/*/rules.mk) docker/rules.mk $(wildcard docker/*/rules.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

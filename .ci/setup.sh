@@ -53,12 +53,19 @@ check_build() {
     need libwebsockets-dev library libwebsockets
     need libwebsockets-evlib-uv websockets_on_libuv
     need libuv1-dev library libuv
+    need libssl-dev library openssl
+    need openssl program openssl
+    need libjwt-dev library libjwt
+    need libsqlite3-dev library sqlite3
     need libmsgpack-dev library msgpack-c msgpack
     need libjansson-dev library jansson
     need libjemalloc-dev library jemalloc
     need libode-dev library ode
     need libdraco-dev library draco
     need libmeshoptimizer-dev linkable libmeshoptimizer.so
+    need clang program clang
+    need lld program wasm-ld
+    need wasi-libc test -e "${WASI_SYSROOT:-/usr}/lib/wasm32-wasi/libc.a"
     need nodejs program node
     need npm program npm
 }
