@@ -1,5 +1,7 @@
 #include "tests/grasps/script.h"
 
+#include "tests/support/frame.h"
+
 #define APPROACH 0.2F     // Metres.
 #define LIFT 0.35F        // Metres.
 #define AIM_ERROR 0.008F  // On each axis, either way...
@@ -10,15 +12,6 @@
 enum { THUMB_TIP = 4, FITS = 24, MOST_DRAWS = 200 };
 
 #define UP ((vec3){0, 1, 0})
-
-static vec3 square_to(vec3 way, vec3 axis) {
-    return vec_unit(vec_mad(way, axis, -vec_dot(way, axis)), (vec3){axis.y, axis.z, axis.x});
-}
-
-static quat frame_of(vec3 across, vec3 ahead) {
-    ahead = square_to(ahead, across);
-    return quat_from_axes(across, ahead, vec_cross(across, ahead));
-}
 
 // Somewhere to take the object by: X is across it, and Y is the way that the hand comes, never from
 // below the table. A short line finds a rim or a handle, and a long one the whole body.
@@ -35,7 +28,7 @@ static pose draw_site(const specimen *thing, random_source *random, float *width
     vec3 last = vec_mad(b, across, -min_f(specimen_cast(thing, b, a), half));
     *width =
         specimen_contains(thing, a) || specimen_contains(thing, b) ? 1 : vec_distance(first, last);
-    vec3 ahead = square_to(random_direction(random), across);
+    vec3 ahead = frame_square_to(random_direction(random), across);
     return (pose){vec_lerp(first, last, 0.5F),
                   frame_of(across, vec_scale(ahead, ahead.y > 0 ? -1 : 1))};
 }

@@ -4,14 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static vec3 to_vec(const double numbers[3]) {
-    return (vec3){(float)numbers[0], (float)numbers[1], (float)numbers[2]};
-}
-
 static sight_joint joint_from(const source_joint *joint) {
     double unit = joint->type == JOINT_SLIDER ? 1 : VEC_PI / 180.0;
     return (sight_joint){joint->type == JOINT_SLIDER, joint->locked,
-                         to_vec(joint->anchor),       to_vec(joint->axis),
+                         sight_vec(joint->anchor),    sight_vec(joint->axis),
                          (float)(joint->min * unit),  (float)(joint->max * unit)};
 }
 
@@ -43,8 +39,8 @@ troupe *troupe_create(const scene *loaded, unsigned count, uint64_t seed, unsign
         const source_joint *joint = &loaded->description.objects[i].joint;
         cast->objects[i] = (sight_object){.id = i + 1,
                                           .loose = joint->type == JOINT_NONE,
-                                          .min = to_vec(min),
-                                          .max = to_vec(max),
+                                          .min = sight_vec(min),
+                                          .max = sight_vec(max),
                                           .joint = joint_from(joint)};
     }
     list_sockets(cast, loaded);

@@ -1,6 +1,7 @@
 // What a hand takes, and what it leaves.
 #include <math.h>
 
+#include "tests/support/frame.h"
 #include "tests/support/suite.h"
 #include "tests/world/mime.h"
 #include "tests/world/stories.h"
@@ -66,12 +67,6 @@ static sketch set_table(const task *job) {
     return plan;
 }
 
-static quat frame_of(vec3 across, vec3 ahead) {
-    across = vec_unit(across, UP);
-    ahead = vec_unit(vec_mad(ahead, across, -vec_dot(ahead, across)), UP);
-    return quat_from_axes(across, ahead, vec_cross(across, ahead));
-}
-
 static void set_curl(mime *hand, float curl) {
     for (int finger = 0; finger < HAND_FINGERS; finger++)
         hand->acted.curl[finger] = curl;
@@ -85,12 +80,13 @@ static void approach(mime *hand, const task *job, float curl) {
     mime_joints(hand, joints);
     vec3 between = vec_lerp(joints[THUMB_TIP], joints[INDEX_TIP], 0.5F);
     vec3 web = vec_lerp(joints[THUMB_TIP - 2], joints[INDEX_KNUCKLE], 0.5F);
-    quat own = frame_of(vec_sub(joints[INDEX_TIP], joints[THUMB_TIP]), vec_sub(between, web));
+    quat own = frame_of(vec_unit(vec_sub(joints[INDEX_TIP], joints[THUMB_TIP]), UP),
+                        vec_sub(between, web));
     vec3 across = job->across;
     across.x *= hand->side == HAND_LEFT ? -1.0F : 1.0F;
     random_source *random = &hand->game->random;
     quat turn = quat_mul(quat_about(random_direction(random), 0.2F),
-                         quat_mul(frame_of(across, job->ahead), quat_inverse(own)));
+                         quat_mul(frame_of(vec_unit(across, UP), job->ahead), quat_inverse(own)));
     vec3 grip = vec_add(vec_add(SPOT, job->grip), random_point(random, 0.003F));
     vec3 wrist = vec_sub(grip, quat_rotate(turn, between));
     hand->acted.wrist = (pose){vec_raise(vec_mad(wrist, job->ahead, -0.12F), 0.15F), turn};

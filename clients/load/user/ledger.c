@@ -9,13 +9,9 @@
 #define STOP_TOLERANCE 1e-4F   // Radians or metres: the rounding of a value of many turns.
 #define JOINT_TOLERANCE 0.002F // Metres, at the corners of the bounds.
 
-static vec3 to_vec(const double numbers[3]) {
-    return (vec3){(float)numbers[0], (float)numbers[1], (float)numbers[2]};
-}
-
 vec3 ledger_point(const ledger *book, const double world[3]) {
     const double *origin = book->origin;
-    return to_vec((double[]){world[0] - origin[0], world[1] - origin[1], world[2] - origin[2]});
+    return sight_vec((double[]){world[0] - origin[0], world[1] - origin[1], world[2] - origin[2]});
 }
 
 static pose pose_of(const ledger *book, const double world[PROTO_POSE]) {
@@ -43,8 +39,8 @@ static object_view view_of(const ledger *book, const proto_object *object) {
 static sight_joint joint_of(const proto_joint *joint) {
     return (sight_joint){.slides = joint->type && strcmp(joint->type, "slider") == 0,
                          .locked = joint->locked,
-                         .anchor = to_vec(joint->anchor),
-                         .axis = to_vec(joint->axis),
+                         .anchor = sight_vec(joint->anchor),
+                         .axis = sight_vec(joint->axis),
                          .min = (float)joint->min,
                          .max = (float)joint->max};
 }
@@ -105,8 +101,8 @@ bool ledger_open(ledger *book, const proto_welcome *welcome) {
         const proto_item *item = &welcome->objects[i];
         book->objects[i] = (sight_object){.id = item->now.id,
                                           .loose = !item->joint.type,
-                                          .min = to_vec(item->min),
-                                          .max = to_vec(item->max),
+                                          .min = sight_vec(item->min),
+                                          .max = sight_vec(item->max),
                                           .joint = joint_of(&item->joint),
                                           .view = view_of(book, &item->now)};
     }

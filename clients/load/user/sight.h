@@ -37,6 +37,10 @@ typedef struct {
     size_t object_count, socket_count;
 } sight;
 
+static inline vec3 sight_vec(const double numbers[3]) {
+    return (vec3){(float)numbers[0], (float)numbers[1], (float)numbers[2]};
+}
+
 static inline bool sight_accepts(const sight_socket *socket, size_t object) {
     return !socket->accepts || socket->accepts[object];
 }
