@@ -60,7 +60,8 @@ static void send_request(client *user) {
 static void send_hello(client *user) {
     char name[32];
     snprintf(name, sizeof name, "load-%u", user->index + 1);
-    proto_hello hello = {.name = name, .scene = user->commons->chosen->scene};
+    const options *chosen = user->commons->chosen;
+    proto_hello hello = {.name = name, .token = chosen->token, .scene = chosen->scene};
     transmit(user, &(client_message){.kind = CLIENT_HELLO, .hello = hello});
 }
 
@@ -181,6 +182,7 @@ void client_connect(client *user, client_commons *commons, unsigned index) {
     const options *chosen = commons->chosen;
     *user = (client){.commons = commons, .index = index, .stage = CLIENT_JOINING};
     actor_start(&user->mind, chosen->seed << 32 | index);
+    user->mind.strokes = options_strokes(chosen, index);
     witness_start(&user->eyes, commons->counts);
     lws_get_random(commons->context, &user->link.chance, sizeof user->link.chance);
 

@@ -25,6 +25,9 @@ static const char HELP[] =
     "  --clients N   How many users, up to 10000\n"
     "  --rooms M     Spread them over the rooms NAME-1 to NAME-M (default: one room, NAME)\n"
     "  --seconds S   How long to measure, once all have joined (default 10)\n"
+    "  --warm-up S   How long they play before that (default: not at all)\n"
+    "  --strokers P  This per cent of them only stroke things, with both hands (default 0)\n"
+    "  --token T     For a server with a secret (default: HOLDFAST_TOKEN)\n"
     "  --scene NAME  The scene for rooms that do not exist yet (default: the server's first)\n"
     "  --seed N      Seeds the users' choices (default 1)\n"
     "  --timeout S   How long to wait for all to join, or for an answer to an input (default 10)\n"
@@ -65,9 +68,10 @@ static bool read_whole(const char *name, const char *text, uint64_t least, uint6
     return true;
 }
 
-static bool read_count(const char *name, const char *text, unsigned *count) {
+static bool read_count(const char *name, const char *text, unsigned least, unsigned most,
+                       unsigned *count) {
     uint64_t value;
-    if (!read_whole(name, text, 1, MAX_CLIENTS, &value))
+    if (!read_whole(name, text, least, most, &value))
         return false;
     *count = (unsigned)value;
     return true;
@@ -135,11 +139,18 @@ static bool read_url(options *chosen) {
 static bool read_option(int letter, const char *word, options *chosen) {
     switch (letter) {
     case 'c':
-        return read_count("--clients", optarg, &chosen->clients);
+        return read_count("--clients", optarg, 1, MAX_CLIENTS, &chosen->clients);
     case 'r':
-        return read_count("--rooms", optarg, &chosen->rooms);
+        return read_count("--rooms", optarg, 1, MAX_CLIENTS, &chosen->rooms);
     case 's':
         return read_seconds("seconds", optarg, &chosen->seconds);
+    case 'w':
+        return read_seconds("warm-up", optarg, &chosen->warm_up);
+    case 'o':
+        return read_count("--strokers", optarg, 0, 100, &chosen->strokers);
+    case 'k':
+        chosen->token = optarg;
+        return true;
     case 't':
         return read_seconds("timeout", optarg, &chosen->timeout);
     case 'e':
@@ -160,6 +171,14 @@ static bool read_option(int letter, const char *word, options *chosen) {
     }
 }
 
+// An empty one is none, as a variable that a script passes on unset would be.
+static bool settle_token(options *chosen) {
+    const char *token = chosen->token ? chosen->token : getenv("HOLDFAST_TOKEN");
+    chosen->token = token && *token ? token : NULL;
+    return !chosen->token || strlen(token) <= PROTO_MAX_TOKEN ||
+           refuse("a token has up to %d bytes", PROTO_MAX_TOKEN);
+}
+
 static bool read_rest(int count, char **words, options *chosen) {
     if (count == 0)
         return refuse("the server's URL is missing");
@@ -170,22 +189,18 @@ static bool read_rest(int count, char **words, options *chosen) {
     if (chosen->rooms > chosen->clients)
         return refuse("--rooms %u is more than --clients %u", chosen->rooms, chosen->clients);
     chosen->url = words[0];
-    return read_url(chosen);
+    return read_url(chosen) && settle_token(chosen);
 }
 
 options_outcome options_parse(int argc, char **argv, options *chosen) {
     static const struct option KNOWN[] = {
-        {"clients", required_argument, NULL, 'c'},
-        {"rooms", required_argument, NULL, 'r'},
-        {"seconds", required_argument, NULL, 's'},
-        {"timeout", required_argument, NULL, 't'},
-        {"seed", required_argument, NULL, 'e'},
-        {"scene", required_argument, NULL, 'n'},
-        {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {"plain", no_argument, NULL, 'p'},
-        {0},
+        {"clients", required_argument, NULL, 'c'},  {"rooms", required_argument, NULL, 'r'},
+        {"seconds", required_argument, NULL, 's'},  {"warm-up", required_argument, NULL, 'w'},
+        {"strokers", required_argument, NULL, 'o'}, {"token", required_argument, NULL, 'k'},
+        {"timeout", required_argument, NULL, 't'},  {"seed", required_argument, NULL, 'e'},
+        {"scene", required_argument, NULL, 'n'},    {"json", no_argument, NULL, 'j'},
+        {"help", no_argument, NULL, 'h'},           {"version", no_argument, NULL, 'v'},
+        {"plain", no_argument, NULL, 'p'},          {0},
     };
     *chosen = (options){.room = "load", .rooms = 1, .seconds = 10, .timeout = 10, .seed = 1};
     for (int letter; (letter = getopt_long(argc, argv, ":h", KNOWN, NULL)) != -1;) {
@@ -204,4 +219,8 @@ void options_room_name(const options *chosen, unsigned index, char name[PROTO_MA
     memcpy(name, chosen->room, length + 1);
     if (chosen->rooms > 1)
         snprintf(name + length, PROTO_MAX_ROOM_NAME + 1 - length, "-%u", index + 1);
+}
+
+bool options_strokes(const options *chosen, unsigned index) {
+    return index / chosen->rooms * chosen->strokers % 100 < chosen->strokers;
 }

@@ -14,8 +14,10 @@ typedef struct {
     char room[PROTO_MAX_ROOM_NAME + 1];
     int port;
     const char *scene; // NULL for the server's first.
+    const char *token; // NULL for none.
     unsigned clients, rooms;
-    double seconds, timeout;
+    double seconds, warm_up, timeout;
+    unsigned strokers; // Per cent of the users.
     uint64_t seed;
     bool json, plain;
 } options;
@@ -26,8 +28,11 @@ typedef enum {
     OPTIONS_BAD,      // The cause was printed.
 } options_outcome;
 
-// `chosen` points into `argv` afterwards.
+// `chosen` points into `argv` and the environment afterwards.
 options_outcome options_parse(int argc, char **argv, options *chosen);
 
 // Writes the name of room number `index`, from 0. A lone room has the plain name.
 void options_room_name(const options *chosen, unsigned index, char name[PROTO_MAX_ROOM_NAME + 1]);
+
+// Whether user number `index`, from 0, only strokes things. Each room gets its share of them.
+bool options_strokes(const options *chosen, unsigned index);

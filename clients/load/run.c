@@ -66,7 +66,10 @@ static void join(load_run *run, double now) {
                    chosen->timeout);
         client_leave(&run->clients[i]);
     }
-    start_measuring(run, now);
+    if (chosen->warm_up > 0)
+        enter(run, RUN_WARMING, now);
+    else
+        start_measuring(run, now);
 }
 
 static void stop_measuring(load_run *run, double now) {
@@ -114,7 +117,7 @@ static void leave(load_run *run, double now) {
 
 void run_interrupt(load_run *run) {
     double now = client_clock();
-    if (run->stage == RUN_JOINING)
+    if (run->stage < RUN_MEASURING)
         start_measuring(run, now);
     if (run->stage == RUN_MEASURING)
         stop_measuring(run, now);
@@ -122,8 +125,19 @@ void run_interrupt(load_run *run) {
         leave(run, now);
 }
 
+static double time_allowed(const load_run *run) {
+    const options *chosen = run->commons->chosen;
+    return run->stage == RUN_WARMING     ? chosen->warm_up
+           : run->stage == RUN_MEASURING ? chosen->seconds
+                                         : chosen->timeout;
+}
+
+static bool played_out(const load_run *run, double elapsed) {
+    return elapsed >= time_allowed(run) || count_in(run, CLIENT_PLAYING, CLIENT_PLAYING) == 0;
+}
+
 static void show_progress(load_run *run, double now) {
-    static const char *const DOING[] = {"joining", "running", "finishing"};
+    static const char *const DOING[] = {"joining", "warming up", "running", "finishing"};
     const options *chosen = run->commons->chosen;
     uint64_t states = 0;
     for (unsigned i = 0; i < run->born; i++)
@@ -133,7 +147,7 @@ static void show_progress(load_run *run, double now) {
     report_moment moment = {
         .doing = DOING[run->stage],
         .elapsed = now - run->stage_began,
-        .total = run->stage == RUN_MEASURING ? chosen->seconds : chosen->timeout,
+        .total = time_allowed(run),
         .connected = connected,
         .clients = chosen->clients,
         .states_per_s = connected > 0 ? rate / connected : 0,
@@ -155,9 +169,12 @@ void run_poll(load_run *run) {
     case RUN_JOINING:
         join(run, now);
         break;
+    case RUN_WARMING:
+        if (played_out(run, elapsed))
+            start_measuring(run, now);
+        break;
     case RUN_MEASURING:
-        if (elapsed >= run->commons->chosen->seconds ||
-            count_in(run, CLIENT_PLAYING, CLIENT_PLAYING) == 0)
+        if (played_out(run, elapsed))
             stop_measuring(run, now);
         break;
     case RUN_DRAINING:

@@ -1,11 +1,19 @@
-// The course of a run: all clients join, play for the measured time, wait for their last inputs to
-// be answered, and leave. Every stage has a deadline, so a run ends whatever the server does.
+// The course of a run: all clients join, warm up, play for the measured time, wait for their last
+// inputs to be answered, and leave. Every stage has a deadline, so a run ends whatever the server
+// does.
 #pragma once
 
 #include "clients/load/client.h"
 #include "clients/load/report.h"
 
-typedef enum { RUN_JOINING, RUN_MEASURING, RUN_DRAINING, RUN_LEAVING, RUN_OVER } run_stage;
+typedef enum {
+    RUN_JOINING,
+    RUN_WARMING,
+    RUN_MEASURING,
+    RUN_DRAINING,
+    RUN_LEAVING,
+    RUN_OVER
+} run_stage;
 
 typedef struct {
     client_commons *commons;

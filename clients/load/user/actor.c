@@ -4,6 +4,7 @@
 #include "clients/load/user/heading.h"
 #include "clients/load/user/mechanism.h"
 #include "clients/load/user/operate.h"
+#include "clients/load/user/stroke.h"
 #include "collision/skeleton.h"
 
 #define NOTICE_RANGE 15.0F
@@ -23,6 +24,8 @@ static vec3 place_of(const actor *user, const sight_object *object, const sight 
 
 static bool available(const actor *user, const sight_object *object, const sight *seen,
                       float range) {
+    if (user->strokes && !object->loose)
+        return false;
     vec3 place = place_of(user, object, seen);
     return !object->joint.locked && !object->view.holder && grip_within_height(place, seen) &&
            vec_level_distance(place, seen->feet) < range;
@@ -90,7 +93,7 @@ static actor_phase approach(actor *user, actor_beat *beat) {
                            FULL_REACH - HANDLE_DISTANCE};
     }
     if (beat_seek(user, beat, goal))
-        return plan_grip(user, beat->seen);
+        return user->strokes ? stroke_begin(user, beat) : plan_grip(user, beat->seen);
     return user->time_left > 0 ? ACTOR_APPROACH : ACTOR_ROAM;
 }
 
@@ -153,6 +156,8 @@ static const struct {
     [ACTOR_WITHDRAW] = {withdraw, 2, 2},
     [ACTOR_WIND_UP] = {carry_wind_up, 2, 2},
     [ACTOR_THROW] = {carry_throw, 0.24F, 0.24F},
+    [ACTOR_POISE] = {stroke_poise, 2, 2},
+    [ACTOR_STROKE] = {stroke_about, 15, 45},
 };
 
 static void enter(actor *user, actor_phase phase) {

@@ -1,6 +1,6 @@
 // A simulated user's behaviour: roams, goes to an object, and takes hold of it, over and over. It
 // moves a jointed one to a stop. A loose one it carries about, and puts back, puts in a socket or
-// throws.
+// throws. One who `strokes` takes nothing, and feels loose objects with both hands.
 //
 // An actor is plain data, and its inputs depend only on its seed and on what it has been shown. It
 // has no socket and no clock, so it can be run against a server or straight against a world.
@@ -27,6 +27,8 @@ typedef enum {
     ACTOR_WITHDRAW,
     ACTOR_WIND_UP,
     ACTOR_THROW,
+    ACTOR_POISE, // Holds both hands over the object.
+    ACTOR_STROKE,
     ACTOR_PHASES
 } actor_phase;
 
@@ -45,6 +47,7 @@ typedef struct {
     figure body;
     legs walker;
     uint32_t seq; // Of the last input.
+    bool strokes; // May be set after actor_start.
 
     actor_phase phase;
     float time_left;      // Until the phase ends, done or not.

@@ -31,8 +31,7 @@ vec3 grip_hollow(const grip_plan *plan, hand_side side) {
     return pose_apply(plan->wrist, skeleton_hollow(side));
 }
 
-// The size of the bounds along a direction in world space.
-static float extent(const sight_object *object, vec3 direction) {
+float grip_extent(const sight_object *object, vec3 direction) {
     vec3 local = quat_rotate(quat_inverse(object->view.pose.rotation), direction);
     vec3 size = vec_sub(object->max, object->min);
     return abs_f(local.x) * size.x + abs_f(local.y) * size.y + abs_f(local.z) * size.z;
@@ -43,7 +42,8 @@ static float narrowest(const sight_object *object, float facing) {
     float best = facing;
     for (int i = 0; i < DIRECTIONS_TRIED; i++) {
         float heading = facing + VEC_PI * ((float)i / DIRECTIONS_TRIED - 0.5F);
-        if (extent(object, heading_direction(heading)) < extent(object, heading_direction(best)))
+        if (grip_extent(object, heading_direction(heading)) <
+            grip_extent(object, heading_direction(best)))
             best = heading;
     }
     return best;
@@ -82,14 +82,14 @@ static grip_plan from_above(const sight_object *object, hand_side side, float he
     if (attempt > 0) {
         across += dice_spread(chance, 0.8F);
         vec3 along = heading_direction(across + VEC_PI / 2);
-        spot = vec_mad(spot, along, dice_spread(chance, 0.25F * extent(object, along)));
+        spot = vec_mad(spot, along, dice_spread(chance, 0.25F * grip_extent(object, along)));
     }
-    float tall = extent(object, UP);
+    float tall = grip_extent(object, UP);
     float bottom = spot.y - tall / 2;
     spot.y = bottom + max_f(TIP_HEIGHT, tall - DEEPEST_GRIP);
 
     grip_plan plan = {.outward = UP,
-                      .curl = curl_for(side, extent(object, heading_direction(across)))};
+                      .curl = curl_for(side, grip_extent(object, heading_direction(across)))};
     float opening;
     pose wrist_in_jaws = pose_relative(jaws(side, plan.curl, &opening), POSE_IDENTITY);
     plan.wrist = pose_compose((pose){spot, heading_rotation(across)}, wrist_in_jaws);
@@ -107,7 +107,8 @@ static grip_plan from_the_front(const sight_object *object, hand_side side, mech
                        .curl = CURLED,
                        .outward = at.outward,
                        .clearance = APPROACH,
-                       .height = wrist.position.y - grip_middle(object).y + extent(object, UP) / 2,
+                       .height =
+                           wrist.position.y - grip_middle(object).y + grip_extent(object, UP) / 2,
                        .controller = true};
 }
 

@@ -21,6 +21,9 @@ typedef struct {
 // The middle of the object's bounds, in world space.
 vec3 grip_middle(const sight_object *object);
 
+// The size of the bounds along a direction in world space.
+float grip_extent(const sight_object *object, vec3 direction);
+
 // Whether a user can get a hand up or down to a point.
 bool grip_within_height(vec3 point, const sight *seen);
 
