@@ -61,7 +61,7 @@ $(BUILD)/holdfast-load: $(LOAD) $(CORE)
 	$(LINK) $(ALLOCATOR) $(NET_LIBS) $(CORE_LIBS)
 
 $(CORE): $(call objects,collision scene proto) $(BUILD)/obj/embedded_workshop.o
-$(SERVER): $(call objects,server) $(BUILD)/obj/embedded_web.o
+$(SERVER): $(call objects,server) $(BUILD)/obj/embedded_web.o $(BUILD)/obj/embedded_solver.o
 $(LOAD): $(call objects,clients/load)
 $(CORE) $(SERVER) $(LOAD):
 	$(ARCHIVE)
@@ -101,7 +101,7 @@ clean: ## Remove everything that was built
 help: ## List these targets
 	@grep -h '^[a-z0-9-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 16
 
-include scene/samples/rules.mk server/rules.mk clients/rules.mk .ci/lint.mk
+include scene/samples/rules.mk server/rules.mk clients/rules.mk clients/solver/rules.mk .ci/lint.mk
 # A copy made only to build from, such as the image's, has none of these.
 -include tests/rules.mk $(wildcard tests/*/rules.mk) docker/rules.mk $(wildcard docker/*/rules.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

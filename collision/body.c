@@ -38,10 +38,6 @@ static void return_to(body *walker, const footing *before) {
     walker->bump.hits[BUMP_DOWN] = before->down;
 }
 
-static vec3 middle_of(const walk_settings *walk, vec3 feet, float height) {
-    return vec_raise(feet, max_f(height / 2, body_axis_bottom(walk)));
-}
-
 static footprint footprint_at(const baked_scene *baked, vec3 feet, float below, float above) {
     return (footprint){.x = feet.x,
                        .z = feet.z,
@@ -64,7 +60,7 @@ static inline void near_body(nearby *near, const body *walker, const body_space 
         return;
     float side = max_f(walk->radius, max_f(walk->bump_width, walk->bump_length) / 2) + travel;
     float tall = max_f(walk->bump_height, BODY_MAX_HEIGHT) / 2 + walk->step + walk->radius + travel;
-    vec3 middle = middle_of(walk, walker->feet, walker->height);
+    vec3 middle = body_middle(walk, walker->feet, walker->height);
     vicinity_add_barriers(&near->solid, (capsule){vec_raise(middle, -tall), vec_raise(middle, tall),
                                                   side + STEP_MARGIN});
 }
@@ -136,7 +132,7 @@ static bool lies_over(const nearby *near, uint32_t triangle, vec3 point) {
 // touches somewhere beyond the triangle's edges, and that is no wall.
 static void seed_walls(wall_list *walls, const body *walker, const walk_settings *walk,
                        nearby *near) {
-    vec3 middle = middle_of(walk, walker->feet, walker->height);
+    vec3 middle = body_middle(walk, walker->feet, walker->height);
     for (bump_segment segment = BUMP_LEFT; segment <= BUMP_BACK; segment++) {
         if (!bump_touches(&walker->bump, segment) || walker->bump.hits[segment].object)
             continue;
@@ -182,7 +178,7 @@ static inline __attribute__((always_inline)) bool find_support(body *moved,
     const walk_settings *walk = &baked->walk;
     float feet = moved->feet.y;
     float above = walk->step + STEP_MARGIN;
-    vec3 middle = middle_of(walk, moved->feet, moved->height);
+    vec3 middle = body_middle(walk, moved->feet, moved->height);
     float half = walk->bump_height / 2;
     bump_cast_upright(&moved->bump,
                       in_line(near, vec_raise(middle, -half), vec_raise(middle, half), 0), walk,
@@ -443,23 +439,17 @@ uint32_t body_standing_on(const body *walker) {
                : 0;
 }
 
-// Taken from the line through the ears, which stays level when the user looks straight down.
-static vec3 facing_of(quat head) {
-    vec3 right = quat_rotate(head, (vec3){1, 0, 0});
-    return vec_unit((vec3){right.z, 0, -right.x}, (vec3){0, 0, -1});
-}
-
 void body_feel(body *walker, const body_space *space, quat head) {
     const walk_settings *walk = &space->baked->walk;
     nearby near;
     near_body(&near, walker, space, 0);
-    vec3 middle = middle_of(walk, walker->feet, walker->height);
+    vec3 middle = body_middle(walk, walker->feet, walker->height);
     float side = max_f(walk->bump_width, walk->bump_length) / 2 + BODY_SKIN;
     const vicinity *around = nearby_trunk(&near, (region){middle, middle}, side);
     if (vicinity_is_empty(around))
         walker->bump.touching &= BUMP_UPRIGHT;
     else
-        bump_cast_level(&walker->bump, around, walk, middle, facing_of(head));
+        bump_cast_level(&walker->bump, around, walk, middle, bump_facing(head));
 }
 
 bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {

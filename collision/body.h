@@ -38,6 +38,11 @@ static inline float body_min_height(const walk_settings *walk) {
     return body_axis_bottom(walk) + walk->radius;
 }
 
+// Where the BUMP segments start.
+static inline vec3 body_middle(const walk_settings *walk, vec3 feet, float height) {
+    return vec_raise(feet, max_f(height / 2, body_axis_bottom(walk)));
+}
+
 static inline capsule body_capsule(const walk_settings *walk, vec3 feet, float height) {
     return (capsule){vec_raise(feet, body_axis_bottom(walk)),
                      vec_raise(feet, height - walk->radius), walk->radius};

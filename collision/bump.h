@@ -19,6 +19,12 @@ static inline bool bump_touches(const bump_result *bump, bump_segment segment) {
     return bump->touching >> segment & 1;
 }
 
+// Taken from the line through the ears, which stays level when the user looks straight down.
+static inline vec3 bump_facing(quat head) {
+    vec3 right = quat_rotate(head, (vec3){1, 0, 0});
+    return vec_unit((vec3){right.z, 0, -right.x}, (vec3){0, 0, -1});
+}
+
 // Casts the four level segments from the middle of a body that looks along the level unit `facing`.
 void bump_cast_level(bump_result *bump, const vicinity *near, const walk_settings *walk,
                      vec3 middle, vec3 facing);

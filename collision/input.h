@@ -38,6 +38,7 @@ typedef struct {
     pose head;
     bool has_yaw, has_teleport, has_epoch;
     bool recenter;
+    bool restate; // The client predicts, and asks for the whole state. No step reads this.
     float yaw;
     float move_x, move_z; // World metres a second.
     double teleport[3];   // World space, where the feet go.

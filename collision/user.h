@@ -53,3 +53,8 @@ void user_release(user_context user, event_reason reason);
 void user_show(const user_state *state, avatar_view *view);
 void user_show_exact(const user_state *state, exact_view *view);
 rig_view user_show_rig(const user_state *state);
+
+static inline object_view object_show(const object_state *state) {
+    return (object_view){state->pose,       state->holder, state->hands,
+                         state->joint != 0, state->value,  state->socket};
+}

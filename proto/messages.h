@@ -149,6 +149,13 @@ typedef struct {
     size_t accept_count;
 } proto_socket;
 
+// Where a packed client gets the server's own codec and solver.
+typedef struct {
+    const char *module, *scene; // URLs relative to the scene's. With no module, there is no solver.
+    const char *version;        // Changes with either file.
+    proto_value objects;        // Bytes, not MessagePack: see world_write_objects.
+} proto_solver;
+
 typedef struct {
     uint32_t id;
     const char *resume;
@@ -159,6 +166,7 @@ typedef struct {
     const proto_item *objects;
     const proto_socket *sockets;
     size_t user_count, object_count, socket_count;
+    proto_solver solver; // Decoding leaves it out.
 } proto_welcome;
 
 // Kinds, reasons and codes are strings, since a client meets ones that it does not know.

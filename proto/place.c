@@ -1,6 +1,6 @@
 #include "proto/place.h"
 
-static void place_point(double out[3], vec3 point, const double origin[3]) {
+void place_point(double out[3], vec3 point, const double origin[3]) {
     out[0] = origin[0] + point.x;
     out[1] = origin[1] + point.y;
     out[2] = origin[2] + point.z;

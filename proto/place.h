@@ -3,6 +3,8 @@
 
 #include "proto/messages.h"
 
+void place_point(double out[3], vec3 point, const double origin[3]);
+
 // Fills in all but the id. Tracked hands get `detail`.
 void place_avatar(proto_avatar *out, const avatar_view *view, hand_detail detail,
                   const double origin[3]);

@@ -4,15 +4,10 @@
 #pragma once
 
 #include "proto/buffer.h"
-#include "proto/names.h"
+#include "proto/fault.h"
 
 // Memory for decoded messages. One thread uses it at a time, for any number of connections.
 typedef struct plain_decoder plain_decoder;
-
-typedef struct {
-    error_code code;
-    char message[256]; // Names the key and the cause.
-} plain_fault;
 
 // Returns NULL when out of memory.
 plain_decoder *plain_decoder_create(void);

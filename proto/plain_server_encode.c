@@ -144,6 +144,15 @@ static void write_socket(byte_buffer *out, const proto_socket *socket) {
         writer_put_text(out, socket->accepts[i]);
 }
 
+static void write_solver(map_writer *welcome, const proto_solver *solver) {
+    writer_key(welcome, "solver");
+    map_writer map = writer_map(welcome->out);
+    writer_text(&map, "module", solver->module);
+    writer_text(&map, "scene", solver->scene);
+    writer_text(&map, "version", solver->version);
+    writer_bytes(&map, "objects", solver->objects.bytes, solver->objects.size);
+}
+
 static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     writer_whole(map, "id", welcome->id);
     writer_text(map, "resume", welcome->resume);
@@ -155,6 +164,8 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     writer_text(&scene, "name", welcome->scene_name);
     writer_text(&scene, "url", welcome->scene_url);
     writer_doubles(&scene, "origin", welcome->origin, 3);
+    if (welcome->solver.module)
+        write_solver(map, &welcome->solver);
 
     writer_key(map, "users");
     writer_put_array(map->out, welcome->user_count);

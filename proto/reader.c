@@ -69,6 +69,10 @@ map_reader reader_open(plain_decoder *decoder, const void *bytes, size_t size) {
     return root;
 }
 
+plain_fault *reader_fault_slot(const map_reader *from) {
+    return &from->decoder->fault;
+}
+
 const plain_fault *reader_fault(const map_reader *from) {
     return from->decoder->fault.code == ERROR_NONE ? NULL : &from->decoder->fault;
 }

@@ -19,8 +19,9 @@ typedef enum { OPTIONAL, REQUIRED } presence;
 // Checks and unpacks one message. After a fault the map is empty.
 map_reader reader_open(plain_decoder *decoder, const void *bytes, size_t size);
 
-// The same with an empty map, for the packed codec to use the decoder's memory and faults.
+// The same with an empty map, for the packed codec to use the decoder's memory and its fault.
 map_reader reader_start(plain_decoder *decoder);
+plain_fault *reader_fault_slot(const map_reader *from);
 
 // The first fault since reader_open, or NULL.
 const plain_fault *reader_fault(const map_reader *from);

@@ -81,6 +81,11 @@ void writer_value(map_writer *map, const char *key, proto_value value) {
     buffer_append(map->out, value.bytes, value.size);
 }
 
+void writer_bytes(map_writer *map, const char *key, const void *bytes, size_t size) {
+    writer_key(map, key);
+    msgpack_pack_bin_with_body(PACKER(map->out), bytes, size);
+}
+
 void writer_whole(map_writer *map, const char *key, uint64_t number) {
     writer_key(map, key);
     writer_put_whole(map->out, number);

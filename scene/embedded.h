@@ -15,3 +15,6 @@ extern const embedded_file embedded_workshop[];
 
 // The web client: index.html and what it loads. Linked into the server alone.
 extern const embedded_file embedded_web[];
+
+// One file: the codec and the solver as WebAssembly. Linked into the server alone.
+extern const embedded_file embedded_solver[];

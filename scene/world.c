@@ -3,17 +3,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collision/transfer.h"
 #include "scene/contents.h"
 #include "scene/inbox.h"
 
 // After this long with no input, a user's hands count as untracked.
 #define SILENCE_SECONDS 1.0
 
+#define RESTATE_SECONDS 0.1
+
+typedef struct {
+    bool predicts, owed;
+    double wait;
+    uint64_t tick;
+} restating;
+
 typedef struct {
     user_state state;
     user_cache cache;
     inbox inputs;
     double silent_seconds;
+    restating restatement;
     bool spectator;
 } member;
 
@@ -92,8 +102,12 @@ static void pass_on(world *room, uint32_t object, vec3 eyes) {
 
 // Records what one user did, and draws its consequences for the room.
 static void settle(world *room, const event_list *events, vec3 eyes) {
-    for (int i = 0; i < events->count; i++)
+    for (int i = 0; i < events->count; i++) {
         contents_record(&room->things, events->items[i]);
+        const seat *actor = seat_of(room, events->items[i].user);
+        if (actor)
+            actor->user->restatement.owed = true;
+    }
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         if (event->kind == EVENT_GRAB) {
             contents_take(&room->things, event);
@@ -151,6 +165,7 @@ void world_resume(world *room, uint32_t user) {
     member *back = seat_of(room, user)->user;
     inbox_clear(&back->inputs);
     back->state.seq = 0;
+    back->restatement = (restating){0};
 }
 
 world_receipt world_submit(world *room, uint32_t user, const user_input *input) {
@@ -163,6 +178,8 @@ static void apply_input(world *room, const seat *place, const user_input *input)
         user->seq = input->seq;
         return;
     }
+    if (input->restate)
+        place->user->restatement.predicts = place->user->restatement.owed = true;
     event_list events;
     user_step(context_of(room, place, &events), input);
     settle(room, &events, user->rig.head.position);
@@ -186,6 +203,12 @@ static void step_member(world *room, const seat *place, double elapsed) {
     }
 }
 
+static void pace_restatement(restating *own, uint64_t tick, double elapsed) {
+    own->wait -= elapsed;
+    if (own->predicts && own->owed && own->wait <= 0)
+        *own = (restating){.predicts = true, .wait = RESTATE_SECONDS, .tick = tick};
+}
+
 void world_step(world *room, double elapsed) {
     step_event *events = room->things.events.items;
     room->things.events.count -= room->reported;
@@ -195,6 +218,8 @@ void world_step(world *room, double elapsed) {
     room->tick++;
     for (size_t i = 0; i < room->seats.count; i++)
         step_member(room, seat_at(room, i), elapsed);
+    for (size_t i = 0; i < room->seats.count; i++)
+        pace_restatement(&seat_at(room, i)->user->restatement, room->tick, elapsed);
     contents_step(&room->things, (float)elapsed);
     room->reported = room->things.events.count;
     room->things.stamp = room->tick + 1;
@@ -230,14 +255,34 @@ rig_view world_view_rig(const world *room, uint32_t user) {
     return user_show_rig(&seat_of(room, user)->user->state);
 }
 
+uint64_t world_restated(const world *room, uint32_t user) {
+    return seat_of(room, user)->user->restatement.tick;
+}
+
+size_t world_write_restatement(const world *room, uint32_t user,
+                               uint8_t bytes[WORLD_RESTATEMENT_BYTES]) {
+    _Static_assert((int)WORLD_RESTATEMENT_BYTES >= (int)TRANSFER_MOST_BYTES,
+                   "any restatement fits");
+    transfer to = transfer_writing(bytes, WORLD_RESTATEMENT_BYTES);
+    transfer_restatement(&to, &seat_of(room, user)->user->state, room->things.all);
+    return to.at;
+}
+
+size_t world_write_objects(const world *room, uint8_t *bytes, size_t size) {
+    surroundings all = room->things.all;
+    transfer to = transfer_writing(bytes, size);
+    transfer_count(&to, &all.object_count, VICINITY_MAX_OBJECTS);
+    transfer_count(&to, &all.joint_count, VICINITY_MAX_OBJECTS);
+    transfer_objects(&to, all);
+    return to.at;
+}
+
 uint32_t world_object_count(const world *room) {
     return room->things.all.object_count;
 }
 
 object_view world_view_object(const world *room, uint32_t object) {
-    const object_state *state = object_at(room->things.all, object);
-    return (object_view){state->pose,       state->holder, state->hands,
-                         state->joint != 0, state->value,  state->socket};
+    return object_show(object_at(room->things.all, object));
 }
 
 uint64_t world_object_changed(const world *room, uint32_t object) {

@@ -58,6 +58,19 @@ void world_view_avatar(const world *room, uint32_t user, avatar_view *view);
 void world_view_exact(const world *room, uint32_t user, exact_view *view);
 rig_view world_view_rig(const world *room, uint32_t user);
 
+// The tick in which a user who predicts was last due a restatement, or 0. That is when they ask
+// for one, and after each of their events, but not more often than ten times a second.
+uint64_t world_restated(const world *room, uint32_t user);
+
+// Returns its size. The format is collision/transfer.h's.
+enum { WORLD_RESTATEMENT_BYTES = 16 << 10 };
+size_t world_write_restatement(const world *room, uint32_t user,
+                               uint8_t bytes[WORLD_RESTATEMENT_BYTES]);
+
+// What a client needs besides the baked scene to predict: the counts of objects and joints, then
+// transfer_objects. Returns the size that it takes, and writes no more than `size`.
+size_t world_write_objects(const world *room, uint8_t *bytes, size_t size);
+
 // Object ids run from 1 to the count; id - 1 indexes the description's objects.
 uint32_t world_object_count(const world *room);
 object_view world_view_object(const world *room, uint32_t object);

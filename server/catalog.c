@@ -1,11 +1,14 @@
 #include "server/catalog.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "collision/baked.h"
+#include "server/hash.h"
 #include "server/memory.h"
 
 // `prefix`, `path` percent-encoded but for its slashes, and `suffix`. The caller frees it.
@@ -139,6 +142,12 @@ static proto_socket *make_sockets(const scene_description *source) {
     return sockets;
 }
 
+static char *make_solver_version(const baked_scene *baked) {
+    return memory_format("%016" PRIx64 "%016" PRIx64,
+                         hash_bytes(embedded_solver->bytes, embedded_solver->size),
+                         hash_bytes(baked, baked->size));
+}
+
 static char *checked_document(const catalog *scenes, const scene *loaded, failure *error) {
     const char *name = loaded->description.name;
     char *document = NULL;
@@ -167,6 +176,7 @@ bool catalog_add(catalog *scenes, scene *loaded, failure *error) {
                         .folder = memory_format("/scenes/%s/", name),
                         .url = make_url("/scenes/", name, "/" CATALOG_DOCUMENT),
                         .document = document,
+                        .solver_version = make_solver_version(loaded->baked),
                         .items = make_items(loaded),
                         .sockets = make_sockets(&loaded->description)};
     return true;
@@ -179,6 +189,7 @@ void catalog_free(catalog *scenes) {
             free((void *)entry->items[object].mesh);
         free(entry->items);
         free(entry->sockets);
+        free(entry->solver_version);
         free(entry->document);
         free(entry->url);
         free(entry->folder);

@@ -7,13 +7,16 @@
 // A scene's files are under this folder beside its document, so that no name can clash with it.
 #define CATALOG_FILES "files/"
 #define CATALOG_DOCUMENT "scene.json"
+#define CATALOG_SOLVER "solver.wasm"
+#define CATALOG_BAKED "baked.bin"
 
 typedef struct {
     scene *loaded;
-    char *folder;      // "/scenes/NAME/", not percent-encoded.
-    char *url;         // The path of the document, percent-encoded.
-    char *document;    // JSON: what a renderer needs to draw the static scene.
-    proto_item *items; // One for each object, complete but for `now`.
+    char *folder;         // "/scenes/NAME/", not percent-encoded.
+    char *url;            // The path of the document, percent-encoded.
+    char *document;       // JSON: what a renderer needs to draw the static scene.
+    char *solver_version; // A hash of the WebAssembly module and the baked scene.
+    proto_item *items;    // One for each object, complete but for `now`.
     proto_socket *sockets;
 } catalog_entry;
 

@@ -92,6 +92,15 @@ static void announce(room *place, const member *except, proto_event event) {
     broadcast(place, except, &(server_message){.kind = SERVER_EVENT, .event = event});
 }
 
+// The caller frees the bytes of its objects.
+static proto_solver describe_solver(const room *place) {
+    size_t size = world_write_objects(place->world, NULL, 0);
+    uint8_t *objects = memory_zeroed(size, 1);
+    world_write_objects(place->world, objects, size);
+    return (proto_solver){
+        CATALOG_SOLVER, CATALOG_BAKED, place->setting->solver_version, {objects, size}};
+}
+
 static void send_welcome(room *place, const member *user) {
     const scene *loaded = place->setting->loaded;
     proto_user *users = memory_zeroed(place->users.count, sizeof *users);
@@ -118,7 +127,10 @@ static void send_welcome(room *place, const member *user) {
                              .object_count = object_count,
                              .sockets = place->setting->sockets,
                              .socket_count = loaded->description.socket_count};
+    if (user->link->packed)
+        welcome.solver = describe_solver(place);
     send_to(place, user, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
+    free((void *)welcome.solver.objects.bytes);
     free(objects);
     free(users);
 }
@@ -163,7 +175,8 @@ static void send_states(room *place, double now) {
         if (!user->link)
             continue;
         state_mail state = {snapshot_retain(filled),
-                            snapshot_add_seat(filled, user->id, codec_of(user->link), index)};
+                            snapshot_add_seat(filled, user->id, codec_of(user->link), index,
+                                              atomic_load(&user->link->sent_tick))};
         courier_copy(place->context->to_io, user->link->io_thread, MAIL_STATE, user->link, &state,
                      sizeof state);
     }

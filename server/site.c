@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "collision/baked.h"
 #include "server/hash.h"
 #include "server/memory.h"
 
@@ -46,10 +47,20 @@ static const char *media_type(const char *path) {
 // Takes over the file's path.
 static void add(byte_buffer *list, site_file file) {
     file.type = media_type(file.path);
-    if (!file.disk_path)
+    if (!file.disk_path && !*file.etag)
         snprintf(file.etag, sizeof file.etag, "\"%016" PRIx64 "\"",
                  hash_bytes(file.bytes, file.size));
     memcpy(memory_extend(list, sizeof file), &file, sizeof file);
+}
+
+static void add_solver_file(byte_buffer *list, const catalog_entry *entry, const char *name,
+                            const void *bytes, size_t size) {
+    site_file file = {.path = memory_format("%s%s", entry->folder, name),
+                      .of_scene = true,
+                      .bytes = bytes,
+                      .size = size};
+    snprintf(file.etag, sizeof file.etag, "\"%s\"", entry->solver_version);
+    add(list, file);
 }
 
 static void add_scene(byte_buffer *list, const catalog_entry *entry) {
@@ -57,6 +68,8 @@ static void add_scene(byte_buffer *list, const catalog_entry *entry) {
                           .of_scene = true,
                           .bytes = entry->document,
                           .size = strlen(entry->document)});
+    add_solver_file(list, entry, CATALOG_SOLVER, embedded_solver->bytes, embedded_solver->size);
+    add_solver_file(list, entry, CATALOG_BAKED, entry->loaded->baked, entry->loaded->baked->size);
     const scene_description *description = &entry->loaded->description;
     for (size_t i = 0; i < description->file_count; i++) {
         const source_file *file = &description->files[i];

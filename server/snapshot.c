@@ -136,15 +136,26 @@ size_t snapshot_add_avatar(snapshot *filled, uint32_t user, avatar_chain *chain)
     return filled->editions[packed ? CODEC_PACKED : CODEC_PLAIN].figures.count - 1;
 }
 
-size_t snapshot_add_seat(snapshot *filled, uint32_t user, codec reads, size_t figure_index) {
+static void add_restated(snapshot *filled, uint32_t user, const rig_view *rig,
+                         const exact_view *exact) {
+    uint8_t bytes[WORLD_RESTATEMENT_BYTES];
+    size_t size = world_write_restatement(filled->source, user, bytes);
+    packed_state_you(&filled->bytes, rig, exact, (proto_value){bytes, size});
+}
+
+size_t snapshot_add_seat(snapshot *filled, uint32_t user, codec reads, size_t figure_index,
+                         uint64_t since) {
     bool has_body = figure_index != SIZE_MAX;
     rig_view rig = world_view_rig(filled->source, user);
     exact_view exact;
     if (has_body)
         world_view_exact(filled->source, user, &exact);
     size_t start = filled->bytes.size;
-    if (reads == CODEC_PACKED) {
-        packed_state_you(&filled->bytes, &rig, has_body ? &exact : NULL);
+    if (reads == CODEC_PACKED && has_body &&
+        snapshot_is_news(world_restated(filled->source, user), since)) {
+        add_restated(filled, user, &rig, &exact);
+    } else if (reads == CODEC_PACKED) {
+        packed_state_you(&filled->bytes, &rig, has_body ? &exact : NULL, (proto_value){0});
     } else {
         proto_rig placed = place_rig(&rig, filled->loaded->origin);
         uint32_t keys = has_body ? plain_state_keys(exact.hands[HAND_LEFT].tracked,

@@ -69,8 +69,10 @@ void snapshot_begin(snapshot *filled, const world *source, const scene *loaded);
 // Encodes a user for everyone, and moves their chain on. Returns their figure's index.
 size_t snapshot_add_avatar(snapshot *filled, uint32_t user, avatar_chain *chain);
 
-// Encodes what only the user is told. Returns the seat, which names them as a receiver.
-size_t snapshot_add_seat(snapshot *filled, uint32_t user, codec reads, size_t figure_index);
+// Encodes what only the user is told. Returns the seat, which names them as a receiver. Their last
+// state had the tick `since`.
+size_t snapshot_add_seat(snapshot *filled, uint32_t user, codec reads, size_t figure_index,
+                         uint64_t since);
 
 // Adds the objects that have news for a receiver whose last state had the tick `since`. For 0,
 // which stands for no state yet, that is all of them.

@@ -1,13 +1,20 @@
-// The packed codec for messages from a client.
+// The packed codec for inputs.
 #include "proto/packed/packed.h"
 #include "proto/packed/turn.h"
-#include "proto/reader.h"
 
 #define JOINT_UNIT 0.00025F
 #define RADIUS_UNIT 0.000125F
 enum { MOST_BYTES = 512, JOINT_BITS = 12, TURN_BITS = 16 };
 
-enum { HAS_YAW = 1, HAS_MOVE = 2, HAS_TELEPORT = 4, RECENTER = 8, HAS_EPOCH = 16, HAS_ACK = 32 };
+enum {
+    HAS_YAW = 1,
+    HAS_MOVE = 2,
+    HAS_TELEPORT = 4,
+    RECENTER = 8,
+    HAS_EPOCH = 16,
+    HAS_ACK = 32,
+    RESTATE = 64
+};
 typedef enum { FORM_UNTRACKED, FORM_JOINTS, FORM_JOINTS_AND_RADII, FORM_CONTROLLER } hand_code;
 
 static void put_pose(bit_writer *to, pose placed) {
@@ -44,11 +51,7 @@ static void put_hand(bit_writer *to, const hand_input *hand) {
         put_share(to, hand->radii[joint] / RADIUS_UNIT);
 }
 
-void packed_encode_client(byte_buffer *out, const client_message *message) {
-    if (message->kind != CLIENT_INPUT) {
-        plain_encode_client(out, message);
-        return;
-    }
+void packed_write_input(byte_buffer *out, const client_message *message) {
     const user_input *input = &message->input;
     bool moves = input->move_x != 0 || input->move_z != 0;
     bit_writer to = bits_begin(out, MOST_BYTES);
@@ -56,7 +59,7 @@ void packed_encode_client(byte_buffer *out, const client_message *message) {
     bits_put(&to,
              input->has_yaw * HAS_YAW | moves * HAS_MOVE | input->has_teleport * HAS_TELEPORT |
                  input->recenter * RECENTER | input->has_epoch * HAS_EPOCH |
-                 message->has_ack * HAS_ACK,
+                 message->has_ack * HAS_ACK | input->restate * RESTATE,
              8);
     bits_put(&to, code_of(&input->hands[HAND_LEFT]) | code_of(&input->hands[HAND_RIGHT]) << 2, 8);
     bits_put_count(&to, input->seq);
@@ -79,21 +82,23 @@ void packed_encode_client(byte_buffer *out, const client_message *message) {
 
 typedef struct {
     bit_reader bits;
-    map_reader faults;
+    plain_fault *fault;
 } input_reader;
 
-static double checked(input_reader *from, const char *key, double number, double limit) {
+static double checked(input_reader *from, const char *key, double number, bool in_world) {
+    double limit = in_world ? PROTO_MAX_WORLD_COORDINATE : INPUT_MAX_COORDINATE;
     if (number - number != 0)
-        reader_fail(&from->faults, ERROR_NOT_FINITE, key, "must be finite");
+        fault_note(from->fault, ERROR_NOT_FINITE, key, "must be finite");
     else if (number < -limit || number > limit)
-        reader_fail(&from->faults, ERROR_INVALID, key, "must be within %g of zero", limit);
+        fault_note(from->fault, ERROR_INVALID, key,
+                   in_world ? "must be within 1e+12 of zero" : "must be within 1e+06 of zero");
     return number;
 }
 
 static float get_float(input_reader *from, const char *key) {
     float number;
     bits_get_words(&from->bits, &number, sizeof number);
-    return (float)checked(from, key, number, INPUT_MAX_COORDINATE);
+    return (float)checked(from, key, number, false);
 }
 
 static vec3 get_point(input_reader *from, const char *key) {
@@ -139,7 +144,8 @@ static void get_input(input_reader *from, client_message *message) {
                           .has_yaw = flags & HAS_YAW,
                           .has_teleport = flags & HAS_TELEPORT,
                           .has_epoch = flags & HAS_EPOCH,
-                          .recenter = flags & RECENTER};
+                          .recenter = flags & RECENTER,
+                          .restate = flags & RESTATE};
     input->dt = clamp_f(get_float(from, "dt"), INPUT_MIN_DT, INPUT_MAX_DT);
     input->head = get_pose(from, "head");
     input->yaw = input->has_yaw ? get_float(from, "yaw") : 0;
@@ -147,7 +153,7 @@ static void get_input(input_reader *from, client_message *message) {
     input->move_z = flags & HAS_MOVE ? get_float(from, "move") : 0;
     for (int axis = 0; input->has_teleport && axis < 3; axis++) {
         bits_get_words(&from->bits, &input->teleport[axis], sizeof(double));
-        checked(from, "teleport", input->teleport[axis], PROTO_MAX_WORLD_COORDINATE);
+        checked(from, "teleport", input->teleport[axis], true);
     }
     input->epoch = input->has_epoch ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
     message->has_ack = flags & HAS_ACK;
@@ -156,15 +162,12 @@ static void get_input(input_reader *from, client_message *message) {
         get_hand(from, names_of_hands[side], hands >> 2 * side & 3, &input->hands[side]);
 }
 
-const plain_fault *packed_decode_client(plain_decoder *decoder, const void *bytes, size_t size,
-                                        client_message *message) {
-    if (size == 0 || *(const uint8_t *)bytes != PACKED_INPUT)
-        return plain_decode_client(decoder, bytes, size, message);
-    input_reader from = {{bytes, size, 8}, reader_start(decoder)};
+void packed_read_input(const void *bytes, size_t size, client_message *message,
+                       plain_fault *fault) {
+    input_reader from = {{bytes, size, 8}, fault};
     message->kind = CLIENT_INPUT;
     get_input(&from, message);
     if (bits_overran(&from.bits))
-        reader_fail(&from.faults, ERROR_MALFORMED, "input",
-                    "is cut short, or has a count that is too large");
-    return reader_fault(&from.faults);
+        fault_note(fault, ERROR_MALFORMED, "input",
+                   "is cut short, or has a count that is too large");
 }

@@ -18,6 +18,10 @@ void packed_encode_client(byte_buffer *out, const client_message *message);
 const plain_fault *packed_decode_client(plain_decoder *decoder, const void *bytes, size_t size,
                                         client_message *message);
 
+// The same for inputs alone, with no need of a MessagePack parser. `fault` starts as ERROR_NONE.
+void packed_write_input(byte_buffer *out, const client_message *message);
+void packed_read_input(const void *bytes, size_t size, client_message *message, plain_fault *fault);
+
 // ---- From the server
 //
 // A state is written in pieces, so that the server encodes each avatar and object once:
@@ -32,8 +36,9 @@ typedef enum { ENTRY_LINK, ENTRY_KEYFRAME, ENTRY_OUTLINE } packed_entry;
 // `ticks` is since the last state on this connection, or since 0.
 void packed_state_opening(byte_buffer *out, uint64_t ticks);
 
-// `exact` is NULL for a spectator.
-void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *exact);
+// `exact` is NULL for a spectator. The restatement (collision/transfer.h) may be empty.
+void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *exact,
+                      proto_value restatement);
 
 void packed_state_count(byte_buffer *out, uint64_t count);
 
@@ -56,7 +61,12 @@ typedef struct {
     double origin[3]; // from the welcome.
     uint64_t tick;
     byte_buffer chains, spare;
-    exact_view exact; // The user's own, as of the last state.
+
+    // Of the last state, in scene space. The last two end with that message's memory.
+    rig_view rig;
+    exact_view exact;
+    proto_value restatement;
+    const object_view *objects; // Beside the state's own list.
 } packed_receiver;
 
 void packed_receiver_free(packed_receiver *receiver);
@@ -65,3 +75,13 @@ void packed_receiver_free(packed_receiver *receiver);
 // in a state no later one can be trusted.
 const plain_fault *packed_decode_server(packed_receiver *receiver, plain_decoder *decoder,
                                         const void *bytes, size_t size, server_message *message);
+
+// Gives memory that lasts until the next message, aligned for a double, or NULL.
+typedef struct {
+    void *(*allocate)(void *owner, size_t size);
+    void *owner;
+} packed_memory;
+
+// The same for states alone, with no need of a MessagePack parser. `fault` starts as ERROR_NONE.
+void packed_read_state(packed_receiver *receiver, const void *bytes, size_t size,
+                       packed_memory memory, proto_state *state, plain_fault *fault);

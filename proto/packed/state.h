@@ -7,6 +7,7 @@ enum {
     YOU_FADE = 4,
     YOU_FALL = 8,
     YOU_LEFT_STOPPED = 16, // And the next bit for the right hand.
+    YOU_RESTATED = 64,
 };
 
 // The two lowest bits are the holder's hands.

@@ -1,9 +1,9 @@
-// The packed codec for messages from the server: decoding.
+// The packed codec for states: decoding.
 #include "proto/packed/outline.h"
 #include "proto/packed/packed.h"
 #include "proto/packed/state.h"
 #include "proto/place.h"
-#include "proto/reader.h"
+#include "proto/utf8.h"
 
 typedef struct {
     uint32_t id;
@@ -13,12 +13,33 @@ typedef struct {
 typedef struct {
     packed_receiver *receiver;
     bit_reader bits;
-    map_reader faults; // And memory.
+    packed_memory memory;
+    plain_fault *fault;
 } state_reader;
 
 void packed_receiver_free(packed_receiver *receiver) {
     buffer_free(&receiver->chains);
     buffer_free(&receiver->spare);
+}
+
+static bool run_out_of_memory(state_reader *from) {
+    return fault_note(from->fault, ERROR_NO_MEMORY, "state", "needs more memory than there is");
+}
+
+static void *allocate(state_reader *from, size_t size) {
+    void *memory = from->memory.allocate(from->memory.owner, size);
+    if (!memory)
+        run_out_of_memory(from);
+    return memory;
+}
+
+// A count, and so many bytes. Empty if they are not all there.
+static proto_value get_bytes(state_reader *from, size_t most) {
+    size_t size = bits_get_count(&from->bits, most);
+    size_t start = from->bits.at / 8;
+    from->bits.at += 8 * size;
+    return bits_overran(&from->bits) ? (proto_value){0}
+                                     : (proto_value){from->bits.bytes + start, size};
 }
 
 static void get_floats(state_reader *from, const char *key, void *out, size_t size) {
@@ -27,7 +48,7 @@ static void get_floats(state_reader *from, const char *key, void *out, size_t si
         float number;
         memcpy(&number, (uint8_t *)out + at, sizeof number);
         if (number - number != 0)
-            reader_fail(&from->faults, ERROR_NOT_FINITE, key, "must be finite");
+            fault_note(from->fault, ERROR_NOT_FINITE, key, "must be finite");
     }
 }
 
@@ -59,6 +80,9 @@ static void get_you(state_reader *from, proto_state *state) {
             get_floats(from, names_of_hands[side], hand->shape, sizeof hand->shape);
         }
     }
+    from->receiver->restatement =
+        flags & YOU_RESTATED ? get_bytes(from, from->bits.size) : (proto_value){0};
+    from->receiver->rig = rig;
     state->rig = place_rig(&rig, from->receiver->origin);
 }
 
@@ -76,6 +100,16 @@ static void place_own(const packed_receiver *receiver, avatar_view *view, proto_
         out->hands[side].rounded = !exact->hands[side].stopped;
 }
 
+static bool refuse_link(state_reader *from, uint32_t id) {
+    char cause[80] = "has a link with no chain to go on from, for user ";
+    size_t end = strlen(cause);
+    for (uint32_t left = id; left > 9; left /= 10)
+        end++;
+    for (uint32_t left = id; left > 0; left /= 10)
+        cause[end--] = (char)('0' + left % 10);
+    return fault_note(from->fault, ERROR_INVALID, "users", cause);
+}
+
 // Chains that this state goes on with are copied to the spare list, which then takes the other's
 // place. `passed` counts the old ones that have been gone by.
 static bool get_in_full(state_reader *from, uint32_t id, packed_entry kind, size_t *passed,
@@ -86,12 +120,10 @@ static bool get_in_full(state_reader *from, uint32_t id, packed_entry kind, size
     while (*passed < count && old[*passed].id < id)
         ++*passed;
     if (kind == ENTRY_LINK && (*passed == count || old[*passed].id != id))
-        return reader_fail(&from->faults, ERROR_INVALID, "users",
-                           "goes on with user %u, whom the last state did not have in full", id);
+        return refuse_link(from, id);
     known_avatar *known = buffer_extend(&receiver->spare, sizeof *known);
     if (!known)
-        return reader_fail(&from->faults, ERROR_NO_MEMORY, "users",
-                           "needs more memory than there is");
+        return run_out_of_memory(from);
     if (kind == ENTRY_LINK) {
         *known = old[*passed];
         chain_read_link(&known->chain, &from->bits);
@@ -106,7 +138,7 @@ static bool get_in_full(state_reader *from, uint32_t id, packed_entry kind, size
 // No entry is shorter than `least` bytes, which bounds what a count can make us allocate.
 static void *get_list(state_reader *from, size_t least, size_t size, size_t *count) {
     *count = bits_get_count(&from->bits, from->bits.size / least);
-    return reader_allocate(&from->faults, *count * size);
+    return allocate(from, *count * size);
 }
 
 static void get_users(state_reader *from, proto_state *state) {
@@ -151,52 +183,45 @@ static void get_users(state_reader *from, proto_state *state) {
 }
 
 static const char *get_name(state_reader *from) {
-    size_t length = bits_get_count(&from->bits, PROTO_MAX_NAME);
-    size_t start = from->bits.at / 8;
-    from->bits.at += 8 * length;
-    if (bits_overran(&from->bits))
+    proto_value text = get_bytes(from, PROTO_MAX_NAME);
+    char *name = text.bytes ? allocate(from, text.size + 1) : NULL;
+    if (!name)
         return NULL;
-    msgpack_object text = {MSGPACK_OBJECT_STR,
-                           {.str = {(uint32_t)length, (const char *)from->bits.bytes + start}}};
-    return reader_text_of(&from->faults, "socket", &text, PROTO_MAX_NAME);
+    memcpy(name, text.bytes, text.size);
+    name[text.size] = '\0';
+    if (utf8_valid_length(name, strlen(name)) != text.size)
+        fault_note(from->fault, ERROR_INVALID, "socket", "must be UTF-8 text with no NUL");
+    return name;
 }
 
 static void get_objects(state_reader *from, proto_state *state) {
     size_t count;
     proto_object *objects = get_list(from, sizeof(pose), sizeof *objects, &count);
+    object_view *views = objects ? allocate(from, count * sizeof *views) : NULL;
     state->objects = objects;
-    while (objects && state->object_count < count && !bits_overran(&from->bits)) {
+    from->receiver->objects = views;
+    while (views && state->object_count < count && !bits_overran(&from->bits)) {
         uint32_t id = (uint32_t)bits_get_count(&from->bits, UINT32_MAX);
         uint32_t flags = bits_get(&from->bits, 8);
-        object_view view = {.hands = flags & OBJECT_HANDS, .jointed = flags & OBJECT_VALUE};
-        get_floats(from, "pose", &view.pose, sizeof view.pose);
-        view.holder = view.hands ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
-        get_floats(from, "value", &view.value, view.jointed ? sizeof view.value : 0);
+        object_view *view = &views[state->object_count];
+        *view = (object_view){.hands = flags & OBJECT_HANDS, .jointed = flags & OBJECT_VALUE};
+        get_floats(from, "pose", &view->pose, sizeof view->pose);
+        view->holder = view->hands ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
+        get_floats(from, "value", &view->value, view->jointed ? sizeof view->value : 0);
         objects[state->object_count++] = place_object(
-            id, &view, flags & OBJECT_SOCKET ? get_name(from) : NULL, from->receiver->origin);
+            id, view, flags & OBJECT_SOCKET ? get_name(from) : NULL, from->receiver->origin);
     }
 }
 
-const plain_fault *packed_decode_server(packed_receiver *receiver, plain_decoder *decoder,
-                                        const void *bytes, size_t size, server_message *message) {
-    if (size == 0 || *(const uint8_t *)bytes != PACKED_STATE) {
-        const plain_fault *fault = plain_decode_server(decoder, bytes, size, message);
-        if (!fault && message->kind == SERVER_WELCOME) {
-            receiver->id = message->welcome.id;
-            memcpy(receiver->origin, message->welcome.origin, sizeof receiver->origin);
-        }
-        return fault;
-    }
-    state_reader from = {receiver, {bytes, size, 8}, reader_start(decoder)};
-    proto_state *state = &message->state;
-    message->kind = SERVER_STATE;
+void packed_read_state(packed_receiver *receiver, const void *bytes, size_t size,
+                       packed_memory memory, proto_state *state, plain_fault *fault) {
+    state_reader from = {receiver, {bytes, size, 8}, memory, fault};
     state->tick = receiver->tick += bits_get_count(&from.bits, PROTO_MAX_TICK - receiver->tick);
     state->user_count = state->object_count = 0;
     get_you(&from, state);
     get_users(&from, state);
     get_objects(&from, state);
     if (bits_overran(&from.bits))
-        reader_fail(&from.faults, ERROR_MALFORMED, "state",
-                    "is cut short, or has a code that means nothing");
-    return reader_fault(&from.faults);
+        fault_note(fault, ERROR_MALFORMED, "state",
+                   "is cut short, or has a code that means nothing");
 }

@@ -2,7 +2,7 @@
 #include "proto/packed/packed.h"
 #include "proto/packed/state.h"
 
-enum { MOST_COUNT_BYTES = 10, MOST_YOU_BYTES = 768, MOST_OBJECT_BYTES = 64 };
+enum { MOST_COUNT_BYTES = 10, MOST_YOU_BYTES = 784, MOST_OBJECT_BYTES = 64 };
 
 void packed_state_count(byte_buffer *out, uint64_t count) {
     bit_writer to = bits_begin(out, MOST_COUNT_BYTES);
@@ -33,7 +33,8 @@ static void put_body(bit_writer *to, const rig_view *rig, const exact_view *exac
     }
 }
 
-void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *exact) {
+void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *exact,
+                      proto_value restatement) {
     uint32_t flags = 0;
     if (exact)
         flags = YOU_HAVE_BODY | rig->grounded * YOU_GROUNDED | (rig->fade != 0) * YOU_FADE |
@@ -43,10 +44,13 @@ void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *e
     bit_writer to = bits_begin(out, MOST_YOU_BYTES);
     bits_put_count(&to, rig->seq);
     bits_put_count(&to, rig->epoch);
-    bits_put(&to, flags, 8);
+    bits_put(&to, flags | (restatement.size > 0) * YOU_RESTATED, 8);
     if (exact)
         put_body(&to, rig, exact);
+    if (restatement.size > 0)
+        bits_put_count(&to, restatement.size);
     bits_end(&to);
+    buffer_append(out, restatement.bytes, restatement.size);
 }
 
 void packed_state_object(byte_buffer *out, uint32_t id, const object_view *view,

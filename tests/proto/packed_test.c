@@ -169,7 +169,8 @@ START_TEST(an_input_arrives_within_a_quarter_of_a_millimetre) {
 static void write_state(byte_buffer *out, avatar_chain *chain, const avatar_view *view,
                         packed_entry kind) {
     packed_state_opening(out, 2);
-    packed_state_you(out, &(rig_view){.seq = 9}, &(exact_view){.hands[HAND_RIGHT].stopped = true});
+    packed_state_you(out, &(rig_view){.seq = 9}, &(exact_view){.hands[HAND_RIGHT].stopped = true},
+                     (proto_value){0});
     packed_state_count(out, 2);
     packed_state_entry(out, 1, kind);
     size_t start = out->size;

@@ -99,9 +99,20 @@ START_TEST(a_welcome_arrives) {
          .joint = {.type = "hinge", .axis = {0, 1, 0}, .max = 1.9, .locked = true}}};
     const proto_socket sockets[] = {{"hook", {1, 2, 3}, 0.1, (const char *[]){"mug", "door"}, 2},
                                     {.name = "bin", .radius = 1}};
-    proto_welcome sent = {
-        1,     "secret", 60, 30, "yard", "/scenes/yard/scene.json", {256, 0, -512}, users,
-        items, sockets,  1,  2,  2};
+    proto_welcome sent = {1,
+                          "secret",
+                          60,
+                          30,
+                          "yard",
+                          "/scenes/yard/scene.json",
+                          {256, 0, -512},
+                          users,
+                          items,
+                          sockets,
+                          1,
+                          2,
+                          2,
+                          {"solver.wasm", "baked.bin", "1f", {(const uint8_t *)"objects", 7}}};
     proto_welcome got =
         codec_server(&(server_message){.kind = SERVER_WELCOME, .welcome = sent}).welcome;
     ck_assert(got.id == 1 && got.tick_rate == 60 && got.send_rate == 30);

@@ -144,6 +144,7 @@ export class PackedDecoder {
       return [side, times(25, () => placed(palm.slice(0, 3), palm.slice(3), bits.floats(3))).flat()];
     });
     const origin = this.#world([x, feet[1], z]);
+    times(flags & 64 ? bits.count() : 0, () => bits.u(8));
     const body = { origin, yaw, grounded: Boolean(flags & 2), fade, bump, head, feet: this.#world(feet.slice(0, 3)) };
     return { you: { ...you, ...body }, stopped };
   }

@@ -1,0 +1,21 @@
+// Where the other users are, since a door stops at them. It is only as good as their avatars.
+#pragma once
+
+#include "collision/vicinity.h"
+#include "proto/buffer.h"
+#include "proto/messages.h"
+
+// Side by side: uint32_t and presence. The first of each is kept for the user's own.
+typedef struct {
+    byte_buffer ids, presences;
+} crowd;
+
+// These return false when out of memory.
+bool crowd_open(crowd *users);
+bool crowd_place(crowd *users, const baked_scene *baked, const proto_avatar *avatar);
+
+void crowd_forget(crowd *users, uint32_t id);
+void crowd_close(crowd *users);
+
+// Valid until the crowd next changes.
+void crowd_apply(const crowd *users, surroundings *all);

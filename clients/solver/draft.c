@@ -1,0 +1,55 @@
+#include "clients/solver/draft.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "collision/passengers.h"
+
+bool draft_open(draft *version, surroundings shared) {
+    *version = (draft){.all = shared};
+    version->all.objects = calloc(shared.object_count + 1, sizeof(object_state));
+    version->all.strips = calloc(strips_groups_for(shared.object_count), sizeof(strip_group));
+    return version->all.objects && version->all.strips;
+}
+
+void draft_close(draft *version) {
+    free(version->all.objects);
+    free(version->all.strips);
+}
+
+void draft_copy(draft *to, const draft *from) {
+    uint32_t count = from->all.object_count;
+    to->user = from->user;
+    memcpy(to->all.objects, from->all.objects, count * sizeof(object_state));
+    memcpy(to->all.strips, from->all.strips, strips_groups_for(count) * sizeof(strip_group));
+}
+
+static void bring_passengers(surroundings all, uint32_t carrier, pose before) {
+    pose now = object_at(all, carrier)->pose;
+    for (uint32_t id = 0; (id = passengers_next(all, carrier, id));) {
+        pose moved = pose_compose(now, pose_relative(before, object_at(all, id)->pose));
+        object_move(all, id, (pose){moved.position, quat_unit(moved.rotation)});
+    }
+}
+
+void draft_step(draft *version, user_cache *cache, const user_input *input, event_list *events) {
+    surroundings all = version->all;
+    uint32_t carried[HAND_SIDES];
+    pose before[HAND_SIDES];
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        const hand *used = &version->user.hands[side];
+        carried[side] = used->carrying ? used->holding : 0;
+        before[side] = carried[side] ? object_at(all, carried[side])->pose : POSE_IDENTITY;
+    }
+    events->count = 0;
+    user_step((user_context){&version->user, cache, all, events, all.users}, input);
+
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        if (carried[side])
+            bring_passengers(all, carried[side], before[side]);
+    for (const step_event *event = events->items; event < events->items + events->count; event++) {
+        object_state *object = event->kind == EVENT_RELEASE ? object_at(all, event->object) : NULL;
+        if (object && vec_length(object->velocity) > DRAFT_FLYING_SPEED)
+            object->solid = false;
+    }
+}

@@ -1,0 +1,24 @@
+// One version of the user and the objects, which inputs move on as they would on the server.
+#pragma once
+
+#include "collision/user.h"
+
+typedef struct {
+    user_state user;
+    surroundings all; // Owns its objects and their index, but not its joints or users.
+} draft;
+
+// An object that is faster than this has moved on before a hand is where it was last seen, so
+// hands are not stopped by it.
+#define DRAFT_FLYING_SPEED 0.5F
+
+// Makes room for the objects that `shared` counts. Returns false when out of memory, and is to be
+// closed either way.
+bool draft_open(draft *version, surroundings shared);
+void draft_close(draft *version);
+
+// Both were opened for the same surroundings.
+void draft_copy(draft *to, const draft *from);
+
+// all.users[0] is the user's own.
+void draft_step(draft *version, user_cache *cache, const user_input *input, event_list *events);

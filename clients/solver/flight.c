@@ -1,0 +1,62 @@
+#include "clients/solver/flight.h"
+
+#include "collision/cargo.h"
+#include "collision/slide.h"
+
+// Longer than inputs may go unanswered.
+#define LONGEST_FLIGHT 3.0F
+
+static void launch(flight_list *flights, surroundings all, uint32_t id) {
+    flight *place = flights->items;
+    for (flight *other = flights->items; other < flights->items + FLIGHT_MOST; other++)
+        if (place->object && (!other->object || other->seconds > place->seconds))
+            place = other;
+    const object_state *object = object_at(all, id);
+    *place = (flight){
+        .object = id, .pose = object->pose, .velocity = object->velocity, .spin = object->spin};
+}
+
+static void fly(flight *thrown, surroundings all, grid_cache *cache, float dt) {
+    const object_shape *shape = baked_shape(all.baked, object_at(all, thrown->object)->shape);
+    vec3 centre = pose_apply(thrown->pose, shape->mass_centre);
+    centre = vec_raise(vec_mad(centre, thrown->velocity, dt), -GRAVITY * dt * dt / 2);
+    thrown->velocity.y -= GRAVITY * dt;
+    quat turn = quat_about(vec_unit(thrown->spin, (vec3){0, 1, 0}), vec_length(thrown->spin) * dt);
+    quat rotation = quat_unit(quat_mul(turn, thrown->pose.rotation));
+    pose to = {vec_sub(centre, quat_rotate(rotation, shape->mass_centre)), rotation};
+
+    mover thing = {.cargo = thrown->object,
+                   .cargo_pose = POSE_IDENTITY,
+                   .centre = shape->centre,
+                   .radius = shape->radius,
+                   .halts = true};
+    vicinity near;
+    vicinity_gather(&near, all, cargo_middle(all, thrown->object, thrown->pose),
+                    slide_range(&thing, thrown->pose, to), cache);
+    vicinity_remove(&near, thrown->object);
+    stop_list stops;
+    stops.count = 0;
+    thrown->pose = slide(&thing, &near, thrown->pose, to, &stops);
+    thrown->landed = !vec_equal(thrown->pose.position, to.position);
+}
+
+void flights_step(flight_list *flights, surroundings all, const event_list *events, float dt) {
+    for (const step_event *event = events->items; event < events->items + events->count; event++) {
+        const object_state *object =
+            event->kind == EVENT_RELEASE ? object_at(all, event->object) : NULL;
+        if (object && !object->holder && !object->joint)
+            launch(flights, all, event->object);
+    }
+    for (flight *thrown = flights->items; thrown < flights->items + FLIGHT_MOST; thrown++) {
+        if (!thrown->object)
+            continue;
+        for (int i = 0; i < events->count; i++)
+            if (events->items[i].kind == EVENT_GRAB && events->items[i].object == thrown->object)
+                thrown->seconds = LONGEST_FLIGHT;
+        thrown->seconds += dt;
+        if (thrown->seconds > LONGEST_FLIGHT)
+            thrown->object = 0;
+        else if (!thrown->landed)
+            fly(thrown, all, &flights->cache, dt);
+    }
+}

@@ -1,0 +1,190 @@
+#include "clients/solver/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "clients/solver/frame.h"
+#include "clients/solver/report.h"
+#include "clients/solver/workings.h"
+
+#define NO_MEMORY "there is not enough memory"
+
+// A decoded state's memory, as a chain.
+typedef struct block {
+    struct block *next;
+    double content[];
+} block;
+
+static struct {
+    byte_buffer input, output;
+    baked_scene *baked;
+    size_t baked_size;
+    packed_receiver receiver;
+    predictor *guess;
+    block *blocks;
+} module;
+
+static bool fail(const char *cause) {
+    buffer_clear(&module.output);
+    buffer_append(&module.output, cause, strlen(cause));
+    return false;
+}
+
+static byte_buffer *new_output(void) {
+    buffer_clear(&module.output);
+    return &module.output;
+}
+
+static bool finish(void) {
+    return !module.output.failed || fail(NO_MEMORY);
+}
+
+void *solver_input(size_t size) {
+    buffer_clear(&module.input);
+    return buffer_extend(&module.input, size);
+}
+
+const void *solver_output(void) {
+    return module.output.bytes;
+}
+
+size_t solver_output_size(void) {
+    return module.output.size;
+}
+
+static void stop(void) {
+    predictor_free(module.guess);
+    module.guess = NULL;
+    packed_receiver_free(&module.receiver);
+}
+
+void *solver_scene(size_t size) {
+    enum { ALIGNMENT = 64 };
+    stop();
+    free(module.baked);
+    module.baked_size = size;
+    module.baked = aligned_alloc(ALIGNMENT, (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT);
+    return module.baked;
+}
+
+bool solver_start(uint32_t user, uint32_t tick_rate, double origin_x, double origin_y,
+                  double origin_z) {
+    stop();
+    module.receiver = (packed_receiver){.id = user, .origin = {origin_x, origin_y, origin_z}};
+    if (!module.baked)
+        return true;
+    if (module.baked_size < sizeof(baked_scene) || module.baked->size != module.baked_size)
+        return fail("the baked scene is not whole");
+    module.guess = predictor_create(
+        module.baked, (proto_value){module.input.bytes, module.input.size}, tick_rate);
+    return module.guess || fail("the room's objects do not fit the baked scene");
+}
+
+static void *allocate(void *owner, size_t size) {
+    block **chain = owner;
+    block *added = malloc(sizeof *added + size);
+    if (!added)
+        return NULL;
+    added->next = *chain;
+    *chain = added;
+    return added->content;
+}
+
+static void write_verdict(byte_buffer *out, const prediction_verdict *verdict) {
+    map_writer map = writer_map(out);
+    writer_flag(&map, "corrected", verdict->corrected);
+    writer_flag(&map, "replayed", verdict->replayed);
+    if (verdict->restated) {
+        writer_whole(&map, "predicted_hash", verdict->predicted_hash);
+        writer_whole(&map, "restated_hash", verdict->restated_hash);
+    }
+}
+
+bool solver_receive(void) {
+    for (block *next; module.blocks; module.blocks = next) {
+        next = module.blocks->next;
+        free(module.blocks);
+    }
+    server_message message = {.kind = SERVER_STATE};
+    plain_fault fault = {.code = ERROR_NONE};
+    packed_read_state(&module.receiver, module.input.bytes, module.input.size,
+                      (packed_memory){allocate, &module.blocks}, &message.state, &fault);
+    if (fault.code != ERROR_NONE)
+        return fail(fault.message);
+    prediction_verdict verdict = {0};
+    if (module.guess && message.state.has_body)
+        verdict = predictor_confirm(module.guess, &module.receiver, &message.state);
+    if (verdict.failed)
+        return fail("the state does not fit the baked scene");
+    writer_put_array(new_output(), 2);
+    plain_encode_server(&module.output, &message);
+    write_verdict(&module.output, &verdict);
+    return finish();
+}
+
+static bool predicts(void) {
+    return module.guess && module.guess->shown;
+}
+
+bool solver_frame(bool sent) {
+    if (module.input.size < sizeof(frame))
+        return fail("the frame is cut short");
+    client_message message;
+    frame_read((const frame *)module.input.bytes, &message);
+    message.input.restate |= predicts() && module.guess->asking;
+    packed_write_input(new_output(), &message);
+    if (!finish())
+        return false;
+
+    // What is predicted is what the server will read: rounded, and by the same code.
+    plain_fault fault = {.code = ERROR_NONE};
+    packed_read_input(module.output.bytes, module.output.size, &message, &fault);
+    if (fault.code != ERROR_NONE)
+        return fail(fault.message);
+    if (predicts() && sent)
+        return predictor_send(module.guess, &message.input) || fail(NO_MEMORY);
+    if (predicts())
+        predictor_glimpse(module.guess, &message.input);
+    return true;
+}
+
+void solver_forget(uint32_t user) {
+    if (module.guess)
+        crowd_forget(&module.guess->others, user);
+}
+
+static bool can_report(void) {
+    new_output();
+    return predicts() || fail("nothing is predicted");
+}
+
+bool solver_view(void) {
+    if (!can_report())
+        return false;
+    report_view(&module.output, module.guess);
+    return finish();
+}
+
+bool solver_ray(double x, double y, double z, float along_x, float along_y, float along_z,
+                float range) {
+    if (!can_report())
+        return false;
+    vec3 direction = vec_unit((vec3){along_x, along_y, along_z}, (vec3){0, 0, -1});
+    report_ray(&module.output, module.guess, (double[]){x, y, z}, direction,
+               clamp_f(range, 0, INPUT_MAX_COORDINATE));
+    return finish();
+}
+
+bool solver_teleport(double x, double y, double z) {
+    if (!can_report())
+        return false;
+    report_teleport(&module.output, module.guess, (double[]){x, y, z});
+    return finish();
+}
+
+bool solver_workings(float range) {
+    if (!can_report())
+        return false;
+    workings_write(&module.output, module.guess, range);
+    return finish();
+}

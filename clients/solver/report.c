@@ -1,0 +1,137 @@
+#include "clients/solver/report.h"
+
+#include "collision/passengers.h"
+#include "proto/place.h"
+
+// A tray with more on it shows the rest as the server last told of them.
+enum { MOST_IN_HAND = 64 };
+
+typedef struct {
+    uint32_t ids[MOST_IN_HAND];
+    size_t count;
+} id_set;
+
+static void include(id_set *set, uint32_t id) {
+    for (size_t i = 0; i < set->count; i++)
+        if (set->ids[i] == id)
+            return;
+    if (id && set->count < MOST_IN_HAND)
+        set->ids[set->count++] = id;
+}
+
+void report_points(map_writer *map, const char *key, const baked_scene *baked, const vec3 *points,
+                   size_t count) {
+    double numbers[3 * HAND_JOINTS];
+    count = count < HAND_JOINTS ? count : HAND_JOINTS;
+    for (size_t i = 0; i < count; i++)
+        place_point(&numbers[3 * i], points[i], baked->origin);
+    writer_coordinates(map, key, numbers, 3 * count);
+}
+
+void report_contact(map_writer *map, const baked_scene *baked, const contact *met) {
+    vec3 normal = met->hit.normal;
+    report_points(map, "point", baked, &met->hit.point, 1);
+    writer_floats(map, "normal", (float[]){normal.x, normal.y, normal.z}, 3);
+    writer_id(map, "object", met->object);
+}
+
+static void write_object(byte_buffer *out, surroundings all, uint32_t id, pose at) {
+    object_view view = object_show(object_at(all, id));
+    view.pose = at;
+    proto_object placed = place_object(id, &view, NULL, all.baked->origin);
+    plain_state_object(out, &placed);
+}
+
+static void write_in_hand(byte_buffer *out, const draft *shown) {
+    id_set set = {.count = 0};
+    for (const hand *used = shown->user.hands; used < shown->user.hands + HAND_SIDES; used++) {
+        include(&set, used->holding);
+        include(&set, used->moved);
+    }
+    for (const hand *used = shown->user.hands; used < shown->user.hands + HAND_SIDES; used++)
+        for (uint32_t id = 0;
+             used->holding && (id = passengers_next(shown->all, used->holding, id));)
+            include(&set, id);
+    plain_state_objects(out, set.count);
+    for (size_t i = 0; i < set.count; i++)
+        write_object(out, shown->all, set.ids[i], object_at(shown->all, set.ids[i])->pose);
+}
+
+static void write_flights(map_writer *map, const predictor *guess) {
+    const flight *items = guess->flights.items;
+    size_t count = 0;
+    for (int i = 0; i < FLIGHT_MOST; i++)
+        count += items[i].object != 0;
+    writer_key(map, "flying");
+    writer_put_array(map->out, count);
+    for (int i = 0; i < FLIGHT_MOST; i++)
+        if (items[i].object)
+            write_object(map->out, guess->shown->all, items[i].object, items[i].pose);
+}
+
+static void write_touched(map_writer *map, const char *key, const hand *used) {
+    id_set set = {.count = 0};
+    for (int link = 0; link < HAND_JOINTS && used->tracked; link++)
+        if (used->proxy.touching >> link & 1)
+            include(&set, used->proxy.contacts[link].object);
+    writer_key(map, key);
+    writer_put_array(map->out, set.count);
+    for (size_t i = 0; i < set.count; i++)
+        writer_put_whole(map->out, set.ids[i]);
+}
+
+void report_view(byte_buffer *out, const predictor *guess) {
+    const draft *shown = guess->shown;
+    const double *origin = shown->all.baked->origin;
+    rig_view rig = user_show_rig(&shown->user);
+    proto_rig placed = place_rig(&rig, origin);
+    avatar_view view;
+    user_show(&shown->user, &view);
+    proto_avatar avatar;
+    place_avatar(&avatar, &view, DETAIL_JOINTS, origin);
+
+    writer_put_array(out, 2);
+    plain_state_opening(out, guess->tick, &placed, plain_state_body_keys(&avatar));
+    plain_state_body(out, &avatar);
+    plain_state_users(out, 0);
+    write_in_hand(out, shown);
+
+    map_writer more = writer_map(out);
+    write_flights(&more, guess);
+    writer_key(&more, "touched");
+    map_writer touched = writer_map(out);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        write_touched(&touched, names_of_hands[side], &shown->user.hands[side]);
+}
+
+void report_ray(byte_buffer *out, const predictor *guess, const double from[3], vec3 direction,
+                float range) {
+    surroundings all = guess->shown->all;
+    vicinity near;
+    vicinity_start(&near, all, baked_statics(all.baked, LAYER_FINE));
+    for (uint32_t id = 1; id <= all.object_count; id++)
+        if (object_at(all, id)->solid && object_at(all, id)->holder != guess->shown->user.id)
+            vicinity_add(&near, id);
+    contact hits[2];
+    map_writer map = writer_map(out);
+    if (vicinity_line(&near, baked_from_world(all.baked, from), direction, range, 0, hits) & 1) {
+        report_contact(&map, all.baked, &hits[0]);
+        writer_float(&map, "distance", hits[0].hit.distance);
+    }
+}
+
+void report_teleport(byte_buffer *out, predictor *guess, const double to[3]) {
+    surroundings all = guess->shown->all;
+    rig trial = guess->shown->user.rig;
+    trial.teleport_wait = 0;
+    user_input input = {.head = {pose_unapply(trial.frame, trial.tracked_head), QUAT_IDENTITY},
+                        .has_teleport = true,
+                        .teleport = {to[0], to[1], to[2]}};
+    rig_outcome outcome = rig_step(&trial, &guess->cache.rig, all, &input, INPUT_MIN_DT);
+    map_writer map = writer_map(out);
+    if (outcome.jumped)
+        report_points(&map, "feet", all.baked, &trial.body.feet, 1);
+    else
+        writer_doubles(&map, "feet", to, 3);
+    writer_text(&map, "refusal", names_event_reason(outcome.refusal));
+}

@@ -1,0 +1,27 @@
+# The codec and the solver as WebAssembly, which the server hands to the SDK.
+
+WASM_CC ?= clang
+WASI_SYSROOT ?= /usr
+SOLVER_SOURCES := $(filter-out collision/simd/avx2.c proto/packed/packed.c,\
+	$(call sources,collision proto/packed clients/solver)) \
+	$(patsubst %,proto/%.c,buffer fault names place plain_server_encode utf8 writer)
+SOLVER_OBJECTS := $(SOLVER_SOURCES:%.c=$(BUILD)/obj/wasm/%.o)
+WASM_TARGET = --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -msimd128 -mbulk-memory -mnontrapping-fptoint
+
+# The kernel's loops are where the time goes. The rest is a download first.
+WASM_OPTIMISE = -Os
+$(BUILD)/obj/wasm/collision/simd/baseline.o: WASM_OPTIMISE = -O2
+
+# msgpack-c's writer is all in its headers, which serve any target.
+$(BUILD)/obj/wasm/%.o: %.c clients/solver/rules.mk | setup
+	@mkdir -p $(@D)
+	$(call brief,compile $< to WebAssembly) $(WASM_CC) $(WASM_TARGET) $(WASM_OPTIMISE) -std=c17 -I. -D_GNU_SOURCE -DNDEBUG \
+		-idirafter $(shell pkg-config --variable=includedir $(MSGPACK)) $(ARITHMETIC) \
+		-fvisibility=hidden -MMD -MP -c -o $@ $<
+
+$(BUILD)/solver.stamp: $(SOLVER_OBJECTS)
+	@mkdir -p $(BUILD)/solver
+	$(call brief,link $(BUILD)/solver/solver.wasm) $(WASM_CC) $(WASM_TARGET) -nostdlib \
+		-o $(BUILD)/solver/solver.wasm $^ -lc \
+		-Wl,--no-entry,--export-dynamic,--strip-all,--compress-relocations,--stack-first,-z,stack-size=1048576
+	@touch $@

@@ -1,0 +1,12 @@
+// Why bytes are not a message.
+#pragma once
+
+#include "proto/names.h"
+
+typedef struct {
+    error_code code;
+    char message[256]; // Names the key and the cause.
+} plain_fault;
+
+// Records "`KEY` CAUSE", unless there is a fault already. Returns false.
+bool fault_note(plain_fault *fault, error_code code, const char *key, const char *cause);
