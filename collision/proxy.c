@@ -10,6 +10,8 @@
 
 #define SHRUNKEN 0.15F
 
+enum { NARROW_NODES = 3 };
+
 static pose frame_of(surroundings all, uint32_t object) {
     return object ? object_at(all, object)->pose : POSE_IDENTITY;
 }
@@ -202,13 +204,23 @@ static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form 
     return settled;
 }
 
+// Each link is about to make several queries. A short list of the packets within the hand's range
+// spares them all the way down the trees.
+static void narrow_statics(surface *statics, region range, box_node packets[NARROW_NODES]) {
+    uint32_t count = surface_narrow(statics, range, packets, NARROW_NODES * PACKET_SIZE);
+    if (count > NARROW_NODES * PACKET_SIZE)
+        return;
+    statics->tops = packets;
+    statics->top_count = (count + PACKET_SIZE - 1) / PACKET_SIZE;
+}
+
 void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
                 const proxy_load *load) {
     mover thing = mover_of(hand, all, target, load);
     vec3 centre = pose_apply(hand->form.palm, PALM_CENTRE);
     vicinity near;
-    vicinity_gather(&near, all, centre, slide_range(&thing, hand->form.palm, target->palm),
-                    &cache->statics);
+    float range = slide_range(&thing, hand->form.palm, target->palm);
+    vicinity_gather(&near, all, centre, range, &cache->statics);
     vicinity_remove(&near, load->object);
     uint32_t neighbours = vicinity_stamp(&near);
     bool neighbours_moved = neighbours != hand->neighbours;
@@ -226,6 +238,8 @@ void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_fo
         hand->pressing = false;
         return;
     }
+    box_node packets[NARROW_NODES];
+    narrow_statics(&near.statics, region_around(centre, centre, range), packets);
     ignore_overtakers(hand, &near, neighbours_moved);
     if (in_the_open)
         hand->form.palm = target->palm;

@@ -1,6 +1,10 @@
 #include "collision/user.h"
 
+#include <stddef.h>
+
 #include "collision/hold.h"
+
+enum { CACHE_LINE = 64 };
 
 static hand_context hands_of(user_context user) {
     const rig *placed = &user.state->rig;
@@ -29,9 +33,24 @@ void user_start(user_context user, uint32_t id, bool ghost) {
     show_presence(user);
 }
 
+static void prefetch(const void *start, size_t size) {
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at);
+}
+
+// In a crowd, a user has left the processor's cache since their last step. Asked for together, the
+// lines arrive together, and while the body is being moved.
+static void prefetch_hands(user_context user, const user_input *input) {
+    prefetch(input->hands, sizeof input->hands);
+    prefetch(user.state->hands, sizeof user.state->hands);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        prefetch(&user.cache->hands[side].statics, offsetof(grid_cache, tops) + sizeof(box_node));
+}
+
 void user_step(user_context user, const user_input *input) {
     user_state *state = user.state;
     float dt = user_input_dt(input);
+    prefetch_hands(user, input);
     state->seq = input->seq;
     rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, user.all, input, dt);
     if (outcome.refusal != REASON_NONE)
