@@ -10,6 +10,8 @@
 // Figures are ranked by rings of distance, and within a ring those already in full come first.
 enum { RINGS = 32, RANKS = 2 * RINGS, TOO_FAR = RANKS };
 
+_Static_assert(SHOW_NOTHING == 0, "a showing is cancelled by multiplying it by zero");
+
 typedef struct {
     size_t count, bytes;
 } room_left;
@@ -20,36 +22,51 @@ typedef struct {
     size_t outline_bytes; // If all of the others were outlines.
 } ranking;
 
-static size_t cost_of(const figure *shown, showing how) {
-    return how == SHOW_LINK ? shown->link : how == SHOW_KEYFRAME ? shown->keyframe : shown->outline;
+// In a crowd these loops run for every pair of users, and who is in full follows no pattern that
+// a processor could foresee. So they choose by arithmetic and by tables, and not by branches.
+
+static size_t cost_in_full(const figure *shown, showing how) {
+    const uint16_t costs[] = {shown->keyframe, shown->link};
+    return costs[how == SHOW_LINK];
 }
 
-static bool is_own(const interest_offer *offer, size_t index) {
-    return offer->own && (size_t)(offer->own - offer->figures) == index;
+// SIZE_MAX for a spectator.
+static size_t own_index(const interest_offer *offer) {
+    return offer->own ? (size_t)(offer->own - offer->figures) : SIZE_MAX;
 }
 
 // Also sets each showing to what the figure would be sent as, in full.
 static void rank_all(const interest *memory, const interest_offer *offer, uint8_t *showings,
                      ranking *ranked) {
+    const float rings_a_metre = offer->own ? RINGS / (float)LIMIT_FINGER_METRES : 0;
+    const float scales[] = {rings_a_metre, rings_a_metre * LOYALTY};
+    const uint8_t forms[] = {SHOW_KEYFRAME, offer->unbroken ? SHOW_LINK : SHOW_KEYFRAME};
+    const vec3 eyes = offer->own ? offer->own->head : (vec3){0, 0, 0};
+    const figure *figures = offer->figures;
+    const size_t own = own_index(offer);
+    uint32_t before[LIMIT_IN_FULL + 2];
+    memcpy(before, memory->in_full, sizeof memory->in_full);
+    before[memory->in_full_count] = UINT32_MAX;
     memset(ranked->needs, 0, sizeof ranked->needs);
-    ranked->outline_bytes = 0;
-    size_t passed = 0;
-    for (size_t i = 0; i < offer->count; i++) {
-        const figure *other = &offer->figures[i];
-        while (passed < memory->in_full_count && memory->in_full[passed] < other->id)
+    size_t outline_bytes = 0;
+    for (size_t i = 0, count = offer->count, passed = 0; i < count; i++) {
+        const figure *other = &figures[i];
+        while (before[passed] < other->id) // They have left.
             passed++;
-        bool had = passed < memory->in_full_count && memory->in_full[passed] == other->id;
-        showings[i] = had && offer->unbroken ? SHOW_LINK : SHOW_KEYFRAME;
-        if (is_own(offer, i))
+        unsigned had = before[passed] == other->id;
+        passed += had;
+        showings[i] = forms[had];
+        if (i == own)
             continue;
-        float distance = offer->own ? vec_distance(other->head, offer->own->head) : 0;
-        float ring = distance * (had ? LOYALTY : 1) * (RINGS / (float)LIMIT_FINGER_METRES);
-        unsigned rank = ring < RINGS ? 2 * (unsigned)ring + !had : TOO_FAR;
+        unsigned ring = (unsigned)min_f(vec_distance(other->head, eyes) * scales[had], UINT16_MAX);
+        unsigned rank = 2 * ring + !had;
+        rank = rank < TOO_FAR ? rank : TOO_FAR;
         ranked->ranks[i] = (uint8_t)rank;
         ranked->needs[rank].count++;
-        ranked->needs[rank].bytes += cost_of(other, showings[i]);
-        ranked->outline_bytes += other->outline;
+        ranked->needs[rank].bytes += cost_in_full(other, forms[had]);
+        outline_bytes += other->outline;
     }
+    ranked->outline_bytes = outline_bytes;
 }
 
 static bool take(room_left *left, room_left need) {
@@ -80,16 +97,20 @@ static size_t choose_in_full(interest *memory, const interest_offer *offer, cons
         left = (room_left){LIMIT_IN_FULL, bytes - kept_back};
         last = take_ranks(ranked, &left);
     }
-    memory->in_full_count = 0;
-    for (size_t i = 0; i < offer->count; i++) {
-        const figure *other = &offer->figures[i];
-        if (is_own(offer, i) || ranked->ranks[i] < last ||
-            (ranked->ranks[i] == last && last < TOO_FAR &&
-             take(&left, (room_left){1, cost_of(other, showings[i])})))
-            memory->in_full[memory->in_full_count++] = other->id;
-        else
-            showings[i] = SHOW_NOTHING;
+    const figure *figures = offer->figures;
+    const size_t own = own_index(offer);
+    uint32_t chosen[LIMIT_IN_FULL + 2];
+    size_t taken = 0;
+    for (size_t i = 0, count = offer->count; i < count; i++) {
+        unsigned in_full = i == own || ranked->ranks[i] < last;
+        if (i != own && ranked->ranks[i] == last && last < TOO_FAR)
+            in_full = take(&left, (room_left){1, cost_in_full(&figures[i], showings[i])});
+        chosen[taken] = figures[i].id;
+        taken += in_full;
+        showings[i] = (uint8_t)(showings[i] * in_full);
     }
+    memcpy(memory->in_full, chosen, taken * sizeof *chosen);
+    memory->in_full_count = taken;
     return left.bytes + kept_back;
 }
 
@@ -124,7 +145,7 @@ static size_t choose_outlines(interest *memory, const interest_offer *offer, siz
 size_t interest_choose(interest *memory, const interest_offer *offer, uint8_t *showings) {
     ranking ranked;
     rank_all(memory, offer, showings, &ranked);
-    size_t own = offer->own ? cost_of(offer->own, showings[offer->own - offer->figures]) : 0;
+    size_t own = offer->own ? cost_in_full(offer->own, showings[own_index(offer)]) : 0;
     size_t bytes = choose_in_full(memory, offer, &ranked,
                                   offer->bytes > own ? offer->bytes - own : 0, showings);
     return memory->in_full_count + choose_outlines(memory, offer, bytes, showings);

@@ -47,10 +47,15 @@ static inline void bits_end(bit_writer *to) {
 static inline void bits_put_whole(bit_writer *to, uint32_t number, unsigned k) {
     uint64_t shifted = (uint64_t)number + (1U << k);
     unsigned top = 63 - (unsigned)__builtin_clzll(shifted);
-    if (top > k)
-        bits_put(to, 0, top - k);
+    unsigned zeros = top - k;
+    uint32_t rest = (uint32_t)(shifted - (1ULL << top));
+    if (zeros + 1 + top <= 32) {
+        bits_put(to, (2 * rest + 1) << zeros, zeros + 1 + top);
+        return;
+    }
+    bits_put(to, 0, zeros);
     bits_put(to, 1, 1);
-    bits_put(to, (uint32_t)(shifted - (1ULL << top)), top);
+    bits_put(to, rest, top);
 }
 
 // 0, -1, 1, -2, 2 and so on become 0, 1, 2, 3, 4.
@@ -100,14 +105,17 @@ static inline void bits_refuse(bit_reader *from) {
     from->at = 8 * from->size + 1;
 }
 
-// At least the next 57 bits.
+enum { BITS_PEEKED = 57 };
+
+// At least the next BITS_PEEKED. It calls nothing, so that its callers' values stay in registers.
 static inline uint64_t bits_peek(const bit_reader *from) {
     size_t byte = from->at / 8;
     uint64_t word = 0;
-    if (byte + sizeof word <= from->size)
+    if (__builtin_expect(byte + sizeof word <= from->size, true))
         memcpy(&word, from->bytes + byte, sizeof word);
-    else if (byte < from->size)
-        memcpy(&word, from->bytes + byte, from->size - byte);
+    else
+        for (size_t end = from->size; end > byte; end--)
+            word = word << 8 | from->bytes[end - 1];
     return word >> from->at % 8;
 }
 
@@ -122,13 +130,17 @@ static inline void bits_align(bit_reader *from) {
 }
 
 static inline uint32_t bits_get_whole(bit_reader *from, unsigned k) {
-    unsigned zeros = (unsigned)__builtin_ctzll(bits_peek(from) | 1ULL << 40);
-    if (zeros + k > 32) {
+    uint64_t word = bits_peek(from);
+    unsigned zeros = (unsigned)__builtin_ctzll(word | 1ULL << 40);
+    unsigned top = zeros + k;
+    if (top > 32) {
         bits_refuse(from);
         return 0;
     }
     from->at += zeros + 1;
-    return (uint32_t)((1ULL << (zeros + k)) + bits_get(from, zeros + k) - (1U << k));
+    word = zeros + 1 + top <= BITS_PEEKED ? word >> (zeros + 1) : bits_peek(from);
+    from->at += top;
+    return (uint32_t)((1ULL << top) + (word & ((1ULL << top) - 1)) - (1U << k));
 }
 
 static inline int32_t bits_get_signed(bit_reader *from, unsigned k) {

@@ -246,6 +246,13 @@ static void read_hand(bit_reader *from, chain_hand *hand, bool continues) {
         get_finger(from, hand, finger);
 }
 
+// In one register, which a receiver of a crowd's joints gains much by.
+typedef float wide_vec __attribute__((vector_size(16)));
+
+static wide_vec widen(vec3 a) {
+    return (wide_vec){a.x, a.y, a.z, 0};
+}
+
 static void show_hand(const chain_hand *hand, hand_view *view) {
     view->tracked = hand->tracked;
     view->touching = hand->tracked ? hand->touching : 0;
@@ -254,11 +261,14 @@ static void show_hand(const chain_hand *hand, hand_view *view) {
         return;
     wrist_frame frame = frame_of(hand, SHAPE_UNIT);
     view->wrist = (pose){frame.origin, turn_of(hand->rotation.value)};
+    wide_vec origin = widen(frame.origin);
+    wide_vec x = widen(frame.axes[0]);
+    wide_vec y = widen(frame.axes[1]);
+    wide_vec z = widen(frame.axes[2]);
     for (int joint = 0; joint < HAND_JOINTS; joint++) {
         const int16_t *shape = hand->shape[joint];
-        vec3 offset = vec_mad(vec_mad(vec_scale(frame.axes[0], shape[0]), frame.axes[1], shape[1]),
-                              frame.axes[2], shape[2]);
-        view->joints[joint] = vec_add(frame.origin, offset);
+        wide_vec at = origin + (x * (float)shape[0] + y * (float)shape[1] + z * (float)shape[2]);
+        view->joints[joint] = (vec3){at[0], at[1], at[2]};
     }
 }
 

@@ -18,10 +18,11 @@ static vec3 put_offset(bit_writer *to, vec3 offset, unsigned order) {
 }
 
 static vec3 get_offset(bit_reader *from, unsigned order) {
-    float parts[3];
-    for (int axis = 0; axis < 3; axis++)
-        parts[axis] = (float)bits_get_signed(from, order) * UNIT;
-    return (vec3){parts[0], parts[1], parts[2]};
+    vec3 units;
+    units.x = (float)bits_get_signed(from, order);
+    units.y = (float)bits_get_signed(from, order);
+    units.z = (float)bits_get_signed(from, order);
+    return vec_scale(units, UNIT);
 }
 
 void outline_write(const avatar_view *view, byte_buffer *out) {
