@@ -6,6 +6,7 @@
 
 #define FRAME (1.0 / 60)
 #define MOST_CATCH_UP 0.5 // Seconds of missed frames.
+#define LEAST_POLL_GAP 0.001
 #define RECEIVE_BUFFER 131072
 
 double client_clock(void) {
@@ -77,7 +78,7 @@ static void send_frame(client *user, double now) {
 }
 
 // Returns false to close the socket.
-static bool on_writable(client *user) {
+static bool write_out(client *user) {
     byte_buffer *out = &user->outgoing;
     if (out->failed) {
         give_up(user, CAUSE_NO_MEMORY, "no memory for a message");
@@ -161,8 +162,11 @@ static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void 
         send_request(user);
         return 0;
     case LWS_CALLBACK_RAW_WRITEABLE:
-        return on_writable(user) ? 0 : -1;
+        return write_out(user) ? 0 : -1;
     case LWS_CALLBACK_RAW_RX:
+        // A crowd's states come together and take a frame or more to check. Inputs that waited for
+        // that would reach the server in a burst, as those of separate users never do.
+        client_poll_all(user->commons, client_clock());
         return on_bytes(user, in, size) ? 0 : -1;
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
     case LWS_CALLBACK_RAW_CLOSE:
@@ -204,7 +208,24 @@ void client_free(client *user) {
     buffer_free(&user->outgoing);
 }
 
-void client_poll(client *user, double now) {
+// Asking to be called back takes four system calls, so frames are written at once unless the
+// library still holds some of the last.
+static void send_due_frames(client *user, double now) {
+    bool at_once = !lws_partial_buffered(user->socket);
+    if (at_once)
+        buffer_extend(&user->outgoing, LWS_PRE);
+    // Making up for missed frames keeps the server's load the same when this program is late.
+    if (now - user->frame_time > MOST_CATCH_UP)
+        user->frame_time += FRAME * floor((now - user->frame_time - MOST_CATCH_UP) / FRAME);
+    while (user->frame_time <= now && user->stage < CLIENT_LEAVING) {
+        send_frame(user, now);
+        user->frame_time += FRAME;
+    }
+    if (at_once && !write_out(user))
+        give_up(user, CAUSE_DISCONNECTED, "the connection was lost");
+}
+
+static void poll_client(client *user, double now) {
     if (user->stage != CLIENT_PLAYING && user->stage != CLIENT_RESTING)
         return;
     double timeout = user->commons->chosen->timeout;
@@ -212,13 +233,15 @@ void client_poll(client *user, double now) {
         char why[64];
         snprintf(why, sizeof why, "no state has covered an input for %g s", timeout);
         give_up(user, CAUSE_STALLED, why);
-    } else if (user->outgoing.size == 0) {
-        // Making up for missed frames keeps the server's load the same when this program is late.
-        if (now - user->frame_time > MOST_CATCH_UP)
-            user->frame_time += FRAME * floor((now - user->frame_time - MOST_CATCH_UP) / FRAME);
-        while (user->frame_time <= now && user->stage < CLIENT_LEAVING) {
-            send_frame(user, now);
-            user->frame_time += FRAME;
-        }
+    } else if (user->outgoing.size == 0 && user->frame_time <= now) {
+        send_due_frames(user, now);
     }
+}
+
+void client_poll_all(client_commons *commons, double now) {
+    if (now - commons->polled_at < LEAST_POLL_GAP)
+        return;
+    commons->polled_at = now;
+    for (unsigned i = 0; i < commons->chosen->clients; i++)
+        poll_client(&commons->everyone[i], now);
 }

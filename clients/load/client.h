@@ -9,6 +9,8 @@
 #include "clients/load/websocket.h"
 #include "proto/packed/packed.h"
 
+typedef struct client client;
+
 // What the clients of a run share. They all live on one thread.
 typedef struct {
     const options *chosen;
@@ -17,6 +19,8 @@ typedef struct {
     plain_decoder *decoder;
     byte_buffer encoded; // One message, on its way into a frame.
     tally *counts;
+    client *everyone; // As many as the options ask for, born or not. The run owns them.
+    double polled_at;
 } client_commons;
 
 typedef enum {
@@ -33,7 +37,7 @@ typedef struct {
     uint64_t ticks; // Of the server, from the first state to the newest.
 } client_traffic;
 
-typedef struct {
+struct client {
     client_commons *commons;
     unsigned index;
     client_stage stage;
@@ -45,7 +49,7 @@ typedef struct {
     client_traffic traffic;
     actor mind;
     witness eyes;
-} client;
+};
 
 // The protocol list for the lws context.
 extern const struct lws_protocols client_protocols[];
@@ -57,8 +61,8 @@ double client_clock(void);
 void client_connect(client *user, client_commons *commons, unsigned index);
 void client_free(client *user);
 
-// Sends an input if one is due, and gives up on a server that does not answer. Call it often.
-void client_poll(client *user, double now);
+// Sends the inputs that are due, and gives up on a server that does not answer. Call it often.
+void client_poll_all(client_commons *commons, double now);
 
 // Closes cleanly. Nothing that happens afterwards counts as an error.
 void client_leave(client *user);

@@ -22,6 +22,7 @@ bool run_start(load_run *run, client_commons *commons) {
                       .clients = calloc(commons->chosen->clients, sizeof *run->clients),
                       .console = {.terminal = isatty(STDERR_FILENO)},
                       .progress_time = client_clock()};
+    commons->everyone = run->clients;
     enter(run, RUN_JOINING, run->progress_time);
     return run->clients != NULL;
 }
@@ -160,8 +161,7 @@ static void show_progress(load_run *run, double now) {
 void run_poll(load_run *run) {
     double now = client_clock();
     double elapsed = now - run->stage_began;
-    for (unsigned i = 0; i < run->born; i++)
-        client_poll(&run->clients[i], now);
+    client_poll_all(run->commons, now);
     if (run->stage < RUN_LEAVING && floor(elapsed) > floor(run->progress_time - run->stage_began) &&
         elapsed >= 1)
         show_progress(run, now);
