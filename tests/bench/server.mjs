@@ -15,6 +15,7 @@ const [SERVER_CORE, LOAD_CORE] = ['0', '1'];
 const SETTLE_SECONDS = 8; // For the users to reach the tables.
 const SECONDS = 10;
 const ROUNDS = 3;
+const STROKERS = 25; // Per cent of the users, which brings the hands in contact to over a quarter.
 const INPUT_BYTES = 292; // A packed input with two bare hands, in its WebSocket frame.
 
 const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
@@ -52,13 +53,16 @@ async function runLoad(server, args, whileRunning) {
   return { ...JSON.parse(output), ...measured };
 }
 
-async function measure(scene, users, rooms) {
+/** With `busy`, the load's own figures leave out the settling too, so that its contacts are those of the time measured. */
+async function measure(scene, users, rooms, { busy = false } = {}) {
   const server = await startServer({ args: [scene], prefix: ['taskset', '-c', SERVER_CORE] });
   try {
     const empty = await sample(server);
-    const args = ['--clients', users, '--rooms', rooms, '--seconds', SETTLE_SECONDS + SECONDS + 2];
+    const settling = busy ? 0 : SETTLE_SECONDS;
+    const args = ['--clients', users, '--rooms', rooms, '--seconds', settling + SECONDS + 2];
+    if (busy) args.push('--strokers', STROKERS, '--warm-up', SETTLE_SECONDS);
     return await runLoad(server, args, async () => {
-      await sleep(SETTLE_SECONDS * 1000);
+      await sleep(settling * 1000);
       const before = await sample(server);
       await sleep(SECONDS * 1000);
       const after = await sample(server);
@@ -107,7 +111,7 @@ const ROWS = {
   cost: ({ hall }) =>
     compare(
       '128 users in rooms of 32, over the bare server',
-      () => measure(hall, 128, 4),
+      () => measure(hall, 128, 4, { busy: true }),
       async (run) => ({ cpu: await measureBare(128, run.bytes_per_client_s / run.states_per_client_s) }),
     ),
   async scale({ hall }) {
