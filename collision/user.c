@@ -34,6 +34,7 @@ void user_start(user_context user, uint32_t id, bool ghost) {
 }
 
 static void prefetch(const void *start, size_t size) {
+#pragma GCC unroll 8
     for (size_t at = 0; at < size; at += CACHE_LINE)
         __builtin_prefetch((const char *)start + at);
 }
@@ -41,10 +42,13 @@ static void prefetch(const void *start, size_t size) {
 // In a crowd, a user has left the processor's cache since their last step. Asked for together, the
 // lines arrive together, and while the body is being moved.
 static void prefetch_hands(user_context user, const user_input *input) {
-    prefetch(input->hands, sizeof input->hands);
-    prefetch(user.state->hands, sizeof user.state->hands);
-    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        if (input->hands[side].source == HAND_UNTRACKED)
+            continue;
+        prefetch(input->hands[side].joints, sizeof input->hands[side].joints);
+        prefetch(&user.state->hands[side], sizeof(hand));
         prefetch(&user.cache->hands[side].statics, offsetof(grid_cache, tops) + sizeof(box_node));
+    }
 }
 
 void user_step(user_context user, const user_input *input) {
