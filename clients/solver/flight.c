@@ -37,7 +37,8 @@ static void fly(flight *thrown, surroundings all, grid_cache *cache, float dt) {
     stop_list stops;
     stops.count = 0;
     thrown->pose = slide(&thing, &near, thrown->pose, to, &stops);
-    thrown->landed = !vec_equal(thrown->pose.position, to.position);
+    if (!vec_equal(thrown->pose.position, to.position))
+        thrown->landed = thrown->seconds;
 }
 
 void flights_step(flight_list *flights, surroundings all, const event_list *events, float dt) {
@@ -56,7 +57,7 @@ void flights_step(flight_list *flights, surroundings all, const event_list *even
         thrown->seconds += dt;
         if (thrown->seconds > LONGEST_FLIGHT)
             thrown->object = 0;
-        else if (!thrown->landed)
+        else if (thrown->landed == 0)
             fly(thrown, all, &flights->cache, dt);
     }
 }

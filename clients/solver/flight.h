@@ -13,7 +13,7 @@ typedef struct {
     pose pose;
     vec3 velocity, spin;
     float seconds;
-    bool landed;
+    float landed; // After so many of them, or 0.
 } flight;
 
 // All zero is empty.

@@ -64,9 +64,15 @@ static void write_flights(map_writer *map, const predictor *guess) {
         count += items[i].object != 0;
     writer_key(map, "flying");
     writer_put_array(map->out, count);
-    for (int i = 0; i < FLIGHT_MOST; i++)
-        if (items[i].object)
-            write_object(map->out, guess->shown->all, items[i].object, items[i].pose);
+    for (int i = 0; i < FLIGHT_MOST; i++) {
+        if (!items[i].object)
+            continue;
+        map_writer entry = writer_map(map->out);
+        writer_key(&entry, "object");
+        write_object(map->out, guess->shown->all, items[i].object, items[i].pose);
+        if (items[i].landed > 0)
+            writer_float(&entry, "landed", items[i].landed);
+    }
 }
 
 static void write_touched(map_writer *map, const char *key, const hand *used) {

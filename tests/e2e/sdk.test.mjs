@@ -3,58 +3,22 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { after, before, test } from 'node:test';
+import { test } from 'node:test';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { blendObject } from '../../clients/js/dist/blend.js';
 import { connect, HoldfastError, roomUrl } from '../../clients/js/dist/index.js';
 import { PlainClient } from './support/plain-client.mjs';
 import { carried, closeOn, DOOR_HANDLE, FACING_EAST, moveHand, standAt, workJoint } from './support/plain-hand.mjs';
 import { startProxy } from './support/prefix-proxy.mjs';
-import { startServer } from './support/server.mjs';
+import { HEAD, keep, near, next, PATIENCE, until, useServer } from './support/sdk.mjs';
 
-const HEAD = [0, 1.6, 0, 0, 0, 0, 1];
-const PATIENCE = 30_000;
-
-let server;
-let rooms = 0;
-before(async () => (server = await startServer()));
-after(() => server.stop());
-
-/** Connects one user for each set of options to a new room, for the length of the test. */
-async function meet(t, ...users) {
-  const url = roomUrl(`sdk-${++rooms}`, server.url);
-  const joined = [];
-  for (const options of users) {
-    const room = await connect(url, options);
-    t.after(() => room.close());
-    joined.push(room);
-  }
-  return joined;
-}
-
-const next = (room, name) => new Promise((resolve) => room.on(name, resolve));
-
-/** Runs `frame` at about 100 Hz until it returns true. */
-async function until(frame) {
-  const deadline = Date.now() + PATIENCE;
-  while (!frame()) {
-    assert.ok(Date.now() < deadline, `gave up waiting for ${frame}`);
-    await setTimeout(10);
-  }
-}
-
-/** Keeps sending `input` until `done`. */
-const keep = (room, input, done) => until(() => (room.input({ head: HEAD, ...input }), done()));
-
-function near(actual, expected, tolerance) {
-  const error = Math.hypot(...expected.map((value, i) => value - actual[i]));
-  assert.ok(error <= tolerance, `[${actual}] is ${error} from [${expected}]`);
-}
+const used = useServer();
+const { meet } = used;
 
 test('a newcomer learns the room, and the others hear them come and go', { timeout: PATIENCE }, async (t) => {
   const [first] = await meet(t, { name: 'First' });
   const joining = next(first, 'join');
-  const second = await connect(roomUrl(`sdk-${rooms}`, server.url), { name: 'Zweite 🔧', role: 'spectator' });
+  const second = await connect(roomUrl(used.name, used.server.url), { name: 'Zweite 🔧', role: 'spectator' });
   assert.deepEqual(await joining, { id: second.id, name: 'Zweite 🔧', role: 'spectator' });
   assert.deepEqual([...second.users.values()].map(({ name }) => name), ['First']);
   const names = ['mug', 'bottle', 'wrench', 'block', 'ball', 'hammer', 'nut', 'door', 'valve', 'drawer'];
@@ -70,9 +34,9 @@ test('a newcomer learns the room, and the others hear them come and go', { timeo
 });
 
 test('the scene and every mesh can be fetched, also behind a path prefix', async (t) => {
-  const proxy = await startProxy(server.url, '/site/vr');
+  const proxy = await startProxy(used.server.url, '/site/vr');
   t.after(proxy.stop);
-  const room = await connect(roomUrl('prefixed', `${proxy.url}?room=prefixed`));
+  const room = await connect(roomUrl('prefixed', `${proxy.url}?room=prefixed`), { reconnect: false });
   const scene = await room.scene();
   assert.equal(scene.name, 'workshop');
   for (const { mesh } of [...scene.world, ...room.objects.values()]) {
@@ -175,7 +139,7 @@ test('a door is drawn on its hinge, and stops and sockets are events', async (t)
   for (const kind of ['stop', 'socket', 'unsocket']) {
     watcher.on(kind, ({ object, reason, name }) => events.push([kind, object, reason ?? name]));
   }
-  const worker = await PlainClient.join(server.roomUrl(`sdk-${rooms}`));
+  const worker = await PlainClient.join(used.server.roomUrl(used.name));
   t.after(() => worker.close());
   await standAt(worker, [4.85, -1], FACING_EAST);
 
@@ -255,10 +219,10 @@ test('bad input is refused with its cause, and the connection goes on', { timeou
 
 test('a connection that cannot be made says why', async (t) => {
   assert.equal(roomUrl('a', 'https://example.com/vr/index.html?x=1#y').href, 'wss://example.com/vr/rooms/a');
-  assert.throws(() => roomUrl('two words', server.url), { code: 'bad_url', message: /two words/ });
+  assert.throws(() => roomUrl('two words', used.server.url), { code: 'bad_url', message: /two words/ });
   await assert.rejects(connect('localhost:7440'), { code: 'bad_url' });
-  await assert.rejects(connect(server.url), { code: 'bad_url', message: /\/rooms\/NAME/ });
-  await assert.rejects(connect(roomUrl('new', server.url), { scene: 'castle' }), (error) => {
+  await assert.rejects(connect(used.server.url), { code: 'bad_url', message: /\/rooms\/NAME/ });
+  await assert.rejects(connect(roomUrl('new', used.server.url), { scene: 'castle' }), (error) => {
     assert.ok(error instanceof HoldfastError && !error.retry);
     return /castle/.test(error.message);
   });

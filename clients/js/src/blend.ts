@@ -14,9 +14,10 @@ export function placementOf({ pose, value, joint }: Placement): Placement {
 const JUMP = 1.5;
 
 function blendHand(from: Hand | undefined, to: Hand | undefined, t: number): Hand | undefined {
-  if (from?.joints && to?.joints) return { ...from, joints: mix(from.joints, to.joints, t) };
-  if (from?.wrist && to?.wrist) return { ...from, wrist: mixPose(from.wrist, to.wrist, t) };
-  return from;
+  if (!from || !to) return from;
+  const wrist = mixPose(from.wrist, to.wrist, t);
+  const { joints, ...rest } = from;
+  return joints && to.joints ? { ...rest, wrist, joints: mix(joints, to.joints, t) } : { ...rest, wrist };
 }
 
 export function blendAvatar(from: Avatar, to: Avatar, t: number): Avatar {
@@ -30,8 +31,13 @@ export function blendAvatar(from: Avatar, to: Avatar, t: number): Avatar {
 }
 
 export function blendObject(from: Placement, to: Placement, t: number): Placement {
+  return !from.joint && distance(from.pose, to.pose) > JUMP ? from : mixObject(from, to, t);
+}
+
+/** As `blendObject`, however far apart the two are. */
+export function mixObject(from: Placement, to: Placement, t: number): Placement {
   const { pose, joint, value = 0 } = from;
-  if (!joint) return distance(pose, to.pose) > JUMP ? from : { pose: mixPose(pose, to.pose, t) };
+  if (!joint) return { pose: mixPose(pose, to.pose, t) };
   // A blend of the poses would cut the corner of a door's swing, and take a fast wheel the short way round.
   const change = ((to.value ?? value) - value) * t;
   return { pose: alongJoint(pose, joint, change), value: value + change, joint };

@@ -1,21 +1,6 @@
 import { HoldfastError } from './error.js';
-import { Link, webSocketClass } from './link.js';
 import { Room } from './room.js';
-import type { Role } from './types.js';
-import type { Welcome } from './wire.js';
-
-export interface ConnectOptions {
-  /** Shown to the other users. */
-  name?: string;
-  token?: string;
-  role?: Role;
-  /** The scene, should this connection create the room. */
-  scene?: string;
-  /** With 'ghost', fingers are shown as tracked even inside things. */
-  contact?: 'solid' | 'ghost';
-  /** Seconds to wait for the server; 15 unless given. */
-  timeout?: number;
-}
+import { Session, type ConnectOptions } from './session.js';
 
 function socketUrl(address: string | URL): URL {
   let url: URL | undefined;
@@ -39,27 +24,11 @@ export function roomUrl(name: string, base: string | URL = globalThis.location?.
   return new URL(`rooms/${name}`, socketUrl(base));
 }
 
-/** Joins the room at `address`. Resolves once the room's first state has arrived. */
+/** Joins the room at `address`. Resolves once the solver and the room's first state have arrived. */
 export async function connect(address: string | URL, options: ConnectOptions = {}): Promise<Room> {
   const url = socketUrl(address);
   if (!/\/rooms\/[^/]+$/.test(url.pathname)) {
     throw new HoldfastError('bad_url', `a room's address ends in /rooms/NAME, and "${url.pathname}" does not`);
   }
-  const { name, token, role, scene, contact, timeout = 15 } = options;
-  const link = new Link(await webSocketClass(), url, { type: 'hello', name, token, role, scene, contact });
-  const timer = setTimeout(
-    () => link.close(new HoldfastError('timeout', `${url.host} did not answer within ${timeout} s`, true)),
-    timeout * 1000,
-  );
-  return new Promise<Room>((resolve, reject) => {
-    const enter = (welcome: Welcome) => {
-      const room = new Room(link, url, welcome);
-      room.on('state', () => resolve(room));
-      room.on('close', reject);
-    };
-    link.listener = {
-      message: (message) => message.type === 'welcome' && enter(message),
-      closed: reject,
-    };
-  }).finally(() => clearTimeout(timer));
+  return Room.enter(new Session(url, options));
 }

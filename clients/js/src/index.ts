@@ -1,5 +1,7 @@
-export { connect, roomUrl, type ConnectOptions } from './connect.js';
+export { connect, roomUrl } from './connect.js';
 export { HoldfastError } from './error.js';
 export type { Room } from './room.js';
+export type { ConnectOptions } from './session.js';
+export { jointOrientations } from './skeleton.js';
 export type * from './types.js';
 export { XRTracker } from './xr.js';

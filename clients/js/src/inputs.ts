@@ -1,8 +1,8 @@
 // Turns the application's frames into the protocol's numbered, timed inputs.
 
 import { HoldfastError } from './error.js';
+import type { Frame } from './solver.js';
 import type { Input, You } from './types.js';
-import type { InputMessage } from './wire.js';
 
 // The server charges at least MIN_DT for an input, so sending faster would overflow its queue.
 const MIN_DT = 1 / 240;
@@ -10,37 +10,43 @@ const MAX_DT = 0.1;
 // On a stalled link, stop well before the five seconds of waiting inputs that end a connection.
 const MAX_SECONDS_IN_FLIGHT = 2;
 
-function checkNumbers(name: string, values: readonly number[] | undefined, count: number): void {
-  if (Array.isArray(values) && values.length === count && values.every(Number.isFinite)) return;
+// The protocol's limits, in tracking space and in the world.
+const MAX_NUMBER = 1e6;
+export const MAX_IN_WORLD = 1e12;
+
+export function checkNumbers(name: string, values: readonly number[] | undefined, count: number, limit = MAX_NUMBER): void {
+  const fits = (value: number) => Number.isFinite(value) && Math.abs(value) <= limit;
+  if (Array.isArray(values) && values.length === count && values.every(fits)) return;
   const expected = count === 1 ? 'a finite number' : `an array of ${count} finite numbers`;
-  throw new HoldfastError('bad_input', `input.${name} must be ${expected}`);
+  throw new HoldfastError('bad_input', `${name} must be ${expected}, within ${limit} of zero`);
 }
 
 function check(input: Input): void {
-  checkNumbers('head', input.head, 7);
-  checkNumbers('turn', [input.turn ?? 0], 1);
-  if (input.move) checkNumbers('move', input.move, 2);
-  if (input.teleport) checkNumbers('teleport', input.teleport, 3);
+  checkNumbers('input.head', input.head, 7);
+  checkNumbers('input.turn', [input.turn ?? 0], 1);
+  if (input.dt !== undefined && !(input.dt >= 0)) throw new HoldfastError('bad_input', 'input.dt must be a number of seconds, 0 or more');
+  if (input.move) checkNumbers('input.move', input.move, 2);
+  if (input.teleport) checkNumbers('input.teleport', input.teleport, 3, MAX_IN_WORLD);
   for (const side of ['left', 'right'] as const) {
     const hand = input[side];
     if (!hand) continue;
     if ('grip' in hand) {
-      checkNumbers(`${side}.grip`, hand.grip, 7);
-      checkNumbers(`${side}.squeeze`, [hand.squeeze], 1);
-      checkNumbers(`${side}.trigger`, [hand.trigger], 1);
+      checkNumbers(`input.${side}.grip`, hand.grip, 7);
+      checkNumbers(`input.${side}.squeeze`, [hand.squeeze], 1);
+      checkNumbers(`input.${side}.trigger`, [hand.trigger], 1);
     } else {
-      checkNumbers(`${side}.joints`, hand.joints, 75);
-      if (hand.radii) checkNumbers(`${side}.radii`, hand.radii, 25);
+      checkNumbers(`input.${side}.joints`, hand.joints, 75);
+      if (hand.radii) checkNumbers(`input.${side}.radii`, hand.radii, 25);
     }
   }
 }
 
 export class Inputs {
   #seq = 0;
-  #sentAt = -Infinity;
-  #inFlight: { seq: number; dt: number; sentAt: number }[] = [];
-  /** What happens only once, from frames that were not sent. */
-  #owed: Pick<Input, 'turn' | 'teleport' | 'recenter'> = {};
+  #calledAt?: number;
+  #inFlight: { seq: number; dt: number }[] = [];
+  /** Time, and what happens only once, from frames that were not sent. */
+  #owed: Pick<Input, 'dt' | 'turn' | 'teleport' | 'recenter'> = {};
   #yaw = 0;
   #epoch = 0;
   #lastTurn = 0;
@@ -49,38 +55,48 @@ export class Inputs {
     return this.#seq;
   }
 
-  /** The message for this frame, or nothing if the frame has to be merged into a later one. */
-  next(input: Input, now: number): InputMessage | undefined {
-    check(input);
-    const turn = (this.#owed.turn ?? 0) + (input.turn ?? 0);
-    const teleport = input.teleport ?? this.#owed.teleport;
-    const recenter = input.recenter || this.#owed.recenter;
-    const waiting = this.#inFlight.reduce((sum, { dt }) => sum + dt, 0);
-    if (now - this.#sentAt < MIN_DT || waiting > MAX_SECONDS_IN_FLIGHT) {
-      this.#owed = { turn, teleport, recenter };
-      return undefined;
-    }
-
-    const seq = ++this.#seq;
-    const dt = seq === 1 ? MIN_DT : Math.min(now - this.#sentAt, MAX_DT);
-    this.#owed = {};
-    this.#sentAt = now;
-    this.#inFlight.push({ seq, dt, sentAt: now });
-    if (turn !== 0) {
-      this.#yaw = (this.#yaw + turn) % (2 * Math.PI);
-      this.#lastTurn = seq;
-    }
-    const { head, left, right, move } = input;
-    const yaw = turn === 0 ? undefined : this.#yaw;
-    return { type: 'input', seq, dt, epoch: this.#epoch, head, left, right, move, yaw, teleport, recenter };
+  /** A new link counts from 1 again. With `recenter`, wherever the head is by now counts as where it was. */
+  restart(recenter: boolean): void {
+    this.#seq = this.#lastTurn = 0;
+    this.#inFlight = [];
+    this.#owed = { turn: this.#owed.turn, recenter: recenter || this.#owed.recenter };
   }
 
-  /** Takes in a state. Returns when the newest input that it covers was sent, unless it covers no new one. */
-  confirm(you: You): number | undefined {
-    if (you.seq >= this.#lastTurn || you.epoch !== this.#epoch) this.#yaw = you.yaw;
-    this.#epoch = you.epoch;
-    const covered = this.#inFlight.find(({ seq }) => seq === you.seq);
-    this.#inFlight = this.#inFlight.filter(({ seq }) => seq > you.seq);
-    return covered?.sentAt;
+  /** A frame that is not to be `sent` is merged into a later one, and can only be shown until then. */
+  next(input: Input, now: number, connected: boolean): { frame: Frame; sent: boolean } {
+    check(input);
+    const elapsed = (this.#owed.dt ?? 0) + (input.dt ?? now - (this.#calledAt ?? now));
+    this.#calledAt = now;
+    const turn = (this.#owed.turn ?? 0) + (input.turn ?? 0);
+    const recenter = input.recenter || this.#owed.recenter;
+    const blocked = !connected || this.#inFlight.reduce((sum, { dt }) => sum + dt, 0) > MAX_SECONDS_IN_FLIGHT;
+    // A teleport that took effect seconds after it was asked for would come as a shock.
+    const teleport = blocked ? undefined : (input.teleport ?? this.#owed.teleport);
+    const yaw = turn === 0 ? undefined : (this.#yaw + turn) % (2 * Math.PI);
+    const { head, left, right, move } = input;
+    const dt = Math.min(Math.max(elapsed, MIN_DT), MAX_DT);
+    const frame = { seq: this.#seq + 1, dt, epoch: this.#epoch, head, left, right, move, yaw, teleport, recenter };
+
+    if (blocked || (elapsed < MIN_DT - 1e-9 && this.#seq > 0)) {
+      this.#owed = { dt: blocked ? 0 : elapsed, turn, teleport, recenter };
+      const share = blocked ? 0 : elapsed / dt;
+      return { frame: { ...frame, move: move && [move[0] * share, move[1] * share] }, sent: false };
+    }
+    this.#owed = {};
+    this.#inFlight.push({ seq: ++this.#seq, dt });
+    if (yaw !== undefined) [this.#yaw, this.#lastTurn] = [yaw, this.#seq];
+    return { frame, sent: true };
+  }
+
+  /** The server has applied the inputs up to this one. */
+  confirm(seq: number): void {
+    this.#inFlight = this.#inFlight.filter((input) => input.seq > seq);
+  }
+
+  /** Takes the yaw and the epoch from the best word on the rig that there is. */
+  follow({ seq, epoch, yaw }: You): void {
+    if (seq > this.#seq) return;
+    if (seq >= this.#lastTurn || epoch !== this.#epoch) this.#yaw = yaw;
+    this.#epoch = epoch;
   }
 }

@@ -9,6 +9,11 @@ export interface LinkListener {
   closed(cause?: HoldfastError): void;
 }
 
+export interface Traffic {
+  bytesIn: number;
+  bytesOut: number;
+}
+
 /** The platform's WebSocket, or that of the `ws` package on a Node.js that has none. */
 export async function webSocketClass(): Promise<typeof WebSocket> {
   return globalThis.WebSocket ?? (await import('ws')).default;
@@ -17,10 +22,15 @@ export async function webSocketClass(): Promise<typeof WebSocket> {
 export class Link {
   listener?: LinkListener;
   readonly #socket: WebSocket;
-  #phase: 'opening' | 'open' | 'closed' = 'opening';
+  #phase: 'opening' | 'open' | 'ended' = 'opening';
 
   /** Sends `greeting` as soon as the socket opens. */
-  constructor(socket: typeof WebSocket, url: URL, greeting: ClientMessage) {
+  constructor(
+    socket: typeof WebSocket,
+    url: URL,
+    greeting: ClientMessage,
+    private readonly traffic: Traffic,
+  ) {
     this.#socket = new socket(url, SUBPROTOCOL);
     this.#socket.binaryType = 'arraybuffer';
     let detail = '';
@@ -28,7 +38,7 @@ export class Link {
       this.#phase = 'open';
       this.send(greeting);
     };
-    this.#socket.onmessage = (event) => this.#receive(event.data as ArrayBuffer);
+    this.#socket.onmessage = (event) => this.#receive(new Uint8Array(event.data as ArrayBuffer));
     // Node.js says why a socket failed; browsers keep that from the page.
     this.#socket.onerror = (event) => {
       if ('message' in event && typeof event.message === 'string' && event.message) {
@@ -47,20 +57,44 @@ export class Link {
     return this.#phase === 'open';
   }
 
-  /** Does nothing once the link has closed. */
-  send(message: ClientMessage): void {
-    if (this.#socket.readyState === this.#socket.OPEN) this.#socket.send(encode(message));
+  /** Does nothing once the link has ended. */
+  send(message: ClientMessage | Uint8Array): void {
+    if (!this.open || this.#socket.readyState !== this.#socket.OPEN) return;
+    const bytes = message instanceof Uint8Array ? message : encode(message);
+    this.traffic.bytesOut += bytes.length;
+    this.#socket.send(bytes);
   }
 
+  /** Tells the server that the user has left. */
   close(cause?: HoldfastError): void {
-    if (this.#phase === 'closed') return;
-    this.#phase = 'closed';
     this.#socket.close(1000);
+    this.#end(cause);
+  }
+
+  /**
+   * Gives up on the link without a word, since a close that got through after all would end the
+   * user. The caller closes it once they have resumed elsewhere.
+   */
+  abandon(cause: HoldfastError): void {
+    if (this.#phase === 'opening') this.#socket.close();
+    this.#end(cause);
+  }
+
+  /** Closes an abandoned link. `ws` would otherwise wait half a minute for an answer. */
+  discard(): void {
+    this.close();
+    (this.#socket as { terminate?: () => void }).terminate?.();
+  }
+
+  #end(cause?: HoldfastError): void {
+    if (this.#phase === 'ended') return;
+    this.#phase = 'ended';
     this.listener?.closed(cause);
   }
 
-  #receive(bytes: ArrayBuffer): void {
+  #receive(bytes: Uint8Array): void {
     if (!this.open) return;
+    this.traffic.bytesIn += bytes.length;
     let message: ServerMessage;
     try {
       message = decode(bytes);

@@ -1,105 +1,75 @@
-// Your own body as it is drawn: tracking, at once, on a rig that follows the server's.
-//
-// Nothing here detects a collision. The server's answers are replayed at the pace at which their
-// inputs were sent, which is even however the inputs fell among its ticks.
+// Your own body as it is drawn: the solver's prediction, with its jumps eased.
 
-import { blendAvatar, blendObject, type Placement } from './blend.js';
-import { jointsInWorld, mix, poseInWorld, reanchor } from './space.js';
-import { Playhead, Track } from './timeline.js';
-import type { Avatar, Hand, Input, Pose, Rig, View, You } from './types.js';
-import type { InputMessage } from './wire.js';
+import { EasedPoint } from './easing.js';
+import type { Predicted } from './solver.js';
+import { distance, shifted } from './space.js';
+import type { Hand, RoomEvents, Vec3, View, You } from './types.js';
 
-interface Sample {
-  you: You;
-  /** Carried objects keep the body's time, or they would swim in the hand. */
-  held: Map<number, Placement>;
+const SIDES = ['left', 'right'] as const;
+// A smaller rise in one frame is a slope, and no jolt.
+const LEAST_STEP = 0.02;
+
+/** 0 stands for the static scene. */
+function touchedBy(hand?: Hand): readonly number[] {
+  return hand?.touched?.length ? hand.touched : hand?.touching?.length ? [0] : [];
 }
 
-/** A turn or a recentring, which is drawn before the server confirms it. */
-interface Shift {
-  seq: number;
-  epoch: number;
-  yaw?: number;
-  before: Pose;
-  after: Pose;
+export function newTouches(before: You, after: You): RoomEvents['touch'][] {
+  return SIDES.flatMap((hand) =>
+    touchedBy(after[hand])
+      .filter((id) => !touchedBy(before[hand]).includes(id) && id !== before[hand]?.holding)
+      .map((id) => (id ? { hand, object: id } : { hand })),
+  );
 }
 
-// More than can be on their way to the server and back, even with a turn in every input.
-const MAX_SHIFTS = 512;
+/** The farthest that the head, a wrist or a held object is from where it was. */
+export function change(before: Predicted, after: Predicted): number {
+  const wrists = SIDES.map((side) => [before.you[side]?.wrist, after.you[side]?.wrist]);
+  const objects = after.objects.map(({ id, pose }) => [before.objects.find((old) => old.id === id)?.pose, pose]);
+  return Math.max(...[[before.you.head, after.you.head], ...wrists, ...objects].map(([a, b]) => (a && b ? distance(a, b) : 0)));
+}
 
-function drawnHand(rig: Rig, tracked: Input['left'], resolved: Hand | undefined): Hand | undefined {
-  const free = resolved && !resolved.holding && !resolved.touching?.length;
-  return free && tracked && 'joints' in tracked ? { joints: jointsInWorld(rig, tracked.joints) } : resolved;
+function shiftedHand(hand: Hand | undefined, by: Vec3): Hand | undefined {
+  return hand && { ...hand, joints: hand.joints && shifted(hand.joints, by), wrist: shifted(hand.wrist, by, 3) };
 }
 
 export class OwnBody {
-  readonly #playhead: Playhead;
-  readonly #track: Track<Sample>;
-  readonly #shifts: Shift[] = [];
-  #tracking?: InputMessage;
-  #lastTeleport = 0;
-  #stamp = -Infinity;
+  readonly #rig = new EasedPoint();
+  readonly #hands = { left: new EasedPoint(), right: new EasedPoint() };
+  /** Takes the view, and everything in it that is yours, smoothly over a step. */
+  readonly #stairs = new EasedPoint();
 
-  constructor(you: You, interval: number, delay: number) {
-    this.#playhead = new Playhead(delay);
-    this.#track = new Track<Sample>({ you, held: new Map() }, interval, (from, to, t) => this.#blend(from, to, t));
+  /** A frame has been predicted. With `teleport`, it asked for one. */
+  stepped(before: You, after: You, teleport: boolean, now: number): void {
+    if (teleport || before.epoch !== after.epoch) return this.#cut();
+    const [from, to] = [before.feet[1], after.feet[1]];
+    if (before.grounded && after.grounded && Math.abs(to - from) > LEAST_STEP) this.#stairs.jumped([0, from, 0], [0, to, 0], now);
   }
 
-  sent(input: InputMessage): void {
-    const { seq, epoch, yaw, head } = input;
-    if (input.teleport) this.#lastTeleport = seq;
-    // The first input anchors the rig as a recentring does.
-    const before = input.recenter || !this.#tracking ? (this.#tracking?.head ?? [0, 0, 0, 0, 0, 0, 1]) : head;
-    if (yaw !== undefined || before !== head) {
-      this.#shifts.push({ seq, epoch, yaw, before, after: head });
-      this.#shifts.splice(0, this.#shifts.length - MAX_SHIFTS);
+  /** The same frame has been predicted again, from newer news. */
+  revised(before: You, after: You, now: number): void {
+    if (before.epoch !== after.epoch || before.yaw !== after.yaw) return this.#cut();
+    this.#rig.jumped(before.origin, after.origin, now);
+    for (const side of SIDES) {
+      const [from, to] = [before[side], after[side]];
+      if (from && to) this.#hands[side].jumped(from.wrist, to.wrist, now);
     }
-    this.#tracking = input;
   }
 
-  /** `sentAt` is when the input `you.seq` was sent, if no earlier state covered it. */
-  confirm(you: You, held: Map<number, Placement>, sentAt: number | undefined, now: number): void {
-    if (sentAt !== undefined) {
-      this.#stamp = sentAt;
-      this.#playhead.arrived(sentAt, now);
-    }
-    this.#track.add(this.#stamp, { you, held });
+  lift(now: number): Vec3 {
+    return this.#stairs.at(now);
   }
 
-  view(now: number): Pick<View, 'rig' | 'fade' | 'you'> & Pick<Sample, 'held'> {
-    const { you, held } = this.#track.at(this.#playhead.time(now));
-    const rig = this.#shifted(you, Infinity);
-    const tracking = this.#tracking;
-    const avatar: Avatar = {
-      head: tracking ? poseInWorld(rig, tracking.head) : you.head,
-      feet: you.feet,
-      left: drawnHand(rig, tracking?.left, you.left),
-      right: drawnHand(rig, tracking?.right, you.right),
-    };
-    return { rig, fade: you.fade, you: avatar, held };
+  view(you: You, now: number): Pick<View, 'rig' | 'fade' | 'grounded' | 'bump' | 'you'> {
+    const lift = this.lift(now);
+    const by = shifted(this.#rig.at(now), lift);
+    const [left, right] = SIDES.map((side) => shiftedHand(you[side], shifted(this.#hands[side].at(now), lift)));
+    const { fade, grounded, bump } = you;
+    const avatar = { head: shifted(you.head, by, 3), feet: shifted(you.feet, by), left, right };
+    return { rig: { origin: shifted(you.origin, by), yaw: you.yaw }, fade, grounded, bump, you: avatar };
   }
 
-  /** The rig of `you` after the shifts that it does not cover, up to the input `last`. */
-  #shifted(you: You, last: number): Rig {
-    let rig: Rig = { origin: you.origin, yaw: you.yaw };
-    for (const { seq, epoch, yaw, before, after } of this.#shifts) {
-      if (seq <= you.seq || seq > last) continue;
-      rig = reanchor(rig, before, after, epoch === you.epoch ? (yaw ?? rig.yaw) : rig.yaw);
-    }
-    return rig;
-  }
-
-  #blend(from: Sample, to: Sample, t: number): Sample {
-    const teleported = from.you.seq < this.#lastTeleport && this.#lastTeleport <= to.you.seq;
-    if (teleported || from.you.epoch !== to.you.epoch) return from;
-    const held = new Map<number, Placement>();
-    for (const [id, place] of from.held) held.set(id, blendObject(place, to.held.get(id) ?? place, t));
-    const you = {
-      ...to.you,
-      ...blendAvatar(from.you, to.you, t),
-      origin: mix(this.#shifted(from.you, to.you.seq).origin, to.you.origin, t),
-      fade: from.you.fade + (to.you.fade - from.you.fade) * t,
-    };
-    return { you, held };
+  #cut(): void {
+    for (const eased of [this.#rig, this.#stairs, this.#hands.left, this.#hands.right]) eased.cut();
   }
 }

@@ -1,52 +1,91 @@
 // The other users and the objects as they are drawn: a little in the past, between two states.
 
 import { blendAvatar, blendObject, placementOf, type Placement } from './blend.js';
+import { compose, mixPose, relative } from './space.js';
 import { Playhead, Track } from './timeline.js';
-import type { Avatar, RoomObject, View } from './types.js';
+import type { Avatar, Pose, RoomObject, Side } from './types.js';
 import type { State, Welcome } from './wire.js';
 
-function sample<T>(tracks: Map<number, Track<T>>, time: number): Map<number, T> {
-  const values = new Map<number, T>();
-  for (const [id, track] of tracks) values.set(id, track.at(time));
-  return values;
+// Seconds with no news after which a thing was at rest, rather than told of less often.
+const [OBJECT_REST, AVATAR_REST] = [0.25, 1.2];
+
+/** An object in another user's hand is drawn from that hand, whose news comes at other times than its own. */
+interface Grip {
+  user: number;
+  hand: Side;
+  inHand: Pose;
+}
+
+type Sample = Placement & { grip?: Grip };
+
+const sameHand = (a?: Omit<Grip, 'inHand'>, b?: Omit<Grip, 'inHand'>) => a?.user === b?.user && a?.hand === b?.hand;
+
+function blendSample(from: Sample, to: Sample, t: number): Sample {
+  const blended = blendObject(from, to, t);
+  if (!from.grip || !to.grip || !sameHand(from.grip, to.grip)) return blended;
+  return { ...blended, grip: { ...from.grip, inHand: mixPose(from.grip.inHand, to.grip.inHand, t) } };
+}
+
+export interface Played {
+  /** On the server's clock. */
+  time: number;
+  users: Map<number, Avatar>;
+  objects: Map<number, Placement>;
 }
 
 export class Playback {
-  /** Seconds between states. */
-  readonly interval: number;
-  /** One interval to blend across, and one for a state to be late. */
-  readonly delay: number;
   readonly #tickRate: number;
   readonly #playhead: Playhead;
   readonly #users = new Map<number, Track<Avatar>>();
-  readonly #objects = new Map<number, Track<Placement>>();
+  readonly #objects = new Map<number, Track<Sample>>();
 
   constructor(welcome: Welcome) {
-    this.interval = 1 / welcome.send_rate;
-    this.delay = 2 * this.interval;
     this.#tickRate = welcome.tick_rate;
-    this.#playhead = new Playhead(this.delay);
-    for (const object of welcome.objects) this.#objects.set(object.id, new Track(placementOf(object), this.interval, blendObject));
+    this.#playhead = new Playhead(1 / welcome.send_rate);
+    for (const object of welcome.objects) this.#objects.set(object.id, new Track<Sample>(placementOf(object), OBJECT_REST, blendSample));
   }
 
-  /** `objects` are those that the state of this tick had news of. */
-  add(tick: number, users: NonNullable<State['users']>, objects: readonly RoomObject[], now: number): void {
+  get delay(): number {
+    return this.#playhead.delay;
+  }
+
+  /** `objects` are those that the state of this tick had news of. Returns its time on the server's clock. */
+  add(tick: number, users: NonNullable<State['users']>, objects: readonly RoomObject[], now: number): number {
     const stamp = tick / this.#tickRate;
     this.#playhead.arrived(stamp, now);
-    for (const object of objects) this.#objects.get(object.id)?.add(stamp, placementOf(object));
-    for (const user of users) {
-      const track = this.#users.get(user.id) ?? new Track<Avatar>(user, this.interval, blendAvatar);
-      this.#users.set(user.id, track);
-      track.add(stamp, user);
+    const { interval } = this.#playhead;
+    for (const { id, ...avatar } of users) {
+      const track = this.#users.get(id) ?? new Track<Avatar>(avatar, AVATAR_REST, blendAvatar);
+      this.#users.set(id, track);
+      track.add(stamp, avatar, interval);
     }
+    for (const object of objects) {
+      const track = this.#objects.get(object.id);
+      track?.add(stamp, { ...placementOf(object), grip: this.#grip(object, users, track.newest.grip) }, interval);
+    }
+    return stamp;
   }
 
   removeUser(id: number): void {
     this.#users.delete(id);
   }
 
-  view(now: number): Pick<View, 'users'> & { objects: Map<number, Placement> } {
-    const time = this.#playhead.time(now);
-    return { users: sample(this.#users, time), objects: sample(this.#objects, time) };
+  view(now: number): Played {
+    const played: Played = { time: this.#playhead.time(now), users: new Map(), objects: new Map() };
+    for (const [id, track] of this.#users) played.users.set(id, track.patientlyAt(played.time));
+    for (const [id, track] of this.#objects) {
+      const sample = track.at(played.time);
+      const hand = sample.grip && played.users.get(sample.grip.user)?.[sample.grip.hand];
+      played.objects.set(id, sample.grip && hand?.holding === id ? { pose: compose(hand.wrist, sample.grip.inHand) } : sample);
+    }
+    return played;
+  }
+
+  #grip({ joint, holders, pose }: RoomObject, users: NonNullable<State['users']>, last?: Grip): Grip | undefined {
+    const holder = holders.find((each) => sameHand(each, last)) ?? holders.at(0);
+    if (joint || !holder) return undefined;
+    const wrist = users.find(({ id }) => id === holder.user)?.[holder.hand]?.wrist;
+    if (wrist) return { ...holder, inHand: relative(wrist, pose) };
+    return sameHand(holder, last) ? last : undefined;
   }
 }

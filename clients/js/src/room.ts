@@ -1,19 +1,26 @@
-import { placementOf, type Placement } from './blend.js';
+import type { Arrival } from './arrival.js';
+import { clock } from './clock.js';
+import { Contents } from './contents.js';
 import { Emitter } from './emitter.js';
 import { HoldfastError } from './error.js';
-import { Inputs } from './inputs.js';
-import type { Link } from './link.js';
-import { OwnBody } from './own-body.js';
+import { checkNumbers, Inputs, MAX_IN_WORLD } from './inputs.js';
 import { Playback } from './playback.js';
-import { fetchScene, sceneUrl, withAbsoluteMesh } from './scene.js';
-import type { Input, RoomEvents, RoomObject, Scene, Socket, User, View, You } from './types.js';
-import type { EventMessage, ObjectNews, ServerMessage, State, Welcome } from './wire.js';
+import { Prediction } from './prediction.js';
+import { fetchScene, sceneUrl } from './scene.js';
+import { closedError, type Session } from './session.js';
+import type { Solver } from './solver.js';
+import type { Input, Landing, RayHit, RoomEvents, RoomObject, Scene, Socket, Stats, User, Vec3, View, Workings, You } from './types.js';
+import type { EventMessage, ServerMessage } from './wire.js';
 
 // The server pauses states after half a second without an acknowledgement.
 const ACK_INTERVAL = 0.1;
+// After longer than this away, the user may have gone anywhere in their own room meanwhile.
+const LONG_ABSENCE = 2;
 
 // A spectator is told only `seq` and `epoch`.
-const BODILESS: Omit<You, 'seq' | 'epoch'> = {
+const BODILESS: You = {
+  seq: 0,
+  epoch: 0,
   origin: [0, 0, 0],
   yaw: 0,
   feet: [0, 0, 0],
@@ -26,40 +33,55 @@ const BODILESS: Omit<You, 'seq' | 'epoch'> = {
 // The kinds of event that listeners get as they came.
 const PASSED_ON = ['grab', 'release', 'refused', 'stop', 'socket', 'unsocket', 'respawn'] as const;
 
-const clock = () => performance.now() / 1000;
-const closedError = () => new HoldfastError('closed', 'the connection is closed');
-
 /** Your connection to one room, and what is known of that room. `connect` makes one. */
 export class Room extends Emitter<RoomEvents> {
-  /** Your own user id. */
-  readonly id: number;
-  /** The scene's sockets, by name. */
-  readonly sockets: ReadonlyMap<string, Socket>;
-  readonly #link: Link;
-  readonly #sceneUrl: URL;
-  readonly #users = new Map<number, User>();
-  readonly #objects = new Map<number, RoomObject>();
+  readonly #session: Session;
+  readonly #contents = new Contents();
   readonly #inputs = new Inputs();
-  readonly #playback: Playback;
-  readonly #pings = new Map<number, { resolve(): void; reject(error: HoldfastError): void }>();
-  // The first state sets these, before `connect` hands the room out.
-  #you!: You;
-  #body!: OwnBody;
+  readonly #prediction = new Prediction(this.#contents.objects, this.#contents.sockets);
+  // Each link sets these, and the first has done so before `connect` hands the room out.
+  #id = 0;
+  #solver!: Solver;
+  #sceneUrl!: URL;
+  #playback!: Playback;
+  #resume?: string;
+  #you = BODILESS;
   #tick = 0;
+  #heardAt = Infinity;
   #ackedAt = -Infinity;
-  #pingCount = 0;
+  /** What to tell listeners of a new link, once its first state is in. */
+  #announce?: () => void;
+
+  private constructor(session: Session) {
+    super();
+    this.#session = session;
+  }
 
   /** @internal */
-  constructor(link: Link, url: URL, welcome: Welcome) {
-    super();
-    this.id = welcome.id;
-    this.sockets = new Map(welcome.sockets?.map((socket) => [socket.name, socket]));
-    this.#link = link;
-    this.#sceneUrl = sceneUrl(url, welcome.scene.url);
-    this.#playback = new Playback(welcome);
-    for (const user of welcome.users) if (user.id !== this.id) this.#users.set(user.id, user);
-    for (const object of welcome.objects) this.#objects.set(object.id, withAbsoluteMesh(object, this.#sceneUrl));
-    link.listener = { message: (message) => this.#receive(message), closed: (cause) => this.#closed(cause) };
+  static async enter(session: Session): Promise<Room> {
+    const room = new Room(session);
+    let failure: HoldfastError | undefined;
+    // Whoever awaits this has yet to add their listeners, and messages may have come during the download.
+    const release = room.holdBack(['message', 'error']);
+    await session.open({
+      arrived: (arrival) => room.#arrived(arrival),
+      message: (message) => room.#receive(message),
+      lost: (cause) => room.emit('disconnect', cause),
+      closed: (cause) => room.emit('close', (failure = cause)),
+    });
+    if (failure) throw failure;
+    setTimeout(release);
+    return room;
+  }
+
+  /** Your own user id. It changes only with a `reconnect` that has not `resumed`. */
+  get id(): number {
+    return this.#id;
+  }
+
+  /** A secret with which `connect` comes back as this user, within a minute of a lost link. */
+  get resume(): string {
+    return this.#resume!;
   }
 
   /** The server's latest word on you. A spectator has no body, and stays at the world's origin. */
@@ -69,60 +91,88 @@ export class Room extends Emitter<RoomEvents> {
 
   /** Everyone else in the room, as of the latest state. */
   get users(): ReadonlyMap<number, User> {
-    return this.#users;
+    return this.#contents.users;
   }
 
   /** The objects, as of the latest state. */
   get objects(): ReadonlyMap<number, RoomObject> {
-    return this.#objects;
+    return this.#contents.objects;
   }
 
-  /** The number of the last input sent. The server has applied it once `you.seq` has come up to it. */
+  /** The scene's sockets, by name. */
+  get sockets(): ReadonlyMap<string, Socket> {
+    return this.#contents.sockets;
+  }
+
+  /** The number of the last input sent on this link. The server has applied it once `you.seq` has come up to it. */
   get seq(): number {
     return this.#inputs.seq;
   }
 
+  /** False between `disconnect` and `reconnect`, and after `close`. */
   get connected(): boolean {
-    return this.#link.open;
+    return this.#session.connected;
+  }
+
+  get stats(): Stats {
+    const { corrections, lastCorrection } = this.#prediction;
+    const { heartbeat, traffic } = this.#session;
+    return { roundTrip: heartbeat.roundTrip, delay: this.#playback.delay, ...traffic, corrections, lastCorrection };
   }
 
   /** Reports one frame of tracking and intent. Call it every frame: the body only moves with input. */
   input(input: Input): void {
     const now = clock();
-    const message = this.#inputs.next(input, now);
-    if (!message) return;
-    this.#link.send({ ...message, ack: this.#tick });
-    this.#ackedAt = now;
-    this.#body.sent(message);
+    const { frame, sent } = this.#inputs.next(input, now, this.connected);
+    const message = this.#solver.frame(frame, this.#tick, sent);
+    if (sent) {
+      this.#session.send(message);
+      this.#ackedAt = now;
+    }
+    const touches = this.#prediction.stepped(this.#solver, frame, sent, now);
+    this.#inputs.follow(this.#prediction.you ?? this.#you);
+    for (const touch of touches) this.emit('touch', touch);
   }
 
-  /** What to draw now. Call it after `input`, so that it has this frame's head and hands. */
+  /** What to draw now. Call it after `input`, so that it answers this frame. */
   view(): View {
     const now = clock();
-    const { held, ...own } = this.#body.view(now);
-    const { users, objects } = this.#playback.view(now);
-    const view: View = { ...own, users, objects: new Map(), values: new Map() };
-    for (const [id, played] of objects) {
-      const { pose, value } = held.get(id) ?? played;
+    const played = this.#playback.view(now);
+    const view: View = { ...this.#prediction.view(this.#you, played, now), users: played.users, objects: new Map(), values: new Map() };
+    for (const [id, { pose, value }] of played.objects) {
       view.objects.set(id, pose);
       if (value !== undefined) view.values.set(id, value);
     }
     return view;
   }
 
-  /** Sends application data to everyone else, or to the user `to`. */
-  send(topic: string, data?: unknown, to?: number): void {
-    this.#link.send({ type: 'message', topic, data, to });
+  /** The first surface along a ray, of the scene or of an object that you do not hold. It needs prediction. */
+  raycast(origin: Vec3, direction: Vec3, range = 100): RayHit | undefined {
+    checkNumbers('origin', origin, 3, MAX_IN_WORLD);
+    checkNumbers('direction', direction, 3);
+    return this.#solver.ray(origin, direction, range);
+  }
+
+  /** What the server would make of a teleport to this point. It needs prediction. */
+  checkTeleport(point: Vec3): Landing {
+    checkNumbers('point', point, 3, MAX_IN_WORLD);
+    return this.#solver.teleport(point);
+  }
+
+  /** The solver's workings within `range` metres of you, to draw. It needs prediction. */
+  debug(range = 4): Workings {
+    return this.#solver.workings(range);
+  }
+
+  /** Sends application data to everyone else, or to the user `to`. Returns false, and drops it, with no link. */
+  send(topic: string, data?: unknown, to?: number): boolean {
+    this.#session.send({ type: 'message', topic, data, to });
+    return this.connected;
   }
 
   /** Measures one round trip to the room, in seconds. */
-  async ping(): Promise<number> {
-    if (!this.connected) throw closedError();
-    const t = ++this.#pingCount;
-    const start = clock();
-    this.#link.send({ type: 'ping', t });
-    await new Promise<void>((resolve, reject) => this.#pings.set(t, { resolve, reject }));
-    return clock() - start;
+  ping(): Promise<number> {
+    return this.connected ? this.#session.heartbeat.ping() : Promise.reject(closedError());
   }
 
   /** Fetches the description of the static scene. */
@@ -132,79 +182,81 @@ export class Room extends Emitter<RoomEvents> {
 
   /** Leaves the room, which lets go of whatever you hold. */
   close(): void {
-    this.#link.close();
+    this.#session.close();
+  }
+
+  #arrived({ welcome, solver }: Arrival): void {
+    const first = this.#id === 0;
+    const resumed = welcome.id === this.#id && welcome.resume === this.#resume;
+    this.#sceneUrl = sceneUrl(this.#session.url, welcome.scene.url);
+    const { joined, left } = this.#contents.enter(welcome, this.#sceneUrl, resumed);
+    solver.start(welcome);
+    [this.#id, this.#resume, this.#solver, this.#tick] = [welcome.id, welcome.resume, solver, 0];
+    this.#playback = new Playback(welcome);
+    this.#prediction.restart();
+    this.#inputs.restart(first ? this.#session.options.resume !== undefined : clock() - this.#heardAt > LONG_ABSENCE);
+    this.#announce = () => {
+      for (const user of left) this.emit('leave', user);
+      for (const user of joined) this.emit('join', user);
+      this.emit('reconnect', { resumed });
+    };
   }
 
   #receive(message: ServerMessage): void {
     switch (message.type) {
-      case 'state':
-        return this.#state(message);
+      case 'packed':
+        return this.#state(message.bytes);
       case 'event':
         return this.#event(message);
       case 'message':
         return this.emit('message', { topic: message.topic, data: message.data, from: message.from });
       case 'error':
         return this.emit('error', new HoldfastError(message.code, message.message, message.retry));
-      case 'pong':
-        this.#pings.get(message.t)?.resolve();
-        this.#pings.delete(message.t);
     }
   }
 
-  #state(state: State): void {
-    const now = clock();
+  #state(packed: Uint8Array): void {
+    const now = (this.#heardAt = clock());
+    let received;
+    try {
+      received = this.#solver.receive(packed);
+    } catch (error) {
+      return this.#session.close(new HoldfastError('protocol', `the server sent an unreadable state: ${(error as Error).message}`));
+    }
+    const [state, verdict] = received;
     this.#tick = state.tick;
-    const you = (this.#you = { ...BODILESS, ...state.you });
-    const users = state.users?.filter(({ id }) => this.#users.has(id)) ?? [];
-    for (const { id, ...avatar } of users) this.#users.get(id)!.avatar = avatar;
-    const objects = state.objects?.flatMap((news) => this.#update(news) ?? []) ?? [];
-
-    this.#playback.add(state.tick, users, objects, now);
-    this.#body ??= new OwnBody(you, this.#playback.interval, this.#playback.delay);
-    this.#body.confirm(you, this.#held(), this.#inputs.confirm(you), now);
+    this.#you = { ...BODILESS, ...state.you };
+    const { users, objects } = this.#contents.apply(state);
+    const stamp = this.#playback.add(state.tick, users, objects, now);
+    this.#prediction.confirmed(this.#solver, verdict, state.you.seq, stamp, now);
+    this.#inputs.confirm(state.you.seq);
+    this.#inputs.follow(this.#prediction.you ?? this.#you);
     if (now - this.#ackedAt > ACK_INTERVAL) {
-      this.#link.send({ type: 'ack', tick: state.tick });
+      this.#session.send({ type: 'ack', tick: state.tick });
       this.#ackedAt = now;
     }
+    const announce = this.#announce;
+    this.#announce = undefined;
+    announce?.();
     this.emit('state', state.tick);
-  }
-
-  #update(news: ObjectNews): RoomObject | undefined {
-    const object = this.#objects.get(news.id);
-    // One that has left its socket says so by leaving the key out.
-    if (object) delete object.socket;
-    return object && Object.assign(object, news);
-  }
-
-  #held(): Map<number, Placement> {
-    const held = new Map<number, Placement>();
-    for (const hand of [this.#you.left, this.#you.right]) {
-      const object = this.#objects.get(hand?.holding ?? 0);
-      if (object) held.set(object.id, placementOf(object));
-    }
-    return held;
   }
 
   #event(event: EventMessage): void {
     const { kind, user: id = 0 } = event;
-    const known = this.#users.get(id);
+    const { users } = this.#contents;
+    const known = users.get(id);
     if (kind === 'join' && !known && id !== this.id) {
       const user = { id, name: event.name ?? '', role: event.role ?? 'participant' };
-      this.#users.set(id, user);
+      users.set(id, user);
       this.emit('join', user);
     } else if (kind === 'leave' && known) {
-      this.#users.delete(id);
+      users.delete(id);
       this.#playback.removeUser(id);
+      this.#solver.forget(id);
       this.emit('leave', known);
     }
     const name = PASSED_ON.find((each) => each === kind);
     if (name) this.emit(name, event as RoomEvents[typeof name]);
     this.emit('event', event);
-  }
-
-  #closed(cause?: HoldfastError): void {
-    for (const ping of this.#pings.values()) ping.reject(cause ?? closedError());
-    this.#pings.clear();
-    this.emit('close', cause);
   }
 }

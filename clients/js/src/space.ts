@@ -1,6 +1,6 @@
-// The little geometry that the SDK needs: blending poses, moving joints, and going from tracking space to the world.
+// The little geometry that the SDK needs: blending and composing poses, and moving joints.
 
-import type { Joint, Pose, Quat, Rig, Vec3 } from './types.js';
+import type { Joint, Pose, Quat, Vec3 } from './types.js';
 
 export function mix<T extends readonly number[]>(a: T, b: T, t: number): T {
   return a.map((value, i) => value + (b[i] - value) * t) as unknown as T;
@@ -18,7 +18,7 @@ export function distance(a: Vec3 | Pose, b: Vec3 | Pose): number {
   return Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 }
 
-function multiply([ax, ay, az, aw]: Quat, [bx, by, bz, bw]: Quat): Quat {
+export function multiply([ax, ay, az, aw]: Quat, [bx, by, bz, bw]: Quat): Quat {
   return [
     aw * bx + ax * bw + ay * bz - az * by,
     aw * by - ax * bz + ay * bw + az * bx,
@@ -27,12 +27,16 @@ function multiply([ax, ay, az, aw]: Quat, [bx, by, bz, bw]: Quat): Quat {
   ];
 }
 
-function rotate(turn: Quat, point: Vec3): Vec3 {
-  const [x, y, z] = multiply(multiply(turn, [...point, 0]), [-turn[0], -turn[1], -turn[2], turn[3]]);
+export function inverse([x, y, z, w]: Quat): Quat {
+  return [-x, -y, -z, w];
+}
+
+export function rotate(turn: Quat, point: Vec3): Vec3 {
+  const [x, y, z] = multiply(multiply(turn, [...point, 0]), inverse(turn));
   return [x, y, z];
 }
 
-function offset(from: Vec3, way: Vec3, factor: number): Vec3 {
+export function offset(from: Vec3, way: Vec3, factor: number): Vec3 {
   return [from[0] + way[0] * factor, from[1] + way[1] * factor, from[2] + way[2] * factor];
 }
 
@@ -44,27 +48,15 @@ export function alongJoint([x, y, z, ...before]: Pose, { type, anchor, axis }: J
   return [...offset(pivot, rotate(after, anchor), -1), ...after];
 }
 
-export function pointInWorld({ origin, yaw }: Rig, x: number, y: number, z: number): Vec3 {
-  const sin = Math.sin(yaw);
-  const cos = Math.cos(yaw);
-  return [origin[0] + cos * x + sin * z, origin[1] + y, origin[2] - sin * x + cos * z];
+export function shifted<T extends readonly number[]>(numbers: T, by: Vec3, count = numbers.length): T {
+  return numbers.map((value, i) => (i < count ? value + by[i % 3] : value)) as unknown as T;
 }
 
-export function poseInWorld(rig: Rig, [x, y, z, qx, qy, qz, qw]: Pose): Pose {
-  const sin = Math.sin(rig.yaw / 2);
-  const cos = Math.cos(rig.yaw / 2);
-  const position = pointInWorld(rig, x, y, z);
-  return [...position, cos * qx + sin * qz, cos * qy + sin * qw, cos * qz - sin * qx, cos * qw - sin * qy];
+export function compose([x, y, z, ...turn]: Pose, [a, b, c, ...local]: Pose): Pose {
+  return [...offset([x, y, z], rotate(turn, [a, b, c]), 1), ...multiply(turn, local)];
 }
 
-export function jointsInWorld(rig: Rig, joints: readonly number[]): number[] {
-  const placed: number[] = [];
-  for (let i = 0; i < joints.length; i += 3) placed.push(...pointInWorld(rig, joints[i], joints[i + 1], joints[i + 2]));
-  return placed;
-}
-
-/** The rig, facing `yaw`, in which the head tracked at `after` is over the spot where `before` was in `rig`. */
-export function reanchor(rig: Rig, before: Pose, after: Pose, yaw: number): Rig {
-  const head = pointInWorld(rig, before[0], 0, before[2]);
-  return { origin: pointInWorld({ origin: head, yaw }, -after[0], 0, -after[2]), yaw };
+/** The pose `outer` in the frame `frame`. */
+export function relative([x, y, z, ...turn]: Pose, [a, b, c, ...outer]: Pose): Pose {
+  return [...rotate(inverse(turn), [a - x, b - y, c - z]), ...multiply(inverse(turn), outer)];
 }

@@ -1,53 +1,100 @@
 // Plays values that arrive in bursts at an even pace. Times are in seconds.
 
-// How fast a playhead gives way to arrivals that are later than the earliest it has seen.
-const DRIFT = 0.03;
+// The jitter buffer covers this share of the latest arrivals, and a little more.
+const [ARRIVALS, COVERED, MARGIN] = [120, 0.92, 0.008];
+// States that come this close together were held up together, as by a stall, and count as one.
+const BURST = 0.002;
+// Playing faster or slower by this share goes unnoticed. A larger error than SKIP is not worth hiding.
+const [SLEW, SKIP] = [0.1, 0.5];
 // Bounds a track that nobody reads, as in a hidden tab.
 const MAX_SAMPLES = 64;
-// After a longer silence than this, the value is taken to have rested until just before the news.
-const REST = 0.25;
 
-/** Follows the sender's clock, `delay` behind the news, so that there is a later sample to move toward. */
+function quantile(values: number[], share: number): number {
+  return values.sort((a, b) => a - b)[Math.floor(share * (values.length - 1))];
+}
+
+function approach(value: number, target: number, seconds: number): number {
+  const error = target - value;
+  return Math.abs(error) > SKIP ? target : value + Math.sign(error) * Math.min(Math.abs(error), SLEW * seconds);
+}
+
+/** Follows the sender's clock, as little behind the news as leaves a later sample to move toward. */
 export class Playhead {
-  #offset = Infinity;
+  readonly #arrivals: { stamp: number; at: number; gap: number }[] = [];
+  #target = 0;
+  #usual = 0;
+  #offset = -Infinity;
+  #askedAt = 0;
   #time = -Infinity;
 
-  constructor(readonly delay: number) {}
+  /** `interval` is the time between states, until it has been measured. */
+  constructor(public interval: number) {}
+
+  /** How far it plays behind a state that arrives when most do. */
+  get delay(): number {
+    return (this.#offset > -Infinity ? this.#offset : this.#target) - this.#usual;
+  }
 
   arrived(stamp: number, now: number): void {
-    const offset = now - stamp;
-    this.#offset = offset < this.#offset ? offset : this.#offset + (offset - this.#offset) * DRIFT;
+    const arrivals = this.#arrivals;
+    const last = arrivals.at(-1);
+    if (last && now - last.at < BURST) arrivals.pop();
+    arrivals.push({ stamp, at: now, gap: last ? stamp - last.stamp : this.interval });
+    arrivals.splice(0, arrivals.length - ARRIVALS);
+    const offsets = arrivals.map((arrival) => arrival.at - arrival.stamp);
+    this.interval = quantile(arrivals.map(({ gap }) => gap), 0.5);
+    this.#usual = quantile(offsets, 0.5);
+    this.#target = quantile(offsets, COVERED) + this.interval + MARGIN;
   }
 
   /** Never runs backward. */
   time(now: number): number {
-    return (this.#time = Math.max(this.#time, now - this.#offset - this.delay));
+    this.#offset = approach(this.#offset, this.#target, now - this.#askedAt);
+    this.#askedAt = now;
+    return (this.#time = Math.max(this.#time, now - this.#offset));
   }
 }
 
 /** The recent history of one value. It is never extrapolated, since a guess could cross a wall. */
 export class Track<T> {
   readonly #samples: { stamp: number; value: T }[];
+  #due = 0;
+  #lag = 0;
+  #time = 0;
 
-  /** `interval` is the usual time between samples. */
+  /** After a longer silence than `rest`, the value is taken to have stood still until just before the news. */
   constructor(
     first: T,
-    private readonly interval: number,
+    private readonly rest: number,
     private readonly blend: (from: T, to: T, t: number) => T,
   ) {
     this.#samples = [{ stamp: -Infinity, value: first }];
   }
 
-  add(stamp: number, value: T): void {
+  get newest(): T {
+    return this.#samples[this.#samples.length - 1].value;
+  }
+
+  /** `interval` is the usual time between states. */
+  add(stamp: number, value: T, interval: number): void {
     const samples = this.#samples;
     const last = samples[samples.length - 1];
-    if (stamp <= last.stamp) {
+    const gap = stamp - last.stamp;
+    if (gap <= 0) {
       last.value = value;
       return;
     }
-    if (stamp - last.stamp > REST + this.interval) samples.push({ stamp: stamp - this.interval, value: last.value });
+    if (gap > this.rest + interval) samples.push({ stamp: stamp - interval, value: last.value });
+    else this.#due += (Math.max(gap - interval, 0) - this.#due) / 4;
     samples.push({ stamp, value });
     samples.splice(0, samples.length - MAX_SAMPLES);
+  }
+
+  /** As `at`, but further back for a value that is not in every state, as a far avatar is not. */
+  patientlyAt(time: number): T {
+    this.#lag = approach(this.#lag, Math.min(this.#due, SKIP), 2 * (time - this.#time));
+    this.#time = time;
+    return this.at(time - this.#lag);
   }
 
   /** `time` may not run backward, since older samples are dropped. */

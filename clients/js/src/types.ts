@@ -6,6 +6,7 @@ export type Vec3 = readonly [x: number, y: number, z: number];
 export type Quat = readonly [x: number, y: number, z: number, w: number];
 export type Pose = readonly [...Vec3, ...Quat];
 export type Side = 'left' | 'right';
+export type BumpSegment = 'left' | 'right' | 'front' | 'back' | 'up' | 'down';
 export type Role = 'spectator' | 'participant' | 'instructor';
 
 /** A tracked hand: x, y, z of each of the 25 WebXR joints, and optionally their 25 radii. */
@@ -34,17 +35,22 @@ export interface Input {
   teleport?: Vec3;
   /** The tracking space jumped since the last input; the user did not. */
   recenter?: boolean;
+  /** Seconds since the last input, if not by the clock. Over time they may not add up to more than has passed. */
+  dt?: number;
 }
 
-/** A hand as the server resolved it, in world space. */
+/** A resolved hand, in world space. */
 export interface Hand {
-  /** 75 numbers. A distant user may have `wrist` instead. */
+  /** 75 numbers. A user who is far off or in a crowd may have none. */
   joints?: readonly number[];
-  wrist?: Pose;
+  /** As WebXR's wrist joint: -Z toward the knuckles, and +Y out of the back of the hand. */
+  wrist: Pose;
   /** Indexes of the joints that touch something. */
   touching?: readonly number[];
   /** The id of the object in this hand. */
   holding?: number;
+  /** For your own hands in a view: the ids of the objects that they touch. */
+  touched?: readonly number[];
 }
 
 /** A user's body, in world space. An untracked hand is absent. */
@@ -69,7 +75,7 @@ export interface You extends Avatar, Rig {
   grounded: boolean;
   /** How far to black out the view, from 0 to 1. */
   fade: number;
-  bump: readonly ('left' | 'right' | 'front' | 'back' | 'up' | 'down')[];
+  bump: readonly BumpSegment[];
 }
 
 export interface User {
@@ -147,12 +153,66 @@ export interface View {
   /** Parent your camera to this. */
   rig: Rig;
   fade: number;
+  grounded: boolean;
+  /** The BUMP segments that touch something. */
+  bump: readonly BumpSegment[];
   you: Avatar;
   /** The other users who have a body, by id. */
   users: Map<number, Avatar>;
   objects: Map<number, Pose>;
   /** For each jointed object, the value that goes with its pose. */
   values: Map<number, number>;
+}
+
+/** A point on a surface. With no `object`, that is the static scene. */
+export interface Contact {
+  point: Vec3;
+  normal: Vec3;
+  object?: number;
+}
+
+export interface RayHit extends Contact {
+  distance: number;
+}
+
+/** Where a teleport would put the feet, or else the place asked for and the server's reason against it. */
+export interface Landing {
+  feet: Vec3;
+  refusal?: string;
+}
+
+export interface Stats {
+  /** Seconds, smoothed. 0 until the first has been measured. */
+  roundTrip: number;
+  /** Seconds by which others are drawn behind the newest state. */
+  delay: number;
+  bytesIn: number;
+  bytesOut: number;
+  /** How often the server has disagreed with a prediction. */
+  corrections: number;
+  /** Metres by which the last of those moved the head, a hand or a held object. */
+  lastCorrection: number;
+}
+
+export interface HandWorkings {
+  /** 75 numbers each. A link's ray runs from its resolved joint to its tracked one. */
+  tracked: readonly number[];
+  resolved: readonly number[];
+  contacts: readonly (Contact & { joint: number })[];
+  /** The keep-contact rule held the hand in the last input, with no test. */
+  kept: boolean;
+}
+
+/** What the solver works with around you, in world space. */
+export interface Workings {
+  /** Squares of the ground grid, and how many obstacles each lists. */
+  cells: readonly { min: readonly [x: number, z: number]; size: number; obstacles: number }[];
+  /** Upright boxes. Bits 0, 1 and 2 of a corner's index pick its side along the box's X, Y and Z. */
+  boxes: readonly { corners: readonly Vec3[] }[];
+  /** A segment that touches ends there. */
+  segments: readonly { name: BumpSegment; from: Vec3; to: Vec3; touching: boolean }[];
+  left?: HandWorkings;
+  right?: HandWorkings;
 }
 
 /** Something that happened in the room. Kinds that this version does not know have this shape too. */
@@ -197,6 +257,12 @@ export interface RoomEvents {
   message: Message;
   /** The server refused something, and the connection goes on. */
   error: HoldfastError;
-  /** The connection has ended: with the cause, or with nothing after `close()`. */
+  /** One of your hands has begun to touch an object, or the scene. It is predicted, so it comes within `input`. */
+  touch: { hand: Side; object?: number };
+  /** The link is lost, and the SDK is trying to get it back. */
+  disconnect: HoldfastError;
+  /** It is back. Unless `resumed`, the server had forgotten you, and you are a new user with a new `id`. */
+  reconnect: { resumed: boolean };
+  /** The connection has ended for good: with the cause, or with nothing after `close()`. */
   close: HoldfastError | undefined;
 }

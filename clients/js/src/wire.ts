@@ -1,9 +1,10 @@
-// The messages of docs/protocol.md, and their plain codec.
+// The messages of docs/protocol.md, and the codec of those that are not packed.
 
 import { Decoder, Encoder } from '@msgpack/msgpack';
-import type { Avatar, Input, Message, Role, RoomEvent, RoomObject, Socket, User, You } from './types.js';
+import type { Avatar, Message, Role, RoomEvent, RoomObject, Socket, User, Vec3, You } from './types.js';
 
-export const SUBPROTOCOL = 'holdfast.v1';
+export const SUBPROTOCOL = 'holdfast.v1.packed';
+const PACKED_STATE = 2;
 
 export interface Hello {
   type: 'hello';
@@ -12,20 +13,11 @@ export interface Hello {
   role?: Role;
   scene?: string;
   contact?: 'solid' | 'ghost';
-}
-
-export interface InputMessage extends Omit<Input, 'turn'> {
-  type: 'input';
-  seq: number;
-  dt: number;
-  yaw?: number;
-  epoch: number;
-  ack?: number;
+  resume?: string;
 }
 
 export type ClientMessage =
   | Hello
-  | InputMessage
   | { type: 'ack'; tick: number }
   | { type: 'message'; topic: string; data: unknown; to?: number }
   | { type: 'ping'; t: number };
@@ -33,9 +25,11 @@ export type ClientMessage =
 export interface Welcome {
   type: 'welcome';
   id: number;
+  resume: string;
   tick_rate: number;
   send_rate: number;
-  scene: { name: string; url: string };
+  scene: { name: string; url: string; origin: Vec3 };
+  solver: { module: string; scene: string; version: string; objects: Uint8Array };
   users: User[];
   objects: RoomObject[];
   sockets?: Socket[];
@@ -55,7 +49,7 @@ export type EventMessage = { type: 'event'; role?: Role } & RoomEvent;
 
 export type ServerMessage =
   | Welcome
-  | State
+  | { type: 'packed'; bytes: Uint8Array }
   | EventMessage
   | ({ type: 'message' } & Message)
   | { type: 'pong'; t: number }
@@ -68,8 +62,9 @@ export function encode(message: ClientMessage): Uint8Array {
   return encoder.encode(message);
 }
 
-/** Throws unless the bytes are one map with a `type`. */
-export function decode(bytes: ArrayBuffer): ServerMessage {
+/** Throws unless the bytes are a packed state, which is left as it is, or one map with a `type`. */
+export function decode(bytes: Uint8Array): ServerMessage {
+  if (bytes[0] === PACKED_STATE) return { type: 'packed', bytes };
   const message = decoder.decode(bytes) as Partial<ServerMessage> | null;
   if (typeof message?.type !== 'string') throw new TypeError('it has no type');
   return message as ServerMessage;

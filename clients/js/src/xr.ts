@@ -40,6 +40,8 @@ export class XRTracker {
   readonly #space: XRReferenceSpace;
   // A new session has a tracking space of its own, so its first frame is a jump too.
   #jumped = true;
+  #session?: XRSession;
+  #shownAt = NaN;
 
   /** `space` is the session's 'local-floor' reference space. */
   constructor(space: XRReferenceSpace) {
@@ -49,16 +51,30 @@ export class XRTracker {
 
   /** This frame's tracking, for `Room.input`. Returns nothing while the head is not tracked. */
   read(frame: XRFrame): Input | undefined {
+    const { session } = frame;
+    if (session !== this.#session) this.#watch(session);
     const viewer = frame.getViewerPose(this.#space);
     if (!viewer) return undefined;
     const input: Input = { head: toPose(viewer.transform), recenter: this.#jumped };
     this.#jumped = false;
-    for (const source of frame.session.inputSources) {
+    // Displays are evenly paced, while the calls that draw on them are not.
+    const shownAt = frame.predictedDisplayTime;
+    if (shownAt > this.#shownAt) input.dt = (shownAt - this.#shownAt) / 1000;
+    this.#shownAt = shownAt;
+    // Behind the system's menu, the hands belong to that.
+    if (session.visibilityState === 'visible-blurred') return input;
+    for (const source of session.inputSources) {
       if (source.handedness === 'none') continue;
       input[source.handedness] ??= source.hand
         ? readHand(frame, source.hand, this.#space)
         : readController(frame, source, this.#space);
     }
     return input;
+  }
+
+  // Whoever takes the headset off may put it on again anywhere, and has not walked there in the room.
+  #watch(session: XRSession): void {
+    this.#session = session;
+    session.addEventListener('visibilitychange', () => (this.#jumped ||= session.visibilityState === 'hidden'));
   }
 }

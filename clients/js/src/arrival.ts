@@ -1,0 +1,76 @@
+// The way into a room on one link: the welcome, the solver that it names, and the first state.
+
+import { download, type DownloadOptions } from './download.js';
+import { HoldfastError } from './error.js';
+import type { Link } from './link.js';
+import { sceneUrl } from './scene.js';
+import type { Solver } from './solver.js';
+import type { ServerMessage, Welcome } from './wire.js';
+
+export interface Arrival {
+  link: Link;
+  welcome: Welcome;
+  solver: Solver;
+  /** All that has come since the welcome, with at least one state. It grows until the link has a new listener. */
+  backlog: ServerMessage[];
+}
+
+export interface ArrivalOptions extends Pick<DownloadOptions, 'withScene'> {
+  url: URL;
+  /** Seconds for which nothing may happen. */
+  patience: number;
+  /** From an earlier link. It serves again if the server's is the same. */
+  solver?: Solver;
+  progress?: DownloadOptions['progress'];
+}
+
+export function hasBody({ id, users }: Welcome): boolean {
+  return users.find((user) => user.id === id)?.role !== 'spectator';
+}
+
+/** After a failure, the link has ended and may have to be discarded. */
+export function arrive(link: Link, options: ArrivalOptions): Promise<Arrival> {
+  const { url, patience } = options;
+  const backlog: ServerMessage[] = [];
+  const downloading = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let loaded: Pick<Arrival, 'welcome' | 'solver'> | undefined;
+
+  function wait(): void {
+    clearTimeout(timer);
+    timer = setTimeout(() => link.abandon(new HoldfastError('timeout', `${url.host} did not answer within ${patience} s`, true)), patience * 1000);
+  }
+
+  async function load(welcome: Welcome): Promise<void> {
+    if (!welcome.solver) throw new HoldfastError('protocol', 'the server names no solver');
+    wait();
+    // From now on the server holds its states back until these few have been read.
+    link.send({ type: 'ack', tick: 0 });
+    const progress = (done: number, total: number) => {
+      wait();
+      options.progress?.(done, total);
+    };
+    const fetching = { withScene: options.withScene && hasBody(welcome), signal: downloading.signal, progress };
+    const known = options.solver?.version === welcome.solver.version ? options.solver : undefined;
+    loaded = { welcome, solver: known ?? (await download(sceneUrl(url, welcome.scene.url), welcome.solver, fetching)) };
+  }
+
+  wait();
+  return new Promise<Arrival>((resolve, reject) => {
+    const finish = () => loaded && backlog.some(({ type }) => type === 'packed') && resolve({ link, backlog, ...loaded });
+    link.listener = {
+      message(message) {
+        if (message.type === 'welcome') {
+          load(message).then(finish, (error: HoldfastError) => link.abandon(error));
+        } else {
+          backlog.push(message);
+          finish();
+        }
+      },
+      closed(cause) {
+        reject(cause ?? new HoldfastError('closed', 'the connection is closed'));
+        downloading.abort();
+      },
+    };
+  }).finally(() => clearTimeout(timer));
+}

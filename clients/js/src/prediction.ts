@@ -1,0 +1,64 @@
+// Keeps the latest of the solver's predictions, and what is drawn of them.
+
+import type { Played } from './playback.js';
+import { change, newTouches, OwnBody } from './own-body.js';
+import { OwnObjects } from './own-objects.js';
+import type { Frame, Predicted, Solver, Verdict } from './solver.js';
+import type { RoomEvents, RoomObject, Socket, View, You } from './types.js';
+
+export class Prediction {
+  corrections = 0;
+  lastCorrection = 0;
+  readonly #body = new OwnBody();
+  #objects!: OwnObjects;
+  #latest?: Predicted;
+  /** The last frame, if that was only shown. */
+  #glimpse?: Frame;
+
+  constructor(
+    private readonly objects: ReadonlyMap<number, RoomObject>,
+    private readonly sockets: ReadonlyMap<string, Socket>,
+  ) {}
+
+  /** Absent until the first state, and for good where nothing is predicted. */
+  get you(): You | undefined {
+    return this.#latest?.you;
+  }
+
+  /** A new link counts inputs and time afresh. */
+  restart(): void {
+    this.#objects = new OwnObjects(this.objects, this.sockets);
+    this.#glimpse = undefined;
+  }
+
+  /** The solver has taken a frame. Returns the contacts that began in it. */
+  stepped(solver: Solver, frame: Frame, sent: boolean, now: number): RoomEvents['touch'][] {
+    const before = this.#latest;
+    if (!before) return [];
+    const after = (this.#latest = solver.view());
+    this.#glimpse = sent ? undefined : frame;
+    this.#body.stepped(before.you, after.you, frame.teleport !== undefined, now);
+    this.#objects.update(after, false, now);
+    return newTouches(before.you, after.you);
+  }
+
+  /** The solver has taken a state of this time, which covers the inputs up to `seq`. */
+  confirmed(solver: Solver, { corrected, replayed }: Verdict, seq: number, stamp: number, now: number): void {
+    if (corrected) [this.corrections, this.lastCorrection] = [this.corrections + 1, 0];
+    if (replayed) {
+      if (this.#glimpse) solver.frame(this.#glimpse, 0, false);
+      const [before, after] = [this.#latest, solver.view()];
+      this.#latest = after;
+      this.#objects.update(after, true, now);
+      if (before) this.#body.revised(before.you, after.you, now);
+      if (before && this.corrections > 0) this.lastCorrection = Math.max(this.lastCorrection, change(before, after));
+    }
+    this.#objects.confirm(seq, stamp);
+  }
+
+  /** Your own part of a view, falling back on what the server `told`. Your objects go into `played`. */
+  view(told: You, played: Played, now: number): Omit<View, 'users' | 'objects' | 'values'> {
+    this.#objects.draw(played, this.#body.lift(now), now);
+    return this.#body.view(this.you ?? told, now);
+  }
+}

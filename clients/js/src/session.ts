@@ -1,0 +1,172 @@
+// One user's stay in a room, over as many links as that takes.
+
+import { arrive, type Arrival } from './arrival.js';
+import { HoldfastError } from './error.js';
+import { Heartbeat } from './heartbeat.js';
+import { Link, webSocketClass, type Traffic } from './link.js';
+import type { Solver } from './solver.js';
+import type { Role } from './types.js';
+import type { ClientMessage, ServerMessage } from './wire.js';
+
+export interface ConnectOptions {
+  /** Shown to the other users. */
+  name?: string;
+  /** A function is asked again for each reconnection, so it can give a fresh one. */
+  token?: string | (() => string | Promise<string>);
+  role?: Role;
+  /** The scene, should this connection create the room. */
+  scene?: string;
+  /** With 'ghost', fingers are shown as tracked even inside things. */
+  contact?: 'solid' | 'ghost';
+  /** An earlier `room.resume`, to come back as that user. */
+  resume?: string;
+  /** Seconds for which the server may keep us waiting; 15 unless given. */
+  timeout?: number;
+  /** For how many seconds to try to get a lost link back: 300 for true, the default. */
+  reconnect?: boolean | number;
+  /** With false, the baked scene is not fetched, and your own body is drawn as the server last told of it. */
+  predict?: boolean;
+  /** Follows the download of the baked scene, in bytes. */
+  progress?: (loaded: number, total: number) => void;
+}
+
+export interface SessionListener {
+  /** A link is ready. Its backlog follows as messages. */
+  arrived(arrival: Arrival): void;
+  message(message: ServerMessage): void;
+  lost(cause: HoldfastError): void;
+  closed(cause?: HoldfastError): void;
+}
+
+const [FIRST_WAIT, LONGEST_WAIT, TRY_FOR] = [0.25, 3, 300];
+// An attempt that hangs is soon worth less than a new one.
+const RECONNECT_PATIENCE = 5;
+
+export const closedError = () => new HoldfastError('closed', 'the connection is closed');
+
+export class Session {
+  readonly traffic: Traffic = { bytesIn: 0, bytesOut: 0 };
+  readonly heartbeat = new Heartbeat();
+  resume?: string;
+  #listener?: SessionListener;
+  #link?: Link;
+  #solver?: Solver;
+  #spent: Link[] = [];
+  #phase: 'away' | 'connected' | 'closed' = 'away';
+  #wake?: () => void;
+  /** The `hello` of an attempt that was given up may yet get through, and displace a later one. */
+  #helloAstray = false;
+
+  constructor(
+    readonly url: URL,
+    readonly options: ConnectOptions,
+  ) {
+    this.resume = options.resume;
+  }
+
+  get connected(): boolean {
+    return this.#phase === 'connected';
+  }
+
+  /** Makes the first link. The listener has had its backlog by the time that this resolves. */
+  async open(listener: SessionListener): Promise<void> {
+    try {
+      const arrival = await this.#attempt(this.options.timeout ?? 15);
+      this.#listener = listener;
+      this.#adopt(arrival);
+    } catch (error) {
+      this.#listener = undefined;
+      this.close();
+      throw error;
+    }
+  }
+
+  send(message: ClientMessage | Uint8Array): void {
+    if (this.connected) this.#link?.send(message);
+  }
+
+  close(cause?: HoldfastError): void {
+    if (this.#phase === 'closed') return;
+    this.#phase = 'closed';
+    this.heartbeat.stop(cause ?? closedError());
+    this.#wake?.();
+    this.#link?.close();
+    for (const link of this.#spent.splice(0)) link.discard();
+    this.#listener?.closed(cause);
+  }
+
+  async #attempt(patience: number): Promise<Arrival> {
+    const { name, role, scene, contact, token: given, predict = true, progress } = this.options;
+    const [socket, token] = await Promise.all([webSocketClass(), typeof given === 'function' ? given() : given]);
+    if (this.#phase === 'closed') throw closedError();
+    const link = new Link(socket, this.url, { type: 'hello', name, token, role, scene, contact, resume: this.resume }, this.traffic);
+    this.#link = link;
+    try {
+      return await arrive(link, { url: this.url, patience, solver: this.#solver, withScene: predict, progress });
+    } catch (error) {
+      this.#helloAstray ||= (error as HoldfastError).code === 'timeout';
+      if (this.#listener) this.#spent.push(link);
+      throw error;
+    }
+  }
+
+  #adopt(arrival: Arrival): void {
+    const { link, backlog } = arrival;
+    if (!link.open) throw new HoldfastError('lost', `the connection to ${this.url.host} was lost`, true);
+    for (const spent of this.#spent.splice(0)) spent.discard();
+    this.#solver = arrival.solver;
+    this.resume = arrival.welcome.resume;
+    this.#listener?.arrived(arrival);
+    this.#phase = 'connected';
+    link.listener = { message: (message) => this.#receive(message), closed: (cause) => this.#lose(link, cause) };
+    this.heartbeat.start(link, this.url.host);
+    for (const message of backlog) if (this.connected) this.#receive(message);
+  }
+
+  #receive(message: ServerMessage): void {
+    this.heartbeat.heard();
+    if (message.type === 'pong') this.heartbeat.pong(message.t);
+    else this.#listener?.message(message);
+  }
+
+  #lose(link: Link, cause?: HoldfastError): void {
+    if (!cause || !this.connected) return;
+    this.#spent.push(link);
+    const { reconnect = true } = this.options;
+    const displaced = cause.code === 'replaced' && this.#helloAstray;
+    this.#helloAstray &&= !displaced;
+    if (!reconnect || !(cause.retry || displaced)) return this.close(cause);
+    this.#phase = 'away';
+    this.heartbeat.stop(cause);
+    this.#listener?.lost(cause);
+    void this.#reconnect(cause, reconnect === true ? TRY_FOR : reconnect);
+  }
+
+  // Only time spent on trying counts against `seconds`, so a headset that slept still gets its turn.
+  async #reconnect(cause: HoldfastError, seconds: number): Promise<void> {
+    const patience = Math.min(this.options.timeout ?? Infinity, RECONNECT_PATIENCE);
+    for (let longest = FIRST_WAIT; seconds > 0 && this.#phase === 'away'; longest = Math.min(2 * longest, LONGEST_WAIT)) {
+      // At random, so that all the users of a server that restarts do not come back at once.
+      const wait = longest * (0.5 + Math.random() / 2);
+      await this.#sleep(wait);
+      try {
+        return this.#adopt(await this.#attempt(patience));
+      } catch (error) {
+        cause = error instanceof HoldfastError ? error : new HoldfastError('token', `cannot get a token: ${String(error)}`, true);
+        if (!cause.retry || cause.code === 'scene_changed') break;
+        seconds -= wait + (cause.code === 'timeout' ? patience : 0);
+      }
+    }
+    this.close(cause);
+  }
+
+  #sleep(seconds: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, seconds * 1000);
+      this.#wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+}

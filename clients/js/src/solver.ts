@@ -1,0 +1,153 @@
+// The server's own codec and solver, as its WebAssembly module. docs/prediction.md has the interface.
+
+import { Decoder } from '@msgpack/msgpack';
+import { HoldfastError } from './error.js';
+import { addWrists } from './skeleton.js';
+import type { Input, Landing, RayHit, Side, Vec3, Workings, You } from './types.js';
+import type { ObjectNews, State, Welcome } from './wire.js';
+
+interface Exports {
+  memory: WebAssembly.Memory;
+  solver_input(size: number): number;
+  solver_output(): number;
+  solver_output_size(): number;
+  solver_scene(size: number): number;
+  solver_start(user: number, tickRate: number, ...origin: Vec3): number;
+  solver_receive(): number;
+  solver_frame(sent: boolean): number;
+  solver_forget(user: number): void;
+  solver_view(): number;
+  solver_ray(...ray: [...Vec3, ...Vec3, number]): number;
+  solver_teleport(...feet: Vec3): number;
+  solver_workings(range: number): number;
+}
+
+/** An input as the protocol has it. */
+export interface Frame extends Omit<Input, 'turn'> {
+  seq: number;
+  dt: number;
+  epoch: number;
+  yaw?: number;
+  /** Asks for the server's whole state, which the module also does by itself when it needs to. */
+  restate?: boolean;
+}
+
+export interface Verdict {
+  /** The state is the first to show that a prediction was wrong. */
+  corrected: boolean;
+  /** The prediction was made again, and may have changed. */
+  replayed: boolean;
+  predicted_hash?: number;
+  restated_hash?: number;
+}
+
+export interface Predicted {
+  you: You;
+  /** What the hands hold or have just moved. */
+  objects: ObjectNews[];
+  /** What they have let go of. `landed` is how many seconds it flew. */
+  flying: { object: ObjectNews; landed?: number }[];
+}
+
+const HAND_NUMBERS = 101;
+const HANDS_START = 18;
+const FRAME_NUMBERS = HANDS_START + 2 * HAND_NUMBERS;
+
+function handNumbers(hand: Input['left']): number[] {
+  if (!hand) return [0];
+  if ('grip' in hand) return [3, ...hand.grip, hand.squeeze, hand.trigger];
+  return [hand.radii ? 2 : 1, ...hand.joints, ...(hand.radii ?? [])];
+}
+
+function corners(numbers: readonly number[]): Vec3[] {
+  return Array.from({ length: numbers.length / 3 }, (_, i) => [numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]]);
+}
+
+export class Solver {
+  readonly #call: Exports;
+  readonly #decoder = new Decoder();
+
+  constructor(
+    instance: WebAssembly.Instance,
+    /** The welcome's name for this module and its scene. */
+    readonly version: string,
+  ) {
+    this.#call = instance.exports as unknown as Exports;
+  }
+
+  /** Room for the baked scene, valid until the next call. */
+  sceneBytes(size: number): Uint8Array {
+    return this.#bytes(this.#call.solver_scene(size), size);
+  }
+
+  /** Begins a connection. */
+  start({ id, tick_rate, scene, solver }: Welcome): void {
+    this.#input(solver.objects.length).set(solver.objects);
+    this.#check(this.#call.solver_start(id, tick_rate, ...scene.origin), 'solver');
+  }
+
+  receive(packed: Uint8Array): [State, Verdict] {
+    this.#input(packed.length).set(packed);
+    const result = this.#decode<[State, Verdict]>(this.#call.solver_receive(), 'protocol');
+    for (const avatar of [result[0].you, ...(result[0].users ?? [])]) addWrists(avatar);
+    return result;
+  }
+
+  /** Predicts a frame, and returns its message. One that is not `sent` is forgotten at the next. */
+  frame(frame: Frame, ack: number, sent: boolean): Uint8Array {
+    const { seq, dt, epoch, yaw, move = [0, 0], teleport, head } = frame;
+    const flags = [yaw !== undefined, teleport, frame.recenter, frame.restate].reduce<number>((sum, set, bit) => sum + (set ? 1 << bit : 0), 0);
+    const { buffer, byteOffset } = this.#input(8 * FRAME_NUMBERS);
+    const numbers = new Float64Array(buffer, byteOffset, FRAME_NUMBERS).fill(0);
+    numbers.set([seq, dt, flags, epoch, ack, yaw ?? 0, ...move, ...(teleport ?? [0, 0, 0]), ...head]);
+    numbers.set(handNumbers(frame.left), HANDS_START);
+    numbers.set(handNumbers(frame.right), HANDS_START + HAND_NUMBERS);
+    return this.#check(this.#call.solver_frame(sent), 'bad_input').slice();
+  }
+
+  forget(user: number): void {
+    this.#call.solver_forget(user);
+  }
+
+  view(): Predicted {
+    type More = Pick<Predicted, 'flying'> & { touched: Record<Side, number[]> };
+    const [{ you, objects }, { flying, touched }] = this.#decode<[Predicted, More]>(this.#call.solver_view());
+    addWrists(you);
+    if (you.left) you.left.touched = touched.left;
+    if (you.right) you.right.touched = touched.right;
+    return { you, objects, flying };
+  }
+
+  ray(origin: Vec3, direction: Vec3, range: number): RayHit | undefined {
+    const hit = this.#decode<Partial<RayHit>>(this.#call.solver_ray(...origin, ...direction, range));
+    return hit.point && (hit as RayHit);
+  }
+
+  teleport(feet: Vec3): Landing {
+    return this.#decode(this.#call.solver_teleport(...feet));
+  }
+
+  workings(range: number): Workings {
+    const flat = this.#decode<Omit<Workings, 'boxes'> & { boxes: { corners: number[] }[] }>(this.#call.solver_workings(range));
+    return { ...flat, boxes: flat.boxes.map((box) => ({ corners: corners(box.corners) })) };
+  }
+
+  #bytes(address: number, size: number): Uint8Array {
+    if (address === 0 && size > 0) throw new HoldfastError('solver', `there is no memory for ${size} more bytes`);
+    return new Uint8Array(this.#call.memory.buffer, address >>> 0, size);
+  }
+
+  #input(size: number): Uint8Array {
+    return this.#bytes(this.#call.solver_input(size), size);
+  }
+
+  #check(succeeded: number, code: string): Uint8Array {
+    const output = this.#bytes(this.#call.solver_output(), this.#call.solver_output_size());
+    if (!succeeded) throw new HoldfastError(code, new TextDecoder().decode(output));
+    return output;
+  }
+
+  #decode<T>(succeeded: number, code = 'solver'): T {
+    return this.#decoder.decode(this.#check(succeeded, code)) as T;
+  }
+}

@@ -1,0 +1,78 @@
+// A bad network on loopback: a TCP proxy that delays, stalls, cuts or swallows what it carries.
+
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+
+/**
+ * Each way takes half of `roundTrip`, give or take half of `jitter`, in milliseconds. Returns `url`
+ * and `wsUrl` (no trailing slash), `roomUrl(name)`, and:
+ * - `stall(ms)`: nothing arrives for so long, and then all of it does;
+ * - `cut()`: resets every connection;
+ * - `blackhole(on)`: connections that are open or made while it is on never carry anything again,
+ *   and neither end is told;
+ * - `aim(url)`: new connections go to another server;
+ * - `stop()`.
+ */
+export async function startDelayProxy(serverUrl, { roundTrip = 150, jitter = 20, seed = 1 } = {}) {
+  let target = new URL(serverUrl);
+  let stalledUntil = 0;
+  let swallowing = false;
+  const pairs = new Set();
+  const random = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+
+  function carry(pair, from, to) {
+    const queue = [];
+    function deliver() {
+      while (queue.length > 0 && !pair.dead) {
+        const wait = Math.max(queue[0].due, stalledUntil) - performance.now();
+        if (wait > 0) return void setTimeout(deliver, wait).unref();
+        queue.shift().act();
+      }
+    }
+    function later(act) {
+      if (pair.dead) return;
+      if (queue.push({ act, due: performance.now() + roundTrip / 2 + (random() - 0.5) * jitter }) === 1) deliver();
+    }
+    from.on('data', (bytes) => later(() => to.write(bytes)));
+    from.on('end', () => later(() => to.end()));
+    from.on('error', () => later(() => to.destroy()));
+    from.on('close', () => pair.sockets.every((socket) => socket.destroyed) && pairs.delete(pair));
+  }
+
+  const proxy = createServer({ noDelay: true, allowHalfOpen: true }, (near) => {
+    const far = connect({ host: target.hostname, port: target.port, noDelay: true, allowHalfOpen: true });
+    const pair = { sockets: [near, far], dead: swallowing };
+    pairs.add(pair);
+    carry(pair, near, far);
+    carry(pair, far, near);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+
+  function cut() {
+    for (const pair of pairs) {
+      pair.dead = true;
+      for (const socket of pair.sockets) {
+        if (socket.readyState === 'open') socket.resetAndDestroy();
+        else socket.destroy();
+      }
+    }
+  }
+
+  const address = `127.0.0.1:${proxy.address().port}`;
+  return {
+    url: `http://${address}`,
+    wsUrl: `ws://${address}`,
+    roomUrl: (name) => `ws://${address}/rooms/${name}`,
+    stall: (milliseconds) => void (stalledUntil = performance.now() + milliseconds),
+    cut,
+    blackhole(on) {
+      swallowing = on;
+      if (on) for (const pair of pairs) pair.dead = true;
+    },
+    aim: (url) => void (target = new URL(url)),
+    stop() {
+      proxy.close();
+      cut();
+    },
+  };
+}
