@@ -44,6 +44,9 @@ test('bad usage exits 2 and names the cause', async (t) => {
     [[url, '--clients', 10001], /not '10001'/],
     [[url, ...one, '--rooms', 2], /--rooms 2 is more than --clients 1/],
     [[url, ...one, '--seconds', 'nan'], /--seconds takes seconds/],
+    [[url, ...one, '--warm-up', -1], /--warm-up takes seconds/],
+    [[url, ...one, '--strokers', 101], /--strokers takes a whole number from 0 to 100/],
+    [[url, ...one, '--token', 'x'.repeat(8193)], /a token has up to 8192 bytes\n/],
     [[url, ...one, '--colour'], /unknown option '--colour'/],
     [[url, ...one, 'more'], /unexpected argument 'more'/],
     [[url.replace('ws://', ''), ...one], /must look like ws:\/\/HOST:PORT/],
@@ -84,6 +87,27 @@ test('users are spread over the rooms, send whole inputs, and close cleanly', as
       assert.notDeepEqual(input.head, inputs[i - 1]?.head);
     });
   }
+});
+
+test('the token comes from --token, or else from HOLDFAST_TOKEN', async (t) => {
+  const { url, visits } = await startMock(t);
+  for (const [variable, ...args] of [['a', '--token', 'b'], ['a'], ['']]) {
+    const env = { ...process.env, HOLDFAST_TOKEN: variable };
+    await promisify(execFile)(LOAD_PROGRAM, [url, ...BRIEFLY, ...args].map(String), { env });
+  }
+  assert.deepEqual(
+    visits.map(({ messages }) => messages[0].token),
+    ['b', 'a', undefined],
+  );
+});
+
+test('a warm-up is played, and left out of the rates', async (t) => {
+  const { url, visits } = await startMock(t);
+  const { status, stderr, report } = await runLoad(t, [url, ...BRIEFLY, '--warm-up', 1.5]);
+  assert.equal(status, 0, stderr);
+  assert.match(stderr, /^warming up \d+\/1\.5 s/m);
+  const sent = visits[0].messages.filter(({ type }) => type === 'input').length;
+  assert.ok(Math.round(report.inputs_per_client_s * report.seconds) < sent);
 });
 
 test('on a terminal, progress rewrites one line', async (t) => {

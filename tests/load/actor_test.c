@@ -44,6 +44,33 @@ START_TEST(a_crowd_competes_for_the_objects) {
 }
 END_TEST
 
+static bool both_hands_touch(const troupe *cast, const troupe_member *member) {
+    avatar_view self;
+    world_view_avatar(cast->room, member->id, &self);
+    return self.hands[HAND_LEFT].touching && self.hands[HAND_RIGHT].touching;
+}
+
+START_TEST(strokers_keep_both_hands_on_things_and_take_none) {
+    enum { USERS = 3, FRAMES = 30 * TROUPE_RATE };
+    scene *workshop = troupe_workshop();
+    troupe *cast = troupe_create(workshop, USERS, 1, 2);
+    troupe_confine(cast, (1U << ON_THE_BENCH) - 1);
+    for (unsigned i = 0; i < USERS; i++)
+        cast->members[i].mind.strokes = true;
+    unsigned touching = 0;
+    while (cast->frame < FRAMES) {
+        troupe_step(cast);
+        for (unsigned i = 0; i < USERS; i++)
+            touching += both_hands_touch(cast, &cast->members[i]);
+    }
+    ck_assert_uint_gt(touching, USERS * FRAMES / 3);
+    for (unsigned i = 0; i < ON_THE_BENCH; i++)
+        ck_assert_uint_eq(cast->grabs[i], 0);
+    troupe_free(cast);
+    scene_free(workshop);
+}
+END_TEST
+
 START_TEST(roamers_turn_away_from_walls_and_keep_going) {
     enum { SECONDS = 40 };
     scene *workshop = troupe_workshop();
@@ -116,6 +143,7 @@ START_TEST(a_user_stands_still_until_a_state_covers_an_input) {
 END_TEST
 
 TEST_CASE(actor, every_object_is_picked_up_and_put_down_also_over_a_slow_link,
-          a_crowd_competes_for_the_objects, roamers_turn_away_from_walls_and_keep_going,
+          a_crowd_competes_for_the_objects, strokers_keep_both_hands_on_things_and_take_none,
+          roamers_turn_away_from_walls_and_keep_going,
           one_who_cannot_get_back_uses_the_floor_and_later_crouches_for_it,
           the_seed_alone_decides_what_happens, a_user_stands_still_until_a_state_covers_an_input)
