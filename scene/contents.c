@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static pose place_of(const contents *things, uint32_t id) {
+pose contents_place_of(const contents *things, uint32_t id) {
     const placement *place = &things->loaded->description.objects[id - 1].place;
     return scene_pose(things->loaded, place->position, place->rotation);
 }
@@ -26,7 +26,7 @@ bool contents_open(contents *things, const scene *loaded) {
         things->all.objects[i] = (object_state){.shape = (uint32_t)sources[i].mesh,
                                                 .solid = sources[i].collider != COLLIDER_NONE,
                                                 .pushable = sources[i].push};
-        object_move(things->all, i + 1, place_of(things, i + 1));
+        object_move(things->all, i + 1, contents_place_of(things, i + 1));
     }
     if (!joints_fit(&things->joints, &things->all, sources) ||
         !sockets_open(&things->sockets, loaded, things->all))
@@ -51,7 +51,7 @@ void contents_record(contents *things, step_event event) {
         *added = event;
 }
 
-static void mark_changed(contents *things, uint32_t object) {
+void contents_mark_changed(contents *things, uint32_t object) {
     things->any_changed = things->changed[object - 1] = things->stamp;
 }
 
@@ -66,7 +66,7 @@ static void record_socket(contents *things, step_event cause, event_kind kind, u
 void contents_take(contents *things, const step_event *grab) {
     record_socket(things, *grab, EVENT_UNSOCKET, sockets_vacate(&things->sockets, grab->object));
     loose_take(things->falling, grab->object);
-    mark_changed(things, grab->object);
+    contents_mark_changed(things, grab->object);
 }
 
 void contents_release(contents *things, const step_event *release, vec3 eyes) {
@@ -75,13 +75,13 @@ void contents_release(contents *things, const step_event *release, vec3 eyes) {
         record_socket(things, *release, EVENT_SOCKET,
                       sockets_offer(&things->sockets, object, eyes));
     loose_release(things->falling, object);
-    mark_changed(things, object);
+    contents_mark_changed(things, object);
 }
 
 static void follow_hand(contents *things, const user_state *user, hand_side side, float seconds) {
     const hand *used = &user->hands[side];
     if (used->moved) {
-        mark_changed(things, used->moved);
+        contents_mark_changed(things, used->moved);
         if (side == HAND_LEFT || used->moved != user->hands[HAND_LEFT].moved)
             loose_follow(things->falling, used->moved,
                          quat_rotate(user->rig.frame.rotation, used->device.velocity), seconds);
@@ -104,13 +104,13 @@ void contents_follow(contents *things, const user_state *user, float seconds) {
 
 static void object_moved(uint32_t object, bool lost, void *context) {
     contents *things = context;
-    mark_changed(things, object);
+    contents_mark_changed(things, object);
     if (!lost)
         return;
     step_event back = {.kind = EVENT_RESPAWN, .object = object};
     contents_record(things, back);
     record_socket(things, back, EVENT_SOCKET, sockets_restore(&things->sockets, object));
-    loose_return(things->falling, object, place_of(things, object));
+    loose_return(things->falling, object, contents_place_of(things, object));
 }
 
 void contents_step(contents *things, float seconds) {

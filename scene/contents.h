@@ -27,6 +27,10 @@ typedef struct {
 bool contents_open(contents *things, const scene *loaded);
 void contents_close(contents *things);
 
+// Where the scene puts an object.
+pose contents_place_of(const contents *things, uint32_t id);
+
+void contents_mark_changed(contents *things, uint32_t object);
 void contents_record(contents *things, step_event event);
 
 // Draws the consequences of a grab.

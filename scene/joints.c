@@ -60,6 +60,21 @@ void joints_free(joint_set *set) {
     free(set->stops);
 }
 
+void joints_set(joint_set *set, surroundings all, uint32_t object, float value) {
+    object_state *state = object_at(all, object);
+    const linkage *pivot = &set->joints[state->joint - 1];
+    state->value = clamp_f(value, pivot->min, pivot->max);
+    float offset = state->value - pivot->placed_value;
+    pose to = pivot->placed;
+    if (pivot->slides)
+        to.position = vec_mad(to.position, pivot->axis, offset);
+    else
+        to = pose_compose((pose){pivot->anchor, quat_about(pivot->axis, offset)},
+                          (pose){vec_sub(to.position, pivot->anchor), to.rotation});
+    object_move(all, object, to);
+    set->stops[state->joint - 1] = stop_at(pivot, state->value, REASON_NONE);
+}
+
 event_reason joints_arrival(joint_set *set, surroundings all, uint32_t object) {
     const object_state *moved = object_at(all, object);
     if (!moved->joint)

@@ -157,6 +157,29 @@ void loose_return(loose *bodies, uint32_t object, pose place) {
     }
 }
 
+saved_motion loose_motion_of(const loose *bodies, uint32_t object) {
+    const object_state *state = object_at(bodies->all, object);
+    const awake_object *moving = awake_of(bodies, object);
+    saved_motion motion = {.disturbed = notes_of(bodies, object)->disturbed,
+                           .moving = moving || state->holder || state->carrier,
+                           .overlap = state->overlap};
+    if (moving) {
+        motion.velocity = rigid_velocity(moving->body);
+        motion.spin = rigid_spin(moving->body);
+    }
+    return motion;
+}
+
+void loose_restore(loose *bodies, uint32_t object, saved_motion motion) {
+    object_state *state = object_at(bodies->all, object);
+    object_notes *notes = notes_of(bodies, object);
+    notes->disturbed = motion.disturbed;
+    notes->burden = notes->driven.after = state->pose;
+    state->overlap = (overlap)motion.overlap;
+    state->velocity = motion.velocity;
+    state->spin = motion.spin;
+}
+
 // A scene file says nothing of materials, so the shape has to tell a ball.
 static float bounce_of(const loose *bodies, uint32_t object) {
     const object_shape *shape = shape_of(bodies, object);

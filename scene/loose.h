@@ -9,7 +9,7 @@
 #pragma once
 
 #include "collision/hand.h"
-#include "scene/description.h"
+#include "scene/saved.h"
 
 typedef struct loose loose;
 
@@ -39,6 +39,12 @@ void loose_strike(loose *bodies, const blow *struck, hand_side side, float secon
 
 // Puts a lost object to sleep at `place`, or on top of what has come to be there.
 void loose_return(loose *bodies, uint32_t object, pose place);
+
+saved_motion loose_motion_of(const loose *bodies, uint32_t object);
+
+// The object has been put where it was, before any step. One that is `moving` goes on once it is
+// released.
+void loose_restore(loose *bodies, uint32_t object, saved_motion motion);
 
 void loose_step(loose *bodies, float seconds);
 

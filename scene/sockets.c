@@ -72,12 +72,10 @@ uint32_t sockets_restore(socket_set *set, uint32_t object) {
     return home && !set->taken[home - 1] ? occupy(set, object, home) : 0;
 }
 
-uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes) {
-    object_state *state = object_at(set->all, object);
-    // Both hands may let go in one step.
-    uint32_t number = state->socket ? 0 : occupy(set, object, find_socket(set, object, eyes));
-    if (!number)
+static uint32_t seat(socket_set *set, uint32_t object, uint32_t number) {
+    if (!occupy(set, object, number))
         return 0;
+    object_state *state = object_at(set->all, object);
     const source_socket *socket = &set->loaded->description.sockets[number - 1];
     const double *turn = socket->rotation;
     if (turn[0] == 0 && turn[1] == 0 && turn[2] == 0 && turn[3] == 0)
@@ -85,6 +83,21 @@ uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes) {
     object_move(set->all, object, scene_pose(set->loaded, socket->position, turn));
     state->velocity = state->spin = (vec3){0, 0, 0};
     return number;
+}
+
+uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes) {
+    // Both hands may let go in one step.
+    return object_at(set->all, object)->socket ? 0
+                                               : seat(set, object, find_socket(set, object, eyes));
+}
+
+uint32_t sockets_put(socket_set *set, uint32_t object, const char *name) {
+    const scene_description *description = &set->loaded->description;
+    for (uint32_t i = 0; i < description->socket_count; i++)
+        if (!set->taken[i] && strcmp(description->sockets[i].name, name) == 0 &&
+            accepts(&description->sockets[i], description->objects[object - 1].name))
+            return seat(set, object, i + 1);
+    return 0;
 }
 
 uint32_t sockets_vacate(socket_set *set, uint32_t object) {

@@ -24,6 +24,9 @@ void sockets_close(socket_set *set);
 // radius and is not behind a wall from both it and `eyes`. Returns that socket, or 0.
 uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes);
 
+// Seats an object in the socket with this name, if that is free and accepts it. Returns it, or 0.
+uint32_t sockets_put(socket_set *set, uint32_t object, const char *name);
+
 // Puts an object that is returning to its place back in the socket that it started in, if there is
 // one and it is free. Returns that socket, or 0.
 uint32_t sockets_restore(socket_set *set, uint32_t object);

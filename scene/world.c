@@ -6,6 +6,7 @@
 #include "collision/transfer.h"
 #include "scene/contents.h"
 #include "scene/inbox.h"
+#include "scene/saving.h"
 
 // After this long with no input, a user's hands count as untracked.
 #define SILENCE_SECONDS 1.0
@@ -38,6 +39,7 @@ struct world {
     list presences; // One for each seat.
     uint32_t last_id;
     uint64_t tick;
+    world_contacts contacts;
     size_t reported; // So many of the events belong to the last step; the rest, to the next.
 };
 
@@ -123,20 +125,31 @@ static void count_users(world *room) {
     room->things.all.user_count = (uint32_t)(room->presences.count = room->seats.count);
 }
 
-uint32_t world_join(world *room, world_member joining) {
-    member *user = calloc(1, sizeof *user);
-    seat *added = user && list_add(&room->presences, 1) ? list_add(&room->seats, 1) : NULL;
+bool world_rejoin(world *room, uint32_t user, world_member joining, const saved_stance *stance) {
+    member *added = calloc(1, sizeof *added);
+    seat *place = added && list_add(&room->presences, 1) ? list_add(&room->seats, 1) : NULL;
     count_users(room);
-    if (!added) {
-        free(user);
-        return 0;
+    if (!place) {
+        free(added);
+        return false;
     }
-    *added = (seat){++room->last_id, user};
-    user->inputs = inbox_start();
-    user->spectator = joining.spectator;
+    presence *own = &room->things.all.users[room->seats.count - 1];
+    for (; place > seat_at(room, 0) && place[-1].id > user; place--, own--) {
+        place[0] = place[-1];
+        own[0] = own[-1];
+    }
+    *place = (seat){user, added};
+    *own = (presence){0};
+    added->inputs = inbox_start();
+    added->spectator = joining.spectator;
     event_list events;
-    user_start(context_of(room, added, &events), added->id, joining.ghost);
-    return added->id;
+    user_start(context_of(room, place, &events), user, joining.ghost);
+    saving_restore_stance(context_of(room, place, &events), stance);
+    return true;
+}
+
+uint32_t world_join(world *room, world_member joining) {
+    return world_rejoin(room, room->last_id + 1, joining, &(saved_stance){0}) ? ++room->last_id : 0;
 }
 
 void world_leave(world *room, uint32_t user) {
@@ -193,6 +206,11 @@ static void step_member(world *room, const seat *place, double elapsed) {
     for (const user_input *input; (input = inbox_take(&user->inputs));) {
         apply_input(room, place, input);
         user->silent_seconds = 0;
+    }
+    for (proxy_cache *used = user->cache.hands; used < user->cache.hands + HAND_SIDES; used++) {
+        room->contacts.kept += used->links_kept;
+        room->contacts.tested += used->links_tested;
+        used->links_kept = used->links_tested = 0;
     }
     double beyond = user->silent_seconds - SILENCE_SECONDS;
     if (beyond > 0) {
@@ -291,4 +309,35 @@ uint64_t world_object_changed(const world *room, uint32_t object) {
 
 uint64_t world_objects_changed(const world *room) {
     return room->things.any_changed;
+}
+
+world_contacts world_take_contacts(world *room) {
+    world_contacts counted = room->contacts;
+    room->contacts = (world_contacts){0};
+    return counted;
+}
+
+world *world_restore(const scene *loaded, const saved_world *saved) {
+    world *room = world_create(loaded);
+    if (!room)
+        return NULL;
+    room->tick = saved->tick;
+    room->last_id = saved->last_id;
+    room->things.stamp = room->tick + 1;
+    saving_restore_objects(&room->things, saved->objects, saved->object_count, saved->edited);
+    return room;
+}
+
+uint32_t world_last_id(const world *room) {
+    return room->last_id;
+}
+
+bool world_save_object(const world *room, uint32_t object, saved_object *out) {
+    return saving_take_object(&room->things, object, out);
+}
+
+saved_stance world_save_stance(const world *room, uint32_t user) {
+    const member *standing = seat_of(room, user)->user;
+    return standing->spectator ? (saved_stance){0}
+                               : saving_take_stance(&standing->state, room->things.all.baked);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "collision/view.h"
+#include "scene/saved.h"
 #include "scene/scene.h"
 
 typedef struct world world;
@@ -28,6 +29,10 @@ void world_free(world *room);
 // Adds a user at a spawn point and returns their id (from 1, never reused), or 0 when out of
 // memory. Every function below that takes a user id needs one that has joined and not left.
 uint32_t world_join(world *room, world_member joining);
+
+// The same for a user of the world that this one was restored from, who is not in it yet. Returns
+// false when out of memory.
+bool world_rejoin(world *room, uint32_t user, world_member joining, const saved_stance *stance);
 
 // Removes a user. What they held is released, with events among those of the next step.
 void world_leave(world *room, uint32_t user);
@@ -80,3 +85,28 @@ uint64_t world_object_changed(const world *room, uint32_t object);
 
 // The tick in which any object last changed, so that a resting room need not look at each.
 uint64_t world_objects_changed(const world *room);
+
+// Steps of hands' links near something since the last call, by how they were settled.
+typedef struct {
+    uint64_t kept, tested;
+} world_contacts;
+world_contacts world_take_contacts(world *room);
+
+// ---- Saving
+
+typedef struct {
+    uint64_t tick;
+    uint32_t last_id;
+    const saved_object *objects;
+    size_t object_count;
+    bool edited; // The scene is not quite the one that it was saved on.
+} saved_world;
+
+// As world_create. Nothing is held in it: what was held falls.
+world *world_restore(const scene *loaded, const saved_world *saved);
+
+uint32_t world_last_id(const world *room);
+
+// Returns false for an object that is as the scene has it.
+bool world_save_object(const world *room, uint32_t object, saved_object *out);
+saved_stance world_save_stance(const world *room, uint32_t user);

@@ -107,6 +107,14 @@ pose rigid_pose(rigid *body) {
     return (pose){vec_sub(vec_of(dBodyGetPosition(body)), offset), rotation};
 }
 
+vec3 rigid_velocity(rigid *body) {
+    return vec_of(dBodyGetLinearVel(body));
+}
+
+vec3 rigid_spin(rigid *body) {
+    return vec_of(dBodyGetAngularVel(body));
+}
+
 vec3 rigid_velocity_at(rigid *body, vec3 point) {
     dVector3 velocity;
     dBodyGetPointVel(body, point.x, point.y, point.z, velocity);

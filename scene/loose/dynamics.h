@@ -27,6 +27,8 @@ void rigid_free(rigid *body);
 void rigid_place(rigid *body, pose at);
 pose rigid_pose(rigid *body);
 
+vec3 rigid_velocity(rigid *body);
+vec3 rigid_spin(rigid *body);
 vec3 rigid_velocity_at(rigid *body, vec3 point);
 void rigid_add_velocity(rigid *body, vec3 velocity);
 void rigid_set_spin(rigid *body, vec3 spin);

@@ -1,0 +1,31 @@
+// What outlasts a world. The scene may have been edited by the time that it is restored.
+//
+// It goes by names and is in world space, since an edit can change ids and the scene's origin.
+#pragma once
+
+#include "collision/vec.h"
+#include "scene/description.h"
+
+// What it takes, besides its pose, to carry on with a loose object in another simulation.
+typedef struct {
+    bool disturbed; // It is no longer as its author put it.
+    bool moving;    // It is awake, held or carried.
+    int overlap;    // What it is wedged in: see collision/vicinity.h.
+    vec3 velocity, spin;
+} saved_motion;
+
+typedef struct {
+    const char *name;
+    joint_type joint;
+    double value;                    // Of a joint, for which it is all that counts.
+    const char *socket;              // The one that it sits in, or NULL.
+    double position[3], rotation[4]; // The rotation is of unit length.
+    saved_motion motion;
+} saved_object;
+
+// Where a user stood.
+typedef struct {
+    bool known;
+    double feet[3];
+    float yaw;
+} saved_stance;
