@@ -66,7 +66,7 @@ const char *names_event_reason(event_reason reason) {
     return NULL;
 }
 
-static const proto_error errors[] = {
+static const proto_error errors[ERROR_COUNT] = {
     [ERROR_MALFORMED] = {.code = "malformed"},
     [ERROR_INVALID] = {.code = "invalid"},
     [ERROR_NOT_FINITE] = {.code = "not_finite"},
@@ -89,6 +89,16 @@ static const proto_error errors[] = {
     [ERROR_REPLACED] = {.code = "replaced", .fatal = true},
     [ERROR_SHUTDOWN] = {.code = "shutdown", .fatal = true, .retry = true},
     [ERROR_NO_MEMORY] = {.code = "no_memory", .fatal = true, .retry = true},
+    [ERROR_SERVER_FULL] = {.code = "server_full", .fatal = true, .retry = true},
+    [ERROR_ADDRESS_LIMIT] = {.code = "address_limit", .fatal = true, .retry = true},
+    [ERROR_TOKEN_REQUIRED] = {.code = "token_required", .fatal = true},
+    [ERROR_BAD_TOKEN] = {.code = "bad_token", .fatal = true},
+    [ERROR_TOKEN_EXPIRED] = {.code = "token_expired", .fatal = true},
+    [ERROR_WRONG_ROOM] = {.code = "wrong_room", .fatal = true},
+    [ERROR_STORAGE] = {.code = "storage_failed", .fatal = true},
+    [ERROR_BAD_ORIGIN] = {.code = "bad_origin", .fatal = true},
+    [ERROR_BAD_INVITE] = {.code = "bad_invite", .fatal = true},
+    [ERROR_TOO_MANY_GUESSES] = {.code = "too_many_guesses", .fatal = true, .retry = true},
 };
 
 proto_error names_error(error_code code, const char *message) {

@@ -37,10 +37,26 @@ typedef enum {
     ERROR_REPLACED,
     ERROR_SHUTDOWN,
     ERROR_NO_MEMORY,
+    ERROR_SERVER_FULL,
+    ERROR_ADDRESS_LIMIT,
+    ERROR_TOKEN_REQUIRED,
+    ERROR_BAD_TOKEN,
+    ERROR_TOKEN_EXPIRED,
+    ERROR_WRONG_ROOM,
+    ERROR_STORAGE,
+
+    // Only in answers over HTTP.
+    ERROR_BAD_ORIGIN,
+    ERROR_BAD_INVITE,
+    ERROR_TOO_MANY_GUESSES,
+
+    ERROR_COUNT
 } error_code;
 
 // The error with its code's name, and whether that code is fatal and worth a retry.
 proto_error names_error(error_code code, const char *message);
+
+#define NAMES_ROOM_RULE "1 to 64 letters, digits, underscores or hyphens"
 
 // Whether `name` matches [A-Za-z0-9_-]{1,64}.
 bool names_valid_room(const char *name);

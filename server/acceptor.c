@@ -1,6 +1,7 @@
 #include "server/acceptor.h"
 
 #include <errno.h>
+#include <math.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -10,7 +11,7 @@
 
 #include "server/clock.h"
 #include "server/limits.h"
-#include "server/log.h"
+#include "server/refusal.h"
 
 enum {
     BACK_OFF_MS = 100,
@@ -41,12 +42,6 @@ bool acceptor_resolve(const char *host, unsigned port, listen_address *out, fail
     return true;
 }
 
-bool acceptor_is_loopback(const listen_address *where) {
-    if (where->any.sa_family == AF_INET)
-        return ntohl(where->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return IN6_IS_ADDR_LOOPBACK(&where->v6.sin6_addr);
-}
-
 static void set_option(int descriptor, int level, int name, int value) {
     setsockopt(descriptor, level, name, &value, sizeof value);
 }
@@ -68,23 +63,31 @@ int acceptor_listen(const listen_address *where, unsigned *port) {
     return listener;
 }
 
-size_t acceptor_capacity(unsigned threads) {
-    // A connection may also hold a file open. The limit is set even where that lowers it: above ten
-    // million, as in some containers, libwebsockets falls back to 2,560.
-    rlim_t spare = SPARE + (rlim_t)SPARE_PER_THREAD * threads;
-    rlim_t wanted = (rlim_t)2 * LIMIT_CONNECTIONS + spare;
+gate_rules acceptor_rules(const serve_options *options) {
+    // A connection that is served may also hold a file open. The limit is set even where that
+    // lowers it: above ten million, as in some containers, libwebsockets falls back to 2,560.
+    rlim_t spare = SPARE + (rlim_t)SPARE_PER_THREAD * options->threads;
+    rlim_t wanted = (rlim_t)2 * options->max_connections + LIMIT_REFUSING + spare;
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max < wanted ? limit.rlim_max : wanted;
     setrlimit(RLIMIT_NOFILE, &limit);
     getrlimit(RLIMIT_NOFILE, &limit);
     rlim_t granted = limit.rlim_cur < wanted ? limit.rlim_cur : wanted;
-    return granted > spare ? (granted - spare) / 2 : 0;
+    size_t left = granted > spare ? granted - spare : 0;
+    size_t reserve = granted == wanted || left / 4 > LIMIT_REFUSING ? LIMIT_REFUSING : left / 4;
+    size_t capacity = (left - reserve) / 2;
+    return (gate_rules){.capacity = capacity < options->max_connections ? capacity
+                                                                        : options->max_connections,
+                        .reserve = reserve,
+                        .per_address = options->max_per_address,
+                        .limits_loopback = options->limits_loopback,
+                        .proxies = &options->proxies};
 }
 
 typedef struct {
     hub *server;
-    size_t capacity, next_thread;
+    size_t next_thread;
     courier to_io;
     double quiet_until;
 } acceptor;
@@ -94,26 +97,32 @@ static void complain(acceptor *state, const char *cause) {
     if (now < state->quiet_until)
         return;
     state->quiet_until = now + COMPLAINT_SECONDS;
-    log_line("cannot take more connections: %s", cause);
+    LOG(LOG_ERROR, "cannot_accept", log_text("message", cause));
 }
 
-static void refuse(acceptor *state, int descriptor) {
-    static const char answer[] = "HTTP/1.1 503 Service Unavailable\r\n"
-                                 "Content-Type: text/plain; charset=utf-8\r\n"
-                                 "Content-Length: 43\r\nRetry-After: 5\r\nConnection: close\r\n\r\n"
-                                 "The server is at its limit of connections.\n";
+// So many are being refused already that this one gets no more than a status, and under TLS none.
+static void turn_away(hub *server, const socket_mail *accepted) {
+    plain_fault fault = {accepted->pass.refusal, ""};
+    gate_explain(&server->door, &accepted->pass, fault.message, sizeof fault.message);
+    refusal_record(&server->counts, fault.code, fault.message, accepted->pass.from, NULL);
     // Closing with the request unread would reset the connection, and might lose the answer.
-    char request[4096];
-    recv(descriptor, request, sizeof request, 0);
-    send(descriptor, answer, sizeof answer - 1, MSG_NOSIGNAL);
-    close(descriptor);
-    complain(state, "the server is at its limit");
+    char text[4096];
+    recv(accepted->descriptor, text, sizeof text, 0);
+    int size =
+        snprintf(text, sizeof text,
+                 "HTTP/1.1 %s\r\nContent-Type: text/plain; charset=utf-8\r\n"
+                 "Retry-After: 5\r\nConnection: close\r\n\r\n%s: %s\n",
+                 gate_status(&accepted->pass), names_error(fault.code, NULL).code, fault.message);
+    if (!server->identity)
+        send(accepted->descriptor, text, size, MSG_NOSIGNAL);
+    close(accepted->descriptor);
 }
 
 // Returns false if the system is short of descriptors or memory.
 static bool accept_waiting(acceptor *state, int listener) {
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
-        int descriptor = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        listen_address peer = {.size = sizeof peer.v6};
+        int descriptor = accept4(listener, &peer.any, &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (descriptor < 0) {
             bool starved =
                 errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM;
@@ -121,26 +130,25 @@ static bool accept_waiting(acceptor *state, int listener) {
                 complain(state, strerror(errno));
             return !starved;
         }
-        if (atomic_load(&state->server->connections) >= state->capacity) {
-            refuse(state, descriptor);
+        socket_mail accepted = {.descriptor = descriptor};
+        if (!gate_enter(&state->server->door, address_of_socket(&peer.any), &accepted.pass)) {
+            turn_away(state->server, &accepted);
             continue;
         }
-        atomic_fetch_add(&state->server->connections, 1);
         set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
         set_option(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES);
         courier_copy(&state->to_io, state->next_thread++ % state->to_io.count, MAIL_SOCKET, NULL,
-                     &descriptor, sizeof descriptor);
+                     &accepted, sizeof accepted);
     }
     return true;
 }
 
-void acceptor_run(hub *server, int listener, size_t capacity, int stop) {
+void acceptor_run(hub *server, int listener, int wake, double deadline) {
     acceptor state = {.server = server,
-                      .capacity = capacity,
                       .to_io = courier_create(server->io_boxes, server->options->threads)};
-    struct pollfd watched[] = {{.fd = stop, .events = POLLIN}, {.fd = listener, .events = POLLIN}};
-    for (bool healthy = true;;) {
-        poll(watched, healthy ? 2 : 1, healthy ? -1 : BACK_OFF_MS);
+    struct pollfd watched[] = {{.fd = wake, .events = POLLIN}, {.fd = listener, .events = POLLIN}};
+    for (bool healthy = true; clock_now() < deadline;) {
+        poll(watched, healthy ? 2 : 1, healthy && isinf(deadline) ? -1 : BACK_OFF_MS);
         if (watched[0].revents)
             break;
         healthy = accept_waiting(&state, listener);

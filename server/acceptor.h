@@ -17,14 +17,14 @@ typedef struct {
 
 // Prefers IPv4 where a name has both.
 bool acceptor_resolve(const char *host, unsigned port, listen_address *out, failure *error);
-bool acceptor_is_loopback(const listen_address *where);
 
 // Returns the descriptor, and in `port` the one that it got; or -1, with errno set.
 int acceptor_listen(const listen_address *where, unsigned *port);
 
-// Raises the process's limit on descriptors, and returns how many connections that allows. Call it
-// before any libwebsockets context is created, since each sizes its tables by that limit.
-size_t acceptor_capacity(unsigned threads);
+// Raises the process's limit on descriptors, and returns the options' limits on connections, as far
+// as that allows. Call it before any libwebsockets context is created, since each sizes its tables
+// by that limit.
+gate_rules acceptor_rules(const serve_options *options);
 
-// Accepts until the descriptor `stop` is readable.
-void acceptor_run(hub *server, int listener, size_t capacity, int stop);
+// Accepts until the descriptor `wake` is readable, or until `deadline`, which may be INFINITY.
+void acceptor_run(hub *server, int listener, int wake, double deadline);

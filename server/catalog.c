@@ -11,6 +11,8 @@
 #include "server/hash.h"
 #include "server/memory.h"
 
+enum { KEY_DIGITS = 32 };
+
 // `prefix`, `path` percent-encoded but for its slashes, and `suffix`. The caller frees it.
 static char *make_url(const char *prefix, const char *path, const char *suffix) {
     char *encoded = memory_zeroed(3 * strlen(path) + 1, 1);
@@ -142,10 +144,32 @@ static proto_socket *make_sockets(const scene_description *source) {
     return sockets;
 }
 
-static char *make_solver_version(const baked_scene *baked) {
+static char *make_solver_version(uint64_t baked_hash) {
     return memory_format("%016" PRIx64 "%016" PRIx64,
-                         hash_bytes(embedded_solver->bytes, embedded_solver->size),
-                         hash_bytes(baked, baked->size));
+                         hash_bytes(embedded_solver->bytes, embedded_solver->size), baked_hash);
+}
+
+static char *make_layout(const scene_description *source, uint64_t hash) {
+    for (size_t i = 0; i < source->object_count; i++) {
+        const source_object *object = &source->objects[i];
+        uint64_t parts[] = {hash,
+                            hash_bytes(object->name, strlen(object->name)),
+                            object->mesh,
+                            object->collider,
+                            hash_bytes(object->place.position, sizeof object->place.position),
+                            hash_bytes(object->place.rotation, sizeof object->place.rotation)};
+        hash = hash_bytes(parts, sizeof parts);
+    }
+    return memory_format("%016" PRIx64, hash);
+}
+
+// What comes before a scene's name in its paths. The caller frees it.
+static char *make_prefix(const secret *key, const char *name) {
+    if (!key || !key->size)
+        return memory_format("/scenes/");
+    char digits[KEY_DIGITS + 1];
+    secret_spell(secret_derive(key, "files of", name), digits, KEY_DIGITS);
+    return memory_format("/scenes/%s/", digits);
 }
 
 static char *checked_document(const catalog *scenes, const scene *loaded, failure *error) {
@@ -171,14 +195,18 @@ bool catalog_add(catalog *scenes, scene *loaded, failure *error) {
     catalog_entry *entries = reallocarray(scenes->entries, scenes->count + 1, sizeof *entries);
     memory_require(entries);
     scenes->entries = entries;
+    char *prefix = make_prefix(scenes->key, name);
+    uint64_t baked_hash = hash_bytes(loaded->baked, loaded->baked->size);
     entries[scenes->count++] =
         (catalog_entry){.loaded = loaded,
-                        .folder = memory_format("/scenes/%s/", name),
-                        .url = make_url("/scenes/", name, "/" CATALOG_DOCUMENT),
+                        .folder = memory_format("%s%s/", prefix, name),
+                        .url = make_url(prefix, name, "/" CATALOG_DOCUMENT),
                         .document = document,
-                        .solver_version = make_solver_version(loaded->baked),
+                        .solver_version = make_solver_version(baked_hash),
+                        .layout = make_layout(&loaded->description, baked_hash),
                         .items = make_items(loaded),
                         .sockets = make_sockets(&loaded->description)};
+    free(prefix);
     return true;
 }
 
@@ -190,6 +218,7 @@ void catalog_free(catalog *scenes) {
         free(entry->items);
         free(entry->sockets);
         free(entry->solver_version);
+        free(entry->layout);
         free(entry->document);
         free(entry->url);
         free(entry->folder);

@@ -3,6 +3,7 @@
 
 #include "proto/messages.h"
 #include "scene/scene.h"
+#include "server/secret.h"
 
 // A scene's files are under this folder beside its document, so that no name can clash with it.
 #define CATALOG_FILES "files/"
@@ -12,16 +13,18 @@
 
 typedef struct {
     scene *loaded;
-    char *folder;         // "/scenes/NAME/", not percent-encoded.
+    char *folder;         // "/scenes/NAME/" or "/scenes/KEY/NAME/", not percent-encoded.
     char *url;            // The path of the document, percent-encoded.
     char *document;       // JSON: what a renderer needs to draw the static scene.
     char *solver_version; // A hash of the WebAssembly module and the baked scene.
+    char *layout;         // A hash of the baked scene and of where its objects are put.
     proto_item *items;    // One for each object, complete but for `now`.
     proto_socket *sockets;
 } catalog_entry;
 
 // Zero is an empty catalog.
 typedef struct {
+    const secret *key; // If set, and not empty, the scenes' paths cannot be guessed without it.
     catalog_entry *entries;
     size_t count;
 } catalog;

@@ -1,6 +1,7 @@
 // The server's one source of time. Everything below the threads takes it as an argument.
 #pragma once
 
+#include <pthread.h>
 #include <time.h>
 
 // Seconds on CLOCK_MONOTONIC.
@@ -8,6 +9,27 @@ static inline double clock_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+// Seconds since 1970, for what other machines and later runs must agree on. It can jump.
+static inline double clock_date(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+// What to add to clock_now for the date.
+static inline double clock_epoch(void) {
+    return clock_date() - clock_now();
+}
+
+// A condition whose deadlines are on clock_now's scale.
+static inline void clock_init_condition(pthread_cond_t *condition) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
 }
 
 static inline struct timespec clock_timespec(double seconds) {

@@ -1,5 +1,6 @@
 #include "server/connection.h"
 
+#include <openssl/ssl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +13,9 @@ struct connection {
     connection_set *set;
     connection *next, **previous;
     struct lws *socket; // NULL once libwebsockets has let go of it.
-    http_download download;
+    gate_pass pass;
+    double accepted;
+    download body;
     bool input_waited; // At the last watch, with no request begun since.
 
     enum { SPEAKS_HTTP, SPEAKS_WEBSOCKET, SPEAKS_NOTHING } speaks;
@@ -54,15 +57,27 @@ static void stop(connection *client) {
     session_fail(&client->session, ERROR_SHUTDOWN, "the server is stopping");
 }
 
+static http_caller caller_of(connection *client) {
+    return (http_caller){client->socket, client->set->server, &client->pass};
+}
+
 static void open_session(connection *client) {
     char path[HTTP_PATH_BYTES] = "";
     http_path(client->socket, path);
+    gate *door = &client->set->server->door;
+    gate_assign(door, &client->pass, http_client(caller_of(client)));
     client->speaks = SPEAKS_WEBSOCKET;
     client->set->open_sessions++;
     session_open(&client->session, &client->set->sessions, path + strlen(HTTP_ROOMS),
-                 (codec)lws_get_protocol(client->socket)->id, client, clock_now());
-    if (client->set->stopping)
+                 (codec)lws_get_protocol(client->socket)->id, client->pass.from, client,
+                 clock_now());
+    if (client->pass.refusal) {
+        plain_fault fault;
+        gate_explain(door, &client->pass, fault.message, sizeof fault.message);
+        session_fail(&client->session, client->pass.refusal, fault.message);
+    } else if (client->set->stopping) {
         stop(client);
+    }
 }
 
 static void close_session(connection *client, parting how) {
@@ -74,7 +89,8 @@ static void close_session(connection *client, parting how) {
 }
 
 static parting how_it_closed(struct lws *socket) {
-    return farewell_was_sent(lws_get_socket_fd(socket)) ? PARTING_CLOSED : PARTING_LOST;
+    return farewell_was_sent(lws_get_socket_fd(socket), lws_get_ssl(socket)) ? PARTING_CLOSED
+                                                                             : PARTING_LOST;
 }
 
 static bool write_session(connection *client) {
@@ -96,29 +112,40 @@ static void receive(connection *client, const void *bytes, size_t size) {
     session_receive(&client->session, piece, clock_now());
 }
 
+static int continue_download(connection *client) {
+    connection_set *set = client->set;
+    size_t sent = 0;
+    int status = download_continue(client->socket, &client->body, &set->scratch, &sent);
+    tallies_add(&set->server->counts.io[set->sessions.io_thread], TALLY_FILE_BYTES, sent);
+    return status;
+}
+
 static void destroy(connection *client) {
     close_session(client, PARTING_LOST);
-    http_download_close(&client->download);
+    download_close(&client->body);
     lws_set_opaque_user_data(client->socket, NULL);
     client->socket = NULL;
-    atomic_fetch_sub(&client->set->server->connections, 1);
+    gate_leave(&client->set->server->door, &client->pass);
     free_if_done(client);
 }
 
 static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size) {
-    (void)user;
+    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) {
+        const hub *server = lws_context_user(lws_get_context(socket));
+        return tls_configure(server->identity, user) ? 0 : -1;
+    }
     connection *client = socket ? lws_get_opaque_user_data(socket) : NULL;
     if (!client)
         return 0;
     switch (reason) {
     case LWS_CALLBACK_HTTP:
         client->input_waited = false;
-        return http_request(socket, client->set->server, in, &client->download);
+        return http_request(caller_of(client), in, &client->body);
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return http_continue(socket, &client->download, &client->set->scratch);
+        return continue_download(client);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return http_confirm_upgrade(socket, in);
+        return http_confirm_upgrade(caller_of(client), in);
     case LWS_CALLBACK_RAW_ADOPT: // A CONNECT request.
         return -1;
     case LWS_CALLBACK_ESTABLISHED:
@@ -160,16 +187,18 @@ const struct lws_protocols connection_protocols[] = {
     {0},
 };
 
-void connection_adopt(connection_set *set, int descriptor) {
+void connection_adopt(connection_set *set, const socket_mail *accepted) {
     // It closes the descriptor if it fails.
-    struct lws *socket = lws_adopt_socket_vhost(set->host, descriptor);
+    struct lws *socket = lws_adopt_socket_vhost(set->host, accepted->descriptor);
     if (!socket) {
-        atomic_fetch_sub(&set->server->connections, 1);
+        gate_leave(&set->server->door, &accepted->pass);
         return;
     }
     connection *client = memory_zeroed(1, sizeof *client);
     client->set = set;
     client->socket = socket;
+    client->pass = accepted->pass;
+    client->accepted = clock_now();
     client->next = set->first;
     client->previous = &set->first;
     if (set->first)
@@ -184,7 +213,8 @@ void connection_deliver(const mail *letter) {
     session_deliver(&client->session, letter);
     // Asking to be called back takes four system calls, and asking the socket takes one. The
     // library wants writes in its callback because of partial sends, full sockets and HTTP/2; this
-    // check covers the first two, and we never speak the third.
+    // check covers the first two, and we never speak the third. TLS adds nothing: the library
+    // keeps a write that OpenSSL could not finish, counts it as a partial send, and repeats it.
     if (letter->kind == MAIL_STATE && client->speaks == SPEAKS_WEBSOCKET &&
         !client->write_requested && !lws_send_pipe_choked(client->socket) && !write_session(client))
         set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
@@ -195,6 +225,9 @@ void connection_deliver(const mail *letter) {
 // While it sends an answer, libwebsockets neither reads nor stops polling for input, so a client
 // that writes or half closes during a long download keeps the thread spinning. No browser does.
 static void watch_http(connection *client) {
+    const SSL *encrypted = lws_get_ssl(client->socket);
+    if (encrypted && SSL_in_init(encrypted))
+        return;
     char byte;
     bool waiting = recv(lws_get_socket_fd(client->socket), &byte, 1, MSG_PEEK) >= 0;
     if (waiting && client->input_waited)
@@ -205,7 +238,9 @@ static void watch_http(connection *client) {
 void connection_watch_all(connection_set *set) {
     double now = clock_now();
     for (connection *client = set->first; client; client = client->next) {
-        if (client->speaks == SPEAKS_WEBSOCKET)
+        if (client->socket && client->pass.refusal && now - client->accepted >= TIME_TO_CLOSE)
+            set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+        else if (client->speaks == SPEAKS_WEBSOCKET)
             session_watch(&client->session, now);
         else if (client->speaks == SPEAKS_HTTP)
             watch_http(client);

@@ -25,11 +25,11 @@ typedef struct {
     byte_buffer scratch;
 } connection_set;
 
-// For the libwebsockets context.
+// For the libwebsockets context, whose user pointer is the hub.
 extern const struct lws_protocols connection_protocols[];
 
-// Takes over an accepted descriptor, and its place in the server's count of connections.
-void connection_adopt(connection_set *set, int descriptor);
+// Takes over an accepted descriptor, and its pass.
+void connection_adopt(connection_set *set, const socket_mail *accepted);
 
 // Mail from a room thread.
 void connection_deliver(const mail *letter);

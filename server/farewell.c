@@ -2,6 +2,8 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -21,12 +23,16 @@ static bool is_close_frame(const uint8_t *frame, size_t payload) {
     return status >= FIRST_STATUS && status <= LAST_STATUS;
 }
 
+static ssize_t read_some(int descriptor, SSL *encrypted, uint8_t *out) {
+    return encrypted ? SSL_read(encrypted, out, READ_BYTES) : recv(descriptor, out, READ_BYTES, 0);
+}
+
 // What is unread may start in the middle of a frame, but nothing follows a close frame, so this
 // looks from the end. Other bytes pass for one about once in 8,000, which costs a resume.
-static bool ends_with_close_frame(int descriptor) {
+static bool ends_with_close_frame(int descriptor, SSL *encrypted) {
     uint8_t bytes[TAIL_BYTES + READ_BYTES];
     size_t size = 0;
-    for (ssize_t got; (got = recv(descriptor, bytes + size, READ_BYTES, 0)) > 0;) {
+    for (ssize_t got; (got = read_some(descriptor, encrypted, bytes + size)) > 0;) {
         size_t end = size + (size_t)got;
         size = end < TAIL_BYTES ? end : TAIL_BYTES;
         memmove(bytes, bytes + end - size, size);
@@ -37,15 +43,18 @@ static bool ends_with_close_frame(int descriptor) {
     return false;
 }
 
-bool farewell_was_sent(int descriptor) {
+bool farewell_was_sent(int descriptor, SSL *encrypted) {
     // A close frame that arrives while a write is half done makes the library close at once, and so
-    // while the connection is still up.
+    // while the connection is still up. TLS's own goodbye does too, and a proxy sends that for a
+    // client that has vanished.
     struct tcp_info info = {0};
     socklen_t size = sizeof info;
     getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size);
-    if (info.tcpi_state == TCP_ESTABLISHED)
+    if (info.tcpi_state == TCP_ESTABLISHED && !(encrypted && SSL_get_shutdown(encrypted)))
         return true;
     // A client that exits with states unread follows its close frame with a reset, after which the
     // library reads no more.
-    return ends_with_close_frame(descriptor);
+    bool sent = ends_with_close_frame(descriptor, encrypted);
+    ERR_clear_error();
+    return sent;
 }

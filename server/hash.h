@@ -1,4 +1,4 @@
-// FNV-1a, for spreading rooms over threads and for ETags. It is no defence against chosen input.
+// FNV-1a, for spreading things out and for telling a change. It is no defence against chosen input.
 #pragma once
 
 #include <stddef.h>

@@ -1,20 +1,26 @@
 // What all of a server's threads can reach. serve.c owns it, and it outlives them.
 //
-//     acceptor --sockets--> I/O threads <--mail--> room threads
+//     acceptor --sockets--> I/O threads <--mail--> room threads <--records--> archive
 #pragma once
 
-#include "server/mailbox.h"
-#include "server/metrics.h"
+#include "server/archive.h"
+#include "server/invite.h"
 #include "server/options.h"
 #include "server/site.h"
+#include "server/tls.h"
 #include "server/usage.h"
 
 typedef struct {
     const serve_options *options;
     catalog scenes;
     site files;
+    invites links;
+    gate door;
+    tls *identity;                  // NULL without TLS.
+    archive *keeper;                // NULL without a store.
     mailbox *io_boxes, *room_boxes; // One of each for each of options->threads.
-    atomic_size_t connections, rooms;
+    atomic_size_t rooms;
+    atomic_bool draining;
     usage_clock io_clocks[LIMIT_THREADS];
     metrics counts;
 } hub;

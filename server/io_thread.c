@@ -7,6 +7,7 @@
 #include "server/connection.h"
 #include "server/log.h"
 #include "server/memory.h"
+#include "server/reply.h"
 
 enum { WATCH_MS = 1000, STOP_POLL_MS = 5 };
 
@@ -58,7 +59,7 @@ static void on_mail(uv_async_t *bell) {
     mailbox_take(worker->box, &worker->batch);
     for (const mail *letter = NULL; (letter = mailbox_next(&worker->batch, letter));) {
         if (letter->kind == MAIL_SOCKET) {
-            connection_adopt(&worker->connections, *(const int *)letter->payload);
+            connection_adopt(&worker->connections, (const socket_mail *)letter->payload);
         } else if (letter->kind == MAIL_STOP) {
             worker->stop_by = clock_now() + TIME_TO_STOP;
             connection_stop_all(&worker->connections);
@@ -77,6 +78,7 @@ static void on_before_sleep(uv_prepare_t *handle) {
 
 static void on_watch(uv_timer_t *timer) {
     io_thread *worker = timer->data;
+    worker->connections.sessions.epoch = clock_epoch();
     connection_watch_all(&worker->connections);
 }
 
@@ -90,10 +92,12 @@ static void *run(void *argument) {
 
 static void log_library(int level, const char *line) {
     (void)level;
-    log_line("libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
+    char *text = memory_format("%.*s", (int)strcspn(line, "\n"), line);
+    LOG(LOG_NOTICE, "libwebsockets", log_text("message", text));
+    free(text);
 }
 
-static bool create_context(io_thread *worker) {
+static bool create_context(io_thread *worker, hub *server, size_t index) {
     // Sessions judge silence themselves. By default the library also drops, after 310 s, any client
     // that has not answered a ping, however much it sends.
     static const lws_retry_bo_t never_idle = {0};
@@ -102,18 +106,28 @@ static bool create_context(io_thread *worker) {
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
         .foreign_loops = loops,
         .pcontext = &worker->context,
+        .user = server,
+        .alpn = "http/1.1",
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = connection_protocols,
         .pt_serv_buf_size = CONNECTION_READ_BYTES,
+        .timeout_secs = TIME_FOR_REQUEST,
         .keepalive_timeout = TIME_FOR_REQUEST,
         .retry_and_idle_policy = &never_idle,
-        // Cookies from other programs on the same host name come with every request.
-        .max_http_header_data = 16384,
+        .max_http_header_data = REPLY_REQUEST_BYTES,
         .gid = -1,
         .uid = -1,
     };
     lws_set_log_level(LLL_ERR, log_library);
+    if (server->identity && index == 0) // OpenSSL is set up once for the process.
+        info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT;
     worker->context = lws_create_context(&info);
+    if (server->identity) {
+        // The certificate comes from tls.h. A plain request gets through, to be sent to HTTPS.
+        info.options |= LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
+        info.options |= LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT;
+        info.options |= LWS_SERVER_OPTION_ALLOW_HTTP_ON_HTTPS_LISTENER;
+    }
     if (worker->context)
         worker->connections.host = lws_create_vhost(worker->context, &info);
     return worker->connections.host != NULL;
@@ -124,7 +138,7 @@ io_thread *io_thread_prepare(hub *server, size_t index, failure *error) {
     int status = uv_loop_init(&worker->loop);
     if (status == 0)
         status = uv_async_init(&worker->loop, &worker->bell, on_mail);
-    if (status != 0 || !create_context(worker)) {
+    if (status != 0 || !create_context(worker, server, index)) {
         failure_set(error, "cannot set up an I/O thread: %s",
                     status ? uv_strerror(status)
                            : "libwebsockets did not start (is libwebsockets-evlib-uv installed?)");
@@ -145,7 +159,10 @@ io_thread *io_thread_prepare(hub *server, size_t index, failure *error) {
                                                      .client_rate = server->options->client_rate,
                                                      .send_rate = server->options->send_rate,
                                                      .to_rooms = &worker->to_rooms,
-                                                     .decoder = plain_decoder_create()};
+                                                     .decoder = plain_decoder_create(),
+                                                     .key = &server->options->key,
+                                                     .epoch = clock_epoch(),
+                                                     .counts = &server->counts};
     memory_require(worker->connections.sessions.decoder);
     return worker;
 }

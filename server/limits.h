@@ -1,13 +1,32 @@
-// Every limit and time-out of the server. docs/server.md lists them for its users, with those on
-// single messages from proto/messages.h.
+// Every limit and time-out of the server. docs/deployment.md lists them for its users, with those
+// on single messages from proto/messages.h.
 #pragma once
 
 enum {
     LIMIT_THREADS = 64,
     LIMIT_RATE = 240, // Ticks or states a second.
+
+    // The defaults of options. Those for rooms and users are also the most that they may say.
     LIMIT_CONNECTIONS = 10000,
+    LIMIT_PER_ADDRESS = 512, // Seventy headsets, each with a WebSocket and six downloads.
     LIMIT_ROOMS = 1024,
     LIMIT_ROOM_USERS = 512,
+    LIMIT_MOST_CONNECTIONS = 500000,
+
+    // Connections that are open only to be told that they are over a limit.
+    LIMIT_REFUSING = 128,
+    LIMIT_REFUSING_ADDRESS = 32,
+
+    LIMIT_STORED_ROOMS = 100000,
+    LIMIT_UNWRITTEN_ROOMS = 2 * LIMIT_ROOMS, // That wait in memory while writes fail.
+    LIMIT_PARKED_BYTES = 2 << 20,            // Of one client's mail, while its room loads.
+
+    LIMIT_INVITES = 64,
+    LIMIT_GUESSES = 10, // Wrong links from one address, before TIME_PER_GUESS applies.
+
+    // Lines of the log about refusals: a second, and at once.
+    LIMIT_NOTICE_RATE = 20,
+    LIMIT_NOTICE_BURST = 1000,
 
     // A client gets the fingers of at most this many others, and only of those within this
     // distance.
@@ -32,12 +51,15 @@ enum {
 
 // In seconds.
 enum {
-    TIME_FOR_REQUEST = 10, // For HTTP headers to arrive, also on a connection that was kept alive.
+    TIME_FOR_REQUEST = 10, // For a TLS handshake, and for the headers of each request.
     TIME_FOR_PIECE = 30,   // For a download to move on.
     TIME_FOR_HELLO = 10,
-    TIME_TO_PING = 2,    // Of silence, before a WebSocket ping.
+    TIME_TO_PING = 2,    // Of silence either way, before a WebSocket ping.
     TIME_TO_LOSE = 10,   // Of silence, before a link counts as lost.
     TIME_TO_RESUME = 60, // After a lost link.
     TIME_TO_CLOSE = 5,   // For a client to read its fatal error.
     TIME_TO_STOP = 1,    // The same, when the server stops.
+    TIME_MOST_DRAIN = 24 * 3600,
+    TIME_PER_GUESS = 5,
+    TIME_FOR_GUEST = 12 * 3600, // Of the token that a link gives.
 };

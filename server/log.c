@@ -5,18 +5,23 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "proto/utf8.h"
+#include "server/allowance.h"
+#include "server/clock.h"
+#include "server/limits.h"
+#include "server/log_format.h"
 
-enum { TEXT_BYTES = 2048, ESCAPE_BYTES = 4, STAMP_BYTES = 32, QUEUE_BYTES = 1 << 18 };
+enum { TEXT_BYTES = 2048, QUEUE_BYTES = 1 << 18 };
+
+static log_format chosen_format;
 
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     pthread_t thread;
     bool running;
+    allowance notices;
     size_t size, dropped;
     char bytes[QUEUE_BYTES];
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
@@ -33,35 +38,29 @@ static void write_all(const char *bytes, size_t size) {
     }
 }
 
-static bool is_printable(uint32_t character) {
-    bool control = character < 0x20 || (character >= 0x7f && character < 0xa0);
-    bool layout = (character >= 0x2028 && character <= 0x202e) || // Separators and text direction.
-                  (character >= 0x2066 && character <= 0x2069);
-    return !control && !layout;
-}
-
-static size_t escape(char *out, const char *text) {
-    size_t used = 0;
-    for (size_t left = strlen(text); left;) {
-        uint32_t character = 0;
-        size_t length = utf8_next(text, left, &character);
-        if (length && is_printable(character)) {
-            memcpy(out + used, text, length);
-            used += length;
-        } else {
-            length = 1;
-            used += snprintf(out + used, ESCAPE_BYTES + 1, "\\x%02x", (unsigned char)*text);
-        }
-        text += length;
-        left -= length;
+static void emit(const log_output *line, log_level level) {
+    if (!queue.running) {
+        write_all(line->bytes, line->size);
+        return;
     }
-    return used;
+    pthread_mutex_lock(&queue.lock);
+    bool wanted = level != LOG_NOTICE || allowance_spend(&queue.notices, 1, LIMIT_NOTICE_RATE,
+                                                         LIMIT_NOTICE_BURST, clock_now());
+    if (wanted && line->size <= QUEUE_BYTES - queue.size) {
+        memcpy(queue.bytes + queue.size, line->bytes, line->size);
+        queue.size += line->size;
+        pthread_cond_signal(&queue.changed);
+    } else {
+        queue.dropped++;
+    }
+    pthread_mutex_unlock(&queue.lock);
 }
 
-static size_t stamp(char *out) {
-    time_t now = time(NULL);
-    struct tm fields;
-    return strftime(out, STAMP_BYTES, "%Y-%m-%dT%H:%M:%SZ ", gmtime_r(&now, &fields));
+void log_fields(log_level level, const char *event, const log_field *fields, size_t count) {
+    log_output line;
+    line.size = 0;
+    log_format_event(&line, chosen_format, level, event, fields, count);
+    emit(&line, level);
 }
 
 void log_line(const char *format, ...) {
@@ -70,24 +69,26 @@ void log_line(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-
-    char line[STAMP_BYTES + TEXT_BYTES * ESCAPE_BYTES];
-    size_t size = queue.running ? stamp(line) : (size_t)snprintf(line, STAMP_BYTES, "holdfast: ");
-    size += escape(line + size, text);
-    line[size++] = '\n';
-    if (!queue.running) {
-        write_all(line, size);
+    if (chosen_format == LOG_JSON) {
+        LOG(LOG_ERROR, "failed", log_text("message", text));
         return;
     }
-    pthread_mutex_lock(&queue.lock);
-    if (size <= QUEUE_BYTES - queue.size) {
-        memcpy(queue.bytes + queue.size, line, size);
-        queue.size += size;
-    } else {
-        queue.dropped++;
-    }
-    pthread_cond_signal(&queue.changed);
-    pthread_mutex_unlock(&queue.lock);
+    log_output line;
+    line.size = 0;
+    log_format_plain(&line, text);
+    emit(&line, LOG_ERROR);
+}
+
+void log_set_format(log_format format) {
+    chosen_format = format;
+}
+
+static void report_dropped(size_t count) {
+    log_output line;
+    line.size = 0;
+    log_field lines = log_number("lines", (double)count);
+    log_format_event(&line, chosen_format, LOG_WARNING, "log_dropped", &lines, 1);
+    write_all(line.bytes, line.size);
 }
 
 static void *write_queue(void *unused) {
@@ -105,7 +106,7 @@ static void *write_queue(void *unused) {
 
         write_all(batch, size);
         if (dropped)
-            dprintf(STDERR_FILENO, "holdfast: %zu log lines were dropped\n", dropped);
+            report_dropped(dropped);
     }
     return unused;
 }

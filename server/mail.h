@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "proto/packed/packed.h"
+#include "server/gate.h"
 #include "server/parcel.h"
 
 typedef struct {
@@ -16,19 +17,22 @@ typedef struct {
     bool packed;                // It reads that codec.
     void *owner;                // The I/O thread's.
     struct member *member;      // The room thread's; NULL while the channel has no user.
+    byte_buffer *parked;        // The room thread's: where its mail waits for a room to load...
+    size_t parked_bytes;        // ...and how much has come.
     _Atomic uint64_t sent_tick; // Of the last state written, or 0. The I/O thread stores it.
 } channel;
 
 typedef enum {
     // To a room thread.
-    MAIL_JOIN,  // join_mail
-    MAIL_INPUT, // user_input
-    MAIL_RELAY, // relay_mail
-    MAIL_PING,  // The bytes of `t`.
-    MAIL_PART,  // parting
+    MAIL_JOIN,   // join_mail
+    MAIL_INPUT,  // user_input
+    MAIL_RELAY,  // relay_mail
+    MAIL_PING,   // The bytes of `t`.
+    MAIL_PART,   // parting
+    MAIL_LOADED, // loaded_mail, from the archive. No channel.
 
     // To an I/O thread.
-    MAIL_SOCKET,  // A newly accepted descriptor, as an int. No channel.
+    MAIL_SOCKET,  // socket_mail. No channel.
     MAIL_MESSAGE, // The bytes of a message that must not be dropped.
     MAIL_PARCEL,  // parcel_mail: the same, shared with other receivers.
     MAIL_STATE,   // state_mail
@@ -52,7 +56,25 @@ typedef struct {
     char name[PROTO_MAX_NAME + 1], scene[PROTO_MAX_NAME + 1], resume[PROTO_MAX_NAME + 1];
     proto_role role;
     bool ghost;
+
+    // From the token, which is for this room. With no secret, anyone is the same subject.
+    char subject[PROTO_MAX_NAME + 1];
+    proto_role highest_role;
+    bool expired; // It is good for a resume, and for no more.
 } join_mail;
+
+typedef struct {
+    char room[PROTO_MAX_ROOM_NAME + 1];
+    error_code refusal;
+    size_t size; // 0 for a room that is new.
+    uint8_t record[];
+} loaded_mail;
+
+// A connection that has just been accepted.
+typedef struct {
+    int descriptor;
+    gate_pass pass;
+} socket_mail;
 
 typedef struct {
     uint32_t to;

@@ -23,11 +23,7 @@ static size_t stride(size_t payload) {
 
 void mailbox_init(mailbox *box) {
     *box = (mailbox){0};
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&box->arrived, &attributes);
-    pthread_condattr_destroy(&attributes);
+    clock_init_condition(&box->arrived);
     pthread_mutex_init(&box->lock, NULL);
 }
 
@@ -59,6 +55,10 @@ void mailbox_take(mailbox *box, byte_buffer *batch) {
 const mail *mailbox_next(const byte_buffer *batch, const mail *previous) {
     size_t at = previous ? (const uint8_t *)previous - batch->bytes + stride(previous->size) : 0;
     return at < batch->size ? (const mail *)(batch->bytes + at) : NULL;
+}
+
+void mailbox_keep(byte_buffer *batch, const mail *letter) {
+    memcpy(memory_extend(batch, stride(letter->size)), letter, sizeof *letter + letter->size);
 }
 
 courier courier_create(mailbox *boxes, size_t count) {

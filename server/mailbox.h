@@ -30,6 +30,9 @@ void mailbox_take(mailbox *box, byte_buffer *batch);
 // The mail after `previous` in a batch, or the first for NULL. NULL at the end.
 const mail *mailbox_next(const byte_buffer *batch, const mail *previous);
 
+// Appends a copy to a batch of one's own.
+void mailbox_keep(byte_buffer *batch, const mail *letter);
+
 typedef struct {
     mailbox *boxes;
     size_t count;

@@ -4,6 +4,7 @@
 
 #include "server/inspect.h"
 #include "server/log.h"
+#include "server/mint.h"
 #include "server/serve.h"
 
 static void print_help(FILE *out) {
@@ -12,17 +13,21 @@ static void print_help(FILE *out) {
           "Usage:\n"
           "  holdfast serve [OPTION...] [SCENE...]  Serve scenes and the web client\n"
           "  holdfast inspect [OPTION...] [SCENE]   Load and bake a scene, and report on it\n"
+          "  holdfast token --room R --user U       Print a token that admits one user\n"
+          "  holdfast invite --room R               Print the path of a room's short link\n"
           "  holdfast --help | --version\n"
           "\n"
           "A SCENE is a .glb, .gltf or .obj file, or a .json manifest that places such files.\n"
           "With none, it is the built-in workshop.\n"
           "\n"
           "Options of inspect:\n"
-          "  --json           Report as one JSON object\n"
-          "  --map FILE.svg   Draw the floor plan, with what can be reached on foot\n"
+          "  --json                  Report as one JSON object\n"
+          "  --map FILE.svg          Draw the floor plan, with what can be reached on foot\n"
           "\n"
-          "Options of serve, also read from HOLDFAST_PORT, HOLDFAST_TICK_RATE and so on:\n",
+          "Options of token; invite takes the first two:\n",
           out);
+    mint_print_help(out);
+    fputs("\nOptions of serve, also read from HOLDFAST_PORT, HOLDFAST_TICK_RATE and so on:\n", out);
     options_print_help(out);
     fputs("\nExit status: 0 done, 1 failed while running, 2 bad usage or bad input.\n", out);
 }
@@ -109,9 +114,17 @@ int main(int argc, char **argv) {
         return serve(argc - 2, argv + 2);
     if (strcmp(command, "inspect") == 0)
         return inspect(argv + 2);
+    failure error;
+    bool done;
     if (strcmp(command, "token") == 0)
-        log_line("token: this version does not support secrets and tokens");
+        done = mint_token(argc - 2, argv + 2, &error);
+    else if (strcmp(command, "invite") == 0)
+        done = mint_invite(argc - 2, argv + 2, &error);
     else
-        log_line("unknown command \"%s\"; the commands are serve and inspect", command);
-    return EXIT_USAGE;
+        done = failure_set(
+            &error, "unknown command \"%s\"; the commands are serve, inspect, token and invite",
+            command);
+    if (!done)
+        log_line("%s", error.message);
+    return done ? EXIT_SUCCESS : EXIT_USAGE;
 }

@@ -1,25 +1,44 @@
 // The options of `holdfast serve`, from its arguments and from HOLDFAST_* variables.
 #pragma once
 
-#include <stddef.h>
-#include <stdio.h>
-
-#include "scene/failure.h"
-
-enum { EXIT_USAGE = 2 }; // Bad usage or bad input.
+#include "server/address.h"
+#include "server/flags.h"
+#include "server/log.h"
+#include "server/secret.h"
 
 // Its strings point into the arguments and the environment.
 typedef struct {
     const char *host;
     unsigned port, threads, tick_rate, send_rate;
     unsigned client_rate; // Kilobits a second; 0 is no limit.
+    const char *data;     // A folder, or NULL.
+    log_format log_format;
+    unsigned drain_seconds;
+
     bool open;
+    secret key;
+    const char *tls_certificate, *tls_key; // Both or neither.
+    const char *origins, *invites;         // Lists between commas, perhaps empty.
+    address_list proxies;
+
+    unsigned max_connections, max_rooms, max_room_users;
+    unsigned max_per_address; // 0 is no limit.
+    bool limits_loopback;
+
     char *const *scenes;
     size_t scene_count;
 } serve_options;
 
-// Reads the arguments after `serve`, and gathers the scenes at the start of their array. An
-// argument wins over a variable, and an empty variable counts as unset.
+// Reads the arguments after `serve`, and gathers the scenes at the start of their array.
 bool options_parse(int count, char **arguments, serve_options *options, failure *error);
 
 void options_print_help(FILE *out);
+
+// For every command that takes the signing key. The key itself is no flag, which would show in a
+// list of processes.
+#define OPTIONS_SECRET_ROW                                                                         \
+    {                                                                                              \
+        "--secret-file", "HOLDFAST_SECRET_FILE", "FILE",                                           \
+            "The key that signs tokens; or set HOLDFAST_SECRET"                                    \
+    }
+bool options_read_secret(flag_setting file, secret *key, failure *error);

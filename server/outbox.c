@@ -93,14 +93,21 @@ void outbox_drop_state(outbox *box) {
     box->state.snapshot = NULL;
 }
 
-void outbox_offer(outbox *box, state_mail state, unsigned send_rate) {
+static void skip_state(outbox *box, skip_reason reason, tallies *own) {
+    tallies_add(own, TALLY_STATES_SKIPPED + reason, 1);
     outbox_drop_state(box);
+}
+
+void outbox_offer(outbox *box, state_mail state, unsigned send_rate, tallies *own) {
+    if (box->state.snapshot)
+        skip_state(box, SKIP_UNREAD, own);
     box->state = state;
     box->state_at = box->frames.size;
     // Keeping it for when the client catches up would put it after events that are newer.
-    if (!viewer_can_afford(&box->reader, state.snapshot) ||
-        (box->acknowledges && sent_tick(box, (send_rate + 1) / 2) > box->acknowledged))
-        outbox_drop_state(box);
+    if (!viewer_can_afford(&box->reader, state.snapshot))
+        skip_state(box, SKIP_RATE, own);
+    else if (box->acknowledges && sent_tick(box, (send_rate + 1) / 2) > box->acknowledged)
+        skip_state(box, SKIP_UNACKNOWLEDGED, own);
 }
 
 void outbox_acknowledge(outbox *box, uint64_t tick) {

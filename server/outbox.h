@@ -7,6 +7,7 @@
 
 #include "server/limits.h"
 #include "server/mail.h"
+#include "server/metrics.h"
 #include "server/viewer.h"
 
 typedef struct {
@@ -35,8 +36,8 @@ void outbox_add_close(outbox *box, uint16_t status, const char *reason);
 
 // Takes over the reference, in place of any state that still waits. The state is dropped if the
 // client acknowledges states and the last half second of them is outstanding, or if it has had its
-// share of bytes.
-void outbox_offer(outbox *box, state_mail state, unsigned send_rate);
+// share of bytes. What is dropped is counted in `own`.
+void outbox_offer(outbox *box, state_mail state, unsigned send_rate, tallies *own);
 void outbox_drop_state(outbox *box);
 
 void outbox_acknowledge(outbox *box, uint64_t tick);

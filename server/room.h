@@ -4,26 +4,46 @@
 // it has to say goes to a courier.
 #pragma once
 
-#include "server/catalog.h"
 #include "server/mailbox.h"
+#include "server/metrics.h"
+#include "server/record.h"
 
 typedef struct room room;
 
 // What the rooms of one thread share.
 typedef struct {
-    unsigned tick_rate, send_rate;
+    unsigned tick_rate, send_rate, most_users;
     unsigned shed; // While overloaded: how many sends are left out after each one.
+    bool draining;
+    double epoch; // The date when the time was 0.
     courier *to_io;
+    tallies *own;
+    size_t connected, lost; // Each room's tick adds its users.
     byte_buffer scratch;
 } room_context;
 
 // Returns NULL when out of memory. The context and the scene must outlive the room.
-room *room_create(room_context *context, const char *name, const catalog_entry *setting);
+room *room_create(room_context *context, const char *name, const catalog_entry *setting,
+                  double now);
+
+// The same from a record, on whichever of the scenes it names. Fills `error` if it returns NULL.
+room *room_restore(room_context *context, const char *name, const byte_buffer *record,
+                   const catalog *scenes, double now, failure *error);
+
+// As record_write.
+record_summary room_record(const room *place, bool final, double now, byte_buffer *out);
 
 // No channel may still have a user in it.
 void room_free(room *place);
 
-const char *room_name(const room *place);
+// Its scene's name, which lasts as long as the catalog.
+const char *room_scene(const room *place);
+
+// Whether anyone has ever been in it.
+bool room_was_used(const room *place);
+
+// Whether any room would take this as a new user. If not, the channel gets a fatal error.
+bool room_may_admit(const room_context *context, channel *link, const join_mail *request);
 
 // Gives the channel a new user, or the one that it resumes, and a `welcome`; or a fatal error.
 void room_join(room *place, channel *link, const join_mail *request, double now);
@@ -32,8 +52,5 @@ void room_join(room *place, channel *link, const join_mail *request, double now)
 void room_deliver(const mail *letter, double now);
 
 // Steps the world to `now`, and sends its events and, when one is due, a state. Returns false once
-// the room has fallen asleep: it is empty and at rest, and needs no tick before the next join.
+// the room is empty and at rest, and so needs no tick before the next join.
 bool room_tick(room *place, double now);
-
-// Whether any object has ever moved or been held, so that there is something to remember.
-bool room_touched(const room *place);

@@ -55,9 +55,8 @@ static void govern(room_thread *worker, double now) {
         return;
     server->counts.shedding += (shed > 0) - (rooms->shed > 0);
     rooms->shed = shed;
-    log_line(shed ? "overloaded: sending %.1f states a second, and refusing joins"
-                  : "no longer overloaded: sending %.1f states a second",
-             (double)rooms->send_rate / (shed + 1));
+    LOG(shed ? LOG_WARNING : LOG_INFO, shed ? "overloaded" : "at_ease",
+        log_number("send_rate", round(10.0 * rooms->send_rate / (shed + 1)) / 10));
 }
 
 static void *run(void *argument) {
@@ -71,6 +70,8 @@ static void *run(void *argument) {
         double now = clock_now();
         worker->waited += now - idle_from;
         govern(worker, now);
+        worker->rooms.context.draining = worker->server->draining;
+        worker->rooms.context.epoch = clock_epoch();
         if (!read_mail(worker, now))
             return NULL;
         if (now >= next_tick) {
@@ -84,7 +85,7 @@ static void *run(void *argument) {
 }
 
 static void free_worker(room_thread *worker) {
-    lobby_free(&worker->rooms);
+    lobby_close(&worker->rooms, clock_now());
     courier_free(&worker->to_io);
     buffer_free(&worker->batch);
     free(worker);
@@ -98,9 +99,14 @@ room_thread *room_thread_start(hub *server, size_t index, failure *error) {
     worker->to_io = courier_create(server->io_boxes, server->options->threads);
     worker->rooms.context = (room_context){.tick_rate = server->options->tick_rate,
                                            .send_rate = server->options->send_rate,
-                                           .to_io = &worker->to_io};
+                                           .most_users = server->options->max_room_users,
+                                           .to_io = &worker->to_io,
+                                           .own = &server->counts.rooms[index]};
     worker->rooms.scenes = &server->scenes;
     worker->rooms.server_rooms = &server->rooms;
+    worker->rooms.most_rooms = server->options->max_rooms;
+    worker->rooms.keeper = server->keeper;
+    worker->rooms.room_thread = index;
     int status = pthread_create(&worker->thread, NULL, run, worker);
     if (status == 0)
         return worker;

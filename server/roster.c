@@ -3,10 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uv.h>
 
-#include "server/limits.h"
 #include "server/memory.h"
+#include "server/token.h"
 
 void roster_free(roster *users) {
     while (users->first) {
@@ -17,31 +16,35 @@ void roster_free(roster *users) {
     users->count = 0;
 }
 
-static void make_secret(char secret[ROSTER_SECRET_LENGTH + 1]) {
-    uint8_t bytes[ROSTER_SECRET_LENGTH / 2];
-    int status = uv_random(NULL, NULL, bytes, sizeof bytes, 0, NULL);
-    if (status != 0) { // A guessable secret would let anyone take a user over.
-        fprintf(stderr, "holdfast: the system gives no random numbers: %s\n", uv_strerror(status));
-        _Exit(EXIT_FAILURE);
-    }
-    for (size_t i = 0; i < sizeof bytes; i++)
-        snprintf(&secret[2 * i], 3, "%02x", bytes[i]);
+void roster_insert(roster *users, member *user) {
+    member **at = &users->first;
+    while (*at && (*at)->id < user->id)
+        at = &(*at)->next;
+    user->next = *at;
+    *at = user;
+    users->count++;
 }
 
-member *roster_add(roster *users, struct room *place, uint32_t id, const join_mail *request) {
+void roster_remove(roster *users, member *user) {
+    member **at = &users->first;
+    while (*at != user)
+        at = &(*at)->next;
+    *at = user->next;
+    users->count--;
+}
+
+member *roster_add(roster *users, uint32_t id, const join_mail *request,
+                   char resume[ROSTER_SECRET_LENGTH + 1]) {
     member *user = memory_zeroed(1, sizeof *user);
-    *user = (member){.place = place, .id = id, .role = request->role};
-    make_secret(user->secret);
+    *user = (member){.id = id, .role = request->role, .ghost = request->ghost};
+    secret_random(resume, ROSTER_SECRET_LENGTH);
+    secret_spell(secret_fingerprint(resume), user->fingerprint, ROSTER_SECRET_LENGTH);
+    memcpy(user->subject, request->subject, sizeof user->subject);
     if (*request->name)
         memcpy(user->name, request->name, sizeof user->name);
     else
         snprintf(user->name, sizeof user->name, "Guest %u", id);
-
-    member **end = &users->first;
-    while (*end)
-        end = &(*end)->next;
-    *end = user;
-    users->count++;
+    roster_insert(users, user);
     return user;
 }
 
@@ -53,7 +56,7 @@ void roster_link(member *user, channel *link) {
         link->member = user;
 }
 
-bool roster_make_space(roster *users) {
+bool roster_make_space(roster *users, size_t most) {
     size_t staying = 0;
     member *longest_lost = NULL;
     for (member *user = users->first; user; user = user->next) {
@@ -63,7 +66,7 @@ bool roster_make_space(roster *users) {
         if (!user->link && (!longest_lost || user->lost_at < longest_lost->lost_at))
             longest_lost = user;
     }
-    if (staying < LIMIT_ROOM_USERS)
+    if (staying < most)
         return true;
     if (longest_lost)
         longest_lost->leaving = LEAVE_LOST;
@@ -77,29 +80,23 @@ member *roster_find(const roster *users, uint32_t id) {
     return NULL;
 }
 
-// Takes as long wherever they differ.
-static bool same_secret(const char *a, const char *b) {
-    volatile unsigned difference = 0;
-    for (int i = 0; i < ROSTER_SECRET_LENGTH; i++)
-        difference |= a[i] ^ b[i];
-    return difference == 0;
-}
-
-member *roster_find_secret(const roster *users, const char *secret) {
-    if (strlen(secret) != ROSTER_SECRET_LENGTH)
+member *roster_find_resumed(const roster *users, const join_mail *request, double now) {
+    if (!*request->resume)
         return NULL;
+    char fingerprint[ROSTER_SECRET_LENGTH + 1];
+    secret_spell(secret_fingerprint(request->resume), fingerprint, ROSTER_SECRET_LENGTH);
     for (member *user = users->first; user; user = user->next)
-        if (same_secret(user->secret, secret) && !user->leaving)
+        if (secret_equal(user->fingerprint, fingerprint, ROSTER_SECRET_LENGTH) &&
+            roster_is_staying(user, now) && strcmp(user->subject, request->subject) == 0 &&
+            token_lesser_role(user->role, request->highest_role) == user->role)
             return user;
     return NULL;
 }
 
 member *roster_take_leaver(roster *users) {
-    for (member **at = &users->first; *at; at = &(*at)->next) {
-        member *user = *at;
+    for (member *user = users->first; user; user = user->next) {
         if (user->leaving) {
-            *at = user->next;
-            users->count--;
+            roster_remove(users, user);
             return user;
         }
     }

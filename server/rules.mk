@@ -1,5 +1,13 @@
 # Running the server from the checkout.
 
-.PHONY: run
+# Rooms, and the secret and certificates of run-lan. `make clean` leaves it alone.
+STATE ?= .holdfast
+
+.PHONY: run run-lan
+run run-lan: export HOLDFAST_DATA ?= $(STATE)/data
+
 run: programs ## Serve the workshop on loopback; ARGS='--port 8000 plant.glb' goes to `holdfast serve`
 	@exec $(BUILD)/holdfast serve $(ARGS)
+
+run-lan: programs ## The same for headsets on this network, over HTTPS; takes ADDRESS= and ROOM=
+	@exec server/run-lan.sh $(BUILD)/holdfast '$(STATE)' '$(ADDRESS)' '$(or $(ROOM),lobby)' $(ARGS)

@@ -1,90 +1,80 @@
 #include "server/serve.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "server/acceptor.h"
 #include "server/clock.h"
-#include "server/io_thread.h"
-#include "server/limits.h"
 #include "server/log.h"
-#include "server/memory.h"
 #include "server/meter.h"
-#include "server/room_thread.h"
+#include "server/signals.h"
+#include "server/workforce.h"
 
-typedef struct {
-    mailbox io_boxes[LIMIT_THREADS], room_boxes[LIMIT_THREADS];
-    io_thread *io[LIMIT_THREADS];
-    room_thread *rooms[LIMIT_THREADS];
-    size_t io_count, room_count;
-} workforce;
+#define DRAIN_POLL_SECONDS 0.1
 
-static bool start_threads(hub *server, workforce *staff, failure *error) {
-    size_t threads = server->options->threads;
-    for (; staff->io_count < threads; staff->io_count++) {
-        staff->io[staff->io_count] = io_thread_prepare(server, staff->io_count, error);
-        if (!staff->io[staff->io_count])
-            return false;
-    }
-    for (; staff->room_count < threads; staff->room_count++) {
-        staff->rooms[staff->room_count] = room_thread_start(server, staff->room_count, error);
-        if (!staff->rooms[staff->room_count])
-            return false;
-    }
-    for (size_t i = 0; i < threads; i++)
-        if (!io_thread_start(staff->io[i], error))
-            return false;
-    return true;
-}
-
-static void mail_stop(mailbox *boxes, size_t count) {
-    courier post = courier_create(boxes, count);
-    for (size_t i = 0; i < count; i++)
-        courier_add(&post, i, MAIL_STOP, NULL, 0);
-    courier_flush(&post);
-    courier_free(&post);
-}
-
-static void stop_threads(workforce *staff) {
-    mail_stop(staff->io_boxes, staff->io_count);
-    for (size_t i = 0; i < staff->io_count; i++)
-        io_thread_join(staff->io[i]);
-    mail_stop(staff->room_boxes, staff->room_count);
-    for (size_t i = 0; i < staff->room_count; i++)
-        room_thread_join(staff->rooms[i]);
-}
-
-// Returns a descriptor that becomes readable at SIGTERM or SIGINT. Threads inherit the mask, so
-// this comes before any of them.
-static int watch_signals(void) {
-    sigset_t stopping;
-    sigemptyset(&stopping);
-    sigaddset(&stopping, SIGTERM);
-    sigaddset(&stopping, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &stopping, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    return signalfd(-1, &stopping, SFD_CLOEXEC);
-}
-
-static void announce(const serve_options *options, unsigned port, size_t capacity) {
-    log_line("holdfast " HOLDFAST_VERSION ": %u I/O and %u room threads, %u ticks and %u states a "
-             "second, up to %zu connections",
-             options->threads, options->threads, options->tick_rate, options->send_rate, capacity);
-    printf(strchr(options->host, ':') ? "listening on http://[%s]:%u\n"
-                                      : "listening on http://%s:%u\n",
-           options->host, port);
+static void announce(const hub *server, unsigned port) {
+    const serve_options *options = server->options;
+    LOG(LOG_INFO, "start", log_text("version", HOLDFAST_VERSION),
+        log_number("threads", options->threads), log_number("tick_rate", options->tick_rate),
+        log_number("send_rate", options->send_rate),
+        log_number("max_connections", (double)server->door.rules.capacity),
+        log_text("tokens", options->key.size ? "required" : "none"),
+        log_text("data", options->data));
+    if (options->key.size && options->key.size < SECRET_ADVISED_BYTES)
+        LOG(LOG_WARNING, "weak_secret",
+            log_text("message", "one token is enough to find a short secret by trying; "
+                                "`openssl rand -hex 32` makes a good one"));
+    printf(strchr(options->host, ':') ? "listening on %s://[%s]:%u\n" : "listening on %s://%s:%u\n",
+           server->identity ? "https" : "http", options->host, port);
     fflush(stdout);
 }
 
-static bool serve_until_signal(hub *server, const listen_address *where, failure *error) {
+static void reload(tls *identity) {
+    failure error;
+    if (!identity)
+        LOG(LOG_INFO, "reload", log_text("message", "there is no certificate to reload"));
+    else if (tls_reload(identity, &error))
+        LOG(LOG_INFO, "reload", log_number("expires", tls_expiry(identity)));
+    else
+        LOG(LOG_ERROR, "reload_failed", log_text("message", error.message));
+}
+
+static double count_users(const hub *server) {
+    return (double)metrics_total(&server->counts, TALLY_USERS);
+}
+
+// While it drains the port stays open, so that /healthz can tell and lost links can resume.
+static void accept_until_stop(hub *server, int listener, signals *watch) {
+    double stop_at = INFINITY;
+    do {
+        acceptor_run(server, listener, watch->descriptor,
+                     server->draining ? clock_now() + DRAIN_POLL_SECONDS : INFINITY);
+        signal_wish wish = signals_take(watch);
+        if (wish == SIGNAL_RELOAD) {
+            reload(server->identity);
+        } else if (wish == SIGNAL_DRAIN && !server->draining && server->options->drain_seconds) {
+            server->draining = true;
+            stop_at = clock_now() + server->options->drain_seconds;
+            LOG(LOG_INFO, "drain", log_number("users", count_users(server)),
+                log_number("seconds", server->options->drain_seconds));
+        } else if (wish != SIGNAL_NONE) {
+            break;
+        }
+    } while (!server->draining || (clock_now() < stop_at && count_users(server) > 0));
+    server->draining = true;
+    LOG(LOG_INFO, "stop", log_number("users", count_users(server)));
+}
+
+static bool serve_until_signal(hub *server, const listen_address *where, store *saved,
+                               failure *error) {
     const serve_options *options = server->options;
-    size_t capacity = acceptor_capacity(options->threads);
-    int signals = watch_signals();
-    if (capacity == 0 || signals < 0)
+    gate_rules rules = acceptor_rules(options);
+    signals watch;
+    if (rules.capacity == 0 || !signals_open(&watch))
         return failure_set(error, "the limit on open files (ulimit -n) is too low");
     unsigned port = 0;
     int listener = acceptor_listen(where, &port);
@@ -92,40 +82,31 @@ static bool serve_until_signal(hub *server, const listen_address *where, failure
         return failure_set(error, "cannot listen on %s port %u: %s%s", options->host, options->port,
                            strerror(errno), errno == EADDRINUSE ? "; --port picks another" : "");
 
-    workforce staff = {0};
-    server->io_boxes = staff.io_boxes;
-    server->room_boxes = staff.room_boxes;
-    for (size_t i = 0; i < options->threads; i++) {
-        mailbox_init(&staff.io_boxes[i]);
-        mailbox_init(&staff.room_boxes[i]);
-    }
+    gate_init(&server->door, rules);
     log_start();
-    bool started = start_threads(server, &staff, error);
+    workforce staff = {0};
+    bool started = workforce_start(&staff, server, saved, error);
     if (started) {
-        announce(options, port, capacity);
-        acceptor_run(server, listener, capacity, signals);
-        log_line("stopping");
+        announce(server, port);
+        accept_until_stop(server, listener, &watch);
     }
     close(listener);
-    stop_threads(&staff);
+    bool stopped = workforce_stop(&staff, server, error);
     log_stop();
-    for (size_t i = 0; i < options->threads; i++) {
-        mailbox_destroy(&staff.io_boxes[i]);
-        mailbox_destroy(&staff.room_boxes[i]);
-    }
-    server->io_boxes = server->room_boxes = NULL;
-    close(signals);
-    return started;
+    gate_destroy(&server->door);
+    signals_close(&watch);
+    return started && stopped;
 }
 
 static bool choose_address(const serve_options *options, listen_address *where, failure *error) {
     if (!acceptor_resolve(options->host, options->port, where, error))
         return false;
-    if (acceptor_is_loopback(where) || options->open)
+    if (address_is_loopback(address_of_socket(&where->any)) || options->open || options->key.size)
         return true;
     return failure_set(error,
-                       "--host %s is not a loopback address, so anyone who can reach it could "
-                       "join any room and download the scenes; add --open to allow that",
+                       "--host %s is not a loopback address, so anyone who can reach it could join "
+                       "any room and download the scenes; set HOLDFAST_SECRET or --secret-file to "
+                       "require tokens, or add --open to allow that",
                        options->host);
 }
 
@@ -138,10 +119,12 @@ static bool add_scene(catalog *scenes, const char *path, failure *error) {
     if (!loaded || !catalog_add(scenes, loaded, error))
         return false;
     const scene_description *description = &loaded->description;
-    log_line("scene %s: %zu triangles, %zu objects", description->name, loaded->summary.triangles,
-             description->object_count);
+    LOG(LOG_INFO, "scene", log_text("scene", description->name),
+        log_number("triangles", (double)loaded->summary.triangles),
+        log_number("objects", (double)description->object_count));
     for (size_t i = 0; i < description->warning_count; i++)
-        log_line("scene %s: warning: %s", description->name, description->warnings[i]);
+        LOG(LOG_WARNING, "scene_warning", log_text("scene", description->name),
+            log_text("message", description->warnings[i]));
     return true;
 }
 
@@ -152,18 +135,49 @@ static bool load_scenes(const serve_options *options, catalog *scenes, failure *
     return options->scene_count || add_scene(scenes, NULL, error);
 }
 
+static bool prepare(hub *server, listen_address *where, failure *error) {
+    const serve_options *options = server->options;
+    if (!choose_address(options, where, error) ||
+        !invites_init(&server->links, &options->key, options->invites, error))
+        return false;
+    if (options->tls_key) {
+        server->identity = tls_create(options->tls_certificate, options->tls_key, error);
+        if (!server->identity)
+            return false;
+    }
+    return load_scenes(options, &server->scenes, error);
+}
+
+// Returns the exit status.
+static int serve_with_store(hub *server, const listen_address *where, failure *error) {
+    const char *folder = server->options->data;
+    bool unreadable = false;
+    failure cause;
+    store *saved = folder ? store_open(folder, &unreadable, &cause) : NULL;
+    if (folder && !saved) {
+        failure_set(error, "%s%s", cause.message, unreadable ? "; nothing was changed" : "");
+        return unreadable ? EXIT_USAGE : EXIT_FAILURE;
+    }
+    server->files = site_create(&server->scenes, embedded_web);
+    bool served = serve_until_signal(server, where, saved, error);
+    site_free(&server->files);
+    store_close(saved);
+    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 int serve_run(const serve_options *options) {
-    hub server = {.options = options};
+    // A write that fails says so itself.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    log_set_format(options->log_format);
+    hub server = {.options = options, .scenes.key = &options->key};
     listen_address where;
     failure error;
-    int status = EXIT_USAGE;
-    if (choose_address(options, &where, &error) && load_scenes(options, &server.scenes, &error)) {
-        server.files = site_create(&server.scenes, embedded_web);
-        status = serve_until_signal(&server, &where, &error) ? EXIT_SUCCESS : EXIT_FAILURE;
-        site_free(&server.files);
-    }
+    int status =
+        prepare(&server, &where, &error) ? serve_with_store(&server, &where, &error) : EXIT_USAGE;
     if (status != EXIT_SUCCESS)
         log_line("%s", error.message);
     catalog_free(&server.scenes);
+    tls_free(server.identity);
     return status;
 }

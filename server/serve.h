@@ -1,4 +1,4 @@
-// `holdfast serve`: loads the scenes, starts the threads, and stops them at SIGTERM or SIGINT.
+// `holdfast serve`: loads the scenes, opens the store, and runs the threads until a signal.
 #pragma once
 
 #include "server/options.h"

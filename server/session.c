@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "server/hash.h"
-#include "server/log.h"
 #include "server/memory.h"
+#include "server/refusal.h"
 #include "server/snapshot.h"
+#include "server/token.h"
 
 enum { KEEP_PARTIAL_BYTES = 8 << 10 };
 
@@ -15,7 +16,7 @@ enum { KEEP_PARTIAL_BYTES = 8 << 10 };
 #define STATE_SHARE 0.94
 
 void session_open(session *client, const session_context *context, const char *room, codec speaks,
-                  void *owner, double now) {
+                  address from, void *owner, double now) {
     *client =
         (session){.context = context,
                   .channel = {.io_thread = context->io_thread,
@@ -23,13 +24,12 @@ void session_open(session *client, const session_context *context, const char *r
                               .owner = owner},
                   .outbox.reader = {.reads = speaks,
                                     .byte_rate = context->client_rate * 1000.0 / 8 * STATE_SHARE},
+                  .from = from,
                   .opened = now,
                   .heard = now,
-                  .received = {LIMIT_RECEIVE_BURST, now},
-                  .relayed = {LIMIT_RELAY_BURST, now}};
+                  .spoke = now};
     if (!names_valid_room(room)) {
-        session_fail(client, ERROR_BAD_ROOM,
-                     "a room's name is 1 to 64 letters, digits, underscores or hyphens");
+        session_fail(client, ERROR_BAD_ROOM, "a room's name is " NAMES_ROOM_RULE);
         return;
     }
     snprintf(client->room, sizeof client->room, "%s", room);
@@ -39,6 +39,10 @@ void session_open(session *client, const session_context *context, const char *r
 void session_free(session *client) {
     outbox_free(&client->outbox);
     buffer_free(&client->partial);
+}
+
+static tallies *own_tallies(const session *client) {
+    return &client->context->counts->io[client->context->io_thread];
 }
 
 static void *add_mail(session *client, mail_kind kind, size_t size) {
@@ -84,9 +88,7 @@ void session_fail(session *client, error_code code, const char *message) {
     client->failed = true;
     bool blameless = code == ERROR_TIMEOUT || code == ERROR_TOO_SLOW || code == ERROR_SHUTDOWN;
     session_part(client, blameless ? PARTING_LOST : PARTING_ERROR);
-    if (code != ERROR_SHUTDOWN)
-        log_line("room %s: closing a connection: %s: %s", *client->room ? client->room : "?",
-                 error.code, message);
+    refusal_record(client->context->counts, code, message, client->from, client->room);
 }
 
 static void fail_at_limit(session *client, error_code code, const char *what, int limit,
@@ -104,30 +106,39 @@ static void reject(session *client, const plain_fault *fault) {
         session_fail(client, fault->code, fault->message);
 }
 
-static bool spend(allowance *budget, size_t bytes, double rate, double burst, double now) {
-    budget->bytes = fmin(budget->bytes + (now - budget->at) * rate, burst) - (double)bytes;
-    budget->at = now;
-    return budget->bytes >= 0;
-}
-
 static void copy_name(char out[PROTO_MAX_NAME + 1], const char *name) {
     snprintf(out, PROTO_MAX_NAME + 1, "%s", name ? name : "");
 }
 
-static void join(session *client, const proto_hello *hello) {
+static void join(session *client, const proto_hello *hello, double now) {
+    const session_context *context = client->context;
+    token_claims claims = {.role = ROLE_INSTRUCTOR};
+    plain_fault fault = {ERROR_NONE, ""};
+    // A connection outlasts its token, and a resume only mends one. The room knows if it is one.
+    if (context->key->size &&
+        !token_check(context->key, hello->token, client->room, context->epoch + now, &claims,
+                     &fault) &&
+        !(fault.code == ERROR_TOKEN_EXPIRED && hello->resume)) {
+        session_fail(client, fault.code, fault.message);
+        return;
+    }
     join_mail *request = add_mail(client, MAIL_JOIN, sizeof *request);
     memcpy(request->room, client->room, sizeof request->room);
     copy_name(request->name, hello->name);
     copy_name(request->scene, hello->scene);
     copy_name(request->resume, hello->resume);
-    request->role = hello->role;
+    request->role = token_lesser_role(hello->role, claims.role);
     request->ghost = hello->ghost;
+    copy_name(request->subject, claims.subject);
+    request->highest_role = claims.role;
+    request->expired = fault.code == ERROR_TOKEN_EXPIRED;
     client->phase = SESSION_JOINED;
     client->in_mail = true;
 }
 
 static void relay(session *client, const proto_relay *message, size_t size, double now) {
-    if (!spend(&client->relayed, size, LIMIT_RELAY_RATE, LIMIT_RELAY_BURST, now)) {
+    if (!allowance_spend(&client->relayed, (double)size, LIMIT_RELAY_RATE, LIMIT_RELAY_BURST,
+                         now)) {
         fail_at_limit(client, ERROR_RATE_LIMIT, "`message` traffic is over the limit of",
                       LIMIT_RELAY_RATE, "bytes a second");
         return;
@@ -151,7 +162,7 @@ static void handle_message(session *client, const void *bytes, size_t size, doub
     }
     if (client->phase == SESSION_GREETING) {
         if (message.kind == CLIENT_HELLO)
-            join(client, &message.hello);
+            join(client, &message.hello, now);
         else
             session_fail(client, ERROR_HELLO_REQUIRED, "the first message must be `hello`");
         return;
@@ -184,6 +195,7 @@ void session_receive(session *client, message_piece piece, double now) {
     if (client->phase == SESSION_CLOSING)
         return;
     session_heard(client, now);
+    tallies_add(own_tallies(client), TALLY_BYTES_RECEIVED, piece.size);
     byte_buffer *partial = &client->partial;
     if (partial->size + piece.size > PROTO_MAX_MESSAGE) {
         fail_at_limit(client, ERROR_TOO_LARGE, "the message is larger than the limit of",
@@ -191,7 +203,8 @@ void session_receive(session *client, message_piece piece, double now) {
         return;
     }
     size_t cost = piece.size + (piece.last ? LIMIT_RECEIVE_OVERHEAD : 0);
-    if (!spend(&client->received, cost, LIMIT_RECEIVE_RATE, LIMIT_RECEIVE_BURST, now)) {
+    if (!allowance_spend(&client->received, (double)cost, LIMIT_RECEIVE_RATE, LIMIT_RECEIVE_BURST,
+                         now)) {
         fail_at_limit(client, ERROR_RATE_LIMIT, "the client's traffic is over the limit of",
                       LIMIT_RECEIVE_RATE, "bytes a second");
         return;
@@ -226,7 +239,7 @@ void session_deliver(session *client, const mail *letter) {
     } else if (letter->kind == MAIL_STATE) {
         const state_mail *state = (const state_mail *)letter->payload;
         if (client->phase == SESSION_JOINED)
-            outbox_offer(&client->outbox, *state, client->context->send_rate);
+            outbox_offer(&client->outbox, *state, client->context->send_rate, own_tallies(client));
         else
             snapshot_release(state->snapshot);
     } else if (letter->kind == MAIL_PARCEL) {
@@ -240,10 +253,12 @@ void session_deliver(session *client, const mail *letter) {
     } else if (letter->kind == MAIL_ERROR && keeps_up(client)) {
         const plain_fault *fault = (const plain_fault *)letter->payload;
         proto_error error = names_error(fault->code, fault->message);
-        if (error.fatal)
+        if (error.fatal) {
             session_fail(client, fault->code, fault->message);
-        else
+        } else {
+            client->context->counts->refusals[fault->code]++;
             queue_error(client, error);
+        }
     }
 }
 
@@ -253,17 +268,26 @@ void session_watch(session *client, double now) {
                       "seconds");
     if (client->phase != SESSION_JOINED)
         return;
+    if (client->has_spoken)
+        client->spoke = now;
+    client->has_spoken = false;
+    // While its states are paused, a proxy must still see that the server is there.
+    double quiet_since = fmin(client->heard, client->spoke);
     if (now - client->heard >= TIME_TO_LOSE) {
         fail_at_limit(client, ERROR_TIMEOUT, "no message and no answer to a ping came for",
                       TIME_TO_LOSE, "seconds");
-    } else if (now - fmax(client->heard, client->pinged) >= TIME_TO_PING) {
+    } else if (now - fmax(quiet_since, client->pinged) >= TIME_TO_PING) {
         client->pinged = now;
         outbox_add_ping(&client->outbox);
     }
 }
 
 size_t session_take_output(session *client, byte_buffer *out) {
+    uint64_t states = client->outbox.sent_count;
     size_t start = outbox_take(&client->outbox, out);
+    tallies_add(own_tallies(client), TALLY_STATES_SENT, client->outbox.sent_count - states);
+    tallies_add(own_tallies(client), TALLY_BYTES_SENT, out->size - start);
+    client->has_spoken = true;
     // The room may read an older tick: it then only encodes a few objects that nobody needs.
     atomic_store_explicit(&client->channel.sent_tick, outbox_sent_tick(&client->outbox),
                           memory_order_relaxed);

@@ -4,8 +4,10 @@
 // into mail for a room, and the room's mail into an outbox for its owner to write.
 #pragma once
 
+#include "server/allowance.h"
 #include "server/mailbox.h"
 #include "server/outbox.h"
+#include "server/secret.h"
 
 // What the sessions of one thread share.
 typedef struct {
@@ -14,6 +16,9 @@ typedef struct {
     courier *to_rooms;
     plain_decoder *decoder;
     unsigned client_rate; // Kilobits a second; 0 is no limit.
+    const secret *key;    // If it is not empty, `hello` needs a token.
+    double epoch;         // The date when the time was 0.
+    metrics *counts;
 } session_context;
 
 typedef enum {
@@ -23,11 +28,6 @@ typedef enum {
 } session_phase;
 
 typedef struct {
-    double bytes; // Left to spend.
-    double at;    // When that was so.
-} allowance;
-
-typedef struct {
     const session_context *context;
     session_phase phase;
     bool failed;  // It was the server that began to close.
@@ -35,16 +35,19 @@ typedef struct {
     channel channel;
     outbox outbox;
 
+    address from; // For the log.
     char room[PROTO_MAX_ROOM_NAME + 1];
     size_t room_thread;
     byte_buffer partial; // Of a message that arrives in pieces.
     double opened, heard, pinged;
-    allowance received, relayed;
+    double spoke;                // The last watch that found something written...
+    bool has_spoken;             // ...and whether the next one will.
+    allowance received, relayed; // Of bytes.
 } session;
 
 // `room` is any text; a bad name fails the session. `owner` goes into the channel.
 void session_open(session *client, const session_context *context, const char *room, codec speaks,
-                  void *owner, double now);
+                  address from, void *owner, double now);
 void session_free(session *client);
 
 typedef struct {

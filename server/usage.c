@@ -3,19 +3,31 @@
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
+
+// Builds with a sanitizer have another allocator.
+int mallctl(const char *name, void *old, size_t *old_size, void *new, size_t new_size)
+    __attribute__((weak));
+
+enum { LINE_BYTES = 128 };
+
+// "" if it cannot be read.
+static void read_line(const char *path, char line[LINE_BYTES]) {
+    FILE *file = fopen(path, "re");
+    if (!file || !fgets(line, LINE_BYTES, file))
+        line[0] = '\0';
+    if (file)
+        fclose(file);
+}
 
 // The file holds "max PERIOD" or "QUOTA PERIOD".
 static double quota(void) {
-    char line[64] = "";
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file)
-        return INFINITY;
-    if (!fgets(line, sizeof line, file))
-        line[0] = '\0';
-    fclose(file);
+    char line[LINE_BYTES];
+    read_line("/sys/fs/cgroup/cpu.max", line);
     char *rest;
     double allowed = strtod(line, &rest);
     return allowed > 0 ? allowed / strtod(rest, NULL) : INFINITY;
@@ -52,4 +64,23 @@ double usage_measure(usage_meter *meter, const usage_clock *others, size_t count
     double elapsed = now - meter->at;
     meter->at = now;
     return most / elapsed;
+}
+
+static size_t allocated_bytes(void) {
+    uint64_t refresh = 1;
+    size_t allocated = 0;
+    size_t size = sizeof allocated;
+    if (mallctl && mallctl("epoch", NULL, NULL, &refresh, sizeof refresh) == 0)
+        mallctl("stats.allocated", &allocated, &size, NULL, 0);
+    return allocated;
+}
+
+usage_footprint usage_of_process(void) {
+    char line[LINE_BYTES];
+    read_line("/proc/self/statm", line); // Pages: in all, resident, and more.
+    char *rest;
+    strtod(line, &rest);
+    return (usage_footprint){spent(CLOCK_PROCESS_CPUTIME_ID, &(double){0}),
+                             strtod(rest, NULL) * (double)sysconf(_SC_PAGESIZE),
+                             (double)allocated_bytes()};
 }

@@ -1,4 +1,4 @@
-// How much of the processor time that is open to it the server uses.
+// How much of the processor time that is open to it the server uses, and how much memory.
 #pragma once
 
 #include <stdatomic.h>
@@ -22,3 +22,10 @@ typedef struct {
 // The greatest share, since the last call, that the process took of its cores, or that the calling
 // thread or one of the `others` took of one core.
 double usage_measure(usage_meter *meter, const usage_clock *others, size_t count, double now);
+
+typedef struct {
+    double seconds, resident_bytes;
+    double allocated_bytes; // 0 where the allocator is not jemalloc.
+} usage_footprint;
+
+usage_footprint usage_of_process(void);

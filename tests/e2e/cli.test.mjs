@@ -1,25 +1,13 @@
 // The `holdfast` command: options, exit statuses, starting and stopping.
 
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { test } from 'node:test';
 
 import { PlainClient } from './support/plain-client.mjs';
 import { sceneFolder, YARD } from './support/server-scenes.mjs';
-import { cleanEnvironment, programPath, startServer } from './support/server.mjs';
-
-function holdfast(args, env = {}) {
-  const options = { env: cleanEnvironment({ HOLDFAST_PORT: '0', ...env }), encoding: 'utf8', timeout: 60_000 };
-  return spawnSync(programPath('holdfast'), args, options);
-}
-
-async function serve(t, options) {
-  const server = await startServer(options);
-  t.after(() => server.stop());
-  return server;
-}
+import { runHoldfast as holdfast, serveFor as serve } from './support/server.mjs';
 
 test('--help and --version', () => {
   for (const args of [['--help'], ['serve', '--help'], ['inspect', '-h']]) {
@@ -29,6 +17,8 @@ test('--help and --version', () => {
   }
   assert.match(holdfast(['--version']).stdout, /^holdfast \d+\.\d+\.\d+\n$/);
 });
+
+const KEYED = { HOLDFAST_SECRET: 'a key for tests' };
 
 const misuses = [
   [[], {}, /Usage/],
@@ -48,14 +38,27 @@ const misuses = [
   [['inspect', '--jsno'], {}, /unknown option --jsno/],
   [['inspect', '--map'], {}, /--map needs a value/],
   [['inspect', '--map', 'plant.glb'], {}, /must end in \.svg, not "plant\.glb"/],
-  [['token', '--room', 'r', '--user', 'u'], {}, /token: this version does not support/],
-  [['serve'], { HOLDFAST_SECRET: 'hunter2' }, /^holdfast: HOLDFAST_SECRET: this version does not support[a-z ]*\n$/],
-  [['serve'], { HOLDFAST_DATA: 'rooms' }, /HOLDFAST_DATA: this version does not support/],
-  ...['--secret-file', '--tls-cert', '--tls-key', '--data', '--redis'].map((flag) => [
-    ['serve', flag, 'x'],
-    {},
-    new RegExp(`${flag}: this version does not support`),
-  ]),
+  [['serve', '--redis', 'x'], {}, /--redis: this version does not support/],
+  [['serve', '--secret=hunter2'], {}, /^holdfast: unknown option --secret; see holdfast --help\n$/],
+  [['serve', '--secret-file', 'hunter2'], {}, /^holdfast: cannot read the secret's file: No such file or directory\n$/],
+  [['serve', '--secret-file', '/dev/null'], {}, /the secret is empty/],
+  [['serve', '--tls-cert', 'a.pem'], {}, /both --tls-cert and --tls-key/],
+  [['serve', '--tls-cert', 'a.pem', '--tls-key', 'b.pem'], {}, /cannot read the TLS certificate a\.pem/],
+  [['serve', '--origins', 'app.example'], {}, /--origins takes origins such as .* not "app\.example"/],
+  [['serve'], { HOLDFAST_ORIGINS: 'https://app.example/page' }, /HOLDFAST_ORIGINS takes .* no path/],
+  [['serve', '--trusted-proxies', '10.0.0.0/33'], {}, /--trusted-proxies takes .* not "10\.0\.0\.0\/33"/],
+  [['serve', '--invite', 'lobby'], {}, /--invite .* needs HOLDFAST_SECRET/],
+  [['serve', '--invite', 'a,b/c'], KEYED, /"b\/c" is not a room's name/],
+  [['serve', '--max-room-users', '513'], {}, /--max-room-users must be a whole number from 1 to 512/],
+  [['serve', '--log-format', 'xml'], {}, /must be text or json/],
+  [['serve', '--data', '/dev/null'], {}, /cannot use \/dev\/null as the folder for --data: Not a directory/],
+  [['token', '--room', 'r', '--user', 'u'], {}, /token needs the server's key/],
+  [['token', '--user', 'u'], KEYED, /token needs --room/],
+  [['token', '--room', 'r'], KEYED, /token needs --user/],
+  [['token', '--room', 'a b', '--user', 'u'], KEYED, /"a b" is not a room's name/],
+  [['token', '--room', 'r', '--user', 'u', '--role', 'king'], KEYED, /--role must be .* not "king"/],
+  [['token', '--room', 'r', '--user', 'u', '--ttl', '0'], KEYED, /--ttl must be a whole number from 1/],
+  [['invite', '--room', '*'], KEYED, /"\*" is not a room's name/],
 ];
 
 for (const [args, env, cause] of misuses) {
@@ -107,18 +110,3 @@ for (const signal of ['SIGTERM', 'SIGINT']) {
     }
   });
 }
-
-test('connections beyond the limit are refused until others close', async (t) => {
-  const prefix = ['sh', '-c', 'ulimit -n 64 && exec "$@"', 'sh'];
-  const server = await serve(t, { args: ['--threads', '1'], prefix });
-  const url = server.roomUrl('crowd');
-  const first = await PlainClient.join(url);
-  const [, limit] = await first.until(() => /up to (\d+) connections/.exec(server.log()));
-  const others = [];
-  while (others.length + 1 < Number(limit)) others.push(await PlainClient.join(url));
-  await assert.rejects(PlainClient.open(url), /503/);
-
-  await Promise.all(others.map((client) => client.close()));
-  await first.states(2);
-  for (let i = 0; i < 2 * Number(limit); i++) await (await PlainClient.join(url)).close();
-});

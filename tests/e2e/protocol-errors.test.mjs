@@ -137,10 +137,10 @@ test('a flood of messages ends its sender and not its readers', async () => {
 });
 
 test('a name is data: it arrives as given and cannot forge a log line', async () => {
-  const name = 'Zoë 🥽\n\u001b[2Jforged <b>%s';
+  const name = 'Zoë 🥽\n\u001b[2Jforged <b>%s" role=\\';
   const client = await PlainClient.join(url, { name });
   assert.equal((await bystander.first('event', { kind: 'join', user: client.id })).name, name);
   await bystander.until(() => server.log().includes('forged'));
-  assert.ok(server.log().includes('Zoë 🥽\\x0a\\x1b[2Jforged <b>%s\n'));
+  assert.ok(server.log().includes(String.raw` name="Zoë 🥽\x0a\x1b[2Jforged <b>%s\" role=\\"` + '\n'));
   await client.close();
 });

@@ -5,8 +5,10 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { after, before, describe, test } from 'node:test';
 
+import { makeCertificate } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
-import { startServer } from './support/server.mjs';
+import { sceneFolder, YARD } from './support/server-scenes.mjs';
+import { serveFor, startServer } from './support/server.mjs';
 
 let server;
 before(async () => (server = await startServer({ args: ['--threads', '2'] })));
@@ -46,7 +48,7 @@ describe('links', { concurrency: true }, () => {
     await first.act(0.5, () => ({ move: [0, 1] }));
     const { feet } = first.you;
     first.socket.terminate();
-    await watcher.until(() => server.log().includes(`room resume: user ${first.id} lost`));
+    await server.logged(`event=lost room=resume user=${first.id}\n`);
 
     const second = await PlainClient.join(url, { resume: first.welcome.resume });
     assert.equal(second.id, first.id);
@@ -59,6 +61,17 @@ describe('links', { concurrency: true }, () => {
       watcher.all('event').map(({ kind }) => kind),
       ['join'],
     );
+  });
+
+  test('S6: half a second of inputs at once is applied in order, and stops at a wall', async (t) => {
+    const folder = sceneFolder({ 'yard.obj': YARD, 'yard.json': { world: [{ mesh: 'yard.obj' }], spawn: [{ position: [0, 0, -2] }] } });
+    t.after(folder.remove);
+    const own = await serveFor(t, { args: [folder.path('yard.json')] });
+    const client = await PlainClient.join(own.roomUrl('burst'));
+    // 1.25 m at a wall 1 m away, and as far back: only in that order does it end at -1.55.
+    await client.act(0.5, (progress) => ({ move: [0, progress <= 0.5 ? -5 : 5] }));
+    assert.ok(Math.abs(client.you.feet[2] + 1.55) < 0.01, `the feet are at ${client.you.feet}`);
+    assert.deepEqual([client.you.seq, client.all('error')], [30, []]);
   });
 
   test('resuming replaces a connection that the server still trusts', async () => {
@@ -97,7 +110,6 @@ describe('links', { concurrency: true }, () => {
     const own = await startServer();
     t.after(() => own.stop());
     const url = own.roomUrl('reset');
-    const watcher = await PlainClient.join(url);
     const links = [0, 1, 2].map(() => connect(own.port, '127.0.0.1'));
     const clients = await Promise.all(links.map((link) => PlainClient.join(url, {}, { createConnection: () => link })));
     const [plain, wordy, lost] = clients;
@@ -114,10 +126,10 @@ describe('links', { concurrency: true }, () => {
     process.kill(own.pid, 'SIGCONT');
 
     for (const { id } of [plain, wordy]) {
-      await watcher.until(() => new RegExp(`user ${id} (left|lost)`).test(own.log()));
-      assert.match(own.log(), new RegExp(`user ${id} left \\(closed\\)`));
+      await own.logged(`event=(leave|lost) room=reset user=${id}`);
+      assert.match(own.log(), new RegExp(`event=leave room=reset user=${id} reason=closed`));
     }
-    await watcher.until(() => own.log().includes(`user ${lost.id} lost`));
+    await own.logged(`event=lost room=reset user=${lost.id}`);
   });
 
   test('S4: an idle client that answers pings stays; one that does not is lost, and can resume', async () => {
@@ -143,6 +155,20 @@ describe('links', { concurrency: true }, () => {
   test('a WebSocket that never says hello is closed', async () => {
     const client = await PlainClient.open(server.roomUrl('mute'));
     assert.equal((await client.ended()).reason, 'hello_timeout');
+  });
+
+  test('a TLS handshake that never finishes is closed', { timeout: 60_000 }, async (t) => {
+    const folder = sceneFolder({ 'yard.obj': YARD });
+    t.after(folder.remove);
+    const { cert, key } = makeCertificate(folder.path('own'), 'own');
+    const own = await serveFor(t, { args: ['--tls-cert', cert, '--tls-key', key, folder.path('yard.obj')] });
+    const ends = ['', '\x16\x03\x01\x02\x00\x01'].map((start) => {
+      const socket = connect(own.port, '127.0.0.1').on('error', () => {});
+      socket.resume().write(start);
+      return new Promise((closed) => socket.on('close', closed));
+    });
+    await Promise.all(ends);
+    assert.equal(await (await fetch(`http://127.0.0.1:${own.port}/healthz`)).text(), 'ok\n');
   });
 
   test('a connection that never finishes its request is closed', { timeout: 60_000 }, async () => {

@@ -36,7 +36,7 @@ before(async () => {
       walk: { speed: 3 },
     },
   });
-  server = await startServer({ args: [folder.path('my yard.json')] });
+  server = await startServer({ args: ['--origins', 'http://localhost:*,https://app.example', folder.path('my yard.json')] });
   ({ welcome } = await PlainClient.join(server.roomUrl('files')));
 });
 
@@ -163,10 +163,43 @@ test('a file that has gone is a 404', async () => {
   assert.match(text, /cannot be read/);
 });
 
-test('only local pages may read the scene of a server that is not open', async () => {
-  const allowed = async (origin) => (await get(DOCUMENT, { headers: { origin } })).headers['access-control-allow-origin'];
-  assert.equal(await allowed('http://localhost:5173'), '*');
-  assert.equal(await allowed('http://localhost.example'), undefined);
+const PAGES = [
+  ['https://app.example', true],
+  ['https://APP.example:443', true],
+  ['http://localhost:5173', true],
+  ['http://app.example', false],
+  ['https://app.example:8443', false],
+  ['https://app.example.net', false],
+  ['http://localhost.example', false],
+  ['http://127.0.0.1:1', false],
+  ['null', false],
+];
+
+test('only pages that are listed may read the scene and its solver', async () => {
+  for (const path of [DOCUMENT, `${YARD_FILES}yard.obj`, '/scenes/my%20yard/solver.wasm', '/scenes/my%20yard/baked.bin']) {
+    for (const [origin, listed] of PAGES) {
+      const { status, headers } = await get(path, { headers: { origin } });
+      assert.deepEqual([status, headers['access-control-allow-origin'], headers.vary], [200, listed ? '*' : undefined, 'Origin'], origin);
+    }
+  }
+});
+
+test("only pages that are listed, and the server's own, may open a WebSocket", async () => {
+  const pages = [
+    ...PAGES,
+    [server.url, true],
+    ['https://vr.example', true, { host: 'vr.example' }],
+    ['https://vr.example:8443', true, { 'x-forwarded-host': 'vr.example:8443' }],
+    ['https://other.example', false, { host: 'vr.example' }],
+    // Anyone can point a name of theirs at loopback.
+    ['http://rebound.example', false, { host: 'rebound.example' }],
+  ];
+  for (const [origin, allowed, headers] of pages) {
+    const opening = PlainClient.open(server.roomUrl('origins'), { origin, headers });
+    if (allowed) await (await opening).close();
+    else await assert.rejects(opening, /403/, origin);
+  }
+  await server.logged('code=bad_origin .*pages from http://rebound.example may not connect; see --origins');
 });
 
 test('the wrong kind of request is told what is right', async () => {

@@ -19,10 +19,20 @@ bench *bench_create(unsigned tick_rate, unsigned send_rate) {
     mailbox_init(&server->room_box);
     server->to_io = courier_create(&server->io_box, 1);
     server->to_rooms = courier_create(&server->room_box, 1);
-    server->sessions =
-        (session_context){0, send_rate, &server->to_rooms, plain_decoder_create(), 1000};
-    server->rooms.context =
-        (room_context){.tick_rate = tick_rate, .send_rate = send_rate, .to_io = &server->to_io};
+    server->counts = aligned_alloc(_Alignof(metrics), sizeof(metrics));
+    memset(server->counts, 0, sizeof(metrics));
+    server->sessions = (session_context){.send_rate = send_rate,
+                                         .to_rooms = &server->to_rooms,
+                                         .decoder = plain_decoder_create(),
+                                         .client_rate = 1000,
+                                         .key = &server->key,
+                                         .counts = server->counts};
+    server->rooms.context = (room_context){.tick_rate = tick_rate,
+                                           .send_rate = send_rate,
+                                           .most_users = LIMIT_ROOM_USERS,
+                                           .to_io = &server->to_io,
+                                           .own = server->counts->rooms};
+    server->rooms.most_rooms = LIMIT_ROOMS;
     server->rooms.scenes = &server->scenes;
     server->rooms.server_rooms = &server->room_count;
     return server;
@@ -38,7 +48,8 @@ void bench_free(bench *server) {
         packed_receiver_free(&server->guests[i]->receiver);
         free(server->guests[i]);
     }
-    lobby_free(&server->rooms);
+    lobby_close(&server->rooms, server->now);
+    free(server->counts);
     plain_decoder_free(server->sessions.decoder);
     courier_free(&server->to_io);
     courier_free(&server->to_rooms);
@@ -59,6 +70,9 @@ static void note(guest *reader, const server_message *message) {
 
     if (message->kind == SERVER_WELCOME) {
         reader->id = message->welcome.id;
+        for (size_t i = 0; i < message->welcome.user_count; i++)
+            if (message->welcome.users[i].id == reader->id)
+                reader->role = message->welcome.users[i].role;
         snprintf(reader->secret, sizeof reader->secret, "%s", message->welcome.resume);
     } else if (message->kind == SERVER_STATE) {
         reader->states++;
@@ -78,6 +92,7 @@ static size_t read_frame(bench *server, guest *reader, const uint8_t *frame) {
         size = size << 8 | frame[2 + i];
     if ((extra == 2 && size < 126) || (extra == 8 && size <= UINT16_MAX))
         ck_abort_msg("browsers refuse a length that is not in its shortest form");
+    reader->pings += frame[0] == 0x89;
     if (frame[0] == 0x82) {
         server_message message;
         const plain_fault *fault = packed_decode_server(&reader->receiver, server->sessions.decoder,
@@ -130,11 +145,12 @@ void bench_send(bench *server, guest *from, const client_message *message) {
 guest *bench_join(bench *server, const char *room_name, const char *resume) {
     ck_assert_uint_lt(server->guest_count, BENCH_GUESTS);
     guest *joiner = server->guests[server->guest_count++] = memory_zeroed(1, sizeof *joiner);
-    session_open(&joiner->session, &server->sessions, room_name, server->speaks, joiner,
-                 server->now);
-    bench_send(
-        server, joiner,
-        &(client_message){.kind = CLIENT_HELLO, .hello = {.resume = resume, .role = server->role}});
+    session_open(&joiner->session, &server->sessions, room_name, server->speaks, (address){0},
+                 joiner, server->now);
+    bench_send(server, joiner,
+               &(client_message){
+                   .kind = CLIENT_HELLO,
+                   .hello = {.token = server->token, .resume = resume, .role = server->role}});
     return joiner;
 }
 

@@ -13,8 +13,9 @@ typedef struct {
 
     packed_receiver receiver;
     uint32_t id;
+    proto_role role;
     char secret[PROTO_MAX_NAME + 1];
-    size_t bytes, states, relays, users_in_state;
+    size_t bytes, states, relays, users_in_state, pings;
     uint64_t tick;
     char error[32];
     char history[BENCH_HISTORY + 1]; // Kinds of the first messages: welcome, state, join, leave...
@@ -24,9 +25,12 @@ typedef struct {
     double now;
     codec speaks;                                                  // For those who join next,
     proto_role role;                                               // and so is this.
+    const char *token;                                             // And this.
+    secret key;                                                    // Empty unless a test fills it.
     void (*listen)(const guest *reader, const proto_state *state); // May be NULL.
     catalog scenes;
     atomic_size_t room_count;
+    metrics *counts;
     mailbox io_box, room_box;
     courier to_io, to_rooms;
     session_context sessions;

@@ -1,7 +1,8 @@
 // Starts the real server for a test, on a free loopback port.
 
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const START_MS = 120_000;
@@ -21,11 +22,40 @@ export function cleanEnvironment(extra = {}) {
   return { ...Object.fromEntries(kept), ...extra };
 }
 
+/** Runs `holdfast ...args` to its end. */
+export function runHoldfast(args, env = {}) {
+  const options = { env: cleanEnvironment({ HOLDFAST_PORT: '0', ...env }), encoding: 'utf8', timeout: START_MS };
+  return spawnSync(programPath('holdfast'), args, options);
+}
+
+/** Resolves to the first truthy result of `condition`, which may be async. */
+export async function eventually(condition, what = () => String(condition)) {
+  for (const end = performance.now() + START_MS; performance.now() < end; await sleep(20)) {
+    const result = await condition();
+    if (result) return result;
+  }
+  throw new Error(`timed out waiting for ${what()}`);
+}
+
+/** Prometheus's text as an object, keyed by each sample's name with its labels. */
+export function parseMetrics(text) {
+  const samples = text.split('\n').filter((line) => line && !line.startsWith('#'));
+  return Object.fromEntries(samples.map((line) => line.split(' ')).map(([name, value]) => [name, Number(value)]));
+}
+
+/** startServer, for the length of the test `t`. */
+export async function serveFor(t, options) {
+  const server = await startServer(options);
+  t.after(() => server.stop('SIGKILL'));
+  return server;
+}
+
 /**
  * Runs `holdfast serve ...args`, behind the command `prefix` if there is one, and resolves once it
  * listens, with:
  * - `url`, `wsUrl` (no trailing slash), `port`, `pid`, and `roomUrl(name)`;
- * - `log()`: its standard error so far;
+ * - `log()`: its standard error so far; and `logged(pattern)`, which waits for a match in that;
+ * - `metrics()`, as parseMetrics gives them, and `exited`;
  * - `stop(signal = 'SIGTERM')`, which resolves to `{code, signal}` and may be called again.
  */
 export async function startServer({ args = [], env = {}, prefix = [] } = {}) {
@@ -68,6 +98,9 @@ export async function startServer({ args = [], env = {}, prefix = [] } = {}) {
     pid: child.pid,
     roomUrl: (name) => `${wsUrl}/rooms/${name}`,
     log: () => log,
+    logged: (pattern) => eventually(() => new RegExp(pattern).exec(log), () => `${pattern} in:\n${log}`),
+    metrics: async () => parseMetrics(await (await fetch(`${url}/metrics`)).text()),
+    exited,
     stop(signal = 'SIGTERM') {
       child.kill(signal);
       return within(STOP_MS, exited);

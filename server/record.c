@@ -1,0 +1,229 @@
+#include "server/record.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "proto/reader.h"
+#include "proto/writer.h"
+#include "server/hash.h"
+#include "server/limits.h"
+#include "server/memory.h"
+
+// Keys may be added within a version. Anything else takes a new one, and a reader for the old.
+enum { VERSION = 1 };
+
+enum { SPARE_IDS = 1000, MOST_SPEED = 10000 };
+
+// A connected user's time to resume is rounded up to this, so that a still room is seldom written.
+#define RESUME_STEP 10.0
+
+static const char *const JOINTS[] = {"none", "hinge", "slider", NULL};
+static const char *const OVERLAPS[] = {"none", "objects", "scene", NULL};
+
+static void write_vector(map_writer *map, const char *key, vec3 vector) {
+    writer_floats(map, key, (float[]){vector.x, vector.y, vector.z}, 3);
+}
+
+static void write_object(byte_buffer *out, const saved_object *object) {
+    map_writer map = writer_map(out);
+    writer_text(&map, "name", object->name);
+    if (object->joint != JOINT_NONE) {
+        writer_text(&map, "joint", JOINTS[object->joint]);
+        writer_double(&map, "value", object->value);
+        return;
+    }
+    writer_doubles(&map, "position", object->position, 3);
+    writer_doubles(&map, "rotation", object->rotation, 4);
+    writer_text(&map, "socket", object->socket);
+    writer_flag(&map, "disturbed", object->motion.disturbed);
+    if (object->motion.overlap)
+        writer_text(&map, "overlap", OVERLAPS[object->motion.overlap]);
+    if (object->motion.moving) {
+        write_vector(&map, "velocity", object->motion.velocity);
+        write_vector(&map, "spin", object->motion.spin);
+    }
+}
+
+static size_t write_objects(map_writer *map, const world *source) {
+    saved_object object;
+    uint32_t last = world_objects_changed(source) ? world_object_count(source) : 0;
+    size_t count = 0;
+    for (uint32_t id = 1; id <= last; id++)
+        count += world_save_object(source, id, &object);
+    writer_key(map, "objects");
+    writer_put_array(map->out, count);
+    for (uint32_t id = 1; id <= last; id++)
+        if (world_save_object(source, id, &object))
+            write_object(map->out, &object);
+    return count;
+}
+
+static void write_user(byte_buffer *out, const member *user, saved_stance stance,
+                       record_time time) {
+    double lost = user->link ? ceil((time.epoch + time.now) / RESUME_STEP) * RESUME_STEP
+                             : round(time.epoch + user->lost_at);
+    map_writer map = writer_map(out);
+    writer_id(&map, "id", user->id);
+    writer_text(&map, "name", user->name);
+    writer_text(&map, "role", names_of_roles[user->role]);
+    writer_flag(&map, "ghost", user->ghost);
+    writer_text(&map, "subject", user->subject);
+    writer_text(&map, "fingerprint", user->fingerprint);
+    writer_double(&map, "lost", lost);
+    if (stance.known) {
+        writer_doubles(&map, "feet", stance.feet, 3);
+        writer_float(&map, "yaw", stance.yaw);
+    }
+}
+
+static size_t count_staying(const roster *users, double now) {
+    size_t count = 0;
+    for (const member *user = users->first; user; user = user->next)
+        count += roster_is_staying(user, now);
+    return count;
+}
+
+static void write_users(map_writer *map, const room_parts *parts, record_time time) {
+    writer_key(map, "users");
+    writer_put_array(map->out, count_staying(&parts->users, time.now) +
+                                   count_staying(&parts->absent, time.now));
+    for (const member *user = parts->users.first; user; user = user->next)
+        if (roster_is_staying(user, time.now))
+            write_user(map->out, user, world_save_stance(parts->world, user->id), time);
+    for (const member *user = parts->absent.first; user; user = user->next)
+        if (roster_is_staying(user, time.now))
+            write_user(map->out, user, user->stance, time);
+}
+
+record_summary record_write(const room_parts *parts, record_time time, bool final,
+                            byte_buffer *out) {
+    buffer_clear(out);
+    map_writer map = writer_map(out);
+    writer_whole(&map, "version", VERSION);
+    writer_text(&map, "scene", parts->setting->loaded->description.name);
+    writer_text(&map, "layout", parts->setting->layout);
+    writer_whole(&map, "last_id", (uint64_t)world_last_id(parts->world) + (final ? 0 : SPARE_IDS));
+    record_summary summary = {.touched = write_objects(&map, parts->world) > 0};
+    write_users(&map, parts, time);
+    memory_require(!out->failed);
+    summary.gist = hash_bytes(out->bytes, out->size);
+    writer_whole(&map, "tick", world_tick(parts->world));
+    memory_require(!out->failed);
+    return summary;
+}
+
+static bool read_vector(const map_reader *from, const char *key, vec3 *out) {
+    double numbers[3] = {0};
+    bool given = reader_numbers(from, key, OPTIONAL, MOST_SPEED, numbers, 3);
+    *out = (vec3){(float)numbers[0], (float)numbers[1], (float)numbers[2]};
+    return given;
+}
+
+// The first of the names if it is absent.
+static int read_choice(const map_reader *from, const char *key, const char *const *names) {
+    int index = reader_choice(from, key, OPTIONAL, names, ERROR_INVALID);
+    return index < 0 ? 0 : index;
+}
+
+static void read_object(const map_reader *from, saved_object *object) {
+    object->name = reader_text(from, "name", REQUIRED, SCENE_MAX_NAME_BYTES);
+    object->joint = (joint_type)read_choice(from, "joint", JOINTS);
+    if (object->joint != JOINT_NONE) {
+        reader_number(from, "value", REQUIRED, FLT_MAX, &object->value);
+        return;
+    }
+    reader_numbers(from, "position", REQUIRED, PROTO_MAX_WORLD_COORDINATE, object->position, 3);
+    const double *q = object->rotation;
+    if (reader_numbers(from, "rotation", REQUIRED, 2, object->rotation, 4) &&
+        fabs(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] - 1) > 0.01)
+        reader_fail(from, ERROR_INVALID, "rotation", "is not of unit length");
+    object->socket = reader_text(from, "socket", OPTIONAL, SCENE_MAX_NAME_BYTES);
+    object->motion.disturbed = reader_flag(from, "disturbed");
+    object->motion.overlap = read_choice(from, "overlap", OVERLAPS);
+    object->motion.moving = read_vector(from, "velocity", &object->motion.velocity);
+    read_vector(from, "spin", &object->motion.spin);
+}
+
+static void read_text(const map_reader *from, const char *key, char *out, size_t size) {
+    const char *text = reader_text(from, key, REQUIRED, size - 1);
+    snprintf(out, size, "%s", text ? text : "");
+}
+
+static void read_user(const map_reader *from, record_time time, member *user) {
+    user->id = reader_id(from, "id", REQUIRED);
+    read_text(from, "name", user->name, sizeof user->name);
+    user->role = (proto_role)read_choice(from, "role", names_of_roles);
+    user->ghost = reader_flag(from, "ghost");
+    read_text(from, "subject", user->subject, sizeof user->subject);
+    read_text(from, "fingerprint", user->fingerprint, sizeof user->fingerprint);
+    double lost = 0;
+    double yaw = 0;
+    reader_number(from, "lost", REQUIRED, FLT_MAX, &lost);
+    user->lost_at = fmin(lost - time.epoch, time.now);
+    user->stance.known =
+        reader_numbers(from, "feet", OPTIONAL, PROTO_MAX_WORLD_COORDINATE, user->stance.feet, 3);
+    reader_number(from, "yaw", OPTIONAL, INPUT_MAX_COORDINATE, &yaw);
+    user->stance.yaw = (float)yaw;
+}
+
+static void read_users(const map_reader *from, record_time time, const saved_world *saved,
+                       roster *absent) {
+    msgpack_object_array users = reader_list(from, "users");
+    for (uint32_t i = 0; i < users.size && !reader_fault(from); i++) {
+        map_reader entry = reader_element(from, "users", &users.ptr[i]);
+        member *user = memory_zeroed(1, sizeof *user);
+        read_user(&entry, time, user);
+        user->stance.known &= !saved->edited; // It might now be inside a sealed room.
+        if (!user->id || user->id > saved->last_id || roster_find(absent, user->id))
+            reader_fail(&entry, ERROR_INVALID, "id", "was never given out, or comes twice");
+        if (roster_is_staying(user, time.now))
+            roster_insert(absent, user);
+        else
+            free(user);
+    }
+}
+
+static bool read_room(const map_reader *from, const catalog *scenes, record_time time,
+                      room_parts *parts, failure *error) {
+    uint32_t version = reader_id(from, "version", REQUIRED);
+    if (version > VERSION)
+        return failure_set(error, "it is of version %u, and this server reads up to %d", version,
+                           VERSION);
+    const char *name = reader_text(from, "scene", REQUIRED, SCENE_MAX_NAME_BYTES);
+    const char *layout = reader_text(from, "layout", REQUIRED, PROTO_MAX_NAME);
+    if (reader_fault(from))
+        return failure_set(error, "%s", reader_fault(from)->message);
+    parts->setting = catalog_find(scenes, name);
+    if (!parts->setting)
+        return failure_set(error, "its scene \"%s\" is not served", name);
+
+    msgpack_object_array listed = reader_list(from, "objects");
+    saved_object *objects = memory_zeroed(listed.size, sizeof *objects);
+    saved_world saved = {.last_id = reader_id(from, "last_id", REQUIRED),
+                         .objects = objects,
+                         .object_count = listed.size,
+                         .edited = strcmp(layout, parts->setting->layout) != 0};
+    reader_whole(from, "tick", REQUIRED, PROTO_MAX_TICK, &saved.tick);
+    for (uint32_t i = 0; i < listed.size; i++) {
+        map_reader entry = reader_element(from, "objects", &listed.ptr[i]);
+        read_object(&entry, &objects[i]);
+    }
+    read_users(from, time, &saved, &parts->absent);
+    if (!reader_fault(from))
+        parts->world = world_restore(parts->setting->loaded, &saved);
+    free(objects);
+    return parts->world ||
+           failure_set(error, "%s", reader_fault(from) ? reader_fault(from)->message : "no memory");
+}
+
+bool record_read(const byte_buffer *bytes, const catalog *scenes, record_time time,
+                 room_parts *parts, failure *error) {
+    plain_decoder *decoder = plain_decoder_create();
+    memory_require(decoder);
+    map_reader from = reader_open(decoder, bytes->bytes, bytes->size);
+    bool read = read_room(&from, scenes, time, parts, error);
+    plain_decoder_free(decoder);
+    return read;
+}

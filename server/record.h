@@ -1,0 +1,36 @@
+// A room as one run of bytes, which any store can hold: a MessagePack map with a version.
+//
+// It has the objects that are not where the scene puts them, and what it takes for the users to
+// resume. Of their secrets it has only fingerprints.
+#pragma once
+
+#include "scene/world.h"
+#include "server/catalog.h"
+#include "server/roster.h"
+
+// What a record is made from, and turns into.
+typedef struct {
+    const catalog_entry *setting;
+    world *world;
+    roster users;
+    roster absent; // From before a restart. They have no place in the world until they resume.
+} room_parts;
+
+typedef struct {
+    double now;
+    double epoch; // The date when `now` was 0.
+} record_time;
+
+typedef struct {
+    bool touched;  // Some object is not where the scene puts it.
+    uint64_t gist; // A hash of all but the tick, which is not worth a write by itself.
+} record_summary;
+
+// Replaces the contents of `out`. If it is not `final`, the room goes on, and may give out ids that
+// no later record gets to tell of; so it counts a good many more as used.
+record_summary record_write(const room_parts *parts, record_time time, bool final,
+                            byte_buffer *out);
+
+// Fills in parts that are all zero. They are the caller's to free, also if it fails.
+bool record_read(const byte_buffer *bytes, const catalog *scenes, record_time time,
+                 room_parts *parts, failure *error);

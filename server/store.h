@@ -1,0 +1,35 @@
+// The SQLite file that keeps rooms' records. It blocks, and one thread uses it at a time.
+//
+// A room has a row for each scene that it has been on, so serving other scenes for a while loses
+// nothing. Whatever fails leaves the file as it was.
+#pragma once
+
+#include "proto/buffer.h"
+#include "server/catalog.h"
+
+#define STORE_FILE "rooms.db"
+
+typedef struct store store;
+
+typedef struct {
+    char room[PROTO_MAX_ROOM_NAME + 1];
+    const char *scene;
+    bool touched; // A room that is not may be dropped to make space.
+    byte_buffer record;
+} store_row;
+
+// Creates the folder and the file if need be, checks the file, and keeps other servers out until it
+// is closed. If it returns NULL, `unreadable` says whether the file's contents are the cause.
+store *store_open(const char *folder, bool *unreadable, failure *error);
+void store_close(store *rooms); // NULL is allowed.
+
+// Writes all of the rows or none.
+bool store_write(store *rooms, const store_row *rows, size_t count, double date, failure *error);
+
+// Appends the room's latest record on any of these scenes, if it has one.
+bool store_read(store *rooms, const char *room, const catalog *scenes, byte_buffer *record,
+                failure *error);
+
+// Says whether there are fewer than `most` rows, if need be after dropping the untouched ones that
+// are longest unused.
+bool store_make_space(store *rooms, size_t most, bool *fits, failure *error);

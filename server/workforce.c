@@ -1,0 +1,56 @@
+#include "server/workforce.h"
+
+bool workforce_start(workforce *staff, hub *server, store *saved, failure *error) {
+    size_t threads = server->options->threads;
+    server->io_boxes = staff->io_boxes;
+    server->room_boxes = staff->room_boxes;
+    for (size_t i = 0; i < threads; i++) {
+        mailbox_init(&staff->io_boxes[i]);
+        mailbox_init(&staff->room_boxes[i]);
+    }
+    if (saved) {
+        server->keeper = archive_start(saved, &server->scenes, &server->counts, staff->room_boxes,
+                                       threads, error);
+        if (!server->keeper)
+            return false;
+    }
+    for (; staff->io_count < threads; staff->io_count++) {
+        staff->io[staff->io_count] = io_thread_prepare(server, staff->io_count, error);
+        if (!staff->io[staff->io_count])
+            return false;
+    }
+    for (; staff->room_count < threads; staff->room_count++) {
+        staff->rooms[staff->room_count] = room_thread_start(server, staff->room_count, error);
+        if (!staff->rooms[staff->room_count])
+            return false;
+    }
+    for (size_t i = 0; i < threads; i++)
+        if (!io_thread_start(staff->io[i], error))
+            return false;
+    return true;
+}
+
+static void mail_stop(mailbox *boxes, size_t count) {
+    courier post = courier_create(boxes, count);
+    for (size_t i = 0; i < count; i++)
+        courier_add(&post, i, MAIL_STOP, NULL, 0);
+    courier_flush(&post);
+    courier_free(&post);
+}
+
+bool workforce_stop(workforce *staff, hub *server, failure *error) {
+    mail_stop(staff->io_boxes, staff->io_count);
+    for (size_t i = 0; i < staff->io_count; i++)
+        io_thread_join(staff->io[i]);
+    mail_stop(staff->room_boxes, staff->room_count);
+    for (size_t i = 0; i < staff->room_count; i++)
+        room_thread_join(staff->rooms[i]);
+    bool saved = !server->keeper || archive_stop(server->keeper, error);
+    for (size_t i = 0; i < server->options->threads; i++) {
+        mailbox_destroy(&staff->io_boxes[i]);
+        mailbox_destroy(&staff->room_boxes[i]);
+    }
+    server->io_boxes = server->room_boxes = NULL;
+    server->keeper = NULL;
+    return saved;
+}
