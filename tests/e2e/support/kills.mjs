@@ -1,0 +1,119 @@
+// Kills a server again and again while it writes its store, and checks what each restart finds.
+//
+// In every room a user pushes a slider one way without pause, so a value tells when it was current.
+
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, readFileSync, watch } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import { benchFolder } from './bench-scene.mjs';
+import { PlainClient } from './plain-client.mjs';
+import { closeOn, objectOf, UPRIGHT } from './plain-hand.mjs';
+import { cleanEnvironment, eventually, programPath, startServer } from './server.mjs';
+
+const STROKE = 0.2;
+const LONG_NAME = 'x'.repeat(256);
+
+/** Whether SQLite's log ends in a transaction with no commit; see its file format, section 4.1. */
+function endsInsideWrite(path) {
+  const log = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
+  let open = false;
+  for (let at = 32; at + 24 <= log.length && log.compare(log, 16, 24, at + 8, at + 16) === 0; ) {
+    const commits = log.readUInt32BE(at + 4) !== 0;
+    at += 24 + log.readUInt32BE(8);
+    open = !commits || at > log.length;
+  }
+  return open;
+}
+
+/** Resolves at the next change to a file in `folder` with this name, just after calling `act`. */
+function atChange(folder, name, act) {
+  return new Promise((resolve) => {
+    const watcher = watch(folder, (kind, changed) => {
+      if (changed !== name) return;
+      act();
+      watcher.close();
+      resolve();
+    });
+  });
+}
+
+/** Takes the slider and keeps pushing. Returns the values that are seen, with their times. */
+async function push(client) {
+  const { pose, value } = objectOf(client, 'slide');
+  const direction = value < 0.25 ? 1 : -1;
+  await client.act(0, () => ({}));
+  await closeOn(client, pose.slice(0, 3));
+  const seen = [];
+  client.socket.on('message', () => seen.push({ value: objectOf(client, 'slide').value, time: performance.now() }));
+  let steps = 0;
+  const timer = setInterval(() => {
+    steps++;
+    const grip = client.toTracking([pose[0] + (direction * STROKE * steps) / (steps + 60), pose[1], pose[2]]);
+    client.input({ right: { grip: [...grip, ...UPRIGHT], squeeze: 1 } });
+  }, 1000 / 50);
+  client.socket.once('close', () => clearInterval(timer));
+  await client.until(() => direction * (objectOf(client, 'slide').value - value) > 0.01, 'the slider to move');
+  return { client, direction, seen, start: value };
+}
+
+/** The seconds for which a restored value had been out of date at the kill. */
+function ageOf(restored, { direction, seen, start }, killedAt) {
+  const travel = direction * (restored - start);
+  assert.ok(travel > 0.005 && travel < STROKE + 0.01, `the slider went from ${start}, and was restored at ${restored}`);
+  const current = seen.findLast(({ value }) => direction * (value - restored) <= 0);
+  return Math.max(0, killedAt - current.time) / 1000;
+}
+
+async function killWhileStarting(folder) {
+  const watcher = watch(folder.path('data'), () => child.kill('SIGKILL'));
+  const child = spawn(programPath('holdfast'), ['serve', '--port', '0', ...folder.args], { env: cleanEnvironment(), stdio: 'ignore' });
+  assert.deepEqual(await once(child, 'exit'), [null, 'SIGKILL']);
+  watcher.close();
+}
+
+/**
+ * Most kills come as a write reaches SQLite's log. One in four comes during a stop, as the log is
+ * moved into the file, and is followed by an extra one during the recovery at the next start.
+ * Resolves to `ages`, the oldest room's after each kill, and `torn`: how many cut a transaction.
+ */
+export async function killRepeatedly({ kills, rooms, seed }) {
+  const folder = benchFolder();
+  const random = (round) => createHash('sha256').update(`${seed} ${round}`).digest().readUInt16BE() / 65536;
+  const result = { ages: [], torn: 0 };
+  let [server, pushers, killedAt] = [undefined, [], 0];
+  try {
+    for (let round = 0; ; round++) {
+      server = await startServer(folder);
+      const urls = Array.from({ length: rooms }, (_, i) => server.roomUrl(`room${i}`));
+      const clients = await Promise.all(urls.map((url, i) => PlainClient.join(url, { resume: pushers[i]?.client.welcome.resume })));
+      assert.deepEqual(new Set(clients.map(({ id }) => id)), new Set([1]));
+      if (round) result.ages.push(Math.max(...clients.map((client, i) => ageOf(objectOf(client, 'slide').value, pushers[i], killedAt))));
+      if (round === kills) return result;
+
+      // They stay in the records for a minute, which makes each write many pages long.
+      await Promise.all(urls.map((url) => PlainClient.join(url, { role: 'spectator', name: LONG_NAME })));
+      pushers = await Promise.all(clients.map(push));
+      // Each write takes every room that waits, so by then each has been written since it moved.
+      const { holdfast_store_writes_total: written } = await server.metrics();
+      await eventually(async () => (await server.metrics()).holdfast_store_writes_total > written + 3 * rooms);
+      await sleep(random(round) * 700);
+
+      const stopping = round % 4 === 3;
+      const killed = atChange(folder.path('data'), stopping ? 'rooms.db' : 'rooms.db-wal', () => {
+        killedAt = performance.now();
+        server.stop('SIGKILL');
+      });
+      if (stopping) server.stop();
+      await Promise.all([killed, server.exited]);
+      result.torn += endsInsideWrite(`${folder.store}-wal`);
+      if (stopping && existsSync(`${folder.store}-wal`)) await killWhileStarting(folder);
+    }
+  } finally {
+    await server?.stop('SIGKILL');
+    folder.remove();
+  }
+}
