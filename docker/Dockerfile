@@ -32,15 +32,17 @@ RUN apt-get -q update \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 holdfast \
     && useradd --uid 10001 --gid holdfast --no-create-home --home-dir /nonexistent \
-        --shell /usr/sbin/nologin holdfast
+        --shell /usr/sbin/nologin holdfast \
+    && install --directory --owner holdfast --group holdfast --mode 700 /data
 COPY LICENSE /usr/local/share/doc/holdfast/
 COPY --from=build /out/ /usr/local/bin/
 COPY docker/healthcheck.sh /usr/local/bin/holdfast-healthcheck
+COPY docker/start.sh /usr/local/bin/holdfast-start
 
 # By number, so that an orchestrator can tell that it is not root.
 USER 10001:10001
 # A published port cannot reach a container's loopback. The server refuses this address until
-# whoever runs the image adds --open.
+# whoever runs the image gives it a secret, or --open.
 ENV HOLDFAST_HOST=0.0.0.0 HOLDFAST_PORT=7440
 EXPOSE 7440
 HEALTHCHECK --interval=10s --timeout=3s --start-period=60s CMD ["holdfast-healthcheck"]
