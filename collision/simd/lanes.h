@@ -25,7 +25,16 @@ typedef struct {
 #define X86_BUILTIN(name) __builtin_ia32_##name
 #endif
 
+// Clang 14 joins a load and its splat into one WebAssembly instruction, and may then move that past
+// a store to the same place. A value that has been through this is no longer a load.
+#ifdef __wasm_simd128__
+#define LOADED(value) __asm__("" : "+r"(value))
+#else
+#define LOADED(value) (void)(value)
+#endif
+
 LANE_INLINE lanes splat(float value) {
+    LOADED(value);
     return value - (lanes){0}; // Subtracting zero changes nothing, not even the sign of a zero.
 }
 
@@ -63,6 +72,24 @@ LANE_INLINE unsigned mask_bits(mask when) {
     return (unsigned)X86_BUILTIN(movmskps)((lanes)when);
 }
 
+#elif defined(__wasm_simd128__)
+
+LANE_INLINE lanes lanes_min(lanes a, lanes b) {
+    return __builtin_wasm_pmin_f32x4(b, a);
+}
+
+LANE_INLINE lanes lanes_max(lanes a, lanes b) {
+    return __builtin_wasm_pmax_f32x4(b, a);
+}
+
+LANE_INLINE lanes lanes_sqrt(lanes a) {
+    return __builtin_wasm_sqrt_f32x4(a);
+}
+
+LANE_INLINE unsigned mask_bits(mask when) {
+    return (unsigned)__builtin_wasm_bitmask_i32x4(when);
+}
+
 #else
 
 LANE_INLINE lanes lanes_min(lanes a, lanes b) {
@@ -97,6 +124,7 @@ LANE_INLINE mask mask_of(unsigned bits) {
 #else
     const mask each = {1, 2, 4, 8};
 #endif
+    LOADED(bits);
     return (each & (int32_t)bits) == each;
 }
 

@@ -92,7 +92,7 @@ static void sweep_batch(sweep_query *sweep, batch *some) {
         lanes share = lanes_min(share_until(dot3(sub3(a, near.point), near.normal), final_a, goal),
                                 share_until(dot3(sub3(b, near.point), near.normal), final_b, goal));
         t += (1 - t) * share;
-        moving &= ~stopped & (t <= sweep->first.t);
+        moving &= ~stopped & (t <= splat(sweep->first.t));
     }
 }
 
