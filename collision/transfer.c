@@ -131,14 +131,15 @@ static void copy_grasp(transfer *stream, grasp *hold) {
 }
 
 static void copy_hand(transfer *stream, hand *used) {
-    WORDS(used->lost_seconds);
-    // A hand that was never tracked has no radii, and is all zeros but for that time.
+    // A hand that was never tracked has no radii, and nothing else to tell.
     bool seen = used->device.form.radii[0] != 0;
     flag(stream, &seen);
     if (!seen)
         return;
     flag(stream, &used->tracked);
     flag(stream, &used->placed);
+    if (used->placed)
+        WORDS(used->lost_seconds);
     copy_tracker(stream, &used->device);
     WORDS(used->target_palm);
     copy_proxy(stream, &used->proxy);

@@ -6,6 +6,7 @@
 #include <check.h>
 
 #include "tests/support/reference.h"
+#include "tests/support/understudy.h"
 
 // Check records the place of every assertion that passes, which is slow for millions of them.
 #define REQUIRE(condition, ...)                                                                    \
@@ -191,6 +192,17 @@ static void check_object(play *game, uint32_t id) {
     *before = now;
 }
 
+static void step_world(play *game) {
+    const actor *first = game->actors;
+    bool alone = game->actor_count == 1 && first->id && !first->silent;
+    understudy played;
+    if (alone)
+        understudy_play(&played, game->room, game->loaded, first->id, &first->input);
+    world_step(game->room, game->dt);
+    if (alone)
+        understudy_check(&played, game->room, first->id);
+}
+
 void play_step(play *game) {
     for (actor *user = game->actors; user < game->actors + game->actor_count; user++) {
         if (!user->id || user->silent)
@@ -201,7 +213,7 @@ void play_step(play *game) {
             fill_hand(game, user, side);
         REQUIRE(world_submit(game->room, user->id, &user->input) == WORLD_QUEUED, "input refused");
     }
-    world_step(game->room, game->dt);
+    step_world(game);
 
     size_t count;
     const step_event *events = world_events(game->room, &count);
