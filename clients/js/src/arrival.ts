@@ -5,6 +5,7 @@ import { HoldfastError } from './error.js';
 import type { Link } from './link.js';
 import { sceneUrl } from './scene.js';
 import type { Solver } from './solver.js';
+import type { User } from './types.js';
 import type { ServerMessage, Welcome } from './wire.js';
 
 export interface Arrival {
@@ -24,8 +25,8 @@ export interface ArrivalOptions extends Pick<DownloadOptions, 'withScene'> {
   progress?: DownloadOptions['progress'];
 }
 
-export function hasBody({ id, users }: Welcome): boolean {
-  return users.find((user) => user.id === id)?.role !== 'spectator';
+export function selfIn({ id, users }: Welcome): User {
+  return users.find((user) => user.id === id) ?? { id, name: '', role: 'participant' };
 }
 
 /** After a failure, the link has ended and may have to be discarded. */
@@ -50,7 +51,7 @@ export function arrive(link: Link, options: ArrivalOptions): Promise<Arrival> {
       wait();
       options.progress?.(done, total);
     };
-    const fetching = { withScene: options.withScene && hasBody(welcome), signal: downloading.signal, progress };
+    const fetching = { withScene: options.withScene && selfIn(welcome).role !== 'spectator', signal: downloading.signal, progress };
     const known = options.solver?.version === welcome.solver.version ? options.solver : undefined;
     loaded = { welcome, solver: known ?? (await download(sceneUrl(url, welcome.scene.url), welcome.solver, fetching)) };
   }

@@ -8,6 +8,8 @@ import type { Hand, RoomEvents, Vec3, View, You } from './types.js';
 const SIDES = ['left', 'right'] as const;
 // A smaller rise in one frame is a slope, and no jolt.
 const LEAST_STEP = 0.02;
+// However fast the stairs are taken, the view keeps within this of the head.
+const MOST_LIFT = 0.45;
 
 /** 0 stands for the static scene. */
 function touchedBy(hand?: Hand): readonly number[] {
@@ -43,7 +45,10 @@ export class OwnBody {
   stepped(before: You, after: You, teleport: boolean, now: number): void {
     if (teleport || before.epoch !== after.epoch) return this.#cut();
     const [from, to] = [before.feet[1], after.feet[1]];
-    if (before.grounded && after.grounded && Math.abs(to - from) > LEAST_STEP) this.#stairs.jumped([0, from, 0], [0, to, 0], now);
+    if (!before.grounded || !after.grounded || Math.abs(to - from) <= LEAST_STEP) return;
+    const [, lift] = this.lift(now);
+    const wanted = Math.min(Math.max(lift + from - to, -MOST_LIFT), MOST_LIFT);
+    this.#stairs.jumped([0, wanted, 0], [0, lift, 0], now);
   }
 
   /** The same frame has been predicted again, from newer news. */

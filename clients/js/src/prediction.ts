@@ -44,15 +44,17 @@ export class Prediction {
 
   /** The solver has taken a state of this time, which covers the inputs up to `seq`. */
   confirmed(solver: Solver, { corrected, replayed }: Verdict, seq: number, stamp: number, now: number): void {
-    if (corrected) [this.corrections, this.lastCorrection] = [this.corrections + 1, 0];
+    let moved = 0;
     if (replayed) {
       if (this.#glimpse) solver.frame(this.#glimpse, 0, false);
       const [before, after] = [this.#latest, solver.view()];
       this.#latest = after;
       this.#objects.update(after, true, now);
       if (before) this.#body.revised(before.you, after.you, now);
-      if (before && this.corrections > 0) this.lastCorrection = Math.max(this.lastCorrection, change(before, after));
+      if (before) moved = change(before, after);
     }
+    if (corrected || moved > 0) this.corrections++;
+    if (moved > 0) this.lastCorrection = moved;
     this.#objects.confirm(seq, stamp);
   }
 

@@ -1,4 +1,4 @@
-import type { Arrival } from './arrival.js';
+import { selfIn, type Arrival } from './arrival.js';
 import { clock } from './clock.js';
 import { Contents } from './contents.js';
 import { Emitter } from './emitter.js';
@@ -12,8 +12,9 @@ import type { Solver } from './solver.js';
 import type { Input, Landing, RayHit, RoomEvents, RoomObject, Scene, Socket, Stats, User, Vec3, View, Workings, You } from './types.js';
 import type { EventMessage, ServerMessage } from './wire.js';
 
-// The server pauses states after half a second without an acknowledgement.
-const ACK_INTERVAL = 0.1;
+// The server pauses states once half a second's worth is unacknowledged. They are counted and not
+// timed, since that many may arrive at once.
+const ACKS_A_SECOND = 10;
 // After longer than this away, the user may have gone anywhere in their own room meanwhile.
 const LONG_ABSENCE = 2;
 
@@ -40,7 +41,7 @@ export class Room extends Emitter<RoomEvents> {
   readonly #inputs = new Inputs();
   readonly #prediction = new Prediction(this.#contents.objects, this.#contents.sockets);
   // Each link sets these, and the first has done so before `connect` hands the room out.
-  #id = 0;
+  #self: User = { id: 0, name: '', role: 'spectator' };
   #solver!: Solver;
   #sceneUrl!: URL;
   #playback!: Playback;
@@ -48,7 +49,8 @@ export class Room extends Emitter<RoomEvents> {
   #you = BODILESS;
   #tick = 0;
   #heardAt = Infinity;
-  #ackedAt = -Infinity;
+  #unacknowledged = 0;
+  #statesPerAck = 1;
   /** What to tell listeners of a new link, once its first state is in. */
   #announce?: () => void;
 
@@ -76,7 +78,12 @@ export class Room extends Emitter<RoomEvents> {
 
   /** Your own user id. It changes only with a `reconnect` that has not `resumed`. */
   get id(): number {
-    return this.#id;
+    return this.#self.id;
+  }
+
+  /** Your own id, name and role, as the server settled them. */
+  get self(): User {
+    return this.#self;
   }
 
   /** A secret with which `connect` comes back as this user, within a minute of a lost link. */
@@ -127,7 +134,7 @@ export class Room extends Emitter<RoomEvents> {
     const message = this.#solver.frame(frame, this.#tick, sent);
     if (sent) {
       this.#session.send(message);
-      this.#ackedAt = now;
+      this.#unacknowledged = 0;
     }
     const touches = this.#prediction.stepped(this.#solver, frame, sent, now);
     this.#inputs.follow(this.#prediction.you ?? this.#you);
@@ -186,13 +193,14 @@ export class Room extends Emitter<RoomEvents> {
   }
 
   #arrived({ welcome, solver }: Arrival): void {
-    const first = this.#id === 0;
-    const resumed = welcome.id === this.#id && welcome.resume === this.#resume;
+    const first = this.id === 0;
+    const resumed = welcome.id === this.id && welcome.resume === this.#resume;
     this.#sceneUrl = sceneUrl(this.#session.url, welcome.scene.url);
     const { joined, left } = this.#contents.enter(welcome, this.#sceneUrl, resumed);
     solver.start(welcome);
-    [this.#id, this.#resume, this.#solver, this.#tick] = [welcome.id, welcome.resume, solver, 0];
+    [this.#self, this.#resume, this.#solver, this.#tick] = [selfIn(welcome), welcome.resume, solver, 0];
     this.#playback = new Playback(welcome);
+    this.#statesPerAck = welcome.send_rate / ACKS_A_SECOND;
     this.#prediction.restart();
     this.#inputs.restart(first ? this.#session.options.resume !== undefined : clock() - this.#heardAt > LONG_ABSENCE);
     this.#announce = () => {
@@ -231,9 +239,9 @@ export class Room extends Emitter<RoomEvents> {
     this.#prediction.confirmed(this.#solver, verdict, state.you.seq, stamp, now);
     this.#inputs.confirm(state.you.seq);
     this.#inputs.follow(this.#prediction.you ?? this.#you);
-    if (now - this.#ackedAt > ACK_INTERVAL) {
+    if (++this.#unacknowledged >= this.#statesPerAck) {
       this.#session.send({ type: 'ack', tick: state.tick });
-      this.#ackedAt = now;
+      this.#unacknowledged = 0;
     }
     const announce = this.#announce;
     this.#announce = undefined;

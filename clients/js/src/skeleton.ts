@@ -5,8 +5,8 @@ import type { Avatar, Pose, Quat, Side, Vec3 } from './types.js';
 
 const JOINTS = 25;
 const THUMB_TIP = 4;
-// The thumb's nail faces away from the fingers by about this much more than the back of the hand.
-const THUMB_ROLL = Math.PI / 3;
+// The thumb's nail faces about this far round from the back of the hand. Positions cannot tell.
+const THUMB_ROLL = 1.65;
 
 const at = (joints: readonly number[], joint: number): Vec3 => [joints[3 * joint], joints[3 * joint + 1], joints[3 * joint + 2]];
 const dot = (a: Vec3, b: Vec3) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];

@@ -1,9 +1,13 @@
 // Plays values that arrive in bursts at an even pace. Times are in seconds.
 
 // The jitter buffer covers this share of the latest arrivals, and a little more.
-const [ARRIVALS, COVERED, MARGIN] = [120, 0.92, 0.008];
+const [ARRIVALS, COVERED, MARGIN] = [120, 0.95, 0.008];
 // States that come this close together were held up together, as by a stall, and count as one.
 const BURST = 0.002;
+// Later than usual by more than this is a stall or a frozen page, which no buffer is worth covering.
+const MOST_JITTER = 0.25;
+// The least send rate is one state a second.
+const MOST_GAP = 1;
 // Playing faster or slower by this share goes unnoticed. A larger error than SKIP is not worth hiding.
 const [SLEW, SKIP] = [0.1, 0.5];
 // Bounds a track that nobody reads, as in a hidden tab.
@@ -39,12 +43,12 @@ export class Playhead {
     const arrivals = this.#arrivals;
     const last = arrivals.at(-1);
     if (last && now - last.at < BURST) arrivals.pop();
-    arrivals.push({ stamp, at: now, gap: last ? stamp - last.stamp : this.interval });
+    arrivals.push({ stamp, at: now, gap: last ? Math.min(stamp - last.stamp, MOST_GAP) : this.interval });
     arrivals.splice(0, arrivals.length - ARRIVALS);
     const offsets = arrivals.map((arrival) => arrival.at - arrival.stamp);
     this.interval = quantile(arrivals.map(({ gap }) => gap), 0.5);
     this.#usual = quantile(offsets, 0.5);
-    this.#target = quantile(offsets, COVERED) + this.interval + MARGIN;
+    this.#target = Math.min(quantile(offsets, COVERED), this.#usual + MOST_JITTER) + this.interval + MARGIN;
   }
 
   /** Never runs backward. */

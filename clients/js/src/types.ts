@@ -188,9 +188,9 @@ export interface Stats {
   delay: number;
   bytesIn: number;
   bytesOut: number;
-  /** How often the server has disagreed with a prediction. */
+  /** How many states have contradicted or changed a prediction. */
   corrections: number;
-  /** Metres by which the last of those moved the head, a hand or a held object. */
+  /** Metres by which the head, a hand or a held object was last moved by one. */
   lastCorrection: number;
 }
 

@@ -6,7 +6,7 @@ import { connect, createServer } from 'node:net';
 /**
  * Each way takes half of `roundTrip`, give or take half of `jitter`, in milliseconds. Returns `url`
  * and `wsUrl` (no trailing slash), `roomUrl(name)`, and:
- * - `stall(ms)`: nothing arrives for so long, and then all of it does;
+ * - `stall(ms)`: nothing arrives for so long, and then all of it does; `stall(0)` ends that early;
  * - `cut()`: resets every connection;
  * - `blackhole(on)`: connections that are open or made while it is on never carry anything again,
  *   and neither end is told;
@@ -25,7 +25,7 @@ export async function startDelayProxy(serverUrl, { roundTrip = 150, jitter = 20,
     function deliver() {
       while (queue.length > 0 && !pair.dead) {
         const wait = Math.max(queue[0].due, stalledUntil) - performance.now();
-        if (wait > 0) return void setTimeout(deliver, wait).unref();
+        if (wait > 0) return void setTimeout(deliver, Math.min(wait, 20)).unref();
         queue.shift().act();
       }
     }

@@ -1,0 +1,210 @@
+// The SDK on links that stall, break, go silent and pass through proxies.
+
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { connect as dial, createServer } from 'node:net';
+import { describe, test } from 'node:test';
+import { createServer as createTlsServer } from 'node:tls';
+import { promisify } from 'node:util';
+import { connect } from '../../clients/js/dist/index.js';
+import { startDelayProxy } from './support/delay-proxy.mjs';
+import { startProxy } from './support/prefix-proxy.mjs';
+import { act, HEAD, keep, near, next, record, settle, until, useServer } from './support/sdk.mjs';
+import { controller, goTo, MUG, take } from './support/sdk-hands.mjs';
+import { startServer } from './support/server.mjs';
+import { sceneFolder, YARD } from './support/server-scenes.mjs';
+
+const run = promisify(execFile);
+const used = useServer();
+const { join, meet, network, unfrozen } = used;
+const names = (heard) => heard.map(([name]) => name);
+
+/** Listens on loopback and passes each connection on to the port. Returns its own. */
+async function relay(t, listener, port, onPair = () => {}) {
+  const sockets = new Set();
+  listener.on(listener.setSecureContext ? 'secureConnection' : 'connection', (near) => {
+    const far = dial(port, '127.0.0.1');
+    near.pipe(far).pipe(near);
+    for (const [one, other] of [[near, far], [far, near]]) sockets.add(one.on('error', () => {}).on('close', () => other.destroy()));
+    onPair(near, far);
+  });
+  t.after(() => (listener.close(), sockets.forEach((socket) => socket.destroy())));
+  await once(listener.listen(0, '127.0.0.1'), 'listening');
+  return listener.address().port;
+}
+
+/** A server of the test's own, behind a proxy that can be aimed at its successor. */
+async function replaceable(t) {
+  let server = await startServer();
+  const via = await startDelayProxy(server.url, { roundTrip: 0, jitter: 0 });
+  t.after(() => (via.stop(), server.stop()));
+  async function replace(options) {
+    await server.stop();
+    server = await startServer(options);
+    via.aim(server.url);
+  }
+  return { via, replace, stop: () => server.stop() };
+}
+
+describe('links', { concurrency: true }, () => {
+  test('after a cut, the user is back as themselves with the mug still in hand, and nobody saw them go', unfrozen(async (t) => {
+    const via = await network(t);
+    const [worker, watcher] = await meet(t, { via }, {});
+    const [own, seen, { id }] = [record(worker, 'disconnect', 'reconnect', 'close'), record(watcher, 'leave', 'join', 'release'), worker];
+    await goTo(worker, MUG.stand);
+    const at = await take(worker, MUG.grip);
+    const holding = (y) => ({ right: controller([at[0], y, at[2]], 1) });
+    await keep(worker, holding(1.2), () => watcher.objects.get(MUG.id).pose[1] > 1);
+
+    via.cut();
+    await keep(worker, holding(1.2), () => !worker.connected);
+    assert.equal(worker.send('lost', 1), false);
+    worker.input({ head: [0.1, 1.6, 0, 0, 0, 0, 1], ...holding(1.3), move: [0, 3] });
+    near(worker.view().you.head, [0.1, 1.6, MUG.stand[1]], 0.01);
+    assert.ok(worker.view().objects.get(MUG.id)[1] > 1.15, 'the hand and its mug still follow tracking');
+
+    await keep(worker, holding(1.4), () => watcher.objects.get(MUG.id).pose[1] > 1.25);
+    assert.deepEqual([names(own), own[0][1].code, own[1][1], worker.id], [['disconnect', 'reconnect'], 'lost', { resumed: true }, id]);
+    assert.deepEqual(seen, []);
+  }));
+
+  test('S3: a link that dies with no close is noticed, and the user resumes in the same place', async (t) => {
+    const via = await network(t);
+    const { 0: sleeper, 1: leaver, name } = await meet(t, { via }, {});
+    await goTo(sleeper, [2, 2], 1);
+    await settle(sleeper);
+    const heard = record(sleeper, 'disconnect', 'leave', 'join', 'reconnect');
+    const { id } = sleeper;
+    via.blackhole(true);
+    const asking = assert.rejects(sleeper.ping(), { code: 'lost' });
+    leaver.close();
+    const newcomer = await join(t, used.server.roomUrl(name));
+    assert.match((await next(sleeper, 'disconnect')).message, /silent/);
+    await asking;
+    via.blackhole(false);
+
+    // They have walked across their own room with the headset off.
+    const head = [2.5, 1.6, -1, 0, 0, 0, 1];
+    await keep(sleeper, { head }, () => sleeper.connected && sleeper.you.seq > 10);
+    assert.deepEqual(heard.map(([kind, value]) => [kind, value.id ?? value.resumed]), [['disconnect', undefined], ['leave', leaver.id], ['join', newcomer.id], ['reconnect', true]]);
+    assert.equal(sleeper.id, id);
+    near([...sleeper.you.feet, sleeper.you.yaw], [2, 0, 2, 1], 1e-3);
+  });
+
+  test('S4: a spectator who does nothing keeps a proxy from timing out, both ways', async (t) => {
+    const heard = { near: 0, far: 0 };
+    const count = (near, far) => Object.entries({ near, far }).forEach(([end, socket]) => socket.on('data', () => heard[end]++));
+    const port = await relay(t, createServer(), used.server.port, count);
+    const room = await join(t, `ws://127.0.0.1:${port}/rooms/idle`, { role: 'spectator' });
+    const ends = record(room, 'disconnect', 'close');
+    await until(() => heard.near > 40 && heard.far > 40);
+    assert.deepEqual(ends, []);
+    assert.ok(room.stats.bytesIn < 20_000 && room.stats.roundTrip > 0);
+  });
+
+  test('S5: behind TLS and a path prefix, the address of the page is all that it needs', async (t) => {
+    const folder = sceneFolder({});
+    t.after(folder.remove);
+    const [key, cert] = [folder.path('key.pem'), folder.path('cert.pem')];
+    await run('openssl', ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-days', '1', '-subj', '/CN=test',
+      '-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', key, '-out', cert]);
+    const prefixed = await startProxy(used.server.url, '/site/vr');
+    t.after(prefixed.stop);
+    const port = await relay(t, createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }), new URL(prefixed.url).port);
+    const program = `
+      import { connect, roomUrl } from '${new URL('../../clients/js/dist/index.js', import.meta.url)}';
+      globalThis.location = new URL('https://127.0.0.1:${port}/site/vr/?room=secure');
+      const room = await connect(roomUrl('secure'), { timeout: 60 });
+      console.log(JSON.stringify([room.view().you.feet, room.objects.get(1).mesh]));
+      room.close();`;
+    const { stdout } = await run(process.execPath, ['--input-type=module', '-e', program], { env: { NODE_EXTRA_CA_CERTS: cert } });
+    const [feet, mesh] = JSON.parse(stdout);
+    near(feet, [0, 0, 1], 1e-3);
+    assert.ok(mesh.startsWith(`https://127.0.0.1:${port}/site/vr/scenes/`), mesh);
+    assert.deepEqual(prefixed.strays, []);
+  });
+
+  test('S6: half a second of running at a wall arrives at once, and is exactly what was predicted', unfrozen(async (t) => {
+    const via = await network(t);
+    const [room] = await meet(t, { via });
+    await goTo(room, [2, 2]);
+    via.stall(60_000);
+    await act(room, 0.5, () => ({ move: [0, 5] }));
+    const { feet } = room.view().you;
+    via.stall(0);
+    await settle(room);
+    assert.ok(feet[2] > 3.5 && feet[2] < 3.81);
+    assert.deepEqual([room.you.feet, room.stats.corrections], [feet, 0]);
+  }));
+
+  test('through a long stall the body waits after two seconds, and the head does not', async (t) => {
+    const via = await network(t);
+    const [room] = await meet(t, { via });
+    via.stall(60_000);
+    for (let frame = 0; frame < 50; frame++) room.input({ head: HEAD, move: [0.5, 0], dt: 0.1 });
+    room.input({ head: [0, 1.2, 0, 0, 0, 0, 1], dt: 0.1 });
+    near(room.view().you.head, [1.05, 1.2, 1], 0.06);
+  });
+
+  test('when the server is replaced, the user comes back as a new one, with a fresh token each time', async (t) => {
+    const { via, replace } = await replaceable(t);
+    let asked = 0;
+    const room = await join(t, via.roomUrl('a'), { token: async () => `token-${++asked}` });
+    await goTo(room, [2, 2]);
+    const heard = record(room, 'disconnect', 'reconnect');
+    await replace();
+    await keep(room, { move: [0, 1] }, () => heard.length === 2 && room.you.feet[2] > 1.1);
+    assert.deepEqual([heard[0][1].code, heard[1][1], room.you.feet[0]], ['shutdown', { resumed: false }, 0]);
+    assert.ok(asked >= 2);
+  });
+
+  test('a room that comes back with another scene ends, and says so', async (t) => {
+    const { via, replace } = await replaceable(t);
+    const folder = sceneFolder({ 'yard.obj': YARD });
+    t.after(folder.remove);
+    const room = await join(t, via.roomUrl('a'));
+    const closing = next(room, 'close');
+    await replace({ args: [folder.path('yard.obj')] });
+    assert.equal((await closing).code, 'scene_changed');
+  });
+
+  test('it backs off, gives up in the end, and stops at once when closed', async (t) => {
+    const { via, stop } = await replaceable(t);
+    let tries = -1;
+    const patient = await join(t, via.roomUrl('a'), { reconnect: 2, token: () => String(++tries) });
+    const hasty = await join(t, via.roomUrl('a'));
+    hasty.on('disconnect', () => hasty.close());
+    const ends = [next(patient, 'close'), next(hasty, 'close')];
+    await stop();
+    const [cause, none] = await Promise.all(ends);
+    assert.deepEqual([cause.code, none], ['unreachable', undefined]);
+    assert.ok(tries >= 4 && tries <= 5, `${tries} tries`);
+  });
+
+  test('a user who resumes elsewhere is not fought over', async (t) => {
+    const { 0: first, name } = await meet(t, {});
+    const closing = next(first, 'close');
+    const second = await join(t, used.server.roomUrl(name), { resume: first.resume });
+    assert.deepEqual([(await closing).code, second.id], ['replaced', first.id]);
+  });
+
+  test('messages sent during the download are not missed, and the download shows its progress', async (t) => {
+    const { 0: host, name } = await meet(t, {});
+    host.on('join', ({ id }) => host.send('rules', 'be kind', id));
+    const steps = [];
+    const guest = await join(t, (await network(t)).roomUrl(name), { progress: (...bytes) => steps.push(bytes) });
+    assert.equal((await next(guest, 'message')).data, 'be kind');
+    const [loaded, total] = steps.at(-1);
+    assert.ok(loaded === total && total > 100_000 && steps.length > 1);
+  });
+
+  test('a scene that arrives cut short, or not at all, is refused with the cause', async (t) => {
+    const spoil = (change) => (near, far) => near.prependListener('data', (bytes) => bytes.includes('baked.bin') && change(bytes, far));
+    const missing = await relay(t, createServer(), used.server.port, spoil((bytes) => bytes.write('bakes', bytes.indexOf('baked.bin'))));
+    await assert.rejects(connect(`ws://127.0.0.1:${missing}/rooms/spoilt`), { code: 'solver', message: /HTTP status 404/, retry: true });
+    const short = await relay(t, createServer(), used.server.port, spoil((_, far) => far.once('data', () => far.destroy())));
+    await assert.rejects(connect(`ws://127.0.0.1:${short}/rooms/spoilt`), { code: 'solver', message: /cannot fetch/ });
+  });
+});

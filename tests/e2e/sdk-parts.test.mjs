@@ -1,0 +1,111 @@
+// The parts of the SDK that need no server: the jitter buffer, joint orientations and XR frames.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Matrix4, Quaternion, Vector3 } from 'three';
+import { jointOrientations, XRTracker } from '../../clients/js/dist/index.js';
+import { Playhead, Track } from '../../clients/js/dist/timeline.js';
+import { jointsOf, POSES } from './support/sdk-hands.mjs';
+
+/**
+ * Plays a value that equals its own time through a link, at 90 frames a second. `lateness(stamp,
+ * chance)` is each state's, and `every` says which states have news of the value.
+ */
+function play(seconds, lateness, every = 1) {
+  let seed = 7;
+  const chance = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  const playhead = new Playhead(1 / 30);
+  const track = new Track(0, 1.2, (from, to, t) => from + (to - from) * t);
+  const frames = [];
+  let [state, due] = [0, lateness(0, 0)];
+  for (let now = 0; now < seconds; now += 1 / 90) {
+    for (; due <= now; state++, due = Math.max(due, state / 30 + lateness(state / 30, chance()))) {
+      playhead.arrived(state / 30, due);
+      if (state % every === 0) track.add(state / 30, state / 30, playhead.interval);
+    }
+    if (state > 0) frames.push({ now, value: track.patientlyAt(playhead.time(now)), delay: playhead.delay });
+  }
+  const between = (from, to) => frames.filter(({ now }) => now >= from && now < to);
+  const paces = (from, to) => between(from, to).map(({ value }, i, all) => (i ? (value - all[i - 1].value) * 90 : 1));
+  const uneven = (from, to) => paces(from, to).filter((pace) => pace < 0.6 || pace > 1.4).length;
+  return { uneven, delayAt: (time) => between(time, Infinity)[0].delay };
+}
+
+test('the jitter buffer is short on a steady link, grows with jitter, and shrinks again', () => {
+  const { uneven, delayAt } = play(30, (stamp, chance) => 0.075 + (stamp > 10 && stamp < 20 ? 0.1 * chance : 0));
+  assert.ok(delayAt(9) < 0.045 && delayAt(19) > 0.07 && delayAt(29) < 0.045, [9, 19, 29].map(delayAt).join());
+  assert.deepEqual([uneven(1, 10), uneven(20.5, 30)], [0, 0]);
+  assert.ok(uneven(14, 20) <= 5, `${uneven(14, 20)} of 540 frames were uneven`);
+});
+
+test('one stall of half a second leaves no lasting delay', () => {
+  const { uneven, delayAt } = play(8, (stamp) => 0.075 + (stamp > 5 && stamp < 5.5 ? 5.5 - stamp : 0));
+  assert.ok(delayAt(5.7) < 0.045);
+  assert.equal(uneven(5.7, 8), 0);
+});
+
+test('a far user, of whom there is news five times a second, moves evenly too', () => {
+  assert.equal(play(10, () => 0.075, 6).uneven(5, 10), 0);
+});
+
+test("joint orientations are those of a real headset's, in both hands", (t) => {
+  const worst = { bone: 0, finger: 0, thumb: 0 };
+  for (const [pose, side] of Object.values(POSES).flatMap((each) => [[each, 'left'], [each, 'right']])) {
+    jointOrientations(jointsOf(pose, side), side).forEach((turn, joint) => {
+      const real = new Quaternion().setFromRotationMatrix(new Matrix4().fromArray(pose[joint]));
+      if (side === 'right') real.set(real.x, -real.y, -real.z, real.w);
+      const ours = new Quaternion(...turn);
+      const [along, ourAlong] = [real, ours].map((rotation) => new Vector3(0, 0, -1).applyQuaternion(rotation));
+      const kind = joint >= 1 && joint <= 4 ? 'thumb' : 'finger';
+      worst[kind] = Math.max(worst[kind], (ours.angleTo(real) * 180) / Math.PI);
+      worst.bone = Math.max(worst.bone, (ourAlong.angleTo(along) * 180) / Math.PI);
+    });
+  }
+  t.diagnostic(JSON.stringify(worst));
+  assert.ok(worst.bone < 15 && worst.finger < 25 && worst.thumb < 25, JSON.stringify(worst));
+});
+
+test('a hand with all its joints in one place still has orientations', () => {
+  for (const turn of jointOrientations(new Array(75).fill(1), 'left')) assert.ok(Math.abs(Math.hypot(...turn) - 1) < 1e-9);
+});
+
+function headset() {
+  const transform = (x) => ({ transform: { position: { x, y: 1, z: 0 }, orientation: { x: 0, y: 0, z: 0, w: 1 } }, radius: 0.01 });
+  const hand = new Map(Array.from({ length: 25 }, (_, joint) => [joint, joint]));
+  const inputSources = [
+    { handedness: 'left', hand },
+    { handedness: 'right', gripSpace: {}, gamepad: { buttons: [{ value: 0.25 }, { value: 0.75 }] } },
+  ];
+  const session = Object.assign(new EventTarget(), { visibilityState: 'visible', inputSources });
+  const space = new EventTarget();
+  const tracker = new XRTracker(space);
+  let time = 0;
+  const frame = { session, getViewerPose: () => transform(0), getPose: () => transform(2), getJointPose: transform };
+  function show(visibilityState) {
+    Object.assign(session, { visibilityState }).dispatchEvent(new Event('visibilitychange'));
+  }
+  return { space, show, read: (changes) => tracker.read({ ...frame, predictedDisplayTime: (time += 12.5), ...changes }) };
+}
+
+test('an XR frame gives the head, a hand, a controller and the time between displays', () => {
+  const { read } = headset();
+  assert.equal(read({ getViewerPose: () => null }), undefined);
+  assert.equal(read().recenter, true);
+  const { dt, recenter, left, right } = read();
+  assert.deepEqual([dt, recenter, left.joints[72], left.radii.length], [0.0125, false, 24, 25]);
+  assert.deepEqual(right, { grip: [2, 1, 0, 0, 0, 0, 1], squeeze: 0.75, trigger: 0.25 });
+  assert.equal(read({ getJointPose: () => null }).left, undefined);
+});
+
+test("a reset and a time hidden are no motion, and the hands are not the room's behind a menu", () => {
+  const { read, show, space } = headset();
+  read();
+  space.dispatchEvent(new Event('reset'));
+  assert.deepEqual([read().recenter, read().recenter], [true, false]);
+  show('visible-blurred');
+  const { left, right, recenter } = read();
+  assert.deepEqual([left, right, recenter], [undefined, undefined, false]);
+  show('hidden');
+  show('visible');
+  assert.deepEqual([read().recenter, read().recenter], [true, false]);
+});
