@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
+import { SECRET, signToken } from './support/credentials.mjs';
 import { runLoad, startLoad } from './support/load.mjs';
 import { startServer } from './support/server.mjs';
 
@@ -67,6 +68,16 @@ test("the server's refusal is passed on in its own words", BOUNDED, async (t) =>
   const { status, stderr, report } = await runLoad(t, [server.wsUrl, ...args]);
   assert.deepEqual([status, report.joined, report.errors], [1, 0, 2]);
   assert.match(stderr, /server_error: unknown_scene: /);
+});
+
+test('one token lets all of the users into a server with a secret', BOUNDED, async (t) => {
+  const server = await startServer({ env: { HOLDFAST_SECRET: SECRET } });
+  t.after(() => server.stop('SIGKILL'));
+  const args = [server.wsUrl, '--clients', 4, '--rooms', 2, '--seconds', 0.5, '--json', '--token'];
+  const admitted = await runLoad(t, [...args, signToken()]);
+  assert.deepEqual([admitted.status, admitted.report.joined], [0, 4], admitted.stderr);
+  const refused = await runLoad(t, [...args, signToken({ room: 'load-1' })]);
+  assert.deepEqual([refused.status, refused.report.joined, refused.report.errors], [1, 2, 2]);
 });
 
 test('a server that dies ends the run', BOUNDED, async (t) => {
