@@ -22,6 +22,21 @@ enum { SPARE_IDS = 1000, MOST_SPEED = 10000 };
 static const char *const JOINTS[] = {"none", "hinge", "slider", NULL};
 static const char *const OVERLAPS[] = {"none", "objects", "scene", NULL};
 
+static bool is_unit(const double q[4]) {
+    return fabs(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] - 1) < 0.01;
+}
+
+// An object whose simulation had blown up would make the whole record unreadable. It is left out,
+// and so goes back to its place.
+static bool take_object(const world *source, uint32_t id, saved_object *object) {
+    if (!world_save_object(source, id, object))
+        return false;
+    const double *at = object->position;
+    return fabs(at[0]) + fabs(at[1]) + fabs(at[2]) < PROTO_MAX_WORLD_COORDINATE &&
+           is_unit(object->rotation) && vec_length(object->motion.velocity) < MOST_SPEED &&
+           vec_length(object->motion.spin) < MOST_SPEED;
+}
+
 static void write_vector(map_writer *map, const char *key, vec3 vector) {
     writer_floats(map, key, (float[]){vector.x, vector.y, vector.z}, 3);
 }
@@ -51,11 +66,11 @@ static size_t write_objects(map_writer *map, const world *source) {
     uint32_t last = world_objects_changed(source) ? world_object_count(source) : 0;
     size_t count = 0;
     for (uint32_t id = 1; id <= last; id++)
-        count += world_save_object(source, id, &object);
+        count += take_object(source, id, &object);
     writer_key(map, "objects");
     writer_put_array(map->out, count);
     for (uint32_t id = 1; id <= last; id++)
-        if (world_save_object(source, id, &object))
+        if (take_object(source, id, &object))
             write_object(map->out, &object);
     return count;
 }
@@ -135,9 +150,8 @@ static void read_object(const map_reader *from, saved_object *object) {
         return;
     }
     reader_numbers(from, "position", REQUIRED, PROTO_MAX_WORLD_COORDINATE, object->position, 3);
-    const double *q = object->rotation;
     if (reader_numbers(from, "rotation", REQUIRED, 2, object->rotation, 4) &&
-        fabs(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] - 1) > 0.01)
+        !is_unit(object->rotation))
         reader_fail(from, ERROR_INVALID, "rotation", "is not of unit length");
     object->socket = reader_text(from, "socket", OPTIONAL, SCENE_MAX_NAME_BYTES);
     object->motion.disturbed = reader_flag(from, "disturbed");

@@ -61,6 +61,17 @@ void bench_free(bench *server) {
     free(server);
 }
 
+catalog bench_catalog(sketch plan) {
+    scene *baked = sketch_bake(&plan);
+    sketch_free(&plan);
+    for (size_t i = 0; i < baked->description.object_count; i++)
+        baked->description.objects[i].place.url = "";
+    catalog scenes = {0};
+    failure error = {""};
+    ck_assert_msg(catalog_add(&scenes, baked, &error), "%s", error.message);
+    return scenes;
+}
+
 static void note(guest *reader, const server_message *message) {
     const char *word =
         message->kind == SERVER_EVENT ? message->event.kind : names_of_server_kinds[message->kind];
@@ -70,9 +81,6 @@ static void note(guest *reader, const server_message *message) {
 
     if (message->kind == SERVER_WELCOME) {
         reader->id = message->welcome.id;
-        for (size_t i = 0; i < message->welcome.user_count; i++)
-            if (message->welcome.users[i].id == reader->id)
-                reader->role = message->welcome.users[i].role;
         snprintf(reader->secret, sizeof reader->secret, "%s", message->welcome.resume);
     } else if (message->kind == SERVER_STATE) {
         reader->states++;
@@ -142,15 +150,19 @@ void bench_send(bench *server, guest *from, const client_message *message) {
     bench_exchange(server);
 }
 
-guest *bench_join(bench *server, const char *room_name, const char *resume) {
+guest *bench_connect(bench *server, const char *room_name) {
     ck_assert_uint_lt(server->guest_count, BENCH_GUESTS);
     guest *joiner = server->guests[server->guest_count++] = memory_zeroed(1, sizeof *joiner);
     session_open(&joiner->session, &server->sessions, room_name, server->speaks, (address){0},
                  joiner, server->now);
-    bench_send(server, joiner,
-               &(client_message){
-                   .kind = CLIENT_HELLO,
-                   .hello = {.token = server->token, .resume = resume, .role = server->role}});
+    return joiner;
+}
+
+guest *bench_join(bench *server, const char *room_name, const char *resume) {
+    guest *joiner = bench_connect(server, room_name);
+    bench_send(
+        server, joiner,
+        &(client_message){.kind = CLIENT_HELLO, .hello = {.resume = resume, .role = server->role}});
     return joiner;
 }
 

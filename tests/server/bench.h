@@ -4,6 +4,7 @@
 
 #include "server/lobby.h"
 #include "server/session.h"
+#include "tests/support/sketch.h"
 
 enum { BENCH_GUESTS = 2 * LIMIT_ROOMS, BENCH_HISTORY = 64 };
 
@@ -13,7 +14,6 @@ typedef struct {
 
     packed_receiver receiver;
     uint32_t id;
-    proto_role role;
     char secret[PROTO_MAX_NAME + 1];
     size_t bytes, states, relays, users_in_state, pings;
     uint64_t tick;
@@ -25,8 +25,7 @@ typedef struct {
     double now;
     codec speaks;                                                  // For those who join next,
     proto_role role;                                               // and so is this.
-    const char *token;                                             // And this.
-    secret key;                                                    // Empty unless a test fills it.
+    secret key;                                                    // Empty.
     void (*listen)(const guest *reader, const proto_state *state); // May be NULL.
     catalog scenes;
     atomic_size_t room_count;
@@ -42,6 +41,11 @@ typedef struct {
 
 bench *bench_create(unsigned tick_rate, unsigned send_rate);
 void bench_free(bench *server);
+
+// A catalog of one scene. Frees the sketch.
+catalog bench_catalog(sketch plan);
+
+guest *bench_connect(bench *server, const char *room_name);
 
 // Connects, says hello and exchanges mail. `resume` may be NULL.
 guest *bench_join(bench *server, const char *room_name, const char *resume);
