@@ -25,7 +25,7 @@ static void read_hand(const frame_hand *given, hand_input *hand) {
     }
 }
 
-void frame_read(const frame *given, client_message *message) {
+void frame_read(const frame_numbers *given, client_message *message) {
     unsigned flags = (unsigned)given->flags;
     *message = (client_message){.kind = CLIENT_INPUT, .has_ack = true, .ack = (uint64_t)given->ack};
     message->input =

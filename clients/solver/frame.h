@@ -15,6 +15,6 @@ typedef struct {
     double seq, dt, flags, epoch, ack, yaw;
     double move[2], teleport[3], head[PROTO_POSE];
     frame_hand hands[HAND_SIDES];
-} frame;
+} frame_numbers;
 
-void frame_read(const frame *given, client_message *message);
+void frame_read(const frame_numbers *given, client_message *message);

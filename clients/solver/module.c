@@ -127,10 +127,10 @@ static bool predicts(void) {
 }
 
 bool solver_frame(bool sent) {
-    if (module.input.size < sizeof(frame))
+    if (module.input.size < sizeof(frame_numbers))
         return fail("the frame is cut short");
     client_message message;
-    frame_read((const frame *)module.input.bytes, &message);
+    frame_read((const frame_numbers *)module.input.bytes, &message);
     message.input.restate |= predicts() && module.guess->asking;
     packed_write_input(new_output(), &message);
     if (!finish())

@@ -89,8 +89,8 @@ static void write_touched(map_writer *map, const char *key, const hand *used) {
 void report_view(byte_buffer *out, const predictor *guess) {
     const draft *shown = guess->shown;
     const double *origin = shown->all.baked->origin;
-    rig_view rig = user_show_rig(&shown->user);
-    proto_rig placed = place_rig(&rig, origin);
+    rig_view standing = user_show_rig(&shown->user);
+    proto_rig placed = place_rig(&standing, origin);
     avatar_view view;
     user_show(&shown->user, &view);
     proto_avatar avatar;
