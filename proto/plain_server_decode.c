@@ -171,7 +171,7 @@ static void read_welcome(const map_reader *from, proto_welcome *welcome) {
         welcome->scene_name = read_text(&scene, "name", REQUIRED);
         welcome->scene_url = read_text(&scene, "url", REQUIRED);
         memset(welcome->origin, 0, sizeof welcome->origin);
-        read_numbers(&scene, "origin", OPTIONAL, welcome->origin, 3);
+        reader_numbers(&scene, "origin", OPTIONAL, PROTO_MAX_WORLD_COORDINATE, welcome->origin, 3);
     }
     welcome->users = read_each(from, "users", sizeof(proto_user), read_user, &welcome->user_count);
     welcome->objects =
@@ -216,6 +216,8 @@ const plain_fault *plain_decode_server(plain_decoder *decoder, const void *bytes
         message->relay.data = reader_value(&from, "data");
         message->relay.to = reader_id(&from, "to", OPTIONAL);
         message->relay.from = reader_id(&from, "from", REQUIRED);
+        if (message->relay.from == 0)
+            reader_fail(&from, ERROR_INVALID, "from", "must be a user id, and those start at 1");
         break;
     case SERVER_PONG:
         message->pong.t = reader_value(&from, "t");

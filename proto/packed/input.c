@@ -1,4 +1,6 @@
 // The packed codec for inputs.
+#include <math.h>
+
 #include "proto/packed/packed.h"
 #include "proto/packed/turn.h"
 
@@ -131,6 +133,10 @@ static void get_hand(input_reader *from, const char *key, hand_code code, hand_i
         hand->joints[joint] =
             vec_mad(hand->joints[0], (vec3){parts[0], parts[1], parts[2]}, JOINT_UNIT);
     }
+    // The offsets may take a joint over the limit, but only from a wrist that is near it.
+    bool far = vec_length2(hand->joints[0]) > INPUT_MAX_COORDINATE * INPUT_MAX_COORDINATE / 2;
+    for (const vec3 *at = hand->joints; far && at < hand->joints + HAND_JOINTS; at++)
+        checked(from, key, max_f(fabsf(at->x), max_f(fabsf(at->y), fabsf(at->z))), false);
     hand->has_radii = code == FORM_JOINTS_AND_RADII;
     for (int joint = 0; hand->has_radii && joint < HAND_JOINTS; joint++)
         hand->radii[joint] = (float)bits_get(&from->bits, 8) * RADIUS_UNIT;

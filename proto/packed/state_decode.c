@@ -42,14 +42,18 @@ static proto_value get_bytes(state_reader *from, size_t most) {
                                      : (proto_value){from->bits.bytes + start, size};
 }
 
-static void get_floats(state_reader *from, const char *key, void *out, size_t size) {
-    bits_get_words(&from->bits, out, size);
+static void check_floats(state_reader *from, const char *key, const void *floats, size_t size) {
     for (size_t at = 0; at < size; at += sizeof(float)) {
         float number;
-        memcpy(&number, (uint8_t *)out + at, sizeof number);
+        memcpy(&number, (const uint8_t *)floats + at, sizeof number);
         if (number - number != 0)
             fault_note(from->fault, ERROR_NOT_FINITE, key, "must be finite");
     }
+}
+
+static void get_floats(state_reader *from, const char *key, void *out, size_t size) {
+    bits_get_words(&from->bits, out, size);
+    check_floats(from, key, out, size);
 }
 
 static void get_you(state_reader *from, proto_state *state) {
@@ -87,14 +91,21 @@ static void get_you(state_reader *from, proto_state *state) {
 }
 
 // The user's own entry, with what has arrived exactly in place of what was rounded.
-static void place_own(const packed_receiver *receiver, avatar_view *view, proto_avatar *out) {
+static void place_own(state_reader *from, avatar_view *view, proto_avatar *out) {
+    const packed_receiver *receiver = from->receiver;
     const exact_view *exact = &receiver->exact;
     view->head = exact->head;
     view->feet = exact->feet;
-    for (int side = 0; side < HAND_SIDES; side++)
-        for (int joint = 0; exact->hands[side].stopped && joint < HAND_JOINTS; joint++)
-            view->hands[side].joints[joint] =
-                pose_apply(exact->hands[side].palm, exact->hands[side].shape[joint]);
+    for (int side = 0; side < HAND_SIDES; side++) {
+        const exact_hand *hand = &exact->hands[side];
+        if (!hand->stopped)
+            continue;
+        vec3 *joints = view->hands[side].joints;
+        for (int joint = 0; joint < HAND_JOINTS; joint++)
+            joints[joint] = pose_apply(hand->palm, hand->shape[joint]);
+        // Products of finite numbers may not be.
+        check_floats(from, names_of_hands[side], joints, sizeof view->hands[side].joints);
+    }
     place_avatar(out, view, DETAIL_JOINTS, receiver->origin);
     for (int side = 0; side < HAND_SIDES; side++)
         out->hands[side].rounded = !exact->hands[side].stopped;
@@ -166,7 +177,7 @@ static void get_users(state_reader *from, proto_state *state) {
             break;
         has_own |= own;
         if (own) {
-            place_own(receiver, &view, &state->body);
+            place_own(from, &view, &state->body);
             continue;
         }
         proto_avatar *user = &users[state->user_count++];
