@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that a job needs and this machine lacks. Silent when none is missing.
-# Usage: setup.sh JOB...    where a job is build, test, bench, browser, lint or image
+# Usage: setup.sh JOB...    where a job is build, test, sanitize, bench, browser, lint, deb or image
 #
 # It looks for the programs and headers themselves, so a copy from elsewhere counts as present.
 # With INSTALL_PACKAGES=no it only lists what is missing, and fails.
@@ -40,6 +40,11 @@ websockets_on_libuv() {
     grep -q '^#define LWS_WITH_LIBUV' "$config" && ! grep -q '^#define LWS_WITH_EVLIB_PLUGINS' "$config"
 }
 
+# Where clang keeps it differs from one version to the next, so a link is tried.
+fuzzer_runtime() {
+    echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' | clang -fsanitize=fuzzer -x c -o /dev/null -
+}
+
 browser() {
     [ -n "${HOLDFAST_CHROMIUM:-}" ] || program chromium || program chromium-browser
 }
@@ -74,6 +79,11 @@ check_job() {
     case $1 in
     build) check_build ;;
     test) need check library check ;;
+    sanitize)
+        need libclang-rt-dev fuzzer_runtime
+        need llvm program llvm-symbolizer
+        ;;
+    deb) need dpkg-dev program dpkg-shlibdeps ;;
     bench) need libbullet-dev library bullet ;;
     browser) need chromium browser ;;
     lint)

@@ -92,16 +92,30 @@ bool reader_fail(const map_reader *from, error_code code, const char *key, const
     return false;
 }
 
-void *reader_allocate(const map_reader *from, size_t size) {
-    // The zone aligns only to an int in some builds.
-    enum { ALIGNMENT = _Alignof(double) };
-    uint8_t *memory =
-        reader_fault(from) ? NULL : msgpack_zone_malloc(&from->decoder->zone, size + ALIGNMENT);
-    if (!memory) {
-        reader_fail(from, ERROR_NO_MEMORY, "type", "names a message that does not fit in memory");
+#ifdef SEPARATE_ALLOCATIONS
+// For the sanitized build: ASan cannot see an overrun from one piece of the zone into the next.
+static void *zone_allocate(msgpack_zone *zone, size_t size) {
+    void *memory = malloc(size);
+    if (memory && !msgpack_zone_push_finalizer(zone, free, memory)) {
+        free(memory);
         return NULL;
     }
-    return memory + -(uintptr_t)memory % ALIGNMENT;
+    return memory;
+}
+#else
+static void *zone_allocate(msgpack_zone *zone, size_t size) {
+    // The zone aligns only to an int in some builds.
+    enum { ALIGNMENT = _Alignof(double) };
+    uint8_t *memory = msgpack_zone_malloc(zone, size + ALIGNMENT);
+    return memory ? memory + (-(uintptr_t)memory & (ALIGNMENT - 1)) : NULL;
+}
+#endif
+
+void *reader_allocate(const map_reader *from, size_t size) {
+    void *memory = reader_fault(from) ? NULL : zone_allocate(&from->decoder->zone, size);
+    if (!memory)
+        reader_fail(from, ERROR_NO_MEMORY, "type", "names a message that does not fit in memory");
+    return memory;
 }
 
 static bool is_text(const msgpack_object *value, const char *text, size_t length) {

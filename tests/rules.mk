@@ -1,6 +1,6 @@
 # Tests. Each folder of Check tests becomes one program, with tests/support linked in.
 
-SUITES := $(filter-out support audit grasps bench,$(patsubst tests/%/,%,$(sort $(dir $(wildcard tests/*/*.c)))))
+SUITES := $(filter-out support audit grasps bench fuzz,$(patsubst tests/%/,%,$(sort $(dir $(wildcard tests/*/*.c)))))
 # These read files from outside the repository, so only test-data runs them.
 DATA_SUITES := $(filter recordings,$(SUITES))
 suite_programs = $(addprefix $(BUILD)/tests/,$(1))
@@ -51,8 +51,9 @@ run_node_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node --test --test-concu
 NEEDS.test := test browser
 NEEDS.test-c := test
 NEEDS.test-e2e := browser
-NEEDS.test-sanitize := test
+NEEDS.test-sanitize := test sanitize
 NEEDS.test-data := test
+NEEDS.setup += sanitize deb
 
 .PHONY: test test-c test-e2e test-sanitize test-data
 # One recipe, so that the two kinds neither mix their output nor compete with the compiler.
@@ -66,9 +67,16 @@ test-c: $(C_TESTS) ## Run the C tests
 test-e2e: programs $(NODE_MODULES) ## Run the end-to-end tests
 	$(call run_node_tests,e2e)
 
-test-sanitize: $(NODE_MODULES) | setup ## Run the C tests under ASan and UBSan
-	@UBSAN_OPTIONS=$${UBSAN_OPTIONS:-print_stacktrace=1} \
-		$(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined test-c
+# One build serves these tests and the fuzzers, which only clang can link.
+SANITIZED := BUILD=$(BUILD)/asan CC=clang CXX=clang++ SANITIZE=address,undefined FUZZABLE=1
+
+# What they have in common comes first, so that two of them can be goals at once.
+.PHONY: sanitized-core
+sanitized-core: $(NODE_MODULES) | setup
+	@$(MAKE) -s $(SANITIZED) $(addprefix $(BUILD)/asan/,libholdfast.a obj/tests/support/random.o obj/tests/fuzz/null_offset.o)
+
+test-sanitize: sanitized-core ## Run the C tests under ASan and UBSan
+	@UBSAN_OPTIONS=$${UBSAN_OPTIONS:-print_stacktrace=1} $(MAKE) $(SANITIZED) test-c
 
 DATA_GOAL := $(firstword $(filter bench-server test-data grasp-suite bench,$(MAKECMDGOALS)))
 ifneq ($(DATA_GOAL),)

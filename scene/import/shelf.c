@@ -7,9 +7,13 @@
 #include "scene/import/skim.h"
 #include "scene/progress.h"
 
+// The fuzzers lower it, or their small files would never be shelved.
+#ifndef LEAST_LIST_BYTES
+#define LEAST_LIST_BYTES (1 << 20)
+#endif
+
 enum {
     MAX_LISTS = 16,
-    LEAST_LIST_BYTES = 1 << 20,
     // An entry that is wanted this often stays, so that sharing one never costs quadratic time.
     MAX_FETCHES = 4,
 };

@@ -1,0 +1,60 @@
+# libFuzzer targets for the parsers: one program for each file in targets/.
+
+FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/targets/*.c)))
+fuzzers = $(patsubst %,$(BUILD)/asan/fuzz/%,$(1))
+
+NEEDS.fuzz := sanitize
+NEEDS.test-fuzz := sanitize
+
+.PHONY: fuzzers fuzz test-fuzz
+fuzzers: sanitized-core
+	@$(MAKE) -s $(SANITIZED) $(call fuzzers,$(FUZZ_TARGETS) seeds.stamp)
+
+fuzz: fuzzers ## Fuzz each parser, or TARGETS='obj gltf', for TIME=N seconds of CPU
+	@tests/fuzz/run.sh $(BUILD)/asan/fuzz $(or $(TIME),60) $(or $(TARGETS),$(FUZZ_TARGETS))
+
+test-fuzz: fuzzers ## Fuzz each parser briefly, with the same inputs every time
+	@tests/fuzz/run.sh $(BUILD)/asan/fuzz brief $(FUZZ_TARGETS)
+
+# The rest is for the sanitized build.
+ifneq ($(FUZZABLE),)
+FUZZ_OBJ := $(BUILD)/obj/tests/fuzz
+
+SANITIZERS += -fsanitize-recover=pointer-overflow
+override LDFLAGS += -fuse-ld=lld -Wl,--wrap=__ubsan_handle_pointer_overflow
+$(C_TESTS) $(patsubst %,$(BUILD)/fuzz/%,$(FUZZ_TARGETS) sow): $(FUZZ_OBJ)/null_offset.o
+
+# Only what is being fuzzed guides the search, which also keeps the solver's tests quick.
+COVERAGE := -fsanitize-coverage=inline-8bit-counters,pc-table
+$(BUILD)/obj/scene/bake/%.o: private SANITIZERS += $(COVERAGE)
+$(BUILD)/obj/proto/%.o $(BUILD)/obj/scene/import/%.o: private SANITIZERS += $(COVERAGE),trace-cmp
+
+$(BUILD)/obj/proto/reader.o: private SANITIZERS += -DSEPARATE_ALLOCATIONS
+
+# This check needs the sanitizers' C++ runtime, whose `new` aborts where the real one would throw.
+$(BUILD)/obj/scene/import/gltf/draco.o: private SANITIZERS += -fno-sanitize=vptr
+
+$(FUZZ_OBJ)/low_shelf.o: scene/import/shelf.c $(BUILD)/obj/scene/import/shelf.o
+	@mkdir -p $(@D)
+	$(call brief,compile $< for fuzzing) $(CC) $(LANGUAGE.c) $(SANITIZERS) $(COVERAGE) $(CFLAGS) \
+		-DLEAST_LIST_BYTES=200 -c -o $@ $<
+
+$(FUZZ_TARGETS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(FUZZ_OBJ)/targets/%.o $(FUZZ_OBJ)/engine.o $(FUZZ_OBJ)/parts.o $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer $(CORE_LIBS)
+
+$(BUILD)/fuzz/plain $(BUILD)/fuzz/packed: $(FUZZ_OBJ)/messages.o
+$(BUILD)/fuzz/gltf $(BUILD)/fuzz/manifest $(BUILD)/fuzz/obj: $(FUZZ_OBJ)/folder.o $(FUZZ_OBJ)/low_shelf.o \
+	$(BUILD)/obj/tests/support/random.o
+$(BUILD)/fuzz/gltf $(BUILD)/fuzz/manifest: $(FUZZ_OBJ)/mutator.o $(FUZZ_OBJ)/graft.o
+
+$(BUILD)/fuzz/sow: $(FUZZ_OBJ)/sow.o $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $(CORE_LIBS)
+
+$(BUILD)/fuzz/seeds.stamp: $(BUILD)/fuzz/sow $(BUILD)/workshop.stamp $(wildcard tests/fuzz/seeds/*/*)
+	@rm -rf $(@D)/seeds && mkdir -p $(FUZZ_TARGETS:%=$(@D)/seeds/%)
+	@cp -R tests/fuzz/seeds $(@D) && cp $(BUILD)/workshop/block.glb $(@D)/seeds/gltf
+	$(call brief,generate $(@D)/seeds) $< $(@D)/seeds
+	@touch $@
+endif
