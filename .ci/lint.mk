@@ -3,7 +3,7 @@
 C_FOLDERS := $(wildcard collision scene proto server clients tests)
 C_SOURCES := $(call sources,$(C_FOLDERS))
 C_HEADERS := $(sort $(shell find $(C_FOLDERS) -name '*.h'))
-SHELL_SCRIPTS := $(wildcard .ci/run .ci/*.sh */*.sh tests/*/*.sh)
+SHELL_SCRIPTS := $(wildcard .ci/run .ci/*.sh */*.sh tests/*/*.sh docker/package/*.sh docker/package/debian/p*)
 
 LINTERS := lint-format lint-tidy lint-js lint-types lint-shell
 $(foreach goal,lint format $(LINTERS),$(eval NEEDS.$(goal) := test bench lint))
