@@ -2,13 +2,12 @@
 
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { connect, roomUrl } from '../../clients/js/dist/index.js';
 import { until, useBrowser } from './support/browser.mjs';
 import { click, hint, takeMouse } from './support/browser-mouse.mjs';
 import { startProxy } from './support/prefix-proxy.mjs';
 import { startServer } from './support/server.mjs';
 
-const { open, enter } = useBrowser();
+const { enter } = useBrowser();
 let server;
 before(async () => (server = await startServer()));
 after(() => server.stop());
@@ -77,27 +76,7 @@ test('the workshop is painted at full quality under a path prefix, and every req
   assert.ok(fetched.some(({ protocol }) => protocol === 'ws:') && fetched.some(({ href }) => href.endsWith('.glb')));
   assert.deepEqual(tab.problems, []);
 
+  await tab.stopPainting();
   proxy.stop();
-  await tab.getByText(`The connection to ${host} was lost.`).waitFor();
-  assert.ok(await tab.getByRole('button', { name: 'Try again' }).isVisible());
-});
-
-test('names stay text', async (t) => {
-  const tab = await enter(t, `${server.url}/?room=names&quality=low`);
-  await tab.evaluate(() => {
-    const list = document.getElementById('notices');
-    new MutationObserver(() => (window.notice ??= list.lastChild)).observe(list, { childList: true });
-  });
-  const name = '<b>Bold</b> & <img src=x>';
-  const guest = await connect(roomUrl('names', server.url), { name });
-  t.after(() => guest.close());
-  const notice = await until(tab, () => window.notice && [window.notice.textContent, window.notice.childElementCount]);
-  assert.deepEqual(notice, [`${name} joined`, 0]);
-});
-
-test('a room that cannot be joined says why', async (t) => {
-  const badName = await open(t, `${server.url}/?room=<i>x</i>&quality=low`);
-  await badName.getByText('"<i>x</i>" is not a room name').waitFor();
-  const badScene = await open(t, `${server.url}/?room=new&scene=castle&quality=low`);
-  await badScene.locator('#message', { hasText: 'castle' }).waitFor();
+  await tab.getByText('Connection lost. Reconnecting…').waitFor();
 });

@@ -2,82 +2,68 @@
 
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { Matrix4, Quaternion, Vector3 } from 'three';
 import { goTo, hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
+import {
+  enterVr, facing, frames, moveController, openHand, pushStick, settle, shiftHand, steps, sweepHand, takeAirStick, TIPS_AHEAD,
+} from './support/browser-headset.mjs';
 import { carried } from './support/plain-hand.mjs';
 import { startServer } from './support/server.mjs';
-
-// The emulator's right hand, in its own frame: midway between the tips of thumb and index finger
-// when open and when pinched, the way from the thumb's tip to the other, and the way that both point.
-const TIPS_OPEN = new Vector3(-0.048, 0.034, 0);
-const TIPS_PINCHED = new Vector3(0, -0.025, -0.012);
-const ACROSS = new Vector3(0.028, 0.06, -0.066).normalize();
-const ALONG = new Vector3(-0.8, -0.25, -0.55).projectOnPlane(ACROSS).normalize();
-// Turns that hand so that the tips point down, with the thumb nearer to a user who faces -Z.
-const AXES = new Matrix4().makeBasis(ALONG.clone().cross(ACROSS), ALONG.clone().negate(), ACROSS.clone().negate());
-const TIPS_DOWN = new Quaternion().setFromRotationMatrix(AXES).invert();
-const TIPS_AHEAD = new Quaternion().setFromAxisAngle(new Vector3(1, 0, 0), 1.2).multiply(TIPS_DOWN);
 
 const { enter } = useBrowser();
 let server;
 before(async () => (server = await startServer()));
 after(() => server.stop());
 
-/** Waits until the server has applied a few inputs that were read after this moment. */
-async function settle(tab, frames = 2) {
-  await tab.evaluate(async (count) => {
-    const session = window.headset.activeSession;
-    for (let i = 0; i <= count; i++) await new Promise((resolve) => session.requestAnimationFrame(resolve));
-    await window.holdfast.room.ping();
-  }, frames);
+async function wear(t, room, headset) {
+  return enterVr(await enter(t, `${server.url}/?room=${room}&quality=low`, { headset, paint: false }));
 }
 
-async function enterVr(t, room, options) {
-  const tab = await enter(t, `${server.url}/?room=${room}&quality=low`, options);
-  await tab.getByRole('button', { name: 'Enter VR' }).click();
-  await until(tab, () => document.getElementById('vr').textContent === 'Leave VR');
+const you = (tab) => tab.evaluate(() => window.holdfast.room.you);
+
+/** Waits until an object has an outline of this colour, or none. */
+const outlined = (tab, name, colour) =>
+  until(tab, ([object, wanted]) => {
+    const outline = window.holdfast.world.getObjectByName(`outline:${object}`);
+    if (!outline?.visible) return !wanted;
+    const { r, g, b } = outline.material.color;
+    return { yellow: Math.min(r, g) > 2 * b, blue: b > 2 * r }[wanted];
+  }, [name, colour]);
+
+/** Points the right hand or controller, and returns where the teleport's arc ends and what it says there. */
+async function aimArc(tab, kind, yaw, pitch) {
+  await tab.evaluate(([device, rotation]) => window.headset[device].right.quaternion.set(...rotation), [kind, facing(yaw, pitch)]);
+  await frames(tab);
+  return tab.evaluate(() => ({ ...window.drawn('teleport', 'pad'), reason: window.holdfast.world.getObjectByName('reason').text }));
+}
+
+async function assertStandsAt(tab, { x, z }) {
   await settle(tab);
-  return tab;
-}
-
-/** Moves the right hand, a frame at a time, between two places for its fingertips (in the world) and pinches. */
-function sweepHand(tab, [from, pinchFrom], [to, pinchTo], turn = TIPS_DOWN) {
-  const frames = 12;
-  const path = Array.from({ length: frames + 1 }, (_, i) => {
-    const pinch = pinchFrom + ((pinchTo - pinchFrom) * i) / frames;
-    const tips = TIPS_OPEN.clone().lerp(TIPS_PINCHED, pinch).applyQuaternion(turn);
-    return { pinch, position: new Vector3(...from).lerp(new Vector3(...to), i / frames).sub(tips).toArray() };
-  });
-  return tab.evaluate(
-    async ([steps, rotation]) => {
-      const hand = window.headset.hands.right;
-      hand.quaternion.set(...rotation);
-      for (const { pinch, position } of steps) {
-        hand.position.set(...position.map((value, i) => value - window.holdfast.room.you.origin[i]));
-        hand.updatePinchValue(pinch);
-        await new Promise((resolve) => window.headset.activeSession.requestAnimationFrame(resolve));
-      }
-    },
-    [path, turn.toArray()],
-  );
+  const { feet } = await you(tab);
+  assert.ok(Math.hypot(feet[0] - x, feet[2] - z) < 0.01, `${feet} is not at ${x}, ${z}`);
 }
 
 test('one user pinches the mug by its rim and lifts it, and the other sees it move', async (t) => {
-  const worker = await enterVr(t, 'hands', { headset: 'hand', paint: false });
-  const watcher = await enterVr(t, 'hands', { headset: 'hand', paint: false });
+  const worker = await wear(t, 'hands', 'hand');
+  const watcher = await wear(t, 'hands', 'hand');
   await until(worker, (id) => window.drawn(`user:${id}`, 'left') && window.drawn(`user:${id}`, 'right'), watcher.id);
 
-  // With no sticks, the worker walks across their own room.
+  // The worker walks across their own room.
   await worker.evaluate(async () => {
     const { headset } = window;
     for (let step = 0; step < 34; step++) {
       for (const part of [headset, headset.hands.left, headset.hands.right]) part.position.z -= 0.05;
-      await new Promise((resolve) => headset.activeSession.requestAnimationFrame(resolve));
+      await window.nextFrame();
     }
   });
   await until(watcher, (id) => window.drawn(`user:${id}`, 'head').z < -0.69, worker.id);
 
   const [rim, above] = [[0, 0.975, -1.162], [0, 1.2, -1.162]];
+  const [overBottle, onBottle] = [[-0.45, 1.3, -1.2], [-0.45, 1.12, -1.2]];
+  await sweepHand(worker, [overBottle, 1], [onBottle, 1]);
+  for (const tab of [worker, watcher]) await outlined(tab, 'bottle', 'yellow');
+  await sweepHand(worker, [onBottle, 1], [overBottle, 0]);
+  for (const tab of [worker, watcher]) await outlined(tab, 'bottle', undefined);
+
   await sweepHand(worker, [above, 0], [rim, 0]);
   await settle(worker);
   assert.equal(await worker.evaluate(() => window.holdfast.room.you.right?.holding), undefined);
@@ -87,6 +73,8 @@ test('one user pinches the mug by its rim and lifts it, and the other sees it mo
   await until(watcher, () => window.drawn('object:mug').y > 1.08);
   const holders = await watcher.evaluate(() => window.holdfast.room.objects.get(1).holders);
   assert.deepEqual(holders, [{ user: worker.id, hand: 'right' }]);
+  for (const tab of [worker, watcher]) await outlined(tab, 'mug', 'blue');
+  assert.equal(await worker.evaluate(() => window.drawn('stick:right')), undefined);
 
   await sweepHand(worker, [above, 1], [above, 0]);
   await until(watcher, () => window.holdfast.room.objects.get(1).holders.length === 0);
@@ -98,64 +86,104 @@ test('one user pinches the mug by its rim and lifts it, and the other sees it mo
 });
 
 test('the sticks turn and walk, a wall fades the view, and recentring moves nobody', async (t) => {
-  const tab = await enterVr(t, 'sticks', { headset: 'controller', viewport: { width: 160, height: 120 } });
-  const you = () => tab.evaluate(() => window.holdfast.room.you);
-  const push = (side, x, y) =>
-    tab.evaluate(([hand, ...axes]) => window.headset.controllers[hand].updateAxes('thumbstick', ...axes), [side, x, y]);
+  const tab = await wear(t, 'sticks', 'controller');
   await until(tab, () => window.holdfast.room.you.left?.joints.length === 75);
 
   // However long the stick is held, each push is one turn. Six of them face the south wall.
   for (let turn = 0; turn < 6; turn++) {
-    for (const sideways of [1, 0]) {
-      await push('right', sideways, 0);
-      await settle(tab);
-    }
+    for (const sideways of [1, 0]) await pushStick(tab, 'right', sideways, 0);
   }
   await until(tab, () => Math.cos(window.holdfast.room.you.yaw) < -0.9999);
-  await push('left', 0, -1);
+  await pushStick(tab, 'left', 0, -1);
   await until(tab, () => window.holdfast.room.you.bump.includes('front') && window.holdfast.room.you.feet[2] > 3.7);
-  await push('left', 0, 0);
-  assert.equal((await you()).fade, 0);
+  await pushStick(tab, 'left', 0, 0);
+  assert.equal((await you(tab)).fade, 0);
 
-  await tab.evaluate(() => (window.headset.position.z -= 0.6));
+  const lean = (metres) =>
+    tab.evaluate(async (distance) => {
+      for (let frame = 0; frame < 20; frame++) await window.nextFrame(() => (window.headset.position.z -= distance / 20));
+    }, metres);
+  await lean(0.6);
   await until(tab, () => window.drawn('fade') && window.holdfast.room.you.fade > 0.9);
-  await tab.evaluate(() => (window.headset.position.z += 1.1));
+  await lean(-1.1);
   await until(tab, () => !window.drawn('fade') && window.holdfast.room.you.feet[2] < 3.4);
 
-  const start = await you();
+  await settle(tab);
+  const start = await you(tab);
   await tab.evaluate(() => window.headset.recenter());
   await until(tab, (z) => Math.abs(window.holdfast.room.you.origin[2] - z) > 0.4, start.origin[2]);
   await tab.evaluate(() => document.getElementById('vr').click());
   await until(tab, () => document.getElementById('vr').textContent === 'Enter VR');
-  await until(tab, (seq) => window.holdfast.room.you.seq > seq + 10, (await you()).seq);
-  assert.ok(Math.abs((await you()).head[2] - start.head[2]) < 0.01);
+  await until(tab, (seq) => window.holdfast.room.you.seq > seq + 10, (await you(tab)).seq);
+  assert.ok(Math.abs((await you(tab)).head[2] - start.head[2]) < 0.01);
   assert.deepEqual(tab.problems, []);
 });
 
-const steps = (count, at) => Array.from({ length: count + 1 }, (_, i) => at(i / count));
+test('a controller aims a teleport, is told where it cannot go, and pulses when it touches', async (t) => {
+  const tab = await wear(t, 'arc', 'controller');
+  await pushStick(tab, 'right', 0, -1);
+  assert.equal((await aimArc(tab, 'controllers', Math.PI, 0.6)).reason, 'No room to stand');
+  await pushStick(tab, 'right', 0, 0);
+  await assertStandsAt(tab, { x: 0, z: 1 });
 
-/** Puts the right controller's grip at each of the points in the world, for a frame each. */
-function moveController(tab, points, squeeze) {
-  const towardEast = new Quaternion().setFromAxisAngle(new Vector3(0, 1, 0), -Math.PI / 2);
-  return tab.evaluate(
-    async ([path, rotation, value]) => {
-      const { headset, holdfast } = window;
-      const controller = headset.controllers.right;
-      const inNextFrame = (read = () => {}) => new Promise((resolve) => headset.activeSession.requestAnimationFrame((_, frame) => resolve(read(frame))));
-      controller.quaternion.set(...rotation);
-      controller.updateButtonValue('squeeze', value);
-      // The emulator places the controller's ray, and its grip is a little off that.
-      const source = [...headset.activeSession.inputSources].find(({ handedness }) => handedness === 'right');
-      const { x, y, z } = await inNextFrame((frame) => frame.getPose(source.gripSpace, source.targetRaySpace).transform.position);
-      const offset = holdfast.world.position.clone().set(x, y, z).applyQuaternion(holdfast.world.quaternion.clone().fromArray(rotation)).toArray();
-      for (const point of path) {
-        controller.position.set(...point.map((each, i) => each - holdfast.room.you.origin[i] - offset[i]));
-        await inNextFrame();
-      }
-    },
-    [points, towardEast.toArray(), squeeze],
+  await pushStick(tab, 'right', 0, -1);
+  // A thumb that rolls to the side turns nobody.
+  await pushStick(tab, 'right', 0.9, -0.3);
+  const landing = await aimArc(tab, 'controllers', -Math.PI / 2, -0.4);
+  assert.ok(landing.x > 2 && Math.abs(landing.y) < 0.01 && landing.reason === '', JSON.stringify(landing));
+  await pushStick(tab, 'right', 0, 0);
+  await assertStandsAt(tab, landing);
+  assert.equal((await you(tab)).yaw, 0);
+  await until(tab, () => !window.drawn('teleport') && !window.drawn('fade'));
+
+  await goTo(tab, [-0.3, -0.2]);
+  await tab.evaluate(() => {
+    window.pulses = [];
+    for (const { handedness, gamepad } of window.headset.activeSession.inputSources) {
+      gamepad.hapticActuators[0].pulse = async () => window.pulses.push(handedness);
+    }
+  });
+  await moveController(tab, steps(6, (share) => [-0.2, 1.3 - 0.2 * share, -1.1]), 0, 0);
+  assert.deepEqual(await tab.evaluate(() => window.pulses), []);
+  await moveController(tab, steps(12, (share) => [-0.2, 1.1 - 0.22 * share, -1.1]), 0, 0);
+  assert.deepEqual(await tab.evaluate(() => [...new Set(window.pulses)]), ['right']);
+
+  // The debug view shows that hand held back by the bench.
+  await tab.evaluate(() => window.headset.controllers.right.updateButtonValue('b-button', 1));
+  await until(tab, () => window.drawn('readout') && /Right hand\d+ contact/.test(document.getElementById('figures').textContent));
+  const lines = await tab.evaluate(() =>
+    Object.fromEntries(window.holdfast.world.getObjectByName('debug').children[0].children.map(({ name, geometry }) => [name, geometry.instanceCount])),
   );
-}
+  assert.ok(lines.cells > 0 && lines.rays > 0 && lines.contacts > 0, JSON.stringify(lines));
+  // Each BUMP segment ends in a cross, and each of two hands is there as tracked and as resolved.
+  assert.deepEqual([lines.segments, lines.bones], [6 * 4, 2 * 2 * 24]);
+  assert.deepEqual(tab.problems, []);
+});
+
+test('bare hands turn and teleport by pinching the air', async (t) => {
+  const tab = await wear(t, 'air', 'hand');
+  await takeAirStick(tab, 'right');
+  for (const dx of [0.07, -0.07, 0.07, -0.07, 0.07, -0.07]) await shiftHand(tab, 'right', dx, 0);
+  await settle(tab);
+  assert.ok(Math.abs(Math.sin((await you(tab)).yaw) + 1) < 1e-4, 'three turns to the right face east');
+
+  // A hand that is lost while it aims sends nobody anywhere.
+  await shiftHand(tab, 'right', 0, -0.07);
+  assert.ok((await aimArc(tab, 'hands', 0, -0.5)).x > 2);
+  await tab.evaluate(() => (window.headset.hands.right.connected = false));
+  await until(tab, () => !window.drawn('teleport'));
+  await tab.evaluate(() => (window.headset.hands.right.connected = true));
+  await openHand(tab, 'right');
+  await assertStandsAt(tab, { x: 0, z: 1 });
+
+  await takeAirStick(tab, 'right');
+  await shiftHand(tab, 'right', 0, -0.07);
+  const landing = await aimArc(tab, 'hands', 0, -0.5);
+  assert.ok(landing.x > 2);
+  await openHand(tab, 'right');
+  await assertStandsAt(tab, landing);
+  assert.deepEqual(tab.problems, []);
+});
 
 /** With the arm drawn in, or it would arrive pushing at whatever is there. */
 async function letGoAndGo(tab, place) {
@@ -173,7 +201,7 @@ async function takeWithController(tab, [x, y, z], name) {
 }
 
 test('a controller turns the valve, opens the door and hangs up the hammer, and the headset is told', async (t) => {
-  const tab = await enterVr(t, 'controller', { headset: 'controller', paint: false });
+  const tab = await wear(t, 'controller', 'controller');
   const notice = await hearNotices(tab);
   for (const [name, place, grip, change] of [
     ['valve', [4.1, -2.25], [4.6, 1.36, -2.25], 6 * Math.PI + 0.3],
@@ -201,7 +229,7 @@ test('a controller turns the valve, opens the door and hangs up the hammer, and 
 });
 
 test('a bare hand pinches the drawer by its handle and pulls it out', async (t) => {
-  const tab = await enterVr(t, 'drawer', { headset: 'hand', paint: false });
+  const tab = await wear(t, 'drawer', 'hand');
   const notice = await hearNotices(tab);
   await goTo(tab, [0.55, -0.15]);
   const at = (z, pinch) => [[0.55, 0.745, z], pinch];

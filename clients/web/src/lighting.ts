@@ -1,8 +1,9 @@
 // Light that suits any scene, indoors or out, with nothing authored: a soft sky, and one key light
 // whose shadows ignore whatever is above the user's head, so that a ceiling does not darken a room.
 
+import { meshesOf } from 'holdfast-client/three';
 import * as THREE from 'three';
-import { meshesOf, UP } from './three-tools.js';
+import { UP } from './maths.js';
 
 const TOWARD_KEY = new THREE.Vector3(-0.5, 1, 0.38).normalize();
 const TOWARD_FILL = new THREE.Vector3(0.8, 0.25, -0.5);

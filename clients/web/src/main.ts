@@ -1,25 +1,30 @@
 // Joins the room that the address names, loads its scene and starts the frame loop.
 
-import { connect, roomUrl, type ConnectOptions, type Room } from 'holdfast-client';
+import { connect, roomUrl, type Room } from 'holdfast-client';
+import { World } from 'holdfast-client/three';
 import { App } from './app.js';
-import { Hud } from './hud.js';
-import { Models } from './models.js';
-import { narrate } from './narration.js';
-import { Props } from './props.js';
+import { Address } from './page/address.js';
+import { Cover } from './page/cover.js';
+import { Hud } from './page/hud.js';
+import { narrate } from './page/narration.js';
+import { People } from './page/people.js';
 import { Stage } from './stage.js';
 
-const query = new URLSearchParams(location.search);
+// The part of the loading bar that goes to the solver and the baked scene. The meshes get the rest.
+const JOINING = 0.35;
+
+const address = new Address();
+const cover = new Cover();
 const hud = new Hud();
 
-async function join(name: string): Promise<Room> {
-  const option = (key: string) => query.get(key) || undefined;
-  hud.busy(`Joining ${name}…`);
-  const room = await connect(roomUrl(name), {
-    name: option('name'),
-    token: option('token'),
-    scene: option('scene'),
-    contact: option('contact') as ConnectOptions['contact'],
+async function join(): Promise<Room> {
+  const joining = `Joining ${address.room}…`;
+  cover.busy(joining);
+  const room = await connect(roomUrl(address.room), {
+    ...address.options,
+    progress: (loaded, total) => cover.busy(joining, total > 0 ? (JOINING * loaded) / total : undefined),
   });
+  room.on('close', (cause) => cause && cover.fail(cause));
   // Leaving the page lets go at once; coming back to a cached copy of it has to join anew.
   addEventListener('pagehide', () => room.close());
   addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
@@ -27,31 +32,28 @@ async function join(name: string): Promise<Room> {
 }
 
 async function enter(room: Room, stage: Stage): Promise<void> {
-  const scene = await room.scene();
-  const loading = `Loading ${scene.name}…`;
-  hud.busy(loading);
-  const models = new Models(stage.renderer, {
-    progress: (fraction) => hud.busy(loading, fraction),
+  const world = await World.load(room, stage.renderer, stage.camera, {
+    progress: (fraction) => cover.busy('Loading the scene…', JOINING + (1 - JOINING) * fraction),
     missing: (problem) => hud.notify(problem),
   });
-  const [scenery, props] = await Promise.all([models.scenery(scene), Props.load(room, models)]);
-  stage.show(scene, scenery);
-  const app = new App(room, scene, stage, props, hud);
+  stage.show(world);
+  const app = new App(world, stage, hud, address.debug);
   await stage.prepare();
-  if (!room.connected) return;
+  if (cover.failed) return;
   app.start();
-  Object.assign(window, { holdfast: { room, world: stage.world } });
-  hud.ready();
+  Object.assign(window, { holdfast: { room, world } });
+  cover.lift();
+  hud.show();
 }
 
 let room: Room | undefined;
 try {
-  const name = query.get('room') || 'lobby';
-  const stage = new Stage(hud.canvas, query.get('quality') !== 'low');
-  room = await join(name);
-  narrate(room, name, hud);
+  const stage = new Stage(hud.canvas, address.rich);
+  room = await join();
+  narrate(room, hud);
+  new People(room, address, hud).follow();
   await enter(room, stage);
 } catch (error) {
-  hud.fail(error);
+  cover.fail(error);
   room?.close();
 }

@@ -1,9 +1,8 @@
 // Shows where what you hold can be put: a bubble round each socket that would take it.
 
-import type { Room, RoomObject, Socket } from 'holdfast-client';
+import type { Room, RoomObject, Socket, View } from 'holdfast-client';
+import type { Prop, Props } from 'holdfast-client/three';
 import * as THREE from 'three';
-import type { Prop, Props } from './props.js';
-import { matrixOf } from './three-tools.js';
 
 const WAITING = new THREE.Color('#ffd9a0');
 const READY = new THREE.Color('#5cf08a');
@@ -17,9 +16,9 @@ export function socketsFor(room: Room, { name, joint }: RoomObject): Socket[] {
 }
 
 /** Whether it is near enough to snap to the socket if it is let go now. */
-function isWithin({ object, bounds }: Prop, { position, radius }: Socket): boolean {
+function isWithin({ position: place, quaternion, bounds }: Prop, { position, radius }: Socket): boolean {
   const points = [new THREE.Vector3(), bounds.getCenter(new THREE.Vector3())];
-  return points.some((point) => point.applyMatrix4(matrixOf(object.pose)).distanceTo(new THREE.Vector3(...position)) <= radius);
+  return points.some((point) => point.applyQuaternion(quaternion).add(place).distanceTo(new THREE.Vector3(...position)) <= radius);
 }
 
 export class SocketMarks extends THREE.Group {
@@ -41,9 +40,8 @@ export class SocketMarks extends THREE.Group {
     }
   }
 
-  update(): void {
+  update({ you: { left, right } }: View): void {
     for (const bubble of this.#bubbles.values()) bubble.visible = false;
-    const { left, right } = this.room.you;
     for (const held of [left, right].flatMap((hand) => this.props.get(hand?.holding) ?? [])) {
       for (const socket of socketsFor(this.room, held.object)) {
         const bubble = this.#bubbles.get(socket)!;

@@ -10,7 +10,7 @@ export async function takeMouse(tab) {
   await tab.mouse.click(x, y);
   await until(tab, () => document.pointerLockElement !== null);
   return async (point) => {
-    const head = await tab.evaluate(() => window.holdfast.room.you.head);
+    const head = await tab.evaluate(() => window.holdfast.room.view().you.head);
     const [dx, dy, dz] = point.map((value, i) => value - head[i]);
     const [right, down] = [Math.atan2(dx, -dz), Math.atan2(-dy, Math.hypot(dx, dz))];
     await tab.mouse.move(x + right / RADIANS_PER_PIXEL, y + down / RADIANS_PER_PIXEL);

@@ -51,20 +51,22 @@ function skipPainting() {
 /**
  * Opens `url` in a tab of its own, which also keeps `requests` (every URL that it asked for) and
  * `problems` (uncaught errors and console errors). With `headset` ('hand' or 'controller') it has
- * an emulated one, as `window.headset`.
+ * an emulated one, as `window.headset`. `prepare` runs in the page before the page's own script.
  *
- * With `paint: false` the page runs as usual but WebGL's draw calls do nothing. Tests that hold
- * something need that: a software frame can take over a second, after which hands count as lost.
+ * With `paint: false` the page runs as usual but WebGL's draw calls do nothing, as they do after
+ * `stopPainting()`. Tests that hold something need that: a software frame can take over a second,
+ * after which hands count as lost.
  */
-export async function openTab(browser, url, { headset, paint = true, viewport = { width: 320, height: 240 } } = {}) {
+export async function openTab(browser, url, { headset, prepare, paint = true, viewport = { width: 320, height: 240 } } = {}) {
   const page = await browser.newPage({ viewport });
   page.setDefaultTimeout(PATIENCE);
-  const tab = Object.assign(page, { requests: [], problems: [] });
+  const tab = Object.assign(page, { requests: [], problems: [], stopPainting: () => page.evaluate(skipPainting) });
   page.context().on('request', (request) => tab.requests.push(request.url()));
   page.on('websocket', (socket) => tab.requests.push(socket.url()));
   page.on('pageerror', (error) => tab.problems.push(error.message));
   page.on('console', (line) => line.type() === 'error' && tab.problems.push(line.text()));
   if (!paint) await page.addInitScript(skipPainting);
+  if (prepare) await page.addInitScript(prepare);
   if (headset) await wearHeadset(page, headset);
   await page.goto(url);
   return tab;
@@ -82,10 +84,18 @@ export async function enterRoom(browser, url, options) {
       const node = names.reduce((parent, name) => parent?.getObjectByName(name), world);
       return node?.visible ? world.worldToLocal(node.getWorldPosition(node.position.clone())) : undefined;
     };
+    window.events = [];
+    window.holdfast.room.on('event', (event) => window.events.push(Object.values(event).join(' ')));
     return window.holdfast.room.id;
   });
   await until(tab, () => window.holdfast.room.you.seq > 1);
   return tab;
+}
+
+function describeSituation() {
+  const { you, stats } = window.holdfast?.room ?? {};
+  const hint = document.getElementById('hint')?.textContent;
+  return JSON.stringify({ hint, notices: window.notices, feet: you?.feet, holding: you?.right?.holding, events: window.events?.slice(-8), stats });
 }
 
 /** Waits until `condition(argument)` is truthy in the tab, and returns its value. */
@@ -93,7 +103,8 @@ export async function until(tab, condition, argument) {
   try {
     return await (await tab.waitForFunction(condition, argument, { polling: 20 })).jsonValue();
   } catch (cause) {
-    throw new Error(`gave up waiting for ${condition}\n${tab.problems.join('\n')}`, { cause });
+    const situation = await tab.evaluate(describeSituation).catch(() => 'the tab is gone');
+    throw new Error([`gave up waiting for ${condition}`, JSON.stringify(argument), situation, ...tab.problems].join('\n'), { cause });
   }
 }
 
@@ -120,19 +131,23 @@ export async function hearNotices(tab) {
   return (text) => until(tab, (wanted) => window.notices.splice(0, window.notices.indexOf(wanted) + 1).length > 0, text);
 }
 
-/** Saves a test a walk: the page's next input also teleports its user. */
+/** Saves a test a walk: the page's next input also teleports its user, once that is allowed. */
 export async function goTo(tab, [x, z]) {
-  await until(
-    tab,
-    (feet) => {
-      const { room } = window.holdfast;
-      const there = Math.hypot(room.you.feet[0] - feet[0], room.you.feet[2] - feet[2]) < 0.01;
-      if (there) delete room.input;
-      else room.input = (input) => Object.getPrototypeOf(room).input.call(room, { ...input, teleport: feet });
-      return there;
-    },
-    [x, 0, z],
-  );
+  await tab.evaluate((feet) => {
+    const { room } = window.holdfast;
+    const { input } = room;
+    window.arrival = undefined;
+    room.input = (frame) => {
+      const { refusal } = room.checkTeleport(feet);
+      input.call(room, refusal ? frame : { ...frame, teleport: feet });
+      const [atX, , atZ] = room.view().you.feet;
+      if (refusal && refusal !== 'too_soon') console.error(`cannot go to ${feet}: ${refusal}`);
+      else if (Math.hypot(atX - feet[0], atZ - feet[2]) > 0.01) return;
+      else window.arrival = room.seq;
+      room.input = input;
+    };
+  }, [x, 0, z]);
+  await until(tab, () => window.holdfast.room.you.seq >= window.arrival);
 }
 
 /** The latest news of the object with this name. */

@@ -1,0 +1,39 @@
+// A figure for each user who has a body, yourself included.
+
+import type { Room, View } from '../index.js';
+import * as THREE from 'three';
+import { Figure } from './figure.js';
+import { userColor, userName } from './identity.js';
+
+export class Avatars extends THREE.Group {
+  readonly #figures = new Map<number, Figure>();
+
+  constructor(private readonly room: Room) {
+    super();
+  }
+
+  update(view: View): void {
+    const avatars = new Map(view.users).set(this.room.id, view.you);
+    for (const [id, figure] of this.#figures) {
+      // After a reconnection to a room that has started afresh, an id may be someone else's.
+      if (avatars.has(id) && figure.title === this.#title(id)) continue;
+      this.#figures.delete(id);
+      figure.removeFromParent().dispose();
+    }
+    // Your own head is within your personal space, which leaves only your hands to be seen.
+    const viewer = new THREE.Vector3().fromArray(view.you.head);
+    for (const [id, avatar] of avatars) (this.#figures.get(id) ?? this.#create(id)).update(avatar, viewer);
+  }
+
+  #title(id: number): string {
+    return userName(this.room.users.get(id));
+  }
+
+  #create(id: number): Figure {
+    const figure = new Figure(this.#title(id), userColor(id));
+    figure.name = `user:${id}`;
+    this.#figures.set(id, figure);
+    this.add(figure);
+    return figure;
+  }
+}

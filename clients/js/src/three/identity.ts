@@ -1,0 +1,14 @@
+// How a user is named and coloured, the same for everyone in the room.
+
+import type { User } from '../index.js';
+import { Color } from 'three';
+
+const COLORS = ['#2f8fc7', '#23a08c', '#d9a521', '#a468cf', '#d4527a', '#5fa53f', '#e5703a', '#6f7de0'];
+
+export function userColor(id: number): Color {
+  return new Color(COLORS[(id - 1) % COLORS.length]);
+}
+
+export function userName(user: User | undefined): string {
+  return user ? user.name.trim() || `Guest ${user.id}` : 'Someone';
+}

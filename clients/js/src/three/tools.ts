@@ -1,0 +1,41 @@
+// Between the SDK's plain arrays and three.js.
+
+import type { Pose } from '../index.js';
+import { Matrix4, Mesh, Quaternion, Vector3, type BufferGeometry, type Material, type Object3D } from 'three';
+
+export type AnyMesh = Mesh<BufferGeometry, Material | Material[]>;
+
+export const UP: Readonly<Vector3> = new Vector3(0, 1, 0);
+
+export function setPose(target: Object3D, pose: Pose): void {
+  target.position.fromArray(pose);
+  target.quaternion.set(pose[3], pose[4], pose[5], pose[6]).normalize();
+}
+
+export function matrixOf([x, y, z, ...rotation]: Pose): Matrix4 {
+  return new Matrix4().makeRotationFromQuaternion(new Quaternion(...rotation).normalize()).setPosition(x, y, z);
+}
+
+export function toPose(position: Vector3, rotation: Quaternion): Pose {
+  return [position.x, position.y, position.z, rotation.x, rotation.y, rotation.z, rotation.w];
+}
+
+/** Lays a rod that runs from 0 to 1 along its own Y between two points. */
+export function stretch(rod: Object3D, from: Vector3, to: Vector3): void {
+  rod.scale.y = from.distanceTo(to);
+  rod.quaternion.setFromUnitVectors(UP, rod.position.subVectors(to, from).normalize());
+  rod.position.copy(from);
+}
+
+/** The yaw that a head faces, which stays well defined when it looks straight up or down. */
+export function headingOf([, , , , y, , w]: Pose): number {
+  return 2 * Math.atan2(y, w);
+}
+
+export function meshesOf(root: Object3D): AnyMesh[] {
+  const meshes: AnyMesh[] = [];
+  root.traverse((node) => {
+    if (node instanceof Mesh) meshes.push(node as AnyMesh);
+  });
+  return meshes;
+}

@@ -1,0 +1,91 @@
+// A room as one three.js group: its scenery, its objects, its users, and the rig that carries the camera.
+
+import * as THREE from 'three';
+import { XRTracker, type Input, type Room, type Scene, type View } from '../index.js';
+import { Avatars } from './avatars.js';
+import { Models, type LoadOptions } from './models.js';
+import { Props } from './props.js';
+import { Sticks, thumbstick } from './sticks.js';
+import { headingOf, toPose } from './tools.js';
+
+/** A shell around the head, since no page element can darken a headset's view. */
+function createBlindfold() {
+  const material = new THREE.MeshBasicMaterial({ color: 0, side: THREE.BackSide, transparent: true, depthTest: false });
+  const shell = new THREE.Mesh(new THREE.IcosahedronGeometry(0.5), material);
+  return Object.assign(shell, { name: 'fade', renderOrder: Infinity, frustumCulled: false });
+}
+
+/** Its children are in the server's world space. */
+export class World extends THREE.Group {
+  /** Its children are in tracking space. The camera is one, and three.js's controller groups can be others. */
+  readonly rig = new THREE.Group();
+  readonly scenery = new THREE.Group();
+  readonly props: Props;
+  readonly #avatars: Avatars;
+  readonly #blindfold = createBlindfold();
+  readonly #sticks: Sticks;
+  #tracking?: { space: XRReferenceSpace; tracker: XRTracker };
+
+  /** Fetches the room's meshes, and puts `camera` on the rig. */
+  static async load(room: Room, renderer: THREE.WebGLRenderer, camera: THREE.Camera, options: LoadOptions = {}): Promise<World> {
+    const models = new Models(renderer, options);
+    const world = new World(room, await room.scene(), renderer.xr, camera, models);
+    const [scenery] = await Promise.all([models.scenery(world.scene), world.props.load()]);
+    for (const model of scenery) world.scenery.add(model);
+    world.draw(room.view());
+    return world;
+  }
+
+  private constructor(
+    readonly room: Room,
+    readonly scene: Scene,
+    private readonly xr: THREE.WebXRManager,
+    private readonly camera: THREE.Camera,
+    models: Models,
+  ) {
+    super();
+    xr.enabled = true;
+    this.props = new Props(room, models);
+    this.#avatars = new Avatars(room);
+    this.#sticks = new Sticks(scene.walk);
+    this.rig.name = 'rig';
+    this.scenery.name = 'scenery';
+    this.add(this.scenery, this.props, this.#avatars, this.rig.add(camera.add(this.#blindfold)));
+  }
+
+  /** One whole frame: reports the tracking and the thumbsticks, with `own` laid over them, and draws the outcome. */
+  update(frame?: XRFrame, own?: Partial<Input>): View {
+    const input = this.track(frame);
+    if (input) this.room.input({ ...input, ...(frame && this.#steer(frame.session, input)), ...own });
+    const view = this.room.view();
+    this.draw(view);
+    return view;
+  }
+
+  /** The head and hands in a headset's frame, unless they are not tracked. With no frame, the camera is the head. */
+  track(frame?: XRFrame): Input | undefined {
+    const space = frame && this.xr.getReferenceSpace();
+    if (!space) {
+      const recenter = this.#tracking !== undefined;
+      this.#tracking = undefined;
+      return { head: toPose(this.camera.position, this.camera.quaternion), recenter };
+    }
+    if (this.#tracking?.space !== space) this.#tracking = { space, tracker: new XRTracker(space) };
+    return this.#tracking.tracker.read(frame);
+  }
+
+  /** Puts everything where a view has it. */
+  draw(view: View): void {
+    this.rig.position.fromArray(view.rig.origin);
+    this.rig.rotation.y = view.rig.yaw;
+    this.#blindfold.material.opacity = view.fade;
+    this.#blindfold.visible = view.fade > 0;
+    this.props.update(view);
+    this.#avatars.update(view);
+  }
+
+  #steer(session: XRSession, { head }: Input): Partial<Input> {
+    const stick = (side: XRHandedness) => thumbstick([...session.inputSources].find(({ handedness }) => handedness === side));
+    return { move: this.#sticks.walk(stick('left'), this.rig.rotation.y + headingOf(head)), turn: this.#sticks.snap(stick('right')) };
+  }
+}

@@ -1,0 +1,57 @@
+// Shows what the solver sees, over the scene, with the link's figures beside it.
+
+import type { Room, View } from 'holdfast-client';
+import { Group, MathUtils, type Camera } from 'three';
+import { element, onKey } from '../page/dom.js';
+import { Overlay } from './overlay.js';
+import { Readout } from './readout.js';
+
+const METRES_PER_PIXEL = 0.004;
+const FARTHEST = 4;
+
+export class DebugView extends Group {
+  /** How far the wheel has taken a desktop's camera back, from where the user's own segments can be seen. */
+  distance = 0;
+  readonly #overlay = new Overlay();
+  readonly #readout: Readout;
+
+  constructor(
+    private readonly room: Room,
+    camera: Camera,
+    shown: boolean,
+  ) {
+    super();
+    this.name = 'debug';
+    this.#readout = new Readout(room);
+    this.add(this.#overlay);
+    camera.add(this.#readout);
+    element('debug-button').addEventListener('click', () => this.toggle());
+    onKey('KeyG', () => this.toggle());
+    element('view').addEventListener('wheel', (event) => this.#zoom(event), { passive: true });
+    this.#show(shown);
+  }
+
+  toggle(): void {
+    this.#show(!this.visible);
+  }
+
+  update(view: View, inHeadset: boolean): void {
+    this.#readout.visible = this.visible && inHeadset;
+    if (!this.visible) return;
+    const solver = this.room.debug(Overlay.RANGE);
+    this.#overlay.update(solver, view.you.feet);
+    this.#readout.update(solver);
+  }
+
+  #zoom({ deltaY }: WheelEvent): void {
+    if (this.visible) this.distance = MathUtils.clamp(this.distance + deltaY * METRES_PER_PIXEL, 0, FARTHEST);
+  }
+
+  #show(shown: boolean): void {
+    this.distance = 0;
+    this.visible = shown;
+    element('debug').hidden = !shown;
+    element('debug-button').ariaPressed = String(shown);
+    this.#readout.restart();
+  }
+}

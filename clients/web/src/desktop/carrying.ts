@@ -1,0 +1,90 @@
+// The desktop's gestures with loose objects: picking up, putting down, hanging up and throwing.
+
+import type { Socket, View } from 'holdfast-client';
+import { matrixOf, type Prop } from 'holdfast-client/three';
+import { Vector3, type Box3 } from 'three';
+import { pointOf, UP } from '../maths.js';
+import { HANDSHAKE, PALM_DOWN, SQUEEZE_RELAXED, type Arms, type Gesture } from './arms.js';
+
+// Things lower than this are taken from above, since a hand on its side would not fit over the table.
+const LOW_OBJECT = 0.07;
+const CLEARANCE = 0.12;
+// Either side of the 0.6 at which the server grasps, so that the fingertips stay on a low thing.
+const SQUEEZE_BEFORE_PINCH = 0.52;
+const SQUEEZE_PINCH = 0.62;
+const THROW_SPEED = 7;
+const THROW_SWING = 0.5;
+// A throw goes this much above the line of sight, and drops back to it some metres on.
+const THROW_LOFT = 0.2;
+
+/** An object's upright bounds in world space. */
+export function extentOf({ bounds, object }: Prop, view: View): Box3 {
+  return bounds.clone().applyMatrix4(matrixOf(view.objects.get(object.id) ?? object.pose));
+}
+
+export function* pickUp(arms: Arms, prop: Prop): Gesture {
+  const extent = extentOf(prop, arms.view);
+  const size = extent.getSize(new Vector3());
+  const hold = extent.getCenter(new Vector3());
+  const low = size.y < LOW_OBJECT;
+  // Straight fingers would meet the wall behind a tool that hangs.
+  const hangs = !low && prop.object.socket !== undefined;
+  const halfWidth = Math.min(size.x, size.z) / 2;
+  if (low) hold.y = extent.max.y + 0.02;
+  else hold.add(arms.seen(Math.max(0, halfWidth - 0.025), 0.01, hangs ? 0.02 : 0));
+  const ready = hold.clone().add(low ? arms.seen(0, CLEARANCE, 0) : arms.seen(0.07, 0.04, halfWidth + 0.08));
+
+  arms.grip = low ? PALM_DOWN : HANDSHAKE;
+  arms.squeeze = low ? SQUEEZE_BEFORE_PINCH : hangs ? SQUEEZE_RELAXED : 0;
+  yield* arms.moveTo(ready, 0.04);
+  yield* arms.moveTo(hold);
+  yield* arms.close(low ? SQUEEZE_PINCH : 1);
+  if (arms.held === undefined) yield* arms.letGo();
+  else yield* arms.moveTo(hold.add(hangs ? arms.seen(0, 0, CLEARANCE) : arms.seen(0, CLEARANCE, 0)), 0.04);
+}
+
+/** Takes the hand to `ready`, then the point `part` of what it holds to `goal`, and leaves the object there. */
+function* deliver(arms: Arms, ready: Vector3, part: () => Vector3, goal: Vector3, away: Vector3): Gesture {
+  yield* arms.moveTo(ready);
+  // The wrist is still turning, and with it the object.
+  yield* arms.wait(0.15);
+  const there = ready.clone().add(goal).sub(part());
+  yield* arms.moveTo(there);
+  yield* arms.letGo();
+  yield* arms.moveTo(there.add(away), 0.04);
+}
+
+/** Stands the object on `spot` if that is within reach, and otherwise lets it fall. */
+export function putDown(arms: Arms, prop: Prop, spot: Vector3 | undefined): Gesture {
+  if (!spot || !arms.canReach(spot)) return arms.letGo();
+  const extent = () => extentOf(prop, arms.view);
+  const height = extent().getSize(new Vector3()).y;
+  const base = () => extent().getCenter(new Vector3()).setY(extent().min.y);
+  const away = arms.grip === PALM_DOWN ? arms.seen(0, CLEARANCE, 0) : arms.seen(0.08, 0.05, 0.1);
+  return deliver(arms, spot.clone().addScaledVector(UP, height / 2 + CLEARANCE), base, spot, away);
+}
+
+/** Lets go on the near side of the socket, short of whatever it is mounted on. */
+export function seat(arms: Arms, prop: Prop, { position, radius }: Socket): Gesture {
+  const centre = new Vector3(...position);
+  const toward = pointOf(arms.view.you.head).sub(centre).normalize();
+  const short = (distance: number) => centre.clone().addScaledVector(toward, distance);
+  const ready = short(prop.bounds.getSize(new Vector3()).length() / 2 + CLEARANCE);
+  const middle = () => extentOf(prop, arms.view).getCenter(new Vector3());
+  return deliver(arms, ready, middle, short(Math.min(radius / 2, CLEARANCE)), toward.clone().setLength(CLEARANCE));
+}
+
+export function* throwAlong(arms: Arms, sight: Vector3): Gesture {
+  const velocity = sight.addScaledVector(UP, THROW_LOFT).setLength(THROW_SPEED);
+  // The swing goes with the head, so that a throw works on the run.
+  const shoulder = () => pointOf(arms.view.you.head).add(arms.seen(0.18, -0.08, -0.1));
+  arms.grip = HANDSHAKE;
+  yield* arms.moveTo(shoulder(), 0.03);
+  const swung = new Vector3();
+  const swing = () => arms.steer(shoulder().add(swung.addScaledVector(velocity, arms.dt)));
+  while (swung.length() < THROW_SWING) yield swing();
+  // The server takes the speed from the input that opens the hand, so that one has to move too.
+  arms.squeeze = 0;
+  yield swing();
+  yield* arms.released();
+}

@@ -1,0 +1,109 @@
+// Plays a VR user from the keyboard and mouse: a head over the rig's origin, and two controllers.
+
+import type { Input, Room, View } from 'holdfast-client';
+import { toPose, type Prop, type World } from 'holdfast-client/three';
+import { Euler, Quaternion, Vector3, type Camera } from 'three';
+import { ease, UP } from '../maths.js';
+import type { Hud } from '../page/hud.js';
+import type { Body } from '../spectator.js';
+import { Arms } from './arms.js';
+import { Controls } from './controls.js';
+import { Offers, type Offer } from './offers.js';
+import { Pace } from './pace.js';
+import { Sight } from './sight.js';
+
+const STANDING = 1.62;
+const CROUCHING = 0.95;
+const WALK_SPEED = 1.8;
+const RUN_SPEED = 4;
+
+export class Desktop {
+  /** The object that a click would take hold of. */
+  target?: Prop;
+  readonly #room: Room;
+  readonly #controls: Controls;
+  readonly #arms: Arms;
+  readonly #offers: Offers;
+  readonly #pace = new Pace();
+  /** A step that the room has not taken yet. */
+  #unsent?: Input;
+  #eyeHeight = STANDING;
+  #suspended = false;
+
+  constructor(
+    private readonly world: World,
+    private readonly body: Body,
+    private readonly camera: Camera,
+    private readonly hud: Hud,
+  ) {
+    this.#room = world.room;
+    this.#arms = new Arms(world.room, world.scene.walk.reach, STANDING);
+    this.#offers = new Offers(world, this.#arms, (text) => hud.notify(text));
+    this.#controls = new Controls(hud.canvas, {
+      use: () => this.#offer().use?.(),
+      useOtherwise: () => this.#offer().useOtherwise?.(),
+    });
+  }
+
+  /** Plays the time since it was last called. Each step acts on the predicted outcome of the one before. */
+  advance(): void {
+    const room = this.#room;
+    this.#pace.catchUp();
+    for (let dt; (dt = this.#pace.take(this.#arms.busy)); ) {
+      const { seq } = room;
+      const input = this.#unsent ?? this.#step(dt);
+      this.body.input({ ...input, dt });
+      // On a stalled or lost link a gesture waits, since one with a piece missing would drop or fling things.
+      this.#unsent = room.seq === seq && this.#arms.busy ? input : undefined;
+      this.#arms.view = this.body.view();
+    }
+  }
+
+  /** Places the camera, `distance` behind the eyes, and says what a click would do. Returns what to draw. */
+  look(distance: number): View {
+    this.camera.position.set(0, 0, distance).applyEuler(this.#gaze).y += this.#eyeHeight;
+    this.camera.quaternion.setFromEuler(this.#gaze);
+    this.#arms.view = this.body.view();
+    const { hint, target } = this.#offer();
+    this.target = target;
+    this.hud.hint(hint);
+    return this.#arms.view;
+  }
+
+  /** Gives way to a headset. Returns the turn that makes the rig face where the mouse was looking. */
+  suspend(): number {
+    if (this.#suspended) return 0;
+    const { yaw } = this.#controls;
+    this.#controls.yaw = this.#controls.pitch = 0;
+    this.#suspended = true;
+    this.target = this.#unsent = undefined;
+    this.#arms.relax();
+    this.hud.hint('');
+    return yaw;
+  }
+
+  get #gaze(): Euler {
+    return new Euler(this.#controls.pitch, this.#controls.yaw, 0, 'YXZ');
+  }
+
+  #offer(): Offer {
+    if (this.#suspended || !this.#room.connected || this.#room.self.role === 'spectator') return { hint: '' };
+    return this.#offers.offer(new Sight(this.world, this.#arms.view, this.#gaze));
+  }
+
+  #step(dt: number): Input {
+    const [controls, arms] = [this.#controls, this.#arms];
+    controls.step(dt);
+    const height = Math.min(controls.crouching ? CROUCHING : STANDING, arms.highestEye());
+    this.#eyeHeight += (height - this.#eyeHeight) * ease(dt, 0.12);
+    const eye = new Vector3(0, this.#eyeHeight, 0);
+    const hands = arms.step(dt, eye, this.#gaze);
+
+    const [x, z] = controls.direction;
+    const speed = Math.min(controls.running ? RUN_SPEED : WALK_SPEED, this.world.scene.walk.speed);
+    const velocity = x === 0 && z === 0 ? arms.footwork : new Vector3(x, 0, z).setLength(speed).applyAxisAngle(UP, arms.view.rig.yaw + controls.yaw);
+    const recenter = this.#suspended;
+    this.#suspended = false;
+    return { head: toPose(eye, new Quaternion().setFromEuler(this.#gaze)), ...hands, move: [velocity.x, velocity.z], recenter };
+  }
+}

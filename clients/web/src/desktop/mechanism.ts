@@ -1,0 +1,89 @@
+// A jointed object as its user thinks of it: open or closed, with a handle, and needing room to move.
+
+import type { Joint, View } from 'holdfast-client';
+import { matrixOf, type Prop } from 'holdfast-client/three';
+import { MathUtils, Matrix4, Vector3 } from 'three';
+import { UP } from '../maths.js';
+import { findHandle, type Handle } from './handles.js';
+
+// Within this share of its range from an end, a joint counts as being there: opening fingers may nudge it.
+const AT_END = 0.05;
+const SWEEP_SAMPLES = 16;
+// Heights over the feet at which a body is tried against the object.
+const BODY_HEIGHTS = [0.4, 0.8, 1.2, 1.6];
+
+/** Closed is as the scene has it placed. One that opens both ways opens to the side that `value` is on. */
+export function endsOf({ min, max }: Joint, value = 0): { open: number; close: number } {
+  const close = MathUtils.clamp(0, min, max);
+  return { open: close === max || value < close ? min : max, close };
+}
+
+/** All in world space, as `view` has it at the moment. */
+export class Mechanism {
+  constructor(
+    readonly prop: Prop,
+    readonly joint: Joint,
+    private readonly view: () => View,
+  ) {}
+
+  get name(): string {
+    return this.prop.object.name;
+  }
+
+  get value(): number {
+    return this.view().values.get(this.prop.object.id) ?? 0;
+  }
+
+  /** From 0 to 1. */
+  get openness(): number {
+    const { open, close } = endsOf(this.joint, this.value);
+    return MathUtils.inverseLerp(close, open, this.value);
+  }
+
+  get ajar(): boolean {
+    return this.openness > AT_END && this.openness < 1 - AT_END;
+  }
+
+  get frame(): Matrix4 {
+    return matrixOf(this.view().objects.get(this.prop.object.id) ?? this.prop.object.pose);
+  }
+
+  handle(eye: Vector3): Handle {
+    const { frame } = this;
+    const toOwn = frame.clone().invert();
+    const { position, outward } = findHandle(this.prop, this.joint, eye.clone().applyMatrix4(toOwn), UP.clone().transformDirection(toOwn));
+    return { position: position.applyMatrix4(frame), outward: outward.transformDirection(frame) };
+  }
+
+  /** How the object and all that rides on it move when the value changes by `change`. */
+  motion(change: number): Matrix4 {
+    const { frame } = this;
+    const axis = new Vector3(...this.joint.axis).transformDirection(frame);
+    if (this.joint.type === 'slider') return new Matrix4().makeTranslation(axis.multiplyScalar(change));
+    const anchor = new Vector3(...this.joint.anchor).applyMatrix4(frame);
+    const turn = new Matrix4().makeRotationAxis(axis, change);
+    return turn.setPosition(anchor.clone().sub(anchor.applyMatrix4(turn)));
+  }
+
+  /** The metres that a point on it goes for a radian, or for a metre. */
+  lever(point: Vector3): number {
+    const tiny = 1e-3;
+    return point.clone().applyMatrix4(this.motion(tiny)).distanceTo(point) / tiny;
+  }
+
+  /** The level direction in which to give way, if on its way to `goal` it would come within `room` of a body. */
+  wayOut(feet: Vector3, goal: number, room: number): Vector3 | undefined {
+    const limit = this.joint.type === 'hinge' ? 2 * Math.PI : Infinity;
+    const rest = MathUtils.clamp(goal - this.value, -limit, limit);
+    for (let sample = 0; sample <= SWEEP_SAMPLES; sample++) {
+      const frame = this.motion((rest * sample) / SWEEP_SAMPLES).multiply(this.frame);
+      const toOwn = frame.clone().invert();
+      for (const height of BODY_HEIGHTS) {
+        const point = feet.clone().addScaledVector(UP, height);
+        const nearest = this.prop.bounds.clampPoint(point.clone().applyMatrix4(toOwn), new Vector3()).applyMatrix4(frame);
+        if (nearest.distanceTo(point) < room) return point.sub(nearest).setY(0).normalize();
+      }
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,47 @@
+// Tells the user what happens in the room and to the connection.
+
+import type { Room } from 'holdfast-client';
+import { userName } from 'holdfast-client/three';
+import { endsOf } from '../desktop/mechanism.js';
+import { teleportRefusal } from '../vr/teleport.js';
+import type { Hud } from './hud.js';
+
+function narrateWork(room: Room, hud: Hud): void {
+  const who = (id: number) => (id === room.id ? 'You' : userName(room.users.get(id)));
+  const what = (id = 0) => room.objects.get(id)?.name;
+  room.on('release', ({ user, object, reason }) => {
+    if (user === room.id && reason === 'stuck') hud.notify(`The ${what(object)} got stuck`);
+  });
+  room.on('stop', ({ user, object, reason }) => {
+    const joint = room.objects.get(object)?.joint;
+    const closed = joint && joint[reason] === endsOf(joint).close;
+    hud.notify(`${who(user)} ${closed ? 'closed' : 'fully opened'} the ${what(object)}`);
+  });
+  // An object that is put back on its socket after a fall has no user.
+  room.on('socket', ({ user, object, name }) => user && hud.notify(`${who(user)} put the ${what(object)} on the ${name}`));
+  room.on('unsocket', ({ user, object, name }) => hud.notify(`${who(user)} took the ${what(object)} from the ${name}`));
+  room.on('refused', ({ user, object, reason }) => {
+    if (user !== room.id) return;
+    if (reason === 'locked') hud.notify(`The ${what(object)} is locked`);
+    if (reason === 'held') hud.notify(`Someone else is holding the ${what(object)}`);
+    const refusal = teleportRefusal(reason);
+    if (refusal) hud.notify(`Cannot go there: ${refusal.toLowerCase()}`);
+  });
+  room.on('respawn', ({ user, object, reason }) => {
+    const cause = reason === 'trapped' ? 'got trapped' : 'fell out of the world';
+    if (object) hud.notify(`The ${what(object)} ${cause}, and was put back`);
+    else if (user === room.id) hud.notify(`You ${cause}, and were put back`);
+  });
+}
+
+export function narrate(room: Room, hud: Hud): void {
+  room.on('join', (user) => hud.notify(`${userName(user)} joined`));
+  room.on('leave', (user) => hud.notify(`${userName(user)} left`));
+  narrateWork(room, hud);
+  room.on('error', (error) => hud.notify(error.message));
+  room.on('disconnect', () => (hud.warning = 'Connection lost. Reconnecting…'));
+  room.on('reconnect', ({ resumed }) => {
+    hud.warning = '';
+    hud.notify(resumed ? 'Reconnected' : 'Reconnected, as a new user');
+  });
+}

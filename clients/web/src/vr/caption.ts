@@ -1,0 +1,31 @@
+// The page's warning or its latest notice, low in a headset's view, since the page cannot be seen there.
+
+import { Group } from 'three';
+import type { Hud } from '../page/hud.js';
+import { Sign } from '../sign.js';
+
+const MILLISECONDS = 3000;
+
+export class Caption extends Group {
+  readonly #sign = new Sign();
+  #notice = '';
+  #until = 0;
+
+  constructor(private readonly hud: Hud) {
+    super();
+    this.name = 'caption';
+    this.position.set(0, -0.4, -1.2);
+    this.scale.setScalar(0.6);
+    this.add(this.#sign);
+    hud.onNotice = (text) => {
+      this.#notice = text;
+      this.#until = performance.now() + MILLISECONDS;
+    };
+  }
+
+  update(inHeadset: boolean): void {
+    const text = this.hud.warning || (performance.now() < this.#until ? this.#notice : '');
+    this.visible = inHeadset && text !== '';
+    if (this.visible) this.#sign.write(text);
+  }
+}

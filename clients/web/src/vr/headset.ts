@@ -1,0 +1,54 @@
+// The VR session and its button.
+
+import type { WebXRManager } from 'three';
+import type { Hud } from '../page/hud.js';
+
+export class Headset {
+  readonly #down = new Set<number>();
+
+  constructor(
+    private readonly xr: WebXRManager,
+    private readonly hud: Hud,
+  ) {
+    xr.setReferenceSpaceType('local-floor');
+    xr.addEventListener('sessionstart', () => void this.#offer());
+    xr.addEventListener('sessionend', () => void this.#offer());
+    navigator.xr?.addEventListener('devicechange', () => void this.#offer());
+    hud.vrButton.addEventListener('click', () => (xr.isPresenting ? this.exit() : void this.#enter()));
+    void this.#offer();
+  }
+
+  exit(): void {
+    void this.xr.getSession()?.end();
+  }
+
+  /** Whether a button has gone down on either controller since this was last asked. */
+  justPressed(button: number): boolean {
+    const sources = [...(this.xr.getSession()?.inputSources ?? [])];
+    const down = sources.some(({ hand, gamepad }) => !hand && gamepad?.buttons[button]?.pressed);
+    const fresh = down && !this.#down.has(button);
+    if (down) this.#down.add(button);
+    else this.#down.delete(button);
+    return fresh;
+  }
+
+  async #offer(): Promise<void> {
+    const supported = await navigator.xr?.isSessionSupported('immersive-vr').catch(() => false);
+    const button = this.hud.vrButton;
+    button.disabled = !supported;
+    if (supported) button.textContent = this.xr.isPresenting ? 'Leave VR' : 'Enter VR';
+    else button.textContent = isSecureContext ? 'No VR headset found' : 'VR needs HTTPS or localhost';
+  }
+
+  async #enter(): Promise<void> {
+    let session;
+    try {
+      const features = { requiredFeatures: ['local-floor'], optionalFeatures: ['hand-tracking'] };
+      session = await navigator.xr!.requestSession('immersive-vr', features);
+      await this.xr.setSession(session);
+    } catch (error) {
+      this.hud.notify(`Cannot enter VR: ${(error as Error).message}`);
+      await session?.end();
+    }
+  }
+}

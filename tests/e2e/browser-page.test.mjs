@@ -1,0 +1,117 @@
+// The web client's page: loading, the user list, the link, tokens, and what it says when things fail.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { after, before, test } from 'node:test';
+import { hearNotices, until, useBrowser } from './support/browser.mjs';
+import { startDelayProxy } from './support/delay-proxy.mjs';
+import { PlainClient } from './support/plain-client.mjs';
+import { cleanEnvironment, programPath, startServer } from './support/server.mjs';
+
+const SECRET = { HOLDFAST_SECRET: 'a key for the tests of the web page, and nothing else' };
+const UNPAINTED = { paint: false, viewport: { width: 800, height: 500 } };
+
+const { open, enter } = useBrowser();
+let server;
+before(async () => (server = await startServer()));
+after(() => server.stop());
+
+const rowsOf = (tab) => tab.$$eval('#users li', (rows) => rows.map((row) => [...row.children].slice(1).map(({ textContent }) => textContent)));
+
+/** Waits for the page to give up, and returns its title, the cause and the advice. */
+async function failure(tab) {
+  await tab.getByRole('button', { name: 'Try again' }).waitFor();
+  return Promise.all(['#title', '#message', '#advice'].map((part) => tab.textContent(part)));
+}
+
+test('the user list follows the room, names stay text, and the link is only the room', async (t) => {
+  const tab = await enter(t, `${server.url}/?room=names&name=Host&scene=workshop&token=mine&quality=low`, UNPAINTED);
+  const notice = await hearNotices(tab);
+  const name = '<b>Bold</b> & <img src=x>';
+  const guest = await PlainClient.join(server.roomUrl('names'), { name, role: 'instructor' });
+  await notice(`${name} joined`);
+  await tab.keyboard.press('u');
+  await tab.locator('#users li').nth(1).waitFor();
+  assert.deepEqual(await rowsOf(tab), [['Host', 'you'], [name, 'instructor']]);
+  assert.equal(await tab.locator('#hud b, #hud img').count(), 0);
+  await guest.act(0.1, () => ({}));
+  assert.ok((await until(tab, (id) => window.drawn(`user:${id}`, 'name'), guest.id)).y > 1.7);
+  await guest.close();
+  await tab.getByText('only you').waitFor();
+  assert.deepEqual(await rowsOf(tab), [['Host', 'you']]);
+
+  await tab.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await tab.getByRole('button', { name: 'Copy' }).click();
+  await notice('The link is copied');
+  assert.equal(await tab.evaluate(() => navigator.clipboard.readText()), `${server.url}/?room=names&scene=workshop`);
+  assert.doesNotMatch(tab.url(), /mine/);
+
+  // Letters that are typed into a field are no commands.
+  await tab.getByLabel('Your name').fill('');
+  await tab.keyboard.type('gaudy');
+  assert.ok((await tab.isVisible('#users')) && !(await tab.isVisible('#debug')));
+  const witness = await PlainClient.join(server.roomUrl('names'), { role: 'spectator' });
+  t.after(() => witness.close());
+  await tab.keyboard.press('Enter');
+  await witness.first('event', { kind: 'join', name: 'gaudy' });
+  assert.deepEqual(tab.problems, []);
+});
+
+test('a room that cannot be joined says why', async (t) => {
+  const tab = await open(t, `${server.url}/?room=<i>x</i>&quality=low`, UNPAINTED);
+  const [title, cause] = await failure(tab);
+  assert.equal(title, 'This address is not right');
+  assert.ok(cause.startsWith('"<i>x</i>" is not a room name'), cause);
+  await tab.goto(`${server.url}/?room=new&scene=castle&quality=low`);
+  assert.match((await failure(tab))[1], /castle/);
+  await tab.routeWebSocket(/rooms/, (socket) => socket.close());
+  await tab.goto(`${server.url}/?quality=low`);
+  assert.match((await failure(tab)).join('\n'), /127\.0\.0\.1.*\nCheck your network/);
+});
+
+test('a token in the fragment admits, also after a reload, and a spectator can look around', async (t) => {
+  const guarded = await startServer({ env: SECRET });
+  t.after(() => guarded.stop());
+  const mint = (room) =>
+    execFileSync(programPath('holdfast'), ['token', '--room', room, '--user', 'visitor', '--role', 'spectator'], { env: cleanEnvironment(SECRET), encoding: 'utf8' }).trim();
+  const address = `${guarded.url}/?room=class&quality=low`;
+  const tab = await open(t, address, UNPAINTED);
+  assert.match((await failure(tab)).join('\n'), /^You cannot join this room\n.*token/);
+  await tab.goto(`${address}&token=${mint('another')}`);
+  assert.match((await failure(tab)).join('\n'), /^You cannot join this room\n.*room/);
+
+  await tab.goto(`${address}#token=${mint('class')}`);
+  await tab.locator('#hud').waitFor();
+  assert.equal(tab.url(), address);
+  await tab.reload();
+  await tab.locator('#hud').waitFor();
+  await tab.keyboard.press('u');
+  await tab.getByText('you · spectator').waitFor();
+  await tab.keyboard.down('w');
+  await until(tab, () => window.holdfast.world.rig.position.z < 0);
+  assert.deepEqual(tab.problems, []);
+});
+
+test('the loading bar fills, and a server that restarts is joined again', async (t) => {
+  const first = await startServer();
+  t.after(() => first.stop());
+  const proxy = await startDelayProxy(first.url, { roundTrip: 0, jitter: 0 });
+  t.after(() => proxy.stop());
+  const watchBar = () => {
+    window.bar = [];
+    new MutationObserver((changes) => window.bar.push(changes.at(-1).target.value)).observe(document, { subtree: true, attributeFilter: ['value'] });
+  };
+  const tab = await enter(t, `${proxy.url}/?room=restart&debug&quality=low`, { ...UNPAINTED, prepare: watchBar });
+  const bar = await tab.evaluate(() => window.bar.filter((value) => typeof value === 'number'));
+  assert.deepEqual(bar, [...bar].sort((a, b) => a - b));
+  assert.ok(bar.some((value) => value > 0 && value < 0.5) && bar.at(-1) === 1, String(bar));
+
+  const notice = await hearNotices(tab);
+  await first.stop();
+  await tab.getByText('Connection lost. Reconnecting…').waitFor();
+  proxy.aim(server.url);
+  await notice('Reconnected, as a new user');
+  await tab.keyboard.down('w');
+  await until(tab, () => window.holdfast.room.you.feet[2] < -0.7 && window.drawn('object:mug'));
+  await tab.locator('#figures', { hasText: /Round trip\d+ ms.*Received[\d.]+ kB\/s.*Corrections\d+.*BUMPfront/ }).waitFor();
+});
