@@ -13,6 +13,7 @@ export default defineConfig(
     files: ['tests/e2e/browser*.mjs', 'tests/e2e/support/browser*.mjs'],
     languageOptions: { globals: globals.browser },
   },
+  { files: ['clients/js/example/main.js'], languageOptions: { globals: globals.browser } },
   {
     files: ['**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
