@@ -8,6 +8,7 @@
 #include "server/farewell.h"
 #include "server/http.h"
 #include "server/memory.h"
+#include "server/wire.h"
 
 struct connection {
     connection_set *set;
@@ -235,13 +236,19 @@ static void watch_http(connection *client) {
     client->input_waited = waiting;
 }
 
+static void watch_session(connection *client, double now) {
+    wire_status wire = wire_status_of(lws_get_socket_fd(client->socket));
+    session_note_wire(&client->session, wire.bytes_received, now);
+    session_watch(&client->session, now);
+}
+
 void connection_watch_all(connection_set *set) {
     double now = clock_now();
     for (connection *client = set->first; client; client = client->next) {
         if (client->socket && client->pass.refusal && now - client->accepted >= TIME_TO_CLOSE)
             set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
         else if (client->speaks == SPEAKS_WEBSOCKET)
-            session_watch(&client->session, now);
+            watch_session(client, now);
         else if (client->speaks == SPEAKS_HTTP)
             watch_http(client);
         attend(client);

@@ -1,11 +1,12 @@
 #include "server/farewell.h"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/socket.h>
+
+#include "server/wire.h"
 
 // From RFC 6455, sections 5.2, 5.5 and 7.4.2.
 enum { FINAL_CLOSE = 0x88, MASKED = 0x80, HEADER = 6, MAX_PAYLOAD = 125 };
@@ -47,10 +48,7 @@ bool farewell_was_sent(int descriptor, SSL *encrypted) {
     // A close frame that arrives while a write is half done makes the library close at once, and so
     // while the connection is still up. TLS's own goodbye does too, and a proxy sends that for a
     // client that has vanished.
-    struct tcp_info info = {0};
-    socklen_t size = sizeof info;
-    getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size);
-    if (info.tcpi_state == TCP_ESTABLISHED && !(encrypted && SSL_get_shutdown(encrypted)))
+    if (wire_status_of(descriptor).established && !(encrypted && SSL_get_shutdown(encrypted)))
         return true;
     // A client that exits with states unread follows its close frame with a reset, after which the
     // library reads no more.

@@ -191,6 +191,21 @@ void session_heard(session *client, double now) {
     client->heard = now;
 }
 
+static bool charge(session *client, allowance *budget, uint64_t bytes, double now) {
+    if (allowance_spend(budget, (double)bytes, LIMIT_RECEIVE_RATE, LIMIT_RECEIVE_BURST, now))
+        return true;
+    fail_at_limit(client, ERROR_RATE_LIMIT, "the client's traffic is over the limit of",
+                  LIMIT_RECEIVE_RATE, "bytes a second");
+    return false;
+}
+
+void session_note_wire(session *client, uint64_t bytes, double now) {
+    if (bytes <= client->wire_bytes)
+        return;
+    charge(client, &client->wire, bytes - client->wire_bytes, now);
+    client->wire_bytes = bytes;
+}
+
 void session_receive(session *client, message_piece piece, double now) {
     if (client->phase == SESSION_CLOSING)
         return;
@@ -203,12 +218,8 @@ void session_receive(session *client, message_piece piece, double now) {
         return;
     }
     size_t cost = piece.size + (piece.last ? LIMIT_RECEIVE_OVERHEAD : 0);
-    if (!allowance_spend(&client->received, (double)cost, LIMIT_RECEIVE_RATE, LIMIT_RECEIVE_BURST,
-                         now)) {
-        fail_at_limit(client, ERROR_RATE_LIMIT, "the client's traffic is over the limit of",
-                      LIMIT_RECEIVE_RATE, "bytes a second");
+    if (!charge(client, &client->received, cost, now))
         return;
-    }
     if (!piece.last || partial->size) {
         buffer_append(partial, piece.bytes, piece.size);
         memory_require(!partial->failed);

@@ -40,9 +40,10 @@ typedef struct {
     size_t room_thread;
     byte_buffer partial; // Of a message that arrives in pieces.
     double opened, heard, pinged;
-    double spoke;                // The last watch that found something written...
-    bool has_spoken;             // ...and whether the next one will.
-    allowance received, relayed; // Of bytes.
+    double spoke;    // The last watch that found something written...
+    bool has_spoken; // ...and whether the next one will.
+    uint64_t wire_bytes;
+    allowance received, relayed, wire; // Of bytes.
 } session;
 
 // `room` is any text; a bad name fails the session. `owner` goes into the channel.
@@ -60,6 +61,10 @@ void session_receive(session *client, message_piece piece, double now);
 
 // Any other sign of life.
 void session_heard(session *client, double now);
+
+// The socket has had `bytes` in all. Control frames and empty fragments never reach
+// session_receive, so a flood of them shows only here.
+void session_note_wire(session *client, uint64_t bytes, double now);
 
 // Mail from the room thread for this session's channel.
 void session_deliver(session *client, const mail *letter);

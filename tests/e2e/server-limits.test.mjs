@@ -87,6 +87,15 @@ describe('limits', { concurrency: true }, () => {
     await PlainClient.join(server.roomUrl('b'));
   });
 
+  test('a flood of WebSocket pings counts as traffic', async (t) => {
+    const server = await serve(t, []);
+    const link = connect(server.port, '127.0.0.1');
+    const client = await PlainClient.join(server.roomUrl('r'), {}, { createConnection: () => link });
+    const ping = Buffer.concat([Buffer.of(0x89, 0x80 | 125), Buffer.alloc(4 + 125)]);
+    link.write(Buffer.alloc(400_000 * ping.length, ping));
+    assert.equal((await client.first('error')).code, 'rate_limit');
+  });
+
   test('/metrics follows users, rooms, bytes, states, refusals, contacts and memory', async (t) => {
     const server = await serve(t, ['--threads', '2']);
     const [worker, paused, lost] = await Promise.all(['a', 'a', 'b'].map((room) => PlainClient.join(server.roomUrl(room))));

@@ -1,0 +1,13 @@
+// What the kernel knows of a TCP connection and libwebsockets does not tell.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    bool established;
+    uint64_t bytes_received; // All that has arrived, read or not.
+} wire_status;
+
+// All zero if it cannot be had.
+wire_status wire_status_of(int descriptor);
