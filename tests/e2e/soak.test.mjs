@@ -10,7 +10,7 @@ test('users see no error among churn, stalled readers and malformed messages', (
   // Caches are still filling and lost users have yet to expire, so only a gross leak can show. The
   // allowance covers a hoarder's whole queue, which on a slow machine may stand in every late sample.
   const allowance = { heap: 24 * 2 ** 20, resident: 48 * 2 ** 20 };
-  return soak(t, { users: 20, seconds: 6, lanes: 1, allowance, say: (line) => t.diagnostic(line) });
+  return soak(t, { users: 20, seconds: 9, lanes: 1, allowance, say: (line) => t.diagnostic(line) });
 });
 
 test('a slow leak is told from warming up and from passing queues', () => {

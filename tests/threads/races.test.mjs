@@ -1,0 +1,90 @@
+// The server under ThreadSanitizer, with the soak's traffic spread over several threads of each kind.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect } from 'node:tls';
+
+import { programPath } from '../e2e/support/server.mjs';
+import { enter } from '../soak/guests.mjs';
+import { runTraffic } from '../soak/traffic.mjs';
+import { download, openVenue, scratchFolder } from '../soak/venue.mjs';
+
+const SERVER = programPath('tsan/holdfast');
+const SECONDS = Number(process.env.HOLDFAST_THREADS_SECONDS ?? 30);
+
+async function scrape({ venue }) {
+  await Promise.all([venue.metrics(), download(venue, '/healthz'), download(venue, '/app.js')]);
+  await sleep(250);
+}
+
+async function hunt(t, { args = [], reach, chores = {} } = {}) {
+  assert.ok(readFileSync(SERVER).includes('__tsan_init'), `${SERVER} was not built with ThreadSanitizer`);
+  const prefix = ['sh', '-c', 'shift && exec "$0" "$@"', SERVER];
+  // Few users and slow ticks, or the instrumented server would be overloaded and turn every guest away.
+  const venue = await openVenue(t, { args: ['--threads', '3', '--tick-rate', '30', ...args], prefix, reach });
+  const { failures, counts } = await runTraffic(t, venue, {
+    users: 12,
+    rooms: 4,
+    lanes: 1,
+    seconds: SECONDS,
+    chores: { scrape, ...chores },
+  });
+  t.diagnostic(JSON.stringify(counts));
+
+  // It stops with users in it, and with rooms to write.
+  const stayers = await Promise.all([1, 2, 3, 4].map((number) => enter({ venue, number, room: `hall-${number}`, count() {} })));
+  const stored = (await venue.metrics()).holdfast_store_writes_total;
+  const ended = await venue.stop();
+  const reports = venue.log().match(/WARNING: ThreadSanitizer[^]*?SUMMARY.*/g) ?? [];
+  assert.equal(reports.length, 0, reports.join('\n\n'));
+  assert.deepEqual(ended, { code: 0, signal: null }, venue.log().slice(-4000));
+  assert.deepEqual(failures, []);
+  assert.ok(stored > 0, 'nothing was stored');
+  for (const client of stayers) assert.equal((await client.first('error')).code, 'shutdown');
+}
+
+test('no race with tokens and a store', (t) => hunt(t));
+
+test('no race under TLS, while the certificate is replaced', async (t) => {
+  const folder = scratchFolder(t);
+  const [rootKey, root, key, certificate] = ['root.key', 'root.pem', 'key.pem', 'own.pem'].map((name) => join(folder, name));
+  const kind = ['-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes'];
+  const create = (...args) => execFileSync('openssl', ['req', ...kind, ...args], { stdio: 'pipe' });
+  const signed = ['-CA', root, '-CAkey', rootKey, '-addext', 'subjectAltName=IP:127.0.0.1'];
+  const issue = (name) => create(...signed, '-subj', `/CN=${name}`, '-keyout', key, '-out', certificate);
+  create('-subj', '/CN=root', '-keyout', rootKey, '-out', root);
+  issue('first');
+
+  // holdfast-load speaks no TLS, so every client goes through a tunnel that does.
+  let dial;
+  async function reach(server) {
+    const ca = readFileSync(root);
+    dial = () => connect({ host: '127.0.0.1', port: server.port, ca }).setNoDelay();
+    const tunnel = createServer({ noDelay: true }, (near) => pipeline(near, dial(), near, () => near.destroy()));
+    await once(tunnel.listen(0, '127.0.0.1'), 'listening');
+    t.after(() => tunnel.close());
+    const { port } = tunnel.address();
+    return { port, url: `http://127.0.0.1:${port}`, wsUrl: `ws://127.0.0.1:${port}` };
+  }
+
+  async function reload({ venue, number }) {
+    issue(`issue ${number}`);
+    process.kill(venue.pid, 'SIGHUP');
+    for (let shown, tries = 0; shown !== `issue ${number}`; tries++) {
+      assert.ok(tries < 1000, 'the new certificate is not served');
+      const link = dial();
+      await once(link, 'secureConnect');
+      shown = link.getPeerCertificate().subject.CN;
+      link.destroy();
+    }
+    await sleep(1000);
+  }
+  await hunt(t, { args: ['--tls-cert', certificate, '--tls-key', key], reach, chores: { reload } });
+});
