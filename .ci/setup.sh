@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that a job needs and this machine lacks. Silent when none is missing.
-# Usage: setup.sh JOB...    where a job is build, test, sanitize, bench, browser, lint, deb or image
+# Usage: setup.sh JOB...    where a job is build, test, sanitize, bench, browser, lint, deb, chroot or image
 #
 # It looks for the programs and headers themselves, so a copy from elsewhere counts as present.
 # With INSTALL_PACKAGES=no it only lists what is missing, and fails.
@@ -84,6 +84,7 @@ check_job() {
         need llvm program llvm-symbolizer
         ;;
     deb) need dpkg-dev program dpkg-shlibdeps ;;
+    chroot) need mmdebstrap program mmdebstrap ;;
     bench) need libbullet-dev library bullet ;;
     browser) need chromium browser ;;
     lint)

@@ -6,7 +6,7 @@ DEBDIR ?= $(BUILD)
 NEEDS.deb := deb
 NEEDS.test += deb
 NEEDS.test-e2e += deb
-NEEDS.test-deb := deb image
+NEEDS.test-deb := deb chroot
 
 # Through the environment, so that a folder may have any character in its name.
 install uninstall: export PREFIX := $(PREFIX)
