@@ -3,9 +3,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { PackedClient } from '../e2e/support/packed-client.mjs';
-import { PlainClient } from '../e2e/support/plain-client.mjs';
 import { download } from './venue.mjs';
+import { Visitor } from './visitor.mjs';
 
 /**
  * Joins, and resolves to the client. `overloaded` is how a server that is short of processor time is
@@ -13,7 +12,7 @@ import { download } from './venue.mjs';
  */
 export async function enter(visit, room = visit.room, hello = {}) {
   for (;;) {
-    const client = await (visit.number % 2 ? PackedClient : PlainClient).open(visit.venue.roomUrl(room));
+    const client = await Visitor.open(visit.venue.roomUrl(room), visit.number % 2 === 1);
     client.send({ type: 'hello', token: visit.venue.token, name: `Visitor ${visit.number}`, ...hello });
     await client.until(() => client.state ?? client.all('error')[0], 'the first state');
     if (client.state) return client;

@@ -7,8 +7,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { encode } from '@msgpack/msgpack';
 
-import { encodeInput } from '../e2e/support/packed-codec.mjs';
-import { PackedClient } from '../e2e/support/packed-client.mjs';
 import { PlainClient, STANDING } from '../e2e/support/plain-client.mjs';
 import { enter } from './guests.mjs';
 
@@ -31,7 +29,7 @@ const noise = (...words) => createHash('sha512').update(words.join()).digest();
 function damagedInput(client, seed) {
   const hand = { grip: [0.2, 1.2, -0.3, 0, 0, 0, 1], squeeze: 1, trigger: 0 };
   const input = { type: 'input', seq: ++client.seq, dt: 0.01, head: STANDING, move: [1, 0], right: hand };
-  const bytes = Buffer.from(client instanceof PackedClient ? encodeInput(input) : encode(input));
+  const bytes = Buffer.from(client.encodeInput(input));
   const [place, value] = noise(seed, client.seq);
   bytes[place % bytes.length] = value;
   return bytes;
