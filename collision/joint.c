@@ -9,7 +9,7 @@
 #define LONGEST_TRAVEL 0.05F
 enum { MOST_PARTS = 96, MOST_HALVINGS = 6 };
 
-static pose pose_at(const linkage *pivot, float value) {
+pose joint_pose(const linkage *pivot, float value) {
     float offset = value - pivot->placed_value;
     pose placed = pivot->placed;
     if (pivot->slides)
@@ -130,7 +130,7 @@ float joint_move(surroundings all, uint32_t object, float change, const joint_co
     for (int part = 0; part < MOST_PARTS && state->value != goal && halvings <= MOST_HALVINGS;
          part++) {
         float value = clamp_f(goal, state->value - longest, state->value + longest);
-        pose to = pose_at(pivot, value);
+        pose to = joint_pose(pivot, value);
         if (is_clear(&move, state->pose, to)) {
             state->value = value;
             object_move(all, object, to);

@@ -21,6 +21,8 @@ static inline const linkage *joint_of(surroundings all, uint32_t object) {
     return &all.joints[object_at(all, object)->joint - 1];
 }
 
+pose joint_pose(const linkage *pivot, float value);
+
 // How a point of the object moves as the value rises, in metres for a radian or a metre.
 vec3 joint_rate(const linkage *pivot, vec3 point);
 

@@ -28,18 +28,36 @@ static void place_at_spawn(rig *user, const body_space *space) {
     set_yaw(user, spawn.yaw);
 }
 
-void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn) {
-    const body_space *space = &(body_space){all.baked, &cache->body, cache->observer, all};
-    *user = (rig){.spawn = spawn};
-    place_at_spawn(user, space);
-    body_resize(&user->body, space, ASSUMED_EYE_HEIGHT + HEAD_RADIUS);
+static void stand(rig *user, const body_space *space, spawn_point place, float height) {
+    place_body(user, space, place.feet);
+    set_yaw(user, place.yaw);
+    body_resize(&user->body, space, height);
     user->frame.position = user->body.feet;
     user->tracked_head = vec_raise(user->body.feet, user->body.height - HEAD_RADIUS);
     user->head = (pose){user->tracked_head, user->frame.rotation};
+    user->fade = 0;
+    user->anchored = false;
 }
 
-// Moves a point onto the floor near it, which may be a hatch.
-static bool find_landing(surroundings all, vec3 *feet) {
+void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn) {
+    *user = (rig){.spawn = spawn};
+    stand(user, &(body_space){all.baked, &cache->body, cache->observer, all},
+          baked_spawn(all.baked, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS);
+}
+
+void rig_place(rig *user, rig_cache *cache, surroundings all, spawn_point place) {
+    stand(user, &(body_space){all.baked, &cache->body, cache->observer, all}, place,
+          user->body.height);
+}
+
+bool rig_has_room(surroundings all, vec3 feet, float height) {
+    capsule shape = body_capsule(&all.baked->walk, feet, height);
+    vicinity near;
+    vicinity_of_barriers(&near, all, baked_statics(all.baked, LAYER_BODY), shape);
+    return !vicinity_overlaps(&near, shape);
+}
+
+bool rig_find_landing(surroundings all, vec3 *feet) {
     capsule plumb = {vec_raise(*feet, TELEPORT_FLOOR_RANGE),
                      vec_raise(*feet, -TELEPORT_FLOOR_RANGE), 0};
     bool found = body_find_ground(all.baked, feet, TELEPORT_FLOOR_RANGE);
@@ -60,18 +78,16 @@ static event_reason check_teleport(const rig *user, surroundings all, vec3 *feet
         return REASON_RANGE;
     if (user->teleport_wait > 0)
         return REASON_TOO_SOON;
-    if (!find_landing(all, feet))
+    if (!rig_find_landing(all, feet))
         return REASON_NO_FLOOR;
     vec3 eyes = user->head.position;
     capsule sight = {eyes, vec_raise(*feet, user->body.height - HEAD_RADIUS), 0};
-    capsule shape = body_capsule(&baked->walk, *feet, user->body.height);
-    vicinity near;
-    vicinity_of_barriers(&near, all, baked_statics(baked, LAYER_BODY), shape);
-    if (vicinity_overlaps(&near, shape))
+    if (!rig_has_room(all, *feet, user->body.height))
         return REASON_NO_ROOM;
     vec3 line = vec_sub(sight.b, eyes);
     // The body's layer too: a `box` collider is hollow, and would have room inside.
     for (layer_mask layer = LAYER_BODY; layer <= LAYER_FINE; layer++) {
+        vicinity near;
         vicinity_of_barriers(&near, all, baked_statics(baked, layer), sight);
         contact hits[2];
         if (vicinity_line(&near, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0, hits))

@@ -38,6 +38,14 @@ typedef struct {
 // Puts a user at the spawn point whose turn it is.
 void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn);
 
+// Puts a user anywhere, with no sweep. The next input anchors the rig there.
+void rig_place(rig *user, rig_cache *cache, surroundings all, spawn_point place);
+
+// Moves a point onto the floor near it, which may be a hatch.
+bool rig_find_landing(surroundings all, vec3 *feet);
+
+bool rig_has_room(surroundings all, vec3 feet, float height);
+
 // One input, whose `dt` has been clamped.
 rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_input *input,
                      float dt);

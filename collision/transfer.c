@@ -4,7 +4,7 @@
 #define AROUND_HAND 0.5F
 
 _Static_assert(sizeof(user_state) == 9124, "a new field needs its place in this file");
-_Static_assert(sizeof(object_state) == 136, "a new field needs its place in this file");
+_Static_assert(sizeof(object_state) == 140, "a new field needs its place in this file");
 _Static_assert(sizeof(user_state) + TRANSFER_MOST_OBJECTS * sizeof(object_state) + 512 <
                    TRANSFER_MOST_BYTES,
                "flags are widened to words, but nothing else grows");
@@ -173,6 +173,7 @@ static void copy_object(transfer *stream, surroundings all, uint32_t id) {
     WORDS(placed);
     if (stream->reading)
         object_move(all, id, placed);
+    WORDS(object->label);
     WORDS(object->moves);
     WORDS(object->holder);
     WORDS(object->hands);
@@ -203,6 +204,12 @@ void transfer_objects(transfer *stream, surroundings all) {
         copy_joint(stream, (linkage *)&all.joints[i]);
     for (uint32_t id = 1; id <= all.object_count; id++)
         copy_object(stream, all, id);
+}
+
+void transfer_edit(transfer *stream, surroundings all, uint32_t id) {
+    copy_object(stream, all, id);
+    if (object_at(all, id)->joint)
+        copy_joint(stream, (linkage *)&all.joints[object_at(all, id)->joint - 1]);
 }
 
 static bool is_in_hand(const user_state *user, const object_state *object) {

@@ -38,5 +38,8 @@ void transfer_user(transfer *stream, user_state *user);
 // Every joint and object. Their counts are not included: a reader has made room for them.
 void transfer_objects(transfer *stream, surroundings all);
 
+// One object, with its joint.
+void transfer_edit(transfer *stream, surroundings all, uint32_t id);
+
 // A restatement: the user, and the objects that their hands may meet in the next steps.
 void transfer_restatement(transfer *stream, user_state *user, surroundings all);

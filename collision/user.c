@@ -96,11 +96,38 @@ void user_release(user_context user, event_reason reason) {
     hold_release(&hands, HAND_RIGHT, reason);
 }
 
-void user_show(const user_state *state, avatar_view *view) {
+void user_drop(user_context user, uint32_t object, event_reason reason) {
+    hand_context hands = hands_of(user);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        if (user.state->hands[side].holding == object)
+            hold_release(&hands, side, reason);
+    }
+}
+
+void user_place(user_context user, spawn_point place) {
+    rig_place(&user.state->rig, &user.cache->rig, user.all, place);
+    for (hand *used = user.state->hands; used < user.state->hands + HAND_SIDES; used++)
+        used->tracked = used->placed = false;
+    show_presence(user);
+}
+
+void user_find_ground(user_context user) {
+    body *walker = &user.state->rig.body;
+    const body_space *space = &(body_space){user.all.baked, &user.cache->rig.body, NULL, user.all};
+    float height = walker->height;
+    body_place(walker, space, walker->feet);
+    body_resize(walker, space, height);
+    show_presence(user);
+}
+
+void user_show(const user_state *state, surroundings all, avatar_view *view) {
     view->head = state->rig.head;
     view->feet = state->rig.body.feet;
-    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
-        hand_show(&state->hands[side], side, state->ghost, &view->hands[side]);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        hand_view *shown = &view->hands[side];
+        hand_show(&state->hands[side], side, state->ghost, shown);
+        shown->holding = object_label(all, shown->holding);
+    }
 }
 
 void user_show_exact(const user_state *state, exact_view *view) {

@@ -47,14 +47,22 @@ void user_lose_hands(user_context user, float seconds);
 // Takes any object that a hand is closed on and that its last holder has just let go.
 void user_claim(user_context user);
 
-// Lets go of everything.
+// Lets go of everything, or of one object.
 void user_release(user_context user, event_reason reason);
+void user_drop(user_context user, uint32_t object, event_reason reason);
 
-void user_show(const user_state *state, avatar_view *view);
+// Puts a user who holds nothing somewhere else. The next input anchors the rig there.
+void user_place(user_context user, spawn_point place);
+
+// What the user stands on may have gone.
+void user_find_ground(user_context user);
+
+// What the hands hold is named by its label.
+void user_show(const user_state *state, surroundings all, avatar_view *view);
 void user_show_exact(const user_state *state, exact_view *view);
 rig_view user_show_rig(const user_state *state);
 
 static inline object_view object_show(const object_state *state) {
-    return (object_view){state->pose,       state->holder, state->hands,
-                         state->joint != 0, state->value,  state->socket};
+    return (object_view){state->pose,  state->holder, state->hands, state->joint != 0,
+                         state->value, state->socket, state->label, state->locked};
 }

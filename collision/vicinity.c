@@ -28,6 +28,15 @@ void object_move(surroundings all, uint32_t id, pose to) {
     object->box = box_of(shape, to.rotation, object->centre);
 }
 
+uint32_t object_labelled(surroundings all, uint32_t label) {
+    if (label <= all.object_count) // Those of the scene are labelled by their place.
+        return object_label(all, label);
+    for (uint32_t id = all.object_count; id > 0; id--)
+        if (object_at(all, id)->label == label)
+            return id;
+    return 0;
+}
+
 static bool within(const object_state *object, vec3 point, float distance) {
     float reach = object->radius + distance;
     return vec_length2(vec_sub(point, object->centre)) <= reach * reach;

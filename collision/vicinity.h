@@ -19,6 +19,7 @@ typedef struct {
     vec3 centre; // Of its bounding sphere, in scene space; object_move keeps it up.
     float radius;
     pose pose;
+    uint32_t label; // What clients call it; 0 while it is not in the room. No step reads this.
     uint32_t shape;
     uint32_t moves;      // Counts changes of pose, so that a hand can tell that nothing has moved.
     uint32_t holder;     // A user id, or 0.
@@ -82,6 +83,14 @@ typedef struct {
 static inline object_state *object_at(surroundings all, uint32_t id) {
     return &all.objects[id - 1];
 }
+
+// 0 for 0.
+static inline uint32_t object_label(surroundings all, uint32_t id) {
+    return id ? object_at(all, id)->label : 0;
+}
+
+// The object with this label, or 0.
+uint32_t object_labelled(surroundings all, uint32_t label);
 
 static inline bool object_rides_on(surroundings all, uint32_t id, uint32_t carrier) {
     return object_at(all, id)->carrier == carrier && !object_at(all, id)->holder;

@@ -64,6 +64,8 @@ typedef struct {
     bool jointed;
     float value;     // Radians or metres.
     uint32_t socket; // From 1: the one that it sits in, or 0.
+    uint32_t id;     // 0 while it is not in the room.
+    bool locked;
 } object_view;
 
 typedef enum {
@@ -74,6 +76,16 @@ typedef enum {
     EVENT_STOP,     // user, hand, object, reason: a joint has come to a stop
     EVENT_SOCKET,   // user, hand, object, socket: it was put in
     EVENT_UNSOCKET, // user, hand, object, socket: it was taken out
+    EVENT_ENTER,    // user or object, zone
+    EVENT_LEAVE,    // user or object, zone
+
+    // From outside the world. These also cause releases, and stop and socket events with no user.
+    EVENT_ADDED,    // object
+    EVENT_REMOVED,  // object
+    EVENT_MOVED,    // user or object
+    EVENT_LOCKED,   // object
+    EVENT_UNLOCKED, // object
+    EVENT_RESET,
 } event_kind;
 
 typedef enum {
@@ -83,6 +95,9 @@ typedef enum {
     REASON_UNTRACKED, // Tracking or the link was lost for too long.
     REASON_STUCK,     // The object could not follow the hand.
     REASON_LEFT,      // The user left the room.
+    REASON_MOVED,     // These three, and REASON_LOCKED, came from outside.
+    REASON_REMOVED,
+    REASON_RESET,
     // Why a grasp was refused.
     REASON_HELD,
     REASON_LOCKED,
@@ -104,5 +119,6 @@ typedef struct {
     event_reason reason;
     uint32_t user, object; // 0 where there is none.
     hand_side hand;        // Meaningful only with both a user and an object.
-    uint32_t socket;       // From 1, or 0.
+    uint32_t socket, zone; // From 1, or 0.
+    uint32_t slot;         // A world's events have the object's id in `object`, and its slot here.
 } step_event;

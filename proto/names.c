@@ -26,6 +26,22 @@ const char *names_event_kind(event_kind kind) {
         return "socket";
     case EVENT_UNSOCKET:
         return "unsocket";
+    case EVENT_ENTER:
+        return "zone_enter";
+    case EVENT_LEAVE:
+        return "zone_leave";
+    case EVENT_ADDED:
+        return "added";
+    case EVENT_REMOVED:
+        return "removed";
+    case EVENT_MOVED:
+        return "moved";
+    case EVENT_LOCKED:
+        return "locked";
+    case EVENT_UNLOCKED:
+        return "unlocked";
+    case EVENT_RESET:
+        return "reset";
     }
     return NULL;
 }
@@ -42,6 +58,12 @@ const char *names_event_reason(event_reason reason) {
         return "stuck";
     case REASON_LEFT:
         return "left";
+    case REASON_MOVED:
+        return "moved";
+    case REASON_REMOVED:
+        return "removed";
+    case REASON_RESET:
+        return "reset";
     case REASON_HELD:
         return "held";
     case REASON_LOCKED:

@@ -14,12 +14,14 @@
 typedef struct {
     const scene *loaded;
     surroundings all; // Owns its objects and their index, but not its users.
+    item *items;      // Owned; one for each object.
+    uint32_t last_label;
+    zone_set zones;
     joint_set joints;
     socket_set sockets;
     loose *falling;
-    list events;       // Of step_event, in order. The caller removes them.
-    uint64_t stamp;    // The tick that a change made now belongs to. The caller advances it.
-    uint64_t *changed; // For each object, the stamp of its last change.
+    list events;    // Of step_event, in order. The caller removes them.
+    uint64_t stamp; // The tick that a change made now belongs to. The caller advances it.
     uint64_t any_changed;
 } contents;
 
@@ -27,11 +29,25 @@ typedef struct {
 bool contents_open(contents *things, const scene *loaded);
 void contents_close(contents *things);
 
-// Where the scene puts an object.
-pose contents_place_of(const contents *things, uint32_t id);
+// Adds a slot with no object in it, and returns it; or 0 when out of memory.
+uint32_t contents_grow(contents *things, bool jointed);
+
+// Makes the object in a slot as its item has it, at its home.
+void contents_start_object(contents *things, uint32_t slot, uint32_t label);
 
 void contents_mark_changed(contents *things, uint32_t object);
+
+// The event names its object by slot.
 void contents_record(contents *things, step_event event);
+
+// The same as an event of a socket, unless that is 0.
+void contents_record_socket(contents *things, step_event cause, event_kind kind, uint32_t socket);
+
+// Records the zones that `subject`, a user or an object, has left and entered, and updates `marks`.
+void contents_change_zones(contents *things, step_event subject, zone_marks *marks, zone_marks now);
+
+// The same for an object, by its centre. One that `travelled` also passes through those on its way.
+void contents_find_zones(contents *things, uint32_t slot, bool travelled);
 
 // Draws the consequences of a grab.
 void contents_take(contents *things, const step_event *grab);

@@ -49,6 +49,8 @@ void description_free(scene_description *description) {
         free(description->objects[i].name);
     for (size_t i = 0; i < description->socket_count; i++)
         description_free_socket(&description->sockets[i]);
+    for (size_t i = 0; i < description->zone_count; i++)
+        free(description->zones[i].name);
     for (size_t i = 0; i < description->file_count; i++) {
         free(description->files[i].url);
         free(description->files[i].path);
@@ -60,6 +62,7 @@ void description_free(scene_description *description) {
     free(description->objects);
     free(description->object_meshes);
     free(description->sockets);
+    free(description->zones);
     free(description->spawns);
     free(description->files);
     *description = (scene_description){0};

@@ -14,6 +14,7 @@ enum {
     SCENE_MAX_OBJECTS = 4096,
     SCENE_MAX_SPAWNS = 4096,
     SCENE_MAX_SOCKETS = 4096,
+    SCENE_MAX_ZONES = 256,
     SCENE_MAX_NAME_BYTES = 256,
     SCENE_MAX_TRIANGLES = 20000000, // The static geometry and the object meshes together.
     SCENE_MAX_VERTICES = 3 * SCENE_MAX_TRIANGLES,
@@ -76,6 +77,7 @@ typedef struct {
     collider_kind collider;
     double mass; // Kilograms; 0 when not given.
     bool push;
+    bool absent; // It is only there to be copied.
     source_joint joint;
 } source_object;
 
@@ -87,6 +89,12 @@ typedef struct {
     char **accepts; // With none, it takes any loose object.
     size_t accept_count;
 } source_socket;
+
+// A box about its middle.
+typedef struct {
+    char *name;
+    double position[3], rotation[4], size[3];
+} source_zone;
 
 typedef struct {
     double position[3];
@@ -114,10 +122,11 @@ typedef struct {
     size_t object_count, object_mesh_count;
 
     source_socket *sockets;
+    source_zone *zones;
     source_spawn *spawns;
     source_file *files;
     char **warnings;
-    size_t socket_count, spawn_count, file_count, warning_count;
+    size_t socket_count, zone_count, spawn_count, file_count, warning_count;
 } scene_description;
 
 // Adds a warning. Returns false when out of memory.

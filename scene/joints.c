@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "collision/joint.h"
+
 // A joint is at a stop when this near, and until it is eight times as far.
 #define HINGE_AT_STOP 0.008F
 #define SLIDER_AT_STOP 0.001F
@@ -33,26 +35,26 @@ static linkage joint_from(const source_joint *source, uint32_t object, pose plac
     return made;
 }
 
-bool joints_fit(joint_set *set, surroundings *all, const source_object *sources) {
-    size_t count = 0;
-    for (uint32_t i = 0; i < all->object_count; i++)
-        count += sources[i].joint.type != JOINT_NONE;
-    *set = (joint_set){calloc(count + 1, sizeof(linkage)), calloc(count + 1, sizeof(event_reason))};
-    if (!set->joints || !set->stops)
+bool joints_add(joint_set *set, surroundings *all, uint32_t object) {
+    size_t count = all->joint_count + 1;
+    linkage *joints = realloc(set->joints, count * sizeof *joints);
+    all->joints = set->joints = joints ? joints : set->joints;
+    event_reason *stops = joints ? realloc(set->stops, count * sizeof *stops) : NULL;
+    if (!stops)
         return false;
-    all->joints = set->joints;
-    for (uint32_t i = 0; i < all->object_count; i++) {
-        if (sources[i].joint.type == JOINT_NONE)
-            continue;
-        object_state *object = &all->objects[i];
-        linkage *made = &set->joints[all->joint_count];
-        *made = joint_from(&sources[i].joint, i + 1, object->pose);
-        set->stops[all->joint_count] = stop_at(made, made->placed_value, REASON_NONE);
-        object->joint = ++all->joint_count;
-        object->value = made->placed_value;
-        object->locked = sources[i].joint.locked;
-    }
+    set->stops = stops;
+    set->joints[all->joint_count] = (linkage){.object = object};
+    object_at(*all, object)->joint = ++all->joint_count;
     return true;
+}
+
+void joints_fit(joint_set *set, surroundings all, uint32_t object, const source_joint *source) {
+    object_state *state = object_at(all, object);
+    linkage *made = &set->joints[state->joint - 1];
+    *made = joint_from(source, object, state->pose);
+    set->stops[state->joint - 1] = stop_at(made, made->placed_value, REASON_NONE);
+    state->value = made->placed_value;
+    state->locked = source->locked;
 }
 
 void joints_free(joint_set *set) {
@@ -64,14 +66,7 @@ void joints_set(joint_set *set, surroundings all, uint32_t object, float value) 
     object_state *state = object_at(all, object);
     const linkage *pivot = &set->joints[state->joint - 1];
     state->value = clamp_f(value, pivot->min, pivot->max);
-    float offset = state->value - pivot->placed_value;
-    pose to = pivot->placed;
-    if (pivot->slides)
-        to.position = vec_mad(to.position, pivot->axis, offset);
-    else
-        to = pose_compose((pose){pivot->anchor, quat_about(pivot->axis, offset)},
-                          (pose){vec_sub(to.position, pivot->anchor), to.rotation});
-    object_move(all, object, to);
+    object_move(all, object, joint_pose(pivot, state->value));
     set->stops[state->joint - 1] = stop_at(pivot, state->value, REASON_NONE);
 }
 

@@ -11,8 +11,12 @@ typedef struct {
     event_reason *stops; // For each, the stop that it is at, if any.
 } joint_set;
 
-// Gives the objects, which are in their places, their joints. Returns false when out of memory.
-bool joints_fit(joint_set *set, surroundings *all, const source_object *sources);
+// Gives an object a joint, which has yet to be fitted. Returns false when out of memory.
+bool joints_add(joint_set *set, surroundings *all, uint32_t object);
+
+// Makes the object's joint as its author wrote it, about the pose that the object now has.
+void joints_fit(joint_set *set, surroundings all, uint32_t object, const source_joint *source);
+
 void joints_free(joint_set *set);
 
 // Puts a jointed object at a value within its stops, with no sweep and no arrival.

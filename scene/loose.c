@@ -28,13 +28,12 @@
 
 enum { MOST_KNOWN_STOPS = SLIDE_MAX_STOPS * 3 / 4, LONGEST_CHAIN = 64 };
 
-loose *loose_create(surroundings all, const source_object *objects, loose_listener *listen,
-                    void *context) {
+loose *loose_create(surroundings all, const item *items, loose_listener *listen, void *context) {
     loose *bodies = malloc(sizeof *bodies);
     if (!bodies)
         return NULL;
     *bodies = (loose){.all = all,
-                      .sources = objects,
+                      .items = items,
                       .listen = listen,
                       .context = context,
                       .notes = calloc(all.object_count + 1, sizeof(object_notes)),
@@ -43,10 +42,7 @@ loose *loose_create(surroundings all, const source_object *objects, loose_listen
         loose_free(bodies);
         return NULL;
     }
-    for (uint32_t id = 1; id <= all.object_count; id++) {
-        sleep_burden(bodies, id);
-        notes_of(bodies, id)->driven.after = object_at(all, id)->pose;
-    }
+    loose_begin(bodies);
     return bodies;
 }
 

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "collision/hand.h"
+#include "scene/item.h"
 #include "scene/saved.h"
 
 typedef struct loose loose;
@@ -17,10 +18,9 @@ typedef struct loose loose;
 // simulated no longer.
 typedef void loose_listener(uint32_t object, bool lost, void *context);
 
-// The objects are in their places. `objects` and `all` must outlive it. Returns NULL when out of
+// The objects are in their places. `items` and `all` must outlive it. Returns NULL when out of
 // memory.
-loose *loose_create(surroundings all, const source_object *objects, loose_listener *listen,
-                    void *context);
+loose *loose_create(surroundings all, const item *items, loose_listener *listen, void *context);
 void loose_free(loose *bodies);
 
 // A hand has taken the object: it is simulated no longer, and what rested on it wakes.
@@ -39,6 +39,26 @@ void loose_strike(loose *bodies, const blow *struck, hand_side side, float secon
 
 // Puts a lost object to sleep at `place`, or on top of what has come to be there.
 void loose_return(loose *bodies, uint32_t object, pose place);
+
+// The arrays have moved, or have room for more objects than `all` counts. Returns false when out
+// of memory, and then has no room for more.
+bool loose_rebind(loose *bodies, surroundings all, const item *items, uint32_t capacity);
+
+// The object is about to go elsewhere with no sweep: it stops, and what rests on it wakes.
+void loose_lift(loose *bodies, uint32_t object);
+
+// It is at its new place, where it stays until it is disturbed or released.
+void loose_put(loose *bodies, uint32_t object);
+
+// The object stays where it is, with whatever is on it.
+void loose_halt(loose *bodies, uint32_t object);
+
+// What lies on an object that was taken goes to where that now is, with no jolt.
+void loose_bring_along(loose *bodies, uint32_t object);
+
+// Stops everything; and once the objects are back in their places, starts afresh.
+void loose_clear(loose *bodies);
+void loose_begin(loose *bodies);
 
 saved_motion loose_motion_of(const loose *bodies, uint32_t object);
 

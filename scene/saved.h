@@ -14,8 +14,20 @@ typedef struct {
     vec3 velocity, spin;
 } saved_motion;
 
+typedef enum { LOCK_AS_AUTHORED, LOCK_ON, LOCK_OFF } saved_lock;
+
+// How a spawned object came to be.
+typedef struct {
+    const char *like; // The name of the scene's object. NULL if it is that object itself.
+    uint32_t id;
+    double position[3], rotation[4];
+} saved_origin;
+
 typedef struct {
     const char *name;
+    bool removed; // Then the name is all that counts.
+    saved_lock lock;
+    saved_origin spawned;
     joint_type joint;
     double value;                    // Of a joint, for which it is all that counts.
     const char *socket;              // The one that it sits in, or NULL.

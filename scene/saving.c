@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "collision/joint.h"
 #include "collision/loosen.h"
 #include "scene/loose/touches.h"
+#include "scene/stock.h"
 
 static void to_world(const baked_scene *baked, vec3 point, double out[3]) {
     out[0] = baked->origin[0] + point.x;
@@ -25,40 +27,77 @@ static bool same_pose(pose a, pose b) {
            a.rotation.w == b.rotation.w;
 }
 
-bool saving_take_object(const contents *things, uint32_t id, saved_object *out) {
-    if (!things->changed[id - 1])
-        return false;
-    const source_object *source = &things->loaded->description.objects[id - 1];
-    const object_state *state = object_at(things->all, id);
-    quat turn = state->pose.rotation;
-    *out = (saved_object){.name = source->name,
-                          .joint = source->joint.type,
-                          .value = state->value,
-                          .socket = scene_socket_name(things->loaded, state->socket),
-                          .rotation = {turn.x, turn.y, turn.z, turn.w},
-                          .motion = loose_motion_of(things->falling, id)};
-    to_world(things->all.baked, state->pose.position, out->position);
-    // A valve that has made a whole turn is where it was, too.
-    return state->joint || out->motion.moving || state->socket != things->sockets.homes[id - 1] ||
-           !same_pose(state->pose, contents_place_of(things, id));
+static void take_pose(const baked_scene *baked, pose at, double position[3], double rotation[4]) {
+    to_world(baked, at.position, position);
+    memcpy(rotation, (double[]){at.rotation.x, at.rotation.y, at.rotation.z, at.rotation.w},
+           sizeof(double[4]));
 }
 
-// The id of the object that takes this state, or 0. Objects are saved in their order and mostly
+bool saving_take_object(const contents *things, uint32_t id, saved_object *out) {
+    const item *known = &things->items[id - 1];
+    const object_state *state = object_at(things->all, id);
+    if (!known->changed || (known->own_name && !state->label))
+        return false;
+    saved_lock lock = state->locked ? LOCK_ON : LOCK_OFF;
+    *out = (saved_object){.name = item_name(known),
+                          .removed = !state->label,
+                          .lock = known->steered ? lock : LOCK_AS_AUTHORED,
+                          .joint = known->source->joint.type,
+                          .value = state->value,
+                          .socket = scene_socket_name(things->loaded, state->socket),
+                          .motion = loose_motion_of(things->falling, id)};
+    take_pose(things->all.baked, state->pose, out->position, out->rotation);
+    if (known->own_name) {
+        out->spawned = (saved_origin){.like = known->source->name, .id = state->label};
+        take_pose(things->all.baked, known->home, out->spawned.position, out->spawned.rotation);
+    }
+    // A valve that has made a whole turn is where it was, too.
+    bool turned = state->joint && state->value != joint_of(things->all, id)->placed_value;
+    return known->own_name || known->steered || out->removed || turned || out->motion.moving ||
+           state->socket != sockets_home(&things->sockets, id) ||
+           !same_pose(state->pose, known->home);
+}
+
+// The slot of the scene's object with this name, or 0. Objects are saved in their order and mostly
 // keep it, so the search begins after the `last` match.
-static uint32_t match(const contents *things, const saved_object *saved, uint32_t *last) {
-    uint32_t count = things->all.object_count;
+static uint32_t find(const scene_description *description, const char *name, uint32_t *last) {
+    uint32_t count = (uint32_t)description->object_count;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = (*last + i) % count;
-        const source_object *source = &things->loaded->description.objects[index];
-        if (strcmp(source->name, saved->name) != 0)
-            continue;
-        *last = index + 1;
-        bool fits = source->joint.type == JOINT_NONE
-                        ? is_in_range(things->all.baked, saved->position)
-                        : !source->joint.locked;
-        return fits && source->joint.type == saved->joint ? *last : 0;
+        if (strcmp(description->objects[index].name, name) == 0)
+            return *last = index + 1;
     }
     return 0;
+}
+
+static uint32_t spawn_again(contents *things, const source_object *source,
+                            const saved_object *saved) {
+    const saved_origin *origin = &saved->spawned;
+    if (origin->id <= SCENE_MAX_OBJECTS || object_labelled(things->all, origin->id) ||
+        !is_in_range(things->all.baked, origin->position))
+        return 0;
+    return stock_add(things, source, saved->name, origin->id,
+                     scene_pose(things->loaded, origin->position, origin->rotation));
+}
+
+// The slot of the object that takes this state, or 0.
+static uint32_t match(contents *things, const saved_object *saved, uint32_t *last) {
+    const char *like = saved->spawned.like;
+    uint32_t slot = find(&things->loaded->description, like ? like : saved->name, last);
+    const source_object *source = slot ? things->items[slot - 1].source : NULL;
+    if (!source || (source->absent && !like))
+        return 0;
+    if (saved->removed) {
+        sockets_vacate(&things->sockets, slot);
+        stock_take_out(things, slot);
+        return 0;
+    }
+    // A joint that its author has since locked goes back to where they locked it.
+    bool fits = source->joint.type == JOINT_NONE ? is_in_range(things->all.baked, saved->position)
+                                                 : !source->joint.locked || saved->lock || like;
+    if (!fits || source->joint.type != saved->joint)
+        return 0;
+    return like ? spawn_again(things, source, saved) : slot;
 }
 
 static void place(contents *things, uint32_t id, const saved_object *saved) {
@@ -70,6 +109,10 @@ static void place(contents *things, uint32_t id, const saved_object *saved) {
         object_move(things->all, id,
                     (pose){baked_from_world(things->all.baked, saved->position),
                            {(float)q[0], (float)q[1], (float)q[2], (float)q[3]}});
+    }
+    if (saved->lock != LOCK_AS_AUTHORED) {
+        object_at(things->all, id)->locked = saved->lock == LOCK_ON;
+        things->items[id - 1].steered = true;
     }
     contents_mark_changed(things, id);
 }
@@ -88,7 +131,7 @@ static saved_motion refit(contents *things, uint32_t id, saved_motion motion, gr
         motion.moving = true;
     }
     if (state->overlap == OVERLAP_SCENE) {
-        object_move(all, id, contents_place_of(things, id));
+        object_move(all, id, things->items[id - 1].home);
         sockets_restore(&things->sockets, id);
         return (saved_motion){0};
     }
@@ -122,9 +165,10 @@ void saving_restore_objects(contents *things, const saved_object *objects, size_
         const object_state *state = object_at(things->all, ids[i]);
         saved_motion motion = objects[i].motion;
         motion.moving |= moving[i];
-        if (edited && !state->joint && !state->socket)
+        if (edited && !state->joint && !state->socket && !state->locked)
             motion = refit(things, ids[i], motion, &cache);
         loose_restore(things->falling, ids[i], motion);
+        contents_find_zones(things, ids[i], false);
         moving[i] = motion.moving;
     }
     for (size_t i = 0; i < count; i++)
@@ -143,22 +187,6 @@ void saving_restore_stance(user_context user, const saved_stance *stance) {
     if (!stance->known || !is_in_range(baked, stance->feet))
         return;
     vec3 feet = baked_from_world(baked, stance->feet);
-    capsule least = body_capsule(&baked->walk, feet, body_min_height(&baked->walk));
-    vicinity near;
-    vicinity_of_barriers(&near, user.all, baked_statics(baked, LAYER_BODY), least);
-    if (vicinity_overlaps(&near, least))
-        return;
-    rig *placed = &user.state->rig;
-    const body_space *space = &(body_space){baked, &user.cache->rig.body, NULL, user.all};
-    float height = placed->body.height;
-    body_place(&placed->body, space, feet);
-    body_resize(&placed->body, space, height);
-    haven_land(&placed->refuge, feet);
-    placed->yaw = stance->yaw;
-    placed->frame = (pose){placed->body.feet, quat_about((vec3){0, 1, 0}, stance->yaw)};
-    placed->tracked_head = vec_raise(placed->body.feet, placed->body.height - HEAD_RADIUS);
-    placed->head = (pose){placed->tracked_head, placed->frame.rotation};
-    if (user.own)
-        *user.own = (presence){body_capsule(&baked->walk, placed->body.feet, placed->body.height),
-                               placed->head.position, body_standing_on(&placed->body)};
+    if (rig_has_room(user.all, feet, body_min_height(&baked->walk)))
+        user_place(user, (spawn_point){feet, stance->yaw});
 }

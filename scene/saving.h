@@ -4,7 +4,7 @@
 #include "scene/contents.h"
 #include "scene/saved.h"
 
-// Returns false for an object that is as the scene has it. The strings are the scene's.
+// Returns false for an object that is as the scene has it. The strings last until the next change.
 bool saving_take_object(const contents *things, uint32_t id, saved_object *out);
 
 // Applies saved objects to contents that have just been opened. One that no longer has a match of

@@ -45,5 +45,10 @@ static inline const char *scene_socket_name(const scene *loaded, uint32_t socket
     return socket ? loaded->description.sockets[socket - 1].name : NULL;
 }
 
+// The same for zones.
+static inline const char *scene_zone_name(const scene *loaded, uint32_t zone) {
+    return zone ? loaded->description.zones[zone - 1].name : NULL;
+}
+
 // The bounds of the object with this id, in its own frame.
 void scene_object_bounds(const scene *loaded, uint32_t id, double min[3], double max[3]);

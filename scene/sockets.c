@@ -6,9 +6,10 @@
 // A socket may be drawn a little inside its rack.
 #define BURIED_DEPTH 0.02F
 
-static bool accepts(const source_socket *socket, const char *name) {
+static bool accepts(const source_socket *socket, const item *known) {
     for (size_t i = 0; i < socket->accept_count; i++)
-        if (strcmp(socket->accepts[i], name) == 0)
+        if (strcmp(socket->accepts[i], known->source->name) == 0 ||
+            strcmp(socket->accepts[i], item_name(known)) == 0)
             return true;
     return socket->accept_count == 0;
 }
@@ -28,13 +29,14 @@ static uint32_t find_socket(const socket_set *set, uint32_t id, vec3 eyes) {
     const object_state *object = object_at(set->all, id);
     uint32_t best = 0;
     float least = 1e30F;
-    for (uint32_t i = 0; !object->joint && !object->holder && i < description->socket_count; i++) {
+    for (uint32_t i = 0;
+         object->label && !object->joint && !object->holder && i < description->socket_count; i++) {
         const source_socket *socket = &description->sockets[i];
         vec3 at = baked_from_world(set->all.baked, socket->position);
         float distance =
             min_f(vec_distance(at, object->pose.position), vec_distance(at, object->centre));
         if (!set->taken[i] && distance <= socket->radius && distance < least &&
-            accepts(socket, description->objects[id - 1].name) &&
+            accepts(socket, &set->items[id - 1]) &&
             (is_in_view(set->all, object->centre, at) || is_in_view(set->all, eyes, at))) {
             best = i + 1;
             least = distance;
@@ -51,9 +53,10 @@ static uint32_t occupy(socket_set *set, uint32_t object, uint32_t socket) {
     return socket;
 }
 
-bool sockets_open(socket_set *set, const scene *loaded, surroundings all) {
-    *set = (socket_set){loaded, all, calloc(loaded->description.socket_count + 1, sizeof(bool)),
-                        calloc(all.object_count + 1, sizeof(uint32_t))};
+bool sockets_open(socket_set *set, const scene *loaded, surroundings all, const item *items) {
+    *set =
+        (socket_set){loaded, all, items, calloc(loaded->description.socket_count + 1, sizeof(bool)),
+                     calloc(all.object_count + 1, sizeof(uint32_t))};
     if (!set->taken || !set->homes)
         return false;
     for (uint32_t id = 1; id <= all.object_count; id++)
@@ -67,8 +70,12 @@ void sockets_close(socket_set *set) {
     free(set->homes);
 }
 
+uint32_t sockets_home(const socket_set *set, uint32_t object) {
+    return object <= set->loaded->description.object_count ? set->homes[object - 1] : 0;
+}
+
 uint32_t sockets_restore(socket_set *set, uint32_t object) {
-    uint32_t home = set->homes[object - 1];
+    uint32_t home = sockets_home(set, object);
     return home && !set->taken[home - 1] ? occupy(set, object, home) : 0;
 }
 
@@ -79,7 +86,7 @@ static uint32_t seat(socket_set *set, uint32_t object, uint32_t number) {
     const source_socket *socket = &set->loaded->description.sockets[number - 1];
     const double *turn = socket->rotation;
     if (turn[0] == 0 && turn[1] == 0 && turn[2] == 0 && turn[3] == 0)
-        turn = set->loaded->description.objects[object - 1].place.rotation;
+        turn = set->items[object - 1].source->place.rotation;
     object_move(set->all, object, scene_pose(set->loaded, socket->position, turn));
     state->velocity = state->spin = (vec3){0, 0, 0};
     return number;
@@ -95,7 +102,7 @@ uint32_t sockets_put(socket_set *set, uint32_t object, const char *name) {
     const scene_description *description = &set->loaded->description;
     for (uint32_t i = 0; i < description->socket_count; i++)
         if (!set->taken[i] && strcmp(description->sockets[i].name, name) == 0 &&
-            accepts(&description->sockets[i], description->objects[object - 1].name))
+            accepts(&description->sockets[i], &set->items[object - 1]))
             return seat(set, object, i + 1);
     return 0;
 }

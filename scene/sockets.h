@@ -5,19 +5,20 @@
 #pragma once
 
 #include "collision/vicinity.h"
-#include "scene/scene.h"
+#include "scene/item.h"
 
 // All zero is closed.
 typedef struct {
     const scene *loaded;
-    surroundings all;
+    surroundings all; // Whoever adds an object brings these two up to date.
+    const item *items;
     bool *taken;     // Owned; for each socket.
-    uint32_t *homes; // Owned; for each object, the socket that it started in, or 0.
+    uint32_t *homes; // Owned; for each of the scene's objects, the socket that it started in, or 0.
 } socket_set;
 
 // Objects that the author put within a socket's radius start in it, and stay as they were put.
 // Returns false when out of memory.
-bool sockets_open(socket_set *set, const scene *loaded, surroundings all);
+bool sockets_open(socket_set *set, const scene *loaded, surroundings all, const item *items);
 void sockets_close(socket_set *set);
 
 // Seats an object that was let go in the nearest free socket that accepts it, has it within its
@@ -26,6 +27,9 @@ uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes);
 
 // Seats an object in the socket with this name, if that is free and accepts it. Returns it, or 0.
 uint32_t sockets_put(socket_set *set, uint32_t object, const char *name);
+
+// The socket that the object started in, or 0.
+uint32_t sockets_home(const socket_set *set, uint32_t object);
 
 // Puts an object that is returning to its place back in the socket that it started in, if there is
 // one and it is free. Returns that socket, or 0.

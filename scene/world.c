@@ -4,44 +4,13 @@
 #include <string.h>
 
 #include "collision/transfer.h"
-#include "scene/contents.h"
-#include "scene/inbox.h"
 #include "scene/saving.h"
+#include "scene/seats.h"
 
 // After this long with no input, a user's hands count as untracked.
 #define SILENCE_SECONDS 1.0
 
 #define RESTATE_SECONDS 0.1
-
-typedef struct {
-    bool predicts, owed;
-    double wait;
-    uint64_t tick;
-} restating;
-
-typedef struct {
-    user_state state;
-    user_cache cache;
-    inbox inputs;
-    double silent_seconds;
-    restating restatement;
-    bool spectator;
-} member;
-
-typedef struct {
-    uint32_t id;
-    member *user; // Owned.
-} seat;
-
-struct world {
-    contents things;
-    list seats;     // In order of id.
-    list presences; // One for each seat.
-    uint32_t last_id;
-    uint64_t tick;
-    world_contacts contacts;
-    size_t reported; // So many of the events belong to the last step; the rest, to the next.
-};
 
 world *world_create(const scene *loaded) {
     world *room = malloc(sizeof *room);
@@ -52,20 +21,6 @@ world *world_create(const scene *loaded) {
         return room;
     world_free(room);
     return NULL;
-}
-
-static seat *seat_at(const world *room, size_t index) {
-    return (seat *)room->seats.items + index;
-}
-
-static int compare_to_seat(const void *id, const void *place) {
-    uint32_t wanted = *(const uint32_t *)id;
-    uint32_t seated = ((const seat *)place)->id;
-    return (wanted > seated) - (wanted < seated);
-}
-
-static seat *seat_of(const world *room, uint32_t id) {
-    return bsearch(&id, room->seats.items, room->seats.count, sizeof(seat), compare_to_seat);
 }
 
 static void free_member(member *user) {
@@ -82,42 +37,6 @@ void world_free(world *room) {
     list_free(&room->presences);
     contents_close(&room->things);
     free(room);
-}
-
-static user_context context_of(world *room, const seat *place, event_list *events) {
-    events->count = 0;
-    member *user = place->user;
-    presence *own = user->spectator ? NULL : &room->things.all.users[place - seat_at(room, 0)];
-    return (user_context){&user->state, &user->cache, room->things.all, events, own};
-}
-
-static void settle(world *room, const event_list *events, vec3 eyes);
-
-// An object that was let go passes to a hand that is waiting for it.
-static void pass_on(world *room, uint32_t object, vec3 eyes) {
-    for (size_t i = 0; i < room->seats.count && !object_at(room->things.all, object)->holder; i++) {
-        event_list events;
-        user_claim(context_of(room, seat_at(room, i), &events));
-        settle(room, &events, eyes);
-    }
-}
-
-// Records what one user did, and draws its consequences for the room.
-static void settle(world *room, const event_list *events, vec3 eyes) {
-    for (int i = 0; i < events->count; i++) {
-        contents_record(&room->things, events->items[i]);
-        const seat *actor = seat_of(room, events->items[i].user);
-        if (actor)
-            actor->user->restatement.owed = true;
-    }
-    for (const step_event *event = events->items; event < events->items + events->count; event++) {
-        if (event->kind == EVENT_GRAB) {
-            contents_take(&room->things, event);
-        } else if (event->kind == EVENT_RELEASE) {
-            pass_on(room, event->object, eyes);
-            contents_release(&room->things, event, eyes);
-        }
-    }
 }
 
 static void count_users(world *room) {
@@ -143,8 +62,8 @@ bool world_rejoin(world *room, uint32_t user, world_member joining, const saved_
     added->inputs = inbox_start();
     added->spectator = joining.spectator;
     event_list events;
-    user_start(context_of(room, place, &events), user, joining.ghost);
-    saving_restore_stance(context_of(room, place, &events), stance);
+    user_start(seat_context(room, place, &events), user, joining.ghost);
+    saving_restore_stance(seat_context(room, place, &events), stance);
     return true;
 }
 
@@ -155,9 +74,10 @@ uint32_t world_join(world *room, world_member joining) {
 void world_leave(world *room, uint32_t user) {
     seat *place = seat_of(room, user);
     event_list events;
-    user_context leaving = context_of(room, place, &events);
+    user_context leaving = seat_context(room, place, &events);
     user_release(leaving, REASON_LEFT);
     vec3 eyes = leaving.state->rig.head.position;
+    zone_marks zones = place->user->zones;
     free_member(place->user);
     size_t index = (size_t)(place - seat_at(room, 0));
     size_t after = --room->seats.count - index;
@@ -165,7 +85,8 @@ void world_leave(world *room, uint32_t user) {
     memmove(room->things.all.users + index, room->things.all.users + index + 1,
             after * sizeof(presence));
     count_users(room);
-    settle(room, &events, eyes);
+    seat_settle(room, &events, eyes);
+    contents_change_zones(&room->things, (step_event){.user = user}, &zones, (zone_marks){0});
 }
 
 void world_suspend(world *room, uint32_t user) {
@@ -194,9 +115,10 @@ static void apply_input(world *room, const seat *place, const user_input *input)
     if (input->restate)
         place->user->restatement.predicts = place->user->restatement.owed = true;
     event_list events;
-    user_step(context_of(room, place, &events), input);
-    settle(room, &events, user->rig.head.position);
+    user_step(seat_context(room, place, &events), input);
+    seat_settle(room, &events, user->rig.head.position);
     contents_follow(&room->things, user, user_input_dt(input));
+    seat_find_zones(room, place);
 }
 
 static void step_member(world *room, const seat *place, double elapsed) {
@@ -215,9 +137,9 @@ static void step_member(world *room, const seat *place, double elapsed) {
     double beyond = user->silent_seconds - SILENCE_SECONDS;
     if (beyond > 0) {
         event_list events;
-        user_lose_hands(context_of(room, place, &events),
+        user_lose_hands(seat_context(room, place, &events),
                         (float)(beyond < elapsed ? beyond : elapsed));
-        settle(room, &events, user->state.rig.head.position);
+        seat_settle(room, &events, user->state.rig.head.position);
     }
 }
 
@@ -227,12 +149,20 @@ static void pace_restatement(restating *own, uint64_t tick, double elapsed) {
         *own = (restating){.predicts = true, .wait = RESTATE_SECONDS, .tick = tick};
 }
 
-void world_step(world *room, double elapsed) {
+static void drop_reported(world *room) {
     step_event *events = room->things.events.items;
     room->things.events.count -= room->reported;
     if (room->things.events.count > 0)
         memmove(events, events + room->reported, room->things.events.count * sizeof *events);
+}
 
+void world_collect(world *room) {
+    drop_reported(room);
+    room->reported = room->things.events.count;
+}
+
+void world_step(world *room, double elapsed) {
+    drop_reported(room);
     room->tick++;
     for (size_t i = 0; i < room->seats.count; i++)
         step_member(room, seat_at(room, i), elapsed);
@@ -262,7 +192,7 @@ uint64_t world_tick(const world *room) {
 }
 
 void world_view_avatar(const world *room, uint32_t user, avatar_view *view) {
-    user_show(&seat_of(room, user)->user->state, view);
+    user_show(&seat_of(room, user)->user->state, room->things.all, view);
 }
 
 void world_view_exact(const world *room, uint32_t user, exact_view *view) {
@@ -286,13 +216,43 @@ size_t world_write_restatement(const world *room, uint32_t user,
     return to.at;
 }
 
-size_t world_write_objects(const world *room, uint8_t *bytes, size_t size) {
-    surroundings all = room->things.all;
+static transfer begin_objects(surroundings all, uint8_t *bytes, size_t size) {
     transfer to = transfer_writing(bytes, size);
     transfer_count(&to, &all.object_count, VICINITY_MAX_OBJECTS);
     transfer_count(&to, &all.joint_count, VICINITY_MAX_OBJECTS);
-    transfer_objects(&to, all);
+    return to;
+}
+
+size_t world_write_objects(const world *room, uint8_t *bytes, size_t size) {
+    transfer to = begin_objects(room->things.all, bytes, size);
+    transfer_objects(&to, room->things.all);
     return to.at;
+}
+
+size_t world_write_edit(const world *room, uint32_t slot, uint8_t bytes[WORLD_EDIT_BYTES]) {
+    transfer to = begin_objects(room->things.all, bytes, WORLD_EDIT_BYTES);
+    transfer_count(&to, &slot, VICINITY_MAX_OBJECTS);
+    transfer_edit(&to, room->things.all, slot);
+    return to.at;
+}
+
+uint32_t world_object_slot(const world *room, uint32_t id) {
+    return object_labelled(room->things.all, id);
+}
+
+world_item world_view_item(const world *room, uint32_t slot) {
+    const item *known = &room->things.items[slot - 1];
+    return (world_item){item_name(known),
+                        (size_t)(known->source - room->things.loaded->description.objects),
+                        known->own_name != NULL};
+}
+
+bool world_object_in_zone(const world *room, uint32_t slot, uint32_t zone) {
+    return zone_marked(&room->things.items[slot - 1].zones, zone);
+}
+
+bool world_user_in_zone(const world *room, uint32_t user, uint32_t zone) {
+    return zone_marked(&seat_of(room, user)->user->zones, zone);
 }
 
 uint32_t world_object_count(const world *room) {
@@ -304,7 +264,7 @@ object_view world_view_object(const world *room, uint32_t object) {
 }
 
 uint64_t world_object_changed(const world *room, uint32_t object) {
-    return room->things.changed[object - 1];
+    return room->things.items[object - 1].changed;
 }
 
 uint64_t world_objects_changed(const world *room) {
@@ -325,11 +285,18 @@ world *world_restore(const scene *loaded, const saved_world *saved) {
     room->last_id = saved->last_id;
     room->things.stamp = room->tick + 1;
     saving_restore_objects(&room->things, saved->objects, saved->object_count, saved->edited);
+    if (saved->last_object > room->things.last_label)
+        room->things.last_label = saved->last_object;
+    room->things.events.count = 0; // Nothing has happened: this is how it was.
     return room;
 }
 
 uint32_t world_last_id(const world *room) {
     return room->last_id;
+}
+
+uint32_t world_last_object(const world *room) {
+    return room->things.last_label;
 }
 
 bool world_save_object(const world *room, uint32_t object, saved_object *out) {

@@ -50,6 +50,9 @@ world_receipt world_submit(world *room, uint32_t user, const user_input *input);
 // moves loose objects.
 void world_step(world *room, double elapsed);
 
+// Makes what has happened since the last step, or the last call, the current events.
+void world_collect(world *room);
+
 // The events of the last step, in order. Valid until the next call that changes the world.
 const step_event *world_events(const world *room, size_t *count);
 
@@ -76,9 +79,30 @@ size_t world_write_restatement(const world *room, uint32_t user,
 // transfer_objects. Returns the size that it takes, and writes no more than `size`.
 size_t world_write_objects(const world *room, uint8_t *bytes, size_t size);
 
-// Object ids run from 1 to the count; id - 1 indexes the description's objects.
+// What brings a client's prediction up to date with a slot, after its object was added, removed,
+// moved, locked or unlocked: the same counts, the slot, then transfer_edit. Returns its size.
+enum { WORLD_EDIT_BYTES = 256 };
+size_t world_write_edit(const world *room, uint32_t slot, uint8_t bytes[WORLD_EDIT_BYTES]);
+
+// Objects are in slots (item.h), from 1 to the count, and the functions below take those. The view
+// of an empty one has the id 0.
 uint32_t world_object_count(const world *room);
 object_view world_view_object(const world *room, uint32_t object);
+
+// The slot of the object with this id, or 0.
+uint32_t world_object_slot(const world *room, uint32_t id);
+
+// It lasts until the next change. An empty slot still tells of its last object.
+typedef struct {
+    const char *name;
+    size_t source; // Among the description's objects: the one that it is, or is a copy of.
+    bool spawned;
+} world_item;
+world_item world_view_item(const world *room, uint32_t slot);
+
+// Zones are numbered from 1. A user is in none before their first input.
+bool world_object_in_zone(const world *room, uint32_t slot, uint32_t zone);
+bool world_user_in_zone(const world *room, uint32_t user, uint32_t zone);
 
 // The tick in which the object's view last changed; 0 if it never has.
 uint64_t world_object_changed(const world *room, uint32_t object);
@@ -96,7 +120,7 @@ world_contacts world_take_contacts(world *room);
 
 typedef struct {
     uint64_t tick;
-    uint32_t last_id;
+    uint32_t last_id, last_object;
     const saved_object *objects;
     size_t object_count;
     bool edited; // The scene is not quite the one that it was saved on.
@@ -105,7 +129,9 @@ typedef struct {
 // As world_create. Nothing is held in it: what was held falls.
 world *world_restore(const scene *loaded, const saved_world *saved);
 
+// The last ids that were given to a user, and to a spawned object.
 uint32_t world_last_id(const world *room);
+uint32_t world_last_object(const world *room);
 
 // Returns false for an object that is as the scene has it.
 bool world_save_object(const world *room, uint32_t object, saved_object *out);

@@ -51,13 +51,21 @@ static json_t *joint_json(const source_joint *joint) {
 static json_t *object_json(const scene_description *description, size_t index) {
     const source_object *object = &description->objects[index];
     const double *rotation = object->place.rotation;
-    return json_pack("{sI ss so s[ffff] sI ss ss sb so* so*}", "id", (json_int_t)index + 1, "name",
-                     object->name, "position", point_json(object->place.position), "rotation",
-                     rotation[0], rotation[1], rotation[2], rotation[3], "triangles",
+    return json_pack("{sI ss so s[ffff] sI ss ss sb sb so* so*}", "id", (json_int_t)index + 1,
+                     "name", object->name, "position", point_json(object->place.position),
+                     "rotation", rotation[0], rotation[1], rotation[2], rotation[3], "triangles",
                      (json_int_t)object_triangles(description, object), "url", object->place.url,
-                     "collider", collider_names[object->collider], "push", object->push, "mass",
-                     object->mass > 0 ? json_real(object->mass) : NULL, "joint",
-                     joint_json(&object->joint));
+                     "collider", collider_names[object->collider], "push", object->push, "present",
+                     !object->absent, "mass", object->mass > 0 ? json_real(object->mass) : NULL,
+                     "joint", joint_json(&object->joint));
+}
+
+static json_t *zone_json(const scene_description *description, size_t index) {
+    const source_zone *zone = &description->zones[index];
+    const double *rotation = zone->rotation;
+    return json_pack("{ss so s[ffff] so}", "name", zone->name, "position",
+                     point_json(zone->position), "rotation", rotation[0], rotation[1], rotation[2],
+                     rotation[3], "size", point_json(zone->size));
 }
 
 static json_t *socket_json(const scene_description *description, size_t index) {
@@ -111,11 +119,12 @@ static bool print_json(const scene *loaded, const reach *found) {
                              (json_int_t)summary->grid_rows, "cell_size", summary->cell_size,
                              "obstacles", (json_int_t)summary->obstacles);
     json_t *report = json_pack(
-        "{ss sI sf so so so so so so sI so so so*}", "name", about->name, "triangles",
+        "{ss sI sf so so so so so so so sI so so so*}", "name", about->name, "triangles",
         (json_int_t)summary->triangles, "area", summary->area, "min", point_json(summary->min),
         "max", point_json(summary->max), "spawn", list_json(about, about->spawn_count, spawn_json),
         "objects", list_json(about, about->object_count, object_json), "sockets",
-        list_json(about, about->socket_count, socket_json), "grid", grid, "baked_bytes",
+        list_json(about, about->socket_count, socket_json), "zones",
+        list_json(about, about->zone_count, zone_json), "grid", grid, "baked_bytes",
         (json_int_t)summary->baked_bytes, "files", list_json(about, about->file_count, file_json),
         "warnings", list_json(about, about->warning_count, warning_json), "reachable",
         reach_json(found));
@@ -164,12 +173,21 @@ static void print_object(const scene_description *description, size_t index) {
     if (object->joint.type != JOINT_NONE)
         printf(", %s from %g to %g", joint_names[object->joint.type], object->joint.min,
                object->joint.max);
+    if (object->absent)
+        printf(", only to be copied");
 }
 
 static void print_socket(const scene_description *description, size_t index) {
     printf("%-20s at ", description->sockets[index].name);
     print_point(description->sockets[index].position);
     printf(", radius %g m", description->sockets[index].radius);
+}
+
+static void print_zone(const scene_description *description, size_t index) {
+    const source_zone *zone = &description->zones[index];
+    printf("%-20s at ", zone->name);
+    print_point(zone->position);
+    printf(", %g by %g by %g m", zone->size[0], zone->size[1], zone->size[2]);
 }
 
 static void print_list(const char *title, const scene_description *description, size_t count,
@@ -204,6 +222,7 @@ static void print_text(const scene *loaded, const reach *found) {
     print_list("Spawns", about, about->spawn_count, print_spawn);
     print_list("Objects", about, about->object_count, print_object);
     print_list("Sockets", about, about->socket_count, print_socket);
+    print_list("Zones", about, about->zone_count, print_zone);
     print_list("Warnings", about, about->warning_count, print_warning);
 }
 

@@ -4,12 +4,20 @@
 #include <string.h>
 
 #include "collision/passengers.h"
+#include "scene/array.h"
 
-bool draft_open(draft *version, surroundings shared) {
-    *version = (draft){.all = shared};
-    version->all.objects = calloc(shared.object_count + 1, sizeof(object_state));
-    version->all.strips = calloc(strips_groups_for(shared.object_count), sizeof(strip_group));
-    return version->all.objects && version->all.strips;
+bool draft_fit(draft *version, surroundings shared) {
+    surroundings *all = &version->all;
+    size_t groups = all->strips ? strips_groups_for(all->object_count) : 0;
+    if (!array_lengthen(&all->objects, all->object_count, shared.object_count + 1,
+                        sizeof(object_state)) ||
+        !array_lengthen(&all->strips, groups, strips_groups_for(shared.object_count),
+                        sizeof(strip_group)))
+        return false;
+    shared.objects = all->objects;
+    shared.strips = all->strips;
+    *all = shared;
+    return true;
 }
 
 void draft_close(draft *version) {

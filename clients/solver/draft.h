@@ -12,12 +12,12 @@ typedef struct {
 // hands are not stopped by it.
 #define DRAFT_FLYING_SPEED 0.5F
 
-// Makes room for the objects that `shared` counts. Returns false when out of memory, and is to be
-// closed either way.
-bool draft_open(draft *version, surroundings shared);
+// Makes room for the objects that `shared` counts, which may be more than before, and takes its
+// scene and joints. All zero is a draft with none. Returns false when out of memory.
+bool draft_fit(draft *version, surroundings shared);
 void draft_close(draft *version);
 
-// Both were opened for the same surroundings.
+// Both were fitted to the same surroundings.
 void draft_copy(draft *to, const draft *from);
 
 // all.users[0] is the user's own.

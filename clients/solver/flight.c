@@ -41,19 +41,23 @@ static void fly(flight *thrown, surroundings all, grid_cache *cache, float dt) {
         thrown->landed = thrown->seconds;
 }
 
+void flights_end(flight_list *flights, uint32_t object) {
+    for (flight *thrown = flights->items; thrown < flights->items + FLIGHT_MOST; thrown++)
+        thrown->object = thrown->object == object ? 0 : thrown->object;
+}
+
 void flights_step(flight_list *flights, surroundings all, const event_list *events, float dt) {
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         const object_state *object =
             event->kind == EVENT_RELEASE ? object_at(all, event->object) : NULL;
-        if (object && !object->holder && !object->joint)
+        if (object || event->kind == EVENT_GRAB)
+            flights_end(flights, event->object);
+        if (object && object->label && !object->holder && !object->joint)
             launch(flights, all, event->object);
     }
     for (flight *thrown = flights->items; thrown < flights->items + FLIGHT_MOST; thrown++) {
         if (!thrown->object)
             continue;
-        for (int i = 0; i < events->count; i++)
-            if (events->items[i].kind == EVENT_GRAB && events->items[i].object == thrown->object)
-                thrown->seconds = LONGEST_FLIGHT;
         thrown->seconds += dt;
         if (thrown->seconds > LONGEST_FLIGHT)
             thrown->object = 0;

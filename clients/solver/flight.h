@@ -24,3 +24,5 @@ typedef struct {
 
 // Starts the flights that a step's events call for, and moves all of them on by that step.
 void flights_step(flight_list *flights, surroundings all, const event_list *events, float dt);
+
+void flights_end(flight_list *flights, uint32_t object);

@@ -148,6 +148,13 @@ bool solver_frame(bool sent) {
     return true;
 }
 
+bool solver_edit(void) {
+    new_output();
+    return !module.guess ||
+           predictor_edit(module.guess, (proto_value){module.input.bytes, module.input.size}) ||
+           fail("the change does not fit the baked scene");
+}
+
 void solver_forget(uint32_t user) {
     if (module.guess)
         crowd_forget(&module.guess->others, user);

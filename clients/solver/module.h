@@ -29,6 +29,9 @@ bool solver_receive(void);
 // The input is a frame, as doubles. With `sent`, the output is its packed message.
 bool solver_frame(bool sent);
 
+// The input is the `solver` of an event.
+bool solver_edit(void);
+
 void solver_forget(uint32_t user);
 
 // These need a prediction.

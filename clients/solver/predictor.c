@@ -5,23 +5,36 @@
 
 #include "clients/solver/verdict.h"
 #include "collision/transfer.h"
+#include "scene/array.h"
+
+// Reads the counts of objects and joints, and makes room for them.
+static bool fit(predictor *guess, const baked_scene *baked, transfer *from) {
+    surroundings had = guess->base.all;
+    surroundings shared = {.baked = baked};
+    transfer_count(from, &shared.object_count, VICINITY_MAX_OBJECTS);
+    transfer_count(from, &shared.joint_count, shared.object_count);
+    if (shared.object_count < had.object_count || shared.joint_count < had.joint_count ||
+        !array_lengthen(&guess->joints, had.joint_count, shared.joint_count + 1, sizeof(linkage)) ||
+        !array_lengthen(&guess->told, had.object_count, shared.object_count + 1,
+                        sizeof(told_object)))
+        return false;
+    shared.joints = guess->joints;
+    return draft_fit(&guess->base, shared) && draft_fit(&guess->ahead, shared) &&
+           draft_fit(&guess->glimpse, shared);
+}
+
+static void take_as_told(predictor *guess, uint32_t id) {
+    const object_state *object = object_at(guess->base.all, id);
+    guess->told[id - 1] = (told_object){.view = object_show(object), .solid = object->solid};
+}
 
 static bool open_parts(predictor *guess, const baked_scene *baked, proto_value objects) {
     transfer from = transfer_reading(objects.bytes, objects.size);
-    surroundings shared = {.baked = baked};
-    transfer_count(&from, &shared.object_count, VICINITY_MAX_OBJECTS);
-    transfer_count(&from, &shared.joint_count, shared.object_count);
-    shared.joints = guess->joints = calloc(shared.joint_count + 1, sizeof(linkage));
-    guess->told = calloc(shared.object_count + 1, sizeof(told_object));
-    if (!guess->joints || !guess->told || !crowd_open(&guess->others) ||
-        !draft_open(&guess->base, shared) || !draft_open(&guess->ahead, shared) ||
-        !draft_open(&guess->glimpse, shared))
+    if (!crowd_open(&guess->others) || !fit(guess, baked, &from))
         return false;
     transfer_objects(&from, guess->base.all);
-    for (uint32_t i = 0; i < shared.object_count; i++) {
-        const object_state *object = &guess->base.all.objects[i];
-        guess->told[i] = (told_object){.view.pose = object->pose, .solid = object->solid};
-    }
+    for (uint32_t id = 1; id <= guess->base.all.object_count; id++)
+        take_as_told(guess, id);
     return from.at == from.size;
 }
 
@@ -67,6 +80,12 @@ static size_t play(predictor *guess, draft *version, uint32_t seq) {
     return at;
 }
 
+static void replay(predictor *guess) {
+    draft_copy(&guess->ahead, &guess->base);
+    play(guess, &guess->ahead, UINT32_MAX);
+    guess->shown = &guess->ahead;
+}
+
 static void catch_up(predictor *guess, uint32_t seq) {
     size_t done = play(guess, &guess->base, seq);
     guess->pending.size -= done;
@@ -80,9 +99,10 @@ static bool hear_news(predictor *guess, const packed_receiver *receiver, const p
     for (uint32_t i = 0; i < guess->base.all.object_count; i++)
         guess->told[i].flying = false;
     for (size_t i = 0; i < state->object_count; i++) {
-        if (state->objects[i].id - 1 >= guess->base.all.object_count)
-            return false;
-        told_object *told = &guess->told[state->objects[i].id - 1];
+        uint32_t id = object_labelled(guess->base.all, state->objects[i].id);
+        if (!id)
+            continue;
+        told_object *told = &guess->told[id - 1];
         const object_view *now = &receiver->objects[i];
         float moved = vec_distance(told->view.pose.position, now->pose.position);
         told->flying = !now->holder && !now->jointed && moved > DRAFT_FLYING_SPEED * seconds;
@@ -157,7 +177,7 @@ static bool judge(predictor *guess, const packed_receiver *receiver, const proto
                   prediction_verdict *verdict) {
     const draft *base = &guess->base;
     bool rig_agrees = verdict_rig_agrees(&base->user, receiver);
-    bool agrees = rig_agrees && verdict_hands_agree(&base->user, receiver, &state->body);
+    bool agrees = rig_agrees && verdict_hands_agree(base, receiver, &state->body);
     bool lost_passenger = false;
     for (uint32_t id = 1; id <= base->all.object_count; id++) {
         const object_state *object = object_at(base->all, id);
@@ -189,12 +209,25 @@ prediction_verdict predictor_confirm(predictor *guess, const packed_receiver *re
     if (restated)
         restate(guess, receiver->restatement, &verdict);
     verdict.replayed |= place_objects(guess) || restated;
-    if (verdict.replayed && !verdict.failed) {
-        draft_copy(&guess->ahead, &guess->base);
-        play(guess, &guess->ahead, UINT32_MAX);
-        guess->shown = &guess->ahead;
-    }
+    if (verdict.replayed && !verdict.failed)
+        replay(guess);
     return verdict;
+}
+
+bool predictor_edit(predictor *guess, proto_value edit) {
+    transfer from = transfer_reading(edit.bytes, edit.size);
+    if (!fit(guess, guess->base.all.baked, &from))
+        return false;
+    uint32_t id = 0;
+    transfer_count(&from, &id, guess->base.all.object_count);
+    if (!id)
+        return false;
+    transfer_edit(&from, guess->base.all, id);
+    take_as_told(guess, id);
+    flights_end(&guess->flights, id);
+    if (guess->shown)
+        replay(guess);
+    return from.at == from.size;
 }
 
 bool predictor_send(predictor *guess, const user_input *input) {

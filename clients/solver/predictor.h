@@ -53,6 +53,9 @@ void predictor_free(predictor *guess);
 prediction_verdict predictor_confirm(predictor *guess, const packed_receiver *receiver,
                                      const proto_state *state);
 
+// Takes in the `solver` of an event. Returns false if that does not fit, or memory runs out.
+bool predictor_edit(predictor *guess, proto_value edit);
+
 // The rest need a state to have been confirmed.
 
 // Steps by an input as the server will decode it. Its `restate` is to be what `asking` is now.

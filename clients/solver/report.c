@@ -28,17 +28,17 @@ void report_points(map_writer *map, const char *key, const baked_scene *baked, c
     writer_coordinates(map, key, numbers, 3 * count);
 }
 
-void report_contact(map_writer *map, const baked_scene *baked, const contact *met) {
+void report_contact(map_writer *map, surroundings all, const contact *met) {
     vec3 normal = met->hit.normal;
-    report_points(map, "point", baked, &met->hit.point, 1);
+    report_points(map, "point", all.baked, &met->hit.point, 1);
     writer_floats(map, "normal", (float[]){normal.x, normal.y, normal.z}, 3);
-    writer_id(map, "object", met->object);
+    writer_id(map, "object", object_label(all, met->object));
 }
 
 static void write_object(byte_buffer *out, surroundings all, uint32_t id, pose at) {
     object_view view = object_show(object_at(all, id));
     view.pose = at;
-    proto_object placed = place_object(id, &view, NULL, all.baked->origin);
+    proto_object placed = place_object(view.id, &view, NULL, all.baked->origin);
     plain_state_object(out, &placed);
 }
 
@@ -75,11 +75,11 @@ static void write_flights(map_writer *map, const predictor *guess) {
     }
 }
 
-static void write_touched(map_writer *map, const char *key, const hand *used) {
+static void write_touched(map_writer *map, const char *key, surroundings all, const hand *used) {
     id_set set = {.count = 0};
     for (int link = 0; link < HAND_JOINTS && used->tracked; link++)
         if (used->proxy.touching >> link & 1)
-            include(&set, used->proxy.contacts[link].object);
+            include(&set, object_label(all, used->proxy.contacts[link].object));
     writer_key(map, key);
     writer_put_array(map->out, set.count);
     for (size_t i = 0; i < set.count; i++)
@@ -92,7 +92,7 @@ void report_view(byte_buffer *out, const predictor *guess) {
     rig_view standing = user_show_rig(&shown->user);
     proto_rig placed = place_rig(&standing, origin);
     avatar_view view;
-    user_show(&shown->user, &view);
+    user_show(&shown->user, shown->all, &view);
     proto_avatar avatar;
     place_avatar(&avatar, &view, DETAIL_JOINTS, origin);
 
@@ -107,7 +107,7 @@ void report_view(byte_buffer *out, const predictor *guess) {
     writer_key(&more, "touched");
     map_writer touched = writer_map(out);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
-        write_touched(&touched, names_of_hands[side], &shown->user.hands[side]);
+        write_touched(&touched, names_of_hands[side], shown->all, &shown->user.hands[side]);
 }
 
 void report_ray(byte_buffer *out, const predictor *guess, const double from[3], vec3 direction,
@@ -121,7 +121,7 @@ void report_ray(byte_buffer *out, const predictor *guess, const double from[3], 
     contact hits[2];
     map_writer map = writer_map(out);
     if (vicinity_line(&near, baked_from_world(all.baked, from), direction, range, 0, hits) & 1) {
-        report_contact(&map, all.baked, &hits[0]);
+        report_contact(&map, all, &hits[0]);
         writer_float(&map, "distance", hits[0].hit.distance);
     }
 }

@@ -32,19 +32,19 @@ static bool same_form(const exact_hand *a, const exact_hand *b) {
     return same;
 }
 
-bool verdict_hands_agree(const user_state *predicted, const packed_receiver *receiver,
+bool verdict_hands_agree(const draft *predicted, const packed_receiver *receiver,
                          const proto_avatar *told) {
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        const hand *used = &predicted->hands[side];
+        const hand *used = &predicted->user.hands[side];
         const exact_hand *exact = &receiver->exact.hands[side];
         const proto_hand *seen = &told->hands[side];
         exact_hand own;
-        hand_show_exact(used, predicted->ghost, &own);
+        hand_show_exact(used, predicted->user.ghost, &own);
         if (used->tracked != (seen->detail != DETAIL_UNTRACKED) || own.stopped != exact->stopped ||
             (own.stopped && !same_form(&own, exact)))
             return false;
-        if (used->tracked &&
-            (used->proxy.touching != seen->touching || used->holding != seen->holding))
+        if (used->tracked && (used->proxy.touching != seen->touching ||
+                              object_label(predicted->all, used->holding) != seen->holding))
             return false;
     }
     return true;

@@ -1,7 +1,7 @@
 // Whether a prediction came true. Nothing here has a tolerance: the numbers are equal or not.
 #pragma once
 
-#include "collision/user.h"
+#include "clients/solver/draft.h"
 #include "proto/packed/packed.h"
 
 bool verdict_same_pose(pose a, pose b);
@@ -9,7 +9,7 @@ bool verdict_object_agrees(const object_state *predicted, const object_view *tol
 
 // Against the state that `receiver` has just decoded, whose own avatar is `told`.
 bool verdict_rig_agrees(const user_state *predicted, const packed_receiver *receiver);
-bool verdict_hands_agree(const user_state *predicted, const packed_receiver *receiver,
+bool verdict_hands_agree(const draft *predicted, const packed_receiver *receiver,
                          const proto_avatar *told);
 
 // Of everything that bears on the user's next steps. It is the same on every target.

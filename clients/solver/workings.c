@@ -110,7 +110,7 @@ static void write_hand(map_writer *map, const predictor *guess, hand_side side) 
         contact met = proxy_contact(&used->proxy, all, __builtin_ctz(links));
         map_writer touch = writer_map(map->out);
         writer_whole(&touch, "joint", __builtin_ctz(links));
-        report_contact(&touch, all.baked, &met);
+        report_contact(&touch, all, &met);
     }
 }
 

@@ -77,5 +77,7 @@ bool extent_check(const char *path, const scene_description *description, failur
         fits = check_position(path, "spawn", i, description->spawns[i].position, &world, error);
     for (size_t i = 0; i < description->socket_count && fits; i++)
         fits = check_position(path, "sockets", i, description->sockets[i].position, &world, error);
+    for (size_t i = 0; i < description->zone_count && fits; i++)
+        fits = check_position(path, "zones", i, description->zones[i].position, &world, error);
     return fits;
 }

@@ -17,7 +17,7 @@
 typedef struct {
     manifest *result;
     scene_description *description;
-    json_t *object_names, *socket_names; // Each name, with the index that has it.
+    json_t *object_names, *socket_names, *zone_names; // Each name, with the index that has it.
 } manifest_reader;
 
 static char *claim_name(field entry, const char *fallback, json_t *taken, const char *list) {
@@ -103,13 +103,14 @@ static void read_objects(manifest_reader *reader, field list) {
     for (size_t i = 0; i < scene->object_count && field_ok(list); i++) {
         field entry = field_at(list, i);
         source_object *object = &scene->objects[i];
-        field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, "mass", "push", "joint"));
+        field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, "mass", "push", "joint", "present"));
         object->name = claim_name(entry, NULL, reader->object_names, "objects");
         object->place = read_placement(reader, entry, "objects", &reader->result->object_files);
         object->collider = property_collider(entry, COLLIDER_MESH);
         object->mass = property_mass(entry);
         object->joint = property_joint(entry);
         object->push = property_push(entry, &object->joint);
+        object->absent = !field_flag(field_get(entry, "present"), true);
     }
 }
 
@@ -132,6 +133,25 @@ static void read_sockets(manifest_reader *reader, field list) {
     }
 }
 
+static void read_zones(manifest_reader *reader, field list) {
+    scene_description *scene = reader->description;
+    scene->zones =
+        property_entries(list, SCENE_MAX_ZONES, sizeof *scene->zones, &scene->zone_count);
+    for (size_t i = 0; i < scene->zone_count && field_ok(list); i++) {
+        field entry = field_at(list, i);
+        source_zone *zone = &scene->zones[i];
+        field_allow_keys(entry, WORDS("name", "position", "rotation", "size"));
+        zone->name = claim_name(entry, NULL, reader->zone_names, "zones");
+        read_position(entry, zone->position);
+        zone->rotation[3] = 1;
+        read_rotation(reader, entry, "zones", zone->rotation);
+        field size = field_require(entry, "size");
+        field_numbers(size, zone->size, 3, 2 * SCENE_MAX_EXTENT);
+        if (!(zone->size[0] > 0 && zone->size[1] > 0 && zone->size[2] > 0))
+            field_fail(size, "a zone's width, height and depth must all be above 0");
+    }
+}
+
 static void read_spawns(scene_description *scene, field list) {
     scene->spawns =
         property_entries(list, SCENE_MAX_SPAWNS, sizeof *scene->spawns, &scene->spawn_count);
@@ -151,11 +171,13 @@ static void read_root(manifest_reader *reader, field root) {
                    json_number_value(version.value));
     if (field_get(root, "asset").value)
         field_fail(root, "this is glTF, not a manifest; give it the extension .gltf");
-    field_allow_keys(root, WORDS("version", "world", "spawn", "objects", "sockets", "walk"));
+    field_allow_keys(root,
+                     WORDS("version", "world", "spawn", "objects", "sockets", "zones", "walk"));
     read_world(reader, field_get(root, "world"));
     read_spawns(reader->description, field_get(root, "spawn"));
     read_objects(reader, field_get(root, "objects"));
     read_sockets(reader, field_get(root, "sockets"));
+    read_zones(reader, field_get(root, "zones"));
     reader->description->walk = property_walk(root);
     if (root.file->guessed_encoding &&
         !string_list_add(&reader->result->warnings,
@@ -170,10 +192,11 @@ bool manifest_read(const char *path, blob contents, manifest *result,
                            MANIFEST_MAX_BYTES >> 20);
     document file;
     if (document_open(&file, path, contents, DOCUMENT_TYPED, error)) {
-        manifest_reader reader = {result, description, json_object(), json_object()};
+        manifest_reader reader = {result, description, json_object(), json_object(), json_object()};
         read_root(&reader, document_root(&file));
         json_decref(reader.object_names);
         json_decref(reader.socket_names);
+        json_decref(reader.zone_names);
     }
     document_close(&file);
     return !file.failed;

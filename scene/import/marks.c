@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     scene_description *scene;
-    growth objects, spawns, sockets;
+    growth objects, spawns, sockets, zones;
 } placer;
 
 // Lowers `*wanted` to what the limit allows, and makes room for that many more.
@@ -81,7 +81,8 @@ static bool add_object(scene_description *scene, size_t entry, const markings *m
     *object = (source_object){.place = PLACEMENT_DEFAULT,
                               .node = {.given = true, .entry = entry, .index = from->node},
                               .mass = from->mass,
-                              .push = from->push};
+                              .push = from->push,
+                              .absent = from->absent};
     object->place.url = place->url;
     transform frame = frame_of(place, &from->world), shape;
     transform_split(&frame, object->place.position, object->place.rotation, &shape);
@@ -173,6 +174,26 @@ static bool add_sockets(placer *job, const placement *place, const placed_file *
     return added;
 }
 
+// A zone is the cube from -1 to 1 in its node's space, as Blender draws an empty.
+static bool add_zones(placer *job, const placement *place, const mark_list *marks) {
+    scene_description *scene = job->scene;
+    size_t count = marks->count;
+    bool added = make_room(&scene->zones, sizeof *scene->zones, scene->zone_count, SCENE_MAX_ZONES,
+                           &job->zones, &count);
+    for (size_t i = 0; i < count && added; i++) {
+        source_zone *zone = &scene->zones[scene->zone_count++];
+        transform frame = frame_of(place, &marks->items[i].world), shape;
+        transform_split(&frame, zone->position, zone->rotation, &shape);
+        for (int axis = 0; axis < 3; axis++) {
+            const double *row = shape.rows[axis];
+            zone->size[axis] =
+                fmin(2 * (fabs(row[0]) + fabs(row[1]) + fabs(row[2])), 2 * SCENE_MAX_EXTENT);
+        }
+        added = copy_name(&marks->items[i], &zone->name);
+    }
+    return added;
+}
+
 static bool check_accepts(const scene_description *scene, string_list *warnings) {
     json_t *names = json_object();
     bool checked = names;
@@ -202,7 +223,8 @@ bool marks_place(scene_description *description, placed_file *files, string_list
     placer job = {description,
                   {.capacity = description->object_count},
                   {.capacity = description->spawn_count},
-                  {.capacity = description->socket_count}};
+                  {.capacity = description->socket_count},
+                  {.capacity = description->zone_count}};
     bool placed = true;
     for (size_t i = 0; i < description->world_count && placed; i++)
         placed = !files[i].contents->marked || add_objects(&job, i, &files[i]);
@@ -214,12 +236,14 @@ bool marks_place(scene_description *description, placed_file *files, string_list
         if (marked->has_walk)
             property_fill_walk(&description->walk, marked->walk);
         placed = add_spawns(&job, &description->world[i], &marked->spawns) &&
-                 add_sockets(&job, &description->world[i], &files[i]);
+                 add_sockets(&job, &description->world[i], &files[i]) &&
+                 add_zones(&job, &description->world[i], &marked->zones);
     }
     property_fill_walk(&description->walk, walk_settings_default());
-    return placed && names_settle_sockets(description) &&
+    return placed && names_settle_sockets(description) && names_settle_zones(description) &&
            warn_of_limit(warnings, job.objects, "objects", SCENE_MAX_OBJECTS, "stay scenery") &&
            warn_of_limit(warnings, job.spawns, "spawns", SCENE_MAX_SPAWNS, "are left out") &&
            warn_of_limit(warnings, job.sockets, "sockets", SCENE_MAX_SOCKETS, "are left out") &&
+           warn_of_limit(warnings, job.zones, "zones", SCENE_MAX_ZONES, "are left out") &&
            check_accepts(description, warnings);
 }

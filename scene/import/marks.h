@@ -11,6 +11,6 @@ typedef struct {
     size_t first_object, object_count;
 } placed_file;
 
-// Adds objects (but for their `mesh` and `collider`), spawns and sockets, and completes `walk`.
-// `files` has one item for each entry of `world`. Returns false when out of memory.
+// Adds objects (but for their `mesh` and `collider`), spawns, sockets and zones, and completes
+// `walk`. `files` has one item for each entry of `world`. Returns false when out of memory.
 bool marks_place(scene_description *description, placed_file *files, string_list *warnings);

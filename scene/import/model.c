@@ -131,6 +131,7 @@ static void free_markings(markings *marked) {
     free_marks(&marked->objects);
     free_marks(&marked->spawns);
     free_marks(&marked->sockets);
+    free_marks(&marked->zones);
     for (size_t i = 0; i < marked->shape_count; i++)
         model_free(&marked->shapes[i]);
     free(marked->shapes);

@@ -13,7 +13,7 @@ _Static_assert(SCENE_MAX_TRIANGLES == 20000000, "TOO_MANY_TRIANGLES states the l
 // Of a part whose file does not say; its placement then does.
 #define COLLIDER_UNSET ((collider_kind)(COLLIDER_NONE + 1))
 
-// A node that its file marks as an object, a spawn or a socket. Each uses its own members.
+// A node that its file marks as an object, a spawn, a socket or a zone. Each uses its own members.
 typedef struct {
     size_t node;
     transform world; // From the node's own space to the file's.
@@ -22,7 +22,7 @@ typedef struct {
     size_t shape; // Into the model's `shapes`.
     double mass;
     source_joint joint; // In the node's own space.
-    bool push, has_axis;
+    bool push, has_axis, absent;
 
     bool has_yaw;
     double yaw;
@@ -39,7 +39,7 @@ typedef struct model model;
 
 // What a glTF's extras say. Zeroed is empty.
 typedef struct {
-    mark_list objects, spawns, sockets;
+    mark_list objects, spawns, sockets, zones;
     model *shapes; // Each in its node's own space. Linked duplicates share one.
     size_t shape_count;
     bool has_walk;

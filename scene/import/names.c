@@ -59,6 +59,14 @@ static char **socket_name(scene_description *scene, size_t index) {
     return &scene->sockets[index].name;
 }
 
+static char **zone_name(scene_description *scene, size_t index) {
+    return &scene->zones[index].name;
+}
+
+bool names_settle_zones(scene_description *description) {
+    return settle(description, zone_name, description->zone_count, "zone");
+}
+
 bool names_settle_objects(scene_description *description) {
     return settle(description, object_name, description->object_count, "object");
 }

@@ -1,4 +1,4 @@
-// Gives objects and sockets names of their own, which the nodes of a glTF need not have.
+// Gives objects, sockets and zones names of their own, which the nodes of a glTF need not have.
 #pragma once
 
 #include "scene/description.h"
@@ -7,3 +7,4 @@
 // name is called by its kind and its place, such as "object-7". False when out of memory.
 bool names_settle_objects(scene_description *description);
 bool names_settle_sockets(scene_description *description);
+bool names_settle_zones(scene_description *description);

@@ -27,7 +27,7 @@
 
 float sleep_mass(const loose *bodies, uint32_t object) {
     vec3 half = shape_of(bodies, object)->half;
-    float given = (float)bodies->sources[object - 1].mass;
+    float given = (float)bodies->items[object - 1].source->mass;
     return max_f(given > 0 ? given : 8 * half.x * half.y * half.z * DEFAULT_DENSITY, LEAST_MASS);
 }
 

@@ -54,7 +54,7 @@ typedef struct {
 
 struct loose {
     surroundings all;
-    const source_object *sources;
+    const item *items;
     loose_listener *listen;
     void *context;
     object_notes *notes;
@@ -82,7 +82,8 @@ static inline awake_object *awake_of(const loose *bodies, uint32_t object) {
 
 static inline bool is_sleeper(const loose *bodies, uint32_t object) {
     const object_state *state = object_at(bodies->all, object);
-    return !state->joint && !state->socket && !state->holder && !notes_of(bodies, object)->awake;
+    return !state->joint && !state->locked && !state->socket && !state->holder &&
+           !notes_of(bodies, object)->awake;
 }
 
 static inline const object_shape *shape_of(const loose *bodies, uint32_t object) {

@@ -33,6 +33,25 @@ bool touches_open(touch_set *set, surroundings all) {
     return open_table(&set->now, all.object_count) && open_table(&set->before, all.object_count);
 }
 
+static bool reserve_table(touch_table *table, uint32_t had, uint32_t objects) {
+    uint32_t *first = realloc(table->first, (objects + 1) * sizeof *first);
+    if (!first)
+        return false;
+    table->first = first;
+    memset(first + had + 1, 0, (objects - had) * sizeof *first);
+    return true;
+}
+
+bool touches_reserve(touch_set *set, uint32_t objects) {
+    return reserve_table(&set->now, set->all.object_count, objects) &&
+           reserve_table(&set->before, set->all.object_count, objects);
+}
+
+void touches_forget(touch_set *set) {
+    touches_begin(set);
+    touches_begin(set);
+}
+
 static void close_table(touch_table *table) {
     list_free(&table->pairs);
     list_free(&table->bearings);

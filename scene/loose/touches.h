@@ -35,6 +35,12 @@ typedef struct {
 bool touches_open(touch_set *set, surroundings all);
 void touches_close(touch_set *set);
 
+// Makes room for so many objects. Returns false when out of memory.
+bool touches_reserve(touch_set *set, uint32_t objects);
+
+// Keeps no contact for the next step, since an object may now be another.
+void touches_forget(touch_set *set);
+
 // Starts a step, with no contacts.
 void touches_begin(touch_set *set);
 

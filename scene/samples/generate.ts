@@ -6,7 +6,7 @@ import { building } from './building.js';
 import { fittings, mounts } from './fittings.js';
 import { furniture } from './furniture.js';
 import { encodeGlb } from './glb.js';
-import { SPAWNS } from './layout.js';
+import { SPAWNS, ZONES } from './layout.js';
 import { mezzanine } from './mezzanine.js';
 import { objects } from './objects.js';
 import { rack, SOCKETS } from './rack.js';
@@ -37,6 +37,7 @@ function writeWorkshop(folder: string): void {
       joint: object.joint,
     })),
     sockets: SOCKETS,
+    zones: ZONES,
   };
   writeFileSync(join(folder, 'workshop.json'), `${JSON.stringify(manifest, null, 2)}\n`);
 }

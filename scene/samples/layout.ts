@@ -33,3 +33,17 @@ export const SPAWNS = [
   { position: [-0.6, 0, 2.2], yaw: 0 },
   { position: [0.6, 0, -3], yaw: 180 },
 ];
+
+type Range = readonly [low: number, high: number];
+
+function zone(name: string, ...ranges: [x: Range, y: Range, z: Range]) {
+  const rounded = (value: number) => Number(value.toFixed(3));
+  return { name, position: ranges.map(([low, high]) => rounded((low + high) / 2)), size: ranges.map(([low, high]) => rounded(high - low)) };
+}
+
+export const ZONES = [
+  zone('bench top', [BENCH.west, BENCH.east], [BENCH.height, BENCH.height + 0.3], [BENCH.north, BENCH.south]),
+  zone('valve station', [HALL.east - 1.5, HALL.east], [0, 2.5], [VALVE.z - 0.7, VALVE.z + 0.7]),
+  zone('store', [STORE.west, STORE.east], [0, STORE.height], [STORE.north, STORE.south]),
+  zone('mezzanine', [HALL.west, MEZZANINE.east], [MEZZANINE.height, HALL.height], [HALL.north, MEZZANINE.south]),
+];

@@ -116,7 +116,7 @@ void yard_step(yard *ground) {
         ground->checked[event->object - 1] = object_at(things->all, event->object)->pose;
     }
     for (uint32_t id = 1; id <= things->all.object_count; id++) {
-        if (things->changed[id - 1] != things->stamp)
+        if (things->items[id - 1].changed != things->stamp)
             continue;
         ground->crossings += has_crossed(ground, id);
         ground->checked[id - 1] = object_at(things->all, id)->pose;

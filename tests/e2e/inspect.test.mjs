@@ -35,7 +35,7 @@ test('the JSON report gives the scene as authored, in world space', () => {
       triangles: 4,
       url: '1/die.obj',
       collider: 'mesh',
-      push: false,
+      present: true, push: false,
       mass: 0.3,
     },
   ]);

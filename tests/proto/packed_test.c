@@ -182,7 +182,8 @@ static void write_state(byte_buffer *out, avatar_chain *chain, const avatar_view
     packed_state_entry(out, 500, ENTRY_OUTLINE);
     outline_write(view, out);
     packed_state_count(out, 1);
-    packed_state_object(out, 3, &(object_view){POSE_IDENTITY, 7, 2, true, 1.5F, 1}, "hook");
+    packed_state_object(out, 3, &(object_view){POSE_IDENTITY, 7, 2, true, 1.5F, 1, 3, false},
+                        "hook");
 }
 
 START_TEST(a_link_with_no_chain_to_go_on_from_is_refused) {

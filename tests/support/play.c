@@ -171,6 +171,8 @@ static void check_object(play *game, uint32_t id) {
     pose *before = &game->object_poses[id - 1];
     if (game->plan.objects[id - 1].joint.type != JOINT_NONE)
         *before = now; // It may pass through its frame.
+    if (vec_equal(now.position, game->plan.objects[id - 1].at.position))
+        *before = now; // A reset puts it back as it was drawn, touching what it stands on.
     if (vec_equal(now.position, before->position))
         return;
     const list *statics = &game->plan.statics;

@@ -65,6 +65,19 @@ static source_socket *sockets_of(const sketch *plan) {
     return sockets;
 }
 
+static source_zone *zones_of(const sketch *plan) {
+    source_zone *zones = zeroed(plan->zone_count, sizeof *zones);
+    for (size_t i = 0; i < plan->zone_count; i++) {
+        vec3 size = plan->zones[i].size;
+        quat turn = quat_about((vec3){0, 1, 0}, plan->zones[i].yaw);
+        zones[i] = (source_zone){.name = name_of("zone", i + 1),
+                                 .rotation = {0, turn.y, 0, turn.w},
+                                 .size = {size.x, size.y, size.z}};
+        shifted(zones[i].position, plan->zones[i].position, plan->offset);
+    }
+    return zones;
+}
+
 scene_description sketch_describe(const sketch *plan) {
     scene_description description = {.name = strdup("sketch"),
                                      .walk = plan->walk,
@@ -78,6 +91,8 @@ scene_description sketch_describe(const sketch *plan) {
                                      .object_mesh_count = plan->object_count,
                                      .sockets = sockets_of(plan),
                                      .socket_count = plan->socket_count,
+                                     .zones = zones_of(plan),
+                                     .zone_count = plan->zone_count,
                                      .spawns = zeroed(1, sizeof(source_spawn)),
                                      .spawn_count = !plan->no_spawn};
     size_t meshed = plan->box_from ? plan->box_from : plan->statics.count;

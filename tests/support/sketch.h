@@ -24,6 +24,11 @@ typedef struct {
         uint32_t only; // The one object that it accepts, or 0 for any.
     } sockets[SKETCH_MAX_OBJECTS];
     size_t socket_count;
+    struct {
+        vec3 position, size;
+        float yaw;
+    } zones[SKETCH_MAX_OBJECTS];
+    size_t zone_count;
     vec3 spawn;
     bool no_spawn;
     double offset[3]; // Added to everything, in double precision.

@@ -78,11 +78,11 @@ START_TEST(no_body_head_or_hand_crosses_anything) {
     ck_assert_int_gt(touches, 500);
 }
 
-static void assert_same_avatar(const user_state *a, const user_state *b) {
+static void assert_same_avatar(user_context a, user_context b) {
     avatar_view seen[2];
     memset(seen, 0, sizeof seen);
-    user_show(a, &seen[0]);
-    user_show(b, &seen[1]);
+    user_show(a.state, a.all, &seen[0]);
+    user_show(b.state, b.all, &seen[1]);
     ck_assert_mem_eq(&seen[0], &seen[1], sizeof *seen);
 }
 
@@ -106,7 +106,7 @@ static void compare_caches(int clutter, void (*act)(random_source *, user_input 
         caches[1] = (user_cache){0};
         user_step(users[0], &input);
         user_step(users[1], &input);
-        assert_same_avatar(&states[0], &states[1]);
+        assert_same_avatar(users[0], users[1]);
         capsule axis = body_capsule(&plan.walk, states[0].rig.body.feet, states[0].rig.body.height);
         ck_assert_double_gt(
             reference_distance(plan.statics.items, plan.statics.count, axis.a, axis.b),

@@ -109,7 +109,7 @@ START_TEST(h8_a_fast_ball_that_grazes_a_box_knocks_it_and_is_turned_aside) {
         ASSERT_BETWEEN(yard_pose(ground, 1).position.x, -4, -0.15F, run);
         ASSERT_BETWEEN(yard_pose(ground, 2).position.z, -6, -2.3F, run);
         yard_settle(ground);
-        ck_assert_uint_eq(ground->things.changed[2], 0);
+        ck_assert_uint_eq(ground->things.items[2].changed, 0);
         close_clean(ground);
     }
 }

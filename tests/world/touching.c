@@ -131,7 +131,7 @@ START_TEST(h1_a_steady_press_keeps_its_contact_with_no_test_and_no_tremble) {
             mime_fill(&acting, &input.hands[acting.side], input.dt);
             user_step(user, &input);
             hand_view before = now.hands[acting.side];
-            user_show(&state, &now);
+            user_show(&state, user.all, &now);
             bool moved = false;
             for (int joint = 0; joint < HAND_JOINTS; joint++)
                 moved |= !vec_equal(now.hands[acting.side].joints[joint], before.joints[joint]);

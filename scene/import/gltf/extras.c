@@ -114,7 +114,9 @@ node_extras extras_of_node(field node, json_t *mesh, remarks *notes) {
     result.object = read_object(&test, &result.details);
     result.spawn = read_spawn(&test, &result.details);
     result.socket = read_socket(&test, &result.details.socket);
-    if (result.object || result.socket)
+    result.zone = read_switch(&test, "zone", false);
+    result.details.absent = result.object && !read_switch(&test, "present", true);
+    if (result.object || result.socket || result.zone)
         result.details.name = read_name(&test, name_of(node));
     document_close(&test.file);
     json_decref(own);

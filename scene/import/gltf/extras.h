@@ -9,7 +9,7 @@
 #include "scene/import/model.h"
 
 typedef struct {
-    bool object, spawn, socket;
+    bool object, spawn, socket, zone;
     collider_kind collider; // COLLIDER_UNSET if not given.
     mark details;           // Without `node`, `world` and `shape`. The caller frees it.
 } node_extras;

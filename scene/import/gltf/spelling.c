@@ -11,10 +11,10 @@ enum { KEY_SIZE = 64 };
 #define JOINT_KEYS                                                                                 \
     "joint_type", "joint_anchor", "joint_axis", "joint_min", "joint_max", "joint_locked"
 #define MARKING_KEYS                                                                               \
-    "object", "mass", "push", "collider", "spawn", "socket", "accepts", "joint", JOINT_KEYS
+    "object", "mass", "push", "collider", "spawn", "socket", "accepts", "zone", "joint", JOINT_KEYS
 
-// The last three mean something only beside another, and are common in other tools' extras.
-static const char *const node_keys[] = {MARKING_KEYS, "name", "yaw", "radius", NULL};
+// The last four mean something only beside another, and are common in other tools' extras.
+static const char *const node_keys[] = {MARKING_KEYS, "name", "yaw", "radius", "present", NULL};
 static const char *const marking_keys[] = {MARKING_KEYS, NULL};
 static const char *const group_keys[] = {"joint", "walk", "walk_bump", NULL};
 static const char *const scene_keys[] = {"walk",
@@ -76,8 +76,8 @@ static json_t *interpret(const char *key, json_t *value) {
     }
     if (!meant)
         meant = json_incref(value);
-    if (!is_among(key,
-                  WORDS("object", "spawn", "socket", "push", "collider", "joint", "joint_locked")))
+    if (!is_among(key, WORDS("object", "spawn", "socket", "zone", "present", "push", "collider",
+                             "joint", "joint_locked")))
         return meant;
     json_t *flag = as_flag(meant);
     if (flag != meant)

@@ -114,6 +114,8 @@ static void visit_node(walker *walk, visit *at) {
         add_mark(walk, &marked->spawns, &said.details, false);
     if (said.socket)
         add_mark(walk, &marked->sockets, &said.details, true);
+    if (said.zone)
+        add_mark(walk, &marked->zones, &said.details, false);
     mark_free(&said.details);
     enqueue(walk, field_get(node, "children"), at);
 }

@@ -1,0 +1,81 @@
+// Users and objects that come into zones and go out of them.
+#include <stdio.h>
+#include <string.h>
+
+#include "scene/steering.h"
+#include "tests/support/suite.h"
+#include "tests/world/props.h"
+
+static void add_zone(sketch *plan, vec3 position, vec3 size, float yaw) {
+    plan->zones[plan->zone_count].position = position;
+    plan->zones[plan->zone_count].size = size;
+    plan->zones[plan->zone_count++].yaw = yaw;
+}
+
+// The zone events so far, as "+u1" for a user who entered zone 1, or "-o2" for an object that
+// left 2.
+static void assert_story(const play *game, const char *expected) {
+    char story[128] = "";
+    for (const step_event *event = game->events; event < game->events + game->event_count; event++)
+        if (event->zone)
+            snprintf(story + strlen(story), sizeof story - strlen(story), "%s%c%c%u",
+                     *story ? " " : "", event->kind == EVENT_ENTER ? '+' : '-',
+                     event->user ? 'u' : 'o', event->zone);
+    ck_assert_str_eq(story, expected);
+}
+
+START_TEST(a_user_walks_through_zones_at_any_height_but_not_past_a_turned_one) {
+    for (int run = 0; run < 3; run++) {
+        sketch plan = sketch_with_floor();
+        add_zone(&plan, (vec3){0, 0.05F, -2}, (vec3){1, 0.1F, 1}, 0);
+        add_zone(&plan, (vec3){0, 1.5F, -4}, (vec3){1, 0.1F, 1}, 0);
+        add_zone(&plan, (vec3){0, 2.5F, -5}, (vec3){1, 1, 1}, 0);
+        add_zone(&plan, (vec3){1, 1, -6}, (vec3){4, 2, 0.5F}, VEC_PI / 2);
+        add_zone(&plan, (vec3){0, 1, -9}, (vec3){4, 2, 4}, 0.5F);
+        play *game = props_start(plan, run);
+        play_walk(game, game->actors, 0, -3, 3);
+        ck_assert(world_user_in_zone(game->room, 1, 5) && !world_user_in_zone(game->room, 1, 1));
+        play_leave(game, game->actors);
+        play_step(game);
+        assert_story(game, "+u1 -u1 +u2 -u2 +u5 -u5");
+        play_end(game);
+    }
+}
+END_TEST
+
+START_TEST(trembling_at_an_edge_enters_once) {
+    sketch plan = sketch_with_floor();
+    add_zone(&plan, (vec3){0, 1, -1}, (vec3){2, 2, 1.99F}, 0);
+    play *game = props_start(plan, 0);
+    for (int i = 0; i < 50; i++)
+        play_walk(game, game->actors, 0, i % 2 ? 0.1F : -0.1F, 0.1F);
+    assert_story(game, "+u1");
+    play_end(game);
+}
+END_TEST
+
+START_TEST(an_object_is_carried_out_falls_through_and_is_put_back_across) {
+    sketch plan = story_table();
+    uint32_t box = props_box(&plan, (vec3){0.2F, TABLE_TOP, -0.45F}, (vec3){0.08F, 0.1F, 0.08F});
+    add_zone(&plan, (vec3){0, 1, -0.7F}, (vec3){1, 0.2F, 0.8F}, 0);
+    add_zone(&plan, (vec3){5, 1, 0}, (vec3){1, 0.001F, 1}, 0);
+    add_zone(&plan, (vec3){2.5F, 1, 0}, (vec3){1, 20, 20}, 0);
+    play *game = props_start(plan, 1);
+    ck_assert(world_object_in_zone(game->room, box, 1));
+    props_take(game, box, (vec3){0.2F, TABLE_TOP + 0.05F, -0.45F});
+    props_move(game, (vec3){0, 0.3F, 0}, 1);
+    assert_story(game, "-o1");
+    steer_move(game->room, box, &(steer_place){.position = {5, 6, 0}, .falls = true});
+    props_settle(game);
+    assert_story(game, "-o1 +o2 -o2");
+    steer_reset(game->room, false);
+    steer_remove(game->room, box);
+    play_step(game);
+    assert_story(game, "-o1 +o2 -o2 +o1 -o1");
+    play_end(game);
+}
+END_TEST
+
+TEST_CASE(zones, a_user_walks_through_zones_at_any_height_but_not_past_a_turned_one,
+          trembling_at_an_edge_enters_once,
+          an_object_is_carried_out_falls_through_and_is_put_back_across)
