@@ -29,6 +29,12 @@ check "the user is not root" test "$EUID" -ne 0
 check "the user cannot change the server" test ! -w /usr/local/bin/holdfast
 check "no compiler or Node.js came along" fails command -v cc node
 
+# As Compose has it.
+export HOLDFAST_DATA=/data/rooms HOLDFAST_SECRET_FILE=/data/secret
+check "a first start makes a secret" holdfast-start --version
+HOLDFAST_TOKEN=$(holdfast token --room '*' --user load)
+export HOLDFAST_TOKEN
+
 exec {output}< <(exec "${serve[@]}")
 server=$!
 trap 'kill -KILL "$server" 2>/dev/null || true' EXIT
@@ -43,4 +49,5 @@ check "simulated users meet no error" timeout 60 holdfast-load "ws://127.0.0.1:$
 kill -TERM "$server"
 check "SIGTERM ends it with status 0" exits_cleanly
 trap - EXIT
+check "it has saved its rooms" grep -q workshop /data/rooms/rooms.db
 check "the health check then fails" fails "${health[@]}"
