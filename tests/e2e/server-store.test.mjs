@@ -216,8 +216,8 @@ describe('the store', { concurrency: true }, () => {
     assert.equal(objectOf(client, 'slide').value, written);
   });
 
-  test('after SIGKILL during writes it opens, with all that had been written', async () => {
-    const { ages } = await killRepeatedly({ kills: 4, rooms: 3, seed: 1 });
+  test('after SIGKILL during writes it opens, with all that had been written', { timeout: 600_000 }, async () => {
+    const ages = await killRepeatedly({ kills: 4, rooms: 3, seed: 1 });
     assert.equal(ages.length, 4);
   });
 });

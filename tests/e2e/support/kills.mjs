@@ -3,11 +3,12 @@
 // In every room a user pushes a slider one way without pause, so a value tells when it was current.
 
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readFileSync, watch } from 'node:fs';
+import { rmSync, symlinkSync, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 
 import { benchFolder } from './bench-scene.mjs';
 import { PlainClient } from './plain-client.mjs';
@@ -17,28 +18,11 @@ import { cleanEnvironment, eventually, programPath, startServer } from './server
 const STROKE = 0.2;
 const LONG_NAME = 'x'.repeat(256);
 
-/** Whether SQLite's log ends in a transaction with no commit; see its file format, section 4.1. */
-function endsInsideWrite(path) {
-  const log = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
-  let open = false;
-  for (let at = 32; at + 24 <= log.length && log.compare(log, 16, 24, at + 8, at + 16) === 0; ) {
-    const commits = log.readUInt32BE(at + 4) !== 0;
-    at += 24 + log.readUInt32BE(8);
-    open = !commits || at > log.length;
-  }
-  return open;
-}
-
-/** Resolves at the next change to a file in `folder` with this name, just after calling `act`. */
-function atChange(folder, name, act) {
-  return new Promise((resolve) => {
-    const watcher = watch(folder, (kind, changed) => {
-      if (changed !== name) return;
-      act();
-      watcher.close();
-      resolve();
-    });
-  });
+function buildCutter(folder) {
+  const source = fileURLToPath(new URL('cut.c', import.meta.url));
+  execFileSync('cc', ['-shared', '-fPIC', '-D_GNU_SOURCE', '-o', folder.path('cut.so'), source]);
+  // A server that is built with ASan would refuse to have another library before it.
+  return { LD_PRELOAD: folder.path('cut.so'), CUT_LINK: folder.path('cut'), ASAN_OPTIONS: 'verify_asan_link_order=0' };
 }
 
 /** Takes the slider and keeps pushing. Returns the values that are seen, with their times. */
@@ -76,23 +60,26 @@ async function killWhileStarting(folder) {
 }
 
 /**
- * Most kills come as a write reaches SQLite's log. One in four comes during a stop, as the log is
- * moved into the file, and is followed by an extra one during the recovery at the next start.
- * Resolves to `ages`, the oldest room's after each kill, and `torn`: how many cut a transaction.
+ * Each kill cuts a write in half. Most are of SQLite's log. One in four is of the file itself, during
+ * a stop, and is followed by an extra kill during the recovery at the next start.
+ * Resolves to the age of the oldest room after each, in seconds.
  */
 export async function killRepeatedly({ kills, rooms, seed }) {
   const folder = benchFolder();
-  const random = (round) => createHash('sha256').update(`${seed} ${round}`).digest().readUInt16BE() / 65536;
-  const result = { ages: [], torn: 0 };
+  const random = (...keys) => createHash('sha256').update(`${seed} ${keys}`).digest().readUInt16BE() / 65536;
+  const cutter = buildCutter(folder);
+  const ages = [];
   let [server, pushers, killedAt] = [undefined, [], 0];
   try {
     for (let round = 0; ; round++) {
-      server = await startServer(folder);
+      const stopping = round % 4 === 3;
+      const cutAt = 1 + Math.floor(random(round, 'write') * (stopping ? 2 : 12));
+      server = await startServer({ args: folder.args, env: { ...cutter, CUT_AT: String(cutAt) } });
       const urls = Array.from({ length: rooms }, (_, i) => server.roomUrl(`room${i}`));
       const clients = await Promise.all(urls.map((url, i) => PlainClient.join(url, { resume: pushers[i]?.client.welcome.resume })));
       assert.deepEqual(new Set(clients.map(({ id }) => id)), new Set([1]));
-      if (round) result.ages.push(Math.max(...clients.map((client, i) => ageOf(objectOf(client, 'slide').value, pushers[i], killedAt))));
-      if (round === kills) return result;
+      if (round) ages.push(Math.max(...clients.map((client, i) => ageOf(objectOf(client, 'slide').value, pushers[i], killedAt))));
+      if (round === kills) return ages;
 
       // They stay in the records for a minute, which makes each write many pages long.
       await Promise.all(urls.map((url) => PlainClient.join(url, { role: 'spectator', name: LONG_NAME })));
@@ -100,17 +87,13 @@ export async function killRepeatedly({ kills, rooms, seed }) {
       // Each write takes every room that waits, so by then each has been written since it moved.
       const { holdfast_store_writes_total: written } = await server.metrics();
       await eventually(async () => (await server.metrics()).holdfast_store_writes_total > written + 3 * rooms);
-      await sleep(random(round) * 700);
+      await sleep(random(round, 'wait') * 700);
 
-      const stopping = round % 4 === 3;
-      const killed = atChange(folder.path('data'), stopping ? 'rooms.db' : 'rooms.db-wal', () => {
-        killedAt = performance.now();
-        server.stop('SIGKILL');
-      });
-      if (stopping) server.stop();
-      await Promise.all([killed, server.exited]);
-      result.torn += endsInsideWrite(`${folder.store}-wal`);
-      if (stopping && existsSync(`${folder.store}-wal`)) await killWhileStarting(folder);
+      symlinkSync(stopping ? folder.store : `${folder.store}-wal`, cutter.CUT_LINK);
+      assert.equal((await (stopping ? server.stop() : server.exited)).signal, 'SIGKILL');
+      killedAt = performance.now();
+      rmSync(cutter.CUT_LINK);
+      if (stopping) await killWhileStarting(folder);
     }
   } finally {
     await server?.stop('SIGKILL');
