@@ -46,12 +46,15 @@ export async function soak(t, { users, seconds, lanes, allowance, say, progress 
   const venue = await openVenue(t);
   const descriptors = venue.descriptors();
   const samples = [];
-  async function sample() {
-    // Four at a time, so that there is one for each quarter however slow the machine is.
-    for (let i = 0; i < 4; i++) {
-      progress(samples[samples.push(await venue.metrics()) - 1]);
+  // None from after the residents have left, unless a quarter would otherwise have none.
+  async function sample({ isOver }) {
+    do {
+      const values = await venue.metrics();
+      if (isOver() && samples.length >= 4) return;
+      samples.push(values);
+      progress(values);
       await sleep(Math.max(100, (seconds * 1000) / SAMPLES));
-    }
+    } while (samples.length < 4);
   }
   const rooms = Math.max(2, Math.ceil(users / ROOM_USERS));
   const traffic = await runTraffic(t, venue, { users, rooms, lanes, seconds, chores: { sample } });

@@ -44,6 +44,7 @@ export async function runTraffic(t, venue, { users, rooms, lanes, seconds, chore
   const counts = {};
   const count = (what) => (counts[what] = (counts[what] ?? 0) + 1);
   const rest = (milliseconds) => sleep(Math.max(0, Math.min(milliseconds, end - performance.now())));
+  const isOver = () => performance.now() >= end;
   const numbers = {};
 
   async function repeat(kind, act) {
@@ -52,12 +53,12 @@ export async function runTraffic(t, venue, { users, rooms, lanes, seconds, chore
       // By the half, so that each room gets both protocols.
       const room = `hall-${1 + ((number >> 1) % rooms)}`;
       try {
-        await act({ venue, number, room, count, rest });
+        await act({ venue, number, room, count, rest, isOver });
         count(kind);
       } catch (error) {
         failures.push(`${kind} ${number}: ${error.message}`);
       }
-    } while (performance.now() < end && failures.length < MOST_FAILURES);
+    } while (!isOver() && failures.length < MOST_FAILURES);
   }
 
   const visitors = Object.entries({ ...guests, ...pests }).flatMap((entry) => Array(lanes).fill(entry));
