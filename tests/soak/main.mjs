@@ -8,15 +8,17 @@ if (!(minutes >= 5 && minutes <= 1400 && Number.isInteger(users) && users >= 20 
   process.exit(2);
 }
 
-let shown = -Infinity;
+let minute = 0;
+let recent = [];
 function progress(sample) {
-  if (performance.now() - shown < 60_000) return;
-  shown = performance.now();
-  const size = (name) => (sample[name] / 2 ** 20).toFixed(1);
+  recent.push(sample);
+  if (performance.now() < (minute + 1) * 60_000) return;
+  const least = (name) => (Math.min(...recent.map((values) => values[name])) / 2 ** 20).toFixed(2);
   console.error(
-    `minute ${Math.round(shown / 60_000)}: ${sample.holdfast_users} users, heap ${size('holdfast_allocated_bytes')} MiB, ` +
-      `resident ${size('process_resident_memory_bytes')} MiB`,
+    `minute ${++minute}: ${sample.holdfast_users} users; at the least ${least('holdfast_allocated_bytes')} MiB of heap, ` +
+      `${least('process_resident_memory_bytes')} MiB resident`,
   );
+  recent = [];
 }
 
 // Node's test runner would hold back all output until the end, so this stands in for its context.
