@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { goTo, hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
 import { accept, click, hint, takeMouse } from './support/browser-mouse.mjs';
+import { startDelayProxy } from './support/delay-proxy.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { startServer } from './support/server.mjs';
 
@@ -11,12 +12,24 @@ const CARRYING = 'Click to put it down · Q to throw it';
 const [WRENCH, BALL, VALVE] = [3, 5, 9];
 
 const { enter } = useBrowser();
-let server;
-before(async () => (server = await startServer()));
-after(() => server.stop());
+let server, proxy;
+before(async () => {
+  server = await startServer();
+  proxy = await startDelayProxy(server.url, { roundTrip: 150, jitter: 20 });
+});
+after(() => {
+  proxy.stop();
+  return server.stop();
+});
 
-async function arrive(t, room) {
-  const tab = await enter(t, `${server.url}/?room=${room}&quality=low`, { paint: false });
+const entering = [];
+
+async function arrive(t, room, { url } = server) {
+  const entered = enter(t, `${url}/?room=${room}&quality=low`, { paint: false });
+  entering.push(entered);
+  const tab = await entered;
+  // Tabs share the process that compiles shaders, so one that loads can freeze the others.
+  await Promise.allSettled(entering);
   const [aim, notice] = [await takeMouse(tab), await hearNotices(tab)];
   /** Stands at a place, aims at a point, and clicks on what the page offers there. */
   async function use(place, point, offer) {
@@ -34,9 +47,26 @@ const atEase = (tab) =>
     return right && !right.holding && Math.hypot(...[0, 2].map((i) => right.joints[i] - head[i])) < 0.33 && right.joints[1] < 1.2;
   });
 
+/** Runs `action` in the page once, in the step in which the user sees the valve pass `value`. */
+async function whenValvePasses(tab, value, action) {
+  await tab.evaluate(`window.action = ${action}`);
+  await tab.evaluate(([id, mark]) => {
+    const { room } = window.holdfast;
+    const { input } = room;
+    const side = () => Math.sign(room.view().values.get(id) - mark);
+    const before = side();
+    room.input = (frame) => {
+      input.call(room, frame);
+      if (side() === before) return;
+      room.input = input;
+      window.action();
+    };
+  }, [VALVE, value]);
+}
+
 describe('on a desktop', { concurrency: true }, () => {
-  test('the door opens and closes from either side, and the user steps out of its way', async (t) => {
-    const { tab, notice, use } = await arrive(t, 'door');
+  test('on a slow link the door opens and closes from either side, and the user steps out of its way', async (t) => {
+    const { tab, notice, use } = await arrive(t, 'door', proxy);
     const [shut, ajar] = [[5.2, 1.3, -1], [5.9, 1.3, -0.4]];
     // At all but the first place, the user stands right in the door's swing.
     for (const [opener, closer] of [[[4.3, -1], [5.9, -1.2]], [[5.75, -1.1], [5.15, -1]]]) {
@@ -51,21 +81,18 @@ describe('on a desktop', { concurrency: true }, () => {
     assert.deepEqual(tab.problems, []);
   });
 
-  test('the valve goes through its turns, stops on a click and turns back, and the drawer slides', async (t) => {
+  test('the valve goes through its turns despite a freeze, stops on a click and turns back, and the drawer slides', async (t) => {
     const { tab, aim, notice, use } = await arrive(t, 'valve');
+    // That is long enough for the server to take the valve out of the hand.
+    await whenValvePasses(tab, 8, () => {
+      for (const start = performance.now(); performance.now() - start < 2500; );
+    });
     await use([3.9, -2.25], [4.66, 1.25, -2.25], 'Click to open the valve');
     await notice('You fully opened the valve');
     await until(tab, (id) => window.holdfast.room.objects.get(id).value > 6 * Math.PI - 0.01, VALVE);
-    await accept(tab, 'Click to close the valve');
-    // From within the page, so that a busy machine cannot make the click late.
-    await tab.evaluate((id) => {
-      const { room } = window.holdfast;
-      const off = room.on('state', () => {
-        if (room.objects.get(id).value > 17) return;
-        for (const type of ['keydown', 'keyup']) dispatchEvent(new KeyboardEvent(type, { code: 'KeyE' }));
-        off();
-      });
-    }, VALVE);
+    await hint(tab, 'Click to close the valve');
+    await whenValvePasses(tab, 17, () => ['keydown', 'keyup'].forEach((type) => dispatchEvent(new KeyboardEvent(type, { code: 'KeyE' }))));
+    await click(tab);
     await hint(tab, 'Click to close the valve · Q to open it');
     await tab.keyboard.press('q');
     await notice('You fully opened the valve');

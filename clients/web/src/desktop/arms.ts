@@ -173,8 +173,10 @@ export class Arms {
 
   /** Waits for the server's word on this step, however slow the link is. */
   *answered(): Gesture {
-    const before = this.room.seq;
-    while (this.room.you.seq <= before) yield;
+    const { room } = this;
+    const before = room.seq;
+    // A new link counts from 1 again.
+    while (room.you.seq <= before && room.seq >= before) yield;
   }
 
   /** A jointed object is held only during a gesture. */

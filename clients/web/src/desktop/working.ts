@@ -4,6 +4,7 @@
 import { MathUtils, Matrix4, Quaternion, Vector3 } from 'three';
 import { pointOf, UP } from '../maths.js';
 import { HANDSHAKE, type Arms, type Gesture } from './arms.js';
+import { Headway } from './headway.js';
 import { endsOf, type Mechanism } from './mechanism.js';
 
 const APPROACH = 0.12;
@@ -28,6 +29,9 @@ const EASY_REACH = 0.95;
 // With under this much headway in this long, something is in the way.
 const HEADWAY = 0.01;
 const STALL_SECONDS = 1.5;
+const TRIES = 3;
+
+type Outcome = 'missed' | 'slipped' | 'done';
 
 /** A hand that points at a face, with its thumb as near to up as can be. */
 function pointingAt(outward: Vector3): Quaternion {
@@ -58,6 +62,11 @@ export class Working {
   }
 
   *gesture(): Gesture {
+    // The server ends a hold when the page freezes or the link stalls for two seconds, or a leaf snags.
+    for (let tries = 0; tries < TRIES; tries++) if ((yield* this.#try()) !== 'slipped') return;
+  }
+
+  *#try(): Generator<void, Outcome, void> {
     const { arms, mechanism } = this;
     const { position, outward } = mechanism.handle(pointOf(arms.view.you.head));
     position.addScaledVector(outward, STAND_OFF);
@@ -73,11 +82,12 @@ export class Working {
       rotation.premultiply(new Quaternion().setFromRotationMatrix(motion));
       arms.steer(position, rotation);
     };
-    if (this.#holding) yield* this.#move(position, carry);
+    const outcome = this.#holding ? yield* this.#move(position, carry) : 'missed';
     arms.squeeze = SQUEEZE_CURLED;
     arms.steer(position.addScaledVector(outward, RECOIL));
     yield* arms.released();
     yield* arms.slipBack();
+    return outcome;
   }
 
   get #holding(): boolean {
@@ -85,7 +95,7 @@ export class Working {
   }
 
   /** `carry` moves `hand` as a change of value would. */
-  *#move(hand: Vector3, carry: (change: number) => void): Gesture {
+  *#move(hand: Vector3, carry: (change: number) => void): Generator<void, Outcome, void> {
     const { arms, mechanism } = this;
     const lever = Math.max(mechanism.lever(hand), LEAST_LEVER);
     const lead = HAND_LEAD / lever;
@@ -93,34 +103,27 @@ export class Working {
     const atStop = this.#goal === mechanism.joint.min || this.#goal === mechanism.joint.max;
     // Pressing on past a stop makes up for any slack in the grip.
     const end = this.#goal + (atStop ? way * lead : 0);
-    const stalled = this.#watchHeadway(HEADWAY / lever);
+    const headway = new Headway(arms, HEADWAY / lever, mechanism.value);
+    const arrived = () => way * (this.#goal - mechanism.value) * lever < ARRIVED;
     let asked = mechanism.value;
     this.moving = true;
-    while (this.moving && this.#holding && way * (this.#goal - mechanism.value) * lever > ARRIVED) {
+    while (this.moving && this.#holding) {
       const stride = (HAND_SPEED * arms.dt) / lever;
       const next = MathUtils.clamp(MathUtils.clamp(end, asked - stride, asked + stride), mechanism.value - lead, mechanism.value + lead);
       carry(next - asked);
       asked = next;
       this.#step(hand);
-      if (stalled()) {
-        this.notify(`Something is in the way of the ${mechanism.name}`);
+      // The prediction does not move what lies in a drawer or behind a door, so the server has the last word.
+      if (headway.stillFor(mechanism.value, arrived() ? 0 : STALL_SECONDS)) {
+        if (!arrived()) this.notify(`Something is in the way of the ${mechanism.name}`);
         break;
       }
       yield;
     }
+    const slipped = this.moving && !this.#holding && !arrived();
     this.moving = false;
-    carry(mechanism.value - asked);
-  }
-
-  /** Returns a test, for each step, of whether the object has stopped moving. */
-  #watchHeadway(least: number): () => boolean {
-    const { arms, mechanism } = this;
-    let mark = { value: mechanism.value, seconds: 0 };
-    return () => {
-      if (Math.abs(mechanism.value - mark.value) > least) mark = { value: mechanism.value, seconds: 0 };
-      mark.seconds += arms.dt;
-      return mark.seconds > STALL_SECONDS;
-    };
+    if (!slipped) carry(mechanism.value - asked);
+    return slipped ? 'slipped' : 'done';
   }
 
   #step(hand: Vector3): void {
