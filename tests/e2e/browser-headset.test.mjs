@@ -154,7 +154,7 @@ test('a controller aims a teleport, is told where it cannot go, and pulses when 
   const lines = await tab.evaluate(() =>
     Object.fromEntries(window.holdfast.world.getObjectByName('debug').children[0].children.map(({ name, geometry }) => [name, geometry.instanceCount])),
   );
-  assert.ok(lines.cells > 0 && lines.rays > 0 && lines.contacts > 0, JSON.stringify(lines));
+  assert.ok(lines.cells > 0 && lines.boxes > 0 && lines.rays > 0 && lines.contacts > 0, JSON.stringify(lines));
   // Each BUMP segment ends in a cross, and each of two hands is there as tracked and as resolved.
   assert.deepEqual([lines.segments, lines.bones], [6 * 4, 2 * 2 * 24]);
   assert.deepEqual(tab.problems, []);

@@ -5,8 +5,9 @@ import * as THREE from 'three';
 import { mergeVertices } from 'three/addons/utils/BufferGeometryUtils.js';
 import { cornersOf } from './corners.js';
 
-// Its width as an angle, so that it looks the same from any distance.
+// Its width as an angle, and the most in metres, beyond which it would bury a thin thing.
 const WIDTH = 0.005;
+const WIDEST = 0.009;
 
 export class Outline extends THREE.Mesh<THREE.BufferGeometry, THREE.MeshBasicMaterial> {
   constructor(prop: Prop) {
@@ -17,7 +18,7 @@ export class Outline extends THREE.Mesh<THREE.BufferGeometry, THREE.MeshBasicMat
     super(geometry, new THREE.MeshBasicMaterial({ side: THREE.BackSide, toneMapped: false, transparent: true, opacity: 0.9 }));
     this.name = `outline:${prop.object.name}`;
     this.material.onBeforeCompile = (shader) => {
-      const grow = `transformed += normal * ${WIDTH} * length((modelViewMatrix * vec4(position, 1.0)).xyz);`;
+      const grow = `transformed += normal * min(${WIDTH} * length((modelViewMatrix * vec4(position, 1.0)).xyz), ${WIDEST});`;
       shader.vertexShader = shader.vertexShader.replace('#include <begin_vertex>', `$&\n${grow}`);
     };
   }

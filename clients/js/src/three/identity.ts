@@ -3,7 +3,8 @@
 import type { User } from '../index.js';
 import { Color } from 'three';
 
-const COLORS = ['#2f8fc7', '#23a08c', '#d9a521', '#a468cf', '#d4527a', '#5fa53f', '#e5703a', '#6f7de0'];
+// None is yellow, which stands for touching.
+const COLORS = ['#2f8fc7', '#23a08c', '#a468cf', '#e5703a', '#d4527a', '#5fa53f', '#6f7de0', '#c2403a'];
 
 export function userColor(id: number): Color {
   return new Color(COLORS[(id - 1) % COLORS.length]);

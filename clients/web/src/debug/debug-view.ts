@@ -44,11 +44,17 @@ export class DebugView extends Group {
   }
 
   #zoom({ deltaY }: WheelEvent): void {
-    if (this.visible) this.distance = MathUtils.clamp(this.distance + deltaY * METRES_PER_PIXEL, 0, FARTHEST);
+    if (this.visible) this.#standBack(MathUtils.clamp(this.distance + deltaY * METRES_PER_PIXEL, 0, FARTHEST));
+  }
+
+  #standBack(distance: number): void {
+    this.distance = distance;
+    // The middle of the view is then not where the user aims.
+    element('crosshair').hidden = distance > 0;
   }
 
   #show(shown: boolean): void {
-    this.distance = 0;
+    this.#standBack(0);
     this.visible = shown;
     element('debug').hidden = !shown;
     element('debug-button').ariaPressed = String(shown);

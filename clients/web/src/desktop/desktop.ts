@@ -16,6 +16,8 @@ const STANDING = 1.62;
 const CROUCHING = 0.95;
 const WALK_SPEED = 1.8;
 const RUN_SPEED = 4;
+// A camera that is taken back also goes this share to the side, or four BUMP segments would be in one line.
+const OVER_SHOULDER = 0.3;
 
 export class Desktop {
   /** The object that a click would take hold of. */
@@ -61,7 +63,7 @@ export class Desktop {
 
   /** Places the camera, `distance` behind the eyes, and says what a click would do. Returns what to draw. */
   look(distance: number): View {
-    this.camera.position.set(0, 0, distance).applyEuler(this.#gaze).y += this.#eyeHeight;
+    this.camera.position.set(OVER_SHOULDER * distance, 0, distance).applyEuler(this.#gaze).y += this.#eyeHeight;
     this.camera.quaternion.setFromEuler(this.#gaze);
     this.#arms.view = this.body.view();
     const { hint, target } = this.#offer();
