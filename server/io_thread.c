@@ -9,7 +9,9 @@
 #include "server/memory.h"
 #include "server/reply.h"
 
-enum { WATCH_MS = 1000, STOP_POLL_MS = 5 };
+enum { WATCH_MS = 1000, STOP_POLL_MS = 5, MANY_SESSIONS = 32 };
+
+#define LEAST_TURN_SECONDS 0.001
 
 struct io_thread {
     pthread_t thread;
@@ -20,7 +22,7 @@ struct io_thread {
     uv_timer_t timer;
     struct lws_context *context;
     bool context_closing;
-    double stop_by;
+    double stop_by, turn_began;
 
     mailbox *box;
     byte_buffer batch;
@@ -70,10 +72,21 @@ static void on_mail(uv_async_t *bell) {
     }
 }
 
+// Waking for each input costs more than reading it, and an input waits for the next tick anyway.
+// So with many users, a turn of the loop that was very short is followed by a pause.
+static void pace(io_thread *worker) {
+    if (worker->connections.open_sessions < MANY_SESSIONS)
+        return;
+    struct timespec until = clock_timespec(worker->turn_began + LEAST_TURN_SECONDS);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+    worker->turn_began = clock_now();
+}
+
 // Everything that one turn of the loop received goes to the rooms together.
 static void on_before_sleep(uv_prepare_t *handle) {
     io_thread *worker = handle->data;
     courier_flush(&worker->to_rooms);
+    pace(worker);
 }
 
 static void on_watch(uv_timer_t *timer) {
