@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+// Read by jemalloc. Without its own thread it gives freed pages back only while more are being
+// allocated, so a steady server would keep for good what a burst of welcomes once took.
+const char *malloc_conf = "background_thread:true";
+
 void memory_require(bool allocated) {
     if (allocated)
         return;
