@@ -6,6 +6,9 @@
 #include "collision/passengers.h"
 #include "scene/array.h"
 
+#define RESTING_GAP 0.003F
+#define LEAST_UPWARD 0.5F
+
 bool draft_fit(draft *version, surroundings shared) {
     surroundings *all = &version->all;
     size_t groups = all->strips ? strips_groups_for(all->object_count) : 0;
@@ -40,6 +43,37 @@ static void bring_passengers(surroundings all, uint32_t carrier, pose before) {
     }
 }
 
+typedef struct {
+    uint32_t carrier;
+    bool borne, elsewhere;
+} footing;
+
+static void note_footing(capsule part, const contact *met, void *context) {
+    (void)part;
+    footing *found = context;
+    found->borne |= met->object == found->carrier && met->hit.normal.y > LEAST_UPWARD;
+    found->elsewhere |= met->object != found->carrier;
+}
+
+// The server decides this by its simulation, and says so a round trip later. Until then, a drawer
+// would stick at what lies in it.
+static void guess_passengers(surroundings all, uint32_t carrier, grid_cache *cache) {
+    vicinity around;
+    cargo_gather(&around, all, carrier, object_at(all, carrier)->pose, RESTING_GAP, cache);
+    for (uint32_t i = 0; i < around.count; i++) {
+        uint32_t id = around.ids[i];
+        const object_state *object = object_at(all, id);
+        if (object->joint || object->holder || object->socket || object->locked)
+            continue;
+        vicinity near;
+        cargo_gather(&near, all, id, object->pose, RESTING_GAP, cache);
+        footing found = {.carrier = carrier};
+        cargo_contacts(&near, id, object->pose, RESTING_GAP, note_footing, &found);
+        if (found.borne && !found.elsewhere)
+            passengers_seat(all, id, carrier);
+    }
+}
+
 void draft_step(draft *version, user_cache *cache, const user_input *input, event_list *events) {
     surroundings all = version->all;
     uint32_t carried[HAND_SIDES];
@@ -56,6 +90,8 @@ void draft_step(draft *version, user_cache *cache, const user_input *input, even
         if (carried[side])
             bring_passengers(all, carried[side], before[side]);
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
+        if (event->kind == EVENT_GRAB)
+            guess_passengers(all, event->object, &cache->hands[event->hand].statics);
         object_state *object = event->kind == EVENT_RELEASE ? object_at(all, event->object) : NULL;
         if (object && vec_length(object->velocity) > DRAFT_FLYING_SPEED)
             object->solid = false;

@@ -130,6 +130,23 @@ describe('prediction', { concurrency: true }, () => {
     assert.deepEqual([room.view().values.get(DOOR), room.stats.corrections], [room.objects.get(DOOR).value, 0]);
   });
 
+  story('a drawer comes out at once, with the nut that lies in it', async (t) => {
+    const via = await network(t);
+    const [room] = await meet(t, { via });
+    await goTo(room, [0.55, -0.45]);
+    const [drawer, nut] = ['drawer', 'nut'].map((name) => [...room.objects.values()].find((object) => object.name === name));
+    const [, , start] = nut.pose;
+    via.stall(60_000);
+    const at = await take(room, [0.55, 0.75, -1.01]);
+    await act(room, 0.3, (t) => ({ right: controller([at[0], at[1], at[2] + 0.25 * t], 1) }));
+    const { values, objects } = room.view();
+    assert.ok(values.get(drawer.id) > 0.2, `it stuck at ${values.get(drawer.id)}`);
+    near([objects.get(nut.id)[2]], [start + values.get(drawer.id)], 0.005);
+    via.stall(0);
+    await settle(room);
+    near([drawer.value], [values.get(drawer.id)], 0.001);
+  });
+
   story('a door that another has shut meanwhile puts the walker back, smoothly', async (t) => {
     const via = await network(t);
     const [walker, porter] = await meet(t, { via }, {});
