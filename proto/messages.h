@@ -53,7 +53,37 @@ typedef struct {
     bool ghost;
 } proto_hello;
 
-typedef enum { CLIENT_HELLO, CLIENT_INPUT, CLIENT_ACK, CLIENT_RELAY, CLIENT_PING } client_kind;
+typedef enum {
+    ACTION_RESET,       // users
+    ACTION_MOVE_USER,   // user, position, yaw
+    ACTION_REMOVE_USER, // user
+    ACTION_LOCK,        // object, locked
+    ACTION_SPAWN,       // like, name, position, rotation, falls
+    ACTION_MOVE,        // object; and position, rotation, falls, or else value
+    ACTION_REMOVE,      // object
+} proto_action;
+
+// It holds its own strings, so that a copy can go to another thread. An absent name is empty, and
+// an absent rotation all zero.
+typedef struct {
+    bool has_id; // Set even if the rest does not decode, so that the fault can be its `result`.
+    int64_t id;
+    proto_action action;
+    uint32_t user, object;
+    bool users, locked, falls, has_yaw, has_value;
+    double position[3], rotation[4], yaw, value;
+    char like[PROTO_MAX_NAME + 1], name[PROTO_MAX_NAME + 1];
+} proto_command;
+
+typedef enum {
+    CLIENT_HELLO,
+    CLIENT_INPUT,
+    CLIENT_ACK,
+    CLIENT_RELAY,
+    CLIENT_PING,
+    CLIENT_COMMAND,
+    CLIENT_FOLLOW,
+} client_kind;
 
 typedef struct {
     client_kind kind;
@@ -64,6 +94,8 @@ typedef struct {
         user_input input;
         proto_relay relay;
         proto_value ping; // `t`
+        proto_command command;
+        uint32_t follow; // `user`
     };
 } client_message;
 
@@ -140,6 +172,7 @@ typedef struct {
     double matrix[PROTO_MATRIX];
     double min[3], max[3]; // Its bounds in its own frame.
     proto_joint joint;
+    bool locked;
 } proto_item;
 
 typedef struct {
@@ -148,6 +181,11 @@ typedef struct {
     const char *const *accepts; // Names of objects. With none, it takes any loose one.
     size_t accept_count;
 } proto_socket;
+
+typedef struct {
+    const char *name;
+    double position[3], rotation[4], size[3];
+} proto_zone;
 
 // Where a packed client gets the server's own codec and solver.
 typedef struct {
@@ -165,7 +203,8 @@ typedef struct {
     const proto_user *users;
     const proto_item *objects;
     const proto_socket *sockets;
-    size_t user_count, object_count, socket_count;
+    const proto_zone *zones;
+    size_t user_count, object_count, socket_count, zone_count;
     proto_solver solver; // Decoding leaves it out.
 } proto_welcome;
 
@@ -173,12 +212,20 @@ typedef struct {
 typedef struct {
     const char *kind, *reason;
     uint64_t tick;
-    uint32_t user, object;
+    uint32_t user, object, by;
     const char *name;
     bool has_role, has_hand;
     proto_role role;
     hand_side hand;
+    const proto_item *item;
+    proto_value solver; // Bytes, not MessagePack: see world_write_edit. Decoding leaves it out.
 } proto_event;
+
+typedef struct {
+    int64_t id;
+    const char *code, *message; // Of its error, if it has one.
+    uint32_t object;
+} proto_result;
 
 typedef struct {
     const char *code, *message;
@@ -197,6 +244,7 @@ typedef enum {
     SERVER_RELAY,
     SERVER_PONG,
     SERVER_ERROR,
+    SERVER_RESULT,
     SERVER_UNKNOWN, // A type from a newer server, to be ignored.
 } server_kind;
 
@@ -209,5 +257,6 @@ typedef struct {
         proto_relay relay;
         proto_pong pong;
         proto_error error;
+        proto_result result;
     };
 } server_message;

@@ -5,9 +5,12 @@
 const char *const names_of_roles[] = {"participant", "spectator", "instructor", NULL};
 const char *const names_of_hands[] = {"left", "right", NULL};
 const char *const names_of_bump_segments[] = {"left", "right", "front", "back", "up", "down", NULL};
-const char *const names_of_client_kinds[] = {"hello", "input", "ack", "message", "ping", NULL};
-const char *const names_of_server_kinds[] = {"welcome", "state", "event", "message",
-                                             "pong",    "error", NULL};
+const char *const names_of_actions[] = {"reset", "move_user", "remove_user", "lock",
+                                        "spawn", "move",      "remove",      NULL};
+const char *const names_of_client_kinds[] = {"hello", "input",   "ack",    "message",
+                                             "ping",  "command", "follow", NULL};
+const char *const names_of_server_kinds[] = {"welcome", "state", "event",  "message",
+                                             "pong",    "error", "result", NULL};
 
 // These are switches so that the compiler points here when collision/view.h gains a value.
 const char *names_event_kind(event_kind kind) {
@@ -118,9 +121,25 @@ static const proto_error errors[ERROR_COUNT] = {
     [ERROR_TOKEN_EXPIRED] = {.code = "token_expired", .fatal = true},
     [ERROR_WRONG_ROOM] = {.code = "wrong_room", .fatal = true},
     [ERROR_STORAGE] = {.code = "storage_failed", .fatal = true},
+    [ERROR_REMOVED] = {.code = "removed", .fatal = true},
+    [ERROR_FORBIDDEN] = {.code = "forbidden"},
+    [ERROR_UNKNOWN_OBJECT] = {.code = "unknown_object"},
+    [ERROR_NAME_TAKEN] = {.code = "name_taken"},
+    [ERROR_TOO_MANY_OBJECTS] = {.code = "too_many_objects"},
+    [ERROR_OUT_OF_RANGE] = {.code = "out_of_range"},
+    [ERROR_JOINTED] = {.code = "jointed"},
+    [ERROR_NOT_JOINTED] = {.code = "not_jointed"},
+    [ERROR_NO_BODY] = {.code = "no_body"},
+    [ERROR_NO_FLOOR] = {.code = "no_floor"},
+    [ERROR_NO_ROOM] = {.code = "no_room"},
     [ERROR_BAD_ORIGIN] = {.code = "bad_origin", .fatal = true},
     [ERROR_BAD_INVITE] = {.code = "bad_invite", .fatal = true},
     [ERROR_TOO_MANY_GUESSES] = {.code = "too_many_guesses", .fatal = true, .retry = true},
+    [ERROR_NOT_FOUND] = {.code = "not_found"},
+    [ERROR_BAD_METHOD] = {.code = "bad_method"},
+    [ERROR_LENGTH_REQUIRED] = {.code = "length_required"},
+    [ERROR_UNKNOWN_ROOM] = {.code = "unknown_room"},
+    [ERROR_OTHER_SCENE] = {.code = "other_scene"},
 };
 
 proto_error names_error(error_code code, const char *message) {

@@ -7,6 +7,7 @@
 extern const char *const names_of_roles[];         // proto_role
 extern const char *const names_of_hands[];         // hand_side
 extern const char *const names_of_bump_segments[]; // bump_segment
+extern const char *const names_of_actions[];       // proto_action
 extern const char *const names_of_client_kinds[];  // client_kind
 extern const char *const names_of_server_kinds[];  // server_kind
 
@@ -44,11 +45,29 @@ typedef enum {
     ERROR_TOKEN_EXPIRED,
     ERROR_WRONG_ROOM,
     ERROR_STORAGE,
+    ERROR_REMOVED,
+
+    // Why a command was not carried out.
+    ERROR_FORBIDDEN,
+    ERROR_UNKNOWN_OBJECT,
+    ERROR_NAME_TAKEN,
+    ERROR_TOO_MANY_OBJECTS,
+    ERROR_OUT_OF_RANGE,
+    ERROR_JOINTED,
+    ERROR_NOT_JOINTED,
+    ERROR_NO_BODY,
+    ERROR_NO_FLOOR,
+    ERROR_NO_ROOM,
 
     // Only in answers over HTTP.
     ERROR_BAD_ORIGIN,
     ERROR_BAD_INVITE,
     ERROR_TOO_MANY_GUESSES,
+    ERROR_NOT_FOUND,
+    ERROR_BAD_METHOD,
+    ERROR_LENGTH_REQUIRED,
+    ERROR_UNKNOWN_ROOM,
+    ERROR_OTHER_SCENE,
 
     ERROR_COUNT
 } error_code;

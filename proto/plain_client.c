@@ -2,8 +2,7 @@
 #include <float.h>
 #include <string.h>
 
-#include "proto/reader.h"
-#include "proto/writer.h"
+#include "proto/command.h"
 
 enum { JOINT_NUMBERS = HAND_JOINTS * 3 };
 
@@ -88,6 +87,16 @@ static void read_relay(const map_reader *from, proto_relay *relay) {
         reader_fail(from, ERROR_INVALID, "to", "must be a user id, and those start at 1");
 }
 
+static void read_command(const map_reader *from, proto_command *command) {
+    *command = (proto_command){0};
+    command->has_id = reader_signed(from, "id", REQUIRED, &command->id);
+    int action = reader_choice(from, "action", REQUIRED, names_of_actions, ERROR_INVALID);
+    if (action < 0)
+        return;
+    command->action = (proto_action)action;
+    command_read(from, command);
+}
+
 const plain_fault *plain_decode_client(plain_decoder *decoder, const void *bytes, size_t size,
                                        client_message *message) {
     map_reader from = reader_open(decoder, bytes, size);
@@ -113,6 +122,12 @@ const plain_fault *plain_decode_client(plain_decoder *decoder, const void *bytes
         break;
     case CLIENT_PING:
         message->ping = reader_value(&from, "t");
+        break;
+    case CLIENT_COMMAND:
+        read_command(&from, &message->command);
+        break;
+    case CLIENT_FOLLOW:
+        message->follow = reader_id(&from, "user", OPTIONAL);
         break;
     }
     return reader_fault(&from);
@@ -186,6 +201,14 @@ void plain_encode_client(byte_buffer *out, const client_message *message) {
         break;
     case CLIENT_PING:
         writer_value(&map, "t", message->ping);
+        break;
+    case CLIENT_COMMAND:
+        writer_signed(&map, "id", message->command.id);
+        writer_text(&map, "action", names_of_actions[message->command.action]);
+        command_write(&map, &message->command);
+        break;
+    case CLIENT_FOLLOW:
+        writer_id(&map, "user", message->follow);
         break;
     }
 }

@@ -137,6 +137,7 @@ static void read_item(const map_reader *from, void *out) {
         read_numbers(from, "matrix", REQUIRED, item->matrix, PROTO_MATRIX);
     read_numbers(from, "min", REQUIRED, item->min, 3);
     read_numbers(from, "max", REQUIRED, item->max, 3);
+    item->locked = reader_flag(from, "locked");
     map_reader joint;
     if (!reader_map(from, "joint", OPTIONAL, &joint))
         return;
@@ -160,6 +161,14 @@ static void read_socket(const map_reader *from, void *out) {
         accepts[socket->accept_count++] = reader_text_of(from, "accepts", &names.ptr[i], SIZE_MAX);
 }
 
+static void read_zone(const map_reader *from, void *out) {
+    proto_zone *zone = out;
+    *zone = (proto_zone){.name = read_text(from, "name", REQUIRED)};
+    read_numbers(from, "position", REQUIRED, zone->position, 3);
+    read_numbers(from, "rotation", REQUIRED, zone->rotation, 4);
+    read_numbers(from, "size", REQUIRED, zone->size, 3);
+}
+
 static void read_welcome(const map_reader *from, proto_welcome *welcome) {
     welcome->solver = (proto_solver){0};
     welcome->id = reader_id(from, "id", REQUIRED);
@@ -178,6 +187,7 @@ static void read_welcome(const map_reader *from, proto_welcome *welcome) {
         read_each(from, "objects", sizeof(proto_item), read_item, &welcome->object_count);
     welcome->sockets =
         read_each(from, "sockets", sizeof(proto_socket), read_socket, &welcome->socket_count);
+    welcome->zones = read_each(from, "zones", sizeof(proto_zone), read_zone, &welcome->zone_count);
 }
 
 static void read_event(const map_reader *from, proto_event *event) {
@@ -193,6 +203,23 @@ static void read_event(const map_reader *from, proto_event *event) {
     int side = reader_choice(from, "hand", OPTIONAL, names_of_hands, ERROR_INVALID);
     event->has_hand = side >= 0;
     event->hand = side < 0 ? HAND_LEFT : (hand_side)side;
+    event->by = reader_id(from, "by", OPTIONAL);
+    map_reader listed;
+    proto_item *item =
+        reader_map(from, "item", OPTIONAL, &listed) ? reader_allocate(from, sizeof *item) : NULL;
+    if (item)
+        read_item(&listed, item);
+    event->item = item;
+}
+
+static void read_result(const map_reader *from, proto_result *result) {
+    reader_signed(from, "id", REQUIRED, &result->id);
+    result->object = reader_id(from, "object", OPTIONAL);
+    map_reader error;
+    if (!reader_map(from, "error", OPTIONAL, &error))
+        return;
+    result->code = read_text(&error, "code", REQUIRED);
+    result->message = read_text(&error, "message", REQUIRED);
 }
 
 const plain_fault *plain_decode_server(plain_decoder *decoder, const void *bytes, size_t size,
@@ -228,6 +255,9 @@ const plain_fault *plain_decode_server(plain_decoder *decoder, const void *bytes
         message->error.message = read_text(&from, "message", REQUIRED);
         message->error.fatal = reader_flag(&from, "fatal");
         message->error.retry = reader_flag(&from, "retry");
+        break;
+    case SERVER_RESULT:
+        read_result(&from, &message->result);
         break;
     case SERVER_UNKNOWN:
         break;

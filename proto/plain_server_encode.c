@@ -121,6 +121,8 @@ static void write_item(byte_buffer *out, const proto_item *item) {
     }
     writer_coordinates(&map, "min", item->min, 3);
     writer_coordinates(&map, "max", item->max, 3);
+    if (item->locked)
+        writer_flag(&map, "locked", true);
     if (!item->joint.type)
         return;
     writer_key(&map, "joint");
@@ -142,6 +144,14 @@ static void write_socket(byte_buffer *out, const proto_socket *socket) {
     writer_put_array(out, socket->accept_count);
     for (size_t i = 0; i < socket->accept_count; i++)
         writer_put_text(out, socket->accepts[i]);
+}
+
+static void write_zone(byte_buffer *out, const proto_zone *zone) {
+    map_writer map = writer_map(out);
+    writer_text(&map, "name", zone->name);
+    writer_doubles(&map, "position", zone->position, 3);
+    writer_doubles(&map, "rotation", zone->rotation, 4);
+    writer_doubles(&map, "size", zone->size, 3);
 }
 
 static void write_solver(map_writer *welcome, const proto_solver *solver) {
@@ -185,6 +195,11 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     writer_put_array(map->out, welcome->socket_count);
     for (size_t i = 0; i < welcome->socket_count; i++)
         write_socket(map->out, &welcome->sockets[i]);
+
+    writer_key(map, "zones");
+    writer_put_array(map->out, welcome->zone_count);
+    for (size_t i = 0; i < welcome->zone_count; i++)
+        write_zone(map->out, &welcome->zones[i]);
 }
 
 static void write_event(map_writer *map, const proto_event *event) {
@@ -196,6 +211,24 @@ static void write_event(map_writer *map, const proto_event *event) {
     writer_text(map, "hand", event->has_hand ? names_of_hands[event->hand] : NULL);
     writer_id(map, "object", event->object);
     writer_text(map, "reason", event->reason);
+    writer_id(map, "by", event->by);
+    if (event->item) {
+        writer_key(map, "item");
+        write_item(map->out, event->item);
+    }
+    if (event->solver.size)
+        writer_bytes(map, "solver", event->solver.bytes, event->solver.size);
+}
+
+static void write_result(map_writer *map, const proto_result *result) {
+    writer_signed(map, "id", result->id);
+    writer_id(map, "object", result->object);
+    if (!result->code)
+        return;
+    writer_key(map, "error");
+    map_writer error = writer_map(map->out);
+    writer_text(&error, "code", result->code);
+    writer_text(&error, "message", result->message);
 }
 
 void plain_encode_server(byte_buffer *out, const server_message *message) {
@@ -223,6 +256,9 @@ void plain_encode_server(byte_buffer *out, const server_message *message) {
         writer_text(&map, "message", message->error.message);
         writer_flag(&map, "fatal", message->error.fatal);
         writer_flag(&map, "retry", message->error.retry);
+        break;
+    case SERVER_RESULT:
+        write_result(&map, &message->result);
         break;
     case SERVER_STATE:
     case SERVER_UNKNOWN:

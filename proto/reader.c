@@ -223,6 +223,16 @@ bool reader_whole(const map_reader *from, const char *key, presence need, uint64
     return true;
 }
 
+bool reader_signed(const map_reader *from, const char *key, presence need, int64_t *out) {
+    double number = 0;
+    if (!reader_number(from, key, need, (double)PROTO_MAX_TICK, &number))
+        return false;
+    if (number != floor(number))
+        return reader_fail(from, ERROR_INVALID, key, "must be a whole number");
+    *out = (int64_t)number;
+    return true;
+}
+
 uint32_t reader_id(const map_reader *from, const char *key, presence need) {
     uint64_t id = 0;
     reader_whole(from, key, need, UINT32_MAX, &id);

@@ -43,6 +43,7 @@ bool reader_numbers(const map_reader *from, const char *key, presence need, doub
                     double *out, size_t count);
 bool reader_whole(const map_reader *from, const char *key, presence need, uint64_t limit,
                   uint64_t *out);
+bool reader_signed(const map_reader *from, const char *key, presence need, int64_t *out);
 bool reader_map(const map_reader *from, const char *key, presence need, map_reader *out);
 
 // A 32-bit whole number; 0 when absent.

@@ -91,6 +91,11 @@ void writer_whole(map_writer *map, const char *key, uint64_t number) {
     writer_put_whole(map->out, number);
 }
 
+void writer_signed(map_writer *map, const char *key, int64_t number) {
+    writer_key(map, key);
+    msgpack_pack_int64(PACKER(map->out), number);
+}
+
 void writer_flag(map_writer *map, const char *key, bool flag) {
     writer_key(map, key);
     (flag ? msgpack_pack_true : msgpack_pack_false)(PACKER(map->out));

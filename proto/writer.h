@@ -34,6 +34,7 @@ void writer_id(map_writer *map, const char *key, uint32_t id);
 void writer_value(map_writer *map, const char *key, proto_value value);
 void writer_bytes(map_writer *map, const char *key, const void *bytes, size_t size);
 void writer_whole(map_writer *map, const char *key, uint64_t number);
+void writer_signed(map_writer *map, const char *key, int64_t number);
 void writer_flag(map_writer *map, const char *key, bool flag);
 void writer_float(map_writer *map, const char *key, float number);
 void writer_floats(map_writer *map, const char *key, const float *numbers, size_t count);

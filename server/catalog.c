@@ -144,6 +144,18 @@ static proto_socket *make_sockets(const scene_description *source) {
     return sockets;
 }
 
+static proto_zone *make_zones(const scene_description *source) {
+    proto_zone *zones = memory_zeroed(source->zone_count, sizeof *zones);
+    for (size_t i = 0; i < source->zone_count; i++) {
+        const source_zone *zone = &source->zones[i];
+        zones[i].name = zone->name;
+        memcpy(zones[i].position, zone->position, sizeof zone->position);
+        memcpy(zones[i].rotation, zone->rotation, sizeof zone->rotation);
+        memcpy(zones[i].size, zone->size, sizeof zone->size);
+    }
+    return zones;
+}
+
 static char *make_solver_version(uint64_t baked_hash) {
     return memory_format("%016" PRIx64 "%016" PRIx64,
                          hash_bytes(embedded_solver->bytes, embedded_solver->size), baked_hash);
@@ -205,7 +217,8 @@ bool catalog_add(catalog *scenes, scene *loaded, failure *error) {
                         .solver_version = make_solver_version(baked_hash),
                         .layout = make_layout(&loaded->description, baked_hash),
                         .items = make_items(loaded),
-                        .sockets = make_sockets(&loaded->description)};
+                        .sockets = make_sockets(&loaded->description),
+                        .zones = make_zones(&loaded->description)};
     free(prefix);
     return true;
 }
@@ -217,6 +230,7 @@ void catalog_free(catalog *scenes) {
             free((void *)entry->items[object].mesh);
         free(entry->items);
         free(entry->sockets);
+        free(entry->zones);
         free(entry->solver_version);
         free(entry->layout);
         free(entry->document);

@@ -20,6 +20,7 @@ typedef struct {
     char *layout;         // A hash of the baked scene and of where its objects are put.
     proto_item *items;    // One for each object, complete but for `now`.
     proto_socket *sockets;
+    proto_zone *zones;
 } catalog_entry;
 
 // Zero is an empty catalog.

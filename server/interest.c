@@ -38,10 +38,11 @@ static size_t own_index(const interest_offer *offer) {
 // Also sets each showing to what the figure would be sent as, in full.
 static void rank_all(const interest *memory, const interest_offer *offer, uint8_t *showings,
                      ranking *ranked) {
-    const float rings_a_metre = offer->own ? RINGS / (float)LIMIT_FINGER_METRES : 0;
+    const figure *vantage = offer->followed ? offer->followed : offer->own;
+    const float rings_a_metre = vantage ? RINGS / (float)LIMIT_FINGER_METRES : 0;
     const float scales[] = {rings_a_metre, rings_a_metre * LOYALTY};
     const uint8_t forms[] = {SHOW_KEYFRAME, offer->unbroken ? SHOW_LINK : SHOW_KEYFRAME};
-    const vec3 eyes = offer->own ? offer->own->head : (vec3){0, 0, 0};
+    const vec3 eyes = vantage ? vantage->head : (vec3){0, 0, 0};
     const figure *figures = offer->figures;
     const size_t own = own_index(offer);
     uint32_t before[LIMIT_IN_FULL + 2];

@@ -31,10 +31,11 @@ typedef struct {
 typedef struct {
     const figure *figures; // In order of id.
     size_t count;
-    const figure *own; // Among them; NULL for a spectator, who is near everyone.
-    size_t bytes;      // To spend. The receiver's own avatar is sent even if it costs more.
-    bool unbroken;     // The receiver had the send before this one, so links are of use.
-    bool complete;     // Everyone is to be shown somehow, whatever the cost.
+    const figure *own;      // Among them; NULL for a spectator, who is near everyone.
+    size_t bytes;           // To spend. The receiver's own avatar is sent even if it costs more.
+    bool unbroken;          // The receiver had the send before this one, so links are of use.
+    bool complete;          // Everyone is to be shown somehow, whatever the cost.
+    const figure *followed; // If not NULL, distances are from this one instead.
 } interest_offer;
 
 // Fills in one `showing` for each figure, and returns how many are shown.

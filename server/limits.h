@@ -47,6 +47,10 @@ enum {
     // The same for `message`, which everyone else has to read.
     LIMIT_RELAY_RATE = 512 << 10,
     LIMIT_RELAY_BURST = 2 << 20,
+
+    // Commands from one client, and requests to the API about one room: a second, and at once.
+    LIMIT_COMMAND_RATE = 200,
+    LIMIT_COMMAND_BURST = 1000,
 };
 
 // In seconds.

@@ -24,12 +24,14 @@ typedef struct {
 
 typedef enum {
     // To a room thread.
-    MAIL_JOIN,   // join_mail
-    MAIL_INPUT,  // user_input
-    MAIL_RELAY,  // relay_mail
-    MAIL_PING,   // The bytes of `t`.
-    MAIL_PART,   // parting
-    MAIL_LOADED, // loaded_mail, from the archive. No channel.
+    MAIL_JOIN,    // join_mail
+    MAIL_INPUT,   // user_input
+    MAIL_RELAY,   // relay_mail
+    MAIL_PING,    // The bytes of `t`.
+    MAIL_COMMAND, // command_mail
+    MAIL_FOLLOW,  // A user's id, or 0.
+    MAIL_PART,    // parting
+    MAIL_LOADED,  // loaded_mail, from the archive. No channel.
 
     // To an I/O thread.
     MAIL_SOCKET,  // socket_mail. No channel.
@@ -82,6 +84,11 @@ typedef struct {
     size_t size;
     uint8_t data[];
 } relay_mail;
+
+typedef struct {
+    proto_command command;
+    plain_fault fault; // If it has a code, it is the answer, which only has to wait its turn.
+} command_mail;
 
 typedef enum {
     PARTING_CLOSED, // The client said goodbye.

@@ -14,12 +14,13 @@
 // Keys may be added within a version. Anything else takes a new one, and a reader for the old.
 enum { VERSION = 1 };
 
-enum { SPARE_IDS = 1000, MOST_SPEED = 10000 };
+enum { SPARE_IDS = 1000, SPARE_OBJECT_IDS = 10000, MOST_SPEED = 10000 };
 
 // A connected user's time to resume is rounded up to this, so that a still room is seldom written.
 #define RESUME_STEP 10.0
 
 static const char *const JOINTS[] = {"none", "hinge", "slider", NULL};
+static const char *const LOCKS[] = {"authored", "on", "off", NULL};
 static const char *const OVERLAPS[] = {"none", "objects", "scene", NULL};
 
 static bool is_unit(const double q[4]) {
@@ -31,6 +32,8 @@ static bool is_unit(const double q[4]) {
 static bool take_object(const world *source, uint32_t id, saved_object *object) {
     if (!world_save_object(source, id, object))
         return false;
+    if (object->removed)
+        return true;
     const double *at = object->position;
     return fabs(at[0]) + fabs(at[1]) + fabs(at[2]) < PROTO_MAX_WORLD_COORDINATE &&
            is_unit(object->rotation) && vec_length(object->motion.velocity) < MOST_SPEED &&
@@ -41,9 +44,26 @@ static void write_vector(map_writer *map, const char *key, vec3 vector) {
     writer_floats(map, key, (float[]){vector.x, vector.y, vector.z}, 3);
 }
 
+static void write_origin(map_writer *object, const saved_origin *origin) {
+    writer_key(object, "spawned");
+    map_writer map = writer_map(object->out);
+    writer_text(&map, "like", origin->like);
+    writer_id(&map, "id", origin->id);
+    writer_doubles(&map, "position", origin->position, 3);
+    writer_doubles(&map, "rotation", origin->rotation, 4);
+}
+
 static void write_object(byte_buffer *out, const saved_object *object) {
     map_writer map = writer_map(out);
     writer_text(&map, "name", object->name);
+    if (object->removed) {
+        writer_flag(&map, "removed", true);
+        return;
+    }
+    if (object->lock != LOCK_AS_AUTHORED)
+        writer_text(&map, "lock", LOCKS[object->lock]);
+    if (object->spawned.like)
+        write_origin(&map, &object->spawned);
     if (object->joint != JOINT_NONE) {
         writer_text(&map, "joint", JOINTS[object->joint]);
         writer_double(&map, "value", object->value);
@@ -120,6 +140,9 @@ record_summary record_write(const room_parts *parts, record_time time, bool fina
     writer_text(&map, "scene", parts->setting->loaded->description.name);
     writer_text(&map, "layout", parts->setting->layout);
     writer_whole(&map, "last_id", (uint64_t)world_last_id(parts->world) + (final ? 0 : SPARE_IDS));
+    uint64_t last_object =
+        (uint64_t)world_last_object(parts->world) + (final ? 0 : SPARE_OBJECT_IDS);
+    writer_whole(&map, "last_object", last_object < UINT32_MAX ? last_object : UINT32_MAX);
     record_summary summary = {.touched = write_objects(&map, parts->world) > 0};
     write_users(&map, parts, time);
     memory_require(!out->failed);
@@ -142,17 +165,34 @@ static int read_choice(const map_reader *from, const char *key, const char *cons
     return index < 0 ? 0 : index;
 }
 
+static void read_pose(const map_reader *from, double position[3], double rotation[4]) {
+    reader_numbers(from, "position", REQUIRED, PROTO_MAX_WORLD_COORDINATE, position, 3);
+    if (reader_numbers(from, "rotation", REQUIRED, 2, rotation, 4) && !is_unit(rotation))
+        reader_fail(from, ERROR_INVALID, "rotation", "is not of unit length");
+}
+
+static void read_origin(const map_reader *object, saved_origin *origin) {
+    map_reader from;
+    if (!reader_map(object, "spawned", OPTIONAL, &from))
+        return;
+    origin->like = reader_text(&from, "like", REQUIRED, SCENE_MAX_NAME_BYTES);
+    origin->id = reader_id(&from, "id", REQUIRED);
+    read_pose(&from, origin->position, origin->rotation);
+}
+
 static void read_object(const map_reader *from, saved_object *object) {
     object->name = reader_text(from, "name", REQUIRED, SCENE_MAX_NAME_BYTES);
+    object->removed = reader_flag(from, "removed");
+    if (object->removed)
+        return;
+    object->lock = (saved_lock)read_choice(from, "lock", LOCKS);
+    read_origin(from, &object->spawned);
     object->joint = (joint_type)read_choice(from, "joint", JOINTS);
     if (object->joint != JOINT_NONE) {
         reader_number(from, "value", REQUIRED, FLT_MAX, &object->value);
         return;
     }
-    reader_numbers(from, "position", REQUIRED, PROTO_MAX_WORLD_COORDINATE, object->position, 3);
-    if (reader_numbers(from, "rotation", REQUIRED, 2, object->rotation, 4) &&
-        !is_unit(object->rotation))
-        reader_fail(from, ERROR_INVALID, "rotation", "is not of unit length");
+    read_pose(from, object->position, object->rotation);
     object->socket = reader_text(from, "socket", OPTIONAL, SCENE_MAX_NAME_BYTES);
     object->motion.disturbed = reader_flag(from, "disturbed");
     object->motion.overlap = read_choice(from, "overlap", OVERLAPS);
@@ -216,6 +256,7 @@ static bool read_room(const map_reader *from, const catalog *scenes, record_time
     msgpack_object_array listed = reader_list(from, "objects");
     saved_object *objects = memory_zeroed(listed.size, sizeof *objects);
     saved_world saved = {.last_id = reader_id(from, "last_id", REQUIRED),
+                         .last_object = reader_id(from, "last_object", OPTIONAL),
                          .objects = objects,
                          .object_count = listed.size,
                          .edited = strcmp(layout, parts->setting->layout) != 0};

@@ -7,19 +7,10 @@
 #include "server/limits.h"
 #include "server/log.h"
 #include "server/memory.h"
-#include "server/snapshot.h"
-
-// If the I/O threads still hold this many, they are behind, and a send is skipped.
-enum { SNAPSHOTS = 8, KEEP_SCRATCH_BYTES = 128 << 10 };
-
-struct room {
-    room_context *context;
-    char name[PROTO_MAX_ROOM_NAME + 1];
-    room_parts parts;
-    double stepped, next_send;
-    uint64_t sends;
-    snapshot *snapshots[SNAPSHOTS];
-};
+#include "server/room/herald.h"
+#include "server/room/orders.h"
+#include "server/room/states.h"
+#include "server/room/welcome.h"
 
 static room *make_room(room_context *context, const char *name, double now) {
     room *place = memory_zeroed(1, sizeof *place);
@@ -52,7 +43,7 @@ record_summary room_record(const room *place, bool final, double now, byte_buffe
 }
 
 void room_free(room *place) {
-    for (int i = 0; i < SNAPSHOTS; i++)
+    for (int i = 0; i < ROOM_SNAPSHOTS; i++)
         snapshot_release(place->snapshots[i]);
     roster_free(&place->parts.users);
     roster_free(&place->parts.absent);
@@ -68,139 +59,7 @@ bool room_was_used(const room *place) {
     return world_last_id(place->parts.world) > 0;
 }
 
-// ---- Sending
-
-// The bytes last until the next call.
-static const byte_buffer *encode(room *place, const server_message *message) {
-    byte_buffer *scratch = &place->context->scratch;
-    memory_recycle(scratch, KEEP_SCRATCH_BYTES);
-    plain_encode_server(scratch, message);
-    memory_require(!scratch->failed);
-    return scratch;
-}
-
-static void send_to(room *place, const member *user, const server_message *message) {
-    if (!user->link)
-        return;
-    const byte_buffer *encoded = encode(place, message);
-    courier_copy(place->context->to_io, user->link->io_thread, MAIL_MESSAGE, user->link,
-                 encoded->bytes, encoded->size);
-}
-
-static void broadcast(room *place, const member *except, const server_message *message) {
-    const byte_buffer *encoded = encode(place, message);
-    parcel *shared = parcel_create(encoded->bytes, encoded->size);
-    for (const member *user = place->parts.users.first; user; user = user->next)
-        if (user != except && user->link)
-            courier_copy(place->context->to_io, user->link->io_thread, MAIL_PARCEL, user->link,
-                         &(parcel_mail){parcel_retain(shared)}, sizeof(parcel_mail));
-    parcel_release(shared);
-}
-
-static void announce(room *place, const member *except, proto_event event) {
-    event.tick = world_tick(place->parts.world);
-    broadcast(place, except, &(server_message){.kind = SERVER_EVENT, .event = event});
-}
-
-// The caller frees the bytes of its objects.
-static proto_solver describe_solver(const room *place) {
-    size_t size = world_write_objects(place->parts.world, NULL, 0);
-    uint8_t *objects = memory_zeroed(size, 1);
-    world_write_objects(place->parts.world, objects, size);
-    return (proto_solver){
-        CATALOG_SOLVER, CATALOG_BAKED, place->parts.setting->solver_version, {objects, size}};
-}
-
-static void send_welcome(room *place, const member *user, const char *resume) {
-    const scene *loaded = place->parts.setting->loaded;
-    proto_user *users = memory_zeroed(place->parts.users.count, sizeof *users);
-    size_t count = 0;
-    for (const member *other = place->parts.users.first; other; other = other->next)
-        users[count++] = (proto_user){other->id, other->name, other->role};
-
-    uint32_t object_count = world_object_count(place->parts.world);
-    proto_item *objects = memory_zeroed(object_count, sizeof *objects);
-    for (uint32_t i = 0; i < object_count; i++) {
-        objects[i] = place->parts.setting->items[i];
-        objects[i].now = snapshot_object(place->parts.world, loaded, i + 1);
-    }
-    proto_welcome welcome = {.id = user->id,
-                             .resume = resume,
-                             .tick_rate = place->context->tick_rate,
-                             .send_rate = place->context->send_rate,
-                             .scene_name = loaded->description.name,
-                             .scene_url = place->parts.setting->url,
-                             .origin = {loaded->origin[0], loaded->origin[1], loaded->origin[2]},
-                             .users = users,
-                             .user_count = count,
-                             .objects = objects,
-                             .object_count = object_count,
-                             .sockets = place->parts.setting->sockets,
-                             .socket_count = loaded->description.socket_count};
-    if (user->link->packed)
-        welcome.solver = describe_solver(place);
-    send_to(place, user, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
-    free((void *)welcome.solver.objects.bytes);
-    free(objects);
-    free(users);
-}
-
-static snapshot *spare_snapshot(room *place) {
-    for (int i = 0; i < SNAPSHOTS; i++) {
-        if (!place->snapshots[i])
-            place->snapshots[i] = snapshot_create();
-        if (!snapshot_shared(place->snapshots[i]))
-            return place->snapshots[i];
-    }
-    return NULL;
-}
-
-static codec codec_of(const channel *link) {
-    return link->packed ? CODEC_PACKED : CODEC_PLAIN;
-}
-
-static void send_states(room *place, size_t receivers, double now) {
-    snapshot *filled = spare_snapshot(place);
-    tallies_add(place->context->own, TALLY_STATES_SKIPPED + SKIP_OVERLOAD,
-                receivers * (place->context->shed + !filled));
-    if (!filled)
-        return;
-    snapshot_begin(filled, place->parts.world, place->parts.setting->loaded);
-    uint64_t since = UINT64_MAX; // The last state of whoever is furthest behind.
-    for (const member *user = place->parts.users.first; user; user = user->next) {
-        if (!user->link)
-            continue;
-        uint64_t sent = atomic_load(&user->link->sent_tick);
-        since = sent < since ? sent : since;
-        filled->editions[codec_of(user->link)].wanted = true;
-    }
-    if (since == UINT64_MAX)
-        return;
-
-    // No I/O thread sees the mail, and so the snapshot, before the courier is flushed.
-    filled->number = ++place->sends;
-    filled->time = now;
-    for (member *user = place->parts.users.first; user; user = user->next) {
-        size_t index = user->role == ROLE_SPECTATOR
-                           ? SIZE_MAX
-                           : snapshot_add_avatar(filled, user->id, &user->chain);
-        if (!user->link)
-            continue;
-        state_mail state = {snapshot_retain(filled),
-                            snapshot_add_seat(filled, user->id, codec_of(user->link), index,
-                                              atomic_load(&user->link->sent_tick))};
-        courier_copy(place->context->to_io, user->link->io_thread, MAIL_STATE, user->link, &state,
-                     sizeof state);
-    }
-    snapshot_add_objects(filled, since);
-}
-
 // ---- Coming and going
-
-static void log_user(const char *event, const member *user, const char *reason) {
-    LOG(LOG_INFO, event, log_text("room", user->place->name), log_number("user", user->id),
-        log_text("reason", reason));
-}
 
 static void resume(room *place, member *user, channel *link, const join_mail *request) {
     if (user->link) { // The client noticed before we did that its old link is dead.
@@ -210,8 +69,9 @@ static void resume(room *place, member *user, channel *link, const join_mail *re
     }
     world_resume(place->parts.world, user->id);
     roster_link(user, link);
-    send_welcome(place, user, request->resume);
-    log_user("resume", user, NULL);
+    user->follows = 0;
+    welcome_send(place, user, request->resume);
+    herald_log_user("resume", user, NULL);
 }
 
 bool room_may_admit(const room_context *context, channel *link, const join_mail *request) {
@@ -269,13 +129,8 @@ void room_join(room *place, channel *link, const join_mail *request, double now)
     }
     user->place = place;
     roster_link(user, link);
-    send_welcome(place, user, absent ? request->resume : new_secret);
-    announce(place, user,
-             (proto_event){.kind = "join",
-                           .user = user->id,
-                           .name = user->name,
-                           .has_role = true,
-                           .role = user->role});
+    welcome_send(place, user, absent ? request->resume : new_secret);
+    herald_join(place, user);
     LOG(LOG_INFO, absent ? "resume" : "join", log_text("room", place->name),
         log_number("user", user->id), log_text("role", names_of_roles[user->role]),
         log_text("subject", user->subject), log_text("name", user->name));
@@ -286,7 +141,7 @@ static void part(member *user, parting how, double now) {
     if (how == PARTING_LOST) {
         user->lost_at = now;
         world_suspend(user->place->parts.world, user->id);
-        log_user("lost", user, NULL);
+        herald_log_user("lost", user, NULL);
     } else {
         user->leaving = how == PARTING_CLOSED ? LEAVE_CLOSED : LEAVE_ERROR;
     }
@@ -318,15 +173,24 @@ static void relay(member *user, const relay_mail *sent) {
     server_message message = {.kind = SERVER_RELAY,
                               .relay = {sent->topic, {sent->data, sent->size}, sent->to, user->id}};
     if (!sent->to) {
-        broadcast(place, user, &message);
+        herald_broadcast(place, user, &message);
         return;
     }
     const member *receiver = roster_find(&place->parts.users, sent->to);
     if (receiver && receiver->link)
-        send_to(place, receiver, &message);
+        herald_send(place, receiver, &message);
     else
         courier_error(place->context->to_io, user->link, ERROR_UNKNOWN_USER,
                       "`to` names user %u, who is not connected to this room", sent->to);
+}
+
+static void follow(member *user, uint32_t id) {
+    const member *followed = roster_find(&user->place->parts.users, id);
+    if (!id || (followed && followed->role != ROLE_SPECTATOR))
+        user->follows = id;
+    else
+        courier_error(user->place->context->to_io, user->link, ERROR_UNKNOWN_USER,
+                      "`user` names %u, who has no body in this room", id);
 }
 
 void room_deliver(const mail *letter, double now) {
@@ -338,7 +202,11 @@ void room_deliver(const mail *letter, double now) {
         relay(user, (const relay_mail *)letter->payload);
     } else if (letter->kind == MAIL_PING) {
         proto_pong pong = {{letter->payload, letter->size}, world_tick(place->parts.world)};
-        send_to(place, user, &(server_message){.kind = SERVER_PONG, .pong = pong});
+        herald_send(place, user, &(server_message){.kind = SERVER_PONG, .pong = pong});
+    } else if (letter->kind == MAIL_COMMAND) {
+        orders_answer(user, (const command_mail *)letter->payload);
+    } else if (letter->kind == MAIL_FOLLOW) {
+        follow(user, *(const uint32_t *)letter->payload);
     } else if (letter->kind == MAIL_ERROR) {
         courier_copy(place->context->to_io, user->link->io_thread, MAIL_ERROR, user->link,
                      letter->payload, letter->size);
@@ -348,21 +216,6 @@ void room_deliver(const mail *letter, double now) {
 }
 
 // ---- The tick
-
-static void announce_step(room *place) {
-    size_t count = 0;
-    const step_event *events = world_events(place->parts.world, &count);
-    for (size_t i = 0; i < count; i++)
-        announce(
-            place, NULL,
-            (proto_event){.kind = names_event_kind(events[i].kind),
-                          .reason = names_event_reason(events[i].reason),
-                          .user = events[i].user,
-                          .object = events[i].object,
-                          .name = scene_socket_name(place->parts.setting->loaded, events[i].socket),
-                          .has_hand = events[i].user && events[i].object,
-                          .hand = events[i].hand});
-}
 
 // Users leave the world before a step and the roster after it, so that everyone hears what they
 // let go of before hearing that they are gone. Returns how many are connected.
@@ -377,34 +230,16 @@ static size_t step(room *place, double now) {
     }
     world_step(place->parts.world, now > place->stepped ? now - place->stepped : 0);
     place->stepped = now;
-    announce_step(place);
+    herald_events(place, NULL);
 
-    for (member *user; (user = roster_take_leaver(&place->parts.users)); free(user)) {
-        announce(
-            place, NULL,
-            (proto_event){
-                .kind = "leave", .user = user->id, .name = user->name, .reason = user->leaving});
-        log_user("leave", user, user->leaving);
-    }
+    for (member *user; (user = roster_take_leaver(&place->parts.users)); free(user))
+        herald_leave(place, user, NULL);
     return connected;
-}
-
-// Sends keep to the clock and not to a count of ticks, so a late tick costs no state.
-static bool send_is_due(room *place, double now) {
-    double period = (1.0 + place->context->shed) / place->context->send_rate;
-    double half_tick = 0.5 / place->context->tick_rate;
-    if (now < place->next_send - half_tick)
-        return false;
-    // Starting again from this tick keeps the sends midway between the thresholds of two ticks.
-    bool restart = now - place->next_send > 2 * period;
-    place->next_send = (restart ? now : place->next_send) + period;
-    return true;
 }
 
 bool room_tick(room *place, double now) {
     size_t connected = step(place, now);
-    if (send_is_due(place, now))
-        send_states(place, connected, now);
+    states_send_if_due(place, connected, now);
 
     room_context *context = place->context;
     context->connected += connected;

@@ -4,23 +4,7 @@
 // it has to say goes to a courier.
 #pragma once
 
-#include "server/mailbox.h"
-#include "server/metrics.h"
-#include "server/record.h"
-
-typedef struct room room;
-
-// What the rooms of one thread share.
-typedef struct {
-    unsigned tick_rate, send_rate, most_users;
-    unsigned shed; // While overloaded: how many sends are left out after each one.
-    bool draining;
-    double epoch; // The date when the time was 0.
-    courier *to_io;
-    tallies *own;
-    size_t connected, lost; // Each room's tick adds its users.
-    byte_buffer scratch;
-} room_context;
+#include "server/room/inside.h"
 
 // Returns NULL when out of memory. The context and the scene must outlive the room.
 room *room_create(room_context *context, const char *name, const catalog_entry *setting,

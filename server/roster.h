@@ -11,6 +11,7 @@
 #define LEAVE_CLOSED "closed"
 #define LEAVE_ERROR "error"
 #define LEAVE_LOST "lost"
+#define LEAVE_REMOVED "removed"
 
 enum { ROSTER_SECRET_LENGTH = 32 }; // Hexadecimal digits.
 
@@ -23,6 +24,7 @@ typedef struct member {
     const char *leaving; // The reason, or NULL.
     double lost_at;      // While waiting to resume.
     avatar_chain chain;  // What packed receivers were last told of them.
+    uint32_t follows;    // The user from whose place they watch, or 0.
     bool ghost;
     saved_stance stance;                        // Of one who is absent since a restart.
     char fingerprint[ROSTER_SECRET_LENGTH + 1]; // Of the secret that resumes them.

@@ -151,13 +151,30 @@ static void relay(session *client, const proto_relay *message, size_t size, doub
         memcpy(copy->data, message->data.bytes, copy->size);
 }
 
+// `fault` may be NULL.
+static void command(session *client, const proto_command *given, const plain_fault *fault,
+                    double now) {
+    command_mail *copy = add_mail(client, MAIL_COMMAND, sizeof *copy);
+    *copy = (command_mail){.command = *given};
+    if (fault)
+        copy->fault = *fault;
+    else if (!allowance_spend(&client->commands, 1, LIMIT_COMMAND_RATE, LIMIT_COMMAND_BURST, now))
+        fault_set(&copy->fault, ERROR_RATE_LIMIT, "commands are over the limit of %d a second",
+                  LIMIT_COMMAND_RATE);
+}
+
 static void handle_message(session *client, const void *bytes, size_t size, double now) {
     client_message message;
+    message.kind = CLIENT_HELLO; // A fault may come before the kind is known.
     const plain_fault *fault =
         (client->channel.packed ? packed_decode_client : plain_decode_client)(
             client->context->decoder, bytes, size, &message);
     if (fault) {
-        reject(client, fault);
+        if (client->phase == SESSION_JOINED && message.kind == CLIENT_COMMAND &&
+            message.command.has_id)
+            command(client, &message.command, fault, now);
+        else
+            reject(client, fault);
         return;
     }
     if (client->phase == SESSION_GREETING) {
@@ -181,6 +198,12 @@ static void handle_message(session *client, const void *bytes, size_t size, doub
         break;
     case CLIENT_PING:
         copy_mail(client, MAIL_PING, message.ping.bytes, message.ping.size);
+        break;
+    case CLIENT_COMMAND:
+        command(client, &message.command, NULL, now);
+        break;
+    case CLIENT_FOLLOW:
+        copy_mail(client, MAIL_FOLLOW, &message.follow, sizeof message.follow);
         break;
     case CLIENT_ACK:
         break;

@@ -44,6 +44,7 @@ typedef struct {
     bool has_spoken; // ...and whether the next one will.
     uint64_t wire_bytes;
     allowance received, relayed, wire; // Of bytes.
+    allowance commands;
 } session;
 
 // `room` is any text; a bad name fails the session. `owner` goes into the channel.

@@ -143,8 +143,8 @@ static void add_restated(snapshot *filled, uint32_t user, const rig_view *rig,
     packed_state_you(&filled->bytes, rig, exact, (proto_value){bytes, size});
 }
 
-size_t snapshot_add_seat(snapshot *filled, uint32_t user, codec reads, size_t figure_index,
-                         uint64_t since) {
+size_t snapshot_add_seat(snapshot *filled, uint32_t user, uint32_t follows, codec reads,
+                         size_t figure_index, uint64_t since) {
     bool has_body = figure_index != SIZE_MAX;
     rig_view rig = world_view_rig(filled->source, user);
     exact_view exact;
@@ -164,28 +164,30 @@ size_t snapshot_add_seat(snapshot *filled, uint32_t user, codec reads, size_t fi
         plain_state_opening(&filled->bytes, filled->tick, &placed, keys);
     }
     *(snapshot_seat *)add_to(&filled->seats) =
-        (snapshot_seat){written(filled, &start), figure_index};
+        (snapshot_seat){written(filled, &start), figure_index, follows};
     return filled->seats.count - 1;
 }
 
-proto_object snapshot_object(const world *source, const scene *loaded, uint32_t id) {
-    object_view view = world_view_object(source, id);
-    return place_object(id, &view, scene_socket_name(loaded, view.socket), loaded->origin);
+proto_object snapshot_object(const world *source, const scene *loaded, uint32_t slot) {
+    object_view view = world_view_object(source, slot);
+    return place_object(view.id, &view, scene_socket_name(loaded, view.socket), loaded->origin);
 }
 
-static void add_object(snapshot *filled, uint32_t id, uint64_t changed) {
+static void add_object(snapshot *filled, uint32_t slot, uint64_t changed) {
+    object_view view = world_view_object(filled->source, slot);
+    if (!view.id)
+        return;
+    const char *socket = scene_socket_name(filled->loaded, view.socket);
     size_t start = filled->bytes.size;
     snapshot_edition *editions = filled->editions;
     if (editions[CODEC_PLAIN].wanted) {
-        proto_object object = snapshot_object(filled->source, filled->loaded, id);
+        proto_object object = place_object(view.id, &view, socket, filled->loaded->origin);
         plain_state_object(&filled->bytes, &object);
         *(snapshot_change *)add_to(&editions[CODEC_PLAIN].changes) =
             (snapshot_change){changed, written(filled, &start)};
     }
     if (editions[CODEC_PACKED].wanted) {
-        object_view view = world_view_object(filled->source, id);
-        packed_state_object(&filled->bytes, id, &view,
-                            scene_socket_name(filled->loaded, view.socket));
+        packed_state_object(&filled->bytes, view.id, &view, socket);
         *(snapshot_change *)add_to(&editions[CODEC_PACKED].changes) =
             (snapshot_change){changed, written(filled, &start)};
     }
@@ -195,10 +197,10 @@ void snapshot_add_objects(snapshot *filled, uint64_t since) {
     const world *source = filled->source;
     if (!snapshot_is_news(world_objects_changed(source), since))
         return;
-    for (uint32_t id = 1, count = world_object_count(source); id <= count; id++) {
-        uint64_t changed = world_object_changed(source, id);
+    for (uint32_t slot = 1, count = world_object_count(source); slot <= count; slot++) {
+        uint64_t changed = world_object_changed(source, slot);
         if (snapshot_is_news(changed, since))
-            add_object(filled, id, changed);
+            add_object(filled, slot, changed);
     }
 }
 

@@ -20,8 +20,9 @@ typedef struct {
 } span;
 
 typedef struct {
-    span you;      // In the receiver's codec. A plain one goes on with the body of `figure`.
-    size_t figure; // SIZE_MAX for a spectator.
+    span you;         // In the receiver's codec. A plain one goes on with the body of `figure`.
+    size_t figure;    // SIZE_MAX for a spectator.
+    uint32_t follows; // A user, who may have gone; or 0.
 } snapshot_seat;
 
 typedef struct {
@@ -71,8 +72,8 @@ size_t snapshot_add_avatar(snapshot *filled, uint32_t user, avatar_chain *chain)
 
 // Encodes what only the user is told. Returns the seat, which names them as a receiver. Their last
 // state had the tick `since`.
-size_t snapshot_add_seat(snapshot *filled, uint32_t user, codec reads, size_t figure_index,
-                         uint64_t since);
+size_t snapshot_add_seat(snapshot *filled, uint32_t user, uint32_t follows, codec reads,
+                         size_t figure_index, uint64_t since);
 
 // Adds the objects that have news for a receiver whose last state had the tick `since`. For 0,
 // which stands for no state yet, that is all of them.
@@ -85,5 +86,5 @@ static inline bool snapshot_is_news(uint64_t changed, uint64_t since) {
 // Appends the keyframe of a packed figure. The first thread to need it encodes it for the rest.
 void snapshot_write_keyframe(snapshot *shared, size_t figure_index, byte_buffer *out);
 
-// An object as it is now, in world space.
-proto_object snapshot_object(const world *source, const scene *loaded, uint32_t id);
+// The object in a slot as it is now, in world space.
+proto_object snapshot_object(const world *source, const scene *loaded, uint32_t slot);

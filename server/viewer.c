@@ -69,10 +69,19 @@ static void write_packed_users(snapshot *shared, const uint8_t *showings, size_t
     }
 }
 
+static const figure *find_figure(const list *figures, uint32_t id) {
+    const figure *all = figures->items;
+    for (size_t i = 0; id && i < figures->count; i++)
+        if (all[i].id == id)
+            return &all[i];
+    return NULL;
+}
+
 // Avatars get what `spent` leaves of a state's bytes, but never under a third of them.
-static size_t choose(viewer *client, const snapshot *shared, size_t own, size_t spent,
-                     uint8_t *showings) {
+static size_t choose(viewer *client, const snapshot *shared, const snapshot_seat *seat,
+                     size_t spent, uint8_t *showings) {
     const list *figures = &shared->editions[client->reads].figures;
+    size_t own = seat->figure;
     bool unbroken = client->number > 0 && client->number + 1 == shared->number;
     double whole = client->byte_rate * STATE_SECONDS;
     interest_offer offer = {.figures = figures->items,
@@ -80,7 +89,8 @@ static size_t choose(viewer *client, const snapshot *shared, size_t own, size_t 
                             .own = own == SIZE_MAX ? NULL : (const figure *)figures->items + own,
                             .bytes = (size_t)fmax(whole - (double)spent, whole / 3),
                             .unbroken = unbroken,
-                            .complete = client->tick == 0};
+                            .complete = client->tick == 0,
+                            .followed = find_figure(figures, seat->follows)};
     return client->byte_rate > 0 ? interest_choose(&client->shown, &offer, showings)
                                  : interest_choose_all(&client->shown, &offer, showings);
 }
@@ -93,7 +103,7 @@ void viewer_write_state(viewer *client, snapshot *shared, size_t seat, byte_buff
     size_t spent =
         FRAMING_BYTES + own->you.end - own->you.start + count_news(edition, client->tick, &news);
     uint8_t showings[LIMIT_ROOM_USERS];
-    size_t shown = choose(client, shared, own->figure, spent, showings);
+    size_t shown = choose(client, shared, own, spent, showings);
     if (client->reads == CODEC_PACKED) {
         packed_state_opening(out, shared->tick - client->tick);
         copy_span(out, shared, own->you);

@@ -99,20 +99,24 @@ START_TEST(a_welcome_arrives) {
          .joint = {.type = "hinge", .axis = {0, 1, 0}, .max = 1.9, .locked = true}}};
     const proto_socket sockets[] = {{"hook", {1, 2, 3}, 0.1, (const char *[]){"mug", "door"}, 2},
                                     {.name = "bin", .radius = 1}};
-    proto_welcome sent = {1,
-                          "secret",
-                          60,
-                          30,
-                          "yard",
-                          "/scenes/yard/scene.json",
-                          {256, 0, -512},
-                          users,
-                          items,
-                          sockets,
-                          1,
-                          2,
-                          2,
-                          {"solver.wasm", "baked.bin", "1f", {(const uint8_t *)"objects", 7}}};
+    const proto_zone zones[] = {{"bay", {1, 2, 3}, {0, 0, 0, 1}, {4, 5, 6}}};
+    proto_welcome sent = {
+        .id = 1,
+        .resume = "secret",
+        .tick_rate = 60,
+        .send_rate = 30,
+        .scene_name = "yard",
+        .scene_url = "/scenes/yard/scene.json",
+        .origin = {256, 0, -512},
+        .users = users,
+        .objects = items,
+        .sockets = sockets,
+        .zones = zones,
+        .user_count = 1,
+        .object_count = 2,
+        .socket_count = 2,
+        .zone_count = 1,
+        .solver = {"solver.wasm", "baked.bin", "1f", {(const uint8_t *)"objects", 7}}};
     proto_welcome got =
         codec_server(&(server_message){.kind = SERVER_WELCOME, .welcome = sent}).welcome;
     ck_assert(got.id == 1 && got.tick_rate == 60 && got.send_rate == 30);
@@ -130,6 +134,7 @@ START_TEST(a_welcome_arrives) {
     ck_assert(got.sockets[0].accept_count == 2 && got.sockets[1].accept_count == 0);
     ck_assert_str_eq(got.sockets[0].accepts[1], "door");
     ck_assert_str_eq(got.objects[0].now.socket, "hook");
+    ck_assert(got.zone_count == 1 && got.zones[0].position[2] == 3 && got.zones[0].size[1] == 5);
 }
 END_TEST
 
@@ -144,6 +149,26 @@ START_TEST(an_event_has_only_the_keys_that_apply) {
     proto_event got = codec_server(&sent).event;
     ck_assert_str_eq(got.reason, "opened");
     ck_assert(got.has_hand && got.hand == HAND_RIGHT && !got.name && !got.has_role);
+}
+END_TEST
+
+START_TEST(an_added_item_with_every_key_arrives_and_so_does_a_result) {
+    proto_item door = {.now = {.id = 4097, .has_value = true, .socket = "s"},
+                       .name = "door",
+                       .mesh = "door.glb",
+                       .has_node = true,
+                       .joint.type = "hinge",
+                       .locked = true};
+    server_message sent = {.kind = SERVER_EVENT,
+                           .event = {.kind = "added", .object = 4097, .by = 3, .item = &door}};
+    proto_event added = codec_server(&sent).event;
+    ck_assert(added.by == 3 && added.item->now.id == 4097 && added.item->locked);
+    ck_assert_str_eq(added.item->joint.type, "hinge");
+
+    sent = (server_message){.kind = SERVER_RESULT, .result = {-7, "forbidden", "no", 0}};
+    proto_result result = codec_server(&sent).result;
+    ck_assert(result.id == -7 && result.object == 0);
+    ck_assert_str_eq(result.code, "forbidden");
 }
 END_TEST
 
@@ -168,4 +193,5 @@ END_TEST
 TEST_CASE(server_messages, coordinates_keep_a_tenth_of_a_millimetre_at_any_distance,
           near_the_origin_a_coordinate_takes_five_bytes, a_state_arrives,
           a_spectators_state_has_no_body, a_welcome_arrives, an_event_has_only_the_keys_that_apply,
+          an_added_item_with_every_key_arrives_and_so_does_a_result,
           an_error_cut_inside_a_character_is_still_text, a_type_from_a_newer_server_is_not_a_fault)

@@ -155,8 +155,8 @@ START_TEST(someone_far_away_comes_less_often_and_without_fingers) {
     int outlines = 0;
     for (int send = 0; send < 30; send++) {
         uint8_t showings[3];
-        interest_choose(&memory, &(interest_offer){figures, 3, figures, 3900, send > 0, false},
-                        showings);
+        interest_choose(
+            &memory, &(interest_offer){figures, 3, figures, 3900, send > 0, false, NULL}, showings);
         ck_assert_int_eq(showings[1], send ? SHOW_LINK : SHOW_KEYFRAME);
         ck_assert(showings[2] == SHOW_NOTHING || showings[2] == SHOW_OUTLINE);
         outlines += showings[2] == SHOW_OUTLINE;

@@ -1,0 +1,114 @@
+#include "proto/command.h"
+
+#include <float.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "proto/utf8.h"
+
+static bool is_printable(const char *text) {
+    uint32_t character = 0;
+    for (size_t left = strlen(text), length; (length = utf8_next(text, left, &character));
+         text += length, left -= length)
+        if (character < ' ' || (character >= 0x7f && character < 0xa0))
+            return false;
+    return true;
+}
+
+static void read_name(const map_reader *from, const char *key, presence need,
+                      char out[PROTO_MAX_NAME + 1]) {
+    const char *name = reader_text(from, key, need, PROTO_MAX_NAME);
+    if (name && (!*name || !is_printable(name)))
+        reader_fail(from, ERROR_INVALID, key, "must not be empty, or have control characters");
+    else if (name)
+        snprintf(out, PROTO_MAX_NAME + 1, "%s", name);
+}
+
+static bool is_zero(const double q[4]) {
+    return q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0;
+}
+
+static void read_position(const map_reader *from, proto_command *command) {
+    reader_numbers(from, "position", REQUIRED, PROTO_MAX_WORLD_COORDINATE, command->position, 3);
+}
+
+static void read_place(const map_reader *from, proto_command *command) {
+    read_position(from, command);
+    if (reader_numbers(from, "rotation", OPTIONAL, FLT_MAX, command->rotation, 4) &&
+        is_zero(command->rotation))
+        reader_fail(from, ERROR_INVALID, "rotation", "must be a quaternion, and is all zero");
+    command->falls = reader_flag(from, "falls");
+}
+
+static void read_move(const map_reader *from, proto_command *command) {
+    command->has_value = reader_number(from, "value", OPTIONAL, FLT_MAX, &command->value);
+    if (!command->has_value)
+        read_place(from, command);
+    else if (reader_has(from, "position") || reader_has(from, "rotation"))
+        reader_fail(from, ERROR_INVALID, "value", "cannot go with `position` or `rotation`");
+}
+
+static bool names_user(proto_action action) {
+    return action == ACTION_MOVE_USER || action == ACTION_REMOVE_USER;
+}
+
+static bool names_object(proto_action action) {
+    return action == ACTION_LOCK || action == ACTION_MOVE || action == ACTION_REMOVE;
+}
+
+void command_read(const map_reader *from, proto_command *command) {
+    if (names_user(command->action))
+        command->user = reader_id(from, "user", REQUIRED);
+    if (names_object(command->action))
+        command->object = reader_id(from, "object", REQUIRED);
+    switch (command->action) {
+    case ACTION_RESET:
+        command->users = reader_flag(from, "users");
+        break;
+    case ACTION_MOVE_USER:
+        read_position(from, command);
+        command->has_yaw =
+            reader_number(from, "yaw", OPTIONAL, INPUT_MAX_COORDINATE, &command->yaw);
+        break;
+    case ACTION_LOCK:
+        if (!reader_has(from, "locked"))
+            reader_fail(from, ERROR_INVALID, "locked", "is missing");
+        command->locked = reader_flag(from, "locked");
+        break;
+    case ACTION_SPAWN:
+        read_name(from, "like", REQUIRED, command->like);
+        read_name(from, "name", OPTIONAL, command->name);
+        read_place(from, command);
+        break;
+    case ACTION_MOVE:
+        read_move(from, command);
+        break;
+    case ACTION_REMOVE_USER:
+    case ACTION_REMOVE:
+        break;
+    }
+}
+
+void command_write(map_writer *map, const proto_command *command) {
+    proto_action action = command->action;
+    if (names_user(action))
+        writer_whole(map, "user", command->user);
+    if (names_object(action))
+        writer_whole(map, "object", command->object);
+    if (action == ACTION_RESET)
+        writer_flag(map, "users", command->users);
+    if (action == ACTION_LOCK)
+        writer_flag(map, "locked", command->locked);
+    writer_text(map, "like", *command->like ? command->like : NULL);
+    writer_text(map, "name", *command->name ? command->name : NULL);
+    if (command->has_value)
+        writer_double(map, "value", command->value);
+    else if (action == ACTION_MOVE_USER || action == ACTION_SPAWN || action == ACTION_MOVE)
+        writer_doubles(map, "position", command->position, 3);
+    if (!is_zero(command->rotation))
+        writer_doubles(map, "rotation", command->rotation, 4);
+    if (command->has_yaw)
+        writer_double(map, "yaw", command->yaw);
+    if (command->falls)
+        writer_flag(map, "falls", true);
+}

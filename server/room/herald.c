@@ -1,0 +1,102 @@
+#include "server/room/herald.h"
+
+#include "server/log.h"
+#include "server/memory.h"
+
+enum { KEEP_SCRATCH_BYTES = 128 << 10 };
+
+// The bytes last until the next call.
+static const byte_buffer *encode(room *place, const server_message *message) {
+    byte_buffer *scratch = &place->context->scratch;
+    memory_recycle(scratch, KEEP_SCRATCH_BYTES);
+    plain_encode_server(scratch, message);
+    memory_require(!scratch->failed);
+    return scratch;
+}
+
+void herald_send(room *place, const member *user, const server_message *message) {
+    if (!user->link)
+        return;
+    const byte_buffer *encoded = encode(place, message);
+    courier_copy(place->context->to_io, user->link->io_thread, MAIL_MESSAGE, user->link,
+                 encoded->bytes, encoded->size);
+}
+
+void herald_broadcast(room *place, const member *except, const server_message *message) {
+    const byte_buffer *encoded = encode(place, message);
+    parcel *shared = parcel_create(encoded->bytes, encoded->size);
+    for (const member *user = place->parts.users.first; user; user = user->next)
+        if (user != except && user->link)
+            courier_copy(place->context->to_io, user->link->io_thread, MAIL_PARCEL, user->link,
+                         &(parcel_mail){parcel_retain(shared)}, sizeof(parcel_mail));
+    parcel_release(shared);
+}
+
+proto_item herald_item(const room *place, uint32_t slot) {
+    const room_parts *parts = &place->parts;
+    world_item known = world_view_item(parts->world, slot);
+    proto_item listed = parts->setting->items[known.source];
+    listed.name = known.name;
+    listed.now = snapshot_object(parts->world, parts->setting->loaded, slot);
+    listed.locked = listed.joint.locked = world_view_object(parts->world, slot).locked;
+    return listed;
+}
+
+static void announce(room *place, const member *except, proto_event event, const commander *by) {
+    event.tick = world_tick(place->parts.world);
+    event.by = by ? by->user : 0;
+    herald_broadcast(place, except, &(server_message){.kind = SERVER_EVENT, .event = event});
+}
+
+static bool is_edit(const step_event *event) {
+    event_kind kind = event->kind;
+    return event->object && (kind == EVENT_ADDED || kind == EVENT_REMOVED || kind == EVENT_MOVED ||
+                             kind == EVENT_LOCKED || kind == EVENT_UNLOCKED);
+}
+
+static void announce_step_event(room *place, const step_event *happened, const commander *by) {
+    const scene *loaded = place->parts.setting->loaded;
+    proto_event event = {.kind = names_event_kind(happened->kind),
+                         .reason = names_event_reason(happened->reason),
+                         .user = happened->user,
+                         .object = happened->object,
+                         .name = happened->zone ? scene_zone_name(loaded, happened->zone)
+                                                : scene_socket_name(loaded, happened->socket),
+                         .has_hand = happened->user && happened->object,
+                         .hand = happened->hand};
+    uint8_t edit[WORLD_EDIT_BYTES];
+    if (is_edit(happened))
+        event.solver =
+            (proto_value){edit, world_write_edit(place->parts.world, happened->slot, edit)};
+    proto_item added;
+    if (happened->kind == EVENT_ADDED) {
+        added = herald_item(place, happened->slot);
+        event.item = &added;
+    }
+    announce(place, NULL, event, by);
+}
+
+void herald_events(room *place, const commander *by) {
+    size_t count = 0;
+    const step_event *events = world_events(place->parts.world, &count);
+    for (size_t i = 0; i < count; i++)
+        announce_step_event(place, &events[i], by);
+}
+
+void herald_join(room *place, const member *user) {
+    proto_event event = {
+        .kind = "join", .user = user->id, .name = user->name, .has_role = true, .role = user->role};
+    announce(place, user, event, NULL);
+}
+
+void herald_leave(room *place, const member *user, const commander *by) {
+    proto_event event = {
+        .kind = "leave", .user = user->id, .name = user->name, .reason = user->leaving};
+    announce(place, user, event, by);
+    herald_log_user("leave", user, user->leaving);
+}
+
+void herald_log_user(const char *event, const member *user, const char *reason) {
+    LOG(LOG_INFO, event, log_text("room", user->place->name), log_number("user", user->id),
+        log_text("reason", reason));
+}

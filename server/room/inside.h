@@ -1,0 +1,33 @@
+// What a room is made of. Only room.c and the files in this folder look inside one.
+#pragma once
+
+#include "server/mailbox.h"
+#include "server/metrics.h"
+#include "server/record.h"
+#include "server/snapshot.h"
+
+typedef struct room room;
+
+// What the rooms of one thread share.
+typedef struct {
+    unsigned tick_rate, send_rate, most_users;
+    unsigned shed; // While overloaded: how many sends are left out after each one.
+    bool draining;
+    double epoch; // The date when the time was 0.
+    courier *to_io;
+    tallies *own;
+    size_t connected, lost; // Each room's tick adds its users.
+    byte_buffer scratch;
+} room_context;
+
+// If the I/O threads still hold this many, they are behind, and a send is skipped.
+enum { ROOM_SNAPSHOTS = 8 };
+
+struct room {
+    room_context *context;
+    char name[PROTO_MAX_ROOM_NAME + 1];
+    room_parts parts;
+    double stepped, next_send;
+    uint64_t sends;
+    snapshot *snapshots[ROOM_SNAPSHOTS];
+};
