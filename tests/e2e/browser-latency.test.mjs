@@ -40,11 +40,12 @@ test('on a bad link', async (t) => {
   const proxy = await startDelayProxy(server.url, { roundTrip: 150, jitter: 20, seed: 1 });
   t.after(() => proxy.stop());
   const wear = async (headset) => enterVr(await enter(t, `${proxy.url}/?room=far&quality=low`, { headset, paint: false }));
+  // Both come in before anything is held, since a tab that loads can freeze the other.
   const giver = await wear('hand');
+  const taker = await wear('controller');
   const witness = await PlainClient.join(server.roomUrl('far'), { role: 'spectator' });
   t.after(() => witness.close());
   const mugStates = (since) => witness.received.slice(since).flatMap(({ type, objects }) => (type === 'state' ? objects : [])).filter(({ id }) => id === MUG);
-  let taker;
 
   await t.test('a user walks into a wall through a stall, and is drawn at once and never pulled back', async () => {
     await takeAirStick(giver, 'left');
@@ -91,7 +92,6 @@ test('on a bad link', async (t) => {
 
   const grip = [0.5, 1.22, -0.98];
   await t.test('they hand it to another user, and it is never without a holder', async () => {
-    taker = await wear('controller');
     await goTo(taker, [1, -0.3]);
     await until(taker, () => window.drawn('object:mug').x > 0.38);
     const since = witness.received.length;
