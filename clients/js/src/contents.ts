@@ -2,31 +2,61 @@
 
 import { HoldfastError } from './error.js';
 import { withAbsoluteMesh } from './scene.js';
-import type { RoomObject, Socket, User } from './types.js';
+import type { RoomObject, Socket, User, Zone } from './types.js';
 import type { ObjectNews, State, Welcome } from './wire.js';
+
+export interface Turnover {
+  joined: User[];
+  left: User[];
+  added: RoomObject[];
+  removed: RoomObject[];
+}
+
+function refill<T extends { name: string }>(named: Map<string, T>, entries: T[] = []): void {
+  named.clear();
+  for (const entry of entries) named.set(entry.name, entry);
+}
+
+function asListed(listed: RoomObject, sceneUrl: URL): RoomObject {
+  return { ...withAbsoluteMesh(listed, sceneUrl), locked: listed.locked ?? false };
+}
 
 export class Contents {
   readonly users = new Map<number, User>();
   readonly objects = new Map<number, RoomObject>();
   readonly sockets = new Map<string, Socket>();
+  readonly zones = new Map<string, Zone>();
   #scene?: string;
 
-  /** Starts from a welcome, keeping what applications may have a reference to. Returns who came and went meanwhile. */
-  enter(welcome: Welcome, sceneUrl: URL, resumed: boolean): { joined: User[]; left: User[] } {
-    const scene = JSON.stringify([welcome.scene.name, welcome.objects.map(({ id, name }) => [id, name])]);
-    if (scene !== (this.#scene ??= scene)) throw new HoldfastError('scene_changed', 'the room now has another scene', true);
-    for (const socket of welcome.sockets ?? []) this.sockets.set(socket.name, socket);
-    for (const listed of welcome.objects) {
-      const object = withAbsoluteMesh(listed, sceneUrl);
-      if (!this.#update(object)) this.objects.set(object.id, object);
+  /** Starts from a welcome, keeping what applications may have a reference to. Returns what came and went meanwhile. */
+  enter(welcome: Welcome, sceneUrl: URL, resumed: boolean): Turnover {
+    if (welcome.scene.name !== (this.#scene ??= welcome.scene.name)) {
+      throw new HoldfastError('scene_changed', `the room is now on the scene "${welcome.scene.name}"`, true);
     }
+    refill(this.sockets, welcome.sockets);
+    refill(this.zones, welcome.zones);
+    const names = new Map(welcome.objects.map(({ id, name }) => [id, name]));
+    const removed = [...this.objects.values()].filter(({ id, name }) => names.get(id) !== name);
+    for (const { id } of removed) this.objects.delete(id);
+    const added = welcome.objects.flatMap((listed) => (this.#update(asListed(listed, sceneUrl)) ? [] : this.add(listed, sceneUrl)));
     // A server that has forgotten us may have given the old ids to other users.
     const others = welcome.users.filter(({ id }) => id !== welcome.id);
     const left = [...this.users.values()].filter((known) => !resumed || !others.some(({ id }) => id === known.id));
     for (const { id } of left) this.users.delete(id);
     const joined = others.filter(({ id }) => !this.users.has(id));
     for (const user of joined) this.users.set(user.id, user);
-    return { joined, left };
+    return { joined, left, added, removed };
+  }
+
+  add(listed: RoomObject, sceneUrl: URL): RoomObject {
+    const object = asListed(listed, sceneUrl);
+    this.objects.set(object.id, object);
+    return object;
+  }
+
+  lock(id: number, locked: boolean): void {
+    const object = this.objects.get(id);
+    if (object) Object.assign(object, { locked }, object.joint && { joint: { ...object.joint, locked } });
   }
 
   /** Takes in a state, and returns the users and objects that it had news of. */

@@ -50,6 +50,11 @@ export class OwnObjects {
     }
   }
 
+  /** The object has gone, or was put elsewhere by other means than a hand. */
+  forget(id: number): void {
+    this.#own.delete(id);
+  }
+
   /** A state of this time covers the inputs up to `seq`. */
   confirm(seq: number, stamp: number): void {
     for (const { letGo } of this.#own.values()) if (letGo && letGo.seq <= seq) letGo.stamp ??= stamp;

@@ -42,7 +42,7 @@ export class Playback {
   constructor(welcome: Welcome) {
     this.#tickRate = welcome.tick_rate;
     this.#playhead = new Playhead(1 / welcome.send_rate);
-    for (const object of welcome.objects) this.#objects.set(object.id, new Track<Sample>(placementOf(object), OBJECT_REST, blendSample));
+    for (const object of welcome.objects) this.addObject(object);
   }
 
   get delay(): number {
@@ -64,6 +64,14 @@ export class Playback {
       track?.add(stamp, { ...placementOf(object), grip: this.#grip(object, users, track.newest.grip) }, interval);
     }
     return stamp;
+  }
+
+  addObject(object: RoomObject): void {
+    this.#objects.set(object.id, new Track<Sample>(placementOf(object), OBJECT_REST, blendSample));
+  }
+
+  removeObject(id: number): void {
+    this.#objects.delete(id);
   }
 
   removeUser(id: number): void {

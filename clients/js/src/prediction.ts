@@ -12,6 +12,8 @@ export class Prediction {
   readonly #body = new OwnBody();
   #objects!: OwnObjects;
   #latest?: Predicted;
+  /** The solver has had a state on this link, and so can predict. */
+  #started = false;
   /** The last frame, if that was only shown. */
   #glimpse?: Frame;
 
@@ -29,12 +31,13 @@ export class Prediction {
   restart(): void {
     this.#objects = new OwnObjects(this.objects, this.sockets);
     this.#glimpse = undefined;
+    this.#started = false;
   }
 
   /** The solver has taken a frame. Returns the contacts that began in it. */
   stepped(solver: Solver, frame: Frame, sent: boolean, now: number): RoomEvents['touch'][] {
     const before = this.#latest;
-    if (!before) return [];
+    if (!before || !this.#started) return [];
     const after = (this.#latest = solver.view());
     this.#glimpse = sent ? undefined : frame;
     this.#body.stepped(before.you, after.you, frame.teleport !== undefined, now);
@@ -44,23 +47,31 @@ export class Prediction {
 
   /** The solver has taken a state of this time, which covers the inputs up to `seq`. */
   confirmed(solver: Solver, { corrected, replayed }: Verdict, seq: number, stamp: number, now: number): void {
-    let moved = 0;
-    if (replayed) {
-      if (this.#glimpse) solver.frame(this.#glimpse, 0, false);
-      const [before, after] = [this.#latest, solver.view()];
-      this.#latest = after;
-      this.#objects.update(after, true, now);
-      if (before) this.#body.revised(before.you, after.you, now);
-      if (before) moved = change(before, after);
-    }
+    const moved = replayed ? this.#revise(solver, now) : 0;
     if (corrected || moved > 0) this.corrections++;
     if (moved > 0) this.lastCorrection = moved;
     this.#objects.confirm(seq, stamp);
+  }
+
+  /** The solver has taken a change to an object. */
+  edited(solver: Solver, id: number, now: number): void {
+    if (this.#started) this.#revise(solver, now);
+    this.#objects.forget(id);
   }
 
   /** Your own part of a view, falling back on what the server `told`. Your objects go into `played`. */
   view(told: You, played: Played, now: number): Omit<View, 'users' | 'objects' | 'values'> {
     this.#objects.draw(played, this.#body.lift(now), now);
     return this.#body.view(this.you ?? told, now);
+  }
+
+  /** Returns by how far the prediction has changed. */
+  #revise(solver: Solver, now: number): number {
+    if (this.#glimpse) solver.frame(this.#glimpse, 0, false);
+    const [before, after] = [this.#latest, solver.view()];
+    [this.#latest, this.#started] = [after, true];
+    this.#objects.update(after, true, now);
+    if (before) this.#body.revised(before.you, after.you, now);
+    return before ? change(before, after) : 0;
   }
 }

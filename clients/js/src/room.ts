@@ -1,5 +1,6 @@
 import { selfIn, type Arrival } from './arrival.js';
 import { clock } from './clock.js';
+import { Commands } from './commands.js';
 import { Contents } from './contents.js';
 import { Emitter } from './emitter.js';
 import { HoldfastError } from './error.js';
@@ -9,7 +10,7 @@ import { Prediction } from './prediction.js';
 import { fetchScene, sceneUrl } from './scene.js';
 import { closedError, type Session } from './session.js';
 import type { Solver } from './solver.js';
-import type { Input, Landing, RayHit, RoomEvents, RoomObject, Scene, Socket, Stats, User, Vec3, View, Workings, You } from './types.js';
+import type { Command, Input, Landing, RayHit, RoomEvents, RoomObject, Scene, Socket, Stats, User, Vec3, View, Workings, You, Zone } from './types.js';
 import type { EventMessage, ServerMessage } from './wire.js';
 
 // The server pauses states once half a second's worth is unacknowledged. They are counted and not
@@ -32,12 +33,13 @@ const BODILESS: You = {
 };
 
 // The kinds of event that listeners get as they came.
-const PASSED_ON = ['grab', 'release', 'refused', 'stop', 'socket', 'unsocket', 'respawn'] as const;
+const PASSED_ON = ['grab', 'release', 'refused', 'stop', 'socket', 'unsocket', 'respawn', 'zone_enter', 'zone_leave', 'moved', 'locked', 'unlocked', 'reset'] as const;
 
 /** Your connection to one room, and what is known of that room. `connect` makes one. */
 export class Room extends Emitter<RoomEvents> {
   readonly #session: Session;
   readonly #contents = new Contents();
+  readonly #commands = new Commands();
   readonly #inputs = new Inputs();
   readonly #prediction = new Prediction(this.#contents.objects, this.#contents.sockets);
   // Each link sets these, and the first has done so before `connect` hands the room out.
@@ -46,6 +48,7 @@ export class Room extends Emitter<RoomEvents> {
   #sceneUrl!: URL;
   #playback!: Playback;
   #resume?: string;
+  #followed?: number;
   #you = BODILESS;
   #tick = 0;
   #heardAt = Infinity;
@@ -68,8 +71,14 @@ export class Room extends Emitter<RoomEvents> {
     await session.open({
       arrived: (arrival) => room.#arrived(arrival),
       message: (message) => room.#receive(message),
-      lost: (cause) => room.emit('disconnect', cause),
-      closed: (cause) => room.emit('close', (failure = cause)),
+      lost(cause) {
+        room.#commands.abandon(cause);
+        room.emit('disconnect', cause);
+      },
+      closed(cause) {
+        room.#commands.abandon(cause ?? closedError());
+        room.emit('close', (failure = cause));
+      },
     });
     if (failure) throw failure;
     setTimeout(release);
@@ -109,6 +118,11 @@ export class Room extends Emitter<RoomEvents> {
   /** The scene's sockets, by name. */
   get sockets(): ReadonlyMap<string, Socket> {
     return this.#contents.sockets;
+  }
+
+  /** The scene's zones, by name. */
+  get zones(): ReadonlyMap<string, Zone> {
+    return this.#contents.zones;
   }
 
   /** The number of the last input sent on this link. The server has applied it once `you.seq` has come up to it. */
@@ -177,6 +191,18 @@ export class Room extends Emitter<RoomEvents> {
     return this.connected;
   }
 
+  /** For an instructor. Resolves once it is done, with the `object` that a spawn made. */
+  command(command: Command): Promise<{ object?: number }> {
+    if (!this.connected) return Promise.reject(closedError());
+    return this.#commands.ask((id) => this.#session.send({ ...command, type: 'command', id }));
+  }
+
+  /** Has the server send what this user would be sent, fingers and all, to draw from their head. With none, it stops. */
+  follow(user?: number): void {
+    this.#followed = user;
+    this.#session.send({ type: 'follow', user });
+  }
+
   /** Measures one round trip to the room, in seconds. */
   ping(): Promise<number> {
     return this.connected ? this.#session.heartbeat.ping() : Promise.reject(closedError());
@@ -196,7 +222,7 @@ export class Room extends Emitter<RoomEvents> {
     const first = this.id === 0;
     const resumed = welcome.id === this.id && welcome.resume === this.#resume;
     this.#sceneUrl = sceneUrl(this.#session.url, welcome.scene.url);
-    const { joined, left } = this.#contents.enter(welcome, this.#sceneUrl, resumed);
+    const { joined, left, added, removed } = this.#contents.enter(welcome, this.#sceneUrl, resumed);
     solver.start(welcome);
     [this.#self, this.#resume, this.#solver, this.#tick] = [selfIn(welcome), welcome.resume, solver, 0];
     this.#playback = new Playback(welcome);
@@ -206,16 +232,29 @@ export class Room extends Emitter<RoomEvents> {
     this.#announce = () => {
       for (const user of left) this.emit('leave', user);
       for (const user of joined) this.emit('join', user);
+      for (const object of removed) this.emit('removed', object);
+      for (const object of added) this.emit('added', object);
+      if (this.#followed) this.follow(resumed && this.users.has(this.#followed) ? this.#followed : undefined);
       this.emit('reconnect', { resumed });
     };
   }
 
   #receive(message: ServerMessage): void {
+    try {
+      this.#handle(message);
+    } catch (error) {
+      this.#session.close(new HoldfastError('protocol', `the server sent an unreadable message: ${(error as Error).message}`));
+    }
+  }
+
+  #handle(message: ServerMessage): void {
     switch (message.type) {
       case 'packed':
         return this.#state(message.bytes);
       case 'event':
         return this.#event(message);
+      case 'result':
+        return this.#commands.answer(message);
       case 'message':
         return this.emit('message', { topic: message.topic, data: message.data, from: message.from });
       case 'error':
@@ -225,13 +264,7 @@ export class Room extends Emitter<RoomEvents> {
 
   #state(packed: Uint8Array): void {
     const now = (this.#heardAt = clock());
-    let received;
-    try {
-      received = this.#solver.receive(packed);
-    } catch (error) {
-      return this.#session.close(new HoldfastError('protocol', `the server sent an unreadable state: ${(error as Error).message}`));
-    }
-    const [state, verdict] = received;
+    const [state, verdict] = this.#solver.receive(packed);
     this.#tick = state.tick;
     this.#you = { ...BODILESS, ...state.you };
     const { users, objects } = this.#contents.apply(state);
@@ -249,7 +282,34 @@ export class Room extends Emitter<RoomEvents> {
     this.emit('state', state.tick);
   }
 
-  #event(event: EventMessage): void {
+  #event({ solver: change, item, ...event }: EventMessage): void {
+    if (change) {
+      this.#solver.edit(change);
+      this.#prediction.edited(this.#solver, event.object ?? 0, clock());
+    }
+    this.#changeUsers(event);
+    this.#changeObjects(event, item);
+    const name = PASSED_ON.find((each) => each === event.kind);
+    if (name) this.emit(name, event as RoomEvents[typeof name]);
+    this.emit('event', event);
+  }
+
+  #changeObjects({ kind, object: id = 0 }: EventMessage, item?: RoomObject): void {
+    const known = this.#contents.objects.get(id);
+    if (kind === 'added' && item) {
+      const object = this.#contents.add(item, this.#sceneUrl);
+      this.#playback.addObject(object);
+      this.emit('added', object);
+    } else if (kind === 'removed' && known) {
+      this.#contents.objects.delete(id);
+      this.#playback.removeObject(id);
+      this.emit('removed', known);
+    } else if (kind === 'locked' || kind === 'unlocked') {
+      this.#contents.lock(id, kind === 'locked');
+    }
+  }
+
+  #changeUsers(event: EventMessage): void {
     const { kind, user: id = 0 } = event;
     const { users } = this.#contents;
     const known = users.get(id);
@@ -263,8 +323,5 @@ export class Room extends Emitter<RoomEvents> {
       this.#solver.forget(id);
       this.emit('leave', known);
     }
-    const name = PASSED_ON.find((each) => each === kind);
-    if (name) this.emit(name, event as RoomEvents[typeof name]);
-    this.emit('event', event);
   }
 }

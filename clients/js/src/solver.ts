@@ -15,6 +15,7 @@ interface Exports {
   solver_start(user: number, tickRate: number, ...origin: Vec3): number;
   solver_receive(): number;
   solver_frame(sent: boolean): number;
+  solver_edit(): number;
   solver_forget(user: number): void;
   solver_view(): number;
   solver_ray(...ray: [...Vec3, ...Vec3, number]): number;
@@ -103,6 +104,12 @@ export class Solver {
     numbers.set(handNumbers(frame.left), HANDS_START);
     numbers.set(handNumbers(frame.right), HANDS_START + HAND_NUMBERS);
     return this.#check(this.#call.solver_frame(sent), 'bad_input').slice();
+  }
+
+  /** Takes in the bytes of an event that changes an object. */
+  edit(change: Uint8Array): void {
+    this.#input(change.length).set(change);
+    this.#check(this.#call.solver_edit(), 'protocol');
   }
 
   forget(user: number): void {

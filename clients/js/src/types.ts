@@ -123,6 +123,14 @@ export interface Socket {
   readonly accepts: readonly string[];
 }
 
+/** A named box that raises events. `position` is its middle, and `size` its whole extent. */
+export interface Zone {
+  readonly name: string;
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  readonly size: Vec3;
+}
+
 export interface RoomObject extends Model {
   readonly id: number;
   readonly name: string;
@@ -136,6 +144,8 @@ export interface RoomObject extends Model {
   value?: number;
   /** The name of the socket that it sits in. */
   socket?: string;
+  /** Nothing moves it. */
+  locked?: boolean;
 }
 
 /** The static part of a room. */
@@ -224,12 +234,35 @@ export interface RoomEvent {
   hand?: Side;
   object?: number;
   reason?: string;
+  /** The instructor whose command caused it. */
+  by?: number;
 }
 
-export type HoldEvent = RoomEvent & { user: number; hand: Side; object: number };
+/** `name` is the zone's. It is of a `user` or of an `object`. */
+export type ZoneEvent = RoomEvent & { name: string };
 
-/** `name` is the socket's. */
-export type SocketEvent = HoldEvent & { name: string };
+export type ObjectEvent = RoomEvent & { object: number };
+export type HoldEvent = ObjectEvent & { user: number; hand: Side };
+
+/** `name` is the socket's. It has a `user` and a `hand` if it was one that did it. */
+export type SocketEvent = ObjectEvent & { name: string };
+
+/** Where to put an object. It stays there until it is disturbed, unless it `falls`. */
+export interface Place {
+  position: Vec3;
+  rotation?: Quat;
+  falls?: boolean;
+}
+
+/** What an instructor can have done. `like` is the name of one of the scene's objects. */
+export type Command =
+  | { action: 'reset'; users?: boolean }
+  | { action: 'move_user'; user: number; position: Vec3; yaw?: number }
+  | { action: 'remove_user'; user: number }
+  | { action: 'lock'; object: number; locked: boolean }
+  | ({ action: 'spawn'; like: string; name?: string } & Place)
+  | ({ action: 'move'; object: number } & (Place | { value: number }))
+  | { action: 'remove'; object: number };
 
 export interface Message {
   topic: string;
@@ -247,11 +280,21 @@ export interface RoomEvents {
   release: HoldEvent & { reason: string };
   refused: RoomEvent & { reason: string };
   /** A joint has come to one of its stops. */
-  stop: HoldEvent & { reason: 'min' | 'max' };
+  stop: ObjectEvent & { reason: 'min' | 'max' };
   socket: SocketEvent;
   unsocket: SocketEvent;
   /** A user or an object was put back: it fell out of the world, or the reason is `trapped`. */
   respawn: RoomEvent;
+  zone_enter: ZoneEvent;
+  zone_leave: ZoneEvent;
+  /** It is in `objects` now, or is so no longer. */
+  added: RoomObject;
+  removed: RoomObject;
+  /** An instructor or an application has put a user or an object elsewhere. */
+  moved: RoomEvent;
+  locked: ObjectEvent;
+  unlocked: ObjectEvent;
+  reset: RoomEvent;
   /** Every event from the server, of whatever kind. */
   event: RoomEvent;
   message: Message;

@@ -1,7 +1,7 @@
 // The messages of docs/protocol.md, and the codec of those that are not packed.
 
 import { Decoder, Encoder } from '@msgpack/msgpack';
-import type { Avatar, Message, Role, RoomEvent, RoomObject, Socket, User, Vec3, You } from './types.js';
+import type { Avatar, Command, Message, Role, RoomEvent, RoomObject, Socket, User, Vec3, You, Zone } from './types.js';
 
 export const SUBPROTOCOL = 'holdfast.v1.packed';
 const PACKED_STATE = 2;
@@ -20,6 +20,8 @@ export type ClientMessage =
   | Hello
   | { type: 'ack'; tick: number }
   | { type: 'message'; topic: string; data: unknown; to?: number }
+  | ({ type: 'command'; id: number } & Command)
+  | { type: 'follow'; user?: number }
   | { type: 'ping'; t: number };
 
 export interface Welcome {
@@ -33,6 +35,7 @@ export interface Welcome {
   users: User[];
   objects: RoomObject[];
   sockets?: Socket[];
+  zones?: Zone[];
 }
 
 export type ObjectNews = Pick<RoomObject, 'id' | 'pose' | 'holders' | 'value' | 'socket'>;
@@ -45,12 +48,20 @@ export interface State {
   objects?: ObjectNews[];
 }
 
-export type EventMessage = { type: 'event'; role?: Role } & RoomEvent;
+export type EventMessage = { type: 'event'; role?: Role; item?: RoomObject; solver?: Uint8Array } & RoomEvent;
+
+export interface Result {
+  type: 'result';
+  id: number;
+  error?: { code: string; message: string };
+  object?: number;
+}
 
 export type ServerMessage =
   | Welcome
   | { type: 'packed'; bytes: Uint8Array }
   | EventMessage
+  | Result
   | ({ type: 'message' } & Message)
   | { type: 'pong'; t: number }
   | { type: 'error'; code: string; message: string; fatal: boolean; retry: boolean };
