@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, before, test } from 'node:test';
+import { connect } from '../../clients/js/dist/index.js';
 import { hearNotices, until, useBrowser } from './support/browser.mjs';
 import { startDelayProxy } from './support/delay-proxy.mjs';
 import { PlainClient } from './support/plain-client.mjs';
@@ -114,4 +115,18 @@ test('the loading bar fills, and a server that restarts is joined again', async 
   await tab.keyboard.down('w');
   await until(tab, () => window.holdfast.room.you.feet[2] < -0.7 && window.drawn('object:mug'));
   await tab.locator('#figures', { hasText: /Round trip\d+ ms.*Received[\d.]+ kB\/s.*Corrections\d+.*BUMPfront/ }).waitFor();
+});
+
+test('objects that an instructor adds and removes come and go on the page', async (t) => {
+  const tab = await enter(t, `${server.url}/?room=stock&quality=low`, UNPAINTED);
+  const notice = await hearNotices(tab);
+  const instructor = await connect(server.roomUrl('stock'), { role: 'instructor', predict: false, timeout: 120 });
+  t.after(() => instructor.close());
+  await instructor.command({ action: 'spawn', like: 'bottle', name: 'spare', position: [1, 1.5, 0] });
+  await instructor.command({ action: 'remove', object: 1 });
+  await until(tab, () => window.drawn('object:spare')?.y === 1.5 && !window.drawn('object:mug'));
+  await instructor.command({ action: 'reset' });
+  await notice('The room was reset');
+  await until(tab, () => window.drawn('object:mug') && !window.drawn('object:spare'));
+  assert.deepEqual(tab.problems, []);
 });

@@ -32,7 +32,12 @@ export class Highlights extends THREE.Group {
   }
 
   update(view: View, aimedAt: Prop | undefined): void {
-    for (const outline of this.#outlines.values()) outline.visible = false;
+    for (const [prop, outline] of this.#outlines) {
+      outline.visible = false;
+      if (prop.parent) continue;
+      this.#outlines.delete(prop);
+      for (const part of [outline.removeFromParent().geometry, outline.material]) part.dispose();
+    }
     const avatars = [[this.room.id, view.you] as const, ...view.users];
     const hands = avatars.flatMap(([user, { left, right }]) => [left, right].flatMap((hand) => (hand ? { user, hand } : [])));
     const busy = hands.filter(({ hand }) => hand.holding || hand.touching?.length);

@@ -1,4 +1,4 @@
-// The room's objects, each with its mesh.
+// The room's objects, each with its mesh. One that is added later appears once that has loaded.
 
 import * as THREE from 'three';
 import type { Room, RoomObject, View } from '../index.js';
@@ -11,7 +11,7 @@ export class Prop extends THREE.Group {
 
   /** @internal */
   constructor(
-    public object: RoomObject,
+    readonly object: RoomObject,
     model: THREE.Object3D,
   ) {
     super();
@@ -25,11 +25,13 @@ export class Prop extends THREE.Group {
 
 export class Props extends THREE.Group {
   readonly #byId = new Map<number, Prop>();
+  readonly #asked = new WeakSet<RoomObject>();
 
   /** @internal */
   constructor(
     private readonly room: Room,
     private readonly models: Models,
+    private readonly missing?: (problem: string) => void,
   ) {
     super();
   }
@@ -44,19 +46,31 @@ export class Props extends THREE.Group {
 
   /** @internal */
   async load(): Promise<void> {
-    const loading = [...this.room.objects.values()].map(async (object) => new Prop(object, await this.models.instance(object)));
-    for (const prop of await Promise.all(loading)) {
-      this.#byId.set(prop.object.id, prop);
-      this.add(prop);
-    }
+    await Promise.all([...this.room.objects.values()].map((object) => this.#fetch(object)));
   }
 
   /** @internal */
   update(view: View): void {
     for (const [id, prop] of this.#byId) {
-      // A reconnection lists the objects anew.
-      prop.object = this.room.objects.get(id) ?? prop.object;
-      setPose(prop, view.objects.get(id) ?? prop.object.pose);
+      if (this.room.objects.get(id) === prop.object) {
+        setPose(prop, view.objects.get(id) ?? prop.object.pose);
+      } else {
+        this.#byId.delete(id);
+        this.remove(prop);
+      }
     }
+    if (this.#byId.size === this.room.objects.size) return;
+    for (const object of this.room.objects.values()) {
+      if (!this.#asked.has(object)) this.#fetch(object).catch((error: Error) => this.missing?.(error.message));
+    }
+  }
+
+  async #fetch(object: RoomObject): Promise<void> {
+    this.#asked.add(object);
+    const prop = new Prop(object, await this.models.instance(object));
+    if (this.room.objects.get(object.id) !== object) return;
+    this.#byId.get(object.id)?.removeFromParent();
+    this.#byId.set(object.id, prop);
+    this.add(prop);
   }
 }

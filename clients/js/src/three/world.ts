@@ -29,7 +29,7 @@ export class World extends THREE.Group {
   /** Fetches the room's meshes, and puts `camera` on the rig. */
   static async load(room: Room, renderer: THREE.WebGLRenderer, camera: THREE.Camera, options: LoadOptions = {}): Promise<World> {
     const models = new Models(renderer, options);
-    const world = new World(room, await room.scene(), renderer.xr, camera, models);
+    const world = new World(room, await room.scene(), renderer.xr, camera, models, options);
     const [scenery] = await Promise.all([models.scenery(world.scene), world.props.load()]);
     for (const model of scenery) world.scenery.add(model);
     world.draw(room.view());
@@ -42,10 +42,11 @@ export class World extends THREE.Group {
     private readonly xr: THREE.WebXRManager,
     private readonly camera: THREE.Camera,
     models: Models,
+    options: LoadOptions,
   ) {
     super();
     xr.enabled = true;
-    this.props = new Props(room, models);
+    this.props = new Props(room, models, (problem) => options.missing?.(problem));
     this.#avatars = new Avatars(room);
     this.#sticks = new Sticks(scene.walk);
     this.rig.name = 'rig';

@@ -15,11 +15,12 @@ function narrateWork(room: Room, hud: Hud): void {
   room.on('stop', ({ user, object, reason }) => {
     const joint = room.objects.get(object)?.joint;
     const closed = joint && joint[reason] === endsOf(joint).close;
-    hud.notify(`${who(user)} ${closed ? 'closed' : 'fully opened'} the ${what(object)}`);
+    const done = closed ? 'closed' : 'fully opened';
+    hud.notify(user ? `${who(user)} ${done} the ${what(object)}` : `The ${what(object)} was ${done}`);
   });
-  // An object that is put back on its socket after a fall has no user.
+  // These have no user after a fall, or when an instructor or an application did it.
   room.on('socket', ({ user, object, name }) => user && hud.notify(`${who(user)} put the ${what(object)} on the ${name}`));
-  room.on('unsocket', ({ user, object, name }) => hud.notify(`${who(user)} took the ${what(object)} from the ${name}`));
+  room.on('unsocket', ({ user, object, name }) => user && hud.notify(`${who(user)} took the ${what(object)} from the ${name}`));
   room.on('refused', ({ user, object, reason }) => {
     if (user !== room.id) return;
     if (reason === 'locked') hud.notify(`The ${what(object)} is locked`);
@@ -34,10 +35,19 @@ function narrateWork(room: Room, hud: Hud): void {
   });
 }
 
+function narrateSteering(room: Room, hud: Hud): void {
+  for (const kind of ['locked', 'unlocked'] as const) {
+    room.on(kind, ({ object }) => hud.notify(`The ${room.objects.get(object)?.name} was ${kind}`));
+  }
+  room.on('moved', ({ user }) => user === room.id && hud.notify('You were moved'));
+  room.on('reset', () => hud.notify('The room was reset'));
+}
+
 export function narrate(room: Room, hud: Hud): void {
   room.on('join', (user) => hud.notify(`${userName(user)} joined`));
   room.on('leave', (user) => hud.notify(`${userName(user)} left`));
   narrateWork(room, hud);
+  narrateSteering(room, hud);
   room.on('error', (error) => hud.notify(error.message));
   room.on('disconnect', () => (hud.warning = 'Connection lost. Reconnecting…'));
   room.on('reconnect', ({ resumed }) => {

@@ -28,5 +28,5 @@ export function pulseOnContact(room: Room, xr: WebXRManager): void {
   };
   room.on('touch', ({ hand }) => pulse(hand, TOUCH));
   room.on('grab', ({ user, hand }) => user === room.id && pulse(hand, GRAB));
-  for (const kind of ['stop', 'socket'] as const) room.on(kind, ({ user, hand }) => user === room.id && pulse(hand, KNOCK));
+  for (const kind of ['stop', 'socket'] as const) room.on(kind, ({ user, hand }) => user === room.id && hand && pulse(hand, KNOCK));
 }
