@@ -1,5 +1,6 @@
 // The way into a room on one link: the welcome, the solver that it names, and the first state.
 
+import { after } from './clock.js';
 import { download, type DownloadOptions } from './download.js';
 import { HoldfastError } from './error.js';
 import type { Link } from './link.js';
@@ -23,6 +24,8 @@ export interface ArrivalOptions extends Pick<DownloadOptions, 'withScene'> {
   /** From an earlier link. It serves again if the server's is the same. */
   solver?: Solver;
   progress?: DownloadOptions['progress'];
+  /** The user exists from here on, even if the rest fails. */
+  welcomed(welcome: Welcome): void;
 }
 
 export function selfIn({ id, users }: Welcome): User {
@@ -39,10 +42,11 @@ export function arrive(link: Link, options: ArrivalOptions): Promise<Arrival> {
 
   function wait(): void {
     clearTimeout(timer);
-    timer = setTimeout(() => link.abandon(new HoldfastError('timeout', `${url.host} did not answer within ${patience} s`, true)), patience * 1000);
+    timer = after(patience, () => link.abandon(new HoldfastError('timeout', `${url.host} did not answer within ${patience} s`, true)));
   }
 
   async function load(welcome: Welcome): Promise<void> {
+    options.welcomed(welcome);
     if (!welcome.solver) throw new HoldfastError('protocol', 'the server names no solver');
     wait();
     // From now on the server holds its states back until these few have been read.
@@ -52,7 +56,8 @@ export function arrive(link: Link, options: ArrivalOptions): Promise<Arrival> {
       options.progress?.(done, total);
     };
     const fetching = { withScene: options.withScene && selfIn(welcome).role !== 'spectator', signal: downloading.signal, progress };
-    const known = options.solver?.version === welcome.solver.version ? options.solver : undefined;
+    const { solver } = options;
+    const known = solver?.version === welcome.solver.version && solver.hasScene === fetching.withScene ? solver : undefined;
     loaded = { welcome, solver: known ?? (await download(sceneUrl(url, welcome.scene.url), welcome.solver, fetching)) };
   }
 

@@ -7,7 +7,7 @@ import type { Pose, Vec3 } from './types.js';
 // Two thirds of a difference are gone in this many seconds, and all of it in a second.
 const [FADING, GONE] = [0.08, 1];
 // A longer way than this would be a flight through the room, and is better cut.
-const LONGEST = 1;
+export const LONGEST = 1;
 
 const NO_CHANGE: Pose = [0, 0, 0, 0, 0, 0, 1];
 

@@ -1,7 +1,7 @@
 /** Listeners by name, typed by a map from each name to what its listeners are given. */
 export class Emitter<Events> {
   readonly #listeners: { [Name in keyof Events]?: Set<(value: Events[Name]) => void> } = {};
-  #held?: { names: readonly (keyof Events)[]; calls: (() => void)[] };
+  #held?: { names?: readonly (keyof Events)[]; calls: (() => void)[] };
 
   /** Adds a listener, and returns a function that removes it. */
   on<Name extends keyof Events>(name: Name, listener: (value: Events[Name]) => void): () => void {
@@ -10,17 +10,18 @@ export class Emitter<Events> {
     return () => void listeners.delete(listener);
   }
 
-  /** Keeps events of these names from the listeners, until the function that it returns is called. */
-  protected holdBack(names: readonly (keyof Events)[]): () => void {
+  /** Keeps events of these names, or all, from the listeners, until the function that it returns is called. That may put others `first`. */
+  protected holdBack(names?: readonly (keyof Events)[]): (first?: () => void) => void {
     const { calls } = (this.#held = { names, calls: [] as (() => void)[] });
-    return () => {
+    return (first) => {
       this.#held = undefined;
+      first?.();
       for (const call of calls) call();
     };
   }
 
   protected emit<Name extends keyof Events>(name: Name, value: Events[Name]): void {
-    if (this.#held?.names.includes(name)) return void this.#held.calls.push(() => this.emit(name, value));
+    if (this.#held && (this.#held.names?.includes(name) ?? true)) return void this.#held.calls.push(() => this.emit(name, value));
     for (const listener of [...(this.#listeners[name] ?? [])]) {
       try {
         listener(value);

@@ -1,7 +1,10 @@
 // One WebSocket connection, seen as messages.
 
+import { after } from './clock.js';
 import { HoldfastError } from './error.js';
 import { decode, encode, SUBPROTOCOL, type ClientMessage, type ServerMessage } from './wire.js';
+
+const CLOSING_SECONDS = 1;
 
 export interface LinkListener {
   message(message: ServerMessage): void;
@@ -21,7 +24,8 @@ export async function webSocketClass(): Promise<typeof WebSocket> {
 
 export class Link {
   listener?: LinkListener;
-  readonly #socket: WebSocket;
+  readonly #socket: WebSocket & { terminate?(): void };
+  #welcomed = false;
   #phase: 'opening' | 'open' | 'ended' = 'opening';
 
   /** Sends `greeting` as soon as the socket opens. */
@@ -68,22 +72,28 @@ export class Link {
   /** Tells the server that the user has left. */
   close(cause?: HoldfastError): void {
     this.#socket.close(1000);
+    // On a dead link, `ws` would keep the process alive for half a minute more.
+    const timer: unknown = this.#socket.terminate && after(CLOSING_SECONDS, () => this.#socket.terminate?.());
+    (timer as { unref(): void } | undefined)?.unref();
     this.#end(cause);
   }
 
   /**
    * Gives up on the link without a word, since a close that got through after all would end the
-   * user. The caller closes it once they have resumed elsewhere.
+   * user. The caller discards it once they have resumed elsewhere.
    */
   abandon(cause: HoldfastError): void {
     if (this.#phase === 'opening') this.#socket.close();
     this.#end(cause);
   }
 
-  /** Closes an abandoned link. `ws` would otherwise wait half a minute for an answer. */
+  /**
+   * Lets go of an abandoned link once the user is back on another. If it was never welcomed, its
+   * `hello` may yet arrive and a close must not follow that, so a browser's is left for the server to end.
+   */
   discard(): void {
-    this.close();
-    (this.#socket as { terminate?: () => void }).terminate?.();
+    if (this.#socket.terminate) this.#socket.terminate();
+    else if (this.#welcomed) this.#socket.close(1000);
   }
 
   #end(cause?: HoldfastError): void {
@@ -105,6 +115,7 @@ export class Link {
     if (message.type === 'error' && message.fatal) {
       return this.close(new HoldfastError(message.code, message.message, message.retry));
     }
+    this.#welcomed ||= message.type === 'welcome';
     this.listener?.message(message);
   }
 }

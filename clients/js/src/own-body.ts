@@ -1,6 +1,6 @@
 // Your own body as it is drawn: the solver's prediction, with its jumps eased.
 
-import { EasedPoint } from './easing.js';
+import { EasedPoint, LONGEST } from './easing.js';
 import type { Predicted } from './solver.js';
 import { distance, shifted } from './space.js';
 import type { Hand, RoomEvents, Vec3, View, You } from './types.js';
@@ -10,6 +10,8 @@ const SIDES = ['left', 'right'] as const;
 const LEAST_STEP = 0.02;
 // However fast the stairs are taken, the view keeps within this of the head.
 const MOST_LIFT = 0.45;
+// A cut that the user did not ask for comes out of black, in this many seconds.
+const BLINK = 0.4;
 
 /** 0 stands for the static scene. */
 function touchedBy(hand?: Hand): readonly number[] {
@@ -40,6 +42,7 @@ export class OwnBody {
   readonly #hands = { left: new EasedPoint(), right: new EasedPoint() };
   /** Takes the view, and everything in it that is yours, smoothly over a step. */
   readonly #stairs = new EasedPoint();
+  #blinkedAt = -Infinity;
 
   /** A frame has been predicted. With `teleport`, it asked for one. */
   stepped(before: You, after: You, teleport: boolean, now: number): void {
@@ -53,7 +56,10 @@ export class OwnBody {
 
   /** The same frame has been predicted again, from newer news. */
   revised(before: You, after: You, now: number): void {
-    if (before.epoch !== after.epoch || before.yaw !== after.yaw) return this.#cut();
+    if (before.epoch !== after.epoch || before.yaw !== after.yaw || distance(before.head, after.head) > LONGEST) {
+      this.#blinkedAt = now;
+      return this.#cut();
+    }
     this.#rig.jumped(before.origin, after.origin, now);
     for (const side of SIDES) {
       const [from, to] = [before[side], after[side]];
@@ -69,7 +75,8 @@ export class OwnBody {
     const lift = this.lift(now);
     const by = shifted(this.#rig.at(now), lift);
     const [left, right] = SIDES.map((side) => shiftedHand(you[side], shifted(this.#hands[side].at(now), lift)));
-    const { fade, grounded, bump } = you;
+    const { grounded, bump } = you;
+    const fade = Math.max(you.fade, 1 - (now - this.#blinkedAt) / BLINK);
     const avatar = { head: shifted(you.head, by, 3), feet: shifted(you.feet, by), left, right };
     return { rig: { origin: shifted(you.origin, by), yaw: you.yaw }, fade, grounded, bump, you: avatar };
   }

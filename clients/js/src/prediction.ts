@@ -28,7 +28,8 @@ export class Prediction {
   }
 
   /** A new link counts inputs and time afresh. */
-  restart(): void {
+  restart(solver: Solver): void {
+    if (!solver.hasScene) this.#latest = undefined;
     this.#objects = new OwnObjects(this.objects, this.sockets);
     this.#glimpse = undefined;
     this.#started = false;
@@ -37,7 +38,7 @@ export class Prediction {
   /** The solver has taken a frame. Returns the contacts that began in it. */
   stepped(solver: Solver, frame: Frame, sent: boolean, now: number): RoomEvents['touch'][] {
     const before = this.#latest;
-    if (!before || !this.#started) return [];
+    if (!before) return [];
     const after = (this.#latest = solver.view());
     this.#glimpse = sent ? undefined : frame;
     this.#body.stepped(before.you, after.you, frame.teleport !== undefined, now);

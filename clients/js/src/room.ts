@@ -1,7 +1,7 @@
 import { selfIn, type Arrival } from './arrival.js';
 import { clock } from './clock.js';
 import { Commands } from './commands.js';
-import { Contents } from './contents.js';
+import { Contents, type Turnover } from './contents.js';
 import { Emitter } from './emitter.js';
 import { HoldfastError } from './error.js';
 import { checkNumbers, Inputs, MAX_IN_WORLD } from './inputs.js';
@@ -55,7 +55,7 @@ export class Room extends Emitter<RoomEvents> {
   #unacknowledged = 0;
   #statesPerAck = 1;
   /** What to tell listeners of a new link, once its first state is in. */
-  #announce?: () => void;
+  #announce?: (arrived: boolean) => void;
 
   private constructor(session: Session) {
     super();
@@ -77,11 +77,12 @@ export class Room extends Emitter<RoomEvents> {
       },
       closed(cause) {
         room.#commands.abandon(cause ?? closedError());
+        room.#announce?.(false);
         room.emit('close', (failure = cause));
       },
     });
     if (failure) throw failure;
-    setTimeout(release);
+    setTimeout(() => release());
     return room;
   }
 
@@ -222,21 +223,29 @@ export class Room extends Emitter<RoomEvents> {
     const first = this.id === 0;
     const resumed = welcome.id === this.id && welcome.resume === this.#resume;
     this.#sceneUrl = sceneUrl(this.#session.url, welcome.scene.url);
-    const { joined, left, added, removed } = this.#contents.enter(welcome, this.#sceneUrl, resumed);
+    const turnover = this.#contents.enter(welcome, this.#sceneUrl, resumed);
     solver.start(welcome);
     [this.#self, this.#resume, this.#solver, this.#tick] = [selfIn(welcome), welcome.resume, solver, 0];
     this.#playback = new Playback(welcome);
     this.#statesPerAck = welcome.send_rate / ACKS_A_SECOND;
-    this.#prediction.restart();
+    this.#prediction.restart(solver);
     this.#inputs.restart(first ? this.#session.options.resume !== undefined : clock() - this.#heardAt > LONG_ABSENCE);
-    this.#announce = () => {
-      for (const user of left) this.emit('leave', user);
-      for (const user of joined) this.emit('join', user);
-      for (const object of removed) this.emit('removed', object);
-      for (const object of added) this.emit('added', object);
-      if (this.#followed) this.follow(resumed && this.users.has(this.#followed) ? this.#followed : undefined);
-      this.emit('reconnect', { resumed });
+    if (first) return;
+    // Until the first state there is no prediction for a listener to use.
+    const release = this.holdBack();
+    this.#announce = (arrived) => {
+      this.#announce = undefined;
+      release(() => arrived && this.#tellOfReturn(turnover, resumed));
     };
+  }
+
+  #tellOfReturn({ joined, left, added, removed }: Turnover, resumed: boolean): void {
+    for (const user of left) this.emit('leave', user);
+    for (const user of joined) this.emit('join', user);
+    for (const object of removed) this.emit('removed', object);
+    for (const object of added) this.emit('added', object);
+    if (this.#followed) this.follow(resumed && this.users.has(this.#followed) ? this.#followed : undefined);
+    this.emit('reconnect', { resumed });
   }
 
   #receive(message: ServerMessage): void {
@@ -276,9 +285,7 @@ export class Room extends Emitter<RoomEvents> {
       this.#session.send({ type: 'ack', tick: state.tick });
       this.#unacknowledged = 0;
     }
-    const announce = this.#announce;
-    this.#announce = undefined;
-    announce?.();
+    this.#announce?.(true);
     this.emit('state', state.tick);
   }
 

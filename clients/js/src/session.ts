@@ -1,12 +1,13 @@
 // One user's stay in a room, over as many links as that takes.
 
 import { arrive, type Arrival } from './arrival.js';
+import { after, clock } from './clock.js';
 import { HoldfastError } from './error.js';
 import { Heartbeat } from './heartbeat.js';
 import { Link, webSocketClass, type Traffic } from './link.js';
 import type { Solver } from './solver.js';
 import type { Role } from './types.js';
-import type { ClientMessage, ServerMessage } from './wire.js';
+import type { ClientMessage, ServerMessage, Welcome } from './wire.js';
 
 export interface ConnectOptions {
   /** Shown to the other users. */
@@ -44,10 +45,24 @@ const RECONNECT_PATIENCE = 5;
 
 export const closedError = () => new HoldfastError('closed', 'the connection is closed');
 
+async function tokenFrom({ token }: ConnectOptions, patience: number): Promise<string | undefined> {
+  if (typeof token !== 'function') return token;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise<never>((_, reject) => (timer = after(patience, () => reject(new Error(`no answer within ${patience} s`)))));
+  try {
+    return await Promise.race([token(), late]);
+  } catch (error) {
+    throw new HoldfastError('token', `cannot get a token: ${error instanceof Error ? error.message : String(error)}`, true);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
 export class Session {
   readonly traffic: Traffic = { bytesIn: 0, bytesOut: 0 };
   readonly heartbeat = new Heartbeat();
-  resume?: string;
+  /** From the last welcome, so that a room that has to be made again is made the same. */
+  #known: Pick<ConnectOptions, 'resume' | 'scene'>;
   #listener?: SessionListener;
   #link?: Link;
   #solver?: Solver;
@@ -61,7 +76,7 @@ export class Session {
     readonly url: URL,
     readonly options: ConnectOptions,
   ) {
-    this.resume = options.resume;
+    this.#known = { resume: options.resume, scene: options.scene };
   }
 
   get connected(): boolean {
@@ -91,18 +106,19 @@ export class Session {
     this.heartbeat.stop(cause ?? closedError());
     this.#wake?.();
     this.#link?.close();
-    for (const link of this.#spent.splice(0)) link.discard();
+    for (const link of this.#spent.splice(0)) link.close();
     this.#listener?.closed(cause);
   }
 
   async #attempt(patience: number): Promise<Arrival> {
-    const { name, role, scene, contact, token: given, predict = true, progress } = this.options;
-    const [socket, token] = await Promise.all([webSocketClass(), typeof given === 'function' ? given() : given]);
+    const { name, role, contact, predict = true, progress } = this.options;
+    const [socket, token] = await Promise.all([webSocketClass(), tokenFrom(this.options, patience)]);
     if (this.#phase === 'closed') throw closedError();
-    const link = new Link(socket, this.url, { type: 'hello', name, token, role, scene, contact, resume: this.resume }, this.traffic);
+    const link = new Link(socket, this.url, { type: 'hello', name, token, role, contact, ...this.#known }, this.traffic);
     this.#link = link;
+    const welcomed = ({ resume, scene }: Welcome) => (this.#known = { resume, scene: scene.name });
     try {
-      return await arrive(link, { url: this.url, patience, solver: this.#solver, withScene: predict, progress });
+      return await arrive(link, { url: this.url, patience, solver: this.#solver, withScene: predict, progress, welcomed });
     } catch (error) {
       this.#helloAstray ||= (error as HoldfastError).code === 'timeout';
       if (this.#listener) this.#spent.push(link);
@@ -115,7 +131,6 @@ export class Session {
     if (!link.open) throw new HoldfastError('lost', `the connection to ${this.url.host} was lost`, true);
     for (const spent of this.#spent.splice(0)) spent.discard();
     this.#solver = arrival.solver;
-    this.resume = arrival.welcome.resume;
     this.#listener?.arrived(arrival);
     this.#phase = 'connected';
     link.listener = { message: (message) => this.#receive(message), closed: (cause) => this.#lose(link, cause) };
@@ -149,12 +164,14 @@ export class Session {
       // At random, so that all the users of a server that restarts do not come back at once.
       const wait = longest * (0.5 + Math.random() / 2);
       await this.#sleep(wait);
+      const began = clock();
       try {
         return this.#adopt(await this.#attempt(patience));
       } catch (error) {
-        cause = error instanceof HoldfastError ? error : new HoldfastError('token', `cannot get a token: ${String(error)}`, true);
+        cause = error instanceof HoldfastError ? error : new HoldfastError('protocol', String(error));
+        if (cause.code === 'unknown_scene') cause = new HoldfastError('scene_changed', cause.message, true);
         if (!cause.retry || cause.code === 'scene_changed') break;
-        seconds -= wait + (cause.code === 'timeout' ? patience : 0);
+        seconds -= wait + Math.min(clock() - began, patience);
       }
     }
     this.close(cause);
@@ -162,7 +179,7 @@ export class Session {
 
   #sleep(seconds: number): Promise<void> {
     return new Promise((resolve) => {
-      const timer = setTimeout(resolve, seconds * 1000);
+      const timer = after(seconds, resolve);
       this.#wake = () => {
         clearTimeout(timer);
         resolve();

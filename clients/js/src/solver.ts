@@ -65,6 +65,7 @@ function corners(numbers: readonly number[]): Vec3[] {
 }
 
 export class Solver {
+  hasScene = false;
   readonly #call: Exports;
   readonly #decoder = new Decoder();
 
@@ -78,6 +79,7 @@ export class Solver {
 
   /** Room for the baked scene, valid until the next call. */
   sceneBytes(size: number): Uint8Array {
+    this.hasScene = true;
     return this.#bytes(this.#call.solver_scene(size), size);
   }
 
