@@ -75,6 +75,11 @@ static void check_socket(const source_socket *socket) {
     PROMISE(is_finite(socket->position, 3) && is_finite(socket->rotation, 4));
 }
 
+static void check_zone(const source_zone *zone) {
+    PROMISE(is_name(zone->name) && is_finite(zone->size, 3));
+    PROMISE(is_finite(zone->position, 3) && is_finite(zone->rotation, 4));
+}
+
 static void check_file(const source_file *file) {
     PROMISE(file->embedded && !file->path);
     PROMISE(text_is_printable(file->url) && *file->url != '/' && !strstr(file->url, "/../"));
@@ -93,6 +98,8 @@ static void check_description(const scene_description *read) {
         check_object(read, i);
     for (size_t i = 0; i < read->socket_count; i++)
         check_socket(&read->sockets[i]);
+    for (size_t i = 0; i < read->zone_count; i++)
+        check_zone(&read->zones[i]);
     for (size_t i = 0; i < read->spawn_count; i++)
         PROMISE(is_finite(read->spawns[i].position, 3) && isfinite(read->spawns[i].yaw));
     for (size_t i = 0; i < read->file_count; i++)
