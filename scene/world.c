@@ -247,6 +247,14 @@ world_item world_view_item(const world *room, uint32_t slot) {
                         known->own_name != NULL};
 }
 
+zone_marks world_object_zones(const world *room, uint32_t slot) {
+    return room->things.items[slot - 1].zones;
+}
+
+zone_marks world_user_zones(const world *room, uint32_t user) {
+    return seat_of(room, user)->user->zones;
+}
+
 bool world_object_in_zone(const world *room, uint32_t slot, uint32_t zone) {
     return zone_marked(&room->things.items[slot - 1].zones, zone);
 }

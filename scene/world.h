@@ -6,7 +6,7 @@
 
 #include "collision/view.h"
 #include "scene/saved.h"
-#include "scene/scene.h"
+#include "scene/zones.h"
 
 typedef struct world world;
 
@@ -101,6 +101,8 @@ typedef struct {
 world_item world_view_item(const world *room, uint32_t slot);
 
 // Zones are numbered from 1. A user is in none before their first input.
+zone_marks world_object_zones(const world *room, uint32_t slot);
+zone_marks world_user_zones(const world *room, uint32_t user);
 bool world_object_in_zone(const world *room, uint32_t slot, uint32_t zone);
 bool world_user_in_zone(const world *room, uint32_t user, uint32_t zone);
 

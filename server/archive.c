@@ -14,6 +14,8 @@
 typedef struct {
     char room[PROTO_MAX_ROOM_NAME + 1];
     size_t room_thread;
+    errand *job; // If set, it is in place of those.
+    mailbox *next;
 } load_request;
 
 struct archive {
@@ -77,13 +79,27 @@ void archive_save(archive *keeper, const store_row *row) {
     pthread_mutex_unlock(&keeper->lock);
 }
 
+static void ask(archive *keeper, const load_request *request) {
+    pthread_mutex_lock(&keeper->lock);
+    memcpy(memory_extend(&keeper->requests, sizeof *request), request, sizeof *request);
+    pthread_cond_signal(&keeper->changed);
+    pthread_mutex_unlock(&keeper->lock);
+}
+
 void archive_load(archive *keeper, const char *room, size_t room_thread) {
     load_request request = {.room_thread = room_thread};
     snprintf(request.room, sizeof request.room, "%s", room);
-    pthread_mutex_lock(&keeper->lock);
-    memcpy(memory_extend(&keeper->requests, sizeof request), &request, sizeof request);
-    pthread_cond_signal(&keeper->changed);
-    pthread_mutex_unlock(&keeper->lock);
+    ask(keeper, &request);
+}
+
+void archive_consult(archive *keeper, errand *job, mailbox *next) {
+    ask(keeper, &(load_request){.job = job, .next = next});
+}
+
+static error_code note_unreadable(archive *keeper, const char *room, const failure *error) {
+    keeper->counts->store_failures++;
+    LOG(LOG_ERROR, "room_unreadable", log_text("room", room), log_text("message", error->message));
+    return ERROR_STORAGE;
 }
 
 // With no record and no error, the room is a new one.
@@ -101,12 +117,42 @@ static error_code look_up(archive *keeper, const char *room, byte_buffer *record
     if (store_read(keeper->rooms, room, keeper->scenes, record, &error) &&
         (record->size || store_make_space(keeper->rooms, LIMIT_STORED_ROOMS, &fits, &error)))
         return fits ? ERROR_NONE : ERROR_TOO_MANY_ROOMS;
-    keeper->counts->store_failures++;
-    LOG(LOG_ERROR, "room_unreadable", log_text("room", room), log_text("message", error.message));
-    return ERROR_STORAGE;
+    return note_unreadable(keeper, room, &error);
+}
+
+static bool list_rooms(archive *keeper, listing *page, failure *error) {
+    for (size_t i = 0; i < row_count(&keeper->unwritten); i++) {
+        const store_row *row = row_at(&keeper->unwritten, i);
+        listing_offer(page, row->room, row->scene, 0, false);
+    }
+    return store_list(keeper->rooms, keeper->scenes, page, error);
+}
+
+// Unlike a load, it makes no space for a room that is not there.
+static bool find_room(archive *keeper, errand *job, failure *error) {
+    const store_row *waiting = find_row(&keeper->unwritten, job->room);
+    byte_buffer record = {0};
+    bool read = waiting || store_read(keeper->rooms, job->room, keeper->scenes, &record, error);
+    if (waiting || record.size)
+        errand_find_record(job, waiting ? &waiting->record : &record);
+    buffer_free(&record);
+    return read;
+}
+
+static void consult(archive *keeper, errand *job, mailbox *next) {
+    failure error;
+    if (!(job->kind == ERRAND_ROOMS ? list_rooms(keeper, &job->page, &error)
+                                    : find_room(keeper, job, &error)))
+        fault_set(&job->fault, note_unreadable(keeper, job->room, &error),
+                  "the store cannot be read; the server's log says why");
+    errand_post(next, job);
 }
 
 static void answer(archive *keeper, const load_request *request) {
+    if (request->job) {
+        consult(keeper, request->job, request->next);
+        return;
+    }
     byte_buffer record = {0};
     error_code refusal = look_up(keeper, request->room, &record);
     loaded_mail *loaded = courier_add(&keeper->to_rooms, request->room_thread, MAIL_LOADED, NULL,

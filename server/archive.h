@@ -4,7 +4,7 @@
 // are read from there, and are tried again each second.
 #pragma once
 
-#include "server/mailbox.h"
+#include "server/errand.h"
 #include "server/metrics.h"
 #include "server/store.h"
 
@@ -23,3 +23,6 @@ void archive_save(archive *keeper, const store_row *row);
 
 // Has MAIL_LOADED sent to a room thread, with the record that was last saved.
 void archive_load(archive *keeper, const char *room, size_t room_thread);
+
+// Looks for the errand's room, or adds to its page of rooms, and then mails it to `next`.
+void archive_consult(archive *keeper, errand *job, mailbox *next);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/api/exchange.h"
 #include "server/clock.h"
 #include "server/farewell.h"
 #include "server/http.h"
@@ -17,7 +18,9 @@ struct connection {
     gate_pass pass;
     double accepted;
     download body;
-    bool input_waited; // At the last watch, with no request begun since.
+    exchange call;
+    uintptr_t request_frame; // Where the stack was when the last request began; 0 before any.
+    bool input_waited;       // At the last watch, with no request begun since.
 
     enum { SPEAKS_HTTP, SPEAKS_WEBSOCKET, SPEAKS_NOTHING } speaks;
     bool write_requested, deadline_set;
@@ -25,7 +28,7 @@ struct connection {
 };
 
 static void free_if_done(connection *client) {
-    if (client->socket || client->session.in_mail)
+    if (client->socket || client->session.in_mail || client->call.phase == EXCHANGE_AWAY)
         return;
     *client->previous = client->next;
     if (client->next)
@@ -113,6 +116,29 @@ static void receive(connection *client, const void *bytes, size_t size) {
     session_receive(&client->session, piece, clock_now());
 }
 
+// If a request with a body was sent before the last one's answer, libwebsockets takes the request's
+// own head for its body, and then loops for ever or reads memory that it has freed. So such a
+// connection is closed, as HTTP allows. The only sign is that the body then comes from within the
+// call that began the request, and so from further down the stack.
+static int read_body(connection *client, const void *bytes, size_t size, uintptr_t frame) {
+    return size && frame < client->request_frame ? -1 : exchange_read(&client->call, bytes, size);
+}
+
+static int begin_request(connection *client, const char *path, uintptr_t frame) {
+    bool reused = client->request_frame != 0;
+    client->request_frame = frame;
+    client->input_waited = false;
+    if (client->call.phase) // The last one has not been answered.
+        return -1;
+    if (route_is_api(path))
+        return exchange_begin(&client->call, caller_of(client), &client->set->sessions, path,
+                              client);
+    // The library skips these bodies without showing them to read_body.
+    bool closing = reused && reply_expects_body(client->socket);
+    int status = http_request(caller_of(client), path, &client->body);
+    return closing ? -1 : status;
+}
+
 static int continue_download(connection *client) {
     connection_set *set = client->set;
     size_t sent = 0;
@@ -124,6 +150,7 @@ static int continue_download(connection *client) {
 static void destroy(connection *client) {
     close_session(client, PARTING_LOST);
     download_close(&client->body);
+    exchange_close(&client->call, client->set->server);
     lws_set_opaque_user_data(client->socket, NULL);
     client->socket = NULL;
     gate_leave(&client->set->server->door, &client->pass);
@@ -141,10 +168,16 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
         return 0;
     switch (reason) {
     case LWS_CALLBACK_HTTP:
-        client->input_waited = false;
-        return http_request(caller_of(client), in, &client->body);
+        return begin_request(client, in, (uintptr_t)__builtin_frame_address(0));
+    case LWS_CALLBACK_HTTP_BODY:
+        return read_body(client, in, size, (uintptr_t)__builtin_frame_address(0));
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION:
+        exchange_finish_reading(&client->call, caller_of(client));
+        return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return continue_download(client);
+        return client->call.phase
+                   ? exchange_write(&client->call, caller_of(client), &client->set->scratch)
+                   : continue_download(client);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
         return http_confirm_upgrade(caller_of(client), in);
     case LWS_CALLBACK_RAW_ADOPT: // A CONNECT request.
@@ -211,6 +244,11 @@ void connection_adopt(connection_set *set, const socket_mail *accepted) {
 
 void connection_deliver(const mail *letter) {
     connection *client = letter->channel->owner;
+    if (letter->kind == MAIL_ERRAND) {
+        exchange_resume(&client->call, caller_of(client));
+        free_if_done(client);
+        return;
+    }
     session_deliver(&client->session, letter);
     // Asking to be called back takes four system calls, and asking the socket takes one. The
     // library wants writes in its callback because of partial sends, full sockets and HTTP/2; this

@@ -31,7 +31,7 @@ extern const struct lws_protocols connection_protocols[];
 // Takes over an accepted descriptor, and its pass.
 void connection_adopt(connection_set *set, const socket_mail *accepted);
 
-// Mail from a room thread.
+// Mail from a room thread, or from the clerk.
 void connection_deliver(const mail *letter);
 
 // Call about once a second.

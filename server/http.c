@@ -27,7 +27,7 @@ static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static bool lacks_tls(http_caller caller) {
+bool http_lacks_tls(http_caller caller) {
     return caller.server->identity && !lws_get_ssl(caller.socket);
 }
 
@@ -58,7 +58,7 @@ static bool is_own_page(http_caller caller, const char *origin) {
 }
 
 // A program that is no browser sends no Origin, and could send any.
-static bool origin_is_allowed(http_caller caller) {
+bool http_origin_is_allowed(http_caller caller) {
     char origin[REPLY_HEADER_BYTES];
     reply_copy_header(caller.socket, WSI_TOKEN_ORIGIN, origin, sizeof origin);
     return !reply_has_header(caller.socket, WSI_TOKEN_ORIGIN) ||
@@ -67,7 +67,8 @@ static bool origin_is_allowed(http_caller caller) {
 
 static const char *scene_headers(http_caller caller) {
 #define SCENE_HEADERS "Content-Security-Policy: sandbox\r\nVary: Origin\r\n"
-    bool shared = reply_has_header(caller.socket, WSI_TOKEN_ORIGIN) && origin_is_allowed(caller);
+    bool shared =
+        reply_has_header(caller.socket, WSI_TOKEN_ORIGIN) && http_origin_is_allowed(caller);
     return shared ? SCENE_HEADERS "Access-Control-Allow-Origin: *\r\n" : SCENE_HEADERS;
 }
 
@@ -167,7 +168,7 @@ int http_request(http_caller caller, const char *path, download *body) {
                           "Only GET and HEAD are supported.\n");
     else if (strcmp(path, "/healthz") == 0) // A probe needs no TLS, and a full server is healthy.
         sent = send_health(caller, closing);
-    else if (lacks_tls(caller))
+    else if (http_lacks_tls(caller))
         sent = redirect_to_tls(socket, path);
     else if (strcmp(path, "/metrics") == 0)
         sent = send_metrics(caller, closing);
@@ -218,11 +219,11 @@ int http_confirm_upgrade(http_caller caller, char *upgrade) {
     char path[HTTP_PATH_BYTES];
     http_path(socket, path);
     bool sent;
-    if (lacks_tls(caller))
+    if (http_lacks_tls(caller))
         sent = reply_text(socket, "400 Bad Request", CLOSING, "This port speaks TLS: use wss.\n");
     else if (!starts_with(path, HTTP_ROOMS))
         sent = reply_text(socket, "404 Not Found", CLOSING, "A WebSocket goes to /rooms/NAME.\n");
-    else if (!origin_is_allowed(caller))
+    else if (!http_origin_is_allowed(caller))
         sent = refuse_origin(caller);
     else if (!offers_our_protocol(socket))
         sent = reply_text(socket, "400 Bad Request", CLOSING,

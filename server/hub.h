@@ -1,8 +1,11 @@
 // What all of a server's threads can reach. serve.c owns it, and it outlives them.
 //
 //     acceptor --sockets--> I/O threads <--mail--> room threads <--records--> archive
+//                                ^                      |
+//                                +-answers- clerk <-events, errands
 #pragma once
 
+#include "server/api/quota.h"
 #include "server/archive.h"
 #include "server/invite.h"
 #include "server/options.h"
@@ -19,6 +22,8 @@ typedef struct {
     tls *identity;                  // NULL without TLS.
     archive *keeper;                // NULL without a store.
     mailbox *io_boxes, *room_boxes; // One of each for each of options->threads.
+    mailbox *desk;                  // The clerk's.
+    quota requests;
     atomic_size_t rooms;
     atomic_bool draining;
     usage_clock io_clocks[LIMIT_THREADS];

@@ -21,6 +21,17 @@ enum {
     LIMIT_UNWRITTEN_ROOMS = 2 * LIMIT_ROOMS, // That wait in memory while writes fail.
     LIMIT_PARKED_BYTES = 2 << 20,            // Of one client's mail, while its room loads.
 
+    // The event log keeps the newest: of each room, and in all, with a store and without one.
+    LIMIT_ROOM_EVENTS = 100000,
+    LIMIT_STORED_EVENTS = 1000000,
+    LIMIT_REMEMBERED_EVENTS = 100000,
+    LIMIT_UNWRITTEN_EVENT_BYTES = 16 << 20, // That wait in memory while writes fail.
+
+    // Of the API: requests under way, one's body, and the events or rooms in one answer.
+    LIMIT_REQUESTS = 512,
+    LIMIT_BODY_BYTES = 4096,
+    LIMIT_PAGE = 1000,
+
     LIMIT_INVITES = 64,
     LIMIT_GUESSES = 10, // Wrong links from one address, before TIME_PER_GUESS applies.
 
@@ -56,7 +67,7 @@ enum {
 // In seconds.
 enum {
     TIME_FOR_REQUEST = 10, // For a TLS handshake, and for the headers of each request.
-    TIME_FOR_PIECE = 30,   // For a download to move on.
+    TIME_FOR_PIECE = 30,   // For a download to move on; for the body of a request, and its answer.
     TIME_FOR_HELLO = 10,
     TIME_TO_PING = 2,    // Of silence either way, before a WebSocket ping.
     TIME_TO_LOSE = 10,   // Of silence, before a link counts as lost.

@@ -54,6 +54,7 @@ static void save(lobby *rooms, lobby_entry *entry, bool final, double now) {
 static void put_away(lobby *rooms, lobby_entry *entry, double now) {
     if (room_was_used(entry->place))
         save(rooms, entry, true, now);
+    entry->scene = room_scene(entry->place);
     room_free(entry->place);
     entry->place = NULL;
     swap(entry, &rooms->rooms[--rooms->awake]);
@@ -68,7 +69,7 @@ void lobby_close(lobby *rooms, double now) {
     buffer_free(&rooms->context.scratch);
 }
 
-// ---- Joining
+// ---- Waking
 
 static bool goes_first(const lobby_entry *a, const lobby_entry *b) {
     if (a->saved.touched != b->saved.touched)
@@ -94,7 +95,71 @@ static bool make_space(lobby *rooms) {
     return true;
 }
 
-// Each function from here on that refuses a client tells them why.
+// With an archive, the new entry waits for its record.
+static lobby_entry *add_entry(lobby *rooms, const char *name, plain_fault *fault) {
+    if (!make_space(rooms)) {
+        fault_set(fault, ERROR_TOO_MANY_ROOMS, "the server is at its limit of %zu rooms",
+                  rooms->most_rooms);
+        return NULL;
+    }
+    lobby_entry *entry = &rooms->rooms[rooms->count++];
+    *entry = (lobby_entry){0};
+    snprintf(entry->name, sizeof entry->name, "%s", name);
+    if (rooms->keeper) {
+        entry->parked = memory_zeroed(1, sizeof *entry->parked);
+        archive_load(rooms->keeper, entry->name, rooms->room_thread);
+    }
+    return entry;
+}
+
+static bool exists(const lobby_entry *entry) {
+    return entry && (entry->place || entry->record.size);
+}
+
+static void explain_load(error_code refusal, plain_fault *fault) {
+    fault_set(fault, refusal, "%s",
+              refusal == ERROR_STORAGE
+                  ? "the room's saved state cannot be read; the server's log says why"
+                  : "the server's store can take no more rooms");
+}
+
+// The entry's room: as it is, from its record, or else new on a scene that is served. The entry
+// may move.
+static room *wake(lobby *rooms, lobby_entry *entry, const char *scene_name, double now,
+                  plain_fault *fault) {
+    room *place = entry->place;
+    if (place)
+        return place;
+    failure error;
+    if (entry->record.size) {
+        place =
+            room_restore(&rooms->context, entry->name, &entry->record, rooms->scenes, now, &error);
+        if (!place) {
+            LOG(LOG_ERROR, "room_unreadable", log_text("room", entry->name),
+                log_text("message", error.message));
+            explain_load(ERROR_STORAGE, fault);
+        }
+    } else {
+        place =
+            room_create(&rooms->context, entry->name, catalog_find(rooms->scenes, scene_name), now);
+        if (!place)
+            fault_set(fault, ERROR_NO_MEMORY, "the server has no memory for another room");
+    }
+    if (place) {
+        buffer_free(&entry->record);
+        entry->place = place;
+        swap(entry, &rooms->rooms[rooms->awake++]);
+    }
+    return place;
+}
+
+// ---- Joining
+
+static void refuse(lobby *rooms, channel *link, const plain_fault *fault) {
+    courier_error(rooms->context.to_io, link, fault->code, "%s", fault->message);
+}
+
+// If not, it tells the client why.
 static bool may_create(lobby *rooms, channel *link, const join_mail *request) {
     if (!room_may_admit(&rooms->context, link, request))
         return false;
@@ -105,61 +170,16 @@ static bool may_create(lobby *rooms, channel *link, const join_mail *request) {
     return false;
 }
 
-static lobby_entry *add_entry(lobby *rooms, channel *link, const join_mail *request) {
-    if (!rooms->keeper && !may_create(rooms, link, request)) // Before any room gives way to it.
-        return NULL;
-    if (!make_space(rooms)) {
-        courier_error(rooms->context.to_io, link, ERROR_TOO_MANY_ROOMS,
-                      "the server is at its limit of %zu rooms", rooms->most_rooms);
-        return NULL;
-    }
-    lobby_entry *entry = &rooms->rooms[rooms->count++];
-    *entry = (lobby_entry){0};
-    memcpy(entry->name, request->room, sizeof entry->name);
-    if (rooms->keeper) {
-        entry->parked = memory_zeroed(1, sizeof *entry->parked);
-        archive_load(rooms->keeper, entry->name, rooms->room_thread);
-    }
-    return entry;
-}
-
-static void refuse_unreadable(lobby *rooms, channel *link) {
-    courier_error(rooms->context.to_io, link, ERROR_STORAGE,
-                  "the room's saved state cannot be read; the server's log says why");
-}
-
-static room *wake(lobby *rooms, lobby_entry *entry, channel *link, const join_mail *request,
-                  double now) {
-    room *place = NULL;
-    failure error;
-    if (entry->record.size) {
-        place =
-            room_restore(&rooms->context, entry->name, &entry->record, rooms->scenes, now, &error);
-        if (!place) {
-            LOG(LOG_ERROR, "room_unreadable", log_text("room", entry->name),
-                log_text("message", error.message));
-            refuse_unreadable(rooms, link);
-        }
-    } else if (may_create(rooms, link, request)) {
-        place = room_create(&rooms->context, entry->name,
-                            catalog_find(rooms->scenes, request->scene), now);
-        if (!place)
-            courier_error(rooms->context.to_io, link, ERROR_NO_MEMORY,
-                          "the server has no memory for another room");
-    }
-    if (place) {
-        buffer_free(&entry->record);
-        entry->place = place;
-        swap(entry, &rooms->rooms[rooms->awake++]);
-    }
-    return place;
-}
-
 static void enter(lobby *rooms, lobby_entry *entry, channel *link, const join_mail *request,
                   double now) {
-    room *place = entry->place ? entry->place : wake(rooms, entry, link, request, now);
+    if (!exists(entry) && !may_create(rooms, link, request))
+        return;
+    plain_fault fault;
+    room *place = wake(rooms, entry, request->scene, now, &fault);
     if (place)
         room_join(place, link, request, now);
+    else
+        refuse(rooms, link, &fault);
 }
 
 // A client need not wait for `welcome`, so all that it sends waits with its `hello`.
@@ -177,16 +197,77 @@ static void park(lobby *rooms, const mail *letter) {
 static void join(lobby *rooms, const mail *letter, double now) {
     const join_mail *request = (const join_mail *)letter->payload;
     lobby_entry *entry = find(rooms, request->room);
-    if (!entry)
-        entry = add_entry(rooms, letter->channel, request);
-    if (entry && entry->parked) {
+    // Before any room gives way to it.
+    if (!entry && !rooms->keeper && !may_create(rooms, letter->channel, request))
+        return;
+    plain_fault fault;
+    entry = entry ? entry : add_entry(rooms, request->room, &fault);
+    if (!entry) {
+        refuse(rooms, letter->channel, &fault);
+    } else if (entry->parked) {
         letter->channel->parked = entry->parked;
         park(rooms, letter);
-    } else if (entry) {
+    } else {
         enter(rooms, entry, letter->channel, request, now);
         tidy(rooms, find(rooms, request->room));
     }
 }
+
+// ---- Errands. One whose room is not here goes on without it, and the clerk sees to the rest.
+
+static void list_rooms(const lobby *rooms, listing *page) {
+    for (const lobby_entry *entry = rooms->rooms; entry < rooms->rooms + rooms->count; entry++) {
+        if (entry->place)
+            listing_offer(page, entry->name, room_scene(entry->place),
+                          room_user_count(entry->place), true);
+        else if (entry->record.size)
+            listing_offer(page, entry->name, entry->scene, 0, false);
+    }
+}
+
+static bool may_create_for(const lobby *rooms, errand *job) {
+    if (job->kind != ERRAND_CREATE)
+        return false;
+    if (rooms->context.draining)
+        return fault_set(&job->fault, ERROR_SHUTDOWN, "the server is about to stop");
+    return !rooms->context.shed || fault_set(&job->fault, ERROR_OVERLOADED,
+                                             "the server has no processor time for another room");
+}
+
+static void change_room(lobby *rooms, lobby_entry *entry, errand *job, double now) {
+    job->archive_asked = true;
+    job->created = !exists(entry);
+    if (job->created && !may_create_for(rooms, job))
+        return;
+    room *place = wake(rooms, entry, job->scene, now, &job->fault);
+    if (place)
+        room_attend(place, job);
+}
+
+static void attend(lobby *rooms, const mail *letter, double now) {
+    errand *job = errand_in(letter);
+    lobby_entry *entry = find(rooms, job->room);
+    if (job->kind == ERRAND_ROOMS) {
+        list_rooms(rooms, &job->page);
+    } else if (job->kind == ERRAND_CREATE || job->kind == ERRAND_COMMAND) {
+        if (!entry && (rooms->keeper || may_create_for(rooms, job)))
+            entry = add_entry(rooms, job->room, &job->fault);
+        if (entry && entry->parked) {
+            mailbox_keep(entry->parked, letter);
+            return;
+        }
+        if (entry)
+            change_room(rooms, entry, job, now);
+        tidy(rooms, find(rooms, job->room));
+    } else if (entry && entry->place) {
+        room_attend(entry->place, job);
+    } else if (exists(entry)) {
+        errand_find_record(job, &entry->record);
+    }
+    errand_send(rooms->context.to_clerk, 0, job);
+}
+
+// ---- Mail
 
 static void finish_loading(lobby *rooms, const loaded_mail *loaded, double now) {
     lobby_entry *entry = find(rooms, loaded->room);
@@ -194,18 +275,25 @@ static void finish_loading(lobby *rooms, const loaded_mail *loaded, double now) 
     entry->parked = NULL;
     if (loaded->size)
         memcpy(memory_extend(&entry->record, loaded->size), loaded->record, loaded->size);
+    plain_fault fault;
+    explain_load(loaded->refusal, &fault);
     for (const mail *letter = NULL; (letter = mailbox_next(parked, letter));) {
         channel *link = letter->channel;
         link->parked = NULL;
-        if (letter->kind != MAIL_JOIN)
+        if (letter->kind == MAIL_ERRAND) {
+            errand *job = errand_in(letter);
+            if (fault.code)
+                job->fault = fault;
+            else
+                change_room(rooms, find(rooms, loaded->room), job, now);
+            errand_send(rooms->context.to_clerk, 0, job);
+        } else if (letter->kind != MAIL_JOIN) {
             lobby_deliver(rooms, letter, now);
-        else if (loaded->refusal == ERROR_STORAGE)
-            refuse_unreadable(rooms, link);
-        else if (loaded->refusal)
-            courier_error(rooms->context.to_io, link, loaded->refusal,
-                          "the server's store can take no more rooms");
-        else
+        } else if (fault.code) {
+            refuse(rooms, link, &fault);
+        } else {
             enter(rooms, find(rooms, loaded->room), link, (const join_mail *)letter->payload, now);
+        }
     }
     buffer_free(parked);
     free(parked);
@@ -218,6 +306,8 @@ void lobby_deliver(lobby *rooms, const mail *letter, double now) {
         finish_loading(rooms, (const loaded_mail *)letter->payload, now);
     } else if (letter->kind == MAIL_JOIN) {
         join(rooms, letter, now);
+    } else if (letter->kind == MAIL_ERRAND) {
+        attend(rooms, letter, now);
     } else if (link->parked) {
         park(rooms, letter);
     } else {

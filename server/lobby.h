@@ -13,8 +13,9 @@
 typedef struct {
     char name[PROTO_MAX_ROOM_NAME + 1];
     room *place;         // While it is awake.
-    byte_buffer *parked; // While it is being loaded: its clients' mail.
+    byte_buffer *parked; // While it is being loaded: its clients' mail, and errands.
     byte_buffer record;  // While it is put away here.
+    const char *scene;   // Of that record.
     record_summary saved;
     double saved_at;
 } lobby_entry;
@@ -35,7 +36,7 @@ typedef struct {
 // Saves the rooms as they are, and frees them. No channel may be left.
 void lobby_close(lobby *rooms, double now);
 
-// Acts on any mail from an I/O thread or from the archive.
+// Acts on any mail from an I/O thread, the archive or the clerk.
 void lobby_deliver(lobby *rooms, const mail *letter, double now);
 
 void lobby_tick(lobby *rooms, double now);

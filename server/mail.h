@@ -40,9 +40,13 @@ typedef enum {
     MAIL_STATE,   // state_mail
     MAIL_RELEASE,
 
-    // To either.
-    MAIL_ERROR, // plain_fault. A room thread sends it back, which keeps answers in order.
-    MAIL_STOP,  // No channel.
+    // To the clerk.
+    MAIL_EVENT, // A packed log_entry. No channel.
+
+    // To any.
+    MAIL_ERRAND, // errand_mail. Its channel is the errand's own, with no other mail.
+    MAIL_ERROR,  // plain_fault. A room thread sends it back, which keeps answers in order.
+    MAIL_STOP,   // No channel.
 } mail_kind;
 
 typedef struct {

@@ -97,6 +97,11 @@ void metrics_print(const metrics *counts, FILE *out) {
               "Reads and writes of the store that failed.", (double)counts->store_failures);
     metrics_print_gauge(out, "holdfast_store_waiting_rooms", "Rooms that have yet to be written.",
                         (double)counts->rooms_unwritten);
+    print_one(out, "holdfast_events_written_total", "counter", "Events written to the event log.",
+              (double)counts->events_written);
+    print_one(out, "holdfast_events_dropped_total", "counter",
+              "Events left out of the log because it could not be written.",
+              (double)counts->events_dropped);
 
     usage_footprint used = usage_of_process();
     print_one(out, "process_cpu_seconds_total", "counter", "Processor time.", used.seconds);

@@ -55,6 +55,7 @@ typedef struct {
     atomic_int shedding; // Room threads that are overloaded.
     atomic_uint_fast64_t refusals[ERROR_COUNT];
     atomic_uint_fast64_t rooms_written, store_failures, rooms_unwritten;
+    atomic_uint_fast64_t events_written, events_dropped;
 } metrics;
 
 // One tick of all the rooms on a thread, with the inputs that it took in and the states that it

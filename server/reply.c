@@ -14,6 +14,16 @@ void reply_copy_header(struct lws *socket, enum lws_token_indexes header, char *
         *out = '\0';
 }
 
+bool reply_expects_body(struct lws *socket) {
+    char length[REPLY_HEADER_BYTES];
+    reply_copy_header(socket, WSI_TOKEN_HTTP_CONTENT_LENGTH, length, sizeof length);
+    if (reply_has_header(socket, WSI_TOKEN_HTTP_CONTENT_LENGTH))
+        return strcmp(length, "0") != 0;
+    return reply_has_header(socket, WSI_TOKEN_POST_URI) ||
+           reply_has_header(socket, WSI_TOKEN_PUT_URI) ||
+           reply_has_header(socket, WSI_TOKEN_PATCH_URI);
+}
+
 // Only HTTP/1.1 is spoken, and a short answer has to go out in one write, so heads are plain text.
 // A page's address may have a token in it, which must not go out as a referrer.
 static bool send_all(struct lws *socket, const char *status, const char *headers,

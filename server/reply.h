@@ -13,6 +13,10 @@ bool reply_has_header(struct lws *socket, enum lws_token_indexes header);
 // "" if it is absent or too long.
 void reply_copy_header(struct lws *socket, enum lws_token_indexes header, char *out, int size);
 
+// Whether libwebsockets will read a body. After a POST, a PUT or a PATCH with no Content-Length it
+// takes whatever follows for one.
+bool reply_expects_body(struct lws *socket);
+
 // Each of `headers` ends in CR LF. The body is left out for HEAD. Each returns whether it was sent.
 bool reply_head(struct lws *socket, const char *status, const char *headers);
 bool reply_body(struct lws *socket, const char *status, const char *headers, const char *type,

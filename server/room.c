@@ -32,6 +32,7 @@ room *room_create(room_context *context, const char *name, const catalog_entry *
 room *room_restore(room_context *context, const char *name, const byte_buffer *record,
                    const catalog *scenes, double now, failure *error) {
     room *place = make_room(context, name, now);
+    place->kept = true;
     if (record_read(record, scenes, (record_time){now, context->epoch}, &place->parts, error))
         return place;
     room_free(place);
@@ -56,7 +57,11 @@ const char *room_scene(const room *place) {
 }
 
 bool room_was_used(const room *place) {
-    return world_last_id(place->parts.world) > 0;
+    return place->kept || world_last_id(place->parts.world) > 0;
+}
+
+size_t room_user_count(const room *place) {
+    return place->parts.users.count;
 }
 
 // ---- Coming and going
@@ -213,6 +218,18 @@ void room_deliver(const mail *letter, double now) {
     } else if (letter->kind == MAIL_PART) {
         part(user, *(const parting *)letter->payload, now);
     }
+}
+
+void room_attend(room *place, errand *job) {
+    job->found = true;
+    place->kept |= job->kind == ERRAND_CREATE;
+    if (job->kind == ERRAND_CREATE && *job->scene && strcmp(job->scene, room_scene(place)) != 0)
+        fault_set(&job->fault, ERROR_OTHER_SCENE, "the room is already there, on the scene %s",
+                  room_scene(place));
+    else if (job->kind == ERRAND_CREATE || job->kind == ERRAND_READ)
+        job->seen = report_room(&place->parts);
+    else if (job->kind == ERRAND_COMMAND)
+        orders_run_errand(place, job);
 }
 
 // ---- The tick

@@ -4,6 +4,7 @@
 // it has to say goes to a courier.
 #pragma once
 
+#include "server/errand.h"
 #include "server/room/inside.h"
 
 // Returns NULL when out of memory. The context and the scene must outlive the room.
@@ -23,7 +24,7 @@ void room_free(room *place);
 // Its scene's name, which lasts as long as the catalog.
 const char *room_scene(const room *place);
 
-// Whether anyone has ever been in it.
+// Whether anyone has ever been in it, or the API has asked for it.
 bool room_was_used(const room *place);
 
 // Whether any room would take this as a new user. If not, the channel gets a fatal error.
@@ -34,6 +35,12 @@ void room_join(room *place, channel *link, const join_mail *request, double now)
 
 // Acts on any other mail for a channel that has a user.
 void room_deliver(const mail *letter, double now);
+
+// Those who are connected or may resume.
+size_t room_user_count(const room *place);
+
+// Does what an errand asks of this room, and gives it what it needs for its answer.
+void room_attend(room *place, errand *job);
 
 // Steps the world to `now`, and sends its events and, when one is due, a state. Returns false once
 // the room is empty and at rest, and so needs no tick before the next join.

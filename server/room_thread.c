@@ -20,7 +20,7 @@ struct room_thread {
     pthread_t thread;
     mailbox *box;
     byte_buffer batch;
-    courier to_io;
+    courier to_io, to_clerk;
     lobby rooms;
 };
 
@@ -72,6 +72,7 @@ static void *run(void *argument) {
         govern(worker, now);
         worker->rooms.context.draining = worker->server->draining;
         worker->rooms.context.epoch = clock_epoch();
+        worker->rooms.context.now = now;
         if (!read_mail(worker, now))
             return NULL;
         if (now >= next_tick) {
@@ -81,12 +82,15 @@ static void *run(void *argument) {
             next_tick = now - next_tick > period ? now + period : next_tick + period;
         }
         courier_flush(&worker->to_io);
+        courier_flush(&worker->to_clerk);
     }
 }
 
 static void free_worker(room_thread *worker) {
     lobby_close(&worker->rooms, clock_now());
     courier_free(&worker->to_io);
+    courier_flush(&worker->to_clerk); // The events of the last mail.
+    courier_free(&worker->to_clerk);
     buffer_free(&worker->batch);
     free(worker);
 }
@@ -97,10 +101,12 @@ room_thread *room_thread_start(hub *server, size_t index, failure *error) {
     worker->meter.cores = usage_cores();
     worker->box = &server->room_boxes[index];
     worker->to_io = courier_create(server->io_boxes, server->options->threads);
+    worker->to_clerk = courier_create(server->desk, 1);
     worker->rooms.context = (room_context){.tick_rate = server->options->tick_rate,
                                            .send_rate = server->options->send_rate,
                                            .most_users = server->options->max_room_users,
                                            .to_io = &worker->to_io,
+                                           .to_clerk = &worker->to_clerk,
                                            .own = &server->counts.rooms[index]};
     worker->rooms.scenes = &server->scenes;
     worker->rooms.server_rooms = &server->rooms;

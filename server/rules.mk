@@ -1,4 +1,11 @@
-# Running the server from the checkout.
+# The description of the API that the server carries, and running the server from the checkout.
+
+# A copy made only to build from may have no docs.
+$(BUILD)/libholdfast-server.a: $(BUILD)/obj/embedded_openapi.o
+$(BUILD)/openapi.stamp: $(wildcard docs/openapi.json)
+	@mkdir -p $(BUILD)/openapi
+	@$(if $^,cp $^ $(BUILD)/openapi/)
+	@touch $@
 
 # Rooms, and the secret and certificates of run-lan. `make clean` leaves it alone.
 STATE ?= .holdfast

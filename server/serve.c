@@ -69,7 +69,7 @@ static void accept_until_stop(hub *server, int listener, signals *watch) {
     LOG(LOG_INFO, "stop", log_number("users", count_users(server)));
 }
 
-static bool serve_until_signal(hub *server, const listen_address *where, store *saved,
+static bool serve_until_signal(hub *server, const listen_address *where, store *saved, journal *log,
                                failure *error) {
     const serve_options *options = server->options;
     gate_rules rules = acceptor_rules(options);
@@ -85,7 +85,7 @@ static bool serve_until_signal(hub *server, const listen_address *where, store *
     gate_init(&server->door, rules);
     log_start();
     workforce staff = {0};
-    bool started = workforce_start(&staff, server, saved, error);
+    bool started = workforce_start(&staff, server, saved, log, error);
     if (started) {
         announce(server, port);
         accept_until_stop(server, listener, &watch);
@@ -154,13 +154,18 @@ static int serve_with_store(hub *server, const listen_address *where, failure *e
     bool unreadable = false;
     failure cause;
     store *saved = folder ? store_open(folder, &unreadable, &cause) : NULL;
-    if (folder && !saved) {
+    journal_retention kept = {LIMIT_ROOM_EVENTS,
+                              folder ? LIMIT_STORED_EVENTS : LIMIT_REMEMBERED_EVENTS};
+    journal *log = saved || !folder ? journal_open(folder, kept, &unreadable, &cause) : NULL;
+    if (!log) {
+        store_close(saved);
         failure_set(error, "%s%s", cause.message, unreadable ? "; nothing was changed" : "");
         return unreadable ? EXIT_USAGE : EXIT_FAILURE;
     }
     server->files = site_create(&server->scenes, embedded_web);
-    bool served = serve_until_signal(server, where, saved, error);
+    bool served = serve_until_signal(server, where, saved, log, error);
     site_free(&server->files);
+    journal_close(log);
     store_close(saved);
     return served ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -170,7 +175,9 @@ int serve_run(const serve_options *options) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     log_set_format(options->log_format);
-    hub server = {.options = options, .scenes.key = &options->key};
+    hub server = {.options = options,
+                  .scenes.key = &options->key,
+                  .requests.lock = PTHREAD_MUTEX_INITIALIZER};
     listen_address where;
     failure error;
     int status =

@@ -15,6 +15,10 @@ enum { KEEP_PARTIAL_BYTES = 8 << 10 };
 // Of a client's rate. The rest is for events, and the headers of WebSocket, TCP and IP.
 #define STATE_SHARE 0.94
 
+size_t session_room_thread(const session_context *context, const char *room) {
+    return hash_bytes(room, strlen(room)) % context->to_rooms->count;
+}
+
 void session_open(session *client, const session_context *context, const char *room, codec speaks,
                   address from, void *owner, double now) {
     *client =
@@ -33,7 +37,7 @@ void session_open(session *client, const session_context *context, const char *r
         return;
     }
     snprintf(client->room, sizeof client->room, "%s", room);
-    client->room_thread = hash_bytes(room, strlen(room)) % context->to_rooms->count;
+    client->room_thread = session_room_thread(context, room);
 }
 
 void session_free(session *client) {

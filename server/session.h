@@ -47,6 +47,9 @@ typedef struct {
     allowance commands;
 } session;
 
+// The thread that has the room with this name.
+size_t session_room_thread(const session_context *context, const char *room);
+
 // `room` is any text; a bad name fails the session. `owner` goes into the channel.
 void session_open(session *client, const session_context *context, const char *room, codec speaks,
                   address from, void *owner, double now);

@@ -6,6 +6,7 @@
 
 #include "proto/buffer.h"
 #include "server/catalog.h"
+#include "server/listing.h"
 
 #define STORE_FILE "rooms.db"
 
@@ -29,6 +30,9 @@ bool store_write(store *rooms, const store_row *rows, size_t count, double date,
 // Appends the room's latest record on any of these scenes, if it has one.
 bool store_read(store *rooms, const char *room, const catalog *scenes, byte_buffer *record,
                 failure *error);
+
+// Offers the page those of its rooms that are on these scenes, and one more if there is one.
+bool store_list(store *rooms, const catalog *scenes, listing *page, failure *error);
 
 // Says whether there are fewer than `most` rows, if need be after dropping the untouched ones that
 // are longest unused.

@@ -85,7 +85,7 @@ bool token_check(const secret *key, const char *token, const char *room, double 
     json_decref(given);
     if (problem)
         return refuse(fault, ERROR_BAD_TOKEN, problem);
-    if (strcmp(claims->room, TOKEN_ANY_ROOM) != 0 && strcmp(claims->room, room) != 0)
+    if (room && strcmp(claims->room, TOKEN_ANY_ROOM) != 0 && strcmp(claims->room, room) != 0)
         return refuse(fault, ERROR_WRONG_ROOM, "the token is for another room");
     return now < claims->expires || refuse(fault, ERROR_TOKEN_EXPIRED, "the token has expired");
 }

@@ -16,9 +16,9 @@ typedef struct {
 // The caller frees it. The subject is UTF-8.
 char *token_sign(const secret *key, const token_claims *claims);
 
-// Whether `token`, which may be NULL, admits its bearer to `room` at the time `now`. If not, the
-// fault says why and quotes nothing of the token. ERROR_TOKEN_EXPIRED means that all else is in
-// order, and then too the claims are filled in.
+// Whether `token`, which may be NULL, admits its bearer to `room` at the time `now`; or for a NULL
+// room, to any one. If not, the fault says why and quotes nothing of the token. ERROR_TOKEN_EXPIRED
+// means that all else is in order, and then too the claims are filled in.
 bool token_check(const secret *key, const char *token, const char *room, double now,
                  token_claims *claims, plain_fault *fault);
 

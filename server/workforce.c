@@ -1,6 +1,6 @@
 #include "server/workforce.h"
 
-bool workforce_start(workforce *staff, hub *server, store *saved, failure *error) {
+bool workforce_start(workforce *staff, hub *server, store *saved, journal *log, failure *error) {
     size_t threads = server->options->threads;
     server->io_boxes = staff->io_boxes;
     server->room_boxes = staff->room_boxes;
@@ -8,12 +8,20 @@ bool workforce_start(workforce *staff, hub *server, store *saved, failure *error
         mailbox_init(&staff->io_boxes[i]);
         mailbox_init(&staff->room_boxes[i]);
     }
+    server->desk = &staff->desk;
+    mailbox_init(&staff->desk);
     if (saved) {
         server->keeper = archive_start(saved, &server->scenes, &server->counts, staff->room_boxes,
                                        threads, error);
         if (!server->keeper)
             return false;
     }
+    staff->scribe =
+        clerk_start((clerk_setting){server->desk, server->io_boxes, server->room_boxes, threads,
+                                    server->keeper, log, &server->scenes, &server->counts},
+                    error);
+    if (!staff->scribe)
+        return false;
     for (; staff->io_count < threads; staff->io_count++) {
         staff->io[staff->io_count] = io_thread_prepare(server, staff->io_count, error);
         if (!staff->io[staff->io_count])
@@ -45,12 +53,15 @@ bool workforce_stop(workforce *staff, hub *server, failure *error) {
     mail_stop(staff->room_boxes, staff->room_count);
     for (size_t i = 0; i < staff->room_count; i++)
         room_thread_join(staff->rooms[i]);
+    mail_stop(&staff->desk, staff->scribe != NULL);
+    bool logged = !staff->scribe || clerk_join(staff->scribe, error);
     bool saved = !server->keeper || archive_stop(server->keeper, error);
+    mailbox_destroy(&staff->desk);
     for (size_t i = 0; i < server->options->threads; i++) {
         mailbox_destroy(&staff->io_boxes[i]);
         mailbox_destroy(&staff->room_boxes[i]);
     }
-    server->io_boxes = server->room_boxes = NULL;
+    server->io_boxes = server->room_boxes = server->desk = NULL;
     server->keeper = NULL;
-    return saved;
+    return saved && logged;
 }

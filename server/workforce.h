@@ -1,18 +1,20 @@
 // All of a server's threads but the main one, started and stopped in the order that they need.
 #pragma once
 
+#include "server/api/clerk.h"
 #include "server/io_thread.h"
 #include "server/room_thread.h"
 
 typedef struct {
-    mailbox io_boxes[LIMIT_THREADS], room_boxes[LIMIT_THREADS];
+    mailbox io_boxes[LIMIT_THREADS], room_boxes[LIMIT_THREADS], desk;
     io_thread *io[LIMIT_THREADS];
     room_thread *rooms[LIMIT_THREADS];
+    clerk *scribe;
     size_t io_count, room_count;
 } workforce;
 
 // `staff` is all zero, and is to be stopped whether or not this succeeds. `saved` may be NULL.
-bool workforce_start(workforce *staff, hub *server, store *saved, failure *error);
+bool workforce_start(workforce *staff, hub *server, store *saved, journal *log, failure *error);
 
-// Closes the clients and saves the rooms. Returns false if any could not be saved.
+// Closes the clients and saves the rooms and their events. Returns false if any could not be saved.
 bool workforce_stop(workforce *staff, hub *server, failure *error);

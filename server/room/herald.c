@@ -1,5 +1,6 @@
 #include "server/room/herald.h"
 
+#include "server/events/entry.h"
 #include "server/log.h"
 #include "server/memory.h"
 
@@ -42,10 +43,50 @@ proto_item herald_item(const room *place, uint32_t slot) {
     return listed;
 }
 
-static void announce(room *place, const member *except, proto_event event, const commander *by) {
+// Whom and what an event is about, for the names in the log. Any may be NULL.
+typedef struct {
+    const member *user;
+    const char *object_name;
+    const commander *by;
+} parties;
+
+static void log_event(const room *place, const proto_event *event, parties about) {
+    const room_context *context = place->context;
+    log_entry entry = {
+        .room = place->name,
+        .numbers = {[FIELD_DATE] = (int64_t)((context->epoch + context->now) * 1000),
+                    [FIELD_TICK] = (int64_t)event->tick,
+                    [FIELD_USER] = event->user,
+                    [FIELD_OBJECT] = event->object,
+                    [FIELD_BY] = event->by},
+        .texts = {[FIELD_KIND] = event->kind,
+                  [FIELD_USER_NAME] = about.user ? about.user->name : NULL,
+                  [FIELD_SUBJECT] = about.user ? about.user->subject : NULL,
+                  [FIELD_ROLE] = event->has_role ? names_of_roles[event->role] : NULL,
+                  [FIELD_HAND] = event->has_hand ? names_of_hands[event->hand] : NULL,
+                  [FIELD_OBJECT_NAME] = about.object_name,
+                  [FIELD_NAME] = event->name,
+                  [FIELD_REASON] = event->reason,
+                  [FIELD_BY_NAME] = about.by ? about.by->name : NULL,
+                  [FIELD_BY_SUBJECT] = about.by ? about.by->subject : NULL}};
+    entry_pack(&entry,
+               courier_add(context->to_clerk, 0, MAIL_EVENT, NULL, entry_packed_size(&entry)));
+}
+
+static void announce(room *place, const member *except, proto_event event, parties about) {
     event.tick = world_tick(place->parts.world);
-    event.by = by ? by->user : 0;
+    event.by = about.by ? about.by->user : 0;
     herald_broadcast(place, except, &(server_message){.kind = SERVER_EVENT, .event = event});
+    if (place->context->to_clerk)
+        log_event(place, &event, about);
+}
+
+// Unlike roster_find it finds those who are leaving, whose last events these may be.
+static const member *find_user(const room *place, uint32_t id) {
+    const member *user = id ? place->parts.users.first : NULL;
+    while (user && user->id != id)
+        user = user->next;
+    return user;
 }
 
 static bool is_edit(const step_event *event) {
@@ -73,7 +114,10 @@ static void announce_step_event(room *place, const step_event *happened, const c
         added = herald_item(place, happened->slot);
         event.item = &added;
     }
-    announce(place, NULL, event, by);
+    parties about = {find_user(place, happened->user), NULL, by};
+    if (happened->object)
+        about.object_name = world_view_item(place->parts.world, happened->slot).name;
+    announce(place, NULL, event, about);
 }
 
 void herald_events(room *place, const commander *by) {
@@ -86,13 +130,13 @@ void herald_events(room *place, const commander *by) {
 void herald_join(room *place, const member *user) {
     proto_event event = {
         .kind = "join", .user = user->id, .name = user->name, .has_role = true, .role = user->role};
-    announce(place, user, event, NULL);
+    announce(place, user, event, (parties){.user = user});
 }
 
 void herald_leave(room *place, const member *user, const commander *by) {
     proto_event event = {
         .kind = "leave", .user = user->id, .name = user->name, .reason = user->leaving};
-    announce(place, user, event, by);
+    announce(place, user, event, (parties){.user = user, .by = by});
     herald_log_user("leave", user, user->leaving);
 }
 

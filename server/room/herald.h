@@ -1,4 +1,5 @@
-// What a room says besides its states: messages to one user or to all, and its events.
+// What a room says besides its states: messages to one user or to all, and its events, which
+// also go to the event log.
 #pragma once
 
 #include "server/room/inside.h"

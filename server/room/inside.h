@@ -13,8 +13,10 @@ typedef struct {
     unsigned tick_rate, send_rate, most_users;
     unsigned shed; // While overloaded: how many sends are left out after each one.
     bool draining;
+    double now;   // For the log's dates.
     double epoch; // The date when the time was 0.
     courier *to_io;
+    courier *to_clerk; // With NULL, no log is kept and no errand may come.
     tallies *own;
     size_t connected, lost; // Each room's tick adds its users.
     byte_buffer scratch;
@@ -27,6 +29,7 @@ struct room {
     room_context *context;
     char name[PROTO_MAX_ROOM_NAME + 1];
     room_parts parts;
+    bool kept; // It is worth saving though nobody has joined it since it woke.
     double stepped, next_send;
     uint64_t sends;
     snapshot *snapshots[ROOM_SNAPSHOTS];

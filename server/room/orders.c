@@ -139,3 +139,19 @@ void orders_answer(member *user, const command_mail *request) {
     if (!last)
         herald_send(place, user, &answer);
 }
+
+void orders_run_errand(room *place, errand *job) {
+    const proto_command *first = job->commands;
+    uint32_t object = first->object;
+    for (size_t i = 0; i < job->command_count; i++)
+        if (!orders_execute(place, &job->commands[i], &(commander){.subject = job->subject},
+                            &object, &job->fault))
+            return;
+    job->created = first->action == ACTION_SPAWN;
+    if (first->action == ACTION_RESET)
+        job->seen = report_room(&place->parts);
+    else if (first->action == ACTION_MOVE_USER)
+        job->seen = report_user(&place->parts, first->user);
+    else if (first->action != ACTION_REMOVE && first->action != ACTION_REMOVE_USER)
+        job->seen = report_object(&place->parts, object);
+}

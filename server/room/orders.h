@@ -1,6 +1,7 @@
 // Carries out commands in a room, whether they come from an instructor in it or through the API.
 #pragma once
 
+#include "server/errand.h"
 #include "server/room/herald.h"
 
 // The command takes effect and its events are sent before this returns; or it changes nothing, and
@@ -10,3 +11,6 @@ bool orders_execute(room *place, const proto_command *command, const commander *
 
 // The same for a user's `command`, if they may give one. It sends them the `result`.
 void orders_answer(member *user, const command_mail *request);
+
+// The same for an errand's commands. It gets a report on what they were about.
+void orders_run_errand(room *place, errand *job);

@@ -112,7 +112,7 @@ test('the scene document and the welcome lead to every mesh, whatever its name',
 
 test('nothing but the listed files is served', async () => {
   const paths = ['secret.txt', '../secret.txt', '%2e%2e/0/secret.txt', 'my%20yard.json', '', 'parts'];
-  for (const path of [...paths.map((name) => YARD_FILES + name), folder.path('secret.txt'), '/api/rooms']) {
+  for (const path of [...paths.map((name) => YARD_FILES + name), folder.path('secret.txt')]) {
     const { status, text } = await get(path);
     assert.equal(status, 404, path);
     assert.match(text, /nothing at this path/);

@@ -88,6 +88,8 @@ static void note(guest *reader, const server_message *message) {
         reader->users_in_state = message->state.user_count;
     } else if (message->kind == SERVER_ERROR) {
         snprintf(reader->error, sizeof reader->error, "%s", message->error.code);
+    } else if (message->kind == SERVER_RESULT && message->result.code) {
+        snprintf(reader->error, sizeof reader->error, "%s", message->result.code);
     }
     reader->relays += message->kind == SERVER_RELAY;
 }

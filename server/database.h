@@ -1,0 +1,39 @@
+// An SQLite file of ours: opened only once it has proved sound, with failures put into words.
+// It blocks, and one thread uses it at a time.
+#pragma once
+
+#include <sqlite3.h>
+#include <stdint.h>
+
+#include "scene/failure.h"
+
+typedef struct {
+    const char *file_name;
+    int application, version; // What marks a file as one of these.
+    const char *schema;
+} database_format;
+
+typedef struct {
+    char *path;
+    sqlite3 *file;
+    bool unreadable; // The last failure was due to the file's contents.
+} database;
+
+// Creates the file in `folder` if need be; for NULL, the database is in memory. `base` is all zero,
+// and is to be closed whether or not this succeeds.
+bool database_open(database *base, const char *folder, const database_format *format,
+                   failure *error);
+void database_close(database *base);
+
+// Explains the call that has just failed, and returns false. `doing` is a verb, such as "read".
+bool database_fail(database *base, const char *doing, failure *error);
+
+bool database_execute(database *base, const char *sql, const char *doing, failure *error);
+
+// NULL if it fails.
+sqlite3_stmt *database_prepare(database *base, const char *sql, failure *error);
+
+bool database_ask_number(database *base, const char *sql, int64_t *out, failure *error);
+
+// Commits a transaction whose statements were all `written`, and otherwise undoes it.
+bool database_commit(database *base, bool written, failure *error);

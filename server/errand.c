@@ -1,0 +1,29 @@
+#include "server/errand.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/memory.h"
+
+void errand_post(mailbox *box, errand *job) {
+    courier post = courier_create(box, 1);
+    errand_send(&post, 0, job);
+    courier_flush(&post);
+    courier_free(&post);
+}
+
+void errand_find_record(errand *job, const byte_buffer *record) {
+    job->found = true;
+    if (job->kind == ERRAND_READ)
+        memcpy(memory_extend(&job->record, record->size), record->bytes, record->size);
+}
+
+void errand_free(errand *job) {
+    if (!job)
+        return;
+    report_free(&job->seen);
+    buffer_free(&job->record);
+    buffer_free(&job->page.rooms);
+    buffer_free(&job->body);
+    free(job);
+}

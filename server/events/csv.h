@@ -1,0 +1,12 @@
+// A log as CSV (RFC 4180) that is safe to open in a spreadsheet.
+//
+// A text that a spreadsheet could take for a formula, a number or a date has an apostrophe put
+// before it. So has one that begins with an apostrophe, which lets a program undo it.
+#pragma once
+
+#include "proto/buffer.h"
+#include "server/events/entry.h"
+
+// Each appends; check the buffer's `failed` afterwards.
+void csv_write_heading(byte_buffer *out);
+void csv_write_row(byte_buffer *out, const log_entry *entry);

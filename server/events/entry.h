@@ -1,0 +1,69 @@
+// One event as a room's log has it, and what can be asked of a log.
+//
+// The table of fields drives the database, the JSON and the CSV alike.
+#pragma once
+
+#include "proto/messages.h"
+
+typedef enum {
+    FIELD_NUMBER, // From 1 in each room. The journal gives it.
+    FIELD_DATE,
+    FIELD_TICK,
+    FIELD_KIND,
+    FIELD_USER,
+    FIELD_USER_NAME,
+    FIELD_SUBJECT,
+    FIELD_ROLE,
+    FIELD_HAND,
+    FIELD_OBJECT,
+    FIELD_OBJECT_NAME,
+    FIELD_NAME,
+    FIELD_REASON,
+    FIELD_BY,
+    FIELD_BY_NAME,
+    FIELD_BY_SUBJECT,
+    FIELD_COUNT
+} entry_field;
+
+typedef enum {
+    HOLDS_COUNT,
+    HOLDS_ID,   // 0 is none.
+    HOLDS_DATE, // Milliseconds since 1970.
+    HOLDS_TEXT, // NULL or empty is none.
+} field_type;
+
+typedef struct {
+    const char *name;
+    field_type type;
+} field_form;
+
+extern const field_form entry_fields[FIELD_COUNT];
+
+// It owns nothing. Each field is in one of the two arrays, by its type.
+typedef struct {
+    const char *room;
+    int64_t numbers[FIELD_COUNT];
+    const char *texts[FIELD_COUNT];
+} log_entry;
+
+bool entry_has(const log_entry *entry, entry_field field);
+
+// An entry as one run of bytes, for mail. One that is unpacked points into those.
+size_t entry_packed_size(const log_entry *entry);
+void entry_pack(const log_entry *entry, void *out);
+log_entry entry_unpack(const void *bytes);
+
+// Dates are spelt as in 2026-03-02T09:14:07.246Z. Reading also takes them with no fraction.
+enum { ENTRY_DATE_BYTES = 40 };
+void entry_spell_date(int64_t date, char out[ENTRY_DATE_BYTES]);
+bool entry_read_date(const char *text, int64_t *date);
+
+// Zero is no filter.
+typedef struct {
+    int64_t after, through; // Numbers.
+    size_t limit;
+    char kinds[PROTO_MAX_NAME + 1]; // With commas between them.
+    uint32_t user, object;
+    bool has_until;
+    int64_t since, until; // Dates: the first is included, and the second is not.
+} entry_query;

@@ -1,0 +1,163 @@
+// The event log, and what outlasts the server of all that the API does.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { describe, test } from 'node:test';
+
+import { apiOf, assertRefused, expect, named, SPECIFICATION } from './support/api.mjs';
+import { order } from './support/commands.mjs';
+import { PlainClient } from './support/plain-client.mjs';
+import { sceneFolder } from './support/server-scenes.mjs';
+import { eventually, runHoldfast, serveFor } from './support/server.mjs';
+
+const position = [2, 1, 2];
+
+function storeFor(t) {
+  const folder = sceneFolder({});
+  t.after(folder.remove);
+  return { args: ['--data', folder.path('data')], events: folder.path('data/events.db') };
+}
+
+/** RFC 4180, strictly: as rows of objects keyed by the heading. */
+function parseCsv(text) {
+  assert.equal(text[0], '\ufeff');
+  const rows = [[]];
+  const field = /(?:"((?:[^"]|"")*)"|([^",\r\n]*))(,|\r\n)/y;
+  for (field.lastIndex = 1; field.lastIndex < text.length; ) {
+    const [, quoted, bare, end] = field.exec(text);
+    rows.at(-1).push(quoted?.replaceAll('""', '"') ?? bare);
+    if (end !== ',') rows.push([]);
+  }
+  const [heading, ...rest] = rows.slice(0, -1);
+  assert.deepEqual(heading, Object.keys(SPECIFICATION.components.schemas.Event.properties));
+  assert.ok(rest.every((row) => row.length === heading.length));
+  return rest.map((row) => Object.fromEntries(row.map((value, i) => [heading[i], value])));
+}
+
+describe('the event log', { concurrency: true }, () => {
+  test('has all that clients heard, with the names of the time, in pages and by filters', async (t) => {
+    const server = await serveFor(t);
+    const api = apiOf(server);
+    const read = (query = '') => expect(200, api('GET', `/rooms/log/events?${query}`));
+    const began = Date.now();
+    const teacher = await PlainClient.join(server.roomUrl('log'), { name: 'Teacher', role: 'instructor' });
+    const trainee = await PlainClient.join(server.roomUrl('log'), { name: 'Trainee' });
+    await trainee.act(0, () => ({}));
+    await order(teacher, 'move_user', { user: trainee.id, position: [8, 0, -1] });
+    const first = await order(teacher, 'spawn', { like: 'mug', name: 'first', position });
+    await order(teacher, 'remove', { object: first });
+    await order(teacher, 'spawn', { like: 'mug', name: 'second', position });
+    await trainee.close();
+    await teacher.first('event', { kind: 'leave' });
+
+    const { events, next, more } = await read();
+    const common = ({ kind, tick, user, object, name, reason, by }) => [kind, tick, user, object, name, reason, by];
+    assert.deepEqual(events.slice(1).map(common), teacher.all('event').map(common));
+    assert.deepEqual(events.map(({ number, kind, user_name, object_name, by_name }) => [number, kind, user_name ?? object_name, by_name]), [
+      [1, 'join', 'Teacher', undefined],
+      [2, 'join', 'Trainee', undefined],
+      [3, 'moved', 'Trainee', 'Teacher'],
+      [4, 'zone_enter', 'Trainee', 'Teacher'],
+      [5, 'added', 'first', 'Teacher'],
+      [6, 'removed', 'first', 'Teacher'],
+      [7, 'added', 'second', 'Teacher'],
+      [8, 'zone_leave', 'Trainee', undefined],
+      [9, 'leave', 'Trainee', undefined],
+    ]);
+    assert.ok(events.every(({ date }) => Date.parse(date) > began - 5000 && Date.parse(date) < Date.now() + 5000));
+    assert.deepEqual([next, more], [9, false]);
+
+    const numbers = async (query) => read(query).then((page) => [page.events.map(({ number }) => number), page.next, page.more]);
+    assert.deepEqual(await numbers('limit=2&after=3'), [[4, 5], 5, true]);
+    assert.deepEqual(await numbers('limit=2&after=7'), [[8, 9], 9, false]);
+    assert.deepEqual(await numbers('after=9'), [[], 9, false]);
+    assert.deepEqual(await numbers('kind=leave&kind=added,added'), [[5, 7, 9], 9, false]);
+    assert.deepEqual(await numbers(`object=${first}`), [[5, 6], 9, false]);
+    assert.deepEqual(await numbers(`user=${trainee.id}&kind=join`), [[2], 9, false]);
+    const { date } = events[4];
+    assert.deepEqual((await read(`since=${date}`)).events, events.filter((event) => event.date >= date));
+    assert.deepEqual((await read(`until=${date}`)).events, events.filter((event) => event.date < date));
+  });
+
+  test('is exported whole, however long, with names that stay text', async (t) => {
+    const server = await serveFor(t);
+    const api = apiOf(server);
+    const plain = ['Zoë 李', 'a, "b"', 'two\r\nlines', 'Mark 2', 'May'];
+    const guarded = ['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', ' =1', '＝1', '007', '1E5', '3/4', 'TRUE', 'Sept 2', "'quoted", '€5'];
+    for (const name of [...plain, ...guarded]) await PlainClient.join(server.roomUrl('csv'), { name, role: 'spectator' });
+    const teacher = await PlainClient.join(server.roomUrl('csv'), { name: 'Teacher', role: 'instructor' });
+    for (let id = 0; id < 600; id++) teacher.send({ type: 'command', id, action: 'move', object: 1, position: id % 2 ? position : [0, 1, -1.2] });
+    for (let id = 0; id < 300; id++) teacher.send({ type: 'command', id, action: 'reset' });
+    await teacher.sync();
+
+    const { headers, text } = await api('GET', '/rooms/csv/events.csv');
+    assert.deepEqual([headers['content-disposition'], headers['transfer-encoding']], ['attachment; filename="csv-events.csv"', 'chunked']);
+    const rows = parseCsv(text);
+    assert.equal(rows.length, plain.length + guarded.length + 1 + teacher.all('event').length);
+    assert.ok(rows.length > 1000 && rows.every(({ number }, i) => Number(number) === i + 1));
+    const joins = parseCsv(await expect(200, api('GET', '/rooms/csv/events.csv?kind=join')));
+    assert.deepEqual(joins.map(({ user_name }) => user_name), [...plain, ...guarded.map((name) => `'${name}`), 'Teacher']);
+  });
+
+  for (const signal of ['SIGTERM', 'SIGKILL']) {
+    test(`outlasts ${signal}, as does a room that only the API has touched`, async (t) => {
+      const store = storeFor(t);
+      let server = await serveFor(t, store);
+      let api = apiOf(server);
+      await expect(201, api('PUT', '/rooms/bare'));
+      const { objects } = await expect(201, api('PUT', '/rooms/kept'));
+      const path = (name) => `/rooms/kept/objects/${named(objects, name).id}`;
+      const spawn = (like, name) => expect(201, api('POST', '/rooms/kept/objects', { like, name, position: [2, 1, name.length] }));
+      const wheel = await spawn('valve', 'w');
+      await expect(200, api('PATCH', `/rooms/kept/objects/${wheel.id}`, { value: 2, locked: true }));
+      await expect(204, api('DELETE', path('mug')));
+      await spawn('mug', 'mug');
+      const gone = await spawn('ball', 'go');
+      await expect(204, api('DELETE', `/rooms/kept/objects/${gone.id}`));
+      await expect(200, api('PATCH', path('ball'), { locked: true }));
+      const before = await expect(200, api('PATCH', path('valve'), { value: 1 })).then(() => expect(200, api('GET', '/rooms/kept')));
+      const { events } = await expect(200, api('GET', '/rooms/kept/events'));
+      await eventually(async () => (await expect(200, api('GET', '/rooms'))).rooms.every(({ awake }) => !awake));
+      // The store writes in order, so once a later room is in the file, these are.
+      await expect(201, api('PUT', '/rooms/written-last'));
+      const inFile = () => ['rooms.db', 'rooms.db-wal'].some((name) => readFileSync(`${store.args[1]}/${name}`).includes('written-last'));
+      await eventually(inFile);
+      await expect(200, api('GET', '/rooms')); // The store's thread answers this only after its commit.
+      await server.stop(signal);
+
+      server = await serveFor(t, store);
+      api = apiOf(server);
+      assert.deepEqual((await expect(200, api('GET', '/rooms?limit=2'))).rooms.map(({ name }) => name), ['bare', 'kept']);
+      assert.deepEqual({ ...(await expect(200, api('GET', '/rooms/kept'))), tick: 0 }, { ...before, tick: 0 });
+      assert.deepEqual((await expect(200, api('GET', '/rooms/kept/events'))).events, events);
+      await assertRefused(api('POST', '/rooms/never/reset'), 404, 'unknown_room');
+      const next = await spawn('ball', 'go');
+      assert.ok(next.id > gone.id);
+      const later = (await expect(200, api('GET', `/rooms/kept/events?after=${events.length}`))).events;
+      assert.deepEqual(later.map(({ number, object }) => [number, object]), [[events.length + 1, next.id]]);
+      const { welcome } = await PlainClient.join(server.roomUrl('kept'));
+      assert.deepEqual([named(welcome.objects, 'w').id, named(welcome.objects, 'w').locked], [wheel.id, true]);
+    });
+  }
+
+  test('waits in memory while the disk takes nothing, and a damaged one is left alone', async (t) => {
+    const store = storeFor(t);
+    const server = await serveFor(t, store);
+    const api = apiOf(server);
+    const limitFiles = (size) => execFileSync('prlimit', ['--pid', String(server.pid), `--fsize=${size}:`]);
+    await expect(201, api('PUT', '/rooms/full'));
+    limitFiles(100);
+    await expect(200, api('POST', '/rooms/full/reset'));
+    await server.logged('level=error event=events_failing message="cannot write .*events.db');
+    limitFiles('unlimited');
+    await server.logged('event=events_recovered');
+    assert.deepEqual((await expect(200, api('GET', '/rooms/full/events'))).events.map(({ number, kind }) => [number, kind]), [[1, 'reset']]);
+    assert.deepEqual(await server.stop(), { code: 0, signal: null }, server.log());
+
+    writeFileSync(store.events, 'rubbish'.repeat(1000));
+    const { status, stderr } = runHoldfast(['serve', ...store.args]);
+    assert.deepEqual([status, readFileSync(store.events, 'utf8')], [2, 'rubbish'.repeat(1000)]);
+    assert.match(stderr, /events\.db.*not a database/);
+  });
+});
