@@ -165,14 +165,13 @@ typedef struct {
     proto_object now;
     const char *name;
     const char *mesh; // A URL relative to the scene's.
-    bool z_up;
     double scale[3];
+    bool z_up, locked;
     bool has_node; // It is only this node of `mesh`, with `matrix` for the node's transform.
     uint32_t node;
     double matrix[PROTO_MATRIX];
     double min[3], max[3]; // Its bounds in its own frame.
     proto_joint joint;
-    bool locked;
 } proto_item;
 
 typedef struct {

@@ -20,6 +20,7 @@ struct room_thread {
     pthread_t thread;
     mailbox *box;
     byte_buffer batch;
+    byte_buffer errands; // Mail that waits for time between ticks.
     courier to_io, to_clerk;
     lobby rooms;
 };
@@ -30,9 +31,26 @@ static bool read_mail(room_thread *worker, double now) {
     for (const mail *letter = NULL; (letter = mailbox_next(&worker->batch, letter));) {
         if (letter->kind == MAIL_STOP)
             return false;
-        lobby_deliver(&worker->rooms, letter, now);
+        if (letter->kind == MAIL_ERRAND)
+            mailbox_keep(&worker->errands, letter);
+        else
+            lobby_deliver(&worker->rooms, letter, now);
     }
     return true;
+}
+
+// However many have come, they stop when a tick is due. One is always seen to, so that a thread
+// whose ticks take all of its time still answers.
+static void run_errands(room_thread *worker, double now, double next_tick) {
+    byte_buffer *waiting = &worker->errands;
+    const mail *letter = mailbox_next(waiting, NULL);
+    for (bool in_time = true; letter && in_time; in_time = clock_now() < next_tick) {
+        lobby_deliver(&worker->rooms, letter, now);
+        letter = mailbox_next(waiting, letter);
+    }
+    waiting->size = letter ? waiting->size - (size_t)((const uint8_t *)letter - waiting->bytes) : 0;
+    if (letter)
+        memmove(waiting->bytes, letter, waiting->size);
 }
 
 static void govern(room_thread *worker, double now) {
@@ -66,7 +84,8 @@ static void *run(void *argument) {
     double next_tick = 0;
     for (;;) {
         double idle_from = clock_now();
-        mailbox_wait(worker->box, worker->rooms.awake ? next_tick : INFINITY);
+        if (!worker->errands.size)
+            mailbox_wait(worker->box, worker->rooms.awake ? next_tick : INFINITY);
         double now = clock_now();
         worker->waited += now - idle_from;
         govern(worker, now);
@@ -81,6 +100,10 @@ static void *run(void *argument) {
             // Ticks that were missed are not made up: the next one covers their time.
             next_tick = now - next_tick > period ? now + period : next_tick + period;
         }
+        if (worker->errands.size) {
+            courier_flush(&worker->to_io); // The tick's states do not wait for them.
+            run_errands(worker, now, next_tick);
+        }
         courier_flush(&worker->to_io);
         courier_flush(&worker->to_clerk);
     }
@@ -92,6 +115,7 @@ static void free_worker(room_thread *worker) {
     courier_flush(&worker->to_clerk); // The events of the last mail.
     courier_free(&worker->to_clerk);
     buffer_free(&worker->batch);
+    buffer_free(&worker->errands);
     free(worker);
 }
 
