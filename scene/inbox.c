@@ -10,7 +10,7 @@
 #define MOST_WAITING 5.0
 
 // A ring that a burst grew beyond this is given back once it is empty.
-enum { FIRST_CAPACITY = 4, KEPT_CAPACITY = 32 };
+enum { FIRST_CAPACITY = 4, KEPT_CAPACITY = 8 };
 
 inbox inbox_start(void) {
     return (inbox){.credit = MOST_CREDIT};

@@ -8,8 +8,9 @@
 #include "server/clock.h"
 #include "server/memory.h"
 
-// Above a tick's worth of inputs from every connection that one thread can carry.
-enum { KEEP_BYTES = 8 << 20 };
+// Above a tick's worth of inputs from the users that one core can carry. What a stall took beyond
+// that is given back.
+enum { KEEP_BYTES = 512 << 10 };
 
 struct courier_bag {
     byte_buffer mail;
