@@ -116,8 +116,11 @@ describe('the event log', { concurrency: true }, () => {
       const gone = await spawn('ball', 'go');
       await expect(204, api('DELETE', `/rooms/kept/objects/${gone.id}`));
       await expect(200, api('PATCH', path('ball'), { locked: true }));
-      const before = await expect(200, api('PATCH', path('valve'), { value: 1 })).then(() => expect(200, api('GET', '/rooms/kept')));
+      await expect(200, api('PATCH', path('valve'), { value: 1 }));
+      const before = await expect(200, api('GET', '/rooms/kept'));
       const { events } = await expect(200, api('GET', '/rooms/kept/events'));
+      await expect(200, api('POST', '/rooms/bare/reset')); // No read makes the server write this one.
+      await eventually(async () => (await server.metrics()).holdfast_events_written_total === events.length + 1);
       await eventually(async () => (await expect(200, api('GET', '/rooms'))).rooms.every(({ awake }) => !awake));
       // The store writes in order, so once a later room is in the file, these are.
       await expect(201, api('PUT', '/rooms/written-last'));
@@ -131,6 +134,7 @@ describe('the event log', { concurrency: true }, () => {
       assert.deepEqual((await expect(200, api('GET', '/rooms?limit=2'))).rooms.map(({ name }) => name), ['bare', 'kept']);
       assert.deepEqual({ ...(await expect(200, api('GET', '/rooms/kept'))), tick: 0 }, { ...before, tick: 0 });
       assert.deepEqual((await expect(200, api('GET', '/rooms/kept/events'))).events, events);
+      assert.deepEqual((await expect(200, api('GET', '/rooms/bare/events'))).events.map(({ kind }) => kind), ['reset']);
       await assertRefused(api('POST', '/rooms/never/reset'), 404, 'unknown_room');
       const next = await spawn('ball', 'go');
       assert.ok(next.id > gone.id);

@@ -149,6 +149,16 @@ test('rooms are listed in pages, awake or not, and keep their scenes', async (t)
   }
 });
 
+test('a server at one of its limits says which, and when to try again', async (t) => {
+  for (const [option, status, code] of [['--max-rooms', 503, 'too_many_rooms'], ['--max-per-address', 429, 'address_limit']]) {
+    const own = await serveFor(t, { args: [option, '1'] });
+    await PlainClient.join(own.roomUrl('first'));
+    const call = apiOf(own)('PUT', '/rooms/second');
+    await assertRefused(call, status, code, /limit of 1 /);
+    assert.ok(Number((await call).headers['retry-after']) > 0);
+  }
+});
+
 test("with a secret, every route needs an instructor's token that covers the room", async (t) => {
   const own = await serveFor(t, { env: { HOLDFAST_SECRET: SECRET } });
   const as = (claims, signing) => apiOf(own, signToken({ role: 'instructor', ...claims }, signing));

@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 
 import { SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
-import { closeOn, FACING_EAST, moveHand, objectOf, standAt, UPRIGHT, workJoint } from './support/plain-hand.mjs';
+import { carried, FACING_EAST, moveHand, objectOf, standAt, UPRIGHT } from './support/plain-hand.mjs';
 import { eventually, startServer } from './support/server.mjs';
 
 const SCORER = fileURLToPath(new URL('../../clients/examples/scorer.mjs', import.meta.url));
@@ -26,20 +26,34 @@ function startScorer(t, room, role = 'instructor') {
   return scorer;
 }
 
+const [CURLED, CLOSED] = [0.38, 1];
+
+// The moves of each grasp are sent together, so that no pause of this process can end it.
 async function closeValve(trainee) {
   await standAt(trainee, [4.1, -2.25], FACING_EAST);
-  await workJoint(trainee, 'valve', [4.64, 1.36, -2.25], -objectOf(trainee, 'valve').value - 0.5, 0.5);
+  const valve = objectOf(trainee, 'valve');
+  const rim = (turned) => carried(valve, [4.64, 1.36, -2.25], -(valve.value + 0.5) * turned);
+  await Promise.all([
+    moveHand(trainee, 0.1, (progress) => [4.52 + 0.12 * progress, 1.36, -2.25], CURLED),
+    moveHand(trainee, 0.05, () => rim(0), CLOSED),
+    moveHand(trainee, 0.5, rim, CLOSED),
+    moveHand(trainee, 0.05, () => rim(1), CURLED),
+  ]);
 }
 
 async function rackWrench(trainee) {
   await standAt(trainee, [0.5, -0.6], 0);
-  const [x, y, z] = [0.5, 0.93, -1.19];
-  await closeOn(trainee, [x, y, z]);
-  await moveHand(trainee, 0.3, (progress) => [x, y + 0.4 * progress, z + 0.1 * progress], 1);
-  const grip = [...trainee.toTracking([x, y + 0.4, z + 0.1]), ...UPRIGHT];
-  await trainee.act(0.1, (progress) => ({ right: { grip, squeeze: 1 }, ...(progress === 1 && { teleport: [4.33, 0, 0.07], yaw: FACING_EAST }) }));
-  await trainee.act(0.1, () => ({ right: { grip, squeeze: 1 } }));
-  await trainee.act(0.1, () => ({ right: { grip, squeeze: 0 } }));
+  const lifted = (progress) => [0.5, 0.93 + 0.4 * progress, -1.19 + 0.1 * progress];
+  const grip = [...trainee.toTracking(lifted(1)), ...UPRIGHT];
+  await Promise.all([
+    moveHand(trainee, 0.1, (progress) => [0.5, 0.93, -1.07 - 0.12 * progress], CURLED),
+    moveHand(trainee, 0.05, () => lifted(0), CLOSED),
+    moveHand(trainee, 0.3, lifted, CLOSED),
+    trainee.act(0.1, () => ({ right: { grip, squeeze: CLOSED } })),
+    trainee.act(0, () => ({ right: { grip, squeeze: CLOSED }, teleport: [4.33, 0, 0.07], yaw: FACING_EAST })),
+    trainee.act(0.1, () => ({ right: { grip, squeeze: CLOSED } })),
+    trainee.act(0.1, () => ({ right: { grip, squeeze: 0 } })),
+  ]);
 }
 
 /** Resolves to the score that the room was told, and the lines that the bot printed. */
