@@ -9,7 +9,7 @@ import { apiOf, assertRefused, expect, named, SPECIFICATION } from './support/ap
 import { order } from './support/commands.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { sceneFolder } from './support/server-scenes.mjs';
-import { eventually, runHoldfast, serveFor } from './support/server.mjs';
+import { eventually, serveFor } from './support/server.mjs';
 
 const position = [2, 1, 2];
 
@@ -160,8 +160,7 @@ describe('the event log', { concurrency: true }, () => {
     assert.deepEqual(await server.stop(), { code: 0, signal: null }, server.log());
 
     writeFileSync(store.events, 'rubbish'.repeat(1000));
-    const { status, stderr } = runHoldfast(['serve', ...store.args]);
-    assert.deepEqual([status, readFileSync(store.events, 'utf8')], [2, 'rubbish'.repeat(1000)]);
-    assert.match(stderr, /events\.db.*not a database/);
+    await assert.rejects(serveFor(t, store), /ended \(2\)[^]*events\.db.*not a database/);
+    assert.equal(readFileSync(store.events, 'utf8'), 'rubbish'.repeat(1000));
   });
 });
