@@ -204,7 +204,9 @@ typedef struct {
     const proto_socket *sockets;
     const proto_zone *zones;
     size_t user_count, object_count, socket_count, zone_count;
-    proto_solver solver; // Decoding leaves it out.
+    // Decoding leaves these out.
+    proto_solver solver;
+    const char *scene_version;
 } proto_welcome;
 
 // Kinds, reasons and codes are strings, since a client meets ones that it does not know.

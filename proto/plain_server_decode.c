@@ -171,6 +171,7 @@ static void read_zone(const map_reader *from, void *out) {
 
 static void read_welcome(const map_reader *from, proto_welcome *welcome) {
     welcome->solver = (proto_solver){0};
+    welcome->scene_version = NULL;
     welcome->id = reader_id(from, "id", REQUIRED);
     welcome->resume = read_text(from, "resume", REQUIRED);
     welcome->tick_rate = reader_id(from, "tick_rate", REQUIRED);

@@ -173,6 +173,7 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     map_writer scene = writer_map(map->out);
     writer_text(&scene, "name", welcome->scene_name);
     writer_text(&scene, "url", welcome->scene_url);
+    writer_text(&scene, "version", welcome->scene_version);
     writer_doubles(&scene, "origin", welcome->origin, 3);
     if (welcome->solver.module)
         write_solver(map, &welcome->solver);

@@ -1,4 +1,4 @@
-// Typed access to the keys of a decoded MessagePack map. For the plain codec's own use.
+// Typed access to the keys of a decoded MessagePack map.
 //
 // The first fault sticks in the decoder and later reads give harmless values, so a caller reads a
 // whole message and checks once. A nil counts as absent; an absent key leaves its output alone.

@@ -1,4 +1,4 @@
-// Appends the entries of MessagePack maps to a buffer. For the plain codec's own use.
+// Appends the entries of MessagePack maps to a buffer.
 #pragma once
 
 #include "proto/buffer.h"

@@ -35,6 +35,7 @@ void welcome_send(room *place, const member *user, const char *resume) {
                              .send_rate = place->context->send_rate,
                              .scene_name = loaded->description.name,
                              .scene_url = setting->url,
+                             .scene_version = setting->layout,
                              .origin = {loaded->origin[0], loaded->origin[1], loaded->origin[2]},
                              .users = users,
                              .user_count = user_count,

@@ -160,15 +160,17 @@ describe('links', { concurrency: true }, () => {
     assert.ok(asked >= 2);
   });
 
-  test('a room that comes back with another scene ends, and says so', async (t) => {
-    const { via, replace } = await replaceable(t);
-    const folder = sceneFolder({ 'yard.obj': YARD });
-    t.after(folder.remove);
-    const room = await join(t, via.roomUrl('a'));
-    const closing = next(room, 'close');
-    await replace({ args: [folder.path('yard.obj')] });
-    assert.equal((await closing).code, 'scene_changed');
-  });
+  for (const [what, file] of [['another scene', 'yard.obj'], ['its scene edited', 'workshop.obj']]) {
+    test(`a room that comes back with ${what} ends, and says so`, async (t) => {
+      const { via, replace } = await replaceable(t);
+      const folder = sceneFolder({ [file]: YARD });
+      t.after(folder.remove);
+      const room = await join(t, via.roomUrl('a'));
+      const closing = next(room, 'close');
+      await replace({ args: [folder.path(file)] });
+      assert.equal((await closing).code, 'scene_changed');
+    });
+  }
 
   test('a room that is made again after a restart is made on the scene that it had', async (t) => {
     const folder = sceneFolder({ 'yard.obj': YARD, 'hall.obj': YARD });

@@ -30,8 +30,10 @@ export class Contents {
 
   /** Starts from a welcome, keeping what applications may have a reference to. Returns what came and went meanwhile. */
   enter(welcome: Welcome, sceneUrl: URL, resumed: boolean): Turnover {
-    if (welcome.scene.name !== (this.#scene ??= welcome.scene.name)) {
-      throw new HoldfastError('scene_changed', `the room is now on the scene "${welcome.scene.name}"`, true);
+    const { name, version } = welcome.scene;
+    // What has been drawn of it would no longer be what one bumps into.
+    if (`${name} ${version}` !== (this.#scene ??= `${name} ${version}`)) {
+      throw new HoldfastError('scene_changed', `the room's scene is not as it was: it is now a new "${name}"`, true);
     }
     refill(this.sockets, welcome.sockets);
     refill(this.zones, welcome.zones);

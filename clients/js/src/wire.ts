@@ -30,7 +30,7 @@ export interface Welcome {
   resume: string;
   tick_rate: number;
   send_rate: number;
-  scene: { name: string; url: string; origin: Vec3 };
+  scene: { name: string; url: string; version: string; origin: Vec3 };
   solver: { module: string; scene: string; version: string; objects: Uint8Array };
   users: User[];
   objects: RoomObject[];
