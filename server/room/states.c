@@ -1,6 +1,19 @@
 #include "server/room/states.h"
 
+// A steady room takes turns with so many snapshots. More are made while a reader stalls.
+enum { USUAL_SNAPSHOTS = 2 };
+
+static void drop_extra_snapshots(room *place) {
+    for (int i = USUAL_SNAPSHOTS; i < ROOM_SNAPSHOTS; i++) {
+        if (place->snapshots[i] && !snapshot_shared(place->snapshots[i])) {
+            snapshot_release(place->snapshots[i]);
+            place->snapshots[i] = NULL;
+        }
+    }
+}
+
 static snapshot *spare_snapshot(room *place) {
+    drop_extra_snapshots(place);
     for (int i = 0; i < ROOM_SNAPSHOTS; i++) {
         if (!place->snapshots[i])
             place->snapshots[i] = snapshot_create();
