@@ -11,6 +11,9 @@ import { promisify } from 'node:util';
 import { programPath, startServer } from '../e2e/support/server.mjs';
 import { writeHall } from './server-hall.mjs';
 
+// Otherwise the pages that loading the scene left go back meanwhile, and users seem to take none.
+const STEADY_BASELINE = { MALLOC_CONF: 'background_thread:false' };
+
 const [SERVER_CORE, LOAD_CORE] = ['0', '1'];
 const SETTLE_SECONDS = 8; // For the users to reach the tables.
 const SECONDS = 10;
@@ -55,7 +58,7 @@ async function runLoad(server, args, whileRunning) {
 
 /** With `busy`, the load's own figures leave out the settling too, so that its contacts are those of the time measured. */
 async function measure(scene, users, rooms, { busy = false } = {}) {
-  const server = await startServer({ args: [scene], prefix: ['taskset', '-c', SERVER_CORE] });
+  const server = await startServer({ env: STEADY_BASELINE, args: [scene], prefix: ['taskset', '-c', SERVER_CORE] });
   try {
     const empty = await sample(server);
     const settling = busy ? 0 : SETTLE_SECONDS;
