@@ -52,7 +52,9 @@ test('the welcome describes the room, and the first state is complete', async ()
   const { welcome } = guest;
   assert.equal(guest.received[0], welcome);
   assert.deepEqual([welcome.id, welcome.tick_rate, welcome.send_rate], [2, 60, 30]);
-  assert.deepEqual(welcome.scene, { name: 'near', url: '/scenes/near/scene.json', origin: [0, 0, 0] });
+  const { version, ...scene } = welcome.scene;
+  assert.deepEqual(scene, { name: 'near', url: '/scenes/near/scene.json', origin: [0, 0, 0] });
+  assert.match(version, /^[0-9a-f]{16}$/);
   assert.deepEqual(welcome.users, [
     { id: 1, name: 'Ada', role: 'instructor' },
     { id: 2, name: 'Guest 2', role: 'participant' },
