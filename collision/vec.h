@@ -144,6 +144,12 @@ static inline vec3 quat_rotate(quat q, vec3 v) {
     return vec_add(vec_mad(v, twice, q.w), vec_cross(axis, twice));
 }
 
+static inline bool pose_equal(pose a, pose b) {
+    return vec_equal(a.position, b.position) && a.rotation.x == b.rotation.x &&
+           a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z &&
+           a.rotation.w == b.rotation.w;
+}
+
 static inline vec3 pose_apply(pose frame, vec3 local) {
     return vec_add(frame.position, quat_rotate(frame.rotation, local));
 }

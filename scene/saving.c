@@ -21,12 +21,6 @@ static bool is_in_range(const baked_scene *baked, const double point[3]) {
     return true;
 }
 
-static bool same_pose(pose a, pose b) {
-    return vec_distance(a.position, b.position) == 0 && a.rotation.x == b.rotation.x &&
-           a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z &&
-           a.rotation.w == b.rotation.w;
-}
-
 static void take_pose(const baked_scene *baked, pose at, double position[3], double rotation[4]) {
     to_world(baked, at.position, position);
     memcpy(rotation, (double[]){at.rotation.x, at.rotation.y, at.rotation.z, at.rotation.w},
@@ -55,7 +49,7 @@ bool saving_take_object(const contents *things, uint32_t id, saved_object *out) 
     bool turned = state->joint && state->value != joint_of(things->all, id)->placed_value;
     return known->own_name || known->steered || out->removed || turned || out->motion.moving ||
            state->socket != sockets_home(&things->sockets, id) ||
-           !same_pose(state->pose, known->home);
+           !pose_equal(state->pose, known->home);
 }
 
 // The slot of the scene's object with this name, or 0. Objects are saved in their order and mostly

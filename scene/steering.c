@@ -63,6 +63,16 @@ static const source_object *find_source(const scene_description *description, co
     return NULL;
 }
 
+static const char *make_up_name(const contents *things, const char *like, uint32_t number,
+                                char made[SCENE_MAX_NAME_BYTES + 1]) {
+    const char *stem =
+        strlen(like) + sizeof "-4294967295" <= SCENE_MAX_NAME_BYTES ? like : "object";
+    do
+        snprintf(made, SCENE_MAX_NAME_BYTES + 1, "%s-%u", stem, number++);
+    while (stock_has_name(things, made));
+    return made;
+}
+
 steer_result steer_spawn(world *room, const char *like, const char *name, const steer_place *place,
                          uint32_t *id) {
     contents *things = &room->things;
@@ -77,12 +87,8 @@ steer_result steer_spawn(world *room, const char *like, const char *name, const 
         return STEER_TOO_MANY;
     char made[SCENE_MAX_NAME_BYTES + 1];
     uint32_t label = things->last_label + 1;
-    for (uint32_t number = label; !name || (name == made && stock_has_name(things, made));
-         number++) {
-        snprintf(made, sizeof made, "%s-%u", strlen(like) + 12 < sizeof made ? like : "object",
-                 number);
-        name = made;
-    }
+    if (!name)
+        name = make_up_name(things, like, label, made);
     quat authored = scene_pose(things->loaded, place->position, source->place.rotation).rotation;
     uint32_t slot = stock_add(things, source, name, label, pose_of(room, place, authored));
     if (!slot)

@@ -128,7 +128,7 @@ static bool place_objects(predictor *guess) {
             (verdict_object_agrees(object, &told->view) && object->solid == solid))
             continue;
         changed = true;
-        if (!verdict_same_pose(object->pose, told->view.pose))
+        if (!pose_equal(object->pose, told->view.pose))
             object_move(all, id, told->view.pose);
         object->holder = told->view.holder == user ? 0 : told->view.holder;
         object->hands = object->holder ? told->view.hands : 0;

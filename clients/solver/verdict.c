@@ -2,14 +2,8 @@
 
 #include "collision/transfer.h"
 
-bool verdict_same_pose(pose a, pose b) {
-    return vec_equal(a.position, b.position) && a.rotation.x == b.rotation.x &&
-           a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z &&
-           a.rotation.w == b.rotation.w;
-}
-
 bool verdict_object_agrees(const object_state *predicted, const object_view *told) {
-    return verdict_same_pose(predicted->pose, told->pose) && predicted->holder == told->holder &&
+    return pose_equal(predicted->pose, told->pose) && predicted->holder == told->holder &&
            (!told->holder || predicted->hands == told->hands) &&
            (!told->jointed || predicted->value == told->value);
 }
@@ -22,11 +16,11 @@ bool verdict_rig_agrees(const user_state *predicted, const packed_receiver *rece
            placed->epoch == told->epoch && placed->fade == told->fade &&
            placed->body.grounded == told->grounded && vec_equal(placed->body.feet, exact->feet) &&
            placed->body.height == exact->height && placed->body.fall_speed == exact->fall_speed &&
-           verdict_same_pose(placed->head, exact->head);
+           pose_equal(placed->head, exact->head);
 }
 
 static bool same_form(const exact_hand *a, const exact_hand *b) {
-    bool same = verdict_same_pose(a->palm, b->palm);
+    bool same = pose_equal(a->palm, b->palm);
     for (int joint = 0; joint < HAND_JOINTS; joint++)
         same &= vec_equal(a->shape[joint], b->shape[joint]);
     return same;

@@ -4,7 +4,6 @@
 #include "clients/solver/draft.h"
 #include "proto/packed/packed.h"
 
-bool verdict_same_pose(pose a, pose b);
 bool verdict_object_agrees(const object_state *predicted, const object_view *told);
 
 // Against the state that `receiver` has just decoded, whose own avatar is `told`.

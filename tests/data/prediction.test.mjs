@@ -7,6 +7,7 @@ import { describe, test } from 'node:test';
 
 import { Solver } from '../../clients/js/dist/solver.js';
 import { act, settle, useServer } from '../e2e/support/sdk.mjs';
+import { seeded } from '../e2e/support/seeded.mjs';
 
 const DATA = process.env.HOLDFAST_TEST_DATA;
 const SCENES = ['dream_apartment.glb', 'fantasy_inn.glb', 'zdm2.glb', 'recast_dungeon.obj'];
@@ -33,7 +34,7 @@ Object.assign(Solver.prototype, {
 
 /** Returns in how many frames a hand touched something. */
 async function wander(room, seed) {
-  const chance = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  const chance = seeded(seed);
   const either = (size) => (2 * chance() - 1) * size;
   let [shown, touching] = [Math.floor(chance() * frames.length), 0];
   const watch = ({ you }) => (touching += Boolean(you.left?.touching.length || you.right?.touching.length));

@@ -6,14 +6,14 @@ import { Matrix4, Quaternion, Vector3 } from 'three';
 import { jointOrientations, XRTracker } from '../../clients/js/dist/index.js';
 import { Playhead, Track } from '../../clients/js/dist/timeline.js';
 import { jointsOf, POSES } from './support/sdk-hands.mjs';
+import { seeded } from './support/seeded.mjs';
 
 /**
  * Plays a value that equals its own time through a link, at 90 frames a second. `lateness(stamp,
  * chance)` is each state's, and `every` says which states have news of the value.
  */
 function play(seconds, lateness, every = 1) {
-  let seed = 7;
-  const chance = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  const chance = seeded(7);
   const playhead = new Playhead(1 / 30);
   const track = new Track(0, 1.2, (from, to, t) => from + (to - from) * t);
   const frames = [];

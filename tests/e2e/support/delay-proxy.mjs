@@ -2,6 +2,7 @@
 
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { seeded } from './seeded.mjs';
 
 /**
  * Each way takes half of `roundTrip`, give or take half of `jitter`, in milliseconds. Returns `url`
@@ -18,7 +19,7 @@ export async function startDelayProxy(serverUrl, { roundTrip = 150, jitter = 20,
   let stalledUntil = 0;
   let swallowing = false;
   const pairs = new Set();
-  const random = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  const random = seeded(seed);
 
   function carry(pair, from, to) {
     const queue = [];
