@@ -13,9 +13,10 @@
 enum { BUSY_MS = 2000 };
 
 // A commit outlasts the process as soon as it is in the log. Waiting for the disk as well would
-// only help when the power fails, and would let a busy disk make the store late.
+// only help when the power fails, and would let a busy disk make the store late. The kernel
+// keeps the file's pages, so SQLite's own cache is small, and memory does not grow with the file.
 static const char SETTINGS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                               "PRAGMA journal_size_limit = 8388608;";
+                               "PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -256;";
 
 bool database_fail(database *base, const char *doing, failure *error) {
     int code = sqlite3_errcode(base->file);

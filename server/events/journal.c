@@ -28,9 +28,7 @@ journal *journal_open(const char *folder, journal_retention kept, bool *unreadab
                       failure *error) {
     journal *log = memory_zeroed(1, sizeof *log);
     log->kept = kept;
-    // Writes touch only the ends of the logs, and the kernel keeps the rest.
     if (database_open(&log->base, folder, &FORMAT, error) &&
-        database_execute(&log->base, "PRAGMA cache_size = -256", "read", error) &&
         database_ask_number(&log->base, "SELECT count(*) FROM events", &log->count, error))
         return log;
     *unreadable = log->base.unreadable;
