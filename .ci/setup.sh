@@ -1,12 +1,14 @@
 #!/bin/sh
 # Installs the Debian packages that a job needs and this machine lacks. Silent when none is missing.
-# Usage: setup.sh JOB...    where a job is build, test, sanitize, bench, browser, lint, deb, chroot or image
+# Usage: setup.sh JOB...    where a job is build, test, sanitize, bench, browser, cluster, lint, deb,
+# chroot or image
 #
 # It looks for the programs and headers themselves, so a copy from elsewhere counts as present.
 # With INSTALL_PACKAGES=no it only lists what is missing, and fails.
 set -eu
 
 OLDEST_NODE=18.19
+POLICY=/usr/sbin/policy-rc.d
 
 missing=
 
@@ -62,6 +64,7 @@ check_build() {
     need openssl program openssl
     need libjwt-dev library libjwt
     need libsqlite3-dev library sqlite3
+    need libhiredis-dev library hiredis
     need libmsgpack-dev library msgpack-c msgpack
     need libjansson-dev library jansson
     need libjemalloc-dev library jemalloc
@@ -87,6 +90,10 @@ check_job() {
     chroot) need mmdebstrap program mmdebstrap ;;
     bench) need libbullet-dev library bullet ;;
     browser) need chromium browser ;;
+    cluster)
+        need haproxy env PATH="$PATH:/usr/sbin" haproxy -v
+        need redis-server program redis-server
+        ;;
     lint)
         need clang-format program clang-format
         need clang-tidy program clang-tidy
@@ -115,6 +122,29 @@ leave_to_user() {
         "  apt-get update && apt-get install --no-install-recommends$missing"
 }
 
+# Debian starts a server as it installs it, and again at each boot, but the tests start their own.
+# A policy that the machine already has is left to decide about the first start.
+hold_back_services() {
+    services=$(echo "$missing" | tr ' ' '\n' | grep -xE 'haproxy|redis-server' | xargs)
+    [ -n "$services" ] || return 0
+    echo "setup: these will not be run as services: $services" >&2
+    policy=
+    trap disable_services EXIT
+    trap 'exit 1' HUP INT TERM
+    [ ! -e $POLICY ] || return 0
+    policy=$POLICY
+    # shellcheck disable=SC2016 # The policy's own arguments.
+    printf '%s\n' '#!/bin/sh' 'case "$*" in *haproxy* | *redis-server*) exit 101 ;; esac' | $as_root tee $POLICY >/dev/null
+    $as_root chmod 755 $POLICY
+}
+
+disable_services() {
+    [ -z "$policy" ] || $as_root rm -f "$policy"
+    for service in $services; do
+        [ ! -e "/etc/init.d/$service" ] || $as_root /usr/sbin/update-rc.d "$service" disable
+    done
+}
+
 install_missing() {
     echo "setup: these Debian packages are needed and missing:$missing" >&2
     [ "${INSTALL_PACKAGES:-yes}" != no ] || leave_to_user "INSTALL_PACKAGES is no"
@@ -128,6 +158,7 @@ install_missing() {
     $as_root true || leave_to_user "sudo refused"
     # One unreachable source fails the update, though the others may hold all that we need.
     $as_root apt-get -q update || echo "setup: apt-get update failed; trying with the lists at hand" >&2
+    hold_back_services
     # shellcheck disable=SC2086 # A list of words.
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 \
         install --yes --no-install-recommends $missing || leave_to_user "apt-get failed"

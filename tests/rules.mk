@@ -48,12 +48,12 @@ run_suites = status=0; for suite in $(1); do echo $$suite; $$suite || status=1; 
 run_node_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node --test --test-concurrency=1 \
 	--test-reporter=spec tests/$(1)/*.test.mjs
 
-NEEDS.test := test browser
+NEEDS.test := test browser cluster
 NEEDS.test-c := test
-NEEDS.test-e2e := browser
+NEEDS.test-e2e := browser cluster
 NEEDS.test-sanitize := test sanitize
 NEEDS.test-data := test
-NEEDS.setup += sanitize deb
+NEEDS.setup += sanitize cluster deb
 
 .PHONY: test test-c test-e2e test-sanitize test-data
 # One recipe, so that the two kinds neither mix their output nor compete with the compiler.
