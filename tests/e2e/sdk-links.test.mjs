@@ -212,7 +212,7 @@ describe('links', { concurrency: true }, () => {
         near.on('data', (bytes) => held.push(() => far.write(bytes))).resume();
       });
     });
-    const room = await join(t, `ws://127.0.0.1:${port}/rooms/late`);
+    const room = await join(t, `ws://127.0.0.1:${port}/rooms/late`, { timeout: 5 });
     const [heard, { id }] = [record(room, 'reconnect', 'close'), room];
     holding = true;
     via.cut();

@@ -19,7 +19,8 @@ export interface Arrival {
 
 export interface ArrivalOptions extends Pick<DownloadOptions, 'withScene'> {
   url: URL;
-  /** Seconds for which nothing may happen. */
+  /** Seconds in which the socket must open, and for which nothing may happen after that. */
+  opening: number;
   patience: number;
   /** From an earlier link. It serves again if the server's is the same. */
   solver?: Solver;
@@ -34,15 +35,15 @@ export function selfIn({ id, users }: Welcome): User {
 
 /** After a failure, the link has ended and may have to be discarded. */
 export function arrive(link: Link, options: ArrivalOptions): Promise<Arrival> {
-  const { url, patience } = options;
+  const { url, opening, patience } = options;
   const backlog: ServerMessage[] = [];
   const downloading = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
   let loaded: Pick<Arrival, 'welcome' | 'solver'> | undefined;
 
-  function wait(): void {
+  function wait(seconds = patience): void {
     clearTimeout(timer);
-    timer = after(patience, () => link.abandon(new HoldfastError('timeout', `${url.host} did not answer within ${patience} s`, true)));
+    timer = after(seconds, () => link.abandon(new HoldfastError('timeout', `${url.host} did not answer within ${seconds} s`, true)));
   }
 
   async function load(welcome: Welcome): Promise<void> {
@@ -61,10 +62,11 @@ export function arrive(link: Link, options: ArrivalOptions): Promise<Arrival> {
     loaded = { welcome, solver: known ?? (await download(sceneUrl(url, welcome.scene.url), welcome.solver, fetching)) };
   }
 
-  wait();
+  wait(opening);
   return new Promise<Arrival>((resolve, reject) => {
     const finish = () => loaded && backlog.some(({ type }) => type === 'packed') && resolve({ link, backlog, ...loaded });
     link.listener = {
+      opened: () => wait(),
       message(message) {
         if (message.type === 'welcome') {
           load(message).then(finish, (error: HoldfastError) => link.abandon(error));

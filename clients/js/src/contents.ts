@@ -3,7 +3,7 @@
 import { HoldfastError } from './error.js';
 import { withAbsoluteMesh } from './scene.js';
 import type { RoomObject, Socket, User, Zone } from './types.js';
-import type { ObjectNews, State, Welcome } from './wire.js';
+import type { EventMessage, ObjectNews, State, Welcome } from './wire.js';
 
 export interface Turnover {
   joined: User[];
@@ -19,6 +19,10 @@ function refill<T extends { name: string }>(named: Map<string, T>, entries: T[] 
 
 function asListed(listed: RoomObject, sceneUrl: URL): RoomObject {
   return { ...withAbsoluteMesh(listed, sceneUrl), locked: listed.locked ?? false };
+}
+
+function lock(object: RoomObject, locked: boolean): void {
+  Object.assign(object, { locked }, object.joint && { joint: { ...object.joint, locked } });
 }
 
 export class Contents {
@@ -40,25 +44,29 @@ export class Contents {
     const names = new Map(welcome.objects.map(({ id, name }) => [id, name]));
     const removed = [...this.objects.values()].filter(({ id, name }) => names.get(id) !== name);
     for (const { id } of removed) this.objects.delete(id);
-    const added = welcome.objects.flatMap((listed) => (this.#update(asListed(listed, sceneUrl)) ? [] : this.add(listed, sceneUrl)));
-    // A server that has forgotten us may have given the old ids to other users.
+    const added = welcome.objects.flatMap((listed) => (this.#update(asListed(listed, sceneUrl)) ? [] : this.#add(listed, sceneUrl)));
+    // A server that has forgotten us, or the last second before a crash, may have given the old ids to other users.
     const others = welcome.users.filter(({ id }) => id !== welcome.id);
-    const left = [...this.users.values()].filter((known) => !resumed || !others.some(({ id }) => id === known.id));
+    const left = [...this.users.values()].filter((known) => !resumed || !others.some(({ id, name }) => id === known.id && name === known.name));
     for (const { id } of left) this.users.delete(id);
     const joined = others.filter(({ id }) => !this.users.has(id));
     for (const user of joined) this.users.set(user.id, user);
     return { joined, left, added, removed };
   }
 
-  add(listed: RoomObject, sceneUrl: URL): RoomObject {
-    const object = asListed(listed, sceneUrl);
-    this.objects.set(object.id, object);
-    return object;
-  }
-
-  lock(id: number, locked: boolean): void {
-    const object = this.objects.get(id);
-    if (object) Object.assign(object, { locked }, object.joint && { joint: { ...object.joint, locked } });
+  /** Takes in an event, and returns who and what came or went with it. */
+  hear({ kind, user: userId = 0, object: objectId = 0, name = '', role = 'participant', item }: EventMessage, sceneUrl: URL): Partial<Turnover> {
+    const [user, object] = [this.users.get(userId), this.objects.get(objectId)];
+    if (kind === 'join' && !user) {
+      const joiner = { id: userId, name, role };
+      this.users.set(userId, joiner);
+      return { joined: [joiner] };
+    }
+    if (kind === 'leave' && user && this.users.delete(userId)) return { left: [user] };
+    if (kind === 'added' && item) return { added: [this.#add(item, sceneUrl)] };
+    if (kind === 'removed' && object && this.objects.delete(objectId)) return { removed: [object] };
+    if ((kind === 'locked' || kind === 'unlocked') && object) lock(object, kind === 'locked');
+    return {};
   }
 
   /** Takes in a state, and returns the users and objects that it had news of. */
@@ -66,6 +74,12 @@ export class Contents {
     const users = state.users?.filter(({ id }) => this.users.has(id)) ?? [];
     for (const { id, ...avatar } of users) this.users.get(id)!.avatar = avatar;
     return { users, objects: state.objects?.flatMap((news) => this.#update(news) ?? []) ?? [] };
+  }
+
+  #add(listed: RoomObject, sceneUrl: URL): RoomObject {
+    const object = asListed(listed, sceneUrl);
+    this.objects.set(object.id, object);
+    return object;
   }
 
   #update(news: ObjectNews): RoomObject | undefined {

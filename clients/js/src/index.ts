@@ -1,5 +1,6 @@
 export { connect, roomUrl } from './connect.js';
 export { HoldfastError } from './error.js';
+export type * from './events.js';
 export type { Room } from './room.js';
 export type { ConnectOptions } from './session.js';
 export { jointOrientations } from './skeleton.js';

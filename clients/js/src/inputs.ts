@@ -58,18 +58,23 @@ export class Inputs {
   /** A new link counts from 1 again. With `recenter`, wherever the head is by now counts as where it was. */
   restart(recenter: boolean): void {
     this.#seq = this.#lastTurn = 0;
+    this.writeOff(recenter);
+  }
+
+  /** The inputs that are still unanswered never will be. */
+  writeOff(recenter: boolean): void {
     this.#inFlight = [];
     this.#owed = { turn: this.#owed.turn, recenter: recenter || this.#owed.recenter };
   }
 
   /** A frame that is not to be `sent` is merged into a later one, and can only be shown until then. */
-  next(input: Input, now: number, connected: boolean): { frame: Frame; sent: boolean } {
+  next(input: Input, now: number, listening: boolean): { frame: Frame; sent: boolean } {
     check(input);
     const elapsed = (this.#owed.dt ?? 0) + (input.dt ?? now - (this.#calledAt ?? now));
     this.#calledAt = now;
     const turn = (this.#owed.turn ?? 0) + (input.turn ?? 0);
     const recenter = input.recenter || this.#owed.recenter;
-    const blocked = !connected || this.#inFlight.reduce((sum, { dt }) => sum + dt, 0) > MAX_SECONDS_IN_FLIGHT;
+    const blocked = !listening || this.#inFlight.reduce((sum, { dt }) => sum + dt, 0) > MAX_SECONDS_IN_FLIGHT;
     // A teleport that took effect seconds after it was asked for would come as a shock.
     const teleport = blocked ? undefined : (input.teleport ?? this.#owed.teleport);
     const yaw = turn === 0 ? undefined : (this.#yaw + turn) % (2 * Math.PI);

@@ -7,6 +7,7 @@ import { decode, encode, SUBPROTOCOL, type ClientMessage, type ServerMessage } f
 const CLOSING_SECONDS = 1;
 
 export interface LinkListener {
+  opened?(): void;
   message(message: ServerMessage): void;
   /** Called once, and nothing is called after it. There is no cause after a plain `close()`. */
   closed(cause?: HoldfastError): void;
@@ -41,6 +42,7 @@ export class Link {
     this.#socket.onopen = () => {
       this.#phase = 'open';
       this.send(greeting);
+      this.listener?.opened?.();
     };
     this.#socket.onmessage = (event) => this.#receive(new Uint8Array(event.data as ArrayBuffer));
     // Node.js says why a socket failed; browsers keep that from the page.

@@ -3,7 +3,7 @@
 import { blendAvatar, blendObject, placementOf, type Placement } from './blend.js';
 import { compose, mixPose, relative } from './space.js';
 import { Playhead, Track } from './timeline.js';
-import type { Avatar, Pose, RoomObject, Side } from './types.js';
+import type { Avatar, Pose, RoomObject, Side, View } from './types.js';
 import type { State, Welcome } from './wire.js';
 
 // Seconds with no news after which a thing was at rest, rather than told of less often.
@@ -33,11 +33,24 @@ export interface Played {
   objects: Map<number, Placement>;
 }
 
+/** The part of a view that is not your own body. */
+export function viewOf(played: Omit<Played, 'time'>): Pick<View, 'users' | 'objects' | 'values'> {
+  const view = { users: played.users, objects: new Map<number, Pose>(), values: new Map<number, number>() };
+  for (const [id, { pose, value }] of played.objects) {
+    view.objects.set(id, pose);
+    if (value !== undefined) view.values.set(id, value);
+  }
+  return view;
+}
+
 export class Playback {
   readonly #tickRate: number;
   readonly #playhead: Playhead;
   readonly #users = new Map<number, Track<Avatar>>();
   readonly #objects = new Map<number, Track<Sample>>();
+  /** Seconds for which the server's clock has stood still. */
+  #paused = 0;
+  #bridging = false;
 
   constructor(welcome: Welcome) {
     this.#tickRate = welcome.tick_rate;
@@ -51,7 +64,9 @@ export class Playback {
 
   /** `objects` are those that the state of this tick had news of. Returns its time on the server's clock. */
   add(tick: number, users: NonNullable<State['users']>, objects: readonly RoomObject[], now: number): number {
-    const stamp = tick / this.#tickRate;
+    if (this.#bridging) this.#paused = now - this.#playhead.usual - tick / this.#tickRate;
+    this.#bridging = false;
+    const stamp = tick / this.#tickRate + this.#paused;
     this.#playhead.arrived(stamp, now);
     const { interval } = this.#playhead;
     for (const { id, ...avatar } of users) {
@@ -64,6 +79,11 @@ export class Playback {
       track?.add(stamp, { ...placementOf(object), grip: this.#grip(object, users, track.newest.grip) }, interval);
     }
     return stamp;
+  }
+
+  /** The next state follows a pause, and is to be taken as on time whatever its tick. */
+  bridge(): void {
+    this.#bridging = this.#playhead.started;
   }
 
   addObject(object: RoomObject): void {

@@ -39,9 +39,15 @@ export interface SessionListener {
   closed(cause?: HoldfastError): void;
 }
 
-const [FIRST_WAIT, LONGEST_WAIT, TRY_FOR] = [0.25, 3, 300];
-// An attempt that hangs is soon worth less than a new one.
-const RECONNECT_PATIENCE = 5;
+const [FIRST_WAIT, TRY_FOR] = [0.25, 300];
+// A cluster has a room back within seconds of losing a server, so the tries are closer together at first.
+const EAGER_SECONDS = 15;
+// An attempt whose socket does not open is soon worth less than a new one.
+const EAGER = { longestWait: 1.5, opening: 3 };
+const STEADY = { longestWait: 3, opening: 5 };
+// A server may keep a `hello` for 8 s, while it waits for the room to be free.
+const RECONNECT_PATIENCE = 10;
+const MOST_MOVES = 3;
 
 export const closedError = () => new HoldfastError('closed', 'the connection is closed');
 
@@ -86,7 +92,7 @@ export class Session {
   /** Makes the first link. The listener has had its backlog by the time that this resolves. */
   async open(listener: SessionListener): Promise<void> {
     try {
-      const arrival = await this.#attempt(this.options.timeout ?? 15);
+      const arrival = await this.#firstAttempt();
       this.#listener = listener;
       this.#adopt(arrival);
     } catch (error) {
@@ -110,7 +116,19 @@ export class Session {
     this.#listener?.closed(cause);
   }
 
-  async #attempt(patience: number): Promise<Arrival> {
+  /** A room that moves to another server under a newcomer is followed there. */
+  async #firstAttempt(): Promise<Arrival> {
+    const patience = this.options.timeout ?? 15;
+    for (let moves = 0; ; moves++) {
+      try {
+        return await this.#attempt(patience, patience);
+      } catch (error) {
+        if ((error as HoldfastError).code !== 'moved' || moves === MOST_MOVES) throw error;
+      }
+    }
+  }
+
+  async #attempt(opening: number, patience: number): Promise<Arrival> {
     const { name, role, contact, predict = true, progress } = this.options;
     const [socket, token] = await Promise.all([webSocketClass(), tokenFrom(this.options, patience)]);
     if (this.#phase === 'closed') throw closedError();
@@ -118,7 +136,7 @@ export class Session {
     this.#link = link;
     const welcomed = ({ resume, scene }: Welcome) => (this.#known = { resume, scene: scene.name });
     try {
-      return await arrive(link, { url: this.url, patience, solver: this.#solver, withScene: predict, progress, welcomed });
+      return await arrive(link, { url: this.url, opening, patience, solver: this.#solver, withScene: predict, progress, welcomed });
     } catch (error) {
       this.#helloAstray ||= (error as HoldfastError).code === 'timeout';
       if (this.#listener) this.#spent.push(link);
@@ -160,18 +178,21 @@ export class Session {
   // Only time spent on trying counts against `seconds`, so a headset that slept still gets its turn.
   async #reconnect(cause: HoldfastError, seconds: number): Promise<void> {
     const patience = Math.min(this.options.timeout ?? Infinity, RECONNECT_PATIENCE);
-    for (let longest = FIRST_WAIT; seconds > 0 && this.#phase === 'away'; longest = Math.min(2 * longest, LONGEST_WAIT)) {
-      // At random, so that all the users of a server that restarts do not come back at once.
-      const wait = longest * (0.5 + Math.random() / 2);
-      await this.#sleep(wait);
+    for (let tries = cause.code === 'moved' ? -1 : 0, spent = 0; spent < seconds && this.#phase === 'away'; tries++) {
+      const { longestWait, opening } = spent < EAGER_SECONDS ? EAGER : STEADY;
+      // At random, so that all the users of a server that restarts do not come back at once. A room
+      // that has moved is ready, and keeps what its users hold for only two seconds.
+      const wait = tries < 0 ? 0 : Math.min(FIRST_WAIT * 2 ** tries, longestWait) * (0.5 + Math.random() / 2);
+      // A hidden tab would put off even a timer of no length.
+      if (wait > 0) await this.#sleep(wait);
       const began = clock();
       try {
-        return this.#adopt(await this.#attempt(patience));
+        return this.#adopt(await this.#attempt(Math.min(opening, patience), patience));
       } catch (error) {
         cause = error instanceof HoldfastError ? error : new HoldfastError('protocol', String(error));
         if (cause.code === 'unknown_scene') cause = new HoldfastError('scene_changed', cause.message, true);
         if (!cause.retry || cause.code === 'scene_changed') break;
-        seconds -= wait + Math.min(clock() - began, patience);
+        spent += wait + Math.min(clock() - began, patience);
       }
     }
     this.close(cause);

@@ -39,6 +39,15 @@ export class Playhead {
     return (this.#offset > -Infinity ? this.#offset : this.#target) - this.#usual;
   }
 
+  get started(): boolean {
+    return this.#arrivals.length > 0;
+  }
+
+  /** How long after its stamp a state usually arrives, with the difference of the two clocks. */
+  get usual(): number {
+    return this.#usual;
+  }
+
   arrived(stamp: number, now: number): void {
     const arrivals = this.#arrivals;
     const last = arrivals.at(-1);

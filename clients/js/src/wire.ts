@@ -1,7 +1,8 @@
 // The messages of docs/protocol.md, and the codec of those that are not packed.
 
 import { Decoder, Encoder } from '@msgpack/msgpack';
-import type { Avatar, Command, Message, Role, RoomEvent, RoomObject, Socket, User, Vec3, You, Zone } from './types.js';
+import type { Command, Message, RoomEvent } from './events.js';
+import type { Avatar, Role, RoomObject, Socket, User, Vec3, You, Zone } from './types.js';
 
 export const SUBPROTOCOL = 'holdfast.v1.packed';
 const PACKED_STATE = 2;
@@ -36,6 +37,8 @@ export interface Welcome {
   objects: RoomObject[];
   sockets?: Socket[];
   zones?: Zone[];
+  recording?: string;
+  fence?: number;
 }
 
 export type ObjectNews = Pick<RoomObject, 'id' | 'pose' | 'holders' | 'value' | 'socket'>;
@@ -49,6 +52,14 @@ export interface State {
 }
 
 export type EventMessage = { type: 'event'; role?: Role; item?: RoomObject; solver?: Uint8Array } & RoomEvent;
+
+/** An event as applications get it. */
+export function bare(message: EventMessage): RoomEvent {
+  const event = { ...message };
+  delete event.solver;
+  delete event.item;
+  return event;
+}
 
 export interface Result {
   type: 'result';

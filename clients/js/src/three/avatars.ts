@@ -13,7 +13,8 @@ export class Avatars extends THREE.Group {
   }
 
   update(view: View): void {
-    const avatars = new Map(view.users).set(this.room.id, view.you);
+    // A view from somewhere else than your own eyes may have you among its users.
+    const avatars = new Map([[this.room.id, view.you], ...view.users]);
     for (const [id, figure] of this.#figures) {
       // After a reconnection to a room that has started afresh, an id may be someone else's.
       if (avatars.has(id) && figure.title === this.#title(id)) continue;
@@ -26,7 +27,7 @@ export class Avatars extends THREE.Group {
   }
 
   #title(id: number): string {
-    return userName(this.room.users.get(id));
+    return userName(id === this.room.id ? this.room.self : this.room.users.get(id));
   }
 
   #create(id: number): Figure {

@@ -1,0 +1,100 @@
+// The SDK's public data about what happens in a room, and what an instructor can make happen.
+
+import type { HoldfastError } from './error.js';
+import type { Quat, RoomObject, Side, User, Vec3 } from './types.js';
+
+/** Something that happened in the room. Kinds that this version does not know have this shape too. */
+export interface RoomEvent {
+  kind: string;
+  tick: number;
+  user?: number;
+  name?: string;
+  hand?: Side;
+  object?: number;
+  reason?: string;
+  /** The instructor whose command caused it. */
+  by?: number;
+}
+
+/** `name` is the zone's. It is of a `user` or of an `object`. */
+export type ZoneEvent = RoomEvent & { name: string };
+
+export type ObjectEvent = RoomEvent & { object: number };
+export type HoldEvent = ObjectEvent & { user: number; hand: Side };
+
+/** `name` is the socket's. It has a `user` and a `hand` if it was one that did it. */
+export type SocketEvent = ObjectEvent & { name: string };
+
+/** `name` is the recording's id. */
+export type RecordingEvent = RoomEvent & { name: string };
+
+/** Where to put an object. It stays there until it is disturbed, unless it `falls`. */
+export interface Place {
+  position: Vec3;
+  rotation?: Quat;
+  falls?: boolean;
+}
+
+/** What an instructor can have done. `like` is the name of one of the scene's objects. */
+export type Command =
+  | { action: 'reset'; users?: boolean }
+  | { action: 'move_user'; user: number; position: Vec3; yaw?: number }
+  | { action: 'remove_user'; user: number }
+  | { action: 'lock'; object: number; locked: boolean }
+  | ({ action: 'spawn'; like: string; name?: string } & Place)
+  | ({ action: 'move'; object: number } & (Place | { value: number }))
+  | { action: 'remove'; object: number }
+  | { action: 'record'; on: boolean };
+
+export interface Message {
+  topic: string;
+  data: unknown;
+  from: number;
+}
+
+/** The names that `Room.on` takes, with what each listener is given. */
+export interface RoomEvents {
+  /** `you`, `users` and `objects` have just been updated; the value is the server's tick. */
+  state: number;
+  join: User;
+  leave: User;
+  grab: HoldEvent;
+  release: HoldEvent & { reason: string };
+  refused: RoomEvent & { reason: string };
+  /** A joint has come to one of its stops. */
+  stop: ObjectEvent & { reason: 'min' | 'max' };
+  socket: SocketEvent;
+  unsocket: SocketEvent;
+  /** A user or an object was put back: it fell out of the world, or the reason is `trapped`. */
+  respawn: RoomEvent;
+  zone_enter: ZoneEvent;
+  zone_leave: ZoneEvent;
+  /** It is in `objects` now, or is so no longer. */
+  added: RoomObject;
+  removed: RoomObject;
+  /** An instructor or an application has put a user or an object elsewhere. */
+  moved: RoomEvent;
+  locked: ObjectEvent;
+  unlocked: ObjectEvent;
+  reset: RoomEvent;
+  /** `room.recording` has just been set. A stop has no `reason` if it came while the link was lost. */
+  recording_started: RecordingEvent;
+  recording_stopped: RecordingEvent;
+  /** Every event from the server, of whatever kind. */
+  event: RoomEvent;
+  message: Message;
+  /** The server refused something, and the connection goes on. */
+  error: HoldfastError;
+  /** One of your hands has begun to touch an object, or the scene. It is predicted, so it comes within `input`. */
+  touch: { hand: Side; object?: number };
+  /** The room stands still, and takes no input, until `unpause` or `disconnect`. */
+  pause: HoldfastError;
+  /** It runs again; the value is the server's tick. */
+  unpause: number;
+  /** The link is lost, and the SDK is trying to get it back. */
+  disconnect: HoldfastError;
+  /** It is back. Unless `resumed`, the server had forgotten you, and you are a new user with a new `id`. */
+  reconnect: { resumed: boolean };
+  /** The connection has ended for good: with the cause, or with nothing after `close()`. */
+  close: HoldfastError | undefined;
+}

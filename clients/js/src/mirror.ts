@@ -1,0 +1,122 @@
+// The room as one client knows it: the server's messages and your own frames go in, and views come out.
+
+import { selfIn, type Arrival } from './arrival.js';
+import { clock } from './clock.js';
+import { Contents, type Turnover } from './contents.js';
+import type { RoomEvents } from './events.js';
+import { Inputs } from './inputs.js';
+import { Playback, viewOf } from './playback.js';
+import { Prediction } from './prediction.js';
+import type { Solver } from './solver.js';
+import type { Input, Stats, User, View, You } from './types.js';
+import type { EventMessage } from './wire.js';
+
+// After longer than this away, the user may have gone anywhere in their own room meanwhile.
+const LONG_ABSENCE = 2;
+
+// A spectator is told only `seq` and `epoch`.
+export const BODILESS: You = {
+  seq: 0,
+  epoch: 0,
+  origin: [0, 0, 0],
+  yaw: 0,
+  feet: [0, 0, 0],
+  head: [0, 0, 0, 0, 0, 0, 1],
+  grounded: false,
+  fade: 0,
+  bump: [],
+};
+
+export class Mirror {
+  readonly contents = new Contents();
+  // Each link sets these, and the first has done so before `connect` hands the room out.
+  self: User = { id: 0, name: '', role: 'spectator' };
+  solver!: Solver;
+  sceneUrl!: URL;
+  you = BODILESS;
+  tick = 0;
+  #playback!: Playback;
+  readonly #inputs = new Inputs();
+  readonly #prediction = new Prediction(this.contents.objects, this.contents.sockets);
+  #heardAt: number;
+
+  /** With `returning`, the user was in the room before this client was. */
+  constructor(returning: boolean) {
+    this.#heardAt = returning ? -Infinity : Infinity;
+  }
+
+  get seq(): number {
+    return this.#inputs.seq;
+  }
+
+  get stats(): Pick<Stats, 'delay' | 'corrections' | 'lastCorrection'> {
+    const { corrections, lastCorrection } = this.#prediction;
+    return { delay: this.#playback.delay, corrections, lastCorrection };
+  }
+
+  /** Starts on a new link. */
+  enter({ welcome, solver }: Arrival, sceneUrl: URL, resumed: boolean): Turnover {
+    const turnover = this.contents.enter(welcome, sceneUrl, resumed);
+    solver.start(welcome);
+    [this.self, this.solver, this.sceneUrl, this.tick] = [selfIn(welcome), solver, sceneUrl, 0];
+    this.#playback = new Playback(welcome);
+    this.#prediction.restart(solver);
+    this.#inputs.restart(this.#longAway);
+    return turnover;
+  }
+
+  /** States are about to come again, from a room that dropped the inputs that it had not answered. */
+  unpause(): void {
+    this.#inputs.writeOff(this.#longAway);
+    this.#playback.bridge();
+  }
+
+  /** Predicts a frame. There is a `message` to send only if the server is `listening`, and not for every frame. */
+  frame(input: Input, listening: boolean): { message?: Uint8Array; touches: RoomEvents['touch'][] } {
+    const now = clock();
+    const { frame, sent } = this.#inputs.next(input, now, listening);
+    const message = this.solver.frame(frame, this.tick, sent);
+    const touches = this.#prediction.stepped(this.solver, frame, sent, now);
+    this.#inputs.follow(this.#prediction.you ?? this.you);
+    return { message: sent ? message : undefined, touches };
+  }
+
+  view(): View {
+    const now = clock();
+    const played = this.#playback.view(now);
+    return { ...this.#prediction.view(this.you, played, now), ...viewOf(played) };
+  }
+
+  state(packed: Uint8Array): void {
+    const now = (this.#heardAt = clock());
+    const [state, verdict] = this.solver.receive(packed);
+    this.tick = state.tick;
+    this.you = { ...BODILESS, ...state.you };
+    const { users, objects } = this.contents.apply(state);
+    const stamp = this.#playback.add(state.tick, users, objects, now);
+    this.#prediction.confirmed(this.solver, verdict, state.you.seq, stamp, now);
+    this.#inputs.confirm(state.you.seq);
+    this.#inputs.follow(this.#prediction.you ?? this.you);
+  }
+
+  /** Returns who and what came or went with it. */
+  event(event: EventMessage): Partial<Turnover> {
+    if (event.solver) {
+      this.solver.edit(event.solver);
+      this.#prediction.edited(this.solver, event.object ?? 0, clock());
+    }
+    if (event.kind === 'join' && event.user === this.self.id) return {};
+    const turnover = this.contents.hear(event, this.sceneUrl);
+    for (const object of turnover.added ?? []) this.#playback.addObject(object);
+    for (const { id } of turnover.removed ?? []) this.#playback.removeObject(id);
+    for (const { id } of turnover.left ?? []) {
+      this.#playback.removeUser(id);
+      this.solver.forget(id);
+    }
+    return turnover;
+  }
+
+  get #longAway(): boolean {
+    return clock() - this.#heardAt > LONG_ABSENCE;
+  }
+}
