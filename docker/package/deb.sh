@@ -18,7 +18,7 @@ root=$work/debian/holdfast
 write_copyright() {
     local library
     cat LICENSE
-    for library in three @msgpack/msgpack; do
+    for library in three three-mesh-bvh preact @msgpack/msgpack; do
         printf '\nThe web client includes %s:\n\n' "$library"
         cat "node_modules/$library/LICENSE"
     done

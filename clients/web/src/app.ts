@@ -7,39 +7,43 @@ import { Desktop } from './desktop/desktop.js';
 import { Highlights } from './highlights.js';
 import type { Hud } from './page/hud.js';
 import { SocketMarks } from './sockets.js';
-import { Spectator, type Body } from './spectator.js';
 import type { Stage } from './stage.js';
 import { Caption } from './vr/caption.js';
 import { pulseOnContact } from './vr/haptics.js';
 import { Headset } from './vr/headset.js';
 import { Locomotion } from './vr/locomotion.js';
+import { describeWatch } from './watch/bar.js';
+import type { Watch } from './watch/watch.js';
 
 // With no frame for this long, the desktop's input is driven by the server's states instead.
 const LATE_MILLISECONDS = 50;
-// B and Y, in the "xr-standard" mapping of most controllers.
+// A and X, then B and Y, in the "xr-standard" mapping of most controllers.
+const FOLLOW_BUTTON = 4;
 const DEBUG_BUTTON = 5;
 
 export class App {
   readonly #room: Room;
-  readonly #body: Body;
-  readonly #desktop: Desktop;
+  /** A spectator has no body for it to play. */
+  readonly #desktop?: Desktop;
   readonly #headset: Headset;
   readonly #locomotion: Locomotion;
   readonly #highlights: Highlights;
   readonly #marks: SocketMarks;
   readonly #debug: DebugView;
   readonly #caption: Caption;
+  #drawn: View;
   #drawnAt = performance.now();
 
   constructor(
     private readonly world: World,
     private readonly stage: Stage,
+    private readonly watch: Watch,
     hud: Hud,
     debug: boolean,
   ) {
     const room = (this.#room = world.room);
-    this.#body = room.self.role === 'spectator' ? new Spectator(room, world.scene) : room;
-    this.#desktop = new Desktop(world, this.#body, stage.camera, hud);
+    this.#drawn = room.view();
+    if (room.self.role !== 'spectator') this.#desktop = new Desktop(world, stage.camera, hud);
     this.#headset = new Headset(stage.renderer.xr, hud);
     this.#locomotion = new Locomotion(world, stage.renderer.xr);
     this.#highlights = new Highlights(room, world.props);
@@ -49,6 +53,8 @@ export class App {
     world.add(this.#highlights, this.#marks, this.#locomotion, this.#debug);
     stage.camera.add(this.#caption);
     pulseOnContact(room, stage.renderer.xr);
+    watch.onChange(() => this.#handOver());
+    this.#handOver();
   }
 
   start(): void {
@@ -56,7 +62,7 @@ export class App {
     renderer.setAnimationLoop((time, frame?: XRFrame) => this.#frame(time / 1000, frame));
     // A hidden tab gets no frames and few timers, yet its user should keep hold of what they carry.
     this.#room.on('state', () => {
-      if (!renderer.xr.isPresenting && performance.now() - this.#drawnAt > LATE_MILLISECONDS) this.#desktop.advance();
+      if (!renderer.xr.isPresenting && performance.now() - this.#drawnAt > LATE_MILLISECONDS) this.#desktop?.advance();
     });
     this.#room.on('close', () => {
       this.#headset.exit();
@@ -64,33 +70,43 @@ export class App {
     });
   }
 
+  /** The controls are either the body's or the observer's. */
+  #handOver(): void {
+    this.#locomotion.mayTeleport = !this.watch.away;
+    if (this.#desktop) this.#desktop.enabled = !this.watch.away;
+  }
+
   #frame(seconds: number, frame: XRFrame | undefined): void {
     this.#drawnAt = performance.now();
-    const view = frame ? this.#stepHeadset(seconds, frame) : this.#stepDesktop();
+    const view = (this.#drawn = frame ? this.#stepHeadset(seconds, frame) : this.#stepDesktop());
     this.world.draw(view);
-    this.#highlights.update(view, this.#desktop.target);
+    this.#highlights.update(view, this.#desktop?.target);
     this.#marks.update(view);
     this.#debug.update(view, frame !== undefined);
-    this.#caption.update(frame !== undefined);
+    this.#caption.update(frame !== undefined, describeWatch(this.#room, this.watch));
     this.stage.render(view);
   }
 
   #stepDesktop(): View {
     this.#locomotion.cancel();
-    this.#desktop.advance();
-    return this.#desktop.look(this.#debug.distance);
+    this.#desktop?.advance();
+    return this.#desktop && !this.watch.away ? this.#desktop.look(this.#debug.distance) : this.watch.observer.look(this.watch.everyone);
   }
 
   #stepHeadset(seconds: number, frame: XRFrame): View {
-    const tracked = this.world.track(frame);
-    if (tracked) {
-      const steering = this.#locomotion.step(seconds, frame, tracked, this.#body.view());
-      this.#body.input({ ...tracked, ...steering, turn: steering.turn + this.#desktop.suspend() });
-    } else {
-      this.#locomotion.cancel();
-    }
+    const { watch } = this;
     if (this.#headset.justPressed(DEBUG_BUTTON)) this.#debug.toggle();
-    const view = this.#body.view();
+    if (this.#headset.justPressed(FOLLOW_BUTTON)) watch.next(1, true);
+    const tracked = this.world.track(frame);
+    if (!tracked) {
+      this.#locomotion.cancel();
+      return watch.away ? this.#drawn : this.#room.view();
+    }
+    const steering = this.#locomotion.step(seconds, frame, tracked, watch.away ? this.#drawn : this.#room.view());
+    const own = watch.away ? { turn: 0 } : steering;
+    if (this.#desktop) this.#room.input({ ...tracked, ...own, turn: own.turn + this.#desktop.suspend() });
+    if (watch.away) return watch.observer.ride(watch.everyone, { ...tracked, ...steering });
+    const view = this.#room.view();
     return { ...view, fade: Math.max(view.fade, this.#locomotion.blink(seconds)) };
   }
 }

@@ -9,6 +9,8 @@ import { Hud } from './page/hud.js';
 import { narrate } from './page/narration.js';
 import { People } from './page/people.js';
 import { Stage } from './stage.js';
+import { showBar } from './watch/bar.js';
+import { Watch } from './watch/watch.js';
 
 // The part of the loading bar that goes to the solver and the baked scene. The meshes get the rest.
 const JOINING = 0.35;
@@ -37,13 +39,18 @@ async function enter(room: Room, stage: Stage): Promise<void> {
     missing: (problem) => hud.notify(problem),
   });
   stage.show(world);
-  const app = new App(world, stage, hud, address.debug);
+  const watch = new Watch(world, stage.camera, hud);
+  const app = new App(world, stage, watch, hud, address.debug);
+  new People(room, watch, address, hud).start();
+  showBar(room, watch);
   await stage.prepare();
   if (cover.failed) return;
   app.start();
   Object.assign(window, { holdfast: { room, world } });
   cover.lift();
-  hud.show();
+  hud.show(room.self.role);
+  const { role = room.self.role } = address.options;
+  if (role !== room.self.role) hud.notify(`You joined as a ${room.self.role}, since your link does not allow the role of ${role}`);
 }
 
 let room: Room | undefined;
@@ -51,7 +58,6 @@ try {
   const stage = new Stage(hud.canvas, address.rich);
   room = await join();
   narrate(room, hud);
-  new People(room, address, hud).follow();
   await enter(room, stage);
 } catch (error) {
   cover.fail(error);

@@ -19,23 +19,25 @@ export interface Actions {
 export class Controls {
   yaw = 0;
   pitch = 0;
+  /** While this is false, keys count as up and the mouse as still. */
+  enabled = true;
   readonly #down = new Set<string>();
   #lock: 'untried' | 'works' | 'refused' = 'untried';
   #dragged = 0;
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
-    private readonly actions: Actions,
+    private readonly actions?: Actions,
   ) {
     addEventListener('keydown', (event) => this.#press(event));
     addEventListener('keyup', ({ code }) => this.#down.delete(code));
     // A key that is let go in another window sends no event here.
     addEventListener('blur', () => this.#down.clear());
     canvas.addEventListener('pointerdown', () => (this.#dragged = 0));
-    canvas.addEventListener('mousedown', ({ button }) => button === RIGHT_BUTTON && actions.useOtherwise());
+    canvas.addEventListener('mousedown', ({ button }) => this.enabled && button === RIGHT_BUTTON && actions?.useOtherwise());
     canvas.addEventListener('contextmenu', (event) => event.preventDefault());
     canvas.addEventListener('pointermove', (event) => this.#move(event));
-    canvas.addEventListener('click', ({ button }) => button !== RIGHT_BUTTON && this.#click());
+    canvas.addEventListener('click', ({ button }) => this.enabled && button !== RIGHT_BUTTON && this.#click());
     document.addEventListener('pointerlockchange', () => (this.#lock = 'works'));
     // Browsers also refuse for a moment after Esc, which says nothing about the next try.
     document.addEventListener('pointerlockerror', () => this.#lock === 'untried' && (this.#lock = 'refused'));
@@ -46,7 +48,12 @@ export class Controls {
   }
 
   get crouching(): boolean {
-    return this.#down.has('KeyC');
+    return this.enabled && this.#down.has('KeyC');
+  }
+
+  /** Upward, for flying: -1, 0 or 1. */
+  get rise(): number {
+    return this.#axis('KeyQ', 'KeyE');
   }
 
   /** Toward the right and toward the back, each -1, 0 or 1. */
@@ -65,7 +72,7 @@ export class Controls {
   }
 
   #axis(negative: string, positive: string): number {
-    return Number(this.#down.has(positive)) - Number(this.#down.has(negative));
+    return this.enabled ? Number(this.#down.has(positive)) - Number(this.#down.has(negative)) : 0;
   }
 
   #look(right: number, down: number): void {
@@ -77,21 +84,22 @@ export class Controls {
     if (!isForPage(event)) return;
     const { code, repeat } = event;
     this.#down.add(code);
-    if (code === 'KeyE' && !repeat) this.actions.use();
-    if (code === 'KeyQ' && !repeat) this.actions.useOtherwise();
+    if (repeat || !this.enabled) return;
+    if (code === 'KeyE') this.actions?.use();
+    if (code === 'KeyQ') this.actions?.useOtherwise();
   }
 
   // Dragging looks around too, for wherever the pointer cannot be locked.
   #move({ movementX, movementY, buttons }: PointerEvent): void {
-    if (!this.#locked && buttons === 0) return;
+    if (!this.enabled || (!this.#locked && buttons === 0)) return;
     this.#dragged += Math.hypot(movementX, movementY);
     this.#look(movementX * RADIANS_PER_PIXEL, movementY * RADIANS_PER_PIXEL);
   }
 
   #click(): void {
-    if (this.#locked) return this.actions.use();
+    if (this.#locked) return this.actions?.use();
     if (this.#dragged > CLICK_SLOP) return;
-    if (!this.canvas.requestPointerLock || this.#lock === 'refused') this.actions.use();
+    if (!this.canvas.requestPointerLock || this.#lock === 'refused') this.actions?.use();
     // A refusal is also an event, which is handled above.
     Promise.resolve(this.canvas.requestPointerLock?.()).catch(() => undefined);
   }

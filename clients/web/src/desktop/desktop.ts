@@ -3,16 +3,14 @@
 import type { Input, Room, View } from 'holdfast-client';
 import { toPose, type Prop, type World } from 'holdfast-client/three';
 import { Euler, Quaternion, Vector3, type Camera } from 'three';
-import { ease, UP } from '../maths.js';
+import { ease, STANDING, UP } from '../maths.js';
 import type { Hud } from '../page/hud.js';
-import type { Body } from '../spectator.js';
 import { Arms } from './arms.js';
 import { Controls } from './controls.js';
 import { Offers, type Offer } from './offers.js';
 import { Pace } from './pace.js';
 import { Sight } from './sight.js';
 
-const STANDING = 1.62;
 const CROUCHING = 0.95;
 const WALK_SPEED = 1.8;
 const RUN_SPEED = 4;
@@ -34,7 +32,6 @@ export class Desktop {
 
   constructor(
     private readonly world: World,
-    private readonly body: Body,
     private readonly camera: Camera,
     private readonly hud: Hud,
   ) {
@@ -47,6 +44,12 @@ export class Desktop {
     });
   }
 
+  /** While this is false the body stands still, and keeps hold of what it carries. */
+  set enabled(enabled: boolean) {
+    this.#controls.enabled = enabled;
+    if (!enabled) this.target = undefined;
+  }
+
   /** Plays the time since it was last called. Each step acts on the predicted outcome of the one before. */
   advance(): void {
     const room = this.#room;
@@ -54,10 +57,10 @@ export class Desktop {
     for (let dt; (dt = this.#pace.take(this.#arms.busy)); ) {
       const { seq } = room;
       const input = this.#unsent ?? this.#step(dt);
-      this.body.input({ ...input, dt });
+      room.input({ ...input, dt });
       // On a stalled or lost link a gesture waits, since one with a piece missing would drop or fling things.
       this.#unsent = room.seq === seq && this.#arms.busy ? input : undefined;
-      this.#arms.view = this.body.view();
+      this.#arms.view = room.view();
     }
   }
 
@@ -65,7 +68,7 @@ export class Desktop {
   look(distance: number): View {
     this.camera.position.set(OVER_SHOULDER * distance, 0, distance).applyEuler(this.#gaze).y += this.#eyeHeight;
     this.camera.quaternion.setFromEuler(this.#gaze);
-    this.#arms.view = this.body.view();
+    this.#arms.view = this.#room.view();
     const { hint, target } = this.#offer();
     this.target = target;
     this.hud.hint(hint);
@@ -89,7 +92,7 @@ export class Desktop {
   }
 
   #offer(): Offer {
-    if (this.#suspended || !this.#room.connected || this.#room.self.role === 'spectator') return { hint: '' };
+    if (this.#suspended || !this.#room.connected) return { hint: '' };
     return this.#offers.offer(new Sight(this.world, this.#arms.view, this.#gaze));
   }
 

@@ -20,9 +20,25 @@ function kept(key: string): string | undefined {
   }
 }
 
+interface Claims {
+  room?: string;
+  role?: string;
+}
+
+/** What a token says of itself. Only the server can tell whether that is true. */
+function claimsOf(token = ''): Claims {
+  try {
+    const { room, role } = JSON.parse(atob(token.split('.')[1].replaceAll('-', '+').replaceAll('_', '/'))) as Claims;
+    return { room, role };
+  } catch {
+    return {};
+  }
+}
+
 export class Address {
   readonly room: string;
-  readonly options: ConnectOptions;
+  readonly options: ConnectOptions & { token?: string };
+  readonly claims: Claims;
   /** Whether to draw shadows, reflections and smooth edges. */
   readonly rich: boolean;
   readonly debug: boolean;
@@ -33,11 +49,13 @@ export class Address {
     this.room = option('room') ?? 'lobby';
     this.rich = option('quality') !== 'low';
     this.debug = query.has('debug');
+    const token = this.#takeToken();
+    this.claims = claimsOf(token);
     this.options = {
       name: option('name'),
-      token: this.#takeToken(),
+      token,
       scene: option('scene'),
-      role: option('role') as ConnectOptions['role'],
+      role: (option('role') ?? this.claims.role) as ConnectOptions['role'],
       contact: option('contact') as ConnectOptions['contact'],
     };
     // A new link that differs only in its token would not load the page again by itself.
@@ -50,10 +68,17 @@ export class Address {
     return `${location.origin}${location.pathname}?${new URLSearchParams({ room: this.room, ...(scene && { scene }) })}`;
   }
 
-  /** Joins again under another name. */
-  rename(name: string): void {
+  /** The address of another page of this server, with this user's token and choice of quality. */
+  page(path: string, parameters: Record<string, string>): URL {
+    const url = new URL(`${path}?${new URLSearchParams({ ...parameters, ...(!this.rich && { quality: 'low' }) })}`, location.href);
+    if (this.options.token) url.hash = new URLSearchParams({ token: this.options.token }).toString();
+    return url;
+  }
+
+  /** Joins again, under another name or in another role. */
+  rejoin(parameters: { name: string; role: string }): void {
     const url = new URL(location.href);
-    url.searchParams.set('name', name);
+    for (const [key, value] of Object.entries(parameters)) url.searchParams.set(key, value);
     history.replaceState(null, '', url);
     location.reload();
   }
@@ -62,7 +87,7 @@ export class Address {
   #takeToken(): string | undefined {
     const url = new URL(location.href);
     const fragment = new URLSearchParams(url.hash.slice(1));
-    const key = `holdfast token ${url.pathname} ${this.room}`;
+    const key = `holdfast token ${new URL('.', url).pathname} ${this.room}`;
     const token = fragment.get('token') || url.searchParams.get('token');
     if (!token) return kept(key);
     for (const parameters of [fragment, url.searchParams]) parameters.delete('token');

@@ -1,5 +1,6 @@
 // The text and buttons that lie over the view.
 
+import type { Role } from 'holdfast-client';
 import { create, element, onKey, write } from './dom.js';
 
 const NOTICE_MILLISECONDS = 5000;
@@ -16,7 +17,9 @@ export class Hud {
     onKey('KeyH', () => element('help').toggleAttribute('hidden'));
   }
 
-  show(): void {
+  /** The help lists only the keys that this role has. */
+  show(role: Role): void {
+    element('hud').dataset.role = role;
     element('hud').hidden = false;
   }
 

@@ -23,8 +23,9 @@ export class Caption extends Group {
     };
   }
 
-  update(inHeadset: boolean): void {
-    const text = this.hud.warning || (performance.now() < this.#until ? this.#notice : '');
+  /** `otherwise` is shown while there is nothing else to say. */
+  update(inHeadset: boolean, otherwise: string): void {
+    const text = this.hud.warning || (performance.now() < this.#until ? this.#notice : otherwise);
     this.visible = inHeadset && text !== '';
     if (this.visible) this.#sign.write(text);
   }

@@ -1,0 +1,54 @@
+// How far a camera can go before it meets the scenery. A spectator has no solver to ask, so this uses what is drawn.
+
+import { meshesOf } from 'holdfast-client/three';
+import { Box3, DoubleSide, InstancedMesh, Matrix4, Ray, Vector3, type BufferGeometry, type Object3D } from 'three';
+import { MeshBVH } from 'three-mesh-bvh';
+
+interface Piece {
+  geometry: BufferGeometry;
+  place: Matrix4;
+  bounds: Box3;
+}
+
+function placesOf(mesh: Object3D): Matrix4[] {
+  if (!(mesh instanceof InstancedMesh)) return [new Matrix4()];
+  return Array.from({ length: mesh.count }, (_, index) => new Matrix4().fromArray(mesh.instanceMatrix.array, 16 * index));
+}
+
+function piecesOf(scenery: Object3D): Piece[] {
+  scenery.updateWorldMatrix(true, true);
+  const toScene = scenery.matrixWorld.clone().invert();
+  return meshesOf(scenery).flatMap((mesh) => {
+    const { geometry, matrixWorld } = mesh;
+    if (!geometry.boundingBox) geometry.computeBoundingBox();
+    const places = placesOf(mesh).map((place) => place.premultiply(matrixWorld).premultiply(toScene));
+    return places.map((place) => ({ geometry, place, bounds: geometry.boundingBox!.clone().applyMatrix4(place) }));
+  });
+}
+
+export class Walls {
+  #pieces?: Piece[];
+  /** Each is built when a ray first comes near its mesh. */
+  readonly #trees = new Map<BufferGeometry, MeshBVH>();
+
+  constructor(private readonly scenery: Object3D) {}
+
+  /** The clear distance along a unit vector, up to `range`. */
+  clearance(from: Vector3, direction: Vector3, range: number): number {
+    const swept = new Box3().setFromPoints([from, from.clone().addScaledVector(direction, range)]);
+    let clear = range;
+    for (const { geometry, place, bounds } of (this.#pieces ??= piecesOf(this.scenery))) {
+      if (!bounds.intersectsBox(swept)) continue;
+      const ray = new Ray(from.clone(), direction.clone()).applyMatrix4(place.clone().invert());
+      const hit = this.#treeOf(geometry).raycastFirst(ray, DoubleSide);
+      if (hit) clear = Math.min(clear, hit.point.applyMatrix4(place).distanceTo(from));
+    }
+    return clear;
+  }
+
+  #treeOf(geometry: BufferGeometry): MeshBVH {
+    // An indirect tree leaves the order of the triangles, and so their materials, alone.
+    if (!this.#trees.has(geometry)) this.#trees.set(geometry, new MeshBVH(geometry, { indirect: true }));
+    return this.#trees.get(geometry)!;
+  }
+}
