@@ -48,6 +48,12 @@ static void read_move(const map_reader *from, proto_command *command) {
         reader_fail(from, ERROR_INVALID, "value", "cannot go with `position` or `rotation`");
 }
 
+static bool read_required_flag(const map_reader *from, const char *key) {
+    if (!reader_has(from, key))
+        reader_fail(from, ERROR_INVALID, key, "is missing");
+    return reader_flag(from, key);
+}
+
 static bool names_user(proto_action action) {
     return action == ACTION_MOVE_USER || action == ACTION_REMOVE_USER;
 }
@@ -71,9 +77,10 @@ void command_read(const map_reader *from, proto_command *command) {
             reader_number(from, "yaw", OPTIONAL, INPUT_MAX_COORDINATE, &command->yaw);
         break;
     case ACTION_LOCK:
-        if (!reader_has(from, "locked"))
-            reader_fail(from, ERROR_INVALID, "locked", "is missing");
-        command->locked = reader_flag(from, "locked");
+        command->locked = read_required_flag(from, "locked");
+        break;
+    case ACTION_RECORD:
+        command->on = read_required_flag(from, "on");
         break;
     case ACTION_SPAWN:
         read_name(from, "like", REQUIRED, command->like);
@@ -99,6 +106,8 @@ void command_write(map_writer *map, const proto_command *command) {
         writer_flag(map, "users", command->users);
     if (action == ACTION_LOCK)
         writer_flag(map, "locked", command->locked);
+    if (action == ACTION_RECORD)
+        writer_flag(map, "on", command->on);
     writer_text(map, "like", *command->like ? command->like : NULL);
     writer_text(map, "name", *command->name ? command->name : NULL);
     if (command->has_value)

@@ -61,6 +61,7 @@ typedef enum {
     ACTION_SPAWN,       // like, name, position, rotation, falls
     ACTION_MOVE,        // object; and position, rotation, falls, or else value
     ACTION_REMOVE,      // object
+    ACTION_RECORD,      // on
 } proto_action;
 
 // It holds its own strings, so that a copy can go to another thread. An absent name is empty, and
@@ -70,7 +71,7 @@ typedef struct {
     int64_t id;
     proto_action action;
     uint32_t user, object;
-    bool users, locked, falls, has_yaw, has_value;
+    bool users, locked, falls, on, has_yaw, has_value;
     double position[3], rotation[4], yaw, value;
     char like[PROTO_MAX_NAME + 1], name[PROTO_MAX_NAME + 1];
 } proto_command;
@@ -198,7 +199,8 @@ typedef struct {
     const char *resume;
     uint32_t tick_rate, send_rate;
     const char *scene_name, *scene_url;
-    double origin[3]; // Of scene space.
+    const char *recording; // Its id, while one is on.
+    double origin[3];      // Of scene space.
     const proto_user *users;
     const proto_item *objects;
     const proto_socket *sockets;

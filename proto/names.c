@@ -5,8 +5,8 @@
 const char *const names_of_roles[] = {"participant", "spectator", "instructor", NULL};
 const char *const names_of_hands[] = {"left", "right", NULL};
 const char *const names_of_bump_segments[] = {"left", "right", "front", "back", "up", "down", NULL};
-const char *const names_of_actions[] = {"reset", "move_user", "remove_user", "lock",
-                                        "spawn", "move",      "remove",      NULL};
+const char *const names_of_actions[] = {"reset", "move_user", "remove_user", "lock", "spawn",
+                                        "move",  "remove",    "record",      NULL};
 const char *const names_of_client_kinds[] = {"hello", "input",   "ack",    "message",
                                              "ping",  "command", "follow", NULL};
 const char *const names_of_server_kinds[] = {"welcome", "state", "event",  "message",
@@ -132,6 +132,8 @@ static const proto_error errors[ERROR_COUNT] = {
     [ERROR_NO_BODY] = {.code = "no_body"},
     [ERROR_NO_FLOOR] = {.code = "no_floor"},
     [ERROR_NO_ROOM] = {.code = "no_room"},
+    [ERROR_NO_STORAGE] = {.code = "no_storage"},
+    [ERROR_RECORDINGS_FULL] = {.code = "recordings_full"},
     [ERROR_BAD_ORIGIN] = {.code = "bad_origin", .fatal = true},
     [ERROR_BAD_INVITE] = {.code = "bad_invite", .fatal = true},
     [ERROR_TOO_MANY_GUESSES] = {.code = "too_many_guesses", .fatal = true, .retry = true},
@@ -140,6 +142,9 @@ static const proto_error errors[ERROR_COUNT] = {
     [ERROR_LENGTH_REQUIRED] = {.code = "length_required"},
     [ERROR_UNKNOWN_ROOM] = {.code = "unknown_room"},
     [ERROR_OTHER_SCENE] = {.code = "other_scene"},
+    [ERROR_UNKNOWN_RECORDING] = {.code = "unknown_recording"},
+    [ERROR_UNKNOWN_CHUNK] = {.code = "unknown_chunk"},
+    [ERROR_RECORDING_UNREADABLE] = {.code = "recording_unreadable"},
 };
 
 proto_error names_error(error_code code, const char *message) {

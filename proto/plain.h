@@ -30,6 +30,10 @@ enum { PLAIN_NUMBER_BYTES = 9 };
 proto_value plain_number_value(double number, uint8_t storage[PLAIN_NUMBER_BYTES]);
 double plain_value_number(proto_value value);
 
+// One entry of a welcome's `users`, and of its `objects`.
+void plain_put_user(byte_buffer *out, const proto_user *user);
+void plain_put_item(byte_buffer *out, const proto_item *item);
+
 // A state in pieces, so that the server encodes each avatar and object once for all receivers:
 //
 //     plain_state_opening, then the receiver's own body (a spectator has none, and 0 keys),

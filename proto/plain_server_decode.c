@@ -176,6 +176,7 @@ static void read_welcome(const map_reader *from, proto_welcome *welcome) {
     welcome->resume = read_text(from, "resume", REQUIRED);
     welcome->tick_rate = reader_id(from, "tick_rate", REQUIRED);
     welcome->send_rate = reader_id(from, "send_rate", REQUIRED);
+    welcome->recording = read_text(from, "recording", OPTIONAL);
     map_reader scene;
     if (reader_map(from, "scene", REQUIRED, &scene)) {
         welcome->scene_name = read_text(&scene, "name", REQUIRED);

@@ -109,7 +109,7 @@ static void write_state(byte_buffer *out, const proto_state *state) {
         plain_state_object(out, &state->objects[i]);
 }
 
-static void write_item(byte_buffer *out, const proto_item *item) {
+void plain_put_item(byte_buffer *out, const proto_item *item) {
     map_writer map = write_object(out, &item->now);
     writer_text(&map, "name", item->name);
     writer_text(&map, "mesh", item->mesh);
@@ -133,6 +133,13 @@ static void write_item(byte_buffer *out, const proto_item *item) {
     writer_double(&joint, "min", item->joint.min);
     writer_double(&joint, "max", item->joint.max);
     writer_flag(&joint, "locked", item->joint.locked);
+}
+
+void plain_put_user(byte_buffer *out, const proto_user *user) {
+    map_writer map = writer_map(out);
+    writer_whole(&map, "id", user->id);
+    writer_text(&map, "name", user->name);
+    writer_text(&map, "role", names_of_roles[user->role]);
 }
 
 static void write_socket(byte_buffer *out, const proto_socket *socket) {
@@ -168,6 +175,7 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     writer_text(map, "resume", welcome->resume);
     writer_whole(map, "tick_rate", welcome->tick_rate);
     writer_whole(map, "send_rate", welcome->send_rate);
+    writer_text(map, "recording", welcome->recording);
 
     writer_key(map, "scene");
     map_writer scene = writer_map(map->out);
@@ -180,17 +188,13 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
 
     writer_key(map, "users");
     writer_put_array(map->out, welcome->user_count);
-    for (size_t i = 0; i < welcome->user_count; i++) {
-        map_writer user = writer_map(map->out);
-        writer_whole(&user, "id", welcome->users[i].id);
-        writer_text(&user, "name", welcome->users[i].name);
-        writer_text(&user, "role", names_of_roles[welcome->users[i].role]);
-    }
+    for (size_t i = 0; i < welcome->user_count; i++)
+        plain_put_user(map->out, &welcome->users[i]);
 
     writer_key(map, "objects");
     writer_put_array(map->out, welcome->object_count);
     for (size_t i = 0; i < welcome->object_count; i++)
-        write_item(map->out, &welcome->objects[i]);
+        plain_put_item(map->out, &welcome->objects[i]);
 
     writer_key(map, "sockets");
     writer_put_array(map->out, welcome->socket_count);
@@ -215,7 +219,7 @@ static void write_event(map_writer *map, const proto_event *event) {
     writer_id(map, "by", event->by);
     if (event->item) {
         writer_key(map, "item");
-        write_item(map->out, event->item);
+        plain_put_item(map->out, event->item);
     }
     if (event->solver.size)
         writer_bytes(map, "solver", event->solver.bytes, event->solver.size);

@@ -6,10 +6,7 @@
 #include "server/memory.h"
 
 void errand_post(mailbox *box, errand *job) {
-    courier post = courier_create(box, 1);
-    errand_send(&post, 0, job);
-    courier_flush(&post);
-    courier_free(&post);
+    mailbox_post(box, MAIL_ERRAND, &job->channel, &(errand_mail){job}, sizeof(errand_mail));
 }
 
 void errand_find_record(errand *job, const byte_buffer *record) {

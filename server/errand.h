@@ -4,11 +4,15 @@
 //
 // It travels as a pointer in MAIL_ERRAND, and whichever thread has it owns all of it. A room's
 // thread only acts and copies; reading the log and writing the answer are the clerk's work.
+//
+// One about recordings goes from its I/O thread to the studio instead. A start or a stop is a
+// command first, and goes there when it is back.
 #pragma once
 
 #include "server/events/entry.h"
 #include "server/listing.h"
 #include "server/mailbox.h"
+#include "server/recording/query.h"
 #include "server/report.h"
 
 typedef enum {
@@ -20,6 +24,7 @@ typedef enum {
     ERRAND_READ, // These leave it asleep.
     ERRAND_EVENTS,
     ERRAND_EXPORT,
+    ERRAND_RECORDING, // Neither a room thread nor the clerk sees this one.
 } errand_kind;
 
 enum { ERRAND_MOST_COMMANDS = 2 };
@@ -34,6 +39,7 @@ typedef struct errand {
     proto_command commands[ERRAND_MOST_COMMANDS]; // Only the first can be refused.
     size_t command_count;
     entry_query query;
+    recording_query recording;
 
     // What has been found on the way.
     plain_fault fault;

@@ -3,12 +3,15 @@
 //     acceptor --sockets--> I/O threads <--mail--> room threads <--records--> archive
 //                                ^                      |
 //                                +-answers- clerk <-events, errands
+//
+// Room threads also post blocks to the studio, and I/O threads ask it about recordings.
 #pragma once
 
 #include "server/api/quota.h"
 #include "server/archive.h"
 #include "server/invite.h"
 #include "server/options.h"
+#include "server/recording/studio.h"
 #include "server/site.h"
 #include "server/tls.h"
 #include "server/usage.h"
@@ -23,6 +26,7 @@ typedef struct {
     archive *keeper;                // NULL without a store.
     mailbox *io_boxes, *room_boxes; // One of each for each of options->threads.
     mailbox *desk;                  // The clerk's.
+    studio *recordings;
     quota requests;
     atomic_size_t rooms;
     atomic_bool draining;

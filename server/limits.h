@@ -27,6 +27,14 @@ enum {
     LIMIT_REMEMBERED_EVENTS = 100000,
     LIMIT_UNWRITTEN_EVENT_BYTES = 16 << 20, // That wait in memory while writes fail.
 
+    // Recordings. The first two are defaults of options, in megabytes.
+    LIMIT_RECORDING_SIZE = 2000,
+    LIMIT_RECORDING_SPACE = 10000,
+    LIMIT_MOST_RECORDING_SPACE = 1000000000,
+    LIMIT_RECORDINGS = 100000,
+    LIMIT_RECORDING_RATE = 2000,                // Bytes a second, for each user with a body.
+    LIMIT_UNWRITTEN_RECORDING_BYTES = 64 << 20, // That wait for the disk.
+
     // Of the API: requests under way, one's body, and the events or rooms in one answer.
     LIMIT_REQUESTS = 512,
     LIMIT_BODY_BYTES = 4096,
@@ -75,6 +83,7 @@ enum {
     TIME_TO_CLOSE = 5,   // For a client to read its fatal error.
     TIME_TO_STOP = 1,    // The same, when the server stops.
     TIME_MOST_DRAIN = 24 * 3600,
+    TIME_MOST_RECORDING = 24 * 3600, // In one file.
     TIME_PER_GUESS = 5,
     TIME_FOR_GUEST = 12 * 3600, // Of the token that a link gives.
 };

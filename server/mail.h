@@ -43,6 +43,9 @@ typedef enum {
     // To the clerk.
     MAIL_EVENT, // A packed log_entry. No channel.
 
+    // To the thread that writes recordings.
+    MAIL_BLOCK, // tape_mail. No channel.
+
     // To any.
     MAIL_ERRAND, // errand_mail. Its channel is the errand's own, with no other mail.
     MAIL_ERROR,  // plain_fault. A room thread sends it back, which keeps answers in order.

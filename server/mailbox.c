@@ -121,3 +121,10 @@ void courier_flush(courier *post) {
         bag->urgent = false;
     }
 }
+
+void mailbox_post(mailbox *box, mail_kind kind, channel *about, const void *payload, size_t size) {
+    courier post = courier_create(box, 1);
+    courier_copy(&post, 0, kind, about, payload, size);
+    courier_flush(&post);
+    courier_free(&post);
+}

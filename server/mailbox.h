@@ -53,3 +53,6 @@ void courier_error(courier *post, channel *about, error_code code, const char *f
     __attribute__((format(printf, 4, 5)));
 
 void courier_flush(courier *post);
+
+// One letter at once, for a thread that has no courier to that mailbox.
+void mailbox_post(mailbox *box, mail_kind kind, channel *about, const void *payload, size_t size);

@@ -19,6 +19,7 @@ static const struct {
     {"holdfast_states_sent_total", "counter", "States written to clients."},
     {"holdfast_contacts_kept_total", "counter", "Steps of hands' links settled with no test."},
     {"holdfast_contacts_tested_total", "counter", "Steps of hands' links that took a test."},
+    {"holdfast_recordings_failed_total", "counter", "Recordings that a limit or the disk stopped."},
     {"holdfast_users", "gauge", "Users who are connected."},
     {"holdfast_lost_users", "gauge", "Users who have lost their link and may resume."},
     {"holdfast_rooms", "gauge", "Rooms that are awake."},
@@ -102,6 +103,12 @@ void metrics_print(const metrics *counts, FILE *out) {
     print_one(out, "holdfast_events_dropped_total", "counter",
               "Events left out of the log because it could not be written.",
               (double)counts->events_dropped);
+    metrics_print_gauge(out, "holdfast_recordings", "Recordings that are being written.",
+                        (double)counts->recordings_open);
+    print_one(out, "holdfast_recorded_bytes_total", "counter", "Bytes written to recordings.",
+              (double)counts->recorded_bytes);
+    metrics_print_gauge(out, "holdfast_recording_space_used_bytes",
+                        "Of all recordings in the folder.", (double)counts->recordings_bytes);
 
     usage_footprint used = usage_of_process();
     print_one(out, "process_cpu_seconds_total", "counter", "Processor time.", used.seconds);

@@ -28,6 +28,7 @@ typedef enum {
     TALLY_STATES_SENT,
     TALLY_CONTACTS_KEPT,
     TALLY_CONTACTS_TESTED,
+    TALLY_RECORDINGS_FAILED,
     TALLY_USERS,
     TALLY_LOST_USERS,
     TALLY_ROOMS,
@@ -56,6 +57,7 @@ typedef struct {
     atomic_uint_fast64_t refusals[ERROR_COUNT];
     atomic_uint_fast64_t rooms_written, store_failures, rooms_unwritten;
     atomic_uint_fast64_t events_written, events_dropped;
+    atomic_uint_fast64_t recordings_open, recorded_bytes, recordings_bytes;
 } metrics;
 
 // One tick of all the rooms on a thread, with the inputs that it took in and the states that it

@@ -27,6 +27,8 @@ typedef enum {
     OPTION_MAX_PER_ADDRESS,
     OPTION_MAX_ROOMS,
     OPTION_MAX_ROOM_USERS,
+    OPTION_MAX_RECORDING_SIZE,
+    OPTION_RECORDING_SPACE,
     OPTION_DRAIN,
     OPTION_LOG_FORMAT,
     OPTION_REDIS,
@@ -36,7 +38,8 @@ typedef enum {
 static const flag_row rows[OPTION_COUNT] = {
     {"--host", "HOLDFAST_HOST", "HOST", "Address to listen on (127.0.0.1)"},
     {"--port", "HOLDFAST_PORT", "PORT", "Port to listen on (7440; 0 picks a free one)"},
-    {"--data", "HOLDFAST_DATA", "DIR", "Keep rooms in this folder (in memory only)"},
+    {"--data", "HOLDFAST_DATA", "DIR",
+     "Keep rooms and recordings in this folder (rooms in memory only)"},
     OPTIONS_SECRET_ROW,
     {"--open", "HOLDFAST_OPEN", NULL, "Allow a host that is not loopback with no secret"},
     {"--invite", "HOLDFAST_INVITE", "ROOMS", "Let guests into these rooms by a short link"},
@@ -55,6 +58,8 @@ static const flag_row rows[OPTION_COUNT] = {
      "From one address (512, but any from loopback)"},
     {"--max-rooms", "HOLDFAST_MAX_ROOMS", "N", "Rooms in memory (1024)"},
     {"--max-room-users", "HOLDFAST_MAX_ROOM_USERS", "N", "Users in a room (512)"},
+    {"--max-recording-size", "HOLDFAST_MAX_RECORDING_SIZE", "MB", "Of one recording (2000)"},
+    {"--recording-space", "HOLDFAST_RECORDING_SPACE", "MB", "For all recordings together (10000)"},
     {"--drain", "HOLDFAST_DRAIN", "SECONDS", "At SIGTERM, wait so long for users to leave (0)"},
     {"--log-format", "HOLDFAST_LOG_FORMAT", "FORMAT", "text or json (text)"},
     {"--redis", "HOLDFAST_REDIS", "URL", NULL},
@@ -119,6 +124,10 @@ static bool read_limits(const flag_setting *given, serve_options *options, failu
            flags_number(given[OPTION_MAX_ROOMS], 1, LIMIT_ROOMS, &options->max_rooms, error) &&
            flags_number(given[OPTION_MAX_ROOM_USERS], 1, LIMIT_ROOM_USERS, &options->max_room_users,
                         error) &&
+           flags_number(given[OPTION_MAX_RECORDING_SIZE], 1, LIMIT_MOST_RECORDING_SPACE,
+                        &options->max_recording_size, error) &&
+           flags_number(given[OPTION_RECORDING_SPACE], 1, LIMIT_MOST_RECORDING_SPACE,
+                        &options->recording_space, error) &&
            flags_number(given[OPTION_DRAIN], 0, TIME_MOST_DRAIN, &options->drain_seconds, error);
 }
 
@@ -139,6 +148,8 @@ bool options_parse(int count, char **arguments, serve_options *options, failure 
                                .max_per_address = LIMIT_PER_ADDRESS,
                                .max_rooms = LIMIT_ROOMS,
                                .max_room_users = LIMIT_ROOM_USERS,
+                               .max_recording_size = LIMIT_RECORDING_SIZE,
+                               .recording_space = LIMIT_RECORDING_SPACE,
                                .scenes = arguments};
     flag_setting given[OPTION_COUNT];
     if (!flags_read(rows, OPTION_COUNT, count, arguments, given, &options->scene_count, error))

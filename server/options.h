@@ -24,6 +24,7 @@ typedef struct {
     unsigned max_connections, max_rooms, max_room_users;
     unsigned max_per_address; // 0 is no limit.
     bool limits_loopback;
+    unsigned max_recording_size, recording_space; // Megabytes.
 
     char *const *scenes;
     size_t scene_count;

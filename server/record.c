@@ -145,6 +145,11 @@ record_summary record_write(const room_parts *parts, record_time time, bool fina
     writer_whole(&map, "last_object", last_object < UINT32_MAX ? last_object : UINT32_MAX);
     record_summary summary = {.touched = write_objects(&map, parts->world) > 0};
     write_users(&map, parts, time);
+    if (*parts->recording.text) {
+        summary.touched = true;
+        writer_text(&map, "recording", parts->recording.text);
+        writer_flag(&map, "recording_waits", parts->recording_waits);
+    }
     memory_require(!out->failed);
     summary.gist = hash_bytes(out->bytes, out->size);
     writer_whole(&map, "tick", world_tick(parts->world));
@@ -239,6 +244,14 @@ static void read_users(const map_reader *from, record_time time, const saved_wor
     }
 }
 
+static void read_recording(const map_reader *from, room_parts *parts) {
+    const char *id = reader_text(from, "recording", OPTIONAL, RECORDING_ID_LENGTH);
+    parts->recording = recording_id_read(id ? id : "");
+    parts->recording_waits = id && reader_flag(from, "recording_waits");
+    if (id && !*parts->recording.text)
+        reader_fail(from, ERROR_INVALID, "recording", "is not the id of one");
+}
+
 static bool read_room(const map_reader *from, const catalog *scenes, record_time time,
                       room_parts *parts, failure *error) {
     uint32_t version = reader_id(from, "version", REQUIRED);
@@ -266,6 +279,7 @@ static bool read_room(const map_reader *from, const catalog *scenes, record_time
         read_object(&entry, &objects[i]);
     }
     read_users(from, time, &saved, &parts->absent);
+    read_recording(from, parts);
     if (!reader_fault(from))
         parts->world = world_restore(parts->setting->loaded, &saved);
     free(objects);

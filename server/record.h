@@ -1,11 +1,12 @@
 // A room as one run of bytes, which any store can hold: a MessagePack map with a version.
 //
-// It has the objects that are not where the scene puts them, and what it takes for the users to
-// resume. Of their secrets it has only fingerprints.
+// It has the objects that are not where the scene puts them, whether recording is on, and what it
+// takes for the users to resume. Of their secrets it has only fingerprints.
 #pragma once
 
 #include "scene/world.h"
 #include "server/catalog.h"
+#include "server/recording/id.h"
 #include "server/roster.h"
 
 // What a record is made from, and turns into.
@@ -14,6 +15,8 @@ typedef struct {
     world *world;
     roster users;
     roster absent; // From before a restart. They have no place in the world until they resume.
+    recording_id recording; // The latest, while recording is on.
+    bool recording_waits;   // Its file is still empty.
 } room_parts;
 
 typedef struct {
@@ -22,7 +25,7 @@ typedef struct {
 } record_time;
 
 typedef struct {
-    bool touched;  // Some object is not where the scene puts it.
+    bool touched;  // Some object is not where the scene puts it, or recording is on.
     uint64_t gist; // A hash of all but the tick, which is not worth a write by itself.
 } record_summary;
 

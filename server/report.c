@@ -10,6 +10,7 @@
 static report begin(const room_parts *parts, size_t users, size_t objects) {
     return (report){.setting = parts->setting,
                     .tick = world_tick(parts->world),
+                    .recording = parts->recording,
                     .users = memory_zeroed(users, sizeof(reported_user)),
                     .objects = memory_zeroed(objects, sizeof(reported_object))};
 }

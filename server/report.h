@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const catalog_entry *setting;
     uint64_t tick;
+    recording_id recording;
     reported_user *users;
     reported_object *objects;
     size_t user_count, object_count;

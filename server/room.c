@@ -9,6 +9,7 @@
 #include "server/memory.h"
 #include "server/room/herald.h"
 #include "server/room/orders.h"
+#include "server/room/recorder.h"
 #include "server/room/states.h"
 #include "server/room/welcome.h"
 
@@ -44,6 +45,7 @@ record_summary room_record(const room *place, bool final, double now, byte_buffe
 }
 
 void room_free(room *place) {
+    recorder_close(place, TAPE_INTERRUPTED);
     for (int i = 0; i < ROOM_SNAPSHOTS; i++)
         snapshot_release(place->snapshots[i]);
     roster_free(&place->parts.users);
@@ -125,6 +127,7 @@ void room_join(room *place, channel *link, const join_mail *request, double now)
                       context->most_users);
         return;
     }
+    recorder_admit(place);
     char new_secret[ROSTER_SECRET_LENGTH + 1] = "";
     user = add_user(place, absent, request, new_secret);
     if (!user) {
@@ -257,6 +260,7 @@ static size_t step(room *place, double now) {
 bool room_tick(room *place, double now) {
     size_t connected = step(place, now);
     states_send_if_due(place, connected, now);
+    bool awaits_file = recorder_tick(place);
 
     room_context *context = place->context;
     context->connected += connected;
@@ -264,5 +268,5 @@ bool room_tick(room *place, double now) {
     world_contacts contacts = world_take_contacts(place->parts.world);
     tallies_add(context->own, TALLY_CONTACTS_KEPT, contacts.kept);
     tallies_add(context->own, TALLY_CONTACTS_TESTED, contacts.tested);
-    return place->parts.users.count > 0 || !world_at_rest(place->parts.world);
+    return place->parts.users.count > 0 || !world_at_rest(place->parts.world) || awaits_file;
 }

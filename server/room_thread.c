@@ -131,6 +131,7 @@ room_thread *room_thread_start(hub *server, size_t index, failure *error) {
                                            .most_users = server->options->max_room_users,
                                            .to_io = &worker->to_io,
                                            .to_clerk = &worker->to_clerk,
+                                           .tapes = studio_inbox(server->recordings),
                                            .own = &server->counts.rooms[index]};
     worker->rooms.scenes = &server->scenes;
     worker->rooms.server_rooms = &server->rooms;

@@ -21,10 +21,12 @@ typedef struct member {
     uint32_t id;
     proto_role role;
     channel *link;
-    const char *leaving; // The reason, or NULL.
-    double lost_at;      // While waiting to resume.
-    avatar_chain chain;  // What packed receivers were last told of them.
-    uint32_t follows;    // The user from whose place they watch, or 0.
+    const char *leaving;         // The reason, or NULL.
+    double lost_at;              // While waiting to resume.
+    avatar_chain chain;          // What packed receivers were last told of them.
+    avatar_chain recorded_chain; // The same for the recording...
+    bool recorded;               // ...if it has had them.
+    uint32_t follows;            // The user from whose place they watch, or 0.
     bool ghost;
     saved_stance stance;                        // Of one who is absent since a restart.
     char fingerprint[ROSTER_SECRET_LENGTH + 1]; // Of the secret that resumes them.

@@ -22,6 +22,10 @@ bool workforce_start(workforce *staff, hub *server, store *saved, journal *log, 
                     error);
     if (!staff->scribe)
         return false;
+    server->recordings =
+        studio_start(server->options, &server->scenes, &server->counts, server->io_boxes, error);
+    if (!server->recordings)
+        return false;
     for (; staff->io_count < threads; staff->io_count++) {
         staff->io[staff->io_count] = io_thread_prepare(server, staff->io_count, error);
         if (!staff->io[staff->io_count])
@@ -53,6 +57,8 @@ bool workforce_stop(workforce *staff, hub *server, failure *error) {
     mail_stop(staff->room_boxes, staff->room_count);
     for (size_t i = 0; i < staff->room_count; i++)
         room_thread_join(staff->rooms[i]);
+    studio_stop(server->recordings);
+    server->recordings = NULL;
     mail_stop(&staff->desk, staff->scribe != NULL);
     bool logged = !staff->scribe || clerk_join(staff->scribe, error);
     bool saved = !server->keeper || archive_stop(server->keeper, error);

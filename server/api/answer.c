@@ -107,6 +107,8 @@ void answer_write(errand *job, const catalog *scenes, journal *log) {
     case ERRAND_EXPORT:
         write_export(job, log);
         break;
+    case ERRAND_RECORDING:
+        break;
     }
     memory_require(!job->body.failed);
 }

@@ -225,6 +225,8 @@ json_t *describe_room(const char *name, const report *seen) {
     json_t *map = named(name);
     set(map, "scene", text(source->name));
     set(map, "tick", json_integer((json_int_t)seen->tick));
+    if (*seen->recording.text)
+        set(map, "recording", text(seen->recording.text));
     json_t *users = add_array(map, "users");
     for (size_t i = 0; i < seen->user_count; i++)
         append(users, describe_user(seen, &seen->users[i]));

@@ -43,13 +43,33 @@ static void begin_answer(exchange *call, http_caller caller) {
         buffer_clear(&job->body);
         describe_write(describe_fault(&job->fault), &job->body);
     }
-    call->manner.chunked = job->more && !call->old_client;
-    call->manner.closing |= job->more && call->old_client;
+    bool unsized = job->more && !head_is_download(job);
+    call->manner.chunked = unsized && !call->old_client;
+    call->manner.closing |= unsized && call->old_client;
     call->phase = EXCHANGE_WRITING;
     await_writable(caller.socket);
 }
 
+static void send_for_body(exchange *call, hub *server) {
+    call->phase = EXCHANGE_AWAY;
+    if (call->job->kind == ERRAND_RECORDING)
+        studio_consult(server->recordings, call->job);
+    else
+        errand_post(server->desk, call->job);
+}
+
+// A room starts or stops a recording, but only its file can tell how that went.
+static bool needs_summary(const errand *job) {
+    return job->kind == ERRAND_COMMAND && job->commands->action == ACTION_RECORD &&
+           !job->fault.code;
+}
+
 void exchange_resume(exchange *call, http_caller caller) {
+    if (caller.socket && needs_summary(call->job)) {
+        call->job->kind = ERRAND_RECORDING;
+        send_for_body(call, caller.server);
+        return;
+    }
     call->phase = EXCHANGE_WRITING;
     if (!caller.socket)
         exchange_close(call, caller.server);
@@ -102,7 +122,7 @@ int exchange_write(exchange *call, http_caller caller, byte_buffer *scratch) {
         return job->body.size && !call->manner.bodiless ? await_writable(socket)
                                                         : finish(call, caller);
     }
-    // Only a broken connection can tell the client that an export failed after its first part.
+    // Only a broken connection can tell the client that an answer failed after its first part.
     if ((job->fault.code && job->more) || !write_piece(call, socket, scratch))
         return -1;
     if (call->sent < job->body.size)
@@ -111,8 +131,7 @@ int exchange_write(exchange *call, http_caller caller, byte_buffer *scratch) {
         return finish(call, caller);
     buffer_clear(&job->body);
     call->sent = 0;
-    call->phase = EXCHANGE_AWAY;
-    errand_post(caller.server->desk, job);
+    send_for_body(call, caller.server);
     return 0;
 }
 
@@ -133,10 +152,10 @@ void exchange_finish_reading(exchange *call, http_caller caller) {
     }
     call->phase = EXCHANGE_AWAY;
     lws_set_timeout(caller.socket, PENDING_TIMEOUT_HTTP_CONTENT, TIME_FOR_PIECE);
-    if (*job->room)
+    if (*job->room && job->kind != ERRAND_RECORDING)
         errand_send(context->to_rooms, session_room_thread(context, job->room), job);
     else
-        errand_post(server->desk, job);
+        send_for_body(call, server);
 }
 
 int exchange_read(exchange *call, const void *bytes, size_t size) {

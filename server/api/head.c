@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "server/memory.h"
+#include "server/recording/rack.h"
 
 static const char *status_of_fault(error_code code) {
     switch (code) {
@@ -18,6 +19,8 @@ static const char *status_of_fault(error_code code) {
     case ERROR_UNKNOWN_ROOM:
     case ERROR_UNKNOWN_OBJECT:
     case ERROR_UNKNOWN_USER:
+    case ERROR_UNKNOWN_RECORDING:
+    case ERROR_UNKNOWN_CHUNK:
         return "404 Not Found";
     case ERROR_BAD_METHOD:
         return "405 Method Not Allowed";
@@ -29,6 +32,9 @@ static const char *status_of_fault(error_code code) {
     case ERROR_NO_BODY:
     case ERROR_NO_FLOOR:
     case ERROR_NO_ROOM:
+    case ERROR_NO_STORAGE:
+    case ERROR_RECORDINGS_FULL:
+    case ERROR_RECORDING_UNREADABLE:
         return "409 Conflict";
     case ERROR_LENGTH_REQUIRED:
         return "411 Length Required";
@@ -69,17 +75,32 @@ static void put_sharing(FILE *out, const route_match *match, head_manner manner)
                 match->methods);
 }
 
+static bool answers(const errand *job, recording_wish wish) {
+    return job->kind == ERRAND_RECORDING && job->recording.wish == wish && !job->fault.code;
+}
+
+bool head_is_download(const errand *job) {
+    return answers(job, RECORDING_FILE);
+}
+
 static void put_content(FILE *out, const errand *job, head_manner manner) {
     if (job->kind == ERRAND_EXPORT && !job->fault.code)
         fprintf(out,
                 "Content-Type: text/csv; charset=utf-8\r\n"
                 "Content-Disposition: attachment; filename=\"%s-events.csv\"\r\n",
                 job->room);
+    else if (head_is_download(job))
+        fprintf(out,
+                "Content-Type: application/octet-stream\r\nContent-Length: %llu\r\n"
+                "Content-Disposition: attachment; filename=\"%s" RACK_SUFFIX "\"\r\n",
+                (unsigned long long)job->recording.size, job->recording.id.text);
+    else if (answers(job, RECORDING_CHUNK))
+        fputs("Content-Type: application/vnd.msgpack\r\n", out);
     else
         fputs("Content-Type: application/json\r\n", out);
     if (manner.chunked)
         fputs("Transfer-Encoding: chunked\r\n", out);
-    else if (!job->more)
+    else if (!job->more && !head_is_download(job))
         fprintf(out, "Content-Length: %zu\r\n", job->body.size);
 }
 

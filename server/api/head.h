@@ -13,5 +13,8 @@ typedef struct {
     bool chunked;   // Its length is not known; without this, the close marks its end.
 } head_manner;
 
+// Whether the answer is a file, whose length is known though it comes in parts.
+bool head_is_download(const errand *job);
+
 // For an errand that has its body, or the first part of it. Returns whether it was sent.
 bool head_send(struct lws *socket, const errand *job, const route_match *match, head_manner manner);

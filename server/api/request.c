@@ -1,5 +1,6 @@
 #include "server/api/request.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,8 @@ void request_begin(errand *job, const route_match *match) {
     memcpy(job->room, match->room, sizeof job->room);
     job->page.limit = LIMIT_PAGE;
     job->query.limit = LIMIT_PAGE;
+    job->recording = (recording_query){
+        .wish = match->found->wish, .id = match->recording, .offset = match->offset};
 }
 
 // ---- The query
@@ -36,7 +39,7 @@ static bool is_kind(const char *name) {
     for (event_kind kind = 0; names_event_kind(kind); kind++)
         if (strcmp(name, names_event_kind(kind)) == 0)
             return true;
-    return strcmp(name, "join") == 0 || strcmp(name, "leave") == 0;
+    return route_takes("join, leave, recording_started, recording_stopped", name);
 }
 
 // They add to those of any earlier `kind`.
@@ -69,6 +72,19 @@ static void read_filter(errand *job, const char *name, char *value) {
     }
 }
 
+static void read_last_recording(errand *job, const char *value) {
+    job->recording.id = recording_id_read(value);
+    if (!*value || strcmp(job->recording.id.text, value) != 0)
+        fault_set(&job->fault, ERROR_INVALID, "`after` must be a recording's id");
+}
+
+static void read_time(errand *job, const char *value) {
+    char *end = NULL;
+    job->recording.from = strtod(value, &end);
+    if (!isdigit((unsigned char)*value) || *end)
+        fault_set(&job->fault, ERROR_INVALID, "`from` must be a number of seconds, from 0");
+}
+
 static bool refuse_name(errand *job, const char *what, const char *name, const char *known) {
     return fault_set(&job->fault, ERROR_INVALID, "the %s `%.64s` is unknown; this request takes %s",
                      what, name, known ? known : "none");
@@ -83,6 +99,10 @@ bool request_read_argument(errand *job, const route_match *match, char *argument
     if (strcmp(argument, "limit") == 0)
         job->page.limit = job->query.limit =
             (size_t)read_whole(job, argument, value, 1, LIMIT_PAGE);
+    else if (strcmp(argument, "from") == 0)
+        read_time(job, value);
+    else if (job->kind == ERRAND_RECORDING)
+        read_last_recording(job, value);
     else if (job->kind != ERRAND_ROOMS)
         read_filter(job, argument, value);
     else if (names_valid_room(value))
@@ -145,6 +165,13 @@ static void add_command(errand *job, const map_reader *from, proto_action action
     command_read(from, command);
 }
 
+static void add_switch(errand *job) {
+    proto_command *command = &job->commands[job->command_count++];
+    *command =
+        (proto_command){.action = ACTION_RECORD, .on = job->recording.wish == RECORDING_STARTED};
+    memcpy(command->name, job->recording.id.text, sizeof job->recording.id.text);
+}
+
 // The move comes first, because only that can be refused for an object that is there.
 static void read_change(errand *job, const map_reader *from) {
     if (reader_has(from, "position") || reader_has(from, "rotation") || reader_has(from, "falls") ||
@@ -188,6 +215,8 @@ bool request_read_body(errand *job, const route_match *match, const byte_buffer 
             read_scene(job, &from, scenes);
         else if (job->kind == ERRAND_COMMAND && match->found->action == ACTION_MOVE)
             read_change(job, &from);
+        else if (job->kind == ERRAND_COMMAND && match->found->action == ACTION_RECORD)
+            add_switch(job);
         else if (job->kind == ERRAND_COMMAND)
             add_command(job, &from, match->found->action);
         if (reader_fault(&from))

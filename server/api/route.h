@@ -7,10 +7,11 @@
 
 typedef struct {
     const char *method;
-    const char *path; // With {room} and {id}, each for one segment.
+    const char *path; // With {room}, {id}, {recording} and {offset}, each for one segment.
     errand_kind kind;
     proto_action action;           // Of an ERRAND_COMMAND.
     const char *parameters, *keys; // Those that its query and its body may have, between ", ".
+    recording_wish wish;           // Of an ERRAND_RECORDING, or an ACTION_RECORD.
 } route;
 
 enum { ROUTE_METHODS_BYTES = 64 };
@@ -19,6 +20,8 @@ typedef struct {
     const route *found; // NULL if the path or the method is unknown.
     char room[PROTO_MAX_ROOM_NAME + 1];
     uint32_t id;
+    recording_id recording;
+    uint64_t offset;
     char methods[ROUTE_METHODS_BYTES]; // Those that the path has, for an Allow header.
 } route_match;
 

@@ -79,6 +79,11 @@ static void announce(room *place, const member *except, proto_event event, parti
     herald_broadcast(place, except, &(server_message){.kind = SERVER_EVENT, .event = event});
     if (place->context->to_clerk)
         log_event(place, &event, about);
+    if (place->camera.film.tape) {
+        event.solver = (proto_value){0};
+        reel_add_event(&place->camera.film, place->stepped,
+                       encode(place, &(server_message){.kind = SERVER_EVENT, .event = event}));
+    }
 }
 
 // Unlike roster_find it finds those who are leaving, whose last events these may be.
@@ -138,6 +143,11 @@ void herald_leave(room *place, const member *user, const commander *by) {
         .kind = "leave", .user = user->id, .name = user->name, .reason = user->leaving};
     announce(place, user, event, (parties){.user = user, .by = by});
     herald_log_user("leave", user, user->leaving);
+}
+
+void herald_recording(room *place, const char *kind, const char *reason, const commander *by) {
+    proto_event event = {.kind = kind, .name = place->parts.recording.text, .reason = reason};
+    announce(place, NULL, event, (parties){.by = by});
 }
 
 void herald_log_user(const char *event, const member *user, const char *reason) {

@@ -1,5 +1,5 @@
 // What a room says besides its states: messages to one user or to all, and its events, which
-// also go to the event log.
+// also go to the event log and to its recording.
 #pragma once
 
 #include "server/room/inside.h"
@@ -21,6 +21,9 @@ void herald_join(room *place, const member *user);
 
 // For a user who is `leaving`, and off the roster.
 void herald_leave(room *place, const member *user, const commander *by);
+
+// An event that names the room's recording. `reason` may be NULL.
+void herald_recording(room *place, const char *kind, const char *reason, const commander *by);
 
 // The object in a slot, as `welcome` and `added` list it. It lasts until the world changes.
 proto_item herald_item(const room *place, uint32_t slot);

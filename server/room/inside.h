@@ -4,6 +4,7 @@
 #include "server/mailbox.h"
 #include "server/metrics.h"
 #include "server/record.h"
+#include "server/recording/reel.h"
 #include "server/snapshot.h"
 
 typedef struct room room;
@@ -17,6 +18,7 @@ typedef struct {
     double epoch; // The date when the time was 0.
     courier *to_io;
     courier *to_clerk; // With NULL, no log is kept and no errand may come.
+    tape_inbox *tapes; // With NULL, nothing can be recorded.
     tallies *own;
     size_t connected, lost; // Each room's tick adds its users.
     byte_buffer scratch;
@@ -24,6 +26,14 @@ typedef struct {
 
 // If the I/O threads still hold this many, they are behind, and a send is skipped.
 enum { ROOM_SNAPSHOTS = 8 };
+
+// Zero while no file is being written.
+typedef struct {
+    reel film;
+    uint64_t first_tick, last_tick;  // Of the header, and of the last state.
+    struct camera_slot *first_slots; // The objects that the header has.
+    uint32_t slot_count;
+} room_camera;
 
 struct room {
     room_context *context;
@@ -33,4 +43,6 @@ struct room {
     double stepped, next_send;
     uint64_t sends;
     snapshot *snapshots[ROOM_SNAPSHOTS];
+    room_camera camera;
+    tape *reserving; // Until the file of a recording that waits is known to be there.
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "scene/steering.h"
+#include "server/room/recorder.h"
 
 _Static_assert((int)PROTO_MAX_NAME <= (int)SCENE_MAX_NAME_BYTES, "a spawned name fits a scene");
 
@@ -110,6 +111,8 @@ static bool remove_user(room *place, uint32_t id, const commander *by, plain_fau
 bool orders_execute(room *place, const proto_command *command, const commander *by,
                     uint32_t *spawned, plain_fault *fault) {
     announce(place, NULL); // What has happened since the last step is not this command's doing.
+    if (command->action == ACTION_RECORD)
+        return recorder_execute(place, command, by, fault);
     if (command->action == ACTION_REMOVE_USER)
         return remove_user(place, command->user, by, fault);
     if (command->action == ACTION_MOVE_USER && !roster_find(&place->parts.users, command->user))
@@ -140,15 +143,25 @@ void orders_answer(member *user, const command_mail *request) {
         herald_send(place, user, &answer);
 }
 
+static void note_recording(const room *place, recording_id before, errand *job) {
+    if (!job->commands->on)
+        return;
+    job->recording.id = place->parts.recording;
+    job->created = strcmp(before.text, job->recording.id.text) != 0;
+}
+
 void orders_run_errand(room *place, errand *job) {
     const proto_command *first = job->commands;
     uint32_t object = first->object;
+    recording_id before = place->parts.recording;
     for (size_t i = 0; i < job->command_count; i++)
         if (!orders_execute(place, &job->commands[i], &(commander){.subject = job->subject},
                             &object, &job->fault))
             return;
     job->created = first->action == ACTION_SPAWN;
-    if (first->action == ACTION_RESET)
+    if (first->action == ACTION_RECORD)
+        note_recording(place, before, job);
+    else if (first->action == ACTION_RESET)
         job->seen = report_room(&place->parts);
     else if (first->action == ACTION_MOVE_USER)
         job->seen = report_user(&place->parts, first->user);

@@ -14,7 +14,7 @@ static proto_solver describe_solver(const room *place) {
         CATALOG_SOLVER, CATALOG_BAKED, place->parts.setting->solver_version, {objects, size}};
 }
 
-void welcome_send(room *place, const member *user, const char *resume) {
+proto_welcome welcome_describe(const room *place) {
     const catalog_entry *setting = place->parts.setting;
     const scene *loaded = setting->loaded;
     proto_user *users = memory_zeroed(place->parts.users.count, sizeof *users);
@@ -29,26 +29,35 @@ void welcome_send(room *place, const member *user, const char *resume) {
         if (world_view_object(place->parts.world, slot).id)
             objects[object_count++] = herald_item(place, slot);
 
-    proto_welcome welcome = {.id = user->id,
-                             .resume = resume,
-                             .tick_rate = place->context->tick_rate,
-                             .send_rate = place->context->send_rate,
-                             .scene_name = loaded->description.name,
-                             .scene_url = setting->url,
-                             .scene_version = setting->layout,
-                             .origin = {loaded->origin[0], loaded->origin[1], loaded->origin[2]},
-                             .users = users,
-                             .user_count = user_count,
-                             .objects = objects,
-                             .object_count = object_count,
-                             .sockets = setting->sockets,
-                             .socket_count = loaded->description.socket_count,
-                             .zones = setting->zones,
-                             .zone_count = loaded->description.zone_count};
+    return (proto_welcome){.tick_rate = place->context->tick_rate,
+                           .send_rate = place->context->send_rate,
+                           .scene_name = loaded->description.name,
+                           .scene_url = setting->url,
+                           .scene_version = setting->layout,
+                           .origin = {loaded->origin[0], loaded->origin[1], loaded->origin[2]},
+                           .users = users,
+                           .user_count = user_count,
+                           .objects = objects,
+                           .object_count = object_count,
+                           .sockets = setting->sockets,
+                           .socket_count = loaded->description.socket_count,
+                           .zones = setting->zones,
+                           .zone_count = loaded->description.zone_count};
+}
+
+void welcome_free(proto_welcome *welcome) {
+    free((void *)welcome->solver.objects.bytes);
+    free((void *)welcome->objects);
+    free((void *)welcome->users);
+}
+
+void welcome_send(room *place, const member *user, const char *resume) {
+    proto_welcome welcome = welcome_describe(place);
+    welcome.id = user->id;
+    welcome.resume = resume;
+    welcome.recording = *place->parts.recording.text ? place->parts.recording.text : NULL;
     if (user->link->packed)
         welcome.solver = describe_solver(place);
     herald_send(place, user, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
-    free((void *)welcome.solver.objects.bytes);
-    free(objects);
-    free(users);
+    welcome_free(&welcome);
 }

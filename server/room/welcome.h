@@ -3,5 +3,9 @@
 
 #include "server/room/inside.h"
 
+// What is the same for everyone. It lasts until the room changes, and is to be freed.
+proto_welcome welcome_describe(const room *place);
+void welcome_free(proto_welcome *welcome);
+
 // The user has a link. `resume` is their secret.
 void welcome_send(room *place, const member *user, const char *resume);

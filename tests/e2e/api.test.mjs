@@ -8,7 +8,7 @@ import { after, before, test } from 'node:test';
 
 import { Validator } from '@seriousme/openapi-schema-validator';
 
-import { apiOf, assertRefused, checked, expect, named, resolved, SPECIFICATION } from './support/api.mjs';
+import { apiOf, assertRefused, expect, named, OPERATIONS, resolved, SPECIFICATION, unseenSuccesses } from './support/api.mjs';
 import { assertNear } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
@@ -17,9 +17,7 @@ import { eventually, serveFor, startServer } from './support/server.mjs';
 
 const LISTED = 'https://app.example';
 const position = [2, 1, 2];
-const OPERATIONS = Object.entries(SPECIFICATION.paths).flatMap(([path, item]) =>
-  Object.entries(item).filter(([key]) => key !== 'parameters').map(([method, operation]) => ({ path, method: method.toUpperCase(), ...operation })));
-const filled = (path, room) => path.slice('/api'.length).replace('{room}', room).replace('{id}', '1');
+const filled = (path, room) => path.slice('/api'.length).replace('{room}', room).replace(/{id}|{offset}/, '1').replace('{recording}', '20260302-091407246-9f3a61c2');
 
 let server, api;
 before(async () => {
@@ -231,8 +229,6 @@ test('clients that hang up, or send requests without waiting, harm nobody', asyn
   await expect(200, api('GET', '/rooms/rude'));
 });
 
-test('every success that the OpenAPI file describes has been seen above', () => {
-  const described = OPERATIONS.flatMap(({ method, path, responses }) =>
-    Object.keys(responses).filter((status) => status < 300).map((status) => `${method} ${path} ${status}`));
-  assert.deepEqual(described.filter((answer) => !checked.has(answer)), []);
+test('every success that the OpenAPI file describes has been seen above, or is left to recording.test.mjs', () => {
+  assert.deepEqual(unseenSuccesses().filter((answer) => !answer.includes('/recordings')), []);
 });

@@ -9,8 +9,15 @@ import Ajv from 'ajv/dist/2020.js';
 
 export const SPECIFICATION = JSON.parse(readFileSync(new URL('../../../docs/openapi.json', import.meta.url)));
 
-/** Each answer so far that has been checked, as 'GET /api/rooms/{room} 200'. */
-export const checked = new Set();
+export const OPERATIONS = Object.entries(SPECIFICATION.paths).flatMap(([path, item]) =>
+  Object.entries(item).filter(([key]) => key !== 'parameters').map(([method, operation]) => ({ path, method: method.toUpperCase(), ...operation })));
+
+const checked = new Set();
+
+/** The successes that are described and that no call so far has had, each as 'GET /api/rooms/{room} 200'. */
+export const unseenSuccesses = () => OPERATIONS
+  .flatMap(({ method, path, responses }) => Object.keys(responses).filter((status) => status < 300).map((status) => `${method} ${path} ${status}`))
+  .filter((answer) => !checked.has(answer));
 
 const ajv = new Ajv({ strict: false, validateSchema: false }).addSchema(SPECIFICATION, 'api');
 const lookUp = (pointer) => pointer.split('/').slice(1).reduce((part, key) => part?.[key.replaceAll('~1', '/')], SPECIFICATION);
@@ -41,8 +48,8 @@ function check(method, path, sent, answer) {
 }
 
 /**
- * A function `(method, path, body, headers)` that resolves to `{status, headers, body, text}`. The path
- * is below /api, and a body that is a string goes as it is.
+ * A function `(method, path, body, headers)` that resolves to `{status, headers, body, text, bytes}`. The
+ * path is below /api, and a body that is a string goes as it is.
  */
 export function apiOf(server, token) {
   return async (method, path, body, headers = {}) => {
@@ -51,9 +58,10 @@ export function apiOf(server, token) {
     const [response] = await once(request(`${server.url}/api${path}`, { method, headers: all, agent: false }).end(bytes), 'response');
     const chunks = [];
     for await (const chunk of response) chunks.push(chunk);
-    const text = Buffer.concat(chunks).toString();
+    const received = Buffer.concat(chunks);
+    const text = received.toString();
     const isJson = text && response.headers['content-type'] === 'application/json';
-    const answer = { status: response.statusCode, headers: response.headers, text, body: isJson ? JSON.parse(text) : text };
+    const answer = { status: response.statusCode, headers: response.headers, text, bytes: received, body: isJson ? JSON.parse(text) : text };
     if (method !== 'OPTIONS' && method !== 'HEAD') check(method, `/api${path}`, typeof body === 'object' && body, answer);
     return answer;
   };

@@ -1,0 +1,36 @@
+// A recording's file, open for reading, and what it says of itself. It may hold any bytes at all.
+#pragma once
+
+#include <jansson.h>
+
+#include "proto/plain.h"
+#include "server/recording/block.h"
+#include "server/recording/id.h"
+
+typedef struct {
+    const char *room;
+    recording_id id;
+    block_file file;
+    uint32_t version; // 0 if it is not a recording.
+    bool growing;
+    plain_decoder *decoder;
+    byte_buffer parts[BLOCK_PARTS]; // Those last read.
+} volume;
+
+// Returns false and sets errno when it cannot. `room` and the decoder must outlive it.
+bool volume_open(volume *opened, const char *data, const char *room, recording_id id,
+                 plain_decoder *decoder);
+void volume_close(volume *opened);
+
+// A MessagePack map as JSON, for the caller to free. NULL if it is not one.
+json_t *volume_convert(const volume *from, proto_value map);
+
+// The same for a part of a block, and of the header.
+json_t *volume_read_map(volume *from, const block_head *head, block_part part);
+json_t *volume_read_header(volume *from, block_part part);
+
+// The offset of the last whole block, or 0.
+uint64_t volume_find_last(const volume *from);
+
+// As the API gives it, for a recording whose last block is at that offset.
+json_t *volume_summarize(volume *from, uint64_t last);
