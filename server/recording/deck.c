@@ -121,7 +121,7 @@ static tape_verdict append(deck *writer, tape *written, bool durably) {
     return TAPE_RUNNING;
 }
 
-static void encode(deck *writer, const block *content) {
+static void encode(deck *writer, const block_draft *content) {
     enum { KEEP_BYTES = 256 << 10 };
     memory_recycle(&writer->stored, KEEP_BYTES);
     if (content->kind != BLOCK_NONE)
@@ -151,7 +151,7 @@ static void discard_if_empty(deck *writer, const tape *written) {
         rack_delete(writer->data, written->room, written->id, &size);
 }
 
-static void write_end(deck *writer, tape *written, const block *ending, bool writable) {
+static void write_end(deck *writer, tape *written, const block_draft *ending, bool writable) {
     written->closed = true;
     if (!written->size) {
         discard_if_empty(writer, written);
@@ -163,7 +163,7 @@ static void write_end(deck *writer, tape *written, const block *ending, bool wri
         append(writer, written, ending->end >= SYNC_MILLISECONDS);
 }
 
-static void write_block(deck *writer, tape *written, const block *content) {
+static void write_block(deck *writer, tape *written, const block_draft *content) {
     encode(writer, content);
     tape_verdict verdict = check_limits(writer, written);
     if (!verdict)
@@ -174,7 +174,7 @@ static void write_block(deck *writer, tape *written, const block *content) {
         writer->counts->recordings_open += content->kind == BLOCK_HEADER;
         written->end = content->end;
     } else {
-        block ending = block_ending(written->end, tape_reason(verdict));
+        block_draft ending = block_ending(written->end, tape_reason(verdict));
         write_end(writer, written, &ending, verdict != TAPE_DELETED && verdict != TAPE_CONTINUED);
         block_free(&ending);
         tape_judge(written, verdict);

@@ -94,7 +94,7 @@ void reel_add_event(reel *film, double now, const byte_buffer *event) {
 void reel_finish(reel *film, tape_verdict why) {
     flush(film);
     tape_verdict earlier = film->tape->verdict;
-    block ending = block_ending(film->latest, tape_reason(earlier ? earlier : why));
+    block_draft ending = block_ending(film->latest, tape_reason(earlier ? earlier : why));
     tape_post(film->tape, &ending);
     tape_release(film->tape);
     *film = (reel){0};

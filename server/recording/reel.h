@@ -11,7 +11,7 @@ typedef struct {
     tape *tape;
     double began, now;
 
-    block pending;
+    block_draft pending;
     uint32_t latest;  // Milliseconds: the time of the last message...
     bool after_state; // ...and whether that was one.
     double earned;    // Bytes that the file may have.

@@ -36,7 +36,7 @@ void tape_judge(tape *shared, tape_verdict verdict) {
     atomic_compare_exchange_strong(&shared->verdict, &running, verdict);
 }
 
-void tape_post(tape *shared, block *content) {
+void tape_post(tape *shared, block_draft *content) {
     tape_inbox *inbox = shared->inbox;
     size_t size = block_size(content);
     // An end is let through, since a tape has only one, and only after a header that was.
@@ -52,7 +52,7 @@ void tape_post(tape *shared, block *content) {
     } else {
         block_free(content);
     }
-    *content = (block){0};
+    *content = (block_draft){0};
 }
 
 void tape_mail_free(tape_mail *letter) {

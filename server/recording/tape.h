@@ -56,12 +56,12 @@ void tape_release(tape *shared);
 // Owns the block, and one reference to the tape.
 typedef struct {
     tape *tape;
-    block content;
+    block_draft content;
 } tape_mail;
 
 // Takes over the block and leaves it empty. BLOCK_NONE reserves the file. If too much is waiting,
 // the block is dropped and the verdict is TAPE_DISK_SLOW.
-void tape_post(tape *shared, block *content);
+void tape_post(tape *shared, block_draft *content);
 
 // For the writer, once it is done with the mail.
 void tape_mail_free(tape_mail *letter);

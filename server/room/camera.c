@@ -158,7 +158,7 @@ static void take_state(room *place) {
 // ---- Starting and stopping
 
 static void post_header(const room *place, tape *blank) {
-    block header = {.kind = BLOCK_HEADER};
+    block_draft header = {.kind = BLOCK_HEADER};
     map_writer notes = writer_map(&header.parts[BLOCK_NOTES]);
     writer_text(&notes, "scene", place->parts.setting->loaded->description.name);
     writer_whole(&notes, "started", (uint64_t)((place->context->epoch + place->stepped) * 1000));

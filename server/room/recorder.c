@@ -31,7 +31,7 @@ static void film(room *place) {
 static void reserve(room *place) {
     place->reserving = make_tape(place, false);
     place->parts.recording_waits = true;
-    tape_post(place->reserving, &(block){.kind = BLOCK_NONE});
+    tape_post(place->reserving, &(block_draft){.kind = BLOCK_NONE});
 }
 
 static void announce(room *place, const char *kind, const char *reason, const commander *by,
