@@ -3,7 +3,7 @@
 // A hand's surroundings change within this distance while a restatement is on its way.
 #define AROUND_HAND 0.5F
 
-_Static_assert(sizeof(user_state) == 9124, "a new field needs its place in this file");
+_Static_assert(sizeof(user_state) == 9124, "a new field needs its place here, and a new format");
 _Static_assert(sizeof(object_state) == 140, "a new field needs its place in this file");
 _Static_assert(sizeof(user_state) + TRANSFER_MOST_OBJECTS * sizeof(object_state) + 512 <
                    TRANSFER_MOST_BYTES,

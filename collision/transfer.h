@@ -2,10 +2,13 @@
 // from them exactly.
 //
 // One list of fields serves both directions. It leaves out padding and whatever is not in use, so
-// equal states give equal words on every target. The format is private to this version.
+// equal states give equal words on every target. The format is private to the solver.
 #pragma once
 
 #include "collision/user.h"
+
+// It rises with any change to a user's words or their meaning, since a cluster's nodes may differ.
+enum { TRANSFER_FORMAT = 1 };
 
 // Of a user with the objects around them.
 enum { TRANSFER_MOST_OBJECTS = 48, TRANSFER_MOST_BYTES = 16 << 10 };
