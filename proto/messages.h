@@ -209,6 +209,7 @@ typedef struct {
     // Decoding leaves these out.
     proto_solver solver;
     const char *scene_version;
+    uint64_t fence; // 0 outside a cluster.
 } proto_welcome;
 
 // Kinds, reasons and codes are strings, since a client meets ones that it does not know.

@@ -47,6 +47,11 @@ typedef enum {
     ERROR_STORAGE,
     ERROR_REMOVED,
 
+    // Only in a cluster.
+    ERROR_MOVED,
+    ERROR_UNAVAILABLE,
+    ERROR_PAUSED,
+
     // Why a command was not carried out.
     ERROR_FORBIDDEN,
     ERROR_UNKNOWN_OBJECT,

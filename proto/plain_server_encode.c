@@ -176,6 +176,8 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     writer_whole(map, "tick_rate", welcome->tick_rate);
     writer_whole(map, "send_rate", welcome->send_rate);
     writer_text(map, "recording", welcome->recording);
+    if (welcome->fence)
+        writer_whole(map, "fence", welcome->fence);
 
     writer_key(map, "scene");
     map_writer scene = writer_map(map->out);

@@ -246,6 +246,11 @@ bool reader_map(const map_reader *from, const char *key, presence need, map_read
     return value != NULL;
 }
 
+msgpack_object_bin reader_bytes(const map_reader *from, const char *key) {
+    const msgpack_object *value = find_typed(from, key, OPTIONAL, MSGPACK_OBJECT_BIN, "binary");
+    return value ? value->via.bin : (msgpack_object_bin){0};
+}
+
 static bool is_utf8(msgpack_object_str text) {
     return utf8_valid_length(text.ptr, text.size) == text.size;
 }

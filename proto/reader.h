@@ -56,6 +56,9 @@ const char *reader_text(const map_reader *from, const char *key, presence need, 
 const char *reader_text_of(const map_reader *from, const char *key, const msgpack_object *value,
                            size_t limit);
 
+// Binary data, which is empty when absent.
+msgpack_object_bin reader_bytes(const map_reader *from, const char *key);
+
 // The index of the key's string in `names`, which ends in NULL; -1 when absent. Any other string is
 // a fault with the code `unknown`, or gives -1 if that is ERROR_NONE.
 int reader_choice(const map_reader *from, const char *key, presence need, const char *const *names,

@@ -157,9 +157,8 @@ static void answer(archive *keeper, const load_request *request) {
     error_code refusal = look_up(keeper, request->room, &record);
     loaded_mail *loaded = courier_add(&keeper->to_rooms, request->room_thread, MAIL_LOADED, NULL,
                                       sizeof *loaded + record.size);
+    *loaded = (loaded_mail){.refusal = refusal, .size = record.size};
     memcpy(loaded->room, request->room, sizeof loaded->room);
-    loaded->refusal = refusal;
-    loaded->size = record.size;
     if (record.size)
         memcpy(loaded->record, record.bytes, record.size);
     buffer_free(&record);

@@ -75,6 +75,8 @@ static const char *scene_headers(http_caller caller) {
 static bool send_health(http_caller caller, const char *headers) {
     if (caller.server->draining)
         return reply_text(caller.socket, "503 Service Unavailable", headers, "draining\n");
+    if (caller.server->guard && !warden_is_in_touch(caller.server->guard, clock_now()))
+        return reply_text(caller.socket, "503 Service Unavailable", headers, "no redis\n");
     return reply_text(caller.socket, "200 OK", headers, "ok\n");
 }
 

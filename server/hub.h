@@ -1,6 +1,6 @@
 // What all of a server's threads can reach. serve.c owns it, and it outlives them.
 //
-//     acceptor --sockets--> I/O threads <--mail--> room threads <--records--> archive
+//     acceptor --sockets--> I/O threads <--mail--> room threads <--records--> archive or warden
 //                                ^                      |
 //                                +-answers- clerk <-events, errands
 //
@@ -9,6 +9,7 @@
 
 #include "server/api/quota.h"
 #include "server/archive.h"
+#include "server/cluster/warden.h"
 #include "server/invite.h"
 #include "server/options.h"
 #include "server/recording/studio.h"
@@ -24,8 +25,9 @@ typedef struct {
     gate door;
     tls *identity;                  // NULL without TLS.
     archive *keeper;                // NULL without a store.
+    warden *guard;                  // NULL outside a cluster.
     mailbox *io_boxes, *room_boxes; // One of each for each of options->threads.
-    mailbox *desk;                  // The clerk's.
+    mailbox *desk, *lodge;          // The clerk's, and the warden's.
     studio *recordings;
     quota requests;
     atomic_size_t rooms;

@@ -86,4 +86,12 @@ enum {
     TIME_MOST_RECORDING = 24 * 3600, // In one file.
     TIME_PER_GUESS = 5,
     TIME_FOR_GUEST = 12 * 3600, // Of the token that a link gives.
+
+    // In a cluster.
+    TIME_OF_LEASE = 4,
+    TIME_BETWEEN_ASKS = 5,   // For a room's owner to yield it.
+    TIME_TO_TAKE_OVER = 1,   // For the node that asked, before any other may.
+    TIME_TO_CLAIM = 8,       // For a `hello` or a request to wait for its room's lease.
+    TIME_FOR_REDIS = 2,      // To accept a connection, and to answer.
+    TIME_WITHOUT_REDIS = 10, // Before /healthz says so.
 };

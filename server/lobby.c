@@ -3,154 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/log.h"
 #include "server/memory.h"
+#include "server/room/tenure.h"
 
-// With the archive's own delay, this keeps the store well within a second of the room.
+// With the store's own delay, this keeps the store well within a second of the room.
 #define SAVE_SECONDS 0.25
 
-static void swap(lobby_entry *a, lobby_entry *b) {
-    lobby_entry first = *a;
-    *a = *b;
-    *b = first;
-}
-
-static lobby_entry *find(lobby *rooms, const char *name) {
-    for (size_t i = 0; i < rooms->count; i++)
-        if (strcmp(rooms->rooms[i].name, name) == 0)
-            return &rooms->rooms[i];
-    return NULL;
-}
-
-// For one that is not awake. Its place in the server's count is the caller's.
-static void remove_entry(lobby *rooms, lobby_entry *entry) {
-    buffer_free(&entry->record);
-    *entry = rooms->rooms[--rooms->count];
-}
-
-// Drops an entry that has nothing left in it.
-static void tidy(lobby *rooms, lobby_entry *entry) {
-    if (!entry || entry->place || entry->parked || (entry->record.size && !rooms->keeper))
-        return;
-    remove_entry(rooms, entry);
-    atomic_fetch_sub(rooms->server_rooms, 1);
-}
-
-// ---- Saving
-
-static void save(lobby *rooms, lobby_entry *entry, bool final, double now) {
-    byte_buffer *record = rooms->keeper ? &rooms->context.scratch : &entry->record;
-    record_summary summary = room_record(entry->place, final, now, record);
-    if (rooms->keeper && (final || summary.gist != entry->saved.gist)) {
-        store_row row = {
-            .scene = room_scene(entry->place), .touched = summary.touched, .record = *record};
-        memcpy(row.room, entry->name, sizeof row.room);
-        archive_save(rooms->keeper, &row);
-    }
-    entry->saved = summary;
-    entry->saved_at = now;
-}
-
-static void put_away(lobby *rooms, lobby_entry *entry, double now) {
-    if (room_was_used(entry->place))
-        save(rooms, entry, true, now);
-    entry->scene = room_scene(entry->place);
-    room_free(entry->place);
-    entry->place = NULL;
-    swap(entry, &rooms->rooms[--rooms->awake]);
-    tidy(rooms, &rooms->rooms[rooms->awake]);
-}
-
-void lobby_close(lobby *rooms, double now) {
-    while (rooms->awake)
-        put_away(rooms, rooms->rooms, now);
-    while (rooms->count)
-        remove_entry(rooms, rooms->rooms);
-    buffer_free(&rooms->context.scratch);
-}
-
-// ---- Waking
-
-static bool goes_first(const lobby_entry *a, const lobby_entry *b) {
-    if (a->saved.touched != b->saved.touched)
-        return !a->saved.touched;
-    return a->saved_at < b->saved_at;
-}
-
-// Claims a place in the server's count of rooms, if need be from one that was put away.
-static bool make_space(lobby *rooms) {
-    size_t count = atomic_load(rooms->server_rooms);
-    while (count < rooms->most_rooms)
-        if (atomic_compare_exchange_weak(rooms->server_rooms, &count, count + 1))
-            return true;
-    if (rooms->keeper || rooms->awake == rooms->count)
-        return false;
-
-    lobby_entry *victim = &rooms->rooms[rooms->awake];
-    for (size_t i = rooms->awake + 1; i < rooms->count; i++)
-        if (goes_first(&rooms->rooms[i], victim))
-            victim = &rooms->rooms[i];
-    LOG(LOG_WARNING, "room_forgotten", log_text("room", victim->name));
-    remove_entry(rooms, victim);
-    return true;
-}
-
-// With an archive, the new entry waits for its record.
-static lobby_entry *add_entry(lobby *rooms, const char *name, plain_fault *fault) {
-    if (!make_space(rooms)) {
-        fault_set(fault, ERROR_TOO_MANY_ROOMS, "the server is at its limit of %zu rooms",
-                  rooms->most_rooms);
-        return NULL;
-    }
-    lobby_entry *entry = &rooms->rooms[rooms->count++];
-    *entry = (lobby_entry){0};
-    snprintf(entry->name, sizeof entry->name, "%s", name);
-    if (rooms->keeper) {
-        entry->parked = memory_zeroed(1, sizeof *entry->parked);
-        archive_load(rooms->keeper, entry->name, rooms->room_thread);
-    }
-    return entry;
-}
-
-static bool exists(const lobby_entry *entry) {
-    return entry && (entry->place || entry->record.size);
-}
-
-static void explain_load(error_code refusal, plain_fault *fault) {
-    fault_set(fault, refusal, "%s",
-              refusal == ERROR_STORAGE
-                  ? "the room's saved state cannot be read; the server's log says why"
-                  : "the server's store can take no more rooms");
-}
-
-// The entry's room: as it is, from its record, or else new on a scene that is served. The entry
-// may move.
-static room *wake(lobby *rooms, lobby_entry *entry, const char *scene_name, double now,
-                  plain_fault *fault) {
-    room *place = entry->place;
-    if (place)
-        return place;
-    failure error;
-    if (entry->record.size) {
-        place =
-            room_restore(&rooms->context, entry->name, &entry->record, rooms->scenes, now, &error);
-        if (!place) {
-            LOG(LOG_ERROR, "room_unreadable", log_text("room", entry->name),
-                log_text("message", error.message));
-            explain_load(ERROR_STORAGE, fault);
-        }
-    } else {
-        place =
-            room_create(&rooms->context, entry->name, catalog_find(rooms->scenes, scene_name), now);
-        if (!place)
-            fault_set(fault, ERROR_NO_MEMORY, "the server has no memory for another room");
-    }
-    if (place) {
-        buffer_free(&entry->record);
-        entry->place = place;
-        swap(entry, &rooms->rooms[rooms->awake++]);
-    }
-    return place;
+static bool is_running(room *place, double now, plain_fault *fault) {
+    return tenure_holds(place, now) || fault_set(fault, ERROR_UNAVAILABLE, TENURE_PAUSED);
 }
 
 // ---- Joining
@@ -172,11 +32,11 @@ static bool may_create(lobby *rooms, channel *link, const join_mail *request) {
 
 static void enter(lobby *rooms, lobby_entry *entry, channel *link, const join_mail *request,
                   double now) {
-    if (!exists(entry) && !may_create(rooms, link, request))
+    if (!entries_has_room(entry) && !may_create(rooms, link, request))
         return;
     plain_fault fault;
-    room *place = wake(rooms, entry, request->scene, now, &fault);
-    if (place)
+    room *place = entries_wake(rooms, entry, request->scene, now, &fault);
+    if (place && is_running(place, now, &fault))
         room_join(place, link, request, now);
     else
         refuse(rooms, link, &fault);
@@ -196,12 +56,12 @@ static void park(lobby *rooms, const mail *letter) {
 
 static void join(lobby *rooms, const mail *letter, double now) {
     const join_mail *request = (const join_mail *)letter->payload;
-    lobby_entry *entry = find(rooms, request->room);
+    lobby_entry *entry = entries_find(rooms, request->room);
     // Before any room gives way to it.
-    if (!entry && !rooms->keeper && !may_create(rooms, letter->channel, request))
+    if (!entry && !entries_are_stored(rooms) && !may_create(rooms, letter->channel, request))
         return;
     plain_fault fault;
-    entry = entry ? entry : add_entry(rooms, request->room, &fault);
+    entry = entry ? entry : entries_add(rooms, request->room, &fault);
     if (!entry) {
         refuse(rooms, letter->channel, &fault);
     } else if (entry->parked) {
@@ -209,7 +69,7 @@ static void join(lobby *rooms, const mail *letter, double now) {
         park(rooms, letter);
     } else {
         enter(rooms, entry, letter->channel, request, now);
-        tidy(rooms, find(rooms, request->room));
+        entries_tidy(rooms, entries_find(rooms, request->room));
     }
 }
 
@@ -236,47 +96,58 @@ static bool may_create_for(const lobby *rooms, errand *job) {
 
 static void change_room(lobby *rooms, lobby_entry *entry, errand *job, double now) {
     job->archive_asked = true;
-    job->created = !exists(entry);
+    job->created = !entries_has_room(entry);
     if (job->created && !may_create_for(rooms, job))
         return;
-    room *place = wake(rooms, entry, job->scene, now, &job->fault);
-    if (place)
+    room *place = entries_wake(rooms, entry, job->scene, now, &job->fault);
+    if (place && is_running(place, now, &job->fault))
         room_attend(place, job);
+}
+
+// What is answered from Redis goes by way of the warden, so that it follows this node's own writes.
+static void pass_on(lobby *rooms, lobby_entry *entry, errand *job, double now) {
+    bool reads_redis = rooms->to_warden && !job->fault.code &&
+                       (!job->found || job->kind == ERRAND_EVENTS || job->kind == ERRAND_EXPORT);
+    if (reads_redis && job->found)
+        entries_save(rooms, entry, now);
+    errand_send(reads_redis ? rooms->to_warden : rooms->context.to_clerk, 0, job);
 }
 
 static void attend(lobby *rooms, const mail *letter, double now) {
     errand *job = errand_in(letter);
-    lobby_entry *entry = find(rooms, job->room);
+    lobby_entry *entry = entries_find(rooms, job->room);
     if (job->kind == ERRAND_ROOMS) {
         list_rooms(rooms, &job->page);
     } else if (job->kind == ERRAND_CREATE || job->kind == ERRAND_COMMAND) {
-        if (!entry && (rooms->keeper || may_create_for(rooms, job)))
-            entry = add_entry(rooms, job->room, &job->fault);
+        if (!entry && (entries_are_stored(rooms) || may_create_for(rooms, job)))
+            entry = entries_add(rooms, job->room, &job->fault);
         if (entry && entry->parked) {
             mailbox_keep(entry->parked, letter);
             return;
         }
         if (entry)
             change_room(rooms, entry, job, now);
-        tidy(rooms, find(rooms, job->room));
+        entries_tidy(rooms, entries_find(rooms, job->room));
     } else if (entry && entry->place) {
-        room_attend(entry->place, job);
-    } else if (exists(entry)) {
+        if (is_running(entry->place, now, &job->fault))
+            room_attend(entry->place, job);
+    } else if (entries_has_room(entry)) {
         errand_find_record(job, &entry->record);
     }
-    errand_send(rooms->context.to_clerk, 0, job);
+    pass_on(rooms, entry, job, now);
 }
 
 // ---- Mail
 
 static void finish_loading(lobby *rooms, const loaded_mail *loaded, double now) {
-    lobby_entry *entry = find(rooms, loaded->room);
+    lobby_entry *entry = entries_find(rooms, loaded->room);
     byte_buffer *parked = entry->parked;
     entry->parked = NULL;
+    entry->held = loaded->held;
     if (loaded->size)
         memcpy(memory_extend(&entry->record, loaded->size), loaded->record, loaded->size);
     plain_fault fault;
-    explain_load(loaded->refusal, &fault);
+    entries_explain(loaded->refusal, &fault);
     for (const mail *letter = NULL; (letter = mailbox_next(parked, letter));) {
         channel *link = letter->channel;
         link->parked = NULL;
@@ -285,19 +156,20 @@ static void finish_loading(lobby *rooms, const loaded_mail *loaded, double now) 
             if (fault.code)
                 job->fault = fault;
             else
-                change_room(rooms, find(rooms, loaded->room), job, now);
+                change_room(rooms, entries_find(rooms, loaded->room), job, now);
             errand_send(rooms->context.to_clerk, 0, job);
         } else if (letter->kind != MAIL_JOIN) {
             lobby_deliver(rooms, letter, now);
         } else if (fault.code) {
             refuse(rooms, link, &fault);
         } else {
-            enter(rooms, find(rooms, loaded->room), link, (const join_mail *)letter->payload, now);
+            enter(rooms, entries_find(rooms, loaded->room), link,
+                  (const join_mail *)letter->payload, now);
         }
     }
     buffer_free(parked);
     free(parked);
-    tidy(rooms, find(rooms, loaded->room));
+    entries_tidy(rooms, entries_find(rooms, loaded->room));
 }
 
 void lobby_deliver(lobby *rooms, const mail *letter, double now) {
@@ -318,17 +190,32 @@ void lobby_deliver(lobby *rooms, const mail *letter, double now) {
     }
 }
 
+// ---- The tick
+
+static bool must_move(const lobby *rooms, const lease *held) {
+    return held && (held->wanted || held->lost || rooms->context.draining);
+}
+
 void lobby_tick(lobby *rooms, double now) {
     room_context *context = &rooms->context;
-    context->connected = context->lost = 0;
+    context->connected = context->lost = context->paused = 0;
     for (size_t i = rooms->awake; i-- > 0;) {
         lobby_entry *entry = &rooms->rooms[i];
-        if (!room_tick(entry->place, now))
-            put_away(rooms, entry, now);
-        else if (rooms->keeper && now - entry->saved_at >= SAVE_SECONDS)
-            save(rooms, entry, false, now);
+        if (!room_tick(entry->place, now) || must_move(rooms, entry->held))
+            entries_put_away(rooms, entry, now);
+        else if (entries_are_stored(rooms) && now - entry->saved_at >= SAVE_SECONDS &&
+                 lease_holds(entry->held, now))
+            entries_save(rooms, entry, now);
     }
     tallies_set(context->own, TALLY_USERS, context->connected);
     tallies_set(context->own, TALLY_LOST_USERS, context->lost);
     tallies_set(context->own, TALLY_ROOMS, rooms->awake);
+    tallies_set(context->own, TALLY_PAUSED_ROOMS, context->paused);
+}
+
+void lobby_close(lobby *rooms, double now) {
+    while (rooms->awake)
+        entries_put_away(rooms, rooms->rooms, now);
+    entries_free(rooms);
+    buffer_free(&rooms->context.scratch);
 }

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "proto/packed/packed.h"
+#include "server/cluster/lease.h"
 #include "server/gate.h"
 #include "server/parcel.h"
 
@@ -31,7 +32,7 @@ typedef enum {
     MAIL_COMMAND, // command_mail
     MAIL_FOLLOW,  // A user's id, or 0.
     MAIL_PART,    // parting
-    MAIL_LOADED,  // loaded_mail, from the archive. No channel.
+    MAIL_LOADED,  // loaded_mail, from the archive or the warden. No channel.
 
     // To an I/O thread.
     MAIL_SOCKET,  // socket_mail. No channel.
@@ -45,6 +46,10 @@ typedef enum {
 
     // To the thread that writes recordings.
     MAIL_BLOCK, // tape_mail. No channel.
+
+    // To the warden. No channel.
+    MAIL_CLAIM, // claim_mail
+    MAIL_KEEP,  // keep_mail
 
     // To any.
     MAIL_ERRAND, // errand_mail. Its channel is the errand's own, with no other mail.
@@ -75,9 +80,25 @@ typedef struct {
 typedef struct {
     char room[PROTO_MAX_ROOM_NAME + 1];
     error_code refusal;
+    lease *held; // In a cluster, unless it is refused.
     size_t size; // 0 for a room that is new.
     uint8_t record[];
 } loaded_mail;
+
+typedef struct {
+    char room[PROTO_MAX_ROOM_NAME + 1];
+    size_t room_thread;
+} claim_mail;
+
+typedef struct {
+    lease *held;
+    bool releases; // It is the last word about this lease, and has nothing else.
+    const char *scene;
+    size_t users;
+    bool touched;
+    size_t record_size, events_size;
+    uint8_t bytes[]; // The record, and then packed entries for the event log.
+} keep_mail;
 
 // A connection that has just been accepted.
 typedef struct {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/cluster/import.h"
 #include "server/inspect.h"
 #include "server/log.h"
 #include "server/mint.h"
@@ -15,6 +16,7 @@ static void print_help(FILE *out) {
           "  holdfast inspect [OPTION...] [SCENE]   Load and bake a scene, and report on it\n"
           "  holdfast token --room R --user U       Print a token that admits one user\n"
           "  holdfast invite --room R               Print the path of a room's short link\n"
+          "  holdfast import --data D --redis URL   Copy one server's rooms into a cluster\n"
           "  holdfast --help | --version\n"
           "\n"
           "A SCENE is a .glb, .gltf or .obj file, or a .json manifest that places such files.\n"
@@ -114,6 +116,8 @@ int main(int argc, char **argv) {
         return serve(argc - 2, argv + 2);
     if (strcmp(command, "inspect") == 0)
         return inspect(argv + 2);
+    if (strcmp(command, "import") == 0)
+        return import_run(argc - 2, argv + 2);
     failure error;
     bool done;
     if (strcmp(command, "token") == 0)
@@ -122,7 +126,8 @@ int main(int argc, char **argv) {
         done = mint_invite(argc - 2, argv + 2, &error);
     else
         done = failure_set(
-            &error, "unknown command \"%s\"; the commands are serve, inspect, token and invite",
+            &error,
+            "unknown command \"%s\"; the commands are serve, inspect, token, invite and import",
             command);
     if (!done)
         log_line("%s", error.message);

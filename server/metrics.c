@@ -23,6 +23,7 @@ static const struct {
     {"holdfast_users", "gauge", "Users who are connected."},
     {"holdfast_lost_users", "gauge", "Users who have lost their link and may resume."},
     {"holdfast_rooms", "gauge", "Rooms that are awake."},
+    {"holdfast_paused_rooms", "gauge", "Rooms whose lease has run out."},
 };
 
 void metrics_add_tick(metrics *counts, double seconds) {
@@ -109,6 +110,11 @@ void metrics_print(const metrics *counts, FILE *out) {
               (double)counts->recorded_bytes);
     metrics_print_gauge(out, "holdfast_recording_space_used_bytes",
                         "Of all recordings in the folder.", (double)counts->recordings_bytes);
+    print_one(out, "holdfast_rooms_claimed_total", "counter", "Leases that this node has taken.",
+              (double)counts->rooms_claimed);
+    print_one(out, "holdfast_rooms_lost_total", "counter",
+              "Rooms that another node took after this one's lease had run out.",
+              (double)counts->rooms_lost);
 
     usage_footprint used = usage_of_process();
     print_one(out, "process_cpu_seconds_total", "counter", "Processor time.", used.seconds);

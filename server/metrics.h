@@ -32,6 +32,7 @@ typedef enum {
     TALLY_USERS,
     TALLY_LOST_USERS,
     TALLY_ROOMS,
+    TALLY_PAUSED_ROOMS,
     TALLY_STATES_SKIPPED, // One for each skip_reason.
     TALLY_COUNT = TALLY_STATES_SKIPPED + SKIP_COUNT
 } tally_kind;
@@ -58,6 +59,7 @@ typedef struct {
     atomic_uint_fast64_t rooms_written, store_failures, rooms_unwritten;
     atomic_uint_fast64_t events_written, events_dropped;
     atomic_uint_fast64_t recordings_open, recorded_bytes, recordings_bytes;
+    atomic_uint_fast64_t rooms_claimed, rooms_lost;
 } metrics;
 
 // One tick of all the rooms on a thread, with the inputs that it took in and the states that it

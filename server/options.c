@@ -62,7 +62,7 @@ static const flag_row rows[OPTION_COUNT] = {
     {"--recording-space", "HOLDFAST_RECORDING_SPACE", "MB", "For all recordings together (10000)"},
     {"--drain", "HOLDFAST_DRAIN", "SECONDS", "At SIGTERM, wait so long for users to leave (0)"},
     {"--log-format", "HOLDFAST_LOG_FORMAT", "FORMAT", "text or json (text)"},
-    {"--redis", "HOLDFAST_REDIS", "URL", NULL},
+    {"--redis", "HOLDFAST_REDIS", "URL", "Share rooms with the other servers on this Redis"},
 };
 
 void options_print_help(FILE *out) {
@@ -154,9 +154,9 @@ bool options_parse(int count, char **arguments, serve_options *options, failure 
     flag_setting given[OPTION_COUNT];
     if (!flags_read(rows, OPTION_COUNT, count, arguments, given, &options->scene_count, error))
         return false;
-    if (given[OPTION_REDIS].text)
-        return failure_set(error, "%s: this version does not support a cluster on Redis",
-                           given[OPTION_REDIS].source);
+    flag_setting redis = given[OPTION_REDIS];
+    if (redis.text && !locator_parse(redis.text, redis.source, &options->redis, error))
+        return false;
     options->host = text_or(given[OPTION_HOST], "127.0.0.1");
     options->data = given[OPTION_DATA].text;
     return flags_number(given[OPTION_PORT], 0, 65535, &options->port, error) &&

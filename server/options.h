@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/address.h"
+#include "server/cluster/locator.h"
 #include "server/flags.h"
 #include "server/log.h"
 #include "server/secret.h"
@@ -12,6 +13,7 @@ typedef struct {
     unsigned port, threads, tick_rate, send_rate;
     unsigned client_rate; // Kilobits a second; 0 is no limit.
     const char *data;     // A folder, or NULL.
+    locator redis;
     log_format log_format;
     unsigned drain_seconds;
 
@@ -32,6 +34,10 @@ typedef struct {
 
 // Reads the arguments after `serve`, and gathers the scenes at the start of their array.
 bool options_parse(int count, char **arguments, serve_options *options, failure *error);
+
+static inline bool options_are_clustered(const serve_options *options) {
+    return *options->redis.host;
+}
 
 void options_print_help(FILE *out);
 

@@ -8,16 +8,13 @@
 #include "proto/reader.h"
 #include "proto/writer.h"
 #include "server/hash.h"
-#include "server/limits.h"
 #include "server/memory.h"
+#include "server/record/users.h"
 
 // Keys may be added within a version. Anything else takes a new one, and a reader for the old.
 enum { VERSION = 1 };
 
 enum { SPARE_IDS = 1000, SPARE_OBJECT_IDS = 10000, MOST_SPEED = 10000 };
-
-// A connected user's time to resume is rounded up to this, so that a still room is seldom written.
-#define RESUME_STEP 10.0
 
 static const char *const JOINTS[] = {"none", "hinge", "slider", NULL};
 static const char *const LOCKS[] = {"authored", "on", "off", NULL};
@@ -95,56 +92,20 @@ static size_t write_objects(map_writer *map, const world *source) {
     return count;
 }
 
-static void write_user(byte_buffer *out, const member *user, saved_stance stance,
-                       record_time time) {
-    double lost = user->link ? ceil((time.epoch + time.now) / RESUME_STEP) * RESUME_STEP
-                             : round(time.epoch + user->lost_at);
-    map_writer map = writer_map(out);
-    writer_id(&map, "id", user->id);
-    writer_text(&map, "name", user->name);
-    writer_text(&map, "role", names_of_roles[user->role]);
-    writer_flag(&map, "ghost", user->ghost);
-    writer_text(&map, "subject", user->subject);
-    writer_text(&map, "fingerprint", user->fingerprint);
-    writer_double(&map, "lost", lost);
-    if (stance.known) {
-        writer_doubles(&map, "feet", stance.feet, 3);
-        writer_float(&map, "yaw", stance.yaw);
-    }
-}
-
-static size_t count_staying(const roster *users, double now) {
-    size_t count = 0;
-    for (const member *user = users->first; user; user = user->next)
-        count += roster_is_staying(user, now);
-    return count;
-}
-
-static void write_users(map_writer *map, const room_parts *parts, record_time time) {
-    writer_key(map, "users");
-    writer_put_array(map->out, count_staying(&parts->users, time.now) +
-                                   count_staying(&parts->absent, time.now));
-    for (const member *user = parts->users.first; user; user = user->next)
-        if (roster_is_staying(user, time.now))
-            write_user(map->out, user, world_save_stance(parts->world, user->id), time);
-    for (const member *user = parts->absent.first; user; user = user->next)
-        if (roster_is_staying(user, time.now))
-            write_user(map->out, user, user->stance, time);
-}
-
-record_summary record_write(const room_parts *parts, record_time time, bool final,
+record_summary record_write(const room_parts *parts, record_time time, record_kind kind,
                             byte_buffer *out) {
     buffer_clear(out);
     map_writer map = writer_map(out);
     writer_whole(&map, "version", VERSION);
     writer_text(&map, "scene", parts->setting->loaded->description.name);
     writer_text(&map, "layout", parts->setting->layout);
-    writer_whole(&map, "last_id", (uint64_t)world_last_id(parts->world) + (final ? 0 : SPARE_IDS));
+    writer_whole(&map, "last_id",
+                 (uint64_t)world_last_id(parts->world) + (kind.final ? 0 : SPARE_IDS));
     uint64_t last_object =
-        (uint64_t)world_last_object(parts->world) + (final ? 0 : SPARE_OBJECT_IDS);
+        (uint64_t)world_last_object(parts->world) + (kind.final ? 0 : SPARE_OBJECT_IDS);
     writer_whole(&map, "last_object", last_object < UINT32_MAX ? last_object : UINT32_MAX);
     record_summary summary = {.touched = write_objects(&map, parts->world) > 0};
-    write_users(&map, parts, time);
+    record_users_write(&map, parts, time, kind.moves);
     if (*parts->recording.text) {
         summary.touched = true;
         writer_text(&map, "recording", parts->recording.text);
@@ -205,45 +166,6 @@ static void read_object(const map_reader *from, saved_object *object) {
     read_vector(from, "spin", &object->motion.spin);
 }
 
-static void read_text(const map_reader *from, const char *key, char *out, size_t size) {
-    const char *text = reader_text(from, key, REQUIRED, size - 1);
-    snprintf(out, size, "%s", text ? text : "");
-}
-
-static void read_user(const map_reader *from, record_time time, member *user) {
-    user->id = reader_id(from, "id", REQUIRED);
-    read_text(from, "name", user->name, sizeof user->name);
-    user->role = (proto_role)read_choice(from, "role", names_of_roles);
-    user->ghost = reader_flag(from, "ghost");
-    read_text(from, "subject", user->subject, sizeof user->subject);
-    read_text(from, "fingerprint", user->fingerprint, sizeof user->fingerprint);
-    double lost = 0;
-    double yaw = 0;
-    reader_number(from, "lost", REQUIRED, FLT_MAX, &lost);
-    user->lost_at = fmin(lost - time.epoch, time.now);
-    user->stance.known =
-        reader_numbers(from, "feet", OPTIONAL, PROTO_MAX_WORLD_COORDINATE, user->stance.feet, 3);
-    reader_number(from, "yaw", OPTIONAL, INPUT_MAX_COORDINATE, &yaw);
-    user->stance.yaw = (float)yaw;
-}
-
-static void read_users(const map_reader *from, record_time time, const saved_world *saved,
-                       roster *absent) {
-    msgpack_object_array users = reader_list(from, "users");
-    for (uint32_t i = 0; i < users.size && !reader_fault(from); i++) {
-        map_reader entry = reader_element(from, "users", &users.ptr[i]);
-        member *user = memory_zeroed(1, sizeof *user);
-        read_user(&entry, time, user);
-        user->stance.known &= !saved->edited; // It might now be inside a sealed room.
-        if (!user->id || user->id > saved->last_id || roster_find(absent, user->id))
-            reader_fail(&entry, ERROR_INVALID, "id", "was never given out, or comes twice");
-        if (roster_is_staying(user, time.now))
-            roster_insert(absent, user);
-        else
-            free(user);
-    }
-}
-
 static void read_recording(const map_reader *from, room_parts *parts) {
     const char *id = reader_text(from, "recording", OPTIONAL, RECORDING_ID_LENGTH);
     parts->recording = recording_id_read(id ? id : "");
@@ -278,12 +200,12 @@ static bool read_room(const map_reader *from, const catalog *scenes, record_time
         map_reader entry = reader_element(from, "objects", &listed.ptr[i]);
         read_object(&entry, &objects[i]);
     }
-    read_users(from, time, &saved, &parts->absent);
     read_recording(from, parts);
     if (!reader_fault(from))
         parts->world = world_restore(parts->setting->loaded, &saved);
     free(objects);
-    return parts->world ||
+    bool seated = parts->world && record_users_read(from, time, saved.edited, parts);
+    return seated ||
            failure_set(error, "%s", reader_fault(from) ? reader_fault(from)->message : "no memory");
 }
 

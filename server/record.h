@@ -29,9 +29,17 @@ typedef struct {
     uint64_t gist; // A hash of all but the tick, which is not worth a write by itself.
 } record_summary;
 
-// Replaces the contents of `out`. If it is not `final`, the room goes on, and may give out ids that
-// no later record gets to tell of; so it counts a good many more as used.
-record_summary record_write(const room_parts *parts, record_time time, bool final,
+typedef struct {
+    // If not, the room goes on, and may give out ids that no later record gets to tell of; so it
+    // counts a good many more as used.
+    bool final;
+    // The room is a cluster's, and may be running again in a moment. Its users then come back as
+    // after a lost link: still in the world, and holding what they held.
+    bool moves;
+} record_kind;
+
+// Replaces the contents of `out`.
+record_summary record_write(const room_parts *parts, record_time time, record_kind kind,
                             byte_buffer *out);
 
 // Fills in parts that are all zero. They are the caller's to free, also if it fails.

@@ -10,7 +10,7 @@ static inline void refusal_record(metrics *counts, error_code code, const char *
                                   address from, const char *room) {
     counts->refusals[code]++;
     address_text shown = address_show(from);
-    if (code != ERROR_SHUTDOWN)
+    if (code != ERROR_SHUTDOWN && code != ERROR_MOVED)
         LOG(LOG_NOTICE, "refused", log_text("code", names_error(code, NULL).code),
             log_text("room", room), log_text("address", shown.text), log_text("message", message));
 }

@@ -11,6 +11,7 @@
 #include "server/room/orders.h"
 #include "server/room/recorder.h"
 #include "server/room/states.h"
+#include "server/room/tenure.h"
 #include "server/room/welcome.h"
 
 static room *make_room(room_context *context, const char *name, double now) {
@@ -34,14 +35,18 @@ room *room_restore(room_context *context, const char *name, const byte_buffer *r
                    const catalog *scenes, double now, failure *error) {
     room *place = make_room(context, name, now);
     place->kept = true;
-    if (record_read(record, scenes, (record_time){now, context->epoch}, &place->parts, error))
-        return place;
-    room_free(place);
-    return NULL;
+    if (!record_read(record, scenes, (record_time){now, context->epoch}, &place->parts, error)) {
+        room_free(place);
+        return NULL;
+    }
+    for (member *user = place->parts.users.first; user; user = user->next)
+        user->place = place;
+    return place;
 }
 
 record_summary room_record(const room *place, bool final, double now, byte_buffer *out) {
-    return record_write(&place->parts, (record_time){now, place->context->epoch}, final, out);
+    record_time time = {place->paused ? place->paused_at : now, place->context->epoch};
+    return record_write(&place->parts, time, (record_kind){final, place->held}, out);
 }
 
 void room_free(room *place) {
@@ -51,6 +56,7 @@ void room_free(room *place) {
     roster_free(&place->parts.users);
     roster_free(&place->parts.absent);
     world_free(place->parts.world);
+    buffer_free(&place->unsaved_events);
     free(place);
 }
 
@@ -116,6 +122,7 @@ void room_join(room *place, channel *link, const join_mail *request, double now)
     const room_context *context = place->context;
     member *user = roster_find_resumed(&place->parts.users, request, now);
     if (user) {
+        recorder_admit(place);
         resume(place, user, link, request);
         return;
     }
@@ -204,6 +211,8 @@ static void follow(member *user, uint32_t id) {
 void room_deliver(const mail *letter, double now) {
     member *user = letter->channel->member;
     room *place = user->place;
+    if (!tenure_holds(place, now) && tenure_turn_away(user, letter))
+        return;
     if (letter->kind == MAIL_INPUT) {
         submit(user, (const user_input *)letter->payload, now);
     } else if (letter->kind == MAIL_RELAY) {
@@ -258,6 +267,10 @@ static size_t step(room *place, double now) {
 }
 
 bool room_tick(room *place, double now) {
+    if (!tenure_holds(place, now)) {
+        tenure_count_paused(place);
+        return true;
+    }
     size_t connected = step(place, now);
     states_send_if_due(place, connected, now);
     bool awaits_file = recorder_tick(place);

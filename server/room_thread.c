@@ -21,7 +21,7 @@ struct room_thread {
     mailbox *box;
     byte_buffer batch;
     byte_buffer errands; // Mail that waits for time between ticks.
-    courier to_io, to_clerk;
+    courier to_io, to_clerk, to_warden;
     lobby rooms;
 };
 
@@ -105,6 +105,7 @@ static void *run(void *argument) {
             run_errands(worker, now, next_tick);
         }
         courier_flush(&worker->to_io);
+        courier_flush(&worker->to_warden);
         courier_flush(&worker->to_clerk);
     }
 }
@@ -114,6 +115,8 @@ static void free_worker(room_thread *worker) {
     courier_free(&worker->to_io);
     courier_flush(&worker->to_clerk); // The events of the last mail.
     courier_free(&worker->to_clerk);
+    courier_flush(&worker->to_warden);
+    courier_free(&worker->to_warden);
     buffer_free(&worker->batch);
     buffer_free(&worker->errands);
     free(worker);
@@ -126,6 +129,7 @@ room_thread *room_thread_start(hub *server, size_t index, failure *error) {
     worker->box = &server->room_boxes[index];
     worker->to_io = courier_create(server->io_boxes, server->options->threads);
     worker->to_clerk = courier_create(server->desk, 1);
+    worker->to_warden = courier_create(server->lodge, 1);
     worker->rooms.context = (room_context){.tick_rate = server->options->tick_rate,
                                            .send_rate = server->options->send_rate,
                                            .most_users = server->options->max_room_users,
@@ -137,6 +141,7 @@ room_thread *room_thread_start(hub *server, size_t index, failure *error) {
     worker->rooms.server_rooms = &server->rooms;
     worker->rooms.most_rooms = server->options->max_rooms;
     worker->rooms.keeper = server->keeper;
+    worker->rooms.to_warden = server->guard ? &worker->to_warden : NULL;
     worker->rooms.room_thread = index;
     int status = pthread_create(&worker->thread, NULL, run, worker);
     if (status == 0)

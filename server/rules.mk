@@ -1,10 +1,16 @@
-# The description of the API that the server carries, and running the server from the checkout.
+# What the server carries (its API's description and its script for Redis), and running the server from the checkout.
 
 # A copy made only to build from may have no docs.
 $(BUILD)/libholdfast-server.a: $(BUILD)/obj/embedded_openapi.o
 $(BUILD)/openapi.stamp: $(wildcard docs/openapi.json)
 	@mkdir -p $(BUILD)/openapi
 	@$(if $^,cp $^ $(BUILD)/openapi/)
+	@touch $@
+
+$(BUILD)/libholdfast-server.a: $(BUILD)/obj/embedded_cluster.o
+$(BUILD)/cluster.stamp: server/cluster/rooms.lua
+	@mkdir -p $(BUILD)/cluster
+	@cp $^ $(BUILD)/cluster/
 	@touch $@
 
 # Rooms, and the secret and certificates of run-lan. `make clean` leaves it alone.

@@ -15,6 +15,7 @@
 #include "server/workforce.h"
 
 #define DRAIN_POLL_SECONDS 0.1
+enum { HANDOVER_POLL_MICROSECONDS = 5000 };
 
 static void announce(const hub *server, unsigned port) {
     const serve_options *options = server->options;
@@ -23,11 +24,15 @@ static void announce(const hub *server, unsigned port) {
         log_number("send_rate", options->send_rate),
         log_number("max_connections", (double)server->door.rules.capacity),
         log_text("tokens", options->key.size ? "required" : "none"),
-        log_text("data", options->data));
+        log_text("data", options->data), log_text("redis", options->redis.host));
     if (options->key.size && options->key.size < SECRET_ADVISED_BYTES)
         LOG(LOG_WARNING, "weak_secret",
             log_text("message", "one token is enough to find a short secret by trying; "
                                 "`openssl rand -hex 32` makes a good one"));
+    if (server->guard && options->data && store_exists(options->data))
+        LOG(LOG_WARNING, "store_unused",
+            log_text("message", "a cluster does not read " STORE_FILE
+                                "; `holdfast import` copies its rooms to Redis"));
     printf(strchr(options->host, ':') ? "listening on %s://[%s]:%u\n" : "listening on %s://%s:%u\n",
            server->identity ? "https" : "http", options->host, port);
     fflush(stdout);
@@ -56,7 +61,8 @@ static void accept_until_stop(hub *server, int listener, signals *watch) {
         signal_wish wish = signals_take(watch);
         if (wish == SIGNAL_RELOAD) {
             reload(server->identity);
-        } else if (wish == SIGNAL_DRAIN && !server->draining && server->options->drain_seconds) {
+        } else if (wish == SIGNAL_DRAIN && !server->draining && !server->guard &&
+                   server->options->drain_seconds) {
             server->draining = true;
             stop_at = clock_now() + server->options->drain_seconds;
             LOG(LOG_INFO, "drain", log_number("users", count_users(server)),
@@ -65,8 +71,15 @@ static void accept_until_stop(hub *server, int listener, signals *watch) {
             break;
         }
     } while (!server->draining || (clock_now() < stop_at && count_users(server) > 0));
-    server->draining = true;
     LOG(LOG_INFO, "stop", log_number("users", count_users(server)));
+}
+
+// A cluster's rooms go to other nodes at their next tick. The port is closed by then, so the proxy
+// sends their users on without waiting for a health check.
+static void await_handover(const hub *server) {
+    double give_up_at = clock_now() + TIME_TO_STOP;
+    while (metrics_total(&server->counts, TALLY_ROOMS) > 0 && clock_now() < give_up_at)
+        usleep(HANDOVER_POLL_MICROSECONDS);
 }
 
 static bool serve_until_signal(hub *server, const listen_address *where, store *saved, journal *log,
@@ -91,6 +104,9 @@ static bool serve_until_signal(hub *server, const listen_address *where, store *
         accept_until_stop(server, listener, &watch);
     }
     close(listener);
+    server->draining = true;
+    if (server->guard)
+        await_handover(server);
     bool stopped = workforce_stop(&staff, server, error);
     log_stop();
     gate_destroy(&server->door);
@@ -148,8 +164,18 @@ static bool prepare(hub *server, listen_address *where, failure *error) {
     return load_scenes(options, &server->scenes, error);
 }
 
-// Returns the exit status.
+// These return the exit status.
+static int serve_site(hub *server, const listen_address *where, store *saved, journal *log,
+                      failure *error) {
+    server->files = site_create(&server->scenes, embedded_web);
+    bool served = serve_until_signal(server, where, saved, log, error);
+    site_free(&server->files);
+    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 static int serve_with_store(hub *server, const listen_address *where, failure *error) {
+    if (options_are_clustered(server->options))
+        return serve_site(server, where, NULL, NULL, error);
     const char *folder = server->options->data;
     bool unreadable = false;
     failure cause;
@@ -162,12 +188,10 @@ static int serve_with_store(hub *server, const listen_address *where, failure *e
         failure_set(error, "%s%s", cause.message, unreadable ? "; nothing was changed" : "");
         return unreadable ? EXIT_USAGE : EXIT_FAILURE;
     }
-    server->files = site_create(&server->scenes, embedded_web);
-    bool served = serve_until_signal(server, where, saved, log, error);
-    site_free(&server->files);
+    int status = serve_site(server, where, saved, log, error);
     journal_close(log);
     store_close(saved);
-    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+    return status;
 }
 
 int serve_run(const serve_options *options) {

@@ -77,9 +77,9 @@ static void queue_error(session *client, proto_error error) {
 // From RFC 6455, section 7.4.1.
 static uint16_t close_status(error_code code) {
     enum { GOING_AWAY = 1001, POLICY_VIOLATION = 1008, TOO_BIG = 1009 };
-    return code == ERROR_SHUTDOWN    ? GOING_AWAY
-           : code == ERROR_TOO_LARGE ? TOO_BIG
-                                     : POLICY_VIOLATION;
+    return code == ERROR_SHUTDOWN || code == ERROR_MOVED ? GOING_AWAY
+           : code == ERROR_TOO_LARGE                     ? TOO_BIG
+                                                         : POLICY_VIOLATION;
 }
 
 void session_fail(session *client, error_code code, const char *message) {
@@ -294,6 +294,8 @@ void session_deliver(session *client, const mail *letter) {
         if (error.fatal) {
             session_fail(client, fault->code, fault->message);
         } else {
+            if (fault->code == ERROR_PAUSED) // A state after it would say that the pause is over.
+                outbox_drop_state(&client->outbox);
             client->context->counts->refusals[fault->code]++;
             queue_error(client, error);
         }

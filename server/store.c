@@ -51,6 +51,13 @@ static bool take_folder(store *rooms, const char *folder, failure *error) {
     return failure_set(error, "cannot lock %s: %s", folder, strerror(errno));
 }
 
+bool store_exists(const char *folder) {
+    char *path = memory_format("%s/" STORE_FILE, folder);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
 store *store_open(const char *folder, bool *unreadable, failure *error) {
     store *rooms = memory_zeroed(1, sizeof *rooms);
     if (take_folder(rooms, folder, error) && database_open(&rooms->base, folder, &FORMAT, error))
@@ -103,6 +110,15 @@ static bool is_served(const catalog *scenes, const unsigned char *name) {
     return name && *name && catalog_find(scenes, (const char *)name);
 }
 
+// From the checksum's column, and the record's after it. Empty if it is damaged.
+static byte_buffer record_in(sqlite3_stmt *query, int column) {
+    byte_buffer record = {.bytes = (uint8_t *)sqlite3_column_blob(query, column + 1)};
+    size_t size = (size_t)sqlite3_column_bytes(query, column + 1);
+    if (size && checksum(record.bytes, size) == sqlite3_column_int64(query, column))
+        record.size = size;
+    return record;
+}
+
 bool store_read(store *rooms, const char *room, const catalog *scenes, byte_buffer *record,
                 failure *error) {
     sqlite3_stmt *query = database_prepare(
@@ -117,12 +133,11 @@ bool store_read(store *rooms, const char *room, const catalog *scenes, byte_buff
     bool read =
         status == SQLITE_ROW || status == SQLITE_DONE || database_fail(&rooms->base, "read", error);
     if (status == SQLITE_ROW) {
-        const void *bytes = sqlite3_column_blob(query, 2);
-        size_t size = (size_t)sqlite3_column_bytes(query, 2);
-        read = (size && checksum(bytes, size) == sqlite3_column_int64(query, 1)) ||
-               failure_set(error, "%s: the room's record is damaged", rooms->base.path);
-        if (read)
-            memcpy(memory_extend(record, size), bytes, size);
+        byte_buffer found = record_in(query, 1);
+        read =
+            found.size || failure_set(error, "%s: the room's record is damaged", rooms->base.path);
+        if (found.size)
+            memcpy(memory_extend(record, found.size), found.bytes, found.size);
     }
     sqlite3_finalize(query);
     return read;
@@ -149,6 +164,26 @@ bool store_list(store *rooms, const catalog *scenes, listing *page, failure *err
         listing_offer(page, name, setting->loaded->description.name, 0, false);
         snprintf(last, sizeof last, "%s", name);
         wanted--;
+    }
+    bool read =
+        status == SQLITE_ROW || status == SQLITE_DONE || database_fail(&rooms->base, "read", error);
+    sqlite3_finalize(query);
+    return read;
+}
+
+bool store_visit(store *rooms, store_visitor *each, void *context, failure *error) {
+    sqlite3_stmt *query = database_prepare(
+        &rooms->base,
+        "SELECT name, scene, touched, checksum, record FROM rooms ORDER BY name, saved", error);
+    if (!query)
+        return false;
+    int status = SQLITE_ROW;
+    for (bool wanted = true; wanted && (status = sqlite3_step(query)) == SQLITE_ROW;) {
+        store_row row = {.scene = (const char *)sqlite3_column_text(query, 1),
+                         .touched = sqlite3_column_int(query, 2),
+                         .record = record_in(query, 3)};
+        snprintf(row.room, sizeof row.room, "%s", sqlite3_column_text(query, 0));
+        wanted = each(&row, context);
     }
     bool read =
         status == SQLITE_ROW || status == SQLITE_DONE || database_fail(&rooms->base, "read", error);

@@ -19,6 +19,9 @@ typedef struct {
     byte_buffer record;
 } store_row;
 
+// Whether the folder has a store.
+bool store_exists(const char *folder);
+
 // Creates the folder and the file if need be, checks the file, and keeps other servers out until it
 // is closed. If it returns NULL, `unreadable` says whether the file's contents are the cause.
 store *store_open(const char *folder, bool *unreadable, failure *error);
@@ -33,6 +36,11 @@ bool store_read(store *rooms, const char *room, const catalog *scenes, byte_buff
 
 // Offers the page those of its rooms that are on these scenes, and one more if there is one.
 bool store_list(store *rooms, const catalog *scenes, listing *page, failure *error);
+
+// Calls `each` with every row until it returns false: by room, and a room's latest last. A row
+// lasts as long as the call, and its record is empty if it is damaged.
+typedef bool store_visitor(const store_row *row, void *context);
+bool store_visit(store *rooms, store_visitor *each, void *context, failure *error);
 
 // Says whether there are fewer than `most` rows, if need be after dropping the untouched ones that
 // are longest unused.

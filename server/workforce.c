@@ -1,5 +1,18 @@
 #include "server/workforce.h"
 
+static bool start_warden(hub *server, failure *error) {
+    server->guard = warden_start((warden_setting){.redis = &server->options->redis,
+                                                  .box = server->lodge,
+                                                  .room_boxes = server->room_boxes,
+                                                  .desk = server->desk,
+                                                  .threads = server->options->threads,
+                                                  .scenes = &server->scenes,
+                                                  .counts = &server->counts,
+                                                  .draining = &server->draining},
+                                 error);
+    return server->guard;
+}
+
 bool workforce_start(workforce *staff, hub *server, store *saved, journal *log, failure *error) {
     size_t threads = server->options->threads;
     server->io_boxes = staff->io_boxes;
@@ -10,16 +23,20 @@ bool workforce_start(workforce *staff, hub *server, store *saved, journal *log, 
     }
     server->desk = &staff->desk;
     mailbox_init(&staff->desk);
+    server->lodge = &staff->lodge;
+    mailbox_init(&staff->lodge);
+    if (options_are_clustered(server->options) && !start_warden(server, error))
+        return false;
     if (saved) {
         server->keeper = archive_start(saved, &server->scenes, &server->counts, staff->room_boxes,
                                        threads, error);
         if (!server->keeper)
             return false;
     }
-    staff->scribe =
-        clerk_start((clerk_setting){server->desk, server->io_boxes, server->room_boxes, threads,
-                                    server->keeper, log, &server->scenes, &server->counts},
-                    error);
+    staff->scribe = clerk_start(
+        (clerk_setting){server->desk, server->io_boxes, server->room_boxes, threads, server->keeper,
+                        log, &server->options->redis, &server->scenes, &server->counts},
+        error);
     if (!staff->scribe)
         return false;
     server->recordings =
@@ -62,12 +79,16 @@ bool workforce_stop(workforce *staff, hub *server, failure *error) {
     mail_stop(&staff->desk, staff->scribe != NULL);
     bool logged = !staff->scribe || clerk_join(staff->scribe, error);
     bool saved = !server->keeper || archive_stop(server->keeper, error);
+    mail_stop(&staff->lodge, server->guard != NULL);
+    bool released = !server->guard || warden_join(server->guard, error);
+    mailbox_destroy(&staff->lodge);
     mailbox_destroy(&staff->desk);
     for (size_t i = 0; i < server->options->threads; i++) {
         mailbox_destroy(&staff->io_boxes[i]);
         mailbox_destroy(&staff->room_boxes[i]);
     }
-    server->io_boxes = server->room_boxes = server->desk = NULL;
+    server->io_boxes = server->room_boxes = server->desk = server->lodge = NULL;
+    server->guard = NULL;
     server->keeper = NULL;
-    return saved && logged;
+    return saved && logged && released;
 }

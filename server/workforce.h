@@ -6,14 +6,15 @@
 #include "server/room_thread.h"
 
 typedef struct {
-    mailbox io_boxes[LIMIT_THREADS], room_boxes[LIMIT_THREADS], desk;
+    mailbox io_boxes[LIMIT_THREADS], room_boxes[LIMIT_THREADS], desk, lodge;
     io_thread *io[LIMIT_THREADS];
     room_thread *rooms[LIMIT_THREADS];
     clerk *scribe;
     size_t io_count, room_count;
 } workforce;
 
-// `staff` is all zero, and is to be stopped whether or not this succeeds. `saved` may be NULL.
+// `staff` is all zero, and is to be stopped whether or not this succeeds. `saved` may be NULL, and
+// in a cluster `log` is too.
 bool workforce_start(workforce *staff, hub *server, store *saved, journal *log, failure *error);
 
 // Closes the clients and saves the rooms and their events. Returns false if any could not be saved.

@@ -2,6 +2,7 @@
 
 #include "scene/embedded.h"
 #include "server/api/describe.h"
+#include "server/clock.h"
 #include "server/events/csv.h"
 #include "server/log.h"
 #include "server/memory.h"
@@ -18,11 +19,13 @@ static void refuse_unreadable(errand *job, const char *event, const failure *err
 static bool report_record(errand *job, const catalog *scenes) {
     room_parts parts = {0};
     failure error;
-    bool read = record_read(&job->record, scenes, (record_time){0}, &parts, &error);
+    bool read =
+        record_read(&job->record, scenes, (record_time){.epoch = clock_date()}, &parts, &error);
     if (read)
         job->seen = report_room(&parts);
     else
         refuse_unreadable(job, "room_unreadable", &error);
+    roster_free(&parts.users);
     roster_free(&parts.absent);
     world_free(parts.world);
     return read;
@@ -32,11 +35,12 @@ static void add_json(const log_entry *entry, void *events) {
     memory_require(json_array_append_new(events, describe_entry(entry)) == 0);
 }
 
-static void write_events(errand *job, journal *log) {
+static void write_events(errand *job, entry_source log) {
     json_t *events = json_array();
-    journal_page page;
+    entry_page page;
     failure error;
-    if (journal_read(log, job->room, &job->query, add_json, events, &page, &error))
+    if (entry_source_read(log, job->room, &job->query, (entry_reader){add_json, events}, &page,
+                          &error))
         describe_write(json_pack("{sO sI sb}", "events", events, "next", (json_int_t)page.next,
                                  "more", page.more),
                        &job->body);
@@ -50,13 +54,14 @@ static void add_row(const log_entry *entry, void *out) {
 }
 
 // An export ends with the event that was the newest when it began.
-static void write_export(errand *job, journal *log) {
+static void write_export(errand *job, entry_source log) {
     bool first = !job->more;
     if (first)
         csv_write_heading(&job->body);
-    journal_page page;
+    entry_page page;
     failure error;
-    if (!journal_read(log, job->room, &job->query, add_row, &job->body, &page, &error)) {
+    if (!entry_source_read(log, job->room, &job->query, (entry_reader){add_row, &job->body}, &page,
+                           &error)) {
         refuse_unreadable(job, "events_unreadable", &error);
         return;
     }
@@ -82,7 +87,7 @@ static void write_specification(errand *job) {
         fault_set(&job->fault, ERROR_NOT_FOUND, "this server was built without docs/openapi.json");
 }
 
-void answer_write(errand *job, const catalog *scenes, journal *log) {
+void answer_write(errand *job, const catalog *scenes, entry_source log) {
     switch (job->kind) {
     case ERRAND_SPECIFICATION:
         write_specification(job);

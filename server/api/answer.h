@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/errand.h"
-#include "server/events/journal.h"
+#include "server/events/source.h"
 
 // It may read the journal, and so block.
-void answer_write(errand *job, const catalog *scenes, journal *log);
+void answer_write(errand *job, const catalog *scenes, entry_source log);

@@ -5,6 +5,7 @@
 
 #include "server/api/answer.h"
 #include "server/clock.h"
+#include "server/cluster/directory.h"
 #include "server/events/backlog.h"
 #include "server/memory.h"
 
@@ -12,6 +13,7 @@ struct clerk {
     clerk_setting is;
     pthread_t thread;
     backlog events;
+    redis_link link;
     byte_buffer batch;
     byte_buffer queue; // Of errand_mail, the oldest first.
 };
@@ -49,11 +51,14 @@ static bool send_on(clerk *worker, errand *job) {
         errand_post(&worker->is.room_boxes[job->threads_asked++], job);
         return true;
     }
-    if (!worker->is.keeper || job->archive_asked || !(lists || lacks_room(job)))
+    if (job->archive_asked || !(lists || lacks_room(job)))
         return false;
     job->archive_asked = true;
-    archive_consult(worker->is.keeper, job, worker->is.desk);
-    return true;
+    if (worker->is.keeper)
+        archive_consult(worker->is.keeper, job, worker->is.desk);
+    else if (!worker->is.log)
+        directory_consult(&worker->link, worker->is.scenes, job);
+    return worker->is.keeper;
 }
 
 static void attend(clerk *worker, errand *job) {
@@ -65,7 +70,9 @@ static void attend(clerk *worker, errand *job) {
     if ((job->kind == ERRAND_EVENTS || job->kind == ERRAND_EXPORT) && !worker->events.failing)
         backlog_write(&worker->events, clock_now());
     if (!job->fault.code)
-        answer_write(job, worker->is.scenes, worker->is.log);
+        answer_write(job, worker->is.scenes,
+                     worker->is.log ? journal_source(worker->is.log)
+                                    : directory_events(&worker->link));
     errand_post(&worker->is.io_boxes[job->channel.io_thread], job);
 }
 
@@ -87,7 +94,9 @@ static void *run(void *argument) {
 
 clerk *clerk_start(clerk_setting setting, failure *error) {
     clerk *worker = memory_zeroed(1, sizeof *worker);
-    *worker = (clerk){.is = setting, .events = {.log = setting.log, .counts = setting.counts}};
+    *worker = (clerk){.is = setting,
+                      .events = {.log = setting.log, .counts = setting.counts},
+                      .link.where = setting.redis};
     int status = pthread_create(&worker->thread, NULL, run, worker);
     if (status == 0)
         return worker;
@@ -103,6 +112,7 @@ bool clerk_join(clerk *worker, failure *error) {
         failure_set(error, "the latest %zu event%s lost: %s", lost, lost == 1 ? " is" : "s are",
                     worker->events.cause.message);
     buffer_free(&worker->events.waiting);
+    redis_close(&worker->link);
     buffer_free(&worker->batch);
     buffer_free(&worker->queue);
     free(worker);

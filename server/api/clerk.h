@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/archive.h"
+#include "server/cluster/locator.h"
 #include "server/events/journal.h"
 
 typedef struct clerk clerk;
@@ -12,8 +13,9 @@ typedef struct {
     mailbox *desk; // Its own: for MAIL_EVENT, MAIL_ERRAND and MAIL_STOP.
     mailbox *io_boxes, *room_boxes;
     size_t threads;
-    archive *keeper; // May be NULL.
-    journal *log;
+    archive *keeper;      // May be NULL.
+    journal *log;         // NULL in a cluster...
+    const locator *redis; // ...where rooms and events are read from here.
     const catalog *scenes;
     metrics *counts;
 } clerk_setting;

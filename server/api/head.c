@@ -49,6 +49,7 @@ static const char *status_of_fault(error_code code) {
     case ERROR_TOO_MANY_ROOMS:
     case ERROR_SERVER_FULL:
     case ERROR_SHUTDOWN:
+    case ERROR_UNAVAILABLE:
     case ERROR_NO_MEMORY:
         return "503 Service Unavailable\r\nRetry-After: 5";
     default:

@@ -67,3 +67,6 @@ typedef struct {
     bool has_until;
     int64_t since, until; // Dates: the first is included, and the second is not.
 } entry_query;
+
+// By all but the numbers and the limit.
+bool entry_matches(const log_entry *entry, const entry_query *query);

@@ -145,9 +145,10 @@ static log_entry read_row(sqlite3_stmt *search, const char *room) {
     return entry;
 }
 
-bool journal_read(journal *log, const char *room, const entry_query *query, journal_reader *each,
-                  void *context, journal_page *page, failure *error) {
-    *page = (journal_page){0};
+static bool read_events(void *source, const char *room, const entry_query *query, entry_reader each,
+                        entry_page *page, failure *error) {
+    journal *log = source;
+    *page = (entry_page){0};
     sqlite3_stmt *search = find_newest(log, room, &page->newest, error)
                                ? prepare_search(log, room, query, error)
                                : NULL;
@@ -158,11 +159,15 @@ bool journal_read(journal *log, const char *room, const entry_query *query, jour
          count++) {
         log_entry entry = read_row(search, room);
         page->next = entry.numbers[FIELD_NUMBER];
-        each(&entry, context);
+        each.take(&entry, each.context);
     }
     page->more = status == SQLITE_ROW;
     page->next = page->more ? page->next : page->newest;
     bool read = page->more || status == SQLITE_DONE || database_fail(&log->base, "read", error);
     sqlite3_finalize(search);
     return read;
+}
+
+entry_source journal_source(journal *log) {
+    return (entry_source){read_events, log};
 }

@@ -5,8 +5,7 @@
 // record wait.
 #pragma once
 
-#include "scene/failure.h"
-#include "server/events/entry.h"
+#include "server/events/source.h"
 
 #define JOURNAL_FILE "events.db"
 
@@ -25,13 +24,5 @@ void journal_close(journal *log); // NULL is allowed.
 // Numbers and writes all of the entries, or none.
 bool journal_write(journal *log, const log_entry *entries, size_t count, failure *error);
 
-typedef struct {
-    int64_t newest; // The room's last number, or 0.
-    int64_t next;   // The `after` with which to go on.
-    bool more;      // The limit left out some that match.
-} journal_page;
-
-// Calls `each` for the entries that match, in order. An entry lasts as long as the call.
-typedef void journal_reader(const log_entry *entry, void *context);
-bool journal_read(journal *log, const char *room, const entry_query *query, journal_reader *each,
-                  void *context, journal_page *page, failure *error);
+// The journal must outlive it.
+entry_source journal_source(journal *log);

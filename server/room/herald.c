@@ -50,7 +50,7 @@ typedef struct {
     const commander *by;
 } parties;
 
-static void log_event(const room *place, const proto_event *event, parties about) {
+static void log_event(room *place, const proto_event *event, parties about) {
     const room_context *context = place->context;
     log_entry entry = {
         .room = place->name,
@@ -69,8 +69,9 @@ static void log_event(const room *place, const proto_event *event, parties about
                   [FIELD_REASON] = event->reason,
                   [FIELD_BY_NAME] = about.by ? about.by->name : NULL,
                   [FIELD_BY_SUBJECT] = about.by ? about.by->subject : NULL}};
-    entry_pack(&entry,
-               courier_add(context->to_clerk, 0, MAIL_EVENT, NULL, entry_packed_size(&entry)));
+    size_t size = entry_packed_size(&entry);
+    entry_pack(&entry, place->held ? memory_extend(&place->unsaved_events, size)
+                                   : courier_add(context->to_clerk, 0, MAIL_EVENT, NULL, size));
 }
 
 static void announce(room *place, const member *except, proto_event event, parties about) {

@@ -20,7 +20,7 @@ typedef struct {
     courier *to_clerk; // With NULL, no log is kept and no errand may come.
     tape_inbox *tapes; // With NULL, nothing can be recorded.
     tallies *own;
-    size_t connected, lost; // Each room's tick adds its users.
+    size_t connected, lost, paused; // Each room's tick adds its users, and itself.
     byte_buffer scratch;
 } room_context;
 
@@ -45,4 +45,10 @@ struct room {
     snapshot *snapshots[ROOM_SNAPSHOTS];
     room_camera camera;
     tape *reserving; // Until the file of a recording that waits is known to be there.
+
+    // In a cluster.
+    const lease *held;
+    bool paused;
+    double paused_at;
+    byte_buffer unsaved_events; // Packed entries, which go to Redis with the next record.
 };

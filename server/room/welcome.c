@@ -56,6 +56,7 @@ void welcome_send(room *place, const member *user, const char *resume) {
     welcome.id = user->id;
     welcome.resume = resume;
     welcome.recording = *place->parts.recording.text ? place->parts.recording.text : NULL;
+    welcome.fence = place->held ? place->held->fence : 0;
     if (user->link->packed)
         welcome.solver = describe_solver(place);
     herald_send(place, user, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});

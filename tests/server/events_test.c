@@ -24,10 +24,10 @@ static void note_number(const log_entry *entry, void *numbers) {
 
 static void assert_kept(journal *log, const char *room_name, const char *expected) {
     char numbers[NUMBERS_BYTES] = "";
-    journal_page page;
+    entry_page page;
     failure error;
-    ck_assert(journal_read(log, room_name, &(entry_query){.limit = 9}, note_number, numbers, &page,
-                           &error));
+    ck_assert(entry_source_read(journal_source(log), room_name, &(entry_query){.limit = 9},
+                                (entry_reader){note_number, numbers}, &page, &error));
     ck_assert_str_eq(numbers, expected);
 }
 

@@ -52,7 +52,7 @@ static void close_parts(room_parts *parts) {
 // The room after a save and a restore on `scenes`.
 static room_parts copy_to(const room_parts *parts, const catalog *scenes) {
     byte_buffer bytes = {0};
-    record_write(parts, NOON, true, &bytes);
+    record_write(parts, NOON, (record_kind){.final = true}, &bytes);
     room_parts copy = {0};
     failure error = {""};
     ck_assert_msg(record_read(&bytes, scenes, NOON, &copy, &error), "%s", error.message);
@@ -186,7 +186,7 @@ START_TEST(a_record_that_is_damaged_or_newer_is_refused_or_harmless) {
     failure error;
     int refused = 0;
     for (int i = 0; i < 3000; i++) {
-        record_write(&sound, NOON, true, &bytes);
+        record_write(&sound, NOON, (record_kind){.final = true}, &bytes);
         bytes.bytes[random_bits(&dice) % bytes.size] = (uint8_t)random_bits(&dice);
         room_parts parts = {0};
         bool read = record_read(&bytes, &scenes, NOON, &parts, &error);
@@ -200,7 +200,7 @@ START_TEST(a_record_that_is_damaged_or_newer_is_refused_or_harmless) {
     }
     ck_assert(refused > 1000 && refused < 3000);
 
-    record_write(&sound, NOON, true, &bytes);
+    record_write(&sound, NOON, (record_kind){.final = true}, &bytes);
     ((char *)memmem(bytes.bytes, bytes.size, "version", 7))[7] = 99;
     ck_assert(!record_read(&bytes, &scenes, NOON, &(room_parts){0}, &error));
     ck_assert_ptr_nonnull(strstr(error.message, "version 99"));
@@ -217,7 +217,7 @@ START_TEST(after_a_crash_ids_go_on_from_well_ahead_and_users_have_a_minute) {
     uint32_t id = world_join(parts.world, (world_member){0});
     roster_add(&parts.users, id, &(join_mail){0}, resume)->link = &(channel){0};
     byte_buffer bytes = {0};
-    ck_assert(!record_write(&parts, NOON, false, &bytes).touched);
+    ck_assert(!record_write(&parts, NOON, (record_kind){0}, &bytes).touched);
     for (int away = 59; away <= 71; away += 12) {
         room_parts later = {0};
         failure error;

@@ -25,8 +25,8 @@ export const BENCH = {
 };
 
 /** A folder with `bench.json`, and `args` that serve it with the store `data` beside it. */
-export function benchFolder() {
-  const folder = sceneFolder({ 'yard.obj': YARD, 'bar.obj': box(0.03, 0.12, 0.03), 'bench.json': BENCH });
+export function benchFolder(bench = BENCH) {
+  const folder = sceneFolder({ 'yard.obj': YARD, 'bar.obj': box(0.03, 0.12, 0.03), 'bench.json': bench });
   return { ...folder, args: ['--data', folder.path('data'), folder.path('bench.json')], store: folder.path('data/rooms.db') };
 }
 

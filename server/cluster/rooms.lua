@@ -1,0 +1,249 @@
+-- All that a cluster does to Redis, bar reading event logs. ARGV[1] names the function, and each
+-- call is atomic. The server defines LEASE_MS, ASK_MS, KEPT_MS, MOST_ROOMS, ROOM_EVENTS and
+-- ALL_EVENTS ahead of this text. docs/cluster.md lists the keys.
+--
+-- A room belongs to the node and the fencing number in its hash. The lease only keeps others from
+-- claiming it, so an owner that was away for longer than that can go on if nobody has.
+
+local FENCE, ROOMS, UNTOUCHED = 'holdfast:fence', 'holdfast:rooms', 'holdfast:untouched'
+local LOGS, EVENT_COUNT = 'holdfast:logs', 'holdfast:event-count'
+
+local function key(kind, room)
+  return 'holdfast:' .. kind .. ':' .. room
+end
+
+local function number(reply)
+  return tonumber(reply) or 0
+end
+
+local taken = 1
+local function argument()
+  taken = taken + 1
+  return ARGV[taken]
+end
+
+-- Of the scenes that make up the remaining arguments, the one that the room was last on.
+local function latest_scene(hash)
+  local latest, latest_fence = nil, 0
+  for i = taken + 1, #ARGV do
+    local fence = number(redis.call('HGET', hash, 'saved:' .. ARGV[i]))
+    if fence > latest_fence then
+      latest, latest_fence = ARGV[i], fence
+    end
+  end
+  return latest
+end
+
+local function latest_record(hash)
+  local scene = latest_scene(hash)
+  return scene and redis.call('HGET', hash, 'record:' .. scene) or ''
+end
+
+-- A request that timed out can still arrive, after its node has sent a newer one.
+local function is_overtaken(hash, node, turn)
+  local last = redis.call('HMGET', hash, 'node', 'turn')
+  return last[1] == node and number(last[2]) >= tonumber(turn)
+end
+
+-- Events
+
+local function newest_event(room)
+  local last = redis.call('XREVRANGE', key('events', room), '+', '-', 'COUNT', 1)[1]
+  return last and tonumber(string.match(last[1], '%d+')) or 0
+end
+
+-- Over the limit, the log that has been still for longest loses its oldest events.
+local function count_events(added)
+  local excess = redis.call('INCRBY', EVENT_COUNT, added) - ALL_EVENTS
+  while excess > 0 do
+    local room = redis.call('ZRANGE', LOGS, 0, 0)[1]
+    if not room then
+      return redis.call('SET', EVENT_COUNT, 0)
+    end
+    local log = key('events', room)
+    local length = redis.call('XLEN', log)
+    if length > excess then
+      redis.call('XTRIM', log, 'MAXLEN', length - excess)
+    else
+      redis.call('DEL', log)
+      redis.call('ZREM', LOGS, room)
+    end
+    excess = redis.call('DECRBY', EVENT_COUNT, math.min(length, excess)) - ALL_EVENTS
+  end
+end
+
+-- The remaining arguments are events: a count of words, then those. The owner numbers them, so
+-- sending one again after a lost reply adds nothing.
+local function append_events(room, next_number)
+  local log = key('events', room)
+  local newest, length = newest_event(room), redis.call('XLEN', log)
+  while taken < #ARGV do
+    local words = tonumber(argument())
+    if next_number > newest then
+      redis.call('XADD', log, 'MAXLEN', ROOM_EVENTS, string.format('%d-0', next_number),
+        unpack(ARGV, taken + 1, taken + words))
+    end
+    taken, next_number = taken + words, next_number + 1
+  end
+  local now = redis.call('TIME')
+  redis.call('ZADD', LOGS, now[1] + now[2] / 1e6, room)
+  count_events(redis.call('XLEN', log) - length)
+end
+
+-- Owning a room
+
+local function make_space()
+  while redis.call('ZCARD', ROOMS) >= MOST_ROOMS do
+    local room = redis.call('ZPOPMIN', UNTOUCHED)[1]
+    if not room then
+      return false
+    end
+    redis.call('DEL', key('room', room))
+    redis.call('ZREM', ROOMS, room)
+  end
+  return true
+end
+
+local calls = {}
+
+-- room, node, turn, scenes...
+function calls.claim()
+  local room, node, turn = argument(), argument(), argument()
+  local hash, lease = key('room', room), key('lease', room)
+  if is_overtaken(hash, node, turn) then
+    return {'busy'}
+  end
+  local owner = redis.call('GET', lease)
+  if owner and owner ~= node then
+    if redis.call('SET', key('asked', room), node, 'NX', 'PX', ASK_MS) then
+      redis.call('HSET', hash, 'wanted', node)
+    end
+    return {'busy'}
+  end
+  local is_new = not redis.call('ZSCORE', ROOMS, room)
+  if is_new and not make_space() then
+    return {'full'}
+  end
+  local fence = redis.call('INCR', FENCE)
+  redis.call('SET', lease, node, 'PX', LEASE_MS)
+  redis.call('HSET', hash, 'fence', fence, 'node', node, 'turn', turn, 'users', 0)
+  redis.call('HDEL', hash, 'wanted')
+  redis.call('ZREM', UNTOUCHED, room)
+  if is_new then -- It may never get a record.
+    redis.call('PEXPIRE', hash, 10 * LEASE_MS)
+  end
+  return {'claimed', fence, newest_event(room), latest_record(hash)}
+end
+
+local function save(room, fence, scene, touched, record)
+  local hash = key('room', room)
+  redis.call('HSET', hash, 'record:' .. scene, record, 'saved:' .. scene, fence)
+  if touched then
+    redis.call('HSET', hash, 'touched:' .. scene, 1)
+  else
+    redis.call('HDEL', hash, 'touched:' .. scene)
+  end
+  redis.call('PERSIST', hash)
+  redis.call('ZADD', ROOMS, 0, room)
+end
+
+local function is_touched(hash)
+  for _, field in ipairs(redis.call('HKEYS', hash)) do
+    if string.find(field, '^touched:') then
+      return true
+    end
+  end
+  return false
+end
+
+-- The room is kept for a moment for the node that asked, or its users could bring it straight back.
+local function release(room, node, fence, users)
+  local hash, lease = key('room', room), key('lease', room)
+  if redis.call('GET', lease) == node then
+    local asker = redis.call('HGET', hash, 'wanted')
+    if asker then
+      redis.call('SET', lease, asker, 'PX', KEPT_MS)
+    else
+      redis.call('DEL', lease)
+    end
+  end
+  if users == '0' and redis.call('ZSCORE', ROOMS, room) and not is_touched(hash) then
+    redis.call('ZADD', UNTOUCHED, fence, room)
+  end
+end
+
+-- Renews or releases, and writes what is new.
+-- room, node, turn, fence, releases, users, scene, touched, record or '', first number, events...
+function calls.keep()
+  local room, node, turn, fence = argument(), argument(), argument(), tonumber(argument())
+  local releases, users = argument() == '1', argument()
+  local scene, touched, record = argument(), argument() == '1', argument()
+  local first_number = tonumber(argument())
+  local hash, lease = key('room', room), key('lease', room)
+  local known = redis.call('HMGET', hash, 'fence', 'node', 'wanted')
+  local known_fence = number(known[1])
+
+  -- A Redis that has lost its latest writes, or all of them, is told again by the owner.
+  local forgotten = known_fence < fence and (redis.call('GET', lease) or node) == node
+  if is_overtaken(hash, node, turn) or not (forgotten or known_fence == fence and known[2] == node) then
+    return {'lost'}
+  end
+  if forgotten and record == '' and scene ~= '' then
+    return {'forgotten'}
+  end
+  redis.call('HSET', hash, 'fence', fence, 'node', node, 'turn', turn, 'users', users)
+  if forgotten and number(redis.call('GET', FENCE)) < fence then
+    redis.call('SET', FENCE, fence)
+  end
+  if record ~= '' then
+    save(room, fence, scene, touched, record)
+  end
+  if taken < #ARGV then
+    append_events(room, first_number)
+  end
+  if releases then
+    release(room, node, fence, users)
+    return {'released'}
+  end
+  redis.call('SET', lease, node, 'PX', LEASE_MS)
+  return {known[3] and 'wanted' or 'kept'}
+end
+
+-- Reading
+
+-- room
+function calls.knows()
+  local room = argument()
+  return {'known', redis.call('ZSCORE', ROOMS, room) and 1 or 0}
+end
+
+-- room, scenes...
+function calls.find()
+  return {latest_record(key('room', argument()))}
+end
+
+-- Gives a name, a scene, a count of users and whether it has an owner, for each room.
+-- from, to (as ZRANGEBYLEX takes them), how many, scenes...
+function calls.list()
+  local from, to, wanted = argument(), argument(), tonumber(argument())
+  local found = {}
+  repeat
+    local names = redis.call('ZRANGEBYLEX', ROOMS, from, to, 'LIMIT', 0, wanted - #found)
+    for _, room in ipairs(names) do
+      local hash = key('room', room)
+      local scene = latest_scene(hash)
+      if scene then
+        local awake = redis.call('EXISTS', key('lease', room))
+        found[#found + 1] = {room, scene, awake * number(redis.call('HGET', hash, 'users')), awake}
+      end
+      from = '(' .. room
+    end
+  until #names == 0 or #found == wanted
+  return found
+end
+
+-- A release that changes these keys is to set this one, which keeps older nodes off them.
+if number(redis.call('GET', 'holdfast:version')) > 1 then
+  return redis.error_reply('ERR the rooms here are from a newer Holdfast')
+end
+return calls[ARGV[1]]()

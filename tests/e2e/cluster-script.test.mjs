@@ -1,0 +1,87 @@
+// server/cluster/rooms.lua by itself, with small limits, and with requests in orders that are hard to bring about.
+
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { after, before, beforeEach, test } from 'node:test';
+
+import { startRedis } from './support/redis.mjs';
+
+const SCRIPT = `local LEASE_MS, ASK_MS, KEPT_MS, MOST_ROOMS, ROOM_EVENTS, ALL_EVENTS = 600000, 600000, 600000, 2, 3, 4
+${readFileSync(new URL('../../server/cluster/rooms.lua', import.meta.url))}`;
+
+let redis;
+let turns = 0;
+before(async () => (redis = await startRedis()));
+beforeEach(() => redis.command('FLUSHALL'));
+after(() => redis.remove());
+
+const call = (...words) => redis.command('EVAL', SCRIPT, 0, ...words);
+const claim = (room, node, { turn = ++turns, scenes = ['yard'] } = {}) => call('claim', room, node, turn, ...scenes);
+
+async function keep(room, node, fence, { turn = ++turns, releases = 0, scene = 'yard', touched = 0, record = 'record', first = 1, events = 0 } = {}) {
+  const words = Array.from({ length: events }, () => [2, 'kind', 'grab']).flat();
+  return (await call('keep', room, node, turn, fence, releases, 0, scene, touched, record, first, ...words))[0];
+}
+
+/** Claims a room, writes it and releases it. */
+async function visit(room, news) {
+  const [, fence] = await claim(room, 'a');
+  assert.equal(await keep(room, 'a', fence, { ...news, releases: 1 }), 'released');
+}
+
+const numbersOf = async (room) => (await redis.command('XRANGE', `holdfast:events:${room}`, '-', '+')).map(([id]) => parseInt(id));
+
+test('only the latest claim may write, and a released room waits for the node that asked', async () => {
+  assert.deepEqual(await claim('room', 'a'), ['claimed', 1, 0, '']);
+  assert.deepEqual(await claim('room', 'b'), ['busy']);
+  assert.equal(await keep('room', 'a', 1), 'wanted');
+  assert.equal(await keep('room', 'a', 1, { releases: 1, record: 'last', events: 1 }), 'released');
+  for (const node of ['a', 'c']) assert.deepEqual(await claim('room', node), ['busy']);
+  assert.deepEqual(await claim('room', 'b'), ['claimed', 2, 1, 'last']);
+  await redis.command('DEL', 'holdfast:lease:room');
+  assert.equal(await keep('room', 'a', 1, { record: 'stale', first: 2, events: 1 }), 'lost');
+  assert.deepEqual([await call('find', 'room', 'yard'), await numbersOf('room')], [['last'], [1]]);
+  assert.equal(await keep('room', 'b', 2), 'kept');
+});
+
+test('a request that is repeated, or arrives late, changes nothing', async () => {
+  const [lateClaim, lateWrite] = [++turns, ++turns];
+  await claim('room', 'a');
+  await keep('room', 'a', 1, { events: 1 });
+  await keep('room', 'a', 1, { events: 2, record: 'new' });
+  await keep('room', 'a', 1, { turn: lateWrite, record: 'old' });
+  assert.deepEqual(await claim('room', 'a', { turn: lateClaim }), ['busy']);
+  assert.deepEqual([await call('find', 'room', 'yard'), await numbersOf('room')], [['new'], [1, 2]]);
+  assert.equal(await keep('room', 'a', 1), 'kept');
+});
+
+test('a room has a record for each scene, and a node gets the latest that it serves', async () => {
+  await visit('room', { scene: 'yard', record: 'on the yard' });
+  await visit('room', { scene: 'hall', record: 'in the hall' });
+  assert.deepEqual(await call('find', 'room', 'yard', 'hall'), ['in the hall']);
+  assert.deepEqual(await call('find', 'room', 'yard'), ['on the yard']);
+  await visit('second', { scene: 'pier' });
+  assert.deepEqual(await call('list', '(', '+', 1, 'pier'), [['second', 'pier', 0, 0]]);
+});
+
+test('at the limit of rooms, only untouched ones give way', async () => {
+  await visit('touched', { touched: 1 });
+  await visit('untouched');
+  await visit('new', { touched: 1 });
+  assert.deepEqual((await call('list', '(', '+', 9, 'yard')).map(([name]) => name), ['new', 'touched']);
+  assert.deepEqual(await claim('another', 'a'), ['full']);
+  assert.equal((await claim('touched', 'a'))[0], 'claimed');
+});
+
+test('a log keeps its newest events, and the stillest gives way to the limit on all', async () => {
+  await visit('still', { events: 5 });
+  assert.deepEqual(await numbersOf('still'), [3, 4, 5]);
+  await visit('busy', { events: 3 });
+  assert.deepEqual([await numbersOf('still'), await numbersOf('busy')], [[5], [1, 2, 3]]);
+});
+
+test('rooms from a newer release are left alone', async () => {
+  await redis.command('SET', 'holdfast:version', 2);
+  await assert.rejects(claim('room', 'a'), ({ stdout, stderr }) => /newer Holdfast/.test(stdout + stderr));
+  assert.equal(await redis.command('DBSIZE'), 1);
+});
