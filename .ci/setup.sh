@@ -65,6 +65,7 @@ check_build() {
     need libjwt-dev library libjwt
     need libsqlite3-dev library sqlite3
     need libhiredis-dev library hiredis
+    need zlib1g-dev library zlib
     need libmsgpack-dev library msgpack-c msgpack
     need libjansson-dev library jansson
     need libjemalloc-dev library jemalloc
