@@ -26,12 +26,15 @@ NEEDS.compile := test bench
 .PHONY: compile
 compile: programs $(patsubst %,$(BUILD)/obj/%.o,$(basename $(COMPILED)))
 
+# The analyzer chases pointers through a large heap, and is an eighth faster with that in huge pages.
+TIDY := GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864 clang-tidy --quiet
+
 # The object stands for the source and every header that it includes. Even on success clang-tidy
 # counts the warnings that it hid in system headers, so its output is shown only on failure.
 .SECONDEXPANSION:
 $(C_SOURCES:%=$(BUILD)/tidy/%.passed): $(BUILD)/tidy/%.passed: % $(BUILD)/obj/$$(basename $$*).o .clang-tidy
 	@mkdir -p $(@D)
-	$(call brief,clang-tidy $<) clang-tidy --quiet $< -- $(LANGUAGE$(suffix $<)) >$@ 2>&1 || { cat $@; rm $@; exit 1; }
+	$(call brief,clang-tidy $<) $(TIDY) $< -- $(LANGUAGE$(suffix $<)) >$@ 2>&1 || { cat $@; rm $@; exit 1; }
 
 lint-js: $(NODE_MODULES)
 	npm run --silent lint

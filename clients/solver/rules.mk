@@ -5,16 +5,18 @@ WASI_SYSROOT ?= /usr
 SOLVER_SOURCES := $(filter-out collision/simd/avx2.c proto/packed/packed.c,\
 	$(call sources,collision proto/packed clients/solver)) \
 	$(patsubst %,proto/%.c,buffer fault names place plain_server_encode utf8 writer)
-SOLVER_OBJECTS := $(SOLVER_SOURCES:%.c=$(BUILD)/obj/wasm/%.o)
+# No sanitizer touches these, so a sanitized build takes those of the ordinary one.
+WASM_OBJ ?= $(BUILD)/obj/wasm
+SOLVER_OBJECTS := $(SOLVER_SOURCES:%.c=$(WASM_OBJ)/%.o)
 WASM_TARGET = --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -mbulk-memory -mnontrapping-fptoint
 
 # The kernel's loops are where the time goes. The rest is a download first. It also has no SIMD,
 # so that the compiler cannot make splats of its own: see LOADED in collision/simd/lanes.h.
 WASM_OPTIMISE = -Os
-$(BUILD)/obj/wasm/collision/simd/baseline.o: WASM_OPTIMISE = -O2 -msimd128 -fno-vectorize -fno-slp-vectorize
+$(WASM_OBJ)/collision/simd/baseline.o: WASM_OPTIMISE = -O2 -msimd128 -fno-vectorize -fno-slp-vectorize
 
 # msgpack-c's writer is all in its headers, which serve any target.
-$(BUILD)/obj/wasm/%.o: %.c clients/solver/rules.mk | setup
+$(WASM_OBJ)/%.o: %.c clients/solver/rules.mk | setup
 	@mkdir -p $(@D)
 	$(call brief,compile $< to WebAssembly) $(WASM_CC) $(WASM_TARGET) $(WASM_OPTIMISE) -std=c17 -I. -D_GNU_SOURCE -DNDEBUG \
 		-idirafter $(shell pkg-config --variable=includedir $(MSGPACK)) $(ARITHMETIC) \
