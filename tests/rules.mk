@@ -46,7 +46,7 @@ grasp-suite: $(BUILD)/tests/grasp-suite ## Take the objects in DATA=FOLDER with 
 # Runs every program, even after one has failed.
 run_suites = status=0; for suite in $(1); do echo $$suite; $$suite || status=1; done; exit $$status
 run_node_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node --test --test-concurrency=1 \
-	--test-reporter=spec tests/$(1)/*.test.mjs
+	--test-reporter=spec $(1:%=tests/%/*.test.mjs)
 
 NEEDS.test := test browser cluster
 NEEDS.test-c := test
@@ -57,9 +57,9 @@ NEEDS.setup += sanitize cluster deb
 
 .PHONY: test test-c test-e2e test-sanitize test-data
 # One recipe, so that the two kinds neither mix their output nor compete with the compiler.
-test: $(C_TESTS) programs $(NODE_MODULES) ## Run the C tests and the end-to-end tests
+test: $(C_TESTS) programs $(NODE_MODULES) ## Run the C tests, the end-to-end tests and the cluster's
 	@$(call run_suites,$(C_TESTS))
-	$(call run_node_tests,e2e)
+	$(call run_node_tests,e2e cluster)
 
 test-c: $(C_TESTS) ## Run the C tests
 	@$(call run_suites,$(C_TESTS))
