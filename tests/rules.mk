@@ -18,7 +18,7 @@ $(C_TESTS) $(DATA_TESTS): $(BUILD)/tests/%: $$(call objects,tests/$$* tests/supp
 TESTED.server := $(SERVER)
 TESTED.load := $(LOAD)
 TESTED.world := $(AUDIT)
-TESTED.recordings := $(BUILD)/obj/tests/server/bench.o $(SERVER) $(GRASPS) $(AUDIT)
+TESTED.recordings := $(patsubst %,$(BUILD)/obj/tests/server/%.o,bench booth) $(SERVER) $(GRASPS) $(AUDIT)
 
 $(AUDIT): $(call objects,tests/audit)
 $(GRASPS): $(call objects,tests/grasps)

@@ -1,10 +1,12 @@
 // Recorded hands from one packed client to another, through the server: the bytes, and the error.
+// The same in a recording of the room, with what that costs the server.
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "tests/grasps/recording.h"
-#include "tests/server/bench.h"
+#include "tests/server/booth.h"
 #include "tests/support/suite.h"
 
 enum { MOST_USERS = 32, LEAD_IN = 37 }; // Each user is so many inputs further into the recording.
@@ -66,13 +68,18 @@ static void send_frame(bench *server, guest *from, const recorded_frame *frame, 
     bench_post(server, from, &message);
 }
 
-// Returns the bytes for each avatar in each state: all that is written to the last user's socket,
-// or with one user to a spectator's, over what that is told of.
-static double relay(const char *name, uint32_t users) {
+static list read_frames(const char *name) {
     list frames;
     failure error;
     ck_assert_msg(recording_read(getenv("HOLDFAST_TEST_DATA"), name, &frames, &error), "%s",
                   error.message);
+    return frames;
+}
+
+// Returns the bytes for each avatar in each state: all that is written to the last user's socket,
+// or with one user to a spectator's, over what that is told of.
+static double relay(const char *name, uint32_t users) {
+    list frames = read_frames(name);
     bench *server = bench_create(60, 30);
     server->speaks = CODEC_PACKED;
     server->listen = compare;
@@ -101,6 +108,59 @@ static double relay(const char *name, uint32_t users) {
     return bytes;
 }
 
+static double thread_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+// Adds the processor time of the tick, and of writing what it posted.
+static void play_frame(booth *test, const list *frames, uint32_t seq, double seconds[2]) {
+    bench *server = test->server;
+    for (size_t i = 0; i < server->guest_count; i++)
+        send_frame(server, server->guests[i], frame_at(frames, (double)(seq + i * LEAD_IN) / 60),
+                   seq);
+    bench_exchange(server);
+    server->now += 1.0 / 60;
+    double before = thread_seconds();
+    lobby_tick(&server->rooms, server->now);
+    double between = thread_seconds();
+    booth_run(test, 0);
+    seconds[0] += between - before;
+    seconds[1] += thread_seconds() - between;
+}
+
+// Two rooms take turns with the same inputs, and only the second is recorded.
+static void record(const char *name, uint32_t users) {
+    enum { SECONDS = 120 };
+    list frames = read_frames(name);
+    booth *rooms[] = {booth_create(60, 30, users), booth_create(60, 30, users)};
+    recording_id id = booth_record(rooms[1]);
+    double seconds[2][2] = {{0}};
+    for (uint32_t seq = 1; seq <= 60 * SECONDS; seq++)
+        for (uint32_t turn = seq; turn < seq + 2; turn++)
+            play_frame(rooms[(turn + seq / 6) % 2], &frames, seq, seconds[(turn + seq / 6) % 2]);
+    booth_command(rooms[1], (proto_command){.action = ACTION_RECORD});
+    playing played = booth_play(rooms[1], id);
+    double megabytes = played.bytes / 1e6 / users / (played.duration / 3600);
+    double each = 1e6 / users / SECONDS;
+    printf("%-28s %2u recorded: %4.2f MB a user-hour, %4.1f states a second; us a user-second: "
+           "ticks %.0f, from %.0f; writing %.0f\n",
+           name, users, megabytes, (double)played.states / played.duration, seconds[1][0] * each,
+           seconds[0][0] * each, (seconds[1][1] - seconds[0][1]) * each);
+    ck_assert_double_le(megabytes, 8);
+    ck_assert_double_le(played.longest_gap, 0.06);
+    booth_free(rooms[0]);
+    booth_free(rooms[1]);
+    list_free(&frames);
+}
+
+START_TEST(they_are_recorded_at_the_full_rate_within_8_mb_an_hour) {
+    record("quest_iwer_capture", 1);
+    record("quest_iwer_capture", MOST_USERS);
+    record("leap_three-claps", 1);
+}
+
 START_TEST(a_headset_recording_takes_at_most_48_bytes_an_avatar) {
     ck_assert_double_le(relay("quest_iwer_capture", 1), 48);
     ck_assert_double_le(relay("quest_iwer_capture", MOST_USERS), 48);
@@ -119,4 +179,5 @@ START_TEST(the_other_recordings_arrive_within_3_mm_too) {
 }
 
 TEST_CASE(packing, a_headset_recording_takes_at_most_48_bytes_an_avatar,
-          the_other_recordings_arrive_within_3_mm_too)
+          the_other_recordings_arrive_within_3_mm_too,
+          they_are_recorded_at_the_full_rate_within_8_mb_an_hour)

@@ -1,6 +1,7 @@
 #include "tests/server/bench.h"
 
 #include <check.h>
+#include <ftw.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,6 +60,15 @@ void bench_free(bench *server) {
     buffer_free(&server->bytes);
     catalog_free(&server->scenes);
     free(server);
+}
+
+static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+void bench_remove_folder(const char *path) {
+    nftw(path, remove_file, 4, FTW_DEPTH | FTW_PHYS);
 }
 
 catalog bench_catalog(sketch plan) {

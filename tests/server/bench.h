@@ -42,6 +42,9 @@ typedef struct {
 bench *bench_create(unsigned tick_rate, unsigned send_rate);
 void bench_free(bench *server);
 
+// With all that is in it.
+void bench_remove_folder(const char *path);
+
 // A catalog of one scene. Frees the sketch.
 catalog bench_catalog(sketch plan);
 

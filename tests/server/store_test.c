@@ -1,6 +1,5 @@
 // The store, and a lobby that waits for it.
 #include <fcntl.h>
-#include <ftw.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,11 +26,6 @@ static rigging set_up(void) {
     return test;
 }
 
-static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 static void stop_archive(rigging *test) {
     failure error;
     if (test->server->rooms.keeper)
@@ -43,7 +37,7 @@ static void tear_down(rigging *test) {
     stop_archive(test);
     store_close(test->rooms);
     bench_free(test->server);
-    nftw(test->folder, remove_file, 4, FTW_DEPTH | FTW_PHYS);
+    bench_remove_folder(test->folder);
 }
 
 static void wait_for_rooms(bench *server) {

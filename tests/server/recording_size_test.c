@@ -1,0 +1,160 @@
+// How large a recording is, and how smooth, while its room is as busy as it can be.
+#include <math.h>
+#include <stdio.h>
+
+#include "collision/skeleton.h"
+#include "tests/server/booth.h"
+#include "tests/support/random.h"
+#include "tests/support/suite.h"
+
+#define MOST_BYTES_A_SECOND (8e6 / 3600)
+#define TRACKING_NOISE 0.0005F
+
+static random_source noise = {1};
+static size_t carried;
+
+static void count_carried(const guest *reader, const proto_state *state) {
+    (void)reader;
+    carried =
+        (state->body.hands[HAND_LEFT].holding != 0) + (state->body.hands[HAND_RIGHT].holding != 0);
+}
+
+// Each hand sweeps 30 cm and twists, about once a second, from rest at the time 0.
+static pose wrist_at(hand_side side, float time) {
+    float pace = side == HAND_LEFT ? 5.3F : 6.1F;
+    vec3 sway = {0.08F * sinf(pace * time), 0.15F * sinf(0.8F * pace * time),
+                 0.1F * sinf(3 * time)};
+    vec3 rest = {side == HAND_LEFT ? -0.3F : 0.3F, 1.3F, -0.25F};
+    float twist = 0.4F * sinf(0.7F * pace * time);
+    return (pose){vec_add(rest, sway), {0.6F * sinf(twist), 0, 0.8F * sinf(twist), cosf(twist)}};
+}
+
+static void send_input(booth *test, guest *from, uint32_t seq, float time, float curl) {
+    client_message message = {.kind = CLIENT_INPUT,
+                              .input = {.seq = seq, .dt = 1.0F / 60, .has_yaw = true}};
+    float look = 0.4F * sinf(2 * time);
+    message.input.head = (pose){{0.1F * sinf(time), 1.6F + 0.03F * sinf(9 * time), 0},
+                                {0, sinf(look), 0, cosf(look)}};
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        hand_input *hand = &message.input.hands[side];
+        hand->source = HAND_BARE;
+        skeleton_pose(side, wrist_at(side, time), (float[]){curl, curl, curl, curl, curl},
+                      hand->joints);
+        for (int joint = 0; joint < HAND_JOINTS; joint++)
+            hand->joints[joint] =
+                vec_add(hand->joints[joint], random_point(&noise, TRACKING_NOISE));
+    }
+    bench_post(test->server, from, &message);
+}
+
+static void spawn(booth *test, const char *like, vec3 at, bool falls) {
+    proto_command command = {
+        .action = ACTION_SPAWN, .position = {at.x, at.y, at.z}, .falls = falls};
+    snprintf(command.like, sizeof command.like, "%s", like);
+    booth_command(test, command);
+}
+
+// Puts a ball in front of each open palm of the instructor's, who then closes their hands.
+static uint32_t take_two_balls(booth *test) {
+    uint32_t seq = 0;
+    while (seq < 10) {
+        send_input(test, test->instructor, ++seq, 0, 0);
+        booth_run(test, 1.0 / 60);
+    }
+    const packed_receiver *known = &test->instructor->receiver;
+    const double *origin = test->server->scenes.entries->loaded->origin;
+    vec3 rig =
+        vec_add(known->rig.origin, (vec3){(float)origin[0], (float)origin[1], (float)origin[2]});
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        spawn(test, "ball", vec_add(rig, pose_apply(wrist_at(side, 0), (vec3){0, -0.06F, -0.075F})),
+              false);
+    for (int i = 1; i <= 40; i++) {
+        send_input(test, test->instructor, ++seq, 0, fminf(1, (float)i / 30));
+        booth_run(test, 1.0 / 60);
+    }
+    return seq;
+}
+
+static playing finish(booth *test, recording_id id, const char *name) {
+    booth_command(test, (proto_command){.action = ACTION_RECORD});
+    playing played = booth_play(test, id);
+    double each = played.bytes / played.duration / (double)test->server->guest_count;
+    printf("%-34s %4.2f MB a user-hour, %4.1f states a second\n", name, each * 3600 / 1e6,
+           (double)played.states / played.duration);
+    ck_assert_double_le(each, MOST_BYTES_A_SECOND);
+    ck_assert_str_eq(played.reason, "stopped");
+    booth_free(test);
+    return played;
+}
+
+START_TEST(one_user_who_swings_two_objects_is_within_8_mb_an_hour_at_any_send_rate) {
+    static const unsigned RATES[][2] = {{60, 30}, {60, 1}, {240, 240}};
+    for (size_t i = 0; i < sizeof RATES / sizeof *RATES; i++) {
+        booth *test = booth_create(RATES[i][0], RATES[i][1], 1);
+        test->server->listen = count_carried;
+        uint32_t seq = take_two_balls(test);
+        recording_id id = booth_record(test);
+        for (int frame = 0; frame < 60 * 60; frame++) {
+            send_input(test, test->instructor, ++seq, (float)frame / 60, 1);
+            booth_run(test, 1.0 / 60);
+        }
+        ck_assert_uint_eq(carried, 2);
+        playing played = finish(test, id, "One user, swinging two objects");
+        ck_assert_double_le(played.longest_gap, 0.15);
+        ck_assert_uint_le(played.longest_chunk, 200);
+    }
+}
+
+START_TEST(so_are_many_whose_fingers_never_rest) {
+    booth *test = booth_create(60, 1, 12);
+    recording_id id = booth_record(test);
+    for (uint32_t seq = 1; seq <= 60 * 60; seq++) {
+        for (size_t i = 0; i < test->server->guest_count; i++) {
+            float time = (float)seq / 60 + (float)i;
+            send_input(test, test->server->guests[i], seq, time, 0.5F + 0.5F * sinf(9 * time));
+        }
+        booth_run(test, 1.0 / 60);
+    }
+    ck_assert_double_le(finish(test, id, "Twelve, clenching their fists").longest_gap, 0.15);
+}
+
+START_TEST(states_thin_out_while_objects_rain_on_one_user) {
+    booth *test = booth_create(60, 30, 1);
+    recording_id id = booth_record(test);
+    enum { BALLS = 20 };
+    for (int i = 0; i < BALLS; i++)
+        spawn(test, "ball", (vec3){-1 + 0.15F * (float)i, 2.4F, 2}, true);
+    uint32_t first = world_last_object(test->server->rooms.rooms->place->parts.world) - BALLS + 1;
+    for (uint32_t i = 0; i < 60 * BALLS; i++) {
+        booth_command(test, (proto_command){.action = ACTION_MOVE,
+                                            .object = first + i % BALLS,
+                                            .position = {-1 + 0.15 * (i % BALLS),
+                                                         random_between(&noise, 2, 2.4F), 2},
+                                            .rotation = {random_between(&noise, 0, 1), 0.3, 0.5, 1},
+                                            .falls = true});
+        booth_run(test, 1.0 / BALLS);
+    }
+    ck_assert_str_eq(test->instructor->error, "");
+    playing played = finish(test, id, "One user, twenty objects falling");
+    ck_assert_uint_ge(played.events, (size_t)61 * BALLS);
+    ck_assert_double_le(played.longest_gap, 0.52);
+    ck_assert_uint_lt(played.states, 15 * (size_t)60);
+}
+
+START_TEST(objects_that_lie_still_cost_nothing_after_the_header) {
+    booth *test = booth_create(60, 30, 1);
+    for (int i = 0; i < 900; i++)
+        spawn(test, "nut", (vec3){100 + (float)i, 1, 0}, false);
+    booth_run(test, 0.1);
+    recording_id id = booth_record(test);
+    double header = booth_play(test, id).bytes;
+    booth_run(test, 60);
+    playing played = booth_play(test, id);
+    ck_assert_double_le(played.bytes - header, 60 * 200);
+    ck_assert_uint_le(played.longest_chunk, 200);
+    booth_free(test);
+}
+
+TEST_CASE(recording_size, one_user_who_swings_two_objects_is_within_8_mb_an_hour_at_any_send_rate,
+          so_are_many_whose_fingers_never_rest, states_thin_out_while_objects_rain_on_one_user,
+          objects_that_lie_still_cost_nothing_after_the_header)
