@@ -59,7 +59,8 @@ static void sow_client_messages(const char *folder) {
         full_input(),
         {.kind = CLIENT_ACK, .ack = 9},
         {.kind = CLIENT_RELAY, .relay = {"chat", value, .to = 3}},
-        {.kind = CLIENT_PING, .ping = value}};
+        {.kind = CLIENT_PING, .ping = value},
+        {.kind = CLIENT_FOLLOW, .follow = 2}};
     byte_buffer seed = {0};
     for (size_t i = 0; i < COUNT(messages); i++) {
         plain_encode_client(&seed, &messages[i]);
@@ -68,6 +69,24 @@ static void sow_client_messages(const char *folder) {
             packed_encode_client(&seed, &messages[i]);
             save(folder, "packed", &seed);
         }
+    }
+}
+
+static void sow_commands(const char *folder) {
+    const proto_command commands[] = {
+        {.action = ACTION_RESET, .users = true},
+        {.action = ACTION_MOVE_USER, .user = 1, .has_yaw = true, .yaw = 2},
+        {.action = ACTION_REMOVE_USER, .user = 1},
+        {.action = ACTION_LOCK, .object = 2, .locked = true},
+        {.action = ACTION_SPAWN, .like = "mug", .name = "Zoë's", .rotation = {0, 1}, .falls = true},
+        {.action = ACTION_MOVE, .object = 2, .has_value = true},
+        {.action = ACTION_REMOVE, .object = 2},
+        {.action = ACTION_RECORD, .on = true}};
+    byte_buffer seed = {0};
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        plain_encode_client(&seed,
+                            &(client_message){.kind = CLIENT_COMMAND, .command = commands[i]});
+        save(folder, "plain", &seed);
     }
 }
 
@@ -103,6 +122,7 @@ static void save_plain(const char *folder, server_message message) {
 static void sow_welcome(const char *folder) {
     server_message message = bare_welcome();
     proto_welcome *welcome = &message.welcome;
+    welcome->recording = "20260302-091407246-9f3a61c2";
     welcome->users = &(proto_user){.id = 1, .name = "Zoë", .role = ROLE_SPECTATOR};
     welcome->objects = &(proto_item){.now = place_object(1, &held, "hook", origin),
                                      .name = "door",
@@ -198,6 +218,7 @@ int main(int count, char **arguments) {
         return 2;
     }
     sow_client_messages(arguments[1]);
+    sow_commands(arguments[1]);
     sow_welcome(arguments[1]);
     sow_plain_state(arguments[1]);
     sow_short_messages(arguments[1]);
