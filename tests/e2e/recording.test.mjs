@@ -244,6 +244,24 @@ describe('recording', { concurrency: true }, () => {
     await assertRefused(stranger('GET', `/rooms/other/recordings/${id}/file`), 404, 'unknown_recording');
   });
 
+  test('a file of version 1 plays in any room, and says if its scene has been edited or is gone', async (t) => {
+    const site = siteFor(t);
+    site.plant(SOME_ID, readFileSync(new URL('recordings/1.hfr', import.meta.url)));
+    const edited = await site.serve(site.path('workshop.obj'));
+    const { frames, events, welcome, ...index } = await playAll(edited.api, `${ALL}/${SOME_ID}`);
+    assert.deepEqual([index.reason, index.duration, index.chunks.length, frames.length, index.scene_changed], ['stopped', 5.536, 2, 112, true]);
+    assert.equal(events.map(({ kind }) => kind).join(), 'recording_started,join,added,zone_leave,removed,locked,grab,zone_leave,recording_stopped');
+    const { users, objects } = frames.at(-1);
+    assert.deepEqual([welcome.users[0].name, users.get(2).name, objects.has(5), objects.get(9).locked, objects.get(4097).name], ['Teacher', 'Trainee', false, true, 'spare']);
+    assertNear(objects.get(MUG.id).pose, [0, 1.2007, -1.2, 0, 0, 0, 1]);
+    assertNear(users.get(2).right.joints.slice(27, 30), [0.07, 1.3134, -1.1515], 0.003);
+
+    await edited.server.stop();
+    const { server, api } = await site.serve(site.path('yard.obj'));
+    const orphan = await expect(200, api('GET', `${ALL}/${SOME_ID}`));
+    assert.deepEqual([orphan.welcome.scene.url, (await fetch(server.url + orphan.decoder)).status], [undefined, 200]);
+  });
+
   test('what is not a recording, or not in the folder, is neither played nor deleted by mistake', async (t) => {
     const site = siteFor(t);
     const { api, list } = await site.serve();
