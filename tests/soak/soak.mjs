@@ -32,7 +32,7 @@ function describe(say, { counts, reports }, samples) {
   say(`connected: ${Math.min(...users)} to ${Math.max(...users)} users`);
   say(`visits: ${list(Object.entries(counts))}`);
   say(`refusals: ${list(refusals.map(([name, count]) => [name.split('"')[1], count]))}`);
-  say(`server: ${gain('process_cpu_seconds_total').toFixed(0)} s of CPU, ${gain('holdfast_store_writes_total')} rooms written`);
+  say(`server: ${gain('process_cpu_seconds_total').toFixed(0)} s of CPU, ${gain('holdfast_store_writes_total')} rooms written, ${mebibytes(gain('holdfast_recorded_bytes_total'))} recorded`);
   for (const { clients, seconds, errors, states_per_client_s: rate, ack_ms: ack, grabs } of reports.filter(Boolean)) {
     say(`${clients} residents for ${seconds} s: ${errors} errors, ${rate} states a second, ack p99 ${ack.p99} ms, ${grabs} grabs`);
   }
@@ -74,5 +74,6 @@ export async function soak(t, { users, seconds, lanes, allowance, say, progress 
   const last = await venue.metrics();
   assert.ok(last.holdfast_store_writes_total > 0, 'nothing was stored');
   assert.equal(last.holdfast_store_failures_total, 0);
+  assert.deepEqual([last.holdfast_recordings, last.holdfast_recordings_failed_total], [0, 0]);
   assert.deepEqual(await venue.stop(), { code: 0, signal: null }, venue.log().slice(-2000));
 }

@@ -1,10 +1,12 @@
-// Keeps a venue busy: simulated users who stay, and guests and pests who come and go among them.
+// Keeps a venue busy: simulated users who stay, guests and pests who come and go among them, and
+// staff who use the API.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { startLoad } from '../e2e/support/load.mjs';
 import { guests } from './guests.mjs';
 import { pests } from './pests.mjs';
+import { staff } from './staff.mjs';
 
 const MOST_FAILURES = 20;
 
@@ -35,7 +37,8 @@ async function dismiss(load, failures) {
 /**
  * Runs for `seconds` from when all the residents are in, and then until each visit that has begun is
  * over, so every kind is made however slow the machine is. Each kind has `lanes` visitors at a time.
- * Each of `chores` is called over and over too. Resolves to `{failures, counts, reports}`.
+ * Each of the staff and of `chores` is called over and over too.
+ * Resolves to `{failures, counts, reports}`.
  */
 export async function runTraffic(t, venue, { users, rooms, lanes, seconds, chores = {} }) {
   const loads = await settleResidents(t, venue, { users, rooms });
@@ -62,7 +65,7 @@ export async function runTraffic(t, venue, { users, rooms, lanes, seconds, chore
   }
 
   const visitors = Object.entries({ ...guests, ...pests }).flatMap((entry) => Array(lanes).fill(entry));
-  const visits = Promise.all([...visitors, ...Object.entries(chores)].map(([kind, act]) => repeat(kind, act)));
+  const visits = Promise.all([...visitors, ...Object.entries({ ...staff, ...chores })].map(([kind, act]) => repeat(kind, act)));
   // Residents go first: while they overload a slow server, its last guests would never get in.
   await Promise.race([visits, sleep(seconds * 1000, undefined, { ref: false })]);
   const reports = await Promise.all(loads.map((load) => dismiss(load, failures)));

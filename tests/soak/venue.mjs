@@ -20,8 +20,9 @@ export function scratchFolder(t) {
 }
 
 /**
- * Starts it with the options of startServer. Resolves to the server, with a `token` for any room, and
- * with `metrics()` and `descriptors()`. `reach(server)` may give other addresses to find it at.
+ * Starts it with the options of startServer. Resolves to the server, with a `token` and an
+ * `instructorToken` for any room, and with `metrics()` and `descriptors()`. `reach(server)` may give
+ * other addresses to find it at.
  */
 export async function openVenue(t, { args = [], env = {}, prefix, reach = () => ({}) } = {}) {
   const secret = { HOLDFAST_SECRET: randomBytes(32).toString('hex') };
@@ -29,11 +30,12 @@ export async function openVenue(t, { args = [], env = {}, prefix, reach = () => 
   t.after(() => server?.stop('SIGKILL')); // Before its folder goes.
   server = await startServer({ args: ['--data', scratchFolder(t), ...args], env: { ...env, ...secret }, prefix });
   const claims = ['--room', '*', '--user', 'soak', '--ttl', '172800'];
-  const token = execFileSync(programPath('holdfast'), ['token', ...claims], { env: cleanEnvironment(secret) });
+  const tokenFor = (role) => String(execFileSync(programPath('holdfast'), ['token', ...claims, '--role', role], { env: cleanEnvironment(secret) })).trim();
   const venue = {
     ...server,
     ...(await reach(server)),
-    token: String(token).trim(),
+    token: tokenFor('participant'),
+    instructorToken: tokenFor('instructor'),
     roomUrl: (name) => `${venue.wsUrl}/rooms/${name}`,
     descriptors: () => readdirSync(`/proc/${server.pid}/fd`).length,
 

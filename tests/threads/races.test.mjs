@@ -11,6 +11,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from 'node:tls';
 
+import { apiOf, expect } from '../e2e/support/api.mjs';
 import { programPath } from '../e2e/support/server.mjs';
 import { enter } from '../soak/guests.mjs';
 import { runTraffic } from '../soak/traffic.mjs';
@@ -38,8 +39,9 @@ async function hunt(t, { args = [], reach, chores = {} } = {}) {
   });
   t.diagnostic(JSON.stringify(counts));
 
-  // It stops with users in it, and with rooms to write.
+  // It stops with users in it, and with rooms and a recording to write.
   const stayers = await Promise.all([1, 2, 3, 4].map((number) => enter({ venue, number, room: `hall-${number}`, count() {} })));
+  await expect(201, apiOf(venue, venue.instructorToken)('POST', '/rooms/hall-1/recordings'));
   const stored = (await venue.metrics()).holdfast_store_writes_total;
   const ended = await venue.stop();
   const reports = venue.log().match(/WARNING: ThreadSanitizer[^]*?SUMMARY.*/g) ?? [];
