@@ -105,10 +105,8 @@ tape_inbox *studio_inbox(studio *threads) {
 }
 
 void studio_consult(studio *threads, errand *job) {
-    recording_wish wish = job->recording.wish;
-    bool writes =
-        wish == RECORDING_STARTED || wish == RECORDING_STOPPED || wish == RECORDING_DELETE;
-    errand_post(writes ? &threads->inbox.box : &threads->counter, job);
+    bool direct = job->more || job->recording.wish == RECORDING_CHUNK;
+    errand_post(direct ? &threads->counter : &threads->inbox.box, job);
 }
 
 static void stop(worker *self) {

@@ -14,8 +14,9 @@ studio *studio_start(const serve_options *options, const catalog *scenes, metric
 // NULL if the server has no --data.
 tape_inbox *studio_inbox(studio *threads);
 
-// Takes an ERRAND_RECORDING, which goes back to its I/O thread with an answer. One that follows a
-// start or a stop waits for the blocks that have been posted so far.
+// Takes an ERRAND_RECORDING, which goes back to its I/O thread with an answer. Unless it is for
+// a chunk, it waits for the blocks that have been posted so far, so that a client which has heard
+// of a start or a stop finds the file that way.
 void studio_consult(studio *threads, errand *job);
 
 // Writes what is waiting, and frees it. No room or errand may be left. NULL is allowed.

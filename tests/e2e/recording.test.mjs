@@ -84,8 +84,9 @@ describe('recording', { concurrency: true }, () => {
     await teacher.first('event', { kind: 'leave' });
     await order(teacher, 'record', { on: false });
     assert.deepEqual(await stopOf(watcher).then(({ name, reason }) => [name, reason]), [id, 'stopped']);
-    const summary = await expect(200, api('POST', `${ALL}/${id}/stop`));
-    assert.deepEqual([summary.status, summary.reason, summary.scene, await list()], ['ended', 'stopped', 'workshop', [summary]]);
+    const [summary, ...others] = await list();
+    assert.deepEqual([summary.status, summary.reason, summary.scene, others], ['ended', 'stopped', 'workshop', []]);
+    assert.deepEqual(await expect(200, api('POST', `${ALL}/${id}/stop`)), summary);
     assert.ok(Math.abs(Date.parse(summary.started) + 1000 * summary.duration - Date.now()) < 60_000);
 
     const played = await playAll(api, `${ALL}/${id}`);
