@@ -44,3 +44,7 @@ $(BUILD)/tests/server-bare: $(BUILD)/obj/tests/bench/server_bare.o
 .PHONY: bench-server
 bench-server: programs $(BUILD)/tests/server-bare $(NODE_MODULES) ## Measure the server under load on DATA=FOLDER; ROWS='cost scale' picks some
 	@HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/bench/server.mjs "$(DATA_FOLDER)" $(ROWS)
+
+.PHONY: bench-recording
+bench-recording: programs $(NODE_MODULES) ## Measure the size of recordings of simulated users
+	@HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/bench/recording.mjs
