@@ -73,19 +73,23 @@ static void sow_client_messages(const char *folder) {
 }
 
 static void sow_commands(const char *folder) {
-    const proto_command commands[] = {
-        {.action = ACTION_RESET, .users = true},
-        {.action = ACTION_MOVE_USER, .user = 1, .has_yaw = true, .yaw = 2},
-        {.action = ACTION_REMOVE_USER, .user = 1},
-        {.action = ACTION_LOCK, .object = 2, .locked = true},
-        {.action = ACTION_SPAWN, .like = "mug", .name = "Zoë's", .rotation = {0, 1}, .falls = true},
-        {.action = ACTION_MOVE, .object = 2, .has_value = true},
-        {.action = ACTION_REMOVE, .object = 2},
-        {.action = ACTION_RECORD, .on = true}};
+    const proto_command *commands[] = {
+        &(proto_command){.action = ACTION_RESET, .users = true},
+        &(proto_command){.action = ACTION_MOVE_USER, .user = 1, .has_yaw = true, .yaw = 2},
+        &(proto_command){.action = ACTION_REMOVE_USER, .user = 1},
+        &(proto_command){.action = ACTION_LOCK, .object = 2, .locked = true},
+        &(proto_command){.action = ACTION_SPAWN,
+                         .like = "mug",
+                         .name = "Zoë's",
+                         .rotation = {0, 1},
+                         .falls = true},
+        &(proto_command){.action = ACTION_MOVE, .object = 2, .has_value = true},
+        &(proto_command){.action = ACTION_REMOVE, .object = 2},
+        &(proto_command){.action = ACTION_RECORD, .on = true}};
     byte_buffer seed = {0};
     for (size_t i = 0; i < COUNT(commands); i++) {
         plain_encode_client(&seed,
-                            &(client_message){.kind = CLIENT_COMMAND, .command = commands[i]});
+                            &(client_message){.kind = CLIENT_COMMAND, .command = *commands[i]});
         save(folder, "plain", &seed);
     }
 }
