@@ -17,9 +17,12 @@ const error = (code, fatal) => encode({ type: 'error', code, message: `the room 
 
 /** `plans` says what becomes of the next links: '503', an error's code, or milliseconds for which to keep the `hello`. */
 async function startFront(t) {
-  const front = { plans: [], tries: 0, paused: false, held: [] };
+  const front = { plans: [], tries: 0, paused: false, held: [], fetched: [] };
   const sockets = new WebSocketServer({ noServer: true });
-  const http = createServer(({ url }, response) => request(used.server.url + url, (answer) => answer.pipe(response)).end());
+  const http = createServer(({ url }, response) => {
+    front.fetched.push(url);
+    request(used.server.url + url, (answer) => answer.pipe(response)).end();
+  });
 
   function carry(near, path, wait) {
     const far = new WebSocket(used.server.wsUrl + path, near.protocol);
@@ -66,10 +69,11 @@ describe('a cluster', { concurrency: true }, () => {
     assert.deepEqual([await askedAtOnce, own, seen, worker.fence], [['moved', 2], [['reconnect', { resumed: true }]], [], 2]);
   }));
 
-  test('a newcomer follows a room that moves, though not for ever', async (t) => {
+  test('a newcomer follows a room that moves, though not for ever, and asks its server for the solver', async (t) => {
     const via = await startFront(t);
     via.plans = ['moved', 'moved'];
     assert.equal((await meet(t, { via }))[0].fence, 3);
+    assert.deepEqual(via.fetched.map((url) => /[?]\w+&room=sdk-\d+$/.test(url)), [true, true], via.fetched.join());
     via.plans = new Array(10).fill('moved');
     await assert.rejects(meet(t, { via }), { code: 'moved', retry: true });
   });

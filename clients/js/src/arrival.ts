@@ -56,7 +56,8 @@ export function arrive(link: Link, options: ArrivalOptions): Promise<Arrival> {
       wait();
       options.progress?.(done, total);
     };
-    const fetching = { withScene: options.withScene && selfIn(welcome).role !== 'spectator', signal: downloading.signal, progress };
+    const room = welcome.fence === undefined ? undefined : url.pathname.split('/').at(-1);
+    const fetching = { withScene: options.withScene && selfIn(welcome).role !== 'spectator', room, signal: downloading.signal, progress };
     const { solver } = options;
     const known = solver?.version === welcome.solver.version && solver.hasScene === fetching.withScene ? solver : undefined;
     loaded = { welcome, solver: known ?? (await download(sceneUrl(url, welcome.scene.url), welcome.solver, fetching)) };

@@ -3,7 +3,7 @@
 import { HoldfastError } from './error.js';
 import { withAbsoluteMesh } from './scene.js';
 import type { RoomObject, Socket, User, Zone } from './types.js';
-import type { EventMessage, ObjectNews, State, Welcome } from './wire.js';
+import type { EventMessage, Inventory, ObjectNews, State } from './wire.js';
 
 export interface Turnover {
   joined: User[];
@@ -33,7 +33,7 @@ export class Contents {
   #scene?: string;
 
   /** Starts from a welcome, keeping what applications may have a reference to. Returns what came and went meanwhile. */
-  enter(welcome: Welcome, sceneUrl: URL, resumed: boolean): Turnover {
+  enter(welcome: Inventory, sceneUrl: URL, resumed: boolean): Turnover {
     const { name, version } = welcome.scene;
     // What has been drawn of it would no longer be what one bumps into.
     if (`${name} ${version}` !== (this.#scene ??= `${name} ${version}`)) {

@@ -6,6 +6,8 @@ import type { Welcome } from './wire.js';
 
 export interface DownloadOptions {
   withScene: boolean;
+  /** In a cluster, the room's name, by which a proxy finds the server that named the files. */
+  room?: string;
   signal: AbortSignal;
   /** Called for each piece. */
   progress(loaded: number, total: number): void;
@@ -27,8 +29,7 @@ async function open(url: URL, signal: AbortSignal): Promise<Response> {
   return response;
 }
 
-async function compile(response: Response): Promise<WebAssembly.Instance> {
-  const bytes = await response.arrayBuffer();
+export async function compile(bytes: BufferSource): Promise<WebAssembly.Instance> {
   try {
     return (await WebAssembly.instantiate(bytes)).instance;
   } catch (error) {
@@ -59,11 +60,12 @@ async function fill(solver: Solver, response: Response, progress: DownloadOption
 
 /** `scene` is the address of the scene's document. */
 export async function download(scene: URL, named: Welcome['solver'], options: DownloadOptions): Promise<Solver> {
-  const { withScene, signal } = options;
+  const { withScene, room, signal } = options;
   // The version keeps a cache on the way from answering with another server's files.
-  const get = (name: string) => open(new URL(`${name}?${named.version}`, scene), signal);
+  const get = (name: string) => open(new URL(`${name}?${named.version}${room ? `&room=${room}` : ''}`, scene), signal);
   try {
-    const [instance, baked] = await Promise.all([get(named.module).then(compile), withScene && get(named.scene)]);
+    const module = get(named.module).then((response) => response.arrayBuffer());
+    const [instance, baked] = await Promise.all([module.then(compile), withScene && get(named.scene)]);
     const solver = new Solver(instance, named.version);
     if (baked) await fill(solver, baked, (...bytes) => options.progress(...bytes));
     return solver;

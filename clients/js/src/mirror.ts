@@ -8,24 +8,11 @@ import { Inputs } from './inputs.js';
 import { Playback, viewOf } from './playback.js';
 import { Prediction } from './prediction.js';
 import type { Solver } from './solver.js';
-import type { Input, Stats, User, View, You } from './types.js';
-import type { EventMessage } from './wire.js';
+import type { Input, Stats, User, View } from './types.js';
+import { BODILESS, type EventMessage } from './wire.js';
 
 // After longer than this away, the user may have gone anywhere in their own room meanwhile.
 const LONG_ABSENCE = 2;
-
-// A spectator is told only `seq` and `epoch`.
-export const BODILESS: You = {
-  seq: 0,
-  epoch: 0,
-  origin: [0, 0, 0],
-  yaw: 0,
-  feet: [0, 0, 0],
-  head: [0, 0, 0, 0, 0, 0, 1],
-  grounded: false,
-  fade: 0,
-  bump: [],
-};
 
 export class Mirror {
   readonly contents = new Contents();
@@ -57,7 +44,7 @@ export class Mirror {
   /** Starts on a new link. */
   enter({ welcome, solver }: Arrival, sceneUrl: URL, resumed: boolean): Turnover {
     const turnover = this.contents.enter(welcome, sceneUrl, resumed);
-    solver.start(welcome);
+    solver.start(welcome, welcome.solver.objects);
     [this.self, this.solver, this.sceneUrl, this.tick] = [selfIn(welcome), solver, sceneUrl, 0];
     this.#playback = new Playback(welcome);
     this.#prediction.restart(solver);

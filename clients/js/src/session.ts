@@ -6,6 +6,7 @@ import { HoldfastError } from './error.js';
 import { Heartbeat } from './heartbeat.js';
 import { Link, webSocketClass, type Traffic } from './link.js';
 import type { Solver } from './solver.js';
+import { tokenFrom, type Token } from './token.js';
 import type { Role } from './types.js';
 import type { ClientMessage, ServerMessage, Welcome } from './wire.js';
 
@@ -13,7 +14,7 @@ export interface ConnectOptions {
   /** Shown to the other users. */
   name?: string;
   /** A function is asked again for each reconnection, so it can give a fresh one. */
-  token?: string | (() => string | Promise<string>);
+  token?: Token;
   role?: Role;
   /** The scene, should this connection create the room. */
   scene?: string;
@@ -50,19 +51,6 @@ const RECONNECT_PATIENCE = 10;
 const MOST_MOVES = 3;
 
 export const closedError = () => new HoldfastError('closed', 'the connection is closed');
-
-async function tokenFrom({ token }: ConnectOptions, patience: number): Promise<string | undefined> {
-  if (typeof token !== 'function') return token;
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const late = new Promise<never>((_, reject) => (timer = after(patience, () => reject(new Error(`no answer within ${patience} s`)))));
-  try {
-    return await Promise.race([token(), late]);
-  } catch (error) {
-    throw new HoldfastError('token', `cannot get a token: ${error instanceof Error ? error.message : String(error)}`, true);
-  } finally {
-    clearTimeout(timer);
-  }
-}
 
 export class Session {
   readonly traffic: Traffic = { bytesIn: 0, bytesOut: 0 };

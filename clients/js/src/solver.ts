@@ -4,7 +4,7 @@ import { Decoder } from '@msgpack/msgpack';
 import { HoldfastError } from './error.js';
 import { addWrists } from './skeleton.js';
 import type { Input, Landing, RayHit, Side, Vec3, Workings, You } from './types.js';
-import type { ObjectNews, State, Welcome } from './wire.js';
+import type { Inventory, ObjectNews, State } from './wire.js';
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -83,9 +83,9 @@ export class Solver {
     return this.#bytes(this.#call.solver_scene(size), size);
   }
 
-  /** Begins a connection. */
-  start({ id, tick_rate, scene, solver }: Welcome): void {
-    this.#input(solver.objects.length).set(solver.objects);
+  /** Begins a connection. Prediction needs the `objects` of its welcome's `solver`. */
+  start({ id, tick_rate, scene }: Inventory, objects: Uint8Array = new Uint8Array()): void {
+    this.#input(objects.length).set(objects);
     this.#check(this.#call.solver_start(id, tick_rate, ...scene.origin), 'solver');
   }
 

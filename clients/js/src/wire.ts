@@ -25,18 +25,23 @@ export type ClientMessage =
   | { type: 'follow'; user?: number }
   | { type: 'ping'; t: number };
 
-export interface Welcome {
-  type: 'welcome';
+/** The part of a welcome that a recording has too. */
+export interface Inventory {
   id: number;
-  resume: string;
   tick_rate: number;
   send_rate: number;
-  scene: { name: string; url: string; version: string; origin: Vec3 };
-  solver: { module: string; scene: string; version: string; objects: Uint8Array };
+  scene: { name: string; version: string; origin: Vec3 };
   users: User[];
   objects: RoomObject[];
   sockets?: Socket[];
   zones?: Zone[];
+}
+
+export interface Welcome extends Inventory {
+  type: 'welcome';
+  resume: string;
+  scene: Inventory['scene'] & { url: string };
+  solver: { module: string; scene: string; version: string; objects: Uint8Array };
   recording?: string;
   fence?: number;
 }
@@ -50,6 +55,19 @@ export interface State {
   users?: (Avatar & { id: number })[];
   objects?: ObjectNews[];
 }
+
+// A spectator is told only `seq` and `epoch`.
+export const BODILESS: You = {
+  seq: 0,
+  epoch: 0,
+  origin: [0, 0, 0],
+  yaw: 0,
+  feet: [0, 0, 0],
+  head: [0, 0, 0, 0, 0, 0, 1],
+  grounded: false,
+  fade: 0,
+  bump: [],
+};
 
 export type EventMessage = { type: 'event'; role?: Role; item?: RoomObject; solver?: Uint8Array } & RoomEvent;
 

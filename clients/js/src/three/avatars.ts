@@ -1,33 +1,34 @@
 // A figure for each user who has a body, yourself included.
 
-import type { Room, View } from '../index.js';
+import type { View } from '../index.js';
 import * as THREE from 'three';
 import { Figure } from './figure.js';
 import { userColor, userName } from './identity.js';
+import type { Source } from './source.js';
 
 export class Avatars extends THREE.Group {
   readonly #figures = new Map<number, Figure>();
 
-  constructor(private readonly room: Room) {
+  constructor(private readonly room: Source) {
     super();
   }
 
-  update(view: View): void {
+  /** A head that is at the `viewer` is not drawn, which leaves only your hands to be seen of yourself. */
+  update(view: View, viewer: THREE.Vector3): void {
+    const { self } = this.room;
     // A view from somewhere else than your own eyes may have you among its users.
-    const avatars = new Map([[this.room.id, view.you], ...view.users]);
+    const avatars = self ? new Map([[self.id, view.you], ...view.users]) : view.users;
     for (const [id, figure] of this.#figures) {
       // After a reconnection to a room that has started afresh, an id may be someone else's.
       if (avatars.has(id) && figure.title === this.#title(id)) continue;
       this.#figures.delete(id);
       figure.removeFromParent().dispose();
     }
-    // Your own head is within your personal space, which leaves only your hands to be seen.
-    const viewer = new THREE.Vector3().fromArray(view.you.head);
     for (const [id, avatar] of avatars) (this.#figures.get(id) ?? this.#create(id)).update(avatar, viewer);
   }
 
   #title(id: number): string {
-    return userName(id === this.room.id ? this.room.self : this.room.users.get(id));
+    return userName(id === this.room.self?.id ? this.room.self : this.room.users.get(id));
   }
 
   #create(id: number): Figure {

@@ -1,8 +1,9 @@
 // The room's objects, each with its mesh. One that is added later appears once that has loaded.
 
 import * as THREE from 'three';
-import type { Room, RoomObject, View } from '../index.js';
+import type { RoomObject, View } from '../index.js';
 import type { Models } from './models.js';
+import type { Source } from './source.js';
 import { meshesOf, setPose } from './tools.js';
 
 export class Prop extends THREE.Group {
@@ -29,7 +30,7 @@ export class Props extends THREE.Group {
 
   /** @internal */
   constructor(
-    private readonly room: Room,
+    private readonly room: Source,
     private readonly models: Models,
     private readonly missing?: (problem: string) => void,
   ) {

@@ -5,6 +5,7 @@ import { XRTracker, type Input, type Room, type Scene, type View } from '../inde
 import { Avatars } from './avatars.js';
 import { Models, type LoadOptions } from './models.js';
 import { Props } from './props.js';
+import type { Source } from './source.js';
 import { Sticks, thumbstick } from './sticks.js';
 import { headingOf, toPose } from './tools.js';
 
@@ -16,7 +17,7 @@ function createBlindfold() {
 }
 
 /** Its children are in the server's world space. */
-export class World extends THREE.Group {
+export class World<R extends Source = Room> extends THREE.Group {
   /** Its children are in tracking space. The camera is one, and three.js's controller groups can be others. */
   readonly rig = new THREE.Group();
   readonly scenery = new THREE.Group();
@@ -27,7 +28,7 @@ export class World extends THREE.Group {
   #tracking?: { space: XRReferenceSpace; tracker: XRTracker };
 
   /** Fetches the room's meshes, and puts `camera` on the rig. */
-  static async load(room: Room, renderer: THREE.WebGLRenderer, camera: THREE.Camera, options: LoadOptions = {}): Promise<World> {
+  static async load<R extends Source>(room: R, renderer: THREE.WebGLRenderer, camera: THREE.Camera, options: LoadOptions = {}): Promise<World<R>> {
     const models = new Models(renderer, options);
     const world = new World(room, await room.scene(), renderer.xr, camera, models, options);
     const [scenery] = await Promise.all([models.scenery(world.scene), world.props.load()]);
@@ -37,7 +38,7 @@ export class World extends THREE.Group {
   }
 
   private constructor(
-    readonly room: Room,
+    readonly room: R,
     readonly scene: Scene,
     private readonly xr: THREE.WebXRManager,
     private readonly camera: THREE.Camera,
@@ -57,7 +58,7 @@ export class World extends THREE.Group {
   /** One whole frame: reports the tracking and the thumbsticks, with `own` laid over them, and draws the outcome. */
   update(frame?: XRFrame, own?: Partial<Input>): View {
     const input = this.track(frame);
-    if (input) this.room.input({ ...input, ...(frame && this.#steer(frame.session, input)), ...own });
+    if (input) this.room.input?.({ ...input, ...(frame && this.#steer(frame.session, input)), ...own });
     const view = this.room.view();
     this.draw(view);
     return view;
@@ -82,7 +83,12 @@ export class World extends THREE.Group {
     this.#blindfold.material.opacity = view.fade;
     this.#blindfold.visible = view.fade > 0;
     this.props.update(view);
-    this.#avatars.update(view);
+    this.#avatars.update(view, this.#viewer(view));
+  }
+
+  #viewer({ you }: View): THREE.Vector3 {
+    const viewer = new THREE.Vector3();
+    return this.room.self ? viewer.fromArray(you.head) : this.worldToLocal(this.camera.getWorldPosition(viewer));
   }
 
   #steer(session: XRSession, { head }: Input): Partial<Input> {

@@ -1,0 +1,55 @@
+import { checkRoomName, withScheme } from '../address.js';
+import { compile } from '../download.js';
+import { HoldfastError } from '../error.js';
+import { Solver } from '../solver.js';
+import { Reader } from './chunk.js';
+import { Chunks } from './chunks.js';
+import { Remote } from './remote.js';
+import { Replay } from './replay.js';
+import { Story, type Listed } from './story.js';
+import type { Index, ReplayOptions } from './types.js';
+
+/** The address of a recording on the server whose web client is at `base`, by default the current page. */
+export function recordingUrl(room: string, id: string, base: string | URL = globalThis.location?.href): URL {
+  checkRoomName(room);
+  if (!/^[\w-]{1,64}$/.test(id)) throw new HoldfastError('bad_url', `"${id}" is not a recording's id`);
+  return new URL(`api/rooms/${room}/recordings/${id}`, withScheme(base, 'http'));
+}
+
+function emptiness({ status }: { status: string }): HoldfastError {
+  if (status === 'waiting') return new HoldfastError('recording_empty', 'the recording begins when someone joins the room', true);
+  if (status === 'recording') return new HoldfastError('recording_empty', 'the recording has only just begun', true);
+  return new HoldfastError('recording_empty', `the recording ${status === 'cut' ? 'was cut' : 'ended'} before it had anything in it`);
+}
+
+async function open(remote: Remote, time: number): Promise<Replay> {
+  const index = await remote.json<Index>('');
+  const start = index.welcome;
+  if (!start || !index.chunks?.length) throw emptiness(index);
+  const [instance, { events }] = await Promise.all([remote.file(index.decoder).then(compile), remote.json<{ events: Listed[] }>('/events')]);
+  const story = new Story(start);
+  story.extend(events);
+  const replay = new Replay(remote, start, new Chunks(index, remote, new Reader(new Solver(instance, ''), start)), story);
+  // Damage at one moment is no reason to withhold the rest.
+  await replay.seek(time).catch((error: HoldfastError) => {
+    if (error.code === 'recording_damaged') return;
+    replay.close();
+    throw error;
+  });
+  return replay;
+}
+
+/** Opens the recording at `address`. Resolves, paused, once it has the events and the first moment. */
+export async function openReplay(address: string | URL, options: ReplayOptions = {}): Promise<Replay> {
+  const url = withScheme(address, 'http');
+  if (!/\/api\/rooms\/[^/]+\/recordings\/[^/]+$/.test(url.pathname)) {
+    throw new HoldfastError('bad_url', `a recording's address ends in /api/rooms/NAME/recordings/ID, and "${url.pathname}" does not`);
+  }
+  const remote = new Remote(url, options);
+  try {
+    return await open(remote, options.time ?? 0);
+  } catch (error) {
+    remote.close();
+    throw error;
+  }
+}
