@@ -72,26 +72,25 @@ static void sow_client_messages(const char *folder) {
     }
 }
 
-static void sow_commands(const char *folder) {
-    const proto_command *commands[] = {
-        &(proto_command){.action = ACTION_RESET, .users = true},
-        &(proto_command){.action = ACTION_MOVE_USER, .user = 1, .has_yaw = true, .yaw = 2},
-        &(proto_command){.action = ACTION_REMOVE_USER, .user = 1},
-        &(proto_command){.action = ACTION_LOCK, .object = 2, .locked = true},
-        &(proto_command){.action = ACTION_SPAWN,
-                         .like = "mug",
-                         .name = "Zoë's",
-                         .rotation = {0, 1},
-                         .falls = true},
-        &(proto_command){.action = ACTION_MOVE, .object = 2, .has_value = true},
-        &(proto_command){.action = ACTION_REMOVE, .object = 2},
-        &(proto_command){.action = ACTION_RECORD, .on = true}};
+static void save_command(const char *folder, proto_command command) {
     byte_buffer seed = {0};
-    for (size_t i = 0; i < COUNT(commands); i++) {
-        plain_encode_client(&seed,
-                            &(client_message){.kind = CLIENT_COMMAND, .command = *commands[i]});
-        save(folder, "plain", &seed);
-    }
+    plain_encode_client(&seed, &(client_message){.kind = CLIENT_COMMAND, .command = command});
+    save(folder, "plain", &seed);
+}
+
+static void sow_commands(const char *folder) {
+    save_command(folder, (proto_command){.action = ACTION_RESET, .users = true});
+    save_command(folder, (proto_command){.action = ACTION_MOVE_USER, .user = 1, .has_yaw = true});
+    save_command(folder, (proto_command){.action = ACTION_REMOVE_USER, .user = 1});
+    save_command(folder, (proto_command){.action = ACTION_LOCK, .object = 2, .locked = true});
+    save_command(folder, (proto_command){.action = ACTION_SPAWN,
+                                         .like = "mug",
+                                         .name = "Zoë",
+                                         .rotation = {0, 1},
+                                         .falls = true});
+    save_command(folder, (proto_command){.action = ACTION_MOVE, .object = 2, .has_value = true});
+    save_command(folder, (proto_command){.action = ACTION_REMOVE, .object = 2});
+    save_command(folder, (proto_command){.action = ACTION_RECORD, .on = true});
 }
 
 // Each user walks and closes a hand. The other hand comes and goes.
