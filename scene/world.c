@@ -307,6 +307,15 @@ uint32_t world_last_object(const world *room) {
     return room->things.last_label;
 }
 
+static uint32_t add_within_range(uint32_t id, uint32_t more) {
+    return more < UINT32_MAX - id ? id + more : UINT32_MAX;
+}
+
+void world_skip_ids(world *room, uint32_t users, uint32_t objects) {
+    room->last_id = add_within_range(room->last_id, users);
+    room->things.last_label = add_within_range(room->things.last_label, objects);
+}
+
 bool world_save_object(const world *room, uint32_t object, saved_object *out) {
     return saving_take_object(&room->things, object, out);
 }

@@ -135,6 +135,9 @@ world *world_restore(const scene *loaded, const saved_world *saved);
 uint32_t world_last_id(const world *room);
 uint32_t world_last_object(const world *room);
 
+// Counts so many more of each as given out.
+void world_skip_ids(world *room, uint32_t users, uint32_t objects);
+
 // Returns false for an object that is as the scene has it.
 bool world_save_object(const world *room, uint32_t object, saved_object *out);
 saved_stance world_save_stance(const world *room, uint32_t user);

@@ -91,6 +91,7 @@ enum {
     TIME_OF_LEASE = 4,
     TIME_BETWEEN_ASKS = 5,   // For a room's owner to yield it.
     TIME_TO_TAKE_OVER = 1,   // For the node that asked, before any other may.
+    TIME_OF_GRACE = 4,       // For owners to renew, after Redis was out of all nodes' reach.
     TIME_TO_CLAIM = 8,       // For a `hello` or a request to wait for its room's lease.
     TIME_FOR_REDIS = 2,      // To accept a connection, and to answer.
     TIME_WITHOUT_REDIS = 10, // Before /healthz says so.

@@ -54,6 +54,25 @@ static void park(lobby *rooms, const mail *letter) {
                       "more than %d bytes are waiting for the room to load", LIMIT_PARKED_BYTES);
 }
 
+// A client that gives up on a lease, having said only `hello`, is forgotten: it may have resumed
+// elsewhere since. Returns whether it was.
+static bool unpark(lobby *rooms, const mail *letter) {
+    channel *link = letter->channel;
+    if (!rooms->to_warden || letter->kind != MAIL_PART ||
+        link->parked_bytes > sizeof(mail) + sizeof(join_mail))
+        return false;
+    byte_buffer others = {0};
+    for (const mail *kept = NULL; (kept = mailbox_next(link->parked, kept));)
+        if (kept->channel != link)
+            mailbox_keep(&others, kept);
+    buffer_free(link->parked);
+    *link->parked = others;
+    if (!others.size)
+        entries_withdraw(rooms, link->parked);
+    link->parked = NULL;
+    return true;
+}
+
 static void join(lobby *rooms, const mail *letter, double now) {
     const join_mail *request = (const join_mail *)letter->payload;
     lobby_entry *entry = entries_find(rooms, request->room);
@@ -144,6 +163,7 @@ static void finish_loading(lobby *rooms, const loaded_mail *loaded, double now) 
     byte_buffer *parked = entry->parked;
     entry->parked = NULL;
     entry->held = loaded->held;
+    entry->silent_owners = loaded->silent_owners;
     if (loaded->size)
         memcpy(memory_extend(&entry->record, loaded->size), loaded->record, loaded->size);
     plain_fault fault;
@@ -180,7 +200,7 @@ void lobby_deliver(lobby *rooms, const mail *letter, double now) {
         join(rooms, letter, now);
     } else if (letter->kind == MAIL_ERRAND) {
         attend(rooms, letter, now);
-    } else if (link->parked) {
+    } else if (link->parked && !unpark(rooms, letter)) {
         park(rooms, letter);
     } else {
         if (link->member)

@@ -80,14 +80,16 @@ typedef struct {
 typedef struct {
     char room[PROTO_MAX_ROOM_NAME + 1];
     error_code refusal;
-    lease *held; // In a cluster, unless it is refused.
-    size_t size; // 0 for a room that is new.
+    lease *held;            // In a cluster, unless it is refused.
+    uint32_t silent_owners; // Since the record: they may have given out ids, and saved nothing.
+    size_t size;            // 0 for a room that is new.
     uint8_t record[];
 } loaded_mail;
 
 typedef struct {
     char room[PROTO_MAX_ROOM_NAME + 1];
     size_t room_thread;
+    bool withdrawn; // An earlier claim is no longer needed. It still gets its MAIL_LOADED.
 } claim_mail;
 
 typedef struct {

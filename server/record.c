@@ -218,3 +218,18 @@ bool record_read(const byte_buffer *bytes, const catalog *scenes, record_time ti
     plain_decoder_free(decoder);
     return read;
 }
+
+void record_skip_ids(room_parts *parts, uint32_t runs) {
+    world_skip_ids(parts->world, runs * SPARE_IDS, runs * SPARE_OBJECT_IDS);
+}
+
+void record_drop_expired(room_parts *parts, double now) {
+    for (member *user = parts->users.first, *next; user; user = next) {
+        next = user->next;
+        if (roster_is_staying(user, now))
+            continue;
+        world_leave(parts->world, user->id);
+        roster_remove(&parts->users, user);
+        free(user);
+    }
+}

@@ -45,3 +45,9 @@ record_summary record_write(const room_parts *parts, record_time time, record_ki
 // Fills in parts that are all zero. They are the caller's to free, also if it fails.
 bool record_read(const byte_buffer *bytes, const catalog *scenes, record_time time,
                  room_parts *parts, failure *error);
+
+// For a room that has run so many times since its record, and left no other.
+void record_skip_ids(room_parts *parts, uint32_t runs);
+
+// Takes out the users whose time to resume has passed, as the room's first step would.
+void record_drop_expired(room_parts *parts, double now);

@@ -21,10 +21,12 @@ static bool report_record(errand *job, const catalog *scenes) {
     failure error;
     bool read =
         record_read(&job->record, scenes, (record_time){.epoch = clock_date()}, &parts, &error);
-    if (read)
+    if (read) {
+        record_drop_expired(&parts, 0);
         job->seen = report_room(&parts);
-    else
+    } else {
         refuse_unreadable(job, "room_unreadable", &error);
+    }
     roster_free(&parts.users);
     roster_free(&parts.absent);
     world_free(parts.world);

@@ -1,12 +1,13 @@
 -- All that a cluster does to Redis, bar reading event logs. ARGV[1] names the function, and each
--- call is atomic. The server defines LEASE_MS, ASK_MS, KEPT_MS, MOST_ROOMS, ROOM_EVENTS and
--- ALL_EVENTS ahead of this text. docs/cluster.md lists the keys.
+-- call is atomic. The server defines LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS,
+-- ROOM_EVENTS and ALL_EVENTS ahead of this text. docs/cluster.md lists the keys.
 --
 -- A room belongs to the node and the fencing number in its hash. The lease only keeps others from
 -- claiming it, so an owner that was away for longer than that can go on if nobody has.
 
 local FENCE, ROOMS, UNTOUCHED = 'holdfast:fence', 'holdfast:rooms', 'holdfast:untouched'
 local LOGS, EVENT_COUNT = 'holdfast:logs', 'holdfast:event-count'
+local HEARD, GRACE = 'holdfast:heard', 'holdfast:grace'
 
 local function key(kind, room)
   return 'holdfast:' .. kind .. ':' .. room
@@ -47,9 +48,16 @@ end
 
 -- Events
 
+-- A stream remembers its last id, even if someone has deleted that event.
 local function newest_event(room)
-  local last = redis.call('XREVRANGE', key('events', room), '+', '-', 'COUNT', 1)[1]
-  return last and tonumber(string.match(last[1], '%d+')) or 0
+  local log = key('events', room)
+  local facts = redis.call('EXISTS', log) == 1 and redis.call('XINFO', 'STREAM', log) or {}
+  for i = 1, #facts, 2 do
+    if facts[i] == 'last-generated-id' then
+      return tonumber(string.match(facts[i + 1], '%d+'))
+    end
+  end
+  return 0
 end
 
 -- Over the limit, the log that has been still for longest loses its oldest events.
@@ -98,14 +106,33 @@ local function make_space()
     if not room then
       return false
     end
-    redis.call('DEL', key('room', room))
-    redis.call('ZREM', ROOMS, room)
+    if redis.call('EXISTS', key('lease', room)) == 0 then
+      redis.call('DEL', key('room', room))
+      redis.call('ZREM', ROOMS, room)
+    end
   end
   return true
 end
 
 local calls = {}
 
+-- Each node calls this every second, ahead of its other calls. It is a write, so that it fails when
+-- they would. If no node has got through for a while, then every lease may have run out with its
+-- owner alive, and the owners are given time to come back.
+function calls.probe()
+  if not redis.call('GET', HEARD) then
+    redis.call('SET', GRACE, 1, 'PX', GRACE_MS)
+  end
+  return redis.call('SET', HEARD, 1, 'PX', LEASE_MS * 0.75)
+end
+
+local function owner_of(room)
+  local last = redis.call('HMGET', key('room', room), 'node', 'released')
+  return redis.call('GET', key('lease', room)) or not last[2] and redis.call('GET', GRACE) and last[1]
+end
+
+-- Gives the fencing number, the newest event's number, the record, and how many owners since that
+-- record have gone without a word, and so may have given out ids.
 -- room, node, turn, scenes...
 function calls.claim()
   local room, node, turn = argument(), argument(), argument()
@@ -113,7 +140,7 @@ function calls.claim()
   if is_overtaken(hash, node, turn) then
     return {'busy'}
   end
-  local owner = redis.call('GET', lease)
+  local owner = owner_of(room)
   if owner and owner ~= node then
     if redis.call('SET', key('asked', room), node, 'NX', 'PX', ASK_MS) then
       redis.call('HSET', hash, 'wanted', node)
@@ -127,17 +154,29 @@ function calls.claim()
   local fence = redis.call('INCR', FENCE)
   redis.call('SET', lease, node, 'PX', LEASE_MS)
   redis.call('HSET', hash, 'fence', fence, 'node', node, 'turn', turn, 'users', 0)
-  redis.call('HDEL', hash, 'wanted')
-  redis.call('ZREM', UNTOUCHED, room)
+  redis.call('HDEL', hash, 'wanted', 'released')
+  local silent = redis.call('HINCRBY', hash, 'silent', 1) - 1
   if is_new then -- It may never get a record.
     redis.call('PEXPIRE', hash, 10 * LEASE_MS)
   end
-  return {'claimed', fence, newest_event(room), latest_record(hash)}
+  return {'claimed', fence, newest_event(room), latest_record(hash), silent}
+end
+
+-- Lists the room among those that may be dropped, if nothing has been moved on any of its scenes.
+local function note_touched(room, fence)
+  for _, field in ipairs(redis.call('HKEYS', key('room', room))) do
+    if string.find(field, '^touched:') then
+      return redis.call('ZREM', UNTOUCHED, room)
+    end
+  end
+  if redis.call('ZSCORE', ROOMS, room) then
+    redis.call('ZADD', UNTOUCHED, fence, room)
+  end
 end
 
 local function save(room, fence, scene, touched, record)
   local hash = key('room', room)
-  redis.call('HSET', hash, 'record:' .. scene, record, 'saved:' .. scene, fence)
+  redis.call('HSET', hash, 'record:' .. scene, record, 'saved:' .. scene, fence, 'silent', 0)
   if touched then
     redis.call('HSET', hash, 'touched:' .. scene, 1)
   else
@@ -145,19 +184,11 @@ local function save(room, fence, scene, touched, record)
   end
   redis.call('PERSIST', hash)
   redis.call('ZADD', ROOMS, 0, room)
-end
-
-local function is_touched(hash)
-  for _, field in ipairs(redis.call('HKEYS', hash)) do
-    if string.find(field, '^touched:') then
-      return true
-    end
-  end
-  return false
+  note_touched(room, fence)
 end
 
 -- The room is kept for a moment for the node that asked, or its users could bring it straight back.
-local function release(room, node, fence, users)
+local function release(room, node, fence)
   local hash, lease = key('room', room), key('lease', room)
   if redis.call('GET', lease) == node then
     local asker = redis.call('HGET', hash, 'wanted')
@@ -167,9 +198,10 @@ local function release(room, node, fence, users)
       redis.call('DEL', lease)
     end
   end
-  if users == '0' and redis.call('ZSCORE', ROOMS, room) and not is_touched(hash) then
-    redis.call('ZADD', UNTOUCHED, fence, room)
+  if redis.call('HSET', hash, 'released', 1) == 1 and number(redis.call('HGET', hash, 'silent')) > 0 then
+    redis.call('HINCRBY', hash, 'silent', -1)
   end
+  note_touched(room, fence)
 end
 
 -- Renews or releases, and writes what is new.
@@ -192,8 +224,9 @@ function calls.keep()
     return {'forgotten'}
   end
   redis.call('HSET', hash, 'fence', fence, 'node', node, 'turn', turn, 'users', users)
-  if forgotten and number(redis.call('GET', FENCE)) < fence then
-    redis.call('SET', FENCE, fence)
+  if forgotten then
+    redis.call('HDEL', hash, 'released')
+    redis.call('SET', FENCE, math.max(number(redis.call('GET', FENCE)), fence))
   end
   if record ~= '' then
     save(room, fence, scene, touched, record)
@@ -202,7 +235,7 @@ function calls.keep()
     append_events(room, first_number)
   end
   if releases then
-    release(room, node, fence, users)
+    release(room, node, fence)
     return {'released'}
   end
   redis.call('SET', lease, node, 'PX', LEASE_MS)

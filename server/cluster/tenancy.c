@@ -126,6 +126,7 @@ static void move_in(tenancy *own, tenancy_context *node, const redisReply *reply
     size_t size = redis_part(reply, 3)->len;
     loaded_mail *loaded = answer(own, node, size);
     loaded->held = &own->shared;
+    loaded->silent_owners = (uint32_t)redis_part(reply, 4)->integer;
     memcpy(loaded->record, redis_text(reply, 3), size);
 }
 

@@ -10,8 +10,8 @@
 #include "server/log.h"
 #include "server/memory.h"
 
-#define PING_SECONDS 1.0
-#define RETRY_SECONDS 0.1
+#define PROBE_SECONDS 1.0
+#define RETRY_SECONDS 0.25
 
 // Renewals that are due this soon go along, so that many rooms share one write to Redis's disk.
 #define EARLY_SECONDS 0.02
@@ -26,15 +26,18 @@ struct warden {
     tenancy *first; // The oldest.
     byte_buffer batch;
     byte_buffer errands;
-    double stop_by;
+    double next_probe, stop_by;
     bool failing, advised;
 };
 
-static void add_claim(warden *guard, const claim_mail *claim, double now) {
+static void note_claim(warden *guard, const claim_mail *claim, double now) {
     tenancy **end = &guard->first;
-    while (*end)
-        end = &(*end)->next;
-    *end = tenancy_create(claim, now);
+    for (tenancy *own; (own = *end); end = &own->next)
+        if (claim->withdrawn && own->phase == TENANCY_CLAIMING &&
+            strcmp(own->room, claim->room) == 0)
+            tenancy_refuse(own, &guard->node, ERROR_UNAVAILABLE);
+    if (!claim->withdrawn)
+        *end = tenancy_create(claim, now);
 }
 
 static void read_mail(warden *guard, double now) {
@@ -42,7 +45,7 @@ static void read_mail(warden *guard, double now) {
     for (const mail *letter = NULL; (letter = mailbox_next(&guard->batch, letter));) {
         const keep_mail *news = (const keep_mail *)letter->payload;
         if (letter->kind == MAIL_CLAIM)
-            add_claim(guard, (const claim_mail *)letter->payload, now);
+            note_claim(guard, (const claim_mail *)letter->payload, now);
         else if (letter->kind == MAIL_KEEP)
             tenancy_update((tenancy *)news->held, news);
         else if (letter->kind == MAIL_ERRAND)
@@ -55,7 +58,7 @@ static void read_mail(warden *guard, double now) {
 // A claim waits for this node's own release of the room, whose last record it is to get.
 static bool is_blocked(const warden *guard, const tenancy *own) {
     if (own->phase != TENANCY_CLAIMING)
-        return own->phase == TENANCY_OVER;
+        return own->phase == TENANCY_OVER || own->shared.lost;
     const tenancy *earlier = guard->first;
     while (strcmp(earlier->room, own->room) != 0)
         earlier = earlier->next;
@@ -86,7 +89,7 @@ static void advise(warden *guard) {
     guard->advised = true;
 }
 
-// Returns false for a request that failed. `own` is NULL for a ping.
+// Returns false for a request that failed. `own` is NULL for the probe.
 static bool receive(warden *guard, tenancy *own) {
     redisReply *reply = redis_receive(&guard->node.from.link);
     if (own)
@@ -94,26 +97,23 @@ static bool receive(warden *guard, tenancy *own) {
     if (!reply)
         return false;
     freeReplyObject(reply);
-    guard->answered_at = clock_now();
+    if (!own)
+        guard->answered_at = clock_now();
     return true;
 }
 
 // Sends all that is due at once, and then reads the replies.
 static bool exchange(warden *guard, double now) {
-    redis_link *link = &guard->node.from.link;
-    size_t sent = 0;
-    for (tenancy *own = guard->first; own; own = own->next) {
-        if (own->due <= now + EARLY_SECONDS && !is_blocked(guard, own)) {
+    bool probes = now >= guard->next_probe || guard->failing;
+    if (probes) {
+        redis_begin_call(&guard->node.from.link, "probe");
+        redis_send(&guard->node.from.link);
+        guard->next_probe = now + PROBE_SECONDS;
+    }
+    for (tenancy *own = guard->first; own; own = own->next)
+        if ((guard->failing || own->due <= now + EARLY_SECONDS) && !is_blocked(guard, own))
             tenancy_send(own, &guard->node, now);
-            sent++;
-        }
-    }
-    if (sent == 0 && now - guard->answered_at >= PING_SECONDS) {
-        redis_begin(link, "PING");
-        redis_send(link);
-        return receive(guard, NULL);
-    }
-    bool done = sent > 0 || !guard->failing;
+    bool done = !probes || receive(guard, NULL);
     for (tenancy *own = guard->first; own; own = own->next)
         if (own->sent_at)
             done &= receive(guard, own);
@@ -140,7 +140,7 @@ static void pass_errands(warden *guard) {
 
 // Drops the tenancies that are over, and returns when the next of the others is due.
 static double tidy(warden *guard, double now) {
-    double due = guard->answered_at + PING_SECONDS;
+    double due = guard->next_probe;
     size_t unwritten = 0;
     for (tenancy **at = &guard->first, *own; (own = *at);) {
         if (own->phase == TENANCY_CLAIMING && *guard->is.draining)

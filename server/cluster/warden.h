@@ -27,7 +27,8 @@ typedef struct {
 // A Redis that cannot be reached yet is no failure, and one that refuses us is.
 warden *warden_start(warden_setting setting, failure *error);
 
-// False until Redis has answered, and again when it has not for TIME_WITHOUT_REDIS. For any thread.
+// False until Redis has taken a write, and again when it has not for TIME_WITHOUT_REDIS. For any
+// thread.
 bool warden_is_in_touch(const warden *guard, double now);
 
 // Waits for the thread to act on MAIL_STOP and write what is left, and frees it. Every lease must

@@ -7,6 +7,9 @@
 #include "server/memory.h"
 #include "server/room/tenure.h"
 
+// A cluster writes a still room this often too, so that a kill takes back little of its tick.
+#define REWRITE_SECONDS 0.7
+
 static void swap(lobby_entry *a, lobby_entry *b) {
     lobby_entry first = *a;
     *a = *b;
@@ -66,7 +69,9 @@ static void save(lobby *rooms, lobby_entry *entry, bool final, double now) {
     byte_buffer *record = entries_are_stored(rooms) ? &rooms->context.scratch : &entry->record;
     record_summary summary = room_record(entry->place, final, now, record);
     bool is_new = final || summary.gist != entry->saved.gist;
-    if (rooms->to_warden && (is_new || entry->place->unsaved_events.size)) {
+    if (rooms->to_warden && (is_new || entry->place->unsaved_events.size ||
+                             now - entry->written_at >= REWRITE_SECONDS)) {
+        entry->written_at = now;
         send_to_warden(rooms, entry, record, summary.touched);
     } else if (rooms->keeper && is_new) {
         store_row row = {
@@ -119,15 +124,24 @@ static bool make_space(lobby *rooms) {
     return true;
 }
 
+static void claim(lobby *rooms, const lobby_entry *entry, bool withdrawn) {
+    claim_mail wish = {.room_thread = rooms->room_thread, .withdrawn = withdrawn};
+    memcpy(wish.room, entry->name, sizeof wish.room);
+    courier_copy(rooms->to_warden, 0, MAIL_CLAIM, NULL, &wish, sizeof wish);
+}
+
 static void load(lobby *rooms, lobby_entry *entry) {
     entry->parked = memory_zeroed(1, sizeof *entry->parked);
-    if (rooms->keeper) {
+    if (rooms->keeper)
         archive_load(rooms->keeper, entry->name, rooms->room_thread);
-        return;
-    }
-    claim_mail *claim = courier_add(rooms->to_warden, 0, MAIL_CLAIM, NULL, sizeof *claim);
-    memcpy(claim->room, entry->name, sizeof claim->room);
-    claim->room_thread = rooms->room_thread;
+    else
+        claim(rooms, entry, false);
+}
+
+void entries_withdraw(lobby *rooms, const byte_buffer *parked) {
+    for (size_t i = rooms->awake; i < rooms->count; i++)
+        if (rooms->rooms[i].parked == parked)
+            claim(rooms, &rooms->rooms[i], true);
 }
 
 lobby_entry *entries_add(lobby *rooms, const char *name, plain_fault *fault) {
@@ -183,6 +197,7 @@ room *entries_wake(lobby *rooms, lobby_entry *entry, const char *scene_name, dou
     if (place) {
         buffer_free(&entry->record);
         place->held = entry->held;
+        record_skip_ids(&place->parts, entry->silent_owners);
         entry->place = place;
         swap(entry, &rooms->rooms[rooms->awake++]);
     }

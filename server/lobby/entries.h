@@ -16,8 +16,9 @@ typedef struct {
     byte_buffer record;  // While it is put away here.
     const char *scene;   // Of that record.
     lease *held;         // In a cluster, once it is loaded.
+    uint32_t silent_owners;
     record_summary saved;
-    double saved_at;
+    double saved_at, written_at; // The last save, and the last that had news.
 } lobby_entry;
 
 // Fill in those above `count` and zero the rest.
@@ -46,6 +47,9 @@ lobby_entry *entries_find(lobby *rooms, const char *name);
 
 // If rooms are stored, the new entry is parked until its MAIL_LOADED.
 lobby_entry *entries_add(lobby *rooms, const char *name, plain_fault *fault);
+
+// In a cluster, for when nobody waits for the room any more: it is not to be taken from its owner.
+void entries_withdraw(lobby *rooms, const byte_buffer *parked);
 
 // Why MAIL_LOADED brought no room.
 void entries_explain(error_code refusal, plain_fault *fault);

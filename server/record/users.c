@@ -111,7 +111,8 @@ bool record_users_read(const map_reader *from, record_time time, bool edited, ro
             reader_fail(&entry, ERROR_INVALID, "id", "was never given out, or comes twice");
         map_reader present;
         bool is_present = reader_map(&entry, "present", OPTIONAL, &present) && !edited;
-        if (reader_fault(from) || !roster_is_staying(user, time.now)) {
+        // One who was present leaves at the first step, so that the log tells of it.
+        if (reader_fault(from) || !(is_present || roster_is_staying(user, time.now))) {
             free(user);
             continue;
         }

@@ -87,6 +87,19 @@ describe('a cluster', { concurrency: true }, () => {
     assert.equal(await redis.command('HGET', 'holdfast:room:class', 'fence'), String(other.welcome.fence));
   });
 
+  test('a client that gives up waiting moves no room, and ends no user', async (t) => {
+    const { redis, nodes: [first, second] } = await nodesFor(t, 2);
+    const user = await PlainClient.join(first.roomUrl('class'));
+    await redis.command('SET', 'holdfast:asked:class', 'another node');
+    const impatient = await PlainClient.open(second.roomUrl('class'));
+    impatient.send({ type: 'hello', resume: user.welcome.resume });
+    await impatient.close();
+    await logOf(second, 'class'); // It follows the withdrawal.
+    await redis.command('DEL', 'holdfast:asked:class');
+    await user.states(30);
+    assert.equal(await redis.command('EXISTS', 'holdfast:asked:class'), 0);
+  });
+
   test('a drain hands every room on at once, whatever --drain says', async (t) => {
     const { nodes: [second], addNode } = await nodesFor(t, 1);
     const first = await addNode({ HOLDFAST_DRAIN: '3600' });

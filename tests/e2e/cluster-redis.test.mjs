@@ -102,6 +102,27 @@ describe('a node', { concurrency: true }, () => {
     assert.equal(await health(node), 200);
   });
 
+  test('that cannot write is not healthy, and recovers when it can', async (t) => {
+    const { redis, nodes: [node] } = await nodesFor(t, 1);
+    const user = await instruct(node, 'class');
+    await redis.command('CONFIG', 'SET', 'maxmemory', 1);
+    await spawn(user, 'meanwhile');
+    await eventually(async () => (await health(node)) === 503);
+    assert.deepEqual(node.log().match(/redis_failing.*OOM|redis_recovered/g).length, 1);
+    await redis.command('CONFIG', 'SET', 'maxmemory', 0);
+    await node.logged('room_continued');
+    assert.deepEqual([await health(node), await addedTo(node, 'class')], [200, ['meanwhile']]);
+  });
+
+  test('gives out no id that an owner who saved nothing may have given', async (t) => {
+    const { redis, nodes: [node] } = await nodesFor(t, 1);
+    await expect(201, node.api('PUT', '/rooms/class'));
+    await node.logged('room_released');
+    await redis.command('HINCRBY', 'holdfast:room:class', 'silent', 1);
+    const user = await instruct(node, 'class');
+    assert.deepEqual([user.id, await spawn(user, 'new')], [1001, 14097]);
+  });
+
   test('writes its rooms again to a Redis that has lost them, and fencing numbers go on', async (t) => {
     const { redis, nodes: [first, second] } = await nodesFor(t, 2);
     await expect(201, first.api('PUT', '/rooms/earlier'));

@@ -6,7 +6,7 @@ import { after, before, beforeEach, test } from 'node:test';
 
 import { startRedis } from './support/redis.mjs';
 
-const SCRIPT = `local LEASE_MS, ASK_MS, KEPT_MS, MOST_ROOMS, ROOM_EVENTS, ALL_EVENTS = 600000, 600000, 600000, 2, 3, 4
+const SCRIPT = `local LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS, ROOM_EVENTS, ALL_EVENTS = 600000, 600000, 600000, 600000, 2, 3, 4
 ${readFileSync(new URL('../../server/cluster/rooms.lua', import.meta.url))}`;
 
 let redis;
@@ -32,12 +32,12 @@ async function visit(room, news) {
 const numbersOf = async (room) => (await redis.command('XRANGE', `holdfast:events:${room}`, '-', '+')).map(([id]) => parseInt(id));
 
 test('only the latest claim may write, and a released room waits for the node that asked', async () => {
-  assert.deepEqual(await claim('room', 'a'), ['claimed', 1, 0, '']);
+  assert.deepEqual(await claim('room', 'a'), ['claimed', 1, 0, '', 0]);
   assert.deepEqual(await claim('room', 'b'), ['busy']);
   assert.equal(await keep('room', 'a', 1), 'wanted');
   assert.equal(await keep('room', 'a', 1, { releases: 1, record: 'last', events: 1 }), 'released');
   for (const node of ['a', 'c']) assert.deepEqual(await claim('room', node), ['busy']);
-  assert.deepEqual(await claim('room', 'b'), ['claimed', 2, 1, 'last']);
+  assert.deepEqual(await claim('room', 'b'), ['claimed', 2, 1, 'last', 0]);
   await redis.command('DEL', 'holdfast:lease:room');
   assert.equal(await keep('room', 'a', 1, { record: 'stale', first: 2, events: 1 }), 'lost');
   assert.deepEqual([await call('find', 'room', 'yard'), await numbersOf('room')], [['last'], [1]]);
@@ -53,6 +53,32 @@ test('a request that is repeated, or arrives late, changes nothing', async () =>
   assert.deepEqual(await claim('room', 'a', { turn: lateClaim }), ['busy']);
   assert.deepEqual([await call('find', 'room', 'yard'), await numbersOf('room')], [['new'], [1, 2]]);
   assert.equal(await keep('room', 'a', 1), 'kept');
+});
+
+test('when no node has got through for a while, an owner whose lease has run out is waited for', async () => {
+  await visit('released');
+  await claim('room', 'a');
+  await redis.command('DEL', 'holdfast:lease:room');
+  await call('probe');
+  assert.deepEqual([(await claim('released', 'b'))[0], await claim('room', 'b')], ['claimed', ['busy']]);
+  assert.equal(await keep('room', 'a', 2), 'wanted');
+  await redis.command('DEL', 'holdfast:lease:room', 'holdfast:grace');
+  await call('probe');
+  assert.equal((await claim('room', 'b'))[0], 'claimed');
+});
+
+test('a claim is told of each owner that went without a word since the record', async () => {
+  await visit('room');
+  await visit('room', { record: '', scene: '' });
+  for (const silent of [0, 1, 2]) assert.equal((await claim('room', 'a'))[4], silent);
+  await visit('room');
+  assert.equal((await claim('room', 'a'))[4], 0);
+});
+
+test('a log that was emptied by hand numbers on', async () => {
+  await visit('room', { events: 2 });
+  await redis.command('XTRIM', 'holdfast:events:room', 'MAXLEN', 0);
+  assert.equal((await claim('room', 'a'))[2], 2);
 });
 
 test('a room has a record for each scene, and a node gets the latest that it serves', async () => {

@@ -51,6 +51,7 @@ test('a Redis that a cluster of version 1 left opens whole', async (t) => {
   await redis.start();
   const node = await addNode();
   assert.deepEqual((await expect(200, node.api('GET', '/rooms'))).rooms, [{ name: 'kept', scene: 'bench', users: 0, awake: false }]);
+  assert.deepEqual((await expect(200, node.api('GET', '/rooms/kept'))).users, []);
   const log = await logOf(node, 'kept');
   assert.deepEqual(log.filter(({ kind }) => kind === 'grab').map((event) => [event.user_name, event.object_name]), [['Keeper', 'racked'], ['Keeper', 'held']]);
 
@@ -58,6 +59,7 @@ test('a Redis that a cluster of version 1 left opens whole', async (t) => {
   assert.deepEqual([welcome.id, welcome.fence, named(welcome.objects, 'racked').socket, named(welcome.objects, 'slide').locked], [2, 2, 'rack', true]);
   assertNear(named(welcome.objects, 'spare').pose, [1, 1, 1]);
   assertNear([named(welcome.objects, 'slide').value], [0.2]);
-  const [next] = await logOf(node, 'kept', `?after=${log.length}`);
-  assert.deepEqual([next.number, next.kind], [log.length + 1, 'join']);
+  // Its last user never came back.
+  const later = await logOf(node, 'kept', `?after=${log.length}&user=1`);
+  assert.deepEqual([later[0].number, later[0].kind, later.at(-1).kind], [log.length + 2, 'release', 'leave']);
 });
