@@ -45,7 +45,8 @@ typedef struct errand {
     plain_fault fault;
     bool found, created;
     report seen;
-    byte_buffer record; // Of a room that is asleep, in place of `seen`.
+    byte_buffer record;   // Of a room that is asleep, in place of `seen`.
+    bool awake_elsewhere; // Or of one that another node runs.
     listing page;
     size_t threads_asked;
     bool archive_asked;

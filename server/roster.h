@@ -28,6 +28,7 @@ typedef struct member {
     bool recorded;               // ...if it has had them.
     uint32_t follows;            // The user from whose place they watch, or 0.
     bool ghost;
+    bool was_connected;                         // By the record that they came from.
     saved_stance stance;                        // Of one who is absent since a restart.
     char fingerprint[ROSTER_SECRET_LENGTH + 1]; // Of the secret that resumes them.
     char subject[PROTO_MAX_NAME + 1];           // Their token's.

@@ -24,6 +24,9 @@ static bool report_record(errand *job, const catalog *scenes) {
     if (read) {
         record_drop_expired(&parts, 0);
         job->seen = report_room(&parts);
+        reported_user *shown = job->seen.users;
+        for (const member *user = parts.users.first; user; user = user->next)
+            (shown++)->connected = user->was_connected && job->awake_elsewhere;
     } else {
         refuse_unreadable(job, "room_unreadable", &error);
     }

@@ -45,6 +45,7 @@ static bool find_room(redis_link *link, const catalog *scenes, errand *job) {
     if (record->len)
         errand_find_record(job,
                            &(byte_buffer){.bytes = (uint8_t *)record->str, .size = record->len});
+    job->awake_elsewhere = redis_part(found, 1)->integer;
     freeReplyObject(found);
     return true;
 }

@@ -250,9 +250,11 @@ function calls.knows()
   return {'known', redis.call('ZSCORE', ROOMS, room) and 1 or 0}
 end
 
+-- Gives the record, and whether the room has an owner.
 -- room, scenes...
 function calls.find()
-  return {latest_record(key('room', argument()))}
+  local room = argument()
+  return {latest_record(key('room', room)), redis.call('EXISTS', key('lease', room))}
 end
 
 -- Gives a name, a scene, a count of users and whether it has an owner, for each room.

@@ -29,12 +29,13 @@ static map_writer write_user(byte_buffer *out, const member *user, saved_stance 
     return map;
 }
 
-static void write_presence(map_writer *entry, const world *source, uint32_t id) {
+static void write_presence(map_writer *entry, const world *source, const member *user) {
     writer_key(entry, "present");
     map_writer map = writer_map(entry->out);
-    writer_flag(&map, "in_zones", handover_in_zones(source, id));
+    writer_flag(&map, "connected", user->link);
+    writer_flag(&map, "in_zones", handover_in_zones(source, user->id));
     uint8_t grasp[HANDOVER_MOST_BYTES];
-    size_t size = handover_write_grasp(source, id, grasp);
+    size_t size = handover_write_grasp(source, user->id, grasp);
     if (size)
         writer_bytes(&map, "grasp", grasp, size);
 }
@@ -56,7 +57,7 @@ void record_users_write(map_writer *map, const room_parts *parts, record_time ti
         map_writer entry =
             write_user(map->out, user, world_save_stance(parts->world, user->id), time);
         if (moves)
-            write_presence(&entry, parts->world, user->id);
+            write_presence(&entry, parts->world, user);
     }
     for (const member *user = parts->absent.first; user; user = user->next)
         if (roster_is_staying(user, time.now))
@@ -87,7 +88,8 @@ static void read_user(const map_reader *from, record_time time, member *user) {
 }
 
 // A grasp from a server with another solver is passed over, and what it held falls.
-static bool seat(const map_reader *present, const member *user, world *simulation) {
+static bool seat(const map_reader *present, member *user, world *simulation) {
+    user->was_connected = reader_flag(present, "connected");
     if (!world_rejoin(simulation, user->id,
                       (world_member){user->role == ROLE_SPECTATOR, user->ghost}, &user->stance))
         return false;

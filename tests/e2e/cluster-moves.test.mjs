@@ -162,7 +162,7 @@ describe('a cluster', { concurrency: true }, () => {
     assert.deepEqual(await expect(200, second.api('GET', '/rooms?after=asleep&limit=1')), { rooms: [row('busy', 1)], more: true, next: 'busy' });
 
     const log = await logOf(first, 'busy');
-    assert.deepEqual((await expect(200, second.api('GET', '/rooms/busy'))).users.map(({ name }) => name), ['There']);
+    assert.deepEqual((await expect(200, second.api('GET', '/rooms/busy'))).users.map(({ name, connected }) => [name, connected]), [['There', true]]);
     const grab = log.find(({ kind }) => kind === 'grab');
     const wanted = {
       'kind=grab,join': ({ kind }) => kind === 'grab' || kind === 'join',

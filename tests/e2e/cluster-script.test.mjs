@@ -40,7 +40,7 @@ test('only the latest claim may write, and a released room waits for the node th
   assert.deepEqual(await claim('room', 'b'), ['claimed', 2, 1, 'last', 0]);
   await redis.command('DEL', 'holdfast:lease:room');
   assert.equal(await keep('room', 'a', 1, { record: 'stale', first: 2, events: 1 }), 'lost');
-  assert.deepEqual([await call('find', 'room', 'yard'), await numbersOf('room')], [['last'], [1]]);
+  assert.deepEqual([await call('find', 'room', 'yard'), await numbersOf('room')], [['last', 0], [1]]);
   assert.equal(await keep('room', 'b', 2), 'kept');
 });
 
@@ -51,7 +51,7 @@ test('a request that is repeated, or arrives late, changes nothing', async () =>
   await keep('room', 'a', 1, { events: 2, record: 'new' });
   await keep('room', 'a', 1, { turn: lateWrite, record: 'old' });
   assert.deepEqual(await claim('room', 'a', { turn: lateClaim }), ['busy']);
-  assert.deepEqual([await call('find', 'room', 'yard'), await numbersOf('room')], [['new'], [1, 2]]);
+  assert.deepEqual([await call('find', 'room', 'yard'), await numbersOf('room')], [['new', 1], [1, 2]]);
   assert.equal(await keep('room', 'a', 1), 'kept');
 });
 
@@ -84,8 +84,8 @@ test('a log that was emptied by hand numbers on', async () => {
 test('a room has a record for each scene, and a node gets the latest that it serves', async () => {
   await visit('room', { scene: 'yard', record: 'on the yard' });
   await visit('room', { scene: 'hall', record: 'in the hall' });
-  assert.deepEqual(await call('find', 'room', 'yard', 'hall'), ['in the hall']);
-  assert.deepEqual(await call('find', 'room', 'yard'), ['on the yard']);
+  assert.deepEqual(await call('find', 'room', 'yard', 'hall'), ['in the hall', 0]);
+  assert.deepEqual(await call('find', 'room', 'yard'), ['on the yard', 0]);
   await visit('second', { scene: 'pier' });
   assert.deepEqual(await call('list', '(', '+', 1, 'pier'), [['second', 'pier', 0, 0]]);
 });
