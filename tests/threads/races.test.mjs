@@ -12,6 +12,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from 'node:tls';
 
 import { apiOf, expect } from '../e2e/support/api.mjs';
+import { redisFor } from '../e2e/support/redis.mjs';
 import { programPath } from '../e2e/support/server.mjs';
 import { enter } from '../soak/guests.mjs';
 import { runTraffic } from '../soak/traffic.mjs';
@@ -25,7 +26,7 @@ async function scrape({ venue }) {
   await sleep(250);
 }
 
-async function hunt(t, { args = [], reach, chores = {} } = {}) {
+async function hunt(t, { args = [], reach, chores = {}, farewell = 'shutdown' } = {}) {
   assert.ok(readFileSync(SERVER).includes('__tsan_init'), `${SERVER} was not built with ThreadSanitizer`);
   const prefix = ['sh', '-c', 'shift && exec "$0" "$@"', SERVER];
   // Few users and slow ticks, or the instrumented server would be overloaded and turn every guest away.
@@ -49,10 +50,21 @@ async function hunt(t, { args = [], reach, chores = {} } = {}) {
   assert.deepEqual(ended, { code: 0, signal: null }, venue.log().slice(-4000));
   assert.deepEqual(failures, []);
   assert.ok(stored > 0, 'nothing was stored');
-  for (const client of stayers) assert.equal((await client.first('error')).code, 'shutdown');
+  for (const client of stayers) assert.equal((await client.first('error')).code, farewell);
 }
 
 test('no race with tokens and a store', (t) => hunt(t));
+
+test('no race in a cluster, while rooms are asked for and taken', async (t) => {
+  const redis = await redisFor(t);
+  async function rival({ venue, number, count }) {
+    const room = `wanted-${number}`;
+    const client = await enter({ venue, number, room, count });
+    await redis.command('HSET', `holdfast:room:${room}`, ...(number % 2 ? ['wanted', 'rival'] : ['fence', 1e9]));
+    await client.first('error', { code: 'moved' });
+  }
+  await hunt(t, { args: ['--redis', redis.url], chores: { rival }, farewell: 'moved' });
+});
 
 test('no race under TLS, while the certificate is replaced', async (t) => {
   const folder = scratchFolder(t);

@@ -1,6 +1,7 @@
 # The server under ThreadSanitizer. Its clients are the ordinary build's.
 
+NEEDS.test-threads := cluster
 .PHONY: test-threads
-test-threads: programs $(NODE_MODULES) ## Run the server under ThreadSanitizer and load, for TIME=N seconds twice
+test-threads: programs $(NODE_MODULES) ## Run the server under ThreadSanitizer and load, for TIME=N seconds three times
 	@$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=thread $(BUILD)/tsan/holdfast
 	HOLDFAST_THREADS_SECONDS=$(or $(TIME),30) $(call run_node_tests,threads)
