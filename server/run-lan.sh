@@ -1,6 +1,7 @@
 #!/bin/bash
 # Serves headsets on the local network: makes a secret and a self-signed certificate, unless FOLDER
-# has them, and prints a short link to ROOM. An empty ADDRESS is the machine's first.
+# has them, and prints a short link to ROOM and an instructor's link. An empty ADDRESS is the
+# machine's first.
 # Usage: run-lan.sh HOLDFAST FOLDER ADDRESS ROOM [ARGUMENT...]
 set -euo pipefail
 
@@ -36,6 +37,7 @@ if [[ ! -s $key ]] || ! openssl x509 -checkend 604800 -in "$certificate" &>/dev/
         fail "cannot make a certificate for $address: $said"
 fi
 link=$("$holdfast" invite --secret-file "$secret" --room "$room")
+token=$("$holdfast" token --secret-file "$secret" --room '*' --user instructor --role instructor --ttl 86400)
 
 show_link() {
     local line
@@ -45,6 +47,8 @@ show_link() {
         printf '\nIn a headset on this network, open\n\n    %s\n\n' "${line#listening on }$link"
         echo "The browser warns once that the certificate is self-signed: choose Advanced, and proceed."
         echo "Anyone with this link can join \"$room\". For a new one, delete $secret and start again."
+        printf '\nTo be the instructor, open this link. It lasts a day, and is for you alone:\n\n    %s\n\n' \
+            "${line#listening on }/?room=$room#token=$token"
     done
 }
 

@@ -172,6 +172,9 @@ describe('TLS', { concurrency: true }, () => {
       assert.match(room, /\/class$/);
       await PlainClient.join(room, { token: page.hash.replace('#token=', '') }, { ca, origin: page.origin });
       assert.equal((await refusalOf(room, {}, { ca })).code, 'token_required');
+      const [, token] = await eventually(() => /\/\?room=class#token=(\S+)\n/.exec(output), () => output);
+      const instructor = await PlainClient.join(room, { token, role: 'instructor' }, { ca });
+      assert.equal(instructor.welcome.users.find(({ id }) => id === instructor.id).role, 'instructor');
       child.kill('SIGTERM');
       assert.deepEqual(await once(child, 'close'), [0, null]);
       assert.ok(!log.includes(link.slice(-8)));
