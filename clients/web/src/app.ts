@@ -12,6 +12,7 @@ import { Caption } from './vr/caption.js';
 import { pulseOnContact } from './vr/haptics.js';
 import { Headset } from './vr/headset.js';
 import { Locomotion } from './vr/locomotion.js';
+import { createRecordingSign } from './vr/recording-sign.js';
 import { describeWatch } from './watch/bar.js';
 import type { Watch } from './watch/watch.js';
 
@@ -22,6 +23,8 @@ const FOLLOW_BUTTON = 4;
 const DEBUG_BUTTON = 5;
 
 export class App {
+  /** Gets each view just before it is drawn. */
+  onView?: (view: View) => void;
   readonly #room: Room;
   /** A spectator has no body for it to play. */
   readonly #desktop?: Desktop;
@@ -31,6 +34,7 @@ export class App {
   readonly #marks: SocketMarks;
   readonly #debug: DebugView;
   readonly #caption: Caption;
+  readonly #recordingSign = createRecordingSign();
   #drawn: View;
   #drawnAt = performance.now();
 
@@ -51,7 +55,7 @@ export class App {
     this.#debug = new DebugView(room, stage.camera, debug);
     this.#caption = new Caption(hud);
     world.add(this.#highlights, this.#marks, this.#locomotion, this.#debug);
-    stage.camera.add(this.#caption);
+    stage.camera.add(this.#caption, this.#recordingSign);
     pulseOnContact(room, stage.renderer.xr);
     watch.onChange(() => this.#handOver());
     this.#handOver();
@@ -84,6 +88,8 @@ export class App {
     this.#marks.update(view);
     this.#debug.update(view, frame !== undefined);
     this.#caption.update(frame !== undefined, describeWatch(this.#room, this.watch));
+    this.#recordingSign.visible = frame !== undefined && Boolean(this.#room.recording);
+    this.onView?.(view);
     this.stage.render(view);
   }
 

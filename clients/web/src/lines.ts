@@ -37,6 +37,13 @@ export class Lines extends LineSegments2 {
     color.toArray(this.#colors, at + 3);
   }
 
+  /** An edge joins two corners whose indexes differ in one bit. */
+  box(corners: THREE.Vector3[], color: THREE.Color): void {
+    corners.forEach((corner, index) => {
+      for (const bit of [1, 2, 4]) if (!(index & bit)) this.segment(corner, corners[index | bit], color);
+    });
+  }
+
   end(): void {
     this.geometry.instanceCount = this.#count;
     for (const name of ['instanceStart', 'instanceColorStart']) this.geometry.getAttribute(name).needsUpdate = true;

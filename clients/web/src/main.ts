@@ -8,6 +8,8 @@ import { Cover } from './page/cover.js';
 import { Hud } from './page/hud.js';
 import { narrate } from './page/narration.js';
 import { People } from './page/people.js';
+import { announceRecording } from './page/recording.js';
+import { Instructor } from './panel/instructor.js';
 import { Stage } from './stage.js';
 import { showBar } from './watch/bar.js';
 import { Watch } from './watch/watch.js';
@@ -50,13 +52,18 @@ async function enter(room: Room, stage: Stage): Promise<void> {
   cover.lift();
   hud.show(room.self.role);
   const { role = room.self.role } = address.options;
-  if (role !== room.self.role) hud.notify(`You joined as a ${room.self.role}, since your link does not allow the role of ${role}`);
+  if (role !== room.self.role) hud.notify(`You joined as a ${room.self.role}. To be ${role === 'instructor' ? 'an' : 'a'} ${role}, ask whoever runs the room for a link`);
+  if (room.self.role !== 'instructor') return;
+  const instructor = new Instructor(world, stage.camera, watch, address, hud);
+  app.onView = (view) => instructor.update(view);
+  instructor.show(true);
 }
 
 let room: Room | undefined;
 try {
   const stage = new Stage(hud.canvas, address.rich);
   room = await join();
+  announceRecording(room, hud);
   narrate(room, hud);
   await enter(room, stage);
 } catch (error) {

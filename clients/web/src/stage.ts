@@ -21,6 +21,8 @@ export class Stage {
   readonly #lighting: Lighting;
   /** Where the world is put, so that the GPU sees small numbers however far out the scene lies. */
   readonly #offset = new THREE.Vector3();
+  /** Fitting clears the canvas, so it waits for the next frame. */
+  #resized = false;
 
   /** Without `rich`, there are no shadows, reflections or antialiasing. */
   constructor(canvas: HTMLCanvasElement, rich: boolean) {
@@ -29,7 +31,7 @@ export class Stage {
     this.renderer.setPixelRatio(rich ? Math.min(devicePixelRatio, 2) : 1);
     THREE.Texture.DEFAULT_ANISOTROPY = rich ? 8 : 1;
     this.#lighting = new Lighting(this.renderer, this.#root, rich);
-    addEventListener('resize', () => this.#fit());
+    new ResizeObserver(() => (this.#resized = true)).observe(canvas);
     this.renderer.xr.addEventListener('sessionend', () => this.#fit());
     this.#fit();
   }
@@ -49,16 +51,19 @@ export class Stage {
   }
 
   render(view: View): void {
+    if (this.#resized) this.#fit();
     this.#lighting.follow(pointOf(view.you.feet).add(this.#offset));
     this.renderer.render(this.#root, this.camera);
   }
 
   #fit(): void {
     if (this.renderer.xr.isPresenting) return;
-    this.renderer.setSize(innerWidth, innerHeight, false);
+    this.#resized = false;
+    const [width, height] = [this.renderer.domElement.clientWidth || 1, this.renderer.domElement.clientHeight || 1];
+    this.renderer.setSize(width, height, false);
     // A session leaves the headset's field of view in the camera.
     this.camera.fov = 60;
-    this.camera.aspect = innerWidth / innerHeight;
+    this.camera.aspect = width / height;
     this.camera.updateProjectionMatrix();
   }
 }

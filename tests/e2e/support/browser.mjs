@@ -88,7 +88,7 @@ export async function enterRoom(browser, url, options) {
     window.holdfast.room.on('event', (event) => window.events.push(Object.values(event).join(' ')));
     return window.holdfast.room.id;
   });
-  await until(tab, () => window.holdfast.room.you.seq > 1);
+  await until(tab, () => window.holdfast.room.you.seq > 1 || window.holdfast.room.self.role === 'spectator');
   return tab;
 }
 

@@ -55,7 +55,7 @@ export class Overlay extends Group {
       const inset = (size - tally) / 2;
       if (obstacles > 0) square(this.#cells, corner.add({ x: inset, y: 0, z: inset }), tally, LEGEND.obstacles.color);
     }
-    for (const { corners } of boxes) this.#box(corners.map((corner) => pointOf(corner)));
+    for (const { corners } of boxes) this.#boxes.box(corners.map((corner) => pointOf(corner)), LEGEND.box.color);
     for (const { from, to, touching } of segments) {
       const { color } = touching ? LEGEND.bump : LEGEND.segment;
       this.#segments.segment(pointOf(from), pointOf(to), color);
@@ -63,13 +63,6 @@ export class Overlay extends Group {
     }
     for (const hand of [left, right]) if (hand) this.#hand(hand);
     for (const layer of this.#layers) layer.end();
-  }
-
-  /** An edge joins two corners whose indexes differ in one bit. */
-  #box(corners: Vector3[]): void {
-    corners.forEach((corner, index) => {
-      for (const bit of [1, 2, 4]) if (!(index & bit)) this.#boxes.segment(corner, corners[index | bit], LEGEND.box.color);
-    });
   }
 
   #hand({ tracked, resolved, contacts }: NonNullable<Workings['left']>): void {

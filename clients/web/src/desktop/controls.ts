@@ -7,7 +7,7 @@ const RADIANS_PER_PIXEL = 0.0025;
 const KEY_TURN_SPEED = 1.6;
 const MAX_PITCH = 1.5;
 // A press that moves farther than this many pixels was a drag, not a click.
-const CLICK_SLOP = 6;
+export const CLICK_SLOP = 6;
 const RIGHT_BUTTON = 2;
 
 export interface Actions {

@@ -92,7 +92,7 @@ export class Desktop {
   }
 
   #offer(): Offer {
-    if (this.#suspended || !this.#room.connected) return { hint: '' };
+    if (this.#suspended || !this.#room.connected || this.#room.paused) return { hint: '' };
     return this.#offers.offer(new Sight(this.world, this.#arms.view, this.#gaze));
   }
 

@@ -6,6 +6,12 @@ import { endsOf } from '../desktop/mechanism.js';
 import { teleportRefusal } from '../vr/teleport.js';
 import type { Hud } from './hud.js';
 
+const LOST = 'Connection lost. Reconnecting…';
+const PAUSED = 'The room is paused. It will go on by itself…';
+const MOVING = 'The room is moving to another server. One moment…';
+// A move is usually over in a round trip or two, and then needs no word.
+const QUIET_MOVE_MILLISECONDS = 1000;
+
 function narrateWork(room: Room, hud: Hud): void {
   const who = (id: number) => (id === room.id ? 'You' : userName(room.users.get(id)));
   const what = (id = 0) => room.objects.get(id)?.name;
@@ -43,15 +49,27 @@ function narrateSteering(room: Room, hud: Hud): void {
   room.on('reset', () => hud.notify('The room was reset'));
 }
 
+function narrateLink(room: Room, hud: Hud): void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  room.on('pause', () => (hud.warning = PAUSED));
+  room.on('unpause', () => (hud.warning = ''));
+  room.on('disconnect', ({ code }) => {
+    if (code === 'moved') timer = setTimeout(() => (hud.warning = MOVING), QUIET_MOVE_MILLISECONDS);
+    else hud.warning = LOST;
+  });
+  room.on('reconnect', ({ resumed }) => {
+    clearTimeout(timer);
+    if (!resumed) hud.notify('Reconnected, as a new user');
+    else if (hud.warning === LOST) hud.notify('Reconnected');
+    hud.warning = room.paused ? PAUSED : '';
+  });
+}
+
 export function narrate(room: Room, hud: Hud): void {
   room.on('join', (user) => hud.notify(`${userName(user)} joined`));
   room.on('leave', (user) => hud.notify(`${userName(user)} left`));
   narrateWork(room, hud);
   narrateSteering(room, hud);
   room.on('error', (error) => hud.notify(error.message));
-  room.on('disconnect', () => (hud.warning = 'Connection lost. Reconnecting…'));
-  room.on('reconnect', ({ resumed }) => {
-    hud.warning = '';
-    hud.notify(resumed ? 'Reconnected' : 'Reconnected, as a new user');
-  });
+  narrateLink(room, hud);
 }

@@ -89,7 +89,7 @@ export class Locomotion extends Group {
   #aim(right: Reading | undefined, frame: XRFrame, { rig, you }: View): Vec3 | undefined {
     const { room, scene } = this.world;
     const ray = right && frame.getPose(right.source.targetRaySpace, this.xr.getReferenceSpace()!);
-    const possible = room.connected && this.mayTeleport && scene.walk.teleport > 0;
+    const possible = room.connected && !room.paused && this.mayTeleport && scene.walk.teleport > 0;
     if (!ray || !possible) return void this.#stopAiming();
     if (!right.held) {
       // The last frame's target, since letting go jogs the hand. A pinch that closed on something is no letting go.

@@ -25,9 +25,9 @@ function Bar({ room, watch }: { room: Room; watch: Watch }) {
 }
 
 /** The same in a line, for a headset. */
-export function describeWatch(room: Room, { user, away }: Watch): string {
+export function describeWatch(room: Room, { user, flying }: Watch): string {
   if (user !== undefined) return `Following ${userName(room.users.get(user))}`;
-  return away && room.self.role !== 'spectator' ? 'Flying' : '';
+  return flying ? 'Flying' : '';
 }
 
 export function showBar(room: Room, watch: Watch): void {

@@ -43,6 +43,10 @@ export class Watch {
     return this.observer.user;
   }
 
+  get flying(): boolean {
+    return this.#flying && this.user === undefined;
+  }
+
   /** Whether the observer has the camera, as it always has for someone with no body. */
   get away(): boolean {
     return this.#room.self.role === 'spectator' || this.#flying || this.user !== undefined;

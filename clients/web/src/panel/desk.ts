@@ -1,0 +1,49 @@
+// What every tab of the panel works with.
+
+import { HoldfastError, type Room } from 'holdfast-client';
+import type { World } from 'holdfast-client/three';
+import type { Address } from '../page/address.js';
+import type { Watch } from '../watch/watch.js';
+import type { Api } from './api.js';
+import type { Marks } from './marks.js';
+import type { Picker } from './picker.js';
+
+export interface Tools {
+  room: Room;
+  world: World;
+  watch: Watch;
+  address: Address;
+  api: Api;
+  picker: Picker;
+  marks: Marks;
+}
+
+export interface Question {
+  title: string;
+  consequence: string;
+  /** On the button that goes ahead. */
+  verb: string;
+  /** The label of a checkbox. */
+  option?: string;
+}
+
+/** Resolves to what to tell the instructor, if anything. */
+type Work = () => Promise<string | void>;
+
+export interface Desk extends Tools {
+  /** Does something, and shows how it went. `what` goes after "Cannot". */
+  attempt: (what: string, work: Work) => void;
+  /** The same, once the instructor has agreed. */
+  confirm: (question: Question, what: string, work: (option: boolean) => ReturnType<Work>) => void;
+}
+
+const ADVICE: Record<string, string | undefined> = {
+  token_expired: "Open a new instructor's link.",
+  closed: 'Try again once it is back.',
+};
+
+export function refusal(what: string, error: unknown): string {
+  const cause = error instanceof Error ? error.message : String(error);
+  const advice = error instanceof HoldfastError && ADVICE[error.code];
+  return `Cannot ${what}: ${cause.replace(/\.$/, '')}.${advice ? ` ${advice}` : ''}`;
+}

@@ -1,0 +1,69 @@
+// Puts the instructor's panel on the page, and its marks in the scene.
+
+import type { View } from 'holdfast-client';
+import type { World } from 'holdfast-client/three';
+import { render } from 'preact';
+import type { Camera } from 'three';
+import type { Address } from '../page/address.js';
+import { element, onKey } from '../page/dom.js';
+import type { Hud } from '../page/hud.js';
+import type { Watch } from '../watch/watch.js';
+import { Api } from './api.js';
+import type { Tools } from './desk.js';
+import { Marks } from './marks.js';
+import { Panel } from './panel.js';
+import { Picker } from './picker.js';
+
+function Prompt({ picker }: { picker: Picker }) {
+  return (
+    <div id="prompt" class="panel" role="status">
+      <strong>{picker.prompt}</strong>
+      <small>Click, or aim with the arrow keys and press Enter.</small>
+      <button onClick={() => picker.cancel()}>Cancel</button>
+    </div>
+  );
+}
+
+export class Instructor {
+  readonly #tools: Tools;
+  readonly #button = element('instructor-button');
+  #open = false;
+
+  constructor(world: World, camera: Camera, watch: Watch, address: Address, hud: Hud) {
+    const { room } = world;
+    const [picker, marks] = [new Picker(world, camera, hud.canvas), new Marks(room)];
+    this.#tools = { room, world, watch, address, picker, marks, api: new Api(address.options.token) };
+    world.add(picker, marks);
+    picker.onChange = () => this.#draw();
+    watch.onChange(() => this.#draw());
+    this.#button.hidden = false;
+    this.#button.addEventListener('click', () => this.show(!this.#open));
+    // The scene has the keys if this is heard, so the panel is wanted even if it is already open.
+    onKey('KeyI', () => (this.#open ? element('tab').focus() : this.show(true)));
+    room.on('close', () => {
+      this.show(false);
+      render(null, element('instructor'));
+    });
+  }
+
+  show(open: boolean): void {
+    this.#open = open;
+    this.#tools.picker.cancel();
+    if (open && document.pointerLockElement) document.exitPointerLock();
+    this.#draw();
+  }
+
+  update(view: View): void {
+    this.#tools.picker.update();
+    this.#tools.marks.update(view);
+  }
+
+  #draw(): void {
+    const { picker } = this.#tools;
+    this.#button.ariaPressed = String(this.#open);
+    document.body.classList.toggle('instructing', this.#open);
+    document.body.classList.toggle('picking', picker.prompt !== undefined);
+    const panel = <Panel tools={this.#tools} open={this.#open} close={() => this.show(false)} />;
+    render([panel, picker.prompt && <Prompt picker={picker} />], element('instructor'));
+  }
+}

@@ -1,0 +1,129 @@
+// The instructor's panel: its frame and tabs, what concerns the whole room, and how each action went.
+
+import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
+import { Confirmation } from './confirmation.js';
+import { refusal, type Desk, type Question, type Tools } from './desk.js';
+import { LogTab } from './log-tab.js';
+import { ObjectsTab } from './objects-tab.js';
+import { PeopleTab } from './people-tab.js';
+import { RecordingsTab } from './recordings-tab.js';
+import { RoomsTab } from './rooms-tab.js';
+import { ZonesTab } from './zones-tab.js';
+
+const TABS = { People: PeopleTab, Objects: ObjectsTab, Zones: ZonesTab, Log: LogTab, Recordings: RecordingsTab, Rooms: RoomsTab };
+type Tab = keyof typeof TABS;
+const NAMES = Object.keys(TABS) as Tab[];
+
+// The room's users and objects change in place, so the panel looks at them again this often.
+const REDRAW_MILLISECONDS = 250;
+// Work that takes longer, such as a large download, says that it is under way.
+const SLOW_MILLISECONDS = 600;
+
+interface Outcome {
+  text: string;
+  failed?: boolean;
+}
+
+function Header({ desk, close }: { desk: Desk; close: () => void }) {
+  const { room } = desk;
+  const on = !room.recording;
+  const record = () => desk.attempt(on ? 'start recording' : 'stop recording', async () => void (await room.command({ action: 'record', on })));
+  const reset = () => {
+    const consequence = 'Every object goes back to how the scene has it, and added ones are removed. The log and the recordings stay.';
+    desk.confirm({ title: 'Reset the room?', consequence, verb: 'Reset', option: 'Also send everyone back to the start' }, 'reset the room', async (users) => {
+      await room.command({ action: 'reset', users });
+      return 'Reset the room.';
+    });
+  };
+  return (
+    <header class="row">
+      <h2 class="wide">Instructor</h2>
+      <button class={on ? 'record' : 'record on'} onClick={record}>{on ? 'Record' : 'Stop recording'}</button>
+      <button onClick={reset}>Reset…</button>
+      <button class="close" aria-label="Close the panel" onClick={close}>✕</button>
+    </header>
+  );
+}
+
+function Tabs({ tab, select }: { tab: Tab; select: (tab: Tab) => void }) {
+  const list = useRef<HTMLDivElement>(null);
+  const press = (event: KeyboardEvent) => {
+    const at = NAMES.indexOf(tab);
+    const goal = { ArrowLeft: at - 1, ArrowRight: (at + 1) % NAMES.length, Home: 0, End: -1 }[event.key];
+    if (goal === undefined) return;
+    event.preventDefault();
+    select(NAMES.at(goal)!);
+    [...list.current!.querySelectorAll('button')].at(goal)!.focus();
+  };
+  return (
+    <div ref={list} role="tablist" onKeyDown={press}>
+      {NAMES.map((name) => (
+        <button role="tab" aria-selected={name === tab} aria-controls="tab" tabIndex={name === tab ? 0 : -1} onClick={() => select(name)}>{name}</button>
+      ))}
+    </div>
+  );
+}
+
+function useDesk(tools: Tools, ask: (asked: { question: Question; agreed: (option: boolean) => void }) => void): [Desk, Outcome | undefined, () => void] {
+  const [outcome, tell] = useState<Outcome>();
+  const attempt: Desk['attempt'] = (what, work) => {
+    tell(undefined);
+    const slow = setTimeout(() => tools.picker.prompt ?? tell({ text: 'Working…' }), SLOW_MILLISECONDS);
+    void work()
+      .then((text) => tell(text ? { text } : undefined), (error) => tell({ text: refusal(what, error), failed: true }))
+      .finally(() => clearTimeout(slow));
+  };
+  const confirm: Desk['confirm'] = (question, what, work) => ask({ question, agreed: (option) => attempt(what, () => work(option)) });
+  return [{ ...tools, attempt, confirm }, outcome, () => tell(undefined)];
+}
+
+/** A control that goes away, as with its user's row, would leave the keys to the avatar. They go to `fallback` instead. */
+function useKeptFocus(fallback: () => HTMLElement | null): void {
+  const focused = document.activeElement;
+  useLayoutEffect(() => {
+    if (focused && !focused.isConnected && document.activeElement === document.body) fallback()?.focus();
+  });
+}
+
+export function Panel({ tools, open, close }: { tools: Tools; open: boolean; close: () => void }) {
+  const [tab, select] = useState<Tab>('People');
+  const [asked, ask] = useState<{ question: Question; agreed: (option: boolean) => void }>();
+  const [desk, outcome, dismiss] = useDesk(tools, ask);
+  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
+  const frame = useRef<HTMLElement>(null);
+  const body = useRef<HTMLDivElement>(null);
+  useKeptFocus(() => body.current);
+  useLayoutEffect(() => {
+    if (!open) return undefined;
+    frame.current!.querySelector<HTMLElement>('[aria-selected=true]')!.focus();
+    const timer = setInterval(redraw, REDRAW_MILLISECONDS);
+    return () => clearInterval(timer);
+  }, [open]);
+  useEffect(() => tools.marks.showZones(tools.marks.keepsZones || (open && tab === 'Zones')), [open, tab]);
+  if (!open) return null;
+
+  const answer = (option?: boolean) => {
+    ask(undefined);
+    if (option !== undefined) asked?.agreed(option);
+  };
+  const turnTo = (name: Tab) => {
+    tools.picker.cancel();
+    dismiss();
+    select(name);
+  };
+  const Content = TABS[tab];
+  return (
+    <>
+      <aside ref={frame} class="own-keys" aria-label="Instructor's panel" tabIndex={-1} onKeyDown={({ key }) => key === 'Escape' && close()}>
+        <Header desk={desk} close={close} />
+        <Tabs tab={tab} select={turnTo} />
+        <div key={tab} ref={body} id="tab" role="tabpanel" aria-label={tab} tabIndex={-1}><Content desk={desk} /></div>
+        <footer>
+          <p role="status">{!outcome?.failed && outcome?.text}</p>
+          <p role="alert" class="problem">{outcome?.failed && outcome.text}</p>
+        </footer>
+      </aside>
+      {asked && <Confirmation question={asked.question} answer={answer} />}
+    </>
+  );
+}

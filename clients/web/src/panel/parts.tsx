@@ -1,0 +1,56 @@
+// Small pieces that several tabs have.
+
+import type { ComponentChildren } from 'preact';
+
+export const PAGE = 50;
+
+export function count(number: number, one: string, several = `${one}s`): string {
+  return `${number.toLocaleString('en')} ${number === 1 ? one : several}`;
+}
+
+/** A form that calls `send` with its named fields, in place of loading a page. */
+export function Form({ label, send, children }: { label: string; send: (fields: Record<string, string>) => void; children: ComponentChildren }) {
+  const submit = (event: Event) => {
+    event.preventDefault();
+    send(Object.fromEntries(new FormData(event.currentTarget as HTMLFormElement)) as Record<string, string>);
+  };
+  return <form class="row" aria-label={label} onSubmit={submit}>{children}</form>;
+}
+
+export function Search({ label, text, change }: { label: string; text: string; change: (text: string) => void }) {
+  return <input type="search" aria-label={label} placeholder={label} value={text} onInput={({ currentTarget }) => change(currentTarget.value)} />;
+}
+
+export function matches(name: string, search: string): boolean {
+  return name.toLowerCase().includes(search.trim().toLowerCase());
+}
+
+/** Ends a list of which only the first `shown` are there. */
+export function More({ shown, total, show }: { shown: number; total: number; show: (count: number) => void }) {
+  if (total <= shown) return null;
+  return (
+    <div class="row">
+      <small class="wide">{shown} of {total.toLocaleString('en')}</small>
+      <button onClick={() => show(shown + 2 * PAGE)}>Show more</button>
+    </div>
+  );
+}
+
+interface Paging<T> {
+  labels: [back: string, on: string];
+  /** Where each page after the first began, up to the one that is shown. */
+  starts: T[];
+  next: T | undefined;
+  go: (starts: T[]) => void;
+}
+
+/** The buttons keep the focus at either end, which disabled ones would lose. */
+export function Pager<T>({ labels, starts, next, go }: Paging<T>) {
+  const onward = next !== undefined && next !== starts.at(-1);
+  return (
+    <>
+      <button aria-disabled={starts.length === 0} onClick={() => go(starts.slice(0, -1))}>{labels[0]}</button>
+      <button aria-disabled={!onward} onClick={() => onward && go([...starts, next])}>{labels[1]}</button>
+    </>
+  );
+}

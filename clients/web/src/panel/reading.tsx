@@ -1,0 +1,78 @@
+// Keeps something from the API up to date for as long as a tab shows it.
+
+import type { Room } from 'holdfast-client';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { refusal } from './desk.js';
+
+// However busy the room is, a tab asks no more often than this.
+const PAUSE_MILLISECONDS = 400;
+
+export interface Reading<T> {
+  value?: T;
+  problem?: string;
+  refresh: () => void;
+}
+
+interface Source<T> {
+  /** Goes after "Cannot" if it fails. */
+  what: string;
+  read: (previous?: T) => Promise<T>;
+  /** Whether an event of this kind may have outdated it. */
+  outdatedBy?: (kind: string) => boolean;
+  /** The seconds after which to read it again in any case. */
+  lasts?: (value: T) => number | undefined;
+}
+
+/** Reads one at a time, and once more if it was asked to meanwhile. */
+function keepReading<T>({ what, read, lasts }: Source<T>, show: (outcome: Omit<Reading<T>, 'refresh'>) => void) {
+  let value: T | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let [busy, wanted, ended] = [false, false, false];
+  const refresh = async () => {
+    wanted = busy;
+    if (busy) return;
+    busy = true;
+    clearTimeout(timer);
+    const problem = await read(value).then(
+      (fresh) => void (value = fresh),
+      (error) => refusal(what, error),
+    );
+    if (ended) return;
+    show({ value, problem });
+    timer = setTimeout(() => {
+      busy = false;
+      const seconds = wanted ? 0 : value && !problem ? lasts?.(value) : undefined;
+      if (seconds !== undefined) timer = setTimeout(() => void refresh(), 1000 * seconds);
+    }, PAUSE_MILLISECONDS);
+  };
+  const end = () => {
+    ended = true;
+    clearTimeout(timer);
+  };
+  return { refresh: () => void refresh(), end };
+}
+
+/** Starts afresh whenever `key` changes. */
+export function useReading<T>(room: Room, source: Source<T>, key = ''): Reading<T> {
+  const [outcome, setOutcome] = useState<Omit<Reading<T>, 'refresh'>>({});
+  const again = useRef(() => {});
+  useEffect(() => {
+    const { refresh, end } = keepReading(source, setOutcome);
+    const ends = [end, room.on('event', ({ kind }) => source.outdatedBy?.(kind) && refresh()), room.on('reconnect', refresh)];
+    again.current = refresh;
+    refresh();
+    return () => ends.forEach((each) => each());
+  }, [key]);
+  return { ...outcome, refresh: () => again.current() };
+}
+
+/** Says that a reading has failed, or has yet to come. */
+export function Progress({ of: { value, problem, refresh } }: { of: Reading<unknown> }) {
+  if (!problem) return value ? null : <p class="aside">Loading…</p>;
+  return (
+    <p class="problem" role="alert">
+      <span>{problem}</span>
+      <button onClick={refresh}>Retry</button>
+    </p>
+  );
+}

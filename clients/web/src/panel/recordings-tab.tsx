@@ -1,0 +1,95 @@
+// The room's recordings, newest first: to replay, download or delete.
+
+import { useState } from 'preact/hooks';
+import { causeOfStop } from '../page/recording.js';
+import type { Api } from './api.js';
+import type { Desk } from './desk.js';
+import { More, PAGE } from './parts.js';
+import { Progress, useReading } from './reading.js';
+
+interface Summary {
+  id: string;
+  status: string;
+  reason?: string;
+  started?: string;
+  duration?: number;
+  bytes?: number;
+}
+
+const STATUSES: Record<string, string | undefined> = {
+  waiting: 'Waiting for someone to join',
+  recording: 'Being recorded',
+  cut: 'Cut short by a crash; it plays up to there',
+  unreadable: 'This server cannot read it',
+};
+const GROWING_SECONDS = 2;
+
+const isOpen = ({ status }: Summary) => status === 'recording' || status === 'waiting';
+
+async function list(api: Api, path: string): Promise<Summary[]> {
+  const all: Summary[] = [];
+  for (let after: string | undefined, more = true; more; ) {
+    const page = await api.get<{ recordings: Summary[]; more: boolean; next?: string }>(path, { after });
+    all.push(...page.recordings);
+    [after, more] = [page.next, page.more];
+  }
+  return all.reverse();
+}
+
+function describeLength({ duration = 0, bytes = 0 }: Summary): string {
+  const [hours, minutes, seconds] = [duration / 3600, (duration / 60) % 60, duration % 60].map(Math.floor);
+  const time = hours > 0 ? `${hours} h ${minutes} min` : minutes > 0 ? `${minutes} min ${seconds} s` : `${seconds} s`;
+  return `${time} · ${bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`}`;
+}
+
+function Row({ desk, summary, path, refresh }: { desk: Desk; summary: Summary; path: string; refresh: () => void }) {
+  const { api, address } = desk;
+  const { id, status, reason, started } = summary;
+  const title = started ? new Date(started).toLocaleString([], { dateStyle: 'medium', timeStyle: 'medium' }) : id;
+  const cause = causeOfStop(reason);
+  const note = STATUSES[status] ?? (cause && `Ended: ${cause}`);
+  // No link, whose address would have the token in it for anyone that it was copied to.
+  const replay = () => open(address.page('replay.html', { room: address.room, recording: id }), '_blank', 'noopener');
+  const download = () => desk.attempt('download the recording', () => api.download(`${id}.hfr`, `${path}/file`).then(() => `Downloaded ${id}.hfr.`));
+  const remove = () => {
+    const consequence = `${isOpen(summary) ? 'Recording stops, and the' : 'The'} file is deleted from the server for good.`;
+    desk.confirm({ title: `Delete the recording of ${title}?`, consequence, verb: 'Delete' }, 'delete the recording', async () => {
+      await api.send('DELETE', path).finally(refresh);
+      return 'Deleted the recording.';
+    });
+  };
+  return (
+    <li aria-label={title}>
+      <div class="row title"><bdi>{title}</bdi><small>{describeLength(summary)}</small></div>
+      {note && <small class={isOpen(summary) ? 'live' : undefined}>{note}</small>}
+      <div class="row">
+        {started && status !== 'unreadable' && <button onClick={replay}>Replay</button>}
+        <button onClick={download}>Download</button>
+        <button class="danger last" onClick={remove}>Delete</button>
+      </div>
+    </li>
+  );
+}
+
+export function RecordingsTab({ desk }: { desk: Desk }) {
+  const { room, api, address } = desk;
+  const [shown, show] = useState(PAGE);
+  const path = `rooms/${address.room}/recordings`;
+  const reading = useReading(room, {
+    what: 'list the recordings',
+    read: () => list(api, path),
+    outdatedBy: (kind) => kind.startsWith('recording_'),
+    lasts: (all) => (room.recording || all.some(isOpen) ? GROWING_SECONDS : undefined),
+  });
+  const all = reading.value ?? [];
+  return (
+    <>
+      <Progress of={reading} />
+      <ul class="list">
+        {all.slice(0, shown).map((summary) => <Row key={summary.id} desk={desk} summary={summary} path={`${path}/${summary.id}`} refresh={reading.refresh} />)}
+      </ul>
+      <More shown={shown} total={all.length} show={show} />
+      {reading.value?.length === 0 && <p class="aside">This room has no recordings. Record, at the top, starts one, and everyone in the room sees that it is on.</p>}
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+// The server's rooms, as far as the token covers them: to create, and to go to.
+
+import { roomUrl } from 'holdfast-client';
+import { useState } from 'preact/hooks';
+import type { Scenes } from './api.js';
+import type { Desk } from './desk.js';
+import { count, Form, PAGE, Pager } from './parts.js';
+import { Progress, useReading } from './reading.js';
+
+interface Rooms {
+  rooms: { name: string; scene: string; users: number }[];
+  next?: string;
+}
+
+const FRESH_SECONDS = 5;
+
+function Creator({ desk, created }: { desk: Desk; created: () => void }) {
+  const { room, api } = desk;
+  const reading = useReading(room, { what: 'list the scenes', read: () => api.get<Scenes>('scenes') });
+  if (!reading.value) return <Progress of={reading} />;
+  const create = (name: string, scene: string) =>
+    desk.attempt('create the room', async () => {
+      // Throws at a name that is not valid, which could otherwise make another path.
+      roomUrl(name);
+      const status = await api.send('PUT', `rooms/${name}`, { scene });
+      created();
+      return status === 201 ? `Created ${name}.` : `${name} is already there.`;
+    });
+  return (
+    <Form label="Create a room" send={({ name, scene }) => create(name.trim(), scene)}>
+      <input name="name" aria-label="Name of the new room" placeholder="New room" autocomplete="off" required />
+      <select name="scene" aria-label="Scene">{reading.value.scenes.map(({ name }) => <option value={name}>{name}</option>)}</select>
+      <button class="primary">Create</button>
+    </Form>
+  );
+}
+
+export function RoomsTab({ desk }: { desk: Desk }) {
+  const { room, api, address } = desk;
+  const [starts, go] = useState<string[]>([]);
+  const after = starts.at(-1);
+  const reading = useReading(room, { what: 'list the rooms', read: () => api.get<Rooms>('rooms', { after, limit: PAGE }), lasts: () => FRESH_SECONDS }, after);
+  const { rooms = [], next } = reading.value ?? {};
+  const { name: own } = address.options;
+  const enter = (name: string) => location.assign(address.page('', { room: name, role: 'instructor', ...(own && { name: own }) }));
+  const everywhere = (address.claims.room ?? '*') === '*';
+  return (
+    <>
+      {everywhere ? <Creator desk={desk} created={reading.refresh} /> : <p class="aside">Your link is for this room alone. One for the room * also lists and creates others.</p>}
+      <Progress of={reading} />
+      <ul class="list tight">
+        {rooms.map(({ name, scene, users }) => (
+          <li key={name} class="row title">
+            <bdi>{name}</bdi>
+            <small>{scene} · {users === 0 ? 'empty' : count(users, 'person', 'people')}</small>
+            {name === address.room ? <span class="here">You are here</span> : <button aria-label={`Go to ${name}`} onClick={() => enter(name)}>Go there</button>}
+          </li>
+        ))}
+      </ul>
+      {(next ?? after) && <div class="row"><Pager labels={['Previous', 'Next']} starts={starts} next={next} go={go} /></div>}
+    </>
+  );
+}

@@ -1,0 +1,290 @@
+// The instructor's panel, following, and the recording badge, on a server that has a secret.
+
+import assert from 'node:assert/strict';
+import { after, before, test } from 'node:test';
+import { connect } from '../../clients/js/dist/index.js';
+import { apiOf, expect, named } from './support/api.mjs';
+import { enterVr, frames } from './support/browser-headset.mjs';
+import { addCameraProbes, agree, download, eyeComesTo, fewFrames, openPane, outcome, pickPoint, press, texts } from './support/browser-panel.mjs';
+import { hearNotices, until, useBrowser } from './support/browser.mjs';
+import { assertNear } from './support/commands.mjs';
+import { SECRET, signToken } from './support/credentials.mjs';
+import { PlainClient } from './support/plain-client.mjs';
+import { sceneFolder, YARD } from './support/server-scenes.mjs';
+import { eventually, programPath, startServer } from './support/server.mjs';
+
+const HOSTILE = '=1+1 <img src=x>';
+const INSTRUCTOR = signToken({ role: 'instructor' });
+
+const { enter } = useBrowser();
+let folder, server, api;
+before(async () => {
+  folder = sceneFolder({ 'yard.obj': YARD });
+  const scenes = [programPath('workshop/workshop.json'), folder.path('yard.obj')];
+  server = await startServer({ args: ['--data', folder.path('data'), ...scenes], env: { HOLDFAST_SECRET: SECRET } });
+  api = apiOf(server, INSTRUCTOR);
+});
+after(async () => {
+  await server.stop();
+  folder.remove();
+});
+
+async function visit(t, query, token, options) {
+  const tab = await enter(t, `${server.url}/?${query}&quality=low#token=${token}`, { paint: false, viewport: { width: 900, height: 500 }, ...options });
+  await addCameraProbes(tab);
+  return tab;
+}
+
+async function trainee(t, room, name) {
+  const client = await PlainClient.join(server.roomUrl(room), { name, token: signToken() });
+  t.after(() => client.socket.terminate());
+  await client.act(0.05, () => ({}));
+  return client;
+}
+
+test('an instructor runs a class from the panel', async (t) => {
+  const tab = await visit(t, 'room=class&name=Teacher', INSTRUCTOR);
+  const pupil = await trainee(t, 'class', HOSTILE);
+  const state = () => expect(200, api('GET', '/rooms/class'));
+  const objectNamed = async (name) => named((await state()).objects, name);
+  const pupilComesTo = (feet) => pupil.until(() => feet.every((value, axis) => Math.abs(value - pupil.you.feet[axis]) < 0.06), `feet at ${feet}`);
+
+  await t.test('people are moved, brought and followed, and a bad place is refused with its cause', async () => {
+    await press(tab, `Move ${HOSTILE}`);
+    await pickPoint(tab, [-1.5, 0, -2.5]);
+    await pupilComesTo([-1.5, 0, -2.5]);
+    await press(tab, `Move ${HOSTILE}`);
+    await pickPoint(tab, [1.6, 4.2, -4]);
+    await outcome(tab, /^Cannot move =1\+1 <img src=x>: .*(stand|floor|fit)/);
+
+    await press(tab, `Follow ${HOSTILE}`);
+    await eyeComesTo(tab, pupil.you.head);
+    assert.ok(await until(tab, (id) => window.drawn(`user:${id}`, 'head'), tab.id), 'the instructor sees their own body');
+    await press(tab, 'Stop');
+    await eyeComesTo(tab, [0, 1.62, 1]);
+    await press(tab, `Bring ${HOSTILE} to me`);
+    await pupilComesTo([0, 0, -0.2]);
+    assert.equal(await tab.locator('body img').count(), 0);
+  });
+
+  await t.test('objects are added, locked, moved and removed, and joints are set', async () => {
+    const pane = await openPane(tab, 'Objects');
+    await press(pane, 'Pick…');
+    await pickPoint(tab, [0, 0.95, -1.2]);
+    await pane.getByRole('group', { name: 'mug' }).waitFor();
+    await until(tab, () => window.drawn('chosen')?.z < -1.1);
+    await pane.getByLabel('A copy of').selectOption('bottle');
+    await pane.getByLabel('Name of the copy').fill('mug');
+    await press(pane, 'Add…');
+    await pickPoint(tab, [0.9, 0.9, -1.6]);
+    await outcome(tab, /^Cannot add mug: .*name/);
+    await pane.getByLabel('Name of the copy').fill('spare');
+    await press(pane, 'Add…');
+    await pickPoint(tab, [0.9, 0.9, -1.6]);
+    await outcome(tab, 'Added spare.');
+    assertNear((await objectNamed('spare')).pose, [0.9, 0.9, -1.6], 0.04);
+
+    await press(pane, 'Move…');
+    await pickPoint(tab, [-0.9, 0.9, -1.6]);
+    await outcome(tab, 'Moved spare.');
+    assertNear((await objectNamed('spare')).pose, [-0.9, 0.9, -1.6], 0.06);
+    await press(pane, 'Lock spare');
+    await pane.getByLabel('Y in metres').fill('2');
+    await press(pane, 'Set');
+    await eventually(async () => (await objectNamed('spare')).pose[1] === 2);
+    assert.ok((await objectNamed('spare')).locked);
+    await press(pane, 'Unlock spare');
+    await eventually(async () => (await objectNamed('spare')).pose[1] < 1.5);
+    await press(pane, 'Remove');
+    await agree(tab, 'Remove');
+    await outcome(tab, 'Removed spare.');
+    assert.equal(await objectNamed('spare'), undefined);
+
+    await press(pane, 'valve');
+    await pane.getByLabel('Value in degrees').fill('540');
+    await tab.keyboard.press('Enter');
+    await outcome(tab, 'Set valve to 540°.');
+    assert.ok(Math.abs((await objectNamed('valve')).value - 3 * Math.PI) < 1e-3);
+    await press(pane, 'Open');
+    await outcome(tab, 'Set valve to 1080°.');
+  });
+
+  await t.test('zones are drawn, and list who and what is in them', async () => {
+    await openPane(tab, 'Zones');
+    await until(tab, () => window.drawn('zones') && window.drawn('zones', 'zone:store').x > 5);
+    await texts(tab, '[aria-label="valve station"] .chips li', ['valve']);
+    await expect(200, api('PATCH', `/rooms/class/users/${pupil.id}`, { position: [4, 0, -2.2] }));
+    await texts(tab, '[aria-label="valve station"] .chips li', [HOSTILE, 'valve']);
+    await press(tab, 'Go and see store');
+    await until(tab, () => window.eye().x > 5.2);
+    await press(tab, 'Back to my body');
+    await openPane(tab, 'People');
+    await until(tab, () => !window.drawn('zones'));
+  });
+
+  await t.test('hundreds of objects are searched, and what is typed does not walk the avatar', async () => {
+    const stocker = await connect(server.roomUrl('class'), { name: 'Stock', role: 'instructor', token: INSTRUCTOR, predict: false, timeout: 120 });
+    const crate = (n) => stocker.command({ action: 'spawn', like: 'block', name: `sawdust ${n}`, position: [(n % 20) / 5 - 2, 3, 2 + Math.floor(n / 20) / 10] });
+    await Promise.all(Array.from({ length: 300 }, (_, n) => crate(n))).finally(() => stocker.close());
+    const pane = await openPane(tab, 'Objects');
+    await pane.getByText('50 of 310').waitFor();
+    await pane.getByLabel('Find an object').focus();
+    for (const key of 'saw') await tab.keyboard.down(key);
+    await fewFrames(tab);
+    for (const key of 'saw') await tab.keyboard.up(key);
+    await tab.keyboard.type('dust 299');
+    await texts(tab, '#tab .name', ['sawdust 299']);
+    await eyeComesTo(tab, [0, 1.62, 1], 0.001);
+  });
+
+  await t.test('the log is live, paged and filtered, and downloads as CSV', async () => {
+    const pane = await openPane(tab, 'Log');
+    const added = (from, count) => Array.from({ length: count }, (_, i) => `sawdust ${from - i} was added by Stock`);
+    await texts(tab, '.log span', ['Stock left', ...added(299, 49)]);
+    await pane.getByLabel('Kind of event').selectOption('Steering');
+    await texts(tab, '.log span', added(299, 50));
+    await press(pane, 'Older');
+    await texts(tab, '.log span', added(249, 50));
+
+    await pane.getByLabel('Person').selectOption(HOSTILE);
+    const moves = [`${HOSTILE} was moved`, `${HOSTILE} was moved by Teacher`, `${HOSTILE} was moved by Teacher`];
+    await texts(tab, '.log span', moves);
+    await expect(200, api('PATCH', `/rooms/class/users/${pupil.id}`, { position: [2, 0, 0] }));
+    await texts(tab, '.log span', [moves[0], ...moves]);
+    const { name, bytes } = await download(tab, 'Download CSV');
+    assert.equal(name, 'class-events.csv');
+    assert.equal(String(bytes), (await api('GET', `/rooms/class/events.csv?kind=moved&user=${pupil.id}`)).text);
+
+    await pane.getByText('Between two times').click();
+    await pane.getByLabel('Before').fill('2001-01-01T00:00');
+    await pane.getByText('No event matches.').waitFor();
+  });
+
+  await t.test('on a small window and by keyboard alone: a reset is confirmed first, and a place is picked', async () => {
+    await tab.setViewportSize({ width: 340, height: 480 });
+    const keys = async (...all) => {
+      for (const key of all) await tab.keyboard.press(key);
+    };
+    await keys('Escape', 'i', 'Shift+Tab', 'Shift+Tab', 'Enter');
+    await tab.getByRole('dialog', { name: 'Reset the room?' }).waitFor();
+    await keys('Enter');
+    await tab.locator('dialog').waitFor({ state: 'detached' });
+    assert.equal((await state()).objects.length, 310);
+    await keys('Enter');
+    await tab.getByRole('dialog').waitFor();
+    await keys('Shift+Tab', 'Space', 'Tab', 'Tab', 'Enter');
+    await outcome(tab, 'Reset the room.');
+    assert.equal((await state()).objects.length, 10);
+    await pupilComesTo([1.2, 0, 1]);
+
+    await keys('Tab', 'Tab', 'Home', 'Tab', 'Tab', 'Enter');
+    await tab.getByText('Where should you stand?').waitFor();
+    await tab.keyboard.down('ArrowDown');
+    await until(tab, () => window.gaze().y < -0.8);
+    await tab.keyboard.up('ArrowDown');
+    await keys('Enter');
+    await outcome(tab, 'Moved Teacher.');
+    await until(tab, () => window.eye().z < 0.95);
+    assert.ok(await tab.$$eval('aside button', (all) => all.every((each) => each.getBoundingClientRect().right <= innerWidth)));
+    await tab.setViewportSize({ width: 900, height: 500 });
+  });
+
+  await t.test('a recording is started, stopped, downloaded, replayed and deleted', async () => {
+    const pane = await openPane(tab, 'Recordings');
+    await pane.getByText('This room has no recordings.').waitFor();
+    await press(tab, 'Record');
+    const { name: id } = await pupil.first('event', { kind: 'recording_started' });
+    await tab.locator('#recording').waitFor();
+    await pane.getByText('Being recorded').waitFor();
+    await press(tab, 'Stop recording');
+    await tab.locator('#recording').waitFor({ state: 'hidden' });
+    await pane.getByText('Being recorded').waitFor({ state: 'hidden' });
+    const { recordings } = await expect(200, api('GET', '/rooms/class/recordings'));
+    const { name, bytes } = await download(tab, 'Download');
+    assert.deepEqual([name, String(bytes.subarray(0, 8)), bytes.length], [`${id}.hfr`, 'HOLDFREC', recordings[0].bytes]);
+
+    await tab.evaluate(() => (window.open = (url) => (window.opened = String(url))));
+    await press(pane, 'Replay');
+    assert.equal(await tab.evaluate(() => window.opened), `${server.url}/replay.html?room=class&recording=${id}&quality=low#token=${INSTRUCTOR}`);
+    await press(pane, 'Delete');
+    await agree(tab, 'Delete');
+    await pane.getByText('This room has no recordings.').waitFor();
+    await expect(404, api('GET', `/rooms/class/recordings/${id}`));
+  });
+
+  await t.test('removing the user who is followed brings the instructor back to their body', async () => {
+    const notice = await hearNotices(tab);
+    await openPane(tab, 'People');
+    await press(tab, `Follow ${HOSTILE}`);
+    await press(tab, `Remove ${HOSTILE}`);
+    await agree(tab, 'Remove');
+    assert.equal((await pupil.ended()).reason, 'removed');
+    await notice(`No longer following ${HOSTILE}`);
+    await eyeComesTo(tab, await tab.evaluate(() => window.holdfast.room.you.head));
+    assert.deepEqual(tab.problems, []);
+  });
+
+  await t.test('a room is created on another scene, and gone to', async () => {
+    const pane = await openPane(tab, 'Rooms');
+    const create = async (name) => {
+      await pane.getByLabel('Name of the new room').fill(name);
+      await pane.getByLabel('Scene').selectOption('yard');
+      await press(pane, 'Create');
+    };
+    await create('../class');
+    await outcome(tab, 'is not a room name');
+    await create('class');
+    await outcome(tab, /^Cannot create the room: .*scene/);
+    await create('outside');
+    await press(pane, 'Go to outside');
+    await until(tab, () => window.holdfast?.world.scene.name === 'yard');
+    await texts(tab, '#tab .title', ['Teacheryou · instructor']);
+    assert.doesNotMatch(tab.url(), /token/);
+  });
+});
+
+test('a spectator follows anyone, on a desktop and in a headset, and is shown that recording is on', async (t) => {
+  const [first, second] = [await trainee(t, 'stage', 'First'), await trainee(t, 'stage', 'Second')];
+  const { id } = await expect(201, api('POST', '/rooms/stage/recordings'));
+  const noteBadge = () => {
+    const note = () => (window.badgedWhileLoading ||= !document.getElementById('recording').hidden && !document.getElementById('status').hidden);
+    new MutationObserver(note).observe(document, { subtree: true, attributeFilter: ['hidden'] });
+  };
+  const tab = await visit(t, 'room=stage&role=instructor', signToken({ role: 'spectator' }), { headset: 'controller', prepare: noteBadge });
+  await tab.getByText('You joined as a spectator. To be an instructor, ask').waitFor();
+  assert.ok(await tab.evaluate(() => window.badgedWhileLoading));
+  const notice = await hearNotices(tab);
+  await tab.keyboard.press('i');
+  assert.equal(await tab.locator('aside, #instructor-button:visible').count(), 0);
+
+  await tab.keyboard.press('f');
+  await first.act(0.5, () => ({ move: [0, 1], yaw: Math.PI / 2 }));
+  await eyeComesTo(tab, first.you.head);
+  await until(tab, (user) => window.gaze().x < -0.99 && !window.drawn(`user:${user}`, 'head'), first.id);
+  await tab.keyboard.press('v');
+  await until(tab, (user) => window.eye().x > 1.5 && window.drawn(`user:${user}`, 'head'), first.id);
+  // With their back to the east wall, the camera stays on this side of it.
+  await expect(200, api('PATCH', `/rooms/stage/users/${first.id}`, { position: [4.2, 0, 1.5], yaw: Math.PI / 2 }));
+  await until(tab, () => Math.abs(window.eye().x - 4.86) < 0.05);
+  await tab.keyboard.press('v');
+  await tab.keyboard.press('u');
+  await press(tab, 'Follow Second');
+  await eyeComesTo(tab, second.you.head);
+  await second.close();
+  await notice('No longer following Second');
+  await tab.keyboard.down('e');
+  await until(tab, () => window.eye().y > 2.5);
+  await tab.keyboard.up('e');
+
+  await enterVr(tab);
+  assert.ok(await until(tab, () => window.drawn('recording')));
+  for (const value of [1, 0]) {
+    await tab.evaluate((pressed) => window.headset.controllers.right.updateButtonValue('a-button', pressed), value);
+    await frames(tab);
+  }
+  await first.act(0.3, () => ({ move: [-1, 0] }));
+  await eyeComesTo(tab, first.you.head, 0.1);
+  await expect(200, api('POST', `/rooms/stage/recordings/${id}/stop`));
+  await until(tab, () => !window.drawn('recording'));
+  assert.deepEqual(tab.problems, []);
+});
