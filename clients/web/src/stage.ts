@@ -36,7 +36,7 @@ export class Stage {
     this.#fit();
   }
 
-  show(world: World): void {
+  show(world: THREE.Object3D & Pick<World, 'scene' | 'scenery'>): void {
     const { min, max, spawn } = world.scene;
     world.position.copy(this.#offset.fromArray(spawn[0]?.position ?? min).negate());
     this.#root.add(world);

@@ -27,10 +27,10 @@ export class Cover {
   }
 
   /** The first failure is the cause, so later ones are not shown. */
-  fail(error: unknown): void {
+  fail(error: unknown, wording?: { title: string; advice: string }): void {
     if (this.#failed) return;
     this.#failed = true;
-    const { title, cause, advice } = explain(error);
+    const { title, cause, advice } = { ...explain(error), ...wording };
     write('title', title);
     write('message', cause);
     write('advice', advice);
