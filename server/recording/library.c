@@ -116,7 +116,7 @@ void library_answer(const library *files, errand *job) {
         volume_close(&opened);
     } else if (job->recording.wish == RECORDING_STARTED) {
         refuse_start(files, job);
-    } else {
+    } else if (errno != ENOENT || !job->recording.stopped) {
         refuse(job, errno);
     }
     memory_require(!job->body.failed);

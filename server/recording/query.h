@@ -22,6 +22,7 @@ typedef struct {
     recording_id id; // For a list, the one that it comes after.
     uint64_t offset; // In the file: of a chunk, or where the answer goes on.
     double from;     // Seconds: earlier events are left out.
+    bool stopped;    // The room has turned recording off for this request.
 
     // An answer in parts is of the file as it was at the first.
     uint64_t size;

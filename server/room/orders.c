@@ -144,6 +144,7 @@ void orders_answer(member *user, const command_mail *request) {
 }
 
 static void note_recording(const room *place, recording_id before, errand *job) {
+    job->recording.stopped = *before.text && !*place->parts.recording.text;
     if (!job->commands->on)
         return;
     job->recording.id = place->parts.recording;

@@ -166,7 +166,7 @@ describe('recording', { concurrency: true }, () => {
   });
 
   test('one that is stopped or deleted while it waits is off, and so is one that is deleted as it is written', async (t) => {
-    const { api, join, list } = await siteFor(t).serve();
+    const { server, api, join, list } = await siteFor(t).serve();
     await expect(201, api('PUT', '/rooms/class'));
     const start = async () => (await expect(201, api('POST', ALL))).id;
     const unused = await start();
@@ -182,6 +182,13 @@ describe('recording', { concurrency: true }, () => {
     await expect(204, api('DELETE', `${ALL}/${id}`));
     await client.first('event', { kind: 'recording_stopped', name: id, reason: 'deleted' });
     assert.deepEqual((await list()).map((each) => each.id), [unused]);
+
+    const ended = await start();
+    await client.close();
+    await asleep(server);
+    await expect(204, api('DELETE', `${ALL}/${ended}`));
+    await expect(204, api('POST', `${ALL}/${ended}/stop`));
+    assert.equal((await join()).welcome.recording, undefined);
   });
 
   test("the folder's limit counts what other servers write, stops recording and deletes nothing", async (t) => {
