@@ -6,6 +6,7 @@
 
 #include "proto/packed/packed.h"
 #include "proto/reader.h"
+#include "proto/writer.h"
 #include "server/memory.h"
 
 // A part ends at either, and takes some milliseconds, so a long answer delays nobody's seek.
@@ -130,12 +131,16 @@ bool excerpt_events(volume *from, recording_query *query, bool first, byte_buffe
 
 // ---- A chunk
 
+// Starts an entry, whose message is to follow.
+static void put_time(byte_buffer *out, uint32_t time) {
+    writer_put_array(out, 2);
+    msgpack_pack_double(&(msgpack_packer){out, append}, time / 1000.0);
+}
+
 static void put_message(byte_buffer *out, const block_cursor *at) {
-    msgpack_packer to = {.data = out, .callback = append};
-    msgpack_pack_array(&to, 2);
-    msgpack_pack_double(&to, at->time / 1000.0);
+    put_time(out, at->time);
     if (*at->message.bytes == PACKED_STATE)
-        msgpack_pack_bin(&to, at->message.size);
+        msgpack_pack_bin(&(msgpack_packer){out, append}, at->message.size);
     buffer_append(out, at->message.bytes, at->message.size);
 }
 
@@ -161,10 +166,15 @@ static bool put_messages(volume *from, const block_head *head, byte_buffer *out)
 
 bool excerpt_chunk(volume *from, recording_query *query, bool first, byte_buffer *out) {
     block_head head;
-    for (; out->size < PART_BYTES; first = false)
-        if (!take_block(from, query, &head) || (head.kind == BLOCK_OPENING) != first ||
-            (has_messages(&head) && !put_messages(from, &head, out)))
+    for (; out->size < PART_BYTES; first = false) {
+        if (!take_block(from, query, &head) || (head.kind == BLOCK_OPENING) != first)
             return false;
+        if (has_messages(&head) && !put_messages(from, &head, out)) {
+            put_time(out, head.start);
+            writer_message(out, "damage");
+            return false;
+        }
+    }
     return true;
 }
 

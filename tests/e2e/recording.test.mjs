@@ -5,6 +5,8 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
+import { decodeMulti } from '@msgpack/msgpack';
+
 import { apiOf, assertRefused, expect, named, unseenSuccesses } from './support/api.mjs';
 import { assertNear, command, order } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
@@ -252,7 +254,7 @@ describe('recording', { concurrency: true }, () => {
     await assertRefused(stranger('GET', `/rooms/other/recordings/${id}/file`), 404, 'unknown_recording');
   });
 
-  test('a file of version 1 plays in any room, and says if its scene has been edited or is gone', async (t) => {
+  test('a file of version 1 plays in any room, and says if it is damaged, or its scene is edited or gone', async (t) => {
     const site = siteFor(t);
     site.plant(SOME_ID, readFileSync(new URL('recordings/1.hfr', import.meta.url)));
     const edited = await site.serve(site.path('workshop.obj'));
@@ -263,6 +265,13 @@ describe('recording', { concurrency: true }, () => {
     assert.deepEqual([welcome.users[0].name, users.get(2).name, objects.has(5), objects.get(9).locked, objects.get(4097).name], ['Teacher', 'Trainee', false, true, 'spare']);
     assertNear(objects.get(MUG.id).pose, [0, 1.2007, -1.2, 0, 0, 0, 1]);
     assertNear(users.get(2).right.joints.slice(27, 30), [0.07, 1.3134, -1.1515], 0.003);
+
+    const damaged = readFileSync(site.fileOf(SOME_ID));
+    const [, opening, sequel] = blocksOf(damaged);
+    damaged[sequel.next - 10] ^= 1;
+    site.plant(SOME_ID, damaged);
+    const entries = [...decodeMulti((await edited.api('GET', `${ALL}/${SOME_ID}/chunks/${opening.offset}`)).bytes)];
+    assert.deepEqual(entries.slice(opening.messages.length), [[sequel.messages[0][0], { type: 'damage' }]]);
 
     await edited.server.stop();
     const { server, api } = await site.serve(site.path('yard.obj'));

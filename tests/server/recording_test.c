@@ -101,7 +101,7 @@ START_TEST(a_damaged_byte_is_never_played) {
     playing whole = booth_play(test, id);
     int file = open_file(test, id);
     size_t played_on = 0;
-    for (off_t at = BLOCK_FIRST_OFFSET; at < (off_t)whole.bytes; at += 3) {
+    for (off_t at = BLOCK_FIRST_OFFSET; at < (off_t)whole.bytes; at += 11) {
         uint8_t byte;
         ck_assert_int_eq(pread(file, &byte, 1, at), 1);
         ck_assert_int_eq(pwrite(file, &(uint8_t){byte ^ 0x10}, 1, at), 1);

@@ -9,7 +9,7 @@ import { expect } from './api.mjs';
 import { PackedDecoder } from './packed-codec.mjs';
 
 // A gzip stream ends with the CRC-32 and the length of its contents.
-const crc32 = (bytes) => gzipSync(bytes).subarray(-8).readUInt32LE();
+export const crc32 = (bytes) => gzipSync(bytes).subarray(-8).readUInt32LE();
 
 const byId = (list) => new Map(list.map((each) => [each.id, each]));
 
