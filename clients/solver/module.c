@@ -22,6 +22,7 @@ static struct {
     packed_receiver receiver;
     predictor *guess;
     block *blocks;
+    proto_state state; // The last one that was read, in `blocks`.
 } module;
 
 static bool fail(const char *cause) {
@@ -105,12 +106,14 @@ bool solver_receive(void) {
         next = module.blocks->next;
         free(module.blocks);
     }
+    module.state = (proto_state){0};
     server_message message = {.kind = SERVER_STATE};
     plain_fault fault = {.code = ERROR_NONE};
     packed_read_state(&module.receiver, module.input.bytes, module.input.size,
                       (packed_memory){allocate, &module.blocks}, &message.state, &fault);
     if (fault.code != ERROR_NONE)
         return fail(fault.message);
+    module.state = message.state;
     prediction_verdict verdict = {0};
     if (module.guess && message.state.has_body)
         verdict = predictor_confirm(module.guess, &module.receiver, &message.state);
@@ -119,6 +122,13 @@ bool solver_receive(void) {
     writer_put_array(new_output(), 2);
     plain_encode_server(&module.output, &message);
     write_verdict(&module.output, &verdict);
+    return finish();
+}
+
+bool solver_objects(void) {
+    writer_put_array(new_output(), module.state.object_count);
+    for (size_t i = 0; i < module.state.object_count; i++)
+        plain_state_object(&module.output, &module.state.objects[i]);
     return finish();
 }
 

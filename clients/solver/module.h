@@ -26,6 +26,9 @@ bool solver_start(uint32_t user, uint32_t tick_rate, double origin_x, double ori
 // The input is a packed state.
 bool solver_receive(void);
 
+// The objects of the last state again, for a reader that skips its avatars.
+bool solver_objects(void);
+
 // The input is a frame, as doubles. With `sent`, the output is its packed message.
 bool solver_frame(bool sent);
 

@@ -70,7 +70,7 @@ export class Contents {
   }
 
   /** Takes in a state, and returns the users and objects that it had news of. */
-  apply(state: State): { users: NonNullable<State['users']>; objects: RoomObject[] } {
+  apply(state: Pick<State, 'users' | 'objects'>): { users: NonNullable<State['users']>; objects: RoomObject[] } {
     const users = state.users?.filter(({ id }) => this.users.has(id)) ?? [];
     for (const { id, ...avatar } of users) this.users.get(id)!.avatar = avatar;
     return { users, objects: state.objects?.flatMap((news) => this.#update(news) ?? []) ?? [] };

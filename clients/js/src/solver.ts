@@ -14,6 +14,7 @@ interface Exports {
   solver_scene(size: number): number;
   solver_start(user: number, tickRate: number, ...origin: Vec3): number;
   solver_receive(): number;
+  solver_objects(): number;
   solver_frame(sent: boolean): number;
   solver_edit(): number;
   solver_forget(user: number): void;
@@ -90,8 +91,17 @@ export class Solver {
   }
 
   receive(packed: Uint8Array): [State, Verdict] {
-    this.#input(packed.length).set(packed);
-    const result = this.#decode<[State, Verdict]>(this.#call.solver_receive(), 'protocol');
+    return this.unfold(this.#receive(packed));
+  }
+
+  /** As `receive`, at a fraction of the cost: all but the objects is left `folded`. */
+  skim(packed: Uint8Array): { objects: ObjectNews[]; folded: Uint8Array } {
+    const folded = this.#receive(packed).slice();
+    return { folded, objects: this.#decode(this.#call.solver_objects()) };
+  }
+
+  unfold(folded: Uint8Array): [State, Verdict] {
+    const result = this.#decoder.decode(folded) as [State, Verdict];
     for (const avatar of [result[0].you, ...(result[0].users ?? [])]) addWrists(avatar);
     return result;
   }
@@ -139,6 +149,11 @@ export class Solver {
   workings(range: number): Workings {
     const flat = this.#decode<Omit<Workings, 'boxes'> & { boxes: { corners: number[] }[] }>(this.#call.solver_workings(range));
     return { ...flat, boxes: flat.boxes.map((box) => ({ corners: corners(box.corners) })) };
+  }
+
+  #receive(packed: Uint8Array): Uint8Array {
+    this.#input(packed.length).set(packed);
+    return this.#check(this.#call.solver_receive(), 'protocol');
   }
 
   #bytes(address: number, size: number): Uint8Array {

@@ -1,39 +1,16 @@
 // A few seconds of a recording. Its states are decoded only as far as they are asked for.
 
 import { decodeMulti } from '@msgpack/msgpack';
-import type { Solver } from '../solver.js';
-import { mixPose } from '../space.js';
-import type { EventMessage, State } from '../wire.js';
-import type { Opening, Start } from './types.js';
+import type { EventMessage } from '../wire.js';
+import type { Reader, Skimmed } from './reader.js';
+import type { Opening } from './types.js';
 
 /** An event, or a state. */
 export interface Entry {
   time: number;
   event?: EventMessage;
   packed?: Uint8Array;
-  state?: State;
-}
-
-/** Each state builds on the one before it, so the solver reads one chunk at a time, from its start. */
-export class Reader {
-  chunk?: Chunk;
-
-  constructor(
-    private readonly solver: Solver,
-    private readonly start: Start,
-  ) {}
-
-  begin(chunk: Chunk): void {
-    this.chunk = chunk;
-    this.solver.start(this.start);
-  }
-
-  next(packed: Uint8Array): State {
-    const [state] = this.solver.receive(packed);
-    // Rotations are rounded in a recording.
-    for (const news of state.objects ?? []) news.pose = mixPose(news.pose, news.pose, 0);
-    return state;
-  }
+  state?: Skimmed;
 }
 
 function checked(opening: Opening): Opening {
@@ -71,7 +48,7 @@ export class Chunk {
     return this.entries[index];
   }
 
-  /** Frees the decoded states, which are some thirty times as large as the packed ones. */
+  /** Frees the decoded states, which are many times as large as the packed ones. */
   shrink(): void {
     for (; this.#decoded > 0; this.#decoded--) this.entries[this.#decoded - 1].state = undefined;
     if (this.reader.chunk === this) this.reader.chunk = undefined;

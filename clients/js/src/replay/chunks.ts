@@ -1,7 +1,8 @@
 // Fetches the chunks of a recording, and keeps the few that were used last.
 
 import type { HoldfastError } from '../error.js';
-import { Chunk, type Reader } from './chunk.js';
+import { Chunk } from './chunk.js';
+import type { Reader } from './reader.js';
 import type { Remote } from './remote.js';
 import { countUntil } from './search.js';
 import type { Index } from './types.js';
@@ -21,7 +22,7 @@ export class Chunks {
   constructor(
     public index: Index,
     private readonly remote: Remote,
-    private readonly reader: Reader,
+    readonly reader: Reader,
   ) {}
 
   get count(): number {

@@ -5,6 +5,7 @@ import { Contents } from '../contents.js';
 import { viewOf } from '../playback.js';
 import type { Avatar, RoomObject, User, View } from '../types.js';
 import type { Chunk, Entry } from './chunk.js';
+import type { Reader, Skimmed } from './reader.js';
 import { countUntil } from './search.js';
 import type { Opening, Start } from './types.js';
 
@@ -20,11 +21,12 @@ export class Cursor {
   #taken = 0;
   #stateTime = 0;
   /** How far it is on the way to the next state. */
-  #toward?: { next: Entry['state']; share: number };
+  #toward?: { next?: Skimmed; share: number };
 
   constructor(
     private readonly start: Start,
     private readonly sceneUrl: URL,
+    private readonly reader: Reader,
   ) {
     this.#fill(this.contents, start.users, start.objects);
   }
@@ -42,7 +44,7 @@ export class Cursor {
   view(): Pick<View, 'users' | 'objects' | 'values'> {
     const { next, share = 0 } = this.#toward ?? {};
     const [users, objects] = [new Map<number, Avatar>(), new Map<number, Placement>()];
-    const [nextUsers, nextObjects] = [byId(next?.users), byId(next?.objects)];
+    const [nextUsers, nextObjects] = [byId(next && this.reader.avatars(next)), byId(next?.objects)];
     for (const [id, { avatar }] of this.contents.users) {
       const to = nextUsers.get(id);
       if (avatar) users.set(id, to ? blendAvatar(avatar, to, share) : avatar);
@@ -59,12 +61,15 @@ export class Cursor {
   }
 
   #play(contents: Contents, entries: Entry[]): void {
+    let last: Skimmed | undefined;
     for (const { time, event, state } of entries) {
       if (event) contents.hear(event, this.sceneUrl);
       if (!state) continue;
       contents.apply(state);
-      this.#stateTime = time;
+      [last, this.#stateTime] = [state, time];
     }
+    // Each state has everyone.
+    if (last) contents.apply({ users: this.reader.avatars(last) });
   }
 
   /** Plays from the chunk's opening on the side, and then takes over the outcome. */

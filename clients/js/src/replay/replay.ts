@@ -45,7 +45,7 @@ export class Replay extends Emitter<ReplayEvents> {
     super();
     [this.#remote, this.#chunks, this.#story] = [remote, chunks, story];
     this.#sceneUrl = start.scene.url === undefined ? undefined : remote.resolve(start.scene.url);
-    this.#cursor = new Cursor(start, this.#sceneUrl ?? remote.resolve('/scenes/'));
+    this.#cursor = new Cursor(start, this.#sceneUrl ?? remote.resolve('/scenes/'), chunks.reader);
     if (this.#growing) this.#updateLater(UPDATES_WHILE_CUT);
   }
 
