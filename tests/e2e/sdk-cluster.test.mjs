@@ -109,14 +109,14 @@ describe('a cluster', { concurrency: true }, () => {
     assert.deepEqual([heard.map(([name]) => name), heard[0][1].code, room.paused], [['pause', 'unpause'], 'paused', false]);
   });
 
-  test('a paused room takes no inputs at all, and a lost link ends the pause', async (t) => {
+  test('a paused room takes no inputs or messages, and a lost link ends the pause', async (t) => {
     const via = await startFront(t);
     const [room] = await meet(t, { via });
     via.paused = true;
     via.tell('paused');
     await next(room, 'pause');
     for (let frame = 0; frame < 10; frame++) room.input({ head: HEAD, move: [1, 0], dt: 0.1 });
-    assert.deepEqual([room.seq, room.view().you.feet[0]], [0, 0]);
+    assert.deepEqual([room.seq, room.view().you.feet[0], room.send('lost')], [0, 0, false]);
     via.cut();
     await next(room, 'disconnect');
     assert.equal(room.paused, false);

@@ -169,8 +169,9 @@ export class Room extends Emitter<RoomEvents> {
     return this.#mirror.solver.workings(range);
   }
 
-  /** Sends application data to everyone else, or to the user `to`. Returns false, and drops it, with no link. */
+  /** Sends application data to everyone else, or to the user `to`. Returns false, and drops it, with no link or in a pause. */
   send(topic: string, data?: unknown, to?: number): boolean {
+    if (this.#paused) return false;
     this.#session.send({ type: 'message', topic, data, to });
     return this.connected;
   }
