@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "tests/audit/yard.h"
 #include "tests/grasps/recording.h"
 #include "tests/server/booth.h"
 #include "tests/support/suite.h"
@@ -108,12 +108,6 @@ static double relay(const char *name, uint32_t users) {
     return bytes;
 }
 
-static double thread_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 // Adds the processor time of the tick, and of writing what it posted.
 static void play_frame(booth *test, const list *frames, uint32_t seq, double seconds[2]) {
     bench *server = test->server;
@@ -122,12 +116,12 @@ static void play_frame(booth *test, const list *frames, uint32_t seq, double sec
                    seq);
     bench_exchange(server);
     server->now += 1.0 / 60;
-    double before = thread_seconds();
+    double before = yard_clock();
     lobby_tick(&server->rooms, server->now);
-    double between = thread_seconds();
+    double between = yard_clock();
     booth_run(test, 0);
     seconds[0] += between - before;
-    seconds[1] += thread_seconds() - between;
+    seconds[1] += yard_clock() - between;
 }
 
 // Two rooms take turns with the same inputs, and only the second is recorded.
