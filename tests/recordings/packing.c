@@ -59,11 +59,11 @@ static void send_frame(bench *server, guest *from, const recorded_frame *frame, 
     message.input.head =
         has_head ? (pose){frame->head, frame->head_turn} : (pose){{0, 1.6F, 0}, QUAT_IDENTITY};
     for (int side = 0; side < HAND_SIDES; side++) {
-        hand_input *hand = &message.input.hands[side];
-        *hand = frame->hands[side];
+        hand_input *tracked = &message.input.hands[side];
+        *tracked = frame->hands[side];
         for (int joint = 0; !has_head && joint < HAND_JOINTS; joint++)
-            hand->joints[joint] = vec_add(hand->joints[joint], (vec3){0, 1.1F, -0.3F});
-        sent[from->id][side] = *hand;
+            tracked->joints[joint] = vec_add(tracked->joints[joint], (vec3){0, 1.1F, -0.3F});
+        sent[from->id][side] = *tracked;
     }
     bench_post(server, from, &message);
 }
