@@ -115,7 +115,7 @@ static bool exchange(warden *guard, double now) {
             tenancy_send(own, &guard->node, now);
     bool done = !probes || receive(guard, NULL);
     for (tenancy *own = guard->first; own; own = own->next)
-        if (own->sent_at)
+        if (own->sent_at > 0)
             done &= receive(guard, own);
     return done;
 }
@@ -173,7 +173,7 @@ static void *run(void *argument) {
         double now = clock_now();
         double due = tidy(guard, now);
         courier_flush(&guard->node.to_rooms);
-        if (guard->stop_by && (!guard->first || now >= guard->stop_by))
+        if (guard->stop_by > 0 && (!guard->first || now >= guard->stop_by))
             return NULL;
         mailbox_wait(guard->is.box, due);
     }
