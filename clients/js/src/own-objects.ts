@@ -104,12 +104,12 @@ export class OwnObjects {
   }
 
   #isAtSocket(id: number, { pose }: Placement): boolean {
-    const { name, min, max } = this.objects.get(id)!;
+    const { name, like, min, max } = this.objects.get(id)!;
     const middle = compose(pose, [...mix(min, max, 0.5), 0, 0, 0, 1]);
     return [...this.sockets.values()].some(
       (socket) =>
         Math.min(distance(pose, socket.position), distance(middle, socket.position)) <= socket.radius &&
-        (socket.accepts.length === 0 || socket.accepts.includes(name)) &&
+        (socket.accepts.length === 0 || socket.accepts.some((each) => each === name || each === like)) &&
         ![...this.objects.values()].some((other) => other.id !== id && other.socket === socket.name),
     );
   }

@@ -117,7 +117,7 @@ export interface Socket {
   readonly position: Vec3;
   /** An object that is let go with its origin or its middle this near snaps to the socket. */
   readonly radius: number;
-  /** Names of objects. With none, it takes any that has no joint. */
+  /** Names of objects, or of what they are `like`. With none, it takes any that has no joint. */
   readonly accepts: readonly string[];
 }
 
@@ -132,6 +132,8 @@ export interface Zone {
 export interface RoomObject extends Model {
   readonly id: number;
   readonly name: string;
+  /** For a spawned one: the name of the scene's object that it is a copy of. */
+  readonly like?: string;
   /** Bounds in the object's own frame. */
   readonly min: Vec3;
   readonly max: Vec3;
