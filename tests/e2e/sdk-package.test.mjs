@@ -16,12 +16,13 @@ const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.met
 
 const PROGRAM = `
 import { connect, type View } from 'holdfast-client';
+import { recordingUrl } from 'holdfast-client/replay';
 
 const room = await connect('SERVER');
 room.on('touch', ({ hand }) => hand.toUpperCase());
 for (let frame = 0; frame < 10; frame++) room.input({ head: [0, 1.6, 0, 0, 0, 0, 1], move: [0, -3], dt: 0.1 });
 const view: View = room.view();
-console.log(view.you.feet[2].toFixed(1));
+console.log(view.you.feet[2].toFixed(1), recordingUrl('a', 'b', 'ws://127.0.0.1/vr/').href);
 room.close();
 `;
 
@@ -41,10 +42,10 @@ test('`npm pack` gives a package that installs, checks as strict TypeScript and 
   assert.deepEqual(readdirSync(project.path('node_modules/holdfast-client')).sort(), ['LICENSE', 'README.md', 'dist', 'package.json']);
 
   await inProject(inRepository('node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', '--target', 'es2022', '--skipDefaultLibCheck', 'walk.ts');
-  assert.equal((await inProject(process.execPath, 'walk.js')).stdout, '-0.8\n');
+  assert.equal((await inProject(process.execPath, 'walk.js')).stdout, '-0.8 http://127.0.0.1/vr/api/rooms/a/recordings/b\n');
 });
 
-test('the SDK and its WebAssembly are under 150 KB gzipped', async (t) => {
+test('the SDK and its WebAssembly are under 150 KB gzipped, with none of the replay in them', async (t) => {
   const { outputFiles } = await build({
     entryPoints: [inRepository('clients/js/dist/index.js')],
     bundle: true,
@@ -55,4 +56,5 @@ test('the SDK and its WebAssembly are under 150 KB gzipped', async (t) => {
   const [script, module] = [outputFiles[0].contents, readFileSync(programPath('solver/solver.wasm'))].map((bytes) => gzipSync(bytes).length);
   t.diagnostic(`${script} bytes of JavaScript and ${module} of WebAssembly`);
   assert.ok(script + module < 150_000);
+  assert.doesNotMatch(outputFiles[0].text, /chunks/);
 });
