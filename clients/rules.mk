@@ -9,9 +9,10 @@ WEB_DECODERS := $(addprefix $(THREE_LIBS)/,draco/gltf/draco_decoder.wasm draco/g
 $(BUILD)/web.stamp: $(WEB_SOURCES) $(SDK_SOURCES) tsconfig.json clients/rules.mk $(NODE_MODULES)
 	rm -rf $(BUILD)/web
 	mkdir -p $(BUILD)/web/decoders
-	node_modules/.bin/esbuild app=clients/web/src/main.ts app=clients/web/style.css --outdir=$(BUILD)/web \
+	node_modules/.bin/esbuild app=clients/web/src/main.ts app=clients/web/style.css \
+		replay=clients/web/src/replay/main.ts replay=clients/web/replay.css --outdir=$(BUILD)/web \
 		--bundle --minify --format=esm --target=es2022 --log-level=warning
-	cp clients/web/index.html $(BUILD)/web/
+	cp clients/web/*.html $(BUILD)/web/
 	cp $(WEB_DECODERS) $(BUILD)/web/decoders/
 	touch $@
 
@@ -22,3 +23,8 @@ clients/js/dist/index.js: $(SDK_SOURCES) tsconfig.json $(NODE_MODULES)
 .PHONY: sdk
 sdk: clients/js/dist/index.js ## Build the holdfast-client package in clients/js
 test test-e2e: sdk
+
+NEEDS.bench-replay := browser
+.PHONY: bench-replay
+bench-replay: programs $(NODE_MODULES) ## Measure seeks in an hour's recording of USERS=N, in Chromium
+	@HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/bench/replay.mjs $(USERS)

@@ -1,0 +1,76 @@
+// The events in order, with a search. Only the rows in sight are in the page, since there may be very many.
+
+import { countUntil, type RecordedEvent } from 'holdfast-client/replay';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { sentence } from '../page/telling.js';
+import { EventLine } from './event-line.js';
+import type { Player } from './player.js';
+import { LANES } from './selection.js';
+
+// As in the style sheet.
+const ROW_PIXELS = 26;
+const SPARE_ROWS = 4;
+
+function Row({ player, event, index, current }: { player: Player; event: RecordedEvent; index: number; current: number }) {
+  return (
+    <li style={{ top: `${index * ROW_PIXELS}px` }} class={index > current ? 'ahead' : ''}>
+      <button
+        aria-current={index === current}
+        title={sentence(event)}
+        onClick={() => player.seek(event.time)}
+        onDblClick={() => event.user && player.observer.follow(event.user)}
+      >
+        <EventLine event={event} />
+      </button>
+    </li>
+  );
+}
+
+function Rows({ player }: { player: Player }) {
+  const { events } = player.selection;
+  const current = countUntil(events, player.replay.time) - 1;
+  const box = useRef<HTMLDivElement>(null);
+  const [top, setTop] = useState(0);
+
+  // It keeps up with the playing, but not from under the pointer or the keyboard.
+  useLayoutEffect(() => {
+    const list = box.current!;
+    const [above, height] = [current * ROW_PIXELS - list.scrollTop, list.clientHeight];
+    const inSight = above >= 0 && above < height - 3 * ROW_PIXELS;
+    if (!inSight && !list.matches(':hover, :focus-within')) list.scrollTop = current * ROW_PIXELS - height / 3;
+    setTop(list.scrollTop);
+  }, [current, events]);
+
+  const first = Math.max(Math.floor(top / ROW_PIXELS) - SPARE_ROWS, 0);
+  const rows = events.slice(first, first + Math.ceil(innerHeight / ROW_PIXELS) + 2 * SPARE_ROWS);
+  return (
+    <div id="rows" ref={box} onScroll={({ currentTarget }) => setTop(currentTarget.scrollTop)}>
+      <ul style={{ height: `${events.length * ROW_PIXELS}px` }}>
+        {rows.map((event, row) => <Row key={first + row} player={player} event={event} index={first + row} current={current} />)}
+      </ul>
+      {events.length === 0 && <small>{player.replay.events.length === 0 ? 'Nothing happened.' : 'No event matches.'}</small>}
+    </div>
+  );
+}
+
+export function EventList({ player }: { player: Player }) {
+  const { selection, replay } = player;
+  const [shown, all] = [selection.events.length, replay.events.length];
+  return (
+    <section id="events" class="panel" aria-label="Events">
+      <div class="field">
+        <input type="search" aria-label="Search the events" placeholder="Search the events" value={selection.search} onInput={({ currentTarget }) => (selection.search = currentTarget.value)} />
+        <small id="count">{shown < all && `${shown.toLocaleString()} of `}{all.toLocaleString()}</small>
+      </div>
+      <div class="choices">
+        {LANES.map(({ name, color }, lane) => (
+          <button key={name} class="lane" aria-pressed={!selection.hidden.has(lane)} onClick={() => selection.toggle(lane)}>
+            <span class="stripe" style={{ background: color }} />
+            {name}
+          </button>
+        ))}
+      </div>
+      <Rows player={player} />
+    </section>
+  );
+}

@@ -1,0 +1,72 @@
+// Opens the recording that the address names, loads its scene and starts the frame loop.
+
+import { HoldfastError } from 'holdfast-client';
+import { openReplay, recordingUrl, type Replay } from 'holdfast-client/replay';
+import { World } from 'holdfast-client/three';
+import { Address } from '../page/address.js';
+import { Cover } from '../page/cover.js';
+import { Hud } from '../page/hud.js';
+import { Stage } from '../stage.js';
+import { Observer } from '../watch/observer.js';
+import { wordingOf } from './failures.js';
+import { bindKeys } from './keys.js';
+import { readMoment } from './moment.js';
+import { drawPage } from './page.js';
+import { Player } from './player.js';
+
+// The part of the loading bar that goes to the recording. The meshes get the rest.
+const OPENING = 0.3;
+const ASK_AGAIN_MILLISECONDS = 2000;
+
+const address = new Address();
+const query = new URLSearchParams(location.search);
+const moment = readMoment(query);
+const cover = new Cover();
+const hud = new Hud();
+
+async function open(): Promise<Replay> {
+  const id = query.get('recording');
+  if (!id) throw new HoldfastError('bad_url', 'the address names no recording');
+  cover.busy('Opening the recording…');
+  for (;;) {
+    try {
+      return await openReplay(recordingUrl(address.room, id), { token: address.options.token, time: moment.time });
+    } catch (error) {
+      if (!(error instanceof HoldfastError && error.code === 'recording_empty' && error.retry)) throw error;
+      cover.busy(`Waiting, since ${error.message}…`);
+      await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MILLISECONDS));
+    }
+  }
+}
+
+async function watch(replay: Replay, stage: Stage): Promise<void> {
+  const world = await World.load(replay, stage.renderer, stage.camera, {
+    progress: (fraction) => cover.busy('Loading the scene…', OPENING + (1 - OPENING) * fraction),
+    missing: (problem) => hud.notify(problem),
+  });
+  stage.show(world);
+  const player = new Player(replay, new Observer(hud.canvas, stage.camera, world), hud);
+  await stage.prepare();
+  player.start(moment);
+  bindKeys(player);
+  stage.renderer.setAnimationLoop(() => {
+    const view = player.frame();
+    world.draw(view);
+    stage.render(view);
+    drawPage(player);
+  });
+  Object.assign(window, { holdfast: { replay, world } });
+  cover.lift();
+  hud.show('spectator');
+}
+
+let replay: Replay | undefined;
+try {
+  document.title = `Replay of ${address.room} – Holdfast`;
+  const stage = new Stage(hud.canvas, address.rich);
+  replay = await open();
+  await watch(replay, stage);
+} catch (error) {
+  cover.fail(error, wordingOf(error));
+  replay?.close();
+}
