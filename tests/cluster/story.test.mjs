@@ -1,5 +1,5 @@
 // Three nodes and 96 users in 12 rooms, through a kill, a freeze, an added node, a Redis restart and a drain.
-// With HOLDFAST_CLUSTER_TIMED the nodes run at their default rates, and the times are judged too.
+// With HOLDFAST_CLUSTER_TIMED the times are judged too, which needs a machine that is otherwise idle.
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
@@ -12,8 +12,9 @@ import { faultsOf } from './support/history.mjs';
 import { eachRoom, readLog, ROOMS, School } from './support/school.mjs';
 
 const TIMED = Boolean(process.env.HOLDFAST_CLUSTER_TIMED);
-const RATES = TIMED ? [] : ['--tick-rate', '20', '--send-rate', '5'];
-const INPUTS_A_SECOND = TIMED ? 10 : 5;
+// One process plays all the users, so they act and get states less often than a headset would.
+const RATE = TIMED ? 10 : 5;
+const NODE_ARGS = ['--send-rate', `${RATE}`, ...(TIMED ? [] : ['--tick-rate', '20'])];
 const STEP_MS = 300_000;
 const SPARE_NODE = 4;
 
@@ -159,8 +160,8 @@ const STORY = {
 };
 
 test('96 users in 12 rooms on three nodes', async (t) => {
-  const cluster = await clusterFor(t, { running: [1, 2, 3], spare: [SPARE_NODE], args: RATES });
-  const school = await School.open(t, cluster, INPUTS_A_SECOND);
+  const cluster = await clusterFor(t, { running: [1, 2, 3], spare: [SPARE_NODE], args: NODE_ARGS });
+  const school = await School.open(t, cluster, RATE);
   for (const [name, step] of Object.entries(STORY)) {
     let passed = false;
     await t.test(name, { timeout: STEP_MS }, (t) => step(t, cluster, school).then(() => (passed = true)));
