@@ -3,8 +3,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, before, test } from 'node:test';
+import { encode } from '@msgpack/msgpack';
 import { connect } from '../../clients/js/dist/index.js';
-import { hearNotices, until, useBrowser } from './support/browser.mjs';
+import { hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
+import { accept, hint, takeMouse } from './support/browser-mouse.mjs';
 import { startDelayProxy } from './support/delay-proxy.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { cleanEnvironment, programPath, startServer } from './support/server.mjs';
@@ -117,7 +119,7 @@ test('the loading bar fills, and a server that restarts is joined again', async 
   await tab.locator('#figures', { hasText: /Round trip\d+ ms.*Received[\d.]+ kB\/s.*Corrections\d+.*BUMPfront/ }).waitFor();
 });
 
-test('objects that an instructor adds and removes come and go on the page', async (t) => {
+test('objects that an instructor adds and removes come and go on the page, and a gesture gives way to them', async (t) => {
   const tab = await enter(t, `${server.url}/?room=stock&quality=low`, UNPAINTED);
   const notice = await hearNotices(tab);
   const instructor = await connect(server.roomUrl('stock'), { role: 'instructor', predict: false, timeout: 120 });
@@ -128,5 +130,44 @@ test('objects that an instructor adds and removes come and go on the page', asyn
   await instructor.command({ action: 'reset' });
   await notice('The room was reset');
   await until(tab, () => window.drawn('object:mug') && !window.drawn('object:spare'));
+
+  const aim = await takeMouse(tab);
+  await instructor.command({ action: 'move_user', user: tab.id, position: [3.9, 0, -2.25] });
+  await until(tab, () => window.holdfast.room.view().you.feet[0] > 3.8);
+  await aim([4.66, 1.2, -2.25]);
+  await accept(tab, 'Click to open the valve');
+  const { id: object } = await objectIn(tab, 'valve');
+  await until(tab, (id) => window.holdfast.room.objects.get(id).value > 1, object);
+  await instructor.command({ action: 'reset' });
+  await hint(tab, 'Click to open the valve');
+  await instructor.command({ action: 'lock', object, locked: true });
+  await hint(tab, 'The valve is locked');
+
+  await instructor.command({ action: 'move_user', user: tab.id, position: [0, 0, 1], yaw: Math.PI });
+  await until(tab, () => Math.abs(window.holdfast.room.view().you.head[4]) > 0.95);
+  assert.deepEqual(tab.problems, []);
+});
+
+test('a room that a cluster pauses or moves is not said to be lost', async (t) => {
+  const tab = await open(t, 'about:blank', UNPAINTED);
+  let link, held;
+  await tab.routeWebSocket(/rooms/, (near) => {
+    link = near;
+    near.connectToServer().onMessage((message) => link === near && (held ? held.push([near, message]) : near.send(message)));
+    // A node that has given a room up passes on no goodbye.
+    near.onClose(() => {});
+  });
+  await tab.goto(`${server.url}/?room=cluster&role=spectator&debug&quality=low`);
+  await tab.locator('#figures', { hasText: 'Round trip' }).waitFor();
+  await hearNotices(tab);
+  for (const [code, fatal, warning] of [['paused', false, 'The room is paused'], ['moved', true, 'The room is moving']]) {
+    held = [];
+    link.send(Buffer.from(encode({ type: 'error', code, message: code, fatal, retry: true })));
+    await tab.getByText(warning).waitFor();
+    for (const [near, message] of held) if (near === link) near.send(message);
+    held = undefined;
+    await tab.locator('#warning').waitFor({ state: 'hidden' });
+  }
+  assert.deepEqual(await tab.evaluate(() => window.notices), []);
   assert.deepEqual(tab.problems, []);
 });

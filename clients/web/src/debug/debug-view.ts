@@ -38,7 +38,8 @@ export class DebugView extends Group {
   update(view: View, inHeadset: boolean): void {
     this.#readout.visible = this.visible && inHeadset;
     if (!this.visible) return;
-    const solver = this.room.debug(Overlay.RANGE);
+    // A spectator has no solver to ask, but the link's figures still apply.
+    const solver = this.room.self.role === 'spectator' ? { cells: [], boxes: [], segments: [] } : this.room.debug(Overlay.RANGE);
     this.#overlay.update(solver, view.you.feet);
     this.#readout.update(solver);
   }

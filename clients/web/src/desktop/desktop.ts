@@ -3,7 +3,7 @@
 import type { Input, Room, View } from 'holdfast-client';
 import { toPose, type Prop, type World } from 'holdfast-client/three';
 import { Euler, Quaternion, Vector3, type Camera } from 'three';
-import { ease, STANDING, UP } from '../maths.js';
+import { ease, STANDING, UP, wrapAngle } from '../maths.js';
 import type { Hud } from '../page/hud.js';
 import { Arms } from './arms.js';
 import { Controls } from './controls.js';
@@ -16,6 +16,8 @@ const WALK_SPEED = 1.8;
 const RUN_SPEED = 4;
 // A camera that is taken back also goes this share to the side, or four BUMP segments would be in one line.
 const OVER_SHOULDER = 0.3;
+// The reasons for a release that a command has caused.
+const STEERED = ['moved', 'removed', 'locked', 'reset'];
 
 export class Desktop {
   /** The object that a click would take hold of. */
@@ -42,6 +44,7 @@ export class Desktop {
       use: () => this.#offer().use?.(),
       useOtherwise: () => this.#offer().useOtherwise?.(),
     });
+    this.#heedSteering();
   }
 
   /** While this is false the body stands still, and keeps hold of what it carries. */
@@ -81,10 +84,28 @@ export class Desktop {
     const { yaw } = this.#controls;
     this.#controls.yaw = this.#controls.pitch = 0;
     this.#suspended = true;
-    this.target = this.#unsent = undefined;
-    this.#arms.relax();
+    this.target = undefined;
+    this.#giveUp();
     this.hud.hint('');
     return yaw;
+  }
+
+  #heedSteering(): void {
+    const room = this.#room;
+    // A gesture that went on would take hold again, and undo what the instructor did.
+    room.on('release', ({ user, reason }) => user === room.id && STEERED.includes(reason) && this.#giveUp());
+    room.on('moved', ({ user }) => user === room.id && this.#giveUp());
+    let { epoch, yaw } = room.you;
+    room.on('state', () => {
+      // The server turns the rig to face someone a certain way, which the mouse's own turn would add to.
+      if (room.you.epoch !== epoch && Math.abs(wrapAngle(room.you.yaw - yaw)) > 0.01) this.#controls.yaw = 0;
+      ({ epoch, yaw } = room.you);
+    });
+  }
+
+  #giveUp(): void {
+    this.#unsent = undefined;
+    this.#arms.relax();
   }
 
   get #gaze(): Euler {

@@ -37,7 +37,8 @@ export class Offers {
     const prop = sight.prop();
     if (!prop) return { hint: '' };
 
-    const { name, holders, joint } = prop.object;
+    const { name, holders, joint, locked } = prop.object;
+    if (locked) return { hint: `The ${name} is locked` };
     const holder = holders.find(({ user }) => user !== world.room.id);
     if (holder) return { hint: `${userName(world.room.users.get(holder.user))} is holding the ${name}` };
     const mechanism = joint && new Mechanism(prop, joint, () => arms.view);
