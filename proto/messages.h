@@ -165,6 +165,7 @@ typedef struct {
 typedef struct {
     proto_object now;
     const char *name;
+    const char *like; // If it was spawned, the name of the scene's object that it copies.
     const char *mesh; // A URL relative to the scene's.
     double scale[3];
     bool z_up, locked;

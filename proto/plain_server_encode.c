@@ -112,6 +112,8 @@ static void write_state(byte_buffer *out, const proto_state *state) {
 void plain_put_item(byte_buffer *out, const proto_item *item) {
     map_writer map = write_object(out, &item->now);
     writer_text(&map, "name", item->name);
+    if (item->like)
+        writer_text(&map, "like", item->like);
     writer_text(&map, "mesh", item->mesh);
     writer_text(&map, "up", item->z_up ? "z" : "y");
     writer_doubles(&map, "scale", item->scale, 3);

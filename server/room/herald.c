@@ -37,6 +37,7 @@ proto_item herald_item(const room *place, uint32_t slot) {
     const room_parts *parts = &place->parts;
     world_item known = world_view_item(parts->world, slot);
     proto_item listed = parts->setting->items[known.source];
+    listed.like = known.spawned ? listed.name : NULL;
     listed.name = known.name;
     listed.now = snapshot_object(parts->world, parts->setting->loaded, slot);
     listed.locked = listed.joint.locked = world_view_object(parts->world, slot).locked;

@@ -132,6 +132,11 @@ test('objects that an instructor adds and removes come and go on the page, and a
   await until(tab, () => window.drawn('object:mug') && !window.drawn('object:spare'));
 
   const aim = await takeMouse(tab);
+  await instructor.command({ action: 'spawn', like: 'wrench', name: 'copy', position: [0, 1.2, 0.4] });
+  await aim([0, 1.2, 0.4]);
+  await accept(tab, 'Click to pick up the copy');
+  await until(tab, () => window.drawn('socket:rack'));
+
   await instructor.command({ action: 'move_user', user: tab.id, position: [3.9, 0, -2.25] });
   await until(tab, () => window.holdfast.room.view().you.feet[0] > 3.8);
   await aim([4.66, 1.2, -2.25]);

@@ -38,7 +38,7 @@ describe('commands', { concurrency: true }, () => {
       const mug = objectOf(trainee, 'mug');
       const cup = await order(teacher, 'spawn', { like: 'mug', name: 'cup', position: ON_BENCH });
       const added = await trainee.first('event', { kind: 'added' });
-      assert.deepEqual([added.object, added.by, added.item.name, added.item.mesh], [cup, teacher.id, 'cup', mug.mesh]);
+      assert.deepEqual([added.object, added.by, added.item.name, added.item.like, added.item.mesh], [cup, teacher.id, 'cup', 'mug', mug.mesh]);
       assert.ok(added.solver instanceof Uint8Array && added.solver.length > 0);
       assertNear((await trainee.until(() => trainee.objects.get(cup))).pose, ON_BENCH);
       assert.deepEqual((await PlainClient.join(url)).welcome.objects.at(-1), added.item);

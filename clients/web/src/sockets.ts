@@ -8,10 +8,10 @@ const WAITING = new THREE.Color('#ffd9a0');
 const READY = new THREE.Color('#5cf08a');
 
 /** The free sockets that accept an object. */
-export function socketsFor(room: Room, { name, joint }: RoomObject): Socket[] {
+export function socketsFor(room: Room, { name, like = name, joint }: RoomObject): Socket[] {
   if (joint) return [];
   const taken = new Set([...room.objects.values()].map(({ socket }) => socket));
-  const suits = ({ accepts }: Socket) => accepts.length === 0 || accepts.includes(name);
+  const suits = ({ accepts }: Socket) => accepts.length === 0 || accepts.includes(name) || accepts.includes(like);
   return [...room.sockets.values()].filter((socket) => !taken.has(socket.name) && suits(socket));
 }
 
