@@ -246,12 +246,15 @@ test('an instructor runs a class from the panel', async (t) => {
 test('a spectator follows anyone, on a desktop and in a headset, and is shown that recording is on', async (t) => {
   const [first, second] = [await trainee(t, 'stage', 'First'), await trainee(t, 'stage', 'Second')];
   const { id } = await expect(201, api('POST', '/rooms/stage/recordings'));
-  const noteBadge = () => {
-    const note = () => (window.badgedWhileLoading ||= !document.getElementById('recording').hidden && !document.getElementById('status').hidden);
+  const noteArrival = () => {
+    const note = () => {
+      window.badgedWhileLoading ||= !document.getElementById('recording').hidden && !document.getElementById('status').hidden;
+      window.firstNotice ||= document.getElementById('notices').textContent;
+    };
     new MutationObserver(note).observe(document, { subtree: true, attributeFilter: ['hidden'] });
   };
-  const tab = await visit(t, 'room=stage&role=instructor', signToken({ role: 'spectator' }), { headset: 'controller', prepare: noteBadge });
-  await tab.getByText('You joined as a spectator. To be an instructor, ask').waitFor();
+  const tab = await visit(t, 'room=stage&role=instructor', signToken({ role: 'spectator' }), { headset: 'controller', prepare: noteArrival });
+  assert.match(await tab.evaluate(() => window.firstNotice), /^You joined as a spectator. To be an instructor, ask/);
   assert.ok(await tab.evaluate(() => window.badgedWhileLoading));
   const notice = await hearNotices(tab);
   await tab.keyboard.press('i');

@@ -40,6 +40,9 @@ test('the user list follows the room, names stay text, and the link is only the 
   await guest.act(0.1, () => ({}));
   assert.ok((await until(tab, (id) => window.drawn(`user:${id}`, 'name'), guest.id)).y > 1.7);
   await guest.close();
+  const reverser = await PlainClient.join(server.roomUrl('names'), { name: '\u202eBack' });
+  await notice('Back joined');
+  await reverser.close();
   await tab.getByText('only you').waitFor();
   assert.deepEqual(await rowsOf(tab), [['Host', 'you']]);
 

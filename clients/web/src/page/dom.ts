@@ -4,13 +4,18 @@ export function element<T extends HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
 }
 
+/** For a sentence with a name in it, whose directional controls would turn round the words that follow. */
+export function plain(text: string): string {
+  return text.replace(/[\u202a-\u202e\u2066-\u2069]/g, '');
+}
+
 export function write(id: string, text: string): void {
-  const target = element(id);
-  if (target.textContent !== text) target.textContent = text;
+  const [target, shown] = [element(id), plain(text)];
+  if (target.textContent !== shown) target.textContent = shown;
 }
 
 export function create(tag: string, text = '', className = ''): HTMLElement {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
+  return Object.assign(document.createElement(tag), { textContent: plain(text), className });
 }
 
 /** Whether a key press is the page's to act on, and not the browser's, a field's or a panel's. */

@@ -1,7 +1,7 @@
 // The text and buttons that lie over the view.
 
 import type { Role } from 'holdfast-client';
-import { create, element, onKey, write } from './dom.js';
+import { create, element, onKey, plain, write } from './dom.js';
 
 const NOTICE_MILLISECONDS = 5000;
 const MAX_NOTICES = 5;
@@ -43,6 +43,6 @@ export class Hud {
     list.append(item);
     if (list.children.length > MAX_NOTICES) list.firstElementChild?.remove();
     setTimeout(() => item.remove(), NOTICE_MILLISECONDS);
-    this.onNotice?.(text);
+    this.onNotice?.(plain(text));
   }
 }

@@ -1,5 +1,7 @@
 // An event of the log, or of a recording, as a sentence.
 
+import { plain } from './dom.js';
+
 /** The log's fields that a sentence can use. */
 export interface Told {
   kind: string;
@@ -69,5 +71,5 @@ export function phrases(event: Told): Phrase[] {
 }
 
 export function sentence(event: Told): string {
-  return phrases(event).reduce<string>((text, part) => text + (typeof part === 'string' ? part : part.name), '');
+  return phrases(event).reduce<string>((text, part) => text + (typeof part === 'string' ? part : plain(part.name)), '');
 }

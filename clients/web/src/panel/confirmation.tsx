@@ -1,6 +1,7 @@
 // Asks before something that cannot be undone. Cancel has the focus, so a stray Enter does no harm.
 
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { plain } from '../page/dom.js';
 import type { Question } from './desk.js';
 
 /** `answer` gets nothing for a no, and else whether the option was ticked. */
@@ -12,7 +13,7 @@ export function Confirmation({ question, answer }: { question: Question; answer:
   return (
     <dialog ref={dialog} aria-labelledby="question" aria-describedby="consequence" onClose={closed}>
       <form method="dialog">
-        <h2 id="question">{question.title}</h2>
+        <h2 id="question">{plain(question.title)}</h2>
         <p id="consequence">{question.consequence}</p>
         {question.option && (
           <label class="check">

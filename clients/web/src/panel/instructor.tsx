@@ -5,7 +5,7 @@ import type { World } from 'holdfast-client/three';
 import { render } from 'preact';
 import type { Camera } from 'three';
 import type { Address } from '../page/address.js';
-import { element, onKey } from '../page/dom.js';
+import { element, onKey, plain } from '../page/dom.js';
 import type { Hud } from '../page/hud.js';
 import type { Watch } from '../watch/watch.js';
 import { Api } from './api.js';
@@ -17,7 +17,7 @@ import { Picker } from './picker.js';
 function Prompt({ picker }: { picker: Picker }) {
   return (
     <div id="prompt" class="panel" role="status">
-      <strong>{picker.prompt}</strong>
+      <strong>{plain(picker.prompt ?? '')}</strong>
       <small>Click, or aim with the arrow keys and press Enter.</small>
       <button onClick={() => picker.cancel()}>Cancel</button>
     </div>
@@ -37,9 +37,9 @@ export class Instructor {
     picker.onChange = () => this.#draw();
     watch.onChange(() => this.#draw());
     this.#button.hidden = false;
-    this.#button.addEventListener('click', () => this.show(!this.#open));
+    this.#button.addEventListener('click', () => (this.#open ? this.show(false) : this.#enter()));
     // The scene has the keys if this is heard, so the panel is wanted even if it is already open.
-    onKey('KeyI', () => (this.#open ? element('tab').focus() : this.show(true)));
+    onKey('KeyI', () => this.#enter());
     room.on('close', () => {
       this.show(false);
       render(null, element('instructor'));
@@ -56,6 +56,12 @@ export class Instructor {
   update(view: View): void {
     this.#tools.picker.update();
     this.#tools.marks.update(view);
+  }
+
+  /** Opens the panel and gives it the keys. */
+  #enter(): void {
+    this.show(true);
+    element('instructor').querySelector<HTMLElement>('[aria-selected=true]')?.focus();
   }
 
   #draw(): void {

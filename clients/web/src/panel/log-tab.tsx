@@ -88,11 +88,15 @@ export function LogTab({ desk }: { desk: Desk }) {
   const live = start === undefined;
   const reading = useReading(room, { what: 'read the log', read: live ? log.latest.bind(log) : () => log.upTo(start), outdatedBy: () => live }, JSON.stringify([query, start]));
   const { entries = [], older } = reading.value ?? {};
+  const refilter = (fresh: Filter) => {
+    setFilter(fresh);
+    go([]);
+  };
   const name = `${address.room}-events.csv`;
   const download = () => desk.attempt('download the log', () => api.download(name, `rooms/${address.room}/events.csv`, query).then(() => `Downloaded ${name}.`));
   return (
     <>
-      <Filters desk={desk} entries={entries} change={(fresh) => [setFilter(fresh), go([])]} />
+      <Filters desk={desk} entries={entries} change={refilter} />
       <div class="row">
         <Pager labels={['Newer', 'Older']} starts={starts} next={older ? entries[entries.length - 1].number - 1 : undefined} go={go} />
         <small class="wide">{live ? 'Live' : `Page ${starts.length + 1}`}</small>

@@ -20,7 +20,9 @@ const SORTS: Record<string, (object: RoomObject) => boolean> = {
 };
 
 async function spawn(room: Room, original: Original, name: string | undefined, hit: RayHit): Promise<RoomObject | undefined> {
-  const position = restingOn(hit, original);
+  // A jointed copy cannot be moved afterwards, so its turn is taken from the original.
+  const model = original.joint && [...room.objects.values()].find((each) => each.name === original.name);
+  const position = restingOn(hit, original, model && rotationIn(model));
   const { object: id = 0 } = await room.command({ action: 'spawn', like: original.name, name, position, falls: !original.joint });
   const object = room.objects.get(id);
   if (!object || object.joint) return object;
@@ -93,13 +95,18 @@ export function ObjectsTab({ desk }: { desk: Desk }) {
   // One that was just added or picked may be far down the list, or not in it.
   const special = room.objects.get(chosen ?? 0);
   if (special && !listed.includes(special)) listed.unshift(special);
-  const narrow = (change: () => void) => [change(), choose(undefined), show(PAGE)];
+  const narrow = (text: string, kind: string) => {
+    setSearch(text);
+    setSort(kind);
+    choose(undefined);
+    show(PAGE);
+  };
   return (
     <>
       <Spawner desk={desk} choose={choose} />
       <div class="row">
-        <Search label="Find an object" text={search} change={(text) => narrow(() => setSearch(text))} />
-        <select class="narrow" aria-label="Which objects" onChange={({ currentTarget }) => narrow(() => setSort(currentTarget.value))}>
+        <Search label="Find an object" text={search} change={(text) => narrow(text, sort)} />
+        <select class="narrow" aria-label="Which objects" onChange={({ currentTarget }) => narrow(search, currentTarget.value)}>
           {Object.keys(SORTS).map((each) => <option>{each}</option>)}
         </select>
         <button onClick={() => void pick()}>Pick…</button>

@@ -1,6 +1,7 @@
 // The instructor's panel: its frame and tabs, what concerns the whole room, and how each action went.
 
 import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
+import { plain } from '../page/dom.js';
 import { Confirmation } from './confirmation.js';
 import { refusal, type Desk, type Question, type Tools } from './desk.js';
 import { LogTab } from './log-tab.js';
@@ -18,6 +19,11 @@ const NAMES = Object.keys(TABS) as Tab[];
 const REDRAW_MILLISECONDS = 250;
 // Work that takes longer, such as a large download, says that it is under way.
 const SLOW_MILLISECONDS = 600;
+
+interface Asked {
+  question: Question;
+  agreed: (option: boolean) => void;
+}
 
 interface Outcome {
   text: string;
@@ -64,13 +70,13 @@ function Tabs({ tab, select }: { tab: Tab; select: (tab: Tab) => void }) {
   );
 }
 
-function useDesk(tools: Tools, ask: (asked: { question: Question; agreed: (option: boolean) => void }) => void): [Desk, Outcome | undefined, () => void] {
+function useDesk(tools: Tools, ask: (asked: Asked) => void): [desk: Desk, outcome: Outcome | undefined, dismiss: () => void] {
   const [outcome, tell] = useState<Outcome>();
   const attempt: Desk['attempt'] = (what, work) => {
     tell(undefined);
     const slow = setTimeout(() => tools.picker.prompt ?? tell({ text: 'Working…' }), SLOW_MILLISECONDS);
     void work()
-      .then((text) => tell(text ? { text } : undefined), (error) => tell({ text: refusal(what, error), failed: true }))
+      .then((text) => tell(text ? { text: plain(text) } : undefined), (error) => tell({ text: plain(refusal(what, error)), failed: true }))
       .finally(() => clearTimeout(slow));
   };
   const confirm: Desk['confirm'] = (question, what, work) => ask({ question, agreed: (option) => attempt(what, () => work(option)) });
@@ -87,15 +93,13 @@ function useKeptFocus(fallback: () => HTMLElement | null): void {
 
 export function Panel({ tools, open, close }: { tools: Tools; open: boolean; close: () => void }) {
   const [tab, select] = useState<Tab>('People');
-  const [asked, ask] = useState<{ question: Question; agreed: (option: boolean) => void }>();
+  const [asked, ask] = useState<Asked>();
   const [desk, outcome, dismiss] = useDesk(tools, ask);
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
-  const frame = useRef<HTMLElement>(null);
   const body = useRef<HTMLDivElement>(null);
   useKeptFocus(() => body.current);
-  useLayoutEffect(() => {
+  useEffect(() => {
     if (!open) return undefined;
-    frame.current!.querySelector<HTMLElement>('[aria-selected=true]')!.focus();
     const timer = setInterval(redraw, REDRAW_MILLISECONDS);
     return () => clearInterval(timer);
   }, [open]);
@@ -114,7 +118,7 @@ export function Panel({ tools, open, close }: { tools: Tools; open: boolean; clo
   const Content = TABS[tab];
   return (
     <>
-      <aside ref={frame} class="own-keys" aria-label="Instructor's panel" tabIndex={-1} onKeyDown={({ key }) => key === 'Escape' && close()}>
+      <aside class="own-keys" aria-label="Instructor's panel" tabIndex={-1} onKeyDown={({ key }) => key === 'Escape' && close()}>
         <Header desk={desk} close={close} />
         <Tabs tab={tab} select={turnTo} />
         <div key={tab} ref={body} id="tab" role="tabpanel" aria-label={tab} tabIndex={-1}><Content desk={desk} /></div>

@@ -26,7 +26,7 @@ function Actions({ desk, user }: { desk: Desk; user: User }) {
       if (!other) watch.stop();
       return `Moved ${name}.`;
     });
-  const fetch = () => desk.attempt(`bring ${name}`, () => bring(room, user.id).then(() => `Brought ${name} to you.`));
+  const summon = () => desk.attempt(`bring ${name}`, () => bring(room, user.id).then(() => `Brought ${name} to you.`));
   const remove = () => {
     const consequence = 'They leave at once and let go of what they hold. Their link still lets them join again.';
     desk.confirm({ title: `Remove ${name} from the room?`, consequence, verb: 'Remove' }, `remove ${name}`, async () => {
@@ -39,7 +39,7 @@ function Actions({ desk, user }: { desk: Desk; user: User }) {
       {other && embodied && <FollowButton user={user} watch={watch} />}
       {!other && <button aria-pressed={watch.flying} onClick={() => (watch.flying ? watch.stop() : watch.fly())}>Fly</button>}
       {embodied && <button aria-label={`Move ${name}`} onClick={move}>Move…</button>}
-      {other && embodied && <button aria-label={`Bring ${name} to me`} onClick={fetch}>Bring to me</button>}
+      {other && embodied && <button aria-label={`Bring ${name} to me`} onClick={summon}>Bring to me</button>}
       {other && <button aria-label={`Remove ${name}`} class="danger last" onClick={remove}>Remove</button>}
     </div>
   );

@@ -26,7 +26,7 @@ export class Watch {
     this.observer.enabled = this.away;
     room.on('leave', (user) => {
       if (user.id !== this.user) return;
-      this.follow(undefined);
+      this.stop();
       hud.notify(`No longer following ${userName(user)}`);
     });
     onKey('KeyF', ({ shiftKey }) => this.next(shiftKey ? -1 : 1));
@@ -44,7 +44,7 @@ export class Watch {
   }
 
   get flying(): boolean {
-    return this.#flying && this.user === undefined;
+    return this.#flying;
   }
 
   /** Whether the observer has the camera, as it always has for someone with no body. */
@@ -60,6 +60,7 @@ export class Watch {
 
   follow(user: number | undefined): void {
     this.#leaveBody();
+    this.#flying = false;
     this.observer.follow(user);
   }
 
@@ -84,8 +85,7 @@ export class Watch {
 
   /** An instructor is back in their body, and a spectator stays where the camera is. */
   stop(): void {
-    this.#flying = false;
-    this.observer.follow(undefined);
+    this.follow(undefined);
   }
 
   /** The room's view with this user's own body, if they have one, among the others. */
