@@ -68,11 +68,11 @@ test('HAProxy', async (t) => {
     }
   });
 
-  await t.test("fetches a room's solver from its node, and other files from each in turn", async () => {
+  await t.test("fetches a room's solver from its node, and other files from any", async () => {
     const sent = () => Promise.all(nodes.map(async (node) => (await node.metrics()).holdfast_file_bytes_total));
     async function servers(query) {
       const before = await sent();
-      for (let i = 0; i < 6; i++) assert.equal((await ask(proxy, `/scenes/workshop/solver.wasm${query}`)).status, 200);
+      for (let i = 0; i < 30; i++) assert.equal((await ask(proxy, `/scenes/workshop/solver.wasm${query}`)).status, 200);
       return (await sent()).map((bytes, i) => bytes > before[i]);
     }
     assert.deepEqual(await servers(`?version&room=${homes[1][0]}`), [false, true, false]);

@@ -69,7 +69,8 @@ async function freeze(t, cluster, school) {
   assert.deepEqual(witness.all('result').filter(({ error }) => !error), []);
   // A tick that was under way when the node froze is finished.
   assert.ok(witness.all('state').filter(({ tick }) => tick > lastTick).length <= 1, 'the thawed node sent new states');
-  assert.equal(witness.all('error').at(-1).code, 'moved');
+  // After a freeze of over 10 s, it takes the link for a silent one.
+  assert.match(witness.all('error').at(-1).code, /^(moved|timeout)$/);
   assert.equal(named((await expect(200, cluster.api('GET', `/rooms/${room}`))).objects, 'too late'), undefined);
 }
 
