@@ -38,23 +38,30 @@ static bool begins_with_letter(const char *text) {
     return true;
 }
 
-// Such as "May 4" or "SEPT2".
+// Such as "May 4", "SEPT2" or "Tue 3/4/26".
 static bool looks_like_date(const char *text) {
-    static const char *const MONTHS[] = {"january",   "february", "march",    "april",
-                                         "may",       "june",     "july",     "august",
-                                         "september", "october",  "november", "december"};
+    static const char *const WORDS[] = {
+        "january",   "february",  "march",   "april",    "may",      "june",   "july",
+        "august",    "september", "october", "november", "december", "monday", "tuesday",
+        "wednesday", "thursday",  "friday",  "saturday", "sunday"};
     size_t letters = 0;
     while (isalpha((unsigned char)text[letters]))
         letters++;
-    for (size_t i = 0; letters >= 3 && i < sizeof MONTHS / sizeof *MONTHS; i++)
-        if (strncasecmp(text, MONTHS[i], letters) == 0)
+    for (size_t i = 0; letters >= 3 && i < sizeof WORDS / sizeof *WORDS; i++)
+        if (strncasecmp(text, WORDS[i], letters) == 0)
             return strpbrk(text, "0123456789") != NULL;
     return false;
 }
 
+// A spreadsheet ignores spaces after it.
+static bool is_word(const char *text, const char *word) {
+    size_t length = strlen(word);
+    return strncasecmp(text, word, length) == 0 && !text[length + strspn(text + length, " ")];
+}
+
 static bool stays_text(const char *text) {
-    return begins_with_letter(text) && !looks_like_date(text) && strcasecmp(text, "true") != 0 &&
-           strcasecmp(text, "false") != 0;
+    return begins_with_letter(text) && !looks_like_date(text) && !is_word(text, "true") &&
+           !is_word(text, "false");
 }
 
 static void put_text(byte_buffer *out, const char *text) {

@@ -83,8 +83,8 @@ describe('the event log', { concurrency: true }, () => {
   test('is exported whole, however long, with names that stay text', async (t) => {
     const server = await serveFor(t);
     const api = apiOf(server);
-    const plain = ['Zoë 李', 'a, "b"', 'two\r\nlines', 'Mark 2', 'May'];
-    const guarded = ['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', ' =1', '＝1', '007', '1E5', '3/4', 'TRUE', 'Sept 2', "'quoted", '€5'];
+    const plain = ['Zoë 李', 'a, "b"', 'two\r\nlines', 'Mark 2', 'May', 'Sunday', 'True North'];
+    const guarded = ['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', ' =1', '＝1', '007', '1E5', '3/4', 'TRUE', 'False ', 'Sept 2', 'Tue 3/4/26', "'quoted", '€5'];
     for (const name of [...plain, ...guarded]) await PlainClient.join(server.roomUrl('csv'), { name, role: 'spectator' });
     const teacher = await PlainClient.join(server.roomUrl('csv'), { name: 'Teacher', role: 'instructor' });
     for (let id = 0; id < 600; id++) teacher.send({ type: 'command', id, action: 'move', object: 1, position: id % 2 ? position : [0, 1, -1.2] });
