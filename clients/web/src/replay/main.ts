@@ -12,6 +12,7 @@ import { wordingOf } from './failures.js';
 import { bindKeys } from './keys.js';
 import { readMoment } from './moment.js';
 import { drawPage } from './page.js';
+import { Picture } from './picture.js';
 import { Player } from './player.js';
 
 // The part of the loading bar that goes to the recording. The meshes get the rest.
@@ -49,10 +50,9 @@ async function watch(replay: Replay, stage: Stage): Promise<void> {
   await stage.prepare();
   player.start(moment);
   bindKeys(player);
+  const picture = new Picture(world, stage);
   stage.renderer.setAnimationLoop(() => {
-    const view = player.frame();
-    world.draw(view);
-    stage.render(view);
+    picture.update(player.frame());
     drawPage(player);
   });
   Object.assign(window, { holdfast: { replay, world } });
