@@ -2,6 +2,7 @@
 /* global window, document, requestAnimationFrame, MutationObserver */
 import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { cpus, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
@@ -47,6 +48,13 @@ async function seek(time) {
   return { posed, framed: performance.now() - began };
 }
 
+/** A function that gives the milliseconds of processor time that the page's thread has used. */
+async function threadClock(tab) {
+  const session = await tab.context().newCDPSession(tab);
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+  return async () => 1000 * (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime').value;
+}
+
 async function measure(browser, url, duration) {
   const [openings, seeks, random] = [[], [], seeded(1)];
   for (let count = 0; count < OPENINGS; count++) {
@@ -54,13 +62,19 @@ async function measure(browser, url, duration) {
     const tab = await openTab(browser, url, { paint: false, prepare: noteOpening, viewport: { width: 1280, height: 720 } });
     openings.push(await until(tab, () => window.openedAt));
     await tab.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
-    for (let each = 0; each < SEEKS / OPENINGS; each++) seeks.push(await tab.evaluate(seek, random() * duration));
+    const busy = await threadClock(tab);
+    for (let each = 0; each < SEEKS / OPENINGS; each++) {
+      const before = await busy();
+      seeks.push({ ...(await tab.evaluate(seek, random() * duration)), busy: (await busy()) - before });
+    }
     if (tab.problems.length > 0) throw new Error(tab.problems.join('\n'));
     await tab.close();
   }
+  console.log(`Load average ${loadavg()[0].toFixed(1)} on ${cpus().length} cores`);
   report('Opening, from the navigation until the room is shown', openings);
   report('A seek, until the scene is posed', seeks.map(({ posed }) => posed));
   report("A seek, until the end of the page's next frame", seeks.map(({ framed }) => framed));
+  report("The page's processor time for that", seeks.map(({ busy }) => busy));
 }
 
 const folder = sceneFolder({});

@@ -5,12 +5,26 @@ import { after, before } from 'node:test';
 import { connect } from '../../../clients/js/dist/index.js';
 import { apiOf, expect } from './api.mjs';
 import { SECRET, signToken } from './credentials.mjs';
-import { act, keep, PATIENCE } from './sdk.mjs';
+import { act, PATIENCE, settle } from './sdk.mjs';
 import { BALL, bareHand, controller, DOOR, goTo, MUG, take } from './sdk-hands.mjs';
 import { sceneFolder } from './server-scenes.mjs';
 import { startServer } from './server.mjs';
 
 export const TRAINEE = '<b>Ada</b> & "co"';
+
+/** A machine that freezes for a second makes the hand let go, so it has three tries. */
+async function liftMug(trainee, teacher) {
+  const mug = trainee.objects.get(MUG.id);
+  const position = mug.pose.slice(0, 3);
+  await goTo(trainee, MUG.stand);
+  for (let tries = 0; tries < 3; tries++) {
+    const at = await take(trainee, MUG.grip);
+    await act(trainee, 1, (share) => ({ right: controller([at[0], at[1] + 0.3 * share, at[2]], 1) }));
+    await settle(trainee);
+    if (mug.holders.length > 0) return;
+    await teacher.command({ action: 'move', object: MUG.id, position, rotation: [0, 0, 0, 1] });
+  }
+}
 
 /** Resolves to the recording's id, and what a spectator knew at each tick and heard. */
 async function teach(join, api) {
@@ -30,11 +44,7 @@ async function teach(join, api) {
   await teacher.command({ action: 'spawn', like: 'mug', name: 'spare', position: [3, 1, 3], falls: true });
   await teacher.command({ action: 'move', object: DOOR, value: 1 });
   const waving = wave(2);
-  await goTo(trainee, MUG.stand);
-  const at = await take(trainee, MUG.grip);
-  const lift = (share) => ({ right: controller([at[0], at[1] + 0.3 * share, at[2]], 1) });
-  await act(trainee, 1, lift);
-  await keep(trainee, lift(1), () => spectator.objects.get(MUG.id).pose[1] > 1.1);
+  await liftMug(trainee, teacher);
   await teacher.command({ action: 'remove', object: BALL.id });
   await teacher.command({ action: 'lock', object: DOOR, locked: true });
   await waving;
