@@ -128,6 +128,7 @@ static void read_item(const map_reader *from, void *out) {
     proto_item *item = out;
     *item = (proto_item){.name = read_text(from, "name", REQUIRED)};
     read_object(from, &item->now);
+    item->like = read_text(from, "like", OPTIONAL);
     item->mesh = read_text(from, "mesh", REQUIRED);
     item->z_up = reader_choice(from, "up", REQUIRED, up_axes, ERROR_INVALID) == 1;
     read_numbers(from, "scale", REQUIRED, item->scale, 3);

@@ -2,8 +2,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
+import { order } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { runLoad, startLoad } from './support/load.mjs';
+import { PlainClient } from './support/plain-client.mjs';
 import { startServer } from './support/server.mjs';
 
 // A run this long only ends in time if something ends it.
@@ -47,6 +49,21 @@ test('plain and packed users share a room', BOUNDED, async (t) => {
   const [plain, packed] = await Promise.all([runLoad(t, [...args, '--plain']), runLoad(t, args)]);
   assert.deepEqual([plain.status, packed.status], [0, 0], plain.stderr + packed.stderr);
   assert.ok(plain.report.bytes_per_client_s / plain.report.states_per_client_s > 2 * 150 * 4);
+});
+
+test("an instructor's changes are no errors", BOUNDED, async (t) => {
+  const server = await serve(t);
+  const instructor = await PlainClient.join(server.roomUrl('load'), { role: 'instructor' });
+  const load = await startUsers(t, server);
+  await order(instructor, 'spawn', { like: 'mug', position: [0, 1.2, -1.4], falls: true });
+  const { object, user } = await instructor.first('event', { kind: 'grab' });
+  await order(instructor, 'remove', { object });
+  await instructor.states(5);
+  await order(instructor, 'move_user', { user, position: [0, 0, 2] });
+  await order(instructor, 'reset', { users: true });
+  await instructor.states(30);
+  load.child.kill('SIGINT');
+  assert.deepEqual((await load.finished).report.error_causes, {});
 });
 
 test('users pick things up, put them down, work joints, fill sockets and throw', BOUNDED, async (t) => {

@@ -77,7 +77,8 @@ static bool list_accepted(ledger *book, const proto_welcome *welcome, size_t soc
     for (size_t i = 0; accepts && i < book->count; i++) {
         const proto_item *item = &welcome->objects[i];
         for (size_t name = 0; item->name && name < given->accept_count; name++)
-            if (strcmp(item->name, given->accepts[name]) == 0)
+            if (strcmp(item->name, given->accepts[name]) == 0 ||
+                (item->like && strcmp(item->like, given->accepts[name]) == 0))
                 accepts[search(book, item->now.id) - book->objects] = true;
     }
     return accepts;
@@ -127,12 +128,21 @@ void ledger_close(ledger *book) {
     free(book->welcomed);
     free(book->sockets);
     free((void *)book->socket_names);
+    buffer_free(&book->added);
     *book = (ledger){0};
+}
+
+static bool was_added(const ledger *book, uint32_t id) {
+    const uint32_t *ids = (const uint32_t *)book->added.bytes;
+    for (size_t i = book->added.size / sizeof id; i-- > 0;)
+        if (ids[i] == id)
+            return true;
+    return false;
 }
 
 static sight_object *find(const ledger *book, uint32_t id, tally *counts) {
     sight_object *object = search(book, id);
-    if (!object)
+    if (!object && !was_added(book, id))
         tally_fail(counts, CAUSE_UNKNOWN_ID, "object %u was not in the welcome", id);
     return object;
 }
@@ -161,8 +171,21 @@ void ledger_hold_event(ledger *book, const proto_event *event, bool grab, tally 
         return;
     }
     uint32_t hands = grab ? own | hand : own & ~hand;
-    *hold = (ledger_hold){hands ? event->user : 0, hands, event->tick};
+    *hold = (ledger_hold){.holder = hands ? event->user : 0, .hands = hands, .tick = event->tick};
     book->unsettled = true;
+}
+
+void ledger_stock_event(ledger *book, const proto_event *event, bool added, tally *counts) {
+    const sight_object *object = search(book, event->object);
+    if (object) {
+        book->holds[object - book->objects].removed = !added;
+        book->holds[object - book->objects].tick =
+            event->tick + 1; // The first state that shows it.
+    } else if (added) {
+        buffer_append(&book->added, &event->object, sizeof event->object);
+    }
+    if (book->added.failed)
+        tally_fail(counts, CAUSE_NO_MEMORY, "no memory for the room's objects");
 }
 
 static void compare(ledger *book, uint64_t tick, tally *counts) {
@@ -172,7 +195,7 @@ static void compare(ledger *book, uint64_t tick, tally *counts) {
         const object_view *view = &book->objects[i].view;
         if (hold->tick > tick) // Events may overtake a state that waited for the socket.
             book->unsettled = true;
-        else if (hold->holder != view->holder || hold->hands != view->hands)
+        else if (!hold->removed && (hold->holder != view->holder || hold->hands != view->hands))
             tally_fail(counts, CAUSE_HOLDER_MISMATCH,
                        "at tick %" PRIu64 " object %u has the holder %u (hands %u), but by the "
                        "events %u (hands %u)",

@@ -229,6 +229,8 @@ static void receive_event(witness *user, const proto_event *event) {
     bool release = is_kind(event, EVENT_RELEASE);
     if (grab || release)
         ledger_hold_event(&user->book, event, grab, counts);
+    if (is_kind(event, EVENT_ADDED) || is_kind(event, EVENT_REMOVED))
+        ledger_stock_event(&user->book, event, is_kind(event, EVENT_ADDED), counts);
     if (event->user != user->id)
         return;
     bool opened = event->reason && strcmp(event->reason, names_event_reason(REASON_OPENED)) == 0;
