@@ -40,7 +40,10 @@ const movedFrom = (cluster, node) => eventually(() => cluster.claimsOf(node).len
 async function kill(t, cluster, school) {
   const node = cluster.busiest();
   let crash;
-  const moves = await school.through(() => ((crash = school.crash(node, 'SIGKILL')), movedFrom(cluster, node)));
+  const moves = await school.through(async () => {
+    crash = school.crash(node, 'SIGKILL');
+    await movedFrom(cluster, node);
+  });
   judgeCrash(t, school, moves, crash);
   await cluster.add(node.number);
 }
@@ -48,7 +51,7 @@ async function kill(t, cluster, school) {
 async function freeze(t, cluster, school) {
   const node = cluster.busiest();
   const [{ room }] = cluster.claimsOf(node);
-  let [witness, crash] = [];
+  let witness, crash;
   const moves = await school.through(async () => {
     // HAProxy cuts its users off from a frozen node, so only a direct link can show what that does on waking.
     witness = await PlainClient.join(node.roomUrl(room), { token: ADMIN_TOKEN, role: 'instructor' });

@@ -52,9 +52,11 @@ export class School {
    * as themselves. Resolves to each room that moved, with what was noted of it and its `users`.
    */
   async through(trouble) {
+    for (const user of this.users) user.stall = 0;
     const claims = this.cluster.claims();
     const noted = await eachRoom((room) => this.#note(room, claims.get(room).fence));
-    for (const user of this.users) user.stall = 0;
+    // Reading the logs holds up the users, whose counts would then be old before anything had happened.
+    await this.settled();
     await trouble();
     await this.settled();
     await eachRoom((room) => this.#assertAllPresent(room));
@@ -66,7 +68,8 @@ export class School {
     const { api } = this.cluster.nodes().find((node) => node !== this.cluster.ownerOf(room));
     const [{ objects }, events] = [await expect(200, api('GET', `/rooms/${room}`)), await readLog(api, room)];
     this.#shown.push({ room, events });
-    return { room, fence, users: this.rooms.get(room), savedCount: countAt(named(objects, 'counter').pose), logged: events.length };
+    const newer = await readLog(this.cluster.ownerOf(room).api, room, events.length);
+    return { room, fence, users: this.rooms.get(room), savedCount: countAt(named(objects, 'counter').pose), logged: events.length + newer.length };
   }
 
   async #assertAllPresent(room) {
