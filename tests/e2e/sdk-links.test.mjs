@@ -185,6 +185,22 @@ describe('links', { concurrency: true }, () => {
     assert.equal((await guest.scene()).name, 'hall');
   });
 
+  test('a recording that goes on after a restart is not said to have stopped', async (t) => {
+    const folder = sceneFolder({});
+    const args = ['--data', folder.path('data')];
+    const { via, replace } = await replaceable(t, { args });
+    t.after(folder.remove);
+    const room = await join(t, via.roomUrl('a'), { role: 'instructor' });
+    await room.command({ action: 'record', on: true });
+    const [first, back, told] = [room.recording, next(room, 'reconnect'), []];
+    for (const kind of ['recording_started', 'recording_stopped']) room.on(kind, ({ name }) => told.push([kind, name]));
+    await replace({ args });
+    await back;
+    assert.notEqual(room.recording, first);
+    assert.deepEqual(told, [['recording_started', room.recording]]);
+    await room.command({ action: 'record', on: false });
+  });
+
   test('attempts that fail after their welcome leave no ghosts', async (t) => {
     const { via, replace } = await replaceable(t);
     let [failing, failed] = [false, 0];

@@ -223,7 +223,7 @@ export class Room extends Emitter<RoomEvents> {
     const { tick } = this.#mirror;
     if (this.#followed && this.users.has(this.#followed)) this.follow(this.#followed);
     this.#tellOf(turnover);
-    if (recorded && recorded !== recording) this.emit('recording_stopped', { kind: 'recording_stopped', tick, name: recorded });
+    if (recorded && !recording) this.emit('recording_stopped', { kind: 'recording_stopped', tick, name: recorded });
     if (recording && recorded !== recording) this.emit('recording_started', { kind: 'recording_started', tick, name: recording });
     this.emit('reconnect', { resumed });
   }

@@ -49,6 +49,7 @@ const WORDINGS: [kind: string, wording: string, reason?: string][] = [
   ['locked', '{object} was locked'],
   ['unlocked', '{object} was unlocked'],
   ['reset', 'The room was reset'],
+  ['recording_started', 'Recording went on in a new file', 'resumed'],
   ['recording_started', 'Recording was started'],
   ['recording_stopped', 'Recording was stopped'],
 ];
