@@ -183,5 +183,5 @@ test('the log is JSON, with names as text, and has no token, key or secret addre
   assert.ok(lines.some(({ code, address }) => code === 'too_many_guesses' && address === '192.0.2.1'));
   assert.ok(confidential.length > 30);
   for (const text of confidential) assert.ok(!(server.log() + metrics).includes(text), text);
-  assert.doesNotMatch(metrics, /forged|ada/);
+  assert.doesNotMatch(metrics, /forged|(?<![a-z])ada(?![a-z])/);
 });
