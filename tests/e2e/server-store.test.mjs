@@ -2,9 +2,10 @@
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
+import { apiOf, expect } from './support/api.mjs';
 import { BENCH, benchFolder, box, carry, settled } from './support/bench-scene.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { killRepeatedly } from './support/kills.mjs';
@@ -116,6 +117,28 @@ describe('the store', { concurrency: true }, () => {
       assertKept(client);
       assert.equal(client.id, 2);
       await client.until(() => objectOf(client, 'held').pose[1] < ON_FLOOR);
+    }
+  });
+
+  test("a stored event log of each version opens, and so do an instructor's changes", async (t) => {
+    const fresh = folderFor(t);
+    await assertStops(await serveFor(t, fresh));
+    const newest = readFileSync(fresh.path('data/events.db')).readUInt32BE(USER_VERSION);
+    assert.ok(newest >= 1);
+    for (let version = 1; version <= newest; version++) {
+      const folder = folderFor(t);
+      cpSync(new URL(`stores/${version}`, import.meta.url), folder.path('data'), { recursive: true });
+      const server = await serveFor(t, folder);
+      const { welcome } = await PlainClient.join(server.roomUrl('steered'));
+      assert.deepEqual(welcome.objects.map(({ id, name }) => `${id} ${name}`), ['1 idle', '3 racked', '4 held', '5 slide', '4097 spare']);
+      assert.deepEqual([welcome.objects[3].locked, Boolean(welcome.recording)], [true, true]);
+      const { events } = await expect(200, apiOf(server)('GET', '/rooms/steered/events'));
+      assert.equal(
+        events.map(({ number, kind }) => `${number} ${kind}`).join(', '),
+        '1 join, 2 grab, 3 release, 4 socket, 5 added, 6 removed, 7 locked, 8 recording_started, 9 leave, 10 recording_started, 11 join',
+      );
+      assert.deepEqual([events[4].object_name, events[4].by_name], ['spare', 'Keeper']);
+      await assertStops(server);
     }
   });
 
