@@ -10,9 +10,6 @@ import { startRedis } from '../../e2e/support/redis.mjs';
 import { startServer } from '../../e2e/support/server.mjs';
 import { proxyFor } from './haproxy.mjs';
 
-// Each process that is started is ended at the exit.
-process.setMaxListeners(100);
-
 export const ADMIN_TOKEN = signToken({ sub: 'admin', role: 'instructor' });
 
 function leasesIn(node) {

@@ -6,9 +6,6 @@ import { PlainClient } from './plain-client.mjs';
 import { redisFor } from './redis.mjs';
 import { serveFor } from './server.mjs';
 
-// Each process that is started is ended at the exit.
-process.setMaxListeners(100);
-
 /** Resolves to `{redis, nodes, addNode(env)}`. Each node serves the bench, with a zone over it, and has an `api`. */
 export async function nodesFor(t, count, redisOptions) {
   const redis = await redisFor(t, redisOptions);

@@ -8,6 +8,9 @@ import { fileURLToPath } from 'node:url';
 const START_MS = 120_000;
 const STOP_MS = 30_000;
 
+// Each process that is started is ended at the exit.
+process.setMaxListeners(100);
+
 /** The path of a built program, such as 'holdfast' or 'holdfast-load'. */
 export function programPath(name) {
   return resolve(process.env.HOLDFAST_BUILD ?? fileURLToPath(new URL('../../../build', import.meta.url)), name);
