@@ -27,6 +27,12 @@ static inline void *buffer_extend(byte_buffer *buffer, size_t size) {
 
 void buffer_append(byte_buffer *buffer, const void *bytes, size_t size);
 
+// The same in the form of msgpack-c's callback.
+static inline int buffer_append_packed(void *buffer, const char *bytes, size_t size) {
+    buffer_append(buffer, bytes, size);
+    return 0;
+}
+
 static inline void buffer_clear(byte_buffer *buffer) {
     buffer->size = 0;
     buffer->failed = false;

@@ -14,12 +14,7 @@ enum { FIXMAP = 0x80, FIXMAP_MOST = 15, FLOAT32 = 0xca, FLOAT64 = 0xcb };
 // Below this, neighbouring 32-bit floats are 0.06 mm apart at most.
 #define FLOAT32_RANGE 1024.0
 
-static int append(void *out, const char *bytes, size_t size) {
-    buffer_append(out, bytes, size);
-    return 0;
-}
-
-#define PACKER(out) (&(msgpack_packer){.data = (out), .callback = append})
+#define PACKER(out) (&(msgpack_packer){.data = (out), .callback = buffer_append_packed})
 
 map_writer writer_map(byte_buffer *out) {
     map_writer map = {.out = out, .header = out->size};

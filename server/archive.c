@@ -6,6 +6,7 @@
 #include "server/clock.h"
 #include "server/log.h"
 #include "server/memory.h"
+#include "server/thread.h"
 
 // Between transactions, so that many rooms share one.
 #define WRITE_SECONDS 0.1
@@ -241,10 +242,8 @@ archive *archive_start(store *rooms, const catalog *scenes, metrics *counts, mai
                         .to_rooms = courier_create(room_boxes, threads)};
     pthread_mutex_init(&keeper->lock, NULL);
     clock_init_condition(&keeper->changed);
-    int status = pthread_create(&keeper->thread, NULL, run, keeper);
-    if (status == 0)
+    if (thread_start(&keeper->thread, run, keeper, "the store's thread", error))
         return keeper;
-    failure_set(error, "cannot start the store's thread: %s", strerror(status));
     free_archive(keeper);
     return NULL;
 }

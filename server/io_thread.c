@@ -8,6 +8,7 @@
 #include "server/log.h"
 #include "server/memory.h"
 #include "server/reply.h"
+#include "server/thread.h"
 
 enum { WATCH_MS = 1000, STOP_POLL_MS = 5, MANY_SESSIONS = 32 };
 
@@ -181,9 +182,8 @@ io_thread *io_thread_prepare(hub *server, size_t index, failure *error) {
 }
 
 bool io_thread_start(io_thread *worker, failure *error) {
-    int status = pthread_create(&worker->thread, NULL, run, worker);
-    if (status != 0)
-        return failure_set(error, "cannot start an I/O thread: %s", strerror(status));
+    if (!thread_start(&worker->thread, run, worker, "an I/O thread", error))
+        return false;
     worker->started = true;
     pthread_setname_np(worker->thread, "holdfast-io");
     return true;

@@ -9,6 +9,7 @@
 #include "server/lobby.h"
 #include "server/log.h"
 #include "server/memory.h"
+#include "server/thread.h"
 
 #define GOVERNING_SECONDS 0.5
 
@@ -143,10 +144,8 @@ room_thread *room_thread_start(hub *server, size_t index, failure *error) {
     worker->rooms.keeper = server->keeper;
     worker->rooms.to_warden = server->guard ? &worker->to_warden : NULL;
     worker->rooms.room_thread = index;
-    int status = pthread_create(&worker->thread, NULL, run, worker);
-    if (status == 0)
+    if (thread_start(&worker->thread, run, worker, "a room thread", error))
         return worker;
-    failure_set(error, "cannot start a room thread: %s", strerror(status));
     free_worker(worker);
     return NULL;
 }

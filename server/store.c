@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "server/database.h"
+#include "server/folders.h"
 #include "server/hash.h"
 #include "server/memory.h"
 
@@ -28,16 +29,9 @@ struct store {
     int folder; // Holds the lock, which so goes with the process however that ends.
 };
 
-// Users' names are in it, so what is created is for the owner alone.
 static bool take_folder(store *rooms, const char *folder, failure *error) {
     char *parent = memory_format("%s/", folder);
-    int cause = 0;
-    for (char *slash = parent; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (mkdir(parent, S_IRWXU) != 0 && errno != EEXIST && !cause)
-            cause = errno;
-        *slash = '/';
-    }
+    int cause = folders_make(parent) ? 0 : errno;
     free(parent);
     rooms->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     rooms->base.unreadable = rooms->folder < 0 && errno == ENOTDIR;

@@ -60,11 +60,8 @@ bool workforce_start(workforce *staff, hub *server, store *saved, journal *log, 
 }
 
 static void mail_stop(mailbox *boxes, size_t count) {
-    courier post = courier_create(boxes, count);
     for (size_t i = 0; i < count; i++)
-        courier_add(&post, i, MAIL_STOP, NULL, 0);
-    courier_flush(&post);
-    courier_free(&post);
+        mailbox_post(&boxes[i], MAIL_STOP, NULL, NULL, 0);
 }
 
 bool workforce_stop(workforce *staff, hub *server, failure *error) {

@@ -8,6 +8,7 @@
 #include "server/cluster/directory.h"
 #include "server/events/backlog.h"
 #include "server/memory.h"
+#include "server/thread.h"
 
 struct clerk {
     clerk_setting is;
@@ -97,10 +98,8 @@ clerk *clerk_start(clerk_setting setting, failure *error) {
     *worker = (clerk){.is = setting,
                       .events = {.log = setting.log, .counts = setting.counts},
                       .link.where = setting.redis};
-    int status = pthread_create(&worker->thread, NULL, run, worker);
-    if (status == 0)
+    if (thread_start(&worker->thread, run, worker, "the API's thread", error))
         return worker;
-    failure_set(error, "cannot start the API's thread: %s", strerror(status));
     free(worker);
     return NULL;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "proto/command.h"
+#include "server/commas.h"
 #include "server/memory.h"
 
 void request_begin(errand *job, const route_match *match) {
@@ -39,7 +40,7 @@ static bool is_kind(const char *name) {
     for (event_kind kind = 0; names_event_kind(kind); kind++)
         if (strcmp(name, names_event_kind(kind)) == 0)
             return true;
-    return route_takes("join, leave, recording_started, recording_stopped", name);
+    return commas_have("join, leave, recording_started, recording_stopped", name);
 }
 
 // They add to those of any earlier `kind`.
@@ -49,7 +50,7 @@ static void read_kinds(errand *job, char *value) {
         size_t used = strlen(kinds);
         if (!is_kind(name))
             fault_set(&job->fault, ERROR_INVALID, "`kind` has \"%s\", which no event is", name);
-        else if (!route_takes(kinds, name))
+        else if (!commas_have(kinds, name))
             snprintf(kinds + used, sizeof job->query.kinds - used, "%s,", name);
     }
 }
@@ -94,7 +95,7 @@ bool request_read_argument(errand *job, const route_match *match, char *argument
     char *value = strchrnul(argument, '=');
     if (*value)
         *value++ = '\0';
-    if (!route_takes(match->found->parameters, argument))
+    if (!commas_have(match->found->parameters, argument))
         return refuse_name(job, "parameter", argument, match->found->parameters);
     if (strcmp(argument, "limit") == 0)
         job->page.limit = job->query.limit =
@@ -113,11 +114,6 @@ bool request_read_argument(errand *job, const route_match *match, char *argument
 }
 
 // ---- The body
-
-static int append(void *out, const char *bytes, size_t size) {
-    buffer_append(out, bytes, size);
-    return 0;
-}
 
 // As MessagePack, a body meets the same reader as a `command` does. No key takes a map or nested
 // arrays, so those go in empty: enough for the reader to say what it wanted.
@@ -142,7 +138,7 @@ static void pack(msgpack_packer *to, json_t *value, bool nested) {
 
 static bool pack_body(errand *job, const route_match *match, json_t *body, byte_buffer *out) {
     static const char *const ID_KEYS[] = {"user", "object"}; // The action reads the one it needs.
-    msgpack_packer to = {.data = out, .callback = append};
+    msgpack_packer to = {.data = out, .callback = buffer_append_packed};
     msgpack_pack_map(&to, json_object_size(body) + 2);
     for (size_t i = 0; i < 2; i++) {
         writer_put_text(out, ID_KEYS[i]);
@@ -150,7 +146,7 @@ static bool pack_body(errand *job, const route_match *match, json_t *body, byte_
     }
     for (void *at = json_object_iter(body); at; at = json_object_iter_next(body, at)) {
         const char *key = json_object_iter_key(at);
-        if (!route_takes(match->found->keys, key))
+        if (!commas_have(match->found->keys, key))
             return refuse_name(job, "key", key, match->found->keys);
         writer_put_text(out, key);
         pack(&to, json_object_iter_value(at), false);

@@ -123,13 +123,3 @@ bool route_find(const char *method, const char *path, route_match *match, plain_
         return fault_set(fault, ERROR_BAD_METHOD, "this path takes only %s", match->methods);
     return read_segments(given, match, fault);
 }
-
-bool route_takes(const char *names, const char *name) {
-    while (names && *names) {
-        size_t length = strcspn(names, ",");
-        if (length == strlen(name) && strncmp(names, name, length) == 0)
-            return true;
-        names += length + strspn(names + length, ", ");
-    }
-    return false;
-}

@@ -30,6 +30,3 @@ bool route_is_api(const char *path);
 
 // Fills in as much of `match`, which is all zero, as it can.
 bool route_find(const char *method, const char *path, route_match *match, plain_fault *fault);
-
-// Whether a route's `parameters` or `keys` has this name. NULL has none.
-bool route_takes(const char *names, const char *name);

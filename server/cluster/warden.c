@@ -9,6 +9,7 @@
 #include "server/errand.h"
 #include "server/log.h"
 #include "server/memory.h"
+#include "server/thread.h"
 
 #define PROBE_SECONDS 1.0
 #define RETRY_SECONDS 0.25
@@ -199,14 +200,10 @@ warden *warden_start(warden_setting setting, failure *error) {
                           .to_rooms = courier_create(setting.room_boxes, setting.threads)};
     redis_link *link = &guard->node.from.link;
     guard->answered_at = redis_connect(link) ? clock_now() : -INFINITY;
-    if (link->refused) {
+    if (link->refused)
         *error = link->cause;
-    } else {
-        int status = pthread_create(&guard->thread, NULL, run, guard);
-        if (status == 0)
-            return guard;
-        failure_set(error, "cannot start the cluster's thread: %s", strerror(status));
-    }
+    else if (thread_start(&guard->thread, run, guard, "the cluster's thread", error))
+        return guard;
     free_warden(guard);
     return NULL;
 }

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "server/commas.h"
+
 #define DATE_FORMAT "%Y-%m-%dT%H:%M:%S"
 
 const field_form entry_fields[FIELD_COUNT] = {
@@ -81,18 +83,9 @@ bool entry_read_date(const char *text, int64_t *date) {
     return parts.tm_mday == day && strcmp(rest, "Z") == 0; // The 30th of February moves on.
 }
 
-static bool is_among(const char *kind, const char *kinds) {
-    for (size_t length; *kinds; kinds += length + (kinds[length] == ',')) {
-        length = strcspn(kinds, ",");
-        if (strncmp(kind, kinds, length) == 0 && !kind[length])
-            return true;
-    }
-    return false;
-}
-
 bool entry_matches(const log_entry *entry, const entry_query *query) {
     const int64_t *numbers = entry->numbers;
-    return (!*query->kinds || is_among(text_of(entry, FIELD_KIND), query->kinds)) &&
+    return (!*query->kinds || commas_have(query->kinds, text_of(entry, FIELD_KIND))) &&
            (!query->user || numbers[FIELD_USER] == query->user) &&
            (!query->object || numbers[FIELD_OBJECT] == query->object) &&
            numbers[FIELD_DATE] >= query->since &&

@@ -12,13 +12,8 @@
 // A part ends at either, and takes some milliseconds, so a long answer delays nobody's seek.
 enum { PART_BYTES = 256 << 10, PART_BLOCKS = 1000 };
 
-static int append(void *out, const char *bytes, size_t size) {
-    buffer_append(out, bytes, size);
-    return 0;
-}
-
 static int append_json(const char *bytes, size_t size, void *out) {
-    return append(out, bytes, size);
+    return buffer_append_packed(out, bytes, size);
 }
 
 static void put_text(byte_buffer *out, const char *text) {
@@ -134,13 +129,13 @@ bool excerpt_events(volume *from, recording_query *query, bool first, byte_buffe
 // Starts an entry, whose message is to follow.
 static void put_time(byte_buffer *out, uint32_t time) {
     writer_put_array(out, 2);
-    msgpack_pack_double(&(msgpack_packer){out, append}, time / 1000.0);
+    msgpack_pack_double(&(msgpack_packer){out, buffer_append_packed}, time / 1000.0);
 }
 
 static void put_message(byte_buffer *out, const block_cursor *at) {
     put_time(out, at->time);
     if (*at->message.bytes == PACKED_STATE)
-        msgpack_pack_bin(&(msgpack_packer){out, append}, at->message.size);
+        msgpack_pack_bin(&(msgpack_packer){out, buffer_append_packed}, at->message.size);
     buffer_append(out, at->message.bytes, at->message.size);
 }
 

@@ -9,23 +9,13 @@
 #include <unistd.h>
 
 #include "proto/names.h"
+#include "server/folders.h"
 #include "server/memory.h"
 
 #define FOLDER "%s/recordings"
 
 char *rack_path(const char *data, const char *room, recording_id id) {
     return memory_format(FOLDER "/%s/%s" RACK_SUFFIX, data, room, id.text);
-}
-
-static bool make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        bool made = access(path, F_OK) == 0 || mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
-        *slash = '/';
-        if (!made)
-            return false;
-    }
-    return true;
 }
 
 static int open_regular(const char *path, int flags) {
@@ -45,7 +35,7 @@ int rack_open(const char *data, const char *room, recording_id id, int flags) {
     char *path = rack_path(data, room, id);
     int file = open_regular(path, flags);
     for (int i = 0; i < TRIES && file < 0 && errno == ENOENT && flags & O_CREAT; i++)
-        file = make_folders(path) ? open_regular(path, flags) : -1;
+        file = folders_make(path) ? open_regular(path, flags) : -1;
     int cause = errno;
     free(path);
     errno = cause;

@@ -2,10 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "server/clock.h"
 #include "server/memory.h"
+#include "server/thread.h"
 
 #define MEGABYTE UINT64_C(1000000)
 
@@ -71,10 +71,8 @@ static void *run(void *argument) {
 }
 
 static bool start(worker *self, failure *error) {
-    int status = pthread_create(&self->thread, NULL, run, self);
-    self->started = status == 0;
-    return self->started ||
-           failure_set(error, "cannot start a thread for recordings: %s", strerror(status));
+    self->started = thread_start(&self->thread, run, self, "a thread for recordings", error);
+    return self->started;
 }
 
 studio *studio_start(const serve_options *options, const catalog *scenes, metrics *counts,

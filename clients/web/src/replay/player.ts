@@ -4,6 +4,7 @@ import type { HoldfastError, Pose, View } from 'holdfast-client';
 import { countUntil, type Replay } from 'holdfast-client/replay';
 import type { Hud } from '../page/hud.js';
 import type { Observer } from '../watch/observer.js';
+import { followable } from '../watch/turns.js';
 import { linkTo, type Moment } from './moment.js';
 import { Selection } from './selection.js';
 
@@ -85,8 +86,7 @@ export class Player {
 
   /** Follows the next user who has a body, or with -1 the one before. */
   followNext(step: 1 | -1): void {
-    const ids = [...this.replay.users.values()].flatMap(({ id, role }) => (role === 'spectator' ? [] : id));
-    if (step < 0) ids.reverse();
+    const ids = followable(this.replay.users, step);
     this.observer.follow(ids[(ids.indexOf(this.observer.user ?? 0) + 1) % ids.length]);
   }
 

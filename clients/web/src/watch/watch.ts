@@ -6,6 +6,7 @@ import type { Camera, Vector3 } from 'three';
 import { onKey } from '../page/dom.js';
 import type { Hud } from '../page/hud.js';
 import { Observer } from './observer.js';
+import { followable } from './turns.js';
 
 export class Watch {
   readonly observer: Observer;
@@ -67,8 +68,7 @@ export class Watch {
   /** Follows the next user who has a body, or with -1 the one before. With `thenStop`, nobody comes after the last. */
   next(step: 1 | -1, thenStop = false): void {
     if (!this.allowed) return;
-    const ids = [...this.#room.users.values()].flatMap(({ id, role }) => (role === 'spectator' ? [] : id));
-    if (step < 0) ids.reverse();
+    const ids = followable(this.#room.users, step);
     const user = ids.at(ids.indexOf(this.user ?? 0) + 1) ?? (thenStop ? undefined : ids.at(0));
     if (user !== undefined) return this.follow(user);
     if (ids.length === 0) this.hud.notify('There is nobody to follow');
