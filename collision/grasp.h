@@ -10,7 +10,7 @@ typedef struct {
     float quick, steady; // Openness, smoothed a little and much.
     float widest;        // Where it began to close. Forgotten once it has stopped.
     float tightest;      // Since then.
-    bool closing;        // It has not opened since it last closed...
+    uint32_t closing;    // It has not opened since it last closed...
     float fresh;         // ...which counts as under way for this many seconds more.
 } finger_motion;
 
@@ -33,15 +33,16 @@ typedef struct {
     vec3 tried_at;           // Where the object's centre last was.
 } seating;
 
+// It is made of 32-bit numbers alone, so that it can be copied as words.
 typedef struct {
-    bool controller;
+    uint32_t controller;
     finger_motion fingers[HAND_FINGERS];
     bite bites[HAND_FINGERS][JAWS];
     vec3 open_shape[HAND_JOINTS]; // Each finger as it was before it closed.
     vec3 wake;                    // Trails the tracked palm, to tell its speed through noise.
     float speed;
 
-    bool squeezed; // A controller's, with hysteresis.
+    uint32_t squeezed; // A controller's, with hysteresis.
     float squeeze, squeeze_fresh;
 
     // Of the grasp in progress.

@@ -6,23 +6,10 @@
 #include "collision/cargo.h"
 #include "collision/handle.h"
 #include "collision/hold.h"
-#include "collision/pick.h"
-#include "collision/seat.h"
 #include "collision/tolerance.h"
 
 // How often in one step a hand pushes a joint on and follows it.
 enum { MOST_PUSHES = 3 };
-
-static bool holds_joint(const hand_context *context, const hand *holder) {
-    return holder->holding && object_at(context->all, holder->holding)->joint;
-}
-
-static proxy_load load_of(const hand *holder) {
-    return (proxy_load){.object = holder->holding,
-                        .in_palm = holder->in_palm,
-                        .still_fingers = grasp_still_fingers(&holder->grasp),
-                        .wrapping_fingers = grasp_wrapping_fingers(&holder->grasp)};
-}
 
 static bool fits_at(const hand_context *context, hand_side side, uint32_t object, pose at) {
     const object_shape *shape =
@@ -42,7 +29,7 @@ static void restart_at(const hand_context *context, hand_side side, const hand_f
     proxy_restart(&moved->proxy, &context->caches[side], context->all, target, context->head,
                   context->shoulder, moved->holding);
     moved->placed = true;
-    moved->stuck_seconds = 0;
+    moved->snag.seconds = 0;
 }
 
 // Brings a tool along to where the hand is tracked, or else nearer to the chest, where there is
@@ -81,7 +68,7 @@ static bool rejoin(const hand_context *context, hand_side side) {
 // Starts the hand again from the head.
 static void restart(const hand_context *context, hand_side side, const hand_form *target) {
     hand *moved = &context->hands[side];
-    if (moved->holding && !holds_joint(context, moved) &&
+    if (moved->holding && !hold_is_of_joint(context, moved) &&
         (moved->carrying ? bring_along(context, side) : rejoin(context, side)))
         return;
     if (moved->carrying && hold_is_shared(context, side))
@@ -90,40 +77,12 @@ static void restart(const hand_context *context, hand_side side, const hand_form
     restart_at(context, side, target);
 }
 
-// Moves a loose object and the hands on it as one.
-static void carry(const hand_context *context, hand_side side, hand_form *target, float dt) {
-    hand *carrier = &context->hands[side];
-    hand *rider = hold_is_shared(context, side) ? &context->hands[!side] : NULL;
-    object_state *object = object_at(context->all, carrier->holding);
-    proxy_load load = load_of(carrier);
-    load.carried = true;
-    load.rider = rider ? &rider->proxy.form : NULL;
-    target->palm = hold_palm(carrier, hold_aim(context, side, dt));
-    target->palm.rotation = quat_unit(target->palm.rotation);
-    proxy_step(&carrier->proxy, &context->caches[side], context->all, target, &load);
-    carrier->moved = carrier->holding;
-    if (rider)
-        rider->proxy.form.palm = hold_palm(rider, object->pose);
-    if (object->overlap != OVERLAP_NONE) {
-        overlap now = cargo_overlap(context->all, carrier->holding, object->pose,
-                                    &context->caches[side].statics);
-        object->overlap = now < object->overlap ? now : object->overlap;
-    }
-}
-
 static void follow(const hand_context *context, hand_side side, hand_form target, float dt) {
     hand *moved = &context->hands[side];
-    proxy_load load = load_of(moved);
-    if (moved->carrying)
-        hold_choose_guides(context, side);
-    if (moved->carrying && !holds_joint(context, moved)) {
-        carry(context, side, &target, dt);
-    } else if (moved->holding) {
-        if (moved->carrying)
-            handle_turn(context, side);
-        target.palm = moved->proxy.form.palm; // It went with the object, and only fingers are left.
-        proxy_step(&moved->proxy, &context->caches[side], context->all, &target, &load);
+    if (moved->holding) {
+        hold_follow(context, side, &target, dt);
     } else {
+        proxy_load load = hold_load(moved);
         int pushes = 0;
         do
             proxy_step(&moved->proxy, &context->caches[side], context->all, &target, &load);
@@ -138,7 +97,7 @@ static void follow(const hand_context *context, hand_side side, hand_form target
 static float left_behind(const hand_context *context, const hand *moved) {
     if (moved->holding && !moved->guiding)
         return 0;
-    if (!holds_joint(context, moved))
+    if (!hold_is_of_joint(context, moved))
         return vec_distance(moved->proxy.form.palm.position, moved->target_palm.position);
     pose now = object_at(context->all, moved->holding)->pose;
     return vec_distance(pose_apply(now, moved->grip), pose_apply(hold_wish(moved), moved->grip));
@@ -162,18 +121,16 @@ static void read_device(const hand_context *context, hand_side side, const hand_
         hold_release(context, side, REASON_UNTRACKED);
     if (switched || !read->placed)
         grasp_reset(&read->grasp, &read->device.form, input);
-    grasp_track(&read->grasp, &read->device.form, input, dt);
     read->tracked = true;
     read->lost_seconds = 0;
-    if ((read->holding || read->waiting) && grasp_opened(&read->grasp))
-        hold_release(context, side, REASON_OPENED);
+    hold_track(context, side, input, dt);
 }
 
 // Returns whether the hand had to start again.
 static bool move_hand(const hand_context *context, hand_side side, const hand_form *target,
                       rig_change change, float dt) {
     hand *moved = &context->hands[side];
-    bool stuck = moved->stuck_seconds >= HAND_STUCK_SECONDS;
+    bool stuck = moved->snag.seconds >= HAND_STUCK_SECONDS;
     if (stuck) {
         // Of two hands that are pulled apart, the second gives way.
         bool shared = moved->carrying && hold_is_shared(context, side);
@@ -184,17 +141,13 @@ static bool move_hand(const hand_context *context, hand_side side, const hand_fo
     if (!again) {
         follow(context, side, *target, dt);
         bool behind = left_behind(context, moved) > HAND_STUCK_DISTANCE;
-        moved->stuck_seconds = behind ? moved->stuck_seconds + dt : 0;
+        moved->snag.seconds = behind ? moved->snag.seconds + dt : 0;
         again = behind && change == RIG_TURNED;
     }
     if (again)
         restart(context, side, target);
-    if (moved->tracked && !moved->holding)
-        hold_seek(context, side);
-    else if (moved->tracked)
-        pick_more_fingers(&moved->grasp, &moved->proxy, moved->holding);
-    if (moved->tracked && moved->holding)
-        seat_step(moved, side, &context->caches[side], context->all, target);
+    if (moved->tracked)
+        hold_seek(context, side, target, dt);
     return again;
 }
 

@@ -14,6 +14,11 @@ typedef struct {
     float speed;        // At which the tracked hand was going that way.
 } blow;
 
+// How a hand has been kept from where it is tracked. It is made of 32-bit numbers alone.
+typedef struct {
+    float seconds;
+} snag;
+
 typedef struct {
     bool tracked; // In the last input.
     bool placed;  // The proxy is somewhere: the hand is tracked, or stays closed through a gap.
@@ -31,7 +36,8 @@ typedef struct {
     float lead; // How far it is ahead of a joint that it holds, in the joint's units.
     uint32_t spared; // A joint that it has let go of, and does not push while it opens...
     vec3 spared_at;  // ...with its tracked palm about here.
-    float lost_seconds, stuck_seconds;
+    float lost_seconds;
+    snag snag;
 
     // Of the last step.
     uint32_t moved; // An object that it carried, turned or pushed, or 0.

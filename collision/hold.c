@@ -1,7 +1,11 @@
 #include "collision/hold.h"
 
+#include <stddef.h>
+
+#include "collision/handle.h"
 #include "collision/loosen.h"
 #include "collision/pick.h"
+#include "collision/seat.h"
 #include "collision/throw.h"
 #include "collision/tolerance.h"
 
@@ -32,7 +36,7 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
     if (object->hands) {
         hand *other = &context->hands[!side];
         other->carrying = other->guiding = true;
-        other->stuck_seconds = 0;
+        other->snag = (snag){0};
         take_up_slack(other);
         if (reason == REASON_STUCK && !object->joint) // The hands were pulled apart.
             other->slack = POSE_IDENTITY;
@@ -102,7 +106,7 @@ void hold_claim(const hand_context *context, hand_side side) {
         take_if_free(context, side);
 }
 
-void hold_seek(const hand_context *context, hand_side side) {
+static void seek(const hand_context *context, hand_side side) {
     hand *seeker = &context->hands[side];
     hold_claim(context, side);
     if (seeker->waiting || seeker->holding)
@@ -118,7 +122,27 @@ void hold_seek(const hand_context *context, hand_side side) {
              object_at(context->all, seeker->waiting)->locked ? REASON_LOCKED : REASON_HELD);
 }
 
-void hold_choose_guides(const hand_context *context, hand_side side) {
+void hold_track(const hand_context *context, hand_side side, const hand_input *input, float dt) {
+    hand *read = &context->hands[side];
+    grasp_track(&read->grasp, &read->device.form, input, dt);
+    if ((read->holding || read->waiting) && grasp_opened(&read->grasp))
+        hold_release(context, side, REASON_OPENED);
+}
+
+void hold_seek(const hand_context *context, hand_side side, const hand_form *target, float dt) {
+    (void)dt;
+    hand *moved = &context->hands[side];
+    if (!moved->holding)
+        seek(context, side);
+    else
+        pick_more_fingers(&moved->grasp, &moved->proxy, moved->holding);
+    if (moved->holding)
+        seat_step(moved, side, &context->caches[side], context->all, target);
+}
+
+// Settles which of the hands on the object that `side` carries have a say: those that are tracked,
+// or else the carrying one. The object does not jump when that changes.
+static void choose_guides(const hand_context *context, hand_side side) {
     hand *carrier = &context->hands[side];
     hand *rider = &context->hands[!side];
     if (!hold_is_shared(context, side))
@@ -159,7 +183,8 @@ static pose between_both(const hand *one, pose its_wish, const hand *other, pose
     return (pose){vec_sub(vec_lerp(here, there, 0.5F), middle), rotation};
 }
 
-pose hold_aim(const hand_context *context, hand_side side, float dt) {
+// The pose that the guiding hands together ask of the loose object that `side` carries.
+static pose aim(const hand_context *context, hand_side side, float dt) {
     hand *carrier = &context->hands[side];
     hand *rider = &context->hands[!side];
     if (!hold_is_shared(context, side) || !rider->guiding)
@@ -168,4 +193,47 @@ pose hold_aim(const hand_context *context, hand_side side, float dt) {
     return carrier->guiding
                ? between_both(carrier, wish_with_less_slack(carrier, dt), rider, riders_wish)
                : riders_wish;
+}
+
+proxy_load hold_load(const hand *holder) {
+    return (proxy_load){.object = holder->holding,
+                        .in_palm = holder->in_palm,
+                        .still_fingers = grasp_still_fingers(&holder->grasp),
+                        .wrapping_fingers = grasp_wrapping_fingers(&holder->grasp)};
+}
+
+// Moves a loose object and the hands on it as one.
+static void carry(const hand_context *context, hand_side side, hand_form *target, float dt) {
+    hand *carrier = &context->hands[side];
+    hand *rider = hold_is_shared(context, side) ? &context->hands[!side] : NULL;
+    object_state *object = object_at(context->all, carrier->holding);
+    proxy_load load = hold_load(carrier);
+    load.carried = true;
+    load.rider = rider ? &rider->proxy.form : NULL;
+    target->palm = hold_palm(carrier, aim(context, side, dt));
+    target->palm.rotation = quat_unit(target->palm.rotation);
+    proxy_step(&carrier->proxy, &context->caches[side], context->all, target, &load);
+    carrier->moved = carrier->holding;
+    if (rider)
+        rider->proxy.form.palm = hold_palm(rider, object->pose);
+    if (object->overlap != OVERLAP_NONE) {
+        overlap now = cargo_overlap(context->all, carrier->holding, object->pose,
+                                    &context->caches[side].statics);
+        object->overlap = now < object->overlap ? now : object->overlap;
+    }
+}
+
+void hold_follow(const hand_context *context, hand_side side, hand_form *target, float dt) {
+    hand *moved = &context->hands[side];
+    proxy_load load = hold_load(moved);
+    if (moved->carrying)
+        choose_guides(context, side);
+    if (moved->carrying && !hold_is_of_joint(context, moved)) {
+        carry(context, side, target, dt);
+        return;
+    }
+    if (moved->carrying)
+        handle_turn(context, side);
+    target->palm = moved->proxy.form.palm; // It went with the object, and only fingers are left.
+    proxy_step(&moved->proxy, &context->caches[side], context->all, target, &load);
 }

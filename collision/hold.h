@@ -4,8 +4,18 @@
 
 #include "collision/hand.h"
 
-// Looks for a new grasp, and takes the object or is refused it.
-void hold_seek(const hand_context *context, hand_side side);
+// Follows a hand whose device has just been read, and lets go if it has opened.
+void hold_track(const hand_context *context, hand_side side, const hand_input *input, float dt);
+
+// Moves a holding hand, and what it carries, toward `target`. Leaves there what it aimed the palm
+// at.
+void hold_follow(const hand_context *context, hand_side side, hand_form *target, float dt);
+
+// For a tracked hand that has moved: takes what it has closed on, or is refused it, and brings the
+// fingers round what it holds.
+void hold_seek(const hand_context *context, hand_side side, const hand_form *target, float dt);
+
+proxy_load hold_load(const hand *holder);
 
 // Takes the object that the hand waits for, if it has come free.
 void hold_claim(const hand_context *context, hand_side side);
@@ -13,23 +23,20 @@ void hold_claim(const hand_context *context, hand_side side);
 // Lets go of whatever the hand holds or waits for.
 void hold_release(const hand_context *context, hand_side side, event_reason reason);
 
+static inline bool hold_is_of_joint(const hand_context *context, const hand *holder) {
+    return holder->holding && object_at(context->all, holder->holding)->joint;
+}
+
 // Whether the other hand is on what this one holds.
 static inline bool hold_is_shared(const hand_context *context, hand_side side) {
     return context->hands[side].holding &&
            context->hands[side].holding == context->hands[!side].holding;
 }
 
-// Settles which of the hands on the object that `side` carries have a say: those that are tracked,
-// or else the carrying one. The object does not jump when that changes.
-void hold_choose_guides(const hand_context *context, hand_side side);
-
 // The pose that one hand's tracking asks of its object.
 static inline pose hold_wish(const hand *holder) {
     return pose_compose(pose_compose(holder->target_palm, holder->slack), holder->in_palm);
 }
-
-// The pose that the guiding hands together ask of the loose object that `side` carries.
-pose hold_aim(const hand_context *context, hand_side side, float dt);
 
 // Where a holding hand's palm is when its object is at `at`.
 static inline pose hold_palm(const hand *holder, pose at) {

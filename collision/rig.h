@@ -18,6 +18,8 @@ typedef struct {
     pose head;         // Resolved.
     float fade;
     float teleport_wait;
+    float
+        raised; // Added to tracked heights, for a tracking space whose origin is not on the floor.
     haven refuge;
 } rig;
 

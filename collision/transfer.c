@@ -3,7 +3,8 @@
 // A hand's surroundings change within this distance while a restatement is on its way.
 #define AROUND_HAND 0.5F
 
-_Static_assert(sizeof(user_state) == 9124, "a new field needs its place here, and a new format");
+_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(snag)) == 6912,
+               "a new field needs its place here, and a new format");
 _Static_assert(sizeof(object_state) == 140, "a new field needs its place in this file");
 _Static_assert(sizeof(user_state) + TRANSFER_MOST_OBJECTS * sizeof(object_state) + 512 <
                    TRANSFER_MOST_BYTES,
@@ -65,6 +66,7 @@ static void copy_rig(transfer *stream, rig *placed) {
     WORDS(placed->head);
     WORDS(placed->fade);
     WORDS(placed->teleport_wait);
+    WORDS(placed->raised);
     WORDS(placed->refuge.stay);
     flag(stream, &placed->refuge.cut_off);
     flag(stream, &placed->refuge.has_place);
@@ -105,31 +107,6 @@ static void copy_proxy(transfer *stream, proxy *resolved) {
     WORDS(resolved->ignored);
 }
 
-static void copy_grasp(transfer *stream, grasp *hold) {
-    flag(stream, &hold->controller);
-    for (finger_motion *finger = hold->fingers; finger < hold->fingers + HAND_FINGERS; finger++) {
-        WORDS(finger->quick);
-        WORDS(finger->steady);
-        WORDS(finger->widest);
-        WORDS(finger->tightest);
-        flag(stream, &finger->closing);
-        WORDS(finger->fresh);
-    }
-    WORDS(hold->bites);
-    WORDS(hold->open_shape);
-    WORDS(hold->wake);
-    WORDS(hold->speed);
-    flag(stream, &hold->squeezed);
-    WORDS(hold->squeeze);
-    WORDS(hold->squeeze_fresh);
-    WORDS(hold->gripping);
-    WORDS(hold->first);
-    WORDS(hold->tightest);
-    WORDS(hold->travel);
-    WORDS(hold->loosening);
-    WORDS(hold->seat);
-}
-
 static void copy_hand(transfer *stream, hand *used) {
     // A hand that was never tracked has no radii, and nothing else to tell.
     bool seen = used->device.form.radii[0] != 0;
@@ -143,7 +120,7 @@ static void copy_hand(transfer *stream, hand *used) {
     copy_tracker(stream, &used->device);
     WORDS(used->target_palm);
     copy_proxy(stream, &used->proxy);
-    copy_grasp(stream, &used->grasp);
+    WORDS(used->grasp);
     WORDS(used->holding);
     WORDS(used->waiting);
     flag(stream, &used->carrying);
@@ -154,7 +131,7 @@ static void copy_hand(transfer *stream, hand *used) {
     WORDS(used->lead);
     WORDS(used->spared);
     WORDS(used->spared_at);
-    WORDS(used->stuck_seconds);
+    WORDS(used->snag);
 }
 
 void transfer_user(transfer *stream, user_state *user) {

@@ -8,7 +8,7 @@
 #include "collision/user.h"
 
 // It rises with any change to a user's words or their meaning, since a cluster's nodes may differ.
-enum { TRANSFER_FORMAT = 1 };
+enum { TRANSFER_FORMAT = 2 };
 
 // Of a user with the objects around them.
 enum { TRANSFER_MOST_OBJECTS = 48, TRANSFER_MOST_BYTES = 16 << 10 };
