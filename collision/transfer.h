@@ -11,7 +11,7 @@
 enum { TRANSFER_FORMAT = 2 };
 
 // Of a user with the objects around them.
-enum { TRANSFER_MOST_OBJECTS = 48, TRANSFER_MOST_BYTES = 16 << 10 };
+enum { TRANSFER_MOST_OBJECTS = 48, TRANSFER_MOST_BYTES = 24 << 10 };
 
 // It never goes past `size`, but `at` does: that tells that the bytes were too few.
 typedef struct {

@@ -71,7 +71,7 @@ rig_view world_view_rig(const world *room, uint32_t user);
 uint64_t world_restated(const world *room, uint32_t user);
 
 // Returns its size. The format is collision/transfer.h's.
-enum { WORLD_RESTATEMENT_BYTES = 16 << 10 };
+enum { WORLD_RESTATEMENT_BYTES = 24 << 10 };
 size_t world_write_restatement(const world *room, uint32_t user,
                                uint8_t bytes[WORLD_RESTATEMENT_BYTES]);
 
