@@ -1,5 +1,6 @@
 #include "collision/finger.h"
 
+#include "collision/matrix.h"
 #include "collision/tolerance.h"
 
 // A link that stops part way ends on the chord of its arc, a little short. Aiming only this
@@ -7,6 +8,11 @@
 #define OVERSHOOT 0.012F
 #define LEAST_TURN 0.002F // Radians: a fifth of a millimetre at a fingertip.
 #define LONGEST_CHORD 0.03F
+#define NO_SHARE 0.01F // Of a motion, which is then not worth a sweep.
+
+// A link that has slid less than this is taken to lie on the same plane, until its contact is found
+// again at the end of the step.
+#define KEPT_SLIDE 0.006F
 
 enum { MOST_AIMS = 3 };
 
@@ -14,10 +20,21 @@ typedef struct {
     proxy *hand;
     const vicinity *near;
     const hand_form *target;
+    matrix palm;
     int tip;
     vec3
         next[HAND_JOINTS]; // The shape being tried, in the palm's frame; only this finger's is set.
 } bending;
+
+// It leaves `next` unset but for the wrist, since clearing that would cost as much as a short
+// sweep.
+static void start_bending(bending *bend, proxy *hand, const vicinity *near, int finger) {
+    bend->hand = hand;
+    bend->near = near;
+    bend->palm = matrix_of(hand->form.palm);
+    bend->tip = skeleton_tip(finger);
+    bend->next[0] = hand->form.shape[0];
+}
 
 // The share of its motion after which a link rests on the plane of a contact; 1 if it never does.
 static float share_before(const capsule_move *move, const surface_hit *hit) {
@@ -37,59 +54,62 @@ static float share_before(const capsule_move *move, const surface_hit *hit) {
 // The motions of the links from `first` to the tip. Each starts where the one before it ends.
 static void plan_moves(const bending *bend, int first, capsule_move moves[HAND_JOINTS]) {
     const hand_form *form = &bend->hand->form;
-    vec3 now = pose_apply(form->palm, form->shape[skeleton_parent(first)]);
-    vec3 next = pose_apply(form->palm, bend->next[skeleton_parent(first)]);
+    vec3 now = matrix_apply(&bend->palm, form->shape[skeleton_parent(first)]);
+    vec3 next = matrix_apply(&bend->palm, bend->next[skeleton_parent(first)]);
     for (int link = first; link <= bend->tip; link++) {
-        vec3 end = pose_apply(form->palm, form->shape[link]);
-        vec3 next_end = pose_apply(form->palm, bend->next[link]);
+        vec3 end = matrix_apply(&bend->palm, form->shape[link]);
+        vec3 next_end = matrix_apply(&bend->palm, bend->next[link]);
         moves[link] = (capsule_move){{now, end, form->radii[link]}, next, next_end};
         now = end;
         next = next_end;
     }
 }
 
-// The keep-contact rule for one link: it rests on something and would go on into it.
-static bool still_approaches(const bending *bend, int link, const capsule_move *move) {
+// The keep-contact rule for one link: the share of its motion that the plane which it touches
+// allows.
+static float kept_share(const bending *bend, int link, const capsule_move *move) {
     const proxy *hand = bend->hand;
     if (!(hand->touching >> link & 1) ||
         (hand->contacts[link].object && proxy_ignores(hand, hand->contacts[link].object)))
-        return false;
+        return 1;
     contact kept = proxy_contact(hand, bend->near->all, link);
     capsule from = move->from;
     // The palm may have carried the link away from where it touched.
     vec3 along = vec_sub(from.b, from.a);
     float share =
         vec_dot(vec_sub(kept.hit.point, from.a), along) / max_f(vec_length2(along), 1e-12F);
-    vec3 nearest = vec_mad(from.a, along, clamp_f(share, 0, 1));
-    return vec_distance(nearest, kept.hit.point) < from.radius + 1.1F * FINE_SKIN &&
-           share_before(move, &kept.hit) < 0.01F;
+    vec3 off = vec_sub(vec_mad(from.a, along, clamp_f(share, 0, 1)), kept.hit.point);
+    float height = vec_dot(off, kept.hit.normal);
+    bool there = height < from.radius + TOUCH_OFF &&
+                 vec_length2(off) - height * height < KEPT_SLIDE * KEPT_SLIDE;
+    return there ? share_before(move, &kept.hit) : 1;
 }
 
-static bool any_approaches(const bending *bend, int first, const capsule_move moves[HAND_JOINTS]) {
-    for (int link = first; link <= bend->tip; link++)
-        if (still_approaches(bend, link, &moves[link]))
-            return true;
-    return false;
+static float least_kept_share(const bending *bend, int first,
+                              const capsule_move moves[HAND_JOINTS]) {
+    float share = 1;
+    for (int link = bend->tip; link >= first && share > 0; link--)
+        share = min_f(share, kept_share(bend, link, &moves[link]));
+    return share;
 }
 
-// How much of the way to `next` the links from `first` to the tip can go.
-static float free_share(const bending *bend, int first) {
-    capsule_move moves[HAND_JOINTS];
-    plan_moves(bend, first, moves);
-    float share = any_approaches(bend, first, moves) ? 0 : 1;
-    for (int link = bend->tip; link >= first && share > 0; link--) {
+// How much of their moves the links from `first` to the tip can make; 0 if no more than `least`.
+static float free_share(const bending *bend, int first, const capsule_move moves[HAND_JOINTS],
+                        float least) {
+    float share = 1;
+    for (int link = bend->tip; link >= first && share > least; link--) {
         contact met;
         if (vicinity_sweep_move(bend->near, &moves[link], &met))
             share = min_f(share, min_f(met.hit.t, share_before(&moves[link], &met.hit)));
     }
-    return share;
+    return share > least ? share : 0;
 }
 
-// Whether they can go all of it.
+// Whether they can go all the way to `next`.
 static bool way_is_free(const bending *bend, int first) {
     capsule_move moves[HAND_JOINTS];
     plan_moves(bend, first, moves);
-    bool free = !any_approaches(bend, first, moves);
+    bool free = least_kept_share(bend, first, moves) >= NO_SHARE;
     for (int link = bend->tip; link >= first && free; link--)
         free = !vicinity_stops(bend->near, &moves[link]);
     return free;
@@ -131,42 +151,58 @@ static void bend_joint(bending *bend, int joint, bool at_knuckle) {
             quat_between(direction_of(tracked, joint - 1), direction_of(shape, joint - 1)), wanted);
     vec3 now = direction_of(shape, joint);
     float angle = vec_distance(now, wanted);
-    if (angle < LEAST_TURN)
+    if (angle <= LEAST_TURN)
         return;
     quat turn = quat_between(now, wanted);
     plan_turn(bend, joint, turn);
-    float share = free_share(bend, joint);
+    capsule_move moves[HAND_JOINTS];
+    plan_moves(bend, joint, moves);
+    // A long sweep is dear, and would mostly find the plane that is known.
+    float share = least_kept_share(bend, joint, moves);
+    if (share * angle <= LEAST_TURN)
+        share = 0;
+    else if ((1 - share) * angle <= 2 * OVERSHOOT)
+        share = free_share(bend, joint, moves, LEAST_TURN / angle);
     // The arc may meet what the chord did not, so it can take more than one aim.
-    for (int aims = 0; share * angle >= LEAST_TURN && (1 - share) * angle > 2 * OVERSHOOT; aims++) {
+    for (int aims = 0; share > 0 && (1 - share) * angle > 2 * OVERSHOOT; aims++) {
         float part = share + OVERSHOOT / angle;
         turn = quat_blend(QUAT_IDENTITY, turn, part);
         angle *= part;
         plan_turn(bend, joint, turn);
-        share = aims < MOST_AIMS ? free_share(bend, joint) : 0;
+        plan_moves(bend, joint, moves);
+        share = aims < MOST_AIMS ? free_share(bend, joint, moves, LEAST_TURN / angle) : 0;
     }
-    if (share < 1 && share * angle < LEAST_TURN)
-        share = 0;
     advance(bend, joint, share);
 }
 
-static bool go_straight(bending *bend, int root) {
-    for (int joint = root; joint <= bend->tip; joint++)
-        bend->next[joint] = bend->target->shape[joint];
-    if (!way_is_free(bend, root))
+static bool go_straight(bending *bend, int first, const vec3 shape[HAND_JOINTS]) {
+    for (int joint = first; joint <= bend->tip; joint++)
+        bend->next[joint] = shape[joint];
+    if (!way_is_free(bend, first))
         return false;
-    advance(bend, root, 1);
+    advance(bend, first, 1);
     return true;
+}
+
+bool finger_reshape(proxy *hand, const vicinity *near, int finger, const vec3 shape[HAND_JOINTS]) {
+    bending bend;
+    start_bending(&bend, hand, near, finger);
+    int knuckle = bend.tip - 3;
+    bend.next[knuckle] = hand->form.shape[knuckle];
+    return go_straight(&bend, knuckle + 1, shape);
 }
 
 bool finger_move(proxy *hand, const vicinity *near, const hand_form *target, int finger,
                  bool holding) {
-    bending bend = {.hand = hand, .near = near, .target = target, .tip = skeleton_tip(finger)};
+    bending bend;
+    start_bending(&bend, hand, near, finger);
+    bend.target = target;
     int root = skeleton_root(finger);
     int knuckle = bend.tip - 3;
     // The straight way to a fist cuts inside the arc, and would miss what the hand holds.
     bool by_arc = holding &&
                   vec_distance(hand->form.shape[bend.tip], target->shape[bend.tip]) > LONGEST_CHORD;
-    if (!by_arc && go_straight(&bend, root))
+    if (!by_arc && go_straight(&bend, root, target->shape))
         return true;
 
     // The joints in the palm shift a little with tracking, and take the finger with them.
@@ -175,7 +211,14 @@ bool finger_move(proxy *hand, const vicinity *near, const hand_form *target, int
         bend.next[joint] =
             joint <= knuckle ? target->shape[joint] : vec_add(hand->form.shape[joint], shift);
     float moved = vec_length(shift) + vec_distance(target->shape[root], hand->form.shape[root]);
-    advance(&bend, root, moved > FINE_SKIN ? free_share(&bend, root) : 0);
+    float share = 0;
+    if (moved > FINE_SKIN) {
+        capsule_move moves[HAND_JOINTS];
+        plan_moves(&bend, root, moves);
+        if (least_kept_share(&bend, root, moves) >= NO_SHARE)
+            share = free_share(&bend, root, moves, 0);
+    }
+    advance(&bend, root, share);
 
     for (int joint = knuckle + 1; joint <= bend.tip; joint++)
         bend_joint(&bend, joint, joint == knuckle + 1);

@@ -24,13 +24,15 @@ void keep_note(proxy *hand, surroundings all, const hand_form *target, uint32_t 
     for (uint32_t left = hand->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);
         contact kept = proxy_contact(hand, all, link);
+        float depth = depth_behind(target, link, &kept);
+        if (depth <= deepest || (held && kept.object == held))
+            continue;
         capsule resolved = form_link(&hand->form, link);
         float gap = min_f(vec_dot(vec_sub(resolved.a, kept.hit.point), kept.hit.normal),
                           vec_dot(vec_sub(resolved.b, kept.hit.point), kept.hit.normal)) -
                     resolved.radius;
-        float depth = depth_behind(target, link, &kept);
         // A link that is only near its contact has not arrived yet, and must not be held back.
-        if ((!held || kept.object != held) && gap < 2 * FINE_SKIN && depth > deepest) {
+        if (gap < 2 * FINE_SKIN) {
             deepest = depth;
             hand->pressed_link = link;
         }
@@ -55,8 +57,9 @@ bool keep_holds(proxy *hand, surroundings all, const hand_form *target) {
     vec3 palm = middle_of(target, 0);
     vec3 drift = vec_sub(palm, hand->tested[0]);
     vec3 sideways = vec_mad(drift, normal, -vec_dot(drift, normal));
-    bool lifted = vec_dot(vec_sub(palm, middle_of(&hand->form, 0)), normal) > KEEP_PALM_DRIFT;
-    if (lifted || vec_length(sideways) > KEEP_PALM_DRIFT)
+    float rise = vec_dot(vec_sub(palm, middle_of(&hand->form, 0)), normal);
+    if ((hand->supple ? abs_f(rise) : rise) > KEEP_PALM_DRIFT ||
+        vec_length(sideways) > KEEP_PALM_DRIFT)
         return false;
     // One frame's noise would put the fingers off centre for as long as the contact is kept.
     float weight = hand->tested_frames < KEEP_MEAN_FRAMES ? 1 / (float)++hand->tested_frames : 0;

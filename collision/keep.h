@@ -3,7 +3,7 @@
 //
 // "Approaches" allows for tracking noise, which would otherwise defeat the rule and show as
 // tremble: the target must stay behind the contact plane, and within a few millimetres sideways of
-// where it was last tested.
+// where it was last tested. While the fingers can still give way, it must also go no deeper.
 #pragma once
 
 #include "collision/proxy.h"

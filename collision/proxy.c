@@ -1,7 +1,9 @@
 #include "collision/proxy.h"
 
 #include "collision/finger.h"
+#include "collision/flatten.h"
 #include "collision/keep.h"
+#include "collision/matrix.h"
 #include "collision/slide.h"
 #include "collision/tolerance.h"
 
@@ -151,14 +153,66 @@ static void move_palm(proxy *hand, const vicinity *near, mover thing, pose targe
     keep_bearings(hand, &stops);
 }
 
+// How far the middle of the palm is from that of `from`, along a normal.
+static float palm_rise(const hand_form *form, pose from, vec3 normal) {
+    vec3 middle = form_palm_middle(form);
+    return vec_dot(vec_sub(pose_apply(form->palm, middle), pose_apply(from, middle)), normal);
+}
+
+// What can be pushed gets its chance to move first.
+static flatten_scope scope_of(const proxy_load *load, bool stalled) {
+    return load->soft_fingers ? FLATTEN_ON_ANY : stalled ? FLATTEN_ON_BROAD : FLATTEN_ON_FIRM;
+}
+
+typedef struct {
+    uint32_t laid; // Bit f: finger f gave way just enough, and has no more to do in this step.
+    bool in_vain;  // Fingers could give way, but something else kept the palm from coming nearer.
+} palm_outcome;
+
+// Moves the palm, for which the fingers of an empty hand may give way.
+static palm_outcome press_palm(proxy *hand, const vicinity *near, mover thing, pose target,
+                               const proxy_load *load) {
+    int link = load->object
+                   ? -1
+                   : flatten_pressed_link(hand, near->all, target, scope_of(load, hand->stalled));
+    if (link < 0) {
+        move_palm(hand, near, thing, target, load);
+        return (palm_outcome){0};
+    }
+    surface_hit plane = proxy_contact(hand, near->all, link).hit;
+    pose from = hand->form.palm;
+    flattening flat = flatten_fingers(hand, near, &plane, target);
+    move_palm(hand, near, thing, target, load);
+    float shortfall = palm_rise(&hand->form, target, plane.normal);
+    return (palm_outcome){.laid = shortfall < flat.shortfall + FINE_SKIN ? flat.lifted : 0,
+                          .in_vain = shortfall > KEEP_PALM_DRIFT &&
+                                     palm_rise(&hand->form, from, plane.normal) > -FINE_SKIN};
+}
+
+// Tells the keep-contact rule whether to let a deeper press through.
+static void note_suppleness(proxy *hand, surroundings all, pose target, const proxy_load *load) {
+    if (!hand->pressing || load->object)
+        return;
+    vec3 normal = proxy_contact(hand, all, hand->pressed_link).hit.normal;
+    hand->stalled |= palm_rise(&hand->form, target, normal) > KEEP_PALM_DRIFT;
+    int link = flatten_pressed_link(hand, all, target, scope_of(load, true));
+    if (link < 0)
+        return;
+    surface_hit plane = proxy_contact(hand, all, link).hit;
+    hand->supple = flatten_room(&hand->form, &plane) > TOUCH_ON;
+}
+
 // Finds what each link touches now. Those in `settled` have not moved against what they touch.
 static void find_contacts(proxy *hand, const vicinity *near, const hand_form *target,
                           uint32_t settled) {
+    matrix palm = matrix_of(hand->form.palm);
+    vec3 joints[HAND_JOINTS];
     for (int link = 0; link < HAND_JOINTS; link++) {
         uint32_t bit = 1U << link;
+        joints[link] = matrix_apply(&palm, hand->form.shape[link]);
         if (settled & bit)
             continue;
-        capsule probe = form_link(&hand->form, link);
+        capsule probe = {joints[skeleton_parent(link)], joints[link], hand->form.radii[link]};
         float gap = hand->touching & bit ? TOUCH_OFF : TOUCH_ON;
         probe.radius += gap;
         contact found;
@@ -186,7 +240,7 @@ uint32_t proxy_links_on(const proxy *hand, uint32_t object) {
 
 // Bends the fingers, and returns the links that stayed as they were on the object in the grasp.
 static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form *target,
-                             const proxy_load *load) {
+                             const proxy_load *load, uint32_t laid) {
     uint32_t on_load = proxy_links_on(hand, load->object);
     uint32_t settled = on_load & 1;
     hand->blocked = 0;
@@ -197,7 +251,7 @@ static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form 
             uint32_t whole = (2U << skeleton_tip(finger)) - (1U << skeleton_root(finger));
             settled |= on_load & whole;
             hand->blocked |= 1U << finger;
-        } else if (!finger_move(hand, near, target, finger, load->object)) {
+        } else if ((laid >> finger & 1) || !finger_move(hand, near, target, finger, load->object)) {
             hand->blocked |= 1U << finger;
         }
     }
@@ -225,6 +279,7 @@ void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_fo
     uint32_t neighbours = vicinity_stamp(&near);
     bool neighbours_moved = neighbours != hand->neighbours;
     hand->neighbours = neighbours;
+    hand->stalled &= hand->touching && !neighbours_moved;
     if (!neighbours_moved && keep_holds(hand, all, target)) {
         cache->links_kept += HAND_JOINTS;
         return;
@@ -241,18 +296,22 @@ void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_fo
     box_node packets[NARROW_NODES];
     narrow_statics(&near.statics, region_around(centre, centre, range), packets);
     ignore_overtakers(hand, &near, neighbours_moved);
+    palm_outcome pressed = {0};
     if (in_the_open)
         hand->form.palm = target->palm;
     else
-        move_palm(hand, &near, thing, target->palm, load);
+        pressed = press_palm(hand, &near, thing, target->palm, load);
     if (load->carried)
         object_move(all, load->object, pose_compose(hand->form.palm, load->in_palm));
     if (load->object)
         vicinity_add(&near, load->object);
 
-    uint32_t settled = move_fingers(hand, &near, target, load);
+    uint32_t settled = move_fingers(hand, &near, target, load, pressed.laid);
     find_contacts(hand, &near, target, settled);
     keep_note(hand, all, target, load->object);
+    hand->supple = false;
+    if (!pressed.in_vain)
+        note_suppleness(hand, all, target->palm, load);
     cache->links_kept += (unsigned)__builtin_popcount(settled);
     cache->links_tested += HAND_JOINTS - (unsigned)__builtin_popcount(settled);
 }

@@ -1,9 +1,10 @@
 // The resolved hand: a proxy that moves from its last legal pose toward the tracked one.
 //
 // It has 25 links. Link j is the capsule from the parent of joint j to joint j, with that joint's
-// radius; the wrist's link is a ball. First the palm moves as a rigid body with the fingers as they
-// are, then each finger bends (finger.h). A link casts its motion as a ray of its own thickness and
-// keeps the contact that it finds.
+// radius; the wrist's link is a ball. First fingers that are pressed on a firm surface give way
+// (flatten.h). Then the palm moves as a rigid body with the fingers as they are, and each finger
+// bends (finger.h). A link casts its motion as a ray of its own thickness and keeps the contact
+// that it finds.
 //
 // The keep-contact rule: a hand that touched last time and still approaches stays where it is, with
 // no test. Sliding, leaving, and neighbours that came or moved get the real test.
@@ -44,6 +45,8 @@ typedef struct {
                 HAND_FINGERS]; // The middle of the tracked palm, and from there to each finger's.
     int tested_frames;         // That the fingers' are the mean of.
     uint32_t neighbours;       // A vicinity_stamp.
+    bool supple;               // The fingers could give way further (flatten.h).
+    bool stalled;              // They have held the palm back, and no neighbour has moved since.
 
     uint32_t ignored[PROXY_MAX_IGNORED]; // Objects that overtook the hand, until they are clear.
 } proxy;
@@ -61,6 +64,7 @@ typedef struct {
     const hand_form *rider;    // The other hand, if that is on what this one carries.
     uint32_t still_fingers;    // Bit f: finger f stays as it is while it touches the object...
     uint32_t wrapping_fingers; // ...or, with this bit too, while its tip does.
+    bool soft_fingers;         // They give way to any object, as they do to a table.
 } proxy_load;
 
 static inline capsule form_link(const hand_form *form, int joint) {

@@ -1,5 +1,6 @@
 #include "collision/slide.h"
 
+#include "collision/matrix.h"
 #include "collision/passengers.h"
 #include "collision/planes.h"
 #include "collision/tolerance.h"
@@ -107,15 +108,19 @@ static bool cargo_is_clear(attempt *current, const vicinity *near, pose from) {
 
 static bool sweep_is_clear(attempt *current, const vicinity *near, pose from) {
     const mover *thing = current->thing;
-    pose to = current->candidate;
+    matrix start = matrix_of(from);
+    matrix end = matrix_of(current->candidate);
     current->first_new = current->stops->count;
     current->earliest = current->impact = 1;
     bool clear = true;
     for (int i = 0; i < thing->link_count; i++) {
         capsule link = thing->links[i];
-        capsule start = {pose_apply(from, link.a), pose_apply(from, link.b), link.radius};
+        capsule_move move = {
+            {matrix_apply(&start, link.a), matrix_apply(&start, link.b), link.radius},
+            matrix_apply(&end, link.a),
+            matrix_apply(&end, link.b)};
         contact met;
-        if (vicinity_sweep(near, start, pose_apply(to, link.a), pose_apply(to, link.b), &met)) {
+        if (vicinity_sweep_move(near, &move, &met)) {
             add_stop(current, link, &met);
             clear = false;
         }

@@ -3,7 +3,7 @@
 // A hand's surroundings change within this distance while a restatement is on its way.
 #define AROUND_HAND 0.5F
 
-_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(snag)) == 6912,
+_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(snag)) == 6920,
                "a new field needs its place here, and a new format");
 _Static_assert(sizeof(object_state) == 140, "a new field needs its place in this file");
 _Static_assert(sizeof(user_state) + TRANSFER_MOST_OBJECTS * sizeof(object_state) + 512 <
@@ -104,6 +104,8 @@ static void copy_proxy(transfer *stream, proxy *resolved) {
     WORDS(resolved->tested);
     WORDS(resolved->tested_frames);
     WORDS(resolved->neighbours);
+    flag(stream, &resolved->supple);
+    flag(stream, &resolved->stalled);
     WORDS(resolved->ignored);
 }
 

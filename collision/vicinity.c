@@ -1,5 +1,7 @@
 #include "collision/vicinity.h"
 
+#include "collision/matrix.h"
+
 static vec3 vec_abs(vec3 a) {
     return (vec3){abs_f(a.x), abs_f(a.y), abs_f(a.z)};
 }
@@ -135,10 +137,13 @@ uint32_t vicinity_stamp(const vicinity *near) {
 // The ray is cast in the object's frame, so that its triangles never need moving.
 static bool sweep_on(const vicinity *near, uint32_t id, const capsule_move *move,
                      surface_hit *local) {
-    pose frame = object_at(near->all, id)->pose;
+    matrix frame = matrix_of(object_at(near->all, id)->pose);
     surface mesh = object_surface(near->all, id);
-    return surface_sweep(&mesh, capsule_in(frame, move->from), pose_unapply(frame, move->to_a),
-                         pose_unapply(frame, move->to_b), near->skin, local);
+    capsule_move inside = {{matrix_unapply(&frame, move->from.a),
+                            matrix_unapply(&frame, move->from.b), move->from.radius},
+                           matrix_unapply(&frame, move->to_a),
+                           matrix_unapply(&frame, move->to_b)};
+    return surface_sweep_move(&mesh, &inside, near->skin, local);
 }
 
 bool vicinity_stops(const vicinity *near, const capsule_move *move) {

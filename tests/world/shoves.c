@@ -174,6 +174,7 @@ START_TEST(neither_a_tool_nor_a_finger_knocks_a_thing_out_of_its_socket) {
         game->actors->hands[HAND_RIGHT] =
             (acted_hand){.tracked = true, .wrist = {{0, TABLE_TOP + 0.05F, -0.25F}, QUAT_IDENTITY}};
         props_move(game, (vec3){0, 0, -0.15F}, SPEEDS[run] * 4);
+        play_step(game); // The fastest hand glances off, and comes to rest in the next step.
         ck_assert_uint_ne(game->actors->seen.hands[HAND_RIGHT].touching, 0);
         props_settle(game);
         ck_assert_uint_eq(play_object(game, 1).socket, 1);
