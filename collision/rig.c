@@ -6,15 +6,46 @@
 // Where the eyes are until the first input tells.
 #define ASSUMED_EYE_HEIGHT 1.6F
 
+// A tracking space with no floor level has its origin where the head was when it began.
+#define FLOORLESS_HEIGHT 0.2F // So a head that turns up below this...
+#define FLOORLESS_DROP 0.3F   // ...from this much higher, has not lain down.
+#define FLOORED_HEIGHT 0.75F // Standing up from a chair gets no head this far above such an origin.
+#define LOWEST_EYE_HEIGHT (HEAD_RADIUS + FADE_START)
+
+// Radians. Less than this is rounding.
+#define LEAST_RECENTER_TURN 0.001F
+
 static void set_yaw(rig *user, float yaw) {
     user->yaw = yaw;
     user->frame.rotation = quat_about((vec3){0, 1, 0}, yaw);
 }
 
+// The turn about the vertical, which stays well defined when a head looks straight up or down.
+static float heading_of(quat turn) {
+    return 2 * (turn.w < 0 ? angle_of(-turn.y, -turn.w) : angle_of(turn.y, turn.w));
+}
+
+// The head's rotation in tracking space, as of the last input.
+static quat tracked_rotation(const rig *user) {
+    return quat_mul(quat_inverse(user->frame.rotation), user->head.rotation);
+}
+
+float rig_yaw_to_face(const rig *user, float heading) {
+    return heading - heading_of(tracked_rotation(user));
+}
+
+static void rest_on_feet(rig *user) {
+    user->frame.position.y = user->body.feet.y + user->raised;
+}
+
+static void fit_body(rig *user, const body_space *space, vec3 tracked) {
+    body_resize(&user->body, space, tracked.y + user->raised + HEAD_RADIUS);
+}
+
 // Moves the rig so that the head, at `tracked` in tracking space, is over `spot`.
 static void anchor(rig *user, vec3 tracked, vec3 spot) {
     user->frame.position = vec_sub(spot, quat_rotate(user->frame.rotation, tracked));
-    user->frame.position.y = user->body.feet.y;
+    rest_on_feet(user);
 }
 
 static void place_body(rig *user, const body_space *space, vec3 feet) {
@@ -22,19 +53,22 @@ static void place_body(rig *user, const body_space *space, vec3 feet) {
     haven_land(&user->refuge, feet);
 }
 
-static void place_at_spawn(rig *user, const body_space *space) {
+static void place_at_spawn(rig *user, const body_space *space, quat tracked) {
     spawn_point spawn = baked_spawn(space->baked, user->spawn);
     place_body(user, space, spawn.feet);
-    set_yaw(user, spawn.yaw);
+    set_yaw(user, spawn.yaw - heading_of(tracked));
 }
 
-static void stand(rig *user, const body_space *space, spawn_point place, float height) {
+// `eyes` is the tracked head, with its height above the feet.
+static void stand(rig *user, const body_space *space, spawn_point place, float height, pose eyes) {
     place_body(user, space, place.feet);
     set_yaw(user, place.yaw);
     body_resize(&user->body, space, height);
     user->frame.position = user->body.feet;
-    user->tracked_head = vec_raise(user->body.feet, user->body.height - HEAD_RADIUS);
-    user->head = (pose){user->tracked_head, user->frame.rotation};
+    rest_on_feet(user);
+    user->tracked_head = vec_raise(user->body.feet, eyes.position.y);
+    user->head = (pose){vec_raise(user->body.feet, user->body.height - HEAD_RADIUS),
+                        quat_mul(user->frame.rotation, eyes.rotation)};
     user->fade = 0;
     user->anchored = false;
 }
@@ -42,12 +76,14 @@ static void stand(rig *user, const body_space *space, spawn_point place, float h
 void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn) {
     *user = (rig){.spawn = spawn};
     stand(user, &(body_space){all.baked, &cache->body, cache->observer, all},
-          baked_spawn(all.baked, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS);
+          baked_spawn(all.baked, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
+          (pose){{0, ASSUMED_EYE_HEIGHT, 0}, QUAT_IDENTITY});
 }
 
 void rig_place(rig *user, rig_cache *cache, surroundings all, spawn_point place) {
     stand(user, &(body_space){all.baked, &cache->body, cache->observer, all}, place,
-          user->body.height);
+          user->body.height,
+          (pose){vec_sub(user->tracked_head, user->body.feet), tracked_rotation(user)});
 }
 
 bool rig_has_room(surroundings all, vec3 feet, float height) {
@@ -130,7 +166,7 @@ static float follow_on_foot(body *walker, const body_space *space, vec3 head, fl
 // Returns true when the user is to be lifted out of a pit.
 static bool move_body(rig *user, const body_space *space, vec3 tracked, vec3 stick, float dt) {
     body *walker = &user->body;
-    body_resize(walker, space, tracked.y + HEAD_RADIUS);
+    fit_body(user, space, tracked);
 
     float budget = space->baked->walk.speed * dt;
     budget -= follow_on_foot(walker, space, pose_apply(user->frame, tracked), budget);
@@ -141,17 +177,17 @@ static bool move_body(rig *user, const body_space *space, vec3 tracked, vec3 sti
     body_fall(walker, space, dt);
     vec3 made = vec_sub(walker->feet, before);
     user->frame.position = vec_add(user->frame.position, made);
-    user->frame.position.y = walker->feet.y;
+    rest_on_feet(user);
     return haven_watch(&user->refuge, walker, asked, made, dt);
 }
 
-static void respawn(rig *user, const body_space *space, vec3 tracked, bool from_pit) {
+static void respawn(rig *user, const body_space *space, pose tracked, bool from_pit) {
     if (from_pit && user->refuge.has_place)
         place_body(user, space, user->refuge.place);
     else
-        place_at_spawn(user, space);
-    body_resize(&user->body, space, tracked.y + HEAD_RADIUS);
-    anchor(user, tracked, user->body.feet);
+        place_at_spawn(user, space, tracked.rotation);
+    fit_body(user, space, tracked.position);
+    anchor(user, tracked.position, user->body.feet);
     user->epoch++;
 }
 
@@ -213,17 +249,63 @@ static void follow_head(rig *user, rig_cache *cache, surroundings all, pose trac
     }
 }
 
+// Gives a floor to a tracking space that has none, so that the eyes stay at the height they had.
+static void find_floor(rig *user, float tracked_height, bool anchoring) {
+    float drop = user->tracked_head.y - user->body.feet.y - tracked_height;
+    if (tracked_height > FLOORED_HEIGHT)
+        user->raised = 0;
+    else if (user->raised > 0 ? anchoring
+                              : tracked_height < FLOORLESS_HEIGHT && drop > FLOORLESS_DROP)
+        user->raised = max_f(drop, 0);
+    // No real head sinks into the floor, so the device has that too high.
+    user->raised = max_f(user->raised, LOWEST_EYE_HEIGHT - tracked_height);
+    rest_on_feet(user);
+}
+
+// Turns the rig so that the head faces as it did before the tracking space jumped. An input that
+// `steers` has its way if it changes the yaw, or has no epoch by which to learn of the turn.
+static void keep_heading(rig *user, const user_input *input, bool *steers) {
+    float heading = heading_of(input->head.rotation);
+    if (abs_f(heading - heading_of(tracked_rotation(user))) < LEAST_RECENTER_TURN ||
+        (*steers && (!input->has_epoch || input->yaw != user->yaw)))
+        return;
+    set_yaw(user, heading_of(user->head.rotation) - heading);
+    user->epoch++;
+    *steers = false;
+}
+
+// A head that gets further in one input than the body can walk and the neck can lean has not moved:
+// its tracking has jumped. The rig takes up all but the `stride` that the user may have made.
+static bool absorb_jump(rig *user, vec3 tracked, float stride) {
+    vec3 way = vec_level(vec_sub(pose_apply(user->frame, tracked), user->tracked_head));
+    if (vec_length(way) <= stride + HEAD_MAX_LEAN)
+        return false;
+    anchor(user, tracked, vec_add(user->tracked_head, vec_limit(way, stride)));
+    user->epoch++;
+    return true;
+}
+
 rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_input *input,
                      float dt) {
     rig_outcome outcome = {.refusal = REASON_NONE};
     const body_space *space = &(body_space){all.baked, &cache->body, cache->observer, all};
     vec3 tracked = input->head.position;
     bool current = !input->has_epoch || input->epoch >= user->epoch;
+    bool steers = current && input->has_yaw;
 
-    if (!user->anchored || input->recenter)
+    if (input->recenter)
+        keep_heading(user, input, &steers);
+    outcome.recentered = !user->anchored || input->recenter;
+    if (outcome.recentered) {
         anchor(user, tracked, user->tracked_head);
+    } else {
+        // Nobody saw what the user did in a gap between inputs, so none of that is walking.
+        float stride = input->dt > INPUT_MAX_DT ? 0 : all.baked->walk.speed * dt;
+        outcome.recentered = absorb_jump(user, tracked, stride);
+    }
+    find_floor(user, tracked.y, outcome.recentered);
     user->anchored = true;
-    if (current && input->has_yaw && input->yaw != user->yaw) {
+    if (steers && input->yaw != user->yaw) {
         outcome.turned = abs_f(input->yaw - user->yaw) > SNAP_TURN_ANGLE;
         vec3 pivot = pose_apply(user->frame, tracked);
         set_yaw(user, input->yaw);
@@ -241,7 +323,7 @@ rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_i
                   clamp_f(input->move_z, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE)};
     outcome.lifted = move_body(user, space, tracked, current ? stick : (vec3){0, 0, 0}, dt);
     if (outcome.lifted || user->body.feet.y < all.baked->lowest - RESPAWN_DEPTH) {
-        respawn(user, space, tracked, outcome.lifted);
+        respawn(user, space, input->head, outcome.lifted);
         outcome.jumped = outcome.respawned = true;
     }
 

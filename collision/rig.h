@@ -2,6 +2,7 @@
 //
 // Stick motion moves the rig by as much as the body really moved. Physical motion never moves it
 // sideways: the body follows the head as far as it can, and the view fades where the head cannot.
+// What is no motion, such as a recentring or a jump in tracking, the rig takes up unseen.
 #pragma once
 
 #include "collision/haven.h"
@@ -9,7 +10,7 @@
 
 typedef struct {
     body body;
-    pose frame; // The origin, whose height is that of the feet, and the rotation by `yaw`.
+    pose frame; // The origin, `raised` above the feet, and the rotation by `yaw`.
     float yaw;
     uint32_t epoch;
     uint32_t spawn;
@@ -18,8 +19,7 @@ typedef struct {
     pose head;         // Resolved.
     float fade;
     float teleport_wait;
-    float
-        raised; // Added to tracked heights, for a tracking space whose origin is not on the floor.
+    float raised; // More than 0 only for a tracking space whose origin is not on the floor.
     haven refuge;
 } rig;
 
@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     bool turned;          // By a snap.
+    bool recentered;      // The tracking space jumped, and the user stayed where they were.
     bool jumped;          // The rig was moved with no sweep, so the hands must start again.
     bool respawned;       // The server moved it: it had fallen out of the world, or...
     bool lifted;          // ...was in a pit.
@@ -42,6 +43,9 @@ void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn);
 
 // Puts a user anywhere, with no sweep. The next input anchors the rig there.
 void rig_place(rig *user, rig_cache *cache, surroundings all, spawn_point place);
+
+// The yaw at which the head, turned as it last was, faces `heading` in the scene.
+float rig_yaw_to_face(const rig *user, float heading);
 
 // Moves a point onto the floor near it, which may be a hatch.
 bool rig_find_landing(surroundings all, vec3 *feet);

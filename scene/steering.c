@@ -206,11 +206,13 @@ steer_result steer_user(world *room, uint32_t user, const double feet[3], const 
         return STEER_NO_BODY;
     if (!is_in_range(all.baked, feet))
         return STEER_OUT_OF_RANGE;
+    const rig *placed = &place->user->state.rig;
     spawn_point to = {baked_from_world(all.baked, feet),
-                      yaw ? (float)remainder(*yaw, 2 * M_PI) : place->user->state.rig.yaw};
+                      yaw ? rig_yaw_to_face(placed, (float)remainder(*yaw, 2 * M_PI))
+                          : placed->yaw};
     if (!rig_find_landing(all, &to.feet))
         return STEER_NO_FLOOR;
-    if (!rig_has_room(all, to.feet, place->user->state.rig.body.height))
+    if (!rig_has_room(all, to.feet, placed->body.height))
         return STEER_NO_ROOM;
     relocate(room, place, to, REASON_MOVED);
     return STEER_DONE;
@@ -228,9 +230,11 @@ void steer_reset(world *room, bool users) {
         unsettle_standers(room, things->all.joints[i].object);
     for (size_t i = 0; users && i < room->seats.count; i++) {
         const seat *place = seat_at(room, i);
-        if (!place->user->spectator)
-            relocate(room, place, baked_spawn(things->all.baked, place->user->state.rig.spawn),
-                     REASON_RESET);
+        if (place->user->spectator)
+            continue;
+        spawn_point spawn = baked_spawn(things->all.baked, place->user->state.rig.spawn);
+        spawn.yaw = rig_yaw_to_face(&place->user->state.rig, spawn.yaw);
+        relocate(room, place, spawn, REASON_RESET);
     }
     contents_record(things, (step_event){.kind = EVENT_RESET});
 }

@@ -163,8 +163,11 @@ size_t snapshot_add_seat(snapshot *filled, uint32_t user, uint32_t follows, code
                                  : 0;
         plain_state_opening(&filled->bytes, filled->tick, &placed, keys);
     }
+    span you = written(filled, &start);
+    if (reads == CODEC_PACKED && has_body)
+        packed_state_closing(&filled->bytes, &rig, &exact);
     *(snapshot_seat *)add_to(&filled->seats) =
-        (snapshot_seat){written(filled, &start), figure_index, follows};
+        (snapshot_seat){you, written(filled, &start), figure_index, follows};
     return filled->seats.count - 1;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     span you;         // In the receiver's codec. A plain one goes on with the body of `figure`.
+    span closing;     // What a packed state ends with.
     size_t figure;    // SIZE_MAX for a spectator.
     uint32_t follows; // A user, who may have gone; or 0.
 } snapshot_seat;

@@ -118,6 +118,7 @@ void viewer_write_state(viewer *client, snapshot *shared, size_t seat, byte_buff
     for (size_t i = 0; i < edition->changes.count; i++)
         if (snapshot_is_news(changes[i].changed, client->tick))
             copy_span(out, shared, changes[i].entry);
+    copy_span(out, shared, own->closing);
     client->credit -= (double)(out->size - start);
     client->tick = shared->tick;
     client->number = shared->number;

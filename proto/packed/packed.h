@@ -29,7 +29,8 @@ void packed_read_input(const void *bytes, size_t size, client_message *message, 
 //     packed_state_opening, packed_state_you,
 //     a count, then for each avatar in order of id: packed_state_entry, and a link, a keyframe
 //     (chain.h) or an outline (outline.h),
-//     a count, then each packed_state_object.
+//     a count, then each packed_state_object,
+//     packed_state_closing.
 
 typedef enum { ENTRY_LINK, ENTRY_KEYFRAME, ENTRY_OUTLINE } packed_entry;
 
@@ -39,6 +40,9 @@ void packed_state_opening(byte_buffer *out, uint64_t ticks);
 // `exact` is NULL for a spectator. The restatement (collision/transfer.h) may be empty.
 void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *exact,
                       proto_value restatement);
+
+// The same `rig` and `exact`. It is last so that a reader that does not know of it loses no more.
+void packed_state_closing(byte_buffer *out, const rig_view *rig, const exact_view *exact);
 
 void packed_state_count(byte_buffer *out, uint64_t count);
 

@@ -8,6 +8,7 @@ enum {
     YOU_FALL = 8,
     YOU_LEFT_STOPPED = 16, // And the next bit for the right hand.
     YOU_RESTATED = 64,
+    YOU_RAISED = 128,
 };
 
 // The two lowest bits are the holder's hands.

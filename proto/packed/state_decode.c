@@ -56,7 +56,8 @@ static void get_floats(state_reader *from, const char *key, void *out, size_t si
     check_floats(from, key, out, size);
 }
 
-static void get_you(state_reader *from, proto_state *state) {
+// Returns whether the state closes with the height of the origin.
+static bool get_you(state_reader *from, proto_state *state) {
     rig_view rig = {.seq = (uint32_t)bits_get_count(&from->bits, UINT32_MAX)};
     rig.epoch = (uint32_t)bits_get_count(&from->bits, UINT32_MAX);
     uint32_t flags = bits_get(&from->bits, 8);
@@ -87,7 +88,7 @@ static void get_you(state_reader *from, proto_state *state) {
     from->receiver->restatement =
         flags & YOU_RESTATED ? get_bytes(from, from->bits.size) : (proto_value){0};
     from->receiver->rig = rig;
-    state->rig = place_rig(&rig, from->receiver->origin);
+    return state->has_body && flags & YOU_RAISED;
 }
 
 // The user's own entry, with what has arrived exactly in place of what was rounded.
@@ -229,9 +230,11 @@ void packed_read_state(packed_receiver *receiver, const void *bytes, size_t size
     state_reader from = {receiver, {bytes, size, 8}, memory, fault};
     state->tick = receiver->tick += bits_get_count(&from.bits, PROTO_MAX_TICK - receiver->tick);
     state->user_count = state->object_count = 0;
-    get_you(&from, state);
+    bool raised = get_you(&from, state);
     get_users(&from, state);
     get_objects(&from, state);
+    get_floats(&from, "origin", &receiver->rig.origin.y, raised ? sizeof(float) : 0);
+    state->rig = place_rig(&receiver->rig, receiver->origin);
     if (bits_overran(&from.bits))
         fault_note(fault, ERROR_MALFORMED, "state",
                    "is cut short, or has a code that means nothing");

@@ -33,12 +33,16 @@ static void put_body(bit_writer *to, const rig_view *rig, const exact_view *exac
     }
 }
 
+static bool is_raised(const rig_view *rig, const exact_view *exact) {
+    return exact && rig->origin.y != exact->feet.y;
+}
+
 void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *exact,
                       proto_value restatement) {
     uint32_t flags = 0;
     if (exact)
         flags = YOU_HAVE_BODY | rig->grounded * YOU_GROUNDED | (rig->fade != 0) * YOU_FADE |
-                (exact->fall_speed != 0) * YOU_FALL |
+                (exact->fall_speed != 0) * YOU_FALL | is_raised(rig, exact) * YOU_RAISED |
                 (exact->hands[HAND_LEFT].stopped | exact->hands[HAND_RIGHT].stopped << 1) *
                     YOU_LEFT_STOPPED;
     bit_writer to = bits_begin(out, MOST_YOU_BYTES);
@@ -51,6 +55,14 @@ void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *e
         bits_put_count(&to, restatement.size);
     bits_end(&to);
     buffer_append(out, restatement.bytes, restatement.size);
+}
+
+void packed_state_closing(byte_buffer *out, const rig_view *rig, const exact_view *exact) {
+    if (!is_raised(rig, exact))
+        return;
+    bit_writer to = bits_begin(out, sizeof rig->origin.y);
+    bits_put_words(&to, &rig->origin.y, sizeof rig->origin.y);
+    bits_end(&to);
 }
 
 void packed_state_object(byte_buffer *out, uint32_t id, const object_view *view,

@@ -146,7 +146,7 @@ export class PackedDecoder {
     const origin = this.#world([x, feet[1], z]);
     times(flags & 64 ? bits.count() : 0, () => bits.u(8));
     const body = { origin, yaw, grounded: Boolean(flags & 2), fade, bump, head, feet: this.#world(feet.slice(0, 3)) };
-    return { you: { ...you, ...body }, stopped };
+    return { you: { ...you, ...body }, stopped, raised: flags & 128 };
   }
 
   #users(bits) {
@@ -180,12 +180,13 @@ export class PackedDecoder {
   decode(bytes) {
     const bits = new Bits(bytes.subarray(1));
     this.#tick += bits.count();
-    const { you, stopped } = this.#you(bits);
+    const { you, stopped, raised } = this.#you(bits);
     const everyone = this.#users(bits);
     const own = everyone.find(({ id }) => id === this.id) ?? {};
     for (const side of SIDES.filter((each) => own[each])) you[side] = own[side];
     for (const [side, joints] of stopped) you[side].joints = joints;
     const objects = times(bits.count(), () => this.#object(bits));
+    if (raised) you.origin[1] = this.origin[1] + bits.floats(1)[0];
     return { type: 'state', tick: this.#tick, you, users: everyone.filter((user) => user !== own), objects };
   }
 }

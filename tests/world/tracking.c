@@ -1,0 +1,201 @@
+// What tracking does besides following the user: it recentres, jumps, and may have no floor.
+#include "scene/steering.h"
+#include "tests/support/suite.h"
+#include "tests/world/props.h"
+#include "tests/world/stories.h"
+
+#define UPWARD ((vec3){0, 1, 0})
+#define IN_HAND ((vec3){0.2F, 1.2F, -0.45F})
+
+static quat looking(float heading, float pitch) {
+    return quat_mul(quat_about(UPWARD, heading), quat_about((vec3){1, 0, 0}, pitch));
+}
+
+static void assert_faces(const actor *user, float heading) {
+    vec3 ahead = vec_level(quat_rotate(user->seen.head.rotation, (vec3){0, 0, -1}));
+    ck_assert_float_lt(vec_distance(vec_unit(ahead, ahead), story_heading(heading)), 1e-3F);
+}
+
+// A user who holds a box with a controller, and from here on reports it in tracking space.
+static play *start_holding(void) {
+    sketch plan = story_table();
+    props_box(&plan, (vec3){0.2F, TABLE_TOP, -0.45F}, (vec3){0.08F, 0.1F, 0.08F});
+    play *game = props_start(plan, 1);
+    acted_hand *right = props_take(game, 1, (vec3){0.2F, TABLE_TOP + 0.05F, -0.45F});
+    // Carried about for long enough that the grasp has no slack left to take up.
+    for (int swing = 3; swing >= 0; swing--)
+        play_reach(game, right, vec_raise(IN_HAND, swing % 2 ? 0.4F : 0), 1, 0.3F);
+    play_wait(game, 0.2F);
+    game->actors->own_joints = true;
+    return game;
+}
+
+// Reports the head and the controller in a space that has moved by `change`.
+static void shift_space(actor *user, pose change) {
+    user->input.head = pose_compose(change, user->input.head);
+    user->input.hands[HAND_RIGHT].grip = pose_compose(change, user->input.hands[HAND_RIGHT].grip);
+}
+
+START_TEST(recentring_after_a_physical_turn_moves_neither_the_view_nor_what_is_held) {
+    for (int run = 0; run < 16; run++) {
+        float heading = (float)(run - 8) * VEC_PI / 8;
+        play *game = start_holding();
+        actor *user = game->actors;
+        user->input.head.rotation = looking(heading, run % 2 ? -1.2F : 0);
+        story_move_head(game, user, (vec3){-0.1F, 1.5F, 0.2F}, 0.3F);
+        vec3 eyes = user->seen.head.position;
+        vec3 box = props_position(game, 1);
+        pose centre = {vec_level(user->input.head.position), quat_about(UPWARD, heading)};
+        shift_space(user, pose_relative(centre, POSE_IDENTITY));
+        user->input.recenter = true;
+        for (int step = 0; step < 20; step++) {
+            play_step(game);
+            assert_faces(user, heading);
+            ck_assert_float_lt(vec_distance(user->seen.head.position, eyes), 1e-4F);
+            ck_assert_float_lt(vec_distance(props_position(game, 1), box), 1e-3F);
+        }
+        ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
+        ck_assert_uint_eq(user->rig.epoch, heading != 0);
+        play_end(game);
+    }
+}
+
+START_TEST(a_client_that_steers_by_yaw_learns_of_a_recentring_or_makes_up_for_it_itself) {
+    enum { REPEATS_YAW, CHANGES_YAW, HAS_NO_EPOCH, KINDS };
+    for (int kind = 0; kind < KINDS; kind++) {
+        play *game = play_start(sketch_with_floor());
+        actor *user = play_join(game);
+        user->input.has_yaw = true;
+        user->input.has_epoch = kind != HAS_NO_EPOCH;
+        user->input.yaw = 0.5F;
+        user->input.head.rotation = looking(1, 0);
+        play_step(game);
+        user->input.head.rotation = QUAT_IDENTITY;
+        user->input.recenter = true;
+        user->input.yaw = kind == CHANGES_YAW ? 2 : 0.5F;
+        play_wait(game, 0.1F);
+        assert_faces(user, kind == REPEATS_YAW ? 1.5F : user->input.yaw);
+        ck_assert_uint_eq(user->rig.epoch, kind == REPEATS_YAW);
+        play_end(game);
+    }
+}
+
+START_TEST(a_user_who_has_turned_physically_faces_the_way_that_they_are_put) {
+    sketch plan = sketch_with_floor();
+    play *game = play_start(plan);
+    actor *user = play_join(game);
+    user->input.head.rotation = looking(2, -0.7F);
+    play_step(game);
+    // Twice with no input between, and then with no yaw.
+    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){1, 0, 1}, &(double){3}),
+                     STEER_DONE);
+    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){2, 0, 1}, &(double){-1}),
+                     STEER_DONE);
+    play_step(game);
+    assert_faces(user, -1);
+    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){3, 0, 1}, NULL), STEER_DONE);
+    play_step(game);
+    assert_faces(user, -1);
+    steer_reset(game->room, true);
+    play_step(game);
+    assert_faces(user, 0);
+
+    user->input.head.rotation = looking(-1, 0);
+    while (play_count(game, EVENT_RESPAWN, REASON_NONE) == 0)
+        play_walk(game, user, 5, 0, game->dt);
+    assert_faces(user, 0);
+    play_end(game);
+}
+
+START_TEST(a_jump_of_the_head_is_no_walk_and_no_fade) {
+    for (int run = 0; run < 12; run++) {
+        bool after_gap = run & 1;
+        play *game = start_holding();
+        actor *user = game->actors;
+        vec3 box = props_position(game, 1);
+        float dt = game->dt;
+        vec3 jump = vec_scale(story_heading((float)run), (float[]){0.9F, 2, 40}[run % 3]);
+        shift_space(user, (pose){jump, QUAT_IDENTITY});
+        game->dt = after_gap ? 0.5F : dt;
+        float stride = 1e-3F + (after_gap ? 0 : game->plan.walk.speed * dt);
+        for (int step = 0; step < 60; step++) {
+            play_step(game);
+            game->dt = dt;
+            ck_assert_float_le(vec_length(user->seen.feet), stride);
+            ck_assert_float_le(vec_distance(props_position(game, 1), box), stride);
+            ck_assert_float_eq(user->rig.fade, 0);
+        }
+        ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
+        ck_assert_uint_eq(user->rig.epoch, 1);
+        play_end(game);
+    }
+}
+
+static void assert_eyes_at(const actor *user, float height) {
+    ck_assert_float_eq(user->rig.fade, 0);
+    ck_assert_float_eq_tol(user->seen.head.position.y, height, 1e-4F);
+    ck_assert_float_eq_tol(user->rig.origin.y + user->input.head.position.y, height, 1e-4F);
+    ck_assert_float_eq_tol(user->seen.feet.y, 0, 1e-6F);
+}
+
+START_TEST(a_tracking_space_with_no_floor_is_given_one_until_it_has_its_own) {
+    play *game = play_start(sketch_with_floor());
+    actor *user = game->actors + game->actor_count++;
+    *user = (actor){.id = world_join(game->room, (world_member){0}), .input.head = POSE_IDENTITY};
+    play_step(game);
+    assert_eyes_at(user, 1.6F);
+    story_move_head(game, user, (vec3){0, -0.7F, 0}, 0.5F);
+    assert_eyes_at(user, 0.9F);
+    story_teleport(game, user, (vec3){2, 0, 0}, 0.1F);
+    play_walk(game, user, 1, 0, 1);
+    ck_assert_float_eq_tol(user->seen.feet.x, 3, 1e-3F);
+    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){0, 0, 2}, NULL), STEER_DONE);
+    play_step(game);
+    assert_eyes_at(user, 0.9F);
+
+    // Recentring such a space brings its origin to the eyes again.
+    user->input.head.position.y = 0;
+    user->input.recenter = true;
+    play_step(game);
+    assert_eyes_at(user, 0.9F);
+    story_move_head(game, user, (vec3){0, 0.7F, 0}, 0.5F);
+    assert_eyes_at(user, 1.6F);
+    story_move_head(game, user, (vec3){0, 1.75F, 0}, game->dt);
+    assert_eyes_at(user, 1.75F);
+    play_end(game);
+}
+
+START_TEST(a_head_that_is_reported_at_zero_for_a_moment_stays_where_it_is) {
+    play *game = play_start(sketch_with_floor());
+    actor *user = play_join(game);
+    for (int step = 0; step < 6; step++) {
+        user->input.head.position.y = step < 3 ? 0 : 1.6F;
+        play_step(game);
+        assert_eyes_at(user, 1.6F);
+    }
+    play_end(game);
+}
+
+START_TEST(a_user_can_lie_down_and_a_floor_that_is_set_too_high_does_not_blind_them) {
+    play *game = play_start(sketch_with_floor());
+    actor *user = play_join(game);
+    story_move_head(game, user, (vec3){0, 0.15F, 0}, 1);
+    user->input.recenter = true;
+    play_step(game);
+    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){0, 0, 2}, NULL), STEER_DONE);
+    play_step(game);
+    assert_eyes_at(user, 0.15F);
+    story_move_head(game, user, (vec3){0, -0.1F, 0}, 0.5F);
+    assert_eyes_at(user, 0.11F);
+    story_move_head(game, user, (vec3){0, 1.5F, 0}, 1);
+    assert_eyes_at(user, 1.5F);
+    play_end(game);
+}
+
+TEST_CASE(tracking, recentring_after_a_physical_turn_moves_neither_the_view_nor_what_is_held,
+          a_client_that_steers_by_yaw_learns_of_a_recentring_or_makes_up_for_it_itself,
+          a_user_who_has_turned_physically_faces_the_way_that_they_are_put,
+          a_jump_of_the_head_is_no_walk_and_no_fade,
+          a_tracking_space_with_no_floor_is_given_one_until_it_has_its_own,
+          a_head_that_is_reported_at_zero_for_a_moment_stays_where_it_is,
+          a_user_can_lie_down_and_a_floor_that_is_set_too_high_does_not_blind_them)
