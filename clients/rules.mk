@@ -5,20 +5,26 @@ WEB_SOURCES := $(shell find clients/web -type f)
 THREE_LIBS := node_modules/three/examples/jsm/libs
 WEB_DECODERS := $(addprefix $(THREE_LIBS)/,draco/gltf/draco_decoder.wasm draco/gltf/draco_wasm_wrapper.js \
 	basis/basis_transcoder.wasm basis/basis_transcoder.js)
+HAND_LICENCE := node_modules/@webxr-input-profiles/assets/LICENSE.md
+# Embeds the hands' meshes in a script, which then has to carry their licence.
+WITH_HANDS := --loader:.glb=binary \
+	--banner:js="$$(printf '/*! The hand meshes are from @webxr-input-profiles/assets.\n\n%s\n*/' "$$(cat $(HAND_LICENCE))")"
 
 $(BUILD)/web.stamp: $(WEB_SOURCES) $(SDK_SOURCES) tsconfig.json clients/rules.mk $(NODE_MODULES)
 	rm -rf $(BUILD)/web
 	mkdir -p $(BUILD)/web/decoders
 	node_modules/.bin/esbuild app=clients/web/src/main.ts app=clients/web/style.css \
 		replay=clients/web/src/replay/main.ts replay=clients/web/replay.css --outdir=$(BUILD)/web \
-		--bundle --minify --format=esm --target=es2022 --log-level=warning
+		--bundle --minify --format=esm --target=es2022 --log-level=warning $(WITH_HANDS)
 	cp clients/web/*.html $(BUILD)/web/
 	cp $(WEB_DECODERS) $(BUILD)/web/decoders/
 	touch $@
 
-clients/js/dist/index.js: $(SDK_SOURCES) tsconfig.json $(NODE_MODULES)
+clients/js/dist/index.js: $(SDK_SOURCES) tsconfig.json clients/rules.mk $(NODE_MODULES)
 	rm -rf $(@D)
 	node_modules/.bin/tsc -p clients/js
+	node_modules/.bin/esbuild clients/js/src/three/hand-files.ts --outdir=$(@D)/three \
+		--bundle --format=esm --target=es2022 --log-level=warning $(WITH_HANDS)
 
 .PHONY: sdk
 sdk: clients/js/dist/index.js ## Build the holdfast-client package in clients/js

@@ -18,9 +18,9 @@ root=$work/debian/holdfast
 write_copyright() {
     local library
     cat LICENSE
-    for library in three three-mesh-bvh preact @msgpack/msgpack; do
+    for library in three three-mesh-bvh preact @msgpack/msgpack @webxr-input-profiles/assets; do
         printf '\nThe web client includes %s:\n\n' "$library"
-        cat "node_modules/$library/LICENSE"
+        cat "node_modules/$library"/LICENSE*
     done
     printf '\n%s\n' "It also includes the Draco and Basis Universal decoders, and code from wasi-libc," \
         "under the licence in /usr/share/common-licenses/Apache-2.0."

@@ -40,6 +40,9 @@ test('`npm pack` gives a package that installs, checks as strict TypeScript and 
   const packages = readdirSync(project.path('')).filter((name) => name.endsWith('.tgz'));
   await inProject('npm', 'install', '--offline', '--no-audit', '--no-fund', ...packages.map(project.path));
   assert.deepEqual(readdirSync(project.path('node_modules/holdfast-client')).sort(), ['LICENSE', 'README.md', 'dist', 'package.json']);
+  const hands = readFileSync(project.path('node_modules/holdfast-client/dist/three/hand-files.js'), 'utf8');
+  assert.ok(hands.includes(readFileSync(inRepository('node_modules/@webxr-input-profiles/assets/LICENSE.md'), 'utf8').trim()));
+  assert.doesNotMatch(hands, /^import /m);
 
   await inProject(inRepository('node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', '--target', 'es2022', '--skipDefaultLibCheck', 'walk.ts');
   assert.equal((await inProject(process.execPath, 'walk.js')).stdout, '-0.8 http://127.0.0.1/vr/api/rooms/a/recordings/b\n');

@@ -1,9 +1,9 @@
-// The parts of the SDK that need no server: the jitter buffer, joint orientations and XR frames.
+// The parts of the SDK that need no server: the jitter buffer and joint orientations.
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Matrix4, Quaternion, Vector3 } from 'three';
-import { jointOrientations, XRTracker } from '../../clients/js/dist/index.js';
+import { jointOrientations } from '../../clients/js/dist/index.js';
 import { Playhead, Track } from '../../clients/js/dist/timeline.js';
 import { jointsOf, POSES } from './support/sdk-hands.mjs';
 import { seeded } from './support/seeded.mjs';
@@ -67,45 +67,4 @@ test("joint orientations are those of a real headset's, in both hands", (t) => {
 
 test('a hand with all its joints in one place still has orientations', () => {
   for (const turn of jointOrientations(new Array(75).fill(1), 'left')) assert.ok(Math.abs(Math.hypot(...turn) - 1) < 1e-9);
-});
-
-function headset() {
-  const transform = (x) => ({ transform: { position: { x, y: 1, z: 0 }, orientation: { x: 0, y: 0, z: 0, w: 1 } }, radius: 0.01 });
-  const hand = new Map(Array.from({ length: 25 }, (_, joint) => [joint, joint]));
-  const inputSources = [
-    { handedness: 'left', hand },
-    { handedness: 'right', gripSpace: {}, gamepad: { buttons: [{ value: 0.25 }, { value: 0.75 }] } },
-  ];
-  const session = Object.assign(new EventTarget(), { visibilityState: 'visible', inputSources });
-  const space = new EventTarget();
-  const tracker = new XRTracker(space);
-  let time = 0;
-  const frame = { session, getViewerPose: () => transform(0), getPose: () => transform(2), getJointPose: transform };
-  function show(visibilityState) {
-    Object.assign(session, { visibilityState }).dispatchEvent(new Event('visibilitychange'));
-  }
-  return { space, show, read: (changes) => tracker.read({ ...frame, predictedDisplayTime: (time += 12.5), ...changes }) };
-}
-
-test('an XR frame gives the head, a hand, a controller and the time between displays', () => {
-  const { read } = headset();
-  assert.equal(read({ getViewerPose: () => null }), undefined);
-  assert.equal(read().recenter, true);
-  const { dt, recenter, left, right } = read();
-  assert.deepEqual([dt, recenter, left.joints[72], left.radii.length], [0.0125, false, 24, 25]);
-  assert.deepEqual(right, { grip: [2, 1, 0, 0, 0, 0, 1], squeeze: 0.75, trigger: 0.25 });
-  assert.equal(read({ getJointPose: () => null }).left, undefined);
-});
-
-test("a reset and a time hidden are no motion, and the hands are not the room's behind a menu", () => {
-  const { read, show, space } = headset();
-  read();
-  space.dispatchEvent(new Event('reset'));
-  assert.deepEqual([read().recenter, read().recenter], [true, false]);
-  show('visible-blurred');
-  const { left, right, recenter } = read();
-  assert.deepEqual([left, right, recenter], [undefined, undefined, false]);
-  show('hidden');
-  show('visible');
-  assert.deepEqual([read().recenter, read().recenter], [true, false]);
 });

@@ -5,4 +5,5 @@ export type { Room } from './room.js';
 export type { ConnectOptions } from './session.js';
 export { jointOrientations } from './skeleton.js';
 export type * from './types.js';
-export { XRTracker } from './xr.js';
+export { controllerOf } from './xr/sources.js';
+export { XRTracker } from './xr/tracker.js';

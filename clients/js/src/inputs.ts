@@ -2,13 +2,17 @@
 
 import { HoldfastError } from './error.js';
 import type { Frame } from './solver.js';
+import { headingOf } from './space.js';
 import type { Input, You } from './types.js';
 
 // The server charges at least MIN_DT for an input, so sending faster would overflow its queue.
 const MIN_DT = 1 / 240;
-const MAX_DT = 0.1;
+export const MAX_DT = 0.1;
 // On a stalled link, stop well before the five seconds of waiting inputs that end a connection.
 const MAX_SECONDS_IN_FLIGHT = 2;
+
+// Radians: no turn to speak of, but a change to a 32-bit yaw.
+const LEAST_TURN = 1e-6;
 
 // The protocol's limits, in tracking space and in the world.
 const MAX_NUMBER = 1e6;
@@ -21,12 +25,16 @@ export function checkNumbers(name: string, values: readonly number[] | undefined
   throw new HoldfastError('bad_input', `${name} must be ${expected}, within ${limit} of zero`);
 }
 
-function check(input: Input): void {
+export function checkInput(input: Input): void {
   checkNumbers('input.head', input.head, 7);
   checkNumbers('input.turn', [input.turn ?? 0], 1);
   if (input.dt !== undefined && !(input.dt >= 0)) throw new HoldfastError('bad_input', 'input.dt must be a number of seconds, 0 or more');
   if (input.move) checkNumbers('input.move', input.move, 2);
   if (input.teleport) checkNumbers('input.teleport', input.teleport, 3, MAX_IN_WORLD);
+  for (const { ray, grip } of input.pointers ?? []) {
+    checkNumbers('input.pointers[].ray', ray, 7);
+    if (grip) checkNumbers('input.pointers[].grip', grip, 7);
+  }
   for (const side of ['left', 'right'] as const) {
     const hand = input[side];
     if (!hand) continue;
@@ -50,6 +58,9 @@ export class Inputs {
   #yaw = 0;
   #epoch = 0;
   #lastTurn = 0;
+  /** Of the head in tracking space: in the last frame, and in the last that was sent. */
+  #heading?: number;
+  #sentHeading?: number;
 
   get seq(): number {
     return this.#seq;
@@ -69,11 +80,10 @@ export class Inputs {
 
   /** A frame that is not to be `sent` is merged into a later one, and can only be shown until then. */
   next(input: Input, now: number, listening: boolean): { frame: Frame; sent: boolean } {
-    check(input);
     const elapsed = (this.#owed.dt ?? 0) + (input.dt ?? now - (this.#calledAt ?? now));
     this.#calledAt = now;
-    const turn = (this.#owed.turn ?? 0) + (input.turn ?? 0);
     const recenter = input.recenter || this.#owed.recenter;
+    const turn = this.#turn(input);
     const blocked = !listening || this.#inFlight.reduce((sum, { dt }) => sum + dt, 0) > MAX_SECONDS_IN_FLIGHT;
     // A teleport that took effect seconds after it was asked for would come as a shock.
     const teleport = blocked ? undefined : (input.teleport ?? this.#owed.teleport);
@@ -88,9 +98,22 @@ export class Inputs {
       return { frame: { ...frame, move: move && [move[0] * share, move[1] * share] }, sent: false };
     }
     this.#owed = {};
+    this.#sentHeading = this.#heading;
     this.#inFlight.push({ seq: ++this.#seq, dt });
     if (yaw !== undefined) [this.#yaw, this.#lastTurn] = [yaw, this.#seq];
     return { frame, sent: true };
+  }
+
+  /**
+   * At a recentring the server keeps the heading of the last input that it had, unless the yaw changes.
+   * The user has seen later frames than that one, so the turn that makes up for it is worked out here.
+   */
+  #turn({ head, turn = 0, recenter }: Input): number {
+    const [before, heading] = [this.#heading, headingOf(head)];
+    this.#heading = heading;
+    const total = (this.#owed.turn ?? 0) + turn + (recenter ? (before ?? heading) - heading : 0);
+    const turnedUnheard = this.#owed.recenter && heading !== (this.#sentHeading ?? heading);
+    return total === 0 && turnedUnheard ? LEAST_TURN : total;
   }
 
   /** The server has applied the inputs up to this one. */

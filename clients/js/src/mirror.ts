@@ -4,11 +4,13 @@ import { selfIn, type Arrival } from './arrival.js';
 import { clock } from './clock.js';
 import { Contents, type Turnover } from './contents.js';
 import type { RoomEvents } from './events.js';
-import { Inputs } from './inputs.js';
+import { checkInput, Inputs, MAX_DT } from './inputs.js';
 import { Playback, viewOf } from './playback.js';
+import { Pointing } from './pointing/pointing.js';
+import type { Surroundings } from './pointing/targets.js';
 import { Prediction } from './prediction.js';
 import type { Solver } from './solver.js';
-import type { Input, Stats, User, View } from './types.js';
+import type { Aim, Input, Scene, Stats, User, View } from './types.js';
 import { BODILESS, type EventMessage } from './wire.js';
 
 // After longer than this away, the user may have gone anywhere in their own room meanwhile.
@@ -22,10 +24,14 @@ export class Mirror {
   sceneUrl!: URL;
   you = BODILESS;
   tick = 0;
+  /** Pointers do nothing until this is known. */
+  walk?: Scene['walk'];
   #playback!: Playback;
   readonly #inputs = new Inputs();
   readonly #prediction = new Prediction(this.contents.objects, this.contents.sockets);
+  readonly #pointing = new Pointing();
   #heardAt: number;
+  #framedAt = Infinity;
 
   /** With `returning`, the user was in the room before this client was. */
   constructor(returning: boolean) {
@@ -34,6 +40,10 @@ export class Mirror {
 
   get seq(): number {
     return this.#inputs.seq;
+  }
+
+  get aims(): readonly Aim[] {
+    return this.#pointing.aims;
   }
 
   get stats(): Pick<Stats, 'delay' | 'corrections' | 'lastCorrection'> {
@@ -61,7 +71,13 @@ export class Mirror {
   /** Predicts a frame. There is a `message` to send only if the server is `listening`, and not for every frame. */
   frame(input: Input, listening: boolean): { message?: Uint8Array; touches: RoomEvents['touch'][] } {
     const now = clock();
-    const { frame, sent } = this.#inputs.next(input, now, listening);
+    checkInput(input);
+    // With nobody listening a gesture waits, since one with a piece missing would drop or fling things.
+    const dt = listening ? Math.min(input.dt ?? Math.max(now - this.#framedAt, 0), MAX_DT) : 0;
+    this.#framedAt = now;
+    const pointed = this.#pointing.apply(input, dt, this.#surroundings);
+    const { frame, sent } = this.#inputs.next(pointed, now, listening);
+    if (frame.teleport && pointed.teleport !== input.teleport) this.#prediction.blink(now);
     const message = this.solver.frame(frame, this.tick, sent);
     const touches = this.#prediction.stepped(this.solver, frame, sent, now);
     this.#inputs.follow(this.#prediction.you ?? this.you);
@@ -101,6 +117,12 @@ export class Mirror {
       this.solver.forget(id);
     }
     return turnover;
+  }
+
+  get #surroundings(): Surroundings | undefined {
+    const { solver, walk, contents: { objects, sockets } } = this;
+    const { you } = this.#prediction;
+    return you && walk && { solver, you, walk, objects, sockets, poseOf: (object) => this.#prediction.poseOf(object) };
   }
 
   get #longAway(): boolean {

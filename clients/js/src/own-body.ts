@@ -11,7 +11,7 @@ const SIDES = ['left', 'right'] as const;
 const LEAST_STEP = 0.02;
 // However fast the stairs are taken, the view keeps within this of the head.
 const MOST_LIFT = 0.45;
-// A cut that the user did not ask for comes out of black, in this many seconds.
+// A cut that the page did not ask for comes out of black, in this many seconds.
 const BLINK = 0.4;
 
 /** 0 stands for the static scene. */
@@ -58,7 +58,7 @@ export class OwnBody {
   /** The same frame has been predicted again, from newer news. */
   revised(before: You, after: You, now: number): void {
     if (before.epoch !== after.epoch || before.yaw !== after.yaw || distance(before.head, after.head) > LONGEST) {
-      this.#blinkedAt = now;
+      this.blink(now);
       return this.#cut();
     }
     this.#rig.jumped(before.origin, after.origin, now);
@@ -66,6 +66,11 @@ export class OwnBody {
       const [from, to] = [before[side], after[side]];
       if (from && to) this.#hands[side].jumped(from.wrist, to.wrist, now);
     }
+  }
+
+  /** The view comes out of black. */
+  blink(now: number): void {
+    this.#blinkedAt = now;
   }
 
   lift(now: number): Vec3 {

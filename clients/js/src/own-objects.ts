@@ -5,7 +5,8 @@ import { mixObject, placementOf, type Placement } from './blend.js';
 import { EasedObject } from './easing.js';
 import type { Played } from './playback.js';
 import type { Predicted } from './solver.js';
-import { compose, distance, mix, shifted } from './space.js';
+import { socketsOpenTo } from './sockets.js';
+import { distance, middleOf, shifted } from './space.js';
 import type { RoomObject, Socket, Vec3 } from './types.js';
 import type { ObjectNews } from './wire.js';
 
@@ -104,13 +105,10 @@ export class OwnObjects {
   }
 
   #isAtSocket(id: number, { pose }: Placement): boolean {
-    const { name, like, min, max } = this.objects.get(id)!;
-    const middle = compose(pose, [...mix(min, max, 0.5), 0, 0, 0, 1]);
-    return [...this.sockets.values()].some(
-      (socket) =>
-        Math.min(distance(pose, socket.position), distance(middle, socket.position)) <= socket.radius &&
-        (socket.accepts.length === 0 || socket.accepts.some((each) => each === name || each === like)) &&
-        ![...this.objects.values()].some((other) => other.id !== id && other.socket === socket.name),
+    const object = this.objects.get(id)!;
+    const middle = middleOf(object, pose);
+    return socketsOpenTo(object, this.objects, this.sockets).some(
+      ({ position, radius }) => Math.min(distance(pose, position), distance(middle, position)) <= radius,
     );
   }
 }

@@ -5,7 +5,7 @@ import type { Played } from './playback.js';
 import { change, newTouches, OwnBody } from './own-body.js';
 import { OwnObjects } from './own-objects.js';
 import type { Frame, Predicted, Solver, Verdict } from './solver.js';
-import type { RoomObject, Socket, View, You } from './types.js';
+import type { Pose, RoomObject, Socket, View, You } from './types.js';
 
 export class Prediction {
   corrections = 0;
@@ -26,6 +26,15 @@ export class Prediction {
   /** Absent until the first state, and for good where nothing is predicted. */
   get you(): You | undefined {
     return this.#latest?.you;
+  }
+
+  /** Where an object is for your own hands. */
+  poseOf({ id, pose }: RoomObject): Pose {
+    return this.#latest?.objects.find((object) => object.id === id)?.pose ?? pose;
+  }
+
+  blink(now: number): void {
+    this.#body.blink(now);
   }
 
   /** A new link counts inputs and time afresh. */

@@ -1,14 +1,16 @@
 import type { Arrival } from './arrival.js';
+import { clock } from './clock.js';
 import { Commands } from './commands.js';
 import type { Turnover } from './contents.js';
 import { Emitter } from './emitter.js';
 import { HoldfastError } from './error.js';
 import type { Command, RoomEvents } from './events.js';
 import { checkNumbers, MAX_IN_WORLD } from './inputs.js';
+import { KeepAlive } from './keep-alive.js';
 import { Mirror } from './mirror.js';
 import { fetchScene, sceneUrl } from './scene.js';
 import { closedError, type Session } from './session.js';
-import type { Input, Landing, RayHit, RoomObject, Scene, Socket, Stats, User, Vec3, View, Workings, You, Zone } from './types.js';
+import type { Aim, Input, Landing, RayHit, RoomObject, Scene, Socket, Stats, User, Vec3, View, Workings, You, Zone } from './types.js';
 import { bare, type EventMessage, type ServerMessage, type Welcome } from './wire.js';
 
 // The server pauses states once half a second's worth is unacknowledged. They are counted and not
@@ -26,7 +28,9 @@ export class Room extends Emitter<RoomEvents> {
   readonly #session: Session;
   readonly #mirror: Mirror;
   readonly #commands = new Commands();
+  readonly #keepAlive = new KeepAlive();
   #welcome?: Welcome;
+  #askedForWalk = false;
   #recording: string | null = null;
   #paused = false;
   #followed?: number;
@@ -131,6 +135,11 @@ export class Room extends Emitter<RoomEvents> {
     return this.#welcome?.fence;
   }
 
+  /** What the last input's `pointers` are on, to draw. */
+  get aims(): readonly Aim[] {
+    return this.#mirror.aims;
+  }
+
   get stats(): Stats {
     const { heartbeat, traffic } = this.#session;
     return { roundTrip: heartbeat.roundTrip, ...traffic, ...this.#mirror.stats };
@@ -139,6 +148,8 @@ export class Room extends Emitter<RoomEvents> {
   /** Reports one frame of tracking and intent. Call it every frame: the body only moves with input. */
   input(input: Input): void {
     const { message, touches } = this.#mirror.frame(input, this.connected && !this.#paused);
+    this.#keepAlive.sent(input, clock());
+    if (input.pointers && !this.#askedForWalk) void this.#learnWalk();
     if (message) {
       this.#session.send(message);
       this.#unacknowledged = 0;
@@ -194,13 +205,21 @@ export class Room extends Emitter<RoomEvents> {
   }
 
   /** Fetches the description of the static scene. */
-  scene(): Promise<Scene> {
-    return fetchScene(this.#mirror.sceneUrl);
+  async scene(): Promise<Scene> {
+    const scene = await fetchScene(this.#mirror.sceneUrl);
+    this.#mirror.walk = scene.walk;
+    return scene;
   }
 
   /** Leaves the room, which lets go of whatever you hold. */
   close(): void {
     this.#session.close();
+  }
+
+  /** Pointers need the scene's reach, and a page that draws the scene has fetched that already. */
+  async #learnWalk(): Promise<void> {
+    this.#askedForWalk = true;
+    if (!this.#mirror.walk) await this.scene().catch((error: HoldfastError) => this.emit('error', error));
   }
 
   #arrived(arrival: Arrival): void {
@@ -209,6 +228,7 @@ export class Room extends Emitter<RoomEvents> {
     const turnover = this.#mirror.enter(arrival, sceneUrl(this.#session.url, welcome.scene.url), resumed);
     const recorded = this.#recording;
     [this.#welcome, this.#recording] = [welcome, welcome.recording ?? null];
+    this.#askedForWalk = false;
     if (!last) return;
     if (!resumed) this.#followed = undefined;
     // Until the first state there is no prediction for a listener to use.
@@ -278,6 +298,8 @@ export class Room extends Emitter<RoomEvents> {
     this.#announce?.(true);
     if (wasPaused) this.emit('unpause', tick);
     this.emit('state', tick);
+    const standIn = this.#keepAlive.due(clock());
+    if (standIn) this.input(standIn);
   }
 
   #event(message: EventMessage): void {

@@ -60,3 +60,33 @@ export function compose([x, y, z, ...turn]: Pose, [a, b, c, ...local]: Pose): Po
 export function relative([x, y, z, ...turn]: Pose, [a, b, c, ...outer]: Pose): Pose {
   return [...rotate(inverse(turn), [a - x, b - y, c - z]), ...multiply(inverse(turn), outer)];
 }
+
+export const positionOf = ([x, y, z]: Pose): Vec3 => [x, y, z];
+export const rotationOf = ([, , , ...rotation]: Pose): Quat => rotation;
+export const dot = (a: Vec3, b: Vec3): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+export const aboutY = (angle: number): Quat => [0, Math.sin(angle / 2), 0, Math.cos(angle / 2)];
+
+export function unit<T extends readonly number[]>(numbers: T): T {
+  const length = Math.hypot(...numbers) || 1;
+  return numbers.map((value) => value / length) as unknown as T;
+}
+
+/** The yaw that a head faces, which stays well defined when it looks straight up or down. */
+export function headingOf([, , , , y, , w]: Pose): number {
+  return 2 * Math.atan2(y, w);
+}
+
+/** A head's place and heading, with no tilt. */
+export function levelOf(head: Pose): Pose {
+  return [...positionOf(head), ...aboutY(headingOf(head))];
+}
+
+/** What takes a tracking space to the one that it has jumped to, given the head in each. */
+export function changeOfSpace(before: Pose, after: Pose): Pose {
+  return compose(levelOf(after), relative(levelOf(before), [0, 0, 0, 0, 0, 0, 1]));
+}
+
+/** The middle of an object's bounds, when it is at `pose`. */
+export function middleOf({ min, max }: { min: Vec3; max: Vec3 }, pose: Pose): Vec3 {
+  return positionOf(compose(pose, [...mix(min, max, 0.5), 0, 0, 0, 1]));
+}

@@ -20,11 +20,41 @@ export interface Controller {
   trigger: number;
 }
 
+/** Something that only points and selects, such as a look and a pinch. Its poses are in tracking space. */
+export interface Pointer {
+  /** The same from frame to frame. */
+  id: number | string;
+  /** It points along its -Z. */
+  ray: Pose;
+  /** Where the hand is, if that is known. */
+  grip?: Pose;
+  /** The hand that it is, if that is known. */
+  side?: Side;
+  /** A press ends with a frame in which this is false. One that just goes missing does nothing. */
+  pressed: boolean;
+}
+
+/** What a pointer is on, and what a press does there, in world space. */
+export interface Aim {
+  origin: Vec3;
+  point: Vec3;
+  action: 'take' | 'put' | 'teleport';
+  /** What is taken or put. */
+  object?: number;
+  /** Why it cannot be done: `range`, or any of the protocol's reasons against a teleport. */
+  refusal?: string;
+  pressed: boolean;
+}
+
 /** What the user does in one frame. The head and hands are in tracking space. */
 export interface Input {
   head: Pose;
   left?: BareHand | Controller;
   right?: BareHand | Controller;
+  /** The room makes hands and teleports of these. It needs prediction. */
+  pointers?: readonly Pointer[];
+  /** The system's menu has the user's input, and the hands are as they last were. */
+  blurred?: boolean;
   /** Walking velocity along world X and Z. */
   move?: readonly [x: number, z: number];
   /** Turns the rig about the head by this angle, counter-clockwise seen from above. */

@@ -12,6 +12,7 @@ import { Caption } from './vr/caption.js';
 import { pulseOnContact } from './vr/haptics.js';
 import { Headset } from './vr/headset.js';
 import { Locomotion } from './vr/locomotion.js';
+import { PointerHints } from './vr/pointer-hints.js';
 import { createRecordingSign } from './vr/recording-sign.js';
 import { describeWatch } from './watch/bar.js';
 import type { Watch } from './watch/watch.js';
@@ -35,6 +36,8 @@ export class App {
   readonly #debug: DebugView;
   readonly #caption: Caption;
   readonly #recordingSign = createRecordingSign();
+  readonly #hints: PointerHints;
+  #hint = '';
   #drawn: View;
   #drawnAt = performance.now();
 
@@ -54,6 +57,7 @@ export class App {
     this.#marks = new SocketMarks(room, world.props);
     this.#debug = new DebugView(room, stage.camera, debug);
     this.#caption = new Caption(hud);
+    this.#hints = new PointerHints(room);
     world.add(this.#highlights, this.#marks, this.#locomotion, this.#debug);
     stage.camera.add(this.#caption, this.#recordingSign);
     pulseOnContact(room, stage.renderer.xr);
@@ -84,10 +88,10 @@ export class App {
     this.#drawnAt = performance.now();
     const view = (this.#drawn = frame ? this.#stepHeadset(seconds, frame) : this.#stepDesktop());
     this.world.draw(view);
-    this.#highlights.update(view, this.#desktop?.target);
+    this.#highlights.update(view, this.#desktop?.target ?? this.world.props.get(this.#room.aims.find(({ action }) => action === 'take')?.object));
     this.#marks.update(view);
     this.#debug.update(view, frame !== undefined);
-    this.#caption.update(frame !== undefined, describeWatch(this.#room, this.watch));
+    this.#caption.update(frame !== undefined, [describeWatch(this.#room, this.watch), this.#hint].filter(Boolean).join(' · '));
     this.#recordingSign.visible = frame !== undefined && Boolean(this.#room.recording);
     this.onView?.(view);
     this.stage.render(view);
@@ -101,6 +105,7 @@ export class App {
 
   #stepHeadset(seconds: number, frame: XRFrame): View {
     const { watch } = this;
+    this.stage.quality.update(seconds, frame);
     if (this.#headset.justPressed(DEBUG_BUTTON)) this.#debug.toggle();
     if (this.#headset.justPressed(FOLLOW_BUTTON)) watch.next(1, true);
     const tracked = this.world.track(frame);
@@ -108,9 +113,11 @@ export class App {
       this.#locomotion.cancel();
       return watch.away ? this.#drawn : this.#room.view();
     }
+    if (this.#headset.justPinched(tracked) && watch.away) watch.next(1, true);
     const steering = this.#locomotion.step(seconds, frame, tracked, watch.away ? this.#drawn : this.#room.view());
-    const own = watch.away ? { turn: 0 } : steering;
-    if (this.#desktop) this.#room.input({ ...tracked, ...own, turn: own.turn + this.#desktop.suspend() });
+    this.#desktop?.suspend();
+    if (this.#desktop) this.#room.input({ ...tracked, ...(watch.away ? { pointers: [] } : steering) });
+    this.#hint = this.#hints.hint(seconds, tracked, watch.away);
     if (watch.away) return watch.observer.ride(watch.everyone, { ...tracked, ...steering });
     const view = this.#room.view();
     return { ...view, fade: Math.max(view.fade, this.#locomotion.blink(seconds)) };

@@ -51,32 +51,43 @@ function backdrop(height: number): THREE.Color {
   return horizon.lerp(new THREE.Color(height > 0 ? '#6fa6dc' : '#8d969c'), Math.abs(height) ** 0.5);
 }
 
+function surroundings(height: number): THREE.Color {
+  return GROUND.clone().lerp(SKY, THREE.MathUtils.smoothstep(height, -0.3, 0.4));
+}
+
 export class Lighting {
   readonly #key = new THREE.DirectionalLight('#fff3e0', 1.7);
   readonly #lightFrame = new THREE.Quaternion().setFromRotationMatrix(
     new THREE.Matrix4().lookAt(TOWARD_KEY, new THREE.Vector3(), UP),
   );
+  /** Stands in for the reflections while those are off. */
+  readonly #sky = new THREE.HemisphereLight(SKY, GROUND, 2);
+  #panoramas?: { background: THREE.Texture; environment: THREE.Texture };
 
-  constructor(renderer: THREE.WebGLRenderer, root: THREE.Scene, rich: boolean) {
+  constructor(
+    private readonly renderer: THREE.WebGLRenderer,
+    private readonly root: THREE.Scene,
+  ) {
     const fill = new THREE.DirectionalLight(SKY, 0.45);
     fill.position.copy(TOWARD_FILL);
-    root.add(this.#key, this.#key.target, fill);
-    if (!rich) {
-      root.background = backdrop(0.2);
-      root.add(new THREE.HemisphereLight(SKY, GROUND, 2));
-      return;
-    }
-    root.background = gradient(backdrop);
-    root.environment = gradient((height) => GROUND.clone().lerp(SKY, THREE.MathUtils.smoothstep(height, -0.3, 0.4)));
+    root.add(this.#key, this.#key.target, fill, this.#sky);
     root.environmentIntensity = 0.78;
 
-    renderer.shadowMap.enabled = this.#key.castShadow = true;
     const { shadow } = this.#key;
     shadow.camera = new LevelCamera(-SHADOW_RANGE, SHADOW_RANGE, SHADOW_RANGE, -SHADOW_RANGE);
     shadow.mapSize.setScalar(SHADOW_TEXELS);
     shadow.intensity = 0.8;
     shadow.radius = SHADOW_BLUR_TEXELS;
     shadow.bias = -0.003 / SHADOW_DEPTH;
+  }
+
+  /** Turns shadows and reflections on or off. */
+  set rich(rich: boolean) {
+    const panoramas = rich ? (this.#panoramas ??= { background: gradient(backdrop), environment: gradient(surroundings) }) : undefined;
+    this.root.background = panoramas?.background ?? backdrop(0.2);
+    this.root.environment = panoramas?.environment ?? null;
+    this.#sky.visible = !rich;
+    this.renderer.shadowMap.enabled = this.#key.castShadow = rich;
   }
 
   /** Has the scenery cast and take shadows. */

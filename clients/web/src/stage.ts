@@ -5,6 +5,7 @@ import type { World } from 'holdfast-client/three';
 import * as THREE from 'three';
 import { Lighting } from './lighting.js';
 import { pointOf } from './maths.js';
+import { Quality } from './vr/quality.js';
 
 function createRenderer(canvas: HTMLCanvasElement, rich: boolean): THREE.WebGLRenderer {
   try {
@@ -17,6 +18,8 @@ function createRenderer(canvas: HTMLCanvasElement, rich: boolean): THREE.WebGLRe
 export class Stage {
   readonly renderer: THREE.WebGLRenderer;
   readonly camera = new THREE.PerspectiveCamera(60, 1, 0.05);
+  /** Of a headset's picture. */
+  readonly quality: Quality;
   readonly #root = new THREE.Scene();
   readonly #lighting: Lighting;
   /** Where the world is put, so that the GPU sees small numbers however far out the scene lies. */
@@ -30,7 +33,9 @@ export class Stage {
     this.renderer.toneMapping = THREE.NeutralToneMapping;
     this.renderer.setPixelRatio(rich ? Math.min(devicePixelRatio, 2) : 1);
     THREE.Texture.DEFAULT_ANISOTROPY = rich ? 8 : 1;
-    this.#lighting = new Lighting(this.renderer, this.#root, rich);
+    this.#lighting = new Lighting(this.renderer, this.#root);
+    this.#lighting.rich = rich;
+    this.quality = new Quality(this.renderer.xr, rich, (on) => (this.#lighting.rich = on));
     new ResizeObserver(() => (this.#resized = true)).observe(canvas);
     this.renderer.xr.addEventListener('sessionend', () => this.#fit());
     this.#fit();

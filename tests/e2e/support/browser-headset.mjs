@@ -135,3 +135,29 @@ export function moveController(tab, points, squeeze, yaw = -Math.PI / 2) {
     [points, facing(yaw), [squeeze].flat()],
   );
 }
+
+/** As Vision Pro with no hand tracking, sessions list no input but a pinch that is under way. */
+export function offerOnlyPinches(tab) {
+  return tab.evaluate(() => Object.defineProperty(window.XRSession.prototype, 'inputSources', { get: () => (window.pinch ? [window.pinch] : []) }));
+}
+
+/** Looks at a point in the world and pinches. The controllers lend their spaces. Returns a function that ends the pinch. */
+export async function lookAndPinch(tab, point) {
+  await tab.evaluate(async (goal) => {
+    const { headset, holdfast: { room, world }, nextFrame } = window;
+    const { left: eyes, right: hand } = headset.controllers;
+    const from = world.position.clone().fromArray(room.view().you.head);
+    const look = world.matrix.clone().lookAt(from, from.clone().fromArray(goal), world.up);
+    eyes.position.copy(headset.position);
+    eyes.quaternion.set(...world.rig.quaternion.clone().invert().multiply(world.quaternion.clone().setFromRotationMatrix(look)));
+    await nextFrame();
+    const spaces = { targetRaySpace: eyes.inputSource.targetRaySpace, gripSpace: hand.inputSource.gripSpace };
+    window.pinch = { handedness: 'none', targetRayMode: 'transient-pointer', profiles: ['generic-button-invisible', 'generic-button'], ...spaces };
+    await nextFrame();
+    await nextFrame();
+  }, point);
+  return async () => {
+    await tab.evaluate(() => (window.pinch = undefined));
+    await frames(tab);
+  };
+}

@@ -3,13 +3,17 @@
 import type { View } from '../index.js';
 import * as THREE from 'three';
 import { Figure } from './figure.js';
+import type { HandModels } from './hand-model.js';
 import { userColor, userName } from './identity.js';
 import type { Source } from './source.js';
 
 export class Avatars extends THREE.Group {
   readonly #figures = new Map<number, Figure>();
 
-  constructor(private readonly room: Source) {
+  constructor(
+    private readonly room: Source,
+    private readonly hands: HandModels,
+  ) {
     super();
   }
 
@@ -32,7 +36,7 @@ export class Avatars extends THREE.Group {
   }
 
   #create(id: number): Figure {
-    const figure = new Figure(this.#title(id), userColor(id));
+    const figure = new Figure(this.#title(id), userColor(id), this.hands);
     figure.name = `user:${id}`;
     this.#figures.set(id, figure);
     this.add(figure);

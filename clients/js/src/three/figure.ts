@@ -2,9 +2,11 @@
 
 import type { Avatar } from '../index.js';
 import * as THREE from 'three';
+import { headingOf } from '../space.js';
+import type { HandModels } from './hand-model.js';
 import { HandFigure } from './hand.js';
 import { Label } from './label.js';
-import { headingOf, setPose, stretch } from './tools.js';
+import { setPose, stretch } from './tools.js';
 
 // The tracked point is between the eyes, so the skull lies behind it.
 const SKULL = new THREE.SphereGeometry(1, 32, 20).scale(0.118, 0.12, 0.115).translate(0, 0, 0.05);
@@ -85,10 +87,11 @@ export class Figure extends THREE.Group {
   constructor(
     readonly title: string,
     color: THREE.Color,
+    models: HandModels,
   ) {
     super();
     this.#suit = new THREE.MeshStandardMaterial({ color, roughness: 0.6 });
-    this.#hands = [new HandFigure('left', color), new HandFigure('right', color)];
+    this.#hands = [new HandFigure(models.left, color), new HandFigure(models.right, color)];
     this.#arms = [new Arm(-1, this.#suit), new Arm(1, this.#suit)];
     this.#label = new Label(title);
     this.#label.name = 'name';

@@ -27,11 +27,6 @@ export function stretch(rod: Object3D, from: Vector3, to: Vector3): void {
   rod.position.copy(from);
 }
 
-/** The yaw that a head faces, which stays well defined when it looks straight up or down. */
-export function headingOf([, , , , y, , w]: Pose): number {
-  return 2 * Math.atan2(y, w);
-}
-
 export function meshesOf(root: Object3D): AnyMesh[] {
   const meshes: AnyMesh[] = [];
   root.traverse((node) => {

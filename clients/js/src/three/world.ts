@@ -1,13 +1,16 @@
 // A room as one three.js group: its scenery, its objects, its users, and the rig that carries the camera.
 
 import * as THREE from 'three';
-import { XRTracker, type Input, type Room, type Scene, type View } from '../index.js';
+import { controllerOf, XRTracker, type Input, type Room, type Scene, type Side, type View } from '../index.js';
+import { headingOf } from '../space.js';
+import { AimMarks } from './aim-marks.js';
 import { Avatars } from './avatars.js';
+import { loadHandModels, type HandModels } from './hand-model.js';
 import { Models, type LoadOptions } from './models.js';
 import { Props } from './props.js';
 import type { Source } from './source.js';
 import { Sticks, thumbstick } from './sticks.js';
-import { headingOf, toPose } from './tools.js';
+import { toPose } from './tools.js';
 
 /** A shell around the head, since no page element can darken a headset's view. */
 function createBlindfold() {
@@ -23,6 +26,7 @@ export class World<R extends Source = Room> extends THREE.Group {
   readonly scenery = new THREE.Group();
   readonly props: Props;
   readonly #avatars: Avatars;
+  readonly #aims: AimMarks;
   readonly #blindfold = createBlindfold();
   readonly #sticks: Sticks;
   #tracking?: { space: XRReferenceSpace; tracker: XRTracker };
@@ -30,7 +34,8 @@ export class World<R extends Source = Room> extends THREE.Group {
   /** Fetches the room's meshes, and puts `camera` on the rig. */
   static async load<R extends Source>(room: R, renderer: THREE.WebGLRenderer, camera: THREE.Camera, options: LoadOptions = {}): Promise<World<R>> {
     const models = new Models(renderer, options);
-    const world = new World(room, await room.scene(), renderer.xr, camera, models, options);
+    const [scene, hands] = await Promise.all([room.scene(), loadHandModels()]);
+    const world = new World(room, scene, renderer.xr, camera, models, hands, options);
     const [scenery] = await Promise.all([models.scenery(world.scene), world.props.load()]);
     for (const model of scenery) world.scenery.add(model);
     world.draw(room.view());
@@ -43,16 +48,18 @@ export class World<R extends Source = Room> extends THREE.Group {
     private readonly xr: THREE.WebXRManager,
     private readonly camera: THREE.Camera,
     models: Models,
+    hands: HandModels,
     options: LoadOptions,
   ) {
     super();
     xr.enabled = true;
     this.props = new Props(room, models, (problem) => options.missing?.(problem));
-    this.#avatars = new Avatars(room);
+    this.#avatars = new Avatars(room, hands);
+    this.#aims = new AimMarks(scene.walk.radius);
     this.#sticks = new Sticks(scene.walk);
     this.rig.name = 'rig';
     this.scenery.name = 'scenery';
-    this.add(this.scenery, this.props, this.#avatars, this.rig.add(camera.add(this.#blindfold)));
+    this.add(this.scenery, this.props, this.#avatars, this.#aims, this.rig.add(camera.add(this.#blindfold)));
   }
 
   /** One whole frame: reports the tracking and the thumbsticks, with `own` laid over them, and draws the outcome. */
@@ -84,6 +91,7 @@ export class World<R extends Source = Room> extends THREE.Group {
     this.#blindfold.visible = view.fade > 0;
     this.props.update(view);
     this.#avatars.update(view, this.#viewer(view));
+    this.#aims.update(this.room.aims ?? [], view.you.head);
   }
 
   #viewer({ you }: View): THREE.Vector3 {
@@ -92,7 +100,7 @@ export class World<R extends Source = Room> extends THREE.Group {
   }
 
   #steer(session: XRSession, { head }: Input): Partial<Input> {
-    const stick = (side: XRHandedness) => thumbstick([...session.inputSources].find(({ handedness }) => handedness === side));
+    const stick = (side: Side) => thumbstick(controllerOf(session, side));
     return { move: this.#sticks.walk(stick('left'), this.rig.rotation.y + headingOf(head)), turn: this.#sticks.snap(stick('right')) };
   }
 }

@@ -3,7 +3,7 @@
 import type { Input, Room, View } from 'holdfast-client';
 import { toPose, type Prop, type World } from 'holdfast-client/three';
 import { Euler, Quaternion, Vector3, type Camera } from 'three';
-import { ease, STANDING, UP, wrapAngle } from '../maths.js';
+import { ease, STANDING, UP } from '../maths.js';
 import type { Hud } from '../page/hud.js';
 import { Arms } from './arms.js';
 import { Controls } from './controls.js';
@@ -78,16 +78,14 @@ export class Desktop {
     return this.#arms.view;
   }
 
-  /** Gives way to a headset. Returns the turn that makes the rig face where the mouse was looking. */
-  suspend(): number {
-    if (this.#suspended) return 0;
-    const { yaw } = this.#controls;
+  /** Gives way to a headset. Each change between the two is a recentring, so the user faces as they did. */
+  suspend(): void {
+    if (this.#suspended) return;
     this.#controls.yaw = this.#controls.pitch = 0;
     this.#suspended = true;
     this.target = undefined;
     this.#giveUp();
     this.hud.hint('');
-    return yaw;
   }
 
   #heedSteering(): void {
@@ -95,12 +93,6 @@ export class Desktop {
     // A gesture that went on would take hold again, and undo what the instructor did.
     room.on('release', ({ user, reason }) => user === room.id && STEERED.includes(reason) && this.#giveUp());
     room.on('moved', ({ user }) => user === room.id && this.#giveUp());
-    let { epoch, yaw } = room.you;
-    room.on('state', () => {
-      // The server turns the rig to face someone a certain way, which the mouse's own turn would add to.
-      if (room.you.epoch !== epoch && Math.abs(wrapAngle(room.you.yaw - yaw)) > 0.01) this.#controls.yaw = 0;
-      ({ epoch, yaw } = room.you);
-    });
   }
 
   #giveUp(): void {

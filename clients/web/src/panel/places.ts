@@ -30,7 +30,7 @@ export function restingOn({ point, normal }: RayHit, bounds: Bounds, rotation: Q
   return toVec3(pointOf(point).addScaledVector(pointOf(normal), depth + GAP).sub(middleOf(bounds).applyQuaternion(turn)));
 }
 
-/** Puts a user near you, with their rig turned to you, on your side of any wall and clear of the others. Failing that, where you stand. */
+/** Puts a user near you, facing you, on your side of any wall and clear of the others. Failing that, where you stand. */
 export async function bring(room: Room, user: number): Promise<void> {
   const { you, users } = room.view();
   const others = [...users].flatMap(([id, { feet }]) => (id === user ? [] : pointOf(feet)));

@@ -1,6 +1,6 @@
 // A pulse in a controller when its hand meets something, and a firmer one when it takes hold or a joint stops.
 
-import type { Room, Side } from 'holdfast-client';
+import { controllerOf, type Room, type Side } from 'holdfast-client';
 import type { WebXRManager } from 'three';
 
 type Pulse = readonly [strength: number, milliseconds: number];
@@ -22,7 +22,8 @@ function play({ hapticActuators, vibrationActuator }: Motors, [strength, duratio
 
 export function pulseOnContact(room: Room, xr: WebXRManager): void {
   const pulse = (side: Side, kind: Pulse) => {
-    const source = [...(xr.getSession()?.inputSources ?? [])].find(({ handedness }) => handedness === side);
+    const session = xr.getSession();
+    const source = session && controllerOf(session, side);
     // A motor that refuses is no reason to disturb the user.
     if (source?.gamepad) play(source.gamepad, kind)?.catch(() => undefined);
   };

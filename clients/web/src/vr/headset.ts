@@ -1,16 +1,17 @@
 // The VR session and its button.
 
+import type { Input } from 'holdfast-client';
 import type { WebXRManager } from 'three';
 import type { Hud } from '../page/hud.js';
 
 export class Headset {
   readonly #down = new Set<number>();
+  #pinching = false;
 
   constructor(
     private readonly xr: WebXRManager,
     private readonly hud: Hud,
   ) {
-    xr.setReferenceSpaceType('local-floor');
     xr.addEventListener('sessionstart', () => void this.#offer());
     xr.addEventListener('sessionend', () => void this.#offer());
     navigator.xr?.addEventListener('devicechange', () => void this.#offer());
@@ -32,6 +33,13 @@ export class Headset {
     return fresh;
   }
 
+  /** The same for a pointer, such as a look and a pinch. */
+  justPinched({ pointers = [] }: Input): boolean {
+    const before = this.#pinching;
+    this.#pinching = pointers.some(({ pressed }) => pressed);
+    return this.#pinching && !before;
+  }
+
   async #offer(): Promise<void> {
     const supported = await navigator.xr?.isSessionSupported('immersive-vr').catch(() => false);
     const button = this.hud.vrButton;
@@ -43,8 +51,9 @@ export class Headset {
   async #enter(): Promise<void> {
     let session;
     try {
-      const features = { requiredFeatures: ['local-floor'], optionalFeatures: ['hand-tracking'] };
-      session = await navigator.xr!.requestSession('immersive-vr', features);
+      session = await navigator.xr!.requestSession('immersive-vr', { optionalFeatures: ['local-floor', 'hand-tracking'] });
+      // The server gives a floor to a space that has none.
+      this.xr.setReferenceSpaceType(await session.requestReferenceSpace('local-floor').then(() => 'local-floor' as const, () => 'local' as const));
       await this.xr.setSession(session);
     } catch (error) {
       this.hud.notify(`Cannot enter VR: ${(error as Error).message}`);

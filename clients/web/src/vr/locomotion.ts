@@ -1,7 +1,7 @@
 // Getting about in a headset. The left stick walks; the right one turns, or aims a teleport when it is
 // pushed forward. A bare hand has a stick too, in the air.
 
-import type { Input, Side, Vec3, View } from 'holdfast-client';
+import { controllerOf, type Input, type Side, type Vec3, type View } from 'holdfast-client';
 import { headingOf, Sticks, thumbstick, type Stick, type World } from 'holdfast-client/three';
 import { Group, Vector3, type WebXRManager } from 'three';
 import { pointOf, UP } from '../maths.js';
@@ -43,8 +43,9 @@ export class Locomotion extends Group {
   }
 
   /** What to add to this frame's `tracked` input. `view` is the one before it. */
-  step(seconds: number, frame: XRFrame, tracked: Input, view: View): Pick<Input, 'move' | 'teleport'> & { turn: number } {
-    if (tracked.recenter) this.cancel();
+  step(seconds: number, frame: XRFrame, tracked: Input, view: View): Pick<Input, 'move' | 'turn' | 'teleport'> {
+    if (tracked.recenter || tracked.blurred) this.cancel();
+    if (tracked.blurred) return {};
     const [left, right] = (['left', 'right'] as const).map((side) => this.#read(side, seconds, frame, tracked, view));
     const wasAiming = this.#aiming;
     const teleport = this.#aim(right, frame, view);
@@ -75,14 +76,16 @@ export class Locomotion extends Group {
   /** Nothing, for a hand that is not tracked. */
   #read(side: Side, seconds: number, frame: XRFrame, tracked: Input, view: View): Reading | undefined {
     const hand = tracked[side];
-    const source = [...frame.session.inputSources].find(({ handedness }) => handedness === side);
-    if (source && hand && 'joints' in hand) {
-      const stick = this.#air[side].read(seconds, hand, view.you[side], headingOf(tracked.head));
-      return { stick: stick ?? AT_REST, held: stick !== undefined, source };
+    const bare = [...frame.session.inputSources].find((each) => each.handedness === side && each.hand);
+    const source = controllerOf(frame.session, side);
+    const stick = thumbstick(source);
+    const held = Math.hypot(...stick) > LET_GO;
+    if (bare && hand && 'joints' in hand && !held) {
+      const air = this.#air[side].read(seconds, hand, view.you[side], headingOf(tracked.head));
+      return { stick: air ?? AT_REST, held: air !== undefined, source: bare };
     }
     this.#air[side].drop();
-    const stick = thumbstick(source);
-    return source && hand && { stick, held: Math.hypot(...stick) > LET_GO, source };
+    return source && hand && { stick, held, source };
   }
 
   /** Returns where to go, in the frame in which the stick is let go. */

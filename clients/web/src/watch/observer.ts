@@ -8,6 +8,8 @@ import { Controls } from '../desktop/controls.js';
 import { ease, pointOf, rotationOf, STANDING, toVec3, UP, wrapAngle } from '../maths.js';
 import { Walls } from './walls.js';
 
+// A head that is tracked no higher than this is in a space with no floor level.
+const FLOORLESS = 0.2;
 const FLY_SPEED = 2.5;
 const FAST_SPEED = 8;
 const LONGEST_STEP = 0.25;
@@ -116,9 +118,10 @@ export class Observer {
   ride(view: View, { head, move = [0, 0], turn = 0, recenter }: Input): View {
     const dt = this.#elapsed();
     const tracked = pointOf(head);
-    if (!this.#riding) this.#eye.y += tracked.y - STANDING;
-    const riding = (this.#riding ??= { yaw: this.#controls.yaw - headingOf(head), head: tracked });
-    if (!recenter) this.#eye.add(tracked.clone().sub(riding.head).applyAxisAngle(UP, riding.yaw));
+    if (!this.#riding && tracked.y > FLOORLESS) this.#eye.y += tracked.y - STANDING;
+    if (recenter || !this.#riding) this.#riding = { yaw: this.#controls.yaw - headingOf(head), head: tracked };
+    const riding = this.#riding;
+    this.#eye.add(tracked.clone().sub(riding.head).applyAxisAngle(UP, riding.yaw));
     riding.head = tracked;
     riding.yaw += turn;
     const avatar = this.#move(view, new Vector3(move[0] * dt, 0, move[1] * dt));

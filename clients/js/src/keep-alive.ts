@@ -1,0 +1,30 @@
+// Behind a headset's system menu a browser may stop its frames, and the server drops the hands of a silent
+// user. So the room sends inputs by itself meanwhile, timed by the server's states, which nothing throttles.
+
+import type { Input, Pose } from './types.js';
+
+const SILENT_SECONDS = 0.25;
+
+type StandIn = () => Input | undefined;
+
+// By the head, since a page may build an input of its own from the parts of the tracker's.
+const standIns = new WeakMap<Pose, StandIn>();
+
+/** If an input with this `head` is the last, `next` is asked for more. It gives one only while that is right. */
+export function standIn(head: Pose, next: StandIn): void {
+  standIns.set(head, next);
+}
+
+export class KeepAlive {
+  #next?: StandIn;
+  #sentAt = 0;
+
+  sent({ head }: Input, now: number): void {
+    [this.#next, this.#sentAt] = [standIns.get(head), now];
+  }
+
+  /** An input to send in place of the page's. */
+  due(now: number): Input | undefined {
+    return now - this.#sentAt > SILENT_SECONDS ? this.#next?.() : undefined;
+  }
+}

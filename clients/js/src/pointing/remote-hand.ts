@@ -1,0 +1,184 @@
+// The hand that a pointer sends out. It only moves an imaginary controller, so the server still decides
+// where it stops and what it takes.
+
+import { aboutY, compose, distance, headingOf, inverse, levelOf, middleOf, multiply, offset, positionOf, relative, rotate, rotationOf, shifted, unit } from '../space.js';
+import type { Controller, Pointer, Pose, Quat, RoomObject, Side, Vec3 } from '../types.js';
+import { baseOf, type Surroundings, type Target } from './targets.js';
+
+// From a surface to the hollow of a half closed hand, which leaves the fingertips just short of it.
+const STAND_OFF = 0.058;
+const HALF_CLOSED = 0.35;
+// A hand that is out of sight for this long appears in its next place, and sweeps nothing on the way.
+const UNSEEN_SECONDS = 0.03;
+const [CLOSING_SECONDS, OPENING_SECONDS] = [0.2, 0.12];
+// A pinch that is over this soon is a tap, after which the hand carries what it took.
+const TAP_SECONDS = 0.3;
+// From the eyes to a right hand that carries.
+const CARRYING: Vec3 = [0.2, -0.3, -0.4];
+// Time constants of the way there. It rises first, to get clear of what the object lay among.
+const [RISING_SECONDS, NEARING_SECONDS] = [0.08, 0.25];
+const SPEED = 1.5;
+const CLEARANCE = 0.1;
+// A hand that opens while it still moves throws.
+const STILL_SECONDS = 0.15;
+
+/** It yields whenever it has to wait for the next frame. */
+type Gesture = Generator<void, void, void>;
+
+/** One frame. `head` and `home`, which is where the real hand is if that is known, are in tracking space. */
+export interface Moment {
+  room: Surroundings;
+  dt: number;
+  head: Pose;
+  home?: Pose;
+}
+
+export const frameOfRig = ({ you }: Surroundings): Pose => [...you.origin, ...aboutY(you.yaw)];
+
+/** A grip whose fingers point along `way`, with the thumb as near to up as can be. */
+function pointingAlong([x, y, z]: Vec3): Quat {
+  const tilt = (Math.PI / 2 + Math.asin(y)) / 2;
+  return multiply(aboutY(Math.atan2(-x, -z)), [Math.sin(tilt), 0, 0, Math.cos(tilt)]);
+}
+
+export class RemoteHand {
+  done = false;
+  /** In tracking space. */
+  #grip: Pose;
+  /** Absent while the hand is out of sight. */
+  #squeeze?: number;
+  /** How far the pointer moved it in its last frame. */
+  #stride: Vec3 = [0, 0, 0];
+  /** What it is to do with what it holds. */
+  #order: 'drag' | 'carry' | 'drop' | Target = 'drag';
+  #age = 0;
+  readonly #gesture = this.#live();
+
+  /** It goes for a point in the world. */
+  constructor(
+    readonly side: Side,
+    point: Vec3,
+    private now: Moment,
+  ) {
+    const goal = this.#toTracking(point);
+    const way = unit(offset(goal, positionOf(now.head), -1));
+    this.#grip = [...offset(goal, way, -STAND_OFF), ...pointingAlong(way)];
+  }
+
+  get controller(): Controller | undefined {
+    return this.#squeeze === undefined ? undefined : { grip: this.#grip, squeeze: this.#squeeze, trigger: 0 };
+  }
+
+  /** What it holds with no pinch to keep it. */
+  get carried(): RoomObject | undefined {
+    return this.#order === 'carry' ? this.#held : undefined;
+  }
+
+  step(now: Moment): void {
+    // It turns with the user, or its fingers would end up pointing at them.
+    if (this.#order === 'carry') this.#turn(aboutY(headingOf(now.head) - headingOf(this.now.head)));
+    this.now = now;
+    this.#age += now.dt;
+    this.done = Boolean(this.#gesture.next().done);
+  }
+
+  /** Moves as the pointer has. With no grip to go by, it stays where it is on the ray. */
+  follow(from: Pointer, to: Pointer): void {
+    this.#order = 'drag';
+    if (!this.#held) return;
+    const before = positionOf(this.#grip);
+    if (from.grip && to.grip) {
+      this.#grip = shifted(this.#grip, offset(positionOf(to.grip), positionOf(from.grip), -1), 3);
+      this.#turn(multiply(rotationOf(to.grip), inverse(rotationOf(from.grip))));
+    } else {
+      this.#grip = compose(to.ray, relative(from.ray, this.#grip));
+    }
+    const stride = offset(positionOf(this.#grip), before, -1);
+    // The server takes a throw from the input that opens the hand, and a transient pointer has gone by then.
+    if (!to.pressed && Math.hypot(...stride) === 0) this.#grip = shifted(this.#grip, this.#stride, 3);
+    this.#stride = stride;
+  }
+
+  /** The pinch is over. */
+  release(): void {
+    this.#order = this.#age < TAP_SECONDS ? 'carry' : 'drop';
+  }
+
+  /** The pinch is gone, but the user did not open it. */
+  keep(): void {
+    this.#order = 'carry';
+  }
+
+  put(place: Target): void {
+    this.#order = place;
+  }
+
+  /** The tracking space has jumped, and `change` takes the old one to the new. */
+  recenter(change: Pose): void {
+    this.#grip = compose(change, this.#grip);
+    this.now = { ...this.now, head: compose(change, this.now.head) };
+  }
+
+  get #held(): RoomObject | undefined {
+    const { objects, you } = this.now.room;
+    return objects.get(you[this.side]?.holding ?? 0);
+  }
+
+  *#live(): Gesture {
+    yield* this.#pose(undefined, UNSEEN_SECONDS);
+    yield* this.#pose(HALF_CLOSED, UNSEEN_SECONDS);
+    yield* this.#pose(1, CLOSING_SECONDS, () => this.#held !== undefined);
+    for (let held; (held = this.#held); yield) {
+      const order = this.#order;
+      if (typeof order === 'object') yield* this.#putDown(held, order);
+      // A door cannot be carried.
+      if (order !== 'drag' && (order !== 'carry' || held.joint)) break;
+      if (order === 'carry') this.#carry();
+    }
+    this.#order = 'drop';
+    yield* this.#pose(HALF_CLOSED, OPENING_SECONDS);
+    yield* this.#pose(undefined, UNSEEN_SECONDS);
+  }
+
+  *#pose(squeeze: number | undefined, seconds: number, done = () => false): Gesture {
+    this.#squeeze = squeeze;
+    const end = this.#age + seconds;
+    do yield;
+    while (this.#age < end && !done());
+  }
+
+  #carry(): void {
+    const { dt, head, home } = this.now;
+    const [x, y, z] = CARRYING;
+    const goal = home ?? compose(levelOf(head), [this.side === 'left' ? -x : x, y, z, 0, 0, 0, 1]);
+    const [rising, nearing] = [RISING_SECONDS, NEARING_SECONDS].map((seconds) => 1 - Math.exp(-dt / seconds));
+    const [east, up, south] = offset(positionOf(goal), positionOf(this.#grip), -1);
+    this.#grip = shifted(this.#grip, [east * nearing, up * (up > 0 ? rising : nearing), south * nearing], 3);
+  }
+
+  /** Comes down on a surface from above, and to a socket from the user's side, short of what that is mounted on. */
+  *#putDown(held: RoomObject, { point, socket }: Target): Gesture {
+    const away = socket ? unit(offset(positionOf(this.now.room.you.head), point, -1)) : ([0, 1, 0] as const);
+    const part = () => (socket ? middleOf : baseOf)(held, this.now.room.poseOf(held));
+    const short = socket ? Math.min(socket.radius / 2, CLEARANCE) : 0;
+    for (const gap of [short + CLEARANCE, short]) {
+      const way = offset(this.#toTracking(offset(point, away, gap)), this.#toTracking(part()), -1);
+      for (let left = distance(way, [0, 0, 0]); left > 0; yield) {
+        const stride = Math.min(SPEED * this.now.dt, left);
+        this.#grip = shifted(this.#grip, offset([0, 0, 0], unit(way), stride), 3);
+        left -= stride;
+      }
+    }
+    yield* this.#pose(1, STILL_SECONDS);
+  }
+
+  #turn(by: Quat): void {
+    const turned = multiply(by, rotationOf(this.#grip));
+    this.#grip = [...positionOf(this.#grip), ...unit(turned)];
+  }
+
+  #toTracking(point: Vec3): Vec3 {
+    const rig = frameOfRig(this.now.room);
+    return rotate(inverse(rotationOf(rig)), offset(point, positionOf(rig), -1));
+  }
+}

@@ -1,0 +1,36 @@
+// Tells a user who has only pointers, such as Vision Pro's look and pinch, what they can do with them.
+
+import type { Aim, Input, Room } from 'holdfast-client';
+import { teleportRefusal } from './teleport.js';
+
+// Hands and controllers take a moment to be found.
+const QUIET_SECONDS = 1;
+
+export class PointerHints {
+  #trackedAt = NaN;
+  /** The user has found out what a pinch does. */
+  #learnt = false;
+
+  constructor(private readonly room: Room) {}
+
+  /** What to say in this frame, if anything. A user who is `watching` has no body to act with. */
+  hint(seconds: number, { left, right, pointers = [], blurred, recenter }: Input, watching: boolean): string {
+    const { aims, objects, you } = this.room;
+    const points = pointers.some(({ side }) => side);
+    if (((left || right) && !points) || blurred || recenter) this.#trackedAt = seconds;
+    const held = objects.get(you.right?.holding ?? you.left?.holding ?? 0);
+    const refused = aims.find(({ pressed, refusal }) => pressed && refusal);
+    if (refused) return this.#refusal(refused);
+    if (!(seconds - this.#trackedAt > QUIET_SECONDS) || pointers.some(({ pressed }) => pressed)) return '';
+    if (watching) return 'Pinch to follow the next user';
+    this.#learnt ||= held !== undefined;
+    const look = points ? 'Point' : 'Look';
+    if (held) return `${look} and pinch where the ${held.name} should go`;
+    return this.#learnt ? '' : `${look} and pinch: a thing to take it, the floor to go there`;
+  }
+
+  #refusal({ action, object = 0, refusal = '' }: Aim): string {
+    if (action === 'teleport') return teleportRefusal(refusal) ?? '';
+    return action === 'take' ? `Go closer to the ${this.room.objects.get(object)?.name}` : 'Go closer to put it there';
+  }
+}
