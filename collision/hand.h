@@ -1,6 +1,8 @@
 // One of a user's hands: its tracking, its proxy, and the object that it holds.
 #pragma once
 
+#include "collision/breadcrumbs.h"
+#include "collision/glitch.h"
 #include "collision/grasp.h"
 #include "collision/tracker.h"
 #include "collision/view.h"
@@ -14,9 +16,16 @@ typedef struct {
     float speed;        // At which the tracked hand was going that way.
 } blow;
 
-// How a hand has been kept from where it is tracked. It is made of 32-bit numbers alone.
+// How a hand has been kept from where it is tracked (snag.h). It is made of 32-bit numbers alone.
 typedef struct {
-    float seconds;
+    float seconds;  // For which it has been far behind.
+    float searched; // Seconds spent in vain on finding a way back for what it carries...
+    float stranded; // ...and with that out of the user's reach as well.
+    float wait;     // Until the next try.
+    uint32_t tries;
+    pose steering; // Of a carrier's palm, from its own wish to that of both hands.
+    glitch tracking;
+    breadcrumbs object_way, head_way; // Since the object was taken or last brought back.
 } snag;
 
 typedef struct {

@@ -200,7 +200,8 @@ START_TEST(h9_a_tool_in_two_hands_stops_when_either_hand_meets_a_wall) {
     }
 }
 
-START_TEST(h9_a_tool_pushed_into_a_wall_stops_with_the_hand_and_is_released_when_left_far_behind) {
+START_TEST(
+    h9_a_tool_pushed_into_a_wall_stops_with_the_hand_and_rests_there_however_deep_that_goes) {
     for (int run = 0; run < 24; run++) {
         sketch plan = story_table();
         mesh_sheet(&plan.statics, (vec3){-0.3F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
@@ -214,11 +215,16 @@ START_TEST(h9_a_tool_pushed_into_a_wall_stops_with_the_hand_and_is_released_when
         ck_assert_float_eq_tol(place_of(game).x, -0.25F, 0.04F);
         ck_assert_float_eq_tol(vec_distance(user->seen.hands[HAND_RIGHT].joints[0], place_of(game)),
                                vec_length(grip), 0.001F);
-        game->objects_may_overtake = true;
         shift(game, right, (vec3){-0.3F, 0, 0}, 0.1F);
-        play_wait(game, 1);
-        ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_STUCK), 1);
-        ck_assert(place_of(game).x > -0.3F && place_of(game).y < TABLE_TOP + 0.05F);
+        vec3 resting = place_of(game);
+        for (int left = (int)(1 / game->dt); left > 0; left--) {
+            play_step(game);
+            ck_assert_float_lt(vec_distance(place_of(game), resting), 0.03F);
+        }
+        ck_assert_float_eq_tol(place_of(game).x, -0.25F, 0.04F);
+        shift(game, right, (vec3){0.7F, 0, 0}, 0.3F);
+        ck_assert_float_eq_tol(place_of(game).x, 0, 0.04F);
+        ck_assert_int_eq(game->event_count, 1);
         play_end(game);
     }
 }
@@ -381,7 +387,7 @@ TEST_CASE(handling, h5_a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing
           h7_two_hands_steer_a_tool_between_them_and_either_can_let_go,
           h7_a_two_handed_hold_outlives_one_hand_being_lost_or_pulled_away,
           h9_a_tool_in_two_hands_stops_when_either_hand_meets_a_wall,
-          h9_a_tool_pushed_into_a_wall_stops_with_the_hand_and_is_released_when_left_far_behind,
+          h9_a_tool_pushed_into_a_wall_stops_with_the_hand_and_rests_there_however_deep_that_goes,
           h10_a_tool_comes_along_on_a_run_a_snap_turn_and_a_teleport_and_is_not_thrown,
           h10_a_teleport_up_to_a_wall_keeps_the_tool_on_this_side_and_in_both_hands,
           h13_a_tool_behind_a_wall_or_a_shut_door_is_not_taken,

@@ -1,0 +1,46 @@
+#include "collision/breadcrumbs.h"
+
+#define SPACING 0.25F // Well under the width of a doorway.
+#define CORNER 0.15F  // A point this far off the line between its neighbours outlasts older ones.
+
+enum { RECENT = 4 };
+
+static float off_line(vec3 point, vec3 a, vec3 b) {
+    vec3 along = vec_sub(b, a);
+    float share = vec_dot(vec_sub(point, a), along) / max_f(vec_length2(along), 1e-12F);
+    return vec_distance(point, vec_mad(a, along, clamp_f(share, 0, 1)));
+}
+
+// Forgets the point that says least about the way, or the oldest if they are all corners.
+static void make_room(vec3 points[BREADCRUMBS_MOST]) {
+    int dropped = 0;
+    float least = CORNER;
+    for (int i = 1; i < BREADCRUMBS_MOST - RECENT; i++) {
+        float off = off_line(points[i], points[i - 1], points[i + 1]);
+        if (off < least) {
+            least = off;
+            dropped = i;
+        }
+    }
+    for (int i = dropped; i + 1 < BREADCRUMBS_MOST; i++)
+        points[i] = points[i + 1];
+}
+
+static bool are_close(vec3 a, vec3 b) {
+    return vec_length2(vec_sub(a, b)) < SPACING * SPACING;
+}
+
+void breadcrumbs_add(breadcrumbs *way, vec3 point) {
+    int count = breadcrumbs_count(way);
+    vec3 *points = way->points;
+    // Both ends of a leap are kept.
+    if (count >= 2 && are_close(points[count - 1], points[count - 2]) &&
+        are_close(points[count - 1], point)) {
+        count--;
+    } else if (count == BREADCRUMBS_MOST) {
+        make_room(points);
+        count--;
+    }
+    points[count] = point;
+    way->count = (uint32_t)count + 1;
+}
