@@ -210,6 +210,23 @@ describe('pointers', { concurrency: true }, () => {
     ]);
   });
 
+  test('what lies on the floor is gone to from afar, and taken with a stoop', async (t) => {
+    const { room, headset } = await standAtBench(t, { role: 'instructor' });
+    await room.command({ action: 'move', object: MUG.id, position: [0, 0.001, 1.5] });
+    const onMug = [0, 0.05, 1.5];
+    await headset.play(0.3);
+    await headset.tap(onMug, 0.3);
+    assert.ok(gap(room.you.feet, onMug) < 0.3);
+    const pinch = headset.pinch(onMug);
+    await headset.play(0.1);
+    assert.deepEqual(room.aims.map(({ action, refusal }) => [action, refusal]), [['take', 'range']]);
+    headset.remove(pinch);
+    headset.head = turned(0, [0, 1.3, 0]);
+    await headset.play(0.1);
+    await headset.tap(onMug, 0.6);
+    assert.ok(mugOf(room).pose[1] > 0.7);
+  });
+
   test('a pinch pulls the drawer out, and two pinches are two hands', async (t) => {
     const { room, headset } = await standAtBench(t);
     await goTo(room, [0.5, -0.15]);

@@ -35,7 +35,8 @@ export class Pointing {
     this.#head = head;
     this.aims = [];
     if (!pointers || !room) {
-      for (const each of [this.#presses, this.#hands]) each.clear();
+      this.#presses.clear();
+      this.#hands.clear();
       return input;
     }
     const output = { ...input };

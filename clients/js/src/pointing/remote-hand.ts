@@ -1,7 +1,7 @@
 // The hand that a pointer sends out. It only moves an imaginary controller, so the server still decides
 // where it stops and what it takes.
 
-import { aboutY, compose, distance, headingOf, inverse, levelOf, middleOf, multiply, offset, positionOf, relative, rotate, rotationOf, shifted, unit } from '../space.js';
+import { aboutY, compose, headingOf, inverse, levelOf, middleOf, multiply, offset, positionOf, relative, rotationOf, shifted, unit } from '../space.js';
 import type { Controller, Pointer, Pose, Quat, RoomObject, Side, Vec3 } from '../types.js';
 import { baseOf, type Surroundings, type Target } from './targets.js';
 
@@ -163,7 +163,7 @@ export class RemoteHand {
     const short = socket ? Math.min(socket.radius / 2, CLEARANCE) : 0;
     for (const gap of [short + CLEARANCE, short]) {
       const way = offset(this.#toTracking(offset(point, away, gap)), this.#toTracking(part()), -1);
-      for (let left = distance(way, [0, 0, 0]); left > 0; yield) {
+      for (let left = Math.hypot(...way); left > 0; yield) {
         const stride = Math.min(SPEED * this.now.dt, left);
         this.#grip = shifted(this.#grip, offset([0, 0, 0], unit(way), stride), 3);
         left -= stride;
@@ -178,7 +178,6 @@ export class RemoteHand {
   }
 
   #toTracking(point: Vec3): Vec3 {
-    const rig = frameOfRig(this.now.room);
-    return rotate(inverse(rotationOf(rig)), offset(point, positionOf(rig), -1));
+    return positionOf(relative(frameOfRig(this.now.room), [...point, 0, 0, 0, 1]));
   }
 }

@@ -2,7 +2,7 @@
 
 import { socketsOpenTo } from '../sockets.js';
 import type { Solver } from '../solver.js';
-import { compose, distance, dot, middleOf, offset, positionOf, relative, rotate, rotationOf, unit } from '../space.js';
+import { compose, distance, dot, middleOf, positionOf, relative, rotate, rotationOf, unit } from '../space.js';
 import type { Aim, Pose, RayHit, RoomObject, Scene, Socket, Vec3, You } from '../types.js';
 
 const RANGE = 50;
@@ -17,6 +17,7 @@ const [SOCKET_SIZE, CARRIED_SIZE] = [0.12, 0.06];
 const LEVEL = 0.7;
 // A surface that is this far above the feet is furniture, and not the way on.
 const TABLE_HEIGHT = 0.5;
+const STRIDE = 0.8;
 // As far as a controller takes things from its grip.
 const AT_HAND = 0.08;
 
@@ -82,8 +83,9 @@ function findPlace(room: Surroundings, ray: Pose, carried: RoomObject): Target |
   const isLevel = hit && Math.abs(hit.normal[1]) > LEVEL && hit.point[1] < ray[1];
   const point = socket?.position ?? (isLevel ? hit.point : undefined);
   if (!point) return undefined;
-  if (inReach(room, point)) return { action: 'put', point, object: carried.id, socket };
-  return isRaised(room, point) && distance(ray, point) < NEARBY ? { action: 'put', point, object: carried.id, refusal: 'range' } : undefined;
+  const place = { action: 'put', point, object: carried.id, socket } as const;
+  if (inReach(room, point)) return place;
+  return isRaised(room, point) && distance(ray, point) < NEARBY ? { ...place, refusal: 'range' } : undefined;
 }
 
 /** `ray` is in world space, and `carried` is what an earlier tap has taken. */
@@ -93,12 +95,14 @@ export function findTarget(room: Surroundings, ray: Pose, carried?: RoomObject):
   const hits = objectsAlong(room, ray);
   // A loose thing wins over a jointed one, which may hold it as a drawer does.
   const loose = hits.filter(({ object }) => !room.objects.get(object!)?.joint);
-  const near = [...loose, ...hits].find(({ point }) => inReach(room, point));
+  const ranked = [...loose, ...hits];
+  const near = ranked.find(({ point }) => inReach(room, point));
   if (near) return { action: 'take', point: near.point, object: near.object };
   const floor = findFloor(room, ray);
-  const [far] = [...loose, ...hits];
-  // A near miss of what lies on a bench must not put the user on that bench.
-  if (!far || (floor && !floor.refusal && !isRaised(room, floor.point))) return floor;
+  const [far] = ranked;
+  // A near miss of what lies on a bench must not put the user on that bench, and what lies at their feet wants a stoop.
+  const leadsOn = floor && !floor.refusal && !isRaised(room, floor.point) && !(loose[0] && distance(floor.point, room.you.feet) < STRIDE);
+  if (!far || leadsOn) return floor;
   return { action: 'take', point: far.point, object: far.object, refusal: 'range' };
 }
 
@@ -106,6 +110,6 @@ export function findTarget(room: Surroundings, ray: Pose, carried?: RoomObject):
 export function baseOf(object: RoomObject, pose: Pose): Vec3 {
   const { min, max } = object;
   const heights = Array.from({ length: 8 }, (_, i) => compose(pose, [(i & 1 ? max : min)[0], (i & 2 ? max : min)[1], (i & 4 ? max : min)[2], 0, 0, 0, 1])[1]);
-  const middle = middleOf(object, pose);
-  return offset(middle, [0, 1, 0], Math.min(...heights) - middle[1]);
+  const [x, , z] = middleOf(object, pose);
+  return [x, Math.min(...heights), z];
 }

@@ -16,20 +16,21 @@ export function toPose({ position: p, orientation: q }: XRRigidTransform): Pose 
 }
 
 /** Whether all that it does is point and select: a look and a pinch, a tap, or a hand with no joints. */
-export function isPointer({ hand, handedness, gamepad, gripSpace, profiles, targetRayMode }: XRInputSource): boolean {
+export function isPointer(source: XRInputSource): boolean {
+  const { hand, handedness, gamepad, gripSpace, profiles } = source;
   if (hand) return false;
-  if (handedness === 'none' || !gamepad || !gripSpace || isTransient({ targetRayMode })) return true;
+  if (handedness === 'none' || !gamepad || !gripSpace || isTransient(source)) return true;
   return profiles?.some((profile) => profile.startsWith('generic-hand')) || (gamepad.buttons.length < 2 && !gamepad.axes?.length);
 }
 
 /** Such a source is listed only for as long as it selects. */
-export function isTransient({ targetRayMode }: Pick<XRInputSource, 'targetRayMode'>): boolean {
+export function isTransient({ targetRayMode }: XRInputSource): boolean {
   return targetRayMode === 'transient-pointer' || targetRayMode === 'screen';
 }
 
 /** The controller of one side, whatever else is listed. There is none while the system has the input. */
 export function controllerOf(session: XRSession, side: Side): XRInputSource | undefined {
-  if (session.visibilityState !== 'visible') return undefined;
+  if (session.visibilityState === 'visible-blurred') return undefined;
   return [...session.inputSources].find((source) => source.handedness === side && !source.hand && !isPointer(source));
 }
 

@@ -5,6 +5,7 @@ import { teleportRefusal } from './teleport.js';
 
 // Hands and controllers take a moment to be found.
 const QUIET_SECONDS = 1;
+const ARMS_LENGTH = 0.8;
 
 export class PointerHints {
   #trackedAt = NaN;
@@ -29,8 +30,11 @@ export class PointerHints {
     return this.#learnt ? '' : `${look} and pinch: a thing to take it, the floor to go there`;
   }
 
-  #refusal({ action, object = 0, refusal = '' }: Aim): string {
+  #refusal({ action, point, object = 0, refusal = '' }: Aim): string {
     if (action === 'teleport') return teleportRefusal(refusal) ?? '';
-    return action === 'take' ? `Go closer to the ${this.room.objects.get(object)?.name}` : 'Go closer to put it there';
+    if (action === 'put') return 'Go closer to put it there';
+    const { feet } = this.room.you;
+    const below = Math.hypot(point[0] - feet[0], point[2] - feet[2]) < ARMS_LENGTH && point[1] - feet[1] < ARMS_LENGTH;
+    return `${below ? 'Bend down' : 'Go closer'} to the ${this.room.objects.get(object)?.name}`;
   }
 }
