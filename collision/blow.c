@@ -2,6 +2,7 @@
 
 #include "collision/joint.h"
 #include "collision/passengers.h"
+#include "collision/steady.h"
 #include "collision/tolerance.h"
 
 vec3 blow_shortfall(const proxy *resolved, const hand_form *target, int link) {
@@ -79,7 +80,8 @@ static blow blow_of_fingers(const hand_context *context, hand_side side, const h
     for (uint32_t links = resolved->touching; links; links &= links - 1) {
         int link = __builtin_ctz(links);
         uint32_t id = resolved->contacts[link].object;
-        if (!id || !object_at(context->all, id)->pushable || !can_yield(context->all, id))
+        if (!id || !object_at(context->all, id)->pushable || !can_yield(context->all, id) ||
+            proxy_carries(resolved, context->all, id))
             continue;
         contact at = proxy_contact(resolved, context->all, link);
         presses[count] = blow_at(context, side, &at, 0, blow_shortfall(resolved, target, link));
@@ -95,9 +97,30 @@ static blow blow_of_fingers(const hand_context *context, hand_side side, const h
     return deepest.depth > PUSH_MIN_DEPTH ? deepest : (blow){.depth = 0};
 }
 
+// What lies on an upturned hand and touches a table or a wall too is no passenger, and would hold
+// the hand down.
+static blow blow_from_below(const hand_context *context, hand_side side, const hand_form *target) {
+    const proxy *resolved = &context->hands[side].proxy;
+    if (!resolved->touching || !resolved->carrier || !proxy_faces_up(resolved, side))
+        return (blow){.depth = 0};
+    float rise = pose_apply(target->palm, form_palm_middle(target)).y -
+                 pose_apply(resolved->form.palm, form_palm_middle(&resolved->form)).y - STEADY_PLAY;
+    uint32_t links = rise > PUSH_MIN_DEPTH ? proxy_bearing_links(resolved, context->all) : 0;
+    for (; links; links &= links - 1) {
+        contact at = proxy_contact(resolved, context->all, __builtin_ctz(links));
+        if (proxy_carries(resolved, context->all, at.object))
+            continue;
+        at.hit.normal = (vec3){0, -1, 0};
+        return blow_at(context, side, &at, 0, (vec3){0, rise, 0});
+    }
+    return (blow){.depth = 0};
+}
+
 blow blow_of_step(const hand_context *context, hand_side side, const hand_form *target) {
     const hand *striker = &context->hands[side];
     blow of_fingers = blow_of_fingers(context, side, target);
+    if (!striker->holding && !of_fingers.object)
+        return blow_from_below(context, side, target);
     if (!striker->carrying || striker->proxy.bearing_count == 0)
         return of_fingers;
     blow of_tool = blow_of_tool(context, side, target);

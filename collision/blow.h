@@ -12,5 +12,5 @@ blow blow_at(const hand_context *context, hand_side side, const contact *met, ui
              vec3 rest);
 
 // The blow of the proxy's last step toward `target`: of what it carries on any loose object, or of
-// its fingers on one that may be pushed.
+// its fingers on one that may be pushed or that may be lying on them.
 blow blow_of_step(const hand_context *context, hand_side side, const hand_form *target);

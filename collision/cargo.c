@@ -102,6 +102,30 @@ bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_li
     return true;
 }
 
+bool cargo_sweep_capsules(surroundings all, uint32_t id, pose from, pose to,
+                          const capsule *capsules, int count, cargo_listener *listen,
+                          void *context) {
+    surface mesh = object_surface(all, id);
+    bool stopped = false;
+    for (const capsule *fixed = capsules; fixed < capsules + count; fixed++) {
+        capsule start = capsule_in(from, *fixed);
+        start.radius += OBJECT_MESH_ERROR;
+        surface_hit hit;
+        if (!surface_sweep(&mesh, start, pose_unapply(to, fixed->a), pose_unapply(to, fixed->b),
+                           FINE_SKIN, &hit))
+            continue;
+        // Seen from the object it was the capsule that moved, so the roles are swapped back.
+        capsule part = {hit.point, hit.point, OBJECT_MESH_ERROR};
+        vec3 reached = vec_lerp(pose_apply(from, hit.point), pose_apply(to, hit.point), hit.t);
+        hit.normal =
+            vec_scale(quat_rotate(quat_blend(from.rotation, to.rotation, hit.t), hit.normal), -1);
+        hit.point = vec_mad(capsule_nearest(*fixed, reached), hit.normal, fixed->radius);
+        listen(part, &(contact){hit, 0}, context);
+        stopped = true;
+    }
+    return stopped;
+}
+
 bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
                     cargo_listener *listen, void *context) {
     return run(near, id, (passage){.margin = margin},

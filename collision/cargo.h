@@ -30,6 +30,11 @@ float cargo_travel(surroundings all, uint32_t id, pose from, pose to);
 bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_listener *listen,
                  void *context);
 
+// The same through capsules that stand still. What it meets of them is of (0) no object.
+bool cargo_sweep_capsules(surroundings all, uint32_t id, pose from, pose to,
+                          const capsule *capsules, int count, cargo_listener *listen,
+                          void *context);
+
 // Tells `listen`, if not NULL, of parts within `margin` of something (of a sample, where they are
 // tiny) while the object is at `at`. Returns whether any is.
 bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,

@@ -75,10 +75,7 @@ static float kept_share(const bending *bend, int link, const capsule_move *move)
     contact kept = proxy_contact(hand, bend->near->all, link);
     capsule from = move->from;
     // The palm may have carried the link away from where it touched.
-    vec3 along = vec_sub(from.b, from.a);
-    float share =
-        vec_dot(vec_sub(kept.hit.point, from.a), along) / max_f(vec_length2(along), 1e-12F);
-    vec3 off = vec_sub(vec_mad(from.a, along, clamp_f(share, 0, 1)), kept.hit.point);
+    vec3 off = vec_sub(capsule_nearest(from, kept.hit.point), kept.hit.point);
     float height = vec_dot(off, kept.hit.normal);
     bool there = height < from.radius + TOUCH_OFF &&
                  vec_length2(off) - height * height < KEPT_SLIDE * KEPT_SLIDE;

@@ -15,6 +15,8 @@
 // The half width of a face that a hand can lie on. Fingers stay shaped to take anything narrower.
 #define BROAD_FACE 0.1F
 
+#define THUMB_HEADROOM 0.01F // A thumb gives way to what comes down this near to its tip.
+
 // Where the thumb of a flat hand points, in the palm's frame.
 #define THUMB_SPREAD ((vec3){-0.6F, 0, -0.8F})
 
@@ -51,7 +53,8 @@ int flatten_pressed_link(const proxy *hand, surroundings all, pose palm, flatten
     for (uint32_t left = hand->touching & bending; left; left &= left - 1) {
         int link = __builtin_ctz(left);
         uint32_t id = hand->contacts[link].object;
-        if (id && (!is_in_scope(all, id, scope) || proxy_ignores(hand, id)))
+        if (id && (!is_in_scope(all, id, scope) || proxy_ignores(hand, id) ||
+                   proxy_carries(hand, all, id)))
             continue;
         surface_hit kept = proxy_contact(hand, all, link).hit;
         vec3 end = pose_apply(palm, hand->form.shape[link]);
@@ -197,4 +200,48 @@ float flatten_room(const hand_form *form, const surface_hit *plane) {
     supple_finger fingers[HAND_FINGERS];
     uint32_t supple;
     return lowest_when_flat(form, ground, ground, fingers, &supple);
+}
+
+bool flatten_thumb_is_in(const hand_form *form, surroundings all, uint32_t object) {
+    for (int link = skeleton_tip(FINGER_THUMB); link > skeleton_root(FINGER_THUMB); link--) {
+        capsule probe = form_link(form, link);
+        probe.radius -= FINE_SKIN;
+        if (object_nearest(all, object, probe, NULL))
+            return true;
+    }
+    return false;
+}
+
+bool flatten_thumb_is_covered(const hand_form *now, const vicinity *near, const hand_form *target) {
+    int ball = skeleton_root(FINGER_THUMB);
+    int tip = skeleton_tip(FINGER_THUMB);
+    float low = pose_apply(now->palm, now->shape[ball]).y + now->radii[ball];
+    float high = pose_apply(now->palm, target->shape[tip]).y + now->radii[tip];
+    if (high < low)
+        return false;
+    // Wider once the thumb is down, so that noise does not raise it again.
+    bool down = pose_apply(now->palm, now->shape[tip]).y < low;
+    vec3 over = pose_apply(now->palm, target->shape[ball + 1]);
+    capsule column = {{over.x, low, over.z},
+                      {over.x, high + THUMB_HEADROOM, over.z},
+                      now->radii[ball + 1] + (down ? 2 * TOUCH_OFF : 0)};
+    for (uint32_t i = 0; i < near->count; i++) {
+        uint32_t id = near->ids[i];
+        if (!object_at(near->all, id)->joint && (object_nearest(near->all, id, column, NULL) ||
+                                                 flatten_thumb_is_in(now, near->all, id)))
+            return true;
+    }
+    return false;
+}
+
+void flatten_thumb(const hand_form *now, vec3 shape[HAND_JOINTS]) {
+    level ground = level_in(now->palm, &(surface_hit){.normal = {0, 1, 0}});
+    supple_finger thumb;
+    find_supple(now, FINGER_THUMB, ground, 0, &thumb);
+    thumb.flat = along(ground, THUMB_SPREAD);
+    pose_finger(now, &thumb, 1, ground, shape);
+    int tip = skeleton_tip(FINGER_THUMB);
+    bool there = vec_distance(shape[tip], now->shape[tip]) < TOUCH_OFF;
+    for (int joint = thumb.knuckle; joint <= (there ? tip : thumb.knuckle); joint++)
+        shape[joint] = now->shape[joint];
 }

@@ -29,3 +29,13 @@ flattening flatten_fingers(proxy *hand, const vicinity *near, const surface_hit 
 
 // How much nearer to that plane the palm could come if the fingers gave way altogether.
 float flatten_room(const hand_form *form, const surface_hit *plane);
+
+// Whether an object has been put so that the thumb is in it.
+bool flatten_thumb_is_in(const hand_form *form, surroundings all, uint32_t object);
+
+// A thumb that stands up from an upturned hand would tip off a book. Returns whether the thumb of
+// `target` does, with some object over it or around it.
+bool flatten_thumb_is_covered(const hand_form *now, const vicinity *near, const hand_form *target);
+
+// Sets the thumb in `shape` to that of `now`, laid level beside the palm.
+void flatten_thumb(const hand_form *now, vec3 shape[HAND_JOINTS]);

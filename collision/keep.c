@@ -25,7 +25,8 @@ void keep_note(proxy *hand, surroundings all, const hand_form *target, uint32_t 
         int link = __builtin_ctz(left);
         contact kept = proxy_contact(hand, all, link);
         float depth = depth_behind(target, link, &kept);
-        if (depth <= deepest || (held && kept.object == held))
+        if (depth <= deepest || (held && kept.object == held) ||
+            proxy_carries(hand, all, kept.object))
             continue;
         capsule resolved = form_link(&hand->form, link);
         float gap = min_f(vec_dot(vec_sub(resolved.a, kept.hit.point), kept.hit.normal),

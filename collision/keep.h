@@ -8,7 +8,8 @@
 
 #include "collision/proxy.h"
 
-// Remembers a real test. Contacts with the object `held` do not count: it moves with the hand.
+// Remembers a real test. Contacts with the object `held`, or with passengers, do not count: they
+// move with the hand.
 void keep_note(proxy *hand, surroundings all, const hand_form *target, uint32_t held);
 
 // Whether the hand may stay exactly as it is. The caller checks that no neighbour has moved.

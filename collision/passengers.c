@@ -4,25 +4,27 @@
 
 void passengers_seat(surroundings all, uint32_t object, uint32_t carrier) {
     object_state *state = object_at(all, object);
-    if (state->carrier)
+    if (state->carrier && !carrier_is_hand(state->carrier))
         object_at(all, state->carrier)->passengers--;
-    if (carrier)
+    if (carrier && !carrier_is_hand(carrier))
         object_at(all, carrier)->passengers++;
     state->carrier = carrier;
 }
 
 uint32_t passengers_next(surroundings all, uint32_t carrier, uint32_t after) {
-    for (uint32_t id = after + 1; object_at(all, carrier)->passengers && id <= all.object_count;
-         id++)
+    bool any = carrier_is_hand(carrier) || object_at(all, carrier)->passengers;
+    for (uint32_t id = after + 1; any && id <= all.object_count; id++)
         if (object_rides_on(all, id, carrier))
             return id;
     return 0;
 }
 
-void passengers_remove(vicinity *near, uint32_t carrier) {
+bool passengers_remove(vicinity *near, uint32_t carrier) {
+    uint32_t before = near->count;
     for (uint32_t i = near->count; i-- > 0;)
         if (object_rides_on(near->all, near->ids[i], carrier))
             near->ids[i] = near->ids[--near->count];
+    return near->count < before;
 }
 
 void passengers_vicinity(vicinity *near, surroundings all, uint32_t passenger, pose at,
@@ -33,7 +35,8 @@ void passengers_vicinity(vicinity *near, surroundings all, uint32_t passenger, p
     cargo_gather(near, all, passenger, at, margin, &cache);
     near->statics = baked_statics(all.baked, LAYER_FINE); // The cache does not outlive this call.
     vicinity_remove(near, state->carrier);
-    passengers_remove(near, state->carrier);
+    if (state->carrier)
+        passengers_remove(near, state->carrier);
 }
 
 typedef struct {
@@ -63,4 +66,18 @@ bool passengers_sweep(surroundings all, uint32_t carrier, pose laden, pose from,
         stopped |= cargo_sweep(&near, id, start, end, relay_part, &onward);
     }
     return stopped;
+}
+
+bool passenger_bring(surroundings all, uint32_t passenger, pose from, pose to, vec3 middle) {
+    const object_state *object = object_at(all, passenger);
+    pose end = passenger_carried(from, to, object->pose);
+    vec3 arrival = cargo_middle(all, passenger, end);
+    vicinity near;
+    passengers_vicinity(&near, all, passenger, end, FINE_SKIN);
+    if (cargo_cuts(&near, passenger, end) ||
+        (surface_overlaps(&near.statics, (capsule){object->centre, arrival, 0}) &&
+         surface_overlaps(&near.statics, (capsule){middle, arrival, 0})))
+        return false;
+    object_move(all, passenger, end);
+    return true;
 }

@@ -4,13 +4,18 @@
 #include "collision/flatten.h"
 #include "collision/keep.h"
 #include "collision/matrix.h"
+#include "collision/passengers.h"
 #include "collision/slide.h"
+#include "collision/steady.h"
 #include "collision/tolerance.h"
 
 // Near the middle of a hand, open or closed, in the palm's frame.
 #define PALM_CENTRE ((vec3){0, 0, -0.075F})
 
 #define SHRUNKEN 0.15F
+
+#define FACING_UP 0.6F  // The least upward part of the normal of a palm that things lie on...
+#define BEARING_UP 0.5F // ...and of a contact that bears one.
 
 enum { NARROW_NODES = 3 };
 
@@ -78,6 +83,23 @@ bool proxy_ignores(const proxy *hand, uint32_t object) {
     return false;
 }
 
+bool proxy_faces_up(const proxy *hand, hand_side side) {
+    vec3 out = {0, side == HAND_LEFT ? 1.0F : -1.0F, 0};
+    return quat_rotate(hand->form.palm.rotation, out).y > FACING_UP;
+}
+
+uint32_t proxy_bearing_links(const proxy *hand, surroundings all) {
+    uint32_t links = 0;
+    for (uint32_t left = hand->touching; left; left &= left - 1) {
+        int link = __builtin_ctz(left);
+        uint32_t id = hand->contacts[link].object;
+        if (id && object_is_free(object_at(all, id)) &&
+            proxy_contact(hand, all, link).hit.normal.y < -BEARING_UP)
+            links |= 1U << link;
+    }
+    return links;
+}
+
 // An object that moved into the hand would cage it among its triangles, so the hand passes through
 // that object until they have parted.
 static void ignore_overtakers(proxy *hand, vicinity *near, bool neighbours_moved) {
@@ -137,7 +159,8 @@ static void move_palm(proxy *hand, const vicinity *near, mover thing, pose targe
             (capsule){form->shape[skeleton_parent(link)], form->shape[link], form->radii[link]};
         uint32_t object = hand->contacts[link].object;
         if ((hand->touching >> link & 1) &&
-            (!object || (object != load->object && !proxy_ignores(hand, object)))) {
+            (!object || (object != load->object && !proxy_ignores(hand, object) &&
+                         !proxy_carries(hand, near->all, object)))) {
             contact kept = proxy_contact(hand, near->all, link);
             stops.items[stops.count++] =
                 (stop){links[link], kept.hit.point, kept.hit.normal, kept.object};
@@ -172,7 +195,7 @@ typedef struct {
 // Moves the palm, for which the fingers of an empty hand may give way.
 static palm_outcome press_palm(proxy *hand, const vicinity *near, mover thing, pose target,
                                const proxy_load *load) {
-    int link = load->object
+    int link = load->object || hand->laden
                    ? -1
                    : flatten_pressed_link(hand, near->all, target, scope_of(load, hand->stalled));
     if (link < 0) {
@@ -191,7 +214,7 @@ static palm_outcome press_palm(proxy *hand, const vicinity *near, mover thing, p
 
 // Tells the keep-contact rule whether to let a deeper press through.
 static void note_suppleness(proxy *hand, surroundings all, pose target, const proxy_load *load) {
-    if (!hand->pressing || load->object)
+    if (!hand->pressing || load->object || hand->laden)
         return;
     vec3 normal = proxy_contact(hand, all, hand->pressed_link).hit.normal;
     hand->stalled |= palm_rise(&hand->form, target, normal) > KEEP_PALM_DRIFT;
@@ -268,14 +291,79 @@ static void narrow_statics(surface *statics, region range, box_node packets[NARR
     statics->top_count = (count + PACKET_SIZE - 1) / PACKET_SIZE;
 }
 
+// Moves the passengers with a palm that was at `from`, and lets the fingers meet them.
+static void bring_passengers(const proxy *hand, vicinity *near, pose from) {
+    pose to = hand->form.palm;
+    vec3 middle = pose_apply(to, PALM_CENTRE);
+    for (uint32_t id = 0; (id = passengers_next(near->all, hand->carrier, id));) {
+        if (!pose_equal(from, to) && !passenger_bring(near->all, id, from, to, middle))
+            passengers_seat(near->all, id, 0);
+        if (!flatten_thumb_is_in(&hand->form, near->all, id)) // Or it could not get out.
+            vicinity_add(near, id);
+    }
+}
+
+// The real test, of a hand that may meet something. `open` says that the palm will not.
+static void test_hand(proxy *hand, proxy_cache *cache, vicinity *near, const mover *thing,
+                      const hand_form *target, const proxy_load *load, bool open) {
+    surroundings all = near->all;
+    pose from = hand->form.palm;
+    palm_outcome pressed = {0};
+    if (open)
+        hand->form.palm = target->palm;
+    else
+        pressed = press_palm(hand, near, *thing, target->palm, load);
+    if (load->carried)
+        object_move(all, load->object, pose_compose(hand->form.palm, load->in_palm));
+    if (load->object)
+        vicinity_add(near, load->object);
+    if (thing->carrier)
+        bring_passengers(hand, near, from);
+
+    uint32_t settled = move_fingers(hand, near, target, load, pressed.laid);
+    find_contacts(hand, near, target, settled);
+    keep_note(hand, all, target, load->object);
+    hand->supple = false;
+    if (!pressed.in_vain)
+        note_suppleness(hand, all, target->palm, load);
+    cache->links_kept += (unsigned)__builtin_popcount(settled);
+    cache->links_tested += HAND_JOINTS - (unsigned)__builtin_popcount(settled);
+}
+
+// Takes the hand's passengers out of `near`. Returns what the hand is to aim for: `target`, or
+// `aim` if something lies on it, whether a passenger or a thing that it shares with another
+// support.
+static const hand_form *take_burden(proxy *hand, vicinity *near, const hand_form *target,
+                                    hand_form *aim) {
+    bool upturned =
+        hand->carrier && near->count > 0 && proxy_faces_up(hand, carrier_side(hand->carrier));
+    bool covered = upturned && flatten_thumb_is_covered(&hand->form, near, target);
+    bool any = hand->carrier && passengers_remove(near, hand->carrier);
+    hand->laden = hand->restarted ? hand->laden : any;
+    bool bearing = hand->laden || (upturned && proxy_bearing_links(hand, near->all));
+    hand->noise = bearing ? hand->noise : 0;
+    if (!bearing && !covered)
+        return target;
+    *aim = bearing ? steady_target(&hand->form, target, &hand->noise) : *target;
+    if (covered)
+        flatten_thumb(&hand->form, aim->shape);
+    for (int joint = 0; hand->laden && hand->restarted && joint < HAND_JOINTS; joint++)
+        aim->shape[joint] = hand->form.shape[joint]; // Its passengers are not there to stop them.
+    return aim;
+}
+
 void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
                 const proxy_load *load) {
     mover thing = mover_of(hand, all, target, load);
+    thing.carrier = hand->carrier; // For the range, before it is known to have passengers.
     vec3 centre = pose_apply(hand->form.palm, PALM_CENTRE);
     vicinity near;
     float range = slide_range(&thing, hand->form.palm, target->palm);
     vicinity_gather(&near, all, centre, range, &cache->statics);
     vicinity_remove(&near, load->object);
+    hand_form aim;
+    target = take_burden(hand, &near, target, &aim);
+    thing.carrier = hand->laden && !hand->restarted ? hand->carrier : 0;
     uint32_t neighbours = vicinity_stamp(&near);
     bool neighbours_moved = neighbours != hand->neighbours;
     hand->neighbours = neighbours;
@@ -286,7 +374,7 @@ void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_fo
     }
 
     capsule path = {centre, pose_apply(target->palm, PALM_CENTRE), thing.radius};
-    bool in_the_open = !vicinity_overlaps(&near, path);
+    bool in_the_open = !thing.carrier && !vicinity_overlaps(&near, path);
     if (in_the_open && !load->object) {
         hand->form = *target;
         hand->touching = hand->blocked = 0;
@@ -296,24 +384,7 @@ void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_fo
     box_node packets[NARROW_NODES];
     narrow_statics(&near.statics, region_around(centre, centre, range), packets);
     ignore_overtakers(hand, &near, neighbours_moved);
-    palm_outcome pressed = {0};
-    if (in_the_open)
-        hand->form.palm = target->palm;
-    else
-        pressed = press_palm(hand, &near, thing, target->palm, load);
-    if (load->carried)
-        object_move(all, load->object, pose_compose(hand->form.palm, load->in_palm));
-    if (load->object)
-        vicinity_add(&near, load->object);
-
-    uint32_t settled = move_fingers(hand, &near, target, load, pressed.laid);
-    find_contacts(hand, &near, target, settled);
-    keep_note(hand, all, target, load->object);
-    hand->supple = false;
-    if (!pressed.in_vain)
-        note_suppleness(hand, all, target->palm, load);
-    cache->links_kept += (unsigned)__builtin_popcount(settled);
-    cache->links_tested += HAND_JOINTS - (unsigned)__builtin_popcount(settled);
+    test_hand(hand, cache, &near, &thing, target, load, in_the_open);
 }
 
 static bool place_at(proxy *hand, const vicinity *walls, vec3 centre) {
@@ -327,7 +398,13 @@ static bool place_at(proxy *hand, const vicinity *walls, vec3 centre) {
 
 void proxy_restart(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
                    vec3 head, vec3 fallback, uint32_t except) {
-    *hand = (proxy){.form = *target};
+    hand_form start = *target;
+    if (hand->laden) { // Its passengers fit the shape that it has.
+        start = hand->form;
+        start.palm = target->palm;
+    }
+    *hand =
+        (proxy){.form = start, .laden = hand->laden, .restarted = true, .carrier = hand->carrier};
     vicinity walls;
     vicinity_of_barriers(&walls, all, baked_statics(all.baked, LAYER_FINE),
                          (capsule){head, fallback, 2 * HAND_SPAN});

@@ -49,6 +49,12 @@ typedef struct {
     bool stalled;              // They have held the palm back, and no neighbour has moved since.
 
     uint32_t ignored[PROXY_MAX_IGNORED]; // Objects that overtook the hand, until they are clear.
+
+    // For what lies on the hand (palm.h).
+    float noise;      // For steady.h, while it bears anything.
+    bool laden;       // It has passengers.
+    bool restarted;   // In this step, and they have yet to follow.
+    uint32_t carrier; // Its number, in a step in which it may have any; or 0.
 } proxy;
 
 typedef struct {
@@ -103,11 +109,21 @@ uint32_t proxy_links_on(const proxy *hand, uint32_t object);
 
 bool proxy_ignores(const proxy *hand, uint32_t object);
 
+// Whether the object, or (0) the scene, is a passenger of the hand.
+static inline bool proxy_carries(const proxy *hand, surroundings all, uint32_t object) {
+    return hand->laden && object && object_rides_on(all, object, hand->carrier);
+}
+
+bool proxy_faces_up(const proxy *hand, hand_side side);
+
+// The links, as bits, that touch a loose object from below.
+uint32_t proxy_bearing_links(const proxy *hand, surroundings all);
+
 // Starts the hand afresh by a sweep from the head, or from the body (`fallback`) where the head has
 // no room for it, so that it never appears behind a wall. It passes through the object `except`.
 void proxy_restart(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
                    vec3 head, vec3 fallback, uint32_t except);
 
-// Moves the hand toward `target`, and with it an object that it carries.
+// Moves the hand toward `target`, and with it an object that it carries, or its passengers.
 void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
                 const proxy_load *load);

@@ -27,6 +27,7 @@ static const struct {
 typedef struct {
     const mover *thing;
     stop_list *stops;
+    pose start; // Of the whole move.
     pose candidate;
     int first_new;   // The stops from here on come from the sweep under way.
     float earliest;  // Its first contact.
@@ -74,6 +75,10 @@ static void add_cargo_stop(capsule part, const contact *met, void *context) {
              met);
 }
 
+static void add_passenger_stop(capsule part, const contact *met, void *context) {
+    add_stop(context, part, met);
+}
+
 static const vicinity *for_cargo(const mover *thing, const vicinity *near, vicinity *wider) {
     for (int i = 0; i < thing->passed_count; i++) {
         uint32_t id = thing->passed[i];
@@ -94,6 +99,8 @@ static bool cargo_is_clear(attempt *current, const vicinity *near, pose from) {
     vicinity wider;
     near = for_cargo(thing, near, &wider);
     bool stopped = cargo_sweep(near, thing->cargo, from, to, add_cargo_stop, current);
+    stopped |= cargo_sweep_capsules(near->all, thing->cargo, from, to, thing->obstacles,
+                                    thing->obstacle_count, add_cargo_stop, current);
     int own = current->stops->count;
     stopped |= passengers_sweep(near->all, thing->cargo, object_at(near->all, thing->cargo)->pose,
                                 from, to, add_cargo_stop, current);
@@ -125,6 +132,9 @@ static bool sweep_is_clear(attempt *current, const vicinity *near, pose from) {
             clear = false;
         }
     }
+    if (thing->carrier && passengers_sweep(near->all, thing->carrier, current->start, from,
+                                           current->candidate, add_passenger_stop, current))
+        clear = false;
     return (!thing->cargo || cargo_is_clear(current, near, from)) && clear;
 }
 
@@ -139,8 +149,9 @@ float slide_travel(const mover *thing, pose from, pose to) {
 }
 
 static int parts_of(const mover *thing, pose from, pose to) {
-    return thing->cargo ? 1 + (int)(turn_between(from.rotation, to.rotation) / LONGEST_CARGO_TURN)
-                        : 1;
+    return thing->cargo || thing->carrier
+               ? 1 + (int)(turn_between(from.rotation, to.rotation) / LONGEST_CARGO_TURN)
+               : 1;
 }
 
 float slide_range(const mover *thing, pose from, pose to) {
@@ -264,7 +275,7 @@ static pose slide_laden(attempt *current, const vicinity *near, pose from, pose 
 }
 
 pose slide(const mover *thing, const vicinity *near, pose from, pose to, stop_list *stops) {
-    attempt current = {.thing = thing, .stops = stops};
+    attempt current = {.thing = thing, .stops = stops, .start = from};
     bool laden = thing->cargo && object_at(near->all, thing->cargo)->passengers;
     return (laden ? slide_laden : slide_in_parts)(&current, near, from, to);
 }

@@ -21,6 +21,9 @@ typedef struct {
     // them.
     const uint32_t *passed;
     int passed_count;
+    const capsule *obstacles; // More that the cargo meets, in scene space: the links of hands.
+    int obstacle_count;
+    uint32_t carrier; // The hand that it is, if that has passengers; they are not in the vicinity.
     // It ends where it first runs hard into something, so that it can bounce from there.
     bool halts;
 } mover;

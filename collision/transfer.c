@@ -1,9 +1,11 @@
 #include "collision/transfer.h"
 
+#include "collision/passengers.h"
+
 // A hand's surroundings change within this distance while a restatement is on its way.
 #define AROUND_HAND 0.5F
 
-_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(snag)) == 6920,
+_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(snag)) == 6944,
                "a new field needs its place here, and a new format");
 _Static_assert(sizeof(object_state) == 140, "a new field needs its place in this file");
 _Static_assert(sizeof(user_state) + TRANSFER_MOST_OBJECTS * sizeof(object_state) + 512 <
@@ -107,6 +109,8 @@ static void copy_proxy(transfer *stream, proxy *resolved) {
     flag(stream, &resolved->supple);
     flag(stream, &resolved->stalled);
     WORDS(resolved->ignored);
+    WORDS(resolved->noise);
+    flag(stream, &resolved->laden);
 }
 
 static void copy_hand(transfer *stream, hand *used) {
@@ -117,11 +121,11 @@ static void copy_hand(transfer *stream, hand *used) {
         return;
     flag(stream, &used->tracked);
     flag(stream, &used->placed);
-    if (used->placed)
-        WORDS(used->lost_seconds);
     copy_tracker(stream, &used->device);
     WORDS(used->target_palm);
     copy_proxy(stream, &used->proxy);
+    if (used->placed || used->proxy.laden)
+        WORDS(used->lost_seconds);
     WORDS(used->grasp);
     WORDS(used->holding);
     WORDS(used->waiting);
@@ -162,7 +166,12 @@ static void copy_object(transfer *stream, surroundings all, uint32_t id) {
     transfer_count(stream, &object->joint, all.joint_count);
     WORDS(object->value);
     WORDS(object->socket);
-    transfer_count(stream, &object->carrier, all.object_count);
+    uint32_t carrier = object->carrier;
+    WORDS(carrier);
+    if (stream->reading && carrier > all.object_count && !carrier_is_hand(carrier))
+        stream->at = stream->size + 1;
+    else if (stream->reading)
+        object->carrier = carrier;
     WORDS(object->passengers);
     WORDS(object->overlap);
 }
@@ -192,7 +201,7 @@ void transfer_edit(transfer *stream, surroundings all, uint32_t id) {
 }
 
 static bool is_in_hand(const user_state *user, const object_state *object) {
-    return object->holder == user->id;
+    return object->holder == user->id || carrier_is_hand_of(object->carrier, user->id);
 }
 
 static bool is_around_hands(const user_state *user, const object_state *object) {
@@ -203,7 +212,7 @@ static bool is_around_hands(const user_state *user, const object_state *object) 
     return false;
 }
 
-// What is held comes first, so that a heap of other things cannot crowd it out.
+// What is in the hands comes first, so that a heap of other things cannot crowd it out.
 static uint32_t choose(const user_state *user, surroundings all, uint32_t *ids) {
     uint32_t count = 0;
     for (int held = 1; held >= 0; held--) {

@@ -3,6 +3,7 @@
 #include <stddef.h>
 
 #include "collision/hold.h"
+#include "collision/palm.h"
 
 enum { CACHE_LINE = 64 };
 
@@ -56,6 +57,7 @@ void user_step(user_context user, const user_input *input) {
     float dt = user_input_dt(input);
     prefetch_hands(user, input);
     state->seq = input->seq;
+    vec3 chest = vec_raise(hands_of(user).shoulder, -CHEST_DROP);
     rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, user.all, input, dt);
     if (outcome.refusal != REASON_NONE)
         event_add(
@@ -71,17 +73,22 @@ void user_step(user_context user, const user_input *input) {
     hand_context hands = hands_of(user);
     if (input->recenter) // The jump in tracking space is no motion of the hands.
         state->hands[HAND_LEFT].tracked = state->hands[HAND_RIGHT].tracked = false;
+    palm_before palms[HAND_SIDES];
+    palms_begin(&hands, palms);
     hands_step(&hands, input->hands,
                outcome.jumped   ? RIG_JUMPED
                : outcome.turned ? RIG_TURNED
                                 : RIG_STEADY,
                dt);
+    palms_end(&hands, palms, chest);
 }
 
 void user_lose_hands(user_context user, float seconds) {
     hand_context hands = hands_of(user);
-    hand_lose(&hands, HAND_LEFT, seconds);
-    hand_lose(&hands, HAND_RIGHT, seconds);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        hand_lose(&hands, side, seconds);
+        hands.hands[side].proxy.laden = false;
+    }
 }
 
 void user_claim(user_context user) {
@@ -107,7 +114,7 @@ void user_drop(user_context user, uint32_t object, event_reason reason) {
 void user_place(user_context user, spawn_point place) {
     rig_place(&user.state->rig, &user.cache->rig, user.all, place);
     for (hand *used = user.state->hands; used < user.state->hands + HAND_SIDES; used++)
-        used->tracked = used->placed = false;
+        used->tracked = used->placed = used->proxy.laden = false;
     show_presence(user);
 }
 

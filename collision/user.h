@@ -22,8 +22,8 @@ typedef struct {
     proxy_cache hands[HAND_SIDES];
 } user_cache;
 
-// What a step works on. It moves the objects that the user holds, marks who holds them, and appends
-// to `events`, which has room for everything that one call can cause.
+// What a step works on. It moves the objects that the user holds or has on a palm, marks who holds
+// them, and appends to `events`, which has room for everything that one call can cause.
 typedef struct {
     user_state *state;
     user_cache *cache;

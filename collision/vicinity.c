@@ -45,10 +45,7 @@ static bool within(const object_state *object, vec3 point, float distance) {
 }
 
 static bool capsule_reaches(const object_state *object, capsule probe) {
-    vec3 along = vec_sub(probe.b, probe.a);
-    float share =
-        vec_dot(vec_sub(object->centre, probe.a), along) / max_f(vec_length2(along), 1e-24F);
-    return within(object, vec_mad(probe.a, along, clamp_f(share, 0, 1)), probe.radius);
+    return within(object, capsule_nearest(probe, object->centre), probe.radius);
 }
 
 static contact contact_from(pose frame, surface_hit local, uint32_t id) {

@@ -30,7 +30,7 @@ typedef struct {
     uint32_t joint;      // From 1, among the joints; 0 for a loose object.
     float value;         // Of its joint.
     uint32_t socket;     // From 1: the one that it sits in, or 0.
-    uint32_t carrier;    // The object that it is a passenger of, or 0: see passengers.h.
+    uint32_t carrier;    // What it is a passenger of, or 0: see passengers.h.
     uint32_t passengers; // How many it has.
     overlap overlap;
     region box;          // Encloses it, in scene space; object_move keeps it up.
@@ -80,6 +80,13 @@ typedef struct {
     uint32_t object;
 } contact;
 
+// The point of a capsule's axis that is nearest to `point`.
+static inline vec3 capsule_nearest(capsule link, vec3 point) {
+    vec3 along = vec_sub(link.b, link.a);
+    float share = vec_dot(vec_sub(point, link.a), along) / max_f(vec_length2(along), 1e-24F);
+    return vec_mad(link.a, along, clamp_f(share, 0, 1));
+}
+
 static inline object_state *object_at(surroundings all, uint32_t id) {
     return &all.objects[id - 1];
 }
@@ -91,6 +98,11 @@ static inline uint32_t object_label(surroundings all, uint32_t id) {
 
 // The object with this label, or 0.
 uint32_t object_labelled(surroundings all, uint32_t label);
+
+// Whether it would fall, or give way to a push.
+static inline bool object_is_free(const object_state *object) {
+    return !object->joint && !object->socket && !object->holder && !object->locked;
+}
 
 static inline bool object_rides_on(surroundings all, uint32_t id, uint32_t carrier) {
     return object_at(all, id)->carrier == carrier && !object_at(all, id)->holder;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "collision/passengers.h"
 #include "scene/array.h"
 
 static loose_listener object_moved;
@@ -163,11 +164,12 @@ void contents_release(contents *things, const step_event *release, vec3 eyes) {
 
 static void follow_hand(contents *things, const user_state *user, hand_side side, float seconds) {
     const hand *used = &user->hands[side];
+    vec3 effort = quat_rotate(user->rig.frame.rotation, used->device.velocity);
+    loose_follow_hand(things->falling, carrier_of_hand(user->id, side), effort, seconds);
     if (used->moved) {
         contents_mark_changed(things, used->moved);
         if (side == HAND_LEFT || used->moved != user->hands[HAND_LEFT].moved)
-            loose_follow(things->falling, used->moved,
-                         quat_rotate(user->rig.frame.rotation, used->device.velocity), seconds);
+            loose_follow(things->falling, used->moved, effort, seconds);
         event_reason stop = joints_arrival(&things->joints, things->all, used->moved);
         if (stop != REASON_NONE)
             contents_record(things, (step_event){.kind = EVENT_STOP,
@@ -201,8 +203,10 @@ void contents_step(contents *things, float seconds) {
     loose_step(things->falling, seconds);
     if (things->zones.count == 0 || things->any_changed != things->stamp)
         return;
-    // A tool that came along on a teleport did not cross what lies between.
-    for (uint32_t slot = 1; slot <= things->all.object_count; slot++)
+    for (uint32_t slot = 1; slot <= things->all.object_count; slot++) {
+        const object_state *object = object_at(things->all, slot);
+        // What came along in a hand on a teleport did not cross what lies between.
         if (things->items[slot - 1].changed == things->stamp)
-            contents_find_zones(things, slot, !object_at(things->all, slot)->holder);
+            contents_find_zones(things, slot, !object->holder && !carrier_is_hand(object->carrier));
+    }
 }

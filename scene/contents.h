@@ -1,7 +1,8 @@
 // A room's objects, and what follows when hands take, move and let go of them.
 //
-// A user's step moves only what that user holds. Everything else happens here: joints report their
-// stops, sockets fill and empty, loose objects are woken and simulated, and lost ones return.
+// A user's step moves only what that user holds or has on a palm. Everything else happens here:
+// joints report their stops, sockets fill and empty, loose objects are woken and simulated, and
+// lost ones return.
 #pragma once
 
 #include "collision/user.h"

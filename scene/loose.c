@@ -2,10 +2,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "collision/loosen.h"
+#include "collision/passengers.h"
 #include "collision/slide.h"
 #include "collision/tolerance.h"
+#include "scene/loose/hands.h"
 #include "scene/loose/ride.h"
 #include "scene/loose/shove.h"
 #include "scene/loose/sleep.h"
@@ -19,6 +22,10 @@
 #define BALL_BOUNCE 0.6F
 #define BALL_ROUNDNESS 0.9F // The least width of a ball, as a share of its greatest.
 #define ROLLING_DRAG 2.0F   // The share of its spin that an object in contact loses in a second.
+
+// Flesh is soft: nothing bounces on it, and a thing sinks in enough not to roll off its bumps.
+#define HAND_SOFTNESS 0.006F
+#define HAND_ROLLING_DRAG 12.0F
 
 // The solver cannot hold a crate on a die, so while they touch the die counts as heavier.
 #define MOST_MASS_RATIO 10.0F
@@ -37,7 +44,12 @@ loose *loose_create(surroundings all, const item *items, loose_listener *listen,
                       .listen = listen,
                       .context = context,
                       .notes = calloc(all.object_count + 1, sizeof(object_notes)),
-                      .awake = LIST_OF(awake_object)};
+                      .awake = LIST_OF(awake_object),
+                      .users = LIST_OF(const user_state *),
+                      .hands = LIST_OF(solid_hand),
+                      .hand_touches = LIST_OF(hand_touch),
+                      .on_hands = LIST_OF(sleeper_on_hand),
+                      .hand_drives = LIST_OF(hand_drive)};
     if (!bodies->notes || !touches_open(&bodies->touches, all)) {
         loose_free(bodies);
         return NULL;
@@ -52,13 +64,44 @@ void loose_free(loose *bodies) {
     dynamics_free(bodies->solver);
     touches_close(&bodies->touches);
     list_free(&bodies->awake);
+    list_free(&bodies->users);
+    list_free(&bodies->hands);
+    list_free(&bodies->hand_touches);
+    list_free(&bodies->on_hands);
+    list_free(&bodies->hand_drives);
     free(bodies->notes);
     free(bodies);
+}
+
+static void wake_those_hands_left(loose *bodies) {
+    for (uint32_t object; (object = hands_next_unsupported(bodies));)
+        if (!sleep_wake(bodies, object, WAKE_UNSUPPORTED))
+            ride_on(bodies, object, 0);
+}
+
+bool loose_add_user(loose *bodies, const user_state *user) {
+    const user_state **added = (const user_state **)list_add(&bodies->users, 1);
+    if (added)
+        *added = user;
+    return added;
+}
+
+void loose_remove_user(loose *bodies, const user_state *user) {
+    const user_state **users = (const user_state **)bodies->users.items;
+    for (size_t i = bodies->users.count; i-- > 0;)
+        if (users[i] == user)
+            users[i] = users[--bodies->users.count];
+    for (const hand *gone = user->hands; gone < user->hands + HAND_SIDES; gone++) {
+        hands_remove(bodies, gone);
+        ride_forget_hands(bodies, gone);
+    }
+    wake_those_hands_left(bodies);
 }
 
 // Finds every contact of the awake objects, and of those that they wake in turn.
 static void find_touches(loose *bodies) {
     touches_begin(&bodies->touches);
+    hands_begin(bodies);
     for (size_t i = 0; i < bodies->awake.count; i++) {
         awake_at(bodies, i)->pressed = (vec3){0, 0, 0};
         awake_at(bodies, i)->jarred = 0;
@@ -66,11 +109,13 @@ static void find_touches(loose *bodies) {
     }
     for (size_t i = 0; i < bodies->awake.count; i++) {
         uint32_t object = awake_at(bodies, i)->object;
+        hands_lift_out(bodies, awake_at(bodies, i));
         if (object_at(bodies->all, object)->overlap != OVERLAP_NONE)
             sleep_untangle(bodies, object);
         if (!touches_find(&bodies->touches, object, &bodies->cache) &&
             object_at(bodies->all, object)->overlap == OVERLAP_NONE)
             sleep_untangle(bodies, object);
+        hands_find_touches(bodies, awake_at(bodies, i));
         sleep_wake_touched(bodies, object);
     }
     ride_sort(bodies);
@@ -82,6 +127,7 @@ void loose_take(loose *bodies, uint32_t object) {
     ride_along(bodies, object);
     sleep_remove(bodies, object);
     ride_on(bodies, object, 0);
+    hands_forget_sleeper(bodies, object);
     notes->disturbed = true;
     size_t awake = bodies->awake.count;
     sleep_wake_burden(bodies, object, true);
@@ -95,16 +141,25 @@ void loose_take(loose *bodies, uint32_t object) {
 
 void loose_release(loose *bodies, uint32_t object) {
     object_state *state = object_at(bodies->all, object);
+    uint32_t passing[MOST_PASSED_HANDS] = {0};
+    if (object_is_free(state))
+        hands_receive(bodies, object, passing);
+    else
+        ride_on(bodies, object, 0);
     ride_along(bodies, object);
     if (state->holder || state->joint)
         return;
     ride_end(bodies, object);
     sleep_wake_burden(bodies, object, false); // It may have jumped into a socket.
     notes_of(bodies, object)->driven.until = 0;
-    const awake_object *moving = sleep_wake(bodies, object, WAKE_RELEASED);
+    awake_object *moving = sleep_wake(bodies, object, WAKE_RELEASED);
     if (moving) {
         rigid_add_velocity(moving->body, state->velocity);
         rigid_set_spin(moving->body, state->spin);
+        memcpy(moving->passing, passing, sizeof passing);
+        ride_adopt(bodies, object);
+    } else {
+        ride_on(bodies, object, 0);
     }
     state->velocity = state->spin = (vec3){0, 0, 0};
 }
@@ -117,9 +172,13 @@ static pose sweep_to(loose *bodies, uint32_t object, pose to, stop_list *stops) 
                    .centre = shape->centre,
                    .radius = shape->radius,
                    .halts = true};
+    float range = slide_range(&thing, from, to);
+    capsule links[HANDS_MOST_LINKS];
+    const awake_object *moving = awake_of(bodies, object);
+    thing.obstacles = links;
+    thing.obstacle_count = moving ? hands_links_near(bodies, moving, range, links) : 0;
     vicinity near;
-    vicinity_gather(&near, bodies->all, pose_apply(from, shape->centre),
-                    slide_range(&thing, from, to), &bodies->cache);
+    vicinity_gather(&near, bodies->all, pose_apply(from, shape->centre), range, &bodies->cache);
     vicinity_remove(&near, object);
     to = slide(&thing, &near, from, to, stops);
     object_move(bodies->all, object, to);
@@ -157,7 +216,8 @@ saved_motion loose_motion_of(const loose *bodies, uint32_t object) {
     const object_state *state = object_at(bodies->all, object);
     const awake_object *moving = awake_of(bodies, object);
     saved_motion motion = {.disturbed = notes_of(bodies, object)->disturbed,
-                           .moving = moving || state->holder || state->carrier,
+                           .moving = moving || state->holder || state->carrier ||
+                                     hands_bear(bodies, object),
                            .overlap = state->overlap};
     if (moving) {
         motion.velocity = rigid_velocity(moving->body);
@@ -183,11 +243,26 @@ static float bounce_of(const loose *bodies, uint32_t object) {
     return least > BALL_ROUNDNESS * shape->radius ? BALL_BOUNCE : BOUNCE;
 }
 
+static void add_hand_contacts(loose *bodies, const awake_object *moving, float dt) {
+    for (size_t i = 0; i < moving->hand_touch_count; i++) {
+        const hand_touch *met = hand_touches_of(bodies, moving) + i;
+        bool rides = object_at(bodies->all, moving->object)->carrier;
+        rigid_contact joint = {.point = met->point,
+                               .normal = met->normal,
+                               .gap = met->gap,
+                               .friction = FRICTION,
+                               .softness = HAND_SOFTNESS};
+        if (!rides)
+            joint.drift = ride_drift(bodies, moving->object, met->on.carrier, met->point);
+        dynamics_touch(bodies->solver, moving->body, NULL, joint, dt);
+    }
+}
+
 static void add_contacts(loose *bodies, awake_object *moving, float dt) {
     uint32_t object = moving->object;
     float bounce = shove_is_fingered(bodies, moving) ? 0 : bounce_of(bodies, object);
     float mass = sleep_mass(bodies, object);
-    bool touching = false;
+    bool touching = moving->hand_touch_count > 0;
     touch met;
     for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);) {
         touching = true;
@@ -201,13 +276,16 @@ static void add_contacts(loose *bodies, awake_object *moving, float dt) {
                                met.gap,
                                FRICTION,
                                other ? max_f(bounce, bounce_of(bodies, met.other)) : bounce,
-                               ride_drift(bodies, object, met.other, met.point)};
+                               ride_drift(bodies, object, met.other, met.point),
+                               0};
         if (!shove_through(bodies, moving, met.other, joint, dt))
             dynamics_touch(bodies->solver, moving->body, other ? other->body : NULL, joint, dt);
     }
+    add_hand_contacts(bodies, moving, dt);
     shove_at_points(bodies, moving, bounce_of(bodies, object), dt);
     rigid_set_mass(moving->body, mass);
-    rigid_set_drag(moving->body, touching ? ROLLING_DRAG * dt : 0);
+    float drag = hands_bear(bodies, object) ? HAND_ROLLING_DRAG : touching ? ROLLING_DRAG : 0;
+    rigid_set_drag(moving->body, drag * dt);
     moving->flying = !touching;
     moving->advanced = false;
 }
@@ -220,6 +298,15 @@ static void list_stops(const loose *bodies, uint32_t object, stop_list *stops) {
          stops->count < MOST_KNOWN_STOPS && touches_next(&at, &met);)
         stops->items[stops->count++] =
             (stop){{met.own, met.own, OBJECT_MESH_ERROR}, met.point, met.normal, met.other};
+    const awake_object *moving = awake_of(bodies, object);
+    for (size_t i = 0; i < moving->hand_touch_count && stops->count < MOST_KNOWN_STOPS; i++) {
+        const hand_touch *on = hand_touches_of(bodies, moving) + i;
+        vec3 own =
+            pose_unapply(object_at(bodies->all, object)->pose,
+                         vec_mad(on->point, on->normal, on->gap + OBJECT_MESH_ERROR + FINE_SKIN));
+        stops->items[stops->count++] =
+            (stop){{own, own, OBJECT_MESH_ERROR}, on->point, on->normal, 0};
+    }
 }
 
 // Sweeps the object to where the solver put its body, and tells the solver where it really got to.
@@ -275,8 +362,8 @@ static void step_once(loose *bodies, float dt) {
         if (object_at(bodies->all, object)->centre.y < bodies->all.baked->lowest - RESPAWN_DEPTH) {
             sleep_remove(bodies, object);
             bodies->listen(object, true, bodies->context);
-        } else {
-            sleep_if_still(bodies, awake_at(bodies, i), dt);
+        } else if (sleep_if_still(bodies, awake_at(bodies, i), dt)) {
+            ride_settled(bodies, object);
         }
     }
 }
@@ -284,6 +371,8 @@ static void step_once(loose *bodies, float dt) {
 void loose_step(loose *bodies, float seconds) {
     if (seconds < 1e-4F)
         return;
+    wake_those_hands_left(bodies);
+    ride_forget_hands(bodies, NULL);
     seconds = min_f(seconds, MOST_CATCH_UP);
     int steps = (int)ceilf(seconds / LONGEST_STEP);
     float dt = seconds / (float)steps;

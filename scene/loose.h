@@ -4,11 +4,11 @@
 // by our kernel, so nothing tunnels at any speed. An object at rest is no part of it and costs
 // nothing.
 //
-// The parts are in loose/: sleep.h says who is awake, touches.h what they touch, shove.h and ride.h
-// what hands do to them, and dynamics.h how they move.
+// The parts are in loose/: sleep.h says who is awake, touches.h and hands.h what they touch,
+// shove.h and ride.h what hands do to them, and dynamics.h how they move.
 #pragma once
 
-#include "collision/hand.h"
+#include "collision/user.h"
 #include "scene/item.h"
 #include "scene/saved.h"
 
@@ -23,6 +23,11 @@ typedef void loose_listener(uint32_t object, bool lost, void *context);
 loose *loose_create(surroundings all, const item *items, loose_listener *listen, void *context);
 void loose_free(loose *bodies);
 
+// Objects meet this user's hands from now on. The state must stay where it is until it is removed.
+// Returns false when out of memory.
+bool loose_add_user(loose *bodies, const user_state *user);
+void loose_remove_user(loose *bodies, const user_state *user);
+
 // A hand has taken the object: it is simulated no longer, and what rested on it wakes.
 void loose_take(loose *bodies, uint32_t object);
 
@@ -33,6 +38,13 @@ void loose_release(loose *bodies, uint32_t object);
 // A hand whose velocity is `effort` has moved the object in a step of `seconds`. What lies on it
 // comes along, and what has lost its support wakes.
 void loose_follow(loose *bodies, uint32_t object, vec3 effort, float seconds);
+
+// The same for what lies on the hand itself, which is this carrier and has brought its passengers.
+void loose_follow_hand(loose *bodies, uint32_t carrier, vec3 effort, float seconds);
+
+// Returns a hand, as a carrier, whose passengers have changed or settled since it was last
+// returned; or 0.
+uint32_t loose_next_changed_hand(loose *bodies);
 
 // A hand's blow, from a step of `seconds`, presses on its object for that long.
 void loose_strike(loose *bodies, const blow *struck, hand_side side, float seconds);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collision/passengers.h"
 #include "collision/transfer.h"
 #include "scene/saving.h"
 #include "scene/seats.h"
@@ -46,9 +47,12 @@ static void count_users(world *room) {
 
 bool world_rejoin(world *room, uint32_t user, world_member joining, const saved_stance *stance) {
     member *added = calloc(1, sizeof *added);
-    seat *place = added && list_add(&room->presences, 1) ? list_add(&room->seats, 1) : NULL;
+    bool known = added && loose_add_user(room->things.falling, &added->state);
+    seat *place = known && list_add(&room->presences, 1) ? list_add(&room->seats, 1) : NULL;
     count_users(room);
     if (!place) {
+        if (known)
+            loose_remove_user(room->things.falling, &added->state);
         free(added);
         return false;
     }
@@ -78,6 +82,7 @@ void world_leave(world *room, uint32_t user) {
     user_release(leaving, REASON_LEFT);
     vec3 eyes = leaving.state->rig.head.position;
     zone_marks zones = place->user->zones;
+    loose_remove_user(room->things.falling, leaving.state);
     free_member(place->user);
     size_t index = (size_t)(place - seat_at(room, 0));
     size_t after = --room->seats.count - index;
@@ -149,6 +154,14 @@ static void pace_restatement(restating *own, uint64_t tick, double elapsed) {
         *own = (restating){.predicts = true, .wait = RESTATE_SECONDS, .tick = tick};
 }
 
+// A state does not say what rides on a hand, and its user has to know that to predict it.
+static void restate_changed_hands(world *room) {
+    for (uint32_t carrier; (carrier = loose_next_changed_hand(room->things.falling));)
+        for (size_t i = 0; i < room->seats.count; i++)
+            if (carrier_is_hand_of(carrier, seat_at(room, i)->id))
+                seat_at(room, i)->user->restatement.owed = true;
+}
+
 static void drop_reported(world *room) {
     step_event *events = room->things.events.items;
     room->things.events.count -= room->reported;
@@ -166,9 +179,10 @@ void world_step(world *room, double elapsed) {
     room->tick++;
     for (size_t i = 0; i < room->seats.count; i++)
         step_member(room, seat_at(room, i), elapsed);
+    contents_step(&room->things, (float)elapsed);
+    restate_changed_hands(room);
     for (size_t i = 0; i < room->seats.count; i++)
         pace_restatement(&seat_at(room, i)->user->restatement, room->tick, elapsed);
-    contents_step(&room->things, (float)elapsed);
     room->reported = room->things.events.count;
     room->things.stamp = room->tick + 1;
 }

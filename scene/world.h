@@ -67,7 +67,8 @@ void world_view_exact(const world *room, uint32_t user, exact_view *view);
 rig_view world_view_rig(const world *room, uint32_t user);
 
 // The tick in which a user who predicts was last due a restatement, or 0. That is when they ask
-// for one, and after each of their events, but not more often than ten times a second.
+// for one, after each of their events, and when what lies on their hands changes, but not more
+// often than ten times a second.
 uint64_t world_restated(const world *room, uint32_t user);
 
 // Returns its size. The format is collision/transfer.h's.

@@ -37,10 +37,8 @@ void draft_copy(draft *to, const draft *from) {
 
 static void bring_passengers(surroundings all, uint32_t carrier, pose before) {
     pose now = object_at(all, carrier)->pose;
-    for (uint32_t id = 0; (id = passengers_next(all, carrier, id));) {
-        pose moved = pose_compose(now, pose_relative(before, object_at(all, id)->pose));
-        object_move(all, id, (pose){moved.position, quat_unit(moved.rotation)});
-    }
+    for (uint32_t id = 0; (id = passengers_next(all, carrier, id));)
+        object_move(all, id, passenger_carried(before, now, object_at(all, id)->pose));
 }
 
 typedef struct {
@@ -63,7 +61,7 @@ static void guess_passengers(surroundings all, uint32_t carrier, grid_cache *cac
     for (uint32_t i = 0; i < around.count; i++) {
         uint32_t id = around.ids[i];
         const object_state *object = object_at(all, id);
-        if (object->joint || object->holder || object->socket || object->locked)
+        if (!object_is_free(object))
             continue;
         vicinity near;
         cargo_gather(&near, all, id, object->pose, RESTING_GAP, cache);
@@ -90,8 +88,10 @@ void draft_step(draft *version, user_cache *cache, const user_input *input, even
         if (carried[side])
             bring_passengers(all, carried[side], before[side]);
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
-        if (event->kind == EVENT_GRAB)
+        if (event->kind == EVENT_GRAB) {
+            passengers_seat(all, event->object, 0);
             guess_passengers(all, event->object, &cache->hands[event->hand].statics);
+        }
         object_state *object = event->kind == EVENT_RELEASE ? object_at(all, event->object) : NULL;
         if (object && vec_length(object->velocity) > DRAFT_FLYING_SPEED)
             object->solid = false;

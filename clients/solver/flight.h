@@ -10,6 +10,7 @@ enum { FLIGHT_MOST = 4 };
 
 typedef struct {
     uint32_t object; // 0 when the place is free.
+    hand_side side;  // That let it go.
     pose pose;
     vec3 velocity, spin;
     float seconds;
@@ -23,6 +24,7 @@ typedef struct {
 } flight_list;
 
 // Starts the flights that a step's events call for, and moves all of them on by that step.
-void flights_step(flight_list *flights, surroundings all, const event_list *events, float dt);
+void flights_step(flight_list *flights, surroundings all, const hand hands[HAND_SIDES],
+                  const event_list *events, float dt);
 
 void flights_end(flight_list *flights, uint32_t object);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "clients/solver/verdict.h"
+#include "collision/passengers.h"
 #include "collision/transfer.h"
 #include "scene/array.h"
 
@@ -123,7 +124,7 @@ static bool place_objects(predictor *guess) {
     for (uint32_t id = 1; id <= all.object_count; id++) {
         object_state *object = object_at(all, id);
         const told_object *told = &guess->told[id - 1];
-        bool solid = told->solid && !told->flying;
+        bool solid = told->solid && (!told->flying || carrier_is_hand_of(object->carrier, user));
         if (object->holder == user ||
             (verdict_object_agrees(object, &told->view) && object->solid == solid))
             continue;
@@ -160,6 +161,10 @@ static void restate(predictor *guess, proto_value restatement, prediction_verdic
     user_state *user = &guess->base.user;
     verdict->restated = true;
     verdict->predicted_hash = verdict_hash(user);
+    // What has fallen off a hand may be too far from it to be restated.
+    for (uint32_t id = 1; id <= guess->base.all.object_count; id++)
+        if (carrier_is_hand(object_at(guess->base.all, id)->carrier))
+            passengers_seat(guess->base.all, id, 0);
     *user = (user_state){0};
     transfer from = transfer_reading(restatement.bytes, restatement.size);
     transfer_restatement(&from, user, guess->base.all);
@@ -184,7 +189,8 @@ static bool judge(predictor *guess, const packed_receiver *receiver, const proto
         const object_view *told = &guess->told[id - 1].view;
         if (object->holder == base->user.id || told->holder == base->user.id)
             agrees &= verdict_object_agrees(object, told);
-        else if (object->carrier && object_at(base->all, object->carrier)->holder == base->user.id)
+        else if (object->carrier && !carrier_is_hand(object->carrier) &&
+                 object_at(base->all, object->carrier)->holder == base->user.id)
             lost_passenger |= vec_distance(object->pose.position, told->pose.position) > FINE_SKIN;
     }
     verdict->corrected = !agrees && !guess->astray;
@@ -242,7 +248,8 @@ bool predictor_send(predictor *guess, const user_input *input) {
     step(guess, &guess->ahead, input, &events);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         guess->kept[side] = counts[side].links_kept > kept[side];
-    flights_step(&guess->flights, guess->ahead.all, &events, user_input_dt(input));
+    flights_step(&guess->flights, guess->ahead.all, guess->ahead.user.hands, &events,
+                 user_input_dt(input));
     guess->shown = &guess->ahead;
     return !guess->pending.failed;
 }

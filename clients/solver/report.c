@@ -1,5 +1,6 @@
 #include "clients/solver/report.h"
 
+#include "collision/palm.h"
 #include "collision/passengers.h"
 #include "proto/place.h"
 
@@ -48,10 +49,14 @@ static void write_in_hand(byte_buffer *out, const draft *shown) {
         include(&set, used->holding);
         include(&set, used->moved);
     }
-    for (const hand *used = shown->user.hands; used < shown->user.hands + HAND_SIDES; used++)
-        for (uint32_t id = 0;
-             used->holding && (id = passengers_next(shown->all, used->holding, id));)
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        const hand *used = &shown->user.hands[side];
+        uint32_t carrier = used->holding         ? used->holding
+                           : palm_is_solid(used) ? carrier_of_hand(shown->user.id, side)
+                                                 : 0;
+        for (uint32_t id = 0; carrier && (id = passengers_next(shown->all, carrier, id));)
             include(&set, id);
+    }
     plain_state_objects(out, set.count);
     for (size_t i = 0; i < set.count; i++)
         write_object(out, shown->all, set.ids[i], object_at(shown->all, set.ids[i])->pose);

@@ -145,6 +145,10 @@ void dynamics_touch(dynamics *solver, rigid *body, rigid *other, rigid_contact t
                     .bounce_vel = BOUNCE_SPEED,
                     .motionN = -max_f(touch.gap, 0) / dt},
         .geom = {.pos = {point.x, point.y, point.z}, .normal = {normal.x, normal.y, normal.z}}};
+    if (touch.softness > 0) {
+        joint.surface.mode |= dContactRolling;
+        joint.surface.rho = touch.softness;
+    }
     vec3 along = vec_mad(touch.drift, normal, -vec_dot(touch.drift, normal));
     float speed = vec_length(along);
     if (speed > 1e-4F) {

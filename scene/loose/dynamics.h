@@ -40,7 +40,8 @@ typedef struct {
     vec3 point, normal; // The normal points toward the first body.
     float gap;          // How much nearer they may come.
     float friction, bounce;
-    vec3 drift; // The velocity of the second surface, where that has no body.
+    vec3 drift;     // The velocity of the second surface, where that has no body.
+    float softness; // The radius of the patch that a soft surface gives, which resists rolling.
 } rigid_contact;
 
 // Adds a contact for the next step only. `other` is NULL for something that does not yield.

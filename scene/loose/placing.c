@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "collision/cargo.h"
+#include "scene/loose/hands.h"
 #include "scene/loose/ride.h"
 #include "scene/loose/sleep.h"
 
@@ -19,6 +20,7 @@ bool loose_rebind(loose *bodies, surroundings all, const item *items, uint32_t c
 
 void loose_halt(loose *bodies, uint32_t object) {
     ride_on(bodies, object, 0);
+    hands_forget_sleeper(bodies, object);
     sleep_remove(bodies, object);
     sleep_burden(bodies, object);
 }

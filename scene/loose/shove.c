@@ -1,6 +1,7 @@
 #include "scene/loose/shove.h"
 
 #include "collision/tolerance.h"
+#include "scene/loose/hands.h"
 #include "scene/loose/sleep.h"
 
 #define ARM_MASS 2.0F // Behind every blow.
@@ -27,6 +28,9 @@ static bool was_resisted(const loose *bodies, const blow *struck) {
 }
 
 void loose_strike(loose *bodies, const blow *struck, hand_side side, float seconds) {
+    if (!struck->tool && !object_at(bodies->all, struck->object)->pushable &&
+        !hands_bear(bodies, struck->object))
+        return;
     blow kept = *struck;
     kept.point = pose_unapply(object_at(bodies->all, kept.object)->pose, kept.point);
     if (was_resisted(bodies, &kept)) {

@@ -2,6 +2,7 @@
 
 #include "collision/loosen.h"
 #include "collision/tolerance.h"
+#include "scene/loose/hands.h"
 #include "scene/loose/unpack.h"
 
 #define DEFAULT_DENSITY 300 // Kilograms a cubic metre of its bounding box.
@@ -59,6 +60,7 @@ static awake_object *wake_one(loose *bodies, uint32_t object, wake_cause cause) 
     object_notes *notes = notes_of(bodies, object);
     notes->awake = (uint32_t)bodies->awake.count;
     notes->disturbed = true;
+    hands_forget_sleeper(bodies, object);
     notes->resisted.object = 0;
     added->leaving = state->moves != before.moves;
     if (added->leaving)
@@ -214,7 +216,7 @@ void sleep_burden(loose *bodies, uint32_t object) {
     notes->burdened = true;
 }
 
-void sleep_if_still(loose *bodies, awake_object *moving, float dt) {
+bool sleep_if_still(loose *bodies, awake_object *moving, float dt) {
     uint32_t object = moving->object;
     pose now = object_at(bodies->all, object)->pose;
     moving->awake_seconds += dt;
@@ -225,7 +227,7 @@ void sleep_if_still(loose *bodies, awake_object *moving, float dt) {
         moving->still_seconds = 0;
     }
     if (moving->still_seconds < STILL_SECONDS)
-        return;
+        return false;
     touch met;
     for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);)
         if (met.other)
@@ -235,7 +237,9 @@ void sleep_if_still(loose *bodies, awake_object *moving, float dt) {
         if (push->until > bodies->clock)
             notes->resisted = push->struck;
     notes->resisted_at = bodies->clock;
+    hands_note_sleeper(bodies, moving);
     sleep_remove(bodies, object);
+    return true;
 }
 
 void sleep_remove(loose *bodies, uint32_t object) {

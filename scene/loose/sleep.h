@@ -28,8 +28,9 @@ void sleep_wake_burden(loose *bodies, uint32_t object, bool leaving);
 // Notes that a sleeper may now be resting on the object.
 void sleep_burden(loose *bodies, uint32_t object);
 
-// Counts a step, and puts the object to sleep once it has been still for long enough.
-void sleep_if_still(loose *bodies, awake_object *moving, float dt);
+// Counts a step, and puts the object to sleep once it has been still for long enough. Returns
+// whether it did.
+bool sleep_if_still(loose *bodies, awake_object *moving, float dt);
 
 // Takes the object out of the simulation, if it is in it.
 void sleep_remove(loose *bodies, uint32_t object);

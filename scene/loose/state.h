@@ -13,6 +13,29 @@ typedef struct {
     bool borne;   // In this step, contacts with the tool have carried it.
 } shove;
 
+// A hand that objects meet, for the length of a step.
+typedef struct {
+    vec3 wrist;
+    uint32_t carrier;
+    const hand *used;
+} solid_hand;
+
+typedef struct {
+    solid_hand on;
+    int link;
+    vec3 point, normal; // On the link; the normal points toward the object.
+    float gap;          // As a touch's.
+} hand_touch;
+
+typedef struct {
+    uint32_t object;
+    const hand *under;        // NULL once its user has left.
+    uint32_t bearing;         // Bit j: the object wakes if joint j moves...
+    vec3 joints[HAND_JOINTS]; // ...from here, in the object's frame.
+} sleeper_on_hand;
+
+enum { MOST_PASSED_HANDS = 8 };
+
 typedef struct {
     uint32_t object;
     rigid *body;         // Owned. A passenger's velocity is relative to its carrier.
@@ -21,15 +44,18 @@ typedef struct {
     float awake_seconds;
     bool leaving; // On waking, it also woke what rested on it.
     shove shoves[HAND_SIDES];
+    uint32_t passing[MOST_PASSED_HANDS]; // Hands, as carriers, that it goes through; or 0.
 
     // Of the step under way.
     vec3 pressed;     // The way that it is pressed or hit, also through other objects; or zero.
     float jarred;     // A hard hit has yet to wake so many layers of its neighbours.
     uint32_t carrier; // What it should ride on.
+    size_t first_hand_touch, hand_touch_count;
+    bool over_carrier; // It rides on a hand, and is above that even if they do not touch.
     bool flying, advanced;
 } awake_object;
 
-// How a hand is moving an object.
+// How a user is moving a carrier.
 typedef struct {
     pose before, after; // The last step of the hand...
     float seconds;      // ...took this long...
@@ -38,6 +64,15 @@ typedef struct {
     double jolted_until;
     vec3 up; // In its frame, when its passengers were last woken.
 } drive;
+
+// Kept for a hand while anything touches or rides on it.
+typedef struct {
+    uint32_t carrier;
+    const hand *used;
+    drive driven;
+    double needed_at;
+    bool news; // Its passengers have changed, or settled.
+} hand_drive;
 
 // Kept for every object, and read only when it or a neighbour moves.
 typedef struct {
@@ -60,6 +95,11 @@ struct loose {
     object_notes *notes;
     list awake;
     touch_set touches;
+    list users;        // Of pointers to user_state.
+    list hands;        // Of solid_hand.
+    list hand_touches; // In the step under way.
+    list on_hands;     // Of sleeper_on_hand.
+    list hand_drives;
     grid_cache cache;
     dynamics *solver; // Made when something first wakes.
     double clock;     // Seconds; the start of the next step.
@@ -81,9 +121,7 @@ static inline awake_object *awake_of(const loose *bodies, uint32_t object) {
 }
 
 static inline bool is_sleeper(const loose *bodies, uint32_t object) {
-    const object_state *state = object_at(bodies->all, object);
-    return !state->joint && !state->locked && !state->socket && !state->holder &&
-           !notes_of(bodies, object)->awake;
+    return object_is_free(object_at(bodies->all, object)) && !notes_of(bodies, object)->awake;
 }
 
 static inline const object_shape *shape_of(const loose *bodies, uint32_t object) {

@@ -21,6 +21,8 @@ static mime start_holding(int run, bool controller) {
     hand.game->objects_may_overtake = true;
     hand.acted.controller = controller;
     hand.acted.wrist = story_grip_around(hand.side, BOTTLE);
+    if (controller) // Thumb up, as the bare hand is. What a palm lets go of upward stays on it.
+        hand.acted.wrist.rotation = QUAT_IDENTITY;
     hand.acted.wrist.position =
         vec_lerp(BOTTLE, hand.acted.wrist.position, controller ? 0 : hand.size);
     vec3 grip = hand.acted.wrist.position;

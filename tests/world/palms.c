@@ -1,0 +1,395 @@
+// Things that lie on an open hand. Unless a story says otherwise, every step also checks that no
+// link sinks into them (play.h).
+#include <math.h>
+
+#include "scene/steering.h"
+#include "tests/audit/wares.h"
+#include "tests/support/suite.h"
+#include "tests/world/mime.h"
+#include "tests/world/props.h"
+
+enum { MIDDLE_ROOT = 10, MIDDLE_KNUCKLE = 11, THING = 1 };
+
+#define WRIST ((vec3){0, 1.15F, -0.3F})
+#define OPEN 0.15F
+#define SHELF ((vec3){0.45F, 1.3F, -0.3F}) // Where the thing hangs at first.
+
+// A die, a matchbox, a book, a tin, a cube and a ball. Each has its origin under its middle.
+enum { KINDS = 6, BOOK = 2, TIN, CUBE, BALL };
+static void add_thing(sketch *plan, int kind) {
+    static const vec3 SIZES[] = {{0.02F, 0.02F, 0.02F},
+                                 {0.035F, 0.018F, 0.055F},
+                                 {0.14F, 0.025F, 0.2F},
+                                 {0, 0, 0},
+                                 {0.045F, 0.045F, 0.045F}};
+    if (kind == TIN) {
+        mesh_cylinder(sketch_object(plan, SHELF), (vec3){0, 0, 0}, 0.025F, 0.03F, 12, true);
+    } else if (kind == BALL) {
+        list *mesh = sketch_object(plan, SHELF);
+        wares_ball(mesh, 0.02F);
+        for (size_t i = 0; i < 3 * mesh->count; i++)
+            ((triangle *)mesh->items)[i / 3].corner[i % 3].y += 0.02F;
+    } else {
+        props_box(plan, SHELF, SIZES[kind]);
+    }
+}
+
+// Palm up, and then rolled about the fingers toward the little one.
+static void turn_up(mime *acting, float roll) {
+    float angle = acting->side == HAND_RIGHT ? VEC_PI + roll : -VEC_PI - roll;
+    quat turn = quat_about((vec3){0, 0, 1}, angle);
+    if (acting->acted.controller)
+        turn = quat_mul(
+            turn, quat_inverse(skeleton_wrist_for_grip(acting->side, POSE_IDENTITY).rotation));
+    acting->acted.wrist.rotation = turn;
+}
+
+static vec3 palm_of(const mime *acting) {
+    const vec3 *seen = mime_seen(acting)->joints;
+    return vec_lerp(seen[MIDDLE_ROOT], seen[MIDDLE_KNUCKLE], 0.9F);
+}
+
+static vec3 middle_of(const mime *acting, uint32_t object) {
+    const object_shape *shape = baked_shape(acting->game->loaded->baked, object - 1);
+    return pose_apply(play_object(acting->game, object).pose, shape->centre);
+}
+
+static bool is_on_hand(const mime *acting) {
+    return middle_of(acting, THING).y > palm_of(acting).y - 0.01F &&
+           play_hand_gap(acting->game, mime_seen(acting), THING) < 0.003;
+}
+
+// Where the thing is, as the wrist sees it.
+static vec3 place_on(const mime *acting) {
+    const hand_view *seen = mime_seen(acting);
+    return pose_unapply((pose){seen->joints[0], seen->wrist.rotation}, middle_of(acting, THING));
+}
+
+static mime hold_out(sketch plan, int run) {
+    mime acting = mime_start(plan, run);
+    acting.acted.controller = run % 4 == 3;
+    acting.acted.wrist.position = WRIST;
+    for (int finger = 0; finger < HAND_FINGERS; finger++)
+        acting.acted.curl[finger] = acting.acted.controller ? 0 : OPEN;
+    turn_up(&acting, 0);
+    mime_wait(&acting, 0.1F);
+    return acting;
+}
+
+// A controller takes the thing from above, and lets it go this far over the palm.
+static void give(mime *acting, actor *giver, float height) {
+    play *game = acting->game;
+    hand_side side = giver == acting->user ? !acting->side : HAND_RIGHT;
+    hand_input *giving = &giver->input.hands[side];
+    pose frame = {giver->rig.origin, QUAT_IDENTITY};
+    vec3 grip = pose_unapply(frame, vec_raise(SHELF, 0.08F));
+    giver->own_joints = true;
+    *giving = (hand_input){.source = HAND_CONTROLLER, .grip = {grip, QUAT_IDENTITY}};
+    mime_wait(acting, 0.05F);
+    giving->squeeze = 1;
+    mime_wait(acting, 0.1F);
+    ck_assert_uint_eq(giver->seen.hands[side].holding, THING);
+    game->objects_may_overtake = true;
+    for (int i = 0; i < 24; i++) {
+        vec3 goal = vec_raise(palm_of(acting), 0.015F + height + (i < 12 ? 0.12F : 0));
+        giving->grip.position =
+            vec_mad(giving->grip.position, vec_sub(goal, props_position(game, THING)), 0.4F);
+        mime_step(acting);
+    }
+    mime_wait(acting, 0.2F);
+    giving->squeeze = 0;
+    mime_wait(acting, 0.3F);
+    giving->source = HAND_UNTRACKED;
+    mime_wait(acting, 0.1F);
+    game->objects_may_overtake = false;
+}
+
+static mime start_laden(sketch plan, int run) {
+    mime acting = hold_out(plan, run);
+    give(&acting, acting.user, 0.01F);
+    mime_wait(&acting, 1);
+    ASSERT_BETWEEN(is_on_hand(&acting), 1, 1, run);
+    return acting;
+}
+
+static sketch with_thing(sketch plan, int run) {
+    add_thing(&plan, run / 2 % KINDS);
+    return plan;
+}
+
+static void move_by(mime *acting, vec3 motion, float seconds) {
+    mime_reach(acting, vec_add(acting->acted.wrist.position, motion),
+               acting->acted.curl[FINGER_INDEX], seconds);
+}
+
+static void assert_in_place(const mime *acting, vec3 place, float within, int run, int line) {
+    props_assert_between(vec_distance(place_on(acting), place), 0, within, run, "its shift", line);
+    props_assert_between(is_on_hand(acting), 1, 1, run, "on the hand", line);
+}
+#define ASSERT_IN_PLACE(within) assert_in_place(&acting, place, within, run, __LINE__)
+
+static void assert_falls(mime *acting, int run) {
+    mime_wait(acting, 1);
+    ASSERT_BETWEEN(middle_of(acting, THING).y, 0, 0.6, run);
+}
+
+START_TEST(a_thing_that_is_dropped_on_a_palm_or_put_into_it_stays_there) {
+    for (int run = 0; run < 42; run++) {
+        mime acting = hold_out(with_thing(sketch_with_floor(), run), run);
+        actor *giver = run % 5 < 2 ? play_join(acting.game) : acting.user;
+        give(&acting, giver, (float[]){-0.025F, -0.01F, 0.005F, 0.03F, 0.1F, 0.2F}[run / 7]);
+        mime_wait(&acting, 1);
+        ASSERT_BETWEEN(is_on_hand(&acting), 1, 1, run);
+        ck_assert_uint_eq(play_object(acting.game, THING).holder, 0);
+        play_end(acting.game);
+    }
+}
+
+START_TEST(it_neither_creeps_nor_trembles_on_a_still_hand) {
+    for (int run = 0; run < 15; run++) {
+        mime acting = start_laden(with_thing(sketch_with_floor(), run), run);
+        mime_wait(&acting, 1);
+        vec3 place = place_on(&acting);
+        float travel = 0;
+        float longest = 0;
+        const float seconds = 10;
+        for (int i = 0; (float)i * acting.game->dt < seconds; i++) {
+            vec3 before = middle_of(&acting, THING);
+            mime_step(&acting);
+            travel += vec_distance(middle_of(&acting, THING), before);
+            longest = max_f(longest, vec_distance(middle_of(&acting, THING), before));
+        }
+        ASSERT_BETWEEN(travel / seconds, 0, acting.noise.deviation / 4, run);
+        ASSERT_BETWEEN(longest, 0, acting.noise.deviation / 2, run);
+        ASSERT_IN_PLACE(0.001F);
+        play_end(acting.game);
+    }
+}
+
+START_TEST(it_comes_along_as_the_hand_moves_and_its_user_walks_turns_and_teleports) {
+    for (int run = 0; run < 20; run++) {
+        mime acting = start_laden(with_thing(sketch_with_floor(), run), run);
+        user_input *input = &acting.user->input;
+        vec3 place = place_on(&acting);
+        move_by(&acting, (vec3){0, 0.3F, 0}, 0.5F);
+        ASSERT_BETWEEN(middle_of(&acting, THING).y - WRIST.y, 0.23, 0.37, run);
+        move_by(&acting, (vec3){0.3F, -0.3F, -0.1F}, 0.8F);
+        ASSERT_IN_PLACE(0.006F);
+        input->move_z = -2.5F;
+        mime_wait(&acting, 0.5F);
+        input->move_z = 0;
+        ASSERT_IN_PLACE(0.006F);
+        input->has_yaw = true;
+        for (int turn = 1; turn <= 3; turn++) {
+            input->yaw += 0.5F * (float)turn;
+            mime_wait(&acting, 0.2F);
+            ASSERT_IN_PLACE(0.008F);
+        }
+        input->has_teleport = true;
+        input->teleport[0] = 3;
+        mime_wait(&acting, 0.5F);
+        ASSERT_BETWEEN(middle_of(&acting, THING).x, 2.3, 3.7, run);
+        ASSERT_IN_PLACE(0.008F);
+        acting.acted.tracked = false;
+        mime_wait(&acting, 0.06F);
+        acting.acted.tracked = true;
+        mime_wait(&acting, 0.3F);
+        ASSERT_IN_PLACE(0.008F);
+        play_end(acting.game);
+    }
+}
+
+START_TEST(it_stays_on_a_hand_that_tilts_a_little_and_is_tipped_off_one_that_turns_over) {
+    for (int run = 0; run < 20; run++) {
+        mime acting = start_laden(with_thing(sketch_with_floor(), run), run);
+        int steps = (int)(1.5F / acting.game->dt);
+        for (int i = 1; i <= steps; i++) {
+            turn_up(&acting, 1.7F * (float)i / (float)steps);
+            mime_step(&acting);
+            if (i == steps / 7)
+                mime_wait(&acting, 0.5F);
+            if (i == steps / 7)
+                ASSERT_BETWEEN(is_on_hand(&acting), 1, 1, run);
+        }
+        assert_falls(&acting, run);
+        play_end(acting.game);
+    }
+}
+
+START_TEST(it_falls_when_the_hand_is_snatched_away_or_lost_or_its_user_leaves) {
+    for (int run = 0; run < 21; run++) {
+        mime acting = start_laden(with_thing(sketch_with_floor(), run), run);
+        if (run / 7 == 0) {
+            move_by(&acting, (vec3){0, -0.2F, 0.35F}, 0.1F);
+        } else if (run / 7 == 1) {
+            acting.acted.tracked = false;
+        } else {
+            play_leave(acting.game, acting.user);
+            ck_assert(!world_at_rest(acting.game->room));
+        }
+        assert_falls(&acting, run);
+        play_end(acting.game);
+    }
+}
+
+START_TEST(it_is_taken_by_closing_the_hand_and_lies_there_again_when_that_opens) {
+    for (int run = 0; run < 20; run++) {
+        sketch plan = sketch_with_floor();
+        add_thing(&plan, run & 2 ? TIN : CUBE);
+        mime acting = start_laden(plan, run);
+        float open = acting.acted.curl[FINGER_INDEX];
+        mime_reach(&acting, WRIST, 0.9F, 0.4F);
+        ASSERT_BETWEEN(mime_seen(&acting)->holding, THING, THING, run);
+        acting.user->input.move_x = run & 4 ? 1.4F : 0;
+        mime_wait(&acting, 0.3F);
+        mime_reach(&acting, WRIST, open, 0.3F);
+        mime_wait(&acting, 1);
+        ck_assert_uint_eq(mime_seen(&acting)->holding, 0);
+        ASSERT_BETWEEN(is_on_hand(&acting), 1, 1, run);
+        play_end(acting.game);
+    }
+}
+
+START_TEST(another_user_takes_it_from_the_palm) {
+    for (int run = 0; run < 10; run++) {
+        mime acting = start_laden(with_thing(sketch_with_floor(), run), run);
+        actor *taker = play_join(acting.game);
+        acted_hand *taking = &taker->hands[HAND_RIGHT];
+        *taking =
+            (acted_hand){.tracked = true,
+                         .controller = true,
+                         .wrist = {vec_raise(middle_of(&acting, THING), 0.08F), QUAT_IDENTITY}};
+        mime_wait(&acting, 0.1F);
+        taking->curl[FINGER_INDEX] = 1;
+        acting.game->objects_may_overtake = true;
+        mime_wait(&acting, 0.1F);
+        ck_assert_uint_eq(taker->seen.hands[HAND_RIGHT].holding, THING);
+        vec3 taken_at = middle_of(&acting, THING);
+        move_by(&acting, (vec3){0, -0.3F, 0}, 0.5F);
+        ASSERT_BETWEEN(vec_distance(middle_of(&acting, THING), taken_at), 0, 0.001, run);
+        ck_assert_uint_eq(mime_seen(&acting)->touching, 0);
+        play_end(acting.game);
+    }
+}
+
+// Each step also checks the thing against the scene.
+START_TEST(a_wall_holds_it_back_at_any_speed_and_it_is_left_behind_by_a_teleport_that_has_no_room) {
+    for (int run = 0; run < 20; run++) {
+        sketch plan = story_wall((vec3){0, 0, -1});
+        props_box(&plan, SHELF, (vec3){0.1F, 0.02F, 0.36F});
+        mime acting = start_laden(plan, run);
+        if (run < 15) {
+            acting.user->input.move_z = -1;
+            mime_wait(&acting, 0.35F);
+            acting.user->input.move_z = 0;
+            move_by(&acting, (vec3){0, 0, -0.2F}, (float[]){0.8F, 0.2F, 0.01F}[run / 5]);
+        } else {
+            acting.user->input.has_teleport = true;
+            acting.user->input.teleport[2] = -0.55;
+        }
+        for (int i = 0; (float)i * acting.game->dt < 1.5F; i++) {
+            mime_step(&acting);
+            ASSERT_BETWEEN(middle_of(&acting, THING).z, -1, run < 15 ? 0 : -0.2, run);
+        }
+        ASSERT_BETWEEN(mime_seen(&acting)->joints[MIDDLE_KNUCKLE].z, -1, -0.8, run);
+        ck_assert(run < 15 || middle_of(&acting, THING).y < 0.2F);
+        play_end(acting.game);
+    }
+}
+
+START_TEST(a_teleport_takes_nothing_through_bars_that_only_the_hand_fits_between) {
+    for (int run = 0; run < 4; run++) {
+        sketch plan = with_thing(sketch_with_floor(), 2 * BOOK);
+        for (int way = -1; way <= 1; way += 2)
+            mesh_box(&plan.statics, (vec3){0.06F * (float)way - 0.004F, 1.1F, -0.24F},
+                     (vec3){0.06F * (float)way + 0.004F, 1.4F, -0.232F});
+        mime acting = start_laden(plan, 2 * run + 1 - run % 2);
+        acting.user->input.has_teleport = true;
+        acting.user->input.teleport[0] = 3;
+        assert_falls(&acting, run);
+        ASSERT_BETWEEN(middle_of(&acting, THING).x, -0.5, 0.5, run);
+        play_end(acting.game);
+    }
+}
+
+START_TEST(a_hand_lifts_a_book_again_whose_edge_has_come_to_rest_on_a_ledge) {
+    for (int run = 0; run < 10; run++) {
+        sketch plan = sketch_with_floor();
+        props_box(&plan, SHELF, (vec3){0.24F, 0.02F, 0.1F});
+        float side = run & 1 ? -1 : 1; // That of the little finger.
+        mesh_box(&plan.statics, (vec3){0.2F * side - 0.11F, 0, -0.6F},
+                 (vec3){0.2F * side + 0.11F, WRIST.y - 0.08F, -0.2F});
+        mime acting = start_laden(plan, run);
+        for (int i = 0; i < 100 && !props_is_borne(acting.game, THING); i++)
+            move_by(&acting, (vec3){0, -0.002F, 0}, 0.03F);
+        move_by(&acting, (vec3){0, -0.012F, 0}, 0.2F);
+        mime_wait(&acting, run & 2 ? 1.5F : 0.1F);
+        ck_assert(props_is_borne(acting.game, THING));
+        move_by(&acting, (vec3){0, 0.25F, 0}, 1);
+        mime_wait(&acting, 0.5F);
+        ASSERT_BETWEEN(is_on_hand(&acting), 1, 1, run);
+        ASSERT_BETWEEN(mime_seen(&acting)->joints[0].y, WRIST.y, 2, run);
+        play_end(acting.game);
+    }
+}
+
+// The bare hand that goes with `acting`'s, 25 cm to its right.
+static void step_both(mime *acting, jitter *noise, float lower, float seconds) {
+    for (int i = 0; (float)i * acting->game->dt < seconds; i++) {
+        mime other = *acting;
+        other.side = !acting->side;
+        other.noise = *noise;
+        turn_up(&other, 0);
+        other.acted.wrist.position =
+            vec_add(acting->acted.wrist.position, (vec3){0.25F, -lower, 0});
+        mime_fill(&other, &acting->user->input.hands[other.side], acting->game->dt);
+        *noise = other.noise;
+        mime_step(acting);
+    }
+}
+
+START_TEST(a_plank_lies_across_two_palms_and_tips_when_either_is_lowered) {
+    for (int run = 0; run < 12; run++) {
+        sketch plan = sketch_with_floor();
+        props_box(&plan, (vec3){2, 0, 0}, (vec3){0.5F, 0.015F, 0.08F});
+        mime acting = hold_out(plan, run + run / 3);
+        jitter noise = acting.noise;
+        noise.random.state++;
+        step_both(&acting, &noise, 0, 0.1F);
+        acting.game->objects_may_overtake = true;
+        vec3 over = vec_add(palm_of(&acting), (vec3){0.125F, 0.06F, 0});
+        steer_move(acting.game->room, THING,
+                   &(steer_place){.position = {over.x, over.y, over.z}, .falls = true});
+        step_both(&acting, &noise, 0, 2);
+        vec3 rest = middle_of(&acting, THING);
+        step_both(&acting, &noise, 0, 2);
+        ASSERT_BETWEEN(vec_distance(middle_of(&acting, THING), rest), 0, 0.003, run);
+        for (int i = 0; i < 40; i++) {
+            acting.acted.wrist.position.y += 0.005F;
+            step_both(&acting, &noise, 0, 0.01F);
+        }
+        step_both(&acting, &noise, 0, 0.5F);
+        ASSERT_BETWEEN(vec_distance(middle_of(&acting, THING), vec_raise(rest, 0.2F)), 0, 0.025,
+                       run);
+        for (int i = 1; i <= 20; i++) {
+            acting.acted.wrist.position.y -= run & 2 ? 0.003F : 0;
+            step_both(&acting, &noise, (run & 2 ? -0.003F : 0.003F) * (float)i, 0.03F);
+        }
+        step_both(&acting, &noise, run & 2 ? -0.06F : 0.06F, 0.7F);
+        float slope = quat_rotate(play_object(acting.game, THING).pose.rotation, (vec3){1, 0, 0}).y;
+        ASSERT_BETWEEN(run & 2 ? slope : -slope, 0.1, 0.34, run);
+        play_end(acting.game);
+    }
+}
+
+TEST_CASE(palms, a_thing_that_is_dropped_on_a_palm_or_put_into_it_stays_there,
+          it_neither_creeps_nor_trembles_on_a_still_hand,
+          it_comes_along_as_the_hand_moves_and_its_user_walks_turns_and_teleports,
+          it_stays_on_a_hand_that_tilts_a_little_and_is_tipped_off_one_that_turns_over,
+          it_falls_when_the_hand_is_snatched_away_or_lost_or_its_user_leaves,
+          it_is_taken_by_closing_the_hand_and_lies_there_again_when_that_opens,
+          another_user_takes_it_from_the_palm,
+          a_wall_holds_it_back_at_any_speed_and_it_is_left_behind_by_a_teleport_that_has_no_room,
+          a_teleport_takes_nothing_through_bars_that_only_the_hand_fits_between,
+          a_hand_lifts_a_book_again_whose_edge_has_come_to_rest_on_a_ledge,
+          a_plank_lies_across_two_palms_and_tips_when_either_is_lowered)
