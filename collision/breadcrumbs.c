@@ -1,22 +1,19 @@
 #include "collision/breadcrumbs.h"
 
+#include "collision/vicinity.h"
+
 #define SPACING 0.25F // Well under the width of a doorway.
 #define CORNER 0.15F  // A point this far off the line between its neighbours outlasts older ones.
 
 enum { RECENT = 4 };
-
-static float off_line(vec3 point, vec3 a, vec3 b) {
-    vec3 along = vec_sub(b, a);
-    float share = vec_dot(vec_sub(point, a), along) / max_f(vec_length2(along), 1e-12F);
-    return vec_distance(point, vec_mad(a, along, clamp_f(share, 0, 1)));
-}
 
 // Forgets the point that says least about the way, or the oldest if they are all corners.
 static void make_room(vec3 points[BREADCRUMBS_MOST]) {
     int dropped = 0;
     float least = CORNER;
     for (int i = 1; i < BREADCRUMBS_MOST - RECENT; i++) {
-        float off = off_line(points[i], points[i - 1], points[i + 1]);
+        capsule line = {points[i - 1], points[i + 1], 0};
+        float off = vec_distance(points[i], capsule_nearest(line, points[i]));
         if (off < least) {
             least = off;
             dropped = i;

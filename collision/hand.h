@@ -25,7 +25,7 @@ typedef struct {
     uint32_t tries;
     pose steering; // Of a carrier's palm, from its own wish to that of both hands.
     glitch tracking;
-    breadcrumbs object_way, head_way; // Since the object was taken or last brought back.
+    breadcrumbs object_way, head_way; // Since the object was taken.
 } snag;
 
 typedef struct {

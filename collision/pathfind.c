@@ -9,16 +9,21 @@
 #define TURN_STRIDE 0.09F
 
 #define SLIDE_STRIDE 0.25F // Sliding further along a wall could pass the opening in it.
+#define LONGEST_STRIDE 1.0F
+#define GRAZING_HEADWAY 0.5F // With less, it has run into something and is better taken round.
+#define SLIDING_HEADWAY 0.1F
 #define ARRIVED 0.05F
 
 // The way stays this near to where the user went: round a jamb or over a railing, but not over the
 // wall of a room.
 #define SIDESTEP 0.7F
 
+#define MOST_GIRTH 0.25F // A larger ball would find no doorway, though the object might fit.
+
 #define EVERYWHERE 1e30F
 
 enum {
-    SIDESTEP_SAMPLES = 16,
+    SIDESTEP_SAMPLES = 32,
     SLIDE_EFFORT = 6, // A slide along something takes several sweeps.
     LOOK_EFFORT = 4,  // For the balls that are cast to choose a point.
     PACKETS_PER_WEIGHT = 64,
@@ -66,7 +71,7 @@ static void measure(pathfinder *search, const object_shape *shape) {
     search->long_axis = longest;
     search->thin_axis = vec_unit(vec_cross(longest, widest), UP);
     float about_long = max_f(vec_dot(longest, inertia_times(shape, longest)), 0);
-    search->girth = min_f(sqrt_f(2 * about_long), shape->radius) + TOUCH_OFF;
+    search->girth = min_f(min_f(sqrt_f(2 * about_long), shape->radius) + TOUCH_OFF, MOST_GIRTH);
 }
 
 static int count_packets(const surface *mesh, const box_node *node) {
@@ -81,7 +86,12 @@ static int count_packets(const surface *mesh, const box_node *node) {
 
 int pathfind_weight(surroundings all, uint32_t object) {
     surface mesh = object_surface(all, object);
-    int weight = 1 + count_packets(&mesh, mesh.tops) / PACKETS_PER_WEIGHT;
+    int packets = count_packets(&mesh, mesh.tops);
+    for (uint32_t id = 0; (id = passengers_next(all, object, id));) {
+        mesh = object_surface(all, id);
+        packets += count_packets(&mesh, mesh.tops);
+    }
+    int weight = 1 + packets / PACKETS_PER_WEIGHT;
     return weight < MOST_WEIGHT ? weight : MOST_WEIGHT;
 }
 
@@ -139,23 +149,20 @@ static float shortfall(pathfinder *search, vec3 from, vec3 to, float radius) {
                : 0;
 }
 
-static void slide_to(pathfinder *search, pose to) {
-    if (search->effort <= 0)
-        return;
+// Returns whether nothing was in the way.
+static bool slide_to(pathfinder *search, pose to) {
     vicinity near;
     gather(search, &near, centre_of(search), slide_range(&search->thing, search->at, to));
     stop_list stops;
     stops.count = 0;
     search->at = slide(&search->thing, &near, search->at, to, &stops);
-    search->effort -= pose_equal(search->at, to) ? 1 : SLIDE_EFFORT * search->weight;
+    bool clear = pose_equal(search->at, to);
+    search->effort -= search->weight * (clear ? 1 : SLIDE_EFFORT);
+    return clear;
 }
 
-void pathfind_slide(pathfinder *search, vec3 motion) {
-    slide_to(search, shifted(search->at, motion));
-}
-
-// With nothing inside its bounding sphere, an object can turn any way at once.
-static bool can_spin(pathfinder *search) {
+// With nothing inside its bounding sphere, an object can turn any way and go wherever that goes.
+static bool is_in_the_open(pathfinder *search) {
     vec3 centre = centre_of(search);
     vicinity near;
     gather(search, &near, centre, search->thing.radius);
@@ -174,7 +181,7 @@ void pathfind_turn(pathfinder *search, quat rotation) {
         float left = turn_between(before, rotation);
         if (left < 1e-5F)
             return;
-        if (can_spin(search)) {
+        if (is_in_the_open(search)) {
             search->at = turned(search, rotation);
             return;
         }
@@ -186,40 +193,37 @@ void pathfind_turn(pathfinder *search, quat rotation) {
     }
 }
 
-// Moves the object if nothing at all is in its way.
-static bool shift(pathfinder *search, vec3 motion) {
-    uint32_t object = search->thing.cargo;
-    pose to = shifted(search->at, motion);
-    vicinity near;
-    gather(search, &near, vec_mad(centre_of(search), motion, 0.5F),
-           search->thing.radius + vec_length(motion) / 2);
-    bool stopped = cargo_sweep(&near, object, search->at, to, NULL, NULL) ||
-                   passengers_sweep(search->all, object, object_at(search->all, object)->pose,
-                                    search->at, to, NULL, NULL);
-    search->effort -= stopped ? search->weight : 1;
-    search->at = stopped ? search->at : to;
-    return !stopped;
+// A long sweep of a detailed mesh past detailed things is slow, and one of a ball is not.
+static void cross_the_open(pathfinder *search, vec3 goal) {
+    vec3 way = vec_sub(goal, centre_of(search));
+    if (!is_in_the_open(search))
+        return;
+    float left = shortfall(search, centre_of(search), goal, search->thing.radius);
+    search->at = shifted(search->at, vec_limit(way, max_f(vec_length(way) - left, 0)));
 }
 
-// Goes straight for a point, past whatever it only grazes. Returns whether it has come there.
-static bool advance(pathfinder *search, vec3 goal) {
-    float stride = EVERYWHERE;
+// Slides the centre toward a point in strides, while each makes this share of its length good.
+static void advance(pathfinder *search, vec3 goal, float least_headway) {
+    float stride = SLIDE_STRIDE;
     while (search->effort > 0) {
+        cross_the_open(search, goal);
+        pose from = search->at;
         vec3 left = vec_sub(goal, centre_of(search));
-        if (vec_length(left) < ARRIVED)
-            return true;
+        if (vec_length(left) < FINE_SKIN)
+            return;
         vec3 motion = vec_limit(left, stride);
-        float length = vec_length(motion);
-        if (length > SLIDE_STRIDE) {
-            stride = shift(search, motion) ? 2 * length : length / 3;
-            continue;
-        }
-        pathfind_slide(search, motion);
-        if (vec_distance(centre_of(search), goal) > vec_length(left) - length / 2)
-            return false;
-        stride = 2 * SLIDE_STRIDE;
+        bool clear = slide_to(search, shifted(from, motion));
+        float headway = vec_length(left) - vec_distance(centre_of(search), goal);
+        if (!clear && stride > SLIDE_STRIDE)
+            search->at = from;
+        else if (headway < least_headway * vec_length(motion) || stride >= vec_length(left))
+            return;
+        stride = clear && search->weight == 1 ? min_f(2 * stride, LONGEST_STRIDE) : SLIDE_STRIDE;
     }
-    return false;
+}
+
+void pathfind_slide(pathfinder *search, vec3 motion) {
+    advance(search, vec_add(centre_of(search), motion), SLIDING_HEADWAY);
 }
 
 // The least turn that lays one of the object's axes along `way`, whichever end is first.
@@ -257,15 +261,16 @@ void pathfind_sidestep(pathfinder *search, vec3 goal) {
     // A hook or a slot lets go in one direction only, which no ball can tell. So some steps are
     // taken blindly.
     int samples = random_share(search) < 0.25F ? 1 : SIDESTEP_SAMPLES;
+    float radius = search->girth * (0.5F + random_share(search));
     vec3 best = centre;
     float least = EVERYWHERE;
     for (int i = 0; i < samples; i++) {
         vec3 way = random_way(search);
         float length = SIDESTEP * (0.2F + 0.8F * random_share(search));
         if (samples > 1)
-            length -= shortfall(search, centre, vec_mad(centre, way, length), search->girth);
+            length -= shortfall(search, centre, vec_mad(centre, way, length), radius / 2);
         vec3 aside = vec_mad(centre, way, length);
-        float left = shortfall(search, aside, goal, 1.5F * search->girth);
+        float left = shortfall(search, aside, goal, radius);
         if (left < least) {
             least = left;
             best = aside;
@@ -290,10 +295,24 @@ static bool is_within(pathfinder *search, vec3 point, float distance) {
            shortfall(search, centre_of(search), point, OBJECT_MESH_ERROR) == 0;
 }
 
+// What sits in a sheath or a pigeonhole, or on a peg, comes out along one of its own axes.
+static void draw_out(pathfinder *search) {
+    const vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, search->long_axis, search->thin_axis};
+    vec3 way = quat_rotate(search->at.rotation, axes[(int)(5 * random_share(search))]);
+    way = vec_scale(way, random_share(search) < 0.5F ? SIDESTEP : -SIDESTEP);
+    vec3 centre = centre_of(search);
+    bool back = shortfall(search, centre, vec_sub(centre, way), OBJECT_MESH_ERROR) <
+                shortfall(search, centre, vec_add(centre, way), OBJECT_MESH_ERROR);
+    pathfind_slide(search, vec_scale(way, back ? -1 : 1));
+}
+
 bool pathfind_follow(pathfinder *search, const vec3 *points, int count) {
+    if (random_share(search) < 0.5F && !is_in_the_open(search))
+        draw_out(search);
     for (int next = 0; next < count && search->effort > 0;) {
         int goal = farthest_in_sight(search, points, next, count - 1);
-        if (advance(search, points[goal]) || is_within(search, points[goal], search->girth)) {
+        advance(search, points[goal], GRAZING_HEADWAY);
+        if (is_within(search, points[goal], search->girth + ARRIVED)) {
             next = goal + 1;
             continue;
         }

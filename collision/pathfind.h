@@ -19,7 +19,7 @@ typedef struct {
     grid_cache statics;
 } pathfinder;
 
-// From 1 to 4: the effort that a sweep of this object takes where it meets something. A scan's
+// From 1 to 4: the effort that a sweep of this object and its passengers takes. A scan's
 // takes far more than a box's.
 int pathfind_weight(surroundings all, uint32_t object);
 

@@ -101,7 +101,7 @@ static pose set_out(const holders *hands, pathfinder *search, pose wish) {
     pose start = search->at;
     vec3 centre = search->thing.centre;
     pathfind_attach(search, hands->links, hands->link_count);
-    // The second slide gets round a table's edge that stopped the first.
+    // Turning may shift it, or make room for it to go on.
     for (int pass = 0; pass < 2; pass++) {
         pathfind_slide(search, vec_sub(pose_apply(wish, centre), pose_apply(search->at, centre)));
         pathfind_turn(search, wish.rotation);

@@ -96,8 +96,6 @@ static void search(const hand_context *context, hand_side side, pose before, pos
     }
     state->seconds = state->searched = 0;
     state->wait = SEARCH_INTERVAL;
-    if (result == RETRIEVE_DONE)
-        state->object_way.count = state->head_way.count = 0;
 }
 
 static pose own_aim(const hand *carrier) {

@@ -109,6 +109,16 @@ test('an object may rest on the table, and neither sink into it nor fall through
   assert.deepEqual(kindsFound(cube([0, 0.8, 0]), cube([0, 0.69, 0])), ['object crosses']);
 });
 
+test('an object may come out from under the table with the hand that holds it, and not with another', () => {
+  const carried = (y, holding) => {
+    const { users } = hand([0, y, 0.2]);
+    users[0].right.holding = holding;
+    return { users, ...cube([0, y - 0.05, 0]) };
+  };
+  assert.deepEqual(kindsFound(carried(0.72, 1), carried(1, 1)), []);
+  assert.deepEqual(kindsFound(carried(0.72, 2), carried(1, 2)), ['object crosses']);
+});
+
 test('a clamp may slide over the edge of the table, and not fall through it', () => {
   const clamp = (x, y) => ({ objects: [{ id: 2, pose: [x, y, 0, ...UPRIGHT] }] });
   assert.deepEqual(kindsFound(clamp(0.65, 0.62), clamp(0.42, 0.62)), []);

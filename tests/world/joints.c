@@ -186,6 +186,25 @@ START_TEST(h11_a_door_that_is_swung_at_someone_stops_at_them) {
     }
 }
 
+START_TEST(a_door_stays_in_the_hand_through_a_glitch) {
+    for (int run = 0; run < 6; run++) {
+        actor *user;
+        play *game = start(with_door(-100, false), run, &user);
+        game->dt = run < 3 ? 1.0F / 30 : game->dt;
+        acted_hand *right = take_handle(game, user, HANDLE, run % 2);
+        play_wait(game, 0.2F);
+        float before = value_of(game);
+        vec3 real = right->wrist.position;
+        right->wrist.position = (vec3){0, 0, 0};
+        play_wait(game, min_f(10 * game->dt, 0.33F));
+        right->wrist.position = real;
+        play_wait(game, 0.5F);
+        ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
+        ck_assert_float_eq_tol(value_of(game), before, 2 * DEGREE);
+        play_end(game);
+    }
+}
+
 START_TEST(a_teleport_lets_go_of_a_door_and_does_not_land_in_one) {
     actor *user;
     play *game = start(with_door(-100, false), 1, &user);
@@ -376,6 +395,7 @@ TEST_CASE(joints, fingers_that_open_do_not_shove_the_drawer_that_they_let_go_of,
           h11_a_door_is_opened_by_its_handle_and_walked_through,
           h11_fingers_push_a_door_open_only_if_it_may_be_pushed,
           h11_a_door_that_is_swung_at_someone_stops_at_them,
+          a_door_stays_in_the_hand_through_a_glitch,
           a_teleport_lets_go_of_a_door_and_does_not_land_in_one,
           h12_a_valve_follows_three_revolutions_and_keeps_to_its_stops,
           h12_a_drawer_follows_along_its_runners_and_keeps_to_its_stops,

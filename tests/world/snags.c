@@ -191,6 +191,28 @@ START_TEST(a_tool_respawns_with_one_who_walks_off_the_world) {
     }
 }
 
+START_TEST(a_tool_is_lifted_out_of_a_pit_with_its_holder) {
+    for (int run = 0; run < 3; run++) {
+        sketch plan = sketch_with_floor();
+        plan.spawn.y = 0.8F;
+        mesh_box(&plan.statics, (vec3){-9, 0, -4}, (vec3){9, 0.8F, 9});
+        mesh_box(&plan.statics, (vec3){-9, 0, -6}, (vec3){9, 3, -5});
+        mesh_box(&plan.statics, (vec3){-9, 0, -5}, (vec3){-0.5F, 3, -3});
+        mesh_box(&plan.statics, (vec3){0.5F, 0, -5}, (vec3){9, 3, -3});
+        porter who = start(plan, (tool_kind[]){TOOL_MUG, TOOL_SPEAR, TOOL_CRATE}[run], run,
+                           BY_CONTROLLER, vec_raise(AHEAD, 0.8F));
+        porter_walk(&who, (vec3){0, 0, -6}, 4, false);
+        for (int side = 0; side < 5 && who.user->rig.epoch == 0; side++) {
+            vec3 way = story_heading((float)side * VEC_PI / 2);
+            porter_walk(&who, vec_mad(who.user->seen.feet, way, 2), 2, false);
+        }
+        porter_walk(&who, (vec3){0, 0, 0}, 4, false);
+        ck_assert_int_eq(play_count(who.game, EVENT_RESPAWN, REASON_TRAPPED), 1);
+        assert_in_hand(&who, run);
+        play_end(who.game);
+    }
+}
+
 // Four rooms, 4 m square, around the origin. Each has a doorway to each neighbour.
 enum { ROOMS = 4 };
 #define ROOM 4.0F
@@ -377,5 +399,6 @@ TEST_CASE(snags, a_tool_held_ahead_is_kept_on_a_teleport_up_to_a_wall,
           a_tool_strikes_nothing_on_its_way_back, a_load_stays_on_a_tray_that_is_brought_back,
           a_tool_in_each_hand_comes_through_a_doorway,
           a_long_thing_comes_round_the_corners_of_a_corridor,
+          a_tool_is_lifted_out_of_a_pit_with_its_holder,
           a_tool_respawns_with_one_who_walks_off_the_world,
           nothing_is_dropped_by_one_who_goes_anywhere_in_a_building)

@@ -21,7 +21,8 @@ const JOINT_RADII = [
 /** How deep anything may sink, in metres. */
 const TOLERANCE = 0.001;
 
-// The server puts a hand back, by way of the head, once it is 0.25 m from the tracked one.
+// The server puts a hand and what it holds back, by way of the head, once it is 0.25 m from the
+// tracked one.
 const LEAST_RESTART = 0.15;
 
 const parentOf = (joint) => (joint % 5 === 0 ? 0 : joint - 1);
@@ -46,6 +47,7 @@ class Audit {
   #tick = 0;
   #users = new Map();
   #objects = new Map();
+  #broughtBack = new Set(); // What the hands that restarted in this state hold.
 
   constructor(surfaces, shapes) {
     this.#surfaces = surfaces;
@@ -56,6 +58,7 @@ class Audit {
     if (message.type === 'state') {
       this.#tick = message.tick;
       this.counts.states++;
+      this.#broughtBack.clear();
       for (const user of message.users ?? []) this.#user(user);
       for (const object of message.objects ?? []) this.#object(object);
     } else if (message.type === 'event' && message.kind === 'respawn') {
@@ -112,18 +115,20 @@ class Audit {
       this.#path('head', who, before.head, now.head);
     }
     for (const hand of ['left', 'right']) {
-      if (now[hand]) this.#hand({ ...who, hand }, before?.[hand], now[hand], now.head);
+      const restarted = now[hand] && this.#restarted(before?.[hand], now[hand], now.head);
+      if (restarted) this.#broughtBack.add(user[hand].holding);
+      if (now[hand]) this.#hand({ ...who, hand }, !restarted && before?.[hand], now[hand]);
     }
   }
 
-  #hand(who, before, joints, head) {
+  #restarted(before, [wrist], head) {
+    return before?.[0].distanceTo(wrist) > LEAST_RESTART && !this.#surfaces.blocks(head, wrist);
+  }
+
+  #hand(who, before, joints) {
     this.counts.hands++;
-    if (this.#surfaces.near([...joints, ...(before ?? [])], JOINT_RADII[0]).length === 0) return;
-    const restarted =
-      before &&
-      before[0].distanceTo(joints[0]) > LEAST_RESTART &&
-      !this.#surfaces.blocks(head, joints[0]);
-    let followed = before && !restarted; // Up to the first joint that crosses.
+    if (this.#surfaces.near([...joints, ...(before || [])], JOINT_RADII[0]).length === 0) return;
+    let followed = before; // Up to the first joint that crosses.
     joints.forEach((joint, j) => {
       const where = { ...who, joint: j };
       const parent = parentOf(j);
@@ -144,6 +149,7 @@ class Audit {
     if (shape.sinks(this.#surfaces, pose, TOLERANCE)) {
       this.#report('object sinks', who, [], { pose });
     }
+    if (this.#broughtBack.has(id)) this.#objects.delete(id);
     this.#objects.get(id)?.forEach((point, i) => this.#path('object', who, point, now[i]));
     this.#objects.set(id, now);
   }
