@@ -29,6 +29,7 @@ void loose_lift(loose *bodies, uint32_t object) {
     ride_end(bodies, object);
     loose_halt(bodies, object);
     sleep_wake_burden(bodies, object, true);
+    loose_halt(bodies, object); // Those that woke may have woken it in their turn.
     touches_forget(&bodies->touches);
 }
 

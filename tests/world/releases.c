@@ -1,6 +1,7 @@
 // Objects that a user lets go of: put down, wedged, or dropped out of the world.
 #include <math.h>
 
+#include "scene/steering.h"
 #include "tests/support/suite.h"
 #include "tests/world/props.h"
 
@@ -166,7 +167,26 @@ START_TEST(a_lost_thing_sits_in_its_socket_again_unless_another_does) {
     }
 }
 
-TEST_CASE(releases, h8_a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on,
+START_TEST(a_thing_is_moved_out_from_under_another_that_has_fallen_on_it) {
+    for (int run = 0; run < 3; run++) {
+        sketch plan = story_table();
+        props_box(&plan, SPOT, CUBE(0.1F));
+        props_box(&plan, vec_add(SPOT, (vec3){0.3F, 0, 0}), CUBE(0.06F));
+        play *game = props_start(plan, run);
+        for (uint32_t id = 1; id <= 2; id++)
+            steer_move(game->room, id,
+                       &(steer_place){.position = {0, TABLE_TOP + 0.15 * id, -0.6}, .falls = true});
+        props_settle(game);
+        steer_move(game->room, 1, &(steer_place){.position = {0.5, 1.5, -0.6}});
+        props_settle(game);
+        ASSERT_BETWEEN(props_position(game, 1).y, 1.499F, 1.501F, run);
+        ASSERT_BETWEEN(props_position(game, 2).y - TABLE_TOP, 0, 0.002F, run);
+        play_end(game);
+    }
+}
+
+TEST_CASE(releases, a_thing_is_moved_out_from_under_another_that_has_fallen_on_it,
+          h8_a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on,
           a_thing_falls_out_of_a_hand_that_is_still_closed_around_it,
           a_rod_that_is_let_go_while_half_out_of_a_wall_or_a_crate_falls,
           a_thing_that_leaves_the_world_returns_to_its_place_each_time,
