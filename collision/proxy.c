@@ -32,14 +32,16 @@ contact proxy_contact(const proxy *hand, surroundings all, int link) {
                      kept->object};
 }
 
-static float form_radius(const hand_form *form) {
+// Bounds both of two forms, about the centre of a hand.
+static float radius_of(const hand_form *one, const hand_form *other) {
     float radius = 0;
     float distances[HAND_JOINTS];
 #pragma GCC unroll 25
     for (int joint = 0; joint < HAND_JOINTS; joint++) {
-        distances[joint] = vec_distance(form->shape[joint], PALM_CENTRE);
+        distances[joint] = sqrt_f(max_f(vec_length2(vec_sub(one->shape[joint], PALM_CENTRE)),
+                                        vec_length2(vec_sub(other->shape[joint], PALM_CENTRE))));
         float farther = max_f(distances[joint], distances[skeleton_parent(joint)]);
-        radius = max_f(radius, farther + form->radii[joint]);
+        radius = max_f(radius, farther + max_f(one->radii[joint], other->radii[joint]));
     }
     return radius;
 }
@@ -47,8 +49,7 @@ static float form_radius(const hand_form *form) {
 // The hand as a rigid thing, large enough to bound the target's shape too. Fills no links.
 static mover mover_of(const proxy *hand, surroundings all, const hand_form *target,
                       const proxy_load *load) {
-    mover thing = {.centre = PALM_CENTRE,
-                   .radius = max_f(form_radius(&hand->form), form_radius(target)) + TOUCH_OFF};
+    mover thing = {.centre = PALM_CENTRE, .radius = radius_of(&hand->form, target) + TOUCH_OFF};
     if (load->carried) {
         const object_shape *shape = baked_shape(all.baked, object_at(all, load->object)->shape);
         float offset = vec_distance(pose_apply(load->in_palm, shape->centre), PALM_CENTRE);
@@ -61,7 +62,8 @@ static mover mover_of(const proxy *hand, surroundings all, const hand_form *targ
     if (load->rider) {
         float offset = vec_distance(pose_apply(load->rider->palm, PALM_CENTRE),
                                     pose_apply(hand->form.palm, PALM_CENTRE));
-        thing.radius = max_f(thing.radius, offset + form_radius(load->rider) + TOUCH_OFF);
+        thing.radius =
+            max_f(thing.radius, offset + radius_of(load->rider, load->rider) + TOUCH_OFF);
     }
     return thing;
 }

@@ -120,12 +120,15 @@ static bool sweep_is_clear(attempt *current, const vicinity *near, pose from) {
     current->first_new = current->stops->count;
     current->earliest = current->impact = 1;
     bool clear = true;
+    capsule_move move;
     for (int i = 0; i < thing->link_count; i++) {
         capsule link = thing->links[i];
-        capsule_move move = {
-            {matrix_apply(&start, link.a), matrix_apply(&start, link.b), link.radius},
-            matrix_apply(&end, link.a),
-            matrix_apply(&end, link.b)};
+        bool joined = i > 0 && vec_equal(link.a, thing->links[i - 1].b);
+        move.from.a = joined ? move.from.b : matrix_apply(&start, link.a);
+        move.to_a = joined ? move.to_b : matrix_apply(&end, link.a);
+        move.from.b = matrix_apply(&start, link.b);
+        move.to_b = matrix_apply(&end, link.b);
+        move.from.radius = link.radius;
         contact met;
         if (vicinity_sweep_move(near, &move, &met)) {
             add_stop(current, link, &met);

@@ -92,7 +92,7 @@ void loose_remove_user(loose *bodies, const user_state *user) {
         if (users[i] == user)
             users[i] = users[--bodies->users.count];
     for (const hand *gone = user->hands; gone < user->hands + HAND_SIDES; gone++) {
-        hands_remove(bodies, gone);
+        hands_withdraw(bodies, gone);
         ride_forget_hands(bodies, gone);
     }
     wake_those_hands_left(bodies);

@@ -5,11 +5,12 @@
 #include "collision/palm.h"
 #include "collision/passengers.h"
 
-#define HAND_RADIUS 0.3F   // From the wrist, it holds the largest hand.
-#define FALLING_BACK 0.5F  // A tossed object that drifts no faster may land on the same hand.
-#define ROCKING 0.0004F    // A link is tilted by this, to find the ends of a line of contact.
-#define BEARING_SLOPE 0.1F // The least upward part of a normal that may hold a sleeper up.
-#define SHIFTED 0.001F     // A link that has moved less still bears what it bore.
+#define HAND_RADIUS 0.3F    // From the wrist, it holds the largest hand.
+#define FALLING_BACK 0.5F   // A tossed object that drifts no faster may land on the same hand.
+#define ROCKING 0.0004F     // A link is tilted by this, to find the ends of a line of contact.
+#define BEARING_SLOPE 0.1F  // The least upward part of a normal that may hold a sleeper up.
+#define STANDING_SLOPE 0.8F // The same of one that needs no help.
+#define SHIFTED 0.001F      // A link that has moved less still bears what it bore.
 
 // The wrist and the outer knuckles, which tell where the whole hand is.
 #define PALM_LINKS (1U | 1U << 6 | 1U << 21)
@@ -22,7 +23,7 @@ static sleeper_on_hand *sleeper_at(const loose *bodies, size_t index) {
     return (sleeper_on_hand *)bodies->on_hands.items + index;
 }
 
-void hands_remove(loose *bodies, const hand *gone) {
+void hands_withdraw(loose *bodies, const hand *gone) {
     for (size_t i = 0; i < bodies->on_hands.count; i++)
         if (sleeper_at(bodies, i)->under == gone)
             sleeper_at(bodies, i)->under = NULL;
@@ -208,14 +209,24 @@ static vec3 joint_in(const hand *used, int joint, pose frame) {
     return pose_unapply(frame, form_link(&used->proxy.form, joint).b);
 }
 
+static bool stands_on_something_else(const loose *bodies, uint32_t object) {
+    touch met;
+    for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);)
+        if (met.normal.y > STANDING_SLOPE)
+            return true;
+    return false;
+}
+
 void hands_note_sleeper(loose *bodies, const awake_object *moving) {
     const object_state *object = object_at(bodies->all, moving->object);
     const hand_touch *met = hand_touches_of(bodies, moving);
+    // Otherwise it may be wedged between fingers, or against a wall.
+    bool stands = stands_on_something_else(bodies, moving->object);
     for (size_t i = 0; i < bodies->hands.count; i++) {
         const solid_hand *solid = solid_at(bodies, i);
         uint32_t joints = solid->carrier == object->carrier ? PALM_LINKS : 0;
         for (size_t k = 0; k < moving->hand_touch_count; k++)
-            if (met[k].on.carrier == solid->carrier && met[k].normal.y > BEARING_SLOPE)
+            if (met[k].on.carrier == solid->carrier && (!stands || met[k].normal.y > BEARING_SLOPE))
                 joints |= 1U << met[k].link | 1U << skeleton_parent(met[k].link);
         sleeper_on_hand *added = joints ? list_add(&bodies->on_hands, 1) : NULL;
         if (!added)
@@ -243,6 +254,8 @@ uint32_t hands_next_unsupported(loose *bodies) {
     for (size_t i = 0; i < bodies->on_hands.count; i++) {
         uint32_t object = sleeper_at(bodies, i)->object;
         if (!is_borne(bodies, sleeper_at(bodies, i))) {
+            // The others on that hand may be leaning on this one.
+            hands_withdraw(bodies, sleeper_at(bodies, i)->under);
             hands_forget_sleeper(bodies, object);
             return object;
         }

@@ -37,8 +37,8 @@ void hands_note_sleeper(loose *bodies, const awake_object *moving);
 // Takes the next sleeper off the list whose hand has moved from under it, and returns it; or 0.
 uint32_t hands_next_unsupported(loose *bodies);
 
-// The hand is about to be freed, and bears nothing.
-void hands_remove(loose *bodies, const hand *gone);
+// Whatever sleeps on the hand counts as unsupported. The hand is not looked at again.
+void hands_withdraw(loose *bodies, const hand *gone);
 
 // The object no longer sleeps on any hand.
 void hands_forget_sleeper(loose *bodies, uint32_t object);

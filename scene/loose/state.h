@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     uint32_t object;
-    const hand *under;        // NULL once its user has left.
+    const hand *under;        // NULL once it has been withdrawn.
     uint32_t bearing;         // Bit j: the object wakes if joint j moves...
     vec3 joints[HAND_JOINTS]; // ...from here, in the object's frame.
 } sleeper_on_hand;

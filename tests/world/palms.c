@@ -382,7 +382,85 @@ START_TEST(a_plank_lies_across_two_palms_and_tips_when_either_is_lowered) {
     }
 }
 
-TEST_CASE(palms, a_thing_that_is_dropped_on_a_palm_or_put_into_it_stays_there,
+START_TEST(a_palm_stops_a_thing_that_has_fallen_from_any_height) {
+    for (int run = 0; run < 15; run++) {
+        sketch plan = sketch_with_floor();
+        add_thing(&plan, run & 1 ? BALL : 1);
+        mime acting = hold_out(plan, run);
+        vec3 over = vec_raise(palm_of(&acting), 0.5F + 0.6F * (float)run);
+        steer_move(acting.game->room, THING,
+                   &(steer_place){.position = {over.x, over.y, over.z}, .falls = true});
+        for (int i = 0; i < 300 && !is_on_hand(&acting); i++)
+            mime_step(&acting);
+        ASSERT_BETWEEN(is_on_hand(&acting), 1, 1, run);
+        play_end(acting.game);
+    }
+}
+
+static bool is_held_up(const play *game, uint32_t id) {
+    bool held = play_object(game, id).holder || props_is_borne(game, id);
+    for (const actor *user = game->actors; user < game->actors + game->actor_count; user++)
+        for (const hand_view *seen = user->seen.hands;
+             user->id && seen < user->seen.hands + HAND_SIDES; seen++)
+            held = held || (seen->tracked && play_hand_gap(game, seen, id) < 0.004);
+    return held;
+}
+
+// Somewhere in front of the user, mostly palm up and mostly open.
+static void fidget(play *game, actor *user, hand_side side) {
+    random_source *random = &game->random;
+    acted_hand *moved = &user->hands[side];
+    quat tilt = quat_about(random_direction(random), random_bits(random) % 5 ? 0.15F : 2);
+    moved->tracked = random_bits(random) % 8 != 0;
+    moved->noise = 0.002F;
+    moved->wrist.rotation = quat_mul(tilt, quat_about((vec3){0, 0, 1}, VEC_PI));
+    vec3 to =
+        vec_add(vec_add(user->seen.feet, (vec3){0, 1.05F, -0.3F}), random_point(random, 0.18F));
+    play_reach(game, moved, to, random_bits(random) % 4 ? OPEN : 0.8F,
+               random_between(random, 0.05F, 0.5F));
+}
+
+// Each step also checks the things against the scene, and the step against a restated one.
+START_TEST(whatever_hands_do_under_a_rain_of_things_none_is_left_in_the_air) {
+    int borne = 0;
+    for (int run = 0; run < 12; run++) {
+        sketch plan = story_table();
+        for (int i = 0; i < 4; i++)
+            props_box(&plan, (vec3){3 + (float)i, 0, 0},
+                      (vec3){0.02F + 0.04F * (float)i, 0.025F, 0.04F});
+        play *game = props_start(plan, run);
+        if (run & 1)
+            play_join(game);
+        for (uint32_t turn = 0; turn < 16; turn++) {
+            actor *user = &game->actors[random_bits(&game->random) % game->actor_count];
+            hand_side side = random_bits(&game->random) & 1;
+            fidget(game, user, side);
+            vec3 over = vec_add(user->hands[side].wrist.position, (vec3){0, 0.13F, -0.08F});
+            steer_move(game->room, 1 + turn % 4,
+                       &(steer_place){.position = {over.x, over.y, over.z}, .falls = true});
+            play_wait(game, turn % 3 ? 0.3F : 1.2F);
+            if (turn == 11)
+                story_teleport(game, user, (vec3){0.4F, 0, 0}, 0.1F);
+            for (uint32_t id = 1; id <= 4; id++) {
+                uint64_t asleep = world_tick(game->room) - world_object_changed(game->room, id);
+                if ((float)asleep * game->dt > 0.1F)
+                    ASSERT_BETWEEN(is_held_up(game, id), 1, 1, run);
+                borne += asleep > 5 && props_position(game, id).y > TABLE_TOP + 0.08F;
+            }
+        }
+        for (int i = 0; i < game->actor_count; i++)
+            play_leave(game, &game->actors[i]);
+        props_settle(game);
+        for (uint32_t id = 1; id <= 4; id++)
+            ASSERT_BETWEEN(is_held_up(game, id), 1, 1, run);
+        play_end(game);
+    }
+    ck_assert_int_gt(borne, 12);
+}
+
+TEST_CASE(palms, a_palm_stops_a_thing_that_has_fallen_from_any_height,
+          whatever_hands_do_under_a_rain_of_things_none_is_left_in_the_air,
+          a_thing_that_is_dropped_on_a_palm_or_put_into_it_stays_there,
           it_neither_creeps_nor_trembles_on_a_still_hand,
           it_comes_along_as_the_hand_moves_and_its_user_walks_turns_and_teleports,
           it_stays_on_a_hand_that_tilts_a_little_and_is_tipped_off_one_that_turns_over,

@@ -21,8 +21,6 @@ static mime start_holding(int run, bool controller) {
     hand.game->objects_may_overtake = true;
     hand.acted.controller = controller;
     hand.acted.wrist = story_grip_around(hand.side, BOTTLE);
-    if (controller) // Thumb up, as the bare hand is. What a palm lets go of upward stays on it.
-        hand.acted.wrist.rotation = QUAT_IDENTITY;
     hand.acted.wrist.position =
         vec_lerp(BOTTLE, hand.acted.wrist.position, controller ? 0 : hand.size);
     vec3 grip = hand.acted.wrist.position;
@@ -117,6 +115,8 @@ START_TEST(h8_nothing_is_thrown_across_a_gap_in_tracking) {
 START_TEST(h8_a_gentle_release_gives_no_velocity_despite_noise_and_a_stray_frame) {
     for (int run = 0; run < 105; run++) {
         mime hand = start_holding(run, run % 8 >= 6);
+        if (hand.acted.controller) // It faced up, and would keep the bottle on its palm.
+            hand.acted.wrist.rotation = QUAT_IDENTITY;
         // It is brought briskly, and the hand is still sinking as it opens.
         vec3 over = vec_add(hand.acted.wrist.position, (vec3){0.3F, 0, 0});
         mime_reach(&hand, over, hand.acted.curl[FINGER_INDEX], 0.2F);
