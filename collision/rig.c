@@ -292,6 +292,7 @@ rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_i
     vec3 tracked = input->head.position;
     bool current = !input->has_epoch || input->epoch >= user->epoch;
     bool steers = current && input->has_yaw;
+    pose frame = user->frame;
 
     if (input->recenter)
         keep_heading(user, input, &steers);
@@ -311,6 +312,8 @@ rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_i
         set_yaw(user, input->yaw);
         anchor(user, tracked, pivot);
     }
+    if (outcome.recentered)
+        outcome.old_space = pose_relative(user->frame, frame);
 
     // A hundredth of a millisecond short, so that steps which add up to the interval are enough.
     user->teleport_wait = max_f(user->teleport_wait - dt - 1e-5F, 0);

@@ -36,6 +36,7 @@ typedef struct {
     bool respawned;       // The server moved it: it had fallen out of the world, or...
     bool lifted;          // ...was in a pit.
     event_reason refusal; // Of a teleport.
+    pose old_space;       // If `recentered`: the tracking space as it was, in the new one.
 } rig_outcome;
 
 // Puts a user at the spawn point whose turn it is.

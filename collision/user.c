@@ -5,6 +5,8 @@
 #include "collision/hold.h"
 #include "collision/palm.h"
 
+#define CHEST_SHARE 0.7F // Of the body's height.
+
 enum { CACHE_LINE = 64 };
 
 static hand_context hands_of(user_context user) {
@@ -52,12 +54,20 @@ static void prefetch_hands(user_context user, const user_input *input) {
     }
 }
 
+// A jump of the tracking space is no motion of the hands, whether the device sees them now or not.
+static void recenter_hands(user_state *state, pose old_space) {
+    for (hand *used = state->hands; used < state->hands + HAND_SIDES; used++) {
+        used->tracked = false;
+        used->device.form.palm = pose_compose(old_space, used->device.form.palm);
+    }
+}
+
 void user_step(user_context user, const user_input *input) {
     user_state *state = user.state;
     float dt = user_input_dt(input);
     prefetch_hands(user, input);
     state->seq = input->seq;
-    vec3 chest = vec_raise(hands_of(user).shoulder, -CHEST_DROP);
+    vec3 chest = vec_raise(state->rig.body.feet, CHEST_SHARE * state->rig.body.height);
     rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, user.all, input, dt);
     if (outcome.refusal != REASON_NONE)
         event_add(
@@ -71,8 +81,8 @@ void user_step(user_context user, const user_input *input) {
     show_presence(user);
 
     hand_context hands = hands_of(user);
-    if (input->recenter) // The jump in tracking space is no motion of the hands.
-        state->hands[HAND_LEFT].tracked = state->hands[HAND_RIGHT].tracked = false;
+    if (outcome.recentered)
+        recenter_hands(state, outcome.old_space);
     palm_before palms[HAND_SIDES];
     palms_begin(&hands, palms);
     hands_step(&hands, input->hands,

@@ -60,6 +60,44 @@ START_TEST(recentring_after_a_physical_turn_moves_neither_the_view_nor_what_is_h
     }
 }
 
+START_TEST(what_an_untracked_hand_holds_stays_put_when_the_tracking_space_jumps) {
+    for (int run = 0; run < 8; run++) {
+        bool announced = run & 1;
+        play *game = start_holding();
+        actor *user = game->actors;
+        vec3 box = props_position(game, 1);
+        user->input.hands[HAND_RIGHT].source = HAND_UNTRACKED;
+        play_step(game);
+        shift_space(user, (pose){vec_scale(story_heading((float)run), 1 + (float)run),
+                                 quat_about(UPWARD, announced ? (float)run : 0)});
+        user->input.recenter = announced;
+        // Of a jump that is not announced, one step's walk is taken to be real.
+        float stride = 1e-3F + (announced ? 0 : game->plan.walk.speed * game->dt);
+        for (int step = 0; step < 30; step++) {
+            user->input.hands[HAND_RIGHT].source = step < 15 ? HAND_UNTRACKED : HAND_CONTROLLER;
+            play_step(game);
+            ASSERT_BETWEEN(vec_distance(props_position(game, 1), box), 0, stride, run);
+        }
+        ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
+        play_end(game);
+    }
+}
+
+START_TEST(a_jump_of_the_tracking_space_throws_nothing) {
+    for (int run = 0; run < 6; run++) {
+        play *game = start_holding();
+        actor *user = game->actors;
+        vec3 box = props_position(game, 1);
+        shift_space(user, (pose){vec_scale(story_heading((float)run), 1), QUAT_IDENTITY});
+        play_wait(game, (float)(1 + run) * game->dt);
+        user->input.hands[HAND_RIGHT].squeeze = 0;
+        play_wait(game, 0.15F);
+        ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 0);
+        ASSERT_BETWEEN(vec_level_distance(props_position(game, 1), box), 0, 0.1F, run);
+        play_end(game);
+    }
+}
+
 START_TEST(a_client_that_steers_by_yaw_learns_of_a_recentring_or_makes_up_for_it_itself) {
     enum { REPEATS_YAW, CHANGES_YAW, HAS_NO_EPOCH, KINDS };
     for (int kind = 0; kind < KINDS; kind++) {
@@ -193,6 +231,8 @@ START_TEST(a_user_can_lie_down_and_a_floor_that_is_set_too_high_does_not_blind_t
 }
 
 TEST_CASE(tracking, recentring_after_a_physical_turn_moves_neither_the_view_nor_what_is_held,
+          what_an_untracked_hand_holds_stays_put_when_the_tracking_space_jumps,
+          a_jump_of_the_tracking_space_throws_nothing,
           a_client_that_steers_by_yaw_learns_of_a_recentring_or_makes_up_for_it_itself,
           a_user_who_has_turned_physically_faces_the_way_that_they_are_put,
           a_jump_of_the_head_is_no_walk_and_no_fade,
