@@ -6,6 +6,7 @@
 #include "server/clock.h"
 #include "server/log.h"
 #include "server/memory.h"
+#include "server/record.h"
 #include "server/thread.h"
 
 // Between transactions, so that many rooms share one.
@@ -124,7 +125,9 @@ static error_code look_up(archive *keeper, const char *room, byte_buffer *record
 static bool list_rooms(archive *keeper, listing *page, failure *error) {
     for (size_t i = 0; i < row_count(&keeper->unwritten); i++) {
         const store_row *row = row_at(&keeper->unwritten, i);
-        listing_offer(page, row->room, row->scene, 0, false);
+        listing_offer(
+            page, row->room,
+            (listed_room){.scene = row->scene, .recording = record_recording(&row->record)});
     }
     return store_list(keeper->rooms, keeper->scenes, page, error);
 }

@@ -23,6 +23,7 @@ typedef enum {
     ERRAND_COMMAND,
     ERRAND_READ, // These leave it asleep.
     ERRAND_EVENTS,
+    ERRAND_EVENT_NAMES,
     ERRAND_EXPORT,
     ERRAND_RECORDING, // Neither a room thread nor the clerk sees this one.
 } errand_kind;
@@ -62,6 +63,10 @@ typedef struct {
 
 static inline errand *errand_in(const mail *letter) {
     return ((const errand_mail *)letter->payload)->job;
+}
+
+static inline bool errand_reads_log(const errand *job) {
+    return job->kind >= ERRAND_EVENTS && job->kind <= ERRAND_EXPORT;
 }
 
 static inline void errand_send(courier *post, size_t to, errand *job) {

@@ -6,13 +6,12 @@
 
 #include "server/memory.h"
 
-void listing_offer(listing *page, const char *name, const char *scene_name, size_t users,
-                   bool awake) {
+void listing_offer(listing *page, const char *name, listed_room room) {
     if (strcmp(name, page->after) <= 0 || (*page->only && strcmp(name, page->only) != 0))
         return;
     listed_room *added = memory_extend(&page->rooms, sizeof *added);
-    *added = (listed_room){
-        .scene = scene_name, .users = users, .awake = awake, .order = page->rooms.size};
+    *added = room;
+    added->order = page->rooms.size;
     snprintf(added->name, sizeof added->name, "%s", name);
 }
 

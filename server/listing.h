@@ -3,13 +3,15 @@
 
 #include "proto/buffer.h"
 #include "proto/messages.h"
+#include "server/recording/id.h"
 
 typedef struct {
     char name[PROTO_MAX_ROOM_NAME + 1];
     const char *scene; // The catalog's.
     size_t users;
     bool awake;
-    size_t order; // Of its arrival.
+    recording_id recording; // While recording is on.
+    size_t order;           // Of its arrival.
 } listed_room;
 
 // Set the first three and zero the rest. Free `rooms` at the end.
@@ -20,9 +22,8 @@ typedef struct {
     byte_buffer rooms; // Of listed_room.
 } listing;
 
-// Adds a room if the page could have it. Of two with one name, the first counts.
-void listing_offer(listing *page, const char *name, const char *scene_name, size_t users,
-                   bool awake);
+// Adds a room under this name, if the page could have it. Of two with one name, the first counts.
+void listing_offer(listing *page, const char *name, listed_room room);
 
 // Puts the rooms in order, each once, and returns their count. It may be above the limit.
 size_t listing_sort(listing *page);

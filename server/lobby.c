@@ -97,10 +97,15 @@ static void join(lobby *rooms, const mail *letter, double now) {
 static void list_rooms(const lobby *rooms, listing *page) {
     for (const lobby_entry *entry = rooms->rooms; entry < rooms->rooms + rooms->count; entry++) {
         if (entry->place)
-            listing_offer(page, entry->name, room_scene(entry->place),
-                          room_user_count(entry->place), true);
+            listing_offer(page, entry->name,
+                          (listed_room){.scene = room_scene(entry->place),
+                                        .users = room_user_count(entry->place),
+                                        .awake = true,
+                                        .recording = room_recording(entry->place)});
         else if (entry->record.size)
-            listing_offer(page, entry->name, entry->scene, 0, false);
+            listing_offer(page, entry->name,
+                          (listed_room){.scene = entry->scene,
+                                        .recording = record_recording(&entry->record)});
     }
 }
 
@@ -125,8 +130,8 @@ static void change_room(lobby *rooms, lobby_entry *entry, errand *job, double no
 
 // What is answered from Redis goes by way of the warden, so that it follows this node's own writes.
 static void pass_on(lobby *rooms, lobby_entry *entry, errand *job, double now) {
-    bool reads_redis = rooms->to_warden && !job->fault.code &&
-                       (!job->found || job->kind == ERRAND_EVENTS || job->kind == ERRAND_EXPORT);
+    bool reads_redis =
+        rooms->to_warden && !job->fault.code && (!job->found || errand_reads_log(job));
     if (reads_redis && job->found)
         entries_save(rooms, entry, now);
     errand_send(reads_redis ? rooms->to_warden : rooms->context.to_clerk, 0, job);

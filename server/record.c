@@ -219,6 +219,19 @@ bool record_read(const byte_buffer *bytes, const catalog *scenes, record_time ti
     return read;
 }
 
+recording_id record_recording(const byte_buffer *bytes) {
+    room_parts parts = {0};
+    // A list of rooms asks this of each, and most need not be decoded.
+    if (bytes->size && memmem(bytes->bytes, bytes->size, "recording", strlen("recording"))) {
+        plain_decoder *decoder = plain_decoder_create();
+        memory_require(decoder);
+        map_reader from = reader_open(decoder, bytes->bytes, bytes->size);
+        read_recording(&from, &parts);
+        plain_decoder_free(decoder);
+    }
+    return parts.recording;
+}
+
 void record_skip_ids(room_parts *parts, uint32_t runs) {
     world_skip_ids(parts->world, runs * SPARE_IDS, runs * SPARE_OBJECT_IDS);
 }

@@ -46,6 +46,9 @@ record_summary record_write(const room_parts *parts, record_time time, record_ki
 bool record_read(const byte_buffer *bytes, const catalog *scenes, record_time time,
                  room_parts *parts, failure *error);
 
+// The recording that is on, without restoring the room. None if the record cannot be read.
+recording_id record_recording(const byte_buffer *bytes);
+
 // For a room that has run so many times since its record, and left no other.
 void record_skip_ids(room_parts *parts, uint32_t runs);
 

@@ -64,6 +64,10 @@ const char *room_scene(const room *place) {
     return place->parts.setting->loaded->description.name;
 }
 
+recording_id room_recording(const room *place) {
+    return place->parts.recording;
+}
+
 bool room_was_used(const room *place) {
     return place->kept || world_last_id(place->parts.world) > 0;
 }
@@ -145,7 +149,7 @@ void room_join(room *place, channel *link, const join_mail *request, double now)
     user->place = place;
     roster_link(user, link);
     welcome_send(place, user, absent ? request->resume : new_secret);
-    herald_join(place, user);
+    herald_join(place, user, absent ? JOIN_RESUMED : NULL);
     LOG(LOG_INFO, absent ? "resume" : "join", log_text("room", place->name),
         log_number("user", user->id), log_text("role", names_of_roles[user->role]),
         log_text("subject", user->subject), log_text("name", user->name));

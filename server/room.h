@@ -24,6 +24,9 @@ void room_free(room *place);
 // Its scene's name, which lasts as long as the catalog.
 const char *room_scene(const room *place);
 
+// None while recording is off.
+recording_id room_recording(const room *place);
+
 // Whether anyone has ever been in it, or the API has asked for it.
 bool room_was_used(const room *place);
 

@@ -7,6 +7,9 @@
 #include "server/limits.h"
 #include "server/mail.h"
 
+// The reason in the `join` of one who is back after a restart.
+#define JOIN_RESUMED "resumed"
+
 // The reasons in `leave` events.
 #define LEAVE_CLOSED "closed"
 #define LEAVE_ERROR "error"

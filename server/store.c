@@ -13,6 +13,7 @@
 #include "server/folders.h"
 #include "server/hash.h"
 #include "server/memory.h"
+#include "server/record.h"
 
 // tests/e2e/stores has a file of each version.
 enum { VERSION = 1, APPLICATION = 0x486f6c64 }; // "Hold"
@@ -140,7 +141,8 @@ bool store_read(store *rooms, const char *room, const catalog *scenes, byte_buff
 bool store_list(store *rooms, const catalog *scenes, listing *page, failure *error) {
     sqlite3_stmt *query = database_prepare(
         &rooms->base,
-        "SELECT name, scene FROM rooms WHERE name > ?1 AND name >= ?2 ORDER BY name, saved DESC",
+        "SELECT name, scene, checksum, record FROM rooms WHERE name > ?1 AND name >= ?2"
+        " ORDER BY name, saved DESC",
         error);
     if (!query)
         return false;
@@ -155,7 +157,10 @@ bool store_list(store *rooms, const catalog *scenes, listing *page, failure *err
         if (!name || strcmp(name, last) == 0 || !is_served(scenes, scene_name))
             continue;
         const catalog_entry *setting = catalog_find(scenes, (const char *)scene_name);
-        listing_offer(page, name, setting->loaded->description.name, 0, false);
+        byte_buffer record = record_in(query, 2);
+        listing_offer(page, name,
+                      (listed_room){.scene = setting->loaded->description.name,
+                                    .recording = record_recording(&record)});
         snprintf(last, sizeof last, "%s", name);
         wanted--;
     }

@@ -2,6 +2,7 @@
 
 #include "scene/embedded.h"
 #include "server/api/describe.h"
+#include "server/api/event_names.h"
 #include "server/clock.h"
 #include "server/events/csv.h"
 #include "server/log.h"
@@ -52,6 +53,15 @@ static void write_events(errand *job, entry_source log) {
     else
         refuse_unreadable(job, "events_unreadable", &error);
     json_decref(events);
+}
+
+static void write_event_names(errand *job, entry_source log) {
+    failure error;
+    json_t *names = event_names_read(log, job->room, job->query.after, &error);
+    if (names)
+        describe_write(names, &job->body);
+    else
+        refuse_unreadable(job, "events_unreadable", &error);
 }
 
 static void add_row(const log_entry *entry, void *out) {
@@ -113,6 +123,9 @@ void answer_write(errand *job, const catalog *scenes, entry_source log) {
         break;
     case ERRAND_EVENTS:
         write_events(job, log);
+        break;
+    case ERRAND_EVENT_NAMES:
+        write_event_names(job, log);
         break;
     case ERRAND_EXPORT:
         write_export(job, log);

@@ -68,7 +68,7 @@ static void attend(clerk *worker, errand *job) {
     if (!job->fault.code && lacks_room(job))
         fault_set(&job->fault, ERROR_UNKNOWN_ROOM, "there is no room named %s", job->room);
     // Only what is written is read, so no crash can take back a number that someone has seen.
-    if ((job->kind == ERRAND_EVENTS || job->kind == ERRAND_EXPORT) && !worker->events.failing)
+    if (errand_reads_log(job) && !worker->events.failing)
         backlog_write(&worker->events, clock_now());
     if (!job->fault.code)
         answer_write(job, worker->is.scenes,

@@ -40,7 +40,7 @@ static json_t *numbers(const double *values, size_t count) {
     return array;
 }
 
-static json_t *named(const char *name) {
+json_t *describe_named(const char *name) {
     json_t *map = json_object();
     set(map, "name", text(name));
     return map;
@@ -56,7 +56,7 @@ static json_t *describe_joint(json_t *map, const proto_joint *joint) {
 }
 
 static json_t *describe_socket(const proto_socket *socket) {
-    json_t *map = named(socket->name);
+    json_t *map = describe_named(socket->name);
     set(map, "position", numbers(socket->position, 3));
     set(map, "radius", number(socket->radius));
     json_t *accepts = add_array(map, "accepts");
@@ -66,7 +66,7 @@ static json_t *describe_socket(const proto_socket *socket) {
 }
 
 static json_t *describe_zone(const proto_zone *zone) {
-    json_t *map = named(zone->name);
+    json_t *map = describe_named(zone->name);
     set(map, "position", numbers(zone->position, 3));
     set(map, "rotation", numbers(zone->rotation, 4));
     set(map, "size", numbers(zone->size, 3));
@@ -75,12 +75,13 @@ static json_t *describe_zone(const proto_zone *zone) {
 
 static json_t *describe_scene(const catalog_entry *setting) {
     const scene_description *source = &setting->loaded->description;
-    json_t *map = named(source->name);
+    json_t *map = describe_named(source->name);
     json_t *objects = add_array(map, "objects");
     for (size_t i = 0; i < source->object_count; i++) {
         const proto_item *listed = &setting->items[i];
-        json_t *object = named(listed->name);
+        json_t *object = describe_named(listed->name);
         set(object, "absent", json_boolean(source->objects[i].absent));
+        set(object, "rotation", numbers(source->objects[i].place.rotation, 4));
         set(object, "min", numbers(listed->min, 3));
         set(object, "max", numbers(listed->max, 3));
         if (listed->joint.type)
@@ -112,10 +113,12 @@ json_t *describe_listing(listing *page) {
     json_t *map = json_object();
     json_t *all = add_array(map, "rooms");
     for (size_t i = 0; i < count && i < page->limit; i++) {
-        json_t *room = named(rooms[i].name);
+        json_t *room = describe_named(rooms[i].name);
         set(room, "scene", text(rooms[i].scene));
         set(room, "users", json_integer((json_int_t)rooms[i].users));
         set(room, "awake", json_boolean(rooms[i].awake));
+        if (*rooms[i].recording.text)
+            set(room, "recording", text(rooms[i].recording.text));
         append(all, room);
     }
     set(map, "more", json_boolean(count > page->limit));
@@ -137,7 +140,7 @@ static json_t *describe_hold(const char *key, uint32_t id, int side) {
 }
 
 json_t *describe_user(const report *seen, const reported_user *user) {
-    json_t *map = named(user->name);
+    json_t *map = describe_named(user->name);
     set(map, "id", json_integer(user->id));
     set(map, "role", text(names_of_roles[user->role]));
     if (*user->subject)
@@ -162,7 +165,7 @@ static const char *name_of(const report *seen, const reported_object *object) {
 json_t *describe_object(const report *seen, const reported_object *object) {
     const proto_item *source = &seen->setting->items[object->source];
     const proto_object *now = &object->now;
-    json_t *map = named(name_of(seen, object));
+    json_t *map = describe_named(name_of(seen, object));
     set(map, "id", json_integer(now->id));
     if (object->own_name)
         set(map, "like", text(source->name));
@@ -189,7 +192,7 @@ static void add_joints(json_t *room, const report *seen) {
         const proto_joint *joint = &seen->setting->items[object->source].joint;
         if (!joint->type)
             continue;
-        json_t *map = describe_joint(named(name_of(seen, object)), joint);
+        json_t *map = describe_joint(describe_named(name_of(seen, object)), joint);
         set(map, "object", json_integer(object->now.id));
         set(map, "value", number(object->now.value));
         set(map, "locked", json_boolean(object->locked));
@@ -222,7 +225,7 @@ static json_t *describe_occupied_zone(const report *seen, uint32_t zone) {
 
 json_t *describe_room(const char *name, const report *seen) {
     const scene_description *source = &seen->setting->loaded->description;
-    json_t *map = named(name);
+    json_t *map = describe_named(name);
     set(map, "scene", text(source->name));
     set(map, "tick", json_integer((json_int_t)seen->tick));
     if (*seen->recording.text)
@@ -258,6 +261,13 @@ json_t *describe_entry(const log_entry *entry) {
     for (entry_field field = 0; field < FIELD_COUNT; field++)
         if (entry_has(entry, field))
             set(map, entry_fields[field].name, describe_field(entry, field));
+    return map;
+}
+
+json_t *describe_person(const char *name, const char *subject) {
+    json_t *map = *name ? describe_named(name) : json_object();
+    if (*subject)
+        set(map, "subject", text(subject));
     return map;
 }
 

@@ -55,6 +55,16 @@ static void read_kinds(errand *job, char *value) {
     }
 }
 
+static void read_name(errand *job, const char *name, const char *value,
+                      char out[PROTO_MAX_NAME + 1]) {
+    size_t length = strlen(value);
+    if (length && length <= PROTO_MAX_NAME)
+        memcpy(out, value, length + 1);
+    else
+        fault_set(&job->fault, ERROR_INVALID, "`%s` must have from 1 to %d bytes", name,
+                  PROTO_MAX_NAME);
+}
+
 static void read_filter(errand *job, const char *name, char *value) {
     entry_query *query = &job->query;
     if (strcmp(name, "after") == 0) {
@@ -65,6 +75,12 @@ static void read_filter(errand *job, const char *name, char *value) {
         query->user = (uint32_t)read_whole(job, name, value, 1, UINT32_MAX);
     } else if (strcmp(name, "object") == 0) {
         query->object = (uint32_t)read_whole(job, name, value, 1, UINT32_MAX);
+    } else if (strcmp(name, "person") == 0) {
+        read_name(job, name, value, query->person);
+    } else if (strcmp(name, "subject") == 0) {
+        read_name(job, name, value, query->subject);
+    } else if (strcmp(name, "object_name") == 0) {
+        read_name(job, name, value, query->object_name);
     } else if (strcmp(name, "since") == 0) {
         read_date(job, name, value, &query->since);
     } else {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FILTERS "after, kind, user, object, since, until"
+#define FILTERS "after, kind, user, person, subject, object, object_name, since, until"
 
 static const route ROUTES[] = {
     {"GET", "/api/openapi.json", .kind = ERRAND_SPECIFICATION},
@@ -22,6 +22,7 @@ static const route ROUTES[] = {
      .keys = "position, yaw"},
     {"DELETE", "/api/rooms/{room}/users/{id}", ERRAND_COMMAND, .action = ACTION_REMOVE_USER},
     {"GET", "/api/rooms/{room}/events", ERRAND_EVENTS, .parameters = FILTERS ", limit"},
+    {"GET", "/api/rooms/{room}/events/names", ERRAND_EVENT_NAMES, .parameters = "after"},
     {"GET", "/api/rooms/{room}/events.csv", ERRAND_EXPORT, .parameters = FILTERS},
     {"GET", "/api/rooms/{room}/recordings", ERRAND_RECORDING, .parameters = "after, limit",
      .wish = RECORDING_LIST},

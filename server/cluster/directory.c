@@ -5,6 +5,7 @@
 #include "server/cluster/stream.h"
 #include "server/log.h"
 #include "server/memory.h"
+#include "server/record.h"
 
 // A search reads a log in pieces, so that Redis is never busy with it for long.
 enum { EVENTS_AT_ONCE = 1001 };
@@ -13,6 +14,10 @@ static void add_joined(redis_link *link, const char *start, const char *rest) {
     char *word = memory_format("%s%s", start, rest);
     redis_add_text(link, word);
     free(word);
+}
+
+static byte_buffer record_in(const redisReply *part) {
+    return (byte_buffer){.bytes = (uint8_t *)part->str, .size = part->len};
 }
 
 static bool list_rooms(redis_link *link, const catalog *scenes, listing *page) {
@@ -27,8 +32,12 @@ static bool list_rooms(redis_link *link, const catalog *scenes, listing *page) {
     for (size_t i = 0; i < rooms->elements; i++) {
         const redisReply *row = rooms->element[i];
         const catalog_entry *setting = catalog_find(scenes, redis_text(row, 1));
-        listing_offer(page, redis_text(row, 0), setting->loaded->description.name,
-                      (size_t)redis_part(row, 2)->integer, redis_part(row, 3)->integer);
+        byte_buffer record = record_in(redis_part(row, 4));
+        listing_offer(page, redis_text(row, 0),
+                      (listed_room){.scene = setting->loaded->description.name,
+                                    .users = (size_t)redis_part(row, 2)->integer,
+                                    .awake = redis_part(row, 3)->integer,
+                                    .recording = record_recording(&record)});
     }
     freeReplyObject(rooms);
     return true;
@@ -41,10 +50,9 @@ static bool find_room(redis_link *link, const catalog *scenes, errand *job) {
     redisReply *found = redis_ask(link);
     if (!found)
         return false;
-    const redisReply *record = redis_part(found, 0);
-    if (record->len)
-        errand_find_record(job,
-                           &(byte_buffer){.bytes = (uint8_t *)record->str, .size = record->len});
+    byte_buffer record = record_in(redis_part(found, 0));
+    if (record.size)
+        errand_find_record(job, &record);
     job->awake_elsewhere = redis_part(found, 1)->integer;
     freeReplyObject(found);
     return true;

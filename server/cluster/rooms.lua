@@ -257,7 +257,8 @@ function calls.find()
   return {latest_record(key('room', room)), redis.call('EXISTS', key('lease', room))}
 end
 
--- Gives a name, a scene, a count of users and whether it has an owner, for each room.
+-- Gives a name, a scene, a count of users and whether it has an owner, for each room; and its record,
+-- if that may say that recording is on.
 -- from, to (as ZRANGEBYLEX takes them), how many, scenes...
 function calls.list()
   local from, to, wanted = argument(), argument(), tonumber(argument())
@@ -269,7 +270,9 @@ function calls.list()
       local scene = latest_scene(hash)
       if scene then
         local awake = redis.call('EXISTS', key('lease', room))
-        found[#found + 1] = {room, scene, awake * number(redis.call('HGET', hash, 'users')), awake}
+        local record = redis.call('HGET', hash, 'record:' .. scene) or ''
+        found[#found + 1] = {room, scene, awake * number(redis.call('HGET', hash, 'users')), awake,
+          string.find(record, 'recording', 1, true) and record or ''}
       end
       from = '(' .. room
     end

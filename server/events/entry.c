@@ -83,11 +83,23 @@ bool entry_read_date(const char *text, int64_t *date) {
     return parts.tm_mday == day && strcmp(rest, "Z") == 0; // The 30th of February moves on.
 }
 
+static bool text_matches(const log_entry *entry, entry_field field, const char *wanted) {
+    return !*wanted || strcmp(text_of(entry, field), wanted) == 0;
+}
+
+static bool person_matches(const log_entry *entry, entry_field name, entry_field subject,
+                           const entry_query *query) {
+    return text_matches(entry, name, query->person) && text_matches(entry, subject, query->subject);
+}
+
 bool entry_matches(const log_entry *entry, const entry_query *query) {
     const int64_t *numbers = entry->numbers;
     return (!*query->kinds || commas_have(query->kinds, text_of(entry, FIELD_KIND))) &&
            (!query->user || numbers[FIELD_USER] == query->user) &&
            (!query->object || numbers[FIELD_OBJECT] == query->object) &&
+           text_matches(entry, FIELD_OBJECT_NAME, query->object_name) &&
+           (person_matches(entry, FIELD_USER_NAME, FIELD_SUBJECT, query) ||
+            person_matches(entry, FIELD_BY_NAME, FIELD_BY_SUBJECT, query)) &&
            numbers[FIELD_DATE] >= query->since &&
            (!query->has_until || numbers[FIELD_DATE] < query->until);
 }

@@ -64,6 +64,9 @@ typedef struct {
     size_t limit;
     char kinds[PROTO_MAX_NAME + 1]; // With commas between them.
     uint32_t user, object;
+    // A name and a token's subject: both of whom an event is about, or both of who caused it.
+    char person[PROTO_MAX_NAME + 1], subject[PROTO_MAX_NAME + 1];
+    char object_name[PROTO_MAX_NAME + 1];
     bool has_until;
     int64_t since, until; // Dates: the first is included, and the second is not.
 } entry_query;

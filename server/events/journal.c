@@ -119,7 +119,9 @@ static sqlite3_stmt *prepare_search(journal *log, const char *room, const entry_
         "SELECT " COLUMNS " FROM events WHERE room = ?1 AND number > ?2 AND number <= ?3"
         " AND (?4 = '' OR instr(',' || ?4 || ',', ',' || kind || ','))"
         " AND (?5 = 0 OR user = ?5) AND (?6 = 0 OR object = ?6) AND date >= ?7 AND date < ?8"
-        " ORDER BY number",
+        " AND ((?9 = '' OR user_name = ?9) AND (?10 = '' OR subject = ?10)"
+        "  OR (?9 = '' OR by_name = ?9) AND (?10 = '' OR by_subject = ?10))"
+        " AND (?11 = '' OR object_name = ?11) ORDER BY number",
         error);
     if (!search)
         return NULL;
@@ -131,6 +133,9 @@ static sqlite3_stmt *prepare_search(journal *log, const char *room, const entry_
     sqlite3_bind_int64(search, 6, query->object);
     sqlite3_bind_int64(search, 7, query->since);
     sqlite3_bind_int64(search, 8, query->has_until ? query->until : INT64_MAX);
+    sqlite3_bind_text(search, 9, query->person, -1, SQLITE_STATIC);
+    sqlite3_bind_text(search, 10, query->subject, -1, SQLITE_STATIC);
+    sqlite3_bind_text(search, 11, query->object_name, -1, SQLITE_STATIC);
     return search;
 }
 

@@ -134,9 +134,13 @@ void herald_events(room *place, const commander *by) {
         announce_step_event(place, &events[i], by);
 }
 
-void herald_join(room *place, const member *user) {
-    proto_event event = {
-        .kind = "join", .user = user->id, .name = user->name, .has_role = true, .role = user->role};
+void herald_join(room *place, const member *user, const char *reason) {
+    proto_event event = {.kind = "join",
+                         .reason = reason,
+                         .user = user->id,
+                         .name = user->name,
+                         .has_role = true,
+                         .role = user->role};
     announce(place, user, event, (parties){.user = user});
 }
 

@@ -17,7 +17,8 @@ void herald_broadcast(room *place, const member *except, const server_message *m
 // Announces the world's current events. `by` is NULL unless a command caused them.
 void herald_events(room *place, const commander *by);
 
-void herald_join(room *place, const member *user);
+// `reason` may be NULL.
+void herald_join(room *place, const member *user, const char *reason);
 
 // For a user who is `leaving`, and off the roster.
 void herald_leave(room *place, const member *user, const commander *by);

@@ -7,7 +7,9 @@ import { describe, test } from 'node:test';
 
 import { apiOf, assertRefused, expect, named, SPECIFICATION } from './support/api.mjs';
 import { order } from './support/commands.mjs';
+import { SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
+import { redisFor } from './support/redis.mjs';
 import { sceneFolder } from './support/server-scenes.mjs';
 import { eventually, serveFor } from './support/server.mjs';
 
@@ -79,6 +81,37 @@ describe('the event log', { concurrency: true }, () => {
     assert.deepEqual((await read(`since=${date}`)).events, events.filter((event) => event.date >= date));
     assert.deepEqual((await read(`until=${date}`)).events, events.filter((event) => event.date < date));
   });
+
+  for (const where of ['memory', 'Redis']) {
+    test(`in ${where}, finds a person over all their visits, with what they caused, and lists those who are gone`, async (t) => {
+      const server = await serveFor(t, { env: { HOLDFAST_SECRET: SECRET, ...(where === 'Redis' && { HOLDFAST_REDIS: (await redisFor(t)).url }) } });
+      const api = apiOf(server, signToken({ sub: 'backend', role: 'instructor' }));
+      const join = (name, sub, role) => PlainClient.join(server.roomUrl('log'), { name, role, token: signToken({ sub, role }) });
+      const odd = 'Zoë; a=b&c+d/../e%20?#';
+      const teacher = await join('Teacher', 'tess', 'instructor');
+      for (const [name, sub] of [[odd, 'zoe'], [odd, 'zoe'], ['Sam', 'zoe'], ['Sam', 'sam']]) {
+        const visitor = await join(name, sub, 'spectator');
+        await order(teacher, 'remove_user', { user: visitor.id });
+      }
+      for (let copies = 0; copies < 2; copies++) await order(teacher, 'remove', { object: await order(teacher, 'spawn', { like: 'mug', name: odd, position }) });
+      await expect(200, api('POST', '/rooms/log/reset'));
+
+      const numbers = async (filter) => (await expect(200, api('GET', `/rooms/log/events?${new URLSearchParams(filter)}`))).events.map(({ number }) => number);
+      assert.deepEqual(await numbers({ person: odd }), [2, 3, 4, 5]);
+      assert.deepEqual(await numbers({ subject: 'zoe' }), [2, 3, 4, 5, 6, 7]);
+      assert.deepEqual(await numbers({ person: 'Sam' }), [6, 7, 8, 9]);
+      assert.deepEqual(await numbers({ person: 'Sam', subject: 'sam' }), [8, 9]);
+      assert.deepEqual(await numbers({ person: 'Sam', subject: 'tess' }), []);
+      assert.deepEqual(await numbers({ person: 'Teacher' }), [1, 3, 5, 7, 9, 10, 11, 12, 13]);
+      assert.deepEqual(await numbers({ subject: 'backend' }), [14]);
+      assert.deepEqual(await numbers({ object_name: odd }), [10, 11, 12, 13]);
+      assert.deepEqual(parseCsv(await expect(200, api('GET', '/rooms/log/events.csv?subject=sam'))).map(({ number }) => number), ['8', '9']);
+
+      const people = [['Teacher', 'tess'], [odd, 'zoe'], ['Sam', 'zoe'], ['Sam', 'sam']].map(([name, subject]) => ({ name, subject }));
+      assert.deepEqual(await expect(200, api('GET', '/rooms/log/events/names')), { people: [...people, { subject: 'backend' }], objects: [{ name: odd }], next: 14 });
+      assert.deepEqual(await expect(200, api('GET', '/rooms/log/events/names?after=13')), { people: [{ subject: 'backend' }], objects: [], next: 14 });
+    });
+  }
 
   test('is exported whole, however long, with names that stay text', async (t) => {
     const server = await serveFor(t);

@@ -54,6 +54,7 @@ test('the OpenAPI file is valid, is served, and has the routes, parameters and k
 test('a room is created, read and steered, and its clients hear of each change', async () => {
   const [workshop] = (await expect(200, api('GET', '/scenes'))).scenes;
   assert.deepEqual([named(workshop.objects, 'valve').joint.type, workshop.zones.length], ['hinge', 4]);
+  assert.deepEqual(named(workshop.objects, 'door').rotation, [0, -0.707107, 0, 0.707107]);
   await assertRefused(api('GET', '/rooms/shop'), 404, 'unknown_room', /shop/);
   const fresh = await expect(201, api('PUT', '/rooms/shop', { scene: 'workshop' }));
   await expect(200, api('PUT', '/rooms/shop'));
@@ -119,6 +120,8 @@ test('a bad request gets an error that names the cause, and changes nothing', as
     [['DELETE', '/rooms/bad/objects/999'], 404, 'unknown_object', /999/],
     [['PATCH', '/rooms/bad/users/1', { position }], 404, 'unknown_user', /user 1/],
     [['GET', '/rooms/bad/events?limit=1001'], 400, 'invalid', /`limit`.*1000/],
+    [['GET', '/rooms/bad/events?person='], 400, 'invalid', /`person`.*256/],
+    [['GET', `/rooms/bad/events?subject=${'s'.repeat(257)}`], 400, 'invalid', /`subject`.*256/],
     [['GET', '/rooms/bad/events?after=-1'], 400, 'invalid', /`after`/],
     [['GET', '/rooms/bad/events?kind=grab,dance'], 400, 'invalid', /dance/],
     [['GET', '/rooms/bad/events?since=2026-02-30T00:00:00Z'], 400, 'invalid', /`since`/],
@@ -173,6 +176,7 @@ test("with a secret, every route needs an instructor's token that covers the roo
   assert.deepEqual([await listedFor('*'), await listedFor('mine'), await listedFor('none')], [['mine', 'theirs'], ['mine'], []]);
   await expect(200, as({ sub: 'backend' })('POST', '/rooms/mine/reset'));
   assert.equal((await expect(200, as({})('GET', '/rooms/mine/events'))).events[0].by_subject, 'backend');
+  assert.deepEqual(await expect(200, as({})('GET', '/rooms/mine/events/names')), { people: [{ subject: 'backend' }], objects: [], next: 1 });
 });
 
 test("with none, only the server's own pages and listed ones may use it", async () => {

@@ -68,6 +68,7 @@ describe('a cluster', { concurrency: true }, () => {
     await user.states(3);
     const back = await resumeOn(second, 'class', user);
     await back.states(3);
+    await eventually(async () => (await expect(200, first.api('GET', '/rooms'))).rooms[0].recording === back.welcome.recording);
     await expect(200, second.api('POST', `/rooms/class/recordings/${back.welcome.recording}/stop`));
     for (const node of [first, second]) {
       const listed = async () => (await expect(200, node.api('GET', '/rooms/class/recordings'))).recordings;

@@ -87,7 +87,7 @@ test('a room has a record for each scene, and a node gets the latest that it ser
   assert.deepEqual(await call('find', 'room', 'yard', 'hall'), ['in the hall', 0]);
   assert.deepEqual(await call('find', 'room', 'yard'), ['on the yard', 0]);
   await visit('second', { scene: 'pier' });
-  assert.deepEqual(await call('list', '(', '+', 1, 'pier'), [['second', 'pier', 0, 0]]);
+  assert.deepEqual(await call('list', '(', '+', 1, 'pier'), [['second', 'pier', 0, 0, '']]);
 });
 
 test('at the limit of rooms, only untouched ones give way', async () => {

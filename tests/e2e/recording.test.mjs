@@ -138,7 +138,10 @@ describe('recording', { concurrency: true }, () => {
     await asleep(server);
     assert.deepEqual([status, (await expect(200, api('POST', ALL))).id, (await expect(200, api('GET', `${ALL}/${id}`))).chunks], ['waiting', id, []]);
     await expect(204, api('GET', `${ALL}/${id}/file`));
+    const listed = async () => (await expect(200, api('GET', '/rooms'))).rooms.map(({ awake, recording }) => [awake, recording]);
+    assert.deepEqual(await listed(), [[false, id]]);
     const first = await join();
+    assert.deepEqual(await listed(), [[true, id]]);
     await first.close();
     await asleep(server);
     const second = await join();
@@ -150,15 +153,17 @@ describe('recording', { concurrency: true }, () => {
     await server.stop('SIGKILL');
 
     ({ server, api, join, list } = await site.serve());
-    const fourth = await join();
+    assert.deepEqual(await listed(), [[false, third.welcome.recording]]);
+    const fourth = await join({ name: 'recording' });
     await expect(200, api('POST', `${ALL}/${id}/stop`));
+    assert.deepEqual(await listed(), [[true, undefined]]);
     assert.equal((await stopOf(fourth)).name, fourth.welcome.recording);
     utimesSync(site.fileOf(third.welcome.recording), 1, 1);
     assert.deepEqual((await list()).map((each) => each.id), [first, second, third, fourth].map(({ welcome }) => welcome.recording));
     assert.deepEqual([first.welcome.recording, outcomes(await list())], [id, ['empty', 'interrupted', 'cut', 'stopped']]);
     const cut = await playAll(api, `${ALL}/${third.welcome.recording}`);
     assert.ok(cut.duration > 1 && cut.frames.at(-1).time === cut.duration && cut.frames.at(-1).users.get(second.id).head);
-    assert.equal(cut.events[0].reason, 'resumed');
+    assert.deepEqual(cut.events.slice(0, 2).map(({ kind, reason }) => [kind, reason]), [['recording_started', 'resumed'], ['join', 'resumed']]);
 
     const page = await expect(200, api('GET', `${ALL}?limit=3`));
     const rest = await expect(200, api('GET', `${ALL}?after=${page.next}`));
