@@ -64,11 +64,21 @@ static bool stays_text(const char *text) {
            !is_word(text, "false");
 }
 
+// A spreadsheet that splits at these and not at commas misses the quote that opens a field, and so
+// begins a cell after each one in it.
+#define OTHER_SEPARATORS ";\t\r\n"
+
+static bool may_be_formula(const char *cell) {
+    cell += strspn(cell, " ");
+    return *cell && !strchr(OTHER_SEPARATORS, *cell) && !isdigit((unsigned char)*cell) &&
+           !begins_with_letter(cell);
+}
+
 static void put_text(byte_buffer *out, const char *text) {
     put(out, stays_text(text) ? "\"" : "\"'");
-    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
-        buffer_append(out, text, (size_t)(quote - text));
-        put(out, "\"\"");
+    for (const char *mark; (mark = strpbrk(text, "\"" OTHER_SEPARATORS)); text = mark + 1) {
+        buffer_append(out, text, (size_t)(mark + 1 - text));
+        put(out, *mark == '"' ? "\"" : may_be_formula(mark + 1) ? "'" : "");
     }
     put(out, text);
     put(out, "\"");

@@ -1,7 +1,8 @@
 // A log as CSV (RFC 4180) that is safe to open in a spreadsheet.
 //
 // A text that a spreadsheet could take for a formula, a number or a date has an apostrophe put
-// before it. So has one that begins with an apostrophe, which lets a program undo it.
+// before it, and so has what could be a formula after a semicolon, a tab or a line break within it.
+// An apostrophe in one of those places gets another, which lets a program undo it.
 #pragma once
 
 #include "proto/buffer.h"

@@ -117,8 +117,11 @@ describe('the event log', { concurrency: true }, () => {
     const server = await serveFor(t);
     const api = apiOf(server);
     const plain = ['Zoë 李', 'a, "b"', 'two\r\nlines', 'Mark 2', 'May', 'Sunday', 'True North'];
-    const guarded = ['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', ' =1', '＝1', '007', '1E5', '3/4', 'TRUE', 'False ', 'Sept 2', 'Tue 3/4/26', "'quoted", '€5'];
-    for (const name of [...plain, ...guarded]) await PlainClient.join(server.roomUrl('csv'), { name, role: 'spectator' });
+    const guarded = ['=1+1', '+1', '-1', '@SUM(A1)', '\t1', ' =1', '＝1', '007', '1E5', '3/4', 'TRUE', 'False ', 'Sept 2', 'Tue 3/4/26', "'quoted", '€5'];
+    // With another separator than the comma, a spreadsheet begins a cell within each of these.
+    const split = ["a;'=1+1;b", "a\n'=1+1\r\n'@b", "a\r'-1", "a\t'+1", "a;' =1", `a;'"=1"`, "a;;'＝1", "a;''b", 'a; b;2;'];
+    const unguarded = split.map((name) => name.replace(/([;\t\r\n])'/g, '$1'));
+    for (const name of [...plain, ...guarded, ...unguarded]) await PlainClient.join(server.roomUrl('csv'), { name, role: 'spectator' });
     const teacher = await PlainClient.join(server.roomUrl('csv'), { name: 'Teacher', role: 'instructor' });
     for (let id = 0; id < 600; id++) teacher.send({ type: 'command', id, action: 'move', object: 1, position: id % 2 ? position : [0, 1, -1.2] });
     for (let id = 0; id < 300; id++) teacher.send({ type: 'command', id, action: 'reset' });
@@ -127,10 +130,11 @@ describe('the event log', { concurrency: true }, () => {
     const { headers, text } = await api('GET', '/rooms/csv/events.csv');
     assert.deepEqual([headers['content-disposition'], headers['transfer-encoding']], ['attachment; filename="csv-events.csv"', 'chunked']);
     const rows = parseCsv(text);
-    assert.equal(rows.length, plain.length + guarded.length + 1 + teacher.all('event').length);
+    assert.equal(rows.length, plain.length + guarded.length + split.length + 1 + teacher.all('event').length);
     assert.ok(rows.length > 1000 && rows.every(({ number }, i) => Number(number) === i + 1));
     const joins = parseCsv(await expect(200, api('GET', '/rooms/csv/events.csv?kind=join')));
-    assert.deepEqual(joins.map(({ user_name }) => user_name), [...plain, ...guarded.map((name) => `'${name}`), 'Teacher']);
+    assert.deepEqual(joins.map(({ user_name }) => user_name), [...plain, ...guarded.map((name) => `'${name}`), ...split, 'Teacher']);
+    assert.doesNotMatch(text, /[;\t\r\n][ "]*[=+\-@＝]/);
   });
 
   for (const signal of ['SIGTERM', 'SIGKILL']) {
