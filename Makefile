@@ -23,7 +23,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all 
 # Expanded only when used, since the set-up may have yet to install these.
 MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
 CORE_PACKAGES = jansson ode $(MSGPACK)
-NET_PACKAGES = libwebsockets libuv openssl libjwt sqlite3 hiredis zlib
+NET_PACKAGES = libwebsockets libuv openssl sqlite3 hiredis zlib
 INCLUDES = -I. -D_GNU_SOURCE -DHOLDFAST_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(CORE_PACKAGES) $(NET_PACKAGES)))
 CORE_LIBS = $(shell pkg-config --libs $(CORE_PACKAGES)) -lmeshoptimizer -ldraco -lstdc++ -lm -pthread

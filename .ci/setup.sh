@@ -62,7 +62,6 @@ check_build() {
     need libuv1-dev library libuv
     need libssl-dev library openssl
     need openssl program openssl
-    need libjwt-dev library libjwt
     need libsqlite3-dev library sqlite3
     need libhiredis-dev library hiredis
     need zlib1g-dev library zlib

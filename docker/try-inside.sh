@@ -46,6 +46,9 @@ export HOLDFAST_PORT=${line##*:}
 check "the health check passes" "${health[@]}"
 check "simulated users meet no error" timeout 60 holdfast-load "ws://127.0.0.1:$HOLDFAST_PORT" --clients 4 --seconds 3
 
+check "a reload, sent as the manual does, leaves it running" sh -c "kill -HUP $server"
+check "the health check still passes" "${health[@]}"
+
 kill -TERM "$server"
 check "SIGTERM ends it with status 0" exits_cleanly
 trap - EXIT

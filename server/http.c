@@ -10,6 +10,7 @@
 #include "server/memory.h"
 #include "server/origins.h"
 #include "server/refusal.h"
+#include "server/trust.h"
 
 #define CLOSING "Connection: close\r\n"
 
@@ -40,36 +41,34 @@ static bool refuse(http_caller caller, const char *status, const char *headers, 
     return sent;
 }
 
-// A page cannot set either header, so neither needs a trusted proxy.
-static bool is_own_page(http_caller caller, const char *origin) {
-    static const char FORWARDED_HOST[] = "x-forwarded-host:";
-    char host[REPLY_HEADER_BYTES];
-    char forwarded[REPLY_HEADER_BYTES] = "";
-    reply_copy_header(caller.socket, WSI_TOKEN_HOST, host, sizeof host);
-    if (lws_hdr_custom_copy(caller.socket, forwarded, sizeof forwarded, FORWARDED_HOST,
-                            sizeof FORWARDED_HOST - 1) < 0)
-        *forwarded = '\0';
-    forwarded[strcspn(forwarded, ",")] = '\0';
-    // With no secret, being out of reach is all that protects the server.
+static bool is_trusted(http_caller caller, bool to_room, plain_fault *fault) {
     const serve_options *options = caller.server->options;
-    if (!options->key.size && !options->open && origins_may_be_rebound(origin))
-        return false;
-    return origins_match_host(origin, host) || origins_match_host(origin, forwarded);
+    return trust_check_reach(caller.socket, options, fault) &&
+           (!to_room || trust_check_origin(caller.socket, options, fault));
 }
 
-// A program that is no browser sends no Origin, and could send any.
-bool http_origin_is_allowed(http_caller caller) {
-    char origin[REPLY_HEADER_BYTES];
-    reply_copy_header(caller.socket, WSI_TOKEN_ORIGIN, origin, sizeof origin);
-    return !reply_has_header(caller.socket, WSI_TOKEN_ORIGIN) ||
-           origins_listed(caller.server->options->origins, origin) || is_own_page(caller, origin);
+// A browser tells a page nothing of a WebSocket that failed, so any page may ask again over HTTP
+// and read this answer.
+static bool refuse_untrusted(http_caller caller, const plain_fault *fault) {
+    return refuse(caller, "403 Forbidden", "Access-Control-Allow-Origin: *\r\n" CLOSING,
+                  fault->code, fault->message);
 }
 
 static const char *scene_headers(http_caller caller) {
 #define SCENE_HEADERS "Content-Security-Policy: sandbox\r\nVary: Origin\r\n"
-    bool shared =
-        reply_has_header(caller.socket, WSI_TOKEN_ORIGIN) && http_origin_is_allowed(caller);
+    plain_fault unused;
+    bool shared = reply_has_header(caller.socket, WSI_TOKEN_ORIGIN) &&
+                  trust_check_origin(caller.socket, caller.server->options, &unused);
     return shared ? SCENE_HEADERS "Access-Control-Allow-Origin: *\r\n" : SCENE_HEADERS;
+}
+
+static int send_file(http_caller caller, const site_file *file, download *body) {
+    if (file->of_scene)
+        return download_start(caller.socket, file, scene_headers(caller), body);
+    char *framing = origins_framing_header(caller.server->options->origins);
+    int status = download_start(caller.socket, file, framing, body);
+    free(framing);
+    return status;
 }
 
 static bool send_health(http_caller caller, const char *headers) {
@@ -80,7 +79,28 @@ static bool send_health(http_caller caller, const char *headers) {
     return reply_text(caller.socket, "200 OK", headers, "ok\n");
 }
 
+// They are of the whole server, which an instructor of one room has no need to see.
+static bool may_read_metrics(http_caller caller, plain_fault *fault) {
+    const secret *key = &caller.server->options->key;
+    token_claims claims;
+    if (!key->size)
+        return true;
+    if (!trust_check_token(caller.socket, key, NULL, &claims, fault))
+        return false;
+    return claims.metrics_only ||
+           (claims.role == ROLE_INSTRUCTOR && strcmp(claims.room, TOKEN_ANY_ROOM) == 0) ||
+           fault_set(fault, ERROR_FORBIDDEN,
+                     "/metrics needs a token with the role metrics, or an instructor's for *");
+}
+
 static bool send_metrics(http_caller caller, const char *headers) {
+    plain_fault fault;
+    if (!may_read_metrics(caller, &fault))
+        return refuse(caller,
+                      fault.code == ERROR_FORBIDDEN
+                          ? "403 Forbidden"
+                          : "401 Unauthorized\r\nWWW-Authenticate: Bearer",
+                      headers, fault.code, fault.message);
     hub *server = caller.server;
     char *text = NULL;
     size_t size = 0;
@@ -162,10 +182,13 @@ int http_request(http_caller caller, const char *path, download *body) {
     struct lws *socket = caller.socket;
     const char *closing = caller.pass->refusal ? CLOSING : "";
     const site_file *file;
+    plain_fault fault;
     bool sent;
+    if (!is_trusted(caller, starts_with(path, HTTP_ROOMS), &fault))
+        sent = refuse_untrusted(caller, &fault);
     // After a POST with no Content-Length, libwebsockets takes the next request for its body.
-    if (!reply_has_header(socket, WSI_TOKEN_GET_URI) &&
-        !reply_has_header(socket, WSI_TOKEN_HEAD_URI))
+    else if (!reply_has_header(socket, WSI_TOKEN_GET_URI) &&
+             !reply_has_header(socket, WSI_TOKEN_HEAD_URI))
         sent = reply_text(socket, "405 Method Not Allowed", "Allow: GET, HEAD\r\n" CLOSING,
                           "Only GET and HEAD are supported.\n");
     else if (strcmp(path, "/healthz") == 0) // A probe needs no TLS, and a full server is healthy.
@@ -183,7 +206,7 @@ int http_request(http_caller caller, const char *path, download *body) {
     else if (caller.server->links.count && strncasecmp(path, INVITE_PATH, strlen(INVITE_PATH)) == 0)
         sent = follow_invite(caller, path + strlen(INVITE_PATH));
     else if (file = site_find(&caller.server->files, path), file)
-        return download_start(socket, file, file->of_scene ? scene_headers(caller) : "", body);
+        return send_file(caller, file, body);
     else
         sent = reply_text(socket, "404 Not Found", "",
                           "There is nothing at this path. The web client is at /.\n");
@@ -200,16 +223,6 @@ static bool offers_our_protocol(struct lws *socket) {
     return !reply_has_header(socket, WSI_TOKEN_PROTOCOL);
 }
 
-static bool refuse_origin(http_caller caller) {
-    char origin[REPLY_HEADER_BYTES];
-    reply_copy_header(caller.socket, WSI_TOKEN_ORIGIN, origin, sizeof origin);
-    origin[strcspn(origin, "?#")] = '\0'; // A careless client sends the page's whole address.
-    char *message = memory_format("pages from %s may not connect; see --origins", origin);
-    bool sent = refuse(caller, "403 Forbidden", CLOSING, ERROR_BAD_ORIGIN, message);
-    free(message);
-    return sent;
-}
-
 int http_confirm_upgrade(http_caller caller, char *upgrade) {
     if (strcasecmp(upgrade, "websocket") != 0) {
         // Some clients offer h2c with every request. With the offer blanked, libwebsockets carries
@@ -220,13 +233,14 @@ int http_confirm_upgrade(http_caller caller, char *upgrade) {
     struct lws *socket = caller.socket;
     char path[HTTP_PATH_BYTES];
     http_path(socket, path);
+    plain_fault fault;
     bool sent;
-    if (http_lacks_tls(caller))
+    if (!is_trusted(caller, true, &fault))
+        sent = refuse_untrusted(caller, &fault);
+    else if (http_lacks_tls(caller))
         sent = reply_text(socket, "400 Bad Request", CLOSING, "This port speaks TLS: use wss.\n");
     else if (!starts_with(path, HTTP_ROOMS))
         sent = reply_text(socket, "404 Not Found", CLOSING, "A WebSocket goes to /rooms/NAME.\n");
-    else if (!http_origin_is_allowed(caller))
-        sent = refuse_origin(caller);
     else if (!offers_our_protocol(socket))
         sent = reply_text(socket, "400 Bad Request", CLOSING,
                           "Offer the subprotocol " PROTO_PLAIN " or " PROTO_PACKED ", or none.\n");

@@ -30,6 +30,3 @@ address http_client(http_caller caller);
 
 // Whether the request came in the clear to a port that speaks TLS.
 bool http_lacks_tls(http_caller caller);
-
-// Whether it is from the server's own page, from one in --origins, or from no page at all.
-bool http_origin_is_allowed(http_caller caller);

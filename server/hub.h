@@ -23,6 +23,7 @@ typedef struct {
     site files;
     invites links;
     gate door;
+    int signals;                    // From signals_open.
     tls *identity;                  // NULL without TLS.
     archive *keeper;                // NULL without a store.
     warden *guard;                  // NULL outside a cluster.

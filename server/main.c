@@ -7,6 +7,7 @@
 #include "server/log.h"
 #include "server/mint.h"
 #include "server/serve.h"
+#include "server/signals.h"
 
 static void print_help(FILE *out) {
     fputs("Holdfast is a collision server for multi-user VR.\n"
@@ -26,7 +27,7 @@ static void print_help(FILE *out) {
           "  --json                  Report as one JSON object\n"
           "  --map FILE.svg          Draw the floor plan, with what can be reached on foot\n"
           "\n"
-          "Options of token; invite takes the first two:\n",
+          "Options of token; invite takes the first three:\n",
           out);
     mint_print_help(out);
     fputs("\nOptions of serve, also read from HOLDFAST_PORT, HOLDFAST_TICK_RATE and so on:\n", out);
@@ -42,6 +43,7 @@ static bool has_flag(int count, char **arguments, const char *flag) {
 }
 
 static int serve(int count, char **arguments) {
+    signals_prepare();
     serve_options options;
     failure error;
     if (options_parse(count, arguments, &options, &error))

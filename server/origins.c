@@ -4,8 +4,10 @@
 #include <strings.h>
 
 #include "server/address.h"
+#include "server/memory.h"
 
 #define SEPARATORS ", "
+#define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
 typedef struct {
     const char *start;
@@ -41,8 +43,7 @@ static bool split_host(piece text, origin_parts *parts) {
     parts->host = (piece){text.start, (size_t)(colon - text.start)};
     parts->port =
         colon == end ? usual_port(parts->scheme) : (piece){colon + 1, (size_t)(end - colon - 1)};
-    return made_of(parts->host, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-                                "0123456789-_.[:]") &&
+    return made_of(parts->host, ALPHANUMERIC "-_.[:]") &&
            (made_of(parts->port, "0123456789") || same(parts->port, piece_of("*")));
 }
 
@@ -52,7 +53,8 @@ static bool split(piece text, origin_parts *parts) {
         return false;
     parts->scheme = (piece){text.start, (size_t)(mark - text.start)};
     size_t used = parts->scheme.length + strlen("://");
-    return split_host((piece){text.start + used, text.length - used}, parts);
+    return made_of(parts->scheme, ALPHANUMERIC "+-.") &&
+           split_host((piece){text.start + used, text.length - used}, parts);
 }
 
 // Moves `entry` on to the next one in its list.
@@ -98,10 +100,18 @@ bool origins_match_host(const char *origin, const char *host) {
            same(page.port, ours.port);
 }
 
-bool origins_may_be_rebound(const char *origin) {
+bool origins_name_this_machine(const char *origin, const char *own_name) {
     origin_parts page;
     address literal;
-    return !split(piece_of(origin), &page) ||
-           !(same(page.scheme, piece_of("https")) || same(page.host, piece_of("localhost")) ||
-             *page.host.start == '[' || address_parse(page.host.start, page.host.length, &literal));
+    return split(piece_of(origin), &page) &&
+           (same(page.host, piece_of("localhost")) || same(page.host, piece_of(own_name)) ||
+            *page.host.start == '[' || address_parse(page.host.start, page.host.length, &literal));
+}
+
+char *origins_framing_header(const char *list) {
+    char *header = memory_format("Content-Security-Policy: frame-ancestors 'self'%s%s\r\n",
+                                 *list ? " " : "", list);
+    for (char *comma = header; (comma = strchr(comma, ','));)
+        *comma = ' ';
+    return header;
 }

@@ -1,5 +1,5 @@
-// Which web pages may open a WebSocket here and read the scenes: the server's own, and those that
-// --origins lists.
+// Which web pages may open a WebSocket here, read the scenes and frame the web client: the
+// server's own, and those that --origins lists.
 #pragma once
 
 #include "scene/failure.h"
@@ -14,6 +14,9 @@ bool origins_listed(const char *list, const char *origin);
 // Whether a page with this Origin came from `host`, the value of a Host header.
 bool origins_match_host(const char *origin, const char *host);
 
-// Whether the origin's name could have been pointed at this machine by whoever owns the name, which
-// makes their page look like one of ours. An IP address, localhost and a certificate rule that out.
-bool origins_may_be_rebound(const char *origin);
+// Whether the origin has an IP address, localhost or `own_name`. Whoever owns any other name could
+// have pointed it at this machine, which makes their page look like one of ours.
+bool origins_name_this_machine(const char *origin, const char *own_name);
+
+// The header that lets only these pages, of a checked list, frame ours. The caller frees it.
+char *origins_framing_header(const char *list);

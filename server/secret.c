@@ -28,12 +28,7 @@ static bool read_key(const char *path, secret *key, failure *error) {
     return key->size || failure_set(error, "%s: the secret is empty", path);
 }
 
-bool secret_load(const char *path, const char *text, secret *key, failure *error) {
-    key->size = 0;
-    if (path)
-        return read_key(path, key, error);
-    if (!text)
-        return true;
+static bool copy_key(const char *text, secret *key, failure *error) {
     if (strlen(text) > sizeof key->bytes)
         return failure_set(error, "HOLDFAST_SECRET is over %d bytes", SECRET_MOST_BYTES);
     key->size = strlen(text);
@@ -41,11 +36,29 @@ bool secret_load(const char *path, const char *text, secret *key, failure *error
     return true;
 }
 
+bool secret_load(const char *path, const char *text, secret *key, failure *error) {
+    key->size = 0;
+    if (!path && !text)
+        return true;
+    if (!(path ? read_key(path, key, error) : copy_key(text, key, error)))
+        return false;
+    return key->size >= SECRET_LEAST_BYTES ||
+           failure_set(error,
+                       "%s: a secret needs at least %d bytes, and this has %zu, so one token could "
+                       "give it away; `openssl rand -hex 32` makes a good one",
+                       path ? path : "HOLDFAST_SECRET", SECRET_LEAST_BYTES, key->size);
+}
+
+secret_digest secret_sign(const secret *key, const char *text, size_t length) {
+    secret_digest digest;
+    memory_require(HMAC(EVP_sha256(), key->bytes, (int)key->size, (const uint8_t *)text, length,
+                        digest.bytes, NULL));
+    return digest;
+}
+
 secret_digest secret_derive(const secret *key, const char *purpose, const char *name) {
     char *subject = memory_format("%s: %s", purpose, name);
-    secret_digest digest;
-    memory_require(HMAC(EVP_sha256(), key->bytes, (int)key->size, (const uint8_t *)subject,
-                        strlen(subject), digest.bytes, NULL));
+    secret_digest digest = secret_sign(key, subject, strlen(subject));
     free(subject);
     return digest;
 }

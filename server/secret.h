@@ -8,7 +8,7 @@
 
 enum {
     SECRET_MOST_BYTES = 4096,
-    SECRET_ADVISED_BYTES = 32, // RFC 7518, section 3.2.
+    SECRET_LEAST_BYTES = 32, // RFC 7518, section 3.2.
     SECRET_DIGEST_BYTES = 32,
 };
 
@@ -19,12 +19,15 @@ typedef struct {
 } secret;
 
 // Takes the key from the file at `path` if that is not NULL, or else from `text`, which may be NULL
-// too. Line ends at the end of the file are no part of it.
+// too. Line ends at the end of the file are no part of it. A key that is too short is refused.
 bool secret_load(const char *path, const char *text, secret *key, failure *error);
 
 typedef struct {
     uint8_t bytes[SECRET_DIGEST_BYTES];
 } secret_digest;
+
+// HMAC with SHA-256.
+secret_digest secret_sign(const secret *key, const char *text, size_t length);
 
 // The same on every server that has the key, and unguessable without it. `purpose` has a space in
 // it, so that no result can be the signature of a token.

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,10 +24,6 @@ static void announce(const hub *server, unsigned port) {
         log_number("max_connections", (double)server->door.rules.capacity),
         log_text("tokens", options->key.size ? "required" : "none"),
         log_text("data", options->data), log_text("redis", options->redis.host));
-    if (options->key.size && options->key.size < SECRET_ADVISED_BYTES)
-        LOG(LOG_WARNING, "weak_secret",
-            log_text("message", "one token is enough to find a short secret by trying; "
-                                "`openssl rand -hex 32` makes a good one"));
     if (server->guard && options->data && store_exists(options->data))
         LOG(LOG_WARNING, "store_unused",
             log_text("message", "a cluster does not read " STORE_FILE
@@ -53,12 +48,12 @@ static double count_users(const hub *server) {
 }
 
 // While it drains the port stays open, so that /healthz can tell and lost links can resume.
-static void accept_until_stop(hub *server, int listener, signals *watch) {
+static void accept_until_stop(hub *server, int listener) {
     double stop_at = INFINITY;
     do {
-        acceptor_run(server, listener, watch->descriptor,
+        acceptor_run(server, listener, server->signals,
                      server->draining ? clock_now() + DRAIN_POLL_SECONDS : INFINITY);
-        signal_wish wish = signals_take(watch);
+        signal_wish wish = signals_take(server->signals);
         if (wish == SIGNAL_RELOAD) {
             reload(server->identity);
         } else if (wish == SIGNAL_DRAIN && !server->draining && !server->guard &&
@@ -86,8 +81,7 @@ static bool serve_until_signal(hub *server, const listen_address *where, store *
                                failure *error) {
     const serve_options *options = server->options;
     gate_rules rules = acceptor_rules(options);
-    signals watch;
-    if (rules.capacity == 0 || !signals_open(&watch))
+    if (rules.capacity == 0 || server->signals < 0)
         return failure_set(error, "the limit on open files (ulimit -n) is too low");
     unsigned port = 0;
     int listener = acceptor_listen(where, &port);
@@ -101,7 +95,7 @@ static bool serve_until_signal(hub *server, const listen_address *where, store *
     bool started = workforce_start(&staff, server, saved, log, error);
     if (started) {
         announce(server, port);
-        accept_until_stop(server, listener, &watch);
+        accept_until_stop(server, listener);
     }
     close(listener);
     server->draining = true;
@@ -110,7 +104,6 @@ static bool serve_until_signal(hub *server, const listen_address *where, store *
     bool stopped = workforce_stop(&staff, server, error);
     log_stop();
     gate_destroy(&server->door);
-    signals_close(&watch);
     return started && stopped;
 }
 
@@ -195,17 +188,18 @@ static int serve_with_store(hub *server, const listen_address *where, failure *e
 }
 
 int serve_run(const serve_options *options) {
-    // A write that fails says so itself.
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     log_set_format(options->log_format);
     hub server = {.options = options,
                   .scenes.key = &options->key,
                   .requests.lock = PTHREAD_MUTEX_INITIALIZER};
     listen_address where;
     failure error;
-    int status =
-        prepare(&server, &where, &error) ? serve_with_store(&server, &where, &error) : EXIT_USAGE;
+    int status = EXIT_USAGE;
+    if (prepare(&server, &where, &error)) {
+        server.signals = signals_open();
+        status = serve_with_store(&server, &where, &error);
+        close(server.signals);
+    }
     if (status != EXIT_SUCCESS)
         log_line("%s", error.message);
     catalog_free(&server.scenes);

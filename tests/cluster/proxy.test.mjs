@@ -41,7 +41,7 @@ async function roomsOn(node) {
 
 test('HAProxy', async (t) => {
   const ports = { 1: await freePort(), 2: await freePort(), 3: await freePort(), 16: await freePort() };
-  const start = (node) => serveFor(t, { args: ['--port', `${ports[node]}`, '--threads', '1', '--trusted-proxies', '127.0.0.1'] });
+  const start = (node) => serveFor(t, { args: ['--open', '--port', `${ports[node]}`, '--threads', '1', '--trusted-proxies', '127.0.0.1'] });
   const nodes = await Promise.all([1, 2, 3].map(start));
   const proxy = await proxyFor(t, ports);
   await proxy.sees(16, 'DOWN');

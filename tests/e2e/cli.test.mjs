@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { test } from 'node:test';
 
+import { SECRET } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { sceneFolder, YARD } from './support/server-scenes.mjs';
 import { runHoldfast as holdfast, serveFor as serve } from './support/server.mjs';
@@ -18,7 +19,7 @@ test('--help and --version', () => {
   assert.match(holdfast(['--version']).stdout, /^holdfast \d+\.\d+\.\d+\n$/);
 });
 
-const KEYED = { HOLDFAST_SECRET: 'a key for tests' };
+const KEYED = { HOLDFAST_SECRET: SECRET };
 
 const misuses = [
   [[], {}, /Usage/],
@@ -44,6 +45,10 @@ const misuses = [
   [['serve', '--secret=hunter2'], {}, /^holdfast: unknown option --secret; see holdfast --help\n$/],
   [['serve', '--secret-file', 'hunter2'], {}, /^holdfast: cannot read the secret's file: No such file or directory\n$/],
   [['serve', '--secret-file', '/dev/null'], {}, /the secret is empty/],
+  [['serve'], { HOLDFAST_SECRET: 'x'.repeat(31) }, /HOLDFAST_SECRET: a secret needs at least 32 bytes, and this has 31/],
+  [['invite', '--room', 'r'], { HOLDFAST_SECRET: 'x' }, /at least 32 bytes/],
+  [['invite', '--room', 'r', '--env-file', 'absent'], KEYED, /cannot read absent: no such file/],
+  [['serve', '--origins', 'a;sandbox://b'], {}, /--origins takes origins such as/],
   [['serve', '--tls-cert', 'a.pem'], {}, /both --tls-cert and --tls-key/],
   [['serve', '--tls-cert', 'a.pem', '--tls-key', 'b.pem'], {}, /cannot read the TLS certificate a\.pem/],
   [['serve', '--origins', 'app.example'], {}, /--origins takes origins such as .* not "app\.example"/],
@@ -94,7 +99,7 @@ test('options come from variables, and arguments win', async (t) => {
   assert.deepEqual([welcome.tick_rate, welcome.send_rate, welcome.scene.name], [40, 20, 'workshop']);
 });
 
-for (const signal of ['SIGTERM', 'SIGINT']) {
+for (const signal of ['SIGTERM', 'SIGINT', 'SIGQUIT']) {
   test(`${signal} tells the clients and exits 0, even with one that does not read`, async (t) => {
     const server = await serve(t, { args: ['--threads', '2'] });
     const clients = await Promise.all(['a', 'a', 'b'].map((room) => PlainClient.join(server.roomUrl(room))));

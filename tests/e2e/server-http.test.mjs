@@ -148,7 +148,7 @@ test('a client that half closes during a download that it does not read is dropp
   const holdsFile = () => readdirSync(descriptors).some((fd) => linkOf(`${descriptors}/${fd}`).endsWith('large.obj'));
   while (holdsFile()) await sleep(20);
   const socket = connect({ port: server.port, host: '127.0.0.1' }).on('error', () => {});
-  socket.write(`GET ${meshPath('large.obj')} HTTP/1.1\r\nHost: test\r\n\r\n`);
+  socket.write(`GET ${meshPath('large.obj')} HTTP/1.1\r\nHost: localhost\r\n\r\n`);
   await once(socket, 'readable');
   assert.ok(holdsFile());
   socket.end();
@@ -188,9 +188,6 @@ test("only pages that are listed, and the server's own, may open a WebSocket", a
   const pages = [
     ...PAGES,
     [server.url, true],
-    ['https://vr.example', true, { host: 'vr.example' }],
-    ['https://vr.example:8443', true, { 'x-forwarded-host': 'vr.example:8443' }],
-    ['https://other.example', false, { host: 'vr.example' }],
     // Anyone can point a name of theirs at loopback.
     ['http://rebound.example', false, { host: 'rebound.example' }],
   ];
@@ -199,7 +196,49 @@ test("only pages that are listed, and the server's own, may open a WebSocket", a
     if (allowed) await (await opening).close();
     else await assert.rejects(opening, /403/, origin);
   }
-  await server.logged('code=bad_origin .*pages from http://rebound.example may not connect; see --origins');
+  await server.logged('code=bad_origin .*pages from http://app.example may not connect; see --origins');
+});
+
+test('any page can ask over HTTP whether it is refused for its origin', async () => {
+  for (const [origin, listed] of PAGES) {
+    const { status, headers, text } = await get('/rooms/origins', { method: 'POST', headers: { origin }, agent: false });
+    if (listed) assert.equal(status, 405);
+    else assert.deepEqual([status, headers['access-control-allow-origin'], text], [403, '*', `bad_origin: pages from ${origin} may not connect; see --origins\n`]);
+  }
+});
+
+test("only pages that are listed, and the server's own, may frame its pages", async () => {
+  for (const path of ['/', '/index.html?room=a', '/replay.html']) {
+    assert.equal((await get(path)).headers['content-security-policy'], "frame-ancestors 'self' http://localhost:* https://app.example");
+  }
+});
+
+const ROUTES = ['/', '/app.js', '/healthz', '/metrics', '/api/rooms', DOCUMENT, `${YARD_FILES}yard.obj`, '/scenes/my%20yard/baked.bin'];
+
+/** Every route and the WebSocket answer `headers` with 403 and `cause`. */
+async function assertAllRefuse(headers, cause) {
+  for (const path of ROUTES) {
+    const { status, text } = await get(path, { headers });
+    assert.equal(status, 403, `${path} with ${JSON.stringify(headers)}`);
+    assert.match(text, cause);
+  }
+  await assert.rejects(PlainClient.open(server.roomUrl('reach'), { headers }), /403/);
+}
+
+test('with no secret, nothing is answered through a proxy', async () => {
+  const names = ['Forwarded', 'Via', 'X-Real-IP', ...['For', 'Host', 'Proto', 'Port', 'Prefix', 'Server'].map((name) => `X-Forwarded-${name}`)];
+  for (const name of names) {
+    for (const value of ['127.0.0.1', '']) await assertAllRefuse({ [name]: value }, /through a proxy.*HOLDFAST_SECRET.*--open/);
+  }
+});
+
+test('with no secret, nothing is answered at a name that a stranger may own', async () => {
+  for (const host of ['rebound.example', 'localhost.example:7440', '127.0.0.1.example', 'x'.repeat(600)]) {
+    await assertAllRefuse({ host }, /bad_origin.*only at localhost/);
+  }
+  for (const host of ['LOCALHOST:1', '[::1]:7440', '192.0.2.1', 'app.example']) {
+    for (const path of ROUTES) assert.equal((await get(path, { headers: { host } })).status, 200, host + path);
+  }
 });
 
 test('the wrong kind of request is told what is right', async () => {

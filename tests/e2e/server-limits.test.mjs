@@ -55,7 +55,7 @@ describe('limits', { concurrency: true }, () => {
   });
 
   test('connections from one address: others are unaffected, and its own header is not believed', async (t) => {
-    const server = await serve(t, ['--max-per-address', '2']);
+    const server = await serve(t, ['--open', '--max-per-address', '2']);
     const url = server.roomUrl('r');
     const [first] = [await PlainClient.join(url), await PlainClient.join(url)];
     await assertRefused('address_limit', /limit of 2 connections/, url, {}, { headers: { 'x-forwarded-for': '192.0.2.1' } });
@@ -66,7 +66,7 @@ describe('limits', { concurrency: true }, () => {
   });
 
   test("behind a trusted proxy it is each client's address that counts", async (t) => {
-    const server = await serve(t, ['--max-per-address', '1', '--trusted-proxies', '127.0.0.1,10.0.0.0/8']);
+    const server = await serve(t, ['--open', '--max-per-address', '1', '--trusted-proxies', '127.0.0.1,10.0.0.0/8']);
     const via = (hops) => [server.roomUrl('r'), {}, { headers: { 'x-forwarded-for': hops } }];
     const first = await PlainClient.join(...via('192.0.2.1'));
     await PlainClient.join(...via('192.0.2.2'));

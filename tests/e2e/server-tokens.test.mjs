@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { createHmac } from 'node:crypto';
 import { after, before, test } from 'node:test';
 
-import { claimsOf, SECRET, signToken } from './support/credentials.mjs';
+import { bearing, claimsOf, SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { getOnce, refusalOf } from './support/refusals.mjs';
 import { sceneFolder, YARD } from './support/server-scenes.mjs';
@@ -63,6 +63,15 @@ const refused = [
   ['edited claims', [head, signToken().split('.')[1], signature].join('.'), 'bad_token', /HS256/],
   ['no expiry', signToken({ exp: undefined }), 'bad_token', /`exp`/],
   ['an expiry in words', signToken({ exp: '9999999999' }), 'bad_token', /`exp`/],
+  ['an expiry in milliseconds', signToken({ exp: Date.now() }), 'bad_token', /`exp`.*milliseconds/],
+  ['an expiry of 10^11', signToken({ exp: 1e11 }), 'bad_token', /`exp`/],
+  ['another audience', signToken({ aud: 'billing' }), 'bad_token', /`aud`/],
+  ['other audiences', signToken({ aud: ['Holdfast', 'holdfast2', ['holdfast']] }), 'bad_token', /`aud`/],
+  ['an empty audience', signToken({ aud: [] }), 'bad_token', /`aud`/],
+  ['a critical extension', signToken({}, { header: { crit: ['b64'], b64: true } }), 'bad_token', /`crit`/],
+  ['a token of another type', signToken({}, { header: { typ: 'logout+jwt' } }), 'bad_token', /`typ`/],
+  ['a fourth part', `${signToken()}.`, 'bad_token', /HS256/],
+  ["a scraper's token", signToken({ role: 'metrics' }), 'wrong_room', /for \/metrics/],
   ['no subject', signToken({ sub: undefined }), 'bad_token', /`sub`/],
   ['no room', signToken({ room: undefined }), 'bad_token', /`room`/],
   ['an unknown role', signToken({ role: 'king' }), 'bad_token', /`role`/],
@@ -79,6 +88,71 @@ for (const [what, token, code, cause] of refused) {
     assert.match(error.message, cause);
   });
 }
+
+test('tokens are accepted as libraries and identity providers write them', async () => {
+  const claims = [{ aud: 'holdfast' }, { aud: ['billing', 'holdfast'] }, { exp: 1e11 - 1 }, { iss: 'idp', iat: PAST, nbf: PAST, serial: 1e20 }];
+  const headers = [{ typ: undefined }, { typ: 'jwt' }, { typ: 'at+jwt', kid: '1' }, { typ: 'application/AT+JWT' }];
+  // Every length of base64, with both of the letters that base64url changes.
+  const subjects = ['???>>>', '???>>>a', '???>>>ab'].map((sub) => ({ sub }));
+  for (const token of [...[...claims, ...subjects].map((each) => signToken(each)), ...headers.map((header) => signToken({}, { header }))]) {
+    await (await join('accepted', { token })).close();
+  }
+});
+
+test('claims that are no object, or name one twice, are refused', async () => {
+  for (const json of ['[]', '', `{"room":"guarded","sub":"ada","exp":1,"exp":${PAST + 3600}}`]) {
+    const signed = `${head}.${Buffer.from(json).toString('base64url')}`;
+    const token = `${signed}.${createHmac('sha256', SECRET).update(signed).digest('base64url')}`;
+    assert.match((await refusalOf(server.roomUrl('guarded'), { token })).message, /JSON object that names none twice/);
+  }
+});
+
+test("/metrics needs a scraper's token or that of an instructor of all rooms, and /healthz none", async () => {
+  const scraper = runHoldfast(['token', '--role', 'metrics', '--user', 'prometheus'], KEYED).stdout.trim();
+  const cases = [
+    [undefined, 401],
+    [signToken({ role: 'metrics' }, { key: 'some other key' }), 401],
+    [signToken({ role: 'metrics', exp: PAST }), 401],
+    [signToken(), 403],
+    [signToken({ role: 'spectator' }), 403],
+    [signToken({ role: 'instructor', room: 'hall' }), 403],
+    [signToken({ role: 'instructor' }), 200],
+    [scraper, 200],
+  ];
+  for (const [token, expected] of cases) {
+    const { status, headers, text } = await getOnce(`${server.url}/metrics`, token && bearing(token));
+    assert.deepEqual([status, text.includes('holdfast_users'), headers['www-authenticate']], [expected, expected === 200, expected === 401 ? 'Bearer' : undefined]);
+  }
+  for (const path of ['rooms', 'scenes', 'rooms/hall', 'rooms/hall/events', 'rooms/hall/recordings']) {
+    assert.equal((await getOnce(`${server.url}/api/${path}`, bearing(scraper))).status, 403, path);
+  }
+  assert.equal((await getOnce(`${server.url}/healthz`, { headers: { host: 'vr.example', forwarded: 'for=192.0.2.1' } })).status, 200);
+});
+
+test("behind a proxy, the server's own page is known by Host or X-Forwarded-Host", async () => {
+  const open = (origin, headers) => PlainClient.open(server.roomUrl('origins'), { origin, headers });
+  await (await open('https://vr.example', { host: 'vr.example' })).close();
+  await (await open('https://vr.example:8443', { 'x-forwarded-host': 'vr.example:8443' })).close();
+  await assert.rejects(open('https://other.example', { host: 'vr.example' }), /403/);
+});
+
+test("--env-file gives the secret that systemd reads from the service's settings", (t) => {
+  const tail = 'x'.repeat(32);
+  const cases = [
+    [`HOLDFAST_SECRET="${tail}"\r\n`, tail],
+    [`HOLDFAST_SECRET=old\n#HOLDFAST_SECRET="\nSCENES=a.glb b.glb\n  HOLDFAST_SECRET = $a;b'c \\#${tail}=  \n`, `$a;b'c #${tail}=`],
+    [`HOLDFAST_SECRET=' $a\\"${tail}'`, ` $a\\"${tail}`],
+    [`HOLDFAST_SECRET="\\"\\$a\\b\\\n${tail}"\nOTHER="\nHOLDFAST_SECRET=no"`, `"$a\\b${tail}`],
+    [`HOLDFAST_SECRET=\nHOLDFAST_SECRET_FILE='${folder.path('secret')}'\n`, SECRET],
+  ];
+  const settings = sceneFolder(Object.fromEntries(cases.map(([text], i) => [i, text])));
+  t.after(settings.remove);
+  for (const [i, [text, key]] of cases.entries()) {
+    const { stdout } = runHoldfast(['token', '--env-file', settings.path(String(i)), '--room', 'a', '--user', 'ada'], { HOLDFAST_SECRET: `not ${SECRET}` });
+    const [header, payload, made] = stdout.trim().split('.');
+    assert.equal(made, createHmac('sha256', key).update(`${header}.${payload}`).digest('base64url'), text);
+  }
+});
 
 test("a token's role is the ceiling", async () => {
   const cases = [
@@ -154,7 +228,7 @@ test('a short link gives each guest a token of their own, for that room alone', 
   assert.notEqual(claimsOf(tokens[0]).sub, claimsOf(tokens[1]).sub);
   assert.equal(roleOf(await join('hall', { token: tokens[0], role: 'instructor' })), 'participant');
   assert.equal((await refusalOf(server.roomUrl('a'), { token: tokens[1] })).code, 'wrong_room');
-  for (const wrong of [linkTo('a'), linkTo('hall', { HOLDFAST_SECRET: 'some other key' })]) {
+  for (const wrong of [linkTo('a'), linkTo('hall', { HOLDFAST_SECRET: `not ${SECRET}` })]) {
     assert.match((await getOnce(wrong)).text, /^bad_invite: /);
   }
 });
@@ -174,7 +248,7 @@ test('an address that keeps guessing links is made to wait, and others are not',
 test('the log is JSON, with names as text, and has no token, key or secret address', async () => {
   const name = '"}\n{"event":"forged"\u001b\u2028\\';
   await join('log', { token: signToken(), name });
-  const metrics = (await getOnce(`${server.url}/metrics`)).text;
+  const metrics = (await getOnce(`${server.url}/metrics`, bearing(signToken({ role: 'metrics' })))).text;
   assert.deepEqual(await server.stop(), { code: 0, signal: null });
   const lines = server.log().trimEnd().split('\n').map((line) => JSON.parse(line));
   const { time, ...joined } = lines.find(({ room }) => room === 'log');

@@ -10,6 +10,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 
+import { bearing } from '../e2e/support/credentials.mjs';
 import { cleanEnvironment, programPath, startServer } from '../e2e/support/server.mjs';
 
 /** A folder that goes when the test `t` ends. */
@@ -31,6 +32,7 @@ export async function openVenue(t, { args = [], env = {}, prefix, reach = () => 
   server = await startServer({ args: ['--data', scratchFolder(t), ...args], env: { ...env, ...secret }, prefix });
   const claims = ['--room', '*', '--user', 'soak', '--ttl', '172800'];
   const tokenFor = (role) => String(execFileSync(programPath('holdfast'), ['token', ...claims, '--role', role], { env: cleanEnvironment(secret) })).trim();
+  const scraper = bearing(tokenFor('metrics'));
   const venue = {
     ...server,
     ...(await reach(server)),
@@ -41,7 +43,7 @@ export async function openVenue(t, { args = [], env = {}, prefix, reach = () => 
 
     /** Each line's value, by its name with any labels. */
     async metrics() {
-      const lines = String(await download(venue, '/metrics')).matchAll(/^([a-z]\S*) (\S+)$/gm);
+      const lines = String(await download(venue, '/metrics', scraper)).matchAll(/^([a-z]\S*) (\S+)$/gm);
       return Object.fromEntries([...lines].map(([, name, value]) => [name, Number(value)]));
     },
   };
@@ -49,8 +51,8 @@ export async function openVenue(t, { args = [], env = {}, prefix, reach = () => 
 }
 
 /** GETs a path on a connection of its own, so that none is left open or used just as it expires. */
-export async function download(venue, path) {
-  const [response] = await once(get(new URL(path, venue.url), { agent: false }), 'response');
+export async function download(venue, path, options) {
+  const [response] = await once(get(new URL(path, venue.url), { agent: false, ...options }), 'response');
   assert.equal(response.statusCode, 200, path);
   return buffer(response);
 }

@@ -9,10 +9,12 @@ export const SECRET = 'a key that only these tests sign with';
 const encoded = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
 
 /** A token for `ada` in any room for an hour, but for what `claims` says. */
-export function signToken(claims = {}, { key = SECRET, alg = 'HS256', hash = 'sha256' } = {}) {
-  const signed = `${encoded({ alg, typ: 'JWT' })}.${encoded({ room: '*', sub: 'ada', exp: Date.now() / 1000 + 3600, ...claims })}`;
+export function signToken(claims = {}, { key = SECRET, alg = 'HS256', hash = 'sha256', header } = {}) {
+  const signed = `${encoded({ alg, typ: 'JWT', ...header })}.${encoded({ room: '*', sub: 'ada', exp: Date.now() / 1000 + 3600, ...claims })}`;
   return `${signed}.${createHmac(hash, key).update(signed).digest('base64url')}`;
 }
+
+export const bearing = (token) => ({ headers: { authorization: `Bearer ${token}` } });
 
 export const claimsOf = (token) => JSON.parse(Buffer.from(token.split('.')[1], 'base64url'));
 

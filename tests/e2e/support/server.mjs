@@ -5,6 +5,8 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
+import { bearing, signToken } from './credentials.mjs';
+
 const START_MS = 120_000;
 const STOP_MS = 30_000;
 
@@ -102,7 +104,7 @@ export async function startServer({ args = [], env = {}, prefix = [] } = {}) {
     roomUrl: (name) => `${wsUrl}/rooms/${name}`,
     log: () => log,
     logged: (pattern) => eventually(() => new RegExp(pattern).exec(log), () => `${pattern} in:\n${log}`),
-    metrics: async () => parseMetrics(await (await fetch(`${url}/metrics`)).text()),
+    metrics: async () => parseMetrics(await (await fetch(`${url}/metrics`, bearing(signToken({ role: 'metrics' }, { key: env.HOLDFAST_SECRET })))).text()),
     exited,
     stop(signal = 'SIGTERM') {
       child.kill(signal);
