@@ -5,15 +5,21 @@
 
 #include "collision/user.h"
 
-#define MOST_CREDIT 1.0
-#define CREDIT_RATE 1.02 // Lets a client whose clock runs a little fast keep up.
+#define FIRST_CREDIT 1.0
+#define FULL_CREDIT 15.0 // Pays for the longest stall that a connection outlasts.
+#define CREDIT_RATE 1.06 // A client whose clock is 5% fast still gains on a backlog.
 #define MOST_WAITING 5.0
+
+// A backlog is spread over steps, so that the room's other users are not kept waiting: each takes a
+// second of it, or at a low tick rate this many times its own length.
+#define STEP_SECONDS 1.0
+#define CATCH_UP_RATE 20.0
 
 // A ring that a burst grew beyond this is given back once it is empty.
 enum { FIRST_CAPACITY = 4, KEPT_CAPACITY = 8 };
 
 inbox inbox_start(void) {
-    return (inbox){.credit = MOST_CREDIT};
+    return (inbox){.credit = FIRST_CREDIT};
 }
 
 static bool grow(inbox *queue) {
@@ -44,8 +50,16 @@ world_receipt inbox_put(inbox *queue, const user_input *input) {
     return WORLD_QUEUED;
 }
 
+// One long pause of the server is paid for in full, however long it was.
 void inbox_earn(inbox *queue, double elapsed) {
-    queue->credit = fmin(queue->credit + CREDIT_RATE * elapsed, MOST_CREDIT);
+    double earned = CREDIT_RATE * elapsed;
+    double most = fmax(queue->credit, fmax(FULL_CREDIT, FIRST_CREDIT + earned));
+    queue->credit = fmin(queue->credit + earned, most);
+}
+
+void inbox_begin_step(inbox *queue, double elapsed) {
+    inbox_earn(queue, elapsed);
+    queue->step_budget = fmax(STEP_SECONDS, CATCH_UP_RATE * elapsed);
 }
 
 static void release_ring(inbox *queue) {
@@ -62,9 +76,10 @@ const user_input *inbox_take(inbox *queue) {
     }
     const user_input *next = &queue->ring[queue->first];
     double dt = user_input_dt(next);
-    if (dt > queue->credit + 1e-6)
+    if (dt > fmin(queue->credit, queue->step_budget) + 1e-6)
         return NULL;
     queue->credit -= dt;
+    queue->step_budget -= dt;
     queue->waiting_seconds -= dt;
     queue->first = (queue->first + 1) % queue->capacity;
     queue->count--;

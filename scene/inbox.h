@@ -1,7 +1,8 @@
 // One user's inputs, waiting for the credit of time that pays for them.
 //
-// The credit is what holds a client to real time: it starts at a second, grows a little faster than
-// time passes, and never exceeds a second. All zero is not a valid inbox; use inbox_start.
+// The credit holds a client to real time, and is what lets one catch up after a stall: it grows a
+// little faster than time passes, and what is not spent is kept. All zero is not a valid inbox; use
+// inbox_start.
 #pragma once
 
 #include <stddef.h>
@@ -14,6 +15,7 @@ typedef struct {
     size_t capacity, first, count;
     double waiting_seconds;
     double credit;
+    double step_budget; // Seconds of inputs that this step may still take.
     uint32_t last_seq;
 } inbox;
 
@@ -22,6 +24,9 @@ inbox inbox_start(void);
 world_receipt inbox_put(inbox *queue, const user_input *input);
 
 void inbox_earn(inbox *queue, double elapsed);
+
+// Earns, and lets a step's worth of inputs be taken.
+void inbox_begin_step(inbox *queue, double elapsed);
 
 // Pays for the next input and returns it, or NULL. It is valid until the next call on this inbox.
 const user_input *inbox_take(inbox *queue);

@@ -1,15 +1,14 @@
 #include "scene/world.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "collision/passengers.h"
+#include "collision/tolerance.h"
 #include "collision/transfer.h"
 #include "scene/saving.h"
 #include "scene/seats.h"
-
-// After this long with no input, a user's hands count as untracked.
-#define SILENCE_SECONDS 1.0
 
 #define RESTATE_SECONDS 0.1
 
@@ -95,9 +94,7 @@ void world_leave(world *room, uint32_t user) {
 }
 
 void world_suspend(world *room, uint32_t user) {
-    member *lost = seat_of(room, user)->user;
-    inbox_clear(&lost->inputs);
-    lost->silent_seconds = 0;
+    inbox_clear(&seat_of(room, user)->user->inputs);
 }
 
 void world_resume(world *room, uint32_t user) {
@@ -105,10 +102,43 @@ void world_resume(world *room, uint32_t user) {
     inbox_clear(&back->inputs);
     back->state.seq = 0;
     back->restatement = (restating){0};
+    // A client may have a scene to fetch before its first input.
+    back->silent_seconds = fmin(back->silent_seconds, WORLD_SILENCE_TO_YIELD);
+}
+
+void world_excuse(world *room, uint32_t user, double seconds) {
+    inbox_earn(&seat_of(room, user)->user->inputs, seconds);
 }
 
 world_receipt world_submit(world *room, uint32_t user, const user_input *input) {
     return inbox_put(&seat_of(room, user)->user->inputs, input);
+}
+
+// The holder of an object, if they have been silent for long enough to lose it to another's grasp.
+static const seat *yielding_holder(const world *room, uint32_t object) {
+    const seat *holder = object ? seat_of(room, object_at(room->things.all, object)->holder) : NULL;
+    return holder && holder->user->silent_seconds >= WORLD_SILENCE_TO_YIELD ? holder : NULL;
+}
+
+// A grasp that is about to succeed after all was not refused.
+static void drop_moot_refusals(const world *room, event_list *events) {
+    int kept = 0;
+    for (const step_event *event = events->items; event < events->items + events->count; event++)
+        if (event->reason != REASON_HELD || !yielding_holder(room, event->object))
+            events->items[kept++] = *event;
+    events->count = kept;
+}
+
+// Settling the release passes the object to the hand that waits for it.
+static void take_over(world *room, const user_state *taker) {
+    for (const hand *used = taker->hands; used < taker->hands + HAND_SIDES; used++) {
+        const seat *holder = yielding_holder(room, used->waiting);
+        if (!holder)
+            continue;
+        event_list events;
+        user_drop(seat_context(room, holder, &events), used->waiting, REASON_UNTRACKED);
+        seat_settle(room, &events, taker->rig.head.position);
+    }
 }
 
 static void apply_input(world *room, const seat *place, const user_input *input) {
@@ -121,30 +151,32 @@ static void apply_input(world *room, const seat *place, const user_input *input)
         place->user->restatement.predicts = place->user->restatement.owed = true;
     event_list events;
     user_step(seat_context(room, place, &events), input);
+    drop_moot_refusals(room, &events);
     seat_settle(room, &events, user->rig.head.position);
     contents_follow(&room->things, user, user_input_dt(input));
+    take_over(room, user);
     seat_find_zones(room, place);
 }
 
 static void step_member(world *room, const seat *place, double elapsed) {
     member *user = place->user;
-    inbox_earn(&user->inputs, elapsed);
+    inbox_begin_step(&user->inputs, elapsed);
+    bool had_let_go = user->silent_seconds >= WORLD_SILENCE_TO_RELEASE;
     user->silent_seconds += elapsed;
     for (const user_input *input; (input = inbox_take(&user->inputs));) {
-        apply_input(room, place, input);
         user->silent_seconds = 0;
+        apply_input(room, place, input);
     }
     for (proxy_cache *used = user->cache.hands; used < user->cache.hands + HAND_SIDES; used++) {
         room->contacts.kept += used->links_kept;
         room->contacts.tested += used->links_tested;
         used->links_kept = used->links_tested = 0;
     }
-    double beyond = user->silent_seconds - SILENCE_SECONDS;
-    if (beyond > 0) {
+    if (user->silent_seconds >= WORLD_SILENCE_TO_RELEASE && !had_let_go) {
         event_list events;
-        user_lose_hands(seat_context(room, place, &events),
-                        (float)(beyond < elapsed ? beyond : elapsed));
+        user_lose_hands(seat_context(room, place, &events), GRASP_LOST_SECONDS);
         seat_settle(room, &events, user->state.rig.head.position);
+        user->restatement.owed = true;
     }
 }
 
@@ -205,12 +237,25 @@ uint64_t world_tick(const world *room) {
     return room->tick;
 }
 
+static bool is_hidden(const member *user, hand_side side) {
+    const hand *used = &user->state.hands[side];
+    return user->silent_seconds > WORLD_SILENCE_TO_HIDE && !used->holding && !used->proxy.laden;
+}
+
 void world_view_avatar(const world *room, uint32_t user, avatar_view *view) {
-    user_show(&seat_of(room, user)->user->state, room->things.all, view);
+    const member *shown = seat_of(room, user)->user;
+    user_show(&shown->state, room->things.all, view);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        if (is_hidden(shown, side))
+            view->hands[side] = (hand_view){0};
 }
 
 void world_view_exact(const world *room, uint32_t user, exact_view *view) {
-    user_show_exact(&seat_of(room, user)->user->state, view);
+    const member *shown = seat_of(room, user)->user;
+    user_show_exact(&shown->state, view);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        if (is_hidden(shown, side))
+            view->hands[side] = (exact_hand){0};
 }
 
 rig_view world_view_rig(const world *room, uint32_t user) {

@@ -37,11 +37,21 @@ bool world_rejoin(world *room, uint32_t user, world_member joining, const saved_
 // Removes a user. What they held is released, with events among those of the next step.
 void world_leave(world *room, uint32_t user);
 
-// The user's link is lost: waiting inputs are dropped, and holds last two more seconds.
+// A user who sends nothing, with a link or without, stands as their last input left them, so that
+// their next one goes on exactly as they predicted. After these many seconds of that: their empty
+// hands are no longer shown; another user's grasp takes what they hold; and they let go. The last
+// is a stall of ten seconds, and the time to connect again after it.
+enum { WORLD_SILENCE_TO_HIDE = 1, WORLD_SILENCE_TO_YIELD = 2, WORLD_SILENCE_TO_RELEASE = 12 };
+
+// The user's link is lost: waiting inputs are dropped.
 void world_suspend(world *room, uint32_t user);
 
 // The user is back on a new connection, whose `seq` starts again from 1.
 void world_resume(world *room, uint32_t user);
+
+// So many seconds went by, outside of any step, in which the user's inputs could not be taken in.
+// They earn credit, and are no silence.
+void world_excuse(world *room, uint32_t user, double seconds);
 
 // Copies an input to the user's queue, where it waits for their credit of time.
 world_receipt world_submit(world *room, uint32_t user, const user_input *input);

@@ -1,5 +1,6 @@
 #include "server/connection.h"
 
+#include <math.h>
 #include <openssl/ssl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,9 @@
 #include "server/http.h"
 #include "server/memory.h"
 #include "server/wire.h"
+
+// Watches this far apart mean that the server itself has stood still, which is no client's silence.
+#define LATE_WATCH_SECONDS 2.0
 
 struct connection {
     connection_set *set;
@@ -282,8 +286,12 @@ static void watch_session(connection *client, double now) {
 
 void connection_watch_all(connection_set *set) {
     double now = clock_now();
+    double gap = now - set->watched_at;
+    set->watched_at = now;
     for (connection *client = set->first; client; client = client->next) {
-        if (client->socket && client->pass.refusal && now - client->accepted >= TIME_TO_CLOSE)
+        if (gap > LATE_WATCH_SECONDS && client->speaks == SPEAKS_WEBSOCKET)
+            session_heard(&client->session, fmin(client->session.heard + gap, now));
+        else if (client->socket && client->pass.refusal && now - client->accepted >= TIME_TO_CLOSE)
             set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
         else if (client->speaks == SPEAKS_WEBSOCKET)
             watch_session(client, now);

@@ -22,6 +22,7 @@ typedef struct {
     connection *first;    // Open, or closed and not yet released by its room thread.
     size_t open_sessions; // WebSockets that have yet to close.
     bool stopping;
+    double watched_at;
     byte_buffer scratch;
 } connection_set;
 

@@ -70,6 +70,7 @@ typedef struct {
     char name[PROTO_MAX_NAME + 1], scene[PROTO_MAX_NAME + 1], resume[PROTO_MAX_NAME + 1];
     proto_role role;
     bool ghost;
+    double connected_at;
 
     // From the token, which is for this room. With no secret, anyone is the same subject.
     char subject[PROTO_MAX_NAME + 1];

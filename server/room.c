@@ -1,5 +1,6 @@
 #include "server/room.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,9 @@
 #include "server/room/states.h"
 #include "server/room/tenure.h"
 #include "server/room/welcome.h"
+
+// A tick that is this many seconds late means that the server itself has stood still.
+#define LATE_SECONDS 0.25
 
 static room *make_room(room_context *context, const char *name, double now) {
     room *place = memory_zeroed(1, sizeof *place);
@@ -74,6 +78,17 @@ bool room_was_used(const room *place) {
 
 size_t room_user_count(const room *place) {
     return place->parts.users.count;
+}
+
+// What users sent while the server stood still is only now on its way here. So that time counts
+// toward their credit, and not against their holds.
+static void excuse_lateness(room *place, double now) {
+    double late = now - place->stepped - 1.0 / place->context->tick_rate;
+    if (late < LATE_SECONDS)
+        return;
+    for (const member *user = place->parts.users.first; user; user = user->next)
+        world_excuse(place->parts.world, user->id, late);
+    place->stepped += late;
 }
 
 // ---- Coming and going
@@ -147,6 +162,8 @@ void room_join(room *place, channel *link, const join_mail *request, double now)
         return;
     }
     user->place = place;
+    // A client need not wait for `welcome`, and its room may have taken a while to load.
+    world_excuse(place->parts.world, user->id, fmax(now - request->connected_at, 0));
     roster_link(user, link);
     welcome_send(place, user, absent ? request->resume : new_secret);
     herald_join(place, user, absent ? JOIN_RESUMED : NULL);
@@ -218,6 +235,7 @@ void room_deliver(const mail *letter, double now) {
     if (!tenure_holds(place, now) && tenure_turn_away(user, letter))
         return;
     if (letter->kind == MAIL_INPUT) {
+        excuse_lateness(place, now);
         submit(user, (const user_input *)letter->payload, now);
     } else if (letter->kind == MAIL_RELAY) {
         relay(user, (const relay_mail *)letter->payload);
@@ -275,6 +293,7 @@ bool room_tick(room *place, double now) {
         tenure_count_paused(place);
         return true;
     }
+    excuse_lateness(place, now);
     size_t connected = step(place, now);
     states_send_if_due(place, connected, now);
     bool awaits_file = recorder_tick(place);

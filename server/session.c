@@ -133,6 +133,7 @@ static void join(session *client, const proto_hello *hello, double now) {
     copy_name(request->resume, hello->resume);
     request->role = token_lesser_role(hello->role, claims.role);
     request->ghost = hello->ghost;
+    request->connected_at = client->opened;
     copy_name(request->subject, claims.subject);
     request->highest_role = claims.role;
     request->expired = fault.code == ERROR_TOKEN_EXPIRED;

@@ -32,6 +32,9 @@ bool verdict_hands_agree(const draft *predicted, const packed_receiver *receiver
         const hand *used = &predicted->user.hands[side];
         const exact_hand *exact = &receiver->exact.hands[side];
         const proto_hand *seen = &told->hands[side];
+        // The server stops showing a silent user's empty hand, and leaves it as it is.
+        if (seen->detail == DETAIL_UNTRACKED && !used->holding)
+            continue;
         exact_hand own;
         hand_show_exact(used, predicted->user.ghost, &own);
         if (used->tracked != (seen->detail != DETAIL_UNTRACKED) || own.stopped != exact->stopped ||

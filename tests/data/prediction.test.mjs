@@ -15,7 +15,7 @@ const SECONDS = Number(process.env.HOLDFAST_PREDICT_SECONDS ?? 8);
 const [USERS, RATE] = [3, 90];
 
 const { frames } = JSON.parse(readFileSync(join(DATA, 'hands/quest_iwer_capture.json')));
-const { meet, unfrozen } = useServer({ args: SCENES.map((file) => join(DATA, 'scenes', file)) });
+const { meet } = useServer({ args: SCENES.map((file) => join(DATA, 'scenes', file)) });
 
 const hashes = { compared: 0, different: 0 };
 const { frame, receive } = Solver.prototype;
@@ -54,7 +54,7 @@ async function wander(room, seed) {
 }
 
 describe('prediction on real scenes', () => {
-  test('every hash agrees, and nothing is corrected', unfrozen(async (t) => {
+  test('every hash agrees, and nothing is corrected', async (t) => {
     Object.assign(hashes, { compared: 0, different: 0 });
     const rooms = [];
     for (const file of SCENES) rooms.push(...(await meet(t, ...new Array(USERS).fill({ scene: file.split('.')[0] }))));
@@ -63,5 +63,5 @@ describe('prediction on real scenes', () => {
     t.diagnostic(`${steps} steps, ${touching} with a hand in contact; ${hashes.compared} hashes compared`);
     assert.deepEqual([hashes.different, rooms.map((room) => room.stats.corrections)], [0, rooms.map(() => 0)]);
     assert.ok(hashes.compared > rooms.length * 3 && touching > steps / 20);
-  }));
+  });
 });

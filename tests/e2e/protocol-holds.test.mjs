@@ -81,16 +81,6 @@ describe('holds', { concurrency: true }, () => {
     assert.deepEqual(newcomer.objects.get(id), resting);
   });
 
-  test('a lost link keeps its hold for two seconds', async () => {
-    const [holder, watcher] = await joinTwo('lost');
-    await liftMug(holder);
-    const lostAt = performance.now();
-    holder.socket.terminate();
-    await watcher.first('event', { kind: 'release', user: holder.id, reason: 'untracked' });
-    assert.ok(performance.now() - lostAt > 1800);
-    assert.deepEqual(watcher.all('event', { kind: 'leave' }), []);
-  });
-
   test('a reader whose states were paused still learns where the mug came to rest', async () => {
     const [holder, sleeper] = await joinTwo('skipped');
     sleeper.send({ type: 'ack', tick: sleeper.state.tick });

@@ -11,7 +11,7 @@ import { act, HEAD, keep, near, next, record, settle, until, useServer } from '.
 import { controller, goTo, MUG, take } from './support/sdk-hands.mjs';
 
 const used = useServer();
-const { meet, unfrozen } = used;
+const { meet } = used;
 const [INPUT, STATE] = [1, 2];
 const error = (code, fatal) => encode({ type: 'error', code, message: `the room is ${code}`, fatal, retry: true });
 
@@ -54,7 +54,7 @@ async function startFront(t) {
 }
 
 describe('a cluster', { concurrency: true }, () => {
-  test('a room that moves is followed with no wait, and the mug stays in the hand', unfrozen(async (t) => {
+  test('a room that moves is followed with no wait, and the mug stays in the hand', async (t) => {
     const via = await startFront(t);
     let asked = 0;
     const [worker, watcher] = await meet(t, { via, token: () => String(++asked) }, {});
@@ -67,7 +67,7 @@ describe('a cluster', { concurrency: true }, () => {
     via.tell('moved');
     await keep(worker, holding(1.4), () => own.length > 0 && watcher.objects.get(MUG.id).pose[1] > 1.25);
     assert.deepEqual([await askedAtOnce, own, seen, worker.fence], [['moved', 2], [['reconnect', { resumed: true }]], [], 2]);
-  }));
+  });
 
   test('a newcomer follows a room that moves, though not for ever, and asks its server for the solver', async (t) => {
     const via = await startFront(t);

@@ -10,15 +10,16 @@ import { createServer as createTlsServer } from 'node:tls';
 import { promisify } from 'node:util';
 import { connect } from '../../clients/js/dist/index.js';
 import { startDelayProxy } from './support/delay-proxy.mjs';
+import { PlainClient } from './support/plain-client.mjs';
 import { startProxy } from './support/prefix-proxy.mjs';
 import { act, HEAD, keep, near, next, record, settle, until, useServer } from './support/sdk.mjs';
 import { controller, goTo, MUG, take } from './support/sdk-hands.mjs';
-import { startServer } from './support/server.mjs';
+import { serveFor, startServer } from './support/server.mjs';
 import { sceneFolder, YARD } from './support/server-scenes.mjs';
 
 const run = promisify(execFile);
 const used = useServer();
-const { join, meet, network, unfrozen } = used;
+const { join, meet, network } = used;
 const names = (heard) => heard.map(([name]) => name);
 
 /** Listens on loopback and passes each connection on to the port. Returns its own. */
@@ -49,7 +50,7 @@ async function replaceable(t, first) {
 }
 
 describe('links', { concurrency: true }, () => {
-  test('after a cut, the user is back as themselves with the mug still in hand, and nobody saw them go', unfrozen(async (t) => {
+  test('after a cut, the user is back as themselves with the mug still in hand, and nobody saw them go', async (t) => {
     const via = await network(t);
     const [worker, watcher] = await meet(t, { via }, {});
     const [own, seen, { id }] = [record(worker, 'disconnect', 'reconnect', 'close'), record(watcher, 'leave', 'join', 'release'), worker];
@@ -68,7 +69,7 @@ describe('links', { concurrency: true }, () => {
     await keep(worker, holding(1.4), () => watcher.objects.get(MUG.id).pose[1] > 1.25);
     assert.deepEqual([names(own), own[0][1].code, own[1][1], worker.id], [['disconnect', 'reconnect'], 'lost', { resumed: true }, id]);
     assert.deepEqual(seen, []);
-  }));
+  });
 
   test('S3: a link that dies with no close is noticed, and the user resumes in the same place', async (t) => {
     const via = await network(t);
@@ -126,7 +127,7 @@ describe('links', { concurrency: true }, () => {
     assert.deepEqual(prefixed.strays, []);
   });
 
-  test('S6: half a second of running at a wall arrives at once, and is exactly what was predicted', unfrozen(async (t) => {
+  test('S6: half a second of running at a wall arrives at once, and is exactly what was predicted', async (t) => {
     const via = await network(t);
     const [room] = await meet(t, { via });
     await goTo(room, [2, 2]);
@@ -137,7 +138,7 @@ describe('links', { concurrency: true }, () => {
     await settle(room);
     assert.ok(feet[2] > 3.5 && feet[2] < 3.81);
     assert.deepEqual([room.you.feet, room.stats.corrections], [feet, 0]);
-  }));
+  });
 
   test('through a long stall the body waits after two seconds, and the head does not', async (t) => {
     const via = await network(t);
@@ -146,6 +147,52 @@ describe('links', { concurrency: true }, () => {
     for (let frame = 0; frame < 50; frame++) room.input({ head: HEAD, move: [0.5, 0], dt: 0.1 });
     room.input({ head: [0, 1.2, 0, 0, 0, 0, 1], dt: 0.1 });
     near(room.view().you.head, [1.05, 1.2, 1], 0.06);
+  });
+
+  async function liftMug(room) {
+    await goTo(room, MUG.stand);
+    const at = await take(room, MUG.grip);
+    const holding = { left: controller([-0.3, 1.2, 0], 0), right: controller([at[0], 1.2, at[2]], 1) };
+    await keep(room, holding, () => room.objects.get(MUG.id).pose[1] > 1);
+    return holding;
+  }
+
+  test('after a stall of 3 s the user is current, holds the mug, and is as predicted', async (t) => {
+    const via = await network(t);
+    const [room] = await meet(t, { via });
+    const holding = await liftMug(room);
+    const [heard, { corrections }] = [record(room, 'release', 'disconnect'), room.stats];
+    via.stall(60_000);
+    await keep(room, { ...holding, move: [0.1, 0.1] }, () => room.stats.inputLag > 3);
+    const [predicted, states] = [room.view(), record(room, 'state')];
+    via.stall(0);
+    await settle(room);
+    assert.ok(states.length < 15 + 30, `${states.length} states, of which 15 were on their way`);
+    assert.deepEqual([heard, room.you.right.holding, room.stats.corrections, room.stats.inputLag], [[], MUG.id, corrections, 0]);
+    assert.deepEqual(room.you.feet, predicted.you.feet);
+  });
+
+  test('a hold outlasts 10 s with no network, and the reconnection', async (t) => {
+    const via = await network(t);
+    const [room, watcher] = await meet(t, { via }, {});
+    const holding = await liftMug(room);
+    const [heard, seen] = [record(room, 'reconnect'), record(watcher, 'release', 'leave')];
+    via.blackhole(true);
+    setTimeout(() => via.blackhole(false), 10_000);
+    await keep(room, holding, () => heard.length > 0 && room.you.seq > 10);
+    assert.deepEqual([heard, seen, room.you.right.holding], [[['reconnect', { resumed: true }]], [], MUG.id]);
+  });
+
+  test('a hold, and a link that only answers pings, outlast a server that stands still for 10 s', async (t) => {
+    const server = await serveFor(t);
+    const [room, idle] = [await join(t, server.roomUrl('a')), await PlainClient.join(server.roomUrl('a'))];
+    const holding = await liftMug(room);
+    const heard = record(room, 'reconnect');
+    process.kill(server.pid, 'SIGSTOP');
+    setTimeout(() => process.kill(server.pid, 'SIGCONT'), 10_000);
+    await keep(room, holding, () => heard.length > 0 && room.you.seq > 10);
+    await idle.sync();
+    assert.deepEqual([idle.all('error'), idle.all('event', { kind: 'release' }), room.you.right.holding], [[], [], MUG.id]);
   });
 
   test('when the server is replaced, the user comes back as a new one, with a fresh token each time', async (t) => {

@@ -8,8 +8,7 @@ import { carried, DOOR_HANDLE, FACING_EAST } from './support/plain-hand.mjs';
 import { act, gap, HEAD, keep, near, record, settle, until, useServer } from './support/sdk.mjs';
 import { BALL, bareHand, controller, DOOR, goTo, mix, MUG, take, tracked } from './support/sdk-hands.mjs';
 
-const { meet, network, unfrozen } = useServer();
-const story = (name, play) => test(name, unfrozen(play));
+const { meet, network } = useServer();
 const farAway = async (t, options) => (await meet(t, { via: await network(t), ...options }))[0];
 
 // Every input of a user with this head asks for the server's whole state, and the hashes are kept.
@@ -53,7 +52,7 @@ async function tour(room, options) {
 }
 
 describe('prediction', { concurrency: true }, () => {
-  story('WebAssembly and the native server come to the same state hash at every step that is compared', async (t) => {
+  test('WebAssembly and the native server come to the same state hash at every step that is compared', async (t) => {
     const room = await farAway(t);
     hashes.length = 0;
     room.input({ head: AUDITED });
@@ -63,7 +62,7 @@ describe('prediction', { concurrency: true }, () => {
   });
 
   for (const rate of [20, 72, 144, 500]) {
-    story(`at ${rate} frames a second, the tour needs no correction`, async (t) => {
+    test(`at ${rate} frames a second, the tour needs no correction`, async (t) => {
       const room = await farAway(t);
       await tour(room, { rate });
       assert.equal(room.stats.corrections, 0);
@@ -73,7 +72,7 @@ describe('prediction', { concurrency: true }, () => {
   }
 
   for (const rate of [60, 1000]) {
-    story(`at ${rate} frames a second, walking, a finger and a held mug answer in the same frame`, async (t) => {
+    test(`at ${rate} frames a second, walking, a finger and a held mug answer in the same frame`, async (t) => {
       const via = await network(t);
       const [room] = await meet(t, { via });
       await goTo(room, [0, -0.6]);
@@ -102,7 +101,7 @@ describe('prediction', { concurrency: true }, () => {
     });
   }
 
-  story('the view rises smoothly on stairs, and ends at the height of the feet', async (t) => {
+  test('the view rises smoothly on stairs, and ends at the height of the feet', async (t) => {
     const room = await farAway(t);
     await goTo(room, [-4.45, 2.8]);
     const rises = [];
@@ -119,7 +118,7 @@ describe('prediction', { concurrency: true }, () => {
     await until(() => room.view().rig.origin[1] === room.you.feet[1]);
   });
 
-  story('a door that one opens is predicted exactly', async (t) => {
+  test('a door that one opens is predicted exactly', async (t) => {
     const room = await farAway(t);
     await goTo(room, [4.85, -1], FACING_EAST);
     const shut = { ...room.objects.get(DOOR) };
@@ -130,7 +129,7 @@ describe('prediction', { concurrency: true }, () => {
     assert.deepEqual([room.view().values.get(DOOR), room.stats.corrections], [room.objects.get(DOOR).value, 0]);
   });
 
-  story('a drawer comes out at once, with the nut that lies in it', async (t) => {
+  test('a drawer comes out at once, with the nut that lies in it', async (t) => {
     const via = await network(t);
     const [room] = await meet(t, { via });
     await goTo(room, [0.55, -0.45]);
@@ -147,7 +146,7 @@ describe('prediction', { concurrency: true }, () => {
     near([drawer.value], [values.get(drawer.id)], 0.001);
   });
 
-  story('a door that another has shut meanwhile puts the walker back, smoothly', async (t) => {
+  test('a door that another has shut meanwhile puts the walker back, smoothly', async (t) => {
     const via = await network(t);
     const [walker, porter] = await meet(t, { via }, {});
     await goTo(porter, [4.85, -1], FACING_EAST);
@@ -173,7 +172,7 @@ describe('prediction', { concurrency: true }, () => {
     assert.ok(corrections[0].by > 0.2 && corrections[0].drawnAt > 5.1, JSON.stringify(corrections));
   });
 
-  story('of two who take the mug at once, the later sees it go to the other', async (t) => {
+  test('of two who take the mug at once, the later sees it go to the other', async (t) => {
     const via = await network(t);
     const [late, early] = await meet(t, { via }, {});
     await Promise.all([goTo(late, MUG.stand), goTo(early, MUG.stand)]);
@@ -194,7 +193,7 @@ describe('prediction', { concurrency: true }, () => {
     assert.deepEqual(late.objects.get(MUG.id).holders, [{ user: late.id, hand: 'right' }]);
   });
 
-  story('a ball leaves the hand at once, flies on without turning back, and ends where the server has it', async (t) => {
+  test('a ball leaves the hand at once, flies on without turning back, and ends where the server has it', async (t) => {
     const room = await farAway(t);
     await goTo(room, BALL.stand);
     const at = await take(room, BALL.grip);
@@ -210,7 +209,7 @@ describe('prediction', { concurrency: true }, () => {
     await keep(room, {}, () => room.objects.get(BALL.id).pose[2] > 2 && gap(room.view().objects.get(BALL.id), room.objects.get(BALL.id).pose) < 0.05);
   });
 
-  story("a mug stays in another user's hand, however the states fall", async (t) => {
+  test("a mug stays in another user's hand, however the states fall", async (t) => {
     const [watcher, worker] = await meet(t, { via: await network(t, { jitter: 60 }) }, {});
     await goTo(worker, MUG.stand);
     const at = await take(worker, MUG.grip);
@@ -226,7 +225,7 @@ describe('prediction', { concurrency: true }, () => {
     });
   });
 
-  story('rays, teleport checks and the debug view come from the solver', async (t) => {
+  test('rays, teleport checks and the debug view come from the solver', async (t) => {
     const [room, plain] = await meet(t, {}, { predict: false });
     const { point, normal, distance, object } = room.raycast([0.2, 2, -1.5], [0, -3, 0]);
     near([...point, ...normal, distance], [0.2, 0.9, -1.5, 0, 1, 0, 1.1], 1e-3);

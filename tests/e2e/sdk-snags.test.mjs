@@ -5,31 +5,28 @@ import { test } from 'node:test';
 import { act, near, record, settle, until, useServer } from './support/sdk.mjs';
 import { controller, goTo, MUG, take } from './support/sdk-hands.mjs';
 
-const { meet, unfrozen } = useServer();
+const { meet } = useServer();
 
-test(
-  'a mug comes back from under the bench and along on a teleport to a wall, exactly as predicted',
-  unfrozen(async (t) => {
-    const [room] = await meet(t, {});
-    await goTo(room, MUG.stand);
-    const [x, y, z] = await take(room, MUG.grip);
-    const releases = record(room, 'release');
-    const holding = () => ({ right: controller([x, y + 0.05, z - 0.1], 1) });
-    const mug = () => room.view().objects.get(MUG.id).slice(0, 3);
-    await act(room, 0.3, holding);
-    const held = mug();
+test('a mug comes back from under the bench and along on a teleport to a wall, exactly as predicted', async (t) => {
+  const [room] = await meet(t, {});
+  await goTo(room, MUG.stand);
+  const [x, y, z] = await take(room, MUG.grip);
+  const releases = record(room, 'release');
+  const holding = () => ({ right: controller([x, y + 0.05, z - 0.1], 1) });
+  const mug = () => room.view().objects.get(MUG.id).slice(0, 3);
+  await act(room, 0.3, holding);
+  const held = mug();
 
-    await act(room, 4 / 60, (t) => ({ right: controller(t < 0.6 ? [0, 0, 0] : [x, 0.5, z - 0.1], 1) }));
-    await act(room, 0.1, holding);
-    assert.ok(mug()[1] < 0.9, 'caught under the bench');
-    await act(room, 0.3, holding);
-    near(mug(), held, 0.05);
+  await act(room, 4 / 60, (t) => ({ right: controller(t < 0.6 ? [0, 0, 0] : [x, 0.5, z - 0.1], 1) }));
+  await act(room, 0.1, holding);
+  assert.ok(mug()[1] < 0.9, 'caught under the bench');
+  await act(room, 0.3, holding);
+  near(mug(), held, 0.05);
 
-    await act(room, 0, () => ({ ...holding(), teleport: [0, 0, 3.7], turn: Math.PI }));
-    await act(room, 0.6, holding);
-    assert.ok(mug()[2] > 3.7 && mug()[2] < 4, `the mug is at ${mug()}`);
-    await settle(room);
-    await until(() => room.objects.get(MUG.id).pose[2] > 3.7);
-    assert.deepEqual([room.you.right.holding, releases, room.stats.corrections], [MUG.id, [], 0]);
-  }),
-);
+  await act(room, 0, () => ({ ...holding(), teleport: [0, 0, 3.7], turn: Math.PI }));
+  await act(room, 0.6, holding);
+  assert.ok(mug()[2] > 3.7 && mug()[2] < 4, `the mug is at ${mug()}`);
+  await settle(room);
+  await until(() => room.objects.get(MUG.id).pose[2] > 3.7);
+  assert.deepEqual([room.you.right.holding, releases, room.stats.corrections], [MUG.id, [], 0]);
+});

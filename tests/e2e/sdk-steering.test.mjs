@@ -5,7 +5,7 @@ import { describe, test } from 'node:test';
 import { act, keep, near, next, record, settle, until, useServer } from './support/sdk.mjs';
 import { controller, DOOR, goTo, MUG, take } from './support/sdk-hands.mjs';
 
-const { meet, network, unfrozen } = useServer();
+const { meet, network } = useServer();
 
 async function lesson(t) {
   const via = await network(t);
@@ -14,7 +14,7 @@ async function lesson(t) {
 }
 
 describe('steering', { concurrency: true }, () => {
-  test('a spawned mug is in the prediction at once, and is carried with no correction', unfrozen(async (t) => {
+  test('a spawned mug is in the prediction at once, and is carried with no correction', async (t) => {
     const { trainee, instructor } = await lesson(t);
     const seenAt = new Promise((resolve) => trainee.on('added', () => resolve(trainee.raycast([2, 1.05, 3], [0, 0, -1]))));
     const { object: id } = await instructor.command({ action: 'spawn', like: 'mug', name: 'spare', position: [2, 1, 1.6] });
@@ -33,9 +33,9 @@ describe('steering', { concurrency: true }, () => {
     await keep(trainee, { right: controller(at, 1) }, () => heard.length === 2 && !trainee.view().you.right.holding);
     assert.deepEqual([heard[0][1].reason, heard[0][1].by, heard[1][1].name], ['removed', instructor.id, 'spare']);
     assert.equal(trainee.view().objects.has(id), false);
-  }));
+  });
 
-  test('a spawned door stops the walker in the prediction, and a locked mug cannot be taken there', unfrozen(async (t) => {
+  test('a spawned door stops the walker in the prediction, and a locked mug cannot be taken there', async (t) => {
     const { via, trainee, instructor } = await lesson(t);
     await instructor.command({ action: 'spawn', like: 'door', position: [0, 0, 2], rotation: [0, 0, 0, 1] });
     const locking = next(trainee, 'locked');
@@ -51,7 +51,7 @@ describe('steering', { concurrency: true }, () => {
     await take(trainee, MUG.grip, { watch: ({ you }) => assert.equal(you.right.holding, undefined) });
     await settle(trainee);
     assert.equal(trainee.stats.corrections, 0);
-  }));
+  });
 
   test('a user who is moved lands in a zone, and a reset sends them and the door back', async (t) => {
     const { trainee, instructor } = await lesson(t);

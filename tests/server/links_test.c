@@ -52,19 +52,22 @@ static void keep_latest(const guest *reader, const proto_state *state) {
     latest = *state;
 }
 
+static void post_squeeze(bench *server, guest *user, uint32_t *seq, float squeeze) {
+    user_input input = {++*seq, 1.0F / 60, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}};
+    input.hands[HAND_RIGHT] = (hand_input){.source = HAND_CONTROLLER,
+                                           .grip = {{0, 1.2F, -0.5F}, {0.7071F, 0, 0, 0.7071F}},
+                                           .squeeze = squeeze};
+    bench_post(server, user, &(client_message){.kind = CLIENT_INPUT, .input = input});
+}
+
 static void squeeze_for(bench *server, guest *user, uint32_t *seq, float squeeze, int ticks) {
     for (; ticks > 0; ticks--) {
-        user_input input = {++*seq, 1.0F / 60, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}};
-        input.hands[HAND_RIGHT] = (hand_input){.source = HAND_CONTROLLER,
-                                               .grip = {{0, 1.2F, -0.5F}, {0.7071F, 0, 0, 0.7071F}},
-                                               .squeeze = squeeze};
-        bench_post(server, user, &(client_message){.kind = CLIENT_INPUT, .input = input});
+        post_squeeze(server, user, seq, squeeze);
         bench_run(server, 1.0 / 60);
     }
 }
 
-// What a user holds on resuming, after a link that was lost for so long with a bar in hand.
-static uint32_t holding_after(double seconds) {
+static bench *bench_with_bar(void) {
     bench *server = bench_create(60, 30);
     server->listen = keep_latest;
     sketch plan = sketch_with_floor();
@@ -72,7 +75,12 @@ static uint32_t holding_after(double seconds) {
     mesh_box(sketch_object(&plan, (vec3){0, 1.2F, -0.5F}), vec_scale(half, -1), half);
     catalog_free(&server->scenes);
     server->scenes = bench_catalog(plan);
+    return server;
+}
 
+// What a user holds on resuming, after a link that was lost for so long with a bar in hand.
+static uint32_t holding_after(double seconds) {
+    bench *server = bench_with_bar();
     guest *first = bench_join(server, "r", NULL);
     uint32_t seq = 0;
     squeeze_for(server, first, &seq, 0.38F, 10);
@@ -91,13 +99,55 @@ static uint32_t holding_after(double seconds) {
     return latest.body.hands[HAND_RIGHT].holding;
 }
 
-START_TEST(s3_a_resume_keeps_the_place_and_for_two_seconds_the_hold) {
+START_TEST(s3_a_resume_keeps_the_place_and_through_a_stall_the_hold) {
     ck_assert_uint_eq(holding_after(0), 1);
-    ck_assert_uint_eq(holding_after(1.9), 1);
+    ck_assert_uint_eq(holding_after(11.5), 1);
     ck_assert_uint_eq(holding_after(30), 0);
 }
 END_TEST
 
-TEST_CASE(links, a_client_that_holds_its_states_back_for_minutes_stays_and_hears_from_the_server,
+// What was sent during the pause reaches the room before its next tick, or after it.
+START_TEST(a_user_is_current_and_holding_within_a_second_of_a_pause_of_the_server) {
+    const double pauses[] = {2.5, 10, 40};
+    for (int run = 0; run < 6; run++) {
+        bench *server = bench_with_bar();
+        guest *user = bench_join(server, "r", NULL);
+        uint32_t seq = 0;
+        squeeze_for(server, user, &seq, 0.38F, 10);
+        squeeze_for(server, user, &seq, 1, 10);
+        server->now += pauses[run / 2];
+        if (run % 2)
+            bench_run(server, 0.1);
+        for (int left = (int)(60 * pauses[run / 2]); left > 0; left--)
+            post_squeeze(server, user, &seq, 1);
+        bench_exchange(server);
+        squeeze_for(server, user, &seq, 1, 60);
+        ck_assert_str_eq(user->error, "");
+        ck_assert_uint_ge(latest.rig.seq, seq - 2);
+        ck_assert_uint_eq(latest.body.hands[HAND_RIGHT].holding, 1);
+        bench_free(server);
+    }
+}
+END_TEST
+
+START_TEST(inputs_that_were_held_up_with_their_hello_are_caught_up_with) {
+    bench *server = bench_with_bar();
+    guest *user = bench_connect(server, "r");
+    server->now += 8;
+    bench_post(server, user, &(client_message){.kind = CLIENT_HELLO});
+    uint32_t seq = 0;
+    while (seq < 8 * 60)
+        post_squeeze(server, user, &seq, 0);
+    bench_exchange(server);
+    bench_run(server, 0.5);
+    ck_assert_str_eq(user->error, "");
+    ck_assert_uint_eq(latest.rig.seq, seq);
+    bench_free(server);
+}
+END_TEST
+
+TEST_CASE(links, a_user_is_current_and_holding_within_a_second_of_a_pause_of_the_server,
+          inputs_that_were_held_up_with_their_hello_are_caught_up_with,
+          a_client_that_holds_its_states_back_for_minutes_stays_and_hears_from_the_server,
           s4_an_idle_spectator_stays_for_as_long_as_it_answers_pings,
-          s3_a_resume_keeps_the_place_and_for_two_seconds_the_hold)
+          s3_a_resume_keeps_the_place_and_through_a_stall_the_hold)

@@ -40,7 +40,7 @@ START_TEST(w13_stick_head_and_hand_are_held_to_the_speed_and_reach_of_the_scene)
     }
 }
 
-START_TEST(w13_time_sent_faster_than_it_passes_gains_one_second_and_two_percent) {
+START_TEST(w13_time_sent_faster_than_it_passes_gains_one_second_and_six_percent) {
     const float step_times[] = {0, 1.0F / 90, 0.1F, 60};
     for (int run = 0; run < 4; run++) {
         play *game = play_start(sketch_with_floor());
@@ -57,7 +57,7 @@ START_TEST(w13_time_sent_faster_than_it_passes_gains_one_second_and_two_percent)
             play_step(game);
         }
         float seconds = user->seen.feet.x / 5;
-        ck_assert(seconds > 4.9F && seconds <= 1 + 4 * 1.02F);
+        ck_assert(seconds > 4.9F && seconds <= 1 + 4 * 1.06F);
         play_end(game);
     }
 }
@@ -66,22 +66,22 @@ START_TEST(w13_inputs_are_paid_for_with_time_and_a_flood_is_refused) {
     play *game = play_start(sketch_with_floor());
     actor *user = play_join(game);
     user->silent = true;
-    play_wait(game, 3);
+    play_wait(game, 60);
     user_input input = user->input;
     ck_assert_int_eq(world_submit(game->room, user->id, &input), WORLD_OUT_OF_ORDER);
     input.dt = 0.1F;
     int queued = 0;
     for (input.seq++; world_submit(game->room, user->id, &input) == WORLD_QUEUED; input.seq++)
         queued++;
-    ck_assert_int_eq(queued,
-                     59); // A second of credit, and five waiting; 0.1F is a little over 0.1.
+    // 15 s of credit, and five waiting; 0.1F is a little over 0.1.
+    ck_assert_int_eq(queued, 199);
     play_step(game);
     ck_assert_uint_eq(user->rig.seq, 1 + 10);
     play_wait(game, 2);
-    ck_assert_uint_eq(user->rig.seq, 1 + 30);
+    ck_assert_uint_eq(user->rig.seq, 1 + 171);
     play_end(game);
 }
 
 TEST_CASE(claims, w13_stick_head_and_hand_are_held_to_the_speed_and_reach_of_the_scene,
-          w13_time_sent_faster_than_it_passes_gains_one_second_and_two_percent,
+          w13_time_sent_faster_than_it_passes_gains_one_second_and_six_percent,
           w13_inputs_are_paid_for_with_time_and_a_flood_is_refused)

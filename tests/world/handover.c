@@ -71,7 +71,7 @@ START_TEST(what_is_held_falls_if_its_holder_stays_away_or_had_another_solver) {
         play *game = lift_bottle(0);
         game->objects_may_overtake = true;
         ck_assert(hand_over(game, damage) == !damage);
-        stay_away(game, 1.9F);
+        stay_away(game, 11.9F);
         ck_assert_uint_eq(play_object(game, 1).holder, !damage);
         stay_away(game, 1.5F);
         ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_UNTRACKED), !damage);

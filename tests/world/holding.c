@@ -159,21 +159,6 @@ START_TEST(s1_when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer) {
     }
 }
 
-START_TEST(a_hold_outlasts_a_lost_link_by_two_seconds) {
-    play *game = start_with_bottle(0.03F);
-    actor *user = play_join(game);
-    story_take(game, user, HAND_RIGHT, BOTTLE, 1);
-    user->silent = true;
-    world_suspend(game->room, user->id);
-    play_wait(game, 1.9F);
-    ck_assert_uint_eq(play_object(game, 1).holder, user->id);
-    play_wait(game, 0.2F);
-    ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_UNTRACKED), 1);
-    wait_for_rest(game);
-    ck_assert_float_eq_tol(play_object(game, 1).pose.position.y, TABLE_TOP, RESTING);
-    play_end(game);
-}
-
 START_TEST(a_controller_takes_what_is_in_reach_but_nothing_behind_a_wall) {
     for (int walled = 0; walled < 2; walled++) {
         sketch plan = story_table();
@@ -282,5 +267,4 @@ TEST_CASE(holding, the_lower_of_two_stacked_plates_stays_on_the_table_when_taken
           h6_of_two_users_closing_in_one_tick_one_holds_and_the_other_is_told_why,
           a_refused_hand_that_stays_closed_takes_over_in_the_tick_of_the_release,
           s1_when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer,
-          a_hold_outlasts_a_lost_link_by_two_seconds,
           a_controller_takes_what_is_in_reach_but_nothing_behind_a_wall)

@@ -8,7 +8,7 @@ import type { Input, You } from './types.js';
 // The server charges at least MIN_DT for an input, so sending faster would overflow its queue.
 const MIN_DT = 1 / 240;
 export const MAX_DT = 0.1;
-// On a stalled link, stop well before the five seconds of waiting inputs that end a connection.
+// On a stalled link the body stops after this long, since what never arrives has to be undone.
 const MAX_SECONDS_IN_FLIGHT = 2;
 
 // Radians: no turn to speak of, but a change to a 32-bit yaw.
@@ -52,7 +52,7 @@ export function checkInput(input: Input): void {
 export class Inputs {
   #seq = 0;
   #calledAt?: number;
-  #inFlight: { seq: number; dt: number }[] = [];
+  #inFlight: { seq: number; dt: number; sentAt: number }[] = [];
   /** Time, and what happens only once, from frames that were not sent. */
   #owed: Pick<Input, 'dt' | 'turn' | 'teleport' | 'recenter'> = {};
   #yaw = 0;
@@ -64,6 +64,11 @@ export class Inputs {
 
   get seq(): number {
     return this.#seq;
+  }
+
+  /** For how long the oldest unanswered input has been on its way. */
+  lag(now: number): number {
+    return now - (this.#inFlight.at(0)?.sentAt ?? now);
   }
 
   /** A new link counts from 1 again. With `recenter`, wherever the head is by now counts as where it was. */
@@ -99,7 +104,7 @@ export class Inputs {
     }
     this.#owed = {};
     this.#sentHeading = this.#heading;
-    this.#inFlight.push({ seq: ++this.#seq, dt });
+    this.#inFlight.push({ seq: ++this.#seq, dt, sentAt: now });
     if (yaw !== undefined) [this.#yaw, this.#lastTurn] = [yaw, this.#seq];
     return { frame, sent: true };
   }

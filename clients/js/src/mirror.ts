@@ -46,9 +46,9 @@ export class Mirror {
     return this.#pointing.aims;
   }
 
-  get stats(): Pick<Stats, 'delay' | 'corrections' | 'lastCorrection'> {
+  get stats(): Pick<Stats, 'delay' | 'inputLag' | 'corrections' | 'lastCorrection'> {
     const { corrections, lastCorrection } = this.#prediction;
-    return { delay: this.#playback.delay, corrections, lastCorrection };
+    return { delay: this.#playback.delay, inputLag: this.#inputs.lag(clock()), corrections, lastCorrection };
   }
 
   /** Starts on a new link. */

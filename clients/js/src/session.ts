@@ -166,11 +166,11 @@ export class Session {
   // Only time spent on trying counts against `seconds`, so a headset that slept still gets its turn.
   async #reconnect(cause: HoldfastError, seconds: number): Promise<void> {
     const patience = Math.min(this.options.timeout ?? Infinity, RECONNECT_PATIENCE);
-    for (let tries = cause.code === 'moved' ? -1 : 0, spent = 0; spent < seconds && this.#phase === 'away'; tries++) {
+    for (let tries = cause.code === 'moved' ? -1 : 0, spent = 0, took = 0; spent < seconds && this.#phase === 'away'; tries++) {
       const { longestWait, opening } = spent < EAGER_SECONDS ? EAGER : STEADY;
       // At random, so that all the users of a server that restarts do not come back at once. A room
-      // that has moved is ready, and keeps what its users hold for only two seconds.
-      const wait = tries < 0 ? 0 : Math.min(FIRST_WAIT * 2 ** tries, longestWait) * (0.5 + Math.random() / 2);
+      // that has moved is ready, and a try that timed out has been wait enough.
+      const wait = tries < 0 || took >= longestWait ? 0 : Math.min(FIRST_WAIT * 2 ** tries, longestWait) * (0.5 + Math.random() / 2);
       // A hidden tab would put off even a timer of no length.
       if (wait > 0) await this.#sleep(wait);
       const began = clock();
@@ -180,7 +180,8 @@ export class Session {
         cause = error instanceof HoldfastError ? error : new HoldfastError('protocol', String(error));
         if (cause.code === 'unknown_scene') cause = new HoldfastError('scene_changed', cause.message, true);
         if (!cause.retry || cause.code === 'scene_changed') break;
-        spent += wait + Math.min(clock() - began, patience);
+        took = Math.min(clock() - began, patience);
+        spent += wait + took;
       }
     }
     this.close(cause);

@@ -9,43 +9,13 @@ import { startServer } from './server.mjs';
 
 export const HEAD = [0, 1.6, 0, 0, 0, 0, 1];
 export const PATIENCE = 30_000;
-const FREEZE = 500;
 
 /** Starts a server for one test file. What the functions make lasts as long as the test that they are given. */
 export function useServer(options) {
   const used = { server: undefined, name: '' };
   let rooms = 0;
-  let [pulse, freezes] = [undefined, 0];
-  before(async () => {
-    used.server = await startServer(options);
-    pulse = await connect(used.server.roomUrl('pulse'), { role: 'spectator', timeout: PATIENCE / 1000 });
-    let last = performance.now();
-    pulse.on('state', () => {
-      if (performance.now() - last > FREEZE) freezes++;
-      last = performance.now();
-    });
-  });
-  after(() => (pulse.close(), used.server.stop()));
-
-  /**
-   * For a story that needs its users to keep sending, since the server rightly drops hands after a
-   * second of silence. It is played again only if it failed while this process or the server was frozen.
-   */
-  const unfrozen = (story) => async (t) => {
-    for (let tries = 1; ; tries++) {
-      const before = freezes;
-      const cleanUps = [];
-      try {
-        return await story({ after: (cleanUp) => cleanUps.push(cleanUp), diagnostic: (text) => t.diagnostic(text) });
-      } catch (error) {
-        await next(pulse, 'state');
-        if (freezes === before || tries === 3) throw error;
-        t.diagnostic(`played again after the machine froze: ${error.message}`);
-      } finally {
-        for (const cleanUp of cleanUps.reverse()) await cleanUp();
-      }
-    }
-  };
+  before(async () => (used.server = await startServer(options)));
+  after(() => used.server.stop());
 
   async function join(t, url, joining) {
     const room = await connect(url, { timeout: PATIENCE / 1000, ...joining });
@@ -66,7 +36,7 @@ export function useServer(options) {
     t.after(proxy.stop);
     return proxy;
   }
-  return Object.assign(used, { join, meet, network, unfrozen });
+  return Object.assign(used, { join, meet, network });
 }
 
 export const next = (room, name) => new Promise((resolve) => room.on(name, resolve));

@@ -46,7 +46,8 @@ export class XRTracker {
     const dt = shownAt > this.#shownAt ? (shownAt - this.#shownAt) / 1000 : undefined;
     const elapsed = dt ?? clock() - this.#readAt;
     [this.#shownAt, this.#readAt] = [shownAt, clock()];
-    standIn(head, () => this.#behindMenu(head));
+    // A headset that is taken off has no hands, which is not the same as a link that has stalled.
+    standIn(head, () => (session.visibilityState === 'hidden' ? { head, pointers: [] } : this.#behindMenu(head)));
     return { ...(this.#behindMenu(head) ?? this.#inRoom(frame, head, elapsed)), recenter, dt };
   }
 
