@@ -101,10 +101,13 @@ typedef struct {
     double yaw; // Radians.
 } source_spawn;
 
+typedef enum { FILE_MESH, FILE_BUFFER, FILE_IMAGE, FILE_LIBRARY } file_kind;
+
 // A file that a renderer may fetch: a mesh, or a buffer, material or texture that one names.
 typedef struct {
     char *url;  // Relative to the scene's URL, not percent-encoded, never with a "..".
-    char *path; // On disk; NULL for an embedded file.
+    char *path; // On disk, with no links in it; NULL for an embedded file.
+    file_kind kind;
     const embedded_file *embedded;
 } source_file;
 

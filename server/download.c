@@ -1,13 +1,13 @@
 #include "server/download.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "scene/import/file.h"
 #include "server/limits.h"
 #include "server/log.h"
 #include "server/memory.h"
@@ -15,17 +15,21 @@
 // A piece takes some tens of microseconds, so a download never holds up anyone's state.
 enum { PIECE_BYTES = 64 << 10 };
 
-static bool open_download(const site_file *file, download *body, char etag[SITE_ETAG_BYTES]) {
+// The folder may have changed since the scene was loaded, so the file is checked again.
+static bool open_download(const serve_options *options, const site_file *file, download *body,
+                          char etag[SITE_ETAG_BYTES]) {
     *body = (download){.bytes = file->bytes, .size = file->size};
     memcpy(etag, file->etag, SITE_ETAG_BYTES);
     if (!file->disk_path)
         return true;
-    body->file = open(file->disk_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    body->open = body->file >= 0;
-    struct stat status;
-    bool found = body->open && fstat(body->file, &status) == 0;
-    if (!found || !S_ISREG(status.st_mode)) {
-        const char *cause = found ? "not a file" : strerror(errno);
+    const char *cause = file_open_checked(file->disk_path, file->kind, &body->file);
+    body->open = !cause;
+    struct stat status = {0};
+    if (!cause && fstat(body->file, &status) != 0)
+        cause = strerror(errno);
+    if (!cause && options_is_key_file(options, &status))
+        cause = "it is one of the server's keys";
+    if (cause) {
         LOG(LOG_NOTICE, "file_unreadable", log_text("file", file->disk_path),
             log_text("message", cause));
         download_close(body);
@@ -49,9 +53,10 @@ static int await_piece(struct lws *socket) {
     return 0;
 }
 
-int download_start(struct lws *socket, const site_file *file, const char *headers, download *body) {
+int download_start(struct lws *socket, const serve_options *options, const site_file *file,
+                   const char *headers, download *body) {
     char etag[SITE_ETAG_BYTES];
-    if (!open_download(file, body, etag))
+    if (!open_download(options, file, body, etag))
         return reply_finish(socket,
                             reply_text(socket, "404 Not Found", headers,
                                        "The scene names this file, but it cannot be read.\n"));

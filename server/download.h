@@ -5,6 +5,7 @@
 #pragma once
 
 #include "proto/buffer.h"
+#include "server/options.h"
 #include "server/reply.h"
 #include "server/site.h"
 
@@ -17,7 +18,8 @@ typedef struct {
 } download;
 
 // Answers a request for the file, with these extra headers.
-int download_start(struct lws *socket, const site_file *file, const char *headers, download *body);
+int download_start(struct lws *socket, const serve_options *options, const site_file *file,
+                   const char *headers, download *body);
 
 // Sends the next piece, and adds its size to `sent`. `scratch` is the thread's.
 int download_continue(struct lws *socket, download *body, byte_buffer *scratch, size_t *sent);

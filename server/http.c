@@ -63,10 +63,11 @@ static const char *scene_headers(http_caller caller) {
 }
 
 static int send_file(http_caller caller, const site_file *file, download *body) {
+    const serve_options *options = caller.server->options;
     if (file->of_scene)
-        return download_start(caller.socket, file, scene_headers(caller), body);
-    char *framing = origins_framing_header(caller.server->options->origins);
-    int status = download_start(caller.socket, file, framing, body);
+        return download_start(caller.socket, options, file, scene_headers(caller), body);
+    char *framing = origins_framing_header(options->origins);
+    int status = download_start(caller.socket, options, file, framing, body);
     free(framing);
     return status;
 }

@@ -77,6 +77,16 @@ bool options_read_secret(flag_setting file, secret *key, failure *error) {
     return secret_load(overridden ? NULL : file.text, text, key, error);
 }
 
+static bool is_at(const char *path, const struct stat *file) {
+    struct stat other;
+    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
+           other.st_ino == file->st_ino;
+}
+
+bool options_is_key_file(const serve_options *options, const struct stat *file) {
+    return is_at(options->secret_file, file) || is_at(options->tls_key, file);
+}
+
 static unsigned default_threads(void) {
     unsigned half = (unsigned)ceil(usage_cores() / 2);
     return half < LIMIT_THREADS ? half : LIMIT_THREADS;
@@ -106,6 +116,7 @@ static bool read_access(const flag_setting *given, serve_options *options, failu
     options->tls_key = given[OPTION_TLS_KEY].text;
     if (!options->tls_certificate != !options->tls_key)
         return failure_set(error, "TLS needs both --tls-cert and --tls-key");
+    options->secret_file = given[OPTION_SECRET_FILE].text;
     options->origins = text_or(given[OPTION_ORIGINS], "");
     options->invites = text_or(given[OPTION_INVITE], "");
     flag_setting proxies = given[OPTION_TRUSTED_PROXIES];

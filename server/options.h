@@ -1,6 +1,8 @@
 // The options of `holdfast serve`, from its arguments and from HOLDFAST_* variables.
 #pragma once
 
+#include <sys/stat.h>
+
 #include "server/address.h"
 #include "server/cluster/locator.h"
 #include "server/flags.h"
@@ -19,6 +21,7 @@ typedef struct {
 
     bool open;
     secret key;
+    const char *secret_file;               // Or NULL.
     const char *tls_certificate, *tls_key; // Both or neither.
     const char *origins, *invites;         // Lists between commas, perhaps empty.
     address_list proxies;
@@ -38,6 +41,9 @@ bool options_parse(int count, char **arguments, serve_options *options, failure 
 static inline bool options_are_clustered(const serve_options *options) {
     return *options->redis.host;
 }
+
+// Whether a file is the one with the secret or with the TLS key, under whatever name.
+bool options_is_key_file(const serve_options *options, const struct stat *file);
 
 void options_print_help(FILE *out);
 

@@ -119,13 +119,28 @@ static bool choose_address(const serve_options *options, listen_address *where, 
                        options->host);
 }
 
+// A key in binary can pass for a buffer, and would then be in the baked geometry too.
+static bool check_files(const serve_options *options, const scene_description *description,
+                        failure *error) {
+    struct stat status;
+    for (size_t i = 0; i < description->file_count; i++) {
+        const char *path = description->files[i].path;
+        if (path && stat(path, &status) == 0 && options_is_key_file(options, &status))
+            return failure_set(error, "the scene %s names %s, which is one of the server's keys",
+                               description->name, path);
+    }
+    return true;
+}
+
 // NULL is the workshop.
-static bool add_scene(catalog *scenes, const char *path, failure *error) {
+static bool add_scene(const serve_options *options, catalog *scenes, const char *path,
+                      failure *error) {
     meter line;
     meter_start(&line, STDERR_FILENO, clock_now);
     scene *loaded = scene_load(path, error);
     meter_stop(&line);
-    if (!loaded || !catalog_add(scenes, loaded, error))
+    if (!loaded || !catalog_add(scenes, loaded, error) ||
+        !check_files(options, &loaded->description, error))
         return false;
     const scene_description *description = &loaded->description;
     LOG(LOG_INFO, "scene", log_text("scene", description->name),
@@ -139,9 +154,9 @@ static bool add_scene(catalog *scenes, const char *path, failure *error) {
 
 static bool load_scenes(const serve_options *options, catalog *scenes, failure *error) {
     for (size_t i = 0; i < options->scene_count; i++)
-        if (!add_scene(scenes, options->scenes[i], error))
+        if (!add_scene(options, scenes, options->scenes[i], error))
             return false;
-    return options->scene_count || add_scene(scenes, NULL, error);
+    return options->scene_count || add_scene(options, scenes, NULL, error);
 }
 
 static bool prepare(hub *server, listen_address *where, failure *error) {

@@ -77,6 +77,7 @@ static void add_scene(byte_buffer *list, const catalog_entry *entry) {
             (site_file){.path = memory_format("%s" CATALOG_FILES "%s", entry->folder, file->url),
                         .of_scene = true,
                         .disk_path = file->path,
+                        .kind = file->kind,
                         .bytes = file->path ? NULL : file->embedded->bytes,
                         .size = file->path ? 0 : file->embedded->size});
     }

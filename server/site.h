@@ -12,6 +12,7 @@ typedef struct {
     const char *type;
     bool of_scene;
     const char *disk_path; // If set, the rest is found when it is opened.
+    file_kind kind;        // Of one on disk.
     const void *bytes;
     size_t size;
     char etag[SITE_ETAG_BYTES];

@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include "scene/import/path.h"
+#include "scene/import/sniff.h"
 
 #define MISSING "no such file"
 #define OUTSIDE "it is outside the mesh's own folder"
+#define HIDDEN "hidden files are not served"
 
 void blob_free(blob *contents) {
     free(contents->owned);
@@ -77,42 +79,83 @@ const char *file_read(file_location file, blob *contents) {
     return cause;
 }
 
-// Whether `path` really lies under the folder of `from`.
-static const char *check_links(const char *from, const char *path) {
-    char *folder = strndup(from, path_name(from) - from);
-    char *real_folder = folder ? realpath(*folder ? folder : ".", NULL) : NULL;
-    char *real_path = real_folder ? realpath(path, NULL) : NULL;
-    const char *cause = NULL;
-    if (real_path) {
-        size_t length = strcmp(real_folder, "/") == 0 ? 0 : strlen(real_folder);
-        if (strncmp(real_path, real_folder, length) != 0 || real_path[length] != '/')
-            cause = "it is a link to outside the mesh's own folder";
-    } else {
-        cause = system_cause();
-    }
-    free(folder);
-    free(real_folder);
-    free(real_path);
+static const char *check_opened(const char *path, file_kind kind, int descriptor) {
+    char *real = realpath(path, NULL);
+    bool direct = real && strcmp(real, path) == 0;
+    free(real);
+    if (!direct)
+        return "it has become a link";
+    unsigned char head[SNIFF_BYTES];
+    ssize_t size = pread(descriptor, head, sizeof head, 0);
+    return size < 0 ? system_cause() : sniff_check(kind, path, (blob){head, size, NULL});
+}
+
+const char *file_open_checked(const char *path, file_kind kind, int *descriptor) {
+    size_t size;
+    const char *cause = check_regular(path, &size);
+    if (cause)
+        return cause;
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    if (*descriptor < 0)
+        return errno == ELOOP ? "it has become a link" : system_cause();
+    cause = check_opened(path, kind, *descriptor);
+    if (cause)
+        close(*descriptor);
     return cause;
 }
 
-static const char *check_present(file_location from, const char *path) {
-    if (from.table)
-        return file_embedded((file_location){path, from.table}) ? NULL : MISSING;
-    size_t size;
-    const char *cause = check_links(from.path, path);
-    return cause ? cause : check_regular(path, &size);
+// Follows the links in `*path`, which must then lie under the folder of `from`.
+static const char *follow_links(const char *from, char **path) {
+    char *folder = strndup(from, path_name(from) - from);
+    char *real_folder = folder ? realpath(*folder ? folder : ".", NULL) : NULL;
+    char *real_from = real_folder ? realpath(from, NULL) : NULL;
+    char *real = real_from ? realpath(*path, NULL) : NULL;
+    const char *cause = real ? NULL : system_cause();
+    if (real) {
+        size_t inside = strcmp(real_folder, "/") == 0 ? 0 : strlen(real_folder);
+        // Kubernetes and git-annex link every file, the mesh too, into one hidden folder.
+        size_t shared = path_shared_folder(real, real_from);
+        if (strncmp(real, real_folder, inside) != 0 || real[inside] != '/')
+            cause = "it is a link to outside the mesh's own folder";
+        else if (path_is_hidden(real + (shared > inside ? shared : inside)))
+            cause = HIDDEN;
+        free(*path);
+        *path = real;
+    }
+    free(folder);
+    free(real_folder);
+    free(real_from);
+    return cause;
 }
 
-const char *file_find_inside(file_location from, const char *name, char **path) {
+static const char *check_found(file_location from, file_kind kind, char **path) {
+    if (from.table) {
+        const embedded_file *entry = file_embedded((file_location){*path, from.table});
+        if (!entry)
+            return MISSING;
+        size_t size = entry->size < SNIFF_BYTES ? entry->size : SNIFF_BYTES;
+        return sniff_check(kind, *path, (blob){entry->bytes, size, NULL});
+    }
+    int descriptor = -1;
+    const char *cause = follow_links(from.path, path);
+    if (!cause)
+        cause = file_open_checked(*path, kind, &descriptor);
+    if (!cause)
+        close(descriptor);
+    return cause;
+}
+
+const char *file_find_inside(file_location from, const char *name, file_kind kind, char **path) {
     *path = NULL;
     char *relative = strdup(name);
     if (!relative)
         return OUT_OF_MEMORY;
-    const char *cause = OUTSIDE;
-    if (path_confine(relative)) {
+    const char *cause = !path_confine(relative)    ? OUTSIDE
+                        : path_is_hidden(relative) ? HIDDEN
+                                                   : NULL;
+    if (!cause) {
         *path = path_beside(from.path, relative);
-        cause = *path ? check_present(from, *path) : OUT_OF_MEMORY;
+        cause = *path ? check_found(from, kind, path) : OUT_OF_MEMORY;
     }
     free(relative);
     if (cause) {

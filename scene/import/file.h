@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "scene/embedded.h"
+#include "scene/description.h"
 
 #define FILE_MAX_BYTES ((size_t)2 << 30)
 #define OUT_OF_MEMORY "out of memory"
@@ -32,6 +32,11 @@ const char *file_read(file_location file, blob *contents);
 // The entry of an embedded file; NULL if there is none.
 const embedded_file *file_embedded(file_location file);
 
-// Finds the regular file that `from` names as `name`, which must lie in or below the folder of
-// `from`, also after following links. The caller frees `*path`.
-const char *file_find_inside(file_location from, const char *name, char **path);
+// Finds the regular file that `from` names as `name`. It must lie in or below the folder of `from`
+// and not be hidden, also after following links, and start as one of its kind does. The caller
+// frees `*path`, which has no links in it.
+const char *file_find_inside(file_location from, const char *name, file_kind kind, char **path);
+
+// Opens a file at a path that had no links when the scene was loaded. It must still have none, and
+// start as one of its kind does. The caller closes the descriptor.
+const char *file_open_checked(const char *path, file_kind kind, int *descriptor);

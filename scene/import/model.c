@@ -144,7 +144,10 @@ void model_free(model *target) {
     free(target->mesh.vertices);
     free(target->mesh.triangles);
     free(target->parts);
-    string_list_free(&target->resources);
+    string_list_free(&target->geometry_buffers);
+    string_list_free(&target->other_buffers);
+    string_list_free(&target->unused_buffers);
+    string_list_free(&target->images);
     string_list_free(&target->libraries);
     string_list_free(&target->warnings);
     *target = (model){0};

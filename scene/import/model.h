@@ -53,7 +53,8 @@ struct model {
     size_t part_count;
     size_t vertex_capacity, triangle_capacity, part_capacity;
 
-    string_list resources; // Buffers and images, relative to the file, unescaped.
+    // The files that it names: relative to it, and unescaped.
+    string_list geometry_buffers, other_buffers, unused_buffers, images;
     string_list libraries; // Material libraries, which name more images.
     string_list warnings;  // Without the file's name.
     markings *marked;      // NULL for a format with none. Its objects are not in `mesh`.

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/import/path.h"
 #include "scene/import/statements.h"
 #include "scene/import/text.h"
 
@@ -36,11 +37,14 @@ static void skip_options(statements *reader) {
     }
 }
 
-const char *mtl_list_textures(blob contents, string_list *textures) {
+const char *mtl_list_textures(const char *path, blob contents, string_list *textures) {
     blob text;
     const char *cause = text_decode(contents, &text, NULL);
     statements reader = {.text = text};
-    for (const char *keyword; !cause && (keyword = statements_next(&reader));) {
+    bool named = path_has_extension(path, ".mtl"), has_material = false;
+    size_t count = 0;
+    for (const char *keyword; !cause && (keyword = statements_next(&reader)); count++) {
+        has_material |= (named || count == 0) && strcasecmp(keyword, "newmtl") == 0;
         if (!names_texture(keyword))
             continue;
         skip_options(&reader);
@@ -50,6 +54,8 @@ const char *mtl_list_textures(blob contents, string_list *textures) {
     }
     if (!cause)
         cause = reader.cause;
+    if (!cause && !has_material && !(named && (count == 0 || textures->count > 0)))
+        cause = "it is not a material library";
     statements_free(&reader);
     blob_free(&text);
     return cause;

@@ -5,4 +5,6 @@
 #include "scene/import/file.h"
 
 // Adds each texture's name, as written, to `textures`. Returns the cause of a failure, or NULL.
-const char *mtl_list_textures(blob contents, string_list *textures);
+// To count as a library, a file starts with `newmtl`; or its path ends in .mtl, and it has a
+// material, a texture or no statement at all.
+const char *mtl_list_textures(const char *path, blob contents, string_list *textures);

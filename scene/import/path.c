@@ -15,6 +15,17 @@ bool path_has_extension(const char *path, const char *extension) {
     return dot && strcasecmp(dot, extension) == 0;
 }
 
+bool path_is_hidden(const char *path) {
+    return *path == '.' || strstr(path, "/.");
+}
+
+size_t path_shared_folder(const char *a, const char *b) {
+    size_t shared = 0;
+    for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+        shared = a[i] == '/' ? i : shared;
+    return shared;
+}
+
 static void turn_backslashes(char *name) {
     while ((name = strchr(name, '\\')))
         *name = '/';

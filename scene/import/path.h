@@ -2,12 +2,19 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 // What follows the last slash.
 const char *path_name(const char *path);
 
 // Whether the name ends in `extension` (".obj"), in any case.
 bool path_has_extension(const char *path, const char *extension);
+
+// Whether any of its steps starts with a dot.
+bool path_is_hidden(const char *path);
+
+// The length of the folders that both start with, up to the last slash that they share.
+size_t path_shared_folder(const char *a, const char *b);
 
 // `name`, as written inside the file `from`, as a path of its own: with forward slashes, and with
 // no "." or empty steps. The caller frees it. NULL when out of memory.

@@ -8,6 +8,7 @@
 #include "scene/failure.h"
 #include "scene/import/mtl.h"
 #include "scene/import/path.h"
+#include "scene/import/sniff.h"
 #include "scene/import/text.h"
 
 // The listing of one mesh.
@@ -20,11 +21,13 @@ typedef struct {
     bool out_of_memory;
 } listing;
 
-static const source_file *add_file(listing *list, const char *name, const char *path) {
+static const source_file *add_file(listing *list, const char *name, const char *path,
+                                   file_kind kind) {
     scene_description *scene = list->files->description;
-    source_file file = {.embedded = file_embedded((file_location){path, list->mesh.table})};
+    source_file file = {.embedded = file_embedded((file_location){path, list->mesh.table}),
+                        .kind = kind};
     if (!file.embedded)
-        file.path = strdup(path);
+        file.path = kind == FILE_MESH ? realpath(path, NULL) : strdup(path);
     if ((!file.embedded && !file.path) ||
         !array_reserve(&scene->files, &list->files->capacity, scene->file_count + 1, sizeof file) ||
         asprintf(&file.url, "%zu/%s", list->files->mesh_count, name) < 0) {
@@ -49,52 +52,64 @@ static bool first_sight(listing *list, const char *name) {
     return true;
 }
 
-// Lists the file that the mesh names as `name`. Returns NULL if it is left out or already listed.
-static const source_file *add_named(listing *list, const char *name) {
-    char *relative = strdup(name), *path = NULL;
-    if (!relative) {
-        list->out_of_memory = true;
-        return NULL;
-    }
-    const source_file *added = NULL;
-    if (first_sight(list, path_confine(relative) ? relative : name)) {
-        const char *cause = file_find_inside(list->mesh, name, &path);
-        // A mesh from a stranger, saved in a home folder, must not get ".ssh/id_rsa" served.
-        if (!cause && (*relative == '.' || strstr(relative, "/.")))
-            cause = "hidden files are not served";
+// Finds the file that the mesh names as `name`, and makes that name tidy. The caller frees the
+// path, which is NULL if the file is left out or has been dealt with.
+static char *find_named(listing *list, char *name, file_kind kind) {
+    char *path = NULL, *written = strdup(name);
+    list->out_of_memory |= !written;
+    if (written && first_sight(list, path_confine(name) ? name : written)) {
+        const char *cause = file_find_inside(list->mesh, written, kind, &path);
         if (cause)
-            leave_out(list, name, cause);
-        else
-            added = add_file(list, relative, path);
+            leave_out(list, written, cause);
     }
-    free(relative);
-    free(path);
-    return added;
+    free(written);
+    return path;
 }
 
-static void add_library(listing *list, const char *name) {
-    const source_file *library = add_named(list, name);
-    if (!library)
+static void add_named(listing *list, char *name, file_kind kind) {
+    char *path = find_named(list, name, kind);
+    if (path)
+        add_file(list, name, path, kind);
+    free(path);
+}
+
+// No geometry was read from it, so only its name and its use speak for it.
+static void add_other_buffer(listing *list, char *name, bool used) {
+    char *path = find_named(list, name, FILE_BUFFER);
+    if (!path)
         return;
-    // These strings stay where they are when the array of files grows.
-    const char *relative = strchr(library->url, '/') + 1;
-    const char *path = library->embedded ? library->embedded->path : library->path;
+    if (!used)
+        leave_out(list, name, "nothing uses this buffer");
+    else if (!sniff_is_named_as_buffer(path))
+        leave_out(list, name, "a buffer with no geometry must have a name that ends in .bin");
+    else
+        add_file(list, name, path, FILE_BUFFER);
+    free(path);
+}
+
+static void add_library(listing *list, char *name) {
+    char *path = find_named(list, name, FILE_LIBRARY);
+    if (!path)
+        return;
     blob contents;
     string_list textures = {0};
     const char *cause = file_read((file_location){path, list->mesh.table}, &contents);
     if (!cause)
-        cause = mtl_list_textures(contents, &textures);
+        cause = mtl_list_textures(path, contents, &textures);
     if (cause)
         leave_out(list, name, cause);
-    for (size_t i = 0; i < textures.count; i++) {
-        char *texture = path_beside(relative, textures.items[i]);
+    else
+        add_file(list, name, path, FILE_LIBRARY);
+    for (size_t i = 0; i < textures.count && !cause; i++) {
+        char *texture = path_beside(name, textures.items[i]);
         if (texture)
-            add_named(list, texture);
+            add_named(list, texture, FILE_IMAGE);
         list->out_of_memory |= !texture;
         free(texture);
     }
     string_list_free(&textures);
     blob_free(&contents);
+    free(path);
 }
 
 static bool warn(const listing *list, model *mesh) {
@@ -109,10 +124,16 @@ static bool warn(const listing *list, model *mesh) {
 const char *publish_mesh(publisher *files, file_location file, model *mesh) {
     listing list = {.files = files, .mesh = file, .seen = json_object()};
     first_sight(&list, path_name(file.path));
-    const source_file *itself = add_file(&list, path_name(file.path), file.path);
+    const source_file *itself = add_file(&list, path_name(file.path), file.path, FILE_MESH);
     const char *url = itself ? itself->url : NULL;
-    for (size_t i = 0; i < mesh->resources.count; i++)
-        add_named(&list, mesh->resources.items[i]);
+    for (size_t i = 0; i < mesh->geometry_buffers.count; i++)
+        add_named(&list, mesh->geometry_buffers.items[i], FILE_BUFFER);
+    for (size_t i = 0; i < mesh->other_buffers.count; i++)
+        add_other_buffer(&list, mesh->other_buffers.items[i], true);
+    for (size_t i = 0; i < mesh->unused_buffers.count; i++)
+        add_other_buffer(&list, mesh->unused_buffers.items[i], false);
+    for (size_t i = 0; i < mesh->images.count; i++)
+        add_named(&list, mesh->images.items[i], FILE_IMAGE);
     for (size_t i = 0; i < mesh->libraries.count; i++)
         add_library(&list, mesh->libraries.items[i]);
     json_decref(list.seen);

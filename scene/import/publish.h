@@ -13,7 +13,7 @@ typedef struct {
     size_t mesh_count;
 } publisher;
 
-// Lists the mesh at `file`, and those of its buffers, materials and images that lie in its folder
-// and are not hidden; the rest become one of its warnings. Returns the mesh's URL, which the
-// description owns, or NULL when out of memory.
+// Lists the mesh at `file`, and those of its buffers, materials and images that lie in its folder,
+// are not hidden and are what it says; the rest become one of its warnings. Returns the mesh's URL,
+// which the description owns, or NULL when out of memory.
 const char *publish_mesh(publisher *files, file_location file, model *mesh);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILES = 16 };
+enum { MAX_FILES = 32 };
 
 static embedded_file files[MAX_FILES + 1];
 static bool on_disk;

@@ -6,8 +6,9 @@
 
 #include "scene/import/gltf/meshopt.h"
 #include "scene/import/path.h"
+#include "scene/import/sniff.h"
 
-enum { MAX_STRIDE = 256 };
+enum { MAX_STRIDE = 256, MAX_PADDING = 3 };
 
 bool buffers_open(buffers *data, field root, file_location file, blob binary_chunk) {
     *data = (buffers){.file = file, .binary_chunk = binary_chunk};
@@ -79,14 +80,17 @@ static bool hold(buffers *data, field at, size_t size) {
                       BUFFERS_MAX_BYTES >> 30);
 }
 
-static bool read_external(buffers *data, field at, const char *uri, blob *bytes) {
+static bool read_external(buffers *data, field at, const char *uri, size_t length, blob *bytes) {
     char *name = strdup(uri), *path = NULL;
     if (!name)
         return field_fail(at, OUT_OF_MEMORY);
     path_unescape(name);
-    const char *cause = file_find_inside(data->file, name, &path);
+    const char *cause = file_find_inside(data->file, name, FILE_BUFFER, &path);
     if (!cause)
         cause = file_read((file_location){path, data->file.table}, bytes);
+    // Whoever exported it knows its size, up to the padding. Whoever is after another file doesn't.
+    if (!cause && !sniff_is_named_as_buffer(path) && bytes->size > length + MAX_PADDING)
+        cause = "it is longer than its \"byteLength\", and its name does not end in .bin";
     if (cause)
         field_fail(at, "cannot read \"%.200s\": %s", name, cause);
     free(name);
@@ -105,7 +109,7 @@ static bool load_buffer(buffers *data, field buffer, blob *bytes) {
     else if (!uri)
         return field_fail(buffer, "it has no \"uri\", and is not the binary chunk of a GLB");
     else if (!(buffers_is_data_uri(uri) ? decode_data_uri(at, uri, bytes)
-                                        : read_external(data, at, uri, bytes)))
+                                        : read_external(data, at, uri, length, bytes)))
         return false;
     if (bytes->size < length)
         return field_fail(buffer, "it is cut short: \"byteLength\" is %zu, and it has %zu bytes",

@@ -5,7 +5,7 @@
 
 #include "scene/import/gltf/container.h"
 #include "scene/import/gltf/nodes.h"
-#include "scene/import/path.h"
+#include "scene/import/gltf/resources.h"
 
 static bool parse_version(field at, unsigned long *major, unsigned long *minor) {
     const char *text = field_text(at, "");
@@ -77,21 +77,6 @@ static void check_extensions(field required) {
     }
 }
 
-// Unchecked, since a flaw in an image is no reason to refuse the geometry.
-static void list_resources(field root, const char *key, string_list *resources) {
-    field list = field_get(root, key);
-    for (size_t i = 0; i < json_array_size(list.value); i++) {
-        document_put_back(root.file);
-        const char *uri = json_string_value(json_object_get(field_at(list, i).value, "uri"));
-        if (!uri || buffers_is_data_uri(uri))
-            continue;
-        if (string_list_add(resources, "%s", uri))
-            path_unescape(resources->items[resources->count - 1]);
-        else
-            field_fail(root, OUT_OF_MEMORY);
-    }
-}
-
 bool gltf_read(const model_input *input, model *result, failure *error) {
     blob json, binary;
     if (!container_split(input->file.path, input->contents, &json, &binary, error))
@@ -102,11 +87,10 @@ bool gltf_read(const model_input *input, model *result, failure *error) {
         check_version(root);
         check_extensions(field_get(root, "extensionsRequired"));
         buffers data;
-        if (buffers_open(&data, root, input->file, binary))
-            nodes_read(root, &data, input->max_triangles, result);
+        if (buffers_open(&data, root, input->file, binary) &&
+            nodes_read(root, &data, input->max_triangles, result))
+            resources_list(root, &data, result);
         buffers_close(&data);
-        list_resources(root, "buffers", &result->resources);
-        list_resources(root, "images", &result->resources);
     }
     document_close(&file);
     return !file.failed;
