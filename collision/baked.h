@@ -72,7 +72,7 @@ static inline surface baked_surface(const baked_scene *baked, uint32_t root) {
 }
 
 // All static triangles that `layer` meets, for a query too long or too rare for the grid's cache.
-static inline surface baked_statics(const baked_scene *baked, layer_mask layer) {
+INLINE_IF_NATIVE surface baked_statics(const baked_scene *baked, layer_mask layer) {
     return baked_surface(baked, layer == LAYER_BODY ? baked->body_root : baked->fine_root);
 }
 

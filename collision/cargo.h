@@ -7,13 +7,13 @@
 typedef void cargo_listener(capsule part, const contact *met, void *context);
 
 // Twice the sine of half the angle between two rotations: the angle, as seen on a chord.
-static inline float turn_between(quat from, quat to) {
+INLINE_IF_NATIVE float turn_between(quat from, quat to) {
     quat turn = quat_mul(to, quat_inverse(from));
     return 2 * vec_length((vec3){turn.x, turn.y, turn.z});
 }
 
 // The centre of the object's bounding sphere, were it at `at`.
-static inline vec3 cargo_middle(surroundings all, uint32_t id, pose at) {
+INLINE_IF_NATIVE vec3 cargo_middle(surroundings all, uint32_t id, pose at) {
     return pose_apply(at, baked_shape(all.baked, object_at(all, id)->shape)->centre);
 }
 

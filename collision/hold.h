@@ -34,11 +34,11 @@ static inline bool hold_is_shared(const hand_context *context, hand_side side) {
 }
 
 // The pose that one hand's tracking asks of its object.
-static inline pose hold_wish(const hand *holder) {
+INLINE_IF_NATIVE pose hold_wish(const hand *holder) {
     return pose_compose(pose_compose(holder->target_palm, holder->slack), holder->in_palm);
 }
 
 // Where a holding hand's palm is when its object is at `at`.
-static inline pose hold_palm(const hand *holder, pose at) {
+INLINE_IF_NATIVE pose hold_palm(const hand *holder, pose at) {
     return pose_compose(at, pose_relative(holder->in_palm, POSE_IDENTITY));
 }

@@ -20,13 +20,13 @@ static inline matrix matrix_of(pose frame) {
 }
 
 // As pose_apply and pose_unapply, but for rounding.
-static inline vec3 matrix_apply(const matrix *frame, vec3 local) {
+INLINE_IF_NATIVE vec3 matrix_apply(const matrix *frame, vec3 local) {
     vec3 turned =
         vec_mad(vec_mad(vec_scale(frame->x, local.x), frame->y, local.y), frame->z, local.z);
     return vec_add(frame->origin, turned);
 }
 
-static inline vec3 matrix_unapply(const matrix *frame, vec3 point) {
+INLINE_IF_NATIVE vec3 matrix_unapply(const matrix *frame, vec3 point) {
     vec3 offset = vec_sub(point, frame->origin);
     return (vec3){vec_dot(offset, frame->x), vec_dot(offset, frame->y), vec_dot(offset, frame->z)};
 }

@@ -29,7 +29,7 @@ static inline hand_side carrier_side(uint32_t carrier) {
 }
 
 // Where something ends that moves with a carrier from one pose to another.
-static inline pose passenger_carried(pose from, pose to, pose passenger) {
+INLINE_IF_NATIVE pose passenger_carried(pose from, pose to, pose passenger) {
     pose moved = pose_compose(to, pose_relative(from, passenger));
     moved.rotation = quat_unit(moved.rotation);
     return moved;

@@ -36,7 +36,7 @@ contact proxy_contact(const proxy *hand, surroundings all, int link) {
 static float radius_of(const hand_form *one, const hand_form *other) {
     float radius = 0;
     float distances[HAND_JOINTS];
-#pragma GCC unroll 25
+    UNROLL_IF_NATIVE(25)
     for (int joint = 0; joint < HAND_JOINTS; joint++) {
         distances[joint] = sqrt_f(max_f(vec_length2(vec_sub(one->shape[joint], PALM_CENTRE)),
                                         vec_length2(vec_sub(other->shape[joint], PALM_CENTRE))));

@@ -73,7 +73,7 @@ typedef struct {
     bool soft_fingers;         // They give way to any object, as they do to a table.
 } proxy_load;
 
-static inline capsule form_link(const hand_form *form, int joint) {
+INLINE_IF_NATIVE capsule form_link(const hand_form *form, int joint) {
     return (capsule){pose_apply(form->palm, form->shape[skeleton_parent(joint)]),
                      pose_apply(form->palm, form->shape[joint]), form->radii[joint]};
 }
@@ -84,7 +84,7 @@ static inline void form_links(const hand_form *form, capsule links[HAND_JOINTS])
 }
 
 // In the palm's frame. It is the mean of nine joints, so it has a third of their noise.
-static inline vec3 form_palm_middle(const hand_form *form) {
+INLINE_IF_NATIVE vec3 form_palm_middle(const hand_form *form) {
     vec3 sum = form->shape[0];
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
         int root = skeleton_root(finger);

@@ -122,7 +122,7 @@ static float shortest_bone(int joint) {
 // Unlike the repair, this needs no square root and no joint waits for the one before.
 static bool is_plausible(const vec3 joints[HAND_JOINTS]) {
     bool plausible = true;
-#pragma GCC unroll 24
+    UNROLL_IF_NATIVE(24)
     for (int joint = 1; joint < HAND_JOINTS; joint++) {
         float length2 = vec_length2(vec_sub(joints[joint], joints[skeleton_parent(joint)]));
         float least = shortest_bone(joint);

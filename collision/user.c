@@ -37,7 +37,7 @@ void user_start(user_context user, uint32_t id, bool ghost) {
 }
 
 static void prefetch(const void *start, size_t size) {
-#pragma GCC unroll 8
+    UNROLL_IF_NATIVE(8)
     for (size_t at = 0; at < size; at += CACHE_LINE)
         __builtin_prefetch((const char *)start + at);
 }

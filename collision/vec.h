@@ -8,6 +8,17 @@
 
 #define VEC_PI 3.14159265358979323846F
 
+// The WebAssembly module is a download first. There, a header's function that would add more than
+// a call to each of its callers is kept once, and no loop is unrolled. Neither changes a result.
+#if defined(__wasm__) && defined(__OPTIMIZE_SIZE__)
+#define INLINE_IF_NATIVE __attribute__((weak, noinline))
+#define UNROLL_IF_NATIVE(count)
+#else
+#define INLINE_IF_NATIVE static inline
+#define UNROLL_IF_NATIVE(count) VEC_PRAGMA(GCC unroll count)
+#define VEC_PRAGMA(words) _Pragma(#words)
+#endif
+
 typedef struct {
     float x, y, z;
 } vec3;
@@ -66,7 +77,7 @@ static inline vec3 vec_mad(vec3 a, vec3 b, float factor) {
     return vec_add(a, vec_scale(b, factor));
 }
 
-static inline vec3 vec_lerp(vec3 a, vec3 b, float t) {
+INLINE_IF_NATIVE vec3 vec_lerp(vec3 a, vec3 b, float t) {
     return vec_mad(a, vec_sub(b, a), t);
 }
 
@@ -98,11 +109,11 @@ static inline float vec_length2(vec3 a) {
     return vec_dot(a, a);
 }
 
-static inline float vec_length(vec3 a) {
+INLINE_IF_NATIVE float vec_length(vec3 a) {
     return sqrt_f(vec_dot(a, a));
 }
 
-static inline float vec_distance(vec3 a, vec3 b) {
+INLINE_IF_NATIVE float vec_distance(vec3 a, vec3 b) {
     return vec_length(vec_sub(a, b));
 }
 
@@ -115,19 +126,19 @@ static inline bool vec_equal(vec3 a, vec3 b) {
 }
 
 // The direction of `a`, or `fallback` when it is too short to have one.
-static inline vec3 vec_unit(vec3 a, vec3 fallback) {
+INLINE_IF_NATIVE vec3 vec_unit(vec3 a, vec3 fallback) {
     float length = vec_length(a);
     return length > 1e-12F ? vec_scale(a, 1 / length) : fallback;
 }
 
 // `a`, shortened to `most` if it is longer.
-static inline vec3 vec_limit(vec3 a, float most) {
+INLINE_IF_NATIVE vec3 vec_limit(vec3 a, float most) {
     float length = vec_length(a);
     return length > most ? vec_scale(a, most / length) : a;
 }
 
 // The rotation `b`, then `a`.
-static inline quat quat_mul(quat a, quat b) {
+INLINE_IF_NATIVE quat quat_mul(quat a, quat b) {
     return (quat){a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
                   a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
                   a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
@@ -138,7 +149,7 @@ static inline quat quat_inverse(quat q) {
     return (quat){-q.x, -q.y, -q.z, q.w};
 }
 
-static inline vec3 quat_rotate(quat q, vec3 v) {
+INLINE_IF_NATIVE vec3 quat_rotate(quat q, vec3 v) {
     vec3 axis = {q.x, q.y, q.z};
     vec3 twice = vec_scale(vec_cross(axis, v), 2);
     return vec_add(vec_mad(v, twice, q.w), vec_cross(axis, twice));
@@ -150,21 +161,21 @@ static inline bool pose_equal(pose a, pose b) {
            a.rotation.w == b.rotation.w;
 }
 
-static inline vec3 pose_apply(pose frame, vec3 local) {
+INLINE_IF_NATIVE vec3 pose_apply(pose frame, vec3 local) {
     return vec_add(frame.position, quat_rotate(frame.rotation, local));
 }
 
-static inline vec3 pose_unapply(pose frame, vec3 point) {
+INLINE_IF_NATIVE vec3 pose_unapply(pose frame, vec3 point) {
     return quat_rotate(quat_inverse(frame.rotation), vec_sub(point, frame.position));
 }
 
 // `local`, given in `frame`, as seen from outside it.
-static inline pose pose_compose(pose frame, pose local) {
+INLINE_IF_NATIVE pose pose_compose(pose frame, pose local) {
     return (pose){pose_apply(frame, local.position), quat_mul(frame.rotation, local.rotation)};
 }
 
 // `outer` as seen from `frame`; undoes pose_compose.
-static inline pose pose_relative(pose frame, pose outer) {
+INLINE_IF_NATIVE pose pose_relative(pose frame, pose outer) {
     return (pose){pose_unapply(frame, outer.position),
                   quat_mul(quat_inverse(frame.rotation), outer.rotation)};
 }
@@ -173,7 +184,7 @@ static inline pose pose_relative(pose frame, pose outer) {
 float angle_of(float y, float x);
 
 // `q` at unit length; the identity if it has none.
-static inline quat quat_unit(quat q) {
+INLINE_IF_NATIVE quat quat_unit(quat q) {
     float length = sqrt_f(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
     if (!(length > 1e-12F && length < 1e18F))
         return QUAT_IDENTITY;

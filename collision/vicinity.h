@@ -108,7 +108,7 @@ static inline bool object_rides_on(surroundings all, uint32_t id, uint32_t carri
     return object_at(all, id)->carrier == carrier && !object_at(all, id)->holder;
 }
 
-static inline surface object_surface(surroundings all, uint32_t id) {
+INLINE_IF_NATIVE surface object_surface(surroundings all, uint32_t id) {
     return baked_surface(all.baked, baked_shape(all.baked, object_at(all, id)->shape)->root);
 }
 

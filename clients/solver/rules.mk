@@ -8,23 +8,27 @@ SOLVER_SOURCES := $(filter-out collision/simd/avx2.c proto/packed/packed.c,\
 # No sanitizer touches these, so a sanitized build takes those of the ordinary one.
 WASM_OBJ ?= $(BUILD)/obj/wasm
 SOLVER_OBJECTS := $(SOLVER_SOURCES:%.c=$(WASM_OBJ)/%.o)
-WASM_TARGET = --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -mbulk-memory -mnontrapping-fptoint
+WASM_TARGET = --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -msimd128 -mbulk-memory -mnontrapping-fptoint
 
-# The kernel's loops are where the time goes. The rest is a download first. It also has no SIMD,
-# so that the compiler cannot make splats of its own: see LOADED in collision/simd/lanes.h.
-WASM_OPTIMISE = -Os
-$(WASM_OBJ)/collision/simd/baseline.o: WASM_OPTIMISE = -O2 -msimd128 -fno-vectorize -fno-slp-vectorize
+# The kernel's loops are where the time goes. The rest is a download first, and has SIMD only to
+# copy structures. Nothing is vectorized, so that the compiler cannot make splats of its own: see
+# LOADED in collision/simd/lanes.h.
+WASM_OPTIMISE = -Oz -flto
+$(WASM_OBJ)/collision/simd/baseline.o: WASM_OPTIMISE = -O2
+WASM_SCALAR := -fno-vectorize -fno-slp-vectorize
+# Strength reduction makes the loops longer here, and no faster.
+WASM_LINK_OPTIMISE := -Wl,-mllvm,-vectorize-loops=false,-mllvm,-vectorize-slp=false,-mllvm,-disable-lsr
 
 # msgpack-c's writer is all in its headers, which serve any target.
 $(WASM_OBJ)/%.o: %.c clients/solver/rules.mk | setup
 	@mkdir -p $(@D)
-	$(call brief,compile $< to WebAssembly) $(WASM_CC) $(WASM_TARGET) $(WASM_OPTIMISE) -std=c17 -I. -D_GNU_SOURCE -DNDEBUG \
-		-idirafter $(shell pkg-config --variable=includedir $(MSGPACK)) $(ARITHMETIC) \
+	$(call brief,compile $< to WebAssembly) $(WASM_CC) $(WASM_TARGET) $(WASM_OPTIMISE) $(WASM_SCALAR) \
+		-std=c17 -I. -D_GNU_SOURCE -DNDEBUG -idirafter $(shell pkg-config --variable=includedir $(MSGPACK)) $(ARITHMETIC) \
 		-fvisibility=hidden -MMD -MP -c -o $@ $<
 
 $(BUILD)/solver.stamp: $(SOLVER_OBJECTS)
 	@mkdir -p $(BUILD)/solver
 	$(call brief,link $(BUILD)/solver/solver.wasm) $(WASM_CC) $(WASM_TARGET) -nostdlib \
-		-o $(BUILD)/solver/solver.wasm $^ -lc \
+		-o $(BUILD)/solver/solver.wasm $^ -lc $(WASM_LINK_OPTIMISE) \
 		-Wl,--no-entry,--export-dynamic,--strip-all,--compress-relocations,--stack-first,-z,stack-size=1048576
 	@touch $@
