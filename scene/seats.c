@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+// Between repeats of one refusal, so that no second has more than five.
+#define REFUSAL_SECONDS 0.201
+
 static int compare_to_seat(const void *id, const void *place) {
     uint32_t wanted = *(const uint32_t *)id;
     uint32_t seated = ((const seat *)place)->id;
@@ -30,12 +33,28 @@ static void pass_on(world *room, uint32_t object, vec3 eyes) {
     }
 }
 
+// A user who has more kinds of refusal at once than are remembered is told of no further one.
+static bool is_news(member *user, const step_event *refused, double now) {
+    refusal *spare = NULL;
+    for (refusal *told = user->refusals; told < user->refusals + RECENT_REFUSALS; told++) {
+        if (now >= told->quiet_until)
+            spare = told;
+        else if (told->event.reason == refused->reason && told->event.object == refused->object &&
+                 told->event.hand == refused->hand)
+            return false;
+    }
+    if (spare)
+        *spare = (refusal){*refused, now + REFUSAL_SECONDS};
+    return spare;
+}
+
 void seat_settle(world *room, const event_list *events, vec3 eyes) {
-    for (int i = 0; i < events->count; i++) {
-        contents_record(&room->things, events->items[i]);
-        const seat *actor = seat_of(room, events->items[i].user);
+    for (const step_event *event = events->items; event < events->items + events->count; event++) {
+        const seat *actor = seat_of(room, event->user);
         if (actor)
             actor->user->restatement.owed = true;
+        if (!actor || event->kind != EVENT_REFUSED || is_news(actor->user, event, room->seconds))
+            contents_record(&room->things, *event);
     }
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         if (event->kind == EVENT_GRAB) {

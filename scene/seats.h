@@ -11,12 +11,21 @@ typedef struct {
     uint64_t tick;
 } restating;
 
+// One of a user's latest `refused` events.
+typedef struct {
+    step_event event;
+    double quiet_until;
+} refusal;
+
+enum { RECENT_REFUSALS = 8 };
+
 typedef struct {
     user_state state;
     user_cache cache;
     inbox inputs;
     double silent_seconds;
     restating restatement;
+    refusal refusals[RECENT_REFUSALS];
     zone_marks zones;
     bool spectator;
 } member;
@@ -32,6 +41,7 @@ struct world {
     list presences; // One for each seat.
     uint32_t last_id;
     uint64_t tick;
+    double seconds; // Of all its steps.
     world_contacts contacts;
     size_t reported; // So many of the events belong to the last step; the rest, to the next.
 };

@@ -209,6 +209,7 @@ void world_collect(world *room) {
 void world_step(world *room, double elapsed) {
     drop_reported(room);
     room->tick++;
+    room->seconds += elapsed;
     for (size_t i = 0; i < room->seats.count; i++)
         step_member(room, seat_at(room, i), elapsed);
     contents_step(&room->things, (float)elapsed);

@@ -16,7 +16,8 @@ enum { BUSY_MS = 2000 };
 // only help when the power fails, and would let a busy disk make the store late. The kernel
 // keeps the file's pages, so SQLite's own cache is small, and memory does not grow with the file.
 static const char SETTINGS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                               "PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -256;";
+                               "PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -256;"
+                               "PRAGMA temp_store = MEMORY;";
 
 bool database_fail(database *base, const char *doing, failure *error) {
     int code = sqlite3_errcode(base->file);
@@ -132,7 +133,8 @@ bool database_open(database *base, const char *folder, const database_format *fo
     bool is_new = false;
     if (!check_file(base, format, &is_new, error) ||
         (is_new && !create_tables(base, format, error)) ||
-        !database_execute(base, SETTINGS, "write", error))
+        !database_execute(base, SETTINGS, "write", error) ||
+        (format->setup && !database_execute(base, format->setup, "write", error)))
         return false;
     sqlite3_db_config(base->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     return true;

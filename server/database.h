@@ -11,6 +11,7 @@ typedef struct {
     const char *file_name;
     int application, version; // What marks a file as one of these.
     const char *schema;
+    const char *setup; // Run at each opening. May be NULL.
 } database_format;
 
 typedef struct {

@@ -27,6 +27,14 @@ enum {
     LIMIT_REMEMBERED_EVENTS = 100000,
     LIMIT_UNWRITTEN_EVENT_BYTES = 16 << 20, // That wait in memory while writes fail.
 
+    // One source's events beyond these are a flood: a second, at once, and in a day. All who have
+    // only just joined a room have the last burst between them.
+    LIMIT_EVENT_RATE = 3,
+    LIMIT_EVENT_BURST = 300,
+    LIMIT_EVENTS_A_DAY = 10000,
+    LIMIT_NEWCOMERS_EVENT_BURST = 3000,
+    LIMIT_FLOOD_EVENTS = 1000, // The newest of floods, which even a full log keeps.
+
     // Recordings. The first two are defaults of options, in megabytes.
     LIMIT_RECORDING_SIZE = 2000,
     LIMIT_RECORDING_SPACE = 10000,
@@ -84,6 +92,7 @@ enum {
     TIME_TO_STOP = 1,    // The same, when the server stops.
     TIME_MOST_DRAIN = 24 * 3600,
     TIME_MOST_RECORDING = 24 * 3600, // In one file.
+    TIME_AS_NEWCOMER = 10,
     TIME_PER_GUESS = 5,
     TIME_FOR_GUEST = 12 * 3600, // Of the token that a link gives.
 

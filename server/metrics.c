@@ -102,7 +102,7 @@ void metrics_print(const metrics *counts, FILE *out) {
     print_one(out, "holdfast_events_written_total", "counter", "Events written to the event log.",
               (double)counts->events_written);
     print_one(out, "holdfast_events_dropped_total", "counter",
-              "Events left out of the log because it could not be written.",
+              "Events that the log dropped when it was full, or could not be written.",
               (double)counts->events_dropped);
     metrics_print_gauge(out, "holdfast_recordings", "Recordings that are being written.",
                         (double)counts->recordings_open);

@@ -162,6 +162,7 @@ void room_join(room *place, channel *link, const join_mail *request, double now)
         return;
     }
     user->place = place;
+    user->joined_at = now;
     // A client need not wait for `welcome`, and its room may have taken a while to load.
     world_excuse(place->parts.world, user->id, fmax(now - request->connected_at, 0));
     roster_link(user, link);

@@ -25,6 +25,7 @@ typedef struct member {
     proto_role role;
     channel *link;
     const char *leaving;         // The reason, or NULL.
+    double joined_at;            // 0 for one who came with the room.
     double lost_at;              // While waiting to resume.
     avatar_chain chain;          // What packed receivers were last told of them.
     avatar_chain recorded_chain; // The same for the recording...

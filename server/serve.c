@@ -189,7 +189,8 @@ static int serve_with_store(hub *server, const listen_address *where, failure *e
     failure cause;
     store *saved = folder ? store_open(folder, &unreadable, &cause) : NULL;
     journal_retention kept = {LIMIT_ROOM_EVENTS,
-                              folder ? LIMIT_STORED_EVENTS : LIMIT_REMEMBERED_EVENTS};
+                              folder ? LIMIT_STORED_EVENTS : LIMIT_REMEMBERED_EVENTS,
+                              LIMIT_FLOOD_EVENTS};
     journal *log = saved || !folder ? journal_open(folder, kept, &unreadable, &cause) : NULL;
     if (!log) {
         store_close(saved);

@@ -23,7 +23,7 @@ static const char SCHEMA[] =
     " touched INTEGER NOT NULL, checksum INTEGER NOT NULL, record BLOB NOT NULL,"
     " PRIMARY KEY (name, scene));";
 
-static const database_format FORMAT = {STORE_FILE, APPLICATION, VERSION, SCHEMA};
+static const database_format FORMAT = {STORE_FILE, APPLICATION, VERSION, SCHEMA, NULL};
 
 struct store {
     database base;

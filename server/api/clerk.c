@@ -96,7 +96,7 @@ static void *run(void *argument) {
 clerk *clerk_start(clerk_setting setting, failure *error) {
     clerk *worker = memory_zeroed(1, sizeof *worker);
     *worker = (clerk){.is = setting,
-                      .events = {.log = setting.log, .counts = setting.counts},
+                      .events = backlog_create(setting.log, setting.counts),
                       .link.where = setting.redis};
     if (thread_start(&worker->thread, run, worker, "the API's thread", error))
         return worker;
@@ -106,14 +106,10 @@ clerk *clerk_start(clerk_setting setting, failure *error) {
 
 bool clerk_join(clerk *worker, failure *error) {
     pthread_join(worker->thread, NULL);
-    size_t lost = worker->events.count;
-    if (lost)
-        failure_set(error, "the latest %zu event%s lost: %s", lost, lost == 1 ? " is" : "s are",
-                    worker->events.cause.message);
-    buffer_free(&worker->events.waiting);
+    bool written = backlog_close(&worker->events, error);
     redis_close(&worker->link);
     buffer_free(&worker->batch);
     buffer_free(&worker->queue);
     free(worker);
-    return lost == 0;
+    return written;
 }

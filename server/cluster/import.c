@@ -52,24 +52,14 @@ static bool is_in_cluster(importer *job, bool *known) {
     return answered;
 }
 
-static void note_number(const log_entry *entry, void *number) {
-    *(int64_t *)number = entry->numbers[FIELD_NUMBER];
-}
-
 static void add_entry(const log_entry *entry, void *link) {
     stream_add_entry(link, entry);
 }
 
-// A log's numbers have no gaps, but its first ones may have been dropped.
 static bool copy_events(importer *job, uint64_t fence) {
-    int64_t first = 0;
-    entry_page page;
-    if (!entry_source_read(job->log, job->room, &(entry_query){.limit = 1},
-                           (entry_reader){note_number, &first}, &page, job->error))
-        return false;
-    for (bool more = first > 0; more; more = page.more, first = page.next + 1) {
-        request_keep(&job->from, job->room, &(room_news){.fence = fence, .first_event = first});
-        entry_query query = {.after = first - 1, .limit = LIMIT_PAGE};
+    for (entry_page page = {.more = true}; page.more;) {
+        request_keep(&job->from, job->room, &(room_news){.fence = fence});
+        entry_query query = {.after = page.next, .limit = LIMIT_PAGE};
         if (!entry_source_read(job->log, job->room, &query,
                                (entry_reader){add_entry, &job->from.link}, &page, job->error) ||
             !expect(job, "kept", NULL))

@@ -156,11 +156,11 @@ static bool choose_database(redis_link *link) {
 
 static bool load_script(redis_link *link) {
     char *text = memory_format(
-        "local LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS, ROOM_EVENTS, ALL_EVENTS = "
-        "%d, %d, %d, %d, %d, %d, %d %.*s",
+        "local LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS, ROOM_EVENTS, ALL_EVENTS, "
+        "FLOOD_EVENTS = %d, %d, %d, %d, %d, %d, %d, %d %.*s",
         TIME_OF_LEASE * 1000, TIME_BETWEEN_ASKS * 1000, TIME_TO_TAKE_OVER * 1000,
         TIME_OF_GRACE * 1000, LIMIT_STORED_ROOMS, LIMIT_ROOM_EVENTS, LIMIT_STORED_EVENTS,
-        (int)embedded_cluster->size, (const char *)embedded_cluster->bytes);
+        LIMIT_FLOOD_EVENTS, (int)embedded_cluster->size, (const char *)embedded_cluster->bytes);
     redis_begin(link, "SCRIPT");
     redis_add_text(link, "LOAD");
     redis_add_text(link, text);

@@ -29,5 +29,4 @@ void request_keep(requester *from, const char *room, const room_news *news) {
     redis_add_text(link, news->scene ? news->scene : "");
     redis_add_number(link, news->touched);
     redis_add_bytes(link, news->record.bytes, news->record.size);
-    redis_add_number(link, news->first_event);
 }

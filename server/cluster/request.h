@@ -22,7 +22,6 @@ typedef struct {
     const char *scene; // NULL until the room has a record.
     bool touched;
     byte_buffer record; // Empty if Redis has it already.
-    int64_t first_event;
 } room_news;
 
 // The events are to be added after it.

@@ -1,12 +1,12 @@
 -- All that a cluster does to Redis, bar reading event logs. ARGV[1] names the function, and each
 -- call is atomic. The server defines LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS,
--- ROOM_EVENTS and ALL_EVENTS ahead of this text. docs/cluster.md lists the keys.
+-- ROOM_EVENTS, ALL_EVENTS and FLOOD_EVENTS ahead of this text. docs/cluster.md lists the keys.
 --
 -- A room belongs to the node and the fencing number in its hash. The lease only keeps others from
 -- claiming it, so an owner that was away for longer than that can go on if nobody has.
 
 local FENCE, ROOMS, UNTOUCHED = 'holdfast:fence', 'holdfast:rooms', 'holdfast:untouched'
-local LOGS, EVENT_COUNT = 'holdfast:logs', 'holdfast:event-count'
+local LOGS, EVENT_COUNT, FLOODS = 'holdfast:logs', 'holdfast:event-count', 'holdfast:floods'
 local HEARD, GRACE = 'holdfast:heard', 'holdfast:grace'
 
 local function key(kind, room)
@@ -60,42 +60,70 @@ local function newest_event(room)
   return 0
 end
 
--- Over the limit, the log that has been still for longest loses its oldest events.
-local function count_events(added)
-  local excess = redis.call('INCRBY', EVENT_COUNT, added) - ALL_EVENTS
-  while excess > 0 do
-    local room = redis.call('ZRANGE', LOGS, 0, 0)[1]
-    if not room then
-      return redis.call('SET', EVENT_COUNT, 0)
-    end
-    local log = key('events', room)
-    local length = redis.call('XLEN', log)
-    if length > excess then
-      redis.call('XTRIM', log, 'MAXLEN', length - excess)
-    else
-      redis.call('DEL', log)
-      redis.call('ZREM', LOGS, room)
-    end
-    excess = redis.call('DECRBY', EVENT_COUNT, math.min(length, excess)) - ALL_EVENTS
+-- Drops up to so many of the events of a room's floods, but not their newest. Returns how many.
+local function drop_floods(room, wanted)
+  local flood, dropped = key('flood', room), 0
+  local length = redis.call('LLEN', flood)
+  while dropped < wanted and length > FLOOD_EVENTS do
+    dropped, length = dropped + redis.call('XDEL', key('events', room), redis.call('LPOP', flood)), length - 1
   end
+  if length > FLOOD_EVENTS then
+    redis.call('ZADD', FLOODS, length, room)
+  else
+    redis.call('ZREM', FLOODS, room)
+  end
+  return dropped
 end
 
--- The remaining arguments are events: a count of words, then those. The owner numbers them, so
--- sending one again after a lost reply adds nothing.
-local function append_events(room, next_number)
+local function drop_oldest(room, wanted)
+  local log = key('events', room)
+  local length = redis.call('XLEN', log)
+  if length > wanted then
+    return redis.call('XTRIM', log, 'MAXLEN', length - wanted)
+  end
+  redis.call('DEL', log, key('flood', room))
+  redis.call('ZREM', LOGS, room)
+  return length
+end
+
+-- Over the limit on all, the largest floods go, and then the oldest events of the log that has been
+-- still for longest. Returns how many.
+local function count_events(added)
+  local excess, dropped = redis.call('INCRBY', EVENT_COUNT, added) - ALL_EVENTS, 0
+  while dropped < excess do
+    local flooded, stillest = redis.call('ZRANGE', FLOODS, -1, -1)[1], redis.call('ZRANGE', LOGS, 0, 0)[1]
+    if not stillest then
+      redis.call('SET', EVENT_COUNT, 0)
+      return dropped
+    end
+    dropped = dropped + (flooded and drop_floods or drop_oldest)(flooded or stillest, excess - dropped)
+  end
+  redis.call('DECRBY', EVENT_COUNT, dropped)
+  return dropped
+end
+
+-- The remaining arguments are events: a number, whether it is of a flood, a count of words, then
+-- those. The owner numbers them, so sending one again after a lost reply adds nothing. Returns how
+-- many were dropped for the room's limit, and for that on all.
+local function append_events(room)
   local log = key('events', room)
   local newest, length = newest_event(room), redis.call('XLEN', log)
   while taken < #ARGV do
-    local words = tonumber(argument())
-    if next_number > newest then
-      redis.call('XADD', log, 'MAXLEN', ROOM_EVENTS, string.format('%d-0', next_number),
-        unpack(ARGV, taken + 1, taken + words))
+    local id, in_flood, words = argument(), argument() == '1', tonumber(argument())
+    if tonumber(id) > newest then
+      redis.call('XADD', log, id .. '-0', unpack(ARGV, taken + 1, taken + words))
+      if in_flood then
+        redis.call('RPUSH', key('flood', room), id .. '-0')
+      end
     end
-    taken, next_number = taken + words, next_number + 1
+    taken = taken + words
   end
+  local excess = math.max(redis.call('XLEN', log) - ROOM_EVENTS, 0)
+  drop_floods(room, excess)
+  redis.call('XTRIM', log, 'MAXLEN', ROOM_EVENTS)
   local now = redis.call('TIME')
   redis.call('ZADD', LOGS, now[1] + now[2] / 1e6, room)
-  count_events(redis.call('XLEN', log) - length)
+  return excess, count_events(redis.call('XLEN', log) - length)
 end
 
 -- Owning a room
@@ -204,13 +232,12 @@ local function release(room, node, fence)
   note_touched(room, fence)
 end
 
--- Renews or releases, and writes what is new.
--- room, node, turn, fence, releases, users, scene, touched, record or '', first number, events...
+-- Renews or releases, and writes what is new. After a write it gives what append_events does.
+-- room, node, turn, fence, releases, users, scene, touched, record or '', events...
 function calls.keep()
   local room, node, turn, fence = argument(), argument(), argument(), tonumber(argument())
   local releases, users = argument() == '1', argument()
   local scene, touched, record = argument(), argument() == '1', argument()
-  local first_number = tonumber(argument())
   local hash, lease = key('room', room), key('lease', room)
   local known = redis.call('HMGET', hash, 'fence', 'node', 'wanted')
   local known_fence = number(known[1])
@@ -231,15 +258,16 @@ function calls.keep()
   if record ~= '' then
     save(room, fence, scene, touched, record)
   end
+  local of_room, of_all = 0, 0
   if taken < #ARGV then
-    append_events(room, first_number)
+    of_room, of_all = append_events(room)
   end
   if releases then
     release(room, node, fence)
-    return {'released'}
+    return {'released', of_room, of_all}
   end
   redis.call('SET', lease, node, 'PX', LEASE_MS)
-  return {known[3] and 'wanted' or 'kept'}
+  return {known[3] and 'wanted' or 'kept', of_room, of_all}
 end
 
 -- Reading

@@ -7,6 +7,8 @@ void stream_add_entry(redis_link *link, const log_entry *entry) {
     int64_t words = 0;
     for (entry_field field = FIELD_NUMBER + 1; field < FIELD_COUNT; field++)
         words += entry_has(entry, field) ? 2 : 0;
+    redis_add_number(link, entry->numbers[FIELD_NUMBER]);
+    redis_add_number(link, entry->in_flood);
     redis_add_number(link, words);
     for (entry_field field = FIELD_NUMBER + 1; field < FIELD_COUNT; field++) {
         if (!entry_has(entry, field))

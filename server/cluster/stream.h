@@ -5,7 +5,7 @@
 #include "server/cluster/redis.h"
 #include "server/events/entry.h"
 
-// Adds one to a call of `keep`: the count of its words, and then those.
+// Adds one that has its number to a call of `keep`.
 void stream_add_entry(redis_link *link, const log_entry *entry);
 
 // From a row of XRANGE. Its texts last as long as the row.

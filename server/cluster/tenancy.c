@@ -74,11 +74,13 @@ static void add_news(const tenancy *own, requester *from) {
                               .users = own->users,
                               .scene = own->scene,
                               .touched = own->touched,
-                              .record = own->unwritten ? own->record : (byte_buffer){0},
-                              .first_event = own->next_number});
+                              .record = own->unwritten ? own->record : (byte_buffer){0}});
     log_entry entry;
-    for (size_t at = 0; next_event(own, &at, &entry);)
+    int64_t number = own->next_number;
+    for (size_t at = 0; next_event(own, &at, &entry);) {
+        entry.numbers[FIELD_NUMBER] = number++;
         stream_add_entry(&from->link, &entry);
+    }
 }
 
 void tenancy_send(tenancy *own, tenancy_context *node, double now) {
@@ -130,7 +132,10 @@ static void move_in(tenancy *own, tenancy_context *node, const redisReply *reply
     memcpy(loaded->record, redis_text(reply, 3), size);
 }
 
-static void note_written(tenancy *own, metrics *counts) {
+static void note_written(tenancy *own, tenancy_context *node, const redisReply *reply) {
+    metrics *counts = node->counts;
+    drops_add(&node->pushed_out, own->room, redis_part(reply, 1)->integer);
+    drops_add(&node->pushed_out, "", redis_part(reply, 2)->integer);
     log_entry entry;
     for (size_t at = 0; next_event(own, &at, &entry); own->next_number++)
         counts->events_written++;
@@ -154,11 +159,11 @@ void tenancy_receive(tenancy *own, tenancy_context *node, const redisReply *repl
     } else if (strcmp(word, "full") == 0) {
         tenancy_refuse(own, node, ERROR_TOO_MANY_ROOMS);
     } else if (strcmp(word, "kept") == 0 || strcmp(word, "wanted") == 0) {
-        note_written(own, node->counts);
+        note_written(own, node, reply);
         extend(own);
         own->shared.wanted = strcmp(word, "wanted") == 0;
     } else if (strcmp(word, "released") == 0) {
-        note_written(own, node->counts);
+        note_written(own, node, reply);
         log_change(own, LOG_INFO, "room_released");
         own->phase = TENANCY_OVER;
     } else if (strcmp(word, "forgotten") == 0) {

@@ -4,6 +4,7 @@
 
 #include "server/cluster/lease.h"
 #include "server/cluster/request.h"
+#include "server/events/drops.h"
 #include "server/mailbox.h"
 #include "server/metrics.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     const catalog *scenes;
     metrics *counts;
     courier to_rooms;
+    drop_count pushed_out;
 } tenancy_context;
 
 typedef enum { TENANCY_CLAIMING, TENANCY_HOLDING, TENANCY_LEAVING, TENANCY_OVER } tenancy_phase;

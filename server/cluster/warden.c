@@ -174,7 +174,9 @@ static void *run(void *argument) {
         double now = clock_now();
         double due = tidy(guard, now);
         courier_flush(&guard->node.to_rooms);
-        if (guard->stop_by > 0 && (!guard->first || now >= guard->stop_by))
+        bool stops = guard->stop_by > 0 && (!guard->first || now >= guard->stop_by);
+        drops_tell(&guard->node.pushed_out, stops ? INFINITY : now);
+        if (stops)
             return NULL;
         mailbox_wait(guard->is.box, due);
     }
@@ -197,6 +199,7 @@ warden *warden_start(warden_setting setting, failure *error) {
         (tenancy_context){.from = requester_create(setting.redis),
                           .scenes = setting.scenes,
                           .counts = setting.counts,
+                          .pushed_out = {.counts = setting.counts, .reason = "retention"},
                           .to_rooms = courier_create(setting.room_boxes, setting.threads)};
     redis_link *link = &guard->node.from.link;
     guard->answered_at = redis_connect(link) ? clock_now() : -INFINITY;

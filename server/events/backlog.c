@@ -11,9 +11,27 @@
 
 enum { KEEP_BYTES = 64 << 10 };
 
+backlog backlog_create(journal *log, metrics *counts) {
+    return (backlog){.log = log,
+                     .counts = counts,
+                     .unwritten = {.counts = counts, .reason = "unwritten"},
+                     .pushed_out = {.counts = counts, .reason = "retention"}};
+}
+
+bool backlog_close(backlog *events, failure *error) {
+    drops_tell(&events->unwritten, INFINITY);
+    drops_tell(&events->pushed_out, INFINITY);
+    buffer_free(&events->waiting);
+    size_t lost = events->count;
+    return lost == 0 || failure_set(error, "the latest %zu event%s lost: %s", lost,
+                                    lost == 1 ? " is" : "s are", events->cause.message);
+}
+
+// Floods leave half of the space to other events.
 void backlog_add(backlog *events, const mail *letter) {
-    if (events->waiting.size >= LIMIT_UNWRITTEN_EVENT_BYTES) {
-        events->counts->events_dropped++;
+    log_entry entry = entry_unpack(letter->payload);
+    if (events->waiting.size >= LIMIT_UNWRITTEN_EVENT_BYTES / (entry.in_flood ? 2U : 1U)) {
+        drops_add(&events->unwritten, entry.room, 1);
         return;
     }
     mailbox_keep(&events->waiting, letter);
@@ -21,17 +39,16 @@ void backlog_add(backlog *events, const mail *letter) {
 }
 
 double backlog_due(const backlog *events) {
-    return events->count ? events->next_write : INFINITY;
+    return events->count ? events->next_write
+                         : fmin(drops_due(&events->unwritten), drops_due(&events->pushed_out));
 }
 
-void backlog_write(backlog *events, double now) {
-    if (!events->count)
-        return;
+static void write_waiting(backlog *events, double now) {
     log_entry *entries = memory_zeroed(events->count, sizeof *entries);
     size_t count = 0;
     for (const mail *letter = NULL; (letter = mailbox_next(&events->waiting, letter));)
         entries[count++] = entry_unpack(letter->payload);
-    bool written = journal_write(events->log, entries, count, &events->cause);
+    bool written = journal_write(events->log, entries, count, &events->pushed_out, &events->cause);
     free(entries);
     if (written) {
         events->counts->events_written += count;
@@ -46,4 +63,11 @@ void backlog_write(backlog *events, double now) {
         LOG(LOG_INFO, "events_recovered", log_number("events", (double)count));
     events->failing = !written;
     events->next_write = now + (written ? WRITE_SECONDS : RETRY_SECONDS);
+}
+
+void backlog_write(backlog *events, double now) {
+    if (events->count)
+        write_waiting(events, now);
+    drops_tell(&events->unwritten, now);
+    drops_tell(&events->pushed_out, now);
 }

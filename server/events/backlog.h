@@ -7,21 +7,25 @@
 #include "server/mailbox.h"
 #include "server/metrics.h"
 
-// Set the first two and zero the rest. Free `waiting` at the end.
 typedef struct {
     journal *log;
     metrics *counts;
-
     byte_buffer waiting; // Of MAIL_EVENT.
     size_t count;
     double next_write;
     bool failing;
     failure cause;
+    drop_count unwritten, pushed_out;
 } backlog;
+
+backlog backlog_create(journal *log, metrics *counts);
+
+// Returns false if events were still waiting, and so are lost.
+bool backlog_close(backlog *events, failure *error);
 
 void backlog_add(backlog *events, const mail *letter);
 
-// When they are next due to be written, or INFINITY.
+// When backlog_write next has something to do, or INFINITY.
 double backlog_due(const backlog *events);
 
 void backlog_write(backlog *events, double now);

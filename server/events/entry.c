@@ -34,20 +34,23 @@ bool entry_has(const log_entry *entry, entry_field field) {
     return entry_fields[field].type != HOLDS_ID || entry->numbers[field];
 }
 
-// The numbers come first, then the room's name, then one text for each field.
+// The numbers come first, then a byte for `in_flood`, the room's name, then one text for each
+// field.
 static const char *text_of(const log_entry *entry, int field) {
     return entry->texts[field] ? entry->texts[field] : "";
 }
 
 size_t entry_packed_size(const log_entry *entry) {
-    size_t size = sizeof entry->numbers + strlen(entry->room) + 1;
+    size_t size = sizeof entry->numbers + 1 + strlen(entry->room) + 1;
     for (int field = 0; field < FIELD_COUNT; field++)
         size += strlen(text_of(entry, field)) + 1;
     return size;
 }
 
 void entry_pack(const log_entry *entry, void *out) {
-    char *at = stpcpy(mempcpy(out, entry->numbers, sizeof entry->numbers), entry->room);
+    char *at = mempcpy(out, entry->numbers, sizeof entry->numbers);
+    *at = (char)entry->in_flood;
+    at = stpcpy(at + 1, entry->room);
     for (int field = 0; field < FIELD_COUNT; field++)
         at = stpcpy(at + 1, text_of(entry, field));
 }
@@ -55,7 +58,9 @@ void entry_pack(const log_entry *entry, void *out) {
 log_entry entry_unpack(const void *bytes) {
     log_entry entry;
     memcpy(entry.numbers, bytes, sizeof entry.numbers);
-    const char *at = entry.room = (const char *)bytes + sizeof entry.numbers;
+    const char *at = (const char *)bytes + sizeof entry.numbers;
+    entry.in_flood = *at;
+    entry.room = ++at;
     for (int field = 0; field < FIELD_COUNT; field++) {
         at += strlen(at) + 1;
         entry.texts[field] = at;

@@ -44,6 +44,7 @@ typedef struct {
     const char *room;
     int64_t numbers[FIELD_COUNT];
     const char *texts[FIELD_COUNT];
+    bool in_flood; // For whoever writes it (flood.h). A reader is not told.
 } log_entry;
 
 bool entry_has(const log_entry *entry, entry_field field);

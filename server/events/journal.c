@@ -1,6 +1,7 @@
 #include "server/events/journal.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "server/database.h"
 #include "server/memory.h"
@@ -16,20 +17,43 @@ static const database_format FORMAT = {
     .application = 0x486f4576, // "HoEv"
     .version = 1,
     .schema = "CREATE TABLE events (arrival INTEGER PRIMARY KEY, room TEXT NOT NULL, " COLUMNS ");"
-              "CREATE UNIQUE INDEX by_room ON events (room, number);"};
+              "CREATE UNIQUE INDEX by_room ON events (room, number);",
+    // `floods` says which events go first. A file is whole without it, and its trigger keeps it
+    // true whatever deletes events. `sizes` counts each room's events, and under '' those of all.
+    .setup = "CREATE TABLE IF NOT EXISTS floods (arrival INTEGER PRIMARY KEY, room TEXT NOT NULL);"
+             "CREATE INDEX IF NOT EXISTS floods_by_room ON floods (room);"
+             "CREATE TRIGGER IF NOT EXISTS unflood AFTER DELETE ON events"
+             " BEGIN DELETE FROM floods WHERE arrival = old.arrival; END;"
+             "CREATE TEMP TABLE sizes (room TEXT PRIMARY KEY, size INTEGER) WITHOUT ROWID;"
+             "INSERT INTO sizes SELECT room, count(*) FROM events GROUP BY room;"
+             "REPLACE INTO sizes SELECT '', coalesce(sum(size), 0) FROM sizes;"
+             "CREATE TEMP TRIGGER grow AFTER INSERT ON events BEGIN INSERT INTO sizes"
+             " VALUES (new.room, 1), ('', 1) ON CONFLICT DO UPDATE SET size = size + 1; END;"
+             "CREATE TEMP TRIGGER shrink AFTER DELETE ON events"
+             " BEGIN UPDATE sizes SET size = size - 1 WHERE room IN (old.room, ''); END;"};
+
+// Each drops up to ?2 events, of the room ?1 or of any. The newest ?3 of floods stay, and so does
+// a room's last event, from which its numbers go on.
+#define DROP(arrivals)                                                                             \
+    "DELETE FROM events WHERE arrival IN (SELECT arrival FROM " arrivals " LIMIT ?2)"
+#define OF_FLOODS(which)                                                                           \
+    DROP("floods f WHERE " which " AND arrival <= (SELECT arrival FROM floods WHERE " which        \
+         " ORDER BY arrival DESC LIMIT 1 OFFSET ?3) AND arrival != (SELECT arrival FROM events"    \
+         " WHERE room = f.room ORDER BY number DESC LIMIT 1) ORDER BY arrival")
+static const char *const DROPS_IN_ROOM[] = {OF_FLOODS("room = ?1"),
+                                            DROP("events WHERE room = ?1 ORDER BY number")};
+static const char *const DROPS_IN_ALL[] = {OF_FLOODS("true"), DROP("events ORDER BY arrival")};
 
 struct journal {
     database base;
     journal_retention kept;
-    int64_t count;
 };
 
 journal *journal_open(const char *folder, journal_retention kept, bool *unreadable,
                       failure *error) {
     journal *log = memory_zeroed(1, sizeof *log);
     log->kept = kept;
-    if (database_open(&log->base, folder, &FORMAT, error) &&
-        database_ask_number(&log->base, "SELECT count(*) FROM events", &log->count, error))
+    if (database_open(&log->base, folder, &FORMAT, error))
         return log;
     *unreadable = log->base.unreadable;
     journal_close(log);
@@ -42,12 +66,23 @@ void journal_close(journal *log) {
     free(log);
 }
 
-// Adds the rows that it changed to `changes`.
-static bool run(journal *log, sqlite3_stmt *statement, int64_t *changes, failure *error) {
+static bool run(journal *log, sqlite3_stmt *statement, failure *error) {
     bool done = sqlite3_step(statement) == SQLITE_DONE || database_fail(&log->base, "write", error);
-    *changes += sqlite3_changes(log->base.file);
     sqlite3_reset(statement);
     return done;
+}
+
+// The one number that a query gives for a room.
+static bool ask_about(journal *log, const char *sql, const char *room, int64_t *out,
+                      failure *error) {
+    sqlite3_stmt *ask = database_prepare(&log->base, sql, error);
+    if (!ask)
+        return false;
+    sqlite3_bind_text(ask, 1, room, -1, SQLITE_STATIC);
+    bool found = sqlite3_step(ask) == SQLITE_ROW || database_fail(&log->base, "read", error);
+    *out = found ? sqlite3_column_int64(ask, 0) : 0;
+    sqlite3_finalize(ask);
+    return found;
 }
 
 static void bind_entry(sqlite3_stmt *put, const log_entry *entry) {
@@ -62,54 +97,59 @@ static void bind_entry(sqlite3_stmt *put, const log_entry *entry) {
     }
 }
 
-static bool drop_oldest(journal *log, int64_t count, int64_t *dropped, failure *error) {
-    sqlite3_stmt *drop = database_prepare(
-        &log->base,
-        "DELETE FROM events WHERE arrival IN (SELECT arrival FROM events ORDER BY arrival LIMIT ?)",
-        error);
-    if (!drop)
-        return false;
-    sqlite3_bind_int64(drop, 1, count);
-    bool done = run(log, drop, dropped, error);
-    sqlite3_finalize(drop);
-    return done;
-}
-
-bool journal_write(journal *log, const log_entry *entries, size_t count, failure *error) {
+static bool insert(journal *log, const log_entry *entries, size_t count, failure *error) {
     sqlite3_stmt *put =
         database_prepare(&log->base,
                          "INSERT INTO events (room, " COLUMNS ") VALUES (?1, " NEWEST
                          " + 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                          error);
-    sqlite3_stmt *trim = database_prepare(
-        &log->base, "DELETE FROM events WHERE room = ?1 AND number <= " NEWEST " - ?2", error);
-    bool written = put && trim && database_execute(&log->base, "BEGIN IMMEDIATE", "write", error);
-    int64_t total = log->count;
-    int64_t dropped = 0;
-    for (size_t i = 0; written && i < count; i++) {
-        bind_entry(put, &entries[i]);
-        sqlite3_bind_text(trim, 1, entries[i].room, -1, SQLITE_STATIC);
-        sqlite3_bind_int64(trim, 2, log->kept.of_room);
-        written = run(log, put, &total, error) && run(log, trim, &dropped, error);
+    sqlite3_stmt *mark =
+        database_prepare(&log->base, "REPLACE INTO floods VALUES (last_insert_rowid(), ?1)", error);
+    bool written = put && mark;
+    for (const log_entry *entry = entries; written && entry < entries + count; entry++) {
+        bind_entry(put, entry);
+        sqlite3_bind_text(mark, 1, entry->room, -1, SQLITE_STATIC);
+        written = run(log, put, error) && (!entry->in_flood || run(log, mark, error));
     }
     sqlite3_finalize(put);
-    sqlite3_finalize(trim);
-    if (written && total - dropped > log->kept.in_all)
-        written = drop_oldest(log, total - dropped - log->kept.in_all, &dropped, error);
-    written = database_commit(&log->base, written, error);
-    log->count = written ? total - dropped : log->count;
+    sqlite3_finalize(mark);
     return written;
 }
 
-static bool find_newest(journal *log, const char *room, int64_t *newest, failure *error) {
-    sqlite3_stmt *ask = database_prepare(&log->base, "SELECT " NEWEST, error);
-    if (!ask)
-        return false;
-    sqlite3_bind_text(ask, 1, room, -1, SQLITE_STATIC);
-    bool found = sqlite3_step(ask) == SQLITE_ROW || database_fail(&log->base, "read", error);
-    *newest = found ? sqlite3_column_int64(ask, 0) : 0;
-    sqlite3_finalize(ask);
-    return found;
+// Brings a room, or with an empty name all of them, within the limit, and says by how many.
+static bool trim(journal *log, const char *room, int64_t *dropped, failure *error) {
+    int64_t size = 0;
+    bool done = ask_about(log, "SELECT max(size) FROM sizes WHERE room = ?1", room, &size, error);
+    int64_t excess = size - (*room ? log->kept.of_room : log->kept.in_all);
+    for (int turn = 0; done && turn < 2 && *dropped < excess; turn++) {
+        sqlite3_stmt *drop =
+            database_prepare(&log->base, (*room ? DROPS_IN_ROOM : DROPS_IN_ALL)[turn], error);
+        if (!drop)
+            return false;
+        sqlite3_bind_text(drop, 1, room, -1, SQLITE_STATIC);
+        sqlite3_bind_int64(drop, 2, excess - *dropped);
+        sqlite3_bind_int64(drop, 3, log->kept.of_floods);
+        done = run(log, drop, error);
+        *dropped += sqlite3_changes(log->base.file);
+        sqlite3_finalize(drop);
+    }
+    return done;
+}
+
+bool journal_write(journal *log, const log_entry *entries, size_t count, drop_count *drops,
+                   failure *error) {
+    // For each entry's room, and last for all rooms.
+    int64_t *dropped = memory_zeroed(count + 1, sizeof *dropped);
+    bool written = database_execute(&log->base, "BEGIN IMMEDIATE", "write", error) &&
+                   insert(log, entries, count, error);
+    for (size_t i = 0; written && i < count; i++)
+        if (i == 0 || strcmp(entries[i].room, entries[i - 1].room) != 0)
+            written = trim(log, entries[i].room, &dropped[i], error);
+    written = database_commit(&log->base, written && trim(log, "", &dropped[count], error), error);
+    for (size_t i = 0; written && i <= count; i++)
+        drops_add(drops, i < count ? entries[i].room : "", dropped[i]);
+    free(dropped);
+    return written;
 }
 
 static sqlite3_stmt *prepare_search(journal *log, const char *room, const entry_query *query,
@@ -154,7 +194,7 @@ static bool read_events(void *source, const char *room, const entry_query *query
                         entry_page *page, failure *error) {
     journal *log = source;
     *page = (entry_page){0};
-    sqlite3_stmt *search = find_newest(log, room, &page->newest, error)
+    sqlite3_stmt *search = ask_about(log, "SELECT " NEWEST, room, &page->newest, error)
                                ? prepare_search(log, room, query, error)
                                : NULL;
     if (!search)

@@ -5,15 +5,17 @@
 // record wait.
 #pragma once
 
+#include "server/events/drops.h"
 #include "server/events/source.h"
 
 #define JOURNAL_FILE "events.db"
 
 typedef struct journal journal;
 
-// How many of the newest events are kept: of each room, and of all rooms together.
+// How many events are kept: of each room, and of all rooms together. Beyond that, those of floods
+// go first, but for the newest `of_floods`; and then the oldest.
 typedef struct {
-    int64_t of_room, in_all;
+    int64_t of_room, in_all, of_floods;
 } journal_retention;
 
 // `folder` is one that an open store has locked, or NULL for memory. If it returns NULL,
@@ -21,8 +23,9 @@ typedef struct {
 journal *journal_open(const char *folder, journal_retention kept, bool *unreadable, failure *error);
 void journal_close(journal *log); // NULL is allowed.
 
-// Numbers and writes all of the entries, or none.
-bool journal_write(journal *log, const log_entry *entries, size_t count, failure *error);
+// Numbers and writes all of the entries, or none. Adds what that pushed out to `drops`.
+bool journal_write(journal *log, const log_entry *entries, size_t count, drop_count *drops,
+                   failure *error);
 
 // The journal must outlive it.
 entry_source journal_source(journal *log);

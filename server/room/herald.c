@@ -49,10 +49,19 @@ typedef struct {
     const member *user;
     const char *object_name;
     const commander *by;
+    const member *holder; // Of the object.
 } parties;
 
+static flood_cause cause_of(const room *place, parties about) {
+    if (about.by)
+        return (flood_cause){place->name, about.by->subject, about.by->user, -INFINITY};
+    const member *user = about.user ? about.user : about.holder;
+    return user ? (flood_cause){place->name, user->subject, user->id, user->joined_at}
+                : (flood_cause){.room = place->name};
+}
+
 static void log_event(room *place, const proto_event *event, parties about) {
-    const room_context *context = place->context;
+    room_context *context = place->context;
     log_entry entry = {
         .room = place->name,
         .numbers = {[FIELD_DATE] = (int64_t)((context->epoch + context->now) * 1000),
@@ -69,7 +78,8 @@ static void log_event(room *place, const proto_event *event, parties about) {
                   [FIELD_NAME] = event->name,
                   [FIELD_REASON] = event->reason,
                   [FIELD_BY_NAME] = about.by ? about.by->name : NULL,
-                  [FIELD_BY_SUBJECT] = about.by ? about.by->subject : NULL}};
+                  [FIELD_BY_SUBJECT] = about.by ? about.by->subject : NULL},
+        .in_flood = flood_charge(&context->floods, cause_of(place, about), context->now)};
     size_t size = entry_packed_size(&entry);
     entry_pack(&entry, place->held ? memory_extend(&place->unsaved_events, size)
                                    : courier_add(context->to_clerk, 0, MAIL_EVENT, NULL, size));
@@ -121,9 +131,12 @@ static void announce_step_event(room *place, const step_event *happened, const c
         added = herald_item(place, happened->slot);
         event.item = &added;
     }
-    parties about = {find_user(place, happened->user), NULL, by};
-    if (happened->object)
+    parties about = {.user = find_user(place, happened->user), .by = by};
+    if (happened->object) {
         about.object_name = world_view_item(place->parts.world, happened->slot).name;
+        about.holder =
+            find_user(place, world_view_object(place->parts.world, happened->slot).holder);
+    }
     announce(place, NULL, event, about);
 }
 

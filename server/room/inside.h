@@ -1,6 +1,7 @@
 // What a room is made of. Only room.c and the files in this folder look inside one.
 #pragma once
 
+#include "server/events/flood.h"
 #include "server/mailbox.h"
 #include "server/metrics.h"
 #include "server/record.h"
@@ -22,6 +23,7 @@ typedef struct {
     tallies *own;
     size_t connected, lost, paused; // Each room's tick adds its users, and itself.
     byte_buffer scratch;
+    flood_meter floods;
 } room_context;
 
 // If the I/O threads still hold this many, they are behind, and a send is skipped.

@@ -6,6 +6,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
 import { apiOf, assertRefused, expect, named, SPECIFICATION } from './support/api.mjs';
+import { BENCH, benchFolder } from './support/bench-scene.mjs';
 import { order } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
@@ -179,6 +180,34 @@ describe('the event log', { concurrency: true }, () => {
       assert.deepEqual(later.map(({ number, object }) => [number, object]), [[events.length + 1, next.id]]);
       const { welcome } = await PlainClient.join(server.roomUrl('kept'));
       assert.deepEqual([named(welcome.objects, 'w').id, named(welcome.objects, 'w').locked], [wheel.id, true]);
+    });
+  }
+
+  for (const where of ['memory', 'Redis']) {
+    test(`in ${where}, keeps the others' events through one user's flood, and tells what it dropped`, async (t) => {
+      const zones = Array.from({ length: 250 }, (_, i) => ({ name: `z${i}`, position: [0, 2, 0], size: [1, 1, 1] }));
+      const folder = benchFolder({ ...BENCH, zones });
+      t.after(folder.remove);
+      const server = await serveFor(t, { args: [folder.path('bench.json'), ...(where === 'Redis' ? ['--redis', (await redisFor(t)).url] : [])] });
+      const api = apiOf(server);
+      for (const room of ['other', 'class']) await (await PlainClient.join(server.roomUrl(room), { name: 'Trainee' })).close();
+      const guest = await PlainClient.join(server.roomUrl('class'));
+      guest.socket.removeAllListeners('message');
+      // Each time that the head goes up or down, it crosses every zone.
+      for (let turn = 1; turn <= 11; turn++) {
+        for (let i = 0; i < 40; i++) guest.input({ dt: 0, head: [0, i % 2 ? 1.3 : 1.7, 0, 0, 0, 0, 1] });
+        await eventually(async () => (await server.metrics()).holdfast_events_written_total > 10_000 * turn);
+      }
+      await eventually(async () => (await server.metrics()).holdfast_events_written_total >= 110_005);
+      for (const room of ['other', 'class']) {
+        const { events } = await expect(200, api('GET', `/rooms/${room}/events?user=1`));
+        assert.deepEqual(events.map(({ kind }) => kind), ['join', 'leave']);
+      }
+      const { holdfast_events_written_total: written, holdfast_events_dropped_total: dropped } = await server.metrics();
+      assert.deepEqual([written, dropped], [110_005, where === 'memory' ? 10_005 : 10_003]);
+      await server.stop();
+      const told = [...server.log().matchAll(/level=warning event=events_dropped .*events=(\d+) reason=retention/g)];
+      assert.equal(told.reduce((sum, [, events]) => sum + Number(events), 0), dropped);
     });
   }
 

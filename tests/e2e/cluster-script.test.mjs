@@ -6,7 +6,7 @@ import { after, before, beforeEach, test } from 'node:test';
 
 import { startRedis } from './support/redis.mjs';
 
-const SCRIPT = `local LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS, ROOM_EVENTS, ALL_EVENTS = 600000, 600000, 600000, 600000, 2, 3, 4
+const SCRIPT = `local LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS, ROOM_EVENTS, ALL_EVENTS, FLOOD_EVENTS = 600000, 600000, 600000, 600000, 2, 3, 4, 1
 ${readFileSync(new URL('../../server/cluster/rooms.lua', import.meta.url))}`;
 
 let redis;
@@ -18,9 +18,9 @@ after(() => redis.remove());
 const call = (...words) => redis.command('EVAL', SCRIPT, 0, ...words);
 const claim = (room, node, { turn = ++turns, scenes = ['yard'] } = {}) => call('claim', room, node, turn, ...scenes);
 
-async function keep(room, node, fence, { turn = ++turns, releases = 0, scene = 'yard', touched = 0, record = 'record', first = 1, events = 0 } = {}) {
-  const words = Array.from({ length: events }, () => [2, 'kind', 'grab']).flat();
-  return (await call('keep', room, node, turn, fence, releases, 0, scene, touched, record, first, ...words))[0];
+async function keep(room, node, fence, { turn = ++turns, releases = 0, scene = 'yard', touched = 0, record = 'record', first = 1, events = 0, flood = 0 } = {}) {
+  const words = Array.from({ length: events }, (_, i) => [first + i, flood, 2, 'kind', 'grab']).flat();
+  return (await call('keep', room, node, turn, fence, releases, 0, scene, touched, record, ...words))[0];
 }
 
 /** Claims a room, writes it and releases it. */
@@ -104,6 +104,19 @@ test('a log keeps its newest events, and the stillest gives way to the limit on 
   assert.deepEqual(await numbersOf('still'), [3, 4, 5]);
   await visit('busy', { events: 3 });
   assert.deepEqual([await numbersOf('still'), await numbersOf('busy')], [[5], [1, 2, 3]]);
+});
+
+test('a flood gives way first, in its own room and in all', async () => {
+  await visit('other', { events: 1 });
+  await visit('room', { events: 1 });
+  await visit('room', { first: 2, events: 9, flood: 1 });
+  assert.deepEqual([await numbersOf('other'), await numbersOf('room')], [[1], [1, 9, 10]]);
+  await visit('other', { first: 2, events: 1 });
+  assert.deepEqual([await numbersOf('other'), await numbersOf('room')], [[1, 2], [1, 10]]);
+  const [, fence] = await claim('room', 'a');
+  const more = [11, 12].flatMap((id) => [id, 0, 2, 'kind', 'grab']);
+  assert.deepEqual(await call('keep', 'room', 'a', ++turns, fence, 0, 0, 'yard', 0, '', ...more), ['kept', 1, 1]);
+  assert.equal(await redis.command('GET', 'holdfast:event-count'), '4');
 });
 
 test('rooms from a newer release are left alone', async () => {

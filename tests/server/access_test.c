@@ -103,7 +103,7 @@ START_TEST(any_number_of_addresses_has_a_bounded_number_of_guesses) {
 END_TEST
 
 START_TEST(no_edited_token_passes) {
-    char *token = token_sign(&KEY, &(token_claims){"hall", "ada", ROLE_SPECTATOR, 2000});
+    char *token = token_sign(&KEY, &(token_claims){"hall", "ada", ROLE_SPECTATOR, 2000, false});
     size_t length = strlen(token);
     token_claims claims;
     plain_fault fault;

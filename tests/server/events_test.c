@@ -1,19 +1,29 @@
 // What the event log keeps, and how much of the API and of commands may be used.
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "server/api/quota.h"
+#include "server/events/flood.h"
 #include "server/events/journal.h"
 #include "tests/server/bench.h"
 #include "tests/support/suite.h"
 
 enum { NUMBERS_BYTES = 64 };
 
-static void write_events(journal *log, const char *room_name, int count) {
-    log_entry entry = {.room = room_name, .texts[FIELD_KIND] = "reset"};
+static metrics counts;
+
+static void write_some(journal *log, const char *room_name, int count, bool in_flood) {
+    log_entry entry = {.room = room_name, .texts[FIELD_KIND] = "reset", .in_flood = in_flood};
     failure error = {""};
     for (int i = 0; i < count; i++)
-        ck_assert_msg(journal_write(log, &entry, 1, &error), "%s", error.message);
+        ck_assert_msg(journal_write(log, &entry, 1, &(drop_count){.counts = &counts}, &error), "%s",
+                      error.message);
+}
+
+static void write_events(journal *log, const char *room_name, int count) {
+    write_some(log, room_name, count, false);
 }
 
 static void note_number(const log_entry *entry, void *numbers) {
@@ -33,7 +43,7 @@ static void assert_kept(journal *log, const char *room_name, const char *expecte
 
 START_TEST(the_log_keeps_the_newest_of_each_room_and_of_all) {
     failure error;
-    journal *log = journal_open(NULL, (journal_retention){3, 6}, &(bool){false}, &error);
+    journal *log = journal_open(NULL, (journal_retention){3, 6, 1}, &(bool){false}, &error);
     write_events(log, "quiet", 2);
     write_events(log, "busy", 20);
     assert_kept(log, "busy", "18 19 20 ");
@@ -42,6 +52,62 @@ START_TEST(the_log_keeps_the_newest_of_each_room_and_of_all) {
     assert_kept(log, "quiet", "2 ");
     assert_kept(log, "late", "1 2 ");
     journal_close(log);
+}
+END_TEST
+
+START_TEST(a_flood_pushes_out_only_itself_also_after_a_restart_and_all_of_that_is_counted) {
+    char folder[] = "/tmp/holdfast-events-XXXXXX";
+    ck_assert(mkdtemp(folder));
+    counts.events_dropped = 0;
+    failure error;
+    journal *log = journal_open(folder, (journal_retention){6, 9, 1}, &(bool){false}, &error);
+    write_events(log, "other", 2);
+    write_events(log, "class", 2);
+    write_some(log, "class", 20, true);
+    assert_kept(log, "class", "1 2 19 20 21 22 ");
+    journal_close(log);
+
+    log = journal_open(folder, (journal_retention){6, 9, 1}, &(bool){false}, &error);
+    write_events(log, "class", 1);
+    write_events(log, "other", 2);
+    assert_kept(log, "class", "1 2 21 22 23 ");
+    write_some(log, "third", 20, true);
+    write_some(log, "class", 1, true);
+    assert_kept(log, "class", "1 2 23 24 ");
+    assert_kept(log, "other", "1 2 3 4 ");
+    assert_kept(log, "third", "20 ");
+    ck_assert_uint_eq(counts.events_dropped, 4 + 24 + 20 - 9);
+    journal_close(log);
+    bench_remove_folder(folder);
+}
+END_TEST
+
+// For an hour, a trainee does something every two seconds, and so many times a second another user
+// does. Returns how many of those count as no flood.
+static int pass_beside_a_trainee(int rate, const char *subject, int events_a_visit) {
+    flood_meter *meter = calloc(1, sizeof *meter);
+    flood_cause other = {"r", subject, 1, 0};
+    int passed = 0;
+    for (int i = 0; i < 3600 * rate; i++) {
+        double now = 1000 + (double)i / rate;
+        if (i % events_a_visit == 0)
+            other = (flood_cause){"r", subject, other.user + 1, now};
+        passed += !flood_charge(meter, other, now);
+        if (i % (2 * rate) == 0)
+            ck_assert(!flood_charge(meter, (flood_cause){"r", "trainee", 1, 1000}, now));
+    }
+    free(meter);
+    return passed;
+}
+
+START_TEST(a_flood_is_told_from_work_however_often_its_user_comes_back) {
+    ck_assert_int_eq(pass_beside_a_trainee(2, "", INT_MAX), 7200);
+    const int most = LIMIT_EVENTS_A_DAY + LIMIT_EVENTS_A_DAY / 24 + 1;
+    ck_assert_int_le(pass_beside_a_trainee(5, "", INT_MAX), most);
+    ck_assert_int_le(pass_beside_a_trainee(100, "", INT_MAX), most);
+    ck_assert_int_le(pass_beside_a_trainee(100, "", 2), most);
+    ck_assert_int_le(pass_beside_a_trainee(100, "", 300), most);
+    ck_assert_int_le(pass_beside_a_trainee(100, "guest", 2000), most);
 }
 END_TEST
 
@@ -85,5 +151,7 @@ START_TEST(a_command_over_the_rate_is_refused_and_the_connection_stays) {
 END_TEST
 
 TEST_CASE(events, the_log_keeps_the_newest_of_each_room_and_of_all,
+          a_flood_pushes_out_only_itself_also_after_a_restart_and_all_of_that_is_counted,
+          a_flood_is_told_from_work_however_often_its_user_comes_back,
           requests_are_limited_for_each_room_and_at_once,
           a_command_over_the_rate_is_refused_and_the_connection_stays)

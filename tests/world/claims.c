@@ -82,6 +82,22 @@ START_TEST(w13_inputs_are_paid_for_with_time_and_a_flood_is_refused) {
     play_end(game);
 }
 
-TEST_CASE(claims, w13_stick_head_and_hand_are_held_to_the_speed_and_reach_of_the_scene,
+START_TEST(repeats_of_a_refusal_raise_five_events_a_second_and_hide_no_other) {
+    for (int run = 0; run < 3; run++) {
+        play *game = play_start(sketch_with_floor());
+        actor *user = play_join(game);
+        game->dt = (float[]){1.0F / 240, 1.0F / 90, 1.0F / 60}[run];
+        int steps = (int)roundf(4 / game->dt);
+        for (int step = 0; step < steps; step++)
+            story_teleport(game, user, (vec3){step == 5 ? 1 : 900, step == 5 ? 3 : 0, 0}, 0);
+        int repeats = play_count(game, EVENT_REFUSED, REASON_RANGE);
+        ck_assert(repeats >= 18 && repeats <= 20);
+        ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_NO_FLOOR), 1);
+        play_end(game);
+    }
+}
+
+TEST_CASE(claims, repeats_of_a_refusal_raise_five_events_a_second_and_hide_no_other,
+          w13_stick_head_and_hand_are_held_to_the_speed_and_reach_of_the_scene,
           w13_time_sent_faster_than_it_passes_gains_one_second_and_six_percent,
           w13_inputs_are_paid_for_with_time_and_a_flood_is_refused)

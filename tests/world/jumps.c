@@ -50,7 +50,7 @@ START_TEST(w9_a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_th
         story_move_head(game, user, (vec3){0, 1.6F, pace % 2 ? -1.8F : 0}, 1);
         vec3 feet = user->seen.feet;
         for (int i = 0; i < (int)(sizeof refused / sizeof *refused); i++) {
-            story_teleport(game, user, refused[i].feet, 0.1F);
+            story_teleport(game, user, refused[i].feet, 0.25F);
             ck_assert_int_eq(game->event_count, i + 1);
             ck_assert_int_eq(game->events[i].kind, EVENT_REFUSED);
             ck_assert_int_eq(game->events[i].reason, refused[i].reason);
@@ -63,9 +63,13 @@ START_TEST(w9_a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_th
 START_TEST(w9_teleports_keep_to_their_interval_and_a_scene_may_forbid_them) {
     play *game = play_start(sketch_with_floor());
     actor *user = play_join(game);
-    for (int i = 1; i <= 60; i++)
+    int made = 0;
+    for (int i = 1; i <= 60; i++) {
         story_teleport(game, user, (vec3){(float)i / 10, 0, 0}, game->dt);
-    ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_TOO_SOON), 60 - 4);
+        made += fabsf(user->seen.feet.x - (float)i / 10) < 0.01F;
+    }
+    ck_assert_int_eq(made, 4);
+    ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_TOO_SOON), 5);
     play_end(game);
 
     sketch plan = sketch_with_floor();
