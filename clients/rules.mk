@@ -20,11 +20,8 @@ $(BUILD)/web.stamp: $(WEB_SOURCES) $(SDK_SOURCES) tsconfig.json clients/rules.mk
 	cp $(WEB_DECODERS) $(BUILD)/web/decoders/
 	touch $@
 
-clients/js/dist/index.js: $(SDK_SOURCES) tsconfig.json clients/rules.mk $(NODE_MODULES)
-	rm -rf $(@D)
-	node_modules/.bin/tsc -p clients/js
-	node_modules/.bin/esbuild clients/js/src/three/hand-files.ts --outdir=$(@D)/three \
-		--bundle --format=esm --target=es2022 --log-level=warning $(WITH_HANDS)
+clients/js/dist/index.js: $(SDK_SOURCES) tsconfig.json clients/js/build.mjs $(NODE_MODULES)
+	node clients/js/build.mjs
 
 .PHONY: sdk
 sdk: clients/js/dist/index.js ## Build the holdfast-client package in clients/js

@@ -1,18 +1,12 @@
 // The SDK as its users get it: packed, installed in an empty project, and small.
 
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
+import { inRepository, manifestIn, NEWEST_THREE, projectFor, publishCheckout } from './support/npm.mjs';
 import { programPath, startServer } from './support/server.mjs';
-import { sceneFolder } from './support/server-scenes.mjs';
-
-const run = promisify(execFile);
-const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 const PROGRAM = `
 import { connect, type View } from 'holdfast-client';
@@ -26,26 +20,29 @@ console.log(view.you.feet[2].toFixed(1), recordingUrl('a', 'b', 'ws://127.0.0.1/
 room.close();
 `;
 
-test('`npm pack` gives a package that installs, checks as strict TypeScript and runs in an empty project', async (t) => {
+test('`npm pack` where nothing is built gives a package that installs, checks as strict TypeScript and runs', async (t) => {
   const server = await startServer();
   t.after(() => server.stop());
-  const project = sceneFolder({ 'package.json': { type: 'module' }, 'walk.ts': PROGRAM.replace('SERVER', server.roomUrl('packed')) });
-  t.after(project.remove);
-  const inProject = (program, ...args) => run(program, args, { cwd: project.path('') });
-
-  // Its dependencies are packed from this checkout's copies, so that the test needs no network.
-  const { dependencies } = JSON.parse(readFileSync(inRepository('clients/js/package.json')));
-  const folders = ['clients/js', ...Object.keys(dependencies).map((name) => `node_modules/${name}`)];
-  await inProject('npm', 'pack', '--ignore-scripts', ...folders.map(inRepository));
-  const packages = readdirSync(project.path('')).filter((name) => name.endsWith('.tgz'));
-  await inProject('npm', 'install', '--offline', '--no-audit', '--no-fund', ...packages.map(project.path));
+  const checkout = projectFor(t);
+  await checkout.run('git', 'clone', await publishCheckout(t), '.');
+  symlinkSync(inRepository('node_modules'), checkout.path('node_modules')); // Spares the build its `npm ci`.
+  const project = projectFor(t, { 'package.json': { type: 'module' }, 'walk.ts': PROGRAM.replace('SERVER', server.roomUrl('packed')) });
+  const packed = await checkout.run('sh', '-c', 'cd clients/js && npm pack --silent');
+  await project.run('npm', 'install', checkout.path(`clients/js/${packed.trim()}`), `three@${NEWEST_THREE}`);
   assert.deepEqual(readdirSync(project.path('node_modules/holdfast-client')).sort(), ['LICENSE', 'README.md', 'dist', 'package.json']);
   const hands = readFileSync(project.path('node_modules/holdfast-client/dist/three/hand-files.js'), 'utf8');
   assert.ok(hands.includes(readFileSync(inRepository('node_modules/@webxr-input-profiles/assets/LICENSE.md'), 'utf8').trim()));
   assert.doesNotMatch(hands, /^import /m);
 
-  await inProject(inRepository('node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', '--target', 'es2022', '--skipDefaultLibCheck', 'walk.ts');
-  assert.equal((await inProject(process.execPath, 'walk.js')).stdout, '-0.8 http://127.0.0.1/vr/api/rooms/a/recordings/b\n');
+  await project.run(inRepository('node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', '--target', 'es2022', '--skipDefaultLibCheck', 'walk.ts');
+  assert.equal(await project.run(process.execPath, 'walk.js'), '-0.8 http://127.0.0.1/vr/api/rooms/a/recordings/b\n');
+  assert.equal(await project.run(process.execPath, '--input-type=module', '--eval', "console.log((await import('holdfast-client/three')).World.name)"), 'World\n');
+});
+
+test("the repository's package.json, which npm reads from a git URL, describes the same package", () => {
+  const [root, sdk] = ['.', 'clients/js'].map(manifestIn);
+  for (const key of ['name', 'version', 'type', 'engines', 'browser', 'dependencies', 'peerDependencies', 'peerDependenciesMeta']) assert.deepEqual(root[key], sdk[key], key);
+  assert.equal(JSON.stringify(root.exports), JSON.stringify(sdk.exports).replaceAll('./dist/', './clients/js/dist/'));
 });
 
 test('the SDK and its WebAssembly are under 150 KB gzipped, with none of the replay in them', async (t) => {

@@ -20,16 +20,16 @@ const scene = new THREE.Scene().add(world, new THREE.HemisphereLight('white', 't
 const keys = new Set();
 addEventListener('keydown', ({ key }) => keys.add(key));
 addEventListener('keyup', ({ key }) => keys.delete(key));
-const timer = new THREE.Timer();
 
-function arrows() {
+function arrows(seconds) {
   const speed = 1.5 * (keys.has('ArrowUp') - keys.has('ArrowDown'));
   const { x, z } = camera.getWorldDirection(new THREE.Vector3());
-  return { move: [speed * x, speed * z], turn: 1.5 * timer.getDelta() * (keys.has('ArrowLeft') - keys.has('ArrowRight')) };
+  return { move: [speed * x, speed * z], turn: 1.5 * seconds * (keys.has('ArrowLeft') - keys.has('ArrowRight')) };
 }
 
+let last;
 renderer.setAnimationLoop((time, frame) => {
-  timer.update(time);
-  world.update(frame, frame ? {} : arrows());
+  world.update(frame, frame ? {} : arrows((time - (last ?? time)) / 1000));
+  last = time;
   renderer.render(scene, camera);
 });

@@ -5,6 +5,7 @@ import { after, clock } from './clock.js';
 import { HoldfastError } from './error.js';
 import { Heartbeat } from './heartbeat.js';
 import { Link, webSocketClass, type Traffic } from './link.js';
+import { refusalAt } from './refusal.js';
 import type { Solver } from './solver.js';
 import { tokenFrom, type Token } from './token.js';
 import type { Role } from './types.js';
@@ -111,7 +112,9 @@ export class Session {
       try {
         return await this.#attempt(patience, patience);
       } catch (error) {
-        if ((error as HoldfastError).code !== 'moved' || moves === MOST_MOVES) throw error;
+        const { code } = error as HoldfastError;
+        if (code === 'unreachable') throw (await refusalAt(this.url)) ?? error;
+        if (code !== 'moved' || moves === MOST_MOVES) throw error;
       }
     }
   }
@@ -180,6 +183,8 @@ export class Session {
         cause = error instanceof HoldfastError ? error : new HoldfastError('protocol', String(error));
         if (cause.code === 'unknown_scene') cause = new HoldfastError('scene_changed', cause.message, true);
         if (!cause.retry || cause.code === 'scene_changed') break;
+        // The server may have come back with other --origins. The next try does not wait for the answer.
+        if (cause.code === 'unreachable') void refusalAt(this.url).then((refusal) => refusal && !this.connected && this.close(refusal));
         took = Math.min(clock() - began, patience);
         spent += wait + took;
       }

@@ -2,6 +2,7 @@
 
 import { after } from '../clock.js';
 import { HoldfastError } from '../error.js';
+import { refusalAt } from '../refusal.js';
 import { tokenFrom } from '../token.js';
 import type { ReplayOptions } from './types.js';
 
@@ -85,7 +86,8 @@ export class Remote {
       return { error: await refusal(response), wait: Number(response.headers.get('retry-after')) };
     } catch {
       if (request.signal.aborted) return { error: new HoldfastError('timeout', `${url.host} did not answer within ${timeout} s`, true) };
-      return { error: new HoldfastError('unreachable', `cannot fetch the recording from ${url.host}`, true) };
+      const refused = await refusalAt(this.resolve(`rooms/${this.url.pathname.split('/').at(-3)}`));
+      return { error: refused ?? new HoldfastError('unreachable', `cannot fetch the recording from ${url.host}`, true) };
     } finally {
       clearTimeout(timer);
       this.#underWay.delete(request);
