@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { useBrowser } from './support/browser.mjs';
-import { sceneFolder } from './support/server-scenes.mjs';
-import { startServer } from './support/server.mjs';
+import { sceneFolder, YARD as FLOOR } from './support/server-scenes.mjs';
+import { serveFor, startServer } from './support/server.mjs';
 
 const { enter } = useBrowser();
 
@@ -105,4 +105,25 @@ test('Draco and meshopt meshes are decoded, with decoders that come from the ser
   assert.deepEqual(meshes, [corners, corners]);
   assert.ok(tab.requests.includes(`${server.url}/decoders/draco_decoder.wasm`));
   assert.deepEqual(tab.problems, []);
+});
+
+test('a mesh cannot have its viewers fetch anything from another site', async (t) => {
+  const other = await serveFor(t);
+  const host = new URL(other.url).host;
+  const uris = [`http://${host}/a.png`, `//${host}/b.png`];
+  const squares = compressedSquares();
+  squares.meshes.forEach(({ primitives }, material) => (primitives[0].material = material));
+  const materials = uris.map((_, index) => ({ pbrMetallicRoughness: { baseColorTexture: { index } } }));
+  const folder = sceneFolder({
+    'squares.gltf': { ...squares, materials, textures: uris.map((_, source) => ({ source })), images: uris.map((uri) => ({ uri })) },
+    // A Windows share, under a name that never resolves.
+    'floor.obj': `mtllib floor.mtl\nusemtl shared\n${FLOOR}`,
+    'floor.mtl': 'newmtl shared\nmap_Kd \\\\share.invalid\\maps\\c.png\n',
+    'site.json': { world: [{ mesh: 'squares.gltf' }, { mesh: 'floor.obj' }] },
+  });
+  t.after(folder.remove);
+  const server = await serveFor(t, { args: [folder.path('site.json')] });
+  const tab = await enter(t, `${server.url}/?quality=low`, { paint: false });
+  assert.deepEqual(tab.requests.filter((url) => !url.includes(`//127.0.0.1:${server.port}/`)), []);
+  for (const mesh of [0, 1]) assert.ok(tab.requests.some((url) => url.endsWith(`/files/${mesh}/.elsewhere`)));
 });

@@ -9,6 +9,7 @@ import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { copyNode, nodesOf, numberNodes } from './gltf-nodes.js';
 import { parseObj } from './obj.js';
+import { keepOnSite } from './own-files.js';
 import { meshesOf } from './tools.js';
 
 export interface LoadOptions {
@@ -58,7 +59,7 @@ function tidy({ scene, parser }: GLTF): THREE.Object3D {
 }
 
 export class Models {
-  readonly #gltf = new GLTFLoader().register(numberNodes);
+  readonly #gltf = new GLTFLoader().register(numberNodes).register(keepOnSite);
   readonly #files = new Map<string, Promise<MeshFile>>();
   readonly #fractions = new Map<string, number>();
 

@@ -4,6 +4,7 @@ import * as THREE from 'three';
 import { MTLLoader } from 'three/addons/loaders/MTLLoader.js';
 import { OBJLoader } from 'three/addons/loaders/OBJLoader.js';
 import { splitConcaveFaces, VERTEX } from './faces.js';
+import { keptOnSite } from './own-files.js';
 import { decodeText } from './text.js';
 import { meshesOf } from './tools.js';
 
@@ -22,7 +23,7 @@ function normalise(text: string): string {
 
 /** The URL of a file that another names, perhaps with a Windows path. */
 function sibling(name: string, base: string): string {
-  return new URL(name.trim().split(/[\\/]/).map(encodeURIComponent).join('/'), base).href;
+  return new URL(keptOnSite(name.trim().split(/[\\/]/).map(encodeURIComponent).join('/'), base), base).href;
 }
 
 async function readFinish(info: MTLLoader.MaterialCreator, name: string, url: string): Promise<Finish> {
