@@ -11,7 +11,7 @@ import { TRAINEE, useLesson } from './support/lesson.mjs';
 import { repeatRecording } from './support/long-recording.mjs';
 import { blocksOf, playAll } from './support/recording-reader.mjs';
 import { keep, near, record, until } from './support/sdk.mjs';
-import { BALL, mix, MUG } from './support/sdk-hands.mjs';
+import { BALL, DOOR, mix, MUG } from './support/sdk-hands.mjs';
 import { seeded } from './support/seeded.mjs';
 
 const lesson = useLesson();
@@ -82,6 +82,25 @@ describe('a replay', { concurrency: true }, () => {
     for (const line of [`grab,${TRAINEE},mug`, `leave,${TRAINEE}`, 'added,spare,Teacher', 'removed,spare,Teacher']) assert.ok(told.includes(line), line);
   });
 
+  test("at an event's own time the room shows its outcome, from whichever side it is reached", async (t) => {
+    const replay = await open(t);
+    const outcomes = {
+      grab: ({ user, object, hand }) => replay.objects.get(object).holders[0]?.user === user && replay.view().users.get(user)[hand].holding === object,
+      release: ({ object }) => replay.objects.get(object).holders.length === 0,
+      join: ({ user }) => replay.view().users.has(user),
+      moved: ({ object }) => object !== DOOR || replay.view().values.get(object) === 1,
+      reset: () => replay.view().values.get(DOOR) === 0,
+    };
+    const events = replay.events.filter(({ kind }) => kind in outcomes);
+    assert.deepEqual(new Set(events.map(({ kind }) => kind)), new Set(Object.keys(outcomes)));
+    for (const event of [...events, ...[...events].reverse()]) {
+      await replay.seek(event.time);
+      assert.ok(outcomes[event.kind](event), JSON.stringify(event));
+    }
+    await replay.seek(events.find(({ kind }) => kind === 'grab').time - 0.001);
+    assert.deepEqual(replay.objects.get(MUG.id).holders, []);
+  });
+
   test('halfway between two states, also those of two chunks, things are halfway', async (t) => {
     const [replay, frames] = [await open(t), await framesOf(lesson.id)];
     let moved = 0;
@@ -89,7 +108,7 @@ describe('a replay', { concurrency: true }, () => {
       const earlier = frames[index].time;
       const [from, to, half] = [await viewAt(replay, earlier), await viewAt(replay, time), await viewAt(replay, (earlier + time) / 2)];
       const [before, after, between] = [from, to, half].map(({ users }) => users.get(1).left?.joints);
-      if (!before || !after || time - earlier > 2) continue;
+      if (!before || !after || time - earlier > 2 || replay.events.some((event) => [earlier, (earlier + time) / 2].includes(event.time))) continue;
       near(between, mix(before, after, 0.5), 1e-9);
       moved += before[0] !== after[0];
     }

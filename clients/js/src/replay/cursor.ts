@@ -37,6 +37,9 @@ export class Cursor {
     if (chunk === this.#chunk && count >= this.#taken) this.#play(this.contents, chunk.entries.slice(this.#taken, count));
     else this.#jump(opening, chunk.entries.slice(0, count));
     [this.#chunk, this.#taken] = [chunk, count];
+    // At the very time of an event the room shows its outcome, which only the next state has.
+    const last = chunk.entries.at(count - 1);
+    if (last?.event && last.time === time && next?.state) this.contents.apply({ objects: next.state.objects, users: this.reader.avatars(next.state) });
     const gap = (next?.time ?? Infinity) - this.#stateTime;
     this.#toward = gap <= LONGEST_BLEND && time > this.#stateTime ? { next: next?.state, share: (time - this.#stateTime) / gap } : undefined;
   }
