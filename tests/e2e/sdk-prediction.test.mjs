@@ -193,6 +193,24 @@ describe('prediction', { concurrency: true }, () => {
     assert.deepEqual(late.objects.get(MUG.id).holders, [{ user: late.id, hand: 'right' }]);
   });
 
+  test('and is told, once, also if the other has moved it away by the time that their grasp arrives', async (t) => {
+    const via = await network(t);
+    const [late, early] = await meet(t, { via }, {});
+    await Promise.all([goTo(late, MUG.stand), goTo(early, MUG.stand)]);
+    await settle(late);
+    const [refusals, winners] = [record(late, 'refused'), record(early, 'refused')];
+    via.stall(60_000);
+    const [at, there] = await Promise.all([take(late, MUG.grip), take(early, MUG.grip)]);
+    const raised = (share) => ({ right: controller([there[0], there[1] + 0.5 * share, there[2]], 1) });
+    await act(early, 0.3, raised);
+    await settle(early);
+    via.stall(0);
+    const { seq } = late;
+    await keep(late, { right: controller(at, 1) }, () => (early.input({ head: HEAD, ...raised(1) }), late.you.seq > seq + 5));
+    assert.deepEqual(refusals.map(([, { user, hand, object, reason }]) => [user, hand, object, reason]), [[late.id, 'right', MUG.id, 'held']]);
+    assert.deepEqual(winners, []);
+  });
+
   test('a ball leaves the hand at once, flies on without turning back, and ends where the server has it', async (t) => {
     const room = await farAway(t);
     await goTo(room, BALL.stand);

@@ -12,10 +12,13 @@ export interface Turnover {
   removed: RoomObject[];
 }
 
-function refill<T extends { name: string }>(named: Map<string, T>, entries: T[] = []): void {
-  named.clear();
-  for (const entry of entries) named.set(entry.name, entry);
+/** Sockets and zones are the scene's, which cannot change, so those that applications already have stay. */
+function fill<T extends { name: string }>(named: Map<string, T>, entries: T[] = []): void {
+  for (const entry of entries) if (!named.has(entry.name)) named.set(entry.name, entry);
 }
+
+/** A room that has started afresh may have given an added object's id, and even its name, to a copy of something else. */
+const isSame = (known: RoomObject, listed?: RoomObject) => known.name === listed?.name && known.like === listed.like;
 
 function asListed(listed: RoomObject, sceneUrl: URL): RoomObject {
   return { ...withAbsoluteMesh(listed, sceneUrl), locked: listed.locked ?? false };
@@ -39,10 +42,10 @@ export class Contents {
     if (`${name} ${version}` !== (this.#scene ??= `${name} ${version}`)) {
       throw new HoldfastError('scene_changed', `the room's scene is not as it was: it is now a new "${name}"`, true);
     }
-    refill(this.sockets, welcome.sockets);
-    refill(this.zones, welcome.zones);
-    const names = new Map(welcome.objects.map(({ id, name }) => [id, name]));
-    const removed = [...this.objects.values()].filter(({ id, name }) => names.get(id) !== name);
+    fill(this.sockets, welcome.sockets);
+    fill(this.zones, welcome.zones);
+    const byId = new Map(welcome.objects.map((listed) => [listed.id, listed]));
+    const removed = [...this.objects.values()].filter((known) => !isSame(known, byId.get(known.id)));
     for (const { id } of removed) this.objects.delete(id);
     const added = welcome.objects.flatMap((listed) => (this.#update(asListed(listed, sceneUrl)) ? [] : this.#add(listed, sceneUrl)));
     // A server that has forgotten us, or the last second before a crash, may have given the old ids to other users.

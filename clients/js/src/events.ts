@@ -60,6 +60,7 @@ export interface RoomEvents {
   leave: User;
   grab: HoldEvent;
   release: HoldEvent & { reason: string };
+  /** Also when your hand was predicted to take an object, and another user had moved it away first. */
   refused: RoomEvent & { reason: string };
   /** A joint has come to one of its stops. */
   stop: ObjectEvent & { reason: 'min' | 'max' };

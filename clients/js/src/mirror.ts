@@ -11,6 +11,7 @@ import type { Surroundings } from './pointing/targets.js';
 import { Prediction } from './prediction.js';
 import type { Solver } from './solver.js';
 import type { Aim, Input, Scene, Stats, User, View } from './types.js';
+import { UnconfirmedGrasps } from './unconfirmed-grasps.js';
 import { BODILESS, type EventMessage } from './wire.js';
 
 // After longer than this away, the user may have gone anywhere in their own room meanwhile.
@@ -30,6 +31,7 @@ export class Mirror {
   readonly #inputs = new Inputs();
   readonly #prediction = new Prediction(this.contents.objects, this.contents.sockets);
   readonly #pointing = new Pointing();
+  readonly #grasps = new UnconfirmedGrasps();
   #heardAt: number;
   #framedAt = Infinity;
 
@@ -58,6 +60,7 @@ export class Mirror {
     [this.self, this.solver, this.sceneUrl, this.tick] = [selfIn(welcome), solver, sceneUrl, 0];
     this.#playback = new Playback(welcome);
     this.#prediction.restart(solver);
+    this.#grasps.clear();
     this.#inputs.restart(this.#longAway);
     return turnover;
   }
@@ -79,7 +82,9 @@ export class Mirror {
     const { frame, sent } = this.#inputs.next(pointed, now, listening);
     if (frame.teleport && pointed.teleport !== input.teleport) this.#prediction.blink(now);
     const message = this.solver.frame(frame, this.tick, sent);
+    const before = this.#prediction.you;
     const touches = this.#prediction.stepped(this.solver, frame, sent, now);
+    this.#grasps.stepped(before, this.#prediction.you, frame.seq);
     this.#inputs.follow(this.#prediction.you ?? this.you);
     return { message: sent ? message : undefined, touches };
   }
@@ -102,8 +107,14 @@ export class Mirror {
     this.#inputs.follow(this.#prediction.you ?? this.you);
   }
 
+  /** The grasps that were predicted, and that the last state shows another user to have won. */
+  lostGrasps(): RoomEvents['refused'][] {
+    return this.#grasps.lost(this.you.seq, this.contents.objects, this.self.id, this.tick);
+  }
+
   /** Returns who and what came or went with it. */
   event(event: EventMessage): Partial<Turnover> {
+    this.#grasps.hear(event, this.self.id);
     if (event.solver) {
       this.solver.edit(event.solver);
       this.#prediction.edited(this.solver, event.object ?? 0, clock());

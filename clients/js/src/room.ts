@@ -297,6 +297,7 @@ export class Room extends Emitter<RoomEvents> {
     }
     this.#announce?.(true);
     if (wasPaused) this.emit('unpause', tick);
+    for (const refusal of this.#mirror.lostGrasps()) this.emit('refused', refusal);
     this.emit('state', tick);
     const standIn = this.#keepAlive.due(clock());
     if (standIn) this.input(standIn);

@@ -3,6 +3,7 @@
 import type { View } from '../index.js';
 import * as THREE from 'three';
 import { Figure } from './figure.js';
+import { guarded } from './guarded.js';
 import type { HandModels } from './hand-model.js';
 import { userColor, userName } from './identity.js';
 import type { Source } from './source.js';
@@ -28,7 +29,7 @@ export class Avatars extends THREE.Group {
       this.#figures.delete(id);
       figure.removeFromParent().dispose();
     }
-    for (const [id, avatar] of avatars) (this.#figures.get(id) ?? this.#create(id)).update(avatar, viewer);
+    for (const [id, avatar] of avatars) guarded(() => (this.#figures.get(id) ?? this.#create(id)).update(avatar, viewer));
   }
 
   #title(id: number): string {

@@ -1,4 +1,5 @@
 export { headingOf } from '../space.js';
+export { guarded } from './guarded.js';
 export { BONES } from './hand.js';
 export { userColor, userName } from './identity.js';
 export { Label } from './label.js';

@@ -21,6 +21,8 @@ export interface LoadOptions {
   missing?(problem: string): void;
 }
 
+const RETRY_SECONDS = [0.25, 1, 3, 8];
+
 interface MeshFile {
   root: THREE.Object3D;
   nodes: Map<number, THREE.Object3D>;
@@ -99,10 +101,7 @@ export class Models {
   async #load(url: string): Promise<THREE.Object3D> {
     this.#advance(url, 0);
     try {
-      const loader = new THREE.FileLoader().setResponseType('arraybuffer');
-      const bytes = (await loader.loadAsync(url, ({ loaded, total }) => {
-        if (total > 0) this.#advance(url, (0.9 * loaded) / total);
-      })) as ArrayBuffer;
+      const bytes = await this.#fetch(url);
       if (/\.obj$/i.test(url)) return await parseObj(bytes, url);
       return tidy(await this.#gltf.parseAsync(bytes, new URL('.', url).href));
     } catch (error) {
@@ -112,6 +111,20 @@ export class Models {
       return new THREE.Group();
     } finally {
       this.#advance(url, 1);
+    }
+  }
+
+  /** A file is asked for only once in a visit, so a moment without a network must not leave a wall unseen. */
+  async #fetch(url: string): Promise<ArrayBuffer> {
+    const loader = new THREE.FileLoader().setResponseType('arraybuffer');
+    for (let tries = 0; ; tries++) {
+      try {
+        return (await loader.loadAsync(url, ({ loaded, total }) => total > 0 && this.#advance(url, (0.9 * loaded) / total))) as ArrayBuffer;
+      } catch (error) {
+        const { response } = error as { response?: Response };
+        if (tries === RETRY_SECONDS.length || (response && response.status < 500 && response.status !== 429)) throw error;
+        await new Promise((resolve) => setTimeout(resolve, 1000 * RETRY_SECONDS[tries]));
+      }
     }
   }
 

@@ -5,6 +5,7 @@ import { controllerOf, XRTracker, type Input, type Room, type Scene, type Side, 
 import { headingOf } from '../space.js';
 import { AimMarks } from './aim-marks.js';
 import { Avatars } from './avatars.js';
+import { guarded } from './guarded.js';
 import { loadHandModels, type HandModels } from './hand-model.js';
 import { Models, type LoadOptions } from './models.js';
 import { Props } from './props.js';
@@ -64,8 +65,10 @@ export class World<R extends Source = Room> extends THREE.Group {
 
   /** One whole frame: reports the tracking and the thumbsticks, with `own` laid over them, and draws the outcome. */
   update(frame?: XRFrame, own?: Partial<Input>): View {
-    const input = this.track(frame);
-    if (input) this.room.input?.({ ...input, ...(frame && this.#steer(frame.session, input)), ...own });
+    guarded(() => {
+      const input = this.track(frame);
+      if (input) this.room.input?.({ ...input, ...(frame && this.#steer(frame.session, input)), ...own });
+    });
     const view = this.room.view();
     this.draw(view);
     return view;
@@ -89,9 +92,9 @@ export class World<R extends Source = Room> extends THREE.Group {
     this.rig.rotation.y = view.rig.yaw;
     this.#blindfold.material.opacity = view.fade;
     this.#blindfold.visible = view.fade > 0;
-    this.props.update(view);
-    this.#avatars.update(view, this.#viewer(view));
-    this.#aims.update(this.room.aims ?? [], view.you.head);
+    guarded(() => this.props.update(view));
+    guarded(() => this.#avatars.update(view, this.#viewer(view)));
+    guarded(() => this.#aims.update(this.room.aims ?? [], view.you.head));
   }
 
   #viewer({ you }: View): THREE.Vector3 {
