@@ -6,7 +6,7 @@ import { connect } from '../../clients/js/dist/index.js';
 import { apiOf, expect, named } from './support/api.mjs';
 import { enterVr, frames } from './support/browser-headset.mjs';
 import { addCameraProbes, agree, download, eyeComesTo, fewFrames, openPane, outcome, pickPoint, press, texts } from './support/browser-panel.mjs';
-import { hearNotices, until, useBrowser } from './support/browser.mjs';
+import { hearNotices, reconnect, until, useBrowser } from './support/browser.mjs';
 import { assertNear } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
@@ -55,9 +55,10 @@ test('an instructor runs a class from the panel', async (t) => {
     await pupilComesTo([-1.5, 0, -2.5]);
     await press(tab, `Move ${HOSTILE}`);
     await pickPoint(tab, [1.6, 4.2, -4]);
-    await outcome(tab, /^Cannot move =1\+1 <img src=x>: .*(stand|floor|fit)/);
+    await outcome(tab, /^Cannot move =1\+1 <img src=x>: (there is nothing to stand on|a person does not fit) there\. Pick a place/);
 
     await press(tab, `Follow ${HOSTILE}`);
+    await reconnect(tab);
     await eyeComesTo(tab, pupil.you.head);
     assert.ok(await until(tab, (id) => window.drawn(`user:${id}`, 'head'), tab.id), 'the instructor sees their own body');
     await press(tab, 'Stop');
@@ -77,7 +78,7 @@ test('an instructor runs a class from the panel', async (t) => {
     await pane.getByLabel('Name of the copy').fill('mug');
     await press(pane, 'Add…');
     await pickPoint(tab, [0.9, 0.9, -1.6]);
-    await outcome(tab, /^Cannot add mug: .*name/);
+    await outcome(tab, 'Cannot add mug: another object has that name. Choose another, or leave it empty.');
     await pane.getByLabel('Name of the copy').fill('spare');
     await press(pane, 'Add…');
     await pickPoint(tab, [0.9, 0.9, -1.6]);
@@ -88,7 +89,7 @@ test('an instructor runs a class from the panel', async (t) => {
     await pickPoint(tab, [-0.9, 0.9, -1.6]);
     await outcome(tab, 'Moved spare.');
     assertNear((await objectNamed('spare')).pose, [-0.9, 0.9, -1.6], 0.06);
-    await press(pane, 'Lock spare');
+    await pane.getByRole('button', { name: 'Lock spare' }).dblclick({ delay: 150 });
     await pane.getByLabel('Y in metres').fill('2');
     await press(pane, 'Set');
     await eventually(async () => (await objectNamed('spare')).pose[1] === 2);
@@ -107,6 +108,35 @@ test('an instructor runs a class from the panel', async (t) => {
     assert.ok(Math.abs((await objectNamed('valve')).value - 3 * Math.PI) < 1e-3);
     await press(pane, 'Open');
     await outcome(tab, 'Set valve to 1080°.');
+  });
+
+  await t.test('a door that is added low on a wall stands on the floor, and can be moved and turned', async () => {
+    const pane = await openPane(tab, 'Objects');
+    await expect(200, api('PATCH', `/rooms/class/objects/${(await objectNamed('door')).id}`, { value: 1 }));
+    await pane.getByLabel('A copy of').selectOption('door');
+    await pane.getByLabel('Name of the copy').fill('gate');
+    await press(pane, 'Add…');
+    await pickPoint(tab, [0, 0.6, -1.03]);
+    await outcome(tab, 'Added gate.');
+    const { min } = await tab.evaluate(() => [...window.holdfast.room.objects.values()].at(-1));
+    assertNear([(await objectNamed('gate')).pose[1] + min[1]], [0], 0.01);
+
+    await press(pane, 'Lock gate');
+    await pane.getByLabel('Value in degrees').fill('10');
+    await tab.keyboard.press('Enter');
+    await outcome(tab, 'Set gate to 10°.');
+    await press(pane, 'Move…');
+    await pickPoint(tab, [-1.5, 0, -2.5]);
+    await outcome(tab, 'Moved gate.');
+    await press(pane, 'Turn');
+    await outcome(tab, 'Turned gate.');
+    const { value, locked } = await objectNamed('gate');
+    assert.ok(locked && Math.abs(value - Math.PI / 18) < 1e-3);
+    await press(pane, 'Close');
+    await outcome(tab, 'Set gate to 0°.');
+    const { id, pose } = await objectNamed('gate');
+    assertNear([pose[0], pose[1] + min[1], pose[2], Math.abs(pose[6])], [-1.5, 0, -2.5, 1], 0.06);
+    await expect(204, api('DELETE', `/rooms/class/objects/${id}`));
   });
 
   await t.test('zones are drawn, and list who and what is in them', async () => {
@@ -155,9 +185,45 @@ test('an instructor runs a class from the panel', async (t) => {
     assert.equal(name, 'class-events.csv');
     assert.equal(String(bytes), (await api('GET', `/rooms/class/events.csv?kind=moved&user=${pupil.id}`)).text);
 
-    await pane.getByText('Between two times').click();
-    await pane.getByLabel('Before').fill('2001-01-01T00:00');
+    await openPane(tab, 'People');
+    await reconnect(tab);
+    await openPane(tab, 'Log');
+    await texts(tab, '.log span', [moves[0], ...moves]);
+    assert.deepEqual(await pane.locator('option:checked').allTextContents(), ['Steering', HOSTILE, 'Any object']);
+
+    // No row of one filter is shown under the next, however long that takes.
+    await tab.route('**/events?*', async (route) => {
+      await texts(tab, '.log span', []);
+      await route.continue();
+    }, { times: 1 });
+    await pane.getByLabel('Person').selectOption('Teacher');
+    await pane.getByLabel('Object').selectOption('spare');
+    await texts(tab, '.log span', ['removed', 'unlocked', 'moved', 'locked', 'moved', 'added'].map((done) => `spare was ${done} by Teacher`));
+
+    const dayOf = async (index) => new Date((await pane.locator('.log time').evaluateAll((all) => all.map(({ dateTime }) => dateTime))).at(index)).toLocaleDateString('sv');
+    const [from, to] = [await dayOf(-1), await dayOf(0)];
+    await pane.getByLabel('To date').fill('2001-01-01');
     await pane.getByText('No event matches.').waitFor();
+    await pane.getByLabel('From date').fill(from);
+    await pane.getByText('"From" is later than "To".').waitFor();
+    await pane.getByLabel('To date').fill(to);
+    await until(tab, () => document.querySelectorAll('.log li').length === 6);
+    await pane.getByLabel('From time').pressSequentially('1');
+    await pane.getByText('A date or a time is not complete.').waitFor();
+    await press(pane, 'Clear the filter');
+    await until(tab, () => document.querySelectorAll('.log li').length === 50);
+  });
+
+  await t.test('the log has one person for all their visits, also once they have gone, and tells namesakes apart', async () => {
+    for (const [name, sub] of [['Sam', 'sam1'], ['Sam', 'sam1'], ['Sam', 'sam2'], ['Samuel', 'sam2']]) {
+      await (await PlainClient.join(server.roomUrl('class'), { name, role: 'spectator', token: signToken({ sub }) })).close();
+    }
+    const pane = await openPane(tab, 'Log');
+    await pane.getByLabel('Kind of event').selectOption('Joining and leaving');
+    for (const [person, visits] of [['Sam', 3], ['Sam (sam1)', 2], ['Samuel', 1], ['Sam, Samuel (sam2)', 2]]) {
+      await pane.getByLabel('Person').selectOption({ label: person });
+      await until(tab, (count) => document.querySelectorAll('.log li').length === count, 2 * visits);
+    }
   });
 
   await t.test('on a small window and by keyboard alone: a reset is confirmed first, and a place is picked', async () => {
@@ -192,10 +258,12 @@ test('an instructor runs a class from the panel', async (t) => {
   await t.test('a recording is started, stopped, downloaded, replayed and deleted', async () => {
     const pane = await openPane(tab, 'Recordings');
     await pane.getByText('This room has no recordings.').waitFor();
-    await press(tab, 'Record');
+    await tab.getByRole('button', { name: 'Record', exact: true }).dblclick({ delay: 150 });
     const { name: id } = await pupil.first('event', { kind: 'recording_started' });
     await tab.locator('#recording').waitFor();
     await pane.getByText('Being recorded').waitFor();
+    await (await openPane(tab, 'Rooms')).getByRole('listitem').filter({ hasText: /^class● Recording/ }).waitFor();
+    await openPane(tab, 'Recordings');
     await press(tab, 'Stop recording');
     await tab.locator('#recording').waitFor({ state: 'hidden' });
     await pane.getByText('Being recorded').waitFor({ state: 'hidden' });
@@ -232,7 +300,7 @@ test('an instructor runs a class from the panel', async (t) => {
       await press(pane, 'Create');
     };
     await create('../class');
-    await outcome(tab, 'is not a room name');
+    await outcome(tab, "a room's name takes only");
     await create('class');
     await outcome(tab, /^Cannot create the room: .*scene/);
     await create('outside');

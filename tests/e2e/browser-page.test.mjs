@@ -21,10 +21,12 @@ after(() => server.stop());
 
 const rowsOf = (tab) => tab.$$eval('#users li', (rows) => rows.map((row) => [...row.children].slice(1).map(({ textContent }) => textContent)));
 
-/** Waits for the page to give up, and returns its title, the cause and the advice. */
+/** Waits for the page to give up, and returns its title, the cause, the advice and the error's own words. */
 async function failure(tab) {
   await tab.getByRole('button', { name: 'Try again' }).waitFor();
-  return Promise.all(['#title', '#message', '#advice'].map((part) => tab.textContent(part)));
+  await tab.getByText('Details, for whoever runs the server').click();
+  await tab.locator('#detail:not(:empty)').waitFor();
+  return Promise.all(['#title', '#message', '#advice', '#detail'].map((part) => tab.textContent(part)));
 }
 
 test('the user list follows the room, names stay text, and the link is only the room', async (t) => {
@@ -51,6 +53,14 @@ test('the user list follows the room, names stay text, and the link is only the 
   await notice('The link is copied');
   assert.equal(await tab.evaluate(() => navigator.clipboard.readText()), `${server.url}/?room=names&scene=workshop`);
   assert.doesNotMatch(tab.url(), /mine/);
+  // The keys work after Copy, also on plain HTTP, where it can only select the link.
+  for (const [said, shown] of [['The link is copied', 'visible'], ['Press Ctrl+C to copy the link', 'hidden']]) {
+    await tab.getByRole('button', { name: 'Copy' }).click();
+    await notice(said);
+    await tab.keyboard.press('g');
+    await tab.locator('#debug').waitFor({ state: shown });
+    await tab.evaluate(() => delete Navigator.prototype.clipboard);
+  }
 
   // Letters that are typed into a field are no commands.
   await tab.getByLabel('Your name').fill('');
@@ -63,16 +73,29 @@ test('the user list follows the room, names stay text, and the link is only the 
   assert.deepEqual(tab.problems, []);
 });
 
+test('a guest who reloads keeps their name, and a mesh that failed at first is shown after all', async (t) => {
+  const tab = await enter(t, `${server.url}/?room=again&quality=low`, UNPAINTED);
+  await tab.route('**/mug.glb', (route) => route.abort(), { times: 1 });
+  await tab.route('**/ball.glb', (route) => route.fulfill({ status: 404 }));
+  await tab.reload();
+  await tab.getByText('A part of the scene cannot be shown').waitFor();
+  const seen = await tab.evaluate(() => {
+    const { room, world } = window.holdfast;
+    return [room.id, room.self.name, ...['mug', 'ball'].map((name) => Boolean(world.getObjectByName(`object:${name}`).getObjectByProperty('isMesh', true)))];
+  });
+  assert.deepEqual(seen, [2, 'Guest 1', true, false]);
+});
+
 test('a room that cannot be joined says why', async (t) => {
   const tab = await open(t, `${server.url}/?room=<i>x</i>&quality=low`, UNPAINTED);
-  const [title, cause] = await failure(tab);
+  const [title, , , detail] = await failure(tab);
   assert.equal(title, 'This address is not right');
-  assert.ok(cause.startsWith('"<i>x</i>" is not a room name'), cause);
+  assert.ok(detail.startsWith('"<i>x</i>" is not a room name'), detail);
   await tab.goto(`${server.url}/?room=new&scene=castle&quality=low`);
-  assert.match((await failure(tab))[1], /castle/);
+  assert.match((await failure(tab)).join('\n'), /no scene of that name.\nCheck the link.*\n.*castle/);
   await tab.routeWebSocket(/rooms/, (socket) => socket.close());
   await tab.goto(`${server.url}/?quality=low`);
-  assert.match((await failure(tab)).join('\n'), /127\.0\.0\.1.*\nCheck your network/);
+  assert.match((await failure(tab)).join('\n'), /\nCheck your network.*\n.*127\.0\.0\.1/);
 });
 
 test('a token in the fragment admits, also after a reload, and a spectator can look around', async (t) => {
@@ -82,9 +105,11 @@ test('a token in the fragment admits, also after a reload, and a spectator can l
     execFileSync(programPath('holdfast'), ['token', '--room', room, '--user', 'visitor', '--role', 'spectator'], { env: cleanEnvironment(SECRET), encoding: 'utf8' }).trim();
   const address = `${guarded.url}/?room=class&quality=low`;
   const tab = await open(t, address, UNPAINTED);
-  assert.match((await failure(tab)).join('\n'), /^You cannot join this room\n.*token/);
+  assert.match((await failure(tab)).join('\n'), /^You cannot join this room\nThis room takes a link that was made for you/);
+  await tab.goto(`${address}&token=${mint('class').slice(0, 50)}`);
+  assert.deepEqual((await failure(tab)).slice(1, 3), ['This link is incomplete, or is not for this server.', 'Ask for a new one.']);
   await tab.goto(`${address}&token=${mint('another')}`);
-  assert.match((await failure(tab)).join('\n'), /^You cannot join this room\n.*room/);
+  assert.match((await failure(tab)).join('\n'), /^You cannot join this room\nThis link is for another room/);
 
   await tab.goto(`${address}#token=${mint('class')}`);
   await tab.locator('#hud').waitFor();

@@ -2,8 +2,9 @@
 
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
-import { goTo, hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
+import { goTo, hearNotices, objectIn, reconnect, until, useBrowser } from './support/browser.mjs';
 import { accept, click, hint, takeMouse } from './support/browser-mouse.mjs';
+import { fewFrames } from './support/browser-panel.mjs';
 import { startDelayProxy } from './support/delay-proxy.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { startServer } from './support/server.mjs';
@@ -99,6 +100,7 @@ describe('on a desktop', { concurrency: true }, () => {
     await atEase(tab);
 
     await use([0.55, -0.55], [0.55, 0.75, -1.01], 'Click to open the drawer');
+    await reconnect(tab);
     await until(tab, () => window.drawn('object:drawer').z > -0.76);
     await atEase(tab);
     await aim([0.55, 0.75, (await objectIn(tab, 'drawer')).pose[2] + 0.02]);
@@ -115,6 +117,8 @@ describe('on a desktop', { concurrency: true }, () => {
     await use([0.5, -0.5], [0.5, 0.91, -1.2], 'Click to pick up the wrench');
     await hint(tab, CARRYING);
     await until(tab, () => window.drawn('socket:rack'));
+    await reconnect(tab);
+    await fewFrames(tab);
     assert.deepEqual(await marks(), ['rack']);
     await use([4.1, 0.1], [4.93, 1.35, 0.07], 'Click to put the wrench on the rack');
     await notice('You put the wrench on the rack');

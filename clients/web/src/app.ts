@@ -1,7 +1,7 @@
 // The frame loop: the headset or the desktop drives the room, and the room's view is drawn.
 
 import type { Room, View } from 'holdfast-client';
-import type { World } from 'holdfast-client/three';
+import { guarded, type World } from 'holdfast-client/three';
 import { DebugView } from './debug/debug-view.js';
 import { Desktop } from './desktop/desktop.js';
 import { Highlights } from './highlights.js';
@@ -86,20 +86,21 @@ export class App {
 
   #frame(seconds: number, frame: XRFrame | undefined): void {
     this.#drawnAt = performance.now();
-    const view = (this.#drawn = frame ? this.#stepHeadset(seconds, frame) : this.#stepDesktop());
-    this.world.draw(view);
-    this.#highlights.update(view, this.#desktop?.target ?? this.world.props.get(this.#room.aims.find(({ action }) => action === 'take')?.object));
-    this.#marks.update(view);
-    this.#debug.update(view, frame !== undefined);
-    this.#caption.update(frame !== undefined, [describeWatch(this.#room, this.watch), this.#hint].filter(Boolean).join(' · '));
+    const stepped = guarded(() => (frame ? this.#stepHeadset(seconds, frame) : this.#stepDesktop()));
+    const view = (this.#drawn = stepped ?? guarded(() => this.#room.view()) ?? this.#drawn);
+    guarded(() => this.world.draw(view));
+    guarded(() => this.#highlights.update(view, this.#desktop?.target ?? this.world.props.get(this.#room.aims.find(({ action }) => action === 'take')?.object)));
+    guarded(() => this.#marks.update(view));
+    guarded(() => this.#debug.update(view, frame !== undefined));
+    guarded(() => this.#caption.update(frame !== undefined, [describeWatch(this.#room, this.watch), this.#hint].filter(Boolean).join(' · ')));
     this.#recordingSign.visible = frame !== undefined && Boolean(this.#room.recording);
-    this.onView?.(view);
+    guarded(() => this.onView?.(view));
     this.stage.render(view);
   }
 
   #stepDesktop(): View {
     this.#locomotion.cancel();
-    this.#desktop?.advance();
+    guarded(() => this.#desktop?.advance());
     return this.#desktop && !this.watch.away ? this.#desktop.look(this.#debug.distance) : this.watch.observer.look(this.watch.everyone);
   }
 

@@ -5,9 +5,11 @@ import { World } from 'holdfast-client/three';
 import { App } from './app.js';
 import { Address } from './page/address.js';
 import { Cover } from './page/cover.js';
+import { failureOf } from './page/failures.js';
 import { Hud } from './page/hud.js';
 import { narrate } from './page/narration.js';
 import { People } from './page/people.js';
+import { MISSING_MESH } from './page/problems.js';
 import { announceRecording } from './page/recording.js';
 import { Instructor } from './panel/instructor.js';
 import { Stage } from './stage.js';
@@ -18,7 +20,7 @@ import { Watch } from './watch/watch.js';
 const JOINING = 0.35;
 
 const address = new Address();
-const cover = new Cover();
+const cover = new Cover(failureOf);
 const hud = new Hud();
 
 async function join(): Promise<Room> {
@@ -26,11 +28,15 @@ async function join(): Promise<Room> {
   cover.busy(joining);
   const room = await connect(roomUrl(address.room), {
     ...address.options,
+    name: address.options.name ?? address.takeGuestName(),
     progress: (loaded, total) => cover.busy(joining, total > 0 ? (JOINING * loaded) / total : undefined),
   });
   room.on('close', (cause) => cause && cover.fail(cause));
   // Leaving the page lets go at once; coming back to a cached copy of it has to join anew.
-  addEventListener('pagehide', () => room.close());
+  addEventListener('pagehide', () => {
+    if (room.connected && !address.options.name) address.keepGuestName(room.self.name);
+    room.close();
+  });
   addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
   return room;
 }
@@ -38,7 +44,7 @@ async function join(): Promise<Room> {
 async function enter(room: Room, stage: Stage): Promise<void> {
   const world = await World.load(room, stage.renderer, stage.camera, {
     progress: (fraction) => cover.busy('Loading the scene…', JOINING + (1 - JOINING) * fraction),
-    missing: (problem) => hud.notify(problem),
+    missing: () => hud.notify(MISSING_MESH),
   });
   stage.show(world);
   const watch = new Watch(world, stage.camera, hud);

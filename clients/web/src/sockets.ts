@@ -1,7 +1,7 @@
 // Shows where what you hold can be put: a bubble round each socket that would take it.
 
 import type { Room, RoomObject, Socket, View } from 'holdfast-client';
-import type { Prop, Props } from 'holdfast-client/three';
+import { matrixOf, type Prop, type Props } from 'holdfast-client/three';
 import * as THREE from 'three';
 
 const WAITING = new THREE.Color('#ffd9a0');
@@ -16,13 +16,15 @@ export function socketsFor(room: Room, { name, like = name, joint }: RoomObject)
 }
 
 /** Whether it is near enough to snap to the socket if it is let go now. */
-function isWithin({ position: place, quaternion, bounds }: Prop, { position, radius }: Socket): boolean {
+export function isWithin({ object, bounds }: Prop, view: View, { position, radius }: Socket): boolean {
+  const place = matrixOf(view.objects.get(object.id) ?? object.pose);
   const points = [new THREE.Vector3(), bounds.getCenter(new THREE.Vector3())];
-  return points.some((point) => point.applyQuaternion(quaternion).add(place).distanceTo(new THREE.Vector3(...position)) <= radius);
+  return points.some((point) => point.applyMatrix4(place).distanceTo(new THREE.Vector3(...position)) <= radius);
 }
 
 export class SocketMarks extends THREE.Group {
-  readonly #bubbles = new Map<Socket, THREE.Mesh<THREE.BufferGeometry, THREE.MeshBasicMaterial>>();
+  /** By the socket's name. */
+  readonly #bubbles = new Map<string, THREE.Mesh<THREE.BufferGeometry, THREE.MeshBasicMaterial>>();
 
   constructor(
     private readonly room: Room,
@@ -35,17 +37,18 @@ export class SocketMarks extends THREE.Group {
       const bubble = Object.assign(new THREE.Mesh(ball, material), { name: `socket:${socket.name}` });
       bubble.position.fromArray(socket.position);
       bubble.scale.setScalar(socket.radius);
-      this.#bubbles.set(socket, bubble);
+      this.#bubbles.set(socket.name, bubble);
       this.add(bubble);
     }
   }
 
-  update({ you: { left, right } }: View): void {
+  update(view: View): void {
+    const { left, right } = view.you;
     for (const bubble of this.#bubbles.values()) bubble.visible = false;
     for (const held of [left, right].flatMap((hand) => this.props.get(hand?.holding) ?? [])) {
       for (const socket of socketsFor(this.room, held.object)) {
-        const bubble = this.#bubbles.get(socket)!;
-        if (isWithin(held, socket)) bubble.material.color.copy(READY);
+        const bubble = this.#bubbles.get(socket.name)!;
+        if (isWithin(held, view, socket)) bubble.material.color.copy(READY);
         else if (!bubble.visible) bubble.material.color.copy(WAITING);
         bubble.visible = true;
       }

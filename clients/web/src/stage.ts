@@ -1,7 +1,7 @@
 // The renderer, the camera and the light in which the world is shown.
 
-import type { View } from 'holdfast-client';
-import type { World } from 'holdfast-client/three';
+import { HoldfastError, type View } from 'holdfast-client';
+import { guarded, type World } from 'holdfast-client/three';
 import * as THREE from 'three';
 import { Lighting } from './lighting.js';
 import { pointOf } from './maths.js';
@@ -10,8 +10,8 @@ import { Quality } from './vr/quality.js';
 function createRenderer(canvas: HTMLCanvasElement, rich: boolean): THREE.WebGLRenderer {
   try {
     return new THREE.WebGLRenderer({ canvas, antialias: rich, powerPreference: 'high-performance' });
-  } catch (cause) {
-    throw new Error('this browser cannot draw the room, since WebGL 2 is off or missing', { cause });
+  } catch (error) {
+    throw new HoldfastError('graphics', `WebGL 2 is off or missing: ${(error as Error).message}`);
   }
 }
 
@@ -57,8 +57,8 @@ export class Stage {
 
   render(view: View): void {
     if (this.#resized) this.#fit();
-    this.#lighting.follow(pointOf(view.you.feet).add(this.#offset));
-    this.renderer.render(this.#root, this.camera);
+    guarded(() => this.#lighting.follow(pointOf(view.you.feet).add(this.#offset)));
+    guarded(() => this.renderer.render(this.#root, this.camera));
   }
 
   #fit(): void {

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import { after, before } from 'node:test';
+import { encode } from '@msgpack/msgpack';
 import { chromium } from 'playwright-core';
 
 // Drawing in software on a busy machine can take seconds a frame.
@@ -48,6 +49,27 @@ function skipPainting() {
   }
 }
 
+function keepSocket() {
+  window.WebSocket = class extends WebSocket {
+    constructor(...all) {
+      super(...all);
+      window.socket = this;
+    }
+  };
+}
+
+/** Has the page resume on a new connection, and so take a new welcome. It is told that its room has moved, which costs no wait and no notice. */
+export async function reconnect(tab) {
+  const moved = [...encode({ type: 'error', code: 'moved', message: 'moved', fatal: true, retry: true })];
+  const resumed = await tab.evaluate((bytes) => new Promise((resolve) => {
+    window.holdfast.room.on('reconnect', (outcome) => resolve(outcome.resumed));
+    // A goodbye would end the user.
+    window.socket.close = () => {};
+    window.socket.onmessage({ data: Uint8Array.from(bytes).buffer });
+  }), moved);
+  if (!resumed) throw new Error('the page came back as a new user');
+}
+
 /**
  * Opens `url` in a tab of its own, which also keeps `requests` (every URL that it asked for) and
  * `problems` (uncaught errors and console errors). With `headset` ('hand' or 'controller') it has
@@ -66,17 +88,19 @@ export async function openTab(browser, url, { headset, prepare, paint = true, vi
   page.on('pageerror', (error) => tab.problems.push(error.message));
   page.on('console', (line) => line.type() === 'error' && tab.problems.push(line.text()));
   if (!paint) await page.addInitScript(skipPainting);
+  await page.addInitScript(keepSocket);
   if (prepare) await page.addInitScript(prepare);
   if (headset) await wearHeadset(page, headset);
   await page.goto(url);
   return tab;
 }
 
-/** As `openTab`, and waits until the room is drawn. The tab's `id` is its user's. */
+/** As `openTab`, and waits until the room is drawn. It then reconnects, so every story is played on a second welcome. The tab's `id` is its user's. */
 export async function enterRoom(browser, url, options) {
   const tab = await openTab(browser, url, options);
   await tab.locator('#hud:visible, #retry:visible').waitFor();
   if (await tab.isVisible('#retry')) throw new Error(await tab.textContent('#message'));
+  await reconnect(tab);
   tab.id = await tab.evaluate(() => {
     /** Where a named thing, or a named part of it, is drawn in the server's world space. */
     window.drawn = (...names) => {

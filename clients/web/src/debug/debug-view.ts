@@ -2,7 +2,8 @@
 
 import type { Room, View } from 'holdfast-client';
 import { Group, MathUtils, type Camera } from 'three';
-import { element, onKey } from '../page/dom.js';
+import { element } from '../page/dom.js';
+import { onKey } from '../page/input.js';
 import { Overlay } from './overlay.js';
 import { Readout } from './readout.js';
 

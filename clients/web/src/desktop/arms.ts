@@ -1,10 +1,11 @@
 // The desktop user's arms. They only move two imaginary controllers, as a person would: the server
 // still decides where the hands stop and what they take. Gestures drive the right one.
 
-import type { Controller, Input, Room, View } from 'holdfast-client';
+import type { Controller, Input, Room, RoomObject, View } from 'holdfast-client';
 import { toPose } from 'holdfast-client/three';
 import { Euler, MathUtils, Quaternion, Vector3 } from 'three';
 import { ease, pointOf, UP } from '../maths.js';
+import { heldByAnother } from '../page/narration.js';
 
 // Grip rotations of a right hand, for a user who faces -Z.
 export const HANDSHAKE = new Quaternion().setFromEuler(new Euler(Math.PI / 2, 0, 0));
@@ -60,6 +61,8 @@ export class Arms {
     readonly room: Room,
     reach: number,
     private readonly standing: number,
+    /** Tells the user why a gesture came to nothing. */
+    readonly notify: (text: string) => void,
   ) {
     this.#reach = 0.9 * reach;
     this.#position.copy(RESTING).y += standing;
@@ -140,11 +143,23 @@ export class Arms {
     yield* this.wait(PATIENCE_SECONDS, () => distance() < within || this.#toTracking(goal).setY(0).length() > this.#reach + 0.3);
   }
 
-  /** Closes the hand, and waits to learn whether it has hold of something. */
-  *close(squeeze: number): Gesture {
-    this.squeeze = squeeze;
-    yield* this.wait(0.5, () => this.held !== undefined);
-    if (this.held === undefined) yield* this.answered();
+  /** Takes the hand to `goal` by way of `ready`. */
+  *approach(ready: Vector3, goal: Vector3, rotation?: Quaternion): Gesture {
+    yield* this.moveTo(ready, 0.04, rotation);
+    yield* this.moveTo(goal, 0.005, rotation);
+  }
+
+  /** Plays `approach`, and closes the hand on an object, unless someone else gets there first. Says why if it has no hold. */
+  *take(object: RoomObject, approach: Gesture, squeeze: number): Gesture {
+    const taken = () => object.holders.some(({ user }) => user !== this.room.id);
+    while (!taken() && !approach.next().done) yield;
+    if (!taken()) {
+      this.squeeze = squeeze;
+      yield* this.wait(0.5, () => this.held !== undefined || taken());
+      if (this.held === undefined) yield* this.answered();
+    }
+    if (this.held !== undefined || object.locked) return;
+    this.notify(taken() ? heldByAnother(object.name) : `You missed the ${object.name}. Try from closer, or from another side`);
   }
 
   *letGo(): Gesture {

@@ -3,12 +3,15 @@
 import type { Socket, View } from 'holdfast-client';
 import { matrixOf, type Prop } from 'holdfast-client/three';
 import { Vector3, type Box3 } from 'three';
-import { pointOf, UP } from '../maths.js';
+import { pointOf, toVec3, UP } from '../maths.js';
+import { isWithin } from '../sockets.js';
 import { HANDSHAKE, PALM_DOWN, SQUEEZE_RELAXED, type Arms, type Gesture } from './arms.js';
 
 // Things lower than this are taken from above, since a hand on its side would not fit over the table.
 const LOW_OBJECT = 0.07;
 const CLEARANCE = 0.12;
+// An object that is this far from its spot has not got there.
+const FAR_OFF = 0.25;
 // Either side of the 0.6 at which the server grasps, so that the fingertips stay on a low thing.
 const SQUEEZE_BEFORE_PINCH = 0.52;
 const SQUEEZE_PINCH = 0.62;
@@ -36,42 +39,59 @@ export function* pickUp(arms: Arms, prop: Prop): Gesture {
 
   arms.grip = low ? PALM_DOWN : HANDSHAKE;
   arms.squeeze = low ? SQUEEZE_BEFORE_PINCH : hangs ? SQUEEZE_RELAXED : 0;
-  yield* arms.moveTo(ready, 0.04);
-  yield* arms.moveTo(hold);
-  yield* arms.close(low ? SQUEEZE_PINCH : 1);
+  yield* arms.take(prop.object, arms.approach(ready, hold), low ? SQUEEZE_PINCH : 1);
   if (arms.held === undefined) yield* arms.letGo();
   else yield* arms.moveTo(hold.add(hangs ? arms.seen(0, 0, CLEARANCE) : arms.seen(0, CLEARANCE, 0)), 0.04);
 }
 
-/** Takes the hand to `ready`, then the point `part` of what it holds to `goal`, and leaves the object there. */
-function* deliver(arms: Arms, ready: Vector3, part: () => Vector3, goal: Vector3, away: Vector3): Gesture {
+interface Delivery {
+  /** Where the hand goes first. */
+  ready: Vector3;
+  /** The point of the object that goes to `goal`. */
+  part: () => Vector3;
+  goal: Vector3;
+  /** Whether it would stay there if it were let go now. */
+  arrived: () => boolean;
+  /** How the hand then draws back. */
+  away: Vector3;
+}
+
+/** Leaves the object at its goal. If something is in the way, or the user has walked off, they keep it. */
+function* deliver(arms: Arms, { object }: Prop, { ready, part, goal, arrived, away }: Delivery): Gesture {
   yield* arms.moveTo(ready);
   // The wrist is still turning, and with it the object.
   yield* arms.wait(0.15);
   const there = ready.clone().add(goal).sub(part());
   yield* arms.moveTo(there);
+  yield* arms.wait(0.3, arrived);
+  if (arms.held === object.id && !arrived()) return arms.notify(`The ${object.name} did not get there. Try from closer, or another place`);
   yield* arms.letGo();
   yield* arms.moveTo(there.add(away), 0.04);
 }
 
-/** Stands the object on `spot` if that is within reach, and otherwise lets it fall. */
-export function putDown(arms: Arms, prop: Prop, spot: Vector3 | undefined): Gesture {
-  if (!spot || !arms.canReach(spot)) return arms.letGo();
+/** Stands the object on `spot`, which is within reach. */
+export function putDown(arms: Arms, prop: Prop, spot: Vector3): Gesture {
   const extent = () => extentOf(prop, arms.view);
   const height = extent().getSize(new Vector3()).y;
   const base = () => extent().getCenter(new Vector3()).setY(extent().min.y);
   const away = arms.grip === PALM_DOWN ? arms.seen(0, CLEARANCE, 0) : arms.seen(0.08, 0.05, 0.1);
-  return deliver(arms, spot.clone().addScaledVector(UP, height / 2 + CLEARANCE), base, spot, away);
+  const arrived = () => {
+    const middle = extent().getCenter(new Vector3());
+    const below = arms.room.raycast(toVec3(middle), [0, -1, 0], middle.y - base().y + CLEARANCE);
+    return below !== undefined && extent().distanceToPoint(spot) < FAR_OFF;
+  };
+  return deliver(arms, prop, { ready: spot.clone().addScaledVector(UP, height / 2 + CLEARANCE), part: base, goal: spot, arrived, away });
 }
 
 /** Lets go on the near side of the socket, short of whatever it is mounted on. */
-export function seat(arms: Arms, prop: Prop, { position, radius }: Socket): Gesture {
-  const centre = new Vector3(...position);
+export function seat(arms: Arms, prop: Prop, socket: Socket): Gesture {
+  const centre = pointOf(socket.position);
   const toward = pointOf(arms.view.you.head).sub(centre).normalize();
   const short = (distance: number) => centre.clone().addScaledVector(toward, distance);
   const ready = short(prop.bounds.getSize(new Vector3()).length() / 2 + CLEARANCE);
   const middle = () => extentOf(prop, arms.view).getCenter(new Vector3());
-  return deliver(arms, ready, middle, short(Math.min(radius / 2, CLEARANCE)), toward.clone().setLength(CLEARANCE));
+  const arrived = () => isWithin(prop, arms.view, socket);
+  return deliver(arms, prop, { ready, part: middle, goal: short(Math.min(socket.radius / 2, CLEARANCE)), arrived, away: toward.clone().setLength(CLEARANCE) });
 }
 
 export function* throwAlong(arms: Arms, sight: Vector3): Gesture {

@@ -1,7 +1,7 @@
 // The keyboard and the mouse. Keys are read by position, so WASD is in the same place on any layout.
 
 import { MathUtils } from 'three';
-import { isForPage } from '../page/dom.js';
+import { isForPage } from '../page/input.js';
 
 const RADIANS_PER_PIXEL = 0.0025;
 const KEY_TURN_SPEED = 1.6;

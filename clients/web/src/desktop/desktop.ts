@@ -38,8 +38,8 @@ export class Desktop {
     private readonly hud: Hud,
   ) {
     this.#room = world.room;
-    this.#arms = new Arms(world.room, world.scene.walk.reach, STANDING);
-    this.#offers = new Offers(world, this.#arms, (text) => hud.notify(text));
+    this.#arms = new Arms(world.room, world.scene.walk.reach, STANDING, (text) => hud.notify(text));
+    this.#offers = new Offers(world, this.#arms);
     this.#controls = new Controls(hud.canvas, {
       use: () => this.#offer().use?.(),
       useOtherwise: () => this.#offer().useOtherwise?.(),
@@ -93,6 +93,7 @@ export class Desktop {
     // A gesture that went on would take hold again, and undo what the instructor did.
     room.on('release', ({ user, reason }) => user === room.id && STEERED.includes(reason) && this.#giveUp());
     room.on('moved', ({ user }) => user === room.id && this.#giveUp());
+    room.on('reconnect', ({ resumed }) => resumed || this.#giveUp());
   }
 
   #giveUp(): void {

@@ -24,7 +24,6 @@ export class Offers {
   constructor(
     private readonly world: World,
     private readonly arms: Arms,
-    private readonly notify: (text: string) => void,
   ) {}
 
   offer(sight: Sight): Offer {
@@ -52,7 +51,7 @@ export class Offers {
     const { name, openness } = mechanism;
     const [first, second] = openness < 0.5 ? (['open', 'close'] as const) : (['close', 'open'] as const);
     const start = (way: 'open' | 'close') => () => {
-      this.#working = new Working(this.arms, mechanism, way, this.world.scene.walk.radius, this.notify);
+      this.#working = new Working(this.arms, mechanism, way, this.world.scene.walk.radius);
       this.arms.perform(this.#working.gesture());
     };
     const hint = `Click to ${first} the ${name}`;
@@ -64,8 +63,15 @@ export class Offers {
     const { arms } = this;
     const useOtherwise = () => arms.perform(throwAlong(arms, sight.ray.direction.clone()));
     const socket = sight.socket(held);
-    if (!socket) return { hint: 'Click to put it down · Q to throw it', use: () => arms.perform(putDown(arms, held, sight.spot())), useOtherwise };
+    if (!socket) return { ...this.#toPutDown(held, sight.spot()), useOtherwise };
     if (!arms.canReach(pointOf(socket.position))) return { hint: `Walk closer to the ${socket.name}`, useOtherwise };
     return { hint: `Click to put the ${held.object.name} on the ${socket.name}`, use: () => arms.perform(seat(arms, held, socket)), useOtherwise };
+  }
+
+  #toPutDown(held: Prop, spot: Vector3 | undefined): Offer {
+    const { arms } = this;
+    if (!spot) return { hint: 'Aim at where it should go · Q to throw it' };
+    if (!arms.canReach(spot)) return { hint: 'Walk closer to put it there · Q to throw it' };
+    return { hint: 'Click to put it down · Q to throw it', use: () => arms.perform(putDown(arms, held, spot)) };
   }
 }

@@ -48,7 +48,6 @@ export class Working {
     private readonly mechanism: Mechanism,
     way: 'open' | 'close',
     private readonly bodyRadius: number,
-    private readonly notify: (text: string) => void,
   ) {
     this.#goal = endsOf(mechanism.joint, mechanism.value)[way];
   }
@@ -72,9 +71,7 @@ export class Working {
     position.addScaledVector(outward, STAND_OFF);
     const rotation = pointingAt(outward);
     arms.squeeze = SQUEEZE_CURLED;
-    yield* arms.moveTo(position.clone().addScaledVector(outward, APPROACH), 0.04, rotation);
-    yield* arms.moveTo(position, 0.005, rotation);
-    yield* arms.close(1);
+    yield* arms.take(mechanism.prop.object, arms.approach(position.clone().addScaledVector(outward, APPROACH), position, rotation), 1);
     const carry = (change: number) => {
       const motion = mechanism.motion(change);
       position.applyMatrix4(motion);
@@ -115,7 +112,7 @@ export class Working {
       this.#step(hand);
       // The prediction does not move what lies in a drawer or behind a door, so the server has the last word.
       if (headway.stillFor(mechanism.value, arrived() ? 0 : STALL_SECONDS)) {
-        if (!arrived()) this.notify(`Something is in the way of the ${mechanism.name}`);
+        if (!arrived()) arms.notify(`Something is in the way of the ${mechanism.name}`);
         break;
       }
       yield;

@@ -2,10 +2,10 @@
 
 import type { ConnectOptions } from 'holdfast-client';
 
-/** Keeps a token for this tab alone, so that a reload still joins. Returns false where storage is forbidden. */
-function keep(key: string, token: string): boolean {
+/** Keeps something for this tab alone, to outlast a reload. Returns false where storage is forbidden. */
+function keep(key: string, value: string): boolean {
   try {
-    sessionStorage.setItem(key, token);
+    sessionStorage.setItem(key, value);
     return true;
   } catch {
     return false;
@@ -75,6 +75,18 @@ export class Address {
     return url;
   }
 
+  /** A guest who reloads keeps the name that the server gave them, and so stays one person in the log. */
+  keepGuestName(name: string): void {
+    keep(this.#key('guest'), name);
+  }
+
+  /** It is given once, or a copy of the tab would have it too. */
+  takeGuestName(): string | undefined {
+    const name = kept(this.#key('guest'));
+    this.keepGuestName('');
+    return name || undefined;
+  }
+
   /** Joins again, under another name or in another role. */
   rejoin(parameters: { name: string; role: string }): void {
     const url = new URL(location.href);
@@ -83,11 +95,15 @@ export class Address {
     location.reload();
   }
 
+  #key(what: string): string {
+    return `holdfast ${what} ${new URL('.', location.href).pathname} ${this.room}`;
+  }
+
   /** Moves the token out of the address bar, which people copy and show on shared screens. */
   #takeToken(): string | undefined {
     const url = new URL(location.href);
     const fragment = new URLSearchParams(url.hash.slice(1));
-    const key = `holdfast token ${new URL('.', url).pathname} ${this.room}`;
+    const key = this.#key('token');
     const token = fragment.get('token') || url.searchParams.get('token');
     if (!token) return kept(key);
     for (const parameters of [fragment, url.searchParams]) parameters.delete('token');

@@ -1,12 +1,15 @@
 // What covers the view while the room loads, and for good once it has failed.
 
 import { element, write } from './dom.js';
-import { explain } from './failures.js';
+import { problemOf, type Problem } from './problems.js';
+
+/** A title, and what this page says in place of the usual words. */
+export type Failure = { title: string } & Partial<Problem>;
 
 export class Cover {
   #failed = false;
 
-  constructor() {
+  constructor(private readonly failureOf: (error: unknown) => Failure) {
     element('retry').addEventListener('click', () => location.reload());
   }
 
@@ -27,15 +30,17 @@ export class Cover {
   }
 
   /** The first failure is the cause, so later ones are not shown. */
-  fail(error: unknown, wording?: { title: string; advice: string }): void {
+  fail(error: unknown): void {
     if (this.#failed) return;
     this.#failed = true;
-    const { title, cause, advice } = { ...explain(error), ...wording };
+    const { title, cause, advice } = { ...problemOf(error), ...this.failureOf(error) };
     write('title', title);
-    write('message', cause);
+    write('message', `${cause.charAt(0).toUpperCase()}${cause.slice(1)}.`);
     write('advice', advice);
+    console.warn(title, error);
+    element('details').addEventListener('toggle', () => write('detail', error instanceof Error ? error.message : String(error)));
     for (const id of ['hud', 'progress']) element(id).hidden = true;
-    for (const id of ['status', 'retry']) element(id).hidden = false;
+    for (const id of ['status', 'retry', 'details']) element(id).hidden = false;
     element('status').role = 'alert';
     if (document.pointerLockElement) document.exitPointerLock();
   }

@@ -1,50 +1,38 @@
-// Puts an error into words for someone who only followed a link.
+// What the page says when it cannot show the room.
 
-import { HoldfastError } from 'holdfast-client';
+import type { Failure } from './cover.js';
+import { codeOf } from './problems.js';
 
-type Wording = [title: string, advice: string];
+const UNREACHABLE = { title: 'Cannot reach the server' };
+const BUSY = { title: 'The server is busy' };
+const WRONG_ADDRESS = { title: 'This address is not right', advice: 'Check the link that you were given.' };
+const NOT_ADMITTED = { title: 'You cannot join this room' };
 
-const UNREACHABLE: Wording = ['Cannot reach the server', 'Check your network. A proxy in between has to let WebSockets through.'];
-const BUSY: Wording = ['The server is busy', 'Try again in a moment.'];
-const WRONG_ADDRESS: Wording = ['This address is not right', 'Check the link that you were given.'];
-const NOT_ADMITTED: Wording = ['You cannot join this room', 'Ask whoever runs it for a new link.'];
-
-const BY_CODE: Record<string, Wording | undefined> = {
+const BY_CODE: Record<string, Failure | undefined> = {
   unreachable: UNREACHABLE,
   timeout: UNREACHABLE,
-  lost: ['The connection was lost', 'Check your network.'],
+  lost: UNREACHABLE,
   bad_url: WRONG_ADDRESS,
   bad_room: WRONG_ADDRESS,
   unknown_scene: WRONG_ADDRESS,
-  invalid: WRONG_ADDRESS,
+  invalid: { ...WRONG_ADDRESS, cause: 'the name in it is too long, or it asks for something that there is not' },
   token_required: NOT_ADMITTED,
   bad_token: NOT_ADMITTED,
   token_expired: NOT_ADMITTED,
   wrong_room: NOT_ADMITTED,
-  room_full: ['The room is full', 'Try again when someone has left.'],
+  forbidden: { ...NOT_ADMITTED, cause: 'the server is not set up to be reached from other machines', advice: 'Tell whoever runs it.' },
+  room_full: { title: 'The room is full' },
   overloaded: BUSY,
   server_full: BUSY,
   too_many_rooms: BUSY,
   moved: BUSY,
   unavailable: BUSY,
-  removed: ['You were removed from the room', 'Ask the instructor before you join again.'],
-  shutdown: ['The server has stopped', 'Try again once it is back.'],
-  replaced: ['You have joined from somewhere else', 'Trying again brings you back here.'],
-  solver: ['The room cannot be shown', 'The page needs a recent browser, with WebAssembly.'],
-  scene_changed: ['The room has another scene now', 'Join again to load it.'],
-  scene: ['The scene did not load', 'Check your network.'],
+  removed: { title: 'You were removed from the room' },
+  shutdown: { title: 'The server has stopped' },
+  replaced: { title: 'You have joined from somewhere else' },
+  scene_changed: { title: 'The room has another scene now' },
 };
 
-function wordingOf(error: unknown): Wording {
-  if (!(error instanceof HoldfastError)) return ['The room cannot be shown', ''];
-  return BY_CODE[error.code] ?? ['The server ended the connection', error.retry ? 'Trying again may work.' : ''];
-}
-
-/** `cause` is the error's own message, as a sentence. */
-export function explain(error: unknown): { title: string; cause: string; advice: string } {
-  const [title, advice] = wordingOf(error);
-  const message = error instanceof Error ? error.message : String(error);
-  // A host's name is not a word to be capitalized.
-  const opening = /^[a-z]+ /.test(message) ? message.charAt(0).toUpperCase() : message.charAt(0);
-  return { title, cause: `${opening}${message.slice(1).replace(/\.$/, '')}.`, advice };
+export function failureOf(error: unknown): Failure {
+  return BY_CODE[codeOf(error)] ?? { title: 'The room cannot be shown' };
 }

@@ -1,10 +1,15 @@
 // The text and buttons that lie over the view.
 
 import type { Role } from 'holdfast-client';
-import { create, element, onKey, plain, write } from './dom.js';
+import { create, element, plain, write } from './dom.js';
+import { ignoreRepeatedPresses, onKey, returnKeysAfterClicks } from './input.js';
 
 const NOTICE_MILLISECONDS = 5000;
 const MAX_NOTICES = 5;
+
+function fadeLater(notice: Element): void {
+  setTimeout(() => notice.remove(), NOTICE_MILLISECONDS);
+}
 
 export class Hud {
   readonly canvas = element<HTMLCanvasElement>('view');
@@ -15,12 +20,15 @@ export class Hud {
 
   constructor() {
     onKey('KeyH', () => element('help').toggleAttribute('hidden'));
+    returnKeysAfterClicks();
+    ignoreRepeatedPresses();
   }
 
   /** The help lists only the keys that this role has. */
   show(role: Role): void {
     element('hud').dataset.role = role;
     element('hud').hidden = false;
+    for (const item of element('notices').children) fadeLater(item);
   }
 
   /** Says under the crosshair what a click would do. */
@@ -37,12 +45,14 @@ export class Hud {
     write('warning', (this.#warning = text));
   }
 
+  /** One that comes while the room loads waits to be seen. */
   notify(text: string): void {
     const list = element('notices');
     const item = create('li', text);
+    if (list.lastElementChild?.textContent === item.textContent) list.lastElementChild.remove();
     list.append(item);
     if (list.children.length > MAX_NOTICES) list.firstElementChild?.remove();
-    setTimeout(() => item.remove(), NOTICE_MILLISECONDS);
+    if (!element('hud').hidden) fadeLater(item);
     this.onNotice?.(plain(text));
   }
 }

@@ -5,6 +5,8 @@ import { userName } from 'holdfast-client/three';
 import { endsOf } from '../desktop/mechanism.js';
 import { teleportRefusal } from '../vr/teleport.js';
 import type { Hud } from './hud.js';
+import { onPresence } from './presence.js';
+import { cannot } from './problems.js';
 
 const LOST = 'Connection lost. Reconnecting…';
 const PAUSED = 'The room is paused. It will go on by itself…';
@@ -12,11 +14,14 @@ const MOVING = 'The room is moving to another server. One moment…';
 // A move is usually over in a round trip or two, and then needs no word.
 const QUIET_MOVE_MILLISECONDS = 1000;
 
+export const heldByAnother = (name: string) => `Someone else is holding the ${name}`;
+
 function narrateWork(room: Room, hud: Hud): void {
   const who = (id: number) => (id === room.id ? 'You' : userName(room.users.get(id)));
-  const what = (id = 0) => room.objects.get(id)?.name;
+  const what = (id = 0) => room.objects.get(id)?.name ?? 'object';
   room.on('release', ({ user, object, reason }) => {
     if (user === room.id && reason === 'stuck') hud.notify(`The ${what(object)} got stuck`);
+    if (user === room.id && reason === 'untracked') hud.notify(`You lost hold of the ${what(object)}`);
   });
   room.on('stop', ({ user, object, reason }) => {
     const joint = room.objects.get(object)?.joint;
@@ -30,7 +35,7 @@ function narrateWork(room: Room, hud: Hud): void {
   room.on('refused', ({ user, object, reason }) => {
     if (user !== room.id) return;
     if (reason === 'locked') hud.notify(`The ${what(object)} is locked`);
-    if (reason === 'held') hud.notify(`Someone else is holding the ${what(object)}`);
+    if (reason === 'held') hud.notify(heldByAnother(what(object)));
     const refusal = teleportRefusal(reason);
     if (refusal) hud.notify(`Cannot go there: ${refusal.toLowerCase()}`);
   });
@@ -66,10 +71,9 @@ function narrateLink(room: Room, hud: Hud): void {
 }
 
 export function narrate(room: Room, hud: Hud): void {
-  room.on('join', (user) => hud.notify(`${userName(user)} joined`));
-  room.on('leave', (user) => hud.notify(`${userName(user)} left`));
+  onPresence(room, { joined: (user) => hud.notify(`${userName(user)} joined`), left: (user) => hud.notify(`${userName(user)} left`) });
   narrateWork(room, hud);
   narrateSteering(room, hud);
-  room.on('error', (error) => hud.notify(error.message));
+  room.on('error', (error) => hud.notify(cannot('do that', error)));
   narrateLink(room, hud);
 }

@@ -5,8 +5,9 @@ import { userName } from 'holdfast-client/three';
 import { render } from 'preact';
 import type { Watch } from '../watch/watch.js';
 import type { Address } from './address.js';
-import { element, onKey, write } from './dom.js';
+import { element, write } from './dom.js';
 import type { Hud } from './hud.js';
+import { onKey } from './input.js';
 import { Person } from './person.js';
 
 /** Everyone, this user first, each with a few words on who they are and what they hold. */
@@ -80,12 +81,12 @@ export class People {
   }
 
   async #copyLink(): Promise<void> {
-    element<HTMLInputElement>('link').select();
     try {
       await navigator.clipboard.writeText(this.address.link);
       this.hud.notify('The link is copied');
     } catch {
       // A page on plain HTTP has no clipboard.
+      element<HTMLInputElement>('link').select();
       this.hud.notify('Press Ctrl+C to copy the link');
     }
   }

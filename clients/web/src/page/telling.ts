@@ -22,6 +22,7 @@ type Slot = 'user' | 'object' | 'it' | 'name' | 'role';
 
 // `it` is the object or else the user. The first wording whose reason matches, and whose user is there, is taken.
 const WORDINGS: [kind: string, wording: string, reason?: string][] = [
+  ['join', '{user} came back after a restart of the server', 'resumed'],
   ['join', '{user} joined as {role}'],
   ['leave', '{user} was removed', 'removed'],
   ['leave', '{user} lost the connection', 'lost'],

@@ -1,9 +1,10 @@
 // The server's HTTP API, called with the token that the page joined with.
 
-import { HoldfastError, type Joint, type Vec3 } from 'holdfast-client';
+import { HoldfastError, type Joint, type Quat, type Vec3 } from 'holdfast-client';
 
 export interface Original {
   name: string;
+  rotation: Quat;
   min: Vec3;
   max: Vec3;
   joint?: Pick<Joint, 'type'>;

@@ -1,6 +1,6 @@
 // What every tab of the panel works with.
 
-import { HoldfastError, type Room } from 'holdfast-client';
+import type { Room } from 'holdfast-client';
 import type { World } from 'holdfast-client/three';
 import type { Address } from '../page/address.js';
 import type { Watch } from '../watch/watch.js';
@@ -16,6 +16,8 @@ export interface Tools {
   api: Api;
   picker: Picker;
   marks: Marks;
+  /** What tabs keep while they are not shown. */
+  memory: Map<string, unknown>;
 }
 
 export interface Question {
@@ -35,15 +37,4 @@ export interface Desk extends Tools {
   attempt: (what: string, work: Work) => void;
   /** The same, once the instructor has agreed. */
   confirm: (question: Question, what: string, work: (option: boolean) => ReturnType<Work>) => void;
-}
-
-const ADVICE: Record<string, string | undefined> = {
-  token_expired: "Open a new instructor's link.",
-  closed: 'Try again once it is back.',
-};
-
-export function refusal(what: string, error: unknown): string {
-  const cause = error instanceof Error ? error.message : String(error);
-  const advice = error instanceof HoldfastError && ADVICE[error.code];
-  return `Cannot ${what}: ${cause.replace(/\.$/, '')}.${advice ? ` ${advice}` : ''}`;
 }

@@ -5,8 +5,9 @@ import type { World } from 'holdfast-client/three';
 import { render } from 'preact';
 import type { Camera } from 'three';
 import type { Address } from '../page/address.js';
-import { element, onKey, plain } from '../page/dom.js';
+import { element, plain } from '../page/dom.js';
 import type { Hud } from '../page/hud.js';
+import { onKey } from '../page/input.js';
 import type { Watch } from '../watch/watch.js';
 import { Api } from './api.js';
 import type { Tools } from './desk.js';
@@ -32,7 +33,7 @@ export class Instructor {
   constructor(world: World, camera: Camera, watch: Watch, address: Address, hud: Hud) {
     const { room } = world;
     const [picker, marks] = [new Picker(world, camera, hud.canvas), new Marks(room)];
-    this.#tools = { room, world, watch, address, picker, marks, api: new Api(address.options.token) };
+    this.#tools = { room, world, watch, address, picker, marks, memory: new Map(), api: new Api(address.options.token) };
     world.add(picker, marks);
     picker.onChange = () => this.#draw();
     watch.onChange(() => this.#draw());

@@ -1,13 +1,13 @@
 // What can be done with the chosen object.
 
-import type { Joint, Quat, Room, RoomObject, Vec3 } from 'holdfast-client';
+import type { Joint, Room, RoomObject, Vec3 } from 'holdfast-client';
 import { matrixOf } from 'holdfast-client/three';
 import { useState } from 'preact/hooks';
 import { endsOf } from '../desktop/mechanism.js';
 import { pointOf } from '../maths.js';
 import type { Desk } from './desk.js';
 import { Form } from './parts.js';
-import { middleOf, restingOn } from './places.js';
+import { middleOf, restingOn, turnedInPlace, type Placement } from './places.js';
 
 interface Props {
   desk: Desk;
@@ -26,7 +26,6 @@ const rounded = (value: number, digits: number) => Number(value.toFixed(digits))
 const inUnits = ({ type }: Joint, value = 0) => rounded(value * UNITS[type].scale, UNITS[type].digits);
 
 export const describeValue = (joint: Joint, value?: number) => `${inUnits(joint, value)}${UNITS[joint.type].sign}`;
-export const rotationIn = ({ pose: [, , , ...rotation] }: RoomObject): Quat => rotation;
 
 /** A command's answer comes before the state that shows its outcome. */
 function nextState(room: Room): Promise<void> {
@@ -90,17 +89,33 @@ function PositionControls({ desk, object }: Props) {
   return <Form label="Position" send={set}>{['X', 'Y', 'Z'].map(field)}<button>Set</button></Form>;
 }
 
-export function ObjectControls({ desk, object }: Props) {
+/** The server moves a jointed object only along its joint, so a copy goes elsewhere by being added anew. Resolves to its id. */
+async function place(room: Room, { id, name, like, joint, value, locked = false }: RoomObject, to: Placement): Promise<number> {
+  if (!joint || !like) return room.command({ action: 'move', object: id, ...to, falls: true }).then(() => id);
+  // Both are sent at once, so that a lost connection cannot come between them.
+  const [, { object = 0 }] = await Promise.all([room.command({ action: 'remove', object: id }), room.command({ action: 'spawn', like, name, ...to })]);
+  if (value) await room.command({ action: 'move', object, value });
+  await room.command({ action: 'lock', object, locked });
+  return object;
+}
+
+export function ObjectControls({ desk, object, choose }: Props & { choose: (id: number) => void }) {
   const { room, picker, watch } = desk;
   const { id, name, joint } = object;
   const move = () =>
     desk.attempt(`move ${name}`, async () => {
       const hit = await picker.pick(`Where should ${name} go?`, (each) => each.object !== id);
       if (!hit) return undefined;
-      const rotation = rotationIn(object);
-      await room.command({ action: 'move', object: id, position: restingOn(hit, object, rotation), rotation, falls: true });
+      const { rotation } = turnedInPlace(object, 0);
+      choose(await place(room, object, { position: restingOn(room, hit, object, rotation, id), rotation }));
       return `Moved ${name}.`;
     });
+  const turn = () =>
+    desk.attempt(`turn ${name}`, async () => {
+      choose(await place(room, object, turnedInPlace(object, Math.PI / 2)));
+      return `Turned ${name}.`;
+    });
+  const movable = !joint || object.like !== undefined;
   const visit = () => watch.fly(middleOf(object).applyMatrix4(matrixOf(object.pose)), 0.8 + pointOf(object.min).distanceTo(pointOf(object.max)));
   const remove = () => {
     const consequence = "It goes for everyone. A reset brings back the scene's own objects, but not added ones.";
@@ -114,7 +129,8 @@ export function ObjectControls({ desk, object }: Props) {
       {joint ? <JointControls desk={desk} object={object} joint={joint} /> : <PositionControls desk={desk} object={object} />}
       <div class="row">
         <button onClick={visit}>Go and see</button>
-        {!joint && <button onClick={move}>Move…</button>}
+        {movable && <button onClick={move}>Move…</button>}
+        {movable && <button onClick={turn}>Turn</button>}
         <button class="danger last" onClick={remove}>Remove</button>
       </div>
     </div>

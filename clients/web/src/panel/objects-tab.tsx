@@ -1,13 +1,12 @@
 // The room's objects and joints: to find, add, lock and choose.
 
-import type { RayHit, Room, RoomObject } from 'holdfast-client';
+import type { Room, RoomObject } from 'holdfast-client';
 import { userName } from 'holdfast-client/three';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { pointOf } from '../maths.js';
 import type { Original, Scenes } from './api.js';
 import type { Desk } from './desk.js';
-import { describeValue, ObjectControls, rotationIn } from './object-controls.js';
-import { Form, matches, More, PAGE, Search } from './parts.js';
+import { describeValue, ObjectControls } from './object-controls.js';
+import { Form, matches, More, PAGE, Search, useKept } from './parts.js';
 import { restingOn } from './places.js';
 import { Progress, useReading } from './reading.js';
 
@@ -19,20 +18,6 @@ const SORTS: Record<string, (object: RoomObject) => boolean> = {
   Held: ({ holders }) => holders.length > 0,
 };
 
-async function spawn(room: Room, original: Original, name: string | undefined, hit: RayHit): Promise<RoomObject | undefined> {
-  // A jointed copy cannot be moved afterwards, so its turn is taken from the original.
-  const model = original.joint && [...room.objects.values()].find((each) => each.name === original.name);
-  const position = restingOn(hit, original, model && rotationIn(model));
-  const { object: id = 0 } = await room.command({ action: 'spawn', like: original.name, name, position, falls: !original.joint });
-  const object = room.objects.get(id);
-  if (!object || object.joint) return object;
-  // It comes turned as the scene has the original, which is only known now.
-  const rotation = rotationIn(object);
-  const better = restingOn(hit, object, rotation);
-  if (pointOf(better).distanceTo(pointOf(position)) > 0.001) await room.command({ action: 'move', object: id, position: better, rotation, falls: true });
-  return object;
-}
-
 function Spawner({ desk, choose }: { desk: Desk; choose: (id: number) => void }) {
   const { room, api, picker, world } = desk;
   const reading = useReading(room, { what: "list the scene's objects", read: () => api.get<Scenes>('scenes') });
@@ -42,9 +27,11 @@ function Spawner({ desk, choose }: { desk: Desk; choose: (id: number) => void })
   const add = (original: Original, name: string) =>
     desk.attempt(`add ${name || original.name}`, async () => {
       const hit = await picker.pick(`Where should the new ${original.name} go?`);
-      const object = hit && (await spawn(room, original, name || undefined, hit));
-      if (object) choose(object.id);
-      return object && `Added ${object.name}.`;
+      if (!hit) return undefined;
+      const position = restingOn(room, hit, original, original.rotation);
+      const { object = 0 } = await room.command({ action: 'spawn', like: original.name, name: name || undefined, position, falls: !original.joint });
+      choose(object);
+      return `Added ${room.objects.get(object)?.name ?? original.name}.`;
     });
   return (
     <Form label="Add an object" send={({ like, name }) => add(originals[Number(like)], name.trim())}>
@@ -74,21 +61,23 @@ function Row({ desk, object, chosen, choose }: { desk: Desk; object: RoomObject;
         <small>{describe(desk.room, object)}</small>
         <button class={locked ? 'lock locked' : 'lock'} aria-label={`${verb} ${name}`} onClick={lock}>{verb}</button>
       </div>
-      {chosen && <ObjectControls desk={desk} object={object} />}
+      {chosen && <ObjectControls desk={desk} object={object} choose={choose} />}
     </li>
   );
 }
 
 export function ObjectsTab({ desk }: { desk: Desk }) {
   const { room, marks, picker } = desk;
-  const [search, setSearch] = useState('');
-  const [sort, setSort] = useState('All');
+  const [search, setSearch] = useKept(desk, 'objects', '');
+  const [sort, setSort] = useKept(desk, 'sort of objects', 'All');
   const [shown, show] = useState(PAGE);
   const [chosen, choose] = useState<number>();
   useEffect(() => {
     marks.chosen = chosen;
     return () => (marks.chosen = undefined);
   }, [chosen]);
+  // Its id may later be another's.
+  useEffect(() => room.on('removed', ({ id }) => choose((current) => (current === id ? undefined : current))), []);
   const pick = async () => choose((await picker.pick('Which object?', ({ object }) => object !== undefined))?.object ?? chosen);
   const found = [...room.objects.values()].filter((object) => SORTS[sort](object) && matches(object.name, search));
   const listed = found.slice(0, shown);
@@ -106,8 +95,8 @@ export function ObjectsTab({ desk }: { desk: Desk }) {
       <Spawner desk={desk} choose={choose} />
       <div class="row">
         <Search label="Find an object" text={search} change={(text) => narrow(text, sort)} />
-        <select class="narrow" aria-label="Which objects" onChange={({ currentTarget }) => narrow(search, currentTarget.value)}>
-          {Object.keys(SORTS).map((each) => <option>{each}</option>)}
+        <select class="narrow" aria-label="Which objects" value={sort} onChange={({ currentTarget }) => narrow(search, currentTarget.value)}>
+          {Object.keys(SORTS).map((each) => <option value={each}>{each}</option>)}
         </select>
         <button onClick={() => void pick()}>Pick…</button>
       </div>

@@ -2,8 +2,9 @@
 
 import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
 import { plain } from '../page/dom.js';
+import { cannot } from '../page/problems.js';
 import { Confirmation } from './confirmation.js';
-import { refusal, type Desk, type Question, type Tools } from './desk.js';
+import type { Desk, Question, Tools } from './desk.js';
 import { LogTab } from './log-tab.js';
 import { ObjectsTab } from './objects-tab.js';
 import { PeopleTab } from './people-tab.js';
@@ -19,6 +20,8 @@ const NAMES = Object.keys(TABS) as Tab[];
 const REDRAW_MILLISECONDS = 250;
 // Work that takes longer, such as a large download, says that it is under way.
 const SLOW_MILLISECONDS = 600;
+// Not every browser counts two taps as a double click, so Record rests for this long after a press.
+const DOUBLE_TAP_MILLISECONDS = 600;
 
 interface Asked {
   question: Question;
@@ -33,7 +36,13 @@ interface Outcome {
 function Header({ desk, close }: { desk: Desk; close: () => void }) {
   const { room } = desk;
   const on = !room.recording;
-  const record = () => desk.attempt(on ? 'start recording' : 'stop recording', async () => void (await room.command({ action: 'record', on })));
+  const [resting, rest] = useState(false);
+  const record = () => {
+    if (resting) return;
+    rest(true);
+    setTimeout(() => rest(false), DOUBLE_TAP_MILLISECONDS);
+    desk.attempt(on ? 'start recording' : 'stop recording', async () => void (await room.command({ action: 'record', on })));
+  };
   const reset = () => {
     const consequence = 'Every object goes back to how the scene has it, and added ones are removed. The log and the recordings stay.';
     desk.confirm({ title: 'Reset the room?', consequence, verb: 'Reset', option: 'Also send everyone back to the start' }, 'reset the room', async (users) => {
@@ -44,7 +53,7 @@ function Header({ desk, close }: { desk: Desk; close: () => void }) {
   return (
     <header class="row">
       <h2 class="wide">Instructor</h2>
-      <button class={on ? 'record' : 'record on'} onClick={record}>{on ? 'Record' : 'Stop recording'}</button>
+      <button class={on ? 'record' : 'record on'} aria-disabled={resting} onClick={record}>{on ? 'Record' : 'Stop recording'}</button>
       <button onClick={reset}>Reset…</button>
       <button class="close" aria-label="Close the panel" onClick={close}>✕</button>
     </header>
@@ -76,7 +85,7 @@ function useDesk(tools: Tools, ask: (asked: Asked) => void): [desk: Desk, outcom
     tell(undefined);
     const slow = setTimeout(() => tools.picker.prompt ?? tell({ text: 'Working…' }), SLOW_MILLISECONDS);
     void work()
-      .then((text) => tell(text ? { text: plain(text) } : undefined), (error) => tell({ text: plain(refusal(what, error)), failed: true }))
+      .then((text) => tell(text ? { text: plain(text) } : undefined), (error) => tell({ text: plain(cannot(what, error)), failed: true }))
       .finally(() => clearTimeout(slow));
   };
   const confirm: Desk['confirm'] = (question, what, work) => ask({ question, agreed: (option) => attempt(what, () => work(option)) });
@@ -104,6 +113,8 @@ export function Panel({ tools, open, close }: { tools: Tools; open: boolean; clo
     return () => clearInterval(timer);
   }, [open]);
   useEffect(() => tools.marks.showZones(tools.marks.keepsZones || (open && tab === 'Zones')), [open, tab]);
+  // In a room that has started afresh, the id in a question may be someone else's.
+  useEffect(() => tools.room.on('reconnect', ({ resumed }) => resumed || (ask(undefined), tools.picker.cancel())), []);
   if (!open) return null;
 
   const answer = (option?: boolean) => {

@@ -1,11 +1,19 @@
 // Small pieces that several tabs have.
 
 import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Desk } from './desk.js';
 
 export const PAGE = 50;
 
 export function count(number: number, one: string, several = `${one}s`): string {
   return `${number.toLocaleString('en')} ${number === 1 ? one : several}`;
+}
+
+/** A state that outlasts a change of tab, and the closing of the panel. */
+export function useKept<T>({ memory }: Desk, key: string, initial: T): [T, (value: T) => void] {
+  const [value, set] = useState((memory.get(key) as T | undefined) ?? initial);
+  return [value, (fresh) => set(memory.set(key, fresh).get(key) as T)];
 }
 
 /** A form that calls `send` with its named fields, in place of loading a page. */
@@ -31,7 +39,7 @@ export function More({ shown, total, show }: { shown: number; total: number; sho
   return (
     <div class="row">
       <small class="wide">{shown} of {total.toLocaleString('en')}</small>
-      <button onClick={() => show(shown + 2 * PAGE)}>Show more</button>
+      <button data-repeats onClick={() => show(shown + 2 * PAGE)}>Show more</button>
     </div>
   );
 }
@@ -49,8 +57,8 @@ export function Pager<T>({ labels, starts, next, go }: Paging<T>) {
   const onward = next !== undefined && next !== starts.at(-1);
   return (
     <>
-      <button aria-disabled={starts.length === 0} onClick={() => go(starts.slice(0, -1))}>{labels[0]}</button>
-      <button aria-disabled={!onward} onClick={() => onward && go([...starts, next])}>{labels[1]}</button>
+      <button data-repeats aria-disabled={starts.length === 0} onClick={() => go(starts.slice(0, -1))}>{labels[0]}</button>
+      <button data-repeats aria-disabled={!onward} onClick={() => onward && go([...starts, next])}>{labels[1]}</button>
     </>
   );
 }

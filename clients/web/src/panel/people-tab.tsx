@@ -7,7 +7,7 @@ import { pointOf, toVec3 } from '../maths.js';
 import { FollowButton, listPeople } from '../page/people.js';
 import { Person } from '../page/person.js';
 import type { Desk } from './desk.js';
-import { matches, More, PAGE, Search } from './parts.js';
+import { matches, More, PAGE, Search, useKept } from './parts.js';
 import { bring } from './places.js';
 
 // With fewer people, a search would only be in the way.
@@ -46,7 +46,7 @@ function Actions({ desk, user }: { desk: Desk; user: User }) {
 }
 
 export function PeopleTab({ desk }: { desk: Desk }) {
-  const [search, setSearch] = useState('');
+  const [search, setSearch] = useKept(desk, 'people', '');
   const [shown, show] = useState(PAGE);
   const everyone = listPeople(desk.room);
   const found = everyone.filter(({ user }) => matches(userName(user), search));

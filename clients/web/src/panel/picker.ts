@@ -5,7 +5,7 @@ import type { World } from 'holdfast-client/three';
 import * as THREE from 'three';
 import { CLICK_SLOP } from '../desktop/controls.js';
 import { pointOf, toVec3, UP } from '../maths.js';
-import { isForPage } from '../page/dom.js';
+import { isForPage } from '../page/input.js';
 
 const RANGE = 1000;
 // The ring's radius, for each metre that it is away.

@@ -1,12 +1,15 @@
 // Works out where exactly to put a user or an object.
 
-import { HoldfastError, type Quat, type RayHit, type Room, type Vec3 } from 'holdfast-client';
-import { headingOf } from 'holdfast-client/three';
+import { HoldfastError, type Quat, type RayHit, type Room, type RoomObject, type Vec3 } from 'holdfast-client';
+import { headingOf, matrixOf } from 'holdfast-client/three';
 import { Quaternion, Vector3 } from 'three';
+import { motionOf } from '../desktop/mechanism.js';
 import { pointOf, toVec3, UP } from '../maths.js';
 
 // An object is let go this far off the surface.
 const GAP = 0.003;
+// The floor comes last, so that it wins where there is too little room.
+const WAYS: Vec3[] = [[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1], [0, 1, 0], [0, -1, 0]];
 // Someone who is brought stands this far away, in the first of these directions that has room, in eighths of a turn from ahead.
 const TALKING_DISTANCE = 1.2;
 const DIRECTIONS = [0, 1, -1, 2, -2, 3, -3, 4];
@@ -21,13 +24,45 @@ export function middleOf({ min, max }: Bounds): Vector3 {
   return pointOf(min).add(pointOf(max)).multiplyScalar(0.5);
 }
 
-/** The position at which an object's bounds lie against a surface, with their middle over the point. */
-export function restingOn({ point, normal }: RayHit, bounds: Bounds, rotation: Quat = [0, 0, 0, 1]): Vec3 {
+export interface Placement {
+  position: Vec3;
+  rotation: Quat;
+}
+
+/**
+ * The position at which an object's bounds lie against a surface, with their middle over the point, and then as
+ * far along that surface as keeps them out of the floor, the ceiling and the walls. `own` is its id, if it has one yet.
+ */
+export function restingOn(room: Room, { point, normal }: RayHit, bounds: Bounds, rotation: Quat, own?: number): Vec3 {
   const turn = new Quaternion(...rotation).normalize();
   const half = pointOf(bounds.max).sub(middleOf(bounds));
-  const { x, y, z } = pointOf(normal).applyQuaternion(turn.clone().invert());
-  const depth = half.dot({ x: Math.abs(x), y: Math.abs(y), z: Math.abs(z) });
-  return toVec3(pointOf(point).addScaledVector(pointOf(normal), depth + GAP).sub(middleOf(bounds).applyQuaternion(turn)));
+  const reach = (way: Vector3) => {
+    const { x, y, z } = way.clone().applyQuaternion(turn.clone().invert());
+    return half.dot({ x: Math.abs(x), y: Math.abs(y), z: Math.abs(z) }) + GAP;
+  };
+  const middle = pointOf(point).addScaledVector(pointOf(normal), reach(pointOf(normal)));
+  for (const way of WAYS.map((each) => pointOf(each))) {
+    const hit = firstBesides(room, middle, way, reach(way), own);
+    if (hit) middle.copy(pointOf(hit.point)).addScaledVector(way, -reach(way));
+  }
+  return toVec3(middle.sub(middleOf(bounds).applyQuaternion(turn)));
+}
+
+function firstBesides(room: Room, from: Vector3, way: Vector3, range: number, own?: number): RayHit | undefined {
+  const hit = range > 0 ? room.raycast(toVec3(from), toVec3(way), range) : undefined;
+  if (!own || hit?.object !== own) return hit;
+  return firstBesides(room, pointOf(hit.point).addScaledVector(way, GAP), way, range - hit.distance - GAP, own);
+}
+
+/** Where an object is with its joint at 0, once it is turned by `angle` about the upright through its middle. */
+export function turnedInPlace(object: RoomObject, angle: number): Placement {
+  const { pose, joint, value = 0 } = object;
+  const [position, rotation] = [new Vector3(), new Quaternion()];
+  const rest = joint ? matrixOf(pose).multiply(motionOf(joint, -value)) : matrixOf(pose);
+  rest.decompose(position, rotation, new Vector3());
+  const middle = middleOf(object).applyMatrix4(rest);
+  const turn = new Quaternion().setFromAxisAngle(UP, angle);
+  return { position: toVec3(position.sub(middle).applyQuaternion(turn).add(middle)), rotation: rotation.premultiply(turn).toArray() };
 }
 
 /** Puts a user near you, facing you, on your side of any wall and clear of the others. Failing that, where you stand. */

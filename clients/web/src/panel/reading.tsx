@@ -2,7 +2,7 @@
 
 import type { Room } from 'holdfast-client';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { refusal } from './desk.js';
+import { cannot } from '../page/problems.js';
 
 // However busy the room is, a tab asks no more often than this.
 const PAUSE_MILLISECONDS = 400;
@@ -35,7 +35,7 @@ function keepReading<T>({ what, read, lasts }: Source<T>, show: (outcome: Omit<R
     clearTimeout(timer);
     const problem = await read(value).then(
       (fresh) => void (value = fresh),
-      (error) => refusal(what, error),
+      (error) => cannot(what, error),
     );
     if (ended) return;
     show({ value, problem });
@@ -52,18 +52,19 @@ function keepReading<T>({ what, read, lasts }: Source<T>, show: (outcome: Omit<R
   return { refresh: () => void refresh(), end };
 }
 
-/** Starts afresh whenever `key` changes. */
+/** Has nothing from when `key` changes until that is read. After a reconnection it reads from the start, since the server may be a new one. */
 export function useReading<T>(room: Room, source: Source<T>, key = ''): Reading<T> {
-  const [outcome, setOutcome] = useState<Omit<Reading<T>, 'refresh'>>({});
+  const [outcome, setOutcome] = useState<Omit<Reading<T>, 'refresh'> & { key?: string }>({});
+  const [reconnections, count] = useState(0);
   const again = useRef(() => {});
   useEffect(() => {
-    const { refresh, end } = keepReading(source, setOutcome);
-    const ends = [end, room.on('event', ({ kind }) => source.outdatedBy?.(kind) && refresh()), room.on('reconnect', refresh)];
+    const { refresh, end } = keepReading(source, (fresh) => setOutcome({ ...fresh, key }));
+    const ends = [end, room.on('event', ({ kind }) => source.outdatedBy?.(kind) && refresh()), room.on('reconnect', () => count(reconnections + 1))];
     again.current = refresh;
     refresh();
     return () => ends.forEach((each) => each());
-  }, [key]);
-  return { ...outcome, refresh: () => again.current() };
+  }, [key, reconnections]);
+  return { ...(outcome.key === key && outcome), refresh: () => again.current() };
 }
 
 /** Says that a reading has failed, or has yet to come. */

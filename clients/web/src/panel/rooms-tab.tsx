@@ -8,11 +8,12 @@ import { count, Form, PAGE, Pager } from './parts.js';
 import { Progress, useReading } from './reading.js';
 
 interface Rooms {
-  rooms: { name: string; scene: string; users: number }[];
+  rooms: { name: string; scene: string; users: number; recording?: string }[];
   next?: string;
 }
 
 const FRESH_SECONDS = 5;
+const outdatedBy = (kind: string) => ['join', 'leave', 'recording_started', 'recording_stopped'].includes(kind);
 
 function Creator({ desk, created }: { desk: Desk; created: () => void }) {
   const { room, api } = desk;
@@ -39,19 +40,20 @@ export function RoomsTab({ desk }: { desk: Desk }) {
   const { room, api, address } = desk;
   const [starts, go] = useState<string[]>([]);
   const after = starts.at(-1);
-  const reading = useReading(room, { what: 'list the rooms', read: () => api.get<Rooms>('rooms', { after, limit: PAGE }), lasts: () => FRESH_SECONDS }, after);
+  const reading = useReading(room, { what: 'list the rooms', read: () => api.get<Rooms>('rooms', { after, limit: PAGE }), outdatedBy, lasts: () => FRESH_SECONDS }, after);
   const { rooms = [], next } = reading.value ?? {};
   const { name: own } = address.options;
   const enter = (name: string) => location.assign(address.page('', { room: name, role: 'instructor', ...(own && { name: own }) }));
   const everywhere = (address.claims.room ?? '*') === '*';
   return (
     <>
-      {everywhere ? <Creator desk={desk} created={reading.refresh} /> : <p class="aside">Your link is for this room alone. One for the room * also lists and creates others.</p>}
+      {everywhere ? <Creator desk={desk} created={reading.refresh} /> : <p class="aside">Your link is for this room alone. To see or create others, ask for a link to all rooms.</p>}
       <Progress of={reading} />
       <ul class="list tight">
-        {rooms.map(({ name, scene, users }) => (
+        {rooms.map(({ name, scene, users, recording }) => (
           <li key={name} class="row title">
             <bdi>{name}</bdi>
+            {recording && <span class="live" title={users === 0 ? 'It is recorded whenever someone is in it' : undefined}>● Recording</span>}
             <small>{scene} · {users === 0 ? 'empty' : count(users, 'person', 'people')}</small>
             {name === address.room ? <span class="here">You are here</span> : <button aria-label={`Go to ${name}`} onClick={() => enter(name)}>Go there</button>}
           </li>

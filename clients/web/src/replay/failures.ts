@@ -1,26 +1,26 @@
-// Puts an error into words for someone who followed a link to a recording.
+// What the page says when it cannot show the recording.
 
-import { HoldfastError } from 'holdfast-client';
+import type { Failure } from '../page/cover.js';
+import { codeOf } from '../page/problems.js';
 
-const NOT_ADMITTED = { title: 'You cannot watch this recording', advice: "It takes a link with an instructor's token for its room." };
+const NOT_ADMITTED = { title: 'You cannot watch this recording', advice: "Open it from the instructor's panel in its room." };
 const MISSING = { title: 'There is no such recording', advice: 'It may have been deleted. Check the link that you were given.' };
 
-const BY_CODE: Record<string, { title: string; advice: string } | undefined> = {
-  bad_url: { title: 'This address is not right', advice: "Open a recording from the instructor's panel in its room." },
-  unreachable: { title: 'Cannot reach the server', advice: 'Check your network.' },
-  token_required: NOT_ADMITTED,
+const BY_CODE: Record<string, Failure | undefined> = {
+  bad_url: { ...NOT_ADMITTED, title: 'This address is not right', cause: 'it does not say which room or which recording' },
+  unreachable: { title: 'Cannot reach the server' },
+  token_required: { ...NOT_ADMITTED, cause: 'only an instructor may' },
   bad_token: NOT_ADMITTED,
   token_expired: NOT_ADMITTED,
   wrong_room: NOT_ADMITTED,
   forbidden: NOT_ADMITTED,
   unknown_room: MISSING,
   unknown_recording: MISSING,
-  recording_empty: { title: 'The recording is empty', advice: '' },
-  recording_unreadable: { title: 'This server cannot read the recording', advice: 'If a later version of Holdfast made it, play it on one of those.' },
-  unknown_scene: { title: "The recording's scene is missing", advice: 'It can be watched once the server has a scene of that name again.' },
+  recording_empty: { title: 'The recording is empty' },
+  recording_unreadable: { title: 'This server cannot read the recording' },
+  unknown_scene: { title: "The recording's scene is missing", advice: 'It can be watched once the server has that scene again.' },
 };
 
-export function wordingOf(error: unknown): { title: string; advice: string } {
-  const { code = '', retry = false } = error instanceof HoldfastError ? error : {};
-  return BY_CODE[code] ?? { title: 'The recording cannot be shown', advice: retry ? 'Trying again may work.' : '' };
+export function failureOf(error: unknown): Failure {
+  return BY_CODE[codeOf(error)] ?? { title: 'The recording cannot be shown' };
 }

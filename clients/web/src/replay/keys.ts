@@ -1,6 +1,6 @@
 // The player's keys. The camera reads its own.
 
-import { element, isForPage, onKey } from '../page/dom.js';
+import { isForPage, onKey } from '../page/input.js';
 import type { Player } from './player.js';
 
 const SKIPS: Record<string, number | undefined> = { KeyJ: -10, KeyL: 10, Comma: -0.1, Period: 0.1, Home: -Infinity, End: Infinity };
@@ -11,13 +11,8 @@ export function bindKeys(player: Player): void {
     const seconds = SKIPS[event.code];
     if (seconds && isForPage(event)) player.skip(seconds);
   });
-  // Space presses a button that was reached with Tab. One that is clicked takes no focus, so that Space still plays.
+  // Space presses a button that was reached with Tab. One that is clicked keeps no focus, so that Space still plays.
   onKey('Space', ({ target }) => target instanceof HTMLButtonElement || player.toggle());
-  element('hud').addEventListener('mousedown', (event) => {
-    if (!(event.target as Element).closest('button')) return;
-    event.preventDefault();
-    (document.activeElement as HTMLElement | null)?.blur();
-  });
   onKey('KeyK', () => player.toggle());
   onKey('KeyP', () => player.skipToEvent(-1));
   onKey('KeyN', () => player.skipToEvent(1));

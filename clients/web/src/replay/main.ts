@@ -2,13 +2,14 @@
 
 import { HoldfastError } from 'holdfast-client';
 import { openReplay, recordingUrl, type Replay } from 'holdfast-client/replay';
-import { World } from 'holdfast-client/three';
+import { guarded, World } from 'holdfast-client/three';
 import { Address } from '../page/address.js';
 import { Cover } from '../page/cover.js';
 import { Hud } from '../page/hud.js';
+import { MISSING_MESH } from '../page/problems.js';
 import { Stage } from '../stage.js';
 import { Observer } from '../watch/observer.js';
-import { wordingOf } from './failures.js';
+import { failureOf } from './failures.js';
 import { bindKeys } from './keys.js';
 import { readMoment } from './moment.js';
 import { drawPage } from './page.js';
@@ -22,7 +23,7 @@ const ASK_AGAIN_MILLISECONDS = 2000;
 const address = new Address();
 const query = new URLSearchParams(location.search);
 const moment = readMoment(query);
-const cover = new Cover();
+const cover = new Cover(failureOf);
 const hud = new Hud();
 
 async function open(): Promise<Replay> {
@@ -34,7 +35,7 @@ async function open(): Promise<Replay> {
       return await openReplay(recordingUrl(address.room, id), { token: address.options.token, time: moment.time });
     } catch (error) {
       if (!(error instanceof HoldfastError && error.code === 'recording_empty' && error.retry)) throw error;
-      cover.busy(`Waiting, since ${error.message}…`);
+      cover.busy('Waiting for someone to join the room…');
       await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MILLISECONDS));
     }
   }
@@ -43,7 +44,7 @@ async function open(): Promise<Replay> {
 async function watch(replay: Replay, stage: Stage): Promise<void> {
   const world = await World.load(replay, stage.renderer, stage.camera, {
     progress: (fraction) => cover.busy('Loading the scene…', OPENING + (1 - OPENING) * fraction),
-    missing: (problem) => hud.notify(problem),
+    missing: () => hud.notify(MISSING_MESH),
   });
   stage.show(world);
   const player = new Player(replay, new Observer(hud.canvas, stage.camera, world), hud);
@@ -52,8 +53,8 @@ async function watch(replay: Replay, stage: Stage): Promise<void> {
   bindKeys(player);
   const picture = new Picture(world, stage);
   stage.renderer.setAnimationLoop(() => {
-    picture.update(player.frame());
-    drawPage(player);
+    guarded(() => picture.update(guarded(() => player.frame()) ?? replay.view()));
+    guarded(() => drawPage(player));
   });
   Object.assign(window, { holdfast: { replay, world } });
   cover.lift();
@@ -67,6 +68,6 @@ try {
   replay = await open();
   await watch(replay, stage);
 } catch (error) {
-  cover.fail(error, wordingOf(error));
+  cover.fail(error);
   replay?.close();
 }

@@ -3,6 +3,7 @@
 import type { HoldfastError, Pose, View } from 'holdfast-client';
 import { countUntil, type Replay } from 'holdfast-client/replay';
 import type { Hud } from '../page/hud.js';
+import { cannot } from '../page/problems.js';
 import type { Observer } from '../watch/observer.js';
 import { followable } from '../watch/turns.js';
 import { linkTo, type Moment } from './moment.js';
@@ -95,7 +96,7 @@ export class Player {
     const link = linkTo(this.replay.recording, { time: this.replay.time, user, behind, camera: this.#head });
     try {
       await navigator.clipboard.writeText(link);
-      this.hud.notify('The link to this moment is copied. Your token is not in it');
+      this.hud.notify('The link to this moment is copied. Only an instructor can open it');
     } catch {
       // A page on plain HTTP has no clipboard.
       history.replaceState(null, '', link);
@@ -103,9 +104,9 @@ export class Player {
     }
   }
 
-  #failed({ code, message, retry }: HoldfastError): void {
-    if (code === 'recording_damaged') return;
-    if (this.replay.waiting) this.#trouble = `Cannot load this moment: ${message}.${retry ? ' Press play to try again.' : ''}`;
-    else this.hud.notify(`No more of the recording can be loaded: ${message}`);
+  #failed(error: HoldfastError): void {
+    if (error.code === 'recording_damaged') return;
+    if (this.replay.waiting) this.#trouble = cannot('load this moment', error);
+    else this.hud.notify(cannot('load more of the recording', error));
   }
 }

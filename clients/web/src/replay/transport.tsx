@@ -15,7 +15,7 @@ const ICONS = {
 
 function Icon({ name, keys, ...button }: { name: keyof typeof ICONS; keys: string; id?: string; disabled?: boolean; onClick: () => void }) {
   return (
-    <button class="icon" aria-label={name} title={`${name} (${keys})`} {...button}>
+    <button class="icon" data-repeats={button.id === 'play' ? undefined : ''} aria-label={name} title={`${name} (${keys})`} {...button}>
       <svg viewBox="0 0 16 16" aria-hidden="true"><path d={ICONS[name]} /></svg>
     </button>
   );

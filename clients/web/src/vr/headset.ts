@@ -56,7 +56,8 @@ export class Headset {
       this.xr.setReferenceSpaceType(await session.requestReferenceSpace('local-floor').then(() => 'local-floor' as const, () => 'local' as const));
       await this.xr.setSession(session);
     } catch (error) {
-      this.hud.notify(`Cannot enter VR: ${(error as Error).message}`);
+      console.warn('Cannot enter VR:', error);
+      this.hud.notify('Cannot enter VR. Check that the headset is on, that no other page is using it, and that this one is allowed to');
       await session?.end();
     }
   }

@@ -18,7 +18,7 @@ function Bar({ room, watch }: { room: Room; watch: Watch }) {
         {followed ? <>Following <Person user={followed} /></> : bodiless ? 'Spectating' : 'Flying'}
       </span>
       {followed && <button onClick={() => (observer.behind = !observer.behind)}>{observer.behind ? 'From their eyes' : 'From behind'}</button>}
-      <button onClick={() => watch.next(1)}>{followed ? 'Next' : 'Follow someone'}</button>
+      <button data-repeats={followed && ''} onClick={() => watch.next(1)}>{followed ? 'Next' : 'Follow someone'}</button>
       {(followed || !bodiless) && <button onClick={() => watch.stop()}>{followed ? 'Stop' : 'Back to my body'}</button>}
     </section>
   );

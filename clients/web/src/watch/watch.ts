@@ -1,10 +1,11 @@
 // Where a spectator or an instructor looks from in a live room, and the keys that change it.
 
-import type { Room, View } from 'holdfast-client';
+import type { Room, User, View } from 'holdfast-client';
 import { userName, type World } from 'holdfast-client/three';
 import type { Camera, Vector3 } from 'three';
-import { onKey } from '../page/dom.js';
 import type { Hud } from '../page/hud.js';
+import { onKey } from '../page/input.js';
+import { onPresence } from '../page/presence.js';
 import { Observer } from './observer.js';
 import { followable } from './turns.js';
 
@@ -15,21 +16,19 @@ export class Watch {
   /** An instructor has left their body for free flight. */
   #flying = false;
   #told?: number;
+  /** Who was followed until a reconnection, and has yet to come back. */
+  #awaited?: User;
 
   constructor(
     world: World,
     camera: Camera,
     private readonly hud: Hud,
   ) {
-    const room = (this.#room = world.room);
+    this.#room = world.room;
     this.observer = new Observer(hud.canvas, camera, world);
     this.observer.onChange = () => this.#changed();
     this.observer.enabled = this.away;
-    room.on('leave', (user) => {
-      if (user.id !== this.user) return;
-      this.stop();
-      hud.notify(`No longer following ${userName(user)}`);
-    });
+    this.#followThroughRestarts();
     onKey('KeyF', ({ shiftKey }) => this.next(shiftKey ? -1 : 1));
     onKey('KeyV', () => this.user && (this.observer.behind = !this.observer.behind));
     onKey('Escape', () => this.stop());
@@ -61,7 +60,7 @@ export class Watch {
 
   follow(user: number | undefined): void {
     this.#leaveBody();
-    this.#flying = false;
+    [this.#flying, this.#awaited] = [false, undefined];
     this.observer.follow(user);
   }
 
@@ -78,7 +77,7 @@ export class Watch {
   /** Flies freely: from here, or from where `point` can be seen at about `distance`. */
   fly(point?: Vector3, distance = 2): void {
     this.#leaveBody();
-    this.#flying = true;
+    [this.#flying, this.#awaited] = [true, undefined];
     if (point) this.observer.visit(point, distance);
     else this.observer.follow(undefined);
   }
@@ -93,6 +92,23 @@ export class Watch {
     const view = this.#room.view();
     if (this.#room.self.role !== 'spectator') view.users = new Map(view.users).set(this.#room.id, view.you);
     return view;
+  }
+
+  #followThroughRestarts(): void {
+    onPresence(this.#room, {
+      missing: (user) => {
+        if (user.id !== this.user) return;
+        // Their id may be someone else's by now.
+        this.fly();
+        this.#awaited = user;
+      },
+      returned: (before, { id }) => before === this.#awaited && this.follow(id),
+      left: (user) => {
+        if (user !== this.#awaited && (user.id !== this.user || this.#room.users.has(user.id))) return;
+        this.stop();
+        this.hud.notify(`No longer following ${userName(user)}`);
+      },
+    });
   }
 
   #leaveBody(): void {
