@@ -81,7 +81,10 @@ check_build() {
 check_job() {
     case $1 in
     build) check_build ;;
-    test) need check library check ;;
+    test)
+        need check library check
+        need sqlite3 program sqlite3
+        ;;
     sanitize)
         need libclang-rt-dev fuzzer_runtime
         need llvm program llvm-symbolizer

@@ -187,7 +187,12 @@ static int serve_with_store(hub *server, const listen_address *where, failure *e
     const char *folder = server->options->data;
     bool unreadable = false;
     failure cause;
+    bool is_new = folder && !store_exists(folder);
     store *saved = folder ? store_open(folder, &unreadable, &cause) : NULL;
+    if (saved && is_new && journal_exists(folder))
+        LOG(LOG_WARNING, "store_missing",
+            log_text("message", "the folder has " JOURNAL_FILE " but had no " STORE_FILE
+                                ", so every room starts afresh"));
     journal_retention kept = {LIMIT_ROOM_EVENTS,
                               folder ? LIMIT_STORED_EVENTS : LIMIT_REMEMBERED_EVENTS,
                               LIMIT_FLOOD_EVENTS};

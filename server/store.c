@@ -47,10 +47,7 @@ static bool take_folder(store *rooms, const char *folder, failure *error) {
 }
 
 bool store_exists(const char *folder) {
-    char *path = memory_format("%s/" STORE_FILE, folder);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
+    return database_exists(folder, &FORMAT);
 }
 
 store *store_open(const char *folder, bool *unreadable, failure *error) {
@@ -58,6 +55,11 @@ store *store_open(const char *folder, bool *unreadable, failure *error) {
     if (take_folder(rooms, folder, error) && database_open(&rooms->base, folder, &FORMAT, error))
         return rooms;
     *unreadable = rooms->base.unreadable;
+    if (rooms->base.damaged) {
+        failure cause = *error;
+        failure_set(error, "%s (restore a backup, or see \"The store\" in the deployment guide)",
+                    cause.message);
+    }
     store_close(rooms);
     return NULL;
 }
@@ -90,11 +92,14 @@ static bool write_row(store *rooms, sqlite3_stmt *put, const store_row *row, dou
 
 bool store_write(store *rooms, const store_row *rows, size_t count, double date, failure *error) {
     sqlite3_stmt *put =
-        database_prepare(&rooms->base,
-                         "INSERT INTO rooms VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT"
-                         " DO UPDATE SET saved = ?3, touched = ?4, checksum = ?5, record = ?6",
-                         error);
-    bool written = put && database_execute(&rooms->base, "BEGIN IMMEDIATE", "write", error);
+        database_begin(&rooms->base, error)
+            ? database_prepare(
+                  &rooms->base,
+                  "INSERT INTO rooms VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT"
+                  " DO UPDATE SET saved = ?3, touched = ?4, checksum = ?5, record = ?6",
+                  error)
+            : NULL;
+    bool written = put;
     for (size_t i = 0; written && i < count; i++)
         written = write_row(rooms, put, &rows[i], date, error);
     sqlite3_finalize(put);
@@ -202,7 +207,9 @@ bool store_make_space(store *rooms, size_t most, bool *fits, failure *error) {
         memory_format("DELETE FROM rooms WHERE rowid IN"
                       " (SELECT rowid FROM rooms WHERE NOT touched ORDER BY saved LIMIT %zu)",
                       (size_t)count - most + 1 + most / 100);
-    bool done = database_execute(&rooms->base, sql, "write", error);
+    bool done =
+        database_begin(&rooms->base, error) && database_execute(&rooms->base, sql, "write", error);
+    done = database_commit(&rooms->base, done, error);
     free(sql);
     *fits = done && (size_t)(count - sqlite3_changes(rooms->base.file)) < most;
     return done;

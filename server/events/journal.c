@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/database.h"
+#include "server/log.h"
 #include "server/memory.h"
 
 // In the order of entry_field, which also numbers the parameters of an insertion, from 1.
@@ -11,6 +12,9 @@
     "number, date, tick, kind, user, user_name, subject, role, hand, object, object_name, name,"   \
     " reason, by, by_name, by_subject"
 #define NEWEST "(SELECT coalesce(max(number), 0) FROM events WHERE room = ?1)"
+#define INSERT(number)                                                                             \
+    "INSERT INTO events (room, " COLUMNS ") VALUES (?1, " number                                   \
+    ", ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 static const database_format FORMAT = {
     .file_name = JOURNAL_FILE,
@@ -49,11 +53,73 @@ struct journal {
     journal_retention kept;
 };
 
+// Copies the rows that can still be read, and returns how many. Where one cannot, it looks for the
+// next in ever longer steps.
+static int64_t copy_readable(sqlite3_stmt *get, sqlite3_stmt *put) {
+    int64_t copied = 0;
+    for (int64_t last = 0, step = 1; step < INT32_MAX; step += step / 4 + 1) {
+        sqlite3_bind_int64(get, 1, last);
+        int status;
+        for (; (status = sqlite3_step(get)) == SQLITE_ROW; sqlite3_reset(put)) {
+            for (int column = 1; column < sqlite3_column_count(get); column++)
+                sqlite3_bind_value(put, column, sqlite3_column_value(get, column));
+            copied += sqlite3_step(put) == SQLITE_DONE;
+            int64_t arrival = sqlite3_column_int64(get, 0);
+            step = arrival > last ? 1 : step;
+            last = arrival > last ? arrival : last;
+        }
+        sqlite3_reset(get);
+        if (status == SQLITE_DONE || __builtin_add_overflow(last, step, &last))
+            break;
+    }
+    return copied;
+}
+
+static int64_t salvage(journal *log, const char *damaged_path) {
+    failure error;
+    database old = {.path = memory_format("%s", damaged_path)};
+    sqlite3_open_v2(old.path, &old.file, SQLITE_OPEN_READONLY, NULL);
+    // With that, SQLite reads a file that is shorter than its header says.
+    database_execute(&old, "PRAGMA writable_schema = ON", "read", &error);
+    sqlite3_stmt *get =
+        database_prepare(&old,
+                         "SELECT arrival, room, " COLUMNS " FROM events WHERE arrival > ?"
+                         " AND typeof(number) = 'integer' AND date > 0 AND kind GLOB '[a-z]*'"
+                         " AND length(kind) = length(CAST(kind AS BLOB)) ORDER BY arrival",
+                         &error);
+    sqlite3_stmt *put = database_begin(&log->base, &error)
+                            ? database_prepare(&log->base, INSERT("?"), &error)
+                            : NULL;
+    int64_t copied = get && put ? copy_readable(get, put) : 0;
+    sqlite3_finalize(get);
+    sqlite3_finalize(put);
+    database_close(&old);
+    return database_commit(&log->base, true, &error) ? copied : 0;
+}
+
+// A log that has proved damaged is no reason to keep rooms down, or to log no more. `error` has the
+// cause. Returns false if the failure was of another kind, or stands.
+static bool mend(journal *log, failure *error) {
+    failure cause = *error;
+    char *aside = log->base.damaged ? database_replace(&log->base, error) : NULL;
+    if (!aside)
+        return false;
+    int64_t copied = salvage(log, aside);
+    LOG(LOG_ERROR, "events_damaged", log_text("message", cause.message), log_text("kept_as", aside),
+        log_number("events_recovered", (double)copied));
+    free(aside);
+    return true;
+}
+
+bool journal_exists(const char *folder) {
+    return database_exists(folder, &FORMAT);
+}
+
 journal *journal_open(const char *folder, journal_retention kept, bool *unreadable,
                       failure *error) {
     journal *log = memory_zeroed(1, sizeof *log);
     log->kept = kept;
-    if (database_open(&log->base, folder, &FORMAT, error))
+    if (database_open(&log->base, folder, &FORMAT, error) || mend(log, error))
         return log;
     *unreadable = log->base.unreadable;
     journal_close(log);
@@ -98,11 +164,7 @@ static void bind_entry(sqlite3_stmt *put, const log_entry *entry) {
 }
 
 static bool insert(journal *log, const log_entry *entries, size_t count, failure *error) {
-    sqlite3_stmt *put =
-        database_prepare(&log->base,
-                         "INSERT INTO events (room, " COLUMNS ") VALUES (?1, " NEWEST
-                         " + 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                         error);
+    sqlite3_stmt *put = database_prepare(&log->base, INSERT(NEWEST " + 1"), error);
     sqlite3_stmt *mark =
         database_prepare(&log->base, "REPLACE INTO floods VALUES (last_insert_rowid(), ?1)", error);
     bool written = put && mark;
@@ -140,8 +202,7 @@ bool journal_write(journal *log, const log_entry *entries, size_t count, drop_co
                    failure *error) {
     // For each entry's room, and last for all rooms.
     int64_t *dropped = memory_zeroed(count + 1, sizeof *dropped);
-    bool written = database_execute(&log->base, "BEGIN IMMEDIATE", "write", error) &&
-                   insert(log, entries, count, error);
+    bool written = database_begin(&log->base, error) && insert(log, entries, count, error);
     for (size_t i = 0; written && i < count; i++)
         if (i == 0 || strcmp(entries[i].room, entries[i - 1].room) != 0)
             written = trim(log, entries[i].room, &dropped[i], error);
@@ -149,6 +210,8 @@ bool journal_write(journal *log, const log_entry *entries, size_t count, drop_co
     for (size_t i = 0; written && i <= count; i++)
         drops_add(drops, i < count ? entries[i].room : "", dropped[i]);
     free(dropped);
+    if (!written)
+        mend(log, error); // For the next try.
     return written;
 }
 
@@ -190,9 +253,8 @@ static log_entry read_row(sqlite3_stmt *search, const char *room) {
     return entry;
 }
 
-static bool read_events(void *source, const char *room, const entry_query *query, entry_reader each,
-                        entry_page *page, failure *error) {
-    journal *log = source;
+static bool search_log(journal *log, const char *room, const entry_query *query, entry_reader each,
+                       entry_page *page, failure *error) {
     *page = (entry_page){0};
     sqlite3_stmt *search = ask_about(log, "SELECT " NEWEST, room, &page->newest, error)
                                ? prepare_search(log, room, query, error)
@@ -210,6 +272,14 @@ static bool read_events(void *source, const char *room, const entry_query *query
     page->next = page->more ? page->next : page->newest;
     bool read = page->more || status == SQLITE_DONE || database_fail(&log->base, "read", error);
     sqlite3_finalize(search);
+    return read;
+}
+
+static bool read_events(void *log, const char *room, const entry_query *query, entry_reader each,
+                        entry_page *page, failure *error) {
+    bool read = search_log(log, room, query, each, page, error);
+    if (!read)
+        mend(log, error); // For the next request.
     return read;
 }
 

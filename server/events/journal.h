@@ -18,7 +18,10 @@ typedef struct {
     int64_t of_room, in_all, of_floods;
 } journal_retention;
 
-// `folder` is one that an open store has locked, or NULL for memory. If it returns NULL,
+bool journal_exists(const char *folder);
+
+// `folder` is one that an open store has locked, or NULL for memory. A file that proves damaged,
+// now or later, is set aside, and the log goes on with what can be read of it. If it returns NULL,
 // `unreadable` says whether the file's contents are the cause.
 journal *journal_open(const char *folder, journal_retention kept, bool *unreadable, failure *error);
 void journal_close(journal *log); // NULL is allowed.
