@@ -100,8 +100,7 @@ static void complain(acceptor *state, const char *cause) {
     LOG(LOG_ERROR, "cannot_accept", log_text("message", cause));
 }
 
-// So many are being refused already that this one gets no more than a status, and under TLS none.
-static void turn_away(hub *server, const socket_mail *accepted) {
+void acceptor_turn_away(hub *server, const socket_mail *accepted) {
     plain_fault fault = {accepted->pass.refusal, ""};
     gate_explain(&server->door, &accepted->pass, fault.message, sizeof fault.message);
     refusal_record(&server->counts, fault.code, fault.message, accepted->pass.from, NULL);
@@ -115,7 +114,6 @@ static void turn_away(hub *server, const socket_mail *accepted) {
                  gate_status(&accepted->pass), names_error(fault.code, NULL).code, fault.message);
     if (!server->identity)
         send(accepted->descriptor, text, size, MSG_NOSIGNAL);
-    close(accepted->descriptor);
 }
 
 // Returns false if the system is short of descriptors or memory.
@@ -132,7 +130,8 @@ static bool accept_waiting(acceptor *state, int listener) {
         }
         socket_mail accepted = {.descriptor = descriptor};
         if (!gate_enter(&state->server->door, address_of_socket(&peer.any), &accepted.pass)) {
-            turn_away(state->server, &accepted);
+            acceptor_turn_away(state->server, &accepted);
+            close(descriptor);
             continue;
         }
         set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);

@@ -28,3 +28,7 @@ gate_rules acceptor_rules(const serve_options *options);
 
 // Accepts until the descriptor `wake` is readable, or until `deadline`, which may be INFINITY.
 void acceptor_run(hub *server, int listener, int wake, double deadline);
+
+// For when so many are being refused already that one gets no more than a status, and under TLS
+// none. The caller closes the socket.
+void acceptor_turn_away(hub *server, const socket_mail *accepted);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/acceptor.h"
 #include "server/api/exchange.h"
 #include "server/clock.h"
 #include "server/farewell.h"
@@ -27,7 +28,7 @@ struct connection {
     bool input_waited;       // At the last watch, with no request begun since.
 
     enum { SPEAKS_HTTP, SPEAKS_WEBSOCKET, SPEAKS_NOTHING } speaks;
-    bool write_requested, deadline_set;
+    bool write_requested, deadline_set, dismissed;
     session session;
 };
 
@@ -225,7 +226,32 @@ const struct lws_protocols connection_protocols[] = {
     {0},
 };
 
+// Whether it is over a limit, and has no request to the API under way.
+static bool is_unwanted(const connection *client) {
+    return client->socket && client->pass.refusal && !client->call.claimed && !client->dismissed;
+}
+
+static void dismiss(connection *client) {
+    client->dismissed = true;
+    if (client->speaks == SPEAKS_HTTP && !client->request_frame)
+        acceptor_turn_away(client->set->server,
+                           &(socket_mail){lws_get_socket_fd(client->socket), client->pass});
+    set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+}
+
+// The newest come first, and none is unwanted for much longer than TIME_TO_CLOSE.
+static void dismiss_oldest(connection_set *set) {
+    connection *oldest = NULL;
+    double since = clock_now() - 2 * TIME_TO_CLOSE;
+    for (connection *client = set->first; client && client->accepted > since; client = client->next)
+        oldest = is_unwanted(client) && client->pass.in_reserve ? client : oldest;
+    if (oldest)
+        dismiss(oldest);
+}
+
 void connection_adopt(connection_set *set, const socket_mail *accepted) {
+    if (accepted->pass.displaces)
+        dismiss_oldest(set);
     // It closes the descriptor if it fails.
     struct lws *socket = lws_adopt_socket_vhost(set->host, accepted->descriptor);
     if (!socket) {
@@ -291,8 +317,8 @@ void connection_watch_all(connection_set *set) {
     for (connection *client = set->first; client; client = client->next) {
         if (gap > LATE_WATCH_SECONDS && client->speaks == SPEAKS_WEBSOCKET)
             session_heard(&client->session, fmin(client->session.heard + gap, now));
-        else if (client->socket && client->pass.refusal && now - client->accepted >= TIME_TO_CLOSE)
-            set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+        else if (is_unwanted(client) && now - client->accepted >= TIME_TO_CLOSE)
+            dismiss(client);
         else if (client->speaks == SPEAKS_WEBSOCKET)
             watch_session(client, now);
         else if (client->speaks == SPEAKS_HTTP)

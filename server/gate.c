@@ -67,6 +67,7 @@ bool gate_enter(gate *door, address peer, gate_pass *pass) {
     pass->in_reserve = pass->refusal != ERROR_NONE;
     bool fits = !pass->in_reserve ||
                 (door->refusing < door->rules.reserve && own.refusing < LIMIT_REFUSING_ADDRESS);
+    pass->displaces = pass->in_reserve && door->refusing >= door->rules.reserve * 4 / 5;
     count(door, pass, fits); // With 0 it only drops a tally that was made for nothing.
     pthread_mutex_unlock(&door->lock);
     return fits;

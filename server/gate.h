@@ -1,7 +1,8 @@
 // Counts connections, in all and by address, and says which are over a limit. Any thread may call.
 //
 // A browser cannot see why a socket was dropped, so a connection that is over a limit is still
-// taken, only to be told so. There is room for a few of those at a time.
+// taken, only to be told so. There is room for a few of those at a time. Since any may turn out
+// to be the operator's, the last fifth of that room is kept free by closing the oldest.
 #pragma once
 
 #include <pthread.h>
@@ -15,6 +16,7 @@ typedef struct {
     error_code refusal; // ERROR_NONE if it is to be served.
     bool counted;       // Against its address.
     bool in_reserve;    // It takes no place from those that are served.
+    bool displaces;     // An older one in the reserve is to be closed for it.
 } gate_pass;
 
 typedef struct {

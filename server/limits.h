@@ -13,8 +13,8 @@ enum {
     LIMIT_ROOM_USERS = 512,
     LIMIT_MOST_CONNECTIONS = 500000,
 
-    // Connections that are open only to be told that they are over a limit.
-    LIMIT_REFUSING = 128,
+    // Connections that are over a limit, and open only to be told so or for one request to the API.
+    LIMIT_REFUSING = 160,
     LIMIT_REFUSING_ADDRESS = 32,
 
     LIMIT_STORED_ROOMS = 100000,

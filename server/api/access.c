@@ -6,7 +6,8 @@
 
 bool access_check_source(http_caller caller, errand *job) {
     plain_fault *fault = &job->fault;
-    if (caller.pass->refusal) {
+    // A server that is full is when its operator most needs the API.
+    if (caller.pass->refusal && caller.pass->refusal != ERROR_SERVER_FULL) {
         fault->code = caller.pass->refusal;
         gate_explain(&caller.server->door, caller.pass, fault->message, sizeof fault->message);
         return false;

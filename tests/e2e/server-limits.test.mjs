@@ -5,6 +5,7 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { after, before, describe, test } from 'node:test';
 
+import { apiOf, expect } from './support/api.mjs';
 import { benchFolder, carry } from './support/bench-scene.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { getOnce, refusalOf } from './support/refusals.mjs';
@@ -40,7 +41,7 @@ describe('limits', { concurrency: true }, () => {
     await joinSoon(url);
   });
 
-  test('the limit on open files lowers it, and a crowd beyond it still gets a status', async (t) => {
+  test('the limit on open files lowers it, and a crowd beyond it gets a status and leaves the API to the operator', async (t) => {
     const server = await serve(t, ['--threads', '1'], { prefix: ['sh', '-c', 'ulimit -n 64 && exec "$@"', 'sh'] });
     const limit = Number((await server.logged('max_connections=(\\d+)'))[1]);
     assert.ok(limit < 32);
@@ -49,6 +50,8 @@ describe('limits', { concurrency: true }, () => {
     const crowd = Array.from({ length: 30 }, () => connect(server.port, '127.0.0.1'));
     t.after(() => crowd.forEach((socket) => socket.destroy()));
     assert.match(await Promise.any(crowd.map(text)), /^HTTP\/1.1 503 [^]*server_full: /);
+    await eventually(() => crowd.filter(({ readableEnded }) => !readableEnded).length <= 4);
+    await expect(204, apiOf(server)('DELETE', `/rooms/r/users/${clients.pop().id}`));
     await clients[0].act(0.1, () => ({}));
     await Promise.all(clients.map((client) => client.close()));
     for (let i = 0; i < 2 * limit; i++) await (await joinSoon(server.roomUrl('r'))).close();
