@@ -57,11 +57,13 @@ static store_row *find_row(const byte_buffer *rows, const char *room) {
 // Takes over the record.
 static void put_row(byte_buffer *rows, const store_row *row) {
     store_row *place = find_row(rows, row->room);
+    bool deletes = row->deletes || (place && place->deletes);
     if (place)
         buffer_free(&place->record);
     else
         place = memory_extend(rows, sizeof *place);
     *place = *row;
+    place->deletes = deletes;
 }
 
 static void clear_rows(byte_buffer *rows) {
@@ -70,10 +72,15 @@ static void clear_rows(byte_buffer *rows) {
     buffer_clear(rows);
 }
 
+static void copy_record(byte_buffer *to, const byte_buffer *record) {
+    if (record->size)
+        memcpy(memory_extend(to, record->size), record->bytes, record->size);
+}
+
 void archive_save(archive *keeper, const store_row *row) {
     store_row copy = *row;
     copy.record = (byte_buffer){0};
-    memcpy(memory_extend(&copy.record, row->record.size), row->record.bytes, row->record.size);
+    copy_record(&copy.record, &row->record);
     pthread_mutex_lock(&keeper->lock);
     if (keeper->arrived.size == 0)
         pthread_cond_signal(&keeper->changed);
@@ -108,8 +115,7 @@ static error_code note_unreadable(archive *keeper, const char *room, const failu
 static error_code look_up(archive *keeper, const char *room, byte_buffer *record) {
     const store_row *waiting = find_row(&keeper->unwritten, room);
     if (waiting) {
-        memcpy(memory_extend(record, waiting->record.size), waiting->record.bytes,
-               waiting->record.size);
+        copy_record(record, &waiting->record);
         return ERROR_NONE;
     }
     if (keeper->failing && row_count(&keeper->unwritten) >= LIMIT_UNWRITTEN_ROOMS)
@@ -125,9 +131,10 @@ static error_code look_up(archive *keeper, const char *room, byte_buffer *record
 static bool list_rooms(archive *keeper, listing *page, failure *error) {
     for (size_t i = 0; i < row_count(&keeper->unwritten); i++) {
         const store_row *row = row_at(&keeper->unwritten, i);
-        listing_offer(
-            page, row->room,
-            (listed_room){.scene = row->scene, .recording = record_recording(&row->record)});
+        if (row->record.size)
+            listing_offer(
+                page, row->room,
+                (listed_room){.scene = row->scene, .recording = record_recording(&row->record)});
     }
     return store_list(keeper->rooms, keeper->scenes, page, error);
 }
@@ -137,8 +144,9 @@ static bool find_room(archive *keeper, errand *job, failure *error) {
     const store_row *waiting = find_row(&keeper->unwritten, job->room);
     byte_buffer record = {0};
     bool read = waiting || store_read(keeper->rooms, job->room, keeper->scenes, &record, error);
-    if (waiting || record.size)
-        errand_find_record(job, waiting ? &waiting->record : &record);
+    const byte_buffer *found = waiting ? &waiting->record : &record;
+    if (found->size)
+        errand_find_record(job, found);
     buffer_free(&record);
     return read;
 }
@@ -203,8 +211,10 @@ static bool collect(archive *keeper, byte_buffer *requests) {
     pthread_mutex_unlock(&keeper->lock);
 
     *requests = waiting;
-    for (size_t i = 0; i < row_count(&arrived); i++)
+    for (size_t i = 0; i < row_count(&arrived); i++) {
+        keeper->next_write = row_at(&arrived, i)->deletes ? 0 : keeper->next_write;
         put_row(&keeper->unwritten, row_at(&arrived, i));
+    }
     buffer_free(&arrived);
     return !stopping;
 }
@@ -215,6 +225,9 @@ static void *run(void *argument) {
     byte_buffer requests = {0};
     for (bool running = true; running; buffer_clear(&requests)) {
         running = collect(keeper, &requests);
+        // A room that has been deleted is not to be listed.
+        if (keeper->unwritten.size && keeper->next_write == 0)
+            write_rows(keeper);
         for (size_t at = 0; at < requests.size; at += sizeof(load_request))
             answer(keeper, (const load_request *)(requests.bytes + at));
         courier_flush(&keeper->to_rooms);

@@ -19,8 +19,9 @@ typedef enum {
     ERRAND_SPECIFICATION, // These three are about no one room, and go straight to the clerk.
     ERRAND_SCENES,
     ERRAND_ROOMS,
-    ERRAND_CREATE, // These two wake a room.
+    ERRAND_CREATE, // These three load a room.
     ERRAND_COMMAND,
+    ERRAND_DELETE,
     ERRAND_READ, // These leave it asleep.
     ERRAND_EVENTS,
     ERRAND_EVENT_NAMES,
@@ -63,6 +64,10 @@ typedef struct {
 
 static inline errand *errand_in(const mail *letter) {
     return ((const errand_mail *)letter->payload)->job;
+}
+
+static inline bool errand_loads_room(const errand *job) {
+    return job->kind >= ERRAND_CREATE && job->kind <= ERRAND_DELETE;
 }
 
 static inline bool errand_reads_log(const errand *job) {

@@ -118,8 +118,23 @@ static bool may_create_for(const lobby *rooms, errand *job) {
                                              "the server has no processor time for another room");
 }
 
+// A room that is asleep is not read, so this works whatever has become of its record.
+static void delete_room(lobby *rooms, lobby_entry *entry, errand *job, double now) {
+    if (entry->place && !is_running(entry->place, now, &job->fault))
+        return;
+    job->found |= entries_has_room(entry);
+    if (entry->place)
+        room_attend(entry->place, job);
+    if (job->found)
+        entries_delete(rooms, entry, now);
+}
+
 static void change_room(lobby *rooms, lobby_entry *entry, errand *job, double now) {
     job->archive_asked = true;
+    if (job->kind == ERRAND_DELETE) {
+        delete_room(rooms, entry, job, now);
+        return;
+    }
     job->created = !entries_has_room(entry);
     if (job->created && !may_create_for(rooms, job))
         return;
@@ -129,11 +144,11 @@ static void change_room(lobby *rooms, lobby_entry *entry, errand *job, double no
 }
 
 // What is answered from Redis goes by way of the warden, so that it follows this node's own writes.
-static void pass_on(lobby *rooms, lobby_entry *entry, errand *job, double now) {
-    bool reads_redis =
-        rooms->to_warden && !job->fault.code && (!job->found || errand_reads_log(job));
-    if (reads_redis && job->found)
-        entries_save(rooms, entry, now);
+static void pass_on(lobby *rooms, errand *job, double now) {
+    bool reads_redis = rooms->to_warden && !job->fault.code &&
+                       (!job->found || errand_reads_log(job) || job->kind == ERRAND_DELETE);
+    if (reads_redis && job->found && errand_reads_log(job))
+        entries_save(rooms, entries_find(rooms, job->room), now);
     errand_send(reads_redis ? rooms->to_warden : rooms->context.to_clerk, 0, job);
 }
 
@@ -142,7 +157,7 @@ static void attend(lobby *rooms, const mail *letter, double now) {
     lobby_entry *entry = entries_find(rooms, job->room);
     if (job->kind == ERRAND_ROOMS) {
         list_rooms(rooms, &job->page);
-    } else if (job->kind == ERRAND_CREATE || job->kind == ERRAND_COMMAND) {
+    } else if (errand_loads_room(job)) {
         if (!entry && (entries_are_stored(rooms) || may_create_for(rooms, job)))
             entry = entries_add(rooms, job->room, &job->fault);
         if (entry && entry->parked) {
@@ -158,7 +173,7 @@ static void attend(lobby *rooms, const mail *letter, double now) {
     } else if (entries_has_room(entry)) {
         errand_find_record(job, &entry->record);
     }
-    pass_on(rooms, entry, job, now);
+    pass_on(rooms, job, now);
 }
 
 // ---- Mail
@@ -178,11 +193,12 @@ static void finish_loading(lobby *rooms, const loaded_mail *loaded, double now) 
         link->parked = NULL;
         if (letter->kind == MAIL_ERRAND) {
             errand *job = errand_in(letter);
-            if (fault.code)
+            job->found = job->kind == ERRAND_DELETE && fault.code == ERROR_STORAGE;
+            if (fault.code && !job->found)
                 job->fault = fault;
             else
                 change_room(rooms, entries_find(rooms, loaded->room), job, now);
-            errand_send(rooms->context.to_clerk, 0, job);
+            pass_on(rooms, job, now);
         } else if (letter->kind != MAIL_JOIN) {
             lobby_deliver(rooms, letter, now);
         } else if (fault.code) {

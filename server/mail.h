@@ -96,6 +96,7 @@ typedef struct {
 typedef struct {
     lease *held;
     bool releases; // It is the last word about this lease, and has nothing else.
+    bool deletes;  // The room's records are to go. It has nothing else either.
     const char *scene;
     size_t users;
     bool touched;

@@ -265,6 +265,8 @@ void room_attend(room *place, errand *job) {
         job->seen = report_room(&place->parts);
     else if (job->kind == ERRAND_COMMAND)
         orders_run_errand(place, job);
+    else if (job->kind == ERRAND_DELETE)
+        orders_clear_out(place, &(commander){.subject = job->subject});
 }
 
 // ---- The tick

@@ -78,8 +78,20 @@ static int64_t checksum(const void *bytes, size_t size) {
     return (int64_t)(hash_bytes(bytes, size) >> 1);
 }
 
+static bool delete_room(store *rooms, const char *room, failure *error) {
+    char *sql = sqlite3_mprintf("DELETE FROM rooms WHERE name = %Q", room);
+    memory_require(sql);
+    bool deleted = database_execute(&rooms->base, sql, "write", error);
+    sqlite3_free(sql);
+    return deleted;
+}
+
 static bool write_row(store *rooms, sqlite3_stmt *put, const store_row *row, double date,
                       failure *error) {
+    if (row->deletes && !delete_room(rooms, row->room, error))
+        return false;
+    if (row->deletes && !row->record.size)
+        return true;
     sqlite3_reset(put);
     sqlite3_bind_text(put, 1, row->room, -1, SQLITE_STATIC);
     sqlite3_bind_text(put, 2, row->scene, -1, SQLITE_STATIC);

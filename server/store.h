@@ -16,6 +16,7 @@ typedef struct {
     char room[PROTO_MAX_ROOM_NAME + 1];
     const char *scene;
     bool touched; // A room that is not may be dropped to make space.
+    bool deletes; // The room's rows on every scene go first. The record may then be empty.
     byte_buffer record;
 } store_row;
 

@@ -130,6 +130,7 @@ void answer_write(errand *job, const catalog *scenes, entry_source log) {
     case ERRAND_EXPORT:
         write_export(job, log);
         break;
+    case ERRAND_DELETE:
     case ERRAND_RECORDING:
         break;
     }

@@ -12,6 +12,7 @@ static const route ROUTES[] = {
     {"GET", "/api/rooms", ERRAND_ROOMS, .parameters = "after, limit"},
     {"GET", "/api/rooms/{room}", .kind = ERRAND_READ},
     {"PUT", "/api/rooms/{room}", ERRAND_CREATE, .keys = "scene"},
+    {"DELETE", "/api/rooms/{room}", .kind = ERRAND_DELETE},
     {"POST", "/api/rooms/{room}/reset", ERRAND_COMMAND, ACTION_RESET, .keys = "users"},
     {"POST", "/api/rooms/{room}/objects", ERRAND_COMMAND, ACTION_SPAWN,
      .keys = "like, name, position, rotation, falls"},

@@ -99,8 +99,9 @@ redisReply *redis_receive(redis_link *link) {
         return reply;
     note_failure(link, reply->str);
     link->refused = !has_code(reply, "LOADING") && !has_code(reply, "BUSY");
-    // A new connection loads the script, and its name may now lead to another primary.
-    if (has_code(reply, "NOSCRIPT") || strstr(reply->str, "READONLY"))
+    // A new connection loads the script and checks Redis, and its name may now lead to another
+    // primary.
+    if (has_code(reply, "NOSCRIPT") || has_code(reply, "EVICTS") || strstr(reply->str, "READONLY"))
         disconnect(link);
     freeReplyObject(reply);
     return NULL;
@@ -168,6 +169,11 @@ static bool load_script(redis_link *link) {
     return run(link, link->script, sizeof link->script);
 }
 
+static bool check_settings(redis_link *link) {
+    redis_begin_call(link, "check");
+    return run(link, NULL, 0);
+}
+
 // A connection that Redis closed while it was idle would otherwise cost the next command.
 static bool has_been_closed(const redis_link *link) {
     return poll(&(struct pollfd){.fd = link->context->fd, .events = POLLIN}, 1, 0) > 0;
@@ -185,7 +191,7 @@ bool redis_connect(redis_link *link) {
     link->refused = false;
     if (link->context->err || redisSetTimeout(link->context, patience) != REDIS_OK)
         note_failure(link, link->context->errstr);
-    else if (log_in(link) && choose_database(link) && load_script(link))
+    else if (log_in(link) && choose_database(link) && load_script(link) && check_settings(link))
         return true;
     disconnect(link);
     return false;

@@ -25,6 +25,7 @@ void request_keep(requester *from, const char *room, const room_news *news) {
     begin(from, "keep", room);
     redis_add_number(link, (int64_t)news->fence);
     redis_add_number(link, news->releases);
+    redis_add_number(link, news->deletes);
     redis_add_number(link, (int64_t)news->users);
     redis_add_text(link, news->scene ? news->scene : "");
     redis_add_number(link, news->touched);

@@ -18,6 +18,7 @@ void request_claim(requester *from, const char *room, const catalog *scenes);
 typedef struct {
     uint64_t fence;
     bool releases; // Otherwise it renews.
+    bool deletes;  // The records that Redis has go first.
     size_t users;
     const char *scene; // NULL until the room has a record.
     bool touched;

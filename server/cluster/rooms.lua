@@ -144,10 +144,24 @@ end
 
 local calls = {}
 
+-- Each connection begins with this. A Redis may keep INFO to itself, and is then taken on trust.
+function calls.check()
+  local memory = redis.pcall('INFO', 'memory')
+  local policy = type(memory) == 'string' and string.match(memory, 'maxmemory_policy:(%S+)')
+  if policy and policy ~= 'noeviction' then
+    return redis.error_reply('EVICTS keys (maxmemory-policy is ' .. policy ..
+      '), and so would lose rooms; give it `maxmemory-policy noeviction`')
+  end
+end
+
 -- Each node calls this every second, ahead of its other calls. It is a write, so that it fails when
 -- they would. If no node has got through for a while, then every lease may have run out with its
 -- owner alive, and the owners are given time to come back.
 function calls.probe()
+  local refusal = calls.check()
+  if refusal then
+    return refusal
+  end
   if not redis.call('GET', HEARD) then
     redis.call('SET', GRACE, 1, 'PX', GRACE_MS)
   end
@@ -215,6 +229,19 @@ local function save(room, fence, scene, touched, record)
   note_touched(room, fence)
 end
 
+-- What is left of the hash serves its owner, and expires as that of a room with no record does.
+local function delete(room)
+  local hash = key('room', room)
+  for _, field in ipairs(redis.call('HKEYS', hash)) do
+    if string.find(field, ':') or field == 'silent' then
+      redis.call('HDEL', hash, field)
+    end
+  end
+  redis.call('PEXPIRE', hash, 10 * LEASE_MS)
+  redis.call('ZREM', ROOMS, room)
+  redis.call('ZREM', UNTOUCHED, room)
+end
+
 -- The room is kept for a moment for the node that asked, or its users could bring it straight back.
 local function release(room, node, fence)
   local hash, lease = key('room', room), key('lease', room)
@@ -233,10 +260,10 @@ local function release(room, node, fence)
 end
 
 -- Renews or releases, and writes what is new. After a write it gives what append_events does.
--- room, node, turn, fence, releases, users, scene, touched, record or '', events...
+-- room, node, turn, fence, releases, deletes, users, scene, touched, record or '', events...
 function calls.keep()
   local room, node, turn, fence = argument(), argument(), argument(), tonumber(argument())
-  local releases, users = argument() == '1', argument()
+  local releases, deletes, users = argument() == '1', argument() == '1', argument()
   local scene, touched, record = argument(), argument() == '1', argument()
   local hash, lease = key('room', room), key('lease', room)
   local known = redis.call('HMGET', hash, 'fence', 'node', 'wanted')
@@ -254,6 +281,9 @@ function calls.keep()
   if forgotten then
     redis.call('HDEL', hash, 'released')
     redis.call('SET', FENCE, math.max(number(redis.call('GET', FENCE)), fence))
+  end
+  if deletes then
+    delete(room)
   end
   if record ~= '' then
     save(room, fence, scene, touched, record)

@@ -37,6 +37,11 @@ void tenancy_update(tenancy *own, const keep_mail *news) {
         own->phase = news->releases ? TENANCY_OVER : own->phase;
         return;
     }
+    if (news->deletes) {
+        own->scene = NULL;
+        own->deletes = own->unwritten = true;
+        buffer_clear(&own->record);
+    }
     if (news->record_size) {
         own->scene = news->scene;
         own->users = news->users;
@@ -71,6 +76,7 @@ static void add_news(const tenancy *own, requester *from) {
     request_keep(from, own->room,
                  &(room_news){.fence = own->shared.fence,
                               .releases = own->phase == TENANCY_LEAVING,
+                              .deletes = own->deletes,
                               .users = own->users,
                               .scene = own->scene,
                               .touched = own->touched,
@@ -141,7 +147,7 @@ static void note_written(tenancy *own, tenancy_context *node, const redisReply *
         counts->events_written++;
     memory_recycle(&own->events, KEEP_BYTES);
     counts->rooms_written += own->unwritten;
-    own->unwritten = false;
+    own->unwritten = own->deletes = false;
 }
 
 static void lose(tenancy *own, metrics *counts) {

@@ -31,7 +31,7 @@ typedef struct tenancy {
 
     const char *scene; // NULL until there is a record.
     size_t users;
-    bool touched, unwritten;
+    bool touched, unwritten, deletes;
     byte_buffer record; // The latest, which stays in case Redis loses it.
     byte_buffer events; // Packed entries that are not yet written.
     int64_t next_number;

@@ -75,7 +75,6 @@ static void note_health(warden *guard, bool failed) {
     guard->failing = failed;
 }
 
-// A hosted Redis may keep INFO to itself, which is no fault.
 static void advise(warden *guard) {
     redis_link *link = &guard->node.from.link;
     redis_begin(link, "INFO");
@@ -86,6 +85,10 @@ static void advise(warden *guard) {
         LOG(LOG_WARNING, "redis_forgetful",
             log_text("message", "Redis has no append-only file, so its restart would lose rooms "
                                 "and fencing numbers; give it `appendonly yes`"));
+    else if (!reply && link->refused)
+        LOG(LOG_WARNING, "redis_unchecked",
+            log_text("message", "Redis refuses INFO, so it may be evicting keys unnoticed; allow "
+                                "`+info`, or see that it has `maxmemory-policy noeviction`"));
     freeReplyObject(reply);
     guard->advised = true;
 }

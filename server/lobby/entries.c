@@ -87,7 +87,8 @@ void entries_save(lobby *rooms, lobby_entry *entry, double now) {
     save(rooms, entry, false, now);
 }
 
-void entries_put_away(lobby *rooms, lobby_entry *entry, double now) {
+// Returns where the entry now is.
+static lobby_entry *put_to_sleep(lobby *rooms, lobby_entry *entry, double now) {
     if (room_was_used(entry->place))
         save(rooms, entry, true, now);
     tenure_end(entry->place);
@@ -95,7 +96,28 @@ void entries_put_away(lobby *rooms, lobby_entry *entry, double now) {
     room_free(entry->place);
     entry->place = NULL;
     swap(entry, &rooms->rooms[--rooms->awake]);
-    entries_tidy(rooms, &rooms->rooms[rooms->awake]);
+    return &rooms->rooms[rooms->awake];
+}
+
+void entries_put_away(lobby *rooms, lobby_entry *entry, double now) {
+    entries_tidy(rooms, put_to_sleep(rooms, entry, now));
+}
+
+void entries_delete(lobby *rooms, lobby_entry *entry, double now) {
+    if (entry->place)
+        entry = put_to_sleep(rooms, entry, now);
+    LOG(LOG_INFO, "room_deleted", log_text("room", entry->name));
+    buffer_free(&entry->record);
+    entry->saved = (record_summary){0};
+    entry->silent_owners = 0;
+    if (entry->held) {
+        courier_copy(rooms->to_warden, 0, MAIL_KEEP, NULL,
+                     &(keep_mail){.held = entry->held, .deletes = true}, sizeof(keep_mail));
+    } else if (rooms->keeper) {
+        store_row row = {.deletes = true};
+        memcpy(row.room, entry->name, sizeof row.room);
+        archive_save(rooms->keeper, &row);
+    }
 }
 
 // ---- Waking
@@ -165,7 +187,8 @@ lobby_entry *entries_add(lobby *rooms, const char *name, plain_fault *fault) {
 void entries_explain(error_code refusal, plain_fault *fault) {
     const char *why = "the server's store can take no more rooms";
     if (refusal == ERROR_STORAGE)
-        why = "the room's saved state cannot be read; the server's log says why";
+        why = "the room's saved state cannot be read; the server's log says why, and deleting the "
+              "room through the API frees its name";
     else if (refusal == ERROR_SHUTDOWN)
         why = "the server is about to stop";
     else if (refusal == ERROR_UNAVAILABLE)

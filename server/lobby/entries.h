@@ -66,6 +66,9 @@ void entries_save(lobby *rooms, lobby_entry *entry, double now);
 // again. Entries may move.
 void entries_put_away(lobby *rooms, lobby_entry *entry, double now);
 
+// Forgets the room, here and in the store, on every scene. The entry stays, and may move.
+void entries_delete(lobby *rooms, lobby_entry *entry, double now);
+
 // Drops an entry that has nothing left in it. NULL is allowed.
 void entries_tidy(lobby *rooms, lobby_entry *entry);
 

@@ -169,3 +169,13 @@ void orders_run_errand(room *place, errand *job) {
     else if (first->action != ACTION_REMOVE && first->action != ACTION_REMOVE_USER)
         job->seen = report_object(&place->parts, object);
 }
+
+void orders_clear_out(room *place, const commander *by) {
+    plain_fault fault;
+    announce(place, NULL);
+    recorder_execute(place, &(proto_command){.action = ACTION_RECORD}, by, &fault);
+    for (member *user = place->parts.users.first, *next; user; user = next) {
+        next = user->next;
+        remove_user(place, user->id, by, &fault);
+    }
+}

@@ -14,3 +14,6 @@ void orders_answer(member *user, const command_mail *request);
 
 // The same for an errand's commands. It gets a report on what they were about.
 void orders_run_errand(room *place, errand *job);
+
+// Removes every user, and stops any recording.
+void orders_clear_out(room *place, const commander *by);

@@ -12,6 +12,7 @@ import { apiOf, assertRefused, expect, named, OPERATIONS, resolved, SPECIFICATIO
 import { assertNear } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
+import { redisFor } from './support/redis.mjs';
 import { sceneFolder, WEDGE, YARD } from './support/server-scenes.mjs';
 import { eventually, serveFor, startServer } from './support/server.mjs';
 
@@ -97,7 +98,7 @@ test('a bad request gets an error that names the cause, and changes nothing', as
   const spawn = (body, headers) => ['POST', '/rooms/bad/objects', body, headers];
   const cases = [
     [['GET', '/nothing'], 404, 'not_found', /openapi/],
-    [['DELETE', '/rooms/bad'], 405, 'bad_method', /GET, PUT/],
+    [['POST', '/rooms/bad'], 405, 'bad_method', /GET, PUT, DELETE/],
     [['GET', '/rooms/a.b'], 400, 'bad_room', /letters/],
     [['PUT', '/rooms/new', { scene: 'moon' }], 400, 'unknown_scene', /moon/],
     [['POST', '/rooms/new/reset'], 404, 'unknown_room', /new/],
@@ -232,6 +233,28 @@ test('clients that hang up, or send requests without waiting, harm nobody', asyn
   assert.equal((await raw(get + get + get.replace('Host', 'Connection: close\r\nHost'))).match(/HTTP\/1.1 200/g).length, 3);
   await expect(200, api('GET', '/rooms/rude'));
 });
+
+for (const where of ['memory', 'a store', 'Redis']) {
+  test(`a room in ${where} is deleted, awake or asleep, and its name starts afresh`, async (t) => {
+    const folder = sceneFolder({});
+    t.after(folder.remove);
+    const args = { memory: [], 'a store': ['--data', folder.path('data')], Redis: where === 'Redis' && ['--redis', (await redisFor(t)).url] }[where];
+    const own = await serveFor(t, { args });
+    const call = apiOf(own);
+    const user = await PlainClient.join(own.roomUrl('awake'));
+    await expect(201, call('PUT', '/rooms/asleep'));
+    for (const room of ['/rooms/awake', '/rooms/asleep']) {
+      await expect(204, call('DELETE', `${room}/objects/1`));
+      await expect(204, call('DELETE', room));
+      for (const method of ['GET', 'DELETE']) await assertRefused(call(method, room), 404, 'unknown_room');
+    }
+    assert.deepEqual([(await user.ended()).reason, (await expect(200, call('GET', '/rooms'))).rooms], ['removed', []]);
+    const next = await PlainClient.join(own.roomUrl('awake'), { resume: user.welcome.resume });
+    assert.deepEqual([next.id, next.welcome.objects], [1, user.welcome.objects]);
+    assert.deepEqual((await expect(200, call('GET', '/rooms/awake/events?kind=join,leave'))).events.map(({ reason }) => reason), [undefined, 'removed', undefined]);
+    assert.equal((await own.stop()).code, 0);
+  });
+}
 
 test('every success that the OpenAPI file describes has been seen above, or is left to recording.test.mjs', () => {
   assert.deepEqual(unseenSuccesses().filter((answer) => !answer.includes('/recordings')), []);

@@ -114,6 +114,29 @@ describe('a node', { concurrency: true }, () => {
     assert.deepEqual([await health(node), await addedTo(node, 'class')], [200, ['meanwhile']]);
   });
 
+  test('refuses a Redis that evicts keys, at its start or from when it begins to', async (t) => {
+    const { redis, nodes: [node], addNode } = await nodesFor(t, 1);
+    const user = await instruct(node, 'class');
+    for (const policy of ['volatile-ttl', 'allkeys-lru']) {
+      await redis.command('CONFIG', 'SET', 'maxmemory-policy', policy);
+      await assert.rejects(addNode(), new RegExp(`ended \\(1\\)[^]*${policy}.*maxmemory-policy noeviction`));
+    }
+    await user.first('error', { code: 'paused' });
+    await node.logged('redis_failing.*would lose rooms');
+    await redis.command('CONFIG', 'SET', 'maxmemory-policy', 'noeviction');
+    await node.logged('room_continued');
+  });
+
+  test('frees the name of a room whose record is damaged', async (t) => {
+    const { redis, nodes: [node] } = await nodesFor(t, 1);
+    await expect(201, node.api('PUT', '/rooms/class'));
+    await node.logged('room_released');
+    await redis.command('HSET', 'holdfast:room:class', 'record:bench', 'rubbish');
+    assert.equal((await refusalOf(node.roomUrl('class'), {})).code, 'storage_failed');
+    await expect(204, node.api('DELETE', '/rooms/class'));
+    assert.equal((await instruct(node, 'class')).id, 1);
+  });
+
   test('gives out no id that an owner who saved nothing may have given', async (t) => {
     const { redis, nodes: [node] } = await nodesFor(t, 1);
     await expect(201, node.api('PUT', '/rooms/class'));

@@ -20,7 +20,7 @@ const claim = (room, node, { turn = ++turns, scenes = ['yard'] } = {}) => call('
 
 async function keep(room, node, fence, { turn = ++turns, releases = 0, scene = 'yard', touched = 0, record = 'record', first = 1, events = 0, flood = 0 } = {}) {
   const words = Array.from({ length: events }, (_, i) => [first + i, flood, 2, 'kind', 'grab']).flat();
-  return (await call('keep', room, node, turn, fence, releases, 0, scene, touched, record, ...words))[0];
+  return (await call('keep', room, node, turn, fence, releases, 0, 0, scene, touched, record, ...words))[0];
 }
 
 /** Claims a room, writes it and releases it. */
@@ -115,7 +115,7 @@ test('a flood gives way first, in its own room and in all', async () => {
   assert.deepEqual([await numbersOf('other'), await numbersOf('room')], [[1, 2], [1, 10]]);
   const [, fence] = await claim('room', 'a');
   const more = [11, 12].flatMap((id) => [id, 0, 2, 'kind', 'grab']);
-  assert.deepEqual(await call('keep', 'room', 'a', ++turns, fence, 0, 0, 'yard', 0, '', ...more), ['kept', 1, 1]);
+  assert.deepEqual(await call('keep', 'room', 'a', ++turns, fence, 0, 0, 0, 'yard', 0, '', ...more), ['kept', 1, 1]);
   assert.equal(await redis.command('GET', 'holdfast:event-count'), '4');
 });
 

@@ -190,7 +190,7 @@ describe('the store', { concurrency: true }, () => {
     }
   });
 
-  test('a damaged record closes only its own room, and is not written over', async (t) => {
+  test('a damaged record closes only its own room, and is not written over until the room is deleted', async (t) => {
     const folder = folderFor(t, 1);
     const bytes = readFileSync(folder.store);
     bytes.write('DROPPED', bytes.indexOf('dropped'));
@@ -201,6 +201,10 @@ describe('the store', { concurrency: true }, () => {
     await PlainClient.join(server.roomUrl('other'));
     await assertStops(server);
     assert.ok(readFileSync(folder.store).includes('DROPPED'));
+
+    const next = await serveFor(t, folder);
+    await expect(204, apiOf(next)('DELETE', '/rooms/kept'));
+    assert.equal((await PlainClient.join(next.roomUrl('kept'))).id, 1);
   });
 
   test('a store that is in use exits 1, and its server carries on', async (t) => {

@@ -125,7 +125,7 @@ static bool has_room(rigging *test, const char *name) {
 }
 
 static void put_room(rigging *test, char name, bool touched, double date) {
-    store_row row = {{name}, "workshop", touched, {.bytes = (uint8_t[]){1}, .size = 1}};
+    store_row row = {{name}, "workshop", touched, .record = {.bytes = (uint8_t[]){1}, .size = 1}};
     failure error;
     ck_assert(store_write(test->rooms, &row, 1, date, &error));
 }
