@@ -24,10 +24,10 @@ static void excuse(roster *users, double seconds, double now) {
         user->lost_at = fmin(user->lost_at + seconds, now);
 }
 
-// No time has passed in the room, nor for those who could not resume meanwhile.
+// No time has passed for those who could not resume meanwhile. The next tick makes up for the rest,
+// as after any time that the server stood still.
 static void continue_room(room *place, double now) {
     place->paused = false;
-    place->stepped = now;
     excuse(&place->parts.users, now - place->paused_at, now);
     excuse(&place->parts.absent, now - place->paused_at, now);
     log_change(place, LOG_INFO, "room_continued");
