@@ -7,8 +7,8 @@ import { eventually } from '../../e2e/support/server.mjs';
 import { countAt, fillRoom } from './users.mjs';
 
 export const ROOMS = Array.from({ length: 12 }, (_, i) => `class-${i + 1}`);
-// The server rightly drops the hands of a user who is silent for so long, as on a busy machine.
-const SILENCE_MS = 1000;
+// A hold has to outlast any shorter silence.
+const SILENCE_MS = 11_000;
 
 export const eachRoom = (action, rooms = ROOMS) => Promise.all(rooms.map(action));
 

@@ -61,7 +61,7 @@ export class Working {
   }
 
   *gesture(): Gesture {
-    // The server ends a hold when the page freezes or the link stalls for two seconds, or a leaf snags.
+    // The server ends a hold when the page freezes or the link stalls for long, or a leaf snags.
     for (let tries = 0; tries < TRIES; tries++) if ((yield* this.#try()) !== 'slipped') return;
   }
 
