@@ -32,7 +32,7 @@ void object_move(surroundings all, uint32_t id, pose to) {
 
 uint32_t object_labelled(surroundings all, uint32_t label) {
     if (label <= all.object_count) // Those of the scene are labelled by their place.
-        return object_label(all, label);
+        return object_label(all, label) == label ? label : 0;
     for (uint32_t id = all.object_count; id > 0; id--)
         if (object_at(all, id)->label == label)
             return id;
