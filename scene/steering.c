@@ -129,15 +129,16 @@ steer_result steer_move(world *room, uint32_t id, const steer_place *place) {
     if (!slot)
         return STEER_NO_OBJECT;
     const object_state *object = object_at(things->all, slot);
-    if (object->joint)
+    if (object->joint && !things->items[slot - 1].own_name)
         return STEER_JOINTED;
     if (!is_in_range(things->all.baked, place->position))
         return STEER_OUT_OF_RANGE;
     take_from_hands(room, slot, REASON_MOVED);
     stock_lift(things, slot);
-    object_move(things->all, slot, pose_of(room, place, object->pose.rotation));
+    stock_move(things, slot, pose_of(room, place, object->pose.rotation));
     note_steered(things, slot, EVENT_MOVED);
     stock_put_down(things, slot, place->falls);
+    unsettle_standers(room, slot);
     return STEER_DONE;
 }
 

@@ -13,7 +13,7 @@ typedef enum {
     STEER_NAME_TAKEN,   // By an object that is in the room.
     STEER_TOO_MANY,     // The scene's objects and the spawned ones are at SCENE_MAX_OBJECTS.
     STEER_OUT_OF_RANGE, // Farther than SCENE_MAX_EXTENT from the middle of the scene.
-    STEER_JOINTED,      // It has a value to set, and not a pose.
+    STEER_JOINTED,      // It is one of the scene's own joints: it has a value to set, and no pose.
     STEER_NOT_JOINTED,
     STEER_NO_BODY, // The user is a spectator.
     STEER_NO_FLOOR,
@@ -36,6 +36,8 @@ steer_result steer_spawn(world *room, const char *like, const char *name, const 
 
 // All of these take the object out of any hand, but for unlocking.
 steer_result steer_remove(world *room, uint32_t id);
+
+// A spawned object takes its joint along, at the value that it has.
 steer_result steer_move(world *room, uint32_t id, const steer_place *place);
 
 // Moves a joint, locked or not, toward a value. It stops at its stops, and at whoever is in its

@@ -51,6 +51,22 @@ void stock_lift(contents *things, uint32_t slot) {
     loose_lift(things->falling, slot);
 }
 
+void stock_move(contents *things, uint32_t slot, pose to) {
+    object_state *object = object_at(things->all, slot);
+    if (!object->joint) {
+        object_move(things->all, slot, to);
+        return;
+    }
+    item *known = &things->items[slot - 1];
+    object_state before = *object;
+    known->home = pose_compose(to, pose_relative(before.pose, known->home));
+    known->home.rotation = quat_unit(known->home.rotation);
+    object_move(things->all, slot, known->home);
+    joints_fit(&things->joints, things->all, slot, &known->source->joint);
+    joints_set(&things->joints, things->all, slot, before.value);
+    object->locked = before.locked;
+}
+
 void stock_put_down(contents *things, uint32_t slot, bool falls) {
     const object_state *object = object_at(things->all, slot);
     contents_record_socket(things, (step_event){.object = slot}, EVENT_SOCKET,

@@ -16,6 +16,9 @@ uint32_t stock_add(contents *things, const source_object *source, const char *na
 // Frees an object that nobody holds from its socket and its neighbours, before it goes elsewhere.
 void stock_lift(contents *things, uint32_t slot);
 
+// After stock_lift. A jointed object takes its joint and its home along, and keeps its value.
+void stock_move(contents *things, uint32_t slot, pose to);
+
 // The object is at its new place.
 void stock_put_down(contents *things, uint32_t slot, bool falls);
 

@@ -27,9 +27,10 @@ static bool explain(steer_result result, const proto_command *command, plain_fau
         return fault_set(fault, ERROR_OUT_OF_RANGE,
                          "`position` is over %g m from the middle of the scene", SCENE_MAX_EXTENT);
     case STEER_JOINTED:
-        return fault_set(fault, ERROR_JOINTED,
-                         "object %u has a joint, so it takes a `value` and no `position`",
-                         command->object);
+        return fault_set(
+            fault, ERROR_JOINTED,
+            "object %u is a joint of the scene, so it takes a `value` and no `position`",
+            command->object);
     case STEER_NOT_JOINTED:
         return fault_set(fault, ERROR_NOT_JOINTED,
                          "object %u has no joint, so it takes a `position` and no `value`",

@@ -74,6 +74,37 @@ START_TEST(ids_are_never_used_again_but_slots_are) {
 }
 END_TEST
 
+START_TEST(the_slot_of_a_copy_is_no_id) {
+    play *game = start(1);
+    spawn(game, "object 1", at(5, 1, 5, false));
+    ck_assert_int_eq(steer_remove(game->room, NUT + 1), STEER_NO_OBJECT);
+    play_end(game);
+}
+END_TEST
+
+START_TEST(a_copy_with_a_joint_can_be_moved_and_then_works_and_is_saved_there) {
+    play *game = start(1);
+    uint32_t id = spawn(game, "object 3", at(5, -0.01, 5, false));
+    uint32_t slot = world_object_slot(game->room, id);
+    steer_turn(game->room, id, 0.5);
+    steer_lock(game->room, id, true);
+    steer_place turned_round = {.position = {7, 1, 5}, .rotation = {0, 1, 0, 0}, .falls = true};
+    ck_assert_int_eq(steer_move(game->room, id, &turned_round), STEER_DONE);
+    play_wait(game, 0.2F);
+    ck_assert_float_lt(vec_distance(position_of(game, id), (vec3){7, 1, 5}), 1e-5F);
+    ck_assert(play_object(game, slot).locked && play_object(game, slot).value == 0.5F);
+
+    saved_object saved;
+    ck_assert(world_save_object(game->room, slot, &saved));
+    world *old = game->room;
+    game->room = world_restore(game->loaded, &(saved_world){.objects = &saved, .object_count = 1});
+    world_free(old);
+    steer_turn(game->room, id, 1.5);
+    ck_assert_float_lt(vec_distance(position_of(game, id), (vec3){8, 1, 5}), 1e-5F);
+    play_end(game);
+}
+END_TEST
+
 START_TEST(what_cannot_be_done_is_refused_with_its_cause) {
     play *game = start(1);
     world *room = game->room;
@@ -262,7 +293,9 @@ START_TEST(whatever_was_done_is_saved_and_restored) {
 END_TEST
 
 TEST_CASE(steering, a_spawned_copy_stays_or_falls_and_can_be_taken,
-          ids_are_never_used_again_but_slots_are, what_cannot_be_done_is_refused_with_its_cause,
+          ids_are_never_used_again_but_slots_are, the_slot_of_a_copy_is_no_id,
+          a_copy_with_a_joint_can_be_moved_and_then_works_and_is_saved_there,
+          what_cannot_be_done_is_refused_with_its_cause,
           removing_or_moving_a_held_box_empties_the_hand_and_drops_what_was_on_it,
           a_locked_box_hangs_where_it_was_held_until_it_is_unlocked,
           a_joint_that_is_turned_brings_its_load_and_stops_at_a_user,
