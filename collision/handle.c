@@ -73,8 +73,9 @@ bool handle_push(const hand_context *context, hand_side side, const hand_form *t
         int link = __builtin_ctz(links);
         uint32_t id = pusher->contacts[link].object;
         const object_state *touched = id ? object_at(context->all, id) : NULL;
+        // The room learns of one object that a hand has moved, so a second waits for the next step.
         if (!touched || !touched->joint || !touched->pushable || touched->locked ||
-            touched->holder || id == own->spared)
+            touched->holder || id == own->spared || (own->moved && id != own->moved))
             continue;
         contact at = proxy_contact(pusher, context->all, link);
         float depth = -vec_dot(blow_shortfall(pusher, target, link), at.hit.normal);

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/props.h"
 
 #define HINGE ((vec3){-0.45F, 0, -0.6F})
 #define HANDLE ((vec3){0.3F, 1.05F, -0.49F})
@@ -182,6 +182,31 @@ START_TEST(h11_a_door_that_is_swung_at_someone_stops_at_them) {
         ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_STUCK), 1);
         play_walk(game, other, 0, 1, 1);
         ck_assert_float_gt(other->seen.feet.z, 1.1F);
+        play_end(game);
+    }
+}
+
+START_TEST(a_hand_that_pushes_two_drawers_at_once_is_seen_to_move_both) {
+    for (int run = 0; run < 3; run++) {
+        sketch plan = sketch_with_floor();
+        for (int i = 0; i < 2; i++) {
+            props_box(&plan, (vec3){i ? 0.1F : -0.1F, 1, -0.6F}, (vec3){0.198F, 0.3F, 0.1F});
+            props_joint(&plan, JOINT_SLIDER, (vec3){0, 0, -1}, 0, 0.3);
+        }
+        play *game = props_start(plan, run);
+        acted_hand *right = &game->actors->hands[HAND_RIGHT];
+        *right = (acted_hand){.tracked = true, .wrist = {{0, 1.15F, -0.3F}, QUAT_IDENTITY}};
+        float values[2] = {0};
+        for (; right->wrist.position.z > -0.55F; right->wrist.position.z -= 0.6F * game->dt) {
+            play_step(game);
+            for (uint32_t id = 1; id <= 2; id++) {
+                float value = play_object(game, id).value;
+                ck_assert(value == values[id - 1] ||
+                          world_object_changed(game->room, id) == world_tick(game->room));
+                values[id - 1] = value;
+            }
+        }
+        ASSERT_BETWEEN(min_f(values[0], values[1]), 0.08, 0.3, run);
         play_end(game);
     }
 }
@@ -395,6 +420,7 @@ TEST_CASE(joints, fingers_that_open_do_not_shove_the_drawer_that_they_let_go_of,
           h11_a_door_is_opened_by_its_handle_and_walked_through,
           h11_fingers_push_a_door_open_only_if_it_may_be_pushed,
           h11_a_door_that_is_swung_at_someone_stops_at_them,
+          a_hand_that_pushes_two_drawers_at_once_is_seen_to_move_both,
           a_door_stays_in_the_hand_through_a_glitch,
           a_teleport_lets_go_of_a_door_and_does_not_land_in_one,
           h12_a_valve_follows_three_revolutions_and_keeps_to_its_stops,
