@@ -91,9 +91,10 @@ void loose_remove_user(loose *bodies, const user_state *user) {
     for (size_t i = bodies->users.count; i-- > 0;)
         if (users[i] == user)
             users[i] = users[--bodies->users.count];
-    for (const hand *gone = user->hands; gone < user->hands + HAND_SIDES; gone++) {
-        hands_withdraw(bodies, gone);
-        ride_forget_hands(bodies, gone);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        ride_end(bodies, carrier_of_hand(user->id, side));
+        hands_withdraw(bodies, &user->hands[side]);
+        ride_forget_hands(bodies, &user->hands[side]);
     }
     wake_those_hands_left(bodies);
 }

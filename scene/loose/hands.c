@@ -10,7 +10,8 @@
 #define ROCKING 0.0004F     // A link is tilted by this, to find the ends of a line of contact.
 #define BEARING_SLOPE 0.1F  // The least upward part of a normal that may hold a sleeper up.
 #define STANDING_SLOPE 0.8F // The same of one that needs no help.
-#define SHIFTED 0.001F      // A link that has moved less still bears what it bore.
+#define TOO_DEEP 0.5F  // Nearer a link's axis than this share of its radius, no way out is known.
+#define SHIFTED 0.001F // A link that has moved less still bears what it bore.
 
 // The wrist and the outer knuckles, which tell where the whole hand is.
 #define PALM_LINKS (1U | 1U << 6 | 1U << 21)
@@ -116,7 +117,7 @@ static bool touch_link(loose *bodies, uint32_t object, const solid_hand *solid, 
     contact nearest;
     if (!object_nearest(bodies->all, object, probe, &nearest))
         return true;
-    if (nearest.hit.distance < radius / 2)
+    if (nearest.hit.distance < TOO_DEEP * radius)
         return false;
     add_touch(bodies, solid, link, &nearest);
     for (int way = -1; way <= 1 && link > 0; way += 2) {
@@ -177,16 +178,26 @@ void hands_find_touches(loose *bodies, awake_object *moving) {
     memcpy(moving->passing, passing, sizeof passing);
 }
 
+// A thumb that is too deep in the object to have a contact would hold it up unseen.
+static int list_obstacles(const loose *bodies, uint32_t object, const solid_hand *solid,
+                          capsule links[HAND_JOINTS]) {
+    int count = 0;
+    for (int link = 0; link < HAND_JOINTS; link++) {
+        capsule core = links[count] = form_link(&solid->used->proxy.form, link);
+        core.radius *= TOO_DEEP;
+        count += (PALM_FIRM_LINKS >> link & 1) || !object_nearest(bodies->all, object, core, NULL);
+    }
+    return count;
+}
+
 int hands_links_near(const loose *bodies, const awake_object *moving, float range,
                      capsule links[HANDS_MOST_LINKS]) {
     int count = 0;
     for (size_t i = 0; i < bodies->hands.count && count + HAND_JOINTS <= HANDS_MOST_LINKS; i++) {
         const solid_hand *solid = solid_at(bodies, i);
         if (is_near(solid, object_at(bodies->all, moving->object), range) &&
-            place_among(moving->passing, solid->carrier) < 0) {
-            form_links(&solid->used->proxy.form, links + count);
-            count += HAND_JOINTS;
-        }
+            place_among(moving->passing, solid->carrier) < 0)
+            count += list_obstacles(bodies, moving->object, solid, links + count);
     }
     return count;
 }

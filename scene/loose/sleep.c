@@ -26,6 +26,10 @@
 #define STILL_MOST_DISTANCE 0.01F
 #define STILL_SECONDS 0.3F
 
+// One that sinks at this share of a step's free fall may just have lost its support. It is given as
+// long again to leave, and is otherwise jammed.
+#define FALLING_SHARE 0.2F
+
 float sleep_mass(const loose *bodies, uint32_t object) {
     vec3 half = shape_of(bodies, object)->half;
     float given = (float)bodies->items[object - 1].source->mass;
@@ -226,7 +230,8 @@ bool sleep_if_still(loose *bodies, awake_object *moving, float dt) {
         moving->anchor = now;
         moving->still_seconds = 0;
     }
-    if (moving->still_seconds < STILL_SECONDS)
+    bool falling = -rigid_velocity(moving->body).y > FALLING_SHARE * GRAVITY * dt;
+    if (moving->still_seconds < (falling ? 2 * STILL_SECONDS : STILL_SECONDS))
         return false;
     touch met;
     for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);)

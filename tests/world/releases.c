@@ -185,7 +185,27 @@ START_TEST(a_thing_is_moved_out_from_under_another_that_has_fallen_on_it) {
     }
 }
 
-TEST_CASE(releases, a_thing_is_moved_out_from_under_another_that_has_fallen_on_it,
+START_TEST(a_thing_falls_though_its_support_is_removed_just_as_it_would_fall_asleep) {
+    for (int run = 0; run < 120; run++) {
+        sketch plan = story_table();
+        vec3 shelf = vec_raise(SPOT, 0.3F);
+        props_box(&plan, shelf, CUBE(0.1F));
+        props_box(&plan, vec_raise(shelf, 0.1F), CUBE(0.06F));
+        play *game = props_start(plan, run);
+        steer_lock(game->room, 1, true);
+        steer_lock(game->room, 2, true);
+        steer_lock(game->room, 2, false);
+        for (int step = 0; step < run / 3; step++)
+            play_step(game);
+        steer_remove(game->room, 1);
+        play_wait(game, 0.3F);
+        ASSERT_BETWEEN(props_position(game, 2).y, TABLE_TOP, shelf.y, run);
+        play_end(game);
+    }
+}
+
+TEST_CASE(releases, a_thing_falls_though_its_support_is_removed_just_as_it_would_fall_asleep,
+          a_thing_is_moved_out_from_under_another_that_has_fallen_on_it,
           h8_a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on,
           a_thing_falls_out_of_a_hand_that_is_still_closed_around_it,
           a_rod_that_is_let_go_while_half_out_of_a_wall_or_a_crate_falls,
