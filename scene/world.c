@@ -71,7 +71,8 @@ bool world_rejoin(world *room, uint32_t user, world_member joining, const saved_
 }
 
 uint32_t world_join(world *room, world_member joining) {
-    return world_rejoin(room, room->last_id + 1, joining, &(saved_stance){0}) ? ++room->last_id : 0;
+    uint32_t id = room->last_id + 1; // 0 once all have been given out.
+    return id && world_rejoin(room, id, joining, &(saved_stance){0}) ? ++room->last_id : 0;
 }
 
 void world_leave(world *room, uint32_t user) {

@@ -92,6 +92,10 @@ static size_t write_objects(map_writer *map, const world *source) {
     return count;
 }
 
+static void write_last(map_writer *map, const char *key, uint32_t last, uint32_t spare) {
+    writer_whole(map, key, last < UINT32_MAX - spare ? last + spare : UINT32_MAX);
+}
+
 record_summary record_write(const room_parts *parts, record_time time, record_kind kind,
                             byte_buffer *out) {
     buffer_clear(out);
@@ -99,11 +103,9 @@ record_summary record_write(const room_parts *parts, record_time time, record_ki
     writer_whole(&map, "version", VERSION);
     writer_text(&map, "scene", parts->setting->loaded->description.name);
     writer_text(&map, "layout", parts->setting->layout);
-    writer_whole(&map, "last_id",
-                 (uint64_t)world_last_id(parts->world) + (kind.final ? 0 : SPARE_IDS));
-    uint64_t last_object =
-        (uint64_t)world_last_object(parts->world) + (kind.final ? 0 : SPARE_OBJECT_IDS);
-    writer_whole(&map, "last_object", last_object < UINT32_MAX ? last_object : UINT32_MAX);
+    write_last(&map, "last_id", world_last_id(parts->world), kind.final ? 0 : SPARE_IDS);
+    write_last(&map, "last_object", world_last_object(parts->world),
+               kind.final ? 0 : SPARE_OBJECT_IDS);
     record_summary summary = {.touched = write_objects(&map, parts->world) > 0};
     record_users_write(&map, parts, time, kind.moves);
     if (*parts->recording.text) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "scene/handover.h"
+#include "server/hash.h"
 #include "server/memory.h"
 
 // A connected user's time to resume is rounded up to this, so that a still room is seldom written.
@@ -36,8 +37,10 @@ static void write_presence(map_writer *entry, const world *source, const member 
     writer_flag(&map, "in_zones", handover_in_zones(source, user->id));
     uint8_t grasp[HANDOVER_MOST_BYTES];
     size_t size = handover_write_grasp(source, user->id, grasp);
-    if (size)
-        writer_bytes(&map, "grasp", grasp, size);
+    if (!size)
+        return;
+    writer_bytes(&map, "grasp", grasp, size);
+    writer_whole(&map, "grasp_hash", (uint32_t)hash_bytes(grasp, size));
 }
 
 static size_t count_staying(const roster *users, double now) {
@@ -87,14 +90,17 @@ static void read_user(const map_reader *from, record_time time, member *user) {
     user->stance.yaw = (float)yaw;
 }
 
-// A grasp from a server with another solver is passed over, and what it held falls.
+// A grasp that is damaged, or from a server with another solver, is passed over, and what it held
+// falls. It is the solver's raw state, in which only a hash can tell damage.
 static bool seat(const map_reader *present, member *user, world *simulation) {
     user->was_connected = reader_flag(present, "connected");
     if (!world_rejoin(simulation, user->id,
                       (world_member){user->role == ROLE_SPECTATOR, user->ghost}, &user->stance))
         return false;
     msgpack_object_bin grasp = reader_bytes(present, "grasp");
-    if (grasp.size)
+    uint64_t hash = 0;
+    reader_whole(present, "grasp_hash", OPTIONAL, UINT32_MAX, &hash);
+    if (grasp.size && hash == (uint32_t)hash_bytes(grasp.ptr, grasp.size))
         handover_read_grasp(simulation, user->id, (const uint8_t *)grasp.ptr, grasp.size);
     if (reader_flag(present, "in_zones"))
         handover_find_zones(simulation, user->id);
