@@ -72,10 +72,10 @@ SANITIZED := BUILD=$(BUILD)/asan WASM_OBJ=$(WASM_OBJ) CC=clang CXX=clang++ SANIT
 
 # What they have in common comes first, so that two of them can be goals at once.
 .PHONY: sanitized-core
-sanitized-core: $(NODE_MODULES) | setup
-	@$(MAKE) -s $(SANITIZED) $(addprefix $(BUILD)/asan/,libholdfast.a obj/tests/support/random.o obj/tests/fuzz/null_offset.o)
+sanitized-core: $(NODE_MODULES) $(SOLVER_OBJECTS) | setup
+	@$(MAKE) -s $(SANITIZED) $(addprefix $(BUILD)/asan/,libholdfast.a libholdfast-server.a obj/tests/support/random.o obj/tests/fuzz/null_offset.o)
 
-test-sanitize: sanitized-core $(SOLVER_OBJECTS) ## Run the C tests under ASan and UBSan
+test-sanitize: sanitized-core ## Run the C tests under ASan and UBSan
 	@UBSAN_OPTIONS=$${UBSAN_OPTIONS:-print_stacktrace=1} $(MAKE) $(SANITIZED) test-c
 
 DATA_GOAL := $(firstword $(filter bench-server test-data grasp-suite bench,$(MAKECMDGOALS)))

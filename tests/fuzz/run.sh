@@ -12,7 +12,7 @@ folder=$1
 length=$2
 words=$(dirname "$0")/words
 
-declare -A brief_runs=([plain]=30000 [packed]=5000 [gltf]=2000 [obj]=2000 [manifest]=1500)
+declare -A brief_runs=([plain]=30000 [packed]=5000 [gltf]=2000 [obj]=2000 [manifest]=1500 [room]=2000 [recording]=2000)
 
 if [[ ! $length =~ ^(brief|[1-9][0-9]*)$ ]]; then
     echo "fuzz: the time must be a whole number of seconds, not '$length'" >&2

@@ -1,0 +1,102 @@
+// A recording's file, read for every answer that the API gives.
+//
+// No mutation gets past a block's checksums. So an input that does not start as a file does is made
+// into one, by two parts (parts.h) a block: its kind, times and notes, and then its body.
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "server/recording/excerpt.h"
+#include "tests/fuzz/engine.h"
+#include "tests/fuzz/messages.h"
+#include "tests/fuzz/parts.h"
+#include "tests/fuzz/promise.h"
+#include "tests/fuzz/served.h"
+
+static void make_file(blob rest, byte_buffer *file) {
+    uint32_t head[3];
+    for (blob notes; parts_next(&rest, &notes) && notes.size >= sizeof head;) {
+        memcpy(head, notes.bytes, sizeof head);
+        block_draft block = {.kind = head[0], .start = head[1], .end = head[2]};
+        buffer_append(&block.parts[BLOCK_NOTES], notes.bytes + sizeof head,
+                      notes.size - sizeof head);
+        blob body;
+        if (parts_next(&rest, &body))
+            buffer_append(&block.parts[BLOCK_BODY], body.bytes, body.size);
+        block_encode(&block, file);
+        block_free(&block);
+    }
+}
+
+// Empties `text`. NULL for the valid JSON that jansson does not read.
+static json_t *parse(byte_buffer *text) {
+    json_error_t error;
+    json_t *answer = json_loadb((const char *)text->bytes, text->size, JSON_ALLOW_NUL, &error);
+    PROMISE(json_is_object(answer) || json_error_code(&error) == json_error_null_byte_in_key ||
+            json_error_code(&error) == json_error_numeric_overflow);
+    buffer_free(text);
+    return answer;
+}
+
+static json_t *read_index(volume *from) {
+    byte_buffer text = {0};
+    recording_query query = {0};
+    for (bool first = true; excerpt_index(from, served_scenes(), &query, first, &text);)
+        first = false;
+    return parse(&text);
+}
+
+static void read_events(volume *from) {
+    byte_buffer text = {0};
+    recording_query query = {0};
+    for (bool first = true, more = true; more; first = false) {
+        byte_buffer part = {0};
+        more = excerpt_events(from, &query, first, &part);
+        buffer_append(&text, part.bytes, part.size);
+        buffer_free(&part);
+    }
+    json_decref(parse(&text));
+}
+
+static void read_chunk(volume *from, uint64_t offset) {
+    recording_query query = {.offset = offset};
+    for (bool first = true, more = true; more; first = false) {
+        byte_buffer part = {0};
+        more = excerpt_chunk(from, &query, first, &part);
+        PROMISE(!more || query.offset > offset);
+        buffer_free(&part);
+    }
+}
+
+static void read_all(volume *from) {
+    json_t *summary = volume_summarize(from, volume_find_last(from));
+    PROMISE(json_is_string(json_object_get(summary, "status")));
+    json_decref(summary);
+    if (from->version != BLOCK_VERSION)
+        return;
+    json_t *index = read_index(from);
+    const json_t *chunks = json_object_get(index, "chunks");
+    PROMISE(!index || json_is_array(chunks));
+    for (size_t i = 0; i < json_array_size(chunks); i++)
+        read_chunk(from, json_integer_value(json_object_get(json_array_get(chunks, i), "offset")));
+    json_decref(index);
+    read_chunk(from, from->file.size / 2); // A request may name any offset.
+    read_events(from);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    byte_buffer file = {0};
+    if (size && *bytes == 'H')
+        buffer_append(&file, bytes, size);
+    else
+        make_file((blob){bytes, size, NULL}, &file);
+    volume from = {.room = "a",
+                   .file = {memfd_create("recording", 0), file.size},
+                   .decoder = messages_decoder()};
+    PROMISE(write(from.file.descriptor, file.bytes, file.size) == (ssize_t)file.size);
+    buffer_free(&file);
+    from.version = block_file_version(from.file);
+    read_all(&from);
+    volume_close(&from);
+    return 0;
+}

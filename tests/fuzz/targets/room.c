@@ -1,0 +1,84 @@
+// A saved room. One that is accepted is described, runs with its users, and is saved again.
+#include "scene/steering.h"
+#include "server/api/describe.h"
+#include "server/record.h"
+#include "tests/fuzz/engine.h"
+#include "tests/fuzz/promise.h"
+#include "tests/fuzz/served.h"
+
+enum { STEPS = 3 };
+
+static void free_parts(room_parts *parts) {
+    roster_free(&parts->users);
+    roster_free(&parts->absent);
+    world_free(parts->world);
+}
+
+static void describe(const room_parts *parts) {
+    report seen = report_room(parts);
+    byte_buffer body = {0};
+    describe_write(describe_room("a", &seen), &body);
+    buffer_free(&body);
+    report_free(&seen);
+}
+
+// Those who were absent resume, and one more joins. All walk with a squeezed controller.
+static void run(room_parts *parts) {
+    world *room = parts->world;
+    for (member *user; (user = parts->absent.first);) {
+        PROMISE(world_rejoin(room, user->id, (world_member){0}, &user->stance));
+        roster_remove(&parts->absent, user);
+        roster_insert(&parts->users, user);
+    }
+    uint32_t last = world_last_id(room);
+    uint32_t newcomer = world_join(room, (world_member){0});
+    PROMISE(!newcomer || newcomer > last);
+    user_input input = {.dt = 0.02F, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}, .move_x = 1};
+    input.hands[HAND_RIGHT] = (hand_input){
+        .source = HAND_CONTROLLER, .grip = {{0, 1.2F, -0.3F}, QUAT_IDENTITY}, .squeeze = 1};
+    for (input.seq = 1; input.seq <= STEPS; input.seq++) {
+        for (const member *user = parts->users.first; user; user = user->next)
+            world_submit(room, user->id, &input);
+        world_step(room, input.dt);
+    }
+    if (newcomer)
+        world_leave(room, newcomer);
+}
+
+static uint32_t count_objects(const world *room) {
+    uint32_t count = 0;
+    for (uint32_t slot = 1; slot <= world_object_count(room); slot++)
+        count += world_view_object(room, slot).id != 0;
+    return count;
+}
+
+static void save_again(const room_parts *parts) {
+    byte_buffer record = {0};
+    record_write(parts, (record_time){0}, (record_kind){.moves = true}, &record);
+    room_parts again = {0};
+    failure error;
+    if (!record_read(&record, served_scenes(), (record_time){0}, &again, &error)) {
+        fprintf(stderr, "a room that was just saved cannot be read: %s\n", error.message);
+        abort();
+    }
+    PROMISE(count_objects(again.world) == count_objects(parts->world));
+    free_parts(&again);
+    buffer_free(&record);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    const byte_buffer record = {.bytes = (uint8_t *)bytes, .size = size};
+    record_recording(&record);
+    room_parts parts = {0};
+    failure error = {0};
+    if (record_read(&record, served_scenes(), (record_time){0}, &parts, &error)) {
+        describe(&parts);
+        run(&parts);
+        save_again(&parts);
+        steer_reset(parts.world, true);
+    } else {
+        PROMISE(*error.message);
+    }
+    free_parts(&parts);
+    return 0;
+}
