@@ -230,11 +230,12 @@ void play_step(play *game) {
         actor before = *user;
         look_at(game, user);
         check_body(game, user, &before);
-        check_joints(game, user, &before);
+        if (!game->objects_come_and_go)
+            check_joints(game, user, &before);
         check_hands(game, user);
         user->input.has_teleport = user->input.recenter = false;
     }
-    for (uint32_t id = 1; id <= game->plan.object_count; id++)
+    for (uint32_t id = 1; !game->objects_come_and_go && id <= game->plan.object_count; id++)
         check_object(game, id);
 }
 

@@ -44,6 +44,7 @@ typedef struct {
     int event_count;
     pose object_poses[SKETCH_MAX_OBJECTS];
     bool objects_may_overtake; // Hands are not checked against objects.
+    bool objects_come_and_go;  // Nothing is checked against the sketch's list of objects.
 } play;
 
 // Takes over the sketch. Steps last 1/60 s until `dt` is changed.
