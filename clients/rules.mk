@@ -25,7 +25,7 @@ clients/js/dist/index.js: $(SDK_SOURCES) tsconfig.json clients/js/build.mjs $(NO
 
 .PHONY: sdk
 sdk: clients/js/dist/index.js ## Build the holdfast-client package in clients/js
-test test-e2e: sdk
+test test-e2e test-data: sdk
 
 NEEDS.bench-replay := browser
 .PHONY: bench-replay

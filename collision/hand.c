@@ -1,6 +1,7 @@
 #include "collision/hand.h"
 
 #include "collision/blow.h"
+#include "collision/carry.h"
 #include "collision/handle.h"
 #include "collision/hold.h"
 #include "collision/snag.h"
@@ -13,9 +14,9 @@ enum { MOST_PUSHES = 3 };
 static pose follow(const hand_context *context, hand_side side, hand_form target, float dt) {
     hand *moved = &context->hands[side];
     if (moved->holding) {
-        hold_follow(context, side, &target, dt);
+        carry_step(context, side, &target, dt);
     } else {
-        proxy_load load = hold_load(moved);
+        proxy_load load = {.object = 0};
         int pushes = 0;
         do
             proxy_step(&moved->proxy, &context->caches[side], context->all, &target, &load);
@@ -49,7 +50,7 @@ static void read_device(const hand_context *context, hand_side side, const hand_
     if (switched)
         hold_release(context, side, REASON_UNTRACKED);
     if (switched || !read->placed)
-        grasp_reset(&read->grasp, &read->device.form, input);
+        grasp_reset(&read->grasp, &read->device.form, input->source == HAND_CONTROLLER);
     read->tracked = true;
     read->lost_seconds = 0;
     hold_track(context, side, input, dt);
@@ -63,7 +64,7 @@ static void move_hand(const hand_context *context, hand_side side, const hand_fo
         snag_note_aim(context, side, follow(context, side, *target, dt));
     snag_resolve(context, side, target, before, change, dt);
     if (moved->tracked)
-        hold_seek(context, side, target, dt);
+        hold_seek(context, side, target);
     snag_note_way(context, side);
 }
 
@@ -95,6 +96,7 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
         if (moved->tracked || moved->placed)
             move_hand(context, side, &targets[side], change, dt);
     }
+    hold_seek_between(context);
 }
 
 void hand_show(const hand *shown, hand_side side, bool ghost, hand_view *view) {

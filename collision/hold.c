@@ -2,12 +2,29 @@
 
 #include <stddef.h>
 
-#include "collision/handle.h"
+#include "collision/cargo.h"
+#include "collision/carry.h"
 #include "collision/loosen.h"
 #include "collision/pick.h"
 #include "collision/seat.h"
 #include "collision/throw.h"
 #include "collision/tolerance.h"
+#include "collision/two_palms.h"
+
+// An object stays where it lies, under fingers that settle on it, until they have raised it or the
+// hand has moved on.
+#define UNMOVED_RISE 0.004F
+#define UNMOVED_HAND_RISE 0.008F
+#define UNMOVED_HAND_DISTANCE 0.02F
+
+#define OFFERING_OPENING 0.012F // From here, the other hand may be taking the object over.
+
+// What is about to stand on something cannot be dropped, so a small opening lets go of it.
+#define SUPPORT_DISTANCE 0.015F
+#define SUPPORT_SLOPE 0.5F
+#define PUTTING_DOWN_OPENING 0.01F
+#define PUTTING_DOWN_NOISE 3.0F
+#define PUTTING_DOWN_SUNK_OPENING 0.022F
 
 static void emit(const hand_context *context, event_kind kind, hand_side side, uint32_t object,
                  event_reason reason) {
@@ -17,14 +34,10 @@ static void emit(const hand_context *context, event_kind kind, hand_side side, u
             .kind = kind, .reason = reason, .user = context->user, .object = object, .hand = side});
 }
 
-// From now on, the tracked hand as it is asks for the object where it is.
-static void take_up_slack(hand *holder) {
-    holder->slack = pose_relative(holder->target_palm, holder->proxy.form.palm);
-    holder->lead = 0;
-}
-
 void hold_release(const hand_context *context, hand_side side, event_reason reason) {
     hand *holder = &context->hands[side];
+    if (holder->waiting)
+        grasp_end(&holder->grasp, reason == REASON_OPENED);
     holder->waiting = 0;
     if (!holder->holding)
         return;
@@ -37,7 +50,7 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
         hand *other = &context->hands[!side];
         other->carrying = other->guiding = true;
         other->snag = (snag){0};
-        take_up_slack(other);
+        hold_take_up_slack(other);
         if (reason == REASON_STUCK && !object->joint) // The hands were pulled apart.
             other->slack = POSE_IDENTITY;
     } else {
@@ -45,8 +58,11 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
         if (reason == REASON_OPENED && !object->joint)
             throw_from(holder, context->rig_frame.rotation, object);
     }
+    grasp_end(&holder->grasp, reason == REASON_OPENED);
     holder->holding = 0;
     holder->carrying = holder->guiding = false;
+    if (object->hands && context->hands[!side].grasp.press.links) // One palm keeps nothing.
+        hold_release(context, !side, reason);
 }
 
 // The middle of the part of the object that the fingers are around; only two may touch it yet. With
@@ -85,7 +101,16 @@ static void take_if_free(const hand_context *context, hand_side side) {
     holder->in_palm = pose_relative(holder->proxy.form.palm, object->pose);
     holder->in_palm.rotation = quat_unit(holder->in_palm.rotation);
     holder->grip = find_grip(holder, side, context->all, holder->holding);
-    take_up_slack(holder);
+    smoothing_start(&holder->grasp.smoothed, &holder->device.form);
+    hold_take_up_slack(holder);
+    holder->grasp.unmoved = holder->carrying && !object->joint && !grasp_is_lifting(&holder->grasp);
+    holder->grasp.taken_at = object->centre;
+    holder->grasp.taken_in_palm = pose_unapply(holder->target_palm, object->centre);
+    if (!holder->carrying)
+        holder->grasp.shifting = context->hands[!side].grasp.shifting;
+    for (hand *on = context->hands; on < context->hands + HAND_SIDES; on++)
+        if (on->holding == holder->holding)
+            on->grasp.shared = pose_compose(on->slack, on->in_palm);
     holder->proxy.bearing_count = 0;
     holder->proxy.pressing = false; // It pressed on what now moves with it.
     emit(context, EVENT_GRAB, side, holder->holding, REASON_NONE);
@@ -101,7 +126,7 @@ static bool still_near(const hand *waiter, surroundings all) {
 void hold_claim(const hand_context *context, hand_side side) {
     hand *waiter = &context->hands[side];
     if (waiter->waiting && !still_near(waiter, context->all))
-        waiter->waiting = 0;
+        hold_release(context, side, REASON_NONE);
     if (waiter->waiting)
         take_if_free(context, side);
 }
@@ -111,10 +136,7 @@ static void seek(const hand_context *context, hand_side side) {
     hold_claim(context, side);
     if (seeker->waiting || seeker->holding)
         return;
-    hand_form target = seeker->device.form;
-    target.palm = seeker->target_palm;
-    seeker->waiting = pick_object(&seeker->grasp, &seeker->proxy, &target, context->all, side,
-                                  &context->caches[side].statics);
+    seeker->waiting = pick_object(context, side);
     if (seeker->waiting)
         take_if_free(context, side);
     if (seeker->waiting)
@@ -122,118 +144,158 @@ static void seek(const hand_context *context, hand_side side) {
              object_at(context->all, seeker->waiting)->locked ? REASON_LOCKED : REASON_HELD);
 }
 
+void hold_seek(const hand_context *context, hand_side side, const hand_form *target) {
+    if (!context->hands[side].holding)
+        seek(context, side);
+    if (context->hands[side].holding)
+        seat_step(context, side, target);
+}
+
+static void note_support(capsule part, const contact *met, void *supported) {
+    (void)part;
+    *(bool *)supported |= met->hit.normal.y > SUPPORT_SLOPE;
+}
+
+static bool is_put_down(const hand_context *context, hand_side side) {
+    const hand *holder = &context->hands[side];
+    const grasp *hold = &holder->grasp;
+    float enough = grasp_is_light(hold) ? PUTTING_DOWN_OPENING +
+                                              PUTTING_DOWN_NOISE * smoothing_noise(&hold->smoothed)
+                                        : PUTTING_DOWN_SUNK_OPENING;
+    if (grasp_opening(hold) <= enough || hold_is_of_joint(context, holder))
+        return false;
+    pose at = object_at(context->all, holder->holding)->pose;
+    pose lowered = {vec_raise(at.position, -SUPPORT_DISTANCE), at.rotation};
+    vicinity near;
+    cargo_gather(&near, context->all, holder->holding, at, SUPPORT_DISTANCE,
+                 &context->caches[side].statics);
+    bool supported = false;
+    cargo_sweep(&near, holder->holding, at, lowered, note_support, &supported);
+    return supported;
+}
+
+static bool shares_loose(const hand_context *context, hand_side side) {
+    return hold_is_shared(context, side) && !hold_is_of_joint(context, &context->hands[side]);
+}
+
+// Whether the other hand has drawn the object out of these fingers.
+static bool has_slipped(const hand_context *context, hand_side side) {
+    const grasp *own = &context->hands[side].grasp;
+    const grasp *other = &context->hands[!side].grasp;
+    return shares_loose(context, side) && !own->opposing &&
+           (other->opposing || other->controller) &&
+           (!grasp_sunk_fingers(own) || (!own->near && carry_closeness(context->hands) > 0));
+}
+
+static bool stays_unmoved(const grasp *hold, pose palm, const object_state *object) {
+    vec3 carried = pose_apply(palm, hold->taken_in_palm);
+    return grasp_is_light(hold) && hold->opposing &&
+           object->centre.y < hold->taken_at.y + UNMOVED_RISE &&
+           carried.y < hold->taken_at.y + UNMOVED_HAND_RISE &&
+           vec_distance(carried, hold->taken_at) < UNMOVED_HAND_DISTANCE;
+}
+
+// Follows a bare hand over what it holds. Returns the slack with which it asks for the object where
+// the fingers have that.
+static pose follow_fingers(const hand_context *context, hand_side side, float dt) {
+    hand *holder = &context->hands[side];
+    grasp *hold = &holder->grasp;
+    const object_state *object = object_at(context->all, holder->holding);
+    bool shared = shares_loose(context, side);
+    pose in_grip = pose_compose(holder->slack, holder->in_palm);
+    pose palm = pose_compose(context->rig_frame,
+                             pose_compose(holder->device.form.palm, hold->smoothed.correction));
+    hold->unmoved = hold->unmoved && !shared && stays_unmoved(hold, palm, object);
+    if (hold->unmoved) {
+        pose lying = pose_relative(palm, object->pose);
+        hold->untested += cargo_travel(context->all, holder->holding, in_grip, lying);
+        in_grip = lying;
+    }
+    pose motion = grasp_follow(hold, &holder->device.form, context->all, holder->holding,
+                               shared ? hold->shared : in_grip, dt);
+    if (!hold->unmoved && pose_equal(motion, POSE_IDENTITY))
+        return holder->slack;
+    pose slack = hold_palm(holder, pose_compose(in_grip, motion));
+    return (pose){slack.position, quat_unit(slack.rotation)};
+}
+
+// The other hand may have had the object all along, with no need to close or to lift.
+static void pass_on(const hand_context *context, hand_side side) {
+    const hand *giver = &context->hands[side];
+    hand *other = &context->hands[!side];
+    if (!other->holding && !other->waiting &&
+        pick_again(context, !side, giver->holding, grasp_doubt(&giver->grasp))) {
+        other->waiting = giver->holding;
+        take_if_free(context, !side);
+    }
+}
+
+static void track_fingers(const hand_context *context, hand_side side, float dt) {
+    hand *holder = &context->hands[side];
+    grasp *hold = &holder->grasp;
+    pose correction = hold->smoothed.correction;
+    hold->untested += smoothing_step(&hold->smoothed, &holder->device.form, dt);
+    if (hold->press.links)
+        return;
+    pose slack = follow_fingers(context, side, dt);
+    bool lost = has_slipped(context, side) || is_put_down(context, side);
+    if (grasp_keeps(hold, shares_loose(context, side) && context->hands[!side].grasp.opposing) &&
+        !lost) {
+        holder->slack = slack;
+        if (grasp_opening(hold) > OFFERING_OPENING)
+            pass_on(context, side);
+        return;
+    }
+    pass_on(context, side);
+    hold->smoothed.correction = correction; // The palm's target is still the last one.
+    hold_release(context, side, REASON_OPENED);
+}
+
 void hold_track(const hand_context *context, hand_side side, const hand_input *input, float dt) {
     hand *read = &context->hands[side];
     grasp_track(&read->grasp, &read->device.form, input, dt);
-    if ((read->holding || read->waiting) && grasp_opened(&read->grasp))
-        hold_release(context, side, REASON_OPENED);
-}
-
-void hold_seek(const hand_context *context, hand_side side, const hand_form *target, float dt) {
-    (void)dt;
-    hand *moved = &context->hands[side];
-    if (!moved->holding)
-        seek(context, side);
-    else
-        pick_more_fingers(&moved->grasp, &moved->proxy, moved->holding);
-    if (moved->holding)
-        seat_step(moved, side, &context->caches[side], context->all, target);
-}
-
-// Settles which of the hands on the object that `side` carries have a say: those that are tracked,
-// or else the carrying one. The object does not jump when that changes.
-static void choose_guides(const hand_context *context, hand_side side) {
-    hand *carrier = &context->hands[side];
-    hand *rider = &context->hands[!side];
-    if (!hold_is_shared(context, side))
-        return;
-    bool carrier_guides = carrier->tracked || !rider->tracked;
-    if (carrier->guiding == carrier_guides && rider->guiding == rider->tracked)
-        return;
-    // A hand that is moving already would lose this step's motion.
-    if (!carrier->guiding || !carrier_guides || rider->guiding)
-        take_up_slack(carrier);
-    take_up_slack(rider);
-    carrier->guiding = carrier_guides;
-    rider->guiding = rider->tracked;
-}
-
-// The object kept the palm from its tracked pose, and would leap there with it once held. Instead
-// the difference is taken up while the hand moves, where nobody notices it.
-static pose wish_with_less_slack(hand *holder, float dt) {
-    float moved = max_f(holder->device.pace - SLACK_MIN_SPEED, 0) * dt;
-    float share = min_f(moved / SLACK_DISTANCE, 1);
-    holder->slack = (pose){vec_scale(holder->slack.position, 1 - share),
-                           quat_blend(holder->slack.rotation, QUAT_IDENTITY, share)};
-    return hold_wish(holder);
-}
-
-// The line between the grips follows the line between the hands, and the wrists give the roll about
-// it.
-static pose between_both(const hand *one, pose its_wish, const hand *other, pose other_wish) {
-    vec3 here = pose_apply(its_wish, one->grip);
-    vec3 there = pose_apply(other_wish, other->grip);
-    quat rotation = quat_blend(its_wish.rotation, other_wish.rotation, 0.5F);
-    vec3 span = quat_rotate(rotation, vec_sub(other->grip, one->grip));
-    vec3 way = vec_unit(span, (vec3){1, 0, 0});
-    float leverage = min_f(min_f(vec_length(span), vec_distance(here, there)) / TWO_HAND_SPAN, 1);
-    quat aligned = quat_between(way, vec_unit(vec_sub(there, here), way));
-    rotation = quat_unit(quat_mul(quat_blend(QUAT_IDENTITY, aligned, leverage), rotation));
-    vec3 middle = quat_rotate(rotation, vec_lerp(one->grip, other->grip, 0.5F));
-    return (pose){vec_sub(vec_lerp(here, there, 0.5F), middle), rotation};
-}
-
-// The pose that the guiding hands together ask of the loose object that `side` carries.
-static pose aim(const hand_context *context, hand_side side, float dt) {
-    hand *carrier = &context->hands[side];
-    hand *rider = &context->hands[!side];
-    if (!hold_is_shared(context, side) || !rider->guiding)
-        return wish_with_less_slack(carrier, dt);
-    pose riders_wish = wish_with_less_slack(rider, dt);
-    return carrier->guiding
-               ? between_both(carrier, wish_with_less_slack(carrier, dt), rider, riders_wish)
-               : riders_wish;
-}
-
-proxy_load hold_load(const hand *holder) {
-    return (proxy_load){.object = holder->holding,
-                        .in_palm = holder->in_palm,
-                        .still_fingers = grasp_still_fingers(&holder->grasp),
-                        .wrapping_fingers = grasp_wrapping_fingers(&holder->grasp)};
-}
-
-// Moves a loose object and the hands on it as one.
-static void carry(const hand_context *context, hand_side side, hand_form *target, float dt) {
-    hand *carrier = &context->hands[side];
-    hand *rider = hold_is_shared(context, side) ? &context->hands[!side] : NULL;
-    object_state *object = object_at(context->all, carrier->holding);
-    proxy_load load = hold_load(carrier);
-    load.carried = true;
-    load.rider = rider ? &rider->proxy.form : NULL;
-    target->palm = hold_palm(carrier, aim(context, side, dt));
-    target->palm.rotation = quat_unit(target->palm.rotation);
-    proxy_step(&carrier->proxy, &context->caches[side], context->all, target, &load);
-    carrier->moved = carrier->holding;
-    if (rider)
-        rider->proxy.form.palm = hold_palm(rider, object->pose);
-    if (object->overlap != OVERLAP_NONE) {
-        overlap now = cargo_overlap(context->all, carrier->holding, object->pose,
-                                    &context->caches[side].statics);
-        object->overlap = now < object->overlap ? now : object->overlap;
+    if (read->holding && !read->grasp.controller) {
+        track_fingers(context, side, dt);
+    } else if ((read->holding || read->waiting) && !read->grasp.press.links) {
+        read->grasp.opposing = 0;
+        if (!grasp_keeps(&read->grasp, false))
+            hold_release(context, side, REASON_OPENED);
     }
 }
 
-void hold_follow(const hand_context *context, hand_side side, hand_form *target, float dt) {
-    hand *moved = &context->hands[side];
-    proxy_load load = hold_load(moved);
-    if (moved->carrying)
-        choose_guides(context, side);
-    if (moved->carrying && !hold_is_of_joint(context, moved)) {
-        carry(context, side, target, dt);
+// Fingers that have closed on the object meanwhile go on holding it.
+static void part_palms(const hand_context *context) {
+    uint32_t object = context->hands[HAND_LEFT].holding;
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        hand *on = &context->hands[side];
+        if (on->grasp.controller
+                ? on->grasp.meant.squeezed
+                : opposition_of_proxy(&on->proxy, object) && pick_again(context, side, object, 0)) {
+            on->grasp.press.links = 0;
+            hold_release(context, !side, REASON_OPENED);
+            return;
+        }
+    }
+    object_state *state = object_at(context->all, object);
+    bool held_back =
+        vec_distance(carry_between(context->hands).position, state->pose.position) > THROW_MOST_LAG;
+    hold_release(context, HAND_LEFT, REASON_OPENED);
+    state->velocity =
+        held_back ? (vec3){0, 0, 0} : throw_between(context->hands, context->rig_frame.rotation);
+    state->spin = (vec3){0, 0, 0};
+}
+
+void hold_seek_between(const hand_context *context) {
+    hand *hands = context->hands;
+    if (hands[HAND_LEFT].grasp.press.links) {
+        if (hands[HAND_LEFT].guiding && hands[HAND_RIGHT].guiding &&
+            !two_palms_keep(hands, carry_between(hands)))
+            part_palms(context);
         return;
     }
-    if (moved->carrying)
-        handle_turn(context, side);
-    target->palm = moved->proxy.form.palm; // It went with the object, and only fingers are left.
-    proxy_step(&moved->proxy, &context->caches[side], context->all, target, &load);
+    uint32_t object = two_palms_pick(context);
+    for (hand_side side = HAND_LEFT; object && side < HAND_SIDES; side++) {
+        hands[side].waiting = object;
+        take_if_free(context, side);
+    }
 }

@@ -1,12 +1,28 @@
 #include "collision/pick.h"
 
+#include "collision/clearing.h"
 #include "collision/tolerance.h"
 
-enum { THUMB_TIP = 4, MIDDLE_ROOT = 10, MIDDLE_KNUCKLE = 11, LAST_RANK = 3 };
+// How near the links must be. A hand that arrived in its shape has not pressed them in.
+#define CLOSING_RANGE 0.004F
+#define LIFTING_RANGE 0.007F
+#define LIFTING_LAG 0.03F  // A palm that rises from deeper in something is only coming out of it.
+#define DOUBT_RANGE 0.012F // What the other hand's full doubt adds, for the object that it holds.
+
+#define PINCH_RADIUS 0.03F   // Around the line that two fingertips close along, in their arcs...
+#define STILL_CLOSING 0.006F // ...while the finger is this much tighter than where it settled.
+
+#define TRAVEL_PER_DEPTH 0.5F
+#define SWIPE_SPEED 1.5F
+#define KEPT_AWAY 0.08F     // How far a table may keep a fingertip from what it has closed on.
+#define HANDLE_RADIUS 0.01F // The hollow of a controller's hand goes this far under the surface...
+#define SEAT_OPENING 0.8F   // ...with the fingers opened by this share.
+
+enum { MIDDLE_KNUCKLE = 11, LAST_RANK = 3 };
 
 // One object, and the hand that might take it.
 typedef struct {
-    const proxy *hand;
+    hand *taker;
     const vicinity *near;
     uint32_t object;
 } prospect;
@@ -24,224 +40,137 @@ static bool in_sight(prospect at, vec3 from, vec3 point) {
     for (uint32_t i = 0; i < at.near->count; i++) {
         uint32_t other = at.near->ids[i];
         contact found;
-        if (other != at.object && !proxy_ignores(at.hand, other) &&
+        if (other != at.object && !proxy_ignores(&at.taker->proxy, other) &&
             object_nearest(at.near->all, other, ray, &found))
             return false;
     }
     return !surface_overlaps(&at.near->statics, ray);
 }
 
-// Where a link comes within `gap` of the object, with nothing between.
-static bool link_reaches(prospect at, int link, float gap, surface_hit *hit) {
-    capsule probe = form_link(&at.hand->form, link);
+// Whether a link comes within `gap` of the object, with nothing between.
+static bool link_reaches(prospect at, int link, float gap) {
+    capsule probe = form_link(&at.taker->proxy.form, link);
     probe.radius += gap;
     contact found;
-    if (!object_nearest(at.near->all, at.object, probe, &found))
-        return false;
-    *hit = found.hit;
-    return in_sight(at, vec_mad(hit->point, hit->normal, hit->distance), hit->point);
+    return object_nearest(at.near->all, at.object, probe, &found) &&
+           in_sight(at, vec_mad(found.hit.point, found.hit.normal, found.hit.distance),
+                    found.hit.point);
 }
 
-// The links that a finger is opposed by: the thumb's and the palm's.
-static uint32_t opposing_links(void) {
-    uint32_t links = (1U << HAND_JOINTS) - 1;
+// Finds the fingers that could keep the object, if any of them is `closing` or `lifting`.
+static opposition find_opposition(prospect at, uint32_t closing, uint32_t lifting, float doubt) {
+    const object_state *object = object_at(at.near->all, at.object);
+    // Tracked fingers sink through a door's panel, which is no way to take a door, and through
+    // whatever a swipe hits.
+    bool resolved = (object->joint && object->radius > GRASP_SMALL_RADIUS) ||
+                    at.taker->device.pace > SWIPE_SPEED;
+    const hand_form *form = resolved ? &at.taker->proxy.form : &at.taker->device.form;
+    pose palm = resolved ? form->palm : at.taker->target_palm;
+    surface mesh = object_surface(at.near->all, at.object);
+    float range = (lifting ? LIFTING_RANGE : CLOSING_RANGE) + doubt * DOUBT_RANGE;
+    hand_contacts touches;
+    contacts_start(&touches, pose_relative(object->pose, palm), form->shape, form->radii);
+    contacts_find(&touches, &mesh, JAW_LINKS | FINGER_LINKS, range);
+    opposition found = {.fingers = 0};
+    opposition_of_contacts(&found, &touches, JAW_LINKS | (lifting ? FINGER_LINKS : 0), range);
+    if (lifting)
+        opposition_of_hooks(&found, &touches,
+                            quat_rotate(quat_inverse(object->pose.rotation), (vec3){0, 1, 0}),
+                            range);
+    if (!resolved)
+        opposition_of_tips(&found, &touches, &mesh, (closing | lifting) & ~found.fingers, range,
+                           2 * object->radius);
+    found.fingers |= opposition_of_proxy(&at.taker->proxy, at.object);
+    // A fist that has gone into the object did not get there by closing.
+    float depth = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        links &= ~finger_links(finger);
-    return links;
-}
-
-// Two contacts that press toward each other with the object between them. A fist inside a mug has
-// opposite normals too, but they face one another.
-static bool opposed(const surface_hit *a, const surface_hit *b) {
-    return vec_dot(a->normal, b->normal) < GRASP_OPPOSITION &&
-           vec_dot(vec_sub(a->normal, b->normal), vec_sub(a->point, b->point)) > -FINE_SKIN;
-}
-
-static uint32_t opposed_among(uint32_t links, const surface_hit hits[HAND_JOINTS]) {
-    uint32_t opposing = links & opposing_links();
-    uint32_t fingers = 0;
-    for (uint32_t pressing = links & ~opposing; pressing; pressing &= pressing - 1) {
-        int link = __builtin_ctz(pressing);
-        for (uint32_t left = opposing; left; left &= left - 1)
-            if (opposed(&hits[link], &hits[__builtin_ctz(left)]))
-                fingers |= 1U << link / 5;
-    }
-    return fingers;
-}
-
-uint32_t pick_opposed_fingers(const proxy *hand, uint32_t object) {
-    surface_hit hits[HAND_JOINTS];
-    uint32_t links = proxy_links_on(hand, object);
-    for (uint32_t left = links; left; left &= left - 1) {
-        const kept_contact *kept = &hand->contacts[__builtin_ctz(left)];
-        hits[__builtin_ctz(left)] = (surface_hit){.point = kept->point, .normal = kept->normal};
-    }
-    return opposed_among(links, hits);
-}
-
-void pick_more_fingers(grasp *hold, const proxy *hand, uint32_t object) {
-    uint32_t closing = hold->controller ? 0 : grasp_closing_fingers(hold, &hand->form);
-    if (closing & ~hold->gripping)
-        grasp_add_fingers(hold, closing & pick_opposed_fingers(hand, object));
-}
-
-// The links among `links` that bear on the object, and where.
-static uint32_t find_bearings(prospect at, uint32_t links, surface_hit hits[HAND_JOINTS]) {
-    uint32_t found = 0;
-    for (; links; links &= links - 1) {
-        int link = __builtin_ctz(links);
-        float gap = at.hand->blocked >> (link / 5) & 1 ? GRASP_BLOCKED_CONTACT : GRASP_CONTACT;
-        found |= (uint32_t)link_reaches(at, link, gap, &hits[link]) << link;
-    }
+        depth = max_f(depth, -found.play[finger]);
+    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
+        if (intent_travel(&at.taker->grasp.meant, finger) < TRAVEL_PER_DEPTH * depth)
+            closing &= ~(1U << finger);
+    found.fingers = found.fingers & (closing | lifting) ? found.fingers : 0;
     return found;
 }
 
-// The closing fingers that press the object against the thumb or the palm.
-static uint32_t pressing_fingers(prospect at, uint32_t closing) {
-    uint32_t links = 0;
-    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        links |= closing >> finger & 1 ? finger_links(finger) : 0;
-    surface_hit hits[HAND_JOINTS];
-    links = find_bearings(at, links, hits);
-    return links ? opposed_among(links | find_bearings(at, opposing_links(), hits), hits) : 0;
+// A table may keep the resolved fingers from what the tracked ones are around, but no wall or cover
+// may lie between.
+static bool is_in_reach(prospect at, uint32_t fingers) {
+    for (fingers |= 1U << FINGER_THUMB; fingers; fingers &= fingers - 1)
+        if (link_reaches(at, skeleton_tip(__builtin_ctz(fingers)), KEPT_AWAY))
+            return true;
+    return false;
 }
 
-// From a jaw to a fingertip; its radius is their two together.
-static capsule span_of(const hand_form *form, int finger, jaw against) {
-    int tip = skeleton_tip(finger);
-    vec3 from = against == JAW_THUMB
-                    ? form->shape[THUMB_TIP]
-                    : vec_lerp(form->shape[MIDDLE_ROOT], form->shape[MIDDLE_KNUCKLE], 0.5F);
-    return (capsule){pose_apply(form->palm, from), pose_apply(form->palm, form->shape[tip]),
-                     form->radii[tip] +
-                         form->radii[against == JAW_THUMB ? THUMB_TIP : MIDDLE_KNUCKLE]};
+static void start_grasp(prospect at, const opposition *found) {
+    grasp_start(&at.taker->grasp, found);
+    grasp_plan_seat(&at.taker->grasp,
+                    pose_relative(object_at(at.near->all, at.object)->pose, at.taker->target_palm),
+                    at.taker->device.form.shape);
 }
 
-// Whether there is no more of the object straight behind a point of it, on either side.
-static bool is_sheet(const surface *mesh, const surface_hit *at, float size) {
-    surface_hit hits[2];
-    return !surface_line(mesh, vec_mad(at->point, at->normal, FINE_SKIN), at->normal, size, 0,
-                         hits) &&
-           !surface_line(mesh, vec_mad(at->point, at->normal, -FINE_SKIN), at->normal, 0, size,
-                         hits);
+static bool is_at_hand(prospect at, vec3 hollow) {
+    return object_nearest(at.near->all, at.object, (capsule){hollow, hollow, HAND_SPAN}, NULL);
 }
 
-// The width of the part of the object that lies within the span, `before` from its start, or -1. A
-// span that meets one face only has an end sunk into the object, unless that is a sheet.
-static float width_within(prospect at, capsule span, float *before) {
-    const object_state *object = object_at(at.near->all, at.object);
-    surface mesh = object_surface(at.near->all, at.object);
-    span = capsule_in(object->pose, span);
-    float length = vec_distance(span.a, span.b);
-    vec3 way = vec_unit(vec_sub(span.b, span.a), (vec3){1, 0, 0});
-    surface_hit from_a[2];
-    surface_hit from_b[2];
-    if (!(surface_line(&mesh, span.a, way, length, 0, from_a) & 1))
-        return -1;
-    surface_line(&mesh, span.b, way, 0, length, from_b);
-    float width = length - from_a[0].distance - from_b[1].distance;
-    *before = from_a[0].distance;
-    return width > OBJECT_MESH_ERROR ? width : is_sheet(&mesh, from_a, 2 * object->radius) ? 0 : -1;
-}
-
-// Whether a finger has closed on what was between it and a jaw. A real object would have slid to
-// the middle of the grip, and a real finger would have got under it, so neither need touch it.
-static bool has_bitten(prospect at, bite *last, capsule span, int finger, float openness) {
-    float before = 0;
-    float width = width_within(at, span, &before);
-    vec3 across = vec_sub(span.b, span.a);
-    if (width >= 0) {
-        if (last->object != at.object)
-            *last = (bite){.object = at.object, .openness = openness};
-        last->width = max_f(last->width, width);
-        last->off = vec_scale(vec_unit(across, across), before + (width - vec_length(across)) / 2);
-    }
-    // A fist that is pushed into something has not closed on it.
-    if (last->object != at.object || last->openness - openness < GRASP_BITE_TRAVEL ||
-        vec_length(across) > last->width + span.radius + GRASP_CONTACT)
+// The fingers may meet a drawer on their way to what lies in it.
+static bool is_outranked_soon(prospect at) {
+    const hand_form *tracked = &at.taker->device.form;
+    capsule pinch = {pose_apply(at.taker->target_palm, tracked->shape[skeleton_tip(FINGER_THUMB)]),
+                     pose_apply(at.taker->target_palm, tracked->shape[skeleton_tip(FINGER_INDEX)]),
+                     PINCH_RADIUS};
+    if (intent_opening(&at.taker->grasp.meant, FINGER_INDEX) > -STILL_CLOSING)
         return false;
-    contact found;
-    if (width < 0 && !proxy_links_on(at.hand, at.object) &&
-        !object_nearest(at.near->all, at.object, span, &found))
-        return false;
-    surface_hit hit;
-    return link_reaches(at, skeleton_tip(finger), GRASP_BITE_RANGE, &hit) ||
-           link_reaches(at, THUMB_TIP, GRASP_BITE_RANGE, &hit);
+    for (uint32_t i = 0; i < at.near->count; i++)
+        if (rank_of(object_at(at.near->all, at.near->ids[i])) <
+                rank_of(object_at(at.near->all, at.object)) &&
+            object_nearest(at.near->all, at.near->ids[i], pinch, NULL))
+            return true;
+    return false;
 }
 
-// Tracked fingers sink through a door's panel, which is no way to take a door. On a jointed object
-// they count only where the resolved hand could have put them.
-static capsule biting_span(prospect at, const hand_form *target, int finger, jaw against) {
-    capsule span = span_of(target, finger, against);
-    if (!object_at(at.near->all, at.object)->joint)
-        return span;
-    vec3 knuckle = form_link(&at.hand->form, skeleton_root(finger) + 1).b;
-    contact found;
-    bool sunk =
-        object_nearest(at.near->all, at.object, (capsule){knuckle, span.a, FINE_SKIN}, &found) ||
-        object_nearest(at.near->all, at.object, (capsule){knuckle, span.b, FINE_SKIN}, &found);
-    return sunk ? span_of(&at.hand->form, finger, against) : span;
-}
-
-// The fingers that have bitten. Every one that stirs is watched, since a small thing is between the
-// tips only briefly.
-static uint32_t biting_fingers(prospect at, grasp *hold, const hand_form *target) {
-    if (vec_distance(target->palm.position, at.hand->form.palm.position) > GRASP_LAG)
-        return 0;
-    uint32_t fingers = 0;
-    for (uint32_t left = grasp_stirring_fingers(hold); left; left &= left - 1) {
-        int finger = __builtin_ctz(left);
-        for (jaw against = 0; against < JAWS; against++)
-            if (has_bitten(at, &hold->bites[finger][against],
-                           biting_span(at, target, finger, against), finger,
-                           hold->fingers[finger].quick))
-                fingers |= 1U << finger;
-    }
-    return fingers;
-}
-
-static void plan_seat(grasp *hold, prospect at, const hand_form *form, vec3 shift) {
-    pose palm = {vec_add(form->palm.position, shift), form->palm.rotation};
-    hold->seat.tries = SEAT_TRIES;
-    hold->seat.palm = pose_relative(object_at(at.near->all, at.object)->pose, palm);
-    for (int joint = 0; joint < HAND_JOINTS; joint++)
-        hold->seat.shape[joint] = form->shape[joint];
-}
-
-// The seat of a bare hand is where it is tracked, but with the object in the middle of a pinch.
-static void seat_fingers(grasp *hold, prospect at, const hand_form *target) {
-    const bite *pinch = &hold->bites[__builtin_ctz(hold->gripping)][JAW_THUMB];
-    plan_seat(hold, at, target, pinch->object == at.object ? pinch->off : (vec3){0, 0, 0});
-}
-
-static uint32_t pick_with_fingers(grasp *hold, prospect at, const hand_form *target,
-                                  uint32_t closing) {
+static uint32_t pick_with_fingers(prospect at, uint32_t closing, uint32_t lifting,
+                                  const hand *other, vec3 hollow) {
     uint32_t best = 0;
-    uint32_t gripping = 0;
+    opposition gripping = {.fingers = 0};
     int most = 0;
     for (uint32_t i = 0; i < at.near->count; i++) {
         at.object = at.near->ids[i];
-        uint32_t fingers =
-            (biting_fingers(at, hold, target) & closing) | pressing_fingers(at, closing);
+        if (!is_at_hand(at, hollow))
+            continue;
+        opposition found = find_opposition(
+            at, closing, lifting, at.object == other->holding ? grasp_doubt(&other->grasp) : 0);
         int merit = HAND_FINGERS * (LAST_RANK - rank_of(object_at(at.near->all, at.object))) +
-                    __builtin_popcount(fingers);
-        if (fingers && merit > most) {
+                    __builtin_popcount(found.fingers);
+        if (found.fingers && merit > most && is_in_reach(at, found.fingers)) {
             best = at.object;
-            gripping = fingers;
+            gripping = found;
             most = merit;
         }
     }
-    grasp_add_fingers(hold, gripping);
     at.object = best;
-    if (best)
-        seat_fingers(hold, at, target);
+    if (!best || is_outranked_soon(at))
+        return 0;
+    start_grasp(at, &gripping);
     return best;
+}
+
+static void start_squeeze(prospect at, hand_side side, const surface_hit *nearest, vec3 normal) {
+    grasp *hold = &at.taker->grasp;
+    const hand_form *form = &at.taker->proxy.form;
+    pose frame = object_at(at.near->all, at.object)->pose;
+    pose palm = form->palm;
+    palm.position = vec_sub(vec_mad(nearest->point, normal, -HANDLE_RADIUS),
+                            quat_rotate(palm.rotation, skeleton_palm_hollow(side)));
+    grasp_plan_seat(hold, pose_relative(frame, palm), form->shape);
+    clearing_open(hold->seat.shape, side, SEAT_OPENING);
+    hold->seat.normal = quat_rotate(quat_inverse(frame.rotation), normal);
+    hold->meant.squeeze_fresh = 0;
 }
 
 // Of equal ranks, the nearest to the controller. That may be where the hand is not: open fingers
 // hold it well above a table.
-static uint32_t pick_with_controller(grasp *hold, prospect at, vec3 hollow, vec3 grip) {
-    vec3 knuckle = form_link(&at.hand->form, MIDDLE_KNUCKLE).b;
+static uint32_t pick_with_controller(prospect at, hand_side side, vec3 hollow, vec3 grip) {
+    vec3 knuckle = form_link(&at.taker->proxy.form, MIDDLE_KNUCKLE).b;
     if (vec_distance(hollow, grip) > GRASP_LAG)
         grip = hollow;
     uint32_t best = 0;
@@ -260,27 +189,75 @@ static uint32_t pick_with_controller(grasp *hold, prospect at, vec3 hollow, vec3
         if ((!best || cost < least) && in_sight(at, knuckle, point)) {
             best = at.object;
             least = cost;
-            hold->squeeze_fresh = 0;
-            vec3 way = vec_sub(point, hollow);
-            plan_seat(hold, at, &at.hand->form, vec_mad(way, vec_unit(way, way), SEAT_DEPTH));
+            bool inside = vec_dot(found.hit.normal, vec_sub(knuckle, point)) < 0;
+            start_squeeze(at, side, &found.hit, vec_scale(found.hit.normal, inside ? -1 : 1));
         }
     }
     return best;
 }
 
-uint32_t pick_object(grasp *hold, const proxy *hand, const hand_form *target, surroundings all,
-                     hand_side side, grid_cache *cache) {
-    grasp_end(hold);
-    uint32_t closing = hold->controller ? 0 : grasp_closing_fingers(hold, &hand->form);
-    if (hold->controller ? !hold->squeezed || hold->squeeze_fresh == 0
-                         : !closing && !grasp_stirring_fingers(hold))
+static vec3 gather(vicinity *near, const hand_context *context, hand_side side) {
+    vec3 hollow = pose_apply(context->hands[side].proxy.form.palm, skeleton_palm_hollow(side));
+    vicinity_gather(near, context->all, hollow, GRASP_LAG + CONTROLLER_REACH,
+                    &context->caches[side].statics);
+    return hollow;
+}
+
+// Fingers that closed a while ago count while an object that they press on holds them open.
+static uint32_t pressing_fingers(const hand *taker) {
+    const proxy *resolved = &taker->proxy;
+    uint32_t tips = resolved->touching & FINGER_LINKS;
+    uint32_t opposed =
+        tips ? opposition_of_proxy(resolved, resolved->contacts[__builtin_ctz(tips)].object) : 0;
+    return opposed ? opposed & intent_squeezing_fingers(&taker->grasp.meant, &resolved->form) : 0;
+}
+
+// What lies on an upturned hand rises with it anyway.
+static bool bears_something(const hand_context *context, hand_side side) {
+    const proxy *resolved = &context->hands[side].proxy;
+    return resolved->laden ||
+           (proxy_faces_up(resolved, side) && proxy_bearing_links(resolved, context->all));
+}
+
+uint32_t pick_object(const hand_context *context, hand_side side) {
+    hand *taker = &context->hands[side];
+    const intent *meant = &taker->grasp.meant;
+    float lag = vec_distance(taker->target_palm.position, taker->proxy.form.palm.position);
+    uint32_t closing = 0;
+    uint32_t lifting = 0;
+    if (taker->grasp.controller) {
+        closing = meant->squeezed && meant->squeeze_fresh > 0 ? ALL_FINGERS : 0;
+    } else if (lag < GRASP_LAG) {
+        float noise = smoothing_noise(&taker->grasp.smoothed);
+        closing = intent_closing_fingers(meant, noise) | pressing_fingers(taker);
+        lifting =
+            lag < LIFTING_LAG && intent_is_lifting(meant, noise) && !bears_something(context, side)
+                ? intent_steady_fingers(meant)
+                : 0;
+    }
+    if (!closing && !lifting)
         return 0;
-    vec3 hollow = pose_apply(hand->form.palm, skeleton_palm_hollow(side));
     vicinity near;
-    vicinity_gather(&near, all, hollow, GRASP_LAG + CONTROLLER_REACH, cache);
-    prospect at = {hand, &near, 0};
-    return hold->controller
-               ? pick_with_controller(hold, at, hollow,
-                                      pose_apply(target->palm, skeleton_palm_hollow(side)))
-               : pick_with_fingers(hold, at, target, closing);
+    vec3 hollow = gather(&near, context, side);
+    vec3 grip = pose_apply(taker->target_palm, skeleton_palm_hollow(side));
+    prospect at = {taker, &near, 0};
+    return taker->grasp.controller
+               ? pick_with_controller(at, side, hollow, grip)
+               : pick_with_fingers(at, closing, lifting, &context->hands[!side], grip);
+}
+
+bool pick_again(const hand_context *context, hand_side side, uint32_t object, float doubt) {
+    hand *taker = &context->hands[side];
+    if (!taker->tracked || taker->grasp.controller)
+        return false;
+    vicinity near;
+    gather(&near, context, side);
+    prospect at = {taker, &near, object};
+    uint32_t fingers =
+        doubt > GRASP_SOME_DOUBT ? ALL_FINGERS : intent_steady_fingers(&taker->grasp.meant);
+    opposition found = find_opposition(at, 0, fingers, doubt);
+    if (!found.fingers || !is_in_reach(at, found.fingers))
+        return false;
+    start_grasp(at, &found);
+    return true;
 }

@@ -383,6 +383,14 @@ void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_fo
         hand->pressing = false;
         return;
     }
+    if (in_the_open && load->carried && load->fixed_fingers &&
+        proxy_links_on(hand, load->object) == hand->touching) {
+        hand->form.palm = target->palm;
+        hand->pressing = false;
+        object_move(all, load->object, pose_compose(target->palm, load->in_palm));
+        cache->links_kept += HAND_JOINTS;
+        return;
+    }
     box_node packets[NARROW_NODES];
     narrow_statics(&near.statics, region_around(centre, centre, range), packets);
     ignore_overtakers(hand, &near, neighbours_moved);

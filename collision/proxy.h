@@ -70,6 +70,7 @@ typedef struct {
     const hand_form *rider;    // The other hand, if that is on what this one carries.
     uint32_t still_fingers;    // Bit f: finger f stays as it is while it touches the object...
     uint32_t wrapping_fingers; // ...or, with this bit too, while its tip does.
+    bool fixed_fingers;        // None of them is to move over the object in this step.
     bool soft_fingers;         // They give way to any object, as they do to a table.
 } proxy_load;
 

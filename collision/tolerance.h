@@ -1,4 +1,4 @@
-// Every distance and time that the solvers are tuned by, in metres and seconds.
+// The distances and times that the solvers share, in metres and seconds.
 #pragma once
 
 // ---- Sweeps
@@ -67,37 +67,17 @@
 
 // ---- Grasps
 
-#define GRASP_CONTACT 0.006F        // A closing link this near an object bears on it.
-#define GRASP_BLOCKED_CONTACT 0.01F // The same for a finger that something else has stopped.
-#define GRASP_OPPOSITION (-0.2F)    // Two contact normals oppose below this cosine.
+#define GRASP_RANGE 0.008F       // Real fingers that hold something are tracked within this of it.
+#define GRASP_OPPOSITION (-0.2F) // Two contact normals oppose below this cosine.
 #define GRASP_LAG 0.15F // Held back further than this, a hand takes nothing where it is tracked.
-#define GRASP_BITE_RANGE 0.08F // How far a table may keep a fingertip from what it has closed on.
-
-// Of a finger's openness (grasp.h), in which 2 mm of noise on each joint makes about 3 mm.
-#define GRASP_QUICK_SECONDS 0.015F // Time constants: to let go in time...
-#define GRASP_STEADY_SECONDS 0.1F  // ...and to tell slow motion from noise.
-#define GRASP_NOISE 0.009F         // The two differ by less than this in a finger at rest.
-#define GRASP_REVERSAL 0.009F      // Opening that ends a closing.
-#define GRASP_PROGRESS 0.003F      // Further closing that counts as still under way...
-#define GRASP_CLOSING_SECONDS 0.4F // ...for this long.
-#define GRASP_MEMORY_SECONDS 1.0F  // Time constant with which a finished closing is forgotten.
-#define GRASP_TRAVEL 0.022F        // Closing that is meant, in a hand at rest...
-#define GRASP_TRAVEL_MOVING 0.035F // ...and how much more it takes...
-#define GRASP_MOVING_SPEED 0.15F   // ...in one that moves this fast.
-#define GRASP_BITE_TRAVEL 0.01F    // Closing since something came between the fingers.
-#define GRASP_SQUEEZE 0.01F        // A tracked finger this much tighter than its proxy is closing.
-#define GRASP_BYSTANDER 0.6F // A finger that closed under this share of another grips nothing.
-#define GRASP_RELEASE_LEAST 0.022F // Opening from the tightest that lets go of a light grip...
-#define GRASP_RELEASE_MOST 0.04F   // ...and of one that sank deep into the object.
-#define GRASP_RELEASE_STARTED 0.6F // This share of that does, if another finger is far ahead.
-
+#define GRASP_SMALL_RADIUS 0.1F // An object up to this size can be turned in the fingers.
+#define GRASP_SOME_DOUBT 0.3F // From here, any finger may be the one that has the object (grasp.h).
 #define GRASP_LOST_SECONDS 1.0F   // A hold outlasts lost tracking by this long.
 #define GRASP_PENDING_RANGE 0.05F // A refused hand stays in line while this near the object.
 #define SLACK_DISTANCE 0.15F      // Carrying this far takes up two thirds of a grasp's slack...
 #define SLACK_MIN_SPEED 0.1F      // ...but not at speeds that tracking noise alone can show.
-#define SEAT_STRIDE 0.02F // An object moves this far before its hand tries for its seat again...
-#define SEAT_TRIES 4      // ...up to so many times.
-#define SEAT_DEPTH 0.01F  // From the surface to the middle of a handle.
+#define SEAT_STRIDE 0.015F // An object moves this far before its hand tries for its seat again...
+#define SEAT_TRIES 8       // ...up to so many times.
 #define CONTROLLER_GRASP 0.6F
 #define CONTROLLER_RELEASE 0.4F
 #define CONTROLLER_REACH 0.08F // From the hollow of the hand.
@@ -111,6 +91,7 @@
 #define THROW_AGREEMENT_SHARE 0.4F   // ...and this share of the slower.
 #define THROW_GRIP_LEVER 0.06F       // From the middle of the palm to what the fingers are around.
 #define THROW_MIN_SPEED 0.4F         // Anything slower is put down, not thrown.
+#define THROW_MOST_LAG 0.01F         // What is held back further than this is not thrown.
 #define THROW_MAX_SPEED 30.0F        // Beyond any arm.
 #define THROW_MAX_SPIN 30.0F         // Radians a second.
 

@@ -68,7 +68,8 @@ static void copy_rig(transfer *stream, rig *placed) {
     WORDS(placed->head);
     WORDS(placed->fade);
     WORDS(placed->teleport_wait);
-    WORDS(placed->raised);
+    if (!stream->first_format)
+        WORDS(placed->raised);
     WORDS(placed->refuge.stay);
     flag(stream, &placed->refuge.cut_off);
     flag(stream, &placed->refuge.has_place);
@@ -106,11 +107,22 @@ static void copy_proxy(transfer *stream, proxy *resolved) {
     WORDS(resolved->tested);
     WORDS(resolved->tested_frames);
     WORDS(resolved->neighbours);
+    WORDS(resolved->ignored);
+    if (stream->first_format)
+        return;
     flag(stream, &resolved->supple);
     flag(stream, &resolved->stalled);
-    WORDS(resolved->ignored);
     WORDS(resolved->noise);
     flag(stream, &resolved->laden);
+}
+
+// Format 1 knew no contacts, so its grasp goes on as one that is fixed in the palm.
+static void read_first_grasp(transfer *stream, hand *used) {
+    struct {
+        uint32_t controller, closing[172], gripping, rest[102];
+    } stored = {0};
+    WORDS(stored);
+    grasp_resume(&used->grasp, &used->device.form, stored.controller, stored.gripping);
 }
 
 static void copy_hand(transfer *stream, hand *used) {
@@ -121,12 +133,17 @@ static void copy_hand(transfer *stream, hand *used) {
         return;
     flag(stream, &used->tracked);
     flag(stream, &used->placed);
+    if (used->placed)
+        WORDS(used->lost_seconds);
     copy_tracker(stream, &used->device);
     WORDS(used->target_palm);
     copy_proxy(stream, &used->proxy);
-    if (used->placed || used->proxy.laden)
+    if (!used->placed && used->proxy.laden)
         WORDS(used->lost_seconds);
-    WORDS(used->grasp);
+    if (stream->first_format)
+        read_first_grasp(stream, used);
+    else
+        WORDS(used->grasp);
     WORDS(used->holding);
     WORDS(used->waiting);
     flag(stream, &used->carrying);
@@ -137,7 +154,10 @@ static void copy_hand(transfer *stream, hand *used) {
     WORDS(used->lead);
     WORDS(used->spared);
     WORDS(used->spared_at);
-    WORDS(used->snag);
+    if (stream->first_format)
+        WORDS(used->snag.seconds);
+    else
+        WORDS(used->snag);
 }
 
 void transfer_user(transfer *stream, user_state *user) {

@@ -7,7 +7,8 @@
 
 #include "collision/user.h"
 
-// It rises with any change to a user's words or their meaning, since a cluster's nodes may differ.
+// It rises with any change to a user's words or their meaning, since a cluster stores them for
+// those who hold something. Every released format stays readable.
 enum { TRANSFER_FORMAT = 2 };
 
 // Of a user with the objects around them.
@@ -17,7 +18,8 @@ enum { TRANSFER_MOST_OBJECTS = 48, TRANSFER_MOST_BYTES = 24 << 10 };
 typedef struct {
     uint8_t *bytes;
     size_t size, at;
-    bool reading; // Otherwise the fields are only read, and the bytes written.
+    bool reading;      // Otherwise the fields are only read, and the bytes written.
+    bool first_format; // The user that is being read was stored in format 1.
 } transfer;
 
 static inline transfer transfer_writing(void *bytes, size_t size) {

@@ -47,6 +47,11 @@ static inline float clamp_f(float value, float low, float high) {
     return min_f(max_f(value, low), high);
 }
 
+// One step of a low-pass filter with this time constant.
+static inline float ease_f(float value, float toward, float seconds, float dt) {
+    return value + (toward - value) * (dt / (dt + seconds));
+}
+
 static inline float abs_f(float value) {
     return __builtin_fabsf(value);
 }

@@ -12,7 +12,6 @@ static void forget_slots(hand *used, surroundings all) {
     used->waiting = used->spared = 0;
     used->proxy = (proxy){.form = used->proxy.form};
     used->device.path = (trail){0};
-    memset(used->grasp.bites, 0, sizeof used->grasp.bites);
 }
 
 size_t handover_write_grasp(const world *room, uint32_t user, uint8_t bytes[HANDOVER_MOST_BYTES]) {
@@ -47,8 +46,9 @@ bool handover_read_grasp(world *room, uint32_t user, const uint8_t *bytes, size_
     transfer from = transfer_reading(bytes, size);
     uint32_t format = 0;
     transfer_count(&from, &format, UINT32_MAX);
-    if (format != TRANSFER_FORMAT)
+    if (format < 1 || format > TRANSFER_FORMAT)
         return false;
+    from.first_format = format == 1;
     transfer_user(&from, &read);
     if (from.at != size || read.id != user || !find_slot(&read.hands[HAND_LEFT], things->all) ||
         !find_slot(&read.hands[HAND_RIGHT], things->all))

@@ -1,7 +1,7 @@
 // Carries users from one world into the one that is restored from it, with what they hold.
 //
 // A grasp is the history of a hand's fingers, and cannot be made again from where they are. So the
-// solver's own state goes along, which only a server with the same TRANSFER_FORMAT can take.
+// solver's own state goes along, which a server of the same or a later version can take.
 #pragma once
 
 #include "scene/world.h"

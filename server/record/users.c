@@ -90,8 +90,8 @@ static void read_user(const map_reader *from, record_time time, member *user) {
     user->stance.yaw = (float)yaw;
 }
 
-// A grasp that is damaged, or from a server with another solver, is passed over, and what it held
-// falls. It is the solver's raw state, in which only a hash can tell damage.
+// A grasp that is damaged, or from a later server, is passed over, and what it held falls. It is
+// the solver's raw state, in which only a hash can tell damage. Format 1 has none.
 static bool seat(const map_reader *present, member *user, world *simulation) {
     user->was_connected = reader_flag(present, "connected");
     if (!world_rejoin(simulation, user->id,
@@ -99,8 +99,9 @@ static bool seat(const map_reader *present, member *user, world *simulation) {
         return false;
     msgpack_object_bin grasp = reader_bytes(present, "grasp");
     uint64_t hash = 0;
-    reader_whole(present, "grasp_hash", OPTIONAL, UINT32_MAX, &hash);
-    if (grasp.size && hash == (uint32_t)hash_bytes(grasp.ptr, grasp.size))
+    bool hashed = reader_whole(present, "grasp_hash", OPTIONAL, UINT32_MAX, &hash);
+    if (grasp.size &&
+        (hashed ? hash == (uint32_t)hash_bytes(grasp.ptr, grasp.size) : grasp.ptr[0] == 1))
         handover_read_grasp(simulation, user->id, (const uint8_t *)grasp.ptr, grasp.size);
     if (reader_flag(present, "in_zones"))
         handover_find_zones(simulation, user->id);

@@ -5,9 +5,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
-import { Solver } from '../../clients/js/dist/solver.js';
 import { act, settle, useServer } from '../e2e/support/sdk.mjs';
 import { seeded } from '../e2e/support/seeded.mjs';
+import { hashes } from './support/hashes.mjs';
 
 const DATA = process.env.HOLDFAST_TEST_DATA;
 const SCENES = ['dream_apartment.glb', 'fantasy_inn.glb', 'zdm2.glb', 'recast_dungeon.obj'];
@@ -16,21 +16,6 @@ const [USERS, RATE] = [3, 90];
 
 const { frames } = JSON.parse(readFileSync(join(DATA, 'hands/quest_iwer_capture.json')));
 const { meet } = useServer({ args: SCENES.map((file) => join(DATA, 'scenes', file)) });
-
-const hashes = { compared: 0, different: 0 };
-const { frame, receive } = Solver.prototype;
-Object.assign(Solver.prototype, {
-  frame(given, ...rest) {
-    return frame.call(this, { ...given, restate: true }, ...rest);
-  },
-  receive(packed) {
-    const result = receive.call(this, packed);
-    const [{ you }, { predicted_hash: own, restated_hash: servers }] = result;
-    if (you.seq > 0 && servers !== undefined) hashes.compared++;
-    if (you.seq > 0 && own !== servers) hashes.different++;
-    return result;
-  },
-});
 
 /** Returns in how many frames a hand touched something. */
 async function wander(room, seed) {

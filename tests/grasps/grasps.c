@@ -10,7 +10,7 @@
 
 enum { SQUEEZES = 3, QUIET_EVERY = 8 };
 
-static const int RATES[] = {30, 60, 72, 90, 120};
+const int GRASPS_RATES[GRASPS_RATE_COUNT] = {30, 60, 72, 90, 120};
 
 static void add_score(score *sum, const score *one) {
     sum->reaches += one->reaches;
@@ -90,7 +90,7 @@ static void run_trial(const specimen *thing, const gesture *acted, bool passes,
     script plan = !acted   ? script_squeeze(thing, &random)
                   : passes ? script_pass(thing, acted, &random)
                            : script_reach(thing, acted, &random);
-    int rate = RATES[random_bits(&random) % (sizeof RATES / sizeof *RATES)];
+    int rate = GRASPS_RATES[random_bits(&random) % GRASPS_RATE_COUNT];
     float memory = random_bits(&random) & 1 ? JITTER_WANDER : 0;
     jitter noise = {.random = random, .deviation = JITTER_DEVIATION, .memory = memory};
     score one = score_trial(thing, &plan, noise, 1 / (float)rate);

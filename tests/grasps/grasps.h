@@ -1,4 +1,4 @@
-// The grasp suite: recorded hands at scanned objects. docs/hands.md has the method.
+// The grasp suite: recorded hands at scanned objects. docs/grasp-suite.md has the method.
 #pragma once
 
 #include <stdio.h>
@@ -17,7 +17,9 @@ typedef struct {
     float jump, depth, stretch; // The worst.
 } score;
 
-enum { GRASPS_MAX_ROWS = 64 };
+enum { GRASPS_MAX_ROWS = 64, GRASPS_RATE_COUNT = 5 };
+
+extern const int GRASPS_RATES[GRASPS_RATE_COUNT];
 
 typedef struct {
     char name[64];
@@ -35,5 +37,9 @@ bool grasps_run(const char *data, unsigned rounds, unsigned seed, scores *found,
 
 // Describes the first target that is missed, or returns NULL.
 const char *grasps_miss(const score *total);
+
+static inline double grasps_percent(unsigned part, unsigned whole) {
+    return whole ? 100.0 * part / whole : 0;
+}
 
 void grasps_print(FILE *out, const scores *found);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "tests/grasps/grasps.h"
+#include "tests/grasps/lifts.h"
 
 enum { EXIT_USAGE = 2, MOST_ROUNDS = 10000 };
 
@@ -21,14 +22,19 @@ int main(int argc, char **argv) {
         return EXIT_USAGE;
     }
     static scores found;
+    lifts_score lifted[LIFTS_STYLES];
     failure error;
-    if (!grasps_run(argv[1], rounds, seed, &found, &error)) {
+    if (!lifts_run(argv[1], rounds, seed, lifted, &error) ||
+        !grasps_run(argv[1], rounds, seed, &found, &error)) {
         fprintf(stderr, "grasp-suite: %s\n", error.message);
         return EXIT_USAGE;
     }
     grasps_print(stdout, &found);
-    const char *miss = grasps_miss(&found.total);
-    if (miss)
-        printf("Missed: %s.\n", miss);
-    return miss ? EXIT_FAILURE : EXIT_SUCCESS;
+    putchar('\n');
+    lifts_print(stdout, lifted);
+    const char *misses[] = {grasps_miss(&found.total), lifts_miss(lifted)};
+    for (size_t i = 0; i < sizeof misses / sizeof *misses; i++)
+        if (misses[i])
+            printf("Missed: %s.\n", misses[i]);
+    return misses[0] || misses[1] ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,6 +1,8 @@
 // Reads the files in a data folder's hands/.
 #pragma once
 
+#include <jansson.h>
+
 #include "collision/input.h"
 #include "scene/failure.h"
 #include "scene/list.h"
@@ -15,3 +17,7 @@ typedef struct {
 
 // Fills a list of recorded_frame from `data`/hands/`name`.json. The caller frees it.
 bool recording_read(const char *data, const char *name, list *frames, failure *error);
+
+// Three or four numbers of an array, from the index `first`.
+vec3 recording_point(const json_t *array, size_t first);
+quat recording_rotation(const json_t *array, size_t first);

@@ -1,15 +1,12 @@
 #include "tests/grasps/grasps.h"
 
-static double percent(unsigned part, unsigned whole) {
-    return whole ? 100.0 * part / whole : 0;
-}
-
 static void print_row(FILE *out, const char *name, const score *sum) {
     fprintf(out, "%-37s %7u %6u %6.1f %7.1f %5u %4u %7.0f %6u %5u %8u %5.1f %7.1f\n", name,
-            sum->reaches, sum->closed, percent(sum->held, sum->closed),
-            percent(sum->wrapped, sum->held), sum->dropped, sum->late, 1000 * sum->slowest,
-            sum->passes, sum->snatched, sum->squeezes, percent(sum->squeezes_held, sum->squeezes),
-            percent(sum->squeezes_wrapped, sum->squeezes_held));
+            sum->reaches, sum->closed, grasps_percent(sum->held, sum->closed),
+            grasps_percent(sum->wrapped, sum->held), sum->dropped, sum->late, 1000 * sum->slowest,
+            sum->passes, sum->snatched, sum->squeezes,
+            grasps_percent(sum->squeezes_held, sum->squeezes),
+            grasps_percent(sum->squeezes_wrapped, sum->squeezes_held));
 }
 
 void grasps_print(FILE *out, const scores *found) {

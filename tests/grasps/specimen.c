@@ -33,13 +33,13 @@ static double area_of(const face3 *face) {
     return point_distance(exact_normal(face), (point3){0, 0, 0}) / 2;
 }
 
-static bool set_table(specimen *thing, const source_mesh *mesh, failure *error) {
+bool specimen_set_table(specimen *thing, const source_mesh *mesh, pose at, failure *error) {
     sketch plan = sketch_with_floor();
     mesh_box(&plan.statics, vec_add(SPECIMEN_PLACE, (vec3){-0.8F, -0.04F, -0.8F}),
              vec_add(SPECIMEN_PLACE, (vec3){0.8F, 0, 0.42F}));
     plan.object_count = 1;
     plan.objects[0].mesh = LIST_OF(triangle);
-    plan.objects[0].at = (pose){SPECIMEN_PLACE, QUAT_IDENTITY};
+    plan.objects[0].at = at;
     if (!triangles_add_run(&plan.objects[0].mesh, mesh, 0, mesh->triangle_count, (double[3]){0}))
         must(NULL);
     scene_description description = sketch_describe(&plan);
@@ -64,7 +64,8 @@ static bool load(specimen *thing, const char *data, const char *file, const json
     thing->mesh = solid_build(&description, (double[3]){0}, true);
     for (size_t i = 0; i < thing->mesh.faces.count; i++)
         thing->area += area_of((const face3 *)thing->mesh.faces.items + i);
-    bool baked = set_table(thing, &description.geometry, error);
+    bool baked = specimen_set_table(thing, &description.geometry,
+                                    (pose){SPECIMEN_PLACE, QUAT_IDENTITY}, error);
     description_free(&description);
     return baked;
 }

@@ -19,6 +19,9 @@ typedef struct {
 // Scales a mesh, turns it to have Y up, and puts the middle of its base at the origin.
 void specimen_stand_up(source_mesh *mesh, double scale, bool z_up);
 
+// Bakes the table, with the mesh as its one object.
+bool specimen_set_table(specimen *thing, const source_mesh *mesh, pose at, failure *error);
+
 // Fills a list of specimen with the objects/ that the data folder's MANIFEST.json names.
 bool specimens_load(list *specimens, const char *data, failure *error);
 void specimens_free(list *specimens);

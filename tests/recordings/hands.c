@@ -1,6 +1,7 @@
 // Recorded hands against scanned objects.
 #include "collision/user.h"
 #include "tests/grasps/grasps.h"
+#include "tests/grasps/lifts.h"
 #include "tests/grasps/recording.h"
 #include "tests/recordings/outside.h"
 #include "tests/support/sketch.h"
@@ -58,5 +59,25 @@ START_TEST(a_short_run_of_the_grasp_suite_meets_its_targets) {
     ck_assert_msg(!miss, "%s", miss);
 }
 
-TEST_CASE(hands, a_recorded_hand_that_touches_nothing_is_exactly_the_tracked_one,
+// The angle and the time of release are left to the whole suite, which reports them as missed.
+START_TEST(real_hands_take_real_objects_and_keep_them_near_where_they_really_were) {
+    lifts_score found[LIFTS_STYLES];
+    failure error;
+    ck_assert_msg(lifts_run(outside_folder(), 1, 1, found, &error), "%s", error.message);
+    unsigned played = 0;
+    unsigned kept = 0;
+    for (const lifts_score *sum = found; sum < found + LIFTS_STYLES; sum++) {
+        played += sum->played;
+        kept += sum->kept;
+        ck_assert_float_le(sum->depth, 0.001F);
+    }
+    const lifts_score *plain = &found[LIFTS_AS_RECORDED];
+    ck_assert_uint_gt(plain->played, 0);
+    ck_assert_uint_ge(10 * plain->kept, 9 * plain->played);
+    ck_assert_uint_ge(10 * kept, 9 * played);
+    ck_assert_float_le(plain->distance, 0.015F);
+}
+
+TEST_CASE(hands, real_hands_take_real_objects_and_keep_them_near_where_they_really_were,
+          a_recorded_hand_that_touches_nothing_is_exactly_the_tracked_one,
           a_short_run_of_the_grasp_suite_meets_its_targets)

@@ -127,7 +127,7 @@ START_TEST(h3_a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no_jump) {
         lift(&hand);
         ck_assert_msg(mime_seen(&hand)->holding == 1, "run %d holds nothing", run);
         ck_assert_float_gt(place_of(&hand).y, TABLE_TOP + 0.15F);
-        ck_assert_uint_ne(mime_seen(&hand)->touching, 0);
+        ck_assert_msg(mime_seen(&hand)->touching, "run %d does not touch it", run);
         ck_assert_int_eq(hand.game->event_count, 1);
         play_end(hand.game);
     }

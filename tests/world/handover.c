@@ -1,20 +1,17 @@
 // A world is restored with its user still in it, as when a cluster's room moves.
+#include <stdio.h>
+
 #include "scene/handover.h"
 #include "tests/support/suite.h"
 #include "tests/world/props.h"
 
-// Returns whether the new world took the grasp, whose first byte is changed by `damage`.
-static bool hand_over(play *game, uint8_t damage) {
+// Returns whether the new world took the grasp.
+static bool restore_with(play *game, const uint8_t *bytes, size_t size) {
     saved_object objects[SKETCH_MAX_OBJECTS];
     saved_world saved = {.tick = world_tick(game->room), .last_id = 1, .objects = objects};
     for (uint32_t slot = 1; slot <= world_object_count(game->room); slot++)
         saved.object_count += world_save_object(game->room, slot, &objects[saved.object_count]);
     saved_stance stance = world_save_stance(game->room, 1);
-    uint8_t bytes[HANDOVER_MOST_BYTES];
-    size_t size = handover_write_grasp(game->room, 1, bytes);
-    ck_assert_uint_gt(size, 0);
-    bytes[0] += damage;
-
     world *next = world_restore(game->loaded, &saved);
     ck_assert(world_rejoin(next, 1, (world_member){0}, &stance));
     ck_assert(!handover_read_grasp(next, 1, bytes, size - 4));
@@ -22,6 +19,15 @@ static bool hand_over(play *game, uint8_t damage) {
     world_free(game->room);
     game->room = next;
     return taken;
+}
+
+// The first byte of the grasp is changed by `damage`.
+static bool hand_over(play *game, uint8_t damage) {
+    uint8_t bytes[HANDOVER_MOST_BYTES];
+    size_t size = handover_write_grasp(game->room, 1, bytes);
+    ck_assert_uint_gt(size, 0);
+    bytes[0] += damage;
+    return restore_with(game, bytes, size);
 }
 
 static void stay_away(play *game, float seconds) {
@@ -66,7 +72,29 @@ START_TEST(fingers_go_on_holding_and_let_go_as_if_the_room_had_not_moved) {
 }
 END_TEST
 
-START_TEST(what_is_held_falls_if_its_holder_stays_away_or_had_another_solver) {
+// The file is from a server of that format, at the end of lift_bottle(0).
+START_TEST(a_grasp_of_format_1_goes_on_until_the_fingers_open) {
+    uint8_t bytes[HANDOVER_MOST_BYTES];
+    FILE *stored = fopen("tests/world/grasp-1.bin", "rb");
+    ck_assert_ptr_nonnull(stored);
+    size_t size = fread(bytes, 1, sizeof bytes, stored);
+    fclose(stored);
+    play *game = lift_bottle(0);
+    game->objects_may_overtake = true;
+    vec3 before = props_position(game, 1);
+    ck_assert(restore_with(game, bytes, size));
+    props_move(game, (vec3){0.3F, 0, 0}, 1);
+    play_wait(game, 1);
+    ASSERT_BETWEEN(vec_distance(props_position(game, 1), vec_add(before, (vec3){0.3F, 0, 0})), 0,
+                   0.02, 0);
+    ck_assert_int_eq(game->event_count, 1);
+    acted_hand *right = &game->actors->hands[HAND_RIGHT];
+    play_reach(game, right, right->wrist.position, 0, 0.2F);
+    ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_OPENED), 1);
+    play_end(game);
+}
+
+START_TEST(what_is_held_falls_if_its_holder_stays_away_or_had_a_later_solver) {
     for (uint8_t damage = 0; damage < 2; damage++) {
         play *game = lift_bottle(0);
         game->objects_may_overtake = true;
@@ -118,6 +146,7 @@ START_TEST(a_drawer_that_is_half_out_is_pulled_on) {
 }
 END_TEST
 
-TEST_CASE(handover, fingers_go_on_holding_and_let_go_as_if_the_room_had_not_moved,
-          what_is_held_falls_if_its_holder_stays_away_or_had_another_solver, a_tray_keeps_its_load,
+TEST_CASE(handover, a_grasp_of_format_1_goes_on_until_the_fingers_open,
+          fingers_go_on_holding_and_let_go_as_if_the_room_had_not_moved,
+          what_is_held_falls_if_its_holder_stays_away_or_had_a_later_solver, a_tray_keeps_its_load,
           a_drawer_that_is_half_out_is_pulled_on)
