@@ -80,6 +80,18 @@ test('a trainee at a desktop', async (t) => {
     await fewFrames(tab);
     assert.deepEqual(tab.problems.sort(), ['figure', 'sight', 'sockets']);
   });
+
+  await t.test('keeps their name over a reload, in which a mesh that fails once is still shown', async () => {
+    await tab.route('**/mug.glb', (route) => route.abort(), { times: 1 });
+    await tab.route('**/ball.glb', (route) => route.fulfill({ status: 404 }));
+    await tab.reload();
+    await tab.getByText('A part of the scene cannot be shown').waitFor();
+    const seen = await tab.evaluate(() => {
+      const { room, world } = window.holdfast;
+      return [room.id, room.self.name, ...['mug', 'ball'].map((name) => Boolean(world.getObjectByName(`object:${name}`).getObjectByProperty('isMesh', true)))];
+    });
+    assert.deepEqual(seen, [3, 'Guest 1', true, false]);
+  });
 });
 
 test('a restart, with a store and then without, announces nobody who comes back, and a follow goes on', async (t) => {

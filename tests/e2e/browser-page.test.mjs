@@ -73,19 +73,6 @@ test('the user list follows the room, names stay text, and the link is only the 
   assert.deepEqual(tab.problems, []);
 });
 
-test('a guest who reloads keeps their name, and a mesh that failed at first is shown after all', async (t) => {
-  const tab = await enter(t, `${server.url}/?room=again&quality=low`, UNPAINTED);
-  await tab.route('**/mug.glb', (route) => route.abort(), { times: 1 });
-  await tab.route('**/ball.glb', (route) => route.fulfill({ status: 404 }));
-  await tab.reload();
-  await tab.getByText('A part of the scene cannot be shown').waitFor();
-  const seen = await tab.evaluate(() => {
-    const { room, world } = window.holdfast;
-    return [room.id, room.self.name, ...['mug', 'ball'].map((name) => Boolean(world.getObjectByName(`object:${name}`).getObjectByProperty('isMesh', true)))];
-  });
-  assert.deepEqual(seen, [2, 'Guest 1', true, false]);
-});
-
 test('a room that cannot be joined says why', async (t) => {
   const tab = await open(t, `${server.url}/?room=<i>x</i>&quality=low`, UNPAINTED);
   const [title, , , detail] = await failure(tab);

@@ -15,7 +15,7 @@ const BY_CODE: Record<string, Failure | undefined> = {
   bad_url: WRONG_ADDRESS,
   bad_room: WRONG_ADDRESS,
   unknown_scene: WRONG_ADDRESS,
-  invalid: { ...WRONG_ADDRESS, cause: 'the name in it is too long, or it asks for something that there is not' },
+  invalid: { ...WRONG_ADDRESS, cause: 'a part of it is misspelt, or the name in it is too long' },
   token_required: NOT_ADMITTED,
   bad_token: NOT_ADMITTED,
   token_expired: NOT_ADMITTED,
