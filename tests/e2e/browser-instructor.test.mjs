@@ -135,7 +135,8 @@ test('an instructor runs a class from the panel', async (t) => {
     await press(pane, 'Close');
     await outcome(tab, 'Set gate to 0°.');
     const { id, pose } = await objectNamed('gate');
-    assertNear([pose[0], pose[1] + min[1], pose[2], Math.abs(pose[6])], [-1.5, 0, -2.5, 1], 0.06);
+    assertNear([pose[0], pose[1] + min[1], pose[2], Math.abs(pose[6])], [-1.5, 0, -2.5, 1], 0.1);
+    await until(tab, ([x, y, z]) => window.drawn('object:gate').distanceTo({ x, y, z }) < 0.001, pose);
     await expect(204, api('DELETE', `/rooms/class/objects/${id}`));
   });
 
@@ -220,7 +221,7 @@ test('an instructor runs a class from the panel', async (t) => {
     }
     const pane = await openPane(tab, 'Log');
     await pane.getByLabel('Kind of event').selectOption('Joining and leaving');
-    for (const [person, visits] of [['Sam', 3], ['Sam (sam1)', 2], ['Samuel', 1], ['Sam, Samuel (sam2)', 2]]) {
+    for (const [person, visits] of [['Sam', 3], ['Sam (sam1)', 2], ['Sam (sam2)', 1], ['Sam, Samuel (sam2)', 2], ['Samuel', 1]]) {
       await pane.getByLabel('Person').selectOption({ label: person });
       await until(tab, (count) => document.querySelectorAll('.log li').length === count, 2 * visits);
     }

@@ -18,14 +18,6 @@ export function endsOf({ min, max }: Joint, value = 0): { open: number; close: n
   return { open: close === max || value < close ? min : max, close };
 }
 
-/** How an object moves in its own frame when its joint's value changes by `change`. */
-export function motionOf({ type, axis, anchor }: Joint, change: number): Matrix4 {
-  const [way, pivot] = [new Vector3(...axis).normalize(), new Vector3(...anchor)];
-  if (type === 'slider') return new Matrix4().makeTranslation(way.multiplyScalar(change));
-  const turn = new Matrix4().makeRotationAxis(way, change);
-  return turn.setPosition(pivot.clone().sub(pivot.applyMatrix4(turn)));
-}
-
 /** All in world space, as `view` has it at the moment. */
 export class Mechanism {
   constructor(
@@ -66,7 +58,11 @@ export class Mechanism {
   /** How the object and all that rides on it move when the value changes by `change`. */
   motion(change: number): Matrix4 {
     const { frame } = this;
-    return frame.clone().multiply(motionOf(this.joint, change)).multiply(frame.invert());
+    const axis = new Vector3(...this.joint.axis).transformDirection(frame);
+    if (this.joint.type === 'slider') return new Matrix4().makeTranslation(axis.multiplyScalar(change));
+    const anchor = new Vector3(...this.joint.anchor).applyMatrix4(frame);
+    const turn = new Matrix4().makeRotationAxis(axis, change);
+    return turn.setPosition(anchor.clone().sub(anchor.applyMatrix4(turn)));
   }
 
   /** The metres that a point on it goes for a radian, or for a metre. */

@@ -62,23 +62,19 @@ function groupBy(people: Person[], key: keyof Person): Map<string, Person[]> {
 }
 
 /**
- * Someone may come back under another name or with another link, and two may share either. So each name
- * and each link's subject is a choice, and so is each pair that neither of those would single out.
+ * Someone may come back under another name or with another token, and two may share either. So each name is
+ * a choice, and so is each token's subject, and each pair of the two, that no simpler choice stands for.
  */
 function choicesOf(people: Person[]): [label: string, query: Record<string, string>][] {
-  const [byName, bySubject] = [groupBy(people, 'name'), groupBy(people, 'subject')];
-  const choices: ReturnType<typeof choicesOf> = [];
-  const namesOf = (subject: string) => bySubject.get(subject)!.flatMap(({ name }) => name ?? []);
-  for (const [person, namesakes] of byName) {
-    const { subject } = namesakes[0];
-    // By its subject, this also finds what they did through the API, where they have no name.
-    choices.push([person, namesakes.length === 1 && subject && namesOf(subject).length === 1 ? { subject } : { person }]);
-    if (namesakes.length > 1) for (const { subject: each } of namesakes) if (each) choices.push([`${person} (${each})`, { person, subject: each }]);
-  }
-  for (const subject of bySubject.keys()) {
-    const names = namesOf(subject);
+  const byName = groupBy(people, 'name');
+  const choices: ReturnType<typeof choicesOf> = [...byName.keys()].map((person) => [person, { person }]);
+  for (const [subject, users] of groupBy(people, 'subject')) {
+    const names = users.flatMap(({ name }) => name ?? []);
+    const shared = names.filter((name) => byName.get(name)!.length > 1);
+    if (users.length === 1 && names.length === 1 && shared.length === 0) continue;
     const listed = [...names.slice(0, MOST_NAMED), ...(names.length > MOST_NAMED ? ['…'] : [])].join(', ');
-    if (names.length !== 1) choices.push([names.length > 0 ? `${listed} (${subject})` : subject, { subject }]);
+    choices.push([listed ? `${listed} (${subject})` : subject, { subject }]);
+    if (names.length > 1) for (const person of shared) choices.push([`${person} (${subject})`, { person, subject }]);
   }
   return choices;
 }

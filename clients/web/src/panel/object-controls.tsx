@@ -7,7 +7,7 @@ import { endsOf } from '../desktop/mechanism.js';
 import { pointOf } from '../maths.js';
 import type { Desk } from './desk.js';
 import { Form } from './parts.js';
-import { middleOf, restingOn, turnedInPlace, type Placement } from './places.js';
+import { middleOf, quarterTurned, restingOn } from './places.js';
 
 interface Props {
   desk: Desk;
@@ -89,32 +89,25 @@ function PositionControls({ desk, object }: Props) {
   return <Form label="Position" send={set}>{['X', 'Y', 'Z'].map(field)}<button>Set</button></Form>;
 }
 
-/** The server moves a jointed object only along its joint, so a copy goes elsewhere by being added anew. Resolves to its id. */
-async function place(room: Room, { id, name, like, joint, value, locked = false }: RoomObject, to: Placement): Promise<number> {
-  if (!joint || !like) return room.command({ action: 'move', object: id, ...to, falls: true }).then(() => id);
-  // Both are sent at once, so that a lost connection cannot come between them.
-  const [, { object = 0 }] = await Promise.all([room.command({ action: 'remove', object: id }), room.command({ action: 'spawn', like, name, ...to })]);
-  if (value) await room.command({ action: 'move', object, value });
-  await room.command({ action: 'lock', object, locked });
-  return object;
-}
-
-export function ObjectControls({ desk, object, choose }: Props & { choose: (id: number) => void }) {
+export function ObjectControls({ desk, object }: Props) {
   const { room, picker, watch } = desk;
   const { id, name, joint } = object;
   const move = () =>
     desk.attempt(`move ${name}`, async () => {
       const hit = await picker.pick(`Where should ${name} go?`, (each) => each.object !== id);
       if (!hit) return undefined;
-      const { rotation } = turnedInPlace(object, 0);
-      choose(await place(room, object, { position: restingOn(room, hit, object, rotation, id), rotation }));
+      const [, , , ...rotation] = object.pose;
+      await room.command({ action: 'move', object: id, position: restingOn(room, hit, object, rotation, id), rotation, falls: !joint });
+      await nextState(room);
       return `Moved ${name}.`;
     });
   const turn = () =>
     desk.attempt(`turn ${name}`, async () => {
-      choose(await place(room, object, turnedInPlace(object, Math.PI / 2)));
+      await room.command({ action: 'move', object: id, ...quarterTurned(object), falls: !joint });
+      await nextState(room);
       return `Turned ${name}.`;
     });
+  // The scene's own joints stay where it has them.
   const movable = !joint || object.like !== undefined;
   const visit = () => watch.fly(middleOf(object).applyMatrix4(matrixOf(object.pose)), 0.8 + pointOf(object.min).distanceTo(pointOf(object.max)));
   const remove = () => {

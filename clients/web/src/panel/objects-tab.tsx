@@ -61,7 +61,7 @@ function Row({ desk, object, chosen, choose }: { desk: Desk; object: RoomObject;
         <small>{describe(desk.room, object)}</small>
         <button class={locked ? 'lock locked' : 'lock'} aria-label={`${verb} ${name}`} onClick={lock}>{verb}</button>
       </div>
-      {chosen && <ObjectControls desk={desk} object={object} choose={choose} />}
+      {chosen && <ObjectControls desk={desk} object={object} />}
     </li>
   );
 }

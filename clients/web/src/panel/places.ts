@@ -3,8 +3,7 @@
 import { HoldfastError, type Quat, type RayHit, type Room, type RoomObject, type Vec3 } from 'holdfast-client';
 import { headingOf, matrixOf } from 'holdfast-client/three';
 import { Quaternion, Vector3 } from 'three';
-import { motionOf } from '../desktop/mechanism.js';
-import { pointOf, toVec3, UP } from '../maths.js';
+import { pointOf, rotationOf, toVec3, UP } from '../maths.js';
 
 // An object is let go this far off the surface.
 const GAP = 0.003;
@@ -22,11 +21,6 @@ export interface Bounds {
 
 export function middleOf({ min, max }: Bounds): Vector3 {
   return pointOf(min).add(pointOf(max)).multiplyScalar(0.5);
-}
-
-export interface Placement {
-  position: Vec3;
-  rotation: Quat;
 }
 
 /**
@@ -54,15 +48,11 @@ function firstBesides(room: Room, from: Vector3, way: Vector3, range: number, ow
   return firstBesides(room, pointOf(hit.point).addScaledVector(way, GAP), way, range - hit.distance - GAP, own);
 }
 
-/** Where an object is with its joint at 0, once it is turned by `angle` about the upright through its middle. */
-export function turnedInPlace(object: RoomObject, angle: number): Placement {
-  const { pose, joint, value = 0 } = object;
-  const [position, rotation] = [new Vector3(), new Quaternion()];
-  const rest = joint ? matrixOf(pose).multiply(motionOf(joint, -value)) : matrixOf(pose);
-  rest.decompose(position, rotation, new Vector3());
-  const middle = middleOf(object).applyMatrix4(rest);
-  const turn = new Quaternion().setFromAxisAngle(UP, angle);
-  return { position: toVec3(position.sub(middle).applyQuaternion(turn).add(middle)), rotation: rotation.premultiply(turn).toArray() };
+/** Where an object is after a quarter turn about the upright through its middle. */
+export function quarterTurned(object: RoomObject): { position: Vec3; rotation: Quat } {
+  const middle = middleOf(object).applyMatrix4(matrixOf(object.pose));
+  const turn = new Quaternion().setFromAxisAngle(UP, Math.PI / 2);
+  return { position: toVec3(pointOf(object.pose).sub(middle).applyQuaternion(turn).add(middle)), rotation: rotationOf(object.pose).premultiply(turn).toArray() };
 }
 
 /** Puts a user near you, facing you, on your side of any wall and clear of the others. Failing that, where you stand. */
