@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "collision/cargo.h"
 #include "collision/transfer.h"
 #include "scene/seats.h"
 
@@ -40,6 +41,16 @@ static bool find_slot(hand *used, surroundings all) {
     return object && !object->holder && !object->locked && !object->socket;
 }
 
+// The world was restored with nothing held, so one that was wedged has been shifted free to fall.
+static void put_in_hand(surroundings all, const hand *carrier) {
+    object_state *object = object_at(all, carrier->holding);
+    pose held = pose_compose(carrier->proxy.form.palm, carrier->in_palm);
+    if (cargo_travel(all, carrier->holding, object->pose, held) < OBJECT_MESH_ERROR)
+        return;
+    object_move(all, carrier->holding, held);
+    object->overlap = cargo_overlap(all, carrier->holding, held, &(grid_cache){0});
+}
+
 bool handover_read_grasp(world *room, uint32_t user, const uint8_t *bytes, size_t size) {
     contents *things = &room->things;
     user_state read = {0};
@@ -61,6 +72,8 @@ bool handover_read_grasp(world *room, uint32_t user, const uint8_t *bytes, size_
         object_state *object = object_at(things->all, slot);
         object->holder = user;
         object->hands |= 1U << side;
+        if (read.hands[side].carrying && !object->joint)
+            put_in_hand(things->all, &read.hands[side]);
         loose_take(things->falling, slot);
         contents_mark_changed(things, slot);
     }
