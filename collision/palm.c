@@ -164,7 +164,8 @@ void palms_end(const hand_context *context, const palm_before before[HAND_SIDES]
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         proxy *resolved = &context->hands[side].proxy;
         resolved->laden = resolved->laden && palm_is_solid(&context->hands[side]);
-        if (resolved->laden && resolved->restarted)
+        if (resolved->laden && resolved->restarted &&
+            !pose_equal(before[side].form.palm, resolved->form.palm))
             bring_afar(context->all, resolved, before[side].form.palm, chest);
     }
     const event_list *events = context->events;
