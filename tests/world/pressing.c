@@ -121,8 +121,8 @@ START_TEST(outstretched_fingers_lie_flat_and_let_the_palm_come_down) {
         acting.acted.controller = run % 11 < 3;
         acting.noise.deviation *= acting.acted.controller ? 0.25F : 1;
         float pitch = random_between(random, 0, 0.8F);
-        hover(&acting, place, pitch, random_between(random, -0.25F, 0.25F),
-              random_between(random, 0, 0.3F - 0.3F * pitch));
+        float curl = random_between(random, 0, 0.3F - 0.3F * pitch);
+        hover(&acting, place, pitch, random_between(random, -0.25F, 0.25F), curl);
         const vec3 *seen = mime_seen(&acting)->joints;
         float noise = 3 * acting.noise.deviation;
 
