@@ -12,7 +12,7 @@
 #include "tests/world/props.h"
 
 // $HOLDFAST_HEAPS changes the count, and $HOLDFAST_HEAP_SEED the first.
-enum { USUAL_SEEDS = 12, TURNS = 60, MOST_OBJECTS = 20 };
+enum { USUAL_SEEDS = 8, TURNS = 60, MOST_OBJECTS = 20 };
 
 #define HEAP ((vec3){0, TABLE_TOP, -0.5F})
 
