@@ -72,30 +72,40 @@ static bool cast_ball(const surface *mesh, capsule ball, vec3 way, float reach,
     return true;
 }
 
+// Whether the object is between two balls. If so, gives the sum of their gaps.
+static bool is_pinched(const surface *mesh, capsule tip, capsule jaw, float range, float size,
+                       float *play) {
+    float apart = vec_distance(jaw.a, tip.a);
+    vec3 way = vec_unit(vec_sub(jaw.a, tip.a), (vec3){1, 0, 0});
+    link_contact ends[2];
+    if (!cast_ball(mesh, jaw, vec_scale(way, -1), min_f(apart, 2 * range + TIP_DEPTH), &ends[1]) ||
+        !cast_ball(mesh, tip, way, min_f(apart, 2 * range - ends[1].gap), &ends[0]) ||
+        !contacts_oppose(&ends[0], &ends[1], GRASP_OPPOSITION))
+        return false;
+    *play = ends[0].gap + ends[1].gap;
+    // Two sides of one face are a finger that has sunk in, unless that face is a sheet.
+    vec3 across = vec_sub(ends[0].point, ends[1].point);
+    float width = min_f(vec_dot(across, ends[0].normal), -vec_dot(across, ends[1].normal));
+    return width > OBJECT_MESH_ERROR || is_sheet(mesh, &ends[0], size);
+}
+
 void opposition_of_tips(opposition *found, const hand_contacts *hand, const surface *mesh,
                         uint32_t fingers, float range, float size) {
-    vec3 palm = vec_lerp(hand->joints[MIDDLE_ROOT], hand->joints[MIDDLE_KNUCKLE], 0.5F);
-    const capsule jaws[] = {{.a = hand->joints[THUMB_TIP], .radius = hand->radii[THUMB_TIP]},
-                            {.a = palm, .radius = hand->radii[MIDDLE_KNUCKLE]}};
+    capsule thumb = {.a = hand->joints[THUMB_TIP], .radius = hand->radii[THUMB_TIP]};
+    capsule palm = {.a = vec_lerp(hand->joints[MIDDLE_ROOT], hand->joints[MIDDLE_KNUCKLE], 0.5F),
+                    .radius = hand->radii[MIDDLE_KNUCKLE]};
     for (; fingers; fingers &= fingers - 1) {
         int finger = __builtin_ctz(fingers);
         capsule tip = {.a = hand->joints[skeleton_tip(finger)],
                        .radius = hand->radii[skeleton_tip(finger)]};
-        for (const capsule *jaw = jaws; jaw < jaws + sizeof jaws / sizeof *jaws; jaw++) {
-            float apart = vec_distance(jaw->a, tip.a);
-            vec3 way = vec_unit(vec_sub(jaw->a, tip.a), (vec3){1, 0, 0});
-            link_contact ends[2];
-            if (!cast_ball(mesh, tip, way, apart, &ends[0]) ||
-                !cast_ball(mesh, *jaw, vec_scale(way, -1), apart, &ends[1]) ||
-                ends[0].gap + ends[1].gap > 2 * range ||
-                !contacts_oppose(&ends[0], &ends[1], GRASP_OPPOSITION))
-                continue;
-            // Two sides of one face are a finger that has sunk in, unless that face is a sheet.
-            vec3 across = vec_sub(ends[0].point, ends[1].point);
-            float width = min_f(vec_dot(across, ends[0].normal), -vec_dot(across, ends[1].normal));
-            if (width > OBJECT_MESH_ERROR || is_sheet(mesh, &ends[0], size))
-                add_finger(found, finger, ends[0].gap + ends[1].gap);
-        }
+        float play;
+        // A digit that has sunk in is still near the surface where it went through.
+        if ((hand->near & finger_links(finger)) &&
+            (((hand->near & finger_links(FINGER_THUMB)) &&
+              is_pinched(mesh, tip, thumb, range, size, &play)) ||
+             ((hand->near & JAW_LINKS & RIGID_LINKS) &&
+              is_pinched(mesh, tip, palm, range, size, &play))))
+            add_finger(found, finger, play);
     }
 }
 
