@@ -26,14 +26,15 @@
 #define SQUEEZE_TRAVEL 0.04F
 #define FIST_TRAVEL 0.15F // A closing this long is one wherever it ends.
 #define SQUEEZE_PINCH 0.025F
-#define SHUT_PINCH 0.018F  // There is no room for anything between such tips.
-#define LEADING_SHARE 0.6F // A finger that closed under this share of another only came along.
+#define SHUT_PINCH 0.018F   // There is no room for anything between such tips.
+#define LEADING_SHARE 0.45F // A finger that closed under this share of another only came along...
+#define PINCH_LEADING_SHARE 0.6F // ...or under this, beside a pinch.
 #define PINCH_CLOSING_SECONDS 0.05F
 #define PINCH_OPENING_SECONDS 1.0F
 
 // Fingers that all close or open move the object nowhere. That is so of any brisk change of
 // openness, and of the slowest while a still hand finishes the closing that took it.
-#define BRISK_OPENING 0.012F
+#define BRISK_OPENING 0.016F
 #define TIGHTENING 0.003F
 #define TIGHTENING_SPEED 0.02F
 
@@ -246,9 +247,10 @@ static uint32_t find_leaders(const grasp *hold, float *travel) {
     *travel = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
         *travel = max_f(*travel, hold->fingers[finger].travel);
+    float share = hold->pinch < SQUEEZE_PINCH ? PINCH_LEADING_SHARE : LEADING_SHARE;
     uint32_t leaders = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        leaders |= (uint32_t)(hold->fingers[finger].travel > LEADING_SHARE * *travel) << finger;
+        leaders |= (uint32_t)(hold->fingers[finger].travel > share * *travel) << finger;
     return leaders;
 }
 

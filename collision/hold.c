@@ -17,7 +17,8 @@
 #define UNMOVED_HAND_RISE 0.008F
 #define UNMOVED_HAND_DISTANCE 0.02F
 
-#define OFFERING_OPENING 0.012F // From here, the other hand may be taking the object over.
+#define GIVING_OPENING 0.005F // A hand that has opened this much further than the other is giving.
+#define OFFERING_OPENING 0.008F // From here, the other hand may be taking the object over.
 
 // What is about to stand on something cannot be dropped, so a small opening lets go of it.
 #define SUPPORT_DISTANCE 0.015F
@@ -183,6 +184,7 @@ static bool has_slipped(const hand_context *context, hand_side side) {
     const grasp *own = &context->hands[side].grasp;
     const grasp *other = &context->hands[!side].grasp;
     return shares_loose(context, side) && !own->opposing &&
+           grasp_opening(own) > grasp_opening(other) - GIVING_OPENING &&
            (other->opposing || other->controller) &&
            (!grasp_sunk_fingers(own) || (!own->near && carry_closeness(context->hands) > 0));
 }

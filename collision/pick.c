@@ -5,8 +5,7 @@
 
 // How near the links must be. A hand that arrived in its shape has not pressed them in.
 #define CLOSING_RANGE 0.004F
-#define LIFTING_RANGE 0.007F
-#define LIFTING_LAG 0.03F  // A palm that rises from deeper in something is only coming out of it.
+#define LIFTING_RANGE 0.011F
 #define DOUBT_RANGE 0.012F // What the other hand's full doubt adds, for the object that it holds.
 
 #define PINCH_RADIUS 0.03F   // Around the line that two fingertips close along, in their arcs...
@@ -230,10 +229,9 @@ uint32_t pick_object(const hand_context *context, hand_side side) {
     } else if (lag < GRASP_LAG) {
         float noise = smoothing_noise(&taker->grasp.smoothed);
         closing = intent_closing_fingers(meant, noise) | pressing_fingers(taker);
-        lifting =
-            lag < LIFTING_LAG && intent_is_lifting(meant, noise) && !bears_something(context, side)
-                ? intent_steady_fingers(meant)
-                : 0;
+        lifting = intent_is_lifting(meant, noise) && !bears_something(context, side)
+                      ? intent_steady_fingers(meant)
+                      : 0;
     }
     if (!closing && !lifting)
         return 0;
@@ -251,8 +249,10 @@ bool pick_again(const hand_context *context, hand_side side, uint32_t object, fl
     if (!taker->tracked || taker->grasp.controller)
         return false;
     vicinity near;
-    gather(&near, context, side);
+    vec3 hollow = gather(&near, context, side);
     prospect at = {taker, &near, object};
+    if (!is_at_hand(at, hollow))
+        return false;
     uint32_t fingers =
         doubt > GRASP_SOME_DOUBT ? ALL_FINGERS : intent_steady_fingers(&taker->grasp.meant);
     opposition found = find_opposition(at, 0, fingers, doubt);
