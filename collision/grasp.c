@@ -154,11 +154,11 @@ static uint32_t fingers_deeper_than(const grasp *hold, float depth) {
         float inside = hold->fingers[finger].touching - min_f(motion->settled, motion->quick);
         fingers |= (uint32_t)(inside > depth) << finger;
     }
-    return fingers & hold->gripping;
+    return fingers;
 }
 
 uint32_t grasp_sunk_fingers(const grasp *hold) {
-    return hold->gripping ? fingers_deeper_than(hold, SUNK_DEPTH) : 0;
+    return hold->gripping ? hold->gripping & fingers_deeper_than(hold, SUNK_DEPTH) : 0;
 }
 
 bool grasp_is_placed(const grasp *hold) {
@@ -267,7 +267,7 @@ static uint32_t keepers_without_contact(const grasp *hold, uint32_t opened, floa
 // The fingers that have not opened while they press on the object or oppose across it.
 static uint32_t keepers(const grasp *hold, uint32_t opened, float leaving, float doubt) {
     uint32_t keeping =
-        (fingers_deeper_than(hold, PRESSING_DEPTH) & ~opened) |
+        (hold->gripping & fingers_deeper_than(hold, PRESSING_DEPTH) & ~opened) |
         (hold->opposing & ~intent_opened_fingers(&hold->meant, leaving + doubt * DOUBT_LEAVING));
     return keeping ? keeping : keepers_without_contact(hold, opened, doubt);
 }
@@ -293,6 +293,10 @@ bool grasp_keeps(grasp *hold, bool helped) {
     float doubt = helped ? 0 : grasp_doubt(hold);
     float travel;
     uint32_t leaders = find_leaders(hold, &travel);
+    // Fingers that closed along with a sunk one share its grip, unless that is a pinch.
+    if (hold->pinch > SQUEEZE_PINCH && grasp_sunk_fingers(hold))
+        hold->gripping |=
+            leaders & fingers_deeper_than(hold, SUNK_DEPTH) & intent_steady_fingers(&hold->meant);
     bool squeezed =
         travel > SQUEEZE_TRAVEL && doubt < GRASP_SOME_DOUBT &&
         (travel > FIST_TRAVEL || hold->pinch < SQUEEZE_PINCH || grasp_sunk_fingers(hold));
