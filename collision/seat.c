@@ -7,6 +7,8 @@
 #define FACING_MERIT 3.0F // In digits that touch: the worth of a palm that faces the object.
 #define BACKING_STRIDE 0.015F
 
+enum { BACKING_TRIES = 4 };
+
 typedef struct {
     hand *holder;
     hand_side side;
@@ -142,7 +144,8 @@ static bool sit_from_outside(const sitter *own) {
     hand_form open = moved->form;
     clearing_open(open.shape, own->side, 1);
     vec3 back = quat_rotate(plan->palm.rotation, (vec3){0, own->side == HAND_LEFT ? -1 : 1, 1});
-    for (float away = BACKING_STRIDE; away < HAND_SPAN; away *= 2) {
+    for (int doubling = 0; doubling < BACKING_TRIES; doubling++) {
+        float away = BACKING_STRIDE * (float)(1 << doubling);
         if (!sit(own, (pose){vec_mad(plan->palm.position, back, away), plan->palm.rotation},
                  open.shape))
             continue;

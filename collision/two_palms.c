@@ -100,7 +100,7 @@ uint32_t two_palms_pick(const hand_context *context) {
             return 0;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         uint32_t object = loose_object_at(&hands[side].proxy, context->all);
-        palm_press presses[HAND_SIDES];
+        palm_press presses[HAND_SIDES] = {{0}};
         if (object && is_between(context, object,
                                  grasp_is_lifting(&hands[HAND_LEFT].grasp) &&
                                      grasp_is_lifting(&hands[HAND_RIGHT].grasp),

@@ -81,7 +81,7 @@ static void act(playing *run, const captured_frame *real) {
             sent->joints[joint] = vec_add(real->joints[side][joint], run->lift->shift);
         float change = (real->gaps[side] < ON_GAP ? dt : -dt) / CLOSING_SECONDS;
         if (run->input.seq == 0)
-            change = change > 0;
+            change = change > 0 ? 1.0F : 0.0F;
         own->closed = run->style.always ? 1 : clamp_f(own->closed + change, 0, 1);
         close_further(sent->joints, side, own->closed * run->style.further);
         jitter_add(&own->noise, sent->joints, HAND_JOINTS, dt);

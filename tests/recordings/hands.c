@@ -73,8 +73,8 @@ START_TEST(real_hands_take_real_objects_and_keep_them_near_where_they_really_wer
     }
     const lifts_score *plain = &found[LIFTS_AS_RECORDED];
     ck_assert_uint_gt(plain->played, 0);
-    ck_assert_uint_ge(10 * plain->kept, 9 * plain->played);
-    ck_assert_uint_ge(10 * kept, 9 * played);
+    ck_assert_double_ge(grasps_percent(plain->kept, plain->played), 90);
+    ck_assert_double_ge(grasps_percent(kept, played), 90);
     ck_assert_float_le(plain->distance, 0.015F);
 }
 

@@ -110,7 +110,7 @@ static float yaw_of(const play *game, float first) {
 START_TEST(fingertips_roll_a_die_or_a_nut_through_a_right_angle_with_the_wrist_still) {
     int close = 0;
     for (int run = 0; run < 30 * KINDS; run++) {
-        float start = (run & 2 ? 45 : -45) * DEGREE;
+        float start = (run & 2 ? 45.0F : -45.0F) * DEGREE;
         // Real fingers rest on the surface, and those in a headset sink in.
         float apart = WIDTH - 0.004F * (float)(run / 4 % 4);
         pincher acting = start_pinch(with_small(run / 30, start), run, 0.05F, start);
@@ -121,7 +121,7 @@ START_TEST(fingertips_roll_a_die_or_a_nut_through_a_right_angle_with_the_wrist_s
         float before = yaw_of(game, start);
         pinch_to(&acting, apart, -start, run & 8 ? 0.6F : 2);
         pinch_to(&acting, apart, -start, 0.4F);
-        float rolled = (yaw_of(game, start) - before) / DEGREE * (start > 0 ? -1 : 1);
+        float rolled = (yaw_of(game, start) - before) / DEGREE * (start > 0 ? -1.0F : 1.0F);
         // Noise of 2 mm on each fingertip is 10 degrees by itself.
         float allowed = acting.hand.noise.deviation > 0 ? 35 : 3;
         ASSERT_BETWEEN(rolled, 90 - allowed, 90 + allowed, run);
@@ -130,7 +130,7 @@ START_TEST(fingertips_roll_a_die_or_a_nut_through_a_right_angle_with_the_wrist_s
         ASSERT_BETWEEN(game->event_count, 1, 1, run);
         play_end(game);
     }
-    ck_assert_int_ge(close, 27 * KINDS);
+    ck_assert_int_ge(close, 27L * KINDS);
 }
 
 START_TEST(a_still_hand_shows_no_creep_or_tremble_in_a_minute) {

@@ -36,7 +36,7 @@ static void move_palms(pair *both, vec3 middle, float half, float seconds) {
         both->half = from.half + (half - from.half) * share;
         for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
             mime *hand = &both->hands[side];
-            float out = (side == HAND_RIGHT ? 1 : -1) * (both->half + PALM_DEPTH);
+            float out = (side == HAND_RIGHT ? 1.0F : -1.0F) * (both->half + PALM_DEPTH);
             hand->acted.wrist.position = vec_add(both->middle, (vec3){out, 0, 0.08F});
             mime_fill(hand, &hand->user->input.hands[side], both->game->dt);
             if (both->flat)
