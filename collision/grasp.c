@@ -27,8 +27,7 @@
 #define FIST_TRAVEL 0.15F // A closing this long is one wherever it ends.
 #define SQUEEZE_PINCH 0.025F
 #define SHUT_PINCH 0.018F   // There is no room for anything between such tips.
-#define LEADING_SHARE 0.45F // A finger that closed under this share of another only came along...
-#define PINCH_LEADING_SHARE 0.6F // ...or under this, beside a pinch.
+#define LEADING_SHARE 0.55F // A finger that closed under this share of another only came along.
 #define PINCH_CLOSING_SECONDS 0.05F
 #define PINCH_OPENING_SECONDS 1.0F
 
@@ -247,10 +246,9 @@ static uint32_t find_leaders(const grasp *hold, float *travel) {
     *travel = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
         *travel = max_f(*travel, hold->fingers[finger].travel);
-    float share = hold->pinch < SQUEEZE_PINCH ? PINCH_LEADING_SHARE : LEADING_SHARE;
     uint32_t leaders = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        leaders |= (uint32_t)(hold->fingers[finger].travel > share * *travel) << finger;
+        leaders |= (uint32_t)(hold->fingers[finger].travel > LEADING_SHARE * *travel) << finger;
     return leaders;
 }
 

@@ -31,8 +31,10 @@ void hand_lose(const hand_context *context, hand_side side, float seconds) {
     hand *lost = &context->hands[side];
     lost->tracked = false;
     lost->lost_seconds += seconds;
-    if (lost->lost_seconds >= GRASP_LOST_SECONDS)
+    if (lost->lost_seconds >= GRASP_LOST_SECONDS) {
         hold_release(context, side, REASON_UNTRACKED);
+        lost->grasp.meant.squeezed = false;
+    }
     lost->placed = lost->holding || lost->waiting;
 }
 
@@ -49,8 +51,12 @@ static void read_device(const hand_context *context, hand_side side, const hand_
     }
     if (switched)
         hold_release(context, side, REASON_UNTRACKED);
-    if (switched || !read->placed)
+    if (switched || !read->placed) {
+        // A squeeze that lasts through a gap in tracking is no new one.
+        bool squeezed = !switched && read->grasp.meant.squeezed;
         grasp_reset(&read->grasp, &read->device.form, input->source == HAND_CONTROLLER);
+        read->grasp.meant.squeezed = squeezed;
+    }
     read->tracked = true;
     read->lost_seconds = 0;
     hold_track(context, side, input, dt);

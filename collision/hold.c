@@ -86,10 +86,15 @@ static vec3 find_grip(const hand *closed, hand_side side, surroundings all, uint
     return pose_unapply(frame, near ? found.hit.point : hollow);
 }
 
+static bool is_free_for(const hand_context *context, uint32_t id) {
+    const object_state *object = object_at(context->all, id);
+    return !object->locked && (!object->holder || object->holder == context->user);
+}
+
 static void take_if_free(const hand_context *context, hand_side side) {
     hand *holder = &context->hands[side];
     object_state *object = object_at(context->all, holder->waiting);
-    if (object->locked || (object->holder && object->holder != context->user))
+    if (!is_free_for(context, holder->waiting))
         return;
     holder->holding = holder->waiting;
     holder->waiting = 0;
@@ -128,7 +133,8 @@ void hold_claim(const hand_context *context, hand_side side) {
     hand *waiter = &context->hands[side];
     if (waiter->waiting && !still_near(waiter, context->all))
         hold_release(context, side, REASON_NONE);
-    if (waiter->waiting)
+    if (waiter->waiting && is_free_for(context, waiter->waiting) &&
+        pick_is_in_sight(context, side, waiter->waiting))
         take_if_free(context, side);
 }
 
@@ -225,7 +231,7 @@ static pose follow_fingers(const hand_context *context, hand_side side, float dt
 static void pass_on(const hand_context *context, hand_side side) {
     const hand *giver = &context->hands[side];
     hand *other = &context->hands[!side];
-    if (!other->holding && !other->waiting &&
+    if (!other->holding && !other->waiting && other->grasp.meant.parting == 0 &&
         pick_again(context, !side, giver->holding, grasp_doubt(&giver->grasp))) {
         other->waiting = giver->holding;
         take_if_free(context, !side);
@@ -268,16 +274,21 @@ void hold_track(const hand_context *context, hand_side side, const hand_input *i
 // Fingers that have closed on the object meanwhile go on holding it.
 static void part_palms(const hand_context *context) {
     uint32_t object = context->hands[HAND_LEFT].holding;
+    bool keeps[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand *on = &context->hands[side];
-        if (on->grasp.controller
-                ? on->grasp.meant.squeezed
-                : opposition_of_proxy(&on->proxy, object) && pick_again(context, side, object, 0)) {
+        keeps[side] = on->grasp.controller ? on->grasp.meant.squeezed
+                                           : opposition_of_proxy(&on->proxy, object) &&
+                                                 pick_again(context, side, object, 0);
+        if (keeps[side]) {
+            on->grasp.seat.normal = on->grasp.press.normal;
             on->grasp.press.links = 0;
-            hold_release(context, !side, REASON_OPENED);
-            return;
         }
     }
+    if (keeps[HAND_LEFT] != keeps[HAND_RIGHT])
+        hold_release(context, keeps[HAND_LEFT] ? HAND_RIGHT : HAND_LEFT, REASON_OPENED);
+    if (keeps[HAND_LEFT] || keeps[HAND_RIGHT])
+        return;
     object_state *state = object_at(context->all, object);
     bool held_back =
         vec_distance(carry_between(context->hands).position, state->pose.position) > THROW_MOST_LAG;

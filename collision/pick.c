@@ -69,7 +69,10 @@ static opposition find_opposition(prospect at, uint32_t closing, uint32_t liftin
     float range = (lifting ? LIFTING_RANGE : CLOSING_RANGE) + doubt * DOUBT_RANGE;
     hand_contacts touches;
     contacts_start(&touches, pose_relative(object->pose, palm), form->shape, form->radii);
-    contacts_find(&touches, &mesh, JAW_LINKS | FINGER_LINKS, range);
+    uint32_t links = JAW_LINKS;
+    for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
+        links |= lifting || (closing >> finger & 1) ? finger_links(finger) : 0;
+    contacts_find(&touches, &mesh, links, range);
     opposition found = {.fingers = 0};
     opposition_of_contacts(&found, &touches, JAW_LINKS | (lifting ? FINGER_LINKS : 0), range);
     if (lifting)
@@ -246,7 +249,7 @@ uint32_t pick_object(const hand_context *context, hand_side side) {
 
 bool pick_again(const hand_context *context, hand_side side, uint32_t object, float doubt) {
     hand *taker = &context->hands[side];
-    if (!taker->tracked || taker->grasp.controller)
+    if (!taker->tracked || !taker->placed || taker->grasp.controller)
         return false;
     vicinity near;
     vec3 hollow = gather(&near, context, side);
@@ -260,4 +263,11 @@ bool pick_again(const hand_context *context, hand_side side, uint32_t object, fl
         return false;
     start_grasp(at, &found);
     return true;
+}
+
+bool pick_is_in_sight(const hand_context *context, hand_side side, uint32_t object) {
+    vicinity near;
+    gather(&near, context, side);
+    prospect at = {&context->hands[side], &near, object};
+    return link_reaches(at, MIDDLE_KNUCKLE, HAND_SPAN) || is_in_reach(at, ALL_FINGERS);
 }

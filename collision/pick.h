@@ -13,3 +13,6 @@ uint32_t pick_object(const hand_context *context, hand_side side);
 // Whether the fingers could keep this object, which is being let go by other means. Starts the
 // grasp if so.
 bool pick_again(const hand_context *context, hand_side side, uint32_t object, float doubt);
+
+// Whether the hand has the object before it, with nothing else between.
+bool pick_is_in_sight(const hand_context *context, hand_side side, uint32_t object);

@@ -138,12 +138,12 @@ static void copy_hand(transfer *stream, hand *used) {
     copy_tracker(stream, &used->device);
     WORDS(used->target_palm);
     copy_proxy(stream, &used->proxy);
-    if (!used->placed && used->proxy.laden)
-        WORDS(used->lost_seconds);
     if (stream->first_format)
         read_first_grasp(stream, used);
     else
         WORDS(used->grasp);
+    if (!used->placed && (used->proxy.laden || used->grasp.meant.squeezed))
+        WORDS(used->lost_seconds);
     WORDS(used->holding);
     WORDS(used->waiting);
     flag(stream, &used->carrying);

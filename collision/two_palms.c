@@ -96,7 +96,8 @@ uint32_t two_palms_pick(const hand_context *context) {
     hand *hands = context->hands;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (!hands[side].tracked || hands[side].holding || hands[side].waiting ||
-            hands[side].proxy.laden || hands[side].grasp.meant.parting > 0)
+            hands[side].proxy.laden || hands[side].grasp.meant.squeezed ||
+            hands[side].grasp.meant.parting > 0)
             return 0;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         uint32_t object = loose_object_at(&hands[side].proxy, context->all);

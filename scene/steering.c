@@ -16,8 +16,11 @@ static void take_from_hands(world *room, uint32_t slot, event_reason reason) {
     for (size_t i = 0; i < room->seats.count; i++) {
         member *user = seat_at(room, i)->user;
         for (hand *used = user->state.hands; used < user->state.hands + HAND_SIDES; used++) {
-            user->restatement.owed |= used->waiting == slot;
-            used->waiting = used->waiting == slot ? 0 : used->waiting;
+            if (used->waiting != slot)
+                continue;
+            user->restatement.owed = true;
+            used->waiting = 0;
+            grasp_end(&used->grasp, false);
         }
     }
     const seat *holder = seat_of(room, object_at(room->things.all, slot)->holder);

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/props.h"
 
 #define BOTTLE ((vec3){0, TABLE_TOP + 0.11F, -0.5F})
 
@@ -114,6 +114,44 @@ START_TEST(h7_a_tool_is_handed_over_and_back_with_no_drop_or_jump) {
         }
         play_end(game);
     }
+}
+
+START_TEST(a_waiting_hand_takes_nothing_that_has_gone_behind_a_pane) {
+    sketch plan = story_table();
+    mesh_sheet(&plan.statics, (vec3){-1, 1.3F, -0.56F}, (vec3){2, 0, 0}, (vec3){0, 1, 0}, 1);
+    props_box(&plan, (vec3){0, 1.1F, -0.6F}, (vec3){0.04F, 0.04F, 0.04F});
+    play *game = props_start(plan, 0);
+    game->objects_may_overtake = true;
+    actor *waiter = play_join(game);
+    acted_hand *giving = props_take(game, 1, (vec3){0, 1.12F, -0.62F});
+    acted_hand *waiting = story_squeeze(game, waiter, HAND_LEFT, (vec3){0, 1.12F, -0.51F});
+    ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_HELD), 1);
+    for (int step = 0; step < 30; step++) {
+        waiting->wrist.position.y += 0.01F;
+        shift(game, giving, (vec3){0, 0.01F, 0}, game->dt);
+    }
+    play_reach(game, giving, giving->wrist.position, 0, 0.1F);
+    ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_OPENED), 1);
+    ck_assert_uint_eq(waiter->seen.hands[HAND_LEFT].holding, 0);
+    play_end(game);
+}
+
+START_TEST(a_squeeze_that_lasts_through_a_missed_frame_is_no_new_one) {
+    sketch plan = story_table();
+    story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
+    play *game = props_start(plan, 0);
+    acted_hand *right = story_squeeze(game, game->actors, HAND_RIGHT, vec_raise(BOTTLE, 0.4F));
+    play_wait(game, 0.5F);
+    shift(game, right, (vec3){0.06F, -0.4F, 0}, 0.5F);
+    right->tracked = false;
+    play_step(game);
+    right->tracked = true;
+    play_wait(game, 0.3F);
+    ck_assert_int_eq(game->event_count, 0);
+    play_reach(game, right, right->wrist.position, 0, 0.1F);
+    play_reach(game, right, right->wrist.position, 1, 0.1F);
+    ck_assert_uint_eq(play_object(game, 1).holder, game->actors->id);
+    play_end(game);
 }
 
 // A pole that stands on the table, in both of a user's hands: the right one 0.4 m under the left.
@@ -381,7 +419,9 @@ START_TEST(a_socket_leaves_to_fall_what_is_too_far_not_its_own_second_or_behind_
     }
 }
 
-TEST_CASE(handling, h5_a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing,
+TEST_CASE(handling, a_waiting_hand_takes_nothing_that_has_gone_behind_a_pane,
+          a_squeeze_that_lasts_through_a_missed_frame_is_no_new_one,
+          h5_a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing,
           h5_a_long_gap_lets_go_gently_even_of_a_hand_that_was_moving_fast,
           h7_a_tool_is_handed_over_and_back_with_no_drop_or_jump,
           h7_two_hands_steer_a_tool_between_them_and_either_can_let_go,
