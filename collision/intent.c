@@ -9,7 +9,7 @@
 #define PROGRESS 0.003F       // Further closing that counts as still under way...
 #define CLOSING_SECONDS 0.4F  // ...for this long.
 #define MEMORY_SECONDS 1.0F   // Time constant with which what is over is forgotten.
-#define MEMORY_DISTANCE 0.06F // The same in the hand's travel.
+#define MEMORY_DISTANCE 0.05F // The same in the hand's travel.
 #define HELD_OPEN 0.01F       // A tracked finger this much tighter than its proxy is closing.
 #define LONG_TRAVEL 0.022F
 
@@ -92,7 +92,8 @@ static void stop_closing(finger_motion *motion, float level) {
 static void track_closing(finger_motion *motion, float speed, float dt) {
     motion->fresh = max_f(motion->fresh - dt, 0);
     // A fist that was made on the way is no closing by the time that it arrives.
-    motion->widest = ease_f(motion->widest, motion->tightest, MEMORY_DISTANCE, speed * dt);
+    motion->widest =
+        ease_f(motion->widest, min_f(motion->tightest, motion->quick), MEMORY_DISTANCE, speed * dt);
     // The steady figure lags, so a clear lead of the quick one counts as well.
     float level = clamp_f(motion->steady, motion->quick - NOISE_BOUND, motion->quick + NOISE_BOUND);
     if (level > motion->tightest + (motion->closing ? NOISE_BOUND : 0)) {

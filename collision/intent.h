@@ -49,7 +49,7 @@ static inline float intent_opening(const intent *meant, int finger) {
 // How far a finger has closed, if it has not opened since.
 static inline float intent_travel(const intent *meant, int finger) {
     const finger_motion *motion = &meant->fingers[finger];
-    return motion->closing ? motion->widest - motion->tightest : 0;
+    return motion->closing ? max_f(motion->widest - motion->tightest, 0) : 0;
 }
 
 uint32_t intent_opened_fingers(const intent *meant, float opening);

@@ -181,6 +181,22 @@ START_TEST(h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing) {
     }
 }
 
+START_TEST(a_pinch_that_closed_on_the_way_takes_nothing_where_it_stops) {
+    for (int run = 0; run < RUNS; run += 3) { // With no noise, the least closing counts.
+        const task *job = &TASK[run % 2 ? DIE : MUG];
+        mime hand = mime_start(set_table(job), run);
+        approach(&hand, job, 0);
+        vec3 there = hand.acted.wrist.position;
+        mime_reach(&hand, vec_raise(there, 0.3F), 0, 0.3F);
+        mime_wait(&hand, 0.5F);
+        set_curl(&hand, job->closed);
+        mime_reach(&hand, there, job->closed, 0.3F);
+        mime_wait(&hand, 0.5F);
+        ck_assert_msg(hand.game->event_count == 0, "run %d takes it", run);
+        play_end(hand.game);
+    }
+}
+
 static void hinge(sketch *plan, uint32_t id, bool locked) {
     plan->objects[id - 1].joint =
         (source_joint){.type = JOINT_HINGE, .axis = {0, 1, 0}, .max = 90, .locked = locked};
@@ -329,6 +345,7 @@ TEST_CASE(grasping, h3_a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no
           h4_an_open_hand_brushing_past_takes_nothing,
           h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing,
           h4_a_pinch_that_sinks_into_the_face_of_a_crate_or_a_door_takes_nothing,
+          a_pinch_that_closed_on_the_way_takes_nothing_where_it_stops,
           h13_nothing_is_taken_through_a_thin_cover,
           a_loose_object_wins_over_a_jointed_one_and_an_unlocked_over_a_locked,
           a_controller_puts_its_fingers_on_what_it_takes_from_a_distance,
