@@ -25,6 +25,8 @@ interface Own {
     falls: boolean;
     /** Seconds of flight until it met something. */
     landed?: number;
+    /** Where its own flight was in the last frame. */
+    flown?: Placement['pose'];
     /** How much of its pose is the playback's by now. */
     share: number;
   };
@@ -68,12 +70,17 @@ export class OwnObjects {
     for (const [id, own] of this.#own) {
       let drawn = own.eased.apply(own.placement, now);
       if (own.letGo) {
-        const share = this.#handBack(id, own.letGo, played.time, elapsed);
+        const theirs = played.objects.get(id) ?? drawn;
+        // However late the playback is, a flight gives up no more ground in a frame than it has gained.
+        const gained = own.letGo.flown ? distance(own.letGo.flown, drawn.pose) : 0;
+        own.letGo.flown = drawn.pose;
+        const most = gained > 0 ? gained / (2 * distance(drawn.pose, theirs.pose)) : Infinity;
+        const share = this.#handBack(id, own.letGo, played.time, elapsed, most);
         if (share >= 1) {
           this.#own.delete(id);
           continue;
         }
-        drawn = own.drawn = mixObject(drawn, played.objects.get(id) ?? drawn, share);
+        drawn = own.drawn = mixObject(drawn, theirs, share);
       } else if (!drawn.joint) {
         drawn = { pose: shifted(drawn.pose, lift, 3) };
       }
@@ -94,14 +101,15 @@ export class OwnObjects {
     this.#own.set(id, { placement, eased });
   }
 
-  #handBack(id: number, letGo: NonNullable<Own['letGo']>, time: number, elapsed: number): number {
+  #handBack(id: number, letGo: NonNullable<Own['letGo']>, time: number, elapsed: number, mostInFlight: number): number {
     const { stamp = Infinity, falls, landed } = letGo;
     const inFlight = falls && landed === undefined;
     const caught = this.objects.get(id)?.holders.length;
     // Blending with a playback that has yet to land would draw it back along its way.
     const from = stamp + (caught ? 0 : (landed ?? 0));
     const passed = Math.min(elapsed, Math.max(time - from, 0));
-    return (letGo.share += passed / (inFlight ? HAND_BACK_IN_FLIGHT : HAND_BACK));
+    const more = passed / (inFlight ? HAND_BACK_IN_FLIGHT : HAND_BACK);
+    return (letGo.share += inFlight && !caught ? Math.min(more, mostInFlight) : more);
   }
 
   #isAtSocket(id: number, { pose }: Placement): boolean {
