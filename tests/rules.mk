@@ -46,7 +46,7 @@ grasp-suite: $(BUILD)/tests/grasp-suite ## Take the objects in DATA=FOLDER with 
 # Runs every program, even after one has failed.
 run_suites = status=0; for suite in $(1); do echo $$suite; $$suite || status=1; done; exit $$status
 run_node_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node --test --test-concurrency=1 \
-	--test-reporter=spec $(1:%=tests/%/*.test.mjs)
+	--test-reporter=spec $(sort $(shell find $(1:%=tests/%) -name "*.test.mjs"))
 
 NEEDS.test := test browser cluster
 NEEDS.test-c := test
