@@ -3,7 +3,7 @@
 
 import { setTimeout } from 'node:timers/promises';
 import { connect } from '../../clients/js/dist/index.js';
-import { Solver } from '../../clients/js/dist/solver.js';
+import { Solver } from '../../clients/js/dist/predict/solver.js';
 import { startDelayProxy } from '../e2e/support/delay-proxy.mjs';
 import { act } from '../e2e/support/sdk.mjs';
 import { bareHand, goTo, MUG } from '../e2e/support/sdk-hands.mjs';

@@ -6,7 +6,7 @@ import { createServer, request } from 'node:http';
 import { describe, test } from 'node:test';
 import { decode, encode } from '@msgpack/msgpack';
 import WebSocket, { WebSocketServer } from 'ws';
-import { Playback } from '../../clients/js/dist/playback.js';
+import { Playback } from '../../clients/js/dist/interpolate/interpolation.js';
 import { act, HEAD, keep, near, next, record, settle, until, useServer } from './support/sdk.mjs';
 import { controller, goTo, MUG, take } from './support/sdk-hands.mjs';
 

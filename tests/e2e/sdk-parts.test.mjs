@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Matrix4, Quaternion, Vector3 } from 'three';
 import { jointOrientations } from '../../clients/js/dist/index.js';
-import { Playhead, Track } from '../../clients/js/dist/timeline.js';
+import { Playhead, Track } from '../../clients/js/dist/interpolate/jitter-buffer.js';
 import { jointsOf, POSES } from './support/sdk-hands.mjs';
 import { seeded } from './support/seeded.mjs';
 

@@ -2,8 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { Solver } from '../../clients/js/dist/solver.js';
-import { compose, relative } from '../../clients/js/dist/space.js';
+import { Solver } from '../../clients/js/dist/predict/solver.js';
+import { compose, relative } from '../../clients/js/dist/math.js';
 import { carried, DOOR_HANDLE, FACING_EAST } from './support/plain-hand.mjs';
 import { act, gap, HEAD, keep, near, record, settle, until, useServer } from './support/sdk.mjs';
 import { BALL, bareHand, controller, DOOR, goTo, mix, MUG, take, tracked } from './support/sdk-hands.mjs';

@@ -1,17 +1,17 @@
-import type { Arrival } from './arrival.js';
+import type { Arrival } from './net/handshake.js';
 import { clock } from './clock.js';
-import { Commands } from './commands.js';
-import type { Turnover } from './contents.js';
+import { Commands } from './net/commands.js';
+import type { Turnover } from './room-state.js';
 import { Emitter } from './emitter.js';
 import { HoldfastError } from './error.js';
 import type { Command, RoomEvents } from './events.js';
-import { checkNumbers, MAX_IN_WORLD } from './inputs.js';
-import { KeepAlive } from './keep-alive.js';
-import { Mirror } from './mirror.js';
-import { fetchScene, sceneUrl } from './scene.js';
-import { closedError, type Session } from './session.js';
+import { checkNumbers, MAX_IN_WORLD } from './predict/inputs.js';
+import { KeepAlive } from './net/keep-alive.js';
+import { Mirror } from './client-state.js';
+import { fetchScene, sceneUrl } from './net/scene.js';
+import { closedError, type Session } from './net/session.js';
 import type { Aim, Input, Landing, RayHit, RoomObject, Scene, Socket, Stats, User, Vec3, View, Workings, You, Zone } from './types.js';
-import { bare, type EventMessage, type ServerMessage, type Welcome } from './wire.js';
+import { bare, type EventMessage, type ServerMessage, type Welcome } from './net/messages.js';
 
 // The server pauses states once half a second's worth is unacknowledged. They are counted and not
 // timed, since that many may arrive at once.

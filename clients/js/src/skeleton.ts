@@ -1,6 +1,6 @@
 // Orientations from the positions of a hand's joints, which are all that the protocol carries.
 
-import { dot, multiply, offset, rotate } from './space.js';
+import { dot, multiply, offset, rotate } from './math.js';
 import type { Avatar, Pose, Quat, Side, Vec3 } from './types.js';
 
 const JOINTS = 25;

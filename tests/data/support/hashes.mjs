@@ -1,6 +1,6 @@
 // Has the server restate every input, and counts the hashes that differ from the predicted ones.
 
-import { Solver } from '../../../clients/js/dist/solver.js';
+import { Solver } from '../../../clients/js/dist/predict/solver.js';
 
 export const hashes = { compared: 0, different: 0 };
 const { frame, receive } = Solver.prototype;

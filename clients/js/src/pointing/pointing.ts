@@ -1,6 +1,6 @@
 // Turns an input's pointers into what the protocol has: hands that take and put down, and teleports.
 
-import { changeOfSpace, compose, levelOf, positionOf, relative } from '../space.js';
+import { changeOfSpace, compose, levelOf, positionOf, relative } from '../math.js';
 import type { Aim, Input, Pointer, Pose, Side } from '../types.js';
 import { frameOfRig, RemoteHand, type Moment } from './remote-hand.js';
 import { findFloor, findTarget, isAtObject, type Surroundings, type Target } from './targets.js';

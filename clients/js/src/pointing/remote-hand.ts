@@ -1,7 +1,7 @@
 // The hand that a pointer sends out. It only moves an imaginary controller, so the server still decides
 // where it stops and what it takes.
 
-import { aboutY, compose, headingOf, inverse, levelOf, middleOf, multiply, offset, positionOf, relative, rotationOf, shifted, unit } from '../space.js';
+import { aboutY, compose, headingOf, inverse, levelOf, middleOf, multiply, offset, positionOf, relative, rotationOf, shifted, unit } from '../math.js';
 import type { Controller, Pointer, Pose, Quat, RoomObject, Side, Vec3 } from '../types.js';
 import { baseOf, type Surroundings, type Target } from './targets.js';
 

@@ -1,8 +1,8 @@
 // Decides what a pointer's ray is meant for: something to take, a place to put it, or a place to go.
 
 import { socketsOpenTo } from '../sockets.js';
-import type { Solver } from '../solver.js';
-import { compose, distance, dot, middleOf, positionOf, relative, rotate, rotationOf, unit } from '../space.js';
+import type { Solver } from '../predict/solver.js';
+import { compose, distance, dot, middleOf, positionOf, relative, rotate, rotationOf, unit } from '../math.js';
 import type { Aim, Pose, RayHit, RoomObject, Scene, Socket, Vec3, You } from '../types.js';
 
 const RANGE = 50;

@@ -1,8 +1,8 @@
 // A few seconds of a recording. Its states are decoded only as far as they are asked for.
 
 import { decodeMulti } from '@msgpack/msgpack';
-import type { EventMessage } from '../wire.js';
-import type { Reader, Skimmed } from './reader.js';
+import type { EventMessage } from '../net/messages.js';
+import type { Reader, Skimmed } from './state-decoder.js';
 import type { Opening } from './types.js';
 
 /** An event, or a state. */

@@ -1,11 +1,11 @@
 // The room at one moment of a recording.
 
-import { blendAvatar, blendObject, placementOf, type Placement } from '../blend.js';
-import { Contents } from '../contents.js';
-import { viewOf } from '../playback.js';
+import { blendAvatar, blendObject, placementOf, type Placement } from '../interpolate/blend.js';
+import { Contents } from '../room-state.js';
+import { viewOf } from '../interpolate/interpolation.js';
 import type { Avatar, RoomObject, User, View } from '../types.js';
 import type { Chunk, Entry } from './chunk.js';
-import type { Reader, Skimmed } from './reader.js';
+import type { Reader, Skimmed } from './state-decoder.js';
 import { countUntil } from './search.js';
 import type { Opening, Start } from './types.js';
 

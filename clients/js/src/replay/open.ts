@@ -1,12 +1,12 @@
-import { checkRoomName, withScheme } from '../address.js';
-import { compile } from '../download.js';
+import { checkRoomName, withScheme } from '../net/address.js';
+import { compile } from '../net/download.js';
 import { HoldfastError } from '../error.js';
-import { Solver } from '../solver.js';
-import { Chunks } from './chunks.js';
-import { Reader } from './reader.js';
-import { Remote } from './remote.js';
+import { Solver } from '../predict/solver.js';
+import { Chunks } from './chunk-cache.js';
+import { Reader } from './state-decoder.js';
+import { Remote } from './recording-api.js';
 import { Replay } from './replay.js';
-import { Story, type Listed } from './story.js';
+import { Story, type Listed } from './event-list.js';
 import type { Index, ReplayOptions } from './types.js';
 
 /** The address of a recording on the server whose web client is at `base`, by default the current page. */

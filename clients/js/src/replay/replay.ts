@@ -1,14 +1,14 @@
 import { after, clock } from '../clock.js';
 import { Emitter } from '../emitter.js';
 import { HoldfastError } from '../error.js';
-import { fetchScene } from '../scene.js';
+import { fetchScene } from '../net/scene.js';
 import type { RoomObject, Scene, Socket, User, View, Zone } from '../types.js';
-import { BODILESS } from '../wire.js';
-import type { Chunks } from './chunks.js';
+import { BODILESS } from '../net/messages.js';
+import type { Chunks } from './chunk-cache.js';
 import { Cursor } from './cursor.js';
-import { closedReplay, type Remote } from './remote.js';
+import { closedReplay, type Remote } from './recording-api.js';
 import { countUntil } from './search.js';
-import type { Listed, Story } from './story.js';
+import type { Listed, Story } from './event-list.js';
 import type { Index, RecordedEvent, Recording, ReplayEvents, Start } from './types.js';
 
 // Seconds by the clock. A longer step than this is a hidden tab, in which nobody was watching.

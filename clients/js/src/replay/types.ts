@@ -2,9 +2,9 @@
 
 import type { HoldfastError } from '../error.js';
 import type { RoomEvent } from '../events.js';
-import type { Token } from '../token.js';
+import type { Token } from '../net/token.js';
 import type { Role, RoomObject, User } from '../types.js';
-import type { Inventory } from '../wire.js';
+import type { Inventory } from '../net/messages.js';
 
 export interface ReplayOptions {
   /** An instructor's. A function is asked again for each request, so it can give a fresh one. */

@@ -2,7 +2,7 @@
 
 import type { View } from '../index.js';
 import * as THREE from 'three';
-import { Figure } from './figure.js';
+import { Figure } from './avatar-mesh.js';
 import { guarded } from './guarded.js';
 import type { HandModels } from './hand-model.js';
 import { userColor, userName } from './identity.js';

@@ -4,7 +4,7 @@ import { jointOrientations, type Side } from '../index.js';
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { HAND_FILES } from './hand-files.js';
-import { meshesOf } from './tools.js';
+import { meshesOf } from './utils.js';
 
 const FINGER = ['metacarpal', 'phalanx-proximal', 'phalanx-intermediate', 'phalanx-distal', 'tip'];
 const JOINT_NAMES = [

@@ -9,8 +9,8 @@ import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { copyNode, nodesOf, numberNodes } from './gltf-nodes.js';
 import { parseObj } from './obj.js';
-import { keepOnSite } from './own-files.js';
-import { meshesOf } from './tools.js';
+import { keepOnSite } from './same-origin.js';
+import { meshesOf } from './utils.js';
 
 export interface LoadOptions {
   /** The folder with three.js's Draco and Basis decoders, for files that need them. The default is `decoders/`. */

@@ -3,10 +3,10 @@
 import * as THREE from 'three';
 import { MTLLoader } from 'three/addons/loaders/MTLLoader.js';
 import { OBJLoader } from 'three/addons/loaders/OBJLoader.js';
-import { splitConcaveFaces, VERTEX } from './faces.js';
-import { keptOnSite } from './own-files.js';
+import { splitConcaveFaces, VERTEX } from './triangulate.js';
+import { keptOnSite } from './same-origin.js';
 import { decodeText } from './text.js';
-import { meshesOf } from './tools.js';
+import { meshesOf } from './utils.js';
 
 // Beyond this distance from the origin, single precision no longer holds a tenth of a millimetre.
 const FAR = 1000;

@@ -4,7 +4,7 @@ import * as THREE from 'three';
 import type { RoomObject, View } from '../index.js';
 import type { Models } from './models.js';
 import type { Source } from './source.js';
-import { meshesOf, setPose } from './tools.js';
+import { meshesOf, setPose } from './utils.js';
 
 export class Prop extends THREE.Group {
   /** In the object's own frame. */

@@ -2,7 +2,7 @@
 
 import { Vector3 } from 'three';
 import type { Scene } from '../index.js';
-import { UP } from './tools.js';
+import { UP } from './utils.js';
 
 const WALK_SPEED = 1.8;
 const DEAD_ZONE = 0.15;

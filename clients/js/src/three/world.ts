@@ -2,8 +2,8 @@
 
 import * as THREE from 'three';
 import { controllerOf, XRTracker, type Input, type Room, type Scene, type Side, type View } from '../index.js';
-import { headingOf } from '../space.js';
-import { AimMarks } from './aim-marks.js';
+import { headingOf } from '../math.js';
+import { AimMarks } from './aim-markers.js';
 import { Avatars } from './avatars.js';
 import { guarded } from './guarded.js';
 import { loadHandModels, type HandModels } from './hand-model.js';
@@ -11,7 +11,7 @@ import { Models, type LoadOptions } from './models.js';
 import { Props } from './props.js';
 import type { Source } from './source.js';
 import { Sticks, thumbstick } from './sticks.js';
-import { toPose } from './tools.js';
+import { toPose } from './utils.js';
 
 /** A shell around the head, since no page element can darken a headset's view. */
 function createBlindfold() {

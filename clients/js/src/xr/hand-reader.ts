@@ -1,6 +1,6 @@
 // Follows one of the user's hands from frame to frame, among the sources that may stand for it.
 
-import { compose, distance } from '../space.js';
+import { compose, distance } from '../math.js';
 import type { BareHand, Controller, Pointer, Pose, Side, Vec3 } from '../types.js';
 import { controllerOf, isInUse, readController, readHand } from './sources.js';
 

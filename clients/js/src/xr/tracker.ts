@@ -3,8 +3,8 @@
 /// <reference types="webxr" preserve="true" />
 
 import { clock } from '../clock.js';
-import { standIn } from '../keep-alive.js';
-import { changeOfSpace } from '../space.js';
+import { standIn } from '../net/keep-alive.js';
+import { changeOfSpace } from '../math.js';
 import type { Input, Pose } from '../types.js';
 import { HandReader } from './hand-reader.js';
 import { PointerReader } from './pointer-reader.js';

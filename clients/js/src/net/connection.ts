@@ -1,8 +1,8 @@
 // One WebSocket connection, seen as messages.
 
-import { after } from './clock.js';
-import { HoldfastError } from './error.js';
-import { decode, encode, SUBPROTOCOL, type ClientMessage, type ServerMessage } from './wire.js';
+import { after } from '../clock.js';
+import { HoldfastError } from '../error.js';
+import { decode, encode, SUBPROTOCOL, type ClientMessage, type ServerMessage } from './messages.js';
 
 const CLOSING_SECONDS = 1;
 

@@ -1,14 +1,14 @@
 // The objects that are drawn in your own time: from when your hand takes or moves one, until the
 // playback has caught up with your letting go.
 
-import { mixObject, placementOf, type Placement } from './blend.js';
+import { mixObject, placementOf, type Placement } from '../interpolate/blend.js';
 import { EasedObject } from './easing.js';
-import type { Played } from './playback.js';
+import type { Played } from '../interpolate/interpolation.js';
 import type { Predicted } from './solver.js';
-import { socketsOpenTo } from './sockets.js';
-import { distance, middleOf, shifted } from './space.js';
-import type { RoomObject, Socket, Vec3 } from './types.js';
-import type { ObjectNews } from './wire.js';
+import { socketsOpenTo } from '../sockets.js';
+import { distance, middleOf, shifted } from '../math.js';
+import type { RoomObject, Socket, Vec3 } from '../types.js';
+import type { ObjectNews } from '../net/messages.js';
 
 // Seconds in which an object passes back to the playback. A thrown one loses a round trip in them.
 const [HAND_BACK, HAND_BACK_IN_FLIGHT] = [0.15, 0.5];

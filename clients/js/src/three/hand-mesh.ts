@@ -3,7 +3,7 @@
 import type { Hand } from '../index.js';
 import * as THREE from 'three';
 import { poseJoints, type HandModel } from './hand-model.js';
-import { setPose } from './tools.js';
+import { setPose } from './utils.js';
 
 const JOINTS = 25;
 

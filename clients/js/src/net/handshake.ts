@@ -1,13 +1,13 @@
 // The way into a room on one link: the welcome, the solver that it names, and the first state.
 
-import { after } from './clock.js';
+import { after } from '../clock.js';
 import { download, type DownloadOptions } from './download.js';
-import { HoldfastError } from './error.js';
-import type { Link } from './link.js';
+import { HoldfastError } from '../error.js';
+import type { Link } from './connection.js';
 import { sceneUrl } from './scene.js';
-import type { Solver } from './solver.js';
-import type { User } from './types.js';
-import type { ServerMessage, Welcome } from './wire.js';
+import type { Solver } from '../predict/solver.js';
+import type { User } from '../types.js';
+import type { ServerMessage, Welcome } from './messages.js';
 
 export interface Arrival {
   link: Link;

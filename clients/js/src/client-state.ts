@@ -1,18 +1,18 @@
 // The room as one client knows it: the server's messages and your own frames go in, and views come out.
 
-import { selfIn, type Arrival } from './arrival.js';
+import { selfIn, type Arrival } from './net/handshake.js';
 import { clock } from './clock.js';
-import { Contents, type Turnover } from './contents.js';
+import { Contents, type Turnover } from './room-state.js';
 import type { RoomEvents } from './events.js';
-import { checkInput, Inputs, MAX_DT } from './inputs.js';
-import { Playback, viewOf } from './playback.js';
+import { checkInput, Inputs, MAX_DT } from './predict/inputs.js';
+import { Playback, viewOf } from './interpolate/interpolation.js';
 import { Pointing } from './pointing/pointing.js';
 import type { Surroundings } from './pointing/targets.js';
-import { Prediction } from './prediction.js';
-import type { Solver } from './solver.js';
+import { Prediction } from './predict/prediction.js';
+import type { Solver } from './predict/solver.js';
 import type { Aim, Input, Scene, Stats, User, View } from './types.js';
-import { UnconfirmedGrasps } from './unconfirmed-grasps.js';
-import { BODILESS, type EventMessage } from './wire.js';
+import { UnconfirmedGrasps } from './predict/unconfirmed-grasps.js';
+import { BODILESS, type EventMessage } from './net/messages.js';
 
 // After longer than this away, the user may have gone anywhere in their own room meanwhile.
 const LONG_ABSENCE = 2;

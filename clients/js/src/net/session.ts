@@ -1,15 +1,15 @@
 // One user's stay in a room, over as many links as that takes.
 
-import { arrive, type Arrival } from './arrival.js';
-import { after, clock } from './clock.js';
-import { HoldfastError } from './error.js';
+import { arrive, type Arrival } from './handshake.js';
+import { after, clock } from '../clock.js';
+import { HoldfastError } from '../error.js';
 import { Heartbeat } from './heartbeat.js';
-import { Link, webSocketClass, type Traffic } from './link.js';
+import { Link, webSocketClass, type Traffic } from './connection.js';
 import { refusalAt } from './refusal.js';
-import type { Solver } from './solver.js';
+import type { Solver } from '../predict/solver.js';
 import { tokenFrom, type Token } from './token.js';
-import type { Role } from './types.js';
-import type { ClientMessage, ServerMessage, Welcome } from './wire.js';
+import type { Role } from '../types.js';
+import type { ClientMessage, ServerMessage, Welcome } from './messages.js';
 
 export interface ConnectOptions {
   /** Shown to the other users. */

@@ -2,8 +2,8 @@
 
 import { after } from '../clock.js';
 import { HoldfastError } from '../error.js';
-import { refusalAt } from '../refusal.js';
-import { tokenFrom } from '../token.js';
+import { refusalAt } from '../net/refusal.js';
+import { tokenFrom } from '../net/token.js';
 import type { ReplayOptions } from './types.js';
 
 // Seconds between the tries of a request that may work later, unless the server says how long.

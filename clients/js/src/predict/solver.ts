@@ -1,10 +1,10 @@
 // The server's own codec and solver, as its WebAssembly module. docs/prediction.md has the interface.
 
 import { Decoder } from '@msgpack/msgpack';
-import { HoldfastError } from './error.js';
-import { addWrists } from './skeleton.js';
-import type { Input, Landing, RayHit, Side, Vec3, Workings, You } from './types.js';
-import type { Inventory, ObjectNews, State } from './wire.js';
+import { HoldfastError } from '../error.js';
+import { addWrists } from '../skeleton.js';
+import type { Input, Landing, RayHit, Side, Vec3, Workings, You } from '../types.js';
+import type { Inventory, ObjectNews, State } from '../net/messages.js';
 
 interface Exports {
   memory: WebAssembly.Memory;

@@ -1,8 +1,8 @@
 // A browser tells a page nothing of a WebSocket, or a request to another site, that was refused.
 
 import { withScheme } from './address.js';
-import { after } from './clock.js';
-import { HoldfastError } from './error.js';
+import { after } from '../clock.js';
+import { HoldfastError } from '../error.js';
 
 const PATIENCE = 3;
 

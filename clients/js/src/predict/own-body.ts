@@ -1,10 +1,10 @@
 // Your own body as it is drawn: the solver's prediction, with its jumps eased.
 
 import { EasedPoint, LONGEST } from './easing.js';
-import type { RoomEvents } from './events.js';
+import type { RoomEvents } from '../events.js';
 import type { Predicted } from './solver.js';
-import { distance, shifted } from './space.js';
-import type { Hand, Vec3, View, You } from './types.js';
+import { distance, shifted } from '../math.js';
+import type { Hand, Vec3, View, You } from '../types.js';
 
 const SIDES = ['left', 'right'] as const;
 // A smaller rise in one frame is a slope, and no jolt.

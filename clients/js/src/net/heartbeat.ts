@@ -1,8 +1,8 @@
 // Measures the round trip, and notices a link that has died with no word.
 
-import { clock } from './clock.js';
-import { HoldfastError } from './error.js';
-import type { Link } from './link.js';
+import { clock } from '../clock.js';
+import { HoldfastError } from '../error.js';
+import type { Link } from './connection.js';
 
 const BEAT_SECONDS = 0.5;
 // Beats are counted, not seconds: a page that was frozen has its messages still to read.

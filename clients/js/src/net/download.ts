@@ -1,8 +1,8 @@
 // Fetches the solver and the baked scene that a welcome names.
 
-import { HoldfastError } from './error.js';
-import { Solver } from './solver.js';
-import type { Welcome } from './wire.js';
+import { HoldfastError } from '../error.js';
+import { Solver } from '../predict/solver.js';
+import type { Welcome } from './messages.js';
 
 export interface DownloadOptions {
   withScene: boolean;

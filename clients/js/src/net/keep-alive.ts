@@ -1,7 +1,7 @@
 // Behind a headset's system menu a browser may stop its frames, and the server takes a silent user's link
 // for stalled. So the room sends inputs by itself meanwhile, timed by the server's states, which nothing throttles.
 
-import type { Input, Pose } from './types.js';
+import type { Input, Pose } from '../types.js';
 
 const SILENT_SECONDS = 0.25;
 

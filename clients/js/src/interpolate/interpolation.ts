@@ -1,10 +1,10 @@
 // The other users and the objects as they are drawn: a little in the past, between two states.
 
 import { blendAvatar, blendObject, placementOf, type Placement } from './blend.js';
-import { compose, mixPose, relative } from './space.js';
-import { Playhead, Track } from './timeline.js';
-import type { Avatar, Pose, RoomObject, Side, View } from './types.js';
-import type { State, Welcome } from './wire.js';
+import { compose, mixPose, relative } from '../math.js';
+import { Playhead, Track } from './jitter-buffer.js';
+import type { Avatar, Pose, RoomObject, Side, View } from '../types.js';
+import type { State, Welcome } from '../net/messages.js';
 
 // Seconds with no news after which a thing was at rest, rather than told of less often.
 const [OBJECT_REST, AVATAR_REST] = [0.25, 1.2];

@@ -1,9 +1,9 @@
 // Tells the loser of a race for an object. The server refuses only a hand that finds the object, and
 // by the time that the loser's input arrives, the winner has often moved it away.
 
-import type { RoomEvents } from './events.js';
-import type { RoomObject, Side, You } from './types.js';
-import type { EventMessage } from './wire.js';
+import type { RoomEvents } from '../events.js';
+import type { RoomObject, Side, You } from '../types.js';
+import type { EventMessage } from '../net/messages.js';
 
 export class UnconfirmedGrasps {
   /** `contested` once another user has taken the object. */

@@ -2,8 +2,8 @@
 
 import type { HoldfastError } from '../error.js';
 import { Chunk } from './chunk.js';
-import type { Reader } from './reader.js';
-import type { Remote } from './remote.js';
+import type { Reader } from './state-decoder.js';
+import type { Remote } from './recording-api.js';
 import { countUntil } from './search.js';
 import type { Index } from './types.js';
 

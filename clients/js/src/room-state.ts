@@ -1,9 +1,9 @@
 // Who and what is in a room, as the server last told.
 
 import { HoldfastError } from './error.js';
-import { withAbsoluteMesh } from './scene.js';
+import { withAbsoluteMesh } from './net/scene.js';
 import type { RoomObject, Socket, User, Zone } from './types.js';
-import type { EventMessage, Inventory, ObjectNews, State } from './wire.js';
+import type { EventMessage, Inventory, ObjectNews, State } from './net/messages.js';
 
 export interface Turnover {
   joined: User[];

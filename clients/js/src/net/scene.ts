@@ -1,5 +1,5 @@
-import { HoldfastError } from './error.js';
-import type { Model, Scene } from './types.js';
+import { HoldfastError } from '../error.js';
+import type { Model, Scene } from '../types.js';
 
 /** The server names its scene by a path from its own root, which a proxy may have moved. */
 export function sceneUrl(room: URL, path: string): URL {

@@ -2,11 +2,11 @@
 
 import type { Avatar } from '../index.js';
 import * as THREE from 'three';
-import { headingOf } from '../space.js';
+import { headingOf } from '../math.js';
 import type { HandModels } from './hand-model.js';
-import { HandFigure } from './hand.js';
+import { HandFigure } from './hand-mesh.js';
 import { Label } from './label.js';
-import { setPose, stretch } from './tools.js';
+import { setPose, stretch } from './utils.js';
 
 // The tracked point is between the eyes, so the skull lies behind it.
 const SKULL = new THREE.SphereGeometry(1, 32, 20).scale(0.118, 0.12, 0.115).translate(0, 0, 0.05);

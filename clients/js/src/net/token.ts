@@ -1,5 +1,5 @@
-import { after } from './clock.js';
-import { HoldfastError } from './error.js';
+import { after } from '../clock.js';
+import { HoldfastError } from '../error.js';
 
 export type Token = string | (() => string | Promise<string>);
 

@@ -1,9 +1,9 @@
 // Turns the application's frames into the protocol's numbered, timed inputs.
 
-import { HoldfastError } from './error.js';
+import { HoldfastError } from '../error.js';
 import type { Frame } from './solver.js';
-import { headingOf } from './space.js';
-import type { Input, You } from './types.js';
+import { headingOf } from '../math.js';
+import type { Input, You } from '../types.js';
 
 // The server charges at least MIN_DT for an input, so sending faster would overflow its queue.
 const MIN_DT = 1 / 240;

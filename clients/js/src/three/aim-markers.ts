@@ -2,8 +2,8 @@
 
 import type { Aim, Pose } from '../index.js';
 import * as THREE from 'three';
-import { distance } from '../space.js';
-import { stretch } from './tools.js';
+import { distance } from '../math.js';
+import { stretch } from './utils.js';
 
 const LINE = new THREE.CylinderGeometry(0.003, 0.001, 1, 6, 1, true).translate(0, 0.5, 0);
 const DOT = new THREE.SphereGeometry(0.008, 12, 8);

@@ -1,8 +1,8 @@
 // The messages of docs/protocol.md, and the codec of those that are not packed.
 
 import { Decoder, Encoder } from '@msgpack/msgpack';
-import type { Command, Message, RoomEvent } from './events.js';
-import type { Avatar, Role, RoomObject, Socket, User, Vec3, You, Zone } from './types.js';
+import type { Command, Message, RoomEvent } from '../events.js';
+import type { Avatar, Role, RoomObject, Socket, User, Vec3, You, Zone } from '../types.js';
 
 export const SUBPROTOCOL = 'holdfast.v1.packed';
 const PACKED_STATE = 2;

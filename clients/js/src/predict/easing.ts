@@ -1,8 +1,8 @@
 // Hides a jump: what is drawn goes on from where it was, and the difference dies away.
 
-import type { Placement } from './blend.js';
-import { alongJoint, distance, inverse, mixPose, multiply, offset, shifted } from './space.js';
-import type { Pose, Vec3 } from './types.js';
+import type { Placement } from '../interpolate/blend.js';
+import { alongJoint, distance, inverse, mixPose, multiply, offset, shifted } from '../math.js';
+import type { Pose, Vec3 } from '../types.js';
 
 // Two thirds of a difference are gone in this many seconds, and all of it in a second.
 const [FADING, GONE] = [0.08, 1];

@@ -1,8 +1,8 @@
 // Reads a recording's packed states with the server's own decoder.
 
-import type { Solver } from '../solver.js';
-import { mixPose } from '../space.js';
-import type { State } from '../wire.js';
+import type { Solver } from '../predict/solver.js';
+import { mixPose } from '../math.js';
+import type { State } from '../net/messages.js';
 import type { Start } from './types.js';
 
 /** A state with only its objects read. A seek passes many, and needs the avatars of two. */

@@ -1,11 +1,11 @@
 // Keeps the latest of the solver's predictions, and what is drawn of them.
 
-import type { RoomEvents } from './events.js';
-import type { Played } from './playback.js';
+import type { RoomEvents } from '../events.js';
+import type { Played } from '../interpolate/interpolation.js';
 import { change, newTouches, OwnBody } from './own-body.js';
 import { OwnObjects } from './own-objects.js';
 import type { Frame, Predicted, Solver, Verdict } from './solver.js';
-import type { Pose, RoomObject, Socket, View, You } from './types.js';
+import type { Pose, RoomObject, Socket, View, You } from '../types.js';
 
 export class Prediction {
   corrections = 0;

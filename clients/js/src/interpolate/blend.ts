@@ -1,7 +1,7 @@
 // What lies between two states of an avatar or an object.
 
-import { alongJoint, distance, mix, mixPose } from './space.js';
-import type { Avatar, Hand, RoomObject } from './types.js';
+import { alongJoint, distance, mix, mixPose } from '../math.js';
+import type { Avatar, Hand, RoomObject } from '../types.js';
 
 /** Where an object is at one moment. */
 export type Placement = Readonly<Pick<RoomObject, 'pose' | 'value' | 'joint'>>;

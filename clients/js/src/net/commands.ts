@@ -1,7 +1,7 @@
 // An instructor's commands that have yet to be answered.
 
-import { HoldfastError } from './error.js';
-import type { Result } from './wire.js';
+import { HoldfastError } from '../error.js';
+import type { Result } from './messages.js';
 
 export class Commands {
   readonly #waiting = new Map<number, { resolve(result: { object?: number }): void; reject(error: HoldfastError): void }>();

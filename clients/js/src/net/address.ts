@@ -1,6 +1,6 @@
 // Checks the addresses that applications give.
 
-import { HoldfastError } from './error.js';
+import { HoldfastError } from '../error.js';
 
 /** The same address for a WebSocket or for HTTP. TLS carries over. */
 export function withScheme(address: string | URL, scheme: 'ws' | 'http'): URL {
