@@ -4,18 +4,18 @@ import type { Room, View } from 'holdfast-client';
 import { guarded, type World } from 'holdfast-client/three';
 import { DebugView } from './debug/debug-view.js';
 import { Desktop } from './desktop/desktop.js';
-import { Highlights } from './highlights.js';
+import { Highlights } from './render/highlights.js';
 import type { Hud } from './page/hud.js';
-import { SocketMarks } from './sockets.js';
-import type { Stage } from './stage.js';
+import { SocketMarks } from './render/socket-markers.js';
+import type { Stage } from './render/stage.js';
 import { Caption } from './vr/caption.js';
 import { pulseOnContact } from './vr/haptics.js';
 import { Headset } from './vr/headset.js';
 import { Locomotion } from './vr/locomotion.js';
 import { PointerHints } from './vr/pointer-hints.js';
-import { createRecordingSign } from './vr/recording-sign.js';
-import { describeWatch } from './watch/bar.js';
-import type { Watch } from './watch/watch.js';
+import { createRecordingSign } from './vr/recording-badge.js';
+import { describeWatch } from './observer/viewpoint-bar.js';
+import type { Watch } from './observer/viewpoint.js';
 
 // With no frame for this long, the desktop's input is driven by the server's states instead.
 const LATE_MILLISECONDS = 50;

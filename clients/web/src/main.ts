@@ -4,17 +4,17 @@ import { connect, roomUrl, type Room } from 'holdfast-client';
 import { World } from 'holdfast-client/three';
 import { App } from './app.js';
 import { Address } from './page/address.js';
-import { Cover } from './page/cover.js';
-import { failureOf } from './page/failures.js';
+import { Cover } from './page/loading-screen.js';
+import { failureOf } from './page/error-titles.js';
 import { Hud } from './page/hud.js';
-import { narrate } from './page/narration.js';
+import { narrate } from './page/notices.js';
 import { People } from './page/people.js';
-import { MISSING_MESH } from './page/problems.js';
+import { MISSING_MESH } from './page/error-text.js';
 import { announceRecording } from './page/recording.js';
 import { Instructor } from './panel/instructor.js';
-import { Stage } from './stage.js';
-import { showBar } from './watch/bar.js';
-import { Watch } from './watch/watch.js';
+import { Stage } from './render/stage.js';
+import { showBar } from './observer/viewpoint-bar.js';
+import { Watch } from './observer/viewpoint.js';
 
 // The part of the loading bar that goes to the solver and the baked scene. The meshes get the rest.
 const JOINING = 0.35;

@@ -5,7 +5,7 @@ import { Group, MathUtils, type Camera } from 'three';
 import { element } from '../page/dom.js';
 import { onKey } from '../page/input.js';
 import { Overlay } from './overlay.js';
-import { Readout } from './readout.js';
+import { Readout } from './stats-panel.js';
 
 const METRES_PER_PIXEL = 0.004;
 const FARTHEST = 4;

@@ -3,8 +3,8 @@
 import type { Vec3, Workings } from 'holdfast-client';
 import { BONES } from 'holdfast-client/three';
 import { Group, Vector3, type Color } from 'three';
-import { Lines } from '../lines.js';
-import { pointOf } from '../maths.js';
+import { Lines } from '../render/lines.js';
+import { pointOf } from '../math.js';
 import { LEGEND } from './legend.js';
 
 // Above the floor, so as not to flicker in it.

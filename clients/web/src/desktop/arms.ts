@@ -4,8 +4,8 @@
 import type { Controller, Input, Room, RoomObject, View } from 'holdfast-client';
 import { toPose } from 'holdfast-client/three';
 import { Euler, MathUtils, Quaternion, Vector3 } from 'three';
-import { ease, pointOf, UP } from '../maths.js';
-import { heldByAnother } from '../page/narration.js';
+import { ease, pointOf, UP } from '../math.js';
+import { heldByAnother } from '../page/notices.js';
 
 // Grip rotations of a right hand, for a user who faces -Z.
 export const HANDSHAKE = new Quaternion().setFromEuler(new Euler(Math.PI / 2, 0, 0));

@@ -3,13 +3,13 @@
 import type { Input, Room, View } from 'holdfast-client';
 import { toPose, type Prop, type World } from 'holdfast-client/three';
 import { Euler, Quaternion, Vector3, type Camera } from 'three';
-import { ease, STANDING, UP } from '../maths.js';
+import { ease, STANDING, UP } from '../math.js';
 import type { Hud } from '../page/hud.js';
 import { Arms } from './arms.js';
 import { Controls } from './controls.js';
-import { Offers, type Offer } from './offers.js';
-import { Pace } from './pace.js';
-import { Sight } from './sight.js';
+import { Offers, type Offer } from './click-actions.js';
+import { Pace } from './timestep.js';
+import { Sight } from './crosshair.js';
 
 const CROUCHING = 0.95;
 const WALK_SPEED = 1.8;

@@ -3,7 +3,7 @@
 import type { Joint } from 'holdfast-client';
 import type { Prop } from 'holdfast-client/three';
 import { Box3, Plane, Vector3 } from 'three';
-import { cornersOf } from '../corners.js';
+import { cornersOf } from '../render/vertices.js';
 
 // Whatever comes within this of sticking out the farthest is part of the handle.
 const HANDLE_DEPTH = 0.02;

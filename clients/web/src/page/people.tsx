@@ -3,7 +3,7 @@
 import type { Room, User } from 'holdfast-client';
 import { userName } from 'holdfast-client/three';
 import { render } from 'preact';
-import type { Watch } from '../watch/watch.js';
+import type { Watch } from '../observer/viewpoint.js';
 import type { Address } from './address.js';
 import { element, write } from './dom.js';
 import type { Hud } from './hud.js';

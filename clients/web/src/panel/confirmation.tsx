@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { plain } from '../page/dom.js';
-import type { Question } from './desk.js';
+import type { Question } from './context.js';
 
 /** `answer` gets nothing for a no, and else whether the option was ticked. */
 export function Confirmation({ question, answer }: { question: Question; answer: (option?: boolean) => void }) {

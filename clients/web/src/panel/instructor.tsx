@@ -8,10 +8,10 @@ import type { Address } from '../page/address.js';
 import { element, plain } from '../page/dom.js';
 import type { Hud } from '../page/hud.js';
 import { onKey } from '../page/input.js';
-import type { Watch } from '../watch/watch.js';
+import type { Watch } from '../observer/viewpoint.js';
 import { Api } from './api.js';
-import type { Tools } from './desk.js';
-import { Marks } from './marks.js';
+import type { Tools } from './context.js';
+import { Marks } from './markers.js';
 import { Panel } from './panel.js';
 import { Picker } from './picker.js';
 

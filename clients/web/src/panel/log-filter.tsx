@@ -3,8 +3,8 @@
 import { useMemo, useState } from 'preact/hooks';
 import { plain } from '../page/dom.js';
 import type { Api, Query } from './api.js';
-import type { Desk } from './desk.js';
-import { Progress, useReading } from './reading.js';
+import type { Desk } from './context.js';
+import { Progress, useReading } from './use-resource.js';
 
 const KINDS = {
   'All events': '',

@@ -1,13 +1,13 @@
 // The room's event log, newest first: live on its first page, filtered, and as CSV.
 
 import { useState } from 'preact/hooks';
-import { phrases } from '../page/telling.js';
+import { phrases } from '../page/event-text.js';
 import type { Query } from './api.js';
-import type { Desk } from './desk.js';
+import type { Desk } from './context.js';
 import { Filters, queryOf, type Filter } from './log-filter.js';
 import { Log, type Entry } from './log.js';
-import { PAGE, Pager, useKept } from './parts.js';
-import { Progress, useReading } from './reading.js';
+import { PAGE, Pager, useKept } from './widgets.js';
+import { Progress, useReading } from './use-resource.js';
 
 function Row({ entry }: { entry: Entry }) {
   const date = new Date(entry.date);

@@ -1,6 +1,6 @@
 // Reads a room's event log newest first, from an API that only reads forward.
 
-import type { Told } from '../page/telling.js';
+import type { Told } from '../page/event-text.js';
 import type { Api, Query } from './api.js';
 
 export interface Entry extends Told {

@@ -3,11 +3,11 @@
 import type { Joint, Room, RoomObject, Vec3 } from 'holdfast-client';
 import { matrixOf } from 'holdfast-client/three';
 import { useState } from 'preact/hooks';
-import { endsOf } from '../desktop/mechanism.js';
-import { pointOf } from '../maths.js';
-import type { Desk } from './desk.js';
-import { Form } from './parts.js';
-import { middleOf, quarterTurned, restingOn } from './places.js';
+import { endsOf } from '../desktop/jointed-object.js';
+import { pointOf } from '../math.js';
+import type { Desk } from './context.js';
+import { Form } from './widgets.js';
+import { middleOf, quarterTurned, restingOn } from './placement.js';
 
 interface Props {
   desk: Desk;

@@ -4,11 +4,11 @@ import type { Room, RoomObject } from 'holdfast-client';
 import { userName } from 'holdfast-client/three';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Original, Scenes } from './api.js';
-import type { Desk } from './desk.js';
+import type { Desk } from './context.js';
 import { describeValue, ObjectControls } from './object-controls.js';
-import { Form, matches, More, PAGE, Search, useKept } from './parts.js';
-import { restingOn } from './places.js';
-import { Progress, useReading } from './reading.js';
+import { Form, matches, More, PAGE, Search, useKept } from './widgets.js';
+import { restingOn } from './placement.js';
+import { Progress, useReading } from './use-resource.js';
 
 const SORTS: Record<string, (object: RoomObject) => boolean> = {
   All: () => true,

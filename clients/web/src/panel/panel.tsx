@@ -2,9 +2,9 @@
 
 import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
 import { plain } from '../page/dom.js';
-import { cannot } from '../page/problems.js';
+import { cannot } from '../page/error-text.js';
 import { Confirmation } from './confirmation.js';
-import type { Desk, Question, Tools } from './desk.js';
+import type { Desk, Question, Tools } from './context.js';
 import { LogTab } from './log-tab.js';
 import { ObjectsTab } from './objects-tab.js';
 import { PeopleTab } from './people-tab.js';

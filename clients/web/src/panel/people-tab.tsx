@@ -3,12 +3,12 @@
 import type { User } from 'holdfast-client';
 import { userName } from 'holdfast-client/three';
 import { useState } from 'preact/hooks';
-import { pointOf, toVec3 } from '../maths.js';
+import { pointOf, toVec3 } from '../math.js';
 import { FollowButton, listPeople } from '../page/people.js';
 import { Person } from '../page/person.js';
-import type { Desk } from './desk.js';
-import { matches, More, PAGE, Search, useKept } from './parts.js';
-import { bring } from './places.js';
+import type { Desk } from './context.js';
+import { matches, More, PAGE, Search, useKept } from './widgets.js';
+import { bring } from './placement.js';
 
 // With fewer people, a search would only be in the way.
 const WORTH_SEARCHING = 8;

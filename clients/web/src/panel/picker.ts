@@ -4,7 +4,7 @@ import type { RayHit } from 'holdfast-client';
 import type { World } from 'holdfast-client/three';
 import * as THREE from 'three';
 import { CLICK_SLOP } from '../desktop/controls.js';
-import { pointOf, toVec3, UP } from '../maths.js';
+import { pointOf, toVec3, UP } from '../math.js';
 import { isForPage } from '../page/input.js';
 
 const RANGE = 1000;

@@ -3,9 +3,9 @@
 import { useState } from 'preact/hooks';
 import { causeOfStop } from '../page/recording.js';
 import type { Api } from './api.js';
-import type { Desk } from './desk.js';
-import { More, PAGE } from './parts.js';
-import { Progress, useReading } from './reading.js';
+import type { Desk } from './context.js';
+import { More, PAGE } from './widgets.js';
+import { Progress, useReading } from './use-resource.js';
 
 interface Summary {
   id: string;

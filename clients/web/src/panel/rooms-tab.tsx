@@ -3,9 +3,9 @@
 import { roomUrl } from 'holdfast-client';
 import { useState } from 'preact/hooks';
 import type { Scenes } from './api.js';
-import type { Desk } from './desk.js';
-import { count, Form, PAGE, Pager } from './parts.js';
-import { Progress, useReading } from './reading.js';
+import type { Desk } from './context.js';
+import { count, Form, PAGE, Pager } from './widgets.js';
+import { Progress, useReading } from './use-resource.js';
 
 interface Rooms {
   rooms: { name: string; scene: string; users: number; recording?: string }[];

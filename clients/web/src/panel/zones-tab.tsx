@@ -2,12 +2,12 @@
 
 import type { Zone } from 'holdfast-client';
 import { useState } from 'preact/hooks';
-import { pointOf } from '../maths.js';
+import { pointOf } from '../math.js';
 import { Person } from '../page/person.js';
-import type { Desk } from './desk.js';
-import { zoneColor } from './marks.js';
-import { count } from './parts.js';
-import { Progress, useReading } from './reading.js';
+import type { Desk } from './context.js';
+import { zoneColor } from './markers.js';
+import { count } from './widgets.js';
+import { Progress, useReading } from './use-resource.js';
 
 interface Occupants {
   name: string;

@@ -1,7 +1,7 @@
 import type { RecordedEvent } from 'holdfast-client/replay';
-import { phrases } from '../page/telling.js';
-import { clockText } from './moment.js';
-import { laneOf, LANES } from './selection.js';
+import { phrases } from '../page/event-text.js';
+import { clockText } from './permalink.js';
+import { laneOf, LANES } from './event-filter.js';
 
 /** An event's time, colour and sentence. */
 export function EventLine({ event }: { event: RecordedEvent }) {

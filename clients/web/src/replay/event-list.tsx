@@ -2,10 +2,10 @@
 
 import { countUntil, type RecordedEvent } from 'holdfast-client/replay';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { sentence } from '../page/telling.js';
+import { sentence } from '../page/event-text.js';
 import { EventLine } from './event-line.js';
 import type { Player } from './player.js';
-import { LANES } from './selection.js';
+import { LANES } from './event-filter.js';
 
 // As in the style sheet.
 const ROW_PIXELS = 26;

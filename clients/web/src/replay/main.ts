@@ -4,16 +4,16 @@ import { HoldfastError } from 'holdfast-client';
 import { openReplay, recordingUrl, type Replay } from 'holdfast-client/replay';
 import { guarded, World } from 'holdfast-client/three';
 import { Address } from '../page/address.js';
-import { Cover } from '../page/cover.js';
+import { Cover } from '../page/loading-screen.js';
 import { Hud } from '../page/hud.js';
-import { MISSING_MESH } from '../page/problems.js';
-import { Stage } from '../stage.js';
-import { Observer } from '../watch/observer.js';
-import { failureOf } from './failures.js';
+import { MISSING_MESH } from '../page/error-text.js';
+import { Stage } from '../render/stage.js';
+import { Observer } from '../observer/observer.js';
+import { failureOf } from './error-titles.js';
 import { bindKeys } from './keys.js';
-import { readMoment } from './moment.js';
+import { readMoment } from './permalink.js';
 import { drawPage } from './page.js';
-import { Picture } from './picture.js';
+import { Picture } from './lazy-renderer.js';
 import { Player } from './player.js';
 
 // The part of the loading bar that goes to the recording. The meshes get the rest.

@@ -3,11 +3,11 @@
 import type { HoldfastError, Pose, View } from 'holdfast-client';
 import { countUntil, type Replay } from 'holdfast-client/replay';
 import type { Hud } from '../page/hud.js';
-import { cannot } from '../page/problems.js';
-import type { Observer } from '../watch/observer.js';
-import { followable } from '../watch/turns.js';
-import { linkTo, type Moment } from './moment.js';
-import { Selection } from './selection.js';
+import { cannot } from '../page/error-text.js';
+import type { Observer } from '../observer/observer.js';
+import { followable } from '../observer/follow-order.js';
+import { linkTo, type Moment } from './permalink.js';
+import { Selection } from './event-filter.js';
 
 const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16, 32];
 // While it plays, "previous" passes over an event that went by within this many seconds by the clock.

@@ -4,8 +4,8 @@ import type { RecordedEvent } from 'holdfast-client/replay';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { MathUtils } from 'three';
 import { EventLine } from './event-line.js';
-import { drawMarks, eventsAt, HEIGHT, type Stretch } from './marks.js';
-import { clockText } from './moment.js';
+import { drawMarks, eventsAt, HEIGHT, type Stretch } from './timeline-canvas.js';
+import { clockText } from './permalink.js';
 import type { Player } from './player.js';
 
 const SHORTEST_SPAN = 5;

@@ -1,7 +1,7 @@
 // The row of buttons under the timeline.
 
 import { element } from '../page/dom.js';
-import { clockText } from './moment.js';
+import { clockText } from './permalink.js';
 import type { Player } from './player.js';
 
 const ICONS = {

@@ -3,7 +3,7 @@
 import type { BareHand, Hand } from 'holdfast-client';
 import type { Stick } from 'holdfast-client/three';
 import * as THREE from 'three';
-import { pointOf, UP } from '../maths.js';
+import { pointOf, UP } from '../math.js';
 
 const [THUMB_TIP, INDEX_TIP] = [4, 9];
 // Between the two tips. The gap from one to the other keeps tracking noise from ending a pinch.

@@ -2,7 +2,7 @@
 
 import { Group } from 'three';
 import type { Hud } from '../page/hud.js';
-import { Sign } from '../sign.js';
+import { Sign } from '../render/text-sprite.js';
 
 const MILLISECONDS = 3000;
 

@@ -4,7 +4,7 @@
 import { controllerOf, type Input, type Side, type Vec3, type View } from 'holdfast-client';
 import { headingOf, Sticks, thumbstick, type Stick, type World } from 'holdfast-client/three';
 import { Group, Vector3, type WebXRManager } from 'three';
-import { pointOf, UP } from '../maths.js';
+import { pointOf, UP } from '../math.js';
 import { AirStick } from './air-stick.js';
 import { TeleportArc } from './teleport.js';
 

@@ -2,9 +2,9 @@
 
 import type { Room, Vec3 } from 'holdfast-client';
 import * as THREE from 'three';
-import { Lines } from '../lines.js';
-import { pointOf, toVec3 } from '../maths.js';
-import { Sign } from '../sign.js';
+import { Lines } from '../render/lines.js';
+import { pointOf, toVec3 } from '../math.js';
+import { Sign } from '../render/text-sprite.js';
 
 const GRAVITY = 9.81;
 const PIECES = 48;

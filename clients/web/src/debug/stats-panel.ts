@@ -3,7 +3,7 @@
 import type { Room, Workings } from 'holdfast-client';
 import { Group } from 'three';
 import { create, element } from '../page/dom.js';
-import { Sign } from '../sign.js';
+import { Sign } from '../render/text-sprite.js';
 import { LEGEND } from './legend.js';
 
 // Figures that changed every frame could not be read.

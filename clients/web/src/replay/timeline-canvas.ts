@@ -1,8 +1,8 @@
 // The timeline's picture: a mark for each event in its lane, over a ruler.
 
 import { countUntil, type RecordedEvent } from 'holdfast-client/replay';
-import { clockText } from './moment.js';
-import { laneOf, LANES } from './selection.js';
+import { clockText } from './permalink.js';
+import { laneOf, LANES } from './event-filter.js';
 
 const [LANE_PIXELS, RULER_PIXELS] = [9, 30];
 export const HEIGHT = LANES.length * LANE_PIXELS + RULER_PIXELS;

@@ -2,7 +2,7 @@
 
 import type { Room } from 'holdfast-client';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { cannot } from '../page/problems.js';
+import { cannot } from '../page/error-text.js';
 
 // However busy the room is, a tab asks no more often than this.
 const PAUSE_MILLISECONDS = 400;

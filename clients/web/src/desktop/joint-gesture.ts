@@ -2,10 +2,10 @@
 // stepping out of its way and after it as a person would.
 
 import { MathUtils, Matrix4, Quaternion, Vector3 } from 'three';
-import { pointOf, UP } from '../maths.js';
+import { pointOf, UP } from '../math.js';
 import { HANDSHAKE, type Arms, type Gesture } from './arms.js';
-import { Headway } from './headway.js';
-import { endsOf, type Mechanism } from './mechanism.js';
+import { Headway } from './stall-detector.js';
+import { endsOf, type Mechanism } from './jointed-object.js';
 
 const APPROACH = 0.12;
 // Just open, and drawn back as it opens, since straightening fingers would push the object.

@@ -3,8 +3,8 @@
 import type { Socket, View } from 'holdfast-client';
 import { matrixOf, type Prop } from 'holdfast-client/three';
 import { Vector3, type Box3 } from 'three';
-import { pointOf, toVec3, UP } from '../maths.js';
-import { isWithin } from '../sockets.js';
+import { pointOf, toVec3, UP } from '../math.js';
+import { isWithin } from '../render/socket-markers.js';
 import { HANDSHAKE, PALM_DOWN, SQUEEZE_RELAXED, type Arms, type Gesture } from './arms.js';
 
 // Things lower than this are taken from above, since a hand on its side would not fit over the table.

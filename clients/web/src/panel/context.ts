@@ -3,9 +3,9 @@
 import type { Room } from 'holdfast-client';
 import type { World } from 'holdfast-client/three';
 import type { Address } from '../page/address.js';
-import type { Watch } from '../watch/watch.js';
+import type { Watch } from '../observer/viewpoint.js';
 import type { Api } from './api.js';
-import type { Marks } from './marks.js';
+import type { Marks } from './markers.js';
 import type { Picker } from './picker.js';
 
 export interface Tools {

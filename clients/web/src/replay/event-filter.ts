@@ -1,7 +1,7 @@
 // Which of a recording's events are on the timeline and in the list.
 
 import type { RecordedEvent, Replay } from 'holdfast-client/replay';
-import { sentence } from '../page/telling.js';
+import { sentence } from '../page/event-text.js';
 
 /** The rows of the timeline, from the top. The last takes all other kinds. */
 export const LANES = [

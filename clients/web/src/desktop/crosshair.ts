@@ -3,8 +3,8 @@
 import type { RayHit, Socket, View } from 'holdfast-client';
 import { matrixOf, type Prop, type World } from 'holdfast-client/three';
 import { Ray, Sphere, Vector3, type Euler } from 'three';
-import { pointOf, toVec3, UP } from '../maths.js';
-import { socketsFor } from '../sockets.js';
+import { pointOf, toVec3, UP } from '../math.js';
+import { socketsFor } from '../render/socket-markers.js';
 
 // Things are named under the crosshair up to this far away.
 const RANGE = 4;

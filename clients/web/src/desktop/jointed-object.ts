@@ -3,7 +3,7 @@
 import type { Joint, View } from 'holdfast-client';
 import { matrixOf, type Prop } from 'holdfast-client/three';
 import { MathUtils, Matrix4, Vector3 } from 'three';
-import { UP } from '../maths.js';
+import { UP } from '../math.js';
 import { findHandle, type Handle } from './handles.js';
 
 // Within this share of its range from an end, a joint counts as being there: opening fingers may nudge it.

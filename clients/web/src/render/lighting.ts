@@ -3,7 +3,7 @@
 
 import { meshesOf } from 'holdfast-client/three';
 import * as THREE from 'three';
-import { UP } from './maths.js';
+import { UP } from '../math.js';
 
 const TOWARD_KEY = new THREE.Vector3(-0.5, 1, 0.38).normalize();
 const TOWARD_FILL = new THREE.Vector3(0.8, 0.25, -0.5);

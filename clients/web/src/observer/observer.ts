@@ -5,8 +5,8 @@ import type { Avatar, Input, Rig, View } from 'holdfast-client';
 import { headingOf, toPose, type World } from 'holdfast-client/three';
 import { Euler, MathUtils, Quaternion, Vector3, type Camera } from 'three';
 import { Controls } from '../desktop/controls.js';
-import { ease, pointOf, rotationOf, STANDING, toVec3, UP, wrapAngle } from '../maths.js';
-import { Walls } from './walls.js';
+import { ease, pointOf, rotationOf, STANDING, toVec3, UP, wrapAngle } from '../math.js';
+import { Walls } from './camera-collision.js';
 
 // A head that is tracked no higher than this is in a space with no floor level.
 const FLOORLESS = 0.2;

@@ -2,11 +2,11 @@
 
 import type { Room } from 'holdfast-client';
 import { userName } from 'holdfast-client/three';
-import { endsOf } from '../desktop/mechanism.js';
+import { endsOf } from '../desktop/jointed-object.js';
 import { teleportRefusal } from '../vr/teleport.js';
 import type { Hud } from './hud.js';
 import { onPresence } from './presence.js';
-import { cannot } from './problems.js';
+import { cannot } from './error-text.js';
 
 const LOST = 'Connection lost. Reconnecting…';
 const PAUSED = 'The room is paused. It will go on by itself…';

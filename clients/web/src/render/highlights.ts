@@ -3,7 +3,7 @@
 import type { Hand, Room, View } from 'holdfast-client';
 import { userColor, type Prop, type Props } from 'holdfast-client/three';
 import * as THREE from 'three';
-import { pointOf } from './maths.js';
+import { pointOf } from '../math.js';
 import { Outline } from './outline.js';
 
 // Of other users' hands only the touching joints are known: an object counts if one is this near its bounds.

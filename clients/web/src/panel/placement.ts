@@ -3,7 +3,7 @@
 import { HoldfastError, type Quat, type RayHit, type Room, type RoomObject, type Vec3 } from 'holdfast-client';
 import { headingOf, matrixOf } from 'holdfast-client/three';
 import { Quaternion, Vector3 } from 'three';
-import { pointOf, rotationOf, toVec3, UP } from '../maths.js';
+import { pointOf, rotationOf, toVec3, UP } from '../math.js';
 
 // An object is let go this far off the surface.
 const GAP = 0.003;

@@ -1,7 +1,7 @@
 // What the page says when it cannot show the recording.
 
-import type { Failure } from '../page/cover.js';
-import { codeOf } from '../page/problems.js';
+import type { Failure } from '../page/loading-screen.js';
+import { codeOf } from '../page/error-text.js';
 
 const NOT_ADMITTED = { title: 'You cannot watch this recording', advice: "Open it from the instructor's panel in its room." };
 const MISSING = { title: 'There is no such recording', advice: 'It may have been deleted. Check the link that you were given.' };

@@ -4,8 +4,8 @@ import { HoldfastError, type View } from 'holdfast-client';
 import { guarded, type World } from 'holdfast-client/three';
 import * as THREE from 'three';
 import { Lighting } from './lighting.js';
-import { pointOf } from './maths.js';
-import { Quality } from './vr/quality.js';
+import { pointOf } from '../math.js';
+import { Quality } from '../vr/quality.js';
 
 function createRenderer(canvas: HTMLCanvasElement, rich: boolean): THREE.WebGLRenderer {
   try {

@@ -7,7 +7,7 @@ import type { Hud } from '../page/hud.js';
 import { onKey } from '../page/input.js';
 import { onPresence } from '../page/presence.js';
 import { Observer } from './observer.js';
-import { followable } from './turns.js';
+import { followable } from './follow-order.js';
 
 export class Watch {
   readonly observer: Observer;

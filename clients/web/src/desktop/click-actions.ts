@@ -2,12 +2,12 @@
 
 import { userName, type Prop, type World } from 'holdfast-client/three';
 import { Vector3 } from 'three';
-import { pointOf } from '../maths.js';
+import { pointOf } from '../math.js';
 import type { Arms } from './arms.js';
-import { extentOf, pickUp, putDown, seat, throwAlong } from './carrying.js';
-import { Mechanism } from './mechanism.js';
-import type { Sight } from './sight.js';
-import { Working } from './working.js';
+import { extentOf, pickUp, putDown, seat, throwAlong } from './carry-gestures.js';
+import { Mechanism } from './jointed-object.js';
+import type { Sight } from './crosshair.js';
+import { Working } from './joint-gesture.js';
 
 /** What the user is told under the crosshair, and what each of the two buttons would do. */
 export interface Offer {

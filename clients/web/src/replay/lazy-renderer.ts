@@ -3,7 +3,7 @@
 import type { View } from 'holdfast-client';
 import type { Replay } from 'holdfast-client/replay';
 import type { World } from 'holdfast-client/three';
-import type { Stage } from '../stage.js';
+import type { Stage } from '../render/stage.js';
 
 // For what changes unseen, such as a graphics context that was lost and is back.
 const AT_LEAST_EVERY_MILLISECONDS = 500;

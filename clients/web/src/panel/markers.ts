@@ -3,9 +3,9 @@
 import type { Room, View, Zone } from 'holdfast-client';
 import { Label, matrixOf, userColor } from 'holdfast-client/three';
 import * as THREE from 'three';
-import { Lines } from '../lines.js';
-import { pointOf } from '../maths.js';
-import type { Bounds } from './places.js';
+import { Lines } from '../render/lines.js';
+import { pointOf } from '../math.js';
+import type { Bounds } from './placement.js';
 
 const CHOSEN = new THREE.Color('#f0a24a');
 // A zone often ends at a wall or a floor, in which its faces would flicker.

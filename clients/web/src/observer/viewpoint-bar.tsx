@@ -5,7 +5,7 @@ import { userName } from 'holdfast-client/three';
 import { render } from 'preact';
 import { element } from '../page/dom.js';
 import { Person } from '../page/person.js';
-import type { Watch } from './watch.js';
+import type { Watch } from './viewpoint.js';
 
 function Bar({ room, watch }: { room: Room; watch: Watch }) {
   const { observer } = watch;

@@ -1,7 +1,7 @@
 // What the page says when it cannot show the room.
 
-import type { Failure } from './cover.js';
-import { codeOf } from './problems.js';
+import type { Failure } from './loading-screen.js';
+import { codeOf } from './error-text.js';
 
 const UNREACHABLE = { title: 'Cannot reach the server' };
 const BUSY = { title: 'The server is busy' };

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Desk } from './desk.js';
+import type { Desk } from './context.js';
 
 export const PAGE = 50;
 

@@ -3,7 +3,7 @@
 import type { Prop } from 'holdfast-client/three';
 import * as THREE from 'three';
 import { mergeVertices } from 'three/addons/utils/BufferGeometryUtils.js';
-import { cornersOf } from './corners.js';
+import { cornersOf } from './vertices.js';
 
 // Its width as an angle, and the most in metres, beyond which it would bury a thin thing.
 const WIDTH = 0.005;

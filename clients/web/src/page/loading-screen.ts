@@ -1,7 +1,7 @@
 // What covers the view while the room loads, and for good once it has failed.
 
 import { element, write } from './dom.js';
-import { problemOf, type Problem } from './problems.js';
+import { problemOf, type Problem } from './error-text.js';
 
 /** A title, and what this page says in place of the usual words. */
 export type Failure = { title: string } & Partial<Problem>;
