@@ -6,7 +6,7 @@ import { createServer, request } from 'node:http';
 import { describe, test } from 'node:test';
 import { decode, encode } from '@msgpack/msgpack';
 import WebSocket, { WebSocketServer } from 'ws';
-import { Playback } from '../../clients/js/dist/interpolate/interpolation.js';
+import { Interpolation } from '../../clients/js/dist/interpolate/interpolation.js';
 import { act, HEAD, keep, near, next, record, settle, until, useServer } from './support/sdk.mjs';
 import { controller, goTo, MUG, take } from './support/sdk-hands.mjs';
 
@@ -124,13 +124,13 @@ describe('a cluster', { concurrency: true }, () => {
 
   test("others move evenly as soon as a pause is over, though the room's clock stood still", () => {
     const object = (x) => ({ id: 1, pose: [x, 0, 0, 0, 0, 0, 1], holders: [] });
-    const playback = new Playback({ tick_rate: 60, send_rate: 30, objects: [object(0)] });
+    const interpolation = new Interpolation({ tick_rate: 60, send_rate: 30, objects: [object(0)] });
     const steps = [];
     for (let tick = 0, last = 0; tick < 400; tick++) {
       const now = tick / 60 + (tick < 300 ? 0 : 3);
-      if (tick === 300) playback.bridge();
-      if (tick % 2 === 0) playback.add(tick, [], [object(tick / 60)], now);
-      const [x] = playback.view(now).objects.get(1).pose;
+      if (tick === 300) interpolation.bridge();
+      if (tick % 2 === 0) interpolation.add(tick, [], [object(tick / 60)], now);
+      const [x] = interpolation.view(now).objects.get(1).pose;
       if (tick > 304) steps.push(x - last);
       last = x;
     }

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Matrix4, Quaternion, Vector3 } from 'three';
 import { jointOrientations } from '../../clients/js/dist/index.js';
-import { Playhead, Track } from '../../clients/js/dist/interpolate/jitter-buffer.js';
+import { JitterBuffer, Track } from '../../clients/js/dist/interpolate/jitter-buffer.js';
 import { jointsOf, POSES } from './support/sdk-hands.mjs';
 import { seeded } from './support/seeded.mjs';
 
@@ -14,16 +14,16 @@ import { seeded } from './support/seeded.mjs';
  */
 function play(seconds, lateness, every = 1) {
   const chance = seeded(7);
-  const playhead = new Playhead(1 / 30);
+  const buffer = new JitterBuffer(1 / 30);
   const track = new Track(0, 1.2, (from, to, t) => from + (to - from) * t);
   const frames = [];
   let [state, due] = [0, lateness(0, 0)];
   for (let now = 0; now < seconds; now += 1 / 90) {
     for (; due <= now; state++, due = Math.max(due, state / 30 + lateness(state / 30, chance()))) {
-      playhead.arrived(state / 30, due);
-      if (state % every === 0) track.add(state / 30, state / 30, playhead.interval);
+      buffer.arrived(state / 30, due);
+      if (state % every === 0) track.add(state / 30, state / 30, buffer.interval);
     }
-    if (state > 0) frames.push({ now, value: track.patientlyAt(playhead.time(now)), delay: playhead.delay });
+    if (state > 0) frames.push({ now, value: track.delayedAt(buffer.time(now)), delay: buffer.delay });
   }
   const between = (from, to) => frames.filter(({ now }) => now >= from && now < to);
   const paces = (from, to) => between(from, to).map(({ value }, i, all) => (i ? (value - all[i - 1].value) * 90 : 1));

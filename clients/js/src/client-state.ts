@@ -5,7 +5,7 @@ import { clock } from './clock.js';
 import { Contents, type Turnover } from './room-state.js';
 import type { RoomEvents } from './events.js';
 import { checkInput, Inputs, MAX_DT } from './predict/inputs.js';
-import { Playback, viewOf } from './interpolate/interpolation.js';
+import { Interpolation, viewOf } from './interpolate/interpolation.js';
 import { Pointing } from './pointing/pointing.js';
 import type { Surroundings } from './pointing/targets.js';
 import { Prediction } from './predict/prediction.js';
@@ -27,7 +27,7 @@ export class Mirror {
   tick = 0;
   /** Pointers do nothing until this is known. */
   walk?: Scene['walk'];
-  #playback!: Playback;
+  #interpolation!: Interpolation;
   readonly #inputs = new Inputs();
   readonly #prediction = new Prediction(this.contents.objects, this.contents.sockets);
   readonly #pointing = new Pointing();
@@ -50,7 +50,7 @@ export class Mirror {
 
   get stats(): Pick<Stats, 'delay' | 'inputLag' | 'corrections' | 'lastCorrection'> {
     const { corrections, lastCorrection } = this.#prediction;
-    return { delay: this.#playback.delay, inputLag: this.#inputs.lag(clock()), corrections, lastCorrection };
+    return { delay: this.#interpolation.delay, inputLag: this.#inputs.lag(clock()), corrections, lastCorrection };
   }
 
   /** Starts on a new link. */
@@ -58,7 +58,7 @@ export class Mirror {
     const turnover = this.contents.enter(welcome, sceneUrl, resumed);
     solver.start(welcome, welcome.solver.objects);
     [this.self, this.solver, this.sceneUrl, this.tick] = [selfIn(welcome), solver, sceneUrl, 0];
-    this.#playback = new Playback(welcome);
+    this.#interpolation = new Interpolation(welcome);
     this.#prediction.restart(solver);
     this.#grasps.clear();
     this.#inputs.restart(this.#longAway);
@@ -68,7 +68,7 @@ export class Mirror {
   /** States are about to come again, from a room that dropped the inputs that it had not answered. */
   unpause(): void {
     this.#inputs.writeOff(this.#longAway);
-    this.#playback.bridge();
+    this.#interpolation.bridge();
   }
 
   /** Predicts a frame. There is a `message` to send only if the server is `listening`, and not for every frame. */
@@ -91,7 +91,7 @@ export class Mirror {
 
   view(): View {
     const now = clock();
-    const played = this.#playback.view(now);
+    const played = this.#interpolation.view(now);
     return { ...this.#prediction.view(this.you, played, now), ...viewOf(played) };
   }
 
@@ -101,7 +101,7 @@ export class Mirror {
     this.tick = state.tick;
     this.you = { ...BODILESS, ...state.you };
     const { users, objects } = this.contents.apply(state);
-    const stamp = this.#playback.add(state.tick, users, objects, now);
+    const stamp = this.#interpolation.add(state.tick, users, objects, now);
     this.#prediction.confirmed(this.solver, verdict, state.you.seq, stamp, now);
     this.#inputs.confirm(state.you.seq);
     this.#inputs.follow(this.#prediction.you ?? this.you);
@@ -121,10 +121,10 @@ export class Mirror {
     }
     if (event.kind === 'join' && event.user === this.self.id) return {};
     const turnover = this.contents.hear(event, this.sceneUrl);
-    for (const object of turnover.added ?? []) this.#playback.addObject(object);
-    for (const { id } of turnover.removed ?? []) this.#playback.removeObject(id);
+    for (const object of turnover.added ?? []) this.#interpolation.addObject(object);
+    for (const { id } of turnover.removed ?? []) this.#interpolation.removeObject(id);
     for (const { id } of turnover.left ?? []) {
-      this.#playback.removeUser(id);
+      this.#interpolation.removeUser(id);
       this.solver.forget(id);
     }
     return turnover;

@@ -2,7 +2,7 @@
 
 import { blendAvatar, blendObject, placementOf, type Placement } from './blend.js';
 import { compose, mixPose, relative } from '../math.js';
-import { Playhead, Track } from './jitter-buffer.js';
+import { JitterBuffer, Track } from './jitter-buffer.js';
 import type { Avatar, Pose, RoomObject, Side, View } from '../types.js';
 import type { State, Welcome } from '../net/messages.js';
 
@@ -43,9 +43,9 @@ export function viewOf(played: Omit<Played, 'time'>): Pick<View, 'users' | 'obje
   return view;
 }
 
-export class Playback {
+export class Interpolation {
   readonly #tickRate: number;
-  readonly #playhead: Playhead;
+  readonly #buffer: JitterBuffer;
   readonly #users = new Map<number, Track<Avatar>>();
   readonly #objects = new Map<number, Track<Sample>>();
   /** Seconds for which the server's clock has stood still. */
@@ -54,21 +54,21 @@ export class Playback {
 
   constructor(welcome: Welcome) {
     this.#tickRate = welcome.tick_rate;
-    this.#playhead = new Playhead(1 / welcome.send_rate);
+    this.#buffer = new JitterBuffer(1 / welcome.send_rate);
     for (const object of welcome.objects) this.addObject(object);
   }
 
   get delay(): number {
-    return this.#playhead.delay;
+    return this.#buffer.delay;
   }
 
   /** `objects` are those that the state of this tick had news of. Returns its time on the server's clock. */
   add(tick: number, users: NonNullable<State['users']>, objects: readonly RoomObject[], now: number): number {
-    if (this.#bridging) this.#paused = now - this.#playhead.usual - tick / this.#tickRate;
+    if (this.#bridging) this.#paused = now - this.#buffer.usual - tick / this.#tickRate;
     this.#bridging = false;
     const stamp = tick / this.#tickRate + this.#paused;
-    this.#playhead.arrived(stamp, now);
-    const { interval } = this.#playhead;
+    this.#buffer.arrived(stamp, now);
+    const { interval } = this.#buffer;
     for (const { id, ...avatar } of users) {
       const track = this.#users.get(id) ?? new Track<Avatar>(avatar, AVATAR_REST, blendAvatar);
       this.#users.set(id, track);
@@ -83,7 +83,7 @@ export class Playback {
 
   /** The next state follows a pause, and is to be taken as on time whatever its tick. */
   bridge(): void {
-    this.#bridging = this.#playhead.started;
+    this.#bridging = this.#buffer.started;
   }
 
   addObject(object: RoomObject): void {
@@ -99,8 +99,8 @@ export class Playback {
   }
 
   view(now: number): Played {
-    const played: Played = { time: this.#playhead.time(now), users: new Map(), objects: new Map() };
-    for (const [id, track] of this.#users) played.users.set(id, track.patientlyAt(played.time));
+    const played: Played = { time: this.#buffer.time(now), users: new Map(), objects: new Map() };
+    for (const [id, track] of this.#users) played.users.set(id, track.delayedAt(played.time));
     for (const [id, track] of this.#objects) {
       const sample = track.at(played.time);
       const hand = sample.grip && played.users.get(sample.grip.user)?.[sample.grip.hand];

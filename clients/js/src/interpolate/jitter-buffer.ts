@@ -23,7 +23,7 @@ function approach(value: number, target: number, seconds: number): number {
 }
 
 /** Follows the sender's clock, as little behind the news as leaves a later sample to move toward. */
-export class Playhead {
+export class JitterBuffer {
   readonly #arrivals: { stamp: number; at: number; gap: number }[] = [];
   #target = 0;
   #usual = 0;
@@ -104,7 +104,7 @@ export class Track<T> {
   }
 
   /** As `at`, but further back for a value that is not in every state, as a far avatar is not. */
-  patientlyAt(time: number): T {
+  delayedAt(time: number): T {
     this.#lag = approach(this.#lag, Math.min(this.#due, SKIP), 2 * (time - this.#time));
     this.#time = time;
     return this.at(time - this.#lag);

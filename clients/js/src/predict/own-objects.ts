@@ -1,5 +1,5 @@
 // The objects that are drawn in your own time: from when your hand takes or moves one, until the
-// playback has caught up with your letting go.
+// interpolation has caught up with your letting go.
 
 import { mixObject, placementOf, type Placement } from '../interpolate/blend.js';
 import { EasedObject } from './easing.js';
@@ -10,7 +10,7 @@ import { distance, middleOf, shifted } from '../math.js';
 import type { RoomObject, Socket, Vec3 } from '../types.js';
 import type { ObjectNews } from '../net/messages.js';
 
-// Seconds in which an object passes back to the playback. A thrown one loses a round trip in them.
+// Seconds in which an object passes back to the interpolation. A thrown one loses a round trip in them.
 const [HAND_BACK, HAND_BACK_IN_FLIGHT] = [0.15, 0.5];
 
 interface Own {
@@ -27,7 +27,7 @@ interface Own {
     landed?: number;
     /** Where its own flight was in the last frame. */
     flown?: Placement['pose'];
-    /** How much of its pose is the playback's by now. */
+    /** How much of its pose is the interpolation's by now. */
     share: number;
   };
 }
@@ -71,7 +71,7 @@ export class OwnObjects {
       let drawn = own.eased.apply(own.placement, now);
       if (own.letGo) {
         const theirs = played.objects.get(id) ?? drawn;
-        // However late the playback is, a flight gives up no more ground in a frame than it has gained.
+        // However late the interpolation is, a flight gives up no more ground in a frame than it has gained.
         const gained = own.letGo.flown ? distance(own.letGo.flown, drawn.pose) : 0;
         own.letGo.flown = drawn.pose;
         const most = gained > 0 ? gained / (2 * distance(drawn.pose, theirs.pose)) : Infinity;
@@ -105,7 +105,7 @@ export class OwnObjects {
     const { stamp = Infinity, falls, landed } = letGo;
     const inFlight = falls && landed === undefined;
     const caught = this.objects.get(id)?.holders.length;
-    // Blending with a playback that has yet to land would draw it back along its way.
+    // Blending with a interpolation that has yet to land would draw it back along its way.
     const from = stamp + (caught ? 0 : (landed ?? 0));
     const passed = Math.min(elapsed, Math.max(time - from, 0));
     const more = passed / (inFlight ? HAND_BACK_IN_FLIGHT : HAND_BACK);
