@@ -2,17 +2,17 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { connect } from '../../clients/js/dist/index.js';
-import { apiOf, expect } from './support/api.mjs';
-import { fewFrames } from './support/browser-panel.mjs';
-import { goTo, hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
-import { accept, click, hint, takeMouse } from './support/browser-mouse.mjs';
-import { startDelayProxy } from './support/delay-proxy.mjs';
-import { PlainClient } from './support/plain-client.mjs';
-import { act, PATIENCE } from './support/sdk.mjs';
-import { controller, goTo as send, MUG, take } from './support/sdk-hands.mjs';
-import { sceneFolder } from './support/server-scenes.mjs';
-import { serveFor } from './support/server.mjs';
+import { connect } from '../../../clients/js/dist/index.js';
+import { apiOf, expect } from '../support/api.mjs';
+import { fewFrames } from '../support/browser-panel.mjs';
+import { goTo, hearNotices, objectIn, until, useBrowser } from '../support/browser.mjs';
+import { accept, click, hint, takeMouse } from '../support/browser-mouse.mjs';
+import { startDelayProxy } from '../support/delay-proxy.mjs';
+import { PlainClient } from '../support/plain-client.mjs';
+import { act, PATIENCE } from '../support/sdk.mjs';
+import { controller, goTo as send, MUG, take } from '../support/sdk-hands.mjs';
+import { sceneFolder } from '../support/server-scenes.mjs';
+import { serveFor } from '../support/server.mjs';
 
 const UNPAINTED = { paint: false, viewport: { width: 800, height: 500 } };
 

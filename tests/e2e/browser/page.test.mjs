@@ -4,12 +4,12 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, before, test } from 'node:test';
 import { encode } from '@msgpack/msgpack';
-import { connect } from '../../clients/js/dist/index.js';
-import { hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
-import { accept, hint, takeMouse } from './support/browser-mouse.mjs';
-import { startDelayProxy } from './support/delay-proxy.mjs';
-import { PlainClient } from './support/plain-client.mjs';
-import { cleanEnvironment, programPath, startServer } from './support/server.mjs';
+import { connect } from '../../../clients/js/dist/index.js';
+import { hearNotices, objectIn, until, useBrowser } from '../support/browser.mjs';
+import { accept, hint, takeMouse } from '../support/browser-mouse.mjs';
+import { startDelayProxy } from '../support/delay-proxy.mjs';
+import { PlainClient } from '../support/plain-client.mjs';
+import { cleanEnvironment, programPath, startServer } from '../support/server.mjs';
 
 const SECRET = { HOLDFAST_SECRET: 'a key for the tests of the web page, and nothing else' };
 const UNPAINTED = { paint: false, viewport: { width: 800, height: 500 } };

@@ -3,10 +3,10 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
-import { until, useBrowser } from './support/browser.mjs';
-import { click, hint, takeMouse } from './support/browser-mouse.mjs';
-import { sceneFolder } from './support/server-scenes.mjs';
-import { startServer } from './support/server.mjs';
+import { until, useBrowser } from '../support/browser.mjs';
+import { click, hint, takeMouse } from '../support/browser-mouse.mjs';
+import { sceneFolder } from '../support/server-scenes.mjs';
+import { startServer } from '../support/server.mjs';
 
 // A unit cube that stands on its origin.
 const CORNERS = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((i) => [(i & 1) - 0.5, (i >> 1) & 1, (i >> 2) - 0.5]);

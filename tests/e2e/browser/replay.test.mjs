@@ -2,11 +2,11 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { until, useBrowser } from './support/browser.mjs';
-import { TRAINEE, useLesson } from './support/lesson.mjs';
-import { repeatRecording } from './support/long-recording.mjs';
-import { near } from './support/sdk.mjs';
-import { BALL, MUG } from './support/sdk-hands.mjs';
+import { until, useBrowser } from '../support/browser.mjs';
+import { TRAINEE, useLesson } from '../support/lesson.mjs';
+import { repeatRecording } from '../support/long-recording.mjs';
+import { near } from '../support/sdk.mjs';
+import { BALL, MUG } from '../support/sdk-hands.mjs';
 
 const lesson = useLesson();
 const { open } = useBrowser();

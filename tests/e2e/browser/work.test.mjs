@@ -2,12 +2,12 @@
 
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
-import { goTo, hearNotices, objectIn, reconnect, until, useBrowser } from './support/browser.mjs';
-import { accept, click, hint, takeMouse } from './support/browser-mouse.mjs';
-import { fewFrames } from './support/browser-panel.mjs';
-import { startDelayProxy } from './support/delay-proxy.mjs';
-import { PlainClient } from './support/plain-client.mjs';
-import { startServer } from './support/server.mjs';
+import { goTo, hearNotices, objectIn, reconnect, until, useBrowser } from '../support/browser.mjs';
+import { accept, click, hint, takeMouse } from '../support/browser-mouse.mjs';
+import { fewFrames } from '../support/browser-panel.mjs';
+import { startDelayProxy } from '../support/delay-proxy.mjs';
+import { PlainClient } from '../support/plain-client.mjs';
+import { startServer } from '../support/server.mjs';
 
 const CARRYING = 'Click to put it down · Q to throw it';
 const [WRENCH, BALL, VALVE] = [3, 5, 9];

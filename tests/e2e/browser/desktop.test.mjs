@@ -2,10 +2,10 @@
 
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { until, useBrowser } from './support/browser.mjs';
-import { click, hint, takeMouse } from './support/browser-mouse.mjs';
-import { startProxy } from './support/prefix-proxy.mjs';
-import { startServer } from './support/server.mjs';
+import { until, useBrowser } from '../support/browser.mjs';
+import { click, hint, takeMouse } from '../support/browser-mouse.mjs';
+import { startProxy } from '../support/prefix-proxy.mjs';
+import { startServer } from '../support/server.mjs';
 
 const { enter } = useBrowser();
 let server;

@@ -2,16 +2,16 @@
 
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { connect } from '../../clients/js/dist/index.js';
-import { apiOf, expect, named } from './support/api.mjs';
-import { enterVr, frames } from './support/browser-headset.mjs';
-import { addCameraProbes, agree, download, eyeComesTo, fewFrames, openPane, outcome, pickPoint, press, texts } from './support/browser-panel.mjs';
-import { hearNotices, reconnect, until, useBrowser } from './support/browser.mjs';
-import { assertNear } from './support/commands.mjs';
-import { SECRET, signToken } from './support/credentials.mjs';
-import { PlainClient } from './support/plain-client.mjs';
-import { sceneFolder, YARD } from './support/server-scenes.mjs';
-import { eventually, programPath, startServer } from './support/server.mjs';
+import { connect } from '../../../clients/js/dist/index.js';
+import { apiOf, expect, named } from '../support/api.mjs';
+import { enterVr, frames } from '../support/browser-headset.mjs';
+import { addCameraProbes, agree, download, eyeComesTo, fewFrames, openPane, outcome, pickPoint, press, texts } from '../support/browser-panel.mjs';
+import { hearNotices, reconnect, until, useBrowser } from '../support/browser.mjs';
+import { assertNear } from '../support/commands.mjs';
+import { SECRET, signToken } from '../support/credentials.mjs';
+import { PlainClient } from '../support/plain-client.mjs';
+import { sceneFolder, YARD } from '../support/server-scenes.mjs';
+import { eventually, programPath, startServer } from '../support/server.mjs';
 
 const HOSTILE = '=1+1 <img src=x>';
 const INSTRUCTOR = signToken({ role: 'instructor' });
