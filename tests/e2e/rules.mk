@@ -1,0 +1,9 @@
+# The server that the SDK's tests step on their own clock.
+
+$(BUILD)/tests/stepped-server: $(call objects,tests/e2e/sdk) \
+		$(patsubst %,$(BUILD)/obj/tests/%.o,server/bench server/booth support/sketch) $(SERVER) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $(shell pkg-config --libs check) $(NET_LIBS) $(CORE_LIBS)
+
+NEEDS.test-e2e += test
+test test-e2e test-data: $(BUILD)/tests/stepped-server

@@ -1,0 +1,124 @@
+// The server's sessions and rooms with no sockets and no clock, for stepped-server.mjs to drive.
+//
+//     stepped-server SEND_RATE [SCENE...]
+//
+// Descriptor 3 carries packets both ways. Each is a `packet_header` and then its bytes.
+
+#include <check.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/server/booth.h"
+
+enum { PIPE = 3, TICK_RATE = 60 };
+
+typedef enum {
+    // From the test.
+    PACKET_OPEN_PLAIN, // Has the room's name. Connections are numbered as they open, from 0.
+    PACKET_OPEN_PACKED,
+    PACKET_MESSAGE,
+    PACKET_PONG,
+    PACKET_CLOSE,
+    PACKET_LOST,
+    PACKET_TICK,
+    // In answer to a tick.
+    PACKET_FRAMES, // What the server would write to a connection's socket.
+    PACKET_TICKED, // Has the path of the data folder, and comes last.
+} packet_kind;
+
+typedef struct {
+    uint32_t kind, connection, size;
+} packet_header;
+
+static char **arguments;
+
+static void write_packet(FILE *out, packet_header header, const void *bytes) {
+    fwrite(&header, sizeof header, 1, out);
+    fwrite(bytes, 1, header.size, out);
+}
+
+static void serve_scenes(bench *server, char **paths) {
+    if (*paths)
+        catalog_free(&server->scenes);
+    for (; *paths; paths++) {
+        failure error = {""};
+        scene *loaded = scene_load(*paths, &error);
+        ck_assert_msg(loaded && catalog_add(&server->scenes, loaded, &error), "%s", error.message);
+    }
+}
+
+static void tick(booth *fixture, FILE *out) {
+    static unsigned ticks;
+    bench *server = fixture->server;
+    bench_exchange(server);
+    booth_run(fixture, 1.0 / TICK_RATE);
+    bool watching = ++ticks % TICK_RATE == 0;
+    for (uint32_t i = 0; i < server->guest_count; i++) {
+        session *client = &server->guests[i]->session;
+        if (watching)
+            session_watch(client, server->now);
+        while (!outbox_empty(&client->outbox)) {
+            buffer_clear(&server->bytes);
+            size_t start = session_take_output(client, &server->bytes);
+            packet_header header = {PACKET_FRAMES, i, (uint32_t)(server->bytes.size - start)};
+            write_packet(out, header, server->bytes.bytes + start);
+        }
+    }
+    write_packet(out, (packet_header){PACKET_TICKED, 0, (uint32_t)strlen(fixture->folder)},
+                 fixture->folder);
+    fflush(out);
+}
+
+static void receive(bench *server, packet_header header, const char *bytes) {
+    if (header.kind == PACKET_OPEN_PLAIN || header.kind == PACKET_OPEN_PACKED) {
+        server->speaks = header.kind == PACKET_OPEN_PLAIN ? CODEC_PLAIN : CODEC_PACKED;
+        bench_connect(server, bytes)->stalled = true; // Its frames are for the test to read.
+        return;
+    }
+    session *client = &server->guests[header.connection]->session;
+    if (header.kind == PACKET_MESSAGE)
+        session_receive(client, (message_piece){bytes, header.size, .last = true}, server->now);
+    else if (header.kind == PACKET_PONG)
+        session_heard(client, server->now);
+    else
+        session_part(client, header.kind == PACKET_CLOSE ? PARTING_CLOSED : PARTING_LOST);
+}
+
+START_TEST(serve) {
+    booth *fixture = booth_create(TICK_RATE, (unsigned)strtoul(arguments[1], NULL, 10), 0);
+    serve_scenes(fixture->server, arguments + 2);
+    FILE *in = fdopen(PIPE, "r"), *out = fdopen(dup(PIPE), "w");
+    ck_assert(in && out);
+    static char bytes[2 * PROTO_MAX_MESSAGE];
+    for (packet_header header; fread(&header, sizeof header, 1, in);) {
+        if (header.size >= sizeof bytes || fread(bytes, 1, header.size, in) != header.size)
+            ck_abort_msg("a packet is too long, or cut short");
+        bytes[header.size] = '\0';
+        if (header.kind == PACKET_TICK)
+            tick(fixture, out);
+        else
+            receive(fixture->server, header, bytes);
+    }
+    fclose(in);
+    fclose(out);
+    booth_free(fixture);
+}
+
+// The fixtures assert with Check, so this runs as a test. Standard output says why it failed.
+int main(int count, char **given) {
+    if (count < 2)
+        return EXIT_FAILURE;
+    arguments = given;
+    TCase *only = tcase_create("serve");
+    tcase_add_test(only, serve);
+    Suite *suite = suite_create("stepped-server");
+    suite_add_tcase(suite, only);
+    SRunner *runner = srunner_create(suite);
+    srunner_set_fork_status(runner, CK_NOFORK);
+    srunner_run(runner, "stepped-server", "serve", CK_NORMAL);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failed;
+}
