@@ -5,12 +5,12 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { test } from 'node:test';
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { blendObject } from '../../clients/js/dist/interpolate/blend.js';
-import { connect, HoldfastError, roomUrl } from '../../clients/js/dist/index.js';
-import { PlainClient } from './support/plain-client.mjs';
-import { carried, closeOn, DOOR_HANDLE, FACING_EAST, moveHand, standAt, workJoint } from './support/plain-hand.mjs';
-import { startProxy } from './support/prefix-proxy.mjs';
-import { HEAD, keep, near, next, PATIENCE, until, useServer } from './support/sdk.mjs';
+import { blendObject } from '../../../clients/js/dist/interpolate/blend.js';
+import { connect, HoldfastError, roomUrl } from '../../../clients/js/dist/index.js';
+import { PlainClient } from '../support/plain-client.mjs';
+import { carried, closeOn, DOOR_HANDLE, FACING_EAST, moveHand, standAt, workJoint } from '../support/plain-hand.mjs';
+import { startProxy } from '../support/prefix-proxy.mjs';
+import { HEAD, keep, near, next, PATIENCE, until, useServer } from '../support/sdk.mjs';
 
 const used = useServer();
 const { meet } = used;

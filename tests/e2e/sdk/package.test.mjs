@@ -5,8 +5,8 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
-import { inRepository, manifestIn, NEWEST_THREE, projectFor, publishCheckout } from './support/npm.mjs';
-import { programPath, startServer } from './support/server.mjs';
+import { inRepository, manifestIn, NEWEST_THREE, projectFor, publishCheckout } from '../support/npm.mjs';
+import { programPath, startServer } from '../support/server.mjs';
 
 const PROGRAM = `
 import { connect, type View } from 'holdfast-client';

@@ -2,8 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { act, keep, near, next, record, settle, until, useServer } from './support/sdk.mjs';
-import { controller, DOOR, goTo, MUG, take } from './support/sdk-hands.mjs';
+import { act, keep, near, next, record, settle, until, useServer } from '../support/sdk.mjs';
+import { controller, DOOR, goTo, MUG, take } from '../support/sdk-hands.mjs';
 
 const { meet, network } = useServer();
 

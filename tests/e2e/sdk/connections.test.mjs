@@ -8,14 +8,14 @@ import { connect as dial, createServer } from 'node:net';
 import { describe, test } from 'node:test';
 import { createServer as createTlsServer } from 'node:tls';
 import { promisify } from 'node:util';
-import { connect } from '../../clients/js/dist/index.js';
-import { startDelayProxy } from './support/delay-proxy.mjs';
-import { PlainClient } from './support/plain-client.mjs';
-import { startProxy } from './support/prefix-proxy.mjs';
-import { act, HEAD, keep, near, next, record, settle, until, useServer } from './support/sdk.mjs';
-import { controller, goTo, MUG, take } from './support/sdk-hands.mjs';
-import { serveFor, startServer } from './support/server.mjs';
-import { sceneFolder, YARD } from './support/server-scenes.mjs';
+import { connect } from '../../../clients/js/dist/index.js';
+import { startDelayProxy } from '../support/delay-proxy.mjs';
+import { PlainClient } from '../support/plain-client.mjs';
+import { startProxy } from '../support/prefix-proxy.mjs';
+import { act, HEAD, keep, near, next, record, settle, until, useServer } from '../support/sdk.mjs';
+import { controller, goTo, MUG, take } from '../support/sdk-hands.mjs';
+import { serveFor, startServer } from '../support/server.mjs';
+import { sceneFolder, YARD } from '../support/server-scenes.mjs';
 
 const run = promisify(execFile);
 const used = useServer();
@@ -115,7 +115,7 @@ describe('links', { concurrency: true }, () => {
     t.after(prefixed.stop);
     const port = await relay(t, createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }), new URL(prefixed.url).port);
     const program = `
-      import { connect, roomUrl } from '${new URL('../../clients/js/dist/index.js', import.meta.url)}';
+      import { connect, roomUrl } from '${new URL('../../../clients/js/dist/index.js', import.meta.url)}';
       globalThis.location = new URL('https://127.0.0.1:${port}/site/vr/?room=secure');
       const room = await connect(roomUrl('secure'), { timeout: 60 });
       console.log(JSON.stringify([room.view().you.feet, room.objects.get(1).mesh]));

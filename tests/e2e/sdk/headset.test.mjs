@@ -2,11 +2,11 @@
 
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { PackedClient } from './support/packed-client.mjs';
-import { PlainClient } from './support/plain-client.mjs';
-import { goTo, MUG, tracked } from './support/sdk-hands.mjs';
-import { controllerSource, MockHeadset, rayBetween, selectSource } from './support/sdk-headset.mjs';
-import { act, gap, near, next, record, settle, until, useServer } from './support/sdk.mjs';
+import { PackedClient } from '../support/packed-client.mjs';
+import { PlainClient } from '../support/plain-client.mjs';
+import { goTo, MUG, tracked } from '../support/sdk-hands.mjs';
+import { controllerSource, MockHeadset, rayBetween, selectSource } from './support/headset.mjs';
+import { act, gap, near, next, record, settle, until, useServer } from '../support/sdk.mjs';
 
 const used = useServer();
 const { meet, network } = used;

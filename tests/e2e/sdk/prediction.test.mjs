@@ -2,11 +2,11 @@
 
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { Solver } from '../../clients/js/dist/predict/solver.js';
-import { compose, relative } from '../../clients/js/dist/math.js';
-import { carried, DOOR_HANDLE, FACING_EAST } from './support/plain-hand.mjs';
-import { act, gap, HEAD, keep, near, record, settle, until, useServer } from './support/sdk.mjs';
-import { BALL, bareHand, controller, DOOR, goTo, mix, MUG, take, tracked } from './support/sdk-hands.mjs';
+import { Solver } from '../../../clients/js/dist/predict/solver.js';
+import { compose, relative } from '../../../clients/js/dist/math.js';
+import { carried, DOOR_HANDLE, FACING_EAST } from '../support/plain-hand.mjs';
+import { act, gap, HEAD, keep, near, record, settle, until, useServer } from '../support/sdk.mjs';
+import { BALL, bareHand, controller, DOOR, goTo, mix, MUG, take, tracked } from '../support/sdk-hands.mjs';
 
 const { meet, network } = useServer();
 const farAway = async (t, options) => (await meet(t, { via: await network(t), ...options }))[0];

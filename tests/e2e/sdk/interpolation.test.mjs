@@ -3,10 +3,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Matrix4, Quaternion, Vector3 } from 'three';
-import { jointOrientations } from '../../clients/js/dist/index.js';
-import { JitterBuffer, Track } from '../../clients/js/dist/interpolate/jitter-buffer.js';
-import { jointsOf, POSES } from './support/sdk-hands.mjs';
-import { seeded } from './support/seeded.mjs';
+import { jointOrientations } from '../../../clients/js/dist/index.js';
+import { JitterBuffer, Track } from '../../../clients/js/dist/interpolate/jitter-buffer.js';
+import { jointsOf, POSES } from '../support/sdk-hands.mjs';
+import { seeded } from '../support/seeded.mjs';
 
 /**
  * Plays a value that equals its own time through a link, at 90 frames a second. `lateness(stamp,

@@ -1,10 +1,10 @@
 // A mock of as much of WebXR as the SDK reads. Its sources are shaped as the specification and WebKit have them.
 
 import { Matrix4, Quaternion, Vector3 } from 'three';
-import { XRTracker } from '../../../clients/js/dist/index.js';
-import { UPRIGHT } from './plain-hand.mjs';
-import { tracked } from './sdk-hands.mjs';
-import { HEAD, until } from './sdk.mjs';
+import { XRTracker } from '../../../../clients/js/dist/index.js';
+import { UPRIGHT } from '../../support/plain-hand.mjs';
+import { tracked } from '../../support/sdk-hands.mjs';
+import { HEAD, until } from '../../support/sdk.mjs';
 
 export const RATE = 72;
 

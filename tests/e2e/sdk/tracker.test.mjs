@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { controllerOf } from '../../clients/js/dist/index.js';
-import { controllerSource, handSource, MockHeadset, pinchSource, RATE } from './support/sdk-headset.mjs';
-import { HEAD } from './support/sdk.mjs';
+import { controllerOf } from '../../../clients/js/dist/index.js';
+import { controllerSource, handSource, MockHeadset, pinchSource, RATE } from './support/headset.mjs';
+import { HEAD } from '../support/sdk.mjs';
 
 const AT = [0.2, 1, -0.3];
 const kindOf = (hand) => hand && ('grip' in hand ? 'controller' : 'bare');

@@ -2,8 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { act, near, record, settle, until, useServer } from './support/sdk.mjs';
-import { controller, goTo, MUG, take } from './support/sdk-hands.mjs';
+import { act, near, record, settle, until, useServer } from '../support/sdk.mjs';
+import { controller, goTo, MUG, take } from '../support/sdk-hands.mjs';
 
 const { meet } = useServer();
 

@@ -6,9 +6,9 @@ import { createServer, request } from 'node:http';
 import { describe, test } from 'node:test';
 import { decode, encode } from '@msgpack/msgpack';
 import WebSocket, { WebSocketServer } from 'ws';
-import { Interpolation } from '../../clients/js/dist/interpolate/interpolation.js';
-import { act, HEAD, keep, near, next, record, settle, until, useServer } from './support/sdk.mjs';
-import { controller, goTo, MUG, take } from './support/sdk-hands.mjs';
+import { Interpolation } from '../../../clients/js/dist/interpolate/interpolation.js';
+import { act, HEAD, keep, near, next, record, settle, until, useServer } from '../support/sdk.mjs';
+import { controller, goTo, MUG, take } from '../support/sdk-hands.mjs';
 
 const used = useServer();
 const { meet } = used;

@@ -2,8 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { act, gap, settle, until, useServer } from './support/sdk.mjs';
-import { BALL, controller, goTo, take, tracked } from './support/sdk-hands.mjs';
+import { act, gap, settle, until, useServer } from '../support/sdk.mjs';
+import { BALL, controller, goTo, take, tracked } from '../support/sdk-hands.mjs';
 
 const { meet, network } = useServer();
 
