@@ -60,7 +60,7 @@ $(BUILD)/holdfast: $(SERVER) $(CORE)
 $(BUILD)/holdfast-load: $(LOAD) $(CORE)
 	$(LINK) $(ALLOCATOR) $(NET_LIBS) $(CORE_LIBS)
 
-$(CORE): $(call objects,collision scene proto) $(BUILD)/obj/embedded_workshop.o
+$(CORE): $(call objects,base collision scene world proto) $(BUILD)/obj/embedded_workshop.o
 $(SERVER): $(call objects,server) $(BUILD)/obj/embedded_web.o $(BUILD)/obj/embedded_solver.o
 $(LOAD): $(call objects,clients/load)
 $(CORE) $(SERVER) $(LOAD):
@@ -75,9 +75,9 @@ $(BUILD)/obj/%.o: %.cc $(BUILD)/flags
 	$(call brief,compile $<) $(CXX) $(LANGUAGE.cc) $(WARNINGS) $(SANITIZERS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
 # $(BUILD)/NAME.stamp stands for the folder $(BUILD)/NAME, whose files become embedded_NAME.
-$(BUILD)/obj/embedded_%.o: $(BUILD)/%.stamp scene/embed.sh scene/embedded.h
+$(BUILD)/obj/embedded_%.o: $(BUILD)/%.stamp base/embed.sh base/embedded.h
 	@mkdir -p $(@D)
-	$(call brief,embed $(BUILD)/$*) scene/embed.sh embedded_$* $(BUILD)/$* >$(@:.o=.c)
+	$(call brief,embed $(BUILD)/$*) base/embed.sh embedded_$* $(BUILD)/$* >$(@:.o=.c)
 	@$(CC) -I. -c -o $@ $(@:.o=.c)
 
 # Rewritten only when the flags change, so that everything is then compiled again.

@@ -1,6 +1,6 @@
 # The formatter and the linters.
 
-C_FOLDERS := $(wildcard collision scene proto server clients tests)
+C_FOLDERS := $(wildcard base collision scene world proto server clients tests)
 C_SOURCES := $(call sources,$(C_FOLDERS))
 C_HEADERS := $(sort $(shell find $(C_FOLDERS) -name '*.h'))
 SHELL_SCRIPTS := $(wildcard .ci/run .ci/*.sh */*.sh tests/*/*.sh docker/package/*.sh docker/package/debian/p*)

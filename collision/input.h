@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "collision/vec.h"
+#include "collision/geometry/vec.h"
 
 #define INPUT_MAX_COORDINATE 1e6F
 #define INPUT_MIN_DT (1.0F / 240)

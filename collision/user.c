@@ -2,8 +2,8 @@
 
 #include <stddef.h>
 
-#include "collision/hold.h"
-#include "collision/palm.h"
+#include "collision/hand/grasp/hold.h"
+#include "collision/hand/palm.h"
 
 #define CHEST_SHARE 0.7F // Of the body's height.
 

@@ -4,8 +4,8 @@
 // on every target, so a client can run it to predict what the server will say.
 #pragma once
 
-#include "collision/hand.h"
-#include "collision/rig.h"
+#include "collision/hand/hand.h"
+#include "collision/walk/rig.h"
 
 // Plain data: it can be copied, saved and restored.
 typedef struct {

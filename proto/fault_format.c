@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "proto/fault.h"
-#include "proto/utf8.h"
 
 bool fault_set(plain_fault *fault, error_code code, const char *format, ...) {
     fault->code = code;

@@ -3,7 +3,7 @@
 // Encoders append to a buffer; check its `failed` afterwards. Decoders accept any bytes at all.
 #pragma once
 
-#include "proto/buffer.h"
+#include "base/buffer.h"
 #include "proto/fault.h"
 
 // Memory for decoded messages. One thread uses it at a time, for any number of connections.

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "proto/scan.h"
-#include "proto/utf8.h"
 
 // Holds a state of a hundred users without a second allocation. Untouched pages cost nothing.
 enum { ZONE_BYTES = 1 << 20 };

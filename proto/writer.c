@@ -6,8 +6,8 @@
 #include <msgpack.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "proto/plain.h"
-#include "proto/utf8.h"
 
 enum { FIXMAP = 0x80, FIXMAP_MOST = 15, FLOAT32 = 0xca, FLOAT64 = 0xcb };
 

@@ -1,7 +1,7 @@
 // Appends the entries of MessagePack maps to a buffer.
 #pragma once
 
-#include "proto/buffer.h"
+#include "base/buffer.h"
 #include "proto/messages.h"
 
 // A map of at most 15 entries, which counts them as they are written.

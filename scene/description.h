@@ -7,8 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "collision/settings.h"
-#include "scene/embedded.h"
+#include "base/embedded.h"
+#include "collision/geometry/settings.h"
 
 enum {
     SCENE_MAX_OBJECTS = 4096,

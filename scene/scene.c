@@ -3,11 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "collision/vicinity.h"
-#include "scene/advice.h"
+#include "collision/geometry/collision_world.h"
 #include "scene/bake/bake.h"
 #include "scene/bake/spawns.h"
 #include "scene/import/import.h"
+#include "scene/warnings.h"
 
 _Static_assert((int)SCENE_MAX_OBJECTS <= (int)VICINITY_MAX_OBJECTS,
                "a vicinity can hold every object");

@@ -1,9 +1,9 @@
 // A loaded and baked scene. It never changes, so any number of rooms and threads share one.
 #pragma once
 
-#include "collision/vec.h"
+#include "base/failure.h"
+#include "collision/geometry/vec.h"
 #include "scene/description.h"
-#include "scene/failure.h"
 
 typedef struct baked_scene baked_scene;
 

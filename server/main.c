@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/cluster/import.h"
-#include "server/inspect.h"
-#include "server/log.h"
-#include "server/mint.h"
+#include "server/cli/import.h"
+#include "server/cli/inspect.h"
+#include "server/cli/token.h"
+#include "server/runtime/log.h"
+#include "server/runtime/signals.h"
 #include "server/serve.h"
-#include "server/signals.h"
 
 static void print_help(FILE *out) {
     fputs("Holdfast is a collision server for multi-user VR.\n"

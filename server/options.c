@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/limits.h"
-#include "server/origins.h"
-#include "server/usage.h"
+#include "server/auth/origins.h"
+#include "server/runtime/limits.h"
+#include "server/runtime/usage.h"
 
 typedef enum {
     OPTION_HOST,

@@ -3,11 +3,11 @@
 
 #include <sys/stat.h>
 
-#include "server/address.h"
-#include "server/cluster/locator.h"
-#include "server/flags.h"
-#include "server/log.h"
-#include "server/secret.h"
+#include "base/flags.h"
+#include "server/auth/secret.h"
+#include "server/runtime/address.h"
+#include "server/runtime/log.h"
+#include "server/storage/redis/url.h"
 
 // Its strings point into the arguments and the environment.
 typedef struct {

@@ -7,10 +7,10 @@ $(BUILD)/openapi.stamp: $(wildcard docs/openapi.json)
 	@$(if $^,cp $^ $(BUILD)/openapi/)
 	@touch $@
 
-$(BUILD)/libholdfast-server.a: $(BUILD)/obj/embedded_cluster.o
-$(BUILD)/cluster.stamp: server/cluster/rooms.lua
-	@mkdir -p $(BUILD)/cluster
-	@cp $^ $(BUILD)/cluster/
+$(BUILD)/libholdfast-server.a: $(BUILD)/obj/embedded_redis.o
+$(BUILD)/redis.stamp: server/storage/redis/rooms.lua
+	@mkdir -p $(BUILD)/redis
+	@cp $^ $(BUILD)/redis/
 	@touch $@
 
 # Rooms, and the secret and certificates of run-lan. `make clean` leaves it alone.

@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "server/acceptor.h"
-#include "server/clock.h"
-#include "server/log.h"
-#include "server/meter.h"
-#include "server/signals.h"
-#include "server/workforce.h"
+#include "server/cli/progress_bar.h"
+#include "server/net/acceptor.h"
+#include "server/runtime/clock.h"
+#include "server/runtime/log.h"
+#include "server/runtime/signals.h"
+#include "server/threads.h"
 
 #define DRAIN_POLL_SECONDS 0.1
 enum { HANDOVER_POLL_MICROSECONDS = 5000 };

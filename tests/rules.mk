@@ -18,7 +18,7 @@ $(C_TESTS) $(DATA_TESTS): $(BUILD)/tests/%: $$(call objects,tests/$$* tests/supp
 TESTED.server := $(SERVER)
 TESTED.load := $(LOAD)
 TESTED.world := $(AUDIT)
-TESTED.recordings := $(patsubst %,$(BUILD)/obj/tests/server/%.o,bench booth) $(SERVER) $(GRASPS) $(AUDIT)
+TESTED.recordings := $(patsubst %,$(BUILD)/obj/tests/server/%.o,server_fixture recording_fixture) $(SERVER) $(GRASPS) $(AUDIT)
 
 $(AUDIT): $(call objects,tests/audit)
 $(GRASPS): $(call objects,tests/grasps)
@@ -33,7 +33,7 @@ $(BUILD)/tests/audit: $(BUILD)/obj/tests/support/exact.o $(BUILD)/obj/tests/supp
 audit: $(BUILD)/tests/audit ## Check random and led walkers in SCENES='a.glb b.obj', for MOVES=N in each
 	@$< $(if $(MOVES),--moves $(MOVES)) $(if $(SEED),--seed $(SEED)) $(SCENES)
 
-$(BUILD)/tests/grasp-suite: $(patsubst %,$(BUILD)/obj/tests/support/%.o,exact jitter random sketch) \
+$(BUILD)/tests/grasp-suite: $(patsubst %,$(BUILD)/obj/tests/support/%.o,exact jitter random scene_builder) \
 		$(GRASPS) $(AUDIT) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $(shell pkg-config --libs check) $(CORE_LIBS)

@@ -3,9 +3,9 @@
 
 #include <libwebsockets.h>
 
+#include "clients/load/bot/bot.h"
+#include "clients/load/bot/validator.h"
 #include "clients/load/options.h"
-#include "clients/load/user/actor.h"
-#include "clients/load/user/witness.h"
 #include "clients/load/websocket.h"
 #include "proto/packed/packed.h"
 

@@ -1,8 +1,8 @@
 // What holdfast-load prints: progress and errors on standard error, the result on standard output.
 #pragma once
 
+#include "clients/load/bot/tally.h"
 #include "clients/load/options.h"
-#include "clients/load/user/tally.h"
 
 // The figures of the measured time. Rates are for each client; "slowest" is the least of any.
 typedef struct {

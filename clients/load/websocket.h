@@ -4,8 +4,8 @@
 // byte at a time, which in a full room costs more than everything else in this program together.
 #pragma once
 
-#include "clients/load/user/dice.h"
-#include "proto/buffer.h"
+#include "base/buffer.h"
+#include "clients/load/bot/rng.h"
 
 enum { WEBSOCKET_MAX_CONTROL = 125, WEBSOCKET_MAX_MESSAGE = 64 << 20 };
 

@@ -1,6 +1,6 @@
 #include "clients/solver/crowd.h"
 
-#include "collision/body.h"
+#include "collision/walk/body.h"
 
 static size_t count_of(const crowd *users) {
     return users->presences.size / sizeof(presence);

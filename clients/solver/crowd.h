@@ -1,8 +1,8 @@
 // Where the other users are, since a door stops at them. It is only as good as their avatars.
 #pragma once
 
-#include "collision/vicinity.h"
-#include "proto/buffer.h"
+#include "base/buffer.h"
+#include "collision/geometry/collision_world.h"
 #include "proto/messages.h"
 
 // Side by side: uint32_t and presence. The first of each is kept for the user's own.

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clients/solver/verdict.h"
-#include "collision/passengers.h"
-#include "collision/transfer.h"
-#include "scene/array.h"
+#include "base/array.h"
+#include "clients/solver/reconcile.h"
+#include "collision/object/riders.h"
+#include "collision/serialize.h"
 
 // Reads the counts of objects and joints, and makes room for them.
 static bool fit(predictor *guess, const baked_scene *baked, transfer *from) {

@@ -5,9 +5,9 @@
 // `ahead` is made from it again by replaying the inputs that are still on their way.
 #pragma once
 
+#include "clients/solver/ballistic.h"
 #include "clients/solver/crowd.h"
-#include "clients/solver/draft.h"
-#include "clients/solver/flight.h"
+#include "clients/solver/predicted_state.h"
 #include "proto/packed/packed.h"
 
 // The server's last word on an object.

@@ -1,7 +1,7 @@
 #include "clients/solver/report.h"
 
-#include "collision/palm.h"
-#include "collision/passengers.h"
+#include "collision/hand/palm.h"
+#include "collision/object/riders.h"
 #include "proto/place.h"
 
 // A tray with more on it shows the rest as the server last told of them.

@@ -2,9 +2,9 @@
 
 WASM_CC ?= clang
 WASI_SYSROOT ?= /usr
-SOLVER_SOURCES := $(filter-out collision/simd/avx2.c proto/packed/packed.c,\
+SOLVER_SOURCES := $(filter-out collision/geometry/simd/avx2.c proto/packed/packed.c,\
 	$(call sources,collision proto/packed clients/solver)) \
-	$(patsubst %,proto/%.c,buffer fault names place plain_server_encode utf8 writer)
+	base/buffer.c base/utf8.c $(patsubst %,proto/%.c,fault names place plain_server_encode writer)
 # No sanitizer touches these, so a sanitized build takes those of the ordinary one.
 WASM_OBJ ?= $(BUILD)/obj/wasm
 SOLVER_OBJECTS := $(SOLVER_SOURCES:%.c=$(WASM_OBJ)/%.o)
@@ -12,9 +12,9 @@ WASM_TARGET = --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -msimd128 -mbulk-me
 
 # The kernel's loops are where the time goes. The rest is a download first, and has SIMD only to
 # copy structures. Nothing is vectorized, so that the compiler cannot make splats of its own: see
-# LOADED in collision/simd/lanes.h.
+# LOADED in collision/geometry/simd/lanes.h.
 WASM_OPTIMISE = -Oz -flto
-$(WASM_OBJ)/collision/simd/baseline.o: WASM_OPTIMISE = -O2
+$(WASM_OBJ)/collision/geometry/simd/baseline.o: WASM_OPTIMISE = -O2
 WASM_SCALAR := -fno-vectorize -fno-slp-vectorize
 # Strength reduction makes the loops longer here, and no faster.
 WASM_LINK_OPTIMISE := -Wl,-mllvm,-vectorize-loops=false,-mllvm,-vectorize-slp=false,-mllvm,-disable-lsr

@@ -6,8 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "collision/vec.h"
-#include "proto/buffer.h"
+#include "base/buffer.h"
+#include "collision/geometry/vec.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are stored as they are");
 

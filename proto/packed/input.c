@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "proto/packed/packed.h"
-#include "proto/packed/turn.h"
+#include "proto/packed/packed_quat.h"
 
 #define JOINT_UNIT 0.00025F
 #define RADIUS_UNIT 0.000125F

@@ -4,7 +4,7 @@
 // Encoders append to a buffer; check its `failed` afterwards. Decoders accept any bytes at all.
 #pragma once
 
-#include "proto/packed/chain.h"
+#include "proto/packed/avatar_delta.h"
 #include "proto/plain.h"
 
 // First bytes, which no MessagePack map has.
@@ -37,7 +37,7 @@ typedef enum { ENTRY_LINK, ENTRY_KEYFRAME, ENTRY_OUTLINE } packed_entry;
 // `ticks` is since the last state on this connection, or since 0.
 void packed_state_opening(byte_buffer *out, uint64_t ticks);
 
-// `exact` is NULL for a spectator. The restatement (collision/transfer.h) may be empty.
+// `exact` is NULL for a spectator. The restatement (collision/serialize.h) may be empty.
 void packed_state_you(byte_buffer *out, const rig_view *rig, const exact_view *exact,
                       proto_value restatement);
 

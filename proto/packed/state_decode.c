@@ -1,9 +1,9 @@
 // The packed codec for states: decoding.
-#include "proto/packed/outline.h"
+#include "base/utf8.h"
+#include "proto/packed/avatar_low.h"
 #include "proto/packed/packed.h"
 #include "proto/packed/state.h"
 #include "proto/place.h"
-#include "proto/utf8.h"
 
 typedef struct {
     uint32_t id;

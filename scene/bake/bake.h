@@ -1,7 +1,7 @@
 // Turns a description's meshes into the baked block.
 #pragma once
 
-#include "collision/baked.h"
+#include "collision/geometry/baked.h"
 #include "scene/description.h"
 
 // Returns the block, which the caller frees, or NULL when out of memory. It has room for the

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "scene/bake/survey.h"
+#include "scene/bake/floor_samples.h"
 #include "scene/reach/flood.h"
 
 #define MUCH_ALIKE 0.7F    // A floor or storey with this share of the best one's worth is a rival.

@@ -1,7 +1,7 @@
 // Finds a place to stand in a scene whose author named none.
 #pragma once
 
-#include "collision/baked.h"
+#include "collision/geometry/baked.h"
 
 typedef enum { FLOOR_FOUND, FLOOR_NONE, FLOOR_NO_MEMORY } floor_result;
 

@@ -3,8 +3,8 @@
 #include <meshoptimizer.h>
 #include <stdlib.h>
 
-#include "collision/tolerance.h"
-#include "scene/bake/forest.h"
+#include "collision/geometry/tolerance.h"
+#include "scene/bake/bvh_build.h"
 
 // A mesh this small is cheap as it is.
 enum { FEW_TRIANGLES = 128 };

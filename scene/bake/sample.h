@@ -1,7 +1,7 @@
 // Picks points all over the static surfaces, the same ones every time.
 #pragma once
 
-#include "collision/baked.h"
+#include "collision/geometry/baked.h"
 
 enum { SAMPLE_COUNT = 1024 };
 

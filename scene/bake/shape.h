@@ -1,8 +1,8 @@
 // Bakes an object's mesh: its tree, its bounds and how its mass is spread.
 #pragma once
 
-#include "collision/baked.h"
-#include "scene/bake/forest.h"
+#include "collision/geometry/baked.h"
+#include "scene/bake/bvh_build.h"
 
 // Returns false when out of memory. A mesh with no surface gives a shape that meets nothing.
 bool shape_bake(const source_mesh *mesh, forest *trees, object_shape *shape);

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "collision/body.h"
-#include "collision/tolerance.h"
+#include "collision/geometry/tolerance.h"
+#include "collision/walk/body.h"
 #include "scene/bake/floor.h"
 
 enum { SEARCH_RINGS = 12, SEARCH_DIRECTIONS = 16 };

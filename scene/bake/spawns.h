@@ -1,7 +1,7 @@
 // Makes sure that every spawn point is a legal place for a body to start from.
 #pragma once
 
-#include "collision/baked.h"
+#include "collision/geometry/baked.h"
 #include "scene/description.h"
 
 // Fills in the block's spawns. The author's are stood on their floor, and moved, with a warning, if

@@ -1,7 +1,7 @@
 // Splits a group of triangles in two, so that a query meets as few packets as it can.
 #pragma once
 
-#include "scene/bake/forest.h"
+#include "scene/bake/bvh_build.h"
 
 enum { SPLIT_KEYS = 4 };
 

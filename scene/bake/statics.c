@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collision/grid.h"
+#include "collision/geometry/grid.h"
 #include "scene/progress.h"
 
 // A `box` collider is fitted to what lies this near its foot: a tree's trunk, and not its crown.

@@ -1,8 +1,8 @@
 // Bakes the static geometry: compact obstacles in upright boxes, listed in a ground grid.
 #pragma once
 
-#include "collision/baked.h"
-#include "scene/bake/forest.h"
+#include "collision/geometry/baked.h"
+#include "scene/bake/bvh_build.h"
 #include "scene/description.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 // Loose triangles in single precision, as the baker works on them.
 #pragma once
 
-#include "collision/vec.h"
+#include "base/list.h"
+#include "collision/geometry/vec.h"
 #include "scene/description.h"
-#include "scene/list.h"
 
 typedef struct {
     vec3 corner[3];

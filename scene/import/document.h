@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-#include "scene/failure.h"
+#include "base/failure.h"
 #include "scene/import/file.h"
 #include "scene/import/shelf.h"
 

@@ -5,15 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/import/annotations.h"
+#include "scene/import/asset_list.h"
 #include "scene/import/extent.h"
 #include "scene/import/gltf/gltf.h"
 #include "scene/import/manifest.h"
-#include "scene/import/marks.h"
 #include "scene/import/numbering.h"
 #include "scene/import/obj.h"
 #include "scene/import/path.h"
 #include "scene/import/property.h"
-#include "scene/import/publish.h"
 #include "scene/import/shapes.h"
 #include "scene/import/text.h"
 #include "scene/progress.h"

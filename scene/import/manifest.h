@@ -2,9 +2,9 @@
 // describes it.
 #pragma once
 
-#include "scene/array.h"
+#include "base/array.h"
+#include "base/failure.h"
 #include "scene/description.h"
-#include "scene/failure.h"
 #include "scene/import/file.h"
 
 enum {

@@ -1,7 +1,7 @@
 // The contents of one mesh file, whatever its format, and the means to build them up.
 #pragma once
 
-#include "scene/array.h"
+#include "base/array.h"
 #include "scene/description.h"
 #include "scene/import/file.h"
 #include "scene/import/transform.h"

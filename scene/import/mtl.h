@@ -1,7 +1,7 @@
 // An OBJ's material library, of which only the names of the textures matter here.
 #pragma once
 
-#include "scene/array.h"
+#include "base/array.h"
 #include "scene/import/file.h"
 
 // Adds each texture's name, as written, to `textures`. Returns the cause of a failure, or NULL.

@@ -1,7 +1,7 @@
 // Wavefront OBJ: the faces of a file, with each object or group as a part.
 #pragma once
 
-#include "scene/failure.h"
+#include "base/failure.h"
 #include "scene/import/model.h"
 
 // Fills the empty model `result`, which the caller frees whether or not this succeeds. Opens no

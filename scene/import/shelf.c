@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "scene/array.h"
+#include "base/array.h"
 #include "scene/import/skim.h"
 #include "scene/progress.h"
 

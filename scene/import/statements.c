@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/array.h"
+#include "base/array.h"
 
 #define BLANKS " \t\f\v"
 

@@ -1,7 +1,7 @@
 // Hands out baked triangles one at a time, for work that is too rare to need a SIMD query.
 #pragma once
 
-#include "collision/baked.h"
+#include "collision/geometry/baked.h"
 
 typedef struct {
     vec3 corner[3];

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "collision/body.h"
+#include "collision/walk/body.h"
 #include "scene/progress.h"
 
 enum { SIDES = 4, DIRECTIONS = 8, MOST_PUSHES = 3, MOST_FALL_STEPS = 1000 };

@@ -3,7 +3,7 @@
 // The body walks, and drops off edges. It does not teleport, or run fast enough to clear a gap.
 #pragma once
 
-#include "scene/reach/atlas.h"
+#include "scene/reach/nav_grid.h"
 
 // Fills an empty atlas with the places that are reached from these spawns, the nearest first. If it
 // gets full, places that lead to what was left out are taken to have a way back.

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "collision/tolerance.h"
+#include "collision/geometry/tolerance.h"
 #include "scene/reach/faces.h"
 
 // On steeper ground, a bump within the roughness could touch the capsule.

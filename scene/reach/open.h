@@ -1,7 +1,7 @@
 // Recognises open ground, where a body can go anywhere and need not be walked cell by cell.
 #pragma once
 
-#include "collision/baked.h"
+#include "collision/geometry/baked.h"
 
 // A plane through `point` that rises by `slope.x` and `slope.z` for each metre along those axes.
 typedef struct {

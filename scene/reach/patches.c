@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "scene/progress.h"
-#include "scene/reach/sets.h"
-#include "scene/reach/shelter.h"
+#include "scene/reach/indoors.h"
+#include "scene/reach/union_find.h"
 
 // Furniture has a top of at most so many square metres, and floor this near beside and below it.
 #define FURNITURE_AREA 6.0F

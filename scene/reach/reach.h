@@ -1,7 +1,7 @@
 // What users can reach on foot from a scene's spawns, and what they cannot.
 #pragma once
 
-#include "scene/reach/atlas.h"
+#include "scene/reach/nav_grid.h"
 
 // Keeps the work to about half a minute and 250 MB.
 enum { REACH_MOST_PLACES = 1000000 };

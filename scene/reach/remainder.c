@@ -1,7 +1,7 @@
 #include "scene/reach/remainder.h"
 
-#include "collision/body.h"
-#include "collision/tolerance.h"
+#include "collision/geometry/tolerance.h"
+#include "collision/walk/body.h"
 #include "scene/progress.h"
 #include "scene/reach/faces.h"
 

@@ -6,7 +6,7 @@
 #include <zlib.h>
 
 #include "proto/writer.h"
-#include "server/memory.h"
+#include "server/runtime/memory.h"
 
 static const char MAGIC[8] = {'H', 'O', 'L', 'D', 'F', 'R', 'E', 'C'};
 

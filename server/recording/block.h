@@ -3,7 +3,7 @@
 // Reading accepts any bytes at all.
 #pragma once
 
-#include "proto/buffer.h"
+#include "base/buffer.h"
 #include "proto/messages.h"
 
 // Kinds of block, and keys of their maps, may be added within a version.

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "server/secret.h"
+#include "server/auth/secret.h"
 
 #define SHAPE "99999999-999999999-ffffffff"
 

@@ -1,12 +1,12 @@
 // What a room is made of. Only room.c and the files in this folder look inside one.
 #pragma once
 
-#include "server/events/flood.h"
-#include "server/mailbox.h"
-#include "server/metrics.h"
-#include "server/record.h"
-#include "server/recording/reel.h"
-#include "server/snapshot.h"
+#include "server/recording/block_builder.h"
+#include "server/room/flood.h"
+#include "server/room/saved_room.h"
+#include "server/room/snapshot.h"
+#include "server/runtime/mailbox.h"
+#include "server/runtime/metrics.h"
 
 typedef struct room room;
 

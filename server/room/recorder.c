@@ -1,7 +1,7 @@
 #include "server/room/recorder.h"
 
-#include "server/log.h"
-#include "server/room/camera.h"
+#include "server/room/capture.h"
+#include "server/runtime/log.h"
 
 static bool is_on(const room *place) {
     return *place->parts.recording.text;

@@ -2,7 +2,7 @@
 // run while someone is there.
 #pragma once
 
-#include "server/room/herald.h"
+#include "server/room/broadcast.h"
 
 // Carries out an ACTION_RECORD. One that has a `name` stops only that recording, or a later file
 // of it.

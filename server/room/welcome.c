@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "server/memory.h"
-#include "server/room/herald.h"
+#include "server/room/broadcast.h"
+#include "server/runtime/memory.h"
 
 // The caller frees the bytes of its objects.
 static proto_solver describe_solver(const room *place) {

@@ -1,7 +1,7 @@
 // One walker, whose every sub-move is checked against the authored triangles.
 #pragma once
 
-#include "collision/rig.h"
+#include "collision/walk/rig.h"
 #include "tests/audit/site.h"
 #include "tests/audit/tally.h"
 

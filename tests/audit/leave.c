@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "scene/list.h"
+#include "base/list.h"
 #include "tests/audit/must.h"
 #include "tests/audit/places.h"
 

@@ -1,7 +1,7 @@
 // Whether a walker could get away from where it stands, by any inputs that a user could send.
 #pragma once
 
-#include "collision/rig.h"
+#include "collision/walk/rig.h"
 
 // To have left is to be this far off.
 #define LEAVE_DISTANCE 1.0F

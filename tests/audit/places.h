@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "collision/vec.h"
+#include "collision/geometry/vec.h"
 
 typedef struct {
     float spacing, rise; // Of the lattice: on the level, and upward.

@@ -1,7 +1,7 @@
 // A scene under audit: baked as the server has it, and as authored for the checks.
 #pragma once
 
-#include "collision/baked.h"
+#include "collision/geometry/baked.h"
 #include "scene/scene.h"
 #include "tests/audit/solid.h"
 

@@ -1,8 +1,8 @@
 // A scene's authored triangles in double precision, under an index of their own.
 #pragma once
 
+#include "base/list.h"
 #include "scene/description.h"
-#include "scene/list.h"
 #include "tests/support/exact.h"
 
 typedef struct {

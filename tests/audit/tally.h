@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "collision/vec.h"
+#include "collision/geometry/vec.h"
 
 typedef enum {
     COUNT_MOVES, // Inputs of random walkers.

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "scene/failure.h"
+#include "base/failure.h"
 #include "tests/bench/peer.h"
 
 enum { JOLT, BULLET, PEERS };

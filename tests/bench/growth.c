@@ -1,7 +1,7 @@
 // BUMP's six segments with and without the grid and the boxes, as a scene grows a hundredfold.
 #include <string.h>
 
-#include "collision/bump.h"
+#include "collision/walk/bump.h"
 #include "tests/audit/must.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/course.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collision/kernel.h"
+#include "collision/geometry/kernel.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/race.h"
 

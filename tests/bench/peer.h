@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-#include "collision/settings.h"
-#include "collision/vec.h"
+#include "collision/geometry/settings.h"
+#include "collision/geometry/vec.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -6,7 +6,7 @@ bench-load: $(BUILD)/holdfast ## Measure loading and baking on generated buildin
 
 JOLT_ADAPTER := $(BUILD)/obj/tests/bench/jolt.o
 BENCH_OBJECTS := $(filter-out $(JOLT_ADAPTER) $(BUILD)/obj/tests/bench/server%,$(call objects,tests/bench)) \
-	$(patsubst %,$(BUILD)/obj/tests/support/%.o,exact jitter random sketch)
+	$(patsubst %,$(BUILD)/obj/tests/support/%.o,exact jitter random scene_builder)
 BENCH := $(BUILD)/tests/bench$(if $(JOLT),-jolt)
 
 $(BUILD)/obj/tests/bench/bullet.o $(BUILD)/tidy/tests/bench/bullet.cc.passed: \

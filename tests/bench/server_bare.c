@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "server/clock.h"
+#include "server/runtime/clock.h"
 
 enum { MOST_USERS = 1000, MOST_BYTES = 65536, INPUT_RATE = 60, SEND_RATE = 30 };
 #define WARM_UP_SECONDS 1.0

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "collision/tolerance.h"
+#include "collision/geometry/tolerance.h"
 #include "tests/audit/must.h"
 #include "tests/bench/peer.h"
 #include "tests/grasps/recording.h"

@@ -2,12 +2,12 @@
 // that knows nothing of how they work.
 #include <math.h>
 
-#include "collision/grid.h"
-#include "collision/planes.h"
-#include "collision/tolerance.h"
+#include "collision/geometry/grid.h"
+#include "collision/geometry/planes.h"
+#include "collision/geometry/tolerance.h"
 #include "tests/support/random.h"
 #include "tests/support/reference.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scene_builder.h"
 #include "tests/support/suite.h"
 
 // A 2 km ground quad with scattered huts, and a heap of small triangles in one of its rooms.

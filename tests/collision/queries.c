@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "collision/kernel.h"
-#include "collision/patch.h"
-#include "scene/bake/forest.h"
+#include "collision/geometry/kernel.h"
+#include "collision/geometry/patch.h"
+#include "scene/bake/bvh_build.h"
 #include "tests/support/random.h"
 #include "tests/support/reference.h"
 #include "tests/support/suite.h"

@@ -39,7 +39,7 @@ async function raw(text) {
 test('the OpenAPI file is valid, is served, and has the routes, parameters and keys that the server has', async () => {
   assert.deepEqual(await new Validator().validate(structuredClone(SPECIFICATION)), { valid: true });
   assert.deepEqual(await expect(200, api('GET', '/openapi.json')), SPECIFICATION);
-  const table = readFileSync(new URL('../../server/api/route.c', import.meta.url), 'utf8');
+  const table = readFileSync(new URL('../../server/http/api/route.c', import.meta.url), 'utf8');
   const routes = [...table.matchAll(/{"([A-Z]+)",\s+"(\/api[^"]*)"/g)].map(([, method, path]) => `${method} ${path}`);
   assert.deepEqual(routes.sort(), OPERATIONS.map(({ method, path }) => `${method} ${path}`).sort());
 

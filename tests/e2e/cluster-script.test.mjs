@@ -1,4 +1,4 @@
-// server/cluster/rooms.lua by itself, with small limits, and with requests in orders that are hard to bring about.
+// server/storage/redis/rooms.lua by itself, with small limits, and with requests in orders that are hard to bring about.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
@@ -7,7 +7,7 @@ import { after, before, beforeEach, test } from 'node:test';
 import { startRedis } from './support/redis.mjs';
 
 const SCRIPT = `local LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS, ROOM_EVENTS, ALL_EVENTS, FLOOD_EVENTS = 600000, 600000, 600000, 600000, 2, 3, 4, 1
-${readFileSync(new URL('../../server/cluster/rooms.lua', import.meta.url))}`;
+${readFileSync(new URL('../../server/storage/redis/rooms.lua', import.meta.url))}`;
 
 let redis;
 let turns = 0;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "proto/utf8.h"
+#include "base/utf8.h"
 #include "tests/fuzz/promise.h"
 
 plain_decoder *messages_decoder(void) {

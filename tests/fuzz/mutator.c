@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proto/buffer.h"
+#include "base/buffer.h"
 #include "scene/import/gltf/container.h"
 #include "tests/fuzz/engine.h"
 #include "tests/fuzz/graft.h"

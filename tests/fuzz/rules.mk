@@ -22,15 +22,15 @@ FUZZ_OBJ := $(BUILD)/obj/tests/fuzz
 
 SANITIZERS += -fsanitize-recover=pointer-overflow
 override LDFLAGS += -fuse-ld=lld -Wl,--wrap=__ubsan_handle_pointer_overflow
-$(C_TESTS) $(patsubst %,$(BUILD)/fuzz/%,$(FUZZ_TARGETS) sow sow-stored): $(FUZZ_OBJ)/null_offset.o
+$(C_TESTS) $(patsubst %,$(BUILD)/fuzz/%,$(FUZZ_TARGETS) make_seeds make_stored_seeds): $(FUZZ_OBJ)/null_offset.o
 
 # Only what is being fuzzed guides the search, which also keeps the solver's tests quick.
 COVERAGE := -fsanitize-coverage=inline-8bit-counters,pc-table
 $(BUILD)/obj/scene/bake/%.o: private SANITIZERS += $(COVERAGE)
-$(BUILD)/obj/proto/%.o $(BUILD)/obj/scene/import/%.o: private SANITIZERS += $(COVERAGE),trace-cmp
+$(BUILD)/obj/base/%.o $(BUILD)/obj/proto/%.o $(BUILD)/obj/scene/import/%.o: private SANITIZERS += $(COVERAGE),trace-cmp
 
-STORED_READERS := server/record server/record/users $(addprefix server/recording/,block excerpt volume) \
-	$(addprefix scene/,handover saving stock)
+STORED_READERS := $(addprefix server/room/,saved_room saved_users) $(addprefix server/recording/,block paged_read file_reader) \
+	$(addprefix world/,migration saving object_spawn)
 $(STORED_READERS:%=$(BUILD)/obj/%.o): private SANITIZERS += $(COVERAGE),trace-cmp
 
 $(BUILD)/obj/proto/reader.o: private SANITIZERS += -DSEPARATE_ALLOCATIONS
@@ -47,25 +47,25 @@ $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(FUZZ_OBJ)/targets/%.o $(FU
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer $(if $(filter $(SERVER),$^),$(NET_LIBS)) $(CORE_LIBS)
 
-$(addprefix $(BUILD)/fuzz/,room recording sow-stored): $(FUZZ_OBJ)/served.o $(SERVER)
+$(addprefix $(BUILD)/fuzz/,room recording make_stored_seeds): $(FUZZ_OBJ)/served.o $(SERVER)
 $(addprefix $(BUILD)/fuzz/,plain packed recording): $(FUZZ_OBJ)/messages.o
 $(BUILD)/fuzz/gltf $(BUILD)/fuzz/manifest $(BUILD)/fuzz/obj: $(FUZZ_OBJ)/folder.o $(FUZZ_OBJ)/low_shelf.o \
 	$(BUILD)/obj/tests/support/random.o
 $(BUILD)/fuzz/gltf $(BUILD)/fuzz/manifest: $(FUZZ_OBJ)/mutator.o $(FUZZ_OBJ)/graft.o
 
-$(BUILD)/fuzz/sow: $(FUZZ_OBJ)/sow.o $(CORE)
+$(BUILD)/fuzz/make_seeds: $(FUZZ_OBJ)/make_seeds.o $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $(CORE_LIBS)
 
-$(BUILD)/fuzz/sow-stored: $(FUZZ_OBJ)/sow_stored.o $(CORE)
+$(BUILD)/fuzz/make_stored_seeds: $(FUZZ_OBJ)/make_stored_seeds.o $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $(NET_LIBS) $(CORE_LIBS)
 
 STORED_RECORDING := tests/e2e/recordings/1.hfr
-$(BUILD)/fuzz/seeds.stamp: $(BUILD)/fuzz/sow $(BUILD)/fuzz/sow-stored $(BUILD)/workshop.stamp $(wildcard tests/fuzz/seeds/*/*)
+$(BUILD)/fuzz/seeds.stamp: $(BUILD)/fuzz/make_seeds $(BUILD)/fuzz/make_stored_seeds $(BUILD)/workshop.stamp $(wildcard tests/fuzz/seeds/*/*)
 	@rm -rf $(@D)/seeds && mkdir -p $(FUZZ_TARGETS:%=$(@D)/seeds/%)
 	@cp -R tests/fuzz/seeds $(@D) && cp $(BUILD)/workshop/block.glb $(@D)/seeds/gltf
 	$(call brief,generate $(@D)/seeds) $< $(@D)/seeds
-	@$(BUILD)/fuzz/sow-stored $(@D)/seeds $(STORED_RECORDING) && cp $(STORED_RECORDING) $(@D)/seeds/recording
+	@$(BUILD)/fuzz/make_stored_seeds $(@D)/seeds $(STORED_RECORDING) && cp $(STORED_RECORDING) $(@D)/seeds/recording
 	@touch $@
 endif

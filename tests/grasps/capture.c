@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "collision/surface.h"
+#include "collision/geometry/mesh_bvh.h"
 #include "scene/import/import.h"
 #include "tests/audit/must.h"
 #include "tests/grasps/recording.h"

@@ -1,7 +1,7 @@
 // Reads the files in a data folder's lifts/: motion capture of two hands and the object they lift.
 #pragma once
 
-#include "collision/skeleton.h"
+#include "collision/hand/skeleton.h"
 #include "tests/grasps/specimen.h"
 
 typedef struct {

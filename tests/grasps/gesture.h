@@ -1,9 +1,9 @@
 // What the recorded fingers do: close, hold and open again, or stay open.
 #pragma once
 
-#include "collision/skeleton.h"
-#include "scene/failure.h"
-#include "scene/list.h"
+#include "base/failure.h"
+#include "base/list.h"
+#include "collision/hand/skeleton.h"
 
 enum { GESTURES_CLOSING = 18, GESTURES = 30 }; // The rest stay open.
 

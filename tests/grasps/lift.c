@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "collision/surface.h"
-#include "collision/trail.h"
-#include "scene/world.h"
+#include "collision/geometry/mesh_bvh.h"
+#include "collision/hand/trail.h"
 #include "tests/audit/must.h"
+#include "world/world.h"
 
 #define ALOFT_SECONDS 3.0F
 #define AFTER_SECONDS 2.0F   // Played past `down`, to see the hand leave.

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "scene/failure.h"
+#include "base/failure.h"
 
 typedef enum { LIFTS_AS_RECORDED, LIFTS_NOISY, LIFTS_CLOSED, LIFTS_BOTH, LIFTS_STYLES } lifts_style;
 

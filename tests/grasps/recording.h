@@ -3,9 +3,9 @@
 
 #include <jansson.h>
 
+#include "base/failure.h"
+#include "base/list.h"
 #include "collision/input.h"
-#include "scene/failure.h"
-#include "scene/list.h"
 
 typedef struct {
     float time;    // In a recording of motion.

@@ -4,10 +4,10 @@
 #include <limits.h>
 #include <string.h>
 
-#include "collision/upright.h"
+#include "collision/geometry/upright.h"
 #include "scene/import/import.h"
 #include "tests/audit/must.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scene_builder.h"
 
 // The index searches by boxes, which fit a slanted segment only in pieces this short.
 #define PIECE 0.006F

@@ -1,8 +1,8 @@
 #include "tests/grasps/trial.h"
 
-#include "collision/surface.h"
-#include "scene/world.h"
+#include "collision/geometry/mesh_bvh.h"
 #include "tests/audit/must.h"
+#include "world/world.h"
 
 #define CLEAR_OF_TABLE 0.05F
 #define WATCH 0.1F         // Seconds after a release.

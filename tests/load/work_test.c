@@ -1,5 +1,5 @@
 // One actor at a time works each of the workshop's fittings, against the real solver.
-#include "tests/load/troupe.h"
+#include "tests/load/bot_fixture.h"
 #include "tests/support/suite.h"
 
 // Indexes of the workshop's objects.

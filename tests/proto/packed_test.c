@@ -1,8 +1,8 @@
 // The packed codec: its codes, an avatar's chain, inputs, and bytes that mean harm.
 #include <math.h>
 
-#include "collision/skeleton.h"
-#include "proto/packed/outline.h"
+#include "collision/hand/skeleton.h"
+#include "proto/packed/avatar_low.h"
 #include "proto/packed/packed.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"

@@ -1,8 +1,8 @@
 #include <msgpack.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "proto/scan.h"
-#include "proto/utf8.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 

@@ -4,7 +4,7 @@
 #include "tests/grasps/lifts.h"
 #include "tests/grasps/recording.h"
 #include "tests/recordings/outside.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scene_builder.h"
 #include "tests/support/suite.h"
 
 START_TEST(a_recorded_hand_that_touches_nothing_is_exactly_the_tracked_one) {

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tests/audit/yard.h"
+#include "tests/audit/throw_harness.h"
 #include "tests/grasps/recording.h"
-#include "tests/server/booth.h"
+#include "tests/server/recording_fixture.h"
 #include "tests/support/suite.h"
 
 enum { MOST_USERS = 32, LEAD_IN = 37 }; // Each user is so many inputs further into the recording.

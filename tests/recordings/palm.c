@@ -2,13 +2,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "collision/baked.h"
-#include "scene/steering.h"
+#include "collision/geometry/baked.h"
 #include "tests/grasps/recording.h"
 #include "tests/recordings/scans.h"
 #include "tests/support/jitter.h"
 #include "tests/support/play.h"
 #include "tests/support/suite.h"
+#include "world/commands.h"
 
 enum { THING = 1, RUNS = 12 };
 

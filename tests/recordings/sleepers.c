@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "scene/world.h"
 #include "tests/audit/must.h"
-#include "tests/audit/wares.h"
+#include "tests/audit/shapes.h"
 #include "tests/support/suite.h"
+#include "world/world.h"
 
 enum { SLEEPERS = 2000, ROUNDS = 20, TICKS = 300 };
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "scene/import/import.h"
-#include "tests/audit/wares.h"
-#include "tests/audit/yard.h"
+#include "tests/audit/shapes.h"
+#include "tests/audit/throw_harness.h"
 #include "tests/recordings/outside.h"
 #include "tests/recordings/scans.h"
 #include "tests/support/suite.h"

@@ -1,7 +1,7 @@
 // Scanned objects, whose bases are neither flat nor closed, carried on a tray.
 #include <stdio.h>
 
-#include "tests/audit/yard.h"
+#include "tests/audit/throw_harness.h"
 #include "tests/recordings/scans.h"
 #include "tests/support/play.h"
 #include "tests/support/suite.h"

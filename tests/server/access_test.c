@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/gate.h"
-#include "server/invite.h"
-#include "server/log_format.h"
+#include "server/auth/invitation.h"
+#include "server/net/connection_limits.h"
+#include "server/runtime/log_format.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 

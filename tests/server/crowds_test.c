@@ -1,9 +1,9 @@
 // What each client is sent of a crowd, in both codecs, and what an overloaded server does.
 #include <math.h>
 
-#include "collision/skeleton.h"
-#include "server/governor.h"
-#include "tests/server/bench.h"
+#include "collision/hand/skeleton.h"
+#include "server/room/overload.h"
+#include "tests/server/server_fixture.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/api/quota.h"
-#include "server/events/flood.h"
-#include "server/events/journal.h"
-#include "tests/server/bench.h"
+#include "server/http/api/quota.h"
+#include "server/room/flood.h"
+#include "server/storage/sqlite/event_store.h"
+#include "tests/server/server_fixture.h"
 #include "tests/support/suite.h"
 
 enum { NUMBERS_BYTES = 64 };

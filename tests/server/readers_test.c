@@ -1,4 +1,4 @@
-#include "tests/server/bench.h"
+#include "tests/server/server_fixture.h"
 #include "tests/support/suite.h"
 
 static void acknowledge(bench *server, guest *reader, uint64_t tick) {

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "collision/skeleton.h"
-#include "tests/server/booth.h"
+#include "collision/hand/skeleton.h"
+#include "tests/server/recording_fixture.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "server/memory.h"
-#include "tests/server/booth.h"
+#include "server/runtime/memory.h"
+#include "tests/server/recording_fixture.h"
 #include "tests/support/suite.h"
 
 static bool is_on(const booth *test) {

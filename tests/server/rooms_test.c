@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "tests/server/bench.h"
+#include "tests/server/server_fixture.h"
 #include "tests/support/suite.h"
 
 #define TICK (1.0 / 60)

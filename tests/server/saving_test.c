@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/server/bench.h"
+#include "tests/server/server_fixture.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 

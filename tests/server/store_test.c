@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "server/memory.h"
-#include "tests/server/bench.h"
+#include "server/runtime/memory.h"
+#include "tests/server/server_fixture.h"
 #include "tests/support/suite.h"
 
 typedef struct {

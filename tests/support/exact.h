@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "collision/vec.h"
+#include "collision/geometry/vec.h"
 
 typedef struct {
     double x, y, z;

@@ -1,7 +1,7 @@
 // Frames from two directions that need not be at right angles, such as those of a hand's grip.
 #pragma once
 
-#include "collision/vec.h"
+#include "collision/geometry/vec.h"
 
 // The unit direction at right angles to the unit `axis` that is nearest to `way`.
 static inline vec3 frame_square_to(vec3 way, vec3 axis) {

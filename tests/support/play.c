@@ -5,8 +5,8 @@
 
 #include <check.h>
 
+#include "tests/support/prediction_check.h"
 #include "tests/support/reference.h"
-#include "tests/support/understudy.h"
 
 // Check records the place of every assertion that passes, which is slow for millions of them.
 #define REQUIRE(condition, ...)                                                                    \

@@ -2,10 +2,10 @@
 // through anything: bodies, heads, hands and objects, against the sketch's own triangles.
 #pragma once
 
-#include "collision/skeleton.h"
-#include "scene/world.h"
+#include "collision/hand/skeleton.h"
 #include "tests/support/random.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scene_builder.h"
+#include "world/world.h"
 
 enum { PLAY_MAX_ACTORS = 4, PLAY_MAX_EVENTS = 256 };
 

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "collision/vec.h"
+#include "collision/geometry/vec.h"
 
 typedef struct {
     uint64_t state; // The seed; any value.

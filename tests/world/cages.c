@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tests/audit/wares.h"
+#include "tests/audit/shapes.h"
 #include "tests/support/suite.h"
 #include "tests/world/porter.h"
 #include "tests/world/props.h"

@@ -1,10 +1,10 @@
 // Hands that rest on a thing as real ones do, and what their fingers do with it.
 #include <math.h>
 
-#include "collision/cargo.h"
+#include "collision/object/object_sweep.h"
 #include "tests/support/frame.h"
 #include "tests/support/suite.h"
-#include "tests/world/mime.h"
+#include "tests/world/model_hand.h"
 #include "tests/world/props.h"
 #include "tests/world/stories.h"
 

@@ -1,9 +1,9 @@
 // Objects in flight and coming to rest, with no user: the checks of yard.h run at every step.
 #include <math.h>
 
-#include "collision/tolerance.h"
-#include "tests/audit/wares.h"
-#include "tests/audit/yard.h"
+#include "collision/geometry/tolerance.h"
+#include "tests/audit/shapes.h"
+#include "tests/audit/throw_harness.h"
 #include "tests/support/suite.h"
 #include "tests/world/props.h"
 

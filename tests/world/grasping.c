@@ -3,7 +3,7 @@
 
 #include "tests/support/frame.h"
 #include "tests/support/suite.h"
-#include "tests/world/mime.h"
+#include "tests/world/model_hand.h"
 #include "tests/world/stories.h"
 
 #define SPOT ((vec3){0, TABLE_TOP, -0.6F}) // Where things lie.

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/handover.h"
-#include "scene/steering.h"
-#include "tests/audit/wares.h"
+#include "tests/audit/shapes.h"
 #include "tests/support/suite.h"
 #include "tests/world/invariants.h"
 #include "tests/world/props.h"
+#include "world/commands.h"
+#include "world/migration.h"
 
 // $HOLDFAST_HEAPS changes the count, and $HOLDFAST_HEAP_SEED the first.
 enum { USUAL_SEEDS = 8, TURNS = 60, MOST_OBJECTS = 20 };

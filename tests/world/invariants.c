@@ -3,12 +3,12 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "collision/joint.h"
-#include "collision/palm.h"
-#include "collision/passengers.h"
-#include "scene/loose/state.h"
-#include "scene/seats.h"
+#include "collision/hand/palm.h"
+#include "collision/object/joint.h"
+#include "collision/object/riders.h"
 #include "tests/support/reference.h"
+#include "world/dynamics/state.h"
+#include "world/users.h"
 
 #define BORNE_GAP 0.005F
 

@@ -2,11 +2,11 @@
 // link sinks into them (play.h).
 #include <math.h>
 
-#include "scene/steering.h"
-#include "tests/audit/wares.h"
+#include "tests/audit/shapes.h"
 #include "tests/support/suite.h"
-#include "tests/world/mime.h"
+#include "tests/world/model_hand.h"
 #include "tests/world/props.h"
+#include "world/commands.h"
 
 enum { MIDDLE_ROOT = 10, MIDDLE_KNUCKLE = 11, THING = 1 };
 

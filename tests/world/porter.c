@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "tests/audit/wares.h"
+#include "tests/audit/shapes.h"
 #include "tests/world/props.h"
 
 #define SECOND_HANDLE ((vec3){-0.3F, 0, 0})

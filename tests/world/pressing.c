@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/mime.h"
+#include "tests/world/model_hand.h"
 #include "tests/world/props.h"
 
 enum { INDEX_TIP = 9, MIDDLE_KNUCKLE = 11, MIDDLE_TIP = 14 };

@@ -1,6 +1,6 @@
 // What the flood behind `inspect --map` says can be reached, on scenes whose answer is known.
 #include "scene/reach/reach.h"
-#include "tests/support/sketch.h"
+#include "tests/support/scene_builder.h"
 #include "tests/support/suite.h"
 
 typedef struct {

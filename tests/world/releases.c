@@ -1,9 +1,9 @@
 // Objects that a user lets go of: put down, wedged, or dropped out of the world.
 #include <math.h>
 
-#include "scene/steering.h"
 #include "tests/support/suite.h"
 #include "tests/world/props.h"
+#include "world/commands.h"
 
 #define SPOT ((vec3){0, TABLE_TOP + 0.0007F, -0.5F})
 #define CUBE(side) ((vec3){side, side, side})

@@ -2,7 +2,7 @@
 // of every case. The checks of play.h run at every step.
 #include <stdlib.h>
 
-#include "tests/audit/wares.h"
+#include "tests/audit/shapes.h"
 #include "tests/support/suite.h"
 #include "tests/world/props.h"
 

@@ -1,7 +1,7 @@
 // What becomes of an object when the thing under it moves: stacks, trays, drawers and hatches.
 #include <math.h>
 
-#include "tests/audit/wares.h"
+#include "tests/audit/shapes.h"
 #include "tests/support/suite.h"
 #include "tests/world/props.h"
 

@@ -1,9 +1,9 @@
 // What an object leaves a hand with.
 #include <math.h>
 
-#include "collision/tolerance.h"
+#include "collision/geometry/tolerance.h"
 #include "tests/support/suite.h"
-#include "tests/world/mime.h"
+#include "tests/world/model_hand.h"
 #include "tests/world/stories.h"
 
 #define BOTTLE ((vec3){0, 1.3F, -0.3F})

@@ -3,7 +3,7 @@
 
 #include "collision/user.h"
 #include "tests/support/suite.h"
-#include "tests/world/mime.h"
+#include "tests/world/model_hand.h"
 #include "tests/world/stories.h"
 
 enum { INDEX_TIP = 9 };

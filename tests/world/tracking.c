@@ -1,8 +1,8 @@
 // What tracking does besides following the user: it recentres, jumps, and may have no floor.
-#include "scene/steering.h"
 #include "tests/support/suite.h"
 #include "tests/world/props.h"
 #include "tests/world/stories.h"
+#include "world/commands.h"
 
 #define UPWARD ((vec3){0, 1, 0})
 #define IN_HAND ((vec3){0.2F, 1.2F, -0.45F})

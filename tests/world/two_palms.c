@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/mime.h"
+#include "tests/world/model_hand.h"
 #include "tests/world/props.h"
 #include "tests/world/stories.h"
 

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "scene/steering.h"
 #include "tests/support/suite.h"
 #include "tests/world/props.h"
+#include "world/commands.h"
 
 static void add_zone(sketch *plan, vec3 position, vec3 size, float yaw) {
     plan->zones[plan->zone_count].position = position;

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "scene/failure.h"
+#include "base/failure.h"
 #include "scene/import/file.h"
 
 // Finds the JSON and the binary chunk, which borrow from `contents`. What does not start like a GLB

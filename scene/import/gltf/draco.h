@@ -1,8 +1,8 @@
 // Draco-compressed meshes. The library is C++ only, and this is its whole interface to C.
 #pragma once
 
+#include "base/failure.h"
 #include "scene/description.h"
-#include "scene/failure.h"
 
 typedef struct {
     const unsigned char *bytes;

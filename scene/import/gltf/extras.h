@@ -5,7 +5,7 @@
 #pragma once
 
 #include "scene/import/document.h"
-#include "scene/import/gltf/remarks.h"
+#include "scene/import/gltf/extras_warnings.h"
 #include "scene/import/model.h"
 
 typedef struct {

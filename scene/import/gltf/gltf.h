@@ -5,7 +5,7 @@
 // data URIs, meshopt), accessor, primitive (and draco) and placing, tree (and extras), nodes.
 #pragma once
 
-#include "scene/failure.h"
+#include "base/failure.h"
 #include "scene/import/model.h"
 
 // Fills the empty model `result`, which the caller frees whether or not this succeeds. Opens only

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "scene/import/gltf/instances.h"
 #include "scene/import/gltf/placing.h"
 #include "scene/import/gltf/primitive.h"
 #include "scene/import/gltf/tree.h"
-#include "scene/import/gltf/twins.h"
 #include "scene/progress.h"
 
 typedef struct {

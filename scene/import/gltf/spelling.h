@@ -4,7 +4,7 @@
 // stand for "max" within "joint", 1 stands for true, and text stands for the JSON that it spells.
 #pragma once
 
-#include "scene/import/gltf/remarks.h"
+#include "scene/import/gltf/extras_warnings.h"
 
 typedef enum { SPELLING_NODE, SPELLING_SCENE } spelling_kind;
 

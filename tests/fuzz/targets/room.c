@@ -1,10 +1,10 @@
 // A saved room. One that is accepted is described, runs with its users, and is saved again.
-#include "scene/steering.h"
-#include "server/api/describe.h"
-#include "server/record.h"
+#include "server/http/api/describe.h"
+#include "server/room/saved_room.h"
 #include "tests/fuzz/engine.h"
 #include "tests/fuzz/promise.h"
 #include "tests/fuzz/served.h"
+#include "world/commands.h"
 
 enum { STEPS = 3 };
 

@@ -1,0 +1,45 @@
+// Finds a way with no map: walks straight, and turns away from what stops it.
+#pragma once
+
+#include "clients/load/bot/rng.h"
+#include "clients/load/bot/sight.h"
+
+typedef struct {
+    float speed;    // This user's pace, in metres a second.
+    float heading;  // Where they are walking, in world space.
+    float detour;   // Seconds until they head for their goal again.
+    float side;     // Which way they go round things: 1 is left, -1 right.
+    unsigned stops; // How often they were stopped since legs_set_off.
+
+    // Progress is judged by the inputs that the server has applied, so lag is not taken for a wall.
+    uint32_t since_seq;
+    bool measuring;
+    vec3 since_feet;
+
+    // The inputs of the latest unbroken walk.
+    uint32_t first_step, last_step;
+    bool pausing;         // To learn where those inputs have led.
+    float pause_distance; // From the goal, at the last pause.
+} legs;
+
+// One step's circumstances.
+typedef struct {
+    const sight *seen;
+    dice *chance;
+    uint32_t seq; // Of the input being made.
+    float dt;
+} legs_moment;
+
+void legs_set_off(legs *walker, float heading, uint32_t seq);
+
+// Returns the velocity to ask for.
+vec3 legs_roam(legs *walker, const legs_moment *now);
+
+// A place to walk to: as `near` as that, or within `enough` if something is in the way.
+typedef struct {
+    vec3 point;
+    float near, enough;
+} legs_goal;
+
+// Sets the velocity to ask for. Returns true once the sight shows the user at rest at the goal.
+bool legs_seek(legs *walker, const legs_moment *now, legs_goal goal, vec3 *velocity);

@@ -1,0 +1,30 @@
+// What the user has just let go of, as it is drawn until the server's news of it has caught up.
+//
+// It flies as it was thrown and stays where it first meets something. Bouncing and tumbling are the
+// server's, and nothing here bears on a step.
+#pragma once
+
+#include "collision/hand/hand.h"
+
+enum { FLIGHT_MOST = 4 };
+
+typedef struct {
+    uint32_t object; // 0 when the place is free.
+    hand_side side;  // That let it go.
+    pose pose;
+    vec3 velocity, spin;
+    float seconds;
+    float landed; // After so many of them, or 0.
+} flight;
+
+// All zero is empty.
+typedef struct {
+    flight items[FLIGHT_MOST];
+    grid_cache cache;
+} flight_list;
+
+// Starts the flights that a step's events call for, and moves all of them on by that step.
+void flights_step(flight_list *flights, surroundings all, const hand hands[HAND_SIDES],
+                  const event_list *events, float dt);
+
+void flights_end(flight_list *flights, uint32_t object);

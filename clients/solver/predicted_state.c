@@ -1,0 +1,99 @@
+#include "clients/solver/predicted_state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "collision/object/riders.h"
+
+#define RESTING_GAP 0.003F
+#define LEAST_UPWARD 0.5F
+
+bool draft_fit(draft *version, surroundings shared) {
+    surroundings *all = &version->all;
+    size_t groups = all->strips ? strips_groups_for(all->object_count) : 0;
+    if (!array_lengthen(&all->objects, all->object_count, shared.object_count + 1,
+                        sizeof(object_state)) ||
+        !array_lengthen(&all->strips, groups, strips_groups_for(shared.object_count),
+                        sizeof(strip_group)))
+        return false;
+    shared.objects = all->objects;
+    shared.strips = all->strips;
+    *all = shared;
+    return true;
+}
+
+void draft_close(draft *version) {
+    free(version->all.objects);
+    free(version->all.strips);
+}
+
+void draft_copy(draft *to, const draft *from) {
+    uint32_t count = from->all.object_count;
+    to->user = from->user;
+    memcpy(to->all.objects, from->all.objects, count * sizeof(object_state));
+    memcpy(to->all.strips, from->all.strips, strips_groups_for(count) * sizeof(strip_group));
+}
+
+static void bring_passengers(surroundings all, uint32_t carrier, pose before) {
+    pose now = object_at(all, carrier)->pose;
+    for (uint32_t id = 0; (id = passengers_next(all, carrier, id));)
+        object_move(all, id, passenger_carried(before, now, object_at(all, id)->pose));
+}
+
+typedef struct {
+    uint32_t carrier;
+    bool borne, elsewhere;
+} footing;
+
+static void note_footing(capsule part, const contact *met, void *context) {
+    (void)part;
+    footing *found = context;
+    found->borne |= met->object == found->carrier && met->hit.normal.y > LEAST_UPWARD;
+    found->elsewhere |= met->object != found->carrier;
+}
+
+// The server decides this by its simulation, and says so a round trip later. Until then, a drawer
+// would stick at what lies in it.
+static void guess_passengers(surroundings all, uint32_t carrier, grid_cache *cache) {
+    vicinity around;
+    cargo_gather(&around, all, carrier, object_at(all, carrier)->pose, RESTING_GAP, cache);
+    for (uint32_t i = 0; i < around.count; i++) {
+        uint32_t id = around.ids[i];
+        const object_state *object = object_at(all, id);
+        if (!object_is_free(object))
+            continue;
+        vicinity near;
+        cargo_gather(&near, all, id, object->pose, RESTING_GAP, cache);
+        footing found = {.carrier = carrier};
+        cargo_contacts(&near, id, object->pose, RESTING_GAP, note_footing, &found);
+        if (found.borne && !found.elsewhere)
+            passengers_seat(all, id, carrier);
+    }
+}
+
+void draft_step(draft *version, user_cache *cache, const user_input *input, event_list *events) {
+    surroundings all = version->all;
+    uint32_t carried[HAND_SIDES];
+    pose before[HAND_SIDES];
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        const hand *used = &version->user.hands[side];
+        carried[side] = used->carrying ? used->holding : 0;
+        before[side] = carried[side] ? object_at(all, carried[side])->pose : POSE_IDENTITY;
+    }
+    events->count = 0;
+    user_step((user_context){&version->user, cache, all, events, all.users}, input);
+
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        if (carried[side])
+            bring_passengers(all, carried[side], before[side]);
+    for (const step_event *event = events->items; event < events->items + events->count; event++) {
+        if (event->kind == EVENT_GRAB) {
+            passengers_seat(all, event->object, 0);
+            guess_passengers(all, event->object, &cache->hands[event->hand].statics);
+        }
+        object_state *object = event->kind == EVENT_RELEASE ? object_at(all, event->object) : NULL;
+        if (object && vec_length(object->velocity) > DRAFT_FLYING_SPEED)
+            object->solid = false;
+    }
+}

@@ -1,0 +1,168 @@
+// Everything solid around one place: the static triangles there, and the objects.
+#pragma once
+
+#include "collision/geometry/broadphase.h"
+#include "collision/geometry/grid.h"
+#include "collision/geometry/tolerance.h"
+
+enum { VICINITY_MAX_OBJECTS = 4096 };
+
+// An object that its author wedged into something passes through that until it is clear.
+typedef enum {
+    OVERLAP_NONE,
+    OVERLAP_OBJECTS, // It meets all but the objects that it is in.
+    OVERLAP_SCENE,   // Only its middle meets anything.
+} overlap;
+
+// What a step needs to know of an object, and may change. The one at index i has the id i + 1.
+typedef struct {
+    vec3 centre; // Of its bounding sphere, in scene space; object_move keeps it up.
+    float radius;
+    pose pose;
+    uint32_t label; // What clients call it; 0 while it is not in the room. No step reads this.
+    uint32_t shape;
+    uint32_t moves;      // Counts changes of pose, so that a hand can tell that nothing has moved.
+    uint32_t holder;     // A user id, or 0.
+    uint32_t hands;      // Bit s: the holder's hand_side s is on it.
+    bool solid;          // False for `"collider": "none"`.
+    bool pushable;       // Fingers shove it.
+    bool locked;         // No hand moves it.
+    uint32_t joint;      // From 1, among the joints; 0 for a loose object.
+    float value;         // Of its joint.
+    uint32_t socket;     // From 1: the one that it sits in, or 0.
+    uint32_t carrier;    // What it is a passenger of, or 0: see passengers.h.
+    uint32_t passengers; // How many it has.
+    overlap overlap;
+    region box;          // Encloses it, in scene space; object_move keeps it up.
+    vec3 velocity, spin; // As it was let go.
+} object_state;
+
+// A hinge or a slider, in scene space. Values are radians or metres.
+typedef struct {
+    uint32_t object;
+    bool slides;
+    vec3 anchor, axis;
+    float min, max;
+    pose placed;        // The object, where its author put it...
+    float placed_value; // ...and its value there.
+} linkage;
+
+// A user, as something that a door stops at. A spectator's trunk has no radius.
+typedef struct {
+    capsule trunk;
+    vec3 head;
+    uint32_t standing_on; // An object, or 0.
+} presence;
+
+// The scene, and the objects and users in it.
+typedef struct {
+    const baked_scene *baked;
+    object_state *objects;
+    uint32_t object_count; // At most VICINITY_MAX_OBJECTS.
+    const linkage *joints;
+    uint32_t joint_count;
+    presence *users;
+    uint32_t user_count;
+    strip_group *strips; // An index that object_move keeps up, or NULL. It changes no result.
+} surroundings;
+
+typedef struct {
+    surroundings all;
+    surface statics;
+    float skin; // Of sweeps: the fine one, unless it is changed.
+    uint32_t count;
+    uint16_t ids[VICINITY_MAX_OBJECTS];
+} vicinity;
+
+// A hit in scene space, on an object or (0) on the static scene.
+typedef struct {
+    surface_hit hit;
+    uint32_t object;
+} contact;
+
+// The point of a capsule's axis that is nearest to `point`.
+static inline vec3 capsule_nearest(capsule link, vec3 point) {
+    vec3 along = vec_sub(link.b, link.a);
+    float share = vec_dot(vec_sub(point, link.a), along) / max_f(vec_length2(along), 1e-24F);
+    return vec_mad(link.a, along, clamp_f(share, 0, 1));
+}
+
+static inline object_state *object_at(surroundings all, uint32_t id) {
+    return &all.objects[id - 1];
+}
+
+// 0 for 0.
+static inline uint32_t object_label(surroundings all, uint32_t id) {
+    return id ? object_at(all, id)->label : 0;
+}
+
+// The object with this label, or 0.
+uint32_t object_labelled(surroundings all, uint32_t label);
+
+// Whether it would fall, or give way to a push.
+static inline bool object_is_free(const object_state *object) {
+    return !object->joint && !object->socket && !object->holder && !object->locked;
+}
+
+static inline bool object_rides_on(surroundings all, uint32_t id, uint32_t carrier) {
+    return object_at(all, id)->carrier == carrier && !object_at(all, id)->holder;
+}
+
+INLINE_IF_NATIVE surface object_surface(surroundings all, uint32_t id) {
+    return baked_surface(all.baked, baked_shape(all.baked, object_at(all, id)->shape)->root);
+}
+
+void object_move(surroundings all, uint32_t id, pose to);
+
+// As surface_nearest, for one object and in scene space. With no `found`, as surface_overlaps.
+bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found);
+
+// Begins with these triangles and no object.
+static inline void vicinity_start(vicinity *near, surroundings all, surface statics) {
+    near->all = all;
+    near->statics = statics;
+    near->skin = FINE_SKIN;
+    near->count = 0;
+}
+
+static inline bool vicinity_is_empty(const vicinity *near) {
+    return near->statics.top_count == 0 && near->count == 0;
+}
+
+// One object and nothing else.
+void vicinity_of_object(vicinity *near, surroundings all, uint32_t id);
+
+// These triangles, with the jointed objects that `probe` may reach: what bodies, heads and
+// teleports meet.
+void vicinity_of_barriers(vicinity *near, surroundings all, surface statics, capsule probe);
+void vicinity_add_barriers(vicinity *near, capsule probe);
+
+// Collects what lies within `radius` of `centre`.
+void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius,
+                     grid_cache *cache);
+
+// Takes an object out, and returns whether it was there.
+bool vicinity_remove(vicinity *near, uint32_t id);
+void vicinity_add(vicinity *near, uint32_t id);
+
+// Changes when an object comes near, leaves or moves.
+uint32_t vicinity_stamp(const vicinity *near);
+
+// As the queries of surface.h, over all that is near.
+bool vicinity_sweep_move(const vicinity *near, const capsule_move *move, contact *found);
+bool vicinity_nearest_to(const vicinity *near, const capsule *probe, contact *found);
+unsigned vicinity_line(const vicinity *near, vec3 origin, vec3 direction, float forward,
+                       float backward, contact *found);
+bool vicinity_overlaps(const vicinity *near, capsule probe);
+
+// Whether a sweep would be stopped, which is quicker to tell than where.
+bool vicinity_stops(const vicinity *near, const capsule_move *move);
+
+static inline bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b,
+                                  contact *found) {
+    return vicinity_sweep_move(near, &(capsule_move){from, to_a, to_b}, found);
+}
+
+static inline bool vicinity_nearest(const vicinity *near, capsule probe, contact *found) {
+    return vicinity_nearest_to(near, &probe, found);
+}

@@ -1,0 +1,13 @@
+// The kernel on four lanes, which every target has.
+#include "collision/geometry/kernel.h"
+
+#define LANES 4
+#include "collision/geometry/simd/line.h"
+#include "collision/geometry/simd/narrow.h"
+#include "collision/geometry/simd/nearest.h"
+#include "collision/geometry/simd/probe.h"
+#include "collision/geometry/simd/sweep.h"
+
+const kernel kernel_baseline = {kernel_sweep,  kernel_nearest, kernel_clearance, kernel_may_enter,
+                                kernel_line,   kernel_plumb,   kernel_ground,    kernel_visit,
+                                kernel_narrow, "128-bit"};

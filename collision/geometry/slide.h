@@ -1,0 +1,53 @@
+// Moves a rigid thing (a head, a palm with its fingers and tool, a loose object) toward a pose,
+// sliding along whatever stops it.
+//
+// Each try solves for the pose nearest to the target among the stops met so far, then sweeps there.
+// Only a pose that a sweep has reached is ever returned, so a poor solution costs smoothness at
+// worst, never a crossing.
+#pragma once
+
+#include "collision/geometry/collision_world.h"
+
+enum { SLIDE_MAX_STOPS = 64 };
+
+typedef struct {
+    const capsule *links; // In the mover's frame.
+    int link_count;
+    uint32_t cargo;  // An object that moves with it, or 0...
+    pose cargo_pose; // ...and where, in the mover's frame.
+    vec3 centre;     // What it turns about when it cannot turn all the way.
+    float radius;    // Bounds it, about that centre.
+    // Objects, or 0, that the links pass through and so are not in the vicinity. The cargo meets
+    // them.
+    const uint32_t *passed;
+    int passed_count;
+    const capsule *obstacles; // More that the cargo meets, in scene space: the links of hands.
+    int obstacle_count;
+    uint32_t carrier; // The hand that it is, if that has passengers; they are not in the vicinity.
+    // It ends where it first runs hard into something, so that it can bounce from there.
+    bool halts;
+} mover;
+
+// A part of the mover, in its frame, that must stay in front of a plane of the scene.
+typedef struct {
+    capsule part;
+    vec3 point, normal;
+    uint32_t object; // Whose plane it is; 0 for the static scene.
+} stop;
+
+typedef struct {
+    stop items[SLIDE_MAX_STOPS];
+    int count;
+} stop_list;
+
+// How far the stop's part is behind where it would rest, with the mover at `at`.
+float stop_shortfall(const stop *limit, pose at);
+
+// A bound on how far any point of the mover is from where it was.
+float slide_travel(const mover *thing, pose from, pose to);
+
+// How far from the mover's centre at `from` a slide toward `to` may look: the vicinity it needs.
+float slide_range(const mover *thing, pose from, pose to);
+
+// Returns exactly `to` when the way is clear. `stops` may start with known contacts.
+pose slide(const mover *thing, const vicinity *near, pose from, pose to, stop_list *stops);

@@ -1,0 +1,15 @@
+// A hold between two open hands, neither of which could keep the object alone.
+//
+// It begins when they are on opposite sides of a loose object, and press or start to lift. It
+// lasts until they part.
+#pragma once
+
+#include "collision/hand/hand.h"
+
+// The object that two empty hands have just come to have between them, or 0. Starts both grasps
+// when there is one.
+uint32_t two_palms_pick(const hand_context *context);
+
+// Follows the tracked hands over an object that they would have at `at`. Returns whether they are
+// still on it.
+bool two_palms_keep(hand hands[HAND_SIDES], pose at);

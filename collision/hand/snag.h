@@ -1,0 +1,23 @@
+// What becomes of a hand that is kept from where it is tracked.
+//
+// An empty hand starts again from the head. One that carries something keeps its hold, and the
+// object is brought back to it (retrieve.h). A hold ends, as `stuck`, only where it cannot go on: a
+// joint is left behind, two hands are pulled apart, or the user has left an object that has no way
+// to come after them.
+#pragma once
+
+#include "collision/hand/hand.h"
+
+// Whether the hand is to be swept toward its target in this step, from where it is.
+bool snag_lets_follow(const hand_context *context, hand_side side, rig_change change);
+
+// It has followed, with its palm aimed at `aim`.
+void snag_note_aim(const hand_context *context, hand_side side, pose aim);
+
+// Brings back a hand that is still too far behind, or ends its hold. What it holds was at `before`
+// when the step began.
+void snag_resolve(const hand_context *context, hand_side side, const hand_form *target, pose before,
+                  rig_change change, float dt);
+
+// Ends the hand's step: remembers where the head and what the hand carries have come to.
+void snag_note_way(const hand_context *context, hand_side side);

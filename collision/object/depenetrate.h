@@ -1,0 +1,34 @@
+// Freeing an object from what it is in.
+//
+// Authors put things exactly on a surface, or a little into it, where a sweep cannot tell the sides
+// apart. Before such an object moves it is shifted clear, by the least that will do.
+#pragma once
+
+#include "collision/object/object_sweep.h"
+
+// The farthest that an object is shifted from where its author put it.
+#define MOST_LOOSENING 0.02F
+
+typedef struct {
+    float most;
+    // Whether another object would give way in its turn. If there is no room otherwise, the object
+    // is shifted further into those, and out of the rest. May be NULL.
+    bool (*yields)(uint32_t other, const void *context);
+    const void *context;
+} loosening;
+
+// Shifts the object, and sets its `overlap` to what it is still in. Returns whether that is
+// nothing, or only objects that yield.
+bool loosen_by(surroundings all, uint32_t id, loosening rule, grid_cache *cache);
+
+// The same, for an object that a hand is taking.
+void loosen(surroundings all, uint32_t id, grid_cache *cache);
+
+// Finds the least shift, perhaps none, that would clear the object at `at` of what is `near`.
+bool loosen_find_shift(const vicinity *near, uint32_t id, pose at, vec3 *shift);
+
+// Whether the object, at `at`, would cut another, or one would be shut inside the other.
+bool loosen_is_crowded(surroundings all, uint32_t id, pose at, uint32_t other);
+
+// Moves the object out of all others, by at most `most` and through no wall; upward if it can.
+bool loosen_step_aside(surroundings all, uint32_t id, float most, grid_cache *cache);

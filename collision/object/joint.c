@@ -1,0 +1,143 @@
+#include "collision/object/joint.h"
+
+#include "collision/geometry/tolerance.h"
+#include "collision/object/riders.h"
+
+// A move is swept in parts short enough for their chords to stand for the arc. A part that is
+// stopped is halved, so that the object only ever rests where a sweep has ended.
+#define LONGEST_TURN 0.03F
+#define LONGEST_TRAVEL 0.05F
+enum { MOST_PARTS = 96, MOST_HALVINGS = 6 };
+
+pose joint_pose(const linkage *pivot, float value) {
+    float offset = value - pivot->placed_value;
+    pose placed = pivot->placed;
+    if (pivot->slides)
+        return (pose){vec_mad(placed.position, pivot->axis, offset), placed.rotation};
+    pose turn = {pivot->anchor, quat_about(pivot->axis, offset)};
+    return pose_compose(turn, (pose){vec_sub(placed.position, pivot->anchor), placed.rotation});
+}
+
+vec3 joint_rate(const linkage *pivot, vec3 point) {
+    return pivot->slides ? pivot->axis : vec_cross(pivot->axis, vec_sub(point, pivot->anchor));
+}
+
+float joint_lead(surroundings all, uint32_t object, vec3 grip, pose wanted) {
+    const linkage *pivot = joint_of(all, object);
+    pose now = object_at(all, object)->pose;
+    if (pivot->slides)
+        return vec_dot(vec_sub(pose_apply(wanted, grip), pose_apply(now, grip)), pivot->axis);
+    vec3 from = joint_rate(pivot, pose_apply(now, grip));
+    vec3 to = joint_rate(pivot, pose_apply(wanted, grip));
+    quat turn = quat_mul(wanted.rotation, quat_inverse(now.rotation));
+    float half_sine = vec_dot((vec3){turn.x, turn.y, turn.z}, pivot->axis);
+    float twist = max_f(KNOB_RADIUS * KNOB_RADIUS - vec_length2(from), 0);
+    return angle_of(vec_dot(vec_cross(from, to), pivot->axis) + twist * 2 * half_sine * turn.w,
+                    vec_dot(from, to) + twist * (turn.w * turn.w - half_sine * half_sine));
+}
+
+typedef struct {
+    surroundings all;
+    uint32_t id;
+    const joint_company *company;
+    pose start;      // Where the riders were given.
+    vicinity around; // What the riders meet.
+    vicinity loose;  // What the object itself meets.
+    contact *met;
+} swing;
+
+// Whether the object, on its way, would run into a capsule that stands still.
+static bool runs_into(const swing *move, pose from, pose to, capsule still, float skin) {
+    surface mesh = object_surface(move->all, move->id);
+    surface_hit hit;
+    return surface_sweep(&mesh, capsule_in(from, still), pose_unapply(to, still.a),
+                         pose_unapply(to, still.b), skin, &hit);
+}
+
+static bool meets_someone(const swing *move, pose from, pose to) {
+    const object_state *object = object_at(move->all, move->id);
+    for (const presence *user = move->all.users; user < move->all.users + move->all.user_count;
+         user++) {
+        float reach = object->radius + BODY_MAX_HEIGHT + HEAD_MAX_LEAN;
+        if (user->trunk.radius == 0 || vec_distance(user->head, object->centre) > reach)
+            continue;
+        if (user->standing_on == move->id || runs_into(move, from, to, user->trunk, BODY_SKIN) ||
+            runs_into(move, from, to, (capsule){user->head, user->head, HEAD_RADIUS}, FINE_SKIN))
+            return true;
+    }
+    for (int i = 0; i < move->company->bystander_count; i++)
+        if (runs_into(move, from, to, move->company->bystanders[i], FINE_SKIN))
+            return true;
+    return false;
+}
+
+static bool stops_a_rider(const swing *move, pose from, pose to) {
+    for (int i = 0; i < move->company->rider_count; i++) {
+        capsule link = capsule_in(move->start, move->company->riders[i]);
+        capsule start = {pose_apply(from, link.a), pose_apply(from, link.b), link.radius};
+        contact met;
+        if (vicinity_sweep(&move->around, start, pose_apply(to, link.a), pose_apply(to, link.b),
+                           &met)) {
+            if (met.object && !object_at(move->all, met.object)->joint)
+                *move->met = met;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_loose(capsule part, const contact *met, void *context) {
+    (void)part;
+    *(contact *)context = *met;
+}
+
+static bool is_clear(swing *move, pose from, pose to) {
+    const object_state *object = object_at(move->all, move->id);
+    vicinity_gather(&move->around, move->all, object->centre,
+                    object->radius * (1 + 2 * LONGEST_TURN) + LONGEST_TRAVEL + 2 * HAND_SPAN +
+                        CONTROLLER_REACH,
+                    move->company->cache);
+    vicinity_remove(&move->around, move->id);
+    passengers_remove(&move->around, move->id);
+    vicinity_start(&move->loose, move->all, (surface){0});
+    for (uint32_t i = 0; i < move->around.count; i++)
+        if (!object_at(move->all, move->around.ids[i])->joint)
+            vicinity_add(&move->loose, move->around.ids[i]);
+    if (object->solid && (meets_someone(move, from, to) ||
+                          (move->loose.count > 0 &&
+                           cargo_sweep(&move->loose, move->id, from, to, note_loose, move->met))))
+        return false;
+    return !stops_a_rider(move, from, to) &&
+           !passengers_sweep(move->all, move->id, move->start, from, to, NULL, NULL);
+}
+
+float joint_move(surroundings all, uint32_t object, float change, const joint_company *company,
+                 contact *met) {
+    const linkage *pivot = joint_of(all, object);
+    object_state *state = object_at(all, object);
+    swing move;
+    move.all = all;
+    move.id = object;
+    move.company = company;
+    move.start = state->pose;
+    move.met = met;
+    float first = state->value;
+    float goal = clamp_f(first + change, pivot->min, pivot->max);
+    // However long the lever, a part moves the object no further than a slider's does.
+    float lever = vec_length(joint_rate(pivot, state->centre));
+    float longest = min_f(LONGEST_TRAVEL / max_f(lever, 1e-3F), pivot->slides ? 1 : LONGEST_TURN);
+    int halvings = 0;
+    for (int part = 0; part < MOST_PARTS && state->value != goal && halvings <= MOST_HALVINGS;
+         part++) {
+        float value = clamp_f(goal, state->value - longest, state->value + longest);
+        pose to = joint_pose(pivot, value);
+        if (is_clear(&move, state->pose, to)) {
+            state->value = value;
+            object_move(all, object, to);
+        } else {
+            longest = abs_f(value - state->value) / 2;
+            halvings++;
+        }
+    }
+    return state->value - first;
+}

@@ -1,0 +1,164 @@
+#include "collision/object/object_sweep.h"
+
+#include "collision/geometry/tolerance.h"
+#include "collision/object/mesh_sweep.h"
+#include "collision/object/riders.h"
+
+// A sweep that has failed this often has said enough about why.
+enum { MOST_REPORTS = 24 };
+
+typedef struct {
+    pose from, to; // Of the object, in scene space.
+    cargo_listener *listen;
+    void *context;
+    int reports, most_reports;
+
+    // What it is being tested against.
+    uint32_t other;
+    pose other_pose;
+} cargo_query;
+
+static bool report(cargo_query *query, capsule part, surface_hit hit) {
+    hit.point = pose_apply(query->other_pose, hit.point);
+    if (query->listen)
+        query->listen(part, &(contact){hit, query->other}, query->context);
+    return ++query->reports < query->most_reports;
+}
+
+static bool report_edge(capsule edge, surface_hit hit, void *context) {
+    cargo_query *query = context;
+    hit.normal = quat_rotate(query->other_pose.rotation, hit.normal);
+    return report(query, edge, hit);
+}
+
+// Seen from the object it was the other's corner that moved, so the roles are swapped back.
+static bool report_corner(capsule corner, surface_hit hit, void *context) {
+    cargo_query *query = context;
+    capsule part = {hit.point, hit.point, corner.radius};
+    quat rotation = quat_blend(query->from.rotation, query->to.rotation, hit.t);
+    vec3 across = pose_apply(query->from, vec_mad(hit.point, hit.normal, hit.distance));
+    hit.point = vec_equal(corner.a, corner.b) ? corner.a : pose_unapply(query->other_pose, across);
+    hit.normal = vec_scale(quat_rotate(rotation, hit.normal), -1);
+    return report(query, part, hit);
+}
+
+// `test` has the object as its mover, and lacks only the other surface and the poses.
+static bool test_against(cargo_query *query, passage *test, surface other) {
+    test->target = other;
+    test->from = pose_relative(query->other_pose, query->from);
+    test->to = pose_relative(query->other_pose, query->to);
+    if (!passage_may_meet(test))
+        return true;
+    if (!passage_edges(test, report_edge, query))
+        return false;
+    return passage_corners(test, report_corner, query);
+}
+
+// Returns whether anything was met. `test` says whether this is a sweep, and its margin.
+static bool run(const vicinity *near, uint32_t id, passage test, cargo_query query) {
+    const object_shape *shape = baked_shape(near->all.baked, object_at(near->all, id)->shape);
+    test.mover = object_surface(near->all, id);
+    test.centre = shape->centre;
+    test.radius = shape->radius;
+    test.until = 1;
+    query.other_pose = POSE_IDENTITY;
+    bool going = test_against(&query, &test, near->statics);
+    for (uint32_t i = 0; going && i < near->count; i++) {
+        query.other = near->ids[i];
+        bool tangled = object_at(near->all, id)->overlap != OVERLAP_NONE ||
+                       object_at(near->all, query.other)->overlap != OVERLAP_NONE;
+        if (test.moving && tangled && cargo_cuts_object(near->all, id, query.from, query.other))
+            continue;
+        query.other_pose = object_at(near->all, query.other)->pose;
+        going = test_against(&query, &test, object_surface(near->all, query.other));
+    }
+    return query.reports > 0;
+}
+
+float cargo_travel(surroundings all, uint32_t id, pose from, pose to) {
+    const object_shape *shape = baked_shape(all.baked, object_at(all, id)->shape);
+    return shape->radius * turn_between(from.rotation, to.rotation) +
+           vec_distance(pose_apply(from, shape->centre), pose_apply(to, shape->centre));
+}
+
+bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_listener *listen,
+                 void *context) {
+    const object_state *object = object_at(near->all, id);
+    if (object->overlap != OVERLAP_SCENE)
+        return run(near, id, (passage){.moving = true, .margin = FINE_SKIN},
+                   (cargo_query){.from = from,
+                                 .to = to,
+                                 .listen = listen,
+                                 .context = context,
+                                 .most_reports = MOST_REPORTS});
+    vec3 middle = baked_shape(near->all.baked, object->shape)->centre;
+    vec3 start = pose_apply(from, middle);
+    vec3 end = pose_apply(to, middle);
+    contact met = {.object = 0};
+    if (!surface_sweep(&near->statics, (capsule){start, start, OBJECT_MESH_ERROR}, end, end,
+                       FINE_SKIN, &met.hit))
+        return false;
+    listen((capsule){middle, middle, OBJECT_MESH_ERROR}, &met, context);
+    return true;
+}
+
+bool cargo_sweep_capsules(surroundings all, uint32_t id, pose from, pose to,
+                          const capsule *capsules, int count, cargo_listener *listen,
+                          void *context) {
+    surface mesh = object_surface(all, id);
+    bool stopped = false;
+    for (const capsule *fixed = capsules; fixed < capsules + count; fixed++) {
+        capsule start = capsule_in(from, *fixed);
+        start.radius += OBJECT_MESH_ERROR;
+        surface_hit hit;
+        if (!surface_sweep(&mesh, start, pose_unapply(to, fixed->a), pose_unapply(to, fixed->b),
+                           FINE_SKIN, &hit))
+            continue;
+        // Seen from the object it was the capsule that moved, so the roles are swapped back.
+        capsule part = {hit.point, hit.point, OBJECT_MESH_ERROR};
+        vec3 reached = vec_lerp(pose_apply(from, hit.point), pose_apply(to, hit.point), hit.t);
+        hit.normal =
+            vec_scale(quat_rotate(quat_blend(from.rotation, to.rotation, hit.t), hit.normal), -1);
+        hit.point = vec_mad(capsule_nearest(*fixed, reached), hit.normal, fixed->radius);
+        listen(part, &(contact){hit, 0}, context);
+        stopped = true;
+    }
+    return stopped;
+}
+
+bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
+                    cargo_listener *listen, void *context) {
+    return run(near, id, (passage){.margin = margin},
+               (cargo_query){.from = at,
+                             .to = at,
+                             .listen = listen,
+                             .context = context,
+                             .most_reports = listen ? INT32_MAX : 1});
+}
+
+bool cargo_cuts(const vicinity *near, uint32_t id, pose at) {
+    return cargo_contacts(near, id, at, -OBJECT_MESH_ERROR / 2, NULL, NULL);
+}
+
+bool cargo_cuts_object(surroundings all, uint32_t id, pose at, uint32_t other) {
+    vicinity one;
+    vicinity_of_object(&one, all, other);
+    return cargo_cuts(&one, id, at);
+}
+
+void cargo_gather(vicinity *near, surroundings all, uint32_t id, pose at, float margin,
+                  grid_cache *cache) {
+    vicinity_gather(near, all, cargo_middle(all, id, at), object_at(all, id)->radius + margin,
+                    cache);
+    vicinity_remove(near, id);
+}
+
+overlap cargo_overlap(surroundings all, uint32_t id, pose at, grid_cache *cache) {
+    vicinity near;
+    cargo_gather(&near, all, id, at, FINE_SKIN, cache);
+    passengers_remove(&near, id);
+    if (!cargo_cuts(&near, id, at))
+        return OVERLAP_NONE;
+    near.count = 0;
+    return cargo_cuts(&near, id, at) ? OVERLAP_SCENE : OVERLAP_OBJECTS;
+}

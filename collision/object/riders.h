@@ -1,0 +1,59 @@
+// Loose objects that lie on something which a user moves: on a tray, in a drawer, or on the hand.
+//
+// The room decides who is a passenger. A user's step leaves them room: the carrier passes through
+// its passengers where they still are, and is stopped by whatever would stop one of them on its
+// way. The room then brings along those of an object. The step itself brings those of a hand, since
+// its fingers go on to meet them.
+#pragma once
+
+#include "collision/input.h"
+#include "collision/object/object_sweep.h"
+
+// A carrier is an object's id, or a hand's number, which has this bit.
+#define CARRIER_HAND 0x80000000U
+
+static inline uint32_t carrier_of_hand(uint32_t user, hand_side side) {
+    return CARRIER_HAND | user << 1 | side;
+}
+
+static inline bool carrier_is_hand(uint32_t carrier) {
+    return carrier & CARRIER_HAND;
+}
+
+static inline bool carrier_is_hand_of(uint32_t carrier, uint32_t user) {
+    return (carrier | 1) == (carrier_of_hand(user, HAND_LEFT) | 1);
+}
+
+static inline hand_side carrier_side(uint32_t carrier) {
+    return carrier & 1;
+}
+
+// Where something ends that moves with a carrier from one pose to another.
+INLINE_IF_NATIVE pose passenger_carried(pose from, pose to, pose passenger) {
+    pose moved = pose_compose(to, pose_relative(from, passenger));
+    moved.rotation = quat_unit(moved.rotation);
+    return moved;
+}
+
+// Makes the object a passenger of `carrier`, or (0) of nothing.
+void passengers_seat(surroundings all, uint32_t object, uint32_t carrier);
+
+// The carrier's next passenger after the id `after`, or 0.
+uint32_t passengers_next(surroundings all, uint32_t carrier, uint32_t after);
+
+// Takes the carrier's passengers out of `near`, and returns whether there were any.
+bool passengers_remove(vicinity *near, uint32_t carrier);
+
+// What is within `margin` of a passenger at `at`, but for its carrier and its fellows.
+void passengers_vicinity(vicinity *near, surroundings all, uint32_t passenger, pose at,
+                         float margin);
+
+// As cargo_sweep, for the passengers of a carrier that moves from one pose to another. They lie as
+// they did with the carrier at `laden`. Parts are in the carrier's frame; `listen` may be NULL.
+bool passengers_sweep(surroundings all, uint32_t carrier, pose laden, pose from, pose to,
+                      cargo_listener *listen, void *context);
+
+// Moves a passenger with its carrier, whose middle ends at `middle`. A step has swept it, unless
+// the carrier jumped. So it comes only where it fits, and is on the carrier's side of every wall.
+// Returns whether it came.
+bool passenger_bring(surroundings all, uint32_t passenger, pose from, pose to, vec3 middle);

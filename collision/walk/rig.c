@@ -1,0 +1,336 @@
+#include "collision/walk/rig.h"
+
+#include "collision/geometry/slide.h"
+#include "collision/geometry/tolerance.h"
+
+// Where the eyes are until the first input tells.
+#define ASSUMED_EYE_HEIGHT 1.6F
+
+// A tracking space with no floor level has its origin where the head was when it began.
+#define FLOORLESS_HEIGHT 0.2F // So a head that turns up below this...
+#define FLOORLESS_DROP 0.3F   // ...from this much higher, has not lain down.
+#define FLOORED_HEIGHT 0.75F // Standing up from a chair gets no head this far above such an origin.
+#define LOWEST_EYE_HEIGHT (HEAD_RADIUS + FADE_START)
+
+// Radians. Less than this is rounding.
+#define LEAST_RECENTER_TURN 0.001F
+
+static void set_yaw(rig *user, float yaw) {
+    user->yaw = yaw;
+    user->frame.rotation = quat_about((vec3){0, 1, 0}, yaw);
+}
+
+// The turn about the vertical, which stays well defined when a head looks straight up or down.
+static float heading_of(quat turn) {
+    return 2 * (turn.w < 0 ? angle_of(-turn.y, -turn.w) : angle_of(turn.y, turn.w));
+}
+
+// The head's rotation in tracking space, as of the last input.
+static quat tracked_rotation(const rig *user) {
+    return quat_mul(quat_inverse(user->frame.rotation), user->head.rotation);
+}
+
+float rig_yaw_to_face(const rig *user, float heading) {
+    return heading - heading_of(tracked_rotation(user));
+}
+
+static void rest_on_feet(rig *user) {
+    user->frame.position.y = user->body.feet.y + user->raised;
+}
+
+static void fit_body(rig *user, const body_space *space, vec3 tracked) {
+    body_resize(&user->body, space, tracked.y + user->raised + HEAD_RADIUS);
+}
+
+// Moves the rig so that the head, at `tracked` in tracking space, is over `spot`.
+static void anchor(rig *user, vec3 tracked, vec3 spot) {
+    user->frame.position = vec_sub(spot, quat_rotate(user->frame.rotation, tracked));
+    rest_on_feet(user);
+}
+
+static void place_body(rig *user, const body_space *space, vec3 feet) {
+    body_place(&user->body, space, feet);
+    haven_land(&user->refuge, feet);
+}
+
+static void place_at_spawn(rig *user, const body_space *space, quat tracked) {
+    spawn_point spawn = baked_spawn(space->baked, user->spawn);
+    place_body(user, space, spawn.feet);
+    set_yaw(user, spawn.yaw - heading_of(tracked));
+}
+
+// `eyes` is the tracked head, with its height above the feet.
+static void stand(rig *user, const body_space *space, spawn_point place, float height, pose eyes) {
+    place_body(user, space, place.feet);
+    set_yaw(user, place.yaw);
+    body_resize(&user->body, space, height);
+    user->frame.position = user->body.feet;
+    rest_on_feet(user);
+    user->tracked_head = vec_raise(user->body.feet, eyes.position.y);
+    user->head = (pose){vec_raise(user->body.feet, user->body.height - HEAD_RADIUS),
+                        quat_mul(user->frame.rotation, eyes.rotation)};
+    user->fade = 0;
+    user->anchored = false;
+}
+
+void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn) {
+    *user = (rig){.spawn = spawn};
+    stand(user, &(body_space){all.baked, &cache->body, cache->observer, all},
+          baked_spawn(all.baked, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
+          (pose){{0, ASSUMED_EYE_HEIGHT, 0}, QUAT_IDENTITY});
+}
+
+void rig_place(rig *user, rig_cache *cache, surroundings all, spawn_point place) {
+    stand(user, &(body_space){all.baked, &cache->body, cache->observer, all}, place,
+          user->body.height,
+          (pose){vec_sub(user->tracked_head, user->body.feet), tracked_rotation(user)});
+}
+
+bool rig_has_room(surroundings all, vec3 feet, float height) {
+    capsule shape = body_capsule(&all.baked->walk, feet, height);
+    vicinity near;
+    vicinity_of_barriers(&near, all, baked_statics(all.baked, LAYER_BODY), shape);
+    return !vicinity_overlaps(&near, shape);
+}
+
+bool rig_find_landing(surroundings all, vec3 *feet) {
+    capsule plumb = {vec_raise(*feet, TELEPORT_FLOOR_RANGE),
+                     vec_raise(*feet, -TELEPORT_FLOOR_RANGE), 0};
+    bool found = body_find_ground(all.baked, feet, TELEPORT_FLOOR_RANGE);
+    vicinity hatches;
+    vicinity_of_barriers(&hatches, all, (surface){0}, plumb);
+    contact hits[2];
+    float depth = plumb.a.y - (found ? feet->y : plumb.b.y);
+    if (depth <= 0 || !(vicinity_line(&hatches, plumb.a, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
+        hits[0].hit.normal.y < all.baked->min_up)
+        return found;
+    feet->y = hits[0].hit.point.y;
+    return true;
+}
+
+static event_reason check_teleport(const rig *user, surroundings all, vec3 *feet) {
+    const baked_scene *baked = all.baked;
+    if (!(baked->walk.teleport > 0 && vec_distance(*feet, user->body.feet) <= baked->walk.teleport))
+        return REASON_RANGE;
+    if (user->teleport_wait > 0)
+        return REASON_TOO_SOON;
+    if (!rig_find_landing(all, feet))
+        return REASON_NO_FLOOR;
+    vec3 eyes = user->head.position;
+    capsule sight = {eyes, vec_raise(*feet, user->body.height - HEAD_RADIUS), 0};
+    if (!rig_has_room(all, *feet, user->body.height))
+        return REASON_NO_ROOM;
+    vec3 line = vec_sub(sight.b, eyes);
+    // The body's layer too: a `box` collider is hollow, and would have room inside.
+    for (layer_mask layer = LAYER_BODY; layer <= LAYER_FINE; layer++) {
+        vicinity near;
+        vicinity_of_barriers(&near, all, baked_statics(baked, layer), sight);
+        contact hits[2];
+        if (vicinity_line(&near, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0, hits))
+            return REASON_BLOCKED;
+    }
+    return REASON_NONE;
+}
+
+static event_reason teleport(rig *user, const body_space *space, const user_input *input) {
+    float local[3];
+    for (int axis = 0; axis < 3; axis++) {
+        double offset = input->teleport[axis] - space->baked->origin[axis];
+        if (!(offset > -INPUT_MAX_COORDINATE && offset < INPUT_MAX_COORDINATE))
+            return REASON_RANGE;
+        local[axis] = (float)offset;
+    }
+    vec3 feet = {local[0], local[1], local[2]};
+    event_reason refusal = check_teleport(user, space->doors, &feet);
+    if (refusal == REASON_NONE) {
+        place_body(user, space, feet);
+        anchor(user, input->head.position, feet);
+        user->teleport_wait = TELEPORT_INTERVAL;
+    }
+    return refusal;
+}
+
+// Walks the body toward the point under the tracked head, by at most `budget`. Returns how far.
+static float follow_on_foot(body *walker, const body_space *space, vec3 head, float budget) {
+    vec3 before = walker->feet;
+    vec3 lag = vec_level(vec_sub(head, before));
+    float gone = body_walk(walker, space, vec_limit(lag, budget));
+    if (vec_length(lag) <= budget || gone > 0.9F * budget || gone == 0)
+        return gone;
+    // Most of that went into the table that the head is over. The rest goes along its edge.
+    vec3 edge = vec_unit(vec_level(vec_sub(walker->feet, before)), (vec3){0, 0, 0});
+    float left = vec_dot(vec_sub(head, walker->feet), edge);
+    return gone + body_walk(walker, space, vec_scale(edge, clamp_f(left, 0, budget - gone)));
+}
+
+// Returns true when the user is to be lifted out of a pit.
+static bool move_body(rig *user, const body_space *space, vec3 tracked, vec3 stick, float dt) {
+    body *walker = &user->body;
+    fit_body(user, space, tracked);
+
+    float budget = space->baked->walk.speed * dt;
+    budget -= follow_on_foot(walker, space, pose_apply(user->frame, tracked), budget);
+
+    vec3 before = walker->feet;
+    vec3 asked = vec_limit(vec_scale(stick, dt), max_f(budget, 0));
+    body_walk(walker, space, asked);
+    body_fall(walker, space, dt);
+    vec3 made = vec_sub(walker->feet, before);
+    user->frame.position = vec_add(user->frame.position, made);
+    rest_on_feet(user);
+    return haven_watch(&user->refuge, walker, asked, made, dt);
+}
+
+static void respawn(rig *user, const body_space *space, pose tracked, bool from_pit) {
+    if (from_pit && user->refuge.has_place)
+        place_body(user, space, user->refuge.place);
+    else
+        place_at_spawn(user, space, tracked.rotation);
+    fit_body(user, space, tracked.position);
+    anchor(user, tracked.position, user->body.feet);
+    user->epoch++;
+}
+
+// Nearly always it is, and the body's patch can tell when heads and bodies meet the same triangles.
+static bool way_is_clear(const surroundings *all, const nearby_cache *cache, vec3 from, vec3 to) {
+    float margin = HEAD_RADIUS + 4 * FINE_SKIN;
+    region way = {vec_min(from, to), vec_max(from, to)};
+    if (all->baked->body_root != all->baked->fine_root ||
+        !region_contains(cache->trunk.covered, region_grown(way, margin)))
+        return false;
+    if (all->joint_count == 0 && nearby_is_clear(cache, way, margin))
+        return true;
+    vicinity near;
+    vicinity_start(&near, *all, baked_statics(all->baked, LAYER_FINE));
+    patch_apply(&cache->trunk, &near.statics);
+    vicinity_add_barriers(&near, (capsule){from, to, margin});
+    contact met;
+    return vicinity_is_empty(&near) ||
+           !vicinity_sweep(&near, (capsule){from, from, HEAD_RADIUS}, to, to, &met);
+}
+
+// The head is a ball swept from the body, which is known to be on the right side of every wall.
+static vec3 resolve_head(const rig *user, surroundings all, rig_cache *cache) {
+    capsule axis = body_capsule(&all.baked->walk, user->body.feet, user->body.height);
+    pose from = {axis.a, QUAT_IDENTITY};
+    from.position.y =
+        clamp_f(user->tracked_head.y, axis.a.y, axis.b.y + (axis.radius - HEAD_RADIUS));
+    pose to = {user->tracked_head, QUAT_IDENTITY};
+    vec3 lean = vec_sub(to.position, from.position);
+    if (vec_length(lean) > HEAD_MAX_LEAN)
+        to.position = vec_add(from.position, vec_limit(lean, HEAD_MAX_LEAN));
+    if (way_is_clear(&all, &cache->body, from.position, to.position))
+        return to.position;
+
+    capsule ball = {.radius = HEAD_RADIUS};
+    mover head = {.links = &ball, .link_count = 1, .radius = HEAD_RADIUS};
+    vicinity near;
+    float range = slide_range(&head, from, to);
+    vicinity_of_barriers(&near, all,
+                         grid_query(all.baked, LAYER_FINE,
+                                    region_around(from.position, from.position, range),
+                                    &cache->head),
+                         (capsule){from.position, from.position, range});
+    stop_list stops;
+    stops.count = 0;
+    return slide(&head, &near, from, to, &stops).position;
+}
+
+static void follow_head(rig *user, rig_cache *cache, surroundings all, pose tracked) {
+    user->tracked_head = pose_apply(user->frame, tracked.position);
+    user->head = (pose){resolve_head(user, all, cache),
+                        quat_mul(user->frame.rotation, quat_unit(tracked.rotation))};
+    vec3 apart = vec_sub(user->tracked_head, user->head.position);
+    user->fade = clamp_f((vec_length(apart) - FADE_START) / (FADE_FULL - FADE_START), 0, 1);
+    if (vec_length(vec_level(apart)) > RIG_SNAP_DISTANCE) {
+        anchor(user, tracked.position, user->head.position);
+        user->tracked_head = pose_apply(user->frame, tracked.position);
+        user->epoch++;
+    }
+}
+
+// Gives a floor to a tracking space that has none, so that the eyes stay at the height they had.
+static void find_floor(rig *user, float tracked_height, bool anchoring) {
+    float drop = user->tracked_head.y - user->body.feet.y - tracked_height;
+    if (tracked_height > FLOORED_HEIGHT)
+        user->raised = 0;
+    else if (user->raised > 0 ? anchoring
+                              : tracked_height < FLOORLESS_HEIGHT && drop > FLOORLESS_DROP)
+        user->raised = max_f(drop, 0);
+    // No real head sinks into the floor, so the device has that too high.
+    user->raised = max_f(user->raised, LOWEST_EYE_HEIGHT - tracked_height);
+    rest_on_feet(user);
+}
+
+// Turns the rig so that the head faces as it did before the tracking space jumped. An input that
+// `steers` has its way if it changes the yaw, or has no epoch by which to learn of the turn.
+static void keep_heading(rig *user, const user_input *input, bool *steers) {
+    float heading = heading_of(input->head.rotation);
+    if (abs_f(heading - heading_of(tracked_rotation(user))) < LEAST_RECENTER_TURN ||
+        (*steers && (!input->has_epoch || input->yaw != user->yaw)))
+        return;
+    set_yaw(user, heading_of(user->head.rotation) - heading);
+    user->epoch++;
+    *steers = false;
+}
+
+// A head that gets further in one input than the body can walk and the neck can lean has not moved:
+// its tracking has jumped. The rig takes up all but the `stride` that the user may have made.
+static bool absorb_jump(rig *user, vec3 tracked, float stride) {
+    vec3 way = vec_level(vec_sub(pose_apply(user->frame, tracked), user->tracked_head));
+    if (vec_length(way) <= stride + HEAD_MAX_LEAN)
+        return false;
+    anchor(user, tracked, vec_add(user->tracked_head, vec_limit(way, stride)));
+    user->epoch++;
+    return true;
+}
+
+rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_input *input,
+                     float dt) {
+    rig_outcome outcome = {.refusal = REASON_NONE};
+    const body_space *space = &(body_space){all.baked, &cache->body, cache->observer, all};
+    vec3 tracked = input->head.position;
+    bool current = !input->has_epoch || input->epoch >= user->epoch;
+    bool steers = current && input->has_yaw;
+    pose frame = user->frame;
+
+    if (input->recenter)
+        keep_heading(user, input, &steers);
+    outcome.recentered = !user->anchored || input->recenter;
+    if (outcome.recentered) {
+        anchor(user, tracked, user->tracked_head);
+    } else {
+        // Nobody saw what the user did in a gap between inputs, so none of that is walking.
+        float stride = input->dt > INPUT_MAX_DT ? 0 : all.baked->walk.speed * dt;
+        outcome.recentered = absorb_jump(user, tracked, stride);
+    }
+    find_floor(user, tracked.y, outcome.recentered);
+    user->anchored = true;
+    if (steers && input->yaw != user->yaw) {
+        outcome.turned = abs_f(input->yaw - user->yaw) > SNAP_TURN_ANGLE;
+        vec3 pivot = pose_apply(user->frame, tracked);
+        set_yaw(user, input->yaw);
+        anchor(user, tracked, pivot);
+    }
+    if (outcome.recentered)
+        outcome.old_space = pose_relative(user->frame, frame);
+
+    // A hundredth of a millisecond short, so that steps which add up to the interval are enough.
+    user->teleport_wait = max_f(user->teleport_wait - dt - 1e-5F, 0);
+    if (current && input->has_teleport) {
+        outcome.refusal = teleport(user, space, input);
+        outcome.jumped = outcome.refusal == REASON_NONE;
+    }
+
+    vec3 stick = {clamp_f(input->move_x, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE), 0,
+                  clamp_f(input->move_z, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE)};
+    outcome.lifted = move_body(user, space, tracked, current ? stick : (vec3){0, 0, 0}, dt);
+    if (outcome.lifted || user->body.feet.y < all.baked->lowest - RESPAWN_DEPTH) {
+        respawn(user, space, input->head, outcome.lifted);
+        outcome.jumped = outcome.respawned = true;
+    }
+
+    follow_head(user, cache, all, input->head);
+    body_feel(&user->body, space, user->head.rotation);
+    return outcome;
+}

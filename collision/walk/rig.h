@@ -1,0 +1,58 @@
+// The rig places a user's tracking space in the scene: scene = origin + rotateY(yaw) * tracked.
+//
+// Stick motion moves the rig by as much as the body really moved. Physical motion never moves it
+// sideways: the body follows the head as far as it can, and the view fades where the head cannot.
+// What is no motion, such as a recentring or a jump in tracking, the rig takes up unseen.
+#pragma once
+
+#include "collision/input.h"
+#include "collision/walk/unstuck.h"
+
+typedef struct {
+    body body;
+    pose frame; // The origin, `raised` above the feet, and the rotation by `yaw`.
+    float yaw;
+    uint32_t epoch;
+    uint32_t spawn;
+    bool anchored;     // False until the first input.
+    vec3 tracked_head; // In scene space.
+    pose head;         // Resolved.
+    float fade;
+    float teleport_wait;
+    float raised; // More than 0 only for a tracking space whose origin is not on the floor.
+    haven refuge;
+} rig;
+
+typedef struct {
+    nearby_cache body;
+    grid_cache head;
+    body_observer *observer; // NULL but in an audit.
+} rig_cache;
+
+typedef struct {
+    bool turned;          // By a snap.
+    bool recentered;      // The tracking space jumped, and the user stayed where they were.
+    bool jumped;          // The rig was moved with no sweep, so the hands must start again.
+    bool respawned;       // The server moved it: it had fallen out of the world, or...
+    bool lifted;          // ...was in a pit.
+    event_reason refusal; // Of a teleport.
+    pose old_space;       // If `recentered`: the tracking space as it was, in the new one.
+} rig_outcome;
+
+// Puts a user at the spawn point whose turn it is.
+void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn);
+
+// Puts a user anywhere, with no sweep. The next input anchors the rig there.
+void rig_place(rig *user, rig_cache *cache, surroundings all, spawn_point place);
+
+// The yaw at which the head, turned as it last was, faces `heading` in the scene.
+float rig_yaw_to_face(const rig *user, float heading);
+
+// Moves a point onto the floor near it, which may be a hatch.
+bool rig_find_landing(surroundings all, vec3 *feet);
+
+bool rig_has_room(surroundings all, vec3 feet, float height);
+
+// One input, whose `dt` has been clamped.
+rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_input *input,
+                     float dt);

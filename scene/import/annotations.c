@@ -1,0 +1,249 @@
+#include "scene/import/annotations.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/import/names.h"
+#include "scene/import/property.h"
+
+// A spawn whose forward direction is this near the vertical gives no heading by it.
+#define LEAST_LEVEL 1e-3
+
+// Surveyed models keep their nodes at zero and their vertices kilometres away. An object that far
+// from its own origin could not be held in single precision.
+#define FARTHEST_ORIGIN 100.0
+
+typedef struct {
+    size_t capacity, left_out;
+} growth;
+
+typedef struct {
+    scene_description *scene;
+    growth objects, spawns, sockets, zones;
+} placer;
+
+// Lowers `*wanted` to what the limit allows, and makes room for that many more.
+static bool make_room(void *array, size_t size, size_t count, size_t limit, growth *list,
+                      size_t *wanted) {
+    size_t allowed = *wanted < limit - count ? *wanted : limit - count;
+    list->left_out += *wanted - allowed;
+    *wanted = allowed;
+    return array_reserve(array, &list->capacity, count + allowed, size);
+}
+
+// A node in the world, with its axes named as ours are: in a Z-up file, its Z is its up.
+static transform frame_of(const placement *place, const transform *node) {
+    transform placed = transform_of(place), whole = transform_compose(&placed, node);
+    return place->z_up ? transform_compose(&whole, &TRANSFORM_FROM_Y_UP) : whole;
+}
+
+static void find_origin(const placement *place, const mark *at, double position[3]) {
+    transform frame = frame_of(place, &at->world);
+    transform_point(&frame, (const double[3]){0}, position);
+}
+
+static bool copy_name(const mark *from, char **name) {
+    *name = from->name ? strdup(from->name) : NULL;
+    return *name || !from->name;
+}
+
+static source_joint place_joint(const mark *from, const transform *shape, bool z_up) {
+    source_joint joint = from->joint;
+    if (joint.type == JOINT_NONE)
+        return joint;
+    const double *axis = z_up && !from->has_axis ? (const double[3]){0, 0, 1} : from->joint.axis;
+    transform_point(shape, from->joint.anchor, joint.anchor);
+    transform_direction(shape, axis, joint.axis);
+    transform_normalize(joint.axis, 3);
+    // A door's mirror image swings the other way round.
+    for (int i = 0; i < 3 && joint.type == JOINT_HINGE && transform_mirrors(shape); i++)
+        joint.axis[i] = 0 - joint.axis[i];
+    return joint;
+}
+
+static void bring_origin_near(const double vertex[3], placement *posed, transform *shape) {
+    double offset[3];
+    transform_point(shape, vertex, offset);
+    if (hypot(hypot(offset[0], offset[1]), offset[2]) <= FARTHEST_ORIGIN)
+        return;
+    transform to_world = transform_of(posed);
+    transform_point(&to_world, offset, posed->position);
+    for (int axis = 0; axis < 3; axis++)
+        shape->rows[axis][3] = -offset[axis];
+}
+
+static bool add_object(scene_description *scene, size_t entry, const markings *marked,
+                       size_t index) {
+    const mark *from = &marked->objects.items[index];
+    const placement *place = &scene->world[entry];
+    source_object *object = &scene->objects[scene->object_count++];
+    *object = (source_object){.place = PLACEMENT_DEFAULT,
+                              .node = {.given = true, .entry = entry, .index = from->node},
+                              .mass = from->mass,
+                              .push = from->push,
+                              .absent = from->absent};
+    object->place.url = place->url;
+    transform frame = frame_of(place, &from->world), shape;
+    transform_split(&frame, object->place.position, object->place.rotation, &shape);
+    if (place->z_up)
+        shape = transform_compose(&shape, &TRANSFORM_Z_UP);
+    bring_origin_near(marked->shapes[from->shape].mesh.vertices[0], &object->place, &shape);
+    memcpy(object->node.matrix, shape.rows, sizeof shape.rows);
+    object->joint = place_joint(from, &shape, place->z_up);
+    return copy_name(from, &object->name);
+}
+
+static bool add_objects(placer *job, size_t entry, placed_file *file) {
+    scene_description *scene = job->scene;
+    const markings *marked = file->contents->marked;
+    file->first_object = scene->object_count;
+    file->object_count = marked->objects.count;
+    bool added = make_room(&scene->objects, sizeof *scene->objects, scene->object_count,
+                           SCENE_MAX_OBJECTS, &job->objects, &file->object_count);
+    for (size_t i = 0; i < file->object_count && added; i++)
+        added = add_object(scene, entry, marked, i);
+    return added;
+}
+
+static double find_yaw(const placement *place, const mark *from) {
+    transform frame = frame_of(place, from->has_yaw ? &TRANSFORM_IDENTITY : &from->world);
+    double ahead[3];
+    transform_direction(&frame, (const double[3]){-sin(from->yaw), 0, -cos(from->yaw)}, ahead);
+    transform_normalize(ahead, 3);
+    // Someone who looks straight down faces the way that the top of their head points.
+    if (hypot(ahead[0], ahead[2]) < LEAST_LEVEL)
+        transform_direction(&frame, (const double[3]){0, -ahead[1], 0}, ahead);
+    double yaw = atan2(0 - ahead[0], 0 - ahead[2]);
+    return isfinite(yaw) ? yaw : 0;
+}
+
+static bool add_spawns(placer *job, const placement *place, const mark_list *marks) {
+    scene_description *scene = job->scene;
+    size_t count = marks->count;
+    if (!make_room(&scene->spawns, sizeof *scene->spawns, scene->spawn_count, SCENE_MAX_SPAWNS,
+                   &job->spawns, &count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        source_spawn *spawn = &scene->spawns[scene->spawn_count++];
+        find_origin(place, &marks->items[i], spawn->position);
+        spawn->yaw = find_yaw(place, &marks->items[i]);
+    }
+    return true;
+}
+
+// What this copy of a file's objects are now called, by their names in the file.
+static json_t *list_new_names(const scene_description *scene, const placed_file *file) {
+    json_t *names = json_object();
+    for (size_t i = file->object_count; i-- > 0;) {
+        const char *name = file->contents->marked->objects.items[i].name;
+        if (name)
+            json_object_set_new(names, name,
+                                json_string(scene->objects[file->first_object + i].name));
+    }
+    return names;
+}
+
+static bool add_socket(scene_description *scene, const placement *place, const mark *from,
+                       const json_t *new_names) {
+    source_socket *socket = &scene->sockets[scene->socket_count++];
+    *socket = (source_socket){.radius = from->socket.radius,
+                              .accepts = calloc(from->socket.accept_count + 1, sizeof(char *))};
+    transform frame = frame_of(place, &from->world), shape;
+    transform_split(&frame, socket->position, socket->rotation, &shape);
+    bool added = socket->accepts && copy_name(from, &socket->name);
+    for (size_t i = 0; i < from->socket.accept_count && added; i++) {
+        const char *name = from->socket.accepts[i];
+        const char *renamed = json_string_value(json_object_get(new_names, name));
+        socket->accepts[socket->accept_count++] = strdup(renamed ? renamed : name);
+        added = socket->accepts[i];
+    }
+    return added;
+}
+
+static bool add_sockets(placer *job, const placement *place, const placed_file *file) {
+    scene_description *scene = job->scene;
+    const mark_list *marks = &file->contents->marked->sockets;
+    size_t count = marks->count;
+    bool added = make_room(&scene->sockets, sizeof *scene->sockets, scene->socket_count,
+                           SCENE_MAX_SOCKETS, &job->sockets, &count);
+    json_t *new_names = list_new_names(scene, file);
+    for (size_t i = 0; i < count && added; i++)
+        added = add_socket(scene, place, &marks->items[i], new_names);
+    json_decref(new_names);
+    return added;
+}
+
+// A zone is the cube from -1 to 1 in its node's space, as Blender draws an empty.
+static bool add_zones(placer *job, const placement *place, const mark_list *marks) {
+    scene_description *scene = job->scene;
+    size_t count = marks->count;
+    bool added = make_room(&scene->zones, sizeof *scene->zones, scene->zone_count, SCENE_MAX_ZONES,
+                           &job->zones, &count);
+    for (size_t i = 0; i < count && added; i++) {
+        source_zone *zone = &scene->zones[scene->zone_count++];
+        transform frame = frame_of(place, &marks->items[i].world), shape;
+        transform_split(&frame, zone->position, zone->rotation, &shape);
+        for (int axis = 0; axis < 3; axis++) {
+            const double *row = shape.rows[axis];
+            zone->size[axis] =
+                fmin(2 * (fabs(row[0]) + fabs(row[1]) + fabs(row[2])), 2 * SCENE_MAX_EXTENT);
+        }
+        added = copy_name(&marks->items[i], &zone->name);
+    }
+    return added;
+}
+
+static bool check_accepts(const scene_description *scene, string_list *warnings) {
+    json_t *names = json_object();
+    bool checked = names;
+    for (size_t i = 0; i < scene->object_count && checked; i++)
+        checked = json_object_set_new_nocheck(names, scene->objects[i].name, json_true()) == 0;
+    for (size_t i = 0; i < scene->socket_count; i++) {
+        const source_socket *socket = &scene->sockets[i];
+        for (size_t k = 0; k < socket->accept_count && checked; k++)
+            checked = json_object_get(names, socket->accepts[k]) ||
+                      string_list_add(warnings,
+                                      "socket \"%s\" accepts \"%s\", but no object has that name",
+                                      socket->name, socket->accepts[k]);
+    }
+    json_decref(names);
+    return checked;
+}
+
+// Not an error, since another tool's keys may be what marked them.
+static bool warn_of_limit(string_list *warnings, growth list, const char *what, int limit,
+                          const char *fate) {
+    return list.left_out == 0 ||
+           string_list_add(warnings, "extras mark more %s than the limit of %d; the last %zu %s",
+                           what, limit, list.left_out, fate);
+}
+
+bool marks_place(scene_description *description, placed_file *files, string_list *warnings) {
+    placer job = {description,
+                  {.capacity = description->object_count},
+                  {.capacity = description->spawn_count},
+                  {.capacity = description->socket_count},
+                  {.capacity = description->zone_count}};
+    bool placed = true;
+    for (size_t i = 0; i < description->world_count && placed; i++)
+        placed = !files[i].contents->marked || add_objects(&job, i, &files[i]);
+    placed = placed && names_settle_objects(description);
+    for (size_t i = 0; i < description->world_count && placed; i++) {
+        const markings *marked = files[i].contents->marked;
+        if (!marked)
+            continue;
+        if (marked->has_walk)
+            property_fill_walk(&description->walk, marked->walk);
+        placed = add_spawns(&job, &description->world[i], &marked->spawns) &&
+                 add_sockets(&job, &description->world[i], &files[i]) &&
+                 add_zones(&job, &description->world[i], &marked->zones);
+    }
+    property_fill_walk(&description->walk, walk_settings_default());
+    return placed && names_settle_sockets(description) && names_settle_zones(description) &&
+           warn_of_limit(warnings, job.objects, "objects", SCENE_MAX_OBJECTS, "stay scenery") &&
+           warn_of_limit(warnings, job.spawns, "spawns", SCENE_MAX_SPAWNS, "are left out") &&
+           warn_of_limit(warnings, job.sockets, "sockets", SCENE_MAX_SOCKETS, "are left out") &&
+           warn_of_limit(warnings, job.zones, "zones", SCENE_MAX_ZONES, "are left out") &&
+           check_accepts(description, warnings);
+}

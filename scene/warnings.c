@@ -1,0 +1,125 @@
+#include "scene/warnings.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "scene/bake/guess_units.h"
+#include "scene/progress.h"
+
+// Within half of this from the origin, a float's steps are finer than an object's skin.
+#define EXACT_SPAN 8000.0
+
+// In metres: a ladder, and a hangar's door. A mug in centimetres is over the first.
+#define LARGEST_LOOSE_OBJECT 6.0
+#define LARGEST_JOINTED_OBJECT 40.0
+enum { MOST_OBJECT_WARNINGS = 10 };
+
+static bool warn_of_size(scene_description *description, const scene_summary *summary) {
+    double span = 0;
+    for (int axis = 0; axis < 3; axis++)
+        span = fmax(span, summary->max[axis] - summary->min[axis]);
+    return span <= EXACT_SPAN || description_warn(description,
+                                                  "the scene spans %.1f km; over %.0f km from its "
+                                                  "middle, objects can pass through surfaces",
+                                                  span / 1000, EXACT_SPAN / 2000);
+}
+
+// The "scale" that makes a placement smaller by this factor.
+static void write_scale(char *out, size_t size, const placement *place, double factor) {
+    const double *scale = place->scale;
+    if (scale[0] == scale[1] && scale[0] == scale[2])
+        snprintf(out, size, "\"scale\": %g", scale[0] / factor);
+    else
+        snprintf(out, size, "\"scale\": [%g, %g, %g]", scale[0] / factor, scale[1] / factor,
+                 scale[2] / factor);
+}
+
+// Words for the whole mend, so that either of two warnings is enough to follow.
+static void write_mend(char *out, size_t size, const scene_description *description,
+                       convention guess) {
+    const placement plain = PLACEMENT_DEFAULT;
+    const placement *first = description->world_count ? description->world : &plain;
+    bool single = description->world_count == 1;
+    char scale[128] = "";
+    if (guess.units > 1)
+        write_scale(scale, sizeof scale, single ? first : &plain, guess.units);
+    // A mesh that was stood upright when it already was lies on its back too.
+    const char *up = first->z_up ? "\"up\": \"y\"" : "\"up\": \"z\"";
+    char keys[160];
+    snprintf(keys, sizeof keys, "%s%s%s", guess.z_up ? up : "", guess.z_up && *scale ? ", " : "",
+             scale);
+    if (!single) {
+        snprintf(out, size, "write %s in the manifest's \"world\" entries for such meshes", keys);
+        return;
+    }
+    const char *slash = strrchr(first->url, '/');
+    const char *file = slash ? slash + 1 : first->url;
+    if (first->z_up || first->scale[0] != 1)
+        snprintf(out, size, "write %s in the manifest's entry for %s", keys, file);
+    else
+        snprintf(out, size, "place it with a manifest: {\"world\": [{\"mesh\": \"%s\", %s}]}", file,
+                 keys);
+}
+
+static bool warn_of_convention(scene_description *description, convention guess) {
+    if (!guess.z_up && guess.units == 1)
+        return true;
+    char mend[768];
+    write_mend(mend, sizeof mend, description, guess);
+    return (!guess.z_up ||
+            description_warn(description, "the scene looks Z-up, since its floors face along Z; %s",
+                             mend)) &&
+           (guess.units == 1 ||
+            description_warn(
+                description, "the scene looks like %s, since its walls are about %.0f m high; %s",
+                guess.units == 100 ? "centimetres" : "millimetres", guess.wall_height, mend));
+}
+
+static bool warn_of_giant(scene_description *description, const source_object *object,
+                          double length) {
+    char centimetres[128] = "its node a scale of 0.01";
+    char millimetres[128] = "0.001";
+    if (!object->node.given) {
+        write_scale(centimetres, sizeof centimetres, &object->place, 100);
+        write_scale(millimetres, sizeof millimetres, &object->place, 1000);
+    }
+    return description_warn(description,
+                            "the object \"%s\" is %.0f m long; give %s%s if its mesh is in "
+                            "centimetres, or %s if in millimetres",
+                            object->name, length, object->node.given ? "" : "it ", centimetres,
+                            millimetres);
+}
+
+// One warning for each mesh, since many objects may share it. Scaling a whole file mends its nodes
+// too, so those are looked at only in a scene that is `to_scale`.
+static bool warn_of_giants(scene_description *description, const baked_scene *baked,
+                           bool to_scale) {
+    size_t warned[MOST_OBJECT_WARNINGS];
+    size_t count = 0;
+    for (size_t i = 0; i < description->object_count && count < MOST_OBJECT_WARNINGS; i++) {
+        const source_object *object = &description->objects[i];
+        vec3 half = baked_shape(baked, (uint32_t)object->mesh)->half;
+        double length = 2 * max_f(half.x, max_f(half.y, half.z));
+        bool skip = length <= (object->joint.type == JOINT_NONE ? LARGEST_LOOSE_OBJECT
+                                                                : LARGEST_JOINTED_OBJECT);
+        skip |= object->node.given && !to_scale;
+        for (size_t k = 0; k < count; k++)
+            skip |= warned[k] == object->mesh;
+        if (skip)
+            continue;
+        warned[count++] = object->mesh;
+        if (!warn_of_giant(description, object, length))
+            return false;
+    }
+    return true;
+}
+
+bool advice_give(scene *loaded) {
+    scene_description *description = &loaded->description;
+    progress_report("checking units", 0, 1);
+    convention guess = convention_guess(loaded->baked);
+    return warn_of_convention(description, guess) &&
+           warn_of_giants(description, loaded->baked, guess.units == 1) &&
+           warn_of_size(description, &loaded->summary);
+}

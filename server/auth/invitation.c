@@ -1,0 +1,87 @@
+#include "server/auth/invitation.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "server/runtime/clock.h"
+#include "server/runtime/memory.h"
+
+enum { GUEST_DIGITS = 16 };
+
+void invite_code(const secret *key, const char *room, char code[INVITE_CODE_LENGTH + 1]) {
+    static const char DIGITS[] = "0123456789abcdefghjkmnpqrstvwxyz"; // Crockford's base 32.
+    secret_digest digest = secret_derive(key, "invitation to", room);
+    for (int i = 0; i < INVITE_CODE_LENGTH; i++)
+        code[i] = DIGITS[digest.bytes[i] % (sizeof DIGITS - 1)];
+    code[INVITE_CODE_LENGTH] = '\0';
+}
+
+bool invites_init(invites *list, const secret *key, const char *rooms, failure *error) {
+    *list = (invites){.key = key, .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (size_t length; *(rooms += strspn(rooms, ", ")); rooms += length) {
+        length = strcspn(rooms, ", ");
+        if (!key->size)
+            return failure_set(error, "--invite hands out tokens, so it needs HOLDFAST_SECRET or "
+                                      "--secret-file");
+        if (list->count == LIMIT_INVITES)
+            return failure_set(error, "--invite takes at most %d rooms", LIMIT_INVITES);
+        invitation *added = &list->rooms[list->count++];
+        snprintf(added->room, sizeof added->room, "%.*s", (int)length, rooms);
+        if (length > PROTO_MAX_ROOM_NAME || !names_valid_room(added->room))
+            return failure_set(error, "--invite: \"%.*s\" is not a room's name: " NAMES_ROOM_RULE,
+                               (int)length, rooms);
+        invite_code(key, added->room, added->code);
+    }
+    return true;
+}
+
+// Forgives capitals, and the letters that look like digits.
+static const invitation *find(const invites *list, const char *typed) {
+    char code[INVITE_CODE_LENGTH];
+    if (strlen(typed) != sizeof code)
+        return NULL;
+    for (size_t i = 0; i < sizeof code; i++) {
+        int letter = tolower((unsigned char)typed[i]);
+        code[i] = (char)(letter == 'o' ? '0' : letter == 'i' || letter == 'l' ? '1' : letter);
+    }
+    for (size_t i = 0; i < list->count; i++)
+        if (secret_equal(list->rooms[i].code, code, sizeof code))
+            return &list->rooms[i];
+    return NULL;
+}
+
+static char *make_target(const secret *key, const char *room) {
+    char digits[GUEST_DIGITS + 1];
+    secret_random(digits, GUEST_DIGITS);
+    token_claims guest = {.role = ROLE_PARTICIPANT, .expires = clock_date() + TIME_FOR_GUEST};
+    snprintf(guest.room, sizeof guest.room, "%s", room);
+    snprintf(guest.subject, sizeof guest.subject, "guest-%s", digits);
+    char *token = token_sign(key, &guest);
+    // A browser sends a fragment to no server, so it gets into no proxy's log.
+    char *target = memory_format("?room=%s#token=%s", room, token);
+    free(token);
+    return target;
+}
+
+invite_verdict invites_redeem(invites *list, const char *code, address from, double now,
+                              char **target) {
+    const invitation *found = find(list, code);
+    address household = address_household(from);
+    allowance *ration = &list->misses[hash_bytes(&household, sizeof household) % INVITE_RATIONS];
+    pthread_mutex_lock(&list->lock);
+    // With no guess left the right code is refused too, or the answer would still tell it.
+    allowance after = *ration;
+    bool may_guess = allowance_spend(&after, 1, 1.0 / TIME_PER_GUESS, LIMIT_GUESSES, now);
+    if (!found)
+        *ration = after;
+    pthread_mutex_unlock(&list->lock);
+    if (!may_guess)
+        return INVITE_TOO_MANY_GUESSES;
+    if (!found)
+        return INVITE_UNKNOWN;
+    *target = make_target(list->key, found->room);
+    return INVITE_ACCEPTED;
+}

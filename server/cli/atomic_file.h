@@ -1,0 +1,12 @@
+// Writes a file whole or not at all: what was there stays until its replacement is complete.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/failure.h"
+
+// Whether replace_file is likely to work, so that a mistake shows before long work and not after.
+bool replace_is_possible(const char *path, failure *error);
+
+// Follows a symbolic link, and keeps the permissions of a file that is there.
+bool replace_file(const char *path, const char *bytes, size_t size, failure *error);

@@ -1,0 +1,278 @@
+#include "server/cli/inspect.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "scene/scene.h"
+#include "server/cli/atomic_file.h"
+#include "server/cli/map/map.h"
+#include "server/cli/progress_bar.h"
+#include "server/runtime/clock.h"
+#include "server/runtime/memory.h"
+
+enum { EXIT_BAD_INPUT = 2, JSON_DIGITS = 15, MAX_LISTED = 40 };
+
+static const char *const collider_names[] = {
+    [COLLIDER_MESH] = "mesh", [COLLIDER_BOX] = "box", [COLLIDER_NONE] = "none"};
+static const char *const joint_names[] = {[JOINT_HINGE] = "hinge", [JOINT_SLIDER] = "slider"};
+
+static double degrees(double radians) {
+    return radians * 180 / M_PI;
+}
+
+static size_t object_triangles(const scene_description *description, const source_object *object) {
+    return description->object_meshes[object->mesh].triangle_count;
+}
+
+static json_t *point_json(const double point[3]) {
+    return json_pack("[fff]", point[0], point[1], point[2]);
+}
+
+static json_t *spawn_json(const scene_description *description, size_t index) {
+    const source_spawn *spawn = &description->spawns[index];
+    return json_pack("{so sf}", "position", point_json(spawn->position), "yaw",
+                     degrees(spawn->yaw));
+}
+
+static json_t *joint_json(const source_joint *joint) {
+    if (joint->type == JOINT_NONE)
+        return NULL;
+    return json_pack("{ss so so sf sf sb}", "type", joint_names[joint->type], "anchor",
+                     point_json(joint->anchor), "axis", point_json(joint->axis), "min", joint->min,
+                     "max", joint->max, "locked", joint->locked);
+}
+
+static json_t *object_json(const scene_description *description, size_t index) {
+    const source_object *object = &description->objects[index];
+    const double *rotation = object->place.rotation;
+    return json_pack("{sI ss so s[ffff] sI ss ss sb sb so* so*}", "id", (json_int_t)index + 1,
+                     "name", object->name, "position", point_json(object->place.position),
+                     "rotation", rotation[0], rotation[1], rotation[2], rotation[3], "triangles",
+                     (json_int_t)object_triangles(description, object), "url", object->place.url,
+                     "collider", collider_names[object->collider], "push", object->push, "present",
+                     !object->absent, "mass", object->mass > 0 ? json_real(object->mass) : NULL,
+                     "joint", joint_json(&object->joint));
+}
+
+static json_t *zone_json(const scene_description *description, size_t index) {
+    const source_zone *zone = &description->zones[index];
+    const double *rotation = zone->rotation;
+    return json_pack("{ss so s[ffff] so}", "name", zone->name, "position",
+                     point_json(zone->position), "rotation", rotation[0], rotation[1], rotation[2],
+                     rotation[3], "size", point_json(zone->size));
+}
+
+static json_t *socket_json(const scene_description *description, size_t index) {
+    const source_socket *socket = &description->sockets[index];
+    json_t *accepts = json_array();
+    for (size_t i = 0; i < socket->accept_count; i++)
+        json_array_append_new(accepts, json_string(socket->accepts[i]));
+    return json_pack("{ss so sf so}", "name", socket->name, "position",
+                     point_json(socket->position), "radius", socket->radius, "accepts", accepts);
+}
+
+static json_t *file_json(const scene_description *description, size_t index) {
+    return json_string(description->files[index].url);
+}
+
+static json_t *warning_json(const scene_description *description, size_t index) {
+    return json_string(description->warnings[index]);
+}
+
+// NULL if any entry is, which in turn fails the json_pack that it is given to.
+static json_t *list_json(const scene_description *description, size_t count,
+                         json_t *(*entry)(const scene_description *, size_t)) {
+    json_t *entries = json_array();
+    for (size_t i = 0; i < count; i++) {
+        if (json_array_append_new(entries, entry(description, i)) != 0) {
+            json_decref(entries);
+            return NULL;
+        }
+    }
+    return entries;
+}
+
+static double to_hundredths(double value) {
+    return round(value * 100) / 100;
+}
+
+static json_t *reach_json(const reach *found) {
+    if (!found)
+        return NULL;
+    const double *area = found->area;
+    return json_pack("{sf sf sf sf sb}", "area", to_hundredths(reach_total(area)), "upright",
+                     to_hundredths(area[ACCESS_UPRIGHT]), "crouching",
+                     to_hundredths(area[ACCESS_CROUCHING]), "one_way",
+                     to_hundredths(area[ACCESS_ONE_WAY]), "complete", found->complete);
+}
+
+static bool print_json(const scene *loaded, const reach *found) {
+    const scene_description *about = &loaded->description;
+    const scene_summary *summary = &loaded->summary;
+    json_t *grid = json_pack("{sI sI sf sI}", "columns", (json_int_t)summary->grid_columns, "rows",
+                             (json_int_t)summary->grid_rows, "cell_size", summary->cell_size,
+                             "obstacles", (json_int_t)summary->obstacles);
+    json_t *report = json_pack(
+        "{ss sI sf so so so so so so so sI so so so*}", "name", about->name, "triangles",
+        (json_int_t)summary->triangles, "area", summary->area, "min", point_json(summary->min),
+        "max", point_json(summary->max), "spawn", list_json(about, about->spawn_count, spawn_json),
+        "objects", list_json(about, about->object_count, object_json), "sockets",
+        list_json(about, about->socket_count, socket_json), "zones",
+        list_json(about, about->zone_count, zone_json), "grid", grid, "baked_bytes",
+        (json_int_t)summary->baked_bytes, "files", list_json(about, about->file_count, file_json),
+        "warnings", list_json(about, about->warning_count, warning_json), "reachable",
+        reach_json(found));
+    bool written = json_dumpf(report, stdout, JSON_REAL_PRECISION(JSON_DIGITS)) == 0;
+    json_decref(report);
+    return written && putchar('\n') != EOF;
+}
+
+// To the millimetre, with no trailing zeros and no "-0".
+static void print_point(const double point[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        printf("%s%.13g", axis ? ", " : "(", round(point[axis] * 1000) / 1000 + 0.0);
+    putchar(')');
+}
+
+static void print_summary(const scene *loaded) {
+    const scene_summary *summary = &loaded->summary;
+    const double *min = summary->min, *max = summary->max;
+    printf("Scene      %s\n", loaded->description.name);
+    printf("Triangles  %zu, with an area of %.2f square metres\n", summary->triangles,
+           summary->area);
+    printf("Size       %.2f m wide, %.2f m high, %.2f m deep\n", max[0] - min[0], max[1] - min[1],
+           max[2] - min[2]);
+    printf("Bounds     ");
+    print_point(min);
+    printf(" to ");
+    print_point(max);
+    printf("\nGrid       %zu x %zu cells of %.3g m; obstacles: %zu\n", summary->grid_columns,
+           summary->grid_rows, summary->cell_size, summary->obstacles);
+    printf("Baked      %zu KiB\n", (summary->baked_bytes + 1023) / 1024);
+    printf("Files      %zu for browsers to fetch\n", loaded->description.file_count);
+}
+
+static void print_spawn(const scene_description *description, size_t index) {
+    print_point(description->spawns[index].position);
+    printf(", yaw %g degrees", degrees(description->spawns[index].yaw));
+}
+
+static void print_object(const scene_description *description, size_t index) {
+    const source_object *object = &description->objects[index];
+    printf("%2zu  %-16s at ", index + 1, object->name);
+    print_point(object->place.position);
+    printf(", %zu triangles", object_triangles(description, object));
+    if (object->mass > 0)
+        printf(", %g kg", object->mass);
+    if (object->joint.type != JOINT_NONE)
+        printf(", %s from %g to %g", joint_names[object->joint.type], object->joint.min,
+               object->joint.max);
+    if (object->absent)
+        printf(", only to be copied");
+}
+
+static void print_socket(const scene_description *description, size_t index) {
+    printf("%-20s at ", description->sockets[index].name);
+    print_point(description->sockets[index].position);
+    printf(", radius %g m", description->sockets[index].radius);
+}
+
+static void print_zone(const scene_description *description, size_t index) {
+    const source_zone *zone = &description->zones[index];
+    printf("%-20s at ", zone->name);
+    print_point(zone->position);
+    printf(", %g by %g by %g m", zone->size[0], zone->size[1], zone->size[2]);
+}
+
+static void print_list(const char *title, const scene_description *description, size_t count,
+                       void (*print_entry)(const scene_description *, size_t)) {
+    if (count > 0)
+        printf("\n%s\n", title);
+    for (size_t i = 0; i < count && i < MAX_LISTED; i++) {
+        printf("  ");
+        print_entry(description, i);
+        putchar('\n');
+    }
+    if (count > MAX_LISTED)
+        printf("  and %zu more; --json lists them all\n", count - MAX_LISTED);
+}
+
+static void print_warning(const scene_description *description, size_t index) {
+    fputs(description->warnings[index], stdout);
+}
+
+static void print_reach(const reach *found) {
+    printf("Reachable  %s%.1f square metres: %.1f upright, %.1f only crouching, %.1f with no way "
+           "back\n",
+           found->complete ? "" : "at least ", reach_total(found->area),
+           found->area[ACCESS_UPRIGHT], found->area[ACCESS_CROUCHING], found->area[ACCESS_ONE_WAY]);
+}
+
+static void print_text(const scene *loaded, const reach *found) {
+    const scene_description *about = &loaded->description;
+    print_summary(loaded);
+    if (found)
+        print_reach(found);
+    print_list("Spawns", about, about->spawn_count, print_spawn);
+    print_list("Objects", about, about->object_count, print_object);
+    print_list("Sockets", about, about->socket_count, print_socket);
+    print_list("Zones", about, about->zone_count, print_zone);
+    print_list("Warnings", about, about->warning_count, print_warning);
+}
+
+// Keeps the areas of `found`, and releases its chart.
+static bool make_map(const scene *loaded, const char *path, reach *found, failure *error) {
+    char *svg = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&svg, &size);
+    memory_require(out && reach_find(loaded->baked, REACH_MOST_PLACES, found));
+    map_write(out, loaded, found);
+    atlas_free(&found->chart);
+    memory_require(!ferror(out) && fclose(out) == 0);
+    // A write beyond `ulimit -f` then fails like any other, and its draft is removed.
+    signal(SIGXFSZ, SIG_IGN);
+    bool saved = replace_file(path, svg, size, error);
+    free(svg);
+    return saved;
+}
+
+// `found` is NULL if no map was made.
+static bool print_report(const scene *loaded, const reach *found, bool json, failure *error) {
+    bool written = true;
+    if (json)
+        written = print_json(loaded, found);
+    else
+        print_text(loaded, found);
+    return (written && fflush(stdout) == 0 && !ferror(stdout)) ||
+           failure_set(error, "cannot write the report: %s", strerror(errno));
+}
+
+static int inspect(inspect_options options, failure *error) {
+    if (options.map && !replace_is_possible(options.map, error))
+        return EXIT_FAILURE;
+    meter line;
+    reach found;
+    meter_start(&line, STDERR_FILENO, clock_now);
+    scene *loaded = scene_load(options.scene, error);
+    bool done = loaded && (!options.map || make_map(loaded, options.map, &found, error));
+    meter_stop(&line);
+    if (!loaded)
+        return EXIT_BAD_INPUT;
+    done = done && print_report(loaded, options.map ? &found : NULL, options.json, error);
+    scene_free(loaded);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int inspect_run(inspect_options options) {
+    failure error;
+    int status = inspect(options, &error);
+    if (status != EXIT_SUCCESS)
+        fprintf(stderr, "holdfast: %s\n", error.message);
+    return status;
+}

@@ -1,0 +1,190 @@
+#include "server/cli/map/levels.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/runtime/memory.h"
+
+#define BIN_HEIGHT 0.1F
+#define LEAST_STOREY_HEIGHT 1.8F
+enum { STOREY_BINS = 5 }; // To either side: floor within these counts toward a storey.
+
+// A storey has this share of the largest one's area, within these bounds in square metres, so that
+// a landing is none. Floor that is not reached counts for less.
+#define STOREY_SHARE 0.03F
+#define STOREY_LEAST_AREA 2.0F
+#define STOREY_ENOUGH_AREA 10.0F
+#define UNREACHED_WEIGHT 0.3
+
+// Feet can overhang a ledge, so even terraces overlap by this share, or this many square metres.
+#define OVERLAP_SHARE 0.02
+#define OVERLAP_AREA 1.5
+
+typedef struct {
+    double weight, weighted_height;
+    size_t index;
+} bin;
+
+typedef struct {
+    double area[LEVELS_MOST_STOREYS];
+    double overlap[LEVELS_MOST_STOREYS][LEVELS_MOST_STOREYS]; // [upper][lower]
+} stacking;
+
+static bool matters(const place *here) {
+    return !here->spare && here->role == ROLE_FLOOR;
+}
+
+static double weight_of(const atlas *chart, const place *here) {
+    return atlas_area(chart, here->at) * (here->access == ACCESS_NONE ? UNREACHED_WEIGHT : 1);
+}
+
+// The caller frees the bins, of which there is at least one.
+static bin *histogram(const atlas *chart, size_t *count) {
+    const place *places = chart->places.items;
+    float low = baked_spawn(chart->baked, 0).feet.y;
+    float high = low;
+    for (size_t i = 0; i < chart->places.count; i++) {
+        low = min_f(low, places[i].ground.point.y);
+        high = max_f(high, places[i].ground.point.y);
+    }
+    *count = 2 + (size_t)((high - low) / BIN_HEIGHT);
+    bin *bins = memory_zeroed(*count, sizeof *bins);
+    for (size_t i = 0; i < *count; i++)
+        bins[i].index = i;
+    for (const place *here = places; here != places + chart->places.count; here++) {
+        bin *into = &bins[lroundf((here->ground.point.y - low) / BIN_HEIGHT)];
+        double weight = matters(here) ? weight_of(chart, here) : 0;
+        into->weight += weight;
+        into->weighted_height += weight * here->ground.point.y;
+    }
+    return bins;
+}
+
+static int heavier_first(const void *a, const void *b) {
+    const bin *first = a, *second = b;
+    if (first->weight != second->weight)
+        return first->weight > second->weight ? -1 : 1;
+    return first->index < second->index ? -1 : 1;
+}
+
+static float off_storey(const level_list *found, float height) {
+    float nearest = INFINITY;
+    for (size_t i = 0; i < found->storey_count; i++)
+        nearest = min_f(nearest, abs_f(height - found->storeys[i]));
+    return nearest;
+}
+
+static float weight_around(const bin *bins, size_t count, size_t middle) {
+    double sum = 0;
+    for (size_t i = middle > STOREY_BINS ? middle - STOREY_BINS : 0;
+         i < count && i <= middle + STOREY_BINS; i++)
+        sum += bins[i].weight;
+    return (float)sum;
+}
+
+static void find_storeys(const atlas *chart, level_list *found) {
+    size_t count;
+    bin *bins = histogram(chart, &count);
+    bin *ranked = memcpy(memory_zeroed(count, sizeof *bins), bins, count * sizeof *bins);
+    qsort(ranked, count, sizeof *ranked, heavier_first);
+    float least = clamp_f(STOREY_SHARE * weight_around(bins, count, ranked[0].index),
+                          STOREY_LEAST_AREA, STOREY_ENOUGH_AREA);
+    for (size_t i = 0; i < count && ranked[i].weight > 0; i++) {
+        float height = (float)(ranked[i].weighted_height / ranked[i].weight);
+        if (found->storey_count < LEVELS_MOST_STOREYS &&
+            off_storey(found, height) >= LEAST_STOREY_HEIGHT &&
+            (i == 0 || weight_around(bins, count, ranked[i].index) >= least))
+            found->storeys[found->storey_count++] = height;
+    }
+    if (found->storey_count == 0)
+        found->storeys[found->storey_count++] = baked_spawn(chart->baked, 0).feet.y;
+    qsort(found->storeys, found->storey_count, sizeof *found->storeys, compare_f);
+    free(bins);
+    free(ranked);
+}
+
+// Half of a stair belongs to the storey at each end.
+static float top_of(const level_list *found, size_t storey) {
+    return storey + 1 < found->storey_count
+               ? (found->storeys[storey] + found->storeys[storey + 1]) / 2
+               : INFINITY;
+}
+
+static size_t storey_of(const level_list *found, const place *here) {
+    size_t storey = 0;
+    while (here->ground.point.y >= top_of(found, storey))
+        storey++;
+    return storey;
+}
+
+static void measure_stacking(const atlas *chart, const level_list *found, stacking *stack) {
+    for (uint32_t id = 1; id <= chart->places.count; id++) {
+        const place *here = atlas_place(chart, id);
+        if (!matters(here))
+            continue;
+        size_t own = storey_of(found, here);
+        stack->area[own] += weight_of(chart, here);
+        atlas_cursor cursor = atlas_over(chart, here->at);
+        for (uint32_t other; (other = atlas_next(chart, &cursor));) {
+            const place *there = atlas_place(chart, other);
+            // Two places on the same square meet each other twice.
+            if (!matters(there) || (there->at.order == here->at.order && other >= id))
+                continue;
+            size_t its = storey_of(found, there);
+            stack->overlap[own > its ? own : its][own > its ? its : own] +=
+                atlas_area(chart, here->at);
+        }
+    }
+}
+
+// Whether a storey can be drawn with those from `first` up to it.
+static bool fits_with(const stacking *stack, size_t first, size_t storey) {
+    double overlap = 0;
+    double area = 0;
+    for (size_t below = first; below < storey; below++) {
+        overlap += stack->overlap[storey][below];
+        area += stack->area[below];
+    }
+    return overlap < fmax(OVERLAP_AREA, OVERLAP_SHARE * fmin(area, stack->area[storey]));
+}
+
+static void join_storeys(const stacking *stack, level_list *found) {
+    size_t first = 0;
+    size_t largest = 0;
+    for (size_t storey = 0; storey < found->storey_count; storey++) {
+        if (storey == 0 || !fits_with(stack, first, storey)) {
+            first = largest = storey;
+            found->levels[found->count++] = (level){
+                .bottom = storey ? top_of(found, storey - 1) : -INFINITY, .extent = REGION_EMPTY};
+        }
+        largest = stack->area[storey] > stack->area[largest] ? storey : largest;
+        found->levels[found->count - 1].height = found->storeys[largest];
+        found->levels[found->count - 1].top = top_of(found, storey);
+    }
+}
+
+static void measure_levels(const atlas *chart, level_list *found) {
+    for (uint32_t id = 1; id <= chart->places.count; id++) {
+        const place *here = atlas_place(chart, id);
+        if (!matters(here))
+            continue;
+        level *range = found->levels;
+        while (here->ground.point.y >= range->top)
+            range++;
+        region extent = atlas_extent(chart, here->at);
+        extent.low.y = extent.high.y = here->ground.point.y;
+        range->extent = region_with(region_with(range->extent, extent.low), extent.high);
+        range->area[here->access] += atlas_area(chart, here->at);
+    }
+}
+
+void levels_find(const atlas *chart, level_list *found) {
+    found->storey_count = found->count = 0;
+    find_storeys(chart, found);
+    stacking *stack = memory_zeroed(1, sizeof *stack);
+    measure_stacking(chart, found, stack);
+    join_storeys(stack, found);
+    free(stack);
+    measure_levels(chart, found);
+}

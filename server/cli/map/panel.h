@@ -1,0 +1,44 @@
+// One view from above: a level of the scene, within a window. X is to the right, and -Z is up.
+#pragma once
+
+#include <stdio.h>
+
+#include "scene/scene.h"
+#include "server/cli/map/levels.h"
+
+// Walls are cut this far above the floor, as in an architect's plan.
+#define PANEL_CUT_HEIGHT 1.2F
+
+// In pixels, from the panel's top left corner.
+typedef struct {
+    float x, y;
+} pixel;
+
+typedef struct {
+    FILE *out;
+    const scene *loaded;
+    const atlas *chart;
+    const level_list *all;
+    const level *shown;
+    size_t number;   // From 1.
+    size_t close_up; // Of the spawn with this number, from 1; or 0.
+    region window;   // Its heights mean nothing.
+    float scale;     // Pixels a metre.
+    size_t budget;   // The most lines of one kind that it may draw.
+} panel;
+
+static inline pixel panel_pixel(const panel *view, vec3 point) {
+    return (pixel){(point.x - view->window.low.x) * view->scale,
+                   (point.z - view->window.low.z) * view->scale};
+}
+
+static inline pixel panel_size(const panel *view) {
+    return panel_pixel(view, view->window.high);
+}
+
+// Whether something that stands at `point` belongs in the panel.
+static inline bool panel_holds(const panel *view, vec3 point) {
+    region window = view->window;
+    return level_holds(view->shown, point.y) && point.x >= window.low.x &&
+           point.x <= window.high.x && point.z >= window.low.z && point.z <= window.high.z;
+}

@@ -1,0 +1,184 @@
+#include "server/cli/map/section.h"
+
+#include <math.h>
+
+#include "scene/reach/faces.h"
+#include "server/cli/map/strokes.h"
+#include "server/cli/map/svg.h"
+
+// The cut rises in terraces this high. Floor a little over the level's height counts as on it.
+#define TERRACE 0.125F
+#define TERRACE_SLACK 0.03F
+
+// A second cut, just too high to step onto, outlines furniture of any shape.
+#define LOW_CUT_MARGIN 0.04F
+
+// The level top edge of a tread, a kerb or a table: at least this long, over a side this tall, and
+// at most this far under the floor.
+#define LEDGE_LENGTH 0.25F
+#define LEDGE_HEIGHT 0.015F
+#define LEDGE_DEPTH 0.6F
+#define JOINT_WIDTH 0.05F
+
+// Tiles crossed for each line of the budget. Only a great many huge triangles come near it.
+enum { WORK_PER_LINE = 2000 };
+
+typedef enum { PEN_LOW, PEN_WALL, PEN_COLLIDER, PENS } pen;
+
+static const char *const GROUPS[PENS] = {"low-edges", "walls", "box-colliders"};
+
+typedef struct {
+    const panel *view;
+    const paving *floor;
+    strokes pens[PENS];
+    pen heavy, light; // For the present obstacle.
+    int64_t work_left;
+} cutter;
+
+static int terrace_of(const cutter *job, float floor) {
+    return (int)ceilf((floor - job->view->shown->height - TERRACE_SLACK) / TERRACE);
+}
+
+// Narrows the shares of a motion from `from` to those between `low` and `high`.
+static void narrow(float from, float motion, float low, float high, float shares[2]) {
+    if (motion != 0) {
+        shares[0] = max_f(shares[0], ((motion > 0 ? low : high) - from) / motion);
+        shares[1] = min_f(shares[1], ((motion > 0 ? high : low) - from) / motion);
+    } else if (from < low || from > high) {
+        shares[1] = -1;
+    }
+}
+
+// Shortens a segment to its part in the window. Returns false if there is none.
+static bool crop(region window, vec3 ends[2]) {
+    vec3 way = vec_sub(ends[1], ends[0]);
+    float shares[2] = {0, 1};
+    narrow(ends[0].x, way.x, window.low.x, window.high.x, shares);
+    narrow(ends[0].z, way.z, window.low.z, window.high.z, shares);
+    ends[1] = vec_mad(ends[0], way, shares[1]);
+    ends[0] = vec_mad(ends[0], way, shares[0]);
+    return shares[0] < shares[1];
+}
+
+static void draw(cutter *job, pen used, vec3 from, vec3 to) {
+    strokes_add(&job->pens[used], panel_pixel(job->view, from), panel_pixel(job->view, to));
+}
+
+// The share of a motion at which it next crosses a side of a tile, after the share `done`.
+static float next_side(float offset, float motion, float size, float done) {
+    float tiles = (offset + motion * done) / size;
+    float side = motion > 0 ? floorf(tiles + 0.01F) + 1 : ceilf(tiles - 0.01F) - 1;
+    return motion != 0 ? (side * size - offset) / motion : 1;
+}
+
+// Draws the parts of a segment that are over this terrace.
+static void draw_over(cutter *job, pen used, vec3 ends[2], int terrace) {
+    if (!crop(job->view->window, ends))
+        return;
+    const paving *floor = job->floor;
+    vec3 offset = vec_sub(ends[0], floor->corner);
+    vec3 way = vec_sub(ends[1], ends[0]);
+    float start = 0;
+    float done = 0;
+    while (done < 1 && job->work_left-- > 0) {
+        float next = min_f(min_f(next_side(offset.x, way.x, floor->tile_size, done),
+                                 next_side(offset.z, way.z, floor->tile_size, done)),
+                           1);
+        vec3 middle = vec_mad(ends[0], way, (done + next) / 2);
+        if (terrace_of(job, paving_at(floor, middle)->floor) != terrace) {
+            if (start < done)
+                draw(job, used, vec_mad(ends[0], way, start), vec_mad(ends[0], way, done));
+            start = next;
+        }
+        done = next;
+    }
+    if (start < done)
+        draw(job, used, vec_mad(ends[0], way, start), vec_mad(ends[0], way, done));
+}
+
+static void cut(cutter *job, const face *found, pen used, float above_floor) {
+    region extent = face_extent(found);
+    int first = terrace_of(job, max_f(job->floor->lowest, extent.low.y - above_floor));
+    int last = terrace_of(job, min_f(job->floor->highest, extent.high.y - above_floor));
+    for (int terrace = first; terrace <= last && job->work_left-- > 0; terrace++) {
+        float height = job->view->shown->height + (float)terrace * TERRACE + above_floor;
+        vec3 ends[3];
+        int count = 0;
+        for (int k = 0; k < 3; k++) {
+            vec3 a = found->corner[k];
+            vec3 b = found->corner[(k + 1) % 3];
+            if ((a.y > height) != (b.y > height))
+                ends[count++] = vec_lerp(a, b, (height - a.y) / (b.y - a.y));
+        }
+        if (count == 2)
+            draw_over(job, used, ends, terrace);
+    }
+}
+
+static bool meets_ray(const cutter *job, vec3 over, float up, float down) {
+    surface statics = baked_statics(job->view->loaded->baked, LAYER_BODY);
+    surface_hit hits[2];
+    return surface_line(&statics, vec_raise(over, LEDGE_HEIGHT / 2), (vec3){0, 1, 0}, up, down,
+                        hits);
+}
+
+// Whether an edge shows from the cut. The walls of the storey below do not, under their ceiling,
+// and neither does the joint between two slabs.
+static bool is_in_view(const cutter *job, vec3 point, vec3 across) {
+    float above = point.y - paving_at(job->floor, point)->floor;
+    return above >= -LEDGE_DEPTH && above <= PANEL_CUT_HEIGHT &&
+           !meets_ray(job, point, PANEL_CUT_HEIGHT - above, 0) &&
+           !(meets_ray(job, vec_mad(point, across, JOINT_WIDTH), 0, LEDGE_HEIGHT) &&
+             meets_ray(job, vec_mad(point, across, -JOINT_WIDTH), 0, LEDGE_HEIGHT));
+}
+
+static void draw_ledge(cutter *job, const face *found) {
+    if (abs_f(found->normal.y) > 0.3F)
+        return;
+    for (int k = 0; k < 3; k++) {
+        vec3 ends[2] = {found->corner[k], found->corner[(k + 1) % 3]};
+        float length = vec_distance(ends[0], ends[1]);
+        if (length >= LEDGE_LENGTH && abs_f(ends[0].y - ends[1].y) < length / 100 &&
+            min_f(ends[0].y, ends[1].y) - found->corner[(k + 2) % 3].y >= LEDGE_HEIGHT &&
+            crop(job->view->window, ends) &&
+            is_in_view(job, vec_lerp(ends[0], ends[1], 0.5F), vec_level(found->normal)))
+            draw(job, job->light, ends[0], ends[1]);
+    }
+}
+
+static bool draw_face(const face *found, void *context) {
+    cutter *job = context;
+    // A hillside is no wall, though the cut may meet it.
+    if (abs_f(found->normal.y) >= job->view->loaded->baked->min_up)
+        return true;
+    cut(job, found, job->heavy, PANEL_CUT_HEIGHT);
+    cut(job, found, job->light, job->view->loaded->baked->walk.step + LOW_CUT_MARGIN);
+    draw_ledge(job, found);
+    return job->work_left > 0;
+}
+
+bool section_draw(const panel *view, const paving *floor) {
+    const baked_scene *baked = view->loaded->baked;
+    cutter job = {.view = view, .floor = floor, .work_left = WORK_PER_LINE * (int64_t)view->budget};
+    for (pen used = 0; used < PENS; used++)
+        job.pens[used] = strokes_create(view->budget);
+    region space = view->window;
+    space.low.y = floor->lowest - LEDGE_DEPTH;
+    space.high.y = floor->highest + PANEL_CUT_HEIGHT + TERRACE;
+
+    const obstacle *obstacles = baked_at(baked, baked->obstacles);
+    for (const obstacle *next = obstacles; next < obstacles + baked->obstacles.count; next++) {
+        // What is inside a `box` collider stops no body, and so is no wall.
+        job.light = next->layers == LAYER_BODY ? PEN_COLLIDER : PEN_LOW;
+        job.heavy = next->layers == LAYER_ALL ? PEN_WALL : job.light;
+        if (upright_overlaps(&next->box, space))
+            faces_under(baked, next->tree.child, space, draw_face, &job);
+    }
+    bool whole = job.work_left > 0;
+    for (pen used = 0; used < PENS; used++) {
+        svg_group(view->out, view->number, GROUPS[used]);
+        whole &= strokes_finish(&job.pens[used], view->out);
+        svg_end_group(view->out);
+    }
+    return whole;
+}

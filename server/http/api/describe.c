@@ -1,0 +1,290 @@
+#include "server/http/api/describe.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/utf8.h"
+#include "server/runtime/memory.h"
+
+// Numbers are good to a micrometre, which hides that most were 32-bit floats.
+#define STEPS_A_UNIT 1e6
+
+static void set(json_t *map, const char *key, json_t *value) {
+    memory_require(json_object_set_new(map, key, value) == 0);
+}
+
+static void append(json_t *array, json_t *value) {
+    memory_require(json_array_append_new(array, value) == 0);
+}
+
+// Adds an empty array, which stays the map's.
+static json_t *add_array(json_t *map, const char *key) {
+    json_t *array = json_array();
+    set(map, key, array);
+    return array;
+}
+
+static json_t *text(const char *bytes) {
+    return json_stringn(bytes, utf8_valid_length(bytes, strlen(bytes)));
+}
+
+static json_t *number(double value) {
+    return isfinite(value) ? json_real(round(value * STEPS_A_UNIT) / STEPS_A_UNIT + 0.0)
+                           : json_null();
+}
+
+static json_t *numbers(const double *values, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        append(array, number(values[i]));
+    return array;
+}
+
+json_t *describe_named(const char *name) {
+    json_t *map = json_object();
+    set(map, "name", text(name));
+    return map;
+}
+
+// ---- Scenes
+
+static json_t *describe_joint(json_t *map, const proto_joint *joint) {
+    set(map, "type", text(joint->type));
+    set(map, "min", number(joint->min));
+    set(map, "max", number(joint->max));
+    return map;
+}
+
+static json_t *describe_socket(const proto_socket *socket) {
+    json_t *map = describe_named(socket->name);
+    set(map, "position", numbers(socket->position, 3));
+    set(map, "radius", number(socket->radius));
+    json_t *accepts = add_array(map, "accepts");
+    for (size_t i = 0; i < socket->accept_count; i++)
+        append(accepts, text(socket->accepts[i]));
+    return map;
+}
+
+static json_t *describe_zone(const proto_zone *zone) {
+    json_t *map = describe_named(zone->name);
+    set(map, "position", numbers(zone->position, 3));
+    set(map, "rotation", numbers(zone->rotation, 4));
+    set(map, "size", numbers(zone->size, 3));
+    return map;
+}
+
+static json_t *describe_scene(const catalog_entry *setting) {
+    const scene_description *source = &setting->loaded->description;
+    json_t *map = describe_named(source->name);
+    json_t *objects = add_array(map, "objects");
+    for (size_t i = 0; i < source->object_count; i++) {
+        const proto_item *listed = &setting->items[i];
+        json_t *object = describe_named(listed->name);
+        set(object, "absent", json_boolean(source->objects[i].absent));
+        set(object, "rotation", numbers(source->objects[i].place.rotation, 4));
+        set(object, "min", numbers(listed->min, 3));
+        set(object, "max", numbers(listed->max, 3));
+        if (listed->joint.type)
+            set(object, "joint", describe_joint(json_object(), &listed->joint));
+        append(objects, object);
+    }
+    json_t *sockets = add_array(map, "sockets");
+    for (size_t i = 0; i < source->socket_count; i++)
+        append(sockets, describe_socket(&setting->sockets[i]));
+    json_t *zones = add_array(map, "zones");
+    for (size_t i = 0; i < source->zone_count; i++)
+        append(zones, describe_zone(&setting->zones[i]));
+    return map;
+}
+
+json_t *describe_scenes(const catalog *scenes) {
+    json_t *map = json_object();
+    json_t *all = add_array(map, "scenes");
+    for (size_t i = 0; i < scenes->count; i++)
+        append(all, describe_scene(&scenes->entries[i]));
+    return map;
+}
+
+// ---- Rooms
+
+json_t *describe_listing(listing *page) {
+    size_t count = listing_sort(page);
+    const listed_room *rooms = (const listed_room *)page->rooms.bytes;
+    json_t *map = json_object();
+    json_t *all = add_array(map, "rooms");
+    for (size_t i = 0; i < count && i < page->limit; i++) {
+        json_t *room = describe_named(rooms[i].name);
+        set(room, "scene", text(rooms[i].scene));
+        set(room, "users", json_integer((json_int_t)rooms[i].users));
+        set(room, "awake", json_boolean(rooms[i].awake));
+        if (*rooms[i].recording.text)
+            set(room, "recording", text(rooms[i].recording.text));
+        append(all, room);
+    }
+    set(map, "more", json_boolean(count > page->limit));
+    if (count > page->limit)
+        set(map, "next", text(rooms[page->limit - 1].name));
+    return map;
+}
+
+static void add_zones(json_t *map, const report *seen, const zone_marks *marks) {
+    const scene *loaded = seen->setting->loaded;
+    json_t *names = add_array(map, "zones");
+    for (uint32_t zone = 1; zone <= loaded->description.zone_count; zone++)
+        if (zone_marked(marks, zone))
+            append(names, text(scene_zone_name(loaded, zone)));
+}
+
+static json_t *describe_hold(const char *key, uint32_t id, int side) {
+    return json_pack("{sI ss}", key, (json_int_t)id, "hand", names_of_hands[side]);
+}
+
+json_t *describe_user(const report *seen, const reported_user *user) {
+    json_t *map = describe_named(user->name);
+    set(map, "id", json_integer(user->id));
+    set(map, "role", text(names_of_roles[user->role]));
+    if (*user->subject)
+        set(map, "subject", text(user->subject));
+    set(map, "connected", json_boolean(user->connected));
+    if (user->role != ROLE_SPECTATOR) {
+        set(map, "head", numbers(user->head, PROTO_POSE));
+        set(map, "feet", numbers(user->feet, 3));
+    }
+    json_t *holding = add_array(map, "holding");
+    for (int side = 0; side < HAND_SIDES; side++)
+        if (user->holding[side])
+            append(holding, describe_hold("object", user->holding[side], side));
+    add_zones(map, seen, &user->zones);
+    return map;
+}
+
+static const char *name_of(const report *seen, const reported_object *object) {
+    return object->own_name ? object->own_name : seen->setting->items[object->source].name;
+}
+
+json_t *describe_object(const report *seen, const reported_object *object) {
+    const proto_item *source = &seen->setting->items[object->source];
+    const proto_object *now = &object->now;
+    json_t *map = describe_named(name_of(seen, object));
+    set(map, "id", json_integer(now->id));
+    if (object->own_name)
+        set(map, "like", text(source->name));
+    set(map, "pose", numbers(now->pose, PROTO_POSE));
+    set(map, "locked", json_boolean(object->locked));
+    if (source->joint.type) {
+        set(map, "joint", describe_joint(json_object(), &source->joint));
+        set(map, "value", number(now->value));
+    }
+    if (now->socket)
+        set(map, "socket", text(now->socket));
+    json_t *holders = add_array(map, "holders");
+    for (int side = 0; side < HAND_SIDES; side++)
+        if (now->holder && now->hands >> side & 1)
+            append(holders, describe_hold("user", now->holder, side));
+    add_zones(map, seen, &object->zones);
+    return map;
+}
+
+static void add_joints(json_t *room, const report *seen) {
+    json_t *joints = add_array(room, "joints");
+    for (size_t i = 0; i < seen->object_count; i++) {
+        const reported_object *object = &seen->objects[i];
+        const proto_joint *joint = &seen->setting->items[object->source].joint;
+        if (!joint->type)
+            continue;
+        json_t *map = describe_joint(describe_named(name_of(seen, object)), joint);
+        set(map, "object", json_integer(object->now.id));
+        set(map, "value", number(object->now.value));
+        set(map, "locked", json_boolean(object->locked));
+        append(joints, map);
+    }
+}
+
+static void add_sockets(json_t *room, const report *seen) {
+    json_t *sockets = add_array(room, "sockets");
+    for (size_t i = 0; i < seen->setting->loaded->description.socket_count; i++)
+        append(sockets, describe_socket(&seen->setting->sockets[i]));
+    for (size_t i = 0; i < seen->object_count; i++)
+        if (seen->objects[i].socket)
+            set(json_array_get(sockets, seen->objects[i].socket - 1), "object",
+                json_integer(seen->objects[i].now.id));
+}
+
+static json_t *describe_occupied_zone(const report *seen, uint32_t zone) {
+    json_t *map = describe_zone(&seen->setting->zones[zone - 1]);
+    json_t *users = add_array(map, "users");
+    for (size_t i = 0; i < seen->user_count; i++)
+        if (zone_marked(&seen->users[i].zones, zone))
+            append(users, json_integer(seen->users[i].id));
+    json_t *objects = add_array(map, "objects");
+    for (size_t i = 0; i < seen->object_count; i++)
+        if (zone_marked(&seen->objects[i].zones, zone))
+            append(objects, json_integer(seen->objects[i].now.id));
+    return map;
+}
+
+json_t *describe_room(const char *name, const report *seen) {
+    const scene_description *source = &seen->setting->loaded->description;
+    json_t *map = describe_named(name);
+    set(map, "scene", text(source->name));
+    set(map, "tick", json_integer((json_int_t)seen->tick));
+    if (*seen->recording.text)
+        set(map, "recording", text(seen->recording.text));
+    json_t *users = add_array(map, "users");
+    for (size_t i = 0; i < seen->user_count; i++)
+        append(users, describe_user(seen, &seen->users[i]));
+    json_t *objects = add_array(map, "objects");
+    for (size_t i = 0; i < seen->object_count; i++)
+        append(objects, describe_object(seen, &seen->objects[i]));
+    add_joints(map, seen);
+    add_sockets(map, seen);
+    json_t *zones = add_array(map, "zones");
+    for (uint32_t zone = 1; zone <= source->zone_count; zone++)
+        append(zones, describe_occupied_zone(seen, zone));
+    return map;
+}
+
+// ---- The rest
+
+static json_t *describe_field(const log_entry *entry, entry_field field) {
+    if (entry_fields[field].type == HOLDS_TEXT)
+        return text(entry->texts[field]);
+    if (entry_fields[field].type != HOLDS_DATE)
+        return json_integer(entry->numbers[field]);
+    char date[ENTRY_DATE_BYTES];
+    entry_spell_date(entry->numbers[field], date);
+    return text(date);
+}
+
+json_t *describe_entry(const log_entry *entry) {
+    json_t *map = json_object();
+    for (entry_field field = 0; field < FIELD_COUNT; field++)
+        if (entry_has(entry, field))
+            set(map, entry_fields[field].name, describe_field(entry, field));
+    return map;
+}
+
+json_t *describe_person(const char *name, const char *subject) {
+    json_t *map = *name ? describe_named(name) : json_object();
+    if (*subject)
+        set(map, "subject", text(subject));
+    return map;
+}
+
+json_t *describe_fault(const plain_fault *fault) {
+    return json_pack("{s{ss so}}", "error", "code", names_error(fault->code, NULL).code, "message",
+                     text(fault->message));
+}
+
+static int write_piece(const char *bytes, size_t size, void *out) {
+    buffer_append(out, bytes, size);
+    return 0;
+}
+
+void describe_write(json_t *value, byte_buffer *out) {
+    int status =
+        json_dump_callback(value, write_piece, out, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    buffer_append(out, "\n", 1);
+    memory_require(status == 0 && !out->failed);
+    json_decref(value);
+}

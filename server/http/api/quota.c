@@ -1,0 +1,27 @@
+#include "server/http/api/quota.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "server/runtime/limits.h"
+
+bool quota_claim(quota *shares, const char *room, double now, plain_fault *fault) {
+    allowance *rate = &shares->rates[hash_bytes(room, strlen(room)) % QUOTA_RATES];
+    pthread_mutex_lock(&shares->lock);
+    bool fits = shares->under_way < LIMIT_REQUESTS;
+    bool claimed = fits && allowance_spend(rate, 1, LIMIT_COMMAND_RATE, LIMIT_COMMAND_BURST, now);
+    shares->under_way += claimed;
+    pthread_mutex_unlock(&shares->lock);
+    if (!fits)
+        return fault_set(fault, ERROR_OVERLOADED, "the API is at its limit of %d requests at once",
+                         LIMIT_REQUESTS);
+    return claimed ||
+           fault_set(fault, ERROR_RATE_LIMIT,
+                     "requests are over the limit of %d a second for one room", LIMIT_COMMAND_RATE);
+}
+
+void quota_release(quota *shares) {
+    pthread_mutex_lock(&shares->lock);
+    shares->under_way--;
+    pthread_mutex_unlock(&shares->lock);
+}

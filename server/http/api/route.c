@@ -1,0 +1,127 @@
+#include "server/http/api/route.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FILTERS "after, kind, user, person, subject, object, object_name, since, until"
+
+static const route ROUTES[] = {
+    {"GET", "/api/openapi.json", .kind = ERRAND_SPECIFICATION},
+    {"GET", "/api/scenes", .kind = ERRAND_SCENES},
+    {"GET", "/api/rooms", ERRAND_ROOMS, .parameters = "after, limit"},
+    {"GET", "/api/rooms/{room}", .kind = ERRAND_READ},
+    {"PUT", "/api/rooms/{room}", ERRAND_CREATE, .keys = "scene"},
+    {"DELETE", "/api/rooms/{room}", .kind = ERRAND_DELETE},
+    {"POST", "/api/rooms/{room}/reset", ERRAND_COMMAND, ACTION_RESET, .keys = "users"},
+    {"POST", "/api/rooms/{room}/objects", ERRAND_COMMAND, ACTION_SPAWN,
+     .keys = "like, name, position, rotation, falls"},
+    {"PATCH", "/api/rooms/{room}/objects/{id}", ERRAND_COMMAND, ACTION_MOVE,
+     .keys = "position, rotation, falls, value, locked"},
+    {"DELETE", "/api/rooms/{room}/objects/{id}", ERRAND_COMMAND, .action = ACTION_REMOVE},
+    {"PATCH", "/api/rooms/{room}/users/{id}", ERRAND_COMMAND, ACTION_MOVE_USER,
+     .keys = "position, yaw"},
+    {"DELETE", "/api/rooms/{room}/users/{id}", ERRAND_COMMAND, .action = ACTION_REMOVE_USER},
+    {"GET", "/api/rooms/{room}/events", ERRAND_EVENTS, .parameters = FILTERS ", limit"},
+    {"GET", "/api/rooms/{room}/events/names", ERRAND_EVENT_NAMES, .parameters = "after"},
+    {"GET", "/api/rooms/{room}/events.csv", ERRAND_EXPORT, .parameters = FILTERS},
+    {"GET", "/api/rooms/{room}/recordings", ERRAND_RECORDING, .parameters = "after, limit",
+     .wish = RECORDING_LIST},
+    {"POST", "/api/rooms/{room}/recordings", ERRAND_COMMAND, ACTION_RECORD,
+     .wish = RECORDING_STARTED},
+    {"POST", "/api/rooms/{room}/recordings/{recording}/stop", ERRAND_COMMAND, ACTION_RECORD,
+     .wish = RECORDING_STOPPED},
+    {"GET", "/api/rooms/{room}/recordings/{recording}", ERRAND_RECORDING, .wish = RECORDING_INDEX},
+    {"DELETE", "/api/rooms/{room}/recordings/{recording}", ERRAND_RECORDING,
+     .wish = RECORDING_DELETE},
+    {"GET", "/api/rooms/{room}/recordings/{recording}/events", ERRAND_RECORDING,
+     .parameters = "from", .wish = RECORDING_EVENTS},
+    {"GET", "/api/rooms/{room}/recordings/{recording}/chunks/{offset}", ERRAND_RECORDING,
+     .wish = RECORDING_CHUNK},
+    {"GET", "/api/rooms/{room}/recordings/{recording}/file", ERRAND_RECORDING,
+     .wish = RECORDING_FILE},
+};
+
+// Where the path has each of these, or NULL.
+typedef struct {
+    const char *room, *id, *recording, *offset;
+} segments;
+
+bool route_is_api(const char *path) {
+    return strcmp(path, "/api") == 0 || strncmp(path, "/api/", strlen("/api/")) == 0;
+}
+
+static const char **segment_for(const char *pattern, segments *found) {
+    if (strncmp(pattern, "{room}", strlen("{room}")) == 0)
+        return &found->room;
+    return pattern[1] == 'i' ? &found->id : pattern[1] == 'o' ? &found->offset : &found->recording;
+}
+
+static bool fits(const char *pattern, const char *path, segments *found) {
+    while (*pattern && *path) {
+        if (*pattern == '{') {
+            *segment_for(pattern, found) = path;
+            pattern += strcspn(pattern, "/");
+            path += strcspn(path, "/");
+        } else if (*pattern++ != *path++) {
+            return false;
+        }
+    }
+    return !*pattern && !*path;
+}
+
+static bool read_room(const char *given, route_match *match, plain_fault *fault) {
+    size_t length = strcspn(given, "/");
+    if (length < sizeof match->room)
+        memcpy(match->room, given, length);
+    if (names_valid_room(match->room))
+        return true;
+    *match->room = '\0';
+    return fault_set(fault, ERROR_BAD_ROOM, "a room's name is " NAMES_ROOM_RULE);
+}
+
+static bool read_recording(const char *given, route_match *match, plain_fault *fault) {
+    match->recording = recording_id_read(given);
+    return (*match->recording.text && strcspn(given, "/") == RECORDING_ID_LENGTH) ||
+           fault_set(fault, ERROR_UNKNOWN_RECORDING,
+                     "no recording has such an id; they look like 20260302-091407246-9f3a61c2");
+}
+
+static bool read_number(const char *given, const char *name, uint64_t most, uint64_t *out,
+                        plain_fault *fault) {
+    *out = strtoull(given, NULL, 10);
+    return (strspn(given, "0123456789") == strcspn(given, "/") && *out <= most) ||
+           fault_set(fault, ERROR_INVALID, "the %s in the path must be a whole number up to %llu",
+                     name, (unsigned long long)most);
+}
+
+static bool read_segments(segments given, route_match *match, plain_fault *fault) {
+    uint64_t id = 0;
+    bool read = (!given.room || read_room(given.room, match, fault)) &&
+                (!given.id || read_number(given.id, "id", UINT32_MAX, &id, fault)) &&
+                (!given.recording || read_recording(given.recording, match, fault)) &&
+                (!given.offset ||
+                 read_number(given.offset, "offset", PROTO_MAX_TICK, &match->offset, fault));
+    match->id = (uint32_t)id;
+    return read;
+}
+
+bool route_find(const char *method, const char *path, route_match *match, plain_fault *fault) {
+    segments given = {0};
+    for (const route *each = ROUTES; each < ROUTES + sizeof ROUTES / sizeof *ROUTES; each++) {
+        segments parts = {0};
+        if (!fits(each->path, path, &parts))
+            continue;
+        given = parts;
+        size_t used = strlen(match->methods);
+        snprintf(match->methods + used, sizeof match->methods - used, used ? ", %s" : "%s",
+                 each->method);
+        match->found = strcmp(each->method, method) == 0 ? each : match->found;
+    }
+    if (!*match->methods)
+        return fault_set(fault, ERROR_NOT_FOUND,
+                         "the API has no such path; /api/openapi.json describes those that it has");
+    if (!match->found)
+        return fault_set(fault, ERROR_BAD_METHOD, "this path takes only %s", match->methods);
+    return read_segments(given, match, fault);
+}

@@ -1,0 +1,32 @@
+// The API's paths, and what a request to each may say. docs/openapi.json describes the same.
+//
+// Whatever is about one room is under /api/rooms/NAME, so that a proxy can route by the name.
+#pragma once
+
+#include "server/http/api/api_request.h"
+
+typedef struct {
+    const char *method;
+    const char *path; // With {room}, {id}, {recording} and {offset}, each for one segment.
+    errand_kind kind;
+    proto_action action;           // Of an ERRAND_COMMAND.
+    const char *parameters, *keys; // Those that its query and its body may have, between ", ".
+    recording_wish wish;           // Of an ERRAND_RECORDING, or an ACTION_RECORD.
+} route;
+
+enum { ROUTE_METHODS_BYTES = 64 };
+
+typedef struct {
+    const route *found; // NULL if the path or the method is unknown.
+    char room[PROTO_MAX_ROOM_NAME + 1];
+    uint32_t id;
+    recording_id recording;
+    uint64_t offset;
+    char methods[ROUTE_METHODS_BYTES]; // Those that the path has, for an Allow header.
+} route_match;
+
+// Whether the path is /api, or under it.
+bool route_is_api(const char *path);
+
+// Fills in as much of `match`, which is all zero, as it can.
+bool route_find(const char *method, const char *path, route_match *match, plain_fault *fault);

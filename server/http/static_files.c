@@ -1,0 +1,125 @@
+#include "server/http/static_files.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/hash.h"
+#include "collision/geometry/baked.h"
+#include "server/runtime/memory.h"
+
+static const struct {
+    const char *extension, *type;
+} media_types[] = {
+    {".html", "text/html; charset=utf-8"},
+    {".js", "text/javascript; charset=utf-8"},
+    {".css", "text/css; charset=utf-8"},
+    {".txt", "text/plain; charset=utf-8"},
+    {".json", "application/json"},
+    {".map", "application/json"},
+    {".wasm", "application/wasm"},
+    {".glb", "model/gltf-binary"},
+    {".gltf", "model/gltf+json"},
+    {".obj", "model/obj"},
+    {".mtl", "model/mtl"},
+    {".png", "image/png"},
+    {".jpg", "image/jpeg"},
+    {".jpeg", "image/jpeg"},
+    {".webp", "image/webp"},
+    {".avif", "image/avif"},
+    {".gif", "image/gif"},
+    {".bmp", "image/bmp"},
+    {".ktx2", "image/ktx2"},
+    {".svg", "image/svg+xml"},
+    {".ico", "image/vnd.microsoft.icon"},
+};
+
+static const char *media_type(const char *path) {
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < sizeof media_types / sizeof *media_types; i++)
+        if (strcasecmp(extension, media_types[i].extension) == 0)
+            return media_types[i].type;
+    return "application/octet-stream";
+}
+
+// Takes over the file's path.
+static void add(byte_buffer *list, site_file file) {
+    file.type = media_type(file.path);
+    if (!file.disk_path && !*file.etag)
+        snprintf(file.etag, sizeof file.etag, "\"%016" PRIx64 "\"",
+                 hash_bytes(file.bytes, file.size));
+    memcpy(memory_extend(list, sizeof file), &file, sizeof file);
+}
+
+static void add_solver_file(byte_buffer *list, const catalog_entry *entry, const char *name,
+                            const void *bytes, size_t size) {
+    site_file file = {.path = memory_format("%s%s", entry->folder, name),
+                      .of_scene = true,
+                      .bytes = bytes,
+                      .size = size};
+    snprintf(file.etag, sizeof file.etag, "\"%s\"", entry->solver_version);
+    add(list, file);
+}
+
+static void add_scene(byte_buffer *list, const catalog_entry *entry) {
+    add(list, (site_file){.path = memory_format("%s" CATALOG_DOCUMENT, entry->folder),
+                          .of_scene = true,
+                          .bytes = entry->document,
+                          .size = strlen(entry->document)});
+    add_solver_file(list, entry, CATALOG_SOLVER, embedded_solver->bytes, embedded_solver->size);
+    add_solver_file(list, entry, CATALOG_BAKED, entry->loaded->baked, entry->loaded->baked->size);
+    const scene_description *description = &entry->loaded->description;
+    for (size_t i = 0; i < description->file_count; i++) {
+        const source_file *file = &description->files[i];
+        add(list,
+            (site_file){.path = memory_format("%s" CATALOG_FILES "%s", entry->folder, file->url),
+                        .of_scene = true,
+                        .disk_path = file->path,
+                        .kind = file->kind,
+                        .bytes = file->path ? NULL : file->embedded->bytes,
+                        .size = file->path ? 0 : file->embedded->size});
+    }
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(((const site_file *)a)->path, ((const site_file *)b)->path);
+}
+
+site site_create(const catalog *scenes, const embedded_file *web_client) {
+    byte_buffer list = {0};
+    memory_extend(&list, 0); // qsort and bsearch take no NULL.
+    for (const embedded_file *file = web_client; file->path; file++)
+        add(&list, (site_file){.path = memory_format("/%s", file->path),
+                               .bytes = file->bytes,
+                               .size = file->size});
+    for (size_t i = 0; i < scenes->count; i++)
+        add_scene(&list, &scenes->entries[i]);
+    site served = {(site_file *)list.bytes, list.size / sizeof(site_file)};
+    qsort(served.files, served.count, sizeof(site_file), compare_paths);
+    return served;
+}
+
+void site_free(site *served) {
+    for (size_t i = 0; i < served->count; i++)
+        free(served->files[i].path);
+    free(served->files);
+    *served = (site){0};
+}
+
+// libwebsockets turns a bare "+" in a path into a space, as if it were in a query.
+static bool matches_with_pluses(const char *name, const char *path) {
+    for (; *name && (*name == *path || (*name == '+' && *path == ' ')); name++)
+        path++;
+    return *name == *path;
+}
+
+const site_file *site_find(const site *served, const char *path) {
+    site_file key = {.path = (char *)(strcmp(path, "/") == 0 ? "/index.html" : path)};
+    const site_file *found = bsearch(&key, served->files, served->count, sizeof key, compare_paths);
+    for (size_t i = 0; !found && i < served->count && strchr(path, ' '); i++)
+        if (matches_with_pluses(served->files[i].path, path))
+            found = &served->files[i];
+    return found;
+}

@@ -1,0 +1,128 @@
+#include "server/recording/recording_dir.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "proto/names.h"
+#include "server/runtime/folders.h"
+#include "server/runtime/memory.h"
+
+#define FOLDER "%s/recordings"
+
+char *rack_path(const char *data, const char *room, recording_id id) {
+    return memory_format(FOLDER "/%s/%s" RACK_SUFFIX, data, room, id.text);
+}
+
+static int open_regular(const char *path, int flags) {
+    int file = open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, S_IRUSR | S_IWUSR);
+    struct stat status;
+    if (file >= 0 && fstat(file, &status) == 0 && !S_ISREG(status.st_mode)) {
+        close(file);
+        errno = ENOENT;
+        return -1;
+    }
+    errno = file < 0 && errno == ELOOP ? ENOENT : errno;
+    return file;
+}
+
+int rack_open(const char *data, const char *room, recording_id id, int flags) {
+    enum { TRIES = 3 }; // Another server may remove the room's folder as soon as it is made.
+    char *path = rack_path(data, room, id);
+    int file = open_regular(path, flags);
+    for (int i = 0; i < TRIES && file < 0 && errno == ENOENT && flags & O_CREAT; i++)
+        file = folders_make(path) ? open_regular(path, flags) : -1;
+    int cause = errno;
+    free(path);
+    errno = cause;
+    return file;
+}
+
+static bool measure_file(int folder, const char *name, uint64_t *size) {
+    struct stat status;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return false;
+    *size = (uint64_t)status.st_size;
+    errno = ENOENT;
+    return S_ISREG(status.st_mode);
+}
+
+bool rack_delete(const char *data, const char *room, recording_id id, uint64_t *size) {
+    char *path = rack_path(data, room, id);
+    bool deleted = measure_file(AT_FDCWD, path, size) && unlink(path) == 0;
+    int cause = errno;
+    *strrchr(path, '/') = '\0';
+    if (deleted)
+        rmdir(path); // If that was the room's last.
+    free(path);
+    errno = cause;
+    return deleted;
+}
+
+static DIR *open_room(const char *data, const char *room) {
+    char *path = memory_format(FOLDER "/%s", data, room);
+    DIR *folder = opendir(path);
+    int cause = errno;
+    free(path);
+    errno = cause;
+    return folder;
+}
+
+// Each stream is used by one thread only.
+static const char *next_name(DIR *folder) {
+    const struct dirent *entry = readdir(folder); // NOLINT(concurrency-mt-unsafe)
+    return entry ? entry->d_name : NULL;
+}
+
+// None if the name is not that of a recording.
+static recording_id id_of(const char *name) {
+    recording_id id = recording_id_read(name);
+    bool fits = *id.text && strcmp(name + RECORDING_ID_LENGTH, RACK_SUFFIX) == 0;
+    return fits ? id : (recording_id){""};
+}
+
+static int compare_ids(const void *a, const void *b) {
+    return strcmp(((const recording_id *)a)->text, ((const recording_id *)b)->text);
+}
+
+bool rack_list(const char *data, const char *room, byte_buffer *ids) {
+    DIR *folder = open_room(data, room);
+    if (!folder)
+        return errno == ENOENT;
+    for (const char *name; (name = next_name(folder));) {
+        recording_id id = id_of(name);
+        if (*id.text)
+            memcpy(memory_extend(ids, sizeof id), &id, sizeof id);
+    }
+    closedir(folder);
+    if (ids->size)
+        qsort(ids->bytes, ids->size / sizeof(recording_id), sizeof(recording_id), compare_ids);
+    return true;
+}
+
+static void measure_room(const char *data, const char *room, rack_use *use) {
+    DIR *folder = open_room(data, room);
+    if (!folder)
+        return;
+    uint64_t size = 0;
+    for (const char *name; (name = next_name(folder));)
+        if (*id_of(name).text && measure_file(dirfd(folder), name, &size))
+            *use = (rack_use){use->bytes + size, use->files + 1};
+    closedir(folder);
+}
+
+rack_use rack_measure(const char *data) {
+    rack_use use = {0};
+    DIR *rooms = open_room(data, "");
+    if (!rooms)
+        return use;
+    for (const char *name; (name = next_name(rooms));)
+        if (names_valid_room(name))
+            measure_room(data, name, &use);
+    closedir(rooms);
+    return use;
+}

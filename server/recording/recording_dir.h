@@ -1,0 +1,29 @@
+// The folder of recordings: DATA/recordings/ROOM/ID.hfr. Other servers may be using it too, so
+// nothing is known of it but what the files say.
+//
+// Names of rooms must be valid. Whatever else is in the folder, links included, is left alone.
+#pragma once
+
+#include "base/buffer.h"
+#include "server/recording/id.h"
+
+#define RACK_SUFFIX ".hfr"
+
+// The caller frees it.
+char *rack_path(const char *data, const char *room, recording_id id);
+
+// As open(2), for a regular file only. With O_CREAT it makes the folders too.
+int rack_open(const char *data, const char *room, recording_id id, int flags);
+
+// Gives the size that it had. Returns false and sets errno when it cannot.
+bool rack_delete(const char *data, const char *room, recording_id id, uint64_t *size);
+
+// Appends the room's recording_ids, in order. Returns false and sets errno when it cannot.
+bool rack_list(const char *data, const char *room, byte_buffer *ids);
+
+typedef struct {
+    uint64_t bytes, files;
+} rack_use;
+
+// Of all rooms, as far as they can be read.
+rack_use rack_measure(const char *data);

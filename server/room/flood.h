@@ -1,0 +1,32 @@
+// Tells a flood of events from what people do, so that a full log can drop the flood first.
+//
+// Each source of events has an allowance. A source is a token's subject, or else a user; what no
+// user caused is the room's own. Someone who keeps coming back under new identities would get a new
+// allowance each time, so those who have only just joined also share one.
+#pragma once
+
+#include "server/runtime/token_bucket.h"
+#include "server/storage/event_log.h"
+
+enum { FLOOD_SOURCES = 4096 };
+
+typedef struct {
+    uint64_t key;
+    allowance brief, lasting;
+} flood_source;
+
+// For any number of rooms, since a room may leave memory between two visits. Zero is a new one.
+typedef struct {
+    flood_source sources[FLOOD_SOURCES];
+} flood_meter;
+
+// Whom an event is charged to.
+typedef struct {
+    const char *room;
+    const char *subject; // May be NULL or empty.
+    uint32_t user;       // May be 0.
+    double joined_at;    // Of the user.
+} flood_cause;
+
+// Charges one event, and returns whether it is beyond the allowance.
+bool flood_charge(flood_meter *meter, flood_cause cause, double now);

@@ -1,0 +1,22 @@
+#include "server/room/overload.h"
+
+#define HIGH 0.9
+#define LOW 0.7 // Far enough under HIGH that one more send in a few does not reach it again.
+
+// A moment's burst, such as a room's worth of joins, is not overload.
+#define SECONDS_TO_BEGIN 2.5
+#define SECONDS_TO_CHANGE 1.0
+
+void governor_note(governor *state, double busy, double now) {
+    int trend = (busy > HIGH) - (busy < LOW);
+    if (trend != state->trend)
+        state->since = now;
+    state->trend = trend;
+    if (now - state->since < (state->shed ? SECONDS_TO_CHANGE : SECONDS_TO_BEGIN))
+        return;
+    state->since = now;
+    if (trend > 0 && state->shed < GOVERNOR_MOST_SHED)
+        state->shed++;
+    else if (trend < 0 && state->shed > 0)
+        state->shed--;
+}

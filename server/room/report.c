@@ -1,0 +1,79 @@
+#include "server/room/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "proto/place.h"
+#include "server/room/snapshot.h"
+#include "server/runtime/memory.h"
+
+static report begin(const room_parts *parts, size_t users, size_t objects) {
+    return (report){.setting = parts->setting,
+                    .tick = world_tick(parts->world),
+                    .recording = parts->recording,
+                    .users = memory_zeroed(users, sizeof(reported_user)),
+                    .objects = memory_zeroed(objects, sizeof(reported_object))};
+}
+
+static void add_object(report *taken, const world *source, uint32_t slot) {
+    object_view view = world_view_object(source, slot);
+    if (!view.id)
+        return;
+    world_item known = world_view_item(source, slot);
+    taken->objects[taken->object_count++] =
+        (reported_object){.now = snapshot_object(source, taken->setting->loaded, slot),
+                          .source = known.source,
+                          .own_name = known.spawned ? memory_format("%s", known.name) : NULL,
+                          .socket = view.socket,
+                          .locked = view.locked,
+                          .zones = world_object_zones(source, slot)};
+}
+
+static void add_user(report *taken, const world *source, const member *user) {
+    reported_user *added = &taken->users[taken->user_count++];
+    *added = (reported_user){.id = user->id, .role = user->role, .connected = user->link != NULL};
+    memcpy(added->name, user->name, sizeof added->name);
+    memcpy(added->subject, user->subject, sizeof added->subject);
+    if (user->role == ROLE_SPECTATOR)
+        return;
+    avatar_view view;
+    world_view_avatar(source, user->id, &view);
+    proto_avatar body;
+    place_avatar(&body, &view, DETAIL_WRIST, taken->setting->loaded->origin);
+    memcpy(added->head, body.head, sizeof added->head);
+    memcpy(added->feet, body.feet, sizeof added->feet);
+    for (int side = 0; side < HAND_SIDES; side++)
+        added->holding[side] = body.hands[side].holding;
+    added->zones = world_user_zones(source, user->id);
+}
+
+report report_room(const room_parts *parts) {
+    uint32_t slots = world_object_count(parts->world);
+    report taken = begin(parts, parts->users.count, slots);
+    // Those who are leaving count until the next step, since they may still hold things.
+    for (const member *user = parts->users.first; user; user = user->next)
+        add_user(&taken, parts->world, user);
+    for (uint32_t slot = 1; slot <= slots; slot++)
+        add_object(&taken, parts->world, slot);
+    return taken;
+}
+
+report report_object(const room_parts *parts, uint32_t id) {
+    report taken = begin(parts, 0, 1);
+    add_object(&taken, parts->world, world_object_slot(parts->world, id));
+    return taken;
+}
+
+report report_user(const room_parts *parts, uint32_t id) {
+    report taken = begin(parts, 1, 0);
+    add_user(&taken, parts->world, roster_find(&parts->users, id));
+    return taken;
+}
+
+void report_free(report *taken) {
+    for (size_t i = 0; i < taken->object_count; i++)
+        free(taken->objects[i].own_name);
+    free(taken->objects);
+    free(taken->users);
+    *taken = (report){0};
+}

@@ -1,0 +1,41 @@
+// A copy of how a room is, which is quick to take and which another thread can put into words.
+#pragma once
+
+#include "server/room/saved_room.h"
+
+typedef struct {
+    proto_object now;
+    size_t source;   // Among the scene's objects.
+    char *own_name;  // Owned; NULL unless it was spawned.
+    uint32_t socket; // From 1, or 0.
+    bool locked;
+    zone_marks zones;
+} reported_object;
+
+typedef struct {
+    uint32_t id;
+    proto_role role;
+    bool connected;
+    char name[PROTO_MAX_NAME + 1], subject[PROTO_MAX_NAME + 1];
+    double head[PROTO_POSE], feet[3]; // A spectator has none of the rest.
+    uint32_t holding[HAND_SIDES];
+    zone_marks zones;
+} reported_user;
+
+// Zero is an empty one.
+typedef struct {
+    const catalog_entry *setting;
+    uint64_t tick;
+    recording_id recording;
+    reported_user *users;
+    reported_object *objects;
+    size_t user_count, object_count;
+} report;
+
+report report_room(const room_parts *parts);
+
+// The same with only one object, or one user, who must be in the room.
+report report_object(const room_parts *parts, uint32_t id);
+report report_user(const room_parts *parts, uint32_t id);
+
+void report_free(report *taken);

@@ -1,0 +1,104 @@
+#include "server/room/roster.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/auth/token.h"
+#include "server/runtime/memory.h"
+
+void roster_free(roster *users) {
+    while (users->first) {
+        member *user = users->first;
+        users->first = user->next;
+        free(user);
+    }
+    users->count = 0;
+}
+
+void roster_insert(roster *users, member *user) {
+    member **at = &users->first;
+    while (*at && (*at)->id < user->id)
+        at = &(*at)->next;
+    user->next = *at;
+    *at = user;
+    users->count++;
+}
+
+void roster_remove(roster *users, member *user) {
+    member **at = &users->first;
+    while (*at != user)
+        at = &(*at)->next;
+    *at = user->next;
+    users->count--;
+}
+
+member *roster_add(roster *users, uint32_t id, const join_mail *request,
+                   char resume[ROSTER_SECRET_LENGTH + 1]) {
+    member *user = memory_zeroed(1, sizeof *user);
+    *user = (member){.id = id, .role = request->role, .ghost = request->ghost};
+    secret_random(resume, ROSTER_SECRET_LENGTH);
+    secret_spell(secret_fingerprint(resume), user->fingerprint, ROSTER_SECRET_LENGTH);
+    memcpy(user->subject, request->subject, sizeof user->subject);
+    if (*request->name)
+        memcpy(user->name, request->name, sizeof user->name);
+    else
+        snprintf(user->name, sizeof user->name, "Guest %u", id);
+    roster_insert(users, user);
+    return user;
+}
+
+void roster_link(member *user, channel *link) {
+    if (user->link)
+        user->link->member = NULL;
+    user->link = link;
+    if (link)
+        link->member = user;
+}
+
+bool roster_make_space(roster *users, size_t most) {
+    size_t staying = 0;
+    member *longest_lost = NULL;
+    for (member *user = users->first; user; user = user->next) {
+        if (user->leaving)
+            continue;
+        staying++;
+        if (!user->link && (!longest_lost || user->lost_at < longest_lost->lost_at))
+            longest_lost = user;
+    }
+    if (staying < most)
+        return true;
+    if (longest_lost)
+        longest_lost->leaving = LEAVE_LOST;
+    return longest_lost != NULL;
+}
+
+member *roster_find(const roster *users, uint32_t id) {
+    for (member *user = users->first; user; user = user->next)
+        if (user->id == id && !user->leaving)
+            return user;
+    return NULL;
+}
+
+member *roster_find_resumed(const roster *users, const join_mail *request, double now) {
+    if (!*request->resume)
+        return NULL;
+    char fingerprint[ROSTER_SECRET_LENGTH + 1];
+    secret_spell(secret_fingerprint(request->resume), fingerprint, ROSTER_SECRET_LENGTH);
+    for (member *user = users->first; user; user = user->next)
+        if (secret_equal(user->fingerprint, fingerprint, ROSTER_SECRET_LENGTH) &&
+            roster_is_staying(user, now) && strcmp(user->subject, request->subject) == 0 &&
+            token_lesser_role(user->role, request->highest_role) == user->role)
+            return user;
+    return NULL;
+}
+
+member *roster_take_leaver(roster *users) {
+    for (member *user = users->first; user; user = user->next) {
+        if (user->leaving) {
+            roster_remove(users, user);
+            return user;
+        }
+    }
+    return NULL;
+}

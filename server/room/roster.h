@@ -1,0 +1,76 @@
+// The users of one room, in the order of their ids. Zero is an empty roster.
+//
+// A user is connected (has a link), leaving (goes at the next tick), or else waiting to resume.
+#pragma once
+
+#include "server/room/mail.h"
+#include "server/runtime/limits.h"
+#include "world/saved.h"
+
+// The reason in the `join` of one who is back after a restart.
+#define JOIN_RESUMED "resumed"
+
+// The reasons in `leave` events.
+#define LEAVE_CLOSED "closed"
+#define LEAVE_ERROR "error"
+#define LEAVE_LOST "lost"
+#define LEAVE_REMOVED "removed"
+
+enum { ROSTER_SECRET_LENGTH = 32 }; // Hexadecimal digits.
+
+typedef struct member {
+    struct member *next;
+    struct room *place;
+    uint32_t id;
+    proto_role role;
+    channel *link;
+    const char *leaving;         // The reason, or NULL.
+    double joined_at;            // 0 for one who came with the room.
+    double lost_at;              // While waiting to resume.
+    avatar_chain chain;          // What packed receivers were last told of them.
+    avatar_chain recorded_chain; // The same for the recording...
+    bool recorded;               // ...if it has had them.
+    uint32_t follows;            // The user from whose place they watch, or 0.
+    bool ghost;
+    bool was_connected;                         // By the record that they came from.
+    saved_stance stance;                        // Of one who is absent since a restart.
+    char fingerprint[ROSTER_SECRET_LENGTH + 1]; // Of the secret that resumes them.
+    char subject[PROTO_MAX_NAME + 1];           // Their token's.
+    char name[PROTO_MAX_NAME + 1];
+} member;
+
+typedef struct {
+    member *first;
+    size_t count;
+} roster;
+
+void roster_free(roster *users);
+
+// Adds a user with a new secret, which is not kept, and a name of our own if they gave none.
+member *roster_add(roster *users, uint32_t id, const join_mail *request,
+                   char resume[ROSTER_SECRET_LENGTH + 1]);
+
+// The roster takes the user over, or gives them up.
+void roster_insert(roster *users, member *user);
+void roster_remove(roster *users, member *user);
+
+// Ties a user to a channel, or to none, and unties the old one.
+void roster_link(member *user, channel *link);
+
+// Whether the user is connected, or may still resume.
+static inline bool roster_is_staying(const member *user, double now) {
+    return !user->leaving && (user->link || now - user->lost_at < TIME_TO_RESUME);
+}
+
+// Whether another user fits. If the room is full, whoever has waited longest to resume gives way.
+bool roster_make_space(roster *users, size_t most);
+
+// NULL if there is no such user, or one who is leaving.
+member *roster_find(const roster *users, uint32_t id);
+
+// The user whom the request resumes, or NULL. The secret is not enough: its token must be for the
+// same subject, and allow the user's role.
+member *roster_find_resumed(const roster *users, const join_mail *request, double now);
+
+// Removes a user who is leaving, for the caller to free. NULL if there is none.
+member *roster_take_leaver(roster *users);

@@ -1,0 +1,22 @@
+// Allocation for the server's own bookkeeping.
+//
+// Threads that lose a message between them cannot agree again, so running out of memory here ends
+// the program with status 1. A room or a user that does not fit is only refused.
+#pragma once
+
+#include "base/buffer.h"
+
+// Zeroed memory, for the caller to free.
+void *memory_zeroed(size_t count, size_t size);
+
+// A new string, for the caller to free.
+char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// buffer_extend that never returns NULL.
+void *memory_extend(byte_buffer *buffer, size_t size);
+
+// Ends the program unless `allocated`.
+void memory_require(bool allocated);
+
+// Clears a buffer, and gives its memory back if a burst has grown it past `keep` bytes.
+void memory_recycle(byte_buffer *buffer, size_t keep);

@@ -1,0 +1,86 @@
+#include "server/runtime/usage.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+// Builds with a sanitizer have another allocator.
+int mallctl(const char *name, void *old, size_t *old_size, void *new, size_t new_size)
+    __attribute__((weak));
+
+enum { LINE_BYTES = 128 };
+
+// "" if it cannot be read.
+static void read_line(const char *path, char line[LINE_BYTES]) {
+    FILE *file = fopen(path, "re");
+    if (!file || !fgets(line, LINE_BYTES, file))
+        line[0] = '\0';
+    if (file)
+        fclose(file);
+}
+
+// The file holds "max PERIOD" or "QUOTA PERIOD".
+static double quota(void) {
+    char line[LINE_BYTES];
+    read_line("/sys/fs/cgroup/cpu.max", line);
+    char *rest;
+    double allowed = strtod(line, &rest);
+    return allowed > 0 ? allowed / strtod(rest, NULL) : INFINITY;
+}
+
+double usage_cores(void) {
+    cpu_set_t allowed;
+    return fmin(sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1,
+                quota());
+}
+
+void usage_publish(usage_clock *own) {
+    clockid_t clock;
+    if (pthread_getcpuclockid(pthread_self(), &clock) == 0)
+        atomic_store(own, clock);
+}
+
+// The seconds since `*last`, which then moves on. None for a thread that has ended.
+static double spent(clockid_t clock, double *last) {
+    struct timespec used;
+    if (clock_gettime(clock, &used) != 0)
+        return 0;
+    double before = *last;
+    *last = (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+    return *last - before;
+}
+
+double usage_measure(usage_meter *meter, const usage_clock *others, size_t count, double now) {
+    double most = fmax(spent(CLOCK_PROCESS_CPUTIME_ID, &meter->process) / meter->cores,
+                       spent(CLOCK_THREAD_CPUTIME_ID, &meter->own));
+    for (size_t i = 0; i < count; i++)
+        if (atomic_load(&others[i]))
+            most = fmax(most, spent(atomic_load(&others[i]), &meter->others[i]));
+    double elapsed = now - meter->at;
+    meter->at = now;
+    return most / elapsed;
+}
+
+static size_t allocated_bytes(void) {
+    uint64_t refresh = 1;
+    size_t allocated = 0;
+    size_t size = sizeof allocated;
+    if (mallctl && mallctl("epoch", NULL, NULL, &refresh, sizeof refresh) == 0)
+        mallctl("stats.allocated", &allocated, &size, NULL, 0);
+    return allocated;
+}
+
+usage_footprint usage_of_process(void) {
+    char line[LINE_BYTES];
+    read_line("/proc/self/statm", line); // Pages: in all, resident, and more.
+    char *rest;
+    strtod(line, &rest);
+    return (usage_footprint){spent(CLOCK_PROCESS_CPUTIME_ID, &(double){0}),
+                             strtod(rest, NULL) * (double)sysconf(_SC_PAGESIZE),
+                             (double)allocated_bytes()};
+}

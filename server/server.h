@@ -1,0 +1,38 @@
+// What all of a server's threads can reach. serve.c owns it, and it outlives them.
+//
+//     acceptor --sockets--> I/O threads <--mail--> room threads <--records--> archive or warden
+//                                ^                      |
+//                                +-answers- clerk <-events, errands
+//
+// Room threads also post blocks to the studio, and I/O threads ask it about recordings.
+#pragma once
+
+#include "server/auth/invitation.h"
+#include "server/http/api/quota.h"
+#include "server/http/static_files.h"
+#include "server/net/tls.h"
+#include "server/options.h"
+#include "server/recording/recording_threads.h"
+#include "server/runtime/usage.h"
+#include "server/storage/redis/redis_thread.h"
+#include "server/storage/sqlite/sqlite_store.h"
+
+typedef struct {
+    const serve_options *options;
+    catalog scenes;
+    site files;
+    invites links;
+    gate door;
+    int signals;                    // From signals_open.
+    tls *identity;                  // NULL without TLS.
+    archive *keeper;                // NULL without a store.
+    warden *guard;                  // NULL outside a cluster.
+    mailbox *io_boxes, *room_boxes; // One of each for each of options->threads.
+    mailbox *desk, *lodge;          // The clerk's, and the warden's.
+    studio *recordings;
+    quota requests;
+    atomic_size_t rooms;
+    atomic_bool draining;
+    usage_clock io_clocks[LIMIT_THREADS];
+    metrics counts;
+} hub;

@@ -1,0 +1,22 @@
+// One connection as a receiver of states: it cuts each out of a snapshot, within the connection's
+// share of bytes.
+#pragma once
+
+#include "server/room/snapshot.h"
+
+// Set the first two and zero the rest.
+typedef struct {
+    codec reads;
+    double byte_rate; // Of states, in a second. 0 is no limit, and everyone in full.
+
+    uint64_t tick, number; // Of the last snapshot that it was sent; 0 before the first.
+    double credit, credited_at;
+    interest shown;
+} viewer;
+
+// Whether the connection has bytes for a state. One that has overspent, as on its first state or
+// when many objects move, skips some.
+bool viewer_can_afford(viewer *client, const snapshot *next);
+
+// Appends the state for one seat. The snapshot has the objects that changed since `client->tick`.
+void viewer_write_state(viewer *client, snapshot *shared, size_t seat, byte_buffer *out);

@@ -1,0 +1,110 @@
+#include "server/storage/event_log.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/comma_list.h"
+
+#define DATE_FORMAT "%Y-%m-%dT%H:%M:%S"
+
+const field_form entry_fields[FIELD_COUNT] = {
+    [FIELD_NUMBER] = {"number", HOLDS_COUNT},
+    [FIELD_DATE] = {"date", HOLDS_DATE},
+    [FIELD_TICK] = {"tick", HOLDS_COUNT},
+    [FIELD_KIND] = {"kind", HOLDS_TEXT},
+    [FIELD_USER] = {"user", HOLDS_ID},
+    [FIELD_USER_NAME] = {"user_name", HOLDS_TEXT},
+    [FIELD_SUBJECT] = {"subject", HOLDS_TEXT},
+    [FIELD_ROLE] = {"role", HOLDS_TEXT},
+    [FIELD_HAND] = {"hand", HOLDS_TEXT},
+    [FIELD_OBJECT] = {"object", HOLDS_ID},
+    [FIELD_OBJECT_NAME] = {"object_name", HOLDS_TEXT},
+    [FIELD_NAME] = {"name", HOLDS_TEXT},
+    [FIELD_REASON] = {"reason", HOLDS_TEXT},
+    [FIELD_BY] = {"by", HOLDS_ID},
+    [FIELD_BY_NAME] = {"by_name", HOLDS_TEXT},
+    [FIELD_BY_SUBJECT] = {"by_subject", HOLDS_TEXT},
+};
+
+bool entry_has(const log_entry *entry, entry_field field) {
+    if (entry_fields[field].type == HOLDS_TEXT)
+        return entry->texts[field] && *entry->texts[field];
+    return entry_fields[field].type != HOLDS_ID || entry->numbers[field];
+}
+
+// The numbers come first, then a byte for `in_flood`, the room's name, then one text for each
+// field.
+static const char *text_of(const log_entry *entry, int field) {
+    return entry->texts[field] ? entry->texts[field] : "";
+}
+
+size_t entry_packed_size(const log_entry *entry) {
+    size_t size = sizeof entry->numbers + 1 + strlen(entry->room) + 1;
+    for (int field = 0; field < FIELD_COUNT; field++)
+        size += strlen(text_of(entry, field)) + 1;
+    return size;
+}
+
+void entry_pack(const log_entry *entry, void *out) {
+    char *at = mempcpy(out, entry->numbers, sizeof entry->numbers);
+    *at = (char)entry->in_flood;
+    at = stpcpy(at + 1, entry->room);
+    for (int field = 0; field < FIELD_COUNT; field++)
+        at = stpcpy(at + 1, text_of(entry, field));
+}
+
+log_entry entry_unpack(const void *bytes) {
+    log_entry entry;
+    memcpy(entry.numbers, bytes, sizeof entry.numbers);
+    const char *at = (const char *)bytes + sizeof entry.numbers;
+    entry.in_flood = *at;
+    entry.room = ++at;
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        at += strlen(at) + 1;
+        entry.texts[field] = at;
+    }
+    return entry;
+}
+
+void entry_spell_date(int64_t date, char out[ENTRY_DATE_BYTES]) {
+    struct tm parts = {0};
+    gmtime_r(&(time_t){date / 1000}, &parts);
+    size_t length = strftime(out, ENTRY_DATE_BYTES, DATE_FORMAT, &parts);
+    snprintf(out + length, ENTRY_DATE_BYTES - length, ".%03dZ", (int)(date % 1000));
+}
+
+bool entry_read_date(const char *text, int64_t *date) {
+    struct tm parts = {0};
+    const char *rest = strptime(text, DATE_FORMAT, &parts);
+    if (!rest)
+        return false;
+    int day = parts.tm_mday;
+    *date = (int64_t)timegm(&parts) * 1000;
+    if (*rest == '.')
+        for (int64_t worth = 100; isdigit((unsigned char)*++rest); worth /= 10)
+            *date += (*rest - '0') * worth;
+    return parts.tm_mday == day && strcmp(rest, "Z") == 0; // The 30th of February moves on.
+}
+
+static bool text_matches(const log_entry *entry, entry_field field, const char *wanted) {
+    return !*wanted || strcmp(text_of(entry, field), wanted) == 0;
+}
+
+static bool person_matches(const log_entry *entry, entry_field name, entry_field subject,
+                           const entry_query *query) {
+    return text_matches(entry, name, query->person) && text_matches(entry, subject, query->subject);
+}
+
+bool entry_matches(const log_entry *entry, const entry_query *query) {
+    const int64_t *numbers = entry->numbers;
+    return (!*query->kinds || commas_have(query->kinds, text_of(entry, FIELD_KIND))) &&
+           (!query->user || numbers[FIELD_USER] == query->user) &&
+           (!query->object || numbers[FIELD_OBJECT] == query->object) &&
+           text_matches(entry, FIELD_OBJECT_NAME, query->object_name) &&
+           (person_matches(entry, FIELD_USER_NAME, FIELD_SUBJECT, query) ||
+            person_matches(entry, FIELD_BY_NAME, FIELD_BY_SUBJECT, query)) &&
+           numbers[FIELD_DATE] >= query->since &&
+           (!query->has_until || numbers[FIELD_DATE] < query->until);
+}

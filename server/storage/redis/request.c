@@ -1,0 +1,33 @@
+#include "server/storage/redis/request.h"
+
+#include "server/auth/secret.h"
+
+requester requester_create(const locator *where) {
+    requester made = {.link.where = where};
+    secret_random(made.node, sizeof made.node - 1);
+    return made;
+}
+
+static void begin(requester *from, const char *function, const char *room) {
+    redis_begin_call(&from->link, function);
+    redis_add_text(&from->link, room);
+    redis_add_text(&from->link, from->node);
+    redis_add_number(&from->link, ++from->turn);
+}
+
+void request_claim(requester *from, const char *room, const catalog *scenes) {
+    begin(from, "claim", room);
+    redis_add_scenes(&from->link, scenes);
+}
+
+void request_keep(requester *from, const char *room, const room_news *news) {
+    redis_link *link = &from->link;
+    begin(from, "keep", room);
+    redis_add_number(link, (int64_t)news->fence);
+    redis_add_number(link, news->releases);
+    redis_add_number(link, news->deletes);
+    redis_add_number(link, (int64_t)news->users);
+    redis_add_text(link, news->scene ? news->scene : "");
+    redis_add_number(link, news->touched);
+    redis_add_bytes(link, news->record.bytes, news->record.size);
+}

@@ -1,0 +1,69 @@
+#include "server/storage/redis/url.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SCHEME "redis://"
+
+enum { DEFAULT_PORT = 6379, MOST_NUMBER = 65535 };
+
+// A percent sign that starts no escape stands for itself. Returns false if it does not fit.
+static bool unescape(const char *from, const char *end, char out[LOCATOR_WORD_BYTES]) {
+    size_t length = 0;
+    for (; from < end && length + 1 < LOCATOR_WORD_BYTES; length++) {
+        bool escaped = *from == '%' && end - from > 2 && isxdigit((unsigned char)from[1]) &&
+                       isxdigit((unsigned char)from[2]);
+        out[length] = (char)(escaped ? strtol((char[]){from[1], from[2], 0}, NULL, 16) : *from);
+        from += escaped ? 3 : 1;
+    }
+    return from == end;
+}
+
+// As for redis-cli, a word with no colon is the password.
+static bool read_login(const char *from, const char *end, locator *out) {
+    const char *colon = memchr(from, ':', (size_t)(end - from));
+    return (!colon || unescape(from, colon, out->user)) &&
+           unescape(colon ? colon + 1 : from, end, out->password);
+}
+
+// These return what follows, or NULL.
+static const char *read_host(const char *from, locator *out) {
+    bool bracketed = *from == '[';
+    size_t length = strcspn(from + bracketed, bracketed ? "]" : ":/?# ");
+    const char *end = from + bracketed + length;
+    if (length == 0 || length >= sizeof out->host || (bracketed && *end != ']'))
+        return NULL;
+    memcpy(out->host, from + bracketed, length);
+    return end + bracketed;
+}
+
+static const char *read_number(const char *from, unsigned *out) {
+    char *end = NULL;
+    unsigned long number = strtoul(from, &end, 10);
+    *out = (unsigned)number;
+    return isdigit((unsigned char)*from) && number <= MOST_NUMBER ? end : NULL;
+}
+
+bool locator_parse(const char *url, const char *source, locator *out, failure *error) {
+    *out = (locator){.port = DEFAULT_PORT};
+    if (strncasecmp(url, "rediss://", strlen("rediss://")) == 0)
+        return failure_set(error,
+                           "%s: TLS to Redis (rediss://) is not supported; reach it over a private "
+                           "network, or through a tunnel such as stunnel",
+                           source);
+    const char *rest = strncasecmp(url, SCHEME, strlen(SCHEME)) == 0 ? url + strlen(SCHEME) : NULL;
+    // By the last one, so that a password needs no escapes.
+    const char *at = rest ? strrchr(rest, '@') : NULL;
+    if (at && !read_login(rest, at, out))
+        return failure_set(error, "%s: the user or the password is longer than %d bytes", source,
+                           LOCATOR_WORD_BYTES - 1);
+    rest = rest ? read_host(at ? at + 1 : rest, out) : NULL;
+    if (rest && *rest == ':')
+        rest = read_number(rest + 1, &out->port);
+    if (rest && *rest == '/')
+        rest = rest[1] ? read_number(rest + 1, &out->database) : rest + 1;
+    return (rest && !*rest && out->port) ||
+           failure_set(error, "%s must be " SCHEME "[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]",
+                       source);
+}

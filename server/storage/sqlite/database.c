@@ -1,0 +1,291 @@
+#include "server/storage/sqlite/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "server/runtime/log.h"
+#include "server/runtime/memory.h"
+#include "server/storage/sqlite/wal.h"
+
+// For someone else's lock, such as a backup tool's.
+enum { BUSY_MS = 2000 };
+
+// A commit outlasts the process as soon as it is in the log. Waiting for the disk as well would
+// only help when the power fails, and would let a busy disk make the store late. The kernel
+// keeps the file's pages, so SQLite's own cache is small, and memory does not grow with the file.
+static const char SETTINGS[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                               "PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -256;"
+                               "PRAGMA temp_store = MEMORY;";
+
+static bool is_lack_of_space(int cause) {
+    return cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+}
+
+bool database_fail(database *base, const char *doing, failure *error) {
+    int code = sqlite3_errcode(base->file);
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? errno : 0;
+    base->unreadable = base->damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+    base->no_space = code == SQLITE_FULL || is_lack_of_space(cause) ||
+                     sqlite3_extended_errcode(base->file) == SQLITE_IOERR_SHMSIZE;
+    return failure_set(error, "cannot %s %s: %s%s%s", doing, base->path, sqlite3_errmsg(base->file),
+                       cause ? ": " : "", cause ? strerror(cause) : "");
+}
+
+bool database_execute(database *base, const char *sql, const char *doing, failure *error) {
+    errno = 0;
+    return sqlite3_exec(base->file, sql, NULL, NULL, NULL) == SQLITE_OK ||
+           database_fail(base, doing, error);
+}
+
+sqlite3_stmt *database_prepare(database *base, const char *sql, failure *error) {
+    sqlite3_stmt *statement = NULL;
+    errno = 0;
+    if (sqlite3_prepare_v2(base->file, sql, -1, &statement, NULL) != SQLITE_OK)
+        database_fail(base, "read", error);
+    return statement;
+}
+
+bool database_ask_number(database *base, const char *sql, int64_t *out, failure *error) {
+    sqlite3_stmt *query = database_prepare(base, sql, error);
+    bool answered =
+        query && (sqlite3_step(query) == SQLITE_ROW || database_fail(base, "read", error));
+    *out = answered ? sqlite3_column_int64(query, 0) : 0;
+    sqlite3_finalize(query);
+    return answered;
+}
+
+bool database_commit(database *base, bool written, failure *error) {
+    if (base->read_only)
+        return false;
+    written = written && database_execute(base, "COMMIT", "write", error);
+    if (!sqlite3_get_autocommit(base->file))
+        sqlite3_exec(base->file, "ROLLBACK", NULL, NULL, NULL);
+    // On a full disk, moving the log into the file lets its space be used again.
+    if (!written)
+        sqlite3_wal_checkpoint(base->file, NULL);
+    return written;
+}
+
+// ---- Checking
+
+// -1 if there is no such file.
+static off_t size_of(const database *base, const char *suffix) {
+    char *path = memory_format("%s%s", base->path, suffix);
+    struct stat status;
+    off_t size = stat(path, &status) == 0 ? status.st_size : -1;
+    free(path);
+    return size;
+}
+
+static bool refuse_damaged(database *base, const char *how, failure *error) {
+    base->unreadable = base->damaged = true;
+    return failure_set(error, "%s %s", base->path, how);
+}
+
+// SQLite would take a file that has been cut for a new one, or fill it up with zeros; and it would
+// delete a log that has no file, which may be all that is left.
+static bool check_size(database *base, failure *error) {
+    enum { LEAST_PAGE = 512 };
+    off_t size = size_of(base, "");
+    bool has_log = size_of(base, "-wal") > 0;
+    if (size < LEAST_PAGE && has_log)
+        return refuse_damaged(base, "is missing or empty, yet has a log", error);
+    if (size == 0)
+        return refuse_damaged(base, "is damaged: it has been cut to 0 bytes", error);
+    return size < 0 || has_log || size % LEAST_PAGE == 0 ||
+           refuse_damaged(base, "is damaged, or not a database: it ends within a page", error);
+}
+
+static bool check_contents(database *base, failure *error) {
+    const database_format *format = base->format;
+    int64_t application;
+    int64_t version;
+    int64_t sound;
+    if (!database_ask_number(base, "PRAGMA application_id", &application, error) ||
+        !database_ask_number(base, "PRAGMA user_version", &version, error))
+        return false;
+    base->unreadable = true;
+    if (application != format->application)
+        return failure_set(error, "%s is some other program's database", base->path);
+    if (version > format->version)
+        return failure_set(error,
+                           "%s is of version %lld, from a newer Holdfast; this one reads up to %d",
+                           base->path, (long long)version, format->version);
+    base->unreadable = false;
+    // A header that makes no sense is only an SQLITE_ERROR.
+    return (database_ask_number(base, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)",
+                                &sound, error) ||
+            sqlite3_errcode(base->file) == SQLITE_ERROR) &&
+           (sound || refuse_damaged(base, "is damaged", error));
+}
+
+// ---- Opening
+
+static bool connect_to(database *base, const char *name, failure *error) {
+    sqlite3_close(base->file);
+    errno = 0;
+    if (sqlite3_open_v2(name, &base->file, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL) !=
+        SQLITE_OK)
+        return database_fail(base, "open", error);
+    sqlite3_busy_timeout(base->file, BUSY_MS);
+    // Closing would otherwise write to a file that has yet to prove that it is ours and sound.
+    sqlite3_db_config(base->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    return true;
+}
+
+static bool create_tables(database *base, const char *name, failure *error) {
+    const database_format *format = base->format;
+    char *sql = memory_format("PRAGMA journal_mode = MEMORY; BEGIN; %s PRAGMA application_id = %d;"
+                              " PRAGMA user_version = %d; COMMIT",
+                              format->schema, format->application, format->version);
+    bool created = connect_to(base, name, error) && database_execute(base, sql, "write", error);
+    free(sql);
+    return created;
+}
+
+static bool refuse_creation(database *base, failure *error) {
+    base->no_space = is_lack_of_space(errno);
+    return failure_set(error, "cannot create %s: %s", base->path, strerror(errno));
+}
+
+// It gets its name only once it is whole, so an empty one is never ours. Users' names will be in
+// it, so it is for the owner alone.
+static bool create_file(database *base, failure *error) {
+    char *draft = memory_format("%s.new", base->path);
+    int file = open(draft, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    bool created = (file >= 0 && close(file) == 0) || refuse_creation(base, error);
+    created = created && create_tables(base, draft, error) &&
+              (rename(draft, base->path) == 0 || refuse_creation(base, error));
+    unlink(draft);
+    free(draft);
+    return created;
+}
+
+static bool set_up(database *base, failure *error) {
+    const char *setup = base->format->setup;
+    base->read_only = !database_execute(base, SETTINGS, "write", error) ||
+                      (setup && !database_execute(base, setup, "write", error));
+    sqlite3_db_config(base->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, base->read_only, NULL);
+    return !base->read_only;
+}
+
+static bool open_for_writing(database *base, bool checks, failure *error) {
+    return (size_of(base, "") >= 0 || create_file(base, error)) &&
+           connect_to(base, base->path, error) && (!checks || check_contents(base, error)) &&
+           set_up(base, error);
+}
+
+// Neither way needs the -shm file: a log's index is in memory while nobody else may open the file.
+static bool open_for_reading(database *base, failure *error) {
+    if (size_of(base, "") < 0)
+        return create_tables(base, ":memory:", error);
+    if (size_of(base, "-wal") > 0)
+        return connect_to(base, base->path, error) &&
+               database_execute(base, "PRAGMA locking_mode = EXCLUSIVE", "read", error);
+    sqlite3_str *uri = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(uri, "file:");
+    for (const char *at = base->path; *at; at++)
+        sqlite3_str_appendf(uri, "%%%02x", (unsigned char)*at);
+    sqlite3_str_appendall(uri, "?immutable=1");
+    char *name = sqlite3_str_finish(uri);
+    memory_require(name);
+    bool opened = connect_to(base, name, error);
+    sqlite3_free(name);
+    return opened;
+}
+
+// When SQLite cannot make a file, it tries to read one of that name, and reports only on that.
+static bool takes_no_file(const database *base) {
+    char *draft = memory_format("%s.new", base->path);
+    bool full = mknod(draft, S_IFREG, 0) != 0 && is_lack_of_space(errno);
+    unlink(draft);
+    free(draft);
+    return full;
+}
+
+static bool open_file(database *base, failure *error) {
+    base->read_only = true;
+    return open_for_writing(base, true, error) ||
+           (!base->unreadable && (base->no_space || takes_no_file(base)) &&
+            open_for_reading(base, error) && check_contents(base, error));
+}
+
+bool database_exists(const char *folder, const database_format *format) {
+    char *path = memory_format("%s/%s", folder, format->file_name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+bool database_open(database *base, const char *folder, const database_format *format,
+                   failure *error) {
+    base->format = format;
+    // SQLite takes a path that begins with "file:" for a URI.
+    base->path = folder ? memory_format("%s%s/%s", strncmp(folder, "file:", 5) ? "" : "./", folder,
+                                        format->file_name)
+                        : memory_format(":memory:");
+    if (!folder)
+        return create_tables(base, base->path, error) && set_up(base, error);
+    if (!check_size(base, error))
+        return false;
+    wal_verdict log = size_of(base, "") > 0 ? wal_check(base->path) : WAL_SOUND;
+    if (log == WAL_DAMAGED)
+        return refuse_damaged(base, "has a damaged write-ahead log, and lacks its latest changes",
+                              error);
+    if (!open_file(base, error))
+        return false;
+    if (log == WAL_UNFINISHED) {
+        LOG(LOG_ERROR, "store_behind", log_text("file", base->path),
+            log_text("message", "its write-ahead log is damaged, as a power cut can leave it; the "
+                                "changes that came after the damage are lost"));
+        // What lies beyond the damage is not to be found again after the next crash.
+        sqlite3_wal_checkpoint_v2(base->file, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    }
+    return true;
+}
+
+bool database_begin(database *base, failure *error) {
+    if (base->read_only && !open_for_writing(base, false, error)) {
+        open_for_reading(base, &(failure){""});
+        return false;
+    }
+    return database_execute(base, "BEGIN IMMEDIATE", "write", error);
+}
+
+static bool move_file(const database *base, const char *to_path, const char *suffix,
+                      failure *error) {
+    char *from = memory_format("%s%s", base->path, suffix);
+    char *to = memory_format("%s%s", to_path, suffix);
+    bool moved = rename(from, to) == 0 || errno == ENOENT ||
+                 failure_set(error, "cannot set the damaged %s aside: %s", from, strerror(errno));
+    free(from);
+    free(to);
+    return moved;
+}
+
+char *database_replace(database *base, failure *error) {
+    if (base->file)
+        sqlite3_db_config(base->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    char *aside = NULL;
+    for (int number = 1; !aside || access(aside, F_OK) == 0; number++) {
+        free(aside);
+        aside = memory_format("%s.damaged-%d", base->path, number);
+    }
+    base->unreadable = base->damaged = false;
+    if (move_file(base, aside, "", error) && move_file(base, aside, "-wal", error) &&
+        move_file(base, aside, "-shm", error) && open_file(base, error))
+        return aside;
+    free(aside);
+    return NULL;
+}
+
+void database_close(database *base) {
+    sqlite3_close(base->file);
+    free(base->path);
+    *base = (database){0};
+}

@@ -1,0 +1,57 @@
+// An SQLite file of ours: opened only once it has proved sound, with failures put into words.
+// It blocks, and one thread uses it at a time.
+//
+// Even opening one takes space on the disk. With none, it is opened only for reading, and each
+// transaction first tries again.
+#pragma once
+
+#include <sqlite3.h>
+#include <stdint.h>
+
+#include "base/failure.h"
+
+typedef struct {
+    const char *file_name;
+    int application, version; // What marks a file as one of these.
+    const char *schema;
+    const char *setup; // Run at each opening for writing. May be NULL.
+} database_format;
+
+typedef struct {
+    const database_format *format;
+    char *path;
+    sqlite3 *file;
+    bool read_only;
+    // Of the last failure.
+    bool unreadable; // It was due to the file's contents...
+    bool damaged;    // ...which are not just another program's, or of a later version.
+    bool no_space;
+} database;
+
+bool database_exists(const char *folder, const database_format *format);
+
+// Creates the file in `folder` if need be; for NULL, the database is in memory. `base` is all zero,
+// and is to be closed whether or not this succeeds.
+bool database_open(database *base, const char *folder, const database_format *format,
+                   failure *error);
+void database_close(database *base);
+
+// Renames a damaged file, with its log, and goes on in a new one. Returns the path that the old one
+// now has, for the caller to free; or NULL.
+char *database_replace(database *base, failure *error);
+
+// Explains the call that has just failed, and returns false. `doing` is a verb, such as "read".
+bool database_fail(database *base, const char *doing, failure *error);
+
+bool database_execute(database *base, const char *sql, const char *doing, failure *error);
+
+// NULL if it fails.
+sqlite3_stmt *database_prepare(database *base, const char *sql, failure *error);
+
+bool database_ask_number(database *base, const char *sql, int64_t *out, failure *error);
+
+// No statement may be left from before it. database_commit follows, whether or not this succeeds.
+bool database_begin(database *base, failure *error);
+
+// Commits a transaction whose statements were all `written`, and otherwise undoes it.
+bool database_commit(database *base, bool written, failure *error);

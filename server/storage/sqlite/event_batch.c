@@ -1,0 +1,73 @@
+#include "server/storage/sqlite/event_batch.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "server/runtime/log.h"
+#include "server/runtime/memory.h"
+
+#define WRITE_SECONDS 0.1
+#define RETRY_SECONDS 1.0
+
+enum { KEEP_BYTES = 64 << 10 };
+
+backlog backlog_create(journal *log, metrics *counts) {
+    return (backlog){.log = log,
+                     .counts = counts,
+                     .unwritten = {.counts = counts, .reason = "unwritten"},
+                     .pushed_out = {.counts = counts, .reason = "retention"}};
+}
+
+bool backlog_close(backlog *events, failure *error) {
+    drops_tell(&events->unwritten, INFINITY);
+    drops_tell(&events->pushed_out, INFINITY);
+    buffer_free(&events->waiting);
+    size_t lost = events->count;
+    return lost == 0 || failure_set(error, "the latest %zu event%s lost: %s", lost,
+                                    lost == 1 ? " is" : "s are", events->cause.message);
+}
+
+// Floods leave half of the space to other events.
+void backlog_add(backlog *events, const mail *letter) {
+    log_entry entry = entry_unpack(letter->payload);
+    if (events->waiting.size >= LIMIT_UNWRITTEN_EVENT_BYTES / (entry.in_flood ? 2U : 1U)) {
+        drops_add(&events->unwritten, entry.room, 1);
+        return;
+    }
+    mailbox_keep(&events->waiting, letter);
+    events->count++;
+}
+
+double backlog_due(const backlog *events) {
+    return events->count ? events->next_write
+                         : fmin(drops_due(&events->unwritten), drops_due(&events->pushed_out));
+}
+
+static void write_waiting(backlog *events, double now) {
+    log_entry *entries = memory_zeroed(events->count, sizeof *entries);
+    size_t count = 0;
+    for (const mail *letter = NULL; (letter = mailbox_next(&events->waiting, letter));)
+        entries[count++] = entry_unpack(letter->payload);
+    bool written = journal_write(events->log, entries, count, &events->pushed_out, &events->cause);
+    free(entries);
+    if (written) {
+        events->counts->events_written += count;
+        memory_recycle(&events->waiting, KEEP_BYTES);
+        events->count = 0;
+    } else {
+        events->counts->store_failures++;
+    }
+    if (!written && !events->failing)
+        LOG(LOG_ERROR, "events_failing", log_text("message", events->cause.message));
+    else if (written && events->failing)
+        LOG(LOG_INFO, "events_recovered", log_number("events", (double)count));
+    events->failing = !written;
+    events->next_write = now + (written ? WRITE_SECONDS : RETRY_SECONDS);
+}
+
+void backlog_write(backlog *events, double now) {
+    if (events->count)
+        write_waiting(events, now);
+    drops_tell(&events->unwritten, now);
+    drops_tell(&events->pushed_out, now);
+}

@@ -1,0 +1,288 @@
+#include "server/storage/sqlite/event_store.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/runtime/log.h"
+#include "server/runtime/memory.h"
+#include "server/storage/sqlite/database.h"
+
+// In the order of entry_field, which also numbers the parameters of an insertion, from 1.
+#define COLUMNS                                                                                    \
+    "number, date, tick, kind, user, user_name, subject, role, hand, object, object_name, name,"   \
+    " reason, by, by_name, by_subject"
+#define NEWEST "(SELECT coalesce(max(number), 0) FROM events WHERE room = ?1)"
+#define INSERT(number)                                                                             \
+    "INSERT INTO events (room, " COLUMNS ") VALUES (?1, " number                                   \
+    ", ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+
+static const database_format FORMAT = {
+    .file_name = JOURNAL_FILE,
+    .application = 0x486f4576, // "HoEv"
+    .version = 1,
+    .schema = "CREATE TABLE events (arrival INTEGER PRIMARY KEY, room TEXT NOT NULL, " COLUMNS ");"
+              "CREATE UNIQUE INDEX by_room ON events (room, number);",
+    // `floods` says which events go first. A file is whole without it, and its trigger keeps it
+    // true whatever deletes events. `sizes` counts each room's events, and under '' those of all.
+    .setup = "CREATE TABLE IF NOT EXISTS floods (arrival INTEGER PRIMARY KEY, room TEXT NOT NULL);"
+             "CREATE INDEX IF NOT EXISTS floods_by_room ON floods (room);"
+             "CREATE TRIGGER IF NOT EXISTS unflood AFTER DELETE ON events"
+             " BEGIN DELETE FROM floods WHERE arrival = old.arrival; END;"
+             "CREATE TEMP TABLE sizes (room TEXT PRIMARY KEY, size INTEGER) WITHOUT ROWID;"
+             "INSERT INTO sizes SELECT room, count(*) FROM events GROUP BY room;"
+             "REPLACE INTO sizes SELECT '', coalesce(sum(size), 0) FROM sizes;"
+             "CREATE TEMP TRIGGER grow AFTER INSERT ON events BEGIN INSERT INTO sizes"
+             " VALUES (new.room, 1), ('', 1) ON CONFLICT DO UPDATE SET size = size + 1; END;"
+             "CREATE TEMP TRIGGER shrink AFTER DELETE ON events"
+             " BEGIN UPDATE sizes SET size = size - 1 WHERE room IN (old.room, ''); END;"};
+
+// Each drops up to ?2 events, of the room ?1 or of any. The newest ?3 of floods stay, and so does
+// a room's last event, from which its numbers go on.
+#define DROP(arrivals)                                                                             \
+    "DELETE FROM events WHERE arrival IN (SELECT arrival FROM " arrivals " LIMIT ?2)"
+#define OF_FLOODS(which)                                                                           \
+    DROP("floods f WHERE " which " AND arrival <= (SELECT arrival FROM floods WHERE " which        \
+         " ORDER BY arrival DESC LIMIT 1 OFFSET ?3) AND arrival != (SELECT arrival FROM events"    \
+         " WHERE room = f.room ORDER BY number DESC LIMIT 1) ORDER BY arrival")
+static const char *const DROPS_IN_ROOM[] = {OF_FLOODS("room = ?1"),
+                                            DROP("events WHERE room = ?1 ORDER BY number")};
+static const char *const DROPS_IN_ALL[] = {OF_FLOODS("true"), DROP("events ORDER BY arrival")};
+
+struct journal {
+    database base;
+    journal_retention kept;
+};
+
+// Copies the rows that can still be read, and returns how many. Where one cannot, it looks for the
+// next in ever longer steps.
+static int64_t copy_readable(sqlite3_stmt *get, sqlite3_stmt *put) {
+    int64_t copied = 0;
+    for (int64_t last = 0, step = 1; step < INT32_MAX; step += step / 4 + 1) {
+        sqlite3_bind_int64(get, 1, last);
+        int status;
+        for (; (status = sqlite3_step(get)) == SQLITE_ROW; sqlite3_reset(put)) {
+            for (int column = 1; column < sqlite3_column_count(get); column++)
+                sqlite3_bind_value(put, column, sqlite3_column_value(get, column));
+            copied += sqlite3_step(put) == SQLITE_DONE;
+            int64_t arrival = sqlite3_column_int64(get, 0);
+            step = arrival > last ? 1 : step;
+            last = arrival > last ? arrival : last;
+        }
+        sqlite3_reset(get);
+        if (status == SQLITE_DONE || __builtin_add_overflow(last, step, &last))
+            break;
+    }
+    return copied;
+}
+
+static int64_t salvage(journal *log, const char *damaged_path) {
+    failure error;
+    database old = {.path = memory_format("%s", damaged_path)};
+    sqlite3_open_v2(old.path, &old.file, SQLITE_OPEN_READONLY, NULL);
+    // With that, SQLite reads a file that is shorter than its header says.
+    database_execute(&old, "PRAGMA writable_schema = ON", "read", &error);
+    sqlite3_stmt *get =
+        database_prepare(&old,
+                         "SELECT arrival, room, " COLUMNS " FROM events WHERE arrival > ?"
+                         " AND typeof(number) = 'integer' AND date > 0 AND kind GLOB '[a-z]*'"
+                         " AND length(kind) = length(CAST(kind AS BLOB)) ORDER BY arrival",
+                         &error);
+    sqlite3_stmt *put = database_begin(&log->base, &error)
+                            ? database_prepare(&log->base, INSERT("?"), &error)
+                            : NULL;
+    int64_t copied = get && put ? copy_readable(get, put) : 0;
+    sqlite3_finalize(get);
+    sqlite3_finalize(put);
+    database_close(&old);
+    return database_commit(&log->base, true, &error) ? copied : 0;
+}
+
+// A log that has proved damaged is no reason to keep rooms down, or to log no more. `error` has the
+// cause. Returns false if the failure was of another kind, or stands.
+static bool mend(journal *log, failure *error) {
+    failure cause = *error;
+    char *aside = log->base.damaged ? database_replace(&log->base, error) : NULL;
+    if (!aside)
+        return false;
+    int64_t copied = salvage(log, aside);
+    LOG(LOG_ERROR, "events_damaged", log_text("message", cause.message), log_text("kept_as", aside),
+        log_number("events_recovered", (double)copied));
+    free(aside);
+    return true;
+}
+
+bool journal_exists(const char *folder) {
+    return database_exists(folder, &FORMAT);
+}
+
+journal *journal_open(const char *folder, journal_retention kept, bool *unreadable,
+                      failure *error) {
+    journal *log = memory_zeroed(1, sizeof *log);
+    log->kept = kept;
+    if (database_open(&log->base, folder, &FORMAT, error) || mend(log, error))
+        return log;
+    *unreadable = log->base.unreadable;
+    journal_close(log);
+    return NULL;
+}
+
+void journal_close(journal *log) {
+    if (log)
+        database_close(&log->base);
+    free(log);
+}
+
+static bool run(journal *log, sqlite3_stmt *statement, failure *error) {
+    bool done = sqlite3_step(statement) == SQLITE_DONE || database_fail(&log->base, "write", error);
+    sqlite3_reset(statement);
+    return done;
+}
+
+// The one number that a query gives for a room.
+static bool ask_about(journal *log, const char *sql, const char *room, int64_t *out,
+                      failure *error) {
+    sqlite3_stmt *ask = database_prepare(&log->base, sql, error);
+    if (!ask)
+        return false;
+    sqlite3_bind_text(ask, 1, room, -1, SQLITE_STATIC);
+    bool found = sqlite3_step(ask) == SQLITE_ROW || database_fail(&log->base, "read", error);
+    *out = found ? sqlite3_column_int64(ask, 0) : 0;
+    sqlite3_finalize(ask);
+    return found;
+}
+
+static void bind_entry(sqlite3_stmt *put, const log_entry *entry) {
+    sqlite3_bind_text(put, 1, entry->room, -1, SQLITE_STATIC); // In place of the number.
+    for (int field = FIELD_NUMBER + 1; field < FIELD_COUNT; field++) {
+        if (!entry_has(entry, (entry_field)field))
+            sqlite3_bind_null(put, field + 1);
+        else if (entry_fields[field].type == HOLDS_TEXT)
+            sqlite3_bind_text(put, field + 1, entry->texts[field], -1, SQLITE_STATIC);
+        else
+            sqlite3_bind_int64(put, field + 1, entry->numbers[field]);
+    }
+}
+
+static bool insert(journal *log, const log_entry *entries, size_t count, failure *error) {
+    sqlite3_stmt *put = database_prepare(&log->base, INSERT(NEWEST " + 1"), error);
+    sqlite3_stmt *mark =
+        database_prepare(&log->base, "REPLACE INTO floods VALUES (last_insert_rowid(), ?1)", error);
+    bool written = put && mark;
+    for (const log_entry *entry = entries; written && entry < entries + count; entry++) {
+        bind_entry(put, entry);
+        sqlite3_bind_text(mark, 1, entry->room, -1, SQLITE_STATIC);
+        written = run(log, put, error) && (!entry->in_flood || run(log, mark, error));
+    }
+    sqlite3_finalize(put);
+    sqlite3_finalize(mark);
+    return written;
+}
+
+// Brings a room, or with an empty name all of them, within the limit, and says by how many.
+static bool trim(journal *log, const char *room, int64_t *dropped, failure *error) {
+    int64_t size = 0;
+    bool done = ask_about(log, "SELECT max(size) FROM sizes WHERE room = ?1", room, &size, error);
+    int64_t excess = size - (*room ? log->kept.of_room : log->kept.in_all);
+    for (int turn = 0; done && turn < 2 && *dropped < excess; turn++) {
+        sqlite3_stmt *drop =
+            database_prepare(&log->base, (*room ? DROPS_IN_ROOM : DROPS_IN_ALL)[turn], error);
+        if (!drop)
+            return false;
+        sqlite3_bind_text(drop, 1, room, -1, SQLITE_STATIC);
+        sqlite3_bind_int64(drop, 2, excess - *dropped);
+        sqlite3_bind_int64(drop, 3, log->kept.of_floods);
+        done = run(log, drop, error);
+        *dropped += sqlite3_changes(log->base.file);
+        sqlite3_finalize(drop);
+    }
+    return done;
+}
+
+bool journal_write(journal *log, const log_entry *entries, size_t count, drop_count *drops,
+                   failure *error) {
+    // For each entry's room, and last for all rooms.
+    int64_t *dropped = memory_zeroed(count + 1, sizeof *dropped);
+    bool written = database_begin(&log->base, error) && insert(log, entries, count, error);
+    for (size_t i = 0; written && i < count; i++)
+        if (i == 0 || strcmp(entries[i].room, entries[i - 1].room) != 0)
+            written = trim(log, entries[i].room, &dropped[i], error);
+    written = database_commit(&log->base, written && trim(log, "", &dropped[count], error), error);
+    for (size_t i = 0; written && i <= count; i++)
+        drops_add(drops, i < count ? entries[i].room : "", dropped[i]);
+    free(dropped);
+    if (!written)
+        mend(log, error); // For the next try.
+    return written;
+}
+
+static sqlite3_stmt *prepare_search(journal *log, const char *room, const entry_query *query,
+                                    failure *error) {
+    sqlite3_stmt *search = database_prepare(
+        &log->base,
+        "SELECT " COLUMNS " FROM events WHERE room = ?1 AND number > ?2 AND number <= ?3"
+        " AND (?4 = '' OR instr(',' || ?4 || ',', ',' || kind || ','))"
+        " AND (?5 = 0 OR user = ?5) AND (?6 = 0 OR object = ?6) AND date >= ?7 AND date < ?8"
+        " AND ((?9 = '' OR user_name = ?9) AND (?10 = '' OR subject = ?10)"
+        "  OR (?9 = '' OR by_name = ?9) AND (?10 = '' OR by_subject = ?10))"
+        " AND (?11 = '' OR object_name = ?11) ORDER BY number",
+        error);
+    if (!search)
+        return NULL;
+    sqlite3_bind_text(search, 1, room, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(search, 2, query->after);
+    sqlite3_bind_int64(search, 3, query->through ? query->through : INT64_MAX);
+    sqlite3_bind_text(search, 4, query->kinds, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(search, 5, query->user);
+    sqlite3_bind_int64(search, 6, query->object);
+    sqlite3_bind_int64(search, 7, query->since);
+    sqlite3_bind_int64(search, 8, query->has_until ? query->until : INT64_MAX);
+    sqlite3_bind_text(search, 9, query->person, -1, SQLITE_STATIC);
+    sqlite3_bind_text(search, 10, query->subject, -1, SQLITE_STATIC);
+    sqlite3_bind_text(search, 11, query->object_name, -1, SQLITE_STATIC);
+    return search;
+}
+
+static log_entry read_row(sqlite3_stmt *search, const char *room) {
+    log_entry entry = {.room = room};
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        if (entry_fields[field].type == HOLDS_TEXT)
+            entry.texts[field] = (const char *)sqlite3_column_text(search, field);
+        else
+            entry.numbers[field] = sqlite3_column_int64(search, field);
+    }
+    return entry;
+}
+
+static bool search_log(journal *log, const char *room, const entry_query *query, entry_reader each,
+                       entry_page *page, failure *error) {
+    *page = (entry_page){0};
+    sqlite3_stmt *search = ask_about(log, "SELECT " NEWEST, room, &page->newest, error)
+                               ? prepare_search(log, room, query, error)
+                               : NULL;
+    if (!search)
+        return false;
+    int status;
+    for (size_t count = 0; (status = sqlite3_step(search)) == SQLITE_ROW && count < query->limit;
+         count++) {
+        log_entry entry = read_row(search, room);
+        page->next = entry.numbers[FIELD_NUMBER];
+        each.take(&entry, each.context);
+    }
+    page->more = status == SQLITE_ROW;
+    page->next = page->more ? page->next : page->newest;
+    bool read = page->more || status == SQLITE_DONE || database_fail(&log->base, "read", error);
+    sqlite3_finalize(search);
+    return read;
+}
+
+static bool read_events(void *log, const char *room, const entry_query *query, entry_reader each,
+                        entry_page *page, failure *error) {
+    bool read = search_log(log, room, query, each, page, error);
+    if (!read)
+        mend(log, error); // For the next request.
+    return read;
+}
+
+entry_source journal_source(journal *log) {
+    return (entry_source){read_events, log};
+}

@@ -1,0 +1,111 @@
+// Writes seeds for the readers of the server's own files.
+// Usage: sow-stored FOLDER RECORDING    FOLDER has the folders room and recording
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "server/recording/block.h"
+#include "server/room/saved_room.h"
+#include "server/runtime/memory.h"
+#include "tests/fuzz/parts.h"
+#include "tests/fuzz/promise.h"
+#include "tests/fuzz/served.h"
+#include "world/commands.h"
+
+// Empties `seed`.
+static void save(const char *folder, const char *name, byte_buffer *seed) {
+    char *path = memory_format("%s/%s", folder, name);
+    FILE *file = fopen(path, "wb");
+    PROMISE(file && !seed->failed && fwrite(seed->bytes, seed->size, 1, file) == 1);
+    PROMISE(fclose(file) == 0);
+    buffer_free(seed);
+    free(path);
+}
+
+static void save_room(const char *folder, const char *name, const room_parts *parts, bool moves) {
+    byte_buffer seed = {0};
+    record_write(parts, (record_time){0}, (record_kind){.moves = moves}, &seed);
+    save(folder, name, &seed);
+}
+
+static uint32_t named(const world *room, const char *name) {
+    uint32_t id = world_object_count(room);
+    while (strcmp(world_view_item(room, id).name, name) != 0)
+        id--;
+    return id;
+}
+
+// A user takes a copy of the mug out of the air.
+static void add_holder(room_parts *parts) {
+    member *user = memory_zeroed(1, sizeof *user);
+    *user = (member){.id = world_join(parts->world, (world_member){0}), .name = "Zoë"};
+    roster_insert(&parts->users, user);
+    user_input input = {.dt = 0.02F, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}};
+    hand_input *right = &input.hands[HAND_RIGHT];
+    *right = (hand_input){.source = HAND_CONTROLLER, .grip = {{0, 1.2F, 0}, QUAT_IDENTITY}};
+    avatar_view seen;
+    world_view_avatar(parts->world, user->id, &seen);
+    const double *origin = parts->setting->loaded->origin;
+    steer_place near = {.position = {origin[0] + seen.feet.x, origin[1] + seen.feet.y + 1.1,
+                                     origin[2] + seen.feet.z}};
+    uint32_t mug;
+    PROMISE(steer_spawn(parts->world, "mug", NULL, &near, &mug) == STEER_DONE);
+    for (input.seq = 1; input.seq < 10; input.seq++) {
+        right->squeeze = input.seq > 3 ? 1.0F : 0.0F;
+        world_submit(parts->world, user->id, &input);
+        world_step(parts->world, input.dt);
+    }
+    world_view_avatar(parts->world, user->id, &seen);
+    PROMISE(seen.hands[HAND_RIGHT].holding == mug);
+}
+
+static void sow_rooms(const char *folder) {
+    room_parts parts = {.setting = served_scenes()->entries};
+    world *room = parts.world = world_create(parts.setting->loaded);
+    save_room(folder, "room/untouched", &parts, false);
+    uint32_t id;
+    steer_spawn(room, "door", "hatch", &(steer_place){.position = {1, 0, 1}}, &id);
+    steer_turn(room, id, 0.5);
+    steer_turn(room, named(room, "drawer"), 0.1);
+    steer_lock(room, named(room, "hammer"), true);
+    steer_remove(room, named(room, "ball"));
+    steer_move(room, named(room, "wrench"), &(steer_place){.position = {0, 2, 1}, .falls = true});
+    add_holder(&parts);
+    parts.recording = recording_id_read("20260302-091407246-9f3a61c2");
+    save_room(folder, "room/stopped", &parts, false);
+    save_room(folder, "room/moving", &parts, true);
+    world_skip_ids(room, UINT32_MAX, UINT32_MAX);
+    save_room(folder, "room/out-of-ids", &parts, false);
+    roster_free(&parts.users);
+    world_free(room);
+}
+
+// The file's blocks as the parts that targets/recording.c makes it from again.
+static void sow_recording(const char *folder, const char *path) {
+    block_file file = {.descriptor = open(path, O_RDONLY)};
+    PROMISE(file.descriptor >= 0);
+    file.size = lseek(file.descriptor, 0, SEEK_END);
+    byte_buffer seed = {0};
+    byte_buffer bytes = {0};
+    for (block_head head = {.next = BLOCK_FIRST_OFFSET}; block_find(file, head.next, &head);) {
+        buffer_append(&seed, (uint32_t[]){head.kind, head.start, head.end}, sizeof(uint32_t[3]));
+        for (block_part part = 0; part < BLOCK_PARTS; part++) {
+            PROMISE(block_read(file, &head, part, &bytes));
+            buffer_append(&seed, bytes.bytes, bytes.size);
+            buffer_append(&seed, PARTS_MARK, strlen(PARTS_MARK));
+        }
+    }
+    save(folder, "recording/blocks", &seed);
+    buffer_free(&bytes);
+    close(file.descriptor);
+}
+
+int main(int count, char **arguments) {
+    if (count != 3) {
+        fputs("Usage: sow-stored FOLDER RECORDING\n", stderr);
+        return 2;
+    }
+    sow_rooms(arguments[1]);
+    sow_recording(arguments[1], arguments[2]);
+    return 0;
+}

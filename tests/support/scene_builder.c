@@ -1,0 +1,174 @@
+#include "tests/support/scene_builder.h"
+
+#include <check.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+sketch sketch_empty(void) {
+    return (sketch){.statics = LIST_OF(triangle), .walk = walk_settings_default()};
+}
+
+sketch sketch_with_floor(void) {
+    sketch plan = sketch_empty();
+    mesh_sheet(&plan.statics, (vec3){-30, 0, -30}, (vec3){0, 0, 60}, (vec3){60, 0, 0}, 1);
+    return plan;
+}
+
+list *sketch_object(sketch *plan, vec3 position) {
+    ck_assert_uint_lt(plan->object_count, SKETCH_MAX_OBJECTS);
+    plan->objects[plan->object_count].mesh = LIST_OF(triangle);
+    plan->objects[plan->object_count].at = (pose){position, QUAT_IDENTITY};
+    return &plan->objects[plan->object_count++].mesh;
+}
+
+static void *zeroed(size_t count, size_t size) {
+    void *memory = calloc(count + 1, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+static void shifted(double out[3], vec3 point, const double offset[3]) {
+    out[0] = offset[0] + point.x;
+    out[1] = offset[1] + point.y;
+    out[2] = offset[2] + point.z;
+}
+
+static source_mesh source_of(const list *mesh, const double offset[3]) {
+    source_mesh source = {zeroed(3 * mesh->count, sizeof(double[3])),
+                          zeroed(mesh->count, sizeof(uint32_t[3])), 3 * mesh->count, mesh->count};
+    for (uint32_t i = 0; i < source.vertex_count; i++) {
+        shifted(source.vertices[i], ((const triangle *)mesh->items)[i / 3].corner[i % 3], offset);
+        source.triangles[i / 3][i % 3] = i;
+    }
+    return source;
+}
+
+static char *name_of(const char *kind, size_t number) {
+    char *name = zeroed(32, 1);
+    snprintf(name, 32, "%s %zu", kind, number);
+    return name;
+}
+
+static source_socket *sockets_of(const sketch *plan) {
+    source_socket *sockets = zeroed(plan->socket_count, sizeof *sockets);
+    for (size_t i = 0; i < plan->socket_count; i++) {
+        sockets[i] = (source_socket){.name = name_of("socket", i + 1),
+                                     .radius = plan->sockets[i].radius,
+                                     .accepts = zeroed(1, sizeof(char *)),
+                                     .accept_count = plan->sockets[i].only > 0};
+        if (plan->sockets[i].only)
+            sockets[i].accepts[0] = name_of("object", plan->sockets[i].only);
+        shifted(sockets[i].position, plan->sockets[i].position, plan->offset);
+    }
+    return sockets;
+}
+
+static source_zone *zones_of(const sketch *plan) {
+    source_zone *zones = zeroed(plan->zone_count, sizeof *zones);
+    for (size_t i = 0; i < plan->zone_count; i++) {
+        vec3 size = plan->zones[i].size;
+        quat turn = quat_about((vec3){0, 1, 0}, plan->zones[i].yaw);
+        zones[i] = (source_zone){.name = name_of("zone", i + 1),
+                                 .rotation = {0, turn.y, 0, turn.w},
+                                 .size = {size.x, size.y, size.z}};
+        shifted(zones[i].position, plan->zones[i].position, plan->offset);
+    }
+    return zones;
+}
+
+scene_description sketch_describe(const sketch *plan) {
+    scene_description description = {.name = strdup("sketch"),
+                                     .walk = plan->walk,
+                                     .geometry = source_of(&plan->statics, plan->offset),
+                                     .parts = zeroed(2, sizeof(source_part)),
+                                     .part_count = 2,
+                                     .objects = zeroed(plan->object_count, sizeof(source_object)),
+                                     .object_meshes =
+                                         zeroed(plan->object_count, sizeof(source_mesh)),
+                                     .object_count = plan->object_count,
+                                     .object_mesh_count = plan->object_count,
+                                     .sockets = sockets_of(plan),
+                                     .socket_count = plan->socket_count,
+                                     .zones = zones_of(plan),
+                                     .zone_count = plan->zone_count,
+                                     .spawns = zeroed(1, sizeof(source_spawn)),
+                                     .spawn_count = !plan->no_spawn};
+    size_t meshed = plan->box_from ? plan->box_from : plan->statics.count;
+    description.parts[0] = (source_part){0, meshed, COLLIDER_MESH};
+    description.parts[1] = (source_part){meshed, plan->statics.count - meshed, COLLIDER_BOX};
+    shifted(description.spawns->position, plan->spawn, plan->offset);
+    for (size_t i = 0; i < plan->object_count; i++) {
+        quat q = plan->objects[i].at.rotation;
+        description.objects[i] = (source_object){.name = name_of("object", i + 1),
+                                                 .joint = plan->objects[i].joint,
+                                                 .push = plan->objects[i].push,
+                                                 .mass = plan->objects[i].mass,
+                                                 .place = {.rotation = {q.x, q.y, q.z, q.w}},
+                                                 .mesh = i};
+        shifted(description.objects[i].place.position, plan->objects[i].at.position, plan->offset);
+        description.object_meshes[i] = source_of(&plan->objects[i].mesh, (double[3]){0});
+    }
+    return description;
+}
+
+scene *sketch_bake(const sketch *plan) {
+    scene_description description = sketch_describe(plan);
+    failure error;
+    scene *baked = scene_bake(&description, &error);
+    ck_assert_msg(baked, "%s", error.message);
+    return baked;
+}
+
+void sketch_free(sketch *plan) {
+    list_free(&plan->statics);
+    for (size_t i = 0; i < plan->object_count; i++)
+        list_free(&plan->objects[i].mesh);
+}
+
+static void add(list *mesh, vec3 a, vec3 b, vec3 c) {
+    if (!triangles_add(mesh, (triangle){{a, b, c}}))
+        abort();
+}
+
+void mesh_sheet(list *mesh, vec3 corner, vec3 side_a, vec3 side_b, int cuts) {
+    for (int cell = 0; cell < cuts * cuts; cell++) {
+        vec3 at[4];
+        for (int k = 0; k < 4; k++) {
+            int along_a = cell % cuts + k % 2;
+            int along_b = cell / cuts + k / 2;
+            at[k] = vec_mad(vec_mad(corner, side_a, (float)along_a / (float)cuts), side_b,
+                            (float)along_b / (float)cuts);
+        }
+        add(mesh, at[0], at[1], at[3]);
+        add(mesh, at[0], at[3], at[2]);
+    }
+}
+
+void mesh_box(list *mesh, vec3 low, vec3 high) {
+    vec3 size = vec_sub(high, low);
+    vec3 sides[3] = {{size.x, 0, 0}, {0, size.y, 0}, {0, 0, size.z}};
+    for (int axis = 0; axis < 3; axis++) {
+        mesh_sheet(mesh, low, sides[(axis + 2) % 3], sides[(axis + 1) % 3], 1);
+        mesh_sheet(mesh, vec_add(low, sides[axis]), sides[(axis + 1) % 3], sides[(axis + 2) % 3],
+                   1);
+    }
+}
+
+static vec3 rim_point(vec3 base, float radius, int index, int sides) {
+    quat turn = quat_about((vec3){0, 1, 0}, 2 * VEC_PI * (float)(index % sides) / (float)sides);
+    return vec_add(base, quat_rotate(turn, (vec3){radius, 0, 0}));
+}
+
+void mesh_cylinder(list *mesh, vec3 base, float radius, float height, int sides, bool closed) {
+    for (int i = 0; i < sides; i++) {
+        vec3 a = rim_point(base, radius, i, sides);
+        vec3 b = rim_point(base, radius, i + 1, sides);
+        add(mesh, a, b, vec_raise(b, height));
+        add(mesh, a, vec_raise(b, height), vec_raise(a, height));
+        add(mesh, base, b, a);
+        if (closed)
+            add(mesh, vec_raise(base, height), vec_raise(a, height), vec_raise(b, height));
+    }
+}

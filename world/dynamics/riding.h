@@ -1,0 +1,34 @@
+// Things that lie on a hand, or on what it moves: on a tray, in a drawer, on a hatch.
+//
+// One that touches nothing else is that carrier's passenger (collision/object/riders.h). It is
+// moved with the carrier, exactly, and simulated as if the carrier stood still: it slides when that
+// tilts, and is spared the hand's tremble and its ordinary starts and stops. Only a jolt is passed
+// on.
+#pragma once
+
+#include "world/dynamics/state.h"
+
+// Settles, from this step's contacts, which of the awake objects are whose passengers.
+void ride_sort(loose *bodies);
+
+// Brings the passengers to where the carrier has gone since this was last called.
+void ride_along(loose *bodies, uint32_t carrier);
+
+// Wakes the passengers, which go on at the carrier's velocity.
+void ride_end(loose *bodies, uint32_t carrier);
+
+// Makes the object a passenger of `carrier`, or (0) of nothing.
+void ride_on(loose *bodies, uint32_t object, uint32_t carrier);
+
+// Follows the hand that the object has been laid on in a user's step, if it has.
+void ride_adopt(loose *bodies, uint32_t object);
+
+// Notes that a passenger has fallen asleep.
+void ride_settled(loose *bodies, uint32_t object);
+
+// Stops following this hand; or (NULL) those that nothing has touched for a while.
+void ride_forget_hands(loose *bodies, const hand *gone);
+
+// How the surface of `other`, an object or a hand, moves at `point`, for an object that it does not
+// carry.
+vec3 ride_drift(const loose *bodies, uint32_t object, uint32_t other, vec3 point);

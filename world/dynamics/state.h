@@ -1,0 +1,133 @@
+// What the parts of the simulation of loose objects share.
+#pragma once
+
+#include "world/dynamics/dynamics.h"
+#include "world/dynamics/rigid_body.h"
+#include "world/dynamics/touches.h"
+
+// A hand pressing on an awake object.
+typedef struct {
+    blow struck;  // Its point is in the object's frame.
+    double until; // By the simulation's clock.
+    rigid *ram;   // Owned; made when first needed.
+    bool borne;   // In this step, contacts with the tool have carried it.
+} shove;
+
+// A hand that objects meet, for the length of a step.
+typedef struct {
+    vec3 wrist;
+    uint32_t carrier;
+    const hand *used;
+} solid_hand;
+
+typedef struct {
+    solid_hand on;
+    int link;
+    vec3 point, normal; // On the link; the normal points toward the object.
+    float gap;          // As a touch's.
+} hand_touch;
+
+typedef struct {
+    uint32_t object;
+    const hand *under;        // NULL once it has been withdrawn.
+    uint32_t bearing;         // Bit j: the object wakes if joint j moves...
+    vec3 joints[HAND_JOINTS]; // ...from here, in the object's frame.
+} sleeper_on_hand;
+
+enum { MOST_PASSED_HANDS = 8 };
+
+typedef struct {
+    uint32_t object;
+    rigid *body;         // Owned. A passenger's velocity is relative to its carrier.
+    pose anchor;         // It has stayed near this...
+    float still_seconds; // ...for so long.
+    float awake_seconds;
+    bool leaving; // On waking, it also woke what rested on it.
+    shove shoves[HAND_SIDES];
+    uint32_t passing[MOST_PASSED_HANDS]; // Hands, as carriers, that it goes through; or 0.
+
+    // Of the step under way.
+    vec3 pressed;     // The way that it is pressed or hit, also through other objects; or zero.
+    float jarred;     // A hard hit has yet to wake so many layers of its neighbours.
+    uint32_t carrier; // What it should ride on.
+    size_t first_hand_touch, hand_touch_count;
+    bool over_carrier; // It rides on a hand, and is above that even if they do not touch.
+    bool flying, advanced;
+} awake_object;
+
+// How a user is moving a carrier.
+typedef struct {
+    pose before, after; // The last step of the hand...
+    float seconds;      // ...took this long...
+    double until;       // ...and drags what touches the object until then.
+    vec3 felt;          // The velocity that its passengers have got used to.
+    double jolted_until;
+    vec3 up; // In its frame, when its passengers were last woken.
+} drive;
+
+// Kept for a hand while anything touches or rides on it.
+typedef struct {
+    uint32_t carrier;
+    const hand *used;
+    drive driven;
+    double needed_at;
+    bool news; // Its passengers have changed, or settled.
+} hand_drive;
+
+// Kept for every object, and read only when it or a neighbour moves.
+typedef struct {
+    uint32_t awake;     // Its place among the awake, from 1; or 0.
+    bool disturbed;     // It is no longer as its author put it.
+    bool unpacked;      // It has been looked at as part of a block.
+    bool burdened;      // Sleepers may be resting on it as it was...
+    pose burden;        // ...here.
+    blow resisted;      // What it fell asleep under...
+    double resisted_at; // ...and when that last came again.
+    bool snagged;       // As a passenger, it was last brought up against something.
+    drive driven;
+} object_notes;
+
+struct loose {
+    surroundings all;
+    const item *items;
+    loose_listener *listen;
+    void *context;
+    object_notes *notes;
+    list awake;
+    touch_set touches;
+    list users;        // Of pointers to user_state.
+    list hands;        // Of solid_hand.
+    list hand_touches; // In the step under way.
+    list on_hands;     // Of sleeper_on_hand.
+    list hand_drives;
+    grid_cache cache;
+    dynamics *solver; // Made when something first wakes.
+    double clock;     // Seconds; the start of the next step.
+};
+
+static inline object_notes *notes_of(const loose *bodies, uint32_t object) {
+    return &bodies->notes[object - 1];
+}
+
+// Waking another object may move the list, and putting one to sleep reorders it.
+static inline awake_object *awake_at(const loose *bodies, size_t index) {
+    return (awake_object *)bodies->awake.items + index;
+}
+
+// NULL for one that is not awake, and for (0) the static scene.
+static inline awake_object *awake_of(const loose *bodies, uint32_t object) {
+    uint32_t place = object ? notes_of(bodies, object)->awake : 0;
+    return place ? awake_at(bodies, place - 1) : NULL;
+}
+
+static inline bool is_sleeper(const loose *bodies, uint32_t object) {
+    return object_is_free(object_at(bodies->all, object)) && !notes_of(bodies, object)->awake;
+}
+
+static inline const object_shape *shape_of(const loose *bodies, uint32_t object) {
+    return baked_shape(bodies->all.baked, object_at(bodies->all, object)->shape);
+}
+
+static inline void tell_moved(const loose *bodies, uint32_t object) {
+    bodies->listen(object, false, bodies->context);
+}

@@ -1,0 +1,200 @@
+#include "world/dynamics/touches.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "collision/geometry/tolerance.h"
+#include "collision/object/object_sweep.h"
+#include "world/dynamics/manifold.h"
+
+// Within this much motion, nothing that was beyond the margin can have come to bear.
+#define KEPT_TRAVEL 0.001F
+
+typedef struct {
+    vec3 points[2]; // On each of the two, in its own frame.
+    vec3 normal;    // Toward the first, in the frame of the second.
+} bearing;
+
+typedef struct {
+    uint32_t ids[2];  // The second is the larger, or (0) the static scene.
+    uint32_t next[2]; // For each, its next pair, from 1.
+    pose searched;    // The first in the frame of the second, when the bearings were found.
+    uint32_t first, count;
+    bool crossed, fresh;
+} pair;
+
+static bool open_table(touch_table *table, uint32_t objects) {
+    *table = (touch_table){LIST_OF(pair), LIST_OF(bearing), calloc(objects + 1, sizeof(uint32_t))};
+    return table->first;
+}
+
+bool touches_open(touch_set *set, surroundings all) {
+    *set = (touch_set){.all = all};
+    return open_table(&set->now, all.object_count) && open_table(&set->before, all.object_count);
+}
+
+static bool reserve_table(touch_table *table, uint32_t had, uint32_t objects) {
+    uint32_t *first = realloc(table->first, (objects + 1) * sizeof *first);
+    if (!first)
+        return false;
+    table->first = first;
+    memset(first + had + 1, 0, (objects - had) * sizeof *first);
+    return true;
+}
+
+bool touches_reserve(touch_set *set, uint32_t objects) {
+    return reserve_table(&set->now, set->all.object_count, objects) &&
+           reserve_table(&set->before, set->all.object_count, objects);
+}
+
+void touches_forget(touch_set *set) {
+    touches_begin(set);
+    touches_begin(set);
+}
+
+static void close_table(touch_table *table) {
+    list_free(&table->pairs);
+    list_free(&table->bearings);
+    free(table->first);
+}
+
+void touches_close(touch_set *set) {
+    close_table(&set->now);
+    close_table(&set->before);
+}
+
+static pair *pair_at(const touch_table *table, uint32_t number) {
+    return (pair *)table->pairs.items + number - 1;
+}
+
+void touches_begin(touch_set *set) {
+    touch_table spare = set->before;
+    for (uint32_t number = 1; number <= spare.pairs.count; number++)
+        spare.first[pair_at(&spare, number)->ids[0]] =
+            spare.first[pair_at(&spare, number)->ids[1]] = 0;
+    spare.pairs.count = spare.bearings.count = 0;
+    set->before = set->now;
+    set->now = spare;
+}
+
+static const pair *find_pair(const touch_table *table, const uint32_t ids[2]) {
+    for (uint32_t number = table->first[ids[0]]; number;) {
+        const pair *known = pair_at(table, number);
+        if (known->ids[0] == ids[0] && known->ids[1] == ids[1])
+            return known;
+        number = known->next[known->ids[1] == ids[0]];
+    }
+    return NULL;
+}
+
+static pose frame_of(surroundings all, uint32_t id) {
+    return id ? object_at(all, id)->pose : POSE_IDENTITY;
+}
+
+static bearing *add_bearings(touch_table *table, pair *owner, uint32_t count) {
+    owner->first = (uint32_t)table->bearings.count;
+    bearing *added = count > 0 ? list_add(&table->bearings, count) : NULL;
+    owner->count = added ? count : 0;
+    return added;
+}
+
+static void search_pair(touch_set *set, pair *added, surface statics) {
+    surroundings all = set->all;
+    vicinity one;
+    vicinity_start(&one, all, added->ids[1] ? (surface){0} : statics);
+    if (added->ids[1])
+        vicinity_add(&one, added->ids[1]);
+    pose own = frame_of(all, added->ids[0]);
+    pose theirs = frame_of(all, added->ids[1]);
+    bool tangled = added->ids[1] && (object_at(all, added->ids[0])->overlap != OVERLAP_NONE ||
+                                     object_at(all, added->ids[1])->overlap != OVERLAP_NONE);
+    manifold found;
+    found.count = 0;
+    found.crossed = tangled && cargo_cuts(&one, added->ids[0], own);
+    if (!found.crossed)
+        manifold_find(&found, &one, added->ids[0], CONTACT_MARGIN);
+    added->crossed = found.crossed;
+    bearing *kept = add_bearings(&set->now, added, (uint32_t)found.count);
+    for (uint32_t i = 0; i < added->count; i++) {
+        surface_hit hit = found.items[i];
+        kept[i] = (bearing){{pose_unapply(own, vec_mad(hit.point, hit.normal, hit.distance)),
+                             pose_unapply(theirs, hit.point)},
+                            quat_rotate(quat_inverse(theirs.rotation), hit.normal)};
+    }
+}
+
+// Returns false if the two cut each other.
+static bool add_pair(touch_set *set, uint32_t first, uint32_t second, surface statics) {
+    const uint32_t ids[2] = {first, second};
+    const pair *done = find_pair(&set->now, ids);
+    pair *added = done ? NULL : list_add(&set->now.pairs, 1);
+    if (!added)
+        return !done || !done->crossed;
+    const pair *old = find_pair(&set->before, ids);
+    *added =
+        (pair){.ids = {first, second},
+               .next = {set->now.first[first], set->now.first[second]},
+               .searched = pose_relative(frame_of(set->all, second), frame_of(set->all, first)),
+               .fresh = !old || old->count == 0};
+    set->now.first[first] = set->now.first[second] = (uint32_t)set->now.pairs.count;
+    if (old && !old->crossed &&
+        cargo_travel(set->all, first, old->searched, added->searched) < KEPT_TRAVEL) {
+        added->searched = old->searched;
+        bearing *kept = add_bearings(&set->now, added, old->count);
+        if (kept)
+            memcpy(kept, (bearing *)set->before.bearings.items + old->first,
+                   old->count * sizeof *kept);
+    } else {
+        search_pair(set, added, statics);
+    }
+    return !added->crossed;
+}
+
+bool touches_find(touch_set *set, uint32_t object, grid_cache *cache) {
+    const object_state *state = object_at(set->all, object);
+    vicinity near;
+    vicinity_gather(&near, set->all, state->centre, state->radius + 2 * CONTACT_MARGIN, cache);
+    vicinity_remove(&near, object);
+    bool clear = add_pair(set, object, 0, near.statics);
+    for (uint32_t i = 0; i < near.count; i++) {
+        uint32_t other = near.ids[i];
+        float radius = object_at(set->all, other)->radius;
+        bool smaller = state->radius < radius || (state->radius == radius && object < other);
+        clear &= add_pair(set, smaller ? object : other, smaller ? other : object, near.statics);
+    }
+    return clear;
+}
+
+touch_cursor touches_of(const touch_set *set, uint32_t object) {
+    return (touch_cursor){set, object, set->now.first[object], 0};
+}
+
+static touch touch_from(surroundings all, const pair *both, const bearing *kept, int side) {
+    pose frames[2] = {frame_of(all, both->ids[0]), frame_of(all, both->ids[1])};
+    vec3 points[2] = {pose_apply(frames[0], kept->points[0]),
+                      pose_apply(frames[1], kept->points[1])};
+    vec3 normal = quat_rotate(frames[1].rotation, kept->normal);
+    return (touch){.other = both->ids[!side],
+                   .point = points[!side],
+                   .normal = side ? vec_scale(normal, -1) : normal,
+                   .own = kept->points[side],
+                   .gap = vec_dot(vec_sub(points[0], points[1]), normal) - OBJECT_MESH_ERROR -
+                          FINE_SKIN,
+                   .fresh = both->fresh};
+}
+
+bool touches_next(touch_cursor *at, touch *found) {
+    const touch_table *table = &at->set->now;
+    while (at->pair) {
+        const pair *both = pair_at(table, at->pair);
+        int side = both->ids[1] == at->object;
+        if (at->bearing < both->count) {
+            const bearing *kept = (bearing *)table->bearings.items + both->first + at->bearing++;
+            *found = touch_from(at->set->all, both, kept, side);
+            return true;
+        }
+        at->pair = both->next[side];
+        at->bearing = 0;
+    }
+    return false;
+}

@@ -1,0 +1,58 @@
+// Where the awake objects touch what is around them, in one step.
+//
+// Searching two scanned meshes is the dearest thing that a step does. So each pair is searched
+// once, from its smaller side, and what was found is kept until one has moved against the other.
+#pragma once
+
+#include "base/list.h"
+#include "collision/geometry/collision_world.h"
+
+// Contacts are found this far ahead. A faster approach is stopped by the sweep, and is a contact in
+// the step after.
+#define CONTACT_MARGIN 0.002F
+
+typedef struct {
+    list pairs, bearings;
+    uint32_t *first; // For each object, its first pair, from 1.
+} touch_table;
+
+// All zero is closed.
+typedef struct {
+    surroundings all;
+    touch_table now, before;
+} touch_set;
+
+// A contact as one of its two objects has it, at their present poses.
+typedef struct {
+    uint32_t other;     // 0 for the static scene.
+    vec3 point, normal; // On the other; the normal points toward this object.
+    vec3 own;           // On this object, in its frame.
+    float gap;          // Beyond the distance at which it would rest; negative when closer.
+    bool fresh;         // The two did not touch in the last step.
+} touch;
+
+// Returns false when out of memory.
+bool touches_open(touch_set *set, surroundings all);
+void touches_close(touch_set *set);
+
+// Makes room for so many objects. Returns false when out of memory.
+bool touches_reserve(touch_set *set, uint32_t objects);
+
+// Keeps no contact for the next step, since an object may now be another.
+void touches_forget(touch_set *set);
+
+// Starts a step, with no contacts.
+void touches_begin(touch_set *set);
+
+// Adds those of one object. Returns false if it cuts into something, which then gives it none.
+bool touches_find(touch_set *set, uint32_t object, grid_cache *cache);
+
+typedef struct {
+    const touch_set *set;
+    uint32_t object, pair, bearing;
+} touch_cursor;
+
+// Goes through an object's contacts:
+// for (touch_cursor at = touches_of(set, id); touches_next(&at, &found);)
+touch_cursor touches_of(const touch_set *set, uint32_t object);
+bool touches_next(touch_cursor *at, touch *found);

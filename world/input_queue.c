@@ -1,0 +1,92 @@
+#include "world/input_queue.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "collision/user.h"
+
+#define FIRST_CREDIT 1.0
+#define FULL_CREDIT 15.0 // Pays for the longest stall that a connection outlasts.
+#define CREDIT_RATE 1.06 // A client whose clock is 5% fast still gains on a backlog.
+#define MOST_WAITING 5.0
+
+// A backlog is spread over steps, so that the room's other users are not kept waiting: each takes a
+// second of it, or at a low tick rate this many times its own length.
+#define STEP_SECONDS 1.0
+#define CATCH_UP_RATE 20.0
+
+// A ring that a burst grew beyond this is given back once it is empty.
+enum { FIRST_CAPACITY = 4, KEPT_CAPACITY = 8 };
+
+inbox inbox_start(void) {
+    return (inbox){.credit = FIRST_CREDIT};
+}
+
+static bool grow(inbox *queue) {
+    size_t capacity = queue->capacity ? 2 * queue->capacity : FIRST_CAPACITY;
+    user_input *ring = calloc(capacity, sizeof *ring);
+    if (!ring)
+        return false;
+    for (size_t i = 0; i < queue->capacity; i++)
+        ring[i] = queue->ring[(queue->first + i) % queue->capacity];
+    free(queue->ring);
+    queue->ring = ring;
+    queue->capacity = capacity;
+    queue->first = 0;
+    return true;
+}
+
+world_receipt inbox_put(inbox *queue, const user_input *input) {
+    if (input->seq <= queue->last_seq)
+        return WORLD_OUT_OF_ORDER;
+    // What the credit already covers is not waiting for it.
+    if (queue->waiting_seconds + user_input_dt(input) > MOST_WAITING + queue->credit)
+        return WORLD_FLOODED;
+    if (queue->count == queue->capacity && !grow(queue))
+        return WORLD_NO_MEMORY;
+    queue->ring[(queue->first + queue->count++) % queue->capacity] = *input;
+    queue->waiting_seconds += user_input_dt(input);
+    queue->last_seq = input->seq;
+    return WORLD_QUEUED;
+}
+
+// One long pause of the server is paid for in full, however long it was.
+void inbox_earn(inbox *queue, double elapsed) {
+    double earned = CREDIT_RATE * elapsed;
+    double most = fmax(queue->credit, fmax(FULL_CREDIT, FIRST_CREDIT + earned));
+    queue->credit = fmin(queue->credit + earned, most);
+}
+
+void inbox_begin_step(inbox *queue, double elapsed) {
+    inbox_earn(queue, elapsed);
+    queue->step_budget = fmax(STEP_SECONDS, CATCH_UP_RATE * elapsed);
+}
+
+static void release_ring(inbox *queue) {
+    free(queue->ring);
+    *queue = (inbox){.credit = queue->credit, .last_seq = queue->last_seq};
+}
+
+const user_input *inbox_take(inbox *queue) {
+    if (queue->count == 0) {
+        queue->first = 0; // The same few slots stay in the processor's cache.
+        if (queue->capacity > KEPT_CAPACITY)
+            release_ring(queue);
+        return NULL;
+    }
+    const user_input *next = &queue->ring[queue->first];
+    double dt = user_input_dt(next);
+    if (dt > fmin(queue->credit, queue->step_budget) + 1e-6)
+        return NULL;
+    queue->credit -= dt;
+    queue->step_budget -= dt;
+    queue->waiting_seconds -= dt;
+    queue->first = (queue->first + 1) % queue->capacity;
+    queue->count--;
+    return next;
+}
+
+void inbox_clear(inbox *queue) {
+    release_ring(queue);
+    queue->last_seq = 0;
+}

@@ -1,0 +1,81 @@
+#include "world/joints.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "collision/object/joint.h"
+
+// A joint is at a stop when this near, and until it is eight times as far.
+#define HINGE_AT_STOP 0.008F
+#define SLIDER_AT_STOP 0.001F
+
+static vec3 vec_of(const double v[3]) {
+    return (vec3){(float)v[0], (float)v[1], (float)v[2]};
+}
+
+static event_reason stop_at(const linkage *pivot, float value, event_reason before) {
+    float near =
+        min_f(pivot->slides ? SLIDER_AT_STOP : HINGE_AT_STOP, (pivot->max - pivot->min) / 16);
+    if (value <= pivot->min + near * (before == REASON_MIN ? 8.0F : 1.0F))
+        return REASON_MIN;
+    return value >= pivot->max - near * (before == REASON_MAX ? 8.0F : 1.0F) ? REASON_MAX
+                                                                             : REASON_NONE;
+}
+
+static linkage joint_from(const source_joint *source, uint32_t object, pose placed) {
+    double unit = source->type == JOINT_SLIDER ? 1 : M_PI / 180;
+    linkage made = {.object = object,
+                    .slides = source->type == JOINT_SLIDER,
+                    .anchor = pose_apply(placed, vec_of(source->anchor)),
+                    .axis = quat_rotate(placed.rotation, vec_of(source->axis)),
+                    .min = (float)(source->min * unit),
+                    .max = (float)(source->max * unit),
+                    .placed = placed};
+    made.placed_value = clamp_f(0, made.min, made.max);
+    return made;
+}
+
+bool joints_add(joint_set *set, surroundings *all, uint32_t object) {
+    size_t count = all->joint_count + 1;
+    linkage *joints = realloc(set->joints, count * sizeof *joints);
+    all->joints = set->joints = joints ? joints : set->joints;
+    event_reason *stops = joints ? realloc(set->stops, count * sizeof *stops) : NULL;
+    if (!stops)
+        return false;
+    set->stops = stops;
+    set->joints[all->joint_count] = (linkage){.object = object};
+    object_at(*all, object)->joint = ++all->joint_count;
+    return true;
+}
+
+void joints_fit(joint_set *set, surroundings all, uint32_t object, const source_joint *source) {
+    object_state *state = object_at(all, object);
+    linkage *made = &set->joints[state->joint - 1];
+    *made = joint_from(source, object, state->pose);
+    set->stops[state->joint - 1] = stop_at(made, made->placed_value, REASON_NONE);
+    state->value = made->placed_value;
+    state->locked = source->locked;
+}
+
+void joints_free(joint_set *set) {
+    free(set->joints);
+    free(set->stops);
+}
+
+void joints_set(joint_set *set, surroundings all, uint32_t object, float value) {
+    object_state *state = object_at(all, object);
+    const linkage *pivot = &set->joints[state->joint - 1];
+    state->value = clamp_f(value, pivot->min, pivot->max);
+    object_move(all, object, joint_pose(pivot, state->value));
+    set->stops[state->joint - 1] = stop_at(pivot, state->value, REASON_NONE);
+}
+
+event_reason joints_arrival(joint_set *set, surroundings all, uint32_t object) {
+    const object_state *moved = object_at(all, object);
+    if (!moved->joint)
+        return REASON_NONE;
+    event_reason *stop = &set->stops[moved->joint - 1];
+    event_reason before = *stop;
+    *stop = stop_at(&set->joints[moved->joint - 1], moved->value, before);
+    return *stop == before ? REASON_NONE : *stop;
+}

@@ -1,0 +1,212 @@
+#include "world/objects.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "collision/object/riders.h"
+
+static loose_listener object_moved;
+
+void contents_start_object(contents *things, uint32_t slot, uint32_t label) {
+    const item *known = &things->items[slot - 1];
+    const source_object *source = known->source;
+    object_state *object = object_at(things->all, slot);
+    // The index goes by where it last was, and a hand by its count of moves.
+    *object = (object_state){.centre = object->centre,
+                             .radius = object->radius,
+                             .moves = object->moves,
+                             .joint = object->joint,
+                             .label = label,
+                             .shape = (uint32_t)source->mesh,
+                             .solid = label && source->collider != COLLIDER_NONE,
+                             .pushable = source->push};
+    object_move(things->all, slot, known->home);
+    if (object->joint)
+        joints_fit(&things->joints, things->all, slot, &source->joint);
+}
+
+static bool start_objects(contents *things) {
+    for (uint32_t slot = 1; slot <= things->all.object_count; slot++) {
+        const source_object *source = &things->loaded->description.objects[slot - 1];
+        things->items[slot - 1] = (item){
+            .source = source,
+            .home = scene_pose(things->loaded, source->place.position, source->place.rotation)};
+        if (source->joint.type != JOINT_NONE && !joints_add(&things->joints, &things->all, slot))
+            return false;
+        contents_start_object(things, slot, source->absent ? 0 : slot);
+        contents_find_zones(things, slot, false);
+    }
+    things->events.count = 0; // To start in a zone is not to enter it.
+    return true;
+}
+
+bool contents_open(contents *things, const scene *loaded) {
+    uint32_t count = (uint32_t)loaded->description.object_count;
+    *things = (contents){.loaded = loaded,
+                         .all = {.baked = loaded->baked,
+                                 .objects = calloc(count + 1, sizeof(object_state)),
+                                 .object_count = count,
+                                 .strips = calloc(strips_groups_for(count), sizeof(strip_group))},
+                         .items = calloc(count + 1, sizeof(item)),
+                         .last_label = SCENE_MAX_OBJECTS, // No edit to the scene can reach these.
+                         .events = LIST_OF(step_event),
+                         .stamp = 1};
+    if (!things->all.objects || !things->all.strips || !things->items ||
+        !zones_open(&things->zones, loaded) || !start_objects(things) ||
+        !sockets_open(&things->sockets, loaded, things->all, things->items))
+        return false;
+    things->falling = loose_create(things->all, things->items, object_moved, things);
+    return things->falling;
+}
+
+void contents_close(contents *things) {
+    list_free(&things->events);
+    loose_free(things->falling);
+    joints_free(&things->joints);
+    sockets_close(&things->sockets);
+    zones_close(&things->zones);
+    for (uint32_t i = 0; things->items && i < things->all.object_count; i++)
+        free(things->items[i].own_name);
+    free(things->all.objects);
+    free(things->all.strips);
+    free(things->items);
+}
+
+static bool rebind(contents *things, uint32_t capacity) {
+    things->sockets.all = things->all;
+    things->sockets.items = things->items;
+    return loose_rebind(things->falling, things->all, things->items, capacity);
+}
+
+uint32_t contents_grow(contents *things, bool jointed) {
+    surroundings *all = &things->all;
+    uint32_t had = all->object_count;
+    bool grown = array_lengthen(&all->objects, had, had + 1, sizeof(object_state)) &&
+                 array_lengthen(&things->items, had, had + 1, sizeof(item)) &&
+                 array_lengthen(&all->strips, strips_groups_for(had), strips_groups_for(had + 1),
+                                sizeof(strip_group));
+    grown =
+        rebind(things, had + 1) && grown && (!jointed || joints_add(&things->joints, all, had + 1));
+    all->object_count += grown;
+    rebind(things, had + 1); // It has that room already.
+    return grown ? had + 1 : 0;
+}
+
+void contents_record(contents *things, step_event event) {
+    step_event *added = list_add(&things->events, 1);
+    event.slot = event.object;
+    event.object = object_label(things->all, event.slot);
+    if (added)
+        *added = event;
+}
+
+void contents_mark_changed(contents *things, uint32_t object) {
+    things->any_changed = things->items[object - 1].changed = things->stamp;
+}
+
+void contents_record_socket(contents *things, step_event cause, event_kind kind, uint32_t socket) {
+    cause.kind = kind;
+    cause.reason = REASON_NONE;
+    cause.socket = socket;
+    if (socket)
+        contents_record(things, cause);
+}
+
+static void record_zones(contents *things, step_event subject, event_kind kind,
+                         const zone_marks *in, const zone_marks *but_not_in) {
+    subject.kind = kind;
+    for (uint32_t word = 0; word < SCENE_MAX_ZONES / 64; word++) {
+        for (uint64_t bits = in->words[word] & ~but_not_in->words[word]; bits; bits &= bits - 1) {
+            subject.zone = 64 * word + (uint32_t)__builtin_ctzll(bits) + 1;
+            contents_record(things, subject);
+        }
+    }
+}
+
+void contents_change_zones(contents *things, step_event subject, zone_marks *marks,
+                           zone_marks now) {
+    record_zones(things, subject, EVENT_LEAVE, marks, &now);
+    record_zones(things, subject, EVENT_ENTER, &now, marks);
+    *marks = now;
+}
+
+void contents_find_zones(contents *things, uint32_t slot, bool travelled) {
+    item *known = &things->items[slot - 1];
+    const object_state *object = object_at(things->all, slot);
+    if (things->zones.count == 0 || !object->label)
+        return;
+    step_event subject = {.object = slot};
+    if (travelled)
+        contents_change_zones(
+            things, subject, &known->zones,
+            zones_meeting(&things->zones, known->seen_at, object->centre, &known->zones));
+    known->seen_at = object->centre;
+    contents_change_zones(
+        things, subject, &known->zones,
+        zones_meeting(&things->zones, object->centre, object->centre, &known->zones));
+}
+
+void contents_take(contents *things, const step_event *grab) {
+    contents_record_socket(things, *grab, EVENT_UNSOCKET,
+                           sockets_vacate(&things->sockets, grab->object));
+    loose_take(things->falling, grab->object);
+    contents_mark_changed(things, grab->object);
+}
+
+void contents_release(contents *things, const step_event *release, vec3 eyes) {
+    uint32_t object = release->object;
+    if (release->reason == REASON_OPENED)
+        contents_record_socket(things, *release, EVENT_SOCKET,
+                               sockets_offer(&things->sockets, object, eyes));
+    loose_release(things->falling, object);
+    contents_mark_changed(things, object);
+}
+
+static void follow_hand(contents *things, const user_state *user, hand_side side, float seconds) {
+    const hand *used = &user->hands[side];
+    vec3 effort = quat_rotate(user->rig.frame.rotation, used->device.velocity);
+    loose_follow_hand(things->falling, carrier_of_hand(user->id, side), effort, seconds);
+    if (used->moved) {
+        contents_mark_changed(things, used->moved);
+        if (side == HAND_LEFT || used->moved != user->hands[HAND_LEFT].moved)
+            loose_follow(things->falling, used->moved, effort, seconds);
+        event_reason stop = joints_arrival(&things->joints, things->all, used->moved);
+        if (stop != REASON_NONE)
+            contents_record(things, (step_event){.kind = EVENT_STOP,
+                                                 .reason = stop,
+                                                 .user = user->id,
+                                                 .object = used->moved,
+                                                 .hand = side});
+    }
+    if (used->struck.object)
+        loose_strike(things->falling, &used->struck, side, seconds);
+}
+
+void contents_follow(contents *things, const user_state *user, float seconds) {
+    follow_hand(things, user, HAND_LEFT, seconds);
+    follow_hand(things, user, HAND_RIGHT, seconds);
+}
+
+static void object_moved(uint32_t object, bool lost, void *context) {
+    contents *things = context;
+    contents_mark_changed(things, object);
+    if (!lost)
+        return;
+    step_event back = {.kind = EVENT_RESPAWN, .object = object};
+    contents_record(things, back);
+    contents_record_socket(things, back, EVENT_SOCKET, sockets_restore(&things->sockets, object));
+    loose_return(things->falling, object, things->items[object - 1].home);
+    contents_find_zones(things, object, false);
+}
+
+void contents_step(contents *things, float seconds) {
+    loose_step(things->falling, seconds);
+    if (things->zones.count == 0 || things->any_changed != things->stamp)
+        return;
+    for (uint32_t slot = 1; slot <= things->all.object_count; slot++) {
+        const object_state *object = object_at(things->all, slot);
+        // What came along in a hand on a teleport did not cross what lies between.
+        if (things->items[slot - 1].changed == things->stamp)
+            contents_find_zones(things, slot, !object->holder && !carrier_is_hand(object->carrier));
+    }
+}

@@ -1,0 +1,63 @@
+// A room's objects, and what follows when hands take, move and let go of them.
+//
+// A user's step moves only what that user holds or has on a palm. Everything else happens here:
+// joints report their stops, sockets fill and empty, loose objects are woken and simulated, and
+// lost ones return.
+#pragma once
+
+#include "base/list.h"
+#include "collision/user.h"
+#include "world/dynamics/dynamics.h"
+#include "world/joints.h"
+#include "world/sockets.h"
+
+// It must stay at one address while it is open.
+typedef struct {
+    const scene *loaded;
+    surroundings all; // Owns its objects and their index, but not its users.
+    item *items;      // Owned; one for each object.
+    uint32_t last_label;
+    zone_set zones;
+    joint_set joints;
+    socket_set sockets;
+    loose *falling;
+    list events;    // Of step_event, in order. The caller removes them.
+    uint64_t stamp; // The tick that a change made now belongs to. The caller advances it.
+    uint64_t any_changed;
+} contents;
+
+// Puts every object in its place. Returns false when out of memory, and is to be closed either way.
+bool contents_open(contents *things, const scene *loaded);
+void contents_close(contents *things);
+
+// Adds a slot with no object in it, and returns it; or 0 when out of memory.
+uint32_t contents_grow(contents *things, bool jointed);
+
+// Makes the object in a slot as its item has it, at its home.
+void contents_start_object(contents *things, uint32_t slot, uint32_t label);
+
+void contents_mark_changed(contents *things, uint32_t object);
+
+// The event names its object by slot.
+void contents_record(contents *things, step_event event);
+
+// The same as an event of a socket, unless that is 0.
+void contents_record_socket(contents *things, step_event cause, event_kind kind, uint32_t socket);
+
+// Records the zones that `subject`, a user or an object, has left and entered, and updates `marks`.
+void contents_change_zones(contents *things, step_event subject, zone_marks *marks, zone_marks now);
+
+// The same for an object, by its centre. One that `travelled` also passes through those on its way.
+void contents_find_zones(contents *things, uint32_t slot, bool travelled);
+
+// Draws the consequences of a grab.
+void contents_take(contents *things, const step_event *grab);
+
+// An object that was let go, and that no other hand has, goes into a socket or falls.
+void contents_release(contents *things, const step_event *release, vec3 eyes);
+
+// Draws the consequences of what the hands moved and struck in the user's last step, of `seconds`.
+void contents_follow(contents *things, const user_state *user, float seconds);
+
+// Lets time pass for the loose objects.
+void contents_step(contents *things, float seconds);

@@ -1,0 +1,18 @@
+// Takes from a world what is to be saved, and puts that into a new one.
+#pragma once
+
+#include "world/objects.h"
+#include "world/saved.h"
+
+// Returns false for an object that is as the scene has it. The strings last until the next change.
+bool saving_take_object(const contents *things, uint32_t id, saved_object *out);
+
+// Applies saved objects to contents that have just been opened. One that no longer has a match of
+// its kind is passed over. If the scene was `edited`, each is checked against its new surroundings.
+void saving_restore_objects(contents *things, const saved_object *objects, size_t count,
+                            bool edited);
+
+saved_stance saving_take_stance(const user_state *user, const baked_scene *baked);
+
+// Moves a user who has just started to where they stood, if there is room.
+void saving_restore_stance(user_context user, const saved_stance *stance);

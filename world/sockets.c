@@ -1,0 +1,117 @@
+#include "world/sockets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// A socket may be drawn a little inside its rack.
+#define BURIED_DEPTH 0.02F
+
+static bool accepts(const source_socket *socket, const item *known) {
+    for (size_t i = 0; i < socket->accept_count; i++)
+        if (strcmp(socket->accepts[i], known->source->name) == 0 ||
+            strcmp(socket->accepts[i], item_name(known)) == 0)
+            return true;
+    return socket->accept_count == 0;
+}
+
+static bool is_in_view(surroundings all, vec3 from, vec3 point) {
+    vec3 line = vec_sub(point, from);
+    capsule ray = {from, vec_add(from, vec_limit(line, max_f(vec_length(line) - BURIED_DEPTH, 0))),
+                   0};
+    vicinity walls;
+    vicinity_of_barriers(&walls, all, baked_statics(all.baked, LAYER_FINE), ray);
+    return !vicinity_overlaps(&walls, ray);
+}
+
+// Either the object's origin or its middle may be what is brought to the socket.
+static uint32_t find_socket(const socket_set *set, uint32_t id, vec3 eyes) {
+    const scene_description *description = &set->loaded->description;
+    const object_state *object = object_at(set->all, id);
+    uint32_t best = 0;
+    float least = 1e30F;
+    for (uint32_t i = 0;
+         object->label && !object->joint && !object->holder && i < description->socket_count; i++) {
+        const source_socket *socket = &description->sockets[i];
+        vec3 at = baked_from_world(set->all.baked, socket->position);
+        float distance =
+            min_f(vec_distance(at, object->pose.position), vec_distance(at, object->centre));
+        if (!set->taken[i] && distance <= socket->radius && distance < least &&
+            accepts(socket, &set->items[id - 1]) &&
+            (is_in_view(set->all, object->centre, at) || is_in_view(set->all, eyes, at))) {
+            best = i + 1;
+            least = distance;
+        }
+    }
+    return best;
+}
+
+static uint32_t occupy(socket_set *set, uint32_t object, uint32_t socket) {
+    if (socket) {
+        set->taken[socket - 1] = true;
+        object_at(set->all, object)->socket = socket;
+    }
+    return socket;
+}
+
+bool sockets_open(socket_set *set, const scene *loaded, surroundings all, const item *items) {
+    *set =
+        (socket_set){loaded, all, items, calloc(loaded->description.socket_count + 1, sizeof(bool)),
+                     calloc(all.object_count + 1, sizeof(uint32_t))};
+    if (!set->taken || !set->homes)
+        return false;
+    for (uint32_t id = 1; id <= all.object_count; id++)
+        set->homes[id - 1] =
+            occupy(set, id, find_socket(set, id, object_at(all, id)->pose.position));
+    return true;
+}
+
+void sockets_close(socket_set *set) {
+    free(set->taken);
+    free(set->homes);
+}
+
+uint32_t sockets_home(const socket_set *set, uint32_t object) {
+    return object <= set->loaded->description.object_count ? set->homes[object - 1] : 0;
+}
+
+uint32_t sockets_restore(socket_set *set, uint32_t object) {
+    uint32_t home = sockets_home(set, object);
+    return home && !set->taken[home - 1] ? occupy(set, object, home) : 0;
+}
+
+static uint32_t seat(socket_set *set, uint32_t object, uint32_t number) {
+    if (!occupy(set, object, number))
+        return 0;
+    object_state *state = object_at(set->all, object);
+    const source_socket *socket = &set->loaded->description.sockets[number - 1];
+    const double *turn = socket->rotation;
+    if (turn[0] == 0 && turn[1] == 0 && turn[2] == 0 && turn[3] == 0)
+        turn = set->items[object - 1].source->place.rotation;
+    object_move(set->all, object, scene_pose(set->loaded, socket->position, turn));
+    state->velocity = state->spin = (vec3){0, 0, 0};
+    return number;
+}
+
+uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes) {
+    // Both hands may let go in one step.
+    return object_at(set->all, object)->socket ? 0
+                                               : seat(set, object, find_socket(set, object, eyes));
+}
+
+uint32_t sockets_put(socket_set *set, uint32_t object, const char *name) {
+    const scene_description *description = &set->loaded->description;
+    for (uint32_t i = 0; i < description->socket_count; i++)
+        if (!set->taken[i] && strcmp(description->sockets[i].name, name) == 0 &&
+            accepts(&description->sockets[i], &set->items[object - 1]))
+            return seat(set, object, i + 1);
+    return 0;
+}
+
+uint32_t sockets_vacate(socket_set *set, uint32_t object) {
+    uint32_t *socket = &object_at(set->all, object)->socket;
+    uint32_t left = *socket;
+    if (left)
+        set->taken[left - 1] = false;
+    *socket = 0;
+    return left;
+}

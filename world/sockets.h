@@ -1,0 +1,39 @@
+// A room's sockets: places that each keep one object, such as a hook on a rack.
+//
+// Sockets are numbered from 1, in the description's order. An object that sits in one is not
+// simulated, and leaves it only in a hand.
+#pragma once
+
+#include "collision/geometry/collision_world.h"
+#include "world/item.h"
+
+// All zero is closed.
+typedef struct {
+    const scene *loaded;
+    surroundings all; // Whoever adds an object brings these two up to date.
+    const item *items;
+    bool *taken;     // Owned; for each socket.
+    uint32_t *homes; // Owned; for each of the scene's objects, the socket that it started in, or 0.
+} socket_set;
+
+// Objects that the author put within a socket's radius start in it, and stay as they were put.
+// Returns false when out of memory.
+bool sockets_open(socket_set *set, const scene *loaded, surroundings all, const item *items);
+void sockets_close(socket_set *set);
+
+// Seats an object that was let go in the nearest free socket that accepts it, has it within its
+// radius and is not behind a wall from both it and `eyes`. Returns that socket, or 0.
+uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes);
+
+// Seats an object in the socket with this name, if that is free and accepts it. Returns it, or 0.
+uint32_t sockets_put(socket_set *set, uint32_t object, const char *name);
+
+// The socket that the object started in, or 0.
+uint32_t sockets_home(const socket_set *set, uint32_t object);
+
+// Puts an object that is returning to its place back in the socket that it started in, if there is
+// one and it is free. Returns that socket, or 0.
+uint32_t sockets_restore(socket_set *set, uint32_t object);
+
+// Returns the socket that the object has now left, or 0.
+uint32_t sockets_vacate(socket_set *set, uint32_t object);

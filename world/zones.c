@@ -1,0 +1,44 @@
+#include "world/zones.h"
+
+#include <stdlib.h>
+
+#define LEAVING_MARGIN 0.03F
+
+bool zones_open(zone_set *set, const scene *loaded) {
+    const scene_description *description = &loaded->description;
+    set->count = (uint32_t)description->zone_count;
+    set->boxes = calloc(set->count + 1, sizeof(zone_box));
+    for (uint32_t i = 0; set->boxes && i < set->count; i++) {
+        const source_zone *zone = &description->zones[i];
+        vec3 size = {(float)zone->size[0], (float)zone->size[1], (float)zone->size[2]};
+        set->boxes[i] =
+            (zone_box){scene_pose(loaded, zone->position, zone->rotation), vec_scale(size, 0.5F)};
+    }
+    return set->boxes;
+}
+
+void zones_close(zone_set *set) {
+    free(set->boxes);
+}
+
+// By the separating axes of a box and a line: the box's own, and their products with the line.
+static bool meets(const zone_box *box, vec3 a, vec3 b, float margin) {
+    vec3 half = vec_add(box->half, (vec3){margin, margin, margin});
+    vec3 middle = pose_unapply(box->frame, vec_lerp(a, b, 0.5F));
+    vec3 along = quat_rotate(quat_inverse(box->frame.rotation), vec_scale(vec_sub(b, a), 0.5F));
+    vec3 span = {abs_f(along.x), abs_f(along.y), abs_f(along.z)};
+    vec3 off = vec_cross(middle, along);
+    return abs_f(middle.x) <= half.x + span.x && abs_f(middle.y) <= half.y + span.y &&
+           abs_f(middle.z) <= half.z + span.z &&
+           abs_f(off.x) <= half.y * span.z + half.z * span.y &&
+           abs_f(off.y) <= half.x * span.z + half.z * span.x &&
+           abs_f(off.z) <= half.x * span.y + half.y * span.x;
+}
+
+zone_marks zones_meeting(const zone_set *set, vec3 a, vec3 b, const zone_marks *before) {
+    zone_marks found = {0};
+    for (uint32_t i = 0; i < set->count; i++)
+        if (meets(&set->boxes[i], a, b, zone_marked(before, i + 1) ? LEAVING_MARGIN : 0))
+            found.words[i / 64] |= UINT64_C(1) << i % 64;
+    return found;
+}
