@@ -5,7 +5,7 @@
 #include <string.h>
 
 // NULL is an empty list.
-static inline bool commas_have(const char *names, const char *name) {
+static inline bool comma_list_have(const char *names, const char *name) {
     while (names && *names) {
         size_t length = strcspn(names, ",");
         if (length == strlen(name) && strncmp(names, name, length) == 0)

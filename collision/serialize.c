@@ -169,7 +169,7 @@ void transfer_user(transfer *stream, user_state *user) {
         copy_hand(stream, &user->hands[side]);
 }
 
-static void copy_object(transfer *stream, surroundings all, uint32_t id) {
+static void copy_object(transfer *stream, collision_world all, uint32_t id) {
     object_state *object = object_at(all, id);
     pose placed = object->pose;
     transfer_count(stream, &object->shape, (uint32_t)all.baked->shapes.count - 1);
@@ -207,14 +207,14 @@ static void copy_joint(transfer *stream, linkage *pivot) {
     WORDS(pivot->placed_value);
 }
 
-void transfer_objects(transfer *stream, surroundings all) {
+void transfer_objects(transfer *stream, collision_world all) {
     for (uint32_t i = 0; i < all.joint_count; i++)
         copy_joint(stream, (linkage *)&all.joints[i]);
     for (uint32_t id = 1; id <= all.object_count; id++)
         copy_object(stream, all, id);
 }
 
-void transfer_edit(transfer *stream, surroundings all, uint32_t id) {
+void transfer_edit(transfer *stream, collision_world all, uint32_t id) {
     copy_object(stream, all, id);
     if (object_at(all, id)->joint)
         copy_joint(stream, (linkage *)&all.joints[object_at(all, id)->joint - 1]);
@@ -233,7 +233,7 @@ static bool is_around_hands(const user_state *user, const object_state *object) 
 }
 
 // What is in the hands comes first, so that a heap of other things cannot crowd it out.
-static uint32_t choose(const user_state *user, surroundings all, uint32_t *ids) {
+static uint32_t choose(const user_state *user, collision_world all, uint32_t *ids) {
     uint32_t count = 0;
     for (int held = 1; held >= 0; held--) {
         for (uint32_t id = 1; id <= all.object_count && count < TRANSFER_MOST_OBJECTS; id++) {
@@ -245,7 +245,7 @@ static uint32_t choose(const user_state *user, surroundings all, uint32_t *ids) 
     return count;
 }
 
-void transfer_restatement(transfer *stream, user_state *user, surroundings all) {
+void transfer_restatement(transfer *stream, user_state *user, collision_world all) {
     transfer_user(stream, user);
     uint32_t ids[TRANSFER_MOST_OBJECTS] = {0};
     uint32_t count = stream->reading ? 0 : choose(user, all, ids);

@@ -41,10 +41,10 @@ void transfer_count(transfer *stream, uint32_t *count, uint32_t most);
 void transfer_user(transfer *stream, user_state *user);
 
 // Every joint and object. Their counts are not included: a reader has made room for them.
-void transfer_objects(transfer *stream, surroundings all);
+void transfer_objects(transfer *stream, collision_world all);
 
 // One object, with its joint.
-void transfer_edit(transfer *stream, surroundings all, uint32_t id);
+void transfer_edit(transfer *stream, collision_world all, uint32_t id);
 
 // A restatement: the user, and the objects that their hands may meet in the next steps.
-void transfer_restatement(transfer *stream, user_state *user, surroundings all);
+void transfer_restatement(transfer *stream, user_state *user, collision_world all);

@@ -137,7 +137,7 @@ void user_find_ground(user_context user) {
     show_presence(user);
 }
 
-void user_show(const user_state *state, surroundings all, avatar_view *view) {
+void user_show(const user_state *state, collision_world all, avatar_view *view) {
     view->head = state->rig.head;
     view->feet = state->rig.body.feet;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {

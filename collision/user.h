@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     user_state *state;
     user_cache *cache;
-    surroundings all;
+    collision_world all;
     event_list *events;
     presence *own; // The user's entry in all.users, which a step keeps up. May be NULL.
 } user_context;
@@ -58,7 +58,7 @@ void user_place(user_context user, spawn_point place);
 void user_find_ground(user_context user);
 
 // What the hands hold is named by its label.
-void user_show(const user_state *state, surroundings all, avatar_view *view);
+void user_show(const user_state *state, collision_world all, avatar_view *view);
 void user_show_exact(const user_state *state, exact_view *view);
 rig_view user_show_rig(const user_state *state);
 

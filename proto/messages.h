@@ -108,8 +108,8 @@ typedef struct {
     hand_detail detail;
     uint32_t touching; // Bit j: joint j.
     uint32_t holding;
-    bool rounded;                   // The packed codec sent it only to within CHAIN_JOINT_ERROR.
-    double wrist[PROTO_POSE];       // DETAIL_WRIST
+    bool rounded;             // The packed codec sent it only to within AVATAR_DELTA_JOINT_ERROR.
+    double wrist[PROTO_POSE]; // DETAIL_WRIST
     double joints[HAND_JOINTS * 3]; // DETAIL_JOINTS
 } proto_hand;
 

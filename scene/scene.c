@@ -9,7 +9,7 @@
 #include "scene/import/import.h"
 #include "scene/warnings.h"
 
-_Static_assert((int)SCENE_MAX_OBJECTS <= (int)VICINITY_MAX_OBJECTS,
+_Static_assert((int)SCENE_MAX_OBJECTS <= (int)QUERY_SET_MAX_OBJECTS,
                "a vicinity can hold every object");
 
 // The origin is a multiple of this, so a scene near zero keeps its coordinates exactly.
@@ -38,23 +38,23 @@ static void summarise(const source_mesh *mesh, scene_summary *summary) {
     }
 }
 
-static bool is_near(const scene *loaded, const double position[3]) {
+static bool is_near(const scene *scene, const double position[3]) {
     bool near = true;
     for (int axis = 0; axis < 3; axis++)
-        near &= fabs(position[axis] - loaded->origin[axis]) <= SCENE_MAX_EXTENT;
+        near &= fabs(position[axis] - scene->origin[axis]) <= SCENE_MAX_EXTENT;
     return near;
 }
 
 // Checks that the objects and spawns are with the scene, and finds the lowest thing in it.
-static bool check_places(const scene *loaded, double *lowest, failure *error) {
-    const scene_description *description = &loaded->description;
-    *lowest = loaded->summary.min[1];
+static bool check_places(const scene *scene, double *lowest, failure *error) {
+    const scene_description *description = &scene->description;
+    *lowest = scene->summary.min[1];
     for (size_t i = 0; i < description->object_count + description->spawn_count; i++) {
         bool object = i < description->object_count;
         size_t index = object ? i : i - description->object_count;
         const double *position = object ? description->objects[index].place.position
                                         : description->spawns[index].position;
-        if (!is_near(loaded, position))
+        if (!is_near(scene, position))
             return failure_set(
                 error, "%s: %s[%zu].position: over %.0f km from the middle of the scene",
                 description->name, object ? "objects" : "spawn", index, SCENE_MAX_EXTENT / 1000);
@@ -63,23 +63,22 @@ static bool check_places(const scene *loaded, double *lowest, failure *error) {
     return true;
 }
 
-static bool bake(scene *loaded, failure *error) {
-    scene_description *description = &loaded->description;
-    scene_summary *summary = &loaded->summary;
+static bool bake(scene *scene, failure *error) {
+    scene_description *description = &scene->description;
+    scene_summary *summary = &scene->summary;
     summarise(&description->geometry, summary);
     for (int axis = 0; axis < 3; axis++)
-        loaded->origin[axis] =
+        scene->origin[axis] =
             ORIGIN_GRAIN * round((summary->min[axis] + summary->max[axis]) / 2 / ORIGIN_GRAIN) +
             0.0;
     double lowest;
-    if (!check_places(loaded, &lowest, error))
+    if (!check_places(scene, &lowest, error))
         return false;
 
-    baked_scene *baked =
-        bake_block(description, loaded->origin, (float)(lowest - loaded->origin[1]));
-    loaded->baked = baked;
+    baked_scene *baked = bake_block(description, scene->origin, (float)(lowest - scene->origin[1]));
+    scene->baked = baked;
     description_drop_meshes(description);
-    if (!baked || !advice_give(loaded) ||
+    if (!baked || !advice_give(scene) ||
         !spawns_settle(
             description, baked,
             (region){baked_from_world(baked, summary->min), baked_from_world(baked, summary->max)}))
@@ -93,17 +92,17 @@ static bool bake(scene *loaded, failure *error) {
 }
 
 scene *scene_bake(scene_description *description, failure *error) {
-    scene *loaded = calloc(1, sizeof *loaded);
-    if (!loaded) {
+    scene *scene = calloc(1, sizeof *scene);
+    if (!scene) {
         failure_set(error, "%s: out of memory", description->name);
         description_free(description);
         return NULL;
     }
-    loaded->description = *description;
+    scene->description = *description;
     *description = (scene_description){0};
-    if (bake(loaded, error))
-        return loaded;
-    scene_free(loaded);
+    if (bake(scene, error))
+        return scene;
+    scene_free(scene);
     return NULL;
 }
 
@@ -115,23 +114,23 @@ scene *scene_load(const char *path, failure *error) {
     return imported ? scene_bake(&description, error) : NULL;
 }
 
-void scene_free(scene *loaded) {
-    if (!loaded)
+void scene_free(scene *scene) {
+    if (!scene)
         return;
-    description_free(&loaded->description);
-    free(loaded->baked);
-    free(loaded);
+    description_free(&scene->description);
+    free(scene->baked);
+    free(scene);
 }
 
-pose scene_pose(const scene *loaded, const double position[3], const double rotation[4]) {
+pose scene_pose(const scene *scene, const double position[3], const double rotation[4]) {
     const double *q = rotation;
-    return (pose){baked_from_world(loaded->baked, position),
+    return (pose){baked_from_world(scene->baked, position),
                   quat_unit((quat){(float)q[0], (float)q[1], (float)q[2], (float)q[3]})};
 }
 
-void scene_object_bounds(const scene *loaded, uint32_t id, double min[3], double max[3]) {
+void scene_object_bounds(const scene *scene, uint32_t id, double min[3], double max[3]) {
     const object_shape *shape =
-        baked_shape(loaded->baked, (uint32_t)loaded->description.objects[id - 1].mesh);
+        baked_shape(scene->baked, (uint32_t)scene->description.objects[id - 1].mesh);
     const float centre[3] = {shape->centre.x, shape->centre.y, shape->centre.z};
     const float half[3] = {shape->half.x, shape->half.y, shape->half.z};
     for (int axis = 0; axis < 3; axis++) {

@@ -35,20 +35,20 @@ scene *scene_load(const char *path, failure *error);
 // Bakes a description, and takes it over whether or not that succeeds.
 scene *scene_bake(scene_description *description, failure *error);
 
-void scene_free(scene *loaded);
+void scene_free(scene *scene);
 
 // A position and a rotation of the description, in scene space.
-pose scene_pose(const scene *loaded, const double position[3], const double rotation[4]);
+pose scene_pose(const scene *scene, const double position[3], const double rotation[4]);
 
 // Sockets are numbered from 1. NULL for 0.
-static inline const char *scene_socket_name(const scene *loaded, uint32_t socket) {
-    return socket ? loaded->description.sockets[socket - 1].name : NULL;
+static inline const char *scene_socket_name(const scene *scene, uint32_t socket) {
+    return socket ? scene->description.sockets[socket - 1].name : NULL;
 }
 
 // The same for zones.
-static inline const char *scene_zone_name(const scene *loaded, uint32_t zone) {
-    return zone ? loaded->description.zones[zone - 1].name : NULL;
+static inline const char *scene_zone_name(const scene *scene, uint32_t zone) {
+    return zone ? scene->description.zones[zone - 1].name : NULL;
 }
 
 // The bounds of the object with this id, in its own frame.
-void scene_object_bounds(const scene *loaded, uint32_t id, double min[3], double max[3]);
+void scene_object_bounds(const scene *scene, uint32_t id, double min[3], double max[3]);

@@ -115,11 +115,11 @@ static bool warn_of_giants(scene_description *description, const baked_scene *ba
     return true;
 }
 
-bool advice_give(scene *loaded) {
-    scene_description *description = &loaded->description;
+bool advice_give(scene *scene) {
+    scene_description *description = &scene->description;
     progress_report("checking units", 0, 1);
-    convention guess = convention_guess(loaded->baked);
+    convention guess = convention_guess(scene->baked);
     return warn_of_convention(description, guess) &&
-           warn_of_giants(description, loaded->baked, guess.units == 1) &&
-           warn_of_size(description, &loaded->summary);
+           warn_of_giants(description, scene->baked, guess.units == 1) &&
+           warn_of_size(description, &scene->summary);
 }

@@ -29,7 +29,7 @@ static void print_help(FILE *out) {
           "\n"
           "Options of token; invite takes the first three:\n",
           out);
-    mint_print_help(out);
+    token_print_help(out);
     fputs("\nOptions of serve, also read from HOLDFAST_PORT, HOLDFAST_TICK_RATE and so on:\n", out);
     options_print_help(out);
     fputs("\nExit status: 0 done, 1 failed while running, 2 bad usage or bad input.\n", out);
@@ -123,9 +123,9 @@ int main(int argc, char **argv) {
     failure error;
     bool done;
     if (strcmp(command, "token") == 0)
-        done = mint_token(argc - 2, argv + 2, &error);
+        done = token_command(argc - 2, argv + 2, &error);
     else if (strcmp(command, "invite") == 0)
-        done = mint_invite(argc - 2, argv + 2, &error);
+        done = invite_command(argc - 2, argv + 2, &error);
     else
         done = failure_set(
             &error,

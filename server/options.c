@@ -118,7 +118,7 @@ static bool read_access(const flag_setting *given, serve_options *options, failu
         return failure_set(error, "TLS needs both --tls-cert and --tls-key");
     options->secret_file = given[OPTION_SECRET_FILE].text;
     options->origins = text_or(given[OPTION_ORIGINS], "");
-    options->invites = text_or(given[OPTION_INVITE], "");
+    options->invitations = text_or(given[OPTION_INVITE], "");
     flag_setting proxies = given[OPTION_TRUSTED_PROXIES];
     return flags_switch(given[OPTION_OPEN], &options->open, error) &&
            options_read_secret(given[OPTION_SECRET_FILE], &options->key, error) &&
@@ -166,7 +166,7 @@ bool options_parse(int count, char **arguments, serve_options *options, failure 
     if (!flags_read(rows, OPTION_COUNT, count, arguments, given, &options->scene_count, error))
         return false;
     flag_setting redis = given[OPTION_REDIS];
-    if (redis.text && !locator_parse(redis.text, redis.source, &options->redis, error))
+    if (redis.text && !redis_url_parse(redis.text, redis.source, &options->redis, error))
         return false;
     options->host = text_or(given[OPTION_HOST], "127.0.0.1");
     options->data = given[OPTION_DATA].text;

@@ -15,7 +15,7 @@ typedef struct {
     unsigned port, threads, tick_rate, send_rate;
     unsigned client_rate; // Kilobits a second; 0 is no limit.
     const char *data;     // A folder, or NULL.
-    locator redis;
+    redis_url redis;
     log_format log_format;
     unsigned drain_seconds;
 
@@ -23,7 +23,7 @@ typedef struct {
     secret key;
     const char *secret_file;               // Or NULL.
     const char *tls_certificate, *tls_key; // Both or neither.
-    const char *origins, *invites;         // Lists between commas, perhaps empty.
+    const char *origins, *invitations;     // Lists between commas, perhaps empty.
     address_list proxies;
 
     unsigned max_connections, max_rooms, max_room_users;

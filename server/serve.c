@@ -16,7 +16,7 @@
 #define DRAIN_POLL_SECONDS 0.1
 enum { HANDOVER_POLL_MICROSECONDS = 5000 };
 
-static void announce(const hub *server, unsigned port) {
+static void announce(const server *server, unsigned port) {
     const serve_options *options = server->options;
     LOG(LOG_INFO, "start", log_text("version", HOLDFAST_VERSION),
         log_number("threads", options->threads), log_number("tick_rate", options->tick_rate),
@@ -43,12 +43,12 @@ static void reload(tls *identity) {
         LOG(LOG_ERROR, "reload_failed", log_text("message", error.message));
 }
 
-static double count_users(const hub *server) {
-    return (double)metrics_total(&server->counts, TALLY_USERS);
+static double count_users(const server *server) {
+    return (double)metrics_total(&server->counts, COUNTER_USERS);
 }
 
 // While it drains the port stays open, so that /healthz can tell and lost links can resume.
-static void accept_until_stop(hub *server, int listener) {
+static void accept_until_stop(server *server, int listener) {
     double stop_at = INFINITY;
     do {
         acceptor_run(server, listener, server->signals,
@@ -71,16 +71,16 @@ static void accept_until_stop(hub *server, int listener) {
 
 // A cluster's rooms go to other nodes at their next tick. The port is closed by then, so the proxy
 // sends their users on without waiting for a health check.
-static void await_handover(const hub *server) {
+static void await_handover(const server *server) {
     double give_up_at = clock_now() + TIME_TO_STOP;
-    while (metrics_total(&server->counts, TALLY_ROOMS) > 0 && clock_now() < give_up_at)
+    while (metrics_total(&server->counts, COUNTER_ROOMS) > 0 && clock_now() < give_up_at)
         usleep(HANDOVER_POLL_MICROSECONDS);
 }
 
-static bool serve_until_signal(hub *server, const listen_address *where, store *saved, journal *log,
-                               failure *error) {
+static bool serve_until_signal(server *server, const listen_address *where, store *saved,
+                               event_store *log, failure *error) {
     const serve_options *options = server->options;
-    gate_rules rules = acceptor_rules(options);
+    connection_rules rules = acceptor_rules(options);
     if (rules.capacity == 0 || server->signals < 0)
         return failure_set(error, "the limit on open files (ulimit -n) is too low");
     unsigned port = 0;
@@ -89,10 +89,10 @@ static bool serve_until_signal(hub *server, const listen_address *where, store *
         return failure_set(error, "cannot listen on %s port %u: %s%s", options->host, options->port,
                            strerror(errno), errno == EADDRINUSE ? "; --port picks another" : "");
 
-    gate_init(&server->door, rules);
+    connection_limits_init(&server->door, rules);
     log_start();
-    workforce staff = {0};
-    bool started = workforce_start(&staff, server, saved, log, error);
+    threads staff = {0};
+    bool started = threads_start(&staff, server, saved, log, error);
     if (started) {
         announce(server, port);
         accept_until_stop(server, listener);
@@ -101,9 +101,9 @@ static bool serve_until_signal(hub *server, const listen_address *where, store *
     server->draining = true;
     if (server->guard)
         await_handover(server);
-    bool stopped = workforce_stop(&staff, server, error);
+    bool stopped = threads_stop(&staff, server, error);
     log_stop();
-    gate_destroy(&server->door);
+    connection_limits_destroy(&server->door);
     return started && stopped;
 }
 
@@ -135,16 +135,16 @@ static bool check_files(const serve_options *options, const scene_description *d
 // NULL is the workshop.
 static bool add_scene(const serve_options *options, catalog *scenes, const char *path,
                       failure *error) {
-    meter line;
-    meter_start(&line, STDERR_FILENO, clock_now);
-    scene *loaded = scene_load(path, error);
-    meter_stop(&line);
-    if (!loaded || !catalog_add(scenes, loaded, error) ||
-        !check_files(options, &loaded->description, error))
+    progress_bar line;
+    progress_bar_start(&line, STDERR_FILENO, clock_now);
+    scene *scene = scene_load(path, error);
+    progress_bar_stop(&line);
+    if (!scene || !catalog_add(scenes, scene, error) ||
+        !check_files(options, &scene->description, error))
         return false;
-    const scene_description *description = &loaded->description;
+    const scene_description *description = &scene->description;
     LOG(LOG_INFO, "scene", log_text("scene", description->name),
-        log_number("triangles", (double)loaded->summary.triangles),
+        log_number("triangles", (double)scene->summary.triangles),
         log_number("objects", (double)description->object_count));
     for (size_t i = 0; i < description->warning_count; i++)
         LOG(LOG_WARNING, "scene_warning", log_text("scene", description->name),
@@ -159,10 +159,10 @@ static bool load_scenes(const serve_options *options, catalog *scenes, failure *
     return options->scene_count || add_scene(options, scenes, NULL, error);
 }
 
-static bool prepare(hub *server, listen_address *where, failure *error) {
+static bool prepare(server *server, listen_address *where, failure *error) {
     const serve_options *options = server->options;
     if (!choose_address(options, where, error) ||
-        !invites_init(&server->links, &options->key, options->invites, error))
+        !invitations_init(&server->links, &options->key, options->invitations, error))
         return false;
     if (options->tls_key) {
         server->identity = tls_create(options->tls_certificate, options->tls_key, error);
@@ -173,15 +173,15 @@ static bool prepare(hub *server, listen_address *where, failure *error) {
 }
 
 // These return the exit status.
-static int serve_site(hub *server, const listen_address *where, store *saved, journal *log,
+static int serve_site(server *server, const listen_address *where, store *saved, event_store *log,
                       failure *error) {
-    server->files = site_create(&server->scenes, embedded_web);
+    server->files = static_files_create(&server->scenes, embedded_web);
     bool served = serve_until_signal(server, where, saved, log, error);
-    site_free(&server->files);
+    static_files_free(&server->files);
     return served ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int serve_with_store(hub *server, const listen_address *where, failure *error) {
+static int serve_with_store(server *server, const listen_address *where, failure *error) {
     if (options_are_clustered(server->options))
         return serve_site(server, where, NULL, NULL, error);
     const char *folder = server->options->data;
@@ -189,30 +189,31 @@ static int serve_with_store(hub *server, const listen_address *where, failure *e
     failure cause;
     bool is_new = folder && !store_exists(folder);
     store *saved = folder ? store_open(folder, &unreadable, &cause) : NULL;
-    if (saved && is_new && journal_exists(folder))
+    if (saved && is_new && event_store_exists(folder))
         LOG(LOG_WARNING, "store_missing",
-            log_text("message", "the folder has " JOURNAL_FILE " but had no " STORE_FILE
+            log_text("message", "the folder has " EVENT_STORE_FILE " but had no " STORE_FILE
                                 ", so every room starts afresh"));
-    journal_retention kept = {LIMIT_ROOM_EVENTS,
-                              folder ? LIMIT_STORED_EVENTS : LIMIT_REMEMBERED_EVENTS,
-                              LIMIT_FLOOD_EVENTS};
-    journal *log = saved || !folder ? journal_open(folder, kept, &unreadable, &cause) : NULL;
+    event_store_retention kept = {LIMIT_ROOM_EVENTS,
+                                  folder ? LIMIT_STORED_EVENTS : LIMIT_REMEMBERED_EVENTS,
+                                  LIMIT_FLOOD_EVENTS};
+    event_store *log =
+        saved || !folder ? event_store_open(folder, kept, &unreadable, &cause) : NULL;
     if (!log) {
         store_close(saved);
         failure_set(error, "%s%s", cause.message, unreadable ? "; nothing was changed" : "");
         return unreadable ? EXIT_USAGE : EXIT_FAILURE;
     }
     int status = serve_site(server, where, saved, log, error);
-    journal_close(log);
+    event_store_close(log);
     store_close(saved);
     return status;
 }
 
 int serve_run(const serve_options *options) {
     log_set_format(options->log_format);
-    hub server = {.options = options,
-                  .scenes.key = &options->key,
-                  .requests.lock = PTHREAD_MUTEX_INITIALIZER};
+    server server = {.options = options,
+                     .scenes.key = &options->key,
+                     .requests.lock = PTHREAD_MUTEX_INITIALIZER};
     listen_address where;
     failure error;
     int status = EXIT_USAGE;

@@ -1,10 +1,11 @@
 // What all of a server's threads can reach. serve.c owns it, and it outlives them.
 //
-//     acceptor --sockets--> I/O threads <--mail--> room threads <--records--> archive or warden
+//     acceptor --sockets--> I/O threads <--mail--> room threads <--records--> SQLite store or Redis
+//     thread
 //                                ^                      |
-//                                +-answers- clerk <-events, errands
+//                                +-answers- API worker <-events, API requests
 //
-// Room threads also post blocks to the studio, and I/O threads ask it about recordings.
+// Room threads also post blocks to the recording threads, and I/O threads ask it about recordings.
 #pragma once
 
 #include "server/auth/invitation.h"
@@ -20,19 +21,19 @@
 typedef struct {
     const serve_options *options;
     catalog scenes;
-    site files;
-    invites links;
-    gate door;
+    static_files files;
+    invitations links;
+    connection_limits door;
     int signals;                    // From signals_open.
     tls *identity;                  // NULL without TLS.
-    archive *keeper;                // NULL without a store.
-    warden *guard;                  // NULL outside a cluster.
+    sqlite_store *keeper;           // NULL without a store.
+    redis_thread *guard;            // NULL outside a cluster.
     mailbox *io_boxes, *room_boxes; // One of each for each of options->threads.
-    mailbox *desk, *lodge;          // The clerk's, and the warden's.
-    studio *recordings;
+    mailbox *desk, *lodge;          // The API worker's, and the Redis thread's.
+    recording_threads *recordings;
     quota requests;
     atomic_size_t rooms;
     atomic_bool draining;
     usage_clock io_clocks[LIMIT_THREADS];
     metrics counts;
-} hub;
+} server;

@@ -9,13 +9,13 @@ typedef struct {
     mailbox io_boxes[LIMIT_THREADS], room_boxes[LIMIT_THREADS], desk, lodge;
     io_thread *io[LIMIT_THREADS];
     room_thread *rooms[LIMIT_THREADS];
-    clerk *scribe;
+    api_worker *scribe;
     size_t io_count, room_count;
-} workforce;
+} threads;
 
 // `staff` is all zero, and is to be stopped whether or not this succeeds. `saved` may be NULL, and
 // in a cluster `log` is too.
-bool workforce_start(workforce *staff, hub *server, store *saved, journal *log, failure *error);
+bool threads_start(threads *staff, server *server, store *saved, event_store *log, failure *error);
 
 // Closes the clients and saves the rooms and their events. Returns false if any could not be saved.
-bool workforce_stop(workforce *staff, hub *server, failure *error);
+bool threads_stop(threads *staff, server *server, failure *error);

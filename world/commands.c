@@ -12,9 +12,9 @@
 enum { MOST_TURN_MOVES = 256 };
 
 // Hands that wait for it are turned away first, or they would take over.
-static void take_from_hands(world *room, uint32_t slot, event_reason reason) {
-    for (size_t i = 0; i < room->seats.count; i++) {
-        member *user = seat_at(room, i)->user;
+static void take_from_hands(world *world, uint32_t slot, event_reason reason) {
+    for (size_t i = 0; i < world->seats.count; i++) {
+        world_user *user = seat_at(world, i)->user;
         for (hand *used = user->state.hands; used < user->state.hands + HAND_SIDES; used++) {
             if (used->waiting != slot)
                 continue;
@@ -23,22 +23,22 @@ static void take_from_hands(world *room, uint32_t slot, event_reason reason) {
             grasp_end(&used->grasp, false);
         }
     }
-    const seat *holder = seat_of(room, object_at(room->things.all, slot)->holder);
+    const seat *holder = seat_of(world, object_at(world->things.all, slot)->holder);
     if (!holder)
         return;
     event_list events;
-    user_drop(seat_context(room, holder, &events), slot, reason);
-    seat_settle(room, &events, holder->user->state.rig.head.position);
+    user_drop(seat_context(world, holder, &events), slot, reason);
+    seat_settle(world, &events, holder->user->state.rig.head.position);
 }
 
 // A body that stands still does not look for its ground again.
-static void unsettle_standers(world *room, uint32_t slot) {
-    for (size_t i = 0; i < room->seats.count; i++) {
-        const seat *place = seat_at(room, i);
+static void unsettle_standers(world *world, uint32_t slot) {
+    for (size_t i = 0; i < world->seats.count; i++) {
+        const seat *place = seat_at(world, i);
         if (place->user->spectator || body_standing_on(&place->user->state.rig.body) != slot)
             continue;
         event_list events;
-        user_find_ground(seat_context(room, place, &events));
+        user_find_ground(seat_context(world, place, &events));
         place->user->restatement.owed = true;
     }
 }
@@ -50,13 +50,13 @@ static bool is_in_range(const baked_scene *baked, const double point[3]) {
     return true;
 }
 
-static pose pose_of(const world *room, const steer_place *place, quat kept) {
+static pose pose_of(const world *world, const object_placement *place, quat kept) {
     const double *q = place->rotation;
     double length = hypot(hypot(q[0], q[1]), hypot(q[2], q[3]));
     if (length > 0)
         kept = (quat){(float)(q[0] / length), (float)(q[1] / length), (float)(q[2] / length),
                       (float)(q[3] / length)};
-    return (pose){baked_from_world(room->things.all.baked, place->position), kept};
+    return (pose){baked_from_world(world->things.all.baked, place->position), kept};
 }
 
 static const source_object *find_source(const scene_description *description, const char *name) {
@@ -76,48 +76,48 @@ static const char *make_up_name(const contents *things, const char *like, uint32
     return made;
 }
 
-steer_result steer_spawn(world *room, const char *like, const char *name, const steer_place *place,
-                         uint32_t *id) {
-    contents *things = &room->things;
+command_result command_spawn(world *world, const char *like, const char *name,
+                             const object_placement *place, uint32_t *id) {
+    contents *things = &world->things;
     const source_object *source = find_source(&things->loaded->description, like);
     if (!source)
-        return STEER_NO_OBJECT;
+        return COMMAND_NO_OBJECT;
     if (!is_in_range(things->all.baked, place->position))
-        return STEER_OUT_OF_RANGE;
+        return COMMAND_OUT_OF_RANGE;
     if (name && stock_has_name(things, name))
-        return STEER_NAME_TAKEN;
+        return COMMAND_NAME_TAKEN;
     if (!stock_has_space(things, source))
-        return STEER_TOO_MANY;
+        return COMMAND_TOO_MANY;
     char made[SCENE_MAX_NAME_BYTES + 1];
     uint32_t label = things->last_label + 1;
     if (!name)
         name = make_up_name(things, like, label, made);
     quat authored = scene_pose(things->loaded, place->position, source->place.rotation).rotation;
-    uint32_t slot = stock_add(things, source, name, label, pose_of(room, place, authored));
+    uint32_t slot = stock_add(things, source, name, label, pose_of(world, place, authored));
     if (!slot)
-        return STEER_NO_MEMORY;
+        return COMMAND_NO_MEMORY;
     contents_record(things, (step_event){.kind = EVENT_ADDED, .object = slot});
     stock_put_down(things, slot, place->falls);
     *id = label;
-    return STEER_DONE;
+    return COMMAND_DONE;
 }
 
-static void remove_slot(world *room, uint32_t slot, event_reason reason) {
-    take_from_hands(room, slot, reason);
-    stock_lift(&room->things, slot);
-    contents_change_zones(&room->things, (step_event){.object = slot},
-                          &room->things.items[slot - 1].zones, (zone_marks){0});
-    contents_record(&room->things, (step_event){.kind = EVENT_REMOVED, .object = slot});
-    stock_take_out(&room->things, slot);
-    unsettle_standers(room, slot);
+static void remove_slot(world *world, uint32_t slot, event_reason reason) {
+    take_from_hands(world, slot, reason);
+    stock_lift(&world->things, slot);
+    contents_change_zones(&world->things, (step_event){.object = slot},
+                          &world->things.items[slot - 1].zones, (zone_marks){0});
+    contents_record(&world->things, (step_event){.kind = EVENT_REMOVED, .object = slot});
+    stock_take_out(&world->things, slot);
+    unsettle_standers(world, slot);
 }
 
-steer_result steer_remove(world *room, uint32_t id) {
-    uint32_t slot = world_object_slot(room, id);
+command_result command_remove(world *world, uint32_t id) {
+    uint32_t slot = world_object_slot(world, id);
     if (!slot)
-        return STEER_NO_OBJECT;
-    remove_slot(room, slot, REASON_REMOVED);
-    return STEER_DONE;
+        return COMMAND_NO_OBJECT;
+    remove_slot(world, slot, REASON_REMOVED);
+    return COMMAND_DONE;
 }
 
 static void note_steered(contents *things, uint32_t slot, event_kind kind) {
@@ -126,34 +126,34 @@ static void note_steered(contents *things, uint32_t slot, event_kind kind) {
     contents_record(things, (step_event){.kind = kind, .object = slot});
 }
 
-steer_result steer_move(world *room, uint32_t id, const steer_place *place) {
-    contents *things = &room->things;
-    uint32_t slot = world_object_slot(room, id);
+command_result command_move(world *world, uint32_t id, const object_placement *place) {
+    contents *things = &world->things;
+    uint32_t slot = world_object_slot(world, id);
     if (!slot)
-        return STEER_NO_OBJECT;
+        return COMMAND_NO_OBJECT;
     const object_state *object = object_at(things->all, slot);
     if (object->joint && !things->items[slot - 1].own_name)
-        return STEER_JOINTED;
+        return COMMAND_JOINTED;
     if (!is_in_range(things->all.baked, place->position))
-        return STEER_OUT_OF_RANGE;
-    take_from_hands(room, slot, REASON_MOVED);
+        return COMMAND_OUT_OF_RANGE;
+    take_from_hands(world, slot, REASON_MOVED);
     stock_lift(things, slot);
-    stock_move(things, slot, pose_of(room, place, object->pose.rotation));
+    stock_move(things, slot, pose_of(world, place, object->pose.rotation));
     note_steered(things, slot, EVENT_MOVED);
     stock_put_down(things, slot, place->falls);
-    unsettle_standers(room, slot);
-    return STEER_DONE;
+    unsettle_standers(world, slot);
+    return COMMAND_DONE;
 }
 
-steer_result steer_turn(world *room, uint32_t id, double value) {
-    contents *things = &room->things;
-    uint32_t slot = world_object_slot(room, id);
+command_result command_turn(world *world, uint32_t id, double value) {
+    contents *things = &world->things;
+    uint32_t slot = world_object_slot(world, id);
     if (!slot)
-        return STEER_NO_OBJECT;
+        return COMMAND_NO_OBJECT;
     object_state *object = object_at(things->all, slot);
     if (!object->joint)
-        return STEER_NOT_JOINTED;
-    take_from_hands(room, slot, REASON_MOVED);
+        return COMMAND_NOT_JOINTED;
+    take_from_hands(world, slot, REASON_MOVED);
     const linkage *pivot = joint_of(things->all, slot);
     float goal = (float)fmin(fmax(value, pivot->min), pivot->max);
     grid_cache cache = {0};
@@ -169,76 +169,77 @@ steer_result steer_turn(world *room, uint32_t id, double value) {
     event_reason stop = joints_arrival(&things->joints, things->all, slot);
     if (stop != REASON_NONE)
         contents_record(things, (step_event){.kind = EVENT_STOP, .reason = stop, .object = slot});
-    return STEER_DONE;
+    return COMMAND_DONE;
 }
 
-steer_result steer_lock(world *room, uint32_t id, bool locked) {
-    contents *things = &room->things;
-    uint32_t slot = world_object_slot(room, id);
+command_result command_lock(world *world, uint32_t id, bool locked) {
+    contents *things = &world->things;
+    uint32_t slot = world_object_slot(world, id);
     if (!slot)
-        return STEER_NO_OBJECT;
+        return COMMAND_NO_OBJECT;
     object_state *object = object_at(things->all, slot);
     if (object->locked == locked)
-        return STEER_DONE;
+        return COMMAND_DONE;
     if (locked)
-        take_from_hands(room, slot, REASON_LOCKED);
+        take_from_hands(world, slot, REASON_LOCKED);
     object->locked = locked;
     if (locked)
         loose_halt(things->falling, slot);
     else
         loose_release(things->falling, slot);
     note_steered(things, slot, locked ? EVENT_LOCKED : EVENT_UNLOCKED);
-    return STEER_DONE;
+    return COMMAND_DONE;
 }
 
-static void relocate(world *room, const seat *place, spawn_point to, event_reason reason) {
+static void relocate(world *world, const seat *place, spawn_point to, event_reason reason) {
     event_list events;
-    user_context user = seat_context(room, place, &events);
+    user_context user = seat_context(world, place, &events);
     user_release(user, reason);
     vec3 eyes = user.state->rig.head.position;
     user_place(user, to);
     user.state->rig.epoch++;
     event_add(&events, (step_event){.kind = EVENT_MOVED, .user = place->id});
-    seat_settle(room, &events, eyes);
-    seat_find_zones(room, place);
+    seat_settle(world, &events, eyes);
+    seat_find_zones(world, place);
 }
 
-steer_result steer_user(world *room, uint32_t user, const double feet[3], const double *yaw) {
-    const seat *place = seat_of(room, user);
-    surroundings all = room->things.all;
+command_result command_move_user(world *world, uint32_t user, const double feet[3],
+                                 const double *yaw) {
+    const seat *place = seat_of(world, user);
+    collision_world all = world->things.all;
     if (place->user->spectator)
-        return STEER_NO_BODY;
+        return COMMAND_NO_BODY;
     if (!is_in_range(all.baked, feet))
-        return STEER_OUT_OF_RANGE;
+        return COMMAND_OUT_OF_RANGE;
     const rig *placed = &place->user->state.rig;
     spawn_point to = {baked_from_world(all.baked, feet),
                       yaw ? rig_yaw_to_face(placed, (float)remainder(*yaw, 2 * M_PI))
                           : placed->yaw};
     if (!rig_find_landing(all, &to.feet))
-        return STEER_NO_FLOOR;
+        return COMMAND_NO_FLOOR;
     if (!rig_has_room(all, to.feet, placed->body.height))
-        return STEER_NO_ROOM;
-    relocate(room, place, to, REASON_MOVED);
-    return STEER_DONE;
+        return COMMAND_NO_SPACE;
+    relocate(world, place, to, REASON_MOVED);
+    return COMMAND_DONE;
 }
 
-void steer_reset(world *room, bool users) {
-    contents *things = &room->things;
+void command_reset(world *world, bool users) {
+    contents *things = &world->things;
     for (uint32_t slot = 1; slot <= things->all.object_count; slot++) {
-        take_from_hands(room, slot, REASON_RESET);
+        take_from_hands(world, slot, REASON_RESET);
         if (things->items[slot - 1].own_name && object_at(things->all, slot)->label)
-            remove_slot(room, slot, REASON_RESET);
+            remove_slot(world, slot, REASON_RESET);
     }
     stock_reset(things);
     for (uint32_t i = 0; i < things->all.joint_count; i++)
-        unsettle_standers(room, things->all.joints[i].object);
-    for (size_t i = 0; users && i < room->seats.count; i++) {
-        const seat *place = seat_at(room, i);
+        unsettle_standers(world, things->all.joints[i].object);
+    for (size_t i = 0; users && i < world->seats.count; i++) {
+        const seat *place = seat_at(world, i);
         if (place->user->spectator)
             continue;
         spawn_point spawn = baked_spawn(things->all.baked, place->user->state.rig.spawn);
         spawn.yaw = rig_yaw_to_face(&place->user->state.rig, spawn.yaw);
-        relocate(room, place, spawn, REASON_RESET);
+        relocate(world, place, spawn, REASON_RESET);
     }
     contents_record(things, (step_event){.kind = EVENT_RESET});
 }

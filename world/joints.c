@@ -35,7 +35,7 @@ static linkage joint_from(const source_joint *source, uint32_t object, pose plac
     return made;
 }
 
-bool joints_add(joint_set *set, surroundings *all, uint32_t object) {
+bool joints_add(joint_set *set, collision_world *all, uint32_t object) {
     size_t count = all->joint_count + 1;
     linkage *joints = realloc(set->joints, count * sizeof *joints);
     all->joints = set->joints = joints ? joints : set->joints;
@@ -48,7 +48,7 @@ bool joints_add(joint_set *set, surroundings *all, uint32_t object) {
     return true;
 }
 
-void joints_fit(joint_set *set, surroundings all, uint32_t object, const source_joint *source) {
+void joints_fit(joint_set *set, collision_world all, uint32_t object, const source_joint *source) {
     object_state *state = object_at(all, object);
     linkage *made = &set->joints[state->joint - 1];
     *made = joint_from(source, object, state->pose);
@@ -62,7 +62,7 @@ void joints_free(joint_set *set) {
     free(set->stops);
 }
 
-void joints_set(joint_set *set, surroundings all, uint32_t object, float value) {
+void joints_set(joint_set *set, collision_world all, uint32_t object, float value) {
     object_state *state = object_at(all, object);
     const linkage *pivot = &set->joints[state->joint - 1];
     state->value = clamp_f(value, pivot->min, pivot->max);
@@ -70,7 +70,7 @@ void joints_set(joint_set *set, surroundings all, uint32_t object, float value) 
     set->stops[state->joint - 1] = stop_at(pivot, state->value, REASON_NONE);
 }
 
-event_reason joints_arrival(joint_set *set, surroundings all, uint32_t object) {
+event_reason joints_arrival(joint_set *set, collision_world all, uint32_t object) {
     const object_state *moved = object_at(all, object);
     if (!moved->joint)
         return REASON_NONE;

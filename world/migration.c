@@ -8,32 +8,33 @@
 
 // A spawned object may get another slot, so the one that is held goes by its label. The next step
 // finds the rest again.
-static void forget_slots(hand *used, surroundings all) {
+static void forget_slots(hand *used, collision_world all) {
     used->holding = object_label(all, used->holding);
     used->waiting = used->spared = 0;
     used->proxy = (proxy){.form = used->proxy.form};
     used->device.path = (trail){0};
 }
 
-size_t handover_write_grasp(const world *room, uint32_t user, uint8_t bytes[HANDOVER_MOST_BYTES]) {
-    const user_state *holder = &seat_of(room, user)->user->state;
+size_t migration_write_grasp(const world *world, uint32_t user,
+                             uint8_t bytes[MIGRATION_MOST_BYTES]) {
+    const user_state *holder = &seat_of(world, user)->user->state;
     if (!holder->hands[HAND_LEFT].holding && !holder->hands[HAND_RIGHT].holding)
         return 0;
     user_state copy = *holder;
     copy.seq = copy.rig.body.bump.touching = 0;
     for (hand *used = copy.hands; used < copy.hands + HAND_SIDES; used++) {
         if (used->holding)
-            forget_slots(used, room->things.all);
+            forget_slots(used, world->things.all);
         else
             *used = (hand){0};
     }
-    transfer to = transfer_writing(bytes, HANDOVER_MOST_BYTES);
+    transfer to = transfer_writing(bytes, MIGRATION_MOST_BYTES);
     transfer_count(&to, &(uint32_t){TRANSFER_FORMAT}, UINT32_MAX);
     transfer_user(&to, &copy);
     return to.at;
 }
 
-static bool find_slot(hand *used, surroundings all) {
+static bool find_slot(hand *used, collision_world all) {
     if (!used->holding)
         return true;
     used->holding = object_labelled(all, used->holding);
@@ -42,7 +43,7 @@ static bool find_slot(hand *used, surroundings all) {
 }
 
 // The world was restored with nothing held, so one that was wedged has been shifted free to fall.
-static void put_in_hand(surroundings all, const hand *carrier) {
+static void put_in_hand(collision_world all, const hand *carrier) {
     object_state *object = object_at(all, carrier->holding);
     pose held = pose_compose(carrier->proxy.form.palm, carrier->in_palm);
     if (cargo_travel(all, carrier->holding, object->pose, held) < OBJECT_MESH_ERROR)
@@ -51,8 +52,8 @@ static void put_in_hand(surroundings all, const hand *carrier) {
     object->overlap = cargo_overlap(all, carrier->holding, held, &(grid_cache){0});
 }
 
-bool handover_read_grasp(world *room, uint32_t user, const uint8_t *bytes, size_t size) {
-    contents *things = &room->things;
+bool migration_read_grasp(world *world, uint32_t user, const uint8_t *bytes, size_t size) {
+    contents *things = &world->things;
     user_state read = {0};
     transfer from = transfer_reading(bytes, size);
     uint32_t format = 0;
@@ -64,7 +65,7 @@ bool handover_read_grasp(world *room, uint32_t user, const uint8_t *bytes, size_
     if (from.at != size || read.id != user || !find_slot(&read.hands[HAND_LEFT], things->all) ||
         !find_slot(&read.hands[HAND_RIGHT], things->all))
         return false;
-    seat_of(room, user)->user->state = read;
+    seat_of(world, user)->user->state = read;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         uint32_t slot = read.hands[side].holding;
         if (!slot)
@@ -80,12 +81,12 @@ bool handover_read_grasp(world *room, uint32_t user, const uint8_t *bytes, size_
     return true;
 }
 
-bool handover_in_zones(const world *room, uint32_t user) {
-    return memcmp(&seat_of(room, user)->user->zones, &(zone_marks){0}, sizeof(zone_marks)) != 0;
+bool migration_in_zones(const world *world, uint32_t user) {
+    return memcmp(&seat_of(world, user)->user->zones, &(zone_marks){0}, sizeof(zone_marks)) != 0;
 }
 
-void handover_find_zones(world *room, uint32_t user) {
-    size_t events = room->things.events.count;
-    seat_find_zones(room, seat_of(room, user));
-    room->things.events.count = events;
+void migration_find_zones(world *world, uint32_t user) {
+    size_t events = world->things.events.count;
+    seat_find_zones(world, seat_of(world, user));
+    world->things.events.count = events;
 }

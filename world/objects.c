@@ -40,10 +40,10 @@ static bool start_objects(contents *things) {
     return true;
 }
 
-bool contents_open(contents *things, const scene *loaded) {
-    uint32_t count = (uint32_t)loaded->description.object_count;
-    *things = (contents){.loaded = loaded,
-                         .all = {.baked = loaded->baked,
+bool contents_open(contents *things, const scene *scene) {
+    uint32_t count = (uint32_t)scene->description.object_count;
+    *things = (contents){.loaded = scene,
+                         .all = {.baked = scene->baked,
                                  .objects = calloc(count + 1, sizeof(object_state)),
                                  .object_count = count,
                                  .strips = calloc(strips_groups_for(count), sizeof(strip_group))},
@@ -52,8 +52,8 @@ bool contents_open(contents *things, const scene *loaded) {
                          .events = LIST_OF(step_event),
                          .stamp = 1};
     if (!things->all.objects || !things->all.strips || !things->items ||
-        !zones_open(&things->zones, loaded) || !start_objects(things) ||
-        !sockets_open(&things->sockets, loaded, things->all, things->items))
+        !zones_open(&things->zones, scene) || !start_objects(things) ||
+        !sockets_open(&things->sockets, scene, things->all, things->items))
         return false;
     things->falling = loose_create(things->all, things->items, object_moved, things);
     return things->falling;
@@ -79,7 +79,7 @@ static bool rebind(contents *things, uint32_t capacity) {
 }
 
 uint32_t contents_grow(contents *things, bool jointed) {
-    surroundings *all = &things->all;
+    collision_world *all = &things->all;
     uint32_t had = all->object_count;
     bool grown = array_lengthen(&all->objects, had, had + 1, sizeof(object_state)) &&
                  array_lengthen(&things->items, had, had + 1, sizeof(item)) &&

@@ -14,8 +14,8 @@
 // It must stay at one address while it is open.
 typedef struct {
     const scene *loaded;
-    surroundings all; // Owns its objects and their index, but not its users.
-    item *items;      // Owned; one for each object.
+    collision_world all; // Owns its objects and their index, but not its users.
+    item *items;         // Owned; one for each object.
     uint32_t last_label;
     zone_set zones;
     joint_set joints;
@@ -27,7 +27,7 @@ typedef struct {
 } contents;
 
 // Puts every object in its place. Returns false when out of memory, and is to be closed either way.
-bool contents_open(contents *things, const scene *loaded);
+bool contents_open(contents *things, const scene *scene);
 void contents_close(contents *things);
 
 // Adds a slot with no object in it, and returns it; or 0 when out of memory.

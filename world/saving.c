@@ -118,7 +118,7 @@ static void note_support(capsule part, const contact *met, void *supported) {
 
 // What was under the object may have gone, and a wall may now run through it.
 static saved_motion refit(contents *things, uint32_t id, saved_motion motion, grid_cache *cache) {
-    surroundings all = things->all;
+    collision_world all = things->all;
     object_state *state = object_at(all, id);
     if (cargo_overlap(all, id, state->pose, cache) == OVERLAP_SCENE) {
         loosen(all, id, cache);
@@ -129,7 +129,7 @@ static saved_motion refit(contents *things, uint32_t id, saved_motion motion, gr
         sockets_restore(&things->sockets, id);
         return (saved_motion){0};
     }
-    vicinity near;
+    query_set near;
     cargo_gather(&near, all, id, state->pose, CONTACT_MARGIN, cache);
     bool supported = false;
     cargo_contacts(&near, id, state->pose, CONTACT_MARGIN, note_support, &supported);

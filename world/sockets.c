@@ -14,13 +14,13 @@ static bool accepts(const source_socket *socket, const item *known) {
     return socket->accept_count == 0;
 }
 
-static bool is_in_view(surroundings all, vec3 from, vec3 point) {
+static bool is_in_view(collision_world all, vec3 from, vec3 point) {
     vec3 line = vec_sub(point, from);
     capsule ray = {from, vec_add(from, vec_limit(line, max_f(vec_length(line) - BURIED_DEPTH, 0))),
                    0};
-    vicinity walls;
-    vicinity_of_barriers(&walls, all, baked_statics(all.baked, LAYER_FINE), ray);
-    return !vicinity_overlaps(&walls, ray);
+    query_set walls;
+    query_set_of_barriers(&walls, all, baked_statics(all.baked, LAYER_FINE), ray);
+    return !query_set_overlaps(&walls, ray);
 }
 
 // Either the object's origin or its middle may be what is brought to the socket.
@@ -53,9 +53,9 @@ static uint32_t occupy(socket_set *set, uint32_t object, uint32_t socket) {
     return socket;
 }
 
-bool sockets_open(socket_set *set, const scene *loaded, surroundings all, const item *items) {
+bool sockets_open(socket_set *set, const scene *scene, collision_world all, const item *items) {
     *set =
-        (socket_set){loaded, all, items, calloc(loaded->description.socket_count + 1, sizeof(bool)),
+        (socket_set){scene, all, items, calloc(scene->description.socket_count + 1, sizeof(bool)),
                      calloc(all.object_count + 1, sizeof(uint32_t))};
     if (!set->taken || !set->homes)
         return false;

@@ -10,7 +10,7 @@
 // All zero is closed.
 typedef struct {
     const scene *loaded;
-    surroundings all; // Whoever adds an object brings these two up to date.
+    collision_world all; // Whoever adds an object brings these two up to date.
     const item *items;
     bool *taken;     // Owned; for each socket.
     uint32_t *homes; // Owned; for each of the scene's objects, the socket that it started in, or 0.
@@ -18,7 +18,7 @@ typedef struct {
 
 // Objects that the author put within a socket's radius start in it, and stay as they were put.
 // Returns false when out of memory.
-bool sockets_open(socket_set *set, const scene *loaded, surroundings all, const item *items);
+bool sockets_open(socket_set *set, const scene *scene, collision_world all, const item *items);
 void sockets_close(socket_set *set);
 
 // Seats an object that was let go in the nearest free socket that accepts it, has it within its

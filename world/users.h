@@ -28,11 +28,11 @@ typedef struct {
     refusal refusals[RECENT_REFUSALS];
     zone_marks zones;
     bool spectator;
-} member;
+} world_user;
 
 typedef struct {
     uint32_t id;
-    member *user; // Owned.
+    world_user *user; // Owned.
 } seat;
 
 struct world {
@@ -46,18 +46,18 @@ struct world {
     size_t reported; // So many of the events belong to the last step; the rest, to the next.
 };
 
-static inline seat *seat_at(const world *room, size_t index) {
-    return (seat *)room->seats.items + index;
+static inline seat *seat_at(const world *world, size_t index) {
+    return (seat *)world->seats.items + index;
 }
 
 // NULL if there is no such user.
-seat *seat_of(const world *room, uint32_t id);
+seat *seat_of(const world *world, uint32_t id);
 
 // Empties `events`.
-user_context seat_context(world *room, const seat *place, event_list *events);
+user_context seat_context(world *world, const seat *place, event_list *events);
 
 // Records what one user did, and draws its consequences for the room.
-void seat_settle(world *room, const event_list *events, vec3 eyes);
+void seat_settle(world *world, const event_list *events, vec3 eyes);
 
 // Records the zones that a user has entered and left.
-void seat_find_zones(world *room, const seat *place);
+void seat_find_zones(world *world, const seat *place);

@@ -12,51 +12,51 @@
 
 #define RESTATE_SECONDS 0.1
 
-world *world_create(const scene *loaded) {
+world *world_create(const scene *scene) {
     world *room = malloc(sizeof *room);
     if (!room)
         return NULL;
     *room = (world){.seats = LIST_OF(seat), .presences = LIST_OF(presence)};
-    if (contents_open(&room->things, loaded))
+    if (contents_open(&room->things, scene))
         return room;
     world_free(room);
     return NULL;
 }
 
-static void free_member(member *user) {
+static void free_member(world_user *user) {
     inbox_clear(&user->inputs);
     free(user);
 }
 
-void world_free(world *room) {
-    if (!room)
+void world_free(world *world) {
+    if (!world)
         return;
-    for (size_t i = 0; i < room->seats.count; i++)
-        free_member(seat_at(room, i)->user);
-    list_free(&room->seats);
-    list_free(&room->presences);
-    contents_close(&room->things);
-    free(room);
+    for (size_t i = 0; i < world->seats.count; i++)
+        free_member(seat_at(world, i)->user);
+    list_free(&world->seats);
+    list_free(&world->presences);
+    contents_close(&world->things);
+    free(world);
 }
 
-static void count_users(world *room) {
-    room->things.all.users = room->presences.items;
-    room->things.all.user_count = (uint32_t)(room->presences.count = room->seats.count);
+static void count_users(world *world) {
+    world->things.all.users = world->presences.items;
+    world->things.all.user_count = (uint32_t)(world->presences.count = world->seats.count);
 }
 
-bool world_rejoin(world *room, uint32_t user, world_member joining, const saved_stance *stance) {
-    member *added = calloc(1, sizeof *added);
-    bool known = added && loose_add_user(room->things.falling, &added->state);
-    seat *place = known && list_add(&room->presences, 1) ? list_add(&room->seats, 1) : NULL;
-    count_users(room);
+bool world_rejoin(world *world, uint32_t user, join_options joining, const saved_stance *stance) {
+    world_user *added = calloc(1, sizeof *added);
+    bool known = added && loose_add_user(world->things.falling, &added->state);
+    seat *place = known && list_add(&world->presences, 1) ? list_add(&world->seats, 1) : NULL;
+    count_users(world);
     if (!place) {
         if (known)
-            loose_remove_user(room->things.falling, &added->state);
+            loose_remove_user(world->things.falling, &added->state);
         free(added);
         return false;
     }
-    presence *own = &room->things.all.users[room->seats.count - 1];
-    for (; place > seat_at(room, 0) && place[-1].id > user; place--, own--) {
+    presence *own = &world->things.all.users[world->seats.count - 1];
+    for (; place > seat_at(world, 0) && place[-1].id > user; place--, own--) {
         place[0] = place[-1];
         own[0] = own[-1];
     }
@@ -65,41 +65,41 @@ bool world_rejoin(world *room, uint32_t user, world_member joining, const saved_
     added->inputs = inbox_start();
     added->spectator = joining.spectator;
     event_list events;
-    user_start(seat_context(room, place, &events), user, joining.ghost);
-    saving_restore_stance(seat_context(room, place, &events), stance);
+    user_start(seat_context(world, place, &events), user, joining.ghost);
+    saving_restore_stance(seat_context(world, place, &events), stance);
     return true;
 }
 
-uint32_t world_join(world *room, world_member joining) {
-    uint32_t id = room->last_id + 1; // 0 once all have been given out.
-    return id && world_rejoin(room, id, joining, &(saved_stance){0}) ? ++room->last_id : 0;
+uint32_t world_join(world *world, join_options joining) {
+    uint32_t id = world->last_id + 1; // 0 once all have been given out.
+    return id && world_rejoin(world, id, joining, &(saved_stance){0}) ? ++world->last_id : 0;
 }
 
-void world_leave(world *room, uint32_t user) {
-    seat *place = seat_of(room, user);
+void world_leave(world *world, uint32_t user) {
+    seat *place = seat_of(world, user);
     event_list events;
-    user_context leaving = seat_context(room, place, &events);
+    user_context leaving = seat_context(world, place, &events);
     user_release(leaving, REASON_LEFT);
     vec3 eyes = leaving.state->rig.head.position;
     zone_marks zones = place->user->zones;
-    loose_remove_user(room->things.falling, leaving.state);
+    loose_remove_user(world->things.falling, leaving.state);
     free_member(place->user);
-    size_t index = (size_t)(place - seat_at(room, 0));
-    size_t after = --room->seats.count - index;
+    size_t index = (size_t)(place - seat_at(world, 0));
+    size_t after = --world->seats.count - index;
     memmove(place, place + 1, after * sizeof *place);
-    memmove(room->things.all.users + index, room->things.all.users + index + 1,
+    memmove(world->things.all.users + index, world->things.all.users + index + 1,
             after * sizeof(presence));
-    count_users(room);
-    seat_settle(room, &events, eyes);
-    contents_change_zones(&room->things, (step_event){.user = user}, &zones, (zone_marks){0});
+    count_users(world);
+    seat_settle(world, &events, eyes);
+    contents_change_zones(&world->things, (step_event){.user = user}, &zones, (zone_marks){0});
 }
 
-void world_suspend(world *room, uint32_t user) {
-    inbox_clear(&seat_of(room, user)->user->inputs);
+void world_suspend(world *world, uint32_t user) {
+    inbox_clear(&seat_of(world, user)->user->inputs);
 }
 
-void world_resume(world *room, uint32_t user) {
-    member *back = seat_of(room, user)->user;
+void world_resume(world *world, uint32_t user) {
+    world_user *back = seat_of(world, user)->user;
     inbox_clear(&back->inputs);
     back->state.seq = 0;
     back->restatement = (restating){0};
@@ -107,42 +107,43 @@ void world_resume(world *room, uint32_t user) {
     back->silent_seconds = fmin(back->silent_seconds, WORLD_SILENCE_TO_YIELD);
 }
 
-void world_excuse(world *room, uint32_t user, double seconds) {
-    inbox_earn(&seat_of(room, user)->user->inputs, seconds);
+void world_excuse(world *world, uint32_t user, double seconds) {
+    inbox_earn(&seat_of(world, user)->user->inputs, seconds);
 }
 
-world_receipt world_submit(world *room, uint32_t user, const user_input *input) {
-    return inbox_put(&seat_of(room, user)->user->inputs, input);
+world_receipt world_submit(world *world, uint32_t user, const user_input *input) {
+    return inbox_put(&seat_of(world, user)->user->inputs, input);
 }
 
 // The holder of an object, if they have been silent for long enough to lose it to another's grasp.
-static const seat *yielding_holder(const world *room, uint32_t object) {
-    const seat *holder = object ? seat_of(room, object_at(room->things.all, object)->holder) : NULL;
+static const seat *yielding_holder(const world *world, uint32_t object) {
+    const seat *holder =
+        object ? seat_of(world, object_at(world->things.all, object)->holder) : NULL;
     return holder && holder->user->silent_seconds >= WORLD_SILENCE_TO_YIELD ? holder : NULL;
 }
 
 // A grasp that is about to succeed after all was not refused.
-static void drop_moot_refusals(const world *room, event_list *events) {
+static void drop_moot_refusals(const world *world, event_list *events) {
     int kept = 0;
     for (const step_event *event = events->items; event < events->items + events->count; event++)
-        if (event->reason != REASON_HELD || !yielding_holder(room, event->object))
+        if (event->reason != REASON_HELD || !yielding_holder(world, event->object))
             events->items[kept++] = *event;
     events->count = kept;
 }
 
 // Settling the release passes the object to the hand that waits for it.
-static void take_over(world *room, const user_state *taker) {
+static void take_over(world *world, const user_state *taker) {
     for (const hand *used = taker->hands; used < taker->hands + HAND_SIDES; used++) {
-        const seat *holder = yielding_holder(room, used->waiting);
+        const seat *holder = yielding_holder(world, used->waiting);
         if (!holder)
             continue;
         event_list events;
-        user_drop(seat_context(room, holder, &events), used->waiting, REASON_UNTRACKED);
-        seat_settle(room, &events, taker->rig.head.position);
+        user_drop(seat_context(world, holder, &events), used->waiting, REASON_UNTRACKED);
+        seat_settle(world, &events, taker->rig.head.position);
     }
 }
 
-static void apply_input(world *room, const seat *place, const user_input *input) {
+static void apply_input(world *world, const seat *place, const user_input *input) {
     user_state *user = &place->user->state;
     if (place->user->spectator) {
         user->seq = input->seq;
@@ -151,32 +152,32 @@ static void apply_input(world *room, const seat *place, const user_input *input)
     if (input->restate)
         place->user->restatement.predicts = place->user->restatement.owed = true;
     event_list events;
-    user_step(seat_context(room, place, &events), input);
-    drop_moot_refusals(room, &events);
-    seat_settle(room, &events, user->rig.head.position);
-    contents_follow(&room->things, user, user_input_dt(input));
-    take_over(room, user);
-    seat_find_zones(room, place);
+    user_step(seat_context(world, place, &events), input);
+    drop_moot_refusals(world, &events);
+    seat_settle(world, &events, user->rig.head.position);
+    contents_follow(&world->things, user, user_input_dt(input));
+    take_over(world, user);
+    seat_find_zones(world, place);
 }
 
-static void step_member(world *room, const seat *place, double elapsed) {
-    member *user = place->user;
+static void step_member(world *world, const seat *place, double elapsed) {
+    world_user *user = place->user;
     inbox_begin_step(&user->inputs, elapsed);
     bool had_let_go = user->silent_seconds >= WORLD_SILENCE_TO_RELEASE;
     user->silent_seconds += elapsed;
     for (const user_input *input; (input = inbox_take(&user->inputs));) {
         user->silent_seconds = 0;
-        apply_input(room, place, input);
+        apply_input(world, place, input);
     }
     for (proxy_cache *used = user->cache.hands; used < user->cache.hands + HAND_SIDES; used++) {
-        room->contacts.kept += used->links_kept;
-        room->contacts.tested += used->links_tested;
+        world->contacts.kept += used->links_kept;
+        world->contacts.tested += used->links_tested;
         used->links_kept = used->links_tested = 0;
     }
     if (user->silent_seconds >= WORLD_SILENCE_TO_RELEASE && !had_let_go) {
         event_list events;
-        user_lose_hands(seat_context(room, place, &events), GRASP_LOST_SECONDS);
-        seat_settle(room, &events, user->state.rig.head.position);
+        user_lose_hands(seat_context(world, place, &events), GRASP_LOST_SECONDS);
+        seat_settle(world, &events, user->state.rig.head.position);
         user->restatement.owed = true;
     }
 }
@@ -188,201 +189,201 @@ static void pace_restatement(restating *own, uint64_t tick, double elapsed) {
 }
 
 // A state does not say what rides on a hand, and its user has to know that to predict it.
-static void restate_changed_hands(world *room) {
-    for (uint32_t carrier; (carrier = loose_next_changed_hand(room->things.falling));)
-        for (size_t i = 0; i < room->seats.count; i++)
-            if (carrier_is_hand_of(carrier, seat_at(room, i)->id))
-                seat_at(room, i)->user->restatement.owed = true;
+static void restate_changed_hands(world *world) {
+    for (uint32_t carrier; (carrier = loose_next_changed_hand(world->things.falling));)
+        for (size_t i = 0; i < world->seats.count; i++)
+            if (carrier_is_hand_of(carrier, seat_at(world, i)->id))
+                seat_at(world, i)->user->restatement.owed = true;
 }
 
-static void drop_reported(world *room) {
-    step_event *events = room->things.events.items;
-    room->things.events.count -= room->reported;
-    if (room->things.events.count > 0)
-        memmove(events, events + room->reported, room->things.events.count * sizeof *events);
+static void drop_reported(world *world) {
+    step_event *events = world->things.events.items;
+    world->things.events.count -= world->reported;
+    if (world->things.events.count > 0)
+        memmove(events, events + world->reported, world->things.events.count * sizeof *events);
 }
 
-void world_collect(world *room) {
-    drop_reported(room);
-    room->reported = room->things.events.count;
+void world_collect(world *world) {
+    drop_reported(world);
+    world->reported = world->things.events.count;
 }
 
-void world_step(world *room, double elapsed) {
-    drop_reported(room);
-    room->tick++;
-    room->seconds += elapsed;
-    for (size_t i = 0; i < room->seats.count; i++)
-        step_member(room, seat_at(room, i), elapsed);
-    contents_step(&room->things, (float)elapsed);
-    restate_changed_hands(room);
-    for (size_t i = 0; i < room->seats.count; i++)
-        pace_restatement(&seat_at(room, i)->user->restatement, room->tick, elapsed);
-    room->reported = room->things.events.count;
-    room->things.stamp = room->tick + 1;
+void world_step(world *world, double elapsed) {
+    drop_reported(world);
+    world->tick++;
+    world->seconds += elapsed;
+    for (size_t i = 0; i < world->seats.count; i++)
+        step_member(world, seat_at(world, i), elapsed);
+    contents_step(&world->things, (float)elapsed);
+    restate_changed_hands(world);
+    for (size_t i = 0; i < world->seats.count; i++)
+        pace_restatement(&seat_at(world, i)->user->restatement, world->tick, elapsed);
+    world->reported = world->things.events.count;
+    world->things.stamp = world->tick + 1;
 }
 
-const step_event *world_events(const world *room, size_t *count) {
-    *count = room->reported;
-    return room->things.events.items;
+const step_event *world_events(const world *world, size_t *count) {
+    *count = world->reported;
+    return world->things.events.items;
 }
 
-bool world_at_rest(const world *room) {
-    for (size_t i = 0; i < room->seats.count; i++) {
-        const hand *hands = seat_at(room, i)->user->state.hands;
+bool world_at_rest(const world *world) {
+    for (size_t i = 0; i < world->seats.count; i++) {
+        const hand *hands = seat_at(world, i)->user->state.hands;
         if (hands[HAND_LEFT].holding || hands[HAND_RIGHT].holding)
             return false;
     }
-    return loose_at_rest(room->things.falling) && room->things.events.count == room->reported;
+    return loose_at_rest(world->things.falling) && world->things.events.count == world->reported;
 }
 
-uint64_t world_tick(const world *room) {
-    return room->tick;
+uint64_t world_tick(const world *world) {
+    return world->tick;
 }
 
-static bool is_hidden(const member *user, hand_side side) {
+static bool is_hidden(const world_user *user, hand_side side) {
     const hand *used = &user->state.hands[side];
     return user->silent_seconds > WORLD_SILENCE_TO_HIDE && !used->holding && !used->proxy.laden;
 }
 
-void world_view_avatar(const world *room, uint32_t user, avatar_view *view) {
-    const member *shown = seat_of(room, user)->user;
-    user_show(&shown->state, room->things.all, view);
+void world_view_avatar(const world *world, uint32_t user, avatar_view *view) {
+    const world_user *shown = seat_of(world, user)->user;
+    user_show(&shown->state, world->things.all, view);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (is_hidden(shown, side))
             view->hands[side] = (hand_view){0};
 }
 
-void world_view_exact(const world *room, uint32_t user, exact_view *view) {
-    const member *shown = seat_of(room, user)->user;
+void world_view_exact(const world *world, uint32_t user, exact_view *view) {
+    const world_user *shown = seat_of(world, user)->user;
     user_show_exact(&shown->state, view);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (is_hidden(shown, side))
             view->hands[side] = (exact_hand){0};
 }
 
-rig_view world_view_rig(const world *room, uint32_t user) {
-    return user_show_rig(&seat_of(room, user)->user->state);
+rig_view world_view_rig(const world *world, uint32_t user) {
+    return user_show_rig(&seat_of(world, user)->user->state);
 }
 
-uint64_t world_restated(const world *room, uint32_t user) {
-    return seat_of(room, user)->user->restatement.tick;
+uint64_t world_restated(const world *world, uint32_t user) {
+    return seat_of(world, user)->user->restatement.tick;
 }
 
-size_t world_write_restatement(const world *room, uint32_t user,
+size_t world_write_restatement(const world *world, uint32_t user,
                                uint8_t bytes[WORLD_RESTATEMENT_BYTES]) {
     _Static_assert((int)WORLD_RESTATEMENT_BYTES >= (int)TRANSFER_MOST_BYTES,
                    "any restatement fits");
     transfer to = transfer_writing(bytes, WORLD_RESTATEMENT_BYTES);
-    transfer_restatement(&to, &seat_of(room, user)->user->state, room->things.all);
+    transfer_restatement(&to, &seat_of(world, user)->user->state, world->things.all);
     return to.at;
 }
 
-static transfer begin_objects(surroundings all, uint8_t *bytes, size_t size) {
+static transfer begin_objects(collision_world all, uint8_t *bytes, size_t size) {
     transfer to = transfer_writing(bytes, size);
-    transfer_count(&to, &all.object_count, VICINITY_MAX_OBJECTS);
-    transfer_count(&to, &all.joint_count, VICINITY_MAX_OBJECTS);
+    transfer_count(&to, &all.object_count, QUERY_SET_MAX_OBJECTS);
+    transfer_count(&to, &all.joint_count, QUERY_SET_MAX_OBJECTS);
     return to;
 }
 
-size_t world_write_objects(const world *room, uint8_t *bytes, size_t size) {
-    transfer to = begin_objects(room->things.all, bytes, size);
-    transfer_objects(&to, room->things.all);
+size_t world_write_objects(const world *world, uint8_t *bytes, size_t size) {
+    transfer to = begin_objects(world->things.all, bytes, size);
+    transfer_objects(&to, world->things.all);
     return to.at;
 }
 
-size_t world_write_edit(const world *room, uint32_t slot, uint8_t bytes[WORLD_EDIT_BYTES]) {
-    transfer to = begin_objects(room->things.all, bytes, WORLD_EDIT_BYTES);
-    transfer_count(&to, &slot, VICINITY_MAX_OBJECTS);
-    transfer_edit(&to, room->things.all, slot);
+size_t world_write_edit(const world *world, uint32_t slot, uint8_t bytes[WORLD_EDIT_BYTES]) {
+    transfer to = begin_objects(world->things.all, bytes, WORLD_EDIT_BYTES);
+    transfer_count(&to, &slot, QUERY_SET_MAX_OBJECTS);
+    transfer_edit(&to, world->things.all, slot);
     return to.at;
 }
 
-uint32_t world_object_slot(const world *room, uint32_t id) {
-    return object_labelled(room->things.all, id);
+uint32_t world_object_slot(const world *world, uint32_t id) {
+    return object_labelled(world->things.all, id);
 }
 
-world_item world_view_item(const world *room, uint32_t slot) {
-    const item *known = &room->things.items[slot - 1];
+world_item world_view_item(const world *world, uint32_t slot) {
+    const item *known = &world->things.items[slot - 1];
     return (world_item){item_name(known),
-                        (size_t)(known->source - room->things.loaded->description.objects),
+                        (size_t)(known->source - world->things.loaded->description.objects),
                         known->own_name != NULL};
 }
 
-zone_marks world_object_zones(const world *room, uint32_t slot) {
-    return room->things.items[slot - 1].zones;
+zone_marks world_object_zones(const world *world, uint32_t slot) {
+    return world->things.items[slot - 1].zones;
 }
 
-zone_marks world_user_zones(const world *room, uint32_t user) {
-    return seat_of(room, user)->user->zones;
+zone_marks world_user_zones(const world *world, uint32_t user) {
+    return seat_of(world, user)->user->zones;
 }
 
-bool world_object_in_zone(const world *room, uint32_t slot, uint32_t zone) {
-    return zone_marked(&room->things.items[slot - 1].zones, zone);
+bool world_object_in_zone(const world *world, uint32_t slot, uint32_t zone) {
+    return zone_marked(&world->things.items[slot - 1].zones, zone);
 }
 
-bool world_user_in_zone(const world *room, uint32_t user, uint32_t zone) {
-    return zone_marked(&seat_of(room, user)->user->zones, zone);
+bool world_user_in_zone(const world *world, uint32_t user, uint32_t zone) {
+    return zone_marked(&seat_of(world, user)->user->zones, zone);
 }
 
-uint32_t world_object_count(const world *room) {
-    return room->things.all.object_count;
+uint32_t world_object_count(const world *world) {
+    return world->things.all.object_count;
 }
 
-object_view world_view_object(const world *room, uint32_t object) {
-    return object_show(object_at(room->things.all, object));
+object_view world_view_object(const world *world, uint32_t object) {
+    return object_show(object_at(world->things.all, object));
 }
 
-uint64_t world_object_changed(const world *room, uint32_t object) {
-    return room->things.items[object - 1].changed;
+uint64_t world_object_changed(const world *world, uint32_t object) {
+    return world->things.items[object - 1].changed;
 }
 
-uint64_t world_objects_changed(const world *room) {
-    return room->things.any_changed;
+uint64_t world_objects_changed(const world *world) {
+    return world->things.any_changed;
 }
 
-world_contacts world_take_contacts(world *room) {
-    world_contacts counted = room->contacts;
-    room->contacts = (world_contacts){0};
+world_contacts world_take_contacts(world *world) {
+    world_contacts counted = world->contacts;
+    world->contacts = (world_contacts){0};
     return counted;
 }
 
-world *world_restore(const scene *loaded, const saved_world *saved) {
-    world *room = world_create(loaded);
-    if (!room)
+world *world_restore(const scene *scene, const saved_world *saved) {
+    world *world = world_create(scene);
+    if (!world)
         return NULL;
-    room->tick = saved->tick;
-    room->last_id = saved->last_id;
-    room->things.stamp = room->tick + 1;
-    saving_restore_objects(&room->things, saved->objects, saved->object_count, saved->edited);
-    if (saved->last_object > room->things.last_label)
-        room->things.last_label = saved->last_object;
-    room->things.events.count = 0; // Nothing has happened: this is how it was.
-    return room;
+    world->tick = saved->tick;
+    world->last_id = saved->last_id;
+    world->things.stamp = world->tick + 1;
+    saving_restore_objects(&world->things, saved->objects, saved->object_count, saved->edited);
+    if (saved->last_object > world->things.last_label)
+        world->things.last_label = saved->last_object;
+    world->things.events.count = 0; // Nothing has happened: this is how it was.
+    return world;
 }
 
-uint32_t world_last_id(const world *room) {
-    return room->last_id;
+uint32_t world_last_id(const world *world) {
+    return world->last_id;
 }
 
-uint32_t world_last_object(const world *room) {
-    return room->things.last_label;
+uint32_t world_last_object(const world *world) {
+    return world->things.last_label;
 }
 
 static uint32_t add_within_range(uint32_t id, uint32_t more) {
     return more < UINT32_MAX - id ? id + more : UINT32_MAX;
 }
 
-void world_skip_ids(world *room, uint32_t users, uint32_t objects) {
-    room->last_id = add_within_range(room->last_id, users);
-    room->things.last_label = add_within_range(room->things.last_label, objects);
+void world_skip_ids(world *world, uint32_t users, uint32_t objects) {
+    world->last_id = add_within_range(world->last_id, users);
+    world->things.last_label = add_within_range(world->things.last_label, objects);
 }
 
-bool world_save_object(const world *room, uint32_t object, saved_object *out) {
-    return saving_take_object(&room->things, object, out);
+bool world_save_object(const world *world, uint32_t object, saved_object *out) {
+    return saving_take_object(&world->things, object, out);
 }
 
-saved_stance world_save_stance(const world *room, uint32_t user) {
-    const member *standing = seat_of(room, user)->user;
+saved_stance world_save_stance(const world *world, uint32_t user) {
+    const world_user *standing = seat_of(world, user)->user;
     return standing->spectator ? (saved_stance){0}
-                               : saving_take_stance(&standing->state, room->things.all.baked);
+                               : saving_take_stance(&standing->state, world->things.all.baked);
 }

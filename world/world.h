@@ -13,7 +13,7 @@ typedef struct world world;
 typedef struct {
     bool spectator; // Has an id and no body; inputs only advance `seq`.
     bool ghost;     // Fingers are shown as tracked; grasping works the same.
-} world_member;
+} join_options;
 
 typedef enum {
     WORLD_QUEUED,
@@ -22,20 +22,20 @@ typedef enum {
     WORLD_NO_MEMORY,
 } world_receipt;
 
-// Returns NULL when out of memory. `loaded` must outlive the world.
-world *world_create(const scene *loaded);
-void world_free(world *room);
+// Returns NULL when out of memory. `scene` must outlive the world.
+world *world_create(const scene *scene);
+void world_free(world *world);
 
 // Adds a user at a spawn point and returns their id (from 1, never reused), or 0 when out of
 // memory. Every function below that takes a user id needs one that has joined and not left.
-uint32_t world_join(world *room, world_member joining);
+uint32_t world_join(world *world, join_options joining);
 
 // The same for a user of the world that this one was restored from, who is not in it yet. Returns
 // false when out of memory.
-bool world_rejoin(world *room, uint32_t user, world_member joining, const saved_stance *stance);
+bool world_rejoin(world *world, uint32_t user, join_options joining, const saved_stance *stance);
 
 // Removes a user. What they held is released, with events among those of the next step.
-void world_leave(world *room, uint32_t user);
+void world_leave(world *world, uint32_t user);
 
 // A user who sends nothing, with a link or without, stands as their last input left them, so that
 // their next one goes on exactly as they predicted. After these many seconds of that: their empty
@@ -44,64 +44,64 @@ void world_leave(world *room, uint32_t user);
 enum { WORLD_SILENCE_TO_HIDE = 1, WORLD_SILENCE_TO_YIELD = 2, WORLD_SILENCE_TO_RELEASE = 12 };
 
 // The user's link is lost: waiting inputs are dropped.
-void world_suspend(world *room, uint32_t user);
+void world_suspend(world *world, uint32_t user);
 
 // The user is back on a new connection, whose `seq` starts again from 1.
-void world_resume(world *room, uint32_t user);
+void world_resume(world *world, uint32_t user);
 
 // So many seconds went by, outside of any step, in which the user's inputs could not be taken in.
 // They earn credit, and are no silence.
-void world_excuse(world *room, uint32_t user, double seconds);
+void world_excuse(world *world, uint32_t user, double seconds);
 
 // Copies an input to the user's queue, where it waits for their credit of time.
-world_receipt world_submit(world *room, uint32_t user, const user_input *input);
+world_receipt world_submit(world *world, uint32_t user, const user_input *input);
 
 // Lets `elapsed` seconds of real time pass: applies the inputs that users have credit for, then
 // moves loose objects.
-void world_step(world *room, double elapsed);
+void world_step(world *world, double elapsed);
 
 // Makes what has happened since the last step, or the last call, the current events.
-void world_collect(world *room);
+void world_collect(world *world);
 
 // The events of the last step, in order. Valid until the next call that changes the world.
-const step_event *world_events(const world *room, size_t *count);
+const step_event *world_events(const world *world, size_t *count);
 
 // True when nothing is held or moving, so that a world with no users needs no more steps.
-bool world_at_rest(const world *room);
+bool world_at_rest(const world *world);
 
 // The number of steps so far. It stamps changes: see world_object_changed.
-uint64_t world_tick(const world *room);
+uint64_t world_tick(const world *world);
 
-void world_view_avatar(const world *room, uint32_t user, avatar_view *view);
-void world_view_exact(const world *room, uint32_t user, exact_view *view);
-rig_view world_view_rig(const world *room, uint32_t user);
+void world_view_avatar(const world *world, uint32_t user, avatar_view *view);
+void world_view_exact(const world *world, uint32_t user, exact_view *view);
+rig_view world_view_rig(const world *world, uint32_t user);
 
 // The tick in which a user who predicts was last due a restatement, or 0. That is when they ask
 // for one, after each of their events, and when what lies on their hands changes, but not more
 // often than ten times a second.
-uint64_t world_restated(const world *room, uint32_t user);
+uint64_t world_restated(const world *world, uint32_t user);
 
 // Returns its size. The format is collision/serialize.h's.
 enum { WORLD_RESTATEMENT_BYTES = 24 << 10 };
-size_t world_write_restatement(const world *room, uint32_t user,
+size_t world_write_restatement(const world *world, uint32_t user,
                                uint8_t bytes[WORLD_RESTATEMENT_BYTES]);
 
 // What a client needs besides the baked scene to predict: the counts of objects and joints, then
 // transfer_objects. Returns the size that it takes, and writes no more than `size`.
-size_t world_write_objects(const world *room, uint8_t *bytes, size_t size);
+size_t world_write_objects(const world *world, uint8_t *bytes, size_t size);
 
 // What brings a client's prediction up to date with a slot, after its object was added, removed,
 // moved, locked or unlocked: the same counts, the slot, then transfer_edit. Returns its size.
 enum { WORLD_EDIT_BYTES = 256 };
-size_t world_write_edit(const world *room, uint32_t slot, uint8_t bytes[WORLD_EDIT_BYTES]);
+size_t world_write_edit(const world *world, uint32_t slot, uint8_t bytes[WORLD_EDIT_BYTES]);
 
 // Objects are in slots (item.h), from 1 to the count, and the functions below take those. The view
 // of an empty one has the id 0.
-uint32_t world_object_count(const world *room);
-object_view world_view_object(const world *room, uint32_t object);
+uint32_t world_object_count(const world *world);
+object_view world_view_object(const world *world, uint32_t object);
 
 // The slot of the object with this id, or 0.
-uint32_t world_object_slot(const world *room, uint32_t id);
+uint32_t world_object_slot(const world *world, uint32_t id);
 
 // It lasts until the next change. An empty slot still tells of its last object.
 typedef struct {
@@ -109,25 +109,25 @@ typedef struct {
     size_t source; // Among the description's objects: the one that it is, or is a copy of.
     bool spawned;
 } world_item;
-world_item world_view_item(const world *room, uint32_t slot);
+world_item world_view_item(const world *world, uint32_t slot);
 
 // Zones are numbered from 1. A user is in none before their first input.
-zone_marks world_object_zones(const world *room, uint32_t slot);
-zone_marks world_user_zones(const world *room, uint32_t user);
-bool world_object_in_zone(const world *room, uint32_t slot, uint32_t zone);
-bool world_user_in_zone(const world *room, uint32_t user, uint32_t zone);
+zone_marks world_object_zones(const world *world, uint32_t slot);
+zone_marks world_user_zones(const world *world, uint32_t user);
+bool world_object_in_zone(const world *world, uint32_t slot, uint32_t zone);
+bool world_user_in_zone(const world *world, uint32_t user, uint32_t zone);
 
 // The tick in which the object's view last changed; 0 if it never has.
-uint64_t world_object_changed(const world *room, uint32_t object);
+uint64_t world_object_changed(const world *world, uint32_t object);
 
 // The tick in which any object last changed, so that a resting room need not look at each.
-uint64_t world_objects_changed(const world *room);
+uint64_t world_objects_changed(const world *world);
 
 // Steps of hands' links near something since the last call, by how they were settled.
 typedef struct {
     uint64_t kept, tested;
 } world_contacts;
-world_contacts world_take_contacts(world *room);
+world_contacts world_take_contacts(world *world);
 
 // ---- Saving
 
@@ -140,15 +140,15 @@ typedef struct {
 } saved_world;
 
 // As world_create. Nothing is held in it: what was held falls.
-world *world_restore(const scene *loaded, const saved_world *saved);
+world *world_restore(const scene *scene, const saved_world *saved);
 
 // The last ids that were given to a user, and to a spawned object.
-uint32_t world_last_id(const world *room);
-uint32_t world_last_object(const world *room);
+uint32_t world_last_id(const world *world);
+uint32_t world_last_object(const world *world);
 
 // Counts so many more of each as given out.
-void world_skip_ids(world *room, uint32_t users, uint32_t objects);
+void world_skip_ids(world *world, uint32_t users, uint32_t objects);
 
 // Returns false for an object that is as the scene has it.
-bool world_save_object(const world *room, uint32_t object, saved_object *out);
-saved_stance world_save_stance(const world *room, uint32_t user);
+bool world_save_object(const world *world, uint32_t object, saved_object *out);
+saved_stance world_save_stance(const world *world, uint32_t user);

@@ -4,15 +4,15 @@
 
 #define LEAVING_MARGIN 0.03F
 
-bool zones_open(zone_set *set, const scene *loaded) {
-    const scene_description *description = &loaded->description;
+bool zones_open(zone_set *set, const scene *scene) {
+    const scene_description *description = &scene->description;
     set->count = (uint32_t)description->zone_count;
     set->boxes = calloc(set->count + 1, sizeof(zone_box));
     for (uint32_t i = 0; set->boxes && i < set->count; i++) {
         const source_zone *zone = &description->zones[i];
         vec3 size = {(float)zone->size[0], (float)zone->size[1], (float)zone->size[2]};
         set->boxes[i] =
-            (zone_box){scene_pose(loaded, zone->position, zone->rotation), vec_scale(size, 0.5F)};
+            (zone_box){scene_pose(scene, zone->position, zone->rotation), vec_scale(size, 0.5F)};
     }
     return set->boxes;
 }

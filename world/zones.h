@@ -24,7 +24,7 @@ static inline bool zone_marked(const zone_marks *marks, uint32_t zone) {
 }
 
 // Returns false when out of memory.
-bool zones_open(zone_set *set, const scene *loaded);
+bool zones_open(zone_set *set, const scene *scene);
 void zones_close(zone_set *set);
 
 // The zones that the line from `a` to `b` meets. Those of `before` reach a little further, so that

@@ -7,7 +7,7 @@
 // Longer than inputs may go unanswered.
 #define LONGEST_FLIGHT 3.0F
 
-static void launch(flight_list *flights, surroundings all, uint32_t id, hand_side side) {
+static void launch(flight_list *flights, collision_world all, uint32_t id, hand_side side) {
     flight *place = flights->items;
     for (flight *other = flights->items; other < flights->items + FLIGHT_MOST; other++)
         if (place->object && (!other->object || other->seconds > place->seconds))
@@ -21,7 +21,7 @@ static void launch(flight_list *flights, surroundings all, uint32_t id, hand_sid
 }
 
 // A thing that is dropped onto the user's own palm must not be drawn falling through it.
-static int palms_under(const flight *thrown, surroundings all, const hand hands[HAND_SIDES],
+static int palms_under(const flight *thrown, collision_world all, const hand hands[HAND_SIDES],
                        capsule *links) {
     vec3 middle = cargo_middle(all, thrown->object, thrown->pose);
     int count = 0;
@@ -36,8 +36,8 @@ static int palms_under(const flight *thrown, surroundings all, const hand hands[
     return count;
 }
 
-static void fly(flight *thrown, surroundings all, const hand hands[HAND_SIDES], grid_cache *cache,
-                float dt) {
+static void fly(flight *thrown, collision_world all, const hand hands[HAND_SIDES],
+                grid_cache *cache, float dt) {
     const object_shape *shape = baked_shape(all.baked, object_at(all, thrown->object)->shape);
     vec3 centre = pose_apply(thrown->pose, shape->mass_centre);
     centre = vec_raise(vec_mad(centre, thrown->velocity, dt), -GRAVITY * dt * dt / 2);
@@ -54,10 +54,10 @@ static void fly(flight *thrown, surroundings all, const hand hands[HAND_SIDES], 
                    .centre = shape->centre,
                    .radius = shape->radius,
                    .halts = true};
-    vicinity near;
-    vicinity_gather(&near, all, cargo_middle(all, thrown->object, thrown->pose),
-                    slide_range(&thing, thrown->pose, to), cache);
-    vicinity_remove(&near, thrown->object);
+    query_set near;
+    query_set_gather(&near, all, cargo_middle(all, thrown->object, thrown->pose),
+                     slide_range(&thing, thrown->pose, to), cache);
+    query_set_remove(&near, thrown->object);
     stop_list stops;
     stops.count = 0;
     thrown->pose = slide(&thing, &near, thrown->pose, to, &stops);
@@ -70,7 +70,7 @@ void flights_end(flight_list *flights, uint32_t object) {
         thrown->object = thrown->object == object ? 0 : thrown->object;
 }
 
-void flights_step(flight_list *flights, surroundings all, const hand hands[HAND_SIDES],
+void flights_step(flight_list *flights, collision_world all, const hand hands[HAND_SIDES],
                   const event_list *events, float dt) {
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         const object_state *object =

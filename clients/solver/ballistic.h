@@ -24,7 +24,7 @@ typedef struct {
 } flight_list;
 
 // Starts the flights that a step's events call for, and moves all of them on by that step.
-void flights_step(flight_list *flights, surroundings all, const hand hands[HAND_SIDES],
+void flights_step(flight_list *flights, collision_world all, const hand hands[HAND_SIDES],
                   const event_list *events, float dt);
 
 void flights_end(flight_list *flights, uint32_t object);

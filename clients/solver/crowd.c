@@ -52,7 +52,7 @@ void crowd_close(crowd *users) {
     buffer_free(&users->presences);
 }
 
-void crowd_apply(const crowd *users, surroundings *all) {
+void crowd_apply(const crowd *users, collision_world *all) {
     all->users = (presence *)users->presences.bytes;
     all->user_count = (uint32_t)count_of(users);
 }

@@ -18,4 +18,4 @@ void crowd_forget(crowd *users, uint32_t id);
 void crowd_close(crowd *users);
 
 // Valid until the crowd next changes.
-void crowd_apply(const crowd *users, surroundings *all);
+void crowd_apply(const crowd *users, collision_world *all);

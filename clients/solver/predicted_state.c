@@ -9,8 +9,8 @@
 #define RESTING_GAP 0.003F
 #define LEAST_UPWARD 0.5F
 
-bool draft_fit(draft *version, surroundings shared) {
-    surroundings *all = &version->all;
+bool draft_fit(draft *version, collision_world shared) {
+    collision_world *all = &version->all;
     size_t groups = all->strips ? strips_groups_for(all->object_count) : 0;
     if (!array_lengthen(&all->objects, all->object_count, shared.object_count + 1,
                         sizeof(object_state)) ||
@@ -35,7 +35,7 @@ void draft_copy(draft *to, const draft *from) {
     memcpy(to->all.strips, from->all.strips, strips_groups_for(count) * sizeof(strip_group));
 }
 
-static void bring_passengers(surroundings all, uint32_t carrier, pose before) {
+static void bring_passengers(collision_world all, uint32_t carrier, pose before) {
     pose now = object_at(all, carrier)->pose;
     for (uint32_t id = 0; (id = passengers_next(all, carrier, id));)
         object_move(all, id, passenger_carried(before, now, object_at(all, id)->pose));
@@ -55,15 +55,15 @@ static void note_footing(capsule part, const contact *met, void *context) {
 
 // The server decides this by its simulation, and says so a round trip later. Until then, a drawer
 // would stick at what lies in it.
-static void guess_passengers(surroundings all, uint32_t carrier, grid_cache *cache) {
-    vicinity around;
+static void guess_passengers(collision_world all, uint32_t carrier, grid_cache *cache) {
+    query_set around;
     cargo_gather(&around, all, carrier, object_at(all, carrier)->pose, RESTING_GAP, cache);
     for (uint32_t i = 0; i < around.count; i++) {
         uint32_t id = around.ids[i];
         const object_state *object = object_at(all, id);
         if (!object_is_free(object))
             continue;
-        vicinity near;
+        query_set near;
         cargo_gather(&near, all, id, object->pose, RESTING_GAP, cache);
         footing found = {.carrier = carrier};
         cargo_contacts(&near, id, object->pose, RESTING_GAP, note_footing, &found);
@@ -73,7 +73,7 @@ static void guess_passengers(surroundings all, uint32_t carrier, grid_cache *cac
 }
 
 void draft_step(draft *version, user_cache *cache, const user_input *input, event_list *events) {
-    surroundings all = version->all;
+    collision_world all = version->all;
     uint32_t carried[HAND_SIDES];
     pose before[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {

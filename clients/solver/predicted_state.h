@@ -5,7 +5,7 @@
 
 typedef struct {
     user_state user;
-    surroundings all; // Owns its objects and their index, but not its joints or users.
+    collision_world all; // Owns its objects and their index, but not its joints or users.
 } draft;
 
 // An object that is faster than this has moved on before a hand is where it was last seen, so
@@ -14,7 +14,7 @@ typedef struct {
 
 // Makes room for the objects that `shared` counts, which may be more than before, and takes its
 // scene and joints. All zero is a draft with none. Returns false when out of memory.
-bool draft_fit(draft *version, surroundings shared);
+bool draft_fit(draft *version, collision_world shared);
 void draft_close(draft *version);
 
 // Both were fitted to the same surroundings.

@@ -10,9 +10,9 @@
 
 // Reads the counts of objects and joints, and makes room for them.
 static bool fit(predictor *guess, const baked_scene *baked, transfer *from) {
-    surroundings had = guess->base.all;
-    surroundings shared = {.baked = baked};
-    transfer_count(from, &shared.object_count, VICINITY_MAX_OBJECTS);
+    collision_world had = guess->base.all;
+    collision_world shared = {.baked = baked};
+    transfer_count(from, &shared.object_count, QUERY_SET_MAX_OBJECTS);
     transfer_count(from, &shared.joint_count, shared.object_count);
     if (shared.object_count < had.object_count || shared.joint_count < had.joint_count ||
         !array_lengthen(&guess->joints, had.joint_count, shared.joint_count + 1, sizeof(linkage)) ||
@@ -118,7 +118,7 @@ static bool hear_news(predictor *guess, const packed_receiver *receiver, const p
 // What `base` believes the user to hold stays with the hand, right or wrong, until a restatement
 // settles both. Returns whether anything changed.
 static bool place_objects(predictor *guess) {
-    surroundings all = guess->base.all;
+    collision_world all = guess->base.all;
     uint32_t user = guess->base.user.id;
     bool changed = false;
     for (uint32_t id = 1; id <= all.object_count; id++) {

@@ -29,14 +29,14 @@ void report_points(map_writer *map, const char *key, const baked_scene *baked, c
     writer_coordinates(map, key, numbers, 3 * count);
 }
 
-void report_contact(map_writer *map, surroundings all, const contact *met) {
+void report_contact(map_writer *map, collision_world all, const contact *met) {
     vec3 normal = met->hit.normal;
     report_points(map, "point", all.baked, &met->hit.point, 1);
     writer_floats(map, "normal", (float[]){normal.x, normal.y, normal.z}, 3);
     writer_id(map, "object", object_label(all, met->object));
 }
 
-static void write_object(byte_buffer *out, surroundings all, uint32_t id, pose at) {
+static void write_object(byte_buffer *out, collision_world all, uint32_t id, pose at) {
     object_view view = object_show(object_at(all, id));
     view.pose = at;
     proto_object placed = place_object(view.id, &view, NULL, all.baked->origin);
@@ -80,7 +80,7 @@ static void write_flights(map_writer *map, const predictor *guess) {
     }
 }
 
-static void write_touched(map_writer *map, const char *key, surroundings all, const hand *used) {
+static void write_touched(map_writer *map, const char *key, collision_world all, const hand *used) {
     id_set set = {.count = 0};
     for (int link = 0; link < HAND_JOINTS && used->tracked; link++)
         if (used->proxy.touching >> link & 1)
@@ -117,22 +117,22 @@ void report_view(byte_buffer *out, const predictor *guess) {
 
 void report_ray(byte_buffer *out, const predictor *guess, const double from[3], vec3 direction,
                 float range) {
-    surroundings all = guess->shown->all;
-    vicinity near;
-    vicinity_start(&near, all, baked_statics(all.baked, LAYER_FINE));
+    collision_world all = guess->shown->all;
+    query_set near;
+    query_set_start(&near, all, baked_statics(all.baked, LAYER_FINE));
     for (uint32_t id = 1; id <= all.object_count; id++)
         if (object_at(all, id)->solid && object_at(all, id)->holder != guess->shown->user.id)
-            vicinity_add(&near, id);
+            query_set_add(&near, id);
     contact hits[2];
     map_writer map = writer_map(out);
-    if (vicinity_line(&near, baked_from_world(all.baked, from), direction, range, 0, hits) & 1) {
+    if (query_set_line(&near, baked_from_world(all.baked, from), direction, range, 0, hits) & 1) {
         report_contact(&map, all, &hits[0]);
         writer_float(&map, "distance", hits[0].hit.distance);
     }
 }
 
 void report_teleport(byte_buffer *out, predictor *guess, const double to[3]) {
-    surroundings all = guess->shown->all;
+    collision_world all = guess->shown->all;
     rig trial = guess->shown->user.rig;
     trial.teleport_wait = 0;
     user_input input = {.head = {pose_unapply(trial.frame, trial.tracked_head), QUAT_IDENTITY},

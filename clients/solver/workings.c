@@ -94,7 +94,7 @@ static void write_segments(map_writer *map, const baked_scene *baked, const rig 
 }
 
 static void write_hand(map_writer *map, const predictor *guess, hand_side side) {
-    surroundings all = guess->shown->all;
+    collision_world all = guess->shown->all;
     const hand *used = &guess->shown->user.hands[side];
     writer_key(map, names_of_hands[side]);
     map_writer entry = writer_map(map->out);

@@ -16,7 +16,7 @@ static region box_of(const object_shape *shape, quat rotation, vec3 centre) {
                         1e-4F * shape->radius);
 }
 
-void object_move(surroundings all, uint32_t id, pose to) {
+void object_move(collision_world all, uint32_t id, pose to) {
     object_state *object = object_at(all, id);
     const object_shape *shape = baked_shape(all.baked, object->shape);
     vec3 centre = pose_apply(to, shape->centre);
@@ -30,7 +30,7 @@ void object_move(surroundings all, uint32_t id, pose to) {
     object->box = box_of(shape, to.rotation, object->centre);
 }
 
-uint32_t object_labelled(surroundings all, uint32_t label) {
+uint32_t object_labelled(collision_world all, uint32_t label) {
     if (label <= all.object_count) // Those of the scene are labelled by their place.
         return object_label(all, label) == label ? label : 0;
     for (uint32_t id = all.object_count; id > 0; id--)
@@ -48,51 +48,52 @@ static bool capsule_reaches(const object_state *object, capsule probe) {
     return within(object, capsule_nearest(probe, object->centre), probe.radius);
 }
 
-static contact contact_from(pose frame, surface_hit local, uint32_t id) {
+static contact contact_from(pose frame, mesh_hit local, uint32_t id) {
     local.point = pose_apply(frame, local.point);
     local.normal = quat_rotate(frame.rotation, local.normal);
     return (contact){local, id};
 }
 
-static bool nearest_on(const surroundings *all, uint32_t id, const capsule *probe, contact *found) {
+static bool nearest_on(const collision_world *all, uint32_t id, const capsule *probe,
+                       contact *found) {
     const object_state *object = object_at(*all, id);
-    surface mesh = object_surface(*all, id);
-    surface_hit hit;
-    if (!surface_nearest(&mesh, capsule_in(object->pose, *probe), found ? &hit : NULL))
+    mesh_bvh mesh = object_surface(*all, id);
+    mesh_hit hit;
+    if (!bvh_nearest(&mesh, capsule_in(object->pose, *probe), found ? &hit : NULL))
         return false;
     if (found)
         *found = contact_from(object->pose, hit, id);
     return true;
 }
 
-bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found) {
+bool object_nearest(collision_world all, uint32_t id, capsule probe, contact *found) {
     return region_overlaps(object_at(all, id)->box, capsule_box(&probe)) &&
            nearest_on(&all, id, &probe, found);
 }
 
-void vicinity_of_object(vicinity *near, surroundings all, uint32_t id) {
-    vicinity_start(near, all, (surface){0});
-    vicinity_add(near, id);
+void query_set_of_object(query_set *near, collision_world all, uint32_t id) {
+    query_set_start(near, all, (mesh_bvh){0});
+    query_set_add(near, id);
 }
 
-void vicinity_add_barriers(vicinity *near, capsule probe) {
-    const surroundings *all = &near->all;
+void query_set_add_barriers(query_set *near, capsule probe) {
+    const collision_world *all = &near->all;
     for (uint32_t i = 0; i < all->joint_count; i++) {
         const object_state *object = object_at(*all, all->joints[i].object);
         if (object->solid && capsule_reaches(object, probe))
-            vicinity_add(near, all->joints[i].object);
+            query_set_add(near, all->joints[i].object);
     }
 }
 
-void vicinity_of_barriers(vicinity *near, surroundings all, surface statics, capsule probe) {
-    vicinity_start(near, all, statics);
-    vicinity_add_barriers(near, probe);
+void query_set_of_barriers(query_set *near, collision_world all, mesh_bvh statics, capsule probe) {
+    query_set_start(near, all, statics);
+    query_set_add_barriers(near, probe);
 }
 
-void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius,
-                     grid_cache *cache) {
-    vicinity_start(near, all,
-                   grid_query(all.baked, LAYER_FINE, region_around(centre, centre, radius), cache));
+void query_set_gather(query_set *near, collision_world all, vec3 centre, float radius,
+                      grid_cache *cache) {
+    query_set_start(
+        near, all, grid_query(all.baked, LAYER_FINE, region_around(centre, centre, radius), cache));
     strip_span span = strips_span(centre, radius);
     for (uint32_t first = 0; first < all.object_count; first += STRIP_GROUP) {
         uint64_t left = all.strips ? strips_find(&all.strips[first / STRIP_GROUP], span) : ~0ULL;
@@ -101,12 +102,12 @@ void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius
             if (i >= all.object_count)
                 break;
             if (within(&all.objects[i], centre, radius) && all.objects[i].solid)
-                vicinity_add(near, i + 1);
+                query_set_add(near, i + 1);
         }
     }
 }
 
-bool vicinity_remove(vicinity *near, uint32_t id) {
+bool query_set_remove(query_set *near, uint32_t id) {
     for (uint32_t i = 0; i < near->count; i++) {
         if (near->ids[i] == id) {
             near->ids[i] = near->ids[--near->count];
@@ -116,51 +117,51 @@ bool vicinity_remove(vicinity *near, uint32_t id) {
     return false;
 }
 
-void vicinity_add(vicinity *near, uint32_t id) {
+void query_set_add(query_set *near, uint32_t id) {
     near->ids[near->count++] = (uint16_t)id;
 }
 
-uint32_t vicinity_stamp(const vicinity *near) {
+uint32_t query_set_stamp(const query_set *near) {
     uint32_t stamp = 0;
     for (uint32_t i = 0; i < near->count; i++) {
         uint32_t id = near->ids[i];
         uint32_t mixed =
-            (object_at(near->all, id)->moves * VICINITY_MAX_OBJECTS + id) * 0x9E3779B1U;
+            (object_at(near->all, id)->moves * QUERY_SET_MAX_OBJECTS + id) * 0x9E3779B1U;
         stamp += mixed ^ mixed >> 15;
     }
     return stamp;
 }
 
 // The ray is cast in the object's frame, so that its triangles never need moving.
-static bool sweep_on(const vicinity *near, uint32_t id, const capsule_move *move,
-                     surface_hit *local) {
+static bool sweep_on(const query_set *near, uint32_t id, const capsule_move *move,
+                     mesh_hit *local) {
     matrix frame = matrix_of(object_at(near->all, id)->pose);
-    surface mesh = object_surface(near->all, id);
+    mesh_bvh mesh = object_surface(near->all, id);
     capsule_move inside = {{matrix_unapply(&frame, move->from.a),
                             matrix_unapply(&frame, move->from.b), move->from.radius},
                            matrix_unapply(&frame, move->to_a),
                            matrix_unapply(&frame, move->to_b)};
-    return surface_sweep_move(&mesh, &inside, near->skin, local);
+    return bvh_sweep_move(&mesh, &inside, near->skin, local);
 }
 
-bool vicinity_stops(const vicinity *near, const capsule_move *move) {
+bool query_set_stops(const query_set *near, const capsule_move *move) {
     region swept = capsule_move_box(move, near->skin);
     for (uint32_t i = 0; i < near->count; i++)
         if (region_overlaps(object_at(near->all, near->ids[i])->box, swept) &&
             sweep_on(near, near->ids[i], move, NULL))
             return true;
-    return surface_sweep_move(&near->statics, move, near->skin, NULL);
+    return bvh_sweep_move(&near->statics, move, near->skin, NULL);
 }
 
-bool vicinity_sweep_move(const vicinity *near, const capsule_move *move, contact *found) {
+bool query_set_sweep_move(const query_set *near, const capsule_move *move, contact *found) {
     found->object = 0;
-    bool stopped = surface_sweep_move(&near->statics, move, near->skin, &found->hit);
+    bool stopped = bvh_sweep_move(&near->statics, move, near->skin, &found->hit);
     if (near->count == 0)
         return stopped;
     region swept = capsule_move_box(move, near->skin);
     for (uint32_t i = 0; i < near->count; i++) {
         const object_state *object = object_at(near->all, near->ids[i]);
-        surface_hit hit;
+        mesh_hit hit;
         if (region_overlaps(object->box, swept) && sweep_on(near, near->ids[i], move, &hit) &&
             (!stopped || hit.t < found->hit.t)) {
             *found = contact_from(object->pose, hit, near->ids[i]);
@@ -170,9 +171,9 @@ bool vicinity_sweep_move(const vicinity *near, const capsule_move *move, contact
     return stopped;
 }
 
-bool vicinity_nearest_to(const vicinity *near, const capsule *probe, contact *found) {
+bool query_set_nearest_to(const query_set *near, const capsule *probe, contact *found) {
     found->object = 0;
-    bool any = surface_nearest_to(&near->statics, probe, &found->hit);
+    bool any = bvh_nearest_to(&near->statics, probe, &found->hit);
     region reach = capsule_box(probe);
     for (uint32_t i = 0; i < near->count; i++) {
         if (region_overlaps(object_at(near->all, near->ids[i])->box, reach)) {
@@ -183,18 +184,18 @@ bool vicinity_nearest_to(const vicinity *near, const capsule *probe, contact *fo
     return any;
 }
 
-unsigned vicinity_line(const vicinity *near, vec3 origin, vec3 direction, float forward,
-                       float backward, contact *found) {
-    surface_hit hits[2];
-    unsigned ways = surface_line(&near->statics, origin, direction, forward, backward, hits);
+unsigned query_set_line(const query_set *near, vec3 origin, vec3 direction, float forward,
+                        float backward, contact *found) {
+    mesh_hit hits[2];
+    unsigned ways = bvh_line(&near->statics, origin, direction, forward, backward, hits);
     found[0] = (contact){hits[0], 0};
     found[1] = (contact){hits[1], 0};
     for (uint32_t i = 0; i < near->count; i++) {
         pose frame = object_at(near->all, near->ids[i])->pose;
-        surface mesh = object_surface(near->all, near->ids[i]);
-        unsigned nearer = surface_line(&mesh, pose_unapply(frame, origin),
-                                       quat_rotate(quat_inverse(frame.rotation), direction),
-                                       found[0].hit.distance, found[1].hit.distance, hits);
+        mesh_bvh mesh = object_surface(near->all, near->ids[i]);
+        unsigned nearer = bvh_line(&mesh, pose_unapply(frame, origin),
+                                   quat_rotate(quat_inverse(frame.rotation), direction),
+                                   found[0].hit.distance, found[1].hit.distance, hits);
         for (int way = 0; way < 2; way++)
             if (nearer >> way & 1)
                 found[way] = contact_from(frame, hits[way], near->ids[i]);
@@ -203,14 +204,13 @@ unsigned vicinity_line(const vicinity *near, vec3 origin, vec3 direction, float 
     return ways;
 }
 
-bool vicinity_overlaps(const vicinity *near, capsule probe) {
-    if (surface_overlaps(&near->statics, probe))
+bool query_set_overlaps(const query_set *near, capsule probe) {
+    if (bvh_overlaps(&near->statics, probe))
         return true;
     for (uint32_t i = 0; i < near->count; i++) {
         const object_state *object = object_at(near->all, near->ids[i]);
-        surface mesh = object_surface(near->all, near->ids[i]);
-        if (capsule_reaches(object, probe) &&
-            surface_overlaps(&mesh, capsule_in(object->pose, probe)))
+        mesh_bvh mesh = object_surface(near->all, near->ids[i]);
+        if (capsule_reaches(object, probe) && bvh_overlaps(&mesh, capsule_in(object->pose, probe)))
             return true;
     }
     return false;

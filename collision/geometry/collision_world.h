@@ -5,7 +5,7 @@
 #include "collision/geometry/grid.h"
 #include "collision/geometry/tolerance.h"
 
-enum { VICINITY_MAX_OBJECTS = 4096 };
+enum { QUERY_SET_MAX_OBJECTS = 4096 };
 
 // An object that its author wedged into something passes through that until it is clear.
 typedef enum {
@@ -58,25 +58,25 @@ typedef struct {
 typedef struct {
     const baked_scene *baked;
     object_state *objects;
-    uint32_t object_count; // At most VICINITY_MAX_OBJECTS.
+    uint32_t object_count; // At most QUERY_SET_MAX_OBJECTS.
     const linkage *joints;
     uint32_t joint_count;
     presence *users;
     uint32_t user_count;
     strip_group *strips; // An index that object_move keeps up, or NULL. It changes no result.
-} surroundings;
+} collision_world;
 
 typedef struct {
-    surroundings all;
-    surface statics;
+    collision_world all;
+    mesh_bvh statics;
     float skin; // Of sweeps: the fine one, unless it is changed.
     uint32_t count;
-    uint16_t ids[VICINITY_MAX_OBJECTS];
-} vicinity;
+    uint16_t ids[QUERY_SET_MAX_OBJECTS];
+} query_set;
 
 // A hit in scene space, on an object or (0) on the static scene.
 typedef struct {
-    surface_hit hit;
+    mesh_hit hit;
     uint32_t object;
 } contact;
 
@@ -87,82 +87,82 @@ static inline vec3 capsule_nearest(capsule link, vec3 point) {
     return vec_mad(link.a, along, clamp_f(share, 0, 1));
 }
 
-static inline object_state *object_at(surroundings all, uint32_t id) {
+static inline object_state *object_at(collision_world all, uint32_t id) {
     return &all.objects[id - 1];
 }
 
 // 0 for 0.
-static inline uint32_t object_label(surroundings all, uint32_t id) {
+static inline uint32_t object_label(collision_world all, uint32_t id) {
     return id ? object_at(all, id)->label : 0;
 }
 
 // The object with this label, or 0.
-uint32_t object_labelled(surroundings all, uint32_t label);
+uint32_t object_labelled(collision_world all, uint32_t label);
 
 // Whether it would fall, or give way to a push.
 static inline bool object_is_free(const object_state *object) {
     return !object->joint && !object->socket && !object->holder && !object->locked;
 }
 
-static inline bool object_rides_on(surroundings all, uint32_t id, uint32_t carrier) {
+static inline bool object_rides_on(collision_world all, uint32_t id, uint32_t carrier) {
     return object_at(all, id)->carrier == carrier && !object_at(all, id)->holder;
 }
 
-INLINE_IF_NATIVE surface object_surface(surroundings all, uint32_t id) {
+INLINE_IF_NATIVE mesh_bvh object_surface(collision_world all, uint32_t id) {
     return baked_surface(all.baked, baked_shape(all.baked, object_at(all, id)->shape)->root);
 }
 
-void object_move(surroundings all, uint32_t id, pose to);
+void object_move(collision_world all, uint32_t id, pose to);
 
-// As surface_nearest, for one object and in scene space. With no `found`, as surface_overlaps.
-bool object_nearest(surroundings all, uint32_t id, capsule probe, contact *found);
+// As bvh_nearest, for one object and in scene space. With no `found`, as bvh_overlaps.
+bool object_nearest(collision_world all, uint32_t id, capsule probe, contact *found);
 
 // Begins with these triangles and no object.
-static inline void vicinity_start(vicinity *near, surroundings all, surface statics) {
+static inline void query_set_start(query_set *near, collision_world all, mesh_bvh statics) {
     near->all = all;
     near->statics = statics;
     near->skin = FINE_SKIN;
     near->count = 0;
 }
 
-static inline bool vicinity_is_empty(const vicinity *near) {
+static inline bool query_set_is_empty(const query_set *near) {
     return near->statics.top_count == 0 && near->count == 0;
 }
 
 // One object and nothing else.
-void vicinity_of_object(vicinity *near, surroundings all, uint32_t id);
+void query_set_of_object(query_set *near, collision_world all, uint32_t id);
 
 // These triangles, with the jointed objects that `probe` may reach: what bodies, heads and
 // teleports meet.
-void vicinity_of_barriers(vicinity *near, surroundings all, surface statics, capsule probe);
-void vicinity_add_barriers(vicinity *near, capsule probe);
+void query_set_of_barriers(query_set *near, collision_world all, mesh_bvh statics, capsule probe);
+void query_set_add_barriers(query_set *near, capsule probe);
 
 // Collects what lies within `radius` of `centre`.
-void vicinity_gather(vicinity *near, surroundings all, vec3 centre, float radius,
-                     grid_cache *cache);
+void query_set_gather(query_set *near, collision_world all, vec3 centre, float radius,
+                      grid_cache *cache);
 
 // Takes an object out, and returns whether it was there.
-bool vicinity_remove(vicinity *near, uint32_t id);
-void vicinity_add(vicinity *near, uint32_t id);
+bool query_set_remove(query_set *near, uint32_t id);
+void query_set_add(query_set *near, uint32_t id);
 
 // Changes when an object comes near, leaves or moves.
-uint32_t vicinity_stamp(const vicinity *near);
+uint32_t query_set_stamp(const query_set *near);
 
 // As the queries of surface.h, over all that is near.
-bool vicinity_sweep_move(const vicinity *near, const capsule_move *move, contact *found);
-bool vicinity_nearest_to(const vicinity *near, const capsule *probe, contact *found);
-unsigned vicinity_line(const vicinity *near, vec3 origin, vec3 direction, float forward,
-                       float backward, contact *found);
-bool vicinity_overlaps(const vicinity *near, capsule probe);
+bool query_set_sweep_move(const query_set *near, const capsule_move *move, contact *found);
+bool query_set_nearest_to(const query_set *near, const capsule *probe, contact *found);
+unsigned query_set_line(const query_set *near, vec3 origin, vec3 direction, float forward,
+                        float backward, contact *found);
+bool query_set_overlaps(const query_set *near, capsule probe);
 
 // Whether a sweep would be stopped, which is quicker to tell than where.
-bool vicinity_stops(const vicinity *near, const capsule_move *move);
+bool query_set_stops(const query_set *near, const capsule_move *move);
 
-static inline bool vicinity_sweep(const vicinity *near, capsule from, vec3 to_a, vec3 to_b,
-                                  contact *found) {
-    return vicinity_sweep_move(near, &(capsule_move){from, to_a, to_b}, found);
+static inline bool query_set_sweep(const query_set *near, capsule from, vec3 to_a, vec3 to_b,
+                                   contact *found) {
+    return query_set_sweep_move(near, &(capsule_move){from, to_a, to_b}, found);
 }
 
-static inline bool vicinity_nearest(const vicinity *near, capsule probe, contact *found) {
-    return vicinity_nearest_to(near, &probe, found);
+static inline bool query_set_nearest(const query_set *near, capsule probe, contact *found) {
+    return query_set_nearest_to(near, &probe, found);
 }

@@ -57,8 +57,8 @@ void grid_fill(const baked_scene *baked, layer_mask layer, region space, uint32_
     cache->overflowed = !cache_fill(baked, layer, most_entries, cache);
 }
 
-surface grid_surface(const baked_scene *baked, layer_mask layer, const grid_cache *cache) {
-    surface near = baked_statics(baked, layer);
+mesh_bvh grid_surface(const baked_scene *baked, layer_mask layer, const grid_cache *cache) {
+    mesh_bvh near = baked_statics(baked, layer);
     if (!cache->overflowed) {
         near.tops = cache->tops;
         near.top_count = (cache->count + PACKET_SIZE - 1) / PACKET_SIZE;
@@ -66,7 +66,7 @@ surface grid_surface(const baked_scene *baked, layer_mask layer, const grid_cach
     return near;
 }
 
-surface grid_query(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache) {
+mesh_bvh grid_query(const baked_scene *baked, layer_mask layer, region space, grid_cache *cache) {
     if (!cache->filled || !region_contains(cache->covered, space))
         grid_fill(baked, layer, region_around(space.low, space.high, CACHE_MARGIN), MOST_ENTRIES,
                   cache);

@@ -4,16 +4,16 @@
 #include "collision/geometry/mesh_bvh.h"
 
 typedef struct {
-    bool (*sweep)(const surface *, const capsule_move *, float, surface_hit *);
+    bool (*sweep)(const mesh_bvh *, const capsule_move *, float, mesh_hit *);
     // With no hit to fill in, stops at the first triangle within the radius.
-    bool (*nearest)(const surface *, const capsule *, surface_hit *);
-    float (*clearance)(const surface *, const capsule *);
-    bool (*may_enter)(const surface *, capsule, slab);
-    unsigned (*line)(const surface *, vec3, vec3, float, float, surface_hit *);
-    unsigned (*plumb)(const surface *, vec3, float, surface_hit *, surface_hit *);
-    bool (*ground)(const surface *, footprint, float *);
-    bool (*visit)(const surface *, capsule, packet_visitor *, void *);
-    uint32_t (*narrow)(const surface *, region, box_node *, uint32_t);
+    bool (*nearest)(const mesh_bvh *, const capsule *, mesh_hit *);
+    float (*clearance)(const mesh_bvh *, const capsule *);
+    bool (*may_enter)(const mesh_bvh *, capsule, slab);
+    unsigned (*line)(const mesh_bvh *, vec3, vec3, float, float, mesh_hit *);
+    unsigned (*plumb)(const mesh_bvh *, vec3, float, mesh_hit *, mesh_hit *);
+    bool (*ground)(const mesh_bvh *, footprint, float *);
+    bool (*visit)(const mesh_bvh *, capsule, packet_visitor *, void *);
+    uint32_t (*narrow)(const mesh_bvh *, region, box_node *, uint32_t);
     const char *name;
 } kernel;
 

@@ -9,7 +9,7 @@
 
 #include "collision/geometry/upright.h"
 
-enum { PACKET_SIZE = 8, SURFACE_MAX_DEPTH = 48 };
+enum { PACKET_SIZE = 8, BVH_MAX_DEPTH = 48 };
 
 // Eight triangles side by side. Spare lanes repeat the first.
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
     uint32_t top_count;
     const box_node *nodes;
     const packet *packets;
-} surface;
+} mesh_bvh;
 
 // A sphere has a == b.
 typedef struct {
@@ -62,36 +62,35 @@ typedef struct {
     vec3 point;        // On the triangle.
     vec3 normal;       // Unit, from the triangle toward what was cast.
     uint32_t triangle; // PACKET_SIZE * packet + lane.
-} surface_hit;
+} mesh_hit;
 
 // Moves the ends of `from` straight to `to_a` and `to_b`. Returns false if the axis never comes
 // nearer to a triangle than the radius. Otherwise `hit` is the first contact, between a quarter and
 // half of `skin` short of touching. A triangle that is nearer than the radius at the start stops
 // only a motion toward it, and one that the axis already crosses stops nothing. `hit` may be NULL.
-bool surface_sweep_move(const surface *mesh, const capsule_move *move, float skin,
-                        surface_hit *hit);
+bool bvh_sweep_move(const mesh_bvh *mesh, const capsule_move *move, float skin, mesh_hit *hit);
 
 // A capsule that is passed by value is copied in wider pieces than it was written in, which stalls
 // the processor. So the frequent queries take pointers, behind wrappers that are inlined.
-static inline bool surface_sweep(const surface *mesh, capsule from, vec3 to_a, vec3 to_b,
-                                 float skin, surface_hit *hit) {
-    return surface_sweep_move(mesh, &(capsule_move){from, to_a, to_b}, skin, hit);
+static inline bool bvh_sweep(const mesh_bvh *mesh, capsule from, vec3 to_a, vec3 to_b, float skin,
+                             mesh_hit *hit) {
+    return bvh_sweep_move(mesh, &(capsule_move){from, to_a, to_b}, skin, hit);
 }
 
 // The triangle nearest to the axis, if any is within the radius. The distance is 0 for a crossing.
-bool surface_nearest_to(const surface *mesh, const capsule *probe, surface_hit *hit);
+bool bvh_nearest_to(const mesh_bvh *mesh, const capsule *probe, mesh_hit *hit);
 
-static inline bool surface_nearest(const surface *mesh, capsule probe, surface_hit *hit) {
-    return surface_nearest_to(mesh, &probe, hit);
+static inline bool bvh_nearest(const mesh_bvh *mesh, capsule probe, mesh_hit *hit) {
+    return bvh_nearest_to(mesh, &probe, hit);
 }
 
 // Whether any triangle is within the radius of the axis.
-static inline bool surface_overlaps(const surface *mesh, capsule probe) {
-    return surface_nearest_to(mesh, &probe, NULL);
+static inline bool bvh_overlaps(const mesh_bvh *mesh, capsule probe) {
+    return bvh_nearest_to(mesh, &probe, NULL);
 }
 
 // A quick lower bound on the distance from the axis to any triangle, up to the radius.
-float surface_clearance(const surface *mesh, const capsule *probe);
+float bvh_clearance(const mesh_bvh *mesh, const capsule *probe);
 
 // The space between two parallel planes, at these heights along `normal` over the probe's end a.
 typedef struct {
@@ -100,17 +99,16 @@ typedef struct {
 } slab;
 
 // A quick test that is true at least whenever a triangle enters the part of a capsule in a slab.
-bool surface_may_enter(const surface *mesh, capsule probe, slab layer);
+bool bvh_may_enter(const mesh_bvh *mesh, capsule probe, slab layer);
 
 // Casts a ray each way from `origin`: hits[0] along the unit `direction`, up to `forward`, and
 // hits[1] against it, up to `backward`. Bit i of the result says that hits[i] is set; if not, it
 // has only the distance that was given.
-unsigned surface_line(const surface *mesh, vec3 origin, vec3 direction, float forward,
-                      float backward, surface_hit hits[2]);
+unsigned bvh_line(const mesh_bvh *mesh, vec3 origin, vec3 direction, float forward, float backward,
+                  mesh_hit hits[2]);
 
 // The same along +Y, for `length` each way, and quicker.
-unsigned surface_plumb(const surface *mesh, vec3 origin, float length, surface_hit *up,
-                       surface_hit *down);
+unsigned bvh_plumb(const mesh_bvh *mesh, vec3 origin, float length, mesh_hit *up, mesh_hit *down);
 
 // A ball lowered onto the ground at (x, z).
 typedef struct {
@@ -121,16 +119,16 @@ typedef struct {
 
 // The highest ground under a footprint: the height at (x, z) of a face that the ball lies on, and
 // that rounded off by the ball beyond an edge.
-bool surface_ground(const surface *mesh, footprint foot, float *height);
+bool bvh_ground(const mesh_bvh *mesh, footprint foot, float *height);
 
 // Calls `visit` for at least every packet that has a triangle within the capsule, until it
 // returns false. Returns whether it never did.
 typedef bool packet_visitor(const packet *triangles, void *context);
-bool surface_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context);
+bool bvh_visit(const mesh_bvh *mesh, capsule probe, packet_visitor *visit, void *context);
 
 // Lists in `tops` at least every packet that has a triangle in `space`, and returns how many. It
 // gives up, and returns one more than `most`, when they are more than that.
-uint32_t surface_narrow(const surface *mesh, region space, box_node *tops, uint32_t most);
+uint32_t bvh_narrow(const mesh_bvh *mesh, region space, box_node *tops, uint32_t most);
 
 static inline vec3 packet_corner(const packet *triangles, unsigned lane, unsigned corner) {
     const float(*axes)[PACKET_SIZE] = triangles->corner[corner];

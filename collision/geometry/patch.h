@@ -12,9 +12,9 @@ typedef struct {
 } patch;
 
 // `mesh` has at least the triangles in `covered`.
-static inline void patch_fill(patch *part, const surface *mesh, region covered) {
+static inline void patch_fill(patch *part, const mesh_bvh *mesh, region covered) {
     part->covered = covered;
-    part->count = surface_narrow(mesh, covered, part->tops, PATCH_NODES * PACKET_SIZE);
+    part->count = bvh_narrow(mesh, covered, part->tops, PATCH_NODES * PACKET_SIZE);
 }
 
 static inline bool patch_fits(const patch *part) {
@@ -23,7 +23,7 @@ static inline bool patch_fits(const patch *part) {
 
 // Makes the surface that the patch was filled from as small as it can, for queries within its
 // region.
-static inline void patch_apply(const patch *part, surface *mesh) {
+static inline void patch_apply(const patch *part, mesh_bvh *mesh) {
     if (patch_fits(part)) {
         mesh->tops = part->tops;
         mesh->top_count = (part->count + PACKET_SIZE - 1) / PACKET_SIZE;

@@ -79,7 +79,7 @@ static void add_passenger_stop(capsule part, const contact *met, void *context) 
     add_stop(context, part, met);
 }
 
-static const vicinity *for_cargo(const mover *thing, const vicinity *near, vicinity *wider) {
+static const query_set *for_cargo(const mover *thing, const query_set *near, query_set *wider) {
     for (int i = 0; i < thing->passed_count; i++) {
         uint32_t id = thing->passed[i];
         if (!id || id == thing->cargo || object_rides_on(near->all, id, thing->cargo))
@@ -87,16 +87,16 @@ static const vicinity *for_cargo(const mover *thing, const vicinity *near, vicin
         if (near != wider)
             *wider = *near;
         near = wider;
-        vicinity_add(wider, id);
+        query_set_add(wider, id);
     }
     return near;
 }
 
-static bool cargo_is_clear(attempt *current, const vicinity *near, pose from) {
+static bool cargo_is_clear(attempt *current, const query_set *near, pose from) {
     const mover *thing = current->thing;
     pose to = pose_compose(current->candidate, thing->cargo_pose);
     from = pose_compose(from, thing->cargo_pose);
-    vicinity wider;
+    query_set wider;
     near = for_cargo(thing, near, &wider);
     bool stopped = cargo_sweep(near, thing->cargo, from, to, add_cargo_stop, current);
     stopped |= cargo_sweep_capsules(near->all, thing->cargo, from, to, thing->obstacles,
@@ -113,7 +113,7 @@ static bool cargo_is_clear(attempt *current, const vicinity *near, pose from) {
            !cargo_cuts(near, thing->cargo, to);
 }
 
-static bool sweep_is_clear(attempt *current, const vicinity *near, pose from) {
+static bool sweep_is_clear(attempt *current, const query_set *near, pose from) {
     const mover *thing = current->thing;
     matrix start = matrix_of(from);
     matrix end = matrix_of(current->candidate);
@@ -130,7 +130,7 @@ static bool sweep_is_clear(attempt *current, const vicinity *near, pose from) {
         move.to_b = matrix_apply(&end, link.b);
         move.from.radius = link.radius;
         contact met;
-        if (vicinity_sweep_move(near, &move, &met)) {
+        if (query_set_sweep_move(near, &move, &met)) {
             add_stop(current, link, &met);
             clear = false;
         }
@@ -214,7 +214,7 @@ static pose between(const mover *thing, pose from, pose to, float share) {
     return (pose){vec_sub(centre, quat_rotate(rotation, thing->centre)), rotation};
 }
 
-static pose slide_once(attempt *current, const vicinity *near, pose from, pose to) {
+static pose slide_once(attempt *current, const query_set *near, pose from, pose to) {
     const mover *thing = current->thing;
     current->candidate = to;
     vec3 centre = pose_apply(from, thing->centre);
@@ -248,7 +248,7 @@ static pose slide_once(attempt *current, const vicinity *near, pose from, pose t
     return from;
 }
 
-static pose slide_in_parts(attempt *current, const vicinity *near, pose from, pose to) {
+static pose slide_in_parts(attempt *current, const query_set *near, pose from, pose to) {
     int parts = parts_of(current->thing, from, to);
     pose at = from;
     for (int part = 1; part < parts; part++) {
@@ -262,10 +262,10 @@ static pose slide_in_parts(attempt *current, const vicinity *near, pose from, po
 }
 
 // The passengers will have moved on too, so they stop nothing, and their stops are not handed back.
-static pose slide_laden(attempt *current, const vicinity *near, pose from, pose to) {
+static pose slide_laden(attempt *current, const query_set *near, pose from, pose to) {
     stop_list *stops = current->stops;
     uint32_t carrier = current->thing->cargo;
-    vicinity others = *near;
+    query_set others = *near;
     passengers_remove(&others, carrier);
     for (int i = stops->count; i-- > 0;)
         if (stops->items[i].object && object_rides_on(near->all, stops->items[i].object, carrier))
@@ -277,7 +277,7 @@ static pose slide_laden(attempt *current, const vicinity *near, pose from, pose 
     return end;
 }
 
-pose slide(const mover *thing, const vicinity *near, pose from, pose to, stop_list *stops) {
+pose slide(const mover *thing, const query_set *near, pose from, pose to, stop_list *stops) {
     attempt current = {.thing = thing, .stops = stops, .start = from};
     bool laden = thing->cargo && object_at(near->all, thing->cargo)->passengers;
     return (laden ? slide_laden : slide_in_parts)(&current, near, from, to);

@@ -18,7 +18,7 @@ enum { MOST_AIMS = 3 };
 
 typedef struct {
     proxy *hand;
-    const vicinity *near;
+    const query_set *near;
     const hand_form *target;
     matrix palm;
     int tip;
@@ -28,7 +28,7 @@ typedef struct {
 
 // It leaves `next` unset but for the wrist, since clearing that would cost as much as a short
 // sweep.
-static void start_bending(bending *bend, proxy *hand, const vicinity *near, int finger) {
+static void start_bending(bending *bend, proxy *hand, const query_set *near, int finger) {
     bend->hand = hand;
     bend->near = near;
     bend->palm = matrix_of(hand->form.palm);
@@ -37,7 +37,7 @@ static void start_bending(bending *bend, proxy *hand, const vicinity *near, int 
 }
 
 // The share of its motion after which a link rests on the plane of a contact; 1 if it never does.
-static float share_before(const capsule_move *move, const surface_hit *hit) {
+static float share_before(const capsule_move *move, const mesh_hit *hit) {
     capsule from = move->from;
     float share = 1;
     for (int end = 0; end < 2; end++) {
@@ -96,7 +96,7 @@ static float free_share(const bending *bend, int first, const capsule_move moves
     float share = 1;
     for (int link = bend->tip; link >= first && share > least; link--) {
         contact met;
-        if (vicinity_sweep_move(bend->near, &moves[link], &met))
+        if (query_set_sweep_move(bend->near, &moves[link], &met))
             share = min_f(share, min_f(met.hit.t, share_before(&moves[link], &met.hit)));
     }
     return share > least ? share : 0;
@@ -108,7 +108,7 @@ static bool way_is_free(const bending *bend, int first) {
     plan_moves(bend, first, moves);
     bool free = least_kept_share(bend, first, moves) >= NO_SHARE;
     for (int link = bend->tip; link >= first && free; link--)
-        free = !vicinity_stops(bend->near, &moves[link]);
+        free = !query_set_stops(bend->near, &moves[link]);
     return free;
 }
 
@@ -181,7 +181,7 @@ static bool go_straight(bending *bend, int first, const vec3 shape[HAND_JOINTS])
     return true;
 }
 
-bool finger_reshape(proxy *hand, const vicinity *near, int finger, const vec3 shape[HAND_JOINTS]) {
+bool finger_reshape(proxy *hand, const query_set *near, int finger, const vec3 shape[HAND_JOINTS]) {
     bending bend;
     start_bending(&bend, hand, near, finger);
     int knuckle = bend.tip - 3;
@@ -189,7 +189,7 @@ bool finger_reshape(proxy *hand, const vicinity *near, int finger, const vec3 sh
     return go_straight(&bend, knuckle + 1, shape);
 }
 
-bool finger_move(proxy *hand, const vicinity *near, const hand_form *target, int finger,
+bool finger_move(proxy *hand, const query_set *near, const hand_form *target, int finger,
                  bool holding) {
     bending bend;
     start_bending(&bend, hand, near, finger);

@@ -36,7 +36,7 @@ typedef struct {
     vec3 flat; // The direction of all its bones once it has.
 } supple_finger;
 
-static bool is_in_scope(surroundings all, uint32_t id, flatten_scope scope) {
+static bool is_in_scope(collision_world all, uint32_t id, flatten_scope scope) {
     const object_state *object = object_at(all, id);
     vec3 half = baked_shape(all.baked, object->shape)->half;
     int broad = (half.x >= BROAD_FACE) + (half.y >= BROAD_FACE) + (half.z >= BROAD_FACE);
@@ -44,7 +44,7 @@ static bool is_in_scope(surroundings all, uint32_t id, flatten_scope scope) {
            (broad >= 2 && (scope == FLATTEN_ON_BROAD || !object->pushable || object->locked));
 }
 
-int flatten_pressed_link(const proxy *hand, surroundings all, pose palm, flatten_scope scope) {
+int flatten_pressed_link(const proxy *hand, collision_world all, pose palm, flatten_scope scope) {
     uint32_t bending = 0;
     for (int finger = 0; finger < HAND_FINGERS; finger++)
         bending |= finger_links(finger);
@@ -56,7 +56,7 @@ int flatten_pressed_link(const proxy *hand, surroundings all, pose palm, flatten
         if (id && (!is_in_scope(all, id, scope) || proxy_ignores(hand, id) ||
                    proxy_carries(hand, all, id)))
             continue;
-        surface_hit kept = proxy_contact(hand, all, link).hit;
+        mesh_hit kept = proxy_contact(hand, all, link).hit;
         vec3 end = pose_apply(palm, hand->form.shape[link]);
         float depth = hand->form.radii[link] - vec_dot(vec_sub(end, kept.point), kept.normal);
         if (depth > deepest) {
@@ -67,7 +67,7 @@ int flatten_pressed_link(const proxy *hand, surroundings all, pose palm, flatten
     return pressed;
 }
 
-static level level_in(pose palm, const surface_hit *plane) {
+static level level_in(pose palm, const mesh_hit *plane) {
     return (level){quat_rotate(quat_inverse(palm.rotation), plane->normal),
                    vec_dot(vec_sub(plane->point, palm.position), plane->normal) + FINE_SKIN};
 }
@@ -171,7 +171,7 @@ static bool pose_on_surface(const hand_form *form, const supple_finger *finger, 
     return pose_finger(form, finger, shares[1], ground, shape) < FINE_SKIN / 2;
 }
 
-flattening flatten_fingers(proxy *hand, const vicinity *near, const surface_hit *plane, pose palm) {
+flattening flatten_fingers(proxy *hand, const query_set *near, const mesh_hit *plane, pose palm) {
     const hand_form *form = &hand->form;
     level ground = level_in(palm, plane);
     supple_finger fingers[HAND_FINGERS];
@@ -195,14 +195,14 @@ flattening flatten_fingers(proxy *hand, const vicinity *near, const surface_hit 
     return done;
 }
 
-float flatten_room(const hand_form *form, const surface_hit *plane) {
+float flatten_room(const hand_form *form, const mesh_hit *plane) {
     level ground = level_in(form->palm, plane);
     supple_finger fingers[HAND_FINGERS];
     uint32_t supple;
     return lowest_when_flat(form, ground, ground, fingers, &supple);
 }
 
-bool flatten_thumb_is_in(const hand_form *form, surroundings all, uint32_t object) {
+bool flatten_thumb_is_in(const hand_form *form, collision_world all, uint32_t object) {
     for (int link = skeleton_tip(FINGER_THUMB); link > skeleton_root(FINGER_THUMB); link--) {
         capsule probe = form_link(form, link);
         probe.radius -= FINE_SKIN;
@@ -212,7 +212,8 @@ bool flatten_thumb_is_in(const hand_form *form, surroundings all, uint32_t objec
     return false;
 }
 
-bool flatten_thumb_is_covered(const hand_form *now, const vicinity *near, const hand_form *target) {
+bool flatten_thumb_is_covered(const hand_form *now, const query_set *near,
+                              const hand_form *target) {
     int ball = skeleton_root(FINGER_THUMB);
     int tip = skeleton_tip(FINGER_THUMB);
     float low = pose_apply(now->palm, now->shape[ball]).y + now->radii[ball];
@@ -235,7 +236,7 @@ bool flatten_thumb_is_covered(const hand_form *now, const vicinity *near, const 
 }
 
 void flatten_thumb(const hand_form *now, vec3 shape[HAND_JOINTS]) {
-    level ground = level_in(now->palm, &(surface_hit){.normal = {0, 1, 0}});
+    level ground = level_in(now->palm, &(mesh_hit){.normal = {0, 1, 0}});
     supple_finger thumb;
     find_supple(now, FINGER_THUMB, ground, 0, &thumb);
     thumb.flat = along(ground, THUMB_SPREAD);

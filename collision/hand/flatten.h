@@ -17,7 +17,7 @@ typedef enum {
 
 // The touching link of a finger that would be deepest in such a surface were the palm at `palm`, or
 // -1.
-int flatten_pressed_link(const proxy *hand, surroundings all, pose palm, flatten_scope scope);
+int flatten_pressed_link(const proxy *hand, collision_world all, pose palm, flatten_scope scope);
 
 typedef struct {
     uint32_t lifted; // Bit f: finger f was touching, and will be again...
@@ -25,17 +25,17 @@ typedef struct {
 } flattening;
 
 // Lifts the fingers as far as the palm needs to go toward `palm`, against that contact's plane.
-flattening flatten_fingers(proxy *hand, const vicinity *near, const surface_hit *plane, pose palm);
+flattening flatten_fingers(proxy *hand, const query_set *near, const mesh_hit *plane, pose palm);
 
 // How much nearer to that plane the palm could come if the fingers gave way altogether.
-float flatten_room(const hand_form *form, const surface_hit *plane);
+float flatten_room(const hand_form *form, const mesh_hit *plane);
 
 // Whether an object has been put so that the thumb is in it.
-bool flatten_thumb_is_in(const hand_form *form, surroundings all, uint32_t object);
+bool flatten_thumb_is_in(const hand_form *form, collision_world all, uint32_t object);
 
 // A thumb that stands up from an upturned hand would tip off a book. Returns whether the thumb of
 // `target` does, with some object over it or around it.
-bool flatten_thumb_is_covered(const hand_form *now, const vicinity *near, const hand_form *target);
+bool flatten_thumb_is_covered(const hand_form *now, const query_set *near, const hand_form *target);
 
 // Sets the thumb in `shape` to that of `now`, laid level beside the palm.
 void flatten_thumb(const hand_form *now, vec3 shape[HAND_JOINTS]);

@@ -67,7 +67,7 @@ static inline void event_add(event_list *events, step_event event) {
 
 // What both hands of a user work in.
 typedef struct {
-    surroundings all;
+    collision_world all;
     uint32_t user;
     hand *hands;         // Both.
     proxy_cache *caches; // One for each.

@@ -19,7 +19,7 @@ static float depth_behind(const hand_form *target, int link, const contact *kept
                                   vec_dot(vec_sub(tracked.b, kept->hit.point), kept->hit.normal));
 }
 
-void keep_note(proxy *hand, surroundings all, const hand_form *target, uint32_t held) {
+void keep_note(proxy *hand, collision_world all, const hand_form *target, uint32_t held) {
     float deepest = 0;
     for (uint32_t left = hand->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);
@@ -47,7 +47,7 @@ void keep_note(proxy *hand, surroundings all, const hand_form *target, uint32_t 
     hand->tested_frames = 1;
 }
 
-bool keep_holds(proxy *hand, surroundings all, const hand_form *target) {
+bool keep_holds(proxy *hand, collision_world all, const hand_form *target) {
     if (!hand->pressing)
         return false;
     contact kept = proxy_contact(hand, all, hand->pressed_link);

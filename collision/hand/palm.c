@@ -18,7 +18,7 @@ bool palm_is_solid(const hand *used) {
            (used->tracked || (used->proxy.laden && used->lost_seconds < MISSED_SECONDS));
 }
 
-bool palm_is_under(const hand_form *form, surroundings all, uint32_t object) {
+bool palm_is_under(const hand_form *form, collision_world all, uint32_t object) {
     const object_state *state = object_at(all, object);
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule bone = form_link(form, link);
@@ -33,20 +33,20 @@ bool palm_is_under(const hand_form *form, surroundings all, uint32_t object) {
     return false;
 }
 
-static bool can_move(surroundings all, uint32_t object, pose to, bool past_loose) {
+static bool can_move(collision_world all, uint32_t object, pose to, bool past_loose) {
     pose from = object_at(all, object)->pose;
-    vicinity near;
+    query_set near;
     passengers_vicinity(&near, all, object, from, cargo_travel(all, object, from, to) + TOUCH_ON);
     passengers_remove(&near, object);
     for (uint32_t i = near.count; past_loose && i-- > 0;)
         if (!object_at(all, near.ids[i])->joint)
-            vicinity_remove(&near, near.ids[i]);
+            query_set_remove(&near, near.ids[i]);
     return object_at(all, object)->overlap != OVERLAP_SCENE &&
            !cargo_sweep(&near, object, from, to, NULL, NULL);
 }
 
 // A hand may be so deep in a large object that it meets none of the triangles.
-static bool is_sunk(const hand_form *form, surroundings all, uint32_t object) {
+static bool is_sunk(const hand_form *form, collision_world all, uint32_t object) {
     for (uint32_t links = PALM_FIRM_LINKS; links; links &= links - 1) {
         capsule probe = form_link(form, __builtin_ctz(links));
         probe.radius -= OVERTAKEN_DEPTH;
@@ -60,20 +60,20 @@ static bool is_sunk(const hand_form *form, surroundings all, uint32_t object) {
 }
 
 // The object is raised by as much as a hand that came up from below would fall short.
-bool palm_lift_out(const hand_form *form, surroundings all, uint32_t object) {
+bool palm_lift_out(const hand_form *form, collision_world all, uint32_t object) {
     if (!is_sunk(form, all, object))
         return true;
-    vicinity one;
-    vicinity_of_object(&one, all, object);
+    query_set one;
+    query_set_of_object(&one, all, object);
     float reached = 1;
     for (uint32_t links = PALM_FIRM_LINKS; links; links &= links - 1) {
         capsule to = form_link(form, __builtin_ctz(links));
         capsule from = {vec_raise(to.a, -MOST_SUNK), vec_raise(to.b, -MOST_SUNK),
                         to.radius + FINE_SKIN};
         contact met;
-        if (vicinity_overlaps(&one, from))
+        if (query_set_overlaps(&one, from))
             return false;
-        if (vicinity_sweep(&one, from, to.a, to.b, &met))
+        if (query_set_sweep(&one, from, to.a, to.b, &met))
             reached = min_f(reached, met.hit.t);
     }
     pose raised = object_at(all, object)->pose;
@@ -84,7 +84,7 @@ bool palm_lift_out(const hand_form *form, surroundings all, uint32_t object) {
     return true;
 }
 
-bool palm_would_receive(const hand *used, hand_side side, surroundings all, uint32_t object) {
+bool palm_would_receive(const hand *used, hand_side side, collision_world all, uint32_t object) {
     const hand_form *form = &used->proxy.form;
     if (!palm_is_solid(used) || vec_length(object_at(all, object)->velocity) > GENTLE_SPEED)
         return false;
@@ -92,7 +92,7 @@ bool palm_would_receive(const hand *used, hand_side side, surroundings all, uint
                                                   palm_is_under(form, all, object)); // On its back.
 }
 
-bool palm_receive(const hand *used, hand_side side, surroundings all, uint32_t object) {
+bool palm_receive(const hand *used, hand_side side, collision_world all, uint32_t object) {
     if (!palm_would_receive(used, side, all, object) ||
         !palm_lift_out(&used->proxy.form, all, object))
         return false;
@@ -115,7 +115,7 @@ void palms_begin(const hand_context *context, palm_before before[HAND_SIDES]) {
 }
 
 // Only what its user could have drawn in to the chest comes along, so nothing leaves a cage.
-static void bring_afar(surroundings all, proxy *resolved, pose from, vec3 chest) {
+static void bring_afar(collision_world all, proxy *resolved, pose from, vec3 chest) {
     pose to = resolved->form.palm;
     for (uint32_t id = 0; (id = passengers_next(all, resolved->carrier, id));) {
         const object_state *object = object_at(all, id);
@@ -129,7 +129,7 @@ static void bring_afar(surroundings all, proxy *resolved, pose from, vec3 chest)
 
 // An upturned hand that has let go and moved on in one step would have taken the object along. It
 // goes back, and does so in the next.
-static void stay_under(hand *used, hand_side side, surroundings all, uint32_t object,
+static void stay_under(hand *used, hand_side side, collision_world all, uint32_t object,
                        const palm_before *before) {
     proxy *resolved = &used->proxy;
     if (resolved->restarted || !proxy_faces_up(resolved, side) ||
@@ -143,7 +143,7 @@ static void stay_under(hand *used, hand_side side, surroundings all, uint32_t ob
 
 static void lay_on_a_hand(const hand_context *context, const step_event *release,
                           const palm_before *before) {
-    surroundings all = context->all;
+    collision_world all = context->all;
     uint32_t id = release->object;
     if (release->reason != REASON_OPENED || object_at(all, id)->holder || object_at(all, id)->joint)
         return;

@@ -17,17 +17,17 @@
 bool palm_is_solid(const hand *used);
 
 // Whether the middle of the object is a little way straight above the hand.
-bool palm_is_under(const hand_form *form, surroundings all, uint32_t object);
+bool palm_is_under(const hand_form *form, collision_world all, uint32_t object);
 
 // Raises an object out of a hand that it is in. Returns false if there is no room for that.
-bool palm_lift_out(const hand_form *form, surroundings all, uint32_t object);
+bool palm_lift_out(const hand_form *form, collision_world all, uint32_t object);
 
 // Whether the hand is placed to bear an object that has just been let go, and that was not thrown.
-bool palm_would_receive(const hand *used, hand_side side, surroundings all, uint32_t object);
+bool palm_would_receive(const hand *used, hand_side side, collision_world all, uint32_t object);
 
 // If so, takes away the object's velocity, and lifts it out of the hand if it was put into it.
 // Returns false if not, or if there is no room for that.
-bool palm_receive(const hand *used, hand_side side, surroundings all, uint32_t object);
+bool palm_receive(const hand *used, hand_side side, collision_world all, uint32_t object);
 
 // A hand as it was before a step.
 typedef struct {

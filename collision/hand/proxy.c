@@ -19,11 +19,11 @@
 
 enum { NARROW_NODES = 3 };
 
-static pose frame_of(surroundings all, uint32_t object) {
+static pose frame_of(collision_world all, uint32_t object) {
     return object ? object_at(all, object)->pose : POSE_IDENTITY;
 }
 
-contact proxy_contact(const proxy *hand, surroundings all, int link) {
+contact proxy_contact(const proxy *hand, collision_world all, int link) {
     const kept_contact *kept = &hand->contacts[link];
     pose frame = frame_of(all, kept->object);
     return (contact){{.point = pose_apply(frame, kept->point),
@@ -47,7 +47,7 @@ static float radius_of(const hand_form *one, const hand_form *other) {
 }
 
 // The hand as a rigid thing, large enough to bound the target's shape too. Fills no links.
-static mover mover_of(const proxy *hand, surroundings all, const hand_form *target,
+static mover mover_of(const proxy *hand, collision_world all, const hand_form *target,
                       const proxy_load *load) {
     mover thing = {.centre = PALM_CENTRE, .radius = radius_of(&hand->form, target) + TOUCH_OFF};
     if (load->carried) {
@@ -68,7 +68,7 @@ static mover mover_of(const proxy *hand, surroundings all, const hand_form *targ
     return thing;
 }
 
-bool form_is_within(const hand_form *form, surroundings all, uint32_t object, float gap) {
+bool form_is_within(const hand_form *form, collision_world all, uint32_t object, float gap) {
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule probe = form_link(form, link);
         probe.radius += gap;
@@ -90,7 +90,7 @@ bool proxy_faces_up(const proxy *hand, hand_side side) {
     return quat_rotate(hand->form.palm.rotation, out).y > FACING_UP;
 }
 
-uint32_t proxy_bearing_links(const proxy *hand, surroundings all) {
+uint32_t proxy_bearing_links(const proxy *hand, collision_world all) {
     uint32_t links = 0;
     for (uint32_t left = hand->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);
@@ -104,11 +104,11 @@ uint32_t proxy_bearing_links(const proxy *hand, surroundings all) {
 
 // An object that moved into the hand would cage it among its triangles, so the hand passes through
 // that object until they have parted.
-static void ignore_overtakers(proxy *hand, vicinity *near, bool neighbours_moved) {
+static void ignore_overtakers(proxy *hand, query_set *near, bool neighbours_moved) {
     for (int i = 0; i < PROXY_MAX_IGNORED; i++) {
         uint32_t object = hand->ignored[i];
         if (object && form_is_within(&hand->form, near->all, object, 0))
-            vicinity_remove(near, object);
+            query_set_remove(near, object);
         else
             hand->ignored[i] = 0;
     }
@@ -120,20 +120,20 @@ static void ignore_overtakers(proxy *hand, vicinity *near, bool neighbours_moved
         if (slot < PROXY_MAX_IGNORED &&
             form_is_within(&hand->form, near->all, object, -OVERTAKEN_DEPTH)) {
             hand->ignored[slot] = object;
-            vicinity_remove(near, object);
+            query_set_remove(near, object);
         }
     }
 }
 
 // Starting from where a carried object still rests spares the sweeps that would find that again.
-static void seed_bearings(const proxy *hand, const vicinity *near, stop_list *stops) {
+static void seed_bearings(const proxy *hand, const query_set *near, stop_list *stops) {
     for (const capsule *part = hand->bearings; part < hand->bearings + hand->bearing_count;
          part++) {
         pose palm = hand->form.palm;
         capsule probe = {pose_apply(palm, part->a), pose_apply(palm, part->b),
                          part->radius + TOUCH_ON};
         contact found;
-        if (vicinity_nearest(near, probe, &found) && found.hit.distance > 0)
+        if (query_set_nearest(near, probe, &found) && found.hit.distance > 0)
             stops->items[stops->count++] =
                 (stop){*part, found.hit.point, found.hit.normal, found.object};
     }
@@ -150,7 +150,7 @@ static void keep_bearings(proxy *hand, const stop_list *stops) {
     }
 }
 
-static void move_palm(proxy *hand, const vicinity *near, mover thing, pose target,
+static void move_palm(proxy *hand, const query_set *near, mover thing, pose target,
                       const proxy_load *load) {
     capsule links[HAND_SIDES * HAND_JOINTS];
     stop_list stops;
@@ -195,7 +195,7 @@ typedef struct {
 } palm_outcome;
 
 // Moves the palm, for which the fingers of an empty hand may give way.
-static palm_outcome press_palm(proxy *hand, const vicinity *near, mover thing, pose target,
+static palm_outcome press_palm(proxy *hand, const query_set *near, mover thing, pose target,
                                const proxy_load *load) {
     int link = load->object || hand->laden
                    ? -1
@@ -204,7 +204,7 @@ static palm_outcome press_palm(proxy *hand, const vicinity *near, mover thing, p
         move_palm(hand, near, thing, target, load);
         return (palm_outcome){0};
     }
-    surface_hit plane = proxy_contact(hand, near->all, link).hit;
+    mesh_hit plane = proxy_contact(hand, near->all, link).hit;
     pose from = hand->form.palm;
     flattening flat = flatten_fingers(hand, near, &plane, target);
     move_palm(hand, near, thing, target, load);
@@ -215,7 +215,7 @@ static palm_outcome press_palm(proxy *hand, const vicinity *near, mover thing, p
 }
 
 // Tells the keep-contact rule whether to let a deeper press through.
-static void note_suppleness(proxy *hand, surroundings all, pose target, const proxy_load *load) {
+static void note_suppleness(proxy *hand, collision_world all, pose target, const proxy_load *load) {
     if (!hand->pressing || load->object || hand->laden)
         return;
     vec3 normal = proxy_contact(hand, all, hand->pressed_link).hit.normal;
@@ -223,12 +223,12 @@ static void note_suppleness(proxy *hand, surroundings all, pose target, const pr
     int link = flatten_pressed_link(hand, all, target, scope_of(load, true));
     if (link < 0)
         return;
-    surface_hit plane = proxy_contact(hand, all, link).hit;
+    mesh_hit plane = proxy_contact(hand, all, link).hit;
     hand->supple = flatten_room(&hand->form, &plane) > TOUCH_ON;
 }
 
 // Finds what each link touches now. Those in `settled` have not moved against what they touch.
-static void find_contacts(proxy *hand, const vicinity *near, const hand_form *target,
+static void find_contacts(proxy *hand, const query_set *near, const hand_form *target,
                           uint32_t settled) {
     matrix palm = matrix_of(hand->form.palm);
     vec3 joints[HAND_JOINTS];
@@ -242,7 +242,7 @@ static void find_contacts(proxy *hand, const vicinity *near, const hand_form *ta
         probe.radius += gap;
         contact found;
         hand->touching &= ~bit;
-        if (vicinity_nearest(near, probe, &found)) {
+        if (query_set_nearest(near, probe, &found)) {
             pose frame = frame_of(near->all, found.object);
             hand->touching |= bit;
             hand->contacts[link] = (kept_contact){
@@ -264,7 +264,7 @@ uint32_t proxy_links_on(const proxy *hand, uint32_t object) {
 }
 
 // Bends the fingers, and returns the links that stayed as they were on the object in the grasp.
-static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form *target,
+static uint32_t move_fingers(proxy *hand, const query_set *near, const hand_form *target,
                              const proxy_load *load, uint32_t laid) {
     uint32_t on_load = proxy_links_on(hand, load->object);
     uint32_t settled = on_load & 1;
@@ -285,8 +285,8 @@ static uint32_t move_fingers(proxy *hand, const vicinity *near, const hand_form 
 
 // Each link is about to make several queries. A short list of the packets within the hand's range
 // spares them all the way down the trees.
-static void narrow_statics(surface *statics, region range, box_node packets[NARROW_NODES]) {
-    uint32_t count = surface_narrow(statics, range, packets, NARROW_NODES * PACKET_SIZE);
+static void narrow_statics(mesh_bvh *statics, region range, box_node packets[NARROW_NODES]) {
+    uint32_t count = bvh_narrow(statics, range, packets, NARROW_NODES * PACKET_SIZE);
     if (count > NARROW_NODES * PACKET_SIZE)
         return;
     statics->tops = packets;
@@ -294,21 +294,21 @@ static void narrow_statics(surface *statics, region range, box_node packets[NARR
 }
 
 // Moves the passengers with a palm that was at `from`, and lets the fingers meet them.
-static void bring_passengers(const proxy *hand, vicinity *near, pose from) {
+static void bring_passengers(const proxy *hand, query_set *near, pose from) {
     pose to = hand->form.palm;
     vec3 middle = pose_apply(to, PALM_CENTRE);
     for (uint32_t id = 0; (id = passengers_next(near->all, hand->carrier, id));) {
         if (!pose_equal(from, to) && !passenger_bring(near->all, id, from, to, middle))
             passengers_seat(near->all, id, 0);
         if (!flatten_thumb_is_in(&hand->form, near->all, id)) // Or it could not get out.
-            vicinity_add(near, id);
+            query_set_add(near, id);
     }
 }
 
 // The real test, of a hand that may meet something. `open` says that the palm will not.
-static void test_hand(proxy *hand, proxy_cache *cache, vicinity *near, const mover *thing,
+static void test_hand(proxy *hand, proxy_cache *cache, query_set *near, const mover *thing,
                       const hand_form *target, const proxy_load *load, bool open) {
-    surroundings all = near->all;
+    collision_world all = near->all;
     pose from = hand->form.palm;
     palm_outcome pressed = {0};
     if (open)
@@ -318,7 +318,7 @@ static void test_hand(proxy *hand, proxy_cache *cache, vicinity *near, const mov
     if (load->carried)
         object_move(all, load->object, pose_compose(hand->form.palm, load->in_palm));
     if (load->object)
-        vicinity_add(near, load->object);
+        query_set_add(near, load->object);
     if (thing->carrier)
         bring_passengers(hand, near, from);
 
@@ -335,7 +335,7 @@ static void test_hand(proxy *hand, proxy_cache *cache, vicinity *near, const mov
 // Takes the hand's passengers out of `near`. Returns what the hand is to aim for: `target`, or
 // `aim` if something lies on it, whether a passenger or a thing that it shares with another
 // support.
-static const hand_form *take_burden(proxy *hand, vicinity *near, const hand_form *target,
+static const hand_form *take_burden(proxy *hand, query_set *near, const hand_form *target,
                                     hand_form *aim) {
     bool upturned =
         hand->carrier && near->count > 0 && proxy_faces_up(hand, carrier_side(hand->carrier));
@@ -354,19 +354,19 @@ static const hand_form *take_burden(proxy *hand, vicinity *near, const hand_form
     return aim;
 }
 
-void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
+void proxy_step(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,
                 const proxy_load *load) {
     mover thing = mover_of(hand, all, target, load);
     thing.carrier = hand->carrier; // For the range, before it is known to have passengers.
     vec3 centre = pose_apply(hand->form.palm, PALM_CENTRE);
-    vicinity near;
+    query_set near;
     float range = slide_range(&thing, hand->form.palm, target->palm);
-    vicinity_gather(&near, all, centre, range, &cache->statics);
-    vicinity_remove(&near, load->object);
+    query_set_gather(&near, all, centre, range, &cache->statics);
+    query_set_remove(&near, load->object);
     hand_form aim;
     target = take_burden(hand, &near, target, &aim);
     thing.carrier = hand->laden && !hand->restarted ? hand->carrier : 0;
-    uint32_t neighbours = vicinity_stamp(&near);
+    uint32_t neighbours = query_set_stamp(&near);
     bool neighbours_moved = neighbours != hand->neighbours;
     hand->neighbours = neighbours;
     hand->stalled &= hand->touching && !neighbours_moved;
@@ -376,7 +376,7 @@ void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_fo
     }
 
     capsule path = {centre, pose_apply(target->palm, PALM_CENTRE), thing.radius};
-    bool in_the_open = !thing.carrier && !vicinity_overlaps(&near, path);
+    bool in_the_open = !thing.carrier && !query_set_overlaps(&near, path);
     if (in_the_open && !load->object) {
         hand->form = *target;
         hand->touching = hand->blocked = 0;
@@ -397,16 +397,16 @@ void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_fo
     test_hand(hand, cache, &near, &thing, target, load, in_the_open);
 }
 
-static bool place_at(proxy *hand, const vicinity *walls, vec3 centre) {
+static bool place_at(proxy *hand, const query_set *walls, vec3 centre) {
     hand_form *form = &hand->form;
     form->palm.position = vec_sub(centre, quat_rotate(form->palm.rotation, PALM_CENTRE));
     for (int link = 0; link < HAND_JOINTS; link++)
-        if (vicinity_overlaps(walls, form_link(form, link)))
+        if (query_set_overlaps(walls, form_link(form, link)))
             return false;
     return true;
 }
 
-void proxy_restart(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
+void proxy_restart(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,
                    vec3 head, vec3 fallback, uint32_t except) {
     hand_form start = *target;
     if (hand->laden) { // Its passengers fit the shape that it has.
@@ -415,9 +415,9 @@ void proxy_restart(proxy *hand, proxy_cache *cache, surroundings all, const hand
     }
     *hand =
         (proxy){.form = start, .laden = hand->laden, .restarted = true, .carrier = hand->carrier};
-    vicinity walls;
-    vicinity_of_barriers(&walls, all, baked_statics(all.baked, LAYER_FINE),
-                         (capsule){head, fallback, 2 * HAND_SPAN});
+    query_set walls;
+    query_set_of_barriers(&walls, all, baked_statics(all.baked, LAYER_FINE),
+                          (capsule){head, fallback, 2 * HAND_SPAN});
     if (!place_at(hand, &walls, head) && !place_at(hand, &walls, fallback)) {
         // Shrunk, any hand fits where the head is. Its fingers grow back by their own sweeps.
         for (int joint = 0; joint < HAND_JOINTS; joint++)

@@ -44,7 +44,7 @@ typedef struct {
     vec3 tested[1 +
                 HAND_FINGERS]; // The middle of the tracked palm, and from there to each finger's.
     int tested_frames;         // That the fingers' are the mean of.
-    uint32_t neighbours;       // A vicinity_stamp.
+    uint32_t neighbours;       // A query_set_stamp.
     bool supple;               // The fingers could give way further (flatten.h).
     bool stalled;              // They have held the palm back, and no neighbour has moved since.
 
@@ -100,10 +100,10 @@ static inline uint32_t finger_links(int finger) {
 }
 
 // Whether any link comes within `gap` of an object.
-bool form_is_within(const hand_form *form, surroundings all, uint32_t object, float gap);
+bool form_is_within(const hand_form *form, collision_world all, uint32_t object, float gap);
 
 // A kept contact in scene space.
-contact proxy_contact(const proxy *hand, surroundings all, int link);
+contact proxy_contact(const proxy *hand, collision_world all, int link);
 
 // The links, as bits, that touch an object.
 uint32_t proxy_links_on(const proxy *hand, uint32_t object);
@@ -111,20 +111,20 @@ uint32_t proxy_links_on(const proxy *hand, uint32_t object);
 bool proxy_ignores(const proxy *hand, uint32_t object);
 
 // Whether the object, or (0) the scene, is a passenger of the hand.
-static inline bool proxy_carries(const proxy *hand, surroundings all, uint32_t object) {
+static inline bool proxy_carries(const proxy *hand, collision_world all, uint32_t object) {
     return hand->laden && object && object_rides_on(all, object, hand->carrier);
 }
 
 bool proxy_faces_up(const proxy *hand, hand_side side);
 
 // The links, as bits, that touch a loose object from below.
-uint32_t proxy_bearing_links(const proxy *hand, surroundings all);
+uint32_t proxy_bearing_links(const proxy *hand, collision_world all);
 
 // Starts the hand afresh by a sweep from the head, or from the body (`fallback`) where the head has
 // no room for it, so that it never appears behind a wall. It passes through the object `except`.
-void proxy_restart(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
+void proxy_restart(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,
                    vec3 head, vec3 fallback, uint32_t except);
 
 // Moves the hand toward `target`, and with it an object that it carries, or its passengers.
-void proxy_step(proxy *hand, proxy_cache *cache, surroundings all, const hand_form *target,
+void proxy_step(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,
                 const proxy_load *load);

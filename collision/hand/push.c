@@ -36,7 +36,7 @@ blow blow_at(const hand_context *context, hand_side side, const contact *met, ui
                   -vec_dot(velocity_at(context, side, tool, met->hit.point), normal)};
 }
 
-static bool can_yield(surroundings all, uint32_t id) {
+static bool can_yield(collision_world all, uint32_t id) {
     const object_state *object = object_at(all, id);
     return !object->joint && !object->socket && !object->holder;
 }
@@ -46,9 +46,9 @@ static blow blow_of_tool(const hand_context *context, hand_side side, const hand
     const hand *striker = &context->hands[side];
     const proxy *resolved = &striker->proxy;
     const object_state *tool = object_at(context->all, striker->holding);
-    vicinity near;
-    vicinity_gather(&near, context->all, tool->centre, tool->radius + TOUCH_ON,
-                    &context->caches[side].statics);
+    query_set near;
+    query_set_gather(&near, context->all, tool->centre, tool->radius + TOUCH_ON,
+                     &context->caches[side].statics);
     passengers_remove(&near, striker->holding);
     blow deepest = {.depth = 0};
     pose palm = resolved->form.palm;

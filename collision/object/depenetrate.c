@@ -29,28 +29,28 @@ static pose shifted(pose at, vec3 shift) {
 }
 
 // Beyond a surface an object cuts nothing either, but it must not be put there.
-static bool middle_can_shift(const vicinity *near, uint32_t id, pose at, vec3 shift) {
+static bool middle_can_shift(const query_set *near, uint32_t id, pose at, vec3 shift) {
     vec3 middle = cargo_middle(near->all, id, at);
     vec3 end = vec_add(middle, shift);
     contact met;
-    return !vicinity_sweep(near, (capsule){middle, middle, OBJECT_MESH_ERROR}, end, end, &met);
+    return !query_set_sweep(near, (capsule){middle, middle, OBJECT_MESH_ERROR}, end, end, &met);
 }
 
 // Nor is it clear of a coin on top of it by swallowing that.
-static bool swallows(const vicinity *near, uint32_t id, pose at, vec3 shift) {
-    surface mesh = object_surface(near->all, id);
+static bool swallows(const query_set *near, uint32_t id, pose at, vec3 shift) {
+    mesh_bvh mesh = object_surface(near->all, id);
     for (uint32_t i = 0; i < near->count; i++) {
         vec3 theirs = object_at(near->all, near->ids[i])->centre;
         capsule path = {pose_unapply(at, theirs), pose_unapply(shifted(at, shift), theirs), 0};
         if (vec_dot(vec_sub(theirs, cargo_middle(near->all, id, at)), shift) > 0 &&
-            surface_overlaps(&mesh, path))
+            bvh_overlaps(&mesh, path))
             return true;
     }
     return false;
 }
 
 typedef struct {
-    const vicinity *near;
+    const query_set *near;
     uint32_t id;
     pose at;
     loosening rule;
@@ -58,7 +58,7 @@ typedef struct {
 
 // Only what is ahead makes way: what it is to leave behind must not be asked to.
 static bool makes_way(const plight *stuck, uint32_t other, vec3 shift) {
-    surroundings all = stuck->near->all;
+    collision_world all = stuck->near->all;
     if (shift.y < 0 || !stuck->rule.yields || !stuck->rule.yields(other, stuck->rule.context))
         return false;
     vec3 toward = vec_sub(object_at(all, other)->centre, cargo_middle(all, stuck->id, stuck->at));
@@ -67,12 +67,12 @@ static bool makes_way(const plight *stuck, uint32_t other, vec3 shift) {
 }
 
 static bool frees(const plight *stuck, vec3 shift, bool sure) {
-    const vicinity *near = stuck->near;
-    vicinity firm;
-    vicinity_start(&firm, near->all, near->statics);
+    const query_set *near = stuck->near;
+    query_set firm;
+    query_set_start(&firm, near->all, near->statics);
     for (uint32_t i = 0; i < near->count; i++)
         if (!makes_way(stuck, near->ids[i], shift))
-            vicinity_add(&firm, near->ids[i]);
+            query_set_add(&firm, near->ids[i]);
     return !cargo_cuts(&firm, stuck->id, shifted(stuck->at, shift)) &&
            (sure || middle_can_shift(&firm, stuck->id, stuck->at, shift)) &&
            !swallows(&firm, stuck->id, stuck->at, shift);
@@ -99,12 +99,12 @@ static bool find_shift(const plight *stuck, float most_aside, vec3 *shift) {
     return false;
 }
 
-bool loosen_by(surroundings all, uint32_t id, loosening rule, grid_cache *cache) {
+bool loosen_by(collision_world all, uint32_t id, loosening rule, grid_cache *cache) {
     object_state *object = object_at(all, id);
     object->overlap = cargo_overlap(all, id, object->pose, cache);
     if (object->overlap == OVERLAP_NONE)
         return true;
-    vicinity near;
+    query_set near;
     cargo_gather(&near, all, id, object->pose, 2 * rule.most, cache);
     plight alone = {&near, id, object->pose, {.most = rule.most}};
     plight helped = {&near, id, object->pose, rule};
@@ -121,12 +121,12 @@ bool loosen_by(surroundings all, uint32_t id, loosening rule, grid_cache *cache)
     return found;
 }
 
-void loosen(surroundings all, uint32_t id, grid_cache *cache) {
+void loosen(collision_world all, uint32_t id, grid_cache *cache) {
     float most = object_at(all, id)->carrier ? MOST_OVERTAKING : MOST_LOOSENING;
     loosen_by(all, id, (loosening){.most = most}, cache);
 }
 
-bool loosen_find_shift(const vicinity *near, uint32_t id, pose at, vec3 *shift) {
+bool loosen_find_shift(const query_set *near, uint32_t id, pose at, vec3 *shift) {
     *shift = (vec3){0, 0, 0};
     if (!cargo_cuts(near, id, at))
         return true;
@@ -144,25 +144,25 @@ bool loosen_find_shift(const vicinity *near, uint32_t id, pose at, vec3 *shift) 
 }
 
 // A mesh need not enclose a volume, so a point is inside one that hides it along all three axes.
-static bool shuts_in(surroundings all, uint32_t id, pose at, vec3 point) {
+static bool shuts_in(collision_world all, uint32_t id, pose at, vec3 point) {
     static const vec3 AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    surface mesh = object_surface(all, id);
+    mesh_bvh mesh = object_surface(all, id);
     float span = 2 * object_at(all, id)->radius;
-    surface_hit hits[2];
+    mesh_hit hits[2];
     for (int axis = 0; axis < 3; axis++)
-        if (surface_line(&mesh, pose_unapply(at, point), AXES[axis], span, span, hits) != 3)
+        if (bvh_line(&mesh, pose_unapply(at, point), AXES[axis], span, span, hits) != 3)
             return false;
     return true;
 }
 
-bool loosen_is_crowded(surroundings all, uint32_t id, pose at, uint32_t other) {
+bool loosen_is_crowded(collision_world all, uint32_t id, pose at, uint32_t other) {
     const object_state *theirs = object_at(all, other);
     return cargo_cuts_object(all, id, at, other) || shuts_in(all, id, at, theirs->centre) ||
            shuts_in(all, other, theirs->pose, cargo_middle(all, id, at));
 }
 
-static bool has_room(surroundings all, uint32_t id, pose at, grid_cache *cache) {
-    vicinity near;
+static bool has_room(collision_world all, uint32_t id, pose at, grid_cache *cache) {
+    query_set near;
     cargo_gather(&near, all, id, at, FINE_SKIN, cache);
     for (uint32_t i = 0; i < near.count; i++)
         if (loosen_is_crowded(all, id, at, near.ids[i]))
@@ -170,17 +170,16 @@ static bool has_room(surroundings all, uint32_t id, pose at, grid_cache *cache) 
     return !cargo_contacts(&near, id, at, FINE_SKIN, NULL, NULL);
 }
 
-bool loosen_step_aside(surroundings all, uint32_t id, float most, grid_cache *cache) {
+bool loosen_step_aside(collision_world all, uint32_t id, float most, grid_cache *cache) {
     const object_state *object = object_at(all, id);
-    surface walls = baked_statics(all.baked, LAYER_FINE);
+    mesh_bvh walls = baked_statics(all.baked, LAYER_FINE);
     for (int way = 0; way < WAYS_ASIDE; way++) {
         float distance = FIRST_SHIFT;
         while (distance < most) {
             distance *= SHIFT_GROWTH;
             // A little up as well, off what it was authored to stand on.
             vec3 shift = vec_raise(vec_scale(WAYS[way], distance), 2 * FIRST_SHIFT);
-            if (surface_overlaps(&walls,
-                                 (capsule){object->centre, vec_add(object->centre, shift), 0}))
+            if (bvh_overlaps(&walls, (capsule){object->centre, vec_add(object->centre, shift), 0}))
                 break;
             if (has_room(all, id, shifted(object->pose, shift), cache)) {
                 object_move(all, id, shifted(object->pose, shift));

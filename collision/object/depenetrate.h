@@ -19,16 +19,16 @@ typedef struct {
 
 // Shifts the object, and sets its `overlap` to what it is still in. Returns whether that is
 // nothing, or only objects that yield.
-bool loosen_by(surroundings all, uint32_t id, loosening rule, grid_cache *cache);
+bool loosen_by(collision_world all, uint32_t id, loosening rule, grid_cache *cache);
 
 // The same, for an object that a hand is taking.
-void loosen(surroundings all, uint32_t id, grid_cache *cache);
+void loosen(collision_world all, uint32_t id, grid_cache *cache);
 
 // Finds the least shift, perhaps none, that would clear the object at `at` of what is `near`.
-bool loosen_find_shift(const vicinity *near, uint32_t id, pose at, vec3 *shift);
+bool loosen_find_shift(const query_set *near, uint32_t id, pose at, vec3 *shift);
 
 // Whether the object, at `at`, would cut another, or one would be shut inside the other.
-bool loosen_is_crowded(surroundings all, uint32_t id, pose at, uint32_t other);
+bool loosen_is_crowded(collision_world all, uint32_t id, pose at, uint32_t other);
 
 // Moves the object out of all others, by at most `most` and through no wall; upward if it can.
-bool loosen_step_aside(surroundings all, uint32_t id, float most, grid_cache *cache);
+bool loosen_step_aside(collision_world all, uint32_t id, float most, grid_cache *cache);

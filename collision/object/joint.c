@@ -22,7 +22,7 @@ vec3 joint_rate(const linkage *pivot, vec3 point) {
     return pivot->slides ? pivot->axis : vec_cross(pivot->axis, vec_sub(point, pivot->anchor));
 }
 
-float joint_lead(surroundings all, uint32_t object, vec3 grip, pose wanted) {
+float joint_lead(collision_world all, uint32_t object, vec3 grip, pose wanted) {
     const linkage *pivot = joint_of(all, object);
     pose now = object_at(all, object)->pose;
     if (pivot->slides)
@@ -37,21 +37,21 @@ float joint_lead(surroundings all, uint32_t object, vec3 grip, pose wanted) {
 }
 
 typedef struct {
-    surroundings all;
+    collision_world all;
     uint32_t id;
     const joint_company *company;
-    pose start;      // Where the riders were given.
-    vicinity around; // What the riders meet.
-    vicinity loose;  // What the object itself meets.
+    pose start;       // Where the riders were given.
+    query_set around; // What the riders meet.
+    query_set loose;  // What the object itself meets.
     contact *met;
 } swing;
 
 // Whether the object, on its way, would run into a capsule that stands still.
 static bool runs_into(const swing *move, pose from, pose to, capsule still, float skin) {
-    surface mesh = object_surface(move->all, move->id);
-    surface_hit hit;
-    return surface_sweep(&mesh, capsule_in(from, still), pose_unapply(to, still.a),
-                         pose_unapply(to, still.b), skin, &hit);
+    mesh_bvh mesh = object_surface(move->all, move->id);
+    mesh_hit hit;
+    return bvh_sweep(&mesh, capsule_in(from, still), pose_unapply(to, still.a),
+                     pose_unapply(to, still.b), skin, &hit);
 }
 
 static bool meets_someone(const swing *move, pose from, pose to) {
@@ -76,8 +76,8 @@ static bool stops_a_rider(const swing *move, pose from, pose to) {
         capsule link = capsule_in(move->start, move->company->riders[i]);
         capsule start = {pose_apply(from, link.a), pose_apply(from, link.b), link.radius};
         contact met;
-        if (vicinity_sweep(&move->around, start, pose_apply(to, link.a), pose_apply(to, link.b),
-                           &met)) {
+        if (query_set_sweep(&move->around, start, pose_apply(to, link.a), pose_apply(to, link.b),
+                            &met)) {
             if (met.object && !object_at(move->all, met.object)->joint)
                 *move->met = met;
             return true;
@@ -93,16 +93,16 @@ static void note_loose(capsule part, const contact *met, void *context) {
 
 static bool is_clear(swing *move, pose from, pose to) {
     const object_state *object = object_at(move->all, move->id);
-    vicinity_gather(&move->around, move->all, object->centre,
-                    object->radius * (1 + 2 * LONGEST_TURN) + LONGEST_TRAVEL + 2 * HAND_SPAN +
-                        CONTROLLER_REACH,
-                    move->company->cache);
-    vicinity_remove(&move->around, move->id);
+    query_set_gather(&move->around, move->all, object->centre,
+                     object->radius * (1 + 2 * LONGEST_TURN) + LONGEST_TRAVEL + 2 * HAND_SPAN +
+                         CONTROLLER_REACH,
+                     move->company->cache);
+    query_set_remove(&move->around, move->id);
     passengers_remove(&move->around, move->id);
-    vicinity_start(&move->loose, move->all, (surface){0});
+    query_set_start(&move->loose, move->all, (mesh_bvh){0});
     for (uint32_t i = 0; i < move->around.count; i++)
         if (!object_at(move->all, move->around.ids[i])->joint)
-            vicinity_add(&move->loose, move->around.ids[i]);
+            query_set_add(&move->loose, move->around.ids[i]);
     if (object->solid && (meets_someone(move, from, to) ||
                           (move->loose.count > 0 &&
                            cargo_sweep(&move->loose, move->id, from, to, note_loose, move->met))))
@@ -111,7 +111,7 @@ static bool is_clear(swing *move, pose from, pose to) {
            !passengers_sweep(move->all, move->id, move->start, from, to, NULL, NULL);
 }
 
-float joint_move(surroundings all, uint32_t object, float change, const joint_company *company,
+float joint_move(collision_world all, uint32_t object, float change, const joint_company *company,
                  contact *met) {
     const linkage *pivot = joint_of(all, object);
     object_state *state = object_at(all, object);

@@ -14,7 +14,7 @@ enum { MOST_PIECES = 6 };
 // The parts of one of the meshes, as they move in the frame of the other.
 typedef struct {
     passage *test;
-    const surface *own, *other;
+    const mesh_bvh *own, *other;
     pose from, to;
     bool edges;      // Or corners.
     bool of_target;  // The roles are swapped.
@@ -112,16 +112,16 @@ static slab slab_of(const search *job, const packet *triangles, vec3 origin) {
     return layer;
 }
 
-static bool meets(const search *job, capsule part, surface_hit *hit) {
+static bool meets(const search *job, capsule part, mesh_hit *hit) {
     passage *test = job->test;
     capsule placed = {pose_apply(job->from, part.a), pose_apply(job->from, part.b), part.radius};
     if (!test->moving) {
         placed.radius += test->margin;
-        return surface_nearest(job->other, placed, hit);
+        return bvh_nearest(job->other, placed, hit);
     }
     vec3 to_a = vec_lerp(placed.a, pose_apply(job->to, part.a), test->until);
     vec3 to_b = vec_lerp(placed.b, pose_apply(job->to, part.b), test->until);
-    if (!surface_sweep(job->other, placed, to_a, to_b, FINE_SKIN, hit))
+    if (!bvh_sweep(job->other, placed, to_a, to_b, FINE_SKIN, hit))
         return false;
     hit->t *= test->until;
     test->until = min_f(test->until, hit->t + job->lookahead);
@@ -133,7 +133,7 @@ static bool tell_pieces(const search *job, capsule edge) {
     for (int i = 0; pieces > 1 && i < pieces; i++) {
         capsule piece = {vec_lerp(edge.a, edge.b, (float)i / (float)pieces),
                          vec_lerp(edge.a, edge.b, (float)(i + 1) / (float)pieces), edge.radius};
-        surface_hit hit;
+        mesh_hit hit;
         if (meets(job, piece, &hit) && !job->listen(piece, hit, job->context))
             return false;
     }
@@ -145,7 +145,7 @@ static bool search_packet(const search *job, const packet *triangles, capsule pa
     uint32_t parts = job->edges ? triangles->new_edges : triangles->new_corners;
     if (near.list)
         parts &= facing_edges(near.list, near.live, triangles, test->until, clearance_of(test));
-    else if (!surface_may_enter(job->other, path, slab_of(job, triangles, path.a)))
+    else if (!bvh_may_enter(job->other, path, slab_of(job, triangles, path.a)))
         return true;
     if (!job->of_target)
         note_place(job->test, path);
@@ -156,7 +156,7 @@ static bool search_packet(const search *job, const packet *triangles, capsule pa
         capsule part = {packet_corner(triangles, bit / 3, bit % 3),
                         packet_corner(triangles, bit / 3, (bit + job->edges) % 3),
                         OBJECT_MESH_ERROR};
-        surface_hit hit;
+        mesh_hit hit;
         if (!in_reach(job, region_around(part.a, part.b, 0)) || !meets(job, part, &hit))
             continue;
         if (near.list && test->moving)
@@ -187,8 +187,7 @@ static bool search_node(const search *job, const box_node *node, capsule path, f
         if (box.child & CHILD_PACKET) {
             if (!search_packet(job, &job->own->packets[box.child & ~CHILD_PACKET], inner, nearer))
                 return false;
-        } else if ((near.list ||
-                    surface_may_enter(job->other, inner, slab_of_box(job, box, inner))) &&
+        } else if ((near.list || bvh_may_enter(job->other, inner, slab_of_box(job, box, inner))) &&
                    !search_node(job, &job->own->nodes[box.child], inner, nearer)) {
             return false;
         }
@@ -213,7 +212,7 @@ static bool run(search job, int listings) {
 }
 
 bool passage_may_meet(const passage *test) {
-    return surface_overlaps(&test->target, whole_path(test));
+    return bvh_overlaps(&test->target, whole_path(test));
 }
 
 bool passage_edges(passage *test, passage_listener *listen, void *context) {

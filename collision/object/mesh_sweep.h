@@ -11,7 +11,7 @@
 enum { PASSAGE_MAX_PLACES = 12 };
 
 typedef struct {
-    surface mover, target;
+    mesh_bvh mover, target;
     vec3 centre; // A sphere around the mover, in its own frame.
     float radius;
     pose from, to; // Of the mover, in the target's frame.
@@ -30,7 +30,7 @@ typedef struct {
 
 // Told of a part of one mesh, in that mesh's frame, and its hit on the other, in the other's.
 // Returns whether to go on.
-typedef bool passage_listener(capsule part, surface_hit hit, void *context);
+typedef bool passage_listener(capsule part, mesh_hit hit, void *context);
 
 // False when the two are certainly too far apart.
 bool passage_may_meet(const passage *test);

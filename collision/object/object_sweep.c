@@ -18,21 +18,21 @@ typedef struct {
     pose other_pose;
 } cargo_query;
 
-static bool report(cargo_query *query, capsule part, surface_hit hit) {
+static bool report(cargo_query *query, capsule part, mesh_hit hit) {
     hit.point = pose_apply(query->other_pose, hit.point);
     if (query->listen)
         query->listen(part, &(contact){hit, query->other}, query->context);
     return ++query->reports < query->most_reports;
 }
 
-static bool report_edge(capsule edge, surface_hit hit, void *context) {
+static bool report_edge(capsule edge, mesh_hit hit, void *context) {
     cargo_query *query = context;
     hit.normal = quat_rotate(query->other_pose.rotation, hit.normal);
     return report(query, edge, hit);
 }
 
 // Seen from the object it was the other's corner that moved, so the roles are swapped back.
-static bool report_corner(capsule corner, surface_hit hit, void *context) {
+static bool report_corner(capsule corner, mesh_hit hit, void *context) {
     cargo_query *query = context;
     capsule part = {hit.point, hit.point, corner.radius};
     quat rotation = quat_blend(query->from.rotation, query->to.rotation, hit.t);
@@ -43,7 +43,7 @@ static bool report_corner(capsule corner, surface_hit hit, void *context) {
 }
 
 // `test` has the object as its mover, and lacks only the other surface and the poses.
-static bool test_against(cargo_query *query, passage *test, surface other) {
+static bool test_against(cargo_query *query, passage *test, mesh_bvh other) {
     test->target = other;
     test->from = pose_relative(query->other_pose, query->from);
     test->to = pose_relative(query->other_pose, query->to);
@@ -55,7 +55,7 @@ static bool test_against(cargo_query *query, passage *test, surface other) {
 }
 
 // Returns whether anything was met. `test` says whether this is a sweep, and its margin.
-static bool run(const vicinity *near, uint32_t id, passage test, cargo_query query) {
+static bool run(const query_set *near, uint32_t id, passage test, cargo_query query) {
     const object_shape *shape = baked_shape(near->all.baked, object_at(near->all, id)->shape);
     test.mover = object_surface(near->all, id);
     test.centre = shape->centre;
@@ -75,13 +75,13 @@ static bool run(const vicinity *near, uint32_t id, passage test, cargo_query que
     return query.reports > 0;
 }
 
-float cargo_travel(surroundings all, uint32_t id, pose from, pose to) {
+float cargo_travel(collision_world all, uint32_t id, pose from, pose to) {
     const object_shape *shape = baked_shape(all.baked, object_at(all, id)->shape);
     return shape->radius * turn_between(from.rotation, to.rotation) +
            vec_distance(pose_apply(from, shape->centre), pose_apply(to, shape->centre));
 }
 
-bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_listener *listen,
+bool cargo_sweep(const query_set *near, uint32_t id, pose from, pose to, cargo_listener *listen,
                  void *context) {
     const object_state *object = object_at(near->all, id);
     if (object->overlap != OVERLAP_SCENE)
@@ -95,24 +95,24 @@ bool cargo_sweep(const vicinity *near, uint32_t id, pose from, pose to, cargo_li
     vec3 start = pose_apply(from, middle);
     vec3 end = pose_apply(to, middle);
     contact met = {.object = 0};
-    if (!surface_sweep(&near->statics, (capsule){start, start, OBJECT_MESH_ERROR}, end, end,
-                       FINE_SKIN, &met.hit))
+    if (!bvh_sweep(&near->statics, (capsule){start, start, OBJECT_MESH_ERROR}, end, end, FINE_SKIN,
+                   &met.hit))
         return false;
     listen((capsule){middle, middle, OBJECT_MESH_ERROR}, &met, context);
     return true;
 }
 
-bool cargo_sweep_capsules(surroundings all, uint32_t id, pose from, pose to,
+bool cargo_sweep_capsules(collision_world all, uint32_t id, pose from, pose to,
                           const capsule *capsules, int count, cargo_listener *listen,
                           void *context) {
-    surface mesh = object_surface(all, id);
+    mesh_bvh mesh = object_surface(all, id);
     bool stopped = false;
     for (const capsule *fixed = capsules; fixed < capsules + count; fixed++) {
         capsule start = capsule_in(from, *fixed);
         start.radius += OBJECT_MESH_ERROR;
-        surface_hit hit;
-        if (!surface_sweep(&mesh, start, pose_unapply(to, fixed->a), pose_unapply(to, fixed->b),
-                           FINE_SKIN, &hit))
+        mesh_hit hit;
+        if (!bvh_sweep(&mesh, start, pose_unapply(to, fixed->a), pose_unapply(to, fixed->b),
+                       FINE_SKIN, &hit))
             continue;
         // Seen from the object it was the capsule that moved, so the roles are swapped back.
         capsule part = {hit.point, hit.point, OBJECT_MESH_ERROR};
@@ -126,7 +126,7 @@ bool cargo_sweep_capsules(surroundings all, uint32_t id, pose from, pose to,
     return stopped;
 }
 
-bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
+bool cargo_contacts(const query_set *near, uint32_t id, pose at, float margin,
                     cargo_listener *listen, void *context) {
     return run(near, id, (passage){.margin = margin},
                (cargo_query){.from = at,
@@ -136,25 +136,25 @@ bool cargo_contacts(const vicinity *near, uint32_t id, pose at, float margin,
                              .most_reports = listen ? INT32_MAX : 1});
 }
 
-bool cargo_cuts(const vicinity *near, uint32_t id, pose at) {
+bool cargo_cuts(const query_set *near, uint32_t id, pose at) {
     return cargo_contacts(near, id, at, -OBJECT_MESH_ERROR / 2, NULL, NULL);
 }
 
-bool cargo_cuts_object(surroundings all, uint32_t id, pose at, uint32_t other) {
-    vicinity one;
-    vicinity_of_object(&one, all, other);
+bool cargo_cuts_object(collision_world all, uint32_t id, pose at, uint32_t other) {
+    query_set one;
+    query_set_of_object(&one, all, other);
     return cargo_cuts(&one, id, at);
 }
 
-void cargo_gather(vicinity *near, surroundings all, uint32_t id, pose at, float margin,
+void cargo_gather(query_set *near, collision_world all, uint32_t id, pose at, float margin,
                   grid_cache *cache) {
-    vicinity_gather(near, all, cargo_middle(all, id, at), object_at(all, id)->radius + margin,
-                    cache);
-    vicinity_remove(near, id);
+    query_set_gather(near, all, cargo_middle(all, id, at), object_at(all, id)->radius + margin,
+                     cache);
+    query_set_remove(near, id);
 }
 
-overlap cargo_overlap(surroundings all, uint32_t id, pose at, grid_cache *cache) {
-    vicinity near;
+overlap cargo_overlap(collision_world all, uint32_t id, pose at, grid_cache *cache) {
+    query_set near;
     cargo_gather(&near, all, id, at, FINE_SKIN, cache);
     passengers_remove(&near, id);
     if (!cargo_cuts(&near, id, at))

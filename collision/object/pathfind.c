@@ -74,7 +74,7 @@ static void measure(pathfinder *search, const object_shape *shape) {
     search->girth = min_f(min_f(sqrt_f(2 * about_long), shape->radius) + TOUCH_OFF, MOST_GIRTH);
 }
 
-static int count_packets(const surface *mesh, const box_node *node) {
+static int count_packets(const mesh_bvh *mesh, const box_node *node) {
     int count = 0;
     for (unsigned lane = 0; lane < PACKET_SIZE; lane++) {
         branch box = node_branch(node, lane);
@@ -84,8 +84,8 @@ static int count_packets(const surface *mesh, const box_node *node) {
     return count;
 }
 
-int pathfind_weight(surroundings all, uint32_t object) {
-    surface mesh = object_surface(all, object);
+int pathfind_weight(collision_world all, uint32_t object) {
+    mesh_bvh mesh = object_surface(all, object);
     int packets = count_packets(&mesh, mesh.tops);
     for (uint32_t id = 0; (id = passengers_next(all, object, id));) {
         mesh = object_surface(all, id);
@@ -95,7 +95,7 @@ int pathfind_weight(surroundings all, uint32_t object) {
     return weight < MOST_WEIGHT ? weight : MOST_WEIGHT;
 }
 
-void pathfind_start(pathfinder *search, surroundings all, uint32_t object, uint32_t seed,
+void pathfind_start(pathfinder *search, collision_world all, uint32_t object, uint32_t seed,
                     int effort) {
     const object_shape *shape = baked_shape(all.baked, object_at(all, object)->shape);
     search->all = all;
@@ -132,26 +132,26 @@ static pose shifted(pose at, vec3 motion) {
     return (pose){vec_add(at.position, motion), at.rotation};
 }
 
-static void gather(pathfinder *search, vicinity *near, vec3 centre, float radius) {
-    vicinity_gather(near, search->all, centre, radius, &search->statics);
-    vicinity_remove(near, search->thing.cargo);
+static void gather(pathfinder *search, query_set *near, vec3 centre, float radius) {
+    query_set_gather(near, search->all, centre, radius, &search->statics);
+    query_set_remove(near, search->thing.cargo);
     passengers_remove(near, search->thing.cargo);
 }
 
 // How far short of `to` a ball is stopped.
 static float shortfall(pathfinder *search, vec3 from, vec3 to, float radius) {
-    vicinity near;
+    query_set near;
     float length = vec_distance(from, to);
     gather(search, &near, vec_lerp(from, to, 0.5F), length / 2 + radius + FINE_SKIN);
     contact met;
-    return vicinity_sweep(&near, (capsule){from, from, radius}, to, to, &met)
+    return query_set_sweep(&near, (capsule){from, from, radius}, to, to, &met)
                ? (1 - met.hit.t) * length
                : 0;
 }
 
 // Returns whether nothing was in the way.
 static bool slide_to(pathfinder *search, pose to) {
-    vicinity near;
+    query_set near;
     gather(search, &near, centre_of(search), slide_range(&search->thing, search->at, to));
     stop_list stops;
     stops.count = 0;
@@ -164,10 +164,10 @@ static bool slide_to(pathfinder *search, pose to) {
 // With nothing inside its bounding sphere, an object can turn any way and go wherever that goes.
 static bool is_in_the_open(pathfinder *search) {
     vec3 centre = centre_of(search);
-    vicinity near;
+    query_set near;
     gather(search, &near, centre, search->thing.radius);
     return !object_at(search->all, search->thing.cargo)->passengers &&
-           !vicinity_overlaps(&near, (capsule){centre, centre, search->thing.radius});
+           !query_set_overlaps(&near, (capsule){centre, centre, search->thing.radius});
 }
 
 static pose turned(const pathfinder *search, quat rotation) {
@@ -325,11 +325,11 @@ bool pathfind_follow(pathfinder *search, const vec3 *points, int count) {
 
 bool pathfind_has_room(pathfinder *search, pose at) {
     const mover *thing = &search->thing;
-    vicinity near;
+    query_set near;
     gather(search, &near, pose_apply(at, thing->centre), thing->radius);
     search->effort--;
     for (const capsule *link = thing->links; link < thing->links + thing->link_count; link++)
-        if (vicinity_overlaps(
+        if (query_set_overlaps(
                 &near, (capsule){pose_apply(at, link->a), pose_apply(at, link->b), link->radius}))
             return false;
     return !cargo_cuts(&near, thing->cargo, at);

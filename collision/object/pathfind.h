@@ -8,7 +8,7 @@
 #include "collision/geometry/slide.h"
 
 typedef struct {
-    surroundings all;
+    collision_world all;
     mover thing; // The object, in its own frame.
     pose at;
     int effort; // What is left to spend, in sweeps. With none, nothing moves.
@@ -21,10 +21,10 @@ typedef struct {
 
 // From 1 to 4: the effort that a sweep of this object and its passengers takes. A scan's
 // takes far more than a box's.
-int pathfind_weight(surroundings all, uint32_t object);
+int pathfind_weight(collision_world all, uint32_t object);
 
 // Searches with different seeds try different ways.
-void pathfind_start(pathfinder *search, surroundings all, uint32_t object, uint32_t seed,
+void pathfind_start(pathfinder *search, collision_world all, uint32_t object, uint32_t seed,
                     int effort);
 
 // From now on these capsules, in the object's frame, move with it. None leaves the object alone.

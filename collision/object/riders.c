@@ -2,7 +2,7 @@
 
 #include "collision/geometry/tolerance.h"
 
-void passengers_seat(surroundings all, uint32_t object, uint32_t carrier) {
+void passengers_seat(collision_world all, uint32_t object, uint32_t carrier) {
     object_state *state = object_at(all, object);
     if (state->carrier && !carrier_is_hand(state->carrier))
         object_at(all, state->carrier)->passengers--;
@@ -11,7 +11,7 @@ void passengers_seat(surroundings all, uint32_t object, uint32_t carrier) {
     state->carrier = carrier;
 }
 
-uint32_t passengers_next(surroundings all, uint32_t carrier, uint32_t after) {
+uint32_t passengers_next(collision_world all, uint32_t carrier, uint32_t after) {
     bool any = carrier_is_hand(carrier) || object_at(all, carrier)->passengers;
     for (uint32_t id = after + 1; any && id <= all.object_count; id++)
         if (object_rides_on(all, id, carrier))
@@ -19,7 +19,7 @@ uint32_t passengers_next(surroundings all, uint32_t carrier, uint32_t after) {
     return 0;
 }
 
-bool passengers_remove(vicinity *near, uint32_t carrier) {
+bool passengers_remove(query_set *near, uint32_t carrier) {
     uint32_t before = near->count;
     for (uint32_t i = near->count; i-- > 0;)
         if (object_rides_on(near->all, near->ids[i], carrier))
@@ -27,14 +27,14 @@ bool passengers_remove(vicinity *near, uint32_t carrier) {
     return near->count < before;
 }
 
-void passengers_vicinity(vicinity *near, surroundings all, uint32_t passenger, pose at,
+void passengers_vicinity(query_set *near, collision_world all, uint32_t passenger, pose at,
                          float margin) {
     const object_state *state = object_at(all, passenger);
     grid_cache cache;
     cache.filled = false;
     cargo_gather(near, all, passenger, at, margin, &cache);
     near->statics = baked_statics(all.baked, LAYER_FINE); // The cache does not outlive this call.
-    vicinity_remove(near, state->carrier);
+    query_set_remove(near, state->carrier);
     if (state->carrier)
         passengers_remove(near, state->carrier);
 }
@@ -53,14 +53,14 @@ static void relay_part(capsule part, const contact *met, void *context) {
             to->context);
 }
 
-bool passengers_sweep(surroundings all, uint32_t carrier, pose laden, pose from, pose to,
+bool passengers_sweep(collision_world all, uint32_t carrier, pose laden, pose from, pose to,
                       cargo_listener *listen, void *context) {
     bool stopped = false;
     for (uint32_t id = 0; (id = passengers_next(all, carrier, id));) {
         relay onward = {pose_relative(laden, object_at(all, id)->pose), listen, context};
         pose start = pose_compose(from, onward.seat);
         pose end = pose_compose(to, onward.seat);
-        vicinity near;
+        query_set near;
         passengers_vicinity(&near, all, id, start,
                             cargo_travel(all, id, start, end) + 2 * FINE_SKIN);
         stopped |= cargo_sweep(&near, id, start, end, relay_part, &onward);
@@ -68,15 +68,15 @@ bool passengers_sweep(surroundings all, uint32_t carrier, pose laden, pose from,
     return stopped;
 }
 
-bool passenger_bring(surroundings all, uint32_t passenger, pose from, pose to, vec3 middle) {
+bool passenger_bring(collision_world all, uint32_t passenger, pose from, pose to, vec3 middle) {
     const object_state *object = object_at(all, passenger);
     pose end = passenger_carried(from, to, object->pose);
     vec3 arrival = cargo_middle(all, passenger, end);
-    vicinity near;
+    query_set near;
     passengers_vicinity(&near, all, passenger, end, FINE_SKIN);
     if (cargo_cuts(&near, passenger, end) ||
-        (surface_overlaps(&near.statics, (capsule){object->centre, arrival, 0}) &&
-         surface_overlaps(&near.statics, (capsule){middle, arrival, 0})))
+        (bvh_overlaps(&near.statics, (capsule){object->centre, arrival, 0}) &&
+         bvh_overlaps(&near.statics, (capsule){middle, arrival, 0})))
         return false;
     object_move(all, passenger, end);
     return true;

@@ -36,24 +36,24 @@ INLINE_IF_NATIVE pose passenger_carried(pose from, pose to, pose passenger) {
 }
 
 // Makes the object a passenger of `carrier`, or (0) of nothing.
-void passengers_seat(surroundings all, uint32_t object, uint32_t carrier);
+void passengers_seat(collision_world all, uint32_t object, uint32_t carrier);
 
 // The carrier's next passenger after the id `after`, or 0.
-uint32_t passengers_next(surroundings all, uint32_t carrier, uint32_t after);
+uint32_t passengers_next(collision_world all, uint32_t carrier, uint32_t after);
 
 // Takes the carrier's passengers out of `near`, and returns whether there were any.
-bool passengers_remove(vicinity *near, uint32_t carrier);
+bool passengers_remove(query_set *near, uint32_t carrier);
 
 // What is within `margin` of a passenger at `at`, but for its carrier and its fellows.
-void passengers_vicinity(vicinity *near, surroundings all, uint32_t passenger, pose at,
+void passengers_vicinity(query_set *near, collision_world all, uint32_t passenger, pose at,
                          float margin);
 
 // As cargo_sweep, for the passengers of a carrier that moves from one pose to another. They lie as
 // they did with the carrier at `laden`. Parts are in the carrier's frame; `listen` may be NULL.
-bool passengers_sweep(surroundings all, uint32_t carrier, pose laden, pose from, pose to,
+bool passengers_sweep(collision_world all, uint32_t carrier, pose laden, pose from, pose to,
                       cargo_listener *listen, void *context);
 
 // Moves a passenger with its carrier, whose middle ends at `middle`. A step has swept it, unless
 // the carrier jumped. So it comes only where it fits, and is on the carrier's side of every wall.
 // Returns whether it came.
-bool passenger_bring(surroundings all, uint32_t passenger, pose from, pose to, vec3 middle);
+bool passenger_bring(collision_world all, uint32_t passenger, pose from, pose to, vec3 middle);

@@ -31,10 +31,10 @@ static bool collect_packet(const packet *triangles, void *context) {
     return true;
 }
 
-bool facing_collect(facing_list *facing, const surface *mesh, capsule path, pose from, pose to) {
+bool facing_collect(facing_list *facing, const mesh_bvh *mesh, capsule path, pose from, pose to) {
     collection job = {facing, region_around(path.a, path.b, path.radius), path.a, {from, to}};
     facing->count = 0;
-    return surface_visit(mesh, path, collect_packet, &job);
+    return bvh_visit(mesh, path, collect_packet, &job);
 }
 
 typedef struct {

@@ -24,7 +24,7 @@ typedef struct {
 
 // Lists the triangles within `path`, for an object that moves from one pose to another. Returns
 // false when there are too many.
-bool facing_collect(facing_list *facing, const surface *mesh, capsule path, pose from, pose to);
+bool facing_collect(facing_list *facing, const mesh_bvh *mesh, capsule path, pose from, pose to);
 
 // Sets of the listed triangles are bits.
 static inline uint32_t facing_all(const facing_list *facing) {

@@ -53,7 +53,7 @@ static inline void near_body(nearby *near, const body *walker, const body_space 
     const walk_settings *walk = &space->baked->walk;
     near->cache = space->cache;
     near->body = body_capsule(walk, walker->feet, walker->height);
-    vicinity_start(&near->solid, space->doors, baked_statics(space->baked, LAYER_BODY));
+    query_set_start(&near->solid, space->doors, baked_statics(space->baked, LAYER_BODY));
     near->solid.all.baked = space->baked;
     near->solid.skin = BODY_SKIN;
     if (space->doors.joint_count == 0)
@@ -61,20 +61,20 @@ static inline void near_body(nearby *near, const body *walker, const body_space 
     float side = max_f(walk->radius, max_f(walk->bump_width, walk->bump_length) / 2) + travel;
     float tall = max_f(walk->bump_height, BODY_MAX_HEIGHT) / 2 + walk->step + walk->radius + travel;
     vec3 middle = body_middle(walk, walker->feet, walker->height);
-    vicinity_add_barriers(&near->solid, (capsule){vec_raise(middle, -tall), vec_raise(middle, tall),
-                                                  side + STEP_MARGIN});
+    query_set_add_barriers(&near->solid, (capsule){vec_raise(middle, -tall),
+                                                   vec_raise(middle, tall), side + STEP_MARGIN});
 }
 
 // What an upright capsule may meet on its way.
-static inline __attribute__((always_inline)) const vicinity *in_the_way(nearby *near, capsule shape,
-                                                                        vec3 motion) {
+static inline __attribute__((always_inline)) const query_set *
+in_the_way(nearby *near, capsule shape, vec3 motion) {
     vec3 zero = {0, 0, 0};
     region axis = {vec_add(shape.a, vec_min(motion, zero)),
                    vec_add(shape.b, vec_max(motion, zero))};
     return nearby_trunk(near, axis, shape.radius + 2 * BODY_SKIN);
 }
 
-static inline const vicinity *in_line(nearby *near, vec3 low, vec3 high, float radius) {
+static inline const query_set *in_line(nearby *near, vec3 low, vec3 high, float radius) {
     return nearby_column(near, (region){low, high}, radius + BODY_SKIN);
 }
 
@@ -84,25 +84,25 @@ static void report(const body_space *space, vec3 feet, float height, bool swept)
 }
 
 static inline __attribute__((always_inline)) bool sweep_by(nearby *near, capsule shape, vec3 motion,
-                                                           surface_hit *hit) {
-    const vicinity *solid = in_the_way(near, shape, motion);
+                                                           mesh_hit *hit) {
+    const query_set *solid = in_the_way(near, shape, motion);
     contact met;
-    if (vicinity_is_empty(solid) ||
-        !vicinity_sweep(solid, shape, vec_add(shape.a, motion), vec_add(shape.b, motion), &met))
+    if (query_set_is_empty(solid) ||
+        !query_set_sweep(solid, shape, vec_add(shape.a, motion), vec_add(shape.b, motion), &met))
         return false;
     *hit = met.hit;
     return true;
 }
 
 // The plane that leaves `shape` a skin short of what it hit.
-static plane plane_of(capsule shape, const surface_hit *hit) {
+static plane plane_of(capsule shape, const mesh_hit *hit) {
     float distance = min_f(vec_dot(vec_sub(shape.a, hit->point), hit->normal),
                            vec_dot(vec_sub(shape.b, hit->point), hit->normal));
     return (plane){hit->normal, shape.radius + BODY_SKIN - distance};
 }
 
 // How much of a motion brings `shape` to rest at what it hit.
-static float share_before(capsule shape, vec3 motion, const surface_hit *hit) {
+static float share_before(capsule shape, vec3 motion, const mesh_hit *hit) {
     plane limit = plane_of(shape, hit);
     return clamp_f(limit.least / min_f(vec_dot(limit.normal, motion), -1e-12F), 0, hit->t);
 }
@@ -136,7 +136,7 @@ static void seed_walls(wall_list *walls, const body *walker, const walk_settings
     for (bump_segment segment = BUMP_LEFT; segment <= BUMP_BACK; segment++) {
         if (!bump_touches(&walker->bump, segment) || walker->bump.hits[segment].object)
             continue;
-        const surface_hit *hit = &walker->bump.hits[segment].hit;
+        const mesh_hit *hit = &walker->bump.hits[segment].hit;
         plane limit = plane_of((capsule){middle, middle, walk->radius}, hit);
         if (limit.least > -BODY_SKIN / 8 && limit.least <= BODY_SKIN &&
             lies_over(near, hit->triangle, middle))
@@ -183,7 +183,7 @@ static inline __attribute__((always_inline)) bool find_support(body *moved,
     bump_cast_upright(&moved->bump,
                       in_line(near, vec_raise(middle, -half), vec_raise(middle, half), 0), walk,
                       middle);
-    const surface_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
+    const mesh_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
     bool seen = bump_touches(&moved->bump, BUMP_DOWN) && down->normal.y >= baked->min_up &&
                 down->point.y >= feet - below && down->point.y <= feet + above;
     *ground = down->point.y;
@@ -193,9 +193,9 @@ static inline __attribute__((always_inline)) bool find_support(body *moved,
     // The segment may have fallen past an edge, between treads or through a grating.
     float felt;
     footprint foot = footprint_at(baked, moved->feet, below, above);
-    const vicinity *under =
+    const query_set *under =
         in_line(near, vec_raise(moved->feet, -below), vec_raise(moved->feet, above), foot.radius);
-    if (!surface_ground(&under->statics, foot, &felt))
+    if (!bvh_ground(&under->statics, foot, &felt))
         return seen;
     if (!seen || felt > *ground + LEVEL_GROUND)
         *ground = felt;
@@ -205,7 +205,7 @@ static inline __attribute__((always_inline)) bool find_support(body *moved,
 // A body that steps up may find itself under a sloping ceiling that it passed beneath. It has to be
 // able to crouch and go back, which is certain unless it was crouching that low already.
 static bool can_retrace(const body *moved, const walk_settings *walk, nearby *near, vec3 motion,
-                        float rise, surface_hit *hit) {
+                        float rise, mesh_hit *hit) {
     vec3 lift = {0, rise + 4 * BODY_SKIN, 0};
     if (rise < LEAST_STEP || moved->height >= body_min_height(walk) + lift.y)
         return true;
@@ -222,7 +222,7 @@ static bool follow_ground(body *moved, const baked_scene *baked, nearby *near, v
     float below = moved->grounded ? walk->step + STEP_MARGIN : 0;
     float ground;
     if (!find_support(moved, baked, near, below, careful, &ground)) {
-        const surface_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
+        const mesh_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
         moved->grounded = false;
         *refusal = down->normal;
         return !bump_touches(&moved->bump, BUMP_DOWN) ||
@@ -230,7 +230,7 @@ static bool follow_ground(body *moved, const baked_scene *baked, nearby *near, v
     }
     capsule shape = body_capsule(walk, moved->feet, moved->height);
     vec3 rise = {0, ground - moved->feet.y, 0};
-    surface_hit hit;
+    mesh_hit hit;
     if (abs_f(rise.y) < 1e-5F) {
         ground = moved->feet.y; // Rounding alone: a level floor stays exactly level.
     } else if (rise.y < 0) {
@@ -262,7 +262,7 @@ static bool stride(body *walker, const baked_scene *baked, nearby *near, const f
             return false;
         vec3 motion = walls.count > 0 ? slid : wanted;
         bool stopped = vec_length2(motion) < 1e-10F;
-        surface_hit hit;
+        mesh_hit hit;
         if (!stopped && sweep_by(near, shape, motion, &hit)) {
             add_wall(&walls, plane_of(shape, &hit));
             continue;
@@ -284,9 +284,9 @@ static bool stride(body *walker, const baked_scene *baked, nearby *near, const f
 
 // Brings a body whose footprint is perched on an edge down to the ground under its middle.
 static bool step_down(body *walker, const baked_scene *baked, nearby *near) {
-    const surface_hit *down = &walker->bump.hits[BUMP_DOWN].hit;
+    const mesh_hit *down = &walker->bump.hits[BUMP_DOWN].hit;
     vec3 drop = {0, down->point.y - walker->feet.y, 0};
-    surface_hit hit;
+    mesh_hit hit;
     if (!walker->grounded || !bump_touches(&walker->bump, BUMP_DOWN) || drop.y > -LEVEL_GROUND ||
         drop.y < -baked->walk.step - STEP_MARGIN || down->normal.y < baked->min_up ||
         sweep_by(near, body_capsule(&baked->walk, walker->feet, walker->height), drop, &hit))
@@ -368,7 +368,7 @@ static vec3 slide_down(const body *walker, const baked_scene *baked, nearby *nea
     for (int count = 0; count < MAX_TRIES; count++) {
         if (!slide_along(planes, count, (vec3){0, -depth, 0}, &motion))
             break;
-        surface_hit hit;
+        mesh_hit hit;
         int blocked = 0;
         while (blocked < 2 && !sweep_by(near, shapes[blocked], motion, &hit))
             blocked++;
@@ -390,7 +390,7 @@ void body_fall(body *walker, const body_space *space, float dt) {
     float ground;
     if (find_support(walker, baked, &near, depth, true, &ground)) {
         capsule shape = body_capsule(&baked->walk, walker->feet, walker->height);
-        surface_hit hit;
+        mesh_hit hit;
         if (!sweep_by(&near, shape, (vec3){0, ground - walker->feet.y, 0}, &hit)) {
             walker->feet.y = ground;
             walker->fall_speed = 0;
@@ -421,11 +421,11 @@ void body_resize(body *walker, const body_space *space, float height) {
         vec3 top = vec_raise(walker->feet, walker->height - walk->radius);
         capsule crown = {top, top, walk->radius};
         vec3 growth = {0, height - walker->height, 0};
-        surface_hit hit;
+        mesh_hit hit;
         // The sweep also stops at an edge that the crown would pass within its skin.
         if (sweep_by(&near, crown, growth, &hit) &&
-            vicinity_overlaps(in_the_way(&near, crown, growth),
-                              (capsule){top, vec_add(top, growth), walk->radius}))
+            query_set_overlaps(in_the_way(&near, crown, growth),
+                               (capsule){top, vec_add(top, growth), walk->radius}))
             height = walker->height + growth.y * share_before(crown, growth, &hit);
     }
     walker->height = height;
@@ -445,25 +445,25 @@ void body_feel(body *walker, const body_space *space, quat head) {
     near_body(&near, walker, space, 0);
     vec3 middle = body_middle(walk, walker->feet, walker->height);
     float side = max_f(walk->bump_width, walk->bump_length) / 2 + BODY_SKIN;
-    const vicinity *around = nearby_trunk(&near, (region){middle, middle}, side);
-    if (vicinity_is_empty(around))
+    const query_set *around = nearby_trunk(&near, (region){middle, middle}, side);
+    if (query_set_is_empty(around))
         walker->bump.touching &= BUMP_UPRIGHT;
     else
         bump_cast_level(&walker->bump, around, walk, middle, bump_facing(head));
 }
 
 bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {
-    surface statics = baked_statics(baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
     float ground;
-    if (!surface_ground(&statics, footprint_at(baked, *point, range, range), &ground))
+    if (!bvh_ground(&statics, footprint_at(baked, *point, range, range), &ground))
         return false;
     point->y = ground;
     // The range may have ended just under a platform, and a footprint sinks a little into a ridge.
     float step = baked->walk.step + STEP_MARGIN;
     for (int tier = 0; tier < MAX_TRIES; tier++) {
-        surface_hit hits[2];
-        if (!(surface_line(&statics, vec_raise(*point, step), (vec3){0, -1, 0}, step - LEVEL_GROUND,
-                           0, hits) &
+        mesh_hit hits[2];
+        if (!(bvh_line(&statics, vec_raise(*point, step), (vec3){0, -1, 0}, step - LEVEL_GROUND, 0,
+                       hits) &
               1))
             return true;
         if (hits[0].normal.y < baked->min_up)
@@ -474,8 +474,8 @@ bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {
 }
 
 bool body_fits(const baked_scene *baked, vec3 feet, float height) {
-    surface statics = baked_statics(baked, LAYER_BODY);
-    return !surface_overlaps(&statics, body_capsule(&baked->walk, feet, height));
+    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    return !bvh_overlaps(&statics, body_capsule(&baked->walk, feet, height));
 }
 
 void body_place(body *walker, const body_space *space, vec3 feet) {

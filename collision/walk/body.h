@@ -26,7 +26,7 @@ typedef struct {
     const baked_scene *baked;
     nearby_cache *cache;
     body_observer *observer; // May be NULL.
-    surroundings doors;      // Its jointed objects are solid too. All zero has none.
+    collision_world doors;   // Its jointed objects are solid too. All zero has none.
 } body_space;
 
 static inline float body_axis_bottom(const walk_settings *walk) {

@@ -26,9 +26,9 @@ static inline vec3 bump_facing(quat head) {
 }
 
 // Casts the four level segments from the middle of a body that looks along the level unit `facing`.
-void bump_cast_level(bump_result *bump, const vicinity *near, const walk_settings *walk,
+void bump_cast_level(bump_result *bump, const query_set *near, const walk_settings *walk,
                      vec3 middle, vec3 facing);
 
 // Casts the up and down segments.
-void bump_cast_upright(bump_result *bump, const vicinity *near, const walk_settings *walk,
+void bump_cast_upright(bump_result *bump, const query_set *near, const walk_settings *walk,
                        vec3 middle);

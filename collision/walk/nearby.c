@@ -48,7 +48,7 @@ void nearby_refill(nearby *near, const patch *wanted, region reach) {
     trunk = grown(trunk, lead);
     column = grown(column, lead);
     grid_fill(baked, LAYER_BODY, region_union(trunk, column), MOST_ENTRIES, &cache->obstacles);
-    surface obstacles = grid_surface(baked, LAYER_BODY, &cache->obstacles);
+    mesh_bvh obstacles = grid_surface(baked, LAYER_BODY, &cache->obstacles);
     patch_fill(&cache->trunk, &obstacles, trunk);
     patch_fill(&cache->column, &obstacles, column);
     cache->clearing.radius = 0;
@@ -61,7 +61,6 @@ void nearby_measure(nearby *near) {
         (clearing->radius > 0 && moved2 < MEASURE_EVERY * MEASURE_EVERY))
         return;
     *clearing = (capsule){near->body.a, near->body.b, near->body.radius + MARGIN.x};
-    clearing->radius =
-        surface_clearance(&nearby_through(near, &near->cache->trunk)->statics, clearing);
+    clearing->radius = bvh_clearance(&nearby_through(near, &near->cache->trunk)->statics, clearing);
     clearing->radius = max_f(clearing->radius - CLEARING_SLACK, 1e-9F);
 }

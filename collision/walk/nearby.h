@@ -16,8 +16,8 @@ typedef struct {
 
 typedef struct {
     nearby_cache *cache;
-    capsule body;   // Where it is, for when the patches are filled.
-    vicinity solid; // The doors, and the triangles of the last patch that was asked for.
+    capsule body;    // Where it is, for when the patches are filled.
+    query_set solid; // The doors, and the triangles of the last patch that was asked for.
 } nearby;
 
 // Fills both patches around the body, with `reach` in the one that is `wanted`.
@@ -37,7 +37,7 @@ static inline bool nearby_is_clear(const nearby_cache *cache, region core, float
     return room > 0 && vec_length2(beyond) < room * room;
 }
 
-static inline const vicinity *nearby_through(nearby *near, const patch *part) {
+static inline const query_set *nearby_through(nearby *near, const patch *part) {
     if (!patch_fits(part))
         near->solid.statics =
             grid_surface(near->solid.all.baked, LAYER_BODY, &near->cache->obstacles);
@@ -46,8 +46,8 @@ static inline const vicinity *nearby_through(nearby *near, const patch *part) {
 }
 
 // Both give all that is solid within `radius` of the box `core`, valid until the next call.
-static inline __attribute__((always_inline)) const vicinity *nearby_trunk(nearby *near, region core,
-                                                                          float radius) {
+static inline __attribute__((always_inline)) const query_set *
+nearby_trunk(nearby *near, region core, float radius) {
     const nearby_cache *cache = near->cache;
     if (!region_contains(cache->trunk.covered, region_grown(core, radius)))
         nearby_refill(near, &cache->trunk, region_grown(core, radius));
@@ -60,7 +60,7 @@ static inline __attribute__((always_inline)) const vicinity *nearby_trunk(nearby
     return &near->solid;
 }
 
-static inline const vicinity *nearby_column(nearby *near, region core, float radius) {
+static inline const query_set *nearby_column(nearby *near, region core, float radius) {
     if (!region_contains(near->cache->column.covered, region_grown(core, radius)))
         nearby_refill(near, &near->cache->column, region_grown(core, radius));
     return nearby_through(near, &near->cache->column);

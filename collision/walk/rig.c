@@ -73,42 +73,42 @@ static void stand(rig *user, const body_space *space, spawn_point place, float h
     user->anchored = false;
 }
 
-void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn) {
+void rig_start(rig *user, rig_cache *cache, collision_world all, uint32_t spawn) {
     *user = (rig){.spawn = spawn};
     stand(user, &(body_space){all.baked, &cache->body, cache->observer, all},
           baked_spawn(all.baked, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
           (pose){{0, ASSUMED_EYE_HEIGHT, 0}, QUAT_IDENTITY});
 }
 
-void rig_place(rig *user, rig_cache *cache, surroundings all, spawn_point place) {
+void rig_place(rig *user, rig_cache *cache, collision_world all, spawn_point place) {
     stand(user, &(body_space){all.baked, &cache->body, cache->observer, all}, place,
           user->body.height,
           (pose){vec_sub(user->tracked_head, user->body.feet), tracked_rotation(user)});
 }
 
-bool rig_has_room(surroundings all, vec3 feet, float height) {
+bool rig_has_room(collision_world all, vec3 feet, float height) {
     capsule shape = body_capsule(&all.baked->walk, feet, height);
-    vicinity near;
-    vicinity_of_barriers(&near, all, baked_statics(all.baked, LAYER_BODY), shape);
-    return !vicinity_overlaps(&near, shape);
+    query_set near;
+    query_set_of_barriers(&near, all, baked_statics(all.baked, LAYER_BODY), shape);
+    return !query_set_overlaps(&near, shape);
 }
 
-bool rig_find_landing(surroundings all, vec3 *feet) {
+bool rig_find_landing(collision_world all, vec3 *feet) {
     capsule plumb = {vec_raise(*feet, TELEPORT_FLOOR_RANGE),
                      vec_raise(*feet, -TELEPORT_FLOOR_RANGE), 0};
     bool found = body_find_ground(all.baked, feet, TELEPORT_FLOOR_RANGE);
-    vicinity hatches;
-    vicinity_of_barriers(&hatches, all, (surface){0}, plumb);
+    query_set hatches;
+    query_set_of_barriers(&hatches, all, (mesh_bvh){0}, plumb);
     contact hits[2];
     float depth = plumb.a.y - (found ? feet->y : plumb.b.y);
-    if (depth <= 0 || !(vicinity_line(&hatches, plumb.a, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
+    if (depth <= 0 || !(query_set_line(&hatches, plumb.a, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
         hits[0].hit.normal.y < all.baked->min_up)
         return found;
     feet->y = hits[0].hit.point.y;
     return true;
 }
 
-static event_reason check_teleport(const rig *user, surroundings all, vec3 *feet) {
+static event_reason check_teleport(const rig *user, collision_world all, vec3 *feet) {
     const baked_scene *baked = all.baked;
     if (!(baked->walk.teleport > 0 && vec_distance(*feet, user->body.feet) <= baked->walk.teleport))
         return REASON_RANGE;
@@ -123,10 +123,10 @@ static event_reason check_teleport(const rig *user, surroundings all, vec3 *feet
     vec3 line = vec_sub(sight.b, eyes);
     // The body's layer too: a `box` collider is hollow, and would have room inside.
     for (layer_mask layer = LAYER_BODY; layer <= LAYER_FINE; layer++) {
-        vicinity near;
-        vicinity_of_barriers(&near, all, baked_statics(baked, layer), sight);
+        query_set near;
+        query_set_of_barriers(&near, all, baked_statics(baked, layer), sight);
         contact hits[2];
-        if (vicinity_line(&near, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0, hits))
+        if (query_set_line(&near, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0, hits))
             return REASON_BLOCKED;
     }
     return REASON_NONE;
@@ -192,7 +192,8 @@ static void respawn(rig *user, const body_space *space, pose tracked, bool from_
 }
 
 // Nearly always it is, and the body's patch can tell when heads and bodies meet the same triangles.
-static bool way_is_clear(const surroundings *all, const nearby_cache *cache, vec3 from, vec3 to) {
+static bool way_is_clear(const collision_world *all, const nearby_cache *cache, vec3 from,
+                         vec3 to) {
     float margin = HEAD_RADIUS + 4 * FINE_SKIN;
     region way = {vec_min(from, to), vec_max(from, to)};
     if (all->baked->body_root != all->baked->fine_root ||
@@ -200,17 +201,17 @@ static bool way_is_clear(const surroundings *all, const nearby_cache *cache, vec
         return false;
     if (all->joint_count == 0 && nearby_is_clear(cache, way, margin))
         return true;
-    vicinity near;
-    vicinity_start(&near, *all, baked_statics(all->baked, LAYER_FINE));
+    query_set near;
+    query_set_start(&near, *all, baked_statics(all->baked, LAYER_FINE));
     patch_apply(&cache->trunk, &near.statics);
-    vicinity_add_barriers(&near, (capsule){from, to, margin});
+    query_set_add_barriers(&near, (capsule){from, to, margin});
     contact met;
-    return vicinity_is_empty(&near) ||
-           !vicinity_sweep(&near, (capsule){from, from, HEAD_RADIUS}, to, to, &met);
+    return query_set_is_empty(&near) ||
+           !query_set_sweep(&near, (capsule){from, from, HEAD_RADIUS}, to, to, &met);
 }
 
 // The head is a ball swept from the body, which is known to be on the right side of every wall.
-static vec3 resolve_head(const rig *user, surroundings all, rig_cache *cache) {
+static vec3 resolve_head(const rig *user, collision_world all, rig_cache *cache) {
     capsule axis = body_capsule(&all.baked->walk, user->body.feet, user->body.height);
     pose from = {axis.a, QUAT_IDENTITY};
     from.position.y =
@@ -224,19 +225,19 @@ static vec3 resolve_head(const rig *user, surroundings all, rig_cache *cache) {
 
     capsule ball = {.radius = HEAD_RADIUS};
     mover head = {.links = &ball, .link_count = 1, .radius = HEAD_RADIUS};
-    vicinity near;
+    query_set near;
     float range = slide_range(&head, from, to);
-    vicinity_of_barriers(&near, all,
-                         grid_query(all.baked, LAYER_FINE,
-                                    region_around(from.position, from.position, range),
-                                    &cache->head),
-                         (capsule){from.position, from.position, range});
+    query_set_of_barriers(&near, all,
+                          grid_query(all.baked, LAYER_FINE,
+                                     region_around(from.position, from.position, range),
+                                     &cache->head),
+                          (capsule){from.position, from.position, range});
     stop_list stops;
     stops.count = 0;
     return slide(&head, &near, from, to, &stops).position;
 }
 
-static void follow_head(rig *user, rig_cache *cache, surroundings all, pose tracked) {
+static void follow_head(rig *user, rig_cache *cache, collision_world all, pose tracked) {
     user->tracked_head = pose_apply(user->frame, tracked.position);
     user->head = (pose){resolve_head(user, all, cache),
                         quat_mul(user->frame.rotation, quat_unit(tracked.rotation))};
@@ -285,7 +286,7 @@ static bool absorb_jump(rig *user, vec3 tracked, float stride) {
     return true;
 }
 
-rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_input *input,
+rig_outcome rig_step(rig *user, rig_cache *cache, collision_world all, const user_input *input,
                      float dt) {
     rig_outcome outcome = {.refusal = REASON_NONE};
     const body_space *space = &(body_space){all.baked, &cache->body, cache->observer, all};

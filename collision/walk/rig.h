@@ -40,19 +40,19 @@ typedef struct {
 } rig_outcome;
 
 // Puts a user at the spawn point whose turn it is.
-void rig_start(rig *user, rig_cache *cache, surroundings all, uint32_t spawn);
+void rig_start(rig *user, rig_cache *cache, collision_world all, uint32_t spawn);
 
 // Puts a user anywhere, with no sweep. The next input anchors the rig there.
-void rig_place(rig *user, rig_cache *cache, surroundings all, spawn_point place);
+void rig_place(rig *user, rig_cache *cache, collision_world all, spawn_point place);
 
 // The yaw at which the head, turned as it last was, faces `heading` in the scene.
 float rig_yaw_to_face(const rig *user, float heading);
 
 // Moves a point onto the floor near it, which may be a hatch.
-bool rig_find_landing(surroundings all, vec3 *feet);
+bool rig_find_landing(collision_world all, vec3 *feet);
 
-bool rig_has_room(surroundings all, vec3 feet, float height);
+bool rig_has_room(collision_world all, vec3 feet, float height);
 
 // One input, whose `dt` has been clamped.
-rig_outcome rig_step(rig *user, rig_cache *cache, surroundings all, const user_input *input,
+rig_outcome rig_step(rig *user, rig_cache *cache, collision_world all, const user_input *input,
                      float dt);

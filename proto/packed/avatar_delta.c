@@ -18,12 +18,12 @@ static int32_t sum(int32_t a, int32_t b) {
     return (int32_t)((uint32_t)a + (uint32_t)b);
 }
 
-static int32_t expected_change(const chain_track *track, int i) {
+static int32_t expected_change(const delta_track *track, int i) {
     return (int32_t)((int64_t)track->change[i] * 3 / 4);
 }
 
 // What moved fast is harder to foresee, and gets longer codes.
-static unsigned order_of(const chain_track *track, int size) {
+static unsigned order_of(const delta_track *track, int size) {
     uint64_t speed = 0;
     for (int i = 0; i < size; i++)
         speed += (uint64_t)(track->change[i] < 0 ? -(int64_t)track->change[i] : track->change[i]);
@@ -31,7 +31,7 @@ static unsigned order_of(const chain_track *track, int size) {
     return order < 8 ? order : 8;
 }
 
-static void put_track(bit_writer *to, chain_track *track, const int32_t *value, int size) {
+static void put_track(bit_writer *to, delta_track *track, const int32_t *value, int size) {
     unsigned order = order_of(track, size);
     int32_t surprise[4];
     bool any = false;
@@ -47,7 +47,7 @@ static void put_track(bit_writer *to, chain_track *track, const int32_t *value, 
         bits_put_signed(to, surprise[i], order);
 }
 
-static void get_track(bit_reader *from, chain_track *track, int size) {
+static void get_track(bit_reader *from, delta_track *track, int size) {
     unsigned order = order_of(track, size);
     bool any = bits_get(from, 1);
     for (int i = 0; i < size; i++) {
@@ -56,14 +56,14 @@ static void get_track(bit_reader *from, chain_track *track, int size) {
     }
 }
 
-static void put_whole_track(bit_writer *to, const chain_track *track, int size) {
+static void put_whole_track(bit_writer *to, const delta_track *track, int size) {
     for (int i = 0; i < size; i++) {
         bits_put_signed(to, track->value[i], VALUE_ORDER);
         bits_put_signed(to, track->change[i], CHANGE_ORDER);
     }
 }
 
-static void get_whole_track(bit_reader *from, chain_track *track, int size) {
+static void get_whole_track(bit_reader *from, delta_track *track, int size) {
     for (int i = 0; i < size; i++) {
         track->value[i] = bits_get_signed(from, VALUE_ORDER);
         track->change[i] = bits_get_signed(from, CHANGE_ORDER);
@@ -81,8 +81,8 @@ static vec3 position_of(const int32_t parts[3]) {
 }
 
 // Of a rotation's two quaternions, the one nearer to the track's.
-static void round_rotation(quat q, const chain_track *track, int32_t parts[4]) {
-    turn_round(q, ROTATION_SCALE, parts);
+static void round_rotation(quat q, const delta_track *track, int32_t parts[4]) {
+    packed_quat_round(q, ROTATION_SCALE, parts);
     int32_t agreement = 0;
     for (int i = 0; i < 4; i++)
         agreement += parts[i] * track->value[i];
@@ -97,8 +97,8 @@ typedef struct {
     vec3 origin, axes[3];
 } wrist_frame;
 
-static wrist_frame frame_of(const chain_hand *hand, float scale) {
-    quat turn = turn_of(hand->rotation.value);
+static wrist_frame frame_of(const delta_hand *hand, float scale) {
+    quat turn = packed_quat_of(hand->rotation.value);
     return (wrist_frame){position_of(hand->position.value),
                          {quat_rotate(turn, (vec3){scale, 0, 0}),
                           quat_rotate(turn, (vec3){0, scale, 0}),
@@ -113,9 +113,9 @@ static vec3 in_shape_units(const wrist_frame *frame, vec3 point) {
 }
 
 // A joint is expected to move as the one before it in its finger did.
-static void put_finger(bit_writer *to, chain_hand *hand, const wrist_frame *frame,
+static void put_finger(bit_writer *to, delta_hand *hand, const wrist_frame *frame,
                        const vec3 *joints, int finger) {
-    const float slack = CHAIN_JOINT_ERROR / SHAPE_UNIT - 0.01F;
+    const float slack = AVATAR_DELTA_JOINT_ERROR / SHAPE_UNIT - 0.01F;
     int32_t surprises[5][3];
     int32_t moved[3] = {0, 0, 0};
     unsigned surprised = 0;
@@ -143,7 +143,7 @@ static void put_finger(bit_writer *to, chain_hand *hand, const wrist_frame *fram
     }
 }
 
-static void get_finger(bit_reader *from, chain_hand *hand, int finger) {
+static void get_finger(bit_reader *from, delta_hand *hand, int finger) {
     if (!bits_get(from, 1))
         return;
     int32_t moved[3] = {0, 0, 0};
@@ -156,19 +156,19 @@ static void get_finger(bit_reader *from, chain_hand *hand, int finger) {
     }
 }
 
-static void put_contacts(bit_writer *to, const chain_hand *hand) {
+static void put_contacts(bit_writer *to, const delta_hand *hand) {
     bits_put(to, hand->touching != 0, 1);
     if (hand->touching)
         bits_put(to, hand->touching, HAND_JOINTS);
     bits_put_whole(to, hand->holding, 0);
 }
 
-static void get_contacts(bit_reader *from, chain_hand *hand) {
+static void get_contacts(bit_reader *from, delta_hand *hand) {
     hand->touching = bits_get(from, 1) ? bits_get(from, HAND_JOINTS) : 0;
     hand->holding = bits_get_whole(from, 0);
 }
 
-static void put_whole_hand(bit_writer *to, const chain_hand *hand) {
+static void put_whole_hand(bit_writer *to, const delta_hand *hand) {
     put_contacts(to, hand);
     put_whole_track(to, &hand->position, 3);
     put_whole_track(to, &hand->rotation, 4);
@@ -179,8 +179,8 @@ static void put_whole_hand(bit_writer *to, const chain_hand *hand) {
                             SHAPE_ORDER);
 }
 
-static void get_whole_hand(bit_reader *from, chain_hand *hand) {
-    *hand = (chain_hand){.tracked = true};
+static void get_whole_hand(bit_reader *from, delta_hand *hand) {
+    *hand = (delta_hand){.tracked = true};
     get_contacts(from, hand);
     get_whole_track(from, &hand->position, 3);
     get_whole_track(from, &hand->rotation, 4);
@@ -190,10 +190,10 @@ static void get_whole_hand(bit_reader *from, chain_hand *hand) {
                                                     bits_get_signed(from, SHAPE_ORDER));
 }
 
-static void start_hand(chain_hand *hand, const hand_view *view) {
-    *hand = (chain_hand){.tracked = true, .touching = view->touching, .holding = view->holding};
+static void start_hand(delta_hand *hand, const hand_view *view) {
+    *hand = (delta_hand){.tracked = true, .touching = view->touching, .holding = view->holding};
     round_position(view->joints[0], hand->position.value);
-    turn_round(view->wrist.rotation, ROTATION_SCALE, hand->rotation.value);
+    packed_quat_round(view->wrist.rotation, ROTATION_SCALE, hand->rotation.value);
     wrist_frame frame = frame_of(hand, 1 / SHAPE_UNIT);
     for (int joint = 1; joint < HAND_JOINTS; joint++) {
         vec3 local = in_shape_units(&frame, view->joints[joint]);
@@ -203,7 +203,7 @@ static void start_hand(chain_hand *hand, const hand_view *view) {
     }
 }
 
-static void advance_hand(bit_writer *to, chain_hand *hand, const hand_view *view) {
+static void advance_hand(bit_writer *to, delta_hand *hand, const hand_view *view) {
     bool continues = hand->tracked;
     hand->tracked = view->tracked;
     bits_put(to, view->tracked, 1);
@@ -230,7 +230,7 @@ static void advance_hand(bit_writer *to, chain_hand *hand, const hand_view *view
         put_finger(to, hand, &frame, view->joints, finger);
 }
 
-static void read_hand(bit_reader *from, chain_hand *hand, bool continues) {
+static void read_hand(bit_reader *from, delta_hand *hand, bool continues) {
     hand->tracked = bits_get(from, 1);
     if (!hand->tracked)
         return;
@@ -253,14 +253,14 @@ static wide_vec widen(vec3 a) {
     return (wide_vec){a.x, a.y, a.z, 0};
 }
 
-static void show_hand(const chain_hand *hand, hand_view *view) {
+static void show_hand(const delta_hand *hand, hand_view *view) {
     view->tracked = hand->tracked;
     view->touching = hand->tracked ? hand->touching : 0;
     view->holding = hand->tracked ? hand->holding : 0;
     if (!hand->tracked)
         return;
     wrist_frame frame = frame_of(hand, SHAPE_UNIT);
-    view->wrist = (pose){frame.origin, turn_of(hand->rotation.value)};
+    view->wrist = (pose){frame.origin, packed_quat_of(hand->rotation.value)};
     wide_vec origin = widen(frame.origin);
     wide_vec x = widen(frame.axes[0]);
     wide_vec y = widen(frame.axes[1]);
@@ -274,8 +274,8 @@ static void show_hand(const chain_hand *hand, hand_view *view) {
 
 // ---- The avatar
 
-void chain_advance(avatar_chain *chain, const avatar_view *view, byte_buffer *out) {
-    bit_writer to = bits_begin(out, CHAIN_MOST_BYTES);
+void avatar_delta_advance(avatar_delta *chain, const avatar_view *view, byte_buffer *out) {
+    bit_writer to = bits_begin(out, AVATAR_DELTA_MOST_BYTES);
     int32_t parts[4];
     round_position(view->head.position, parts);
     put_track(&to, &chain->position, parts, 3);
@@ -290,21 +290,21 @@ void chain_advance(avatar_chain *chain, const avatar_view *view, byte_buffer *ou
     bits_end(&to);
 }
 
-void chain_read_link(avatar_chain *chain, bit_reader *from) {
+void avatar_delta_read(avatar_delta *chain, bit_reader *from) {
     get_track(from, &chain->position, 3);
     get_track(from, &chain->rotation, 4);
     get_track(from, &chain->feet, 3);
-    for (chain_hand *hand = chain->hands; hand < chain->hands + HAND_SIDES; hand++)
+    for (delta_hand *hand = chain->hands; hand < chain->hands + HAND_SIDES; hand++)
         read_hand(from, hand, hand->tracked);
     bits_align(from);
 }
 
-void chain_write_keyframe(const avatar_chain *chain, byte_buffer *out) {
-    bit_writer to = bits_begin(out, CHAIN_MOST_BYTES);
+void avatar_delta_write_keyframe(const avatar_delta *chain, byte_buffer *out) {
+    bit_writer to = bits_begin(out, AVATAR_DELTA_MOST_BYTES);
     put_whole_track(&to, &chain->position, 3);
     put_whole_track(&to, &chain->rotation, 4);
     put_whole_track(&to, &chain->feet, 3);
-    for (const chain_hand *hand = chain->hands; hand < chain->hands + HAND_SIDES; hand++) {
+    for (const delta_hand *hand = chain->hands; hand < chain->hands + HAND_SIDES; hand++) {
         bits_put(&to, hand->tracked, 1);
         if (hand->tracked)
             put_whole_hand(&to, hand);
@@ -312,7 +312,7 @@ void chain_write_keyframe(const avatar_chain *chain, byte_buffer *out) {
     bits_end(&to);
 }
 
-void chain_read_keyframe(avatar_chain *chain, bit_reader *from) {
+void avatar_delta_read_keyframe(avatar_delta *chain, bit_reader *from) {
     get_whole_track(from, &chain->position, 3);
     get_whole_track(from, &chain->rotation, 4);
     get_whole_track(from, &chain->feet, 3);
@@ -321,8 +321,8 @@ void chain_read_keyframe(avatar_chain *chain, bit_reader *from) {
     bits_align(from);
 }
 
-void chain_show(const avatar_chain *chain, avatar_view *view) {
-    view->head = (pose){position_of(chain->position.value), turn_of(chain->rotation.value)};
+void avatar_delta_show(const avatar_delta *chain, avatar_view *view) {
+    view->head = (pose){position_of(chain->position.value), packed_quat_of(chain->rotation.value)};
     view->feet = vec_add(position_of(chain->feet.value), vec_level(view->head.position));
     for (int side = 0; side < HAND_SIDES; side++)
         show_hand(&chain->hands[side], &view->hands[side]);

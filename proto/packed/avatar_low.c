@@ -25,10 +25,10 @@ static vec3 get_offset(bit_reader *from, unsigned order) {
     return vec_scale(units, UNIT);
 }
 
-void outline_write(const avatar_view *view, byte_buffer *out) {
+void avatar_low_write(const avatar_view *view, byte_buffer *out) {
     bit_writer to = bits_begin(out, MOST_BYTES);
     vec3 head = put_offset(&to, view->head.position, HEAD_ORDER);
-    turn_put(&to, view->head.rotation, TURN_BITS);
+    packed_quat_put(&to, view->head.rotation, TURN_BITS);
     put_offset(&to, vec_sub(view->feet, head), LIMB_ORDER);
     for (const hand_view *hand = view->hands; hand < view->hands + HAND_SIDES; hand++) {
         bits_put(&to, hand->tracked, 1);
@@ -36,14 +36,14 @@ void outline_write(const avatar_view *view, byte_buffer *out) {
             continue;
         bits_put_whole(&to, hand->holding, 0);
         put_offset(&to, vec_sub(hand->wrist.position, head), LIMB_ORDER);
-        turn_put(&to, hand->wrist.rotation, TURN_BITS);
+        packed_quat_put(&to, hand->wrist.rotation, TURN_BITS);
     }
     bits_end(&to);
 }
 
-void outline_read(avatar_view *view, bit_reader *from) {
+void avatar_low_read(avatar_view *view, bit_reader *from) {
     view->head.position = get_offset(from, HEAD_ORDER);
-    view->head.rotation = turn_get(from, TURN_BITS);
+    view->head.rotation = packed_quat_get(from, TURN_BITS);
     view->feet = vec_add(view->head.position, get_offset(from, LIMB_ORDER));
     for (hand_view *hand = view->hands; hand < view->hands + HAND_SIDES; hand++) {
         hand->tracked = bits_get(from, 1);
@@ -52,7 +52,7 @@ void outline_read(avatar_view *view, bit_reader *from) {
         if (!hand->tracked)
             continue;
         hand->wrist.position = vec_add(view->head.position, get_offset(from, LIMB_ORDER));
-        hand->wrist.rotation = turn_get(from, TURN_BITS);
+        hand->wrist.rotation = packed_quat_get(from, TURN_BITS);
     }
     bits_align(from);
 }

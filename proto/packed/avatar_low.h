@@ -5,7 +5,7 @@
 #include "collision/view.h"
 #include "proto/packed/bits.h"
 
-void outline_write(const avatar_view *view, byte_buffer *out);
+void avatar_low_write(const avatar_view *view, byte_buffer *out);
 
 // Fills in all but the joints. No hand is touching.
-void outline_read(avatar_view *view, bit_reader *from);
+void avatar_low_read(avatar_view *view, bit_reader *from);

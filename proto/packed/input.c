@@ -21,7 +21,7 @@ typedef enum { FORM_UNTRACKED, FORM_JOINTS, FORM_JOINTS_AND_RADII, FORM_CONTROLL
 
 static void put_pose(bit_writer *to, pose placed) {
     bits_put_words(to, &placed.position, sizeof placed.position);
-    turn_put(to, placed.rotation, TURN_BITS);
+    packed_quat_put(to, placed.rotation, TURN_BITS);
 }
 
 static void put_share(bit_writer *to, float share) {
@@ -111,7 +111,7 @@ static vec3 get_point(input_reader *from, const char *key) {
 
 static pose get_pose(input_reader *from, const char *key) {
     vec3 position = get_point(from, key);
-    return (pose){position, turn_get(&from->bits, TURN_BITS)};
+    return (pose){position, packed_quat_get(&from->bits, TURN_BITS)};
 }
 
 static void get_hand(input_reader *from, const char *key, hand_code code, hand_input *hand) {

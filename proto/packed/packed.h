@@ -32,7 +32,7 @@ void packed_read_input(const void *bytes, size_t size, client_message *message, 
 //     a count, then each packed_state_object,
 //     packed_state_closing.
 
-typedef enum { ENTRY_LINK, ENTRY_KEYFRAME, ENTRY_OUTLINE } packed_entry;
+typedef enum { ENTRY_DELTA, ENTRY_KEYFRAME, ENTRY_LOW } packed_entry;
 
 // `ticks` is since the last state on this connection, or since 0.
 void packed_state_opening(byte_buffer *out, uint64_t ticks);

@@ -7,7 +7,7 @@
 
 typedef struct {
     uint32_t id;
-    avatar_chain chain;
+    avatar_delta chain;
 } known_avatar;
 
 typedef struct {
@@ -131,19 +131,19 @@ static bool get_in_full(state_reader *from, uint32_t id, packed_entry kind, size
     size_t count = receiver->chains.size / sizeof *old;
     while (*passed < count && old[*passed].id < id)
         ++*passed;
-    if (kind == ENTRY_LINK && (*passed == count || old[*passed].id != id))
+    if (kind == ENTRY_DELTA && (*passed == count || old[*passed].id != id))
         return refuse_link(from, id);
     known_avatar *known = buffer_extend(&receiver->spare, sizeof *known);
     if (!known)
         return run_out_of_memory(from);
-    if (kind == ENTRY_LINK) {
+    if (kind == ENTRY_DELTA) {
         *known = old[*passed];
-        chain_read_link(&known->chain, &from->bits);
+        avatar_delta_read(&known->chain, &from->bits);
     } else {
         *known = (known_avatar){.id = id};
-        chain_read_keyframe(&known->chain, &from->bits);
+        avatar_delta_read_keyframe(&known->chain, &from->bits);
     }
-    chain_show(&known->chain, view);
+    avatar_delta_show(&known->chain, view);
     return true;
 }
 
@@ -168,12 +168,12 @@ static void get_users(state_reader *from, proto_state *state) {
         id += (uint32_t)(entry >> 2);
         avatar_view view;
         bool own = id == receiver->id && state->has_body;
-        if (entry < 4 || kind > ENTRY_OUTLINE || (own && kind == ENTRY_OUTLINE)) {
+        if (entry < 4 || kind > ENTRY_LOW || (own && kind == ENTRY_LOW)) {
             bits_refuse(&from->bits);
             break;
         }
-        if (kind == ENTRY_OUTLINE)
-            outline_read(&view, &from->bits);
+        if (kind == ENTRY_LOW)
+            avatar_low_read(&view, &from->bits);
         else if (!get_in_full(from, id, kind, &passed, &view))
             break;
         has_own |= own;
@@ -182,7 +182,7 @@ static void get_users(state_reader *from, proto_state *state) {
             continue;
         }
         proto_avatar *user = &users[state->user_count++];
-        place_avatar(user, &view, kind == ENTRY_OUTLINE ? DETAIL_WRIST : DETAIL_JOINTS,
+        place_avatar(user, &view, kind == ENTRY_LOW ? DETAIL_WRIST : DETAIL_JOINTS,
                      receiver->origin);
         user->id = id;
         user->hands[HAND_LEFT].rounded = user->hands[HAND_RIGHT].rounded = true;

@@ -8,7 +8,7 @@
 // A triangle this thin for its length has no normal worth trusting in single precision.
 #define SLIVER_RATIO 1e-5
 
-// From this depth on groups are simply halved, so that no tree outgrows SURFACE_MAX_DEPTH.
+// From this depth on groups are simply halved, so that no tree outgrows BVH_MAX_DEPTH.
 enum { BALANCED_DEPTH = 20 };
 
 typedef struct {
@@ -132,9 +132,9 @@ bool forest_join(forest *trees, const branch *branches, unsigned count, uint32_t
     return true;
 }
 
-surface forest_surface(const forest *trees, uint32_t node) {
+mesh_bvh forest_surface(const forest *trees, uint32_t node) {
     const box_node *nodes = trees->nodes.items;
-    return (surface){nodes + node, 1, nodes, trees->packets.items};
+    return (mesh_bvh){nodes + node, 1, nodes, trees->packets.items};
 }
 
 void forest_free(forest *trees) {

@@ -25,6 +25,6 @@ bool forest_plant(forest *trees, triangle *faces, size_t count, cluster_listener
 bool forest_join(forest *trees, const branch *branches, unsigned count, uint32_t *node);
 
 // Valid until the forest grows.
-surface forest_surface(const forest *trees, uint32_t node);
+mesh_bvh forest_surface(const forest *trees, uint32_t node);
 
 void forest_free(forest *trees);

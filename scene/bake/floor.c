@@ -127,7 +127,7 @@ static bool find_main_storey(const choice *job, tally *storey) {
 }
 
 static size_t best_spot(const choice *job, const tally *storey) {
-    surface statics = baked_statics(job->baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(job->baked, LAYER_BODY);
     vec3 middle = tally_middle(storey);
     bool indoors = storey->indoors > storey->weight / 2;
     size_t best = 0;
@@ -139,7 +139,7 @@ static size_t best_spot(const choice *job, const tally *storey) {
         float cost = vec_length(vec_level(apart)) + 30 * abs_f(apart.y) +
                      (indoors && here->around != SHELTER_INDOORS ? 20.0F : 0);
         vec3 chest = vec_raise(here->feet, ELBOW_ROOM + job->baked->walk.step);
-        if (cost < least && surface_overlaps(&statics, (capsule){chest, chest, ELBOW_ROOM}))
+        if (cost < least && bvh_overlaps(&statics, (capsule){chest, chest, ELBOW_ROOM}))
             cost += 6;
         if (cost < least) {
             least = cost;

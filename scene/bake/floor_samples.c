@@ -27,10 +27,10 @@ typedef struct {
     uint32_t *leaders;
 } surveyor;
 
-static bool cast(const surveyor *job, vec3 from, float upward, float most, surface_hit *hit) {
-    surface statics = baked_statics(job->baked, LAYER_BODY);
-    surface_hit hits[2];
-    if (!(surface_line(&statics, from, (vec3){0, upward, 0}, most, 0, hits) & 1))
+static bool cast(const surveyor *job, vec3 from, float upward, float most, mesh_hit *hit) {
+    mesh_bvh statics = baked_statics(job->baked, LAYER_BODY);
+    mesh_hit hits[2];
+    if (!(bvh_line(&statics, from, (vec3){0, upward, 0}, most, 0, hits) & 1))
         return false;
     *hit = hits[0];
     return true;
@@ -43,7 +43,7 @@ static bool sample_column(surveyor *job, vec3 from) {
     float top = job->extent.high.y;
     float lowest_floor = INFINITY;
     float lowest_surface = INFINITY;
-    surface_hit hit;
+    mesh_hit hit;
     for (int layer = 0; layer < MOST_LAYERS && cast(job, from, 1, top + 1 - from.y, &hit);
          layer++) {
         // The floor is the last surface within a step: the top of a slab, or a rug on that.

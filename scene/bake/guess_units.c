@@ -38,10 +38,10 @@ typedef struct {
 } clearance;
 
 static clearance clearance_at(const baked_scene *baked, sample at, vec3 direction) {
-    surface statics = baked_statics(baked, LAYER_BODY);
-    surface_hit hits[2];
-    unsigned met = surface_line(&statics, vec_mad(at.point, at.normal, CLEAR_OF_WALL), direction,
-                                FAR, FAR, hits);
+    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    mesh_hit hits[2];
+    unsigned met =
+        bvh_line(&statics, vec_mad(at.point, at.normal, CLEAR_OF_WALL), direction, FAR, FAR, hits);
     return (clearance){met & 1 ? hits[0].distance : INFINITY,
                        met & 2 ? hits[1].distance : INFINITY};
 }

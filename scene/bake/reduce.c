@@ -34,7 +34,7 @@ static bool weld(const list *faces, welded_mesh *mesh) {
     return true;
 }
 
-static bool plant(forest *trees, list *faces, surface *mesh) {
+static bool plant(forest *trees, list *faces, mesh_bvh *mesh) {
     branch tree;
     uint32_t root;
     if (!forest_plant(trees, faces->items, faces->count, NULL, NULL, &tree) ||
@@ -45,7 +45,7 @@ static bool plant(forest *trees, list *faces, surface *mesh) {
 }
 
 // Whether a lattice of points on the triangle, a few millimetres apart, is near `mesh`.
-static bool lies_on(const triangle *face, const surface *mesh) {
+static bool lies_on(const triangle *face, const mesh_bvh *mesh) {
     vec3 u = vec_sub(face->corner[1], face->corner[0]);
     vec3 v = vec_sub(face->corner[2], face->corner[0]);
     int cuts = (int)clamp_f(max_f(vec_length(u), vec_length(v)) / SAMPLE_SPACING, 2, MOST_CUTS);
@@ -53,7 +53,7 @@ static bool lies_on(const triangle *face, const surface *mesh) {
         for (int j = 0; i + j <= cuts; j++) {
             vec3 sample = vec_mad(vec_mad(face->corner[0], u, (float)i / (float)cuts), v,
                                   (float)j / (float)cuts);
-            if (!surface_overlaps(mesh, (capsule){sample, sample, OBJECT_MESH_ERROR}))
+            if (!bvh_overlaps(mesh, (capsule){sample, sample, OBJECT_MESH_ERROR}))
                 return false;
         }
     }
@@ -63,7 +63,7 @@ static bool lies_on(const triangle *face, const surface *mesh) {
 // Drops the simplified triangles that stray from the authored ones, and then adds back the authored
 // ones that nothing covers. The result need not be connected: its cracks are thinner than anything
 // that is swept against it.
-static bool mend(list *fewer, const list *authored, const surface *exact) {
+static bool mend(list *fewer, const list *authored, const mesh_bvh *exact) {
     triangle *faces = fewer->items;
     size_t kept = 0;
     for (size_t i = 0; i < fewer->count; i++)
@@ -71,7 +71,7 @@ static bool mend(list *fewer, const list *authored, const surface *exact) {
             faces[kept++] = faces[i];
     fewer->count = kept;
     forest trees = FOREST_EMPTY;
-    surface cover = {0};
+    mesh_bvh cover = {0};
     bool ok = kept == 0 || plant(&trees, fewer, &cover);
     const triangle *originals = authored->items;
     for (size_t i = 0; ok && i < authored->count; i++)
@@ -99,7 +99,7 @@ bool reduce_triangles(list *faces) {
         return true;
     welded_mesh welded;
     forest exact_trees = FOREST_EMPTY;
-    surface exact;
+    mesh_bvh exact;
     list fewer = LIST_OF(triangle);
     bool ok = weld(faces, &welded) && plant(&exact_trees, faces, &exact) &&
               simplify(&welded, SIMPLIFIER_ERROR, &fewer) && mend(&fewer, faces, &exact);

@@ -49,11 +49,10 @@ static bool settle_given(scene_description *description, const baked_scene *bake
                                 "spawn[%zu] has no room for a body, and was moved by %.2f m", index,
                                 (double)vec_distance(before, spawn->feet));
     }
-    surface statics = baked_statics(baked, LAYER_BODY);
-    surface_hit hits[2];
+    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    mesh_hit hits[2];
     float depth = spawn->feet.y - baked->lowest + 1;
-    return grounded ||
-           (surface_line(&statics, spawn->feet, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
+    return grounded || (bvh_line(&statics, spawn->feet, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
            description_warn(description, "spawn[%zu] has no floor under it; users there will fall",
                             index);
 }

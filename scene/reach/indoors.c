@@ -9,17 +9,17 @@ vec3 shelter_heading(int eighth) {
 }
 
 static bool look(const baked_scene *baked, vec3 feet, vec3 direction, float most,
-                 surface_hit hits[2]) {
-    surface statics = baked_statics(baked, LAYER_BODY);
-    return surface_line(&statics, vec_raise(feet, CHEST_HEIGHT), direction, most, 0, hits) & 1;
+                 mesh_hit hits[2]) {
+    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    return bvh_line(&statics, vec_raise(feet, CHEST_HEIGHT), direction, most, 0, hits) & 1;
 }
 
 float shelter_view(const baked_scene *baked, vec3 feet, vec3 direction, float most) {
-    surface_hit hits[2];
+    mesh_hit hits[2];
     return look(baked, feet, direction, most, hits) ? hits[0].distance : most;
 }
 
-bool shelter_is_front(const baked_scene *baked, const surface_hit *hit) {
+bool shelter_is_front(const baked_scene *baked, const mesh_hit *hit) {
     const packet *packets = baked_at(baked, baked->packets);
     vec3 wound = packet_normal(&packets[hit->triangle / PACKET_SIZE], hit->triangle % PACKET_SIZE);
     return vec_dot(wound, hit->normal) > 0;
@@ -27,7 +27,7 @@ bool shelter_is_front(const baked_scene *baked, const surface_hit *hit) {
 
 shelter shelter_at(const baked_scene *baked, vec3 feet) {
     static const vec3 AROUND[] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}};
-    surface_hit hits[2];
+    mesh_hit hits[2];
     bool roofed = look(baked, feet, (vec3){0, 1, 0}, FAR_RANGE, hits);
     int backs = roofed && !shelter_is_front(baked, &hits[0]);
     int walls = 0;

@@ -19,4 +19,4 @@ typedef enum {
 shelter shelter_at(const baked_scene *baked, vec3 feet);
 
 // Whether a ray met the front of a static triangle, by its winding.
-bool shelter_is_front(const baked_scene *baked, const surface_hit *hit);
+bool shelter_is_front(const baked_scene *baked, const mesh_hit *hit);

@@ -34,10 +34,10 @@ float open_roughness(const baked_scene *baked) {
 }
 
 bool open_incline(const baked_scene *baked, vec3 feet, incline *ground) {
-    surface statics = baked_statics(baked, LAYER_BODY);
-    surface_hit hits[2];
+    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    mesh_hit hits[2];
     float range = open_roughness(baked);
-    if (!(surface_line(&statics, vec_raise(feet, range), (vec3){0, -1, 0}, 2 * range, 0, hits) & 1))
+    if (!(bvh_line(&statics, vec_raise(feet, range), (vec3){0, -1, 0}, 2 * range, 0, hits) & 1))
         return false;
     vec3 normal = hits[0].normal;
     if (normal.y < max_f(GENTLE_UP, baked->min_up))

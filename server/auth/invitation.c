@@ -11,16 +11,16 @@
 
 enum { GUEST_DIGITS = 16 };
 
-void invite_code(const secret *key, const char *room, char code[INVITE_CODE_LENGTH + 1]) {
+void invitation_code(const secret *key, const char *room, char code[INVITATION_CODE_LENGTH + 1]) {
     static const char DIGITS[] = "0123456789abcdefghjkmnpqrstvwxyz"; // Crockford's base 32.
     secret_digest digest = secret_derive(key, "invitation to", room);
-    for (int i = 0; i < INVITE_CODE_LENGTH; i++)
+    for (int i = 0; i < INVITATION_CODE_LENGTH; i++)
         code[i] = DIGITS[digest.bytes[i] % (sizeof DIGITS - 1)];
-    code[INVITE_CODE_LENGTH] = '\0';
+    code[INVITATION_CODE_LENGTH] = '\0';
 }
 
-bool invites_init(invites *list, const secret *key, const char *rooms, failure *error) {
-    *list = (invites){.key = key, .lock = PTHREAD_MUTEX_INITIALIZER};
+bool invitations_init(invitations *list, const secret *key, const char *rooms, failure *error) {
+    *list = (invitations){.key = key, .lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t length; *(rooms += strspn(rooms, ", ")); rooms += length) {
         length = strcspn(rooms, ", ");
         if (!key->size)
@@ -33,14 +33,14 @@ bool invites_init(invites *list, const secret *key, const char *rooms, failure *
         if (length > PROTO_MAX_ROOM_NAME || !names_valid_room(added->room))
             return failure_set(error, "--invite: \"%.*s\" is not a room's name: " NAMES_ROOM_RULE,
                                (int)length, rooms);
-        invite_code(key, added->room, added->code);
+        invitation_code(key, added->room, added->code);
     }
     return true;
 }
 
 // Forgives capitals, and the letters that look like digits.
-static const invitation *find(const invites *list, const char *typed) {
-    char code[INVITE_CODE_LENGTH];
+static const invitation *find(const invitations *list, const char *typed) {
+    char code[INVITATION_CODE_LENGTH];
     if (strlen(typed) != sizeof code)
         return NULL;
     for (size_t i = 0; i < sizeof code; i++) {
@@ -66,22 +66,23 @@ static char *make_target(const secret *key, const char *room) {
     return target;
 }
 
-invite_verdict invites_redeem(invites *list, const char *code, address from, double now,
-                              char **target) {
+invitation_verdict invitations_redeem(invitations *list, const char *code, address from, double now,
+                                      char **target) {
     const invitation *found = find(list, code);
     address household = address_household(from);
-    allowance *ration = &list->misses[hash_bytes(&household, sizeof household) % INVITE_RATIONS];
+    token_bucket *ration =
+        &list->misses[hash_bytes(&household, sizeof household) % INVITATION_RATIONS];
     pthread_mutex_lock(&list->lock);
     // With no guess left the right code is refused too, or the answer would still tell it.
-    allowance after = *ration;
-    bool may_guess = allowance_spend(&after, 1, 1.0 / TIME_PER_GUESS, LIMIT_GUESSES, now);
+    token_bucket after = *ration;
+    bool may_guess = token_bucket_spend(&after, 1, 1.0 / TIME_PER_GUESS, LIMIT_GUESSES, now);
     if (!found)
         *ration = after;
     pthread_mutex_unlock(&list->lock);
     if (!may_guess)
-        return INVITE_TOO_MANY_GUESSES;
+        return INVITATION_TOO_MANY_GUESSES;
     if (!found)
-        return INVITE_UNKNOWN;
+        return INVITATION_UNKNOWN;
     *target = make_target(list->key, found->room);
-    return INVITE_ACCEPTED;
+    return INVITATION_ACCEPTED;
 }

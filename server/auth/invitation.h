@@ -12,13 +12,13 @@
 #include "server/runtime/limits.h"
 #include "server/runtime/token_bucket.h"
 
-#define INVITE_PATH "/j/"
+#define INVITATION_PATH "/j/"
 
-enum { INVITE_CODE_LENGTH = 8, INVITE_RATIONS = 256 };
+enum { INVITATION_CODE_LENGTH = 8, INVITATION_RATIONS = 256 };
 
 typedef struct {
     char room[PROTO_MAX_ROOM_NAME + 1];
-    char code[INVITE_CODE_LENGTH + 1];
+    char code[INVITATION_CODE_LENGTH + 1];
 } invitation;
 
 // Any thread may use it.
@@ -27,16 +27,20 @@ typedef struct {
     invitation rooms[LIMIT_INVITES];
     size_t count;
     pthread_mutex_t lock;
-    allowance misses[INVITE_RATIONS]; // Addresses share them, so having many does not help.
-} invites;
+    token_bucket misses[INVITATION_RATIONS]; // Addresses share them, so having many does not help.
+} invitations;
 
-void invite_code(const secret *key, const char *room, char code[INVITE_CODE_LENGTH + 1]);
+void invitation_code(const secret *key, const char *room, char code[INVITATION_CODE_LENGTH + 1]);
 
 // `rooms` is names between commas. `key` must outlive the result, which needs no clean-up.
-bool invites_init(invites *list, const secret *key, const char *rooms, failure *error);
+bool invitations_init(invitations *list, const secret *key, const char *rooms, failure *error);
 
-typedef enum { INVITE_ACCEPTED, INVITE_UNKNOWN, INVITE_TOO_MANY_GUESSES } invite_verdict;
+typedef enum {
+    INVITATION_ACCEPTED,
+    INVITATION_UNKNOWN,
+    INVITATION_TOO_MANY_GUESSES
+} invitation_verdict;
 
 // If it is accepted, `target` gets "?room=NAME#token=TOKEN", for the caller to free.
-invite_verdict invites_redeem(invites *list, const char *code, address from, double now,
-                              char **target);
+invitation_verdict invitations_redeem(invitations *list, const char *code, address from, double now,
+                                      char **target);

@@ -27,7 +27,7 @@ static bool refuse(const char *path, const char *cause, failure *error) {
     return failure_set(error, "cannot write %s: %s", path, cause);
 }
 
-bool replace_is_possible(const char *path, failure *error) {
+bool atomic_file_is_writable(const char *path, failure *error) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
@@ -63,7 +63,7 @@ static bool fill(int file, const char *bytes, size_t size) {
     return close(file) == 0 && whole;
 }
 
-bool replace_file(const char *path, const char *bytes, size_t size, failure *error) {
+bool atomic_file_write(const char *path, const char *bytes, size_t size, failure *error) {
     char *target = resolved(path);
     char *draft = beside(target, ".holdfast-XXXXXX");
     int file = mkstemp(draft);

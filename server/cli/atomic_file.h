@@ -5,8 +5,9 @@
 
 #include "base/failure.h"
 
-// Whether replace_file is likely to work, so that a mistake shows before long work and not after.
-bool replace_is_possible(const char *path, failure *error);
+// Whether atomic_file_write is likely to work, so that a mistake shows before long work and not
+// after.
+bool atomic_file_is_writable(const char *path, failure *error);
 
 // Follows a symbolic link, and keeps the permissions of a file that is there.
-bool replace_file(const char *path, const char *bytes, size_t size, failure *error);
+bool atomic_file_write(const char *path, const char *bytes, size_t size, failure *error);

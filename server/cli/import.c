@@ -19,7 +19,7 @@ static const flag_row rows[IMPORT_COUNT] = {{"--data", "HOLDFAST_DATA", "DIR", N
 
 typedef struct {
     requester from;
-    entry_source log;
+    event_source log;
     failure *error;
     bool failed;
     char room[PROTO_MAX_ROOM_NAME + 1]; // Of the last row.
@@ -52,16 +52,16 @@ static bool is_in_cluster(importer *job, bool *known) {
     return answered;
 }
 
-static void add_entry(const log_entry *entry, void *link) {
+static void add_entry(const logged_event *entry, void *link) {
     stream_add_entry(link, entry);
 }
 
 static bool copy_events(importer *job, uint64_t fence) {
-    for (entry_page page = {.more = true}; page.more;) {
+    for (event_page page = {.more = true}; page.more;) {
         request_keep(&job->from, job->room, &(room_news){.fence = fence});
-        entry_query query = {.after = page.next, .limit = LIMIT_PAGE};
-        if (!entry_source_read(job->log, job->room, &query,
-                               (entry_reader){add_entry, &job->from.link}, &page, job->error) ||
+        event_query query = {.after = page.next, .limit = LIMIT_PAGE};
+        if (!event_source_read(job->log, job->room, &query,
+                               (event_reader){add_entry, &job->from.link}, &page, job->error) ||
             !expect(job, "kept", NULL))
             return false;
     }
@@ -104,8 +104,9 @@ static bool visit(const store_row *row, void *context) {
     return !job->failed;
 }
 
-static bool import_store(store *saved, journal *log, const locator *redis, failure *error) {
-    importer job = {.from = requester_create(redis), .log = journal_source(log), .error = error};
+static bool import_store(store *saved, event_store *log, const redis_url *redis, failure *error) {
+    importer job = {
+        .from = requester_create(redis), .log = event_store_source(log), .error = error};
     bool done = redis_connect(&job.from.link)
                     ? store_visit(saved, visit, &job, error) && !job.failed
                     : failure_set(error, "%s", job.from.link.cause.message);
@@ -116,7 +117,7 @@ static bool import_store(store *saved, journal *log, const locator *redis, failu
     return !job.damaged || failure_set(error, "damaged records were left out: %zu", job.damaged);
 }
 
-static bool read_options(int count, char **arguments, const char **folder, locator *redis,
+static bool read_options(int count, char **arguments, const char **folder, redis_url *redis,
                          failure *error) {
     flag_setting given[IMPORT_COUNT];
     size_t operands = 0;
@@ -125,20 +126,21 @@ static bool read_options(int count, char **arguments, const char **folder, locat
     *folder = given[IMPORT_DATA].text;
     if (operands || !*folder || !given[IMPORT_REDIS].text)
         return failure_set(error, "import takes --data DIR and --redis URL, and nothing else");
-    return locator_parse(given[IMPORT_REDIS].text, given[IMPORT_REDIS].source, redis, error) &&
+    return redis_url_parse(given[IMPORT_REDIS].text, given[IMPORT_REDIS].source, redis, error) &&
            (store_exists(*folder) || failure_set(error, "%s has no " STORE_FILE, *folder));
 }
 
 int import_run(int count, char **arguments) {
     signal(SIGPIPE, SIG_IGN);
     const char *folder = NULL;
-    locator redis;
+    redis_url redis;
     failure error;
     bool bad_input = !read_options(count, arguments, &folder, &redis, &error);
     store *saved = bad_input ? NULL : store_open(folder, &bad_input, &error);
-    journal *log = saved ? journal_open(folder, (journal_retention){0}, &bad_input, &error) : NULL;
+    event_store *log =
+        saved ? event_store_open(folder, (event_store_retention){0}, &bad_input, &error) : NULL;
     bool done = log && import_store(saved, log, &redis, &error);
-    journal_close(log);
+    event_store_close(log);
     store_close(saved);
     if (done)
         return EXIT_SUCCESS;

@@ -112,9 +112,9 @@ static json_t *reach_json(const reach *found) {
                      to_hundredths(area[ACCESS_ONE_WAY]), "complete", found->complete);
 }
 
-static bool print_json(const scene *loaded, const reach *found) {
-    const scene_description *about = &loaded->description;
-    const scene_summary *summary = &loaded->summary;
+static bool print_json(const scene *scene, const reach *found) {
+    const scene_description *about = &scene->description;
+    const scene_summary *summary = &scene->summary;
     json_t *grid = json_pack("{sI sI sf sI}", "columns", (json_int_t)summary->grid_columns, "rows",
                              (json_int_t)summary->grid_rows, "cell_size", summary->cell_size,
                              "obstacles", (json_int_t)summary->obstacles);
@@ -140,10 +140,10 @@ static void print_point(const double point[3]) {
     putchar(')');
 }
 
-static void print_summary(const scene *loaded) {
-    const scene_summary *summary = &loaded->summary;
+static void print_summary(const scene *scene) {
+    const scene_summary *summary = &scene->summary;
     const double *min = summary->min, *max = summary->max;
-    printf("Scene      %s\n", loaded->description.name);
+    printf("Scene      %s\n", scene->description.name);
     printf("Triangles  %zu, with an area of %.2f square metres\n", summary->triangles,
            summary->area);
     printf("Size       %.2f m wide, %.2f m high, %.2f m deep\n", max[0] - min[0], max[1] - min[1],
@@ -155,7 +155,7 @@ static void print_summary(const scene *loaded) {
     printf("\nGrid       %zu x %zu cells of %.3g m; obstacles: %zu\n", summary->grid_columns,
            summary->grid_rows, summary->cell_size, summary->obstacles);
     printf("Baked      %zu KiB\n", (summary->baked_bytes + 1023) / 1024);
-    printf("Files      %zu for browsers to fetch\n", loaded->description.file_count);
+    printf("Files      %zu for browsers to fetch\n", scene->description.file_count);
 }
 
 static void print_spawn(const scene_description *description, size_t index) {
@@ -214,9 +214,9 @@ static void print_reach(const reach *found) {
            found->area[ACCESS_UPRIGHT], found->area[ACCESS_CROUCHING], found->area[ACCESS_ONE_WAY]);
 }
 
-static void print_text(const scene *loaded, const reach *found) {
-    const scene_description *about = &loaded->description;
-    print_summary(loaded);
+static void print_text(const scene *scene, const reach *found) {
+    const scene_description *about = &scene->description;
+    print_summary(scene);
     if (found)
         print_reach(found);
     print_list("Spawns", about, about->spawn_count, print_spawn);
@@ -227,45 +227,45 @@ static void print_text(const scene *loaded, const reach *found) {
 }
 
 // Keeps the areas of `found`, and releases its chart.
-static bool make_map(const scene *loaded, const char *path, reach *found, failure *error) {
+static bool make_map(const scene *scene, const char *path, reach *found, failure *error) {
     char *svg = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&svg, &size);
-    memory_require(out && reach_find(loaded->baked, REACH_MOST_PLACES, found));
-    map_write(out, loaded, found);
+    memory_require(out && reach_find(scene->baked, REACH_MOST_PLACES, found));
+    map_write(out, scene, found);
     atlas_free(&found->chart);
     memory_require(!ferror(out) && fclose(out) == 0);
     // A write beyond `ulimit -f` then fails like any other, and its draft is removed.
     signal(SIGXFSZ, SIG_IGN);
-    bool saved = replace_file(path, svg, size, error);
+    bool saved = atomic_file_write(path, svg, size, error);
     free(svg);
     return saved;
 }
 
 // `found` is NULL if no map was made.
-static bool print_report(const scene *loaded, const reach *found, bool json, failure *error) {
+static bool print_report(const scene *scene, const reach *found, bool json, failure *error) {
     bool written = true;
     if (json)
-        written = print_json(loaded, found);
+        written = print_json(scene, found);
     else
-        print_text(loaded, found);
+        print_text(scene, found);
     return (written && fflush(stdout) == 0 && !ferror(stdout)) ||
            failure_set(error, "cannot write the report: %s", strerror(errno));
 }
 
 static int inspect(inspect_options options, failure *error) {
-    if (options.map && !replace_is_possible(options.map, error))
+    if (options.map && !atomic_file_is_writable(options.map, error))
         return EXIT_FAILURE;
-    meter line;
+    progress_bar line;
     reach found;
-    meter_start(&line, STDERR_FILENO, clock_now);
-    scene *loaded = scene_load(options.scene, error);
-    bool done = loaded && (!options.map || make_map(loaded, options.map, &found, error));
-    meter_stop(&line);
-    if (!loaded)
+    progress_bar_start(&line, STDERR_FILENO, clock_now);
+    scene *scene = scene_load(options.scene, error);
+    bool done = scene && (!options.map || make_map(scene, options.map, &found, error));
+    progress_bar_stop(&line);
+    if (!scene)
         return EXIT_BAD_INPUT;
-    done = done && print_report(loaded, options.map ? &found : NULL, options.json, error);
-    scene_free(loaded);
+    done = done && print_report(scene, options.map ? &found : NULL, options.json, error);
+    scene_free(scene);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

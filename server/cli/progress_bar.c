@@ -26,7 +26,7 @@ static int usable_columns(int terminal) {
 
 // Uses only carriage returns and spaces, which every terminal understands.
 static void draw(const char *stage, unsigned percent, void *context) {
-    meter *line = context;
+    progress_bar *line = context;
     double now = line->now();
     // A new stage is drawn at once, since it may be long before its next report.
     bool news = line->stage && stage != line->stage;
@@ -43,13 +43,13 @@ static void draw(const char *stage, unsigned percent, void *context) {
     dprintf(line->terminal, "\r%-*.*s", line->drawn, line->drawn, text);
 }
 
-void meter_start(meter *line, int terminal, double (*now)(void)) {
-    *line = (meter){.terminal = terminal, .now = now, .due = now() + METER_PATIENCE};
+void progress_bar_start(progress_bar *line, int terminal, double (*now)(void)) {
+    *line = (progress_bar){.terminal = terminal, .now = now, .due = now() + PROGRESS_BAR_PATIENCE};
     if (isatty(terminal))
         progress_listen(draw, line);
 }
 
-void meter_stop(meter *line) {
+void progress_bar_stop(progress_bar *line) {
     progress_listen(NULL, NULL);
     if (line->drawn > 0)
         dprintf(line->terminal, "\r%*s\r", line->drawn, "");

@@ -9,12 +9,20 @@
 #include "server/options.h"
 #include "server/runtime/clock.h"
 
-// `invite` takes only those before MINT_USER.
-enum { MINT_ROOM, MINT_SECRET_FILE, MINT_ENV_FILE, MINT_USER, MINT_ROLE, MINT_TTL, MINT_COUNT };
+// `invite` takes only those before OPTION_USER.
+enum {
+    OPTION_ROOM,
+    OPTION_SECRET_FILE,
+    OPTION_ENV_FILE,
+    OPTION_USER,
+    OPTION_ROLE,
+    OPTION_TTL,
+    OPTION_COUNT
+};
 
 enum { USUAL_TTL = 3600, MOST_TTL = 10 * 366 * 24 * 3600 };
 
-static const flag_row rows[MINT_COUNT] = {
+static const flag_row rows[OPTION_COUNT] = {
     {"--room", NULL, "ROOM", "The room, or * for any"},
     OPTIONS_SECRET_ROW,
     {"--env-file", NULL, "FILE", "Or take it from the service's settings, /etc/default/holdfast"},
@@ -23,16 +31,16 @@ static const flag_row rows[MINT_COUNT] = {
     {"--ttl", NULL, "SECONDS", "How long it admits them (3600)"},
 };
 
-void mint_print_help(FILE *out) {
-    flags_print_help(rows, MINT_COUNT, out);
+void token_print_help(FILE *out) {
+    flags_print_help(rows, OPTION_COUNT, out);
 }
 
 static bool read_key(const flag_setting *given, secret *key, failure *error) {
-    flag_setting file = given[MINT_SECRET_FILE];
-    if (given[MINT_ENV_FILE].text && *file.source != '-') {
+    flag_setting file = given[OPTION_SECRET_FILE];
+    if (given[OPTION_ENV_FILE].text && *file.source != '-') {
         unsetenv("HOLDFAST_SECRET");
         unsetenv(file.source);
-        if (!env_file_load(given[MINT_ENV_FILE].text, error))
+        if (!env_file_load(given[OPTION_ENV_FILE].text, error))
             return false;
         const char *path = getenv(file.source);
         file.text = path && *path ? path : NULL;
@@ -83,17 +91,17 @@ static bool read_role(const char *name, token_claims *claims, failure *error) {
            failure_set(error, "--role must be " TOKEN_ROLES ", not \"%s\"", name);
 }
 
-bool mint_token(int count, char **arguments, failure *error) {
-    flag_setting given[MINT_COUNT];
+bool token_command(int count, char **arguments, failure *error) {
+    flag_setting given[OPTION_COUNT];
     secret key;
-    if (!read_common("token", MINT_COUNT, count, arguments, given, &key, error))
+    if (!read_common("token", OPTION_COUNT, count, arguments, given, &key, error))
         return false;
     token_claims claims = {.role = ROLE_PARTICIPANT};
     unsigned ttl = USUAL_TTL;
-    if (!read_role(given[MINT_ROLE].text, &claims, error) ||
-        !read_room(given[MINT_ROOM].text, &claims, error) ||
-        !read_user(given[MINT_USER].text, &claims, error) ||
-        !flags_number(given[MINT_TTL], 1, MOST_TTL, &ttl, error))
+    if (!read_role(given[OPTION_ROLE].text, &claims, error) ||
+        !read_room(given[OPTION_ROOM].text, &claims, error) ||
+        !read_user(given[OPTION_USER].text, &claims, error) ||
+        !flags_number(given[OPTION_TTL], 1, MOST_TTL, &ttl, error))
         return false;
     claims.expires = clock_date() + ttl;
     char *token = token_sign(&key, &claims);
@@ -102,14 +110,14 @@ bool mint_token(int count, char **arguments, failure *error) {
     return true;
 }
 
-bool mint_invite(int count, char **arguments, failure *error) {
-    flag_setting given[MINT_USER];
+bool invite_command(int count, char **arguments, failure *error) {
+    flag_setting given[OPTION_USER];
     secret key;
-    if (!read_common("invite", MINT_USER, count, arguments, given, &key, error) ||
-        !check_room("invite", given[MINT_ROOM].text, error))
+    if (!read_common("invite", OPTION_USER, count, arguments, given, &key, error) ||
+        !check_room("invite", given[OPTION_ROOM].text, error))
         return false;
-    char code[INVITE_CODE_LENGTH + 1];
-    invite_code(&key, given[MINT_ROOM].text, code);
-    printf(INVITE_PATH "%s\n", code);
+    char code[INVITATION_CODE_LENGTH + 1];
+    invitation_code(&key, given[OPTION_ROOM].text, code);
+    printf(INVITATION_PATH "%s\n", code);
     return true;
 }

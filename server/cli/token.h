@@ -4,7 +4,7 @@
 #include "base/flags.h"
 
 // Each takes the arguments after the command's name.
-bool mint_token(int count, char **arguments, failure *error);
-bool mint_invite(int count, char **arguments, failure *error);
+bool token_command(int count, char **arguments, failure *error);
+bool invite_command(int count, char **arguments, failure *error);
 
-void mint_print_help(FILE *out);
+void token_print_help(FILE *out);

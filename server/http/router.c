@@ -62,7 +62,7 @@ static const char *scene_headers(http_caller caller) {
     return shared ? SCENE_HEADERS "Access-Control-Allow-Origin: *\r\n" : SCENE_HEADERS;
 }
 
-static int send_file(http_caller caller, const site_file *file, download *body) {
+static int send_file(http_caller caller, const static_file *file, download *body) {
     const serve_options *options = caller.server->options;
     if (file->of_scene)
         return download_start(caller.socket, options, file, scene_headers(caller), body);
@@ -75,7 +75,7 @@ static int send_file(http_caller caller, const site_file *file, download *body) 
 static bool send_health(http_caller caller, const char *headers) {
     if (caller.server->draining)
         return reply_text(caller.socket, "503 Service Unavailable", headers, "draining\n");
-    if (caller.server->guard && !warden_is_in_touch(caller.server->guard, clock_now()))
+    if (caller.server->guard && !redis_thread_is_in_touch(caller.server->guard, clock_now()))
         return reply_text(caller.socket, "503 Service Unavailable", headers, "no redis\n");
     return reply_text(caller.socket, "200 OK", headers, "ok\n");
 }
@@ -102,14 +102,14 @@ static bool send_metrics(http_caller caller, const char *headers) {
                           ? "403 Forbidden"
                           : "401 Unauthorized\r\nWWW-Authenticate: Bearer",
                       headers, fault.code, fault.message);
-    hub *server = caller.server;
+    server *server = caller.server;
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     memory_require(out);
     metrics_print(&server->counts, out);
     metrics_print_gauge(out, "holdfast_connections", "Connections that are open.",
-                        (double)gate_connections(&server->door));
+                        (double)connection_limits_connections(&server->door));
     metrics_print_gauge(out, "holdfast_draining", "Whether the server is about to stop.",
                         server->draining);
     if (server->identity)
@@ -125,15 +125,15 @@ static bool send_metrics(http_caller caller, const char *headers) {
 
 static bool follow_invite(http_caller caller, const char *code) {
     char *target = NULL;
-    switch (
-        invites_redeem(&caller.server->links, code, http_client(caller), clock_now(), &target)) {
-    case INVITE_UNKNOWN:
+    switch (invitations_redeem(&caller.server->links, code, http_client(caller), clock_now(),
+                               &target)) {
+    case INVITATION_UNKNOWN:
         return refuse(caller, "404 Not Found", "", ERROR_BAD_INVITE,
                       "this link leads to no room; check it for a slip");
-    case INVITE_TOO_MANY_GUESSES:
+    case INVITATION_TOO_MANY_GUESSES:
         return refuse(caller, "429 Too Many Requests", "Retry-After: 5\r\n", ERROR_TOO_MANY_GUESSES,
                       "too many wrong links came from this address; wait a few seconds");
-    case INVITE_ACCEPTED:
+    case INVITATION_ACCEPTED:
         break;
     }
     // Relative, so that a proxy's prefix carries over.
@@ -174,15 +174,16 @@ static bool redirect_to_tls(struct lws *socket, const char *path) {
 
 static bool refuse_connection(http_caller caller) {
     plain_fault fault = {caller.pass->refusal, ""};
-    gate_explain(&caller.server->door, caller.pass, fault.message, sizeof fault.message);
-    return refuse(caller, gate_status(caller.pass), "Retry-After: 5\r\n" CLOSING, fault.code,
-                  fault.message);
+    connection_limits_explain(&caller.server->door, caller.pass, fault.message,
+                              sizeof fault.message);
+    return refuse(caller, connection_limits_status(caller.pass), "Retry-After: 5\r\n" CLOSING,
+                  fault.code, fault.message);
 }
 
 int http_request(http_caller caller, const char *path, download *body) {
     struct lws *socket = caller.socket;
     const char *closing = caller.pass->refusal ? CLOSING : "";
-    const site_file *file;
+    const static_file *file;
     plain_fault fault;
     bool sent;
     if (!is_trusted(caller, starts_with(path, HTTP_ROOMS), &fault))
@@ -204,9 +205,10 @@ int http_request(http_caller caller, const char *path, download *body) {
         sent = reply_text(socket, "426 Upgrade Required",
                           "Upgrade: websocket\r\nConnection: Upgrade\r\n",
                           "A room is a WebSocket. In a browser, open /?room=NAME instead.\n");
-    else if (caller.server->links.count && strncasecmp(path, INVITE_PATH, strlen(INVITE_PATH)) == 0)
-        sent = follow_invite(caller, path + strlen(INVITE_PATH));
-    else if (file = site_find(&caller.server->files, path), file)
+    else if (caller.server->links.count &&
+             strncasecmp(path, INVITATION_PATH, strlen(INVITATION_PATH)) == 0)
+        sent = follow_invite(caller, path + strlen(INVITATION_PATH));
+    else if (file = static_files_find(&caller.server->files, path), file)
         return send_file(caller, file, body);
     else
         sent = reply_text(socket, "404 Not Found", "",

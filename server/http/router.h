@@ -13,8 +13,8 @@ enum { HTTP_PATH_BYTES = 4096 };
 
 typedef struct {
     struct lws *socket;
-    hub *server;
-    const gate_pass *pass;
+    server *server;
+    const admission *pass;
 } http_caller;
 
 int http_request(http_caller caller, const char *path, download *body);

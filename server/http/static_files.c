@@ -45,7 +45,7 @@ static const char *media_type(const char *path) {
 }
 
 // Takes over the file's path.
-static void add(byte_buffer *list, site_file file) {
+static void add(byte_buffer *list, static_file file) {
     file.type = media_type(file.path);
     if (!file.disk_path && !*file.etag)
         snprintf(file.etag, sizeof file.etag, "\"%016" PRIx64 "\"",
@@ -53,59 +53,59 @@ static void add(byte_buffer *list, site_file file) {
     memcpy(memory_extend(list, sizeof file), &file, sizeof file);
 }
 
-static void add_solver_file(byte_buffer *list, const catalog_entry *entry, const char *name,
+static void add_solver_file(byte_buffer *list, const served_scene *entry, const char *name,
                             const void *bytes, size_t size) {
-    site_file file = {.path = memory_format("%s%s", entry->folder, name),
-                      .of_scene = true,
-                      .bytes = bytes,
-                      .size = size};
+    static_file file = {.path = memory_format("%s%s", entry->folder, name),
+                        .of_scene = true,
+                        .bytes = bytes,
+                        .size = size};
     snprintf(file.etag, sizeof file.etag, "\"%s\"", entry->solver_version);
     add(list, file);
 }
 
-static void add_scene(byte_buffer *list, const catalog_entry *entry) {
-    add(list, (site_file){.path = memory_format("%s" CATALOG_DOCUMENT, entry->folder),
-                          .of_scene = true,
-                          .bytes = entry->document,
-                          .size = strlen(entry->document)});
+static void add_scene(byte_buffer *list, const served_scene *entry) {
+    add(list, (static_file){.path = memory_format("%s" CATALOG_DOCUMENT, entry->folder),
+                            .of_scene = true,
+                            .bytes = entry->document,
+                            .size = strlen(entry->document)});
     add_solver_file(list, entry, CATALOG_SOLVER, embedded_solver->bytes, embedded_solver->size);
     add_solver_file(list, entry, CATALOG_BAKED, entry->loaded->baked, entry->loaded->baked->size);
     const scene_description *description = &entry->loaded->description;
     for (size_t i = 0; i < description->file_count; i++) {
         const source_file *file = &description->files[i];
         add(list,
-            (site_file){.path = memory_format("%s" CATALOG_FILES "%s", entry->folder, file->url),
-                        .of_scene = true,
-                        .disk_path = file->path,
-                        .kind = file->kind,
-                        .bytes = file->path ? NULL : file->embedded->bytes,
-                        .size = file->path ? 0 : file->embedded->size});
+            (static_file){.path = memory_format("%s" CATALOG_FILES "%s", entry->folder, file->url),
+                          .of_scene = true,
+                          .disk_path = file->path,
+                          .kind = file->kind,
+                          .bytes = file->path ? NULL : file->embedded->bytes,
+                          .size = file->path ? 0 : file->embedded->size});
     }
 }
 
 static int compare_paths(const void *a, const void *b) {
-    return strcmp(((const site_file *)a)->path, ((const site_file *)b)->path);
+    return strcmp(((const static_file *)a)->path, ((const static_file *)b)->path);
 }
 
-site site_create(const catalog *scenes, const embedded_file *web_client) {
+static_files static_files_create(const catalog *scenes, const embedded_file *web_client) {
     byte_buffer list = {0};
     memory_extend(&list, 0); // qsort and bsearch take no NULL.
     for (const embedded_file *file = web_client; file->path; file++)
-        add(&list, (site_file){.path = memory_format("/%s", file->path),
-                               .bytes = file->bytes,
-                               .size = file->size});
+        add(&list, (static_file){.path = memory_format("/%s", file->path),
+                                 .bytes = file->bytes,
+                                 .size = file->size});
     for (size_t i = 0; i < scenes->count; i++)
         add_scene(&list, &scenes->entries[i]);
-    site served = {(site_file *)list.bytes, list.size / sizeof(site_file)};
-    qsort(served.files, served.count, sizeof(site_file), compare_paths);
+    static_files served = {(static_file *)list.bytes, list.size / sizeof(static_file)};
+    qsort(served.files, served.count, sizeof(static_file), compare_paths);
     return served;
 }
 
-void site_free(site *served) {
+void static_files_free(static_files *served) {
     for (size_t i = 0; i < served->count; i++)
         free(served->files[i].path);
     free(served->files);
-    *served = (site){0};
+    *served = (static_files){0};
 }
 
 // libwebsockets turns a bare "+" in a path into a space, as if it were in a query.
@@ -115,9 +115,10 @@ static bool matches_with_pluses(const char *name, const char *path) {
     return *name == *path;
 }
 
-const site_file *site_find(const site *served, const char *path) {
-    site_file key = {.path = (char *)(strcmp(path, "/") == 0 ? "/index.html" : path)};
-    const site_file *found = bsearch(&key, served->files, served->count, sizeof key, compare_paths);
+const static_file *static_files_find(const static_files *served, const char *path) {
+    static_file key = {.path = (char *)(strcmp(path, "/") == 0 ? "/index.html" : path)};
+    const static_file *found =
+        bsearch(&key, served->files, served->count, sizeof key, compare_paths);
     for (size_t i = 0; !found && i < served->count && strchr(path, ' '); i++)
         if (matches_with_pluses(served->files[i].path, path))
             found = &served->files[i];

@@ -5,7 +5,7 @@
 
 #include "server/storage/catalog.h"
 
-enum { SITE_ETAG_BYTES = 48 };
+enum { STATIC_FILES_ETAG_BYTES = 48 };
 
 typedef struct {
     char *path; // Of its URL, not percent-encoded.
@@ -15,17 +15,17 @@ typedef struct {
     file_kind kind;        // Of one on disk.
     const void *bytes;
     size_t size;
-    char etag[SITE_ETAG_BYTES];
-} site_file;
+    char etag[STATIC_FILES_ETAG_BYTES];
+} static_file;
 
 typedef struct {
-    site_file *files; // Sorted by path.
+    static_file *files; // Sorted by path.
     size_t count;
-} site;
+} static_files;
 
 // The scenes and the web client's files must outlive it.
-site site_create(const catalog *scenes, const embedded_file *web_client);
-void site_free(site *served);
+static_files static_files_create(const catalog *scenes, const embedded_file *web_client);
+void static_files_free(static_files *served);
 
 // NULL if there is no such file.
-const site_file *site_find(const site *served, const char *path);
+const static_file *static_files_find(const static_files *served, const char *path);

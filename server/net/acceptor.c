@@ -63,7 +63,7 @@ int acceptor_listen(const listen_address *where, unsigned *port) {
     return listener;
 }
 
-gate_rules acceptor_rules(const serve_options *options) {
+connection_rules acceptor_rules(const serve_options *options) {
     // A connection that is served may also hold a file open. The limit is set even where that
     // lowers it: above ten million, as in some containers, libwebsockets falls back to 2,560.
     rlim_t spare = SPARE + (rlim_t)SPARE_PER_THREAD * options->threads;
@@ -77,18 +77,18 @@ gate_rules acceptor_rules(const serve_options *options) {
     size_t left = granted > spare ? granted - spare : 0;
     size_t reserve = granted == wanted || left / 4 > LIMIT_REFUSING ? LIMIT_REFUSING : left / 4;
     size_t capacity = (left - reserve) / 2;
-    return (gate_rules){.capacity = capacity < options->max_connections ? capacity
-                                                                        : options->max_connections,
-                        .reserve = reserve,
-                        .per_address = options->max_per_address,
-                        .limits_loopback = options->limits_loopback,
-                        .proxies = &options->proxies};
+    return (connection_rules){
+        .capacity = capacity < options->max_connections ? capacity : options->max_connections,
+        .reserve = reserve,
+        .per_address = options->max_per_address,
+        .limits_loopback = options->limits_loopback,
+        .proxies = &options->proxies};
 }
 
 typedef struct {
-    hub *server;
+    server *server;
     size_t next_thread;
-    courier to_io;
+    batcher to_io;
     double quiet_until;
 } acceptor;
 
@@ -100,18 +100,18 @@ static void complain(acceptor *state, const char *cause) {
     LOG(LOG_ERROR, "cannot_accept", log_text("message", cause));
 }
 
-void acceptor_turn_away(hub *server, const socket_mail *accepted) {
+void acceptor_turn_away(server *server, const socket_mail *accepted) {
     plain_fault fault = {accepted->pass.refusal, ""};
-    gate_explain(&server->door, &accepted->pass, fault.message, sizeof fault.message);
+    connection_limits_explain(&server->door, &accepted->pass, fault.message, sizeof fault.message);
     refusal_record(&server->counts, fault.code, fault.message, accepted->pass.from, NULL);
     // Closing with the request unread would reset the connection, and might lose the answer.
     char text[4096];
     recv(accepted->descriptor, text, sizeof text, 0);
-    int size =
-        snprintf(text, sizeof text,
-                 "HTTP/1.1 %s\r\nContent-Type: text/plain; charset=utf-8\r\n"
-                 "Retry-After: 5\r\nConnection: close\r\n\r\n%s: %s\n",
-                 gate_status(&accepted->pass), names_error(fault.code, NULL).code, fault.message);
+    int size = snprintf(text, sizeof text,
+                        "HTTP/1.1 %s\r\nContent-Type: text/plain; charset=utf-8\r\n"
+                        "Retry-After: 5\r\nConnection: close\r\n\r\n%s: %s\n",
+                        connection_limits_status(&accepted->pass),
+                        names_error(fault.code, NULL).code, fault.message);
     if (!server->identity)
         send(accepted->descriptor, text, size, MSG_NOSIGNAL);
 }
@@ -129,29 +129,30 @@ static bool accept_waiting(acceptor *state, int listener) {
             return !starved;
         }
         socket_mail accepted = {.descriptor = descriptor};
-        if (!gate_enter(&state->server->door, address_of_socket(&peer.any), &accepted.pass)) {
+        if (!connection_limits_enter(&state->server->door, address_of_socket(&peer.any),
+                                     &accepted.pass)) {
             acceptor_turn_away(state->server, &accepted);
             close(descriptor);
             continue;
         }
         set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
         set_option(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES);
-        courier_copy(&state->to_io, state->next_thread++ % state->to_io.count, MAIL_SOCKET, NULL,
+        batcher_copy(&state->to_io, state->next_thread++ % state->to_io.count, MAIL_SOCKET, NULL,
                      &accepted, sizeof accepted);
     }
     return true;
 }
 
-void acceptor_run(hub *server, int listener, int wake, double deadline) {
+void acceptor_run(server *server, int listener, int wake, double deadline) {
     acceptor state = {.server = server,
-                      .to_io = courier_create(server->io_boxes, server->options->threads)};
+                      .to_io = batcher_create(server->io_boxes, server->options->threads)};
     struct pollfd watched[] = {{.fd = wake, .events = POLLIN}, {.fd = listener, .events = POLLIN}};
     for (bool healthy = true; clock_now() < deadline;) {
         poll(watched, healthy ? 2 : 1, healthy && isinf(deadline) ? -1 : BACK_OFF_MS);
         if (watched[0].revents)
             break;
         healthy = accept_waiting(&state, listener);
-        courier_flush(&state.to_io);
+        batcher_flush(&state.to_io);
     }
-    courier_free(&state.to_io);
+    batcher_free(&state.to_io);
 }

@@ -24,11 +24,11 @@ int acceptor_listen(const listen_address *where, unsigned *port);
 // Raises the process's limit on descriptors, and returns the options' limits on connections, as far
 // as that allows. Call it before any libwebsockets context is created, since each sizes its tables
 // by that limit.
-gate_rules acceptor_rules(const serve_options *options);
+connection_rules acceptor_rules(const serve_options *options);
 
 // Accepts until the descriptor `wake` is readable, or until `deadline`, which may be INFINITY.
-void acceptor_run(hub *server, int listener, int wake, double deadline);
+void acceptor_run(server *server, int listener, int wake, double deadline);
 
 // For when so many are being refused already that one gets no more than a status, and under TLS
 // none. The caller closes the socket.
-void acceptor_turn_away(hub *server, const socket_mail *accepted);
+void acceptor_turn_away(server *server, const socket_mail *accepted);

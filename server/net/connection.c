@@ -20,10 +20,10 @@ struct connection {
     connection_set *set;
     connection *next, **previous;
     struct lws *socket; // NULL once libwebsockets has let go of it.
-    gate_pass pass;
+    admission pass;
     double accepted;
     download body;
-    exchange call;
+    http_transaction call;
     uintptr_t request_frame; // Where the stack was when the last request began; 0 before any.
     bool input_waited;       // At the last watch, with no request begun since.
 
@@ -32,188 +32,192 @@ struct connection {
     session session;
 };
 
-static void free_if_done(connection *client) {
-    if (client->socket || client->session.in_mail || client->call.phase == EXCHANGE_AWAY)
+static void free_if_done(connection *connection) {
+    if (connection->socket || connection->session.in_mail ||
+        connection->call.phase == HTTP_TRANSACTION_AWAY)
         return;
-    *client->previous = client->next;
-    if (client->next)
-        client->next->previous = client->previous;
-    session_free(&client->session);
-    free(client);
+    *connection->previous = connection->next;
+    if (connection->next)
+        connection->next->previous = connection->previous;
+    session_free(&connection->session);
+    free(connection);
 }
 
 // Outside its own callbacks, libwebsockets does not look at a new time-out until it is woken.
-static void set_timeout(connection *client, enum pending_timeout reason, int seconds) {
-    lws_set_timeout(client->socket, reason, seconds);
-    lws_cancel_service(lws_get_context(client->socket));
+static void set_timeout(connection *connection, enum pending_timeout reason, int seconds) {
+    lws_set_timeout(connection->socket, reason, seconds);
+    lws_cancel_service(lws_get_context(connection->socket));
 }
 
 // Acts on whatever the last call left the session wanting.
-static void attend(connection *client) {
-    if (client->speaks != SPEAKS_WEBSOCKET)
+static void attend(connection *connection) {
+    if (connection->speaks != SPEAKS_WEBSOCKET)
         return;
-    if (client->session.failed && !client->deadline_set) {
-        client->deadline_set = true;
-        set_timeout(client, PENDING_TIMEOUT_USER_OK, TIME_TO_CLOSE);
+    if (connection->session.failed && !connection->deadline_set) {
+        connection->deadline_set = true;
+        set_timeout(connection, PENDING_TIMEOUT_USER_OK, TIME_TO_CLOSE);
     }
-    if (!client->write_requested && !outbox_empty(&client->session.outbox)) {
-        client->write_requested = true;
-        lws_callback_on_writable(client->socket);
+    if (!connection->write_requested && !outbox_empty(&connection->session.outbox)) {
+        connection->write_requested = true;
+        lws_callback_on_writable(connection->socket);
     }
 }
 
-static void stop(connection *client) {
-    session_fail(&client->session, ERROR_SHUTDOWN, "the server is stopping");
+static void stop(connection *connection) {
+    session_fail(&connection->session, ERROR_SHUTDOWN, "the server is stopping");
 }
 
-static http_caller caller_of(connection *client) {
-    return (http_caller){client->socket, client->set->server, &client->pass};
+static http_caller caller_of(connection *connection) {
+    return (http_caller){connection->socket, connection->set->server, &connection->pass};
 }
 
-static void open_session(connection *client) {
+static void open_session(connection *connection) {
     char path[HTTP_PATH_BYTES] = "";
-    http_path(client->socket, path);
-    gate *door = &client->set->server->door;
-    gate_assign(door, &client->pass, http_client(caller_of(client)));
-    client->speaks = SPEAKS_WEBSOCKET;
-    client->set->open_sessions++;
-    session_open(&client->session, &client->set->sessions, path + strlen(HTTP_ROOMS),
-                 (codec)lws_get_protocol(client->socket)->id, client->pass.from, client,
+    http_path(connection->socket, path);
+    connection_limits *limits = &connection->set->server->door;
+    connection_limits_assign(limits, &connection->pass, http_client(caller_of(connection)));
+    connection->speaks = SPEAKS_WEBSOCKET;
+    connection->set->open_sessions++;
+    session_open(&connection->session, &connection->set->sessions, path + strlen(HTTP_ROOMS),
+                 (codec)lws_get_protocol(connection->socket)->id, connection->pass.from, connection,
                  clock_now());
-    if (client->pass.refusal) {
+    if (connection->pass.refusal) {
         plain_fault fault;
-        gate_explain(door, &client->pass, fault.message, sizeof fault.message);
-        session_fail(&client->session, client->pass.refusal, fault.message);
-    } else if (client->set->stopping) {
-        stop(client);
+        connection_limits_explain(limits, &connection->pass, fault.message, sizeof fault.message);
+        session_fail(&connection->session, connection->pass.refusal, fault.message);
+    } else if (connection->set->stopping) {
+        stop(connection);
     }
 }
 
-static void close_session(connection *client, parting how) {
-    if (client->speaks != SPEAKS_WEBSOCKET)
+static void close_session(connection *connection, close_reason how) {
+    if (connection->speaks != SPEAKS_WEBSOCKET)
         return;
-    client->speaks = SPEAKS_NOTHING;
-    client->set->open_sessions--;
-    session_part(&client->session, how);
+    connection->speaks = SPEAKS_NOTHING;
+    connection->set->open_sessions--;
+    session_close(&connection->session, how);
 }
 
-static parting how_it_closed(struct lws *socket) {
-    return farewell_was_sent(lws_get_socket_fd(socket), lws_get_ssl(socket)) ? PARTING_CLOSED
-                                                                             : PARTING_LOST;
+static close_reason how_it_closed(struct lws *socket) {
+    return ws_close_was_sent(lws_get_socket_fd(socket), lws_get_ssl(socket)) ? CLOSE_BY_CLIENT
+                                                                             : CLOSE_LOST;
 }
 
-static bool write_session(connection *client) {
-    client->write_requested = false;
-    if (lws_partial_buffered(client->socket) || outbox_empty(&client->session.outbox))
+static bool write_session(connection *connection) {
+    connection->write_requested = false;
+    if (lws_partial_buffered(connection->socket) || outbox_empty(&connection->session.outbox))
         return true;
-    byte_buffer *out = &client->set->scratch;
+    byte_buffer *out = &connection->set->scratch;
     buffer_clear(out);
     memory_extend(out, LWS_PRE);
-    size_t start = session_take_output(&client->session, out);
-    return lws_write(client->socket, out->bytes + start, out->size - start, LWS_WRITE_RAW) >= 0;
+    size_t start = session_take_output(&connection->session, out);
+    return lws_write(connection->socket, out->bytes + start, out->size - start, LWS_WRITE_RAW) >= 0;
 }
 
-static void receive(connection *client, const void *bytes, size_t size) {
+static void receive(connection *connection, const void *bytes, size_t size) {
     message_piece piece = {.bytes = bytes,
                            .size = size,
-                           .last = lws_is_final_fragment(client->socket),
-                           .text = !lws_frame_is_binary(client->socket)};
-    session_receive(&client->session, piece, clock_now());
+                           .last = lws_is_final_fragment(connection->socket),
+                           .text = !lws_frame_is_binary(connection->socket)};
+    session_receive(&connection->session, piece, clock_now());
 }
 
 // If a request with a body was sent before the last one's answer, libwebsockets takes the request's
 // own head for its body, and then loops for ever or reads memory that it has freed. So such a
 // connection is closed, as HTTP allows. The only sign is that the body then comes from within the
 // call that began the request, and so from further down the stack.
-static int read_body(connection *client, const void *bytes, size_t size, uintptr_t frame) {
-    return size && frame < client->request_frame ? -1 : exchange_read(&client->call, bytes, size);
+static int read_body(connection *connection, const void *bytes, size_t size, uintptr_t frame) {
+    return size && frame < connection->request_frame
+               ? -1
+               : http_transaction_read(&connection->call, bytes, size);
 }
 
-static int begin_request(connection *client, const char *path, uintptr_t frame) {
-    bool reused = client->request_frame != 0;
-    client->request_frame = frame;
-    client->input_waited = false;
-    if (client->call.phase) // The last one has not been answered.
+static int begin_request(connection *connection, const char *path, uintptr_t frame) {
+    bool reused = connection->request_frame != 0;
+    connection->request_frame = frame;
+    connection->input_waited = false;
+    if (connection->call.phase) // The last one has not been answered.
         return -1;
     if (route_is_api(path))
-        return exchange_begin(&client->call, caller_of(client), &client->set->sessions, path,
-                              client);
+        return http_transaction_begin(&connection->call, caller_of(connection),
+                                      &connection->set->sessions, path, connection);
     // The library skips these bodies without showing them to read_body.
-    bool closing = reused && reply_expects_body(client->socket);
-    int status = http_request(caller_of(client), path, &client->body);
+    bool closing = reused && reply_expects_body(connection->socket);
+    int status = http_request(caller_of(connection), path, &connection->body);
     return closing ? -1 : status;
 }
 
-static int continue_download(connection *client) {
-    connection_set *set = client->set;
+static int continue_download(connection *connection) {
+    connection_set *set = connection->set;
     size_t sent = 0;
-    int status = download_continue(client->socket, &client->body, &set->scratch, &sent);
-    tallies_add(&set->server->counts.io[set->sessions.io_thread], TALLY_FILE_BYTES, sent);
+    int status = download_continue(connection->socket, &connection->body, &set->scratch, &sent);
+    counters_add(&set->server->counts.io[set->sessions.io_thread], COUNTER_FILE_BYTES, sent);
     return status;
 }
 
-static void destroy(connection *client) {
-    close_session(client, PARTING_LOST);
-    download_close(&client->body);
-    exchange_close(&client->call, client->set->server);
-    lws_set_opaque_user_data(client->socket, NULL);
-    client->socket = NULL;
-    gate_leave(&client->set->server->door, &client->pass);
-    free_if_done(client);
+static void destroy(connection *connection) {
+    close_session(connection, CLOSE_LOST);
+    download_close(&connection->body);
+    http_transaction_close(&connection->call, connection->set->server);
+    lws_set_opaque_user_data(connection->socket, NULL);
+    connection->socket = NULL;
+    connection_limits_leave(&connection->set->server->door, &connection->pass);
+    free_if_done(connection);
 }
 
 static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size) {
     if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) {
-        const hub *server = lws_context_user(lws_get_context(socket));
+        const server *server = lws_context_user(lws_get_context(socket));
         return tls_configure(server->identity, user) ? 0 : -1;
     }
-    connection *client = socket ? lws_get_opaque_user_data(socket) : NULL;
-    if (!client)
+    connection *connection = socket ? lws_get_opaque_user_data(socket) : NULL;
+    if (!connection)
         return 0;
     switch (reason) {
     case LWS_CALLBACK_HTTP:
-        return begin_request(client, in, (uintptr_t)__builtin_frame_address(0));
+        return begin_request(connection, in, (uintptr_t)__builtin_frame_address(0));
     case LWS_CALLBACK_HTTP_BODY:
-        return read_body(client, in, size, (uintptr_t)__builtin_frame_address(0));
+        return read_body(connection, in, size, (uintptr_t)__builtin_frame_address(0));
     case LWS_CALLBACK_HTTP_BODY_COMPLETION:
-        exchange_finish_reading(&client->call, caller_of(client));
+        http_transaction_finish_reading(&connection->call, caller_of(connection));
         return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return client->call.phase
-                   ? exchange_write(&client->call, caller_of(client), &client->set->scratch)
-                   : continue_download(client);
+        return connection->call.phase
+                   ? http_transaction_write(&connection->call, caller_of(connection),
+                                            &connection->set->scratch)
+                   : continue_download(connection);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return http_confirm_upgrade(caller_of(client), in);
+        return http_confirm_upgrade(caller_of(connection), in);
     case LWS_CALLBACK_RAW_ADOPT: // A CONNECT request.
         return -1;
     case LWS_CALLBACK_ESTABLISHED:
-        open_session(client);
+        open_session(connection);
         break;
     case LWS_CALLBACK_RECEIVE:
-        receive(client, in, size);
+        receive(connection, in, size);
         break;
     case LWS_CALLBACK_RECEIVE_PONG:
-        session_heard(&client->session, clock_now());
+        session_heard(&connection->session, clock_now());
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        if (client->speaks == SPEAKS_WEBSOCKET && !write_session(client))
+        if (connection->speaks == SPEAKS_WEBSOCKET && !write_session(connection))
             return -1;
         break;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        close_session(client, PARTING_CLOSED);
-        return client->session.failed ? -1 : 0; // If it answers ours, it needs no answer.
+        close_session(connection, CLOSE_BY_CLIENT);
+        return connection->session.failed ? -1 : 0; // If it answers ours, it needs no answer.
     case LWS_CALLBACK_CLOSED:
-        if (client->speaks == SPEAKS_WEBSOCKET)
-            close_session(client, how_it_closed(socket));
+        if (connection->speaks == SPEAKS_WEBSOCKET)
+            close_session(connection, how_it_closed(socket));
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
-        destroy(client);
+        destroy(connection);
         return 0;
     default:
         return 0;
     }
-    attend(client);
+    attend(connection);
     return 0;
 }
 
@@ -227,16 +231,17 @@ const struct lws_protocols connection_protocols[] = {
 };
 
 // Whether it is over a limit, and has no request to the API under way.
-static bool is_unwanted(const connection *client) {
-    return client->socket && client->pass.refusal && !client->call.claimed && !client->dismissed;
+static bool is_unwanted(const connection *connection) {
+    return connection->socket && connection->pass.refusal && !connection->call.claimed &&
+           !connection->dismissed;
 }
 
-static void dismiss(connection *client) {
-    client->dismissed = true;
-    if (client->speaks == SPEAKS_HTTP && !client->request_frame)
-        acceptor_turn_away(client->set->server,
-                           &(socket_mail){lws_get_socket_fd(client->socket), client->pass});
-    set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+static void dismiss(connection *connection) {
+    connection->dismissed = true;
+    if (connection->speaks == SPEAKS_HTTP && !connection->request_frame)
+        acceptor_turn_away(connection->set->server,
+                           &(socket_mail){lws_get_socket_fd(connection->socket), connection->pass});
+    set_timeout(connection, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
 }
 
 // The newest come first, and none is unwanted for much longer than TIME_TO_CLOSE.
@@ -255,83 +260,84 @@ void connection_adopt(connection_set *set, const socket_mail *accepted) {
     // It closes the descriptor if it fails.
     struct lws *socket = lws_adopt_socket_vhost(set->host, accepted->descriptor);
     if (!socket) {
-        gate_leave(&set->server->door, &accepted->pass);
+        connection_limits_leave(&set->server->door, &accepted->pass);
         return;
     }
-    connection *client = memory_zeroed(1, sizeof *client);
-    client->set = set;
-    client->socket = socket;
-    client->pass = accepted->pass;
-    client->accepted = clock_now();
-    client->next = set->first;
-    client->previous = &set->first;
+    connection *connection = memory_zeroed(1, sizeof *connection);
+    connection->set = set;
+    connection->socket = socket;
+    connection->pass = accepted->pass;
+    connection->accepted = clock_now();
+    connection->next = set->first;
+    connection->previous = &set->first;
     if (set->first)
-        set->first->previous = &client->next;
-    set->first = client;
-    lws_set_opaque_user_data(socket, client);
-    set_timeout(client, PENDING_TIMEOUT_ESTABLISH_WITH_SERVER, TIME_FOR_REQUEST);
+        set->first->previous = &connection->next;
+    set->first = connection;
+    lws_set_opaque_user_data(socket, connection);
+    set_timeout(connection, PENDING_TIMEOUT_ESTABLISH_WITH_SERVER, TIME_FOR_REQUEST);
 }
 
-void connection_deliver(const mail *letter) {
-    connection *client = letter->channel->owner;
-    if (letter->kind == MAIL_ERRAND) {
-        exchange_resume(&client->call, caller_of(client));
-        free_if_done(client);
+void connection_deliver(const mail *mail) {
+    connection *connection = mail->channel->owner;
+    if (mail->kind == MAIL_ERRAND) {
+        http_transaction_resume(&connection->call, caller_of(connection));
+        free_if_done(connection);
         return;
     }
-    session_deliver(&client->session, letter);
+    session_deliver(&connection->session, mail);
     // Asking to be called back takes four system calls, and asking the socket takes one. The
     // library wants writes in its callback because of partial sends, full sockets and HTTP/2; this
     // check covers the first two, and we never speak the third. TLS adds nothing: the library
     // keeps a write that OpenSSL could not finish, counts it as a partial send, and repeats it.
-    if (letter->kind == MAIL_STATE && client->speaks == SPEAKS_WEBSOCKET &&
-        !client->write_requested && !lws_send_pipe_choked(client->socket) && !write_session(client))
-        set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
-    attend(client);
-    free_if_done(client);
+    if (mail->kind == MAIL_STATE && connection->speaks == SPEAKS_WEBSOCKET &&
+        !connection->write_requested && !lws_send_pipe_choked(connection->socket) &&
+        !write_session(connection))
+        set_timeout(connection, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    attend(connection);
+    free_if_done(connection);
 }
 
 // While it sends an answer, libwebsockets neither reads nor stops polling for input, so a client
 // that writes or half closes during a long download keeps the thread spinning. No browser does.
-static void watch_http(connection *client) {
-    const SSL *encrypted = lws_get_ssl(client->socket);
+static void watch_http(connection *connection) {
+    const SSL *encrypted = lws_get_ssl(connection->socket);
     if (encrypted && SSL_in_init(encrypted))
         return;
     char byte;
-    bool waiting = recv(lws_get_socket_fd(client->socket), &byte, 1, MSG_PEEK) >= 0;
-    if (waiting && client->input_waited)
-        set_timeout(client, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
-    client->input_waited = waiting;
+    bool waiting = recv(lws_get_socket_fd(connection->socket), &byte, 1, MSG_PEEK) >= 0;
+    if (waiting && connection->input_waited)
+        set_timeout(connection, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    connection->input_waited = waiting;
 }
 
-static void watch_session(connection *client, double now) {
-    wire_status wire = wire_status_of(lws_get_socket_fd(client->socket));
-    session_note_wire(&client->session, wire.bytes_received, now);
-    session_watch(&client->session, now);
+static void watch_session(connection *connection, double now) {
+    socket_info wire = socket_info_of(lws_get_socket_fd(connection->socket));
+    session_note_wire(&connection->session, wire.bytes_received, now);
+    session_watch(&connection->session, now);
 }
 
 void connection_watch_all(connection_set *set) {
     double now = clock_now();
     double gap = now - set->watched_at;
     set->watched_at = now;
-    for (connection *client = set->first; client; client = client->next) {
-        if (gap > LATE_WATCH_SECONDS && client->speaks == SPEAKS_WEBSOCKET)
-            session_heard(&client->session, fmin(client->session.heard + gap, now));
-        else if (is_unwanted(client) && now - client->accepted >= TIME_TO_CLOSE)
-            dismiss(client);
-        else if (client->speaks == SPEAKS_WEBSOCKET)
-            watch_session(client, now);
-        else if (client->speaks == SPEAKS_HTTP)
-            watch_http(client);
-        attend(client);
+    for (connection *connection = set->first; connection; connection = connection->next) {
+        if (gap > LATE_WATCH_SECONDS && connection->speaks == SPEAKS_WEBSOCKET)
+            session_heard(&connection->session, fmin(connection->session.heard + gap, now));
+        else if (is_unwanted(connection) && now - connection->accepted >= TIME_TO_CLOSE)
+            dismiss(connection);
+        else if (connection->speaks == SPEAKS_WEBSOCKET)
+            watch_session(connection, now);
+        else if (connection->speaks == SPEAKS_HTTP)
+            watch_http(connection);
+        attend(connection);
     }
 }
 
 void connection_stop_all(connection_set *set) {
     set->stopping = true;
-    for (connection *client = set->first; client; client = client->next) {
-        if (client->speaks == SPEAKS_WEBSOCKET)
-            stop(client);
-        attend(client);
+    for (connection *connection = set->first; connection; connection = connection->next) {
+        if (connection->speaks == SPEAKS_WEBSOCKET)
+            stop(connection);
+        attend(connection);
     }
 }

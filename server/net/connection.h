@@ -15,7 +15,7 @@ typedef struct connection connection;
 
 // Fill in the first three and zero the rest.
 typedef struct {
-    hub *server;
+    server *server;
     session_context sessions;
     struct lws_vhost *host;
 
@@ -26,14 +26,14 @@ typedef struct {
     byte_buffer scratch;
 } connection_set;
 
-// For the libwebsockets context, whose user pointer is the hub.
+// For the libwebsockets context, whose user pointer is the server.
 extern const struct lws_protocols connection_protocols[];
 
 // Takes over an accepted descriptor, and its pass.
 void connection_adopt(connection_set *set, const socket_mail *accepted);
 
-// Mail from a room thread, or from the clerk.
-void connection_deliver(const mail *letter);
+// Mail from a room thread, or from the API worker.
+void connection_deliver(const mail *mail);
 
 // Call about once a second.
 void connection_watch_all(connection_set *set);

@@ -17,36 +17,37 @@ typedef struct {
     bool counted;       // Against its address.
     bool in_reserve;    // It takes no place from those that are served.
     bool displaces;     // An older one in the reserve is to be closed for it.
-} gate_pass;
+} admission;
 
 typedef struct {
     size_t capacity, reserve;
     size_t per_address; // 0 is no limit.
     bool limits_loopback;
     const address_list *proxies; // They are not counted, and their clients are.
-} gate_rules;
+} connection_rules;
 
 typedef struct {
-    gate_rules rules;
+    connection_rules rules;
     pthread_mutex_t lock;
     size_t served, refusing;
-    void *tallies; // A search tree, by household.
-} gate;
+    void *counters; // A search tree, by household.
+} connection_limits;
 
-void gate_init(gate *door, gate_rules rules);
-void gate_destroy(gate *door); // Every pass must have left.
+void connection_limits_init(connection_limits *limits, connection_rules rules);
+void connection_limits_destroy(connection_limits *limits); // Every pass must have left.
 
 // For a new connection. Returns false, with a `refusal` and nothing to give back, if there is no
 // room even to refuse it.
-bool gate_enter(gate *door, address peer, gate_pass *pass);
+bool connection_limits_enter(connection_limits *limits, address peer, admission *pass);
 
 // A proxy's connection has become this client's for good. It may be refused now.
-void gate_assign(gate *door, gate_pass *pass, address client);
+void connection_limits_assign(connection_limits *limits, admission *pass, address client);
 
-void gate_leave(gate *door, const gate_pass *pass);
+void connection_limits_leave(connection_limits *limits, const admission *pass);
 
-size_t gate_connections(gate *door);
+size_t connection_limits_connections(connection_limits *limits);
 
 // A pass's refusal as an HTTP status, and in words.
-const char *gate_status(const gate_pass *pass);
-void gate_explain(const gate *door, const gate_pass *pass, char *out, size_t size);
+const char *connection_limits_status(const admission *pass);
+void connection_limits_explain(const connection_limits *limits, const admission *pass, char *out,
+                               size_t size);

@@ -16,10 +16,10 @@
 enum { PIECE_BYTES = 64 << 10 };
 
 // The folder may have changed since the scene was loaded, so the file is checked again.
-static bool open_download(const serve_options *options, const site_file *file, download *body,
-                          char etag[SITE_ETAG_BYTES]) {
+static bool open_download(const serve_options *options, const static_file *file, download *body,
+                          char etag[STATIC_FILES_ETAG_BYTES]) {
     *body = (download){.bytes = file->bytes, .size = file->size};
-    memcpy(etag, file->etag, SITE_ETAG_BYTES);
+    memcpy(etag, file->etag, STATIC_FILES_ETAG_BYTES);
     if (!file->disk_path)
         return true;
     const char *cause = file_open_checked(file->disk_path, file->kind, &body->file);
@@ -36,7 +36,7 @@ static bool open_download(const serve_options *options, const site_file *file, d
         return false;
     }
     body->size = status.st_size;
-    snprintf(etag, SITE_ETAG_BYTES, "\"%zx-%llx-%x\"", body->size,
+    snprintf(etag, STATIC_FILES_ETAG_BYTES, "\"%zx-%llx-%x\"", body->size,
              (unsigned long long)status.st_mtim.tv_sec, (unsigned)status.st_mtim.tv_nsec);
     return true;
 }
@@ -53,9 +53,9 @@ static int await_piece(struct lws *socket) {
     return 0;
 }
 
-int download_start(struct lws *socket, const serve_options *options, const site_file *file,
+int download_start(struct lws *socket, const serve_options *options, const static_file *file,
                    const char *headers, download *body) {
-    char etag[SITE_ETAG_BYTES];
+    char etag[STATIC_FILES_ETAG_BYTES];
     if (!open_download(options, file, body, etag))
         return reply_finish(socket,
                             reply_text(socket, "404 Not Found", headers,

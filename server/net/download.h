@@ -18,7 +18,7 @@ typedef struct {
 } download;
 
 // Answers a request for the file, with these extra headers.
-int download_start(struct lws *socket, const serve_options *options, const site_file *file,
+int download_start(struct lws *socket, const serve_options *options, const static_file *file,
                    const char *headers, download *body);
 
 // Sends the next piece, and adds its size to `sent`. `scratch` is the thread's.

@@ -58,10 +58,10 @@ static const char *status_of_fault(error_code code) {
 }
 
 // With any header that the status calls for.
-static const char *status_of(const errand *job) {
-    if (job->fault.code)
-        return status_of_fault(job->fault.code);
-    return job->created ? "201 Created" : job->body.size ? "200 OK" : "204 No Content";
+static const char *status_of(const api_request *request) {
+    if (request->fault.code)
+        return status_of_fault(request->fault.code);
+    return request->created ? "201 Created" : request->body.size ? "200 OK" : "204 No Content";
 }
 
 // No cookie counts here, so whichever page is allowed can be told that any is.
@@ -76,36 +76,37 @@ static void put_sharing(FILE *out, const route_match *match, head_manner manner)
                 match->methods);
 }
 
-static bool answers(const errand *job, recording_wish wish) {
-    return job->kind == ERRAND_RECORDING && job->recording.wish == wish && !job->fault.code;
+static bool answers(const api_request *request, recording_wish wish) {
+    return request->kind == API_REQUEST_RECORDING && request->recording.wish == wish &&
+           !request->fault.code;
 }
 
-bool head_is_download(const errand *job) {
-    return answers(job, RECORDING_FILE);
+bool head_is_download(const api_request *request) {
+    return answers(request, RECORDING_FILE);
 }
 
-static void put_content(FILE *out, const errand *job, head_manner manner) {
-    if (job->kind == ERRAND_EXPORT && !job->fault.code)
+static void put_content(FILE *out, const api_request *request, head_manner manner) {
+    if (request->kind == API_REQUEST_EXPORT && !request->fault.code)
         fprintf(out,
                 "Content-Type: text/csv; charset=utf-8\r\n"
                 "Content-Disposition: attachment; filename=\"%s-events.csv\"\r\n",
-                job->room);
-    else if (head_is_download(job))
+                request->room);
+    else if (head_is_download(request))
         fprintf(out,
                 "Content-Type: application/octet-stream\r\nContent-Length: %llu\r\n"
-                "Content-Disposition: attachment; filename=\"%s" RACK_SUFFIX "\"\r\n",
-                (unsigned long long)job->recording.size, job->recording.id.text);
-    else if (answers(job, RECORDING_CHUNK))
+                "Content-Disposition: attachment; filename=\"%s" RECORDING_DIR_SUFFIX "\"\r\n",
+                (unsigned long long)request->recording.size, request->recording.id.text);
+    else if (answers(request, RECORDING_CHUNK))
         fputs("Content-Type: application/vnd.msgpack\r\n", out);
     else
         fputs("Content-Type: application/json\r\n", out);
     if (manner.chunked)
         fputs("Transfer-Encoding: chunked\r\n", out);
-    else if (!job->more && !head_is_download(job))
-        fprintf(out, "Content-Length: %zu\r\n", job->body.size);
+    else if (!request->more && !head_is_download(request))
+        fprintf(out, "Content-Length: %zu\r\n", request->body.size);
 }
 
-bool head_send(struct lws *socket, const errand *job, const route_match *match,
+bool head_send(struct lws *socket, const api_request *request, const route_match *match,
                head_manner manner) {
     char *headers = NULL;
     size_t size = 0;
@@ -114,14 +115,14 @@ bool head_send(struct lws *socket, const errand *job, const route_match *match,
     fputs("Cache-Control: no-store\r\nVary: Origin\r\n", out);
     if (manner.shared)
         put_sharing(out, match, manner);
-    if (job->fault.code == ERROR_BAD_METHOD || (manner.preflight && !job->fault.code))
+    if (request->fault.code == ERROR_BAD_METHOD || (manner.preflight && !request->fault.code))
         fprintf(out, "Allow: %s\r\n", match->methods);
-    if (job->body.size)
-        put_content(out, job, manner);
+    if (request->body.size)
+        put_content(out, request, manner);
     if (manner.closing)
         fputs("Connection: close\r\n", out);
     memory_require(fclose(out) == 0);
-    bool sent = reply_head(socket, status_of(job), headers);
+    bool sent = reply_head(socket, status_of(request), headers);
     free(headers);
     return sent;
 }

@@ -14,7 +14,8 @@ typedef struct {
 } head_manner;
 
 // Whether the answer is a file, whose length is known though it comes in parts.
-bool head_is_download(const errand *job);
+bool head_is_download(const api_request *request);
 
-// For an errand that has its body, or the first part of it. Returns whether it was sent.
-bool head_send(struct lws *socket, const errand *job, const route_match *match, head_manner manner);
+// For an API request that has its body, or the first part of it. Returns whether it was sent.
+bool head_send(struct lws *socket, const api_request *request, const route_match *match,
+               head_manner manner);

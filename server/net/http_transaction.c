@@ -17,14 +17,14 @@ enum { PIECE_BYTES = 64 << 10 };
 // connection, and the client may then never see why.
 enum { MOST_SKIPPED_BYTES = 1 << 20 };
 
-void exchange_close(exchange *call, hub *server) {
-    if (call->phase == EXCHANGE_AWAY)
+void http_transaction_close(http_transaction *call, server *server) {
+    if (call->phase == HTTP_TRANSACTION_AWAY)
         return;
     if (call->claimed)
         quota_release(&server->requests);
-    errand_free(call->job);
+    api_request_free(call->job);
     buffer_free(&call->body);
-    *call = (exchange){0};
+    *call = (http_transaction){0};
 }
 
 // ---- The answer
@@ -35,44 +35,44 @@ static int await_writable(struct lws *socket) {
     return 0;
 }
 
-static void begin_answer(exchange *call, http_caller caller) {
-    errand *job = call->job;
-    if (job->fault.code) {
-        refusal_record(&caller.server->counts, job->fault.code, job->fault.message, call->from,
-                       call->match.room);
-        buffer_clear(&job->body);
-        describe_write(describe_fault(&job->fault), &job->body);
+static void begin_answer(http_transaction *call, http_caller caller) {
+    api_request *request = call->job;
+    if (request->fault.code) {
+        refusal_record(&caller.server->counts, request->fault.code, request->fault.message,
+                       call->from, call->match.room);
+        buffer_clear(&request->body);
+        describe_write(describe_fault(&request->fault), &request->body);
     }
-    bool unsized = job->more && !head_is_download(job);
+    bool unsized = request->more && !head_is_download(request);
     call->manner.chunked = unsized && !call->old_client;
     call->manner.closing |= unsized && call->old_client;
-    call->phase = EXCHANGE_WRITING;
+    call->phase = HTTP_TRANSACTION_WRITING;
     await_writable(caller.socket);
 }
 
-static void send_for_body(exchange *call, hub *server) {
-    call->phase = EXCHANGE_AWAY;
-    if (call->job->kind == ERRAND_RECORDING)
-        studio_consult(server->recordings, call->job);
+static void send_for_body(http_transaction *call, server *server) {
+    call->phase = HTTP_TRANSACTION_AWAY;
+    if (call->job->kind == API_REQUEST_RECORDING)
+        recording_threads_consult(server->recordings, call->job);
     else
-        errand_post(server->desk, call->job);
+        api_request_post(server->desk, call->job);
 }
 
 // A room starts or stops a recording, but only its file can tell how that went.
-static bool needs_summary(const errand *job) {
-    return job->kind == ERRAND_COMMAND && job->commands->action == ACTION_RECORD &&
-           !job->fault.code;
+static bool needs_summary(const api_request *request) {
+    return request->kind == API_REQUEST_COMMAND && request->commands->action == ACTION_RECORD &&
+           !request->fault.code;
 }
 
-void exchange_resume(exchange *call, http_caller caller) {
+void http_transaction_resume(http_transaction *call, http_caller caller) {
     if (caller.socket && needs_summary(call->job)) {
-        call->job->kind = ERRAND_RECORDING;
+        call->job->kind = API_REQUEST_RECORDING;
         send_for_body(call, caller.server);
         return;
     }
-    call->phase = EXCHANGE_WRITING;
+    call->phase = HTTP_TRANSACTION_WRITING;
     if (!caller.socket)
-        exchange_close(call, caller.server);
+        http_transaction_close(call, caller.server);
     else if (call->head_sent)
         await_writable(caller.socket);
     else
@@ -83,9 +83,9 @@ static void append_text(byte_buffer *out, const char *text) {
     buffer_append(out, text, strlen(text));
 }
 
-static bool write_piece(exchange *call, struct lws *socket, byte_buffer *scratch) {
-    const errand *job = call->job;
-    size_t left = job->body.size - call->sent;
+static bool write_piece(http_transaction *call, struct lws *socket, byte_buffer *scratch) {
+    const api_request *request = call->job;
+    size_t left = request->body.size - call->sent;
     size_t size = left < PIECE_BYTES ? left : PIECE_BYTES;
     bool framed = call->manner.chunked && size;
     char length[sizeof "ffffffffffffffff\r\n"];
@@ -93,43 +93,43 @@ static bool write_piece(exchange *call, struct lws *socket, byte_buffer *scratch
     buffer_clear(scratch);
     memory_extend(scratch, LWS_PRE);
     append_text(scratch, framed ? length : "");
-    buffer_append(scratch, job->body.bytes + call->sent, size);
+    buffer_append(scratch, request->body.bytes + call->sent, size);
     append_text(scratch, framed ? "\r\n" : "");
-    append_text(scratch, call->manner.chunked && size == left && !job->more ? "0\r\n\r\n" : "");
+    append_text(scratch, call->manner.chunked && size == left && !request->more ? "0\r\n\r\n" : "");
     memory_require(!scratch->failed);
     call->sent += size;
     return lws_write(socket, scratch->bytes + LWS_PRE, scratch->size - LWS_PRE, LWS_WRITE_HTTP) >=
            0;
 }
 
-static int finish(exchange *call, http_caller caller) {
+static int finish(http_transaction *call, http_caller caller) {
     bool closing = call->manner.closing;
-    exchange_close(call, caller.server);
+    http_transaction_close(call, caller.server);
     return reply_finish(caller.socket, !closing);
 }
 
-int exchange_write(exchange *call, http_caller caller, byte_buffer *scratch) {
+int http_transaction_write(http_transaction *call, http_caller caller, byte_buffer *scratch) {
     struct lws *socket = caller.socket;
-    errand *job = call->job;
-    if (call->phase != EXCHANGE_WRITING)
+    api_request *request = call->job;
+    if (call->phase != HTTP_TRANSACTION_WRITING)
         return 0;
     if (lws_partial_buffered(socket))
         return await_writable(socket);
     if (!call->head_sent) {
         call->head_sent = true;
-        if (!head_send(socket, job, &call->match, call->manner))
+        if (!head_send(socket, request, &call->match, call->manner))
             return -1;
-        return job->body.size && !call->manner.bodiless ? await_writable(socket)
-                                                        : finish(call, caller);
+        return request->body.size && !call->manner.bodiless ? await_writable(socket)
+                                                            : finish(call, caller);
     }
     // Only a broken connection can tell the client that an answer failed after its first part.
-    if ((job->fault.code && job->more) || !write_piece(call, socket, scratch))
+    if ((request->fault.code && request->more) || !write_piece(call, socket, scratch))
         return -1;
-    if (call->sent < job->body.size)
+    if (call->sent < request->body.size)
         return await_writable(socket);
-    if (!job->more)
+    if (!request->more)
         return finish(call, caller);
-    buffer_clear(&job->body);
+    buffer_clear(&request->body);
     call->sent = 0;
     send_for_body(call, caller.server);
     return 0;
@@ -137,29 +137,29 @@ int exchange_write(exchange *call, http_caller caller, byte_buffer *scratch) {
 
 // ---- The request
 
-void exchange_finish_reading(exchange *call, http_caller caller) {
-    if (call->phase != EXCHANGE_READING)
+void http_transaction_finish_reading(http_transaction *call, http_caller caller) {
+    if (call->phase != HTTP_TRANSACTION_READING)
         return;
-    errand *job = call->job;
-    hub *server = caller.server;
+    api_request *request = call->job;
+    server *server = caller.server;
     const session_context *context = call->context;
-    if (!job->fault.code && !call->manner.preflight)
-        call->claimed = quota_claim(&server->requests, job->room, clock_now(), &job->fault);
+    if (!request->fault.code && !call->manner.preflight)
+        call->claimed = quota_claim(&server->requests, request->room, clock_now(), &request->fault);
     if (!call->claimed ||
-        !request_read_body(job, &call->match, &call->body, &server->scenes, context->decoder)) {
+        !request_read_body(request, &call->match, &call->body, &server->scenes, context->decoder)) {
         begin_answer(call, caller);
         return;
     }
-    call->phase = EXCHANGE_AWAY;
+    call->phase = HTTP_TRANSACTION_AWAY;
     lws_set_timeout(caller.socket, PENDING_TIMEOUT_HTTP_CONTENT, TIME_FOR_PIECE);
-    if (*job->room && job->kind != ERRAND_RECORDING)
-        errand_send(context->to_rooms, session_room_thread(context, job->room), job);
+    if (*request->room && request->kind != API_REQUEST_RECORDING)
+        api_request_send(context->to_rooms, session_room_thread(context, request->room), request);
     else
         send_for_body(call, server);
 }
 
-int exchange_read(exchange *call, const void *bytes, size_t size) {
-    if (call->phase != EXCHANGE_READING)
+int http_transaction_read(http_transaction *call, const void *bytes, size_t size) {
+    if (call->phase != HTTP_TRANSACTION_READING)
         return 0;
     if (!call->job->fault.code && size)
         memcpy(memory_extend(&call->body, size), bytes, size);
@@ -186,7 +186,7 @@ static bool header_is(struct lws *socket, enum lws_token_indexes header, const c
     return strcasecmp(given, value) == 0;
 }
 
-static void read_query(exchange *call, struct lws *socket) {
+static void read_query(http_transaction *call, struct lws *socket) {
     char argument[REPLY_REQUEST_BYTES];
     for (int i = 0;
          lws_hdr_copy_fragment(socket, argument, sizeof argument, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0;
@@ -196,25 +196,25 @@ static void read_query(exchange *call, struct lws *socket) {
 }
 
 // A stranger learns nothing of the paths, but a preflight comes with no token.
-static void read_head(exchange *call, http_caller caller, const char *path) {
-    errand *job = call->job;
+static void read_head(http_transaction *call, http_caller caller, const char *path) {
+    api_request *request = call->job;
     plain_fault astray = {ERROR_NONE, ""};
     route_find(method_of(caller.socket), path, &call->match, &astray);
-    if (!access_check_source(caller, job))
+    if (!access_check_source(caller, request))
         return;
     call->manner.shared = reply_has_header(caller.socket, WSI_TOKEN_ORIGIN);
     if (call->manner.preflight ? *call->match.methods != '\0'
-                               : !access_check_token(caller, call->match.room, job))
+                               : !access_check_token(caller, call->match.room, request))
         return;
-    job->fault = astray;
+    request->fault = astray;
     if (astray.code)
         return;
-    request_begin(job, &call->match);
+    request_begin(request, &call->match);
     read_query(call, caller.socket);
 }
 
 // How many bytes of body to wait for. With any that are not waited for, the connection must close.
-static size_t expect_body(exchange *call, struct lws *socket) {
+static size_t expect_body(http_transaction *call, struct lws *socket) {
     char given[REPLY_HEADER_BYTES];
     reply_copy_header(socket, WSI_TOKEN_HTTP_CONTENT_LENGTH, given, sizeof given);
     unsigned long long length = strtoull(given, NULL, 10);
@@ -233,31 +233,32 @@ static size_t expect_body(exchange *call, struct lws *socket) {
     return unread ? 0 : (size_t)length;
 }
 
-static bool invite_body(struct lws *socket) {
+static bool invitation_body(struct lws *socket) {
     static const char LINE[] = "HTTP/1.1 100 Continue\r\n\r\n";
     uint8_t bytes[LWS_PRE + sizeof LINE];
     memcpy(bytes + LWS_PRE, LINE, sizeof LINE);
     return lws_write(socket, bytes + LWS_PRE, strlen(LINE), LWS_WRITE_HTTP_HEADERS) >= 0;
 }
 
-int exchange_begin(exchange *call, http_caller caller, const session_context *context,
-                   const char *path, void *owner) {
+int http_transaction_begin(http_transaction *call, http_caller caller,
+                           const session_context *context, const char *path, void *owner) {
     struct lws *socket = caller.socket;
-    *call = (exchange){.phase = EXCHANGE_READING,
-                       .context = context,
-                       .job = memory_zeroed(1, sizeof(errand)),
-                       .manner = {.preflight = reply_has_header(socket, WSI_TOKEN_OPTIONS_URI),
-                                  .bodiless = reply_has_header(socket, WSI_TOKEN_HEAD_URI),
-                                  .closing = caller.pass->refusal != ERROR_NONE},
-                       .from = http_client(caller),
-                       .began = clock_now(),
-                       .old_client = header_is(socket, WSI_TOKEN_HTTP, "HTTP/1.0")};
+    *call =
+        (http_transaction){.phase = HTTP_TRANSACTION_READING,
+                           .context = context,
+                           .job = memory_zeroed(1, sizeof(api_request)),
+                           .manner = {.preflight = reply_has_header(socket, WSI_TOKEN_OPTIONS_URI),
+                                      .bodiless = reply_has_header(socket, WSI_TOKEN_HEAD_URI),
+                                      .closing = caller.pass->refusal != ERROR_NONE},
+                           .from = http_client(caller),
+                           .began = clock_now(),
+                           .old_client = header_is(socket, WSI_TOKEN_HTTP, "HTTP/1.0")};
     call->job->channel.io_thread = context->io_thread;
     call->job->channel.owner = owner;
     read_head(call, caller, path);
     if (expect_body(call, socket) == 0)
-        exchange_finish_reading(call, caller);
-    else if (header_is(socket, WSI_TOKEN_HTTP_EXPECT, "100-continue") && !invite_body(socket))
+        http_transaction_finish_reading(call, caller);
+    else if (header_is(socket, WSI_TOKEN_HTTP_EXPECT, "100-continue") && !invitation_body(socket))
         return -1;
     return 0;
 }

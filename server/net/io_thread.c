@@ -18,7 +18,7 @@ struct io_thread {
     pthread_t thread;
     bool started;
     uv_loop_t loop;
-    uv_async_t bell;
+    uv_async_t wakeup;
     uv_prepare_t before_sleep;
     uv_timer_t timer;
     struct lws_context *context;
@@ -27,7 +27,7 @@ struct io_thread {
 
     mailbox *box;
     byte_buffer batch;
-    courier to_rooms;
+    batcher to_rooms;
     connection_set connections;
 };
 
@@ -52,23 +52,23 @@ static void on_stopping(uv_timer_t *timer) {
     }
     if (worker->connections.first)
         return;
-    uv_close((uv_handle_t *)&worker->bell, NULL);
+    uv_close((uv_handle_t *)&worker->wakeup, NULL);
     uv_close((uv_handle_t *)&worker->before_sleep, NULL);
     uv_close((uv_handle_t *)&worker->timer, NULL);
 }
 
-static void on_mail(uv_async_t *bell) {
-    io_thread *worker = bell->data;
+static void on_mail(uv_async_t *wakeup) {
+    io_thread *worker = wakeup->data;
     mailbox_take(worker->box, &worker->batch);
-    for (const mail *letter = NULL; (letter = mailbox_next(&worker->batch, letter));) {
-        if (letter->kind == MAIL_SOCKET) {
-            connection_adopt(&worker->connections, (const socket_mail *)letter->payload);
-        } else if (letter->kind == MAIL_STOP) {
+    for (const mail *mail = NULL; (mail = mailbox_next(&worker->batch, mail));) {
+        if (mail->kind == MAIL_SOCKET) {
+            connection_adopt(&worker->connections, (const socket_mail *)mail->payload);
+        } else if (mail->kind == MAIL_STOP) {
             worker->stop_by = clock_now() + TIME_TO_STOP;
             connection_stop_all(&worker->connections);
             uv_timer_start(&worker->timer, on_stopping, 0, STOP_POLL_MS);
         } else {
-            connection_deliver(letter);
+            connection_deliver(mail);
         }
     }
 }
@@ -86,13 +86,13 @@ static void pace(io_thread *worker) {
 // Everything that one turn of the loop received goes to the rooms together.
 static void on_before_sleep(uv_prepare_t *handle) {
     io_thread *worker = handle->data;
-    courier_flush(&worker->to_rooms);
+    batcher_flush(&worker->to_rooms);
     pace(worker);
 }
 
 static void on_watch(uv_timer_t *timer) {
     io_thread *worker = timer->data;
-    worker->connections.sessions.epoch = clock_epoch();
+    worker->connections.sessions.date_offset = clock_date_offset();
     connection_watch_all(&worker->connections);
 }
 
@@ -111,7 +111,7 @@ static void log_library(int level, const char *line) {
     free(text);
 }
 
-static bool create_context(io_thread *worker, hub *server, size_t index) {
+static bool create_context(io_thread *worker, server *server, size_t index) {
     // Sessions judge silence themselves. By default the library also drops, after 310 s, any client
     // that has not answered a ping, however much it sends.
     static const lws_retry_bo_t never_idle = {0};
@@ -147,11 +147,11 @@ static bool create_context(io_thread *worker, hub *server, size_t index) {
     return worker->connections.host != NULL;
 }
 
-io_thread *io_thread_prepare(hub *server, size_t index, failure *error) {
+io_thread *io_thread_prepare(server *server, size_t index, failure *error) {
     io_thread *worker = memory_zeroed(1, sizeof *worker);
     int status = uv_loop_init(&worker->loop);
     if (status == 0)
-        status = uv_async_init(&worker->loop, &worker->bell, on_mail);
+        status = uv_async_init(&worker->loop, &worker->wakeup, on_mail);
     if (status != 0 || !create_context(worker, server, index)) {
         failure_set(error, "cannot set up an I/O thread: %s",
                     status ? uv_strerror(status)
@@ -159,15 +159,15 @@ io_thread *io_thread_prepare(hub *server, size_t index, failure *error) {
         free(worker);
         return NULL;
     }
-    worker->bell.data = worker->before_sleep.data = worker->timer.data = worker;
+    worker->wakeup.data = worker->before_sleep.data = worker->timer.data = worker;
     uv_prepare_init(&worker->loop, &worker->before_sleep);
     uv_prepare_start(&worker->before_sleep, on_before_sleep);
     uv_timer_init(&worker->loop, &worker->timer);
     uv_timer_start(&worker->timer, on_watch, WATCH_MS, WATCH_MS);
 
     worker->box = &server->io_boxes[index];
-    worker->box->bell = &worker->bell;
-    worker->to_rooms = courier_create(server->room_boxes, server->options->threads);
+    worker->box->wakeup = &worker->wakeup;
+    worker->to_rooms = batcher_create(server->room_boxes, server->options->threads);
     worker->connections.server = server;
     worker->connections.sessions = (session_context){.io_thread = index,
                                                      .client_rate = server->options->client_rate,
@@ -175,7 +175,7 @@ io_thread *io_thread_prepare(hub *server, size_t index, failure *error) {
                                                      .to_rooms = &worker->to_rooms,
                                                      .decoder = plain_decoder_create(),
                                                      .key = &server->options->key,
-                                                     .epoch = clock_epoch(),
+                                                     .date_offset = clock_date_offset(),
                                                      .counts = &server->counts};
     memory_require(worker->connections.sessions.decoder);
     return worker;
@@ -198,6 +198,6 @@ void io_thread_join(io_thread *worker) {
     plain_decoder_free(worker->connections.sessions.decoder);
     buffer_free(&worker->connections.scratch);
     buffer_free(&worker->batch);
-    courier_free(&worker->to_rooms);
+    batcher_free(&worker->to_rooms);
     free(worker);
 }

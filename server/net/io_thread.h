@@ -9,7 +9,7 @@ typedef struct io_thread io_thread;
 
 // libwebsockets' set-up is not thread safe, so prepare them all before starting any.
 // Returns NULL and fills `error` when it cannot.
-io_thread *io_thread_prepare(hub *server, size_t index, failure *error);
+io_thread *io_thread_prepare(server *server, size_t index, failure *error);
 bool io_thread_start(io_thread *worker, failure *error);
 
 // Waits for the thread to act on MAIL_STOP, and frees it, started or not. It first closes its

@@ -6,9 +6,9 @@
 
 enum { STATE_ESTABLISHED = 1 };
 
-wire_status wire_status_of(int descriptor) {
+socket_info socket_info_of(int descriptor) {
     struct tcp_info info = {0};
     socklen_t size = sizeof info;
     getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size);
-    return (wire_status){info.tcpi_state == STATE_ESTABLISHED, info.tcpi_bytes_received};
+    return (socket_info){info.tcpi_state == STATE_ESTABLISHED, info.tcpi_bytes_received};
 }

@@ -7,7 +7,7 @@
 typedef struct {
     bool established;
     uint64_t bytes_received; // All that has arrived, read or not.
-} wire_status;
+} socket_info;
 
 // All zero if it cannot be had.
-wire_status wire_status_of(int descriptor);
+socket_info socket_info_of(int descriptor);

@@ -44,11 +44,11 @@ static bool ends_with_close_frame(int descriptor, SSL *encrypted) {
     return false;
 }
 
-bool farewell_was_sent(int descriptor, SSL *encrypted) {
+bool ws_close_was_sent(int descriptor, SSL *encrypted) {
     // A close frame that arrives while a write is half done makes the library close at once, and so
     // while the connection is still up. TLS's own goodbye does too, and a proxy sends that for a
     // client that has vanished.
-    if (wire_status_of(descriptor).established && !(encrypted && SSL_get_shutdown(encrypted)))
+    if (socket_info_of(descriptor).established && !(encrypted && SSL_get_shutdown(encrypted)))
         return true;
     // A client that exits with states unread follows its close frame with a reset, after which the
     // library reads no more.

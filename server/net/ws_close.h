@@ -6,4 +6,4 @@
 
 // Whether the client had sent a close frame on this WebSocket, which libwebsockets is closing
 // without having reported one. It may read the socket to its end. `encrypted` may be NULL.
-bool farewell_was_sent(int descriptor, SSL *encrypted);
+bool ws_close_was_sent(int descriptor, SSL *encrypted);

@@ -34,12 +34,12 @@ static uint32_t check_of(const uint8_t *head) {
     return (uint32_t)crc32(0, head, AT_CHECK * NUMBER_BYTES);
 }
 
-void block_free(block_draft *content) {
+void block_free(block_content *content) {
     for (int part = 0; part < BLOCK_PARTS; part++)
         buffer_free(&content->parts[part]);
 }
 
-void block_add(block_draft *content, block_part part, uint32_t time, const byte_buffer *message) {
+void block_add(block_content *content, block_part part, uint32_t time, const byte_buffer *message) {
     memory_require(!message->failed);
     byte_buffer *out = &content->parts[part];
     content->start = block_size(content) ? content->start : time;
@@ -49,8 +49,8 @@ void block_add(block_draft *content, block_part part, uint32_t time, const byte_
     content->end = content->times[part] = time;
 }
 
-block_draft block_ending(uint32_t time, const char *reason) {
-    block_draft ending = {.kind = BLOCK_END, .start = time, .end = time};
+block_content block_ending(uint32_t time, const char *reason) {
+    block_content ending = {.kind = BLOCK_END, .start = time, .end = time};
     map_writer notes = writer_map(&ending.parts[BLOCK_NOTES]);
     writer_text(&notes, "reason", reason);
     return ending;
@@ -68,7 +68,7 @@ static size_t put_compressed(byte_buffer *out, const byte_buffer *part) {
     return size;
 }
 
-void block_encode(const block_draft *content, byte_buffer *out) {
+void block_encode(const block_content *content, byte_buffer *out) {
     if (content->kind == BLOCK_HEADER) {
         memcpy(memory_extend(out, sizeof MAGIC), MAGIC, sizeof MAGIC);
         put_number(out, BLOCK_VERSION);

@@ -18,21 +18,21 @@ typedef struct {
     uint32_t start, end; // Milliseconds since the recording began.
     byte_buffer parts[BLOCK_PARTS];
     uint32_t times[BLOCK_PARTS]; // Of the last message in each part that has any.
-} block_draft;
+} block_content;
 
-void block_free(block_draft *content);
+void block_free(block_content *content);
 
-static inline size_t block_size(const block_draft *content) {
+static inline size_t block_size(const block_content *content) {
     return content->parts[BLOCK_NOTES].size + content->parts[BLOCK_BODY].size;
 }
 
 // `time` is not before that of any message so far.
-void block_add(block_draft *content, block_part part, uint32_t time, const byte_buffer *message);
+void block_add(block_content *content, block_part part, uint32_t time, const byte_buffer *message);
 
-block_draft block_ending(uint32_t time, const char *reason);
+block_content block_ending(uint32_t time, const char *reason);
 
 // Appends the block as it is stored; for a header, after the bytes that start a file.
-void block_encode(const block_draft *content, byte_buffer *out);
+void block_encode(const block_content *content, byte_buffer *out);
 
 // ---- Reading
 

@@ -19,83 +19,84 @@ enum { CHUNK_GROWTH = 12, CHUNK_MILLISECONDS = 2000 };
 // An opening is mostly keys and paths, and takes about this much less once it is compressed.
 enum { OPENING_SHRINKAGE = 8 };
 
-static double rate_of_states(const reel *film, double share) {
-    double spent = (double)(film->tape->cost + block_size(&film->pending));
-    double debt = (spent - film->earned) / share;
+static double rate_of_states(const block_builder *builder, double share) {
+    double spent = (double)(builder->recording_handle->cost + block_size(&builder->pending));
+    double debt = (spent - builder->earned) / share;
     double ease = fmax(0, fmin(1, (WORST_DEBT - debt) / (WORST_DEBT - EASY_DEBT)));
-    return LEAST_RATE + ease * (REEL_MOST_RATE - LEAST_RATE);
+    return LEAST_RATE + ease * (BLOCK_BUILDER_MOST_RATE - LEAST_RATE);
 }
 
-bool reel_advance(reel *film, double now, size_t bodies, unsigned tick_rate) {
-    double elapsed = fmax(0, now - film->now);
+bool block_builder_advance(block_builder *builder, double now, size_t bodies, unsigned tick_rate) {
+    double elapsed = fmax(0, now - builder->now);
     double share = LIMIT_RECORDING_RATE * (double)(bodies ? bodies : 1);
-    film->now += elapsed;
-    film->earned += elapsed * share;
-    double rate = rate_of_states(film, share);
-    film->progress += elapsed * rate;
-    if (film->progress < 1 - 0.5 * rate / tick_rate)
+    builder->now += elapsed;
+    builder->earned += elapsed * share;
+    double rate = rate_of_states(builder, share);
+    builder->progress += elapsed * rate;
+    if (builder->progress < 1 - 0.5 * rate / tick_rate)
         return false;
-    film->progress = film->progress < 2 ? film->progress - 1 : 0;
+    builder->progress = builder->progress < 2 ? builder->progress - 1 : 0;
     return true;
 }
 
 // Events and states are stored apart, and only their times can put them back in order.
-static uint32_t stamp(const reel *film, double now, bool is_event) {
-    uint32_t earliest = film->latest + (is_event && film->after_state);
-    return (uint32_t)fmin(fmax(round((now - film->began) * 1000), earliest), UINT32_MAX);
+static uint32_t stamp(const block_builder *builder, double now, bool is_event) {
+    uint32_t earliest = builder->latest + (is_event && builder->after_state);
+    return (uint32_t)fmin(fmax(round((now - builder->began) * 1000), earliest), UINT32_MAX);
 }
 
-static void flush(reel *film) {
-    if (block_size(&film->pending))
-        tape_post(film->tape, &film->pending);
+static void flush(block_builder *builder) {
+    if (block_size(&builder->pending))
+        recording_handle_post(builder->recording_handle, &builder->pending);
 }
 
-bool reel_turn(reel *film) {
-    uint32_t time = stamp(film, film->now, false);
-    if (!film->chunk_bytes)
+bool block_builder_turn(block_builder *builder) {
+    uint32_t time = stamp(builder, builder->now, false);
+    if (!builder->chunk_bytes)
         return true;
-    if (time - film->pending.start < BLOCK_MILLISECONDS)
+    if (time - builder->pending.start < BLOCK_MILLISECONDS)
         return false;
-    flush(film);
-    return time - film->chunk_start >= CHUNK_MILLISECONDS &&
-           film->chunk_bytes >= CHUNK_GROWTH * film->opening_bytes;
+    flush(builder);
+    return time - builder->chunk_start >= CHUNK_MILLISECONDS &&
+           builder->chunk_bytes >= CHUNK_GROWTH * builder->opening_bytes;
 }
 
-static void add(reel *film, block_part part, double now, const byte_buffer *message) {
-    film->latest = stamp(film, now, part == BLOCK_NOTES);
-    film->after_state = part == BLOCK_BODY;
-    film->chunk_bytes += message->size;
-    if (!film->pending.kind)
-        film->pending.kind = BLOCK_SEQUEL;
-    block_add(&film->pending, part, film->latest, message);
+static void add(block_builder *builder, block_part part, double now, const byte_buffer *message) {
+    builder->latest = stamp(builder, now, part == BLOCK_NOTES);
+    builder->after_state = part == BLOCK_BODY;
+    builder->chunk_bytes += message->size;
+    if (!builder->pending.kind)
+        builder->pending.kind = BLOCK_SEQUEL;
+    block_add(&builder->pending, part, builder->latest, message);
 }
 
-void reel_add_opening(reel *film, const byte_buffer *opening) {
-    film->pending.kind = BLOCK_OPENING;
-    add(film, BLOCK_BODY, film->now, opening);
-    film->chunk_start = film->latest;
-    film->chunk_bytes = 0;
-    film->opening_bytes = opening->size / OPENING_SHRINKAGE;
+void block_builder_add_opening(block_builder *builder, const byte_buffer *opening) {
+    builder->pending.kind = BLOCK_OPENING;
+    add(builder, BLOCK_BODY, builder->now, opening);
+    builder->chunk_start = builder->latest;
+    builder->chunk_bytes = 0;
+    builder->opening_bytes = opening->size / OPENING_SHRINKAGE;
 }
 
-void reel_add_state(reel *film, const byte_buffer *state) {
-    film->opening_bytes += film->chunk_bytes ? 0 : state->size;
-    add(film, BLOCK_BODY, film->now, state);
-    if (block_size(&film->pending) >= BLOCK_BYTES)
-        flush(film);
+void block_builder_add_state(block_builder *builder, const byte_buffer *state) {
+    builder->opening_bytes += builder->chunk_bytes ? 0 : state->size;
+    add(builder, BLOCK_BODY, builder->now, state);
+    if (block_size(&builder->pending) >= BLOCK_BYTES)
+        flush(builder);
 }
 
-void reel_add_event(reel *film, double now, const byte_buffer *event) {
-    add(film, BLOCK_NOTES, now, event);
-    if (block_size(&film->pending) >= BLOCK_BYTES)
-        flush(film);
+void block_builder_add_event(block_builder *builder, double now, const byte_buffer *event) {
+    add(builder, BLOCK_NOTES, now, event);
+    if (block_size(&builder->pending) >= BLOCK_BYTES)
+        flush(builder);
 }
 
-void reel_finish(reel *film, tape_verdict why) {
-    flush(film);
-    tape_verdict earlier = film->tape->verdict;
-    block_draft ending = block_ending(film->latest, tape_reason(earlier ? earlier : why));
-    tape_post(film->tape, &ending);
-    tape_release(film->tape);
-    *film = (reel){0};
+void block_builder_finish(block_builder *builder, recording_status why) {
+    flush(builder);
+    recording_status earlier = builder->recording_handle->verdict;
+    block_content ending =
+        block_ending(builder->latest, recording_status_name(earlier ? earlier : why));
+    recording_handle_post(builder->recording_handle, &ending);
+    recording_handle_release(builder->recording_handle);
+    *builder = (block_builder){0};
 }

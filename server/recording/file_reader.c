@@ -16,27 +16,27 @@
 
 #define LAST_DATE INT64_C(253402300799999) // The end of the year 9999.
 
-bool volume_open(volume *opened, const char *data, const char *room, recording_id id,
-                 plain_decoder *decoder) {
-    int descriptor = rack_open(data, room, id, O_RDONLY);
+bool file_reader_open(file_reader *reader, const char *data, const char *room, recording_id id,
+                      plain_decoder *decoder) {
+    int descriptor = recording_dir_open(data, room, id, O_RDONLY);
     if (descriptor < 0)
         return false;
     struct stat status = {0};
     fstat(descriptor, &status);
     double changed = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9;
-    *opened = (volume){.room = room,
-                       .id = id,
-                       .file = {descriptor, (uint64_t)status.st_size},
-                       .growing = clock_date() - changed < GROWING_SECONDS,
-                       .decoder = decoder};
-    opened->version = block_file_version(opened->file);
+    *reader = (file_reader){.room = room,
+                            .id = id,
+                            .file = {descriptor, (uint64_t)status.st_size},
+                            .growing = clock_date() - changed < GROWING_SECONDS,
+                            .decoder = decoder};
+    reader->version = block_file_version(reader->file);
     return true;
 }
 
-void volume_close(volume *opened) {
-    close(opened->file.descriptor);
+void file_reader_close(file_reader *reader) {
+    close(reader->file.descriptor);
     for (int part = 0; part < BLOCK_PARTS; part++)
-        buffer_free(&opened->parts[part]);
+        buffer_free(&reader->parts[part]);
 }
 
 static json_t *convert(const msgpack_object *value);
@@ -79,28 +79,28 @@ static json_t *convert(const msgpack_object *value) {
     }
 }
 
-json_t *volume_convert(const volume *from, proto_value map) {
-    map_reader read = reader_open(from->decoder, map.bytes, map.size);
+json_t *file_reader_convert(const file_reader *reader, proto_value map) {
+    map_reader read = reader_open(reader->decoder, map.bytes, map.size);
     return reader_fault(&read) ? NULL : convert_map(read.map);
 }
 
-json_t *volume_read_map(volume *from, const block_head *head, block_part part) {
-    byte_buffer *bytes = &from->parts[part];
-    if (!block_read(from->file, head, part, bytes) || !bytes->size)
+json_t *file_reader_read_map(file_reader *reader, const block_head *head, block_part part) {
+    byte_buffer *bytes = &reader->parts[part];
+    if (!block_read(reader->file, head, part, bytes) || !bytes->size)
         return NULL;
-    return volume_convert(from, (proto_value){bytes->bytes, bytes->size});
+    return file_reader_convert(reader, (proto_value){bytes->bytes, bytes->size});
 }
 
-json_t *volume_read_header(volume *from, block_part part) {
+json_t *file_reader_read_header(file_reader *reader, block_part part) {
     block_head head;
-    bool found = block_find(from->file, BLOCK_FIRST_OFFSET, &head) && head.kind == BLOCK_HEADER;
-    return found ? volume_read_map(from, &head, part) : NULL;
+    bool found = block_find(reader->file, BLOCK_FIRST_OFFSET, &head) && head.kind == BLOCK_HEADER;
+    return found ? file_reader_read_map(reader, &head, part) : NULL;
 }
 
-uint64_t volume_find_last(const volume *from) {
+uint64_t file_reader_find_last(const file_reader *reader) {
     block_head head = {.next = BLOCK_FIRST_OFFSET};
-    if (from->version == BLOCK_VERSION && !block_find_last(from->file, &head))
-        while (block_find(from->file, head.next, &head)) {
+    if (reader->version == BLOCK_VERSION && !block_find_last(reader->file, &head))
+        while (block_find(reader->file, head.next, &head)) {
         }
     return head.offset;
 }
@@ -111,38 +111,38 @@ static void copy_text(json_t *to, const json_t *from, const char *key) {
         json_object_set(to, key, value);
 }
 
-static void add_beginning(volume *from, json_t *summary) {
-    json_t *notes = volume_read_header(from, BLOCK_NOTES);
+static void add_beginning(file_reader *reader, json_t *summary) {
+    json_t *notes = file_reader_read_header(reader, BLOCK_NOTES);
     json_int_t started = json_integer_value(json_object_get(notes, "started"));
     if (notes && started >= 0 && started <= LAST_DATE) {
-        char date[ENTRY_DATE_BYTES];
-        entry_spell_date(started, date);
+        char date[LOGGED_EVENT_DATE_BYTES];
+        logged_event_spell_date(started, date);
         copy_text(summary, notes, "scene");
         json_object_set_new(summary, "started", json_string(date));
     }
     json_decref(notes);
 }
 
-static const char *status_of(const volume *from, const block_head *last) {
-    if (from->version != BLOCK_VERSION)
+static const char *status_of(const file_reader *reader, const block_head *last) {
+    if (reader->version != BLOCK_VERSION)
         return "unreadable";
-    if (!from->file.size)
+    if (!reader->file.size)
         return "waiting";
-    return last->kind == BLOCK_END ? "ended" : from->growing ? "recording" : "cut";
+    return last->kind == BLOCK_END ? "ended" : reader->growing ? "recording" : "cut";
 }
 
-json_t *volume_summarize(volume *from, uint64_t last) {
+json_t *file_reader_summarize(file_reader *reader, uint64_t last) {
     block_head head = {0};
     if (last)
-        block_find(from->file, last, &head);
-    json_t *summary = json_pack("{ss ss ss sf sI}", "id", from->id.text, "room", from->room,
-                                "status", status_of(from, &head), "duration", head.end / 1000.0,
-                                "bytes", (json_int_t)from->file.size);
+        block_find(reader->file, last, &head);
+    json_t *summary = json_pack("{ss ss ss sf sI}", "id", reader->id.text, "room", reader->room,
+                                "status", status_of(reader, &head), "duration", head.end / 1000.0,
+                                "bytes", (json_int_t)reader->file.size);
     memory_require(summary);
-    if (from->version == BLOCK_VERSION)
-        add_beginning(from, summary);
+    if (reader->version == BLOCK_VERSION)
+        add_beginning(reader, summary);
     if (head.kind == BLOCK_END) {
-        json_t *notes = volume_read_map(from, &head, BLOCK_NOTES);
+        json_t *notes = file_reader_read_map(reader, &head, BLOCK_NOTES);
         copy_text(summary, notes, "reason");
         json_decref(notes);
     }

@@ -15,22 +15,22 @@ typedef struct {
     bool growing;
     plain_decoder *decoder;
     byte_buffer parts[BLOCK_PARTS]; // Those last read.
-} volume;
+} file_reader;
 
 // Returns false and sets errno when it cannot. `room` and the decoder must outlive it.
-bool volume_open(volume *opened, const char *data, const char *room, recording_id id,
-                 plain_decoder *decoder);
-void volume_close(volume *opened);
+bool file_reader_open(file_reader *reader, const char *data, const char *room, recording_id id,
+                      plain_decoder *decoder);
+void file_reader_close(file_reader *reader);
 
 // A MessagePack map as JSON, for the caller to free. NULL if it is not one.
-json_t *volume_convert(const volume *from, proto_value map);
+json_t *file_reader_convert(const file_reader *reader, proto_value map);
 
 // The same for a part of a block, and of the header.
-json_t *volume_read_map(volume *from, const block_head *head, block_part part);
-json_t *volume_read_header(volume *from, block_part part);
+json_t *file_reader_read_map(file_reader *reader, const block_head *head, block_part part);
+json_t *file_reader_read_header(file_reader *reader, block_part part);
 
 // The offset of the last whole block, or 0.
-uint64_t volume_find_last(const volume *from);
+uint64_t file_reader_find_last(const file_reader *reader);
 
 // As the API gives it, for a recording whose last block is at that offset.
-json_t *volume_summarize(volume *from, uint64_t last);
+json_t *file_reader_summarize(file_reader *reader, uint64_t last);

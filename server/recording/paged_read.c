@@ -33,8 +33,8 @@ static void put_item(byte_buffer *out, recording_query *query, json_t *map) {
 }
 
 // Moves the query past the block that it is at.
-static bool take_block(const volume *from, recording_query *query, block_head *head) {
-    if (!block_find(from->file, query->offset, head))
+static bool take_block(const file_reader *reader, recording_query *query, block_head *head) {
+    if (!block_find(reader->file, query->offset, head))
         return false;
     query->last = head->offset;
     query->offset = head->next;
@@ -51,21 +51,21 @@ static bool has_messages(const block_head *head) {
 static void add_scene(json_t *index, json_t *recorded, const catalog *scenes) {
     const char *name = json_string_value(json_object_get(recorded, "name"));
     const char *version = json_string_value(json_object_get(recorded, "version"));
-    const catalog_entry *setting = name && *name ? catalog_find(scenes, name) : NULL;
+    const served_scene *served = name && *name ? catalog_find(scenes, name) : NULL;
     json_object_del(recorded, "url");
-    if (setting)
-        json_object_set_new(recorded, "url", json_string(setting->url));
-    bool changed = setting && (!version || strcmp(version, setting->layout) != 0);
+    if (served)
+        json_object_set_new(recorded, "url", json_string(served->url));
+    bool changed = served && (!version || strcmp(version, served->layout) != 0);
     json_object_set_new(index, "scene_changed", json_boolean(changed));
-    const char *url = (setting ? setting : scenes->entries)->url;
+    const char *url = (served ? served : scenes->entries)->url;
     json_object_set_new(
         index, "decoder",
         json_sprintf("%.*s" CATALOG_SOLVER, (int)(strlen(url) - strlen(CATALOG_DOCUMENT)), url));
 }
 
-static void end_index(volume *from, const catalog *scenes, uint64_t last, byte_buffer *out) {
-    json_t *index = volume_summarize(from, last);
-    json_t *welcome = volume_read_header(from, BLOCK_BODY);
+static void end_index(file_reader *reader, const catalog *scenes, uint64_t last, byte_buffer *out) {
+    json_t *index = file_reader_summarize(reader, last);
+    json_t *welcome = file_reader_read_header(reader, BLOCK_BODY);
     add_scene(index, json_object_get(welcome, "scene"), scenes);
     json_object_set_new(index, "welcome", welcome);
     put_text(out, "],");
@@ -73,14 +73,14 @@ static void end_index(volume *from, const catalog *scenes, uint64_t last, byte_b
     put_text(out, "}\n");
 }
 
-bool excerpt_index(volume *from, const catalog *scenes, recording_query *query, bool first,
-                   byte_buffer *out) {
+bool paged_read_index(file_reader *reader, const catalog *scenes, recording_query *query,
+                      bool first, byte_buffer *out) {
     put_text(out, first ? "{\"chunks\":[" : "\n");
     query->offset = first ? BLOCK_FIRST_OFFSET : query->offset;
     block_head head;
     for (int i = 0; i < PART_BLOCKS; i++) {
-        if (!take_block(from, query, &head)) {
-            end_index(from, scenes, query->last, out);
+        if (!take_block(reader, query, &head)) {
+            end_index(reader, scenes, query->last, out);
             return false;
         }
         if (head.kind == BLOCK_OPENING)
@@ -93,15 +93,15 @@ bool excerpt_index(volume *from, const catalog *scenes, recording_query *query, 
 
 // ---- Events
 
-static void put_events(volume *from, const block_head *head, recording_query *query,
+static void put_events(file_reader *reader, const block_head *head, recording_query *query,
                        byte_buffer *out) {
-    byte_buffer *notes = &from->parts[BLOCK_NOTES];
+    byte_buffer *notes = &reader->parts[BLOCK_NOTES];
     if (!has_messages(head) || head->end / 1000.0 < query->from ||
-        !block_read(from->file, head, BLOCK_NOTES, notes))
+        !block_read(reader->file, head, BLOCK_NOTES, notes))
         return;
     for (block_cursor at = {.time = head->start}; block_next_message(notes, &at);) {
         double time = at.time / 1000.0;
-        json_t *event = time < query->from ? NULL : volume_convert(from, at.message);
+        json_t *event = time < query->from ? NULL : file_reader_convert(reader, at.message);
         if (!event)
             continue;
         json_object_del(event, "type");
@@ -110,16 +110,16 @@ static void put_events(volume *from, const block_head *head, recording_query *qu
     }
 }
 
-bool excerpt_events(volume *from, recording_query *query, bool first, byte_buffer *out) {
+bool paged_read_events(file_reader *reader, recording_query *query, bool first, byte_buffer *out) {
     put_text(out, first ? "{\"events\":[" : "\n");
     query->offset = first ? BLOCK_FIRST_OFFSET : query->offset;
     block_head head;
     for (int i = 0; i < PART_BLOCKS && out->size < PART_BYTES; i++) {
-        if (!take_block(from, query, &head)) {
+        if (!take_block(reader, query, &head)) {
             put_text(out, "]}\n");
             return false;
         }
-        put_events(from, &head, query, out);
+        put_events(reader, &head, query, out);
     }
     return true;
 }
@@ -139,13 +139,13 @@ static void put_message(byte_buffer *out, const block_cursor *at) {
     buffer_append(out, at->message.bytes, at->message.size);
 }
 
-static bool put_messages(volume *from, const block_head *head, byte_buffer *out) {
+static bool put_messages(file_reader *reader, const block_head *head, byte_buffer *out) {
     block_cursor at[BLOCK_PARTS];
     for (block_part part = 0; part < BLOCK_PARTS; part++) {
         at[part] = (block_cursor){.time = head->start};
-        if (!block_read(from->file, head, part, &from->parts[part]))
+        if (!block_read(reader->file, head, part, &reader->parts[part]))
             return false;
-        block_next_message(&from->parts[part], &at[part]);
+        block_next_message(&reader->parts[part], &at[part]);
     }
     const block_cursor *event = &at[BLOCK_NOTES];
     const block_cursor *state = &at[BLOCK_BODY];
@@ -154,17 +154,17 @@ static bool put_messages(volume *from, const block_head *head, byte_buffer *out)
             !state->message.size || (event->message.size && event->time <= state->time);
         block_part part = event_first ? BLOCK_NOTES : BLOCK_BODY;
         put_message(out, &at[part]);
-        block_next_message(&from->parts[part], &at[part]);
+        block_next_message(&reader->parts[part], &at[part]);
     }
     return true;
 }
 
-bool excerpt_chunk(volume *from, recording_query *query, bool first, byte_buffer *out) {
+bool paged_read_chunk(file_reader *reader, recording_query *query, bool first, byte_buffer *out) {
     block_head head;
     for (; out->size < PART_BYTES; first = false) {
-        if (!take_block(from, query, &head) || (head.kind == BLOCK_OPENING) != first)
+        if (!take_block(reader, query, &head) || (head.kind == BLOCK_OPENING) != first)
             return false;
-        if (has_messages(&head) && !put_messages(from, &head, out)) {
+        if (has_messages(&head) && !put_messages(reader, &head, out)) {
             put_time(out, head.start);
             writer_message(out, "damage");
             return false;
@@ -175,12 +175,12 @@ bool excerpt_chunk(volume *from, recording_query *query, bool first, byte_buffer
 
 // ---- The file
 
-bool excerpt_file(const volume *from, recording_query *query, byte_buffer *out) {
-    uint64_t left = from->file.size - query->offset;
+bool paged_read_file(const file_reader *reader, recording_query *query, byte_buffer *out) {
+    uint64_t left = reader->file.size - query->offset;
     size_t size = left < PART_BYTES ? left : PART_BYTES;
     ssize_t got =
-        pread(from->file.descriptor, memory_extend(out, size), size, (off_t)query->offset);
+        pread(reader->file.descriptor, memory_extend(out, size), size, (off_t)query->offset);
     out->size = got > 0 ? (size_t)got : 0;
     query->offset += out->size;
-    return query->offset < from->file.size;
+    return query->offset < reader->file.size;
 }

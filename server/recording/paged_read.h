@@ -8,12 +8,12 @@
 #include "server/recording/query.h"
 #include "server/storage/catalog.h"
 
-bool excerpt_index(volume *from, const catalog *scenes, recording_query *query, bool first,
-                   byte_buffer *out);
-bool excerpt_events(volume *from, recording_query *query, bool first, byte_buffer *out);
+bool paged_read_index(file_reader *reader, const catalog *scenes, recording_query *query,
+                      bool first, byte_buffer *out);
+bool paged_read_events(file_reader *reader, recording_query *query, bool first, byte_buffer *out);
 
 // A first part with no bytes means that no chunk starts there.
-bool excerpt_chunk(volume *from, recording_query *query, bool first, byte_buffer *out);
+bool paged_read_chunk(file_reader *reader, recording_query *query, bool first, byte_buffer *out);
 
 // A part with no bytes while more should follow means that the file cannot be read.
-bool excerpt_file(const volume *from, recording_query *query, byte_buffer *out);
+bool paged_read_file(const file_reader *reader, recording_query *query, byte_buffer *out);

@@ -14,8 +14,8 @@
 
 #define FOLDER "%s/recordings"
 
-char *rack_path(const char *data, const char *room, recording_id id) {
-    return memory_format(FOLDER "/%s/%s" RACK_SUFFIX, data, room, id.text);
+char *recording_dir_path(const char *data, const char *room, recording_id id) {
+    return memory_format(FOLDER "/%s/%s" RECORDING_DIR_SUFFIX, data, room, id.text);
 }
 
 static int open_regular(const char *path, int flags) {
@@ -30,9 +30,9 @@ static int open_regular(const char *path, int flags) {
     return file;
 }
 
-int rack_open(const char *data, const char *room, recording_id id, int flags) {
+int recording_dir_open(const char *data, const char *room, recording_id id, int flags) {
     enum { TRIES = 3 }; // Another server may remove the room's folder as soon as it is made.
-    char *path = rack_path(data, room, id);
+    char *path = recording_dir_path(data, room, id);
     int file = open_regular(path, flags);
     for (int i = 0; i < TRIES && file < 0 && errno == ENOENT && flags & O_CREAT; i++)
         file = folders_make(path) ? open_regular(path, flags) : -1;
@@ -51,8 +51,8 @@ static bool measure_file(int folder, const char *name, uint64_t *size) {
     return S_ISREG(status.st_mode);
 }
 
-bool rack_delete(const char *data, const char *room, recording_id id, uint64_t *size) {
-    char *path = rack_path(data, room, id);
+bool recording_dir_delete(const char *data, const char *room, recording_id id, uint64_t *size) {
+    char *path = recording_dir_path(data, room, id);
     bool deleted = measure_file(AT_FDCWD, path, size) && unlink(path) == 0;
     int cause = errno;
     *strrchr(path, '/') = '\0';
@@ -81,7 +81,7 @@ static const char *next_name(DIR *folder) {
 // None if the name is not that of a recording.
 static recording_id id_of(const char *name) {
     recording_id id = recording_id_read(name);
-    bool fits = *id.text && strcmp(name + RECORDING_ID_LENGTH, RACK_SUFFIX) == 0;
+    bool fits = *id.text && strcmp(name + RECORDING_ID_LENGTH, RECORDING_DIR_SUFFIX) == 0;
     return fits ? id : (recording_id){""};
 }
 
@@ -89,7 +89,7 @@ static int compare_ids(const void *a, const void *b) {
     return strcmp(((const recording_id *)a)->text, ((const recording_id *)b)->text);
 }
 
-bool rack_list(const char *data, const char *room, byte_buffer *ids) {
+bool recording_dir_list(const char *data, const char *room, byte_buffer *ids) {
     DIR *folder = open_room(data, room);
     if (!folder)
         return errno == ENOENT;
@@ -104,19 +104,19 @@ bool rack_list(const char *data, const char *room, byte_buffer *ids) {
     return true;
 }
 
-static void measure_room(const char *data, const char *room, rack_use *use) {
+static void measure_room(const char *data, const char *room, recording_dir_use *use) {
     DIR *folder = open_room(data, room);
     if (!folder)
         return;
     uint64_t size = 0;
     for (const char *name; (name = next_name(folder));)
         if (*id_of(name).text && measure_file(dirfd(folder), name, &size))
-            *use = (rack_use){use->bytes + size, use->files + 1};
+            *use = (recording_dir_use){use->bytes + size, use->files + 1};
     closedir(folder);
 }
 
-rack_use rack_measure(const char *data) {
-    rack_use use = {0};
+recording_dir_use recording_dir_measure(const char *data) {
+    recording_dir_use use = {0};
     DIR *rooms = open_room(data, "");
     if (!rooms)
         return use;

@@ -7,23 +7,23 @@
 #include "base/buffer.h"
 #include "server/recording/id.h"
 
-#define RACK_SUFFIX ".hfr"
+#define RECORDING_DIR_SUFFIX ".hfr"
 
 // The caller frees it.
-char *rack_path(const char *data, const char *room, recording_id id);
+char *recording_dir_path(const char *data, const char *room, recording_id id);
 
 // As open(2), for a regular file only. With O_CREAT it makes the folders too.
-int rack_open(const char *data, const char *room, recording_id id, int flags);
+int recording_dir_open(const char *data, const char *room, recording_id id, int flags);
 
 // Gives the size that it had. Returns false and sets errno when it cannot.
-bool rack_delete(const char *data, const char *room, recording_id id, uint64_t *size);
+bool recording_dir_delete(const char *data, const char *room, recording_id id, uint64_t *size);
 
 // Appends the room's recording_ids, in order. Returns false and sets errno when it cannot.
-bool rack_list(const char *data, const char *room, byte_buffer *ids);
+bool recording_dir_list(const char *data, const char *room, byte_buffer *ids);
 
 typedef struct {
     uint64_t bytes, files;
-} rack_use;
+} recording_dir_use;
 
 // Of all rooms, as far as they can be read.
-rack_use rack_measure(const char *data);
+recording_dir_use recording_dir_measure(const char *data);

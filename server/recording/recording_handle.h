@@ -8,66 +8,68 @@
 #include "server/recording/id.h"
 #include "server/runtime/mailbox.h"
 
-// Why a file ends. Those from TAPE_STOPPED on also turn recording off.
+// Why a file ends. Those from RECORDING_STATUS_STOPPED on also turn recording off.
 typedef enum {
-    TAPE_RUNNING,
-    TAPE_EMPTY,
-    TAPE_INTERRUPTED,
-    TAPE_CONTINUED,
-    TAPE_RESERVED, // It is there with nothing in it, for a later tape to fill.
-    TAPE_STOPPED,
-    TAPE_SIZE_LIMIT,
-    TAPE_FOLDER_FULL,
-    TAPE_DELETED,
-    TAPE_DISK_FULL,
-    TAPE_FAILED,
-    TAPE_DISK_SLOW,
-} tape_verdict;
+    RECORDING_STATUS_RUNNING,
+    RECORDING_STATUS_EMPTY,
+    RECORDING_STATUS_INTERRUPTED,
+    RECORDING_STATUS_CONTINUED,
+    RECORDING_STATUS_RESERVED, // It is there with nothing in it, for a later recording handle to
+                               // fill.
+    RECORDING_STATUS_STOPPED,
+    RECORDING_STATUS_SIZE_LIMIT,
+    RECORDING_STATUS_FOLDER_FULL,
+    RECORDING_STATUS_DELETED,
+    RECORDING_STATUS_DISK_FULL,
+    RECORDING_STATUS_FAILED,
+    RECORDING_STATUS_DISK_SLOW,
+} recording_status;
 
 // The `reason` of an event, and of the file.
-const char *tape_reason(tape_verdict verdict);
+const char *recording_status_name(recording_status verdict);
 
 // Where all rooms post their blocks. Initialise the mailbox and zero the rest.
 typedef struct {
     mailbox box;          // For MAIL_BLOCK.
     atomic_size_t queued; // Bytes in that.
     atomic_bool full;     // The folder was at its limit when it was last measured.
-} tape_inbox;
+} recording_queue;
 
 typedef struct {
     atomic_size_t references;
-    tape_inbox *inbox;
+    recording_queue *inbox;
     char room[PROTO_MAX_ROOM_NAME + 1];
     recording_id id;
-    bool reserved;         // An earlier tape has made its file.
+    bool reserved;         // An earlier recording handle has made its file.
     _Atomic uint64_t cost; // Bytes of the file, and of blocks that have yet to be compressed.
-    _Atomic tape_verdict verdict;
+    _Atomic recording_status verdict;
 
     // The writer's own.
     uint64_t size;
     uint32_t end;
     bool closed;
-} tape;
+} recording_handle;
 
 // It has one reference. Either thread may release one; the last release frees it.
-tape *tape_create(tape_inbox *inbox, const char *room, recording_id id, bool reserved);
-void tape_release(tape *shared);
+recording_handle *recording_handle_create(recording_queue *inbox, const char *room, recording_id id,
+                                          bool reserved);
+void recording_handle_release(recording_handle *handle);
 
-// Owns the block, and one reference to the tape.
+// Owns the block, and one reference to the recording handle.
 typedef struct {
-    tape *tape;
-    block_draft content;
-} tape_mail;
+    recording_handle *recording_handle;
+    block_content content;
+} block_mail;
 
 // Takes over the block and leaves it empty. BLOCK_NONE reserves the file. If too much is waiting,
-// the block is dropped and the verdict is TAPE_DISK_SLOW.
-void tape_post(tape *shared, block_draft *content);
+// the block is dropped and the verdict is RECORDING_STATUS_DISK_SLOW.
+void recording_handle_post(recording_handle *handle, block_content *content);
 
 // For the writer, once it is done with the mail.
-void tape_mail_free(tape_mail *letter);
+void recording_handle_mail_free(block_mail *mail);
 
 // Only the first verdict counts.
-void tape_judge(tape *shared, tape_verdict verdict);
+void recording_handle_end(recording_handle *handle, recording_status verdict);
 
 // Says why no recording can start while the inbox is `full`. Returns false.
-bool tape_refuse_full(plain_fault *fault);
+bool recording_handle_refuse_full(plain_fault *fault);

@@ -10,46 +10,47 @@
 #define MEGABYTE UINT64_C(1000000)
 
 typedef struct {
-    studio *owner;
+    recording_threads *owner;
     const char *name;
     mailbox *box;
-    void (*attend)(studio *threads, const mail *letter);
-    double (*idle)(studio *threads); // Returns when to call it again. May be NULL.
+    void (*attend)(recording_threads *threads, const mail *mail);
+    double (*idle)(recording_threads *threads); // Returns when to call it again. May be NULL.
     pthread_t thread;
     bool started;
 } worker;
 
-struct studio {
+struct recording_threads {
     mailbox *io_boxes;
-    tape_inbox inbox;
+    recording_queue inbox;
     mailbox counter; // The reader's.
-    deck tapes;
+    file_writer recordings;
     library files;
     worker writer, reader;
 };
 
-static void answer(studio *threads, errand *job) {
-    errand_post(&threads->io_boxes[job->channel.io_thread], job);
+static void answer(recording_threads *threads, api_request *request) {
+    api_request_post(&threads->io_boxes[request->channel.io_thread], request);
 }
 
-static void attend_writing(studio *threads, const mail *letter) {
-    if (letter->kind == MAIL_BLOCK) {
-        deck_write(&threads->tapes, *(const tape_mail *)letter->payload, clock_now());
-    } else if (errand_in(letter)->recording.wish == RECORDING_DELETE) {
-        library_delete(&threads->tapes, errand_in(letter));
-        answer(threads, errand_in(letter));
+static void attend_writing(recording_threads *threads, const mail *mail) {
+    if (mail->kind == MAIL_BLOCK) {
+        file_writer_write(&threads->recordings, *(const block_mail *)mail->payload, clock_now());
+    } else if (api_request_in(mail)->recording.wish == RECORDING_DELETE) {
+        library_delete(&threads->recordings, api_request_in(mail));
+        answer(threads, api_request_in(mail));
     } else {
-        errand_post(&threads->counter, errand_in(letter));
+        api_request_post(&threads->counter, api_request_in(mail));
     }
 }
 
-static double idle_writing(studio *threads) {
-    return threads->tapes.data ? deck_idle(&threads->tapes, clock_now()) : INFINITY;
+static double idle_writing(recording_threads *threads) {
+    return threads->recordings.data ? file_writer_idle(&threads->recordings, clock_now())
+                                    : INFINITY;
 }
 
-static void attend_reading(studio *threads, const mail *letter) {
-    library_answer(&threads->files, errand_in(letter));
-    answer(threads, errand_in(letter));
+static void attend_reading(recording_threads *threads, const mail *mail) {
+    library_answer(&threads->files, api_request_in(mail));
+    answer(threads, api_request_in(mail));
 }
 
 static void *run(void *argument) {
@@ -59,11 +60,11 @@ static void *run(void *argument) {
     for (bool stopping = false; !stopping;) {
         mailbox_wait(self->box, self->idle ? self->idle(self->owner) : INFINITY);
         mailbox_take(self->box, &batch);
-        for (const mail *letter = NULL; (letter = mailbox_next(&batch, letter));) {
-            if (letter->kind == MAIL_STOP)
+        for (const mail *mail = NULL; (mail = mailbox_next(&batch, mail));) {
+            if (mail->kind == MAIL_STOP)
                 stopping = true;
             else
-                self->attend(self->owner, letter);
+                self->attend(self->owner, mail);
         }
     }
     buffer_free(&batch);
@@ -75,16 +76,16 @@ static bool start(worker *self, failure *error) {
     return self->started;
 }
 
-studio *studio_start(const serve_options *options, const catalog *scenes, metrics *counts,
-                     mailbox *io_boxes, failure *error) {
-    studio *threads = memory_zeroed(1, sizeof *threads);
-    *threads = (studio){
+recording_threads *recording_threads_start(const serve_options *options, const catalog *scenes,
+                                           metrics *metrics, mailbox *io_boxes, failure *error) {
+    recording_threads *threads = memory_zeroed(1, sizeof *threads);
+    *threads = (recording_threads){
         .io_boxes = io_boxes,
-        .tapes = {.data = options->data,
-                  .most_file_bytes = options->max_recording_size * MEGABYTE,
-                  .most_bytes = options->recording_space * MEGABYTE,
-                  .inbox = &threads->inbox,
-                  .counts = counts},
+        .recordings = {.data = options->data,
+                       .most_file_bytes = options->max_recording_size * MEGABYTE,
+                       .most_bytes = options->recording_space * MEGABYTE,
+                       .inbox = &threads->inbox,
+                       .counts = metrics},
         .files = {options->data, scenes, &threads->inbox, plain_decoder_create()},
         .writer = {threads, "holdfast-record", &threads->inbox.box, attend_writing,
                    .idle = idle_writing},
@@ -94,17 +95,17 @@ studio *studio_start(const serve_options *options, const catalog *scenes, metric
     mailbox_init(&threads->counter);
     if (start(&threads->writer, error) && start(&threads->reader, error))
         return threads;
-    studio_stop(threads);
+    recording_threads_stop(threads);
     return NULL;
 }
 
-tape_inbox *studio_inbox(studio *threads) {
-    return threads->tapes.data ? &threads->inbox : NULL;
+recording_queue *recording_threads_inbox(recording_threads *threads) {
+    return threads->recordings.data ? &threads->inbox : NULL;
 }
 
-void studio_consult(studio *threads, errand *job) {
-    bool direct = job->more || job->recording.wish == RECORDING_CHUNK;
-    errand_post(direct ? &threads->counter : &threads->inbox.box, job);
+void recording_threads_consult(recording_threads *threads, api_request *request) {
+    bool direct = request->more || request->recording.wish == RECORDING_CHUNK;
+    api_request_post(direct ? &threads->counter : &threads->inbox.box, request);
 }
 
 static void stop(worker *self) {
@@ -115,12 +116,12 @@ static void stop(worker *self) {
     mailbox_destroy(self->box);
 }
 
-void studio_stop(studio *threads) {
+void recording_threads_stop(recording_threads *threads) {
     if (!threads)
         return;
     stop(&threads->writer);
     stop(&threads->reader);
-    deck_free(&threads->tapes);
+    file_writer_free(&threads->recordings);
     plain_decoder_free(threads->files.decoder);
     free(threads);
 }

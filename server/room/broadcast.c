@@ -7,34 +7,34 @@
 enum { KEEP_SCRATCH_BYTES = 128 << 10 };
 
 // The bytes last until the next call.
-static const byte_buffer *encode(room *place, const server_message *message) {
-    byte_buffer *scratch = &place->context->scratch;
+static const byte_buffer *encode(room *room, const server_message *message) {
+    byte_buffer *scratch = &room->context->scratch;
     memory_recycle(scratch, KEEP_SCRATCH_BYTES);
     plain_encode_server(scratch, message);
     memory_require(!scratch->failed);
     return scratch;
 }
 
-void herald_send(room *place, const member *user, const server_message *message) {
-    if (!user->link)
+void broadcast_send(room *room, const room_member *member, const server_message *message) {
+    if (!member->link)
         return;
-    const byte_buffer *encoded = encode(place, message);
-    courier_copy(place->context->to_io, user->link->io_thread, MAIL_MESSAGE, user->link,
+    const byte_buffer *encoded = encode(room, message);
+    batcher_copy(room->context->to_io, member->link->io_thread, MAIL_MESSAGE, member->link,
                  encoded->bytes, encoded->size);
 }
 
-void herald_broadcast(room *place, const member *except, const server_message *message) {
-    const byte_buffer *encoded = encode(place, message);
-    parcel *shared = parcel_create(encoded->bytes, encoded->size);
-    for (const member *user = place->parts.users.first; user; user = user->next)
+void broadcast_to_all(room *room, const room_member *except, const server_message *message) {
+    const byte_buffer *encoded = encode(room, message);
+    shared_message *shared = shared_message_create(encoded->bytes, encoded->size);
+    for (const room_member *user = room->parts.users.first; user; user = user->next)
         if (user != except && user->link)
-            courier_copy(place->context->to_io, user->link->io_thread, MAIL_PARCEL, user->link,
-                         &(parcel_mail){parcel_retain(shared)}, sizeof(parcel_mail));
-    parcel_release(shared);
+            batcher_copy(room->context->to_io, user->link->io_thread, MAIL_SHARED, user->link,
+                         &(shared_mail){shared_message_retain(shared)}, sizeof(shared_mail));
+    shared_message_release(shared);
 }
 
-proto_item herald_item(const room *place, uint32_t slot) {
-    const room_parts *parts = &place->parts;
+proto_item broadcast_item(const room *room, uint32_t slot) {
+    const room_state *parts = &room->parts;
     world_item known = world_view_item(parts->world, slot);
     proto_item listed = parts->setting->items[known.source];
     listed.like = known.spawned ? listed.name : NULL;
@@ -46,25 +46,25 @@ proto_item herald_item(const room *place, uint32_t slot) {
 
 // Whom and what an event is about, for the names in the log. Any may be NULL.
 typedef struct {
-    const member *user;
+    const room_member *user;
     const char *object_name;
-    const commander *by;
-    const member *holder; // Of the object.
+    const command_source *by;
+    const room_member *holder; // Of the object.
 } parties;
 
-static flood_cause cause_of(const room *place, parties about) {
+static flood_cause cause_of(const room *room, parties about) {
     if (about.by)
-        return (flood_cause){place->name, about.by->subject, about.by->user, -INFINITY};
-    const member *user = about.user ? about.user : about.holder;
-    return user ? (flood_cause){place->name, user->subject, user->id, user->joined_at}
-                : (flood_cause){.room = place->name};
+        return (flood_cause){room->name, about.by->subject, about.by->user, -INFINITY};
+    const room_member *member = about.user ? about.user : about.holder;
+    return member ? (flood_cause){room->name, member->subject, member->id, member->joined_at}
+                  : (flood_cause){.room = room->name};
 }
 
-static void log_event(room *place, const proto_event *event, parties about) {
-    room_context *context = place->context;
-    log_entry entry = {
-        .room = place->name,
-        .numbers = {[FIELD_DATE] = (int64_t)((context->epoch + context->now) * 1000),
+static void log_event(room *room, const proto_event *event, parties about) {
+    room_context *context = room->context;
+    logged_event entry = {
+        .room = room->name,
+        .numbers = {[FIELD_DATE] = (int64_t)((context->date_offset + context->now) * 1000),
                     [FIELD_TICK] = (int64_t)event->tick,
                     [FIELD_USER] = event->user,
                     [FIELD_OBJECT] = event->object,
@@ -79,31 +79,33 @@ static void log_event(room *place, const proto_event *event, parties about) {
                   [FIELD_REASON] = event->reason,
                   [FIELD_BY_NAME] = about.by ? about.by->name : NULL,
                   [FIELD_BY_SUBJECT] = about.by ? about.by->subject : NULL},
-        .in_flood = flood_charge(&context->floods, cause_of(place, about), context->now)};
-    size_t size = entry_packed_size(&entry);
-    entry_pack(&entry, place->held ? memory_extend(&place->unsaved_events, size)
-                                   : courier_add(context->to_clerk, 0, MAIL_EVENT, NULL, size));
+        .in_flood = flood_charge(&context->floods, cause_of(room, about), context->now)};
+    size_t size = logged_event_packed_size(&entry);
+    logged_event_pack(&entry, room->held
+                                  ? memory_extend(&room->unsaved_events, size)
+                                  : batcher_add(context->to_clerk, 0, MAIL_EVENT, NULL, size));
 }
 
-static void announce(room *place, const member *except, proto_event event, parties about) {
-    event.tick = world_tick(place->parts.world);
+static void announce(room *room, const room_member *except, proto_event event, parties about) {
+    event.tick = world_tick(room->parts.world);
     event.by = about.by ? about.by->user : 0;
-    herald_broadcast(place, except, &(server_message){.kind = SERVER_EVENT, .event = event});
-    if (place->context->to_clerk)
-        log_event(place, &event, about);
-    if (place->camera.film.tape) {
+    broadcast_to_all(room, except, &(server_message){.kind = SERVER_EVENT, .event = event});
+    if (room->context->to_clerk)
+        log_event(room, &event, about);
+    if (room->capture.builder.recording_handle) {
         event.solver = (proto_value){0};
-        reel_add_event(&place->camera.film, place->stepped,
-                       encode(place, &(server_message){.kind = SERVER_EVENT, .event = event}));
+        block_builder_add_event(
+            &room->capture.builder, room->stepped,
+            encode(room, &(server_message){.kind = SERVER_EVENT, .event = event}));
     }
 }
 
 // Unlike roster_find it finds those who are leaving, whose last events these may be.
-static const member *find_user(const room *place, uint32_t id) {
-    const member *user = id ? place->parts.users.first : NULL;
-    while (user && user->id != id)
-        user = user->next;
-    return user;
+static const room_member *find_user(const room *room, uint32_t id) {
+    const room_member *member = id ? room->parts.users.first : NULL;
+    while (member && member->id != id)
+        member = member->next;
+    return member;
 }
 
 static bool is_edit(const step_event *event) {
@@ -112,64 +114,64 @@ static bool is_edit(const step_event *event) {
                              kind == EVENT_LOCKED || kind == EVENT_UNLOCKED);
 }
 
-static void announce_step_event(room *place, const step_event *happened, const commander *by) {
-    const scene *loaded = place->parts.setting->loaded;
+static void announce_step_event(room *room, const step_event *happened, const command_source *by) {
+    const scene *scene = room->parts.setting->loaded;
     proto_event event = {.kind = names_event_kind(happened->kind),
                          .reason = names_event_reason(happened->reason),
                          .user = happened->user,
                          .object = happened->object,
-                         .name = happened->zone ? scene_zone_name(loaded, happened->zone)
-                                                : scene_socket_name(loaded, happened->socket),
+                         .name = happened->zone ? scene_zone_name(scene, happened->zone)
+                                                : scene_socket_name(scene, happened->socket),
                          .has_hand = happened->user && happened->object,
                          .hand = happened->hand};
     uint8_t edit[WORLD_EDIT_BYTES];
     if (is_edit(happened))
         event.solver =
-            (proto_value){edit, world_write_edit(place->parts.world, happened->slot, edit)};
+            (proto_value){edit, world_write_edit(room->parts.world, happened->slot, edit)};
     proto_item added;
     if (happened->kind == EVENT_ADDED) {
-        added = herald_item(place, happened->slot);
+        added = broadcast_item(room, happened->slot);
         event.item = &added;
     }
-    parties about = {.user = find_user(place, happened->user), .by = by};
+    parties about = {.user = find_user(room, happened->user), .by = by};
     if (happened->object) {
-        about.object_name = world_view_item(place->parts.world, happened->slot).name;
-        about.holder =
-            find_user(place, world_view_object(place->parts.world, happened->slot).holder);
+        about.object_name = world_view_item(room->parts.world, happened->slot).name;
+        about.holder = find_user(room, world_view_object(room->parts.world, happened->slot).holder);
     }
-    announce(place, NULL, event, about);
+    announce(room, NULL, event, about);
 }
 
-void herald_events(room *place, const commander *by) {
+void broadcast_events(room *room, const command_source *by) {
     size_t count = 0;
-    const step_event *events = world_events(place->parts.world, &count);
+    const step_event *events = world_events(room->parts.world, &count);
     for (size_t i = 0; i < count; i++)
-        announce_step_event(place, &events[i], by);
+        announce_step_event(room, &events[i], by);
 }
 
-void herald_join(room *place, const member *user, const char *reason) {
+void broadcast_join(room *room, const room_member *member, const char *reason) {
     proto_event event = {.kind = "join",
                          .reason = reason,
-                         .user = user->id,
-                         .name = user->name,
+                         .user = member->id,
+                         .name = member->name,
                          .has_role = true,
-                         .role = user->role};
-    announce(place, user, event, (parties){.user = user});
+                         .role = member->role};
+    announce(room, member, event, (parties){.user = member});
 }
 
-void herald_leave(room *place, const member *user, const commander *by) {
+void broadcast_leave(room *room, const room_member *member, const command_source *by) {
     proto_event event = {
-        .kind = "leave", .user = user->id, .name = user->name, .reason = user->leaving};
-    announce(place, user, event, (parties){.user = user, .by = by});
-    herald_log_user("leave", user, user->leaving);
+        .kind = "leave", .user = member->id, .name = member->name, .reason = member->leaving};
+    announce(room, member, event, (parties){.user = member, .by = by});
+    broadcast_log_user("leave", member, member->leaving);
 }
 
-void herald_recording(room *place, const char *kind, const char *reason, const commander *by) {
-    proto_event event = {.kind = kind, .name = place->parts.recording.text, .reason = reason};
-    announce(place, NULL, event, (parties){.by = by});
+void broadcast_recording(room *room, const char *kind, const char *reason,
+                         const command_source *by) {
+    proto_event event = {.kind = kind, .name = room->parts.recording.text, .reason = reason};
+    announce(room, NULL, event, (parties){.by = by});
 }
 
-void herald_log_user(const char *event, const member *user, const char *reason) {
-    LOG(LOG_INFO, event, log_text("room", user->place->name), log_number("user", user->id),
+void broadcast_log_user(const char *event, const room_member *member, const char *reason) {
+    LOG(LOG_INFO, event, log_text("room", member->place->name), log_number("user", member->id),
         log_text("reason", reason));
 }

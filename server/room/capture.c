@@ -13,58 +13,58 @@
 #define POSITION_STEPS 2048.0F
 #define ROTATION_STEPS 2048.0F
 
-typedef struct camera_slot {
+typedef struct capture_slot {
     uint32_t id;
     bool locked;
-} camera_slot;
+} capture_slot;
 
-static camera_slot slot_now(const room *place, uint32_t slot) {
-    object_view view = world_view_object(place->parts.world, slot);
-    return (camera_slot){view.id, view.locked};
+static capture_slot slot_now(const room *room, uint32_t slot) {
+    object_view view = world_view_object(room->parts.world, slot);
+    return (capture_slot){view.id, view.locked};
 }
 
-static camera_slot slot_at_first(const room *place, uint32_t slot) {
-    const room_camera *camera = &place->camera;
-    return slot <= camera->slot_count ? camera->first_slots[slot - 1] : (camera_slot){0};
+static capture_slot slot_at_first(const room *room, uint32_t slot) {
+    const room_capture *capture = &room->capture;
+    return slot <= capture->slot_count ? capture->first_slots[slot - 1] : (capture_slot){0};
 }
 
 // ---- The opening
 
-static bool is_removed(const room *place, uint32_t slot) {
-    uint32_t first = slot_at_first(place, slot).id;
-    return first && first != slot_now(place, slot).id;
+static bool is_removed(const room *room, uint32_t slot) {
+    uint32_t first = slot_at_first(room, slot).id;
+    return first && first != slot_now(room, slot).id;
 }
 
-static bool is_new(const room *place, uint32_t slot) {
-    camera_slot first = slot_at_first(place, slot);
-    camera_slot now = slot_now(place, slot);
+static bool is_new(const room *room, uint32_t slot) {
+    capture_slot first = slot_at_first(room, slot);
+    capture_slot now = slot_now(room, slot);
     return now.id && (now.id != first.id || now.locked != first.locked);
 }
 
-static void write_opening(const room *place, byte_buffer *out) {
+static void write_opening(const room *room, byte_buffer *out) {
     map_writer map = writer_message(out, "opening");
     writer_key(&map, "users");
-    writer_put_array(out, place->parts.users.count);
-    for (const member *user = place->parts.users.first; user; user = user->next)
-        plain_put_user(out, &(proto_user){user->id, user->name, user->role});
+    writer_put_array(out, room->parts.users.count);
+    for (const room_member *member = room->parts.users.first; member; member = member->next)
+        plain_put_user(out, &(proto_user){member->id, member->name, member->role});
 
-    uint32_t slots = world_object_count(place->parts.world);
+    uint32_t slots = world_object_count(room->parts.world);
     size_t removed = 0;
     size_t added = 0;
     for (uint32_t slot = 1; slot <= slots; slot++) {
-        removed += is_removed(place, slot);
-        added += is_new(place, slot);
+        removed += is_removed(room, slot);
+        added += is_new(room, slot);
     }
     writer_key(&map, "removed");
     writer_put_array(out, removed);
     for (uint32_t slot = 1; removed && slot <= slots; slot++)
-        if (is_removed(place, slot))
-            writer_put_whole(out, slot_at_first(place, slot).id);
+        if (is_removed(room, slot))
+            writer_put_whole(out, slot_at_first(room, slot).id);
     writer_key(&map, "objects");
     writer_put_array(out, added);
     for (uint32_t slot = 1; added && slot <= slots; slot++) {
-        if (is_new(place, slot)) {
-            proto_item item = herald_item(place, slot);
+        if (is_new(room, slot)) {
+            proto_item item = broadcast_item(room, slot);
             plain_put_item(out, &item);
         }
     }
@@ -72,30 +72,30 @@ static void write_opening(const room *place, byte_buffer *out) {
 
 // ---- A state
 
-static size_t count_bodies(const room *place) {
+static size_t count_bodies(const room *room) {
     size_t count = 0;
-    for (const member *user = place->parts.users.first; user; user = user->next)
-        count += user->role != ROLE_SPECTATOR;
+    for (const room_member *member = room->parts.users.first; member; member = member->next)
+        count += member->role != ROLE_SPECTATOR;
     return count;
 }
 
-static void write_avatars(const room *place, bool opens, byte_buffer *out) {
-    packed_state_count(out, count_bodies(place));
+static void write_avatars(const room *room, bool opens, byte_buffer *out) {
+    packed_state_count(out, count_bodies(room));
     uint32_t last = 0;
-    for (member *user = place->parts.users.first; user; user = user->next) {
-        if (user->role == ROLE_SPECTATOR)
+    for (room_member *member = room->parts.users.first; member; member = member->next) {
+        if (member->role == ROLE_SPECTATOR)
             continue;
-        bool links = user->recorded && !opens;
-        packed_state_entry(out, user->id - last, links ? ENTRY_LINK : ENTRY_KEYFRAME);
-        last = user->id;
+        bool links = member->recorded && !opens;
+        packed_state_entry(out, member->id - last, links ? ENTRY_DELTA : ENTRY_KEYFRAME);
+        last = member->id;
         avatar_view view;
-        world_view_avatar(place->parts.world, user->id, &view);
+        world_view_avatar(room->parts.world, member->id, &view);
         size_t start = out->size;
-        chain_advance(&user->recorded_chain, &view, out);
-        user->recorded = true;
+        avatar_delta_advance(&member->recorded_chain, &view, out);
+        member->recorded = true;
         if (!links) {
             out->size = start;
-            chain_write_keyframe(&user->recorded_chain, out);
+            avatar_delta_write_keyframe(&member->recorded_chain, out);
         }
     }
 }
@@ -113,87 +113,89 @@ static pose round_pose(pose exact) {
                    round_to(turn.z, ROTATION_STEPS), round_to(turn.w, ROTATION_STEPS)}};
 }
 
-static bool has_news(const world *source, uint32_t slot, uint64_t since) {
-    return world_object_changed(source, slot) > since && world_view_object(source, slot).id;
+static bool has_news(const world *world, uint32_t slot, uint64_t since) {
+    return world_object_changed(world, slot) > since && world_view_object(world, slot).id;
 }
 
-static void write_objects(const room *place, uint64_t since, byte_buffer *out) {
-    const world *source = place->parts.world;
-    uint32_t slots = world_objects_changed(source) > since ? world_object_count(source) : 0;
+static void write_objects(const room *room, uint64_t since, byte_buffer *out) {
+    const world *world = room->parts.world;
+    uint32_t slots = world_objects_changed(world) > since ? world_object_count(world) : 0;
     size_t count = 0;
     for (uint32_t slot = 1; slot <= slots; slot++)
-        count += has_news(source, slot, since);
+        count += has_news(world, slot, since);
     packed_state_count(out, count);
     for (uint32_t slot = 1; count && slot <= slots; slot++) {
-        if (!has_news(source, slot, since))
+        if (!has_news(world, slot, since))
             continue;
-        object_view view = world_view_object(source, slot);
+        object_view view = world_view_object(world, slot);
         if (view.holder && !view.jointed)
             view.pose = round_pose(view.pose);
         packed_state_object(out, view.id, &view,
-                            scene_socket_name(place->parts.setting->loaded, view.socket));
+                            scene_socket_name(room->parts.setting->loaded, view.socket));
         count--;
     }
 }
 
-static void take_state(room *place) {
-    room_camera *camera = &place->camera;
-    byte_buffer *scratch = &place->context->scratch;
-    bool opens = reel_turn(&camera->film);
+static void take_state(room *room) {
+    room_capture *capture = &room->capture;
+    byte_buffer *scratch = &room->context->scratch;
+    bool opens = block_builder_turn(&capture->builder);
     if (opens) {
         buffer_clear(scratch);
-        write_opening(place, scratch);
-        reel_add_opening(&camera->film, scratch);
+        write_opening(room, scratch);
+        block_builder_add_opening(&capture->builder, scratch);
     }
-    uint64_t tick = world_tick(place->parts.world);
+    uint64_t tick = world_tick(room->parts.world);
     buffer_clear(scratch);
-    packed_state_opening(scratch, opens ? tick : tick - camera->last_tick);
+    packed_state_opening(scratch, opens ? tick : tick - capture->last_tick);
     packed_state_you(scratch, &(rig_view){0}, NULL, (proto_value){0});
-    write_avatars(place, opens, scratch);
-    write_objects(place, opens ? camera->first_tick : camera->last_tick, scratch);
-    reel_add_state(&camera->film, scratch);
-    camera->last_tick = tick;
+    write_avatars(room, opens, scratch);
+    write_objects(room, opens ? capture->first_tick : capture->last_tick, scratch);
+    block_builder_add_state(&capture->builder, scratch);
+    capture->last_tick = tick;
 }
 
 // ---- Starting and stopping
 
-static void post_header(const room *place, tape *blank) {
-    block_draft header = {.kind = BLOCK_HEADER};
+static void post_header(const room *room, recording_handle *handle) {
+    block_content header = {.kind = BLOCK_HEADER};
     map_writer notes = writer_map(&header.parts[BLOCK_NOTES]);
-    writer_text(&notes, "scene", place->parts.setting->loaded->description.name);
-    writer_whole(&notes, "started", (uint64_t)((place->context->epoch + place->stepped) * 1000));
-    proto_welcome welcome = welcome_describe(place);
+    writer_text(&notes, "scene", room->parts.setting->loaded->description.name);
+    writer_whole(&notes, "started",
+                 (uint64_t)((room->context->date_offset + room->stepped) * 1000));
+    proto_welcome welcome = welcome_describe(room);
     welcome.scene_url = NULL;
-    welcome.send_rate = welcome.tick_rate < REEL_MOST_RATE ? welcome.tick_rate : REEL_MOST_RATE;
+    welcome.send_rate =
+        welcome.tick_rate < BLOCK_BUILDER_MOST_RATE ? welcome.tick_rate : BLOCK_BUILDER_MOST_RATE;
     plain_encode_server(&header.parts[BLOCK_BODY],
                         &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
     welcome_free(&welcome);
-    tape_post(blank, &header);
+    recording_handle_post(handle, &header);
 }
 
-void camera_start(room *place, tape *blank) {
-    uint32_t slots = world_object_count(place->parts.world);
-    place->camera =
-        (room_camera){.film = {.tape = blank, .began = place->stepped, .now = place->stepped},
-                      .first_tick = world_tick(place->parts.world),
-                      .first_slots = memory_zeroed(slots, sizeof(camera_slot)),
-                      .slot_count = slots};
+void capture_start(room *room, recording_handle *handle) {
+    uint32_t slots = world_object_count(room->parts.world);
+    room->capture = (room_capture){
+        .builder = {.recording_handle = handle, .began = room->stepped, .now = room->stepped},
+        .first_tick = world_tick(room->parts.world),
+        .first_slots = memory_zeroed(slots, sizeof(capture_slot)),
+        .slot_count = slots};
     for (uint32_t slot = 1; slot <= slots; slot++)
-        place->camera.first_slots[slot - 1] = slot_now(place, slot);
-    post_header(place, blank);
-    take_state(place);
+        room->capture.first_slots[slot - 1] = slot_now(room, slot);
+    post_header(room, handle);
+    take_state(room);
 }
 
-void camera_tick(room *place) {
-    if (reel_advance(&place->camera.film, place->stepped, count_bodies(place),
-                     place->context->tick_rate))
-        take_state(place);
+void capture_tick(room *room) {
+    if (block_builder_advance(&room->capture.builder, room->stepped, count_bodies(room),
+                              room->context->tick_rate))
+        take_state(room);
 }
 
-void camera_stop(room *place, tape_verdict why) {
-    reel_advance(&place->camera.film, place->stepped, 0, place->context->tick_rate);
-    take_state(place);
-    reel_finish(&place->camera.film, why);
-    free(place->camera.first_slots);
-    place->camera = (room_camera){0};
+void capture_stop(room *room, recording_status why) {
+    block_builder_advance(&room->capture.builder, room->stepped, 0, room->context->tick_rate);
+    take_state(room);
+    block_builder_finish(&room->capture.builder, why);
+    free(room->capture.first_slots);
+    room->capture = (room_capture){0};
 }

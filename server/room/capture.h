@@ -1,14 +1,14 @@
-// Puts a room on a tape: the header, the opening of each chunk, and states with everyone in full.
-// The herald adds the events.
+// Puts a room on a recording handle: the header, the opening of each chunk, and states with
+// everyone in full. The broadcast adds the events.
 #pragma once
 
 #include "server/room/inside.h"
 
-// Takes over the tape, and begins it with the room as it is.
-void camera_start(room *place, tape *blank);
+// Takes over the recording handle, and begins it with the room as it is.
+void capture_start(room *room, recording_handle *handle);
 
 // The rest need one that has been started. Call this after each step.
-void camera_tick(room *place);
+void capture_tick(room *room);
 
-// Ends the tape with the room as it is.
-void camera_stop(room *place, tape_verdict why);
+// Ends the recording handle with the room as it is.
+void capture_stop(room *room, recording_status why);

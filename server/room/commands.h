@@ -6,14 +6,14 @@
 
 // The command takes effect and its events are sent before this returns; or it changes nothing, and
 // the fault says why. A spawn sets `spawned` to its object's id.
-bool orders_execute(room *place, const proto_command *command, const commander *by,
-                    uint32_t *spawned, plain_fault *fault);
+bool room_commands_execute(room *room, const proto_command *command, const command_source *by,
+                           uint32_t *spawned, plain_fault *fault);
 
 // The same for a user's `command`, if they may give one. It sends them the `result`.
-void orders_answer(member *user, const command_mail *request);
+void room_commands_answer(room_member *member, const command_mail *request);
 
-// The same for an errand's commands. It gets a report on what they were about.
-void orders_run_errand(room *place, errand *job);
+// The same for an API request's commands. It gets a report on what they were about.
+void room_commands_run_errand(room *room, api_request *request);
 
 // Removes every user, and stops any recording.
-void orders_clear_out(room *place, const commander *by);
+void room_commands_clear_out(room *room, const command_source *by);

@@ -32,8 +32,8 @@ static flood_source *find_source(flood_meter *meter, const char *room, const cha
 }
 
 static bool spend(flood_source *source, double rate, double burst, double now) {
-    return allowance_spend(&source->brief, 1, rate, burst, now) &&
-           allowance_spend(&source->lasting, 1, LASTING_RATE, LIMIT_EVENTS_A_DAY, now);
+    return token_bucket_spend(&source->brief, 1, rate, burst, now) &&
+           token_bucket_spend(&source->lasting, 1, LASTING_RATE, LIMIT_EVENTS_A_DAY, now);
 }
 
 bool flood_charge(flood_meter *meter, flood_cause cause, double now) {

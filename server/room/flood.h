@@ -1,8 +1,8 @@
 // Tells a flood of events from what people do, so that a full log can drop the flood first.
 //
-// Each source of events has an allowance. A source is a token's subject, or else a user; what no
+// Each source of events has a token bucket. A source is a token's subject, or else a user; what no
 // user caused is the room's own. Someone who keeps coming back under new identities would get a new
-// allowance each time, so those who have only just joined also share one.
+// token bucket each time, so those who have only just joined also share one.
 #pragma once
 
 #include "server/runtime/token_bucket.h"
@@ -12,7 +12,7 @@ enum { FLOOD_SOURCES = 4096 };
 
 typedef struct {
     uint64_t key;
-    allowance brief, lasting;
+    token_bucket brief, lasting;
 } flood_source;
 
 // For any number of rooms, since a room may leave memory between two visits. Zero is a new one.
@@ -28,5 +28,5 @@ typedef struct {
     double joined_at;    // Of the user.
 } flood_cause;
 
-// Charges one event, and returns whether it is beyond the allowance.
+// Charges one event, and returns whether it is beyond the token bucket.
 bool flood_charge(flood_meter *meter, flood_cause cause, double now);

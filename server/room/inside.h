@@ -15,12 +15,12 @@ typedef struct {
     unsigned tick_rate, send_rate, most_users;
     unsigned shed; // While overloaded: how many sends are left out after each one.
     bool draining;
-    double now;   // For the log's dates.
-    double epoch; // The date when the time was 0.
-    courier *to_io;
-    courier *to_clerk; // With NULL, no log is kept and no errand may come.
-    tape_inbox *tapes; // With NULL, nothing can be recorded.
-    tallies *own;
+    double now;         // For the log's dates.
+    double date_offset; // The date when the time was 0.
+    batcher *to_io;
+    batcher *to_clerk;           // With NULL, no log is kept and no API request may come.
+    recording_queue *recordings; // With NULL, nothing can be recorded.
+    counters *own;
     size_t connected, lost, paused; // Each room's tick adds its users, and itself.
     byte_buffer scratch;
     flood_meter floods;
@@ -31,22 +31,22 @@ enum { ROOM_SNAPSHOTS = 8 };
 
 // Zero while no file is being written.
 typedef struct {
-    reel film;
-    uint64_t first_tick, last_tick;  // Of the header, and of the last state.
-    struct camera_slot *first_slots; // The objects that the header has.
+    block_builder builder;
+    uint64_t first_tick, last_tick;   // Of the header, and of the last state.
+    struct capture_slot *first_slots; // The objects that the header has.
     uint32_t slot_count;
-} room_camera;
+} room_capture;
 
 struct room {
     room_context *context;
     char name[PROTO_MAX_ROOM_NAME + 1];
-    room_parts parts;
+    room_state parts;
     bool kept; // It is worth saving though nobody has joined it since it woke.
     double stepped, next_send;
     uint64_t sends;
     snapshot *snapshots[ROOM_SNAPSHOTS];
-    room_camera camera;
-    tape *reserving; // Until the file of a recording that waits is known to be there.
+    room_capture capture;
+    recording_handle *reserving; // Until the file of a recording that waits is known to be there.
 
     // In a cluster.
     const lease *held;

@@ -1,8 +1,8 @@
 // What I/O threads and room threads say to each other. Besides it they share only snapshots and
-// parcels.
+// shared messages.
 //
 // Each connection that has said hello has a channel. Its mail starts with MAIL_JOIN and ends with
-// MAIL_PART, which the room thread answers with MAIL_RELEASE as its own last word. Mail keeps its
+// MAIL_CLOSE, which the room thread answers with MAIL_RELEASE as its own last word. Mail keeps its
 // order, so the I/O thread may then free the channel.
 #pragma once
 
@@ -17,7 +17,7 @@ typedef struct {
     size_t io_thread;
     bool packed;                // It reads that codec.
     void *owner;                // The I/O thread's.
-    struct member *member;      // The room thread's; NULL while the channel has no user.
+    struct room_member *member; // The room thread's; NULL while the channel has no user.
     byte_buffer *parked;        // The room thread's: where its mail waits for a room to load...
     size_t parked_bytes;        // ...and how much has come.
     _Atomic uint64_t sent_tick; // Of the last state written, or 0. The I/O thread stores it.
@@ -31,33 +31,33 @@ typedef enum {
     MAIL_PING,    // The bytes of `t`.
     MAIL_COMMAND, // command_mail
     MAIL_FOLLOW,  // A user's id, or 0.
-    MAIL_PART,    // parting
-    MAIL_LOADED,  // loaded_mail, from the archive or the warden. No channel.
+    MAIL_CLOSE,   // parting
+    MAIL_LOADED,  // loaded_mail, from the SQLite store or the Redis thread. No channel.
 
     // To an I/O thread.
     MAIL_SOCKET,  // socket_mail. No channel.
     MAIL_MESSAGE, // The bytes of a message that must not be dropped.
-    MAIL_PARCEL,  // parcel_mail: the same, shared with other receivers.
+    MAIL_SHARED,  // shared_mail: the same, shared with other receivers.
     MAIL_STATE,   // state_mail
     MAIL_RELEASE,
 
-    // To the clerk.
-    MAIL_EVENT, // A packed log_entry. No channel.
+    // To the API worker.
+    MAIL_EVENT, // A packed logged_event. No channel.
 
     // To the thread that writes recordings.
-    MAIL_BLOCK, // tape_mail. No channel.
+    MAIL_BLOCK, // block_mail. No channel.
 
-    // To the warden. No channel.
+    // To the Redis thread. No channel.
     MAIL_CLAIM, // claim_mail
     MAIL_KEEP,  // keep_mail
 
     // To any.
-    MAIL_ERRAND, // errand_mail. Its channel is the errand's own, with no other mail.
+    MAIL_ERRAND, // api_request_mail. Its channel is the API request's own, with no other mail.
     MAIL_ERROR,  // plain_fault. A room thread sends it back, which keeps answers in order.
     MAIL_STOP,   // No channel.
 } mail_kind;
 
-typedef struct {
+typedef struct mail {
     mail_kind kind;
     size_t size;
     channel *channel;
@@ -100,14 +100,14 @@ typedef struct {
     const char *scene;
     size_t users;
     bool touched;
-    size_t record_size, events_size;
+    size_t saved_room_size, events_size;
     uint8_t bytes[]; // The record, and then packed entries for the event log.
 } keep_mail;
 
 // A connection that has just been accepted.
 typedef struct {
     int descriptor;
-    gate_pass pass;
+    admission pass;
 } socket_mail;
 
 typedef struct {
@@ -123,18 +123,18 @@ typedef struct {
 } command_mail;
 
 typedef enum {
-    PARTING_CLOSED, // The client said goodbye.
-    PARTING_ERROR,  // The server did.
-    PARTING_LOST,   // Neither, so the user may resume.
-} parting;
+    CLOSE_BY_CLIENT, // The client said goodbye.
+    CLOSE_BY_ERROR,  // The server did.
+    CLOSE_LOST,      // Neither, so the user may resume.
+} close_reason;
 
-// Carries one reference to the parcel.
+// Carries one reference to the shared message.
 typedef struct {
-    parcel *message;
-} parcel_mail;
+    shared_message *message;
+} shared_mail;
 
 // Carries one reference to the snapshot.
 typedef struct {
     struct snapshot *snapshot;
-    size_t seat;
+    size_t receiver;
 } state_mail;

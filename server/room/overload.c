@@ -7,7 +7,7 @@
 #define SECONDS_TO_BEGIN 2.5
 #define SECONDS_TO_CHANGE 1.0
 
-void governor_note(governor *state, double busy, double now) {
+void overload_note(overload *state, double busy, double now) {
     int trend = (busy > HIGH) - (busy < LOW);
     if (trend != state->trend)
         state->since = now;
@@ -15,7 +15,7 @@ void governor_note(governor *state, double busy, double now) {
     if (now - state->since < (state->shed ? SECONDS_TO_CHANGE : SECONDS_TO_BEGIN))
         return;
     state->since = now;
-    if (trend > 0 && state->shed < GOVERNOR_MOST_SHED)
+    if (trend > 0 && state->shed < OVERLOAD_MOST_SHED)
         state->shed++;
     else if (trend < 0 && state->shed > 0)
         state->shed--;

@@ -2,14 +2,14 @@
 // often and admits nobody new, until there is time again.
 #pragma once
 
-enum { GOVERNOR_MOST_SHED = 3 };
+enum { OVERLOAD_MOST_SHED = 3 };
 
 // All zero is a server at ease.
 typedef struct {
     unsigned shed; // One send in every `shed + 1` is made.
     double since;  // When the load came to be as it is, or `shed` last changed.
     int trend;     // 1 for high, -1 for low.
-} governor;
+} overload;
 
 // `busy` is the share of the time since the last call that the scarcest processor was in use.
-void governor_note(governor *state, double busy, double now);
+void overload_note(overload *state, double busy, double now);

@@ -1,4 +1,4 @@
-// Whether a room is being recorded: it turns that on and off, tells everyone, and has the camera
+// Whether a room is being recorded: it turns that on and off, tells everyone, and has the capture
 // run while someone is there.
 #pragma once
 
@@ -6,14 +6,14 @@
 
 // Carries out an ACTION_RECORD. One that has a `name` stops only that recording, or a later file
 // of it.
-bool recorder_execute(room *place, const proto_command *command, const commander *by,
+bool recorder_execute(room *room, const proto_command *command, const command_source *by,
                       plain_fault *fault);
 
 // Call before a user is added, so that their welcome has the right id.
-void recorder_admit(room *place);
+void recorder_admit(room *room);
 
 // Call after each step. Returns whether the room needs another, even if it is empty.
-bool recorder_tick(room *place);
+bool recorder_tick(room *room);
 
 // Ends the file, if there is one. Recording stays on.
-void recorder_close(room *place, tape_verdict why);
+void recorder_close(room *room, recording_status why);

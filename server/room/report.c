@@ -7,7 +7,7 @@
 #include "server/room/snapshot.h"
 #include "server/runtime/memory.h"
 
-static report begin(const room_parts *parts, size_t users, size_t objects) {
+static report begin(const room_state *parts, size_t users, size_t objects) {
     return (report){.setting = parts->setting,
                     .tick = world_tick(parts->world),
                     .recording = parts->recording,
@@ -15,56 +15,57 @@ static report begin(const room_parts *parts, size_t users, size_t objects) {
                     .objects = memory_zeroed(objects, sizeof(reported_object))};
 }
 
-static void add_object(report *taken, const world *source, uint32_t slot) {
-    object_view view = world_view_object(source, slot);
+static void add_object(report *taken, const world *world, uint32_t slot) {
+    object_view view = world_view_object(world, slot);
     if (!view.id)
         return;
-    world_item known = world_view_item(source, slot);
+    world_item known = world_view_item(world, slot);
     taken->objects[taken->object_count++] =
-        (reported_object){.now = snapshot_object(source, taken->setting->loaded, slot),
+        (reported_object){.now = snapshot_object(world, taken->setting->loaded, slot),
                           .source = known.source,
                           .own_name = known.spawned ? memory_format("%s", known.name) : NULL,
                           .socket = view.socket,
                           .locked = view.locked,
-                          .zones = world_object_zones(source, slot)};
+                          .zones = world_object_zones(world, slot)};
 }
 
-static void add_user(report *taken, const world *source, const member *user) {
+static void add_user(report *taken, const world *world, const room_member *member) {
     reported_user *added = &taken->users[taken->user_count++];
-    *added = (reported_user){.id = user->id, .role = user->role, .connected = user->link != NULL};
-    memcpy(added->name, user->name, sizeof added->name);
-    memcpy(added->subject, user->subject, sizeof added->subject);
-    if (user->role == ROLE_SPECTATOR)
+    *added =
+        (reported_user){.id = member->id, .role = member->role, .connected = member->link != NULL};
+    memcpy(added->name, member->name, sizeof added->name);
+    memcpy(added->subject, member->subject, sizeof added->subject);
+    if (member->role == ROLE_SPECTATOR)
         return;
     avatar_view view;
-    world_view_avatar(source, user->id, &view);
+    world_view_avatar(world, member->id, &view);
     proto_avatar body;
     place_avatar(&body, &view, DETAIL_WRIST, taken->setting->loaded->origin);
     memcpy(added->head, body.head, sizeof added->head);
     memcpy(added->feet, body.feet, sizeof added->feet);
     for (int side = 0; side < HAND_SIDES; side++)
         added->holding[side] = body.hands[side].holding;
-    added->zones = world_user_zones(source, user->id);
+    added->zones = world_user_zones(world, member->id);
 }
 
-report report_room(const room_parts *parts) {
+report report_room(const room_state *parts) {
     uint32_t slots = world_object_count(parts->world);
     report taken = begin(parts, parts->users.count, slots);
     // Those who are leaving count until the next step, since they may still hold things.
-    for (const member *user = parts->users.first; user; user = user->next)
-        add_user(&taken, parts->world, user);
+    for (const room_member *member = parts->users.first; member; member = member->next)
+        add_user(&taken, parts->world, member);
     for (uint32_t slot = 1; slot <= slots; slot++)
         add_object(&taken, parts->world, slot);
     return taken;
 }
 
-report report_object(const room_parts *parts, uint32_t id) {
+report report_object(const room_state *parts, uint32_t id) {
     report taken = begin(parts, 0, 1);
     add_object(&taken, parts->world, world_object_slot(parts->world, id));
     return taken;
 }
 
-report report_user(const room_parts *parts, uint32_t id) {
+report report_user(const room_state *parts, uint32_t id) {
     report taken = begin(parts, 1, 0);
     add_user(&taken, parts->world, roster_find(&parts->users, id));
     return taken;

@@ -25,95 +25,95 @@ static room *make_room(room_context *context, const char *name, double now) {
     return place;
 }
 
-room *room_create(room_context *context, const char *name, const catalog_entry *setting,
-                  double now) {
-    world *simulation = world_create(setting->loaded);
-    if (!simulation)
+room *room_create(room_context *context, const char *name, const served_scene *served, double now) {
+    world *world = world_create(served->loaded);
+    if (!world)
         return NULL;
-    room *place = make_room(context, name, now);
-    place->parts = (room_parts){.setting = setting, .world = simulation};
-    return place;
+    room *room = make_room(context, name, now);
+    room->parts = (room_state){.setting = served, .world = world};
+    return room;
 }
 
 room *room_restore(room_context *context, const char *name, const byte_buffer *record,
                    const catalog *scenes, double now, failure *error) {
-    room *place = make_room(context, name, now);
-    place->kept = true;
-    if (!record_read(record, scenes, (record_time){now, context->epoch}, &place->parts, error)) {
-        room_free(place);
+    room *room = make_room(context, name, now);
+    room->kept = true;
+    if (!saved_room_read(record, scenes, (save_time){now, context->date_offset}, &room->parts,
+                         error)) {
+        room_free(room);
         return NULL;
     }
-    for (member *user = place->parts.users.first; user; user = user->next)
-        user->place = place;
-    return place;
+    for (room_member *member = room->parts.users.first; member; member = member->next)
+        member->place = room;
+    return room;
 }
 
-record_summary room_record(const room *place, bool final, double now, byte_buffer *out) {
-    record_time time = {place->paused ? place->paused_at : now, place->context->epoch};
-    return record_write(&place->parts, time, (record_kind){final, place->held}, out);
+save_summary room_save(const room *room, bool final, double now, byte_buffer *out) {
+    save_time time = {room->paused ? room->paused_at : now, room->context->date_offset};
+    return saved_room_write(&room->parts, time, (save_kind){final, room->held}, out);
 }
 
-void room_free(room *place) {
-    recorder_close(place, TAPE_INTERRUPTED);
+void room_free(room *room) {
+    recorder_close(room, RECORDING_STATUS_INTERRUPTED);
     for (int i = 0; i < ROOM_SNAPSHOTS; i++)
-        snapshot_release(place->snapshots[i]);
-    roster_free(&place->parts.users);
-    roster_free(&place->parts.absent);
-    world_free(place->parts.world);
-    buffer_free(&place->unsaved_events);
-    free(place);
+        snapshot_release(room->snapshots[i]);
+    roster_free(&room->parts.users);
+    roster_free(&room->parts.absent);
+    world_free(room->parts.world);
+    buffer_free(&room->unsaved_events);
+    free(room);
 }
 
-const char *room_scene(const room *place) {
-    return place->parts.setting->loaded->description.name;
+const char *room_scene(const room *room) {
+    return room->parts.setting->loaded->description.name;
 }
 
-recording_id room_recording(const room *place) {
-    return place->parts.recording;
+recording_id room_recording(const room *room) {
+    return room->parts.recording;
 }
 
-bool room_was_used(const room *place) {
-    return place->kept || world_last_id(place->parts.world) > 0;
+bool room_was_used(const room *room) {
+    return room->kept || world_last_id(room->parts.world) > 0;
 }
 
-size_t room_user_count(const room *place) {
-    return place->parts.users.count;
+size_t room_user_count(const room *room) {
+    return room->parts.users.count;
 }
 
 // What users sent while the server stood still is only now on its way here. So that time counts
 // toward their credit, and not against their holds.
-static void excuse_lateness(room *place, double now) {
-    double late = now - place->stepped - 1.0 / place->context->tick_rate;
+static void excuse_lateness(room *room, double now) {
+    double late = now - room->stepped - 1.0 / room->context->tick_rate;
     if (late < LATE_SECONDS)
         return;
-    for (const member *user = place->parts.users.first; user; user = user->next)
-        world_excuse(place->parts.world, user->id, late);
-    place->stepped += late;
+    for (const room_member *member = room->parts.users.first; member; member = member->next)
+        world_excuse(room->parts.world, member->id, late);
+    room->stepped += late;
 }
 
 // ---- Coming and going
 
-static void resume(room *place, member *user, channel *link, const join_mail *request) {
-    if (user->link) { // The client noticed before we did that its old link is dead.
-        courier_error(place->context->to_io, user->link, ERROR_REPLACED,
+static void resume(room *room, room_member *member, channel *channel, const join_mail *request) {
+    if (member->link) { // The client noticed before we did that its old link is dead.
+        batcher_error(room->context->to_io, member->link, ERROR_REPLACED,
                       "this user has resumed on another connection");
-        world_suspend(place->parts.world, user->id);
+        world_suspend(room->parts.world, member->id);
     }
-    world_resume(place->parts.world, user->id);
-    roster_link(user, link);
-    user->follows = 0;
-    welcome_send(place, user, request->resume);
-    herald_log_user("resume", user, NULL);
+    world_resume(room->parts.world, member->id);
+    roster_connect(member, channel);
+    member->follows = 0;
+    welcome_send(room, member, request->resume);
+    broadcast_log_user("resume", member, NULL);
 }
 
-bool room_may_admit(const room_context *context, channel *link, const join_mail *request) {
+bool room_may_admit(const room_context *context, channel *channel, const join_mail *request) {
     if (request->expired)
-        courier_error(context->to_io, link, ERROR_TOKEN_EXPIRED,
+        batcher_error(context->to_io, channel, ERROR_TOKEN_EXPIRED,
                       "the token has expired, and there is no user for it to resume");
     else if (context->draining)
-        courier_error(context->to_io, link, ERROR_SHUTDOWN, "the server is about to stop");
+        batcher_error(context->to_io, channel, ERROR_SHUTDOWN, "the server is about to stop");
     else if (context->shed)
-        courier_error(context->to_io, link, ERROR_OVERLOADED,
+        batcher_error(context->to_io, channel, ERROR_OVERLOADED,
                       "the server has no processor time for another user");
     else
         return true;
@@ -121,191 +121,193 @@ bool room_may_admit(const room_context *context, channel *link, const join_mail 
 }
 
 // Gives a place in the world and on the roster to one who was `absent`, or else to a new user.
-static member *add_user(room *place, member *absent, const join_mail *request,
-                        char new_secret[ROSTER_SECRET_LENGTH + 1]) {
+static room_member *add_user(room *room, room_member *absent, const join_mail *request,
+                             char new_secret[ROSTER_SECRET_LENGTH + 1]) {
     if (!absent) {
-        uint32_t id = world_join(place->parts.world,
-                                 (world_member){request->role == ROLE_SPECTATOR, request->ghost});
-        return id ? roster_add(&place->parts.users, id, request, new_secret) : NULL;
+        uint32_t id = world_join(room->parts.world,
+                                 (join_options){request->role == ROLE_SPECTATOR, request->ghost});
+        return id ? roster_add(&room->parts.users, id, request, new_secret) : NULL;
     }
-    if (!world_rejoin(place->parts.world, absent->id,
-                      (world_member){absent->role == ROLE_SPECTATOR, absent->ghost},
+    if (!world_rejoin(room->parts.world, absent->id,
+                      (join_options){absent->role == ROLE_SPECTATOR, absent->ghost},
                       &absent->stance))
         return NULL;
-    roster_remove(&place->parts.absent, absent);
-    roster_insert(&place->parts.users, absent);
+    roster_remove(&room->parts.absent, absent);
+    roster_insert(&room->parts.users, absent);
     return absent;
 }
 
-void room_join(room *place, channel *link, const join_mail *request, double now) {
-    const room_context *context = place->context;
-    member *user = roster_find_resumed(&place->parts.users, request, now);
+void room_join(room *room, channel *channel, const join_mail *request, double now) {
+    const room_context *context = room->context;
+    room_member *user = roster_find_resumed(&room->parts.users, request, now);
     if (user) {
-        recorder_admit(place);
-        resume(place, user, link, request);
+        recorder_admit(room);
+        resume(room, user, channel, request);
         return;
     }
-    member *absent = roster_find_resumed(&place->parts.absent, request, now);
-    if (!absent && !room_may_admit(context, link, request))
+    room_member *absent = roster_find_resumed(&room->parts.absent, request, now);
+    if (!absent && !room_may_admit(context, channel, request))
         return;
-    if (!roster_make_space(&place->parts.users, context->most_users)) {
-        courier_error(context->to_io, link, ERROR_ROOM_FULL, "the room is at its limit of %u users",
-                      context->most_users);
+    if (!roster_make_space(&room->parts.users, context->most_users)) {
+        batcher_error(context->to_io, channel, ERROR_ROOM_FULL,
+                      "the room is at its limit of %u users", context->most_users);
         return;
     }
-    recorder_admit(place);
+    recorder_admit(room);
     char new_secret[ROSTER_SECRET_LENGTH + 1] = "";
-    user = add_user(place, absent, request, new_secret);
+    user = add_user(room, absent, request, new_secret);
     if (!user) {
-        courier_error(context->to_io, link, ERROR_NO_MEMORY,
+        batcher_error(context->to_io, channel, ERROR_NO_MEMORY,
                       "the server has no memory for another user");
         return;
     }
-    user->place = place;
+    user->place = room;
     user->joined_at = now;
     // A client need not wait for `welcome`, and its room may have taken a while to load.
-    world_excuse(place->parts.world, user->id, fmax(now - request->connected_at, 0));
-    roster_link(user, link);
-    welcome_send(place, user, absent ? request->resume : new_secret);
-    herald_join(place, user, absent ? JOIN_RESUMED : NULL);
-    LOG(LOG_INFO, absent ? "resume" : "join", log_text("room", place->name),
+    world_excuse(room->parts.world, user->id, fmax(now - request->connected_at, 0));
+    roster_connect(user, channel);
+    welcome_send(room, user, absent ? request->resume : new_secret);
+    broadcast_join(room, user, absent ? JOIN_RESUMED : NULL);
+    LOG(LOG_INFO, absent ? "resume" : "join", log_text("room", room->name),
         log_number("user", user->id), log_text("role", names_of_roles[user->role]),
         log_text("subject", user->subject), log_text("name", user->name));
 }
 
-static void part(member *user, parting how, double now) {
-    roster_link(user, NULL);
-    if (how == PARTING_LOST) {
-        user->lost_at = now;
-        world_suspend(user->place->parts.world, user->id);
-        herald_log_user("lost", user, NULL);
+static void part(room_member *member, close_reason how, double now) {
+    roster_connect(member, NULL);
+    if (how == CLOSE_LOST) {
+        member->lost_at = now;
+        world_suspend(member->place->parts.world, member->id);
+        broadcast_log_user("lost", member, NULL);
     } else {
-        user->leaving = how == PARTING_CLOSED ? LEAVE_CLOSED : LEAVE_ERROR;
+        member->leaving = how == CLOSE_BY_CLIENT ? LEAVE_CLOSED : LEAVE_ERROR;
     }
 }
 
-static void submit(member *user, const user_input *input, double now) {
-    courier *post = user->place->context->to_io;
-    switch (world_submit(user->place->parts.world, user->id, input)) {
+static void submit(room_member *member, const user_input *input, double now) {
+    batcher *batcher = member->place->context->to_io;
+    switch (world_submit(member->place->parts.world, member->id, input)) {
     case WORLD_QUEUED:
         return;
     case WORLD_OUT_OF_ORDER:
-        courier_error(post, user->link, ERROR_OUT_OF_ORDER,
+        batcher_error(batcher, member->link, ERROR_OUT_OF_ORDER,
                       "`seq` must rise from 1 with each input, and %u did not", input->seq);
         return;
     case WORLD_FLOODED:
-        courier_error(post, user->link, ERROR_FLOODED,
+        batcher_error(batcher, member->link, ERROR_FLOODED,
                       "more than five seconds of inputs are waiting: their `dt` adds up faster "
                       "than time passes");
         break;
     case WORLD_NO_MEMORY:
-        courier_error(post, user->link, ERROR_NO_MEMORY, "the server has no memory for an input");
+        batcher_error(batcher, member->link, ERROR_NO_MEMORY,
+                      "the server has no memory for an input");
         break;
     }
-    part(user, PARTING_ERROR, now);
+    part(member, CLOSE_BY_ERROR, now);
 }
 
-static void relay(member *user, const relay_mail *sent) {
-    room *place = user->place;
+static void relay(room_member *user, const relay_mail *sent) {
+    room *room = user->place;
     server_message message = {.kind = SERVER_RELAY,
                               .relay = {sent->topic, {sent->data, sent->size}, sent->to, user->id}};
     if (!sent->to) {
-        herald_broadcast(place, user, &message);
+        broadcast_to_all(room, user, &message);
         return;
     }
-    const member *receiver = roster_find(&place->parts.users, sent->to);
+    const room_member *receiver = roster_find(&room->parts.users, sent->to);
     if (receiver && receiver->link)
-        herald_send(place, receiver, &message);
+        broadcast_send(room, receiver, &message);
     else
-        courier_error(place->context->to_io, user->link, ERROR_UNKNOWN_USER,
+        batcher_error(room->context->to_io, user->link, ERROR_UNKNOWN_USER,
                       "`to` names user %u, who is not connected to this room", sent->to);
 }
 
-static void follow(member *user, uint32_t id) {
-    const member *followed = roster_find(&user->place->parts.users, id);
+static void follow(room_member *user, uint32_t id) {
+    const room_member *followed = roster_find(&user->place->parts.users, id);
     if (!id || (followed && followed->role != ROLE_SPECTATOR))
         user->follows = id;
     else
-        courier_error(user->place->context->to_io, user->link, ERROR_UNKNOWN_USER,
+        batcher_error(user->place->context->to_io, user->link, ERROR_UNKNOWN_USER,
                       "`user` names %u, who has no body in this room", id);
 }
 
-void room_deliver(const mail *letter, double now) {
-    member *user = letter->channel->member;
-    room *place = user->place;
-    if (!tenure_holds(place, now) && tenure_turn_away(user, letter))
+void room_deliver(const mail *mail, double now) {
+    room_member *member = mail->channel->member;
+    room *room = member->place;
+    if (!room_lease_holds(room, now) && room_lease_turn_away(member, mail))
         return;
-    if (letter->kind == MAIL_INPUT) {
-        excuse_lateness(place, now);
-        submit(user, (const user_input *)letter->payload, now);
-    } else if (letter->kind == MAIL_RELAY) {
-        relay(user, (const relay_mail *)letter->payload);
-    } else if (letter->kind == MAIL_PING) {
-        proto_pong pong = {{letter->payload, letter->size}, world_tick(place->parts.world)};
-        herald_send(place, user, &(server_message){.kind = SERVER_PONG, .pong = pong});
-    } else if (letter->kind == MAIL_COMMAND) {
-        orders_answer(user, (const command_mail *)letter->payload);
-    } else if (letter->kind == MAIL_FOLLOW) {
-        follow(user, *(const uint32_t *)letter->payload);
-    } else if (letter->kind == MAIL_ERROR) {
-        courier_copy(place->context->to_io, user->link->io_thread, MAIL_ERROR, user->link,
-                     letter->payload, letter->size);
-    } else if (letter->kind == MAIL_PART) {
-        part(user, *(const parting *)letter->payload, now);
+    if (mail->kind == MAIL_INPUT) {
+        excuse_lateness(room, now);
+        submit(member, (const user_input *)mail->payload, now);
+    } else if (mail->kind == MAIL_RELAY) {
+        relay(member, (const relay_mail *)mail->payload);
+    } else if (mail->kind == MAIL_PING) {
+        proto_pong pong = {{mail->payload, mail->size}, world_tick(room->parts.world)};
+        broadcast_send(room, member, &(server_message){.kind = SERVER_PONG, .pong = pong});
+    } else if (mail->kind == MAIL_COMMAND) {
+        room_commands_answer(member, (const command_mail *)mail->payload);
+    } else if (mail->kind == MAIL_FOLLOW) {
+        follow(member, *(const uint32_t *)mail->payload);
+    } else if (mail->kind == MAIL_ERROR) {
+        batcher_copy(room->context->to_io, member->link->io_thread, MAIL_ERROR, member->link,
+                     mail->payload, mail->size);
+    } else if (mail->kind == MAIL_CLOSE) {
+        part(member, *(const close_reason *)mail->payload, now);
     }
 }
 
-void room_attend(room *place, errand *job) {
-    job->found = true;
-    place->kept |= job->kind == ERRAND_CREATE;
-    if (job->kind == ERRAND_CREATE && *job->scene && strcmp(job->scene, room_scene(place)) != 0)
-        fault_set(&job->fault, ERROR_OTHER_SCENE, "the room is already there, on the scene %s",
-                  room_scene(place));
-    else if (job->kind == ERRAND_CREATE || job->kind == ERRAND_READ)
-        job->seen = report_room(&place->parts);
-    else if (job->kind == ERRAND_COMMAND)
-        orders_run_errand(place, job);
-    else if (job->kind == ERRAND_DELETE)
-        orders_clear_out(place, &(commander){.subject = job->subject});
+void room_attend(room *room, api_request *request) {
+    request->found = true;
+    room->kept |= request->kind == API_REQUEST_CREATE;
+    if (request->kind == API_REQUEST_CREATE && *request->scene &&
+        strcmp(request->scene, room_scene(room)) != 0)
+        fault_set(&request->fault, ERROR_OTHER_SCENE, "the room is already there, on the scene %s",
+                  room_scene(room));
+    else if (request->kind == API_REQUEST_CREATE || request->kind == API_REQUEST_READ)
+        request->seen = report_room(&room->parts);
+    else if (request->kind == API_REQUEST_COMMAND)
+        room_commands_run_errand(room, request);
+    else if (request->kind == API_REQUEST_DELETE)
+        room_commands_clear_out(room, &(command_source){.subject = request->subject});
 }
 
 // ---- The tick
 
 // Users leave the world before a step and the roster after it, so that everyone hears what they
 // let go of before hearing that they are gone. Returns how many are connected.
-static size_t step(room *place, double now) {
+static size_t step(room *room, double now) {
     size_t connected = 0;
-    for (member *user = place->parts.users.first; user; user = user->next) {
+    for (room_member *user = room->parts.users.first; user; user = user->next) {
         connected += user->link != NULL;
         if (!user->leaving && !roster_is_staying(user, now))
             user->leaving = LEAVE_LOST;
         if (user->leaving)
-            world_leave(place->parts.world, user->id);
+            world_leave(room->parts.world, user->id);
     }
-    world_step(place->parts.world, now > place->stepped ? now - place->stepped : 0);
-    place->stepped = now;
-    herald_events(place, NULL);
+    world_step(room->parts.world, now > room->stepped ? now - room->stepped : 0);
+    room->stepped = now;
+    broadcast_events(room, NULL);
 
-    for (member *user; (user = roster_take_leaver(&place->parts.users)); free(user))
-        herald_leave(place, user, NULL);
+    for (room_member *user; (user = roster_take_leaver(&room->parts.users)); free(user))
+        broadcast_leave(room, user, NULL);
     return connected;
 }
 
-bool room_tick(room *place, double now) {
-    if (!tenure_holds(place, now)) {
-        tenure_count_paused(place);
+bool room_tick(room *room, double now) {
+    if (!room_lease_holds(room, now)) {
+        room_lease_count_paused(room);
         return true;
     }
-    excuse_lateness(place, now);
-    size_t connected = step(place, now);
-    states_send_if_due(place, connected, now);
-    bool awaits_file = recorder_tick(place);
+    excuse_lateness(room, now);
+    size_t connected = step(room, now);
+    states_send_if_due(room, connected, now);
+    bool awaits_file = recorder_tick(room);
 
-    room_context *context = place->context;
+    room_context *context = room->context;
     context->connected += connected;
-    context->lost += place->parts.users.count - connected;
-    world_contacts contacts = world_take_contacts(place->parts.world);
-    tallies_add(context->own, TALLY_CONTACTS_KEPT, contacts.kept);
-    tallies_add(context->own, TALLY_CONTACTS_TESTED, contacts.tested);
-    return place->parts.users.count > 0 || !world_at_rest(place->parts.world) || awaits_file;
+    context->lost += room->parts.users.count - connected;
+    world_contacts contacts = world_take_contacts(room->parts.world);
+    counters_add(context->own, COUNTER_CONTACTS_KEPT, contacts.kept);
+    counters_add(context->own, COUNTER_CONTACTS_TESTED, contacts.tested);
+    return room->parts.users.count > 0 || !world_at_rest(room->parts.world) || awaits_file;
 }

@@ -1,50 +1,49 @@
 // One room: its world, who is in it, and everything that they are sent.
 //
 // A room belongs to one room thread. It knows no socket and no clock: time is an argument, and what
-// it has to say goes to a courier.
+// it has to say goes to a batcher.
 #pragma once
 
 #include "server/http/api/api_request.h"
 #include "server/room/inside.h"
 
 // Returns NULL when out of memory. The context and the scene must outlive the room.
-room *room_create(room_context *context, const char *name, const catalog_entry *setting,
-                  double now);
+room *room_create(room_context *context, const char *name, const served_scene *served, double now);
 
 // The same from a record, on whichever of the scenes it names. Fills `error` if it returns NULL.
 room *room_restore(room_context *context, const char *name, const byte_buffer *record,
                    const catalog *scenes, double now, failure *error);
 
-// As record_write.
-record_summary room_record(const room *place, bool final, double now, byte_buffer *out);
+// As saved_room_write.
+save_summary room_save(const room *room, bool final, double now, byte_buffer *out);
 
 // No channel may still have a user in it.
-void room_free(room *place);
+void room_free(room *room);
 
 // Its scene's name, which lasts as long as the catalog.
-const char *room_scene(const room *place);
+const char *room_scene(const room *room);
 
 // None while recording is off.
-recording_id room_recording(const room *place);
+recording_id room_recording(const room *room);
 
 // Whether anyone has ever been in it, or the API has asked for it.
-bool room_was_used(const room *place);
+bool room_was_used(const room *room);
 
 // Whether any room would take this as a new user. If not, the channel gets a fatal error.
-bool room_may_admit(const room_context *context, channel *link, const join_mail *request);
+bool room_may_admit(const room_context *context, channel *channel, const join_mail *request);
 
 // Gives the channel a new user, or the one that it resumes, and a `welcome`; or a fatal error.
-void room_join(room *place, channel *link, const join_mail *request, double now);
+void room_join(room *room, channel *channel, const join_mail *request, double now);
 
 // Acts on any other mail for a channel that has a user.
-void room_deliver(const mail *letter, double now);
+void room_deliver(const mail *mail, double now);
 
 // Those who are connected or may resume.
-size_t room_user_count(const room *place);
+size_t room_user_count(const room *room);
 
-// Does what an errand asks of this room, and gives it what it needs for its answer.
-void room_attend(room *place, errand *job);
+// Does what an API request asks of this room, and gives it what it needs for its answer.
+void room_attend(room *room, api_request *request);
 
 // Steps the world to `now`, and sends its events and, when one is due, a state. Returns false once
 // the room is empty and at rest, and so needs no tick before the next join.
-bool room_tick(room *place, double now);
+bool room_tick(room *room, double now);

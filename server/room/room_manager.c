@@ -9,177 +9,183 @@
 // With the store's own delay, this keeps the store well within a second of the room.
 #define SAVE_SECONDS 0.25
 
-static bool is_running(room *place, double now, plain_fault *fault) {
-    return tenure_holds(place, now) || fault_set(fault, ERROR_UNAVAILABLE, TENURE_PAUSED);
+static bool is_running(room *room, double now, plain_fault *fault) {
+    return room_lease_holds(room, now) || fault_set(fault, ERROR_UNAVAILABLE, ROOM_LEASE_PAUSED);
 }
 
 // ---- Joining
 
-static void refuse(lobby *rooms, channel *link, const plain_fault *fault) {
-    courier_error(rooms->context.to_io, link, fault->code, "%s", fault->message);
+static void refuse(room_manager *manager, channel *channel, const plain_fault *fault) {
+    batcher_error(manager->context.to_io, channel, fault->code, "%s", fault->message);
 }
 
 // If not, it tells the client why.
-static bool may_create(lobby *rooms, channel *link, const join_mail *request) {
-    if (!room_may_admit(&rooms->context, link, request))
+static bool may_create(room_manager *manager, channel *channel, const join_mail *request) {
+    if (!room_may_admit(&manager->context, channel, request))
         return false;
-    if (catalog_find(rooms->scenes, request->scene))
+    if (catalog_find(manager->scenes, request->scene))
         return true;
-    courier_error(rooms->context.to_io, link, ERROR_UNKNOWN_SCENE,
+    batcher_error(manager->context.to_io, channel, ERROR_UNKNOWN_SCENE,
                   "this server has no scene named \"%s\"", request->scene);
     return false;
 }
 
-static void enter(lobby *rooms, lobby_entry *entry, channel *link, const join_mail *request,
-                  double now) {
-    if (!entries_has_room(entry) && !may_create(rooms, link, request))
+static void enter(room_manager *manager, room_entry *entry, channel *channel,
+                  const join_mail *request, double now) {
+    if (!room_table_has_room(entry) && !may_create(manager, channel, request))
         return;
     plain_fault fault;
-    room *place = entries_wake(rooms, entry, request->scene, now, &fault);
-    if (place && is_running(place, now, &fault))
-        room_join(place, link, request, now);
+    room *room = room_table_wake(manager, entry, request->scene, now, &fault);
+    if (room && is_running(room, now, &fault))
+        room_join(room, channel, request, now);
     else
-        refuse(rooms, link, &fault);
+        refuse(manager, channel, &fault);
 }
 
 // A client need not wait for `welcome`, so all that it sends waits with its `hello`.
-static void park(lobby *rooms, const mail *letter) {
-    channel *link = letter->channel;
-    bool fitted = link->parked_bytes <= LIMIT_PARKED_BYTES;
-    link->parked_bytes += sizeof *letter + letter->size;
-    if (fitted || letter->kind == MAIL_PART)
-        mailbox_keep(link->parked, letter);
-    if (fitted && link->parked_bytes > LIMIT_PARKED_BYTES)
-        courier_error(rooms->context.to_io, link, ERROR_FLOODED,
+static void park(room_manager *manager, const mail *mail) {
+    channel *channel = mail->channel;
+    bool fitted = channel->parked_bytes <= LIMIT_PARKED_BYTES;
+    channel->parked_bytes += sizeof *mail + mail->size;
+    if (fitted || mail->kind == MAIL_CLOSE)
+        mailbox_keep(channel->parked, mail);
+    if (fitted && channel->parked_bytes > LIMIT_PARKED_BYTES)
+        batcher_error(manager->context.to_io, channel, ERROR_FLOODED,
                       "more than %d bytes are waiting for the room to load", LIMIT_PARKED_BYTES);
 }
 
 // A client that gives up on a lease, having said only `hello`, is forgotten: it may have resumed
 // elsewhere since. Returns whether it was.
-static bool unpark(lobby *rooms, const mail *letter) {
-    channel *link = letter->channel;
-    if (!rooms->to_warden || letter->kind != MAIL_PART ||
-        link->parked_bytes > sizeof(mail) + sizeof(join_mail))
+static bool unpark(room_manager *manager, const mail *mail) {
+    channel *channel = mail->channel;
+    if (!manager->to_warden || mail->kind != MAIL_CLOSE ||
+        channel->parked_bytes > sizeof *mail + sizeof(join_mail))
         return false;
     byte_buffer others = {0};
-    for (const mail *kept = NULL; (kept = mailbox_next(link->parked, kept));)
-        if (kept->channel != link)
+    for (const struct mail *kept = NULL; (kept = mailbox_next(channel->parked, kept));)
+        if (kept->channel != channel)
             mailbox_keep(&others, kept);
-    buffer_free(link->parked);
-    *link->parked = others;
+    buffer_free(channel->parked);
+    *channel->parked = others;
     if (!others.size)
-        entries_withdraw(rooms, link->parked);
-    link->parked = NULL;
+        room_table_withdraw(manager, channel->parked);
+    channel->parked = NULL;
     return true;
 }
 
-static void join(lobby *rooms, const mail *letter, double now) {
-    const join_mail *request = (const join_mail *)letter->payload;
-    lobby_entry *entry = entries_find(rooms, request->room);
+static void join(room_manager *manager, const mail *mail, double now) {
+    const join_mail *request = (const join_mail *)mail->payload;
+    room_entry *entry = room_table_find(manager, request->room);
     // Before any room gives way to it.
-    if (!entry && !entries_are_stored(rooms) && !may_create(rooms, letter->channel, request))
+    if (!entry && !room_table_are_stored(manager) && !may_create(manager, mail->channel, request))
         return;
     plain_fault fault;
-    entry = entry ? entry : entries_add(rooms, request->room, &fault);
+    entry = entry ? entry : room_table_add(manager, request->room, &fault);
     if (!entry) {
-        refuse(rooms, letter->channel, &fault);
+        refuse(manager, mail->channel, &fault);
     } else if (entry->parked) {
-        letter->channel->parked = entry->parked;
-        park(rooms, letter);
+        mail->channel->parked = entry->parked;
+        park(manager, mail);
     } else {
-        enter(rooms, entry, letter->channel, request, now);
-        entries_tidy(rooms, entries_find(rooms, request->room));
+        enter(manager, entry, mail->channel, request, now);
+        room_table_tidy(manager, room_table_find(manager, request->room));
     }
 }
 
-// ---- Errands. One whose room is not here goes on without it, and the clerk sees to the rest.
+// ---- API requests. One whose room is not here goes on without it, and the API worker sees to the
+// rest.
 
-static void list_rooms(const lobby *rooms, listing *page) {
-    for (const lobby_entry *entry = rooms->rooms; entry < rooms->rooms + rooms->count; entry++) {
+static void list_rooms(const room_manager *manager, room_list *page) {
+    for (const room_entry *entry = manager->rooms; entry < manager->rooms + manager->count;
+         entry++) {
         if (entry->place)
-            listing_offer(page, entry->name,
-                          (listed_room){.scene = room_scene(entry->place),
-                                        .users = room_user_count(entry->place),
-                                        .awake = true,
-                                        .recording = room_recording(entry->place)});
+            room_list_offer(page, entry->name,
+                            (listed_room){.scene = room_scene(entry->place),
+                                          .users = room_user_count(entry->place),
+                                          .awake = true,
+                                          .recording = room_recording(entry->place)});
         else if (entry->record.size)
-            listing_offer(page, entry->name,
-                          (listed_room){.scene = entry->scene,
-                                        .recording = record_recording(&entry->record)});
+            room_list_offer(page, entry->name,
+                            (listed_room){.scene = entry->scene,
+                                          .recording = saved_room_recording(&entry->record)});
     }
 }
 
-static bool may_create_for(const lobby *rooms, errand *job) {
-    if (job->kind != ERRAND_CREATE)
+static bool may_create_for(const room_manager *manager, api_request *request) {
+    if (request->kind != API_REQUEST_CREATE)
         return false;
-    if (rooms->context.draining)
-        return fault_set(&job->fault, ERROR_SHUTDOWN, "the server is about to stop");
-    return !rooms->context.shed || fault_set(&job->fault, ERROR_OVERLOADED,
-                                             "the server has no processor time for another room");
+    if (manager->context.draining)
+        return fault_set(&request->fault, ERROR_SHUTDOWN, "the server is about to stop");
+    return !manager->context.shed || fault_set(&request->fault, ERROR_OVERLOADED,
+                                               "the server has no processor time for another room");
 }
 
 // A room that is asleep is not read, so this works whatever has become of its record.
-static void delete_room(lobby *rooms, lobby_entry *entry, errand *job, double now) {
-    if (entry->place && !is_running(entry->place, now, &job->fault))
+static void delete_room(room_manager *manager, room_entry *entry, api_request *request,
+                        double now) {
+    if (entry->place && !is_running(entry->place, now, &request->fault))
         return;
-    job->found |= entries_has_room(entry);
+    request->found |= room_table_has_room(entry);
     if (entry->place)
-        room_attend(entry->place, job);
-    if (job->found)
-        entries_delete(rooms, entry, now);
+        room_attend(entry->place, request);
+    if (request->found)
+        room_table_delete(manager, entry, now);
 }
 
-static void change_room(lobby *rooms, lobby_entry *entry, errand *job, double now) {
-    job->archive_asked = true;
-    if (job->kind == ERRAND_DELETE) {
-        delete_room(rooms, entry, job, now);
+static void change_room(room_manager *manager, room_entry *entry, api_request *request,
+                        double now) {
+    request->sqlite_store_asked = true;
+    if (request->kind == API_REQUEST_DELETE) {
+        delete_room(manager, entry, request, now);
         return;
     }
-    job->created = !entries_has_room(entry);
-    if (job->created && !may_create_for(rooms, job))
+    request->created = !room_table_has_room(entry);
+    if (request->created && !may_create_for(manager, request))
         return;
-    room *place = entries_wake(rooms, entry, job->scene, now, &job->fault);
-    if (place && is_running(place, now, &job->fault))
-        room_attend(place, job);
+    room *room = room_table_wake(manager, entry, request->scene, now, &request->fault);
+    if (room && is_running(room, now, &request->fault))
+        room_attend(room, request);
 }
 
-// What is answered from Redis goes by way of the warden, so that it follows this node's own writes.
-static void pass_on(lobby *rooms, errand *job, double now) {
-    bool reads_redis = rooms->to_warden && !job->fault.code &&
-                       (!job->found || errand_reads_log(job) || job->kind == ERRAND_DELETE);
-    if (reads_redis && job->found && errand_reads_log(job))
-        entries_save(rooms, entries_find(rooms, job->room), now);
-    errand_send(reads_redis ? rooms->to_warden : rooms->context.to_clerk, 0, job);
+// What is answered from Redis goes by way of the Redis thread, so that it follows this node's own
+// writes.
+static void pass_on(room_manager *manager, api_request *request, double now) {
+    bool reads_redis =
+        manager->to_warden && !request->fault.code &&
+        (!request->found || api_request_reads_log(request) || request->kind == API_REQUEST_DELETE);
+    if (reads_redis && request->found && api_request_reads_log(request))
+        room_table_save(manager, room_table_find(manager, request->room), now);
+    api_request_send(reads_redis ? manager->to_warden : manager->context.to_clerk, 0, request);
 }
 
-static void attend(lobby *rooms, const mail *letter, double now) {
-    errand *job = errand_in(letter);
-    lobby_entry *entry = entries_find(rooms, job->room);
-    if (job->kind == ERRAND_ROOMS) {
-        list_rooms(rooms, &job->page);
-    } else if (errand_loads_room(job)) {
-        if (!entry && (entries_are_stored(rooms) || may_create_for(rooms, job)))
-            entry = entries_add(rooms, job->room, &job->fault);
+static void attend(room_manager *manager, const mail *mail, double now) {
+    api_request *request = api_request_in(mail);
+    room_entry *entry = room_table_find(manager, request->room);
+    if (request->kind == API_REQUEST_ROOMS) {
+        list_rooms(manager, &request->page);
+    } else if (api_request_loads_room(request)) {
+        if (!entry && (room_table_are_stored(manager) || may_create_for(manager, request)))
+            entry = room_table_add(manager, request->room, &request->fault);
         if (entry && entry->parked) {
-            mailbox_keep(entry->parked, letter);
+            mailbox_keep(entry->parked, mail);
             return;
         }
         if (entry)
-            change_room(rooms, entry, job, now);
-        entries_tidy(rooms, entries_find(rooms, job->room));
+            change_room(manager, entry, request, now);
+        room_table_tidy(manager, room_table_find(manager, request->room));
     } else if (entry && entry->place) {
-        if (is_running(entry->place, now, &job->fault))
-            room_attend(entry->place, job);
-    } else if (entries_has_room(entry)) {
-        errand_find_record(job, &entry->record);
+        if (is_running(entry->place, now, &request->fault))
+            room_attend(entry->place, request);
+    } else if (room_table_has_room(entry)) {
+        api_request_find_record(request, &entry->record);
     }
-    pass_on(rooms, job, now);
+    pass_on(manager, request, now);
 }
 
 // ---- Mail
 
-static void finish_loading(lobby *rooms, const loaded_mail *loaded, double now) {
-    lobby_entry *entry = entries_find(rooms, loaded->room);
+static void finish_loading(room_manager *manager, const loaded_mail *loaded, double now) {
+    room_entry *entry = room_table_find(manager, loaded->room);
     byte_buffer *parked = entry->parked;
     entry->parked = NULL;
     entry->held = loaded->held;
@@ -187,76 +193,76 @@ static void finish_loading(lobby *rooms, const loaded_mail *loaded, double now) 
     if (loaded->size)
         memcpy(memory_extend(&entry->record, loaded->size), loaded->record, loaded->size);
     plain_fault fault;
-    entries_explain(loaded->refusal, &fault);
-    for (const mail *letter = NULL; (letter = mailbox_next(parked, letter));) {
-        channel *link = letter->channel;
-        link->parked = NULL;
-        if (letter->kind == MAIL_ERRAND) {
-            errand *job = errand_in(letter);
-            job->found = job->kind == ERRAND_DELETE && fault.code == ERROR_STORAGE;
-            if (fault.code && !job->found)
-                job->fault = fault;
+    room_table_explain(loaded->refusal, &fault);
+    for (const mail *mail = NULL; (mail = mailbox_next(parked, mail));) {
+        channel *channel = mail->channel;
+        channel->parked = NULL;
+        if (mail->kind == MAIL_ERRAND) {
+            api_request *request = api_request_in(mail);
+            request->found = request->kind == API_REQUEST_DELETE && fault.code == ERROR_STORAGE;
+            if (fault.code && !request->found)
+                request->fault = fault;
             else
-                change_room(rooms, entries_find(rooms, loaded->room), job, now);
-            pass_on(rooms, job, now);
-        } else if (letter->kind != MAIL_JOIN) {
-            lobby_deliver(rooms, letter, now);
+                change_room(manager, room_table_find(manager, loaded->room), request, now);
+            pass_on(manager, request, now);
+        } else if (mail->kind != MAIL_JOIN) {
+            room_manager_deliver(manager, mail, now);
         } else if (fault.code) {
-            refuse(rooms, link, &fault);
+            refuse(manager, channel, &fault);
         } else {
-            enter(rooms, entries_find(rooms, loaded->room), link,
-                  (const join_mail *)letter->payload, now);
+            enter(manager, room_table_find(manager, loaded->room), channel,
+                  (const join_mail *)mail->payload, now);
         }
     }
     buffer_free(parked);
     free(parked);
-    entries_tidy(rooms, entries_find(rooms, loaded->room));
+    room_table_tidy(manager, room_table_find(manager, loaded->room));
 }
 
-void lobby_deliver(lobby *rooms, const mail *letter, double now) {
-    channel *link = letter->channel;
-    if (letter->kind == MAIL_LOADED) {
-        finish_loading(rooms, (const loaded_mail *)letter->payload, now);
-    } else if (letter->kind == MAIL_JOIN) {
-        join(rooms, letter, now);
-    } else if (letter->kind == MAIL_ERRAND) {
-        attend(rooms, letter, now);
-    } else if (link->parked && !unpark(rooms, letter)) {
-        park(rooms, letter);
+void room_manager_deliver(room_manager *manager, const mail *mail, double now) {
+    channel *channel = mail->channel;
+    if (mail->kind == MAIL_LOADED) {
+        finish_loading(manager, (const loaded_mail *)mail->payload, now);
+    } else if (mail->kind == MAIL_JOIN) {
+        join(manager, mail, now);
+    } else if (mail->kind == MAIL_ERRAND) {
+        attend(manager, mail, now);
+    } else if (channel->parked && !unpark(manager, mail)) {
+        park(manager, mail);
     } else {
-        if (link->member)
-            room_deliver(letter, now);
-        if (letter->kind == MAIL_PART)
-            courier_add(rooms->context.to_io, link->io_thread, MAIL_RELEASE, link, 0);
+        if (channel->member)
+            room_deliver(mail, now);
+        if (mail->kind == MAIL_CLOSE)
+            batcher_add(manager->context.to_io, channel->io_thread, MAIL_RELEASE, channel, 0);
     }
 }
 
 // ---- The tick
 
-static bool must_move(const lobby *rooms, const lease *held) {
-    return held && (held->wanted || held->lost || rooms->context.draining);
+static bool must_move(const room_manager *manager, const lease *held) {
+    return held && (held->wanted || held->lost || manager->context.draining);
 }
 
-void lobby_tick(lobby *rooms, double now) {
-    room_context *context = &rooms->context;
+void room_manager_tick(room_manager *manager, double now) {
+    room_context *context = &manager->context;
     context->connected = context->lost = context->paused = 0;
-    for (size_t i = rooms->awake; i-- > 0;) {
-        lobby_entry *entry = &rooms->rooms[i];
-        if (!room_tick(entry->place, now) || must_move(rooms, entry->held))
-            entries_put_away(rooms, entry, now);
-        else if (entries_are_stored(rooms) && now - entry->saved_at >= SAVE_SECONDS &&
+    for (size_t i = manager->awake; i-- > 0;) {
+        room_entry *entry = &manager->rooms[i];
+        if (!room_tick(entry->place, now) || must_move(manager, entry->held))
+            room_table_put_away(manager, entry, now);
+        else if (room_table_are_stored(manager) && now - entry->saved_at >= SAVE_SECONDS &&
                  lease_holds(entry->held, now))
-            entries_save(rooms, entry, now);
+            room_table_save(manager, entry, now);
     }
-    tallies_set(context->own, TALLY_USERS, context->connected);
-    tallies_set(context->own, TALLY_LOST_USERS, context->lost);
-    tallies_set(context->own, TALLY_ROOMS, rooms->awake);
-    tallies_set(context->own, TALLY_PAUSED_ROOMS, context->paused);
+    counters_set(context->own, COUNTER_USERS, context->connected);
+    counters_set(context->own, COUNTER_LOST_USERS, context->lost);
+    counters_set(context->own, COUNTER_ROOMS, manager->awake);
+    counters_set(context->own, COUNTER_PAUSED_ROOMS, context->paused);
 }
 
-void lobby_close(lobby *rooms, double now) {
-    while (rooms->awake)
-        entries_put_away(rooms, rooms->rooms, now);
-    entries_free(rooms);
-    buffer_free(&rooms->context.scratch);
+void room_manager_close(room_manager *manager, double now) {
+    while (manager->awake)
+        room_table_put_away(manager, manager->rooms, now);
+    room_table_free(manager);
+    buffer_free(&manager->context.scratch);
 }

@@ -5,9 +5,9 @@
 #include "server/room/room_table.h"
 
 // Saves the rooms as they are, and frees them. No channel may be left.
-void lobby_close(lobby *rooms, double now);
+void room_manager_close(room_manager *manager, double now);
 
-// Acts on any mail from an I/O thread, the archive, the warden or the clerk.
-void lobby_deliver(lobby *rooms, const mail *letter, double now);
+// Acts on any mail from an I/O thread, the SQLite store, the Redis thread or the API worker.
+void room_manager_deliver(room_manager *manager, const mail *mail, double now);
 
-void lobby_tick(lobby *rooms, double now);
+void room_manager_tick(room_manager *manager, double now);

@@ -14,28 +14,28 @@
 #define GOVERNING_SECONDS 0.5
 
 struct room_thread {
-    hub *server;
+    server *server;
     usage_meter meter;
     double waited; // Seconds with nothing to do, since the meter was last read.
-    governor throttle;
+    overload throttle;
     pthread_t thread;
     mailbox *box;
     byte_buffer batch;
     byte_buffer errands; // Mail that waits for time between ticks.
-    courier to_io, to_clerk, to_warden;
-    lobby rooms;
+    batcher to_io, to_clerk, to_warden;
+    room_manager rooms;
 };
 
 // Returns false at MAIL_STOP.
 static bool read_mail(room_thread *worker, double now) {
     mailbox_take(worker->box, &worker->batch);
-    for (const mail *letter = NULL; (letter = mailbox_next(&worker->batch, letter));) {
-        if (letter->kind == MAIL_STOP)
+    for (const mail *mail = NULL; (mail = mailbox_next(&worker->batch, mail));) {
+        if (mail->kind == MAIL_STOP)
             return false;
-        if (letter->kind == MAIL_ERRAND)
-            mailbox_keep(&worker->errands, letter);
+        if (mail->kind == MAIL_ERRAND)
+            mailbox_keep(&worker->errands, mail);
         else
-            lobby_deliver(&worker->rooms, letter, now);
+            room_manager_deliver(&worker->rooms, mail, now);
     }
     return true;
 }
@@ -44,20 +44,20 @@ static bool read_mail(room_thread *worker, double now) {
 // whose ticks take all of its time still answers.
 static void run_errands(room_thread *worker, double now, double next_tick) {
     byte_buffer *waiting = &worker->errands;
-    const mail *letter = mailbox_next(waiting, NULL);
-    for (bool in_time = true; letter && in_time; in_time = clock_now() < next_tick) {
-        lobby_deliver(&worker->rooms, letter, now);
-        letter = mailbox_next(waiting, letter);
+    const mail *mail = mailbox_next(waiting, NULL);
+    for (bool in_time = true; mail && in_time; in_time = clock_now() < next_tick) {
+        room_manager_deliver(&worker->rooms, mail, now);
+        mail = mailbox_next(waiting, mail);
     }
-    waiting->size = letter ? waiting->size - (size_t)((const uint8_t *)letter - waiting->bytes) : 0;
-    if (letter)
-        memmove(waiting->bytes, letter, waiting->size);
+    waiting->size = mail ? waiting->size - (size_t)((const uint8_t *)mail - waiting->bytes) : 0;
+    if (mail)
+        memmove(waiting->bytes, mail, waiting->size);
 }
 
 static void govern(room_thread *worker, double now) {
     if (now - worker->meter.at < GOVERNING_SECONDS)
         return;
-    hub *server = worker->server;
+    server *server = worker->server;
     room_context *rooms = &worker->rooms.context;
     // Time on the clock counts too, for when other programs take the processor.
     double elapsed = now - worker->meter.at;
@@ -65,10 +65,11 @@ static void govern(room_thread *worker, double now) {
         fmax(usage_measure(&worker->meter, server->io_clocks, server->options->threads, now),
              1 - worker->waited / elapsed);
     worker->waited = 0;
-    // With no room awake the thread slept, and nobody told the governor that the load had gone.
+    // With no room awake the thread slept, and nobody told the overload control that the load had
+    // gone.
     if (worker->rooms.awake == 0)
-        worker->throttle = (governor){0};
-    governor_note(&worker->throttle, busy, now);
+        worker->throttle = (overload){0};
+    overload_note(&worker->throttle, busy, now);
     unsigned shed = worker->throttle.shed;
     if (shed == rooms->shed)
         return;
@@ -91,53 +92,54 @@ static void *run(void *argument) {
         worker->waited += now - idle_from;
         govern(worker, now);
         worker->rooms.context.draining = worker->server->draining;
-        worker->rooms.context.epoch = clock_epoch();
+        worker->rooms.context.date_offset = clock_date_offset();
         worker->rooms.context.now = now;
         if (!read_mail(worker, now))
             return NULL;
         if (now >= next_tick) {
-            lobby_tick(&worker->rooms, now);
+            room_manager_tick(&worker->rooms, now);
             metrics_add_tick(&worker->server->counts, clock_now() - now);
             // Ticks that were missed are not made up: the next one covers their time.
             next_tick = now - next_tick > period ? now + period : next_tick + period;
         }
         if (worker->errands.size) {
-            courier_flush(&worker->to_io); // The tick's states do not wait for them.
+            batcher_flush(&worker->to_io); // The tick's states do not wait for them.
             run_errands(worker, now, next_tick);
         }
-        courier_flush(&worker->to_io);
-        courier_flush(&worker->to_warden);
-        courier_flush(&worker->to_clerk);
+        batcher_flush(&worker->to_io);
+        batcher_flush(&worker->to_warden);
+        batcher_flush(&worker->to_clerk);
     }
 }
 
 static void free_worker(room_thread *worker) {
-    lobby_close(&worker->rooms, clock_now());
-    courier_free(&worker->to_io);
-    courier_flush(&worker->to_clerk); // The events of the last mail.
-    courier_free(&worker->to_clerk);
-    courier_flush(&worker->to_warden);
-    courier_free(&worker->to_warden);
+    room_manager_close(&worker->rooms, clock_now());
+    batcher_free(&worker->to_io);
+    batcher_flush(&worker->to_clerk); // The events of the last mail.
+    batcher_free(&worker->to_clerk);
+    batcher_flush(&worker->to_warden);
+    batcher_free(&worker->to_warden);
     buffer_free(&worker->batch);
     buffer_free(&worker->errands);
     free(worker);
 }
 
-room_thread *room_thread_start(hub *server, size_t index, failure *error) {
+room_thread *room_thread_start(server *server, size_t index, failure *error) {
     room_thread *worker = memory_zeroed(1, sizeof *worker);
     worker->server = server;
     worker->meter.cores = usage_cores();
     worker->box = &server->room_boxes[index];
-    worker->to_io = courier_create(server->io_boxes, server->options->threads);
-    worker->to_clerk = courier_create(server->desk, 1);
-    worker->to_warden = courier_create(server->lodge, 1);
-    worker->rooms.context = (room_context){.tick_rate = server->options->tick_rate,
-                                           .send_rate = server->options->send_rate,
-                                           .most_users = server->options->max_room_users,
-                                           .to_io = &worker->to_io,
-                                           .to_clerk = &worker->to_clerk,
-                                           .tapes = studio_inbox(server->recordings),
-                                           .own = &server->counts.rooms[index]};
+    worker->to_io = batcher_create(server->io_boxes, server->options->threads);
+    worker->to_clerk = batcher_create(server->desk, 1);
+    worker->to_warden = batcher_create(server->lodge, 1);
+    worker->rooms.context =
+        (room_context){.tick_rate = server->options->tick_rate,
+                       .send_rate = server->options->send_rate,
+                       .most_users = server->options->max_room_users,
+                       .to_io = &worker->to_io,
+                       .to_clerk = &worker->to_clerk,
+                       .recordings = recording_threads_inbox(server->recordings),
+                       .own = &server->counts.rooms[index]};
     worker->rooms.scenes = &server->scenes;
     worker->rooms.server_rooms = &server->rooms;
     worker->rooms.most_rooms = server->options->max_rooms;

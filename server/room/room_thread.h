@@ -1,4 +1,4 @@
-// A thread that ticks a lobby of rooms. With none awake, it sleeps until there is mail.
+// A thread that ticks a room manager of rooms. With none awake, it sleeps until there is mail.
 #pragma once
 
 #include "base/failure.h"
@@ -7,7 +7,7 @@
 typedef struct room_thread room_thread;
 
 // Returns NULL and fills `error` when it cannot.
-room_thread *room_thread_start(hub *server, size_t index, failure *error);
+room_thread *room_thread_start(server *server, size_t index, failure *error);
 
 // Waits for the thread to act on MAIL_STOP, has its rooms saved, and frees it. Every I/O thread
 // must have ended.

@@ -9,15 +9,15 @@
 
 void roster_free(roster *users) {
     while (users->first) {
-        member *user = users->first;
-        users->first = user->next;
-        free(user);
+        room_member *member = users->first;
+        users->first = member->next;
+        free(member);
     }
     users->count = 0;
 }
 
-void roster_insert(roster *users, member *user) {
-    member **at = &users->first;
+void roster_insert(roster *users, room_member *user) {
+    room_member **at = &users->first;
     while (*at && (*at)->id < user->id)
         at = &(*at)->next;
     user->next = *at;
@@ -25,18 +25,18 @@ void roster_insert(roster *users, member *user) {
     users->count++;
 }
 
-void roster_remove(roster *users, member *user) {
-    member **at = &users->first;
+void roster_remove(roster *users, room_member *user) {
+    room_member **at = &users->first;
     while (*at != user)
         at = &(*at)->next;
     *at = user->next;
     users->count--;
 }
 
-member *roster_add(roster *users, uint32_t id, const join_mail *request,
-                   char resume[ROSTER_SECRET_LENGTH + 1]) {
-    member *user = memory_zeroed(1, sizeof *user);
-    *user = (member){.id = id, .role = request->role, .ghost = request->ghost};
+room_member *roster_add(roster *users, uint32_t id, const join_mail *request,
+                        char resume[ROSTER_SECRET_LENGTH + 1]) {
+    room_member *user = memory_zeroed(1, sizeof *user);
+    *user = (room_member){.id = id, .role = request->role, .ghost = request->ghost};
     secret_random(resume, ROSTER_SECRET_LENGTH);
     secret_spell(secret_fingerprint(resume), user->fingerprint, ROSTER_SECRET_LENGTH);
     memcpy(user->subject, request->subject, sizeof user->subject);
@@ -48,18 +48,18 @@ member *roster_add(roster *users, uint32_t id, const join_mail *request,
     return user;
 }
 
-void roster_link(member *user, channel *link) {
-    if (user->link)
-        user->link->member = NULL;
-    user->link = link;
-    if (link)
-        link->member = user;
+void roster_connect(room_member *member, channel *channel) {
+    if (member->link)
+        member->link->member = NULL;
+    member->link = channel;
+    if (channel)
+        channel->member = member;
 }
 
 bool roster_make_space(roster *users, size_t most) {
     size_t staying = 0;
-    member *longest_lost = NULL;
-    for (member *user = users->first; user; user = user->next) {
+    room_member *longest_lost = NULL;
+    for (room_member *user = users->first; user; user = user->next) {
         if (user->leaving)
             continue;
         staying++;
@@ -73,31 +73,31 @@ bool roster_make_space(roster *users, size_t most) {
     return longest_lost != NULL;
 }
 
-member *roster_find(const roster *users, uint32_t id) {
-    for (member *user = users->first; user; user = user->next)
-        if (user->id == id && !user->leaving)
-            return user;
+room_member *roster_find(const roster *users, uint32_t id) {
+    for (room_member *member = users->first; member; member = member->next)
+        if (member->id == id && !member->leaving)
+            return member;
     return NULL;
 }
 
-member *roster_find_resumed(const roster *users, const join_mail *request, double now) {
+room_member *roster_find_resumed(const roster *users, const join_mail *request, double now) {
     if (!*request->resume)
         return NULL;
     char fingerprint[ROSTER_SECRET_LENGTH + 1];
     secret_spell(secret_fingerprint(request->resume), fingerprint, ROSTER_SECRET_LENGTH);
-    for (member *user = users->first; user; user = user->next)
-        if (secret_equal(user->fingerprint, fingerprint, ROSTER_SECRET_LENGTH) &&
-            roster_is_staying(user, now) && strcmp(user->subject, request->subject) == 0 &&
-            token_lesser_role(user->role, request->highest_role) == user->role)
-            return user;
+    for (room_member *member = users->first; member; member = member->next)
+        if (secret_equal(member->fingerprint, fingerprint, ROSTER_SECRET_LENGTH) &&
+            roster_is_staying(member, now) && strcmp(member->subject, request->subject) == 0 &&
+            token_lesser_role(member->role, request->highest_role) == member->role)
+            return member;
     return NULL;
 }
 
-member *roster_take_leaver(roster *users) {
-    for (member *user = users->first; user; user = user->next) {
-        if (user->leaving) {
-            roster_remove(users, user);
-            return user;
+room_member *roster_take_leaver(roster *users) {
+    for (room_member *member = users->first; member; member = member->next) {
+        if (member->leaving) {
+            roster_remove(users, member);
+            return member;
         }
     }
     return NULL;

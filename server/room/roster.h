@@ -18,8 +18,8 @@
 
 enum { ROSTER_SECRET_LENGTH = 32 }; // Hexadecimal digits.
 
-typedef struct member {
-    struct member *next;
+typedef struct room_member {
+    struct room_member *next;
     struct room *place;
     uint32_t id;
     proto_role role;
@@ -27,8 +27,8 @@ typedef struct member {
     const char *leaving;         // The reason, or NULL.
     double joined_at;            // 0 for one who came with the room.
     double lost_at;              // While waiting to resume.
-    avatar_chain chain;          // What packed receivers were last told of them.
-    avatar_chain recorded_chain; // The same for the recording...
+    avatar_delta chain;          // What packed receivers were last told of them.
+    avatar_delta recorded_chain; // The same for the recording...
     bool recorded;               // ...if it has had them.
     uint32_t follows;            // The user from whose place they watch, or 0.
     bool ghost;
@@ -37,40 +37,40 @@ typedef struct member {
     char fingerprint[ROSTER_SECRET_LENGTH + 1]; // Of the secret that resumes them.
     char subject[PROTO_MAX_NAME + 1];           // Their token's.
     char name[PROTO_MAX_NAME + 1];
-} member;
+} room_member;
 
 typedef struct {
-    member *first;
+    room_member *first;
     size_t count;
 } roster;
 
 void roster_free(roster *users);
 
 // Adds a user with a new secret, which is not kept, and a name of our own if they gave none.
-member *roster_add(roster *users, uint32_t id, const join_mail *request,
-                   char resume[ROSTER_SECRET_LENGTH + 1]);
+room_member *roster_add(roster *users, uint32_t id, const join_mail *request,
+                        char resume[ROSTER_SECRET_LENGTH + 1]);
 
 // The roster takes the user over, or gives them up.
-void roster_insert(roster *users, member *user);
-void roster_remove(roster *users, member *user);
+void roster_insert(roster *users, room_member *member);
+void roster_remove(roster *users, room_member *member);
 
 // Ties a user to a channel, or to none, and unties the old one.
-void roster_link(member *user, channel *link);
+void roster_connect(room_member *member, channel *channel);
 
 // Whether the user is connected, or may still resume.
-static inline bool roster_is_staying(const member *user, double now) {
-    return !user->leaving && (user->link || now - user->lost_at < TIME_TO_RESUME);
+static inline bool roster_is_staying(const room_member *member, double now) {
+    return !member->leaving && (member->link || now - member->lost_at < TIME_TO_RESUME);
 }
 
 // Whether another user fits. If the room is full, whoever has waited longest to resume gives way.
 bool roster_make_space(roster *users, size_t most);
 
 // NULL if there is no such user, or one who is leaving.
-member *roster_find(const roster *users, uint32_t id);
+room_member *roster_find(const roster *users, uint32_t id);
 
 // The user whom the request resumes, or NULL. The secret is not enough: its token must be for the
 // same subject, and allow the user's role.
-member *roster_find_resumed(const roster *users, const join_mail *request, double now);
+room_member *roster_find_resumed(const roster *users, const join_mail *request, double now);
 
 // Removes a user who is leaving, for the caller to free. NULL if there is none.
-member *roster_take_leaver(roster *users);
+room_member *roster_take_leaver(roster *users);

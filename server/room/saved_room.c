@@ -26,8 +26,8 @@ static bool is_unit(const double q[4]) {
 
 // An object whose simulation had blown up would make the whole record unreadable. It is left out,
 // and so goes back to its place.
-static bool take_object(const world *source, uint32_t id, saved_object *object) {
-    if (!world_save_object(source, id, object))
+static bool take_object(const world *world, uint32_t id, saved_object *object) {
+    if (!world_save_object(world, id, object))
         return false;
     if (object->removed)
         return true;
@@ -78,16 +78,16 @@ static void write_object(byte_buffer *out, const saved_object *object) {
     }
 }
 
-static size_t write_objects(map_writer *map, const world *source) {
+static size_t write_objects(map_writer *map, const world *world) {
     saved_object object;
-    uint32_t last = world_objects_changed(source) ? world_object_count(source) : 0;
+    uint32_t last = world_objects_changed(world) ? world_object_count(world) : 0;
     size_t count = 0;
     for (uint32_t id = 1; id <= last; id++)
-        count += take_object(source, id, &object);
+        count += take_object(world, id, &object);
     writer_key(map, "objects");
     writer_put_array(map->out, count);
     for (uint32_t id = 1; id <= last; id++)
-        if (take_object(source, id, &object))
+        if (take_object(world, id, &object))
             write_object(map->out, &object);
     return count;
 }
@@ -96,8 +96,8 @@ static void write_last(map_writer *map, const char *key, uint32_t last, uint32_t
     writer_whole(map, key, last < UINT32_MAX - spare ? last + spare : UINT32_MAX);
 }
 
-record_summary record_write(const room_parts *parts, record_time time, record_kind kind,
-                            byte_buffer *out) {
+save_summary saved_room_write(const room_state *parts, save_time time, save_kind kind,
+                              byte_buffer *out) {
     buffer_clear(out);
     map_writer map = writer_map(out);
     writer_whole(&map, "version", VERSION);
@@ -106,15 +106,15 @@ record_summary record_write(const room_parts *parts, record_time time, record_ki
     write_last(&map, "last_id", world_last_id(parts->world), kind.final ? 0 : SPARE_IDS);
     write_last(&map, "last_object", world_last_object(parts->world),
                kind.final ? 0 : SPARE_OBJECT_IDS);
-    record_summary summary = {.touched = write_objects(&map, parts->world) > 0};
-    record_users_write(&map, parts, time, kind.moves);
+    save_summary summary = {.touched = write_objects(&map, parts->world) > 0};
+    saved_users_write(&map, parts, time, kind.moves);
     if (*parts->recording.text) {
         summary.touched = true;
         writer_text(&map, "recording", parts->recording.text);
         writer_flag(&map, "recording_waits", parts->recording_waits);
     }
     memory_require(!out->failed);
-    summary.gist = hash_bytes(out->bytes, out->size);
+    summary.content_hash = hash_bytes(out->bytes, out->size);
     writer_whole(&map, "tick", world_tick(parts->world));
     memory_require(!out->failed);
     return summary;
@@ -168,7 +168,7 @@ static void read_object(const map_reader *from, saved_object *object) {
     read_vector(from, "spin", &object->motion.spin);
 }
 
-static void read_recording(const map_reader *from, room_parts *parts) {
+static void read_recording(const map_reader *from, room_state *parts) {
     const char *id = reader_text(from, "recording", OPTIONAL, RECORDING_ID_LENGTH);
     parts->recording = recording_id_read(id ? id : "");
     parts->recording_waits = id && reader_flag(from, "recording_waits");
@@ -176,8 +176,8 @@ static void read_recording(const map_reader *from, room_parts *parts) {
         reader_fail(from, ERROR_INVALID, "recording", "is not the id of one");
 }
 
-static bool read_room(const map_reader *from, const catalog *scenes, record_time time,
-                      room_parts *parts, failure *error) {
+static bool read_room(const map_reader *from, const catalog *scenes, save_time time,
+                      room_state *parts, failure *error) {
     uint32_t version = reader_id(from, "version", REQUIRED);
     if (version > VERSION)
         return failure_set(error, "it is of version %u, and this server reads up to %d", version,
@@ -206,13 +206,13 @@ static bool read_room(const map_reader *from, const catalog *scenes, record_time
     if (!reader_fault(from))
         parts->world = world_restore(parts->setting->loaded, &saved);
     free(objects);
-    bool seated = parts->world && record_users_read(from, time, saved.edited, parts);
+    bool seated = parts->world && saved_users_read(from, time, saved.edited, parts);
     return seated ||
            failure_set(error, "%s", reader_fault(from) ? reader_fault(from)->message : "no memory");
 }
 
-bool record_read(const byte_buffer *bytes, const catalog *scenes, record_time time,
-                 room_parts *parts, failure *error) {
+bool saved_room_read(const byte_buffer *bytes, const catalog *scenes, save_time time,
+                     room_state *parts, failure *error) {
     plain_decoder *decoder = plain_decoder_create();
     memory_require(decoder);
     map_reader from = reader_open(decoder, bytes->bytes, bytes->size);
@@ -221,8 +221,8 @@ bool record_read(const byte_buffer *bytes, const catalog *scenes, record_time ti
     return read;
 }
 
-recording_id record_recording(const byte_buffer *bytes) {
-    room_parts parts = {0};
+recording_id saved_room_recording(const byte_buffer *bytes) {
+    room_state parts = {0};
     // A list of rooms asks this of each, and most need not be decoded.
     if (bytes->size && memmem(bytes->bytes, bytes->size, "recording", strlen("recording"))) {
         plain_decoder *decoder = plain_decoder_create();
@@ -234,17 +234,17 @@ recording_id record_recording(const byte_buffer *bytes) {
     return parts.recording;
 }
 
-void record_skip_ids(room_parts *parts, uint32_t runs) {
+void saved_room_skip_ids(room_state *parts, uint32_t runs) {
     world_skip_ids(parts->world, runs * SPARE_IDS, runs * SPARE_OBJECT_IDS);
 }
 
-void record_drop_expired(room_parts *parts, double now) {
-    for (member *user = parts->users.first, *next; user; user = next) {
-        next = user->next;
-        if (roster_is_staying(user, now))
+void saved_room_drop_expired(room_state *parts, double now) {
+    for (room_member *member = parts->users.first, *next; member; member = next) {
+        next = member->next;
+        if (roster_is_staying(member, now))
             continue;
-        world_leave(parts->world, user->id);
-        roster_remove(&parts->users, user);
-        free(user);
+        world_leave(parts->world, member->id);
+        roster_remove(&parts->users, member);
+        free(member);
     }
 }

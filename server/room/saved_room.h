@@ -11,23 +11,23 @@
 
 // What a record is made from, and turns into.
 typedef struct {
-    const catalog_entry *setting;
+    const served_scene *setting;
     world *world;
     roster users;
     roster absent; // From before a restart. They have no place in the world until they resume.
     recording_id recording; // The latest, while recording is on.
     bool recording_waits;   // Its file is still empty.
-} room_parts;
+} room_state;
 
 typedef struct {
     double now;
-    double epoch; // The date when `now` was 0.
-} record_time;
+    double date_offset; // The date when `now` was 0.
+} save_time;
 
 typedef struct {
-    bool touched;  // Some object is not where the scene puts it, or recording is on.
-    uint64_t gist; // A hash of all but the tick, which is not worth a write by itself.
-} record_summary;
+    bool touched;          // Some object is not where the scene puts it, or recording is on.
+    uint64_t content_hash; // A hash of all but the tick, which is not worth a write by itself.
+} save_summary;
 
 typedef struct {
     // If not, the room goes on, and may give out ids that no later record gets to tell of; so it
@@ -36,21 +36,21 @@ typedef struct {
     // The room is a cluster's, and may be running again in a moment. Its users then come back as
     // after a lost link: still in the world, and holding what they held.
     bool moves;
-} record_kind;
+} save_kind;
 
 // Replaces the contents of `out`.
-record_summary record_write(const room_parts *parts, record_time time, record_kind kind,
-                            byte_buffer *out);
+save_summary saved_room_write(const room_state *parts, save_time time, save_kind kind,
+                              byte_buffer *out);
 
 // Fills in parts that are all zero. They are the caller's to free, also if it fails.
-bool record_read(const byte_buffer *bytes, const catalog *scenes, record_time time,
-                 room_parts *parts, failure *error);
+bool saved_room_read(const byte_buffer *bytes, const catalog *scenes, save_time time,
+                     room_state *parts, failure *error);
 
 // The recording that is on, without restoring the room. None if the record cannot be read.
-recording_id record_recording(const byte_buffer *bytes);
+recording_id saved_room_recording(const byte_buffer *bytes);
 
 // For a room that has run so many times since its record, and left no other.
-void record_skip_ids(room_parts *parts, uint32_t runs);
+void saved_room_skip_ids(room_state *parts, uint32_t runs);
 
 // Takes out the users whose time to resume has passed, as the room's first step would.
-void record_drop_expired(room_parts *parts, double now);
+void saved_room_drop_expired(room_state *parts, double now);

@@ -11,17 +11,17 @@
 // A connected user's time to resume is rounded up to this, so that a still room is seldom written.
 #define RESUME_STEP 10.0
 
-static map_writer write_user(byte_buffer *out, const member *user, saved_stance stance,
-                             record_time time) {
-    double lost = user->link ? ceil((time.epoch + time.now) / RESUME_STEP) * RESUME_STEP
-                             : round(time.epoch + user->lost_at);
+static map_writer write_user(byte_buffer *out, const room_member *member, saved_stance stance,
+                             save_time time) {
+    double lost = member->link ? ceil((time.date_offset + time.now) / RESUME_STEP) * RESUME_STEP
+                               : round(time.date_offset + member->lost_at);
     map_writer map = writer_map(out);
-    writer_id(&map, "id", user->id);
-    writer_text(&map, "name", user->name);
-    writer_text(&map, "role", names_of_roles[user->role]);
-    writer_flag(&map, "ghost", user->ghost);
-    writer_text(&map, "subject", user->subject);
-    writer_text(&map, "fingerprint", user->fingerprint);
+    writer_id(&map, "id", member->id);
+    writer_text(&map, "name", member->name);
+    writer_text(&map, "role", names_of_roles[member->role]);
+    writer_flag(&map, "ghost", member->ghost);
+    writer_text(&map, "subject", member->subject);
+    writer_text(&map, "fingerprint", member->fingerprint);
     writer_double(&map, "lost", lost);
     if (stance.known) {
         writer_doubles(&map, "feet", stance.feet, 3);
@@ -30,13 +30,13 @@ static map_writer write_user(byte_buffer *out, const member *user, saved_stance 
     return map;
 }
 
-static void write_presence(map_writer *entry, const world *source, const member *user) {
+static void write_presence(map_writer *entry, const world *world, const room_member *member) {
     writer_key(entry, "present");
     map_writer map = writer_map(entry->out);
-    writer_flag(&map, "connected", user->link);
-    writer_flag(&map, "in_zones", handover_in_zones(source, user->id));
-    uint8_t grasp[HANDOVER_MOST_BYTES];
-    size_t size = handover_write_grasp(source, user->id, grasp);
+    writer_flag(&map, "connected", member->link);
+    writer_flag(&map, "in_zones", migration_in_zones(world, member->id));
+    uint8_t grasp[MIGRATION_MOST_BYTES];
+    size_t size = migration_write_grasp(world, member->id, grasp);
     if (!size)
         return;
     writer_bytes(&map, "grasp", grasp, size);
@@ -45,16 +45,16 @@ static void write_presence(map_writer *entry, const world *source, const member 
 
 static size_t count_staying(const roster *users, double now) {
     size_t count = 0;
-    for (const member *user = users->first; user; user = user->next)
-        count += roster_is_staying(user, now);
+    for (const room_member *member = users->first; member; member = member->next)
+        count += roster_is_staying(member, now);
     return count;
 }
 
-void record_users_write(map_writer *map, const room_parts *parts, record_time time, bool moves) {
+void saved_users_write(map_writer *map, const room_state *parts, save_time time, bool moves) {
     writer_key(map, "users");
     writer_put_array(map->out, count_staying(&parts->users, time.now) +
                                    count_staying(&parts->absent, time.now));
-    for (const member *user = parts->users.first; user; user = user->next) {
+    for (const room_member *user = parts->users.first; user; user = user->next) {
         if (!roster_is_staying(user, time.now))
             continue;
         map_writer entry =
@@ -62,7 +62,7 @@ void record_users_write(map_writer *map, const room_parts *parts, record_time ti
         if (moves)
             write_presence(&entry, parts->world, user);
     }
-    for (const member *user = parts->absent.first; user; user = user->next)
+    for (const room_member *user = parts->absent.first; user; user = user->next)
         if (roster_is_staying(user, time.now))
             write_user(map->out, user, user->stance, time);
 }
@@ -72,61 +72,62 @@ static void read_text(const map_reader *from, const char *key, char *out, size_t
     snprintf(out, size, "%s", text ? text : "");
 }
 
-static void read_user(const map_reader *from, record_time time, member *user) {
-    user->id = reader_id(from, "id", REQUIRED);
-    read_text(from, "name", user->name, sizeof user->name);
+static void read_user(const map_reader *from, save_time time, room_member *member) {
+    member->id = reader_id(from, "id", REQUIRED);
+    read_text(from, "name", member->name, sizeof member->name);
     int role = reader_choice(from, "role", OPTIONAL, names_of_roles, ERROR_INVALID);
-    user->role = role < 0 ? ROLE_PARTICIPANT : (proto_role)role;
-    user->ghost = reader_flag(from, "ghost");
-    read_text(from, "subject", user->subject, sizeof user->subject);
-    read_text(from, "fingerprint", user->fingerprint, sizeof user->fingerprint);
+    member->role = role < 0 ? ROLE_PARTICIPANT : (proto_role)role;
+    member->ghost = reader_flag(from, "ghost");
+    read_text(from, "subject", member->subject, sizeof member->subject);
+    read_text(from, "fingerprint", member->fingerprint, sizeof member->fingerprint);
     double lost = 0;
     double yaw = 0;
     reader_number(from, "lost", REQUIRED, FLT_MAX, &lost);
-    user->lost_at = fmin(lost - time.epoch, time.now);
-    user->stance.known =
-        reader_numbers(from, "feet", OPTIONAL, PROTO_MAX_WORLD_COORDINATE, user->stance.feet, 3);
+    member->lost_at = fmin(lost - time.date_offset, time.now);
+    member->stance.known =
+        reader_numbers(from, "feet", OPTIONAL, PROTO_MAX_WORLD_COORDINATE, member->stance.feet, 3);
     reader_number(from, "yaw", OPTIONAL, INPUT_MAX_COORDINATE, &yaw);
-    user->stance.yaw = (float)yaw;
+    member->stance.yaw = (float)yaw;
 }
 
 // A grasp that is damaged, or from a later server, is passed over, and what it held falls. It is
 // the solver's raw state, in which only a hash can tell damage. Format 1 has none.
-static bool seat(const map_reader *present, member *user, world *simulation) {
-    user->was_connected = reader_flag(present, "connected");
-    if (!world_rejoin(simulation, user->id,
-                      (world_member){user->role == ROLE_SPECTATOR, user->ghost}, &user->stance))
+static bool receiver(const map_reader *present, room_member *member, world *world) {
+    member->was_connected = reader_flag(present, "connected");
+    if (!world_rejoin(world, member->id,
+                      (join_options){member->role == ROLE_SPECTATOR, member->ghost},
+                      &member->stance))
         return false;
     msgpack_object_bin grasp = reader_bytes(present, "grasp");
     uint64_t hash = 0;
     bool hashed = reader_whole(present, "grasp_hash", OPTIONAL, UINT32_MAX, &hash);
     if (grasp.size &&
         (hashed ? hash == (uint32_t)hash_bytes(grasp.ptr, grasp.size) : grasp.ptr[0] == 1))
-        handover_read_grasp(simulation, user->id, (const uint8_t *)grasp.ptr, grasp.size);
+        migration_read_grasp(world, member->id, (const uint8_t *)grasp.ptr, grasp.size);
     if (reader_flag(present, "in_zones"))
-        handover_find_zones(simulation, user->id);
+        migration_find_zones(world, member->id);
     return true;
 }
 
-bool record_users_read(const map_reader *from, record_time time, bool edited, room_parts *parts) {
+bool saved_users_read(const map_reader *from, save_time time, bool edited, room_state *parts) {
     msgpack_object_array users = reader_list(from, "users");
     for (uint32_t i = 0; i < users.size && !reader_fault(from); i++) {
         map_reader entry = reader_element(from, "users", &users.ptr[i]);
-        member *user = memory_zeroed(1, sizeof *user);
-        read_user(&entry, time, user);
-        user->stance.known &= !edited; // It might now be inside a sealed room.
-        if (!user->id || user->id > world_last_id(parts->world) ||
-            roster_find(&parts->absent, user->id) || roster_find(&parts->users, user->id))
+        room_member *member = memory_zeroed(1, sizeof *member);
+        read_user(&entry, time, member);
+        member->stance.known &= !edited; // It might now be inside a sealed room.
+        if (!member->id || member->id > world_last_id(parts->world) ||
+            roster_find(&parts->absent, member->id) || roster_find(&parts->users, member->id))
             reader_fail(&entry, ERROR_INVALID, "id", "was never given out, or comes twice");
         map_reader present;
         bool is_present = reader_map(&entry, "present", OPTIONAL, &present) && !edited;
         // One who was present leaves at the first step, so that the log tells of it.
-        if (reader_fault(from) || !(is_present || roster_is_staying(user, time.now))) {
-            free(user);
+        if (reader_fault(from) || !(is_present || roster_is_staying(member, time.now))) {
+            free(member);
             continue;
         }
-        roster_insert(is_present ? &parts->users : &parts->absent, user);
-        if (is_present && !seat(&present, user, parts->world))
+        roster_insert(is_present ? &parts->users : &parts->absent, member);
+        if (is_present && !receiver(&present, member, parts->world))
             return false;
     }
     return !reader_fault(from);

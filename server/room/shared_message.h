@@ -10,9 +10,9 @@ typedef struct {
     atomic_size_t references;
     size_t size;
     uint8_t bytes[];
-} parcel;
+} shared_message;
 
 // A copy of the bytes, with one reference. Any thread may release one; the last release frees it.
-parcel *parcel_create(const void *bytes, size_t size);
-parcel *parcel_retain(parcel *shared);
-void parcel_release(parcel *shared);
+shared_message *shared_message_create(const void *bytes, size_t size);
+shared_message *shared_message_retain(shared_message *shared);
+void shared_message_release(shared_message *shared);

@@ -10,51 +10,51 @@
 enum { USUAL_KEYFRAME_BYTES = 200, ENTRY_BYTES = 1 };
 
 typedef struct {
-    avatar_chain chain;
+    avatar_delta chain;
     atomic_int stage;
     uint16_t size;
-    uint8_t bytes[CHAIN_MOST_BYTES];
+    uint8_t bytes[AVATAR_DELTA_MOST_BYTES];
 } lazy_keyframe;
 
 enum { KEYFRAME_WANTING, KEYFRAME_CLAIMED, KEYFRAME_READY };
 
 snapshot *snapshot_create(void) {
-    snapshot *created = memory_zeroed(1, sizeof *created);
-    atomic_init(&created->references, 1);
-    created->seats = LIST_OF(snapshot_seat);
-    created->keyframes = LIST_OF(lazy_keyframe);
+    snapshot *snapshot = memory_zeroed(1, sizeof *snapshot);
+    atomic_init(&snapshot->references, 1);
+    snapshot->receivers = LIST_OF(snapshot_receiver);
+    snapshot->keyframes = LIST_OF(lazy_keyframe);
     for (codec each = 0; each < CODECS; each++)
-        created->editions[each] = (snapshot_edition){
-            false, LIST_OF(figure), LIST_OF(snapshot_avatar), LIST_OF(snapshot_change)};
-    return created;
+        snapshot->encodings[each] = (snapshot_encoding){
+            false, LIST_OF(avatar_entry), LIST_OF(snapshot_avatar), LIST_OF(snapshot_change)};
+    return snapshot;
 }
 
-snapshot *snapshot_retain(snapshot *shared) {
-    atomic_fetch_add_explicit(&shared->references, 1, memory_order_relaxed);
-    return shared;
+snapshot *snapshot_retain(snapshot *snapshot) {
+    atomic_fetch_add_explicit(&snapshot->references, 1, memory_order_relaxed);
+    return snapshot;
 }
 
-static void for_each_list(snapshot *owner, void (*action)(list *)) {
-    action(&owner->seats);
-    action(&owner->keyframes);
-    for (snapshot_edition *edition = owner->editions; edition < owner->editions + CODECS;
-         edition++) {
-        action(&edition->figures);
-        action(&edition->avatars);
-        action(&edition->changes);
+static void for_each_list(snapshot *snapshot, void (*action)(list *)) {
+    action(&snapshot->receivers);
+    action(&snapshot->keyframes);
+    for (snapshot_encoding *encoding = snapshot->encodings; encoding < snapshot->encodings + CODECS;
+         encoding++) {
+        action(&encoding->entries);
+        action(&encoding->avatars);
+        action(&encoding->changes);
     }
 }
 
-void snapshot_release(snapshot *shared) {
-    if (!shared || atomic_fetch_sub_explicit(&shared->references, 1, memory_order_acq_rel) > 1)
+void snapshot_release(snapshot *snapshot) {
+    if (!snapshot || atomic_fetch_sub_explicit(&snapshot->references, 1, memory_order_acq_rel) > 1)
         return;
-    for_each_list(shared, list_free);
-    buffer_free(&shared->bytes);
-    free(shared);
+    for_each_list(snapshot, list_free);
+    buffer_free(&snapshot->bytes);
+    free(snapshot);
 }
 
-bool snapshot_shared(const snapshot *shared) {
-    return atomic_load_explicit(&shared->references, memory_order_acquire) > 1;
+bool snapshot_shared(const snapshot *snapshot) {
+    return atomic_load_explicit(&snapshot->references, memory_order_acquire) > 1;
 }
 
 static void empty(list *array) {
@@ -67,19 +67,19 @@ static void *add_to(list *array) {
     return added;
 }
 
-void snapshot_begin(snapshot *filled, const world *source, const scene *loaded) {
-    for_each_list(filled, empty);
-    buffer_clear(&filled->bytes);
-    filled->source = source;
-    filled->loaded = loaded;
-    filled->tick = world_tick(source);
-    filled->editions[CODEC_PLAIN].wanted = filled->editions[CODEC_PACKED].wanted = false;
+void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene) {
+    for_each_list(snapshot, empty);
+    buffer_clear(&snapshot->bytes);
+    snapshot->source = world;
+    snapshot->loaded = scene;
+    snapshot->tick = world_tick(world);
+    snapshot->encodings[CODEC_PLAIN].wanted = snapshot->encodings[CODEC_PACKED].wanted = false;
 }
 
 // What has been written since `*start`, which then moves on to the end.
-static span written(const snapshot *filled, size_t *start) {
-    memory_require(!filled->bytes.failed);
-    span part = {(uint32_t)*start, (uint32_t)filled->bytes.size};
+static span written(const snapshot *snapshot, size_t *start) {
+    memory_require(!snapshot->bytes.failed);
+    span part = {(uint32_t)*start, (uint32_t)snapshot->bytes.size};
     *start = part.end;
     return part;
 }
@@ -88,127 +88,127 @@ static uint16_t size_of(span part, unsigned extra) {
     return (uint16_t)(part.end - part.start + extra);
 }
 
-static void add_plain(snapshot *filled, uint32_t user, const avatar_view *view) {
-    snapshot_edition *edition = &filled->editions[CODEC_PLAIN];
-    snapshot_avatar *spans = add_to(&edition->avatars);
-    size_t start = filled->bytes.size;
+static void add_plain(snapshot *snapshot, uint32_t user, const avatar_view *view) {
+    snapshot_encoding *encoding = &snapshot->encodings[CODEC_PLAIN];
+    snapshot_avatar *spans = add_to(&encoding->avatars);
+    size_t start = snapshot->bytes.size;
     proto_avatar avatar;
-    place_avatar(&avatar, view, DETAIL_JOINTS, filled->loaded->origin);
+    place_avatar(&avatar, view, DETAIL_JOINTS, snapshot->loaded->origin);
     uint32_t keys = plain_state_body_keys(&avatar);
-    plain_state_user(&filled->bytes, user, keys);
-    size_t body = filled->bytes.size;
-    plain_state_body(&filled->bytes, &avatar);
-    spans->body = written(filled, &body);
-    spans->full = written(filled, &start);
+    plain_state_user(&snapshot->bytes, user, keys);
+    size_t body = snapshot->bytes.size;
+    plain_state_body(&snapshot->bytes, &avatar);
+    spans->body = written(snapshot, &body);
+    spans->full = written(snapshot, &start);
 
-    place_avatar(&avatar, view, DETAIL_WRIST, filled->loaded->origin);
-    plain_state_user(&filled->bytes, user, keys);
-    plain_state_body(&filled->bytes, &avatar);
-    spans->outline = written(filled, &start);
+    place_avatar(&avatar, view, DETAIL_WRIST, snapshot->loaded->origin);
+    plain_state_user(&snapshot->bytes, user, keys);
+    plain_state_body(&snapshot->bytes, &avatar);
+    spans->outline = written(snapshot, &start);
     uint16_t full = size_of(spans->full, 0);
-    *(figure *)add_to(&edition->figures) =
-        (figure){user, view->head.position, full, full, size_of(spans->outline, 0)};
+    *(avatar_entry *)add_to(&encoding->entries) =
+        (avatar_entry){user, view->head.position, full, full, size_of(spans->outline, 0)};
 }
 
-static void add_packed(snapshot *filled, uint32_t user, const avatar_view *view,
-                       avatar_chain *chain) {
-    snapshot_edition *edition = &filled->editions[CODEC_PACKED];
-    snapshot_avatar *spans = add_to(&edition->avatars);
-    size_t start = filled->bytes.size;
-    chain_advance(chain, view, &filled->bytes);
-    spans->full = written(filled, &start);
-    outline_write(view, &filled->bytes);
-    spans->outline = written(filled, &start);
-    ((lazy_keyframe *)add_to(&filled->keyframes))->chain = *chain;
-    *(figure *)add_to(&edition->figures) =
-        (figure){user, view->head.position, size_of(spans->full, ENTRY_BYTES), USUAL_KEYFRAME_BYTES,
-                 size_of(spans->outline, ENTRY_BYTES)};
+static void add_packed(snapshot *snapshot, uint32_t user, const avatar_view *view,
+                       avatar_delta *chain) {
+    snapshot_encoding *encoding = &snapshot->encodings[CODEC_PACKED];
+    snapshot_avatar *spans = add_to(&encoding->avatars);
+    size_t start = snapshot->bytes.size;
+    avatar_delta_advance(chain, view, &snapshot->bytes);
+    spans->full = written(snapshot, &start);
+    avatar_low_write(view, &snapshot->bytes);
+    spans->outline = written(snapshot, &start);
+    ((lazy_keyframe *)add_to(&snapshot->keyframes))->chain = *chain;
+    *(avatar_entry *)add_to(&encoding->entries) =
+        (avatar_entry){user, view->head.position, size_of(spans->full, ENTRY_BYTES),
+                       USUAL_KEYFRAME_BYTES, size_of(spans->outline, ENTRY_BYTES)};
 }
 
-size_t snapshot_add_avatar(snapshot *filled, uint32_t user, avatar_chain *chain) {
+size_t snapshot_add_avatar(snapshot *snapshot, uint32_t user, avatar_delta *chain) {
     avatar_view view;
-    world_view_avatar(filled->source, user, &view);
-    bool packed = filled->editions[CODEC_PACKED].wanted;
-    if (filled->editions[CODEC_PLAIN].wanted)
-        add_plain(filled, user, &view);
+    world_view_avatar(snapshot->source, user, &view);
+    bool packed = snapshot->encodings[CODEC_PACKED].wanted;
+    if (snapshot->encodings[CODEC_PLAIN].wanted)
+        add_plain(snapshot, user, &view);
     if (packed)
-        add_packed(filled, user, &view, chain);
-    return filled->editions[packed ? CODEC_PACKED : CODEC_PLAIN].figures.count - 1;
+        add_packed(snapshot, user, &view, chain);
+    return snapshot->encodings[packed ? CODEC_PACKED : CODEC_PLAIN].entries.count - 1;
 }
 
-static void add_restated(snapshot *filled, uint32_t user, const rig_view *rig,
+static void add_restated(snapshot *snapshot, uint32_t user, const rig_view *rig,
                          const exact_view *exact) {
     uint8_t bytes[WORLD_RESTATEMENT_BYTES];
-    size_t size = world_write_restatement(filled->source, user, bytes);
-    packed_state_you(&filled->bytes, rig, exact, (proto_value){bytes, size});
+    size_t size = world_write_restatement(snapshot->source, user, bytes);
+    packed_state_you(&snapshot->bytes, rig, exact, (proto_value){bytes, size});
 }
 
-size_t snapshot_add_seat(snapshot *filled, uint32_t user, uint32_t follows, codec reads,
-                         size_t figure_index, uint64_t since) {
-    bool has_body = figure_index != SIZE_MAX;
-    rig_view rig = world_view_rig(filled->source, user);
+size_t snapshot_add_receiver(snapshot *snapshot, uint32_t user, uint32_t follows, codec reads,
+                             size_t logged_event_index, uint64_t since) {
+    bool has_body = logged_event_index != SIZE_MAX;
+    rig_view rig = world_view_rig(snapshot->source, user);
     exact_view exact;
     if (has_body)
-        world_view_exact(filled->source, user, &exact);
-    size_t start = filled->bytes.size;
+        world_view_exact(snapshot->source, user, &exact);
+    size_t start = snapshot->bytes.size;
     if (reads == CODEC_PACKED && has_body &&
-        snapshot_is_news(world_restated(filled->source, user), since)) {
-        add_restated(filled, user, &rig, &exact);
+        snapshot_is_news(world_restated(snapshot->source, user), since)) {
+        add_restated(snapshot, user, &rig, &exact);
     } else if (reads == CODEC_PACKED) {
-        packed_state_you(&filled->bytes, &rig, has_body ? &exact : NULL, (proto_value){0});
+        packed_state_you(&snapshot->bytes, &rig, has_body ? &exact : NULL, (proto_value){0});
     } else {
-        proto_rig placed = place_rig(&rig, filled->loaded->origin);
+        proto_rig placed = place_rig(&rig, snapshot->loaded->origin);
         uint32_t keys = has_body ? plain_state_keys(exact.hands[HAND_LEFT].tracked,
                                                     exact.hands[HAND_RIGHT].tracked)
                                  : 0;
-        plain_state_opening(&filled->bytes, filled->tick, &placed, keys);
+        plain_state_opening(&snapshot->bytes, snapshot->tick, &placed, keys);
     }
-    span you = written(filled, &start);
+    span you = written(snapshot, &start);
     if (reads == CODEC_PACKED && has_body)
-        packed_state_closing(&filled->bytes, &rig, &exact);
-    *(snapshot_seat *)add_to(&filled->seats) =
-        (snapshot_seat){you, written(filled, &start), figure_index, follows};
-    return filled->seats.count - 1;
+        packed_state_closing(&snapshot->bytes, &rig, &exact);
+    *(snapshot_receiver *)add_to(&snapshot->receivers) =
+        (snapshot_receiver){you, written(snapshot, &start), logged_event_index, follows};
+    return snapshot->receivers.count - 1;
 }
 
-proto_object snapshot_object(const world *source, const scene *loaded, uint32_t slot) {
-    object_view view = world_view_object(source, slot);
-    return place_object(view.id, &view, scene_socket_name(loaded, view.socket), loaded->origin);
+proto_object snapshot_object(const world *world, const scene *scene, uint32_t slot) {
+    object_view view = world_view_object(world, slot);
+    return place_object(view.id, &view, scene_socket_name(scene, view.socket), scene->origin);
 }
 
-static void add_object(snapshot *filled, uint32_t slot, uint64_t changed) {
-    object_view view = world_view_object(filled->source, slot);
+static void add_object(snapshot *snapshot, uint32_t slot, uint64_t changed) {
+    object_view view = world_view_object(snapshot->source, slot);
     if (!view.id)
         return;
-    const char *socket = scene_socket_name(filled->loaded, view.socket);
-    size_t start = filled->bytes.size;
-    snapshot_edition *editions = filled->editions;
-    if (editions[CODEC_PLAIN].wanted) {
-        proto_object object = place_object(view.id, &view, socket, filled->loaded->origin);
-        plain_state_object(&filled->bytes, &object);
-        *(snapshot_change *)add_to(&editions[CODEC_PLAIN].changes) =
-            (snapshot_change){changed, written(filled, &start)};
+    const char *socket = scene_socket_name(snapshot->loaded, view.socket);
+    size_t start = snapshot->bytes.size;
+    snapshot_encoding *encodings = snapshot->encodings;
+    if (encodings[CODEC_PLAIN].wanted) {
+        proto_object object = place_object(view.id, &view, socket, snapshot->loaded->origin);
+        plain_state_object(&snapshot->bytes, &object);
+        *(snapshot_change *)add_to(&encodings[CODEC_PLAIN].changes) =
+            (snapshot_change){changed, written(snapshot, &start)};
     }
-    if (editions[CODEC_PACKED].wanted) {
-        packed_state_object(&filled->bytes, view.id, &view, socket);
-        *(snapshot_change *)add_to(&editions[CODEC_PACKED].changes) =
-            (snapshot_change){changed, written(filled, &start)};
+    if (encodings[CODEC_PACKED].wanted) {
+        packed_state_object(&snapshot->bytes, view.id, &view, socket);
+        *(snapshot_change *)add_to(&encodings[CODEC_PACKED].changes) =
+            (snapshot_change){changed, written(snapshot, &start)};
     }
 }
 
-void snapshot_add_objects(snapshot *filled, uint64_t since) {
-    const world *source = filled->source;
-    if (!snapshot_is_news(world_objects_changed(source), since))
+void snapshot_add_objects(snapshot *snapshot, uint64_t since) {
+    const world *world = snapshot->source;
+    if (!snapshot_is_news(world_objects_changed(world), since))
         return;
-    for (uint32_t slot = 1, count = world_object_count(source); slot <= count; slot++) {
-        uint64_t changed = world_object_changed(source, slot);
+    for (uint32_t slot = 1, count = world_object_count(world); slot <= count; slot++) {
+        uint64_t changed = world_object_changed(world, slot);
         if (snapshot_is_news(changed, since))
-            add_object(filled, slot, changed);
+            add_object(snapshot, slot, changed);
     }
 }
 
-void snapshot_write_keyframe(snapshot *shared, size_t figure_index, byte_buffer *out) {
-    lazy_keyframe *frame = (lazy_keyframe *)shared->keyframes.items + figure_index;
+void snapshot_write_keyframe(snapshot *snapshot, size_t logged_event_index, byte_buffer *out) {
+    lazy_keyframe *frame = (lazy_keyframe *)snapshot->keyframes.items + logged_event_index;
     int stage = atomic_load_explicit(&frame->stage, memory_order_acquire);
     if (stage == KEYFRAME_READY) {
         buffer_append(out, frame->bytes, frame->size);
@@ -216,7 +216,7 @@ void snapshot_write_keyframe(snapshot *shared, size_t figure_index, byte_buffer 
     }
     // A thread that finds another at work encodes its own copy, rather than wait.
     size_t start = out->size;
-    chain_write_keyframe(&frame->chain, out);
+    avatar_delta_write_keyframe(&frame->chain, out);
     stage = KEYFRAME_WANTING;
     if (out->failed || !atomic_compare_exchange_strong(&frame->stage, &stage, KEYFRAME_CLAIMED))
         return;

@@ -20,11 +20,11 @@ typedef struct {
 } span;
 
 typedef struct {
-    span you;         // In the receiver's codec. A plain one goes on with the body of `figure`.
-    span closing;     // What a packed state ends with.
-    size_t figure;    // SIZE_MAX for a spectator.
-    uint32_t follows; // A user, who may have gone; or 0.
-} snapshot_seat;
+    span you;            // In the receiver's codec. A plain one goes on with the body of `figure`.
+    span closing;        // What a packed state ends with.
+    size_t avatar_entry; // SIZE_MAX for a spectator.
+    uint32_t follows;    // A user, who may have gone; or 0.
+} snapshot_receiver;
 
 typedef struct {
     span full, outline; // Plain: entries of `users`. Packed: a link and an outline.
@@ -39,9 +39,9 @@ typedef struct {
 // All that is encoded in one codec. It is empty if no receiver uses that.
 typedef struct {
     bool wanted;
-    list figures, avatars; // Side by side: figure and snapshot_avatar.
+    list entries, avatars; // Side by side: avatar entry and snapshot_avatar.
     list changes;          // snapshot_change
-} snapshot_edition;
+} snapshot_encoding;
 
 typedef struct snapshot {
     atomic_size_t references;
@@ -51,41 +51,42 @@ typedef struct snapshot {
     uint64_t number; // Of the room's sends.
     double time;
     byte_buffer bytes;
-    list seats;
-    snapshot_edition editions[CODECS];
-    list keyframes; // Beside the packed figures.
+    list receivers;
+    snapshot_encoding encodings[CODECS];
+    list keyframes; // Beside the packed avatar entrys.
 } snapshot;
 
 // A new snapshot has one reference. Any thread may release one; the last release frees it.
 snapshot *snapshot_create(void);
-snapshot *snapshot_retain(snapshot *shared);
-void snapshot_release(snapshot *shared);
+snapshot *snapshot_retain(snapshot *snapshot);
+void snapshot_release(snapshot *snapshot);
 
 // True while anyone but the caller has a reference. Only an unshared snapshot may be filled.
-bool snapshot_shared(const snapshot *shared);
+bool snapshot_shared(const snapshot *snapshot);
 
 // Filling: begin, set `number`, `time` and each edition's `wanted`, add each user in order of id,
-// then add the objects. `loaded` is the world's scene.
-void snapshot_begin(snapshot *filled, const world *source, const scene *loaded);
+// then add the objects. `scene` is the world's scene.
+void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene);
 
-// Encodes a user for everyone, and moves their chain on. Returns their figure's index.
-size_t snapshot_add_avatar(snapshot *filled, uint32_t user, avatar_chain *chain);
+// Encodes a user for everyone, and moves their chain on. Returns their avatar entry's index.
+size_t snapshot_add_avatar(snapshot *snapshot, uint32_t user, avatar_delta *chain);
 
-// Encodes what only the user is told. Returns the seat, which names them as a receiver. Their last
-// state had the tick `since`.
-size_t snapshot_add_seat(snapshot *filled, uint32_t user, uint32_t follows, codec reads,
-                         size_t figure_index, uint64_t since);
+// Encodes what only the user is told. Returns the receiver, which names them as a receiver. Their
+// last state had the tick `since`.
+size_t snapshot_add_receiver(snapshot *snapshot, uint32_t user, uint32_t follows, codec reads,
+                             size_t logged_event_index, uint64_t since);
 
 // Adds the objects that have news for a receiver whose last state had the tick `since`. For 0,
 // which stands for no state yet, that is all of them.
-void snapshot_add_objects(snapshot *filled, uint64_t since);
+void snapshot_add_objects(snapshot *snapshot, uint64_t since);
 
 static inline bool snapshot_is_news(uint64_t changed, uint64_t since) {
     return since == 0 || changed > since;
 }
 
-// Appends the keyframe of a packed figure. The first thread to need it encodes it for the rest.
-void snapshot_write_keyframe(snapshot *shared, size_t figure_index, byte_buffer *out);
+// Appends the keyframe of a packed avatar entry. The first thread to need it encodes it for the
+// rest.
+void snapshot_write_keyframe(snapshot *snapshot, size_t logged_event_index, byte_buffer *out);
 
 // The object in a slot as it is now, in world space.
-proto_object snapshot_object(const world *source, const scene *loaded, uint32_t slot);
+proto_object snapshot_object(const world *world, const scene *scene, uint32_t slot);

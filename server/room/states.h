@@ -4,4 +4,4 @@
 #include "server/room/inside.h"
 
 // Call after each step. `receivers` is how many users are connected.
-void states_send_if_due(room *place, size_t receivers, double now);
+void states_send_if_due(room *room, size_t receivers, double now);

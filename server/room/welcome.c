@@ -6,43 +6,43 @@
 #include "server/runtime/memory.h"
 
 // The caller frees the bytes of its objects.
-static proto_solver describe_solver(const room *place) {
-    size_t size = world_write_objects(place->parts.world, NULL, 0);
+static proto_solver describe_solver(const room *room) {
+    size_t size = world_write_objects(room->parts.world, NULL, 0);
     uint8_t *objects = memory_zeroed(size, 1);
-    world_write_objects(place->parts.world, objects, size);
+    world_write_objects(room->parts.world, objects, size);
     return (proto_solver){
-        CATALOG_SOLVER, CATALOG_BAKED, place->parts.setting->solver_version, {objects, size}};
+        CATALOG_SOLVER, CATALOG_BAKED, room->parts.setting->solver_version, {objects, size}};
 }
 
-proto_welcome welcome_describe(const room *place) {
-    const catalog_entry *setting = place->parts.setting;
-    const scene *loaded = setting->loaded;
-    proto_user *users = memory_zeroed(place->parts.users.count, sizeof *users);
+proto_welcome welcome_describe(const room *room) {
+    const served_scene *served = room->parts.setting;
+    const scene *scene = served->loaded;
+    proto_user *users = memory_zeroed(room->parts.users.count, sizeof *users);
     size_t user_count = 0;
-    for (const member *other = place->parts.users.first; other; other = other->next)
+    for (const room_member *other = room->parts.users.first; other; other = other->next)
         users[user_count++] = (proto_user){other->id, other->name, other->role};
 
-    uint32_t slots = world_object_count(place->parts.world);
+    uint32_t slots = world_object_count(room->parts.world);
     proto_item *objects = memory_zeroed(slots, sizeof *objects);
     size_t object_count = 0;
     for (uint32_t slot = 1; slot <= slots; slot++)
-        if (world_view_object(place->parts.world, slot).id)
-            objects[object_count++] = herald_item(place, slot);
+        if (world_view_object(room->parts.world, slot).id)
+            objects[object_count++] = broadcast_item(room, slot);
 
-    return (proto_welcome){.tick_rate = place->context->tick_rate,
-                           .send_rate = place->context->send_rate,
-                           .scene_name = loaded->description.name,
-                           .scene_url = setting->url,
-                           .scene_version = setting->layout,
-                           .origin = {loaded->origin[0], loaded->origin[1], loaded->origin[2]},
+    return (proto_welcome){.tick_rate = room->context->tick_rate,
+                           .send_rate = room->context->send_rate,
+                           .scene_name = scene->description.name,
+                           .scene_url = served->url,
+                           .scene_version = served->layout,
+                           .origin = {scene->origin[0], scene->origin[1], scene->origin[2]},
                            .users = users,
                            .user_count = user_count,
                            .objects = objects,
                            .object_count = object_count,
-                           .sockets = setting->sockets,
-                           .socket_count = loaded->description.socket_count,
-                           .zones = setting->zones,
-                           .zone_count = loaded->description.zone_count};
+                           .sockets = served->sockets,
+                           .socket_count = scene->description.socket_count,
+                           .zones = served->zones,
+                           .zone_count = scene->description.zone_count};
 }
 
 void welcome_free(proto_welcome *welcome) {
@@ -51,14 +51,14 @@ void welcome_free(proto_welcome *welcome) {
     free((void *)welcome->users);
 }
 
-void welcome_send(room *place, const member *user, const char *resume) {
-    proto_welcome welcome = welcome_describe(place);
-    welcome.id = user->id;
+void welcome_send(room *room, const room_member *member, const char *resume) {
+    proto_welcome welcome = welcome_describe(room);
+    welcome.id = member->id;
     welcome.resume = resume;
-    welcome.recording = *place->parts.recording.text ? place->parts.recording.text : NULL;
-    welcome.fence = place->held ? place->held->fence : 0;
-    if (user->link->packed)
-        welcome.solver = describe_solver(place);
-    herald_send(place, user, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
+    welcome.recording = *room->parts.recording.text ? room->parts.recording.text : NULL;
+    welcome.fence = room->held ? room->held->fence : 0;
+    if (member->link->packed)
+        welcome.solver = describe_solver(room);
+    broadcast_send(room, member, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
     welcome_free(&welcome);
 }

@@ -4,8 +4,8 @@
 #include "server/room/inside.h"
 
 // What is the same for everyone. It lasts until the room changes, and is to be freed.
-proto_welcome welcome_describe(const room *place);
+proto_welcome welcome_describe(const room *room);
 void welcome_free(proto_welcome *welcome);
 
 // The user has a link. `resume` is their secret.
-void welcome_send(room *place, const member *user, const char *resume);
+void welcome_send(room *room, const room_member *member, const char *resume);

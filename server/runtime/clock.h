@@ -19,7 +19,7 @@ static inline double clock_date(void) {
 }
 
 // What to add to clock_now for the date.
-static inline double clock_epoch(void) {
+static inline double clock_date_offset(void) {
     return clock_date() - clock_now();
 }
 

@@ -21,7 +21,7 @@ static struct {
     pthread_cond_t changed;
     pthread_t thread;
     bool running;
-    allowance notices;
+    token_bucket notices;
     size_t size, dropped;
     char bytes[QUEUE_BYTES];
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
@@ -44,8 +44,8 @@ static void emit(const log_output *line, log_level level) {
         return;
     }
     pthread_mutex_lock(&queue.lock);
-    bool wanted = level != LOG_NOTICE || allowance_spend(&queue.notices, 1, LIMIT_NOTICE_RATE,
-                                                         LIMIT_NOTICE_BURST, clock_now());
+    bool wanted = level != LOG_NOTICE || token_bucket_spend(&queue.notices, 1, LIMIT_NOTICE_RATE,
+                                                            LIMIT_NOTICE_BURST, clock_now());
     if (wanted && line->size <= QUEUE_BYTES - queue.size) {
         memcpy(queue.bytes + queue.size, line->bytes, line->size);
         queue.size += line->size;

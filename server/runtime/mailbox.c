@@ -12,7 +12,7 @@
 // that is given back.
 enum { KEEP_BYTES = 512 << 10 };
 
-struct courier_bag {
+struct mail_batch {
     byte_buffer mail;
     bool urgent;
 };
@@ -28,28 +28,28 @@ void mailbox_init(mailbox *box) {
     pthread_mutex_init(&box->lock, NULL);
 }
 
-void mailbox_destroy(mailbox *box) {
-    pthread_cond_destroy(&box->arrived);
-    pthread_mutex_destroy(&box->lock);
-    buffer_free(&box->waiting);
+void mailbox_destroy(mailbox *mailbox) {
+    pthread_cond_destroy(&mailbox->arrived);
+    pthread_mutex_destroy(&mailbox->lock);
+    buffer_free(&mailbox->waiting);
 }
 
-void mailbox_wait(mailbox *box, double deadline) {
+void mailbox_wait(mailbox *mailbox, double deadline) {
     struct timespec until = clock_timespec(isinf(deadline) ? 0 : deadline);
-    pthread_mutex_lock(&box->lock);
-    for (int late = 0; !box->urgent && !late;)
-        late = isinf(deadline) ? pthread_cond_wait(&box->arrived, &box->lock)
-                               : pthread_cond_timedwait(&box->arrived, &box->lock, &until);
-    pthread_mutex_unlock(&box->lock);
+    pthread_mutex_lock(&mailbox->lock);
+    for (int late = 0; !mailbox->urgent && !late;)
+        late = isinf(deadline) ? pthread_cond_wait(&mailbox->arrived, &mailbox->lock)
+                               : pthread_cond_timedwait(&mailbox->arrived, &mailbox->lock, &until);
+    pthread_mutex_unlock(&mailbox->lock);
 }
 
-void mailbox_take(mailbox *box, byte_buffer *batch) {
+void mailbox_take(mailbox *mailbox, byte_buffer *batch) {
     memory_recycle(batch, KEEP_BYTES);
-    pthread_mutex_lock(&box->lock);
-    byte_buffer full = box->waiting;
-    box->waiting = *batch;
-    box->urgent = false;
-    pthread_mutex_unlock(&box->lock);
+    pthread_mutex_lock(&mailbox->lock);
+    byte_buffer full = mailbox->waiting;
+    mailbox->waiting = *batch;
+    mailbox->urgent = false;
+    pthread_mutex_unlock(&mailbox->lock);
     *batch = full;
 }
 
@@ -58,38 +58,39 @@ const mail *mailbox_next(const byte_buffer *batch, const mail *previous) {
     return at < batch->size ? (const mail *)(batch->bytes + at) : NULL;
 }
 
-void mailbox_keep(byte_buffer *batch, const mail *letter) {
-    memcpy(memory_extend(batch, stride(letter->size)), letter, sizeof *letter + letter->size);
+void mailbox_keep(byte_buffer *batch, const mail *mail) {
+    memcpy(memory_extend(batch, stride(mail->size)), mail, sizeof *mail + mail->size);
 }
 
-courier courier_create(mailbox *boxes, size_t count) {
-    return (courier){boxes, count, memory_zeroed(count, sizeof(struct courier_bag))};
+batcher batcher_create(mailbox *boxes, size_t count) {
+    return (batcher){boxes, count, memory_zeroed(count, sizeof(struct mail_batch))};
 }
 
-void courier_free(courier *post) {
-    for (size_t i = 0; i < post->count; i++)
-        buffer_free(&post->bags[i].mail);
-    free(post->bags);
-    *post = (courier){0};
+void batcher_free(batcher *batcher) {
+    for (size_t i = 0; i < batcher->count; i++)
+        buffer_free(&batcher->bags[i].mail);
+    free(batcher->bags);
+    memset(batcher, 0, sizeof *batcher);
 }
 
-void *courier_add(courier *post, size_t to, mail_kind kind, channel *about, size_t size) {
-    struct courier_bag *bag = &post->bags[to];
+void *batcher_add(batcher *batcher, size_t to, mail_kind kind, channel *channel, size_t size) {
+    struct mail_batch *bag = &batcher->bags[to];
     bag->urgent |= kind != MAIL_INPUT;
     mail *added = memory_extend(&bag->mail, stride(size));
-    *added = (mail){kind, size, about};
+    *added = (mail){kind, size, channel};
     return added->payload;
 }
 
-void courier_copy(courier *post, size_t to, mail_kind kind, channel *about, const void *payload,
-                  size_t size) {
-    void *copy = courier_add(post, to, kind, about, size);
+void batcher_copy(batcher *batcher, size_t to, mail_kind kind, channel *channel,
+                  const void *payload, size_t size) {
+    void *copy = batcher_add(batcher, to, kind, channel, size);
     if (size)
         memcpy(copy, payload, size);
 }
 
-void courier_error(courier *post, channel *about, error_code code, const char *format, ...) {
-    plain_fault *fault = courier_add(post, about->io_thread, MAIL_ERROR, about, sizeof *fault);
+void batcher_error(batcher *batcher, channel *channel, error_code code, const char *format, ...) {
+    plain_fault *fault =
+        batcher_add(batcher, channel->io_thread, MAIL_ERROR, channel, sizeof *fault);
     fault->code = code;
     va_list arguments;
     va_start(arguments, format);
@@ -97,34 +98,35 @@ void courier_error(courier *post, channel *about, error_code code, const char *f
     va_end(arguments);
 }
 
-static void deliver(mailbox *box, const struct courier_bag *bag) {
-    pthread_mutex_lock(&box->lock);
-    memcpy(memory_extend(&box->waiting, bag->mail.size), bag->mail.bytes, bag->mail.size);
-    // Under the lock, because the reader may close its bell as soon as it has read this mail.
-    if (bag->urgent && !box->urgent) {
-        box->urgent = true;
-        if (box->bell)
-            uv_async_send(box->bell);
+static void deliver(mailbox *mailbox, const struct mail_batch *bag) {
+    pthread_mutex_lock(&mailbox->lock);
+    memcpy(memory_extend(&mailbox->waiting, bag->mail.size), bag->mail.bytes, bag->mail.size);
+    // Under the lock, because the reader may close its wakeup as soon as it has read this mail.
+    if (bag->urgent && !mailbox->urgent) {
+        mailbox->urgent = true;
+        if (mailbox->wakeup)
+            uv_async_send(mailbox->wakeup);
         else
-            pthread_cond_signal(&box->arrived);
+            pthread_cond_signal(&mailbox->arrived);
     }
-    pthread_mutex_unlock(&box->lock);
+    pthread_mutex_unlock(&mailbox->lock);
 }
 
-void courier_flush(courier *post) {
-    for (size_t i = 0; i < post->count; i++) {
-        struct courier_bag *bag = &post->bags[i];
+void batcher_flush(batcher *batcher) {
+    for (size_t i = 0; i < batcher->count; i++) {
+        struct mail_batch *bag = &batcher->bags[i];
         if (bag->mail.size == 0)
             continue;
-        deliver(&post->boxes[i], bag);
+        deliver(&batcher->boxes[i], bag);
         memory_recycle(&bag->mail, KEEP_BYTES);
         bag->urgent = false;
     }
 }
 
-void mailbox_post(mailbox *box, mail_kind kind, channel *about, const void *payload, size_t size) {
-    courier post = courier_create(box, 1);
-    courier_copy(&post, 0, kind, about, payload, size);
-    courier_flush(&post);
-    courier_free(&post);
+void mailbox_post(mailbox *mailbox, mail_kind kind, channel *channel, const void *payload,
+                  size_t size) {
+    batcher batcher = batcher_create(mailbox, 1);
+    batcher_copy(&batcher, 0, kind, channel, payload, size);
+    batcher_flush(&batcher);
+    batcher_free(&batcher);
 }

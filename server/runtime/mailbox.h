@@ -1,6 +1,6 @@
 // Batched queues between threads.
 //
-// Each thread reads one mailbox and writes through its own courier, which gathers mail and takes
+// Each thread reads one mailbox and writes through its own batcher, which gathers mail and takes
 // each mailbox's lock once for the whole batch. All buffers are reused.
 #pragma once
 
@@ -14,45 +14,46 @@ typedef struct {
     pthread_cond_t arrived;
     byte_buffer waiting;
     bool urgent;
-    uv_async_t *bell; // If set before any mail is sent, urgent mail rings it.
+    uv_async_t *wakeup; // If set before any mail is sent, urgent mail rings it.
 } mailbox;
 
-void mailbox_init(mailbox *box);
-void mailbox_destroy(mailbox *box);
+void mailbox_init(mailbox *mailbox);
+void mailbox_destroy(mailbox *mailbox);
 
 // Returns at `deadline` (clock_now's scale; may be INFINITY), or once there is urgent mail. All
 // mail is urgent but MAIL_INPUT, which is of no use before the next tick.
-void mailbox_wait(mailbox *box, double deadline);
+void mailbox_wait(mailbox *mailbox, double deadline);
 
 // Replaces the contents of `batch` with all waiting mail.
-void mailbox_take(mailbox *box, byte_buffer *batch);
+void mailbox_take(mailbox *mailbox, byte_buffer *batch);
 
 // The mail after `previous` in a batch, or the first for NULL. NULL at the end.
 const mail *mailbox_next(const byte_buffer *batch, const mail *previous);
 
 // Appends a copy to a batch of one's own.
-void mailbox_keep(byte_buffer *batch, const mail *letter);
+void mailbox_keep(byte_buffer *batch, const mail *mail);
 
 typedef struct {
     mailbox *boxes;
     size_t count;
-    struct courier_bag *bags;
-} courier;
+    struct mail_batch *bags;
+} batcher;
 
-// The mailboxes must outlive the courier.
-courier courier_create(mailbox *boxes, size_t count);
-void courier_free(courier *post);
+// The mailboxes must outlive the batcher.
+batcher batcher_create(mailbox *boxes, size_t count);
+void batcher_free(batcher *batcher);
 
-// Adds mail for boxes[to] and returns its payload, to be filled before the courier's next use.
-void *courier_add(courier *post, size_t to, mail_kind kind, channel *about, size_t size);
-void courier_copy(courier *post, size_t to, mail_kind kind, channel *about, const void *payload,
-                  size_t size);
+// Adds mail for boxes[to] and returns its payload, to be filled before the batcher's next use.
+void *batcher_add(batcher *batcher, size_t to, mail_kind kind, channel *channel, size_t size);
+void batcher_copy(batcher *batcher, size_t to, mail_kind kind, channel *channel,
+                  const void *payload, size_t size);
 
 // Adds a MAIL_ERROR for the channel's I/O thread.
-void courier_error(courier *post, channel *about, error_code code, const char *format, ...)
+void batcher_error(batcher *batcher, channel *channel, error_code code, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
-void courier_flush(courier *post);
+void batcher_flush(batcher *batcher);
 
-// One letter at once, for a thread that has no courier to that mailbox.
-void mailbox_post(mailbox *box, mail_kind kind, channel *about, const void *payload, size_t size);
+// One mail at once, for a thread that has no batcher to that mailbox.
+void mailbox_post(mailbox *mailbox, mail_kind kind, channel *channel, const void *payload,
+                  size_t size);

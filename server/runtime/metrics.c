@@ -12,7 +12,7 @@ static const char *const SKIP_NAMES[SKIP_COUNT] = {"unread", "unacknowledged", "
 
 static const struct {
     const char *name, *type, *help;
-} TALLY_ROWS[TALLY_STATES_SKIPPED] = {
+} COUNTER_ROWS[COUNTER_STATES_SKIPPED] = {
     {"holdfast_received_bytes_total", "counter", "Bytes of clients' messages."},
     {"holdfast_sent_bytes_total", "counter", "Bytes of WebSocket frames to clients."},
     {"holdfast_file_bytes_total", "counter", "Bytes of files sent over HTTP."},
@@ -26,18 +26,18 @@ static const struct {
     {"holdfast_paused_rooms", "gauge", "Rooms whose lease has run out."},
 };
 
-void metrics_add_tick(metrics *counts, double seconds) {
+void metrics_add_tick(metrics *metrics, double seconds) {
     int bucket = 0;
     while (bucket < METRICS_TICK_BUCKETS - 1 && seconds > TICK_BOUNDS[bucket])
         bucket++;
-    counts->ticks[bucket]++;
-    counts->tick_nanoseconds += (uint64_t)(seconds * 1e9);
+    metrics->ticks[bucket]++;
+    metrics->tick_nanoseconds += (uint64_t)(seconds * 1e9);
 }
 
-uint64_t metrics_total(const metrics *counts, unsigned kind) {
+uint64_t metrics_total(const metrics *metrics, unsigned kind) {
     uint64_t sum = 0;
     for (int i = 0; i < LIMIT_THREADS; i++)
-        sum += counts->io[i].of[kind] + counts->rooms[i].of[kind];
+        sum += metrics->io[i].of[kind] + metrics->rooms[i].of[kind];
     return sum;
 }
 
@@ -55,66 +55,66 @@ void metrics_print_gauge(FILE *out, const char *name, const char *help, double v
     print_one(out, name, "gauge", help, value);
 }
 
-static void print_ticks(const metrics *counts, FILE *out) {
+static void print_ticks(const metrics *metrics, FILE *out) {
     print_heading(out, "holdfast_tick_seconds", "histogram",
                   "How long a thread took to tick all of its rooms.");
     uint64_t ticks = 0;
     for (int bucket = 0; bucket < METRICS_TICK_BUCKETS - 1; bucket++) {
-        ticks += counts->ticks[bucket];
+        ticks += metrics->ticks[bucket];
         fprintf(out, "holdfast_tick_seconds_bucket{le=\"%g\"} %" PRIu64 "\n", TICK_BOUNDS[bucket],
                 ticks);
     }
-    ticks += counts->ticks[METRICS_TICK_BUCKETS - 1];
+    ticks += metrics->ticks[METRICS_TICK_BUCKETS - 1];
     fprintf(out,
             "holdfast_tick_seconds_bucket{le=\"+Inf\"} %" PRIu64 "\n"
             "holdfast_tick_seconds_sum %.6f\n"
             "holdfast_tick_seconds_count %" PRIu64 "\n",
-            ticks, (double)counts->tick_nanoseconds * 1e-9, ticks);
+            ticks, (double)metrics->tick_nanoseconds * 1e-9, ticks);
 }
 
-static void print_labelled(const metrics *counts, FILE *out) {
+static void print_labelled(const metrics *metrics, FILE *out) {
     print_heading(out, "holdfast_states_skipped_total", "counter",
                   "States that were due to a client and not sent.");
     for (unsigned i = 0; i < SKIP_COUNT; i++)
         fprintf(out, "holdfast_states_skipped_total{reason=\"%s\"} %" PRIu64 "\n", SKIP_NAMES[i],
-                metrics_total(counts, TALLY_STATES_SKIPPED + i));
+                metrics_total(metrics, COUNTER_STATES_SKIPPED + i));
     print_heading(out, "holdfast_refusals_total", "counter",
                   "Messages, requests and connections that got an error.");
     for (error_code code = ERROR_NONE + 1; code < ERROR_COUNT; code++)
         fprintf(out, "holdfast_refusals_total{code=\"%s\"} %" PRIu64 "\n",
-                names_error(code, NULL).code, (uint64_t)counts->refusals[code]);
+                names_error(code, NULL).code, (uint64_t)metrics->refusals[code]);
 }
 
-void metrics_print(const metrics *counts, FILE *out) {
-    print_ticks(counts, out);
+void metrics_print(const metrics *metrics, FILE *out) {
+    print_ticks(metrics, out);
     metrics_print_gauge(out, "holdfast_overloaded_threads",
-                        "Room threads that shed states and refuse joins.", counts->shedding);
-    for (unsigned i = 0; i < TALLY_STATES_SKIPPED; i++)
-        print_one(out, TALLY_ROWS[i].name, TALLY_ROWS[i].type, TALLY_ROWS[i].help,
-                  (double)metrics_total(counts, i));
-    print_labelled(counts, out);
+                        "Room threads that shed states and refuse joins.", metrics->shedding);
+    for (unsigned i = 0; i < COUNTER_STATES_SKIPPED; i++)
+        print_one(out, COUNTER_ROWS[i].name, COUNTER_ROWS[i].type, COUNTER_ROWS[i].help,
+                  (double)metrics_total(metrics, i));
+    print_labelled(metrics, out);
     print_one(out, "holdfast_store_writes_total", "counter", "Rooms written to the store.",
-              (double)counts->rooms_written);
+              (double)metrics->rooms_written);
     print_one(out, "holdfast_store_failures_total", "counter",
-              "Reads and writes of the store that failed.", (double)counts->store_failures);
+              "Reads and writes of the store that failed.", (double)metrics->store_failures);
     metrics_print_gauge(out, "holdfast_store_waiting_rooms", "Rooms that have yet to be written.",
-                        (double)counts->rooms_unwritten);
+                        (double)metrics->rooms_unwritten);
     print_one(out, "holdfast_events_written_total", "counter", "Events written to the event log.",
-              (double)counts->events_written);
+              (double)metrics->events_written);
     print_one(out, "holdfast_events_dropped_total", "counter",
               "Events that the log dropped when it was full, or could not be written.",
-              (double)counts->events_dropped);
+              (double)metrics->events_dropped);
     metrics_print_gauge(out, "holdfast_recordings", "Recordings that are being written.",
-                        (double)counts->recordings_open);
+                        (double)metrics->recordings_open);
     print_one(out, "holdfast_recorded_bytes_total", "counter", "Bytes written to recordings.",
-              (double)counts->recorded_bytes);
+              (double)metrics->recorded_bytes);
     metrics_print_gauge(out, "holdfast_recording_space_used_bytes",
-                        "Of all recordings in the folder.", (double)counts->recordings_bytes);
+                        "Of all recordings in the folder.", (double)metrics->recordings_bytes);
     print_one(out, "holdfast_rooms_claimed_total", "counter", "Leases that this node has taken.",
-              (double)counts->rooms_claimed);
+              (double)metrics->rooms_claimed);
     print_one(out, "holdfast_rooms_lost_total", "counter",
               "Rooms that another node took after this one's lease had run out.",
-              (double)counts->rooms_lost);
+              (double)metrics->rooms_lost);
 
     usage_footprint used = usage_of_process();
     print_one(out, "process_cpu_seconds_total", "counter", "Processor time.", used.seconds);

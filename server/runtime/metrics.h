@@ -22,36 +22,37 @@ typedef enum {
 } skip_reason;
 
 typedef enum {
-    TALLY_BYTES_RECEIVED,
-    TALLY_BYTES_SENT,
-    TALLY_FILE_BYTES,
-    TALLY_STATES_SENT,
-    TALLY_CONTACTS_KEPT,
-    TALLY_CONTACTS_TESTED,
-    TALLY_RECORDINGS_FAILED,
-    TALLY_USERS,
-    TALLY_LOST_USERS,
-    TALLY_ROOMS,
-    TALLY_PAUSED_ROOMS,
-    TALLY_STATES_SKIPPED, // One for each skip_reason.
-    TALLY_COUNT = TALLY_STATES_SKIPPED + SKIP_COUNT
-} tally_kind;
+    COUNTER_BYTES_RECEIVED,
+    COUNTER_BYTES_SENT,
+    COUNTER_FILE_BYTES,
+    COUNTER_STATES_SENT,
+    COUNTER_CONTACTS_KEPT,
+    COUNTER_CONTACTS_TESTED,
+    COUNTER_RECORDINGS_FAILED,
+    COUNTER_USERS,
+    COUNTER_LOST_USERS,
+    COUNTER_ROOMS,
+    COUNTER_PAUSED_ROOMS,
+    COUNTER_STATES_SKIPPED, // One for each skip_reason.
+    COUNTER_COUNT = COUNTER_STATES_SKIPPED + SKIP_COUNT
+} counter_kind;
 
 // One thread's share of the counts that change with every message. Only that thread writes it.
 typedef struct {
-    _Alignas(METRICS_CACHE_LINE) atomic_uint_fast64_t of[TALLY_COUNT];
-} tallies;
+    _Alignas(METRICS_CACHE_LINE) atomic_uint_fast64_t of[COUNTER_COUNT];
+} counters;
 
-static inline void tallies_set(tallies *own, unsigned kind, uint64_t value) {
-    atomic_store_explicit(&own->of[kind], value, memory_order_relaxed);
+static inline void counters_set(counters *counters, unsigned kind, uint64_t value) {
+    atomic_store_explicit(&counters->of[kind], value, memory_order_relaxed);
 }
 
-static inline void tallies_add(tallies *own, unsigned kind, uint64_t amount) {
-    tallies_set(own, kind, atomic_load_explicit(&own->of[kind], memory_order_relaxed) + amount);
+static inline void counters_add(counters *counters, unsigned kind, uint64_t amount) {
+    counters_set(counters, kind,
+                 atomic_load_explicit(&counters->of[kind], memory_order_relaxed) + amount);
 }
 
 typedef struct {
-    tallies io[LIMIT_THREADS], rooms[LIMIT_THREADS];
+    counters io[LIMIT_THREADS], rooms[LIMIT_THREADS];
     atomic_uint_fast64_t ticks[METRICS_TICK_BUCKETS]; // By how long they took.
     atomic_uint_fast64_t tick_nanoseconds;
     atomic_int shedding; // Room threads that are overloaded.
@@ -64,11 +65,11 @@ typedef struct {
 
 // One tick of all the rooms on a thread, with the inputs that it took in and the states that it
 // made.
-void metrics_add_tick(metrics *counts, double seconds);
+void metrics_add_tick(metrics *metrics, double seconds);
 
 // The sum over all threads.
-uint64_t metrics_total(const metrics *counts, unsigned kind);
+uint64_t metrics_total(const metrics *metrics, unsigned kind);
 
 // Each prints in Prometheus's text format.
-void metrics_print(const metrics *counts, FILE *out);
+void metrics_print(const metrics *metrics, FILE *out);
 void metrics_print_gauge(FILE *out, const char *name, const char *help, double value);

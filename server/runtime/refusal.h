@@ -6,9 +6,9 @@
 #include "server/runtime/metrics.h"
 
 // `room` may be NULL.
-static inline void refusal_record(metrics *counts, error_code code, const char *message,
+static inline void refusal_record(metrics *metrics, error_code code, const char *message,
                                   address from, const char *room) {
-    counts->refusals[code]++;
+    metrics->refusals[code]++;
     address_text shown = address_show(from);
     if (code != ERROR_SHUTDOWN && code != ERROR_MOVED)
         LOG(LOG_NOTICE, "refused", log_text("code", names_error(code, NULL).code),

@@ -8,11 +8,11 @@
 typedef struct {
     double spent;
     double at; // When that was so.
-} allowance;
+} token_bucket;
 
 // Takes `amount`, unless that is more than is left.
-static inline bool allowance_spend(allowance *budget, double amount, double rate, double burst,
-                                   double now) {
+static inline bool token_bucket_spend(token_bucket *budget, double amount, double rate,
+                                      double burst, double now) {
     budget->spent = fmax(budget->spent - fmax(now - budget->at, 0) * rate, 0);
     budget->at = fmax(now, budget->at);
     if (budget->spent + amount > burst)

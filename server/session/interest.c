@@ -7,10 +7,11 @@
 #define OUTLINE_SHARE 0.4F      // Of the bytes: what outlines may take from those in full.
 #define OUTLINE_RATE (1.0F / 3) // Of the states.
 
-// Figures are ranked by rings of distance, and within a ring those already in full come first.
+// Avatar entrys are ranked by rings of distance, and within a ring those already in full come
+// first.
 enum { RINGS = 32, RANKS = 2 * RINGS, TOO_FAR = RANKS };
 
-_Static_assert(SHOW_NOTHING == 0, "a showing is cancelled by multiplying it by zero");
+_Static_assert(LOD_NONE == 0, "a showing is cancelled by multiplying it by zero");
 
 typedef struct {
     size_t count, bytes;
@@ -25,25 +26,25 @@ typedef struct {
 // In a crowd these loops run for every pair of users, and who is in full follows no pattern that
 // a processor could foresee. So they choose by arithmetic and by tables, and not by branches.
 
-static size_t cost_in_full(const figure *shown, showing how) {
+static size_t cost_in_full(const avatar_entry *shown, lod how) {
     const uint16_t costs[] = {shown->keyframe, shown->link};
-    return costs[how == SHOW_LINK];
+    return costs[how == LOD_DELTA];
 }
 
 // SIZE_MAX for a spectator.
 static size_t own_index(const interest_offer *offer) {
-    return offer->own ? (size_t)(offer->own - offer->figures) : SIZE_MAX;
+    return offer->own ? (size_t)(offer->own - offer->entries) : SIZE_MAX;
 }
 
-// Also sets each showing to what the figure would be sent as, in full.
-static void rank_all(const interest *memory, const interest_offer *offer, uint8_t *showings,
+// Also sets each showing to what the avatar entry would be sent as, in full.
+static void rank_all(const interest *memory, const interest_offer *offer, uint8_t *lods,
                      ranking *ranked) {
-    const figure *vantage = offer->followed ? offer->followed : offer->own;
+    const avatar_entry *vantage = offer->followed ? offer->followed : offer->own;
     const float rings_a_metre = vantage ? RINGS / (float)LIMIT_FINGER_METRES : 0;
     const float scales[] = {rings_a_metre, rings_a_metre * LOYALTY};
-    const uint8_t forms[] = {SHOW_KEYFRAME, offer->unbroken ? SHOW_LINK : SHOW_KEYFRAME};
+    const uint8_t forms[] = {LOD_KEYFRAME, offer->unbroken ? LOD_DELTA : LOD_KEYFRAME};
     const vec3 eyes = vantage ? vantage->head : (vec3){0, 0, 0};
-    const figure *figures = offer->figures;
+    const avatar_entry *entries = offer->entries;
     const size_t own = own_index(offer);
     uint32_t before[LIMIT_IN_FULL + 2];
     memcpy(before, memory->in_full, sizeof memory->in_full);
@@ -51,12 +52,12 @@ static void rank_all(const interest *memory, const interest_offer *offer, uint8_
     memset(ranked->needs, 0, sizeof ranked->needs);
     size_t outline_bytes = 0;
     for (size_t i = 0, count = offer->count, passed = 0; i < count; i++) {
-        const figure *other = &figures[i];
+        const avatar_entry *other = &entries[i];
         while (before[passed] < other->id) // They have left.
             passed++;
         unsigned had = before[passed] == other->id;
         passed += had;
-        showings[i] = forms[had];
+        lods[i] = forms[had];
         if (i == own)
             continue;
         unsigned ring = (unsigned)min_f(vec_distance(other->head, eyes) * scales[had], UINT16_MAX);
@@ -86,9 +87,9 @@ static unsigned take_ranks(const ranking *ranked, room_left *left) {
     return rank;
 }
 
-// Leaves SHOW_NOTHING for those who are not in full, and returns the bytes that are left for them.
+// Leaves LOD_NONE for those who are not in full, and returns the bytes that are left for them.
 static size_t choose_in_full(interest *memory, const interest_offer *offer, const ranking *ranked,
-                             size_t bytes, uint8_t *showings) {
+                             size_t bytes, uint8_t *lods) {
     room_left left = {LIMIT_IN_FULL, bytes};
     size_t kept_back = 0;
     unsigned last = take_ranks(ranked, &left);
@@ -98,17 +99,17 @@ static size_t choose_in_full(interest *memory, const interest_offer *offer, cons
         left = (room_left){LIMIT_IN_FULL, bytes - kept_back};
         last = take_ranks(ranked, &left);
     }
-    const figure *figures = offer->figures;
+    const avatar_entry *entries = offer->entries;
     const size_t own = own_index(offer);
     uint32_t chosen[LIMIT_IN_FULL + 2];
     size_t taken = 0;
     for (size_t i = 0, count = offer->count; i < count; i++) {
         unsigned in_full = i == own || ranked->ranks[i] < last;
         if (i != own && ranked->ranks[i] == last && last < TOO_FAR)
-            in_full = take(&left, (room_left){1, cost_in_full(&figures[i], showings[i])});
-        chosen[taken] = figures[i].id;
+            in_full = take(&left, (room_left){1, cost_in_full(&entries[i], lods[i])});
+        chosen[taken] = entries[i].id;
         taken += in_full;
-        showings[i] = (uint8_t)(showings[i] * in_full);
+        lods[i] = (uint8_t)(lods[i] * in_full);
     }
     memcpy(memory->in_full, chosen, taken * sizeof *chosen);
     memory->in_full_count = taken;
@@ -116,26 +117,26 @@ static size_t choose_in_full(interest *memory, const interest_offer *offer, cons
 }
 
 static size_t choose_outlines(interest *memory, const interest_offer *offer, size_t bytes,
-                              uint8_t *showings) {
+                              uint8_t *lods) {
     float waiting = (float)(offer->count - memory->in_full_count);
     memory->outlines_due = offer->complete ? waiting
                                            : min_f(memory->outlines_due + waiting * OUTLINE_RATE,
                                                    waiting * OUTLINE_RATE + 1);
     size_t at = 0;
     while (memory->outlines_due >= 1 && at < offer->count &&
-           offer->figures[at].id < memory->next_outline)
+           offer->entries[at].id < memory->next_outline)
         at++;
     size_t shown = 0;
     for (size_t turn = 0; turn < offer->count && memory->outlines_due >= 1; turn++, at++) {
         at = at < offer->count ? at : 0;
-        const figure *other = &offer->figures[at];
-        if (showings[at] != SHOW_NOTHING)
+        const avatar_entry *other = &offer->entries[at];
+        if (lods[at] != LOD_NONE)
             continue;
         // One is sent however few bytes there are, so that nobody is frozen for ever.
         if (other->outline > bytes && shown > 0 && !offer->complete)
             break;
         bytes -= other->outline < bytes ? other->outline : bytes;
-        showings[at] = SHOW_OUTLINE;
+        lods[at] = LOD_LOW;
         memory->next_outline = other->id + 1;
         memory->outlines_due--;
         shown++;
@@ -143,19 +144,19 @@ static size_t choose_outlines(interest *memory, const interest_offer *offer, siz
     return shown;
 }
 
-size_t interest_choose(interest *memory, const interest_offer *offer, uint8_t *showings) {
+size_t interest_choose(interest *memory, const interest_offer *offer, uint8_t *lods) {
     ranking ranked;
-    rank_all(memory, offer, showings, &ranked);
-    size_t own = offer->own ? cost_in_full(offer->own, showings[own_index(offer)]) : 0;
-    size_t bytes = choose_in_full(memory, offer, &ranked,
-                                  offer->bytes > own ? offer->bytes - own : 0, showings);
-    return memory->in_full_count + choose_outlines(memory, offer, bytes, showings);
+    rank_all(memory, offer, lods, &ranked);
+    size_t own = offer->own ? cost_in_full(offer->own, lods[own_index(offer)]) : 0;
+    size_t bytes =
+        choose_in_full(memory, offer, &ranked, offer->bytes > own ? offer->bytes - own : 0, lods);
+    return memory->in_full_count + choose_outlines(memory, offer, bytes, lods);
 }
 
-size_t interest_choose_all(interest *memory, const interest_offer *offer, uint8_t *showings) {
+size_t interest_choose_all(interest *memory, const interest_offer *offer, uint8_t *lods) {
     for (size_t i = 0; i < offer->count; i++) {
-        uint32_t id = offer->figures[i].id;
-        showings[i] = offer->unbroken && id <= memory->newest ? SHOW_LINK : SHOW_KEYFRAME;
+        uint32_t id = offer->entries[i].id;
+        lods[i] = offer->unbroken && id <= memory->newest ? LOD_DELTA : LOD_KEYFRAME;
         memory->newest = id > memory->newest ? id : memory->newest;
     }
     return offer->count;

@@ -15,9 +15,9 @@ typedef struct {
     uint32_t id;
     vec3 head;
     uint16_t link, keyframe, outline;
-} figure;
+} avatar_entry;
 
-typedef enum { SHOW_NOTHING, SHOW_LINK, SHOW_KEYFRAME, SHOW_OUTLINE } showing;
+typedef enum { LOD_NONE, LOD_DELTA, LOD_KEYFRAME, LOD_LOW } lod;
 
 // What a receiver was last sent. Zero is nothing yet.
 typedef struct {
@@ -29,17 +29,17 @@ typedef struct {
 } interest;
 
 typedef struct {
-    const figure *figures; // In order of id.
+    const avatar_entry *entries; // In order of id.
     size_t count;
-    const figure *own;      // Among them; NULL for a spectator, who is near everyone.
-    size_t bytes;           // To spend. The receiver's own avatar is sent even if it costs more.
-    bool unbroken;          // The receiver had the send before this one, so links are of use.
-    bool complete;          // Everyone is to be shown somehow, whatever the cost.
-    const figure *followed; // If not NULL, distances are from this one instead.
+    const avatar_entry *own; // Among them; NULL for a spectator, who is near everyone.
+    size_t bytes;            // To spend. The receiver's own avatar is sent even if it costs more.
+    bool unbroken;           // The receiver had the send before this one, so links are of use.
+    bool complete;           // Everyone is to be shown somehow, whatever the cost.
+    const avatar_entry *followed; // If not NULL, distances are from this one instead.
 } interest_offer;
 
-// Fills in one `showing` for each figure, and returns how many are shown.
-size_t interest_choose(interest *memory, const interest_offer *offer, uint8_t *showings);
+// Fills in one `showing` for each avatar entry, and returns how many are shown.
+size_t interest_choose(interest *memory, const interest_offer *offer, uint8_t *lods);
 
 // The same with no limit: everyone, in full. It serves a receiver that has had only such states.
-size_t interest_choose_all(interest *memory, const interest_offer *offer, uint8_t *showings);
+size_t interest_choose_all(interest *memory, const interest_offer *offer, uint8_t *lods);

@@ -12,49 +12,49 @@
 
 typedef struct {
     byte_buffer frames;
-    byte_buffer parcels; // Shared payloads, each with its place among the frames.
-    size_t parcel_bytes;
+    byte_buffer shared_messages; // Shared payloads, each with its place among the frames.
+    size_t shared_bytes;
     state_mail state; // Its snapshot is NULL when no state waits.
     size_t state_at;  // Its place among the frames, so that events and states stay in order.
 
-    viewer reader;
+    state_encoder reader;
     uint64_t sent[LIMIT_RATE / 2]; // The ticks of the latest states, as a ring.
     uint64_t sent_count;
     bool acknowledges;
     uint64_t acknowledged;
 } outbox;
 
-void outbox_free(outbox *box);
+void outbox_free(outbox *outbox);
 
 // Queues a message, whatever the size of the queue.
-void outbox_add(outbox *box, const void *bytes, size_t size);
-void outbox_add_parcel(outbox *box, parcel *message); // Takes over the reference.
-void outbox_add_ping(outbox *box);
+void outbox_add(outbox *outbox, const void *bytes, size_t size);
+void outbox_add_shared(outbox *outbox, shared_message *shared); // Takes over the reference.
+void outbox_add_ping(outbox *outbox);
 
 // A close frame, after which nothing may be added. `reason` is under 124 bytes.
-void outbox_add_close(outbox *box, uint16_t status, const char *reason);
+void outbox_add_close(outbox *outbox, uint16_t status, const char *reason);
 
 // Takes over the reference, in place of any state that still waits. The state is dropped if the
 // client acknowledges states and the last half second of them is outstanding, or if it has had its
-// share of bytes. What is dropped is counted in `own`.
-void outbox_offer(outbox *box, state_mail state, unsigned send_rate, tallies *own);
-void outbox_drop_state(outbox *box);
+// share of bytes. What is dropped is counted in `counters`.
+void outbox_offer(outbox *outbox, state_mail state, unsigned send_rate, counters *counters);
+void outbox_drop_state(outbox *outbox);
 
-void outbox_acknowledge(outbox *box, uint64_t tick);
+void outbox_acknowledge(outbox *outbox, uint64_t tick);
 
 // The tick of the last state that was taken, or 0.
-uint64_t outbox_sent_tick(const outbox *box);
+uint64_t outbox_sent_tick(const outbox *outbox);
 
 // The bytes that wait, apart from the state's.
-static inline size_t outbox_size(const outbox *box) {
-    return box->frames.size + box->parcel_bytes;
+static inline size_t outbox_size(const outbox *outbox) {
+    return outbox->frames.size + outbox->shared_bytes;
 }
 
-static inline bool outbox_empty(const outbox *box) {
-    return box->frames.size == 0 && !box->state.snapshot;
+static inline bool outbox_empty(const outbox *outbox) {
+    return outbox->frames.size == 0 && !outbox->state.snapshot;
 }
 
 // Moves what waits to the end of `out`, as whole WebSocket frames: all of it, unless there are so
-// many bytes of parcels that some are left for the next call. Returns the offset in `out` where the
-// frames start, which may be a few bytes past its old end.
-size_t outbox_take(outbox *box, byte_buffer *out);
+// many bytes of shared messages that some are left for the next call. Returns the offset in `out`
+// where the frames start, which may be a few bytes past its old end.
+size_t outbox_take(outbox *outbox, byte_buffer *out);

@@ -13,11 +13,11 @@
 typedef struct {
     size_t io_thread;
     unsigned send_rate;
-    courier *to_rooms;
+    batcher *to_rooms;
     plain_decoder *decoder;
     unsigned client_rate; // Kilobits a second; 0 is no limit.
     const secret *key;    // If it is not empty, `hello` needs a token.
-    double epoch;         // The date when the time was 0.
+    double date_offset;   // The date when the time was 0.
     metrics *counts;
 } session_context;
 
@@ -43,17 +43,17 @@ typedef struct {
     double spoke;    // The last watch that found something written...
     bool has_spoken; // ...and whether the next one will.
     uint64_t wire_bytes;
-    allowance received, relayed, wire; // Of bytes.
-    allowance commands;
+    token_bucket received, relayed, wire; // Of bytes.
+    token_bucket commands;
 } session;
 
 // The thread that has the room with this name.
 size_t session_room_thread(const session_context *context, const char *room);
 
 // `room` is any text; a bad name fails the session. `owner` goes into the channel.
-void session_open(session *client, const session_context *context, const char *room, codec speaks,
+void session_open(session *session, const session_context *context, const char *room, codec speaks,
                   address from, void *owner, double now);
-void session_free(session *client);
+void session_free(session *session);
 
 typedef struct {
     const void *bytes;
@@ -61,26 +61,26 @@ typedef struct {
     bool last, text;
 } message_piece;
 
-void session_receive(session *client, message_piece piece, double now);
+void session_receive(session *session, message_piece piece, double now);
 
 // Any other sign of life.
-void session_heard(session *client, double now);
+void session_heard(session *session, double now);
 
 // The socket has had `bytes` in all. Control frames and empty fragments never reach
 // session_receive, so a flood of them shows only here.
-void session_note_wire(session *client, uint64_t bytes, double now);
+void session_note_wire(session *session, uint64_t bytes, double now);
 
 // Mail from the room thread for this session's channel.
-void session_deliver(session *client, const mail *letter);
+void session_deliver(session *session, const mail *mail);
 
 // Pings and times out. Call it about once a second.
-void session_watch(session *client, double now);
+void session_watch(session *session, double now);
 
 // Queues a fatal error and a close frame.
-void session_fail(session *client, error_code code, const char *message);
+void session_fail(session *session, error_code code, const char *message);
 
 // The connection is closing or gone. Only the first call, or session_fail, tells the room.
-void session_part(session *client, parting how);
+void session_close(session *session, close_reason how);
 
 // outbox_take, which also lets the room know what this client has been sent.
-size_t session_take_output(session *client, byte_buffer *out);
+size_t session_take_output(session *session, byte_buffer *out);

@@ -12,11 +12,13 @@ typedef struct {
     uint64_t tick, number; // Of the last snapshot that it was sent; 0 before the first.
     double credit, credited_at;
     interest shown;
-} viewer;
+} state_encoder;
 
 // Whether the connection has bytes for a state. One that has overspent, as on its first state or
 // when many objects move, skips some.
-bool viewer_can_afford(viewer *client, const snapshot *next);
+bool state_encoder_can_afford(state_encoder *encoder, const snapshot *snapshot);
 
-// Appends the state for one seat. The snapshot has the objects that changed since `client->tick`.
-void viewer_write_state(viewer *client, snapshot *shared, size_t seat, byte_buffer *out);
+// Appends the state for one receiver. The snapshot has the objects that changed since
+// `client->tick`.
+void state_encoder_write_state(state_encoder *encoder, snapshot *snapshot, size_t receiver,
+                               byte_buffer *out);

@@ -69,8 +69,8 @@ static void omit_node(json_t *placements, const source_node *node) {
 }
 
 // Returns NULL if the name is not UTF-8.
-static char *make_document(const scene *loaded) {
-    const scene_description *source = &loaded->description;
+static char *make_document(const scene *scene) {
+    const scene_description *source = &scene->description;
     json_t *placements = json_array();
     for (size_t i = 0; i < source->world_count; i++)
         json_array_append_new(placements, placement_json(&source->world[i]));
@@ -82,10 +82,10 @@ static char *make_document(const scene *loaded) {
         json_array_append_new(spawns, json_pack("{so sf}", "position",
                                                 numbers_json(source->spawns[i].position, 3), "yaw",
                                                 source->spawns[i].yaw));
-    json_t *document = json_pack(
-        "{si ss so so so so so}", "version", 1, "name", source->name, "world", placements, "spawn",
-        spawns, "walk", walk_json(&source->walk), "min", numbers_json(loaded->summary.min, 3),
-        "max", numbers_json(loaded->summary.max, 3));
+    json_t *document =
+        json_pack("{si ss so so so so so}", "version", 1, "name", source->name, "world", placements,
+                  "spawn", spawns, "walk", walk_json(&source->walk), "min",
+                  numbers_json(scene->summary.min, 3), "max", numbers_json(scene->summary.max, 3));
     char *text = document ? json_dumps(document, JSON_COMPACT) : NULL;
     json_decref(document);
     return text;
@@ -114,8 +114,8 @@ static void set_node(proto_item *item, const source_node *node) {
     item->matrix[PROTO_MATRIX - 1] = 1;
 }
 
-static proto_item *make_items(const scene *loaded) {
-    const scene_description *source = &loaded->description;
+static proto_item *make_items(const scene *scene) {
+    const scene_description *source = &scene->description;
     proto_item *items = memory_zeroed(source->object_count, sizeof *items);
     for (uint32_t i = 0; i < source->object_count; i++) {
         const source_object *object = &source->objects[i];
@@ -126,7 +126,7 @@ static proto_item *make_items(const scene *loaded) {
         memcpy(items[i].scale, object->place.scale, sizeof items[i].scale);
         if (object->node.given)
             set_node(&items[i], &object->node);
-        scene_object_bounds(loaded, i + 1, items[i].min, items[i].max);
+        scene_object_bounds(scene, i + 1, items[i].min, items[i].max);
     }
     return items;
 }
@@ -184,48 +184,48 @@ static char *make_prefix(const secret *key, const char *name) {
     return memory_format("/scenes/%s/", digits);
 }
 
-static char *checked_document(const catalog *scenes, const scene *loaded, failure *error) {
-    const char *name = loaded->description.name;
+static char *checked_document(const catalog *scenes, const scene *scene, failure *error) {
+    const char *name = scene->description.name;
     char *document = NULL;
     if (!*name)
         failure_set(error, "a scene's name is its file name up to the first dot, and this one is "
                            "empty: rename the file");
     else if (catalog_find(scenes, name))
         failure_set(error, "two scenes are named \"%s\" (the file name up to the first dot)", name);
-    else if (document = make_document(loaded), !document)
+    else if (document = make_document(scene), !document)
         failure_set(error, "the scene's name \"%s\" is not UTF-8: rename the file", name);
     return document;
 }
 
-bool catalog_add(catalog *scenes, scene *loaded, failure *error) {
-    char *document = checked_document(scenes, loaded, error);
+bool catalog_add(catalog *scenes, scene *scene, failure *error) {
+    char *document = checked_document(scenes, scene, error);
     if (!document) {
-        scene_free(loaded);
+        scene_free(scene);
         return false;
     }
-    const char *name = loaded->description.name;
-    catalog_entry *entries = reallocarray(scenes->entries, scenes->count + 1, sizeof *entries);
+    const char *name = scene->description.name;
+    served_scene *entries = reallocarray(scenes->entries, scenes->count + 1, sizeof *entries);
     memory_require(entries);
     scenes->entries = entries;
     char *prefix = make_prefix(scenes->key, name);
-    uint64_t baked_hash = hash_bytes(loaded->baked, loaded->baked->size);
+    uint64_t baked_hash = hash_bytes(scene->baked, scene->baked->size);
     entries[scenes->count++] =
-        (catalog_entry){.loaded = loaded,
-                        .folder = memory_format("%s%s/", prefix, name),
-                        .url = make_url(prefix, name, "/" CATALOG_DOCUMENT),
-                        .document = document,
-                        .solver_version = make_solver_version(baked_hash),
-                        .layout = make_layout(&loaded->description, baked_hash),
-                        .items = make_items(loaded),
-                        .sockets = make_sockets(&loaded->description),
-                        .zones = make_zones(&loaded->description)};
+        (served_scene){.loaded = scene,
+                       .folder = memory_format("%s%s/", prefix, name),
+                       .url = make_url(prefix, name, "/" CATALOG_DOCUMENT),
+                       .document = document,
+                       .solver_version = make_solver_version(baked_hash),
+                       .layout = make_layout(&scene->description, baked_hash),
+                       .items = make_items(scene),
+                       .sockets = make_sockets(&scene->description),
+                       .zones = make_zones(&scene->description)};
     free(prefix);
     return true;
 }
 
 void catalog_free(catalog *scenes) {
     for (size_t i = 0; i < scenes->count; i++) {
-        catalog_entry *entry = &scenes->entries[i];
+        served_scene *entry = &scenes->entries[i];
         for (size_t object = 0; object < entry->loaded->description.object_count; object++)
             free((void *)entry->items[object].mesh);
         free(entry->items);
@@ -242,7 +242,7 @@ void catalog_free(catalog *scenes) {
     *scenes = (catalog){0};
 }
 
-const catalog_entry *catalog_find(const catalog *scenes, const char *name) {
+const served_scene *catalog_find(const catalog *scenes, const char *name) {
     for (size_t i = 0; i < scenes->count; i++)
         if (!*name || strcmp(name, scenes->entries[i].loaded->description.name) == 0)
             return &scenes->entries[i];

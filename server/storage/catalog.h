@@ -21,18 +21,18 @@ typedef struct {
     proto_item *items;    // One for each object, complete but for `now`.
     proto_socket *sockets;
     proto_zone *zones;
-} catalog_entry;
+} served_scene;
 
 // Zero is an empty catalog.
 typedef struct {
     const secret *key; // If set, and not empty, the scenes' paths cannot be guessed without it.
-    catalog_entry *entries;
+    served_scene *entries;
     size_t count;
 } catalog;
 
 // Takes over the scene, whether or not it succeeds. It fails if the name is taken.
-bool catalog_add(catalog *scenes, scene *loaded, failure *error);
+bool catalog_add(catalog *scenes, scene *scene, failure *error);
 void catalog_free(catalog *scenes);
 
 // The scene with that name, the first one for "", or NULL.
-const catalog_entry *catalog_find(const catalog *scenes, const char *name);
+const served_scene *catalog_find(const catalog *scenes, const char *name);

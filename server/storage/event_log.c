@@ -9,7 +9,7 @@
 
 #define DATE_FORMAT "%Y-%m-%dT%H:%M:%S"
 
-const field_form entry_fields[FIELD_COUNT] = {
+const field_form event_fields[FIELD_COUNT] = {
     [FIELD_NUMBER] = {"number", HOLDS_COUNT},
     [FIELD_DATE] = {"date", HOLDS_DATE},
     [FIELD_TICK] = {"tick", HOLDS_COUNT},
@@ -28,26 +28,26 @@ const field_form entry_fields[FIELD_COUNT] = {
     [FIELD_BY_SUBJECT] = {"by_subject", HOLDS_TEXT},
 };
 
-bool entry_has(const log_entry *entry, entry_field field) {
-    if (entry_fields[field].type == HOLDS_TEXT)
+bool logged_event_has(const logged_event *entry, event_field field) {
+    if (event_fields[field].type == HOLDS_TEXT)
         return entry->texts[field] && *entry->texts[field];
-    return entry_fields[field].type != HOLDS_ID || entry->numbers[field];
+    return event_fields[field].type != HOLDS_ID || entry->numbers[field];
 }
 
 // The numbers come first, then a byte for `in_flood`, the room's name, then one text for each
 // field.
-static const char *text_of(const log_entry *entry, int field) {
+static const char *text_of(const logged_event *entry, int field) {
     return entry->texts[field] ? entry->texts[field] : "";
 }
 
-size_t entry_packed_size(const log_entry *entry) {
+size_t logged_event_packed_size(const logged_event *entry) {
     size_t size = sizeof entry->numbers + 1 + strlen(entry->room) + 1;
     for (int field = 0; field < FIELD_COUNT; field++)
         size += strlen(text_of(entry, field)) + 1;
     return size;
 }
 
-void entry_pack(const log_entry *entry, void *out) {
+void logged_event_pack(const logged_event *entry, void *out) {
     char *at = mempcpy(out, entry->numbers, sizeof entry->numbers);
     *at = (char)entry->in_flood;
     at = stpcpy(at + 1, entry->room);
@@ -55,8 +55,8 @@ void entry_pack(const log_entry *entry, void *out) {
         at = stpcpy(at + 1, text_of(entry, field));
 }
 
-log_entry entry_unpack(const void *bytes) {
-    log_entry entry;
+logged_event logged_event_unpack(const void *bytes) {
+    logged_event entry;
     memcpy(entry.numbers, bytes, sizeof entry.numbers);
     const char *at = (const char *)bytes + sizeof entry.numbers;
     entry.in_flood = *at;
@@ -68,14 +68,14 @@ log_entry entry_unpack(const void *bytes) {
     return entry;
 }
 
-void entry_spell_date(int64_t date, char out[ENTRY_DATE_BYTES]) {
+void logged_event_spell_date(int64_t date, char out[LOGGED_EVENT_DATE_BYTES]) {
     struct tm parts = {0};
     gmtime_r(&(time_t){date / 1000}, &parts);
-    size_t length = strftime(out, ENTRY_DATE_BYTES, DATE_FORMAT, &parts);
-    snprintf(out + length, ENTRY_DATE_BYTES - length, ".%03dZ", (int)(date % 1000));
+    size_t length = strftime(out, LOGGED_EVENT_DATE_BYTES, DATE_FORMAT, &parts);
+    snprintf(out + length, LOGGED_EVENT_DATE_BYTES - length, ".%03dZ", (int)(date % 1000));
 }
 
-bool entry_read_date(const char *text, int64_t *date) {
+bool logged_event_read_date(const char *text, int64_t *date) {
     struct tm parts = {0};
     const char *rest = strptime(text, DATE_FORMAT, &parts);
     if (!rest)
@@ -88,18 +88,18 @@ bool entry_read_date(const char *text, int64_t *date) {
     return parts.tm_mday == day && strcmp(rest, "Z") == 0; // The 30th of February moves on.
 }
 
-static bool text_matches(const log_entry *entry, entry_field field, const char *wanted) {
+static bool text_matches(const logged_event *entry, event_field field, const char *wanted) {
     return !*wanted || strcmp(text_of(entry, field), wanted) == 0;
 }
 
-static bool person_matches(const log_entry *entry, entry_field name, entry_field subject,
-                           const entry_query *query) {
+static bool person_matches(const logged_event *entry, event_field name, event_field subject,
+                           const event_query *query) {
     return text_matches(entry, name, query->person) && text_matches(entry, subject, query->subject);
 }
 
-bool entry_matches(const log_entry *entry, const entry_query *query) {
+bool logged_event_matches(const logged_event *entry, const event_query *query) {
     const int64_t *numbers = entry->numbers;
-    return (!*query->kinds || commas_have(query->kinds, text_of(entry, FIELD_KIND))) &&
+    return (!*query->kinds || comma_list_have(query->kinds, text_of(entry, FIELD_KIND))) &&
            (!query->user || numbers[FIELD_USER] == query->user) &&
            (!query->object || numbers[FIELD_OBJECT] == query->object) &&
            text_matches(entry, FIELD_OBJECT_NAME, query->object_name) &&

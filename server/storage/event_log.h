@@ -6,7 +6,7 @@
 #include "proto/messages.h"
 
 typedef enum {
-    FIELD_NUMBER, // From 1 in each room. The journal gives it.
+    FIELD_NUMBER, // From 1 in each room. The event store gives it.
     FIELD_DATE,
     FIELD_TICK,
     FIELD_KIND,
@@ -23,7 +23,7 @@ typedef enum {
     FIELD_BY_NAME,
     FIELD_BY_SUBJECT,
     FIELD_COUNT
-} entry_field;
+} event_field;
 
 typedef enum {
     HOLDS_COUNT,
@@ -37,7 +37,7 @@ typedef struct {
     field_type type;
 } field_form;
 
-extern const field_form entry_fields[FIELD_COUNT];
+extern const field_form event_fields[FIELD_COUNT];
 
 // It owns nothing. Each field is in one of the two arrays, by its type.
 typedef struct {
@@ -45,19 +45,19 @@ typedef struct {
     int64_t numbers[FIELD_COUNT];
     const char *texts[FIELD_COUNT];
     bool in_flood; // For whoever writes it (flood.h). A reader is not told.
-} log_entry;
+} logged_event;
 
-bool entry_has(const log_entry *entry, entry_field field);
+bool logged_event_has(const logged_event *entry, event_field field);
 
 // An entry as one run of bytes, for mail. One that is unpacked points into those.
-size_t entry_packed_size(const log_entry *entry);
-void entry_pack(const log_entry *entry, void *out);
-log_entry entry_unpack(const void *bytes);
+size_t logged_event_packed_size(const logged_event *entry);
+void logged_event_pack(const logged_event *entry, void *out);
+logged_event logged_event_unpack(const void *bytes);
 
 // Dates are spelt as in 2026-03-02T09:14:07.246Z. Reading also takes them with no fraction.
-enum { ENTRY_DATE_BYTES = 40 };
-void entry_spell_date(int64_t date, char out[ENTRY_DATE_BYTES]);
-bool entry_read_date(const char *text, int64_t *date);
+enum { LOGGED_EVENT_DATE_BYTES = 40 };
+void logged_event_spell_date(int64_t date, char out[LOGGED_EVENT_DATE_BYTES]);
+bool logged_event_read_date(const char *text, int64_t *date);
 
 // Zero is no filter.
 typedef struct {
@@ -70,7 +70,7 @@ typedef struct {
     char object_name[PROTO_MAX_NAME + 1];
     bool has_until;
     int64_t since, until; // Dates: the first is included, and the second is not.
-} entry_query;
+} event_query;
 
 // By all but the numbers and the limit.
-bool entry_matches(const log_entry *entry, const entry_query *query);
+bool logged_event_matches(const logged_event *entry, const event_query *query);

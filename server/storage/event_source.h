@@ -8,22 +8,22 @@ typedef struct {
     int64_t newest; // The room's last number, or 0.
     int64_t next;   // The `after` with which to go on.
     bool more;      // The limit left out some that match.
-} entry_page;
+} event_page;
 
 // An entry lasts as long as the call.
 typedef struct {
-    void (*take)(const log_entry *entry, void *context);
+    void (*take)(const logged_event *entry, void *context);
     void *context;
-} entry_reader;
+} event_reader;
 
 typedef struct {
-    bool (*read)(void *log, const char *room, const entry_query *query, entry_reader each,
-                 entry_page *page, failure *error);
+    bool (*read)(void *log, const char *room, const event_query *query, event_reader each,
+                 event_page *page, failure *error);
     void *log;
-} entry_source;
+} event_source;
 
 // Gives `each` the entries that match, in order.
-static inline bool entry_source_read(entry_source from, const char *room, const entry_query *query,
-                                     entry_reader each, entry_page *page, failure *error) {
+static inline bool event_source_read(event_source from, const char *room, const event_query *query,
+                                     event_reader each, event_page *page, failure *error) {
     return from.read(from.log, room, query, each, page, error);
 }

@@ -1,6 +1,7 @@
 // A node's right to run one room, as that room's thread sees it.
 //
-// The warden makes it, keeps it up to date, and frees it after the room's thread has let it go.
+// The Redis thread makes it, keeps it up to date, and frees it after the room's thread has let it
+// go.
 #pragma once
 
 #include <stdatomic.h>

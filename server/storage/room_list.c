@@ -6,7 +6,7 @@
 
 #include "server/runtime/memory.h"
 
-void listing_offer(listing *page, const char *name, listed_room room) {
+void room_list_offer(room_list *page, const char *name, listed_room room) {
     if (strcmp(name, page->after) <= 0 || (*page->only && strcmp(name, page->only) != 0))
         return;
     listed_room *added = memory_extend(&page->rooms, sizeof *added);
@@ -22,7 +22,7 @@ static int compare(const void *a, const void *b) {
     return by_name ? by_name : (first->order > second->order) - (first->order < second->order);
 }
 
-size_t listing_sort(listing *page) {
+size_t room_list_sort(room_list *page) {
     listed_room *rooms = (listed_room *)page->rooms.bytes;
     size_t count = page->rooms.size / sizeof *rooms;
     if (count)

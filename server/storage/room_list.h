@@ -20,10 +20,10 @@ typedef struct {
     char after[PROTO_MAX_ROOM_NAME + 1]; // The page begins past this name.
     size_t limit;
     byte_buffer rooms; // Of listed_room.
-} listing;
+} room_list;
 
 // Adds a room under this name, if the page could have it. Of two with one name, the first counts.
-void listing_offer(listing *page, const char *name, listed_room room);
+void room_list_offer(room_list *page, const char *name, listed_room room);
 
 // Puts the rooms in order, each once, and returns their count. It may be above the limit.
-size_t listing_sort(listing *page);
+size_t room_list_sort(room_list *page);

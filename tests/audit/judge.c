@@ -108,7 +108,7 @@ static void check_teleport(judge *walker, const rig *before, const user_input *i
 
 void judge_start(judge *walker, const site *place, vec3 feet, uint64_t number, tally *found) {
     *walker = (judge){.observer = {notice}, .place = place, .found = found, .number = number};
-    rig_start(&walker->user, &walker->cache, (surroundings){.baked = place->baked},
+    rig_start(&walker->user, &walker->cache, (collision_world){.baked = place->baked},
               (uint32_t)number);
     walker->cache.observer = &walker->observer;
     body_place(&walker->user.body,
@@ -127,8 +127,8 @@ rig_outcome judge_step(judge *walker, const user_input *input) {
     walker->travel = 0;
     walker->placings = 0;
     walker->move++;
-    rig_outcome outcome =
-        rig_step(&walker->user, &walker->cache, (surroundings){.baked = baked}, input, input->dt);
+    rig_outcome outcome = rig_step(&walker->user, &walker->cache, (collision_world){.baked = baked},
+                                   input, input->dt);
     // If the solver made a move and did not report it, it is checked as a straight one.
     notice(&walker->observer, walker->user.body.feet, walker->user.body.height, true);
     check_head(walker);

@@ -31,7 +31,7 @@ static rig_outcome push(trial *run, rig *user, vec3 motion, float dt) {
     user_input input = input_at_body(user, CRAWLING, dt);
     input.move_x = motion.x / dt;
     input.move_z = motion.z / dt;
-    return rig_step(user, &run->cache, (surroundings){.baked = run->baked}, &input, dt);
+    return rig_step(user, &run->cache, (collision_world){.baked = run->baked}, &input, dt);
 }
 
 static bool is_away(const trial *run, const rig *user) {

@@ -38,10 +38,10 @@ static bool has_footing(const site *place, point3 feet) {
 static bool is_beside_a_box(const site *place, upright_sweep path, double radius) {
     if (!site_has_boxes(place))
         return false;
-    surface statics = baked_statics(place->baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(place->baked, LAYER_BODY);
     vec3 low = point_to_vec(path.to);
-    return surface_overlaps(&statics,
-                            (capsule){low, vec_raise(low, (float)path.length), (float)radius});
+    return bvh_overlaps(&statics,
+                        (capsule){low, vec_raise(low, (float)path.length), (float)radius});
 }
 
 // From the knee above the lower of the two places to the crown above the higher.

@@ -20,10 +20,10 @@ static void add_block(list *mesh, vec3 half) {
     mesh_box(mesh, vec_scale(half, -1), half);
 }
 
-void wares_add_all(sketch *plan, vec3 first) {
+void wares_add_all(scene_builder *builder, vec3 first) {
     list *meshes[8];
     for (int i = 0; i < 8; i++)
-        meshes[i] = sketch_object(plan, vec_mad(first, (vec3){0.45F, 0, 0}, (float)i));
+        meshes[i] = builder_object(builder, vec_mad(first, (vec3){0.45F, 0, 0}, (float)i));
     add_block(meshes[0], (vec3){0.1F, 0.03F, 0.05F});
     add_block(meshes[1], (vec3){0.0085F, 0.0085F, 0.0085F});
     wares_ball(meshes[2], 0.11F);
@@ -34,13 +34,13 @@ void wares_add_all(sketch *plan, vec3 first) {
     wares_ball(meshes[7], 0.015F);
 }
 
-sketch wares_room(void) {
-    sketch plan = sketch_empty();
-    mesh_box(&plan.statics, (vec3){-3, 0, -3}, (vec3){3, 3, 3});
-    mesh_sheet(&plan.statics, (vec3){-3, 0.9F, -3}, (vec3){6, 0, 0}, (vec3){0, 0, 0.8F}, 2);
-    mesh_sheet(&plan.statics, (vec3){1.5F, 0, -1}, (vec3){0.5F, 0, 2}, (vec3){0, 2, 0}, 1);
-    mesh_cylinder(&plan.statics, (vec3){-1.2F, 0, 0.5F}, 0.01F, 3, 6, false);
-    return plan;
+scene_builder wares_room(void) {
+    scene_builder builder = builder_empty();
+    mesh_box(&builder.statics, (vec3){-3, 0, -3}, (vec3){3, 3, 3});
+    mesh_sheet(&builder.statics, (vec3){-3, 0.9F, -3}, (vec3){6, 0, 0}, (vec3){0, 0, 0.8F}, 2);
+    mesh_sheet(&builder.statics, (vec3){1.5F, 0, -1}, (vec3){0.5F, 0, 2}, (vec3){0, 2, 0}, 1);
+    mesh_cylinder(&builder.statics, (vec3){-1.2F, 0, 0.5F}, 0.01F, 3, 6, false);
+    return builder;
 }
 
 void wares_bin(list *mesh, float height, float half, float depth) {
@@ -54,14 +54,14 @@ void wares_bin(list *mesh, float height, float half, float depth) {
     }
 }
 
-yard *wares_yard(sketch plan) {
-    scene_description description = sketch_describe(&plan);
-    sketch_free(&plan);
+yard *wares_yard(scene_builder builder) {
+    scene_description description = builder_describe(&builder);
+    builder_free(&builder);
     return yard_open(&description);
 }
 
-void wares_furnish(scene_description *description, sketch plan) {
-    scene_description added = sketch_describe(&plan);
+void wares_furnish(scene_description *description, scene_builder builder) {
+    scene_description added = builder_describe(&builder);
     size_t objects = description->object_count + added.object_count;
     size_t meshes = description->object_mesh_count + added.object_count;
     description->objects = must(realloc(description->objects, objects * sizeof(source_object)));
@@ -74,5 +74,5 @@ void wares_furnish(scene_description *description, sketch plan) {
     }
     added.object_count = added.object_mesh_count = 0;
     description_free(&added);
-    sketch_free(&plan);
+    builder_free(&builder);
 }

@@ -7,19 +7,19 @@
 // A ball about the origin.
 void wares_ball(list *mesh, float radius);
 
-// Fills the sketch with objects, in a row along X from `first`: a brick, a die, a ball, a rod, a
-// cup, a card of no thickness, a crate and a marble.
-void wares_add_all(sketch *plan, vec3 first);
+// Fills the scene builder with objects, in a row along X from `first`: a brick, a die, a ball, a
+// rod, a cup, a card of no thickness, a crate and a marble.
+void wares_add_all(scene_builder *builder, vec3 first);
 
 // A closed room 6 m square and 3 m high around the origin, whose walls, shelf and screen have no
 // thickness, with a thin pole in it.
-sketch wares_room(void);
+scene_builder wares_room(void);
 
 // Adds an open bin around the origin: its floor is at `height`, and it is `half` wide each way.
 void wares_bin(list *mesh, float height, float half, float depth);
 
-// Takes over the sketch.
-yard *wares_yard(sketch plan);
+// Takes over the scene builder.
+yard *wares_yard(scene_builder builder);
 
-// Adds the sketch's objects to a description, and frees the sketch.
-void wares_furnish(scene_description *description, sketch plan);
+// Adds the scene builder's objects to a description, and frees the scene builder.
+void wares_furnish(scene_description *description, scene_builder builder);

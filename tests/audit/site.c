@@ -15,16 +15,16 @@ bool site_open(site *place, scene_description *description, failure *error) {
     source_mesh kept = description->geometry;
     kept.vertices = copy_of(kept.vertices, kept.vertex_count * sizeof *kept.vertices);
     kept.triangles = copy_of(kept.triangles, kept.triangle_count * sizeof *kept.triangles);
-    scene *loaded = scene_bake(description, error);
-    if (loaded) {
-        scene_description authored = loaded->description;
+    scene *scene = scene_bake(description, error);
+    if (scene) {
+        scene_description authored = scene->description;
         authored.geometry = kept;
-        *place = (site){loaded, loaded->baked, solid_build(&authored, loaded->origin, false),
-                        solid_build(&authored, loaded->origin, true)};
+        *place = (site){scene, scene->baked, solid_build(&authored, scene->origin, false),
+                        solid_build(&authored, scene->origin, true)};
     }
     free(kept.vertices);
     free(kept.triangles);
-    return loaded;
+    return scene;
 }
 
 bool site_load(site *place, const char *path, failure *error) {

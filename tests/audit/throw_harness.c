@@ -81,7 +81,7 @@ static bool leapt(const yard *ground, const solid *shape, pose from, pose to) {
 }
 
 static bool has_crossed(const yard *ground, uint32_t id) {
-    surroundings all = ground->things.all;
+    collision_world all = ground->things.all;
     const object_state *object = object_at(all, id);
     const solid *shape = &ground->shapes[object->shape];
     for (const object_state *other = all.objects; other < all.objects + all.object_count; other++)

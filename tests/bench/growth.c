@@ -58,7 +58,7 @@ static void list_cells(prober *own, region space) {
     }
 }
 
-static surface filtered(prober *own, region space) {
+static mesh_bvh filtered(prober *own, region space) {
     const obstacle *obstacles = baked_at(own->baked, own->baked->obstacles);
     if (own->how >= BOTH) {
         own->cache.filled &= own->how == CACHED;
@@ -71,7 +71,7 @@ static surface filtered(prober *own, region space) {
     for (size_t i = 0; own->how == BOXES && i < own->baked->obstacles.count; i++)
         if (upright_overlaps(&obstacles[i].box, space))
             list_branch(own, obstacles[i].tree);
-    surface near = baked_statics(own->baked, LAYER_BODY);
+    mesh_bvh near = baked_statics(own->baked, LAYER_BODY);
     near.tops = own->tops.items;
     near.top_count = (uint32_t)own->tops.count;
     return near;
@@ -83,9 +83,9 @@ static void probe_all(void *context) {
     vec3 half = {walk->bump_width / 2, walk->bump_height / 2, walk->bump_length / 2};
     own->distances = 0;
     for (const vec3 *at = own->places; at < own->places + PLACES; at++) {
-        vicinity near;
-        vicinity_start(&near, (surroundings){.baked = own->baked},
-                       filtered(own, (region){vec_sub(*at, half), vec_add(*at, half)}));
+        query_set near;
+        query_set_start(&near, (collision_world){.baked = own->baked},
+                        filtered(own, (region){vec_sub(*at, half), vec_add(*at, half)}));
         bump_result bump = {0};
         bump_cast_level(&bump, &near, walk, *at, (vec3){0, 0, -1});
         bump_cast_upright(&bump, &near, walk, *at);

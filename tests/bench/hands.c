@@ -40,12 +40,12 @@ static size_t open_casters(const bench *run, caster casters[PEERS], const specim
     const baked_scene *baked = thing->loaded->baked;
     capsule everywhere = {.radius = 100};
     gathering mesh = {.corners = LIST_OF(vec3)};
-    surface statics = baked_statics(baked, LAYER_FINE);
-    surface_visit(&statics, everywhere, gather_packet, &mesh);
+    mesh_bvh statics = baked_statics(baked, LAYER_FINE);
+    bvh_visit(&statics, everywhere, gather_packet, &mesh);
     size_t furniture = mesh.corners.count;
     mesh.shift = baked_from_world(baked, thing->loaded->description.objects->place.position);
-    surface object = baked_surface(baked, baked_shape(baked, 0)->root);
-    surface_visit(&object, everywhere, gather_packet, &mesh);
+    mesh_bvh object = baked_surface(baked, baked_shape(baked, 0)->root);
+    bvh_visit(&object, everywhere, gather_packet, &mesh);
     size_t count = mesh.corners.count;
     for (int i = 0; i < PEERS; i++)
         if ((casters[i].engine = run->peers[i]))

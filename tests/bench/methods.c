@@ -23,14 +23,14 @@ typedef struct {
 
 // Asks of each tracked link whether it meets a triangle now, with the same kernel and trees.
 static uint32_t test_statically(stroke *pass, const user_input *input) {
-    vicinity near;
-    vicinity_gather(&near, pass->user.context.all, stroke_tracked_link(pass, input, 0).a, 0.25F,
-                    &pass->user.cache.hands[HAND_RIGHT].statics);
+    query_set near;
+    query_set_gather(&near, pass->user.context.all, stroke_tracked_link(pass, input, 0).a, 0.25F,
+                     &pass->user.cache.hands[HAND_RIGHT].statics);
     uint32_t touching = 0;
     for (int link = 0; link < HAND_JOINTS; link++) {
         contact found;
         touching |=
-            (uint32_t)vicinity_nearest(&near, stroke_tracked_link(pass, input, link), &found)
+            (uint32_t)query_set_nearest(&near, stroke_tracked_link(pass, input, link), &found)
             << link;
     }
     return touching;

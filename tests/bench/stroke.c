@@ -63,8 +63,8 @@ void stroke_data_free(stroke_data *loaded) {
         list_free(&loaded->shapes[i]);
 }
 
-static surroundings room_of(stroke *pass) {
-    return (surroundings){
+static collision_world room_of(stroke *pass) {
+    return (collision_world){
         .baked = pass->thing->loaded->baked, .objects = &pass->object, .object_count = 1};
 }
 
@@ -83,14 +83,14 @@ static hand_input hover(hand_input shape, vec3 half, float phase) {
 }
 
 // How far a hand can be lowered before it touches the object, or else the table.
-static float room_below(const surface *mesh, const hand_input *held) {
+static float room_below(const mesh_bvh *mesh, const hand_input *held) {
     float on_object = INFINITY;
     float on_table = INFINITY;
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule from = {held->joints[skeleton_parent(link)], held->joints[link], held->radii[link]};
-        surface_hit hit;
-        if (surface_sweep(mesh, from, vec_raise(from.a, -DROP), vec_raise(from.b, -DROP), FINE_SKIN,
-                          &hit))
+        mesh_hit hit;
+        if (bvh_sweep(mesh, from, vec_raise(from.a, -DROP), vec_raise(from.b, -DROP), FINE_SKIN,
+                      &hit))
             on_object = min_f(on_object, hit.t * DROP);
         on_table = min_f(on_table, from.b.y - from.radius);
     }
@@ -108,9 +108,9 @@ void stroke_plan(stroke *pass, const specimen *thing, const list *shapes, stroke
     const source_object *source = thing->loaded->description.objects;
     *pass = (stroke){
         .thing = thing, .object = {.solid = true, .locked = true}, .inputs = LIST_OF(user_input)};
-    surroundings all = room_of(pass);
+    collision_world all = room_of(pass);
     object_move(all, 1, scene_pose(thing->loaded, source->place.position, source->place.rotation));
-    surface mesh = object_surface(all, 1);
+    mesh_bvh mesh = object_surface(all, 1);
     float drop = INFINITY;
     for (size_t step = 0; step < shapes->count; step++) {
         hand_input held =

@@ -1,6 +1,6 @@
 #include "tests/bench/visitor.h"
 
-void visitor_start(visitor *user, surroundings all) {
+void visitor_start(visitor *user, collision_world all) {
     *user = (visitor){
         .context = {
             .state = &user->state, .cache = &user->cache, .all = all, .events = &user->events}};

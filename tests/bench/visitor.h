@@ -11,7 +11,7 @@ typedef struct {
 } visitor;
 
 // Starts afresh, with empty caches, at the scene's spawn.
-void visitor_start(visitor *user, surroundings all);
+void visitor_start(visitor *user, collision_world all);
 
 // Puts the body at `feet`; the next input brings the rig there.
 void visitor_place(visitor *user, vec3 feet);

@@ -24,7 +24,7 @@ typedef struct {
 
 static void own_place(void *stage, vec3 feet) {
     own_stage *own = stage;
-    visitor_start(&own->user, (surroundings){.baked = own->baked});
+    visitor_start(&own->user, (collision_world){.baked = own->baked});
     visitor_place(&own->user, feet);
 }
 

@@ -7,15 +7,15 @@
 enum { OBJECTS = 200 };
 
 START_TEST(the_index_changes_no_result_as_objects_move_about) {
-    sketch plan = sketch_with_floor();
+    scene_builder builder = builder_with_floor();
     for (int shape = 0; shape < 3; shape++)
-        mesh_box(sketch_object(&plan, (vec3){0, 0, 0}), (vec3){0, 0, 0},
+        mesh_box(builder_object(&builder, (vec3){0, 0, 0}), (vec3){0, 0, 0},
                  (vec3){(float[]){0.05F, 3, 90}[shape], 0.1F, 0.1F});
-    scene *loaded = sketch_bake(&plan);
+    scene *scene = builder_bake(&builder);
     object_state objects[OBJECTS];
     strip_group groups[OBJECTS / STRIP_GROUP + 1] = {0};
-    surroundings plain = {.baked = loaded->baked, .objects = objects, .object_count = OBJECTS};
-    surroundings indexed = plain;
+    collision_world plain = {.baked = scene->baked, .objects = objects, .object_count = OBJECTS};
+    collision_world indexed = plain;
     indexed.strips = groups;
     for (uint32_t i = 0; i < OBJECTS; i++) {
         objects[i] = (object_state){.shape = i % 50 ? i % 2 : 2, .solid = i % 7};
@@ -30,16 +30,16 @@ START_TEST(the_index_changes_no_result_as_objects_move_about) {
                     (pose){place, random_rotation(&random)});
         vec3 centre = vec_add(place, random_point(&random, 1));
         float radius = random_between(&random, 0, i % 20 ? 1 : 100);
-        vicinity near[2];
-        vicinity_gather(&near[0], plain, centre, radius, &(grid_cache){0});
-        vicinity_gather(&near[1], indexed, centre, radius, &(grid_cache){0});
+        query_set near[2];
+        query_set_gather(&near[0], plain, centre, radius, &(grid_cache){0});
+        query_set_gather(&near[1], indexed, centre, radius, &(grid_cache){0});
         ck_assert_uint_eq(near[0].count, near[1].count);
         ck_assert_mem_eq(near[0].ids, near[1].ids, near[0].count * sizeof *near->ids);
         found += near[0].count;
     }
     ck_assert_uint_gt(found, 10000);
-    scene_free(loaded);
-    sketch_free(&plan);
+    scene_free(scene);
+    builder_free(&builder);
 }
 
 TEST_CASE(strips, the_index_changes_no_result_as_objects_move_about)

@@ -11,26 +11,27 @@
 #include "tests/support/suite.h"
 
 // A 2 km ground quad with scattered huts, and a heap of small triangles in one of its rooms.
-static sketch campus(random_source *random) {
-    sketch plan = sketch_empty();
-    mesh_sheet(&plan.statics, (vec3){-1000, 0, -1000}, (vec3){0, 0, 2000}, (vec3){2000, 0, 0}, 1);
+static scene_builder campus(random_source *random) {
+    scene_builder builder = builder_empty();
+    mesh_sheet(&builder.statics, (vec3){-1000, 0, -1000}, (vec3){0, 0, 2000}, (vec3){2000, 0, 0},
+               1);
     for (int i = 0; i < 60; i++) {
         vec3 at = vec_level(random_point(random, 30));
-        mesh_sheet(&plan.statics, at, vec_level(random_point(random, 12)), (vec3){0, 6, 0}, 2);
+        mesh_sheet(&builder.statics, at, vec_level(random_point(random, 12)), (vec3){0, 6, 0}, 2);
     }
     for (int i = 0; i < 6000; i++) {
         vec3 at = vec_raise(random_point(random, 1), 1.5F);
-        triangles_add(&plan.statics, (triangle){{at, vec_add(at, random_point(random, 0.05F)),
-                                                 vec_add(at, random_point(random, 0.05F))}});
+        triangles_add(&builder.statics, (triangle){{at, vec_add(at, random_point(random, 0.05F)),
+                                                    vec_add(at, random_point(random, 0.05F))}});
     }
-    plan.spawn.y = 8;
-    return plan;
+    builder.spawn.y = 8;
+    return builder;
 }
 
 START_TEST(the_grid_finds_whatever_brute_force_finds) {
     random_source random = {1};
-    sketch plan = campus(&random);
-    scene *loaded = sketch_bake(&plan);
+    scene_builder builder = campus(&random);
+    scene *scene = builder_bake(&builder);
     grid_cache cache = {0};
     int listed = 0;
     int overflowed = 0;
@@ -40,19 +41,19 @@ START_TEST(the_grid_finds_whatever_brute_force_finds) {
                     : random_point(&random, i % 30 ? 25 : 1);
         at.y = fmodf(fabsf(at.y), 4);
         capsule probe = {at, at, random_between(&random, 0.05F, 1.5F)};
-        surface near =
-            grid_query(loaded->baked, LAYER_BODY, region_around(at, at, probe.radius), &cache);
-        double expected = reference_distance(plan.statics.items, plan.statics.count, at, at);
-        surface_hit hit = {.distance = probe.radius};
-        bool found = surface_nearest(&near, probe, &hit);
+        mesh_bvh near =
+            grid_query(scene->baked, LAYER_BODY, region_around(at, at, probe.radius), &cache);
+        double expected = reference_distance(builder.statics.items, builder.statics.count, at, at);
+        mesh_hit hit = {.distance = probe.radius};
+        bool found = bvh_nearest(&near, probe, &hit);
         ck_assert_double_eq_tol(hit.distance, fmin(expected, probe.radius), 2e-4);
         listed += found && !cache.overflowed;
         overflowed += cache.overflowed;
     }
     ck_assert_int_gt(listed, 300);
     ck_assert_int_gt(overflowed, 30);
-    scene_free(loaded);
-    sketch_free(&plan);
+    scene_free(scene);
+    builder_free(&builder);
 }
 
 static double area_at_angle(const vec3 *points, size_t count, double angle) {
@@ -136,30 +137,30 @@ static bool count_triangles(const packet *triangles, void *count) {
 }
 
 START_TEST(a_dense_object_is_thinned_out_within_its_stated_error) {
-    sketch plan = sketch_with_floor();
-    list *dense = sketch_object(&plan, (vec3){0, 1, 0});
+    scene_builder builder = builder_with_floor();
+    list *dense = builder_object(&builder, (vec3){0, 1, 0});
     mesh_sheet(dense, (vec3){-0.0625F, 0, -0.0625F}, (vec3){0, 0, 0.125F}, (vec3){0.125F, 0, 0},
                64);
     for (size_t i = 0; i < 3 * dense->count; i++) {
         vec3 *corner = &((triangle *)dense->items)[i / 3].corner[i % 3];
         corner->y = 0.01F * sinf(40 * corner->x) * cosf(30 * corner->z);
     }
-    scene *loaded = sketch_bake(&plan);
-    surface baked = baked_surface(loaded->baked, baked_shape(loaded->baked, 0)->root);
+    scene *scene = builder_bake(&builder);
+    mesh_bvh baked = baked_surface(scene->baked, baked_shape(scene->baked, 0)->root);
     size_t count = 0;
-    surface_visit(&baked, (capsule){.radius = 1}, count_triangles, &count);
+    bvh_visit(&baked, (capsule){.radius = 1}, count_triangles, &count);
     ck_assert_uint_lt(count, dense->count / 3);
     random_source random = {4};
     for (int i = 0; i < 500; i++) {
         vec3 at = random_point(&random, 0.07F);
-        surface_hit hit;
-        ck_assert(surface_nearest(&baked, (capsule){at, at, 1}, &hit));
+        mesh_hit hit;
+        ck_assert(bvh_nearest(&baked, (capsule){at, at, 1}, &hit));
         ck_assert_double_eq_tol(hit.distance,
                                 reference_distance(dense->items, dense->count, at, at),
                                 OBJECT_MESH_ERROR);
     }
-    scene_free(loaded);
-    sketch_free(&plan);
+    scene_free(scene);
+    builder_free(&builder);
 }
 
 START_TEST(rotations_match_libm) {

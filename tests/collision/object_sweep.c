@@ -39,7 +39,7 @@ static void note_first(capsule part, const contact *met, void *first) {
 }
 
 // Returns whether the motion was stopped.
-static bool check_passage(const vicinity *near, const list *moving, const list *still, pose from,
+static bool check_passage(const query_set *near, const list *moving, const list *still, pose from,
                           vec3 motion) {
     float first = 1;
     bool stopped = cargo_sweep(near, 1, from, (pose){vec_add(from.position, motion), from.rotation},
@@ -64,21 +64,21 @@ START_TEST(an_object_is_stopped_where_the_meshes_first_meet) {
     for (int seed = 0; seed < 24; seed++) {
         random_source random = {seed};
         // The obstacle is the scene or an object; a few large triangles, or many small ones.
-        sketch plan = sketch_empty();
-        list *moving = sketch_object(&plan, (vec3){0, 0, 0});
+        scene_builder builder = builder_empty();
+        list *moving = builder_object(&builder, (vec3){0, 0, 0});
         add_pieces(moving, &random, 10, 0.03F, seed & 1 ? 0.08F : 0.02F);
-        list *still = seed & 2 ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics;
+        list *still = seed & 2 ? builder_object(&builder, (vec3){0, 0, 0}) : &builder.statics;
         add_pieces(still, &random, seed & 4 ? 45 : 3, 0.1F, seed & 4 ? 0.01F : 0.2F);
-        scene *loaded = sketch_bake(&plan);
+        scene *scene = builder_bake(&builder);
         object_state objects[2] = {{.shape = 0}, {.shape = 1, .solid = true}};
-        surroundings all = {.baked = loaded->baked,
-                            .objects = objects,
-                            .object_count = (uint32_t)plan.object_count};
+        collision_world all = {.baked = scene->baked,
+                               .objects = objects,
+                               .object_count = (uint32_t)builder.object_count};
         for (uint32_t id = 1; id <= all.object_count; id++)
             object_move(all, id, POSE_IDENTITY);
         grid_cache cache = {0};
-        vicinity near;
-        vicinity_gather(&near, all, (vec3){0, 0, 0}, 2, &cache);
+        query_set near;
+        query_set_gather(&near, all, (vec3){0, 0, 0}, 2, &cache);
         for (int i = 0; i < 12; i++) {
             pose from = {random_point(&random, 0.2F), random_rotation(&random)};
             double distance = mesh_distance(moving, from, still);
@@ -89,8 +89,8 @@ START_TEST(an_object_is_stopped_where_the_meshes_first_meet) {
             if (distance > OBJECT_MESH_ERROR + FINE_SKIN)
                 ++*(check_passage(&near, moving, still, from, motion) ? &stopped : &passed);
         }
-        scene_free(loaded);
-        sketch_free(&plan);
+        scene_free(scene);
+        builder_free(&builder);
     }
     ck_assert_int_gt(stopped, 30);
     ck_assert_int_gt(passed, 30);

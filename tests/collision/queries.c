@@ -21,7 +21,7 @@ typedef struct {
     size_t count;
     float size; // Of the soup, and of what is cast at it.
     forest trees;
-    surface mesh;
+    mesh_bvh mesh;
 } soup;
 
 // Snapping to a lattice makes the parallel edges, shared planes and exact ties of real buildings.
@@ -72,7 +72,7 @@ static double distance_of(const soup *mix, vec3 a, vec3 b) {
     return reference_distance(mix->faces, mix->count, a, b);
 }
 
-static void assert_same_hit(const surface_hit *a, const surface_hit *b) {
+static void assert_same_hit(const mesh_hit *a, const mesh_hit *b) {
     ck_assert_mem_eq(a, b, sizeof *a);
 }
 
@@ -94,10 +94,10 @@ static void for_all(bool (*property)(soup *)) {
 static bool nearest_is_right(soup *mix) {
     capsule probe = random_capsule(mix);
     double expected = distance_of(mix, probe.a, probe.b);
-    surface_hit hit;
-    surface_hit other;
-    bool found = surface_nearest(&mix->mesh, probe, &hit);
-    ck_assert(found == surface_overlaps(&mix->mesh, probe));
+    mesh_hit hit;
+    mesh_hit other;
+    bool found = bvh_nearest(&mix->mesh, probe, &hit);
+    ck_assert(found == bvh_overlaps(&mix->mesh, probe));
     ck_assert(found == kernel_baseline.nearest(&mix->mesh, &probe, &other));
     if (!found) {
         ck_assert_double_gt(expected, probe.radius - EXACT);
@@ -145,10 +145,10 @@ static bool sweep_is_right(soup *mix) {
     if (start < from.radius + skin)
         return false;
 
-    surface_hit hit = {.t = 1};
-    surface_hit other = hit;
-    bool stopped = surface_sweep(&mix->mesh, from, to_a, to_b, skin, &hit);
-    ck_assert(stopped == surface_sweep(&mix->mesh, from, to_a, to_b, skin, NULL));
+    mesh_hit hit = {.t = 1};
+    mesh_hit other = hit;
+    bool stopped = bvh_sweep(&mix->mesh, from, to_a, to_b, skin, &hit);
+    ck_assert(stopped == bvh_sweep(&mix->mesh, from, to_a, to_b, skin, NULL));
     ck_assert(stopped ==
               kernel_baseline.sweep(&mix->mesh, &(capsule_move){from, to_a, to_b}, skin, &other));
     assert_same_hit(&hit, &other);
@@ -172,8 +172,8 @@ static bool escape_is_right(soup *mix) {
     vec3 motion = random_point(&mix->random, from.radius / 2);
     vec3 to_a = vec_add(from.a, motion);
     vec3 to_b = vec_add(from.b, motion);
-    surface_hit hit;
-    if (start < 1e-4 || surface_sweep(&mix->mesh, from, to_a, to_b, 1e-4F, &hit))
+    mesh_hit hit;
+    if (start < 1e-4 || bvh_sweep(&mix->mesh, from, to_a, to_b, 1e-4F, &hit))
         return false;
     ck_assert_double_gt(distance_of(mix, to_a, to_b), start - EXACT);
     return true;
@@ -188,9 +188,9 @@ static bool line_is_right(soup *mix) {
     vec3 direction =
         random_bits(&mix->random) % 4 ? random_direction(&mix->random) : (vec3){0, 1, 0};
     float lengths[2] = {2 * mix->size, mix->size};
-    surface_hit hits[2];
-    surface_hit others[2];
-    unsigned found = surface_line(&mix->mesh, origin, direction, lengths[0], lengths[1], hits);
+    mesh_hit hits[2];
+    mesh_hit others[2];
+    unsigned found = bvh_line(&mix->mesh, origin, direction, lengths[0], lengths[1], hits);
     ck_assert_uint_eq(
         found, kernel_baseline.line(&mix->mesh, origin, direction, lengths[0], lengths[1], others));
     for (int way = 0; way < 2; way++) {
@@ -240,7 +240,7 @@ static bool ground_is_right(soup *mix) {
     }
     float height;
     float other;
-    bool found = surface_ground(&mix->mesh, foot, &height);
+    bool found = bvh_ground(&mix->mesh, foot, &height);
     ck_assert(found == isfinite(expected));
     ck_assert(found == kernel_baseline.ground(&mix->mesh, foot, &other));
     ck_assert_float_eq(height, other);
@@ -276,7 +276,7 @@ static size_t count_within(const triangle *faces, size_t count, capsule probe) {
 static bool visit_is_right(soup *mix) {
     capsule probe = random_capsule(mix);
     visited seen = {.count = 0};
-    surface_visit(&mix->mesh, probe, collect, &seen);
+    bvh_visit(&mix->mesh, probe, collect, &seen);
     size_t expected = count_within(mix->faces, mix->count, probe);
     ck_assert_uint_eq(count_within(seen.faces, seen.count, probe), expected);
     return expected > 0;
@@ -288,12 +288,12 @@ START_TEST(a_visit_misses_no_triangle) {
 
 static bool plumb_is_right(soup *mix) {
     vec3 origin = random_point(&mix->random, mix->size * 0.8F);
-    surface_hit rays[2];
-    surface_hit hits[2];
-    surface_hit others[2];
+    mesh_hit rays[2];
+    mesh_hit hits[2];
+    mesh_hit others[2];
     float length = 2 * mix->size;
-    unsigned found = surface_line(&mix->mesh, origin, (vec3){0, 1, 0}, length, length, rays);
-    ck_assert_uint_eq(found, surface_plumb(&mix->mesh, origin, length, &hits[0], &hits[1]));
+    unsigned found = bvh_line(&mix->mesh, origin, (vec3){0, 1, 0}, length, length, rays);
+    ck_assert_uint_eq(found, bvh_plumb(&mix->mesh, origin, length, &hits[0], &hits[1]));
     ck_assert_uint_eq(found,
                       kernel_baseline.plumb(&mix->mesh, origin, length, &others[0], &others[1]));
     for (int way = 0; way < 2; way++) {
@@ -310,7 +310,7 @@ START_TEST(a_plumb_line_is_an_upright_pair_of_rays) {
 static bool clearance_is_right(soup *mix) {
     capsule probe = random_capsule(mix);
     double expected = fmin(distance_of(mix, probe.a, probe.b), probe.radius);
-    float clearance = surface_clearance(&mix->mesh, &probe);
+    float clearance = bvh_clearance(&mix->mesh, &probe);
     ck_assert_double_lt(clearance, expected + EXACT);
     ck_assert_double_lt(kernel_baseline.clearance(&mix->mesh, &probe), expected + EXACT);
     return clearance < probe.radius;
@@ -325,10 +325,10 @@ static bool patch_is_right(soup *mix) {
     patch part;
     patch_fill(&part, &mix->mesh, capsule_box(&probe));
     ck_assert(patch_fits(&part));
-    surface narrowed = mix->mesh;
+    mesh_bvh narrowed = mix->mesh;
     patch_apply(&part, &narrowed);
     visited seen = {.count = 0};
-    surface_visit(&narrowed, (capsule){.radius = 10 * mix->size}, collect, &seen);
+    bvh_visit(&narrowed, (capsule){.radius = 10 * mix->size}, collect, &seen);
     ck_assert_uint_eq(count_within(seen.faces, seen.count, probe),
                       count_within(mix->faces, mix->count, probe));
     ck_assert_uint_eq(kernel_baseline.narrow(&mix->mesh, part.covered, part.tops, 1),
@@ -345,7 +345,7 @@ static bool slab_is_right(soup *mix) {
     float middle = random_between(&mix->random, -probe.radius, probe.radius);
     slab layer = {random_direction(&mix->random), middle - probe.radius / 8,
                   middle + probe.radius / 8};
-    bool may = surface_may_enter(&mix->mesh, probe, layer);
+    bool may = bvh_may_enter(&mix->mesh, probe, layer);
     ck_assert(may == kernel_baseline.may_enter(&mix->mesh, probe, layer));
     triangle axis = {{probe.a, probe.b, probe.a}};
     bool enters = false;

@@ -178,19 +178,19 @@ static void write_you(byte_buffer *out, bool has_body, int step) {
 }
 
 // The last user starts far off, as an outline, and then joins as a keyframe.
-static void write_user(byte_buffer *out, avatar_chain *chain, int id, int step) {
+static void write_user(byte_buffer *out, avatar_delta *chain, int id, int step) {
     const avatar_view view = avatar_at(id, step);
     int first = id == USERS ? 2 : 0;
     byte_buffer link = {0};
-    chain_advance(chain, &view, &link);
+    avatar_delta_advance(chain, &view, &link);
     packed_state_entry(out, 1,
-                       step < first    ? ENTRY_OUTLINE
+                       step < first    ? ENTRY_LOW
                        : step == first ? ENTRY_KEYFRAME
-                                       : ENTRY_LINK);
+                                       : ENTRY_DELTA);
     if (step < first)
-        outline_write(&view, out);
+        avatar_low_write(&view, out);
     else if (step == first)
-        chain_write_keyframe(chain, out);
+        avatar_delta_write_keyframe(chain, out);
     else
         buffer_append(out, link.bytes, link.size);
     buffer_free(&link);
@@ -198,7 +198,7 @@ static void write_user(byte_buffer *out, avatar_chain *chain, int id, int step) 
 
 static void sow_states(const char *folder, bool has_body, int users) {
     const server_message welcome = bare_welcome();
-    avatar_chain chains[USERS] = {0};
+    avatar_delta chains[USERS] = {0};
     byte_buffer seed = {0};
     plain_encode_server(&seed, &welcome);
     for (int step = 0; step < STATES; step++) {

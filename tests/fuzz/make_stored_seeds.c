@@ -22,23 +22,23 @@ static void save(const char *folder, const char *name, byte_buffer *seed) {
     free(path);
 }
 
-static void save_room(const char *folder, const char *name, const room_parts *parts, bool moves) {
+static void save_room(const char *folder, const char *name, const room_state *parts, bool moves) {
     byte_buffer seed = {0};
-    record_write(parts, (record_time){0}, (record_kind){.moves = moves}, &seed);
+    saved_room_write(parts, (save_time){0}, (save_kind){.moves = moves}, &seed);
     save(folder, name, &seed);
 }
 
-static uint32_t named(const world *room, const char *name) {
-    uint32_t id = world_object_count(room);
-    while (strcmp(world_view_item(room, id).name, name) != 0)
+static uint32_t named(const world *world, const char *name) {
+    uint32_t id = world_object_count(world);
+    while (strcmp(world_view_item(world, id).name, name) != 0)
         id--;
     return id;
 }
 
 // A user takes a copy of the mug out of the air.
-static void add_holder(room_parts *parts) {
-    member *user = memory_zeroed(1, sizeof *user);
-    *user = (member){.id = world_join(parts->world, (world_member){0}), .name = "Zoë"};
+static void add_holder(room_state *parts) {
+    room_member *user = memory_zeroed(1, sizeof *user);
+    *user = (room_member){.id = world_join(parts->world, (join_options){0}), .name = "Zoë"};
     roster_insert(&parts->users, user);
     user_input input = {.dt = 0.02F, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}};
     hand_input *right = &input.hands[HAND_RIGHT];
@@ -46,10 +46,10 @@ static void add_holder(room_parts *parts) {
     avatar_view seen;
     world_view_avatar(parts->world, user->id, &seen);
     const double *origin = parts->setting->loaded->origin;
-    steer_place near = {.position = {origin[0] + seen.feet.x, origin[1] + seen.feet.y + 1.1,
-                                     origin[2] + seen.feet.z}};
+    object_placement near = {.position = {origin[0] + seen.feet.x, origin[1] + seen.feet.y + 1.1,
+                                          origin[2] + seen.feet.z}};
     uint32_t mug;
-    PROMISE(steer_spawn(parts->world, "mug", NULL, &near, &mug) == STEER_DONE);
+    PROMISE(command_spawn(parts->world, "mug", NULL, &near, &mug) == COMMAND_DONE);
     for (input.seq = 1; input.seq < 10; input.seq++) {
         right->squeeze = input.seq > 3 ? 1.0F : 0.0F;
         world_submit(parts->world, user->id, &input);
@@ -60,24 +60,25 @@ static void add_holder(room_parts *parts) {
 }
 
 static void sow_rooms(const char *folder) {
-    room_parts parts = {.setting = served_scenes()->entries};
-    world *room = parts.world = world_create(parts.setting->loaded);
+    room_state parts = {.setting = served_scenes()->entries};
+    world *world = parts.world = world_create(parts.setting->loaded);
     save_room(folder, "room/untouched", &parts, false);
     uint32_t id;
-    steer_spawn(room, "door", "hatch", &(steer_place){.position = {1, 0, 1}}, &id);
-    steer_turn(room, id, 0.5);
-    steer_turn(room, named(room, "drawer"), 0.1);
-    steer_lock(room, named(room, "hammer"), true);
-    steer_remove(room, named(room, "ball"));
-    steer_move(room, named(room, "wrench"), &(steer_place){.position = {0, 2, 1}, .falls = true});
+    command_spawn(world, "door", "hatch", &(object_placement){.position = {1, 0, 1}}, &id);
+    command_turn(world, id, 0.5);
+    command_turn(world, named(world, "drawer"), 0.1);
+    command_lock(world, named(world, "hammer"), true);
+    command_remove(world, named(world, "ball"));
+    command_move(world, named(world, "wrench"),
+                 &(object_placement){.position = {0, 2, 1}, .falls = true});
     add_holder(&parts);
     parts.recording = recording_id_read("20260302-091407246-9f3a61c2");
     save_room(folder, "room/stopped", &parts, false);
     save_room(folder, "room/moving", &parts, true);
-    world_skip_ids(room, UINT32_MAX, UINT32_MAX);
+    world_skip_ids(world, UINT32_MAX, UINT32_MAX);
     save_room(folder, "room/out-of-ids", &parts, false);
     roster_free(&parts.users);
-    world_free(room);
+    world_free(world);
 }
 
 // The file's blocks as the parts that targets/recording.c makes it from again.

@@ -6,8 +6,8 @@ const catalog *served_scenes(void) {
     static catalog scenes;
     if (!scenes.count) {
         failure error;
-        scene *loaded = scene_load(NULL, &error);
-        PROMISE(loaded && catalog_add(&scenes, loaded, &error));
+        scene *scene = scene_load(NULL, &error);
+        PROMISE(scene && catalog_add(&scenes, scene, &error));
     }
     return &scenes;
 }

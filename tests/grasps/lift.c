@@ -175,7 +175,7 @@ lift_outcome lift_play(const capture *recorded, const captured_lift *lift, lift_
         .shift = vec_sub(point_to_vec((point3){origin[0], origin[1], origin[2]}), lift->shift),
         .hands = {{.noise = style.noise}, {.noise = style.noise}}};
     run.hands[HAND_RIGHT].noise.random.state = ~style.noise.random.state;
-    run.user = world_join(run.room, (world_member){0});
+    run.user = world_join(run.room, (join_options){0});
     int steps = (int)((run.end - lift->still_from) * (float)style.rate);
     for (int done = 0; done <= steps; done++)
         step(&run, lift->still_from + (float)done * run.input.dt);

@@ -34,16 +34,16 @@ static double area_of(const face3 *face) {
 }
 
 bool specimen_set_table(specimen *thing, const source_mesh *mesh, pose at, failure *error) {
-    sketch plan = sketch_with_floor();
-    mesh_box(&plan.statics, vec_add(SPECIMEN_PLACE, (vec3){-0.8F, -0.04F, -0.8F}),
+    scene_builder builder = builder_with_floor();
+    mesh_box(&builder.statics, vec_add(SPECIMEN_PLACE, (vec3){-0.8F, -0.04F, -0.8F}),
              vec_add(SPECIMEN_PLACE, (vec3){0.8F, 0, 0.42F}));
-    plan.object_count = 1;
-    plan.objects[0].mesh = LIST_OF(triangle);
-    plan.objects[0].at = at;
-    if (!triangles_add_run(&plan.objects[0].mesh, mesh, 0, mesh->triangle_count, (double[3]){0}))
+    builder.object_count = 1;
+    builder.objects[0].mesh = LIST_OF(triangle);
+    builder.objects[0].at = at;
+    if (!triangles_add_run(&builder.objects[0].mesh, mesh, 0, mesh->triangle_count, (double[3]){0}))
         must(NULL);
-    scene_description description = sketch_describe(&plan);
-    sketch_free(&plan);
+    scene_description description = builder_describe(&builder);
+    builder_free(&builder);
     thing->loaded = scene_bake(&description, error);
     return thing->loaded;
 }

@@ -145,7 +145,7 @@ outcome trial_play(const specimen *thing, const script *plan, jitter noise, floa
         .input = {.dt = dt, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}},
         .shift = vec_sub(point_to_vec((point3){origin[0], origin[1], origin[2]}), SPECIMEN_PLACE),
         .found = {.released = INFINITY}};
-    run.user = world_join(run.room, (world_member){0});
+    run.user = world_join(run.room, (join_options){0});
     act(&run, 0, (vec3){0, 0.45F, 0}); // A hand that comes from the far side gets there overhead.
     look(&run);
     for (int steps = 0; step(&run, (float)steps * dt);)

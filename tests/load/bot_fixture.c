@@ -11,12 +11,12 @@ static sight_joint joint_from(const source_joint *joint) {
                          (float)(joint->min * unit),  (float)(joint->max * unit)};
 }
 
-static void list_sockets(troupe *cast, const scene *loaded) {
-    const scene_description *source = &loaded->description;
+static void list_sockets(troupe *cast, const scene *scene) {
+    const scene_description *source = &scene->description;
     ck_assert_uint_le(source->socket_count, TROUPE_MAX_OBJECTS);
     for (size_t i = 0; i < source->socket_count; i++) {
         const source_socket *socket = &source->sockets[i];
-        vec3 position = scene_pose(loaded, socket->position, (double[]){0, 0, 0, 1}).position;
+        vec3 position = scene_pose(scene, socket->position, (double[]){0, 0, 0, 1}).position;
         cast->sockets[i] = (sight_socket){position, (float)socket->radius,
                                           socket->accept_count ? cast->accepts[i] : NULL};
         for (size_t name = 0; name < socket->accept_count; name++)
@@ -26,32 +26,32 @@ static void list_sockets(troupe *cast, const scene *loaded) {
     }
 }
 
-troupe *troupe_create(const scene *loaded, unsigned count, uint64_t seed, unsigned lag) {
+troupe *troupe_create(const scene *scene, unsigned count, uint64_t seed, unsigned lag) {
     troupe *cast = calloc(1, sizeof *cast);
     ck_assert_ptr_nonnull(cast);
-    *cast = (troupe){.room = world_create(loaded), .count = count, .lag = lag};
+    *cast = (troupe){.room = world_create(scene), .count = count, .lag = lag};
     uint32_t objects = world_object_count(cast->room);
     ck_assert(count <= TROUPE_MAX_ACTORS && objects <= TROUPE_MAX_OBJECTS && lag <= TROUPE_MAX_LAG);
     for (uint32_t i = 0; i < objects; i++) {
         double min[3];
         double max[3];
-        scene_object_bounds(loaded, i + 1, min, max);
-        const source_joint *joint = &loaded->description.objects[i].joint;
+        scene_object_bounds(scene, i + 1, min, max);
+        const source_joint *joint = &scene->description.objects[i].joint;
         cast->objects[i] = (sight_object){.id = i + 1,
                                           .loose = joint->type == JOINT_NONE,
                                           .min = sight_vec(min),
                                           .max = sight_vec(max),
                                           .joint = joint_from(joint)};
     }
-    list_sockets(cast, loaded);
+    list_sockets(cast, scene);
     for (unsigned i = 0; i < count; i++) {
         troupe_member *member = &cast->members[i];
         actor_start(&member->mind, seed << 32 | i);
-        member->id = world_join(cast->room, (world_member){0});
+        member->id = world_join(cast->room, (join_options){0});
         member->seen = (sight){.objects = cast->objects,
                                .object_count = objects,
                                .sockets = cast->sockets,
-                               .socket_count = loaded->description.socket_count};
+                               .socket_count = scene->description.socket_count};
     }
     return cast;
 }

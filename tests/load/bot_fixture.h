@@ -28,8 +28,8 @@ typedef struct {
     unsigned put_down, drops, refusals;
 } troupe;
 
-// Each input reaches the world `lag` frames late. `loaded` must outlive the troupe.
-troupe *troupe_create(const scene *loaded, unsigned count, uint64_t seed, unsigned lag);
+// Each input reaches the world `lag` frames late. `scene` must outlive the troupe.
+troupe *troupe_create(const scene *scene, unsigned count, uint64_t seed, unsigned lag);
 void troupe_free(troupe *cast);
 
 // The caller frees it.

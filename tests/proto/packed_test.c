@@ -73,32 +73,32 @@ static void assert_alike(const avatar_view *got, const avatar_view *sent, bool i
             hand->tracked ? vec_distance(got->hands[side].wrist.position, hand->wrist.position) : 0;
         for (int joint = 0; in_full && hand->tracked && joint < HAND_JOINTS; joint++)
             worst = max_f(worst, vec_distance(got->hands[side].joints[joint], hand->joints[joint]));
-        ck_assert_float_le(worst, (in_full ? CHAIN_JOINT_ERROR : 0.007F) + rounding / 2);
+        ck_assert_float_le(worst, (in_full ? AVATAR_DELTA_JOINT_ERROR : 0.007F) + rounding / 2);
     }
 }
 
 START_TEST(a_chain_stays_true_from_whichever_keyframe_it_is_joined_at) {
     random_source random = {5};
     avatar_view sent = {0};
-    avatar_chain encoder = {0};
-    avatar_chain decoder;
+    avatar_delta encoder = {0};
+    avatar_delta decoder;
     byte_buffer out = {0};
     for (int send = 0; send < 2000; send++) {
         stir(&sent, &random);
         buffer_clear(&out);
-        chain_advance(&encoder, &sent, &out);
+        avatar_delta_advance(&encoder, &sent, &out);
         if (send % 97 == 0) {
             buffer_clear(&out);
-            chain_write_keyframe(&encoder, &out);
-            decoder = (avatar_chain){0};
+            avatar_delta_write_keyframe(&encoder, &out);
+            decoder = (avatar_delta){0};
         }
-        outline_write(&sent, &out);
+        avatar_low_write(&sent, &out);
         bit_reader from = {out.bytes, out.size, 0};
-        (send % 97 ? chain_read_link : chain_read_keyframe)(&decoder, &from);
+        (send % 97 ? avatar_delta_read : avatar_delta_read_keyframe)(&decoder, &from);
         avatar_view got;
-        chain_show(&decoder, &got);
+        avatar_delta_show(&decoder, &got);
         assert_alike(&got, &sent, true);
-        outline_read(&got, &from);
+        avatar_low_read(&got, &from);
         assert_alike(&got, &sent, false);
         ck_assert_uint_eq(from.at, 8 * out.size);
     }
@@ -166,7 +166,7 @@ START_TEST(an_input_arrives_within_a_quarter_of_a_millimetre) {
     buffer_free(&out);
 }
 
-static void write_state(byte_buffer *out, avatar_chain *chain, const avatar_view *view,
+static void write_state(byte_buffer *out, avatar_delta *chain, const avatar_view *view,
                         packed_entry kind) {
     packed_state_opening(out, 2);
     packed_state_you(out, &(rig_view){.seq = 9}, &(exact_view){.hands[HAND_RIGHT].stopped = true},
@@ -174,25 +174,25 @@ static void write_state(byte_buffer *out, avatar_chain *chain, const avatar_view
     packed_state_count(out, 2);
     packed_state_entry(out, 1, kind);
     size_t start = out->size;
-    chain_advance(chain, view, out);
+    avatar_delta_advance(chain, view, out);
     if (kind == ENTRY_KEYFRAME) {
         out->size = start;
-        chain_write_keyframe(chain, out);
+        avatar_delta_write_keyframe(chain, out);
     }
-    packed_state_entry(out, 500, ENTRY_OUTLINE);
-    outline_write(view, out);
+    packed_state_entry(out, 500, ENTRY_LOW);
+    avatar_low_write(view, out);
     packed_state_count(out, 1);
     packed_state_object(out, 3, &(object_view){POSE_IDENTITY, 7, 2, true, 1.5F, 1, 3, false},
                         "hook");
 }
 
 START_TEST(a_link_with_no_chain_to_go_on_from_is_refused) {
-    avatar_chain chain = {0};
+    avatar_delta chain = {0};
     byte_buffer out = {0};
     packed_receiver receiver = {.id = 1};
     plain_decoder *decoder = plain_decoder_create();
     server_message got;
-    write_state(&out, &chain, &(avatar_view){0}, ENTRY_LINK);
+    write_state(&out, &chain, &(avatar_view){0}, ENTRY_DELTA);
     ck_assert_ptr_nonnull(strstr(
         packed_decode_server(&receiver, decoder, out.bytes, out.size, &got)->message, "user 1"));
     packed_receiver_free(&receiver);
@@ -204,7 +204,7 @@ START_TEST(a_link_with_no_chain_to_go_on_from_is_refused) {
 START_TEST(damaged_states_and_inputs_are_refused_or_make_finite_nonsense) {
     random_source random = {11};
     avatar_view view = {0};
-    avatar_chain chain = {0};
+    avatar_delta chain = {0};
     byte_buffer out = {0};
     packed_receiver receiver = {.id = 1};
     plain_decoder *decoder = plain_decoder_create();
@@ -216,7 +216,7 @@ START_TEST(damaged_states_and_inputs_are_refused_or_make_finite_nonsense) {
         if (i % 4 == 3)
             packed_encode_client(&out, &input);
         else
-            write_state(&out, &chain, &view, i % 4 ? ENTRY_LINK : ENTRY_KEYFRAME);
+            write_state(&out, &chain, &view, i % 4 ? ENTRY_DELTA : ENTRY_KEYFRAME);
         for (int flips = i % 4 ? 1 + i % 7 : 0; flips > 0; flips--)
             out.bytes[1 + random_bits(&random) % (out.size - 1)] = (uint8_t)random_bits(&random);
         server_message state;

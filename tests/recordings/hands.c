@@ -11,18 +11,18 @@ START_TEST(a_recorded_hand_that_touches_nothing_is_exactly_the_tracked_one) {
     static const char *const NAMES[] = {
         "quest_iwer_capture",    "leap_grab",      "leap_three-claps", "leap_rollAndPitchWithEntry",
         "leap_finger-tap-54fps", "poses_handy_js", "poses_handy_work", "poses_iwer"};
-    sketch plan = sketch_empty();
-    mesh_box(&plan.statics, (vec3){-0.01F, -0.01F, -0.01F}, (vec3){0.01F, 0, 0.01F});
+    scene_builder builder = builder_empty();
+    mesh_box(&builder.statics, (vec3){-0.01F, -0.01F, -0.01F}, (vec3){0.01F, 0, 0.01F});
     for (size_t name = 0; name < sizeof NAMES / sizeof *NAMES; name++) {
         list frames;
         failure error;
         ck_assert_msg(recording_read(outside_folder(), NAMES[name], &frames, &error), "%s",
                       error.message);
-        scene *loaded = sketch_bake(&plan);
+        scene *scene = builder_bake(&builder);
         user_state state;
         user_cache cache = {0};
         event_list events = {.count = 0};
-        user_context user = {&state, &cache, {.baked = loaded->baked}, &events, NULL};
+        user_context user = {&state, &cache, {.baked = scene->baked}, &events, NULL};
         user_start(user, 1, false);
         for (const recorded_frame *frame = frames.items;
              frame < (recorded_frame *)frames.items + frames.count; frame++) {
@@ -42,10 +42,10 @@ START_TEST(a_recorded_hand_that_touches_nothing_is_exactly_the_tracked_one) {
                                                       input.hands[i % 2].joints[i / 2]));
             ck_assert_msg(worst < 1e-5F, "%s: a joint is off by %g m", NAMES[name], worst);
         }
-        scene_free(loaded);
+        scene_free(scene);
         list_free(&frames);
     }
-    sketch_free(&plan);
+    builder_free(&builder);
 }
 
 START_TEST(a_short_run_of_the_grasp_suite_meets_its_targets) {

@@ -16,7 +16,7 @@ static vec3 origins[MOST_USERS + 1];
 static double worst;
 
 // The first user to join reads first, so every rig is known by the time that the last one reads.
-static void compare(const guest *reader, const proto_state *state) {
+static void compare(const test_client *reader, const proto_state *state) {
     if (state->has_body) {
         origins[reader->id] = (vec3){(float)state->rig.origin[0], (float)state->rig.origin[1],
                                      (float)state->rig.origin[2]};
@@ -51,7 +51,8 @@ static const recorded_frame *frame_at(const list *frames, double time) {
     return &all[index];
 }
 
-static void send_frame(bench *server, guest *from, const recorded_frame *frame, uint32_t seq) {
+static void send_frame(server_fixture *server, test_client *from, const recorded_frame *frame,
+                       uint32_t seq) {
     // A desktop sensor has no head, and is put in front of the chest.
     bool has_head = frame->head.y > 0;
     client_message message = {.kind = CLIENT_INPUT,
@@ -65,7 +66,7 @@ static void send_frame(bench *server, guest *from, const recorded_frame *frame, 
             tracked->joints[joint] = vec_add(tracked->joints[joint], (vec3){0, 1.1F, -0.3F});
         sent[from->id][side] = *tracked;
     }
-    bench_post(server, from, &message);
+    fixture_post(server, from, &message);
 }
 
 static list read_frames(const char *name) {
@@ -80,22 +81,22 @@ static list read_frames(const char *name) {
 // or with one user to a spectator's, over what that is told of.
 static double relay(const char *name, uint32_t users) {
     list frames = read_frames(name);
-    bench *server = bench_create(60, 30);
+    server_fixture *server = fixture_create(60, 30);
     server->speaks = CODEC_PACKED;
     server->listen = compare;
     for (uint32_t i = 0; i < users; i++)
-        bench_join(server, "hall", NULL);
+        fixture_join(server, "hall", NULL);
     server->role = ROLE_SPECTATOR;
-    guest *spectator = bench_join(server, "hall", NULL);
-    guest *measured = users > 1 ? server->guests[users - 1] : spectator;
+    test_client *spectator = fixture_join(server, "hall", NULL);
+    test_client *measured = users > 1 ? server->clients[users - 1] : spectator;
     measured->bytes = 0;
     uint32_t inputs = (uint32_t)(60 * ((recorded_frame *)frames.items)[frames.count - 1].time);
     for (uint32_t seq = 1; seq <= inputs; seq++) {
         for (uint32_t i = 0; i < users; i++)
-            send_frame(server, server->guests[i], frame_at(&frames, (seq + i * LEAD_IN) / 60.0),
+            send_frame(server, server->clients[i], frame_at(&frames, (seq + i * LEAD_IN) / 60.0),
                        seq);
-        bench_exchange(server);
-        bench_run(server, 1.0 / 60);
+        fixture_exchange(server);
+        fixture_run(server, 1.0 / 60);
     }
     ck_assert_uint_ge(measured->states, inputs / 2);
     double bytes = (double)measured->bytes / (double)measured->states / users;
@@ -103,23 +104,24 @@ static double relay(const char *name, uint32_t users) {
            bytes, worst * 1000);
     ck_assert_double_le(worst, 0.003);
     worst = 0;
-    bench_free(server);
+    fixture_free(server);
     list_free(&frames);
     return bytes;
 }
 
 // Adds the processor time of the tick, and of writing what it posted.
-static void play_frame(booth *test, const list *frames, uint32_t seq, double seconds[2]) {
-    bench *server = test->server;
-    for (size_t i = 0; i < server->guest_count; i++)
-        send_frame(server, server->guests[i], frame_at(frames, (double)(seq + i * LEAD_IN) / 60),
+static void play_frame(recording_fixture *fixture, const list *frames, uint32_t seq,
+                       double seconds[2]) {
+    server_fixture *server = fixture->server;
+    for (size_t i = 0; i < server->client_count; i++)
+        send_frame(server, server->clients[i], frame_at(frames, (double)(seq + i * LEAD_IN) / 60),
                    seq);
-    bench_exchange(server);
+    fixture_exchange(server);
     server->now += 1.0 / 60;
     double before = yard_clock();
-    lobby_tick(&server->rooms, server->now);
+    room_manager_tick(&server->rooms, server->now);
     double between = yard_clock();
-    booth_run(test, 0);
+    recording_fixture_run(fixture, 0);
     seconds[0] += between - before;
     seconds[1] += yard_clock() - between;
 }
@@ -128,14 +130,15 @@ static void play_frame(booth *test, const list *frames, uint32_t seq, double sec
 static void record(const char *name, uint32_t users) {
     enum { SECONDS = 120 };
     list frames = read_frames(name);
-    booth *rooms[] = {booth_create(60, 30, users), booth_create(60, 30, users)};
-    recording_id id = booth_record(rooms[1]);
+    recording_fixture *rooms[] = {recording_fixture_create(60, 30, users),
+                                  recording_fixture_create(60, 30, users)};
+    recording_id id = recording_fixture_record(rooms[1]);
     double seconds[2][2] = {{0}};
     for (uint32_t seq = 1; seq <= 60 * SECONDS; seq++)
         for (uint32_t turn = seq; turn < seq + 2; turn++)
             play_frame(rooms[(turn + seq / 6) % 2], &frames, seq, seconds[(turn + seq / 6) % 2]);
-    booth_command(rooms[1], (proto_command){.action = ACTION_RECORD});
-    playing played = booth_play(rooms[1], id);
+    recording_fixture_command(rooms[1], (proto_command){.action = ACTION_RECORD});
+    playing played = recording_fixture_play(rooms[1], id);
     double megabytes = played.bytes / 1e6 / users / (played.duration / 3600);
     double each = 1e6 / users / SECONDS;
     printf("%-28s %2u recorded: %4.2f MB a user-hour, %4.1f states a second; us a user-second: "
@@ -144,8 +147,8 @@ static void record(const char *name, uint32_t users) {
            seconds[0][0] * each, (seconds[1][1] - seconds[0][1]) * each);
     ck_assert_double_le(megabytes, 8);
     ck_assert_double_le(played.longest_gap, 0.06);
-    booth_free(rooms[0]);
-    booth_free(rooms[1]);
+    recording_fixture_free(rooms[0]);
+    recording_fixture_free(rooms[1]);
     list_free(&frames);
 }
 

@@ -77,9 +77,9 @@ static waiter start_under(const char *scan, int run) {
     static const char *const NAMES[] = {
         "quest_iwer_capture", "leap_grab",      "leap_rollAndPitchWithEntry",
         "leap_three-claps",   "poses_handy_js", "poses_handy_work"};
-    sketch plan = sketch_with_floor();
-    scans_add(&plan, scan, (vec3){2, 0, 0});
-    waiter acting = {.game = play_start(plan),
+    scene_builder builder = builder_with_floor();
+    scans_add(&builder, scan, (vec3){2, 0, 0});
+    waiter acting = {.game = play_start(builder),
                      .at = {PALM, QUAT_IDENTITY},
                      .noise = {.random = {(uint64_t)run},
                                .deviation = JITTER_DEVIATION,
@@ -90,8 +90,8 @@ static waiter start_under(const char *scan, int run) {
     choose_hand(&acting, NAMES[run % 6], &acting.noise.random);
     play_join(acting.game)->own_joints = true;
     move_to(&acting, acting.at, 0.1F);
-    steer_move(acting.game->room, THING,
-               &(steer_place){.position = {PALM.x, PALM.y + 0.03F, PALM.z}, .falls = true});
+    command_move(acting.game->room, THING,
+                 &(object_placement){.position = {PALM.x, PALM.y + 0.03F, PALM.z}, .falls = true});
     return acting;
 }
 

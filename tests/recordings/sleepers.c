@@ -12,10 +12,10 @@ enum { SLEEPERS = 2000, ROUNDS = 20, TICKS = 300 };
 
 // Boxes stand a metre apart on the floor.
 static scene *store_of(size_t count) {
-    sketch plan = sketch_with_floor();
-    mesh_box(sketch_object(&plan, (vec3){0, 0, 0}), (vec3){0, 0, 0}, (vec3){0.2F, 0.2F, 0.2F});
-    scene_description description = sketch_describe(&plan);
-    sketch_free(&plan);
+    scene_builder builder = builder_with_floor();
+    mesh_box(builder_object(&builder, (vec3){0, 0, 0}), (vec3){0, 0, 0}, (vec3){0.2F, 0.2F, 0.2F});
+    scene_description description = builder_describe(&builder);
+    builder_free(&builder);
     source_object box = description.objects[0];
     description.objects = must(realloc(description.objects, (count + 1) * sizeof box));
     description.object_count = count;
@@ -32,11 +32,11 @@ static scene *store_of(size_t count) {
 }
 
 // The user walks in a circle, with both hands tracked.
-static double time_ticks(world *room, uint32_t user) {
+static double time_ticks(world *world, uint32_t user) {
     double start = yard_clock();
     for (int i = 0; i < TICKS; i++) {
-        float angle = (float)world_tick(room) / 100;
-        user_input input = {.seq = (uint32_t)world_tick(room) + 1,
+        float angle = (float)world_tick(world) / 100;
+        user_input input = {.seq = (uint32_t)world_tick(world) + 1,
                             .dt = 1.0F / 60,
                             .head = {{0, 1.6F, 0}, QUAT_IDENTITY},
                             .move_x = cosf(angle),
@@ -46,8 +46,8 @@ static double time_ticks(world *room, uint32_t user) {
             input.hands[side].grip = (pose){{side ? 0.2F : -0.2F, 1.1F, -0.3F}, QUAT_IDENTITY};
         }
         if (user)
-            world_submit(room, user, &input);
-        world_step(room, input.dt);
+            world_submit(world, user, &input);
+        world_step(world, input.dt);
     }
     return (yard_clock() - start) / TICKS;
 }
@@ -56,7 +56,7 @@ static void compare(scene *const stores[2], bool with_user) {
     world *rooms[2] = {world_create(stores[0]), world_create(stores[1])};
     double seconds[2] = {0, 0};
     for (int i = 0; with_user && i < 2; i++)
-        ck_assert_uint_eq(world_join(rooms[i], (world_member){0}), 1);
+        ck_assert_uint_eq(world_join(rooms[i], (join_options){0}), 1);
     for (int round = 0; round < 2 * ROUNDS; round++)
         seconds[round % 2] += time_ticks(rooms[round % 2], with_user) / ROUNDS;
     printf("a tick with %s: %.2f us with no objects, %.2f us with %d asleep, %.2f times as long\n",

@@ -18,18 +18,18 @@ static int throws_in_a_run(void) {
     return (int)(count / 2);
 }
 
-static void add_scans(sketch *plan, vec3 first) {
+static void add_scans(scene_builder *builder, vec3 first) {
     static const char *const NAMES[] = {
         "ycb_plate.obj",  "ycb_mug.obj",  "ycb_mustard_bottle.obj", "ycb_power_drill.obj",
         "ycb_hammer.obj", "ycb_fork.obj", "ycb_dice.obj",           "WaterBottle/WaterBottle.gltf"};
     for (int i = 0; i < 8; i++)
-        scans_add(plan, NAMES[i], vec_mad(first, (vec3){0.45F, 0, 0}, (float)i));
+        scans_add(builder, NAMES[i], vec_mad(first, (vec3){0.45F, 0, 0}, (float)i));
 }
 
 // The objects wait in two rows that start at `store`. Returns how many throws left the world.
 static int throw_everything(scene_description *place, vec3 store, vec3 from, const char *title) {
-    sketch shapes = sketch_empty();
-    sketch scans = sketch_empty();
+    scene_builder shapes = builder_empty();
+    scene_builder scans = builder_empty();
     wares_add_all(&shapes, store);
     add_scans(&scans, vec_add(store, (vec3){0, 0, 0.5F}));
     wares_furnish(place, shapes);
@@ -42,15 +42,15 @@ static int throw_everything(scene_description *place, vec3 store, vec3 from, con
     return returns;
 }
 
-START_TEST(h8_no_throw_leaves_a_closed_room_of_thin_walls) {
-    sketch plan = wares_room();
-    scene_description room = sketch_describe(&plan);
-    sketch_free(&plan);
+START_TEST(no_throw_leaves_a_closed_room_of_thin_walls) {
+    scene_builder builder = wares_room();
+    scene_description room = builder_describe(&builder);
+    builder_free(&builder);
     ck_assert_int_eq(
         throw_everything(&room, (vec3){-2, 2.3F, 2}, (vec3){0, 1.4F, 0}, "closed room"), 0);
 }
 
-START_TEST(h8_no_throw_crosses_anything_in_a_furnished_flat) {
+START_TEST(no_throw_crosses_anything_in_a_furnished_flat) {
     char path[PATH_MAX];
     outside_path(path, "scenes", "dream_apartment.glb");
     scene_description flat;
@@ -73,11 +73,11 @@ static void put_each_down(yard *ground) {
     ck_assert_int_eq(yard_report(ground, "scans put down"), 0);
 }
 
-START_TEST(h8_scans_that_are_put_down_stay_put_and_a_heap_of_them_sleeps) {
-    sketch plan = sketch_with_floor();
-    wares_bin(&plan.statics, 0.1F, 0.2F, 0.5F);
-    add_scans(&plan, (vec3){1, 1, 0});
-    yard *ground = wares_yard(plan);
+START_TEST(scans_that_are_put_down_stay_put_and_a_heap_of_them_sleeps) {
+    scene_builder builder = builder_with_floor();
+    wares_bin(&builder.statics, 0.1F, 0.2F, 0.5F);
+    add_scans(&builder, (vec3){1, 1, 0});
+    yard *ground = wares_yard(builder);
     put_each_down(ground);
     for (int heap = 0; heap < 4; heap++)
         yard_heap(ground, (vec3){0, 0.3F, 0});
@@ -85,6 +85,6 @@ START_TEST(h8_scans_that_are_put_down_stay_put_and_a_heap_of_them_sleeps) {
     yard_close(ground);
 }
 
-TEST_CASE(throws, h8_no_throw_leaves_a_closed_room_of_thin_walls,
-          h8_no_throw_crosses_anything_in_a_furnished_flat)
-TEST_CASE(heaps, h8_scans_that_are_put_down_stay_put_and_a_heap_of_them_sleeps)
+TEST_CASE(throws, no_throw_leaves_a_closed_room_of_thin_walls,
+          no_throw_crosses_anything_in_a_furnished_flat)
+TEST_CASE(heaps, scans_that_are_put_down_stay_put_and_a_heap_of_them_sleeps)

@@ -14,12 +14,12 @@ static play *start_laden(void) {
                                         "ycb_dice.obj"};
     static const vec3 PLACES[] = {
         {-0.1F, 0, -0.08F}, {0.1F, 0, -0.08F}, {-0.05F, 0, 0.06F}, {0.1F, 0, 0.03F}};
-    sketch plan = sketch_with_floor();
-    mesh_box(&plan.statics, (vec3){-1, 0.85F, -1}, (vec3){1, BENCH.y, -0.3F});
-    mesh_box(sketch_object(&plan, BENCH), (vec3){-0.2F, 0, -0.15F}, (vec3){0.2F, 0.01F, 0.18F});
+    scene_builder builder = builder_with_floor();
+    mesh_box(&builder.statics, (vec3){-1, 0.85F, -1}, (vec3){1, BENCH.y, -0.3F});
+    mesh_box(builder_object(&builder, BENCH), (vec3){-0.2F, 0, -0.15F}, (vec3){0.2F, 0.01F, 0.18F});
     for (int i = 0; i < 4; i++)
-        scans_add(&plan, NAMES[i], vec_raise(vec_add(BENCH, PLACES[i]), 0.01F));
-    play *game = play_start(plan);
+        scans_add(&builder, NAMES[i], vec_raise(vec_add(BENCH, PLACES[i]), 0.01F));
+    play *game = play_start(builder);
     // Brute force is too slow for scans at every step. The throws check them with an index.
     for (int i = 1; i <= 4; i++)
         game->plan.objects[i].mesh.count = 0;

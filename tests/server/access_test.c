@@ -41,64 +41,65 @@ END_TEST
 
 START_TEST(one_address_can_take_neither_all_places_nor_all_refusals) {
     enum { EACH = 3, TRIES = EACH + LIMIT_REFUSING_ADDRESS };
-    gate door;
-    gate_init(&door, (gate_rules){.capacity = 100,
-                                  .reserve = LIMIT_REFUSING,
-                                  .per_address = EACH,
-                                  .proxies = &(address_list){.count = 0}});
-    gate_pass passes[TRIES];
-    gate_pass other;
+    connection_limits limits;
+    connection_limits_init(&limits, (connection_rules){.capacity = 100,
+                                                       .reserve = LIMIT_REFUSING,
+                                                       .per_address = EACH,
+                                                       .proxies = &(address_list){.count = 0}});
+    admission passes[TRIES];
+    admission other;
     for (int i = 0; i < TRIES; i++) {
-        ck_assert(gate_enter(&door, at("192.0.2.1"), &passes[i]));
+        ck_assert(connection_limits_enter(&limits, at("192.0.2.1"), &passes[i]));
         ck_assert_int_eq(passes[i].refusal, i < EACH ? ERROR_NONE : ERROR_ADDRESS_LIMIT);
     }
-    ck_assert(!gate_enter(&door, at("192.0.2.1"), &other));
-    ck_assert(gate_enter(&door, at("192.0.2.2"), &other) && !other.refusal);
-    gate_leave(&door, &other);
+    ck_assert(!connection_limits_enter(&limits, at("192.0.2.1"), &other));
+    ck_assert(connection_limits_enter(&limits, at("192.0.2.2"), &other) && !other.refusal);
+    connection_limits_leave(&limits, &other);
     for (int i = 0; i < TRIES; i++)
-        gate_leave(&door, &passes[i]);
-    ck_assert(gate_connections(&door) == 0 && door.tallies == NULL);
+        connection_limits_leave(&limits, &passes[i]);
+    ck_assert(connection_limits_connections(&limits) == 0 && limits.counters == NULL);
 
     for (int i = 0; i < TRIES; i++)
-        ck_assert(gate_enter(&door, at("127.0.0.1"), &passes[i]) && !passes[i].refusal);
-    gate_destroy(&door);
+        ck_assert(connection_limits_enter(&limits, at("127.0.0.1"), &passes[i]) &&
+                  !passes[i].refusal);
+    connection_limits_destroy(&limits);
 }
 END_TEST
 
-static invite_verdict redeem(invites *list, const char *code, address from, double now) {
+static invitation_verdict redeem(invitations *list, const char *code, address from, double now) {
     char *target = NULL;
-    invite_verdict verdict = invites_redeem(list, code, from, now, &target);
-    ck_assert((verdict == INVITE_ACCEPTED) == (target != NULL));
+    invitation_verdict verdict = invitations_redeem(list, code, from, now, &target);
+    ck_assert((verdict == INVITATION_ACCEPTED) == (target != NULL));
     free(target);
     return verdict;
 }
 
 START_TEST(with_no_guesses_left_the_right_code_is_refused_too) {
-    invites list;
+    invitations list;
     failure error;
-    ck_assert(invites_init(&list, &KEY, "hall", &error));
+    ck_assert(invitations_init(&list, &KEY, "hall", &error));
     const char *code = list.rooms[0].code;
     for (int i = 0; i < 100; i++)
-        ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1000), INVITE_ACCEPTED);
+        ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1000), INVITATION_ACCEPTED);
     for (int i = 0; i < LIMIT_GUESSES; i++)
-        ck_assert_int_eq(redeem(&list, "00000000", at("192.0.2.1"), 1000), INVITE_UNKNOWN);
-    ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1004), INVITE_TOO_MANY_GUESSES);
-    ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1005.1), INVITE_ACCEPTED);
+        ck_assert_int_eq(redeem(&list, "00000000", at("192.0.2.1"), 1000), INVITATION_UNKNOWN);
+    ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1004), INVITATION_TOO_MANY_GUESSES);
+    ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1005.1), INVITATION_ACCEPTED);
 }
 END_TEST
 
 START_TEST(any_number_of_addresses_has_a_bounded_number_of_guesses) {
-    invites list;
+    invitations list;
     failure error;
-    ck_assert(invites_init(&list, &KEY, "hall", &error));
+    ck_assert(invitations_init(&list, &KEY, "hall", &error));
     random_source dice = {1};
     int answered = 0;
     for (int i = 0; i < 20000; i++) {
         address from = at("2001:db8::");
         memcpy(from.bytes + 4, &(uint32_t){random_bits(&dice)}, 4);
-        answered += redeem(&list, "00000000", from, 1000) == INVITE_UNKNOWN;
+        answered += redeem(&list, "00000000", from, 1000) == INVITATION_UNKNOWN;
     }
-    ck_assert_int_eq(answered, (intmax_t)INVITE_RATIONS * LIMIT_GUESSES);
+    ck_assert_int_eq(answered, (intmax_t)INVITATION_RATIONS * LIMIT_GUESSES);
 }
 END_TEST
 

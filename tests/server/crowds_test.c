@@ -16,7 +16,7 @@ static struct {
     proto_avatar last[CROWD + 1];
 } seen[WATCHERS];
 
-static void watch(const guest *reader, const proto_state *state) {
+static void watch(const test_client *reader, const proto_state *state) {
     if (reader->id > WATCHERS)
         return;
     if (reader->states == 1)
@@ -33,14 +33,14 @@ static void watch(const guest *reader, const proto_state *state) {
 }
 
 // Everyone's fingers move at random, which is the worst case for the chain.
-static void fidget(bench *server, double seconds, float stick) {
+static void fidget(server_fixture *server, double seconds, float stick) {
     static random_source random = {2};
     static uint32_t seq;
     for (int send = 0; send < (int)lround(seconds * 30); send++) {
         client_message message = {
             .kind = CLIENT_INPUT,
             .input = {.seq = ++seq, .dt = 1.0F / 30, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}}};
-        for (size_t i = 0; i < server->guest_count; i++) {
+        for (size_t i = 0; i < server->client_count; i++) {
             message.input.move_x = i == 0 ? -stick : 0;
             message.input.move_z = i == 0 ? stick : 0;
             for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
@@ -51,41 +51,41 @@ static void fidget(bench *server, double seconds, float stick) {
                 skeleton_pose(side, wrist, (float[]){curl, curl, curl, curl, curl},
                               message.input.hands[side].joints);
             }
-            bench_post(server, server->guests[i], &message);
+            fixture_post(server, server->clients[i], &message);
         }
-        bench_exchange(server);
-        bench_run(server, 1.0 / 30);
+        fixture_exchange(server);
+        fixture_run(server, 1.0 / 30);
     }
 }
 
 // The first guest reads the plain codec, and the rest the packed one.
-static bench *gather(size_t count) {
-    bench *server = bench_create(60, 30);
+static server_fixture *gather(size_t count) {
+    server_fixture *server = fixture_create(60, 30);
     server->listen = watch;
     for (size_t i = 0; i < count; i++) {
         server->speaks = i == 0 ? CODEC_PLAIN : CODEC_PACKED;
-        bench_join(server, "hall", NULL);
+        fixture_join(server, "hall", NULL);
     }
     return server;
 }
 
-static void forget(bench *server) {
+static void forget(server_fixture *server) {
     memset(seen, 0, sizeof seen);
-    for (size_t i = 0; i < server->guest_count; i++) {
-        server->guests[i]->bytes = 0;
-        server->guests[i]->states = 1;
+    for (size_t i = 0; i < server->client_count; i++) {
+        server->clients[i]->bytes = 0;
+        server->clients[i]->states = 1;
     }
 }
 
 START_TEST(in_a_crowd_nobody_gets_over_a_megabit_and_everybody_is_seen) {
-    bench *server = gather(CROWD);
+    server_fixture *server = gather(CROWD);
     fidget(server, 0.7, 0);
     ck_assert(seen[0].first_users == CROWD - 1 && seen[1].first_users == CROWD - 1);
     forget(server);
     fidget(server, 1.5, 0);
     for (size_t i = 0; i < CROWD; i++) {
-        ck_assert_uint_le(server->guests[i]->bytes, 125000 * 3 / 2);
-        ck_assert_uint_eq(server->guests[i]->states - 1, 45);
+        ck_assert_uint_le(server->clients[i]->bytes, 125000 * 3 / 2);
+        ck_assert_uint_eq(server->clients[i]->states - 1, 45);
     }
     int steady[WATCHERS] = {0};
     for (uint32_t id = 3; id <= CROWD; id++) {
@@ -96,7 +96,7 @@ START_TEST(in_a_crowd_nobody_gets_over_a_megabit_and_everybody_is_seen) {
     }
     ck_assert(steady[0] >= 1 && steady[1] >= 12);
     ck_assert_uint_eq(seen[0].objects + seen[1].objects, 0); // They are all at rest.
-    bench_free(server);
+    fixture_free(server);
 }
 
 static double joints_apart(const proto_avatar *a, const proto_avatar *b) {
@@ -112,21 +112,21 @@ static double joints_apart(const proto_avatar *a, const proto_avatar *b) {
 }
 
 START_TEST(both_codecs_show_the_same_also_after_a_stall) {
-    bench *server = gather(4);
+    server_fixture *server = gather(4);
     for (int round = 0; round < 6; round++) {
-        server->guests[1]->stalled = round % 2 == 0;
+        server->clients[1]->stalled = round % 2 == 0;
         fidget(server, 0.2, 0.5F);
         for (uint32_t id = 1; round % 2 && id <= 4; id++)
             ck_assert_double_le(joints_apart(&seen[0].last[id], &seen[1].last[id]),
-                                CHAIN_JOINT_ERROR);
+                                AVATAR_DELTA_JOINT_ERROR);
     }
     ck_assert_int_eq(seen[0].in_full[3], 36);
     ck_assert(seen[1].in_full[3] >= 18 && seen[1].outlines[3] == 0);
-    bench_free(server);
+    fixture_free(server);
 }
 
 START_TEST(your_own_head_feet_and_stopped_hand_arrive_exactly) {
-    bench *server = gather(2);
+    server_fixture *server = gather(2);
     client_message reach = {.kind = CLIENT_INPUT,
                             .input = {.dt = 1.0F / 60,
                                       .head = {{0.1F, 0.9F, 0.2F}, {0, 0.6F, 0, 0.8F}},
@@ -135,8 +135,8 @@ START_TEST(your_own_head_feet_and_stopped_hand_arrive_exactly) {
     skeleton_pose(HAND_RIGHT, (pose){{0.2F, -0.03F, 0}, QUAT_IDENTITY}, (float[5]){0},
                   reach.input.hands[HAND_RIGHT].joints);
     while (++reach.input.seq <= 20) {
-        bench_send(server, server->guests[1], &reach);
-        bench_run(server, 1.0 / 30);
+        fixture_send(server, server->clients[1], &reach);
+        fixture_run(server, 1.0 / 30);
     }
     const proto_avatar *own = &seen[1].last[2];
     const proto_avatar *plain = &seen[0].last[2];
@@ -145,27 +145,27 @@ START_TEST(your_own_head_feet_and_stopped_hand_arrive_exactly) {
                      sizeof own->hands[0].joints);
     ck_assert_mem_eq(own->head, plain->head, sizeof own->head);
     ck_assert_mem_eq(own->feet, plain->feet, sizeof own->feet);
-    bench_free(server);
+    fixture_free(server);
 }
 
 START_TEST(someone_far_away_comes_less_often_and_without_fingers) {
-    const figure figures[] = {
+    const avatar_entry entries[] = {
         {1, {0, 0, 0}, 40, 200, 30}, {2, {9, 0, 0}, 40, 200, 30}, {3, {11, 0, 0}, 40, 200, 30}};
     interest memory = {0};
     int outlines = 0;
     for (int send = 0; send < 30; send++) {
-        uint8_t showings[3];
-        interest_choose(
-            &memory, &(interest_offer){figures, 3, figures, 3900, send > 0, false, NULL}, showings);
-        ck_assert_int_eq(showings[1], send ? SHOW_LINK : SHOW_KEYFRAME);
-        ck_assert(showings[2] == SHOW_NOTHING || showings[2] == SHOW_OUTLINE);
-        outlines += showings[2] == SHOW_OUTLINE;
+        uint8_t lods[3];
+        interest_choose(&memory,
+                        &(interest_offer){entries, 3, entries, 3900, send > 0, false, NULL}, lods);
+        ck_assert_int_eq(lods[1], send ? LOD_DELTA : LOD_KEYFRAME);
+        ck_assert(lods[2] == LOD_NONE || lods[2] == LOD_LOW);
+        outlines += lods[2] == LOD_LOW;
     }
     ck_assert_int_eq(outlines, 10);
 }
 
 START_TEST(the_governor_sheds_only_under_a_lasting_load_and_recovers) {
-    governor state = {0};
+    overload state = {0};
     const struct {
         double busy, seconds;
         unsigned shed;
@@ -174,21 +174,21 @@ START_TEST(the_governor_sheds_only_under_a_lasting_load_and_recovers) {
     double now = 1000;
     for (size_t i = 0; i < sizeof story / sizeof *story; i++) {
         for (int half = 0; half < (int)(2 * story[i].seconds); half++)
-            governor_note(&state, story[i].busy, now += 0.5);
+            overload_note(&state, story[i].busy, now += 0.5);
         ck_assert_uint_eq(state.shed, story[i].shed);
     }
 }
 
 START_TEST(an_overloaded_server_sends_less_and_admits_only_those_who_resume) {
-    bench *server = gather(2);
-    guest *lost = server->guests[1];
-    bench_part(server, lost, PARTING_LOST);
+    server_fixture *server = gather(2);
+    test_client *lost = server->clients[1];
+    fixture_part(server, lost, CLOSE_LOST);
     server->rooms.context.shed = 2;
-    bench_run(server, 2);
-    ck_assert_uint_eq(server->guests[0]->states, 20);
-    ck_assert_str_eq(bench_join(server, "hall", NULL)->error, "overloaded");
-    ck_assert_uint_eq(bench_join(server, "hall", lost->secret)->id, lost->id);
-    bench_free(server);
+    fixture_run(server, 2);
+    ck_assert_uint_eq(server->clients[0]->states, 20);
+    ck_assert_str_eq(fixture_join(server, "hall", NULL)->error, "overloaded");
+    ck_assert_uint_eq(fixture_join(server, "hall", lost->secret)->id, lost->id);
+    fixture_free(server);
 }
 
 TEST_CASE(crowds, in_a_crowd_nobody_gets_over_a_megabit_and_everybody_is_seen,

@@ -14,44 +14,45 @@ enum { NUMBERS_BYTES = 64 };
 
 static metrics counts;
 
-static void write_some(journal *log, const char *room_name, int count, bool in_flood) {
-    log_entry entry = {.room = room_name, .texts[FIELD_KIND] = "reset", .in_flood = in_flood};
+static void write_some(event_store *store, const char *room_name, int count, bool in_flood) {
+    logged_event entry = {.room = room_name, .texts[FIELD_KIND] = "reset", .in_flood = in_flood};
     failure error = {""};
     for (int i = 0; i < count; i++)
-        ck_assert_msg(journal_write(log, &entry, 1, &(drop_count){.counts = &counts}, &error), "%s",
-                      error.message);
+        ck_assert_msg(event_store_write(store, &entry, 1, &(drop_count){.counts = &counts}, &error),
+                      "%s", error.message);
 }
 
-static void write_events(journal *log, const char *room_name, int count) {
-    write_some(log, room_name, count, false);
+static void write_events(event_store *store, const char *room_name, int count) {
+    write_some(store, room_name, count, false);
 }
 
-static void note_number(const log_entry *entry, void *numbers) {
+static void note_number(const logged_event *entry, void *numbers) {
     size_t used = strlen(numbers);
     snprintf((char *)numbers + used, NUMBERS_BYTES - used, "%d ",
              (int)entry->numbers[FIELD_NUMBER]);
 }
 
-static void assert_kept(journal *log, const char *room_name, const char *expected) {
+static void assert_kept(event_store *store, const char *room_name, const char *expected) {
     char numbers[NUMBERS_BYTES] = "";
-    entry_page page;
+    event_page page;
     failure error;
-    ck_assert(entry_source_read(journal_source(log), room_name, &(entry_query){.limit = 9},
-                                (entry_reader){note_number, numbers}, &page, &error));
+    ck_assert(event_source_read(event_store_source(store), room_name, &(event_query){.limit = 9},
+                                (event_reader){note_number, numbers}, &page, &error));
     ck_assert_str_eq(numbers, expected);
 }
 
 START_TEST(the_log_keeps_the_newest_of_each_room_and_of_all) {
     failure error;
-    journal *log = journal_open(NULL, (journal_retention){3, 6, 1}, &(bool){false}, &error);
-    write_events(log, "quiet", 2);
-    write_events(log, "busy", 20);
-    assert_kept(log, "busy", "18 19 20 ");
-    assert_kept(log, "quiet", "1 2 ");
-    write_events(log, "late", 2);
-    assert_kept(log, "quiet", "2 ");
-    assert_kept(log, "late", "1 2 ");
-    journal_close(log);
+    event_store *store =
+        event_store_open(NULL, (event_store_retention){3, 6, 1}, &(bool){false}, &error);
+    write_events(store, "quiet", 2);
+    write_events(store, "busy", 20);
+    assert_kept(store, "busy", "18 19 20 ");
+    assert_kept(store, "quiet", "1 2 ");
+    write_events(store, "late", 2);
+    assert_kept(store, "quiet", "2 ");
+    assert_kept(store, "late", "1 2 ");
+    event_store_close(store);
 }
 END_TEST
 
@@ -60,25 +61,26 @@ START_TEST(a_flood_pushes_out_only_itself_also_after_a_restart_and_all_of_that_i
     ck_assert(mkdtemp(folder));
     counts.events_dropped = 0;
     failure error;
-    journal *log = journal_open(folder, (journal_retention){6, 9, 1}, &(bool){false}, &error);
-    write_events(log, "other", 2);
-    write_events(log, "class", 2);
-    write_some(log, "class", 20, true);
-    assert_kept(log, "class", "1 2 19 20 21 22 ");
-    journal_close(log);
+    event_store *store =
+        event_store_open(folder, (event_store_retention){6, 9, 1}, &(bool){false}, &error);
+    write_events(store, "other", 2);
+    write_events(store, "class", 2);
+    write_some(store, "class", 20, true);
+    assert_kept(store, "class", "1 2 19 20 21 22 ");
+    event_store_close(store);
 
-    log = journal_open(folder, (journal_retention){6, 9, 1}, &(bool){false}, &error);
-    write_events(log, "class", 1);
-    write_events(log, "other", 2);
-    assert_kept(log, "class", "1 2 21 22 23 ");
-    write_some(log, "third", 20, true);
-    write_some(log, "class", 1, true);
-    assert_kept(log, "class", "1 2 23 24 ");
-    assert_kept(log, "other", "1 2 3 4 ");
-    assert_kept(log, "third", "20 ");
+    store = event_store_open(folder, (event_store_retention){6, 9, 1}, &(bool){false}, &error);
+    write_events(store, "class", 1);
+    write_events(store, "other", 2);
+    assert_kept(store, "class", "1 2 21 22 23 ");
+    write_some(store, "third", 20, true);
+    write_some(store, "class", 1, true);
+    assert_kept(store, "class", "1 2 23 24 ");
+    assert_kept(store, "other", "1 2 3 4 ");
+    assert_kept(store, "third", "20 ");
     ck_assert_uint_eq(counts.events_dropped, 4 + 24 + 20 - 9);
-    journal_close(log);
-    bench_remove_folder(folder);
+    event_store_close(store);
+    fixture_remove_folder(folder);
 }
 END_TEST
 
@@ -136,17 +138,17 @@ START_TEST(requests_are_limited_for_each_room_and_at_once) {
 END_TEST
 
 START_TEST(a_command_over_the_rate_is_refused_and_the_connection_stays) {
-    bench *server = bench_create(60, 30);
+    server_fixture *server = fixture_create(60, 30);
     server->role = ROLE_INSTRUCTOR;
-    guest *teacher = bench_join(server, "r", NULL);
+    test_client *teacher = fixture_join(server, "r", NULL);
     client_message reset = {.kind = CLIENT_COMMAND, .command.action = ACTION_RESET};
     for (int i = 0; i < LIMIT_COMMAND_BURST; i++)
-        bench_send(server, teacher, &reset);
+        fixture_send(server, teacher, &reset);
     ck_assert_str_eq(teacher->error, "");
-    bench_send(server, teacher, &reset);
+    fixture_send(server, teacher, &reset);
     ck_assert_str_eq(teacher->error, "rate_limit");
     ck_assert_int_eq(teacher->session.phase, SESSION_JOINED);
-    bench_free(server);
+    fixture_free(server);
 }
 END_TEST
 

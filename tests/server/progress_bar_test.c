@@ -55,14 +55,14 @@ static void assert_leaves_nothing(const char *text, size_t columns) {
 }
 
 static void bake_with_meter(int terminal) {
-    sketch plan = sketch_empty();
-    plan.no_spawn = true;
-    mesh_sheet(&plan.statics, (vec3){0, 0, 0}, (vec3){0, 0, 3}, (vec3){3, 0, 0}, 12);
-    meter line;
-    meter_start(&line, terminal, test_clock);
-    scene_free(sketch_bake(&plan));
-    meter_stop(&line);
-    sketch_free(&plan);
+    scene_builder builder = builder_empty();
+    builder.no_spawn = true;
+    mesh_sheet(&builder.statics, (vec3){0, 0, 0}, (vec3){0, 0, 3}, (vec3){3, 0, 0}, 12);
+    progress_bar line;
+    progress_bar_start(&line, terminal, test_clock);
+    scene_free(builder_bake(&builder));
+    progress_bar_stop(&line);
+    builder_free(&builder);
 }
 
 START_TEST(a_slow_bake_shows_its_stages_and_leaves_nothing) {
@@ -112,19 +112,19 @@ START_TEST(a_stage_is_redrawn_at_a_pace_but_a_new_one_at_once) {
     static const char READING[] = "reading";
     screen seen;
     open_terminal(&seen, 80);
-    meter line;
-    meter_start(&line, seen.writer, test_clock);
-    time_now = METER_PATIENCE;
+    progress_bar line;
+    progress_bar_start(&line, seen.writer, test_clock);
+    time_now = PROGRESS_BAR_PATIENCE;
     progress_report(READING, 1, 4);
     ck_assert_ptr_nonnull(strstr(written(&seen), " 25% [#####...............] reading"));
     progress_report(READING, 2, 4);
     ck_assert_str_eq(written(&seen), "");
     progress_report("placing", 0, 4);
     ck_assert_ptr_nonnull(strstr(written(&seen), "placing"));
-    meter_stop(&line);
+    progress_bar_stop(&line);
 }
 END_TEST
 
-TEST_CASE(meter, a_slow_bake_shows_its_stages_and_leaves_nothing, a_narrow_terminal_never_wraps,
-          a_quick_bake_shows_nothing, a_pipe_gets_nothing,
+TEST_CASE(progress_bar, a_slow_bake_shows_its_stages_and_leaves_nothing,
+          a_narrow_terminal_never_wraps, a_quick_bake_shows_nothing, a_pipe_gets_nothing,
           a_stage_is_redrawn_at_a_pace_but_a_new_one_at_once)

@@ -8,93 +8,99 @@
 #include "proto/reader.h"
 #include "server/runtime/memory.h"
 
-booth *booth_create(unsigned tick_rate, unsigned send_rate, size_t users) {
-    booth *test = memory_zeroed(1, sizeof *test);
-    bench *server = bench_create(tick_rate, send_rate);
-    *test = (booth){.server = server,
-                    .folder = "/tmp/holdfast-XXXXXX",
-                    .tapes = {.data = test->folder,
-                              .most_file_bytes = UINT32_MAX,
-                              .most_bytes = UINT32_MAX,
-                              .inbox = &test->inbox,
-                              .counts = server->counts},
-                    .files = {test->folder, &server->scenes, &test->inbox, plain_decoder_create()}};
-    ck_assert_ptr_nonnull(mkdtemp(test->folder));
-    mailbox_init(&test->inbox.box);
-    server->rooms.context.tapes = &test->inbox;
+recording_fixture *recording_fixture_create(unsigned tick_rate, unsigned send_rate, size_t users) {
+    recording_fixture *fixture = memory_zeroed(1, sizeof *fixture);
+    server_fixture *server = fixture_create(tick_rate, send_rate);
+    *fixture = (recording_fixture){
+        .server = server,
+        .folder = "/tmp/holdfast-XXXXXX",
+        .recordings = {.data = fixture->folder,
+                       .most_file_bytes = UINT32_MAX,
+                       .most_bytes = UINT32_MAX,
+                       .inbox = &fixture->inbox,
+                       .counts = server->counts},
+        .files = {fixture->folder, &server->scenes, &fixture->inbox, plain_decoder_create()}};
+    ck_assert_ptr_nonnull(mkdtemp(fixture->folder));
+    mailbox_init(&fixture->inbox.box);
+    server->rooms.context.recordings = &fixture->inbox;
     server->speaks = CODEC_PACKED;
     server->role = ROLE_INSTRUCTOR;
     for (size_t i = 0; i < users; i++)
-        bench_join(server, BOOTH_ROOM, NULL);
-    test->instructor = server->guests[0];
-    return test;
+        fixture_join(server, RECORDING_FIXTURE_ROOM, NULL);
+    fixture->instructor = server->clients[0];
+    return fixture;
 }
 
-static void write_blocks(booth *test, double now) {
-    mailbox_take(&test->inbox.box, &test->batch);
-    for (const mail *letter = NULL; (letter = mailbox_next(&test->batch, letter));)
-        deck_write(&test->tapes, *(const tape_mail *)letter->payload, now);
+static void write_blocks(recording_fixture *fixture, double now) {
+    mailbox_take(&fixture->inbox.box, &fixture->batch);
+    for (const mail *mail = NULL; (mail = mailbox_next(&fixture->batch, mail));)
+        file_writer_write(&fixture->recordings, *(const block_mail *)mail->payload, now);
 }
 
-void booth_free(booth *test) {
+void recording_fixture_free(recording_fixture *fixture) {
     static metrics
         outliving; // The bench takes its own along, and posts the last blocks as it goes.
-    double now = test->server->now;
-    test->tapes.counts = &outliving;
-    bench_free(test->server);
-    write_blocks(test, now);
-    ck_assert_uint_eq(test->inbox.queued, 0);
-    deck_free(&test->tapes);
-    plain_decoder_free(test->files.decoder);
-    mailbox_destroy(&test->inbox.box);
-    buffer_free(&test->batch);
-    bench_remove_folder(test->folder);
-    free(test);
+    double now = fixture->server->now;
+    fixture->recordings.counts = &outliving;
+    fixture_free(fixture->server);
+    write_blocks(fixture, now);
+    ck_assert_uint_eq(fixture->inbox.queued, 0);
+    file_writer_free(&fixture->recordings);
+    plain_decoder_free(fixture->files.decoder);
+    mailbox_destroy(&fixture->inbox.box);
+    buffer_free(&fixture->batch);
+    fixture_remove_folder(fixture->folder);
+    free(fixture);
 }
 
-void booth_command(booth *test, proto_command command) {
+void recording_fixture_command(recording_fixture *fixture, proto_command command) {
     command.has_id = true;
-    bench_send(test->server, test->instructor,
-               &(client_message){.kind = CLIENT_COMMAND, .command = command});
-    booth_run(test, 0);
+    fixture_send(fixture->server, fixture->instructor,
+                 &(client_message){.kind = CLIENT_COMMAND, .command = command});
+    recording_fixture_run(fixture, 0);
 }
 
-recording_id booth_record(booth *test) {
-    booth_command(test, (proto_command){.action = ACTION_RECORD, .on = true});
-    ck_assert_str_eq(test->instructor->error, "");
-    return test->server->rooms.rooms->place->parts.recording;
+recording_id recording_fixture_record(recording_fixture *fixture) {
+    recording_fixture_command(fixture, (proto_command){.action = ACTION_RECORD, .on = true});
+    ck_assert_str_eq(fixture->instructor->error, "");
+    return fixture->server->rooms.rooms->place->parts.recording;
 }
 
-void booth_run(booth *test, double seconds) {
-    double rate = test->server->rooms.context.tick_rate;
+void recording_fixture_run(recording_fixture *fixture, double seconds) {
+    double rate = fixture->server->rooms.context.tick_rate;
     long ticks = lround(seconds * rate);
     do {
-        bench_run(test->server, ticks > 0 ? 1 / rate : 0);
-        if (!test->stalled)
-            write_blocks(test, test->server->now);
+        fixture_run(fixture->server, ticks > 0 ? 1 / rate : 0);
+        if (!fixture->stalled)
+            write_blocks(fixture, fixture->server->now);
     } while (--ticks > 0);
 }
 
-error_code booth_ask(booth *test, recording_query query, byte_buffer *body) {
-    errand *job = memory_zeroed(1, sizeof *job);
-    *job = (errand){
-        .kind = ERRAND_RECORDING, .room = BOOTH_ROOM, .recording = query, .page.limit = LIMIT_PAGE};
+error_code recording_fixture_ask(recording_fixture *fixture, recording_query query,
+                                 byte_buffer *body) {
+    api_request *request = memory_zeroed(1, sizeof *request);
+    *request = (api_request){.kind = API_REQUEST_RECORDING,
+                             .room = RECORDING_FIXTURE_ROOM,
+                             .recording = query,
+                             .page.limit = LIMIT_PAGE};
     *body = (byte_buffer){0};
     do {
-        buffer_clear(&job->body);
-        library_answer(&test->files, job);
-        buffer_append(body, job->body.bytes, job->body.size);
-    } while (job->more && !job->fault.code);
-    error_code code = job->fault.code;
-    errand_free(job);
+        buffer_clear(&request->body);
+        library_answer(&fixture->files, request);
+        buffer_append(body, request->body.bytes, request->body.size);
+    } while (request->more && !request->fault.code);
+    error_code code = request->fault.code;
+    api_request_free(request);
     if (code)
         buffer_free(body);
     return code;
 }
 
-json_t *booth_json(booth *test, recording_wish wish, recording_id id) {
+json_t *recording_fixture_json(recording_fixture *fixture, recording_wish wish, recording_id id) {
     byte_buffer body;
-    ck_assert_int_eq(booth_ask(test, (recording_query){.wish = wish, .id = id}, &body), ERROR_NONE);
+    ck_assert_int_eq(
+        recording_fixture_ask(fixture, (recording_query){.wish = wish, .id = id}, &body),
+        ERROR_NONE);
     json_error_t error;
     json_t *answer = json_loadb((const char *)body.bytes, body.size, 0, &error);
     ck_assert_msg(answer, "%s", error.text);
@@ -102,12 +108,12 @@ json_t *booth_json(booth *test, recording_wish wish, recording_id id) {
     return answer;
 }
 
-static void play_state(booth *test, packed_receiver *receiver, const msgpack_object *entry,
-                       playing *played) {
+static void play_state(recording_fixture *fixture, packed_receiver *receiver,
+                       const msgpack_object *entry, playing *played) {
     double time = entry[0].via.f64;
     server_message message;
     const plain_fault *fault = packed_decode_server(
-        receiver, test->files.decoder, entry[1].via.bin.ptr, entry[1].via.bin.size, &message);
+        receiver, fixture->files.decoder, entry[1].via.bin.ptr, entry[1].via.bin.size, &message);
     if (fault || time < played->last_time)
         ck_abort_msg("at %g s: %s", time, fault ? fault->message : "time falls");
     played->longest_gap = fmax(played->longest_gap, time - played->last_time);
@@ -115,7 +121,7 @@ static void play_state(booth *test, packed_receiver *receiver, const msgpack_obj
     played->states++;
 }
 
-static void play_chunk(booth *test, const byte_buffer *chunk, playing *played) {
+static void play_chunk(recording_fixture *fixture, const byte_buffer *chunk, playing *played) {
     packed_receiver receiver = {0};
     size_t earlier = played->states;
     msgpack_unpacked value;
@@ -127,7 +133,7 @@ static void play_chunk(booth *test, const byte_buffer *chunk, playing *played) {
             ck_abort_msg("a chunk is not MessagePack");
         const msgpack_object *entry = value.data.via.array.ptr;
         if (entry[1].type == MSGPACK_OBJECT_BIN)
-            play_state(test, &receiver, entry, played);
+            play_state(fixture, &receiver, entry, played);
         else
             played->events += !opens;
     }
@@ -138,8 +144,8 @@ static void play_chunk(booth *test, const byte_buffer *chunk, playing *played) {
         played->longest_chunk = played->states - earlier;
 }
 
-playing booth_play(booth *test, recording_id id) {
-    json_t *index = booth_json(test, RECORDING_INDEX, id);
+playing recording_fixture_play(recording_fixture *fixture, recording_id id) {
+    json_t *index = recording_fixture_json(fixture, RECORDING_INDEX, id);
     const char *reason = json_string_value(json_object_get(index, "reason"));
     playing played = {.bytes = json_number_value(json_object_get(index, "bytes")),
                       .duration = json_number_value(json_object_get(index, "duration"))};
@@ -151,8 +157,9 @@ playing booth_play(booth *test, recording_id id) {
         json_int_t offset =
             json_integer_value(json_object_get(json_array_get(chunks, i), "offset"));
         byte_buffer chunk;
-        if (!booth_ask(test, (recording_query){RECORDING_CHUNK, id, .offset = offset}, &chunk))
-            play_chunk(test, &chunk, &played);
+        if (!recording_fixture_ask(
+                fixture, (recording_query){RECORDING_CHUNK, id, .offset = offset}, &chunk))
+            play_chunk(fixture, &chunk, &played);
         buffer_free(&chunk);
     }
     json_decref(index);

@@ -6,37 +6,38 @@
 #include "server/http/api/recordings.h"
 #include "tests/server/server_fixture.h"
 
-#define BOOTH_ROOM "hall"
+#define RECORDING_FIXTURE_ROOM "hall"
 
 typedef struct {
-    bench *server;
-    guest *instructor; // The first to join.
+    server_fixture *server;
+    test_client *instructor; // The first to join.
     char folder[32];
-    tape_inbox inbox;
-    deck tapes;
+    recording_queue inbox;
+    file_writer recordings;
     library files;
     bool stalled; // The disk takes nothing.
     byte_buffer batch;
-} booth;
+} recording_fixture;
 
-// It has so many users in BOOTH_ROOM, all instructors.
-booth *booth_create(unsigned tick_rate, unsigned send_rate, size_t users);
-void booth_free(booth *test);
+// It has so many users in RECORDING_FIXTURE_ROOM, all instructors.
+recording_fixture *recording_fixture_create(unsigned tick_rate, unsigned send_rate, size_t users);
+void recording_fixture_free(recording_fixture *fixture);
 
 // From the instructor, whose `error` has the code if it is refused.
-void booth_command(booth *test, proto_command command);
+void recording_fixture_command(recording_fixture *fixture, proto_command command);
 
 // Turns recording on, and returns its id.
-recording_id booth_record(booth *test);
+recording_id recording_fixture_record(recording_fixture *fixture);
 
-// As bench_run, and writes what each tick posts. With 0 it only writes.
-void booth_run(booth *test, double seconds);
+// As fixture_run, and writes what each tick posts. With 0 it only writes.
+void recording_fixture_run(recording_fixture *fixture, double seconds);
 
 // The whole body of the API's answer, for the caller to free; or none, and the code.
-error_code booth_ask(booth *test, recording_query query, byte_buffer *body);
+error_code recording_fixture_ask(recording_fixture *fixture, recording_query query,
+                                 byte_buffer *body);
 
 // The same for a JSON answer that must succeed.
-json_t *booth_json(booth *test, recording_wish wish, recording_id id);
+json_t *recording_fixture_json(recording_fixture *fixture, recording_wish wish, recording_id id);
 
 // What it takes to play a recording through, each chunk by itself.
 typedef struct {
@@ -47,4 +48,4 @@ typedef struct {
     size_t longest_chunk;          // In states.
 } playing;
 
-playing booth_play(booth *test, recording_id id);
+playing recording_fixture_play(recording_fixture *fixture, recording_id id);

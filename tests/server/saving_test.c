@@ -13,22 +13,22 @@
 
 enum { BLOCK = 1, DOOR, SECOND_BLOCK };
 
-static const record_time NOON = {1000, 1.7e9};
+static const save_time NOON = {1000, 1.7e9};
 
 // Two blocks in the air and a door. The first block starts in a socket.
-static sketch furnish(bool has_table) {
-    sketch plan = sketch_with_floor();
-    plan.offset[0] = 7000;
+static scene_builder furnish(bool has_table) {
+    scene_builder builder = builder_with_floor();
+    builder.offset[0] = 7000;
     if (has_table)
-        mesh_box(&plan.statics, (vec3){2, 0, -1}, (vec3){4, TABLE_TOP, 1});
+        mesh_box(&builder.statics, (vec3){2, 0, -1}, (vec3){4, TABLE_TOP, 1});
     vec3 half = {HALF, HALF, HALF};
-    mesh_box(sketch_object(&plan, (vec3){-2, 1, 0}), vec_scale(half, -1), half);
-    mesh_box(sketch_object(&plan, (vec3){0, 0.1F, -5}), (vec3){0, 0, 0}, (vec3){1, 2, 0.04F});
-    plan.objects[DOOR - 1].joint = (source_joint){JOINT_HINGE, .axis = {0, 1, 0}, .max = 720};
-    mesh_box(sketch_object(&plan, (vec3){-3, 1, 0}), vec_scale(half, -1), half);
-    plan.sockets[plan.socket_count].position = (vec3){-2, 1, 0};
-    plan.sockets[plan.socket_count++].radius = 0.1F;
-    return plan;
+    mesh_box(builder_object(&builder, (vec3){-2, 1, 0}), vec_scale(half, -1), half);
+    mesh_box(builder_object(&builder, (vec3){0, 0.1F, -5}), (vec3){0, 0, 0}, (vec3){1, 2, 0.04F});
+    builder.objects[DOOR - 1].joint = (source_joint){JOINT_HINGE, .axis = {0, 1, 0}, .max = 720};
+    mesh_box(builder_object(&builder, (vec3){-3, 1, 0}), vec_scale(half, -1), half);
+    builder.sockets[builder.socket_count].position = (vec3){-2, 1, 0};
+    builder.sockets[builder.socket_count++].radius = 0.1F;
+    return builder;
 }
 
 static saved_object loose_at(const char *name, double x, double y, vec3 velocity) {
@@ -38,47 +38,47 @@ static saved_object loose_at(const char *name, double x, double y, vec3 velocity
                           .motion = {.disturbed = true, .moving = true, .velocity = velocity}};
 }
 
-static room_parts open_with(const catalog *scenes, const saved_object *objects, size_t count) {
+static room_state open_with(const catalog *scenes, const saved_object *objects, size_t count) {
     saved_world saved = {.last_id = 5, .objects = objects, .object_count = count};
-    return (room_parts){scenes->entries, .world = world_restore(scenes->entries->loaded, &saved)};
+    return (room_state){scenes->entries, .world = world_restore(scenes->entries->loaded, &saved)};
 }
 
-static void close_parts(room_parts *parts) {
+static void close_parts(room_state *parts) {
     world_free(parts->world);
     roster_free(&parts->users);
     roster_free(&parts->absent);
 }
 
 // The room after a save and a restore on `scenes`.
-static room_parts copy_to(const room_parts *parts, const catalog *scenes) {
+static room_state copy_to(const room_state *parts, const catalog *scenes) {
     byte_buffer bytes = {0};
-    record_write(parts, NOON, (record_kind){.final = true}, &bytes);
-    room_parts copy = {0};
+    saved_room_write(parts, NOON, (save_kind){.final = true}, &bytes);
+    room_state copy = {0};
     failure error = {""};
-    ck_assert_msg(record_read(&bytes, scenes, NOON, &copy, &error), "%s", error.message);
+    ck_assert_msg(saved_room_read(&bytes, scenes, NOON, &copy, &error), "%s", error.message);
     buffer_free(&bytes);
     return copy;
 }
 
-static void run(room_parts *parts, double seconds) {
+static void run(room_state *parts, double seconds) {
     for (long ticks = lround(seconds / TICK); ticks > 0; ticks--)
         world_step(parts->world, TICK);
 }
 
-// In the sketch's space.
-static vec3 position_of(const room_parts *parts, uint32_t object) {
+// In the scene builder's space.
+static vec3 position_of(const room_state *parts, uint32_t object) {
     const double *origin = parts->setting->loaded->origin;
     return vec_add(world_view_object(parts->world, object).pose.position,
                    (vec3){(float)(origin[0] - 7000), (float)origin[1], (float)origin[2]});
 }
 
 START_TEST(a_thrown_object_flies_on_as_if_there_had_been_no_pause) {
-    catalog scenes = bench_catalog(furnish(false));
+    catalog scenes = fixture_catalog(furnish(false));
     saved_object thrown = loose_at("object 1", 0, 3, (vec3){3, 2, 1});
     thrown.motion.spin = (vec3){0, 4, 0};
-    room_parts first = open_with(&scenes, &thrown, 1);
+    room_state first = open_with(&scenes, &thrown, 1);
     run(&first, 0.3);
-    room_parts second = copy_to(&first, &scenes);
+    room_state second = copy_to(&first, &scenes);
     run(&first, 0.4);
     run(&second, 0.4);
     ck_assert_float_eq_tol(position_of(&second, BLOCK).x, 2.1F, 0.01F);
@@ -94,13 +94,13 @@ START_TEST(a_thrown_object_flies_on_as_if_there_had_been_no_pause) {
 END_TEST
 
 START_TEST(a_stack_and_a_joint_of_many_turns_come_back_at_rest_and_to_the_bit) {
-    catalog scenes = bench_catalog(furnish(true));
+    catalog scenes = fixture_catalog(furnish(true));
     saved_object objects[] = {loose_at("object 1", 3, 0.86, (vec3){0}),
                               {.name = "object 2", .joint = JOINT_HINGE, .value = 2.5 * M_PI},
                               loose_at("object 3", 3.01, 0.97, (vec3){0})};
-    room_parts first = open_with(&scenes, objects, 3);
+    room_state first = open_with(&scenes, objects, 3);
     run(&first, 3);
-    room_parts second = copy_to(&first, &scenes);
+    room_state second = copy_to(&first, &scenes);
     ck_assert(world_at_rest(second.world));
     run(&second, 1);
     for (uint32_t id = 1; id <= 3; id++) {
@@ -120,13 +120,13 @@ START_TEST(a_stack_and_a_joint_of_many_turns_come_back_at_rest_and_to_the_bit) {
 END_TEST
 
 // Rests the first block on the table, restores it in another scene, and says where it ends up.
-static vec3 block_after_edit(sketch edited, uint32_t *socket) {
-    catalog before = bench_catalog(furnish(true));
-    catalog after = bench_catalog(edited);
+static vec3 block_after_edit(scene_builder edited, uint32_t *socket) {
+    catalog before = fixture_catalog(furnish(true));
+    catalog after = fixture_catalog(edited);
     saved_object block = loose_at("object 1", 3, 0.9, (vec3){0});
-    room_parts first = open_with(&before, &block, 1);
+    room_state first = open_with(&before, &block, 1);
     run(&first, 2);
-    room_parts second = copy_to(&first, &after);
+    room_state second = copy_to(&first, &after);
     run(&second, 3);
     vec3 position = position_of(&second, BLOCK);
     *socket = world_view_object(second.world, BLOCK).socket;
@@ -141,12 +141,12 @@ START_TEST(an_object_falls_if_its_table_has_gone_and_goes_home_if_a_wall_runs_th
     uint32_t socket;
     ck_assert_float_eq_tol(block_after_edit(furnish(false), &socket).y, HALF, 0.005F);
 
-    sketch walled = furnish(true);
+    scene_builder walled = furnish(true);
     mesh_sheet(&walled.statics, (vec3){3, 0, -1}, (vec3){0, 3, 0}, (vec3){0, 0, 2}, 1);
     ck_assert_float_lt(vec_distance(block_after_edit(walled, &socket), (vec3){-2, 1, 0}), 1e-4F);
     ck_assert_uint_eq(socket, 1);
 
-    sketch extended = furnish(true);
+    scene_builder extended = furnish(true);
     mesh_box(&extended.statics, (vec3){500, 0, 0}, (vec3){501, 1, 1});
     vec3 kept = block_after_edit(extended, &socket);
     ck_assert_float_lt(vec_distance(kept, (vec3){3, TABLE_TOP + HALF, 0}), 0.002F);
@@ -154,7 +154,7 @@ START_TEST(an_object_falls_if_its_table_has_gone_and_goes_home_if_a_wall_runs_th
 END_TEST
 
 START_TEST(sockets_change_hands_and_what_no_longer_fits_is_passed_over_or_falls) {
-    catalog scenes = bench_catalog(furnish(false));
+    catalog scenes = fixture_catalog(furnish(false));
     saved_object objects[] = {loose_at("object 3", -2, 1, (vec3){0}),
                               loose_at("object 1", 5, 1, (vec3){0}),
                               loose_at("object 2", 9, 1, (vec3){0}), // It has a joint now.
@@ -162,7 +162,7 @@ START_TEST(sockets_change_hands_and_what_no_longer_fits_is_passed_over_or_falls)
     objects[0].socket = "socket 1";
     objects[1].socket = "a socket that has gone";
     objects[0].motion.moving = objects[1].motion.moving = false;
-    room_parts parts = open_with(&scenes, objects, 4);
+    room_state parts = open_with(&scenes, objects, 4);
     run(&parts, 3);
     ck_assert_uint_eq(world_view_object(parts.world, SECOND_BLOCK).socket, 1);
     ck_assert_uint_eq(world_view_object(parts.world, BLOCK).socket, 0);
@@ -174,25 +174,25 @@ START_TEST(sockets_change_hands_and_what_no_longer_fits_is_passed_over_or_falls)
 END_TEST
 
 START_TEST(a_record_that_is_damaged_or_newer_is_refused_or_harmless) {
-    catalog scenes = bench_catalog(furnish(true));
+    catalog scenes = fixture_catalog(furnish(true));
     saved_object objects[] = {loose_at("object 1", 3, 1, (vec3){1, 0, 0}),
                               {.name = "object 2", .joint = JOINT_HINGE, .value = 1}};
-    room_parts sound = open_with(&scenes, objects, 2);
+    room_state sound = open_with(&scenes, objects, 2);
     char resume[ROSTER_SECRET_LENGTH + 1];
-    uint32_t id = world_join(sound.world, (world_member){0});
+    uint32_t id = world_join(sound.world, (join_options){0});
     roster_add(&sound.users, id, &(join_mail){0}, resume)->lost_at = NOON.now;
     byte_buffer bytes = {0};
     random_source dice = {1};
     failure error;
     int refused = 0;
     for (int i = 0; i < 3000; i++) {
-        record_write(&sound, NOON, (record_kind){.final = true}, &bytes);
+        saved_room_write(&sound, NOON, (save_kind){.final = true}, &bytes);
         bytes.bytes[random_bits(&dice) % bytes.size] = (uint8_t)random_bits(&dice);
-        room_parts parts = {0};
-        bool read = record_read(&bytes, &scenes, NOON, &parts, &error);
+        room_state parts = {0};
+        bool read = saved_room_read(&bytes, &scenes, NOON, &parts, &error);
         refused += !read;
         if (read && parts.absent.first)
-            world_rejoin(parts.world, parts.absent.first->id, (world_member){0},
+            world_rejoin(parts.world, parts.absent.first->id, (join_options){0},
                          &parts.absent.first->stance);
         if (read)
             run(&parts, 3 * TICK);
@@ -200,9 +200,9 @@ START_TEST(a_record_that_is_damaged_or_newer_is_refused_or_harmless) {
     }
     ck_assert(refused > 1000 && refused < 3000);
 
-    record_write(&sound, NOON, (record_kind){.final = true}, &bytes);
+    saved_room_write(&sound, NOON, (save_kind){.final = true}, &bytes);
     ((char *)memmem(bytes.bytes, bytes.size, "version", 7))[7] = 99;
-    ck_assert(!record_read(&bytes, &scenes, NOON, &(room_parts){0}, &error));
+    ck_assert(!saved_room_read(&bytes, &scenes, NOON, &(room_state){0}, &error));
     ck_assert_ptr_nonnull(strstr(error.message, "version 99"));
     buffer_free(&bytes);
     close_parts(&sound);
@@ -211,20 +211,20 @@ START_TEST(a_record_that_is_damaged_or_newer_is_refused_or_harmless) {
 END_TEST
 
 START_TEST(after_a_crash_ids_go_on_from_well_ahead_and_users_have_a_minute) {
-    catalog scenes = bench_catalog(furnish(false));
-    room_parts parts = open_with(&scenes, NULL, 0);
+    catalog scenes = fixture_catalog(furnish(false));
+    room_state parts = open_with(&scenes, NULL, 0);
     char resume[ROSTER_SECRET_LENGTH + 1];
-    uint32_t id = world_join(parts.world, (world_member){0});
+    uint32_t id = world_join(parts.world, (join_options){0});
     roster_add(&parts.users, id, &(join_mail){0}, resume)->link = &(channel){0};
     byte_buffer bytes = {0};
-    ck_assert(!record_write(&parts, NOON, (record_kind){0}, &bytes).touched);
+    ck_assert(!saved_room_write(&parts, NOON, (save_kind){0}, &bytes).touched);
     for (int away = 59; away <= 71; away += 12) {
-        room_parts later = {0};
+        room_state later = {0};
         failure error;
-        record_time restart = {5, NOON.epoch + NOON.now + away - 5};
-        ck_assert(record_read(&bytes, &scenes, restart, &later, &error));
+        save_time restart = {5, NOON.date_offset + NOON.now + away - 5};
+        ck_assert(saved_room_read(&bytes, &scenes, restart, &later, &error));
         ck_assert_uint_eq(later.absent.count, away < TIME_TO_RESUME);
-        ck_assert_uint_gt(world_join(later.world, (world_member){0}), id + LIMIT_ROOM_USERS);
+        ck_assert_uint_gt(world_join(later.world, (join_options){0}), id + LIMIT_ROOM_USERS);
         close_parts(&later);
     }
     buffer_free(&bytes);

@@ -9,17 +9,17 @@
 
 #include "server/runtime/memory.h"
 
-bench *bench_create(unsigned tick_rate, unsigned send_rate) {
+server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate) {
     ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr)); // Thousands of joins are logged.
-    bench *server = memory_zeroed(1, sizeof *server);
+    server_fixture *server = memory_zeroed(1, sizeof *server);
     failure error = {""};
     scene *workshop = scene_load(NULL, &error);
     ck_assert_msg(workshop && catalog_add(&server->scenes, workshop, &error), "%s", error.message);
     server->now = 1000;
     mailbox_init(&server->io_box);
     mailbox_init(&server->room_box);
-    server->to_io = courier_create(&server->io_box, 1);
-    server->to_rooms = courier_create(&server->room_box, 1);
+    server->to_io = batcher_create(&server->io_box, 1);
+    server->to_rooms = batcher_create(&server->room_box, 1);
     server->counts = aligned_alloc(_Alignof(metrics), sizeof(metrics));
     memset(server->counts, 0, sizeof(metrics));
     server->sessions = (session_context){.send_rate = send_rate,
@@ -39,21 +39,21 @@ bench *bench_create(unsigned tick_rate, unsigned send_rate) {
     return server;
 }
 
-void bench_free(bench *server) {
-    for (size_t i = 0; i < server->guest_count; i++)
-        session_part(&server->guests[i]->session, PARTING_CLOSED);
-    bench_exchange(server);
-    for (size_t i = 0; i < server->guest_count; i++) {
-        ck_assert(!server->guests[i]->session.in_mail);
-        session_free(&server->guests[i]->session);
-        packed_receiver_free(&server->guests[i]->receiver);
-        free(server->guests[i]);
+void fixture_free(server_fixture *server) {
+    for (size_t i = 0; i < server->client_count; i++)
+        session_close(&server->clients[i]->session, CLOSE_BY_CLIENT);
+    fixture_exchange(server);
+    for (size_t i = 0; i < server->client_count; i++) {
+        ck_assert(!server->clients[i]->session.in_mail);
+        session_free(&server->clients[i]->session);
+        packed_receiver_free(&server->clients[i]->receiver);
+        free(server->clients[i]);
     }
-    lobby_close(&server->rooms, server->now);
+    room_manager_close(&server->rooms, server->now);
     free(server->counts);
     plain_decoder_free(server->sessions.decoder);
-    courier_free(&server->to_io);
-    courier_free(&server->to_rooms);
+    batcher_free(&server->to_io);
+    batcher_free(&server->to_rooms);
     mailbox_destroy(&server->io_box);
     mailbox_destroy(&server->room_box);
     buffer_free(&server->batch);
@@ -67,13 +67,13 @@ static int remove_file(const char *path, const struct stat *status, int kind, st
     return remove(path);
 }
 
-void bench_remove_folder(const char *path) {
+void fixture_remove_folder(const char *path) {
     nftw(path, remove_file, 4, FTW_DEPTH | FTW_PHYS);
 }
 
-catalog bench_catalog(sketch plan) {
-    scene *baked = sketch_bake(&plan);
-    sketch_free(&plan);
+catalog fixture_catalog(scene_builder builder) {
+    scene *baked = builder_bake(&builder);
+    builder_free(&builder);
     for (size_t i = 0; i < baked->description.object_count; i++)
         baked->description.objects[i].place.url = "";
     catalog scenes = {0};
@@ -82,11 +82,11 @@ catalog bench_catalog(sketch plan) {
     return scenes;
 }
 
-static void note(guest *reader, const server_message *message) {
+static void note(test_client *reader, const server_message *message) {
     const char *word =
         message->kind == SERVER_EVENT ? message->event.kind : names_of_server_kinds[message->kind];
     size_t length = strlen(reader->history);
-    if (length < BENCH_HISTORY)
+    if (length < FIXTURE_HISTORY)
         reader->history[length] = word[0];
 
     if (message->kind == SERVER_WELCOME) {
@@ -105,7 +105,7 @@ static void note(guest *reader, const server_message *message) {
 }
 
 // Returns the size of the WebSocket frame at `frame`.
-static size_t read_frame(bench *server, guest *reader, const uint8_t *frame) {
+static size_t read_frame(server_fixture *server, test_client *reader, const uint8_t *frame) {
     size_t extra = frame[1] == 127 ? 8 : frame[1] == 126 ? 2 : 0;
     size_t size = extra ? 0 : frame[1];
     for (size_t i = 0; i < extra; i++)
@@ -127,19 +127,19 @@ static size_t read_frame(bench *server, guest *reader, const uint8_t *frame) {
     return 2 + extra + size;
 }
 
-void bench_exchange(bench *server) {
-    courier_flush(&server->to_rooms);
+void fixture_exchange(server_fixture *server) {
+    batcher_flush(&server->to_rooms);
     mailbox_take(&server->room_box, &server->batch);
-    for (const mail *letter = NULL; (letter = mailbox_next(&server->batch, letter));)
-        lobby_deliver(&server->rooms, letter, server->now);
+    for (const mail *mail = NULL; (mail = mailbox_next(&server->batch, mail));)
+        room_manager_deliver(&server->rooms, mail, server->now);
 
-    courier_flush(&server->to_io);
+    batcher_flush(&server->to_io);
     mailbox_take(&server->io_box, &server->batch);
-    for (const mail *letter = NULL; (letter = mailbox_next(&server->batch, letter));)
-        session_deliver(&((guest *)letter->channel->owner)->session, letter);
+    for (const mail *mail = NULL; (mail = mailbox_next(&server->batch, mail));)
+        session_deliver(&((test_client *)mail->channel->owner)->session, mail);
 
-    for (size_t i = 0; i < server->guest_count; i++) {
-        guest *reader = server->guests[i];
+    for (size_t i = 0; i < server->client_count; i++) {
+        test_client *reader = server->clients[i];
         while (!reader->stalled && !outbox_empty(&reader->session.outbox)) {
             buffer_clear(&server->bytes);
             for (size_t at = session_take_output(&reader->session, &server->bytes);
@@ -149,7 +149,7 @@ void bench_exchange(bench *server) {
     }
 }
 
-void bench_post(bench *server, guest *from, const client_message *message) {
+void fixture_post(server_fixture *server, test_client *from, const client_message *message) {
     buffer_clear(&server->bytes);
     (from->session.channel.packed ? packed_encode_client : plain_encode_client)(&server->bytes,
                                                                                 message);
@@ -157,37 +157,38 @@ void bench_post(bench *server, guest *from, const client_message *message) {
     session_receive(&from->session, piece, server->now);
 }
 
-void bench_send(bench *server, guest *from, const client_message *message) {
-    bench_post(server, from, message);
-    bench_exchange(server);
+void fixture_send(server_fixture *server, test_client *from, const client_message *message) {
+    fixture_post(server, from, message);
+    fixture_exchange(server);
 }
 
-guest *bench_connect(bench *server, const char *room_name) {
-    ck_assert_uint_lt(server->guest_count, BENCH_GUESTS);
-    guest *joiner = server->guests[server->guest_count++] = memory_zeroed(1, sizeof *joiner);
+test_client *fixture_connect(server_fixture *server, const char *room_name) {
+    ck_assert_uint_lt(server->client_count, FIXTURE_CLIENTS);
+    test_client *joiner = server->clients[server->client_count++] =
+        memory_zeroed(1, sizeof *joiner);
     session_open(&joiner->session, &server->sessions, room_name, server->speaks, (address){0},
                  joiner, server->now);
     return joiner;
 }
 
-guest *bench_join(bench *server, const char *room_name, const char *resume) {
-    guest *joiner = bench_connect(server, room_name);
-    bench_send(
+test_client *fixture_join(server_fixture *server, const char *room_name, const char *resume) {
+    test_client *joiner = fixture_connect(server, room_name);
+    fixture_send(
         server, joiner,
         &(client_message){.kind = CLIENT_HELLO, .hello = {.resume = resume, .role = server->role}});
     return joiner;
 }
 
-void bench_part(bench *server, guest *who, parting how) {
-    session_part(&who->session, how);
-    bench_exchange(server);
+void fixture_part(server_fixture *server, test_client *who, close_reason how) {
+    session_close(&who->session, how);
+    fixture_exchange(server);
 }
 
-void bench_run(bench *server, double seconds) {
+void fixture_run(server_fixture *server, double seconds) {
     double rate = server->rooms.context.tick_rate;
     for (long ticks = lround(seconds * rate); ticks > 0; ticks--) {
         server->now += 1 / rate;
-        lobby_tick(&server->rooms, server->now);
-        bench_exchange(server);
+        room_manager_tick(&server->rooms, server->now);
+        fixture_exchange(server);
     }
 }

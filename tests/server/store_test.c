@@ -1,4 +1,4 @@
-// The store, and a lobby that waits for it.
+// The store, and a room manager that waits for it.
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
@@ -10,70 +10,70 @@
 #include "tests/support/suite.h"
 
 typedef struct {
-    bench *server;
+    server_fixture *server;
     char folder[32];
     store *rooms;
 } rigging;
 
 static rigging set_up(void) {
-    rigging test = {bench_create(60, 30), "/tmp/holdfast-XXXXXX", NULL};
+    rigging test = {fixture_create(60, 30), "/tmp/holdfast-XXXXXX", NULL};
     ck_assert_ptr_nonnull(mkdtemp(test.folder));
     failure error = {""};
     test.rooms = store_open(test.folder, &(bool){false}, &error);
     ck_assert_msg(test.rooms, "%s", error.message);
-    test.server->rooms.keeper = archive_start(test.rooms, &test.server->scenes, test.server->counts,
-                                              &test.server->room_box, 1, &error);
+    test.server->rooms.keeper = sqlite_store_start(
+        test.rooms, &test.server->scenes, test.server->counts, &test.server->room_box, 1, &error);
     return test;
 }
 
 static void stop_archive(rigging *test) {
     failure error;
     if (test->server->rooms.keeper)
-        ck_assert(archive_stop(test->server->rooms.keeper, &error));
+        ck_assert(sqlite_store_stop(test->server->rooms.keeper, &error));
     test->server->rooms.keeper = NULL;
 }
 
 static void tear_down(rigging *test) {
     stop_archive(test);
     store_close(test->rooms);
-    bench_free(test->server);
-    bench_remove_folder(test->folder);
+    fixture_free(test->server);
+    fixture_remove_folder(test->folder);
 }
 
-static void wait_for_rooms(bench *server) {
-    for (size_t i = 0; i < server->guest_count; i++) {
-        while (server->guests[i]->session.channel.parked) {
+static void wait_for_rooms(server_fixture *server) {
+    for (size_t i = 0; i < server->client_count; i++) {
+        while (server->clients[i]->session.channel.parked) {
             mailbox_wait(&server->room_box, INFINITY);
-            bench_exchange(server);
+            fixture_exchange(server);
         }
     }
 }
 
 // Opens a session whose mail goes out with the next exchange, and so all before any answer.
-static guest *knock(bench *server) {
-    guest *visitor = bench_connect(server, "r");
-    bench_post(server, visitor, &(client_message){.kind = CLIENT_HELLO});
+static test_client *knock(server_fixture *server) {
+    test_client *visitor = fixture_connect(server, "r");
+    fixture_post(server, visitor, &(client_message){.kind = CLIENT_HELLO});
     return visitor;
 }
 
 START_TEST(mail_waits_in_order_while_a_room_loads_and_only_so_much_of_it) {
     rigging test = set_up();
-    bench *server = test.server;
-    guest *patient = knock(server);
-    guest *hasty = knock(server);
-    guest *loud = knock(server);
-    bench_post(server, patient, &(client_message){.kind = CLIENT_PING});
-    session_part(&hasty->session, PARTING_CLOSED);
+    server_fixture *server = test.server;
+    test_client *patient = knock(server);
+    test_client *hasty = knock(server);
+    test_client *loud = knock(server);
+    fixture_post(server, patient, &(client_message){.kind = CLIENT_PING});
+    session_close(&hasty->session, CLOSE_BY_CLIENT);
     static const uint8_t noise[60003] = {0xc5, 60000 >> 8, 60000 & 0xff};
     for (int i = 0; i < 40; i++)
-        bench_post(server, loud,
-                   &(client_message){.kind = CLIENT_PING, .ping = {noise, sizeof noise}});
-    bench_exchange(server);
+        fixture_post(server, loud,
+                     &(client_message){.kind = CLIENT_PING, .ping = {noise, sizeof noise}});
+    fixture_exchange(server);
     ck_assert(!*patient->history && hasty->session.in_mail);
     ck_assert_str_eq(loud->error, "flooded");
 
     wait_for_rooms(server);
-    bench_run(server, 0.02);
+    fixture_run(server, 0.02);
     ck_assert_str_eq(patient->history, "wjjplls");
     ck_assert(!hasty->session.in_mail && !loud->session.in_mail);
     tear_down(&test);
@@ -83,9 +83,9 @@ END_TEST
 static uint64_t stored_tick(rigging *test) {
     byte_buffer record = {0};
     failure error;
-    room_parts parts = {0};
+    room_state parts = {0};
     ck_assert(store_read(test->rooms, "r", &test->server->scenes, &record, &error) &&
-              record_read(&record, &test->server->scenes, (record_time){0}, &parts, &error));
+              saved_room_read(&record, &test->server->scenes, (save_time){0}, &parts, &error));
     uint64_t tick = world_tick(parts.world);
     world_free(parts.world);
     roster_free(&parts.absent);
@@ -96,12 +96,12 @@ static uint64_t stored_tick(rigging *test) {
 // How many ticks the store is behind after 3 s of walking at this speed.
 static uint64_t lag_after_walking(float speed) {
     rigging test = set_up();
-    guest *walker = bench_join(test.server, "r", NULL);
+    test_client *walker = fixture_join(test.server, "r", NULL);
     wait_for_rooms(test.server);
     for (uint32_t seq = 1; seq <= 180; seq++) {
         user_input input = {seq, 1.0F / 60, {{0, 1.6F, 0}, QUAT_IDENTITY}, .move_x = speed};
-        bench_post(test.server, walker, &(client_message){.kind = CLIENT_INPUT, .input = input});
-        bench_run(test.server, 1.0 / 60);
+        fixture_post(test.server, walker, &(client_message){.kind = CLIENT_INPUT, .input = input});
+        fixture_run(test.server, 1.0 / 60);
     }
     stop_archive(&test);
     uint64_t lag = 180 - stored_tick(&test);

@@ -17,18 +17,19 @@
 
 #define EYE_HEIGHT 1.6F
 
-play *play_start(sketch plan) {
+play *play_start(scene_builder builder) {
     play *game = calloc(1, sizeof *game);
     if (!game)
         abort();
-    game->plan = plan;
-    game->loaded = sketch_bake(&plan);
+    game->plan = builder;
+    game->loaded = builder_bake(&builder);
     game->room = world_create(game->loaded);
     game->dt = 1.0F / 60;
     const double *origin = game->loaded->origin;
-    game->shift = (vec3){(float)(origin[0] - plan.offset[0]), (float)(origin[1] - plan.offset[1]),
-                         (float)(origin[2] - plan.offset[2])};
-    for (uint32_t i = 0; i < plan.object_count; i++)
+    game->shift =
+        (vec3){(float)(origin[0] - builder.offset[0]), (float)(origin[1] - builder.offset[1]),
+               (float)(origin[2] - builder.offset[2])};
+    for (uint32_t i = 0; i < builder.object_count; i++)
         game->object_poses[i] = play_object(game, i + 1).pose;
     return game;
 }
@@ -36,7 +37,7 @@ play *play_start(sketch plan) {
 void play_end(play *game) {
     world_free(game->room);
     scene_free(game->loaded);
-    sketch_free(&game->plan);
+    builder_free(&game->plan);
     free(game);
 }
 
@@ -54,7 +55,7 @@ static void look_at(const play *game, actor *user) {
 actor *play_join(play *game) {
     ck_assert_int_lt(game->actor_count, PLAY_MAX_ACTORS);
     actor *user = &game->actors[game->actor_count++];
-    user->id = world_join(game->room, (world_member){0});
+    user->id = world_join(game->room, (join_options){0});
     user->input.head = (pose){{0, EYE_HEIGHT, 0}, QUAT_IDENTITY};
     user->hands[HAND_LEFT].wrist = user->hands[HAND_RIGHT].wrist = POSE_IDENTITY;
     look_at(game, user);
@@ -110,17 +111,19 @@ double play_hand_gap(const play *game, const hand_view *seen, uint32_t object) {
 }
 
 static void check_body(const play *game, const actor *user, const actor *before) {
-    const sketch *plan = &game->plan;
-    const triangle *faces = plan->statics.items;
-    size_t for_bodies = plan->box_from ? plan->box_from : plan->statics.count;
-    float bottom = plan->walk.step + plan->walk.radius + 0.01F;
+    const scene_builder *builder = &game->plan;
+    const triangle *faces = builder->statics.items;
+    size_t for_bodies = builder->box_from ? builder->box_from : builder->statics.count;
+    float bottom = builder->walk.step + builder->walk.radius + 0.01F;
     vec3 low = vec_raise(user->seen.feet, bottom);
-    vec3 high = {low.x, max_f(low.y, user->seen.head.position.y - plan->walk.radius), low.z};
+    vec3 high = {low.x, max_f(low.y, user->seen.head.position.y - builder->walk.radius), low.z};
     // Once the head has changed its height, the body may not have had room to follow.
     if (user->bobbed)
         high = low;
-    double clearance = reference_distance_within(faces, for_bodies, low, high, plan->walk.radius);
-    REQUIRE(clearance > plan->walk.radius - 1e-4, "the body is %.4f m from a triangle", clearance);
+    double clearance =
+        reference_distance_within(faces, for_bodies, low, high, builder->walk.radius);
+    REQUIRE(clearance > builder->walk.radius - 1e-4, "the body is %.4f m from a triangle",
+            clearance);
     vec3 head = user->seen.head.position;
     clearance = reference_distance_within(faces, for_bodies, head, head, 0.1);
     REQUIRE(clearance > 0.1 - 1e-4, "the head is %.4f m from a triangle", clearance);

@@ -1,5 +1,5 @@
 // Plays users through a world, step by step, and checks after every step that nothing has passed
-// through anything: bodies, heads, hands and objects, against the sketch's own triangles.
+// through anything: bodies, heads, hands and objects, against the scene builder's own triangles.
 #pragma once
 
 #include "collision/hand/skeleton.h"
@@ -12,7 +12,7 @@ enum { PLAY_MAX_ACTORS = 4, PLAY_MAX_EVENTS = 256 };
 // The model hand, as the actor's tracker would report it.
 typedef struct {
     bool tracked, controller;
-    pose wrist; // In the sketch's space; for a controller, the grip.
+    pose wrist; // In the scene builder's space; for a controller, the grip.
     float curl[HAND_FINGERS];
     float noise; // On every coordinate of every joint, either way.
 } acted_hand;
@@ -24,17 +24,17 @@ typedef struct {
     acted_hand hands[HAND_SIDES];
     bool own_joints; // The test fills in input.hands itself.
 
-    // After the last step, in the sketch's space.
+    // After the last step, in the scene builder's space.
     avatar_view seen;
     rig_view rig;
     bool bobbed; // The head has not always been at its first height.
 } actor;
 
 typedef struct {
-    sketch plan;
+    scene_builder plan;
     scene *loaded;
     world *room;
-    vec3 shift; // From scene space to the sketch's.
+    vec3 shift; // From scene space to the scene builder's.
     float dt;
     random_source random;
     actor actors[PLAY_MAX_ACTORS];
@@ -42,13 +42,13 @@ typedef struct {
     step_event events[PLAY_MAX_EVENTS];
     uint64_t event_ticks[PLAY_MAX_EVENTS];
     int event_count;
-    pose object_poses[SKETCH_MAX_OBJECTS];
+    pose object_poses[BUILDER_MAX_OBJECTS];
     bool objects_may_overtake; // Hands are not checked against objects.
-    bool objects_come_and_go;  // Nothing is checked against the sketch's list of objects.
+    bool objects_come_and_go;  // Nothing is checked against the scene builder's list of objects.
 } play;
 
-// Takes over the sketch. Steps last 1/60 s until `dt` is changed.
-play *play_start(sketch plan);
+// Takes over the scene builder. Steps last 1/60 s until `dt` is changed.
+play *play_start(scene_builder builder);
 void play_end(play *game);
 
 // Joins a user whose eyes are 1.6 m up, and takes a step.
@@ -72,5 +72,5 @@ int play_count(const play *game, event_kind kind, event_reason reason);
 // The least gap between a link of the hand and the static scene (object 0) or an object.
 double play_hand_gap(const play *game, const hand_view *seen, uint32_t object);
 
-// Where the acted hand's joints are, with no noise, in the sketch's space.
+// Where the acted hand's joints are, with no noise, in the scene builder's space.
 void play_tracked_joints(const acted_hand *acted, hand_side side, vec3 joints[HAND_JOINTS]);

@@ -5,21 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-sketch sketch_empty(void) {
-    return (sketch){.statics = LIST_OF(triangle), .walk = walk_settings_default()};
+scene_builder builder_empty(void) {
+    return (scene_builder){.statics = LIST_OF(triangle), .walk = walk_settings_default()};
 }
 
-sketch sketch_with_floor(void) {
-    sketch plan = sketch_empty();
-    mesh_sheet(&plan.statics, (vec3){-30, 0, -30}, (vec3){0, 0, 60}, (vec3){60, 0, 0}, 1);
-    return plan;
+scene_builder builder_with_floor(void) {
+    scene_builder builder = builder_empty();
+    mesh_sheet(&builder.statics, (vec3){-30, 0, -30}, (vec3){0, 0, 60}, (vec3){60, 0, 0}, 1);
+    return builder;
 }
 
-list *sketch_object(sketch *plan, vec3 position) {
-    ck_assert_uint_lt(plan->object_count, SKETCH_MAX_OBJECTS);
-    plan->objects[plan->object_count].mesh = LIST_OF(triangle);
-    plan->objects[plan->object_count].at = (pose){position, QUAT_IDENTITY};
-    return &plan->objects[plan->object_count++].mesh;
+list *builder_object(scene_builder *builder, vec3 position) {
+    ck_assert_uint_lt(builder->object_count, BUILDER_MAX_OBJECTS);
+    builder->objects[builder->object_count].mesh = LIST_OF(triangle);
+    builder->objects[builder->object_count].at = (pose){position, QUAT_IDENTITY};
+    return &builder->objects[builder->object_count++].mesh;
 }
 
 static void *zeroed(size_t count, size_t size) {
@@ -51,80 +51,81 @@ static char *name_of(const char *kind, size_t number) {
     return name;
 }
 
-static source_socket *sockets_of(const sketch *plan) {
-    source_socket *sockets = zeroed(plan->socket_count, sizeof *sockets);
-    for (size_t i = 0; i < plan->socket_count; i++) {
+static source_socket *sockets_of(const scene_builder *builder) {
+    source_socket *sockets = zeroed(builder->socket_count, sizeof *sockets);
+    for (size_t i = 0; i < builder->socket_count; i++) {
         sockets[i] = (source_socket){.name = name_of("socket", i + 1),
-                                     .radius = plan->sockets[i].radius,
+                                     .radius = builder->sockets[i].radius,
                                      .accepts = zeroed(1, sizeof(char *)),
-                                     .accept_count = plan->sockets[i].only > 0};
-        if (plan->sockets[i].only)
-            sockets[i].accepts[0] = name_of("object", plan->sockets[i].only);
-        shifted(sockets[i].position, plan->sockets[i].position, plan->offset);
+                                     .accept_count = builder->sockets[i].only > 0};
+        if (builder->sockets[i].only)
+            sockets[i].accepts[0] = name_of("object", builder->sockets[i].only);
+        shifted(sockets[i].position, builder->sockets[i].position, builder->offset);
     }
     return sockets;
 }
 
-static source_zone *zones_of(const sketch *plan) {
-    source_zone *zones = zeroed(plan->zone_count, sizeof *zones);
-    for (size_t i = 0; i < plan->zone_count; i++) {
-        vec3 size = plan->zones[i].size;
-        quat turn = quat_about((vec3){0, 1, 0}, plan->zones[i].yaw);
+static source_zone *zones_of(const scene_builder *builder) {
+    source_zone *zones = zeroed(builder->zone_count, sizeof *zones);
+    for (size_t i = 0; i < builder->zone_count; i++) {
+        vec3 size = builder->zones[i].size;
+        quat turn = quat_about((vec3){0, 1, 0}, builder->zones[i].yaw);
         zones[i] = (source_zone){.name = name_of("zone", i + 1),
                                  .rotation = {0, turn.y, 0, turn.w},
                                  .size = {size.x, size.y, size.z}};
-        shifted(zones[i].position, plan->zones[i].position, plan->offset);
+        shifted(zones[i].position, builder->zones[i].position, builder->offset);
     }
     return zones;
 }
 
-scene_description sketch_describe(const sketch *plan) {
-    scene_description description = {.name = strdup("sketch"),
-                                     .walk = plan->walk,
-                                     .geometry = source_of(&plan->statics, plan->offset),
-                                     .parts = zeroed(2, sizeof(source_part)),
-                                     .part_count = 2,
-                                     .objects = zeroed(plan->object_count, sizeof(source_object)),
-                                     .object_meshes =
-                                         zeroed(plan->object_count, sizeof(source_mesh)),
-                                     .object_count = plan->object_count,
-                                     .object_mesh_count = plan->object_count,
-                                     .sockets = sockets_of(plan),
-                                     .socket_count = plan->socket_count,
-                                     .zones = zones_of(plan),
-                                     .zone_count = plan->zone_count,
-                                     .spawns = zeroed(1, sizeof(source_spawn)),
-                                     .spawn_count = !plan->no_spawn};
-    size_t meshed = plan->box_from ? plan->box_from : plan->statics.count;
+scene_description builder_describe(const scene_builder *builder) {
+    scene_description description = {
+        .name = strdup("sketch"),
+        .walk = builder->walk,
+        .geometry = source_of(&builder->statics, builder->offset),
+        .parts = zeroed(2, sizeof(source_part)),
+        .part_count = 2,
+        .objects = zeroed(builder->object_count, sizeof(source_object)),
+        .object_meshes = zeroed(builder->object_count, sizeof(source_mesh)),
+        .object_count = builder->object_count,
+        .object_mesh_count = builder->object_count,
+        .sockets = sockets_of(builder),
+        .socket_count = builder->socket_count,
+        .zones = zones_of(builder),
+        .zone_count = builder->zone_count,
+        .spawns = zeroed(1, sizeof(source_spawn)),
+        .spawn_count = !builder->no_spawn};
+    size_t meshed = builder->box_from ? builder->box_from : builder->statics.count;
     description.parts[0] = (source_part){0, meshed, COLLIDER_MESH};
-    description.parts[1] = (source_part){meshed, plan->statics.count - meshed, COLLIDER_BOX};
-    shifted(description.spawns->position, plan->spawn, plan->offset);
-    for (size_t i = 0; i < plan->object_count; i++) {
-        quat q = plan->objects[i].at.rotation;
+    description.parts[1] = (source_part){meshed, builder->statics.count - meshed, COLLIDER_BOX};
+    shifted(description.spawns->position, builder->spawn, builder->offset);
+    for (size_t i = 0; i < builder->object_count; i++) {
+        quat q = builder->objects[i].at.rotation;
         description.objects[i] = (source_object){.name = name_of("object", i + 1),
-                                                 .joint = plan->objects[i].joint,
-                                                 .push = plan->objects[i].push,
-                                                 .mass = plan->objects[i].mass,
+                                                 .joint = builder->objects[i].joint,
+                                                 .push = builder->objects[i].push,
+                                                 .mass = builder->objects[i].mass,
                                                  .place = {.rotation = {q.x, q.y, q.z, q.w}},
                                                  .mesh = i};
-        shifted(description.objects[i].place.position, plan->objects[i].at.position, plan->offset);
-        description.object_meshes[i] = source_of(&plan->objects[i].mesh, (double[3]){0});
+        shifted(description.objects[i].place.position, builder->objects[i].at.position,
+                builder->offset);
+        description.object_meshes[i] = source_of(&builder->objects[i].mesh, (double[3]){0});
     }
     return description;
 }
 
-scene *sketch_bake(const sketch *plan) {
-    scene_description description = sketch_describe(plan);
+scene *builder_bake(const scene_builder *builder) {
+    scene_description description = builder_describe(builder);
     failure error;
     scene *baked = scene_bake(&description, &error);
     ck_assert_msg(baked, "%s", error.message);
     return baked;
 }
 
-void sketch_free(sketch *plan) {
-    list_free(&plan->statics);
-    for (size_t i = 0; i < plan->object_count; i++)
-        list_free(&plan->objects[i].mesh);
+void builder_free(scene_builder *builder) {
+    list_free(&builder->statics);
+    for (size_t i = 0; i < builder->object_count; i++)
+        list_free(&builder->objects[i].mesh);
 }
 
 static void add(list *mesh, vec3 a, vec3 b, vec3 c) {

@@ -4,7 +4,7 @@
 #include "scene/bake/triangle.h"
 #include "scene/scene.h"
 
-enum { SKETCH_MAX_OBJECTS = 8 };
+enum { BUILDER_MAX_OBJECTS = 8 };
 
 // Each mesh is a list of triangles.
 typedef struct {
@@ -16,38 +16,38 @@ typedef struct {
         source_joint joint;
         bool push;
         double mass;
-    } objects[SKETCH_MAX_OBJECTS];
+    } objects[BUILDER_MAX_OBJECTS];
     size_t object_count;
     struct {
         vec3 position;
         float radius;
         uint32_t only; // The one object that it accepts, or 0 for any.
-    } sockets[SKETCH_MAX_OBJECTS];
+    } sockets[BUILDER_MAX_OBJECTS];
     size_t socket_count;
     struct {
         vec3 position, size;
         float yaw;
-    } zones[SKETCH_MAX_OBJECTS];
+    } zones[BUILDER_MAX_OBJECTS];
     size_t zone_count;
     vec3 spawn;
     bool no_spawn;
     double offset[3]; // Added to everything, in double precision.
     walk_settings walk;
-} sketch;
+} scene_builder;
 
 // A scene with nothing in it, and one with a floor 60 m square at height 0.
-sketch sketch_empty(void);
-sketch sketch_with_floor(void);
+scene_builder builder_empty(void);
+scene_builder builder_with_floor(void);
 
 // Adds an object, whose id is the count so far, and returns its mesh to fill in.
-list *sketch_object(sketch *plan, vec3 position);
+list *builder_object(scene_builder *builder, vec3 position);
 
 // The caller takes over the description.
-scene_description sketch_describe(const sketch *plan);
+scene_description builder_describe(const scene_builder *builder);
 
-// The caller frees the scene. The sketch keeps its triangles, for checks against them.
-scene *sketch_bake(const sketch *plan);
-void sketch_free(sketch *plan);
+// The caller frees the scene. The scene builder keeps its triangles, for checks against them.
+scene *builder_bake(const scene_builder *builder);
+void builder_free(scene_builder *builder);
 
 // A sheet of no thickness, cut into `cuts` by `cuts` pairs of triangles.
 void mesh_sheet(list *mesh, vec3 corner, vec3 side_a, vec3 side_b, int cuts);

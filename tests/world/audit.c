@@ -7,17 +7,18 @@
 #include "tests/support/suite.h"
 #include "tests/world/stories.h"
 
-static site open_sketch(sketch plan) {
-    scene_description description = sketch_describe(&plan);
+static site open_sketch(scene_builder builder) {
+    scene_description description = builder_describe(&builder);
     site place;
     failure error;
     ck_assert_msg(site_open(&place, &description, &error), "%s", error.message);
-    sketch_free(&plan);
+    builder_free(&builder);
     return place;
 }
 
-// Walks one sketch for two seconds and judges it by another, as if the solver had got it wrong.
-static tally misjudge(sketch walked, sketch authored, user_input input) {
+// Walks one scene builder for two seconds and judges it by another, as if the solver had got it
+// wrong.
+static tally misjudge(scene_builder walked, scene_builder authored, user_input input) {
     site solver = open_sketch(walked);
     site place = open_sketch(authored);
     place.baked = solver.baked;
@@ -33,47 +34,47 @@ static tally misjudge(sketch walked, sketch authored, user_input input) {
     return found;
 }
 
-static sketch with_speck(vec3 at) {
-    sketch plan = sketch_with_floor();
-    mesh_sheet(&plan.statics, at, (vec3){0.001F, 0, 0}, (vec3){0, 0.001F, 0}, 1);
-    return plan;
+static scene_builder with_speck(vec3 at) {
+    scene_builder builder = builder_with_floor();
+    mesh_sheet(&builder.statics, at, (vec3){0.001F, 0, 0}, (vec3){0, 0.001F, 0}, 1);
+    return builder;
 }
 
 START_TEST(the_audit_sees_a_speck_that_a_runner_grazes_between_two_steps) {
     const user_input run = {.head.position.y = 1.6F, .move_z = -5};
-    tally grazed = misjudge(sketch_with_floor(), with_speck((vec3){0.199F, 1, -1.06F}), run);
+    tally grazed = misjudge(builder_with_floor(), with_speck((vec3){0.199F, 1, -1.06F}), run);
     ck_assert_uint_gt(grazed.faults[FAULT_CROSSING], 0);
     ck_assert_double_eq_tol(grazed.deepest, 0.001, 1e-6);
-    tally missed = misjudge(sketch_with_floor(), with_speck((vec3){0.201F, 1, -1.06F}), run);
+    tally missed = misjudge(builder_with_floor(), with_speck((vec3){0.201F, 1, -1.06F}), run);
     ck_assert_uint_eq(tally_fault_count(&missed), 0);
 }
 
 START_TEST(the_audit_sees_a_teleport_through_a_wall_sunken_feet_and_standing_on_air) {
     const user_input jump = {.head.position.y = 1.6F, .has_teleport = true, .teleport = {0, 0, -3}};
-    tally found = misjudge(sketch_with_floor(), story_wall(story_heading(0)), jump);
+    tally found = misjudge(builder_with_floor(), story_wall(story_heading(0)), jump);
     ck_assert_uint_eq(found.faults[FAULT_CROSSING], 1);
 
     const user_input stand = {.head.position.y = 1.6F};
-    sketch raised = sketch_with_floor();
+    scene_builder raised = builder_with_floor();
     mesh_box(&raised.statics, (vec3){-1, 0, -2}, (vec3){3, 0.1F, 1});
-    ck_assert_uint_eq(misjudge(sketch_with_floor(), raised, stand).faults[FAULT_CROSSING], 20);
-    sketch elsewhere = sketch_empty();
+    ck_assert_uint_eq(misjudge(builder_with_floor(), raised, stand).faults[FAULT_CROSSING], 20);
+    scene_builder elsewhere = builder_empty();
     mesh_box(&elsewhere.statics, (vec3){5, 0, 5}, (vec3){6, 1, 6});
-    ck_assert_uint_eq(misjudge(sketch_with_floor(), elsewhere, stand).faults[FAULT_RULE], 20);
+    ck_assert_uint_eq(misjudge(builder_with_floor(), elsewhere, stand).faults[FAULT_RULE], 20);
 }
 
 START_TEST(the_audit_finds_the_one_way_out_of_a_pen_and_none_out_of_a_closed_one) {
     for (int open = 0; open < 2; open++) {
         // The gap is round a corner, and 3 cm wider than the body.
-        sketch plan = sketch_with_floor();
-        mesh_box(&plan.statics, (vec3){-0.6F, 0, -0.6F}, (vec3){0.6F, 1, -0.5F});
-        mesh_box(&plan.statics, (vec3){-0.6F, 0, 0.5F}, (vec3){0.6F, 1, 0.6F});
-        mesh_box(&plan.statics, (vec3){-0.6F, 0, -0.5F}, (vec3){-0.5F, 1, 0.5F});
-        mesh_box(&plan.statics, (vec3){0.5F, 0, open ? -0.07F : -0.11F}, (vec3){0.6F, 1, 0.5F});
-        site place = open_sketch(plan);
+        scene_builder builder = builder_with_floor();
+        mesh_box(&builder.statics, (vec3){-0.6F, 0, -0.6F}, (vec3){0.6F, 1, -0.5F});
+        mesh_box(&builder.statics, (vec3){-0.6F, 0, 0.5F}, (vec3){0.6F, 1, 0.6F});
+        mesh_box(&builder.statics, (vec3){-0.6F, 0, -0.5F}, (vec3){-0.5F, 1, 0.5F});
+        mesh_box(&builder.statics, (vec3){0.5F, 0, open ? -0.07F : -0.11F}, (vec3){0.6F, 1, 0.5F});
+        site place = open_sketch(builder);
         rig user;
         rig_cache cache = {0};
-        rig_start(&user, &cache, (surroundings){.baked = place.baked}, 0);
+        rig_start(&user, &cache, (collision_world){.baked = place.baked}, 0);
         ck_assert_int_eq(leave_on_foot(&user, place.baked), open);
         // The spawn is in the pen, so being put back there is no way out.
         ck_assert(open || !leave_by_lift(&user, place.baked));
@@ -82,7 +83,7 @@ START_TEST(the_audit_finds_the_one_way_out_of_a_pen_and_none_out_of_a_closed_one
 }
 
 START_TEST(a_led_walker_who_stands_still_fails) {
-    site place = open_sketch(sketch_with_floor());
+    site place = open_sketch(builder_with_floor());
     list spots = paths_survey(&place, (vec3){0, 0, 0}, 3000);
     list route = paths_route(&spots, 0, paths_nearest(&spots, (vec3){0, 0, -2}));
     site walled = open_sketch(story_wall(story_heading(0)));
@@ -98,7 +99,7 @@ START_TEST(a_led_walker_who_stands_still_fails) {
 }
 
 START_TEST(walkers_in_the_workshop_and_in_a_junkyard_cross_nothing_and_are_never_trapped) {
-    sketch yard = sketch_empty();
+    scene_builder yard = builder_empty();
     mesh_sheet(&yard.statics, (vec3){-7, 0, -7}, (vec3){0, 0, 14}, (vec3){14, 0, 0}, 3);
     random_source random = {3};
     for (int i = 0; i < 150; i++) {

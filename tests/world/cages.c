@@ -34,8 +34,8 @@ static void add_other_sides(list *mesh, vec3 middle) {
 }
 
 // A box around MIDDLE, whose front has an opening `gap` wide.
-static void add_cage(sketch *plan, cage_kind kind, float gap) {
-    list *mesh = kind == BASKET ? sketch_object(plan, MIDDLE) : &plan->statics;
+static void add_cage(scene_builder *builder, cage_kind kind, float gap) {
+    list *mesh = kind == BASKET ? builder_object(builder, MIDDLE) : &builder->statics;
     vec3 middle = kind == BASKET ? (vec3){0, 0, 0} : MIDDLE;
     float edge = gap / 2;
     add_other_sides(mesh, middle);
@@ -47,9 +47,9 @@ static void add_cage(sketch *plan, cage_kind kind, float gap) {
         add_front(mesh, middle, 0.2F, HALF, -HALF, HALF);
     } else if (kind == GAP_UNDER_A_DOOR) {
         add_front(mesh, middle, -HALF, HALF, -HALF, -edge);
-        add_front(sketch_object(plan, middle), (vec3){0, 0, 0}, -HALF, HALF, edge, HALF);
-        props_joint(plan, JOINT_SLIDER, UP, 0, 0.3);
-        plan->objects[plan->object_count - 1].joint.locked = true;
+        add_front(builder_object(builder, middle), (vec3){0, 0, 0}, -HALF, HALF, edge, HALF);
+        props_joint(builder, JOINT_SLIDER, UP, 0, 0.3);
+        builder->objects[builder->object_count - 1].joint.locked = true;
     } else {
         add_front(mesh, middle, -HALF, HALF, -HALF, -edge);
         add_front(mesh, middle, -HALF, HALF, edge, HALF);
@@ -70,19 +70,19 @@ static void add_ring(list *mesh, float half, float thick) {
 }
 
 // A rail through MIDDLE, on a post at its left end and, if `closed`, at its right end too.
-static void add_rail(sketch *plan, bool closed) {
-    mesh_box(&plan->statics, vec_add(MIDDLE, (vec3){-HALF, -0.01F, -0.01F}),
+static void add_rail(scene_builder *builder, bool closed) {
+    mesh_box(&builder->statics, vec_add(MIDDLE, (vec3){-HALF, -0.01F, -0.01F}),
              vec_add(MIDDLE, (vec3){HALF, 0.01F, 0.01F}));
     for (int end = -1; end <= (closed ? 1 : -1); end += 2)
-        mesh_cylinder(&plan->statics, (vec3){(float)end * HALF, 0, MIDDLE.z}, 0.01F, MIDDLE.y, 4,
+        mesh_cylinder(&builder->statics, (vec3){(float)end * HALF, 0, MIDDLE.z}, 0.01F, MIDDLE.y, 4,
                       true);
 }
 
 // The user holds a ball or a brick through an opening that is this share of its width, or a ring.
 static porter start_at_cage(cage_kind kind, float share, int seed) {
-    sketch plan = sketch_with_floor();
+    scene_builder builder = builder_with_floor();
     vec3 place = kind == RAIL ? MIDDLE : vec_add(MIDDLE, (vec3){0, 0, HALF - WIDTH / 2 - 0.02F});
-    list *mesh = sketch_object(&plan, place);
+    list *mesh = builder_object(&builder, place);
     vec3 half = {WIDTH / 2, WIDTH / 2, WIDTH / 2};
     if (kind == RAIL)
         add_ring(mesh, WIDTH / 2, 0.005F);
@@ -91,10 +91,10 @@ static porter start_at_cage(cage_kind kind, float share, int seed) {
     else
         mesh_box(mesh, vec_scale(half, -1), half);
     if (kind == RAIL)
-        add_rail(&plan, share < 1);
+        add_rail(&builder, share < 1);
     else
-        add_cage(&plan, kind, share * WIDTH);
-    return porter_start(plan, seed, BY_CONTROLLER, vec_add(place, (vec3){-0.02F, 0, 0.1F}));
+        add_cage(&builder, kind, share * WIDTH);
+    return porter_start(builder, seed, BY_CONTROLLER, vec_add(place, (vec3){-0.02F, 0, 0.1F}));
 }
 
 static bool is_captive(const porter *who, cage_kind kind) {

@@ -8,28 +8,29 @@
 static const vec3 ROOM = {-310, 0, 420}; // Its middle. It is 8 m square, with a door to the south.
 static const vec3 FAR_WALL = {990, 0, -985};
 
-static void add_to_room(sketch *plan, vec3 low, vec3 high) {
-    mesh_box(&plan->statics, vec_add(ROOM, low), vec_add(ROOM, high));
+static void add_to_room(scene_builder *builder, vec3 low, vec3 high) {
+    mesh_box(&builder->statics, vec_add(ROOM, low), vec_add(ROOM, high));
 }
 
-static sketch campus(void) {
-    sketch plan = sketch_empty();
-    mesh_sheet(&plan.statics, (vec3){-1000, 0, -1000}, (vec3){0, 0, 2000}, (vec3){2000, 0, 0}, 1);
-    mesh_sheet(&plan.statics, FAR_WALL, (vec3){-10, 0, 0}, (vec3){0, 3, 0}, 1);
-    add_to_room(&plan, (vec3){-4.2F, 0, -4.2F}, (vec3){4.2F, 3, -4});
-    add_to_room(&plan, (vec3){-4.2F, 0, -4}, (vec3){-4, 3, 4});
-    add_to_room(&plan, (vec3){4, 0, -4}, (vec3){4.2F, 3, 4});
-    add_to_room(&plan, (vec3){-4.2F, 0, 4}, (vec3){-0.45F, 3, 4.2F});
-    add_to_room(&plan, (vec3){0.45F, 0, 4}, (vec3){4.2F, 3, 4.2F});
-    add_to_room(&plan, (vec3){-4.2F, 3, -4.2F}, (vec3){4.2F, 3.2F, 4.2F});
+static scene_builder campus(void) {
+    scene_builder builder = builder_empty();
+    mesh_sheet(&builder.statics, (vec3){-1000, 0, -1000}, (vec3){0, 0, 2000}, (vec3){2000, 0, 0},
+               1);
+    mesh_sheet(&builder.statics, FAR_WALL, (vec3){-10, 0, 0}, (vec3){0, 3, 0}, 1);
+    add_to_room(&builder, (vec3){-4.2F, 0, -4.2F}, (vec3){4.2F, 3, -4});
+    add_to_room(&builder, (vec3){-4.2F, 0, -4}, (vec3){-4, 3, 4});
+    add_to_room(&builder, (vec3){4, 0, -4}, (vec3){4.2F, 3, 4});
+    add_to_room(&builder, (vec3){-4.2F, 0, 4}, (vec3){-0.45F, 3, 4.2F});
+    add_to_room(&builder, (vec3){0.45F, 0, 4}, (vec3){4.2F, 3, 4.2F});
+    add_to_room(&builder, (vec3){-4.2F, 3, -4.2F}, (vec3){4.2F, 3.2F, 4.2F});
     // Rows of drums on both sides of an aisle that runs from the door to the north wall.
     for (int row = 0; row < 12; row++)
         for (int i = 0; i < 8; i++) {
             float x = (i % 2 ? 1.0F : -1.0F) * (1.5F + 0.3F * (float)(i - i % 2));
-            mesh_cylinder(&plan.statics, vec_add(ROOM, (vec3){x, 0, 0.6F * (float)row - 3.3F}),
+            mesh_cylinder(&builder.statics, vec_add(ROOM, (vec3){x, 0, 0.6F * (float)row - 3.3F}),
                           0.25F, 1, 32, true);
         }
-    return plan;
+    return builder;
 }
 
 // Walks at 4 m/s, and checks at every step that the feet are exactly on the ground.
@@ -42,9 +43,9 @@ static void walk_level(play *game, actor *user, vec3 way, int steps) {
 }
 
 START_TEST(a_user_arrives_in_the_furnished_room_and_walks_out_of_it) {
-    sketch plan = campus();
-    plan.no_spawn = true;
-    play *game = play_start(plan);
+    scene_builder builder = campus();
+    builder.no_spawn = true;
+    play *game = play_start(builder);
     game->dt = 0.05F;
     ck_assert_uint_eq(game->loaded->description.warning_count, 0);
     actor *user = play_join(game);
@@ -65,9 +66,9 @@ START_TEST(a_user_arrives_in_the_furnished_room_and_walks_out_of_it) {
 END_TEST
 
 START_TEST(a_kilometre_out_the_ground_is_level_and_a_wall_stops_a_runner) {
-    sketch plan = campus();
-    plan.spawn = vec_add(FAR_WALL, (vec3){-3, 0, 8});
-    play *game = play_start(plan);
+    scene_builder builder = campus();
+    builder.spawn = vec_add(FAR_WALL, (vec3){-3, 0, 8});
+    play *game = play_start(builder);
     game->dt = 0.05F;
     actor *user = play_join(game);
     walk_level(game, user, (vec3){0, 0, -1}, 50);

@@ -22,28 +22,28 @@ static float claim(play *game, actor *user, float stick, float head, vec3 way) {
     return vec_length(user->seen.feet);
 }
 
-START_TEST(w13_stick_head_and_hand_are_held_to_the_speed_and_reach_of_the_scene) {
+START_TEST(stick_head_and_hand_are_held_to_the_speed_and_reach_of_the_scene) {
     const float claims[][2] = {{100, 0}, {0, 100}, {100, 100}, {1e6F, 0.5F}};
     for (int run = 0; run < 32; run++) {
-        sketch plan = sketch_with_floor();
-        plan.walk.speed = run & 16 ? 1.5F : 5;
-        plan.walk.reach = run & 16 ? 0.9F : 1.5F;
+        scene_builder builder = builder_with_floor();
+        builder.walk.speed = run & 16 ? 1.5F : 5;
+        builder.walk.reach = run & 16 ? 0.9F : 1.5F;
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 4 % 4, &user, &speed);
+        play *game = story_at_pace(builder, run / 4 % 4, &user, &speed);
         user->hands[HAND_LEFT].tracked = true;
         user->hands[HAND_LEFT].wrist.position = (vec3){0, 1.2F, -0.3F};
         float gone =
             claim(game, user, claims[run % 4][0], claims[run % 4][1], story_heading((float)run));
-        ck_assert_float_eq_tol(gone, 2 * plan.walk.speed, 0.02F);
+        ck_assert_float_eq_tol(gone, 2 * builder.walk.speed, 0.02F);
         play_end(game);
     }
 }
 
-START_TEST(w13_time_sent_faster_than_it_passes_gains_one_second_and_six_percent) {
+START_TEST(time_sent_faster_than_it_passes_gains_one_second_and_six_percent) {
     const float step_times[] = {0, 1.0F / 90, 0.1F, 60};
     for (int run = 0; run < 4; run++) {
-        play *game = play_start(sketch_with_floor());
+        play *game = play_start(builder_with_floor());
         actor *user = play_join(game);
         user->silent = true;
         user_input input = user->input;
@@ -62,8 +62,8 @@ START_TEST(w13_time_sent_faster_than_it_passes_gains_one_second_and_six_percent)
     }
 }
 
-START_TEST(w13_inputs_are_paid_for_with_time_and_a_flood_is_refused) {
-    play *game = play_start(sketch_with_floor());
+START_TEST(inputs_are_paid_for_with_time_and_a_flood_is_refused) {
+    play *game = play_start(builder_with_floor());
     actor *user = play_join(game);
     user->silent = true;
     play_wait(game, 60);
@@ -84,7 +84,7 @@ START_TEST(w13_inputs_are_paid_for_with_time_and_a_flood_is_refused) {
 
 START_TEST(repeats_of_a_refusal_raise_five_events_a_second_and_hide_no_other) {
     for (int run = 0; run < 3; run++) {
-        play *game = play_start(sketch_with_floor());
+        play *game = play_start(builder_with_floor());
         actor *user = play_join(game);
         game->dt = (float[]){1.0F / 240, 1.0F / 90, 1.0F / 60}[run];
         int steps = (int)roundf(4 / game->dt);
@@ -98,6 +98,6 @@ START_TEST(repeats_of_a_refusal_raise_five_events_a_second_and_hide_no_other) {
 }
 
 TEST_CASE(claims, repeats_of_a_refusal_raise_five_events_a_second_and_hide_no_other,
-          w13_stick_head_and_hand_are_held_to_the_speed_and_reach_of_the_scene,
-          w13_time_sent_faster_than_it_passes_gains_one_second_and_six_percent,
-          w13_inputs_are_paid_for_with_time_and_a_flood_is_refused)
+          stick_head_and_hand_are_held_to_the_speed_and_reach_of_the_scene,
+          time_sent_faster_than_it_passes_gains_one_second_and_six_percent,
+          inputs_are_paid_for_with_time_and_a_flood_is_refused)

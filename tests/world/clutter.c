@@ -9,9 +9,9 @@
 #include "tests/world/stories.h"
 
 // A closed room with loose triangles, boxes and poles in it, clear only around the spawn.
-static sketch cluttered_room(random_source *random, int pieces) {
-    sketch plan = sketch_empty();
-    mesh_box(&plan.statics, (vec3){-3, 0, -3}, (vec3){3, 4, 3});
+static scene_builder cluttered_room(random_source *random, int pieces) {
+    scene_builder builder = builder_empty();
+    mesh_box(&builder.statics, (vec3){-3, 0, -3}, (vec3){3, 4, 3});
     while (pieces > 0) {
         vec3 at = {random_between(random, -3, 3), random_between(random, -0.2F, 2),
                    random_between(random, -3, 3)};
@@ -19,15 +19,15 @@ static sketch cluttered_room(random_source *random, int pieces) {
             continue;
         vec3 size = random_point(random, 0.5F);
         if (pieces % 4 == 0)
-            mesh_box(&plan.statics, (vec3){at.x, 0, at.z}, vec_add(at, size));
+            mesh_box(&builder.statics, (vec3){at.x, 0, at.z}, vec_add(at, size));
         else if (pieces % 4 == 1)
-            mesh_cylinder(&plan.statics, (vec3){at.x, 0, at.z}, 0.004F, at.y + 0.3F, 3, true);
+            mesh_cylinder(&builder.statics, (vec3){at.x, 0, at.z}, 0.004F, at.y + 0.3F, 3, true);
         else
-            triangles_add(&plan.statics, (triangle){{at, vec_add(at, size),
-                                                     vec_add(at, random_point(random, 0.7F))}});
+            triangles_add(&builder.statics, (triangle){{at, vec_add(at, size),
+                                                        vec_add(at, random_point(random, 0.7F))}});
         pieces--;
     }
-    return plan;
+    return builder;
 }
 
 static void fidget(random_source *random, user_input *input) {
@@ -89,13 +89,13 @@ static void assert_same_avatar(user_context a, user_context b) {
 // Steps one user who keeps their caches beside one who never has any.
 static void compare_caches(int clutter, void (*act)(random_source *, user_input *)) {
     random_source random = {7};
-    sketch plan = cluttered_room(&random, clutter);
-    scene *loaded = sketch_bake(&plan);
+    scene_builder builder = cluttered_room(&random, clutter);
+    scene *scene = builder_bake(&builder);
     user_state states[2];
     user_cache caches[2] = {0};
     event_list events;
-    user_context users[2] = {{&states[0], &caches[0], {.baked = loaded->baked}, &events, NULL},
-                             {&states[1], &caches[1], {.baked = loaded->baked}, &events, NULL}};
+    user_context users[2] = {{&states[0], &caches[0], {.baked = scene->baked}, &events, NULL},
+                             {&states[1], &caches[1], {.baked = scene->baked}, &events, NULL}};
     user_start(users[0], 1, false);
     user_start(users[1], 1, false);
     user_input input = {.head = {{0, 1.6F, 0}, QUAT_IDENTITY}};
@@ -107,13 +107,14 @@ static void compare_caches(int clutter, void (*act)(random_source *, user_input 
         user_step(users[0], &input);
         user_step(users[1], &input);
         assert_same_avatar(users[0], users[1]);
-        capsule axis = body_capsule(&plan.walk, states[0].rig.body.feet, states[0].rig.body.height);
+        capsule axis =
+            body_capsule(&builder.walk, states[0].rig.body.feet, states[0].rig.body.height);
         ck_assert_double_gt(
-            reference_distance(plan.statics.items, plan.statics.count, axis.a, axis.b),
+            reference_distance(builder.statics.items, builder.statics.count, axis.a, axis.b),
             axis.radius - 1e-4);
     }
-    scene_free(loaded);
-    sketch_free(&plan);
+    scene_free(scene);
+    builder_free(&builder);
 }
 
 START_TEST(the_whole_body_keeps_its_radius_and_caches_change_no_result) {
@@ -153,13 +154,13 @@ static void fling(play *game, actor *user, vec3 velocity) {
 START_TEST(a_flung_object_comes_to_rest_on_something_inside_the_room) {
     for (int seed = 0; seed < 40; seed++) {
         random_source random = {seed};
-        sketch plan = cluttered_room(&random, 16);
-        list *mesh = sketch_object(&plan, (vec3){0, 1.4F, -0.3F});
+        scene_builder builder = cluttered_room(&random, 16);
+        list *mesh = builder_object(&builder, (vec3){0, 1.4F, -0.3F});
         if (seed % 2)
             mesh_box(mesh, (vec3){-0.02F, -0.01F, -0.1F}, (vec3){0.02F, 0.01F, 0.1F});
         else
             mesh_cylinder(mesh, (vec3){0, -0.05F, 0}, 0.04F, 0.1F, 10, false);
-        play *game = play_start(plan);
+        play *game = play_start(builder);
         game->random = random;
         game->dt = 1.0F / 100;
         game->objects_may_overtake = true;
@@ -179,11 +180,11 @@ START_TEST(a_flung_object_comes_to_rest_on_something_inside_the_room) {
 }
 
 START_TEST(a_plate_dropped_on_a_pin_is_caught_by_its_face) {
-    sketch plan = sketch_with_floor();
-    mesh_cylinder(&plan.statics, (vec3){0.02F, 0, -0.33F}, 0.01F, 1, 6, true);
-    mesh_cylinder(sketch_object(&plan, (vec3){0.02F, 1.4F, -0.33F}), (vec3){0, 0.05F, 0}, 0.1F,
+    scene_builder builder = builder_with_floor();
+    mesh_cylinder(&builder.statics, (vec3){0.02F, 0, -0.33F}, 0.01F, 1, 6, true);
+    mesh_cylinder(builder_object(&builder, (vec3){0.02F, 1.4F, -0.33F}), (vec3){0, 0.05F, 0}, 0.1F,
                   -0.1F, 3, false);
-    play *game = play_start(plan);
+    play *game = play_start(builder);
     game->objects_may_overtake = true;
     actor *user = play_join(game);
     acted_hand *right = &user->hands[HAND_RIGHT];
@@ -197,13 +198,13 @@ START_TEST(a_plate_dropped_on_a_pin_is_caught_by_its_face) {
 }
 
 static void take_the_support_from_under(float gap) {
-    sketch plan = story_table();
-    story_bottle(&plan, 0, -0.5F, 0.03F);
-    mesh_box(sketch_object(&plan, (vec3){0, TABLE_TOP + 0.22F + gap, -0.5F}),
+    scene_builder builder = story_table();
+    story_bottle(&builder, 0, -0.5F, 0.03F);
+    mesh_box(builder_object(&builder, (vec3){0, TABLE_TOP + 0.22F + gap, -0.5F}),
              (vec3){-0.02F, 0, -0.02F}, (vec3){0.02F, 0.04F, 0.02F});
-    mesh_box(sketch_object(&plan, (vec3){0.5F, 2, -0.5F}), (vec3){0, 0, 0},
+    mesh_box(builder_object(&builder, (vec3){0.5F, 2, -0.5F}), (vec3){0, 0, 0},
              (vec3){0.1F, 0.1F, 0.1F});
-    play *game = play_start(plan);
+    play *game = play_start(builder);
     game->objects_may_overtake = true;
     actor *user = play_join(game);
     play_wait(game, 1);

@@ -15,27 +15,27 @@ enum { BOX = 1, UPPER, DRAWER, NUT, FIRST_SPAWNED = SCENE_MAX_OBJECTS + 1 };
 // A table with a box on it and a smaller one on that, a socket, and a shelf that slides with a nut
 // on it.
 static play *start(int run) {
-    sketch plan = story_table();
-    props_box(&plan, BOX_AT, (vec3){0.08F, 0.1F, 0.08F});
-    props_box(&plan, vec_raise(BOX_AT, 0.1F), (vec3){0.04F, 0.04F, 0.04F});
-    props_box(&plan, (vec3){3, 1, 0}, (vec3){0.4F, 0.02F, 0.4F});
-    props_joint(&plan, JOINT_SLIDER, (vec3){-1, 0, 0}, 0, 4);
-    props_box(&plan, (vec3){3, 1.02F, 0}, (vec3){0.03F, 0.03F, 0.03F});
-    plan.sockets[plan.socket_count++].position = (vec3){-2, 1, 0};
-    plan.sockets[0].radius = 0.1F;
-    plan.sockets[0].only = BOX;
-    play *game = props_start(plan, run);
+    scene_builder builder = story_table();
+    props_box(&builder, BOX_AT, (vec3){0.08F, 0.1F, 0.08F});
+    props_box(&builder, vec_raise(BOX_AT, 0.1F), (vec3){0.04F, 0.04F, 0.04F});
+    props_box(&builder, (vec3){3, 1, 0}, (vec3){0.4F, 0.02F, 0.4F});
+    props_joint(&builder, JOINT_SLIDER, (vec3){-1, 0, 0}, 0, 4);
+    props_box(&builder, (vec3){3, 1.02F, 0}, (vec3){0.03F, 0.03F, 0.03F});
+    builder.sockets[builder.socket_count++].position = (vec3){-2, 1, 0};
+    builder.sockets[0].radius = 0.1F;
+    builder.sockets[0].only = BOX;
+    play *game = props_start(builder, run);
     game->objects_may_overtake = true;
     return game;
 }
 
-static steer_place at(double x, double y, double z, bool falls) {
-    return (steer_place){.position = {x, y, z}, .falls = falls};
+static object_placement at(double x, double y, double z, bool falls) {
+    return (object_placement){.position = {x, y, z}, .falls = falls};
 }
 
-static uint32_t spawn(play *game, const char *like, steer_place place) {
+static uint32_t spawn(play *game, const char *like, object_placement place) {
     uint32_t id = 0;
-    ck_assert_int_eq(steer_spawn(game->room, like, NULL, &place, &id), STEER_DONE);
+    ck_assert_int_eq(command_spawn(game->room, like, NULL, &place, &id), COMMAND_DONE);
     return id;
 }
 
@@ -64,12 +64,12 @@ START_TEST(ids_are_never_used_again_but_slots_are) {
     play *game = start(1);
     for (uint32_t i = 0; i < 2 * SCENE_MAX_OBJECTS; i++) {
         uint32_t id = spawn(game, i % 2 ? "object 1" : "object 3", at(5, 1, 5, true));
-        if (id != FIRST_SPAWNED + i || steer_remove(game->room, id) != STEER_DONE)
+        if (id != FIRST_SPAWNED + i || command_remove(game->room, id) != COMMAND_DONE)
             ck_abort_msg("copy %u has the id %u", i, id);
         world_collect(game->room);
     }
     ck_assert_uint_eq(world_object_count(game->room), NUT + 2);
-    ck_assert_int_eq(steer_remove(game->room, FIRST_SPAWNED), STEER_NO_OBJECT);
+    ck_assert_int_eq(command_remove(game->room, FIRST_SPAWNED), COMMAND_NO_OBJECT);
     play_end(game);
 }
 END_TEST
@@ -77,7 +77,7 @@ END_TEST
 START_TEST(the_slot_of_a_copy_is_no_id) {
     play *game = start(1);
     spawn(game, "object 1", at(5, 1, 5, false));
-    ck_assert_int_eq(steer_remove(game->room, NUT + 1), STEER_NO_OBJECT);
+    ck_assert_int_eq(command_remove(game->room, NUT + 1), COMMAND_NO_OBJECT);
     play_end(game);
 }
 END_TEST
@@ -86,10 +86,11 @@ START_TEST(a_copy_with_a_joint_can_be_moved_and_then_works_and_is_saved_there) {
     play *game = start(1);
     uint32_t id = spawn(game, "object 3", at(5, -0.01, 5, false));
     uint32_t slot = world_object_slot(game->room, id);
-    steer_turn(game->room, id, 0.5);
-    steer_lock(game->room, id, true);
-    steer_place turned_round = {.position = {7, 1, 5}, .rotation = {0, 1, 0, 0}, .falls = true};
-    ck_assert_int_eq(steer_move(game->room, id, &turned_round), STEER_DONE);
+    command_turn(game->room, id, 0.5);
+    command_lock(game->room, id, true);
+    object_placement turned_round = {
+        .position = {7, 1, 5}, .rotation = {0, 1, 0, 0}, .falls = true};
+    ck_assert_int_eq(command_move(game->room, id, &turned_round), COMMAND_DONE);
     play_wait(game, 0.2F);
     ck_assert_float_lt(vec_distance(position_of(game, id), (vec3){7, 1, 5}), 1e-5F);
     ck_assert(play_object(game, slot).locked && play_object(game, slot).value == 0.5F);
@@ -99,7 +100,7 @@ START_TEST(a_copy_with_a_joint_can_be_moved_and_then_works_and_is_saved_there) {
     world *old = game->room;
     game->room = world_restore(game->loaded, &(saved_world){.objects = &saved, .object_count = 1});
     world_free(old);
-    steer_turn(game->room, id, 1.5);
+    command_turn(game->room, id, 1.5);
     ck_assert_float_lt(vec_distance(position_of(game, id), (vec3){8, 1, 5}), 1e-5F);
     play_end(game);
 }
@@ -107,30 +108,31 @@ END_TEST
 
 START_TEST(what_cannot_be_done_is_refused_with_its_cause) {
     play *game = start(1);
-    world *room = game->room;
-    steer_place near = at(5, 1, 5, false);
-    steer_place far = at(1e5, 1, 5, false);
+    world *world = game->room;
+    object_placement near = at(5, 1, 5, false);
+    object_placement far = at(1e5, 1, 5, false);
     uint32_t id;
-    ck_assert_int_eq(steer_spawn(room, "saw", NULL, &near, &id), STEER_NO_OBJECT);
-    ck_assert_int_eq(steer_spawn(room, "object 1", "object 2", &near, &id), STEER_NAME_TAKEN);
-    ck_assert_int_eq(steer_spawn(room, "object 1", NULL, &far, &id), STEER_OUT_OF_RANGE);
-    ck_assert_int_eq(steer_move(room, DRAWER, &near), STEER_JOINTED);
-    ck_assert_int_eq(steer_turn(room, BOX, 1), STEER_NOT_JOINTED);
-    ck_assert_int_eq(steer_user(room, 1, (double[]){0, 3, 2}, NULL), STEER_NO_FLOOR);
-    ck_assert_int_eq(steer_user(room, 1, (double[]){3, 0, 0}, NULL), STEER_NO_ROOM);
-    uint32_t spectator = world_join(room, (world_member){.spectator = true});
-    ck_assert_int_eq(steer_user(room, spectator, (double[]){0, 0, 2}, NULL), STEER_NO_BODY);
+    ck_assert_int_eq(command_spawn(world, "saw", NULL, &near, &id), COMMAND_NO_OBJECT);
+    ck_assert_int_eq(command_spawn(world, "object 1", "object 2", &near, &id), COMMAND_NAME_TAKEN);
+    ck_assert_int_eq(command_spawn(world, "object 1", NULL, &far, &id), COMMAND_OUT_OF_RANGE);
+    ck_assert_int_eq(command_move(world, DRAWER, &near), COMMAND_JOINTED);
+    ck_assert_int_eq(command_turn(world, BOX, 1), COMMAND_NOT_JOINTED);
+    ck_assert_int_eq(command_move_user(world, 1, (double[]){0, 3, 2}, NULL), COMMAND_NO_FLOOR);
+    ck_assert_int_eq(command_move_user(world, 1, (double[]){3, 0, 0}, NULL), COMMAND_NO_SPACE);
+    uint32_t spectator = world_join(world, (join_options){.spectator = true});
+    ck_assert_int_eq(command_move_user(world, spectator, (double[]){0, 0, 2}, NULL),
+                     COMMAND_NO_BODY);
     play_step(game);
     ck_assert_int_eq(game->event_count, 0);
 
     for (uint32_t count = NUT; count < SCENE_MAX_OBJECTS; count++) {
         char name[16];
         snprintf(name, sizeof name, "%u", count);
-        steer_place free_spot = at(5 + count % 64, 1, 5 + (count >> 6), false);
-        if (steer_spawn(room, "object 1", name, &free_spot, &id) != STEER_DONE)
+        object_placement free_spot = at(5 + count % 64, 1, 5 + (count >> 6), false);
+        if (command_spawn(world, "object 1", name, &free_spot, &id) != COMMAND_DONE)
             ck_abort_msg("no room for object %u", count + 1);
     }
-    ck_assert_int_eq(steer_spawn(room, "object 1", NULL, &near, &id), STEER_TOO_MANY);
+    ck_assert_int_eq(command_spawn(world, "object 1", NULL, &near, &id), COMMAND_TOO_MANY);
     play_end(game);
 }
 END_TEST
@@ -139,11 +141,11 @@ START_TEST(removing_or_moving_a_held_box_empties_the_hand_and_drops_what_was_on_
     for (int run = 0; run < 6; run++) {
         play *game = start(run);
         props_take(game, BOX, BOX_GRIP);
-        steer_place elsewhere = at(-2, 1.02, 0, true);
+        object_placement elsewhere = at(-2, 1.02, 0, true);
         if (run % 2)
-            steer_remove(game->room, BOX);
+            command_remove(game->room, BOX);
         else
-            steer_move(game->room, BOX, &elsewhere);
+            command_move(game->room, BOX, &elsewhere);
         game->actors->hands[HAND_RIGHT].tracked = false;
         play_wait(game, 3);
         ck_assert_int_eq(play_count(game, EVENT_RELEASE, run % 2 ? REASON_REMOVED : REASON_MOVED),
@@ -158,10 +160,10 @@ END_TEST
 
 START_TEST(a_locked_box_hangs_where_it_was_held_until_it_is_unlocked) {
     play *game = start(1);
-    steer_move(game->room, UPPER, &(steer_place){.position = {5, 1, 5}});
+    command_move(game->room, UPPER, &(object_placement){.position = {5, 1, 5}});
     acted_hand *right = props_take(game, BOX, BOX_GRIP);
     props_move(game, (vec3){0, 0.2F, 0}, 0.5F);
-    steer_lock(game->room, BOX, true);
+    command_lock(game->room, BOX, true);
     float height = props_position(game, BOX).y;
     play_reach(game, right, right->wrist.position, 0, 0.3F);
     play_reach(game, right, right->wrist.position, 1, 0.3F);
@@ -170,7 +172,7 @@ START_TEST(a_locked_box_hangs_where_it_was_held_until_it_is_unlocked) {
     ck_assert(height > TABLE_TOP + 0.15F && props_position(game, BOX).y == height);
     ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_LOCKED), 1);
     ck_assert_int_ge(play_count(game, EVENT_REFUSED, REASON_LOCKED), 1);
-    steer_lock(game->room, BOX, false);
+    command_lock(game->room, BOX, false);
     props_settle(game);
     ck_assert_float_lt(props_position(game, BOX).y, TABLE_TOP + 0.05F);
     play_end(game);
@@ -179,13 +181,13 @@ END_TEST
 
 START_TEST(a_joint_that_is_turned_brings_its_load_and_stops_at_a_user) {
     play *game = start(1);
-    steer_turn(game->room, DRAWER, 1);
+    command_turn(game->room, DRAWER, 1);
     props_settle(game);
     ck_assert_float_eq(play_object(game, DRAWER).value, 1);
     ck_assert_float_lt(vec_distance(props_position(game, NUT), (vec3){2, 1.02F, 0}), 0.01F);
-    steer_turn(game->room, DRAWER, 100);
+    command_turn(game->room, DRAWER, 100);
     ASSERT_BETWEEN(play_object(game, DRAWER).value, 2.55, 2.6, 0);
-    steer_turn(game->room, DRAWER, -100);
+    command_turn(game->room, DRAWER, -100);
     play_step(game);
     ck_assert_int_eq(play_count(game, EVENT_STOP, REASON_MIN), 1);
     play_end(game);
@@ -198,8 +200,8 @@ START_TEST(a_user_who_is_moved_lets_go_and_goes_on_from_there) {
     user->input.head.position.x = 0.1F;
     props_take(game, BOX, BOX_GRIP);
     user->hands[HAND_RIGHT].tracked = false;
-    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){6, 0.2, 7}, &(double){7}),
-                     STEER_DONE);
+    ck_assert_int_eq(command_move_user(game->room, user->id, (double[]){6, 0.2, 7}, &(double){7}),
+                     COMMAND_DONE);
     play_wait(game, 0.5F);
     ck_assert_float_lt(vec_distance(user->seen.head.position, (vec3){6, 1.6F, 7}), 0.002F);
     ck_assert(user->rig.epoch == 1 && fabs(user->rig.yaw - (7 - 2 * M_PI)) < 1e-6);
@@ -211,23 +213,24 @@ END_TEST
 
 static void meddle(play *game) {
     random_source *chance = &game->random;
-    world *room = game->room;
-    uint32_t id = world_view_object(room, 1 + random_bits(chance) % world_object_count(room)).id;
-    steer_place place = at(random_between(chance, -0.3F, 0.3F), random_between(chance, 1.3F, 1.6F),
-                           random_between(chance, -0.9F, -0.5F), random_bits(chance) % 4);
+    world *world = game->room;
+    uint32_t id = world_view_object(world, 1 + random_bits(chance) % world_object_count(world)).id;
+    object_placement place =
+        at(random_between(chance, -0.3F, 0.3F), random_between(chance, 1.3F, 1.6F),
+           random_between(chance, -0.9F, -0.5F), random_bits(chance) % 4);
     char like[16];
     snprintf(like, sizeof like, "object %u", 1 + random_bits(chance) % NUT);
     uint32_t what = random_bits(chance) % 8;
     if (what < 2)
-        steer_spawn(room, like, NULL, &place, &id);
+        command_spawn(world, like, NULL, &place, &id);
     else if (what < 4)
-        steer_remove(room, id);
+        command_remove(world, id);
     else if (what == 4)
-        steer_move(room, id, &place);
+        command_move(world, id, &place);
     else if (what == 5)
-        steer_turn(room, id, random_between(chance, 0, 2));
+        command_turn(world, id, random_between(chance, 0, 2));
     else
-        steer_lock(room, id, what == 6);
+        command_lock(world, id, what == 6);
 }
 
 static void meddle_a_lot(play *game) {
@@ -259,7 +262,7 @@ START_TEST(whatever_was_done_a_reset_makes_the_room_as_new) {
     for (int run = 0; run < 8; run++) {
         play *game = start(run);
         meddle_a_lot(game);
-        steer_reset(game->room, run % 2);
+        command_reset(game->room, run % 2);
         play_wait(game, 0.5F);
         world *fresh = world_create(game->loaded);
         assert_same_objects(fresh, game->room);

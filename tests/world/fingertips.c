@@ -59,8 +59,8 @@ static void pinch_to(pincher *acting, float apart, float roll, float seconds) {
 }
 
 // The hand comes from above, so that the fingers can circle about Y.
-static pincher start_pinch(sketch plan, int run, float apart, float roll) {
-    pincher acting = {mime_start(plan, run), apart, roll};
+static pincher start_pinch(scene_builder builder, int run, float apart, float roll) {
+    pincher acting = {mime_start(builder, run), apart, roll};
     mime *hand = &acting.hand;
     hand->acted.curl[FINGER_THUMB] = hand->acted.curl[FINGER_INDEX] = 0.45F;
     vec3 joints[HAND_JOINTS];
@@ -81,9 +81,9 @@ static pincher start_pinch(sketch plan, int run, float apart, float roll) {
 
 enum { DIE, NUT, NUT_ON_A_STUD, KINDS };
 
-static sketch with_small(int kind, float turned) {
-    sketch plan = sketch_with_floor();
-    list *mesh = sketch_object(&plan, SPOT);
+static scene_builder with_small(int kind, float turned) {
+    scene_builder builder = builder_with_floor();
+    list *mesh = builder_object(&builder, SPOT);
     const float half = WIDTH / 2;
     if (kind == DIE)
         mesh_box(mesh, (vec3){-half, -half, -half}, (vec3){half, half, half});
@@ -95,9 +95,9 @@ static sketch with_small(int kind, float turned) {
         *corner = quat_rotate(turn, *corner);
     }
     if (kind == NUT_ON_A_STUD)
-        plan.objects[0].joint =
+        builder.objects[0].joint =
             (source_joint){.type = JOINT_HINGE, .axis = {0, 1, 0}, .min = -720, .max = 720};
-    return plan;
+    return builder;
 }
 
 // Of the line through the thing that had this yaw at first.
@@ -189,11 +189,11 @@ START_TEST(a_hand_that_arrives_in_its_shape_takes_a_thing_only_by_lifting_it) {
 
 START_TEST(hooked_fingers_lift_a_bucket_by_its_handle_until_they_straighten) {
     for (int run = 0; run < 30; run++) {
-        sketch plan = sketch_with_floor();
-        list *mesh = sketch_object(&plan, SPOT);
+        scene_builder builder = builder_with_floor();
+        list *mesh = builder_object(&builder, SPOT);
         mesh_box(mesh, (vec3){-0.15F, -0.006F, -0.006F}, (vec3){0.15F, 0.006F, 0.006F});
         mesh_cylinder(mesh, (vec3){0, -0.4F, 0}, 0.15F, 0.2F, 12, false);
-        mime hand = mime_start(plan, run);
+        mime hand = mime_start(builder, run);
         for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
             hand.acted.curl[finger] = 0.5F;
         // The fingers hang down and curl up again, with the bar in the crook.

@@ -9,8 +9,8 @@
 
 #define STILL ((vec3){0, 0, 0})
 
-static yard *open_at_rate(sketch plan, int run) {
-    yard *ground = wares_yard(plan);
+static yard *open_at_rate(scene_builder builder, int run) {
+    yard *ground = wares_yard(builder);
     ground->dt = (float[]){1.0F / 60, 1.0F / 120, 1.0F / 30}[run % 3];
     ground->random.state = run;
     return ground;
@@ -27,12 +27,12 @@ static void close_clean(yard *ground) {
     yard_close(ground);
 }
 
-START_TEST(h8_a_thrown_thing_flies_on_its_parabola_and_keeps_tumbling) {
+START_TEST(a_thrown_thing_flies_on_its_parabola_and_keeps_tumbling) {
     for (int run = 0; run < 9; run++) {
-        sketch plan = sketch_with_floor();
-        mesh_box(sketch_object(&plan, (vec3){0, 1, 0}), (vec3){-0.1F, -0.03F, -0.05F},
+        scene_builder builder = builder_with_floor();
+        mesh_box(builder_object(&builder, (vec3){0, 1, 0}), (vec3){-0.1F, -0.03F, -0.05F},
                  (vec3){0.1F, 0.03F, 0.05F});
-        yard *ground = open_at_rate(plan, run);
+        yard *ground = open_at_rate(builder, run);
         vec3 from = {0, 6, 10};
         vec3 velocity = vec_scale((vec3){0, 0.6F, -0.8F}, (float[]){2, 8, 20}[run / 3]);
         vec3 spin = {0, 3 * (float)run, 0};
@@ -51,11 +51,11 @@ START_TEST(h8_a_thrown_thing_flies_on_its_parabola_and_keeps_tumbling) {
     }
 }
 
-START_TEST(h8_a_ball_bounces_off_a_thin_wall_as_it_came) {
+START_TEST(a_ball_bounces_off_a_thin_wall_as_it_came) {
     for (int run = 0; run < 18; run++) {
-        sketch plan = story_wall((vec3){0, 0, -1});
-        wares_ball(sketch_object(&plan, (vec3){0, 1, 0}), run & 1 ? 0.03F : 0.11F);
-        yard *ground = open_at_rate(plan, run);
+        scene_builder builder = story_wall((vec3){0, 0, -1});
+        wares_ball(builder_object(&builder, (vec3){0, 1, 0}), run & 1 ? 0.03F : 0.11F);
+        yard *ground = open_at_rate(builder, run);
         float speed = (float[]){3, 9, 20}[run / 6];
         launch(ground, 1, (vec3){0, 2, -0.5F + 0.01F * (float)run}, (vec3){0, 0, -speed}, STILL);
         float back = 0;
@@ -69,12 +69,12 @@ START_TEST(h8_a_ball_bounces_off_a_thin_wall_as_it_came) {
     }
 }
 
-START_TEST(h8_a_dropped_ball_bounces_lower_each_time_and_a_bowled_one_rolls_to_rest) {
+START_TEST(a_dropped_ball_bounces_lower_each_time_and_a_bowled_one_rolls_to_rest) {
     for (int run = 0; run < 6; run++) {
         float radius = run & 1 ? 0.04F : 0.11F;
-        sketch plan = sketch_with_floor();
-        wares_ball(sketch_object(&plan, (vec3){0, 1, 0}), radius);
-        yard *ground = open_at_rate(plan, run);
+        scene_builder builder = builder_with_floor();
+        wares_ball(builder_object(&builder, (vec3){0, 1, 0}), radius);
+        yard *ground = open_at_rate(builder, run);
         launch(ground, 1, (vec3){0, 1 + radius, 0}, STILL, STILL);
         float peaks[2] = {0, 0};
         for (int step = 0; (float)step * ground->dt < 1.3F; step++) {
@@ -95,13 +95,13 @@ START_TEST(h8_a_dropped_ball_bounces_lower_each_time_and_a_bowled_one_rolls_to_r
     }
 }
 
-START_TEST(h8_a_fast_ball_that_grazes_a_box_knocks_it_and_is_turned_aside) {
+START_TEST(a_fast_ball_that_grazes_a_box_knocks_it_and_is_turned_aside) {
     for (int run = 0; run < 9; run++) {
-        sketch plan = sketch_with_floor();
-        wares_ball(sketch_object(&plan, (vec3){0, 1, 0}), 0.05F);
-        props_box(&plan, (vec3){0.08F, 1, -2}, (vec3){0.1F, 0.2F, 0.1F});
-        props_box(&plan, (vec3){-0.5F, 2.5F, -2}, (vec3){0.1F, 0.1F, 0.1F});
-        yard *ground = open_at_rate(plan, run);
+        scene_builder builder = builder_with_floor();
+        wares_ball(builder_object(&builder, (vec3){0, 1, 0}), 0.05F);
+        props_box(&builder, (vec3){0.08F, 1, -2}, (vec3){0.1F, 0.2F, 0.1F});
+        props_box(&builder, (vec3){-0.5F, 2.5F, -2}, (vec3){0.1F, 0.1F, 0.1F});
+        yard *ground = open_at_rate(builder, run);
         launch(ground, 1, (vec3){0, 1.15F, -1 + 0.03F * (float)run}, (vec3){0, 0, -12 - (float)run},
                STILL);
         for (int step = 0; (float)step * ground->dt < 0.4F; step++)
@@ -114,19 +114,19 @@ START_TEST(h8_a_fast_ball_that_grazes_a_box_knocks_it_and_is_turned_aside) {
     }
 }
 
-START_TEST(h8_no_shape_thrown_at_up_to_20_metres_a_second_leaves_a_closed_room) {
-    sketch plan = wares_room();
-    wares_add_all(&plan, (vec3){-2, 2.3F, 2});
-    yard *ground = open_at_rate(plan, 7);
+START_TEST(no_shape_thrown_at_up_to_20_metres_a_second_leaves_a_closed_room) {
+    scene_builder builder = wares_room();
+    wares_add_all(&builder, (vec3){-2, 2.3F, 2});
+    yard *ground = open_at_rate(builder, 7);
     yard_throw(ground, (vec3){0, 1.4F, 0}, 96);
     close_clean(ground);
 }
 
 START_TEST(shapes_heaped_in_a_bin_cut_nothing_and_sleep) {
-    sketch plan = sketch_with_floor();
-    wares_bin(&plan.statics, 0.1F, 0.35F, 1);
-    wares_add_all(&plan, (vec3){1, 1, 0});
-    yard *ground = open_at_rate(plan, 0);
+    scene_builder builder = builder_with_floor();
+    wares_bin(&builder.statics, 0.1F, 0.35F, 1);
+    wares_add_all(&builder, (vec3){1, 1, 0});
+    yard *ground = open_at_rate(builder, 0);
     for (int heap = 0; heap < 2; heap++)
         yard_heap(ground, (vec3){0, 0.5F, 0});
     close_clean(ground);
@@ -136,10 +136,10 @@ START_TEST(a_stack_of_eight_boxes_stands_and_sleeps) {
     for (int run = 0; run < 9; run++) {
         float side = (float[]){0.04F, 0.12F, 0.4F}[run / 3];
         bool one_by_one = run & 1;
-        sketch plan = sketch_with_floor();
+        scene_builder builder = builder_with_floor();
         for (int i = 0; i < 8; i++)
-            props_box(&plan, (vec3){2 + (float)i, 0, 0}, (vec3){side, side * 0.6F, side});
-        yard *ground = open_at_rate(plan, run);
+            props_box(&builder, (vec3){2 + (float)i, 0, 0}, (vec3){side, side * 0.6F, side});
+        yard *ground = open_at_rate(builder, run);
         vec3 places[8];
         for (uint32_t i = 0; i < 8; i++) {
             places[i] = vec_level(random_point(&ground->random, side / 12));
@@ -161,13 +161,13 @@ START_TEST(a_stack_of_eight_boxes_stands_and_sleeps) {
 // Bricks that touch exactly, as a modelling tool snaps them, have no room to be shifted into.
 START_TEST(a_ball_knocks_down_a_wall_of_bricks_that_were_laid_flush) {
     for (int run = 0; run < 2; run++) {
-        sketch plan = sketch_with_floor();
-        wares_ball(sketch_object(&plan, (vec3){0, 1, 5}), 0.11F);
+        scene_builder plan = builder_with_floor();
+        wares_ball(builder_object(&plan, (vec3){0, 1, 5}), 0.11F);
         plan.objects[0].mass = 5;
-        scene_description walled = sketch_describe(&plan);
-        sketch_free(&plan);
+        scene_description walled = builder_describe(&plan);
+        builder_free(&plan);
         for (int row = 0; row < 6; row++) {
-            sketch course = sketch_empty();
+            scene_builder course = builder_empty();
             for (int i = 0; i < 8; i++)
                 props_box(&course,
                           (vec3){0.2F * (float)i + 0.1F * (float)(run & row & 1) - 0.7F,
@@ -188,12 +188,12 @@ START_TEST(a_ball_knocks_down_a_wall_of_bricks_that_were_laid_flush) {
 
 START_TEST(a_hit_passes_through_a_row_of_sleeping_boxes) {
     for (int run = 0; run < 9; run++) {
-        sketch plan = sketch_with_floor();
+        scene_builder builder = builder_with_floor();
         for (int i = 0; i < 4; i++)
-            props_box(&plan,
+            props_box(&builder,
                       (vec3){(0.1F + (float[]){0, 0.001F, 0.004F}[run / 3]) * (float)i, 0, 0},
                       (vec3){0.1F, 0.05F, 0.1F});
-        yard *ground = open_at_rate(plan, run);
+        yard *ground = open_at_rate(builder, run);
         launch(ground, 1, (vec3){-0.1F, 0.001F, 0}, (vec3){4, 0, 0}, STILL);
         yard_settle(ground);
         // Sharing the momentum, all four would slide 7 cm.
@@ -204,9 +204,9 @@ START_TEST(a_hit_passes_through_a_row_of_sleeping_boxes) {
 
 TEST_CASE(flight, a_hit_passes_through_a_row_of_sleeping_boxes,
           a_ball_knocks_down_a_wall_of_bricks_that_were_laid_flush,
-          h8_a_thrown_thing_flies_on_its_parabola_and_keeps_tumbling,
-          h8_a_ball_bounces_off_a_thin_wall_as_it_came,
-          h8_a_dropped_ball_bounces_lower_each_time_and_a_bowled_one_rolls_to_rest,
-          h8_a_fast_ball_that_grazes_a_box_knocks_it_and_is_turned_aside,
-          h8_no_shape_thrown_at_up_to_20_metres_a_second_leaves_a_closed_room,
+          a_thrown_thing_flies_on_its_parabola_and_keeps_tumbling,
+          a_ball_bounces_off_a_thin_wall_as_it_came,
+          a_dropped_ball_bounces_lower_each_time_and_a_bowled_one_rolls_to_rest,
+          a_fast_ball_that_grazes_a_box_knocks_it_and_is_turned_aside,
+          no_shape_thrown_at_up_to_20_metres_a_second_leaves_a_closed_room,
           shapes_heaped_in_a_bin_cut_nothing_and_sleep, a_stack_of_eight_boxes_stands_and_sleeps)

@@ -61,10 +61,10 @@ static const task TASK[TASKS] = {
     {make_fork, {0, 0.001F, 0.02F}, {1, 0, 0}, {0, -1, -0.3F}, 0.48F, 0.6F},
 };
 
-static sketch set_table(const task *job) {
-    sketch plan = story_table();
-    job->make(sketch_object(&plan, SPOT));
-    return plan;
+static scene_builder set_table(const task *job) {
+    scene_builder builder = story_table();
+    job->make(builder_object(&builder, SPOT));
+    return builder;
 }
 
 static void set_curl(mime *hand, float curl) {
@@ -116,7 +116,7 @@ static void lift(mime *hand) {
                0.4F);
 }
 
-START_TEST(h3_a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no_jump) {
+START_TEST(a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no_jump) {
     for (int run = 0; run < TASKS * RUNS; run++) {
         const task *job = &TASK[run / RUNS];
         mime hand = mime_start(set_table(job), run);
@@ -133,7 +133,7 @@ START_TEST(h3_a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no_jump) {
     }
 }
 
-START_TEST(h4_an_open_hand_brushing_past_takes_nothing) {
+START_TEST(an_open_hand_brushing_past_takes_nothing) {
     int touched = 0;
     for (int run = 0; run < TASKS * RUNS; run++) {
         const task *job = &TASK[run / RUNS];
@@ -156,16 +156,16 @@ START_TEST(h4_an_open_hand_brushing_past_takes_nothing) {
     ck_assert_int_gt(touched, TASKS * RUNS * 9 / 10);
 }
 
-START_TEST(h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing) {
+START_TEST(a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing) {
     for (int run = 0; run < 60; run++) {
-        sketch plan = story_table();
+        scene_builder builder = story_table();
         // A bottle to press on, or a pot to press into, whose walls oppose each other around a
         // fist.
         bool pot = run & 4;
         bool fist = run & 2;
-        mesh_cylinder(sketch_object(&plan, SPOT), (vec3){0, 0, 0}, pot ? 0.052F : 0.03F, 0.12F, 16,
-                      !pot);
-        mime hand = mime_start(plan, run);
+        mesh_cylinder(builder_object(&builder, SPOT), (vec3){0, 0, 0}, pot ? 0.052F : 0.03F, 0.12F,
+                      16, !pot);
+        mime hand = mime_start(builder, run);
         quat turn =
             quat_mul(quat_about(UP, (float)run), quat_about((vec3){1, 0, 0}, fist ? -1.4F : 0));
         vec3 middle = vec_scale((vec3){0, fist ? -0.03F : 0, -0.08F}, hand.size);
@@ -197,20 +197,20 @@ START_TEST(a_pinch_that_closed_on_the_way_takes_nothing_where_it_stops) {
     }
 }
 
-static void hinge(sketch *plan, uint32_t id, bool locked) {
-    plan->objects[id - 1].joint =
+static void hinge(scene_builder *builder, uint32_t id, bool locked) {
+    builder->objects[id - 1].joint =
         (source_joint){.type = JOINT_HINGE, .axis = {0, 1, 0}, .max = 90, .locked = locked};
 }
 
-START_TEST(h4_a_pinch_that_sinks_into_the_face_of_a_crate_or_a_door_takes_nothing) {
+START_TEST(a_pinch_that_sinks_into_the_face_of_a_crate_or_a_door_takes_nothing) {
     for (int run = 0; run < RUNS; run++) {
-        sketch plan = story_table();
-        list *mesh = sketch_object(&plan, SPOT);
+        scene_builder builder = story_table();
+        list *mesh = builder_object(&builder, SPOT);
         bool door = run & 2;
         mesh_box(mesh, (vec3){-0.3F, door ? 0.09F : 0, -0.25F}, (vec3){0.3F, 0.1F, 0.25F});
         if (door)
-            hinge(&plan, 1, false);
-        mime hand = mime_start(plan, run);
+            hinge(&builder, 1, false);
+        mime hand = mime_start(builder, run);
         task job = {NULL, {0, 0.095F, 0}, {0, -0.5F, -1}, {0, -1, 0}, 0.45F, SKELETON_PINCH};
         approach(&hand, &job, 0);
         close_on(&hand, job.closed, 0.3F);
@@ -237,15 +237,15 @@ static void take_die(mime *hand, bool controller) {
     }
 }
 
-START_TEST(h13_nothing_is_taken_through_a_thin_cover) {
+START_TEST(nothing_is_taken_through_a_thin_cover) {
     for (int run = 0; run < 2 * RUNS; run++) {
-        sketch plan = set_table(&TASK[DIE]);
+        scene_builder builder = set_table(&TASK[DIE]);
         int cover = run / 20; // Part of the scene, a locked lid, or a loose one.
-        list *mesh = cover ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics;
+        list *mesh = cover ? builder_object(&builder, (vec3){0, 0, 0}) : &builder.statics;
         mesh_cylinder(mesh, vec_raise(SPOT, 0.019F), 0.2F, -0.019F, 6, false);
         if (cover == 1)
-            hinge(&plan, 2, true);
-        mime hand = mime_start(plan, run);
+            hinge(&builder, 2, true);
+        mime hand = mime_start(builder, run);
         take_die(&hand, run & 2);
         ck_assert_uint_ne(mime_seen(&hand)->holding, 1);
         ck_assert_float_lt(vec_distance(place_of(&hand), SPOT), 0.001F);
@@ -256,16 +256,16 @@ START_TEST(h13_nothing_is_taken_through_a_thin_cover) {
 START_TEST(a_loose_object_wins_over_a_jointed_one_and_an_unlocked_over_a_locked) {
     for (int run = 0; run < 2 * RUNS; run++) {
         // The die lies on the floor of a drawer, against a rib that the hand closes on as well.
-        sketch plan = story_table();
-        list *drawer = sketch_object(&plan, SPOT);
+        scene_builder builder = story_table();
+        list *drawer = builder_object(&builder, SPOT);
         mesh_sheet(drawer, (vec3){-0.2F, 0, -0.2F}, (vec3){0, 0, 0.4F}, (vec3){0.4F, 0, 0}, 1);
         mesh_box(drawer, (vec3){-0.0085F, 0, 0.0095F}, (vec3){0.0085F, 0.017F, 0.1F});
-        make_die(sketch_object(&plan, vec_raise(SPOT, 0.001F)));
+        make_die(builder_object(&builder, vec_raise(SPOT, 0.001F)));
         bool both_jointed = run >= RUNS;
-        hinge(&plan, 1, both_jointed);
+        hinge(&builder, 1, both_jointed);
         if (both_jointed)
-            hinge(&plan, 2, false);
-        mime hand = mime_start(plan, run);
+            hinge(&builder, 2, false);
+        mime hand = mime_start(builder, run);
         if (run & 2)
             squeeze_near(&hand, vec_add(SPOT, (vec3){0, 0.04F, 0.03F}), 0);
         else
@@ -294,9 +294,9 @@ START_TEST(a_controller_puts_its_fingers_on_what_it_takes_from_a_distance) {
 
 START_TEST(a_bottle_that_has_fallen_into_the_hand_is_caught_with_no_finger_left_inside) {
     for (int run = 0; run < 10; run++) {
-        sketch plan = story_table();
-        make_bottle(sketch_object(&plan, vec_raise(SPOT, 0.3F)));
-        mime hand = mime_start(plan, run);
+        scene_builder builder = story_table();
+        make_bottle(builder_object(&builder, vec_raise(SPOT, 0.3F)));
+        mime hand = mime_start(builder, run);
         hand.game->objects_may_overtake = true;
         actor *giver = play_join(hand.game);
         acted_hand *giving = story_squeeze(hand.game, giver, HAND_RIGHT, vec_raise(SPOT, 0.5F));
@@ -341,12 +341,12 @@ START_TEST(a_hold_outlasts_some_fingers_opening_while_the_others_grip) {
     }
 }
 
-TEST_CASE(grasping, h3_a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no_jump,
-          h4_an_open_hand_brushing_past_takes_nothing,
-          h4_a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing,
-          h4_a_pinch_that_sinks_into_the_face_of_a_crate_or_a_door_takes_nothing,
+TEST_CASE(grasping, a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no_jump,
+          an_open_hand_brushing_past_takes_nothing,
+          a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing,
+          a_pinch_that_sinks_into_the_face_of_a_crate_or_a_door_takes_nothing,
           a_pinch_that_closed_on_the_way_takes_nothing_where_it_stops,
-          h13_nothing_is_taken_through_a_thin_cover,
+          nothing_is_taken_through_a_thin_cover,
           a_loose_object_wins_over_a_jointed_one_and_an_unlocked_over_a_locked,
           a_controller_puts_its_fingers_on_what_it_takes_from_a_distance,
           a_bottle_that_has_fallen_into_the_hand_is_caught_with_no_finger_left_inside,

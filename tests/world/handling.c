@@ -18,9 +18,9 @@ static void shift(play *game, acted_hand *moved, vec3 by, float seconds) {
 
 // A user who holds a bottle 0.2 m over the table, in a bare right hand or, in some runs, a
 // controller.
-static play *start_holding(sketch plan, int run, actor **user) {
-    story_bottle(&plan, BOTTLE.x, BOTTLE.z, run & 1 ? 0.02F : 0.035F);
-    play *game = play_start(plan);
+static play *start_holding(scene_builder builder, int run, actor **user) {
+    story_bottle(&builder, BOTTLE.x, BOTTLE.z, run & 1 ? 0.02F : 0.035F);
+    play *game = play_start(builder);
     game->dt = STEP_TIMES[run % 3];
     game->random.state = run;
     *user = play_join(game);
@@ -43,7 +43,7 @@ static void assert_falls_straight(play *game) {
     ck_assert_float_lt(vec_length(vec_level(vec_sub(place_of(game), from))), 0.005F);
 }
 
-START_TEST(h5_a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing) {
+START_TEST(a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing) {
     for (int run = 0; run < 12; run++) {
         actor *user;
         play *game = start_holding(story_table(), run, &user);
@@ -68,7 +68,7 @@ START_TEST(h5_a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing) {
     }
 }
 
-START_TEST(h5_a_long_gap_lets_go_gently_even_of_a_hand_that_was_moving_fast) {
+START_TEST(a_long_gap_lets_go_gently_even_of_a_hand_that_was_moving_fast) {
     for (int run = 0; run < 12; run++) {
         actor *user;
         play *game = start_holding(story_table(), run, &user);
@@ -97,7 +97,7 @@ static void curl_with_no_jump(play *game, acted_hand *moved, float curl) {
     ck_assert_float_lt(vec_distance(place_of(game), first), 0.025F);
 }
 
-START_TEST(h7_a_tool_is_handed_over_and_back_with_no_drop_or_jump) {
+START_TEST(a_tool_is_handed_over_and_back_with_no_drop_or_jump) {
     for (int run = 0; run < 12; run++) {
         actor *giver;
         play *game = start_holding(story_table(), run % 4 + run / 4 * 8, &giver);
@@ -117,10 +117,10 @@ START_TEST(h7_a_tool_is_handed_over_and_back_with_no_drop_or_jump) {
 }
 
 START_TEST(a_waiting_hand_takes_nothing_that_has_gone_behind_a_pane) {
-    sketch plan = story_table();
-    mesh_sheet(&plan.statics, (vec3){-1, 1.3F, -0.56F}, (vec3){2, 0, 0}, (vec3){0, 1, 0}, 1);
-    props_box(&plan, (vec3){0, 1.1F, -0.6F}, (vec3){0.04F, 0.04F, 0.04F});
-    play *game = props_start(plan, 0);
+    scene_builder builder = story_table();
+    mesh_sheet(&builder.statics, (vec3){-1, 1.3F, -0.56F}, (vec3){2, 0, 0}, (vec3){0, 1, 0}, 1);
+    props_box(&builder, (vec3){0, 1.1F, -0.6F}, (vec3){0.04F, 0.04F, 0.04F});
+    play *game = props_start(builder, 0);
     game->objects_may_overtake = true;
     actor *waiter = play_join(game);
     acted_hand *giving = props_take(game, 1, (vec3){0, 1.12F, -0.62F});
@@ -137,9 +137,9 @@ START_TEST(a_waiting_hand_takes_nothing_that_has_gone_behind_a_pane) {
 }
 
 START_TEST(a_squeeze_that_lasts_through_a_missed_frame_is_no_new_one) {
-    sketch plan = story_table();
-    story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
-    play *game = props_start(plan, 0);
+    scene_builder builder = story_table();
+    story_bottle(&builder, BOTTLE.x, BOTTLE.z, 0.03F);
+    play *game = props_start(builder, 0);
     acted_hand *right = story_squeeze(game, game->actors, HAND_RIGHT, vec_raise(BOTTLE, 0.4F));
     play_wait(game, 0.5F);
     shift(game, right, (vec3){0.06F, -0.4F, 0}, 0.5F);
@@ -155,10 +155,10 @@ START_TEST(a_squeeze_that_lasts_through_a_missed_frame_is_no_new_one) {
 }
 
 // A pole that stands on the table, in both of a user's hands: the right one 0.4 m under the left.
-static play *start_with_pole(sketch plan, int run, actor **user) {
-    mesh_cylinder(sketch_object(&plan, (vec3){0, TABLE_TOP, -0.5F}), (vec3){0, 0, 0}, 0.02F, 0.7F,
-                  12, true);
-    play *game = play_start(plan);
+static play *start_with_pole(scene_builder builder, int run, actor **user) {
+    mesh_cylinder(builder_object(&builder, (vec3){0, TABLE_TOP, -0.5F}), (vec3){0, 0, 0}, 0.02F,
+                  0.7F, 12, true);
+    play *game = play_start(builder);
     game->dt = STEP_TIMES[run % 3];
     *user = play_join(game);
     for (int turn = 0; turn < HAND_SIDES; turn++) {
@@ -178,7 +178,7 @@ static void shift_both(play *game, actor *user, vec3 left, vec3 right, float sec
     }
 }
 
-START_TEST(h7_two_hands_steer_a_tool_between_them_and_either_can_let_go) {
+START_TEST(two_hands_steer_a_tool_between_them_and_either_can_let_go) {
     for (int run = 0; run < 12; run++) {
         actor *user;
         play *game = start_with_pole(story_table(), run, &user);
@@ -197,7 +197,7 @@ START_TEST(h7_two_hands_steer_a_tool_between_them_and_either_can_let_go) {
     }
 }
 
-START_TEST(h7_a_two_handed_hold_outlives_one_hand_being_lost_or_pulled_away) {
+START_TEST(a_two_handed_hold_outlives_one_hand_being_lost_or_pulled_away) {
     for (int run = 0; run < 8; run++) {
         actor *user;
         play *game = start_with_pole(story_table(), run, &user);
@@ -222,12 +222,12 @@ START_TEST(h7_a_two_handed_hold_outlives_one_hand_being_lost_or_pulled_away) {
 }
 
 // play.h checks at every step that neither hand is in the wall or in the pole.
-START_TEST(h9_a_tool_in_two_hands_stops_when_either_hand_meets_a_wall) {
+START_TEST(a_tool_in_two_hands_stops_when_either_hand_meets_a_wall) {
     for (int run = 0; run < 6; run++) {
-        sketch plan = story_table();
-        mesh_sheet(&plan.statics, (vec3){0.25F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
+        scene_builder builder = story_table();
+        mesh_sheet(&builder.statics, (vec3){0.25F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
         actor *user;
-        play *game = start_with_pole(plan, run, &user);
+        play *game = start_with_pole(builder, run, &user);
         shift_both(game, user, (vec3){0.3F, 0.1F, 0}, (vec3){0.3F, 0.1F, 0},
                    run < 3 ? 0.5F : 0.04F);
         shift_both(game, user, (vec3){0, 0.1F, 0.1F}, (vec3){0, 0.1F, 0.1F}, 0.3F);
@@ -238,13 +238,12 @@ START_TEST(h9_a_tool_in_two_hands_stops_when_either_hand_meets_a_wall) {
     }
 }
 
-START_TEST(
-    h9_a_tool_pushed_into_a_wall_stops_with_the_hand_and_rests_there_however_deep_that_goes) {
+START_TEST(a_tool_pushed_into_a_wall_stops_with_the_hand_and_rests_there_however_deep_that_goes) {
     for (int run = 0; run < 24; run++) {
-        sketch plan = story_table();
-        mesh_sheet(&plan.statics, (vec3){-0.3F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
+        scene_builder builder = story_table();
+        mesh_sheet(&builder.statics, (vec3){-0.3F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
         actor *user;
-        play *game = start_holding(plan, run, &user);
+        play *game = start_holding(builder, run, &user);
         acted_hand *right = &user->hands[HAND_RIGHT];
         vec3 grip = vec_sub(user->seen.hands[HAND_RIGHT].joints[0], place_of(game));
         shift(game, right, (vec3){-0.4F, 0, 0}, run < 12 ? 1 : 0.04F);
@@ -280,13 +279,13 @@ static void assert_held_as_before(play *game, actor *user, vec3 from_head) {
     ck_assert_float_lt(vec_distance(place_of(game), expected), 0.03F);
 }
 
-START_TEST(h10_a_tool_comes_along_on_a_run_a_snap_turn_and_a_teleport_and_is_not_thrown) {
+START_TEST(a_tool_comes_along_on_a_run_a_snap_turn_and_a_teleport_and_is_not_thrown) {
     for (int run = 0; run < 12; run++) {
-        sketch plan = story_table();
+        scene_builder builder = story_table();
         // A pillar that a half turn at z = 5 swings the tool straight into.
-        mesh_box(&plan.statics, (vec3){-0.5F, 0, 4.7F}, (vec3){-0.21F, 3, 5.3F});
+        mesh_box(&builder.statics, (vec3){-0.5F, 0, 4.7F}, (vec3){-0.21F, 3, 5.3F});
         actor *user;
-        play *game = start_holding(plan, run, &user);
+        play *game = start_holding(builder, run, &user);
         vec3 from_head = vec_sub(place_of(game), user->seen.head.position);
         user->own_joints = true; // From here the hand stays as it is in tracking space.
         play_walk(game, user, 0, 5, 1);
@@ -309,12 +308,13 @@ START_TEST(h10_a_tool_comes_along_on_a_run_a_snap_turn_and_a_teleport_and_is_not
     }
 }
 
-START_TEST(h10_a_teleport_up_to_a_wall_keeps_the_tool_on_this_side_and_in_both_hands) {
+START_TEST(a_teleport_up_to_a_wall_keeps_the_tool_on_this_side_and_in_both_hands) {
     for (int run = 0; run < 6; run++) {
-        sketch plan = story_table();
-        mesh_sheet(&plan.statics, (vec3){3, 0, 0}, (vec3){5, 0, 0}, (vec3){0, 3, 0}, 1);
+        scene_builder builder = story_table();
+        mesh_sheet(&builder.statics, (vec3){3, 0, 0}, (vec3){5, 0, 0}, (vec3){0, 3, 0}, 1);
         actor *user;
-        play *game = run < 3 ? start_holding(plan, run, &user) : start_with_pole(plan, run, &user);
+        play *game =
+            run < 3 ? start_holding(builder, run, &user) : start_with_pole(builder, run, &user);
         uint32_t hands = play_object(game, 1).hands;
         user->own_joints = true;
         story_teleport(game, user, (vec3){5, 0, 0.45F}, 1);
@@ -324,18 +324,18 @@ START_TEST(h10_a_teleport_up_to_a_wall_keeps_the_tool_on_this_side_and_in_both_h
     }
 }
 
-START_TEST(h13_a_tool_behind_a_wall_or_a_shut_door_is_not_taken) {
+START_TEST(a_tool_behind_a_wall_or_a_shut_door_is_not_taken) {
     for (int run = 0; run < 48; run++) {
         bool appears = run & 1;
         bool controller = run & 2;
-        sketch plan = story_table();
-        story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
-        list *wall = run & 4 ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics;
-        plan.objects[1].joint =
+        scene_builder builder = story_table();
+        story_bottle(&builder, BOTTLE.x, BOTTLE.z, 0.03F);
+        list *wall = run & 4 ? builder_object(&builder, (vec3){0, 0, 0}) : &builder.statics;
+        builder.objects[1].joint =
             (source_joint){.type = JOINT_HINGE, .axis = {0, 1, 0}, .max = 90, .locked = true};
         mesh_sheet(wall, (vec3){-2, 0, run & 8 ? -0.468F : -0.21F}, (vec3){4, 0, 0},
                    (vec3){0, 3, 0}, 1);
-        play *game = play_start(plan);
+        play *game = play_start(builder);
         game->dt = STEP_TIMES[run % 3];
         actor *user = play_join(game);
         pose grip =
@@ -364,12 +364,12 @@ static void put_at(play *game, actor *user, vec3 point) {
     play_wait(game, 1);
 }
 
-static sketch with_socket(vec3 position, uint32_t only) {
-    sketch plan = story_table();
-    plan.sockets[0].position = position;
-    plan.sockets[0].radius = 0.1F;
-    plan.sockets[plan.socket_count++].only = only;
-    return plan;
+static scene_builder with_socket(vec3 position, uint32_t only) {
+    scene_builder builder = story_table();
+    builder.sockets[0].position = position;
+    builder.sockets[0].radius = 0.1F;
+    builder.sockets[builder.socket_count++].only = only;
+    return builder;
 }
 
 #define HOOK ((vec3){0.3F, 1.3F, -0.6F})
@@ -398,16 +398,16 @@ START_TEST(a_tool_that_is_let_go_at_its_socket_sits_in_it_until_it_is_taken_out)
 START_TEST(a_socket_leaves_to_fall_what_is_too_far_not_its_own_second_or_behind_a_wall) {
     enum { TOO_FAR, NOT_ITS_OWN, SECOND, BEHIND_A_WALL, CASES };
     for (int why = 0; why < CASES; why++) {
-        sketch plan = with_socket(HOOK, why == NOT_ITS_OWN ? 2 : 0);
-        story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
+        scene_builder builder = with_socket(HOOK, why == NOT_ITS_OWN ? 2 : 0);
+        story_bottle(&builder, BOTTLE.x, BOTTLE.z, 0.03F);
         vec3 other = why == SECOND ? vec_add(HOOK, (vec3){0, 0.02F, -0.09F})
                                    : (vec3){-0.8F, TABLE_TOP, -0.9F};
-        mesh_box(sketch_object(&plan, other), (vec3){-0.01F, 0, -0.01F},
+        mesh_box(builder_object(&builder, other), (vec3){-0.01F, 0, -0.01F},
                  (vec3){0.01F, 0.02F, 0.01F});
         if (why == BEHIND_A_WALL)
-            mesh_sheet(&plan.statics, (vec3){0.1F, 1.2F, HOOK.z + 0.025F}, (vec3){1, 0, 0},
+            mesh_sheet(&builder.statics, (vec3){0.1F, 1.2F, HOOK.z + 0.025F}, (vec3){1, 0, 0},
                        (vec3){0, 1, 0}, 1);
-        play *game = play_start(plan);
+        play *game = play_start(builder);
         ck_assert_uint_eq(play_object(game, 2).socket, why == SECOND);
         actor *user = play_join(game);
         story_take(game, user, HAND_RIGHT, BOTTLE, 1);
@@ -421,15 +421,15 @@ START_TEST(a_socket_leaves_to_fall_what_is_too_far_not_its_own_second_or_behind_
 
 TEST_CASE(handling, a_waiting_hand_takes_nothing_that_has_gone_behind_a_pane,
           a_squeeze_that_lasts_through_a_missed_frame_is_no_new_one,
-          h5_a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing,
-          h5_a_long_gap_lets_go_gently_even_of_a_hand_that_was_moving_fast,
-          h7_a_tool_is_handed_over_and_back_with_no_drop_or_jump,
-          h7_two_hands_steer_a_tool_between_them_and_either_can_let_go,
-          h7_a_two_handed_hold_outlives_one_hand_being_lost_or_pulled_away,
-          h9_a_tool_in_two_hands_stops_when_either_hand_meets_a_wall,
-          h9_a_tool_pushed_into_a_wall_stops_with_the_hand_and_rests_there_however_deep_that_goes,
-          h10_a_tool_comes_along_on_a_run_a_snap_turn_and_a_teleport_and_is_not_thrown,
-          h10_a_teleport_up_to_a_wall_keeps_the_tool_on_this_side_and_in_both_hands,
-          h13_a_tool_behind_a_wall_or_a_shut_door_is_not_taken,
+          a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing,
+          a_long_gap_lets_go_gently_even_of_a_hand_that_was_moving_fast,
+          a_tool_is_handed_over_and_back_with_no_drop_or_jump,
+          two_hands_steer_a_tool_between_them_and_either_can_let_go,
+          a_two_handed_hold_outlives_one_hand_being_lost_or_pulled_away,
+          a_tool_in_two_hands_stops_when_either_hand_meets_a_wall,
+          a_tool_pushed_into_a_wall_stops_with_the_hand_and_rests_there_however_deep_that_goes,
+          a_tool_comes_along_on_a_run_a_snap_turn_and_a_teleport_and_is_not_thrown,
+          a_teleport_up_to_a_wall_keeps_the_tool_on_this_side_and_in_both_hands,
+          a_tool_behind_a_wall_or_a_shut_door_is_not_taken,
           a_tool_that_is_let_go_at_its_socket_sits_in_it_until_it_is_taken_out,
           a_socket_leaves_to_fall_what_is_too_far_not_its_own_second_or_behind_a_wall)

@@ -24,30 +24,30 @@ typedef struct {
 } session;
 
 // A closed room. On its table are a stack, a tray with a cup in it, a ball, a drawer and a hatch.
-static sketch bench(void) {
-    sketch plan = sketch_empty();
-    mesh_box(&plan.statics, (vec3){-1.5F, 0, -1.1F}, (vec3){1.5F, 2.5F, 1.5F});
-    mesh_sheet(&plan.statics, (vec3){-0.8F, TABLE_TOP, -1.1F}, (vec3){1.6F, 0, 0},
+static scene_builder bench(void) {
+    scene_builder builder = builder_empty();
+    mesh_box(&builder.statics, (vec3){-1.5F, 0, -1.1F}, (vec3){1.5F, 2.5F, 1.5F});
+    mesh_sheet(&builder.statics, (vec3){-0.8F, TABLE_TOP, -1.1F}, (vec3){1.6F, 0, 0},
                (vec3){0, 0, 0.8F}, 1);
-    props_box(&plan, HEAP, (vec3){0.12F, 0.05F, 0.1F});
-    props_box(&plan, vec_raise(HEAP, 0.05F), (vec3){0.06F, 0.06F, 0.06F});
-    props_box(&plan, vec_raise(HEAP, 0.11F), (vec3){0.02F, 0.02F, 0.02F});
-    wares_bin(sketch_object(&plan, vec_add(HEAP, (vec3){-0.25F, 0.001F, 0})), 0, 0.12F, 0.02F);
-    mesh_cylinder(sketch_object(&plan, vec_add(HEAP, (vec3){-0.25F, 0.001F, 0})), (vec3){0, 0, 0},
-                  0.04F, 0.09F, 8, false);
-    wares_ball(sketch_object(&plan, vec_add(HEAP, (vec3){0, 0.03F, -0.2F})), 0.03F);
-    for (size_t i = 0; i < plan.object_count; i++)
-        plan.objects[i].push = i % 2;
-    wares_bin(sketch_object(&plan, vec_add(HEAP, (vec3){0.3F, 0.01F, -0.1F})), 0, 0.12F, 0.05F);
-    props_joint(&plan, JOINT_SLIDER, (vec3){-1, 0, 0}, -0.2, 0.3);
-    mesh_box(sketch_object(&plan, vec_add(HEAP, (vec3){0, 0.25F, -0.4F})), (vec3){-0.15F, 0, 0},
+    props_box(&builder, HEAP, (vec3){0.12F, 0.05F, 0.1F});
+    props_box(&builder, vec_raise(HEAP, 0.05F), (vec3){0.06F, 0.06F, 0.06F});
+    props_box(&builder, vec_raise(HEAP, 0.11F), (vec3){0.02F, 0.02F, 0.02F});
+    wares_bin(builder_object(&builder, vec_add(HEAP, (vec3){-0.25F, 0.001F, 0})), 0, 0.12F, 0.02F);
+    mesh_cylinder(builder_object(&builder, vec_add(HEAP, (vec3){-0.25F, 0.001F, 0})),
+                  (vec3){0, 0, 0}, 0.04F, 0.09F, 8, false);
+    wares_ball(builder_object(&builder, vec_add(HEAP, (vec3){0, 0.03F, -0.2F})), 0.03F);
+    for (size_t i = 0; i < builder.object_count; i++)
+        builder.objects[i].push = i % 2;
+    wares_bin(builder_object(&builder, vec_add(HEAP, (vec3){0.3F, 0.01F, -0.1F})), 0, 0.12F, 0.05F);
+    props_joint(&builder, JOINT_SLIDER, (vec3){-1, 0, 0}, -0.2, 0.3);
+    mesh_box(builder_object(&builder, vec_add(HEAP, (vec3){0, 0.25F, -0.4F})), (vec3){-0.15F, 0, 0},
              (vec3){0.15F, 0.01F, 0.25F});
-    props_joint(&plan, JOINT_HINGE, (vec3){1, 0, 0}, -80, 40);
-    plan.sockets[plan.socket_count].position = vec_add(HEAP, (vec3){0.1F, 0.15F, 0.1F});
-    plan.sockets[plan.socket_count++].radius = 0.05F;
-    plan.zones[plan.zone_count].position = HEAP;
-    plan.zones[plan.zone_count++].size = (vec3){0.3F, 0.3F, 0.3F};
-    return plan;
+    props_joint(&builder, JOINT_HINGE, (vec3){1, 0, 0}, -80, 40);
+    builder.sockets[builder.socket_count].position = vec_add(HEAP, (vec3){0.1F, 0.15F, 0.1F});
+    builder.sockets[builder.socket_count++].radius = 0.05F;
+    builder.zones[builder.zone_count].position = HEAP;
+    builder.zones[builder.zone_count++].size = (vec3){0.3F, 0.3F, 0.3F};
+    return builder;
 }
 
 static void require(const session *run, bool holds, const char *what) {
@@ -58,13 +58,13 @@ static void require(const session *run, bool holds, const char *what) {
 
 // Clients are sent only the objects that are marked as changed.
 static void require_changes_marked(session *run) {
-    const world *room = run->game->room;
-    for (uint32_t slot = 1; slot <= world_object_count(room); slot++) {
+    const world *world = run->game->room;
+    for (uint32_t slot = 1; slot <= world_object_count(world); slot++) {
         object_view was = run->seen[slot - 1];
-        object_view now = run->seen[slot - 1] = world_view_object(room, slot);
+        object_view now = run->seen[slot - 1] = world_view_object(world, slot);
         bool same = pose_equal(was.pose, now.pose) && was.holder == now.holder &&
                     was.socket == now.socket && was.locked == now.locked;
-        require(run, !was.id || same || world_object_changed(room, slot) >= world_tick(room),
+        require(run, !was.id || same || world_object_changed(world, slot) >= world_tick(world),
                 "an object changed unmarked");
     }
 }
@@ -94,51 +94,52 @@ static actor *any_user(const session *run) {
 }
 
 // Mostly over something, and at times in it or in the table.
-static steer_place any_place(const session *run) {
+static object_placement any_place(const session *run) {
     random_source *random = &run->game->random;
     vec3 at = one_in(run, 2) ? HEAP : any_object(run).pose.position;
     at = vec_add(at, random_point(random, 0.03F));
     at = vec_raise(at, one_in(run, 5) ? random_between(random, 0.1F, 0.3F) : 0);
     at = vec_min(vec_max(at, (vec3){-1.2F, 0.1F, -0.8F}), (vec3){1.2F, 2, 1.2F});
     quat q = one_in(run, 2) ? QUAT_IDENTITY : random_rotation(random);
-    return (steer_place){{at.x, at.y, at.z}, {q.x, q.y, q.z, q.w}, .falls = one_in(run, 5)};
+    return (object_placement){{at.x, at.y, at.z}, {q.x, q.y, q.z, q.w}, .falls = one_in(run, 5)};
 }
 
 // ---- The instructor
 
 static void spawn(session *run) {
-    world *room = run->game->room;
-    steer_place place = any_place(run);
+    world *world = run->game->room;
+    object_placement place = any_place(run);
     uint32_t id;
-    if (world_object_count(room) < MOST_OBJECTS)
-        steer_spawn(room, world_view_item(room, 1 + one_in(run, SKETCH_MAX_OBJECTS)).name, NULL,
-                    &place, &id);
+    if (world_object_count(world) < MOST_OBJECTS)
+        command_spawn(world, world_view_item(world, 1 + one_in(run, BUILDER_MAX_OBJECTS)).name,
+                      NULL, &place, &id);
 }
 
 static void move(session *run) {
-    steer_place place = any_place(run);
-    steer_move(run->game->room, any_object(run).id, &place);
+    object_placement place = any_place(run);
+    command_move(run->game->room, any_object(run).id, &place);
 }
 
 static void take_out(session *run) {
     // Now and then by a number that is not an id.
-    steer_remove(run->game->room, one_in(run, 4) ? any_object(run).id : one_in(run, MOST_OBJECTS));
+    command_remove(run->game->room,
+                   one_in(run, 4) ? any_object(run).id : one_in(run, MOST_OBJECTS));
 }
 
 static void turn(session *run) {
     for (int tries = 0; tries < 8; tries++)
-        if (steer_turn(run->game->room, any_object(run).id,
-                       random_between(&run->game->random, -1, 1)) == STEER_DONE)
+        if (command_turn(run->game->room, any_object(run).id,
+                         random_between(&run->game->random, -1, 1)) == COMMAND_DONE)
             return;
 }
 
 static void lock(session *run) {
     object_view object = any_object(run);
-    steer_lock(run->game->room, object.id, !object.locked);
+    command_lock(run->game->room, object.id, !object.locked);
 }
 
 static void reset(session *run) {
-    steer_reset(run->game->room, one_in(run, 2));
+    command_reset(run->game->room, one_in(run, 2));
 }
 
 // ---- The users
@@ -200,8 +201,8 @@ static void drop_on_palm(session *run) {
     *moved = (acted_hand){
         .tracked = true, .wrist = {at, quat_about((vec3){0, 0, 1}, VEC_PI)}, .noise = 0.001F};
     curl(run, moved, 0.15F);
-    steer_move(run->game->room, any_object(run).id,
-               &(steer_place){.position = {at.x, at.y + 0.1, at.z - 0.08}, .falls = true});
+    command_move(run->game->room, any_object(run).id,
+                 &(object_placement){.position = {at.x, at.y + 0.1, at.z - 0.08}, .falls = true});
 }
 
 // An open hand goes through the heap.
@@ -275,10 +276,10 @@ static void save_and_restore(session *run) {
     bool with_grasps = one_in(run, 2);
     for (const actor *user = game->actors; user < game->actors + game->actor_count; user++) {
         saved_stance stance = world_save_stance(old, user->id);
-        require(run, world_rejoin(game->room, user->id, (world_member){0}, &stance), "no seat");
-        uint8_t bytes[HANDOVER_MOST_BYTES];
-        size_t size = with_grasps ? handover_write_grasp(old, user->id, bytes) : 0;
-        require(run, !size || handover_read_grasp(game->room, user->id, bytes, size),
+        require(run, world_rejoin(game->room, user->id, (join_options){0}, &stance), "no seat");
+        uint8_t bytes[MIGRATION_MOST_BYTES];
+        size_t size = with_grasps ? migration_write_grasp(old, user->id, bytes) : 0;
+        require(run, !size || migration_read_grasp(game->room, user->id, bytes, size),
                 "a grasp was lost");
     }
     world_free(old);

@@ -8,9 +8,9 @@
 #define RESTING 0.002F // An object at rest is within this of what it lies on.
 
 static play *start_with_bottle(float radius) {
-    sketch plan = story_table();
-    story_bottle(&plan, BOTTLE.x, BOTTLE.z, radius);
-    return play_start(plan);
+    scene_builder builder = story_table();
+    story_bottle(&builder, BOTTLE.x, BOTTLE.z, radius);
+    return play_start(builder);
 }
 
 static vec3 wrist_plus(const actor *user, hand_side side, vec3 motion) {
@@ -90,7 +90,7 @@ static actor *contest(play *game, bool first_is_higher) {
     return holder;
 }
 
-START_TEST(h6_of_two_users_closing_in_one_tick_one_holds_and_the_other_is_told_why) {
+START_TEST(of_two_users_closing_in_one_tick_one_holds_and_the_other_is_told_why) {
     for (int run = 0; run < 6; run++) {
         play *game = start_with_bottle((float[]){0.02F, 0.03F, 0.04F}[run % 3]);
         actor *holder = contest(game, run & 1);
@@ -122,7 +122,7 @@ START_TEST(a_refused_hand_that_stays_closed_takes_over_in_the_tick_of_the_releas
     play_end(game);
 }
 
-START_TEST(s1_when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer) {
+START_TEST(when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer) {
     for (int run = 0; run < 8; run++) {
         bool over_the_floor = run & 1;
         play *game = start_with_bottle(0.03F);
@@ -161,11 +161,12 @@ START_TEST(s1_when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer) {
 
 START_TEST(a_controller_takes_what_is_in_reach_but_nothing_behind_a_wall) {
     for (int walled = 0; walled < 2; walled++) {
-        sketch plan = story_table();
-        story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
+        scene_builder builder = story_table();
+        story_bottle(&builder, BOTTLE.x, BOTTLE.z, 0.03F);
         if (walled)
-            mesh_sheet(&plan.statics, (vec3){-2, 0, -0.46F}, (vec3){4, 0, 0}, (vec3){0, 3, 0}, 1);
-        play *game = play_start(plan);
+            mesh_sheet(&builder.statics, (vec3){-2, 0, -0.46F}, (vec3){4, 0, 0}, (vec3){0, 3, 0},
+                       1);
+        play *game = play_start(builder);
         actor *user = play_join(game);
         acted_hand *left = &user->hands[HAND_LEFT];
         *left = (acted_hand){.tracked = true,
@@ -185,12 +186,12 @@ START_TEST(a_controller_takes_what_is_in_reach_but_nothing_behind_a_wall) {
 START_TEST(the_lower_of_two_stacked_plates_stays_on_the_table_when_taken) {
     for (int run = 0; run < 3; run++) {
         float thickness = (float[]){0.005F, 0.012F, 0.03F}[run];
-        sketch plan = story_table();
-        mesh_box(sketch_object(&plan, (vec3){0, TABLE_TOP, -0.5F}), (vec3){-0.1F, 0, -0.1F},
+        scene_builder builder = story_table();
+        mesh_box(builder_object(&builder, (vec3){0, TABLE_TOP, -0.5F}), (vec3){-0.1F, 0, -0.1F},
                  (vec3){0.1F, thickness, 0.1F});
-        mesh_box(sketch_object(&plan, (vec3){0, TABLE_TOP + thickness, -0.55F}),
+        mesh_box(builder_object(&builder, (vec3){0, TABLE_TOP + thickness, -0.55F}),
                  (vec3){-0.05F, 0, -0.05F}, (vec3){0.05F, thickness, 0.05F});
-        play *game = play_start(plan);
+        play *game = play_start(builder);
         game->objects_may_overtake = true;
         story_squeeze(game, play_join(game), HAND_RIGHT, (vec3){0, TABLE_TOP + 0.06F, -0.38F});
         ck_assert_uint_ne(play_object(game, 1).holder, 0);
@@ -221,11 +222,11 @@ START_TEST(a_waiting_hand_outlasts_a_lost_frame_but_not_the_object_leaving) {
 }
 
 START_TEST(a_tool_knocks_away_what_it_hits) {
-    sketch plan = story_table();
-    story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
-    mesh_box(sketch_object(&plan, (vec3){-0.3F, TABLE_TOP, -0.5F}), (vec3){-0.02F, 0, -0.02F},
+    scene_builder builder = story_table();
+    story_bottle(&builder, BOTTLE.x, BOTTLE.z, 0.03F);
+    mesh_box(builder_object(&builder, (vec3){-0.3F, TABLE_TOP, -0.5F}), (vec3){-0.02F, 0, -0.02F},
              (vec3){0.02F, 0.04F, 0.02F});
-    play *game = play_start(plan);
+    play *game = play_start(builder);
     actor *user = play_join(game);
     story_take(game, user, HAND_RIGHT, BOTTLE, 1);
     play_reach(game, &user->hands[HAND_RIGHT], wrist_plus(user, HAND_RIGHT, (vec3){-0.4F, 0, 0}),
@@ -238,13 +239,13 @@ START_TEST(a_tool_knocks_away_what_it_hits) {
 
 START_TEST(a_plate_that_is_whirled_among_posts_is_never_pierced) {
     for (int seed = 0; seed < 12; seed++) {
-        sketch plan = sketch_with_floor();
+        scene_builder builder = builder_with_floor();
         for (int post = -1; post <= 1; post++)
-            mesh_cylinder(&plan.statics, (vec3){0.2F * (float)post, 0, -0.6F}, 0.01F, 1.1F, 4,
+            mesh_cylinder(&builder.statics, (vec3){0.2F * (float)post, 0, -0.6F}, 0.01F, 1.1F, 4,
                           true);
-        mesh_box(sketch_object(&plan, (vec3){0, 1.3F, -0.5F}), (vec3){-0.2F, 0, -0.2F},
+        mesh_box(builder_object(&builder, (vec3){0, 1.3F, -0.5F}), (vec3){-0.2F, 0, -0.2F},
                  (vec3){0.2F, 0.005F, 0.2F});
-        play *game = play_start(plan);
+        play *game = play_start(builder);
         game->random.state = seed;
         acted_hand *right =
             story_squeeze(game, play_join(game), HAND_RIGHT, (vec3){0, 1.37F, -0.45F});
@@ -264,7 +265,7 @@ TEST_CASE(holding, the_lower_of_two_stacked_plates_stays_on_the_table_when_taken
           a_waiting_hand_outlasts_a_lost_frame_but_not_the_object_leaving,
           a_tool_knocks_away_what_it_hits, a_plate_that_is_whirled_among_posts_is_never_pierced,
           a_bottle_is_taken_with_no_jump_carried_and_put_down,
-          h6_of_two_users_closing_in_one_tick_one_holds_and_the_other_is_told_why,
+          of_two_users_closing_in_one_tick_one_holds_and_the_other_is_told_why,
           a_refused_hand_that_stays_closed_takes_over_in_the_tick_of_the_release,
-          s1_when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer,
+          when_the_holder_leaves_the_tool_falls_and_stays_for_a_newcomer,
           a_controller_takes_what_is_in_reach_but_nothing_behind_a_wall)

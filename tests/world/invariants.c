@@ -34,9 +34,9 @@ static void check_pose(const contents *things, uint32_t id) {
     HOLDS(id, cargo_travel(things->all, id, object->pose, turned) < 1e-4F);
 }
 
-static void check_hold(const world *room, uint32_t id) {
-    const object_state *object = object_at(room->things.all, id);
-    const seat *holder = seat_of(room, object->holder);
+static void check_hold(const world *world, uint32_t id) {
+    const object_state *object = object_at(world->things.all, id);
+    const seat *holder = seat_of(world, object->holder);
     HOLDS(id, !holder == !object->holder && !holder == !object->hands);
     if (!holder)
         return;
@@ -50,8 +50,8 @@ static void check_hold(const world *room, uint32_t id) {
     HOLDS(id, carriers == 1);
 }
 
-static void check_hands(const world *room, const seat *place) {
-    surroundings all = room->things.all;
+static void check_hands(const world *world, const seat *place) {
+    collision_world all = world->things.all;
     const hand *hands = place->user->state.hands;
     for (const hand *used = hands; used < hands + HAND_SIDES; used++) {
         HOLDS(used->holding, !used->holding || object_at(all, used->holding)->holder == place->id);
@@ -59,8 +59,8 @@ static void check_hands(const world *room, const seat *place) {
     }
 }
 
-static void check_ride(const world *room, uint32_t id) {
-    surroundings all = room->things.all;
+static void check_ride(const world *world, uint32_t id) {
+    collision_world all = world->things.all;
     const object_state *object = object_at(all, id);
     uint32_t passengers = 0;
     for (uint32_t other = 1; other <= all.object_count; other++)
@@ -69,7 +69,7 @@ static void check_ride(const world *room, uint32_t id) {
     HOLDS(id, !passengers || (object->label && (object->holder || object->joint)));
     HOLDS(id, !object->carrier || (object->label && object_is_free(object)));
     if (carrier_is_hand(object->carrier))
-        HOLDS(id, seat_of(room, (object->carrier & ~CARRIER_HAND) >> 1));
+        HOLDS(id, seat_of(world, (object->carrier & ~CARRIER_HAND) >> 1));
 }
 
 static void check_simulation(const loose *bodies) {
@@ -118,41 +118,41 @@ static void check_clear_of_scene(const play *game, uint32_t id) {
     }
 }
 
-static bool stays_up_by_itself(const world *room, uint32_t id) {
-    const loose *bodies = room->things.falling;
+static bool stays_up_by_itself(const world *world, uint32_t id) {
+    const loose *bodies = world->things.falling;
     const object_state *object = object_at(bodies->all, id);
     if (!is_sleeper(bodies, id) || !notes_of(bodies, id)->disturbed)
         return true;
-    for (size_t i = 0; i < room->seats.count; i++) {
-        const hand *hands = seat_at(room, i)->user->state.hands;
+    for (size_t i = 0; i < world->seats.count; i++) {
+        const hand *hands = seat_at(world, i)->user->state.hands;
         for (const hand *used = hands; used < hands + HAND_SIDES; used++)
             if (form_is_within(&used->proxy.form, bodies->all, id, BORNE_GAP))
                 return true;
     }
-    vicinity walls;
-    vicinity_start(&walls, bodies->all, baked_statics(bodies->all.baked, LAYER_FINE));
+    query_set walls;
+    query_set_start(&walls, bodies->all, baked_statics(bodies->all.baked, LAYER_FINE));
     return cargo_cuts(&walls, id, object->pose) ||
            cargo_contacts(&walls, id, object->pose, BORNE_GAP, NULL, NULL);
 }
 
-static bool touch_each_other(surroundings all, uint32_t id, uint32_t other) {
+static bool touch_each_other(collision_world all, uint32_t id, uint32_t other) {
     const object_state *object = object_at(all, id);
     if (!region_overlaps(region_grown(object->box, BORNE_GAP), object_at(all, other)->box))
         return false;
-    vicinity one;
-    vicinity_of_object(&one, all, other);
+    query_set one;
+    query_set_of_object(&one, all, other);
     return cargo_cuts(&one, id, object->pose) ||
            cargo_contacts(&one, id, object->pose, BORNE_GAP, NULL, NULL);
 }
 
 // Whatever has fallen asleep is borne, perhaps through others, by something that can stay up.
-static void check_nothing_hangs(const world *room) {
-    surroundings all = room->things.all;
+static void check_nothing_hangs(const world *world) {
+    collision_world all = world->things.all;
     bool borne[SCENE_MAX_OBJECTS + 1] = {0};
     uint32_t queue[SCENE_MAX_OBJECTS];
     size_t count = 0;
     for (uint32_t id = 1; id <= all.object_count; id++)
-        if (object_at(all, id)->label && (borne[id] = stays_up_by_itself(room, id)))
+        if (object_at(all, id)->label && (borne[id] = stays_up_by_itself(world, id)))
             queue[count++] = id;
     for (size_t i = 0; i < count; i++)
         for (uint32_t id = 1; id <= all.object_count; id++)
@@ -164,18 +164,18 @@ static void check_nothing_hangs(const world *room) {
 }
 
 const char *invariants_broken(const play *game) {
-    const world *room = game->room;
+    const world *world = game->room;
     *broken = 0;
-    for (uint32_t id = 1; id <= room->things.all.object_count; id++) {
-        check_pose(&room->things, id);
-        check_hold(room, id);
-        check_ride(room, id);
+    for (uint32_t id = 1; id <= world->things.all.object_count; id++) {
+        check_pose(&world->things, id);
+        check_hold(world, id);
+        check_ride(world, id);
         check_clear_of_scene(game, id);
     }
-    for (size_t i = 0; i < room->seats.count; i++)
-        check_hands(room, seat_at(room, i));
-    check_simulation(room->things.falling);
-    check_sockets(&room->things);
-    check_nothing_hangs(room);
+    for (size_t i = 0; i < world->seats.count; i++)
+        check_hands(world, seat_at(world, i));
+    check_simulation(world->things.falling);
+    check_sockets(&world->things);
+    check_nothing_hangs(world);
     return *broken ? broken : NULL;
 }

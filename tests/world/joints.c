@@ -10,31 +10,31 @@
 
 static const float STEP_TIMES[] = {1.0F / 120, 1.0F / 60, 1.0F / 20};
 
-static list *add_jointed(sketch *plan, vec3 position, joint_type type, vec3 axis, double min,
-                         double max) {
-    list *mesh = sketch_object(plan, position);
-    plan->objects[plan->object_count - 1].joint =
+static list *add_jointed(scene_builder *builder, vec3 position, joint_type type, vec3 axis,
+                         double min, double max) {
+    list *mesh = builder_object(builder, position);
+    builder->objects[builder->object_count - 1].joint =
         (source_joint){.type = type, .axis = {axis.x, axis.y, axis.z}, .min = min, .max = max};
-    plan->objects[plan->object_count - 1].push = true;
+    builder->objects[builder->object_count - 1].push = true;
     return mesh;
 }
 
 // A wall across z = -0.6, and in it a door of no thickness with a bar for a handle. A rising value
 // swings it away from the spawn.
-static sketch with_door(double min, bool locked) {
-    sketch plan = sketch_with_floor();
-    mesh_sheet(&plan.statics, HINGE, (vec3){-9, 0, 0}, (vec3){0, 3, 0}, 1);
-    mesh_sheet(&plan.statics, (vec3){0.45F, 0, HINGE.z}, (vec3){9, 0, 0}, (vec3){0, 3, 0}, 1);
-    mesh_sheet(&plan.statics, vec_raise(HINGE, 2.1F), (vec3){0.9F, 0, 0}, (vec3){0, 0.9F, 0}, 1);
-    list *door = add_jointed(&plan, HINGE, JOINT_HINGE, (vec3){0, 1, 0}, min, 100);
-    plan.objects[0].joint.locked = locked;
+static scene_builder with_door(double min, bool locked) {
+    scene_builder builder = builder_with_floor();
+    mesh_sheet(&builder.statics, HINGE, (vec3){-9, 0, 0}, (vec3){0, 3, 0}, 1);
+    mesh_sheet(&builder.statics, (vec3){0.45F, 0, HINGE.z}, (vec3){9, 0, 0}, (vec3){0, 3, 0}, 1);
+    mesh_sheet(&builder.statics, vec_raise(HINGE, 2.1F), (vec3){0.9F, 0, 0}, (vec3){0, 0.9F, 0}, 1);
+    list *door = add_jointed(&builder, HINGE, JOINT_HINGE, (vec3){0, 1, 0}, min, 100);
+    builder.objects[0].joint.locked = locked;
     mesh_sheet(door, (vec3){0, 0, 0}, (vec3){0.9F, 0, 0}, (vec3){0, 2.1F, 0}, 1);
     mesh_cylinder(door, vec_raise(vec_sub(HANDLE, HINGE), -0.12F), 0.014F, 0.24F, 10, true);
-    return plan;
+    return builder;
 }
 
-static play *start(sketch plan, int run, actor **user) {
-    play *game = play_start(plan);
+static play *start(scene_builder builder, int run, actor **user) {
+    play *game = play_start(builder);
     game->dt = STEP_TIMES[run % 3];
     game->random.state = run;
     *user = play_join(game);
@@ -74,7 +74,7 @@ static void swing_door(play *game, acted_hand *moved, float angle, float seconds
     }
 }
 
-START_TEST(h11_a_thin_locked_door_lets_nothing_through_however_long_it_is_pushed) {
+START_TEST(a_thin_locked_door_lets_nothing_through_however_long_it_is_pushed) {
     for (int run = 0; run < 6; run++) {
         actor *user;
         play *game = start(with_door(-100, true), run, &user);
@@ -98,7 +98,7 @@ START_TEST(h11_a_thin_locked_door_lets_nothing_through_however_long_it_is_pushed
     }
 }
 
-START_TEST(h11_a_grasp_on_a_locked_door_is_refused_once) {
+START_TEST(a_grasp_on_a_locked_door_is_refused_once) {
     actor *user;
     play *game = start(with_door(-100, true), 1, &user);
     story_squeeze(game, user, HAND_RIGHT, vec_add(HANDLE, (vec3){0, 0, 0.02F}));
@@ -118,12 +118,12 @@ static void assert_way_is_open(play *game, actor *user) {
     ck_assert_float_eq_tol(user->seen.feet.z, 2, 1e-4F);
 }
 
-START_TEST(h11_a_door_is_opened_by_its_handle_and_walked_through) {
+START_TEST(a_door_is_opened_by_its_handle_and_walked_through) {
     for (int run = 0; run < 12; run++) {
         actor *user;
-        sketch plan = with_door(-100, false);
-        plan.spawn = (vec3){0.75F, 0, 0.1F};
-        play *game = start(plan, run, &user);
+        scene_builder builder = with_door(-100, false);
+        builder.spawn = (vec3){0.75F, 0, 0.1F};
+        play *game = start(builder, run, &user);
         acted_hand *right = take_handle(game, user, HANDLE, run & 2);
         swing_door(game, right, -85 * DEGREE - value_of(game), run < 6 ? 1.5F : 0.3F);
         ck_assert_float_eq_tol(value_of(game), -85 * DEGREE, 0.03F);
@@ -139,18 +139,18 @@ START_TEST(h11_a_door_is_opened_by_its_handle_and_walked_through) {
     }
 }
 
-START_TEST(h11_fingers_push_a_door_open_only_if_it_may_be_pushed) {
+START_TEST(fingers_push_a_door_open_only_if_it_may_be_pushed) {
     for (int run = 0; run < 12; run++) {
         actor *user;
-        sketch plan = with_door(0, false);
-        plan.objects[0].push = run < 9;
-        play *game = start(plan, run, &user);
+        scene_builder builder = with_door(0, false);
+        builder.objects[0].push = run < 9;
+        play *game = start(builder, run, &user);
         acted_hand *left = &user->hands[HAND_LEFT];
         left->tracked = true;
         left->wrist = (pose){{0.1F, 1.3F, -0.3F}, quat_about((vec3){1, 0, 0}, run & 2 ? 1.2F : 0)};
         play_reach(game, left, (vec3){0.1F, 1.3F, -0.8F}, 0, run < 6 ? 1 : 0.15F);
         play_reach(game, left, (vec3){-0.4F, 1.3F, -1.1F}, 0, 0.6F);
-        if (plan.objects[0].push) {
+        if (builder.objects[0].push) {
             ck_assert_float_gt(value_of(game), 80 * DEGREE);
             ck_assert_uint_eq(play_object(game, 1).holder, 0);
             assert_way_is_open(game, user);
@@ -161,12 +161,12 @@ START_TEST(h11_fingers_push_a_door_open_only_if_it_may_be_pushed) {
     }
 }
 
-START_TEST(h11_a_door_that_is_swung_at_someone_stops_at_them) {
+START_TEST(a_door_that_is_swung_at_someone_stops_at_them) {
     for (int run = 0; run < 12; run++) {
-        sketch plan = with_door(-100, false);
-        plan.spawn = (vec3){0.8F, 0, -0.2F};
+        scene_builder builder = with_door(-100, false);
+        builder.spawn = (vec3){0.8F, 0, -0.2F};
         actor *user;
-        play *game = start(plan, run, &user);
+        play *game = start(builder, run, &user);
         actor *other = play_join(game);
         story_teleport(game, other, (vec3){-0.15F, 0, 0.2F + 0.1F * (float)(run % 2)}, 0.1F);
         if (run & 2)
@@ -188,12 +188,12 @@ START_TEST(h11_a_door_that_is_swung_at_someone_stops_at_them) {
 
 START_TEST(a_hand_that_pushes_two_drawers_at_once_is_seen_to_move_both) {
     for (int run = 0; run < 3; run++) {
-        sketch plan = sketch_with_floor();
+        scene_builder builder = builder_with_floor();
         for (int i = 0; i < 2; i++) {
-            props_box(&plan, (vec3){i ? 0.1F : -0.1F, 1, -0.6F}, (vec3){0.198F, 0.3F, 0.1F});
-            props_joint(&plan, JOINT_SLIDER, (vec3){0, 0, -1}, 0, 0.3);
+            props_box(&builder, (vec3){i ? 0.1F : -0.1F, 1, -0.6F}, (vec3){0.198F, 0.3F, 0.1F});
+            props_joint(&builder, JOINT_SLIDER, (vec3){0, 0, -1}, 0, 0.3);
         }
-        play *game = props_start(plan, run);
+        play *game = props_start(builder, run);
         acted_hand *right = &game->actors->hands[HAND_RIGHT];
         *right = (acted_hand){.tracked = true, .wrist = {{0, 1.15F, -0.3F}, QUAT_IDENTITY}};
         float values[2] = {0};
@@ -247,13 +247,13 @@ START_TEST(a_teleport_lets_go_of_a_door_and_does_not_land_in_one) {
 #define HUB ((vec3){0, 1.2F, -0.55F})
 
 // A wheel that faces the spawn, with an upright bar on each side at `radius`, or one on its axis.
-static sketch with_valve(float radius) {
-    sketch plan = sketch_with_floor();
-    mesh_sheet(&plan.statics, (vec3){-2, 0, -0.7F}, (vec3){4, 0, 0}, (vec3){0, 3, 0}, 1);
-    list *wheel = add_jointed(&plan, HUB, JOINT_HINGE, (vec3){0, 0, 1}, 0, 1080);
+static scene_builder with_valve(float radius) {
+    scene_builder builder = builder_with_floor();
+    mesh_sheet(&builder.statics, (vec3){-2, 0, -0.7F}, (vec3){4, 0, 0}, (vec3){0, 3, 0}, 1);
+    list *wheel = add_jointed(&builder, HUB, JOINT_HINGE, (vec3){0, 0, 1}, 0, 1080);
     for (int side = radius > 0 ? -1 : 1; side <= 1; side += 2)
         mesh_cylinder(wheel, (vec3){radius * (float)side, -0.05F, 0}, 0.014F, 0.1F, 10, true);
-    return plan;
+    return builder;
 }
 
 static void turn_valve(play *game, actor *user, float radius, bool turns, float *angle, float to) {
@@ -277,7 +277,7 @@ static void turn_valve(play *game, actor *user, float radius, bool turns, float 
     }
 }
 
-START_TEST(h12_a_valve_follows_three_revolutions_and_keeps_to_its_stops) {
+START_TEST(a_valve_follows_three_revolutions_and_keeps_to_its_stops) {
     // By the rim, as a crank with a steady wrist, by the wrist alone, and with both hands.
     const struct {
         float radius;
@@ -306,16 +306,16 @@ START_TEST(h12_a_valve_follows_three_revolutions_and_keeps_to_its_stops) {
     }
 }
 
-START_TEST(h12_a_drawer_follows_along_its_runners_and_keeps_to_its_stops) {
+START_TEST(a_drawer_follows_along_its_runners_and_keeps_to_its_stops) {
     const vec3 handle = {0.3F, 1, -0.5F};
     for (int run = 0; run < 12; run++) {
-        sketch plan = sketch_with_floor();
-        plan.spawn.x = 0.75F;
-        list *drawer = add_jointed(&plan, handle, JOINT_SLIDER, (vec3){0, 0, 1}, 0, 0.4);
+        scene_builder builder = builder_with_floor();
+        builder.spawn.x = 0.75F;
+        list *drawer = add_jointed(&builder, handle, JOINT_SLIDER, (vec3){0, 0, 1}, 0, 0.4);
         mesh_cylinder(drawer, (vec3){0, -0.06F, 0}, 0.012F, 0.12F, 10, true);
         mesh_box(drawer, (vec3){-0.2F, -0.08F, -0.6F}, (vec3){0.2F, 0.08F, -0.12F});
         actor *user;
-        play *game = start(plan, run, &user);
+        play *game = start(builder, run, &user);
         acted_hand *right = take_handle(game, user, handle, run & 2);
         vec3 from = right->wrist.position;
         float first = value_of(game);
@@ -337,12 +337,12 @@ START_TEST(h12_a_drawer_follows_along_its_runners_and_keeps_to_its_stops) {
 START_TEST(fingers_that_open_do_not_shove_the_drawer_that_they_let_go_of) {
     const vec3 handle = {0.3F, 1, -0.5F};
     for (int run = 0; run < 6; run++) {
-        sketch plan = sketch_with_floor();
-        plan.spawn.x = 0.75F;
-        list *drawer = add_jointed(&plan, handle, JOINT_SLIDER, (vec3){0, 0, 1}, -0.4, 0.4);
+        scene_builder builder = builder_with_floor();
+        builder.spawn.x = 0.75F;
+        list *drawer = add_jointed(&builder, handle, JOINT_SLIDER, (vec3){0, 0, 1}, -0.4, 0.4);
         mesh_box(drawer, (vec3){-0.2F, -0.15F, -0.5F}, (vec3){0.2F, 0.15F, 0});
         actor *user;
-        play *game = start(plan, run, &user);
+        play *game = start(builder, run, &user);
         acted_hand *right = take_handle(game, user, handle, true);
         play_reach(game, right, vec_add(right->wrist.position, (vec3){0, 0, 0.1F}), 1, 0.3F);
         play_reach(game, right, vec_add(right->wrist.position, (vec3){0, 0, -0.02F}), 1, 0.1F);
@@ -358,12 +358,12 @@ START_TEST(fingers_that_open_do_not_shove_the_drawer_that_they_let_go_of) {
 }
 
 START_TEST(a_hatch_bears_a_walker_and_stays_shut_under_them) {
-    sketch plan = sketch_empty();
-    mesh_box(&plan.statics, (vec3){-3, -0.1F, -0.3F}, (vec3){3, 0, 3});
-    list *hatch = add_jointed(&plan, (vec3){0, 0, -1.5F}, JOINT_HINGE, (vec3){-1, 0, 0}, 0, 90);
+    scene_builder builder = builder_empty();
+    mesh_box(&builder.statics, (vec3){-3, -0.1F, -0.3F}, (vec3){3, 0, 3});
+    list *hatch = add_jointed(&builder, (vec3){0, 0, -1.5F}, JOINT_HINGE, (vec3){-1, 0, 0}, 0, 90);
     mesh_box(hatch, (vec3){-0.8F, -0.05F, 0}, (vec3){0.8F, 0, 1.2F});
     actor *user;
-    play *game = start(plan, 0, &user);
+    play *game = start(builder, 0, &user);
     actor *other = play_join(game);
     play_walk(game, other, 0.5F, -1, 0.5F);
     story_teleport(game, other, (vec3){-0.5F, 0.2F, -1}, 0.5F);
@@ -415,15 +415,15 @@ START_TEST(two_users_who_wrestle_with_a_door_never_end_up_inside_it) {
 }
 
 TEST_CASE(joints, fingers_that_open_do_not_shove_the_drawer_that_they_let_go_of,
-          h11_a_thin_locked_door_lets_nothing_through_however_long_it_is_pushed,
-          h11_a_grasp_on_a_locked_door_is_refused_once,
-          h11_a_door_is_opened_by_its_handle_and_walked_through,
-          h11_fingers_push_a_door_open_only_if_it_may_be_pushed,
-          h11_a_door_that_is_swung_at_someone_stops_at_them,
+          a_thin_locked_door_lets_nothing_through_however_long_it_is_pushed,
+          a_grasp_on_a_locked_door_is_refused_once,
+          a_door_is_opened_by_its_handle_and_walked_through,
+          fingers_push_a_door_open_only_if_it_may_be_pushed,
+          a_door_that_is_swung_at_someone_stops_at_them,
           a_hand_that_pushes_two_drawers_at_once_is_seen_to_move_both,
           a_door_stays_in_the_hand_through_a_glitch,
           a_teleport_lets_go_of_a_door_and_does_not_land_in_one,
-          h12_a_valve_follows_three_revolutions_and_keeps_to_its_stops,
-          h12_a_drawer_follows_along_its_runners_and_keeps_to_its_stops,
+          a_valve_follows_three_revolutions_and_keeps_to_its_stops,
+          a_drawer_follows_along_its_runners_and_keeps_to_its_stops,
           a_hatch_bears_a_walker_and_stays_shut_under_them,
           two_users_who_wrestle_with_a_door_never_end_up_inside_it)

@@ -5,16 +5,16 @@
 #include "tests/world/stories.h"
 
 // A wall ahead, a sealed room to the right, a platform to the left and a hole in the floor behind.
-static sketch with_places_to_go(void) {
-    sketch plan = sketch_empty();
-    mesh_sheet(&plan.statics, (vec3){-20, 0, -20}, (vec3){0, 0, 25}, (vec3){40, 0, 0}, 2);
-    mesh_box(&plan.statics, (vec3){-9, 0, -1.6F}, (vec3){9, 3, -1});
-    mesh_box(&plan.statics, (vec3){4, 0, 0}, (vec3){7, 3, 3});
-    mesh_box(&plan.statics, (vec3){-7, 0, 0}, (vec3){-4, 1.2F, 3});
-    return plan;
+static scene_builder with_places_to_go(void) {
+    scene_builder builder = builder_empty();
+    mesh_sheet(&builder.statics, (vec3){-20, 0, -20}, (vec3){0, 0, 25}, (vec3){40, 0, 0}, 2);
+    mesh_box(&builder.statics, (vec3){-9, 0, -1.6F}, (vec3){9, 3, -1});
+    mesh_box(&builder.statics, (vec3){4, 0, 0}, (vec3){7, 3, 3});
+    mesh_box(&builder.statics, (vec3){-7, 0, 0}, (vec3){-4, 1.2F, 3});
+    return builder;
 }
 
-START_TEST(w9_a_teleport_lands_the_head_over_a_floor_in_reach) {
+START_TEST(a_teleport_lands_the_head_over_a_floor_in_reach) {
     const vec3 floors[] = {{2, 0, 4}, {-5, 1.2F, 1}, {-3, 0, -0.79F}, {3.5F, 0, 4.9F}};
     for (int pace = 0; pace < PACES; pace++) {
         actor *user;
@@ -33,7 +33,7 @@ START_TEST(w9_a_teleport_lands_the_head_over_a_floor_in_reach) {
     }
 }
 
-START_TEST(w9_a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_the_reason) {
+START_TEST(a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_the_reason) {
     const struct {
         vec3 feet;
         event_reason reason;
@@ -60,8 +60,8 @@ START_TEST(w9_a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_th
     }
 }
 
-START_TEST(w9_teleports_keep_to_their_interval_and_a_scene_may_forbid_them) {
-    play *game = play_start(sketch_with_floor());
+START_TEST(teleports_keep_to_their_interval_and_a_scene_may_forbid_them) {
+    play *game = play_start(builder_with_floor());
     actor *user = play_join(game);
     int made = 0;
     for (int i = 1; i <= 60; i++) {
@@ -72,43 +72,43 @@ START_TEST(w9_teleports_keep_to_their_interval_and_a_scene_may_forbid_them) {
     ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_TOO_SOON), 5);
     play_end(game);
 
-    sketch plan = sketch_with_floor();
-    plan.walk.teleport = 0;
-    game = play_start(plan);
+    scene_builder builder = builder_with_floor();
+    builder.walk.teleport = 0;
+    game = play_start(builder);
     story_teleport(game, play_join(game), (vec3){0, 0, 0}, 0.1F);
     ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_RANGE), 1);
     play_end(game);
 }
 
-START_TEST(w9_a_teleport_aimed_low_lands_on_a_platform_and_not_under_it) {
-    sketch plan = sketch_with_floor();
-    mesh_box(&plan.statics, (vec3){2, 0.28F, -1}, (vec3){4, 0.3F, 1});
-    play *game = play_start(plan);
+START_TEST(a_teleport_aimed_low_lands_on_a_platform_and_not_under_it) {
+    scene_builder builder = builder_with_floor();
+    mesh_box(&builder.statics, (vec3){2, 0.28F, -1}, (vec3){4, 0.3F, 1});
+    play *game = play_start(builder);
     actor *user = play_join(game);
     story_teleport(game, user, (vec3){3, -0.4F, 0}, 0.1F);
     ck_assert_float_eq_tol(user->seen.feet.y, 0.3F, 1e-4F);
     play_end(game);
 }
 
-START_TEST(w9_a_teleport_does_not_land_inside_a_box_collider) {
-    sketch plan = sketch_with_floor();
-    plan.box_from = plan.statics.count;
-    mesh_cylinder(&plan.statics, (vec3){-1, 0, -5}, 0.05F, 2.5F, 4, true);
-    mesh_box(&plan.statics, (vec3){-1, 2.5F, -5}, (vec3){1, 2.6F, -3});
-    play *game = play_start(plan);
+START_TEST(a_teleport_does_not_land_inside_a_box_collider) {
+    scene_builder builder = builder_with_floor();
+    builder.box_from = builder.statics.count;
+    mesh_cylinder(&builder.statics, (vec3){-1, 0, -5}, 0.05F, 2.5F, 4, true);
+    mesh_box(&builder.statics, (vec3){-1, 2.5F, -5}, (vec3){1, 2.6F, -3});
+    play *game = play_start(builder);
     story_teleport(game, play_join(game), (vec3){0, 0, -4}, 0.1F);
     ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_BLOCKED), 1);
     play_end(game);
 }
 
-START_TEST(w10_whoever_walks_off_the_world_respawns) {
+START_TEST(whoever_walks_off_the_world_respawns) {
     for (int run = 0; run < 2 * PACES; run++) {
         vec3 way = story_heading((float)run);
-        sketch plan = sketch_empty();
-        mesh_cylinder(&plan.statics, (vec3){0, -1, 0}, 1, 1, 12, true);
+        scene_builder builder = builder_empty();
+        mesh_cylinder(&builder.statics, (vec3){0, -1, 0}, 1, 1, 12, true);
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 2, &user, &speed);
+        play *game = story_at_pace(builder, run / 2, &user, &speed);
         if (run % 2)
             play_walk(game, user, way.x * speed, way.z * speed, 1.5F / speed);
         else
@@ -124,14 +124,15 @@ START_TEST(w10_whoever_walks_off_the_world_respawns) {
 
 // A deck 0.8 m high with a hole in it, `size` across and ending at z = -9. The hole's far side is a
 // wall, and if `doorway`, a passage leads in from the right at ground level.
-static sketch with_pit(float size, bool doorway) {
-    sketch plan = sketch_with_floor();
-    mesh_box(&plan.statics, (vec3){-9, 0, size - 9}, (vec3){9, 0.8F, 9});
-    mesh_box(&plan.statics, (vec3){-9, 0, -10}, (vec3){9, 3, -9});
-    mesh_box(&plan.statics, (vec3){-9, 0, -9}, (vec3){-size / 2, 0.8F, size - 9});
-    mesh_box(&plan.statics, (vec3){size / 2, 0, doorway ? -8.5F : -9}, (vec3){9, 0.8F, size - 9});
-    plan.spawn.y = 0.8F;
-    return plan;
+static scene_builder with_pit(float size, bool doorway) {
+    scene_builder builder = builder_with_floor();
+    mesh_box(&builder.statics, (vec3){-9, 0, size - 9}, (vec3){9, 0.8F, 9});
+    mesh_box(&builder.statics, (vec3){-9, 0, -10}, (vec3){9, 3, -9});
+    mesh_box(&builder.statics, (vec3){-9, 0, -9}, (vec3){-size / 2, 0.8F, size - 9});
+    mesh_box(&builder.statics, (vec3){size / 2, 0, doorway ? -8.5F : -9},
+             (vec3){9, 0.8F, size - 9});
+    builder.spawn.y = 0.8F;
+    return builder;
 }
 
 // Pushes toward this many sides in turn, and stops as soon as the server steps in.
@@ -179,9 +180,9 @@ START_TEST(a_lift_takes_every_side_in_one_go_and_longer_for_one_who_walked_in) {
     ck_assert_int_eq(game->event_count, 0);
     play_end(game);
 
-    sketch plan = with_pit(1, true);
-    plan.spawn = (vec3){6, 0, -8.75F};
-    game = play_start(plan);
+    scene_builder builder = with_pit(1, true);
+    builder.spawn = (vec3){6, 0, -8.75F};
+    game = play_start(builder);
     user = play_join(game);
     play_walk(game, user, -1.4F, 0, 6);
     for (int push = 0; push < 12 && game->event_count == 0; push++) {
@@ -194,12 +195,11 @@ START_TEST(a_lift_takes_every_side_in_one_go_and_longer_for_one_who_walked_in) {
     play_end(game);
 }
 
-TEST_CASE(jumps, w9_a_teleport_lands_the_head_over_a_floor_in_reach,
-          w9_a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_the_reason,
-          w9_teleports_keep_to_their_interval_and_a_scene_may_forbid_them,
-          w9_a_teleport_aimed_low_lands_on_a_platform_and_not_under_it,
-          w9_a_teleport_does_not_land_inside_a_box_collider,
-          w10_whoever_walks_off_the_world_respawns,
+TEST_CASE(jumps, a_teleport_lands_the_head_over_a_floor_in_reach,
+          a_teleport_into_a_wall_a_sealed_room_or_nothing_is_refused_with_the_reason,
+          teleports_keep_to_their_interval_and_a_scene_may_forbid_them,
+          a_teleport_aimed_low_lands_on_a_platform_and_not_under_it,
+          a_teleport_does_not_land_inside_a_box_collider, whoever_walks_off_the_world_respawns,
           a_user_who_drops_into_a_pit_and_tries_every_side_is_put_back_on_the_way_there,
           a_user_who_has_only_teleported_goes_from_a_pit_to_the_spawn,
           a_lift_takes_every_side_in_one_go_and_longer_for_one_who_walked_in)

@@ -7,15 +7,15 @@
 
 // Returns whether the new world took the grasp.
 static bool restore_with(play *game, const uint8_t *bytes, size_t size) {
-    saved_object objects[SKETCH_MAX_OBJECTS];
+    saved_object objects[BUILDER_MAX_OBJECTS];
     saved_world saved = {.tick = world_tick(game->room), .last_id = 1, .objects = objects};
     for (uint32_t slot = 1; slot <= world_object_count(game->room); slot++)
         saved.object_count += world_save_object(game->room, slot, &objects[saved.object_count]);
     saved_stance stance = world_save_stance(game->room, 1);
     world *next = world_restore(game->loaded, &saved);
-    ck_assert(world_rejoin(next, 1, (world_member){0}, &stance));
-    ck_assert(!handover_read_grasp(next, 1, bytes, size - 4));
-    bool taken = handover_read_grasp(next, 1, bytes, size);
+    ck_assert(world_rejoin(next, 1, (join_options){0}, &stance));
+    ck_assert(!migration_read_grasp(next, 1, bytes, size - 4));
+    bool taken = migration_read_grasp(next, 1, bytes, size);
     world_free(game->room);
     game->room = next;
     return taken;
@@ -23,8 +23,8 @@ static bool restore_with(play *game, const uint8_t *bytes, size_t size) {
 
 // The first byte of the grasp is changed by `damage`.
 static bool hand_over(play *game, uint8_t damage) {
-    uint8_t bytes[HANDOVER_MOST_BYTES];
-    size_t size = handover_write_grasp(game->room, 1, bytes);
+    uint8_t bytes[MIGRATION_MOST_BYTES];
+    size_t size = migration_write_grasp(game->room, 1, bytes);
     ck_assert_uint_gt(size, 0);
     bytes[0] += damage;
     return restore_with(game, bytes, size);
@@ -39,9 +39,9 @@ static void stay_away(play *game, float seconds) {
 // With bare fingers.
 static play *lift_bottle(int run) {
     vec3 bottle = {0, TABLE_TOP + 0.11F, -0.5F};
-    sketch plan = story_table();
-    story_bottle(&plan, bottle.x, bottle.z, 0.03F);
-    play *game = props_start(plan, run);
+    scene_builder builder = story_table();
+    story_bottle(&builder, bottle.x, bottle.z, 0.03F);
+    play *game = props_start(builder, run);
     acted_hand *right = &game->actors->hands[HAND_RIGHT];
     right->noise = run % 2 ? 0.002F : 0;
     story_approach(game, game->actors, HAND_RIGHT, bottle);
@@ -74,7 +74,7 @@ END_TEST
 
 // The file is from a server of that format, at the end of lift_bottle(0).
 START_TEST(a_grasp_of_format_1_goes_on_until_the_fingers_open) {
-    uint8_t bytes[HANDOVER_MOST_BYTES];
+    uint8_t bytes[MIGRATION_MOST_BYTES];
     FILE *stored = fopen("tests/world/grasp-1.bin", "rb");
     ck_assert_ptr_nonnull(stored);
     size_t size = fread(bytes, 1, sizeof bytes, stored);
@@ -111,10 +111,10 @@ END_TEST
 
 START_TEST(a_tray_keeps_its_load) {
     for (int run = 0; run < 6; run++) {
-        sketch plan = story_table();
-        props_box(&plan, (vec3){0, TABLE_TOP, -0.6F}, (vec3){0.3F, 0.02F, 0.3F});
-        props_box(&plan, (vec3){0, TABLE_TOP + 0.02F, -0.65F}, (vec3){0.05F, 0.05F, 0.05F});
-        play *game = props_start(plan, run);
+        scene_builder builder = story_table();
+        props_box(&builder, (vec3){0, TABLE_TOP, -0.6F}, (vec3){0.3F, 0.02F, 0.3F});
+        props_box(&builder, (vec3){0, TABLE_TOP + 0.02F, -0.65F}, (vec3){0.05F, 0.05F, 0.05F});
+        play *game = props_start(builder, run);
         props_take(game, 1, (vec3){0, TABLE_TOP + 0.06F, -0.44F});
         props_move(game, (vec3){0, 0.3F, 0}, 0.5F);
         vec3 before = vec_sub(props_position(game, 2), props_position(game, 1));
@@ -130,10 +130,10 @@ START_TEST(a_tray_keeps_its_load) {
 END_TEST
 
 START_TEST(a_drawer_that_is_half_out_is_pulled_on) {
-    sketch plan = sketch_with_floor();
-    props_box(&plan, (vec3){0.4F, 1, -0.6F}, (vec3){0.03F, 0.1F, 0.03F});
-    props_joint(&plan, JOINT_SLIDER, (vec3){0, 0, 1}, 0, 0.4);
-    play *game = props_start(plan, 0);
+    scene_builder builder = builder_with_floor();
+    props_box(&builder, (vec3){0.4F, 1, -0.6F}, (vec3){0.03F, 0.1F, 0.03F});
+    props_joint(&builder, JOINT_SLIDER, (vec3){0, 0, 1}, 0, 0.4);
+    play *game = props_start(builder, 0);
     props_take(game, 1, (vec3){0.4F, 1.05F, -0.6F});
     props_move(game, (vec3){0, 0, 0.1F}, 0.5F);
     float before = play_object(game, 1).value;

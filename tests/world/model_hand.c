@@ -1,9 +1,9 @@
 #include "tests/world/model_hand.h"
 
-mime mime_start(sketch plan, int run) {
+mime mime_start(scene_builder builder, int run) {
     static const float RATES[] = {30, 60, 72, 90, 120};
     random_source random = {(uint64_t)run};
-    mime acting = {.game = play_start(plan),
+    mime acting = {.game = play_start(builder),
                    .side = run & 1,
                    .size = (0.14F + 0.08F * (float)(run % 7) / 6) / 0.19F,
                    .noise = {.random = {random_bits(&random)},

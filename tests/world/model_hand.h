@@ -16,7 +16,7 @@ typedef struct {
 
 // The side, size (140 to 220 mm), rate and kind of noise all go by `run`. One in three has no
 // noise.
-mime mime_start(sketch plan, int run);
+mime mime_start(scene_builder builder, int run);
 
 // With no noise.
 void mime_joints(const mime *acting, vec3 joints[HAND_JOINTS]);

@@ -16,21 +16,21 @@ enum { MIDDLE_ROOT = 10, MIDDLE_KNUCKLE = 11, THING = 1 };
 
 // A die, a matchbox, a book, a tin, a cube and a ball. Each has its origin under its middle.
 enum { KINDS = 6, BOOK = 2, TIN, CUBE, BALL };
-static void add_thing(sketch *plan, int kind) {
+static void add_thing(scene_builder *builder, int kind) {
     static const vec3 SIZES[] = {{0.02F, 0.02F, 0.02F},
                                  {0.035F, 0.018F, 0.055F},
                                  {0.14F, 0.025F, 0.2F},
                                  {0, 0, 0},
                                  {0.045F, 0.045F, 0.045F}};
     if (kind == TIN) {
-        mesh_cylinder(sketch_object(plan, SHELF), (vec3){0, 0, 0}, 0.025F, 0.03F, 12, true);
+        mesh_cylinder(builder_object(builder, SHELF), (vec3){0, 0, 0}, 0.025F, 0.03F, 12, true);
     } else if (kind == BALL) {
-        list *mesh = sketch_object(plan, SHELF);
+        list *mesh = builder_object(builder, SHELF);
         wares_ball(mesh, 0.02F);
         for (size_t i = 0; i < 3 * mesh->count; i++)
             ((triangle *)mesh->items)[i / 3].corner[i % 3].y += 0.02F;
     } else {
-        props_box(plan, SHELF, SIZES[kind]);
+        props_box(builder, SHELF, SIZES[kind]);
     }
 }
 
@@ -65,8 +65,8 @@ static vec3 place_on(const mime *acting) {
     return pose_unapply((pose){seen->joints[0], seen->wrist.rotation}, middle_of(acting, THING));
 }
 
-static mime hold_out(sketch plan, int run) {
-    mime acting = mime_start(plan, run);
+static mime hold_out(scene_builder builder, int run) {
+    mime acting = mime_start(builder, run);
     acting.acted.controller = run % 4 == 3;
     acting.acted.wrist.position = WRIST;
     for (int finger = 0; finger < HAND_FINGERS; finger++)
@@ -104,17 +104,17 @@ static void give(mime *acting, actor *giver, float height) {
     game->objects_may_overtake = false;
 }
 
-static mime start_laden(sketch plan, int run) {
-    mime acting = hold_out(plan, run);
+static mime start_laden(scene_builder builder, int run) {
+    mime acting = hold_out(builder, run);
     give(&acting, acting.user, 0.01F);
     mime_wait(&acting, 1);
     ASSERT_BETWEEN(is_on_hand(&acting), 1, 1, run);
     return acting;
 }
 
-static sketch with_thing(sketch plan, int run) {
-    add_thing(&plan, run / 2 % KINDS);
-    return plan;
+static scene_builder with_thing(scene_builder builder, int run) {
+    add_thing(&builder, run / 2 % KINDS);
+    return builder;
 }
 
 static void move_by(mime *acting, vec3 motion, float seconds) {
@@ -135,7 +135,7 @@ static void assert_falls(mime *acting, int run) {
 
 START_TEST(a_thing_that_is_dropped_on_a_palm_or_put_into_it_stays_there) {
     for (int run = 0; run < 42; run++) {
-        mime acting = hold_out(with_thing(sketch_with_floor(), run), run);
+        mime acting = hold_out(with_thing(builder_with_floor(), run), run);
         actor *giver = run % 5 < 2 ? play_join(acting.game) : acting.user;
         give(&acting, giver, (float[]){-0.025F, -0.01F, 0.005F, 0.03F, 0.1F, 0.2F}[run / 7]);
         mime_wait(&acting, 1);
@@ -147,7 +147,7 @@ START_TEST(a_thing_that_is_dropped_on_a_palm_or_put_into_it_stays_there) {
 
 START_TEST(it_neither_creeps_nor_trembles_on_a_still_hand) {
     for (int run = 0; run < 15; run++) {
-        mime acting = start_laden(with_thing(sketch_with_floor(), run), run);
+        mime acting = start_laden(with_thing(builder_with_floor(), run), run);
         mime_wait(&acting, 1);
         vec3 place = place_on(&acting);
         float travel = 0;
@@ -168,7 +168,7 @@ START_TEST(it_neither_creeps_nor_trembles_on_a_still_hand) {
 
 START_TEST(it_comes_along_as_the_hand_moves_and_its_user_walks_turns_and_teleports) {
     for (int run = 0; run < 20; run++) {
-        mime acting = start_laden(with_thing(sketch_with_floor(), run), run);
+        mime acting = start_laden(with_thing(builder_with_floor(), run), run);
         user_input *input = &acting.user->input;
         vec3 place = place_on(&acting);
         move_by(&acting, (vec3){0, 0.3F, 0}, 0.5F);
@@ -201,7 +201,7 @@ START_TEST(it_comes_along_as_the_hand_moves_and_its_user_walks_turns_and_telepor
 
 START_TEST(it_stays_on_a_hand_that_tilts_a_little_and_is_tipped_off_one_that_turns_over) {
     for (int run = 0; run < 20; run++) {
-        mime acting = start_laden(with_thing(sketch_with_floor(), run), run);
+        mime acting = start_laden(with_thing(builder_with_floor(), run), run);
         int steps = (int)(1.5F / acting.game->dt);
         for (int i = 1; i <= steps; i++) {
             turn_up(&acting, 1.7F * (float)i / (float)steps);
@@ -218,7 +218,7 @@ START_TEST(it_stays_on_a_hand_that_tilts_a_little_and_is_tipped_off_one_that_tur
 
 START_TEST(it_falls_when_the_hand_is_snatched_away_or_lost_or_its_user_leaves) {
     for (int run = 0; run < 21; run++) {
-        mime acting = start_laden(with_thing(sketch_with_floor(), run), run);
+        mime acting = start_laden(with_thing(builder_with_floor(), run), run);
         if (run / 7 == 0) {
             move_by(&acting, (vec3){0, -0.2F, 0.35F}, 0.1F);
         } else if (run / 7 == 1) {
@@ -234,9 +234,9 @@ START_TEST(it_falls_when_the_hand_is_snatched_away_or_lost_or_its_user_leaves) {
 
 START_TEST(it_is_taken_by_closing_the_hand_and_lies_there_again_when_that_opens) {
     for (int run = 0; run < 20; run++) {
-        sketch plan = sketch_with_floor();
-        add_thing(&plan, run & 2 ? TIN : CUBE);
-        mime acting = start_laden(plan, run);
+        scene_builder builder = builder_with_floor();
+        add_thing(&builder, run & 2 ? TIN : CUBE);
+        mime acting = start_laden(builder, run);
         float open = acting.acted.curl[FINGER_INDEX];
         mime_reach(&acting, WRIST, 0.9F, 0.4F);
         ASSERT_BETWEEN(mime_seen(&acting)->holding, THING, THING, run);
@@ -252,7 +252,7 @@ START_TEST(it_is_taken_by_closing_the_hand_and_lies_there_again_when_that_opens)
 
 START_TEST(another_user_takes_it_from_the_palm) {
     for (int run = 0; run < 10; run++) {
-        mime acting = start_laden(with_thing(sketch_with_floor(), run), run);
+        mime acting = start_laden(with_thing(builder_with_floor(), run), run);
         actor *taker = play_join(acting.game);
         acted_hand *taking = &taker->hands[HAND_RIGHT];
         *taking =
@@ -275,9 +275,9 @@ START_TEST(another_user_takes_it_from_the_palm) {
 // Each step also checks the thing against the scene.
 START_TEST(a_wall_holds_it_back_at_any_speed_and_it_is_left_behind_by_a_teleport_that_has_no_room) {
     for (int run = 0; run < 20; run++) {
-        sketch plan = story_wall((vec3){0, 0, -1});
-        props_box(&plan, SHELF, (vec3){0.1F, 0.02F, 0.36F});
-        mime acting = start_laden(plan, run);
+        scene_builder builder = story_wall((vec3){0, 0, -1});
+        props_box(&builder, SHELF, (vec3){0.1F, 0.02F, 0.36F});
+        mime acting = start_laden(builder, run);
         if (run < 15) {
             acting.user->input.move_z = -1;
             mime_wait(&acting, 0.35F);
@@ -299,11 +299,11 @@ START_TEST(a_wall_holds_it_back_at_any_speed_and_it_is_left_behind_by_a_teleport
 
 START_TEST(a_teleport_takes_nothing_through_bars_that_only_the_hand_fits_between) {
     for (int run = 0; run < 4; run++) {
-        sketch plan = with_thing(sketch_with_floor(), 2 * BOOK);
+        scene_builder builder = with_thing(builder_with_floor(), 2 * BOOK);
         for (int way = -1; way <= 1; way += 2)
-            mesh_box(&plan.statics, (vec3){0.06F * (float)way - 0.004F, 1.1F, -0.24F},
+            mesh_box(&builder.statics, (vec3){0.06F * (float)way - 0.004F, 1.1F, -0.24F},
                      (vec3){0.06F * (float)way + 0.004F, 1.4F, -0.232F});
-        mime acting = start_laden(plan, 2 * run + 1 - run % 2);
+        mime acting = start_laden(builder, 2 * run + 1 - run % 2);
         acting.user->input.has_teleport = true;
         acting.user->input.teleport[0] = 3;
         assert_falls(&acting, run);
@@ -314,12 +314,12 @@ START_TEST(a_teleport_takes_nothing_through_bars_that_only_the_hand_fits_between
 
 START_TEST(a_hand_lifts_a_book_again_whose_edge_has_come_to_rest_on_a_ledge) {
     for (int run = 0; run < 10; run++) {
-        sketch plan = sketch_with_floor();
-        props_box(&plan, SHELF, (vec3){0.24F, 0.02F, 0.1F});
+        scene_builder builder = builder_with_floor();
+        props_box(&builder, SHELF, (vec3){0.24F, 0.02F, 0.1F});
         float side = run & 1 ? -1 : 1; // That of the little finger.
-        mesh_box(&plan.statics, (vec3){0.2F * side - 0.11F, 0, -0.6F},
+        mesh_box(&builder.statics, (vec3){0.2F * side - 0.11F, 0, -0.6F},
                  (vec3){0.2F * side + 0.11F, WRIST.y - 0.08F, -0.2F});
-        mime acting = start_laden(plan, run);
+        mime acting = start_laden(builder, run);
         for (int i = 0; i < 100 && !props_is_borne(acting.game, THING); i++)
             move_by(&acting, (vec3){0, -0.002F, 0}, 0.03F);
         move_by(&acting, (vec3){0, -0.012F, 0}, 0.2F);
@@ -350,16 +350,16 @@ static void step_both(mime *acting, jitter *noise, float lower, float seconds) {
 
 START_TEST(a_plank_lies_across_two_palms_and_tips_when_either_is_lowered) {
     for (int run = 0; run < 12; run++) {
-        sketch plan = sketch_with_floor();
-        props_box(&plan, (vec3){2, 0, 0}, (vec3){0.5F, 0.015F, 0.08F});
-        mime acting = hold_out(plan, run + run / 3);
+        scene_builder builder = builder_with_floor();
+        props_box(&builder, (vec3){2, 0, 0}, (vec3){0.5F, 0.015F, 0.08F});
+        mime acting = hold_out(builder, run + run / 3);
         jitter noise = acting.noise;
         noise.random.state++;
         step_both(&acting, &noise, 0, 0.1F);
         acting.game->objects_may_overtake = true;
         vec3 over = vec_add(palm_of(&acting), (vec3){0.125F, 0.06F, 0});
-        steer_move(acting.game->room, THING,
-                   &(steer_place){.position = {over.x, over.y, over.z}, .falls = true});
+        command_move(acting.game->room, THING,
+                     &(object_placement){.position = {over.x, over.y, over.z}, .falls = true});
         step_both(&acting, &noise, 0, 2);
         vec3 rest = middle_of(&acting, THING);
         step_both(&acting, &noise, 0, 2);
@@ -384,12 +384,12 @@ START_TEST(a_plank_lies_across_two_palms_and_tips_when_either_is_lowered) {
 
 START_TEST(a_palm_stops_a_thing_that_has_fallen_from_any_height) {
     for (int run = 0; run < 15; run++) {
-        sketch plan = sketch_with_floor();
-        add_thing(&plan, run & 1 ? BALL : 1);
-        mime acting = hold_out(plan, run);
+        scene_builder builder = builder_with_floor();
+        add_thing(&builder, run & 1 ? BALL : 1);
+        mime acting = hold_out(builder, run);
         vec3 over = vec_raise(palm_of(&acting), 0.5F + 0.6F * (float)run);
-        steer_move(acting.game->room, THING,
-                   &(steer_place){.position = {over.x, over.y, over.z}, .falls = true});
+        command_move(acting.game->room, THING,
+                     &(object_placement){.position = {over.x, over.y, over.z}, .falls = true});
         for (int i = 0; i < 300 && !is_on_hand(&acting); i++)
             mime_step(&acting);
         ASSERT_BETWEEN(is_on_hand(&acting), 1, 1, run);
@@ -424,11 +424,11 @@ static void fidget(play *game, actor *user, hand_side side) {
 START_TEST(whatever_hands_do_under_a_rain_of_things_none_is_left_in_the_air) {
     int borne = 0;
     for (int run = 0; run < 12; run++) {
-        sketch plan = story_table();
+        scene_builder builder = story_table();
         for (int i = 0; i < 4; i++)
-            props_box(&plan, (vec3){3 + (float)i, 0, 0},
+            props_box(&builder, (vec3){3 + (float)i, 0, 0},
                       (vec3){0.02F + 0.04F * (float)i, 0.025F, 0.04F});
-        play *game = props_start(plan, run);
+        play *game = props_start(builder, run);
         if (run & 1)
             play_join(game);
         for (uint32_t turn = 0; turn < 16; turn++) {
@@ -436,8 +436,8 @@ START_TEST(whatever_hands_do_under_a_rain_of_things_none_is_left_in_the_air) {
             hand_side side = random_bits(&game->random) & 1;
             fidget(game, user, side);
             vec3 over = vec_add(user->hands[side].wrist.position, (vec3){0, 0.13F, -0.08F});
-            steer_move(game->room, 1 + turn % 4,
-                       &(steer_place){.position = {over.x, over.y, over.z}, .falls = true});
+            command_move(game->room, 1 + turn % 4,
+                         &(object_placement){.position = {over.x, over.y, over.z}, .falls = true});
             play_wait(game, turn % 3 ? 0.3F : 1.2F);
             if (turn == 11)
                 story_teleport(game, user, (vec3){0.4F, 0, 0}, 0.1F);

@@ -11,7 +11,7 @@ static void add_handle(list *mesh, vec3 middle) {
     mesh_cylinder(mesh, vec_raise(middle, -0.08F), 0.02F, 0.16F, 6, true);
 }
 
-void porter_add_tool(sketch *plan, tool_kind kind, vec3 handle) {
+void porter_add_tool(scene_builder *builder, tool_kind kind, vec3 handle) {
     static const region BODIES[TOOL_KINDS] = {
         [TOOL_WRENCH] = {{-0.02F, 0.08F, -0.015F}, {0.23F, 0.1F, 0.015F}},
         [TOOL_POLE] = {{-1.1F, 0.08F, -0.015F}, {0.7F, 0.11F, 0.015F}},
@@ -19,7 +19,7 @@ void porter_add_tool(sketch *plan, tool_kind kind, vec3 handle) {
         [TOOL_CRATE] = {{-0.35F, -0.48F, -0.3F}, {0.1F, -0.08F, 0.05F}},
         [TOOL_BOARD] = {{-0.75F, -0.68F, -0.01F}, {0.45F, -0.08F, 0.01F}},
         [TOOL_TRAY] = {{-0.35F, -0.09F, -0.4F}, {0.1F, -0.08F, 0}}};
-    list *mesh = sketch_object(plan, handle);
+    list *mesh = builder_object(builder, handle);
     add_handle(mesh, (vec3){0, 0, 0});
     if (kind == TOOL_MUG)
         mesh_cylinder(mesh, (vec3){-0.07F, 0.08F, 0}, 0.06F, 0.1F, 8, false);
@@ -28,7 +28,7 @@ void porter_add_tool(sketch *plan, tool_kind kind, vec3 handle) {
     if (kind == TOOL_POLE || kind == TOOL_BOARD)
         add_handle(mesh, SECOND_HANDLE);
     if (kind == TOOL_TRAY)
-        props_box(plan, vec_add(handle, (vec3){-0.14F, -0.079F, -0.24F}),
+        props_box(builder, vec_add(handle, (vec3){-0.14F, -0.079F, -0.24F}),
                   (vec3){0.08F, 0.05F, 0.08F});
 }
 
@@ -36,11 +36,11 @@ static pose rig_of(const actor *user) {
     return (pose){user->rig.origin, quat_about((vec3){0, 1, 0}, user->rig.yaw)};
 }
 
-porter porter_start(sketch plan, int seed, grip_kind grip, vec3 handle) {
-    play *game = play_start(plan);
+porter porter_start(scene_builder builder, int seed, grip_kind grip, vec3 handle) {
+    play *game = play_start(builder);
     game->dt = 1 / (float[]){60, 30, 90, 120, 72}[seed % 5];
     game->random.state = (uint64_t)seed;
-    game->objects_may_overtake = plan.object_count > 1;
+    game->objects_may_overtake = builder.object_count > 1;
     porter who = {.game = game, .user = play_join(game)};
     if (grip == BY_BARE_HAND)
         story_take(game, who.user, HAND_RIGHT, handle, 1);

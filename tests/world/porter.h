@@ -26,11 +26,11 @@ typedef struct {
 } porter;
 
 // Adds a tool, with its handle at a point.
-void porter_add_tool(sketch *plan, tool_kind kind, vec3 handle);
+void porter_add_tool(scene_builder *builder, tool_kind kind, vec3 handle);
 
 // Starts a story at 30 to 120 Hz, by the seed, and takes object 1 at a point. A second hand takes
 // it 0.3 m to the left.
-porter porter_start(sketch plan, int seed, grip_kind grip, vec3 handle);
+porter porter_start(scene_builder builder, int seed, grip_kind grip, vec3 handle);
 
 void porter_step(porter *who);
 void porter_wait(porter *who, float seconds);

@@ -96,19 +96,19 @@ static int count_moves(mime *acting, int steps) {
 }
 
 // A table, a wall, the top of a crate, or a door that is shut.
-static sketch firm_surface(int kind, pose *place) {
-    sketch plan = kind == 0 ? story_table() : sketch_with_floor();
+static scene_builder firm_surface(int kind, pose *place) {
+    scene_builder builder = kind == 0 ? story_table() : builder_with_floor();
     *place = kind & 1 ? ON_WALL : ON_TABLE;
     if (kind == 1)
-        mesh_sheet(&plan.statics, (vec3){-1, 0, -0.55F}, (vec3){2, 0, 0}, (vec3){0, 2, 0}, 5);
+        mesh_sheet(&builder.statics, (vec3){-1, 0, -0.55F}, (vec3){2, 0, 0}, (vec3){0, 2, 0}, 5);
     if (kind == 2)
-        props_box(&plan, (vec3){0, 0, -0.6F}, (vec3){0.6F, TABLE_TOP, 0.5F});
+        props_box(&builder, (vec3){0, 0, -0.6F}, (vec3){0.6F, TABLE_TOP, 0.5F});
     if (kind == 3) {
-        mesh_box(sketch_object(&plan, (vec3){-0.5F, 0, -0.55F}), (vec3){0, 0, -0.04F},
+        mesh_box(builder_object(&builder, (vec3){-0.5F, 0, -0.55F}), (vec3){0, 0, -0.04F},
                  (vec3){0.9F, 2, 0});
-        props_joint(&plan, JOINT_HINGE, (vec3){0, -1, 0}, 0, 90);
+        props_joint(&builder, JOINT_HINGE, (vec3){0, -1, 0}, 0, 90);
     }
-    return plan;
+    return builder;
 }
 
 START_TEST(outstretched_fingers_lie_flat_and_let_the_palm_come_down) {

@@ -9,20 +9,20 @@ void props_assert_between(double value, double low, double high, int run, const 
                      high);
 }
 
-uint32_t props_box(sketch *plan, vec3 base, vec3 size) {
-    mesh_box(sketch_object(plan, base), (vec3){-size.x / 2, 0, -size.z / 2},
+uint32_t props_box(scene_builder *builder, vec3 base, vec3 size) {
+    mesh_box(builder_object(builder, base), (vec3){-size.x / 2, 0, -size.z / 2},
              (vec3){size.x / 2, size.y, size.z / 2});
-    return (uint32_t)plan->object_count;
+    return (uint32_t)builder->object_count;
 }
 
-void props_joint(sketch *plan, joint_type type, vec3 axis, double min, double max) {
-    plan->objects[plan->object_count - 1].joint =
+void props_joint(scene_builder *builder, joint_type type, vec3 axis, double min, double max) {
+    builder->objects[builder->object_count - 1].joint =
         (source_joint){.type = type, .axis = {axis.x, axis.y, axis.z}, .min = min, .max = max};
-    plan->objects[plan->object_count - 1].push = true;
+    builder->objects[builder->object_count - 1].push = true;
 }
 
-play *props_start(sketch plan, int run) {
-    play *game = play_start(plan);
+play *props_start(scene_builder builder, int run) {
+    play *game = play_start(builder);
     game->dt = (float[]){1.0F / 60, 1.0F / 90, 1.0F / 30}[run % 3];
     game->random.state = run;
     game->objects_may_overtake = true;

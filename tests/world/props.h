@@ -12,13 +12,13 @@ void props_assert_between(double value, double low, double high, int run, const 
                           int line);
 
 // Adds a box whose origin is the middle of its base, and returns its id.
-uint32_t props_box(sketch *plan, vec3 base, vec3 size);
+uint32_t props_box(scene_builder *builder, vec3 base, vec3 size);
 
 // Puts the newest object on a joint through its origin.
-void props_joint(sketch *plan, joint_type type, vec3 axis, double min, double max);
+void props_joint(scene_builder *builder, joint_type type, vec3 axis, double min, double max);
 
 // Starts a story with one user, at the step time that goes with this run.
-play *props_start(sketch plan, int run);
+play *props_start(scene_builder builder, int run);
 
 // Takes the object with a controller in the right hand.
 acted_hand *props_take(play *game, uint32_t object, vec3 grip);

@@ -8,13 +8,13 @@ static const float SPEEDS[] = {0.03F, 0.1F, 0.5F, 2};
 
 START_TEST(a_tool_pushes_a_row_of_boxes_along_at_any_speed) {
     for (int run = 0; run < 12; run++) {
-        sketch plan = story_table();
-        props_box(&plan, (vec3){-0.2F, TABLE_TOP + 0.01F, -0.5F}, (vec3){0.2F, 0.03F, 0.12F});
+        scene_builder builder = story_table();
+        props_box(&builder, (vec3){-0.2F, TABLE_TOP + 0.01F, -0.5F}, (vec3){0.2F, 0.03F, 0.12F});
         uint32_t count = 1 + run / 4;
         for (uint32_t i = 0; i < count; i++)
-            props_box(&plan, (vec3){0.1F * (float)i - 0.03F, TABLE_TOP, -0.5F},
+            props_box(&builder, (vec3){0.1F * (float)i - 0.03F, TABLE_TOP, -0.5F},
                       (vec3){0.1F, 0.06F, 0.1F});
-        play *game = props_start(plan, run);
+        play *game = props_start(builder, run);
         float speed = SPEEDS[run % 4];
         props_take(game, 1, (vec3){-0.28F, TABLE_TOP + 0.08F, -0.45F});
         props_move(game, (vec3){0.12F, 0, 0}, speed);
@@ -34,14 +34,14 @@ START_TEST(a_tool_pushes_a_row_of_boxes_along_at_any_speed) {
 START_TEST(a_swung_door_sweeps_boxes_aside_at_any_speed) {
     for (int run = 0; run < 9; run++) {
         vec3 hinge = {-0.45F, 0, -0.6F};
-        sketch plan = sketch_with_floor();
-        mesh_sheet(sketch_object(&plan, hinge), (vec3){0, 0.01F, 0}, (vec3){0.9F, 0, 0},
+        scene_builder builder = builder_with_floor();
+        mesh_sheet(builder_object(&builder, hinge), (vec3){0, 0.01F, 0}, (vec3){0.9F, 0, 0},
                    (vec3){0, 2, 0}, 1);
-        props_joint(&plan, JOINT_HINGE, (vec3){0, 1, 0}, 0, 100);
-        props_box(&plan, (vec3){0.2F, 0, -0.8F}, (vec3){0.15F, 0.1F, 0.15F});
-        props_box(&plan, (vec3){-0.1F, 0, -0.8F}, (vec3){0.1F, 0.05F, 0.1F});
-        plan.objects[1].mass = run & 1 ? 4 : 0.3;
-        play *game = props_start(plan, run);
+        props_joint(&builder, JOINT_HINGE, (vec3){0, 1, 0}, 0, 100);
+        props_box(&builder, (vec3){0.2F, 0, -0.8F}, (vec3){0.15F, 0.1F, 0.15F});
+        props_box(&builder, (vec3){-0.1F, 0, -0.8F}, (vec3){0.1F, 0.05F, 0.1F});
+        builder.objects[1].mass = run & 1 ? 4 : 0.3;
+        play *game = props_start(builder, run);
         acted_hand *right = props_take(game, 1, (vec3){0.3F, 1.2F, -0.55F});
         vec3 arm = vec_sub(right->wrist.position, hinge);
         int steps = (int)((float[]){5, 1.5F, 0.4F}[run / 3] / game->dt);
@@ -63,10 +63,10 @@ START_TEST(a_swung_door_sweeps_boxes_aside_at_any_speed) {
 
 // A flat hand points down at a box on the table, at this height, with its fingertips 2 cm short of
 // it.
-static play *start_pointing(sketch plan, vec3 size, bool push, float height, int run) {
-    props_box(&plan, (vec3){0, TABLE_TOP, -0.5F - size.z / 2}, size);
-    plan.objects[0].push = push;
-    play *game = props_start(plan, run);
+static play *start_pointing(scene_builder builder, vec3 size, bool push, float height, int run) {
+    props_box(&builder, (vec3){0, TABLE_TOP, -0.5F - size.z / 2}, size);
+    builder.objects[0].push = push;
+    play *game = props_start(builder, run);
     acted_hand *right = &game->actors->hands[HAND_RIGHT];
     *right = (acted_hand){.tracked = true,
                           .wrist.rotation = quat_about((vec3){1, 0, 0}, -0.6F),
@@ -110,10 +110,10 @@ START_TEST(a_finger_tips_a_tall_box_over_by_its_top_and_slides_it_by_its_foot) {
 
 START_TEST(a_finger_that_pins_a_box_to_a_thin_wall_lets_it_sleep_there) {
     for (int run = 0; run < 12; run++) {
-        sketch plan = story_table();
-        mesh_sheet(&plan.statics, (vec3){-1, 0, -0.65F}, (vec3){2, 0, 0}, (vec3){0, 2, 0}, 1);
+        scene_builder builder = story_table();
+        mesh_sheet(&builder.statics, (vec3){-1, 0, -0.65F}, (vec3){2, 0, 0}, (vec3){0, 2, 0}, 1);
         play *game =
-            start_pointing(plan, (vec3){0.2F, 0.08F, run & 2 ? 0.1F : 0.05F}, true, 0.04F, run);
+            start_pointing(builder, (vec3){0.2F, 0.08F, run & 2 ? 0.1F : 0.05F}, true, 0.04F, run);
         props_move(game, (vec3){0, 0, -0.2F}, run & 4 ? 3 : 0.2F);
         play_wait(game, 3);
         ASSERT_BETWEEN(play_hand_gap(game, &game->actors->seen.hands[HAND_RIGHT], 1), -0.001, 0.004,
@@ -149,10 +149,10 @@ START_TEST(a_trembling_finger_that_rests_on_a_box_neither_walks_it_nor_keeps_it_
 
 START_TEST(a_thing_with_push_can_still_be_picked_up) {
     for (int run = 0; run < 6; run++) {
-        sketch plan = story_table();
-        story_bottle(&plan, 0, -0.5F, run & 1 ? 0.025F : 0.035F);
-        plan.objects[0].push = true;
-        play *game = props_start(plan, run);
+        scene_builder builder = story_table();
+        story_bottle(&builder, 0, -0.5F, run & 1 ? 0.025F : 0.035F);
+        builder.objects[0].push = true;
+        play *game = props_start(builder, run);
         story_take(game, game->actors, HAND_RIGHT, (vec3){0, TABLE_TOP + 0.11F, -0.5F}, 1);
         ASSERT_BETWEEN(props_upright(game, 1), 0.95F, 1.01F, run);
         play_end(game);
@@ -161,13 +161,13 @@ START_TEST(a_thing_with_push_can_still_be_picked_up) {
 
 START_TEST(neither_a_tool_nor_a_finger_knocks_a_thing_out_of_its_socket) {
     for (int run = 0; run < 4; run++) {
-        sketch plan = story_table();
-        plan.sockets[plan.socket_count++].position = (vec3){0, TABLE_TOP, -0.55F};
-        plan.sockets[0].radius = 0.05F;
-        props_box(&plan, (vec3){0, TABLE_TOP, -0.55F}, (vec3){0.1F, 0.1F, 0.1F});
-        plan.objects[0].push = true;
-        props_box(&plan, (vec3){0.3F, TABLE_TOP + 0.02F, -0.55F}, (vec3){0.2F, 0.03F, 0.03F});
-        play *game = props_start(plan, run);
+        scene_builder builder = story_table();
+        builder.sockets[builder.socket_count++].position = (vec3){0, TABLE_TOP, -0.55F};
+        builder.sockets[0].radius = 0.05F;
+        props_box(&builder, (vec3){0, TABLE_TOP, -0.55F}, (vec3){0.1F, 0.1F, 0.1F});
+        builder.objects[0].push = true;
+        props_box(&builder, (vec3){0.3F, TABLE_TOP + 0.02F, -0.55F}, (vec3){0.2F, 0.03F, 0.03F});
+        play *game = props_start(builder, run);
         props_take(game, 2, (vec3){0.38F, TABLE_TOP + 0.08F, -0.52F});
         props_move(game, (vec3){-0.3F, 0, 0}, SPEEDS[run] * 4);
         props_drop(game);

@@ -11,15 +11,16 @@ typedef struct {
 
 // Turns the scene about Y, so that nothing lines up with the cells. A speck far away makes it large
 // enough for the coarser of the two cell sizes.
-static outing explore(sketch plan, float angle, size_t most_places) {
+static outing explore(scene_builder builder, float angle, size_t most_places) {
     outing trip = {.turn = quat_about((vec3){0, 1, 0}, angle)};
-    triangle *faces = plan.statics.items;
-    for (size_t i = 0; i < 3 * plan.statics.count; i++)
+    triangle *faces = builder.statics.items;
+    for (size_t i = 0; i < 3 * builder.statics.count; i++)
         faces[i / 3].corner[i % 3] = quat_rotate(trip.turn, faces[i / 3].corner[i % 3]);
-    plan.spawn = quat_rotate(trip.turn, plan.spawn);
-    mesh_sheet(&plan.statics, (vec3){-40 - angle, 0, -40}, (vec3){0.1F, 0, 0}, (vec3){0, 1, 0}, 1);
-    trip.loaded = sketch_bake(&plan);
-    sketch_free(&plan);
+    builder.spawn = quat_rotate(trip.turn, builder.spawn);
+    mesh_sheet(&builder.statics, (vec3){-40 - angle, 0, -40}, (vec3){0.1F, 0, 0}, (vec3){0, 1, 0},
+               1);
+    trip.loaded = builder_bake(&builder);
+    builder_free(&builder);
     ck_assert(reach_find(trip.loaded->baked, most_places, &trip.found));
     return trip;
 }
@@ -43,19 +44,19 @@ static access_kind access_at(const outing *trip, vec3 point) {
     return here->access;
 }
 
-static void add_floor(sketch *plan, vec3 corner, float width, float depth) {
-    mesh_sheet(&plan->statics, corner, (vec3){0, 0, depth}, (vec3){width, 0, 0}, 1);
+static void add_floor(scene_builder *builder, vec3 corner, float width, float depth) {
+    mesh_sheet(&builder->statics, corner, (vec3){0, 0, depth}, (vec3){width, 0, 0}, 1);
 }
 
 // A floor 4 m square, and across its middle a thick wall with an opening.
-static sketch two_rooms(float width, float height) {
-    sketch plan = sketch_empty();
-    add_floor(&plan, (vec3){-2, 0, -2}, 4, 4);
-    mesh_box(&plan.statics, (vec3){-3, 0, -0.15F}, (vec3){-width / 2, 3, 0.15F});
-    mesh_box(&plan.statics, (vec3){width / 2, 0, -0.15F}, (vec3){3, 3, 0.15F});
-    mesh_box(&plan.statics, (vec3){-1, height, -0.15F}, (vec3){1, 3, 0.15F});
-    plan.spawn = (vec3){1, 0, 1};
-    return plan;
+static scene_builder two_rooms(float width, float height) {
+    scene_builder builder = builder_empty();
+    add_floor(&builder, (vec3){-2, 0, -2}, 4, 4);
+    mesh_box(&builder.statics, (vec3){-3, 0, -0.15F}, (vec3){-width / 2, 3, 0.15F});
+    mesh_box(&builder.statics, (vec3){width / 2, 0, -0.15F}, (vec3){3, 3, 0.15F});
+    mesh_box(&builder.statics, (vec3){-1, height, -0.15F}, (vec3){1, 3, 0.15F});
+    builder.spawn = (vec3){1, 0, 1};
+    return builder;
 }
 
 START_TEST(a_doorway_at_any_angle_lets_through_what_fits) {
@@ -81,19 +82,19 @@ END_TEST
 START_TEST(narrow_stairs_at_any_angle_are_climbed_unless_the_risers_are_too_high) {
     for (int run = 0; run < 12; run++) {
         float riser = run % 4 == 3 ? 0.4F : 0.2F;
-        sketch plan = sketch_empty();
-        add_floor(&plan, (vec3){-1, 0, 0}, 2, 2);
+        scene_builder builder = builder_empty();
+        add_floor(&builder, (vec3){-1, 0, 0}, 2, 2);
         for (int i = 0; i < 8; i++)
-            mesh_box(&plan.statics, (vec3){-0.35F, 0, -0.25F * (float)(i + 1)},
+            mesh_box(&builder.statics, (vec3){-0.35F, 0, -0.25F * (float)(i + 1)},
                      (vec3){0.35F, riser * (float)(i + 1), -0.25F * (float)i});
         for (int side = -1; side <= 1; side += 2)
-            mesh_sheet(&plan.statics, (vec3){0.35F * (float)side, 0, 0}, (vec3){0, 0, -2},
+            mesh_sheet(&builder.statics, (vec3){0.35F * (float)side, 0, 0}, (vec3){0, 0, -2},
                        (vec3){0, 6, 0}, 1);
-        add_floor(&plan, (vec3){-1, 8 * riser, -4}, 2, 2);
-        plan.spawn = (vec3){0.5F, 0, 1};
-        outing trip = explore(plan, 0.137F * (float)run, REACH_MOST_PLACES);
+        add_floor(&builder, (vec3){-1, 8 * riser, -4}, 2, 2);
+        builder.spawn = (vec3){0.5F, 0, 1};
+        outing trip = explore(builder, 0.137F * (float)run, REACH_MOST_PLACES);
         ck_assert_int_eq(access_at(&trip, (vec3){0, 8 * riser, -3}),
-                         riser < plan.walk.step ? ACCESS_UPRIGHT : ACCESS_NONE);
+                         riser < builder.walk.step ? ACCESS_UPRIGHT : ACCESS_NONE);
         come_home(&trip);
     }
 }
@@ -103,29 +104,29 @@ START_TEST(a_drop_of_more_than_a_step_has_no_way_back) {
     static const float DROPS[] = {0.3F, 0.4F, 0.5F, 3};
     for (int run = 0; run < 12; run++) {
         float drop = DROPS[run % 4];
-        sketch plan = sketch_empty();
-        mesh_box(&plan.statics, (vec3){-1, -drop, 0}, (vec3){1, 0, 2});
-        add_floor(&plan, (vec3){-1, -drop, -2}, 2, 2);
-        plan.spawn = (vec3){0, 0, 1};
-        outing trip = explore(plan, 0.29F * (float)run, REACH_MOST_PLACES);
+        scene_builder builder = builder_empty();
+        mesh_box(&builder.statics, (vec3){-1, -drop, 0}, (vec3){1, 0, 2});
+        add_floor(&builder, (vec3){-1, -drop, -2}, 2, 2);
+        builder.spawn = (vec3){0, 0, 1};
+        outing trip = explore(builder, 0.29F * (float)run, REACH_MOST_PLACES);
         ck_assert_int_eq(access_at(&trip, (vec3){0, 0, 0.5F}), ACCESS_UPRIGHT);
         ck_assert_int_eq(access_at(&trip, (vec3){0, -drop, -1}),
-                         drop < plan.walk.step ? ACCESS_UPRIGHT : ACCESS_ONE_WAY);
+                         drop < builder.walk.step ? ACCESS_UPRIGHT : ACCESS_ONE_WAY);
         come_home(&trip);
     }
 }
 END_TEST
 
 START_TEST(open_ground_is_taken_in_large_squares_that_hide_no_hole_or_pole) {
-    sketch plan = sketch_empty();
+    scene_builder builder = builder_empty();
     // 60 m square, with a hole 2 m square that a rug of the same size must not make up for.
-    add_floor(&plan, (vec3){-30, 0, -30}, 60, 40);
-    add_floor(&plan, (vec3){-30, 0, 12}, 60, 18);
-    add_floor(&plan, (vec3){-30, 0, 10}, 40, 2);
-    add_floor(&plan, (vec3){12, 0, 10}, 18, 2);
-    add_floor(&plan, (vec3){13, 0.01F, 13}, 2, 2);
-    mesh_cylinder(&plan.statics, (vec3){-11, 0, -7}, 0.2F, 2, 8, true);
-    outing trip = explore(plan, 0, REACH_MOST_PLACES);
+    add_floor(&builder, (vec3){-30, 0, -30}, 60, 40);
+    add_floor(&builder, (vec3){-30, 0, 12}, 60, 18);
+    add_floor(&builder, (vec3){-30, 0, 10}, 40, 2);
+    add_floor(&builder, (vec3){12, 0, 10}, 18, 2);
+    add_floor(&builder, (vec3){13, 0.01F, 13}, 2, 2);
+    mesh_cylinder(&builder.statics, (vec3){-11, 0, -7}, 0.2F, 2, 8, true);
+    outing trip = explore(builder, 0, REACH_MOST_PLACES);
     ck_assert_ptr_null(place_at(&trip, (vec3){11, 0, 11}));
     ck_assert_ptr_null(place_at(&trip, (vec3){-11, 0, -7}));
     ck_assert_int_eq(access_at(&trip, (vec3){29, 0, 29}), ACCESS_UPRIGHT);
@@ -138,12 +139,12 @@ START_TEST(open_ground_is_taken_in_large_squares_that_hide_no_hole_or_pole) {
 END_TEST
 
 START_TEST(a_shut_room_is_floor_but_a_table_top_and_the_inside_of_a_block_are_not) {
-    sketch plan = two_rooms(0.1F, 2);
-    add_floor(&plan, (vec3){-2, 0, 2}, 4, 4);
-    mesh_box(&plan.statics, (vec3){-2, 3, -2}, (vec3){2, 3.2F, 6});
-    mesh_box(&plan.statics, (vec3){-1.5F, 0.7F, 1}, (vec3){-0.5F, 0.75F, 2});
-    mesh_box(&plan.statics, (vec3){-1, 0, 3}, (vec3){1, 2.5F, 5});
-    outing trip = explore(plan, 0.2F, REACH_MOST_PLACES);
+    scene_builder builder = two_rooms(0.1F, 2);
+    add_floor(&builder, (vec3){-2, 0, 2}, 4, 4);
+    mesh_box(&builder.statics, (vec3){-2, 3, -2}, (vec3){2, 3.2F, 6});
+    mesh_box(&builder.statics, (vec3){-1.5F, 0.7F, 1}, (vec3){-0.5F, 0.75F, 2});
+    mesh_box(&builder.statics, (vec3){-1, 0, 3}, (vec3){1, 2.5F, 5});
+    outing trip = explore(builder, 0.2F, REACH_MOST_PLACES);
     const vec3 others[] = {{-1, 0.75F, 1.5F}, {0, 0, 4}, {0, 3.2F, 1}};
     for (int i = 0; i < 3; i++) {
         ck_assert_int_eq(access_at(&trip, others[i]), ACCESS_NONE);

@@ -12,15 +12,15 @@ static void take_from_above(play *game, uint32_t box, float height) {
     props_take(game, box, vec_add(props_position(game, box), (vec3){0, height + 0.05F, 0.03F}));
 }
 
-START_TEST(h8_a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on) {
+START_TEST(a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on) {
     for (int run = 0; run < 18; run++) {
         vec3 size = (vec3[]){{0.03F, 0.15F, 0.03F}, {0.2F, 0.01F, 0.1F}, CUBE(0.02F)}[run / 3 % 3];
         float base = run < 9 ? 0 : 0.05F;
-        sketch plan = story_table();
-        props_box(&plan, SPOT, size);
-        props_box(&plan, (vec3){0.4F, TABLE_TOP, run < 9 ? -0.9F : -0.5F},
+        scene_builder builder = story_table();
+        props_box(&builder, SPOT, size);
+        props_box(&builder, (vec3){0.4F, TABLE_TOP, run < 9 ? -0.9F : -0.5F},
                   (vec3){0.3F, 0.05F, 0.3F});
-        play *game = props_start(plan, run);
+        play *game = props_start(builder, run);
         take_from_above(game, 1, size.y);
         props_move(game, (vec3){0, 0.15F, 0}, 0.5F);
         props_move(game, (vec3){0.4F, 0, 0}, 0.5F);
@@ -42,9 +42,9 @@ START_TEST(h8_a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on) {
 
 START_TEST(a_thing_falls_out_of_a_hand_that_is_still_closed_around_it) {
     for (int run = 0; run < 3; run++) {
-        sketch plan = story_table();
-        story_bottle(&plan, SPOT.x, SPOT.z, 0.03F);
-        play *game = props_start(plan, run);
+        scene_builder builder = story_table();
+        story_bottle(&builder, SPOT.x, SPOT.z, 0.03F);
+        play *game = props_start(builder, run);
         story_take(game, game->actors, HAND_RIGHT, vec_raise(SPOT, 0.11F), 1);
         props_move(game, (vec3){0, 0.3F, 0}, 0.5F);
         acted_hand *right = &game->actors->hands[HAND_RIGHT];
@@ -60,11 +60,11 @@ START_TEST(a_thing_falls_out_of_a_hand_that_is_still_closed_around_it) {
 
 START_TEST(a_rod_that_is_let_go_while_half_out_of_a_wall_or_a_crate_falls) {
     for (int run = 0; run < 6; run++) {
-        sketch plan = sketch_with_floor();
-        props_box(&plan, (vec3){0, 1.2F, -0.7F}, (vec3){0.02F, 0.02F, 0.4F});
-        mesh_box(run & 1 ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics,
+        scene_builder builder = builder_with_floor();
+        props_box(&builder, (vec3){0, 1.2F, -0.7F}, (vec3){0.02F, 0.02F, 0.4F});
+        mesh_box(run & 1 ? builder_object(&builder, (vec3){0, 0, 0}) : &builder.statics,
                  (vec3){-0.5F, 0, -1.5F}, (vec3){0.5F, 1.6F, -0.75F});
-        play *game = props_start(plan, run);
+        play *game = props_start(builder, run);
         // The checks of play.h allow no wedged thing to move, so they see only where it lands.
         list mesh = game->plan.objects[0].mesh;
         game->plan.objects[0].mesh.count = 0;
@@ -80,12 +80,12 @@ START_TEST(a_rod_that_is_let_go_while_half_out_of_a_wall_or_a_crate_falls) {
 }
 
 // The floor ends just right of the user, and there is a shelf in front of them.
-static sketch on_a_ledge(void) {
-    sketch plan = sketch_empty();
-    mesh_sheet(&plan.statics, (vec3){-2, 0, -2}, (vec3){2.3F, 0, 0}, (vec3){0, 0, 4}, 1);
-    mesh_box(&plan.statics, (vec3){-0.8F, TABLE_TOP - 0.04F, -0.8F},
+static scene_builder on_a_ledge(void) {
+    scene_builder builder = builder_empty();
+    mesh_sheet(&builder.statics, (vec3){-2, 0, -2}, (vec3){2.3F, 0, 0}, (vec3){0, 0, 4}, 1);
+    mesh_box(&builder.statics, (vec3){-0.8F, TABLE_TOP - 0.04F, -0.8F},
              (vec3){0.3F, TABLE_TOP, -0.3F});
-    return plan;
+    return builder;
 }
 
 static void drop_over_the_edge(play *game, float height) {
@@ -105,9 +105,9 @@ static void fill_its_place(play *game, float height) {
 
 START_TEST(a_thing_that_leaves_the_world_returns_to_its_place_each_time) {
     for (int run = 0; run < 3; run++) {
-        sketch plan = on_a_ledge();
-        props_box(&plan, SPOT, CUBE(0.06F));
-        play *game = props_start(plan, run);
+        scene_builder builder = on_a_ledge();
+        props_box(&builder, SPOT, CUBE(0.06F));
+        play *game = props_start(builder, run);
         for (int time = 1; time <= 2; time++) {
             drop_over_the_edge(game, 0.06F);
             props_settle(game);
@@ -123,10 +123,10 @@ START_TEST(a_thing_that_leaves_the_world_returns_to_its_place_each_time) {
 START_TEST(a_thing_whose_place_is_taken_returns_on_top_and_falls_when_that_is_cleared) {
     for (int run = 0; run < 6; run++) {
         float side = (float[]){0.02F, 0.06F, 0.2F}[run / 2];
-        sketch plan = on_a_ledge();
-        props_box(&plan, vec_raise(SPOT, run & 1 ? 0.005F : -0.0007F), CUBE(0.06F));
-        props_box(&plan, vec_add(SPOT, (vec3){-0.35F, 0, 0}), CUBE(side));
-        play *game = props_start(plan, run);
+        scene_builder builder = on_a_ledge();
+        props_box(&builder, vec_raise(SPOT, run & 1 ? 0.005F : -0.0007F), CUBE(0.06F));
+        props_box(&builder, vec_add(SPOT, (vec3){-0.35F, 0, 0}), CUBE(side));
+        play *game = props_start(builder, run);
         drop_over_the_edge(game, 0.06F);
         fill_its_place(game, side);
         props_settle(game);
@@ -147,12 +147,12 @@ START_TEST(a_thing_whose_place_is_taken_returns_on_top_and_falls_when_that_is_cl
 START_TEST(a_lost_thing_sits_in_its_socket_again_unless_another_does) {
     for (int run = 0; run < 6; run++) {
         bool taken = run & 1;
-        sketch plan = on_a_ledge();
-        plan.sockets[plan.socket_count++].position = SPOT;
-        plan.sockets[0].radius = 0.08F;
-        props_box(&plan, SPOT, CUBE(0.06F));
-        props_box(&plan, vec_add(SPOT, (vec3){-0.35F, 0, 0}), CUBE(0.05F));
-        play *game = props_start(plan, run);
+        scene_builder builder = on_a_ledge();
+        builder.sockets[builder.socket_count++].position = SPOT;
+        builder.sockets[0].radius = 0.08F;
+        props_box(&builder, SPOT, CUBE(0.06F));
+        props_box(&builder, vec_add(SPOT, (vec3){-0.35F, 0, 0}), CUBE(0.05F));
+        play *game = props_start(builder, run);
         drop_over_the_edge(game, 0.06F);
         if (taken)
             fill_its_place(game, 0.05F);
@@ -169,15 +169,16 @@ START_TEST(a_lost_thing_sits_in_its_socket_again_unless_another_does) {
 
 START_TEST(a_thing_is_moved_out_from_under_another_that_has_fallen_on_it) {
     for (int run = 0; run < 3; run++) {
-        sketch plan = story_table();
-        props_box(&plan, SPOT, CUBE(0.1F));
-        props_box(&plan, vec_add(SPOT, (vec3){0.3F, 0, 0}), CUBE(0.06F));
-        play *game = props_start(plan, run);
+        scene_builder builder = story_table();
+        props_box(&builder, SPOT, CUBE(0.1F));
+        props_box(&builder, vec_add(SPOT, (vec3){0.3F, 0, 0}), CUBE(0.06F));
+        play *game = props_start(builder, run);
         for (uint32_t id = 1; id <= 2; id++)
-            steer_move(game->room, id,
-                       &(steer_place){.position = {0, TABLE_TOP + 0.15 * id, -0.6}, .falls = true});
+            command_move(
+                game->room, id,
+                &(object_placement){.position = {0, TABLE_TOP + 0.15 * id, -0.6}, .falls = true});
         props_settle(game);
-        steer_move(game->room, 1, &(steer_place){.position = {0.5, 1.5, -0.6}});
+        command_move(game->room, 1, &(object_placement){.position = {0.5, 1.5, -0.6}});
         props_settle(game);
         ASSERT_BETWEEN(props_position(game, 1).y, 1.499F, 1.501F, run);
         ASSERT_BETWEEN(props_position(game, 2).y - TABLE_TOP, 0, 0.002F, run);
@@ -187,17 +188,17 @@ START_TEST(a_thing_is_moved_out_from_under_another_that_has_fallen_on_it) {
 
 START_TEST(a_thing_falls_though_its_support_is_removed_just_as_it_would_fall_asleep) {
     for (int run = 0; run < 120; run++) {
-        sketch plan = story_table();
+        scene_builder builder = story_table();
         vec3 shelf = vec_raise(SPOT, 0.3F);
-        props_box(&plan, shelf, CUBE(0.1F));
-        props_box(&plan, vec_raise(shelf, 0.1F), CUBE(0.06F));
-        play *game = props_start(plan, run);
-        steer_lock(game->room, 1, true);
-        steer_lock(game->room, 2, true);
-        steer_lock(game->room, 2, false);
+        props_box(&builder, shelf, CUBE(0.1F));
+        props_box(&builder, vec_raise(shelf, 0.1F), CUBE(0.06F));
+        play *game = props_start(builder, run);
+        command_lock(game->room, 1, true);
+        command_lock(game->room, 2, true);
+        command_lock(game->room, 2, false);
         for (int step = 0; step < run / 3; step++)
             play_step(game);
-        steer_remove(game->room, 1);
+        command_remove(game->room, 1);
         play_wait(game, 0.3F);
         ASSERT_BETWEEN(props_position(game, 2).y, TABLE_TOP, shelf.y, run);
         play_end(game);
@@ -206,7 +207,7 @@ START_TEST(a_thing_falls_though_its_support_is_removed_just_as_it_would_fall_asl
 
 TEST_CASE(releases, a_thing_falls_though_its_support_is_removed_just_as_it_would_fall_asleep,
           a_thing_is_moved_out_from_under_another_that_has_fallen_on_it,
-          h8_a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on,
+          a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on,
           a_thing_falls_out_of_a_hand_that_is_still_closed_around_it,
           a_rod_that_is_let_go_while_half_out_of_a_wall_or_a_crate_falls,
           a_thing_that_leaves_the_world_returns_to_its_place_each_time,

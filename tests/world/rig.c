@@ -5,9 +5,9 @@
 #include "tests/world/stories.h"
 
 START_TEST(the_first_input_puts_the_head_over_the_spawn_and_turns_pivot_on_the_head) {
-    sketch plan = sketch_with_floor();
-    plan.spawn = (vec3){3, 0, 4};
-    play *game = play_start(plan);
+    scene_builder builder = builder_with_floor();
+    builder.spawn = (vec3){3, 0, 4};
+    play *game = play_start(builder);
     actor *user = play_join(game);
     user->input.head.position = (vec3){5, 1.7F, -2};
     user->input.recenter = true;
@@ -32,14 +32,14 @@ static void assert_rig_unmoved(const actor *user) {
     ck_assert_uint_eq(user->rig.epoch, 0);
 }
 
-START_TEST(w5_a_beam_blocks_a_standing_user_and_lets_a_crouching_one_by) {
+START_TEST(a_beam_blocks_a_standing_user_and_lets_a_crouching_one_by) {
     for (int run = 0; run < 3 * PACES; run++) {
         float beam = (float[]){1.4F, 1, 1.6F}[run % 3];
-        sketch plan = sketch_with_floor();
-        mesh_box(&plan.statics, (vec3){-5, beam, -1.6F}, (vec3){5, beam + 0.5F, -1});
+        scene_builder builder = builder_with_floor();
+        mesh_box(&builder.statics, (vec3){-5, beam, -1.6F}, (vec3){5, beam + 0.5F, -1});
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 3, &user, &speed);
+        play *game = story_at_pace(builder, run / 3, &user, &speed);
         play_walk(game, user, 0, -speed, 2 / speed);
         ck_assert_float_eq_tol(user->seen.feet.z, -0.815F, 0.02F);
         story_move_head(game, user, (vec3){0, beam - 0.12F, 0}, 0.3F);
@@ -51,14 +51,14 @@ START_TEST(w5_a_beam_blocks_a_standing_user_and_lets_a_crouching_one_by) {
     }
 }
 
-START_TEST(w5_standing_up_under_a_beam_fades_and_never_pushes_through_the_floor) {
+START_TEST(standing_up_under_a_beam_fades_and_never_pushes_through_the_floor) {
     for (int run = 0; run < 2 * PACES; run++) {
         float depth = run % 2 ? 0.5F : 0.001F; // The tracked head ends inside it, or above it.
-        sketch plan = sketch_with_floor();
-        mesh_box(&plan.statics, (vec3){-5, 1.4F, -2}, (vec3){5, 1.4F + depth, -1});
+        scene_builder builder = builder_with_floor();
+        mesh_box(&builder.statics, (vec3){-5, 1.4F, -2}, (vec3){5, 1.4F + depth, -1});
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 2, &user, &speed);
+        play *game = story_at_pace(builder, run / 2, &user, &speed);
         story_move_head(game, user, (vec3){0, 1.1F, 0}, 0.2F);
         play_walk(game, user, 0, -1, 1.5F);
         story_move_head(game, user, (vec3){0, 1.8F, 0}, 0.7F / speed);
@@ -75,11 +75,11 @@ START_TEST(w5_standing_up_under_a_beam_fades_and_never_pushes_through_the_floor)
     }
 }
 
-START_TEST(w5_a_user_stands_up_past_a_shelf_that_they_only_just_clear) {
+START_TEST(a_user_stands_up_past_a_shelf_that_they_only_just_clear) {
     for (int i = 1; i <= 8; i++) {
-        sketch plan = sketch_with_floor();
-        mesh_box(&plan.statics, (vec3){-5, 1, -1}, (vec3){5, 1.03F, -0.2F - 0.0002F * (float)i});
-        play *game = play_start(plan);
+        scene_builder builder = builder_with_floor();
+        mesh_box(&builder.statics, (vec3){-5, 1, -1}, (vec3){5, 1.03F, -0.2F - 0.0002F * (float)i});
+        play *game = play_start(builder);
         actor *user = play_join(game);
         story_move_head(game, user, (vec3){0, 0.6F, 0}, 0.3F);
         story_move_head(game, user, (vec3){0, 1.9F, 0}, 0.5F);
@@ -88,17 +88,18 @@ START_TEST(w5_a_user_stands_up_past_a_shelf_that_they_only_just_clear) {
     }
 }
 
-START_TEST(w6_leaning_over_a_table_or_a_railing_neither_fades_nor_moves_the_rig) {
+START_TEST(leaning_over_a_table_or_a_railing_neither_fades_nor_moves_the_rig) {
     for (int run = 0; run < 4 * PACES; run++) {
-        sketch plan = sketch_empty();
-        mesh_box(&plan.statics, (vec3){-5, -0.2F, -0.35F}, (vec3){5, 0, 5}); // A drop lies beyond.
+        scene_builder builder = builder_empty();
+        mesh_box(&builder.statics, (vec3){-5, -0.2F, -0.35F},
+                 (vec3){5, 0, 5}); // A drop lies beyond.
         if (run & 1)
-            mesh_box(&plan.statics, (vec3){-5, 0.7F, -1.3F}, (vec3){5, 0.74F, -0.3F});
+            mesh_box(&builder.statics, (vec3){-5, 0.7F, -1.3F}, (vec3){5, 0.74F, -0.3F});
         else
-            mesh_box(&plan.statics, (vec3){-5, 1.05F, -0.34F}, (vec3){5, 1.1F, -0.3F});
+            mesh_box(&builder.statics, (vec3){-5, 1.05F, -0.34F}, (vec3){5, 1.1F, -0.3F});
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 4, &user, &speed);
+        play *game = story_at_pace(builder, run / 4, &user, &speed);
         const vec3 over = {run & 2 ? 0.6F : 0, 1.35F, -0.8F};
         for (int part = 1; part <= 10; part++) {
             story_move_head(game, user, vec_lerp((vec3){0, 1.6F, 0}, over, (float)part / 10),
@@ -115,7 +116,7 @@ START_TEST(w6_leaning_over_a_table_or_a_railing_neither_fades_nor_moves_the_rig)
     }
 }
 
-START_TEST(w7_a_head_in_a_wall_fades_stays_on_this_side_and_recovers) {
+START_TEST(a_head_in_a_wall_fades_stays_on_this_side_and_recovers) {
     for (int run = 0; run < 3 * PACES; run++) {
         vec3 way = story_heading((float)(run % 3) * 0.9F);
         actor *user;
@@ -136,7 +137,7 @@ START_TEST(w7_a_head_in_a_wall_fades_stays_on_this_side_and_recovers) {
     }
 }
 
-START_TEST(w7_walking_on_through_a_wall_brings_the_rig_back_unseen) {
+START_TEST(walking_on_through_a_wall_brings_the_rig_back_unseen) {
     for (int run = 0; run < 3 * PACES; run++) {
         vec3 way = story_heading((float)(run % 3) * 0.9F);
         actor *user;
@@ -165,18 +166,18 @@ START_TEST(w7_walking_on_through_a_wall_brings_the_rig_back_unseen) {
     }
 }
 
-START_TEST(w8_a_minute_of_jitter_against_a_wall_neither_drifts_nor_traps) {
+START_TEST(a_minute_of_jitter_against_a_wall_neither_drifts_nor_traps) {
     for (int run = 0; run < 12; run++) {
         bool pushing = run & 1;
         int bearing = run / 4;
         vec3 way = story_heading((float)bearing * 0.7F);
-        sketch plan = story_wall(way);
+        scene_builder builder = story_wall(way);
         if (run & 2) // In a corner.
-            mesh_sheet(&plan.statics, (vec3){way.z * -0.203F, 0, way.x * 0.203F}, way,
+            mesh_sheet(&builder.statics, (vec3){way.z * -0.203F, 0, way.x * 0.203F}, way,
                        (vec3){0, 3, 0}, 2);
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, 5 + run % 3, &user, &speed);
+        play *game = story_at_pace(builder, 5 + run % 3, &user, &speed);
         play_walk(game, user, way.x * speed, way.z * speed, 1);
         vec3 origin = user->rig.origin;
         vec3 feet = user->seen.feet;
@@ -215,12 +216,12 @@ START_TEST(snap_turns_move_neither_head_nor_body_even_while_leaning_against_a_wa
     }
 }
 
-TEST_CASE(rig, w5_a_user_stands_up_past_a_shelf_that_they_only_just_clear,
+TEST_CASE(rig, a_user_stands_up_past_a_shelf_that_they_only_just_clear,
           the_first_input_puts_the_head_over_the_spawn_and_turns_pivot_on_the_head,
-          w5_a_beam_blocks_a_standing_user_and_lets_a_crouching_one_by,
-          w5_standing_up_under_a_beam_fades_and_never_pushes_through_the_floor,
-          w6_leaning_over_a_table_or_a_railing_neither_fades_nor_moves_the_rig,
-          w7_a_head_in_a_wall_fades_stays_on_this_side_and_recovers,
-          w7_walking_on_through_a_wall_brings_the_rig_back_unseen,
-          w8_a_minute_of_jitter_against_a_wall_neither_drifts_nor_traps,
+          a_beam_blocks_a_standing_user_and_lets_a_crouching_one_by,
+          standing_up_under_a_beam_fades_and_never_pushes_through_the_floor,
+          leaning_over_a_table_or_a_railing_neither_fades_nor_moves_the_rig,
+          a_head_in_a_wall_fades_stays_on_this_side_and_recovers,
+          walking_on_through_a_wall_brings_the_rig_back_unseen,
+          a_minute_of_jitter_against_a_wall_neither_drifts_nor_traps,
           snap_turns_move_neither_head_nor_body_even_while_leaning_against_a_wall)

@@ -10,23 +10,25 @@
 enum { USUAL_RUMMAGES = 3, FIRST_SEED = 129 };
 
 // A small closed room with a thin shelf over a bench, a laden tray and a laden drawer.
-static sketch crowded_bench(random_source *random) {
-    sketch plan = sketch_empty();
-    mesh_box(&plan.statics, (vec3){-0.9F, 0, -1}, (vec3){0.9F, 2.2F, 0.6F});
-    mesh_sheet(&plan.statics, (vec3){-0.9F, TABLE_TOP, -1}, (vec3){1.1F, 0, 0}, (vec3){0, 0, 0.7F},
+static scene_builder crowded_bench(random_source *random) {
+    scene_builder builder = builder_empty();
+    mesh_box(&builder.statics, (vec3){-0.9F, 0, -1}, (vec3){0.9F, 2.2F, 0.6F});
+    mesh_sheet(&builder.statics, (vec3){-0.9F, TABLE_TOP, -1}, (vec3){1.1F, 0, 0},
+               (vec3){0, 0, 0.7F}, 1);
+    mesh_sheet(&builder.statics, (vec3){-0.9F, 1.25F, -1}, (vec3){1.8F, 0, 0}, (vec3){0, 0, 0.3F},
                1);
-    mesh_sheet(&plan.statics, (vec3){-0.9F, 1.25F, -1}, (vec3){1.8F, 0, 0}, (vec3){0, 0, 0.3F}, 1);
     vec3 bottoms[2] = {{-0.2F, TABLE_TOP, -0.5F}, {0.5F, TABLE_TOP, -0.8F}};
     for (int i = 0; i < 2; i++)
-        wares_bin(sketch_object(&plan, vec_raise(bottoms[i], 0.001F)), 0, 0.15F, i ? 0.08F : 0.02F);
-    props_joint(&plan, JOINT_SLIDER, (vec3){0, 0, 1}, 0, 0.35);
+        wares_bin(builder_object(&builder, vec_raise(bottoms[i], 0.001F)), 0, 0.15F,
+                  i ? 0.08F : 0.02F);
+    props_joint(&builder, JOINT_SLIDER, (vec3){0, 0, 1}, 0, 0.35);
     for (int i = 0; i < 6; i++) {
         vec3 size = vec_add((vec3){0.045F, 0.045F, 0.045F}, random_point(random, 0.035F));
         vec3 base = vec_add(bottoms[i % 2], (vec3){0.045F * (float)(i - i % 2 - 2), 0.001F, 0});
-        props_box(&plan, base, size);
-        plan.objects[plan.object_count - 1].push = i < 4;
+        props_box(&builder, base, size);
+        builder.objects[builder.object_count - 1].push = i < 4;
     }
-    return plan;
+    return builder;
 }
 
 static void rummage(play *game, acted_hand *moved) {

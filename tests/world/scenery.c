@@ -4,21 +4,21 @@
 #include "tests/support/suite.h"
 #include "tests/world/stories.h"
 
-START_TEST(w11_only_the_trunk_of_a_tree_with_a_box_collider_blocks) {
+START_TEST(only_the_trunk_of_a_tree_with_a_box_collider_blocks) {
     for (int run = 0; run < 3 * PACES; run++) {
         const vec3 tree = {0, 0, -2};
         float trunk = (float[]){0.05F, 0.3F, 0.6F}[run % 3];
-        sketch plan = sketch_with_floor();
-        plan.box_from = plan.statics.count;
-        mesh_cylinder(&plan.statics, tree, trunk, 3.5F, 4, true); // A square, corner on.
-        mesh_cylinder(&plan.statics, vec_raise(tree, 3.05F), 5, 2, 12, true);
-        plan.spawn.x = trunk + 0.21F;
+        scene_builder builder = builder_with_floor();
+        builder.box_from = builder.statics.count;
+        mesh_cylinder(&builder.statics, tree, trunk, 3.5F, 4, true); // A square, corner on.
+        mesh_cylinder(&builder.statics, vec_raise(tree, 3.05F), 5, 2, 12, true);
+        builder.spawn.x = trunk + 0.21F;
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 3, &user, &speed);
+        play *game = story_at_pace(builder, run / 3, &user, &speed);
         play_walk(game, user, 0, -2, 2);
-        ck_assert_float_lt(vec_distance(user->seen.feet, (vec3){plan.spawn.x, 0, -4}), 1e-3F);
-        play_walk(game, user, (2 - plan.spawn.x) / 2, 0, 2);
+        ck_assert_float_lt(vec_distance(user->seen.feet, (vec3){builder.spawn.x, 0, -4}), 1e-3F);
+        play_walk(game, user, (2 - builder.spawn.x) / 2, 0, 2);
         play_walk(game, user, -speed * 0.7071F, speed * 0.7071F, 4 / speed);
         ck_assert_float_eq_tol(vec_distance(user->seen.feet, tree), trunk * 0.7071F + 0.2F, 0.003F);
         play_end(game);
@@ -26,27 +26,27 @@ START_TEST(w11_only_the_trunk_of_a_tree_with_a_box_collider_blocks) {
 }
 
 // A wall at z = -1 on both storeys, and stairs along x = 3 that rise toward +Z to the upper one.
-static sketch with_storeys(float height) {
-    sketch plan = sketch_with_floor();
-    mesh_sheet(&plan.statics, (vec3){-9, 0, -1}, (vec3){18, 0, 0}, (vec3){0, 9, 0}, 1);
-    mesh_sheet(&plan.statics, (vec3){-9, height, -9}, (vec3){0, 0, 18}, (vec3){11, 0, 0}, 1);
+static scene_builder with_storeys(float height) {
+    scene_builder builder = builder_with_floor();
+    mesh_sheet(&builder.statics, (vec3){-9, 0, -1}, (vec3){18, 0, 0}, (vec3){0, 9, 0}, 1);
+    mesh_sheet(&builder.statics, (vec3){-9, height, -9}, (vec3){0, 0, 18}, (vec3){11, 0, 0}, 1);
     for (int i = 1; i <= 12; i++)
-        mesh_box(&plan.statics, (vec3){2, 0, 0.3F * (float)i},
+        mesh_box(&builder.statics, (vec3){2, 0, 0.3F * (float)i},
                  (vec3){4, height * (float)i / 12, i < 12 ? 0.3F * (float)(i + 1) : 9});
-    return plan;
+    return builder;
 }
 
-START_TEST(w12_two_storeys_far_from_the_origin_are_walked_as_anywhere_else) {
+START_TEST(two_storeys_far_from_the_origin_are_walked_as_anywhere_else) {
     const double offsets[][3] = {
         {0, 0, 0}, {5000.25, 0, -4900.1}, {512345.678, 2100.5, -4400000.5}};
     for (int run = 0; run < 3 * PACES; run++) {
         float height = run % 2 ? 1.9F : 3;
-        sketch plan = with_storeys(height);
+        scene_builder builder = with_storeys(height);
         for (int axis = 0; axis < 3; axis++)
-            plan.offset[axis] = offsets[run % 3][axis];
+            builder.offset[axis] = offsets[run % 3][axis];
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 3, &user, &speed);
+        play *game = story_at_pace(builder, run / 3, &user, &speed);
         play_walk(game, user, 0.5F, -1.4F, 2);
         ck_assert_float_lt(vec_distance(user->seen.feet, (vec3){1, 0, -0.8F}), 0.005F);
         ck_assert_uint_eq(user->rig.bump & ~(1U << BUMP_UP), 1U << BUMP_FRONT | 1U << BUMP_DOWN);
@@ -64,18 +64,18 @@ START_TEST(w12_two_storeys_far_from_the_origin_are_walked_as_anywhere_else) {
 
 START_TEST(a_spawn_is_found_indoors_and_one_in_a_wall_is_moved_out) {
     for (int given = 0; given < 2; given++) {
-        sketch plan = sketch_empty();
-        mesh_box(&plan.statics, (vec3){-4, -0.2F, -3}, (vec3){4, 0, 3});
-        mesh_box(&plan.statics, (vec3){-5, 2.8F, -4}, (vec3){5, 3, 4});
+        scene_builder builder = builder_empty();
+        mesh_box(&builder.statics, (vec3){-4, -0.2F, -3}, (vec3){4, 0, 3});
+        mesh_box(&builder.statics, (vec3){-5, 2.8F, -4}, (vec3){5, 3, 4});
         for (int side = -1; side <= 1; side += 2) {
-            mesh_sheet(&plan.statics, (vec3){4.0F * (float)side, 0, -3}, (vec3){0, 0, 6},
+            mesh_sheet(&builder.statics, (vec3){4.0F * (float)side, 0, -3}, (vec3){0, 0, 6},
                        (vec3){0, 2.8F, 0}, 1);
-            mesh_sheet(&plan.statics, (vec3){-4, 0, 3.0F * (float)side}, (vec3){8, 0, 0},
+            mesh_sheet(&builder.statics, (vec3){-4, 0, 3.0F * (float)side}, (vec3){8, 0, 0},
                        (vec3){0, 2.8F, 0}, 1);
         }
-        plan.spawn = (vec3){3.95F, 0, 0};
-        plan.no_spawn = !given;
-        play *game = play_start(plan);
+        builder.spawn = (vec3){3.95F, 0, 0};
+        builder.no_spawn = !given;
+        play *game = play_start(builder);
         actor *user = play_join(game);
         ck_assert(user->rig.grounded);
         ck_assert_float_eq_tol(user->seen.feet.y, 0, 1e-4F);
@@ -85,6 +85,6 @@ START_TEST(a_spawn_is_found_indoors_and_one_in_a_wall_is_moved_out) {
     }
 }
 
-TEST_CASE(scenery, w11_only_the_trunk_of_a_tree_with_a_box_collider_blocks,
-          w12_two_storeys_far_from_the_origin_are_walked_as_anywhere_else,
+TEST_CASE(scenery, only_the_trunk_of_a_tree_with_a_box_collider_blocks,
+          two_storeys_far_from_the_origin_are_walked_as_anywhere_else,
           a_spawn_is_found_indoors_and_one_in_a_wall_is_moved_out)

@@ -11,9 +11,9 @@
 
 static const vec3 UP = {0, 1, 0};
 
-static porter start(sketch plan, tool_kind tool, int seed, grip_kind grip, vec3 handle) {
-    porter_add_tool(&plan, tool, handle);
-    return porter_start(plan, seed, grip, handle);
+static porter start(scene_builder builder, tool_kind tool, int seed, grip_kind grip, vec3 handle) {
+    porter_add_tool(&builder, tool, handle);
+    return porter_start(builder, seed, grip, handle);
 }
 
 static void assert_in_hand(const porter *who, int run) {
@@ -22,17 +22,17 @@ static void assert_in_hand(const porter *who, int run) {
 }
 
 // A wall across Z, from x = -6 to 6, with a doorway about x = 0.
-static void add_doorway(sketch *plan, float z, float width) {
-    mesh_box(&plan->statics, (vec3){-6, 0, z - 0.1F}, (vec3){-width / 2, 3, z});
-    mesh_box(&plan->statics, (vec3){width / 2, 0, z - 0.1F}, (vec3){6, 3, z});
-    mesh_box(&plan->statics, (vec3){-width / 2, 2.05F, z - 0.1F}, (vec3){width / 2, 3, z});
+static void add_doorway(scene_builder *builder, float z, float width) {
+    mesh_box(&builder->statics, (vec3){-6, 0, z - 0.1F}, (vec3){-width / 2, 3, z});
+    mesh_box(&builder->statics, (vec3){width / 2, 0, z - 0.1F}, (vec3){6, 3, z});
+    mesh_box(&builder->statics, (vec3){-width / 2, 2.05F, z - 0.1F}, (vec3){width / 2, 3, z});
 }
 
 START_TEST(a_tool_held_ahead_is_kept_on_a_teleport_up_to_a_wall) {
     for (int run = 0; run < 2 * TOOL_KINDS; run++) {
-        sketch plan = sketch_with_floor();
-        mesh_sheet(&plan.statics, (vec3){-5, 0, -4}, (vec3){10, 0, 0}, (vec3){0, 3, 0}, 1);
-        porter who = start(plan, run / 2, run, run % 2, AHEAD);
+        scene_builder builder = builder_with_floor();
+        mesh_sheet(&builder.statics, (vec3){-5, 0, -4}, (vec3){10, 0, 0}, (vec3){0, 3, 0}, 1);
+        porter who = start(builder, run / 2, run, run % 2, AHEAD);
         if (run / 2 == TOOL_WRENCH) // It points ahead.
             porter_move_hands(&who, (vec3){0, 0, -0.05F}, quat_about(UP, VEC_PI / 2), 0.3F);
         porter_teleport(&who, (vec3){0, 0, -3.6F});
@@ -46,9 +46,9 @@ START_TEST(a_tool_held_ahead_is_kept_on_a_teleport_up_to_a_wall) {
 
 START_TEST(a_tool_that_clips_a_jamb_comes_through_the_doorway) {
     for (int run = 0; run < 10; run++) {
-        sketch plan = sketch_with_floor();
-        add_doorway(&plan, -1, 0.8F);
-        porter who = start(plan, TOOL_WRENCH, run, run % 2, (vec3){0.205F, 1.15F, -0.45F});
+        scene_builder builder = builder_with_floor();
+        add_doorway(&builder, -1, 0.8F);
+        porter who = start(builder, TOOL_WRENCH, run, run % 2, (vec3){0.205F, 1.15F, -0.45F});
         porter_walk(&who, (vec3){0, 0, -2}, 1.4F, run >= 5);
         assert_in_hand(&who, run);
         play_end(who.game);
@@ -67,7 +67,7 @@ START_TEST(a_part_that_a_glitch_takes_under_the_bench_comes_back) {
 
 START_TEST(a_hand_that_opens_just_after_a_glitch_throws_nothing) {
     for (int run = 0; run < 40; run++) {
-        porter who = start(sketch_with_floor(), TOOL_WRENCH, run, BY_CONTROLLER, AHEAD);
+        porter who = start(builder_with_floor(), TOOL_WRENCH, run, BY_CONTROLLER, AHEAD);
         porter_wait(&who, 0.2F);
         porter_glitch(&who, 1 + run / 4, run % 2 ? 0.7F : 0);
         for (int frame = 0; frame <= run % 4; frame++)
@@ -96,12 +96,12 @@ START_TEST(a_bare_hand_whose_joints_all_read_zero_keeps_its_hold) {
 
 START_TEST(a_tool_strikes_nothing_on_its_way_back) {
     for (int run = 0; run < 10; run++) {
-        sketch plan = story_table();
-        porter_add_tool(&plan, TOOL_WRENCH, (vec3){0, 1.05F, -0.7F});
+        scene_builder builder = story_table();
+        porter_add_tool(&builder, TOOL_WRENCH, (vec3){0, 1.05F, -0.7F});
         for (int i = 0; i < 5; i++)
-            props_box(&plan, (vec3){0.15F * (float)(i - 2), TABLE_TOP, -0.35F},
+            props_box(&builder, (vec3){0.15F * (float)(i - 2), TABLE_TOP, -0.35F},
                       (vec3){0.1F, 0.3F, 0.05F});
-        porter who = porter_start(plan, run, BY_CONTROLLER, (vec3){0, 1.05F, -0.7F});
+        porter who = porter_start(builder, run, BY_CONTROLLER, (vec3){0, 1.05F, -0.7F});
         if (run % 2)
             porter_glitch(&who, run, 0);
         else
@@ -116,9 +116,9 @@ START_TEST(a_tool_strikes_nothing_on_its_way_back) {
 
 START_TEST(a_load_stays_on_a_tray_that_is_brought_back) {
     for (int run = 0; run < 10; run++) {
-        sketch plan = sketch_with_floor();
-        add_doorway(&plan, -1.5F, 0.7F);
-        porter who = start(plan, TOOL_TRAY, run, BY_CONTROLLER, (vec3){0.3F, 1.15F, -0.45F});
+        scene_builder builder = builder_with_floor();
+        add_doorway(&builder, -1.5F, 0.7F);
+        porter who = start(builder, TOOL_TRAY, run, BY_CONTROLLER, (vec3){0.3F, 1.15F, -0.45F});
         porter_wait(&who, 0.5F);
         porter_walk(&who, (vec3){0, 0, -3}, 2, false);
         porter_glitch(&who, 1 + run, 0);
@@ -134,11 +134,12 @@ START_TEST(a_load_stays_on_a_tray_that_is_brought_back) {
 
 START_TEST(a_tool_in_each_hand_comes_through_a_doorway) {
     for (int run = 0; run < 10; run++) {
-        sketch plan = sketch_with_floor();
-        add_doorway(&plan, -2.5F, 0.8F);
-        porter_add_tool(&plan, run % 2 ? TOOL_SPEAR : TOOL_WRENCH, AHEAD);
-        porter_add_tool(&plan, run / 2 % 2 ? TOOL_POLE : TOOL_CRATE, (vec3){-0.3F, 0.95F, -0.3F});
-        porter who = porter_start(plan, run, BY_CONTROLLER, AHEAD);
+        scene_builder builder = builder_with_floor();
+        add_doorway(&builder, -2.5F, 0.8F);
+        porter_add_tool(&builder, run % 2 ? TOOL_SPEAR : TOOL_WRENCH, AHEAD);
+        porter_add_tool(&builder, run / 2 % 2 ? TOOL_POLE : TOOL_CRATE,
+                        (vec3){-0.3F, 0.95F, -0.3F});
+        porter who = porter_start(builder, run, BY_CONTROLLER, AHEAD);
         who.wrists[HAND_LEFT] =
             story_squeeze(who.game, who.user, HAND_LEFT, (vec3){-0.32F, 0.95F, -0.27F})->wrist;
         porter_walk(&who, (vec3){0, 0, -4}, 2, false);
@@ -155,17 +156,18 @@ START_TEST(a_tool_in_each_hand_comes_through_a_doorway) {
 START_TEST(a_long_thing_comes_round_the_corners_of_a_corridor) {
     static const vec3 BENDS[] = {{0, 0, -4.5F}, {4, 0, -4.5F}, {4, 0, -9.5F}};
     for (int run = 0; run < 6; run++) {
-        sketch plan = sketch_with_floor();
-        mesh_box(&plan.statics, (vec3){-6, 0, -8}, (vec3){-0.5F, 4, -2});
-        mesh_box(&plan.statics, (vec3){0.5F, 0, -4}, (vec3){6, 4, -2});
-        mesh_box(&plan.statics, (vec3){-0.5F, 0, -8}, (vec3){3.5F, 4, -5});
-        mesh_box(&plan.statics, (vec3){4.5F, 0, -8}, (vec3){6, 4, -4});
-        mesh_sheet(&plan.statics, (vec3){-1, 2.8F, -8}, (vec3){6, 0, 0}, (vec3){0, 0, 6}, 1);
+        scene_builder builder = builder_with_floor();
+        mesh_box(&builder.statics, (vec3){-6, 0, -8}, (vec3){-0.5F, 4, -2});
+        mesh_box(&builder.statics, (vec3){0.5F, 0, -4}, (vec3){6, 4, -2});
+        mesh_box(&builder.statics, (vec3){-0.5F, 0, -8}, (vec3){3.5F, 4, -5});
+        mesh_box(&builder.statics, (vec3){4.5F, 0, -8}, (vec3){6, 4, -4});
+        mesh_sheet(&builder.statics, (vec3){-1, 2.8F, -8}, (vec3){6, 0, 0}, (vec3){0, 0, 6}, 1);
         for (int i = 0; i < 3; i++)
-            mesh_sheet(&plan.statics, (vec3){1.5F + 0.3F * (float)i, 0.2F * (float)(i + 1), -12},
+            mesh_sheet(&builder.statics, (vec3){1.5F + 0.3F * (float)i, 0.2F * (float)(i + 1), -12},
                        (vec3){5, 0, 0}, (vec3){0, 0, 8}, 1);
         tool_kind tool = (tool_kind[]){TOOL_POLE, TOOL_SPEAR, TOOL_BOARD}[run % 3];
-        porter who = start(plan, tool, run, tool == TOOL_SPEAR ? run / 3 % 2 : run / 3 % 3, AHEAD);
+        porter who =
+            start(builder, tool, run, tool == TOOL_SPEAR ? run / 3 % 2 : run / 3 % 3, AHEAD);
         for (int bend = 0; bend < 3; bend++) {
             if (run % 2)
                 porter_teleport(&who, vec_raise(BENDS[bend], bend ? 0.6F : 0));
@@ -180,9 +182,9 @@ START_TEST(a_long_thing_comes_round_the_corners_of_a_corridor) {
 
 START_TEST(a_tool_respawns_with_one_who_walks_off_the_world) {
     for (int run = 0; run < 2; run++) {
-        sketch plan = sketch_empty();
-        mesh_box(&plan.statics, (vec3){-2, -0.1F, -2}, (vec3){2, 0, 2});
-        porter who = start(plan, run ? TOOL_POLE : TOOL_MUG, run, 2 * run, AHEAD);
+        scene_builder builder = builder_empty();
+        mesh_box(&builder.statics, (vec3){-2, -0.1F, -2}, (vec3){2, 0, 2});
+        porter who = start(builder, run ? TOOL_POLE : TOOL_MUG, run, 2 * run, AHEAD);
         porter_walk(&who, (vec3){0, 0, -3.5F}, 4, false);
         porter_wait(&who, 2);
         ck_assert_int_eq(play_count(who.game, EVENT_RESPAWN, REASON_NONE), 1);
@@ -193,13 +195,13 @@ START_TEST(a_tool_respawns_with_one_who_walks_off_the_world) {
 
 START_TEST(a_tool_is_lifted_out_of_a_pit_with_its_holder) {
     for (int run = 0; run < 3; run++) {
-        sketch plan = sketch_with_floor();
-        plan.spawn.y = 0.8F;
-        mesh_box(&plan.statics, (vec3){-9, 0, -4}, (vec3){9, 0.8F, 9});
-        mesh_box(&plan.statics, (vec3){-9, 0, -6}, (vec3){9, 3, -5});
-        mesh_box(&plan.statics, (vec3){-9, 0, -5}, (vec3){-0.5F, 3, -3});
-        mesh_box(&plan.statics, (vec3){0.5F, 0, -5}, (vec3){9, 3, -3});
-        porter who = start(plan, (tool_kind[]){TOOL_MUG, TOOL_SPEAR, TOOL_CRATE}[run], run,
+        scene_builder builder = builder_with_floor();
+        builder.spawn.y = 0.8F;
+        mesh_box(&builder.statics, (vec3){-9, 0, -4}, (vec3){9, 0.8F, 9});
+        mesh_box(&builder.statics, (vec3){-9, 0, -6}, (vec3){9, 3, -5});
+        mesh_box(&builder.statics, (vec3){-9, 0, -5}, (vec3){-0.5F, 3, -3});
+        mesh_box(&builder.statics, (vec3){0.5F, 0, -5}, (vec3){9, 3, -3});
+        porter who = start(builder, (tool_kind[]){TOOL_MUG, TOOL_SPEAR, TOOL_CRATE}[run], run,
                            BY_CONTROLLER, vec_raise(AHEAD, 0.8F));
         porter_walk(&who, (vec3){0, 0, -6}, 4, false);
         for (int side = 0; side < 5 && who.user->rig.epoch == 0; side++) {
@@ -234,42 +236,42 @@ static vec3 middle_of(int room) {
     return in_room(room, (vec3){ROOM / 2, 0, ROOM / 2});
 }
 
-static void add_box(sketch *plan, int room, vec3 low, vec3 high) {
+static void add_box(scene_builder *builder, int room, vec3 low, vec3 high) {
     low = in_room(room, low);
     high = in_room(room, high);
-    mesh_box(&plan->statics, vec_min(low, high), vec_max(low, high));
+    mesh_box(&builder->statics, vec_min(low, high), vec_max(low, high));
 }
 
 // The wall at x = 0, and sometimes a door that stands open into the room. Returns the doorway.
-static vec3 add_wall(sketch *plan, int room, random_source *random) {
+static vec3 add_wall(scene_builder *builder, int room, random_source *random) {
     float half = random_between(random, 0.33F, 0.6F);
     float thick = random_between(random, 0.002F, 0.12F);
     float z = random_between(random, 1.4F, 2.6F);
-    add_box(plan, room, (vec3){-thick, 0, 0}, (vec3){thick, CEILING, z - half});
-    add_box(plan, room, (vec3){-thick, 0, z + half}, (vec3){thick, CEILING, ROOM});
-    add_box(plan, room, (vec3){-thick, 2.05F, z - half}, (vec3){thick, CEILING, z + half});
+    add_box(builder, room, (vec3){-thick, 0, 0}, (vec3){thick, CEILING, z - half});
+    add_box(builder, room, (vec3){-thick, 0, z + half}, (vec3){thick, CEILING, ROOM});
+    add_box(builder, room, (vec3){-thick, 2.05F, z - half}, (vec3){thick, CEILING, z + half});
     if (random_bits(random) % 2) {
         vec3 leaf = in_room(room, (vec3){0.7F, 2, 0.04F});
-        mesh_box(sketch_object(plan, in_room(room, (vec3){thick, 0.01F, z + half})),
+        mesh_box(builder_object(builder, in_room(room, (vec3){thick, 0.01F, z + half})),
                  vec_min(leaf, (vec3){0, 0, 0}), vec_max(leaf, (vec3){0, 0, 0}));
-        props_joint(plan, JOINT_HINGE, UP, -90, 0);
-        plan->objects[plan->object_count - 1].joint.locked = true;
+        props_joint(builder, JOINT_HINGE, UP, -90, 0);
+        builder->objects[builder->object_count - 1].joint.locked = true;
     }
     return in_room(room, (vec3){0, 0, z});
 }
 
 // A bench under a shelf, a railing, steps and a pillar: one in the far corner of each room.
-static void furnish(sketch *plan) {
-    add_box(plan, 0, (vec3){3.3F, 0.8F, 2}, (vec3){ROOM, 0.9F, ROOM});
-    add_box(plan, 0, (vec3){3.7F, 1.4F, 2}, (vec3){ROOM, 1.42F, ROOM});
+static void furnish(scene_builder *builder) {
+    add_box(builder, 0, (vec3){3.3F, 0.8F, 2}, (vec3){ROOM, 0.9F, ROOM});
+    add_box(builder, 0, (vec3){3.7F, 1.4F, 2}, (vec3){ROOM, 1.42F, ROOM});
     for (int i = 0; i < 2; i++) {
         float height = 0.55F * (float)(i + 1);
-        add_box(plan, 1, (vec3){3.2F, height - 0.04F, 2.2F}, (vec3){3.24F, height, ROOM});
-        add_box(plan, 2, (vec3){3.1F + 0.3F * (float)i, 0, 2.5F},
+        add_box(builder, 1, (vec3){3.2F, height - 0.04F, 2.2F}, (vec3){3.24F, height, ROOM});
+        add_box(builder, 2, (vec3){3.1F + 0.3F * (float)i, 0, 2.5F},
                 (vec3){ROOM, 0.2F * (float)(i + 1), ROOM});
     }
-    add_box(plan, 1, (vec3){3.2F, 0, 2.2F}, (vec3){3.24F, 1.1F, 2.24F});
-    add_box(plan, 3, (vec3){3, 0, 3}, (vec3){3.2F, CEILING, 3.2F});
+    add_box(builder, 1, (vec3){3.2F, 0, 2.2F}, (vec3){3.24F, 1.1F, 2.24F});
+    add_box(builder, 3, (vec3){3, 0, 3}, (vec3){3.2F, CEILING, 3.2F});
 }
 
 static void go(porter *who, vec3 to) {
@@ -345,18 +347,19 @@ static void do_anything(porter *who, floor_plan *map, quat first) {
 
 static porter start_in_rooms(int seed, floor_plan *map) {
     random_source random = {(uint64_t)seed};
-    sketch plan = sketch_empty();
-    plan.spawn = middle_of(0);
+    scene_builder builder = builder_empty();
+    builder.spawn = middle_of(0);
     tool_kind tool = seed % TOOL_KINDS;
-    vec3 handle = vec_add(plan.spawn, AHEAD);
-    porter_add_tool(&plan, tool, handle);
-    mesh_box(&plan.statics, (vec3){-ROOM, 0, -ROOM}, (vec3){ROOM, CEILING, ROOM});
+    vec3 handle = vec_add(builder.spawn, AHEAD);
+    porter_add_tool(&builder, tool, handle);
+    mesh_box(&builder.statics, (vec3){-ROOM, 0, -ROOM}, (vec3){ROOM, CEILING, ROOM});
     for (int room = 0; room < ROOMS; room++)
-        map->doors[room] = add_wall(&plan, room, &random);
-    furnish(&plan);
+        map->doors[room] = add_wall(&builder, room, &random);
+    furnish(&builder);
     grip_kind grip = seed % GRIP_KINDS;
     bool two_handles = tool == TOOL_POLE || tool == TOOL_BOARD;
-    return porter_start(plan, seed, grip == BY_TWO_CONTROLLERS && !two_handles ? 0 : grip, handle);
+    return porter_start(builder, seed, grip == BY_TWO_CONTROLLERS && !two_handles ? 0 : grip,
+                        handle);
 }
 
 // Stands in the open, holding the tool as at first.

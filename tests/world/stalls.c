@@ -26,7 +26,7 @@ static void pass_time(walker *client, float seconds, bool stalled) {
 START_TEST(a_user_is_current_within_a_second_of_each_stall_with_a_clock_up_to_five_percent_fast) {
     const float stalls[] = {2, 10, 0.5F, 10, 10, 5, 12, 2.5F};
     for (int run = 0; run < 6; run++) {
-        play *game = play_start(sketch_with_floor());
+        play *game = play_start(builder_with_floor());
         walker client = {game, play_join(game)->input, run % 2 ? 1.05 : 1, 0};
         client.input.dt = 1.0F / 90;
         game->dt = (float[]){1.0F / 60, 1.0F / 240, 1}[run / 2];
@@ -42,9 +42,9 @@ START_TEST(a_user_is_current_within_a_second_of_each_stall_with_a_clock_up_to_fi
 }
 
 static play *hold_bottle(void) {
-    sketch plan = story_table();
-    story_bottle(&plan, BOTTLE.x, BOTTLE.z, 0.03F);
-    play *game = play_start(plan);
+    scene_builder builder = story_table();
+    story_bottle(&builder, BOTTLE.x, BOTTLE.z, 0.03F);
+    play *game = play_start(builder);
     game->objects_may_overtake = true;
     actor *holder = play_join(game);
     story_take(game, holder, HAND_RIGHT, vec_raise(BOTTLE, 0.02F), 1);

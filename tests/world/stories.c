@@ -3,21 +3,21 @@
 #include <check.h>
 #include <math.h>
 
-play *story_at_pace(sketch plan, int pace, actor **user, float *speed) {
+play *story_at_pace(scene_builder builder, int pace, actor **user, float *speed) {
     static const float STEP_TIMES[] = {1.0F / 240, 1.0F / 90, 1.0F / 30, 0.1F};
     static const float SPEEDS[] = {0.5F, 1.4F, 5};
-    play *game = play_start(plan);
+    play *game = play_start(builder);
     game->dt = STEP_TIMES[pace % 4];
     *speed = SPEEDS[pace / 4];
     *user = play_join(game);
     return game;
 }
 
-sketch story_wall(vec3 way) {
-    sketch plan = sketch_with_floor();
+scene_builder story_wall(vec3 way) {
+    scene_builder builder = builder_with_floor();
     vec3 along = {-way.z, 0, way.x};
-    mesh_sheet(&plan.statics, vec_mad(way, along, -9), vec_scale(along, 18), (vec3){0, 3, 0}, 1);
-    return plan;
+    mesh_sheet(&builder.statics, vec_mad(way, along, -9), vec_scale(along, 18), (vec3){0, 3, 0}, 1);
+    return builder;
 }
 
 vec3 story_heading(float angle) {
@@ -39,16 +39,16 @@ void story_teleport(play *game, actor *user, vec3 feet, float pause) {
     play_wait(game, pause);
 }
 
-sketch story_table(void) {
-    sketch plan = sketch_with_floor();
-    mesh_box(&plan.statics, (vec3){-1, TABLE_TOP - 0.04F, -1.1F}, (vec3){1, TABLE_TOP, -0.3F});
-    return plan;
+scene_builder story_table(void) {
+    scene_builder builder = builder_with_floor();
+    mesh_box(&builder.statics, (vec3){-1, TABLE_TOP - 0.04F, -1.1F}, (vec3){1, TABLE_TOP, -0.3F});
+    return builder;
 }
 
-uint32_t story_bottle(sketch *plan, float x, float z, float radius) {
-    mesh_cylinder(sketch_object(plan, (vec3){x, TABLE_TOP, z}), (vec3){0, 0, 0}, radius, 0.22F, 16,
-                  true);
-    return (uint32_t)plan->object_count;
+uint32_t story_bottle(scene_builder *builder, float x, float z, float radius) {
+    mesh_cylinder(builder_object(builder, (vec3){x, TABLE_TOP, z}), (vec3){0, 0, 0}, radius, 0.22F,
+                  16, true);
+    return (uint32_t)builder->object_count;
 }
 
 pose story_grip_around(hand_side side, vec3 middle) {

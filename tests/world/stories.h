@@ -9,10 +9,10 @@
 enum { PACES = 12 };
 
 // Starts a story with one user, at one of the combinations of step time and speed.
-play *story_at_pace(sketch plan, int pace, actor **user, float *speed);
+play *story_at_pace(scene_builder builder, int pace, actor **user, float *speed);
 
 // A floor, and a wall of no thickness 1 m from the spawn toward the level unit vector `way`.
-sketch story_wall(vec3 way);
+scene_builder story_wall(vec3 way);
 
 // The level unit vector at this angle from -Z, counter-clockwise seen from above.
 vec3 story_heading(float angle);
@@ -24,10 +24,10 @@ void story_move_head(play *game, actor *user, vec3 to, float seconds);
 void story_teleport(play *game, actor *user, vec3 feet, float pause);
 
 // A floor, and a table in front of the spawn whose top spans z from -0.3 to -1.1.
-sketch story_table(void);
+scene_builder story_table(void);
 
 // Stands a bottle on the table at (x, z), and returns its id.
-uint32_t story_bottle(sketch *plan, float x, float z, float radius);
+uint32_t story_bottle(scene_builder *builder, float x, float z, float radius);
 
 // The wrist of a hand held as for a handshake, thumb up, with an upright thing at `middle` in its
 // grip: a right hand from the right of it, a left hand from the left.

@@ -11,10 +11,10 @@
 static const float GAPS[] = {0, -0.002F, 0.004F};
 
 // Stacks boxes 6 cm high on `base`.
-static void add_stack(sketch *plan, vec3 base, int count, float gap) {
+static void add_stack(scene_builder *builder, vec3 base, int count, float gap) {
     for (int i = 0; i < count; i++) {
         float width = 0.12F - 0.01F * (float)i;
-        props_box(plan, vec_raise(base, gap + (0.06F + gap) * (float)i),
+        props_box(builder, vec_raise(base, gap + (0.06F + gap) * (float)i),
                   (vec3){width, 0.06F, width});
     }
 }
@@ -23,15 +23,15 @@ static float middle_height(const play *game, uint32_t box) {
     return pose_apply(play_object(game, box).pose, (vec3){0, 0.03F, 0}).y;
 }
 
-START_TEST(h14_a_stack_falls_when_its_lowest_box_is_snatched_away) {
+START_TEST(a_stack_falls_when_its_lowest_box_is_snatched_away) {
     for (int run = 0; run < 9; run++) {
-        sketch plan = story_table();
-        props_box(&plan, SPOT, (vec3){0.1F, 0.1F, 0.34F});
+        scene_builder builder = story_table();
+        props_box(&builder, SPOT, (vec3){0.1F, 0.1F, 0.34F});
         int count = 1 + run % 4;
-        add_stack(&plan, vec_raise(SPOT, 0.1F), count, GAPS[run / 3]);
+        add_stack(&builder, vec_raise(SPOT, 0.1F), count, GAPS[run / 3]);
         uint32_t neighbour =
-            props_box(&plan, vec_add(SPOT, (vec3){-0.1F, 0, 0}), (vec3){0.1F, 0.05F, 0.1F});
-        play *game = props_start(plan, run);
+            props_box(&builder, vec_add(SPOT, (vec3){-0.1F, 0, 0}), (vec3){0.1F, 0.05F, 0.1F});
+        play *game = props_start(builder, run);
         props_take(game, 1, vec_add(SPOT, (vec3){0, 0.11F, 0.18F}));
         play_wait(game, run & 1 ? 1 : 0.02F);
         props_move(game, (vec3){0.6F, 0, 0}, run & 2 ? 2.5F : 5);
@@ -45,14 +45,14 @@ START_TEST(h14_a_stack_falls_when_its_lowest_box_is_snatched_away) {
     }
 }
 
-START_TEST(h14_a_box_falls_when_the_one_under_it_is_slid_out_past_a_ledge) {
+START_TEST(a_box_falls_when_the_one_under_it_is_slid_out_past_a_ledge) {
     for (int run = 0; run < 9; run++) {
-        sketch plan = story_table();
-        mesh_sheet(&plan.statics, vec_add(SPOT, (vec3){0.08F, 0.13F, -0.3F}), (vec3){0, 0.2F, 0},
+        scene_builder builder = story_table();
+        mesh_sheet(&builder.statics, vec_add(SPOT, (vec3){0.08F, 0.13F, -0.3F}), (vec3){0, 0.2F, 0},
                    (vec3){0, 0, 0.38F}, 1);
-        props_box(&plan, SPOT, (vec3){0.2F, 0.1F, 0.2F});
-        add_stack(&plan, vec_raise(SPOT, 0.1F), 2, GAPS[run / 3]);
-        play *game = props_start(plan, run);
+        props_box(&builder, SPOT, (vec3){0.2F, 0.1F, 0.2F});
+        add_stack(&builder, vec_raise(SPOT, 0.1F), 2, GAPS[run / 3]);
+        play *game = props_start(builder, run);
         props_take(game, 1, vec_add(SPOT, (vec3){0.14F, 0.06F, 0.1F}));
         props_move(game, (vec3){0.4F, 0, 0}, run & 1 ? 0.15F : 0.6F);
         props_drop(game);
@@ -64,13 +64,13 @@ START_TEST(h14_a_box_falls_when_the_one_under_it_is_slid_out_past_a_ledge) {
     }
 }
 
-START_TEST(h14_a_stack_falls_when_its_support_is_pushed_or_knocked_off_the_table) {
+START_TEST(a_stack_falls_when_its_support_is_pushed_or_knocked_off_the_table) {
     for (int run = 0; run < 12; run++) {
-        sketch plan = story_table();
-        props_box(&plan, (vec3){0.55F, TABLE_TOP + 0.02F, -0.5F}, (vec3){0.3F, 0.03F, 0.06F});
-        props_box(&plan, (vec3){0.85F, TABLE_TOP, -0.5F}, (vec3){0.12F, 0.1F, 0.12F});
-        add_stack(&plan, (vec3){0.85F, TABLE_TOP + 0.1F, -0.5F}, 3, GAPS[run / 4]);
-        play *game = props_start(plan, run);
+        scene_builder builder = story_table();
+        props_box(&builder, (vec3){0.55F, TABLE_TOP + 0.02F, -0.5F}, (vec3){0.3F, 0.03F, 0.06F});
+        props_box(&builder, (vec3){0.85F, TABLE_TOP, -0.5F}, (vec3){0.12F, 0.1F, 0.12F});
+        add_stack(&builder, (vec3){0.85F, TABLE_TOP + 0.1F, -0.5F}, 3, GAPS[run / 4]);
+        play *game = props_start(builder, run);
         props_take(game, 1, (vec3){0.42F, TABLE_TOP + 0.09F, -0.47F});
         props_move(game, (vec3){0.36F, 0, 0}, (float[]){0.1F, 0.4F, 1.5F, 4}[run % 4]);
         play_wait(game, 0.5F);
@@ -85,18 +85,18 @@ START_TEST(h14_a_stack_falls_when_its_support_is_pushed_or_knocked_off_the_table
     }
 }
 
-START_TEST(h14_what_lies_on_a_hatch_falls_when_it_opens) {
+START_TEST(what_lies_on_a_hatch_falls_when_it_opens) {
     for (int run = 0; run < 12; run++) {
         bool slides = run & 1;
-        sketch plan = sketch_with_floor();
-        mesh_box(sketch_object(&plan, (vec3){-0.2F, 1.2F, -0.6F}), (vec3){0, -0.01F, -0.2F},
+        scene_builder builder = builder_with_floor();
+        mesh_box(builder_object(&builder, (vec3){-0.2F, 1.2F, -0.6F}), (vec3){0, -0.01F, -0.2F},
                  (vec3){0.4F, 0, 0.2F});
-        props_joint(&plan, slides ? JOINT_SLIDER : JOINT_HINGE,
+        props_joint(&builder, slides ? JOINT_SLIDER : JOINT_HINGE,
                     slides ? (vec3){1, 0, 0} : (vec3){0, 0, -1}, 0, slides ? 0.5 : 80);
         if (slides) // The frame that it slides away under.
-            mesh_box(&plan.statics, (vec3){0.2F, 1.205F, -0.8F}, (vec3){0.3F, 1.3F, -0.55F});
-        add_stack(&plan, (vec3){0, 1.2F, -0.65F}, 2, GAPS[run / 4]);
-        play *game = props_start(plan, run);
+            mesh_box(&builder.statics, (vec3){0.2F, 1.205F, -0.8F}, (vec3){0.3F, 1.3F, -0.55F});
+        add_stack(&builder, (vec3){0, 1.2F, -0.65F}, 2, GAPS[run / 4]);
+        play *game = props_start(builder, run);
         props_take(game, 1, (vec3){0.15F, 1.2F, -0.35F});
         float speed = run & 2 ? 1.5F : 0.3F;
         if (!slides)
@@ -112,18 +112,18 @@ START_TEST(h14_what_lies_on_a_hatch_falls_when_it_opens) {
 }
 
 // Object 1 is the carrier. Its load is a coin, a tall bottle, and a box on a box.
-static void add_load(sketch *plan, vec3 bottom, float gap) {
-    props_box(plan, vec_add(bottom, (vec3){-0.08F, max_f(gap, -0.001F), -0.08F}),
+static void add_load(scene_builder *builder, vec3 bottom, float gap) {
+    props_box(builder, vec_add(bottom, (vec3){-0.08F, max_f(gap, -0.001F), -0.08F}),
               (vec3){0.02F, 0.003F, 0.02F});
-    mesh_cylinder(sketch_object(plan, vec_add(bottom, (vec3){0.09F, gap, -0.09F})), (vec3){0, 0, 0},
-                  0.025F, 0.18F, 10, true);
-    add_stack(plan, vec_add(bottom, (vec3){-0.06F, 0, 0.02F}), 2, gap);
+    mesh_cylinder(builder_object(builder, vec_add(bottom, (vec3){0.09F, gap, -0.09F})),
+                  (vec3){0, 0, 0}, 0.025F, 0.18F, 10, true);
+    add_stack(builder, vec_add(bottom, (vec3){-0.06F, 0, 0.02F}), 2, gap);
 }
 
 static void assert_load_in_place(const play *game, int run) {
-    const sketch *plan = &game->plan;
-    for (uint32_t id = 2; id <= plan->object_count; id++) {
-        vec3 was = vec_sub(plan->objects[id - 1].at.position, plan->objects[0].at.position);
+    const scene_builder *builder = &game->plan;
+    for (uint32_t id = 2; id <= builder->object_count; id++) {
+        vec3 was = vec_sub(builder->objects[id - 1].at.position, builder->objects[0].at.position);
         vec3 now = pose_unapply(play_object(game, 1).pose, props_position(game, id));
         ASSERT_BETWEEN(vec_distance(now, was), 0, 0.012F, run);
         ASSERT_BETWEEN(props_upright(game, id), 0.98F, 1.01F, run);
@@ -131,10 +131,10 @@ static void assert_load_in_place(const play *game, int run) {
 }
 
 static play *start_with_tray(int run) {
-    sketch plan = story_table();
-    props_box(&plan, SPOT, (vec3){0.3F, 0.008F, 0.3F});
-    add_load(&plan, vec_raise(SPOT, 0.008F), GAPS[run / 3]);
-    play *game = props_start(plan, run);
+    scene_builder builder = story_table();
+    props_box(&builder, SPOT, (vec3){0.3F, 0.008F, 0.3F});
+    add_load(&builder, vec_raise(SPOT, 0.008F), GAPS[run / 3]);
+    play *game = props_start(builder, run);
     props_take(game, 1, vec_add(SPOT, (vec3){0.1F, 0.03F, 0.2F}));
     return game;
 }
@@ -197,13 +197,13 @@ START_TEST(things_stay_on_a_tray_that_is_tilted_a_little_and_slide_off_a_steep_o
 
 START_TEST(a_laden_tray_stops_when_its_load_meets_a_shelf_overhead) {
     for (int run = 0; run < 6; run++) {
-        sketch plan = story_table();
-        mesh_sheet(&plan.statics, (vec3){-0.3F, TABLE_TOP + 0.2F, -0.8F}, (vec3){0.6F, 0, 0},
+        scene_builder builder = story_table();
+        mesh_sheet(&builder.statics, (vec3){-0.3F, TABLE_TOP + 0.2F, -0.8F}, (vec3){0.6F, 0, 0},
                    (vec3){0, 0, 0.35F}, 1);
-        mesh_sheet(sketch_object(&plan, vec_raise(SPOT, 0.05F)), (vec3){-0.15F, 0, -0.15F},
+        mesh_sheet(builder_object(&builder, vec_raise(SPOT, 0.05F)), (vec3){-0.15F, 0, -0.15F},
                    (vec3){0.3F, 0, 0}, (vec3){0, 0, 0.3F}, 1);
-        add_stack(&plan, vec_raise(SPOT, 0.05F), 1, 0);
-        play *game = props_start(plan, run);
+        add_stack(&builder, vec_raise(SPOT, 0.05F), 1, 0);
+        play *game = props_start(builder, run);
         props_take(game, 1, vec_add(SPOT, (vec3){0.1F, 0.07F, 0.2F}));
         props_move(game, (vec3){0, 0.2F, 0}, run & 1 ? 0.2F : 4);
         play_wait(game, 0.5F);
@@ -216,11 +216,11 @@ START_TEST(a_laden_tray_stops_when_its_load_meets_a_shelf_overhead) {
 }
 
 // A drawer of sheets with no thickness, which opens toward the user.
-static sketch with_drawer(void) {
-    sketch plan = sketch_with_floor();
-    wares_bin(sketch_object(&plan, (vec3){0, 1, -0.9F}), 0, 0.16F, 0.08F);
-    props_joint(&plan, JOINT_SLIDER, (vec3){0, 0, 1}, 0, 0.35);
-    return plan;
+static scene_builder with_drawer(void) {
+    scene_builder builder = builder_with_floor();
+    wares_bin(builder_object(&builder, (vec3){0, 1, -0.9F}), 0, 0.16F, 0.08F);
+    props_joint(&builder, JOINT_SLIDER, (vec3){0, 0, 1}, 0, 0.35);
+    return builder;
 }
 
 static void slide_drawer(play *game, float to, float speed, int run) {
@@ -234,9 +234,9 @@ static void slide_drawer(play *game, float to, float speed, int run) {
 
 START_TEST(things_in_a_drawer_ride_out_and_in_again_after_they_have_slept) {
     for (int run = 0; run < 9; run++) {
-        sketch plan = with_drawer();
-        add_load(&plan, (vec3){0, 1, -0.9F}, GAPS[run / 3]);
-        play *game = props_start(plan, run);
+        scene_builder builder = with_drawer();
+        add_load(&builder, (vec3){0, 1, -0.9F}, GAPS[run / 3]);
+        play *game = props_start(builder, run);
         for (int pull = 0; pull < 3; pull++) {
             slide_drawer(game, pull == 1 ? 0 : 0.3F, (float[]){0.15F, 0.4F, 0.8F, 0.5F}[run % 4],
                          run);
@@ -248,10 +248,10 @@ START_TEST(things_in_a_drawer_ride_out_and_in_again_after_they_have_slept) {
 
 START_TEST(things_in_a_drawer_that_is_slammed_or_pushed_by_a_finger_stay_in_it) {
     for (int run = 0; run < 6; run++) {
-        sketch plan = with_drawer();
-        props_box(&plan, (vec3){0.15F, 1 + GAPS[run / 3], -1.05F}, (vec3){0.02F, 0.02F, 0.02F});
-        props_box(&plan, (vec3){0, 1 + GAPS[run / 3], -0.9F}, (vec3){0.1F, 0.015F, 0.03F});
-        play *game = props_start(plan, run);
+        scene_builder builder = with_drawer();
+        props_box(&builder, (vec3){0.15F, 1 + GAPS[run / 3], -1.05F}, (vec3){0.02F, 0.02F, 0.02F});
+        props_box(&builder, (vec3){0, 1 + GAPS[run / 3], -0.9F}, (vec3){0.1F, 0.015F, 0.03F});
+        play *game = props_start(builder, run);
         slide_drawer(game, 0.3F, run & 1 ? 2 : 0.5F, run);
         acted_hand *right = &game->actors->hands[HAND_RIGHT];
         *right = (acted_hand){.tracked = true, .wrist = {{0, 1.04F, -0.2F}, QUAT_IDENTITY}};
@@ -269,10 +269,10 @@ START_TEST(things_in_a_drawer_that_is_slammed_or_pushed_by_a_finger_stay_in_it) 
 
 START_TEST(a_thing_too_tall_for_the_cabinet_jams_the_drawer_until_it_is_pulled_back) {
     for (int run = 0; run < 3; run++) {
-        sketch plan = with_drawer();
-        mesh_box(&plan.statics, (vec3){-0.3F, 1.05F, -0.82F}, (vec3){0, 1.2F, -0.8F});
-        props_box(&plan, (vec3){-0.08F, 1, -0.92F}, (vec3){0.1F, 0.07F, 0.15F});
-        play *game = props_start(plan, run);
+        scene_builder builder = with_drawer();
+        mesh_box(&builder.statics, (vec3){-0.3F, 1.05F, -0.82F}, (vec3){0, 1.2F, -0.8F});
+        props_box(&builder, (vec3){-0.08F, 1, -0.92F}, (vec3){0.1F, 0.07F, 0.15F});
+        play *game = props_start(builder, run);
         props_take(game, 1, (vec3){0.1F, 1.05F, -0.69F});
         props_move(game, (vec3){0, 0, 0.25F}, 0.4F);
         ASSERT_BETWEEN(play_object(game, 1).value, 0.08F, 0.095F, run);
@@ -285,10 +285,10 @@ START_TEST(a_thing_too_tall_for_the_cabinet_jams_the_drawer_until_it_is_pulled_b
     }
 }
 
-TEST_CASE(support, h14_a_stack_falls_when_its_lowest_box_is_snatched_away,
-          h14_a_box_falls_when_the_one_under_it_is_slid_out_past_a_ledge,
-          h14_a_stack_falls_when_its_support_is_pushed_or_knocked_off_the_table,
-          h14_what_lies_on_a_hatch_falls_when_it_opens,
+TEST_CASE(support, a_stack_falls_when_its_lowest_box_is_snatched_away,
+          a_box_falls_when_the_one_under_it_is_slid_out_past_a_ledge,
+          a_stack_falls_when_its_support_is_pushed_or_knocked_off_the_table,
+          what_lies_on_a_hatch_falls_when_it_opens,
           things_on_a_tray_neither_hinder_it_nor_shift_as_it_is_carried_about,
           things_stay_on_a_tray_that_is_tilted_a_little_and_slide_off_a_steep_one,
           a_laden_tray_stops_when_its_load_meets_a_shelf_overhead,

@@ -14,10 +14,10 @@ enum { NO_GLITCH = -1000 };
 
 // Takes a bottle that hangs in the air.
 static mime start_holding(int run, bool controller) {
-    sketch plan = sketch_with_floor();
-    plan.walk.reach = 3;
-    mesh_cylinder(sketch_object(&plan, BOTTLE), (vec3){0, -0.05F, 0}, 0.025F, 0.1F, 8, true);
-    mime hand = mime_start(plan, run);
+    scene_builder builder = builder_with_floor();
+    builder.walk.reach = 3;
+    mesh_cylinder(builder_object(&builder, BOTTLE), (vec3){0, -0.05F, 0}, 0.025F, 0.1F, 8, true);
+    mime hand = mime_start(builder, run);
     hand.game->objects_may_overtake = true;
     hand.acted.controller = controller;
     hand.acted.wrist = story_grip_around(hand.side, BOTTLE);
@@ -81,7 +81,7 @@ static vec3 forward_and_up(random_source *random) {
     return vec_unit(vec_raise(level, random_between(random, -0.2F, 0.6F)), level);
 }
 
-START_TEST(h8_a_throw_leaves_as_the_hand_moved_before_it_opened) {
+START_TEST(a_throw_leaves_as_the_hand_moved_before_it_opened) {
     enum { THROWS = 240 };
     float mean_off = 0;
     for (int run = 0; run < THROWS; run++) {
@@ -102,7 +102,7 @@ START_TEST(h8_a_throw_leaves_as_the_hand_moved_before_it_opened) {
     ck_assert_float_lt(mean_off, 5);
 }
 
-START_TEST(h8_nothing_is_thrown_across_a_gap_in_tracking) {
+START_TEST(nothing_is_thrown_across_a_gap_in_tracking) {
     for (int run = 0; run < 15; run++) {
         mime hand = start_holding(run, false);
         play_swing(&hand,
@@ -112,7 +112,7 @@ START_TEST(h8_nothing_is_thrown_across_a_gap_in_tracking) {
     }
 }
 
-START_TEST(h8_a_gentle_release_gives_no_velocity_despite_noise_and_a_stray_frame) {
+START_TEST(a_gentle_release_gives_no_velocity_despite_noise_and_a_stray_frame) {
     for (int run = 0; run < 105; run++) {
         mime hand = start_holding(run, run % 8 >= 6);
         if (hand.acted.controller) // It faced up, and would keep the bottle on its palm.
@@ -135,6 +135,6 @@ START_TEST(h8_a_gentle_release_gives_no_velocity_despite_noise_and_a_stray_frame
     }
 }
 
-TEST_CASE(throwing, h8_a_throw_leaves_as_the_hand_moved_before_it_opened,
-          h8_nothing_is_thrown_across_a_gap_in_tracking,
-          h8_a_gentle_release_gives_no_velocity_despite_noise_and_a_stray_frame)
+TEST_CASE(throwing, a_throw_leaves_as_the_hand_moved_before_it_opened,
+          nothing_is_thrown_across_a_gap_in_tracking,
+          a_gentle_release_gives_no_velocity_despite_noise_and_a_stray_frame)

@@ -20,8 +20,8 @@ static acted_hand pointing_down(vec3 tip, float tilt) {
 }
 
 // Of any size, side and rate, with no noise.
-static mime start_quiet(sketch plan, int run) {
-    mime acting = mime_start(plan, run);
+static mime start_quiet(scene_builder builder, int run) {
+    mime acting = mime_start(builder, run);
     acting.noise.deviation = 0;
     return acting;
 }
@@ -61,17 +61,17 @@ static void press_along(mime *acting, vec3 motion, float seconds, float top) {
     }
 }
 
-START_TEST(h1_a_pressed_finger_stays_on_the_surface_slides_and_lets_go_at_once) {
+START_TEST(a_pressed_finger_stays_on_the_surface_slides_and_lets_go_at_once) {
     for (int run = 0; run < 35; run++) {
         const float top = TABLE_TOP + 0.15F;
-        sketch plan = story_table();
+        scene_builder builder = story_table();
         // The block is an object, or part of the scene; one of each has a finely cut top.
-        list *mesh = run & 2 ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics;
+        list *mesh = run & 2 ? builder_object(&builder, (vec3){0, 0, 0}) : &builder.statics;
         mesh_box(mesh, (vec3){-0.15F, TABLE_TOP, -0.65F}, (vec3){0.15F, top, -0.35F});
         if (run & 4)
             mesh_sheet(mesh, (vec3){-0.15F, top, -0.65F}, (vec3){0, 0, 0.3F}, (vec3){0.3F, 0, 0},
                        7);
-        mime acting = start_quiet(plan, run);
+        mime acting = start_quiet(builder, run);
         const hand_view *seen = mime_seen(&acting);
         vec3 *wrist = &acting.acted.wrist.position;
         acting.acted = pointing_down((vec3){0, 0, 0}, 0.15F * (float)(run % 3));
@@ -113,7 +113,7 @@ static void pose_press(mime *acting, int kind, float depth) {
     acting->acted.wrist.position.y = TABLE_TOP - lowest - depth;
 }
 
-START_TEST(h1_a_steady_press_keeps_its_contact_with_no_test_and_no_tremble) {
+START_TEST(a_steady_press_keeps_its_contact_with_no_test_and_no_tremble) {
     enum { STEPS = 600 };
     for (int run = 0; run < 63; run++) {
         mime acting = mime_start(story_table(), run);
@@ -145,14 +145,14 @@ START_TEST(h1_a_steady_press_keeps_its_contact_with_no_test_and_no_tremble) {
     }
 }
 
-START_TEST(h2_a_fast_swipe_is_stopped_by_a_sheet_of_no_thickness) {
+START_TEST(a_fast_swipe_is_stopped_by_a_sheet_of_no_thickness) {
     for (int run = 0; run < 48; run++) {
         float way = run & 1 ? 1 : -1;
-        sketch plan = sketch_with_floor();
-        list *mesh = run & 2 ? sketch_object(&plan, (vec3){0, 0, 0}) : &plan.statics;
+        scene_builder builder = builder_with_floor();
+        list *mesh = run & 2 ? builder_object(&builder, (vec3){0, 0, 0}) : &builder.statics;
         mesh_sheet(mesh, (vec3){0, 0.5F, -1.5F}, (vec3){0, 0, 2}, (vec3){0, 1.5F, 0}, 1 + run % 3);
-        plan.spawn.x = -way * 0.3F;
-        mime acting = mime_start(plan, run / 4 + run % 4 * 12);
+        builder.spawn.x = -way * 0.3F;
+        mime acting = mime_start(builder, run / 4 + run % 4 * 12);
         play *game = acting.game;
         game->dt = (float[]){1.0F / 240, 1.0F / 60, 0.1F}[run % 3];
         acting.acted.wrist = (pose){{-way * 0.2F, 1.2F, -0.8F}, random_rotation(&game->random)};
@@ -173,16 +173,16 @@ START_TEST(h2_a_fast_swipe_is_stopped_by_a_sheet_of_no_thickness) {
 START_TEST(fingers_wrap_a_round_or_a_fluted_rail_and_keep_their_length) {
     for (int run = 0; run < 35; run++) {
         const vec3 middle = {0, 1.2F, -0.5F};
-        sketch plan = sketch_with_floor();
-        size_t first = plan.statics.count;
-        mesh_cylinder(&plan.statics, (vec3){0, 0, 0}, run & 2 ? 0.02F : 0.028F, 2, 20, false);
+        scene_builder builder = builder_with_floor();
+        size_t first = builder.statics.count;
+        mesh_cylinder(&builder.statics, (vec3){0, 0, 0}, run & 2 ? 0.02F : 0.028F, 2, 20, false);
         // Fluting pulls every other edge in, which makes it concave. Both are open at the top.
-        for (size_t i = 3 * first; i < 3 * plan.statics.count; i++) {
-            vec3 *at = &((triangle *)plan.statics.items)[i / 3].corner[i % 3];
+        for (size_t i = 3 * first; i < 3 * builder.statics.count; i++) {
+            vec3 *at = &((triangle *)builder.statics.items)[i / 3].corner[i % 3];
             float inward = run & 4 ? 0.2F - 0.2F * cosf(10 * atan2f(at->z, at->x)) : 0;
             *at = vec_add(vec_mad(*at, vec_level(*at), -inward), vec_level(middle));
         }
-        mime acting = start_quiet(plan, run);
+        mime acting = start_quiet(builder, run);
         acting.acted.wrist = story_grip_around(acting.side, middle);
         vec3 grip = vec_lerp(middle, acting.acted.wrist.position, acting.size);
         vec3 away = vec_add(grip, (vec3){acting.side == HAND_LEFT ? -0.1F : 0.1F, 0, 0.12F});
@@ -203,13 +203,13 @@ START_TEST(fingers_wrap_a_round_or_a_fluted_rail_and_keep_their_length) {
 }
 
 START_TEST(a_ghost_hand_takes_what_a_solid_one_does) {
-    sketch plan = story_table();
-    story_bottle(&plan, 0, -0.5F, 0.03F);
-    play *game = play_start(plan);
+    scene_builder builder = story_table();
+    story_bottle(&builder, 0, -0.5F, 0.03F);
+    play *game = play_start(builder);
     game->objects_may_overtake = true; // Its fingers are shown inside the bottle.
     actor *user = play_join(game);
     world_leave(game->room, user->id);
-    user->id = world_join(game->room, (world_member){.ghost = true});
+    user->id = world_join(game->room, (join_options){.ghost = true});
     play_step(game);
     story_take(game, user, HAND_RIGHT, (vec3){0, TABLE_TOP + 0.11F, -0.5F}, 1);
     ck_assert_double_lt(play_hand_gap(game, &user->seen.hands[HAND_RIGHT], 1), -0.003);
@@ -219,7 +219,7 @@ START_TEST(a_ghost_hand_takes_what_a_solid_one_does) {
 START_TEST(a_ghost_hand_is_shown_as_tracked_and_still_touches) {
     play *game = play_start(story_table());
     actor *user = play_join(game);
-    uint32_t ghost = world_join(game->room, (world_member){.ghost = true});
+    uint32_t ghost = world_join(game->room, (join_options){.ghost = true});
     user->hands[HAND_RIGHT] = pointing_down((vec3){0, TABLE_TOP - 0.05F, -0.5F}, 0);
     play_step(game);
     world_submit(game->room, ghost, &user->input);
@@ -232,10 +232,10 @@ START_TEST(a_ghost_hand_is_shown_as_tracked_and_still_touches) {
 }
 
 START_TEST(a_huge_hand_in_a_narrow_shaft_never_appears_behind_a_wall) {
-    sketch plan = sketch_with_floor();
-    plan.walk.radius = 0.1F;
-    mesh_cylinder(&plan.statics, (vec3){0, 0, 0}, 0.12F, 3, 12, false);
-    play *game = play_start(plan);
+    scene_builder builder = builder_with_floor();
+    builder.walk.radius = 0.1F;
+    mesh_cylinder(&builder.statics, (vec3){0, 0, 0}, 0.12F, 3, 12, false);
+    play *game = play_start(builder);
     actor *user = play_join(game);
     user->own_joints = true;
     hand_input *left = &user->input.hands[HAND_LEFT];
@@ -254,9 +254,9 @@ START_TEST(a_huge_hand_in_a_narrow_shaft_never_appears_behind_a_wall) {
 }
 
 TEST_CASE(touching, a_huge_hand_in_a_narrow_shaft_never_appears_behind_a_wall,
-          h1_a_pressed_finger_stays_on_the_surface_slides_and_lets_go_at_once,
-          h1_a_steady_press_keeps_its_contact_with_no_test_and_no_tremble,
-          h2_a_fast_swipe_is_stopped_by_a_sheet_of_no_thickness,
+          a_pressed_finger_stays_on_the_surface_slides_and_lets_go_at_once,
+          a_steady_press_keeps_its_contact_with_no_test_and_no_tremble,
+          a_fast_swipe_is_stopped_by_a_sheet_of_no_thickness,
           fingers_wrap_a_round_or_a_fluted_rail_and_keep_their_length,
           a_ghost_hand_takes_what_a_solid_one_does,
           a_ghost_hand_is_shown_as_tracked_and_still_touches)

@@ -18,9 +18,9 @@ static void assert_faces(const actor *user, float heading) {
 
 // A user who holds a box with a controller, and from here on reports it in tracking space.
 static play *start_holding(void) {
-    sketch plan = story_table();
-    props_box(&plan, (vec3){0.2F, TABLE_TOP, -0.45F}, (vec3){0.08F, 0.1F, 0.08F});
-    play *game = props_start(plan, 1);
+    scene_builder builder = story_table();
+    props_box(&builder, (vec3){0.2F, TABLE_TOP, -0.45F}, (vec3){0.08F, 0.1F, 0.08F});
+    play *game = props_start(builder, 1);
     acted_hand *right = props_take(game, 1, (vec3){0.2F, TABLE_TOP + 0.05F, -0.45F});
     // Carried about for long enough that the grasp has no slack left to take up.
     for (int swing = 3; swing >= 0; swing--)
@@ -101,7 +101,7 @@ START_TEST(a_jump_of_the_tracking_space_throws_nothing) {
 START_TEST(a_client_that_steers_by_yaw_learns_of_a_recentring_or_makes_up_for_it_itself) {
     enum { REPEATS_YAW, CHANGES_YAW, HAS_NO_EPOCH, KINDS };
     for (int kind = 0; kind < KINDS; kind++) {
-        play *game = play_start(sketch_with_floor());
+        play *game = play_start(builder_with_floor());
         actor *user = play_join(game);
         user->input.has_yaw = true;
         user->input.has_epoch = kind != HAS_NO_EPOCH;
@@ -119,22 +119,23 @@ START_TEST(a_client_that_steers_by_yaw_learns_of_a_recentring_or_makes_up_for_it
 }
 
 START_TEST(a_user_who_has_turned_physically_faces_the_way_that_they_are_put) {
-    sketch plan = sketch_with_floor();
-    play *game = play_start(plan);
+    scene_builder builder = builder_with_floor();
+    play *game = play_start(builder);
     actor *user = play_join(game);
     user->input.head.rotation = looking(2, -0.7F);
     play_step(game);
     // Twice with no input between, and then with no yaw.
-    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){1, 0, 1}, &(double){3}),
-                     STEER_DONE);
-    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){2, 0, 1}, &(double){-1}),
-                     STEER_DONE);
+    ck_assert_int_eq(command_move_user(game->room, user->id, (double[]){1, 0, 1}, &(double){3}),
+                     COMMAND_DONE);
+    ck_assert_int_eq(command_move_user(game->room, user->id, (double[]){2, 0, 1}, &(double){-1}),
+                     COMMAND_DONE);
     play_step(game);
     assert_faces(user, -1);
-    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){3, 0, 1}, NULL), STEER_DONE);
+    ck_assert_int_eq(command_move_user(game->room, user->id, (double[]){3, 0, 1}, NULL),
+                     COMMAND_DONE);
     play_step(game);
     assert_faces(user, -1);
-    steer_reset(game->room, true);
+    command_reset(game->room, true);
     play_step(game);
     assert_faces(user, 0);
 
@@ -177,9 +178,9 @@ static void assert_eyes_at(const actor *user, float height) {
 }
 
 START_TEST(a_tracking_space_with_no_floor_is_given_one_until_it_has_its_own) {
-    play *game = play_start(sketch_with_floor());
+    play *game = play_start(builder_with_floor());
     actor *user = game->actors + game->actor_count++;
-    *user = (actor){.id = world_join(game->room, (world_member){0}), .input.head = POSE_IDENTITY};
+    *user = (actor){.id = world_join(game->room, (join_options){0}), .input.head = POSE_IDENTITY};
     play_step(game);
     assert_eyes_at(user, 1.6F);
     story_move_head(game, user, (vec3){0, -0.7F, 0}, 0.5F);
@@ -187,7 +188,8 @@ START_TEST(a_tracking_space_with_no_floor_is_given_one_until_it_has_its_own) {
     story_teleport(game, user, (vec3){2, 0, 0}, 0.1F);
     play_walk(game, user, 1, 0, 1);
     ck_assert_float_eq_tol(user->seen.feet.x, 3, 1e-3F);
-    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){0, 0, 2}, NULL), STEER_DONE);
+    ck_assert_int_eq(command_move_user(game->room, user->id, (double[]){0, 0, 2}, NULL),
+                     COMMAND_DONE);
     play_step(game);
     assert_eyes_at(user, 0.9F);
 
@@ -204,7 +206,7 @@ START_TEST(a_tracking_space_with_no_floor_is_given_one_until_it_has_its_own) {
 }
 
 START_TEST(a_head_that_is_reported_at_zero_for_a_moment_stays_where_it_is) {
-    play *game = play_start(sketch_with_floor());
+    play *game = play_start(builder_with_floor());
     actor *user = play_join(game);
     for (int step = 0; step < 6; step++) {
         user->input.head.position.y = step < 3 ? 0 : 1.6F;
@@ -215,12 +217,13 @@ START_TEST(a_head_that_is_reported_at_zero_for_a_moment_stays_where_it_is) {
 }
 
 START_TEST(a_user_can_lie_down_and_a_floor_that_is_set_too_high_does_not_blind_them) {
-    play *game = play_start(sketch_with_floor());
+    play *game = play_start(builder_with_floor());
     actor *user = play_join(game);
     story_move_head(game, user, (vec3){0, 0.15F, 0}, 1);
     user->input.recenter = true;
     play_step(game);
-    ck_assert_int_eq(steer_user(game->room, user->id, (double[]){0, 0, 2}, NULL), STEER_DONE);
+    ck_assert_int_eq(command_move_user(game->room, user->id, (double[]){0, 0, 2}, NULL),
+                     COMMAND_DONE);
     play_step(game);
     assert_eyes_at(user, 0.15F);
     story_move_head(game, user, (vec3){0, -0.1F, 0}, 0.5F);

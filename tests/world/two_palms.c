@@ -47,9 +47,9 @@ static void move_palms(pair *both, vec3 middle, float half, float seconds) {
 }
 
 // The hands come in from the sides, with this much to spare.
-static pair bring_palms(sketch plan, int run, float gap) {
-    props_box(&plan, vec_raise(MIDDLE, -0.1F), (vec3){2 * HALF, 0.2F, 0.25F});
-    mime first = mime_start(plan, run);
+static pair bring_palms(scene_builder builder, int run, float gap) {
+    props_box(&builder, vec_raise(MIDDLE, -0.1F), (vec3){2 * HALF, 0.2F, 0.25F});
+    mime first = mime_start(builder, run);
     first.game->objects_may_overtake = true; // The first hand to arrive pushes it into the other.
     pair both = {{first, first}, first.game, HALF + 0.15F, MIDDLE, run < FLAT_RUNS};
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
@@ -122,12 +122,12 @@ START_TEST(it_is_tossed_with_the_speed_that_both_hands_have) {
 
 START_TEST(hands_that_rise_beside_a_box_or_beyond_its_cover_leave_it) {
     for (int run = 0; run < FLAT_RUNS; run++) {
-        sketch plan = story_table();
+        scene_builder builder = story_table();
         bool covered = run & 2;
         if (covered)
-            mesh_sheet(&plan.statics, (vec3){HALF + 0.002F, TABLE_TOP, -0.9F}, (vec3){0, 0, 0.7F},
-                       (vec3){0, 1, 0}, 1);
-        pair both = bring_palms(plan, run, covered ? -0.01F : 0.025F);
+            mesh_sheet(&builder.statics, (vec3){HALF + 0.002F, TABLE_TOP, -0.9F},
+                       (vec3){0, 0, 0.7F}, (vec3){0, 1, 0}, 1);
+        pair both = bring_palms(builder, run, covered ? -0.01F : 0.025F);
         move_palms(&both, vec_raise(MIDDLE, 0.3F), both.half, 0.6F);
         ASSERT_BETWEEN(both.game->event_count, 0, 0, run);
         play_end(both.game);

@@ -8,20 +8,20 @@
 #define RADIUS 0.2F
 #define AT_REST 0.003F // A body rests within this of touching.
 
-static sketch with_wall(int cuts) {
-    sketch plan = sketch_with_floor();
-    mesh_sheet(&plan.statics, (vec3){-10, 0, 0}, (vec3){20, 0, 0}, (vec3){0, 3, 0}, cuts);
-    return plan;
+static scene_builder with_wall(int cuts) {
+    scene_builder builder = builder_with_floor();
+    mesh_sheet(&builder.statics, (vec3){-10, 0, 0}, (vec3){20, 0, 0}, (vec3){0, 3, 0}, cuts);
+    return builder;
 }
 
-START_TEST(w1_a_thin_wall_stops_a_runner_a_radius_short_from_either_side) {
+START_TEST(a_thin_wall_stops_a_runner_a_radius_short_from_either_side) {
     for (int run = 0; run < 2 * PACES; run++) {
         float side = run % 2 ? 1 : -1;
-        sketch plan = with_wall(1);
-        plan.spawn = (vec3){0.3F, 0, side * 1.03F};
+        scene_builder builder = with_wall(1);
+        builder.spawn = (vec3){0.3F, 0, side * 1.03F};
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 2, &user, &speed);
+        play *game = story_at_pace(builder, run / 2, &user, &speed);
         play_walk(game, user, 0, -side * speed, 2 / speed);
         ck_assert_float_eq_tol(user->seen.feet.z * side, RADIUS, AT_REST);
         ck_assert_float_eq_tol(user->seen.feet.x, 0.3F, 1e-4F);
@@ -32,14 +32,14 @@ START_TEST(w1_a_thin_wall_stops_a_runner_a_radius_short_from_either_side) {
     }
 }
 
-START_TEST(w1_an_oblique_walk_slides_along_the_wall_at_full_speed) {
+START_TEST(an_oblique_walk_slides_along_the_wall_at_full_speed) {
     for (int run = 0; run < 3 * PACES; run++) {
         float angle = 0.15F + 0.6F * (float)(run % 3);
-        sketch plan = with_wall(run % 2 ? 9 : 1); // Seams must not catch.
-        plan.spawn = (vec3){-2, 0, 0.3F};
+        scene_builder builder = with_wall(run % 2 ? 9 : 1); // Seams must not catch.
+        builder.spawn = (vec3){-2, 0, 0.3F};
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 3, &user, &speed);
+        play *game = story_at_pace(builder, run / 3, &user, &speed);
         float seconds = roundf(40 / speed) / 10;
         play_walk(game, user, speed * sinf(angle), -speed * cosf(angle), seconds);
         ck_assert_float_eq_tol(user->seen.feet.x, -2 + speed * seconds * sinf(angle), 0.005F);
@@ -48,15 +48,15 @@ START_TEST(w1_an_oblique_walk_slides_along_the_wall_at_full_speed) {
     }
 }
 
-START_TEST(w2_a_thin_pole_between_the_segments_blocks_or_turns_a_walker_aside) {
+START_TEST(a_thin_pole_between_the_segments_blocks_or_turns_a_walker_aside) {
     for (int run = 0; run < 4 * PACES; run++) {
         // The head looks along -Z, and the walk is diagonal: no level segment sees the pole coming.
         float aside = 0.05F * (float)(run % 4);
-        sketch plan = sketch_with_floor();
-        mesh_cylinder(&plan.statics, (vec3){1 + aside, 0, -1}, 0.01F, 3, 8, true);
+        scene_builder builder = builder_with_floor();
+        mesh_cylinder(&builder.statics, (vec3){1 + aside, 0, -1}, 0.01F, 3, 8, true);
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 4, &user, &speed);
+        play *game = story_at_pace(builder, run / 4, &user, &speed);
         play_walk(game, user, speed * 0.707F, -speed * 0.707F, 4 / speed);
         vec3 feet = user->seen.feet;
         bool blocked = vec_distance(feet, (vec3){1 + aside, 0, -1}) < RADIUS + 0.02F;
@@ -77,16 +77,16 @@ static float walk_grounded(play *game, actor *user, vec3 way, float speed, float
     return fabsf(user->seen.feet.z - start.z) / (fabsf(way.z) * speed * game->dt * (float)steps);
 }
 
-START_TEST(w3_a_narrow_doorway_lets_through_even_a_walker_who_clips_its_frame) {
+START_TEST(a_narrow_doorway_lets_through_even_a_walker_who_clips_its_frame) {
     for (int run = 0; run < 3 * PACES; run++) {
-        sketch plan = sketch_with_floor();
-        mesh_box(&plan.statics, (vec3){-5, 0, -1.15F}, (vec3){-0.35F, 3, -1});
-        mesh_box(&plan.statics, (vec3){0.35F, 0, -1.15F}, (vec3){5, 3, -1});
-        mesh_box(&plan.statics, (vec3){-0.35F, 2, -1.15F}, (vec3){0.35F, 3, -1});
-        plan.spawn.x = 0.12F * (float)(run % 3);
+        scene_builder builder = builder_with_floor();
+        mesh_box(&builder.statics, (vec3){-5, 0, -1.15F}, (vec3){-0.35F, 3, -1});
+        mesh_box(&builder.statics, (vec3){0.35F, 0, -1.15F}, (vec3){5, 3, -1});
+        mesh_box(&builder.statics, (vec3){-0.35F, 2, -1.15F}, (vec3){0.35F, 3, -1});
+        builder.spawn.x = 0.12F * (float)(run % 3);
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 3, &user, &speed);
+        play *game = story_at_pace(builder, run / 3, &user, &speed);
         float share = walk_grounded(game, user, (vec3){0, 0, -1}, speed, 3);
         // Rounding a jamb that is 9 cm in the way costs 8 cm at best, and more in long strides.
         ck_assert_float_gt(share, run % 3 < 2 ? 0.999F : 0.95F);
@@ -94,14 +94,14 @@ START_TEST(w3_a_narrow_doorway_lets_through_even_a_walker_who_clips_its_frame) {
     }
 }
 
-START_TEST(w3_a_kerb_up_to_the_step_height_is_walked_onto_and_off) {
+START_TEST(a_kerb_up_to_the_step_height_is_walked_onto_and_off) {
     for (int run = 0; run < 3 * PACES; run++) {
         float height = (float[]){0.04F, 0.15F, 0.35F}[run % 3];
-        sketch plan = sketch_with_floor();
-        mesh_box(&plan.statics, (vec3){-5, 0, -4}, (vec3){5, height, -1});
+        scene_builder builder = builder_with_floor();
+        mesh_box(&builder.statics, (vec3){-5, 0, -4}, (vec3){5, height, -1});
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 3, &user, &speed);
+        play *game = story_at_pace(builder, run / 3, &user, &speed);
         ck_assert_float_gt(walk_grounded(game, user, (vec3){0.6F, 0, -0.8F}, speed, 2.5F), 0.97F);
         ck_assert_float_eq_tol(user->seen.feet.y, height, 1e-4F);
         ck_assert_float_eq_tol(user->seen.head.position.y, height + 1.6F, 1e-4F);
@@ -112,20 +112,20 @@ START_TEST(w3_a_kerb_up_to_the_step_height_is_walked_onto_and_off) {
 }
 
 // Ten steps from z = -1 toward -Z, a landing, and a wall along their side at x = 0.6.
-static sketch with_stairs(float rise, float tread, bool open) {
-    sketch plan = sketch_with_floor();
+static scene_builder with_stairs(float rise, float tread, bool open) {
+    scene_builder builder = builder_with_floor();
     for (int i = 1; i <= 10; i++) {
         float top = rise * (float)i;
         float front = -1 - tread * (float)(i - 1);
         float depth = i == 10 ? 8 : open ? tread - 0.08F : tread;
-        mesh_box(&plan.statics, (vec3){-0.6F, open ? top - 0.03F : 0, front - depth},
+        mesh_box(&builder.statics, (vec3){-0.6F, open ? top - 0.03F : 0, front - depth},
                  (vec3){0.6F, top, front});
     }
-    mesh_sheet(&plan.statics, (vec3){0.6F, 0, 5}, (vec3){0, 0, -20}, (vec3){0, 6, 0}, 1);
-    return plan;
+    mesh_sheet(&builder.statics, (vec3){0.6F, 0, 5}, (vec3){0, 0, -20}, (vec3){0, 6, 0}, 1);
+    return builder;
 }
 
-START_TEST(w3_stairs_are_climbed_and_descended_also_open_and_along_a_wall) {
+START_TEST(stairs_are_climbed_and_descended_also_open_and_along_a_wall) {
     for (int run = 0; run < 8 * PACES; run++) {
         bool steep = run & 1;
         bool open = run & 2;
@@ -145,16 +145,16 @@ START_TEST(w3_stairs_are_climbed_and_descended_also_open_and_along_a_wall) {
 }
 
 // Ground that is level up to z = -1 and then rises, with no floor under the slope.
-static sketch with_slope(float degrees) {
-    sketch plan = sketch_empty();
+static scene_builder with_slope(float degrees) {
+    scene_builder builder = builder_empty();
     float angle = degrees * VEC_PI / 180;
-    mesh_sheet(&plan.statics, (vec3){-9, 0, 9}, (vec3){18, 0, 0}, (vec3){0, 0, -10}, 1);
-    mesh_sheet(&plan.statics, (vec3){-9, 0, -1}, (vec3){18, 0, 0},
+    mesh_sheet(&builder.statics, (vec3){-9, 0, 9}, (vec3){18, 0, 0}, (vec3){0, 0, -10}, 1);
+    mesh_sheet(&builder.statics, (vec3){-9, 0, -1}, (vec3){18, 0, 0},
                (vec3){0, 9 * sinf(angle), -9 * cosf(angle)}, 3);
-    return plan;
+    return builder;
 }
 
-START_TEST(w3_a_walkable_slope_is_followed_both_ways) {
+START_TEST(a_walkable_slope_is_followed_both_ways) {
     for (int run = 0; run < 3 * PACES; run++) {
         float degrees = (float[]){10, 35, 50}[run % 3];
         actor *user;
@@ -170,10 +170,10 @@ START_TEST(w3_a_walkable_slope_is_followed_both_ways) {
 }
 
 // Pushes on toward -Z: the walker stays at floor level, comes to a dead stop, and can back out.
-static void assert_dead_end(sketch plan, int pace) {
+static void assert_dead_end(scene_builder builder, int pace) {
     actor *user;
     float speed;
-    play *game = story_at_pace(plan, pace, &user, &speed);
+    play *game = story_at_pace(builder, pace, &user, &speed);
     play_walk(game, user, 0, -speed, 6 / speed);
     vec3 stopped = user->seen.feet;
     ck_assert_float_lt(stopped.z, -0.7F);
@@ -187,44 +187,44 @@ static void assert_dead_end(sketch plan, int pace) {
     play_end(game);
 }
 
-START_TEST(w4_a_high_ledge_is_not_climbed) {
+START_TEST(a_high_ledge_is_not_climbed) {
     for (int run = 0; run < 3 * PACES; run++) {
-        sketch plan = sketch_with_floor();
-        mesh_box(&plan.statics, (vec3){-9, 0, -4},
+        scene_builder builder = builder_with_floor();
+        mesh_box(&builder.statics, (vec3){-9, 0, -4},
                  (vec3){9, (float[]){0.38F, 0.5F, 0.9F}[run % 3], -1});
-        assert_dead_end(plan, run / 3);
+        assert_dead_end(builder, run / 3);
     }
 }
 
-START_TEST(w4_a_steep_slope_is_not_climbed) {
+START_TEST(a_steep_slope_is_not_climbed) {
     for (int run = 0; run < 3 * PACES; run++)
         assert_dead_end(with_slope((float[]){52, 60, 80}[run % 3]), run / 3);
 }
 
-START_TEST(w4_an_acute_corner_holds_a_walker_still_and_lets_them_out) {
+START_TEST(an_acute_corner_holds_a_walker_still_and_lets_them_out) {
     for (int run = 0; run < 3 * PACES; run++) {
         float half_width = (float[]){0.35F, 1, 3}[run % 3];
-        sketch plan = sketch_with_floor();
-        mesh_sheet(&plan.statics, (vec3){0.05F, 0, -4}, (vec3){half_width, 0, 4}, (vec3){0, 3, 0},
-                   1);
-        mesh_sheet(&plan.statics, (vec3){0.05F, 0, -4}, (vec3){-half_width, 0, 4}, (vec3){0, 3, 0},
-                   2);
-        assert_dead_end(plan, run / 3);
+        scene_builder builder = builder_with_floor();
+        mesh_sheet(&builder.statics, (vec3){0.05F, 0, -4}, (vec3){half_width, 0, 4},
+                   (vec3){0, 3, 0}, 1);
+        mesh_sheet(&builder.statics, (vec3){0.05F, 0, -4}, (vec3){-half_width, 0, 4},
+                   (vec3){0, 3, 0}, 2);
+        assert_dead_end(builder, run / 3);
     }
 }
 
-START_TEST(w4_a_crouching_walker_who_steps_up_under_a_sloping_ceiling_can_back_out) {
+START_TEST(a_crouching_walker_who_steps_up_under_a_sloping_ceiling_can_back_out) {
     for (int run = 0; run < 8 * PACES; run++) {
         float ledge = -0.9F - 0.06F * (float)(run % 8);
-        sketch plan = sketch_with_floor();
+        scene_builder builder = builder_with_floor();
         // The ceiling rises ahead, so what is passed under is in the way once the body is higher.
-        mesh_sheet(&plan.statics, (vec3){-9, 0.8F, -0.6F}, (vec3){18, 0, 0}, (vec3){0, 1.2F, -2},
+        mesh_sheet(&builder.statics, (vec3){-9, 0.8F, -0.6F}, (vec3){18, 0, 0}, (vec3){0, 1.2F, -2},
                    1);
-        mesh_box(&plan.statics, (vec3){-9, 0, -4}, (vec3){9, 0.33F, ledge});
-        mesh_box(&plan.statics, (vec3){-9, 0, -4}, (vec3){9, 3, ledge - 0.23F});
+        mesh_box(&builder.statics, (vec3){-9, 0, -4}, (vec3){9, 0.33F, ledge});
+        mesh_box(&builder.statics, (vec3){-9, 0, -4}, (vec3){9, 3, ledge - 0.23F});
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, run / 8, &user, &speed);
+        play *game = story_at_pace(builder, run / 8, &user, &speed);
         story_move_head(game, user, (vec3){0, 0.5F, 0}, 0.2F);
         play_walk(game, user, 0, -speed, 2 / speed);
         ck_assert_float_lt(user->seen.feet.z, -0.7F);
@@ -237,11 +237,11 @@ START_TEST(w4_a_crouching_walker_who_steps_up_under_a_sloping_ceiling_can_back_o
 START_TEST(a_small_slanted_face_beside_the_way_is_no_wall) {
     for (int i = 0; i < 40; i++) {
         // The left segment meets it, and its plane passes the body's knees a radius off.
-        sketch plan = sketch_with_floor();
+        scene_builder builder = builder_with_floor();
         float x = -0.27F - 0.0005F * (float)i;
-        mesh_sheet(&plan.statics, (vec3){x + 0.005F, 0.83F, -1}, (vec3){0, 0, 2},
+        mesh_sheet(&builder.statics, (vec3){x + 0.005F, 0.83F, -1}, (vec3){0, 0, 2},
                    (vec3){-0.01F, 0.04F, 0}, 1);
-        play *game = play_start(plan);
+        play *game = play_start(builder);
         actor *user = play_join(game);
         play_walk(game, user, -0.1F, 0, 0.5F);
         ck_assert_float_eq_tol(user->seen.feet.x, -0.05F, 1e-4F);
@@ -251,12 +251,12 @@ START_TEST(a_small_slanted_face_beside_the_way_is_no_wall) {
 
 START_TEST(a_walker_falls_off_a_height_and_lands_on_a_thin_floor) {
     for (int pace = 0; pace < PACES; pace++) {
-        sketch plan = sketch_with_floor();
-        mesh_box(&plan.statics, (vec3){-1, 19, -1}, (vec3){1, 20, 1});
-        plan.spawn.y = 20;
+        scene_builder builder = builder_with_floor();
+        mesh_box(&builder.statics, (vec3){-1, 19, -1}, (vec3){1, 20, 1});
+        builder.spawn.y = 20;
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, pace, &user, &speed);
+        play *game = story_at_pace(builder, pace, &user, &speed);
         play_walk(game, user, speed, 0, 1.5F / speed);
         ck_assert(!user->rig.grounded);
         play_wait(game, 0.9F);
@@ -270,11 +270,11 @@ START_TEST(a_walker_falls_off_a_height_and_lands_on_a_thin_floor) {
 
 START_TEST(a_walker_slides_down_a_steep_slope_to_its_foot) {
     for (int pace = 0; pace < PACES; pace++) {
-        sketch plan = with_slope(60);
-        plan.spawn = (vec3){0, 7, -4};
+        scene_builder builder = with_slope(60);
+        builder.spawn = (vec3){0, 7, -4};
         actor *user;
         float speed;
-        play *game = story_at_pace(plan, pace, &user, &speed);
+        play *game = story_at_pace(builder, pace, &user, &speed);
         play_wait(game, 2.5F);
         ck_assert(user->rig.grounded);
         ck_assert_float_eq_tol(user->seen.feet.y, 0, 0.01F);
@@ -283,16 +283,15 @@ START_TEST(a_walker_slides_down_a_steep_slope_to_its_foot) {
     }
 }
 
-TEST_CASE(walking, w1_a_thin_wall_stops_a_runner_a_radius_short_from_either_side,
-          w1_an_oblique_walk_slides_along_the_wall_at_full_speed,
-          w2_a_thin_pole_between_the_segments_blocks_or_turns_a_walker_aside,
-          w3_a_narrow_doorway_lets_through_even_a_walker_who_clips_its_frame,
-          w3_a_kerb_up_to_the_step_height_is_walked_onto_and_off,
-          w3_stairs_are_climbed_and_descended_also_open_and_along_a_wall,
-          w3_a_walkable_slope_is_followed_both_ways, w4_a_high_ledge_is_not_climbed,
-          w4_a_steep_slope_is_not_climbed,
-          w4_an_acute_corner_holds_a_walker_still_and_lets_them_out,
-          w4_a_crouching_walker_who_steps_up_under_a_sloping_ceiling_can_back_out,
+TEST_CASE(walking, a_thin_wall_stops_a_runner_a_radius_short_from_either_side,
+          an_oblique_walk_slides_along_the_wall_at_full_speed,
+          a_thin_pole_between_the_segments_blocks_or_turns_a_walker_aside,
+          a_narrow_doorway_lets_through_even_a_walker_who_clips_its_frame,
+          a_kerb_up_to_the_step_height_is_walked_onto_and_off,
+          stairs_are_climbed_and_descended_also_open_and_along_a_wall,
+          a_walkable_slope_is_followed_both_ways, a_high_ledge_is_not_climbed,
+          a_steep_slope_is_not_climbed, an_acute_corner_holds_a_walker_still_and_lets_them_out,
+          a_crouching_walker_who_steps_up_under_a_sloping_ceiling_can_back_out,
           a_small_slanted_face_beside_the_way_is_no_wall,
           a_walker_falls_off_a_height_and_lands_on_a_thin_floor,
           a_walker_slides_down_a_steep_slope_to_its_foot)

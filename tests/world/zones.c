@@ -6,10 +6,10 @@
 #include "tests/world/props.h"
 #include "world/commands.h"
 
-static void add_zone(sketch *plan, vec3 position, vec3 size, float yaw) {
-    plan->zones[plan->zone_count].position = position;
-    plan->zones[plan->zone_count].size = size;
-    plan->zones[plan->zone_count++].yaw = yaw;
+static void add_zone(scene_builder *builder, vec3 position, vec3 size, float yaw) {
+    builder->zones[builder->zone_count].position = position;
+    builder->zones[builder->zone_count].size = size;
+    builder->zones[builder->zone_count++].yaw = yaw;
 }
 
 // The zone events so far, as "+u1" for a user who entered zone 1, or "-o2" for an object that
@@ -26,13 +26,13 @@ static void assert_story(const play *game, const char *expected) {
 
 START_TEST(a_user_walks_through_zones_at_any_height_but_not_past_a_turned_one) {
     for (int run = 0; run < 3; run++) {
-        sketch plan = sketch_with_floor();
-        add_zone(&plan, (vec3){0, 0.05F, -2}, (vec3){1, 0.1F, 1}, 0);
-        add_zone(&plan, (vec3){0, 1.5F, -4}, (vec3){1, 0.1F, 1}, 0);
-        add_zone(&plan, (vec3){0, 2.5F, -5}, (vec3){1, 1, 1}, 0);
-        add_zone(&plan, (vec3){1, 1, -6}, (vec3){4, 2, 0.5F}, VEC_PI / 2);
-        add_zone(&plan, (vec3){0, 1, -9}, (vec3){4, 2, 4}, 0.5F);
-        play *game = props_start(plan, run);
+        scene_builder builder = builder_with_floor();
+        add_zone(&builder, (vec3){0, 0.05F, -2}, (vec3){1, 0.1F, 1}, 0);
+        add_zone(&builder, (vec3){0, 1.5F, -4}, (vec3){1, 0.1F, 1}, 0);
+        add_zone(&builder, (vec3){0, 2.5F, -5}, (vec3){1, 1, 1}, 0);
+        add_zone(&builder, (vec3){1, 1, -6}, (vec3){4, 2, 0.5F}, VEC_PI / 2);
+        add_zone(&builder, (vec3){0, 1, -9}, (vec3){4, 2, 4}, 0.5F);
+        play *game = props_start(builder, run);
         play_walk(game, game->actors, 0, -3, 3);
         ck_assert(world_user_in_zone(game->room, 1, 5) && !world_user_in_zone(game->room, 1, 1));
         play_leave(game, game->actors);
@@ -44,9 +44,9 @@ START_TEST(a_user_walks_through_zones_at_any_height_but_not_past_a_turned_one) {
 END_TEST
 
 START_TEST(trembling_at_an_edge_enters_once) {
-    sketch plan = sketch_with_floor();
-    add_zone(&plan, (vec3){0, 1, -1}, (vec3){2, 2, 1.99F}, 0);
-    play *game = props_start(plan, 0);
+    scene_builder builder = builder_with_floor();
+    add_zone(&builder, (vec3){0, 1, -1}, (vec3){2, 2, 1.99F}, 0);
+    play *game = props_start(builder, 0);
     for (int i = 0; i < 50; i++)
         play_walk(game, game->actors, 0, i % 2 ? 0.1F : -0.1F, 0.1F);
     assert_story(game, "+u1");
@@ -55,21 +55,21 @@ START_TEST(trembling_at_an_edge_enters_once) {
 END_TEST
 
 START_TEST(an_object_is_carried_out_falls_through_and_is_put_back_across) {
-    sketch plan = story_table();
-    uint32_t box = props_box(&plan, (vec3){0.2F, TABLE_TOP, -0.45F}, (vec3){0.08F, 0.1F, 0.08F});
-    add_zone(&plan, (vec3){0, 1, -0.7F}, (vec3){1, 0.2F, 0.8F}, 0);
-    add_zone(&plan, (vec3){5, 1, 0}, (vec3){1, 0.001F, 1}, 0);
-    add_zone(&plan, (vec3){2.5F, 1, 0}, (vec3){1, 20, 20}, 0);
-    play *game = props_start(plan, 1);
+    scene_builder builder = story_table();
+    uint32_t box = props_box(&builder, (vec3){0.2F, TABLE_TOP, -0.45F}, (vec3){0.08F, 0.1F, 0.08F});
+    add_zone(&builder, (vec3){0, 1, -0.7F}, (vec3){1, 0.2F, 0.8F}, 0);
+    add_zone(&builder, (vec3){5, 1, 0}, (vec3){1, 0.001F, 1}, 0);
+    add_zone(&builder, (vec3){2.5F, 1, 0}, (vec3){1, 20, 20}, 0);
+    play *game = props_start(builder, 1);
     ck_assert(world_object_in_zone(game->room, box, 1));
     props_take(game, box, (vec3){0.2F, TABLE_TOP + 0.05F, -0.45F});
     props_move(game, (vec3){0, 0.3F, 0}, 1);
     assert_story(game, "-o1");
-    steer_move(game->room, box, &(steer_place){.position = {5, 6, 0}, .falls = true});
+    command_move(game->room, box, &(object_placement){.position = {5, 6, 0}, .falls = true});
     props_settle(game);
     assert_story(game, "-o1 +o2 -o2");
-    steer_reset(game->room, false);
-    steer_remove(game->room, box);
+    command_reset(game->room, false);
+    command_remove(game->room, box);
     play_step(game);
     assert_story(game, "-o1 +o2 -o2 +o1 -o1");
     play_end(game);

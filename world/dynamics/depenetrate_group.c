@@ -13,18 +13,18 @@ static bool is_packed(const loose *bodies, uint32_t object) {
     return is_sleeper(bodies, object) && !notes->disturbed && !notes->unpacked;
 }
 
-static void join(loose *bodies, vicinity *block, uint32_t object) {
+static void join(loose *bodies, query_set *block, uint32_t object) {
     notes_of(bodies, object)->unpacked = true;
-    vicinity_add(block, object);
+    query_set_add(block, object);
 }
 
-static void find_block(loose *bodies, vicinity *block, uint32_t first) {
-    vicinity_start(block, bodies->all, (surface){0});
+static void find_block(loose *bodies, query_set *block, uint32_t first) {
+    query_set_start(block, bodies->all, (mesh_bvh){0});
     join(bodies, block, first);
     for (uint32_t done = 0; done < block->count; done++) {
         uint32_t object = block->ids[done];
         pose at = object_at(bodies->all, object)->pose;
-        vicinity near;
+        query_set near;
         cargo_gather(&near, bodies->all, object, at, FINE_SKIN, &bodies->cache);
         for (uint32_t i = 0; i < near.count; i++)
             if (is_packed(bodies, near.ids[i]) &&
@@ -39,7 +39,7 @@ typedef struct {
     float level_share, upward_share;
 } spreading;
 
-static spreading spreading_of(const loose *bodies, const vicinity *block) {
+static spreading spreading_of(const loose *bodies, const query_set *block) {
     region centres = REGION_EMPTY;
     float thinnest = 1e30F;
     for (uint32_t i = 0; i < block->count; i++) {
@@ -64,19 +64,19 @@ static pose spread_pose(const object_state *state, spreading plan) {
 }
 
 // Whether it takes none of them into or through anything that is not of the block.
-static bool has_room(loose *bodies, const vicinity *block, spreading plan) {
+static bool has_room(loose *bodies, const query_set *block, spreading plan) {
     for (uint32_t i = 0; i < block->count; i++) {
         uint32_t object = block->ids[i];
         const object_state *state = object_at(bodies->all, object);
         pose to = spread_pose(state, plan);
-        vicinity near;
+        query_set near;
         cargo_gather(&near, bodies->all, object, to, 2 * MOST_LOOSENING, &bodies->cache);
         for (uint32_t k = near.count; k-- > 0;)
             if (is_sleeper(bodies, near.ids[k]) || object_at(bodies->all, near.ids[k])->holder)
                 near.ids[k] = near.ids[--near.count];
         if ((cargo_cuts(&near, object, to) && !cargo_cuts(&near, object, state->pose)) ||
-            vicinity_overlaps(&near,
-                              (capsule){state->centre, cargo_middle(bodies->all, object, to), 0}))
+            query_set_overlaps(&near,
+                               (capsule){state->centre, cargo_middle(bodies->all, object, to), 0}))
             return false;
     }
     return true;
@@ -85,7 +85,7 @@ static bool has_room(loose *bodies, const vicinity *block, spreading plan) {
 void unpack_around(loose *bodies, uint32_t object) {
     if (!is_packed(bodies, object))
         return;
-    vicinity block;
+    query_set block;
     find_block(bodies, &block, object);
     if (block.count < LEAST_BLOCK)
         return;

@@ -35,7 +35,7 @@
 
 enum { MOST_KNOWN_STOPS = SLIDE_MAX_STOPS * 3 / 4, LONGEST_CHAIN = 64 };
 
-loose *loose_create(surroundings all, const item *items, loose_listener *listen, void *context) {
+loose *loose_create(collision_world all, const item *items, loose_listener *listen, void *context) {
     loose *bodies = malloc(sizeof *bodies);
     if (!bodies)
         return NULL;
@@ -178,9 +178,9 @@ static pose sweep_to(loose *bodies, uint32_t object, pose to, stop_list *stops) 
     const awake_object *moving = awake_of(bodies, object);
     thing.obstacles = links;
     thing.obstacle_count = moving ? hands_links_near(bodies, moving, range, links) : 0;
-    vicinity near;
-    vicinity_gather(&near, bodies->all, pose_apply(from, shape->centre), range, &bodies->cache);
-    vicinity_remove(&near, object);
+    query_set near;
+    query_set_gather(&near, bodies->all, pose_apply(from, shape->centre), range, &bodies->cache);
+    query_set_remove(&near, object);
     to = slide(&thing, &near, from, to, stops);
     object_move(bodies->all, object, to);
     return to;
@@ -189,7 +189,7 @@ static pose sweep_to(loose *bodies, uint32_t object, pose to, stop_list *stops) 
 // It is not woken: were there no floor, it would fall and return for ever.
 void loose_return(loose *bodies, uint32_t object, pose place) {
     object_state *state = object_at(bodies->all, object);
-    vicinity near;
+    query_set near;
     cargo_gather(&near, bodies->all, object, place, MOST_LOOSENING, &bodies->cache);
     float room = 0;
     for (uint32_t i = 0; i < near.count; i++) {

@@ -20,7 +20,7 @@ typedef void loose_listener(uint32_t object, bool lost, void *context);
 
 // The objects are in their places. `items` and `all` must outlive it. Returns NULL when out of
 // memory.
-loose *loose_create(surroundings all, const item *items, loose_listener *listen, void *context);
+loose *loose_create(collision_world all, const item *items, loose_listener *listen, void *context);
 void loose_free(loose *bodies);
 
 // Objects meet this user's hands from now on. The state must stay where it is until it is removed.
@@ -54,7 +54,7 @@ void loose_return(loose *bodies, uint32_t object, pose place);
 
 // The arrays have moved, or have room for more objects than `all` counts. Returns false when out
 // of memory, and then has no room for more.
-bool loose_rebind(loose *bodies, surroundings all, const item *items, uint32_t capacity);
+bool loose_rebind(loose *bodies, collision_world all, const item *items, uint32_t capacity);
 
 // The object is about to go elsewhere with no sweep: it stops, and what rests on it wakes.
 void loose_lift(loose *bodies, uint32_t object);

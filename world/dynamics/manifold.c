@@ -9,7 +9,7 @@
 typedef struct {
     vec3 origin, normal;
     vec3 tilts[MANIFOLD_PER_PATCH];
-    surface_hit lowest[MANIFOLD_PER_PATCH];
+    mesh_hit lowest[MANIFOLD_PER_PATCH];
 } patch;
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     bool crossed;
 } patch_list;
 
-static void start_patch(patch *added, surface_hit first) {
+static void start_patch(patch *added, mesh_hit first) {
     static const float WAYS[MANIFOLD_PER_PATCH][2] = {{0, 0},        {1, 0},        {-1, 0},
                                                       {0, 1},        {0, -1},       {0.7F, 0.7F},
                                                       {0.7F, -0.7F}, {-0.7F, 0.7F}, {-0.7F, -0.7F}};
@@ -31,7 +31,7 @@ static void start_patch(patch *added, surface_hit first) {
     }
 }
 
-static float tilted_gap(const patch *area, int tilt, const surface_hit *hit) {
+static float tilted_gap(const patch *area, int tilt, const mesh_hit *hit) {
     return hit->distance + vec_dot(area->tilts[tilt], vec_sub(hit->point, area->origin));
 }
 
@@ -55,7 +55,7 @@ static void add_hit(capsule part, const contact *met, void *context) {
             area->lowest[tilt] = met->hit;
 }
 
-void manifold_find(manifold *found, const vicinity *near, uint32_t object, float margin) {
+void manifold_find(manifold *found, const query_set *near, uint32_t object, float margin) {
     patch_list touching;
     touching.count = 0;
     touching.crossed = false;
@@ -64,7 +64,7 @@ void manifold_find(manifold *found, const vicinity *near, uint32_t object, float
     found->count = 0;
     found->crossed = touching.crossed;
     for (int index = 0; !touching.crossed && index < touching.count; index++) {
-        const surface_hit *lowest = touching.patches[index].lowest;
+        const mesh_hit *lowest = touching.patches[index].lowest;
         for (int i = 0; i < MANIFOLD_PER_PATCH; i++) {
             int same = 0;
             while (vec_distance(lowest[same].point, lowest[i].point) > FINE_SKIN)

@@ -7,11 +7,11 @@
 enum { MANIFOLD_MAX_PATCHES = 8, MANIFOLD_PER_PATCH = 9 };
 
 typedef struct {
-    surface_hit items[MANIFOLD_MAX_PATCHES * MANIFOLD_PER_PATCH]; // On the other thing.
+    mesh_hit items[MANIFOLD_MAX_PATCHES * MANIFOLD_PER_PATCH]; // On the other thing.
     int count;
     bool crossed; // The two cut each other, and so have no sides and no contacts.
 } manifold;
 
 // Looks within `margin` at the one thing in `near`, and keeps, of each patch, the nearest contact
 // and those that the object would tip onto in each of eight directions.
-void manifold_find(manifold *found, const vicinity *near, uint32_t object, float margin);
+void manifold_find(manifold *found, const query_set *near, uint32_t object, float margin);

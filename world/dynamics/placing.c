@@ -6,7 +6,7 @@
 #include "world/dynamics/riding.h"
 #include "world/dynamics/sleep.h"
 
-bool loose_rebind(loose *bodies, surroundings all, const item *items, uint32_t capacity) {
+bool loose_rebind(loose *bodies, collision_world all, const item *items, uint32_t capacity) {
     bodies->all = bodies->touches.all = all;
     bodies->items = items;
     object_notes *notes = realloc(bodies->notes, (capacity + 1) * sizeof *notes);
@@ -44,7 +44,7 @@ void loose_put(loose *bodies, uint32_t object) {
     state->overlap = OVERLAP_NONE;
     state->velocity = state->spin = (vec3){0, 0, 0};
     start_notes(bodies, object);
-    vicinity near;
+    query_set near;
     cargo_gather(&near, bodies->all, object, state->pose, CONTACT_MARGIN, &bodies->cache);
     for (uint32_t i = 0; i < near.count; i++)
         sleep_burden(bodies, near.ids[i]);

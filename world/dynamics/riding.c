@@ -185,7 +185,7 @@ static void note_brought(loose *bodies, uint32_t object, const drive *driven, bo
     if (!came)
         return;
     pose end = object_at(bodies->all, object)->pose;
-    vicinity near;
+    query_set near;
     passengers_vicinity(&near, bodies->all, object, end, 2 * CONTACT_MARGIN);
     notes->snagged = cargo_contacts(&near, object, end, FINE_SKIN + SNAG_GAP, NULL, NULL);
     notes->burden = passenger_carried(driven->before, driven->after, notes->burden);

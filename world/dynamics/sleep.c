@@ -75,7 +75,7 @@ static awake_object *wake_one(loose *bodies, uint32_t object, wake_cause cause) 
 // In a stack or a row that was authored flush, one has room only once the next has made some.
 static void wake_tangled(loose *bodies, uint32_t object) {
     object_state *state = object_at(bodies->all, object);
-    vicinity near;
+    query_set near;
     cargo_gather(&near, bodies->all, object, state->pose, FINE_SKIN, &bodies->cache);
     for (uint32_t i = 0; i < near.count; i++)
         if (is_sleeper(bodies, near.ids[i]) &&
@@ -136,8 +136,8 @@ static void note_lift(capsule part, const contact *met, void *lifted) {
 // An authored object rests on another if raising that one would lift it. Once it has been
 // simulated, it may as well be leaning on anything that it touches.
 static bool rests_on(const loose *bodies, uint32_t sleeper, uint32_t support, pose at) {
-    vicinity one;
-    vicinity_of_object(&one, bodies->all, sleeper);
+    query_set one;
+    query_set_of_object(&one, bodies->all, sleeper);
     if (notes_of(bodies, sleeper)->disturbed)
         return cargo_contacts(&one, support, at, CONTACT_MARGIN, NULL, NULL);
     vec3 shift;
@@ -159,9 +159,9 @@ static bool rests_on(const loose *bodies, uint32_t sleeper, uint32_t support, po
 static void raise_with(loose *bodies, uint32_t load, float rise) {
     object_state *state = object_at(bodies->all, load);
     pose raised = {vec_raise(state->pose.position, rise), state->pose.rotation};
-    surface walls = baked_statics(bodies->all.baked, LAYER_FINE);
+    mesh_bvh walls = baked_statics(bodies->all.baked, LAYER_FINE);
     if (rise <= 0 || rise > MOST_LOOSENING || notes_of(bodies, load)->disturbed ||
-        surface_overlaps(&walls, (capsule){state->centre, vec_raise(state->centre, rise), 0}) ||
+        bvh_overlaps(&walls, (capsule){state->centre, vec_raise(state->centre, rise), 0}) ||
         cargo_overlap(bodies->all, load, raised, &bodies->cache) == OVERLAP_SCENE)
         return;
     object_move(bodies->all, load, raised);
@@ -175,7 +175,7 @@ static void wake_load(loose *bodies, uint32_t object, bool leaving) {
         (!leaving && cargo_travel(bodies->all, object, notes->burden, state->pose) < BURDEN_TRAVEL))
         return;
     notes->burdened = false;
-    vicinity near;
+    query_set near;
     cargo_gather(&near, bodies->all, object, notes->burden, SUPPORT_MARGIN, &bodies->cache);
     pose was = notes->burden;
     for (uint32_t i = 0; i < near.count; i++) {

@@ -88,7 +88,7 @@ typedef struct {
 } object_notes;
 
 struct loose {
-    surroundings all;
+    collision_world all;
     const item *items;
     loose_listener *listen;
     void *context;

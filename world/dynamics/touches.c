@@ -28,7 +28,7 @@ static bool open_table(touch_table *table, uint32_t objects) {
     return table->first;
 }
 
-bool touches_open(touch_set *set, surroundings all) {
+bool touches_open(touch_set *set, collision_world all) {
     *set = (touch_set){.all = all};
     return open_table(&set->now, all.object_count) && open_table(&set->before, all.object_count);
 }
@@ -87,7 +87,7 @@ static const pair *find_pair(const touch_table *table, const uint32_t ids[2]) {
     return NULL;
 }
 
-static pose frame_of(surroundings all, uint32_t id) {
+static pose frame_of(collision_world all, uint32_t id) {
     return id ? object_at(all, id)->pose : POSE_IDENTITY;
 }
 
@@ -98,12 +98,12 @@ static bearing *add_bearings(touch_table *table, pair *owner, uint32_t count) {
     return added;
 }
 
-static void search_pair(touch_set *set, pair *added, surface statics) {
-    surroundings all = set->all;
-    vicinity one;
-    vicinity_start(&one, all, added->ids[1] ? (surface){0} : statics);
+static void search_pair(touch_set *set, pair *added, mesh_bvh statics) {
+    collision_world all = set->all;
+    query_set one;
+    query_set_start(&one, all, added->ids[1] ? (mesh_bvh){0} : statics);
     if (added->ids[1])
-        vicinity_add(&one, added->ids[1]);
+        query_set_add(&one, added->ids[1]);
     pose own = frame_of(all, added->ids[0]);
     pose theirs = frame_of(all, added->ids[1]);
     bool tangled = added->ids[1] && (object_at(all, added->ids[0])->overlap != OVERLAP_NONE ||
@@ -116,7 +116,7 @@ static void search_pair(touch_set *set, pair *added, surface statics) {
     added->crossed = found.crossed;
     bearing *kept = add_bearings(&set->now, added, (uint32_t)found.count);
     for (uint32_t i = 0; i < added->count; i++) {
-        surface_hit hit = found.items[i];
+        mesh_hit hit = found.items[i];
         kept[i] = (bearing){{pose_unapply(own, vec_mad(hit.point, hit.normal, hit.distance)),
                              pose_unapply(theirs, hit.point)},
                             quat_rotate(quat_inverse(theirs.rotation), hit.normal)};
@@ -124,7 +124,7 @@ static void search_pair(touch_set *set, pair *added, surface statics) {
 }
 
 // Returns false if the two cut each other.
-static bool add_pair(touch_set *set, uint32_t first, uint32_t second, surface statics) {
+static bool add_pair(touch_set *set, uint32_t first, uint32_t second, mesh_bvh statics) {
     const uint32_t ids[2] = {first, second};
     const pair *done = find_pair(&set->now, ids);
     pair *added = done ? NULL : list_add(&set->now.pairs, 1);
@@ -152,9 +152,9 @@ static bool add_pair(touch_set *set, uint32_t first, uint32_t second, surface st
 
 bool touches_find(touch_set *set, uint32_t object, grid_cache *cache) {
     const object_state *state = object_at(set->all, object);
-    vicinity near;
-    vicinity_gather(&near, set->all, state->centre, state->radius + 2 * CONTACT_MARGIN, cache);
-    vicinity_remove(&near, object);
+    query_set near;
+    query_set_gather(&near, set->all, state->centre, state->radius + 2 * CONTACT_MARGIN, cache);
+    query_set_remove(&near, object);
     bool clear = add_pair(set, object, 0, near.statics);
     for (uint32_t i = 0; i < near.count; i++) {
         uint32_t other = near.ids[i];
@@ -169,7 +169,7 @@ touch_cursor touches_of(const touch_set *set, uint32_t object) {
     return (touch_cursor){set, object, set->now.first[object], 0};
 }
 
-static touch touch_from(surroundings all, const pair *both, const bearing *kept, int side) {
+static touch touch_from(collision_world all, const pair *both, const bearing *kept, int side) {
     pose frames[2] = {frame_of(all, both->ids[0]), frame_of(all, both->ids[1])};
     vec3 points[2] = {pose_apply(frames[0], kept->points[0]),
                       pose_apply(frames[1], kept->points[1])};

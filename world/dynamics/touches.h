@@ -18,7 +18,7 @@ typedef struct {
 
 // All zero is closed.
 typedef struct {
-    surroundings all;
+    collision_world all;
     touch_table now, before;
 } touch_set;
 
@@ -32,7 +32,7 @@ typedef struct {
 } touch;
 
 // Returns false when out of memory.
-bool touches_open(touch_set *set, surroundings all);
+bool touches_open(touch_set *set, collision_world all);
 void touches_close(touch_set *set);
 
 // Makes room for so many objects. Returns false when out of memory.

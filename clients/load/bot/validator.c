@@ -64,7 +64,7 @@ static double bone_length2(const proto_hand *hand, int joint) {
 
 // Others may be people, with hands of any size; `own` bones must be as they were sent.
 static void check_bones(witness *user, uint32_t id, const proto_hand *hand, bool own) {
-    double rounding = ROUNDING + (hand->rounded ? 2 * CHAIN_JOINT_ERROR : 0);
+    double rounding = ROUNDING + (hand->rounded ? 2 * AVATAR_DELTA_JOINT_ERROR : 0);
     for (int joint = 1; joint < HAND_JOINTS; joint++) {
         double length2 = bone_length2(hand, joint);
         double sent = user->bones[joint];

@@ -25,10 +25,10 @@ typedef struct {
 } bounds;
 
 typedef struct {
-    const surface *mesh;
+    const mesh_bvh *mesh;
     uint32_t next_top;
     unsigned depth;
-    uint32_t stack[SURFACE_MAX_DEPTH * PACKET_SIZE];
+    uint32_t stack[BVH_MAX_DEPTH * PACKET_SIZE];
 } cursor;
 
 LANE_INLINE bounds bounds_make(vec3 origin, vec3 low, vec3 high, float margin, capsule spine) {
@@ -84,7 +84,7 @@ LANE_INLINE unsigned boxes_in_box(const box_node *node, unsigned first, vec3 ori
 }
 
 // Most queries meet nothing, and this tells so before their bounds are worked out.
-LANE_INLINE bool tops_in_box(const surface *mesh, region space) {
+LANE_INLINE bool tops_in_box(const mesh_bvh *mesh, region space) {
     lanes3 low = splat3(space.low);
     lanes3 high = splat3(space.high);
     for (uint32_t i = 0; i < mesh->top_count; i++) {
@@ -113,7 +113,7 @@ LANE_INLINE unsigned boxes_in_reach(const box_node *node, unsigned first, const 
     return near & ~mask_bits(beyond_margin(reach, offset, clearance));
 }
 
-LANE_INLINE void cursor_start(cursor *walk, const surface *mesh) {
+LANE_INLINE void cursor_start(cursor *walk, const mesh_bvh *mesh) {
     walk->mesh = mesh;
     walk->next_top = 0;
     walk->depth = 0;

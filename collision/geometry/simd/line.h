@@ -36,25 +36,24 @@ LANE_INLINE mask line_crosses(const triangles *faces, lanes3 direction, bool upr
 }
 
 // `way` is 1 along the direction and -1 against it.
-LANE_INLINE bool line_report(const surface *mesh, vec3 origin, vec3 direction, float way,
-                             crossing best, surface_hit *hit) {
+LANE_INLINE bool line_report(const mesh_bvh *mesh, vec3 origin, vec3 direction, float way,
+                             crossing best, mesh_hit *hit) {
     if (best.triangle == UINT32_MAX) {
-        *hit = (surface_hit){.distance = best.distance, .triangle = UINT32_MAX};
+        *hit = (mesh_hit){.distance = best.distance, .triangle = UINT32_MAX};
         return false;
     }
     vec3 normal =
         packet_normal(&mesh->packets[best.triangle / PACKET_SIZE], best.triangle % PACKET_SIZE);
-    *hit = (surface_hit){.distance = best.distance,
-                         .point = vec_mad(origin, direction, way * best.distance),
-                         .normal =
-                             way * vec_dot(normal, direction) < 0 ? normal : vec_scale(normal, -1),
-                         .triangle = best.triangle};
+    *hit =
+        (mesh_hit){.distance = best.distance,
+                   .point = vec_mad(origin, direction, way * best.distance),
+                   .normal = way * vec_dot(normal, direction) < 0 ? normal : vec_scale(normal, -1),
+                   .triangle = best.triangle};
     return true;
 }
 
-LANE_INLINE unsigned line_cast(const surface *mesh, vec3 origin, vec3 direction, bool upright,
-                               float forward, float backward, surface_hit *ahead,
-                               surface_hit *behind) {
+LANE_INLINE unsigned line_cast(const mesh_bvh *mesh, vec3 origin, vec3 direction, bool upright,
+                               float forward, float backward, mesh_hit *ahead, mesh_hit *behind) {
     capsule spine = {vec_scale(direction, -backward), vec_scale(direction, forward), 0};
     if (upright)
         spine = (capsule){{0, -backward, 0}, {0, forward, 0}, 0};
@@ -87,12 +86,12 @@ LANE_INLINE unsigned line_cast(const surface *mesh, vec3 origin, vec3 direction,
            (unsigned)line_report(mesh, origin, direction, -1, back, behind) << 1;
 }
 
-static unsigned kernel_line(const surface *mesh, vec3 origin, vec3 direction, float forward,
-                            float backward, surface_hit *hits) {
+static unsigned kernel_line(const mesh_bvh *mesh, vec3 origin, vec3 direction, float forward,
+                            float backward, mesh_hit *hits) {
     return line_cast(mesh, origin, direction, false, forward, backward, &hits[0], &hits[1]);
 }
 
-static unsigned kernel_plumb(const surface *mesh, vec3 origin, float length, surface_hit *up,
-                             surface_hit *down) {
+static unsigned kernel_plumb(const mesh_bvh *mesh, vec3 origin, float length, mesh_hit *up,
+                             mesh_hit *down) {
     return line_cast(mesh, origin, (vec3){0, 1, 0}, true, length, length, up, down);
 }

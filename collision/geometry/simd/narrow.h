@@ -7,7 +7,7 @@
 #define NARROW_SLACK 1e-4F
 
 typedef struct {
-    const surface *mesh;
+    const mesh_bvh *mesh;
     vec3 centre, half;
     box_node *tops;
     uint32_t count, most;
@@ -56,7 +56,7 @@ static void narrow_node(narrowing *job, const box_node *node) {
     }
 }
 
-static uint32_t kernel_narrow(const surface *mesh, region space, box_node *tops, uint32_t most) {
+static uint32_t kernel_narrow(const mesh_bvh *mesh, region space, box_node *tops, uint32_t most) {
     vec3 centre = vec_lerp(space.low, space.high, 0.5F);
     vec3 half = vec_max(vec_sub(space.high, centre), vec_sub(centre, space.low));
     narrowing job = {mesh, centre, half, tops, 0, most};

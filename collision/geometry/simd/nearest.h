@@ -16,15 +16,15 @@ typedef struct {
 } candidates;
 
 typedef struct {
-    const surface *mesh;
+    const mesh_bvh *mesh;
     capsule probe;
-    surface_hit best;
+    mesh_hit best;
     unsigned count;
     candidates waiting[MOST_WAITING];
 } nearest_query;
 
 LANE_INLINE void nearest_in_batch(nearest_query *query, batch *some) {
-    surface_hit *best = &query->best;
+    mesh_hit *best = &query->best;
     approach closest = closest_approach(&some->faces, splat3((vec3){0, 0, 0}),
                                         splat3(vec_sub(query->probe.b, query->probe.a)));
     for (unsigned near = some->used & mask_bits(closest.distance <= best->distance); near;) {
@@ -72,13 +72,13 @@ LANE_INLINE bool bracket(const triangles *faces, const bounds *reach, lanes *lea
     return mask_bits(*least <= reach->spine_margin);
 }
 
-static __attribute__((noinline)) bool nearest_search(const surface *mesh, const capsule *probe,
-                                                     surface_hit *hit) {
+static __attribute__((noinline)) bool nearest_search(const mesh_bvh *mesh, const capsule *probe,
+                                                     mesh_hit *hit) {
     bounds reach = bounds_of_capsule(*probe);
     nearest_query query;
     query.mesh = mesh;
     query.probe = *probe;
-    query.best = (surface_hit){.distance = probe->radius, .triangle = UINT32_MAX};
+    query.best = (mesh_hit){.distance = probe->radius, .triangle = UINT32_MAX};
     query.count = 0;
     cursor walk;
     cursor_start(&walk, mesh);
@@ -110,7 +110,7 @@ static __attribute__((noinline)) bool nearest_search(const surface *mesh, const 
     return true;
 }
 
-static bool kernel_nearest(const surface *mesh, const capsule *probe, surface_hit *hit) {
+static bool kernel_nearest(const mesh_bvh *mesh, const capsule *probe, mesh_hit *hit) {
     return tops_in_box(mesh, capsule_box(probe)) && nearest_search(mesh, probe, hit);
 }
 
@@ -129,7 +129,7 @@ LANE_INLINE lanes box_gap(const triangles *faces, const bounds *reach) {
     return lanes_sqrt(dot3(gap, gap));
 }
 
-static float kernel_clearance(const surface *mesh, const capsule *probe) {
+static float kernel_clearance(const mesh_bvh *mesh, const capsule *probe) {
     bounds reach = bounds_of_capsule(*probe);
     lanes nearest = splat(probe->radius);
     cursor walk;

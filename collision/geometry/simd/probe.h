@@ -3,7 +3,7 @@
 
 #include "collision/geometry/simd/triangles.h"
 
-static bool kernel_may_enter(const surface *mesh, capsule probe, slab layer) {
+static bool kernel_may_enter(const mesh_bvh *mesh, capsule probe, slab layer) {
     bounds reach = bounds_of_capsule(probe);
     lanes3 normal = splat3(layer.normal);
     cursor walk;
@@ -64,7 +64,7 @@ LANE_INLINE resting rest_on(const triangles *faces, lanes3 up, float radius) {
     return best;
 }
 
-static bool kernel_ground(const surface *mesh, footprint foot, float *height) {
+static bool kernel_ground(const mesh_bvh *mesh, footprint foot, float *height) {
     vec3 origin = {foot.x, foot.low, foot.z};
     bounds reach = bounds_of_capsule((capsule){origin, {foot.x, foot.high, foot.z}, foot.radius});
     float best = -1;
@@ -89,7 +89,8 @@ static bool kernel_ground(const surface *mesh, footprint foot, float *height) {
     return best >= 0;
 }
 
-static bool kernel_visit(const surface *mesh, capsule probe, packet_visitor *visit, void *context) {
+static bool kernel_visit(const mesh_bvh *mesh, capsule probe, packet_visitor *visit,
+                         void *context) {
     bounds reach = bounds_of_capsule(probe);
     cursor walk;
     cursor_start(&walk, mesh);

@@ -17,7 +17,7 @@ typedef struct {
     vec3 from_b, to_a, to_b; // Relative to the origin, which is where end a starts.
     float radius, skin;
     int most_steps;
-    surface_hit first;
+    mesh_hit first;
 } sweep_query;
 
 // Around the motion as far as `to_a` and `to_b`.
@@ -54,7 +54,7 @@ LANE_INLINE void sweep_record(sweep_query *sweep, unsigned stopped, lanes t, con
         unsigned lane = take_lane(&stopped);
         uint32_t triangle = numbers[lane];
         // Several triangles often stop a capsule at its very start; the nearest is the real one.
-        const surface_hit *best = &sweep->first;
+        const mesh_hit *best = &sweep->first;
         if (t[lane] < best->t || (t[lane] == best->t && precedes(near->distance[lane], triangle,
                                                                  best->distance, best->triangle))) {
             sweep->first = hit_in_lane(near, lane, sweep->origin, triangle);
@@ -96,8 +96,8 @@ static void sweep_batch(sweep_query *sweep, batch *some) {
     }
 }
 
-static __attribute__((noinline)) bool sweep_search(const surface *mesh, const capsule_move *move,
-                                                   float skin, surface_hit *hit) {
+static __attribute__((noinline)) bool sweep_search(const mesh_bvh *mesh, const capsule_move *move,
+                                                   float skin, mesh_hit *hit) {
     vec3 origin = move->from.a;
     sweep_query *sweep = &(sweep_query){.origin = origin,
                                         .from_b = vec_sub(move->from.b, origin),
@@ -146,7 +146,7 @@ static __attribute__((noinline)) bool sweep_search(const surface *mesh, const ca
     return sweep->first.t <= 1;
 }
 
-static bool kernel_sweep(const surface *mesh, const capsule_move *move, float skin,
-                         surface_hit *hit) {
+static bool kernel_sweep(const mesh_bvh *mesh, const capsule_move *move, float skin,
+                         mesh_hit *hit) {
     return tops_in_box(mesh, capsule_move_box(move, skin)) && sweep_search(mesh, move, skin, hit);
 }

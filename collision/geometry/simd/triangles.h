@@ -135,12 +135,12 @@ static approach closest_approach(const triangles *faces, lanes3 p, lanes3 q) {
     return best;
 }
 
-LANE_INLINE surface_hit hit_in_lane(const approach *near, unsigned lane, vec3 origin,
-                                    uint32_t triangle) {
-    return (surface_hit){.distance = near->distance[lane],
-                         .point = vec_add(lane3(near->point, lane), origin),
-                         .normal = lane3(near->normal, lane),
-                         .triangle = triangle};
+LANE_INLINE mesh_hit hit_in_lane(const approach *near, unsigned lane, vec3 origin,
+                                 uint32_t triangle) {
+    return (mesh_hit){.distance = near->distance[lane],
+                      .point = vec_add(lane3(near->point, lane), origin),
+                      .normal = lane3(near->normal, lane),
+                      .triangle = triangle};
 }
 
 // Orders candidates by `value`, and equal ones by their triangle's number.

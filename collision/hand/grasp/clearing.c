@@ -10,7 +10,7 @@
 enum { MOST_PUSHES = 7, OPENINGS = 2 };
 
 // The link that is deepest in the mesh, or -1.
-static int find_deepest(hand_contacts *hand, const surface *mesh, uint32_t links) {
+static int find_deepest(hand_contacts *hand, const mesh_bvh *mesh, uint32_t links) {
     hand->near = 0;
     contacts_find(hand, mesh, links, CLEAR_GAP);
     int deepest = -1;
@@ -22,7 +22,7 @@ static int find_deepest(hand_contacts *hand, const surface *mesh, uint32_t links
     return deepest;
 }
 
-static bool clear_palm(hand_contacts *hand, const surface *mesh, pose *palm) {
+static bool clear_palm(hand_contacts *hand, const mesh_bvh *mesh, pose *palm) {
     for (int pushes = 0; pushes < MOST_PUSHES; pushes++) {
         int link = find_deepest(hand, mesh, RIGID_LINKS);
         if (link < 0)
@@ -53,7 +53,7 @@ static void push_out(vec3 joints[HAND_JOINTS], int link, const link_contact *tou
 }
 
 // Starts from the directions of the bones in `start`, at their lengths in the form.
-static bool clear_finger(hand_contacts *hand, const surface *mesh, hand_form *form, int finger,
+static bool clear_finger(hand_contacts *hand, const mesh_bvh *mesh, hand_form *form, int finger,
                          const vec3 start[HAND_JOINTS]) {
     int tip = skeleton_tip(finger);
     for (int joint = tip - 2; joint <= tip; joint++) {
@@ -94,7 +94,7 @@ void clearing_open(vec3 shape[HAND_JOINTS], hand_side side, float share) {
     }
 }
 
-bool clearing_find(hand_form *form, const surface *mesh, const vec3 spare[HAND_JOINTS],
+bool clearing_find(hand_form *form, const mesh_bvh *mesh, const vec3 spare[HAND_JOINTS],
                    hand_side side) {
     hand_contacts hand;
     contacts_start(&hand, form->palm, form->shape, form->radii);

@@ -14,16 +14,16 @@ void contacts_start(hand_contacts *hand, pose palm, const vec3 shape[HAND_JOINTS
 
 // The contact of a bone that crosses the surface, which may take it `inside` or out again. Returns
 // false if it only lies in the surface.
-static bool find_crossing(const surface *mesh, capsule bone, bool *inside, link_contact *found) {
+static bool find_crossing(const mesh_bvh *mesh, capsule bone, bool *inside, link_contact *found) {
     float length = vec_distance(bone.a, bone.b);
     vec3 way = vec_unit(vec_sub(bone.b, bone.a), (vec3){1, 0, 0});
-    surface_hit first[2];
-    surface_hit last[2];
+    mesh_hit first[2];
+    mesh_hit last[2];
     // A joint that lies in the surface was reached by the bone before.
-    if (!(surface_line(mesh, bone.a, way, length, 0, first) & 1) ||
+    if (!(bvh_line(mesh, bone.a, way, length, 0, first) & 1) ||
         first[0].distance < CROSSING_DISTANCE)
         return false;
-    surface_line(mesh, bone.b, way, 0, length, last);
+    bvh_line(mesh, bone.b, way, 0, length, last);
     bool once = first[0].distance + last[1].distance > length - OBJECT_MESH_ERROR;
     vec3 normal = vec_scale(first[0].normal, *inside ? -1 : 1);
     float depth = once ? vec_dot(vec_sub(first[0].point, *inside ? bone.a : bone.b), normal) : 0;
@@ -33,7 +33,7 @@ static bool find_crossing(const surface *mesh, capsule bone, bool *inside, link_
 }
 
 // A mesh need not enclose anything, so inside is wherever a finger is after crossing it once.
-void contacts_find(hand_contacts *hand, const surface *mesh, uint32_t links, float range) {
+void contacts_find(hand_contacts *hand, const mesh_bvh *mesh, uint32_t links, float range) {
     bool inside = false;
     for (uint32_t left = links; left; left &= left - 1) {
         int link = __builtin_ctz(left);
@@ -42,8 +42,8 @@ void contacts_find(hand_contacts *hand, const surface *mesh, uint32_t links, flo
             start = 0;
         inside &= start != 0;
         capsule bone = {hand->joints[start], hand->joints[link], hand->radii[link]};
-        surface_hit hit;
-        if (!surface_nearest(mesh, (capsule){bone.a, bone.b, bone.radius + range}, &hit))
+        mesh_hit hit;
+        if (!bvh_nearest(mesh, (capsule){bone.a, bone.b, bone.radius + range}, &hit))
             continue;
         float side = inside ? -1 : 1;
         link_contact *found = &hand->contacts[link];

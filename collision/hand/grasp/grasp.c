@@ -166,9 +166,9 @@ bool grasp_is_placed(const grasp *hold) {
 }
 
 // Finds the contacts of the smoothed hand, whose palm is at `palm` in the object's frame.
-static void test_contacts(grasp *hold, const hand_form *tracked, surroundings all, uint32_t object,
-                          pose palm, uint32_t sunk) {
-    surface mesh = object_surface(all, object);
+static void test_contacts(grasp *hold, const hand_form *tracked, collision_world all,
+                          uint32_t object, pose palm, uint32_t sunk) {
+    mesh_bvh mesh = object_surface(all, object);
     float doubt = grasp_doubt(hold);
     float range = GRASP_RANGE + doubt * DOUBT_RANGE;
     hand_contacts hand;
@@ -198,7 +198,7 @@ static bool is_squeezing(const grasp *hold) {
            (hold->shifting < LEAST_SHIFTING && abs_f(grasp_opening(hold)) > BRISK_OPENING);
 }
 
-pose grasp_follow(grasp *hold, const hand_form *tracked, surroundings all, uint32_t object,
+pose grasp_follow(grasp *hold, const hand_form *tracked, collision_world all, uint32_t object,
                   pose in_palm, float dt) {
     hold->wait = max_f(hold->wait - dt, 0);
     bool due = hold->untested >= RETEST_DISTANCE && hold->wait == 0;

@@ -13,7 +13,7 @@ typedef struct {
     hand *holder;
     hand_side side;
     proxy_cache *cache;
-    surroundings all;
+    collision_world all;
     const hand_form *tracked;
 } sitter;
 
@@ -29,15 +29,15 @@ static bool way_is_free(const sitter *own, const hand_form *to) {
     if (object_nearest(own->all, own->holder->holding, way, NULL) &&
         !proxy_ignores(from, own->holder->holding))
         return false;
-    vicinity near;
-    vicinity_gather(&near, own->all, way.a, 2 * HAND_SPAN + vec_distance(way.a, way.b),
-                    &own->cache->statics);
-    vicinity_remove(&near, own->holder->holding);
+    query_set near;
+    query_set_gather(&near, own->all, way.a, 2 * HAND_SPAN + vec_distance(way.a, way.b),
+                     &own->cache->statics);
+    query_set_remove(&near, own->holder->holding);
     for (int i = 0; i < PROXY_MAX_IGNORED; i++)
-        vicinity_remove(&near, from->ignored[i]);
+        query_set_remove(&near, from->ignored[i]);
     for (int link = HAND_JOINTS; link-- > 0;) {
         capsule end = form_link(to, link);
-        if (vicinity_stops(&near, &(capsule_move){form_link(&from->form, link), end.a, end.b}))
+        if (query_set_stops(&near, &(capsule_move){form_link(&from->form, link), end.a, end.b}))
             return false;
     }
     return true;
@@ -68,7 +68,7 @@ static bool sit(const sitter *own, pose palm, const vec3 shape[HAND_JOINTS]) {
     seated.palm = palm;
     for (int joint = 0; joint < HAND_JOINTS; joint++)
         seated.shape[joint] = shape[joint];
-    surface mesh = object_surface(own->all, own->holder->holding);
+    mesh_bvh mesh = object_surface(own->all, own->holder->holding);
     if (!clearing_find(&seated, &mesh, moved->form.shape, own->side))
         return false;
     seated.palm = pose_compose(object_pose(own), seated.palm);

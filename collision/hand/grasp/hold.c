@@ -68,7 +68,7 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
 
 // The middle of the part of the object that the fingers are around; only two may touch it yet. With
 // a controller, it is the part nearest to the thing that the user really holds.
-static vec3 find_grip(const hand *closed, hand_side side, surroundings all, uint32_t object) {
+static vec3 find_grip(const hand *closed, hand_side side, collision_world all, uint32_t object) {
     const hand_form *form = &closed->proxy.form;
     pose frame = object_at(all, object)->pose;
     region extent = REGION_EMPTY;
@@ -122,7 +122,7 @@ static void take_if_free(const hand_context *context, hand_side side) {
     emit(context, EVENT_GRAB, side, holder->holding, REASON_NONE);
 }
 
-static bool still_near(const hand *waiter, surroundings all) {
+static bool still_near(const hand *waiter, collision_world all) {
     capsule reach = form_link(&waiter->proxy.form, skeleton_tip(FINGER_INDEX));
     reach.a = form_link(&waiter->proxy.form, skeleton_tip(FINGER_THUMB)).b;
     reach.radius = GRASP_PENDING_RANGE + (waiter->grasp.controller ? CONTROLLER_REACH : 0);
@@ -173,7 +173,7 @@ static bool is_put_down(const hand_context *context, hand_side side) {
         return false;
     pose at = object_at(context->all, holder->holding)->pose;
     pose lowered = {vec_raise(at.position, -SUPPORT_DISTANCE), at.rotation};
-    vicinity near;
+    query_set near;
     cargo_gather(&near, context->all, holder->holding, at, SUPPORT_DISTANCE,
                  &context->caches[side].statics);
     bool supported = false;

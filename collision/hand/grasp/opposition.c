@@ -51,29 +51,26 @@ void opposition_of_hooks(opposition *found, const hand_contacts *hand, vec3 up, 
 }
 
 // Whether there is no more of the object straight behind a point of it, on either side.
-static bool is_sheet(const surface *mesh, const link_contact *at, float size) {
-    surface_hit hits[2];
-    return !surface_line(mesh, vec_mad(at->point, at->normal, FINE_SKIN), at->normal, size, 0,
-                         hits) &&
-           !surface_line(mesh, vec_mad(at->point, at->normal, -FINE_SKIN), at->normal, 0, size,
-                         hits);
+static bool is_sheet(const mesh_bvh *mesh, const link_contact *at, float size) {
+    mesh_hit hits[2];
+    return !bvh_line(mesh, vec_mad(at->point, at->normal, FINE_SKIN), at->normal, size, 0, hits) &&
+           !bvh_line(mesh, vec_mad(at->point, at->normal, -FINE_SKIN), at->normal, 0, size, hits);
 }
 
 // Where a ball that came along `way` from behind its place would have been stopped.
-static bool cast_ball(const surface *mesh, capsule ball, vec3 way, float reach,
+static bool cast_ball(const mesh_bvh *mesh, capsule ball, vec3 way, float reach,
                       link_contact *found) {
     vec3 from = vec_mad(ball.a, way, -TIP_DEPTH);
     vec3 to = vec_mad(ball.a, way, reach);
-    surface_hit hit;
-    if (!surface_sweep(mesh, (capsule){from, from, ball.radius}, to, to, FINE_SKIN, &hit) ||
-        hit.t == 0)
+    mesh_hit hit;
+    if (!bvh_sweep(mesh, (capsule){from, from, ball.radius}, to, to, FINE_SKIN, &hit) || hit.t == 0)
         return false;
     *found = (link_contact){hit.point, hit.normal, hit.t * (TIP_DEPTH + reach) - TIP_DEPTH};
     return true;
 }
 
 // Whether the object is between two balls. If so, gives the sum of their gaps.
-static bool is_pinched(const surface *mesh, capsule tip, capsule jaw, float range, float size,
+static bool is_pinched(const mesh_bvh *mesh, capsule tip, capsule jaw, float range, float size,
                        float *play) {
     float apart = vec_distance(jaw.a, tip.a);
     vec3 way = vec_unit(vec_sub(jaw.a, tip.a), (vec3){1, 0, 0});
@@ -89,7 +86,7 @@ static bool is_pinched(const surface *mesh, capsule tip, capsule jaw, float rang
     return width > OBJECT_MESH_ERROR || is_sheet(mesh, &ends[0], size);
 }
 
-void opposition_of_tips(opposition *found, const hand_contacts *hand, const surface *mesh,
+void opposition_of_tips(opposition *found, const hand_contacts *hand, const mesh_bvh *mesh,
                         uint32_t fingers, float range, float size) {
     capsule thumb = {.a = hand->joints[THUMB_TIP], .radius = hand->radii[THUMB_TIP]};
     capsule palm = {.a = vec_lerp(hand->joints[MIDDLE_ROOT], hand->joints[MIDDLE_KNUCKLE], 0.5F),

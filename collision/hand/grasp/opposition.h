@@ -18,7 +18,7 @@ void opposition_of_hooks(opposition *found, const hand_contacts *hand, vec3 up, 
 
 // The ray test. Adds those of the `fingers` whose tips have the object between them and the thumb
 // or the palm, though either may have sunk into it. The mesh is `size` across at most.
-void opposition_of_tips(opposition *found, const hand_contacts *hand, const surface *mesh,
+void opposition_of_tips(opposition *found, const hand_contacts *hand, const mesh_bvh *mesh,
                         uint32_t fingers, float range, float size);
 
 // The fingers of a resolved hand that the object has stopped against the thumb or the palm.

@@ -22,7 +22,7 @@ enum { MIDDLE_KNUCKLE = 11, LAST_RANK = 3 };
 // One object, and the hand that might take it.
 typedef struct {
     hand *taker;
-    const vicinity *near;
+    const query_set *near;
     uint32_t object;
 } prospect;
 
@@ -43,7 +43,7 @@ static bool in_sight(prospect at, vec3 from, vec3 point) {
             object_nearest(at.near->all, other, ray, &found))
             return false;
     }
-    return !surface_overlaps(&at.near->statics, ray);
+    return !bvh_overlaps(&at.near->statics, ray);
 }
 
 // Whether a link comes within `gap` of the object, with nothing between.
@@ -65,7 +65,7 @@ static opposition find_opposition(prospect at, uint32_t closing, uint32_t liftin
                     at.taker->device.pace > SWIPE_SPEED;
     const hand_form *form = resolved ? &at.taker->proxy.form : &at.taker->device.form;
     pose palm = resolved ? form->palm : at.taker->target_palm;
-    surface mesh = object_surface(at.near->all, at.object);
+    mesh_bvh mesh = object_surface(at.near->all, at.object);
     float range = (lifting ? LIFTING_RANGE : CLOSING_RANGE) + doubt * DOUBT_RANGE;
     hand_contacts touches;
     contacts_start(&touches, pose_relative(object->pose, palm), form->shape, form->radii);
@@ -156,7 +156,7 @@ static uint32_t pick_with_fingers(prospect at, uint32_t closing, uint32_t liftin
     return best;
 }
 
-static void start_squeeze(prospect at, hand_side side, const surface_hit *nearest, vec3 normal) {
+static void start_squeeze(prospect at, hand_side side, const mesh_hit *nearest, vec3 normal) {
     grasp *hold = &at.taker->grasp;
     const hand_form *form = &at.taker->proxy.form;
     pose frame = object_at(at.near->all, at.object)->pose;
@@ -198,10 +198,10 @@ static uint32_t pick_with_controller(prospect at, hand_side side, vec3 hollow, v
     return best;
 }
 
-static vec3 gather(vicinity *near, const hand_context *context, hand_side side) {
+static vec3 gather(query_set *near, const hand_context *context, hand_side side) {
     vec3 hollow = pose_apply(context->hands[side].proxy.form.palm, skeleton_palm_hollow(side));
-    vicinity_gather(near, context->all, hollow, GRASP_LAG + CONTROLLER_REACH,
-                    &context->caches[side].statics);
+    query_set_gather(near, context->all, hollow, GRASP_LAG + CONTROLLER_REACH,
+                     &context->caches[side].statics);
     return hollow;
 }
 
@@ -238,7 +238,7 @@ uint32_t pick_object(const hand_context *context, hand_side side) {
     }
     if (!closing && !lifting)
         return 0;
-    vicinity near;
+    query_set near;
     vec3 hollow = gather(&near, context, side);
     vec3 grip = pose_apply(taker->target_palm, skeleton_palm_hollow(side));
     prospect at = {taker, &near, 0};
@@ -251,7 +251,7 @@ bool pick_again(const hand_context *context, hand_side side, uint32_t object, fl
     hand *taker = &context->hands[side];
     if (!taker->tracked || !taker->placed || taker->grasp.controller)
         return false;
-    vicinity near;
+    query_set near;
     vec3 hollow = gather(&near, context, side);
     prospect at = {taker, &near, object};
     if (!is_at_hand(at, hollow))
@@ -266,7 +266,7 @@ bool pick_again(const hand_context *context, hand_side side, uint32_t object, fl
 }
 
 bool pick_is_in_sight(const hand_context *context, hand_side side, uint32_t object) {
-    vicinity near;
+    query_set near;
     gather(&near, context, side);
     prospect at = {&context->hands[side], &near, object};
     return link_reaches(at, MIDDLE_KNUCKLE, HAND_SPAN) || is_in_reach(at, ALL_FINGERS);

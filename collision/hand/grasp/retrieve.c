@@ -69,11 +69,11 @@ static bool can_hold_at(const hand_context *context, const holders *hands, pathf
                         pose at) {
     for (int i = 0; i < hands->palm_count; i++) {
         capsule arm = {context->shoulder, pose_apply(at, hands->palms[i]), JOINT_MAX_RADIUS};
-        vicinity walls;
-        vicinity_of_barriers(&walls, context->all, baked_statics(context->all.baked, LAYER_FINE),
-                             arm);
+        query_set walls;
+        query_set_of_barriers(&walls, context->all, baked_statics(context->all.baked, LAYER_FINE),
+                              arm);
         contact met;
-        if (vicinity_sweep(&walls, (capsule){arm.a, arm.a, arm.radius}, arm.b, arm.b, &met))
+        if (query_set_sweep(&walls, (capsule){arm.a, arm.a, arm.radius}, arm.b, arm.b, &met))
             return false;
     }
     pathfind_attach(search, hands->links, hands->link_count);

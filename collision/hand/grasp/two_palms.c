@@ -13,7 +13,7 @@
 #define ALL_LINKS ((1U << HAND_JOINTS) - 1)
 #define THUMB_LINKS (finger_links(FINGER_THUMB) | 1U << skeleton_root(FINGER_THUMB))
 
-static uint32_t loose_object_at(const proxy *resolved, surroundings all) {
+static uint32_t loose_object_at(const proxy *resolved, collision_world all) {
     for (uint32_t left = resolved->touching; left; left &= left - 1) {
         uint32_t id = resolved->contacts[__builtin_ctz(left)].object;
         if (id && object_is_free(object_at(all, id)) && !object_at(all, id)->locked)
@@ -69,7 +69,7 @@ static bool find_sides(const hand_contacts touches[HAND_SIDES], palm_press press
 static bool is_between(const hand_context *context, uint32_t object, bool lifting,
                        palm_press presses[HAND_SIDES]) {
     pose at = object_at(context->all, object)->pose;
-    surface mesh = object_surface(context->all, object);
+    mesh_bvh mesh = object_surface(context->all, object);
     hand_contacts touches[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         const proxy *resolved = &context->hands[side].proxy;

@@ -77,10 +77,10 @@ static void draw_panel(const panel *view, pixel corner) {
     svg_end_group(out);
 }
 
-static void draw_header(FILE *out, const scene *loaded, const reach *found, size_t levels) {
-    const walk_settings *walk = &loaded->baked->walk;
+static void draw_header(FILE *out, const scene *scene, const reach *found, size_t levels) {
+    const walk_settings *walk = &scene->baked->walk;
     fprintf(out, "<g id=\"header\">\n<text class=\"title\" x=\"%d\" y=\"34\">", LEFT);
-    svg_text(out, loaded->description.name, TITLE_CHARACTERS);
+    svg_text(out, scene->description.name, TITLE_CHARACTERS);
     fputs("</text>\n", out);
     svg_label(
         out, "start", LEFT, 54,
@@ -122,12 +122,12 @@ static pixel arrange(const layout *chosen, pixel *corners) {
                    bottom};
 }
 
-void map_write(FILE *out, const scene *loaded, const reach *found) {
+void map_write(FILE *out, const scene *scene, const reach *found) {
     progress_report("drawing the map", 0, 1);
     level_list *levels = memory_zeroed(1, sizeof *levels);
     levels_find(&found->chart, levels);
     layout chosen;
-    layout_choose((panel){.out = out, .loaded = loaded, .chart = &found->chart, .all = levels},
+    layout_choose((panel){.out = out, .loaded = scene, .chart = &found->chart, .all = levels},
                   &chosen);
     pixel corners[sizeof chosen.panels / sizeof *chosen.panels];
     pixel size = arrange(&chosen, corners);
@@ -138,7 +138,7 @@ void map_write(FILE *out, const scene *loaded, const reach *found) {
             size.x, size.y, size.x, size.y);
     legend_write_styles(out);
     fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
-    draw_header(out, loaded, found, levels->count);
+    draw_header(out, scene, found, levels->count);
     for (size_t i = 0; i < chosen.count; i++) {
         draw_panel(&chosen.panels[i], corners[i]);
         progress_report("drawing the map", i + 1, chosen.count);

@@ -62,8 +62,8 @@ static void draw_label(paper *sheet, const panel *view, pixel mark, const char *
 // Returns false if the object belongs in another panel. One on a high shelf is nearer to the storey
 // above, so it is taken to stand on whatever floor is below it.
 static bool locate_object(const panel *view, size_t index, pixel *mark) {
-    const scene *loaded = view->loaded;
-    vec3 point = baked_from_world(loaded->baked, loaded->description.objects[index].place.position);
+    const scene *scene = view->loaded;
+    vec3 point = baked_from_world(scene->baked, scene->description.objects[index].place.position);
     float below = -INFINITY;
     atlas_cursor cursor = atlas_over(view->chart, atlas_cell(view->chart, point));
     for (uint32_t id; (id = atlas_next(view->chart, &cursor));) {

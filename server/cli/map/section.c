@@ -116,10 +116,9 @@ static void cut(cutter *job, const face *found, pen used, float above_floor) {
 }
 
 static bool meets_ray(const cutter *job, vec3 over, float up, float down) {
-    surface statics = baked_statics(job->view->loaded->baked, LAYER_BODY);
-    surface_hit hits[2];
-    return surface_line(&statics, vec_raise(over, LEDGE_HEIGHT / 2), (vec3){0, 1, 0}, up, down,
-                        hits);
+    mesh_bvh statics = baked_statics(job->view->loaded->baked, LAYER_BODY);
+    mesh_hit hits[2];
+    return bvh_line(&statics, vec_raise(over, LEDGE_HEIGHT / 2), (vec3){0, 1, 0}, up, down, hits);
 }
 
 // Whether an edge shows from the cut. The walls of the storey below do not, under their ceiling,

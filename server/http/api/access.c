@@ -4,12 +4,13 @@
 
 #include "server/auth/trust.h"
 
-bool access_check_source(http_caller caller, errand *job) {
-    plain_fault *fault = &job->fault;
+bool access_check_source(http_caller caller, api_request *request) {
+    plain_fault *fault = &request->fault;
     // A server that is full is when its operator most needs the API.
     if (caller.pass->refusal && caller.pass->refusal != ERROR_SERVER_FULL) {
         fault->code = caller.pass->refusal;
-        gate_explain(&caller.server->door, caller.pass, fault->message, sizeof fault->message);
+        connection_limits_explain(&caller.server->door, caller.pass, fault->message,
+                                  sizeof fault->message);
         return false;
     }
     if (http_lacks_tls(caller))
@@ -19,19 +20,19 @@ bool access_check_source(http_caller caller, errand *job) {
            trust_check_origin(caller.socket, options, fault);
 }
 
-bool access_check_token(http_caller caller, const char *room, errand *job) {
+bool access_check_token(http_caller caller, const char *room, api_request *request) {
     const secret *key = &caller.server->options->key;
     if (!key->size)
         return true;
     token_claims claims;
-    if (!trust_check_token(caller.socket, key, *room ? room : NULL, &claims, &job->fault))
+    if (!trust_check_token(caller.socket, key, *room ? room : NULL, &claims, &request->fault))
         return false;
     if (claims.role != ROLE_INSTRUCTOR)
-        return fault_set(&job->fault, ERROR_FORBIDDEN,
+        return fault_set(&request->fault, ERROR_FORBIDDEN,
                          "the API needs an instructor's token, and this one's role is %s",
                          token_role_name(&claims));
-    memcpy(job->subject, claims.subject, sizeof job->subject);
+    memcpy(request->subject, claims.subject, sizeof request->subject);
     if (strcmp(claims.room, TOKEN_ANY_ROOM) != 0)
-        memcpy(job->page.only, claims.room, sizeof job->page.only);
+        memcpy(request->page.only, claims.room, sizeof request->page.only);
     return true;
 }

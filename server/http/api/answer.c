@@ -10,26 +10,26 @@
 
 extern const embedded_file embedded_openapi[]; // docs/openapi.json, by server/rules.mk.
 
-static void refuse_unreadable(errand *job, const char *event, const failure *error) {
-    LOG(LOG_ERROR, event, log_text("room", job->room), log_text("message", error->message));
-    fault_set(&job->fault, ERROR_STORAGE,
+static void refuse_unreadable(api_request *request, const char *event, const failure *error) {
+    LOG(LOG_ERROR, event, log_text("room", request->room), log_text("message", error->message));
+    fault_set(&request->fault, ERROR_STORAGE,
               "what is stored of the room cannot be read; the server's log says why");
 }
 
 // A room that is asleep is restored here and thrown away, which costs its own thread nothing.
-static bool report_record(errand *job, const catalog *scenes) {
-    room_parts parts = {0};
+static bool report_record(api_request *request, const catalog *scenes) {
+    room_state parts = {0};
     failure error;
-    bool read =
-        record_read(&job->record, scenes, (record_time){.epoch = clock_date()}, &parts, &error);
+    bool read = saved_room_read(&request->record, scenes, (save_time){.date_offset = clock_date()},
+                                &parts, &error);
     if (read) {
-        record_drop_expired(&parts, 0);
-        job->seen = report_room(&parts);
-        reported_user *shown = job->seen.users;
-        for (const member *user = parts.users.first; user; user = user->next)
-            (shown++)->connected = user->was_connected && job->awake_elsewhere;
+        saved_room_drop_expired(&parts, 0);
+        request->seen = report_room(&parts);
+        reported_user *shown = request->seen.users;
+        for (const room_member *member = parts.users.first; member; member = member->next)
+            (shown++)->connected = member->was_connected && request->awake_elsewhere;
     } else {
-        refuse_unreadable(job, "room_unreadable", &error);
+        refuse_unreadable(request, "room_unreadable", &error);
     }
     roster_free(&parts.users);
     roster_free(&parts.absent);
@@ -37,102 +37,103 @@ static bool report_record(errand *job, const catalog *scenes) {
     return read;
 }
 
-static void add_json(const log_entry *entry, void *events) {
+static void add_json(const logged_event *entry, void *events) {
     memory_require(json_array_append_new(events, describe_entry(entry)) == 0);
 }
 
-static void write_events(errand *job, entry_source log) {
+static void write_events(api_request *request, event_source log) {
     json_t *events = json_array();
-    entry_page page;
+    event_page page;
     failure error;
-    if (entry_source_read(log, job->room, &job->query, (entry_reader){add_json, events}, &page,
-                          &error))
+    if (event_source_read(log, request->room, &request->query, (event_reader){add_json, events},
+                          &page, &error))
         describe_write(json_pack("{sO sI sb}", "events", events, "next", (json_int_t)page.next,
                                  "more", page.more),
-                       &job->body);
+                       &request->body);
     else
-        refuse_unreadable(job, "events_unreadable", &error);
+        refuse_unreadable(request, "events_unreadable", &error);
     json_decref(events);
 }
 
-static void write_event_names(errand *job, entry_source log) {
+static void write_event_names(api_request *request, event_source log) {
     failure error;
-    json_t *names = event_names_read(log, job->room, job->query.after, &error);
+    json_t *names = event_names_read(log, request->room, request->query.after, &error);
     if (names)
-        describe_write(names, &job->body);
+        describe_write(names, &request->body);
     else
-        refuse_unreadable(job, "events_unreadable", &error);
+        refuse_unreadable(request, "events_unreadable", &error);
 }
 
-static void add_row(const log_entry *entry, void *out) {
+static void add_row(const logged_event *entry, void *out) {
     csv_write_row(out, entry);
 }
 
 // An export ends with the event that was the newest when it began.
-static void write_export(errand *job, entry_source log) {
-    bool first = !job->more;
+static void write_export(api_request *request, event_source log) {
+    bool first = !request->more;
     if (first)
-        csv_write_heading(&job->body);
-    entry_page page;
+        csv_write_heading(&request->body);
+    event_page page;
     failure error;
-    if (!entry_source_read(log, job->room, &job->query, (entry_reader){add_row, &job->body}, &page,
-                           &error)) {
-        refuse_unreadable(job, "events_unreadable", &error);
+    if (!event_source_read(log, request->room, &request->query,
+                           (event_reader){add_row, &request->body}, &page, &error)) {
+        refuse_unreadable(request, "events_unreadable", &error);
         return;
     }
-    job->more = page.more;
-    job->query.after = page.next;
-    job->query.through = first ? page.newest : job->query.through;
+    request->more = page.more;
+    request->query.after = page.next;
+    request->query.through = first ? page.newest : request->query.through;
 }
 
-static void write_outcome(errand *job) {
-    const report *seen = &job->seen;
-    if (job->commands->action == ACTION_RESET)
-        describe_write(describe_room(job->room, seen), &job->body);
+static void write_outcome(api_request *request) {
+    const report *seen = &request->seen;
+    if (request->commands->action == ACTION_RESET)
+        describe_write(describe_room(request->room, seen), &request->body);
     else if (seen->object_count)
-        describe_write(describe_object(seen, seen->objects), &job->body);
+        describe_write(describe_object(seen, seen->objects), &request->body);
     else if (seen->user_count)
-        describe_write(describe_user(seen, seen->users), &job->body);
+        describe_write(describe_user(seen, seen->users), &request->body);
 }
 
-static void write_specification(errand *job) {
+static void write_specification(api_request *request) {
     if (embedded_openapi->path)
-        buffer_append(&job->body, embedded_openapi->bytes, embedded_openapi->size);
+        buffer_append(&request->body, embedded_openapi->bytes, embedded_openapi->size);
     else
-        fault_set(&job->fault, ERROR_NOT_FOUND, "this server was built without docs/openapi.json");
+        fault_set(&request->fault, ERROR_NOT_FOUND,
+                  "this server was built without docs/openapi.json");
 }
 
-void answer_write(errand *job, const catalog *scenes, entry_source log) {
-    switch (job->kind) {
-    case ERRAND_SPECIFICATION:
-        write_specification(job);
+void answer_write(api_request *request, const catalog *scenes, event_source log) {
+    switch (request->kind) {
+    case API_REQUEST_SPECIFICATION:
+        write_specification(request);
         break;
-    case ERRAND_SCENES:
-        describe_write(describe_scenes(scenes), &job->body);
+    case API_REQUEST_SCENES:
+        describe_write(describe_scenes(scenes), &request->body);
         break;
-    case ERRAND_ROOMS:
-        describe_write(describe_listing(&job->page), &job->body);
+    case API_REQUEST_ROOMS:
+        describe_write(describe_listing(&request->page), &request->body);
         break;
-    case ERRAND_CREATE:
-    case ERRAND_READ:
-        if (!job->record.size || report_record(job, scenes))
-            describe_write(describe_room(job->room, &job->seen), &job->body);
+    case API_REQUEST_CREATE:
+    case API_REQUEST_READ:
+        if (!request->record.size || report_record(request, scenes))
+            describe_write(describe_room(request->room, &request->seen), &request->body);
         break;
-    case ERRAND_COMMAND:
-        write_outcome(job);
+    case API_REQUEST_COMMAND:
+        write_outcome(request);
         break;
-    case ERRAND_EVENTS:
-        write_events(job, log);
+    case API_REQUEST_EVENTS:
+        write_events(request, log);
         break;
-    case ERRAND_EVENT_NAMES:
-        write_event_names(job, log);
+    case API_REQUEST_EVENT_NAMES:
+        write_event_names(request, log);
         break;
-    case ERRAND_EXPORT:
-        write_export(job, log);
+    case API_REQUEST_EXPORT:
+        write_export(request, log);
         break;
-    case ERRAND_DELETE:
-    case ERRAND_RECORDING:
+    case API_REQUEST_DELETE:
+    case API_REQUEST_RECORDING:
         break;
     }
-    memory_require(!job->body.failed);
+    memory_require(!request->body.failed);
 }

@@ -1,8 +1,8 @@
-// Writes the body of an errand's answer from what it has gathered, or gives it a fault.
+// Writes the body of an API request's answer from what it has gathered, or gives it a fault.
 #pragma once
 
 #include "server/http/api/api_request.h"
 #include "server/storage/event_source.h"
 
-// It may read the journal, and so block.
-void answer_write(errand *job, const catalog *scenes, entry_source log);
+// It may read the event store, and so block.
+void answer_write(api_request *request, const catalog *scenes, event_source log);

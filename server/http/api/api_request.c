@@ -5,22 +5,23 @@
 
 #include "server/runtime/memory.h"
 
-void errand_post(mailbox *box, errand *job) {
-    mailbox_post(box, MAIL_ERRAND, &job->channel, &(errand_mail){job}, sizeof(errand_mail));
+void api_request_post(mailbox *mailbox, api_request *request) {
+    mailbox_post(mailbox, MAIL_ERRAND, &request->channel, &(api_request_mail){request},
+                 sizeof(api_request_mail));
 }
 
-void errand_find_record(errand *job, const byte_buffer *record) {
-    job->found = true;
-    if (job->kind == ERRAND_READ)
-        memcpy(memory_extend(&job->record, record->size), record->bytes, record->size);
+void api_request_find_record(api_request *request, const byte_buffer *record) {
+    request->found = true;
+    if (request->kind == API_REQUEST_READ)
+        memcpy(memory_extend(&request->record, record->size), record->bytes, record->size);
 }
 
-void errand_free(errand *job) {
-    if (!job)
+void api_request_free(api_request *request) {
+    if (!request)
         return;
-    report_free(&job->seen);
-    buffer_free(&job->record);
-    buffer_free(&job->page.rooms);
-    buffer_free(&job->body);
-    free(job);
+    report_free(&request->seen);
+    buffer_free(&request->record);
+    buffer_free(&request->page.rooms);
+    buffer_free(&request->body);
+    free(request);
 }

@@ -1,12 +1,13 @@
 // One request to the API, on its way between threads.
 //
-//     I/O thread --> the room's thread --> clerk [--> archive --> clerk] --> I/O thread
+//     I/O thread --> the room's thread --> API worker [--> SQLite store --> API worker] --> I/O
+//     thread
 //
 // It travels as a pointer in MAIL_ERRAND, and whichever thread has it owns all of it. A room's
-// thread only acts and copies; reading the log and writing the answer are the clerk's work.
+// thread only acts and copies; reading the log and writing the answer are the API worker's work.
 //
-// One about recordings goes from its I/O thread to the studio instead. A start or a stop is a
-// command first, and goes there when it is back.
+// One about recordings goes from its I/O thread to the recording threads instead. A start or a stop
+// is a command first, and goes there when it is back.
 #pragma once
 
 #include "server/recording/query.h"
@@ -16,31 +17,32 @@
 #include "server/storage/room_list.h"
 
 typedef enum {
-    ERRAND_SPECIFICATION, // These three are about no one room, and go straight to the clerk.
-    ERRAND_SCENES,
-    ERRAND_ROOMS,
-    ERRAND_CREATE, // These three load a room.
-    ERRAND_COMMAND,
-    ERRAND_DELETE,
-    ERRAND_READ, // These leave it asleep.
-    ERRAND_EVENTS,
-    ERRAND_EVENT_NAMES,
-    ERRAND_EXPORT,
-    ERRAND_RECORDING, // Neither a room thread nor the clerk sees this one.
-} errand_kind;
+    API_REQUEST_SPECIFICATION, // These three are about no one room, and go straight to the API
+                               // worker.
+    API_REQUEST_SCENES,
+    API_REQUEST_ROOMS,
+    API_REQUEST_CREATE, // These three load a room.
+    API_REQUEST_COMMAND,
+    API_REQUEST_DELETE,
+    API_REQUEST_READ, // These leave it asleep.
+    API_REQUEST_EVENTS,
+    API_REQUEST_EVENT_NAMES,
+    API_REQUEST_EXPORT,
+    API_REQUEST_RECORDING, // Neither a room thread nor the API worker sees this one.
+} api_request_kind;
 
-enum { ERRAND_MOST_COMMANDS = 2 };
+enum { API_REQUEST_MOST_COMMANDS = 2 };
 
-typedef struct errand {
+typedef struct api_request {
     channel channel; // Only its I/O thread and its owner count.
 
     // What is asked. Absent strings are empty.
-    errand_kind kind;
+    api_request_kind kind;
     char room[PROTO_MAX_ROOM_NAME + 1];
     char subject[PROTO_MAX_NAME + 1], scene[PROTO_MAX_NAME + 1];
-    proto_command commands[ERRAND_MOST_COMMANDS]; // Only the first can be refused.
+    proto_command commands[API_REQUEST_MOST_COMMANDS]; // Only the first can be refused.
     size_t command_count;
-    entry_query query;
+    event_query query;
     recording_query recording;
 
     // What has been found on the way.
@@ -49,39 +51,41 @@ typedef struct errand {
     report seen;
     byte_buffer record;   // Of a room that is asleep, in place of `seen`.
     bool awake_elsewhere; // Or of one that another node runs.
-    listing page;
+    room_list page;
     size_t threads_asked;
-    bool archive_asked;
+    bool sqlite_store_asked;
 
-    // The answer's body. While there is `more`, the errand can go to the clerk for the next part.
+    // The answer's body. While there is `more`, the API request can go to the API worker for the
+    // next part.
     byte_buffer body;
     bool more;
-} errand;
+} api_request;
 
 typedef struct {
-    errand *job;
-} errand_mail;
+    api_request *job;
+} api_request_mail;
 
-static inline errand *errand_in(const mail *letter) {
-    return ((const errand_mail *)letter->payload)->job;
+static inline api_request *api_request_in(const mail *mail) {
+    return ((const api_request_mail *)mail->payload)->job;
 }
 
-static inline bool errand_loads_room(const errand *job) {
-    return job->kind >= ERRAND_CREATE && job->kind <= ERRAND_DELETE;
+static inline bool api_request_loads_room(const api_request *request) {
+    return request->kind >= API_REQUEST_CREATE && request->kind <= API_REQUEST_DELETE;
 }
 
-static inline bool errand_reads_log(const errand *job) {
-    return job->kind >= ERRAND_EVENTS && job->kind <= ERRAND_EXPORT;
+static inline bool api_request_reads_log(const api_request *request) {
+    return request->kind >= API_REQUEST_EVENTS && request->kind <= API_REQUEST_EXPORT;
 }
 
-static inline void errand_send(courier *post, size_t to, errand *job) {
-    courier_copy(post, to, MAIL_ERRAND, &job->channel, &(errand_mail){job}, sizeof(errand_mail));
+static inline void api_request_send(batcher *batcher, size_t to, api_request *request) {
+    batcher_copy(batcher, to, MAIL_ERRAND, &request->channel, &(api_request_mail){request},
+                 sizeof(api_request_mail));
 }
 
-// The same at once, for a thread that has no courier to that mailbox.
-void errand_post(mailbox *box, errand *job);
+// The same at once, for a thread that has no batcher to that mailbox.
+void api_request_post(mailbox *mailbox, api_request *request);
 
 // The room is there, and this is its record.
-void errand_find_record(errand *job, const byte_buffer *record);
+void api_request_find_record(api_request *request, const byte_buffer *record);
 
-void errand_free(errand *job); // NULL is allowed.
+void api_request_free(api_request *request); // NULL is allowed.

@@ -84,34 +84,34 @@ static void put_text(byte_buffer *out, const char *text) {
     put(out, "\"");
 }
 
-static void put_field(byte_buffer *out, const log_entry *entry, entry_field field) {
-    if (entry_fields[field].type == HOLDS_TEXT) {
+static void put_field(byte_buffer *out, const logged_event *entry, event_field field) {
+    if (event_fields[field].type == HOLDS_TEXT) {
         put_text(out, entry->texts[field]);
         return;
     }
-    char spelt[ENTRY_DATE_BYTES];
-    if (entry_fields[field].type == HOLDS_DATE)
-        entry_spell_date(entry->numbers[field], spelt);
+    char spelt[LOGGED_EVENT_DATE_BYTES];
+    if (event_fields[field].type == HOLDS_DATE)
+        logged_event_spell_date(entry->numbers[field], spelt);
     else
         snprintf(spelt, sizeof spelt, "%" PRId64, entry->numbers[field]);
     put(out, spelt);
 }
 
-static void end_field(byte_buffer *out, entry_field field) {
+static void end_field(byte_buffer *out, event_field field) {
     put(out, field + 1 < FIELD_COUNT ? "," : "\r\n");
 }
 
 void csv_write_heading(byte_buffer *out) {
     put(out, BYTE_ORDER_MARK);
-    for (entry_field field = 0; field < FIELD_COUNT; field++) {
-        put(out, entry_fields[field].name);
+    for (event_field field = 0; field < FIELD_COUNT; field++) {
+        put(out, event_fields[field].name);
         end_field(out, field);
     }
 }
 
-void csv_write_row(byte_buffer *out, const log_entry *entry) {
-    for (entry_field field = 0; field < FIELD_COUNT; field++) {
-        if (entry_has(entry, field))
+void csv_write_row(byte_buffer *out, const logged_event *entry) {
+    for (event_field field = 0; field < FIELD_COUNT; field++) {
+        if (logged_event_has(entry, field))
             put_field(out, entry, field);
         end_field(out, field);
     }

@@ -10,4 +10,4 @@
 
 // Each appends; check the buffer's `failed` afterwards.
 void csv_write_heading(byte_buffer *out);
-void csv_write_row(byte_buffer *out, const log_entry *entry);
+void csv_write_row(byte_buffer *out, const logged_event *entry);

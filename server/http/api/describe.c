@@ -73,12 +73,12 @@ static json_t *describe_zone(const proto_zone *zone) {
     return map;
 }
 
-static json_t *describe_scene(const catalog_entry *setting) {
-    const scene_description *source = &setting->loaded->description;
+static json_t *describe_scene(const served_scene *served) {
+    const scene_description *source = &served->loaded->description;
     json_t *map = describe_named(source->name);
     json_t *objects = add_array(map, "objects");
     for (size_t i = 0; i < source->object_count; i++) {
-        const proto_item *listed = &setting->items[i];
+        const proto_item *listed = &served->items[i];
         json_t *object = describe_named(listed->name);
         set(object, "absent", json_boolean(source->objects[i].absent));
         set(object, "rotation", numbers(source->objects[i].place.rotation, 4));
@@ -90,10 +90,10 @@ static json_t *describe_scene(const catalog_entry *setting) {
     }
     json_t *sockets = add_array(map, "sockets");
     for (size_t i = 0; i < source->socket_count; i++)
-        append(sockets, describe_socket(&setting->sockets[i]));
+        append(sockets, describe_socket(&served->sockets[i]));
     json_t *zones = add_array(map, "zones");
     for (size_t i = 0; i < source->zone_count; i++)
-        append(zones, describe_zone(&setting->zones[i]));
+        append(zones, describe_zone(&served->zones[i]));
     return map;
 }
 
@@ -107,8 +107,8 @@ json_t *describe_scenes(const catalog *scenes) {
 
 // ---- Rooms
 
-json_t *describe_listing(listing *page) {
-    size_t count = listing_sort(page);
+json_t *describe_listing(room_list *page) {
+    size_t count = room_list_sort(page);
     const listed_room *rooms = (const listed_room *)page->rooms.bytes;
     json_t *map = json_object();
     json_t *all = add_array(map, "rooms");
@@ -128,11 +128,11 @@ json_t *describe_listing(listing *page) {
 }
 
 static void add_zones(json_t *map, const report *seen, const zone_marks *marks) {
-    const scene *loaded = seen->setting->loaded;
+    const scene *scene = seen->setting->loaded;
     json_t *names = add_array(map, "zones");
-    for (uint32_t zone = 1; zone <= loaded->description.zone_count; zone++)
+    for (uint32_t zone = 1; zone <= scene->description.zone_count; zone++)
         if (zone_marked(marks, zone))
-            append(names, text(scene_zone_name(loaded, zone)));
+            append(names, text(scene_zone_name(scene, zone)));
 }
 
 static json_t *describe_hold(const char *key, uint32_t id, int side) {
@@ -246,21 +246,21 @@ json_t *describe_room(const char *name, const report *seen) {
 
 // ---- The rest
 
-static json_t *describe_field(const log_entry *entry, entry_field field) {
-    if (entry_fields[field].type == HOLDS_TEXT)
+static json_t *describe_field(const logged_event *entry, event_field field) {
+    if (event_fields[field].type == HOLDS_TEXT)
         return text(entry->texts[field]);
-    if (entry_fields[field].type != HOLDS_DATE)
+    if (event_fields[field].type != HOLDS_DATE)
         return json_integer(entry->numbers[field]);
-    char date[ENTRY_DATE_BYTES];
-    entry_spell_date(entry->numbers[field], date);
+    char date[LOGGED_EVENT_DATE_BYTES];
+    logged_event_spell_date(entry->numbers[field], date);
     return text(date);
 }
 
-json_t *describe_entry(const log_entry *entry) {
+json_t *describe_entry(const logged_event *entry) {
     json_t *map = json_object();
-    for (entry_field field = 0; field < FIELD_COUNT; field++)
-        if (entry_has(entry, field))
-            set(map, entry_fields[field].name, describe_field(entry, field));
+    for (event_field field = 0; field < FIELD_COUNT; field++)
+        if (logged_event_has(entry, field))
+            set(map, event_fields[field].name, describe_field(entry, field));
     return map;
 }
 

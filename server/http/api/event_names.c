@@ -22,12 +22,12 @@ static void add_person(json_t *people, const char *name, const char *subject) {
     free(key);
 }
 
-static void add_entry(const log_entry *entry, void *context) {
+static void add_entry(const logged_event *entry, void *context) {
     name_sets *sets = context;
     add_person(sets->people, entry->texts[FIELD_USER_NAME], entry->texts[FIELD_SUBJECT]);
     add_person(sets->people, entry->texts[FIELD_BY_NAME], entry->texts[FIELD_BY_SUBJECT]);
     const char *object = entry->texts[FIELD_OBJECT_NAME];
-    if (entry_has(entry, FIELD_OBJECT_NAME) && !json_object_get(sets->objects, object))
+    if (logged_event_has(entry, FIELD_OBJECT_NAME) && !json_object_get(sets->objects, object))
         memory_require(!json_object_set_new_nocheck(sets->objects, object, describe_named(object)));
 }
 
@@ -38,12 +38,12 @@ static json_t *members_of(json_t *set) {
     return members;
 }
 
-json_t *event_names_read(entry_source log, const char *room, int64_t after, failure *error) {
+json_t *event_names_read(event_source log, const char *room, int64_t after, failure *error) {
     name_sets sets = {json_object(), json_object()};
-    entry_page page;
+    event_page page;
     json_t *names = NULL;
-    if (entry_source_read(log, room, &(entry_query){.after = after, .limit = SIZE_MAX},
-                          (entry_reader){add_entry, &sets}, &page, error))
+    if (event_source_read(log, room, &(event_query){.after = after, .limit = SIZE_MAX},
+                          (event_reader){add_entry, &sets}, &page, error))
         names = json_pack("{so so sI}", "people", members_of(sets.people), "objects",
                           members_of(sets.objects), "next", (json_int_t)page.next);
     json_decref(sets.people);

@@ -6,4 +6,4 @@
 #include "server/storage/event_source.h"
 
 // Gives `{people, objects, next}` for the events after a number, or NULL if they cannot be read.
-json_t *event_names_read(entry_source log, const char *room, int64_t after, failure *error);
+json_t *event_names_read(event_source log, const char *room, int64_t after, failure *error);

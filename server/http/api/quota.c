@@ -6,10 +6,11 @@
 #include "server/runtime/limits.h"
 
 bool quota_claim(quota *shares, const char *room, double now, plain_fault *fault) {
-    allowance *rate = &shares->rates[hash_bytes(room, strlen(room)) % QUOTA_RATES];
+    token_bucket *rate = &shares->rates[hash_bytes(room, strlen(room)) % QUOTA_RATES];
     pthread_mutex_lock(&shares->lock);
     bool fits = shares->under_way < LIMIT_REQUESTS;
-    bool claimed = fits && allowance_spend(rate, 1, LIMIT_COMMAND_RATE, LIMIT_COMMAND_BURST, now);
+    bool claimed =
+        fits && token_bucket_spend(rate, 1, LIMIT_COMMAND_RATE, LIMIT_COMMAND_BURST, now);
     shares->under_way += claimed;
     pthread_mutex_unlock(&shares->lock);
     if (!fits)

@@ -14,7 +14,7 @@ enum { QUOTA_RATES = 4096 };
 typedef struct {
     pthread_mutex_t lock;
     size_t under_way;
-    allowance rates[QUOTA_RATES];
+    token_bucket rates[QUOTA_RATES];
 } quota;
 
 // `room` is empty for a request about none. If it returns true, call quota_release at the end.

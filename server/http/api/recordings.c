@@ -8,126 +8,129 @@
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 
-static void refuse(errand *job, int cause) {
+static void refuse(api_request *request, int cause) {
     if (cause == ENOENT) {
-        fault_set(&job->fault, ERROR_UNKNOWN_RECORDING, "the room %s has no recording %s",
-                  job->room, job->recording.id.text);
+        fault_set(&request->fault, ERROR_UNKNOWN_RECORDING, "the room %s has no recording %s",
+                  request->room, request->recording.id.text);
         return;
     }
-    LOG(LOG_ERROR, "recordings_unreachable", log_text("room", job->room),
-        log_text("recording", job->recording.id.text), log_text("message", strerror(cause)));
-    fault_set(&job->fault, ERROR_STORAGE, "the folder of recordings cannot be used: %s",
+    LOG(LOG_ERROR, "recordings_unreachable", log_text("room", request->room),
+        log_text("recording", request->recording.id.text), log_text("message", strerror(cause)));
+    fault_set(&request->fault, ERROR_STORAGE, "the folder of recordings cannot be used: %s",
               strerror(cause));
 }
 
 // One that cannot be opened is still there, and takes space.
 static json_t *summarize(const library *files, const char *room, recording_id id) {
-    volume opened;
-    if (!volume_open(&opened, files->data, room, id, files->decoder))
+    file_reader reader;
+    if (!file_reader_open(&reader, files->data, room, id, files->decoder))
         return errno == ENOENT ? NULL
                                : json_pack("{ss ss ss si si}", "id", id.text, "room", room,
                                            "status", "unreadable", "duration", 0, "bytes", 0);
-    json_t *summary = volume_summarize(&opened, volume_find_last(&opened));
-    volume_close(&opened);
+    json_t *summary = file_reader_summarize(&reader, file_reader_find_last(&reader));
+    file_reader_close(&reader);
     return summary;
 }
 
-static void write_list(const library *files, errand *job) {
+static void write_list(const library *files, api_request *request) {
     byte_buffer listed = {0};
-    if (files->data && !rack_list(files->data, job->room, &listed)) {
-        refuse(job, errno);
+    if (files->data && !recording_dir_list(files->data, request->room, &listed)) {
+        refuse(request, errno);
         return;
     }
     const recording_id *ids = (const recording_id *)listed.bytes;
     size_t count = listed.size / sizeof *ids;
     json_t *page = json_array();
     size_t at = 0;
-    for (; at < count && json_array_size(page) < job->page.limit; at++)
-        if (strcmp(ids[at].text, job->recording.id.text) > 0)
-            json_array_append_new(page, summarize(files, job->room, ids[at]));
+    for (; at < count && json_array_size(page) < request->page.limit; at++)
+        if (strcmp(ids[at].text, request->recording.id.text) > 0)
+            json_array_append_new(page, summarize(files, request->room, ids[at]));
     bool more = at > 0 && at < count;
     describe_write(json_pack("{so sb ss*}", "recordings", page, "more", more, "next",
                              more ? ids[at - 1].text : NULL),
-                   &job->body);
+                   &request->body);
     buffer_free(&listed);
 }
 
-static bool check_version(const volume *from, errand *job) {
-    if (from->version > BLOCK_VERSION)
-        return fault_set(&job->fault, ERROR_RECORDING_UNREADABLE,
+static bool check_version(const file_reader *reader, api_request *request) {
+    if (reader->version > BLOCK_VERSION)
+        return fault_set(&request->fault, ERROR_RECORDING_UNREADABLE,
                          "the recording is of version %u, and this server reads up to %d",
-                         from->version, BLOCK_VERSION);
-    return from->version ||
-           fault_set(&job->fault, ERROR_RECORDING_UNREADABLE, "the file is not a recording");
+                         reader->version, BLOCK_VERSION);
+    return reader->version ||
+           fault_set(&request->fault, ERROR_RECORDING_UNREADABLE, "the file is not a recording");
 }
 
-static void write_chunk(volume *from, errand *job, bool first) {
-    uint64_t offset = job->recording.offset;
-    job->more = excerpt_chunk(from, &job->recording, first, &job->body);
-    if (first && !job->body.size)
-        fault_set(&job->fault, ERROR_UNKNOWN_CHUNK,
+static void write_chunk(file_reader *reader, api_request *request, bool first) {
+    uint64_t offset = request->recording.offset;
+    request->more = paged_read_chunk(reader, &request->recording, first, &request->body);
+    if (first && !request->body.size)
+        fault_set(&request->fault, ERROR_UNKNOWN_CHUNK,
                   "no whole chunk starts at offset %llu; the recording's index lists them",
                   (unsigned long long)offset);
 }
 
-static void write_file(const volume *from, errand *job) {
-    bool more = excerpt_file(from, &job->recording, &job->body);
-    if (more && !job->body.size)
-        refuse(job, EIO);
+static void write_file(const file_reader *reader, api_request *request) {
+    bool more = paged_read_file(reader, &request->recording, &request->body);
+    if (more && !request->body.size)
+        refuse(request, EIO);
     else
-        job->more = more;
+        request->more = more;
 }
 
-static void write_part(const library *files, volume *from, errand *job) {
-    recording_query *query = &job->recording;
-    bool first = !job->more;
-    from->file.size = query->size = first ? from->file.size : query->size;
+static void write_part(const library *files, file_reader *reader, api_request *request) {
+    recording_query *query = &request->recording;
+    bool first = !request->more;
+    reader->file.size = query->size = first ? reader->file.size : query->size;
     if (query->wish == RECORDING_STARTED || query->wish == RECORDING_STOPPED)
-        describe_write(volume_summarize(from, volume_find_last(from)), &job->body);
+        describe_write(file_reader_summarize(reader, file_reader_find_last(reader)),
+                       &request->body);
     else if (query->wish == RECORDING_FILE)
-        write_file(from, job);
-    else if (!check_version(from, job))
+        write_file(reader, request);
+    else if (!check_version(reader, request))
         return;
     else if (query->wish == RECORDING_INDEX)
-        job->more = excerpt_index(from, files->scenes, query, first, &job->body);
+        request->more = paged_read_index(reader, files->scenes, query, first, &request->body);
     else if (query->wish == RECORDING_EVENTS)
-        job->more = excerpt_events(from, query, first, &job->body);
+        request->more = paged_read_events(reader, query, first, &request->body);
     else
-        write_chunk(from, job, first);
+        write_chunk(reader, request, first);
 }
 
 // The room has turned recording on, and will turn it off again at its next tick.
-static void refuse_start(const library *files, errand *job) {
+static void refuse_start(const library *files, api_request *request) {
     if (files->inbox->full)
-        tape_refuse_full(&job->fault);
+        recording_handle_refuse_full(&request->fault);
     else
-        fault_set(&job->fault, ERROR_STORAGE,
+        fault_set(&request->fault, ERROR_STORAGE,
                   "the recording's file cannot be written; the server's log says why");
 }
 
-void library_answer(const library *files, errand *job) {
-    volume opened;
-    if (job->recording.wish == RECORDING_LIST) {
-        write_list(files, job);
+void library_answer(const library *files, api_request *request) {
+    file_reader reader;
+    if (request->recording.wish == RECORDING_LIST) {
+        write_list(files, request);
     } else if (!files->data) {
-        refuse(job, ENOENT);
-    } else if (volume_open(&opened, files->data, job->room, job->recording.id, files->decoder)) {
-        write_part(files, &opened, job);
-        volume_close(&opened);
-    } else if (job->recording.wish == RECORDING_STARTED) {
-        refuse_start(files, job);
-    } else if (errno != ENOENT || !job->recording.stopped) {
-        refuse(job, errno);
+        refuse(request, ENOENT);
+    } else if (file_reader_open(&reader, files->data, request->room, request->recording.id,
+                                files->decoder)) {
+        write_part(files, &reader, request);
+        file_reader_close(&reader);
+    } else if (request->recording.wish == RECORDING_STARTED) {
+        refuse_start(files, request);
+    } else if (errno != ENOENT || !request->recording.stopped) {
+        refuse(request, errno);
     }
-    memory_require(!job->body.failed);
+    memory_require(!request->body.failed);
 }
 
-void library_delete(deck *writer, errand *job) {
+void library_delete(file_writer *writer, api_request *request) {
     if (!writer->data)
-        refuse(job, ENOENT);
-    else if (!deck_delete(writer, job->room, job->recording.id))
-        refuse(job, errno);
+        refuse(request, ENOENT);
+    else if (!file_writer_delete(writer, request->room, request->recording.id))
+        refuse(request, errno);
     else
-        LOG(LOG_INFO, "recording_deleted", log_text("room", job->room),
-            log_text("recording", job->recording.id.text), log_text("subject", job->subject));
+        LOG(LOG_INFO, "recording_deleted", log_text("room", request->room),
+            log_text("recording", request->recording.id.text),
+            log_text("subject", request->subject));
 }

@@ -8,12 +8,12 @@
 typedef struct {
     const char *data; // With NULL there are no recordings.
     const catalog *scenes;
-    const tape_inbox *inbox;
+    const recording_queue *inbox;
     plain_decoder *decoder; // One thread's.
 } library;
 
-// Writes the body of an ERRAND_RECORDING, or the next part of it, or gives it a fault.
-void library_answer(const library *files, errand *job);
+// Writes the body of an API_REQUEST_RECORDING, or the next part of it, or gives it a fault.
+void library_answer(const library *files, api_request *request);
 
-// The same for a deletion, on the deck's thread.
-void library_delete(deck *writer, errand *job);
+// The same for a deletion, on the file writer's thread.
+void library_delete(file_writer *writer, api_request *request);

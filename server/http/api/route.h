@@ -8,10 +8,10 @@
 typedef struct {
     const char *method;
     const char *path; // With {room}, {id}, {recording} and {offset}, each for one segment.
-    errand_kind kind;
-    proto_action action;           // Of an ERRAND_COMMAND.
+    api_request_kind kind;
+    proto_action action;           // Of an API_REQUEST_COMMAND.
     const char *parameters, *keys; // Those that its query and its body may have, between ", ".
-    recording_wish wish;           // Of an ERRAND_RECORDING, or an ACTION_RECORD.
+    recording_wish wish;           // Of an API_REQUEST_RECORDING, or an ACTION_RECORD.
 } route;
 
 enum { ROUTE_METHODS_BYTES = 64 };

@@ -17,20 +17,20 @@ enum { KEEP_BYTES = 64 << 10 };
 
 extern const embedded_file embedded_redis[]; // rooms.lua, by server/rules.mk.
 
-static void disconnect(redis_link *link) {
-    redisFree(link->context);
-    link->context = NULL;
-    link->retry_at = clock_now() + RETRY_SECONDS;
+static void disconnect(redis_connection *redis) {
+    redisFree(redis->context);
+    redis->context = NULL;
+    redis->retry_at = clock_now() + RETRY_SECONDS;
 }
 
-void redis_close(redis_link *link) {
-    disconnect(link);
-    buffer_free(&link->words);
-    buffer_free(&link->lengths);
+void redis_close(redis_connection *redis) {
+    disconnect(redis);
+    buffer_free(&redis->words);
+    buffer_free(&redis->lengths);
 }
 
-static void note_failure(redis_link *link, const char *cause) {
-    failure_set(&link->cause, "Redis at %s port %u: %s", link->where->host, link->where->port,
+static void note_failure(redis_connection *redis, const char *cause) {
+    failure_set(&redis->cause, "Redis at %s port %u: %s", redis->where->host, redis->where->port,
                 cause);
 }
 
@@ -38,81 +38,81 @@ static bool has_code(const redisReply *error, const char *code) {
     return strncmp(error->str, code, strlen(code)) == 0;
 }
 
-void redis_add_bytes(redis_link *link, const void *bytes, size_t size) {
-    char *word = memory_extend(&link->words, size);
+void redis_add_bytes(redis_connection *redis, const void *bytes, size_t size) {
+    char *word = memory_extend(&redis->words, size);
     if (size)
         memcpy(word, bytes, size);
-    memcpy(memory_extend(&link->lengths, sizeof size), &size, sizeof size);
+    memcpy(memory_extend(&redis->lengths, sizeof size), &size, sizeof size);
 }
 
-void redis_add_text(redis_link *link, const char *text) {
-    redis_add_bytes(link, text, strlen(text));
+void redis_add_text(redis_connection *redis, const char *text) {
+    redis_add_bytes(redis, text, strlen(text));
 }
 
-void redis_add_number(redis_link *link, int64_t number) {
+void redis_add_number(redis_connection *redis, int64_t number) {
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRId64, number);
-    redis_add_text(link, digits);
+    redis_add_text(redis, digits);
 }
 
-void redis_add_scenes(redis_link *link, const catalog *scenes) {
+void redis_add_scenes(redis_connection *redis, const catalog *scenes) {
     for (size_t i = 0; i < scenes->count; i++)
-        redis_add_text(link, scenes->entries[i].loaded->description.name);
+        redis_add_text(redis, scenes->entries[i].loaded->description.name);
 }
 
-void redis_begin(redis_link *link, const char *command) {
-    memory_recycle(&link->words, KEEP_BYTES);
-    memory_recycle(&link->lengths, KEEP_BYTES);
-    redis_add_text(link, command);
+void redis_begin(redis_connection *redis, const char *command) {
+    memory_recycle(&redis->words, KEEP_BYTES);
+    memory_recycle(&redis->lengths, KEEP_BYTES);
+    redis_add_text(redis, command);
 }
 
-void redis_begin_call(redis_link *link, const char *function) {
-    redis_begin(link, "EVALSHA");
-    redis_add_text(link, link->script);
-    redis_add_number(link, 0);
-    redis_add_text(link, function);
+void redis_begin_call(redis_connection *redis, const char *function) {
+    redis_begin(redis, "EVALSHA");
+    redis_add_text(redis, redis->script);
+    redis_add_number(redis, 0);
+    redis_add_text(redis, function);
 }
 
-void redis_send(redis_link *link) {
-    const size_t *lengths = (const size_t *)link->lengths.bytes;
-    size_t count = link->lengths.size / sizeof *lengths;
+void redis_send(redis_connection *redis) {
+    const size_t *lengths = (const size_t *)redis->lengths.bytes;
+    size_t count = redis->lengths.size / sizeof *lengths;
     const char **words = memory_zeroed(count, sizeof *words);
     for (size_t i = 0, at = 0; i < count; at += lengths[i++])
-        words[i] = (const char *)link->words.bytes + at;
-    memory_require(redisAppendCommandArgv(link->context, (int)count, words, lengths) == REDIS_OK);
+        words[i] = (const char *)redis->words.bytes + at;
+    memory_require(redisAppendCommandArgv(redis->context, (int)count, words, lengths) == REDIS_OK);
     free(words);
 }
 
-redisReply *redis_receive(redis_link *link) {
+redisReply *redis_receive(redis_connection *redis) {
     void *received = NULL;
-    if (!link->context)
+    if (!redis->context)
         return NULL;
-    link->refused = false;
-    if (redisGetReply(link->context, &received) != REDIS_OK) {
-        bool late = link->context->err == REDIS_ERR_IO && errno == EAGAIN;
-        note_failure(link, late ? "no answer in time" : link->context->errstr);
-        disconnect(link);
+    redis->refused = false;
+    if (redisGetReply(redis->context, &received) != REDIS_OK) {
+        bool late = redis->context->err == REDIS_ERR_IO && errno == EAGAIN;
+        note_failure(redis, late ? "no answer in time" : redis->context->errstr);
+        disconnect(redis);
         return NULL;
     }
     redisReply *reply = received;
     if (reply->type != REDIS_REPLY_ERROR)
         return reply;
-    note_failure(link, reply->str);
-    link->refused = !has_code(reply, "LOADING") && !has_code(reply, "BUSY");
+    note_failure(redis, reply->str);
+    redis->refused = !has_code(reply, "LOADING") && !has_code(reply, "BUSY");
     // A new connection loads the script and checks Redis, and its name may now lead to another
     // primary.
     if (has_code(reply, "NOSCRIPT") || has_code(reply, "EVICTS") || strstr(reply->str, "READONLY"))
-        disconnect(link);
+        disconnect(redis);
     freeReplyObject(reply);
     return NULL;
 }
 
-redisReply *redis_ask(redis_link *link) {
-    redis_send(link);
-    redisReply *reply = redis_receive(link);
+redisReply *redis_ask(redis_connection *redis) {
+    redis_send(redis);
+    redisReply *reply = redis_receive(redis);
     if (!reply || reply->type == REDIS_REPLY_ARRAY)
         return reply;
-    note_failure(link, "its answer is not a list");
+    note_failure(redis, "its answer is not a list");
     freeReplyObject(reply);
     return NULL;
 }
@@ -128,9 +128,9 @@ const char *redis_text(const redisReply *array, size_t index) {
 }
 
 // The reply's text goes to `out`, if there is any space.
-static bool run(redis_link *link, char *out, size_t size) {
-    redis_send(link);
-    redisReply *reply = redis_receive(link);
+static bool run(redis_connection *redis, char *out, size_t size) {
+    redis_send(redis);
+    redisReply *reply = redis_receive(redis);
     if (!reply)
         return false;
     snprintf(out, size, "%s", reply->str ? reply->str : "");
@@ -139,60 +139,60 @@ static bool run(redis_link *link, char *out, size_t size) {
 }
 
 // Without a password, the PING draws a plain refusal. A long command would only be cut off.
-static bool log_in(redis_link *link) {
-    const locator *where = link->where;
-    redis_begin(link, *where->password ? "AUTH" : "PING");
+static bool log_in(redis_connection *redis) {
+    const redis_url *where = redis->where;
+    redis_begin(redis, *where->password ? "AUTH" : "PING");
     if (*where->password && *where->user)
-        redis_add_text(link, where->user);
+        redis_add_text(redis, where->user);
     if (*where->password)
-        redis_add_text(link, where->password);
-    return run(link, NULL, 0);
+        redis_add_text(redis, where->password);
+    return run(redis, NULL, 0);
 }
 
-static bool choose_database(redis_link *link) {
-    redis_begin(link, "SELECT");
-    redis_add_number(link, link->where->database);
-    return !link->where->database || run(link, NULL, 0);
+static bool choose_database(redis_connection *redis) {
+    redis_begin(redis, "SELECT");
+    redis_add_number(redis, redis->where->database);
+    return !redis->where->database || run(redis, NULL, 0);
 }
 
-static bool load_script(redis_link *link) {
+static bool load_script(redis_connection *redis) {
     char *text = memory_format(
         "local LEASE_MS, ASK_MS, KEPT_MS, GRACE_MS, MOST_ROOMS, ROOM_EVENTS, ALL_EVENTS, "
         "FLOOD_EVENTS = %d, %d, %d, %d, %d, %d, %d, %d %.*s",
         TIME_OF_LEASE * 1000, TIME_BETWEEN_ASKS * 1000, TIME_TO_TAKE_OVER * 1000,
         TIME_OF_GRACE * 1000, LIMIT_STORED_ROOMS, LIMIT_ROOM_EVENTS, LIMIT_STORED_EVENTS,
         LIMIT_FLOOD_EVENTS, (int)embedded_redis->size, (const char *)embedded_redis->bytes);
-    redis_begin(link, "SCRIPT");
-    redis_add_text(link, "LOAD");
-    redis_add_text(link, text);
+    redis_begin(redis, "SCRIPT");
+    redis_add_text(redis, "LOAD");
+    redis_add_text(redis, text);
     free(text);
-    return run(link, link->script, sizeof link->script);
+    return run(redis, redis->script, sizeof redis->script);
 }
 
-static bool check_settings(redis_link *link) {
-    redis_begin_call(link, "check");
-    return run(link, NULL, 0);
+static bool check_settings(redis_connection *redis) {
+    redis_begin_call(redis, "check");
+    return run(redis, NULL, 0);
 }
 
 // A connection that Redis closed while it was idle would otherwise cost the next command.
-static bool has_been_closed(const redis_link *link) {
-    return poll(&(struct pollfd){.fd = link->context->fd, .events = POLLIN}, 1, 0) > 0;
+static bool has_been_closed(const redis_connection *redis) {
+    return poll(&(struct pollfd){.fd = redis->context->fd, .events = POLLIN}, 1, 0) > 0;
 }
 
-bool redis_connect(redis_link *link) {
-    if (link->context && !has_been_closed(link))
+bool redis_connect(redis_connection *redis) {
+    if (redis->context && !has_been_closed(redis))
         return true;
-    if (!link->context && clock_now() < link->retry_at)
+    if (!redis->context && clock_now() < redis->retry_at)
         return false;
-    redisFree(link->context);
+    redisFree(redis->context);
     struct timeval patience = {.tv_sec = TIME_FOR_REDIS};
-    link->context = redisConnectWithTimeout(link->where->host, (int)link->where->port, patience);
-    memory_require(link->context);
-    link->refused = false;
-    if (link->context->err || redisSetTimeout(link->context, patience) != REDIS_OK)
-        note_failure(link, link->context->errstr);
-    else if (log_in(link) && choose_database(link) && load_script(link) && check_settings(link))
+    redis->context = redisConnectWithTimeout(redis->where->host, (int)redis->where->port, patience);
+    memory_require(redis->context);
+    redis->refused = false;
+    if (redis->context->err || redisSetTimeout(redis->context, patience) != REDIS_OK)
+        note_failure(redis, redis->context->errstr);
+    else if (log_in(redis) && choose_database(redis) && load_script(redis) && check_settings(redis))
         return true;
-    disconnect(link);
+    disconnect(redis);
     return false;
 }

@@ -1,5 +1,5 @@
 // One room's dealings with Redis, from its claim to its release: what to send, and what the replies
-// mean. It all belongs to the warden's thread, but for the lease.
+// mean. It all belongs to the Redis thread's thread, but for the lease.
 #pragma once
 
 #include "server/runtime/mailbox.h"
@@ -13,18 +13,23 @@ typedef struct {
     requester from;
     const catalog *scenes;
     metrics *counts;
-    courier to_rooms;
+    batcher to_rooms;
     drop_count pushed_out;
-} tenancy_context;
+} redis_lease_context;
 
-typedef enum { TENANCY_CLAIMING, TENANCY_HOLDING, TENANCY_LEAVING, TENANCY_OVER } tenancy_phase;
+typedef enum {
+    REDIS_LEASE_CLAIMING,
+    REDIS_LEASE_HOLDING,
+    REDIS_LEASE_LEAVING,
+    REDIS_LEASE_OVER
+} redis_lease_phase;
 
-typedef struct tenancy {
-    lease shared; // First, so that a lease leads to its tenancy.
-    struct tenancy *next;
+typedef struct redis_lease {
+    lease shared; // First, so that a lease leads to its lease.
+    struct redis_lease *next;
     char room[PROTO_MAX_ROOM_NAME + 1];
     size_t room_thread;
-    tenancy_phase phase;
+    redis_lease_phase phase;
     double due;        // Of the next request.
     double give_up_at; // On the claim.
     double sent_at;    // Of the request that awaits its reply, or 0.
@@ -35,22 +40,22 @@ typedef struct tenancy {
     byte_buffer record; // The latest, which stays in case Redis loses it.
     byte_buffer events; // Packed entries that are not yet written.
     int64_t next_number;
-} tenancy;
+} redis_lease;
 
-tenancy *tenancy_create(const claim_mail *claim, double now);
-void tenancy_free(tenancy *own);
+redis_lease *redis_lease_create(const claim_mail *claim, double now);
+void redis_lease_free(redis_lease *lease);
 
 // Takes in news from the room's thread.
-void tenancy_update(tenancy *own, const keep_mail *news);
+void redis_lease_update(redis_lease *lease, const keep_mail *news);
 
 // Whether Redis has yet to get a record or events that it would still take.
-bool tenancy_has_news(const tenancy *own);
+bool redis_lease_has_news(const redis_lease *lease);
 
 // Queues a claim, a renewal or a release.
-void tenancy_send(tenancy *own, tenancy_context *node, double now);
+void redis_lease_send(redis_lease *lease, redis_lease_context *node, double now);
 
 // Acts on the reply, which is NULL if the request failed.
-void tenancy_receive(tenancy *own, tenancy_context *node, const redisReply *reply);
+void redis_lease_receive(redis_lease *lease, redis_lease_context *node, const redisReply *reply);
 
 // Ends a claim, and tells the room's thread why.
-void tenancy_refuse(tenancy *own, tenancy_context *node, error_code refusal);
+void redis_lease_refuse(redis_lease *lease, redis_lease_context *node, error_code refusal);

@@ -10,80 +10,82 @@
 // A search reads a log in pieces, so that Redis is never busy with it for long.
 enum { EVENTS_AT_ONCE = 1001 };
 
-static void add_joined(redis_link *link, const char *start, const char *rest) {
+static void add_joined(redis_connection *redis, const char *start, const char *rest) {
     char *word = memory_format("%s%s", start, rest);
-    redis_add_text(link, word);
+    redis_add_text(redis, word);
     free(word);
 }
 
-static byte_buffer record_in(const redisReply *part) {
+static byte_buffer saved_room_in(const redisReply *part) {
     return (byte_buffer){.bytes = (uint8_t *)part->str, .size = part->len};
 }
 
-static bool list_rooms(redis_link *link, const catalog *scenes, listing *page) {
-    redis_begin_call(link, "list");
-    add_joined(link, *page->only ? "[" : "(", *page->only ? page->only : page->after);
-    add_joined(link, *page->only ? "[" : "+", page->only);
-    redis_add_number(link, (int64_t)page->limit + 1);
-    redis_add_scenes(link, scenes);
-    redisReply *rooms = redis_ask(link);
+static bool list_rooms(redis_connection *redis, const catalog *scenes, room_list *page) {
+    redis_begin_call(redis, "list");
+    add_joined(redis, *page->only ? "[" : "(", *page->only ? page->only : page->after);
+    add_joined(redis, *page->only ? "[" : "+", page->only);
+    redis_add_number(redis, (int64_t)page->limit + 1);
+    redis_add_scenes(redis, scenes);
+    redisReply *rooms = redis_ask(redis);
     if (!rooms)
         return false;
     for (size_t i = 0; i < rooms->elements; i++) {
         const redisReply *row = rooms->element[i];
-        const catalog_entry *setting = catalog_find(scenes, redis_text(row, 1));
-        byte_buffer record = record_in(redis_part(row, 4));
-        listing_offer(page, redis_text(row, 0),
-                      (listed_room){.scene = setting->loaded->description.name,
-                                    .users = (size_t)redis_part(row, 2)->integer,
-                                    .awake = redis_part(row, 3)->integer,
-                                    .recording = record_recording(&record)});
+        const served_scene *served = catalog_find(scenes, redis_text(row, 1));
+        byte_buffer record = saved_room_in(redis_part(row, 4));
+        room_list_offer(page, redis_text(row, 0),
+                        (listed_room){.scene = served->loaded->description.name,
+                                      .users = (size_t)redis_part(row, 2)->integer,
+                                      .awake = redis_part(row, 3)->integer,
+                                      .recording = saved_room_recording(&record)});
     }
     freeReplyObject(rooms);
     return true;
 }
 
-static bool find_room(redis_link *link, const catalog *scenes, errand *job) {
-    redis_begin_call(link, "find");
-    redis_add_text(link, job->room);
-    redis_add_scenes(link, scenes);
-    redisReply *found = redis_ask(link);
+static bool find_room(redis_connection *redis, const catalog *scenes, api_request *request) {
+    redis_begin_call(redis, "find");
+    redis_add_text(redis, request->room);
+    redis_add_scenes(redis, scenes);
+    redisReply *found = redis_ask(redis);
     if (!found)
         return false;
-    byte_buffer record = record_in(redis_part(found, 0));
+    byte_buffer record = saved_room_in(redis_part(found, 0));
     if (record.size)
-        errand_find_record(job, &record);
-    job->awake_elsewhere = redis_part(found, 1)->integer;
+        api_request_find_record(request, &record);
+    request->awake_elsewhere = redis_part(found, 1)->integer;
     freeReplyObject(found);
     return true;
 }
 
-void directory_consult(redis_link *link, const catalog *scenes, errand *job) {
-    if (redis_connect(link) && (job->kind == ERRAND_ROOMS ? list_rooms(link, scenes, &job->page)
-                                                          : find_room(link, scenes, job)))
+void directory_consult(redis_connection *redis, const catalog *scenes, api_request *request) {
+    if (redis_connect(redis) &&
+        (request->kind == API_REQUEST_ROOMS ? list_rooms(redis, scenes, &request->page)
+                                            : find_room(redis, scenes, request)))
         return;
-    LOG(LOG_NOTICE, "redis_unreadable", log_text("message", link->cause.message));
-    fault_set(&job->fault, ERROR_UNAVAILABLE, "Redis cannot be read; the server's log says why");
+    LOG(LOG_NOTICE, "redis_unreadable", log_text("message", redis->cause.message));
+    fault_set(&request->fault, ERROR_UNAVAILABLE,
+              "Redis cannot be read; the server's log says why");
 }
 
 // ---- Events
 
-static void begin_range(redis_link *link, const char *command, const char *room) {
-    redis_begin(link, command);
-    add_joined(link, "holdfast:events:", room);
+static void begin_range(redis_connection *redis, const char *command, const char *room) {
+    redis_begin(redis, command);
+    add_joined(redis, "holdfast:events:", room);
 }
 
-static redisReply *ask_for(redis_link *link, int64_t count) {
-    redis_add_text(link, "COUNT");
-    redis_add_number(link, count);
-    return redis_ask(link);
+static redisReply *ask_for(redis_connection *redis, int64_t count) {
+    redis_add_text(redis, "COUNT");
+    redis_add_number(redis, count);
+    return redis_ask(redis);
 }
 
-static bool find_newest(redis_link *link, const char *room, int64_t *newest) {
-    begin_range(link, "XREVRANGE", room);
-    redis_add_text(link, "+");
-    redis_add_text(link, "-");
-    redisReply *rows = ask_for(link, 1);
+static bool find_newest(redis_connection *redis, const char *room, int64_t *newest) {
+    begin_range(redis, "XREVRANGE", room);
+    redis_add_text(redis, "+");
+    redis_add_text(redis, "-");
+    redisReply *rows = ask_for(redis, 1);
     if (!rows)
         return false;
     *newest = stream_read_entry(redis_part(rows, 0), room).numbers[FIELD_NUMBER];
@@ -91,22 +93,22 @@ static bool find_newest(redis_link *link, const char *room, int64_t *newest) {
     return true;
 }
 
-static bool search(redis_link *link, const char *room, const entry_query *query, entry_reader each,
-                   entry_page *page) {
+static bool search(redis_connection *redis, const char *room, const event_query *query,
+                   event_reader each, event_page *page) {
     int64_t last = query->through && query->through < page->newest ? query->through : page->newest;
     size_t count = 0;
     for (int64_t seen = query->after; seen < last && !page->more;) {
-        begin_range(link, "XRANGE", room);
-        redis_add_number(link, seen + 1);
-        redis_add_number(link, last);
-        redisReply *rows = ask_for(link, EVENTS_AT_ONCE);
+        begin_range(redis, "XRANGE", room);
+        redis_add_number(redis, seen + 1);
+        redis_add_number(redis, last);
+        redisReply *rows = ask_for(redis, EVENTS_AT_ONCE);
         if (!rows)
             return false;
         seen = last;
         for (size_t i = 0; i < rows->elements && !page->more; i++) {
-            log_entry entry = stream_read_entry(rows->element[i], room);
+            logged_event entry = stream_read_entry(rows->element[i], room);
             seen = entry.numbers[FIELD_NUMBER];
-            if (!entry_matches(&entry, query))
+            if (!logged_event_matches(&entry, query))
                 continue;
             page->more = count++ == query->limit;
             if (!page->more) {
@@ -119,17 +121,17 @@ static bool search(redis_link *link, const char *room, const entry_query *query,
     return true;
 }
 
-static bool read_events(void *log, const char *room, const entry_query *query, entry_reader each,
-                        entry_page *page, failure *error) {
-    redis_link *link = log;
-    *page = (entry_page){0};
-    if (!redis_connect(link) || !find_newest(link, room, &page->newest) ||
-        !search(link, room, query, each, page))
-        return failure_set(error, "%s", link->cause.message);
+static bool read_events(void *log, const char *room, const event_query *query, event_reader each,
+                        event_page *page, failure *error) {
+    redis_connection *redis = log;
+    *page = (event_page){0};
+    if (!redis_connect(redis) || !find_newest(redis, room, &page->newest) ||
+        !search(redis, room, query, each, page))
+        return failure_set(error, "%s", redis->cause.message);
     page->next = page->more ? page->next : page->newest;
     return true;
 }
 
-entry_source directory_events(redis_link *link) {
-    return (entry_source){read_events, link};
+event_source directory_events(redis_connection *redis) {
+    return (event_source){read_events, redis};
 }

@@ -2,7 +2,7 @@
 
 #include "server/auth/secret.h"
 
-requester requester_create(const locator *where) {
+requester requester_create(const redis_url *where) {
     requester made = {.link.where = where};
     secret_random(made.node, sizeof made.node - 1);
     return made;
@@ -21,13 +21,13 @@ void request_claim(requester *from, const char *room, const catalog *scenes) {
 }
 
 void request_keep(requester *from, const char *room, const room_news *news) {
-    redis_link *link = &from->link;
+    redis_connection *redis = &from->link;
     begin(from, "keep", room);
-    redis_add_number(link, (int64_t)news->fence);
-    redis_add_number(link, news->releases);
-    redis_add_number(link, news->deletes);
-    redis_add_number(link, (int64_t)news->users);
-    redis_add_text(link, news->scene ? news->scene : "");
-    redis_add_number(link, news->touched);
-    redis_add_bytes(link, news->record.bytes, news->record.size);
+    redis_add_number(redis, (int64_t)news->fence);
+    redis_add_number(redis, news->releases);
+    redis_add_number(redis, news->deletes);
+    redis_add_number(redis, (int64_t)news->users);
+    redis_add_text(redis, news->scene ? news->scene : "");
+    redis_add_number(redis, news->touched);
+    redis_add_bytes(redis, news->record.bytes, news->record.size);
 }

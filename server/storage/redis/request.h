@@ -5,12 +5,12 @@
 
 // One who can own rooms.
 typedef struct {
-    redis_link link;
+    redis_connection link;
     char node[33]; // New with each run.
     int64_t turn;  // Rises with each request.
 } requester;
 
-requester requester_create(const locator *where);
+requester requester_create(const redis_url *where);
 
 // The reply has the room's latest record on any of these scenes.
 void request_claim(requester *from, const char *room, const catalog *scenes);

@@ -6,7 +6,7 @@
 #include "server/storage/redis/connection.h"
 
 // Adds one that has its number to a call of `keep`.
-void stream_add_entry(redis_link *link, const log_entry *entry);
+void stream_add_entry(redis_connection *redis, const logged_event *entry);
 
 // From a row of XRANGE. Its texts last as long as the row.
-log_entry stream_read_entry(const redisReply *row, const char *room);
+logged_event stream_read_entry(const redisReply *row, const char *room);

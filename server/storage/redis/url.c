@@ -9,9 +9,9 @@
 enum { DEFAULT_PORT = 6379, MOST_NUMBER = 65535 };
 
 // A percent sign that starts no escape stands for itself. Returns false if it does not fit.
-static bool unescape(const char *from, const char *end, char out[LOCATOR_WORD_BYTES]) {
+static bool unescape(const char *from, const char *end, char out[REDIS_URL_WORD_BYTES]) {
     size_t length = 0;
-    for (; from < end && length + 1 < LOCATOR_WORD_BYTES; length++) {
+    for (; from < end && length + 1 < REDIS_URL_WORD_BYTES; length++) {
         bool escaped = *from == '%' && end - from > 2 && isxdigit((unsigned char)from[1]) &&
                        isxdigit((unsigned char)from[2]);
         out[length] = (char)(escaped ? strtol((char[]){from[1], from[2], 0}, NULL, 16) : *from);
@@ -21,14 +21,14 @@ static bool unescape(const char *from, const char *end, char out[LOCATOR_WORD_BY
 }
 
 // As for redis-cli, a word with no colon is the password.
-static bool read_login(const char *from, const char *end, locator *out) {
+static bool read_login(const char *from, const char *end, redis_url *out) {
     const char *colon = memchr(from, ':', (size_t)(end - from));
     return (!colon || unescape(from, colon, out->user)) &&
            unescape(colon ? colon + 1 : from, end, out->password);
 }
 
 // These return what follows, or NULL.
-static const char *read_host(const char *from, locator *out) {
+static const char *read_host(const char *from, redis_url *out) {
     bool bracketed = *from == '[';
     size_t length = strcspn(from + bracketed, bracketed ? "]" : ":/?# ");
     const char *end = from + bracketed + length;
@@ -45,8 +45,8 @@ static const char *read_number(const char *from, unsigned *out) {
     return isdigit((unsigned char)*from) && number <= MOST_NUMBER ? end : NULL;
 }
 
-bool locator_parse(const char *url, const char *source, locator *out, failure *error) {
-    *out = (locator){.port = DEFAULT_PORT};
+bool redis_url_parse(const char *url, const char *source, redis_url *out, failure *error) {
+    *out = (redis_url){.port = DEFAULT_PORT};
     if (strncasecmp(url, "rediss://", strlen("rediss://")) == 0)
         return failure_set(error,
                            "%s: TLS to Redis (rediss://) is not supported; reach it over a private "
@@ -57,7 +57,7 @@ bool locator_parse(const char *url, const char *source, locator *out, failure *e
     const char *at = rest ? strrchr(rest, '@') : NULL;
     if (at && !read_login(rest, at, out))
         return failure_set(error, "%s: the user or the password is longer than %d bytes", source,
-                           LOCATOR_WORD_BYTES - 1);
+                           REDIS_URL_WORD_BYTES - 1);
     rest = rest ? read_host(at ? at + 1 : rest, out) : NULL;
     if (rest && *rest == ':')
         rest = read_number(rest + 1, &out->port);

@@ -3,15 +3,15 @@
 
 #include "base/failure.h"
 
-enum { LOCATOR_HOST_BYTES = 256, LOCATOR_WORD_BYTES = 1024 };
+enum { REDIS_URL_HOST_BYTES = 256, REDIS_URL_WORD_BYTES = 1024 };
 
 // With an empty host there is no cluster.
 typedef struct {
-    char host[LOCATOR_HOST_BYTES];
+    char host[REDIS_URL_HOST_BYTES];
     unsigned port, database;
-    char user[LOCATOR_WORD_BYTES], password[LOCATOR_WORD_BYTES];
-} locator;
+    char user[REDIS_URL_WORD_BYTES], password[REDIS_URL_WORD_BYTES];
+} redis_url;
 
 // Reads redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. An error names `source`, and never quotes
 // the URL, which may have the password in any part if it is miswritten.
-bool locator_parse(const char *url, const char *source, locator *out, failure *error);
+bool redis_url_parse(const char *url, const char *source, redis_url *out, failure *error);

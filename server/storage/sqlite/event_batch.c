@@ -11,14 +11,14 @@
 
 enum { KEEP_BYTES = 64 << 10 };
 
-backlog backlog_create(journal *log, metrics *counts) {
-    return (backlog){.log = log,
-                     .counts = counts,
-                     .unwritten = {.counts = counts, .reason = "unwritten"},
-                     .pushed_out = {.counts = counts, .reason = "retention"}};
+event_batch event_batch_create(event_store *store, metrics *metrics) {
+    return (event_batch){.log = store,
+                         .counts = metrics,
+                         .unwritten = {.counts = metrics, .reason = "unwritten"},
+                         .pushed_out = {.counts = metrics, .reason = "retention"}};
 }
 
-bool backlog_close(backlog *events, failure *error) {
+bool event_batch_close(event_batch *events, failure *error) {
     drops_tell(&events->unwritten, INFINITY);
     drops_tell(&events->pushed_out, INFINITY);
     buffer_free(&events->waiting);
@@ -28,27 +28,28 @@ bool backlog_close(backlog *events, failure *error) {
 }
 
 // Floods leave half of the space to other events.
-void backlog_add(backlog *events, const mail *letter) {
-    log_entry entry = entry_unpack(letter->payload);
+void event_batch_add(event_batch *events, const mail *mail) {
+    logged_event entry = logged_event_unpack(mail->payload);
     if (events->waiting.size >= LIMIT_UNWRITTEN_EVENT_BYTES / (entry.in_flood ? 2U : 1U)) {
         drops_add(&events->unwritten, entry.room, 1);
         return;
     }
-    mailbox_keep(&events->waiting, letter);
+    mailbox_keep(&events->waiting, mail);
     events->count++;
 }
 
-double backlog_due(const backlog *events) {
+double event_batch_due(const event_batch *events) {
     return events->count ? events->next_write
                          : fmin(drops_due(&events->unwritten), drops_due(&events->pushed_out));
 }
 
-static void write_waiting(backlog *events, double now) {
-    log_entry *entries = memory_zeroed(events->count, sizeof *entries);
+static void write_waiting(event_batch *events, double now) {
+    logged_event *entries = memory_zeroed(events->count, sizeof *entries);
     size_t count = 0;
-    for (const mail *letter = NULL; (letter = mailbox_next(&events->waiting, letter));)
-        entries[count++] = entry_unpack(letter->payload);
-    bool written = journal_write(events->log, entries, count, &events->pushed_out, &events->cause);
+    for (const mail *mail = NULL; (mail = mailbox_next(&events->waiting, mail));)
+        entries[count++] = logged_event_unpack(mail->payload);
+    bool written =
+        event_store_write(events->log, entries, count, &events->pushed_out, &events->cause);
     free(entries);
     if (written) {
         events->counts->events_written += count;
@@ -65,7 +66,7 @@ static void write_waiting(backlog *events, double now) {
     events->next_write = now + (written ? WRITE_SECONDS : RETRY_SECONDS);
 }
 
-void backlog_write(backlog *events, double now) {
+void event_batch_write(event_batch *events, double now) {
     if (events->count)
         write_waiting(events, now);
     drops_tell(&events->unwritten, now);

@@ -1,4 +1,4 @@
-// Events that wait to go into the journal, so that many share one transaction.
+// Events that wait to go into the event store, so that many share one transaction.
 //
 // While writes fail they stay here, up to a limit, and are tried again each second.
 #pragma once
@@ -8,7 +8,7 @@
 #include "server/storage/sqlite/event_store.h"
 
 typedef struct {
-    journal *log;
+    event_store *log;
     metrics *counts;
     byte_buffer waiting; // Of MAIL_EVENT.
     size_t count;
@@ -16,16 +16,16 @@ typedef struct {
     bool failing;
     failure cause;
     drop_count unwritten, pushed_out;
-} backlog;
+} event_batch;
 
-backlog backlog_create(journal *log, metrics *counts);
+event_batch event_batch_create(event_store *store, metrics *metrics);
 
 // Returns false if events were still waiting, and so are lost.
-bool backlog_close(backlog *events, failure *error);
+bool event_batch_close(event_batch *events, failure *error);
 
-void backlog_add(backlog *events, const mail *letter);
+void event_batch_add(event_batch *events, const mail *mail);
 
-// When backlog_write next has something to do, or INFINITY.
-double backlog_due(const backlog *events);
+// When event_batch_write next has something to do, or INFINITY.
+double event_batch_due(const event_batch *events);
 
-void backlog_write(backlog *events, double now);
+void event_batch_write(event_batch *events, double now);

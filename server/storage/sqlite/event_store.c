@@ -7,7 +7,7 @@
 #include "server/runtime/memory.h"
 #include "server/storage/sqlite/database.h"
 
-// In the order of entry_field, which also numbers the parameters of an insertion, from 1.
+// In the order of event_field, which also numbers the parameters of an insertion, from 1.
 #define COLUMNS                                                                                    \
     "number, date, tick, kind, user, user_name, subject, role, hand, object, object_name, name,"   \
     " reason, by, by_name, by_subject"
@@ -17,7 +17,7 @@
     ", ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 static const database_format FORMAT = {
-    .file_name = JOURNAL_FILE,
+    .file_name = EVENT_STORE_FILE,
     .application = 0x486f4576, // "HoEv"
     .version = 1,
     .schema = "CREATE TABLE events (arrival INTEGER PRIMARY KEY, room TEXT NOT NULL, " COLUMNS ");"
@@ -48,9 +48,9 @@ static const char *const DROPS_IN_ROOM[] = {OF_FLOODS("room = ?1"),
                                             DROP("events WHERE room = ?1 ORDER BY number")};
 static const char *const DROPS_IN_ALL[] = {OF_FLOODS("true"), DROP("events ORDER BY arrival")};
 
-struct journal {
+struct event_store {
     database base;
-    journal_retention kept;
+    event_store_retention kept;
 };
 
 // Copies the rows that can still be read, and returns how many. Where one cannot, it looks for the
@@ -75,7 +75,7 @@ static int64_t copy_readable(sqlite3_stmt *get, sqlite3_stmt *put) {
     return copied;
 }
 
-static int64_t salvage(journal *log, const char *damaged_path) {
+static int64_t salvage(event_store *store, const char *damaged_path) {
     failure error;
     database old = {.path = memory_format("%s", damaged_path)};
     sqlite3_open_v2(old.path, &old.file, SQLITE_OPEN_READONLY, NULL);
@@ -87,91 +87,92 @@ static int64_t salvage(journal *log, const char *damaged_path) {
                          " AND typeof(number) = 'integer' AND date > 0 AND kind GLOB '[a-z]*'"
                          " AND length(kind) = length(CAST(kind AS BLOB)) ORDER BY arrival",
                          &error);
-    sqlite3_stmt *put = database_begin(&log->base, &error)
-                            ? database_prepare(&log->base, INSERT("?"), &error)
+    sqlite3_stmt *put = database_begin(&store->base, &error)
+                            ? database_prepare(&store->base, INSERT("?"), &error)
                             : NULL;
     int64_t copied = get && put ? copy_readable(get, put) : 0;
     sqlite3_finalize(get);
     sqlite3_finalize(put);
     database_close(&old);
-    return database_commit(&log->base, true, &error) ? copied : 0;
+    return database_commit(&store->base, true, &error) ? copied : 0;
 }
 
 // A log that has proved damaged is no reason to keep rooms down, or to log no more. `error` has the
 // cause. Returns false if the failure was of another kind, or stands.
-static bool mend(journal *log, failure *error) {
+static bool mend(event_store *store, failure *error) {
     failure cause = *error;
-    char *aside = log->base.damaged ? database_replace(&log->base, error) : NULL;
+    char *aside = store->base.damaged ? database_replace(&store->base, error) : NULL;
     if (!aside)
         return false;
-    int64_t copied = salvage(log, aside);
+    int64_t copied = salvage(store, aside);
     LOG(LOG_ERROR, "events_damaged", log_text("message", cause.message), log_text("kept_as", aside),
         log_number("events_recovered", (double)copied));
     free(aside);
     return true;
 }
 
-bool journal_exists(const char *folder) {
+bool event_store_exists(const char *folder) {
     return database_exists(folder, &FORMAT);
 }
 
-journal *journal_open(const char *folder, journal_retention kept, bool *unreadable,
-                      failure *error) {
-    journal *log = memory_zeroed(1, sizeof *log);
-    log->kept = kept;
-    if (database_open(&log->base, folder, &FORMAT, error) || mend(log, error))
-        return log;
-    *unreadable = log->base.unreadable;
-    journal_close(log);
+event_store *event_store_open(const char *folder, event_store_retention kept, bool *unreadable,
+                              failure *error) {
+    event_store *store = memory_zeroed(1, sizeof *store);
+    store->kept = kept;
+    if (database_open(&store->base, folder, &FORMAT, error) || mend(store, error))
+        return store;
+    *unreadable = store->base.unreadable;
+    event_store_close(store);
     return NULL;
 }
 
-void journal_close(journal *log) {
-    if (log)
-        database_close(&log->base);
-    free(log);
+void event_store_close(event_store *store) {
+    if (store)
+        database_close(&store->base);
+    free(store);
 }
 
-static bool run(journal *log, sqlite3_stmt *statement, failure *error) {
-    bool done = sqlite3_step(statement) == SQLITE_DONE || database_fail(&log->base, "write", error);
+static bool run(event_store *store, sqlite3_stmt *statement, failure *error) {
+    bool done =
+        sqlite3_step(statement) == SQLITE_DONE || database_fail(&store->base, "write", error);
     sqlite3_reset(statement);
     return done;
 }
 
 // The one number that a query gives for a room.
-static bool ask_about(journal *log, const char *sql, const char *room, int64_t *out,
+static bool ask_about(event_store *store, const char *sql, const char *room, int64_t *out,
                       failure *error) {
-    sqlite3_stmt *ask = database_prepare(&log->base, sql, error);
+    sqlite3_stmt *ask = database_prepare(&store->base, sql, error);
     if (!ask)
         return false;
     sqlite3_bind_text(ask, 1, room, -1, SQLITE_STATIC);
-    bool found = sqlite3_step(ask) == SQLITE_ROW || database_fail(&log->base, "read", error);
+    bool found = sqlite3_step(ask) == SQLITE_ROW || database_fail(&store->base, "read", error);
     *out = found ? sqlite3_column_int64(ask, 0) : 0;
     sqlite3_finalize(ask);
     return found;
 }
 
-static void bind_entry(sqlite3_stmt *put, const log_entry *entry) {
+static void bind_entry(sqlite3_stmt *put, const logged_event *entry) {
     sqlite3_bind_text(put, 1, entry->room, -1, SQLITE_STATIC); // In place of the number.
     for (int field = FIELD_NUMBER + 1; field < FIELD_COUNT; field++) {
-        if (!entry_has(entry, (entry_field)field))
+        if (!logged_event_has(entry, (event_field)field))
             sqlite3_bind_null(put, field + 1);
-        else if (entry_fields[field].type == HOLDS_TEXT)
+        else if (event_fields[field].type == HOLDS_TEXT)
             sqlite3_bind_text(put, field + 1, entry->texts[field], -1, SQLITE_STATIC);
         else
             sqlite3_bind_int64(put, field + 1, entry->numbers[field]);
     }
 }
 
-static bool insert(journal *log, const log_entry *entries, size_t count, failure *error) {
-    sqlite3_stmt *put = database_prepare(&log->base, INSERT(NEWEST " + 1"), error);
-    sqlite3_stmt *mark =
-        database_prepare(&log->base, "REPLACE INTO floods VALUES (last_insert_rowid(), ?1)", error);
+static bool insert(event_store *store, const logged_event *entries, size_t count, failure *error) {
+    sqlite3_stmt *put = database_prepare(&store->base, INSERT(NEWEST " + 1"), error);
+    sqlite3_stmt *mark = database_prepare(
+        &store->base, "REPLACE INTO floods VALUES (last_insert_rowid(), ?1)", error);
     bool written = put && mark;
-    for (const log_entry *entry = entries; written && entry < entries + count; entry++) {
+    for (const logged_event *entry = entries; written && entry < entries + count; entry++) {
         bind_entry(put, entry);
         sqlite3_bind_text(mark, 1, entry->room, -1, SQLITE_STATIC);
-        written = run(log, put, error) && (!entry->in_flood || run(log, mark, error));
+        written = run(store, put, error) && (!entry->in_flood || run(store, mark, error));
     }
     sqlite3_finalize(put);
     sqlite3_finalize(mark);
@@ -179,46 +180,47 @@ static bool insert(journal *log, const log_entry *entries, size_t count, failure
 }
 
 // Brings a room, or with an empty name all of them, within the limit, and says by how many.
-static bool trim(journal *log, const char *room, int64_t *dropped, failure *error) {
+static bool trim(event_store *store, const char *room, int64_t *dropped, failure *error) {
     int64_t size = 0;
-    bool done = ask_about(log, "SELECT max(size) FROM sizes WHERE room = ?1", room, &size, error);
-    int64_t excess = size - (*room ? log->kept.of_room : log->kept.in_all);
+    bool done = ask_about(store, "SELECT max(size) FROM sizes WHERE room = ?1", room, &size, error);
+    int64_t excess = size - (*room ? store->kept.of_room : store->kept.in_all);
     for (int turn = 0; done && turn < 2 && *dropped < excess; turn++) {
         sqlite3_stmt *drop =
-            database_prepare(&log->base, (*room ? DROPS_IN_ROOM : DROPS_IN_ALL)[turn], error);
+            database_prepare(&store->base, (*room ? DROPS_IN_ROOM : DROPS_IN_ALL)[turn], error);
         if (!drop)
             return false;
         sqlite3_bind_text(drop, 1, room, -1, SQLITE_STATIC);
         sqlite3_bind_int64(drop, 2, excess - *dropped);
-        sqlite3_bind_int64(drop, 3, log->kept.of_floods);
-        done = run(log, drop, error);
-        *dropped += sqlite3_changes(log->base.file);
+        sqlite3_bind_int64(drop, 3, store->kept.of_floods);
+        done = run(store, drop, error);
+        *dropped += sqlite3_changes(store->base.file);
         sqlite3_finalize(drop);
     }
     return done;
 }
 
-bool journal_write(journal *log, const log_entry *entries, size_t count, drop_count *drops,
-                   failure *error) {
+bool event_store_write(event_store *store, const logged_event *entries, size_t count,
+                       drop_count *drops, failure *error) {
     // For each entry's room, and last for all rooms.
     int64_t *dropped = memory_zeroed(count + 1, sizeof *dropped);
-    bool written = database_begin(&log->base, error) && insert(log, entries, count, error);
+    bool written = database_begin(&store->base, error) && insert(store, entries, count, error);
     for (size_t i = 0; written && i < count; i++)
         if (i == 0 || strcmp(entries[i].room, entries[i - 1].room) != 0)
-            written = trim(log, entries[i].room, &dropped[i], error);
-    written = database_commit(&log->base, written && trim(log, "", &dropped[count], error), error);
+            written = trim(store, entries[i].room, &dropped[i], error);
+    written =
+        database_commit(&store->base, written && trim(store, "", &dropped[count], error), error);
     for (size_t i = 0; written && i <= count; i++)
         drops_add(drops, i < count ? entries[i].room : "", dropped[i]);
     free(dropped);
     if (!written)
-        mend(log, error); // For the next try.
+        mend(store, error); // For the next try.
     return written;
 }
 
-static sqlite3_stmt *prepare_search(journal *log, const char *room, const entry_query *query,
+static sqlite3_stmt *prepare_search(event_store *store, const char *room, const event_query *query,
                                     failure *error) {
     sqlite3_stmt *search = database_prepare(
-        &log->base,
+        &store->base,
         "SELECT " COLUMNS " FROM events WHERE room = ?1 AND number > ?2 AND number <= ?3"
         " AND (?4 = '' OR instr(',' || ?4 || ',', ',' || kind || ','))"
         " AND (?5 = 0 OR user = ?5) AND (?6 = 0 OR object = ?6) AND date >= ?7 AND date < ?8"
@@ -242,10 +244,10 @@ static sqlite3_stmt *prepare_search(journal *log, const char *room, const entry_
     return search;
 }
 
-static log_entry read_row(sqlite3_stmt *search, const char *room) {
-    log_entry entry = {.room = room};
+static logged_event read_row(sqlite3_stmt *search, const char *room) {
+    logged_event entry = {.room = room};
     for (int field = 0; field < FIELD_COUNT; field++) {
-        if (entry_fields[field].type == HOLDS_TEXT)
+        if (event_fields[field].type == HOLDS_TEXT)
             entry.texts[field] = (const char *)sqlite3_column_text(search, field);
         else
             entry.numbers[field] = sqlite3_column_int64(search, field);
@@ -253,36 +255,36 @@ static log_entry read_row(sqlite3_stmt *search, const char *room) {
     return entry;
 }
 
-static bool search_log(journal *log, const char *room, const entry_query *query, entry_reader each,
-                       entry_page *page, failure *error) {
-    *page = (entry_page){0};
-    sqlite3_stmt *search = ask_about(log, "SELECT " NEWEST, room, &page->newest, error)
-                               ? prepare_search(log, room, query, error)
+static bool search_log(event_store *store, const char *room, const event_query *query,
+                       event_reader each, event_page *page, failure *error) {
+    *page = (event_page){0};
+    sqlite3_stmt *search = ask_about(store, "SELECT " NEWEST, room, &page->newest, error)
+                               ? prepare_search(store, room, query, error)
                                : NULL;
     if (!search)
         return false;
     int status;
     for (size_t count = 0; (status = sqlite3_step(search)) == SQLITE_ROW && count < query->limit;
          count++) {
-        log_entry entry = read_row(search, room);
+        logged_event entry = read_row(search, room);
         page->next = entry.numbers[FIELD_NUMBER];
         each.take(&entry, each.context);
     }
     page->more = status == SQLITE_ROW;
     page->next = page->more ? page->next : page->newest;
-    bool read = page->more || status == SQLITE_DONE || database_fail(&log->base, "read", error);
+    bool read = page->more || status == SQLITE_DONE || database_fail(&store->base, "read", error);
     sqlite3_finalize(search);
     return read;
 }
 
-static bool read_events(void *log, const char *room, const entry_query *query, entry_reader each,
-                        entry_page *page, failure *error) {
+static bool read_events(void *log, const char *room, const event_query *query, event_reader each,
+                        event_page *page, failure *error) {
     bool read = search_log(log, room, query, each, page, error);
     if (!read)
         mend(log, error); // For the next request.
     return read;
 }
 
-entry_source journal_source(journal *log) {
-    return (entry_source){read_events, log};
+event_source event_store_source(event_store *store) {
+    return (event_source){read_events, store};
 }

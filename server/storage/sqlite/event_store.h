@@ -8,27 +8,28 @@
 #include "server/storage/event_drops.h"
 #include "server/storage/event_source.h"
 
-#define JOURNAL_FILE "events.db"
+#define EVENT_STORE_FILE "events.db"
 
-typedef struct journal journal;
+typedef struct event_store event_store;
 
 // How many events are kept: of each room, and of all rooms together. Beyond that, those of floods
 // go first, but for the newest `of_floods`; and then the oldest.
 typedef struct {
     int64_t of_room, in_all, of_floods;
-} journal_retention;
+} event_store_retention;
 
-bool journal_exists(const char *folder);
+bool event_store_exists(const char *folder);
 
 // `folder` is one that an open store has locked, or NULL for memory. A file that proves damaged,
 // now or later, is set aside, and the log goes on with what can be read of it. If it returns NULL,
 // `unreadable` says whether the file's contents are the cause.
-journal *journal_open(const char *folder, journal_retention kept, bool *unreadable, failure *error);
-void journal_close(journal *log); // NULL is allowed.
+event_store *event_store_open(const char *folder, event_store_retention kept, bool *unreadable,
+                              failure *error);
+void event_store_close(event_store *store); // NULL is allowed.
 
 // Numbers and writes all of the entries, or none. Adds what that pushed out to `drops`.
-bool journal_write(journal *log, const log_entry *entries, size_t count, drop_count *drops,
-                   failure *error);
+bool event_store_write(event_store *store, const logged_event *entries, size_t count,
+                       drop_count *drops, failure *error);
 
-// The journal must outlive it.
-entry_source journal_source(journal *log);
+// The event store must outlive it.
+event_source event_store_source(event_store *store);

@@ -123,7 +123,7 @@ static bool is_served(const catalog *scenes, const unsigned char *name) {
 }
 
 // From the checksum's column, and the record's after it. Empty if it is damaged.
-static byte_buffer record_in(sqlite3_stmt *query, int column) {
+static byte_buffer saved_room_in(sqlite3_stmt *query, int column) {
     byte_buffer record = {.bytes = (uint8_t *)sqlite3_column_blob(query, column + 1)};
     size_t size = (size_t)sqlite3_column_bytes(query, column + 1);
     if (size && checksum(record.bytes, size) == sqlite3_column_int64(query, column))
@@ -145,7 +145,7 @@ bool store_read(store *rooms, const char *room, const catalog *scenes, byte_buff
     bool read =
         status == SQLITE_ROW || status == SQLITE_DONE || database_fail(&rooms->base, "read", error);
     if (status == SQLITE_ROW) {
-        byte_buffer found = record_in(query, 1);
+        byte_buffer found = saved_room_in(query, 1);
         read =
             found.size || failure_set(error, "%s: the room's record is damaged", rooms->base.path);
         if (found.size)
@@ -155,7 +155,7 @@ bool store_read(store *rooms, const char *room, const catalog *scenes, byte_buff
     return read;
 }
 
-bool store_list(store *rooms, const catalog *scenes, listing *page, failure *error) {
+bool store_list(store *rooms, const catalog *scenes, room_list *page, failure *error) {
     sqlite3_stmt *query = database_prepare(
         &rooms->base,
         "SELECT name, scene, checksum, record FROM rooms WHERE name > ?1 AND name >= ?2"
@@ -173,11 +173,11 @@ bool store_list(store *rooms, const catalog *scenes, listing *page, failure *err
         const unsigned char *scene_name = sqlite3_column_text(query, 1);
         if (!name || strcmp(name, last) == 0 || !is_served(scenes, scene_name))
             continue;
-        const catalog_entry *setting = catalog_find(scenes, (const char *)scene_name);
-        byte_buffer record = record_in(query, 2);
-        listing_offer(page, name,
-                      (listed_room){.scene = setting->loaded->description.name,
-                                    .recording = record_recording(&record)});
+        const served_scene *served = catalog_find(scenes, (const char *)scene_name);
+        byte_buffer record = saved_room_in(query, 2);
+        room_list_offer(page, name,
+                        (listed_room){.scene = served->loaded->description.name,
+                                      .recording = saved_room_recording(&record)});
         snprintf(last, sizeof last, "%s", name);
         wanted--;
     }
@@ -197,7 +197,7 @@ bool store_visit(store *rooms, store_visitor *each, void *context, failure *erro
     for (bool wanted = true; wanted && (status = sqlite3_step(query)) == SQLITE_ROW;) {
         store_row row = {.scene = (const char *)sqlite3_column_text(query, 1),
                          .touched = sqlite3_column_int(query, 2),
-                         .record = record_in(query, 3)};
+                         .record = saved_room_in(query, 3)};
         snprintf(row.room, sizeof row.room, "%s", sqlite3_column_text(query, 0));
         wanted = each(&row, context);
     }

@@ -36,7 +36,7 @@ bool store_read(store *rooms, const char *room, const catalog *scenes, byte_buff
                 failure *error);
 
 // Offers the page those of its rooms that are on these scenes, and one more if there is one.
-bool store_list(store *rooms, const catalog *scenes, listing *page, failure *error);
+bool store_list(store *rooms, const catalog *scenes, room_list *page, failure *error);
 
 // Calls `each` with every row until it returns false: by room, and a room's latest last. A row
 // lasts as long as the call, and its record is empty if it is damaged.

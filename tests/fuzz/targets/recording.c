@@ -17,7 +17,7 @@ static void make_file(blob rest, byte_buffer *file) {
     uint32_t head[3];
     for (blob notes; parts_next(&rest, &notes) && notes.size >= sizeof head;) {
         memcpy(head, notes.bytes, sizeof head);
-        block_draft block = {.kind = head[0], .start = head[1], .end = head[2]};
+        block_content block = {.kind = head[0], .start = head[1], .end = head[2]};
         buffer_append(&block.parts[BLOCK_NOTES], notes.bytes + sizeof head,
                       notes.size - sizeof head);
         blob body;
@@ -38,50 +38,51 @@ static json_t *parse(byte_buffer *text) {
     return answer;
 }
 
-static json_t *read_index(volume *from) {
+static json_t *read_index(file_reader *reader) {
     byte_buffer text = {0};
     recording_query query = {0};
-    for (bool first = true; excerpt_index(from, served_scenes(), &query, first, &text);)
+    for (bool first = true; paged_read_index(reader, served_scenes(), &query, first, &text);)
         first = false;
     return parse(&text);
 }
 
-static void read_events(volume *from) {
+static void read_events(file_reader *reader) {
     byte_buffer text = {0};
     recording_query query = {0};
     for (bool first = true, more = true; more; first = false) {
         byte_buffer part = {0};
-        more = excerpt_events(from, &query, first, &part);
+        more = paged_read_events(reader, &query, first, &part);
         buffer_append(&text, part.bytes, part.size);
         buffer_free(&part);
     }
     json_decref(parse(&text));
 }
 
-static void read_chunk(volume *from, uint64_t offset) {
+static void read_chunk(file_reader *reader, uint64_t offset) {
     recording_query query = {.offset = offset};
     for (bool first = true, more = true; more; first = false) {
         byte_buffer part = {0};
-        more = excerpt_chunk(from, &query, first, &part);
+        more = paged_read_chunk(reader, &query, first, &part);
         PROMISE(!more || query.offset > offset);
         buffer_free(&part);
     }
 }
 
-static void read_all(volume *from) {
-    json_t *summary = volume_summarize(from, volume_find_last(from));
+static void read_all(file_reader *reader) {
+    json_t *summary = file_reader_summarize(reader, file_reader_find_last(reader));
     PROMISE(json_is_string(json_object_get(summary, "status")));
     json_decref(summary);
-    if (from->version != BLOCK_VERSION)
+    if (reader->version != BLOCK_VERSION)
         return;
-    json_t *index = read_index(from);
+    json_t *index = read_index(reader);
     const json_t *chunks = json_object_get(index, "chunks");
     PROMISE(!index || json_is_array(chunks));
     for (size_t i = 0; i < json_array_size(chunks); i++)
-        read_chunk(from, json_integer_value(json_object_get(json_array_get(chunks, i), "offset")));
+        read_chunk(reader,
+                   json_integer_value(json_object_get(json_array_get(chunks, i), "offset")));
     json_decref(index);
-    read_chunk(from, from->file.size / 2); // A request may name any offset.
-    read_events(from);
+    read_chunk(reader, reader->file.size / 2); // A request may name any offset.
+    read_events(reader);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -90,13 +91,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         buffer_append(&file, bytes, size);
     else
         make_file((blob){bytes, size, NULL}, &file);
-    volume from = {.room = "a",
-                   .file = {memfd_create("recording", 0), file.size},
-                   .decoder = messages_decoder()};
-    PROMISE(write(from.file.descriptor, file.bytes, file.size) == (ssize_t)file.size);
+    file_reader reader = {.room = "a",
+                          .file = {memfd_create("recording", 0), file.size},
+                          .decoder = messages_decoder()};
+    PROMISE(write(reader.file.descriptor, file.bytes, file.size) == (ssize_t)file.size);
     buffer_free(&file);
-    from.version = block_file_version(from.file);
-    read_all(&from);
-    volume_close(&from);
+    reader.version = block_file_version(reader.file);
+    read_all(&reader);
+    file_reader_close(&reader);
     return 0;
 }

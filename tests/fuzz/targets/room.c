@@ -8,13 +8,13 @@
 
 enum { STEPS = 3 };
 
-static void free_parts(room_parts *parts) {
+static void free_parts(room_state *parts) {
     roster_free(&parts->users);
     roster_free(&parts->absent);
     world_free(parts->world);
 }
 
-static void describe(const room_parts *parts) {
+static void describe(const room_state *parts) {
     report seen = report_room(parts);
     byte_buffer body = {0};
     describe_write(describe_room("a", &seen), &body);
@@ -23,41 +23,41 @@ static void describe(const room_parts *parts) {
 }
 
 // Those who were absent resume, and one more joins. All walk with a squeezed controller.
-static void run(room_parts *parts) {
-    world *room = parts->world;
-    for (member *user; (user = parts->absent.first);) {
-        PROMISE(world_rejoin(room, user->id, (world_member){0}, &user->stance));
+static void run(room_state *parts) {
+    world *world = parts->world;
+    for (room_member *user; (user = parts->absent.first);) {
+        PROMISE(world_rejoin(world, user->id, (join_options){0}, &user->stance));
         roster_remove(&parts->absent, user);
         roster_insert(&parts->users, user);
     }
-    uint32_t last = world_last_id(room);
-    uint32_t newcomer = world_join(room, (world_member){0});
+    uint32_t last = world_last_id(world);
+    uint32_t newcomer = world_join(world, (join_options){0});
     PROMISE(!newcomer || newcomer > last);
     user_input input = {.dt = 0.02F, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}, .move_x = 1};
     input.hands[HAND_RIGHT] = (hand_input){
         .source = HAND_CONTROLLER, .grip = {{0, 1.2F, -0.3F}, QUAT_IDENTITY}, .squeeze = 1};
     for (input.seq = 1; input.seq <= STEPS; input.seq++) {
-        for (const member *user = parts->users.first; user; user = user->next)
-            world_submit(room, user->id, &input);
-        world_step(room, input.dt);
+        for (const room_member *user = parts->users.first; user; user = user->next)
+            world_submit(world, user->id, &input);
+        world_step(world, input.dt);
     }
     if (newcomer)
-        world_leave(room, newcomer);
+        world_leave(world, newcomer);
 }
 
-static uint32_t count_objects(const world *room) {
+static uint32_t count_objects(const world *world) {
     uint32_t count = 0;
-    for (uint32_t slot = 1; slot <= world_object_count(room); slot++)
-        count += world_view_object(room, slot).id != 0;
+    for (uint32_t slot = 1; slot <= world_object_count(world); slot++)
+        count += world_view_object(world, slot).id != 0;
     return count;
 }
 
-static void save_again(const room_parts *parts) {
+static void save_again(const room_state *parts) {
     byte_buffer record = {0};
-    record_write(parts, (record_time){0}, (record_kind){.moves = true}, &record);
-    room_parts again = {0};
+    saved_room_write(parts, (save_time){0}, (save_kind){.moves = true}, &record);
+    room_state again = {0};
     failure error;
-    if (!record_read(&record, served_scenes(), (record_time){0}, &again, &error)) {
+    if (!saved_room_read(&record, served_scenes(), (save_time){0}, &again, &error)) {
         fprintf(stderr, "a room that was just saved cannot be read: %s\n", error.message);
         abort();
     }
@@ -68,14 +68,14 @@ static void save_again(const room_parts *parts) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const byte_buffer record = {.bytes = (uint8_t *)bytes, .size = size};
-    record_recording(&record);
-    room_parts parts = {0};
+    saved_room_recording(&record);
+    room_state parts = {0};
     failure error = {0};
-    if (record_read(&record, served_scenes(), (record_time){0}, &parts, &error)) {
+    if (saved_room_read(&record, served_scenes(), (save_time){0}, &parts, &error)) {
         describe(&parts);
         run(&parts);
         save_again(&parts);
-        steer_reset(parts.world, true);
+        command_reset(parts.world, true);
     } else {
         PROMISE(*error.message);
     }
