@@ -69,8 +69,8 @@ static void add_scene(byte_buffer *list, const served_scene *entry) {
                             .bytes = entry->document,
                             .size = strlen(entry->document)});
     add_solver_file(list, entry, CATALOG_SOLVER, embedded_solver->bytes, embedded_solver->size);
-    add_solver_file(list, entry, CATALOG_BAKED, entry->loaded->baked, entry->loaded->baked->size);
-    const scene_description *description = &entry->loaded->description;
+    add_solver_file(list, entry, CATALOG_BAKED, entry->scene->baked, entry->scene->baked->size);
+    const scene_description *description = &entry->scene->description;
     for (size_t i = 0; i < description->file_count; i++) {
         const source_file *file = &description->files[i];
         add(list,

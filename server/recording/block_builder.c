@@ -20,7 +20,7 @@ enum { CHUNK_GROWTH = 12, CHUNK_MILLISECONDS = 2000 };
 enum { OPENING_SHRINKAGE = 8 };
 
 static double rate_of_states(const block_builder *builder, double share) {
-    double spent = (double)(builder->recording_handle->cost + block_size(&builder->pending));
+    double spent = (double)(builder->handle->cost + block_size(&builder->pending));
     double debt = (spent - builder->earned) / share;
     double ease = fmax(0, fmin(1, (WORST_DEBT - debt) / (WORST_DEBT - EASY_DEBT)));
     return LEAST_RATE + ease * (BLOCK_BUILDER_MOST_RATE - LEAST_RATE);
@@ -47,7 +47,7 @@ static uint32_t stamp(const block_builder *builder, double now, bool is_event) {
 
 static void flush(block_builder *builder) {
     if (block_size(&builder->pending))
-        recording_handle_post(builder->recording_handle, &builder->pending);
+        recording_handle_post(builder->handle, &builder->pending);
 }
 
 bool block_builder_turn(block_builder *builder) {
@@ -93,10 +93,10 @@ void block_builder_add_event(block_builder *builder, double now, const byte_buff
 
 void block_builder_finish(block_builder *builder, recording_status why) {
     flush(builder);
-    recording_status earlier = builder->recording_handle->verdict;
+    recording_status earlier = builder->handle->status;
     block_content ending =
         block_ending(builder->latest, recording_status_name(earlier ? earlier : why));
-    recording_handle_post(builder->recording_handle, &ending);
-    recording_handle_release(builder->recording_handle);
+    recording_handle_post(builder->handle, &ending);
+    recording_handle_release(builder->handle);
     *builder = (block_builder){0};
 }

@@ -9,7 +9,7 @@ enum { BLOCK_BUILDER_MOST_RATE = 20 }; // States a second.
 
 // Set the first three and zero the rest. Times are the room's.
 typedef struct {
-    recording_handle *recording_handle;
+    recording_handle *handle;
     double began, now;
 
     block_content pending;

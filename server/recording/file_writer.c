@@ -170,25 +170,25 @@ static void write_end(file_writer *writer, recording_handle *handle, const block
 static void write_block(file_writer *writer, recording_handle *handle,
                         const block_content *content) {
     encode(writer, content);
-    recording_status verdict = check_limits(writer, handle);
-    if (!verdict)
-        verdict = append(writer, handle, false);
-    if (!verdict && content->kind == BLOCK_NONE) {
+    recording_status status = check_limits(writer, handle);
+    if (!status)
+        status = append(writer, handle, false);
+    if (!status && content->kind == BLOCK_NONE) {
         recording_handle_end(handle, RECORDING_STATUS_RESERVED);
-    } else if (!verdict) {
+    } else if (!status) {
         writer->counts->recordings_open += content->kind == BLOCK_HEADER;
         handle->end = content->end;
     } else {
-        block_content ending = block_ending(handle->end, recording_status_name(verdict));
+        block_content ending = block_ending(handle->end, recording_status_name(status));
         write_end(writer, handle, &ending,
-                  verdict != RECORDING_STATUS_DELETED && verdict != RECORDING_STATUS_CONTINUED);
+                  status != RECORDING_STATUS_DELETED && status != RECORDING_STATUS_CONTINUED);
         block_free(&ending);
-        recording_handle_end(handle, verdict);
+        recording_handle_end(handle, status);
     }
 }
 
 void file_writer_write(file_writer *writer, block_mail mail, double now) {
-    recording_handle *handle = mail.recording_handle;
+    recording_handle *handle = mail.handle;
     measure_if_due(writer, now, MEASURE_SECONDS);
     if (!handle->closed && mail.content.kind == BLOCK_END) {
         mail.content.start = mail.content.end = handle->end; // Blocks may have been dropped.

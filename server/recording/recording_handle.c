@@ -9,7 +9,7 @@
 // What a mail counts as besides its block, so that small ones are bounded too.
 enum { LETTER_BYTES = 512 };
 
-const char *recording_status_name(recording_status verdict) {
+const char *recording_status_name(recording_status status) {
     static const char *const REASONS[] = {[RECORDING_STATUS_EMPTY] = "empty",
                                           [RECORDING_STATUS_INTERRUPTED] = "interrupted",
                                           [RECORDING_STATUS_CONTINUED] = "continued",
@@ -20,7 +20,7 @@ const char *recording_status_name(recording_status verdict) {
                                           [RECORDING_STATUS_DISK_FULL] = "disk_full",
                                           [RECORDING_STATUS_FAILED] = "storage_failed",
                                           [RECORDING_STATUS_DISK_SLOW] = "disk_slow"};
-    return REASONS[verdict];
+    return REASONS[status];
 }
 
 recording_handle *recording_handle_create(recording_queue *inbox, const char *room, recording_id id,
@@ -36,9 +36,9 @@ void recording_handle_release(recording_handle *handle) {
         free(handle);
 }
 
-void recording_handle_end(recording_handle *handle, recording_status verdict) {
+void recording_handle_end(recording_handle *handle, recording_status status) {
     recording_status running = RECORDING_STATUS_RUNNING;
-    atomic_compare_exchange_strong(&handle->verdict, &running, verdict);
+    atomic_compare_exchange_strong(&handle->status, &running, status);
 }
 
 void recording_handle_post(recording_handle *handle, block_content *content) {
@@ -49,7 +49,7 @@ void recording_handle_post(recording_handle *handle, block_content *content) {
     bool ends = content->kind == BLOCK_END && handle->cost > 0;
     if (!ends && inbox->queued + size > LIMIT_UNWRITTEN_RECORDING_BYTES)
         recording_handle_end(handle, RECORDING_STATUS_DISK_SLOW);
-    if (ends || handle->verdict == RECORDING_STATUS_RUNNING) {
+    if (ends || handle->status == RECORDING_STATUS_RUNNING) {
         handle->references++;
         handle->cost += size;
         inbox->queued += size + LETTER_BYTES;
@@ -63,10 +63,10 @@ void recording_handle_post(recording_handle *handle, block_content *content) {
 
 void recording_handle_mail_free(block_mail *mail) {
     size_t size = block_size(&mail->content);
-    mail->recording_handle->cost -= size;
-    mail->recording_handle->inbox->queued -= size + LETTER_BYTES;
+    mail->handle->cost -= size;
+    mail->handle->inbox->queued -= size + LETTER_BYTES;
     block_free(&mail->content);
-    recording_handle_release(mail->recording_handle);
+    recording_handle_release(mail->handle);
 }
 
 bool recording_handle_refuse_full(plain_fault *fault) {

@@ -26,7 +26,7 @@ typedef enum {
 } recording_status;
 
 // The `reason` of an event, and of the file.
-const char *recording_status_name(recording_status verdict);
+const char *recording_status_name(recording_status status);
 
 // Where all rooms post their blocks. Initialise the mailbox and zero the rest.
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
     recording_id id;
     bool reserved;         // An earlier recording handle has made its file.
     _Atomic uint64_t cost; // Bytes of the file, and of blocks that have yet to be compressed.
-    _Atomic recording_status verdict;
+    _Atomic recording_status status;
 
     // The writer's own.
     uint64_t size;
@@ -57,7 +57,7 @@ void recording_handle_release(recording_handle *handle);
 
 // Owns the block, and one reference to the recording handle.
 typedef struct {
-    recording_handle *recording_handle;
+    recording_handle *handle;
     block_content content;
 } block_mail;
 
@@ -69,7 +69,7 @@ void recording_handle_post(recording_handle *handle, block_content *content);
 void recording_handle_mail_free(block_mail *mail);
 
 // Only the first verdict counts.
-void recording_handle_end(recording_handle *handle, recording_status verdict);
+void recording_handle_end(recording_handle *handle, recording_status status);
 
 // Says why no recording can start while the inbox is `full`. Returns false.
 bool recording_handle_refuse_full(plain_fault *fault);

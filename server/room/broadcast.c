@@ -16,31 +16,31 @@ static const byte_buffer *encode(room *room, const server_message *message) {
 }
 
 void broadcast_send(room *room, const room_member *member, const server_message *message) {
-    if (!member->link)
+    if (!member->channel)
         return;
     const byte_buffer *encoded = encode(room, message);
-    batcher_copy(room->context->to_io, member->link->io_thread, MAIL_MESSAGE, member->link,
+    batcher_copy(room->context->to_io, member->channel->io_thread, MAIL_MESSAGE, member->channel,
                  encoded->bytes, encoded->size);
 }
 
 void broadcast_to_all(room *room, const room_member *except, const server_message *message) {
     const byte_buffer *encoded = encode(room, message);
     shared_message *shared = shared_message_create(encoded->bytes, encoded->size);
-    for (const room_member *user = room->parts.users.first; user; user = user->next)
-        if (user != except && user->link)
-            batcher_copy(room->context->to_io, user->link->io_thread, MAIL_SHARED, user->link,
+    for (const room_member *user = room->state.users.first; user; user = user->next)
+        if (user != except && user->channel)
+            batcher_copy(room->context->to_io, user->channel->io_thread, MAIL_SHARED, user->channel,
                          &(shared_mail){shared_message_retain(shared)}, sizeof(shared_mail));
     shared_message_release(shared);
 }
 
 proto_item broadcast_item(const room *room, uint32_t slot) {
-    const room_state *parts = &room->parts;
-    world_item known = world_view_item(parts->world, slot);
-    proto_item listed = parts->setting->items[known.source];
+    const room_state *state = &room->state;
+    world_item known = world_view_item(state->world, slot);
+    proto_item listed = state->served->items[known.source];
     listed.like = known.spawned ? listed.name : NULL;
     listed.name = known.name;
-    listed.now = snapshot_object(parts->world, parts->setting->loaded, slot);
-    listed.locked = listed.joint.locked = world_view_object(parts->world, slot).locked;
+    listed.now = snapshot_object(state->world, state->served->scene, slot);
+    listed.locked = listed.joint.locked = world_view_object(state->world, slot).locked;
     return listed;
 }
 
@@ -87,12 +87,12 @@ static void log_event(room *room, const proto_event *event, parties about) {
 }
 
 static void announce(room *room, const room_member *except, proto_event event, parties about) {
-    event.tick = world_tick(room->parts.world);
+    event.tick = world_tick(room->state.world);
     event.by = about.by ? about.by->user : 0;
     broadcast_to_all(room, except, &(server_message){.kind = SERVER_EVENT, .event = event});
     if (room->context->to_clerk)
         log_event(room, &event, about);
-    if (room->capture.builder.recording_handle) {
+    if (room->capture.builder.handle) {
         event.solver = (proto_value){0};
         block_builder_add_event(
             &room->capture.builder, room->stepped,
@@ -102,7 +102,7 @@ static void announce(room *room, const room_member *except, proto_event event, p
 
 // Unlike roster_find it finds those who are leaving, whose last events these may be.
 static const room_member *find_user(const room *room, uint32_t id) {
-    const room_member *member = id ? room->parts.users.first : NULL;
+    const room_member *member = id ? room->state.users.first : NULL;
     while (member && member->id != id)
         member = member->next;
     return member;
@@ -115,7 +115,7 @@ static bool is_edit(const step_event *event) {
 }
 
 static void announce_step_event(room *room, const step_event *happened, const command_source *by) {
-    const scene *scene = room->parts.setting->loaded;
+    const scene *scene = room->state.served->scene;
     proto_event event = {.kind = names_event_kind(happened->kind),
                          .reason = names_event_reason(happened->reason),
                          .user = happened->user,
@@ -127,7 +127,7 @@ static void announce_step_event(room *room, const step_event *happened, const co
     uint8_t edit[WORLD_EDIT_BYTES];
     if (is_edit(happened))
         event.solver =
-            (proto_value){edit, world_write_edit(room->parts.world, happened->slot, edit)};
+            (proto_value){edit, world_write_edit(room->state.world, happened->slot, edit)};
     proto_item added;
     if (happened->kind == EVENT_ADDED) {
         added = broadcast_item(room, happened->slot);
@@ -135,15 +135,15 @@ static void announce_step_event(room *room, const step_event *happened, const co
     }
     parties about = {.user = find_user(room, happened->user), .by = by};
     if (happened->object) {
-        about.object_name = world_view_item(room->parts.world, happened->slot).name;
-        about.holder = find_user(room, world_view_object(room->parts.world, happened->slot).holder);
+        about.object_name = world_view_item(room->state.world, happened->slot).name;
+        about.holder = find_user(room, world_view_object(room->state.world, happened->slot).holder);
     }
     announce(room, NULL, event, about);
 }
 
 void broadcast_events(room *room, const command_source *by) {
     size_t count = 0;
-    const step_event *events = world_events(room->parts.world, &count);
+    const step_event *events = world_events(room->state.world, &count);
     for (size_t i = 0; i < count; i++)
         announce_step_event(room, &events[i], by);
 }
@@ -167,11 +167,11 @@ void broadcast_leave(room *room, const room_member *member, const command_source
 
 void broadcast_recording(room *room, const char *kind, const char *reason,
                          const command_source *by) {
-    proto_event event = {.kind = kind, .name = room->parts.recording.text, .reason = reason};
+    proto_event event = {.kind = kind, .name = room->state.recording.text, .reason = reason};
     announce(room, NULL, event, (parties){.by = by});
 }
 
 void broadcast_log_user(const char *event, const room_member *member, const char *reason) {
-    LOG(LOG_INFO, event, log_text("room", member->place->name), log_number("user", member->id),
+    LOG(LOG_INFO, event, log_text("room", member->room->name), log_number("user", member->id),
         log_text("reason", reason));
 }

@@ -19,7 +19,7 @@ typedef struct capture_slot {
 } capture_slot;
 
 static capture_slot slot_now(const room *room, uint32_t slot) {
-    object_view view = world_view_object(room->parts.world, slot);
+    object_view view = world_view_object(room->state.world, slot);
     return (capture_slot){view.id, view.locked};
 }
 
@@ -44,11 +44,11 @@ static bool is_new(const room *room, uint32_t slot) {
 static void write_opening(const room *room, byte_buffer *out) {
     map_writer map = writer_message(out, "opening");
     writer_key(&map, "users");
-    writer_put_array(out, room->parts.users.count);
-    for (const room_member *member = room->parts.users.first; member; member = member->next)
+    writer_put_array(out, room->state.users.count);
+    for (const room_member *member = room->state.users.first; member; member = member->next)
         plain_put_user(out, &(proto_user){member->id, member->name, member->role});
 
-    uint32_t slots = world_object_count(room->parts.world);
+    uint32_t slots = world_object_count(room->state.world);
     size_t removed = 0;
     size_t added = 0;
     for (uint32_t slot = 1; slot <= slots; slot++) {
@@ -74,7 +74,7 @@ static void write_opening(const room *room, byte_buffer *out) {
 
 static size_t count_bodies(const room *room) {
     size_t count = 0;
-    for (const room_member *member = room->parts.users.first; member; member = member->next)
+    for (const room_member *member = room->state.users.first; member; member = member->next)
         count += member->role != ROLE_SPECTATOR;
     return count;
 }
@@ -82,14 +82,14 @@ static size_t count_bodies(const room *room) {
 static void write_avatars(const room *room, bool opens, byte_buffer *out) {
     packed_state_count(out, count_bodies(room));
     uint32_t last = 0;
-    for (room_member *member = room->parts.users.first; member; member = member->next) {
+    for (room_member *member = room->state.users.first; member; member = member->next) {
         if (member->role == ROLE_SPECTATOR)
             continue;
         bool links = member->recorded && !opens;
         packed_state_entry(out, member->id - last, links ? ENTRY_DELTA : ENTRY_KEYFRAME);
         last = member->id;
         avatar_view view;
-        world_view_avatar(room->parts.world, member->id, &view);
+        world_view_avatar(room->state.world, member->id, &view);
         size_t start = out->size;
         avatar_delta_advance(&member->recorded_chain, &view, out);
         member->recorded = true;
@@ -118,7 +118,7 @@ static bool has_news(const world *world, uint32_t slot, uint64_t since) {
 }
 
 static void write_objects(const room *room, uint64_t since, byte_buffer *out) {
-    const world *world = room->parts.world;
+    const world *world = room->state.world;
     uint32_t slots = world_objects_changed(world) > since ? world_object_count(world) : 0;
     size_t count = 0;
     for (uint32_t slot = 1; slot <= slots; slot++)
@@ -131,7 +131,7 @@ static void write_objects(const room *room, uint64_t since, byte_buffer *out) {
         if (view.holder && !view.jointed)
             view.pose = round_pose(view.pose);
         packed_state_object(out, view.id, &view,
-                            scene_socket_name(room->parts.setting->loaded, view.socket));
+                            scene_socket_name(room->state.served->scene, view.socket));
         count--;
     }
 }
@@ -145,7 +145,7 @@ static void take_state(room *room) {
         write_opening(room, scratch);
         block_builder_add_opening(&capture->builder, scratch);
     }
-    uint64_t tick = world_tick(room->parts.world);
+    uint64_t tick = world_tick(room->state.world);
     buffer_clear(scratch);
     packed_state_opening(scratch, opens ? tick : tick - capture->last_tick);
     packed_state_you(scratch, &(rig_view){0}, NULL, (proto_value){0});
@@ -160,7 +160,7 @@ static void take_state(room *room) {
 static void post_header(const room *room, recording_handle *handle) {
     block_content header = {.kind = BLOCK_HEADER};
     map_writer notes = writer_map(&header.parts[BLOCK_NOTES]);
-    writer_text(&notes, "scene", room->parts.setting->loaded->description.name);
+    writer_text(&notes, "scene", room->state.served->scene->description.name);
     writer_whole(&notes, "started",
                  (uint64_t)((room->context->date_offset + room->stepped) * 1000));
     proto_welcome welcome = welcome_describe(room);
@@ -174,12 +174,12 @@ static void post_header(const room *room, recording_handle *handle) {
 }
 
 void capture_start(room *room, recording_handle *handle) {
-    uint32_t slots = world_object_count(room->parts.world);
-    room->capture = (room_capture){
-        .builder = {.recording_handle = handle, .began = room->stepped, .now = room->stepped},
-        .first_tick = world_tick(room->parts.world),
-        .first_slots = memory_zeroed(slots, sizeof(capture_slot)),
-        .slot_count = slots};
+    uint32_t slots = world_object_count(room->state.world);
+    room->capture =
+        (room_capture){.builder = {.handle = handle, .began = room->stepped, .now = room->stepped},
+                       .first_tick = world_tick(room->state.world),
+                       .first_slots = memory_zeroed(slots, sizeof(capture_slot)),
+                       .slot_count = slots};
     for (uint32_t slot = 1; slot <= slots; slot++)
         room->capture.first_slots[slot - 1] = slot_now(room, slot);
     post_header(room, handle);

@@ -77,7 +77,7 @@ static command_result steer(world *world, const proto_command *command, uint32_t
 }
 
 static void announce(room *room, const command_source *by) {
-    world_collect(room->parts.world);
+    world_collect(room->state.world);
     broadcast_events(room, by);
 }
 
@@ -87,23 +87,23 @@ static bool refuse_user(uint32_t id, plain_fault *fault) {
 
 // One who is absent since a restart has not been announced, and only loses the right to resume.
 static bool remove_user(room *room, uint32_t id, const command_source *by, plain_fault *fault) {
-    room_member *member = roster_find(&room->parts.absent, id);
+    room_member *member = roster_find(&room->state.absent, id);
     if (member) {
-        roster_remove(&room->parts.absent, member);
+        roster_remove(&room->state.absent, member);
         free(member);
         return true;
     }
-    member = roster_find(&room->parts.users, id);
+    member = roster_find(&room->state.users, id);
     if (!member)
         return refuse_user(id, fault);
-    if (member->link)
-        batcher_error(room->context->to_io, member->link, ERROR_REMOVED,
+    if (member->channel)
+        batcher_error(room->context->to_io, member->channel, ERROR_REMOVED,
                       "an instructor has removed this user from the room");
     roster_connect(member, NULL);
     member->leaving = LEAVE_REMOVED;
-    world_leave(room->parts.world, id);
+    world_leave(room->state.world, id);
     announce(room, by);
-    roster_remove(&room->parts.users, member);
+    roster_remove(&room->state.users, member);
     broadcast_leave(room, member, by);
     free(member);
     return true;
@@ -116,15 +116,15 @@ bool room_commands_execute(room *room, const proto_command *command, const comma
         return recorder_execute(room, command, by, fault);
     if (command->action == ACTION_REMOVE_USER)
         return remove_user(room, command->user, by, fault);
-    if (command->action == ACTION_MOVE_USER && !roster_find(&room->parts.users, command->user))
+    if (command->action == ACTION_MOVE_USER && !roster_find(&room->state.users, command->user))
         return refuse_user(command->user, fault);
-    command_result result = steer(room->parts.world, command, spawned);
+    command_result result = steer(room->state.world, command, spawned);
     announce(room, by);
     return explain(result, command, fault);
 }
 
 void room_commands_answer(room_member *member, const command_mail *request) {
-    room *room = member->place;
+    room *room = member->room;
     const proto_command *command = &request->command;
     command_source by = {member->id, member->name, member->subject};
     server_message answer = {.kind = SERVER_RESULT, .result.id = command->id};
@@ -145,17 +145,17 @@ void room_commands_answer(room_member *member, const command_mail *request) {
 }
 
 static void note_recording(const room *room, recording_id before, api_request *request) {
-    request->recording.stopped = *before.text && !*room->parts.recording.text;
+    request->recording.stopped = *before.text && !*room->state.recording.text;
     if (!request->commands->on)
         return;
-    request->recording.id = room->parts.recording;
+    request->recording.id = room->state.recording;
     request->created = strcmp(before.text, request->recording.id.text) != 0;
 }
 
 void room_commands_run_errand(room *room, api_request *request) {
     const proto_command *first = request->commands;
     uint32_t object = first->object;
-    recording_id before = room->parts.recording;
+    recording_id before = room->state.recording;
     for (size_t i = 0; i < request->command_count; i++)
         if (!room_commands_execute(room, &request->commands[i],
                                    &(command_source){.subject = request->subject}, &object,
@@ -165,18 +165,18 @@ void room_commands_run_errand(room *room, api_request *request) {
     if (first->action == ACTION_RECORD)
         note_recording(room, before, request);
     else if (first->action == ACTION_RESET)
-        request->seen = report_room(&room->parts);
+        request->seen = report_room(&room->state);
     else if (first->action == ACTION_MOVE_USER)
-        request->seen = report_user(&room->parts, first->user);
+        request->seen = report_user(&room->state, first->user);
     else if (first->action != ACTION_REMOVE && first->action != ACTION_REMOVE_USER)
-        request->seen = report_object(&room->parts, object);
+        request->seen = report_object(&room->state, object);
 }
 
 void room_commands_clear_out(room *room, const command_source *by) {
     plain_fault fault;
     announce(room, NULL);
     recorder_execute(room, &(proto_command){.action = ACTION_RECORD}, by, &fault);
-    for (room_member *member = room->parts.users.first, *next; member; member = next) {
+    for (room_member *member = room->state.users.first, *next; member; member = next) {
         next = member->next;
         remove_user(room, member->id, by, &fault);
     }

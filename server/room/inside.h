@@ -40,7 +40,7 @@ typedef struct {
 struct room {
     room_context *context;
     char name[PROTO_MAX_ROOM_NAME + 1];
-    room_state parts;
+    room_state state;
     bool kept; // It is worth saving though nobody has joined it since it woke.
     double stepped, next_send;
     uint64_t sends;

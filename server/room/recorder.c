@@ -4,34 +4,34 @@
 #include "server/runtime/log.h"
 
 static bool is_on(const room *room) {
-    return *room->parts.recording.text;
+    return *room->state.recording.text;
 }
 
-static bool is_filming(const room *room) {
-    return room->capture.builder.recording_handle;
+static bool is_capturing(const room *room) {
+    return room->capture.builder.handle;
 }
 
 static void take_new_id(room *room) {
-    room->parts.recording =
-        recording_id_make(room->context->date_offset + room->stepped, room->parts.recording);
+    room->state.recording =
+        recording_id_make(room->context->date_offset + room->stepped, room->state.recording);
 }
 
-static recording_handle *make_tape(room *room, bool reserved) {
+static recording_handle *open_handle(room *room, bool reserved) {
     recording_handle_release(room->reserving);
     room->reserving = NULL;
-    return recording_handle_create(room->context->recordings, room->name, room->parts.recording,
+    return recording_handle_create(room->context->recordings, room->name, room->state.recording,
                                    reserved);
 }
 
-static void builder(room *room) {
-    capture_start(room, make_tape(room, room->parts.recording_waits));
-    room->parts.recording_waits = false;
+static void start_capture(room *room) {
+    capture_start(room, open_handle(room, room->state.recording_waits));
+    room->state.recording_waits = false;
 }
 
 // The empty file shows the recording in lists, and its deletion calls it off.
 static void reserve(room *room) {
-    room->reserving = make_tape(room, false);
-    room->parts.recording_waits = true;
+    room->reserving = open_handle(room, false);
+    room->state.recording_waits = true;
     recording_handle_post(room->reserving, &(block_content){.kind = BLOCK_NONE});
 }
 
@@ -39,21 +39,21 @@ static void announce(room *room, const char *kind, const char *reason, const com
                      log_level level) {
     broadcast_recording(room, kind, reason, by);
     LOG(level, kind, log_text("room", room->name),
-        log_text("recording", room->parts.recording.text), log_text("reason", reason),
+        log_text("recording", room->state.recording.text), log_text("reason", reason),
         log_text("subject", by ? by->subject : NULL));
 }
 
 static void turn_off(room *room, recording_status why, const command_source *by) {
     // Left empty, its file would say for ever that it is waiting.
-    if (why == RECORDING_STATUS_STOPPED && room->parts.recording_waits && room->context->recordings)
-        builder(room);
+    if (why == RECORDING_STATUS_STOPPED && room->state.recording_waits && room->context->recordings)
+        start_capture(room);
     bool unasked = why != RECORDING_STATUS_STOPPED && why != RECORDING_STATUS_DELETED;
     counters_add(room->context->own, COUNTER_RECORDINGS_FAILED, unasked);
     announce(room, "recording_stopped", recording_status_name(why), by,
              unasked ? LOG_WARNING : LOG_INFO);
     recorder_close(room, why);
-    room->parts.recording = (recording_id){""};
-    room->parts.recording_waits = false;
+    room->state.recording = (recording_id){""};
+    room->state.recording_waits = false;
 }
 
 static bool turn_on(room *room, const command_source *by, plain_fault *fault) {
@@ -61,16 +61,16 @@ static bool turn_on(room *room, const command_source *by, plain_fault *fault) {
     if (!recordings)
         return fault_set(fault, ERROR_NO_STORAGE,
                          "this server has nowhere to keep a recording; start it with --data DIR");
-    if (is_filming(room))
+    if (is_capturing(room))
         return true;
-    bool waited = room->parts.recording_waits;
+    bool waited = room->state.recording_waits;
     if (!waited && recordings->full)
         return recording_handle_refuse_full(fault);
     const char *reason = is_on(room) ? "resumed" : NULL;
     if (!waited)
         take_new_id(room);
-    if (room->parts.users.count)
-        builder(room);
+    if (room->state.users.count)
+        start_capture(room);
     else
         reserve(room);
     if (!waited)
@@ -82,40 +82,40 @@ bool recorder_execute(room *room, const proto_command *command, const command_so
                       plain_fault *fault) {
     if (command->on)
         return turn_on(room, by, fault);
-    recording_id named = *command->name ? recording_id_read(command->name) : room->parts.recording;
-    if (recording_id_related(named, room->parts.recording))
+    recording_id named = *command->name ? recording_id_read(command->name) : room->state.recording;
+    if (recording_id_related(named, room->state.recording))
         turn_off(room, RECORDING_STATUS_STOPPED, by);
     return true;
 }
 
 void recorder_admit(room *room) {
-    if (!is_on(room) || is_filming(room))
+    if (!is_on(room) || is_capturing(room))
         return;
     if (!room->context->recordings) { // It has moved to a node that has no folder.
         turn_off(room, RECORDING_STATUS_FAILED, NULL);
-    } else if (room->parts.recording_waits) {
-        builder(room);
+    } else if (room->state.recording_waits) {
+        start_capture(room);
     } else {
         take_new_id(room);
-        builder(room);
+        start_capture(room);
         announce(room, "recording_started", "resumed", NULL, LOG_INFO);
     }
 }
 
 bool recorder_tick(room *room) {
     const recording_handle *current =
-        is_filming(room) ? room->capture.builder.recording_handle : room->reserving;
+        is_capturing(room) ? room->capture.builder.handle : room->reserving;
     if (!current)
         return false;
-    recording_status verdict = current->verdict;
-    if (verdict >= RECORDING_STATUS_STOPPED) {
-        turn_off(room, verdict, NULL);
-    } else if (!is_filming(room)) {
-        if (verdict == RECORDING_STATUS_RESERVED)
-            recorder_close(room, verdict);
-    } else if (!room->parts.users.count) {
+    recording_status status = current->status;
+    if (status >= RECORDING_STATUS_STOPPED) {
+        turn_off(room, status, NULL);
+    } else if (!is_capturing(room)) {
+        if (status == RECORDING_STATUS_RESERVED)
+            recorder_close(room, status);
+    } else if (!room->state.users.count) {
         recorder_close(room, RECORDING_STATUS_EMPTY);
-    } else if (verdict || room->stepped - room->capture.builder.began >= TIME_MOST_RECORDING) {
+    } else if (status || room->stepped - room->capture.builder.began >= TIME_MOST_RECORDING) {
         recorder_close(room, RECORDING_STATUS_CONTINUED);
         recorder_admit(room);
     } else {
@@ -125,7 +125,7 @@ bool recorder_tick(room *room) {
 }
 
 void recorder_close(room *room, recording_status why) {
-    if (is_filming(room))
+    if (is_capturing(room))
         capture_stop(room, why);
     recording_handle_release(room->reserving);
     room->reserving = NULL;

@@ -7,10 +7,10 @@
 #include "server/room/snapshot.h"
 #include "server/runtime/memory.h"
 
-static report begin(const room_state *parts, size_t users, size_t objects) {
-    return (report){.setting = parts->setting,
-                    .tick = world_tick(parts->world),
-                    .recording = parts->recording,
+static report begin(const room_state *state, size_t users, size_t objects) {
+    return (report){.served = state->served,
+                    .tick = world_tick(state->world),
+                    .recording = state->recording,
                     .users = memory_zeroed(users, sizeof(reported_user)),
                     .objects = memory_zeroed(objects, sizeof(reported_object))};
 }
@@ -21,7 +21,7 @@ static void add_object(report *taken, const world *world, uint32_t slot) {
         return;
     world_item known = world_view_item(world, slot);
     taken->objects[taken->object_count++] =
-        (reported_object){.now = snapshot_object(world, taken->setting->loaded, slot),
+        (reported_object){.now = snapshot_object(world, taken->served->scene, slot),
                           .source = known.source,
                           .own_name = known.spawned ? memory_format("%s", known.name) : NULL,
                           .socket = view.socket,
@@ -31,8 +31,8 @@ static void add_object(report *taken, const world *world, uint32_t slot) {
 
 static void add_user(report *taken, const world *world, const room_member *member) {
     reported_user *added = &taken->users[taken->user_count++];
-    *added =
-        (reported_user){.id = member->id, .role = member->role, .connected = member->link != NULL};
+    *added = (reported_user){
+        .id = member->id, .role = member->role, .connected = member->channel != NULL};
     memcpy(added->name, member->name, sizeof added->name);
     memcpy(added->subject, member->subject, sizeof added->subject);
     if (member->role == ROLE_SPECTATOR)
@@ -40,7 +40,7 @@ static void add_user(report *taken, const world *world, const room_member *membe
     avatar_view view;
     world_view_avatar(world, member->id, &view);
     proto_avatar body;
-    place_avatar(&body, &view, DETAIL_WRIST, taken->setting->loaded->origin);
+    place_avatar(&body, &view, DETAIL_WRIST, taken->served->scene->origin);
     memcpy(added->head, body.head, sizeof added->head);
     memcpy(added->feet, body.feet, sizeof added->feet);
     for (int side = 0; side < HAND_SIDES; side++)
@@ -48,26 +48,26 @@ static void add_user(report *taken, const world *world, const room_member *membe
     added->zones = world_user_zones(world, member->id);
 }
 
-report report_room(const room_state *parts) {
-    uint32_t slots = world_object_count(parts->world);
-    report taken = begin(parts, parts->users.count, slots);
+report report_room(const room_state *state) {
+    uint32_t slots = world_object_count(state->world);
+    report taken = begin(state, state->users.count, slots);
     // Those who are leaving count until the next step, since they may still hold things.
-    for (const room_member *member = parts->users.first; member; member = member->next)
-        add_user(&taken, parts->world, member);
+    for (const room_member *member = state->users.first; member; member = member->next)
+        add_user(&taken, state->world, member);
     for (uint32_t slot = 1; slot <= slots; slot++)
-        add_object(&taken, parts->world, slot);
+        add_object(&taken, state->world, slot);
     return taken;
 }
 
-report report_object(const room_state *parts, uint32_t id) {
-    report taken = begin(parts, 0, 1);
-    add_object(&taken, parts->world, world_object_slot(parts->world, id));
+report report_object(const room_state *state, uint32_t id) {
+    report taken = begin(state, 0, 1);
+    add_object(&taken, state->world, world_object_slot(state->world, id));
     return taken;
 }
 
-report report_user(const room_state *parts, uint32_t id) {
-    report taken = begin(parts, 1, 0);
-    add_user(&taken, parts->world, roster_find(&parts->users, id));
+report report_user(const room_state *state, uint32_t id) {
+    report taken = begin(state, 1, 0);
+    add_user(&taken, state->world, roster_find(&state->users, id));
     return taken;
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 
 // Zero is an empty one.
 typedef struct {
-    const served_scene *setting;
+    const served_scene *served;
     uint64_t tick;
     recording_id recording;
     reported_user *users;
@@ -32,10 +32,10 @@ typedef struct {
     size_t user_count, object_count;
 } report;
 
-report report_room(const room_state *parts);
+report report_room(const room_state *state);
 
 // The same with only one object, or one user, who must be in the room.
-report report_object(const room_state *parts, uint32_t id);
-report report_user(const room_state *parts, uint32_t id);
+report report_object(const room_state *state, uint32_t id);
+report report_user(const room_state *state, uint32_t id);
 
 void report_free(report *taken);

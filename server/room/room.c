@@ -19,18 +19,18 @@
 #define LATE_SECONDS 0.25
 
 static room *make_room(room_context *context, const char *name, double now) {
-    room *place = memory_zeroed(1, sizeof *place);
-    *place = (room){.context = context, .stepped = now};
-    snprintf(place->name, sizeof place->name, "%s", name);
-    return place;
+    room *room = memory_zeroed(1, sizeof *room);
+    *room = (struct room){.context = context, .stepped = now};
+    snprintf(room->name, sizeof room->name, "%s", name);
+    return room;
 }
 
 room *room_create(room_context *context, const char *name, const served_scene *served, double now) {
-    world *world = world_create(served->loaded);
+    world *world = world_create(served->scene);
     if (!world)
         return NULL;
     room *room = make_room(context, name, now);
-    room->parts = (room_state){.setting = served, .world = world};
+    room->state = (room_state){.served = served, .world = world};
     return room;
 }
 
@@ -38,46 +38,46 @@ room *room_restore(room_context *context, const char *name, const byte_buffer *r
                    const catalog *scenes, double now, failure *error) {
     room *room = make_room(context, name, now);
     room->kept = true;
-    if (!saved_room_read(record, scenes, (save_time){now, context->date_offset}, &room->parts,
+    if (!saved_room_read(record, scenes, (save_time){now, context->date_offset}, &room->state,
                          error)) {
         room_free(room);
         return NULL;
     }
-    for (room_member *member = room->parts.users.first; member; member = member->next)
-        member->place = room;
+    for (room_member *member = room->state.users.first; member; member = member->next)
+        member->room = room;
     return room;
 }
 
 save_summary room_save(const room *room, bool final, double now, byte_buffer *out) {
     save_time time = {room->paused ? room->paused_at : now, room->context->date_offset};
-    return saved_room_write(&room->parts, time, (save_kind){final, room->held}, out);
+    return saved_room_write(&room->state, time, (save_kind){final, room->held}, out);
 }
 
 void room_free(room *room) {
     recorder_close(room, RECORDING_STATUS_INTERRUPTED);
     for (int i = 0; i < ROOM_SNAPSHOTS; i++)
         snapshot_release(room->snapshots[i]);
-    roster_free(&room->parts.users);
-    roster_free(&room->parts.absent);
-    world_free(room->parts.world);
+    roster_free(&room->state.users);
+    roster_free(&room->state.absent);
+    world_free(room->state.world);
     buffer_free(&room->unsaved_events);
     free(room);
 }
 
 const char *room_scene(const room *room) {
-    return room->parts.setting->loaded->description.name;
+    return room->state.served->scene->description.name;
 }
 
 recording_id room_recording(const room *room) {
-    return room->parts.recording;
+    return room->state.recording;
 }
 
 bool room_was_used(const room *room) {
-    return room->kept || world_last_id(room->parts.world) > 0;
+    return room->kept || world_last_id(room->state.world) > 0;
 }
 
 size_t room_user_count(const room *room) {
-    return room->parts.users.count;
+    return room->state.users.count;
 }
 
 // What users sent while the server stood still is only now on its way here. So that time counts
@@ -86,20 +86,20 @@ static void excuse_lateness(room *room, double now) {
     double late = now - room->stepped - 1.0 / room->context->tick_rate;
     if (late < LATE_SECONDS)
         return;
-    for (const room_member *member = room->parts.users.first; member; member = member->next)
-        world_excuse(room->parts.world, member->id, late);
+    for (const room_member *member = room->state.users.first; member; member = member->next)
+        world_excuse(room->state.world, member->id, late);
     room->stepped += late;
 }
 
 // ---- Coming and going
 
 static void resume(room *room, room_member *member, channel *channel, const join_mail *request) {
-    if (member->link) { // The client noticed before we did that its old link is dead.
-        batcher_error(room->context->to_io, member->link, ERROR_REPLACED,
+    if (member->channel) { // The client noticed before we did that its old link is dead.
+        batcher_error(room->context->to_io, member->channel, ERROR_REPLACED,
                       "this user has resumed on another connection");
-        world_suspend(room->parts.world, member->id);
+        world_suspend(room->state.world, member->id);
     }
-    world_resume(room->parts.world, member->id);
+    world_resume(room->state.world, member->id);
     roster_connect(member, channel);
     member->follows = 0;
     welcome_send(room, member, request->resume);
@@ -124,31 +124,31 @@ bool room_may_admit(const room_context *context, channel *channel, const join_ma
 static room_member *add_user(room *room, room_member *absent, const join_mail *request,
                              char new_secret[ROSTER_SECRET_LENGTH + 1]) {
     if (!absent) {
-        uint32_t id = world_join(room->parts.world,
+        uint32_t id = world_join(room->state.world,
                                  (join_options){request->role == ROLE_SPECTATOR, request->ghost});
-        return id ? roster_add(&room->parts.users, id, request, new_secret) : NULL;
+        return id ? roster_add(&room->state.users, id, request, new_secret) : NULL;
     }
-    if (!world_rejoin(room->parts.world, absent->id,
+    if (!world_rejoin(room->state.world, absent->id,
                       (join_options){absent->role == ROLE_SPECTATOR, absent->ghost},
                       &absent->stance))
         return NULL;
-    roster_remove(&room->parts.absent, absent);
-    roster_insert(&room->parts.users, absent);
+    roster_remove(&room->state.absent, absent);
+    roster_insert(&room->state.users, absent);
     return absent;
 }
 
 void room_join(room *room, channel *channel, const join_mail *request, double now) {
     const room_context *context = room->context;
-    room_member *user = roster_find_resumed(&room->parts.users, request, now);
+    room_member *user = roster_find_resumed(&room->state.users, request, now);
     if (user) {
         recorder_admit(room);
         resume(room, user, channel, request);
         return;
     }
-    room_member *absent = roster_find_resumed(&room->parts.absent, request, now);
+    room_member *absent = roster_find_resumed(&room->state.absent, request, now);
     if (!absent && !room_may_admit(context, channel, request))
         return;
-    if (!roster_make_space(&room->parts.users, context->most_users)) {
+    if (!roster_make_space(&room->state.users, context->most_users)) {
         batcher_error(context->to_io, channel, ERROR_ROOM_FULL,
                       "the room is at its limit of %u users", context->most_users);
         return;
@@ -161,10 +161,10 @@ void room_join(room *room, channel *channel, const join_mail *request, double no
                       "the server has no memory for another user");
         return;
     }
-    user->place = room;
+    user->room = room;
     user->joined_at = now;
     // A client need not wait for `welcome`, and its room may have taken a while to load.
-    world_excuse(room->parts.world, user->id, fmax(now - request->connected_at, 0));
+    world_excuse(room->state.world, user->id, fmax(now - request->connected_at, 0));
     roster_connect(user, channel);
     welcome_send(room, user, absent ? request->resume : new_secret);
     broadcast_join(room, user, absent ? JOIN_RESUMED : NULL);
@@ -177,7 +177,7 @@ static void part(room_member *member, close_reason how, double now) {
     roster_connect(member, NULL);
     if (how == CLOSE_LOST) {
         member->lost_at = now;
-        world_suspend(member->place->parts.world, member->id);
+        world_suspend(member->room->state.world, member->id);
         broadcast_log_user("lost", member, NULL);
     } else {
         member->leaving = how == CLOSE_BY_CLIENT ? LEAVE_CLOSED : LEAVE_ERROR;
@@ -185,21 +185,21 @@ static void part(room_member *member, close_reason how, double now) {
 }
 
 static void submit(room_member *member, const user_input *input, double now) {
-    batcher *batcher = member->place->context->to_io;
-    switch (world_submit(member->place->parts.world, member->id, input)) {
+    batcher *batcher = member->room->context->to_io;
+    switch (world_submit(member->room->state.world, member->id, input)) {
     case WORLD_QUEUED:
         return;
     case WORLD_OUT_OF_ORDER:
-        batcher_error(batcher, member->link, ERROR_OUT_OF_ORDER,
+        batcher_error(batcher, member->channel, ERROR_OUT_OF_ORDER,
                       "`seq` must rise from 1 with each input, and %u did not", input->seq);
         return;
     case WORLD_FLOODED:
-        batcher_error(batcher, member->link, ERROR_FLOODED,
+        batcher_error(batcher, member->channel, ERROR_FLOODED,
                       "more than five seconds of inputs are waiting: their `dt` adds up faster "
                       "than time passes");
         break;
     case WORLD_NO_MEMORY:
-        batcher_error(batcher, member->link, ERROR_NO_MEMORY,
+        batcher_error(batcher, member->channel, ERROR_NO_MEMORY,
                       "the server has no memory for an input");
         break;
     }
@@ -207,33 +207,33 @@ static void submit(room_member *member, const user_input *input, double now) {
 }
 
 static void relay(room_member *user, const relay_mail *sent) {
-    room *room = user->place;
+    room *room = user->room;
     server_message message = {.kind = SERVER_RELAY,
                               .relay = {sent->topic, {sent->data, sent->size}, sent->to, user->id}};
     if (!sent->to) {
         broadcast_to_all(room, user, &message);
         return;
     }
-    const room_member *receiver = roster_find(&room->parts.users, sent->to);
-    if (receiver && receiver->link)
+    const room_member *receiver = roster_find(&room->state.users, sent->to);
+    if (receiver && receiver->channel)
         broadcast_send(room, receiver, &message);
     else
-        batcher_error(room->context->to_io, user->link, ERROR_UNKNOWN_USER,
+        batcher_error(room->context->to_io, user->channel, ERROR_UNKNOWN_USER,
                       "`to` names user %u, who is not connected to this room", sent->to);
 }
 
 static void follow(room_member *user, uint32_t id) {
-    const room_member *followed = roster_find(&user->place->parts.users, id);
+    const room_member *followed = roster_find(&user->room->state.users, id);
     if (!id || (followed && followed->role != ROLE_SPECTATOR))
         user->follows = id;
     else
-        batcher_error(user->place->context->to_io, user->link, ERROR_UNKNOWN_USER,
+        batcher_error(user->room->context->to_io, user->channel, ERROR_UNKNOWN_USER,
                       "`user` names %u, who has no body in this room", id);
 }
 
 void room_deliver(const mail *mail, double now) {
     room_member *member = mail->channel->member;
-    room *room = member->place;
+    room *room = member->room;
     if (!room_lease_holds(room, now) && room_lease_turn_away(member, mail))
         return;
     if (mail->kind == MAIL_INPUT) {
@@ -242,14 +242,14 @@ void room_deliver(const mail *mail, double now) {
     } else if (mail->kind == MAIL_RELAY) {
         relay(member, (const relay_mail *)mail->payload);
     } else if (mail->kind == MAIL_PING) {
-        proto_pong pong = {{mail->payload, mail->size}, world_tick(room->parts.world)};
+        proto_pong pong = {{mail->payload, mail->size}, world_tick(room->state.world)};
         broadcast_send(room, member, &(server_message){.kind = SERVER_PONG, .pong = pong});
     } else if (mail->kind == MAIL_COMMAND) {
         room_commands_answer(member, (const command_mail *)mail->payload);
     } else if (mail->kind == MAIL_FOLLOW) {
         follow(member, *(const uint32_t *)mail->payload);
     } else if (mail->kind == MAIL_ERROR) {
-        batcher_copy(room->context->to_io, member->link->io_thread, MAIL_ERROR, member->link,
+        batcher_copy(room->context->to_io, member->channel->io_thread, MAIL_ERROR, member->channel,
                      mail->payload, mail->size);
     } else if (mail->kind == MAIL_CLOSE) {
         part(member, *(const close_reason *)mail->payload, now);
@@ -264,7 +264,7 @@ void room_attend(room *room, api_request *request) {
         fault_set(&request->fault, ERROR_OTHER_SCENE, "the room is already there, on the scene %s",
                   room_scene(room));
     else if (request->kind == API_REQUEST_CREATE || request->kind == API_REQUEST_READ)
-        request->seen = report_room(&room->parts);
+        request->seen = report_room(&room->state);
     else if (request->kind == API_REQUEST_COMMAND)
         room_commands_run_errand(room, request);
     else if (request->kind == API_REQUEST_DELETE)
@@ -277,18 +277,18 @@ void room_attend(room *room, api_request *request) {
 // let go of before hearing that they are gone. Returns how many are connected.
 static size_t step(room *room, double now) {
     size_t connected = 0;
-    for (room_member *user = room->parts.users.first; user; user = user->next) {
-        connected += user->link != NULL;
+    for (room_member *user = room->state.users.first; user; user = user->next) {
+        connected += user->channel != NULL;
         if (!user->leaving && !roster_is_staying(user, now))
             user->leaving = LEAVE_LOST;
         if (user->leaving)
-            world_leave(room->parts.world, user->id);
+            world_leave(room->state.world, user->id);
     }
-    world_step(room->parts.world, now > room->stepped ? now - room->stepped : 0);
+    world_step(room->state.world, now > room->stepped ? now - room->stepped : 0);
     room->stepped = now;
     broadcast_events(room, NULL);
 
-    for (room_member *user; (user = roster_take_leaver(&room->parts.users)); free(user))
+    for (room_member *user; (user = roster_take_leaver(&room->state.users)); free(user))
         broadcast_leave(room, user, NULL);
     return connected;
 }
@@ -305,9 +305,9 @@ bool room_tick(room *room, double now) {
 
     room_context *context = room->context;
     context->connected += connected;
-    context->lost += room->parts.users.count - connected;
-    world_contacts contacts = world_take_contacts(room->parts.world);
+    context->lost += room->state.users.count - connected;
+    world_contacts contacts = world_take_contacts(room->state.world);
     counters_add(context->own, COUNTER_CONTACTS_KEPT, contacts.kept);
     counters_add(context->own, COUNTER_CONTACTS_TESTED, contacts.tested);
-    return room->parts.users.count > 0 || !world_at_rest(room->parts.world) || awaits_file;
+    return room->state.users.count > 0 || !world_at_rest(room->state.world) || awaits_file;
 }

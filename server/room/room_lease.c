@@ -13,9 +13,9 @@ static void pause_room(room *room, double now) {
     room->paused = true;
     room->paused_at = now;
     log_change(room, LOG_WARNING, "room_paused");
-    for (const room_member *member = room->parts.users.first; member; member = member->next)
-        if (member->link)
-            batcher_error(room->context->to_io, member->link, ERROR_PAUSED, ROOM_LEASE_PAUSED);
+    for (const room_member *member = room->state.users.first; member; member = member->next)
+        if (member->channel)
+            batcher_error(room->context->to_io, member->channel, ERROR_PAUSED, ROOM_LEASE_PAUSED);
 }
 
 static void excuse(roster *users, double seconds, double now) {
@@ -27,8 +27,8 @@ static void excuse(roster *users, double seconds, double now) {
 // as after any time that the server stood still.
 static void continue_room(room *room, double now) {
     room->paused = false;
-    excuse(&room->parts.users, now - room->paused_at, now);
-    excuse(&room->parts.absent, now - room->paused_at, now);
+    excuse(&room->state.users, now - room->paused_at, now);
+    excuse(&room->state.absent, now - room->paused_at, now);
     log_change(room, LOG_INFO, "room_continued");
 }
 
@@ -43,14 +43,14 @@ bool room_lease_holds(room *room, double now) {
 
 bool room_lease_turn_away(const room_member *member, const mail *mail) {
     if (mail->kind == MAIL_RELAY) {
-        batcher_error(member->place->context->to_io, member->link, ERROR_PAUSED,
+        batcher_error(member->room->context->to_io, member->channel, ERROR_PAUSED,
                       "the `message` was not relayed: " ROOM_LEASE_PAUSED);
     } else if (mail->kind == MAIL_COMMAND) {
         server_message answer = {.kind = SERVER_RESULT,
                                  .result = {.id = ((const command_mail *)mail->payload)->command.id,
                                             .code = names_error(ERROR_PAUSED, NULL).code,
                                             .message = ROOM_LEASE_PAUSED}};
-        broadcast_send(member->place, member, &answer);
+        broadcast_send(member->room, member, &answer);
     }
     return mail->kind == MAIL_INPUT || mail->kind == MAIL_RELAY || mail->kind == MAIL_COMMAND;
 }
@@ -58,16 +58,16 @@ bool room_lease_turn_away(const room_member *member, const mail *mail) {
 void room_lease_count_paused(const room *room) {
     room_context *context = room->context;
     context->paused++;
-    for (const room_member *member = room->parts.users.first; member; member = member->next) {
-        context->connected += member->link != NULL;
-        context->lost += member->link == NULL;
+    for (const room_member *member = room->state.users.first; member; member = member->next) {
+        context->connected += member->channel != NULL;
+        context->lost += member->channel == NULL;
     }
 }
 
 void room_lease_end(room *room) {
-    for (room_member *member = room->parts.users.first; member; member = member->next) {
-        if (member->link)
-            batcher_error(room->context->to_io, member->link, ERROR_MOVED,
+    for (room_member *member = room->state.users.first; member; member = member->next) {
+        if (member->channel)
+            batcher_error(room->context->to_io, member->channel, ERROR_MOVED,
                           "the room has moved to another server; connect again and resume");
         roster_connect(member, NULL);
     }

@@ -98,12 +98,12 @@ static void join(room_manager *manager, const mail *mail, double now) {
 static void list_rooms(const room_manager *manager, room_list *page) {
     for (const room_entry *entry = manager->rooms; entry < manager->rooms + manager->count;
          entry++) {
-        if (entry->place)
+        if (entry->room)
             room_list_offer(page, entry->name,
-                            (listed_room){.scene = room_scene(entry->place),
-                                          .users = room_user_count(entry->place),
+                            (listed_room){.scene = room_scene(entry->room),
+                                          .users = room_user_count(entry->room),
                                           .awake = true,
-                                          .recording = room_recording(entry->place)});
+                                          .recording = room_recording(entry->room)});
         else if (entry->record.size)
             room_list_offer(page, entry->name,
                             (listed_room){.scene = entry->scene,
@@ -123,11 +123,11 @@ static bool may_create_for(const room_manager *manager, api_request *request) {
 // A room that is asleep is not read, so this works whatever has become of its record.
 static void delete_room(room_manager *manager, room_entry *entry, api_request *request,
                         double now) {
-    if (entry->place && !is_running(entry->place, now, &request->fault))
+    if (entry->room && !is_running(entry->room, now, &request->fault))
         return;
     request->found |= room_table_has_room(entry);
-    if (entry->place)
-        room_attend(entry->place, request);
+    if (entry->room)
+        room_attend(entry->room, request);
     if (request->found)
         room_table_delete(manager, entry, now);
 }
@@ -173,9 +173,9 @@ static void attend(room_manager *manager, const mail *mail, double now) {
         if (entry)
             change_room(manager, entry, request, now);
         room_table_tidy(manager, room_table_find(manager, request->room));
-    } else if (entry && entry->place) {
-        if (is_running(entry->place, now, &request->fault))
-            room_attend(entry->place, request);
+    } else if (entry && entry->room) {
+        if (is_running(entry->room, now, &request->fault))
+            room_attend(entry->room, request);
     } else if (room_table_has_room(entry)) {
         api_request_find_record(request, &entry->record);
     }
@@ -248,7 +248,7 @@ void room_manager_tick(room_manager *manager, double now) {
     context->connected = context->lost = context->paused = 0;
     for (size_t i = manager->awake; i-- > 0;) {
         room_entry *entry = &manager->rooms[i];
-        if (!room_tick(entry->place, now) || must_move(manager, entry->held))
+        if (!room_tick(entry->room, now) || must_move(manager, entry->held))
             room_table_put_away(manager, entry, now);
         else if (room_table_are_stored(manager) && now - entry->saved_at >= SAVE_SECONDS &&
                  lease_holds(entry->held, now))

@@ -30,7 +30,7 @@ static void remove_entry(room_manager *manager, room_entry *entry) {
 }
 
 void room_table_tidy(room_manager *manager, room_entry *entry) {
-    if (!entry || entry->place || entry->parked ||
+    if (!entry || entry->room || entry->parked ||
         (entry->record.size && !room_table_are_stored(manager)))
         return;
     if (entry->held)
@@ -50,12 +50,12 @@ void room_table_free(room_manager *manager) {
 // Events go with the record that shows their outcome, so that after a crash the two agree.
 static void send_to_warden(room_manager *manager, room_entry *entry, const byte_buffer *record,
                            bool touched) {
-    byte_buffer *events = &entry->place->unsaved_events;
+    byte_buffer *events = &entry->room->unsaved_events;
     keep_mail *news = batcher_add(manager->to_warden, 0, MAIL_KEEP, NULL,
                                   sizeof *news + record->size + events->size);
     *news = (keep_mail){.held = entry->held,
-                        .scene = room_scene(entry->place),
-                        .users = room_user_count(entry->place),
+                        .scene = room_scene(entry->room),
+                        .users = room_user_count(entry->room),
                         .touched = touched,
                         .saved_room_size = record->size,
                         .events_size = events->size};
@@ -68,15 +68,15 @@ static void send_to_warden(room_manager *manager, room_entry *entry, const byte_
 static void save(room_manager *manager, room_entry *entry, bool final, double now) {
     byte_buffer *record =
         room_table_are_stored(manager) ? &manager->context.scratch : &entry->record;
-    save_summary summary = room_save(entry->place, final, now, record);
+    save_summary summary = room_save(entry->room, final, now, record);
     bool is_new = final || summary.content_hash != entry->saved.content_hash;
-    if (manager->to_warden && (is_new || entry->place->unsaved_events.size ||
+    if (manager->to_warden && (is_new || entry->room->unsaved_events.size ||
                                now - entry->written_at >= REWRITE_SECONDS)) {
         entry->written_at = now;
         send_to_warden(manager, entry, record, summary.touched);
     } else if (manager->keeper && is_new) {
         store_row row = {
-            .scene = room_scene(entry->place), .touched = summary.touched, .record = *record};
+            .scene = room_scene(entry->room), .touched = summary.touched, .record = *record};
         memcpy(row.room, entry->name, sizeof row.room);
         sqlite_store_save(manager->keeper, &row);
     }
@@ -90,12 +90,12 @@ void room_table_save(room_manager *manager, room_entry *entry, double now) {
 
 // Returns where the entry now is.
 static room_entry *put_to_sleep(room_manager *manager, room_entry *entry, double now) {
-    if (room_was_used(entry->place))
+    if (room_was_used(entry->room))
         save(manager, entry, true, now);
-    room_lease_end(entry->place);
-    entry->scene = room_scene(entry->place);
-    room_free(entry->place);
-    entry->place = NULL;
+    room_lease_end(entry->room);
+    entry->scene = room_scene(entry->room);
+    room_free(entry->room);
+    entry->room = NULL;
     swap(entry, &manager->rooms[--manager->awake]);
     return &manager->rooms[manager->awake];
 }
@@ -105,7 +105,7 @@ void room_table_put_away(room_manager *manager, room_entry *entry, double now) {
 }
 
 void room_table_delete(room_manager *manager, room_entry *entry, double now) {
-    if (entry->place)
+    if (entry->room)
         entry = put_to_sleep(manager, entry, now);
     LOG(LOG_INFO, "room_deleted", log_text("room", entry->name));
     buffer_free(&entry->record);
@@ -200,7 +200,7 @@ void room_table_explain(error_code refusal, plain_fault *fault) {
 
 room *room_table_wake(room_manager *manager, room_entry *entry, const char *scene_name, double now,
                       plain_fault *fault) {
-    room *room = entry->place;
+    room *room = entry->room;
     if (room)
         return room;
     failure error;
@@ -221,8 +221,8 @@ room *room_table_wake(room_manager *manager, room_entry *entry, const char *scen
     if (room) {
         buffer_free(&entry->record);
         room->held = entry->held;
-        saved_room_skip_ids(&room->parts, entry->silent_owners);
-        entry->place = room;
+        saved_room_skip_ids(&room->state, entry->silent_owners);
+        entry->room = room;
         swap(entry, &manager->rooms[manager->awake++]);
     }
     return room;

@@ -11,7 +11,7 @@
 
 typedef struct {
     char name[PROTO_MAX_ROOM_NAME + 1];
-    room *place;         // While it is awake.
+    room *room;          // While it is awake.
     byte_buffer *parked; // While it is being loaded: its clients' mail, and API requests.
     byte_buffer record;  // While it is put away here.
     const char *scene;   // Of that record.
@@ -40,7 +40,7 @@ static inline bool room_table_are_stored(const room_manager *manager) {
 }
 
 static inline bool room_table_has_room(const room_entry *entry) {
-    return entry && (entry->place || entry->record.size);
+    return entry && (entry->room || entry->record.size);
 }
 
 room_entry *room_table_find(room_manager *manager, const char *name);

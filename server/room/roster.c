@@ -49,9 +49,9 @@ room_member *roster_add(roster *users, uint32_t id, const join_mail *request,
 }
 
 void roster_connect(room_member *member, channel *channel) {
-    if (member->link)
-        member->link->member = NULL;
-    member->link = channel;
+    if (member->channel)
+        member->channel->member = NULL;
+    member->channel = channel;
     if (channel)
         channel->member = member;
 }
@@ -63,7 +63,7 @@ bool roster_make_space(roster *users, size_t most) {
         if (user->leaving)
             continue;
         staying++;
-        if (!user->link && (!longest_lost || user->lost_at < longest_lost->lost_at))
+        if (!user->channel && (!longest_lost || user->lost_at < longest_lost->lost_at))
             longest_lost = user;
     }
     if (staying < most)

@@ -20,10 +20,10 @@ enum { ROSTER_SECRET_LENGTH = 32 }; // Hexadecimal digits.
 
 typedef struct room_member {
     struct room_member *next;
-    struct room *place;
+    struct room *room;
     uint32_t id;
     proto_role role;
-    channel *link;
+    channel *channel;
     const char *leaving;         // The reason, or NULL.
     double joined_at;            // 0 for one who came with the room.
     double lost_at;              // While waiting to resume.
@@ -59,7 +59,7 @@ void roster_connect(room_member *member, channel *channel);
 
 // Whether the user is connected, or may still resume.
 static inline bool roster_is_staying(const room_member *member, double now) {
-    return !member->leaving && (member->link || now - member->lost_at < TIME_TO_RESUME);
+    return !member->leaving && (member->channel || now - member->lost_at < TIME_TO_RESUME);
 }
 
 // Whether another user fits. If the room is full, whoever has waited longest to resume gives way.

@@ -96,26 +96,26 @@ static void write_last(map_writer *map, const char *key, uint32_t last, uint32_t
     writer_whole(map, key, last < UINT32_MAX - spare ? last + spare : UINT32_MAX);
 }
 
-save_summary saved_room_write(const room_state *parts, save_time time, save_kind kind,
+save_summary saved_room_write(const room_state *state, save_time time, save_kind kind,
                               byte_buffer *out) {
     buffer_clear(out);
     map_writer map = writer_map(out);
     writer_whole(&map, "version", VERSION);
-    writer_text(&map, "scene", parts->setting->loaded->description.name);
-    writer_text(&map, "layout", parts->setting->layout);
-    write_last(&map, "last_id", world_last_id(parts->world), kind.final ? 0 : SPARE_IDS);
-    write_last(&map, "last_object", world_last_object(parts->world),
+    writer_text(&map, "scene", state->served->scene->description.name);
+    writer_text(&map, "layout", state->served->layout);
+    write_last(&map, "last_id", world_last_id(state->world), kind.final ? 0 : SPARE_IDS);
+    write_last(&map, "last_object", world_last_object(state->world),
                kind.final ? 0 : SPARE_OBJECT_IDS);
-    save_summary summary = {.touched = write_objects(&map, parts->world) > 0};
-    saved_users_write(&map, parts, time, kind.moves);
-    if (*parts->recording.text) {
+    save_summary summary = {.touched = write_objects(&map, state->world) > 0};
+    saved_users_write(&map, state, time, kind.moves);
+    if (*state->recording.text) {
         summary.touched = true;
-        writer_text(&map, "recording", parts->recording.text);
-        writer_flag(&map, "recording_waits", parts->recording_waits);
+        writer_text(&map, "recording", state->recording.text);
+        writer_flag(&map, "recording_waits", state->recording_waits);
     }
     memory_require(!out->failed);
     summary.content_hash = hash_bytes(out->bytes, out->size);
-    writer_whole(&map, "tick", world_tick(parts->world));
+    writer_whole(&map, "tick", world_tick(state->world));
     memory_require(!out->failed);
     return summary;
 }
@@ -168,16 +168,16 @@ static void read_object(const map_reader *from, saved_object *object) {
     read_vector(from, "spin", &object->motion.spin);
 }
 
-static void read_recording(const map_reader *from, room_state *parts) {
+static void read_recording(const map_reader *from, room_state *state) {
     const char *id = reader_text(from, "recording", OPTIONAL, RECORDING_ID_LENGTH);
-    parts->recording = recording_id_read(id ? id : "");
-    parts->recording_waits = id && reader_flag(from, "recording_waits");
-    if (id && !*parts->recording.text)
+    state->recording = recording_id_read(id ? id : "");
+    state->recording_waits = id && reader_flag(from, "recording_waits");
+    if (id && !*state->recording.text)
         reader_fail(from, ERROR_INVALID, "recording", "is not the id of one");
 }
 
 static bool read_room(const map_reader *from, const catalog *scenes, save_time time,
-                      room_state *parts, failure *error) {
+                      room_state *state, failure *error) {
     uint32_t version = reader_id(from, "version", REQUIRED);
     if (version > VERSION)
         return failure_set(error, "it is of version %u, and this server reads up to %d", version,
@@ -186,8 +186,8 @@ static bool read_room(const map_reader *from, const catalog *scenes, save_time t
     const char *layout = reader_text(from, "layout", REQUIRED, PROTO_MAX_NAME);
     if (reader_fault(from))
         return failure_set(error, "%s", reader_fault(from)->message);
-    parts->setting = catalog_find(scenes, name);
-    if (!parts->setting)
+    state->served = catalog_find(scenes, name);
+    if (!state->served)
         return failure_set(error, "its scene \"%s\" is not served", name);
 
     msgpack_object_array listed = reader_list(from, "objects");
@@ -196,55 +196,55 @@ static bool read_room(const map_reader *from, const catalog *scenes, save_time t
                          .last_object = reader_id(from, "last_object", OPTIONAL),
                          .objects = objects,
                          .object_count = listed.size,
-                         .edited = strcmp(layout, parts->setting->layout) != 0};
+                         .edited = strcmp(layout, state->served->layout) != 0};
     reader_whole(from, "tick", REQUIRED, PROTO_MAX_TICK, &saved.tick);
     for (uint32_t i = 0; i < listed.size; i++) {
         map_reader entry = reader_element(from, "objects", &listed.ptr[i]);
         read_object(&entry, &objects[i]);
     }
-    read_recording(from, parts);
+    read_recording(from, state);
     if (!reader_fault(from))
-        parts->world = world_restore(parts->setting->loaded, &saved);
+        state->world = world_restore(state->served->scene, &saved);
     free(objects);
-    bool seated = parts->world && saved_users_read(from, time, saved.edited, parts);
+    bool seated = state->world && saved_users_read(from, time, saved.edited, state);
     return seated ||
            failure_set(error, "%s", reader_fault(from) ? reader_fault(from)->message : "no memory");
 }
 
 bool saved_room_read(const byte_buffer *bytes, const catalog *scenes, save_time time,
-                     room_state *parts, failure *error) {
+                     room_state *state, failure *error) {
     plain_decoder *decoder = plain_decoder_create();
     memory_require(decoder);
     map_reader from = reader_open(decoder, bytes->bytes, bytes->size);
-    bool read = read_room(&from, scenes, time, parts, error);
+    bool read = read_room(&from, scenes, time, state, error);
     plain_decoder_free(decoder);
     return read;
 }
 
 recording_id saved_room_recording(const byte_buffer *bytes) {
-    room_state parts = {0};
+    room_state state = {0};
     // A list of rooms asks this of each, and most need not be decoded.
     if (bytes->size && memmem(bytes->bytes, bytes->size, "recording", strlen("recording"))) {
         plain_decoder *decoder = plain_decoder_create();
         memory_require(decoder);
         map_reader from = reader_open(decoder, bytes->bytes, bytes->size);
-        read_recording(&from, &parts);
+        read_recording(&from, &state);
         plain_decoder_free(decoder);
     }
-    return parts.recording;
+    return state.recording;
 }
 
-void saved_room_skip_ids(room_state *parts, uint32_t runs) {
-    world_skip_ids(parts->world, runs * SPARE_IDS, runs * SPARE_OBJECT_IDS);
+void saved_room_skip_ids(room_state *state, uint32_t runs) {
+    world_skip_ids(state->world, runs * SPARE_IDS, runs * SPARE_OBJECT_IDS);
 }
 
-void saved_room_drop_expired(room_state *parts, double now) {
-    for (room_member *member = parts->users.first, *next; member; member = next) {
+void saved_room_drop_expired(room_state *state, double now) {
+    for (room_member *member = state->users.first, *next; member; member = next) {
         next = member->next;
         if (roster_is_staying(member, now))
             continue;
-        world_leave(parts->world, member->id);
-        roster_remove(&parts->users, member);
+        world_leave(state->world, member->id);
+        roster_remove(&state->users, member);
         free(member);
     }
 }

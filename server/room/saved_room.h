@@ -11,7 +11,7 @@
 
 // What a record is made from, and turns into.
 typedef struct {
-    const served_scene *setting;
+    const served_scene *served;
     world *world;
     roster users;
     roster absent; // From before a restart. They have no place in the world until they resume.
@@ -39,18 +39,18 @@ typedef struct {
 } save_kind;
 
 // Replaces the contents of `out`.
-save_summary saved_room_write(const room_state *parts, save_time time, save_kind kind,
+save_summary saved_room_write(const room_state *state, save_time time, save_kind kind,
                               byte_buffer *out);
 
 // Fills in parts that are all zero. They are the caller's to free, also if it fails.
 bool saved_room_read(const byte_buffer *bytes, const catalog *scenes, save_time time,
-                     room_state *parts, failure *error);
+                     room_state *state, failure *error);
 
 // The recording that is on, without restoring the room. None if the record cannot be read.
 recording_id saved_room_recording(const byte_buffer *bytes);
 
 // For a room that has run so many times since its record, and left no other.
-void saved_room_skip_ids(room_state *parts, uint32_t runs);
+void saved_room_skip_ids(room_state *state, uint32_t runs);
 
 // Takes out the users whose time to resume has passed, as the room's first step would.
-void saved_room_drop_expired(room_state *parts, double now);
+void saved_room_drop_expired(room_state *state, double now);

@@ -13,8 +13,8 @@
 
 static map_writer write_user(byte_buffer *out, const room_member *member, saved_stance stance,
                              save_time time) {
-    double lost = member->link ? ceil((time.date_offset + time.now) / RESUME_STEP) * RESUME_STEP
-                               : round(time.date_offset + member->lost_at);
+    double lost = member->channel ? ceil((time.date_offset + time.now) / RESUME_STEP) * RESUME_STEP
+                                  : round(time.date_offset + member->lost_at);
     map_writer map = writer_map(out);
     writer_id(&map, "id", member->id);
     writer_text(&map, "name", member->name);
@@ -33,7 +33,7 @@ static map_writer write_user(byte_buffer *out, const room_member *member, saved_
 static void write_presence(map_writer *entry, const world *world, const room_member *member) {
     writer_key(entry, "present");
     map_writer map = writer_map(entry->out);
-    writer_flag(&map, "connected", member->link);
+    writer_flag(&map, "connected", member->channel);
     writer_flag(&map, "in_zones", migration_in_zones(world, member->id));
     uint8_t grasp[MIGRATION_MOST_BYTES];
     size_t size = migration_write_grasp(world, member->id, grasp);
@@ -50,19 +50,19 @@ static size_t count_staying(const roster *users, double now) {
     return count;
 }
 
-void saved_users_write(map_writer *map, const room_state *parts, save_time time, bool moves) {
+void saved_users_write(map_writer *map, const room_state *state, save_time time, bool moves) {
     writer_key(map, "users");
-    writer_put_array(map->out, count_staying(&parts->users, time.now) +
-                                   count_staying(&parts->absent, time.now));
-    for (const room_member *user = parts->users.first; user; user = user->next) {
+    writer_put_array(map->out, count_staying(&state->users, time.now) +
+                                   count_staying(&state->absent, time.now));
+    for (const room_member *user = state->users.first; user; user = user->next) {
         if (!roster_is_staying(user, time.now))
             continue;
         map_writer entry =
-            write_user(map->out, user, world_save_stance(parts->world, user->id), time);
+            write_user(map->out, user, world_save_stance(state->world, user->id), time);
         if (moves)
-            write_presence(&entry, parts->world, user);
+            write_presence(&entry, state->world, user);
     }
-    for (const room_member *user = parts->absent.first; user; user = user->next)
+    for (const room_member *user = state->absent.first; user; user = user->next)
         if (roster_is_staying(user, time.now))
             write_user(map->out, user, user->stance, time);
 }
@@ -109,15 +109,15 @@ static bool receiver(const map_reader *present, room_member *member, world *worl
     return true;
 }
 
-bool saved_users_read(const map_reader *from, save_time time, bool edited, room_state *parts) {
+bool saved_users_read(const map_reader *from, save_time time, bool edited, room_state *state) {
     msgpack_object_array users = reader_list(from, "users");
     for (uint32_t i = 0; i < users.size && !reader_fault(from); i++) {
         map_reader entry = reader_element(from, "users", &users.ptr[i]);
         room_member *member = memory_zeroed(1, sizeof *member);
         read_user(&entry, time, member);
         member->stance.known &= !edited; // It might now be inside a sealed room.
-        if (!member->id || member->id > world_last_id(parts->world) ||
-            roster_find(&parts->absent, member->id) || roster_find(&parts->users, member->id))
+        if (!member->id || member->id > world_last_id(state->world) ||
+            roster_find(&state->absent, member->id) || roster_find(&state->users, member->id))
             reader_fail(&entry, ERROR_INVALID, "id", "was never given out, or comes twice");
         map_reader present;
         bool is_present = reader_map(&entry, "present", OPTIONAL, &present) && !edited;
@@ -126,8 +126,8 @@ bool saved_users_read(const map_reader *from, save_time time, bool edited, room_
             free(member);
             continue;
         }
-        roster_insert(is_present ? &parts->users : &parts->absent, member);
-        if (is_present && !receiver(&present, member, parts->world))
+        roster_insert(is_present ? &state->users : &state->absent, member);
+        if (is_present && !receiver(&present, member, state->world))
             return false;
     }
     return !reader_fault(from);

@@ -71,7 +71,7 @@ void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene) 
     for_each_list(snapshot, empty);
     buffer_clear(&snapshot->bytes);
     snapshot->source = world;
-    snapshot->loaded = scene;
+    snapshot->scene = scene;
     snapshot->tick = world_tick(world);
     snapshot->encodings[CODEC_PLAIN].wanted = snapshot->encodings[CODEC_PACKED].wanted = false;
 }
@@ -93,7 +93,7 @@ static void add_plain(snapshot *snapshot, uint32_t user, const avatar_view *view
     snapshot_avatar *spans = add_to(&encoding->avatars);
     size_t start = snapshot->bytes.size;
     proto_avatar avatar;
-    place_avatar(&avatar, view, DETAIL_JOINTS, snapshot->loaded->origin);
+    place_avatar(&avatar, view, DETAIL_JOINTS, snapshot->scene->origin);
     uint32_t keys = plain_state_body_keys(&avatar);
     plain_state_user(&snapshot->bytes, user, keys);
     size_t body = snapshot->bytes.size;
@@ -101,7 +101,7 @@ static void add_plain(snapshot *snapshot, uint32_t user, const avatar_view *view
     spans->body = written(snapshot, &body);
     spans->full = written(snapshot, &start);
 
-    place_avatar(&avatar, view, DETAIL_WRIST, snapshot->loaded->origin);
+    place_avatar(&avatar, view, DETAIL_WRIST, snapshot->scene->origin);
     plain_state_user(&snapshot->bytes, user, keys);
     plain_state_body(&snapshot->bytes, &avatar);
     spans->outline = written(snapshot, &start);
@@ -157,7 +157,7 @@ size_t snapshot_add_receiver(snapshot *snapshot, uint32_t user, uint32_t follows
     } else if (reads == CODEC_PACKED) {
         packed_state_you(&snapshot->bytes, &rig, has_body ? &exact : NULL, (proto_value){0});
     } else {
-        proto_rig placed = place_rig(&rig, snapshot->loaded->origin);
+        proto_rig placed = place_rig(&rig, snapshot->scene->origin);
         uint32_t keys = has_body ? plain_state_keys(exact.hands[HAND_LEFT].tracked,
                                                     exact.hands[HAND_RIGHT].tracked)
                                  : 0;
@@ -180,11 +180,11 @@ static void add_object(snapshot *snapshot, uint32_t slot, uint64_t changed) {
     object_view view = world_view_object(snapshot->source, slot);
     if (!view.id)
         return;
-    const char *socket = scene_socket_name(snapshot->loaded, view.socket);
+    const char *socket = scene_socket_name(snapshot->scene, view.socket);
     size_t start = snapshot->bytes.size;
     snapshot_encoding *encodings = snapshot->encodings;
     if (encodings[CODEC_PLAIN].wanted) {
-        proto_object object = place_object(view.id, &view, socket, snapshot->loaded->origin);
+        proto_object object = place_object(view.id, &view, socket, snapshot->scene->origin);
         plain_state_object(&snapshot->bytes, &object);
         *(snapshot_change *)add_to(&encodings[CODEC_PLAIN].changes) =
             (snapshot_change){changed, written(snapshot, &start)};

@@ -46,7 +46,7 @@ typedef struct {
 typedef struct snapshot {
     atomic_size_t references;
     const world *source; // Only while it is being filled.
-    const scene *loaded;
+    const scene *scene;
     uint64_t tick;
     uint64_t number; // Of the room's sends.
     double time;

@@ -33,14 +33,14 @@ static void send_states(room *room, size_t receivers, double now) {
                  receivers * (room->context->shed + !snapshot));
     if (!snapshot)
         return;
-    snapshot_begin(snapshot, room->parts.world, room->parts.setting->loaded);
+    snapshot_begin(snapshot, room->state.world, room->state.served->scene);
     uint64_t since = UINT64_MAX; // The last state of whoever is furthest behind.
-    for (const room_member *user = room->parts.users.first; user; user = user->next) {
-        if (!user->link)
+    for (const room_member *user = room->state.users.first; user; user = user->next) {
+        if (!user->channel)
             continue;
-        uint64_t sent = atomic_load(&user->link->sent_tick);
+        uint64_t sent = atomic_load(&user->channel->sent_tick);
         since = sent < since ? sent : since;
-        snapshot->encodings[codec_of(user->link)].wanted = true;
+        snapshot->encodings[codec_of(user->channel)].wanted = true;
     }
     if (since == UINT64_MAX)
         return;
@@ -48,18 +48,18 @@ static void send_states(room *room, size_t receivers, double now) {
     // No I/O thread sees the mail, and so the snapshot, before the batcher is flushed.
     snapshot->number = ++room->sends;
     snapshot->time = now;
-    for (room_member *user = room->parts.users.first; user; user = user->next) {
+    for (room_member *user = room->state.users.first; user; user = user->next) {
         size_t index = user->role == ROLE_SPECTATOR
                            ? SIZE_MAX
                            : snapshot_add_avatar(snapshot, user->id, &user->chain);
-        if (!user->link)
+        if (!user->channel)
             continue;
         state_mail state = {snapshot_retain(snapshot),
                             snapshot_add_receiver(snapshot, user->id, user->follows,
-                                                  codec_of(user->link), index,
-                                                  atomic_load(&user->link->sent_tick))};
-        batcher_copy(room->context->to_io, user->link->io_thread, MAIL_STATE, user->link, &state,
-                     sizeof state);
+                                                  codec_of(user->channel), index,
+                                                  atomic_load(&user->channel->sent_tick))};
+        batcher_copy(room->context->to_io, user->channel->io_thread, MAIL_STATE, user->channel,
+                     &state, sizeof state);
     }
     snapshot_add_objects(snapshot, since);
 }

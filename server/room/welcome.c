@@ -7,26 +7,26 @@
 
 // The caller frees the bytes of its objects.
 static proto_solver describe_solver(const room *room) {
-    size_t size = world_write_objects(room->parts.world, NULL, 0);
+    size_t size = world_write_objects(room->state.world, NULL, 0);
     uint8_t *objects = memory_zeroed(size, 1);
-    world_write_objects(room->parts.world, objects, size);
+    world_write_objects(room->state.world, objects, size);
     return (proto_solver){
-        CATALOG_SOLVER, CATALOG_BAKED, room->parts.setting->solver_version, {objects, size}};
+        CATALOG_SOLVER, CATALOG_BAKED, room->state.served->solver_version, {objects, size}};
 }
 
 proto_welcome welcome_describe(const room *room) {
-    const served_scene *served = room->parts.setting;
-    const scene *scene = served->loaded;
-    proto_user *users = memory_zeroed(room->parts.users.count, sizeof *users);
+    const served_scene *served = room->state.served;
+    const scene *scene = served->scene;
+    proto_user *users = memory_zeroed(room->state.users.count, sizeof *users);
     size_t user_count = 0;
-    for (const room_member *other = room->parts.users.first; other; other = other->next)
+    for (const room_member *other = room->state.users.first; other; other = other->next)
         users[user_count++] = (proto_user){other->id, other->name, other->role};
 
-    uint32_t slots = world_object_count(room->parts.world);
+    uint32_t slots = world_object_count(room->state.world);
     proto_item *objects = memory_zeroed(slots, sizeof *objects);
     size_t object_count = 0;
     for (uint32_t slot = 1; slot <= slots; slot++)
-        if (world_view_object(room->parts.world, slot).id)
+        if (world_view_object(room->state.world, slot).id)
             objects[object_count++] = broadcast_item(room, slot);
 
     return (proto_welcome){.tick_rate = room->context->tick_rate,
@@ -55,9 +55,9 @@ void welcome_send(room *room, const room_member *member, const char *resume) {
     proto_welcome welcome = welcome_describe(room);
     welcome.id = member->id;
     welcome.resume = resume;
-    welcome.recording = *room->parts.recording.text ? room->parts.recording.text : NULL;
+    welcome.recording = *room->state.recording.text ? room->state.recording.text : NULL;
     welcome.fence = room->held ? room->held->fence : 0;
-    if (member->link->packed)
+    if (member->channel->packed)
         welcome.solver = describe_solver(room);
     broadcast_send(room, member, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
     welcome_free(&welcome);

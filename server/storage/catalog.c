@@ -210,7 +210,7 @@ bool catalog_add(catalog *scenes, scene *scene, failure *error) {
     char *prefix = make_prefix(scenes->key, name);
     uint64_t baked_hash = hash_bytes(scene->baked, scene->baked->size);
     entries[scenes->count++] =
-        (served_scene){.loaded = scene,
+        (served_scene){.scene = scene,
                        .folder = memory_format("%s%s/", prefix, name),
                        .url = make_url(prefix, name, "/" CATALOG_DOCUMENT),
                        .document = document,
@@ -226,7 +226,7 @@ bool catalog_add(catalog *scenes, scene *scene, failure *error) {
 void catalog_free(catalog *scenes) {
     for (size_t i = 0; i < scenes->count; i++) {
         served_scene *entry = &scenes->entries[i];
-        for (size_t object = 0; object < entry->loaded->description.object_count; object++)
+        for (size_t object = 0; object < entry->scene->description.object_count; object++)
             free((void *)entry->items[object].mesh);
         free(entry->items);
         free(entry->sockets);
@@ -236,7 +236,7 @@ void catalog_free(catalog *scenes) {
         free(entry->document);
         free(entry->url);
         free(entry->folder);
-        scene_free(entry->loaded);
+        scene_free(entry->scene);
     }
     free(scenes->entries);
     *scenes = (catalog){0};
@@ -244,7 +244,7 @@ void catalog_free(catalog *scenes) {
 
 const served_scene *catalog_find(const catalog *scenes, const char *name) {
     for (size_t i = 0; i < scenes->count; i++)
-        if (!*name || strcmp(name, scenes->entries[i].loaded->description.name) == 0)
+        if (!*name || strcmp(name, scenes->entries[i].scene->description.name) == 0)
             return &scenes->entries[i];
     return NULL;
 }

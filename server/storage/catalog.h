@@ -12,7 +12,7 @@
 #define CATALOG_BAKED "baked.bin"
 
 typedef struct {
-    scene *loaded;
+    scene *scene;
     char *folder;         // "/scenes/NAME/" or "/scenes/KEY/NAME/", not percent-encoded.
     char *url;            // The path of the document, percent-encoded.
     char *document;       // JSON: what a renderer needs to draw the static scene.

@@ -1,7 +1,7 @@
 # The server that the SDK's tests step on their own clock.
 
 $(BUILD)/tests/stepped-server: $(call objects,tests/e2e/sdk) \
-		$(patsubst %,$(BUILD)/obj/tests/%.o,server/bench server/booth support/sketch) $(SERVER) $(CORE)
+		$(patsubst %,$(BUILD)/obj/tests/%.o,server/server_fixture server/recording_fixture support/scene_builder) $(SERVER) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $(shell pkg-config --libs check) $(NET_LIBS) $(CORE_LIBS)
 

@@ -45,7 +45,7 @@ static void add_holder(room_state *parts) {
     *right = (hand_input){.source = HAND_CONTROLLER, .grip = {{0, 1.2F, 0}, QUAT_IDENTITY}};
     avatar_view seen;
     world_view_avatar(parts->world, user->id, &seen);
-    const double *origin = parts->setting->loaded->origin;
+    const double *origin = parts->served->scene->origin;
     object_placement near = {.position = {origin[0] + seen.feet.x, origin[1] + seen.feet.y + 1.1,
                                           origin[2] + seen.feet.z}};
     uint32_t mug;
@@ -60,8 +60,8 @@ static void add_holder(room_state *parts) {
 }
 
 static void sow_rooms(const char *folder) {
-    room_state parts = {.setting = served_scenes()->entries};
-    world *world = parts.world = world_create(parts.setting->loaded);
+    room_state parts = {.served = served_scenes()->entries};
+    world *world = parts.world = world_create(parts.served->scene);
     save_room(folder, "room/untouched", &parts, false);
     uint32_t id;
     command_spawn(world, "door", "hatch", &(object_placement){.position = {1, 0, 1}}, &id);

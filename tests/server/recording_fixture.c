@@ -63,7 +63,7 @@ void recording_fixture_command(recording_fixture *fixture, proto_command command
 recording_id recording_fixture_record(recording_fixture *fixture) {
     recording_fixture_command(fixture, (proto_command){.action = ACTION_RECORD, .on = true});
     ck_assert_str_eq(fixture->instructor->error, "");
-    return fixture->server->rooms.rooms->place->parts.recording;
+    return fixture->server->rooms.rooms->room->state.recording;
 }
 
 void recording_fixture_run(recording_fixture *fixture, double seconds) {

@@ -63,7 +63,7 @@ static uint32_t take_two_balls(recording_fixture *fixture) {
         recording_fixture_run(fixture, 1.0 / 60);
     }
     const packed_receiver *known = &fixture->instructor->receiver;
-    const double *origin = fixture->server->scenes.entries->loaded->origin;
+    const double *origin = fixture->server->scenes.entries->scene->origin;
     vec3 rig =
         vec_add(known->rig.origin, (vec3){(float)origin[0], (float)origin[1], (float)origin[2]});
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
@@ -126,8 +126,7 @@ START_TEST(states_thin_out_while_objects_rain_on_one_user) {
     enum { BALLS = 20 };
     for (int i = 0; i < BALLS; i++)
         spawn(fixture, "ball", (vec3){-1 + 0.15F * (float)i, 2.4F, 2}, true);
-    uint32_t first =
-        world_last_object(fixture->server->rooms.rooms->place->parts.world) - BALLS + 1;
+    uint32_t first = world_last_object(fixture->server->rooms.rooms->room->state.world) - BALLS + 1;
     for (uint32_t i = 0; i < 60 * BALLS; i++) {
         recording_fixture_command(
             fixture, (proto_command){

@@ -9,11 +9,11 @@
 #include "tests/support/suite.h"
 
 static bool is_on(const recording_fixture *fixture) {
-    return *fixture->server->rooms.rooms->place->parts.recording.text;
+    return *fixture->server->rooms.rooms->room->state.recording.text;
 }
 
 static recording_id current(const recording_fixture *fixture) {
-    return fixture->server->rooms.rooms->place->parts.recording;
+    return fixture->server->rooms.rooms->room->state.recording;
 }
 
 // Six seconds in which things are dropped, in several chunks.
@@ -188,7 +188,7 @@ START_TEST(a_room_that_was_saved_as_waiting_does_not_write_over_its_file) {
     recording_fixture *fixture = recording_fixture_create(60, 30, 1);
     recording_id first = saved_room_some(fixture);
     playing before = recording_fixture_play(fixture, first);
-    room_state *parts = &fixture->server->rooms.rooms->place->parts;
+    room_state *parts = &fixture->server->rooms.rooms->room->state;
     parts->recording = first;
     parts->recording_waits = true;
     fixture_join(fixture->server, RECORDING_FIXTURE_ROOM, NULL);

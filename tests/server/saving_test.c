@@ -40,7 +40,7 @@ static saved_object loose_at(const char *name, double x, double y, vec3 velocity
 
 static room_state open_with(const catalog *scenes, const saved_object *objects, size_t count) {
     saved_world saved = {.last_id = 5, .objects = objects, .object_count = count};
-    return (room_state){scenes->entries, .world = world_restore(scenes->entries->loaded, &saved)};
+    return (room_state){scenes->entries, .world = world_restore(scenes->entries->scene, &saved)};
 }
 
 static void close_parts(room_state *parts) {
@@ -67,7 +67,7 @@ static void run(room_state *parts, double seconds) {
 
 // In the scene builder's space.
 static vec3 position_of(const room_state *parts, uint32_t object) {
-    const double *origin = parts->setting->loaded->origin;
+    const double *origin = parts->served->scene->origin;
     return vec_add(world_view_object(parts->world, object).pose.position,
                    (vec3){(float)(origin[0] - 7000), (float)origin[1], (float)origin[2]});
 }
@@ -215,7 +215,7 @@ START_TEST(after_a_crash_ids_go_on_from_well_ahead_and_users_have_a_minute) {
     room_state parts = open_with(&scenes, NULL, 0);
     char resume[ROSTER_SECRET_LENGTH + 1];
     uint32_t id = world_join(parts.world, (join_options){0});
-    roster_add(&parts.users, id, &(join_mail){0}, resume)->link = &(channel){0};
+    roster_add(&parts.users, id, &(join_mail){0}, resume)->channel = &(channel){0};
     byte_buffer bytes = {0};
     ck_assert(!saved_room_write(&parts, NOON, (save_kind){0}, &bytes).touched);
     for (int away = 59; away <= 71; away += 12) {

@@ -18,22 +18,22 @@ static void refuse_unreadable(api_request *request, const char *event, const fai
 
 // A room that is asleep is restored here and thrown away, which costs its own thread nothing.
 static bool report_record(api_request *request, const catalog *scenes) {
-    room_state parts = {0};
+    room_state state = {0};
     failure error;
     bool read = saved_room_read(&request->record, scenes, (save_time){.date_offset = clock_date()},
-                                &parts, &error);
+                                &state, &error);
     if (read) {
-        saved_room_drop_expired(&parts, 0);
-        request->seen = report_room(&parts);
+        saved_room_drop_expired(&state, 0);
+        request->seen = report_room(&state);
         reported_user *shown = request->seen.users;
-        for (const room_member *member = parts.users.first; member; member = member->next)
+        for (const room_member *member = state.users.first; member; member = member->next)
             (shown++)->connected = member->was_connected && request->awake_elsewhere;
     } else {
         refuse_unreadable(request, "room_unreadable", &error);
     }
-    roster_free(&parts.users);
-    roster_free(&parts.absent);
-    world_free(parts.world);
+    roster_free(&state.users);
+    roster_free(&state.absent);
+    world_free(state.world);
     return read;
 }
 

@@ -74,7 +74,7 @@ static json_t *describe_zone(const proto_zone *zone) {
 }
 
 static json_t *describe_scene(const served_scene *served) {
-    const scene_description *source = &served->loaded->description;
+    const scene_description *source = &served->scene->description;
     json_t *map = describe_named(source->name);
     json_t *objects = add_array(map, "objects");
     for (size_t i = 0; i < source->object_count; i++) {
@@ -128,7 +128,7 @@ json_t *describe_listing(room_list *page) {
 }
 
 static void add_zones(json_t *map, const report *seen, const zone_marks *marks) {
-    const scene *scene = seen->setting->loaded;
+    const scene *scene = seen->served->scene;
     json_t *names = add_array(map, "zones");
     for (uint32_t zone = 1; zone <= scene->description.zone_count; zone++)
         if (zone_marked(marks, zone))
@@ -159,11 +159,11 @@ json_t *describe_user(const report *seen, const reported_user *user) {
 }
 
 static const char *name_of(const report *seen, const reported_object *object) {
-    return object->own_name ? object->own_name : seen->setting->items[object->source].name;
+    return object->own_name ? object->own_name : seen->served->items[object->source].name;
 }
 
 json_t *describe_object(const report *seen, const reported_object *object) {
-    const proto_item *source = &seen->setting->items[object->source];
+    const proto_item *source = &seen->served->items[object->source];
     const proto_object *now = &object->now;
     json_t *map = describe_named(name_of(seen, object));
     set(map, "id", json_integer(now->id));
@@ -189,7 +189,7 @@ static void add_joints(json_t *room, const report *seen) {
     json_t *joints = add_array(room, "joints");
     for (size_t i = 0; i < seen->object_count; i++) {
         const reported_object *object = &seen->objects[i];
-        const proto_joint *joint = &seen->setting->items[object->source].joint;
+        const proto_joint *joint = &seen->served->items[object->source].joint;
         if (!joint->type)
             continue;
         json_t *map = describe_joint(describe_named(name_of(seen, object)), joint);
@@ -202,8 +202,8 @@ static void add_joints(json_t *room, const report *seen) {
 
 static void add_sockets(json_t *room, const report *seen) {
     json_t *sockets = add_array(room, "sockets");
-    for (size_t i = 0; i < seen->setting->loaded->description.socket_count; i++)
-        append(sockets, describe_socket(&seen->setting->sockets[i]));
+    for (size_t i = 0; i < seen->served->scene->description.socket_count; i++)
+        append(sockets, describe_socket(&seen->served->sockets[i]));
     for (size_t i = 0; i < seen->object_count; i++)
         if (seen->objects[i].socket)
             set(json_array_get(sockets, seen->objects[i].socket - 1), "object",
@@ -211,7 +211,7 @@ static void add_sockets(json_t *room, const report *seen) {
 }
 
 static json_t *describe_occupied_zone(const report *seen, uint32_t zone) {
-    json_t *map = describe_zone(&seen->setting->zones[zone - 1]);
+    json_t *map = describe_zone(&seen->served->zones[zone - 1]);
     json_t *users = add_array(map, "users");
     for (size_t i = 0; i < seen->user_count; i++)
         if (zone_marked(&seen->users[i].zones, zone))
@@ -224,7 +224,7 @@ static json_t *describe_occupied_zone(const report *seen, uint32_t zone) {
 }
 
 json_t *describe_room(const char *name, const report *seen) {
-    const scene_description *source = &seen->setting->loaded->description;
+    const scene_description *source = &seen->served->scene->description;
     json_t *map = describe_named(name);
     set(map, "scene", text(source->name));
     set(map, "tick", json_integer((json_int_t)seen->tick));

@@ -57,7 +57,7 @@ void redis_add_number(redis_connection *redis, int64_t number) {
 
 void redis_add_scenes(redis_connection *redis, const catalog *scenes) {
     for (size_t i = 0; i < scenes->count; i++)
-        redis_add_text(redis, scenes->entries[i].loaded->description.name);
+        redis_add_text(redis, scenes->entries[i].scene->description.name);
 }
 
 void redis_begin(redis_connection *redis, const char *command) {

@@ -34,7 +34,7 @@ static bool list_rooms(redis_connection *redis, const catalog *scenes, room_list
         const served_scene *served = catalog_find(scenes, redis_text(row, 1));
         byte_buffer record = saved_room_in(redis_part(row, 4));
         room_list_offer(page, redis_text(row, 0),
-                        (listed_room){.scene = served->loaded->description.name,
+                        (listed_room){.scene = served->scene->description.name,
                                       .users = (size_t)redis_part(row, 2)->integer,
                                       .awake = redis_part(row, 3)->integer,
                                       .recording = saved_room_recording(&record)});

@@ -176,7 +176,7 @@ bool store_list(store *rooms, const catalog *scenes, room_list *page, failure *e
         const served_scene *served = catalog_find(scenes, (const char *)scene_name);
         byte_buffer record = saved_room_in(query, 2);
         room_list_offer(page, name,
-                        (listed_room){.scene = served->loaded->description.name,
+                        (listed_room){.scene = served->scene->description.name,
                                       .recording = saved_room_recording(&record)});
         snprintf(last, sizeof last, "%s", name);
         wanted--;

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/server/booth.h"
+#include "tests/server/recording_fixture.h"
 
 enum { PIPE = 3, TICK_RATE = 60 };
 
@@ -39,24 +39,24 @@ static void write_packet(FILE *out, packet_header header, const void *bytes) {
     fwrite(bytes, 1, header.size, out);
 }
 
-static void serve_scenes(bench *server, char **paths) {
+static void serve_scenes(server_fixture *server, char **paths) {
     if (*paths)
         catalog_free(&server->scenes);
     for (; *paths; paths++) {
         failure error = {""};
-        scene *loaded = scene_load(*paths, &error);
-        ck_assert_msg(loaded && catalog_add(&server->scenes, loaded, &error), "%s", error.message);
+        scene *scene = scene_load(*paths, &error);
+        ck_assert_msg(scene && catalog_add(&server->scenes, scene, &error), "%s", error.message);
     }
 }
 
-static void tick(booth *fixture, FILE *out) {
+static void tick(recording_fixture *fixture, FILE *out) {
     static unsigned ticks;
-    bench *server = fixture->server;
-    bench_exchange(server);
-    booth_run(fixture, 1.0 / TICK_RATE);
+    server_fixture *server = fixture->server;
+    fixture_exchange(server);
+    recording_fixture_run(fixture, 1.0 / TICK_RATE);
     bool watching = ++ticks % TICK_RATE == 0;
-    for (uint32_t i = 0; i < server->guest_count; i++) {
-        session *client = &server->guests[i]->session;
+    for (uint32_t i = 0; i < server->client_count; i++) {
+        session *client = &server->clients[i]->session;
         if (watching)
             session_watch(client, server->now);
         while (!outbox_empty(&client->outbox)) {
@@ -71,23 +71,24 @@ static void tick(booth *fixture, FILE *out) {
     fflush(out);
 }
 
-static void receive(bench *server, packet_header header, const char *bytes) {
+static void receive(server_fixture *server, packet_header header, const char *bytes) {
     if (header.kind == PACKET_OPEN_PLAIN || header.kind == PACKET_OPEN_PACKED) {
         server->speaks = header.kind == PACKET_OPEN_PLAIN ? CODEC_PLAIN : CODEC_PACKED;
-        bench_connect(server, bytes)->stalled = true; // Its frames are for the test to read.
+        fixture_connect(server, bytes)->stalled = true; // Its frames are for the test to read.
         return;
     }
-    session *client = &server->guests[header.connection]->session;
+    session *client = &server->clients[header.connection]->session;
     if (header.kind == PACKET_MESSAGE)
         session_receive(client, (message_piece){bytes, header.size, .last = true}, server->now);
     else if (header.kind == PACKET_PONG)
         session_heard(client, server->now);
     else
-        session_part(client, header.kind == PACKET_CLOSE ? PARTING_CLOSED : PARTING_LOST);
+        session_close(client, header.kind == PACKET_CLOSE ? CLOSE_BY_CLIENT : CLOSE_LOST);
 }
 
 START_TEST(serve) {
-    booth *fixture = booth_create(TICK_RATE, (unsigned)strtoul(arguments[1], NULL, 10), 0);
+    recording_fixture *fixture =
+        recording_fixture_create(TICK_RATE, (unsigned)strtoul(arguments[1], NULL, 10), 0);
     serve_scenes(fixture->server, arguments + 2);
     FILE *in = fdopen(PIPE, "r"), *out = fdopen(dup(PIPE), "w");
     ck_assert(in && out);
@@ -103,7 +104,7 @@ START_TEST(serve) {
     }
     fclose(in);
     fclose(out);
-    booth_free(fixture);
+    recording_fixture_free(fixture);
 }
 
 // The fixtures assert with Check, so this runs as a test. Standard output says why it failed.
