@@ -3,10 +3,11 @@
 
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { cleanEnvironment, programPath } from '../e2e/support/server.mjs';
 import { campus, offices } from './buildings.mjs';
+import { printTable } from './table.mjs';
 
 const RUNS = 3;
 const SCENES = [...[0.25e6, 0.5e6, 1e6, 2e6].map((size) => [offices, size]), [campus, 2e6]];
@@ -29,16 +30,15 @@ function summary(args) {
 
 const folder = mkdtempSync(join(tmpdir(), 'holdfast-bench-'));
 try {
-  console.log(`${cpus()[0].model}; CPU time (median of ${RUNS}) and peak memory\n`);
-  console.log('| Scene | Triangles | OBJ | GLB | GLB with `--map` |\n|---|---|---|---|---|');
   const [obj, glb, svg] = ['obj', 'glb', 'svg'].map((suffix) => join(folder, `scene.${suffix}`));
-  for (const [generate, size] of SCENES) {
+  const rows = SCENES.map(([generate, size]) => {
     const mesh = generate(size);
     writeFileSync(obj, mesh.obj());
     writeFileSync(glb, mesh.glb());
     const figures = [[obj], [glb], [glb, '--map', svg]].map(summary);
-    console.log(`| ${[generate.name, mesh.triangles.toLocaleString('en'), ...figures].join(' | ')} |`);
-  }
+    return [generate.name, mesh.triangles.toLocaleString('en'), ...figures];
+  });
+  printTable(['Scene', 'Triangles', 'OBJ', 'GLB', 'GLB with `--map`'], rows);
 } finally {
   rmSync(folder, { recursive: true });
 }

@@ -7,6 +7,7 @@ import { startLoad } from '../e2e/support/load.mjs';
 import { blocksOf } from '../e2e/support/recording-reader.mjs';
 import { sceneFolder } from '../e2e/support/server-scenes.mjs';
 import { startServer } from '../e2e/support/server.mjs';
+import { printTable } from './table.mjs';
 
 const SECONDS = 60;
 const ROWS = [[1, 0], [1, 100], [8, 25], [64, 25]]; // Users in the room, and the per cent of them who stroke things.
@@ -28,10 +29,9 @@ async function measure(context, server, [users, strokers]) {
   load.child.kill('SIGINT');
   const blocks = blocksOf((await api('GET', `/rooms/${room}/recordings/${id}/file`)).bytes);
   const states = blocks.flatMap(({ messages = [] }) => messages).filter(([, message]) => message instanceof Uint8Array).length;
-  const chunks = blocks.filter(({ kind }) => kind === 2).length;
-  const { grabs, errors } = (await load.finished).report;
-  return `${users} users, ${strokers}% strokers: ${((bytes / users / duration) * 3600e-6).toFixed(2)} MB a user-hour, ` +
-    `${(states / duration).toFixed(1)} states a second, chunks of ${(duration / chunks).toFixed(1)} s; ${grabs} grabs, ${errors} errors`;
+  const { errors } = (await load.finished).report;
+  if (errors > 0) throw new Error(`holdfast-load had ${errors} errors in the room ${room}`);
+  return [users, strokers, ((bytes / users / duration) * 3600e-6).toFixed(2), (states / duration).toFixed(1)];
 }
 
 const folder = sceneFolder({});
@@ -39,10 +39,10 @@ const server = await startServer({ args: ['--data', folder.path('data')] });
 const endings = [() => server.stop(), folder.remove];
 try {
   const context = { after: (ending) => endings.unshift(ending) };
-  console.log((await Promise.all(ROWS.map((row) => measure(context, server, row)))).join('\n'));
+  printTable(['Users', 'Strokers, %', 'MB a user-hour', 'States a second'], await Promise.all(ROWS.map((row) => measure(context, server, row))));
   const userSeconds = SECONDS * ROWS.reduce((sum, [users]) => sum + users, 0);
   const each = (name) => ((timeOf(server, name) / userSeconds) * 1e6).toFixed(0);
-  console.log(`microseconds a user-second: ${each('holdfast-record')} on the writing thread, ${each('holdfast-room')} on the rooms'`);
+  console.log(`CPU time for a user-second: ${each('holdfast-record')} µs on the writing thread, and ${each('holdfast-room')} µs on the room threads.`);
 } finally {
   for (const ending of endings) await ending();
 }

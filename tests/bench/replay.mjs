@@ -2,7 +2,6 @@
 /* global window, document, requestAnimationFrame, MutationObserver */
 import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { cpus, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
@@ -12,15 +11,13 @@ import { repeatRecording } from '../e2e/support/long-recording.mjs';
 import { seeded } from '../e2e/support/seeded.mjs';
 import { sceneFolder } from '../e2e/support/server-scenes.mjs';
 import { programPath, startServer } from '../e2e/support/server.mjs';
+import { printTable, quantile } from './table.mjs';
 
 const USERS = Number(process.argv[2] ?? 16);
 const [WARM_UP, RECORDED, HOUR] = [8, 60, 3600];
 const [OPENINGS, SEEKS] = [5, 200];
 
-function report(what, values) {
-  const at = (share) => [...values].sort((a, b) => a - b)[Math.ceil(share * values.length) - 1].toFixed(0);
-  console.log(`${what}: median ${at(0.5)} ms, 95% within ${at(0.95)} ms, worst ${at(1)} ms, of ${values.length}`);
-}
+const row = (what, times) => [what, times.length, ...[0.5, 0.95, 1].map((share) => quantile(times, share).toFixed(0))];
 
 async function recordLoad(server, api) {
   const options = ['--clients', USERS, '--strokers', 25, '--warm-up', WARM_UP, '--seconds', RECORDED + 3, '--timeout', 30];
@@ -70,11 +67,12 @@ async function measure(browser, url, duration) {
     if (tab.problems.length > 0) throw new Error(tab.problems.join('\n'));
     await tab.close();
   }
-  console.log(`Load average ${loadavg()[0].toFixed(1)} on ${cpus().length} cores`);
-  report('Opening, from the navigation until the room is shown', openings);
-  report('A seek, until the scene is posed', seeks.map(({ posed }) => posed));
-  report("A seek, until the end of the page's next frame", seeks.map(({ framed }) => framed));
-  report("The page's processor time for that", seeks.map(({ busy }) => busy));
+  printTable(['Milliseconds', 'Trials', 'Median', '95%', 'Worst'], [
+    row('Opening the page, until the room is shown', openings),
+    row('A seek, until the scene is posed', seeks.map(({ posed }) => posed)),
+    row("A seek, until the end of the page's next frame", seeks.map(({ framed }) => framed)),
+    row("The same, in CPU time of the page's thread", seeks.map(({ busy }) => busy)),
+  ]);
 }
 
 const folder = sceneFolder({});
@@ -82,13 +80,13 @@ const server = await startServer({ args: ['--data', folder.path('')] });
 let browser;
 try {
   const api = apiOf(server);
-  console.log(`Recording ${USERS} users for ${RECORDED} s`);
+  console.error(`Recording ${USERS} users for ${RECORDED} s`);
   const id = await recordLoad(server, api);
   const path = folder.path(`recordings/load/${id}.hfr`);
   writeFileSync(path, repeatRecording(readFileSync(path), HOUR).file);
-  const { duration, bytes, chunks } = await expect(200, api('GET', `/rooms/load/recordings/${id}`));
+  const { duration, bytes } = await expect(200, api('GET', `/rooms/load/recordings/${id}`));
   const { events } = await expect(200, api('GET', `/rooms/load/recordings/${id}/events`));
-  console.log(`Repeated to ${duration.toFixed(0)} s: ${(bytes / 1e6).toFixed(0)} MB, ${chunks.length} chunks, ${events.length} events`);
+  console.log(`An hour of ${USERS} users is ${(bytes / 1e6).toFixed(0)} MB, with ${events.length} events.`);
   browser = await launchBrowser();
   await measure(browser, `${server.url}/replay.html?room=load&recording=${id}&t=0&quality=low`, duration);
 } finally {

@@ -48,3 +48,13 @@ bench-server: programs $(BUILD)/tests/server-bare $(NODE_MODULES) ## Measure the
 .PHONY: bench-recording
 bench-recording: programs $(NODE_MODULES) ## Measure the size of recordings of simulated users
 	@HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/bench/recording.mjs
+
+.PHONY: bench-sdk
+bench-sdk: programs sdk ## Measure the SDK's time in a frame
+	@HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/bench/sdk.mjs
+
+# Each section's command is a make of its own. The set-up runs here, so that its messages stay off the page.
+NEEDS.figures = $(NEEDS.setup)
+.PHONY: figures
+figures: programs sdk ## Measure SECTIONS='server replay', or all, and write them into docs/performance.md
+	@node tests/bench/figures.mjs docs/performance.md $(SECTIONS)

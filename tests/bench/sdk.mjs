@@ -1,5 +1,5 @@
 // The processor time that the SDK takes of a frame, with 150 ms of round trip.
-// Usage: node tests/bench/sdk.mjs
+// Run it with `make bench-sdk`.
 
 import { setTimeout } from 'node:timers/promises';
 import { connect } from '../../clients/js/dist/index.js';
@@ -8,6 +8,7 @@ import { startDelayProxy } from '../e2e/support/delay-proxy.mjs';
 import { act } from '../e2e/support/sdk.mjs';
 import { bareHand, goTo, MUG } from '../e2e/support/sdk-hands.mjs';
 import { startServer } from '../e2e/support/server.mjs';
+import { printTable, quantile } from './table.mjs';
 
 const [RATE, SECONDS] = [90, 10];
 
@@ -24,8 +25,8 @@ function timed(owner, name) {
 }
 
 function summary(times) {
-  const sorted = times.splice(0).sort((a, b) => a - b);
-  return [0.5, 0.9].map((share) => sorted[Math.floor(share * sorted.length)].toFixed(3)).join(' / ');
+  const taken = times.splice(0);
+  return [0.5, 0.9].map((share) => quantile(taken, share).toFixed(3)).join(' / ');
 }
 
 const server = await startServer();
@@ -38,15 +39,14 @@ const hands = (height) => (t) => {
 };
 
 await goTo(room, MUG.stand);
-const rows = {};
-for (const [name, height] of [['warming up', 0.88], ['both hands free', 1.3], ['both rubbing the bench', 0.88]]) {
+const rows = [];
+for (const [name, height] of [['Warming up', 0.88], ['Both hands free', 1.3], ['Both rubbing the bench', 0.88]]) {
   await act(room, SECONDS, hands(height), { rate: RATE, watch() {} });
-  rows[name] = Object.fromEntries(Object.entries(calls).map(([call, times]) => [call, summary(times)]));
+  rows.push([name, ...Object.values(calls).map(summary)]);
   await setTimeout(100);
 }
-console.log('Milliseconds a call: median / 90th percentile');
-console.table(rows);
-console.log(`${room.stats.corrections} corrections`);
+printTable(['Milliseconds a call: median / 90%', ...Object.keys(calls)], rows);
+console.log(`The server corrected the prediction ${room.stats.corrections} times.`);
 room.close();
 proxy.stop();
 await server.stop();

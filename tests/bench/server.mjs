@@ -10,6 +10,7 @@ import { promisify } from 'node:util';
 
 import { programPath, startServer } from '../e2e/support/server.mjs';
 import { writeHall } from './server-hall.mjs';
+import { printTable, quantile } from './table.mjs';
 
 // Otherwise the pages that loading the scene left go back meanwhile, and users seem to take none.
 const STEADY_BASELINE = { MALLOC_CONF: 'background_thread:false' };
@@ -21,7 +22,6 @@ const ROUNDS = 3;
 const STROKERS = 25; // Per cent of the users, which brings the hands in contact to over a quarter.
 const INPUT_BYTES = 292; // A packed input with two bare hands, in its WebSocket frame.
 
-const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 const ms = (seconds) => `${(seconds * 1000).toFixed(2)} ms`;
 
 async function sample(server) {
@@ -52,7 +52,7 @@ async function runLoad(server, args, whileRunning) {
   while (!progress.includes('running') && load.exitCode === null) await sleep(50);
   const measured = await whileRunning();
   await closed;
-  if (load.exitCode !== 0) console.log(`  holdfast-load: ${JSON.stringify(JSON.parse(output).error_causes)}`);
+  if (load.exitCode !== 0) console.log(`holdfast-load had errors: ${JSON.stringify(JSON.parse(output).error_causes)}`);
   return { ...JSON.parse(output), ...measured };
 }
 
@@ -85,41 +85,50 @@ async function measureBare(users, stateBytes) {
   return Number((await promisify(execFile)(programPath('tests/server-bare'), args.map(String))).stdout);
 }
 
-function describe(run) {
-  return [
-    `${ms(run.cpu)} a user-second`,
-    `${Math.round(run.hands_in_contact * 100)}% of hands in contact`,
-    `${run.states_per_client_s.toFixed(1)} states/s (slowest ${run.slowest_states_per_s.toFixed(1)})`,
-    `tick p99 under ${run.tick * 1000} ms`,
-    `ack p99 ${run.ack_ms.p99} ms`,
-    `${Math.round((run.bytes_per_client_s * 8) / 1000)} kbit/s`,
-    `${Math.round(run.memory / 1000)} KB a user`,
-    `load at ${Math.round(run.cpu_share * 100)}% of its core`,
-  ].join(', ');
+const [loadRows, ratioRows] = [[], []];
+
+async function repeat(run) {
+  const runs = [];
+  for (let round = 0; round < ROUNDS; round++) runs.push(await run());
+  return runs;
 }
 
-/** Runs two things in turn, several times, and prints the median ratio of their CPU time. */
+/** Tick and ack times and the load's own share of a core are the worst of the runs, and the rest are medians. */
+function addLoadRow(title, runs) {
+  const [median, worst] = [0.5, 1].map((share) => (read) => quantile(runs.map(read), share));
+  loadRows.push([
+    title,
+    ms(median((run) => run.cpu)),
+    `${Math.round(median((run) => run.hands_in_contact) * 100)}%`,
+    median((run) => run.states_per_client_s).toFixed(1),
+    `under ${worst((run) => run.tick) * 1000} ms`,
+    `${worst((run) => run.ack_ms.p99)} ms`,
+    `${Math.round((median((run) => run.bytes_per_client_s) * 8) / 1000)} kbit/s`,
+    `${Math.round(median((run) => run.memory) / 1000)} KB`,
+    `${Math.round(worst((run) => run.cpu_share) * 100)}%`,
+  ]);
+}
+
+/** Runs two things in turn, several times, and adds the ratio of their CPU time. Returns the runs of the first. */
 async function compare(title, first, second) {
-  const ratios = [];
-  for (let round = 0; round < ROUNDS; round++) {
-    const one = await first();
-    const other = await second(one);
-    console.log(`  ${describe(one)}\n  against ${other.ack_ms ? describe(other) : ms(other.cpu)}`);
-    ratios.push(one.cpu / other.cpu);
-  }
-  console.log(`${title}: ${median(ratios).toFixed(2)} (${ratios.map((ratio) => ratio.toFixed(2)).join(', ')})`);
+  const runs = await repeat(async () => {
+    const run = await first();
+    return { ...run, ratio: run.cpu / (await second(run)).cpu };
+  });
+  const ratios = runs.map(({ ratio }) => ratio);
+  ratioRows.push([title, ...[quantile(ratios, 0.5), Math.min(...ratios), Math.max(...ratios)].map((ratio) => ratio.toFixed(2))]);
+  return runs;
 }
 
 const ROWS = {
-  cost: ({ hall }) =>
-    compare(
-      '128 users in rooms of 32, over the bare server',
-      () => measure(hall, 128, 4, { busy: true }),
-      async (run) => ({ cpu: await measureBare(128, run.bytes_per_client_s / run.states_per_client_s) }),
-    ),
+  async cost({ hall }) {
+    const bare = async (run) => ({ cpu: await measureBare(128, run.bytes_per_client_s / run.states_per_client_s) });
+    const runs = await compare('128 users in rooms of 32, over the bare server', () => measure(hall, 128, 4, { busy: true }), bare);
+    addLoadRow('128 in rooms of 32', runs);
+  },
   async scale({ hall }) {
-    console.log(`256 users in rooms of 16: ${describe(await measure(hall, 256, 16))}`);
-    console.log(`256 users in one room: ${describe(await measure(hall, 256, 1))}`);
+    addLoadRow('256 in rooms of 16', await repeat(() => measure(hall, 256, 16)));
+    addLoadRow('256 in one room', await repeat(() => measure(hall, 256, 1)));
   },
   rooms: ({ hall }) => compare('A room of 2 among 100, over one among 10', () => measure(hall, 200, 100), () => measure(hall, 20, 10)),
   sleepers: ({ hall, stocked }) =>
@@ -136,6 +145,9 @@ const folder = await mkdtemp(join(tmpdir(), 'holdfast-bench-'));
 try {
   const scenes = await writeHall(data, folder);
   for (const name of chosen.length > 0 ? chosen : Object.keys(ROWS)) await ROWS[name](scenes);
+  const columns = ['Users', 'CPU a user-second', 'Hands in contact', 'States a second', 'Tick p99', 'Ack p99', 'Received, each', 'Memory a user', "The load's core"];
+  if (loadRows.length > 0) printTable(columns, loadRows);
+  if (ratioRows.length > 0) printTable(['Ratio of CPU time', 'Median', 'Least', 'Most'], ratioRows);
 } finally {
   await rm(folder, { recursive: true });
 }

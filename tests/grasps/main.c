@@ -35,6 +35,6 @@ int main(int argc, char **argv) {
     const char *misses[] = {grasps_miss(&found.total), lifts_miss(lifted)};
     for (size_t i = 0; i < sizeof misses / sizeof *misses; i++)
         if (misses[i])
-            printf("Missed: %s.\n", misses[i]);
+            fprintf(stderr, "grasp-suite: %s\n", misses[i]);
     return misses[0] || misses[1] ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,0 +1,11 @@
+/** Prints a Markdown table, whose first column names the rows. */
+export function printTable(columns, rows) {
+  const lines = [columns, ...rows].map((cells) => `| ${cells.join(' | ')} |`);
+  lines.splice(1, 0, `|---|${'--:|'.repeat(columns.length - 1)}`);
+  console.log(`\n${lines.join('\n')}\n`);
+}
+
+/** The value that this share of the values does not exceed: 0.5 for the median, and 1 for the greatest. */
+export function quantile(values, share) {
+  return [...values].sort((a, b) => a - b)[Math.ceil(share * values.length) - 1];
+}
