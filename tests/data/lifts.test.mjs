@@ -1,8 +1,8 @@
-// Motion capture of real lifts, through the SDK and a real server.
+// Motion capture of real lifts, through the SDK and the server.
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
-
-import { gap, record, settle, until, useServer } from '../e2e/support/sdk.mjs';
+import { after } from 'node:test';
+import { useSimulation } from '../e2e/sdk/support/simulation.mjs';
+import { collect, gap, settle, until } from '../e2e/support/sdk.mjs';
 import { sceneFolder } from '../e2e/support/server-scenes.mjs';
 import { hashes } from './support/hashes.mjs';
 import { firstLifts, playLift } from './support/lifts.mjs';
@@ -11,10 +11,10 @@ const SECONDS_ALOFT = 2;
 const lifts = firstLifts();
 const folder = sceneFolder(Object.assign({}, ...lifts.map(({ files }) => files)));
 after(folder.remove);
-const { meet } = useServer({ args: lifts.map(({ name }) => folder.path(`${name}.json`)) });
+const { test, joinNewRoom } = useSimulation({ scenes: lifts.map(({ name }) => folder.path(`${name}.json`)) });
 
 async function liftWatched([lifter, watcher], lift) {
-  const heard = record(watcher, 'grab');
+  const heard = collect(watcher, 'grab');
   const last = Math.min(lift.down, lift.up + SECONDS_ALOFT * lift.rate);
   const empty = [];
   await playLift(lifter, lift, lift.still_from, last, ({ you }, frame) => {
@@ -30,7 +30,7 @@ async function liftWatched([lifter, watcher], lift) {
 
 test('a recorded lift is predicted bit for bit, and another user sees it', async (t) => {
   const rooms = [];
-  for (const { name } of lifts) rooms.push(await meet(t, { scene: name }, { scene: name }));
+  for (const { name } of lifts) rooms.push(await joinNewRoom({ scene: name }, { scene: name }));
   await Promise.all(lifts.map((lift, i) => liftWatched(rooms[i], lift)));
   t.diagnostic(`${hashes.compared} hashes compared, ${hashes.different} different; corrections ${rooms.map(([room]) => room.stats.corrections)}`);
   assert.ok(hashes.compared > 10 * lifts.length);

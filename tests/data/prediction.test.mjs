@@ -3,9 +3,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, test } from 'node:test';
-
-import { act, settle, useServer } from '../e2e/support/sdk.mjs';
+import { useSimulation } from '../e2e/sdk/support/simulation.mjs';
+import { act, settle } from '../e2e/support/sdk.mjs';
 import { seeded } from '../e2e/support/seeded.mjs';
 import { hashes } from './support/hashes.mjs';
 
@@ -15,7 +14,7 @@ const SECONDS = Number(process.env.HOLDFAST_PREDICT_SECONDS ?? 8);
 const [USERS, RATE] = [3, 90];
 
 const { frames } = JSON.parse(readFileSync(join(DATA, 'hands/quest_iwer_capture.json')));
-const { meet } = useServer({ args: SCENES.map((file) => join(DATA, 'scenes', file)) });
+const { test, joinNewRoom } = useSimulation({ scenes: SCENES.map((file) => join(DATA, 'scenes', file)) });
 
 /** Returns in how many frames a hand touched something. */
 async function wander(room, seed) {
@@ -38,15 +37,13 @@ async function wander(room, seed) {
   return touching;
 }
 
-describe('prediction on real scenes', () => {
-  test('every hash agrees, and nothing is corrected', async (t) => {
-    Object.assign(hashes, { compared: 0, different: 0 });
-    const rooms = [];
-    for (const file of SCENES) rooms.push(...(await meet(t, ...new Array(USERS).fill({ scene: file.split('.')[0] }))));
-    const touching = (await Promise.all(rooms.map((room, i) => wander(room, 7919 * (i + 1))))).reduce((a, b) => a + b);
-    const steps = rooms.reduce((sum, room) => sum + room.seq, 0);
-    t.diagnostic(`${steps} steps, ${touching} with a hand in contact; ${hashes.compared} hashes compared`);
-    assert.deepEqual([hashes.different, rooms.map((room) => room.stats.corrections)], [0, rooms.map(() => 0)]);
-    assert.ok(hashes.compared > rooms.length * 3 && touching > steps / 20);
-  });
+test('on real scenes every hash agrees, and nothing is corrected', async (t) => {
+  Object.assign(hashes, { compared: 0, different: 0 });
+  const rooms = [];
+  for (const file of SCENES) rooms.push(...(await joinNewRoom(...new Array(USERS).fill({ scene: file.split('.')[0] }))));
+  const touching = (await Promise.all(rooms.map((room, i) => wander(room, 7919 * (i + 1))))).reduce((a, b) => a + b);
+  const steps = rooms.reduce((sum, room) => sum + room.seq, 0);
+  t.diagnostic(`${steps} steps, ${touching} with a hand in contact; ${hashes.compared} hashes compared`);
+  assert.deepEqual([hashes.different, rooms.map((room) => room.stats.corrections)], [0, rooms.map(() => 0)]);
+  assert.ok(hashes.compared > rooms.length * 3 && touching > steps / 20);
 });

@@ -1,11 +1,10 @@
-// A user tours the built-in workshop over the wire. The measurements are from scene/samples/layout.ts.
+// A user tours the built-in workshop, on the plain protocol. The measurements are from scene/samples/layout.ts.
 
 import assert from 'node:assert/strict';
-import { after, before, describe, it } from 'node:test';
-
-import { PlainClient } from './support/plain-client.mjs';
+import { useSimulation } from './sdk/support/simulation.mjs';
 import { DOOR_HANDLE, FACING_EAST, objectOf, workJoint } from './support/plain-hand.mjs';
-import { startServer } from './support/server.mjs';
+
+const { test, joinPlainly } = useSimulation();
 
 const SPEED = 3;
 const BODY_RADIUS = 0.2;
@@ -42,81 +41,74 @@ async function walk(user, ...route) {
   return trail;
 }
 
-describe('the workshop', { concurrency: true }, () => {
-  let server;
-  before(async () => (server = await startServer()));
-  after(() => server.stop());
+async function enter(room) {
+  const user = await joinPlainly(room);
+  await user.act(0.1, () => ({}));
+  return user;
+}
 
-  async function enter(t, room) {
-    const user = await PlainClient.join(server.roomUrl(room));
-    t.after(() => user.close());
-    await user.act(0.1, () => ({}));
-    return user;
+test('the workshop starts a user facing the mug, with everything at rest on the bench', async () => {
+  const user = await enter('bench');
+  assertNear([...user.you.feet, user.you.yaw], [0, 0, 1, 0], 0.001, 'the spawn');
+
+  await headFor(user, [0, -3]);
+  assertNear(user.you.feet, [0, 0, -1 + BODY_RADIUS], 0.02, 'stopped by the bench');
+
+  const places = { mug: 0, bottle: -0.45, wrench: 0.5, block: -0.9 };
+  for (const [name, x] of Object.entries(places)) {
+    const { id } = user.welcome.objects.find((object) => object.name === name);
+    assertNear(user.objects.get(id).pose, [x, 0.9, -1.2, 0, 0, 0, 1], 0.0001, name);
   }
+});
 
-  it('starts a user facing the mug, with everything at rest on the bench', async (t) => {
-    const user = await enter(t, 'bench');
-    assertNear([...user.you.feet, user.you.yaw], [0, 0, 1, 0], 0.001, 'the spawn');
+test('the workshop has standing room at every spawn', async () => {
+  const places = new Set();
+  for (let i = 0; i < 8; i++) {
+    const { you } = await enter('spawns');
+    assert.deepEqual({ grounded: you.grounded, fade: you.fade, bump: you.bump }, { grounded: true, fade: 0, bump: ['down'] });
+    assertNear([you.feet[1]], [0], 0.001, 'the floor');
+    places.add(you.feet.map((value) => value.toFixed(1)).join());
+  }
+  assert.equal(places.size, 8);
+});
 
-    await headFor(user, [0, -3]);
-    assertNear(user.you.feet, [0, 0, -1 + BODY_RADIUS], 0.02, 'stopped by the bench');
+test('the workshop lets a user through the door once it is open, and over the kerb, but not through the walls', async () => {
+  const user = await enter('store');
+  await headFor(user, [6, 1]);
+  assertNear(user.you.feet, [5 - BODY_RADIUS, 0, 1], 0.02, 'stopped beside the doorway');
 
-    const places = { mug: 0, bottle: -0.45, wrench: 0.5, block: -0.9 };
-    for (const [name, x] of Object.entries(places)) {
-      const { id } = user.welcome.objects.find((object) => object.name === name);
-      assertNear(user.objects.get(id).pose, [x, 0.9, -1.2, 0, 0, 0, 1], 0.0001, name);
-    }
-  });
+  await walk(user, [4, -1]);
+  await headFor(user, [5.5, -1]);
+  assertNear(user.you.feet, [5.186 - BODY_RADIUS, 0, -1], 0.02, 'stopped by the door');
+  await user.act(0.1, () => ({ yaw: FACING_EAST, move: [-1, 0] }));
+  await workJoint(user, 'door', DOOR_HANDLE, 1.6, 0.5);
+  assertNear([objectOf(user, 'door').value], [1.6], 0.1, "the door's angle");
 
-  it('has standing room at every spawn', async (t) => {
-    const places = new Set();
-    for (let i = 0; i < 8; i++) {
-      const { you } = await enter(t, 'spawns');
-      assert.deepEqual({ grounded: you.grounded, fade: you.fade, bump: you.bump }, { grounded: true, fade: 0, bump: ['down'] });
-      assertNear([you.feet[1]], [0], 0.001, 'the floor');
-      places.add(you.feet.map((value) => value.toFixed(1)).join());
-    }
-    assert.equal(places.size, 8);
-  });
+  await walk(user, [6.2, -1]);
+  assertNear(user.you.feet, [6.2, 0, -1], 0.02, 'in the store');
 
-  it('lets a user through the door once it is open, and over the kerb, but not through the walls', async (t) => {
-    const user = await enter(t, 'store');
-    await headFor(user, [6, 1]);
-    assertNear(user.you.feet, [5 - BODY_RADIUS, 0, 1], 0.02, 'stopped beside the doorway');
+  await walk(user, [7.125, -1]);
+  assertNear([user.you.feet[1]], [KERB_HEIGHT], 0.005, 'on the kerb');
+  await walk(user, [8, -1]);
+  assertNear([user.you.feet[1]], [0], 0.005, 'past the kerb');
 
-    await walk(user, [4, -1]);
-    await headFor(user, [5.5, -1]);
-    assertNear(user.you.feet, [5.186 - BODY_RADIUS, 0, -1], 0.02, 'stopped by the door');
-    await user.act(0.1, () => ({ yaw: FACING_EAST, move: [-1, 0] }));
-    await workJoint(user, 'door', DOOR_HANDLE, 1.6, 0.5);
-    assertNear([objectOf(user, 'door').value], [1.6], 0.1, "the door's angle");
+  await headFor(user, [11, -1]);
+  assertNear(user.you.feet, [9.14 - BODY_RADIUS, 0, -1], 0.02, 'stopped by the window sill');
+});
 
-    await walk(user, [6.2, -1]);
-    assertNear(user.you.feet, [6.2, 0, -1], 0.02, 'in the store');
+test('the workshop lets a user up the stairs to the mezzanine, where the railing stops them, and down again', async () => {
+  const user = await enter('mezzanine');
+  await walk(user, [-3, 3], [-4.45, 3]);
+  const heights = (await walk(user, [-4.45, -2.2], [-3.4, -2.2])).map((you) => you.feet[1]);
+  assert.ok(heights.every((y, i) => i === 0 || y > heights[i - 1] - 0.001), `sank on the way up: ${heights}`);
+  assertNear([user.you.feet[1]], [MEZZANINE_HEIGHT], 0.005, 'on the mezzanine');
 
-    await walk(user, [7.125, -1]);
-    assertNear([user.you.feet[1]], [KERB_HEIGHT], 0.005, 'on the kerb');
-    await walk(user, [8, -1]);
-    assertNear([user.you.feet[1]], [0], 0.005, 'past the kerb');
+  await headFor(user, [-3.4, 1]);
+  assertNear(user.you.feet, [-3.4, MEZZANINE_HEIGHT, RAILING.south - BODY_RADIUS], 0.02, 'at the south railing');
+  await walk(user, [-3, -2.7]);
+  await headFor(user, [0, -2.7]);
+  assertNear(user.you.feet, [RAILING.east - BODY_RADIUS, MEZZANINE_HEIGHT, -2.7], 0.02, 'at the east railing');
 
-    await headFor(user, [11, -1]);
-    assertNear(user.you.feet, [9.14 - BODY_RADIUS, 0, -1], 0.02, 'stopped by the window sill');
-  });
-
-  it('lets a user up the stairs to the mezzanine, where the railing stops them, and down again', async (t) => {
-    const user = await enter(t, 'mezzanine');
-    await walk(user, [-3, 3], [-4.45, 3]);
-    const heights = (await walk(user, [-4.45, -2.2], [-3.4, -2.2])).map((you) => you.feet[1]);
-    assert.ok(heights.every((y, i) => i === 0 || y > heights[i - 1] - 0.001), `sank on the way up: ${heights}`);
-    assertNear([user.you.feet[1]], [MEZZANINE_HEIGHT], 0.005, 'on the mezzanine');
-
-    await headFor(user, [-3.4, 1]);
-    assertNear(user.you.feet, [-3.4, MEZZANINE_HEIGHT, RAILING.south - BODY_RADIUS], 0.02, 'at the south railing');
-    await walk(user, [-3, -2.7]);
-    await headFor(user, [0, -2.7]);
-    assertNear(user.you.feet, [RAILING.east - BODY_RADIUS, MEZZANINE_HEIGHT, -2.7], 0.02, 'at the east railing');
-
-    await walk(user, [-4.45, -2], [-4.45, 3]);
-    assertNear([user.you.feet[1]], [0], 0.005, 'back on the floor');
-  });
+  await walk(user, [-4.45, -2], [-4.45, 3]);
+  assertNear([user.you.feet[1]], [0], 0.005, 'back on the floor');
 });

@@ -1,15 +1,14 @@
-// A page that only passes XRTracker's inputs to the room, in a mocked headset and against a real server.
+// A page that only passes XRTracker's inputs to the room, in a mocked headset.
 
 import assert from 'node:assert/strict';
-import { describe, test } from 'node:test';
+import { describe } from 'node:test';
 import { PackedClient } from '../support/packed-client.mjs';
-import { PlainClient } from '../support/plain-client.mjs';
+import { act, collect, gap, near, next, settle, until } from '../support/sdk.mjs';
 import { goTo, MUG, tracked } from '../support/sdk-hands.mjs';
 import { controllerSource, MockHeadset, rayBetween, selectSource } from './support/headset.mjs';
-import { act, gap, near, next, record, settle, until, useServer } from '../support/sdk.mjs';
+import { useSimulation } from './support/simulation.mjs';
 
-const used = useServer();
-const { meet, network } = used;
+const { test, joinNewRoom, joinPlainly, network } = useSimulation();
 
 const ON_MUG = [0, 0.95, -1.2];
 const ON_BENCH = [0.3, 0.9, -1.05];
@@ -23,19 +22,19 @@ function assertFaces({ head: [, , , , y, , w] }, heading) {
 }
 
 /** Waits for so many seconds of the server's. */
-function pass(room, seconds) {
-  const states = record(room, 'state');
+function waitForStates(room, seconds) {
+  const states = collect(room, 'state');
   return until(() => states.length > 30 * seconds);
 }
 
-async function standAtBench(t, options = {}) {
-  const [room] = await meet(t, options);
+async function standAtBench(options = {}) {
+  const [room] = await joinNewRoom(options);
   await Promise.all([room.scene(), goTo(room, MUG.stand)]);
-  return { room, headset: new MockHeadset(room), holds: record(room, 'grab', 'release') };
+  return { room, headset: new MockHeadset(room), holds: collect(room, 'grab', 'release') };
 }
 
-async function liftMug(t, options) {
-  const { room, headset, holds } = await standAtBench(t, options);
+async function liftMug() {
+  const { room, headset, holds } = await standAtBench();
   const right = controllerSource('right', tracked(room, MUG.grip));
   headset.session.inputSources.push(right);
   right.gamepad.buttons[1].value = 0.38;
@@ -48,12 +47,12 @@ async function liftMug(t, options) {
   return { room, headset, holds, right };
 }
 
-describe('tracking', { concurrency: true }, () => {
-  test('the system menu keeps a hold with frames and with none, and a hand that is lost still lets go', async (t) => {
-    const { room, headset, holds, right } = await liftMug(t);
+describe('tracking', () => {
+  test('the system menu keeps a hold with frames and with none, and a hand that is lost still lets go', async () => {
+    const { room, headset, holds, right } = await liftMug();
     const { pose } = mugOf(room);
     headset.show('visible-blurred');
-    await pass(room, 2.5);
+    await waitForStates(room, 2.5);
     headset.head = turned(1);
     await headset.play(0.6);
     headset.recenter(1);
@@ -70,8 +69,8 @@ describe('tracking', { concurrency: true }, () => {
     assert.deepEqual(reasons(holds), ['grab', 'untracked']);
   });
 
-  test('a hand that comes back from the menu open and elsewhere throws nothing', async (t) => {
-    const { room, headset, holds, right } = await liftMug(t);
+  test('a hand that comes back from the menu open and elsewhere throws nothing', async () => {
+    const { room, headset, holds, right } = await liftMug();
     const [x, , z] = mugOf(room).pose;
     headset.show('visible-blurred');
     await headset.play(0.1);
@@ -85,16 +84,16 @@ describe('tracking', { concurrency: true }, () => {
     near([mugOf(room).pose[0], mugOf(room).pose[2]], [x, z], 0.02);
   });
 
-  test('a headset that is taken off lets go', async (t) => {
-    const { room, headset } = await liftMug(t);
+  test('a headset that is taken off lets go', async () => {
+    const { room, headset } = await liftMug();
     headset.show('visible-blurred');
     await headset.play(0.1);
     headset.show('hidden');
     assert.equal((await next(room, 'release')).reason, 'untracked');
   });
 
-  test('recentring after a physical turn, and a jump when tracking returns, move nothing and need no correction', async (t) => {
-    const { room, headset, holds, right } = await liftMug(t);
+  test('recentring after a physical turn, and a jump when tracking returns, move nothing and need no correction', async () => {
+    const { room, headset, holds, right } = await liftMug();
     headset.head = turned(Math.PI / 2, [0.1, 1.6, 0.1]);
     await headset.play(0.1);
     const [{ head }, { pose }, { corrections }] = [room.you, mugOf(room), room.stats];
@@ -114,9 +113,9 @@ describe('tracking', { concurrency: true }, () => {
     assert.deepEqual([reasons(holds), room.stats.corrections], [['grab'], corrections]);
   });
 
-  test('whoever turns while their link is down, and recentres, comes back facing as they then did', async (t) => {
-    const via = await network(t);
-    const [room] = await meet(t, { via });
+  test('whoever turns while their link is down, and recentres, comes back facing as they then did', async () => {
+    const via = network();
+    const [room] = await joinNewRoom({ via });
     const headset = new MockHeadset(room);
     await headset.play(0.1);
     via.cut();
@@ -131,13 +130,12 @@ describe('tracking', { concurrency: true }, () => {
     assertFaces(room.you, 1.5);
   });
 
-  test('a head at height 0 stands at eye height, for the prediction and in both protocols', async (t) => {
-    const { 0: room, name } = await meet(t, {});
+  test('a head at height 0 stands at eye height, for the prediction and in both protocols', async () => {
+    const { 0: room, name } = await joinNewRoom({});
     const head = turned(0, [0, 0, 0]);
     await act(room, 0.3, () => ({ head, move: [1, 0] }));
     await settle(room);
-    const clients = await Promise.all([PlainClient, PackedClient].map((kind) => kind.join(used.server.roomUrl(name))));
-    t.after(() => clients.forEach((client) => client.close()));
+    const clients = [await joinPlainly(name), await joinPlainly(name, PackedClient, 'holdfast.v1.packed')];
     for (const client of clients) await client.act(0.1, () => ({ head }));
     for (const you of [room.you, ...clients.map((client) => client.you), { ...room.view().you, ...room.view().rig, fade: room.view().fade }]) {
       near([you.head[1], you.origin[1], you.feet[1], you.fade], [1.6, 1.6, 0, 0], 1e-4);
@@ -146,10 +144,10 @@ describe('tracking', { concurrency: true }, () => {
   });
 });
 
-describe('pointers', { concurrency: true }, () => {
-  test('a look and a pinch go to the bench, drag the mug and let it go', async (t) => {
-    const [room] = await meet(t, {});
-    const [headset, holds] = [new MockHeadset(room), record(room, 'grab', 'release')];
+describe('pointers', () => {
+  test('a look and a pinch go to the bench, drag the mug and let it go', async () => {
+    const [room] = await joinNewRoom({});
+    const [headset, holds] = [new MockHeadset(room), collect(room, 'grab', 'release')];
     // The page has not fetched the scene, so the room does.
     let pinch = headset.pinch(ON_MUG);
     await until(() => (room.input(headset.read()), room.aims.length > 0));
@@ -173,8 +171,8 @@ describe('pointers', { concurrency: true }, () => {
     near(room.you.feet, [0, 0, -0.4], 0.01);
   });
 
-  test('a tap takes the mug, others go about with it, and one stands it on the bench', async (t) => {
-    const { room, headset, holds } = await standAtBench(t);
+  test('a tap takes the mug, others go about with it, and one stands it on the bench', async () => {
+    const { room, headset, holds } = await standAtBench();
     const [, height] = mugOf(room).pose;
     // Nobody is put on the bench by a miss.
     await headset.tap(ON_BENCH);
@@ -189,10 +187,10 @@ describe('pointers', { concurrency: true }, () => {
     near(mugOf(room).pose, [ON_BENCH[0], height, ON_BENCH[2]], 0.03);
   });
 
-  test('taps take each thing on the bench, and hang the hammer up again', async (t) => {
+  test('taps take each thing on the bench, and hang the hammer up again', async () => {
     await Promise.all([
       ...['bottle', 'wrench', 'block', 'ball'].map(async (name) => {
-        const { room, headset } = await standAtBench(t);
+        const { room, headset } = await standAtBench();
         const { id, pose, min, max } = named(room, name);
         await goTo(room, [pose[0], -0.5]);
         await headset.tap([pose[0], pose[1] + (min[1] + max[1]) / 2, pose[2]], 0.6);
@@ -200,7 +198,7 @@ describe('pointers', { concurrency: true }, () => {
         assert.ok(named(room, name).pose[1] > 1.1, name);
       }),
       (async () => {
-        const { room, headset } = await standAtBench(t);
+        const { room, headset } = await standAtBench();
         await goTo(room, [4.2, 0.4], -Math.PI / 2);
         await headset.tap(named(room, 'hammer').pose, 0.7);
         assert.deepEqual([room.you.right?.holding, named(room, 'hammer').socket], [named(room, 'hammer').id, undefined]);
@@ -210,8 +208,8 @@ describe('pointers', { concurrency: true }, () => {
     ]);
   });
 
-  test('what lies on the floor is gone to from afar, and taken with a stoop', async (t) => {
-    const { room, headset } = await standAtBench(t, { role: 'instructor' });
+  test('what lies on the floor is gone to from afar, and taken with a stoop', async () => {
+    const { room, headset } = await standAtBench({ role: 'instructor' });
     await room.command({ action: 'move', object: MUG.id, position: [0, 0.001, 1.5] });
     const onMug = [0, 0.05, 1.5];
     await headset.play(0.3);
@@ -227,8 +225,8 @@ describe('pointers', { concurrency: true }, () => {
     assert.ok(mugOf(room).pose[1] > 0.7);
   });
 
-  test('a pinch pulls the drawer out, and two pinches are two hands', async (t) => {
-    const { room, headset } = await standAtBench(t);
+  test('a pinch pulls the drawer out, and two pinches are two hands', async () => {
+    const { room, headset } = await standAtBench();
     await goTo(room, [0.5, -0.15]);
     const left = headset.pinch(ON_MUG, [-0.2, 1.1, -0.25]);
     const right = headset.pinch([0.55, 0.745, -0.955]);
@@ -241,14 +239,14 @@ describe('pointers', { concurrency: true }, () => {
     assert.deepEqual([room.you.left.holding, room.you.right.holding], [undefined, named(room, 'drawer').id]);
   });
 
-  test('the menu cancels a teleport that is being aimed, and leaves what was dragged in the hand', async (t) => {
-    const { room, headset, holds } = await standAtBench(t);
+  test('the menu cancels a teleport that is being aimed, and leaves what was dragged in the hand', async () => {
+    const { room, headset, holds } = await standAtBench();
     const pinches = [headset.pinch(ON_MUG), headset.pinch([1, 0, 1], [-0.2, 1.1, -0.25])];
     await headset.play(0.4);
     assert.deepEqual(room.aims.map(({ action, refusal }) => [action, refusal]), [['teleport', undefined]]);
     headset.show('visible-blurred');
     for (const pinch of pinches) headset.remove(pinch);
-    await pass(room, 2.5);
+    await waitForStates(room, 2.5);
     headset.show('visible');
     await headset.play(0.2);
     assert.deepEqual(reasons(holds), ['grab']);
@@ -256,11 +254,11 @@ describe('pointers', { concurrency: true }, () => {
   });
 
   for (const hasButton of [true, false]) {
-    test(`a hand that is only ${hasButton ? 'a button' : 'select events'} goes about, and takes from afar and at its grip`, async (t) => {
-      const [room] = await meet(t, {});
+    test(`a hand that is only ${hasButton ? 'a button' : 'select events'} goes about, and takes from afar and at its grip`, async () => {
+      const [room] = await joinNewRoom({});
       await room.scene();
       const hand = selectSource('left', [-0.2, 1.2, -0.2], hasButton);
-      const [headset, holds] = [new MockHeadset(room, hand), record(room, 'grab', 'release')];
+      const [headset, holds] = [new MockHeadset(room, hand), collect(room, 'grab', 'release')];
       await headset.play(0);
       const press = (point, seconds) => {
         hand.targetRaySpace.pose = rayBetween(hand.gripSpace.pose, tracked(room, point));

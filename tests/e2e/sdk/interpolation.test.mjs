@@ -1,15 +1,15 @@
-// The parts of the SDK that need no server: the jitter buffer and joint orientations.
+// How other users and objects are drawn between states, with no server.
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Matrix4, Quaternion, Vector3 } from 'three';
-import { jointOrientations } from '../../../clients/js/dist/index.js';
+import { blendObject } from '../../../clients/js/dist/interpolate/blend.js';
+import { Interpolation } from '../../../clients/js/dist/interpolate/interpolation.js';
 import { JitterBuffer, Track } from '../../../clients/js/dist/interpolate/jitter-buffer.js';
-import { jointsOf, POSES } from '../support/sdk-hands.mjs';
+import { near } from '../support/sdk.mjs';
 import { seeded } from '../support/seeded.mjs';
 
 /**
- * Plays a value that equals its own time through a link, at 90 frames a second. `lateness(stamp,
+ * Plays a value that equals its own time through a connection, at 90 frames a second. `lateness(stamp,
  * chance)` is each state's, and `every` says which states have news of the value.
  */
 function play(seconds, lateness, every = 1) {
@@ -31,7 +31,7 @@ function play(seconds, lateness, every = 1) {
   return { uneven, delayAt: (time) => between(time, Infinity)[0].delay };
 }
 
-test('the jitter buffer is short on a steady link, grows with jitter, and shrinks again', () => {
+test('the jitter buffer is short on a steady connection, grows with jitter, and shrinks again', () => {
   const { uneven, delayAt } = play(30, (stamp, chance) => 0.075 + (stamp > 10 && stamp < 20 ? 0.1 * chance : 0));
   assert.ok(delayAt(9) < 0.045 && delayAt(19) > 0.07 && delayAt(29) < 0.045, [9, 19, 29].map(delayAt).join());
   assert.deepEqual([uneven(1, 10), uneven(20.5, 30)], [0, 0]);
@@ -48,23 +48,27 @@ test('a far user, of whom there is news five times a second, moves evenly too', 
   assert.equal(play(10, () => 0.075, 6).uneven(5, 10), 0);
 });
 
-test("joint orientations are those of a real headset's, in both hands", (t) => {
-  const worst = { bone: 0, finger: 0, thumb: 0 };
-  for (const [pose, side] of Object.values(POSES).flatMap((each) => [[each, 'left'], [each, 'right']])) {
-    jointOrientations(jointsOf(pose, side), side).forEach((turn, joint) => {
-      const real = new Quaternion().setFromRotationMatrix(new Matrix4().fromArray(pose[joint]));
-      if (side === 'right') real.set(real.x, -real.y, -real.z, real.w);
-      const ours = new Quaternion(...turn);
-      const [along, ourAlong] = [real, ours].map((rotation) => new Vector3(0, 0, -1).applyQuaternion(rotation));
-      const kind = joint >= 1 && joint <= 4 ? 'thumb' : 'finger';
-      worst[kind] = Math.max(worst[kind], (ours.angleTo(real) * 180) / Math.PI);
-      worst.bone = Math.max(worst.bone, (ourAlong.angleTo(along) * 180) / Math.PI);
-    });
+test("others move evenly as soon as a pause is over, though the room's clock stood still", () => {
+  const object = (x) => ({ id: 1, pose: [x, 0, 0, 0, 0, 0, 1], holders: [] });
+  const interpolation = new Interpolation({ tick_rate: 60, send_rate: 30, objects: [object(0)] });
+  const steps = [];
+  for (let tick = 0, last = 0; tick < 400; tick++) {
+    const now = tick / 60 + (tick < 300 ? 0 : 3);
+    if (tick === 300) interpolation.bridge();
+    if (tick % 2 === 0) interpolation.add(tick, [], [object(tick / 60)], now);
+    const [x] = interpolation.view(now).objects.get(1).pose;
+    if (tick > 304) steps.push(x - last);
+    last = x;
   }
-  t.diagnostic(JSON.stringify(worst));
-  assert.ok(worst.bone < 15 && worst.finger < 25 && worst.thumb < 25, JSON.stringify(worst));
+  assert.ok(steps.every((step) => Math.abs(60 * step - 1) < 0.01), steps.join());
 });
 
-test('a hand with all its joints in one place still has orientations', () => {
-  for (const turn of jointOrientations(new Array(75).fill(1), 'left')) assert.ok(Math.abs(Math.hypot(...turn) - 1) < 1e-9);
+test('between two states, a hinge keeps to its arc and a fast wheel goes the long way round', () => {
+  const joint = { type: 'hinge', anchor: [1, 0, 0], axis: [0, 1, 0] };
+  const at = (value) => ({ pose: [1 - Math.cos(value), 0, Math.sin(value), 0, Math.sin(value / 2), 0, Math.cos(value / 2)], value, joint });
+  for (const [from, to] of [[0.2, 1.7], [6, 1]]) {
+    const blended = blendObject(at(from), at(to), 0.25);
+    const due = at(from + (to - from) / 4);
+    near([...blended.pose, blended.value], [...due.pose, due.value], 1e-9);
+  }
 });

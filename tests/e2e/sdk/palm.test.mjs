@@ -1,11 +1,11 @@
-// A ball on the user's own open palm, against a real server over 150 ms of round trip.
+// A ball on the user's own open palm, over 150 ms of round trip.
 
 import assert from 'node:assert/strict';
-import { describe, test } from 'node:test';
-import { act, gap, settle, until, useServer } from '../support/sdk.mjs';
+import { act, gap, settle, until } from '../support/sdk.mjs';
 import { BALL, controller, goTo, take, tracked } from '../support/sdk-hands.mjs';
+import { useSimulation } from './support/simulation.mjs';
 
-const { meet, network } = useServer();
+const { test, joinNewRoom, network } = useSimulation();
 
 /** A controller whose palm faces up when `share` is 1, and inward when it is 0. */
 function upturned(side, at, squeeze, share = 1) {
@@ -19,8 +19,8 @@ const fromPalm = ({ you, objects }, side) => gap(objects.get(BALL.id), joint(you
 const isAbove = ({ you, objects }, side) => objects.get(BALL.id)[1] > joint(you[side], 11)[1];
 
 /** Takes the ball, and steps back from the bench with it. Returns where the right hand is. */
-async function fetchBall(t) {
-  const [room] = await meet(t, { via: await network(t) });
+async function fetchBall() {
+  const [room] = await joinNewRoom({ via: network() });
   await goTo(room, BALL.stand);
   const [x, y, z] = await take(room, BALL.grip);
   await act(room, 0.3, (share) => ({ right: controller([x, y + 0.25 * share, z], 1) }));
@@ -47,28 +47,26 @@ async function carryAbout(room, side, [x, y, z]) {
   assert.ok(gap(room.objects.get(BALL.id).pose, joint(room.you[side], 11)) < 0.07);
 }
 
-describe('a ball on the palm', { concurrency: true }, () => {
-  test('let go by an upturned hand, it is drawn there at once, comes along with no lag, and is tipped off', async (t) => {
-    const [room, at] = await fetchBall(t);
-    await act(room, 0.4, (share) => ({ right: upturned('right', at, 1, share) }));
-    await act(room, 0.3, () => ({ right: upturned('right', at, 1) }));
-    const watch = (view) => assert.ok(fromPalm(view, 'right') < 0.11 && isAbove(view, 'right'));
-    await act(room, 0.5, (share) => ({ right: upturned('right', at, Math.max(0, 1 - 2 * share)) }), { watch });
-    assert.equal(room.view().you.right.holding, undefined);
-    await carryAbout(room, 'right', at);
-    await act(room, 1.5, (share) => ({ right: upturned('right', at, 0, 1 - 2 * Math.min(2 * share, 1)) }));
-    await until(() => room.view().objects.get(BALL.id)[1] < 0.3);
-  });
+test('let go by an upturned hand, it is drawn there at once, comes along with no lag, and is tipped off', async () => {
+  const [room, at] = await fetchBall();
+  await act(room, 0.4, (share) => ({ right: upturned('right', at, 1, share) }));
+  await act(room, 0.3, () => ({ right: upturned('right', at, 1) }));
+  const watch = (view) => assert.ok(fromPalm(view, 'right') < 0.11 && isAbove(view, 'right'));
+  await act(room, 0.5, (share) => ({ right: upturned('right', at, Math.max(0, 1 - 2 * share)) }), { watch });
+  assert.equal(room.view().you.right.holding, undefined);
+  await carryAbout(room, 'right', at);
+  await act(room, 1.5, (share) => ({ right: upturned('right', at, 0, 1 - 2 * Math.min(2 * share, 1)) }));
+  await until(() => room.view().objects.get(BALL.id)[1] < 0.3);
+});
 
-  test('dropped by the other hand, it is never drawn below the palm', async (t) => {
-    const [room, at] = await fetchBall(t);
-    const [x, y, z] = tracked(room, room.view().objects.get(BALL.id));
-    const under = [x, y - 0.15, z];
-    const both = (squeeze, away) => ({ left: upturned('left', under, 0), right: controller([at[0] + away, at[1], at[2]], squeeze) });
-    await act(room, 0.3, () => both(1, 0));
-    const watch = (view) => assert.ok(isAbove(view, 'left'));
-    await act(room, 0.3, () => both(0, 0), { watch });
-    await act(room, 0.5, (share) => both(0, 0.3 * share), { watch });
-    await carryAbout(room, 'left', under);
-  });
+test('dropped by the other hand, it is never drawn below the palm', async () => {
+  const [room, at] = await fetchBall();
+  const [x, y, z] = tracked(room, room.view().objects.get(BALL.id));
+  const under = [x, y - 0.15, z];
+  const both = (squeeze, away) => ({ left: upturned('left', under, 0), right: controller([at[0] + away, at[1], at[2]], squeeze) });
+  await act(room, 0.3, () => both(1, 0));
+  const watch = (view) => assert.ok(isAbove(view, 'left'));
+  await act(room, 0.3, () => both(0, 0), { watch });
+  await act(room, 0.5, (share) => both(0, 0.3 * share), { watch });
+  await carryAbout(room, 'left', under);
 });

@@ -1,24 +1,16 @@
-// The SDK in Node.js, against a real server with the built-in workshop.
+// The SDK in Node.js, in the built-in workshop.
 
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
-import { test } from 'node:test';
-import { setImmediate, setTimeout } from 'node:timers/promises';
-import { blendObject } from '../../../clients/js/dist/interpolate/blend.js';
-import { connect, HoldfastError, roomUrl } from '../../../clients/js/dist/index.js';
-import { PlainClient } from '../support/plain-client.mjs';
 import { carried, closeOn, DOOR_HANDLE, FACING_EAST, moveHand, standAt, workJoint } from '../support/plain-hand.mjs';
-import { startProxy } from '../support/prefix-proxy.mjs';
-import { HEAD, keep, near, next, PATIENCE, until, useServer } from '../support/sdk.mjs';
+import { HEAD, near, next, sendUntil, settle, sleep, until } from '../support/sdk.mjs';
+import { useSimulation } from './support/simulation.mjs';
 
-const used = useServer();
-const { meet } = used;
+const { test, join, joinNewRoom, joinPlainly, roomUrl } = useSimulation();
 
-test('a newcomer learns the room, and the others hear them come and go', { timeout: PATIENCE }, async (t) => {
-  const [first] = await meet(t, { name: 'First' });
+test('a newcomer learns the room, and the others hear them come and go', async () => {
+  const { 0: first, name: roomName } = await joinNewRoom({ name: 'First' });
   const joining = next(first, 'join');
-  const second = await connect(roomUrl(used.name, used.server.url), { name: 'Zweite 🔧', role: 'spectator' });
+  const second = await join(roomUrl(roomName), { name: 'Zweite 🔧', role: 'spectator' });
   assert.deepEqual(await joining, { id: second.id, name: 'Zweite 🔧', role: 'spectator' });
   assert.deepEqual([...second.users.values()].map(({ name }) => name), ['First']);
   const names = ['mug', 'bottle', 'wrench', 'block', 'ball', 'hammer', 'nut', 'door', 'valve', 'drawer'];
@@ -33,29 +25,12 @@ test('a newcomer learns the room, and the others hear them come and go', { timeo
   await assert.rejects(second.ping(), { code: 'closed' });
 });
 
-test('the scene and every mesh can be fetched, also behind a path prefix', async (t) => {
-  const proxy = await startProxy(used.server.url, '/site/vr');
-  t.after(proxy.stop);
-  const room = await connect(roomUrl('prefixed', `${proxy.url}?room=prefixed`), { reconnect: false });
-  const scene = await room.scene();
-  assert.equal(scene.name, 'workshop');
-  for (const { mesh } of [...scene.world, ...room.objects.values()]) {
-    assert.match(await (await fetch(mesh)).text(), /^glTF/);
-  }
-  assert.deepEqual(proxy.strays, []);
-
-  const closing = next(room, 'close');
-  proxy.stop();
-  const { code, retry } = await closing;
-  assert.deepEqual({ code, retry, connected: room.connected }, { code: 'lost', retry: true, connected: false });
-});
-
-test('a walker is drawn between states, never backward and never beyond the bench', async (t) => {
-  const [walker, watcher] = await meet(t, {}, {});
+test('a walker is drawn between states, never backward and never beyond the bench', async () => {
+  const [walker, watcher] = await joinNewRoom({}, {});
   const stated = new Set();
   watcher.on('state', () => stated.add(watcher.users.get(walker.id).avatar?.feet[2]));
   const [seen, felt] = [[], []];
-  await keep(walker, { move: [0, -1] }, () => {
+  await sendUntil(walker, { move: [0, -1] }, () => {
     const avatar = watcher.view().users.get(walker.id);
     if (avatar) seen.push(avatar.feet[2]);
     felt.push(walker.view().rig.origin[2]);
@@ -68,37 +43,37 @@ test('a walker is drawn between states, never backward and never beyond the benc
   assert.ok(seen.filter((z) => !stated.has(z)).length > 5, 'positions between states are drawn');
 });
 
-test('the head and a turn are drawn at once, and the server then agrees', async (t) => {
-  const [room] = await meet(t, {});
+test('the head and a turn are drawn at once, and the server then agrees', async () => {
+  const [room] = await joinNewRoom({});
   const head = [0.2, 1.6, -0.1, 0, 0, 0, 1];
-  await keep(room, { head }, () => room.you.seq > 0);
-  await setTimeout(10);
+  await sendUntil(room, { head }, () => room.you.seq > 0);
+  await sleep(10);
   room.input({ head, turn: Math.PI / 2 });
   const facingWest = [0, 1.6, 1, 0, Math.SQRT1_2, 0, Math.SQRT1_2];
   assert.equal(room.you.yaw, 0);
   near(room.view().you.head, facingWest, 0.01);
 
   const { seq } = room.you;
-  await keep(room, { head }, () => (near(room.view().you.head, facingWest, 0.01), room.you.seq > seq + 30));
+  await sendUntil(room, { head }, () => (near(room.view().you.head, facingWest, 0.01), room.you.seq > seq + 30));
   near([room.you.yaw], [Math.PI / 2], 1e-4);
   near(room.you.head, facingWest, 0.01);
 });
 
-test('a recentred tracking space moves nobody', async (t) => {
-  const [room] = await meet(t, {});
-  await keep(room, {}, () => room.you.seq > 0);
+test('a recentred tracking space moves nobody', async () => {
+  const [room] = await joinNewRoom({});
+  await sendUntil(room, {}, () => room.you.seq > 0);
   const head = [3, 1.6, -2, 0, 0, 0, 1];
   room.input({ head, recenter: true });
   const { seq } = room.you;
-  await keep(room, { head }, () => (near(room.view().you.head, [0, 1.6, 1], 0.01), room.you.seq > seq + 30));
+  await sendUntil(room, { head }, () => (near(room.view().you.head, [0, 1.6, 1], 0.01), room.you.seq > seq + 30));
   near(room.you.origin, [-3, 0, 3], 0.01);
 });
 
-test('a teleport is a cut, and a refused one is an event', { timeout: PATIENCE }, async (t) => {
-  const [room] = await meet(t, {});
-  await keep(room, {}, () => room.you.seq > 40);
+test('a teleport is a cut, and a refused one is an event', async () => {
+  const [room] = await joinNewRoom({});
+  await sendUntil(room, {}, () => room.you.seq > 40);
   room.input({ head: HEAD, teleport: [1, 0, 1] });
-  await keep(room, {}, () => {
+  await sendUntil(room, {}, () => {
     const [x] = room.view().rig.origin;
     assert.ok(Math.abs(x) < 0.01 || Math.abs(x - 1) < 0.01, `drawn part of the way, at ${x}`);
     return x > 0.5;
@@ -106,31 +81,31 @@ test('a teleport is a cut, and a refused one is an event', { timeout: PATIENCE }
   const refusals = [];
   room.on('refused', (event) => refusals.push(event));
   room.input({ head: HEAD, teleport: [500, 0, 0] });
-  await keep(room, {}, () => refusals.length > 0);
+  await sendUntil(room, {}, () => refusals.length > 0);
   assert.equal(refusals[0].user, room.id);
 });
 
-test('a controller takes the mug, and everyone sees it lifted and let go', async (t) => {
-  const [worker, watcher] = await meet(t, {}, {});
+test('a controller takes the mug, and everyone sees it lifted and let go', async () => {
+  const [worker, watcher] = await joinNewRoom({}, {});
   const events = [];
   for (const kind of ['grab', 'release']) watcher.on(kind, (event) => events.push(event));
-  await keep(worker, { move: [0, -2] }, () => worker.you.feet[2] < -0.79);
+  await sendUntil(worker, { move: [0, -2] }, () => worker.you.feet[2] < -0.79);
   const thumbUp = [Math.SQRT1_2, 0, 0, Math.SQRT1_2];
   const hand = (y, squeeze) => ({ right: { grip: [0.03, y, -0.38, ...thumbUp], squeeze, trigger: 0 } });
   const { seq } = worker.you;
-  await keep(worker, hand(1, 0), () => worker.you.seq > seq + 30);
-  await keep(worker, hand(1, 1), () => events.length > 0);
-  await keep(worker, hand(1.2, 1), () => [worker, watcher].every((room) => room.view().objects.get(1)[1] > 1.05));
+  await sendUntil(worker, hand(1, 0), () => worker.you.seq > seq + 30);
+  await sendUntil(worker, hand(1, 1), () => watcher.objects.get(1).holders.length > 0);
+  await sendUntil(worker, hand(1.2, 1), () => [worker, watcher].every((room) => room.view().objects.get(1)[1] > 1.05));
   assert.deepEqual(watcher.objects.get(1).holders, [{ user: worker.id, hand: 'right' }]);
   assert.equal(watcher.view().users.get(worker.id).right.holding, 1);
 
-  await keep(worker, hand(1.2, 0), () => watcher.objects.get(1).holders.length === 0);
+  await sendUntil(worker, hand(1.2, 0), () => watcher.objects.get(1).holders.length === 0);
   const story = events.map(({ kind, user, hand: side, object }) => [kind, user, side, object]);
   assert.deepEqual(story, [['grab', worker.id, 'right', 1], ['release', worker.id, 'right', 1]]);
 });
 
-test('a door is drawn on its hinge, and stops and sockets are events', async (t) => {
-  const [watcher] = await meet(t, {});
+test('a door is drawn on its hinge, and stops and sockets are events', async () => {
+  const { 0: watcher, name: roomName } = await joinNewRoom({});
   const named = (name) => [...watcher.objects.values()].find((object) => object.name === name);
   const [door, hammer] = [named('door'), named('hammer')];
   assert.deepEqual([door.value, door.joint.type, hammer.socket], [0, 'hinge', 'hook']);
@@ -139,8 +114,7 @@ test('a door is drawn on its hinge, and stops and sockets are events', async (t)
   for (const kind of ['stop', 'socket', 'unsocket']) {
     watcher.on(kind, ({ object, reason, name }) => events.push([kind, object, reason ?? name]));
   }
-  const worker = await PlainClient.join(used.server.roomUrl(used.name));
-  t.after(() => worker.close());
+  const worker = await joinPlainly(roomName);
   await standAt(worker, [4.85, -1], FACING_EAST);
 
   // So fast a swing takes few states, and a straight line between them would be far off the arc.
@@ -162,39 +136,30 @@ test('a door is drawn on its hinge, and stops and sockets are events', async (t)
   assert.deepEqual(events, [['stop', door.id, 'max'], ['unsocket', hammer.id, 'hook'], ['socket', hammer.id, 'hook']]);
 });
 
-test('between two states, a hinge keeps to its arc and a fast wheel goes the long way round', () => {
-  const joint = { type: 'hinge', anchor: [1, 0, 0], axis: [0, 1, 0] };
-  const at = (value) => ({ pose: [1 - Math.cos(value), 0, Math.sin(value), 0, Math.sin(value / 2), 0, Math.cos(value / 2)], value, joint });
-  for (const [from, to] of [[0.2, 1.7], [6, 1]]) {
-    const blended = blendObject(at(from), at(to), 0.25);
-    const due = at(from + (to - from) / 4);
-    near([...blended.pose, blended.value], [...due.pose, due.value], 1e-9);
+test('a loop far faster than any display does not flood the server', async () => {
+  const [room] = await joinNewRoom({});
+  for (let call = 0; call < 5000; call++) {
+    room.input({ head: HEAD, turn: call < 100 ? 0.01 : 0 });
+    await sleep(0.1);
   }
+  assert.equal(room.seq, 240 / 2);
+  await settle(room);
+  near([room.you.yaw], [1], 1e-4);
 });
 
-test('a loop far faster than any display does not flood the server', async (t) => {
-  const [room] = await meet(t, {});
-  const start = performance.now();
-  let calls = 0;
-  for (; calls < 100 || performance.now() - start < 500; calls++) {
-    room.input({ head: HEAD, turn: calls < 100 ? 0.01 : 0 });
-    await setImmediate();
-  }
-  await keep(room, {}, () => Math.abs(room.you.yaw - 1) < 1e-4);
-  assert.ok(room.you.seq <= 1 + (240 * (performance.now() - start)) / 1000);
-});
-
-test('states go on for a client that stops sending input', async (t) => {
-  const [room] = await meet(t, {});
-  await keep(room, {}, () => room.you.seq > 0);
+test('states go on for a client that stops sending input', async () => {
+  const [room] = await joinNewRoom({});
+  await sendUntil(room, {}, () => room.you.seq > 0);
   let states = 0;
   room.on('state', () => states++);
-  await until(() => states > 45);
-  assert.ok((await room.ping()) > 0);
+  await sleep(2000);
+  assert.equal(states, 60);
+  const roundTrip = await room.ping();
+  assert.ok(roundTrip > 0 && roundTrip <= 1 / 60, `${roundTrip} s`);
 });
 
-test('messages reach everyone else or one user, in order', async (t) => {
-  const [sender, chosen, other] = await meet(t, {}, {}, {});
+test('messages reach everyone else or one user, in order', async () => {
+  const [sender, chosen, other] = await joinNewRoom({}, {}, {});
   const inboxes = [chosen, other].map((room) => {
     const inbox = [];
     room.on('message', (message) => inbox.push(message));
@@ -207,32 +172,12 @@ test('messages reach everyone else or one user, in order', async (t) => {
   assert.deepEqual(inboxes, [[{ topic: 'whisper', data: { step: [1, 'two'] }, from: sender.id }, shout], [shout]]);
 });
 
-test('bad input is refused with its cause, and the connection goes on', { timeout: PATIENCE }, async (t) => {
-  const [room] = await meet(t, {});
+test('bad input is refused with its cause, and the connection goes on', async () => {
+  const [room] = await joinNewRoom({});
   assert.throws(() => room.input({ head: [0, NaN, 0, 0, 0, 0, 1] }), { code: 'bad_input', message: /head/ });
   assert.throws(() => room.input({ head: HEAD, left: { joints: [1, 2, 3] } }), { message: /left\.joints.*75/ });
   const failing = next(room, 'error');
   room.send('hello', null, 999);
   assert.equal((await failing).code, 'unknown_user');
-  await keep(room, {}, () => room.you.seq > 0);
-});
-
-test('a connection that cannot be made says why', async (t) => {
-  assert.equal(roomUrl('a', 'https://example.com/vr/index.html?x=1#y').href, 'wss://example.com/vr/rooms/a');
-  assert.throws(() => roomUrl('two words', used.server.url), { code: 'bad_url', message: /two words/ });
-  await assert.rejects(connect('localhost:7440'), { code: 'bad_url' });
-  await assert.rejects(connect(used.server.url), { code: 'bad_url', message: /\/rooms\/NAME/ });
-  await assert.rejects(connect(roomUrl('new', used.server.url), { scene: 'castle' }), (error) => {
-    assert.ok(error instanceof HoldfastError && !error.retry);
-    return /castle/.test(error.message);
-  });
-
-  let hangUp = false;
-  const mute = createServer((socket) => (hangUp ? socket.destroy() : socket.on('error', () => {}).resume()));
-  await once(mute.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => mute.close());
-  const url = `ws://127.0.0.1:${mute.address().port}/rooms/a`;
-  await assert.rejects(connect(url, { timeout: 0.2 }), { code: 'timeout', retry: true });
-  hangUp = true;
-  await assert.rejects(connect(url), { code: 'unreachable', retry: true, message: /cannot connect to 127\.0\.0\.1/ });
+  await sendUntil(room, {}, () => room.you.seq > 0);
 });

@@ -1,17 +1,17 @@
 // A held mug that snags, as its holder predicts it and as another user sees it.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { act, near, record, settle, until, useServer } from '../support/sdk.mjs';
+import { act, collect, near, settle, until } from '../support/sdk.mjs';
 import { controller, goTo, MUG, take } from '../support/sdk-hands.mjs';
+import { useSimulation } from './support/simulation.mjs';
 
-const { meet } = useServer();
+const { test, joinNewRoom } = useSimulation();
 
-test('a mug comes back from under the bench and along on a teleport to a wall, exactly as predicted', async (t) => {
-  const [room] = await meet(t, {});
+test('a mug comes back from under the bench and along on a teleport to a wall, exactly as predicted', async () => {
+  const [room] = await joinNewRoom({});
   await goTo(room, MUG.stand);
   const [x, y, z] = await take(room, MUG.grip);
-  const releases = record(room, 'release');
+  const releases = collect(room, 'release');
   const holding = () => ({ right: controller([x, y + 0.05, z - 0.1], 1) });
   const mug = () => room.view().objects.get(MUG.id).slice(0, 3);
   await act(room, 0.3, holding);

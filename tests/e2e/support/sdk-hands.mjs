@@ -4,7 +4,7 @@ import { pinchHandPose } from '../../../node_modules/iwer/lib/device/configs/han
 import { pointHandPose } from '../../../node_modules/iwer/lib/device/configs/hand/point.js';
 import { relaxedHandPose } from '../../../node_modules/iwer/lib/device/configs/hand/relaxed.js';
 import { UPRIGHT } from './plain-hand.mjs';
-import { act } from './sdk.mjs';
+import { act, sendUntil } from './sdk.mjs';
 
 const matrices = ({ jointTransforms }) => Object.values(jointTransforms).map(({ offsetMatrix }) => offsetMatrix);
 
@@ -48,3 +48,12 @@ export async function take(room, point, options) {
 export const MUG = { id: 1, stand: [0, -0.78], grip: [0.03, 1, -1.18] };
 export const BALL = { id: 5, stand: [0.95, -0.78], grip: [0.98, 0.95, -1.18] };
 export const DOOR = 8;
+
+/** Goes to the mug and lifts it. Returns the input that keeps it up. */
+export async function liftMug(room) {
+  await goTo(room, MUG.stand);
+  const at = await take(room, MUG.grip);
+  const holding = { left: controller([-0.3, 1.2, 0], 0), right: controller([at[0], 1.2, at[2]], 1) };
+  await sendUntil(room, holding, () => room.objects.get(MUG.id).pose[1] > 1);
+  return holding;
+}

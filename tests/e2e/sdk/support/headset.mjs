@@ -4,7 +4,7 @@ import { Matrix4, Quaternion, Vector3 } from 'three';
 import { XRTracker } from '../../../../clients/js/dist/index.js';
 import { UPRIGHT } from '../../support/plain-hand.mjs';
 import { tracked } from '../../support/sdk-hands.mjs';
-import { HEAD, until } from '../../support/sdk.mjs';
+import { HEAD, sleep, until } from '../../support/sdk.mjs';
 
 export const RATE = 72;
 
@@ -74,15 +74,15 @@ export class MockHeadset {
     this.session.dispatchEvent(Object.assign(new Event(pressed ? 'selectstart' : 'selectend'), { inputSource }));
   }
 
-  /** Plays frames as fast as the server takes them, calling `before` with the share that is done, and waits for its answer. */
+  /** Plays frames, calling `before` with the share that is done, and waits until the server has applied them. */
   async play(seconds, before) {
     const { room } = this;
     const count = Math.max(1, Math.round(seconds * RATE));
     for (let frame = 1; frame <= count; frame++) {
-      if (room.seq - room.you.seq > RATE / 4) await until(() => room.seq - room.you.seq < RATE / 8);
       before?.(frame / count);
       const input = this.read();
       if (input) room.input(input);
+      await sleep(1000 / RATE);
     }
     const { seq } = room;
     await until(() => room.you.seq >= seq);

@@ -5,11 +5,13 @@
 // Descriptor 3 carries packets both ways. Each is a `packet_header` and then its bytes.
 
 #include <check.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "collision/geometry/baked.h"
 #include "tests/server/recording_fixture.h"
 
 enum { PIPE = 3, TICK_RATE = 60 };
@@ -23,9 +25,10 @@ typedef enum {
     PACKET_CLOSE,
     PACKET_LOST,
     PACKET_TICK,
-    // In answer to a tick.
+    // To the test.
     PACKET_FRAMES, // What the server would write to a connection's socket.
-    PACKET_TICKED, // Has the path of the data folder, and comes last.
+    PACKET_TICKED, // Follows a tick's frames.
+    PACKET_READY,  // Comes first, with the path of a folder: the recordings and the scenes' files.
 } packet_kind;
 
 typedef struct {
@@ -39,13 +42,27 @@ static void write_packet(FILE *out, packet_header header, const void *bytes) {
     fwrite(bytes, 1, header.size, out);
 }
 
-static void serve_scenes(server_fixture *server, char **paths) {
+static void write_file(const char *folder, const scene *scene, const char *name, const void *bytes,
+                       size_t size) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s.%s", folder, scene->description.name, name);
+    FILE *file = fopen(path, "w");
+    ck_assert(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+}
+
+static void serve_scenes(server_fixture *server, char **paths, const char *folder) {
     if (*paths)
         catalog_free(&server->scenes);
     for (; *paths; paths++) {
         failure error = {""};
         scene *scene = scene_load(*paths, &error);
         ck_assert_msg(scene && catalog_add(&server->scenes, scene, &error), "%s", error.message);
+    }
+    for (size_t i = 0; i < server->scenes.count; i++) {
+        const scene *scene = server->scenes.entries[i].scene;
+        const char *document = server->scenes.entries[i].document;
+        write_file(folder, scene, "scene.json", document, strlen(document));
+        write_file(folder, scene, "baked.bin", scene->baked, scene->baked->size);
     }
 }
 
@@ -66,8 +83,7 @@ static void tick(recording_fixture *fixture, FILE *out) {
             write_packet(out, header, server->bytes.bytes + start);
         }
     }
-    write_packet(out, (packet_header){PACKET_TICKED, 0, (uint32_t)strlen(fixture->folder)},
-                 fixture->folder);
+    write_packet(out, (packet_header){PACKET_TICKED, 0, 0}, "");
     fflush(out);
 }
 
@@ -89,9 +105,12 @@ static void receive(server_fixture *server, packet_header header, const char *by
 START_TEST(serve) {
     recording_fixture *fixture =
         recording_fixture_create(TICK_RATE, (unsigned)strtoul(arguments[1], NULL, 10), 0);
-    serve_scenes(fixture->server, arguments + 2);
+    serve_scenes(fixture->server, arguments + 2, fixture->folder);
     FILE *in = fdopen(PIPE, "r"), *out = fdopen(dup(PIPE), "w");
     ck_assert(in && out);
+    write_packet(out, (packet_header){PACKET_READY, 0, (uint32_t)strlen(fixture->folder)},
+                 fixture->folder);
+    fflush(out);
     static char bytes[2 * PROTO_MAX_MESSAGE];
     for (packet_header header; fread(&header, sizeof header, 1, in);) {
         if (header.size >= sizeof bytes || fread(bytes, 1, header.size, in) != header.size)
