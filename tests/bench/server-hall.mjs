@@ -3,7 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 import { boxesObj } from '../data/support/meshes.mjs';
-import { writeYard } from '../data/support/yard.mjs';
+import { writeYard } from '../data/support/crowd-scene.mjs';
 
 // Where copies of the yard's table and its three tools go, on the open floor beside it.
 const TABLES = [0, 3].flatMap((x) => [0, -3.2, -6.4].map((z) => [x, 0, z])).concat([[3, 0, -9.6], [3, 0, -12.8]]);

@@ -10,7 +10,7 @@ import { runLoad } from '../e2e/support/load.mjs';
 import { startServer } from '../e2e/support/server.mjs';
 import { auditor } from './support/audit.mjs';
 import { watch } from './support/spectator.mjs';
-import { writeYard } from './support/yard.mjs';
+import { writeYard } from './support/crowd-scene.mjs';
 
 const USERS = 64;
 const SECONDS = 30;

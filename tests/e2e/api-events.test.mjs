@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
 import { apiOf, assertRefused, expect, named, SPECIFICATION } from './support/api.mjs';
-import { BENCH, benchFolder } from './support/bench-scene.mjs';
+import { BENCH, benchFolder } from './support/storage-scene.mjs';
 import { order } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';

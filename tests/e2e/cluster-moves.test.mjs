@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
 import { expect, named } from './support/api.mjs';
-import { carry } from './support/bench-scene.mjs';
+import { carry } from './support/storage-scene.mjs';
 import { assertNear, order } from './support/commands.mjs';
 import { logOf, nodesFor, resumeOn } from './support/nodes.mjs';
 import { PlainClient } from './support/plain-client.mjs';

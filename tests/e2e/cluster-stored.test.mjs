@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { apiOf, expect, named } from './support/api.mjs';
-import { benchFolder, carry } from './support/bench-scene.mjs';
+import { benchFolder, carry } from './support/storage-scene.mjs';
 import { assertNear } from './support/commands.mjs';
 import { logOf, nodesFor, resumeOn } from './support/nodes.mjs';
 import { PlainClient } from './support/plain-client.mjs';

@@ -6,7 +6,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, trunca
 import { after, before, describe, test } from 'node:test';
 
 import { apiOf, expect } from './support/api.mjs';
-import { benchFolder } from './support/bench-scene.mjs';
+import { benchFolder } from './support/storage-scene.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { eventually, serveFor, startServer } from './support/server.mjs';
 

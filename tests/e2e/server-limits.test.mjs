@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { after, before, describe, test } from 'node:test';
 
 import { apiOf, expect } from './support/api.mjs';
-import { benchFolder, carry } from './support/bench-scene.mjs';
+import { benchFolder, carry } from './support/storage-scene.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { getOnce, refusalOf } from './support/refusals.mjs';
 import { eventually, parseMetrics, serveFor } from './support/server.mjs';

@@ -6,7 +6,7 @@ import { copyFileSync, cpSync, mkdirSync, readFileSync, statSync, writeFileSync 
 import { describe, test } from 'node:test';
 
 import { apiOf, expect } from './support/api.mjs';
-import { BENCH, benchFolder, box, carry, settled } from './support/bench-scene.mjs';
+import { BENCH, benchFolder, box, carry, settled } from './support/storage-scene.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { killRepeatedly } from './support/kills.mjs';
 import { PlainClient } from './support/plain-client.mjs';

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { floors } from './growth.mjs';
 import { runTraffic } from './traffic.mjs';
-import { openVenue } from './venue.mjs';
+import { openVenue } from './server.mjs';
 
 const ROOM_USERS = 20;
 const SAMPLES = 1200;

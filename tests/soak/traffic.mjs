@@ -4,9 +4,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { startLoad } from '../e2e/support/load.mjs';
-import { guests } from './guests.mjs';
-import { pests } from './pests.mjs';
-import { staff } from './staff.mjs';
+import { guests } from './good-clients.mjs';
+import { pests } from './bad-clients.mjs';
+import { staff } from './api-clients.mjs';
 
 const MOST_FAILURES = 20;
 

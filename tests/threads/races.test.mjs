@@ -14,9 +14,9 @@ import { connect } from 'node:tls';
 import { apiOf, expect } from '../e2e/support/api.mjs';
 import { redisFor } from '../e2e/support/redis.mjs';
 import { programPath } from '../e2e/support/server.mjs';
-import { enter } from '../soak/guests.mjs';
+import { enter } from '../soak/good-clients.mjs';
 import { runTraffic } from '../soak/traffic.mjs';
-import { download, openVenue, scratchFolder } from '../soak/venue.mjs';
+import { download, openVenue, scratchFolder } from '../soak/server.mjs';
 
 const SERVER = programPath('tsan/holdfast');
 const SECONDS = Number(process.env.HOLDFAST_THREADS_SECONDS ?? 30);

@@ -10,7 +10,7 @@ import { rmSync, symlinkSync, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-import { benchFolder } from './bench-scene.mjs';
+import { benchFolder } from './storage-scene.mjs';
 import { PlainClient } from './plain-client.mjs';
 import { closeOn, objectOf, UPRIGHT } from './plain-hand.mjs';
 import { cleanEnvironment, eventually, programPath, startServer } from './server.mjs';
@@ -19,7 +19,7 @@ const STROKE = 0.2;
 const LONG_NAME = 'x'.repeat(256);
 
 function buildCutter(folder) {
-  const source = fileURLToPath(new URL('cut.c', import.meta.url));
+  const source = fileURLToPath(new URL('torn-write.c', import.meta.url));
   execFileSync('cc', ['-shared', '-fPIC', '-D_GNU_SOURCE', '-o', folder.path('cut.so'), source]);
   // A server that is built with ASan would refuse to have another library before it.
   return { LD_PRELOAD: folder.path('cut.so'), CUT_LINK: folder.path('cut'), ASAN_OPTIONS: 'verify_asan_link_order=0' };

@@ -1,7 +1,7 @@
 // Servers that share a Redis, with no proxy before them: a test sends each client where it likes.
 
 import { apiOf } from './api.mjs';
-import { BENCH, benchFolder } from './bench-scene.mjs';
+import { BENCH, benchFolder } from './storage-scene.mjs';
 import { PlainClient } from './plain-client.mjs';
 import { redisFor } from './redis.mjs';
 import { serveFor } from './server.mjs';

@@ -3,8 +3,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { download } from './venue.mjs';
-import { Visitor } from './visitor.mjs';
+import { download } from './server.mjs';
+import { Visitor } from './light-client.mjs';
 
 /**
  * Joins, and resolves to the client. `overloaded` is how a server that is short of processor time is

@@ -5,7 +5,7 @@ import assert from 'node:assert/strict';
 import { apiOf, expect } from '../e2e/support/api.mjs';
 import { order } from '../e2e/support/commands.mjs';
 import { blocksOf } from '../e2e/support/recording-reader.mjs';
-import { enter } from './guests.mjs';
+import { enter } from './good-clients.mjs';
 
 const END = 4;
 

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { encode } from '@msgpack/msgpack';
 
 import { PlainClient, STANDING } from '../e2e/support/plain-client.mjs';
-import { enter } from './guests.mjs';
+import { enter } from './good-clients.mjs';
 
 const BULK = encode({ type: 'ping', t: new Uint8Array(60_000) });
 

@@ -9,7 +9,7 @@ import { PlainClient } from '../e2e/support/plain-client.mjs';
 import { eventually } from '../e2e/support/server.mjs';
 import { ADMIN_TOKEN, clusterFor } from './support/cluster.mjs';
 import { faultsOf } from './support/history.mjs';
-import { eachRoom, readLog, ROOMS, School } from './support/school.mjs';
+import { eachRoom, readLog, ROOMS, School } from './support/workload.mjs';
 
 const TIMED = Boolean(process.env.HOLDFAST_CLUSTER_TIMED);
 // One process plays all the users, so they act and get states less often than a headset would.
