@@ -120,7 +120,7 @@ test('HAProxy', async (t) => {
     assert.deepEqual(await create(proxy), []);
   });
 
-  await t.test('cuts the links to a node that freezes, and no others', async () => {
+  await t.test('cuts the connections to a node that freezes, and no others', async () => {
     const [cut, spared] = await Promise.all([homes[0][0], homes[1][0]].map((room) => PlainClient.join(proxy.roomUrl(room))));
     process.kill(nodes[0].pid, 'SIGSTOP');
     await cut.ended();

@@ -10,7 +10,7 @@ import { runLoad } from '../e2e/support/load.mjs';
 import { startServer } from '../e2e/support/server.mjs';
 import { auditor } from './support/audit.mjs';
 import { watch } from './support/spectator.mjs';
-import { writeYard } from './support/crowd-scene.mjs';
+import { writeCrowdScene } from './support/crowd-scene.mjs';
 
 const USERS = 64;
 const SECONDS = 30;
@@ -19,9 +19,9 @@ async function runCrowd(t) {
   assert.ok(process.env.HOLDFAST_TEST_DATA, 'HOLDFAST_TEST_DATA must name the folder of test files');
   const folder = await mkdtemp(join(tmpdir(), 'holdfast-crowd-'));
   t.after(() => rm(folder, { recursive: true }));
-  const yard = await writeYard(process.env.HOLDFAST_TEST_DATA, folder);
+  const scene = await writeCrowdScene(process.env.HOLDFAST_TEST_DATA, folder);
   // With no limit on bytes, the spectator gets every joint of everyone.
-  const server = await startServer({ args: [yard.manifest, '--client-rate', '0'] });
+  const server = await startServer({ args: [scene.manifest, '--client-rate', '0'] });
   t.after(() => server.stop());
 
   const room = server.roomUrl('crowd');
@@ -31,10 +31,10 @@ async function runCrowd(t) {
   const { welcome, messages } = await spectator.stop();
   assert.deepEqual(await server.stop(), { code: 0, signal: null }, server.log());
 
-  const meshes = new Map(welcome.objects.map(({ id, name }) => [id, yard.tools[name]]));
+  const meshes = new Map(welcome.objects.map(({ id, name }) => [id, scene.tools[name]]));
   const states = messages.filter(({ type }) => type === 'state');
-  const check = auditor(yard.triangles, meshes);
-  return { load, welcome, messages, states, check, tableTop: yard.tableTop };
+  const check = auditor(scene.triangles, meshes);
+  return { load, welcome, messages, states, check, tableTop: scene.tableTop };
 }
 
 function assertNoErrors({ load, messages }) {

@@ -6,8 +6,8 @@ import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 
 import { apiOf, assertRefused, expect, named, SPECIFICATION } from './support/api.mjs';
-import { BENCH, benchFolder } from './support/storage-scene.mjs';
-import { order } from './support/commands.mjs';
+import { STORAGE_SCENE, storageFolder } from './support/storage-scene.mjs';
+import { command } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { redisFor } from './support/redis.mjs';
@@ -47,10 +47,10 @@ describe('the event log', { concurrency: true }, () => {
     const teacher = await PlainClient.join(server.roomUrl('log'), { name: 'Teacher', role: 'instructor' });
     const trainee = await PlainClient.join(server.roomUrl('log'), { name: 'Trainee' });
     await trainee.act(0, () => ({}));
-    await order(teacher, 'move_user', { user: trainee.id, position: [8, 0, -1] });
-    const first = await order(teacher, 'spawn', { like: 'mug', name: 'first', position });
-    await order(teacher, 'remove', { object: first });
-    await order(teacher, 'spawn', { like: 'mug', name: 'second', position });
+    await command(teacher, 'move_user', { user: trainee.id, position: [8, 0, -1] });
+    const first = await command(teacher, 'spawn', { like: 'mug', name: 'first', position });
+    await command(teacher, 'remove', { object: first });
+    await command(teacher, 'spawn', { like: 'mug', name: 'second', position });
     await trainee.close();
     await teacher.first('event', { kind: 'leave' });
 
@@ -92,9 +92,9 @@ describe('the event log', { concurrency: true }, () => {
       const teacher = await join('Teacher', 'tess', 'instructor');
       for (const [name, sub] of [[odd, 'zoe'], [odd, 'zoe'], ['Sam', 'zoe'], ['Sam', 'sam']]) {
         const visitor = await join(name, sub, 'spectator');
-        await order(teacher, 'remove_user', { user: visitor.id });
+        await command(teacher, 'remove_user', { user: visitor.id });
       }
-      for (let copies = 0; copies < 2; copies++) await order(teacher, 'remove', { object: await order(teacher, 'spawn', { like: 'mug', name: odd, position }) });
+      for (let copies = 0; copies < 2; copies++) await command(teacher, 'remove', { object: await command(teacher, 'spawn', { like: 'mug', name: odd, position }) });
       await expect(200, api('POST', '/rooms/log/reset'));
 
       const numbers = async (filter) => (await expect(200, api('GET', `/rooms/log/events?${new URLSearchParams(filter)}`))).events.map(({ number }) => number);
@@ -186,7 +186,7 @@ describe('the event log', { concurrency: true }, () => {
   for (const where of ['memory', 'Redis']) {
     test(`in ${where}, keeps the others' events through one user's flood, and tells what it dropped`, async (t) => {
       const zones = Array.from({ length: 250 }, (_, i) => ({ name: `z${i}`, position: [0, 2, 0], size: [1, 1, 1] }));
-      const folder = benchFolder({ ...BENCH, zones });
+      const folder = storageFolder({ ...STORAGE_SCENE, zones });
       t.after(folder.remove);
       const server = await serveFor(t, { args: [folder.path('bench.json'), ...(where === 'Redis' ? ['--redis', (await redisFor(t)).url] : [])] });
       const api = apiOf(server);

@@ -13,7 +13,7 @@ import { assertNear } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { redisFor } from './support/redis.mjs';
-import { sceneFolder, WEDGE, YARD } from './support/server-scenes.mjs';
+import { sceneFolder, WEDGE, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { eventually, serveFor, startServer } from './support/server.mjs';
 
 const LISTED = 'https://app.example';
@@ -133,8 +133,8 @@ test('a bad request gets an error that names the cause, and changes nothing', as
 });
 
 test('rooms are listed in pages, awake or not, and keep their scenes', async (t) => {
-  const manifest = { world: [{ mesh: 'yard.obj' }], objects: [{ name: 'wedge', mesh: 'wedge.obj', position: [0, 1, 0] }] };
-  const folder = sceneFolder({ 'yard.obj': YARD, 'wedge.obj': WEDGE, 'one.json': manifest, 'two.json': manifest });
+  const manifest = { world: [{ mesh: 'floor.obj' }], objects: [{ name: 'wedge', mesh: 'wedge.obj', position: [0, 1, 0] }] };
+  const folder = sceneFolder({ 'floor.obj': WALLED_FLOOR, 'wedge.obj': WEDGE, 'one.json': manifest, 'two.json': manifest });
   t.after(folder.remove);
   for (const store of [[], ['--data', folder.path('data')]]) {
     const own = await serveFor(t, { args: [folder.path('one.json'), folder.path('two.json'), '--threads', '3', ...store] });

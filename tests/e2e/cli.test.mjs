@@ -7,7 +7,7 @@ import { test } from 'node:test';
 
 import { SECRET } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
-import { sceneFolder, YARD } from './support/server-scenes.mjs';
+import { sceneFolder, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { runHoldfast as holdfast, serveFor as serve } from './support/server.mjs';
 
 test('--help and --version', () => {
@@ -77,11 +77,11 @@ for (const [args, env, cause] of misuses) {
 }
 
 test('two scenes with one name exit 2', (t) => {
-  const folder = sceneFolder({ 'yard.obj': YARD, 'yard.v2.obj': YARD });
+  const folder = sceneFolder({ 'floor.obj': WALLED_FLOOR, 'floor.v2.obj': WALLED_FLOOR });
   t.after(folder.remove);
-  const { status, stderr } = holdfast(['serve', folder.path('yard.obj'), folder.path('yard.v2.obj')]);
+  const { status, stderr } = holdfast(['serve', folder.path('floor.obj'), folder.path('floor.v2.obj')]);
   assert.equal(status, 2);
-  assert.match(stderr, /two scenes are named "yard"/);
+  assert.match(stderr, /two scenes are named "floor"/);
 });
 
 test('a port in use exits 1', async (t) => {

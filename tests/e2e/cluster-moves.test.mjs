@@ -5,7 +5,7 @@ import { describe, test } from 'node:test';
 
 import { expect, named } from './support/api.mjs';
 import { carry } from './support/storage-scene.mjs';
-import { assertNear, order } from './support/commands.mjs';
+import { assertNear, command } from './support/commands.mjs';
 import { logOf, nodesFor, resumeOn } from './support/nodes.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { moveHand, objectOf } from './support/plain-hand.mjs';
@@ -34,9 +34,9 @@ describe('a cluster', { concurrency: true }, () => {
     const { nodes: [first, second] } = await nodesFor(t, 2);
     const user = await PlainClient.join(first.roomUrl('class'), { name: 'Left', role: 'instructor' });
     // The second copy takes the first one's slot on the other node.
-    const gone = await order(user, 'spawn', { like: 'idle', position: [3, 1, 0] });
-    const spare = await order(user, 'spawn', { like: 'idle', name: 'spare', position: [0.15, 1.2, -0.5] });
-    await order(user, 'remove', { object: gone });
+    const gone = await command(user, 'spawn', { like: 'idle', position: [3, 1, 0] });
+    const spare = await command(user, 'spawn', { like: 'idle', name: 'spare', position: [0.15, 1.2, -0.5] });
+    await command(user, 'remove', { object: gone });
     await carry(user, 'racked', [0, 0.3, 0]);
     user.welcome.objects.push(user.all('event', { kind: 'added', object: spare })[0].item);
     await carry(user, 'spare', [-0.15, 0.2, 0], 1);
@@ -64,7 +64,7 @@ describe('a cluster', { concurrency: true }, () => {
   test('recording stays on across a move, and either node reads both files', async (t) => {
     const { nodes: [first, second] } = await nodesFor(t, 2);
     const user = await PlainClient.join(first.roomUrl('class'), { role: 'instructor' });
-    await order(user, 'record', { on: true });
+    await command(user, 'record', { on: true });
     await user.states(3);
     const back = await resumeOn(second, 'class', user);
     await back.states(3);
@@ -132,7 +132,7 @@ describe('a cluster', { concurrency: true }, () => {
     await logOf(first, 'class');
     process.kill(first.pid, 'SIGSTOP');
     const fresh = await resumeOn(second, 'class', stale);
-    await order(fresh, 'spawn', { like: 'idle', name: 'fresh', position: [1, 1, 1] });
+    await command(fresh, 'spawn', { like: 'idle', name: 'fresh', position: [1, 1, 1] });
     const [heard, { tick }] = [hearer.received.length, hearer.state];
     stale.send({ type: 'command', id: 1, action: 'spawn', like: 'idle', name: 'stale', position: [1, 1, 1] });
     stale.send({ type: 'message', topic: 'stale' });

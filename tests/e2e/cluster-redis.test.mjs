@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 
 import { assertRefused, expect, named } from './support/api.mjs';
-import { command, order } from './support/commands.mjs';
+import { command, tryCommand } from './support/commands.mjs';
 import { startDelayProxy } from './support/delay-proxy.mjs';
 import { logOf, nodesFor, resumeOn } from './support/nodes.mjs';
 import { PlainClient } from './support/plain-client.mjs';
@@ -13,7 +13,7 @@ import { refusalOf } from './support/refusals.mjs';
 import { eventually, runHoldfast } from './support/server.mjs';
 
 const health = async (node) => (await fetch(`${node.url}/healthz`)).status;
-const spawn = (client, name) => order(client, 'spawn', { like: 'idle', name, position: [3, 1, 3] });
+const spawn = (client, name) => command(client, 'spawn', { like: 'idle', name, position: [3, 1, 3] });
 const addedTo = async (node, room) => (await logOf(node, room, '?kind=added')).map((event) => event.object_name);
 const instruct = (node, room) => PlainClient.join(node.roomUrl(room), { role: 'instructor' });
 
@@ -66,7 +66,7 @@ describe('a node', { concurrency: true }, () => {
       const { tick } = await user.sync();
       const states = user.all('state').length;
       user.input();
-      assert.equal((await command(user, 'reset')).error.code, 'paused');
+      assert.equal((await tryCommand(user, 'reset')).error.code, 'paused');
       assert.equal((await refusalOf(node.roomUrl('class'), {})).code, 'unavailable');
       await assertRefused(node.api('POST', '/rooms/class/reset'), 503, 'unavailable', /paused/);
       await eventually(async () => (await node.metrics()).holdfast_paused_rooms === 1);

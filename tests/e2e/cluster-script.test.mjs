@@ -16,9 +16,9 @@ beforeEach(() => redis.command('FLUSHALL'));
 after(() => redis.remove());
 
 const call = (...words) => redis.command('EVAL', SCRIPT, 0, ...words);
-const claim = (room, node, { turn = ++turns, scenes = ['yard'] } = {}) => call('claim', room, node, turn, ...scenes);
+const claim = (room, node, { turn = ++turns, scenes = ['floor'] } = {}) => call('claim', room, node, turn, ...scenes);
 
-async function keep(room, node, fence, { turn = ++turns, releases = 0, scene = 'yard', touched = 0, record = 'record', first = 1, events = 0, flood = 0 } = {}) {
+async function keep(room, node, fence, { turn = ++turns, releases = 0, scene = 'floor', touched = 0, record = 'record', first = 1, events = 0, flood = 0 } = {}) {
   const words = Array.from({ length: events }, (_, i) => [first + i, flood, 2, 'kind', 'grab']).flat();
   return (await call('keep', room, node, turn, fence, releases, 0, 0, scene, touched, record, ...words))[0];
 }
@@ -40,7 +40,7 @@ test('only the latest claim may write, and a released room waits for the node th
   assert.deepEqual(await claim('room', 'b'), ['claimed', 2, 1, 'last', 0]);
   await redis.command('DEL', 'holdfast:lease:room');
   assert.equal(await keep('room', 'a', 1, { record: 'stale', first: 2, events: 1 }), 'lost');
-  assert.deepEqual([await call('find', 'room', 'yard'), await numbersOf('room')], [['last', 0], [1]]);
+  assert.deepEqual([await call('find', 'room', 'floor'), await numbersOf('room')], [['last', 0], [1]]);
   assert.equal(await keep('room', 'b', 2), 'kept');
 });
 
@@ -51,7 +51,7 @@ test('a request that is repeated, or arrives late, changes nothing', async () =>
   await keep('room', 'a', 1, { events: 2, record: 'new' });
   await keep('room', 'a', 1, { turn: lateWrite, record: 'old' });
   assert.deepEqual(await claim('room', 'a', { turn: lateClaim }), ['busy']);
-  assert.deepEqual([await call('find', 'room', 'yard'), await numbersOf('room')], [['new', 1], [1, 2]]);
+  assert.deepEqual([await call('find', 'room', 'floor'), await numbersOf('room')], [['new', 1], [1, 2]]);
   assert.equal(await keep('room', 'a', 1), 'kept');
 });
 
@@ -82,10 +82,10 @@ test('a log that was emptied by hand numbers on', async () => {
 });
 
 test('a room has a record for each scene, and a node gets the latest that it serves', async () => {
-  await visit('room', { scene: 'yard', record: 'on the yard' });
+  await visit('room', { scene: 'floor', record: 'on the floor' });
   await visit('room', { scene: 'hall', record: 'in the hall' });
-  assert.deepEqual(await call('find', 'room', 'yard', 'hall'), ['in the hall', 0]);
-  assert.deepEqual(await call('find', 'room', 'yard'), ['on the yard', 0]);
+  assert.deepEqual(await call('find', 'room', 'floor', 'hall'), ['in the hall', 0]);
+  assert.deepEqual(await call('find', 'room', 'floor'), ['on the floor', 0]);
   await visit('second', { scene: 'pier' });
   assert.deepEqual(await call('list', '(', '+', 1, 'pier'), [['second', 'pier', 0, 0, '']]);
 });
@@ -94,7 +94,7 @@ test('at the limit of rooms, only untouched ones give way', async () => {
   await visit('touched', { touched: 1 });
   await visit('untouched');
   await visit('new', { touched: 1 });
-  assert.deepEqual((await call('list', '(', '+', 9, 'yard')).map(([name]) => name), ['new', 'touched']);
+  assert.deepEqual((await call('list', '(', '+', 9, 'floor')).map(([name]) => name), ['new', 'touched']);
   assert.deepEqual(await claim('another', 'a'), ['full']);
   assert.equal((await claim('touched', 'a'))[0], 'claimed');
 });
@@ -115,7 +115,7 @@ test('a flood gives way first, in its own room and in all', async () => {
   assert.deepEqual([await numbersOf('other'), await numbersOf('room')], [[1, 2], [1, 10]]);
   const [, fence] = await claim('room', 'a');
   const more = [11, 12].flatMap((id) => [id, 0, 2, 'kind', 'grab']);
-  assert.deepEqual(await call('keep', 'room', 'a', ++turns, fence, 0, 0, 0, 'yard', 0, '', ...more), ['kept', 1, 1]);
+  assert.deepEqual(await call('keep', 'room', 'a', ++turns, fence, 0, 0, 0, 'floor', 0, '', ...more), ['kept', 1, 1]);
   assert.equal(await redis.command('GET', 'holdfast:event-count'), '4');
 });
 

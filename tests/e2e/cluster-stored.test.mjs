@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { apiOf, expect, named } from './support/api.mjs';
-import { benchFolder, carry } from './support/storage-scene.mjs';
+import { storageFolder, carry } from './support/storage-scene.mjs';
 import { assertNear } from './support/commands.mjs';
 import { logOf, nodesFor, resumeOn } from './support/nodes.mjs';
 import { PlainClient } from './support/plain-client.mjs';
@@ -14,7 +14,7 @@ import { runHoldfast, serveFor } from './support/server.mjs';
 
 test('`holdfast import` brings rooms, users and logs into a cluster, and overwrites nothing', async (t) => {
   const { redis, nodes: [node] } = await nodesFor(t, 1);
-  const folder = benchFolder();
+  const folder = storageFolder();
   t.after(folder.remove);
   const single = await serveFor(t, { args: folder.args });
   single.api = apiOf(single);

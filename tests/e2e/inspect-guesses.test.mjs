@@ -71,11 +71,11 @@ for (const [units, zUp, expected] of MISTAKES) {
   });
 }
 
-test("the advice allows for a manifest's own scale and up axis", () => {
+test("the warning allows for a manifest's own scale and up axis", () => {
   const mesh = save('house.glb', house().glb());
-  const advice = (entry) => inspectReport([save('placed.json', { world: [{ mesh, ...entry }] })], here).warnings.join('\n');
-  assert.match(advice({ scale: 100 }), /write "scale": 1 in the manifest's entry for house\.glb/);
-  assert.match(advice({ up: 'z' }), /write "up": "y" in the manifest's entry for house\.glb/);
+  const warnings = (entry) => inspectReport([save('placed.json', { world: [{ mesh, ...entry }] })], here).warnings.join('\n');
+  assert.match(warnings({ scale: 100 }), /write "scale": 1 in the manifest's entry for house\.glb/);
+  assert.match(warnings({ up: 'z' }), /write "up": "y" in the manifest's entry for house\.glb/);
 });
 
 test('size alone, or a sky box, earns no warning', () => {
@@ -84,7 +84,7 @@ test('size alone, or a sky box, earns no warning', () => {
   for (const mesh of [skyBox, corridor, ground(5000)]) assert.deepEqual(report(mesh).warnings, []);
 });
 
-test('millimetres that are too large to load are refused with the same advice', () => {
+test('millimetres that are too large to load are refused with the same warning', () => {
   const file = save('wide.glb', exported(house({ columns: 5 }), 1000, false).glb());
   assert.match(inspectRefusal([file], here), /millimetres.*"scale": 0\.001/);
 });
@@ -92,7 +92,7 @@ test('millimetres that are too large to load are refused with the same advice', 
 test('an object the size of a house gets one warning, with the scales to try', () => {
   const mesh = save('mug.obj', new Mesh().part('mug').box([0, 8], [0, 12], [0, 8]).obj());
   const objects = [{ name: 'mug', mesh }, { name: 'twin', mesh }, { name: 'right', mesh, scale: 0.01 }];
-  const { warnings } = inspectReport([save('mugs.json', { world: [{ mesh: save('yard.obj', ground(9).obj()) }], objects })], here);
+  const { warnings } = inspectReport([save('mugs.json', { world: [{ mesh: save('ground.obj', ground(9).obj()) }], objects })], here);
   assert.equal(warnings.length, 1);
   assert.match(warnings[0], /"mug" is 12 m long.*"scale": 0\.01 .*centimetres.*"scale": 0\.001 .*millimetres/);
 });

@@ -13,7 +13,7 @@ import { cleanEnvironment, programPath } from './support/server.mjs';
 
 const { folder, here, save } = scratchFolder();
 const read = (name) => readFileSync(join(folder, name), 'utf8');
-const YARD = save('yard.obj', ground(4).obj());
+const GROUND = save('ground.obj', ground(4).obj());
 
 function draw(scene) {
   const report = inspectReport([scene, '--map', 'map.svg'], here);
@@ -93,8 +93,8 @@ test('a house gets a panel for each storey, which shows the room that nobody can
 });
 
 test('the reachable area is reported only with a map', () => {
-  assert.equal(inspectReport([YARD], here).reachable, undefined);
-  assert.match(runInspect([YARD, '--map=plan.SVG'], here).stdout, /Reachable +1[678]\.\d square metres/);
+  assert.equal(inspectReport([GROUND], here).reachable, undefined);
+  assert.match(runInspect([GROUND, '--map=plan.SVG'], here).stdout, /Reachable +1[678]\.\d square metres/);
 });
 
 test('a large site gets a close-up, and a small file', () => {
@@ -108,8 +108,8 @@ test('a large site gets a close-up, and a small file', () => {
 
 test('names stay text', () => {
   const name = '</text><script>&"\'\uffff 名';
-  const objects = [{ name, mesh: YARD, scale: 0.01, position: [0, 0.9, 0] }];
-  const { svg, panels } = draw(save('<b>&\u0001.json', { world: [{ mesh: YARD }], objects }));
+  const objects = [{ name, mesh: GROUND, scale: 0.01, position: [0, 0.9, 0] }];
+  const { svg, panels } = draw(save('<b>&\u0001.json', { world: [{ mesh: GROUND }], objects }));
   assert.doesNotMatch(svg, /<script|<b>|&(?!#\d+;)/);
   assert.ok([...svg].every((character) => character === '\n' || (character >= ' ' && character !== '\uffff')));
   const label = /<text class="name".*?>(.*?)<\/text>/.exec(panels[0].group('objects'))[1];
@@ -126,9 +126,9 @@ test('a scene with no floor, or nothing at all, still gets a map', () => {
 
 test('a map that cannot be written gets status 1 and the cause', () => {
   mkdirSync(join(folder, 'folder.svg'));
-  const causes = { 'absent/map.svg': /its folder does not exist/, 'folder.svg': /it is a folder/, 'yard.obj/map.svg': /Not a directory/ };
+  const causes = { 'absent/map.svg': /its folder does not exist/, 'folder.svg': /it is a folder/, 'ground.obj/map.svg': /Not a directory/ };
   for (const [path, cause] of Object.entries(causes)) {
-    const { status, stdout, stderr } = runInspect([YARD, '--map', path], here);
+    const { status, stdout, stderr } = runInspect([GROUND, '--map', path], here);
     assert.deepEqual([status, stdout], [1, '']);
     assert.ok(stderr.startsWith(`holdfast: cannot write ${path}: `), stderr);
     assert.match(stderr, cause);
@@ -138,7 +138,7 @@ test('a map that cannot be written gets status 1 and the cause', () => {
 test('a failure leaves the old map as it was, and nothing beside it', () => {
   const old = save('kept/map.svg', 'old');
   assert.equal(runInspect(['absent.glb', '--map', old], here).status, 2);
-  const command = ['-c', 'ulimit -f 1 && exec "$@"', 'sh', programPath('holdfast'), 'inspect', YARD, '--map', old];
+  const command = ['-c', 'ulimit -f 1 && exec "$@"', 'sh', programPath('holdfast'), 'inspect', GROUND, '--map', old];
   const { status, stderr } = spawnSync('sh', command, { ...here, env: cleanEnvironment(), encoding: 'utf8' });
   assert.equal(status, 1);
   assert.match(stderr, /cannot write kept\/map\.svg: File too large/);
@@ -149,7 +149,7 @@ test('a map is written through a link, and keeps its permissions', () => {
   const target = join(folder, save('target.svg', 'old'));
   chmodSync(target, 0o640);
   symlinkSync('target.svg', join(folder, 'link.svg'));
-  inspectReport([YARD, '--map', 'link.svg'], here);
+  inspectReport([GROUND, '--map', 'link.svg'], here);
   assert.ok(lstatSync(join(folder, 'link.svg')).isSymbolicLink());
   assert.match(read('target.svg'), /^<\?xml[^]*<\/svg>\n$/);
   assert.equal(statSync(target).mode & 0o777, 0o640);

@@ -64,7 +64,7 @@ test('bad usage exits 2 and names the cause', async (t) => {
 
 test('users are spread over the rooms, send whole inputs, and close cleanly', async (t) => {
   const { url, visits } = await startMock(t);
-  const args = ['--clients', 4, '--rooms', 2, '--seconds', 1.5, '--scene', 'yard', '--plain'];
+  const args = ['--clients', 4, '--rooms', 2, '--seconds', 1.5, '--scene', 'floor', '--plain'];
   const { status, stdout, stderr } = await runLoad(t, [`${url}/vr/rooms/hall/`, ...args]);
   assert.equal(status, 0, stderr);
   assert.match(stdout, /^Clients +4 of 4 joined, in 2 rooms/);
@@ -76,7 +76,7 @@ test('users are spread over the rooms, send whole inputs, and close cleanly', as
   );
   for (const { messages, closed } of visits) {
     assert.equal(await closed, 1000);
-    assert.deepEqual([messages[0].type, messages[0].scene], ['hello', 'yard']);
+    assert.deepEqual([messages[0].type, messages[0].scene], ['hello', 'floor']);
     const inputs = messages.filter(({ type }) => type === 'input');
     assert.ok(inputs.length > 0);
     inputs.forEach((input, i) => {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { order } from './support/commands.mjs';
+import { command } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { runLoad, startLoad } from './support/load.mjs';
 import { PlainClient } from './support/plain-client.mjs';
@@ -55,12 +55,12 @@ test("an instructor's changes are no errors", BOUNDED, async (t) => {
   const server = await serve(t);
   const instructor = await PlainClient.join(server.roomUrl('load'), { role: 'instructor' });
   const load = await startUsers(t, server);
-  await order(instructor, 'spawn', { like: 'mug', position: [0, 1.2, -1.4], falls: true });
+  await command(instructor, 'spawn', { like: 'mug', position: [0, 1.2, -1.4], falls: true });
   const { object, user } = await instructor.first('event', { kind: 'grab' });
-  await order(instructor, 'remove', { object });
+  await command(instructor, 'remove', { object });
   await instructor.states(5);
-  await order(instructor, 'move_user', { user, position: [0, 0, 2] });
-  await order(instructor, 'reset', { users: true });
+  await command(instructor, 'move_user', { user, position: [0, 0, 2] });
+  await command(instructor, 'reset', { users: true });
   await instructor.states(30);
   load.child.kill('SIGINT');
   assert.deepEqual((await load.finished).report.error_causes, {});

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
-import { assertNear, command, order } from './support/commands.mjs';
+import { assertNear, command, tryCommand } from './support/commands.mjs';
 import { PackedClient } from './support/packed-client.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { moveHand, objectOf } from './support/plain-hand.mjs';
@@ -36,16 +36,16 @@ describe('commands', { concurrency: true }, () => {
     test(`a ${Trainee.name} hears of objects that come and go, under ids that are never reused`, async () => {
       const { url, teacher, trainee } = await openClass(`stock-${Trainee.name}`, Trainee);
       const mug = objectOf(trainee, 'mug');
-      const cup = await order(teacher, 'spawn', { like: 'mug', name: 'cup', position: ON_BENCH });
+      const cup = await command(teacher, 'spawn', { like: 'mug', name: 'cup', position: ON_BENCH });
       const added = await trainee.first('event', { kind: 'added' });
       assert.deepEqual([added.object, added.by, added.item.name, added.item.like, added.item.mesh], [cup, teacher.id, 'cup', 'mug', mug.mesh]);
       assert.ok(added.solver instanceof Uint8Array && added.solver.length > 0);
       assertNear((await trainee.until(() => trainee.objects.get(cup))).pose, ON_BENCH);
       assert.deepEqual((await PlainClient.join(url)).welcome.objects.at(-1), added.item);
 
-      await order(teacher, 'remove', { object: cup });
-      await order(teacher, 'remove', { object: mug.id });
-      const second = await order(teacher, 'spawn', { like: 'mug', position: IN_THE_AIR, falls: true });
+      await command(teacher, 'remove', { object: cup });
+      await command(teacher, 'remove', { object: mug.id });
+      const second = await command(teacher, 'spawn', { like: 'mug', position: IN_THE_AIR, falls: true });
       assert.ok(second > cup);
       await trainee.until(() => trainee.objects.get(second)?.pose[1] < 0.5);
       const late = await Trainee.join(url);
@@ -53,7 +53,7 @@ describe('commands', { concurrency: true }, () => {
       assert.deepEqual(late.welcome.objects.map(({ id }) => id), ids);
       assert.deepEqual([...late.objects.keys()], ids);
 
-      await order(teacher, 'reset');
+      await command(teacher, 'reset');
       await trainee.first('event', { kind: 'reset', by: teacher.id });
       await trainee.states(2);
       const story = (object) => trainee.all('event', { object }).map(({ kind }) => kind);
@@ -67,12 +67,12 @@ describe('commands', { concurrency: true }, () => {
   test('a joint is set, locked and unlocked, and late joiners see it so', async () => {
     const { url, teacher, trainee } = await openClass('locks');
     const valve = objectOf(trainee, 'valve');
-    await order(teacher, 'move', { object: valve.id, value: 2 });
-    await order(teacher, 'lock', { object: valve.id, locked: true });
+    await command(teacher, 'move', { object: valve.id, value: 2 });
+    await command(teacher, 'lock', { object: valve.id, locked: true });
     const listed = async () => (await PlainClient.join(url)).welcome.objects.find(({ id }) => id === valve.id);
     const locked = await listed();
     assert.deepEqual([locked.value, locked.locked, locked.joint.locked], [2, true, true]);
-    await order(teacher, 'lock', { object: valve.id, locked: false });
+    await command(teacher, 'lock', { object: valve.id, locked: false });
     const free = await listed();
     assert.deepEqual(['locked' in free, free.joint.locked], [false, false]);
     const told = teacher.all('event', { object: valve.id });
@@ -85,10 +85,10 @@ describe('commands', { concurrency: true }, () => {
     assert.deepEqual(station, { name: 'valve station', position: [4.25, 1.25, -2.25], rotation: [0, 0, 0, 1], size: [1.5, 2.5, 1.4] });
     await trainee.act(0, () => ({}));
     const spawn = trainee.you.feet;
-    await order(teacher, 'move_user', { user: trainee.id, position: [4, 0, -2.25], yaw: 1 });
+    await command(teacher, 'move_user', { user: trainee.id, position: [4, 0, -2.25], yaw: 1 });
     await trainee.until(() => trainee.you.epoch === 1);
     assertNear([...trainee.you.feet, trainee.you.yaw], [4, 0, -2.25, 1], 0.01);
-    await order(teacher, 'reset', { users: true });
+    await command(teacher, 'reset', { users: true });
     await trainee.until(() => trainee.you.epoch === 2);
     assertNear(trainee.you.feet, spawn, 0.01);
     const story = trainee.all('event', { user: trainee.id }).map(({ kind, name }) => [kind, name]);
@@ -97,19 +97,19 @@ describe('commands', { concurrency: true }, () => {
 
   test('a user who is removed cannot resume, and an instructor may remove themselves', async () => {
     const { url, teacher, trainee } = await openClass('removal');
-    await order(teacher, 'remove_user', { user: trainee.id });
+    await command(teacher, 'remove_user', { user: trainee.id });
     assert.deepEqual(teacher.all('event', { kind: 'leave' }).map(({ user, reason, by }) => [user, reason, by]), [[trainee.id, 'removed', teacher.id]]);
     assert.equal((await trainee.ended()).reason, 'removed');
     assert.deepEqual(trainee.all('error').map(({ code, fatal, retry }) => [code, fatal, retry]), [['removed', true, false]]);
     assert.notEqual((await PlainClient.join(url, { resume: trainee.welcome.resume })).id, trainee.id);
-    await order(teacher, 'remove_user', { user: teacher.id });
+    await command(teacher, 'remove_user', { user: teacher.id });
     assert.equal((await teacher.ended()).reason, 'removed');
   });
 
   test('each refusal is a result that names its cause, in order, and changes nothing', async () => {
     const { url, teacher, trainee } = await openClass('refusals');
     const watcher = await PlainClient.join(url, { role: 'spectator' });
-    for (const client of [trainee, watcher]) assert.equal((await command(client, 'reset')).error.code, 'forbidden');
+    for (const client of [trainee, watcher]) assert.equal((await tryCommand(client, 'reset')).error.code, 'forbidden');
     const [mug, valve] = ['mug', 'valve'].map((name) => objectOf(teacher, name).id);
     const position = IN_THE_AIR;
     const cases = [
@@ -144,12 +144,12 @@ describe('commands', { concurrency: true }, () => {
     const { url, teacher, trainee } = await openClass('follow');
     const watcher = await PlainClient.join(url, { role: 'spectator' });
     const people = [[teacher, [-3, 0, 3.3]], [trainee, [8, 0, -1]]];
-    for (const [{ id }, position] of people) await order(teacher, 'move_user', { user: id, position });
+    for (const [{ id }, position] of people) await command(teacher, 'move_user', { user: id, position });
     /** Keeps their hands tracked until the watcher has each in this form. */
     async function waitToSee(...forms) {
       const seen = () => people.every(([{ id }], i) => watcher.users.get(id)?.right?.[forms[i]]);
-      for (let tries = 0; !seen(); tries++) {
-        assert.ok(tries < 1000, `never saw ${forms}`);
+      for (let inputs = 0; !seen(); inputs++) {
+        assert.ok(inputs < 1000, `never saw ${forms}`);
         await Promise.all(people.map(([client]) => moveHand(client, 0, () => client.you.feet.map((value, axis) => value + (axis === 1)), 0)));
       }
     }

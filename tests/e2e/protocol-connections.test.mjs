@@ -1,4 +1,4 @@
-// Slow readers, lost links and silence.
+// Slow readers, lost connections and silence.
 
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
@@ -7,7 +7,7 @@ import { after, before, describe, test } from 'node:test';
 
 import { makeCertificate } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
-import { sceneFolder, YARD } from './support/server-scenes.mjs';
+import { sceneFolder, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { serveFor, startServer } from './support/server.mjs';
 
 let server;
@@ -15,33 +15,33 @@ before(async () => (server = await startServer({ args: ['--threads', '2'] })));
 after(async () => assert.deepEqual(await server.stop(), { code: 0, signal: null }, server.log()));
 
 // Several of these wait out the server's time-outs, so they run side by side.
-describe('links', { concurrency: true }, () => {
-  test('S2: a reader that stalls for 3 s wakes up to the present, with every event', async () => {
+describe('connections', { concurrency: true }, () => {
+  test('a reader that stalls for 3 s wakes up to the present, with every event', async () => {
     const url = server.roomUrl('stall');
-    const [steady, sleeper] = [await PlainClient.join(url), await PlainClient.join(url)];
-    sleeper.acknowledges = true;
-    await sleeper.states(2);
-    await sleeper.sync();
+    const [steady, stalled] = [await PlainClient.join(url), await PlainClient.join(url)];
+    stalled.acknowledges = true;
+    await stalled.states(2);
+    await stalled.sync();
 
-    sleeper.socket.pause();
-    const stalledAt = sleeper.received.length;
+    stalled.socket.pause();
+    const stalledAt = stalled.received.length;
     for (let i = 0; i < 9; i++) {
       steady.send({ type: 'message', topic: 'count', data: i });
       await steady.states(10);
     }
     const present = steady.state.tick;
-    sleeper.socket.resume();
-    await sleeper.until(() => sleeper.state.tick >= present);
+    stalled.socket.resume();
+    await stalled.until(() => stalled.state.tick >= present);
 
-    const backlog = sleeper.received.slice(stalledAt).filter(({ type, tick }) => type === 'state' && tick < present);
+    const backlog = stalled.received.slice(stalledAt).filter(({ type, tick }) => type === 'state' && tick < present);
     assert.ok(backlog.length <= 15, `${backlog.length} stale states; half a second is 15`);
     assert.deepEqual(
-      sleeper.all('message').map(({ data }) => data),
+      stalled.all('message').map(({ data }) => data),
       [0, 1, 2, 3, 4, 5, 6, 7, 8],
     );
   });
 
-  test('S3: a lost link resumes as the same user in the same place', async () => {
+  test('a lost connection resumes as the same user in the same place', async () => {
     const url = server.roomUrl('resume');
     const watcher = await PlainClient.join(url);
     const first = await PlainClient.join(url, { name: 'Ada' });
@@ -63,10 +63,10 @@ describe('links', { concurrency: true }, () => {
     );
   });
 
-  test('S6: half a second of inputs at once is applied in order, and stops at a wall', async (t) => {
-    const folder = sceneFolder({ 'yard.obj': YARD, 'yard.json': { world: [{ mesh: 'yard.obj' }], spawn: [{ position: [0, 0, -2] }] } });
+  test('half a second of inputs at once is applied in order, and stops at a wall', async (t) => {
+    const folder = sceneFolder({ 'floor.obj': WALLED_FLOOR, 'floor.json': { world: [{ mesh: 'floor.obj' }], spawn: [{ position: [0, 0, -2] }] } });
     t.after(folder.remove);
-    const own = await serveFor(t, { args: [folder.path('yard.json')] });
+    const own = await serveFor(t, { args: [folder.path('floor.json')] });
     const client = await PlainClient.join(own.roomUrl('burst'));
     // 1.25 m at a wall 1 m away, and as far back: only in that order does it end at -1.55.
     await client.act(0.5, (progress) => ({ move: [0, progress <= 0.5 ? -5 : 5] }));
@@ -110,19 +110,19 @@ describe('links', { concurrency: true }, () => {
     const own = await startServer();
     t.after(() => own.stop());
     const url = own.roomUrl('reset');
-    const links = [0, 1, 2].map(() => connect(own.port, '127.0.0.1'));
-    const clients = await Promise.all(links.map((link) => PlainClient.join(url, {}, { createConnection: () => link })));
+    const sockets = [0, 1, 2].map(() => connect(own.port, '127.0.0.1'));
+    const clients = await Promise.all(sockets.map((socket) => PlainClient.join(url, {}, { createConnection: () => socket })));
     const [plain, wordy, lost] = clients;
 
     process.kill(own.pid, 'SIGSTOP');
-    for (const link of links) link.cork(); // One segment each, so that none waits for an acknowledgement.
+    for (const socket of sockets) socket.cork(); // One segment each, so that none waits for an acknowledgement.
     for (const client of clients) for (let i = 0; i < 30; i++) client.input();
     plain.socket.close();
     wordy.socket.close(1001, 'the tab was closed');
-    const writes = links.map((link) => new Promise((written) => link.write('', written)));
-    for (const link of links) link.uncork();
+    const writes = sockets.map((socket) => new Promise((written) => socket.write('', written)));
+    for (const socket of sockets) socket.uncork();
     await Promise.all(writes);
-    await Promise.all(links.map((link) => once(link.resetAndDestroy(), 'close')));
+    await Promise.all(sockets.map((socket) => once(socket.resetAndDestroy(), 'close')));
     process.kill(own.pid, 'SIGCONT');
 
     for (const { id } of [plain, wordy]) {
@@ -132,7 +132,7 @@ describe('links', { concurrency: true }, () => {
     await own.logged(`event=lost room=reset user=${lost.id}`);
   });
 
-  test('S4: an idle client that answers pings stays; one that does not is lost, and can resume', async () => {
+  test('an idle client that answers pings stays; one that does not is lost, and can resume', async () => {
     const url = server.roomUrl('silence');
     const idle = await PlainClient.join(url, { role: 'spectator' });
     await idle.states(45);
@@ -158,10 +158,10 @@ describe('links', { concurrency: true }, () => {
   });
 
   test('a TLS handshake that never finishes is closed', { timeout: 60_000 }, async (t) => {
-    const folder = sceneFolder({ 'yard.obj': YARD });
+    const folder = sceneFolder({ 'floor.obj': WALLED_FLOOR });
     t.after(folder.remove);
     const { cert, key } = makeCertificate(folder.path('own'), 'own');
-    const own = await serveFor(t, { args: ['--tls-cert', cert, '--tls-key', key, folder.path('yard.obj')] });
+    const own = await serveFor(t, { args: ['--tls-cert', cert, '--tls-key', key, folder.path('floor.obj')] });
     const ends = ['', '\x16\x03\x01\x02\x00\x01'].map((start) => {
       const socket = connect(own.port, '127.0.0.1').on('error', () => {});
       socket.resume().write(start);

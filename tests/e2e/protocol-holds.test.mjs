@@ -61,8 +61,8 @@ describe('holds', { concurrency: true }, () => {
     assert.deepEqual(elsewhere.objects.get(id).pose, pose);
   });
 
-  test('S1: the holder leaves, the mug falls and stays, and a newcomer sees it as it now is', async () => {
-    const [holder, watcher, url] = await joinTwo('S1');
+  test('the holder leaves, the mug falls and stays, and a newcomer sees it as it now is', async () => {
+    const [holder, watcher, url] = await joinTwo('leave');
     const { id, pose } = mugOf(watcher);
     await liftMug(holder);
     await holder.close();
@@ -82,21 +82,21 @@ describe('holds', { concurrency: true }, () => {
   });
 
   test('a reader whose states were paused still learns where the mug came to rest', async () => {
-    const [holder, sleeper] = await joinTwo('skipped');
-    sleeper.send({ type: 'ack', tick: sleeper.state.tick });
-    await sleeper.sync();
+    const [holder, stalled] = await joinTwo('skipped');
+    stalled.send({ type: 'ack', tick: stalled.state.tick });
+    await stalled.sync();
     await holder.states(20);
     const hand = await liftMug(holder);
     await holder.act(0.2, () => hand(0));
     await settled(holder);
-    await sleeper.sync();
-    const { id, pose } = mugOf(sleeper);
-    assert.deepEqual(sleeper.objects.get(id).pose, pose);
+    await stalled.sync();
+    const { id, pose } = mugOf(stalled);
+    assert.deepEqual(stalled.objects.get(id).pose, pose);
 
-    sleeper.send({ type: 'ack', tick: sleeper.state.tick });
-    const paused = sleeper.all('state').length;
-    await sleeper.states(2);
-    const [waking, next] = sleeper.all('state').slice(paused);
+    stalled.send({ type: 'ack', tick: stalled.state.tick });
+    const paused = stalled.all('state').length;
+    await stalled.states(2);
+    const [waking, next] = stalled.all('state').slice(paused);
     assert.deepEqual(waking.objects.find((object) => object.id === id), holder.objects.get(id));
     assert.deepEqual(next.objects, []);
   });

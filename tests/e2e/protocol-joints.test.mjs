@@ -5,7 +5,7 @@ import { after, before, describe, test } from 'node:test';
 
 import { PlainClient } from './support/plain-client.mjs';
 import { closeOn, FACING_EAST, moveHand, objectOf, standAt, workJoint } from './support/plain-hand.mjs';
-import { sceneFolder, WEDGE, YARD } from './support/server-scenes.mjs';
+import { sceneFolder, WEDGE, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { startServer } from './support/server.mjs';
 
 const TURNS = 6 * Math.PI;
@@ -87,8 +87,8 @@ describe('joints and sockets', { concurrency: true }, () => {
   test('a locked joint refuses a grasp, and does not move', async (t) => {
     const joint = { type: 'slider', axis: [0, 0, 1], min: 0, max: 0.3, locked: true };
     const objects = [{ name: 'bolt', mesh: 'wedge.obj', position: [0, 1, -0.7], joint }];
-    const manifest = { world: [{ mesh: 'yard.obj' }], spawn: [{ position: [0, 0, 0] }], objects };
-    const folder = sceneFolder({ 'yard.obj': YARD, 'wedge.obj': WEDGE, 'gate.json': manifest });
+    const manifest = { world: [{ mesh: 'floor.obj' }], spawn: [{ position: [0, 0, 0] }], objects };
+    const folder = sceneFolder({ 'floor.obj': WALLED_FLOOR, 'wedge.obj': WEDGE, 'gate.json': manifest });
     t.after(folder.remove);
     const gate = await startServer({ args: [folder.path('gate.json')] });
     t.after(() => gate.stop());

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 
 import { PlainClient } from './support/plain-client.mjs';
-import { sceneFolder, WEDGE, YARD } from './support/server-scenes.mjs';
+import { sceneFolder, WEDGE, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { startServer } from './support/server.mjs';
 
 const FAR = [7_000_000.1234, 250.5, -3_000_000.4321];
@@ -15,10 +15,10 @@ let server, folder;
 before(async () => {
   const hinge = { type: 'hinge', anchor: [0, 0, 0], axis: [0, 1, 0], min: 0, max: 90 };
   folder = sceneFolder({
-    'yard.obj': YARD,
+    'floor.obj': WALLED_FLOOR,
     'wedge.obj': WEDGE,
     'near.json': {
-      world: [{ mesh: 'yard.obj' }],
+      world: [{ mesh: 'floor.obj' }],
       spawn: [{ position: [0, 0, 0] }],
       objects: [
         { name: 'wedge', mesh: 'wedge.obj', up: 'z', scale: 2, position: [5, 1, 5] },
@@ -26,7 +26,7 @@ before(async () => {
       ],
     },
     'far.json': {
-      world: [{ mesh: 'yard.obj', position: FAR }],
+      world: [{ mesh: 'floor.obj', position: FAR }],
       spawn: [{ position: FAR }],
       objects: [{ name: 'wedge', mesh: 'wedge.obj', position: beyond([5.0001, 1, 5]) }],
     },

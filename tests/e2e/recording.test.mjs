@@ -8,21 +8,21 @@ import { describe, test } from 'node:test';
 import { decodeMulti } from '@msgpack/msgpack';
 
 import { apiOf, assertRefused, expect, named, unseenSuccesses } from './support/api.mjs';
-import { assertNear, command, order } from './support/commands.mjs';
+import { assertNear, command, tryCommand } from './support/commands.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { closeOn, moveHand, standAt } from './support/plain-hand.mjs';
 import { blocksOf, playAll } from './support/recording-reader.mjs';
 import { bareHand, MUG } from './support/sdk-hands.mjs';
-import { sceneFolder, YARD } from './support/server-scenes.mjs';
+import { sceneFolder, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { eventually, serveFor } from './support/server.mjs';
 
 const ALL = '/rooms/class/recordings';
 const SOME_ID = '20260302-091407246-9f3a61c2';
 
 /** A data folder for one test, on which `serve(...args)` starts a server. */
-function siteFor(t, env = {}) {
-  const folder = sceneFolder({ 'workshop.obj': YARD, 'yard.obj': YARD });
+function dataFolderFor(t, env = {}) {
+  const folder = sceneFolder({ 'workshop.obj': WALLED_FLOOR, 'floor.obj': WALLED_FLOOR });
   const servers = [];
   t.after(async () => {
     await Promise.all(servers.map((server) => server.stop('SIGKILL')));
@@ -55,15 +55,15 @@ const outcomes = (recordings) => recordings.map(({ status, reason }) => reason ?
 
 describe('recording', { concurrency: true }, () => {
   test('it is off until an instructor turns it on, is shown to everyone, and plays back what a spectator saw', async (t) => {
-    const site = siteFor(t);
-    const { server, api, join, list, longerThan } = await site.serve('--send-rate', '60', '--client-rate', '0');
+    const data = dataFolderFor(t);
+    const { server, api, join, list, longerThan } = await data.serve('--send-rate', '60', '--client-rate', '0');
     const [teacher, watcher] = [await join({ name: 'Teacher', role: 'instructor' }), await join({ role: 'spectator' })];
-    assert.deepEqual([teacher.welcome.recording, await list(), existsSync(site.path('data/recordings'))], [undefined, [], false]);
-    assert.equal((await command(watcher, 'record', { on: true })).error.code, 'forbidden');
-    assert.match((await command(teacher, 'record')).error.message, /`on` is missing/);
-    await order(teacher, 'record', { on: false });
-    await order(teacher, 'record', { on: true });
-    await order(teacher, 'record', { on: true });
+    assert.deepEqual([teacher.welcome.recording, await list(), existsSync(data.path('data/recordings'))], [undefined, [], false]);
+    assert.equal((await tryCommand(watcher, 'record', { on: true })).error.code, 'forbidden');
+    assert.match((await tryCommand(teacher, 'record')).error.message, /`on` is missing/);
+    await command(teacher, 'record', { on: false });
+    await command(teacher, 'record', { on: true });
+    await command(teacher, 'record', { on: true });
     const { name: id, by } = await watcher.first('event', { kind: 'recording_started' });
     assert.deepEqual([by, (await expect(200, api('GET', '/rooms/class'))).recording], [teacher.id, id]);
     assert.equal((await expect(200, api('POST', ALL))).status, 'recording');
@@ -71,10 +71,10 @@ describe('recording', { concurrency: true }, () => {
     const trainee = await join({ name: '=Trainee "1"' });
     assert.equal(trainee.welcome.recording, id);
     const [ball, valve] = ['ball', 'valve'].map((name) => named(teacher.welcome.objects, name).id);
-    const spare = await order(teacher, 'spawn', { like: 'mug', name: 'spare', position: [2, 1, 2], falls: true });
-    await order(teacher, 'remove', { object: ball });
-    await order(teacher, 'lock', { object: valve, locked: true });
-    await order(teacher, 'move_user', { user: teacher.id, position: [3, 0, 2] });
+    const spare = await command(teacher, 'spawn', { like: 'mug', name: 'spare', position: [2, 1, 2], falls: true });
+    await command(teacher, 'remove', { object: ball });
+    await command(teacher, 'lock', { object: valve, locked: true });
+    await command(teacher, 'move_user', { user: teacher.id, position: [3, 0, 2] });
     const waving = teacher.act(3, (progress) => ({ left: bareHand('left', [0.3 * progress, 1.3, -0.4], progress) }));
     await standAt(trainee, MUG.stand, 0);
     await closeOn(trainee, MUG.grip);
@@ -84,7 +84,7 @@ describe('recording', { concurrency: true }, () => {
     await longerThan(id, 2);
     await trainee.close();
     await teacher.first('event', { kind: 'leave' });
-    await order(teacher, 'record', { on: false });
+    await command(teacher, 'record', { on: false });
     assert.deepEqual(await stopOf(watcher).then(({ name, reason }) => [name, reason]), [id, 'stopped']);
     const [summary, ...others] = await list();
     assert.deepEqual([summary.status, summary.reason, summary.scene, others], ['ended', 'stopped', 'workshop', []]);
@@ -120,18 +120,18 @@ describe('recording', { concurrency: true }, () => {
     assertNear(objects.get(spare).pose, watcher.objects.get(spare).pose);
 
     const download = await api('GET', `${ALL}/${id}/file`);
-    assert.deepEqual([download.bytes, download.headers['content-disposition']], [readFileSync(site.fileOf(id)), `attachment; filename="${id}.hfr"`]);
+    assert.deepEqual([download.bytes, download.headers['content-disposition']], [readFileSync(data.fileOf(id)), `attachment; filename="${id}.hfr"`]);
     assert.deepEqual(blocksOf(download.bytes).flatMap(({ messages = [] }) => messages), played.chunks.flatMap(({ messages }) => messages));
     const metrics = await server.metrics();
     assert.deepEqual([metrics.holdfast_recordings, metrics.holdfast_recorded_bytes_total], [0, summary.bytes]);
     await expect(204, api('DELETE', `${ALL}/${id}`));
-    assert.deepEqual([await list(), readdirSync(site.path('data/recordings'))], [[], []]);
+    assert.deepEqual([await list(), readdirSync(data.path('data/recordings'))], [[], []]);
     await assertRefused(api('GET', `${ALL}/${id}`), 404, 'unknown_recording', new RegExp(id));
   });
 
   test('in an empty room it waits, and it stays on through an emptying, a restart and a crash', async (t) => {
-    const site = siteFor(t);
-    let { server, api, join, list, longerThan } = await site.serve();
+    const data = dataFolderFor(t);
+    let { server, api, join, list, longerThan } = await data.serve();
     await assertRefused(api('POST', ALL), 404, 'unknown_room');
     await expect(201, api('PUT', '/rooms/class'));
     const { id, status } = await expect(201, api('POST', ALL));
@@ -147,18 +147,18 @@ describe('recording', { concurrency: true }, () => {
     const second = await join();
     await server.stop();
 
-    ({ server, join, longerThan } = await site.serve());
+    ({ server, join, longerThan } = await data.serve());
     const third = await join({ resume: second.welcome.resume });
     await longerThan(third.welcome.recording, 1);
     await server.stop('SIGKILL');
 
-    ({ server, api, join, list } = await site.serve());
+    ({ server, api, join, list } = await data.serve());
     assert.deepEqual(await listed(), [[false, third.welcome.recording]]);
     const fourth = await join({ name: 'recording' });
     await expect(200, api('POST', `${ALL}/${id}/stop`));
     assert.deepEqual(await listed(), [[true, undefined]]);
     assert.equal((await stopOf(fourth)).name, fourth.welcome.recording);
-    utimesSync(site.fileOf(third.welcome.recording), 1, 1);
+    utimesSync(data.fileOf(third.welcome.recording), 1, 1);
     assert.deepEqual((await list()).map((each) => each.id), [first, second, third, fourth].map(({ welcome }) => welcome.recording));
     assert.deepEqual([first.welcome.recording, outcomes(await list())], [id, ['empty', 'interrupted', 'cut', 'stopped']]);
     const cut = await playAll(api, `${ALL}/${third.welcome.recording}`);
@@ -169,11 +169,11 @@ describe('recording', { concurrency: true }, () => {
     const rest = await expect(200, api('GET', `${ALL}?after=${page.next}`));
     assert.deepEqual([page.more, rest.more, [...page.recordings, ...rest.recordings]], [true, false, await list()]);
     await server.stop();
-    assert.equal((await (await site.serve()).join()).welcome.recording, undefined);
+    assert.equal((await (await data.serve()).join()).welcome.recording, undefined);
   });
 
   test('one that is stopped or deleted while it waits is off, and so is one that is deleted as it is written', async (t) => {
-    const { server, api, join, list } = await siteFor(t).serve();
+    const { server, api, join, list } = await dataFolderFor(t).serve();
     await expect(201, api('PUT', '/rooms/class'));
     const start = async () => (await expect(201, api('POST', ALL))).id;
     const unused = await start();
@@ -199,29 +199,29 @@ describe('recording', { concurrency: true }, () => {
   });
 
   test("the folder's limit counts what other servers write, stops recording and deletes nothing", async (t) => {
-    const site = siteFor(t);
-    const { server, api, join, list } = await site.serve('--recording-space', '1');
+    const data = dataFolderFor(t);
+    const { server, api, join, list } = await data.serve('--recording-space', '1');
     const teacher = await join({ role: 'instructor' });
     const { id } = await expect(201, api('POST', ALL));
-    site.plant(SOME_ID, '', 'other');
-    truncateSync(site.fileOf(SOME_ID, 'other'), 1_000_000);
+    data.plant(SOME_ID, '', 'other');
+    truncateSync(data.fileOf(SOME_ID, 'other'), 1_000_000);
     assert.equal((await stopOf(teacher)).reason, 'recordings_full');
     assert.deepEqual([outcomes(await list()), (await playAll(api, `${ALL}/${id}`)).status], [['recordings_full'], 'ended']);
     await assertRefused(api('POST', ALL), 409, 'recordings_full', /--recording-space/);
-    assert.equal((await command(teacher, 'record', { on: true })).error.code, 'recordings_full');
+    assert.equal((await tryCommand(teacher, 'record', { on: true })).error.code, 'recordings_full');
     assert.equal((await server.metrics()).holdfast_recordings_failed_total, 1);
     await expect(204, api('DELETE', `/rooms/other/recordings/${SOME_ID}`));
     await expect(201, api('POST', ALL));
   });
 
   test('a disk that takes no more ends it where it is, and the room carries on', async (t) => {
-    const site = siteFor(t);
-    const { server, api, join, longerThan } = await site.serve();
+    const data = dataFolderFor(t);
+    const { server, api, join, longerThan } = await data.serve();
     const client = await join();
     const { id } = await expect(201, api('POST', ALL));
     await longerThan(id, 0.5);
     const limitFiles = (size) => execFileSync('prlimit', ['--pid', String(server.pid), `--fsize=${size}:`]);
-    limitFiles(statSync(site.fileOf(id)).size + 70);
+    limitFiles(statSync(data.fileOf(id)).size + 70);
     assert.equal((await stopOf(client)).reason, 'disk_full');
     await server.logged('level=error event=recording_failed .*File too large');
     const played = await playAll(api, `${ALL}/${id}`);
@@ -230,7 +230,7 @@ describe('recording', { concurrency: true }, () => {
     limitFiles(10);
     await assertRefused(api('POST', ALL), 500, 'storage_failed', /log/);
     await client.until(() => client.all('event', { reason: 'disk_full' }).length === 2);
-    assert.deepEqual(readdirSync(site.path('data/recordings/class')), [`${id}.hfr`]);
+    assert.deepEqual(readdirSync(data.path('data/recordings/class')), [`${id}.hfr`]);
     limitFiles('unlimited');
     await expect(201, api('POST', ALL));
   });
@@ -239,30 +239,30 @@ describe('recording', { concurrency: true }, () => {
     const server = await serveFor(t);
     const [api, teacher] = [apiOf(server), await PlainClient.join(server.roomUrl('class'), { role: 'instructor' })];
     await assertRefused(api('POST', ALL), 409, 'no_storage', /--data/);
-    assert.equal((await command(teacher, 'record', { on: true })).error.code, 'no_storage');
+    assert.equal((await tryCommand(teacher, 'record', { on: true })).error.code, 'no_storage');
     assert.deepEqual(await expect(200, api('GET', ALL)), { recordings: [], more: false });
     for (const method of ['GET', 'DELETE']) await assertRefused(api(method, `${ALL}/${SOME_ID}`), 404, 'unknown_recording');
   });
 
   test("a file has no secret, and a token reaches only its own room's", async (t) => {
-    const site = siteFor(t, { HOLDFAST_SECRET: SECRET });
-    const { server, api, join } = await site.serve();
+    const data = dataFolderFor(t, { HOLDFAST_SECRET: SECRET });
+    const { server, api, join } = await data.serve();
     const client = await join();
     const { id } = await expect(201, api('POST', ALL));
     await expect(200, api('POST', `${ALL}/${id}/stop`));
     const { welcome, decoder } = await expect(200, api('GET', `${ALL}/${id}`));
     assert.deepEqual([welcome.scene.url, (await fetch(server.url + decoder)).status], [client.welcome.scene.url, 200]);
-    const stored = blocksOf(readFileSync(site.fileOf(id)))[0].body;
-    assert.deepEqual([stored.scene.url, stored.resume, statSync(site.fileOf(id)).mode & 0o077], [undefined, undefined, 0]);
+    const stored = blocksOf(readFileSync(data.fileOf(id)))[0].body;
+    assert.deepEqual([stored.scene.url, stored.resume, statSync(data.fileOf(id)).mode & 0o077], [undefined, undefined, 0]);
     const stranger = apiOf(server, signToken({ role: 'instructor', room: 'other' }));
     await assertRefused(stranger('GET', `${ALL}/${id}/file`), 403, 'wrong_room');
     await assertRefused(stranger('GET', `/rooms/other/recordings/${id}/file`), 404, 'unknown_recording');
   });
 
   test('a file of version 1 plays in any room, and says if it is damaged, or its scene is edited or gone', async (t) => {
-    const site = siteFor(t);
-    site.plant(SOME_ID, readFileSync(new URL('recordings/1.hfr', import.meta.url)));
-    const edited = await site.serve(site.path('workshop.obj'));
+    const data = dataFolderFor(t);
+    data.plant(SOME_ID, readFileSync(new URL('recordings/1.hfr', import.meta.url)));
+    const edited = await data.serve(data.path('workshop.obj'));
     const { frames, events, welcome, ...index } = await playAll(edited.api, `${ALL}/${SOME_ID}`);
     assert.deepEqual([index.reason, index.duration, index.chunks.length, frames.length, index.scene_changed], ['stopped', 5.536, 2, 112, true]);
     assert.equal(events.map(({ kind }) => kind).join(), 'recording_started,join,added,zone_leave,removed,locked,grab,zone_leave,recording_stopped');
@@ -271,27 +271,27 @@ describe('recording', { concurrency: true }, () => {
     assertNear(objects.get(MUG.id).pose, [0, 1.2007, -1.2, 0, 0, 0, 1]);
     assertNear(users.get(2).right.joints.slice(27, 30), [0.07, 1.3134, -1.1515], 0.003);
 
-    const damaged = readFileSync(site.fileOf(SOME_ID));
+    const damaged = readFileSync(data.fileOf(SOME_ID));
     const [, opening, sequel] = blocksOf(damaged);
     damaged[sequel.next - 10] ^= 1;
-    site.plant(SOME_ID, damaged);
+    data.plant(SOME_ID, damaged);
     const entries = [...decodeMulti((await edited.api('GET', `${ALL}/${SOME_ID}/chunks/${opening.offset}`)).bytes)];
     assert.deepEqual(entries.slice(opening.messages.length), [[sequel.messages[0][0], { type: 'damage' }]]);
 
     await edited.server.stop();
-    const { server, api } = await site.serve(site.path('yard.obj'));
+    const { server, api } = await data.serve(data.path('floor.obj'));
     const orphan = await expect(200, api('GET', `${ALL}/${SOME_ID}`));
     assert.deepEqual([orphan.welcome.scene.url, (await fetch(server.url + orphan.decoder)).status], [undefined, 200]);
   });
 
   test('what is not a recording, or not in the folder, is neither played nor deleted by mistake', async (t) => {
-    const site = siteFor(t);
-    const { api, list } = await site.serve();
+    const data = dataFolderFor(t);
+    const { api, list } = await data.serve();
     const [text, later, link, large] = [1, 2, 3, 4].map((digit) => SOME_ID.slice(0, -1) + digit);
-    site.plant(text, 'not a recording');
-    site.plant(later, 'HOLDFREC\x02\0\0\0');
-    symlinkSync(site.path('yard.obj'), site.fileOf(link));
-    writeFileSync(site.path('data/recordings/class/notes.txt'), 'kept');
+    data.plant(text, 'not a recording');
+    data.plant(later, 'HOLDFREC\x02\0\0\0');
+    symlinkSync(data.path('floor.obj'), data.fileOf(link));
+    writeFileSync(data.path('data/recordings/class/notes.txt'), 'kept');
     assert.deepEqual(outcomes(await list()), ['unreadable', 'unreadable']);
     await assertRefused(api('GET', `${ALL}/${text}/events`), 409, 'recording_unreadable', /not a recording/);
     await assertRefused(api('GET', `${ALL}/${later}`), 409, 'recording_unreadable', /version 2/);
@@ -302,12 +302,12 @@ describe('recording', { concurrency: true }, () => {
     await assertRefused(api('GET', '/rooms/a.b/recordings'), 400, 'bad_room');
     for (const wrong of [`?after=${text}x`, `/${text}/events?from=-1`, `/${text}/chunks/x`]) await assertRefused(api('GET', ALL + wrong), 400, 'invalid');
 
-    site.plant(large, '');
-    for (let i = 0; i < 70; i++) appendFileSync(site.fileOf(large), Buffer.alloc(10_007, i));
+    data.plant(large, '');
+    for (let i = 0; i < 70; i++) appendFileSync(data.fileOf(large), Buffer.alloc(10_007, i));
     const { bytes, headers } = await api('GET', `${ALL}/${large}/file`);
-    assert.ok(bytes.equals(readFileSync(site.fileOf(large))) && Number(headers['content-length']) === bytes.length);
+    assert.ok(bytes.equals(readFileSync(data.fileOf(large))) && Number(headers['content-length']) === bytes.length);
     for (const id of [text, later, large]) await expect(204, api('DELETE', `${ALL}/${id}`));
-    assert.deepEqual(readdirSync(site.path('data/recordings/class')).sort(), [`${link}.hfr`, 'notes.txt']);
+    assert.deepEqual(readdirSync(data.path('data/recordings/class')).sort(), [`${link}.hfr`, 'notes.txt']);
   });
 });
 

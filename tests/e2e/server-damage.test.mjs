@@ -6,7 +6,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, trunca
 import { after, before, describe, test } from 'node:test';
 
 import { apiOf, expect } from './support/api.mjs';
-import { benchFolder } from './support/storage-scene.mjs';
+import { storageFolder } from './support/storage-scene.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { eventually, serveFor, startServer } from './support/server.mjs';
 
@@ -19,7 +19,7 @@ let copies = 0;
 const argsFor = (data) => ['--threads', '1', '--data', data, folder.path('bench.json')];
 
 before(async () => {
-  folder = benchFolder();
+  folder = storageFolder();
   const server = await startServer({ args: argsFor(folder.path('killed')) });
   const teacher = await PlainClient.join(server.roomUrl('a'), { role: 'instructor' });
   for (let id = 0; id < RESETS; id++) teacher.send({ type: 'command', id, action: 'reset' });

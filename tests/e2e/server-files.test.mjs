@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { makeCertificate, SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { getOnce } from './support/refusals.mjs';
-import { sceneFolder, YARD } from './support/server-scenes.mjs';
+import { sceneFolder, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { runHoldfast, serveFor } from './support/server.mjs';
 
 const PNG = Buffer.from('89504e470d0a1a0a', 'hex');
@@ -33,9 +33,9 @@ test("no name or link gets the server's own files to a guest, at the start or la
     secret: `${SECRET}\n`,
     'a.gltf': gltfOf(['floor.bin', ...named], ['maps/good.png', 'other.png', ...named]),
     'b.gltf': gltfOf(['floor.bin'], named),
-    'c.obj': `${['good.mtl', ...named].map((name) => `mtllib ${name}\n`).join('')}${YARD}`,
+    'c.obj': `${['good.mtl', ...named].map((name) => `mtllib ${name}\n`).join('')}${WALLED_FLOOR}`,
     'good.mtl': 'newmtl good\n',
-    'd.obj': `mtllib maps.mtl\n${YARD}`,
+    'd.obj': `mtllib maps.mtl\n${WALLED_FLOOR}`,
     'maps.mtl': `newmtl a\n${named.map((name) => `map_Kd ${name}\n`).join('')}`,
     'site.json': { world: ['a.gltf', 'b.gltf', 'c.obj', 'd.obj'].map((mesh) => ({ mesh })) },
   });

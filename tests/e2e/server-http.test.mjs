@@ -10,12 +10,12 @@ import { after, before, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { PlainClient } from './support/plain-client.mjs';
-import { sceneFolder, WEDGE, YARD } from './support/server-scenes.mjs';
+import { sceneFolder, WEDGE, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { startServer } from './support/server.mjs';
 
 const AWKWARD = 'parts/größe #1 a+b & 100%; x=y?.obj';
-const DOCUMENT = '/scenes/my%20yard/scene.json';
-const YARD_FILES = '/scenes/my%20yard/files/0/';
+const DOCUMENT = '/scenes/my%20floor/scene.json';
+const FLOOR_FILES = '/scenes/my%20floor/files/0/';
 
 // One connection for everything, so that each answer also has to leave it usable.
 const agent = new Agent({ keepAlive: true, maxSockets: 1 });
@@ -23,20 +23,20 @@ let server, folder, welcome;
 
 before(async () => {
   folder = sceneFolder({
-    'yard.obj': YARD,
+    'floor.obj': WALLED_FLOOR,
     'large.obj': WEDGE,
     'gone.obj': WEDGE,
     'a+b.obj': WEDGE,
     'secret.txt': 'not part of the scene',
     [AWKWARD]: WEDGE,
-    'my yard.json': {
-      world: [{ mesh: 'yard.obj', position: [1, 0, 2] }],
+    'my floor.json': {
+      world: [{ mesh: 'floor.obj', position: [1, 0, 2] }],
       spawn: [{ position: [0, 0, 0], yaw: 90 }],
       objects: [AWKWARD, 'large.obj', 'gone.obj', 'a+b.obj'].map((mesh, i) => ({ name: mesh, mesh, position: [i, 1, 5] })),
       walk: { speed: 3 },
     },
   });
-  server = await startServer({ args: ['--origins', 'http://localhost:*,https://app.example', folder.path('my yard.json')] });
+  server = await startServer({ args: ['--origins', 'http://localhost:*,https://app.example', folder.path('my floor.json')] });
   ({ welcome } = await PlainClient.join(server.roomUrl('files')));
 });
 
@@ -98,8 +98,8 @@ test('the scene document and the welcome lead to every mesh, whatever its name',
   assert.equal(answer.headers['content-type'], 'application/json');
   assert.deepEqual(JSON.parse(answer.text), {
     version: 1,
-    name: 'my yard',
-    world: [{ mesh: 'files/0/yard.obj', up: 'y', scale: [1, 1, 1], position: [1, 0, 2], rotation: [0, 0, 0, 1] }],
+    name: 'my floor',
+    world: [{ mesh: 'files/0/floor.obj', up: 'y', scale: [1, 1, 1], position: [1, 0, 2], rotation: [0, 0, 0, 1] }],
     spawn: [{ position: [0, 0, 0], yaw: Math.PI / 2 }],
     walk: { radius: 0.2, step: 0.35, slope: 50, speed: 3, teleport: 10, reach: 1.5, bump: { width: 0.6, length: 0.6, height: 4 } },
     min: [-9, 0, -8],
@@ -111,8 +111,8 @@ test('the scene document and the welcome lead to every mesh, whatever its name',
 });
 
 test('nothing but the listed files is served', async () => {
-  const paths = ['secret.txt', '../secret.txt', '%2e%2e/0/secret.txt', 'my%20yard.json', '', 'parts'];
-  for (const path of [...paths.map((name) => YARD_FILES + name), folder.path('secret.txt')]) {
+  const paths = ['secret.txt', '../secret.txt', '%2e%2e/0/secret.txt', 'my%20floor.json', '', 'parts'];
+  for (const path of [...paths.map((name) => FLOOR_FILES + name), folder.path('secret.txt')]) {
     const { status, text } = await get(path);
     assert.equal(status, 404, path);
     assert.match(text, /nothing at this path/);
@@ -120,16 +120,16 @@ test('nothing but the listed files is served', async () => {
 });
 
 test('ETags spare a download until the file changes', async () => {
-  for (const path of ['/', DOCUMENT, `${YARD_FILES}yard.obj`]) {
+  for (const path of ['/', DOCUMENT, `${FLOOR_FILES}floor.obj`]) {
     const { headers, bytes } = await get(path);
     const again = await get(path, { headers: { 'if-none-match': `"other", W/${headers.etag}` } });
     assert.deepEqual([again.status, again.text], [304, '']);
     const head = await get(path, { method: 'HEAD' });
     assert.deepEqual([head.headers['content-length'], head.text], [String(bytes.length), '']);
   }
-  const { etag } = (await get(`${YARD_FILES}yard.obj`)).headers;
-  appendFileSync(folder.path('yard.obj'), '# edited\n');
-  assert.match((await get(`${YARD_FILES}yard.obj`, { headers: { 'if-none-match': etag } })).text, /edited/);
+  const { etag } = (await get(`${FLOOR_FILES}floor.obj`)).headers;
+  appendFileSync(folder.path('floor.obj'), '# edited\n');
+  assert.match((await get(`${FLOOR_FILES}floor.obj`, { headers: { 'if-none-match': etag } })).text, /edited/);
 });
 
 test('a large file arrives whole, and a stalled download holds nobody up', async () => {
@@ -176,7 +176,7 @@ const PAGES = [
 ];
 
 test('only pages that are listed may read the scene and its solver', async () => {
-  for (const path of [DOCUMENT, `${YARD_FILES}yard.obj`, '/scenes/my%20yard/solver.wasm', '/scenes/my%20yard/baked.bin']) {
+  for (const path of [DOCUMENT, `${FLOOR_FILES}floor.obj`, '/scenes/my%20floor/solver.wasm', '/scenes/my%20floor/baked.bin']) {
     for (const [origin, listed] of PAGES) {
       const { status, headers } = await get(path, { headers: { origin } });
       assert.deepEqual([status, headers['access-control-allow-origin'], headers.vary], [200, listed ? '*' : undefined, 'Origin'], origin);
@@ -213,7 +213,7 @@ test("only pages that are listed, and the server's own, may frame its pages", as
   }
 });
 
-const ROUTES = ['/', '/app.js', '/healthz', '/metrics', '/api/rooms', DOCUMENT, `${YARD_FILES}yard.obj`, '/scenes/my%20yard/baked.bin'];
+const ROUTES = ['/', '/app.js', '/healthz', '/metrics', '/api/rooms', DOCUMENT, `${FLOOR_FILES}floor.obj`, '/scenes/my%20floor/baked.bin'];
 
 /** Every route and the WebSocket answer `headers` with 403 and `cause`. */
 async function assertAllRefuse(headers, cause) {

@@ -6,13 +6,13 @@ import { text } from 'node:stream/consumers';
 import { after, before, describe, test } from 'node:test';
 
 import { apiOf, expect } from './support/api.mjs';
-import { benchFolder, carry } from './support/storage-scene.mjs';
+import { storageFolder, carry } from './support/storage-scene.mjs';
 import { PlainClient } from './support/plain-client.mjs';
-import { getOnce, refusalOf } from './support/refusals.mjs';
+import { getOnce, joinWhenAdmitted, refusalOf } from './support/refusals.mjs';
 import { eventually, parseMetrics, serveFor } from './support/server.mjs';
 
 let folder;
-before(() => (folder = benchFolder()));
+before(() => (folder = storageFolder()));
 after(() => folder.remove());
 
 const serve = (t, args, options) => serveFor(t, { args: [...args, folder.path('bench.json')], ...options });
@@ -24,7 +24,7 @@ async function assertRefused(code, cause, ...connection) {
 }
 
 /** The server frees a place a moment after the client has seen its connection close. */
-const joinSoon = (...connection) => eventually(() => PlainClient.join(...connection).catch(() => null));
+const joinAfter = (code, url, hello, options) => joinWhenAdmitted(code, () => PlainClient.open(url, options), hello);
 
 describe('limits', { concurrency: true }, () => {
   test('connections in all: a full server says so, stays healthy, and has room again later', async (t) => {
@@ -38,7 +38,7 @@ describe('limits', { concurrency: true }, () => {
     assert.equal((await getOnce(`${server.url}/healthz`)).status, 200);
     assert.equal(parseMetrics((await getOnce(`${server.url}/metrics`)).text)['holdfast_refusals_total{code="server_full"}'], 2);
     await first.close();
-    await joinSoon(url);
+    await joinAfter('server_full', url);
   });
 
   test('the limit on open files lowers it, and a crowd beyond it gets a status and leaves the API to the operator', async (t) => {
@@ -54,7 +54,7 @@ describe('limits', { concurrency: true }, () => {
     await expect(204, apiOf(server)('DELETE', `/rooms/r/users/${clients.pop().id}`));
     await clients[0].act(0.1, () => ({}));
     await Promise.all(clients.map((client) => client.close()));
-    for (let i = 0; i < 2 * limit; i++) await (await joinSoon(server.roomUrl('r'))).close();
+    for (let i = 0; i < 2 * limit; i++) await (await joinAfter('server_full', server.roomUrl('r'))).close();
   });
 
   test('connections from one address: others are unaffected, and its own header is not believed', async (t) => {
@@ -65,7 +65,7 @@ describe('limits', { concurrency: true }, () => {
     assert.equal((await getOnce(server.url)).status, 429);
     await PlainClient.join(url, {}, { localAddress: '127.0.0.2' });
     await first.close();
-    await joinSoon(url);
+    await joinAfter('address_limit', url);
   });
 
   test("behind a trusted proxy it is each client's address that counts", async (t) => {
@@ -79,7 +79,7 @@ describe('limits', { concurrency: true }, () => {
     }
     await server.logged('event=refused code=address_limit room=r address=2001:db8::2 ');
     await first.close();
-    await joinSoon(...via('192.0.2.1'));
+    await joinAfter('address_limit', ...via('192.0.2.1'));
   });
 
   test('users in a room, and rooms', async (t) => {
@@ -92,10 +92,10 @@ describe('limits', { concurrency: true }, () => {
 
   test('a flood of WebSocket pings counts as traffic', async (t) => {
     const server = await serve(t, []);
-    const link = connect(server.port, '127.0.0.1');
-    const client = await PlainClient.join(server.roomUrl('r'), {}, { createConnection: () => link });
+    const socket = connect(server.port, '127.0.0.1');
+    const client = await PlainClient.join(server.roomUrl('r'), {}, { createConnection: () => socket });
     const ping = Buffer.concat([Buffer.of(0x89, 0x80 | 125), Buffer.alloc(4 + 125)]);
-    link.write(Buffer.alloc(400_000 * ping.length, ping));
+    socket.write(Buffer.alloc(400_000 * ping.length, ping));
     assert.equal((await client.first('error')).code, 'rate_limit');
   });
 

@@ -6,7 +6,7 @@ import { copyFileSync, cpSync, mkdirSync, readFileSync, statSync, writeFileSync 
 import { describe, test } from 'node:test';
 
 import { apiOf, expect } from './support/api.mjs';
-import { BENCH, benchFolder, box, carry, settled } from './support/storage-scene.mjs';
+import { STORAGE_SCENE, storageFolder, box, carry, settled } from './support/storage-scene.mjs';
 import { SECRET, signToken } from './support/credentials.mjs';
 import { killRepeatedly } from './support/kills.mjs';
 import { PlainClient } from './support/plain-client.mjs';
@@ -18,9 +18,9 @@ import { eventually, runHoldfast, serveFor } from './support/server.mjs';
 const [USER_VERSION, APPLICATION_ID, PAGE] = [60, 68, 4096];
 const ON_FLOOR = 0.07;
 
-/** A bench folder for one test, perhaps with the store that was kept of a version. */
+/** A scene's folder for one test, perhaps with the store that was kept of a version. */
 function folderFor(t, version) {
-  const folder = benchFolder();
+  const folder = storageFolder();
   t.after(folder.remove);
   if (version) {
     mkdirSync(folder.path('data'));
@@ -144,13 +144,13 @@ describe('the store', { concurrency: true }, () => {
 
   test('a changed scene keeps the objects whose names still match', async (t) => {
     const folder = folderFor(t, 1);
-    const [idle, dropped, racked, , slide] = BENCH.objects;
+    const [idle, dropped, racked, , slide] = STORAGE_SCENE.objects;
     writeFileSync(folder.path('annex.obj'), box(4, 1, 4));
     const edited = {
-      ...BENCH,
-      world: [...BENCH.world, { mesh: 'annex.obj', position: [300, 0, 0] }], // It moves the scene's origin.
+      ...STORAGE_SCENE,
+      world: [...STORAGE_SCENE.world, { mesh: 'annex.obj', position: [300, 0, 0] }], // It moves the scene's origin.
       objects: [{ ...idle, name: 'new' }, { ...slide, joint: { ...slide.joint, max: 0.15 } }, racked, dropped, { ...idle, position: [2, 1, 0] }],
-      sockets: [{ ...BENCH.sockets[0], position: [1, 1.5, 1] }],
+      sockets: [{ ...STORAGE_SCENE.sockets[0], position: [1, 1.5, 1] }],
     };
     const before = await serveFor(t, folder);
     const { pose } = objectOf(await PlainClient.join(before.roomUrl('kept')), 'dropped');
@@ -169,8 +169,8 @@ describe('the store', { concurrency: true }, () => {
 
   test('serving another scene for a while loses nothing', async (t) => {
     const folder = folderFor(t, 1);
-    const other = await serveFor(t, { args: [...folder.args.slice(0, 2), folder.path('yard.obj')] });
-    assert.equal((await PlainClient.join(other.roomUrl('kept'))).welcome.scene.name, 'yard');
+    const other = await serveFor(t, { args: [...folder.args.slice(0, 2), folder.path('floor.obj')] });
+    assert.equal((await PlainClient.join(other.roomUrl('kept'))).welcome.scene.name, 'floor');
     await assertStops(other);
     assertKept(await PlainClient.join((await serveFor(t, folder)).roomUrl('kept')));
   });

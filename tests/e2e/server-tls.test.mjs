@@ -13,10 +13,10 @@ import { fileURLToPath } from 'node:url';
 import { makeCertificate } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { getOnce, refusalOf } from './support/refusals.mjs';
-import { sceneFolder, YARD } from './support/server-scenes.mjs';
+import { sceneFolder, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { cleanEnvironment, eventually, parseMetrics, programPath, runHoldfast, serveFor, startServer } from './support/server.mjs';
 
-const LARGE_YARD = YARD + '# a line of a length that is prime..\n'.repeat(100_000);
+const LARGE_FLOOR = WALLED_FLOOR + '# a line of a length that is prime..\n'.repeat(100_000);
 
 let server, folder, root, middle, trust;
 
@@ -24,11 +24,11 @@ let server, folder, root, middle, trust;
 function certify(stem, name) {
   const { cert, key } = makeCertificate(folder.path(stem), name, middle);
   appendFileSync(cert, middle.pem);
-  return ['--tls-cert', cert, '--tls-key', key, folder.path('yard.obj')];
+  return ['--tls-cert', cert, '--tls-key', key, folder.path('floor.obj')];
 }
 
 before(async () => {
-  folder = sceneFolder({ 'yard.obj': LARGE_YARD });
+  folder = sceneFolder({ 'floor.obj': LARGE_FLOOR });
   root = makeCertificate(folder.path('root'), 'root');
   middle = makeCertificate(folder.path('middle'), 'middle', root);
   trust = { ca: root.pem };
@@ -62,12 +62,12 @@ test('files that are no certificate or key exit 2', () => {
 });
 
 describe('TLS', { concurrency: true }, () => {
-  test('S5: the page, a large file and a room are all served over TLS', async () => {
+  test('the page, a large file and a room are all served over TLS', async () => {
     assert.match(server.url, /^https:/);
     const client = await PlainClient.join(server.roomUrl('secure'), {}, { ...trust, origin: server.url });
     await client.act(0.2, () => ({ move: [1, 0] }));
     assert.match((await getOnce(server.url, trust)).text, /<html/);
-    assert.ok((await getOnce(`${server.url}/scenes/yard/files/0/yard.obj`, trust)).text === LARGE_YARD);
+    assert.ok((await getOnce(`${server.url}/scenes/floor/files/0/floor.obj`, trust)).text === LARGE_FLOOR);
   });
 
   test('it offers HTTP/1.1 alone, and nothing older than TLS 1.2', async () => {
@@ -79,51 +79,51 @@ describe('TLS', { concurrency: true }, () => {
   test('plain HTTP gets the health check, and otherwise the way to HTTPS', async () => {
     const plain = server.url.replace('https', 'http');
     assert.equal((await getOnce(`${plain}/healthz`)).text, 'ok\n');
-    for (const path of ['/j/abc', '/metrics', '/scenes/yard/scene.json', '/?room=a&name=A%20%26%20B']) {
+    for (const path of ['/j/abc', '/metrics', '/scenes/floor/scene.json', '/?room=a&name=A%20%26%20B']) {
       const { status, headers } = await getOnce(plain + path);
       assert.deepEqual([status, headers.location], [307, server.url + path]);
     }
     await assert.rejects(PlainClient.open(server.roomUrl('plain').replace('wss', 'ws')), /400/);
   });
 
-  test('S2: a reader that stalls until writes block gets an unbroken stream, and holds nobody up', async () => {
+  test('a reader that stalls until writes block gets an unbroken stream, and holds nobody up', async () => {
     const url = server.roomUrl('stall');
-    const [talker, sleeper] = [await PlainClient.join(url, {}, trust), await PlainClient.join(url, {}, trust)];
+    const [talker, stalled] = [await PlainClient.join(url, {}, trust), await PlainClient.join(url, {}, trust)];
     const unread = async () => parseMetrics((await getOnce(`${server.url}/metrics`, trust)).text)['holdfast_states_skipped_total{reason="unread"}'];
     const sent = [];
     for (let round = 0; round < 2; round++) {
-      sleeper.socket.pause();
+      stalled.socket.pause();
       // States are dropped only once the socket is full, so this stops with a write half done.
       for (const skipped = await unread(); (await unread()) < skipped + 5; await talker.states(3)) {
         sent.push(createHash('shake256', { outputLength: 40_000 + 997 * round }).update(String(sent.length)).digest());
         talker.send({ type: 'message', topic: 'bulk', data: sent.at(-1) });
       }
       await talker.act(0.1, () => ({}));
-      sleeper.socket.resume();
-      await sleeper.until(() => sleeper.all('message').length === sent.length && sleeper.state.tick >= talker.state.tick);
+      stalled.socket.resume();
+      await stalled.until(() => stalled.all('message').length === sent.length && stalled.state.tick >= talker.state.tick);
     }
-    assert.ok(sleeper.all('message').every(({ data }, i) => sent[i].equals(data)));
-    assert.ok(sleeper.all('state').every(({ tick }, i, states) => i === 0 || tick > states[i - 1].tick));
-    assert.deepEqual([...talker.all('error'), ...sleeper.all('error')], []);
+    assert.ok(stalled.all('message').every(({ data }, i) => sent[i].equals(data)));
+    assert.ok(stalled.all('state').every(({ tick }, i, states) => i === 0 || tick > states[i - 1].tick));
+    assert.deepEqual([...talker.all('error'), ...stalled.all('error')], []);
   });
 
-  test("S3: only a close frame is a goodbye, not TLS's own, even when a reset overtakes it", async (t) => {
-    const own = await serveFor(t, { args: certify('parting', 'parting') });
+  test("only a close frame is a goodbye, not TLS's own, even when a reset overtakes it", async (t) => {
+    const own = await serveFor(t, { args: certify('closing', 'closing') });
     const join = async () => {
-      const link = connectPlain({ host: '127.0.0.1', port: own.port, noDelay: true });
-      const secure = connect({ socket: link, host: '127.0.0.1', ...trust });
-      return { link, secure, client: await PlainClient.join(own.roomUrl('r'), {}, { createConnection: () => secure }) };
+      const tcp = connectPlain({ host: '127.0.0.1', port: own.port, noDelay: true });
+      const secure = connect({ socket: tcp, host: '127.0.0.1', ...trust });
+      return { tcp, secure, client: await PlainClient.join(own.roomUrl('r'), {}, { createConnection: () => secure }) };
     };
     const [polite, proxied, cut, hasty] = [await join(), await join(), await join(), await join()];
     await polite.client.close();
     proxied.secure.end();
-    cut.link.resetAndDestroy();
+    cut.tcp.resetAndDestroy();
 
     process.kill(own.pid, 'SIGSTOP');
     hasty.client.input();
     hasty.client.socket.close(1000);
     await new Promise((written) => hasty.secure.write('', written));
-    await once(hasty.link.resetAndDestroy(), 'close');
+    await once(hasty.tcp.resetAndDestroy(), 'close');
     process.kill(own.pid, 'SIGCONT');
 
     const fates = [1, 2, 3, 4].map((id) => own.logged(`event=(leave|lost) room=r user=${id}`));
@@ -158,7 +158,7 @@ describe('TLS', { concurrency: true }, () => {
     const script = fileURLToPath(new URL('../../server/run-lan.sh', import.meta.url));
     const runs = [];
     for (let run = 0; run < 2; run++) {
-      const args = [programPath('holdfast'), folder.path('lan'), '127.0.0.1', 'class', '--port', '0', folder.path('yard.obj')];
+      const args = [programPath('holdfast'), folder.path('lan'), '127.0.0.1', 'class', '--port', '0', folder.path('floor.obj')];
       const child = spawn(script, args, { env: cleanEnvironment(), stdio: ['ignore', 'pipe', 'pipe'] });
       t.after(() => child.kill('SIGKILL'));
       let [output, log] = ['', ''];

@@ -7,7 +7,7 @@ import { after, before, test } from 'node:test';
 import { bearing, claimsOf, SECRET, signToken } from './support/credentials.mjs';
 import { PlainClient } from './support/plain-client.mjs';
 import { getOnce, refusalOf } from './support/refusals.mjs';
-import { sceneFolder, YARD } from './support/server-scenes.mjs';
+import { sceneFolder, WALLED_FLOOR } from './support/server-scenes.mjs';
 import { runHoldfast, startServer } from './support/server.mjs';
 
 const KEYED = { HOLDFAST_SECRET: SECRET };
@@ -17,9 +17,9 @@ let server, folder;
 const confidential = [SECRET];
 
 before(async () => {
-  folder = sceneFolder({ 'yard.obj': YARD, secret: `${SECRET}\n` });
+  folder = sceneFolder({ 'floor.obj': WALLED_FLOOR, secret: `${SECRET}\n` });
   const args = ['--secret-file', folder.path('secret'), '--invite', 'hall', '--trusted-proxies', '127.0.0.1'];
-  server = await startServer({ args: [...args, '--log-format', 'json', folder.path('yard.obj')] });
+  server = await startServer({ args: [...args, '--log-format', 'json', folder.path('floor.obj')] });
 });
 
 after(() => {
@@ -196,11 +196,11 @@ test('an expired token resumes its own user, and makes no new one', async () => 
 
 test("a scene's files are only at the address in the welcome", async () => {
   const { url } = (await join('files', { token: signToken() })).welcome.scene;
-  const [, key] = /^\/scenes\/([0-9a-f]{32})\/yard\/scene\.json$/.exec(url);
+  const [, key] = /^\/scenes\/([0-9a-f]{32})\/floor\/scene\.json$/.exec(url);
   const { world } = JSON.parse((await getOnce(server.url + url)).text);
   for (const file of ['scene.json', world[0].mesh, 'solver.wasm', 'baked.bin']) {
     assert.equal((await getOnce(new URL(file, server.url + url))).status, 200);
-    for (const path of ['yard', `${'0'.repeat(32)}/yard`, `${key.slice(1)}/yard`]) {
+    for (const path of ['floor', `${'0'.repeat(32)}/floor`, `${key.slice(1)}/floor`]) {
       assert.equal((await getOnce(`${server.url}/scenes/${path}/${file}`)).status, 404);
     }
   }

@@ -8,9 +8,10 @@ import { soak } from '../soak/soak.mjs';
 
 test('users see no error among churn, stalled readers and malformed messages', (t) => {
   // Caches are still filling and lost users have yet to expire, so only a gross leak can show. The
-  // allowance covers a hoarder's whole queue, which on a slow machine may stand in every late sample.
-  const allowance = { heap: 24 * 2 ** 20, resident: 48 * 2 ** 20 };
-  return soak(t, { users: 20, seconds: 9, lanes: 1, allowance, say: (line) => t.diagnostic(line) });
+  // allowance covers the whole queue of a client that never reads, which on a slow machine may
+  // stand in every late sample.
+  const mostGrowth = { heap: 24 * 2 ** 20, resident: 48 * 2 ** 20 };
+  return soak(t, { users: 20, seconds: 9, concurrency: 1, mostGrowth, say: (line) => t.diagnostic(line) });
 });
 
 test('a slow leak is told from warming up and from passing queues', () => {

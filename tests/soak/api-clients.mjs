@@ -3,9 +3,9 @@
 import assert from 'node:assert/strict';
 
 import { apiOf, expect } from '../e2e/support/api.mjs';
-import { order } from '../e2e/support/commands.mjs';
+import { command } from '../e2e/support/commands.mjs';
 import { blocksOf } from '../e2e/support/recording-reader.mjs';
-import { enter } from './good-clients.mjs';
+import { joinRoom } from './good-clients.mjs';
 
 const END = 4;
 
@@ -20,10 +20,10 @@ async function readAndDelete(api, path) {
   await expect(204, api('DELETE', path));
 }
 
-export const staff = {
-  /** Records one of the residents' rooms for a while, and reads it as it grows and afterwards. */
-  async archivist({ venue, room, rest }) {
-    const api = apiOf(venue, venue.instructorToken);
+export const apiClients = {
+  /** Records one of the bots' rooms for a while, and reads it as it grows and afterwards. */
+  async recordRoom({ server, room, rest }) {
+    const api = apiOf(server, server.instructorToken);
     const all = `/rooms/${room}/recordings`;
     const { id } = await expect(201, api('POST', all));
     await rest(1500);
@@ -34,16 +34,16 @@ export const staff = {
     for (const each of (await expect(200, api('GET', all))).recordings) await readAndDelete(api, `${all}/${each.id}`);
   },
 
-  /** Steers a room of its own by commands and requests, reads its log, and deletes its recording as it is written. */
-  async coach(visit) {
-    const { venue, number, rest } = visit;
-    const api = apiOf(venue, venue.instructorToken);
+  /** Changes a room of its own by commands and requests, reads its log, and deletes its recording as it is written. */
+  async commandRoom(visit) {
+    const { server, number, rest } = visit;
+    const api = apiOf(server, server.instructorToken);
     const room = '/rooms/lesson';
-    const teacher = await enter(visit, 'lesson', { token: venue.instructorToken, role: 'instructor' });
-    await order(teacher, 'record', { on: true });
+    const teacher = await joinRoom(visit, 'lesson', { token: server.instructorToken, role: 'instructor' });
+    await command(teacher, 'record', { on: true });
     const { id } = await expect(201, api('POST', `${room}/objects`, { like: 'ball', position: [2, 0.3, 2], falls: true }));
     await expect(200, api('PATCH', `${room}/users/${teacher.id}`, { position: [3, 0, 2] }));
-    await order(teacher, 'lock', { object: id, locked: true });
+    await command(teacher, 'lock', { object: id, locked: true });
     await Promise.all([room, '/rooms', `${room}/events?user=${teacher.id}`, `${room}/events.csv?object=${id}`].map((path) => expect(200, api('GET', path))));
     await expect(number % 2 ? 200 : 204, number % 2 ? api('POST', `${room}/reset`) : api('DELETE', `${room}/objects/${id}`));
 

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { encode } from '@msgpack/msgpack';
 
 import { PlainClient, STANDING } from '../e2e/support/plain-client.mjs';
-import { enter } from './good-clients.mjs';
+import { joinRoom } from './good-clients.mjs';
 
 const BULK = encode({ type: 'ping', t: new Uint8Array(60_000) });
 
@@ -36,17 +36,17 @@ function damagedInput(client, seed) {
 }
 
 /** Sends the bytes, reads nothing for a while, and hangs up. */
-async function dangle({ venue }, bytes, milliseconds) {
-  const socket = connect(venue.port, '127.0.0.1').on('error', () => {}); // The server may hang up first.
+async function sendAndHangUp({ server }, bytes, milliseconds) {
+  const socket = connect(server.port, '127.0.0.1').on('error', () => {}); // The server may hang up first.
   socket.pause().write(bytes);
   await sleep(milliseconds);
   socket.destroy();
 }
 
-export const pests = {
+export const badClients = {
   /** Sends wrong and damaged messages among the others, and at last one that is too large. */
-  async garbler(visit) {
-    const client = await enter(visit);
+  async sendMalformed(visit) {
+    const client = await joinRoom(visit);
     for (const [, bytes] of MISTAKES) client.socket.send(bytes);
     await client.until(() => client.all('error').length === MISTAKES.length, 'an error for each');
     assert.deepEqual(
@@ -62,8 +62,8 @@ export const pests = {
   },
 
   /** Asks for more and more, and never reads, until it is cut off. */
-  async hoarder(visit) {
-    const client = await enter(visit);
+  async neverRead(visit) {
+    const client = await joinRoom(visit);
     client.socket.pause();
     for (let i = 0; i < 80; i++) client.socket.send(BULK);
     // A socket that is not read learns of its end only when a write fails.
@@ -79,9 +79,9 @@ export const pests = {
   },
 
   /** Has a token that was tampered with, or opens with something other than `hello`. */
-  async gatecrasher({ venue, room, number }) {
-    const client = await PlainClient.open(venue.roomUrl(room));
-    if (number % 2) client.send({ type: 'hello', token: venue.token.replace(/\.[^.]+$/, `.${'A'.repeat(43)}`) });
+  async failHello({ server, room, number }) {
+    const client = await PlainClient.open(server.roomUrl(room));
+    if (number % 2) client.send({ type: 'hello', token: server.token.replace(/\.[^.]+$/, `.${'A'.repeat(43)}`) });
     else client.socket.send(noise(number));
     await client.ended();
     assert.deepEqual(
@@ -92,8 +92,8 @@ export const pests = {
   },
 
   /** Leaves a download unread, a request unfinished, or bytes that are not HTTP. */
-  loiterer(visit) {
+  leaveRequestOpen(visit) {
     const openings = ['GET /app.js HTTP/1.1\r\nHost: localhost\r\n\r\n', 'GET / HTTP/1.1\r\nHo', noise(visit.number)];
-    return dangle(visit, openings[visit.number % openings.length], 700);
+    return sendAndHangUp(visit, openings[visit.number % openings.length], 700);
   },
 };

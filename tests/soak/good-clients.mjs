@@ -3,26 +3,20 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+import { joinWhenAdmitted } from '../e2e/support/refusals.mjs';
+import { LightClient } from './light-client.mjs';
 import { download } from './server.mjs';
-import { Visitor } from './light-client.mjs';
 
-/**
- * Joins, and resolves to the client. `overloaded` is how a server that is short of processor time is
- * meant to answer, so that is counted and tried again.
- */
-export async function enter(visit, room = visit.room, hello = {}) {
-  for (;;) {
-    const client = await Visitor.open(visit.venue.roomUrl(room), visit.number % 2 === 1);
-    client.send({ type: 'hello', token: visit.venue.token, name: `Visitor ${visit.number}`, ...hello });
-    await client.until(() => client.state ?? client.all('error')[0], 'the first state');
-    if (client.state) return client;
-    assert.equal(client.all('error')[0].code, 'overloaded');
+/** `overloaded` is how a server that is short of processor time is meant to answer, so that is counted and waited out. */
+export function joinRoom(visit, room = visit.room, hello = {}) {
+  const open = () => LightClient.open(visit.server.roomUrl(room), visit.number % 2 === 1);
+  return joinWhenAdmitted('overloaded', open, { token: visit.server.token, name: `Visitor ${visit.number}`, ...hello }, () => {
     visit.count('joins put off by overload');
-    await sleep(1000);
-  }
+    return sleep(1000);
+  });
 }
 
-async function stroll(client, { number }, seconds = 0.5) {
+async function walk(client, { number }, seconds = 0.5) {
   const move = [Math.cos(number), Math.sin(number)];
   await client.act(seconds, () => ({ move }));
   await client.states(Math.ceil(seconds * 30));
@@ -33,56 +27,56 @@ async function leave(client) {
   assert.equal((await client.close()).code, 1000);
 }
 
-export const guests = {
+export const goodClients = {
   /** Fetches the scene as a page does, walks, and talks to the room. */
-  async caller(visit) {
-    const client = await enter(visit);
-    const address = new URL(client.welcome.scene.url, visit.venue.url);
-    const { world } = JSON.parse(await download(visit.venue, address));
+  async walkAndChat(visit) {
+    const client = await joinRoom(visit);
+    const address = new URL(client.welcome.scene.url, visit.server.url);
+    const { world } = JSON.parse(await download(visit.server, address));
     for (const { mesh } of [...world, client.welcome.objects[0]]) {
-      const file = await download(visit.venue, new URL(mesh, address));
+      const file = await download(visit.server, new URL(mesh, address));
       assert.equal(file.readUInt32LE(8), file.length, `the length in the header of ${mesh}`);
     }
     client.send({ type: 'message', topic: 'chat', data: 'x'.repeat(visit.number % 2000) });
-    await stroll(client, visit);
+    await walk(client, visit);
     await leave(client);
   },
 
-  /** Loses the link and comes back as the same user. */
-  async resumer(visit) {
-    const first = await enter(visit);
-    await stroll(first, visit);
+  /** Loses the connection and comes back as the same user. */
+  async resume(visit) {
+    const first = await joinRoom(visit);
+    await walk(first, visit);
     first.socket.terminate();
-    const second = await enter(visit, visit.room, { resume: first.welcome.resume });
+    const second = await joinRoom(visit, visit.room, { resume: first.welcome.resume });
     assert.equal(second.id, first.id);
-    await stroll(second, visit);
+    await walk(second, visit);
     await leave(second);
   },
 
-  /** Loses the link for good, which leaves a user for the server to give up on. */
-  async vanisher(visit) {
-    const client = await enter(visit);
-    await stroll(client, visit, 1);
+  /** Loses the connection for good, which leaves a user for the server to give up on. */
+  async loseConnection(visit) {
+    const client = await joinRoom(visit);
+    await walk(client, visit, 1);
     await client.states(60);
     assert.deepEqual(client.all('error'), []);
     client.socket.terminate();
   },
 
   /** Is alone in a new room, which is then stored, and comes back to find it remembered. */
-  async hermit(visit) {
-    const room = `hermit-${visit.number}`;
-    const first = await enter(visit, room);
-    await stroll(first, visit, 0.2);
+  async reopenRoom(visit) {
+    const room = `solo-${visit.number}`;
+    const first = await joinRoom(visit, room);
+    await walk(first, visit, 0.2);
     await leave(first);
     await sleep(200);
-    const second = await enter(visit, room);
+    const second = await joinRoom(visit, room);
     assert.ok(second.id > first.id, 'ids are never used again in a room');
     await leave(second);
   },
 
   /** Stops reading for three seconds, as on a bad network, and then has missed nothing. */
-  async sleeper(visit) {
-    const client = await enter(visit);
+  async stallReading(visit) {
+    const client = await joinRoom(visit);
     client.acknowledges = visit.number % 4 < 2;
     await client.states(2);
     client.socket.pause();
@@ -97,7 +91,7 @@ export const guests = {
       client.all('pong').map(({ t }) => t),
       sent,
     );
-    await stroll(client, visit);
+    await walk(client, visit);
     await leave(client);
   },
 };

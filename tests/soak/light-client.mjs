@@ -1,5 +1,5 @@
 // A test client, on either protocol, that reads only the `tick` and `you.seq` of a state. Decoding
-// whole crowds would stall this process until its clients timed out, and the residents check them.
+// whole crowds would stall this process until its clients timed out, and the bots check them.
 
 import { once } from 'node:events';
 
@@ -25,9 +25,9 @@ function* counts(bytes) {
   }
 }
 
-export class Visitor extends PlainClient {
+export class LightClient extends PlainClient {
   static async open(url, packed) {
-    const client = new Visitor(new WebSocket(url, packed ? PACKED : 'holdfast.v1'));
+    const client = new LightClient(new WebSocket(url, packed ? PACKED : 'holdfast.v1'));
     await once(client.socket, 'open');
     return client;
   }

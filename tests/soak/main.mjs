@@ -24,9 +24,9 @@ function progress(sample) {
 // Node's test runner would hold back all output until the end, so this stands in for its context.
 const endings = [];
 try {
-  const allowance = { heap: 2 ** 20, resident: 4 * 2 ** 20 };
+  const mostGrowth = { heap: 2 ** 20, resident: 4 * 2 ** 20 };
   const context = { after: (ending) => endings.push(ending) };
-  await soak(context, { users, seconds: minutes * 60, lanes: 2, allowance, say: console.log, progress });
+  await soak(context, { users, seconds: minutes * 60, concurrency: 2, mostGrowth, say: console.log, progress });
   console.log('soak: passed');
 } catch (error) {
   console.error(`soak: FAILED\n${error.stack}`);

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { floors } from './growth.mjs';
 import { runTraffic } from './traffic.mjs';
-import { openVenue } from './server.mjs';
+import { startSoakServer } from './server.mjs';
 
 const ROOM_USERS = 20;
 const SAMPLES = 1200;
@@ -15,10 +15,10 @@ const GAUGES = { heap: 'holdfast_allocated_bytes', resident: 'process_resident_m
 const mebibytes = (bytes) => `${(bytes / 2 ** 20).toFixed(2)} MiB`;
 
 // Nobody is left, so whatever is still counted or open has leaked. The store's files may be new.
-async function assertEmpties(venue, descriptors) {
+async function assertEmpties(server, descriptors) {
   const deadline = performance.now() + PATIENCE_MS;
-  while ((await venue.metrics()).holdfast_users > 0 || venue.descriptors() > descriptors + 3) {
-    assert.ok(performance.now() < deadline, `users stay, or descriptors: ${descriptors}, then ${venue.descriptors()}`);
+  while ((await server.metrics()).holdfast_users > 0 || server.descriptors() > descriptors + 3) {
+    assert.ok(performance.now() < deadline, `users stay, or descriptors: ${descriptors}, then ${server.descriptors()}`);
     await sleep(200);
   }
 }
@@ -34,22 +34,22 @@ function describe(say, { counts, reports }, samples) {
   say(`refusals: ${list(refusals.map(([name, count]) => [name.split('"')[1], count]))}`);
   say(`server: ${gain('process_cpu_seconds_total').toFixed(0)} s of CPU, ${gain('holdfast_store_writes_total')} rooms written, ${mebibytes(gain('holdfast_recorded_bytes_total'))} recorded`);
   for (const { clients, seconds, errors, states_per_client_s: rate, ack_ms: ack, grabs } of reports.filter(Boolean)) {
-    say(`${clients} residents for ${seconds} s: ${errors} errors, ${rate} states a second, ack p99 ${ack.p99} ms, ${grabs} grabs`);
+    say(`${clients} bots for ${seconds} s: ${errors} errors, ${rate} states a second, ack p99 ${ack.p99} ms, ${grabs} grabs`);
   }
 }
 
 /**
- * Runs it within the test `t`. `allowance` has the bytes by which `heap` and `resident` may grow.
+ * Runs it within the test `t`. `mostGrowth` has the bytes by which `heap` and `resident` may grow.
  * `say` is given each line of the report, and `progress` each sample of /metrics.
  */
-export async function soak(t, { users, seconds, lanes, allowance, say, progress = () => {} }) {
-  const venue = await openVenue(t);
-  const descriptors = venue.descriptors();
+export async function soak(t, { users, seconds, concurrency, mostGrowth, say, progress = () => {} }) {
+  const server = await startSoakServer(t);
+  const descriptors = server.descriptors();
   const samples = [];
-  // None from after the residents have left, unless a quarter would otherwise have none.
+  // None from after the bots have left, unless a quarter would otherwise have none.
   async function sample({ isOver }) {
     do {
-      const values = await venue.metrics();
+      const values = await server.metrics();
       if (isOver() && samples.length >= 4) return;
       samples.push(values);
       progress(values);
@@ -57,23 +57,23 @@ export async function soak(t, { users, seconds, lanes, allowance, say, progress 
     } while (samples.length < 4);
   }
   const rooms = Math.max(2, Math.ceil(users / ROOM_USERS));
-  const traffic = await runTraffic(t, venue, { users, rooms, lanes, seconds, chores: { sample } });
+  const traffic = await runTraffic(t, server, { users, rooms, concurrency, seconds, tasks: { sample } });
   const { failures } = traffic;
   assert.ok(samples.length > 0, failures.join('\n'));
   describe(say, traffic, samples);
 
   for (const [kind, gauge] of Object.entries(GAUGES)) {
     const { early, late } = floors(samples.map((values) => values[gauge]));
-    const line = `${kind} memory: ${mebibytes(early)}, then ${mebibytes(late)}; it may grow by ${mebibytes(allowance[kind])}`;
+    const line = `${kind} memory: ${mebibytes(early)}, then ${mebibytes(late)}; it may grow by ${mebibytes(mostGrowth[kind])}`;
     say(line);
-    if (late - early > allowance[kind]) failures.push(line);
+    if (late - early > mostGrowth[kind]) failures.push(line);
   }
-  assert.deepEqual(failures, [], `${failures.join('\n')}\n${venue.log().slice(-2000)}`);
+  assert.deepEqual(failures, [], `${failures.join('\n')}\n${server.log().slice(-2000)}`);
 
-  await assertEmpties(venue, descriptors);
-  const last = await venue.metrics();
+  await assertEmpties(server, descriptors);
+  const last = await server.metrics();
   assert.ok(last.holdfast_store_writes_total > 0, 'nothing was stored');
   assert.equal(last.holdfast_store_failures_total, 0);
   assert.deepEqual([last.holdfast_recordings, last.holdfast_recordings_failed_total], [0, 0]);
-  assert.deepEqual(await venue.stop(), { code: 0, signal: null }, venue.log().slice(-2000));
+  assert.deepEqual(await server.stop(), { code: 0, signal: null }, server.log().slice(-2000));
 }

@@ -13,57 +13,57 @@ import { connect } from 'node:tls';
 
 import { apiOf, expect } from '../e2e/support/api.mjs';
 import { redisFor } from '../e2e/support/redis.mjs';
-import { programPath } from '../e2e/support/server.mjs';
-import { enter } from '../soak/good-clients.mjs';
+import { eventually, programPath } from '../e2e/support/server.mjs';
+import { joinRoom } from '../soak/good-clients.mjs';
 import { runTraffic } from '../soak/traffic.mjs';
-import { download, openVenue, scratchFolder } from '../soak/server.mjs';
+import { download, scratchFolder, startSoakServer } from '../soak/server.mjs';
 
 const SERVER = programPath('tsan/holdfast');
 const SECONDS = Number(process.env.HOLDFAST_THREADS_SECONDS ?? 30);
 
-async function scrape({ venue }) {
-  await Promise.all([venue.metrics(), download(venue, '/healthz'), download(venue, '/app.js')]);
+async function scrape({ server }) {
+  await Promise.all([server.metrics(), download(server, '/healthz'), download(server, '/app.js')]);
   await sleep(250);
 }
 
-async function hunt(t, { args = [], reach, chores = {}, farewell = 'shutdown' } = {}) {
+async function assertNoRace(t, { args = [], reach, tasks = {}, closeReason = 'shutdown' } = {}) {
   assert.ok(readFileSync(SERVER).includes('__tsan_init'), `${SERVER} was not built with ThreadSanitizer`);
   const prefix = ['sh', '-c', 'shift && exec "$0" "$@"', SERVER];
-  // Few users and slow ticks, or the instrumented server would be overloaded and turn every guest away.
-  const venue = await openVenue(t, { args: ['--threads', '3', '--tick-rate', '30', ...args], prefix, reach });
-  const { failures, counts } = await runTraffic(t, venue, {
+  // Few users and slow ticks, or the instrumented server would be overloaded and turn every client away.
+  const server = await startSoakServer(t, { args: ['--threads', '3', '--tick-rate', '30', ...args], prefix, reach });
+  const { failures, counts } = await runTraffic(t, server, {
     users: 12,
     rooms: 4,
-    lanes: 1,
+    concurrency: 1,
     seconds: SECONDS,
-    chores: { scrape, ...chores },
+    tasks: { scrape, ...tasks },
   });
   t.diagnostic(JSON.stringify(counts));
 
   // It stops with users in it, and with rooms and a recording to write.
-  const stayers = await Promise.all([1, 2, 3, 4].map((number) => enter({ venue, number, room: `hall-${number}`, count() {} })));
-  await expect(201, apiOf(venue, venue.instructorToken)('POST', '/rooms/hall-1/recordings'));
-  const stored = (await venue.metrics()).holdfast_store_writes_total;
-  const ended = await venue.stop();
-  const reports = venue.log().match(/WARNING: ThreadSanitizer[^]*?SUMMARY.*/g) ?? [];
+  const staying = await Promise.all([1, 2, 3, 4].map((number) => joinRoom({ server, number, room: `hall-${number}`, count() {} })));
+  await expect(201, apiOf(server, server.instructorToken)('POST', '/rooms/hall-1/recordings'));
+  const stored = (await server.metrics()).holdfast_store_writes_total;
+  const ended = await server.stop();
+  const reports = server.log().match(/WARNING: ThreadSanitizer[^]*?SUMMARY.*/g) ?? [];
   assert.equal(reports.length, 0, reports.join('\n\n'));
-  assert.deepEqual(ended, { code: 0, signal: null }, venue.log().slice(-4000));
+  assert.deepEqual(ended, { code: 0, signal: null }, server.log().slice(-4000));
   assert.deepEqual(failures, []);
   assert.ok(stored > 0, 'nothing was stored');
-  for (const client of stayers) assert.equal((await client.first('error')).code, farewell);
+  for (const client of staying) assert.equal((await client.first('error')).code, closeReason);
 }
 
-test('no race with tokens and a store', (t) => hunt(t));
+test('no race with tokens and a store', (t) => assertNoRace(t));
 
 test('no race in a cluster, while rooms are asked for and taken', async (t) => {
   const redis = await redisFor(t);
-  async function rival({ venue, number, count }) {
+  async function rival({ server, number, count }) {
     const room = `wanted-${number}`;
-    const client = await enter({ venue, number, room, count });
+    const client = await joinRoom({ server, number, room, count });
     await redis.command('HSET', `holdfast:room:${room}`, ...(number % 2 ? ['wanted', 'rival'] : ['fence', 1e9]));
     await client.first('error', { code: 'moved' });
   }
-  await hunt(t, { args: ['--redis', redis.url], chores: { rival }, farewell: 'moved' });
+  await assertNoRace(t, { args: ['--redis', redis.url], tasks: { rival }, closeReason: 'moved' });
 });
 
 test('no race under TLS, while the certificate is replaced', async (t) => {
@@ -88,17 +88,17 @@ test('no race under TLS, while the certificate is replaced', async (t) => {
     return { port, url: `http://127.0.0.1:${port}`, wsUrl: `ws://127.0.0.1:${port}` };
   }
 
-  async function reload({ venue, number }) {
+  async function reload({ server, number }) {
     issue(`issue ${number}`);
-    process.kill(venue.pid, 'SIGHUP');
-    for (let shown, tries = 0; shown !== `issue ${number}`; tries++) {
-      assert.ok(tries < 1000, 'the new certificate is not served');
-      const link = dial();
-      await once(link, 'secureConnect');
-      shown = link.getPeerCertificate().subject.CN;
-      link.destroy();
-    }
+    process.kill(server.pid, 'SIGHUP');
+    await eventually(async () => {
+      const socket = dial();
+      await once(socket, 'secureConnect');
+      const shown = socket.getPeerCertificate().subject.CN;
+      socket.destroy();
+      return shown === `issue ${number}`;
+    }, () => 'the new certificate');
     await sleep(1000);
   }
-  await hunt(t, { args: ['--tls-cert', certificate, '--tls-key', key], reach, chores: { reload } });
+  await assertNoRace(t, { args: ['--tls-cert', certificate, '--tls-key', key], reach, tasks: { reload } });
 });

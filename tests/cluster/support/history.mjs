@@ -2,7 +2,7 @@
 //
 // A history has:
 // - `leases`: each `room_*` line of the nodes' logs, as {node, time, event, room, fence};
-// - `links`: each connection of each user, as {room, fence, user, servedAt, events, holds}. `servedAt` is
+// - `connections`: each connection of each user, as {room, fence, user, servedAt, events, holds}. `servedAt` is
 //   when the newest request that the node answered was sent, and `holds` has each [tick, object, user] in its states;
 // - `crashes`: each {room, fence} whose node was killed or frozen, and so may have lost its last events;
 // - `logs`: each room's event log at the end; and `shown`, each {room, events} that the API gave earlier.
@@ -25,7 +25,7 @@ function* fencesRise(history) {
 // An answer may be read late, but it cannot have been made before its request was sent.
 function* oneOwner(history) {
   const successor = (room, fence, time) => claimsOf(history, room).find((claim) => claim.fence > fence && claim.time < time);
-  for (const { room, fence, user, servedAt } of history.links) {
+  for (const { room, fence, user, servedAt } of history.connections) {
     if (!claimsOf(history, room).some((claim) => claim.fence === fence)) yield `${room}: user ${user} was served under fence ${fence}, which nobody claimed`;
     const next = successor(room, fence, servedAt);
     if (next) yield `${room}: two owners: user ${user} was served under fence ${fence} after node ${next.node} had claimed ${next.fence}`;
@@ -36,9 +36,9 @@ function* oneOwner(history) {
   }
 }
 
-function* oneHolderInStates({ links }) {
+function* oneHolderInStates({ connections }) {
   const holders = new Map();
-  for (const { room, fence, holds } of links) {
+  for (const { room, fence, holds } of connections) {
     for (const [tick, object, user] of holds) {
       const moment = `${room}: at tick ${tick} of fence ${fence}, object ${object}`;
       const other = holders.get(moment) ?? user;
@@ -75,15 +75,15 @@ function* logsAreUnbroken({ logs, shown }) {
   }
 }
 
-function* logsHaveAllThatWasHeard({ links, crashes, logs }) {
+function* logsHaveAllThatWasHeard({ connections, crashes, logs }) {
   for (const [room, events] of Object.entries(logs)) {
     const logged = events.map(keyOf);
-    const sound = links.filter((link) => link.room === room && !crashes.some((crash) => crash.room === room && crash.fence === link.fence));
+    const sound = connections.filter((connection) => connection.room === room && !crashes.some((crash) => crash.room === room && crash.fence === connection.fence));
     const mostHeard = new Map();
-    for (const link of sound.filter((each) => each.events.length > 0)) {
-      const heard = link.events.map(keyOf);
+    for (const connection of sound.filter((each) => each.events.length > 0)) {
+      const heard = connection.events.map(keyOf);
       const found = logged.some((_, start) => heard.every((key, i) => key === logged[start + i]));
-      if (!found) yield `${room}: the log differs from what user ${link.user} heard under fence ${link.fence}, at "${heard.find((key) => !logged.includes(key)) ?? 'their order'}"`;
+      if (!found) yield `${room}: the log differs from what user ${connection.user} heard under fence ${connection.fence}, at "${heard.find((key) => !logged.includes(key)) ?? 'their order'}"`;
       for (const [key, count] of countOf(heard)) mostHeard.set(key, Math.max(count, mostHeard.get(key) ?? 0));
     }
     for (const [key, count] of countOf(logged)) {

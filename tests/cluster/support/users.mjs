@@ -1,4 +1,4 @@
-// Simulated users of the workshop, on the SDK. Each keeps a record of its links, for the history check.
+// Simulated users of the workshop, on the SDK. Each keeps a record of its connections, for the history check.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../../clients/js/dist/index.js';
@@ -16,49 +16,49 @@ export const countAt = ([x, , z]) => Math.round(x / COUNTER_STEP) + COUNTER_ROW 
 
 class User {
   /** As history.mjs has them, and with the times of each one's first and last state and the `cause` of its end. */
-  links = [];
-  /** The longest time on a link for which the room may have had no input. Whoever reads it may reset it. */
+  connections = [];
+  /** The longest time on a connection for which the room may have had no input. Whoever reads it may reset it. */
   stall = 0;
   /** What went wrong that the SDK did not mend. */
-  troubles = [];
+  errors = [];
   #sentAt = [];
 
   constructor(roomName, name, room) {
     Object.assign(this, { roomName, name, room, self: room.self });
     this.#begin();
     room.on('state', (tick) => this.#see(tick));
-    room.on('event', (event) => this.link.events.push(event));
-    room.on('disconnect', ({ code }) => (this.link.cause = code));
+    room.on('event', (event) => this.connection.events.push(event));
+    room.on('disconnect', ({ code }) => (this.connection.cause = code));
     room.on('reconnect', ({ resumed }) => {
-      if (!resumed) this.troubles.push(`${name} came back as a new user`);
+      if (!resumed) this.errors.push(`${name} came back as a new user`);
       this.#begin();
     });
-    for (const kind of ['error', 'close']) room.on(kind, (error) => error && this.troubles.push(`${name}: ${kind} ${error.code}: ${error.message}`));
+    for (const kind of ['error', 'close']) room.on(kind, (error) => error && this.errors.push(`${name}: ${kind} ${error.code}: ${error.message}`));
   }
 
-  get link() {
-    return this.links.at(-1);
+  get connection() {
+    return this.connections.at(-1);
   }
 
   /** Whether the room's owner, under this fence, has answered an input that was sent after `time`. */
   isServed(fence, time) {
-    return this.room.connected && this.link.fence === fence && this.link.servedAt > time;
+    return this.room.connected && this.connection.fence === fence && this.connection.servedAt > time;
   }
 
   #begin() {
     const now = Date.now();
     this.#sentAt = [];
-    this.links.push({ room: this.roomName, fence: this.room.fence, user: this.room.id, firstAt: now, lastAt: now, servedAt: 0, events: [], holds: [] });
+    this.connections.push({ room: this.roomName, fence: this.room.fence, user: this.room.id, firstAt: now, lastAt: now, servedAt: 0, events: [], holds: [] });
   }
 
   #see(tick) {
-    const { link, room } = this;
-    link.lastAt = Date.now();
-    const servedAt = this.#sentAt[room.you.seq] ?? link.servedAt;
-    this.stall = Math.max(this.stall, link.lastAt - (link.servedAt || link.firstAt));
-    link.servedAt = servedAt;
-    if (room.you.right?.holding) link.holds.push([tick, room.you.right.holding, room.id]);
-    for (const { id } of [MUG, BALL]) for (const { user } of room.objects.get(id).holders) link.holds.push([tick, id, user]);
+    const { connection, room } = this;
+    connection.lastAt = Date.now();
+    const servedAt = this.#sentAt[room.you.seq] ?? connection.servedAt;
+    this.stall = Math.max(this.stall, connection.lastAt - (connection.servedAt || connection.firstAt));
+    connection.servedAt = servedAt;
+    if (room.you.right?.holding) connection.holds.push([tick, room.you.right.holding, room.id]);
+    for (const { id } of [MUG, BALL]) for (const { user } of room.objects.get(id).holders) connection.holds.push([tick, id, user]);
   }
 
   input(input) {
@@ -78,7 +78,7 @@ class User {
 }
 
 /** Closes a hand on the mug and never opens it. Of two in a room, one holds it and one waits in line. */
-class Keeper extends User {
+class MugHolder extends User {
   #frames = 0;
 
   act() {
@@ -89,8 +89,8 @@ class Keeper extends User {
   }
 }
 
-/** Snatches at the ball and lets go again, against the others. */
-class Snatcher extends User {
+/** Grabs at the ball and lets go again, against the others. */
+class BallGrabber extends User {
   #random = seeded([...this.name].reduce((seed, letter) => Math.imul(seed, 31) + letter.charCodeAt(0), 0));
   #squeeze = OPEN;
   #until = 0;
@@ -111,7 +111,7 @@ class Instructor extends User {
   countedAt = [Date.now()];
   /** The highest count that the room has confirmed. */
   confirmed = 0;
-  /** For each new link: the count that it `found`, and what had been `confirmed` by then. */
+  /** For each new connection: the count that it `found`, and what had been `confirmed` by then. */
   returns = [];
 
   async count(counter, rate) {
@@ -124,7 +124,7 @@ class Instructor extends User {
     for (; open; await sleep(1000 / rate)) {
       if (!this.room.connected || this.room.paused) continue;
       const count = this.countedAt.push(Date.now()) - 1;
-      // A command that is cut off by a lost link may or may not have been done.
+      // A command that is cut off by a lost connection may or may not have been done.
       await this.room.command({ action: 'move', object: counter, position: placeOf(count) }).then(() => (this.confirmed = count), () => {});
     }
   }
@@ -134,14 +134,14 @@ class Instructor extends User {
   }
 }
 
-const CAST = [Instructor, Keeper, Keeper, Snatcher, Snatcher, Snatcher, Snatcher, Snatcher];
+const KINDS = [Instructor, MugHolder, MugHolder, BallGrabber, BallGrabber, BallGrabber, BallGrabber, BallGrabber];
 
 /** Fills a room with eight users, who act `rate` times a second until the test `t` ends. The instructor is first. */
 export async function fillRoom(t, url, roomName, rate) {
   const users = [];
   const timer = setInterval(() => users.forEach((user) => user.room.connected && user.act()), 1000 / rate);
   t.after(() => (clearInterval(timer), users.forEach((user) => user.room.close())));
-  for (const [i, Kind] of CAST.entries()) {
+  for (const [i, Kind] of KINDS.entries()) {
     const [name, role] = [`${roomName}-${i}`, Kind === Instructor ? 'instructor' : 'participant'];
     const token = signToken({ room: roomName, sub: name, role });
     users.push(new Kind(roomName, name, await connect(url, { name, role, token, predict: false, timeout: PATIENCE / 1000 })));

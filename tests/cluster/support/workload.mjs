@@ -1,4 +1,4 @@
-// Twelve rooms of users on a cluster, and what must hold of them after each thing that befalls it.
+// Twelve rooms of users on a cluster, and what must hold of them after each fault.
 
 import assert from 'node:assert/strict';
 import { expect, named } from '../../e2e/support/api.mjs';
@@ -17,17 +17,17 @@ export async function readLog(api, room, after = 0) {
   return more ? [...events, ...(await readLog(api, room, next))] : events;
 }
 
-export class School {
+export class Workload {
   /** Each room's users, by its name. */
   rooms = new Map();
   #crashes = [];
   #shown = [];
 
   static async open(t, cluster, rate) {
-    const school = new School(cluster);
-    await eachRoom(async (room) => school.rooms.set(room, await fillRoom(t, cluster.proxy.roomUrl(room), room, rate)));
-    await school.settled();
-    return school;
+    const workload = new Workload(cluster);
+    await eachRoom(async (room) => workload.rooms.set(room, await fillRoom(t, cluster.proxy.roomUrl(room), room, rate)));
+    await workload.settled();
+    return workload;
   }
 
   constructor(cluster) {
@@ -42,22 +42,22 @@ export class School {
   async settled() {
     const since = Date.now();
     const behind = (claims) => this.users.filter((user) => !user.isServed(claims.get(user.roomName)?.fence, since) || !user.room.objects.get(MUG.id).holders.length);
-    const troubles = () => this.users.flatMap((user) => user.troubles);
-    await eventually(() => troubles().length || !behind(this.cluster.claims()).length, () => `users ${behind(this.cluster.claims()).map(({ name }) => name)}`);
-    assert.deepEqual(troubles(), []);
+    const errors = () => this.users.flatMap((user) => user.errors);
+    await eventually(() => errors().length || !behind(this.cluster.claims()).length, () => `users ${behind(this.cluster.claims()).map(({ name }) => name)}`);
+    assert.deepEqual(errors(), []);
   }
 
   /**
-   * Notes how the rooms are, lets `trouble` happen, and waits until all is well again with everyone there
+   * Notes how the rooms are, lets `fault` happen, and waits until all is well again with everyone there
    * as themselves. Resolves to each room that moved, with what was noted of it and its `users`.
    */
-  async through(trouble) {
+  async through(fault) {
     for (const user of this.users) user.stall = 0;
     const claims = this.cluster.claims();
     const noted = await eachRoom((room) => this.#note(room, claims.get(room).fence));
     // Reading the logs holds up the users, whose counts would then be old before anything had happened.
     await this.settled();
-    await trouble();
+    await fault();
     await this.settled();
     await eachRoom((room) => this.#assertAllPresent(room));
     return noted.filter(({ room, fence }) => this.cluster.claims().get(room).fence !== fence);
@@ -94,7 +94,7 @@ export class School {
       assert.ok(found >= savedCount, `${room} came back at count ${found}, though Redis had had ${savedCount}`);
       return crash.at - instructor.countedAt[found];
     });
-    const returns = moves.flatMap(({ users }) => users.map(({ link }) => link.firstAt - crash.at));
+    const returns = moves.flatMap(({ users }) => users.map(({ connection }) => connection.firstAt - crash.at));
     return { back: Math.max(...returns) / 1000, age: Math.max(0, ...ages) / 1000 };
   }
 
@@ -110,7 +110,7 @@ export class School {
       const events = await readLog(this.cluster.api, room, logged);
       assert.deepEqual(events.filter(({ kind }) => kind === 'leave'), []);
       for (const user of users) {
-        const pause = user.link.firstAt - user.links.findLast((link) => link.fence === fence).lastAt;
+        const pause = user.connection.firstAt - user.connections.findLast((connection) => connection.fence === fence).lastAt;
         const dropped = events.find((event) => event.kind === 'release' && event.user === user.self.id && event.reason !== 'opened');
         assert.ok(!dropped || pause + user.stall >= SILENCE_MS, `${user.name} was back in ${pause} ms, and lost a hold: ${JSON.stringify(dropped)}`);
         late += dropped ? 1 : 0;
@@ -122,15 +122,15 @@ export class School {
   }
 
   #assertMugKept(users, fence) {
-    const holder = (link) => link.holds.findLast(([, object]) => object === MUG.id)[2];
-    const [{ links, link }] = users;
-    assert.equal(link.holds.find(([, object]) => object === MUG.id)[2], holder(links.findLast((each) => each.fence === fence)));
+    const holder = (connection) => connection.holds.findLast(([, object]) => object === MUG.id)[2];
+    const [{ connections, connection }] = users;
+    assert.equal(connection.holds.find(([, object]) => object === MUG.id)[2], holder(connections.findLast((each) => each.fence === fence)));
   }
 
   /** All that has happened so far, as history.mjs takes it. */
   async history() {
-    const links = this.users.flatMap((user) => user.links.map((link) => ({ ...link, events: [...link.events], holds: [...link.holds] })));
+    const connections = this.users.flatMap((user) => user.connections.map((connection) => ({ ...connection, events: [...connection.events], holds: [...connection.holds] })));
     const logs = await eachRoom(async (room) => [room, await readLog(this.cluster.api, room)]);
-    return { leases: this.cluster.leases(), links, crashes: this.#crashes, logs: Object.fromEntries(logs), shown: this.#shown };
+    return { leases: this.cluster.leases(), connections, crashes: this.#crashes, logs: Object.fromEntries(logs), shown: this.#shown };
   }
 }

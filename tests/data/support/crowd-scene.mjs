@@ -22,7 +22,7 @@ function lyingOn([x, y, z], triangles) {
  * Writes the scene into `folder`, from the files in `data`. Returns the `manifest`'s path, the
  * static `triangles`, each tool's triangles by name in `tools`, and the middle of the `tableTop`.
  */
-export async function writeYard(data, folder) {
+export async function writeCrowdScene(data, folder) {
   const { files } = JSON.parse(await readFile(join(data, 'MANIFEST.json'), 'utf8'));
   const { spawn } = files.find(({ file }) => file === LEVEL);
   const [x, y, z] = spawn.map((value, axis) => value + TABLE_FROM_SPAWN[axis]);
@@ -38,7 +38,7 @@ export async function writeYard(data, folder) {
     objects.push({ name, mesh, up: 'z', position: lyingOn(place, tools[name]) });
   }
 
-  const manifest = join(folder, 'yard.json');
+  const manifest = join(folder, 'crowd.json');
   const world = [{ mesh: resolve(data, LEVEL) }, { mesh: 'table.obj' }];
   await writeFile(manifest, JSON.stringify({ world, spawn: [{ position: spawn }], objects }));
   const triangles = [...(await readGlb(join(data, LEVEL))), ...parseObj(table)];

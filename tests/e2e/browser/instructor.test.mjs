@@ -10,7 +10,7 @@ import { hearNotices, reconnect, until, useBrowser } from '../support/browser.mj
 import { assertNear } from '../support/commands.mjs';
 import { SECRET, signToken } from '../support/credentials.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
-import { sceneFolder, YARD } from '../support/server-scenes.mjs';
+import { sceneFolder, WALLED_FLOOR } from '../support/server-scenes.mjs';
 import { eventually, programPath, startServer } from '../support/server.mjs';
 
 const HOSTILE = '=1+1 <img src=x>';
@@ -19,7 +19,7 @@ const INSTRUCTOR = signToken({ role: 'instructor' });
 const { enter } = useBrowser();
 let folder, server, api;
 before(async () => {
-  folder = sceneFolder({ 'yard.obj': YARD });
+  folder = sceneFolder({ 'yard.obj': WALLED_FLOOR });
   const scenes = [programPath('workshop/workshop.json'), folder.path('yard.obj')];
   server = await startServer({ args: ['--data', folder.path('data'), ...scenes], env: { HOLDFAST_SECRET: SECRET } });
   api = apiOf(server, INSTRUCTOR);

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { useBrowser } from '../support/browser.mjs';
-import { sceneFolder, YARD as FLOOR } from '../support/server-scenes.mjs';
+import { sceneFolder, WALLED_FLOOR as FLOOR } from '../support/server-scenes.mjs';
 import { serveFor, startServer } from '../support/server.mjs';
 
 const { enter } = useBrowser();

@@ -15,7 +15,7 @@ import { startProxy } from '../support/prefix-proxy.mjs';
 import { collect, near, next, PATIENCE, sendUntil, until } from '../support/sdk.mjs';
 import { goTo, liftMug, MUG } from '../support/sdk-hands.mjs';
 import { serveFor, startServer } from '../support/server.mjs';
-import { sceneFolder, YARD } from '../support/server-scenes.mjs';
+import { sceneFolder, WALLED_FLOOR } from '../support/server-scenes.mjs';
 
 const run = promisify(execFile);
 
@@ -144,7 +144,7 @@ describe('on real sockets', { concurrency: true }, () => {
   for (const [what, file] of [['another scene', 'yard.obj'], ['its scene edited', 'workshop.obj']]) {
     test(`a room that comes back with ${what} ends, and says so`, async (t) => {
       const { via, replace } = await replaceable(t);
-      const folder = sceneFolder({ [file]: YARD });
+      const folder = sceneFolder({ [file]: WALLED_FLOOR });
       t.after(folder.remove);
       const room = await join(t, via.roomUrl('a'));
       const closing = next(room, 'close');
@@ -154,7 +154,7 @@ describe('on real sockets', { concurrency: true }, () => {
   }
 
   test('a room that is made again after a restart is made on the scene that it had', async (t) => {
-    const folder = sceneFolder({ 'yard.obj': YARD, 'hall.obj': YARD });
+    const folder = sceneFolder({ 'yard.obj': WALLED_FLOOR, 'hall.obj': WALLED_FLOOR });
     t.after(folder.remove);
     const args = [folder.path('yard.obj'), folder.path('hall.obj')];
     const { via, replace } = await replaceable(t, { args });
@@ -188,7 +188,7 @@ describe('on real sockets', { concurrency: true }, () => {
     const spoil = (near) => near.prependListener('data', (bytes) => failing && bytes.includes('solver.wasm') && (failed++, near.destroy()));
     const port = await relay(t, createServer(), new URL(via.url).port, spoil);
     const room = await join(t, `ws://127.0.0.1:${port}/rooms/a`, { name: 'Only' });
-    const folder = sceneFolder({ 'workshop.obj': YARD });
+    const folder = sceneFolder({ 'workshop.obj': WALLED_FLOOR });
     t.after(folder.remove);
     failing = true;
     await replace({ args: [folder.path('workshop.obj')] });

@@ -5,15 +5,15 @@ import assert from 'node:assert/strict';
 let lastId = 0;
 
 /** Sends a command, and resolves to its result. */
-export function command(client, action, keys = {}) {
+export function tryCommand(client, action, keys = {}) {
   const id = ++lastId;
   client.send({ type: 'command', id, action, ...keys });
   return client.first('result', { id });
 }
 
 /** The same for one that must succeed. Resolves to the id of what it spawned. */
-export async function order(client, action, keys) {
-  const { error, object } = await command(client, action, keys);
+export async function command(client, action, keys) {
+  const { error, object } = await tryCommand(client, action, keys);
   assert.equal(error, undefined);
   return object;
 }

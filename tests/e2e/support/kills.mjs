@@ -10,7 +10,7 @@ import { rmSync, symlinkSync, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-import { benchFolder } from './storage-scene.mjs';
+import { storageFolder } from './storage-scene.mjs';
 import { PlainClient } from './plain-client.mjs';
 import { closeOn, objectOf, UPRIGHT } from './plain-hand.mjs';
 import { cleanEnvironment, eventually, programPath, startServer } from './server.mjs';
@@ -18,11 +18,11 @@ import { cleanEnvironment, eventually, programPath, startServer } from './server
 const STROKE = 0.2;
 const LONG_NAME = 'x'.repeat(256);
 
-function buildCutter(folder) {
+function buildTornWrite(folder) {
   const source = fileURLToPath(new URL('torn-write.c', import.meta.url));
-  execFileSync('cc', ['-shared', '-fPIC', '-D_GNU_SOURCE', '-o', folder.path('cut.so'), source]);
+  execFileSync('cc', ['-shared', '-fPIC', '-D_GNU_SOURCE', '-o', folder.path('torn-write.so'), source]);
   // A server that is built with ASan would refuse to have another library before it.
-  return { LD_PRELOAD: folder.path('cut.so'), CUT_LINK: folder.path('cut'), ASAN_OPTIONS: 'verify_asan_link_order=0' };
+  return { LD_PRELOAD: folder.path('torn-write.so'), TEAR_LINK: folder.path('tear'), ASAN_OPTIONS: 'verify_asan_link_order=0' };
 }
 
 /** Takes the slider and keeps pushing. Returns the values that are seen, with their times. */
@@ -65,16 +65,16 @@ async function killWhileStarting(folder) {
  * Resolves to the age of the oldest room after each, in seconds.
  */
 export async function killRepeatedly({ kills, rooms, seed }) {
-  const folder = benchFolder();
+  const folder = storageFolder();
   const random = (...keys) => createHash('sha256').update(`${seed} ${keys}`).digest().readUInt16BE() / 65536;
-  const cutter = buildCutter(folder);
+  const tornWrite = buildTornWrite(folder);
   const ages = [];
   let [server, pushers, killedAt] = [undefined, [], 0];
   try {
     for (let round = 0; ; round++) {
       const stopping = round % 4 === 3;
-      const cutAt = 1 + Math.floor(random(round, 'write') * (stopping ? 2 : 12));
-      server = await startServer({ args: folder.args, env: { ...cutter, CUT_AT: String(cutAt) } });
+      const tearAt = 1 + Math.floor(random(round, 'write') * (stopping ? 2 : 12));
+      server = await startServer({ args: folder.args, env: { ...tornWrite, TEAR_AT: String(tearAt) } });
       const urls = Array.from({ length: rooms }, (_, i) => server.roomUrl(`room${i}`));
       const clients = await Promise.all(urls.map((url, i) => PlainClient.join(url, { resume: pushers[i]?.client.welcome.resume })));
       assert.deepEqual(new Set(clients.map(({ id }) => id)), new Set([1]));
@@ -89,10 +89,10 @@ export async function killRepeatedly({ kills, rooms, seed }) {
       await eventually(async () => (await server.metrics()).holdfast_store_writes_total > written + 3 * rooms);
       await sleep(random(round, 'wait') * 700);
 
-      symlinkSync(stopping ? folder.store : `${folder.store}-wal`, cutter.CUT_LINK);
+      symlinkSync(stopping ? folder.store : `${folder.store}-wal`, tornWrite.TEAR_LINK);
       assert.equal((await (stopping ? server.stop() : server.exited)).signal, 'SIGKILL');
       killedAt = performance.now();
-      rmSync(cutter.CUT_LINK);
+      rmSync(tornWrite.TEAR_LINK);
       if (stopping) await killWhileStarting(folder);
     }
   } finally {

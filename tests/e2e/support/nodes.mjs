@@ -1,15 +1,15 @@
 // Servers that share a Redis, with no proxy before them: a test sends each client where it likes.
 
 import { apiOf } from './api.mjs';
-import { BENCH, benchFolder } from './storage-scene.mjs';
+import { STORAGE_SCENE, storageFolder } from './storage-scene.mjs';
 import { PlainClient } from './plain-client.mjs';
 import { redisFor } from './redis.mjs';
 import { serveFor } from './server.mjs';
 
-/** Resolves to `{redis, nodes, addNode(env)}`. Each node serves the bench, with a zone over it, and has an `api`. */
+/** Resolves to `{redis, nodes, addNode(env)}`. Each node serves the storage scene, with a zone over it, and has an `api`. */
 export async function nodesFor(t, count, redisOptions) {
   const redis = await redisFor(t, redisOptions);
-  const folder = benchFolder({ ...BENCH, zones: [{ name: 'bay', position: [0, 1, 0], size: [4, 2, 4] }] });
+  const folder = storageFolder({ ...STORAGE_SCENE, zones: [{ name: 'bay', position: [0, 1, 0], size: [4, 2, 4] }] });
   t.after(folder.remove);
   async function addNode(env = {}) {
     const node = await serveFor(t, { args: ['--threads', '2', ...folder.args], env: { HOLDFAST_REDIS: redis.url, ...env } });

@@ -6,7 +6,7 @@ const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const plus = (a, b) => a.map((value, i) => value + b[i]);
 const scaled = (numbers, unit) => numbers.map((value) => value * unit);
 const unit = (q) => new Quaternion(...q).normalize().toArray();
-const placed = (position, turn, local) => plus(position, new Vector3(...local).applyQuaternion(new Quaternion(...turn)).toArray());
+const placed = (position, rotation, local) => plus(position, new Vector3(...local).applyQuaternion(new Quaternion(...rotation)).toArray());
 const setBits = (mask, count) => times(count, (i) => i).filter((i) => mask & (1 << i));
 const startsFinger = (joint) => joint === 1 || joint % 5 === 0;
 
@@ -40,7 +40,7 @@ class Bits {
   three(k) {
     return times(3, () => this.signed(k));
   }
-  turn(width) {
+  quaternion(width) {
     return unit(times(4, () => (this.u(width) << (32 - width)) >> (32 - width)));
   }
   align() {
@@ -72,7 +72,7 @@ function wholeHand(bits) {
   return hand;
 }
 
-function linkedHand(bits, hand) {
+function handDelta(bits, hand) {
   if (bits.u(1)) Object.assign(hand, contacts(bits));
   advance(bits, hand.position);
   advance(bits, hand.rotation);
@@ -85,11 +85,11 @@ function linkedHand(bits, hand) {
   return hand;
 }
 
-function readChain(bits, known) {
-  const chain = known ?? { position: wholeTrack(bits, 3), rotation: wholeTrack(bits, 4), feet: wholeTrack(bits, 3) };
-  if (known) for (const track of [chain.position, chain.rotation, chain.feet]) advance(bits, track);
-  for (const side of SIDES) chain[side] = bits.u(1) ? (chain[side] ? linkedHand(bits, chain[side]) : wholeHand(bits)) : undefined;
-  return chain;
+function readTracks(bits, known) {
+  const tracks = known ?? { position: wholeTrack(bits, 3), rotation: wholeTrack(bits, 4), feet: wholeTrack(bits, 3) };
+  if (known) for (const track of [tracks.position, tracks.rotation, tracks.feet]) advance(bits, track);
+  for (const side of SIDES) tracks[side] = bits.u(1) ? (tracks[side] ? handDelta(bits, tracks[side]) : wholeHand(bits)) : undefined;
+  return tracks;
 }
 
 const valuesOf = (track) => track.map(({ value }) => value);
@@ -98,7 +98,7 @@ const holdingOf = (holding) => (holding ? { holding } : {});
 /** Decodes the states of one connection into the plain protocol's maps. */
 export class PackedDecoder {
   #tick = 0;
-  #chains = new Map();
+  #avatars = new Map();
 
   /** `id` and `origin` are from the welcome. */
   constructor(id, origin) {
@@ -107,12 +107,12 @@ export class PackedDecoder {
 
   #world = (numbers) => [...plus(this.origin, numbers), ...numbers.slice(3)];
 
-  #show(chain) {
-    const head = scaled(valuesOf(chain.position), 0.001);
-    const feet = plus(scaled(valuesOf(chain.feet), 0.001), [head[0], 0, head[2]]);
-    const avatar = { head: this.#world([...head, ...unit(valuesOf(chain.rotation))]), feet: this.#world(feet) };
-    for (const side of SIDES.filter((each) => chain[each])) {
-      const { position, rotation, shape, touching, holding } = chain[side];
+  #show(tracks) {
+    const head = scaled(valuesOf(tracks.position), 0.001);
+    const feet = plus(scaled(valuesOf(tracks.feet), 0.001), [head[0], 0, head[2]]);
+    const avatar = { head: this.#world([...head, ...unit(valuesOf(tracks.rotation))]), feet: this.#world(feet) };
+    for (const side of SIDES.filter((each) => tracks[each])) {
+      const { position, rotation, shape, touching, holding } = tracks[side];
       const wrist = this.#world(scaled(valuesOf(position), 0.001));
       const joints = shape.flatMap((local) => placed(wrist, unit(valuesOf(rotation)), scaled(local, 0.002)));
       avatar[side] = { joints, touching: setBits(touching, 25), ...holdingOf(holding) };
@@ -120,12 +120,12 @@ export class PackedDecoder {
     return avatar;
   }
 
-  #outline(bits) {
+  #lowDetail(bits) {
     const at = this.#world(scaled(bits.three(10), 0.008));
     const beside = () => plus(at, scaled(bits.three(6), 0.008));
-    const avatar = { head: [...at, ...bits.turn(7)], feet: beside() };
+    const avatar = { head: [...at, ...bits.quaternion(7)], feet: beside() };
     for (const side of SIDES) {
-      if (bits.u(1)) avatar[side] = { ...holdingOf(bits.whole(0)), wrist: [...beside(), ...bits.turn(7)], touching: [] };
+      if (bits.u(1)) avatar[side] = { ...holdingOf(bits.whole(0)), wrist: [...beside(), ...bits.quaternion(7)], touching: [] };
     }
     return avatar;
   }
@@ -150,19 +150,19 @@ export class PackedDecoder {
   }
 
   #users(bits) {
-    const chains = new Map();
+    const avatars = new Map();
     let id = 0;
     const users = times(bits.count(), () => {
       const entry = bits.count();
       const kind = entry & 3;
       id += entry >> 2;
-      if (kind === 0 && !this.#chains.has(id)) throw new Error(`a link for user ${id}, who has no chain`);
-      if (kind < 2) chains.set(id, readChain(bits, kind === 0 ? this.#chains.get(id) : undefined));
-      const avatar = kind < 2 ? this.#show(chains.get(id)) : this.#outline(bits);
+      if (kind === 0 && !this.#avatars.has(id)) throw new Error(`a delta for user ${id}, who has had no keyframe`);
+      if (kind < 2) avatars.set(id, readTracks(bits, kind === 0 ? this.#avatars.get(id) : undefined));
+      const avatar = kind < 2 ? this.#show(avatars.get(id)) : this.#lowDetail(bits);
       bits.align();
       return { id, ...avatar };
     });
-    this.#chains = chains;
+    this.#avatars = avatars;
     return users;
   }
 

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
 /** A floor 20 m square, with a wall of no thickness across it at z = -3. */
-export const YARD = `v -10 0 -10\nv 10 0 -10\nv 10 0 10\nv -10 0 10\nf 4 3 2 1
+export const WALLED_FLOOR = `v -10 0 -10\nv 10 0 -10\nv 10 0 10\nv -10 0 10\nf 4 3 2 1
 v -10 0 -3\nv 10 0 -3\nv 10 3 -3\nv -10 3 -3\nf 5 6 7 8\n`;
 
 /** A wedge that spans 0.1, 0.2 and 0.3 m from its origin. */

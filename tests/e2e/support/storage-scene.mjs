@@ -1,7 +1,7 @@
 // A small scene with one object of each kind within reach of its spawn, for the tests of storage.
 
 import { closeOn, moveHand, objectOf } from './plain-hand.mjs';
-import { sceneFolder, YARD } from './server-scenes.mjs';
+import { sceneFolder, WALLED_FLOOR } from './server-scenes.mjs';
 
 /** A box about its origin. */
 export function box(x, y, z) {
@@ -11,8 +11,8 @@ export function box(x, y, z) {
 
 const bar = (name, x, rest) => ({ name, mesh: 'bar.obj', position: [x, 1.2, -0.5], ...rest });
 
-export const BENCH = {
-  world: [{ mesh: 'yard.obj' }],
+export const STORAGE_SCENE = {
+  world: [{ mesh: 'floor.obj' }],
   spawn: [{ position: [0, 0, 0] }],
   objects: [
     bar('idle', -0.9),
@@ -24,9 +24,9 @@ export const BENCH = {
   sockets: [{ name: 'rack', position: [-0.3, 1.5, -0.5], radius: 0.1, accepts: ['racked'] }],
 };
 
-/** A folder with `bench.json`, and `args` that serve it with the store `data` beside it. */
-export function benchFolder(bench = BENCH) {
-  const folder = sceneFolder({ 'yard.obj': YARD, 'bar.obj': box(0.03, 0.12, 0.03), 'bench.json': bench });
+/** A folder with `bench.json`, and `args` that serve it with the store `data` beside it. The stored fixtures have that name. */
+export function storageFolder(manifest = STORAGE_SCENE) {
+  const folder = sceneFolder({ 'floor.obj': WALLED_FLOOR, 'bar.obj': box(0.03, 0.12, 0.03), 'bench.json': manifest });
   return { ...folder, args: ['--data', folder.path('data'), folder.path('bench.json')], store: folder.path('data/rooms.db') };
 }
 
