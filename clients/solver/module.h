@@ -1,4 +1,4 @@
-// All that the WebAssembly module exports. docs/prediction.md gives the meaning.
+// All that the WebAssembly module exports. docs/packed-protocol.md gives the meaning.
 //
 // Pages outlive servers, so this is a promise: add to it, and change nothing. It imports nothing,
 // and an instance serves one connection at a time. A function that returns bool leaves its result

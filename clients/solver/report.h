@@ -1,5 +1,5 @@
-// What the SDK is told of a prediction, as MessagePack in world space. docs/prediction.md lists the
-// keys.
+// What the SDK is told of a prediction, as MessagePack in world space. docs/packed-protocol.md
+// lists the keys.
 #pragma once
 
 #include "clients/solver/predictor.h"

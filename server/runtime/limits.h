@@ -1,4 +1,4 @@
-// Every limit and time-out of the server. docs/deployment.md lists them for its users, with those
+// Every limit and time-out of the server. docs/server.md lists them for its users, with those
 // on single messages from proto/messages.h.
 #pragma once
 

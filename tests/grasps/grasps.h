@@ -1,4 +1,4 @@
-// The grasp suite: recorded hands at scanned objects. docs/grasp-suite.md has the method.
+// The grasp suite: recorded hands at scanned objects. docs/performance.md has the method.
 #pragma once
 
 #include <stdio.h>

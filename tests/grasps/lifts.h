@@ -1,4 +1,4 @@
-// The grasp suite's recorded lifts, each played in several styles. docs/grasp-suite.md has the
+// The grasp suite's recorded lifts, each played in several styles. docs/performance.md has the
 // method.
 #pragma once
 

@@ -1,4 +1,4 @@
-// A shared room in a three.js page. docs/three.md says how to run it.
+// A shared room in a three.js page. docs/sdk.md says how to run it.
 
 import { connect, roomUrl } from 'holdfast-client';
 import { World } from 'holdfast-client/three';

@@ -1,4 +1,4 @@
-// The three.js example, run as docs/three.md says, on an origin of its own and with the built package,
+// The three.js example, run as docs/sdk.md says, on an origin of its own and with the built package,
 // and as an app that installs the package from git.
 
 import assert from 'node:assert/strict';

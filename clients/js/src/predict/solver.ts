@@ -1,4 +1,4 @@
-// The server's own codec and solver, as its WebAssembly module. docs/prediction.md has the interface.
+// The server's own codec and solver, as its WebAssembly module. docs/packed-protocol.md has the interface.
 
 import { Decoder } from '@msgpack/msgpack';
 import { HoldfastError } from '../error.js';
