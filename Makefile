@@ -17,7 +17,8 @@ CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 # A variable may take its type's name, which Clang's -Wshadow allows and GCC's does not.
 SHADOW := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wshadow,-Wshadow=local)
-WARNINGS := -Wall -Wextra $(SHADOW) -Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
+WARNINGS := -Wall -Wextra $(SHADOW) -Wconversion -Wno-sign-conversion \
+	-Werror=enum-conversion -Werror=enum-compare $(if $(WERROR),-Werror)
 # Contraction would round differently on each target, and errno would keep sqrt out of line.
 ARITHMETIC := -ffp-contract=off -fno-math-errno
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)

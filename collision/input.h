@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "collision/geometry/vec.h"
+#include "collision/ids.h"
 
 #define INPUT_MAX_COORDINATE 1e6F
 #define INPUT_MIN_DT (1.0F / 240)

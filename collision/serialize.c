@@ -169,14 +169,14 @@ void transfer_user(transfer *stream, user_state *user) {
         copy_hand(stream, &user->hands[side]);
 }
 
-static void copy_object(transfer *stream, collision_world all, uint32_t id) {
-    object_state *object = object_at(all, id);
+static void copy_object(transfer *stream, collision_world all, object_slot slot) {
+    object_state *object = object_at(all, slot);
     pose placed = object->pose;
     transfer_count(stream, &object->shape, (uint32_t)all.baked->shapes.count - 1);
     WORDS(placed);
     if (stream->reading)
-        object_move(all, id, placed);
-    WORDS(object->label);
+        object_move(all, slot, placed);
+    WORDS(object->id);
     WORDS(object->moves);
     WORDS(object->holder);
     WORDS(object->hands);
@@ -186,7 +186,7 @@ static void copy_object(transfer *stream, collision_world all, uint32_t id) {
     transfer_count(stream, &object->joint, all.joint_count);
     WORDS(object->value);
     WORDS(object->socket);
-    uint32_t carrier = object->carrier;
+    carrier_ref carrier = object->carrier;
     WORDS(carrier);
     if (stream->reading && carrier > all.object_count && !carrier_is_hand(carrier))
         stream->at = stream->size + 1;
@@ -210,14 +210,14 @@ static void copy_joint(transfer *stream, linkage *pivot) {
 void transfer_objects(transfer *stream, collision_world all) {
     for (uint32_t i = 0; i < all.joint_count; i++)
         copy_joint(stream, (linkage *)&all.joints[i]);
-    for (uint32_t id = 1; id <= all.object_count; id++)
-        copy_object(stream, all, id);
+    for (object_slot slot = 1; slot <= all.object_count; slot++)
+        copy_object(stream, all, slot);
 }
 
-void transfer_edit(transfer *stream, collision_world all, uint32_t id) {
-    copy_object(stream, all, id);
-    if (object_at(all, id)->joint)
-        copy_joint(stream, (linkage *)&all.joints[object_at(all, id)->joint - 1]);
+void transfer_edit(transfer *stream, collision_world all, object_slot slot) {
+    copy_object(stream, all, slot);
+    if (object_at(all, slot)->joint)
+        copy_joint(stream, (linkage *)&all.joints[object_at(all, slot)->joint - 1]);
 }
 
 static bool is_in_hand(const user_state *user, const object_state *object) {
@@ -233,13 +233,14 @@ static bool is_around_hands(const user_state *user, const object_state *object) 
 }
 
 // What is in the hands comes first, so that a heap of other things cannot crowd it out.
-static uint32_t choose(const user_state *user, collision_world all, uint32_t *ids) {
+static uint32_t choose(const user_state *user, collision_world all, object_slot *slots) {
     uint32_t count = 0;
     for (int held = 1; held >= 0; held--) {
-        for (uint32_t id = 1; id <= all.object_count && count < TRANSFER_MOST_OBJECTS; id++) {
-            const object_state *object = object_at(all, id);
+        for (object_slot slot = 1; slot <= all.object_count && count < TRANSFER_MOST_OBJECTS;
+             slot++) {
+            const object_state *object = object_at(all, slot);
             if (is_in_hand(user, object) == held && (held || is_around_hands(user, object)))
-                ids[count++] = id;
+                slots[count++] = slot;
         }
     }
     return count;
@@ -247,12 +248,12 @@ static uint32_t choose(const user_state *user, collision_world all, uint32_t *id
 
 void transfer_restatement(transfer *stream, user_state *user, collision_world all) {
     transfer_user(stream, user);
-    uint32_t ids[TRANSFER_MOST_OBJECTS] = {0};
-    uint32_t count = stream->reading ? 0 : choose(user, all, ids);
+    object_slot slots[TRANSFER_MOST_OBJECTS] = {0};
+    uint32_t count = stream->reading ? 0 : choose(user, all, slots);
     transfer_count(stream, &count, TRANSFER_MOST_OBJECTS);
     for (uint32_t i = 0; i < count; i++) {
-        transfer_count(stream, &ids[i], all.object_count);
-        if (ids[i])
-            copy_object(stream, all, ids[i]);
+        transfer_count(stream, &slots[i], all.object_count);
+        if (slots[i])
+            copy_object(stream, all, slots[i]);
     }
 }

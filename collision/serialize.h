@@ -44,7 +44,7 @@ void transfer_user(transfer *stream, user_state *user);
 void transfer_objects(transfer *stream, collision_world all);
 
 // One object, with its joint.
-void transfer_edit(transfer *stream, collision_world all, uint32_t id);
+void transfer_edit(transfer *stream, collision_world all, object_slot slot);
 
 // A restatement: the user, and the objects that their hands may meet in the next steps.
 void transfer_restatement(transfer *stream, user_state *user, collision_world all);

@@ -30,7 +30,7 @@ static void show_presence(user_context user) {
                        placed->head.position, body_standing_on(&placed->body)};
 }
 
-void user_start(user_context user, uint32_t id, bool ghost) {
+void user_start(user_context user, user_id id, bool ghost) {
     *user.state = (user_state){.id = id, .ghost = ghost};
     rig_start(&user.state->rig, &user.cache->rig, user.all, id - 1);
     show_presence(user);
@@ -113,10 +113,10 @@ void user_release(user_context user, event_reason reason) {
     hold_release(&hands, HAND_RIGHT, reason);
 }
 
-void user_drop(user_context user, uint32_t object, event_reason reason) {
+void user_drop(user_context user, object_slot slot, event_reason reason) {
     hand_context hands = hands_of(user);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        if (user.state->hands[side].holding == object)
+        if (user.state->hands[side].holding == slot)
             hold_release(&hands, side, reason);
     }
 }
@@ -143,7 +143,7 @@ void user_show(const user_state *state, collision_world all, avatar_view *view) 
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand_view *shown = &view->hands[side];
         hand_show(&state->hands[side], side, state->ghost, shown);
-        shown->holding = object_label(all, shown->holding);
+        shown->holding = object_id_of(all, state->hands[side].holding);
     }
 }
 

@@ -9,7 +9,7 @@
 
 // Plain data: it can be copied, saved and restored.
 typedef struct {
-    uint32_t id;
+    user_id id;
     uint32_t seq;
     bool ghost;
     rig rig;
@@ -37,7 +37,7 @@ static inline float user_input_dt(const user_input *input) {
 }
 
 // Puts the user at a spawn point; users take the scene's spawns in turn, by id.
-void user_start(user_context user, uint32_t id, bool ghost);
+void user_start(user_context user, user_id id, bool ghost);
 
 void user_step(user_context user, const user_input *input);
 
@@ -49,7 +49,7 @@ void user_claim(user_context user);
 
 // Lets go of everything, or of one object.
 void user_release(user_context user, event_reason reason);
-void user_drop(user_context user, uint32_t object, event_reason reason);
+void user_drop(user_context user, object_slot slot, event_reason reason);
 
 // Puts a user who holds nothing somewhere else. The next input anchors the rig there.
 void user_place(user_context user, spawn_point place);
@@ -57,12 +57,11 @@ void user_place(user_context user, spawn_point place);
 // What the user stands on may have gone.
 void user_find_ground(user_context user);
 
-// What the hands hold is named by its label.
 void user_show(const user_state *state, collision_world all, avatar_view *view);
 void user_show_exact(const user_state *state, exact_view *view);
 rig_view user_show_rig(const user_state *state);
 
 static inline object_view object_show(const object_state *state) {
     return (object_view){state->pose,  state->holder, state->hands, state->joint != 0,
-                         state->value, state->socket, state->label, state->locked};
+                         state->value, state->socket, state->id,    state->locked};
 }

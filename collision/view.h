@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     bool tracked;      // When false, the rest means nothing.
     uint32_t touching; // Bit j: joint j, or the bone that ends in it, touches something.
-    uint32_t holding;  // An object id, or 0.
+    object_id holding; // Or 0.
     pose wrist;
     vec3 joints[HAND_JOINTS];
 } hand_view;
@@ -59,12 +59,12 @@ typedef struct {
 
 typedef struct {
     pose pose;
-    uint32_t holder; // A user id, or 0.
-    uint32_t hands;  // Bit s: the holder's hand_side s is on it.
+    user_id holder; // A user id, or 0.
+    uint32_t hands; // Bit s: the holder's hand_side s is on it.
     bool jointed;
     float value;     // Radians or metres.
     uint32_t socket; // From 1: the one that it sits in, or 0.
-    uint32_t id;     // 0 while it is not in the room.
+    object_id id;    // 0 while it is not in the room.
     bool locked;
 } object_view;
 
@@ -117,8 +117,9 @@ typedef enum {
 typedef struct {
     event_kind kind;
     event_reason reason;
-    uint32_t user, object; // 0 where there is none.
+    user_id user;          // 0 where there is none.
+    object_id object;      // Likewise. A step sets only `slot`, and the world adds this.
     hand_side hand;        // Meaningful only with both a user and an object.
     uint32_t socket, zone; // From 1, or 0.
-    uint32_t slot;         // A world's events have the object's id in `object`, and its slot here.
+    object_slot slot;
 } step_event;

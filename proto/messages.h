@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     const char *topic;
     proto_value data;
-    uint32_t to, from;
+    user_id to, from;
 } proto_relay;
 
 // ---- Client to server
@@ -70,7 +70,8 @@ typedef struct {
     bool has_id; // Set even if the rest does not decode, so that the fault can be its `result`.
     int64_t id;
     proto_action action;
-    uint32_t user, object;
+    user_id user;
+    object_id object;
     bool users, locked, falls, on, has_yaw, has_value;
     double position[3], rotation[4], yaw, value;
     char like[PROTO_MAX_NAME + 1], name[PROTO_MAX_NAME + 1];
@@ -96,7 +97,7 @@ typedef struct {
         proto_relay relay;
         proto_value ping; // `t`
         proto_command command;
-        uint32_t follow; // `user`
+        user_id follow; // `user`
     };
 } client_message;
 
@@ -107,14 +108,14 @@ typedef enum { DETAIL_UNTRACKED, DETAIL_WRIST, DETAIL_JOINTS } hand_detail;
 typedef struct {
     hand_detail detail;
     uint32_t touching; // Bit j: joint j.
-    uint32_t holding;
+    object_id holding;
     bool rounded;             // The packed codec sent it only to within AVATAR_DELTA_JOINT_ERROR.
     double wrist[PROTO_POSE]; // DETAIL_WRIST
     double joints[HAND_JOINTS * 3]; // DETAIL_JOINTS
 } proto_hand;
 
 typedef struct {
-    uint32_t id;
+    user_id id;
     double head[PROTO_POSE], feet[3];
     proto_hand hands[HAND_SIDES];
 } proto_avatar;
@@ -129,9 +130,9 @@ typedef struct {
 } proto_rig;
 
 typedef struct {
-    uint32_t id;
+    object_id id;
     double pose[PROTO_POSE];
-    uint32_t holder;
+    user_id holder;
     uint32_t hands; // Bit s: the holder's hand_side s.
     bool has_value;
     double value;
@@ -149,7 +150,7 @@ typedef struct {
 } proto_state;
 
 typedef struct {
-    uint32_t id;
+    user_id id;
     const char *name;
     proto_role role;
 } proto_user;
@@ -196,7 +197,7 @@ typedef struct {
 } proto_solver;
 
 typedef struct {
-    uint32_t id;
+    user_id id;
     const char *resume;
     uint32_t tick_rate, send_rate;
     const char *scene_name, *scene_url;
@@ -217,7 +218,8 @@ typedef struct {
 typedef struct {
     const char *kind, *reason;
     uint64_t tick;
-    uint32_t user, object, by;
+    user_id user, by;
+    object_id object;
     const char *name;
     bool has_role, has_hand;
     proto_role role;
@@ -229,7 +231,7 @@ typedef struct {
 typedef struct {
     int64_t id;
     const char *code, *message; // Of its error, if it has one.
-    uint32_t object;
+    object_id object;
 } proto_result;
 
 typedef struct {

@@ -10,5 +10,5 @@ void place_avatar(proto_avatar *out, const avatar_view *view, hand_detail detail
                   const double origin[3]);
 
 proto_rig place_rig(const rig_view *view, const double origin[3]);
-proto_object place_object(uint32_t id, const object_view *view, const char *socket,
+proto_object place_object(object_id id, const object_view *view, const char *socket,
                           const double origin[3]);

@@ -51,6 +51,6 @@ static inline uint32_t plain_state_body_keys(const proto_avatar *avatar) {
 void plain_state_body(byte_buffer *out, const proto_avatar *avatar);
 void plain_state_opening(byte_buffer *out, uint64_t tick, const proto_rig *rig, uint32_t body_keys);
 void plain_state_users(byte_buffer *out, size_t count);
-void plain_state_user(byte_buffer *out, uint32_t id, uint32_t body_keys);
+void plain_state_user(byte_buffer *out, user_id id, uint32_t body_keys);
 void plain_state_objects(byte_buffer *out, size_t count);
 void plain_state_object(byte_buffer *out, const proto_object *object);

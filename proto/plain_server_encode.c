@@ -61,7 +61,7 @@ void plain_state_users(byte_buffer *out, size_t count) {
     writer_put_array(out, count);
 }
 
-void plain_state_user(byte_buffer *out, uint32_t id, uint32_t body_keys) {
+void plain_state_user(byte_buffer *out, user_id id, uint32_t body_keys) {
     map_writer user = writer_map(out);
     writer_whole(&user, "id", id);
     writer_expect(&user, body_keys);

@@ -12,7 +12,7 @@
 enum { MOST_TURN_MOVES = 256 };
 
 // Hands that wait for it are turned away first, or they would take over.
-static void take_from_hands(world *world, uint32_t slot, event_reason reason) {
+static void take_from_hands(world *world, object_slot slot, event_reason reason) {
     for (size_t i = 0; i < world->seats.count; i++) {
         world_user *user = seat_at(world, i)->user;
         for (hand *used = user->state.hands; used < user->state.hands + HAND_SIDES; used++) {
@@ -32,7 +32,7 @@ static void take_from_hands(world *world, uint32_t slot, event_reason reason) {
 }
 
 // A body that stands still does not look for its ground again.
-static void unsettle_standers(world *world, uint32_t slot) {
+static void unsettle_standers(world *world, object_slot slot) {
     for (size_t i = 0; i < world->seats.count; i++) {
         const seat *place = seat_at(world, i);
         if (place->user->spectator || body_standing_on(&place->user->state.rig.body) != slot)
@@ -66,7 +66,7 @@ static const source_object *find_source(const scene_description *description, co
     return NULL;
 }
 
-static const char *make_up_name(const contents *things, const char *like, uint32_t number,
+static const char *make_up_name(const contents *things, const char *like, object_id number,
                                 char made[SCENE_MAX_NAME_BYTES + 1]) {
     const char *stem =
         strlen(like) + sizeof "-4294967295" <= SCENE_MAX_NAME_BYTES ? like : "object";
@@ -77,7 +77,7 @@ static const char *make_up_name(const contents *things, const char *like, uint32
 }
 
 command_result command_spawn(world *world, const char *like, const char *name,
-                             const object_placement *place, uint32_t *id) {
+                             const object_placement *place, object_id *id) {
     contents *things = &world->things;
     const source_object *source = find_source(&things->loaded->description, like);
     if (!source)
@@ -89,46 +89,46 @@ command_result command_spawn(world *world, const char *like, const char *name,
     if (!stock_has_space(things, source))
         return COMMAND_TOO_MANY;
     char made[SCENE_MAX_NAME_BYTES + 1];
-    uint32_t label = things->last_label + 1;
+    object_id next = things->last_id + 1;
     if (!name)
-        name = make_up_name(things, like, label, made);
+        name = make_up_name(things, like, next, made);
     quat authored = scene_pose(things->loaded, place->position, source->place.rotation).rotation;
-    uint32_t slot = stock_add(things, source, name, label, pose_of(world, place, authored));
+    object_slot slot = stock_add(things, source, name, next, pose_of(world, place, authored));
     if (!slot)
         return COMMAND_NO_MEMORY;
-    contents_record(things, (step_event){.kind = EVENT_ADDED, .object = slot});
+    contents_record(things, (step_event){.kind = EVENT_ADDED, .slot = slot});
     stock_put_down(things, slot, place->falls);
-    *id = label;
+    *id = next;
     return COMMAND_DONE;
 }
 
-static void remove_slot(world *world, uint32_t slot, event_reason reason) {
+static void remove_slot(world *world, object_slot slot, event_reason reason) {
     take_from_hands(world, slot, reason);
     stock_lift(&world->things, slot);
-    contents_change_zones(&world->things, (step_event){.object = slot},
+    contents_change_zones(&world->things, (step_event){.slot = slot},
                           &world->things.items[slot - 1].zones, (zone_marks){0});
-    contents_record(&world->things, (step_event){.kind = EVENT_REMOVED, .object = slot});
+    contents_record(&world->things, (step_event){.kind = EVENT_REMOVED, .slot = slot});
     stock_take_out(&world->things, slot);
     unsettle_standers(world, slot);
 }
 
-command_result command_remove(world *world, uint32_t id) {
-    uint32_t slot = world_object_slot(world, id);
+command_result command_remove(world *world, object_id id) {
+    object_slot slot = world_object_slot(world, id);
     if (!slot)
         return COMMAND_NO_OBJECT;
     remove_slot(world, slot, REASON_REMOVED);
     return COMMAND_DONE;
 }
 
-static void note_steered(contents *things, uint32_t slot, event_kind kind) {
+static void note_steered(contents *things, object_slot slot, event_kind kind) {
     things->items[slot - 1].steered = true;
     contents_mark_changed(things, slot);
-    contents_record(things, (step_event){.kind = kind, .object = slot});
+    contents_record(things, (step_event){.kind = kind, .slot = slot});
 }
 
-command_result command_move(world *world, uint32_t id, const object_placement *place) {
+command_result command_move(world *world, object_id id, const object_placement *place) {
     contents *things = &world->things;
-    uint32_t slot = world_object_slot(world, id);
+    object_slot slot = world_object_slot(world, id);
     if (!slot)
         return COMMAND_NO_OBJECT;
     const object_state *object = object_at(things->all, slot);
@@ -145,9 +145,9 @@ command_result command_move(world *world, uint32_t id, const object_placement *p
     return COMMAND_DONE;
 }
 
-command_result command_turn(world *world, uint32_t id, double value) {
+command_result command_turn(world *world, object_id id, double value) {
     contents *things = &world->things;
-    uint32_t slot = world_object_slot(world, id);
+    object_slot slot = world_object_slot(world, id);
     if (!slot)
         return COMMAND_NO_OBJECT;
     object_state *object = object_at(things->all, slot);
@@ -168,13 +168,13 @@ command_result command_turn(world *world, uint32_t id, double value) {
     note_steered(things, slot, EVENT_MOVED);
     event_reason stop = joints_arrival(&things->joints, things->all, slot);
     if (stop != REASON_NONE)
-        contents_record(things, (step_event){.kind = EVENT_STOP, .reason = stop, .object = slot});
+        contents_record(things, (step_event){.kind = EVENT_STOP, .reason = stop, .slot = slot});
     return COMMAND_DONE;
 }
 
-command_result command_lock(world *world, uint32_t id, bool locked) {
+command_result command_lock(world *world, object_id id, bool locked) {
     contents *things = &world->things;
-    uint32_t slot = world_object_slot(world, id);
+    object_slot slot = world_object_slot(world, id);
     if (!slot)
         return COMMAND_NO_OBJECT;
     object_state *object = object_at(things->all, slot);
@@ -203,7 +203,7 @@ static void relocate(world *world, const seat *place, spawn_point to, event_reas
     seat_find_zones(world, place);
 }
 
-command_result command_move_user(world *world, uint32_t user, const double feet[3],
+command_result command_move_user(world *world, user_id user, const double feet[3],
                                  const double *yaw) {
     const seat *place = seat_of(world, user);
     collision_world all = world->things.all;
@@ -225,9 +225,9 @@ command_result command_move_user(world *world, uint32_t user, const double feet[
 
 void command_reset(world *world, bool users) {
     contents *things = &world->things;
-    for (uint32_t slot = 1; slot <= things->all.object_count; slot++) {
+    for (object_slot slot = 1; slot <= things->all.object_count; slot++) {
         take_from_hands(world, slot, REASON_RESET);
-        if (things->items[slot - 1].own_name && object_at(things->all, slot)->label)
+        if (things->items[slot - 1].own_name && object_at(things->all, slot)->id)
             remove_slot(world, slot, REASON_RESET);
     }
     stock_reset(things);

@@ -32,23 +32,23 @@ typedef struct {
 // Adds a copy of the scene's object with the name `like`, present or not, which sockets accept as
 // they do that one. `name` is printable UTF-8 within SCENE_MAX_NAME_BYTES, or NULL for one made up.
 command_result command_spawn(world *world, const char *like, const char *name,
-                             const object_placement *place, uint32_t *id);
+                             const object_placement *place, object_id *id);
 
 // All of these take the object out of any hand, but for unlocking.
-command_result command_remove(world *world, uint32_t id);
+command_result command_remove(world *world, object_id id);
 
 // A spawned object takes its joint along, at the value that it has.
-command_result command_move(world *world, uint32_t id, const object_placement *place);
+command_result command_move(world *world, object_id id, const object_placement *place);
 
 // Moves a joint, locked or not, toward a value. It stops at its stops, and at whoever is in its
 // way.
-command_result command_turn(world *world, uint32_t id, double value);
+command_result command_turn(world *world, object_id id, double value);
 
 // Nothing moves a locked object, jointed or loose. A loose one falls when it is unlocked.
-command_result command_lock(world *world, uint32_t id, bool locked);
+command_result command_lock(world *world, object_id id, bool locked);
 
 // Puts a user on the floor at or near `feet`, facing `yaw` unless that is NULL. They let go of all.
-command_result command_move_user(world *world, uint32_t user, const double feet[3],
+command_result command_move_user(world *world, user_id user, const double feet[3],
                                  const double *yaw);
 
 // Makes the objects as the scene has them, and with `users` sends everyone to their spawn.

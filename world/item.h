@@ -1,9 +1,5 @@
 // What a room knows of an object besides what a step needs.
-//
-// Objects have slots, from 1, by which the solver names them: first the scene's own, in its order,
-// and then those that were spawned. A spawned object's slot is used again once it has been removed,
-// so clients are told its id instead, which is its state's `label`. The scene's own have their slot
-// as their id.
+
 #pragma once
 
 #include "world/zones.h"

@@ -22,9 +22,9 @@ static event_reason stop_at(const linkage *pivot, float value, event_reason befo
                                                                              : REASON_NONE;
 }
 
-static linkage joint_from(const source_joint *source, uint32_t object, pose placed) {
+static linkage joint_from(const source_joint *source, object_slot slot, pose placed) {
     double unit = source->type == JOINT_SLIDER ? 1 : M_PI / 180;
-    linkage made = {.object = object,
+    linkage made = {.object = slot,
                     .slides = source->type == JOINT_SLIDER,
                     .anchor = pose_apply(placed, vec_of(source->anchor)),
                     .axis = quat_rotate(placed.rotation, vec_of(source->axis)),
@@ -35,7 +35,7 @@ static linkage joint_from(const source_joint *source, uint32_t object, pose plac
     return made;
 }
 
-bool joints_add(joint_set *set, collision_world *all, uint32_t object) {
+bool joints_add(joint_set *set, collision_world *all, object_slot slot) {
     size_t count = all->joint_count + 1;
     linkage *joints = realloc(set->joints, count * sizeof *joints);
     all->joints = set->joints = joints ? joints : set->joints;
@@ -43,15 +43,15 @@ bool joints_add(joint_set *set, collision_world *all, uint32_t object) {
     if (!stops)
         return false;
     set->stops = stops;
-    set->joints[all->joint_count] = (linkage){.object = object};
-    object_at(*all, object)->joint = ++all->joint_count;
+    set->joints[all->joint_count] = (linkage){.object = slot};
+    object_at(*all, slot)->joint = ++all->joint_count;
     return true;
 }
 
-void joints_fit(joint_set *set, collision_world all, uint32_t object, const source_joint *source) {
-    object_state *state = object_at(all, object);
+void joints_fit(joint_set *set, collision_world all, object_slot slot, const source_joint *source) {
+    object_state *state = object_at(all, slot);
     linkage *made = &set->joints[state->joint - 1];
-    *made = joint_from(source, object, state->pose);
+    *made = joint_from(source, slot, state->pose);
     set->stops[state->joint - 1] = stop_at(made, made->placed_value, REASON_NONE);
     state->value = made->placed_value;
     state->locked = source->locked;
@@ -62,16 +62,16 @@ void joints_free(joint_set *set) {
     free(set->stops);
 }
 
-void joints_set(joint_set *set, collision_world all, uint32_t object, float value) {
-    object_state *state = object_at(all, object);
+void joints_set(joint_set *set, collision_world all, object_slot slot, float value) {
+    object_state *state = object_at(all, slot);
     const linkage *pivot = &set->joints[state->joint - 1];
     state->value = clamp_f(value, pivot->min, pivot->max);
-    object_move(all, object, joint_pose(pivot, state->value));
+    object_move(all, slot, joint_pose(pivot, state->value));
     set->stops[state->joint - 1] = stop_at(pivot, state->value, REASON_NONE);
 }
 
-event_reason joints_arrival(joint_set *set, collision_world all, uint32_t object) {
-    const object_state *moved = object_at(all, object);
+event_reason joints_arrival(joint_set *set, collision_world all, object_slot slot) {
+    const object_state *moved = object_at(all, slot);
     if (!moved->joint)
         return REASON_NONE;
     event_reason *stop = &set->stops[moved->joint - 1];

@@ -6,16 +6,16 @@
 #include "collision/serialize.h"
 #include "world/users.h"
 
-// A spawned object may get another slot, so the one that is held goes by its label. The next step
+// A spawned object may get another slot, so the one that is held goes by its id. The next step
 // finds the rest again.
 static void forget_slots(hand *used, collision_world all) {
-    used->holding = object_label(all, used->holding);
+    used->holding = (object_slot)object_id_of(all, used->holding);
     used->waiting = used->spared = 0;
     used->proxy = (proxy){.form = used->proxy.form};
     used->device.path = (trail){0};
 }
 
-size_t migration_write_grasp(const world *world, uint32_t user,
+size_t migration_write_grasp(const world *world, user_id user,
                              uint8_t bytes[MIGRATION_MOST_BYTES]) {
     const user_state *holder = &seat_of(world, user)->user->state;
     if (!holder->hands[HAND_LEFT].holding && !holder->hands[HAND_RIGHT].holding)
@@ -37,7 +37,7 @@ size_t migration_write_grasp(const world *world, uint32_t user,
 static bool find_slot(hand *used, collision_world all) {
     if (!used->holding)
         return true;
-    used->holding = object_labelled(all, used->holding);
+    used->holding = object_find(all, (object_id)used->holding);
     const object_state *object = used->holding ? object_at(all, used->holding) : NULL;
     return object && !object->holder && !object->locked && !object->socket;
 }
@@ -52,7 +52,7 @@ static void put_in_hand(collision_world all, const hand *carrier) {
     object->overlap = cargo_overlap(all, carrier->holding, held, &(grid_cache){0});
 }
 
-bool migration_read_grasp(world *world, uint32_t user, const uint8_t *bytes, size_t size) {
+bool migration_read_grasp(world *world, user_id user, const uint8_t *bytes, size_t size) {
     contents *things = &world->things;
     user_state read = {0};
     transfer from = transfer_reading(bytes, size);
@@ -67,7 +67,7 @@ bool migration_read_grasp(world *world, uint32_t user, const uint8_t *bytes, siz
         return false;
     seat_of(world, user)->user->state = read;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        uint32_t slot = read.hands[side].holding;
+        object_slot slot = read.hands[side].holding;
         if (!slot)
             continue;
         object_state *object = object_at(things->all, slot);
@@ -81,11 +81,11 @@ bool migration_read_grasp(world *world, uint32_t user, const uint8_t *bytes, siz
     return true;
 }
 
-bool migration_in_zones(const world *world, uint32_t user) {
+bool migration_in_zones(const world *world, user_id user) {
     return memcmp(&seat_of(world, user)->user->zones, &(zone_marks){0}, sizeof(zone_marks)) != 0;
 }
 
-void migration_find_zones(world *world, uint32_t user) {
+void migration_find_zones(world *world, user_id user) {
     size_t events = world->things.events.count;
     seat_find_zones(world, seat_of(world, user));
     world->things.events.count = events;

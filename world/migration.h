@@ -9,16 +9,15 @@
 enum { MIGRATION_MOST_BYTES = WORLD_RESTATEMENT_BYTES };
 
 // Returns its size, which is 0 for a user who holds nothing.
-size_t migration_write_grasp(const world *world, uint32_t user,
-                             uint8_t bytes[MIGRATION_MOST_BYTES]);
+size_t migration_write_grasp(const world *world, user_id user, uint8_t bytes[MIGRATION_MOST_BYTES]);
 
 // For a user who has just rejoined, on the very scene that it was written on. Their holds then last
 // as those of a lost link do. Returns false, and changes nothing, if it does not fit this world or
 // this solver.
-bool migration_read_grasp(world *world, uint32_t user, const uint8_t *bytes, size_t size);
+bool migration_read_grasp(world *world, user_id user, const uint8_t *bytes, size_t size);
 
 // Whether the user is in any zone.
-bool migration_in_zones(const world *world, uint32_t user);
+bool migration_in_zones(const world *world, user_id user);
 
 // Puts a user who has just rejoined into the zones around them, with no events.
-void migration_find_zones(world *world, uint32_t user);
+void migration_find_zones(world *world, user_id user);

@@ -7,7 +7,7 @@
 
 static loose_listener object_moved;
 
-void contents_start_object(contents *things, uint32_t slot, uint32_t label) {
+void contents_start_object(contents *things, object_slot slot, object_id id) {
     const item *known = &things->items[slot - 1];
     const source_object *source = known->source;
     object_state *object = object_at(things->all, slot);
@@ -16,9 +16,9 @@ void contents_start_object(contents *things, uint32_t slot, uint32_t label) {
                              .radius = object->radius,
                              .moves = object->moves,
                              .joint = object->joint,
-                             .label = label,
+                             .id = id,
                              .shape = (uint32_t)source->mesh,
-                             .solid = label && source->collider != COLLIDER_NONE,
+                             .solid = id && source->collider != COLLIDER_NONE,
                              .pushable = source->push};
     object_move(things->all, slot, known->home);
     if (object->joint)
@@ -26,14 +26,14 @@ void contents_start_object(contents *things, uint32_t slot, uint32_t label) {
 }
 
 static bool start_objects(contents *things) {
-    for (uint32_t slot = 1; slot <= things->all.object_count; slot++) {
+    for (object_slot slot = 1; slot <= things->all.object_count; slot++) {
         const source_object *source = &things->loaded->description.objects[slot - 1];
         things->items[slot - 1] = (item){
             .source = source,
             .home = scene_pose(things->loaded, source->place.position, source->place.rotation)};
         if (source->joint.type != JOINT_NONE && !joints_add(&things->joints, &things->all, slot))
             return false;
-        contents_start_object(things, slot, source->absent ? 0 : slot);
+        contents_start_object(things, slot, source->absent ? NO_OBJECT_ID : (object_id)slot);
         contents_find_zones(things, slot, false);
     }
     things->events.count = 0; // To start in a zone is not to enter it.
@@ -42,15 +42,16 @@ static bool start_objects(contents *things) {
 
 bool contents_open(contents *things, const scene *scene) {
     uint32_t count = (uint32_t)scene->description.object_count;
-    *things = (contents){.loaded = scene,
-                         .all = {.baked = scene->baked,
-                                 .objects = calloc(count + 1, sizeof(object_state)),
-                                 .object_count = count,
-                                 .strips = calloc(strips_groups_for(count), sizeof(strip_group))},
-                         .items = calloc(count + 1, sizeof(item)),
-                         .last_label = SCENE_MAX_OBJECTS, // No edit to the scene can reach these.
-                         .events = LIST_OF(step_event),
-                         .stamp = 1};
+    *things =
+        (contents){.loaded = scene,
+                   .all = {.baked = scene->baked,
+                           .objects = calloc(count + 1, sizeof(object_state)),
+                           .object_count = count,
+                           .strips = calloc(strips_groups_for(count), sizeof(strip_group))},
+                   .items = calloc(count + 1, sizeof(item)),
+                   .last_id = (object_id)SCENE_MAX_OBJECTS, // No edit to the scene can reach these.
+                   .events = LIST_OF(step_event),
+                   .stamp = 1};
     if (!things->all.objects || !things->all.strips || !things->items ||
         !zones_open(&things->zones, scene) || !start_objects(things) ||
         !sockets_open(&things->sockets, scene, things->all, things->items))
@@ -78,7 +79,7 @@ static bool rebind(contents *things, uint32_t capacity) {
     return loose_rebind(things->falling, things->all, things->items, capacity);
 }
 
-uint32_t contents_grow(contents *things, bool jointed) {
+object_slot contents_grow(contents *things, bool jointed) {
     collision_world *all = &things->all;
     uint32_t had = all->object_count;
     bool grown = array_lengthen(&all->objects, had, had + 1, sizeof(object_state)) &&
@@ -94,14 +95,14 @@ uint32_t contents_grow(contents *things, bool jointed) {
 
 void contents_record(contents *things, step_event event) {
     step_event *added = list_add(&things->events, 1);
-    event.slot = event.object;
-    event.object = object_label(things->all, event.slot);
+
+    event.object = object_id_of(things->all, event.slot);
     if (added)
         *added = event;
 }
 
-void contents_mark_changed(contents *things, uint32_t object) {
-    things->any_changed = things->items[object - 1].changed = things->stamp;
+void contents_mark_changed(contents *things, object_slot slot) {
+    things->any_changed = things->items[slot - 1].changed = things->stamp;
 }
 
 void contents_record_socket(contents *things, step_event cause, event_kind kind, uint32_t socket) {
@@ -130,12 +131,12 @@ void contents_change_zones(contents *things, step_event subject, zone_marks *mar
     *marks = now;
 }
 
-void contents_find_zones(contents *things, uint32_t slot, bool travelled) {
+void contents_find_zones(contents *things, object_slot slot, bool travelled) {
     item *known = &things->items[slot - 1];
     const object_state *object = object_at(things->all, slot);
-    if (things->zones.count == 0 || !object->label)
+    if (things->zones.count == 0 || !object->id)
         return;
-    step_event subject = {.object = slot};
+    step_event subject = {.slot = slot};
     if (travelled)
         contents_change_zones(
             things, subject, &known->zones,
@@ -148,18 +149,18 @@ void contents_find_zones(contents *things, uint32_t slot, bool travelled) {
 
 void contents_take(contents *things, const step_event *grab) {
     contents_record_socket(things, *grab, EVENT_UNSOCKET,
-                           sockets_vacate(&things->sockets, grab->object));
-    loose_take(things->falling, grab->object);
-    contents_mark_changed(things, grab->object);
+                           sockets_vacate(&things->sockets, grab->slot));
+    loose_take(things->falling, grab->slot);
+    contents_mark_changed(things, grab->slot);
 }
 
 void contents_release(contents *things, const step_event *release, vec3 eyes) {
-    uint32_t object = release->object;
+    object_slot slot = release->slot;
     if (release->reason == REASON_OPENED)
         contents_record_socket(things, *release, EVENT_SOCKET,
-                               sockets_offer(&things->sockets, object, eyes));
-    loose_release(things->falling, object);
-    contents_mark_changed(things, object);
+                               sockets_offer(&things->sockets, slot, eyes));
+    loose_release(things->falling, slot);
+    contents_mark_changed(things, slot);
 }
 
 static void follow_hand(contents *things, const user_state *user, hand_side side, float seconds) {
@@ -175,7 +176,7 @@ static void follow_hand(contents *things, const user_state *user, hand_side side
             contents_record(things, (step_event){.kind = EVENT_STOP,
                                                  .reason = stop,
                                                  .user = user->id,
-                                                 .object = used->moved,
+                                                 .slot = used->moved,
                                                  .hand = side});
     }
     if (used->struck.object)
@@ -187,23 +188,23 @@ void contents_follow(contents *things, const user_state *user, float seconds) {
     follow_hand(things, user, HAND_RIGHT, seconds);
 }
 
-static void object_moved(uint32_t object, bool lost, void *context) {
+static void object_moved(object_slot slot, bool lost, void *context) {
     contents *things = context;
-    contents_mark_changed(things, object);
+    contents_mark_changed(things, slot);
     if (!lost)
         return;
-    step_event back = {.kind = EVENT_RESPAWN, .object = object};
+    step_event back = {.kind = EVENT_RESPAWN, .slot = slot};
     contents_record(things, back);
-    contents_record_socket(things, back, EVENT_SOCKET, sockets_restore(&things->sockets, object));
-    loose_return(things->falling, object, things->items[object - 1].home);
-    contents_find_zones(things, object, false);
+    contents_record_socket(things, back, EVENT_SOCKET, sockets_restore(&things->sockets, slot));
+    loose_return(things->falling, slot, things->items[slot - 1].home);
+    contents_find_zones(things, slot, false);
 }
 
 void contents_step(contents *things, float seconds) {
     loose_step(things->falling, seconds);
     if (things->zones.count == 0 || things->any_changed != things->stamp)
         return;
-    for (uint32_t slot = 1; slot <= things->all.object_count; slot++) {
+    for (object_slot slot = 1; slot <= things->all.object_count; slot++) {
         const object_state *object = object_at(things->all, slot);
         // What came along in a hand on a teleport did not cross what lies between.
         if (things->items[slot - 1].changed == things->stamp)

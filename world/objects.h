@@ -16,7 +16,7 @@ typedef struct {
     const scene *loaded;
     collision_world all; // Owns its objects and their index, but not its users.
     item *items;         // Owned; one for each object.
-    uint32_t last_label;
+    object_id last_id;
     zone_set zones;
     joint_set joints;
     socket_set sockets;
@@ -31,12 +31,12 @@ bool contents_open(contents *things, const scene *scene);
 void contents_close(contents *things);
 
 // Adds a slot with no object in it, and returns it; or 0 when out of memory.
-uint32_t contents_grow(contents *things, bool jointed);
+object_slot contents_grow(contents *things, bool jointed);
 
 // Makes the object in a slot as its item has it, at its home.
-void contents_start_object(contents *things, uint32_t slot, uint32_t label);
+void contents_start_object(contents *things, object_slot slot, object_id id);
 
-void contents_mark_changed(contents *things, uint32_t object);
+void contents_mark_changed(contents *things, object_slot slot);
 
 // The event names its object by slot.
 void contents_record(contents *things, step_event event);
@@ -48,7 +48,7 @@ void contents_record_socket(contents *things, step_event cause, event_kind kind,
 void contents_change_zones(contents *things, step_event subject, zone_marks *marks, zone_marks now);
 
 // The same for an object, by its centre. One that `travelled` also passes through those on its way.
-void contents_find_zones(contents *things, uint32_t slot, bool travelled);
+void contents_find_zones(contents *things, object_slot slot, bool travelled);
 
 // Draws the consequences of a grab.
 void contents_take(contents *things, const step_event *grab);

@@ -19,7 +19,7 @@ typedef enum { LOCK_AS_AUTHORED, LOCK_ON, LOCK_OFF } saved_lock;
 // How a spawned object came to be.
 typedef struct {
     const char *like; // The name of the scene's object. NULL if it is that object itself.
-    uint32_t id;
+    object_id id;
     double position[3], rotation[4];
 } saved_origin;
 

@@ -5,7 +5,7 @@
 #include "world/saved.h"
 
 // Returns false for an object that is as the scene has it. The strings last until the next change.
-bool saving_take_object(const contents *things, uint32_t id, saved_object *out);
+bool saving_take_object(const contents *things, object_slot slot, saved_object *out);
 
 // Applies saved objects to contents that have just been opened. One that no longer has a match of
 // its kind is passed over. If the scene was `edited`, each is checked against its new surroundings.

@@ -24,19 +24,19 @@ static bool is_in_view(collision_world all, vec3 from, vec3 point) {
 }
 
 // Either the object's origin or its middle may be what is brought to the socket.
-static uint32_t find_socket(const socket_set *set, uint32_t id, vec3 eyes) {
+static uint32_t find_socket(const socket_set *set, object_slot slot, vec3 eyes) {
     const scene_description *description = &set->loaded->description;
-    const object_state *object = object_at(set->all, id);
+    const object_state *object = object_at(set->all, slot);
     uint32_t best = 0;
     float least = 1e30F;
     for (uint32_t i = 0;
-         object->label && !object->joint && !object->holder && i < description->socket_count; i++) {
+         object->id && !object->joint && !object->holder && i < description->socket_count; i++) {
         const source_socket *socket = &description->sockets[i];
         vec3 at = baked_from_world(set->all.baked, socket->position);
         float distance =
             min_f(vec_distance(at, object->pose.position), vec_distance(at, object->centre));
         if (!set->taken[i] && distance <= socket->radius && distance < least &&
-            accepts(socket, &set->items[id - 1]) &&
+            accepts(socket, &set->items[slot - 1]) &&
             (is_in_view(set->all, object->centre, at) || is_in_view(set->all, eyes, at))) {
             best = i + 1;
             least = distance;
@@ -45,10 +45,10 @@ static uint32_t find_socket(const socket_set *set, uint32_t id, vec3 eyes) {
     return best;
 }
 
-static uint32_t occupy(socket_set *set, uint32_t object, uint32_t socket) {
+static uint32_t occupy(socket_set *set, object_slot slot, uint32_t socket) {
     if (socket) {
         set->taken[socket - 1] = true;
-        object_at(set->all, object)->socket = socket;
+        object_at(set->all, slot)->socket = socket;
     }
     return socket;
 }
@@ -59,9 +59,9 @@ bool sockets_open(socket_set *set, const scene *scene, collision_world all, cons
                      calloc(all.object_count + 1, sizeof(uint32_t))};
     if (!set->taken || !set->homes)
         return false;
-    for (uint32_t id = 1; id <= all.object_count; id++)
-        set->homes[id - 1] =
-            occupy(set, id, find_socket(set, id, object_at(all, id)->pose.position));
+    for (object_slot slot = 1; slot <= all.object_count; slot++)
+        set->homes[slot - 1] =
+            occupy(set, slot, find_socket(set, slot, object_at(all, slot)->pose.position));
     return true;
 }
 
@@ -70,45 +70,44 @@ void sockets_close(socket_set *set) {
     free(set->homes);
 }
 
-uint32_t sockets_home(const socket_set *set, uint32_t object) {
-    return object <= set->loaded->description.object_count ? set->homes[object - 1] : 0;
+uint32_t sockets_home(const socket_set *set, object_slot slot) {
+    return slot <= set->loaded->description.object_count ? set->homes[slot - 1] : 0;
 }
 
-uint32_t sockets_restore(socket_set *set, uint32_t object) {
-    uint32_t home = sockets_home(set, object);
-    return home && !set->taken[home - 1] ? occupy(set, object, home) : 0;
+uint32_t sockets_restore(socket_set *set, object_slot slot) {
+    uint32_t home = sockets_home(set, slot);
+    return home && !set->taken[home - 1] ? occupy(set, slot, home) : 0;
 }
 
-static uint32_t seat(socket_set *set, uint32_t object, uint32_t number) {
-    if (!occupy(set, object, number))
+static uint32_t seat(socket_set *set, object_slot slot, uint32_t number) {
+    if (!occupy(set, slot, number))
         return 0;
-    object_state *state = object_at(set->all, object);
+    object_state *state = object_at(set->all, slot);
     const source_socket *socket = &set->loaded->description.sockets[number - 1];
     const double *turn = socket->rotation;
     if (turn[0] == 0 && turn[1] == 0 && turn[2] == 0 && turn[3] == 0)
-        turn = set->items[object - 1].source->place.rotation;
-    object_move(set->all, object, scene_pose(set->loaded, socket->position, turn));
+        turn = set->items[slot - 1].source->place.rotation;
+    object_move(set->all, slot, scene_pose(set->loaded, socket->position, turn));
     state->velocity = state->spin = (vec3){0, 0, 0};
     return number;
 }
 
-uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes) {
+uint32_t sockets_offer(socket_set *set, object_slot slot, vec3 eyes) {
     // Both hands may let go in one step.
-    return object_at(set->all, object)->socket ? 0
-                                               : seat(set, object, find_socket(set, object, eyes));
+    return object_at(set->all, slot)->socket ? 0 : seat(set, slot, find_socket(set, slot, eyes));
 }
 
-uint32_t sockets_put(socket_set *set, uint32_t object, const char *name) {
+uint32_t sockets_put(socket_set *set, object_slot slot, const char *name) {
     const scene_description *description = &set->loaded->description;
     for (uint32_t i = 0; i < description->socket_count; i++)
         if (!set->taken[i] && strcmp(description->sockets[i].name, name) == 0 &&
-            accepts(&description->sockets[i], &set->items[object - 1]))
-            return seat(set, object, i + 1);
+            accepts(&description->sockets[i], &set->items[slot - 1]))
+            return seat(set, slot, i + 1);
     return 0;
 }
 
-uint32_t sockets_vacate(socket_set *set, uint32_t object) {
-    uint32_t *socket = &object_at(set->all, object)->socket;
+uint32_t sockets_vacate(socket_set *set, object_slot slot) {
+    uint32_t *socket = &object_at(set->all, slot)->socket;
     uint32_t left = *socket;
     if (left)
         set->taken[left - 1] = false;

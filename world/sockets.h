@@ -23,17 +23,17 @@ void sockets_close(socket_set *set);
 
 // Seats an object that was let go in the nearest free socket that accepts it, has it within its
 // radius and is not behind a wall from both it and `eyes`. Returns that socket, or 0.
-uint32_t sockets_offer(socket_set *set, uint32_t object, vec3 eyes);
+uint32_t sockets_offer(socket_set *set, object_slot slot, vec3 eyes);
 
 // Seats an object in the socket with this name, if that is free and accepts it. Returns it, or 0.
-uint32_t sockets_put(socket_set *set, uint32_t object, const char *name);
+uint32_t sockets_put(socket_set *set, object_slot slot, const char *name);
 
 // The socket that the object started in, or 0.
-uint32_t sockets_home(const socket_set *set, uint32_t object);
+uint32_t sockets_home(const socket_set *set, object_slot slot);
 
 // Puts an object that is returning to its place back in the socket that it started in, if there is
 // one and it is free. Returns that socket, or 0.
-uint32_t sockets_restore(socket_set *set, uint32_t object);
+uint32_t sockets_restore(socket_set *set, object_slot slot);
 
 // Returns the socket that the object has now left, or 0.
-uint32_t sockets_vacate(socket_set *set, uint32_t object);
+uint32_t sockets_vacate(socket_set *set, object_slot slot);

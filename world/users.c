@@ -6,12 +6,12 @@
 #define REFUSAL_SECONDS 0.201
 
 static int compare_to_seat(const void *id, const void *place) {
-    uint32_t wanted = *(const uint32_t *)id;
-    uint32_t seated = ((const seat *)place)->id;
+    user_id wanted = *(const user_id *)id;
+    user_id seated = ((const seat *)place)->id;
     return (wanted > seated) - (wanted < seated);
 }
 
-seat *seat_of(const world *world, uint32_t id) {
+seat *seat_of(const world *world, user_id id) {
     if (world->seats.count == 0)
         return NULL;
     return bsearch(&id, world->seats.items, world->seats.count, sizeof(seat), compare_to_seat);
@@ -25,9 +25,8 @@ user_context seat_context(world *world, const seat *place, event_list *events) {
 }
 
 // An object that was let go passes to a hand that is waiting for it.
-static void pass_on(world *world, uint32_t object, vec3 eyes) {
-    for (size_t i = 0; i < world->seats.count && !object_at(world->things.all, object)->holder;
-         i++) {
+static void pass_on(world *world, object_slot slot, vec3 eyes) {
+    for (size_t i = 0; i < world->seats.count && !object_at(world->things.all, slot)->holder; i++) {
         event_list events;
         user_claim(seat_context(world, seat_at(world, i), &events));
         seat_settle(world, &events, eyes);
@@ -40,7 +39,7 @@ static bool is_news(world_user *user, const step_event *refused, double now) {
     for (refusal *told = user->refusals; told < user->refusals + RECENT_REFUSALS; told++) {
         if (now >= told->quiet_until)
             spare = told;
-        else if (told->event.reason == refused->reason && told->event.object == refused->object &&
+        else if (told->event.reason == refused->reason && told->event.slot == refused->slot &&
                  told->event.hand == refused->hand)
             return false;
     }
@@ -61,7 +60,7 @@ void seat_settle(world *world, const event_list *events, vec3 eyes) {
         if (event->kind == EVENT_GRAB) {
             contents_take(&world->things, event);
         } else if (event->kind == EVENT_RELEASE) {
-            pass_on(world, event->object, eyes);
+            pass_on(world, event->slot, eyes);
             contents_release(&world->things, event, eyes);
         }
     }

@@ -31,7 +31,7 @@ typedef struct {
 } world_user;
 
 typedef struct {
-    uint32_t id;
+    user_id id;
     world_user *user; // Owned.
 } seat;
 
@@ -39,7 +39,7 @@ struct world {
     contents things;
     list seats;     // In order of id.
     list presences; // One for each seat.
-    uint32_t last_id;
+    user_id last_id;
     uint64_t tick;
     double seconds; // Of all its steps.
     world_contacts contacts;
@@ -51,7 +51,7 @@ static inline seat *seat_at(const world *world, size_t index) {
 }
 
 // NULL if there is no such user.
-seat *seat_of(const world *world, uint32_t id);
+seat *seat_of(const world *world, user_id id);
 
 // Empties `events`.
 user_context seat_context(world *world, const seat *place, event_list *events);

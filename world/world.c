@@ -44,7 +44,7 @@ static void count_users(world *world) {
     world->things.all.user_count = (uint32_t)(world->presences.count = world->seats.count);
 }
 
-bool world_rejoin(world *world, uint32_t user, join_options joining, const saved_stance *stance) {
+bool world_rejoin(world *world, user_id user, join_options joining, const saved_stance *stance) {
     world_user *added = calloc(1, sizeof *added);
     bool known = added && loose_add_user(world->things.falling, &added->state);
     seat *place = known && list_add(&world->presences, 1) ? list_add(&world->seats, 1) : NULL;
@@ -70,12 +70,12 @@ bool world_rejoin(world *world, uint32_t user, join_options joining, const saved
     return true;
 }
 
-uint32_t world_join(world *world, join_options joining) {
-    uint32_t id = world->last_id + 1; // 0 once all have been given out.
+user_id world_join(world *world, join_options joining) {
+    user_id id = world->last_id + 1; // 0 once all have been given out.
     return id && world_rejoin(world, id, joining, &(saved_stance){0}) ? ++world->last_id : 0;
 }
 
-void world_leave(world *world, uint32_t user) {
+void world_leave(world *world, user_id user) {
     seat *place = seat_of(world, user);
     event_list events;
     user_context leaving = seat_context(world, place, &events);
@@ -94,11 +94,11 @@ void world_leave(world *world, uint32_t user) {
     contents_change_zones(&world->things, (step_event){.user = user}, &zones, (zone_marks){0});
 }
 
-void world_suspend(world *world, uint32_t user) {
+void world_suspend(world *world, user_id user) {
     inbox_clear(&seat_of(world, user)->user->inputs);
 }
 
-void world_resume(world *world, uint32_t user) {
+void world_resume(world *world, user_id user) {
     world_user *back = seat_of(world, user)->user;
     inbox_clear(&back->inputs);
     back->state.seq = 0;
@@ -107,18 +107,17 @@ void world_resume(world *world, uint32_t user) {
     back->silent_seconds = fmin(back->silent_seconds, WORLD_SILENCE_TO_YIELD);
 }
 
-void world_excuse(world *world, uint32_t user, double seconds) {
+void world_excuse(world *world, user_id user, double seconds) {
     inbox_earn(&seat_of(world, user)->user->inputs, seconds);
 }
 
-world_receipt world_submit(world *world, uint32_t user, const user_input *input) {
+world_receipt world_submit(world *world, user_id user, const user_input *input) {
     return inbox_put(&seat_of(world, user)->user->inputs, input);
 }
 
 // The holder of an object, if they have been silent for long enough to lose it to another's grasp.
-static const seat *yielding_holder(const world *world, uint32_t object) {
-    const seat *holder =
-        object ? seat_of(world, object_at(world->things.all, object)->holder) : NULL;
+static const seat *yielding_holder(const world *world, object_slot slot) {
+    const seat *holder = slot ? seat_of(world, object_at(world->things.all, slot)->holder) : NULL;
     return holder && holder->user->silent_seconds >= WORLD_SILENCE_TO_YIELD ? holder : NULL;
 }
 
@@ -126,7 +125,7 @@ static const seat *yielding_holder(const world *world, uint32_t object) {
 static void drop_moot_refusals(const world *world, event_list *events) {
     int kept = 0;
     for (const step_event *event = events->items; event < events->items + events->count; event++)
-        if (event->reason != REASON_HELD || !yielding_holder(world, event->object))
+        if (event->reason != REASON_HELD || !yielding_holder(world, event->slot))
             events->items[kept++] = *event;
     events->count = kept;
 }
@@ -190,7 +189,7 @@ static void pace_restatement(restating *own, uint64_t tick, double elapsed) {
 
 // A state does not say what rides on a hand, and its user has to know that to predict it.
 static void restate_changed_hands(world *world) {
-    for (uint32_t carrier; (carrier = loose_next_changed_hand(world->things.falling));)
+    for (carrier_ref carrier; (carrier = loose_next_changed_hand(world->things.falling));)
         for (size_t i = 0; i < world->seats.count; i++)
             if (carrier_is_hand_of(carrier, seat_at(world, i)->id))
                 seat_at(world, i)->user->restatement.owed = true;
@@ -245,7 +244,7 @@ static bool is_hidden(const world_user *user, hand_side side) {
     return user->silent_seconds > WORLD_SILENCE_TO_HIDE && !used->holding && !used->proxy.laden;
 }
 
-void world_view_avatar(const world *world, uint32_t user, avatar_view *view) {
+void world_view_avatar(const world *world, user_id user, avatar_view *view) {
     const world_user *shown = seat_of(world, user)->user;
     user_show(&shown->state, world->things.all, view);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
@@ -253,7 +252,7 @@ void world_view_avatar(const world *world, uint32_t user, avatar_view *view) {
             view->hands[side] = (hand_view){0};
 }
 
-void world_view_exact(const world *world, uint32_t user, exact_view *view) {
+void world_view_exact(const world *world, user_id user, exact_view *view) {
     const world_user *shown = seat_of(world, user)->user;
     user_show_exact(&shown->state, view);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
@@ -261,15 +260,15 @@ void world_view_exact(const world *world, uint32_t user, exact_view *view) {
             view->hands[side] = (exact_hand){0};
 }
 
-rig_view world_view_rig(const world *world, uint32_t user) {
+rig_view world_view_rig(const world *world, user_id user) {
     return user_show_rig(&seat_of(world, user)->user->state);
 }
 
-uint64_t world_restated(const world *world, uint32_t user) {
+uint64_t world_restated(const world *world, user_id user) {
     return seat_of(world, user)->user->restatement.tick;
 }
 
-size_t world_write_restatement(const world *world, uint32_t user,
+size_t world_write_restatement(const world *world, user_id user,
                                uint8_t bytes[WORLD_RESTATEMENT_BYTES]) {
     _Static_assert((int)WORLD_RESTATEMENT_BYTES >= (int)TRANSFER_MOST_BYTES,
                    "any restatement fits");
@@ -291,37 +290,37 @@ size_t world_write_objects(const world *world, uint8_t *bytes, size_t size) {
     return to.at;
 }
 
-size_t world_write_edit(const world *world, uint32_t slot, uint8_t bytes[WORLD_EDIT_BYTES]) {
+size_t world_write_edit(const world *world, object_slot slot, uint8_t bytes[WORLD_EDIT_BYTES]) {
     transfer to = begin_objects(world->things.all, bytes, WORLD_EDIT_BYTES);
     transfer_count(&to, &slot, QUERY_SET_MAX_OBJECTS);
     transfer_edit(&to, world->things.all, slot);
     return to.at;
 }
 
-uint32_t world_object_slot(const world *world, uint32_t id) {
-    return object_labelled(world->things.all, id);
+object_slot world_object_slot(const world *world, object_id id) {
+    return object_find(world->things.all, id);
 }
 
-world_item world_view_item(const world *world, uint32_t slot) {
+world_item world_view_item(const world *world, object_slot slot) {
     const item *known = &world->things.items[slot - 1];
     return (world_item){item_name(known),
                         (size_t)(known->source - world->things.loaded->description.objects),
                         known->own_name != NULL};
 }
 
-zone_marks world_object_zones(const world *world, uint32_t slot) {
+zone_marks world_object_zones(const world *world, object_slot slot) {
     return world->things.items[slot - 1].zones;
 }
 
-zone_marks world_user_zones(const world *world, uint32_t user) {
+zone_marks world_user_zones(const world *world, user_id user) {
     return seat_of(world, user)->user->zones;
 }
 
-bool world_object_in_zone(const world *world, uint32_t slot, uint32_t zone) {
+bool world_object_in_zone(const world *world, object_slot slot, uint32_t zone) {
     return zone_marked(&world->things.items[slot - 1].zones, zone);
 }
 
-bool world_user_in_zone(const world *world, uint32_t user, uint32_t zone) {
+bool world_user_in_zone(const world *world, user_id user, uint32_t zone) {
     return zone_marked(&seat_of(world, user)->user->zones, zone);
 }
 
@@ -329,12 +328,12 @@ uint32_t world_object_count(const world *world) {
     return world->things.all.object_count;
 }
 
-object_view world_view_object(const world *world, uint32_t object) {
-    return object_show(object_at(world->things.all, object));
+object_view world_view_object(const world *world, object_slot slot) {
+    return object_show(object_at(world->things.all, slot));
 }
 
-uint64_t world_object_changed(const world *world, uint32_t object) {
-    return world->things.items[object - 1].changed;
+uint64_t world_object_changed(const world *world, object_slot slot) {
+    return world->things.items[slot - 1].changed;
 }
 
 uint64_t world_objects_changed(const world *world) {
@@ -355,34 +354,34 @@ world *world_restore(const scene *scene, const saved_world *saved) {
     world->last_id = saved->last_id;
     world->things.stamp = world->tick + 1;
     saving_restore_objects(&world->things, saved->objects, saved->object_count, saved->edited);
-    if (saved->last_object > world->things.last_label)
-        world->things.last_label = saved->last_object;
+    if (saved->last_object > world->things.last_id)
+        world->things.last_id = saved->last_object;
     world->things.events.count = 0; // Nothing has happened: this is how it was.
     return world;
 }
 
-uint32_t world_last_id(const world *world) {
+user_id world_last_id(const world *world) {
     return world->last_id;
 }
 
-uint32_t world_last_object(const world *world) {
-    return world->things.last_label;
+object_id world_last_object(const world *world) {
+    return world->things.last_id;
 }
 
-static uint32_t add_within_range(uint32_t id, uint32_t more) {
-    return more < UINT32_MAX - id ? id + more : UINT32_MAX;
+static uint32_t add_within_range(uint32_t last, uint32_t more) {
+    return more < UINT32_MAX - last ? last + more : UINT32_MAX;
 }
 
 void world_skip_ids(world *world, uint32_t users, uint32_t objects) {
     world->last_id = add_within_range(world->last_id, users);
-    world->things.last_label = add_within_range(world->things.last_label, objects);
+    world->things.last_id = add_within_range(world->things.last_id, objects);
 }
 
-bool world_save_object(const world *world, uint32_t object, saved_object *out) {
-    return saving_take_object(&world->things, object, out);
+bool world_save_object(const world *world, object_slot slot, saved_object *out) {
+    return saving_take_object(&world->things, slot, out);
 }
 
-saved_stance world_save_stance(const world *world, uint32_t user) {
+saved_stance world_save_stance(const world *world, user_id user) {
     const world_user *standing = seat_of(world, user)->user;
     return standing->spectator ? (saved_stance){0}
                                : saving_take_stance(&standing->state, world->things.all.baked);

@@ -28,14 +28,14 @@ void world_free(world *world);
 
 // Adds a user at a spawn point and returns their id (from 1, never reused), or 0 when out of
 // memory. Every function below that takes a user id needs one that has joined and not left.
-uint32_t world_join(world *world, join_options joining);
+user_id world_join(world *world, join_options joining);
 
 // The same for a user of the world that this one was restored from, who is not in it yet. Returns
 // false when out of memory.
-bool world_rejoin(world *world, uint32_t user, join_options joining, const saved_stance *stance);
+bool world_rejoin(world *world, user_id user, join_options joining, const saved_stance *stance);
 
 // Removes a user. What they held is released, with events among those of the next step.
-void world_leave(world *world, uint32_t user);
+void world_leave(world *world, user_id user);
 
 // A user who sends nothing, with a link or without, stands as their last input left them, so that
 // their next one goes on exactly as they predicted. After these many seconds of that: their empty
@@ -44,17 +44,17 @@ void world_leave(world *world, uint32_t user);
 enum { WORLD_SILENCE_TO_HIDE = 1, WORLD_SILENCE_TO_YIELD = 2, WORLD_SILENCE_TO_RELEASE = 12 };
 
 // The user's link is lost: waiting inputs are dropped.
-void world_suspend(world *world, uint32_t user);
+void world_suspend(world *world, user_id user);
 
 // The user is back on a new connection, whose `seq` starts again from 1.
-void world_resume(world *world, uint32_t user);
+void world_resume(world *world, user_id user);
 
 // So many seconds went by, outside of any step, in which the user's inputs could not be taken in.
 // They earn credit, and are no silence.
-void world_excuse(world *world, uint32_t user, double seconds);
+void world_excuse(world *world, user_id user, double seconds);
 
 // Copies an input to the user's queue, where it waits for their credit of time.
-world_receipt world_submit(world *world, uint32_t user, const user_input *input);
+world_receipt world_submit(world *world, user_id user, const user_input *input);
 
 // Lets `elapsed` seconds of real time pass: applies the inputs that users have credit for, then
 // moves loose objects.
@@ -72,18 +72,18 @@ bool world_at_rest(const world *world);
 // The number of steps so far. It stamps changes: see world_object_changed.
 uint64_t world_tick(const world *world);
 
-void world_view_avatar(const world *world, uint32_t user, avatar_view *view);
-void world_view_exact(const world *world, uint32_t user, exact_view *view);
-rig_view world_view_rig(const world *world, uint32_t user);
+void world_view_avatar(const world *world, user_id user, avatar_view *view);
+void world_view_exact(const world *world, user_id user, exact_view *view);
+rig_view world_view_rig(const world *world, user_id user);
 
 // The tick in which a user who predicts was last due a restatement, or 0. That is when they ask
 // for one, after each of their events, and when what lies on their hands changes, but not more
 // often than ten times a second.
-uint64_t world_restated(const world *world, uint32_t user);
+uint64_t world_restated(const world *world, user_id user);
 
 // Returns its size. The format is collision/serialize.h's.
 enum { WORLD_RESTATEMENT_BYTES = 24 << 10 };
-size_t world_write_restatement(const world *world, uint32_t user,
+size_t world_write_restatement(const world *world, user_id user,
                                uint8_t bytes[WORLD_RESTATEMENT_BYTES]);
 
 // What a client needs besides the baked scene to predict: the counts of objects and joints, then
@@ -93,15 +93,15 @@ size_t world_write_objects(const world *world, uint8_t *bytes, size_t size);
 // What brings a client's prediction up to date with a slot, after its object was added, removed,
 // moved, locked or unlocked: the same counts, the slot, then transfer_edit. Returns its size.
 enum { WORLD_EDIT_BYTES = 256 };
-size_t world_write_edit(const world *world, uint32_t slot, uint8_t bytes[WORLD_EDIT_BYTES]);
+size_t world_write_edit(const world *world, object_slot slot, uint8_t bytes[WORLD_EDIT_BYTES]);
 
 // Objects are in slots (item.h), from 1 to the count, and the functions below take those. The view
 // of an empty one has the id 0.
 uint32_t world_object_count(const world *world);
-object_view world_view_object(const world *world, uint32_t object);
+object_view world_view_object(const world *world, object_slot slot);
 
 // The slot of the object with this id, or 0.
-uint32_t world_object_slot(const world *world, uint32_t id);
+object_slot world_object_slot(const world *world, object_id id);
 
 // It lasts until the next change. An empty slot still tells of its last object.
 typedef struct {
@@ -109,16 +109,16 @@ typedef struct {
     size_t source; // Among the description's objects: the one that it is, or is a copy of.
     bool spawned;
 } world_item;
-world_item world_view_item(const world *world, uint32_t slot);
+world_item world_view_item(const world *world, object_slot slot);
 
 // Zones are numbered from 1. A user is in none before their first input.
-zone_marks world_object_zones(const world *world, uint32_t slot);
-zone_marks world_user_zones(const world *world, uint32_t user);
-bool world_object_in_zone(const world *world, uint32_t slot, uint32_t zone);
-bool world_user_in_zone(const world *world, uint32_t user, uint32_t zone);
+zone_marks world_object_zones(const world *world, object_slot slot);
+zone_marks world_user_zones(const world *world, user_id user);
+bool world_object_in_zone(const world *world, object_slot slot, uint32_t zone);
+bool world_user_in_zone(const world *world, user_id user, uint32_t zone);
 
 // The tick in which the object's view last changed; 0 if it never has.
-uint64_t world_object_changed(const world *world, uint32_t object);
+uint64_t world_object_changed(const world *world, object_slot slot);
 
 // The tick in which any object last changed, so that a resting room need not look at each.
 uint64_t world_objects_changed(const world *world);
@@ -133,7 +133,8 @@ world_contacts world_take_contacts(world *world);
 
 typedef struct {
     uint64_t tick;
-    uint32_t last_id, last_object;
+    user_id last_id;
+    object_id last_object;
     const saved_object *objects;
     size_t object_count;
     bool edited; // The scene is not quite the one that it was saved on.
@@ -143,12 +144,12 @@ typedef struct {
 world *world_restore(const scene *scene, const saved_world *saved);
 
 // The last ids that were given to a user, and to a spawned object.
-uint32_t world_last_id(const world *world);
-uint32_t world_last_object(const world *world);
+user_id world_last_id(const world *world);
+object_id world_last_object(const world *world);
 
 // Counts so many more of each as given out.
 void world_skip_ids(world *world, uint32_t users, uint32_t objects);
 
 // Returns false for an object that is as the scene has it.
-bool world_save_object(const world *world, uint32_t object, saved_object *out);
-saved_stance world_save_stance(const world *world, uint32_t user);
+bool world_save_object(const world *world, object_slot slot, saved_object *out);
+saved_stance world_save_stance(const world *world, user_id user);

@@ -7,13 +7,13 @@
 // Longer than inputs may go unanswered.
 #define LONGEST_FLIGHT 3.0F
 
-static void launch(flight_list *flights, collision_world all, uint32_t id, hand_side side) {
+static void launch(flight_list *flights, collision_world all, object_slot slot, hand_side side) {
     flight *place = flights->items;
     for (flight *other = flights->items; other < flights->items + FLIGHT_MOST; other++)
         if (place->object && (!other->object || other->seconds > place->seconds))
             place = other;
-    const object_state *object = object_at(all, id);
-    *place = (flight){.object = id,
+    const object_state *object = object_at(all, slot);
+    *place = (flight){.object = slot,
                       .side = side,
                       .pose = object->pose,
                       .velocity = object->velocity,
@@ -65,20 +65,20 @@ static void fly(flight *thrown, collision_world all, const hand hands[HAND_SIDES
         thrown->landed = thrown->seconds;
 }
 
-void flights_end(flight_list *flights, uint32_t object) {
+void flights_end(flight_list *flights, object_slot slot) {
     for (flight *thrown = flights->items; thrown < flights->items + FLIGHT_MOST; thrown++)
-        thrown->object = thrown->object == object ? 0 : thrown->object;
+        thrown->object = thrown->object == slot ? 0 : thrown->object;
 }
 
 void flights_step(flight_list *flights, collision_world all, const hand hands[HAND_SIDES],
                   const event_list *events, float dt) {
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         const object_state *object =
-            event->kind == EVENT_RELEASE ? object_at(all, event->object) : NULL;
+            event->kind == EVENT_RELEASE ? object_at(all, event->slot) : NULL;
         if (object || event->kind == EVENT_GRAB)
-            flights_end(flights, event->object);
-        if (object && object->label && !object->holder && !object->joint)
-            launch(flights, all, event->object, event->hand);
+            flights_end(flights, event->slot);
+        if (object && object->id && !object->holder && !object->joint)
+            launch(flights, all, event->slot, event->hand);
     }
     for (flight *thrown = flights->items; thrown < flights->items + FLIGHT_MOST; thrown++) {
         if (!thrown->object)

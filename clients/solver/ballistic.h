@@ -9,8 +9,8 @@
 enum { FLIGHT_MOST = 4 };
 
 typedef struct {
-    uint32_t object; // 0 when the place is free.
-    hand_side side;  // That let it go.
+    object_slot object; // 0 when the place is free.
+    hand_side side;     // That let it go.
     pose pose;
     vec3 velocity, spin;
     float seconds;
@@ -27,4 +27,4 @@ typedef struct {
 void flights_step(flight_list *flights, collision_world all, const hand hands[HAND_SIDES],
                   const event_list *events, float dt);
 
-void flights_end(flight_list *flights, uint32_t object);
+void flights_end(flight_list *flights, object_slot slot);

@@ -6,14 +6,14 @@ static size_t count_of(const crowd *users) {
     return users->presences.size / sizeof(presence);
 }
 
-static size_t index_of(const crowd *users, uint32_t id) {
+static size_t index_of(const crowd *users, user_id id) {
     size_t index = 0;
-    while (index < count_of(users) && ((const uint32_t *)users->ids.bytes)[index] != id)
+    while (index < count_of(users) && ((const user_id *)users->ids.bytes)[index] != id)
         index++;
     return index;
 }
 
-static bool add(crowd *users, uint32_t id) {
+static bool add(crowd *users, user_id id) {
     buffer_append(&users->ids, &id, sizeof id);
     buffer_append(&users->presences, &(presence){0}, sizeof(presence));
     return !users->ids.failed && !users->presences.failed;
@@ -36,14 +36,14 @@ bool crowd_place(crowd *users, const baked_scene *baked, const proto_avatar *ava
     return true;
 }
 
-void crowd_forget(crowd *users, uint32_t id) {
+void crowd_forget(crowd *users, user_id id) {
     size_t index = index_of(users, id);
     if (index == 0 || index == count_of(users))
         return;
     size_t last = count_of(users) - 1;
-    ((uint32_t *)users->ids.bytes)[index] = ((uint32_t *)users->ids.bytes)[last];
+    ((user_id *)users->ids.bytes)[index] = ((user_id *)users->ids.bytes)[last];
     ((presence *)users->presences.bytes)[index] = ((presence *)users->presences.bytes)[last];
-    users->ids.size -= sizeof(uint32_t);
+    users->ids.size -= sizeof(user_id);
     users->presences.size -= sizeof(presence);
 }
 

@@ -5,7 +5,7 @@
 #include "collision/geometry/collision_world.h"
 #include "proto/messages.h"
 
-// Side by side: uint32_t and presence. The first of each is kept for the user's own.
+// Side by side: user_id and presence. The first of each is kept for the user's own.
 typedef struct {
     byte_buffer ids, presences;
 } crowd;
@@ -14,7 +14,7 @@ typedef struct {
 bool crowd_open(crowd *users);
 bool crowd_place(crowd *users, const baked_scene *baked, const proto_avatar *avatar);
 
-void crowd_forget(crowd *users, uint32_t id);
+void crowd_forget(crowd *users, user_id id);
 void crowd_close(crowd *users);
 
 // Valid until the crowd next changes.

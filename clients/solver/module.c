@@ -68,7 +68,7 @@ void *solver_scene(size_t size) {
     return module.baked;
 }
 
-bool solver_start(uint32_t user, uint32_t tick_rate, double origin_x, double origin_y,
+bool solver_start(user_id user, uint32_t tick_rate, double origin_x, double origin_y,
                   double origin_z) {
     stop();
     module.receiver = (packed_receiver){.id = user, .origin = {origin_x, origin_y, origin_z}};
@@ -165,7 +165,7 @@ bool solver_edit(void) {
            fail("the change does not fit the baked scene");
 }
 
-void solver_forget(uint32_t user) {
+void solver_forget(user_id user) {
     if (module.guess)
         crowd_forget(&module.guess->others, user);
 }

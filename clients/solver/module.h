@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "collision/ids.h"
+
 #pragma GCC visibility push(default)
 
 // Room for the caller to write the next call's bytes in, or NULL.
@@ -20,7 +22,7 @@ size_t solver_output_size(void);
 void *solver_scene(size_t size);
 
 // Begins a connection. The input is the welcome's `solver.objects`.
-bool solver_start(uint32_t user, uint32_t tick_rate, double origin_x, double origin_y,
+bool solver_start(user_id user, uint32_t tick_rate, double origin_x, double origin_y,
                   double origin_z);
 
 // The input is a packed state.
@@ -35,7 +37,7 @@ bool solver_frame(bool sent);
 // The input is the `solver` of an event.
 bool solver_edit(void);
 
-void solver_forget(uint32_t user);
+void solver_forget(user_id user);
 
 // These need a prediction.
 bool solver_view(void);

@@ -35,14 +35,14 @@ void draft_copy(draft *to, const draft *from) {
     memcpy(to->all.strips, from->all.strips, strips_groups_for(count) * sizeof(strip_group));
 }
 
-static void bring_passengers(collision_world all, uint32_t carrier, pose before) {
+static void bring_passengers(collision_world all, object_slot carrier, pose before) {
     pose now = object_at(all, carrier)->pose;
-    for (uint32_t id = 0; (id = passengers_next(all, carrier, id));)
-        object_move(all, id, passenger_carried(before, now, object_at(all, id)->pose));
+    for (object_slot slot = 0; (slot = passengers_next(all, carrier_of_object(carrier), slot));)
+        object_move(all, slot, passenger_carried(before, now, object_at(all, slot)->pose));
 }
 
 typedef struct {
-    uint32_t carrier;
+    object_slot carrier;
     bool borne, elsewhere;
 } footing;
 
@@ -55,26 +55,26 @@ static void note_footing(capsule part, const contact *met, void *context) {
 
 // The server decides this by its simulation, and says so a round trip later. Until then, a drawer
 // would stick at what lies in it.
-static void guess_passengers(collision_world all, uint32_t carrier, grid_cache *cache) {
+static void guess_passengers(collision_world all, object_slot carrier, grid_cache *cache) {
     query_set around;
     cargo_gather(&around, all, carrier, object_at(all, carrier)->pose, RESTING_GAP, cache);
     for (uint32_t i = 0; i < around.count; i++) {
-        uint32_t id = around.ids[i];
-        const object_state *object = object_at(all, id);
+        object_slot slot = around.slots[i];
+        const object_state *object = object_at(all, slot);
         if (!object_is_free(object))
             continue;
         query_set near;
-        cargo_gather(&near, all, id, object->pose, RESTING_GAP, cache);
+        cargo_gather(&near, all, slot, object->pose, RESTING_GAP, cache);
         footing found = {.carrier = carrier};
-        cargo_contacts(&near, id, object->pose, RESTING_GAP, note_footing, &found);
+        cargo_contacts(&near, slot, object->pose, RESTING_GAP, note_footing, &found);
         if (found.borne && !found.elsewhere)
-            passengers_seat(all, id, carrier);
+            passengers_seat(all, slot, carrier_of_object(carrier));
     }
 }
 
 void draft_step(draft *version, user_cache *cache, const user_input *input, event_list *events) {
     collision_world all = version->all;
-    uint32_t carried[HAND_SIDES];
+    object_slot carried[HAND_SIDES];
     pose before[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         const hand *used = &version->user.hands[side];
@@ -89,10 +89,10 @@ void draft_step(draft *version, user_cache *cache, const user_input *input, even
             bring_passengers(all, carried[side], before[side]);
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         if (event->kind == EVENT_GRAB) {
-            passengers_seat(all, event->object, 0);
-            guess_passengers(all, event->object, &cache->hands[event->hand].statics);
+            passengers_seat(all, event->slot, 0);
+            guess_passengers(all, event->slot, &cache->hands[event->hand].statics);
         }
-        object_state *object = event->kind == EVENT_RELEASE ? object_at(all, event->object) : NULL;
+        object_state *object = event->kind == EVENT_RELEASE ? object_at(all, event->slot) : NULL;
         if (object && vec_length(object->velocity) > DRAFT_FLYING_SPEED)
             object->solid = false;
     }

@@ -24,9 +24,9 @@ static bool fit(predictor *guess, const baked_scene *baked, transfer *from) {
            draft_fit(&guess->glimpse, shared);
 }
 
-static void take_as_told(predictor *guess, uint32_t id) {
-    const object_state *object = object_at(guess->base.all, id);
-    guess->told[id - 1] = (told_object){.view = object_show(object), .solid = object->solid};
+static void take_as_told(predictor *guess, object_slot slot) {
+    const object_state *object = object_at(guess->base.all, slot);
+    guess->told[slot - 1] = (told_object){.view = object_show(object), .solid = object->solid};
 }
 
 static bool open_parts(predictor *guess, const baked_scene *baked, proto_value objects) {
@@ -34,8 +34,8 @@ static bool open_parts(predictor *guess, const baked_scene *baked, proto_value o
     if (!crowd_open(&guess->others) || !fit(guess, baked, &from))
         return false;
     transfer_objects(&from, guess->base.all);
-    for (uint32_t id = 1; id <= guess->base.all.object_count; id++)
-        take_as_told(guess, id);
+    for (object_slot slot = 1; slot <= guess->base.all.object_count; slot++)
+        take_as_told(guess, slot);
     return from.at == from.size;
 }
 
@@ -100,10 +100,10 @@ static bool hear_news(predictor *guess, const packed_receiver *receiver, const p
     for (uint32_t i = 0; i < guess->base.all.object_count; i++)
         guess->told[i].flying = false;
     for (size_t i = 0; i < state->object_count; i++) {
-        uint32_t id = object_labelled(guess->base.all, state->objects[i].id);
-        if (!id)
+        object_slot slot = object_find(guess->base.all, state->objects[i].id);
+        if (!slot)
             continue;
-        told_object *told = &guess->told[id - 1];
+        told_object *told = &guess->told[slot - 1];
         const object_view *now = &receiver->objects[i];
         float moved = vec_distance(told->view.pose.position, now->pose.position);
         told->flying = !now->holder && !now->jointed && moved > DRAFT_FLYING_SPEED * seconds;
@@ -119,18 +119,18 @@ static bool hear_news(predictor *guess, const packed_receiver *receiver, const p
 // settles both. Returns whether anything changed.
 static bool place_objects(predictor *guess) {
     collision_world all = guess->base.all;
-    uint32_t user = guess->base.user.id;
+    user_id user = guess->base.user.id;
     bool changed = false;
-    for (uint32_t id = 1; id <= all.object_count; id++) {
-        object_state *object = object_at(all, id);
-        const told_object *told = &guess->told[id - 1];
+    for (object_slot slot = 1; slot <= all.object_count; slot++) {
+        object_state *object = object_at(all, slot);
+        const told_object *told = &guess->told[slot - 1];
         bool solid = told->solid && (!told->flying || carrier_is_hand_of(object->carrier, user));
         if (object->holder == user ||
             (verdict_object_agrees(object, &told->view) && object->solid == solid))
             continue;
         changed = true;
         if (!pose_equal(object->pose, told->view.pose))
-            object_move(all, id, told->view.pose);
+            object_move(all, slot, told->view.pose);
         object->holder = told->view.holder == user ? 0 : told->view.holder;
         object->hands = object->holder ? told->view.hands : 0;
         object->value = told->view.value;
@@ -162,18 +162,18 @@ static void restate(predictor *guess, proto_value restatement, prediction_verdic
     verdict->restated = true;
     verdict->predicted_hash = verdict_hash(user);
     // What has fallen off a hand may be too far from it to be restated.
-    for (uint32_t id = 1; id <= guess->base.all.object_count; id++)
-        if (carrier_is_hand(object_at(guess->base.all, id)->carrier))
-            passengers_seat(guess->base.all, id, 0);
+    for (object_slot slot = 1; slot <= guess->base.all.object_count; slot++)
+        if (carrier_is_hand(object_at(guess->base.all, slot)->carrier))
+            passengers_seat(guess->base.all, slot, 0);
     *user = (user_state){0};
     transfer from = transfer_reading(restatement.bytes, restatement.size);
     transfer_restatement(&from, user, guess->base.all);
     verdict->failed = from.at != from.size;
     verdict->restated_hash = verdict_hash(user);
     // What was held by mistake may be too far from the real hands to have been restated.
-    for (uint32_t id = 1; id <= guess->base.all.object_count; id++)
-        if (guess->told[id - 1].view.holder != user->id)
-            object_at(guess->base.all, id)->holder = guess->told[id - 1].view.holder;
+    for (object_slot slot = 1; slot <= guess->base.all.object_count; slot++)
+        if (guess->told[slot - 1].view.holder != user->id)
+            object_at(guess->base.all, slot)->holder = guess->told[slot - 1].view.holder;
     guess->astray = false;
 }
 
@@ -184,13 +184,13 @@ static bool judge(predictor *guess, const packed_receiver *receiver, const proto
     bool rig_agrees = verdict_rig_agrees(&base->user, receiver);
     bool agrees = rig_agrees && verdict_hands_agree(base, receiver, &state->body);
     bool lost_passenger = false;
-    for (uint32_t id = 1; id <= base->all.object_count; id++) {
-        const object_state *object = object_at(base->all, id);
-        const object_view *told = &guess->told[id - 1].view;
+    for (object_slot slot = 1; slot <= base->all.object_count; slot++) {
+        const object_state *object = object_at(base->all, slot);
+        const object_view *told = &guess->told[slot - 1].view;
         if (object->holder == base->user.id || told->holder == base->user.id)
             agrees &= verdict_object_agrees(object, told);
         else if (object->carrier && !carrier_is_hand(object->carrier) &&
-                 object_at(base->all, object->carrier)->holder == base->user.id)
+                 object_at(base->all, carrier_slot(object->carrier))->holder == base->user.id)
             lost_passenger |= vec_distance(object->pose.position, told->pose.position) > FINE_SKIN;
     }
     verdict->corrected = !agrees && !guess->astray;
@@ -224,13 +224,13 @@ bool predictor_edit(predictor *guess, proto_value edit) {
     transfer from = transfer_reading(edit.bytes, edit.size);
     if (!fit(guess, guess->base.all.baked, &from))
         return false;
-    uint32_t id = 0;
-    transfer_count(&from, &id, guess->base.all.object_count);
-    if (!id)
+    object_slot slot = 0;
+    transfer_count(&from, &slot, guess->base.all.object_count);
+    if (!slot)
         return false;
-    transfer_edit(&from, guess->base.all, id);
-    take_as_told(guess, id);
-    flights_end(&guess->flights, id);
+    transfer_edit(&from, guess->base.all, slot);
+    take_as_told(guess, slot);
+    flights_end(&guess->flights, slot);
     if (guess->shown)
         replay(guess);
     return from.at == from.size;

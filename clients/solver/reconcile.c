@@ -41,7 +41,7 @@ bool verdict_hands_agree(const draft *predicted, const packed_receiver *receiver
             (own.stopped && !same_form(&own, exact)))
             return false;
         if (used->tracked && (used->proxy.touching != seen->touching ||
-                              object_label(predicted->all, used->holding) != seen->holding))
+                              object_id_of(predicted->all, used->holding) != seen->holding))
             return false;
     }
     return true;

@@ -8,16 +8,16 @@
 enum { MOST_IN_HAND = 64 };
 
 typedef struct {
-    uint32_t ids[MOST_IN_HAND];
+    object_slot slots[MOST_IN_HAND];
     size_t count;
-} id_set;
+} slot_set;
 
-static void include(id_set *set, uint32_t id) {
+static void include(slot_set *set, object_slot slot) {
     for (size_t i = 0; i < set->count; i++)
-        if (set->ids[i] == id)
+        if (set->slots[i] == slot)
             return;
-    if (id && set->count < MOST_IN_HAND)
-        set->ids[set->count++] = id;
+    if (slot && set->count < MOST_IN_HAND)
+        set->slots[set->count++] = slot;
 }
 
 void report_points(map_writer *map, const char *key, const baked_scene *baked, const vec3 *points,
@@ -33,33 +33,33 @@ void report_contact(map_writer *map, collision_world all, const contact *met) {
     vec3 normal = met->hit.normal;
     report_points(map, "point", all.baked, &met->hit.point, 1);
     writer_floats(map, "normal", (float[]){normal.x, normal.y, normal.z}, 3);
-    writer_id(map, "object", object_label(all, met->object));
+    writer_id(map, "object", object_id_of(all, met->object));
 }
 
-static void write_object(byte_buffer *out, collision_world all, uint32_t id, pose at) {
-    object_view view = object_show(object_at(all, id));
+static void write_object(byte_buffer *out, collision_world all, object_slot slot, pose at) {
+    object_view view = object_show(object_at(all, slot));
     view.pose = at;
     proto_object placed = place_object(view.id, &view, NULL, all.baked->origin);
     plain_state_object(out, &placed);
 }
 
 static void write_in_hand(byte_buffer *out, const draft *shown) {
-    id_set set = {.count = 0};
+    slot_set set = {.count = 0};
     for (const hand *used = shown->user.hands; used < shown->user.hands + HAND_SIDES; used++) {
         include(&set, used->holding);
         include(&set, used->moved);
     }
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         const hand *used = &shown->user.hands[side];
-        uint32_t carrier = used->holding         ? used->holding
-                           : palm_is_solid(used) ? carrier_of_hand(shown->user.id, side)
-                                                 : 0;
-        for (uint32_t id = 0; carrier && (id = passengers_next(shown->all, carrier, id));)
-            include(&set, id);
+        carrier_ref carrier = used->holding         ? carrier_of_object(used->holding)
+                              : palm_is_solid(used) ? carrier_of_hand(shown->user.id, side)
+                                                    : 0;
+        for (object_slot slot = 0; carrier && (slot = passengers_next(shown->all, carrier, slot));)
+            include(&set, slot);
     }
     plain_state_objects(out, set.count);
     for (size_t i = 0; i < set.count; i++)
-        write_object(out, shown->all, set.ids[i], object_at(shown->all, set.ids[i])->pose);
+        write_object(out, shown->all, set.slots[i], object_at(shown->all, set.slots[i])->pose);
 }
 
 static void write_flights(map_writer *map, const predictor *guess) {
@@ -81,14 +81,15 @@ static void write_flights(map_writer *map, const predictor *guess) {
 }
 
 static void write_touched(map_writer *map, const char *key, collision_world all, const hand *used) {
-    id_set set = {.count = 0};
+    slot_set set = {.count = 0};
     for (int link = 0; link < HAND_JOINTS && used->tracked; link++)
-        if (used->proxy.touching >> link & 1)
-            include(&set, object_label(all, used->proxy.contacts[link].object));
+        if (used->proxy.touching >> link & 1 &&
+            object_id_of(all, used->proxy.contacts[link].object))
+            include(&set, used->proxy.contacts[link].object);
     writer_key(map, key);
     writer_put_array(map->out, set.count);
     for (size_t i = 0; i < set.count; i++)
-        writer_put_whole(map->out, set.ids[i]);
+        writer_put_whole(map->out, object_id_of(all, set.slots[i]));
 }
 
 void report_view(byte_buffer *out, const predictor *guess) {
@@ -120,9 +121,9 @@ void report_ray(byte_buffer *out, const predictor *guess, const double from[3], 
     collision_world all = guess->shown->all;
     query_set near;
     query_set_start(&near, all, baked_statics(all.baked, LAYER_FINE));
-    for (uint32_t id = 1; id <= all.object_count; id++)
-        if (object_at(all, id)->solid && object_at(all, id)->holder != guess->shown->user.id)
-            query_set_add(&near, id);
+    for (object_slot slot = 1; slot <= all.object_count; slot++)
+        if (object_at(all, slot)->solid && object_at(all, slot)->holder != guess->shown->user.id)
+            query_set_add(&near, slot);
     contact hits[2];
     map_writer map = writer_map(out);
     if (query_set_line(&near, baked_from_world(all.baked, from), direction, range, 0, hits) & 1) {

@@ -12,7 +12,7 @@
 
 enum { STRIP_COUNT = 64, STRIP_GROUP = 64 };
 
-// For STRIP_GROUP objects with consecutive ids. All zero is empty.
+// For STRIP_GROUP objects with consecutive slots. All zero is empty.
 typedef struct {
     uint64_t along_x[STRIP_COUNT], along_z[STRIP_COUNT];
 } strip_group;

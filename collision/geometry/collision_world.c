@@ -16,12 +16,12 @@ static region box_of(const object_shape *shape, quat rotation, vec3 centre) {
                         1e-4F * shape->radius);
 }
 
-void object_move(collision_world all, uint32_t id, pose to) {
-    object_state *object = object_at(all, id);
+void object_move(collision_world all, object_slot slot, pose to) {
+    object_state *object = object_at(all, slot);
     const object_shape *shape = baked_shape(all.baked, object->shape);
     vec3 centre = pose_apply(to, shape->centre);
     if (all.strips)
-        strips_move(all.strips, id - 1, strips_span(object->centre, object->radius),
+        strips_move(all.strips, slot - 1, strips_span(object->centre, object->radius),
                     strips_span(centre, shape->radius));
     object->pose = to;
     object->centre = centre;
@@ -30,12 +30,12 @@ void object_move(collision_world all, uint32_t id, pose to) {
     object->box = box_of(shape, to.rotation, object->centre);
 }
 
-uint32_t object_labelled(collision_world all, uint32_t label) {
-    if (label <= all.object_count) // Those of the scene are labelled by their place.
-        return object_label(all, label) == label ? label : 0;
-    for (uint32_t id = all.object_count; id > 0; id--)
-        if (object_at(all, id)->label == label)
-            return id;
+object_slot object_find(collision_world all, object_id id) {
+    if (id <= all.object_count) // The ids of the scene's own objects are their slots.
+        return object_id_of(all, (object_slot)id) == id ? (object_slot)id : NO_SLOT;
+    for (object_slot slot = all.object_count; slot > 0; slot--)
+        if (object_at(all, slot)->id == id)
+            return slot;
     return 0;
 }
 
@@ -48,32 +48,32 @@ static bool capsule_reaches(const object_state *object, capsule probe) {
     return within(object, capsule_nearest(probe, object->centre), probe.radius);
 }
 
-static contact contact_from(pose frame, mesh_hit local, uint32_t id) {
+static contact contact_from(pose frame, mesh_hit local, object_slot slot) {
     local.point = pose_apply(frame, local.point);
     local.normal = quat_rotate(frame.rotation, local.normal);
-    return (contact){local, id};
+    return (contact){local, slot};
 }
 
-static bool nearest_on(const collision_world *all, uint32_t id, const capsule *probe,
+static bool nearest_on(const collision_world *all, object_slot slot, const capsule *probe,
                        contact *found) {
-    const object_state *object = object_at(*all, id);
-    mesh_bvh mesh = object_surface(*all, id);
+    const object_state *object = object_at(*all, slot);
+    mesh_bvh mesh = object_surface(*all, slot);
     mesh_hit hit;
     if (!bvh_nearest(&mesh, capsule_in(object->pose, *probe), found ? &hit : NULL))
         return false;
     if (found)
-        *found = contact_from(object->pose, hit, id);
+        *found = contact_from(object->pose, hit, slot);
     return true;
 }
 
-bool object_nearest(collision_world all, uint32_t id, capsule probe, contact *found) {
-    return region_overlaps(object_at(all, id)->box, capsule_box(&probe)) &&
-           nearest_on(&all, id, &probe, found);
+bool object_nearest(collision_world all, object_slot slot, capsule probe, contact *found) {
+    return region_overlaps(object_at(all, slot)->box, capsule_box(&probe)) &&
+           nearest_on(&all, slot, &probe, found);
 }
 
-void query_set_of_object(query_set *near, collision_world all, uint32_t id) {
+void query_set_of_object(query_set *near, collision_world all, object_slot slot) {
     query_set_start(near, all, (mesh_bvh){0});
-    query_set_add(near, id);
+    query_set_add(near, slot);
 }
 
 void query_set_add_barriers(query_set *near, capsule probe) {
@@ -107,36 +107,36 @@ void query_set_gather(query_set *near, collision_world all, vec3 centre, float r
     }
 }
 
-bool query_set_remove(query_set *near, uint32_t id) {
+bool query_set_remove(query_set *near, object_slot slot) {
     for (uint32_t i = 0; i < near->count; i++) {
-        if (near->ids[i] == id) {
-            near->ids[i] = near->ids[--near->count];
+        if (near->slots[i] == slot) {
+            near->slots[i] = near->slots[--near->count];
             return true;
         }
     }
     return false;
 }
 
-void query_set_add(query_set *near, uint32_t id) {
-    near->ids[near->count++] = (uint16_t)id;
+void query_set_add(query_set *near, object_slot slot) {
+    near->slots[near->count++] = slot;
 }
 
 uint32_t query_set_stamp(const query_set *near) {
     uint32_t stamp = 0;
     for (uint32_t i = 0; i < near->count; i++) {
-        uint32_t id = near->ids[i];
+        object_slot slot = near->slots[i];
         uint32_t mixed =
-            (object_at(near->all, id)->moves * QUERY_SET_MAX_OBJECTS + id) * 0x9E3779B1U;
+            (object_at(near->all, slot)->moves * QUERY_SET_MAX_OBJECTS + slot) * 0x9E3779B1U;
         stamp += mixed ^ mixed >> 15;
     }
     return stamp;
 }
 
 // The ray is cast in the object's frame, so that its triangles never need moving.
-static bool sweep_on(const query_set *near, uint32_t id, const capsule_move *move,
+static bool sweep_on(const query_set *near, object_slot slot, const capsule_move *move,
                      mesh_hit *local) {
-    matrix frame = matrix_of(object_at(near->all, id)->pose);
-    mesh_bvh mesh = object_surface(near->all, id);
+    matrix frame = matrix_of(object_at(near->all, slot)->pose);
+    mesh_bvh mesh = object_surface(near->all, slot);
     capsule_move inside = {{matrix_unapply(&frame, move->from.a),
                             matrix_unapply(&frame, move->from.b), move->from.radius},
                            matrix_unapply(&frame, move->to_a),
@@ -147,8 +147,8 @@ static bool sweep_on(const query_set *near, uint32_t id, const capsule_move *mov
 bool query_set_stops(const query_set *near, const capsule_move *move) {
     region swept = capsule_move_box(move, near->skin);
     for (uint32_t i = 0; i < near->count; i++)
-        if (region_overlaps(object_at(near->all, near->ids[i])->box, swept) &&
-            sweep_on(near, near->ids[i], move, NULL))
+        if (region_overlaps(object_at(near->all, near->slots[i])->box, swept) &&
+            sweep_on(near, near->slots[i], move, NULL))
             return true;
     return bvh_sweep_move(&near->statics, move, near->skin, NULL);
 }
@@ -160,11 +160,11 @@ bool query_set_sweep_move(const query_set *near, const capsule_move *move, conta
         return stopped;
     region swept = capsule_move_box(move, near->skin);
     for (uint32_t i = 0; i < near->count; i++) {
-        const object_state *object = object_at(near->all, near->ids[i]);
+        const object_state *object = object_at(near->all, near->slots[i]);
         mesh_hit hit;
-        if (region_overlaps(object->box, swept) && sweep_on(near, near->ids[i], move, &hit) &&
+        if (region_overlaps(object->box, swept) && sweep_on(near, near->slots[i], move, &hit) &&
             (!stopped || hit.t < found->hit.t)) {
-            *found = contact_from(object->pose, hit, near->ids[i]);
+            *found = contact_from(object->pose, hit, near->slots[i]);
             stopped = true;
         }
     }
@@ -176,9 +176,9 @@ bool query_set_nearest_to(const query_set *near, const capsule *probe, contact *
     bool any = bvh_nearest_to(&near->statics, probe, &found->hit);
     region reach = capsule_box(probe);
     for (uint32_t i = 0; i < near->count; i++) {
-        if (region_overlaps(object_at(near->all, near->ids[i])->box, reach)) {
+        if (region_overlaps(object_at(near->all, near->slots[i])->box, reach)) {
             capsule nearer = {probe->a, probe->b, any ? found->hit.distance : probe->radius};
-            any |= nearest_on(&near->all, near->ids[i], &nearer, found);
+            any |= nearest_on(&near->all, near->slots[i], &nearer, found);
         }
     }
     return any;
@@ -191,14 +191,14 @@ unsigned query_set_line(const query_set *near, vec3 origin, vec3 direction, floa
     found[0] = (contact){hits[0], 0};
     found[1] = (contact){hits[1], 0};
     for (uint32_t i = 0; i < near->count; i++) {
-        pose frame = object_at(near->all, near->ids[i])->pose;
-        mesh_bvh mesh = object_surface(near->all, near->ids[i]);
+        pose frame = object_at(near->all, near->slots[i])->pose;
+        mesh_bvh mesh = object_surface(near->all, near->slots[i]);
         unsigned nearer = bvh_line(&mesh, pose_unapply(frame, origin),
                                    quat_rotate(quat_inverse(frame.rotation), direction),
                                    found[0].hit.distance, found[1].hit.distance, hits);
         for (int way = 0; way < 2; way++)
             if (nearer >> way & 1)
-                found[way] = contact_from(frame, hits[way], near->ids[i]);
+                found[way] = contact_from(frame, hits[way], near->slots[i]);
         ways |= nearer;
     }
     return ways;
@@ -208,8 +208,8 @@ bool query_set_overlaps(const query_set *near, capsule probe) {
     if (bvh_overlaps(&near->statics, probe))
         return true;
     for (uint32_t i = 0; i < near->count; i++) {
-        const object_state *object = object_at(near->all, near->ids[i]);
-        mesh_bvh mesh = object_surface(near->all, near->ids[i]);
+        const object_state *object = object_at(near->all, near->slots[i]);
+        mesh_bvh mesh = object_surface(near->all, near->slots[i]);
         if (capsule_reaches(object, probe) && bvh_overlaps(&mesh, capsule_in(object->pose, probe)))
             return true;
     }

@@ -4,6 +4,7 @@
 #include "collision/geometry/broadphase.h"
 #include "collision/geometry/grid.h"
 #include "collision/geometry/tolerance.h"
+#include "collision/ids.h"
 
 enum { QUERY_SET_MAX_OBJECTS = 4096 };
 
@@ -14,15 +15,15 @@ typedef enum {
     OVERLAP_SCENE,   // Only its middle meets anything.
 } overlap;
 
-// What a step needs to know of an object, and may change. The one at index i has the id i + 1.
+// What a step needs to know of an object, and may change. The one at index i has the slot i + 1.
 typedef struct {
     vec3 centre; // Of its bounding sphere, in scene space; object_move keeps it up.
     float radius;
     pose pose;
-    uint32_t label; // What clients call it; 0 while it is not in the room. No step reads this.
+    object_id id; // What clients call it; 0 while it is not in the room. No step reads this.
     uint32_t shape;
     uint32_t moves;      // Counts changes of pose, so that a hand can tell that nothing has moved.
-    uint32_t holder;     // A user id, or 0.
+    user_id holder;      // A user id, or 0.
     uint32_t hands;      // Bit s: the holder's hand_side s is on it.
     bool solid;          // False for `"collider": "none"`.
     bool pushable;       // Fingers shove it.
@@ -30,7 +31,7 @@ typedef struct {
     uint32_t joint;      // From 1, among the joints; 0 for a loose object.
     float value;         // Of its joint.
     uint32_t socket;     // From 1: the one that it sits in, or 0.
-    uint32_t carrier;    // What it is a passenger of, or 0: see passengers.h.
+    carrier_ref carrier; // What it is a passenger of, or 0: see passengers.h.
     uint32_t passengers; // How many it has.
     overlap overlap;
     region box;          // Encloses it, in scene space; object_move keeps it up.
@@ -39,7 +40,7 @@ typedef struct {
 
 // A hinge or a slider, in scene space. Values are radians or metres.
 typedef struct {
-    uint32_t object;
+    object_slot object;
     bool slides;
     vec3 anchor, axis;
     float min, max;
@@ -51,7 +52,7 @@ typedef struct {
 typedef struct {
     capsule trunk;
     vec3 head;
-    uint32_t standing_on; // An object, or 0.
+    object_slot standing_on; // An object, or 0.
 } presence;
 
 // The scene, and the objects and users in it.
@@ -71,13 +72,13 @@ typedef struct {
     mesh_bvh statics;
     float skin; // Of sweeps: the fine one, unless it is changed.
     uint32_t count;
-    uint16_t ids[QUERY_SET_MAX_OBJECTS];
+    object_slot slots[QUERY_SET_MAX_OBJECTS];
 } query_set;
 
 // A hit in scene space, on an object or (0) on the static scene.
 typedef struct {
     mesh_hit hit;
-    uint32_t object;
+    object_slot object;
 } contact;
 
 // The point of a capsule's axis that is nearest to `point`.
@@ -87,35 +88,44 @@ static inline vec3 capsule_nearest(capsule link, vec3 point) {
     return vec_mad(link.a, along, clamp_f(share, 0, 1));
 }
 
-static inline object_state *object_at(collision_world all, uint32_t id) {
-    return &all.objects[id - 1];
+static inline object_state *object_at(collision_world all, object_slot slot) {
+    return &all.objects[slot - 1];
 }
 
-// 0 for 0.
-static inline uint32_t object_label(collision_world all, uint32_t id) {
-    return id ? object_at(all, id)->label : 0;
+// No id for no slot.
+static inline object_id object_id_of(collision_world all, object_slot slot) {
+    return slot ? object_at(all, slot)->id : 0;
 }
 
-// The object with this label, or 0.
-uint32_t object_labelled(collision_world all, uint32_t label);
+// The slot of the object with this id, or 0.
+object_slot object_find(collision_world all, object_id id);
 
 // Whether it would fall, or give way to a push.
 static inline bool object_is_free(const object_state *object) {
     return !object->joint && !object->socket && !object->holder && !object->locked;
 }
 
-static inline bool object_rides_on(collision_world all, uint32_t id, uint32_t carrier) {
-    return object_at(all, id)->carrier == carrier && !object_at(all, id)->holder;
+static inline carrier_ref carrier_of_object(object_slot slot) {
+    return (carrier_ref)slot;
 }
 
-INLINE_IF_NATIVE mesh_bvh object_surface(collision_world all, uint32_t id) {
-    return baked_surface(all.baked, baked_shape(all.baked, object_at(all, id)->shape)->root);
+// Of a carrier that is no hand.
+static inline object_slot carrier_slot(carrier_ref carrier) {
+    return (object_slot)carrier;
 }
 
-void object_move(collision_world all, uint32_t id, pose to);
+static inline bool object_rides_on(collision_world all, object_slot slot, carrier_ref carrier) {
+    return object_at(all, slot)->carrier == carrier && !object_at(all, slot)->holder;
+}
+
+INLINE_IF_NATIVE mesh_bvh object_surface(collision_world all, object_slot slot) {
+    return baked_surface(all.baked, baked_shape(all.baked, object_at(all, slot)->shape)->root);
+}
+
+void object_move(collision_world all, object_slot slot, pose to);
 
 // As bvh_nearest, for one object and in scene space. With no `found`, as bvh_overlaps.
-bool object_nearest(collision_world all, uint32_t id, capsule probe, contact *found);
+bool object_nearest(collision_world all, object_slot slot, capsule probe, contact *found);
 
 // Begins with these triangles and no object.
 static inline void query_set_start(query_set *near, collision_world all, mesh_bvh statics) {
@@ -125,12 +135,16 @@ static inline void query_set_start(query_set *near, collision_world all, mesh_bv
     near->count = 0;
 }
 
+static inline void query_set_copy(query_set *to, const query_set *from) {
+    __builtin_memcpy(to, from, offsetof(query_set, slots) + from->count * sizeof *from->slots);
+}
+
 static inline bool query_set_is_empty(const query_set *near) {
     return near->statics.top_count == 0 && near->count == 0;
 }
 
 // One object and nothing else.
-void query_set_of_object(query_set *near, collision_world all, uint32_t id);
+void query_set_of_object(query_set *near, collision_world all, object_slot slot);
 
 // These triangles, with the jointed objects that `probe` may reach: what bodies, heads and
 // teleports meet.
@@ -142,8 +156,8 @@ void query_set_gather(query_set *near, collision_world all, vec3 centre, float r
                       grid_cache *cache);
 
 // Takes an object out, and returns whether it was there.
-bool query_set_remove(query_set *near, uint32_t id);
-void query_set_add(query_set *near, uint32_t id);
+bool query_set_remove(query_set *near, object_slot slot);
+void query_set_add(query_set *near, object_slot slot);
 
 // Changes when an object comes near, leaves or moves.
 uint32_t query_set_stamp(const query_set *near);

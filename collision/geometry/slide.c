@@ -81,13 +81,14 @@ static void add_passenger_stop(capsule part, const contact *met, void *context) 
 
 static const query_set *for_cargo(const mover *thing, const query_set *near, query_set *wider) {
     for (int i = 0; i < thing->passed_count; i++) {
-        uint32_t id = thing->passed[i];
-        if (!id || id == thing->cargo || object_rides_on(near->all, id, thing->cargo))
+        object_slot slot = thing->passed[i];
+        if (!slot || slot == thing->cargo ||
+            object_rides_on(near->all, slot, carrier_of_object(thing->cargo)))
             continue;
         if (near != wider)
-            *wider = *near;
+            query_set_copy(wider, near);
         near = wider;
-        query_set_add(wider, id);
+        query_set_add(wider, slot);
     }
     return near;
 }
@@ -102,8 +103,9 @@ static bool cargo_is_clear(attempt *current, const query_set *near, pose from) {
     stopped |= cargo_sweep_capsules(near->all, thing->cargo, from, to, thing->obstacles,
                                     thing->obstacle_count, add_cargo_stop, current);
     int own = current->stops->count;
-    stopped |= passengers_sweep(near->all, thing->cargo, object_at(near->all, thing->cargo)->pose,
-                                from, to, add_cargo_stop, current);
+    stopped |= passengers_sweep(near->all, carrier_of_object(thing->cargo),
+                                object_at(near->all, thing->cargo)->pose, from, to, add_cargo_stop,
+                                current);
     for (int i = own; i < current->stops->count; i++)
         current->of_passengers |= 1ULL << i;
     if (stopped)
@@ -264,8 +266,9 @@ static pose slide_in_parts(attempt *current, const query_set *near, pose from, p
 // The passengers will have moved on too, so they stop nothing, and their stops are not handed back.
 static pose slide_laden(attempt *current, const query_set *near, pose from, pose to) {
     stop_list *stops = current->stops;
-    uint32_t carrier = current->thing->cargo;
-    query_set others = *near;
+    carrier_ref carrier = carrier_of_object(current->thing->cargo);
+    query_set others;
+    query_set_copy(&others, near);
     passengers_remove(&others, carrier);
     for (int i = stops->count; i-- > 0;)
         if (stops->items[i].object && object_rides_on(near->all, stops->items[i].object, carrier))

@@ -13,17 +13,18 @@ enum { SLIDE_MAX_STOPS = 64 };
 typedef struct {
     const capsule *links; // In the mover's frame.
     int link_count;
-    uint32_t cargo;  // An object that moves with it, or 0...
-    pose cargo_pose; // ...and where, in the mover's frame.
-    vec3 centre;     // What it turns about when it cannot turn all the way.
-    float radius;    // Bounds it, about that centre.
+    object_slot cargo; // An object that moves with it, or 0...
+    pose cargo_pose;   // ...and where, in the mover's frame.
+    vec3 centre;       // What it turns about when it cannot turn all the way.
+    float radius;      // Bounds it, about that centre.
     // Objects, or 0, that the links pass through and so are not in the query set. The cargo meets
     // them.
-    const uint32_t *passed;
+    const object_slot *passed;
     int passed_count;
     const capsule *obstacles; // More that the cargo meets, in scene space: the links of hands.
     int obstacle_count;
-    uint32_t carrier; // The hand that it is, if that has passengers; they are not in the query set.
+    carrier_ref
+        carrier; // The hand that it is, if that has passengers; they are not in the query set.
     // It ends where it first runs hard into something, so that it can bounce from there.
     bool halts;
 } mover;
@@ -32,7 +33,7 @@ typedef struct {
 typedef struct {
     capsule part;
     vec3 point, normal;
-    uint32_t object; // Whose plane it is; 0 for the static scene.
+    object_slot object; // Whose plane it is; 0 for the static scene.
 } stop;
 
 typedef struct {

@@ -36,8 +36,8 @@ typedef struct {
     vec3 flat; // The direction of all its bones once it has.
 } supple_finger;
 
-static bool is_in_scope(collision_world all, uint32_t id, flatten_scope scope) {
-    const object_state *object = object_at(all, id);
+static bool is_in_scope(collision_world all, object_slot slot, flatten_scope scope) {
+    const object_state *object = object_at(all, slot);
     vec3 half = baked_shape(all.baked, object->shape)->half;
     int broad = (half.x >= BROAD_FACE) + (half.y >= BROAD_FACE) + (half.z >= BROAD_FACE);
     return scope == FLATTEN_ON_ANY ||
@@ -52,9 +52,9 @@ int flatten_pressed_link(const proxy *hand, collision_world all, pose palm, flat
     float deepest = -TOUCH_OFF;
     for (uint32_t left = hand->touching & bending; left; left &= left - 1) {
         int link = __builtin_ctz(left);
-        uint32_t id = hand->contacts[link].object;
-        if (id && (!is_in_scope(all, id, scope) || proxy_ignores(hand, id) ||
-                   proxy_carries(hand, all, id)))
+        object_slot slot = hand->contacts[link].object;
+        if (slot && (!is_in_scope(all, slot, scope) || proxy_ignores(hand, slot) ||
+                     proxy_carries(hand, all, slot)))
             continue;
         mesh_hit kept = proxy_contact(hand, all, link).hit;
         vec3 end = pose_apply(palm, hand->form.shape[link]);
@@ -202,11 +202,11 @@ float flatten_room(const hand_form *form, const mesh_hit *plane) {
     return lowest_when_flat(form, ground, ground, fingers, &supple);
 }
 
-bool flatten_thumb_is_in(const hand_form *form, collision_world all, uint32_t object) {
+bool flatten_thumb_is_in(const hand_form *form, collision_world all, object_slot slot) {
     for (int link = skeleton_tip(FINGER_THUMB); link > skeleton_root(FINGER_THUMB); link--) {
         capsule probe = form_link(form, link);
         probe.radius -= FINE_SKIN;
-        if (object_nearest(all, object, probe, NULL))
+        if (object_nearest(all, slot, probe, NULL))
             return true;
     }
     return false;
@@ -227,9 +227,9 @@ bool flatten_thumb_is_covered(const hand_form *now, const query_set *near,
                       {over.x, high + THUMB_HEADROOM, over.z},
                       now->radii[ball + 1] + (down ? 2 * TOUCH_OFF : 0)};
     for (uint32_t i = 0; i < near->count; i++) {
-        uint32_t id = near->ids[i];
-        if (!object_at(near->all, id)->joint && (object_nearest(near->all, id, column, NULL) ||
-                                                 flatten_thumb_is_in(now, near->all, id)))
+        object_slot slot = near->slots[i];
+        if (!object_at(near->all, slot)->joint && (object_nearest(near->all, slot, column, NULL) ||
+                                                   flatten_thumb_is_in(now, near->all, slot)))
             return true;
     }
     return false;

@@ -31,7 +31,7 @@ flattening flatten_fingers(proxy *hand, const query_set *near, const mesh_hit *p
 float flatten_room(const hand_form *form, const mesh_hit *plane);
 
 // Whether an object has been put so that the thumb is in it.
-bool flatten_thumb_is_in(const hand_form *form, collision_world all, uint32_t object);
+bool flatten_thumb_is_in(const hand_form *form, collision_world all, object_slot slot);
 
 // A thumb that stands up from an upturned hand would tip off a book. Returns whether the thumb of
 // `target` does, with some object over it or around it.

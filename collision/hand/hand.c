@@ -108,7 +108,7 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
 void hand_show(const hand *shown, hand_side side, bool ghost, hand_view *view) {
     view->tracked = shown->tracked;
     view->touching = shown->tracked ? shown->proxy.touching : 0;
-    view->holding = shown->holding;
+
     if (!shown->tracked)
         return;
     pose palm = ghost ? shown->target_palm : shown->proxy.form.palm;

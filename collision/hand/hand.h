@@ -9,8 +9,8 @@
 
 // A hand, or what it moves, being stopped by a loose object.
 typedef struct {
-    uint32_t object;    // No blow was struck when this is 0.
-    uint32_t tool;      // What the hand held or pushed, or 0 for its bare fingers.
+    object_slot object; // No blow was struck when this is 0.
+    object_slot tool;   // What the hand held or pushed, or 0 for its bare fingers.
     vec3 point, normal; // On the object; the normal points out of it.
     float depth;        // How much further into it the hand wanted to go.
     float speed;        // At which the tracked hand was going that way.
@@ -35,21 +35,21 @@ typedef struct {
     pose target_palm; // Where the tracked palm last was, in scene space.
     proxy proxy;
     grasp grasp;
-    uint32_t holding; // An object, or 0.
-    uint32_t waiting; // An object that it is closed on while that is locked or another's, or 0.
-    bool carrying;    // It leads the hold; the other hand, if on the object too, rides along.
-    bool guiding;     // Its tracked pose has a say in where the object goes.
-    pose in_palm;     // The held object, in the palm's frame.
-    vec3 grip;        // The middle of the hold, in the object's frame.
+    object_slot holding; // An object, or 0.
+    object_slot waiting; // An object that it is closed on while that is locked or another's, or 0.
+    bool carrying;       // It leads the hold; the other hand, if on the object too, rides along.
+    bool guiding;        // Its tracked pose has a say in where the object goes.
+    pose in_palm;        // The held object, in the palm's frame.
+    vec3 grip;           // The middle of the hold, in the object's frame.
     pose slack; // The palm in the tracked palm's frame when it took hold; wears off with motion.
     float lead; // How far it is ahead of a joint that it holds, in the joint's units.
-    uint32_t spared; // A joint that it has let go of, and does not push while it opens...
-    vec3 spared_at;  // ...with its tracked palm about here.
+    object_slot spared; // A joint that it has let go of, and does not push while it opens...
+    vec3 spared_at;     // ...with its tracked palm about here.
     float lost_seconds;
     snag snag;
 
     // Of the last step.
-    uint32_t moved; // An object that it carried, turned or pushed, or 0.
+    object_slot moved; // An object that it carried, turned or pushed, or 0.
     blow struck;
 } hand;
 
@@ -68,7 +68,7 @@ static inline void event_add(event_list *events, step_event event) {
 // What both hands of a user work in.
 typedef struct {
     collision_world all;
-    uint32_t user;
+    user_id user;
     hand *hands;         // Both.
     proxy_cache *caches; // One for each.
     pose rig_frame;
@@ -91,6 +91,6 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
 // Time passes with no input.
 void hand_lose(const hand_context *context, hand_side side, float seconds);
 
-// With `ghost`, the joints are the tracked ones.
+// With `ghost`, the joints are the tracked ones. It leaves `holding` to the caller.
 void hand_show(const hand *shown, hand_side side, bool ghost, hand_view *view);
 void hand_show_exact(const hand *shown, bool ghost, exact_hand *view);

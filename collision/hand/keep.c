@@ -19,7 +19,7 @@ static float depth_behind(const hand_form *target, int link, const contact *kept
                                   vec_dot(vec_sub(tracked.b, kept->hit.point), kept->hit.normal));
 }
 
-void keep_note(proxy *hand, collision_world all, const hand_form *target, uint32_t held) {
+void keep_note(proxy *hand, collision_world all, const hand_form *target, object_slot held) {
     float deepest = 0;
     for (uint32_t left = hand->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);

@@ -10,7 +10,7 @@
 
 // Remembers a real test. Contacts with the object `held`, or with passengers, do not count: they
 // move with the hand.
-void keep_note(proxy *hand, collision_world all, const hand_form *target, uint32_t held);
+void keep_note(proxy *hand, collision_world all, const hand_form *target, object_slot held);
 
 // Whether the hand may stay exactly as it is. The caller checks that no neighbour has moved.
 bool keep_holds(proxy *hand, collision_world all, const hand_form *target);

@@ -18,8 +18,8 @@ bool palm_is_solid(const hand *used) {
            (used->tracked || (used->proxy.laden && used->lost_seconds < MISSED_SECONDS));
 }
 
-bool palm_is_under(const hand_form *form, collision_world all, uint32_t object) {
-    const object_state *state = object_at(all, object);
+bool palm_is_under(const hand_form *form, collision_world all, object_slot slot) {
+    const object_state *state = object_at(all, slot);
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule bone = form_link(form, link);
         vec3 along = vec_sub(bone.b, bone.a);
@@ -33,38 +33,38 @@ bool palm_is_under(const hand_form *form, collision_world all, uint32_t object) 
     return false;
 }
 
-static bool can_move(collision_world all, uint32_t object, pose to, bool past_loose) {
-    pose from = object_at(all, object)->pose;
+static bool can_move(collision_world all, object_slot slot, pose to, bool past_loose) {
+    pose from = object_at(all, slot)->pose;
     query_set near;
-    passengers_vicinity(&near, all, object, from, cargo_travel(all, object, from, to) + TOUCH_ON);
-    passengers_remove(&near, object);
+    passengers_vicinity(&near, all, slot, from, cargo_travel(all, slot, from, to) + TOUCH_ON);
+    passengers_remove(&near, carrier_of_object(slot));
     for (uint32_t i = near.count; past_loose && i-- > 0;)
-        if (!object_at(all, near.ids[i])->joint)
-            query_set_remove(&near, near.ids[i]);
-    return object_at(all, object)->overlap != OVERLAP_SCENE &&
-           !cargo_sweep(&near, object, from, to, NULL, NULL);
+        if (!object_at(all, near.slots[i])->joint)
+            query_set_remove(&near, near.slots[i]);
+    return object_at(all, slot)->overlap != OVERLAP_SCENE &&
+           !cargo_sweep(&near, slot, from, to, NULL, NULL);
 }
 
 // A hand may be so deep in a large object that it meets none of the triangles.
-static bool is_sunk(const hand_form *form, collision_world all, uint32_t object) {
+static bool is_sunk(const hand_form *form, collision_world all, object_slot slot) {
     for (uint32_t links = PALM_FIRM_LINKS; links; links &= links - 1) {
         capsule probe = form_link(form, __builtin_ctz(links));
         probe.radius -= OVERTAKEN_DEPTH;
-        if (object_nearest(all, object, probe, NULL))
+        if (object_nearest(all, slot, probe, NULL))
             return true;
     }
     vec3 middle = pose_apply(form->palm, form_palm_middle(form));
-    return object_at(all, object)->centre.y > middle.y &&
-           object_nearest(all, object, (capsule){middle, vec_raise(middle, -MOST_SUNK), FINE_SKIN},
+    return object_at(all, slot)->centre.y > middle.y &&
+           object_nearest(all, slot, (capsule){middle, vec_raise(middle, -MOST_SUNK), FINE_SKIN},
                           NULL);
 }
 
 // The object is raised by as much as a hand that came up from below would fall short.
-bool palm_lift_out(const hand_form *form, collision_world all, uint32_t object) {
-    if (!is_sunk(form, all, object))
+bool palm_lift_out(const hand_form *form, collision_world all, object_slot slot) {
+    if (!is_sunk(form, all, slot))
         return true;
     query_set one;
-    query_set_of_object(&one, all, object);
+    query_set_of_object(&one, all, slot);
     float reached = 1;
     for (uint32_t links = PALM_FIRM_LINKS; links; links &= links - 1) {
         capsule to = form_link(form, __builtin_ctz(links));
@@ -76,27 +76,26 @@ bool palm_lift_out(const hand_form *form, collision_world all, uint32_t object) 
         if (query_set_sweep(&one, from, to.a, to.b, &met))
             reached = min_f(reached, met.hit.t);
     }
-    pose raised = object_at(all, object)->pose;
+    pose raised = object_at(all, slot)->pose;
     raised.position.y += (1 - reached) * MOST_SUNK;
-    if (!can_move(all, object, raised, false))
+    if (!can_move(all, slot, raised, false))
         return false;
-    object_move(all, object, raised);
+    object_move(all, slot, raised);
     return true;
 }
 
-bool palm_would_receive(const hand *used, hand_side side, collision_world all, uint32_t object) {
+bool palm_would_receive(const hand *used, hand_side side, collision_world all, object_slot slot) {
     const hand_form *form = &used->proxy.form;
-    if (!palm_is_solid(used) || vec_length(object_at(all, object)->velocity) > GENTLE_SPEED)
+    if (!palm_is_solid(used) || vec_length(object_at(all, slot)->velocity) > GENTLE_SPEED)
         return false;
-    return proxy_faces_up(&used->proxy, side) || (proxy_faces_up(&used->proxy, !side) &&
-                                                  palm_is_under(form, all, object)); // On its back.
+    return proxy_faces_up(&used->proxy, side) ||
+           (proxy_faces_up(&used->proxy, !side) && palm_is_under(form, all, slot)); // On its back.
 }
 
-bool palm_receive(const hand *used, hand_side side, collision_world all, uint32_t object) {
-    if (!palm_would_receive(used, side, all, object) ||
-        !palm_lift_out(&used->proxy.form, all, object))
+bool palm_receive(const hand *used, hand_side side, collision_world all, object_slot slot) {
+    if (!palm_would_receive(used, side, all, slot) || !palm_lift_out(&used->proxy.form, all, slot))
         return false;
-    object_state *state = object_at(all, object);
+    object_state *state = object_at(all, slot);
     state->velocity = state->spin = (vec3){0, 0, 0};
     return true;
 }
@@ -117,24 +116,25 @@ void palms_begin(const hand_context *context, palm_before before[HAND_SIDES]) {
 // Only what its user could have drawn in to the chest comes along, so nothing leaves a cage.
 static void bring_afar(collision_world all, proxy *resolved, pose from, vec3 chest) {
     pose to = resolved->form.palm;
-    for (uint32_t id = 0; (id = passengers_next(all, resolved->carrier, id));) {
-        const object_state *object = object_at(all, id);
+    for (object_slot slot = 0; (slot = passengers_next(all, resolved->carrier, slot));) {
+        const object_state *object = object_at(all, slot);
         pose drawn_in = {vec_add(object->pose.position, vec_sub(chest, object->centre)),
                          object->pose.rotation};
-        if (!can_move(all, id, drawn_in, true) ||
-            !passenger_bring(all, id, from, to, pose_apply(to, form_palm_middle(&resolved->form))))
-            passengers_seat(all, id, 0);
+        if (!can_move(all, slot, drawn_in, true) ||
+            !passenger_bring(all, slot, from, to,
+                             pose_apply(to, form_palm_middle(&resolved->form))))
+            passengers_seat(all, slot, 0);
     }
 }
 
 // An upturned hand that has let go and moved on in one step would have taken the object along. It
 // goes back, and does so in the next.
-static void stay_under(hand *used, hand_side side, collision_world all, uint32_t object,
+static void stay_under(hand *used, hand_side side, collision_world all, object_slot slot,
                        const palm_before *before) {
     proxy *resolved = &used->proxy;
     if (resolved->restarted || !proxy_faces_up(resolved, side) ||
-        !palm_would_receive(used, side, all, object) ||
-        !pose_equal(object_at(all, object)->pose, before->held))
+        !palm_would_receive(used, side, all, slot) ||
+        !pose_equal(object_at(all, slot)->pose, before->held))
         return;
     resolved->form = before->form;
     resolved->touching = 0;
@@ -144,16 +144,17 @@ static void stay_under(hand *used, hand_side side, collision_world all, uint32_t
 static void lay_on_a_hand(const hand_context *context, const step_event *release,
                           const palm_before *before) {
     collision_world all = context->all;
-    uint32_t id = release->object;
-    if (release->reason != REASON_OPENED || object_at(all, id)->holder || object_at(all, id)->joint)
+    object_slot slot = release->slot;
+    if (release->reason != REASON_OPENED || object_at(all, slot)->holder ||
+        object_at(all, slot)->joint)
         return;
-    if (before->holding == id)
-        stay_under(&context->hands[release->hand], release->hand, all, id, before);
+    if (before->holding == slot)
+        stay_under(&context->hands[release->hand], release->hand, all, slot, before);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand *used = &context->hands[side];
-        if (palm_is_solid(used) && form_is_within(&used->proxy.form, all, id, PALM_RANGE) &&
-            palm_receive(used, side, all, id) && palm_is_under(&used->proxy.form, all, id)) {
-            passengers_seat(all, id, carrier_of_hand(context->user, side));
+        if (palm_is_solid(used) && form_is_within(&used->proxy.form, all, slot, PALM_RANGE) &&
+            palm_receive(used, side, all, slot) && palm_is_under(&used->proxy.form, all, slot)) {
+            passengers_seat(all, slot, carrier_of_hand(context->user, side));
             used->proxy.laden = true;
             return;
         }

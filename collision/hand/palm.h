@@ -17,21 +17,21 @@
 bool palm_is_solid(const hand *used);
 
 // Whether the middle of the object is a little way straight above the hand.
-bool palm_is_under(const hand_form *form, collision_world all, uint32_t object);
+bool palm_is_under(const hand_form *form, collision_world all, object_slot slot);
 
 // Raises an object out of a hand that it is in. Returns false if there is no room for that.
-bool palm_lift_out(const hand_form *form, collision_world all, uint32_t object);
+bool palm_lift_out(const hand_form *form, collision_world all, object_slot slot);
 
 // Whether the hand is placed to bear an object that has just been let go, and that was not thrown.
-bool palm_would_receive(const hand *used, hand_side side, collision_world all, uint32_t object);
+bool palm_would_receive(const hand *used, hand_side side, collision_world all, object_slot slot);
 
 // If so, takes away the object's velocity, and lifts it out of the hand if it was put into it.
 // Returns false if not, or if there is no room for that.
-bool palm_receive(const hand *used, hand_side side, collision_world all, uint32_t object);
+bool palm_receive(const hand *used, hand_side side, collision_world all, object_slot slot);
 
 // A hand as it was before a step.
 typedef struct {
-    uint32_t holding;
+    object_slot holding;
     hand_form form; // Only the palm is set, unless it held something...
     pose held;      // ...that was here.
 } palm_before;

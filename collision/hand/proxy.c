@@ -19,8 +19,8 @@
 
 enum { NARROW_NODES = 3 };
 
-static pose frame_of(collision_world all, uint32_t object) {
-    return object ? object_at(all, object)->pose : POSE_IDENTITY;
+static pose frame_of(collision_world all, object_slot slot) {
+    return slot ? object_at(all, slot)->pose : POSE_IDENTITY;
 }
 
 contact proxy_contact(const proxy *hand, collision_world all, int link) {
@@ -68,19 +68,19 @@ static mover mover_of(const proxy *hand, collision_world all, const hand_form *t
     return thing;
 }
 
-bool form_is_within(const hand_form *form, collision_world all, uint32_t object, float gap) {
+bool form_is_within(const hand_form *form, collision_world all, object_slot slot, float gap) {
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule probe = form_link(form, link);
         probe.radius += gap;
-        if (object_nearest(all, object, probe, NULL))
+        if (object_nearest(all, slot, probe, NULL))
             return true;
     }
     return false;
 }
 
-bool proxy_ignores(const proxy *hand, uint32_t object) {
+bool proxy_ignores(const proxy *hand, object_slot slot) {
     for (int i = 0; i < PROXY_MAX_IGNORED; i++)
-        if (hand->ignored[i] == object)
+        if (hand->ignored[i] == slot)
             return true;
     return false;
 }
@@ -94,8 +94,8 @@ uint32_t proxy_bearing_links(const proxy *hand, collision_world all) {
     uint32_t links = 0;
     for (uint32_t left = hand->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);
-        uint32_t id = hand->contacts[link].object;
-        if (id && object_is_free(object_at(all, id)) &&
+        object_slot slot = hand->contacts[link].object;
+        if (slot && object_is_free(object_at(all, slot)) &&
             proxy_contact(hand, all, link).hit.normal.y < -BEARING_UP)
             links |= 1U << link;
     }
@@ -106,21 +106,21 @@ uint32_t proxy_bearing_links(const proxy *hand, collision_world all) {
 // that object until they have parted.
 static void ignore_overtakers(proxy *hand, query_set *near, bool neighbours_moved) {
     for (int i = 0; i < PROXY_MAX_IGNORED; i++) {
-        uint32_t object = hand->ignored[i];
-        if (object && form_is_within(&hand->form, near->all, object, 0))
-            query_set_remove(near, object);
+        object_slot slot = hand->ignored[i];
+        if (slot && form_is_within(&hand->form, near->all, slot, 0))
+            query_set_remove(near, slot);
         else
             hand->ignored[i] = 0;
     }
-    int slot = 0;
+    int spare = 0;
     for (uint32_t i = near->count; neighbours_moved && i-- > 0;) {
-        while (slot < PROXY_MAX_IGNORED && hand->ignored[slot])
-            slot++;
-        uint32_t object = near->ids[i];
-        if (slot < PROXY_MAX_IGNORED &&
-            form_is_within(&hand->form, near->all, object, -OVERTAKEN_DEPTH)) {
-            hand->ignored[slot] = object;
-            query_set_remove(near, object);
+        while (spare < PROXY_MAX_IGNORED && hand->ignored[spare])
+            spare++;
+        object_slot slot = near->slots[i];
+        if (spare < PROXY_MAX_IGNORED &&
+            form_is_within(&hand->form, near->all, slot, -OVERTAKEN_DEPTH)) {
+            hand->ignored[spare] = slot;
+            query_set_remove(near, slot);
         }
     }
 }
@@ -159,10 +159,10 @@ static void move_palm(proxy *hand, const query_set *near, mover thing, pose targ
         const hand_form *form = &hand->form;
         links[link] =
             (capsule){form->shape[skeleton_parent(link)], form->shape[link], form->radii[link]};
-        uint32_t object = hand->contacts[link].object;
+        object_slot slot = hand->contacts[link].object;
         if ((hand->touching >> link & 1) &&
-            (!object || (object != load->object && !proxy_ignores(hand, object) &&
-                         !proxy_carries(hand, near->all, object)))) {
+            (!slot || (slot != load->object && !proxy_ignores(hand, slot) &&
+                       !proxy_carries(hand, near->all, slot)))) {
             contact kept = proxy_contact(hand, near->all, link);
             stops.items[stops.count++] =
                 (stop){links[link], kept.hit.point, kept.hit.normal, kept.object};
@@ -256,10 +256,10 @@ static void find_contacts(proxy *hand, const query_set *near, const hand_form *t
     }
 }
 
-uint32_t proxy_links_on(const proxy *hand, uint32_t object) {
+uint32_t proxy_links_on(const proxy *hand, object_slot slot) {
     uint32_t links = 0;
-    for (int link = 0; object && link < HAND_JOINTS; link++)
-        links |= (uint32_t)(hand->contacts[link].object == object) << link;
+    for (int link = 0; slot && link < HAND_JOINTS; link++)
+        links |= (uint32_t)(hand->contacts[link].object == slot) << link;
     return links & hand->touching;
 }
 
@@ -297,11 +297,11 @@ static void narrow_statics(mesh_bvh *statics, region range, box_node packets[NAR
 static void bring_passengers(const proxy *hand, query_set *near, pose from) {
     pose to = hand->form.palm;
     vec3 middle = pose_apply(to, PALM_CENTRE);
-    for (uint32_t id = 0; (id = passengers_next(near->all, hand->carrier, id));) {
-        if (!pose_equal(from, to) && !passenger_bring(near->all, id, from, to, middle))
-            passengers_seat(near->all, id, 0);
-        if (!flatten_thumb_is_in(&hand->form, near->all, id)) // Or it could not get out.
-            query_set_add(near, id);
+    for (object_slot slot = 0; (slot = passengers_next(near->all, hand->carrier, slot));) {
+        if (!pose_equal(from, to) && !passenger_bring(near->all, slot, from, to, middle))
+            passengers_seat(near->all, slot, 0);
+        if (!flatten_thumb_is_in(&hand->form, near->all, slot)) // Or it could not get out.
+            query_set_add(near, slot);
     }
 }
 
@@ -407,7 +407,7 @@ static bool place_at(proxy *hand, const query_set *walls, vec3 centre) {
 }
 
 void proxy_restart(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,
-                   vec3 head, vec3 fallback, uint32_t except) {
+                   vec3 head, vec3 fallback, object_slot except) {
     hand_form start = *target;
     if (hand->laden) { // Its passengers fit the shape that it has.
         start = hand->form;

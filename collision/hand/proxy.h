@@ -24,7 +24,8 @@ typedef struct {
 
 // In the frame of the object that was touched, or (0) of the scene.
 typedef struct {
-    uint32_t object, triangle;
+    object_slot object;
+    uint32_t triangle;
     vec3 point, normal;
 } kept_contact;
 
@@ -48,13 +49,13 @@ typedef struct {
     bool supple;               // The fingers could give way further (flatten.h).
     bool stalled;              // They have held the palm back, and no neighbour has moved since.
 
-    uint32_t ignored[PROXY_MAX_IGNORED]; // Objects that overtook the hand, until they are clear.
+    object_slot ignored[PROXY_MAX_IGNORED]; // Objects that overtook the hand, until they are clear.
 
     // For what lies on the hand (palm.h).
-    float noise;      // For steady.h, while it bears anything.
-    bool laden;       // It has passengers.
-    bool restarted;   // In this step, and they have yet to follow.
-    uint32_t carrier; // Its number, in a step in which it may have any; or 0.
+    float noise;         // For steady.h, while it bears anything.
+    bool laden;          // It has passengers.
+    bool restarted;      // In this step, and they have yet to follow.
+    carrier_ref carrier; // Its number, in a step in which it may have any; or 0.
 } proxy;
 
 typedef struct {
@@ -64,8 +65,8 @@ typedef struct {
 
 // What a proxy has in its grasp.
 typedef struct {
-    uint32_t object; // Or 0.
-    bool carried;    // It moves with this palm, rather than with the other hand.
+    object_slot object; // Or 0.
+    bool carried;       // It moves with this palm, rather than with the other hand.
     pose in_palm;
     const hand_form *rider;    // The other hand, if that is on what this one carries.
     uint32_t still_fingers;    // Bit f: finger f stays as it is while it touches the object...
@@ -100,19 +101,19 @@ static inline uint32_t finger_links(int finger) {
 }
 
 // Whether any link comes within `gap` of an object.
-bool form_is_within(const hand_form *form, collision_world all, uint32_t object, float gap);
+bool form_is_within(const hand_form *form, collision_world all, object_slot slot, float gap);
 
 // A kept contact in scene space.
 contact proxy_contact(const proxy *hand, collision_world all, int link);
 
 // The links, as bits, that touch an object.
-uint32_t proxy_links_on(const proxy *hand, uint32_t object);
+uint32_t proxy_links_on(const proxy *hand, object_slot slot);
 
-bool proxy_ignores(const proxy *hand, uint32_t object);
+bool proxy_ignores(const proxy *hand, object_slot slot);
 
 // Whether the object, or (0) the scene, is a passenger of the hand.
-static inline bool proxy_carries(const proxy *hand, collision_world all, uint32_t object) {
-    return hand->laden && object && object_rides_on(all, object, hand->carrier);
+static inline bool proxy_carries(const proxy *hand, collision_world all, object_slot slot) {
+    return hand->laden && slot && object_rides_on(all, slot, hand->carrier);
 }
 
 bool proxy_faces_up(const proxy *hand, hand_side side);
@@ -123,7 +124,7 @@ uint32_t proxy_bearing_links(const proxy *hand, collision_world all);
 // Starts the hand afresh by a sweep from the head, or from the body (`fallback`) where the head has
 // no room for it, so that it never appears behind a wall. It passes through the object `except`.
 void proxy_restart(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,
-                   vec3 head, vec3 fallback, uint32_t except);
+                   vec3 head, vec3 fallback, object_slot except);
 
 // Moves the hand toward `target`, and with it an object that it carries, or its passengers.
 void proxy_step(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,

@@ -10,7 +10,7 @@ vec3 blow_shortfall(const proxy *resolved, const hand_form *target, int link) {
 }
 
 // How fast the tracked hand would move a point of what it holds or pushes.
-static vec3 velocity_at(const hand_context *context, hand_side side, uint32_t tool, vec3 point) {
+static vec3 velocity_at(const hand_context *context, hand_side side, object_slot tool, vec3 point) {
     const hand *striker = &context->hands[side];
     vec3 velocity = quat_rotate(context->rig_frame.rotation, striker->device.velocity);
     vec3 palm = striker->proxy.form.palm.position;
@@ -25,7 +25,7 @@ static vec3 velocity_at(const hand_context *context, hand_side side, uint32_t to
                          max_f(vec_length2(at_hand), HAND_SPAN * HAND_SPAN));
 }
 
-blow blow_at(const hand_context *context, hand_side side, const contact *met, uint32_t tool,
+blow blow_at(const hand_context *context, hand_side side, const contact *met, object_slot tool,
              vec3 rest) {
     vec3 normal = met->hit.normal;
     return (blow){met->object,
@@ -36,8 +36,8 @@ blow blow_at(const hand_context *context, hand_side side, const contact *met, ui
                   -vec_dot(velocity_at(context, side, tool, met->hit.point), normal)};
 }
 
-static bool can_yield(collision_world all, uint32_t id) {
-    const object_state *object = object_at(all, id);
+static bool can_yield(collision_world all, object_slot slot) {
+    const object_state *object = object_at(all, slot);
     return !object->joint && !object->socket && !object->holder;
 }
 
@@ -49,7 +49,7 @@ static blow blow_of_tool(const hand_context *context, hand_side side, const hand
     query_set near;
     query_set_gather(&near, context->all, tool->centre, tool->radius + TOUCH_ON,
                      &context->caches[side].statics);
-    passengers_remove(&near, striker->holding);
+    passengers_remove(&near, carrier_of_object(striker->holding));
     blow deepest = {.depth = 0};
     pose palm = resolved->form.palm;
     for (int i = 0; i < resolved->bearing_count; i++) {
@@ -57,8 +57,8 @@ static blow blow_of_tool(const hand_context *context, hand_side side, const hand
         capsule probe = {pose_apply(palm, part.a), pose_apply(palm, part.b), TOUCH_ON};
         for (uint32_t k = 0; k < near.count; k++) {
             contact met;
-            if (!can_yield(context->all, near.ids[k]) ||
-                !object_nearest(context->all, near.ids[k], probe, &met))
+            if (!can_yield(context->all, near.slots[k]) ||
+                !object_nearest(context->all, near.slots[k], probe, &met))
                 continue;
             vec3 wanted = pose_apply(target->palm, pose_unapply(palm, met.hit.point));
             blow press =
@@ -79,9 +79,9 @@ static blow blow_of_fingers(const hand_context *context, hand_side side, const h
     blow deepest = {.depth = 0};
     for (uint32_t links = resolved->touching; links; links &= links - 1) {
         int link = __builtin_ctz(links);
-        uint32_t id = resolved->contacts[link].object;
-        if (!id || !object_at(context->all, id)->pushable || !can_yield(context->all, id) ||
-            proxy_carries(resolved, context->all, id))
+        object_slot slot = resolved->contacts[link].object;
+        if (!slot || !object_at(context->all, slot)->pushable || !can_yield(context->all, slot) ||
+            proxy_carries(resolved, context->all, slot))
             continue;
         contact at = proxy_contact(resolved, context->all, link);
         presses[count] = blow_at(context, side, &at, 0, blow_shortfall(resolved, target, link));

@@ -8,7 +8,7 @@
 vec3 blow_shortfall(const proxy *resolved, const hand_form *target, int link);
 
 // The blow of a hand, or of its `tool`, that was stopped at `met` with the motion `rest` to go.
-blow blow_at(const hand_context *context, hand_side side, const contact *met, uint32_t tool,
+blow blow_at(const hand_context *context, hand_side side, const contact *met, object_slot tool,
              vec3 rest);
 
 // The blow of the proxy's last step toward `target`: of what it carries on any loose object, or of

@@ -29,20 +29,20 @@ static pose shifted(pose at, vec3 shift) {
 }
 
 // Beyond a surface an object cuts nothing either, but it must not be put there.
-static bool middle_can_shift(const query_set *near, uint32_t id, pose at, vec3 shift) {
-    vec3 middle = cargo_middle(near->all, id, at);
+static bool middle_can_shift(const query_set *near, object_slot slot, pose at, vec3 shift) {
+    vec3 middle = cargo_middle(near->all, slot, at);
     vec3 end = vec_add(middle, shift);
     contact met;
     return !query_set_sweep(near, (capsule){middle, middle, OBJECT_MESH_ERROR}, end, end, &met);
 }
 
 // Nor is it clear of a coin on top of it by swallowing that.
-static bool swallows(const query_set *near, uint32_t id, pose at, vec3 shift) {
-    mesh_bvh mesh = object_surface(near->all, id);
+static bool swallows(const query_set *near, object_slot slot, pose at, vec3 shift) {
+    mesh_bvh mesh = object_surface(near->all, slot);
     for (uint32_t i = 0; i < near->count; i++) {
-        vec3 theirs = object_at(near->all, near->ids[i])->centre;
+        vec3 theirs = object_at(near->all, near->slots[i])->centre;
         capsule path = {pose_unapply(at, theirs), pose_unapply(shifted(at, shift), theirs), 0};
-        if (vec_dot(vec_sub(theirs, cargo_middle(near->all, id, at)), shift) > 0 &&
+        if (vec_dot(vec_sub(theirs, cargo_middle(near->all, slot, at)), shift) > 0 &&
             bvh_overlaps(&mesh, path))
             return true;
     }
@@ -51,19 +51,19 @@ static bool swallows(const query_set *near, uint32_t id, pose at, vec3 shift) {
 
 typedef struct {
     const query_set *near;
-    uint32_t id;
+    object_slot slot;
     pose at;
     loosening rule;
 } plight;
 
 // Only what is ahead makes way: what it is to leave behind must not be asked to.
-static bool makes_way(const plight *stuck, uint32_t other, vec3 shift) {
+static bool makes_way(const plight *stuck, object_slot other, vec3 shift) {
     collision_world all = stuck->near->all;
     if (shift.y < 0 || !stuck->rule.yields || !stuck->rule.yields(other, stuck->rule.context))
         return false;
-    vec3 toward = vec_sub(object_at(all, other)->centre, cargo_middle(all, stuck->id, stuck->at));
+    vec3 toward = vec_sub(object_at(all, other)->centre, cargo_middle(all, stuck->slot, stuck->at));
     return vec_dot(toward, shift) > FINE_SKIN * vec_length(shift) ||
-           !cargo_cuts_object(all, stuck->id, stuck->at, other);
+           !cargo_cuts_object(all, stuck->slot, stuck->at, other);
 }
 
 static bool frees(const plight *stuck, vec3 shift, bool sure) {
@@ -71,11 +71,11 @@ static bool frees(const plight *stuck, vec3 shift, bool sure) {
     query_set firm;
     query_set_start(&firm, near->all, near->statics);
     for (uint32_t i = 0; i < near->count; i++)
-        if (!makes_way(stuck, near->ids[i], shift))
-            query_set_add(&firm, near->ids[i]);
-    return !cargo_cuts(&firm, stuck->id, shifted(stuck->at, shift)) &&
-           (sure || middle_can_shift(&firm, stuck->id, stuck->at, shift)) &&
-           !swallows(&firm, stuck->id, stuck->at, shift);
+        if (!makes_way(stuck, near->slots[i], shift))
+            query_set_add(&firm, near->slots[i]);
+    return !cargo_cuts(&firm, stuck->slot, shifted(stuck->at, shift)) &&
+           (sure || middle_can_shift(&firm, stuck->slot, stuck->at, shift)) &&
+           !swallows(&firm, stuck->slot, stuck->at, shift);
 }
 
 static bool find_shift(const plight *stuck, float most_aside, vec3 *shift) {
@@ -99,15 +99,15 @@ static bool find_shift(const plight *stuck, float most_aside, vec3 *shift) {
     return false;
 }
 
-bool loosen_by(collision_world all, uint32_t id, loosening rule, grid_cache *cache) {
-    object_state *object = object_at(all, id);
-    object->overlap = cargo_overlap(all, id, object->pose, cache);
+bool loosen_by(collision_world all, object_slot slot, loosening rule, grid_cache *cache) {
+    object_state *object = object_at(all, slot);
+    object->overlap = cargo_overlap(all, slot, object->pose, cache);
     if (object->overlap == OVERLAP_NONE)
         return true;
     query_set near;
-    cargo_gather(&near, all, id, object->pose, 2 * rule.most, cache);
-    plight alone = {&near, id, object->pose, {.most = rule.most}};
-    plight helped = {&near, id, object->pose, rule};
+    cargo_gather(&near, all, slot, object->pose, 2 * rule.most, cache);
+    plight alone = {&near, slot, object->pose, {.most = rule.most}};
+    plight helped = {&near, slot, object->pose, rule};
     bool in_scene = object->overlap == OVERLAP_SCENE;
     float aside = rule.most > MOST_LOOSENING ? rule.most : MOST_SIDESTEP;
     vec3 shift;
@@ -115,27 +115,27 @@ bool loosen_by(collision_world all, uint32_t id, loosening rule, grid_cache *cac
         find_shift(&alone, aside, &shift) || (rule.yields && find_shift(&helped, aside, &shift));
     near.count = 0;
     if (found || (in_scene && find_shift(&alone, rule.most, &shift))) {
-        object_move(all, id, shifted(object->pose, shift));
-        object->overlap = cargo_overlap(all, id, object->pose, cache);
+        object_move(all, slot, shifted(object->pose, shift));
+        object->overlap = cargo_overlap(all, slot, object->pose, cache);
     }
     return found;
 }
 
-void loosen(collision_world all, uint32_t id, grid_cache *cache) {
-    float most = object_at(all, id)->carrier ? MOST_OVERTAKING : MOST_LOOSENING;
-    loosen_by(all, id, (loosening){.most = most}, cache);
+void loosen(collision_world all, object_slot slot, grid_cache *cache) {
+    float most = object_at(all, slot)->carrier ? MOST_OVERTAKING : MOST_LOOSENING;
+    loosen_by(all, slot, (loosening){.most = most}, cache);
 }
 
-bool loosen_find_shift(const query_set *near, uint32_t id, pose at, vec3 *shift) {
+bool loosen_find_shift(const query_set *near, object_slot slot, pose at, vec3 *shift) {
     *shift = (vec3){0, 0, 0};
-    if (!cargo_cuts(near, id, at))
+    if (!cargo_cuts(near, slot, at))
         return true;
     float distance = FIRST_SHIFT;
     while (distance < MOST_LOOSENING) {
         // Upward last: a support must not be raised around a thin load.
         for (int way = 1; way <= WAY_COUNT; way++) {
             *shift = vec_scale(WAYS[way % WAY_COUNT], distance);
-            if (!cargo_cuts(near, id, shifted(at, *shift)) && !swallows(near, id, at, *shift))
+            if (!cargo_cuts(near, slot, shifted(at, *shift)) && !swallows(near, slot, at, *shift))
                 return true;
         }
         distance *= SHIFT_GROWTH;
@@ -144,10 +144,10 @@ bool loosen_find_shift(const query_set *near, uint32_t id, pose at, vec3 *shift)
 }
 
 // A mesh need not enclose a volume, so a point is inside one that hides it along all three axes.
-static bool shuts_in(collision_world all, uint32_t id, pose at, vec3 point) {
+static bool shuts_in(collision_world all, object_slot slot, pose at, vec3 point) {
     static const vec3 AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    mesh_bvh mesh = object_surface(all, id);
-    float span = 2 * object_at(all, id)->radius;
+    mesh_bvh mesh = object_surface(all, slot);
+    float span = 2 * object_at(all, slot)->radius;
     mesh_hit hits[2];
     for (int axis = 0; axis < 3; axis++)
         if (bvh_line(&mesh, pose_unapply(at, point), AXES[axis], span, span, hits) != 3)
@@ -155,23 +155,23 @@ static bool shuts_in(collision_world all, uint32_t id, pose at, vec3 point) {
     return true;
 }
 
-bool loosen_is_crowded(collision_world all, uint32_t id, pose at, uint32_t other) {
+bool loosen_is_crowded(collision_world all, object_slot slot, pose at, object_slot other) {
     const object_state *theirs = object_at(all, other);
-    return cargo_cuts_object(all, id, at, other) || shuts_in(all, id, at, theirs->centre) ||
-           shuts_in(all, other, theirs->pose, cargo_middle(all, id, at));
+    return cargo_cuts_object(all, slot, at, other) || shuts_in(all, slot, at, theirs->centre) ||
+           shuts_in(all, other, theirs->pose, cargo_middle(all, slot, at));
 }
 
-static bool has_room(collision_world all, uint32_t id, pose at, grid_cache *cache) {
+static bool has_room(collision_world all, object_slot slot, pose at, grid_cache *cache) {
     query_set near;
-    cargo_gather(&near, all, id, at, FINE_SKIN, cache);
+    cargo_gather(&near, all, slot, at, FINE_SKIN, cache);
     for (uint32_t i = 0; i < near.count; i++)
-        if (loosen_is_crowded(all, id, at, near.ids[i]))
+        if (loosen_is_crowded(all, slot, at, near.slots[i]))
             return false;
-    return !cargo_contacts(&near, id, at, FINE_SKIN, NULL, NULL);
+    return !cargo_contacts(&near, slot, at, FINE_SKIN, NULL, NULL);
 }
 
-bool loosen_step_aside(collision_world all, uint32_t id, float most, grid_cache *cache) {
-    const object_state *object = object_at(all, id);
+bool loosen_step_aside(collision_world all, object_slot slot, float most, grid_cache *cache) {
+    const object_state *object = object_at(all, slot);
     mesh_bvh walls = baked_statics(all.baked, LAYER_FINE);
     for (int way = 0; way < WAYS_ASIDE; way++) {
         float distance = FIRST_SHIFT;
@@ -181,8 +181,8 @@ bool loosen_step_aside(collision_world all, uint32_t id, float most, grid_cache 
             vec3 shift = vec_raise(vec_scale(WAYS[way], distance), 2 * FIRST_SHIFT);
             if (bvh_overlaps(&walls, (capsule){object->centre, vec_add(object->centre, shift), 0}))
                 break;
-            if (has_room(all, id, shifted(object->pose, shift), cache)) {
-                object_move(all, id, shifted(object->pose, shift));
+            if (has_room(all, slot, shifted(object->pose, shift), cache)) {
+                object_move(all, slot, shifted(object->pose, shift));
                 return true;
             }
         }

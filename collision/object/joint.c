@@ -22,9 +22,9 @@ vec3 joint_rate(const linkage *pivot, vec3 point) {
     return pivot->slides ? pivot->axis : vec_cross(pivot->axis, vec_sub(point, pivot->anchor));
 }
 
-float joint_lead(collision_world all, uint32_t object, vec3 grip, pose wanted) {
-    const linkage *pivot = joint_of(all, object);
-    pose now = object_at(all, object)->pose;
+float joint_lead(collision_world all, object_slot slot, vec3 grip, pose wanted) {
+    const linkage *pivot = joint_of(all, slot);
+    pose now = object_at(all, slot)->pose;
     if (pivot->slides)
         return vec_dot(vec_sub(pose_apply(wanted, grip), pose_apply(now, grip)), pivot->axis);
     vec3 from = joint_rate(pivot, pose_apply(now, grip));
@@ -38,7 +38,7 @@ float joint_lead(collision_world all, uint32_t object, vec3 grip, pose wanted) {
 
 typedef struct {
     collision_world all;
-    uint32_t id;
+    object_slot slot;
     const joint_company *company;
     pose start;       // Where the riders were given.
     query_set around; // What the riders meet.
@@ -48,20 +48,20 @@ typedef struct {
 
 // Whether the object, on its way, would run into a capsule that stands still.
 static bool runs_into(const swing *move, pose from, pose to, capsule still, float skin) {
-    mesh_bvh mesh = object_surface(move->all, move->id);
+    mesh_bvh mesh = object_surface(move->all, move->slot);
     mesh_hit hit;
     return bvh_sweep(&mesh, capsule_in(from, still), pose_unapply(to, still.a),
                      pose_unapply(to, still.b), skin, &hit);
 }
 
 static bool meets_someone(const swing *move, pose from, pose to) {
-    const object_state *object = object_at(move->all, move->id);
+    const object_state *object = object_at(move->all, move->slot);
     for (const presence *user = move->all.users; user < move->all.users + move->all.user_count;
          user++) {
         float reach = object->radius + BODY_MAX_HEIGHT + HEAD_MAX_LEAN;
         if (user->trunk.radius == 0 || vec_distance(user->head, object->centre) > reach)
             continue;
-        if (user->standing_on == move->id || runs_into(move, from, to, user->trunk, BODY_SKIN) ||
+        if (user->standing_on == move->slot || runs_into(move, from, to, user->trunk, BODY_SKIN) ||
             runs_into(move, from, to, (capsule){user->head, user->head, HEAD_RADIUS}, FINE_SKIN))
             return true;
     }
@@ -92,32 +92,33 @@ static void note_loose(capsule part, const contact *met, void *context) {
 }
 
 static bool is_clear(swing *move, pose from, pose to) {
-    const object_state *object = object_at(move->all, move->id);
+    const object_state *object = object_at(move->all, move->slot);
     query_set_gather(&move->around, move->all, object->centre,
                      object->radius * (1 + 2 * LONGEST_TURN) + LONGEST_TRAVEL + 2 * HAND_SPAN +
                          CONTROLLER_REACH,
                      move->company->cache);
-    query_set_remove(&move->around, move->id);
-    passengers_remove(&move->around, move->id);
+    query_set_remove(&move->around, move->slot);
+    passengers_remove(&move->around, carrier_of_object(move->slot));
     query_set_start(&move->loose, move->all, (mesh_bvh){0});
     for (uint32_t i = 0; i < move->around.count; i++)
-        if (!object_at(move->all, move->around.ids[i])->joint)
-            query_set_add(&move->loose, move->around.ids[i]);
+        if (!object_at(move->all, move->around.slots[i])->joint)
+            query_set_add(&move->loose, move->around.slots[i]);
     if (object->solid && (meets_someone(move, from, to) ||
                           (move->loose.count > 0 &&
-                           cargo_sweep(&move->loose, move->id, from, to, note_loose, move->met))))
+                           cargo_sweep(&move->loose, move->slot, from, to, note_loose, move->met))))
         return false;
     return !stops_a_rider(move, from, to) &&
-           !passengers_sweep(move->all, move->id, move->start, from, to, NULL, NULL);
+           !passengers_sweep(move->all, carrier_of_object(move->slot), move->start, from, to, NULL,
+                             NULL);
 }
 
-float joint_move(collision_world all, uint32_t object, float change, const joint_company *company,
+float joint_move(collision_world all, object_slot slot, float change, const joint_company *company,
                  contact *met) {
-    const linkage *pivot = joint_of(all, object);
-    object_state *state = object_at(all, object);
+    const linkage *pivot = joint_of(all, slot);
+    object_state *state = object_at(all, slot);
     swing move;
     move.all = all;
-    move.id = object;
+    move.slot = slot;
     move.company = company;
     move.start = state->pose;
     move.met = met;
@@ -133,7 +134,7 @@ float joint_move(collision_world all, uint32_t object, float change, const joint
         pose to = joint_pose(pivot, value);
         if (is_clear(&move, state->pose, to)) {
             state->value = value;
-            object_move(all, object, to);
+            object_move(all, slot, to);
         } else {
             longest = abs_f(value - state->value) / 2;
             halvings++;

@@ -17,8 +17,8 @@ typedef struct {
     grid_cache *cache;
 } joint_company;
 
-static inline const linkage *joint_of(collision_world all, uint32_t object) {
-    return &all.joints[object_at(all, object)->joint - 1];
+static inline const linkage *joint_of(collision_world all, object_slot slot) {
+    return &all.joints[object_at(all, slot)->joint - 1];
 }
 
 pose joint_pose(const linkage *pivot, float value);
@@ -29,9 +29,9 @@ vec3 joint_rate(const linkage *pivot, vec3 point);
 // The change of value that would bring the point `grip` of the object, in its frame, nearest to
 // where it is in the pose `wanted`. Near a hinge's axis it goes by the twist instead. At most half
 // a turn.
-float joint_lead(collision_world all, uint32_t object, vec3 grip, pose wanted);
+float joint_lead(collision_world all, object_slot slot, vec3 grip, pose wanted);
 
 // Changes the value by as much of `change` as it can, and returns by how much. Sets `met` if a
 // loose object was in the way.
-float joint_move(collision_world all, uint32_t object, float change, const joint_company *company,
+float joint_move(collision_world all, object_slot slot, float change, const joint_company *company,
                  contact *met);

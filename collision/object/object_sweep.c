@@ -14,7 +14,7 @@ typedef struct {
     int reports, most_reports;
 
     // What it is being tested against.
-    uint32_t other;
+    object_slot other;
     pose other_pose;
 } cargo_query;
 
@@ -55,19 +55,19 @@ static bool test_against(cargo_query *query, passage *test, mesh_bvh other) {
 }
 
 // Returns whether anything was met. `test` says whether this is a sweep, and its margin.
-static bool run(const query_set *near, uint32_t id, passage test, cargo_query query) {
-    const object_shape *shape = baked_shape(near->all.baked, object_at(near->all, id)->shape);
-    test.mover = object_surface(near->all, id);
+static bool run(const query_set *near, object_slot slot, passage test, cargo_query query) {
+    const object_shape *shape = baked_shape(near->all.baked, object_at(near->all, slot)->shape);
+    test.mover = object_surface(near->all, slot);
     test.centre = shape->centre;
     test.radius = shape->radius;
     test.until = 1;
     query.other_pose = POSE_IDENTITY;
     bool going = test_against(&query, &test, near->statics);
     for (uint32_t i = 0; going && i < near->count; i++) {
-        query.other = near->ids[i];
-        bool tangled = object_at(near->all, id)->overlap != OVERLAP_NONE ||
+        query.other = near->slots[i];
+        bool tangled = object_at(near->all, slot)->overlap != OVERLAP_NONE ||
                        object_at(near->all, query.other)->overlap != OVERLAP_NONE;
-        if (test.moving && tangled && cargo_cuts_object(near->all, id, query.from, query.other))
+        if (test.moving && tangled && cargo_cuts_object(near->all, slot, query.from, query.other))
             continue;
         query.other_pose = object_at(near->all, query.other)->pose;
         going = test_against(&query, &test, object_surface(near->all, query.other));
@@ -75,17 +75,17 @@ static bool run(const query_set *near, uint32_t id, passage test, cargo_query qu
     return query.reports > 0;
 }
 
-float cargo_travel(collision_world all, uint32_t id, pose from, pose to) {
-    const object_shape *shape = baked_shape(all.baked, object_at(all, id)->shape);
+float cargo_travel(collision_world all, object_slot slot, pose from, pose to) {
+    const object_shape *shape = baked_shape(all.baked, object_at(all, slot)->shape);
     return shape->radius * turn_between(from.rotation, to.rotation) +
            vec_distance(pose_apply(from, shape->centre), pose_apply(to, shape->centre));
 }
 
-bool cargo_sweep(const query_set *near, uint32_t id, pose from, pose to, cargo_listener *listen,
-                 void *context) {
-    const object_state *object = object_at(near->all, id);
+bool cargo_sweep(const query_set *near, object_slot slot, pose from, pose to,
+                 cargo_listener *listen, void *context) {
+    const object_state *object = object_at(near->all, slot);
     if (object->overlap != OVERLAP_SCENE)
-        return run(near, id, (passage){.moving = true, .margin = FINE_SKIN},
+        return run(near, slot, (passage){.moving = true, .margin = FINE_SKIN},
                    (cargo_query){.from = from,
                                  .to = to,
                                  .listen = listen,
@@ -102,10 +102,10 @@ bool cargo_sweep(const query_set *near, uint32_t id, pose from, pose to, cargo_l
     return true;
 }
 
-bool cargo_sweep_capsules(collision_world all, uint32_t id, pose from, pose to,
+bool cargo_sweep_capsules(collision_world all, object_slot slot, pose from, pose to,
                           const capsule *capsules, int count, cargo_listener *listen,
                           void *context) {
-    mesh_bvh mesh = object_surface(all, id);
+    mesh_bvh mesh = object_surface(all, slot);
     bool stopped = false;
     for (const capsule *fixed = capsules; fixed < capsules + count; fixed++) {
         capsule start = capsule_in(from, *fixed);
@@ -126,9 +126,9 @@ bool cargo_sweep_capsules(collision_world all, uint32_t id, pose from, pose to,
     return stopped;
 }
 
-bool cargo_contacts(const query_set *near, uint32_t id, pose at, float margin,
+bool cargo_contacts(const query_set *near, object_slot slot, pose at, float margin,
                     cargo_listener *listen, void *context) {
-    return run(near, id, (passage){.margin = margin},
+    return run(near, slot, (passage){.margin = margin},
                (cargo_query){.from = at,
                              .to = at,
                              .listen = listen,
@@ -136,29 +136,29 @@ bool cargo_contacts(const query_set *near, uint32_t id, pose at, float margin,
                              .most_reports = listen ? INT32_MAX : 1});
 }
 
-bool cargo_cuts(const query_set *near, uint32_t id, pose at) {
-    return cargo_contacts(near, id, at, -OBJECT_MESH_ERROR / 2, NULL, NULL);
+bool cargo_cuts(const query_set *near, object_slot slot, pose at) {
+    return cargo_contacts(near, slot, at, -OBJECT_MESH_ERROR / 2, NULL, NULL);
 }
 
-bool cargo_cuts_object(collision_world all, uint32_t id, pose at, uint32_t other) {
+bool cargo_cuts_object(collision_world all, object_slot slot, pose at, object_slot other) {
     query_set one;
     query_set_of_object(&one, all, other);
-    return cargo_cuts(&one, id, at);
+    return cargo_cuts(&one, slot, at);
 }
 
-void cargo_gather(query_set *near, collision_world all, uint32_t id, pose at, float margin,
+void cargo_gather(query_set *near, collision_world all, object_slot slot, pose at, float margin,
                   grid_cache *cache) {
-    query_set_gather(near, all, cargo_middle(all, id, at), object_at(all, id)->radius + margin,
+    query_set_gather(near, all, cargo_middle(all, slot, at), object_at(all, slot)->radius + margin,
                      cache);
-    query_set_remove(near, id);
+    query_set_remove(near, slot);
 }
 
-overlap cargo_overlap(collision_world all, uint32_t id, pose at, grid_cache *cache) {
+overlap cargo_overlap(collision_world all, object_slot slot, pose at, grid_cache *cache) {
     query_set near;
-    cargo_gather(&near, all, id, at, FINE_SKIN, cache);
-    passengers_remove(&near, id);
-    if (!cargo_cuts(&near, id, at))
+    cargo_gather(&near, all, slot, at, FINE_SKIN, cache);
+    passengers_remove(&near, carrier_of_object(slot));
+    if (!cargo_cuts(&near, slot, at))
         return OVERLAP_NONE;
     near.count = 0;
-    return cargo_cuts(&near, id, at) ? OVERLAP_SCENE : OVERLAP_OBJECTS;
+    return cargo_cuts(&near, slot, at) ? OVERLAP_SCENE : OVERLAP_OBJECTS;
 }

@@ -84,25 +84,25 @@ static int count_packets(const mesh_bvh *mesh, const box_node *node) {
     return count;
 }
 
-int pathfind_weight(collision_world all, uint32_t object) {
+int pathfind_weight(collision_world all, object_slot object) {
     mesh_bvh mesh = object_surface(all, object);
     int packets = count_packets(&mesh, mesh.tops);
-    for (uint32_t id = 0; (id = passengers_next(all, object, id));) {
-        mesh = object_surface(all, id);
+    for (object_slot slot = 0; (slot = passengers_next(all, carrier_of_object(object), slot));) {
+        mesh = object_surface(all, slot);
         packets += count_packets(&mesh, mesh.tops);
     }
     int weight = 1 + packets / PACKETS_PER_WEIGHT;
     return weight < MOST_WEIGHT ? weight : MOST_WEIGHT;
 }
 
-void pathfind_start(pathfinder *search, collision_world all, uint32_t object, uint32_t seed,
+void pathfind_start(pathfinder *search, collision_world all, object_slot slot, uint32_t seed,
                     int effort) {
-    const object_shape *shape = baked_shape(all.baked, object_at(all, object)->shape);
+    const object_shape *shape = baked_shape(all.baked, object_at(all, slot)->shape);
     search->all = all;
-    search->thing = (mover){.cargo = object, .cargo_pose = POSE_IDENTITY, .centre = shape->centre};
-    search->at = object_at(all, object)->pose;
+    search->thing = (mover){.cargo = slot, .cargo_pose = POSE_IDENTITY, .centre = shape->centre};
+    search->at = object_at(all, slot)->pose;
     search->effort = effort;
-    search->weight = pathfind_weight(all, object);
+    search->weight = pathfind_weight(all, slot);
     search->random = seed * 0x632BE5ABU;
     pathfind_attach(search, NULL, 0);
     measure(search, shape);
@@ -135,7 +135,7 @@ static pose shifted(pose at, vec3 motion) {
 static void gather(pathfinder *search, query_set *near, vec3 centre, float radius) {
     query_set_gather(near, search->all, centre, radius, &search->statics);
     query_set_remove(near, search->thing.cargo);
-    passengers_remove(near, search->thing.cargo);
+    passengers_remove(near, carrier_of_object(search->thing.cargo));
 }
 
 // How far short of `to` a ball is stopped.

@@ -21,10 +21,10 @@ typedef struct {
 
 // From 1 to 4: the effort that a sweep of this object and its passengers takes. A scan's
 // takes far more than a box's.
-int pathfind_weight(collision_world all, uint32_t object);
+int pathfind_weight(collision_world all, object_slot object);
 
 // Searches with different seeds try different ways.
-void pathfind_start(pathfinder *search, collision_world all, uint32_t object, uint32_t seed,
+void pathfind_start(pathfinder *search, collision_world all, object_slot slot, uint32_t seed,
                     int effort);
 
 // From now on these capsules, in the object's frame, move with it. None leaves the object alone.

@@ -9,22 +9,22 @@
 #include "collision/input.h"
 #include "collision/object/object_sweep.h"
 
-// A carrier is an object's id, or a hand's number, which has this bit.
+// A carrier is an object's slot, or a hand's number, which has this bit.
 #define CARRIER_HAND 0x80000000U
 
-static inline uint32_t carrier_of_hand(uint32_t user, hand_side side) {
+static inline carrier_ref carrier_of_hand(user_id user, hand_side side) {
     return CARRIER_HAND | user << 1 | side;
 }
 
-static inline bool carrier_is_hand(uint32_t carrier) {
+static inline bool carrier_is_hand(carrier_ref carrier) {
     return carrier & CARRIER_HAND;
 }
 
-static inline bool carrier_is_hand_of(uint32_t carrier, uint32_t user) {
+static inline bool carrier_is_hand_of(carrier_ref carrier, user_id user) {
     return (carrier | 1) == (carrier_of_hand(user, HAND_LEFT) | 1);
 }
 
-static inline hand_side carrier_side(uint32_t carrier) {
+static inline hand_side carrier_side(carrier_ref carrier) {
     return carrier & 1;
 }
 
@@ -36,24 +36,24 @@ INLINE_IF_NATIVE pose passenger_carried(pose from, pose to, pose passenger) {
 }
 
 // Makes the object a passenger of `carrier`, or (0) of nothing.
-void passengers_seat(collision_world all, uint32_t object, uint32_t carrier);
+void passengers_seat(collision_world all, object_slot slot, carrier_ref carrier);
 
-// The carrier's next passenger after the id `after`, or 0.
-uint32_t passengers_next(collision_world all, uint32_t carrier, uint32_t after);
+// The carrier's next passenger after the slot `after`, or 0.
+object_slot passengers_next(collision_world all, carrier_ref carrier, object_slot after);
 
 // Takes the carrier's passengers out of `near`, and returns whether there were any.
-bool passengers_remove(query_set *near, uint32_t carrier);
+bool passengers_remove(query_set *near, carrier_ref carrier);
 
 // What is within `margin` of a passenger at `at`, but for its carrier and its fellows.
-void passengers_vicinity(query_set *near, collision_world all, uint32_t passenger, pose at,
+void passengers_vicinity(query_set *near, collision_world all, object_slot passenger, pose at,
                          float margin);
 
 // As cargo_sweep, for the passengers of a carrier that moves from one pose to another. They lie as
 // they did with the carrier at `laden`. Parts are in the carrier's frame; `listen` may be NULL.
-bool passengers_sweep(collision_world all, uint32_t carrier, pose laden, pose from, pose to,
+bool passengers_sweep(collision_world all, carrier_ref carrier, pose laden, pose from, pose to,
                       cargo_listener *listen, void *context);
 
 // Moves a passenger with its carrier, whose middle ends at `middle`. A step has swept it, unless
 // the carrier jumped. So it comes only where it fits, and is on the carrier's side of every wall.
 // Returns whether it came.
-bool passenger_bring(collision_world all, uint32_t passenger, pose from, pose to, vec3 middle);
+bool passenger_bring(collision_world all, object_slot passenger, pose from, pose to, vec3 middle);

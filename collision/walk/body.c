@@ -432,7 +432,7 @@ void body_resize(body *walker, const body_space *space, float height) {
     report(space, walker->feet, height, true);
 }
 
-uint32_t body_standing_on(const body *walker) {
+object_slot body_standing_on(const body *walker) {
     const contact *down = &walker->bump.hits[BUMP_DOWN];
     return bump_touches(&walker->bump, BUMP_DOWN) && down->hit.point.y > walker->feet.y - LEAST_STEP
                ? down->object

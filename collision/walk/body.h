@@ -68,7 +68,7 @@ float body_walk(body *walker, const body_space *space, vec3 motion);
 void body_fall(body *walker, const body_space *space, float dt);
 
 // The jointed object that the feet are on, or 0.
-uint32_t body_standing_on(const body *walker);
+object_slot body_standing_on(const body *walker);
 
 // Casts the level BUMP segments, which turn with the head, once the body has finished moving.
 void body_feel(body *walker, const body_space *space, quat head);

@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct {
     bool tracked;
-    uint32_t touching, holding;
+    uint32_t touching;
+    object_id holding;
     delta_track position, rotation; // Of the wrist.
     int16_t shape[HAND_JOINTS][3];  // In the wrist's frame.
 } delta_hand;

@@ -56,12 +56,12 @@ static inline void packed_state_entry(byte_buffer *out, uint32_t gap, packed_ent
 }
 
 // `socket` is the name of the one that it sits in, or NULL.
-void packed_state_object(byte_buffer *out, uint32_t id, const object_view *view,
+void packed_state_object(byte_buffer *out, object_id id, const object_view *view,
                          const char *socket);
 
 // What a client remembers of its connection. Zero is a new one.
 typedef struct {
-    uint32_t id;      // These two are
+    user_id id;       // These two are
     double origin[3]; // from the welcome.
     uint64_t tick;
     byte_buffer chains, spare;

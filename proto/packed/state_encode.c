@@ -65,7 +65,7 @@ void packed_state_closing(byte_buffer *out, const rig_view *rig, const exact_vie
     bits_end(&to);
 }
 
-void packed_state_object(byte_buffer *out, uint32_t id, const object_view *view,
+void packed_state_object(byte_buffer *out, object_id id, const object_view *view,
                          const char *socket) {
     uint32_t hands = view->holder ? view->hands : 0;
     bit_writer to = bits_begin(out, MOST_OBJECT_BYTES);

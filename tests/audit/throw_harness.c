@@ -52,12 +52,12 @@ bool yard_launch(yard *ground, uint32_t object, pose from, vec3 velocity, vec3 s
     from.position = vec_sub(from.position, origin_of(ground));
     if (cargo_overlap(things->all, object, from, &(grid_cache){0}) != OVERLAP_NONE)
         return false;
-    contents_take(things, &(step_event){.kind = EVENT_GRAB, .object = object});
+    contents_take(things, &(step_event){.kind = EVENT_GRAB, .slot = object});
     object_move(things->all, object, from);
     ground->checked[object - 1] = from;
     object_at(things->all, object)->velocity = velocity;
     object_at(things->all, object)->spin = spin;
-    contents_release(things, &(step_event){.kind = EVENT_RELEASE, .object = object}, from.position);
+    contents_release(things, &(step_event){.kind = EVENT_RELEASE, .slot = object}, from.position);
     ground->throws++;
     return true;
 }
@@ -113,7 +113,7 @@ void yard_step(yard *ground) {
     for (size_t i = 0; i < things->events.count; i++) {
         const step_event *event = (step_event *)things->events.items + i;
         ground->returns += event->kind == EVENT_RESPAWN;
-        ground->checked[event->object - 1] = object_at(things->all, event->object)->pose;
+        ground->checked[event->slot - 1] = object_at(things->all, event->slot)->pose;
     }
     for (uint32_t id = 1; id <= things->all.object_count; id++) {
         if (things->items[id - 1].changed != things->stamp)

@@ -34,7 +34,7 @@ START_TEST(the_index_changes_no_result_as_objects_move_about) {
         query_set_gather(&near[0], plain, centre, radius, &(grid_cache){0});
         query_set_gather(&near[1], indexed, centre, radius, &(grid_cache){0});
         ck_assert_uint_eq(near[0].count, near[1].count);
-        ck_assert_mem_eq(near[0].ids, near[1].ids, near[0].count * sizeof *near->ids);
+        ck_assert_mem_eq(near[0].slots, near[1].slots, near[0].count * sizeof *near->slots);
         found += near[0].count;
     }
     ck_assert_uint_gt(found, 10000);

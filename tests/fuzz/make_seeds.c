@@ -12,7 +12,8 @@
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define UPRIGHT(x, y, z) ((pose){{x, y, z}, {0, 0.6F, 0, 0.8F}})
 
-enum { USERS = 3, OWN_ID = 2, STATES = 4 };
+enum { USERS = 3, STATES = 4 };
+#define OWN_ID 2
 
 static const double origin[3] = {256, 0, -5e6};
 

@@ -32,7 +32,7 @@ typedef struct {
     const captured_lift *lift;
     lift_style style;
     world *room;
-    uint32_t user;
+    user_id user;
     user_input input;
     vec3 shift; // From scene space to the recording's.
     followed_hand hands[HAND_SIDES];

@@ -14,7 +14,7 @@ typedef struct {
     const script *plan;
     jitter noise;
     world *room;
-    uint32_t user;
+    user_id user;
     user_input input;
     vec3 shift; // From scene space to the suite's.
 

@@ -69,7 +69,7 @@ static void count_events(troupe *cast) {
             cast->grabs[event->object - 1]++;
         if (event->kind == EVENT_SOCKET)
             cast->socketed[event->object - 1]++;
-        if (event->kind == EVENT_STOP && world_view_object(cast->room, event->object).holder)
+        if (event->kind == EVENT_STOP && world_view_object(cast->room, event->slot).holder)
             (event->reason == REASON_MAX ? cast->opened : cast->closed)[event->object - 1]++;
         cast->put_down += event->kind == EVENT_RELEASE && event->reason == REASON_OPENED;
         cast->drops += event->kind == EVENT_RELEASE && event->reason != REASON_OPENED;

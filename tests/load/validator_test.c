@@ -7,7 +7,11 @@
 #include "clients/load/bot/bot.h"
 #include "tests/support/suite.h"
 
-enum { ME = 1, OTHER = 2, MUG = 5, DOOR = 8, DRAWER = 9 };
+#define ME 1
+#define OTHER 2
+#define MUG 5
+#define DOOR 8
+#define DRAWER 9
 #define FRAME (1.0 / 60)
 
 // Check runs each test in a process of its own, so these start afresh.

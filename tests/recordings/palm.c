@@ -10,7 +10,8 @@
 #include "tests/support/suite.h"
 #include "world/commands.h"
 
-enum { THING = 1, RUNS = 12 };
+#define THING 1
+enum { RUNS = 12 };
 
 #define PALM ((vec3){0, 1.15F, -0.4F})
 

@@ -32,7 +32,7 @@ static scene *store_of(size_t count) {
 }
 
 // The user walks in a circle, with both hands tracked.
-static double time_ticks(world *world, uint32_t user) {
+static double time_ticks(world *world, user_id user) {
     double start = yard_clock();
     for (int i = 0; i < TICKS; i++) {
         float angle = (float)world_tick(world) / 100;

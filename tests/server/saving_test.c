@@ -11,7 +11,9 @@
 #define HALF 0.05F
 #define TABLE_TOP 0.8F
 
-enum { BLOCK = 1, DOOR, SECOND_BLOCK };
+#define BLOCK 1
+#define DOOR 2
+#define SECOND_BLOCK 3
 
 static const save_time NOON = {1000, 1.7e9};
 

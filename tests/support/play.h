@@ -18,7 +18,7 @@ typedef struct {
 } acted_hand;
 
 typedef struct {
-    uint32_t id;      // 0 once the actor has left.
+    user_id id;       // 0 once the actor has left.
     bool silent;      // Sends no input.
     user_input input; // Sent at each step, with `seq`, `dt` and the hands filled in.
     acted_hand hands[HAND_SIDES];

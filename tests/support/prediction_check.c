@@ -21,7 +21,7 @@ static collision_world copy_objects(const world *world, const scene *scene) {
     return all;
 }
 
-void understudy_play(understudy *played, const world *world, const scene *scene, uint32_t user,
+void understudy_play(understudy *played, const world *world, const scene *scene, user_id user,
                      const user_input *input) {
     played->size = 0;
     played->seq = input->seq;
@@ -46,7 +46,7 @@ void understudy_play(understudy *played, const world *world, const scene *scene,
     free((void *)all.joints);
 }
 
-void understudy_check(const understudy *played, const world *world, uint32_t user) {
+void understudy_check(const understudy *played, const world *world, user_id user) {
     if (world_view_rig(world, user).seq != played->seq)
         return; // The input waits for credit.
     uint8_t real[WORLD_RESTATEMENT_BYTES];

@@ -12,8 +12,8 @@ typedef struct {
 } understudy;
 
 // Before the world's step. The user must be alone, since others are not restated.
-void understudy_play(understudy *played, const world *world, const scene *scene, uint32_t user,
+void understudy_play(understudy *played, const world *world, const scene *scene, user_id user,
                      const user_input *input);
 
 // After it.
-void understudy_check(const understudy *played, const world *world, uint32_t user);
+void understudy_check(const understudy *played, const world *world, user_id user);

@@ -7,7 +7,12 @@
 #include "tests/support/suite.h"
 #include "tests/world/props.h"
 
-enum { BOX = 1, UPPER, DRAWER, NUT, FIRST_SPAWNED = SCENE_MAX_OBJECTS + 1 };
+// Ids, and slots too.
+#define BOX 1
+#define UPPER 2
+#define DRAWER 3
+#define NUT 4
+#define FIRST_SPAWNED (SCENE_MAX_OBJECTS + 1)
 
 #define BOX_AT ((vec3){0.2F, TABLE_TOP, -0.45F})
 #define BOX_GRIP ((vec3){0.2F, TABLE_TOP + 0.05F, -0.45F})
@@ -85,7 +90,7 @@ END_TEST
 START_TEST(a_copy_with_a_joint_can_be_moved_and_then_works_and_is_saved_there) {
     play *game = start(1);
     uint32_t id = spawn(game, "object 3", at(5, -0.01, 5, false));
-    uint32_t slot = world_object_slot(game->room, id);
+    object_slot slot = world_object_slot(game->room, id);
     command_turn(game->room, id, 0.5);
     command_lock(game->room, id, true);
     object_placement turned_round = {
@@ -119,7 +124,7 @@ START_TEST(what_cannot_be_done_is_refused_with_its_cause) {
     ck_assert_int_eq(command_turn(world, BOX, 1), COMMAND_NOT_JOINTED);
     ck_assert_int_eq(command_move_user(world, 1, (double[]){0, 3, 2}, NULL), COMMAND_NO_FLOOR);
     ck_assert_int_eq(command_move_user(world, 1, (double[]){3, 0, 0}, NULL), COMMAND_NO_SPACE);
-    uint32_t spectator = world_join(world, (join_options){.spectator = true});
+    user_id spectator = world_join(world, (join_options){.spectator = true});
     ck_assert_int_eq(command_move_user(world, spectator, (double[]){0, 0, 2}, NULL),
                      COMMAND_NO_BODY);
     play_step(game);
@@ -244,7 +249,7 @@ static void meddle_a_lot(play *game) {
 }
 
 static void assert_same_objects(const world *a, const world *b) {
-    for (uint32_t slot = 1; slot <= world_object_count(a); slot++) {
+    for (object_slot slot = 1; slot <= world_object_count(a); slot++) {
         object_view view = world_view_object(a, slot);
         if (!view.id)
             continue;
@@ -281,7 +286,7 @@ START_TEST(whatever_was_done_is_saved_and_restored) {
         meddle_a_lot(game);
         saved_object objects[64];
         saved_world saved = {.objects = objects, .last_object = world_last_object(game->room)};
-        for (uint32_t slot = 1; slot <= world_object_count(game->room); slot++)
+        for (object_slot slot = 1; slot <= world_object_count(game->room); slot++)
             saved.object_count += world_save_object(game->room, slot, &objects[saved.object_count]);
         for (size_t i = 0; i < saved.object_count; i++)
             objects[i].motion.moving = false; // Waking may shift it.

@@ -59,7 +59,7 @@ static void require(const session *run, bool holds, const char *what) {
 // Clients are sent only the objects that are marked as changed.
 static void require_changes_marked(session *run) {
     const world *world = run->game->room;
-    for (uint32_t slot = 1; slot <= world_object_count(world); slot++) {
+    for (object_slot slot = 1; slot <= world_object_count(world); slot++) {
         object_view was = run->seen[slot - 1];
         object_view now = run->seen[slot - 1] = world_view_object(world, slot);
         bool same = pose_equal(was.pose, now.pose) && was.holder == now.holder &&
@@ -239,10 +239,11 @@ static void leave_and_join(session *run) {
 // ---- The store
 
 static void require_same_objects(const session *run, const world *old, const world *restored) {
-    for (uint32_t slot = 1; slot <= world_object_count(old); slot++) {
+    for (object_slot slot = 1; slot <= world_object_count(old); slot++) {
         object_view was = world_view_object(old, slot);
         if (!was.id) {
-            require(run, !world_object_slot(restored, slot), "a removed object came back");
+            require(run, !world_object_slot(restored, (object_id)slot),
+                    "a removed object came back");
             continue;
         }
         uint32_t place = world_object_slot(restored, was.id);
@@ -267,7 +268,7 @@ static void save_and_restore(session *run) {
                          .last_id = world_last_id(old),
                          .last_object = world_last_object(old),
                          .objects = objects};
-    for (uint32_t slot = 1; slot <= world_object_count(old); slot++)
+    for (object_slot slot = 1; slot <= world_object_count(old); slot++)
         saved.object_count += world_save_object(old, slot, &objects[saved.object_count]);
     game->room = world_restore(game->loaded, &saved);
     memset(run->seen, 0, sizeof run->seen);

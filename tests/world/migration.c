@@ -9,7 +9,7 @@
 static bool restore_with(play *game, const uint8_t *bytes, size_t size) {
     saved_object objects[BUILDER_MAX_OBJECTS];
     saved_world saved = {.tick = world_tick(game->room), .last_id = 1, .objects = objects};
-    for (uint32_t slot = 1; slot <= world_object_count(game->room); slot++)
+    for (object_slot slot = 1; slot <= world_object_count(game->room); slot++)
         saved.object_count += world_save_object(game->room, slot, &objects[saved.object_count]);
     saved_stance stance = world_save_stance(game->room, 1);
     world *next = world_restore(game->loaded, &saved);

@@ -8,7 +8,8 @@
 #include "tests/world/props.h"
 #include "world/commands.h"
 
-enum { MIDDLE_ROOT = 10, MIDDLE_KNUCKLE = 11, THING = 1 };
+#define THING 1
+enum { MIDDLE_ROOT = 10, MIDDLE_KNUCKLE = 11 };
 
 #define WRIST ((vec3){0, 1.15F, -0.3F})
 #define OPEN 0.15F

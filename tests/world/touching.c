@@ -219,7 +219,7 @@ START_TEST(a_ghost_hand_takes_what_a_solid_one_does) {
 START_TEST(a_ghost_hand_is_shown_as_tracked_and_still_touches) {
     play *game = play_start(story_table());
     actor *user = play_join(game);
-    uint32_t ghost = world_join(game->room, (join_options){.ghost = true});
+    user_id ghost = world_join(game->room, (join_options){.ghost = true});
     user->hands[HAND_RIGHT] = pointing_down((vec3){0, TABLE_TOP - 0.05F, -0.5F}, 0);
     play_step(game);
     world_submit(game->room, ghost, &user->input);

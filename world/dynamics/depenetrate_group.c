@@ -8,28 +8,28 @@
 // Fewer can make way for one another, and then only those move that have to.
 enum { LEAST_BLOCK = 6 };
 
-static bool is_packed(const loose *bodies, uint32_t object) {
-    const object_notes *notes = notes_of(bodies, object);
-    return is_sleeper(bodies, object) && !notes->disturbed && !notes->unpacked;
+static bool is_packed(const loose *bodies, object_slot slot) {
+    const object_notes *notes = notes_of(bodies, slot);
+    return is_sleeper(bodies, slot) && !notes->disturbed && !notes->unpacked;
 }
 
-static void join(loose *bodies, query_set *block, uint32_t object) {
-    notes_of(bodies, object)->unpacked = true;
-    query_set_add(block, object);
+static void join(loose *bodies, query_set *block, object_slot slot) {
+    notes_of(bodies, slot)->unpacked = true;
+    query_set_add(block, slot);
 }
 
-static void find_block(loose *bodies, query_set *block, uint32_t first) {
+static void find_block(loose *bodies, query_set *block, object_slot first) {
     query_set_start(block, bodies->all, (mesh_bvh){0});
     join(bodies, block, first);
     for (uint32_t done = 0; done < block->count; done++) {
-        uint32_t object = block->ids[done];
-        pose at = object_at(bodies->all, object)->pose;
+        object_slot slot = block->slots[done];
+        pose at = object_at(bodies->all, slot)->pose;
         query_set near;
-        cargo_gather(&near, bodies->all, object, at, FINE_SKIN, &bodies->cache);
+        cargo_gather(&near, bodies->all, slot, at, FINE_SKIN, &bodies->cache);
         for (uint32_t i = 0; i < near.count; i++)
-            if (is_packed(bodies, near.ids[i]) &&
-                cargo_cuts_object(bodies->all, object, at, near.ids[i]))
-                join(bodies, block, near.ids[i]);
+            if (is_packed(bodies, near.slots[i]) &&
+                cargo_cuts_object(bodies->all, slot, at, near.slots[i]))
+                join(bodies, block, near.slots[i]);
     }
 }
 
@@ -43,9 +43,9 @@ static spreading spreading_of(const loose *bodies, const query_set *block) {
     region centres = REGION_EMPTY;
     float thinnest = 1e30F;
     for (uint32_t i = 0; i < block->count; i++) {
-        vec3 half = shape_of(bodies, block->ids[i])->half;
+        vec3 half = shape_of(bodies, block->slots[i])->half;
         thinnest = min_f(thinnest, 2 * min_f(half.x, min_f(half.y, half.z)));
-        centres = region_with(centres, object_at(bodies->all, block->ids[i])->centre);
+        centres = region_with(centres, object_at(bodies->all, block->slots[i])->centre);
     }
     vec3 origin = vec_lerp(centres.low, centres.high, 0.5F);
     origin.y = centres.low.y;
@@ -66,23 +66,23 @@ static pose spread_pose(const object_state *state, spreading plan) {
 // Whether it takes none of them into or through anything that is not of the block.
 static bool has_room(loose *bodies, const query_set *block, spreading plan) {
     for (uint32_t i = 0; i < block->count; i++) {
-        uint32_t object = block->ids[i];
-        const object_state *state = object_at(bodies->all, object);
+        object_slot slot = block->slots[i];
+        const object_state *state = object_at(bodies->all, slot);
         pose to = spread_pose(state, plan);
         query_set near;
-        cargo_gather(&near, bodies->all, object, to, 2 * MOST_LOOSENING, &bodies->cache);
+        cargo_gather(&near, bodies->all, slot, to, 2 * MOST_LOOSENING, &bodies->cache);
         for (uint32_t k = near.count; k-- > 0;)
-            if (is_sleeper(bodies, near.ids[k]) || object_at(bodies->all, near.ids[k])->holder)
-                near.ids[k] = near.ids[--near.count];
-        if ((cargo_cuts(&near, object, to) && !cargo_cuts(&near, object, state->pose)) ||
+            if (is_sleeper(bodies, near.slots[k]) || object_at(bodies->all, near.slots[k])->holder)
+                near.slots[k] = near.slots[--near.count];
+        if ((cargo_cuts(&near, slot, to) && !cargo_cuts(&near, slot, state->pose)) ||
             query_set_overlaps(&near,
-                               (capsule){state->centre, cargo_middle(bodies->all, object, to), 0}))
+                               (capsule){state->centre, cargo_middle(bodies->all, slot, to), 0}))
             return false;
     }
     return true;
 }
 
-void unpack_around(loose *bodies, uint32_t object) {
+void unpack_around(loose *bodies, object_slot object) {
     if (!is_packed(bodies, object))
         return;
     query_set block;
@@ -96,9 +96,9 @@ void unpack_around(loose *bodies, uint32_t object) {
             return;
     }
     for (uint32_t i = 0; i < block.count; i++) {
-        uint32_t id = block.ids[i];
-        object_move(bodies->all, id, spread_pose(object_at(bodies->all, id), plan));
-        notes_of(bodies, id)->burden = object_at(bodies->all, id)->pose;
-        tell_moved(bodies, id);
+        object_slot slot = block.slots[i];
+        object_move(bodies->all, slot, spread_pose(object_at(bodies->all, slot), plan));
+        notes_of(bodies, slot)->burden = object_at(bodies->all, slot)->pose;
+        tell_moved(bodies, slot);
     }
 }

@@ -7,4 +7,4 @@
 #include "world/dynamics/state.h"
 
 // Spreads the block that this sleeper is part of, if it is part of one.
-void unpack_around(loose *bodies, uint32_t object);
+void unpack_around(loose *bodies, object_slot object);

@@ -74,9 +74,9 @@ void loose_free(loose *bodies) {
 }
 
 static void wake_those_hands_left(loose *bodies) {
-    for (uint32_t object; (object = hands_next_unsupported(bodies));)
-        if (!sleep_wake(bodies, object, WAKE_UNSUPPORTED))
-            ride_on(bodies, object, 0);
+    for (object_slot slot; (slot = hands_next_unsupported(bodies));)
+        if (!sleep_wake(bodies, slot, WAKE_UNSUPPORTED))
+            ride_on(bodies, slot, 0);
 }
 
 bool loose_add_user(loose *bodies, const user_state *user) {
@@ -109,116 +109,115 @@ static void find_touches(loose *bodies) {
         shove_aim(bodies, awake_at(bodies, i));
     }
     for (size_t i = 0; i < bodies->awake.count; i++) {
-        uint32_t object = awake_at(bodies, i)->object;
+        object_slot slot = awake_at(bodies, i)->object;
         hands_lift_out(bodies, awake_at(bodies, i));
-        if (object_at(bodies->all, object)->overlap != OVERLAP_NONE)
-            sleep_untangle(bodies, object);
-        if (!touches_find(&bodies->touches, object, &bodies->cache) &&
-            object_at(bodies->all, object)->overlap == OVERLAP_NONE)
-            sleep_untangle(bodies, object);
+        if (object_at(bodies->all, slot)->overlap != OVERLAP_NONE)
+            sleep_untangle(bodies, slot);
+        if (!touches_find(&bodies->touches, slot, &bodies->cache) &&
+            object_at(bodies->all, slot)->overlap == OVERLAP_NONE)
+            sleep_untangle(bodies, slot);
         hands_find_touches(bodies, awake_at(bodies, i));
-        sleep_wake_touched(bodies, object);
+        sleep_wake_touched(bodies, slot);
     }
     ride_sort(bodies);
 }
 
-void loose_take(loose *bodies, uint32_t object) {
-    object_state *state = object_at(bodies->all, object);
-    object_notes *notes = notes_of(bodies, object);
-    ride_along(bodies, object);
-    sleep_remove(bodies, object);
-    ride_on(bodies, object, 0);
-    hands_forget_sleeper(bodies, object);
+void loose_take(loose *bodies, object_slot slot) {
+    object_state *state = object_at(bodies->all, slot);
+    object_notes *notes = notes_of(bodies, slot);
+    ride_along(bodies, slot);
+    sleep_remove(bodies, slot);
+    ride_on(bodies, slot, 0);
+    hands_forget_sleeper(bodies, slot);
     notes->disturbed = true;
     size_t awake = bodies->awake.count;
-    sleep_wake_burden(bodies, object, true);
+    sleep_wake_burden(bodies, slot, true);
     if (bodies->awake.count == awake)
         return;
     // What lies on it has to be aboard before the hand's next step, which may be in this tick.
     if (!state->joint)
-        state->overlap = cargo_overlap(bodies->all, object, state->pose, &bodies->cache);
+        state->overlap = cargo_overlap(bodies->all, slot, state->pose, &bodies->cache);
     find_touches(bodies);
 }
 
-void loose_release(loose *bodies, uint32_t object) {
-    object_state *state = object_at(bodies->all, object);
-    uint32_t passing[MOST_PASSED_HANDS] = {0};
+void loose_release(loose *bodies, object_slot slot) {
+    object_state *state = object_at(bodies->all, slot);
+    carrier_ref passing[MOST_PASSED_HANDS] = {0};
     if (object_is_free(state))
-        hands_receive(bodies, object, passing);
+        hands_receive(bodies, slot, passing);
     else
-        ride_on(bodies, object, 0);
-    ride_along(bodies, object);
+        ride_on(bodies, slot, 0);
+    ride_along(bodies, slot);
     if (state->holder || state->joint)
         return;
-    ride_end(bodies, object);
-    sleep_wake_burden(bodies, object, false); // It may have jumped into a socket.
-    notes_of(bodies, object)->driven.until = 0;
-    awake_object *moving = sleep_wake(bodies, object, WAKE_RELEASED);
+    ride_end(bodies, carrier_of_object(slot));
+    sleep_wake_burden(bodies, slot, false); // It may have jumped into a socket.
+    notes_of(bodies, slot)->driven.until = 0;
+    awake_object *moving = sleep_wake(bodies, slot, WAKE_RELEASED);
     if (moving) {
         rigid_add_velocity(moving->body, state->velocity);
         rigid_set_spin(moving->body, state->spin);
         memcpy(moving->passing, passing, sizeof passing);
-        ride_adopt(bodies, object);
+        ride_adopt(bodies, slot);
     } else {
-        ride_on(bodies, object, 0);
+        ride_on(bodies, slot, 0);
     }
     state->velocity = state->spin = (vec3){0, 0, 0};
 }
 
-static pose sweep_to(loose *bodies, uint32_t object, pose to, stop_list *stops) {
-    const object_shape *shape = shape_of(bodies, object);
-    pose from = object_at(bodies->all, object)->pose;
-    mover thing = {.cargo = object,
+static pose sweep_to(loose *bodies, object_slot slot, pose to, stop_list *stops) {
+    const object_shape *shape = shape_of(bodies, slot);
+    pose from = object_at(bodies->all, slot)->pose;
+    mover thing = {.cargo = slot,
                    .cargo_pose = POSE_IDENTITY,
                    .centre = shape->centre,
                    .radius = shape->radius,
                    .halts = true};
     float range = slide_range(&thing, from, to);
     capsule links[HANDS_MOST_LINKS];
-    const awake_object *moving = awake_of(bodies, object);
+    const awake_object *moving = awake_of(bodies, slot);
     thing.obstacles = links;
     thing.obstacle_count = moving ? hands_links_near(bodies, moving, range, links) : 0;
     query_set near;
     query_set_gather(&near, bodies->all, pose_apply(from, shape->centre), range, &bodies->cache);
-    query_set_remove(&near, object);
+    query_set_remove(&near, slot);
     to = slide(&thing, &near, from, to, stops);
-    object_move(bodies->all, object, to);
+    object_move(bodies->all, slot, to);
     return to;
 }
 
 // It is not woken: were there no floor, it would fall and return for ever.
-void loose_return(loose *bodies, uint32_t object, pose place) {
-    object_state *state = object_at(bodies->all, object);
+void loose_return(loose *bodies, object_slot slot, pose place) {
+    object_state *state = object_at(bodies->all, slot);
     query_set near;
-    cargo_gather(&near, bodies->all, object, place, MOST_LOOSENING, &bodies->cache);
+    cargo_gather(&near, bodies->all, slot, place, MOST_LOOSENING, &bodies->cache);
     float room = 0;
     for (uint32_t i = 0; i < near.count; i++) {
-        const object_state *other = object_at(bodies->all, near.ids[i]);
-        sleep_burden(bodies, near.ids[i]);
-        if (notes_of(bodies, near.ids[i])->disturbed &&
-            loosen_is_crowded(bodies->all, object, place, near.ids[i]))
+        const object_state *other = object_at(bodies->all, near.slots[i]);
+        sleep_burden(bodies, near.slots[i]);
+        if (notes_of(bodies, near.slots[i])->disturbed &&
+            loosen_is_crowded(bodies->all, slot, place, near.slots[i]))
             room += 2 * (state->radius + other->radius);
     }
-    object_move(bodies->all, object, place);
+    object_move(bodies->all, slot, place);
     state->overlap = OVERLAP_NONE;
-    notes_of(bodies, object)->disturbed = room > 0;
-    if (room > 0 && !state->socket &&
-        loosen_step_aside(bodies->all, object, room, &bodies->cache)) {
+    notes_of(bodies, slot)->disturbed = room > 0;
+    if (room > 0 && !state->socket && loosen_step_aside(bodies->all, slot, room, &bodies->cache)) {
         stop_list stops;
         stops.count = 0;
-        sweep_to(bodies, object, place, &stops);
-        cargo_gather(&near, bodies->all, object, state->pose, CONTACT_MARGIN, &bodies->cache);
+        sweep_to(bodies, slot, place, &stops);
+        cargo_gather(&near, bodies->all, slot, state->pose, CONTACT_MARGIN, &bodies->cache);
         for (uint32_t i = 0; i < near.count; i++)
-            sleep_burden(bodies, near.ids[i]);
+            sleep_burden(bodies, near.slots[i]);
     }
 }
 
-saved_motion loose_motion_of(const loose *bodies, uint32_t object) {
-    const object_state *state = object_at(bodies->all, object);
-    const awake_object *moving = awake_of(bodies, object);
-    saved_motion motion = {.disturbed = notes_of(bodies, object)->disturbed,
+saved_motion loose_motion_of(const loose *bodies, object_slot slot) {
+    const object_state *state = object_at(bodies->all, slot);
+    const awake_object *moving = awake_of(bodies, slot);
+    saved_motion motion = {.disturbed = notes_of(bodies, slot)->disturbed,
                            .moving = moving || state->holder || state->carrier ||
-                                     hands_bear(bodies, object),
+                                     hands_bear(bodies, slot),
                            .overlap = state->overlap};
     if (moving) {
         motion.velocity = rigid_velocity(moving->body);
@@ -227,9 +226,9 @@ saved_motion loose_motion_of(const loose *bodies, uint32_t object) {
     return motion;
 }
 
-void loose_restore(loose *bodies, uint32_t object, saved_motion motion) {
-    object_state *state = object_at(bodies->all, object);
-    object_notes *notes = notes_of(bodies, object);
+void loose_restore(loose *bodies, object_slot slot, saved_motion motion) {
+    object_state *state = object_at(bodies->all, slot);
+    object_notes *notes = notes_of(bodies, slot);
     notes->disturbed = motion.disturbed;
     notes->burden = notes->driven.after = state->pose;
     state->overlap = (overlap)motion.overlap;
@@ -238,8 +237,8 @@ void loose_restore(loose *bodies, uint32_t object, saved_motion motion) {
 }
 
 // A scene file says nothing of materials, so the shape has to tell a ball.
-static float bounce_of(const loose *bodies, uint32_t object) {
-    const object_shape *shape = shape_of(bodies, object);
+static float bounce_of(const loose *bodies, object_slot slot) {
+    const object_shape *shape = shape_of(bodies, slot);
     float least = min_f(shape->half.x, min_f(shape->half.y, shape->half.z));
     return least > BALL_ROUNDNESS * shape->radius ? BALL_BOUNCE : BOUNCE;
 }
@@ -260,12 +259,12 @@ static void add_hand_contacts(loose *bodies, const awake_object *moving, float d
 }
 
 static void add_contacts(loose *bodies, awake_object *moving, float dt) {
-    uint32_t object = moving->object;
-    float bounce = shove_is_fingered(bodies, moving) ? 0 : bounce_of(bodies, object);
-    float mass = sleep_mass(bodies, object);
+    object_slot slot = moving->object;
+    float bounce = shove_is_fingered(bodies, moving) ? 0 : bounce_of(bodies, slot);
+    float mass = sleep_mass(bodies, slot);
     bool touching = moving->hand_touch_count > 0;
     touch met;
-    for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);) {
+    for (touch_cursor at = touches_of(&bodies->touches, slot); touches_next(&at, &met);) {
         touching = true;
         const awake_object *other = awake_of(bodies, met.other);
         if (other)
@@ -277,33 +276,33 @@ static void add_contacts(loose *bodies, awake_object *moving, float dt) {
                                met.gap,
                                FRICTION,
                                other ? max_f(bounce, bounce_of(bodies, met.other)) : bounce,
-                               ride_drift(bodies, object, met.other, met.point),
+                               ride_drift(bodies, slot, carrier_of_object(met.other), met.point),
                                0};
         if (!shove_through(bodies, moving, met.other, joint, dt))
             dynamics_touch(bodies->solver, moving->body, other ? other->body : NULL, joint, dt);
     }
     add_hand_contacts(bodies, moving, dt);
-    shove_at_points(bodies, moving, bounce_of(bodies, object), dt);
+    shove_at_points(bodies, moving, bounce_of(bodies, slot), dt);
     rigid_set_mass(moving->body, mass);
-    float drag = hands_bear(bodies, object) ? HAND_ROLLING_DRAG : touching ? ROLLING_DRAG : 0;
+    float drag = hands_bear(bodies, slot) ? HAND_ROLLING_DRAG : touching ? ROLLING_DRAG : 0;
     rigid_set_drag(moving->body, drag * dt);
     moving->flying = !touching;
     moving->advanced = false;
 }
 
 // Starting from the known contacts spares the sweeps that would find them again.
-static void list_stops(const loose *bodies, uint32_t object, stop_list *stops) {
+static void list_stops(const loose *bodies, object_slot slot, stop_list *stops) {
     stops->count = 0;
     touch met;
-    for (touch_cursor at = touches_of(&bodies->touches, object);
+    for (touch_cursor at = touches_of(&bodies->touches, slot);
          stops->count < MOST_KNOWN_STOPS && touches_next(&at, &met);)
         stops->items[stops->count++] =
             (stop){{met.own, met.own, OBJECT_MESH_ERROR}, met.point, met.normal, met.other};
-    const awake_object *moving = awake_of(bodies, object);
+    const awake_object *moving = awake_of(bodies, slot);
     for (size_t i = 0; i < moving->hand_touch_count && stops->count < MOST_KNOWN_STOPS; i++) {
         const hand_touch *on = hand_touches_of(bodies, moving) + i;
         vec3 own =
-            pose_unapply(object_at(bodies->all, object)->pose,
+            pose_unapply(object_at(bodies->all, slot)->pose,
                          vec_mad(on->point, on->normal, on->gap + OBJECT_MESH_ERROR + FINE_SKIN));
         stops->items[stops->count++] =
             (stop){{own, own, OBJECT_MESH_ERROR}, on->point, on->normal, 0};
@@ -312,18 +311,18 @@ static void list_stops(const loose *bodies, uint32_t object, stop_list *stops) {
 
 // Sweeps the object to where the solver put its body, and tells the solver where it really got to.
 static void advance(loose *bodies, awake_object *moving, float dt) {
-    uint32_t object = moving->object;
+    object_slot slot = moving->object;
     pose to = rigid_pose(moving->body);
-    float travel = cargo_travel(bodies->all, object, object_at(bodies->all, object)->pose, to);
+    float travel = cargo_travel(bodies->all, slot, object_at(bodies->all, slot)->pose, to);
     // The solver moves by the velocity at the end of the step, and so falls short of the parabola.
     if (moving->flying)
         to.position.y += GRAVITY * dt * dt / 2;
     else if (travel < LEAST_TRAVEL)
         return;
     stop_list stops;
-    list_stops(bodies, object, &stops);
-    rigid_place(moving->body, sweep_to(bodies, object, to, &stops));
-    tell_moved(bodies, object);
+    list_stops(bodies, slot, &stops);
+    rigid_place(moving->body, sweep_to(bodies, slot, to, &stops));
+    tell_moved(bodies, slot);
 }
 
 // Objects are swept one at a time, so of two that move together the one in front goes first.
@@ -358,13 +357,13 @@ static void step_once(loose *bodies, float dt) {
         if (!awake_at(bodies, i)->advanced)
             advance_in_order(bodies, awake_at(bodies, i), dt);
     for (size_t i = count; i-- > 0;) {
-        uint32_t object = awake_at(bodies, i)->object;
-        sleep_wake_burden(bodies, object, false);
-        if (object_at(bodies->all, object)->centre.y < bodies->all.baked->lowest - RESPAWN_DEPTH) {
-            sleep_remove(bodies, object);
-            bodies->listen(object, true, bodies->context);
+        object_slot slot = awake_at(bodies, i)->object;
+        sleep_wake_burden(bodies, slot, false);
+        if (object_at(bodies->all, slot)->centre.y < bodies->all.baked->lowest - RESPAWN_DEPTH) {
+            sleep_remove(bodies, slot);
+            bodies->listen(slot, true, bodies->context);
         } else if (sleep_if_still(bodies, awake_at(bodies, i), dt)) {
-            ride_settled(bodies, object);
+            ride_settled(bodies, slot);
         }
     }
 }

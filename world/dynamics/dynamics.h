@@ -16,7 +16,7 @@ typedef struct loose loose;
 
 // Told of every object that has been moved. One that is `lost` has fallen out of the world, and is
 // simulated no longer.
-typedef void loose_listener(uint32_t object, bool lost, void *context);
+typedef void loose_listener(object_slot slot, bool lost, void *context);
 
 // The objects are in their places. `items` and `all` must outlive it. Returns NULL when out of
 // memory.
@@ -29,54 +29,54 @@ bool loose_add_user(loose *bodies, const user_state *user);
 void loose_remove_user(loose *bodies, const user_state *user);
 
 // A hand has taken the object: it is simulated no longer, and what rested on it wakes.
-void loose_take(loose *bodies, uint32_t object);
+void loose_take(loose *bodies, object_slot slot);
 
 // A hand has let go of the object. Unless it is still held, jointed or in a socket, it moves on
 // from its pose, velocity and spin.
-void loose_release(loose *bodies, uint32_t object);
+void loose_release(loose *bodies, object_slot slot);
 
 // A hand whose velocity is `effort` has moved the object in a step of `seconds`. What lies on it
 // comes along, and what has lost its support wakes.
-void loose_follow(loose *bodies, uint32_t object, vec3 effort, float seconds);
+void loose_follow(loose *bodies, object_slot slot, vec3 effort, float seconds);
 
 // The same for what lies on the hand itself, which is this carrier and has brought its passengers.
-void loose_follow_hand(loose *bodies, uint32_t carrier, vec3 effort, float seconds);
+void loose_follow_hand(loose *bodies, carrier_ref carrier, vec3 effort, float seconds);
 
 // Returns a hand, as a carrier, whose passengers have changed or settled since it was last
 // returned; or 0.
-uint32_t loose_next_changed_hand(loose *bodies);
+carrier_ref loose_next_changed_hand(loose *bodies);
 
 // A hand's blow, from a step of `seconds`, presses on its object for that long.
 void loose_strike(loose *bodies, const blow *struck, hand_side side, float seconds);
 
 // Puts a lost object to sleep at `place`, or on top of what has come to be there.
-void loose_return(loose *bodies, uint32_t object, pose place);
+void loose_return(loose *bodies, object_slot slot, pose place);
 
 // The arrays have moved, or have room for more objects than `all` counts. Returns false when out
 // of memory, and then has no room for more.
 bool loose_rebind(loose *bodies, collision_world all, const item *items, uint32_t capacity);
 
 // The object is about to go elsewhere with no sweep: it stops, and what rests on it wakes.
-void loose_lift(loose *bodies, uint32_t object);
+void loose_lift(loose *bodies, object_slot slot);
 
 // It is at its new place, where it stays until it is disturbed or released.
-void loose_put(loose *bodies, uint32_t object);
+void loose_put(loose *bodies, object_slot slot);
 
 // The object stays where it is, with whatever is on it.
-void loose_halt(loose *bodies, uint32_t object);
+void loose_halt(loose *bodies, object_slot slot);
 
 // What lies on an object that was taken goes to where that now is, with no jolt.
-void loose_bring_along(loose *bodies, uint32_t object);
+void loose_bring_along(loose *bodies, object_slot slot);
 
 // Stops everything; and once the objects are back in their places, starts afresh.
 void loose_clear(loose *bodies);
 void loose_begin(loose *bodies);
 
-saved_motion loose_motion_of(const loose *bodies, uint32_t object);
+saved_motion loose_motion_of(const loose *bodies, object_slot slot);
 
 // The object has been put where it was, before any step. One that is `moving` goes on once it is
 // released.
-void loose_restore(loose *bodies, uint32_t object, saved_motion motion);
+void loose_restore(loose *bodies, object_slot slot, saved_motion motion);
 
 void loose_step(loose *bodies, float seconds);
 

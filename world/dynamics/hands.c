@@ -65,14 +65,14 @@ static bool boxes_meet(const hand_form *form, const object_state *object, float 
     return false;
 }
 
-static int place_among(const uint32_t passing[MOST_PASSED_HANDS], uint32_t carrier) {
+static int place_among(const carrier_ref passing[MOST_PASSED_HANDS], carrier_ref carrier) {
     for (int i = 0; i < MOST_PASSED_HANDS; i++)
         if (passing[i] == carrier)
             return i;
     return -1;
 }
 
-static void let_pass(uint32_t passing[MOST_PASSED_HANDS], uint32_t carrier) {
+static void let_pass(carrier_ref passing[MOST_PASSED_HANDS], carrier_ref carrier) {
     int place = place_among(passing, 0);
     if (place >= 0)
         passing[place] = carrier;
@@ -110,12 +110,12 @@ static void add_touch(loose *bodies, const solid_hand *solid, int link, const co
 }
 
 // Returns false if the link is too deep in the object to tell which way is out.
-static bool touch_link(loose *bodies, uint32_t object, const solid_hand *solid, int link) {
+static bool touch_link(loose *bodies, object_slot slot, const solid_hand *solid, int link) {
     capsule probe = form_link(&solid->used->proxy.form, link);
     float radius = probe.radius;
     probe.radius += CONTACT_MARGIN;
     contact nearest;
-    if (!object_nearest(bodies->all, object, probe, &nearest))
+    if (!object_nearest(bodies->all, slot, probe, &nearest))
         return true;
     if (nearest.hit.distance < TOO_DEEP * radius)
         return false;
@@ -124,16 +124,16 @@ static bool touch_link(loose *bodies, uint32_t object, const solid_hand *solid, 
         vec3 shift = vec_scale(nearest.hit.normal, (float)way * ROCKING);
         capsule rocked = {vec_add(probe.a, shift), vec_sub(probe.b, shift), probe.radius};
         contact end;
-        if (object_nearest(bodies->all, object, rocked, &end))
+        if (object_nearest(bodies->all, slot, rocked, &end))
             add_touch(bodies, solid, link, &end);
     }
     return true;
 }
 
-static bool touch_hand(loose *bodies, uint32_t object, const solid_hand *solid) {
+static bool touch_hand(loose *bodies, object_slot slot, const solid_hand *solid) {
     size_t before = bodies->hand_touches.count;
     for (int link = 0; link < HAND_JOINTS; link++) {
-        if (!touch_link(bodies, object, solid, link) && (PALM_FIRM_LINKS >> link & 1)) {
+        if (!touch_link(bodies, slot, solid, link) && (PALM_FIRM_LINKS >> link & 1)) {
             bodies->hand_touches.count = before;
             return false;
         }
@@ -159,7 +159,7 @@ void hands_lift_out(loose *bodies, const awake_object *moving) {
 
 void hands_find_touches(loose *bodies, awake_object *moving) {
     const object_state *object = object_at(bodies->all, moving->object);
-    uint32_t passing[MOST_PASSED_HANDS] = {0};
+    carrier_ref passing[MOST_PASSED_HANDS] = {0};
     moving->first_hand_touch = bodies->hand_touches.count;
     moving->over_carrier = false;
     for (size_t i = 0; i < bodies->hands.count; i++) {
@@ -179,13 +179,13 @@ void hands_find_touches(loose *bodies, awake_object *moving) {
 }
 
 // A thumb that is too deep in the object to have a contact would hold it up unseen.
-static int list_obstacles(const loose *bodies, uint32_t object, const solid_hand *solid,
+static int list_obstacles(const loose *bodies, object_slot slot, const solid_hand *solid,
                           capsule links[HAND_JOINTS]) {
     int count = 0;
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule core = links[count] = form_link(&solid->used->proxy.form, link);
         core.radius *= TOO_DEEP;
-        count += (PALM_FIRM_LINKS >> link & 1) || !object_nearest(bodies->all, object, core, NULL);
+        count += (PALM_FIRM_LINKS >> link & 1) || !object_nearest(bodies->all, slot, core, NULL);
     }
     return count;
 }
@@ -202,8 +202,8 @@ int hands_links_near(const loose *bodies, const awake_object *moving, float rang
     return count;
 }
 
-void hands_receive(loose *bodies, uint32_t object, uint32_t passing[MOST_PASSED_HANDS]) {
-    const object_state *state = object_at(bodies->all, object);
+void hands_receive(loose *bodies, object_slot slot, carrier_ref passing[MOST_PASSED_HANDS]) {
+    const object_state *state = object_at(bodies->all, slot);
     list_hands(bodies);
     for (size_t i = 0; i < bodies->hands.count; i++) {
         const solid_hand *solid = solid_at(bodies, i);
@@ -211,7 +211,7 @@ void hands_receive(loose *bodies, uint32_t object, uint32_t passing[MOST_PASSED_
             continue;
         bool close = boxes_meet(&solid->used->proxy.form, state, PALM_RANGE);
         if (!(close ? palm_receive : palm_would_receive)(solid->used, carrier_side(solid->carrier),
-                                                         bodies->all, object))
+                                                         bodies->all, slot))
             let_pass(passing, solid->carrier);
     }
 }
@@ -220,9 +220,9 @@ static vec3 joint_in(const hand *used, int joint, pose frame) {
     return pose_unapply(frame, form_link(&used->proxy.form, joint).b);
 }
 
-static bool stands_on_something_else(const loose *bodies, uint32_t object) {
+static bool stands_on_something_else(const loose *bodies, object_slot slot) {
     touch met;
-    for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);)
+    for (touch_cursor at = touches_of(&bodies->touches, slot); touches_next(&at, &met);)
         if (met.normal.y > STANDING_SLOPE)
             return true;
     return false;
@@ -261,30 +261,30 @@ static bool is_borne(const loose *bodies, const sleeper_on_hand *lying) {
     return true;
 }
 
-uint32_t hands_next_unsupported(loose *bodies) {
+object_slot hands_next_unsupported(loose *bodies) {
     for (size_t i = 0; i < bodies->on_hands.count; i++) {
-        uint32_t object = sleeper_at(bodies, i)->object;
+        object_slot slot = sleeper_at(bodies, i)->object;
         if (!is_borne(bodies, sleeper_at(bodies, i))) {
             // The others on that hand may be leaning on this one.
             hands_withdraw(bodies, sleeper_at(bodies, i)->under);
-            hands_forget_sleeper(bodies, object);
-            return object;
+            hands_forget_sleeper(bodies, slot);
+            return slot;
         }
     }
     return 0;
 }
 
-void hands_forget_sleeper(loose *bodies, uint32_t object) {
+void hands_forget_sleeper(loose *bodies, object_slot slot) {
     for (size_t i = bodies->on_hands.count; i-- > 0;)
-        if (sleeper_at(bodies, i)->object == object)
+        if (sleeper_at(bodies, i)->object == slot)
             *sleeper_at(bodies, i) = *sleeper_at(bodies, --bodies->on_hands.count);
 }
 
-bool hands_bear(const loose *bodies, uint32_t object) {
+bool hands_bear(const loose *bodies, object_slot slot) {
     for (size_t i = 0; i < bodies->on_hands.count; i++)
-        if (sleeper_at(bodies, i)->object == object)
+        if (sleeper_at(bodies, i)->object == slot)
             return true;
-    const awake_object *moving = awake_of(bodies, object);
+    const awake_object *moving = awake_of(bodies, slot);
     for (size_t i = 0; moving && i < moving->hand_touch_count; i++)
         if (hand_touches_of(bodies, moving)[i].normal.y > BEARING_SLOPE)
             return true;

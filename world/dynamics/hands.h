@@ -29,19 +29,19 @@ int hands_links_near(const loose *bodies, const awake_object *moving, float rang
                      capsule links[HANDS_MOST_LINKS]);
 
 // Offers an object that has been let go to the hands around it. Fills in those that let it pass.
-void hands_receive(loose *bodies, uint32_t object, uint32_t passing[MOST_PASSED_HANDS]);
+void hands_receive(loose *bodies, object_slot slot, carrier_ref passing[MOST_PASSED_HANDS]);
 
 // Notes the hands that bear an object which is falling asleep.
 void hands_note_sleeper(loose *bodies, const awake_object *moving);
 
 // Takes the next sleeper off the list whose hand has moved from under it, and returns it; or 0.
-uint32_t hands_next_unsupported(loose *bodies);
+object_slot hands_next_unsupported(loose *bodies);
 
 // Whatever sleeps on the hand counts as unsupported. The hand is not looked at again.
 void hands_withdraw(loose *bodies, const hand *gone);
 
 // The object no longer sleeps on any hand.
-void hands_forget_sleeper(loose *bodies, uint32_t object);
+void hands_forget_sleeper(loose *bodies, object_slot slot);
 
 // Whether the object lay on some hand in the last step, or sleeps on one.
-bool hands_bear(const loose *bodies, uint32_t object);
+bool hands_bear(const loose *bodies, object_slot slot);

@@ -55,11 +55,11 @@ static void add_hit(capsule part, const contact *met, void *context) {
             area->lowest[tilt] = met->hit;
 }
 
-void manifold_find(manifold *found, const query_set *near, uint32_t object, float margin) {
+void manifold_find(manifold *found, const query_set *near, object_slot slot, float margin) {
     patch_list touching;
     touching.count = 0;
     touching.crossed = false;
-    cargo_contacts(near, object, object_at(near->all, object)->pose, margin, add_hit, &touching);
+    cargo_contacts(near, slot, object_at(near->all, slot)->pose, margin, add_hit, &touching);
 
     found->count = 0;
     found->crossed = touching.crossed;

@@ -14,4 +14,4 @@ typedef struct {
 
 // Looks within `margin` at the one thing in `near`, and keeps, of each patch, the nearest contact
 // and those that the object would tip onto in each of eight directions.
-void manifold_find(manifold *found, const query_set *near, uint32_t object, float margin);
+void manifold_find(manifold *found, const query_set *near, object_slot slot, float margin);

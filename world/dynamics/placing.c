@@ -18,50 +18,49 @@ bool loose_rebind(loose *bodies, collision_world all, const item *items, uint32_
     return touches_reserve(&bodies->touches, capacity);
 }
 
-void loose_halt(loose *bodies, uint32_t object) {
-    ride_on(bodies, object, 0);
-    hands_forget_sleeper(bodies, object);
-    sleep_remove(bodies, object);
-    sleep_burden(bodies, object);
+void loose_halt(loose *bodies, object_slot slot) {
+    ride_on(bodies, slot, 0);
+    hands_forget_sleeper(bodies, slot);
+    sleep_remove(bodies, slot);
+    sleep_burden(bodies, slot);
 }
 
-void loose_lift(loose *bodies, uint32_t object) {
-    ride_end(bodies, object);
-    loose_halt(bodies, object);
-    sleep_wake_burden(bodies, object, true);
-    loose_halt(bodies, object); // Those that woke may have woken it in their turn.
+void loose_lift(loose *bodies, object_slot slot) {
+    ride_end(bodies, carrier_of_object(slot));
+    loose_halt(bodies, slot);
+    sleep_wake_burden(bodies, slot, true);
+    loose_halt(bodies, slot); // Those that woke may have woken it in their turn.
     touches_forget(&bodies->touches);
 }
 
-static void start_notes(loose *bodies, uint32_t object) {
-    *notes_of(bodies, object) =
-        (object_notes){.driven.after = object_at(bodies->all, object)->pose};
-    sleep_burden(bodies, object);
+static void start_notes(loose *bodies, object_slot slot) {
+    *notes_of(bodies, slot) = (object_notes){.driven.after = object_at(bodies->all, slot)->pose};
+    sleep_burden(bodies, slot);
 }
 
-void loose_put(loose *bodies, uint32_t object) {
-    object_state *state = object_at(bodies->all, object);
+void loose_put(loose *bodies, object_slot slot) {
+    object_state *state = object_at(bodies->all, slot);
     state->overlap = OVERLAP_NONE;
     state->velocity = state->spin = (vec3){0, 0, 0};
-    start_notes(bodies, object);
+    start_notes(bodies, slot);
     query_set near;
-    cargo_gather(&near, bodies->all, object, state->pose, CONTACT_MARGIN, &bodies->cache);
+    cargo_gather(&near, bodies->all, slot, state->pose, CONTACT_MARGIN, &bodies->cache);
     for (uint32_t i = 0; i < near.count; i++)
-        sleep_burden(bodies, near.ids[i]);
+        sleep_burden(bodies, near.slots[i]);
 }
 
-void loose_bring_along(loose *bodies, uint32_t object) {
-    ride_along(bodies, object);
-    sleep_wake_burden(bodies, object, false);
+void loose_bring_along(loose *bodies, object_slot slot) {
+    ride_along(bodies, slot);
+    sleep_wake_burden(bodies, slot, false);
 }
 
 void loose_clear(loose *bodies) {
-    for (uint32_t id = 1; id <= bodies->all.object_count; id++)
-        loose_halt(bodies, id);
+    for (object_slot slot = 1; slot <= bodies->all.object_count; slot++)
+        loose_halt(bodies, slot);
     touches_forget(&bodies->touches);
 }
 
 void loose_begin(loose *bodies) {
-    for (uint32_t id = 1; id <= bodies->all.object_count; id++)
-        start_notes(bodies, id);
+    for (object_slot slot = 1; slot <= bodies->all.object_count; slot++)
+        start_notes(bodies, slot);
 }

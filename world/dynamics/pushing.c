@@ -91,7 +91,7 @@ static void press(loose *bodies, const awake_object *moving, shove *push, rigid_
     push->borne = true;
 }
 
-bool shove_through(loose *bodies, awake_object *moving, uint32_t tool, rigid_contact joint,
+bool shove_through(loose *bodies, awake_object *moving, object_slot tool, rigid_contact joint,
                    float dt) {
     for (shove *push = moving->shoves; tool && push < moving->shoves + HAND_SIDES; push++) {
         if (is_pressing(bodies, push) && push->struck.tool == tool &&

@@ -14,7 +14,7 @@ void shove_aim(loose *bodies, awake_object *moving);
 bool shove_is_fingered(const loose *bodies, const awake_object *moving);
 
 // Gives a contact to the ram of the tool that it is with, if that one is pressing there.
-bool shove_through(loose *bodies, awake_object *moving, uint32_t tool, rigid_contact joint,
+bool shove_through(loose *bodies, awake_object *moving, object_slot tool, rigid_contact joint,
                    float dt);
 
 // Adds a contact for each ram that has none yet, such as that of a finger.

@@ -28,7 +28,7 @@ static hand_drive *hand_drive_at(const loose *bodies, size_t index) {
     return (hand_drive *)bodies->hand_drives.items + index;
 }
 
-static hand_drive *find_hand(const loose *bodies, uint32_t carrier) {
+static hand_drive *find_hand(const loose *bodies, carrier_ref carrier) {
     for (size_t i = 0; i < bodies->hand_drives.count; i++)
         if (hand_drive_at(bodies, i)->carrier == carrier)
             return hand_drive_at(bodies, i);
@@ -36,9 +36,9 @@ static hand_drive *find_hand(const loose *bodies, uint32_t carrier) {
 }
 
 // NULL for (0) the static scene, and for a hand that is not followed.
-static drive *drive_of(const loose *bodies, uint32_t carrier) {
+static drive *drive_of(const loose *bodies, carrier_ref carrier) {
     if (!carrier_is_hand(carrier))
-        return carrier ? &notes_of(bodies, carrier)->driven : NULL;
+        return carrier ? &notes_of(bodies, carrier_slot(carrier))->driven : NULL;
     hand_drive *followed = find_hand(bodies, carrier);
     return followed ? &followed->driven : NULL;
 }
@@ -55,24 +55,24 @@ static bool follow_hand(loose *bodies, const solid_hand *solid) {
     return followed;
 }
 
-static void note_news(const loose *bodies, uint32_t carrier) {
+static void note_news(const loose *bodies, carrier_ref carrier) {
     hand_drive *followed = find_hand(bodies, carrier);
     if (followed)
         followed->news = true;
 }
 
-void ride_adopt(loose *bodies, uint32_t object) {
+void ride_adopt(loose *bodies, object_slot slot) {
     const solid_hand *solid = bodies->hands.items;
     for (size_t i = 0; i < bodies->hands.count; i++)
-        if (solid[i].carrier == object_at(bodies->all, object)->carrier)
+        if (solid[i].carrier == object_at(bodies->all, slot)->carrier)
             follow_hand(bodies, &solid[i]);
 }
 
-void ride_settled(loose *bodies, uint32_t object) {
-    note_news(bodies, object_at(bodies->all, object)->carrier);
+void ride_settled(loose *bodies, object_slot slot) {
+    note_news(bodies, object_at(bodies->all, slot)->carrier);
 }
 
-uint32_t loose_next_changed_hand(loose *bodies) {
+carrier_ref loose_next_changed_hand(loose *bodies) {
     for (size_t i = 0; i < bodies->hand_drives.count; i++) {
         hand_drive *followed = hand_drive_at(bodies, i);
         if (followed->news) {
@@ -93,41 +93,41 @@ void ride_forget_hands(loose *bodies, const hand *gone) {
     }
 }
 
-static bool is_carrier(const loose *bodies, uint32_t object) {
-    const object_state *state = object_at(bodies->all, object);
+static bool is_carrier(const loose *bodies, object_slot slot) {
+    const object_state *state = object_at(bodies->all, slot);
     return state->holder || state->joint;
 }
 
-static vec3 felt_on(const loose *bodies, uint32_t carrier) {
+static vec3 felt_on(const loose *bodies, carrier_ref carrier) {
     const drive *driven = drive_of(bodies, carrier);
     return driven && driven->until + EASING_SECONDS > bodies->clock ? driven->felt
                                                                     : (vec3){0, 0, 0};
 }
 
-void ride_on(loose *bodies, uint32_t object, uint32_t carrier) {
-    uint32_t old = object_at(bodies->all, object)->carrier;
+void ride_on(loose *bodies, object_slot slot, carrier_ref carrier) {
+    carrier_ref old = object_at(bodies->all, slot)->carrier;
     if (old == carrier)
         return;
-    const awake_object *moving = awake_of(bodies, object);
+    const awake_object *moving = awake_of(bodies, slot);
     if (moving)
         rigid_add_velocity(moving->body, vec_sub(felt_on(bodies, old), felt_on(bodies, carrier)));
-    passengers_seat(bodies->all, object, carrier);
+    passengers_seat(bodies->all, slot, carrier);
     note_news(bodies, old);
     note_news(bodies, carrier);
 }
 
 // The carrier that something moves with, as far as is known in this step.
-static uint32_t party_of(const loose *bodies, uint32_t object) {
-    if (!object || is_carrier(bodies, object))
-        return object;
-    const awake_object *moving = awake_of(bodies, object);
-    return moving ? moving->carrier : object_at(bodies->all, object)->carrier;
+static carrier_ref party_of(const loose *bodies, object_slot slot) {
+    if (!slot || is_carrier(bodies, slot))
+        return carrier_of_object(slot);
+    const awake_object *moving = awake_of(bodies, slot);
+    return moving ? moving->carrier : object_at(bodies->all, slot)->carrier;
 }
 
 // The hand that the object lies on. Of two, it keeps the one that it has.
-static uint32_t hand_under(loose *bodies, const awake_object *moving) {
-    uint32_t had = object_at(bodies->all, moving->object)->carrier;
-    uint32_t found = moving->over_carrier ? had : 0;
+static carrier_ref hand_under(loose *bodies, const awake_object *moving) {
+    carrier_ref had = object_at(bodies->all, moving->object)->carrier;
+    carrier_ref found = moving->over_carrier ? had : 0;
     for (size_t i = 0; i < moving->hand_touch_count; i++) {
         const hand_touch *met = hand_touches_of(bodies, moving) + i;
         if (follow_hand(bodies, &met->on) && met->normal.y > RESTING_SLOPE &&
@@ -178,19 +178,19 @@ void ride_sort(loose *bodies) {
 }
 
 // What the simulation knows of a passenger follows it, if it `came` with its carrier.
-static void note_brought(loose *bodies, uint32_t object, const drive *driven, bool came) {
-    object_notes *notes = notes_of(bodies, object);
+static void note_brought(loose *bodies, object_slot slot, const drive *driven, bool came) {
+    object_notes *notes = notes_of(bodies, slot);
     // Waking waits until all have come, or it would find them inside one another.
     notes->snagged = !came;
     if (!came)
         return;
-    pose end = object_at(bodies->all, object)->pose;
+    pose end = object_at(bodies->all, slot)->pose;
     query_set near;
-    passengers_vicinity(&near, bodies->all, object, end, 2 * CONTACT_MARGIN);
-    notes->snagged = cargo_contacts(&near, object, end, FINE_SKIN + SNAG_GAP, NULL, NULL);
+    passengers_vicinity(&near, bodies->all, slot, end, 2 * CONTACT_MARGIN);
+    notes->snagged = cargo_contacts(&near, slot, end, FINE_SKIN + SNAG_GAP, NULL, NULL);
     notes->burden = passenger_carried(driven->before, driven->after, notes->burden);
-    tell_moved(bodies, object);
-    awake_object *moving = awake_of(bodies, object);
+    tell_moved(bodies, slot);
+    awake_object *moving = awake_of(bodies, slot);
     if (moving) {
         moving->anchor = passenger_carried(driven->before, driven->after, moving->anchor);
         rigid_place(moving->body, end);
@@ -198,25 +198,26 @@ static void note_brought(loose *bodies, uint32_t object, const drive *driven, bo
 }
 
 // Wakes the passengers, or only those that are snagged.
-static void rouse(loose *bodies, uint32_t carrier, bool all, vec3 velocity) {
-    for (uint32_t id = 0; (id = passengers_next(bodies->all, carrier, id));) {
-        awake_object *moving =
-            all || notes_of(bodies, id)->snagged ? sleep_wake(bodies, id, WAKE_UNSUPPORTED) : NULL;
+static void rouse(loose *bodies, carrier_ref carrier, bool all, vec3 velocity) {
+    for (object_slot slot = 0; (slot = passengers_next(bodies->all, carrier, slot));) {
+        awake_object *moving = all || notes_of(bodies, slot)->snagged
+                                   ? sleep_wake(bodies, slot, WAKE_UNSUPPORTED)
+                                   : NULL;
         if (moving)
             rigid_add_velocity(moving->body, velocity);
     }
 }
 
-static void move_on(loose *bodies, uint32_t carrier, drive *driven, pose now) {
+static void move_on(loose *bodies, carrier_ref carrier, drive *driven, pose now) {
     driven->before = driven->after;
     driven->after = now;
     if (pose_equal(driven->before, now))
         return;
-    for (uint32_t id = 0; (id = passengers_next(bodies->all, carrier, id));)
-        note_brought(bodies, id, driven,
+    for (object_slot slot = 0; (slot = passengers_next(bodies->all, carrier, slot));)
+        note_brought(bodies, slot, driven,
                      carrier_is_hand(carrier) ||
-                         passenger_bring(bodies->all, id, driven->before, now,
-                                         object_at(bodies->all, carrier)->centre));
+                         passenger_bring(bodies->all, slot, driven->before, now,
+                                         object_at(bodies->all, carrier_slot(carrier))->centre));
     vec3 up = quat_rotate(quat_inverse(now.rotation), (vec3){0, 1, 0});
     bool tilted = vec_distance(up, driven->up) > WAKING_TILT;
     if (tilted)
@@ -224,14 +225,15 @@ static void move_on(loose *bodies, uint32_t carrier, drive *driven, pose now) {
     rouse(bodies, carrier, tilted, (vec3){0, 0, 0});
 }
 
-void ride_along(loose *bodies, uint32_t carrier) {
-    move_on(bodies, carrier, drive_of(bodies, carrier), object_at(bodies->all, carrier)->pose);
+void ride_along(loose *bodies, object_slot slot) {
+    move_on(bodies, carrier_of_object(slot), &notes_of(bodies, slot)->driven,
+            object_at(bodies->all, slot)->pose);
 }
 
-void ride_end(loose *bodies, uint32_t carrier) {
+void ride_end(loose *bodies, carrier_ref carrier) {
     rouse(bodies, carrier, true, (vec3){0, 0, 0});
-    for (uint32_t id = 0; (id = passengers_next(bodies->all, carrier, id));)
-        ride_on(bodies, id, 0);
+    for (object_slot slot = 0; (slot = passengers_next(bodies->all, carrier, slot));)
+        ride_on(bodies, slot, 0);
 }
 
 // The part of the carrier's motion that the arm made. Walking, turning and teleporting jolt
@@ -244,7 +246,7 @@ static vec3 arm_velocity(const drive *driven, vec3 middle, vec3 effort) {
 }
 
 // The carrier has come to `now`. `middle` is in its frame.
-static void follow(loose *bodies, uint32_t carrier, pose now, vec3 middle, vec3 effort,
+static void follow(loose *bodies, carrier_ref carrier, pose now, vec3 middle, vec3 effort,
                    float seconds) {
     drive *driven = drive_of(bodies, carrier);
     vec3 felt = felt_on(bodies, carrier);
@@ -260,13 +262,13 @@ static void follow(loose *bodies, uint32_t carrier, pose now, vec3 middle, vec3 
     driven->felt = vec_mad(felt, lag, jolted ? 1 : seconds / (seconds + EASING_SECONDS));
 }
 
-void loose_follow(loose *bodies, uint32_t object, vec3 effort, float seconds) {
-    follow(bodies, object, object_at(bodies->all, object)->pose, shape_of(bodies, object)->centre,
-           effort, seconds);
-    sleep_wake_burden(bodies, object, false);
+void loose_follow(loose *bodies, object_slot slot, vec3 effort, float seconds) {
+    follow(bodies, carrier_of_object(slot), object_at(bodies->all, slot)->pose,
+           shape_of(bodies, slot)->centre, effort, seconds);
+    sleep_wake_burden(bodies, slot, false);
 }
 
-void loose_follow_hand(loose *bodies, uint32_t carrier, vec3 effort, float seconds) {
+void loose_follow_hand(loose *bodies, carrier_ref carrier, vec3 effort, float seconds) {
     const hand_drive *followed = find_hand(bodies, carrier);
     if (!followed)
         return;
@@ -274,10 +276,9 @@ void loose_follow_hand(loose *bodies, uint32_t carrier, vec3 effort, float secon
     follow(bodies, carrier, form->palm, form_palm_middle(form), effort, seconds);
 }
 
-vec3 ride_drift(const loose *bodies, uint32_t object, uint32_t other, vec3 point) {
+vec3 ride_drift(const loose *bodies, object_slot slot, carrier_ref other, vec3 point) {
     const drive *driven = drive_of(bodies, other);
-    if (!driven || driven->until <= bodies->clock ||
-        object_at(bodies->all, object)->carrier == other)
+    if (!driven || driven->until <= bodies->clock || object_at(bodies->all, slot)->carrier == other)
         return (vec3){0, 0, 0};
     vec3 was = pose_apply(driven->before, pose_unapply(driven->after, point));
     return vec_limit(vec_scale(vec_sub(point, was), 1 / driven->seconds), THROW_MAX_SPEED);

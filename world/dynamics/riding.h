@@ -11,24 +11,24 @@
 // Settles, from this step's contacts, which of the awake objects are whose passengers.
 void ride_sort(loose *bodies);
 
-// Brings the passengers to where the carrier has gone since this was last called.
-void ride_along(loose *bodies, uint32_t carrier);
+// Brings the passengers to where the object has gone since this was last called.
+void ride_along(loose *bodies, object_slot slot);
 
 // Wakes the passengers, which go on at the carrier's velocity.
-void ride_end(loose *bodies, uint32_t carrier);
+void ride_end(loose *bodies, carrier_ref carrier);
 
 // Makes the object a passenger of `carrier`, or (0) of nothing.
-void ride_on(loose *bodies, uint32_t object, uint32_t carrier);
+void ride_on(loose *bodies, object_slot slot, carrier_ref carrier);
 
 // Follows the hand that the object has been laid on in a user's step, if it has.
-void ride_adopt(loose *bodies, uint32_t object);
+void ride_adopt(loose *bodies, object_slot slot);
 
 // Notes that a passenger has fallen asleep.
-void ride_settled(loose *bodies, uint32_t object);
+void ride_settled(loose *bodies, object_slot slot);
 
 // Stops following this hand; or (NULL) those that nothing has touched for a while.
 void ride_forget_hands(loose *bodies, const hand *gone);
 
 // How the surface of `other`, an object or a hand, moves at `point`, for an object that it does not
 // carry.
-vec3 ride_drift(const loose *bodies, uint32_t object, uint32_t other, vec3 point);
+vec3 ride_drift(const loose *bodies, object_slot slot, carrier_ref other, vec3 point);

@@ -30,70 +30,69 @@
 // long again to leave, and is otherwise jammed.
 #define FALLING_SHARE 0.2F
 
-float sleep_mass(const loose *bodies, uint32_t object) {
-    vec3 half = shape_of(bodies, object)->half;
-    float given = (float)bodies->items[object - 1].source->mass;
+float sleep_mass(const loose *bodies, object_slot slot) {
+    vec3 half = shape_of(bodies, slot)->half;
+    float given = (float)bodies->items[slot - 1].source->mass;
     return max_f(given > 0 ? given : 8 * half.x * half.y * half.z * DEFAULT_DENSITY, LEAST_MASS);
 }
 
-static bool gives_way(uint32_t object, const void *bodies) {
-    return is_sleeper(bodies, object);
+static bool gives_way(object_slot slot, const void *bodies) {
+    return is_sleeper(bodies, slot);
 }
 
 // Wakes a sleeper, and none of its neighbours.
-static awake_object *wake_one(loose *bodies, uint32_t object, wake_cause cause) {
-    object_state *state = object_at(bodies->all, object);
-    unpack_around(bodies, object);
+static awake_object *wake_one(loose *bodies, object_slot slot, wake_cause cause) {
+    object_state *state = object_at(bodies->all, slot);
+    unpack_around(bodies, slot);
     object_state before = *state;
     float most = max_f(cause == WAKE_RELEASED ? state->radius : 0, MOST_LOOSENING);
-    bool freed =
-        loosen_by(bodies->all, object, (loosening){most, gives_way, bodies}, &bodies->cache);
+    bool freed = loosen_by(bodies->all, slot, (loosening){most, gives_way, bodies}, &bodies->cache);
     bool stuck = state->overlap == OVERLAP_SCENE || (!freed && cause == WAKE_STRUCK);
     if (!bodies->solver)
         bodies->solver = dynamics_create();
     awake_object *added = stuck || !bodies->solver ? NULL : list_add(&bodies->awake, 1);
     if (!added) {
-        object_move(bodies->all, object, before.pose);
+        object_move(bodies->all, slot, before.pose);
         *state = before;
         return NULL;
     }
-    *added = (awake_object){.object = object,
+    *added = (awake_object){.object = slot,
                             .anchor = state->pose,
-                            .body = rigid_create(bodies->solver, shape_of(bodies, object))};
+                            .body = rigid_create(bodies->solver, shape_of(bodies, slot))};
     rigid_place(added->body, state->pose);
-    object_notes *notes = notes_of(bodies, object);
+    object_notes *notes = notes_of(bodies, slot);
     notes->awake = (uint32_t)bodies->awake.count;
     notes->disturbed = true;
-    hands_forget_sleeper(bodies, object);
+    hands_forget_sleeper(bodies, slot);
     notes->resisted.object = 0;
     added->leaving = state->moves != before.moves;
     if (added->leaving)
-        tell_moved(bodies, object);
+        tell_moved(bodies, slot);
     return added;
 }
 
 // In a stack or a row that was authored flush, one has room only once the next has made some.
-static void wake_tangled(loose *bodies, uint32_t object) {
-    object_state *state = object_at(bodies->all, object);
+static void wake_tangled(loose *bodies, object_slot slot) {
+    object_state *state = object_at(bodies->all, slot);
     query_set near;
-    cargo_gather(&near, bodies->all, object, state->pose, FINE_SKIN, &bodies->cache);
+    cargo_gather(&near, bodies->all, slot, state->pose, FINE_SKIN, &bodies->cache);
     for (uint32_t i = 0; i < near.count; i++)
-        if (is_sleeper(bodies, near.ids[i]) &&
-            cargo_cuts_object(bodies->all, object, state->pose, near.ids[i]))
-            wake_one(bodies, near.ids[i], WAKE_UNSUPPORTED);
+        if (is_sleeper(bodies, near.slots[i]) &&
+            cargo_cuts_object(bodies->all, slot, state->pose, near.slots[i]))
+            wake_one(bodies, near.slots[i], WAKE_UNSUPPORTED);
 }
 
-void sleep_untangle(loose *bodies, uint32_t object) {
-    object_state *state = object_at(bodies->all, object);
+void sleep_untangle(loose *bodies, object_slot slot) {
+    object_state *state = object_at(bodies->all, slot);
     uint32_t moves = state->moves;
     // One that could not be freed passes through what it is in, and is not tried at every step.
     if (state->overlap == OVERLAP_NONE)
-        loosen(bodies->all, object, &bodies->cache);
+        loosen(bodies->all, slot, &bodies->cache);
     else
-        state->overlap = cargo_overlap(bodies->all, object, state->pose, &bodies->cache);
+        state->overlap = cargo_overlap(bodies->all, slot, state->pose, &bodies->cache);
     if (state->moves != moves) {
-        rigid_place(awake_of(bodies, object)->body, state->pose);
-        tell_moved(bodies, object);
+        rigid_place(awake_of(bodies, slot)->body, state->pose);
+        tell_moved(bodies, slot);
     }
 }
 
@@ -121,11 +120,11 @@ static void disturb(loose *bodies, awake_object moving, const touch *met) {
         other->jarred = max_f(moving.jarred - 1, hit && !from_above ? kick / JARRING_SPEED : 0);
 }
 
-void sleep_wake_touched(loose *bodies, uint32_t object) {
+void sleep_wake_touched(loose *bodies, object_slot slot) {
     touch met;
-    for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);)
+    for (touch_cursor at = touches_of(&bodies->touches, slot); touches_next(&at, &met);)
         if (met.other)
-            disturb(bodies, *awake_of(bodies, object), &met);
+            disturb(bodies, *awake_of(bodies, slot), &met);
 }
 
 static void note_lift(capsule part, const contact *met, void *lifted) {
@@ -135,7 +134,7 @@ static void note_lift(capsule part, const contact *met, void *lifted) {
 
 // An authored object rests on another if raising that one would lift it. Once it has been
 // simulated, it may as well be leaning on anything that it touches.
-static bool rests_on(const loose *bodies, uint32_t sleeper, uint32_t support, pose at) {
+static bool rests_on(const loose *bodies, object_slot sleeper, object_slot support, pose at) {
     query_set one;
     query_set_of_object(&one, bodies->all, sleeper);
     if (notes_of(bodies, sleeper)->disturbed)
@@ -156,7 +155,7 @@ static bool rests_on(const loose *bodies, uint32_t sleeper, uint32_t support, po
 
 // A support that was raised out of the table takes its load up with it, or would swallow a thin
 // one.
-static void raise_with(loose *bodies, uint32_t load, float rise) {
+static void raise_with(loose *bodies, object_slot load, float rise) {
     object_state *state = object_at(bodies->all, load);
     pose raised = {vec_raise(state->pose.position, rise), state->pose.rotation};
     mesh_bvh walls = baked_statics(bodies->all.baked, LAYER_FINE);
@@ -168,7 +167,7 @@ static void raise_with(loose *bodies, uint32_t load, float rise) {
     tell_moved(bodies, load);
 }
 
-static void wake_load(loose *bodies, uint32_t object, bool leaving) {
+static void wake_load(loose *bodies, object_slot object, bool leaving) {
     object_notes *notes = notes_of(bodies, object);
     object_state *state = object_at(bodies->all, object);
     if (!notes->burdened ||
@@ -179,12 +178,13 @@ static void wake_load(loose *bodies, uint32_t object, bool leaving) {
     cargo_gather(&near, bodies->all, object, notes->burden, SUPPORT_MARGIN, &bodies->cache);
     pose was = notes->burden;
     for (uint32_t i = 0; i < near.count; i++) {
-        uint32_t id = near.ids[i];
-        if (!is_sleeper(bodies, id) || object_rides_on(bodies->all, id, object) ||
-            !rests_on(bodies, id, object, was))
+        object_slot slot = near.slots[i];
+        if (!is_sleeper(bodies, slot) ||
+            object_rides_on(bodies->all, slot, carrier_of_object(object)) ||
+            !rests_on(bodies, slot, object, was))
             continue;
-        raise_with(bodies, id, state->pose.position.y - was.position.y);
-        awake_object *woken = wake_one(bodies, id, WAKE_UNSUPPORTED);
+        raise_with(bodies, slot, state->pose.position.y - was.position.y);
+        awake_object *woken = wake_one(bodies, slot, WAKE_UNSUPPORTED);
         if (woken)
             woken->leaving |= leaving;
     }
@@ -194,39 +194,39 @@ static void wake_load(loose *bodies, uint32_t object, bool leaving) {
 // recurse.
 static void spread_waking(loose *bodies, size_t first) {
     for (size_t i = first; i < bodies->awake.count; i++) {
-        uint32_t object = awake_at(bodies, i)->object;
-        wake_load(bodies, object, awake_at(bodies, i)->leaving);
-        if (object_at(bodies->all, object)->overlap != OVERLAP_NONE)
-            wake_tangled(bodies, object);
+        object_slot slot = awake_at(bodies, i)->object;
+        wake_load(bodies, slot, awake_at(bodies, i)->leaving);
+        if (object_at(bodies->all, slot)->overlap != OVERLAP_NONE)
+            wake_tangled(bodies, slot);
     }
 }
 
-awake_object *sleep_wake(loose *bodies, uint32_t object, wake_cause cause) {
-    if (is_sleeper(bodies, object) && wake_one(bodies, object, cause))
+awake_object *sleep_wake(loose *bodies, object_slot slot, wake_cause cause) {
+    if (is_sleeper(bodies, slot) && wake_one(bodies, slot, cause))
         spread_waking(bodies, bodies->awake.count - 1);
-    return awake_of(bodies, object);
+    return awake_of(bodies, slot);
 }
 
-void sleep_wake_burden(loose *bodies, uint32_t object, bool leaving) {
+void sleep_wake_burden(loose *bodies, object_slot slot, bool leaving) {
     size_t first = bodies->awake.count;
-    wake_load(bodies, object, leaving);
+    wake_load(bodies, slot, leaving);
     spread_waking(bodies, first);
 }
 
-void sleep_burden(loose *bodies, uint32_t object) {
-    object_notes *notes = notes_of(bodies, object);
+void sleep_burden(loose *bodies, object_slot slot) {
+    object_notes *notes = notes_of(bodies, slot);
     if (!notes->burdened)
-        notes->burden = object_at(bodies->all, object)->pose;
+        notes->burden = object_at(bodies->all, slot)->pose;
     notes->burdened = true;
 }
 
 bool sleep_if_still(loose *bodies, awake_object *moving, float dt) {
-    uint32_t object = moving->object;
-    pose now = object_at(bodies->all, object)->pose;
+    object_slot slot = moving->object;
+    pose now = object_at(bodies->all, slot)->pose;
     moving->awake_seconds += dt;
     moving->still_seconds += dt;
     float allowance = min_f(STILL_DISTANCE * (1 + moving->awake_seconds), STILL_MOST_DISTANCE);
-    if (cargo_travel(bodies->all, object, moving->anchor, now) > allowance) {
+    if (cargo_travel(bodies->all, slot, moving->anchor, now) > allowance) {
         moving->anchor = now;
         moving->still_seconds = 0;
     }
@@ -234,27 +234,27 @@ bool sleep_if_still(loose *bodies, awake_object *moving, float dt) {
     if (moving->still_seconds < (falling ? 2 * STILL_SECONDS : STILL_SECONDS))
         return false;
     touch met;
-    for (touch_cursor at = touches_of(&bodies->touches, object); touches_next(&at, &met);)
+    for (touch_cursor at = touches_of(&bodies->touches, slot); touches_next(&at, &met);)
         if (met.other)
             sleep_burden(bodies, met.other);
-    object_notes *notes = notes_of(bodies, object);
+    object_notes *notes = notes_of(bodies, slot);
     for (const shove *push = moving->shoves; push < moving->shoves + HAND_SIDES; push++)
         if (push->until > bodies->clock)
             notes->resisted = push->struck;
     notes->resisted_at = bodies->clock;
     hands_note_sleeper(bodies, moving);
-    sleep_remove(bodies, object);
+    sleep_remove(bodies, slot);
     return true;
 }
 
-void sleep_remove(loose *bodies, uint32_t object) {
-    awake_object *moving = awake_of(bodies, object);
+void sleep_remove(loose *bodies, object_slot slot) {
+    awake_object *moving = awake_of(bodies, slot);
     if (!moving)
         return;
     rigid_free(moving->body);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         rigid_free(moving->shoves[side].ram);
     *moving = *awake_at(bodies, --bodies->awake.count);
-    notes_of(bodies, moving->object)->awake = notes_of(bodies, object)->awake;
-    notes_of(bodies, object)->awake = 0;
+    notes_of(bodies, moving->object)->awake = notes_of(bodies, slot)->awake;
+    notes_of(bodies, slot)->awake = 0;
 }

@@ -4,7 +4,7 @@
 #include "world/dynamics/state.h"
 
 // In kilograms: as authored, or guessed from its size.
-float sleep_mass(const loose *bodies, uint32_t object);
+float sleep_mass(const loose *bodies, object_slot slot);
 
 // Why an object wakes decides what is done if it is in something.
 typedef enum {
@@ -14,23 +14,23 @@ typedef enum {
 } wake_cause;
 
 // Wakes a loose object. Returns NULL for one that is held, jointed, in a socket, or stuck.
-awake_object *sleep_wake(loose *bodies, uint32_t object, wake_cause cause);
+awake_object *sleep_wake(loose *bodies, object_slot slot, wake_cause cause);
 
 // Shifts an awake object out of what it has come to be in, as far as that can be done.
-void sleep_untangle(loose *bodies, uint32_t object);
+void sleep_untangle(loose *bodies, object_slot slot);
 
 // Wakes the sleepers that an awake object disturbs by its contacts.
-void sleep_wake_touched(loose *bodies, uint32_t object);
+void sleep_wake_touched(loose *bodies, object_slot slot);
 
 // Wakes the sleepers that rested on the object, if it has moved from under them or is `leaving`.
-void sleep_wake_burden(loose *bodies, uint32_t object, bool leaving);
+void sleep_wake_burden(loose *bodies, object_slot slot, bool leaving);
 
 // Notes that a sleeper may now be resting on the object.
-void sleep_burden(loose *bodies, uint32_t object);
+void sleep_burden(loose *bodies, object_slot slot);
 
 // Counts a step, and puts the object to sleep once it has been still for long enough. Returns
 // whether it did.
 bool sleep_if_still(loose *bodies, awake_object *moving, float dt);
 
 // Takes the object out of the simulation, if it is in it.
-void sleep_remove(loose *bodies, uint32_t object);
+void sleep_remove(loose *bodies, object_slot slot);

@@ -16,7 +16,7 @@ typedef struct {
 // A hand that objects meet, for the length of a step.
 typedef struct {
     vec3 wrist;
-    uint32_t carrier;
+    carrier_ref carrier;
     const hand *used;
 } solid_hand;
 
@@ -28,7 +28,7 @@ typedef struct {
 } hand_touch;
 
 typedef struct {
-    uint32_t object;
+    object_slot object;
     const hand *under;        // NULL once it has been withdrawn.
     uint32_t bearing;         // Bit j: the object wakes if joint j moves...
     vec3 joints[HAND_JOINTS]; // ...from here, in the object's frame.
@@ -37,19 +37,19 @@ typedef struct {
 enum { MOST_PASSED_HANDS = 8 };
 
 typedef struct {
-    uint32_t object;
+    object_slot object;
     rigid *body;         // Owned. A passenger's velocity is relative to its carrier.
     pose anchor;         // It has stayed near this...
     float still_seconds; // ...for so long.
     float awake_seconds;
     bool leaving; // On waking, it also woke what rested on it.
     shove shoves[HAND_SIDES];
-    uint32_t passing[MOST_PASSED_HANDS]; // Hands, as carriers, that it goes through; or 0.
+    carrier_ref passing[MOST_PASSED_HANDS]; // Hands, as carriers, that it goes through; or 0.
 
     // Of the step under way.
-    vec3 pressed;     // The way that it is pressed or hit, also through other objects; or zero.
-    float jarred;     // A hard hit has yet to wake so many layers of its neighbours.
-    uint32_t carrier; // What it should ride on.
+    vec3 pressed;        // The way that it is pressed or hit, also through other objects; or zero.
+    float jarred;        // A hard hit has yet to wake so many layers of its neighbours.
+    carrier_ref carrier; // What it should ride on.
     size_t first_hand_touch, hand_touch_count;
     bool over_carrier; // It rides on a hand, and is above that even if they do not touch.
     bool flying, advanced;
@@ -67,7 +67,7 @@ typedef struct {
 
 // Kept for a hand while anything touches or rides on it.
 typedef struct {
-    uint32_t carrier;
+    carrier_ref carrier;
     const hand *used;
     drive driven;
     double needed_at;
@@ -105,8 +105,8 @@ struct loose {
     double clock;     // Seconds; the start of the next step.
 };
 
-static inline object_notes *notes_of(const loose *bodies, uint32_t object) {
-    return &bodies->notes[object - 1];
+static inline object_notes *notes_of(const loose *bodies, object_slot slot) {
+    return &bodies->notes[slot - 1];
 }
 
 // Waking another object may move the list, and putting one to sleep reorders it.
@@ -115,19 +115,19 @@ static inline awake_object *awake_at(const loose *bodies, size_t index) {
 }
 
 // NULL for one that is not awake, and for (0) the static scene.
-static inline awake_object *awake_of(const loose *bodies, uint32_t object) {
-    uint32_t place = object ? notes_of(bodies, object)->awake : 0;
+static inline awake_object *awake_of(const loose *bodies, object_slot slot) {
+    uint32_t place = slot ? notes_of(bodies, slot)->awake : 0;
     return place ? awake_at(bodies, place - 1) : NULL;
 }
 
-static inline bool is_sleeper(const loose *bodies, uint32_t object) {
-    return object_is_free(object_at(bodies->all, object)) && !notes_of(bodies, object)->awake;
+static inline bool is_sleeper(const loose *bodies, object_slot slot) {
+    return object_is_free(object_at(bodies->all, slot)) && !notes_of(bodies, slot)->awake;
 }
 
-static inline const object_shape *shape_of(const loose *bodies, uint32_t object) {
-    return baked_shape(bodies->all.baked, object_at(bodies->all, object)->shape);
+static inline const object_shape *shape_of(const loose *bodies, object_slot slot) {
+    return baked_shape(bodies->all.baked, object_at(bodies->all, slot)->shape);
 }
 
-static inline void tell_moved(const loose *bodies, uint32_t object) {
-    bodies->listen(object, false, bodies->context);
+static inline void tell_moved(const loose *bodies, object_slot slot) {
+    bodies->listen(slot, false, bodies->context);
 }

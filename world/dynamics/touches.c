@@ -16,9 +16,9 @@ typedef struct {
 } bearing;
 
 typedef struct {
-    uint32_t ids[2];  // The second is the larger, or (0) the static scene.
-    uint32_t next[2]; // For each, its next pair, from 1.
-    pose searched;    // The first in the frame of the second, when the bearings were found.
+    object_slot slots[2]; // The second is the larger, or (0) the static scene.
+    uint32_t next[2];     // For each, its next pair, from 1.
+    pose searched;        // The first in the frame of the second, when the bearings were found.
     uint32_t first, count;
     bool crossed, fresh;
 } pair;
@@ -70,25 +70,25 @@ static pair *pair_at(const touch_table *table, uint32_t number) {
 void touches_begin(touch_set *set) {
     touch_table spare = set->before;
     for (uint32_t number = 1; number <= spare.pairs.count; number++)
-        spare.first[pair_at(&spare, number)->ids[0]] =
-            spare.first[pair_at(&spare, number)->ids[1]] = 0;
+        spare.first[pair_at(&spare, number)->slots[0]] =
+            spare.first[pair_at(&spare, number)->slots[1]] = 0;
     spare.pairs.count = spare.bearings.count = 0;
     set->before = set->now;
     set->now = spare;
 }
 
-static const pair *find_pair(const touch_table *table, const uint32_t ids[2]) {
-    for (uint32_t number = table->first[ids[0]]; number;) {
+static const pair *find_pair(const touch_table *table, const object_slot slots[2]) {
+    for (uint32_t number = table->first[slots[0]]; number;) {
         const pair *known = pair_at(table, number);
-        if (known->ids[0] == ids[0] && known->ids[1] == ids[1])
+        if (known->slots[0] == slots[0] && known->slots[1] == slots[1])
             return known;
-        number = known->next[known->ids[1] == ids[0]];
+        number = known->next[known->slots[1] == slots[0]];
     }
     return NULL;
 }
 
-static pose frame_of(collision_world all, uint32_t id) {
-    return id ? object_at(all, id)->pose : POSE_IDENTITY;
+static pose frame_of(collision_world all, object_slot slot) {
+    return slot ? object_at(all, slot)->pose : POSE_IDENTITY;
 }
 
 static bearing *add_bearings(touch_table *table, pair *owner, uint32_t count) {
@@ -101,18 +101,18 @@ static bearing *add_bearings(touch_table *table, pair *owner, uint32_t count) {
 static void search_pair(touch_set *set, pair *added, mesh_bvh statics) {
     collision_world all = set->all;
     query_set one;
-    query_set_start(&one, all, added->ids[1] ? (mesh_bvh){0} : statics);
-    if (added->ids[1])
-        query_set_add(&one, added->ids[1]);
-    pose own = frame_of(all, added->ids[0]);
-    pose theirs = frame_of(all, added->ids[1]);
-    bool tangled = added->ids[1] && (object_at(all, added->ids[0])->overlap != OVERLAP_NONE ||
-                                     object_at(all, added->ids[1])->overlap != OVERLAP_NONE);
+    query_set_start(&one, all, added->slots[1] ? (mesh_bvh){0} : statics);
+    if (added->slots[1])
+        query_set_add(&one, added->slots[1]);
+    pose own = frame_of(all, added->slots[0]);
+    pose theirs = frame_of(all, added->slots[1]);
+    bool tangled = added->slots[1] && (object_at(all, added->slots[0])->overlap != OVERLAP_NONE ||
+                                       object_at(all, added->slots[1])->overlap != OVERLAP_NONE);
     manifold found;
     found.count = 0;
-    found.crossed = tangled && cargo_cuts(&one, added->ids[0], own);
+    found.crossed = tangled && cargo_cuts(&one, added->slots[0], own);
     if (!found.crossed)
-        manifold_find(&found, &one, added->ids[0], CONTACT_MARGIN);
+        manifold_find(&found, &one, added->slots[0], CONTACT_MARGIN);
     added->crossed = found.crossed;
     bearing *kept = add_bearings(&set->now, added, (uint32_t)found.count);
     for (uint32_t i = 0; i < added->count; i++) {
@@ -124,15 +124,15 @@ static void search_pair(touch_set *set, pair *added, mesh_bvh statics) {
 }
 
 // Returns false if the two cut each other.
-static bool add_pair(touch_set *set, uint32_t first, uint32_t second, mesh_bvh statics) {
-    const uint32_t ids[2] = {first, second};
-    const pair *done = find_pair(&set->now, ids);
+static bool add_pair(touch_set *set, object_slot first, object_slot second, mesh_bvh statics) {
+    const object_slot slots[2] = {first, second};
+    const pair *done = find_pair(&set->now, slots);
     pair *added = done ? NULL : list_add(&set->now.pairs, 1);
     if (!added)
         return !done || !done->crossed;
-    const pair *old = find_pair(&set->before, ids);
+    const pair *old = find_pair(&set->before, slots);
     *added =
-        (pair){.ids = {first, second},
+        (pair){.slots = {first, second},
                .next = {set->now.first[first], set->now.first[second]},
                .searched = pose_relative(frame_of(set->all, second), frame_of(set->all, first)),
                .fresh = !old || old->count == 0};
@@ -150,31 +150,31 @@ static bool add_pair(touch_set *set, uint32_t first, uint32_t second, mesh_bvh s
     return !added->crossed;
 }
 
-bool touches_find(touch_set *set, uint32_t object, grid_cache *cache) {
-    const object_state *state = object_at(set->all, object);
+bool touches_find(touch_set *set, object_slot slot, grid_cache *cache) {
+    const object_state *state = object_at(set->all, slot);
     query_set near;
     query_set_gather(&near, set->all, state->centre, state->radius + 2 * CONTACT_MARGIN, cache);
-    query_set_remove(&near, object);
-    bool clear = add_pair(set, object, 0, near.statics);
+    query_set_remove(&near, slot);
+    bool clear = add_pair(set, slot, 0, near.statics);
     for (uint32_t i = 0; i < near.count; i++) {
-        uint32_t other = near.ids[i];
+        object_slot other = near.slots[i];
         float radius = object_at(set->all, other)->radius;
-        bool smaller = state->radius < radius || (state->radius == radius && object < other);
-        clear &= add_pair(set, smaller ? object : other, smaller ? other : object, near.statics);
+        bool smaller = state->radius < radius || (state->radius == radius && slot < other);
+        clear &= add_pair(set, smaller ? slot : other, smaller ? other : slot, near.statics);
     }
     return clear;
 }
 
-touch_cursor touches_of(const touch_set *set, uint32_t object) {
-    return (touch_cursor){set, object, set->now.first[object], 0};
+touch_cursor touches_of(const touch_set *set, object_slot slot) {
+    return (touch_cursor){set, slot, set->now.first[slot], 0};
 }
 
 static touch touch_from(collision_world all, const pair *both, const bearing *kept, int side) {
-    pose frames[2] = {frame_of(all, both->ids[0]), frame_of(all, both->ids[1])};
+    pose frames[2] = {frame_of(all, both->slots[0]), frame_of(all, both->slots[1])};
     vec3 points[2] = {pose_apply(frames[0], kept->points[0]),
                       pose_apply(frames[1], kept->points[1])};
     vec3 normal = quat_rotate(frames[1].rotation, kept->normal);
-    return (touch){.other = both->ids[!side],
+    return (touch){.other = both->slots[!side],
                    .point = points[!side],
                    .normal = side ? vec_scale(normal, -1) : normal,
                    .own = kept->points[side],
@@ -187,7 +187,7 @@ bool touches_next(touch_cursor *at, touch *found) {
     const touch_table *table = &at->set->now;
     while (at->pair) {
         const pair *both = pair_at(table, at->pair);
-        int side = both->ids[1] == at->object;
+        int side = both->slots[1] == at->object;
         if (at->bearing < both->count) {
             const bearing *kept = (bearing *)table->bearings.items + both->first + at->bearing++;
             *found = touch_from(at->set->all, both, kept, side);

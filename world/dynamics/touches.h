@@ -24,7 +24,7 @@ typedef struct {
 
 // A contact as one of its two objects has it, at their present poses.
 typedef struct {
-    uint32_t other;     // 0 for the static scene.
+    object_slot other;  // 0 for the static scene.
     vec3 point, normal; // On the other; the normal points toward this object.
     vec3 own;           // On this object, in its frame.
     float gap;          // Beyond the distance at which it would rest; negative when closer.
@@ -45,14 +45,15 @@ void touches_forget(touch_set *set);
 void touches_begin(touch_set *set);
 
 // Adds those of one object. Returns false if it cuts into something, which then gives it none.
-bool touches_find(touch_set *set, uint32_t object, grid_cache *cache);
+bool touches_find(touch_set *set, object_slot slot, grid_cache *cache);
 
 typedef struct {
     const touch_set *set;
-    uint32_t object, pair, bearing;
+    object_slot object;
+    uint32_t pair, bearing;
 } touch_cursor;
 
 // Goes through an object's contacts:
-// for (touch_cursor at = touches_of(set, id); touches_next(&at, &found);)
-touch_cursor touches_of(const touch_set *set, uint32_t object);
+// for (touch_cursor at = touches_of(set, slot); touches_next(&at, &found);)
+touch_cursor touches_of(const touch_set *set, object_slot slot);
 bool touches_next(touch_cursor *at, touch *found);

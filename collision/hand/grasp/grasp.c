@@ -167,8 +167,8 @@ bool grasp_is_placed(const grasp *hold) {
 
 // Finds the contacts of the smoothed hand, whose palm is at `palm` in the object's frame.
 static void test_contacts(grasp *hold, const hand_form *tracked, collision_world all,
-                          uint32_t object, pose palm, uint32_t sunk) {
-    mesh_bvh mesh = object_surface(all, object);
+                          object_slot slot, pose palm, uint32_t sunk) {
+    mesh_bvh mesh = object_surface(all, slot);
     float doubt = grasp_doubt(hold);
     float range = GRASP_RANGE + doubt * DOUBT_RANGE;
     hand_contacts hand;
@@ -182,7 +182,7 @@ static void test_contacts(grasp *hold, const hand_form *tracked, collision_world
     opposition_of_hooks(&found, &hand, quat_rotate(from_tracking, (vec3){0, 1, 0}), range);
     if (!found.fingers || sunk)
         opposition_of_tips(&found, &hand, &mesh, ALL_FINGERS & ~found.fingers, range,
-                           2 * object_at(all, object)->radius);
+                           2 * object_at(all, slot)->radius);
     hold->opposing = found.fingers;
     note_touching(hold, &found, found.fingers & ~(doubt > SUNK_DOUBT ? 0 : sunk));
 
@@ -198,7 +198,7 @@ static bool is_squeezing(const grasp *hold) {
            (hold->shifting < LEAST_SHIFTING && abs_f(grasp_opening(hold)) > BRISK_OPENING);
 }
 
-pose grasp_follow(grasp *hold, const hand_form *tracked, collision_world all, uint32_t object,
+pose grasp_follow(grasp *hold, const hand_form *tracked, collision_world all, object_slot slot,
                   pose in_palm, float dt) {
     hold->wait = max_f(hold->wait - dt, 0);
     bool due = hold->untested >= RETEST_DISTANCE && hold->wait == 0;
@@ -211,7 +211,7 @@ pose grasp_follow(grasp *hold, const hand_form *tracked, collision_world all, ui
     if (!sunk) {
         hand_contacts hand;
         contacts_start(&hand, palm, hold->smoothed.shape, tracked->radii);
-        fit_conditions given = {.shape = baked_shape(all.baked, object_at(all, object)->shape),
+        fit_conditions given = {.shape = baked_shape(all.baked, object_at(all, slot)->shape),
                                 .supported = hold->unmoved,
                                 .squeezed = is_squeezing(hold),
                                 .doubt = grasp_doubt(hold),
@@ -221,7 +221,7 @@ pose grasp_follow(grasp *hold, const hand_form *tracked, collision_world all, ui
     if (due) {
         hold->untested = 0;
         hold->wait = RETEST_SECONDS;
-        test_contacts(hold, tracked, all, object, pose_relative(motion, palm), sunk);
+        test_contacts(hold, tracked, all, slot, pose_relative(motion, palm), sunk);
     }
     return motion;
 }

@@ -82,7 +82,7 @@ void grasp_plan_seat(grasp *hold, pose palm, const vec3 shape[HAND_JOINTS]);
 
 // Follows the fingers over an object that is at `in_palm` in the smoothed palm's frame. Returns how
 // they move it, in its own frame.
-pose grasp_follow(grasp *hold, const hand_form *tracked, collision_world all, uint32_t object,
+pose grasp_follow(grasp *hold, const hand_form *tracked, collision_world all, object_slot slot,
                   pose in_palm, float dt);
 
 // Strikes out the fingers that keep the object no longer, and returns whether any is left.

@@ -44,7 +44,7 @@ static bool way_is_free(const sitter *own, const hand_form *to) {
 }
 
 // A real test, whatever contacts the hand had kept.
-static void move_toward(const sitter *own, const hand_form *target, uint32_t load) {
+static void move_toward(const sitter *own, const hand_form *target, object_slot load) {
     proxy *moved = &own->holder->proxy;
     moved->pressing = false;
     proxy_step(moved, own->cache, own->all, target, &(proxy_load){.object = load});

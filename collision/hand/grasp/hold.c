@@ -27,12 +27,12 @@
 #define PUTTING_DOWN_NOISE 3.0F
 #define PUTTING_DOWN_SUNK_OPENING 0.022F
 
-static void emit(const hand_context *context, event_kind kind, hand_side side, uint32_t object,
+static void emit(const hand_context *context, event_kind kind, hand_side side, object_slot slot,
                  event_reason reason) {
     event_add(
         context->events,
         (step_event){
-            .kind = kind, .reason = reason, .user = context->user, .object = object, .hand = side});
+            .kind = kind, .reason = reason, .user = context->user, .slot = slot, .hand = side});
 }
 
 void hold_release(const hand_context *context, hand_side side, event_reason reason) {
@@ -68,26 +68,26 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
 
 // The middle of the part of the object that the fingers are around; only two may touch it yet. With
 // a controller, it is the part nearest to the thing that the user really holds.
-static vec3 find_grip(const hand *closed, hand_side side, collision_world all, uint32_t object) {
+static vec3 find_grip(const hand *closed, hand_side side, collision_world all, object_slot slot) {
     const hand_form *form = &closed->proxy.form;
-    pose frame = object_at(all, object)->pose;
+    pose frame = object_at(all, slot)->pose;
     region extent = REGION_EMPTY;
     contact found;
     for (int link = 0; link < HAND_JOINTS && !closed->grasp.controller; link++) {
         capsule probe = form_link(form, link);
         probe.radius += GRIP_RANGE;
-        if (object_nearest(all, object, probe, &found))
+        if (object_nearest(all, slot, probe, &found))
             extent = region_with(extent, pose_unapply(frame, found.hit.point));
     }
     if (extent.low.x <= extent.high.x)
         return vec_lerp(extent.low, extent.high, 0.5F);
     vec3 hollow = pose_apply(closed->target_palm, skeleton_palm_hollow(side));
-    bool near = object_nearest(all, object, (capsule){hollow, hollow, HAND_SPAN}, &found);
+    bool near = object_nearest(all, slot, (capsule){hollow, hollow, HAND_SPAN}, &found);
     return pose_unapply(frame, near ? found.hit.point : hollow);
 }
 
-static bool is_free_for(const hand_context *context, uint32_t id) {
-    const object_state *object = object_at(context->all, id);
+static bool is_free_for(const hand_context *context, object_slot slot) {
+    const object_state *object = object_at(context->all, slot);
     return !object->locked && (!object->holder || object->holder == context->user);
 }
 
@@ -273,13 +273,13 @@ void hold_track(const hand_context *context, hand_side side, const hand_input *i
 
 // Fingers that have closed on the object meanwhile go on holding it.
 static void part_palms(const hand_context *context) {
-    uint32_t object = context->hands[HAND_LEFT].holding;
+    object_slot slot = context->hands[HAND_LEFT].holding;
     bool keeps[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand *on = &context->hands[side];
         keeps[side] = on->grasp.controller ? on->grasp.meant.squeezed
-                                           : opposition_of_proxy(&on->proxy, object) &&
-                                                 pick_again(context, side, object, 0);
+                                           : opposition_of_proxy(&on->proxy, slot) &&
+                                                 pick_again(context, side, slot, 0);
         if (keeps[side]) {
             on->grasp.seat.normal = on->grasp.press.normal;
             on->grasp.press.links = 0;
@@ -289,7 +289,7 @@ static void part_palms(const hand_context *context) {
         hold_release(context, keeps[HAND_LEFT] ? HAND_RIGHT : HAND_LEFT, REASON_OPENED);
     if (keeps[HAND_LEFT] || keeps[HAND_RIGHT])
         return;
-    object_state *state = object_at(context->all, object);
+    object_state *state = object_at(context->all, slot);
     bool held_back =
         vec_distance(carry_between(context->hands).position, state->pose.position) > THROW_MOST_LAG;
     hold_release(context, HAND_LEFT, REASON_OPENED);
@@ -306,9 +306,9 @@ void hold_seek_between(const hand_context *context) {
             part_palms(context);
         return;
     }
-    uint32_t object = two_palms_pick(context);
-    for (hand_side side = HAND_LEFT; object && side < HAND_SIDES; side++) {
-        hands[side].waiting = object;
+    object_slot slot = two_palms_pick(context);
+    for (hand_side side = HAND_LEFT; slot && side < HAND_SIDES; side++) {
+        hands[side].waiting = slot;
         take_if_free(context, side);
     }
 }

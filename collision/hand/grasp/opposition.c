@@ -106,9 +106,9 @@ void opposition_of_tips(opposition *found, const hand_contacts *hand, const mesh
     }
 }
 
-uint32_t opposition_of_proxy(const proxy *resolved, uint32_t object) {
+uint32_t opposition_of_proxy(const proxy *resolved, object_slot slot) {
     hand_contacts hand;
-    contacts_of_proxy(&hand, resolved, object);
+    contacts_of_proxy(&hand, resolved, slot);
     opposition found = {.fingers = 0};
     opposition_of_contacts(&found, &hand, JAW_LINKS | RIGID_LINKS, TOUCH_OFF);
     return found.fingers;

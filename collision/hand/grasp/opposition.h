@@ -22,4 +22,4 @@ void opposition_of_tips(opposition *found, const hand_contacts *hand, const mesh
                         uint32_t fingers, float range, float size);
 
 // The fingers of a resolved hand that the object has stopped against the thumb or the palm.
-uint32_t opposition_of_proxy(const proxy *resolved, uint32_t object);
+uint32_t opposition_of_proxy(const proxy *resolved, object_slot slot);

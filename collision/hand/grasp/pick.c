@@ -23,7 +23,7 @@ enum { MIDDLE_KNUCKLE = 11, LAST_RANK = 3 };
 typedef struct {
     hand *taker;
     const query_set *near;
-    uint32_t object;
+    object_slot object;
 } prospect;
 
 // The lower, the more likely it is what the user meant.
@@ -37,7 +37,7 @@ static bool in_sight(prospect at, vec3 from, vec3 point) {
     vec3 line = vec_sub(point, from);
     capsule ray = {from, vec_add(from, vec_limit(line, max_f(vec_length(line) - FINE_SKIN, 0))), 0};
     for (uint32_t i = 0; i < at.near->count; i++) {
-        uint32_t other = at.near->ids[i];
+        object_slot other = at.near->slots[i];
         contact found;
         if (other != at.object && !proxy_ignores(&at.taker->proxy, other) &&
             object_nearest(at.near->all, other, ray, &found))
@@ -123,20 +123,20 @@ static bool is_outranked_soon(prospect at) {
     if (intent_opening(&at.taker->grasp.meant, FINGER_INDEX) > -STILL_CLOSING)
         return false;
     for (uint32_t i = 0; i < at.near->count; i++)
-        if (rank_of(object_at(at.near->all, at.near->ids[i])) <
+        if (rank_of(object_at(at.near->all, at.near->slots[i])) <
                 rank_of(object_at(at.near->all, at.object)) &&
-            object_nearest(at.near->all, at.near->ids[i], pinch, NULL))
+            object_nearest(at.near->all, at.near->slots[i], pinch, NULL))
             return true;
     return false;
 }
 
-static uint32_t pick_with_fingers(prospect at, uint32_t closing, uint32_t lifting,
-                                  const hand *other, vec3 hollow) {
-    uint32_t best = 0;
+static object_slot pick_with_fingers(prospect at, uint32_t closing, uint32_t lifting,
+                                     const hand *other, vec3 hollow) {
+    object_slot best = 0;
     opposition gripping = {.fingers = 0};
     int most = 0;
     for (uint32_t i = 0; i < at.near->count; i++) {
-        at.object = at.near->ids[i];
+        at.object = at.near->slots[i];
         if (!is_at_hand(at, hollow))
             continue;
         opposition found = find_opposition(
@@ -171,14 +171,14 @@ static void start_squeeze(prospect at, hand_side side, const mesh_hit *nearest, 
 
 // Of equal ranks, the nearest to the controller. That may be where the hand is not: open fingers
 // hold it well above a table.
-static uint32_t pick_with_controller(prospect at, hand_side side, vec3 hollow, vec3 grip) {
+static object_slot pick_with_controller(prospect at, hand_side side, vec3 hollow, vec3 grip) {
     vec3 knuckle = form_link(&at.taker->proxy.form, MIDDLE_KNUCKLE).b;
     if (vec_distance(hollow, grip) > GRASP_LAG)
         grip = hollow;
-    uint32_t best = 0;
+    object_slot best = 0;
     float least = 0;
     for (uint32_t i = 0; i < at.near->count; i++) {
-        at.object = at.near->ids[i];
+        at.object = at.near->slots[i];
         contact found;
         if (!object_nearest(at.near->all, at.object, (capsule){grip, grip, CONTROLLER_REACH},
                             &found) &&
@@ -221,7 +221,7 @@ static bool bears_something(const hand_context *context, hand_side side) {
            (proxy_faces_up(resolved, side) && proxy_bearing_links(resolved, context->all));
 }
 
-uint32_t pick_object(const hand_context *context, hand_side side) {
+object_slot pick_object(const hand_context *context, hand_side side) {
     hand *taker = &context->hands[side];
     const intent *meant = &taker->grasp.meant;
     float lag = vec_distance(taker->target_palm.position, taker->proxy.form.palm.position);
@@ -247,13 +247,13 @@ uint32_t pick_object(const hand_context *context, hand_side side) {
                : pick_with_fingers(at, closing, lifting, &context->hands[!side], grip);
 }
 
-bool pick_again(const hand_context *context, hand_side side, uint32_t object, float doubt) {
+bool pick_again(const hand_context *context, hand_side side, object_slot slot, float doubt) {
     hand *taker = &context->hands[side];
     if (!taker->tracked || !taker->placed || taker->grasp.controller)
         return false;
     query_set near;
     vec3 hollow = gather(&near, context, side);
-    prospect at = {taker, &near, object};
+    prospect at = {taker, &near, slot};
     if (!is_at_hand(at, hollow))
         return false;
     uint32_t fingers =
@@ -265,9 +265,9 @@ bool pick_again(const hand_context *context, hand_side side, uint32_t object, fl
     return true;
 }
 
-bool pick_is_in_sight(const hand_context *context, hand_side side, uint32_t object) {
+bool pick_is_in_sight(const hand_context *context, hand_side side, object_slot slot) {
     query_set near;
     gather(&near, context, side);
-    prospect at = {&context->hands[side], &near, object};
+    prospect at = {&context->hands[side], &near, slot};
     return link_reaches(at, MIDDLE_KNUCKLE, HAND_SPAN) || is_in_reach(at, ALL_FINGERS);
 }

@@ -8,11 +8,11 @@
 
 // The object that the hand has just closed on or is starting to lift, or 0. Starts the grasp when
 // there is one.
-uint32_t pick_object(const hand_context *context, hand_side side);
+object_slot pick_object(const hand_context *context, hand_side side);
 
 // Whether the fingers could keep this object, which is being let go by other means. Starts the
 // grasp if so.
-bool pick_again(const hand_context *context, hand_side side, uint32_t object, float doubt);
+bool pick_again(const hand_context *context, hand_side side, object_slot slot, float doubt);
 
 // Whether the hand has the object before it, with nothing else between.
-bool pick_is_in_sight(const hand_context *context, hand_side side, uint32_t object);
+bool pick_is_in_sight(const hand_context *context, hand_side side, object_slot slot);

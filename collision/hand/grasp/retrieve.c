@@ -34,10 +34,10 @@ float retrieve_lag(const hand_context *context, hand_side side, pose at, pose wi
                               cargo_middle(context->all, carrier->holding, wish)));
 }
 
-static void list_holders(const hand_context *context, uint32_t object, holders *found) {
+static void list_holders(const hand_context *context, object_slot slot, holders *found) {
     found->link_count = found->palm_count = 0;
     for (const hand *on = context->hands; on < context->hands + HAND_SIDES; on++) {
-        if (on->holding != object)
+        if (on->holding != slot)
             continue;
         hand_form form = on->proxy.form;
         form.palm = hold_palm(on, POSE_IDENTITY);

@@ -13,11 +13,11 @@
 #define ALL_LINKS ((1U << HAND_JOINTS) - 1)
 #define THUMB_LINKS (finger_links(FINGER_THUMB) | 1U << skeleton_root(FINGER_THUMB))
 
-static uint32_t loose_object_at(const proxy *resolved, collision_world all) {
+static object_slot loose_object_at(const proxy *resolved, collision_world all) {
     for (uint32_t left = resolved->touching; left; left &= left - 1) {
-        uint32_t id = resolved->contacts[__builtin_ctz(left)].object;
-        if (id && object_is_free(object_at(all, id)) && !object_at(all, id)->locked)
-            return id;
+        object_slot slot = resolved->contacts[__builtin_ctz(left)].object;
+        if (slot && object_is_free(object_at(all, slot)) && !object_at(all, slot)->locked)
+            return slot;
     }
     return 0;
 }
@@ -66,17 +66,17 @@ static bool find_sides(const hand_contacts touches[HAND_SIDES], palm_press press
     return best < FACING;
 }
 
-static bool is_between(const hand_context *context, uint32_t object, bool lifting,
+static bool is_between(const hand_context *context, object_slot slot, bool lifting,
                        palm_press presses[HAND_SIDES]) {
-    pose at = object_at(context->all, object)->pose;
-    mesh_bvh mesh = object_surface(context->all, object);
+    pose at = object_at(context->all, slot)->pose;
+    mesh_bvh mesh = object_surface(context->all, slot);
     hand_contacts touches[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         const proxy *resolved = &context->hands[side].proxy;
         const hand_form *form = &resolved->form;
-        if (proxy_ignores(resolved, object))
+        if (proxy_ignores(resolved, slot))
             return false;
-        contacts_of_proxy(&touches[side], resolved, object);
+        contacts_of_proxy(&touches[side], resolved, slot);
         if (lifting && !touches[side].near) {
             contacts_start(&touches[side], pose_relative(at, form->palm), form->shape, form->radii);
             contacts_find(&touches[side], &mesh, ALL_LINKS, GRASP_RANGE);
@@ -92,7 +92,7 @@ static bool is_between(const hand_context *context, uint32_t object, bool liftin
     return depth < MOST_PRESS && depth > (lifting ? -PARTED / 2 : LEAST_PRESS);
 }
 
-uint32_t two_palms_pick(const hand_context *context) {
+object_slot two_palms_pick(const hand_context *context) {
     hand *hands = context->hands;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (!hands[side].tracked || hands[side].holding || hands[side].waiting ||
@@ -100,17 +100,17 @@ uint32_t two_palms_pick(const hand_context *context) {
             hands[side].grasp.meant.parting > 0)
             return 0;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        uint32_t object = loose_object_at(&hands[side].proxy, context->all);
+        object_slot slot = loose_object_at(&hands[side].proxy, context->all);
         palm_press presses[HAND_SIDES] = {{0}};
-        if (object && is_between(context, object,
-                                 grasp_is_lifting(&hands[HAND_LEFT].grasp) &&
-                                     grasp_is_lifting(&hands[HAND_RIGHT].grasp),
-                                 presses)) {
+        if (slot && is_between(context, slot,
+                               grasp_is_lifting(&hands[HAND_LEFT].grasp) &&
+                                   grasp_is_lifting(&hands[HAND_RIGHT].grasp),
+                               presses)) {
             hands[HAND_LEFT].grasp.press = presses[HAND_LEFT];
             hands[HAND_RIGHT].grasp.press = presses[HAND_RIGHT];
             for (hand *on = hands; on < hands + HAND_SIDES; on++)
                 on->grasp.untested = RESEAT_DISTANCE;
-            return object;
+            return slot;
         }
     }
     return 0;

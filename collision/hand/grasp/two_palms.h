@@ -8,7 +8,7 @@
 
 // The object that two empty hands have just come to have between them, or 0. Starts both grasps
 // when there is one.
-uint32_t two_palms_pick(const hand_context *context);
+object_slot two_palms_pick(const hand_context *context);
 
 // Follows the tracked hands over an object that they would have at `at`. Returns whether they are
 // still on it.
