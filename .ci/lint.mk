@@ -3,13 +3,13 @@
 C_FOLDERS := $(wildcard base collision scene world proto server clients tests)
 C_SOURCES := $(call sources,$(C_FOLDERS))
 C_HEADERS := $(sort $(shell find $(C_FOLDERS) -name '*.h'))
-SHELL_SCRIPTS := $(wildcard .ci/run .ci/*.sh */*.sh tests/*/*.sh docker/package/*.sh docker/package/debian/p*)
+SHELL_SCRIPTS := $(wildcard .ci/run .ci/layers .ci/*.sh */*.sh tests/*/*.sh docker/package/*.sh docker/package/debian/p*)
 
-LINTERS := lint-format lint-tidy lint-js lint-types lint-shell
+LINTERS := lint-layers lint-format lint-tidy lint-js lint-types lint-shell
 $(foreach goal,lint format $(LINTERS),$(eval NEEDS.$(goal) := test bench lint))
 
 .PHONY: lint format $(LINTERS)
-lint: $(LINTERS) ## Run clang-format, clang-tidy, ESLint, tsc and ShellCheck
+lint: $(LINTERS) ## Check the layers, and run clang-format, clang-tidy, ESLint, tsc and ShellCheck
 
 format: | setup ## Format all C and C++
 	$(call brief,clang-format) clang-format -i $(C_SOURCES) $(C_HEADERS)
@@ -41,6 +41,9 @@ lint-js: $(NODE_MODULES)
 
 lint-types: $(NODE_MODULES)
 	npm run --silent typecheck
+
+lint-layers:
+	.ci/layers
 
 lint-shell: | setup
 	shellcheck $(SHELL_SCRIPTS)
