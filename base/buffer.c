@@ -3,25 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 256 };
+#include "base/list.h"
+
+enum { SLACK_BYTES = 256 }; // So that a short message takes one allocation.
 
 bool buffer_reserve(byte_buffer *buffer, size_t extra) {
-    if (extra < buffer->capacity - buffer->size)
+    if (extra < SIZE_MAX / 4 &&
+        list_reserve(&buffer->bytes, &buffer->capacity, buffer->size + extra + SLACK_BYTES, 1))
         return true;
-    uint8_t *bytes = NULL;
-    size_t capacity = buffer->capacity ? buffer->capacity : FIRST_CAPACITY;
-    if (extra < SIZE_MAX / 4) {
-        while (capacity <= buffer->size + extra)
-            capacity *= 2;
-        bytes = realloc(buffer->bytes, capacity);
-    }
-    if (!bytes) {
-        buffer->failed = true;
-        return false;
-    }
-    buffer->bytes = bytes;
-    buffer->capacity = capacity;
-    return true;
+    buffer->failed = true;
+    return false;
 }
 
 void buffer_append(byte_buffer *buffer, const void *bytes, size_t size) {

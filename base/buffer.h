@@ -1,4 +1,5 @@
-// A growing run of bytes that keeps its memory when cleared, so steady use allocates nothing.
+// A growing run of bytes that keeps its memory when cleared, so steady use allocates nothing. For
+// anything but bytes, use a list.
 //
 // Zero is an empty buffer. Running out of memory sets `failed` until the next clear, so a caller
 // appends freely and checks once.

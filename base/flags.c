@@ -24,8 +24,8 @@ static const flag_row *find_flag(const flag_row *rows, size_t row_count, const c
     return NULL;
 }
 
-bool flags_read(const flag_row *rows, size_t row_count, int count, char **arguments,
-                flag_setting *given, size_t *operand_count, failure *error) {
+flag_misuse flags_parse(const flag_row *rows, size_t row_count, int count, char **arguments,
+                        flag_setting *given, size_t *operand_count) {
     for (size_t i = 0; i < row_count; i++) {
         const char *text = rows[i].variable ? getenv(rows[i].variable) : NULL;
         given[i] = (flag_setting){text && *text ? text : NULL, rows[i].variable};
@@ -41,33 +41,41 @@ bool flags_read(const flag_row *rows, size_t row_count, int count, char **argume
         only_operands = strcmp(argument, "--") == 0;
         if (only_operands)
             continue;
-        size_t length = strcspn(argument, "=");
+        int length = (int)strcspn(argument, "=");
         const flag_row *row = find_flag(rows, row_count, argument, length);
-        if (!row)
-            return failure_set(error, "unknown option %.*s; see holdfast --help", (int)length,
-                               argument);
-        const char *text = "1";
-        if (argument[length] == '=')
-            text = argument + length + 1;
-        else if (row->value)
-            text = ++i < count ? arguments[i] : "";
-        if (!*text)
-            return failure_set(error, "%s needs a value", row->flag);
+        const char *text = argument[length] ? argument + length + 1 : "1";
+        if (row && row->value && !argument[length])
+            text = ++i < count ? arguments[i] : NULL;
+        if (!row || !text)
+            return (flag_misuse){argument, length, row};
         given[row - rows] = (flag_setting){text, row->flag};
     }
-    return true;
+    return (flag_misuse){0};
+}
+
+bool flags_read(const flag_row *rows, size_t row_count, int count, char **arguments,
+                flag_setting *given, size_t *operand_count, failure *error) {
+    flag_misuse misuse = flags_parse(rows, row_count, count, arguments, given, operand_count);
+    if (misuse.flag && !misuse.known)
+        return failure_set(error, "unknown option %.*s; see holdfast --help", misuse.length,
+                           misuse.flag);
+    for (size_t i = 0; i < row_count && !misuse.flag; i++)
+        if (given[i].text && !*given[i].text)
+            misuse.flag = rows[i].flag;
+    return !misuse.flag || failure_set(error, "%s needs a value", misuse.flag);
+}
+
+bool flags_is_number(const char *text, unsigned low, unsigned high, unsigned *out) {
+    char *end = NULL;
+    unsigned long long number = strtoull(text, &end, 10);
+    *out = (unsigned)number;
+    return isdigit((unsigned char)*text) && !*end && number >= low && number <= high;
 }
 
 bool flags_number(flag_setting given, unsigned low, unsigned high, unsigned *out, failure *error) {
-    if (!given.text)
-        return true;
-    char *end = NULL;
-    unsigned long number = strtoul(given.text, &end, 10);
-    if (!isdigit((unsigned char)*given.text) || *end || number < low || number > high)
-        return failure_set(error, "%s must be a whole number from %u to %u, not \"%s\"",
-                           given.source, low, high, given.text);
-    *out = (unsigned)number;
-    return true;
+    return !given.text || flags_is_number(given.text, low, high, out) ||
+           failure_set(error, "%s must be a whole number from %u to %u, not \"%s\"", given.source,
+                       low, high, given.text);
 }
 
 bool flags_switch(flag_setting given, bool *out, failure *error) {

@@ -8,5 +8,9 @@
 // Reads the character at the start of `text`. Returns its length, or 0 if there is no valid one.
 size_t utf8_next(const char *text, size_t size, uint32_t *character);
 
+static inline bool utf8_is_control(uint32_t character) {
+    return character < 0x20 || (character >= 0x7f && character < 0xa0);
+}
+
 // The length of the longest valid prefix.
 size_t utf8_valid_length(const char *text, size_t size);

@@ -10,7 +10,7 @@ static bool is_printable(const char *text) {
     uint32_t character = 0;
     for (size_t left = strlen(text), length; (length = utf8_next(text, left, &character));
          text += length, left -= length)
-        if (character < ' ' || (character >= 0x7f && character < 0xa0))
+        if (utf8_is_control(character))
             return false;
     return true;
 }

@@ -23,12 +23,10 @@ static void print_help(FILE *out) {
           "A SCENE is a .glb, .gltf or .obj file, or a .json manifest that places such files.\n"
           "With none, it is the built-in workshop.\n"
           "\n"
-          "Options of inspect:\n"
-          "  --json                  Report as one JSON object\n"
-          "  --map FILE.svg          Draw the floor plan, with what can be reached on foot\n"
-          "\n"
-          "Options of token; invite takes the first three:\n",
+          "Options of inspect:\n",
           out);
+    inspect_print_help(out);
+    fputs("\nOptions of token; invite takes the first three:\n", out);
     token_print_help(out);
     fputs("\nOptions of serve, also read from HOLDFAST_PORT, HOLDFAST_TICK_RATE and so on:\n", out);
     options_print_help(out);
@@ -52,53 +50,6 @@ static int serve(int count, char **arguments) {
     return EXIT_USAGE;
 }
 
-// The suffix is required so that `inspect --map plant.glb` cannot draw over the user's model.
-static bool take_map(const char *path, inspect_options *options, failure *error) {
-    const char *suffix = path ? strrchr(path, '.') : NULL;
-    options->map = path;
-    if (!path || !*path)
-        return failure_set(error, "--map needs a value, such as plan.svg");
-    return (suffix && strcasecmp(suffix, ".svg") == 0) ||
-           failure_set(error, "--map names the file to write, which must end in .svg, not \"%s\"",
-                       path);
-}
-
-// `arguments` ends in NULL.
-static bool parse_inspect(char **arguments, inspect_options *options, failure *error) {
-    static const char MAP_IS[] = "--map=";
-    bool only_scenes = false;
-    bool ok = true;
-    while (ok && *arguments) {
-        const char *next = *arguments++;
-        if (only_scenes || next[0] != '-') {
-            if (options->scene)
-                return failure_set(error, "inspect takes one scene, and got both %s and %s",
-                                   options->scene, next);
-            options->scene = next;
-        } else if (strcmp(next, "--") == 0) {
-            only_scenes = true;
-        } else if (strcmp(next, "--json") == 0) {
-            options->json = true;
-        } else if (strcmp(next, "--map") == 0) {
-            ok = take_map(*arguments++, options, error);
-        } else if (strncmp(next, MAP_IS, strlen(MAP_IS)) == 0) {
-            ok = take_map(next + strlen(MAP_IS), options, error);
-        } else {
-            ok = failure_set(error, "unknown option %s; see holdfast --help", next);
-        }
-    }
-    return ok;
-}
-
-static int inspect(char **arguments) {
-    inspect_options options = {0};
-    failure error;
-    if (parse_inspect(arguments, &options, &error))
-        return inspect_run(options);
-    log_line("%s", error.message);
-    return EXIT_USAGE;
-}
-
 int main(int argc, char **argv) {
     if (argc < 2) {
         print_help(stderr);
@@ -117,7 +68,7 @@ int main(int argc, char **argv) {
     if (strcmp(command, "serve") == 0)
         return serve(argc - 2, argv + 2);
     if (strcmp(command, "inspect") == 0)
-        return inspect(argv + 2);
+        return inspect_command(argc - 2, argv + 2);
     if (strcmp(command, "import") == 0)
         return import_run(argc - 2, argv + 2);
     failure error;

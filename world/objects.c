@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "collision/object/riders.h"
 
 static loose_listener object_moved;
@@ -40,20 +39,26 @@ static bool start_objects(contents *things) {
     return true;
 }
 
+// Lengthens the lists that have an element for each object.
+static bool fit_lists(contents *things, uint32_t count) {
+    bool fits = list_lengthen(&things->state_list, count, sizeof(object_state)) &&
+                list_lengthen(&things->item_list, count, sizeof(item)) &&
+                list_lengthen(&things->strip_list, strips_groups_for(count), sizeof(strip_group));
+    things->all.objects = things->state_list.items;
+    things->items = things->item_list.items;
+    things->all.strips = things->strip_list.items;
+    return fits;
+}
+
 bool contents_open(contents *things, const scene *scene) {
     uint32_t count = (uint32_t)scene->description.object_count;
     *things =
         (contents){.loaded = scene,
-                   .all = {.baked = scene->baked,
-                           .objects = calloc(count + 1, sizeof(object_state)),
-                           .object_count = count,
-                           .strips = calloc(strips_groups_for(count), sizeof(strip_group))},
-                   .items = calloc(count + 1, sizeof(item)),
+                   .all = {.baked = scene->baked, .object_count = count},
                    .last_id = (object_id)SCENE_MAX_OBJECTS, // No edit to the scene can reach these.
                    .events = LIST_OF(step_event),
                    .stamp = 1};
-    if (!things->all.objects || !things->all.strips || !things->items ||
-        !zones_open(&things->zones, scene) || !start_objects(things) ||
+    if (!fit_lists(things, count) || !zones_open(&things->zones, scene) || !start_objects(things) ||
         !sockets_open(&things->sockets, scene, things->all, things->items))
         return false;
     things->falling = loose_create(things->all, things->items, object_moved, things);
@@ -68,9 +73,9 @@ void contents_close(contents *things) {
     zones_close(&things->zones);
     for (uint32_t i = 0; things->items && i < things->all.object_count; i++)
         free(things->items[i].own_name);
-    free(things->all.objects);
-    free(things->all.strips);
-    free(things->items);
+    list_free(&things->state_list);
+    list_free(&things->item_list);
+    list_free(&things->strip_list);
 }
 
 static bool rebind(contents *things, uint32_t capacity) {
@@ -82,10 +87,7 @@ static bool rebind(contents *things, uint32_t capacity) {
 object_slot contents_grow(contents *things, bool jointed) {
     collision_world *all = &things->all;
     uint32_t had = all->object_count;
-    bool grown = array_lengthen(&all->objects, had, had + 1, sizeof(object_state)) &&
-                 array_lengthen(&things->items, had, had + 1, sizeof(item)) &&
-                 array_lengthen(&all->strips, strips_groups_for(had), strips_groups_for(had + 1),
-                                sizeof(strip_group));
+    bool grown = fit_lists(things, had + 1);
     grown =
         rebind(things, had + 1) && grown && (!jointed || joints_add(&things->joints, all, had + 1));
     all->object_count += grown;

@@ -14,8 +14,9 @@
 // It must stay at one address while it is open.
 typedef struct {
     const scene *loaded;
-    collision_world all; // Owns its objects and their index, but not its users.
-    item *items;         // Owned; one for each object.
+    collision_world all;
+    item *items;                            // One for each object.
+    list state_list, item_list, strip_list; // What those two point to.
     object_id last_id;
     zone_set zones;
     joint_set joints;

@@ -185,7 +185,7 @@ const struct lws_protocols client_protocols[] = {
 void client_connect(client *user, client_commons *commons, unsigned index) {
     const options *chosen = commons->chosen;
     *user = (client){.commons = commons, .index = index, .stage = CLIENT_JOINING};
-    actor_start(&user->mind, chosen->seed << 32 | index);
+    actor_start(&user->mind, (uint64_t)chosen->seed << 32 | index);
     user->mind.strokes = options_strokes(chosen, index);
     witness_start(&user->eyes, commons->counts);
     lws_get_random(commons->context, &user->link.chance, sizeof user->link.chance);

@@ -3,9 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/flags.h"
 #include "clients/load/swarm.h"
-
-enum { EXIT_USAGE = 2 };
 
 int main(int argc, char **argv) {
     options chosen;

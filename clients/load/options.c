@@ -1,13 +1,12 @@
 #include "clients/load/options.h"
 
-#include <errno.h>
-#include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/flags.h"
 #include "proto/names.h"
 
 #define MAX_CLIENTS 10000
@@ -15,7 +14,42 @@
 #define ROOM_SUFFIX_LENGTH 6 // "-10000"
 #define LETTERS_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
-static const char HELP[] =
+enum {
+    CLIENTS,
+    ROOMS,
+    SECONDS,
+    WARM_UP,
+    STROKERS,
+    TOKEN,
+    SCENE,
+    SEED,
+    TIMEOUT,
+    PLAIN,
+    JSON,
+    HELP,
+    H,
+    VERSION,
+    FLAG_COUNT
+};
+
+static const flag_row FLAGS[FLAG_COUNT] = {
+    {"--clients", .value = "N"},
+    {"--rooms", .value = "M"},
+    {"--seconds", .value = "S"},
+    {"--warm-up", .value = "S"},
+    {"--strokers", .value = "P"},
+    {"--token", "HOLDFAST_TOKEN", .value = "T"},
+    {"--scene", .value = "NAME"},
+    {"--seed", .value = "N"},
+    {"--timeout", .value = "S"},
+    {.flag = "--plain"},
+    {.flag = "--json"},
+    {.flag = "--help"},
+    {.flag = "-h"},
+    {.flag = "--version"},
+};
+
+static const char USAGE[] =
     "Usage: holdfast-load URL --clients N [options]\n"
     "\n"
     "Runs simulated users against the Holdfast server at URL, such as ws://127.0.0.1:7440.\n"
@@ -49,32 +83,21 @@ __attribute__((format(printf, 1, 2))) static bool refuse(const char *format, ...
     return false;
 }
 
-static bool read_seconds(const char *name, const char *text, double *value) {
+// These two leave `value` alone if the option was not given.
+static bool read_seconds(flag_setting given, double *value) {
+    if (!given.text)
+        return true;
     char *end;
-    *value = strtod(text, &end);
-    if (end == text || *end || !(*value >= 0.1 && *value <= MAX_SECONDS))
-        return refuse("--%s takes seconds from 0.1 to %d, not '%s'", name, MAX_SECONDS, text);
-    return true;
+    *value = strtod(given.text, &end);
+    return (!*end && *value >= 0.1 && *value <= MAX_SECONDS) ||
+           refuse("%s takes seconds from 0.1 to %d, not '%s'", given.source, MAX_SECONDS,
+                  given.text);
 }
 
-static bool read_whole(const char *name, const char *text, uint64_t least, uint64_t most,
-                       uint64_t *value) {
-    char *end;
-    errno = 0;
-    *value = strtoull(text, &end, 10);
-    if (*text < '0' || *text > '9' || *end || errno || *value < least || *value > most)
-        return refuse("%s takes a whole number from %llu to %llu, not '%s'", name,
-                      (unsigned long long)least, (unsigned long long)most, text);
-    return true;
-}
-
-static bool read_count(const char *name, const char *text, unsigned least, unsigned most,
-                       unsigned *count) {
-    uint64_t value;
-    if (!read_whole(name, text, least, most, &value))
-        return false;
-    *count = (unsigned)value;
-    return true;
+static bool read_whole(flag_setting given, unsigned least, unsigned most, unsigned *value) {
+    return !given.text || flags_is_number(given.text, least, most, value) ||
+           refuse("%s takes a whole number from %u to %u, not '%s'", given.source, least, most,
+                  given.text);
 }
 
 static bool copy_text(char *to, size_t capacity, const char *from, size_t length) {
@@ -97,11 +120,9 @@ static bool read_authority(options *chosen) {
     if (length == 0 || (*rest && *rest != ':') ||
         !copy_text(chosen->host, sizeof chosen->host, host, length))
         return refuse("the URL '%s' has no valid host", chosen->url);
-    uint64_t port = 80;
-    if (*rest && !read_whole("the URL's port", rest + 1, 1, UINT16_MAX, &port))
-        return false;
-    chosen->port = (int)port;
-    return true;
+    chosen->port = 80;
+    return !*rest ||
+           read_whole((flag_setting){rest + 1, "the URL's port"}, 1, UINT16_MAX, &chosen->port);
 }
 
 static bool read_path(const char *path, options *chosen) {
@@ -136,50 +157,29 @@ static bool read_url(options *chosen) {
     return read_authority(chosen) && read_path(authority + length, chosen);
 }
 
-static bool read_option(int letter, const char *word, options *chosen) {
-    switch (letter) {
-    case 'c':
-        return read_count("--clients", optarg, 1, MAX_CLIENTS, &chosen->clients);
-    case 'r':
-        return read_count("--rooms", optarg, 1, MAX_CLIENTS, &chosen->rooms);
-    case 's':
-        return read_seconds("seconds", optarg, &chosen->seconds);
-    case 'w':
-        return read_seconds("warm-up", optarg, &chosen->warm_up);
-    case 'o':
-        return read_count("--strokers", optarg, 0, 100, &chosen->strokers);
-    case 'k':
-        chosen->token = optarg;
-        return true;
-    case 't':
-        return read_seconds("timeout", optarg, &chosen->timeout);
-    case 'e':
-        return read_whole("--seed", optarg, 0, UINT32_MAX, &chosen->seed);
-    case 'n':
-        chosen->scene = optarg;
-        return strlen(optarg) <= 255 || refuse("--scene takes a name of up to 255 bytes");
-    case 'j':
-        chosen->json = true;
-        return true;
-    case 'p':
-        chosen->plain = true;
-        return true;
-    case ':':
-        return refuse("%s needs a value", word);
-    default:
-        return refuse("unknown option '%s'", word);
-    }
-}
-
-// An empty one is none, as a variable that a script passes on unset would be.
-static bool settle_token(options *chosen) {
-    const char *token = chosen->token ? chosen->token : getenv("HOLDFAST_TOKEN");
+static bool read_flags(const flag_setting *given, options *chosen) {
+    // An empty token is none, as a variable that a script passes on unset would be.
+    const char *token = given[TOKEN].text;
     chosen->token = token && *token ? token : NULL;
-    return !chosen->token || strlen(token) <= PROTO_MAX_TOKEN ||
-           refuse("a token has up to %d bytes", PROTO_MAX_TOKEN);
+    chosen->scene = given[SCENE].text;
+    if (token && strlen(token) > PROTO_MAX_TOKEN)
+        return refuse("a token has up to %d bytes", PROTO_MAX_TOKEN);
+    if (chosen->scene && strlen(chosen->scene) > 255)
+        return refuse("--scene takes a name of up to 255 bytes");
+    failure error;
+    if (!flags_switch(given[JSON], &chosen->json, &error) ||
+        !flags_switch(given[PLAIN], &chosen->plain, &error))
+        return refuse("%s", error.message);
+    return read_whole(given[CLIENTS], 1, MAX_CLIENTS, &chosen->clients) &&
+           read_whole(given[ROOMS], 1, MAX_CLIENTS, &chosen->rooms) &&
+           read_whole(given[STROKERS], 0, 100, &chosen->strokers) &&
+           read_whole(given[SEED], 0, UINT32_MAX, &chosen->seed) &&
+           read_seconds(given[SECONDS], &chosen->seconds) &&
+           read_seconds(given[WARM_UP], &chosen->warm_up) &&
+           read_seconds(given[TIMEOUT], &chosen->timeout);
 }
 
-static bool read_rest(int count, char **words, options *chosen) {
+static bool read_rest(size_t count, char **words, options *chosen) {
     if (count == 0)
         return refuse("the server's URL is missing");
     if (count > 1)
@@ -189,29 +189,26 @@ static bool read_rest(int count, char **words, options *chosen) {
     if (chosen->rooms > chosen->clients)
         return refuse("--rooms %u is more than --clients %u", chosen->rooms, chosen->clients);
     chosen->url = words[0];
-    return read_url(chosen) && settle_token(chosen);
+    return read_url(chosen);
 }
 
 options_outcome options_parse(int argc, char **argv, options *chosen) {
-    static const struct option KNOWN[] = {
-        {"clients", required_argument, NULL, 'c'},  {"rooms", required_argument, NULL, 'r'},
-        {"seconds", required_argument, NULL, 's'},  {"warm-up", required_argument, NULL, 'w'},
-        {"strokers", required_argument, NULL, 'o'}, {"token", required_argument, NULL, 'k'},
-        {"timeout", required_argument, NULL, 't'},  {"seed", required_argument, NULL, 'e'},
-        {"scene", required_argument, NULL, 'n'},    {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},           {"version", no_argument, NULL, 'v'},
-        {"plain", no_argument, NULL, 'p'},          {0},
-    };
     *chosen = (options){.room = "load", .rooms = 1, .seconds = 10, .timeout = 10, .seed = 1};
-    for (int letter; (letter = getopt_long(argc, argv, ":h", KNOWN, NULL)) != -1;) {
-        if (letter == 'h' || letter == 'v') {
-            fputs(letter == 'h' ? HELP : "holdfast-load " HOLDFAST_VERSION "\n", stdout);
-            return OPTIONS_ANSWERED;
-        }
-        if (!read_option(letter, argv[optind - 1], chosen))
-            return OPTIONS_BAD;
+    flag_setting given[FLAG_COUNT];
+    size_t operands;
+    flag_misuse misuse = flags_parse(FLAGS, FLAG_COUNT, argc - 1, argv + 1, given, &operands);
+    bool help = given[HELP].text || given[H].text;
+    if (help || given[VERSION].text) {
+        fputs(help ? USAGE : "holdfast-load " HOLDFAST_VERSION "\n", stdout);
+        return OPTIONS_ANSWERED;
     }
-    return read_rest(argc - optind, argv + optind, chosen) ? OPTIONS_RUN : OPTIONS_BAD;
+    if (misuse.flag) {
+        refuse(misuse.known ? "%.*s needs a value" : "unknown option '%.*s'", misuse.length,
+               misuse.flag);
+        return OPTIONS_BAD;
+    }
+    return read_flags(given, chosen) && read_rest(operands, argv + 1, chosen) ? OPTIONS_RUN
+                                                                              : OPTIONS_BAD;
 }
 
 void options_room_name(const options *chosen, unsigned index, char name[PROTO_MAX_ROOM_NAME + 1]) {

@@ -12,13 +12,13 @@ typedef struct {
     char authority[272]; // Host and port, for the Host header.
     char prefix[256];    // What the URL has before /rooms/, with no trailing slash.
     char room[PROTO_MAX_ROOM_NAME + 1];
-    int port;
+    unsigned port;
     const char *scene; // NULL for the server's first.
     const char *token; // NULL for none.
     unsigned clients, rooms;
     double seconds, warm_up, timeout;
     unsigned strokers; // Per cent of the users.
-    uint64_t seed;
+    unsigned seed;
     bool json, plain;
 } options;
 

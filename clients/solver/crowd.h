@@ -1,16 +1,16 @@
 // Where the other users are, since a door stops at them. It is only as good as their avatars.
 #pragma once
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "collision/geometry/collision_world.h"
 #include "proto/messages.h"
 
 // Side by side: user_id and presence. The first of each is kept for the user's own.
 typedef struct {
-    byte_buffer ids, presences;
+    list ids, presences;
 } crowd;
 
-// These return false when out of memory.
+// These return false when out of memory. A crowd is all zero before it is opened.
 bool crowd_open(crowd *users);
 bool crowd_place(crowd *users, const baked_scene *baked, const proto_avatar *avatar);
 

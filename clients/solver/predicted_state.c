@@ -3,29 +3,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "collision/object/riders.h"
 
 #define RESTING_GAP 0.003F
 #define LEAST_UPWARD 0.5F
 
 bool draft_fit(draft *version, collision_world shared) {
-    collision_world *all = &version->all;
-    size_t groups = all->strips ? strips_groups_for(all->object_count) : 0;
-    if (!array_lengthen(&all->objects, all->object_count, shared.object_count + 1,
-                        sizeof(object_state)) ||
-        !array_lengthen(&all->strips, groups, strips_groups_for(shared.object_count),
-                        sizeof(strip_group)))
-        return false;
-    shared.objects = all->objects;
-    shared.strips = all->strips;
-    *all = shared;
-    return true;
+    bool fits = list_lengthen(&version->objects, shared.object_count, sizeof(object_state)) &&
+                list_lengthen(&version->strips, strips_groups_for(shared.object_count),
+                              sizeof(strip_group));
+    if (fits)
+        version->all = shared;
+    version->all.objects = version->objects.items;
+    version->all.strips = version->strips.items;
+    return fits;
 }
 
 void draft_close(draft *version) {
-    free(version->all.objects);
-    free(version->all.strips);
+    free(version->objects.items);
+    free(version->strips.items);
 }
 
 void draft_copy(draft *to, const draft *from) {

@@ -1,11 +1,13 @@
 // One version of the user and the objects, which inputs move on as they would on the server.
 #pragma once
 
+#include "base/list.h"
 #include "collision/user.h"
 
 typedef struct {
     user_state user;
-    collision_world all; // Owns its objects and their index, but not its joints or users.
+    collision_world all;
+    list objects, strips; // What `all` points to.
 } draft;
 
 // An object that is faster than this has moved on before a hand is where it was last seen, so

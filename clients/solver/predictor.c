@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "clients/solver/reconcile.h"
 #include "collision/object/riders.h"
 #include "collision/serialize.h"
@@ -15,11 +14,11 @@ static bool fit(predictor *guess, const baked_scene *baked, transfer *from) {
     transfer_count(from, &shared.object_count, QUERY_SET_MAX_OBJECTS);
     transfer_count(from, &shared.joint_count, shared.object_count);
     if (shared.object_count < had.object_count || shared.joint_count < had.joint_count ||
-        !array_lengthen(&guess->joints, had.joint_count, shared.joint_count + 1, sizeof(linkage)) ||
-        !array_lengthen(&guess->told, had.object_count, shared.object_count + 1,
-                        sizeof(told_object)))
+        !list_lengthen(&guess->joints, shared.joint_count, sizeof(linkage)) ||
+        !list_lengthen(&guess->told_list, shared.object_count, sizeof(told_object)))
         return false;
-    shared.joints = guess->joints;
+    shared.joints = guess->joints.items;
+    guess->told = guess->told_list.items;
     return draft_fit(&guess->base, shared) && draft_fit(&guess->ahead, shared) &&
            draft_fit(&guess->glimpse, shared);
 }
@@ -58,7 +57,7 @@ void predictor_free(predictor *guess) {
     draft_close(&guess->glimpse);
     crowd_close(&guess->others);
     buffer_free(&guess->pending);
-    free(guess->joints);
+    free(guess->joints.items);
     free(guess->told);
     free(guess);
 }

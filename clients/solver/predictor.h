@@ -22,8 +22,8 @@ typedef struct {
     draft glimpse;      // `ahead` and a frame that was not sent.
     const draft *shown; // One of the last two; NULL until the first state.
     user_cache cache;
-    linkage *joints;
-    told_object *told;
+    list joints, told_list;
+    told_object *told; // The items of `told_list`.
     crowd others;
     flight_list flights;
     byte_buffer pending;   // Of user_input, oldest first.

@@ -29,7 +29,7 @@ static bool make_room(void *array, size_t size, size_t count, size_t limit, grow
     size_t allowed = *wanted < limit - count ? *wanted : limit - count;
     list->left_out += *wanted - allowed;
     *wanted = allowed;
-    return array_reserve(array, &list->capacity, count + allowed, size);
+    return list_reserve(array, &list->capacity, count + allowed, size);
 }
 
 // A node in the world, with its axes named as ours are: in a Z-up file, its Z is its up.
@@ -194,7 +194,7 @@ static bool add_zones(placer *job, const placement *place, const mark_list *mark
     return added;
 }
 
-static bool check_accepts(const scene_description *scene, string_list *warnings) {
+static bool check_accepts(const scene_description *scene, list *warnings) {
     json_t *names = json_object();
     bool checked = names;
     for (size_t i = 0; i < scene->object_count && checked; i++)
@@ -203,7 +203,7 @@ static bool check_accepts(const scene_description *scene, string_list *warnings)
         const source_socket *socket = &scene->sockets[i];
         for (size_t k = 0; k < socket->accept_count && checked; k++)
             checked = json_object_get(names, socket->accepts[k]) ||
-                      string_list_add(warnings,
+                      list_add_string(warnings,
                                       "socket \"%s\" accepts \"%s\", but no object has that name",
                                       socket->name, socket->accepts[k]);
     }
@@ -212,14 +212,14 @@ static bool check_accepts(const scene_description *scene, string_list *warnings)
 }
 
 // Not an error, since another tool's keys may be what marked them.
-static bool warn_of_limit(string_list *warnings, growth list, const char *what, int limit,
+static bool warn_of_limit(list *warnings, growth grown, const char *what, int limit,
                           const char *fate) {
-    return list.left_out == 0 ||
-           string_list_add(warnings, "extras mark more %s than the limit of %d; the last %zu %s",
-                           what, limit, list.left_out, fate);
+    return grown.left_out == 0 ||
+           list_add_string(warnings, "extras mark more %s than the limit of %d; the last %zu %s",
+                           what, limit, grown.left_out, fate);
 }
 
-bool marks_place(scene_description *description, placed_file *files, string_list *warnings) {
+bool marks_place(scene_description *description, placed_file *files, list *warnings) {
     placer job = {description,
                   {.capacity = description->object_count},
                   {.capacity = description->spawn_count},

@@ -13,4 +13,4 @@ typedef struct {
 
 // Adds objects (but for their `mesh` and `collider`), spawns, sockets and zones, and completes
 // `walk`. `files` has one item for each entry of `world`. Returns false when out of memory.
-bool marks_place(scene_description *description, placed_file *files, string_list *warnings);
+bool marks_place(scene_description *description, placed_file *files, list *warnings);

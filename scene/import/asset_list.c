@@ -21,18 +21,19 @@ typedef struct {
     bool out_of_memory;
 } listing;
 
-static const source_file *add_file(listing *list, const char *name, const char *path,
+static const source_file *add_file(listing *assets, const char *name, const char *path,
                                    file_kind kind) {
-    scene_description *scene = list->files->description;
-    source_file file = {.embedded = file_embedded((file_location){path, list->mesh.table}),
+    scene_description *scene = assets->files->description;
+    source_file file = {.embedded = file_embedded((file_location){path, assets->mesh.table}),
                         .kind = kind};
     if (!file.embedded)
         file.path = kind == FILE_MESH ? realpath(path, NULL) : strdup(path);
     if ((!file.embedded && !file.path) ||
-        !array_reserve(&scene->files, &list->files->capacity, scene->file_count + 1, sizeof file) ||
-        asprintf(&file.url, "%zu/%s", list->files->mesh_count, name) < 0) {
+        !list_reserve(&scene->files, &assets->files->capacity, scene->file_count + 1,
+                      sizeof file) ||
+        asprintf(&file.url, "%zu/%s", assets->files->mesh_count, name) < 0) {
         free(file.path);
-        list->out_of_memory = true;
+        assets->out_of_memory = true;
         return NULL;
     }
     text_scrub(file.url, '_');
@@ -40,103 +41,103 @@ static const source_file *add_file(listing *list, const char *name, const char *
     return &scene->files[scene->file_count++];
 }
 
-static void leave_out(listing *list, const char *name, const char *cause) {
-    if (list->left_out++ == 0)
-        failure_set(&list->first_left_out, "\"%.200s\" (%s)", name, cause);
+static void leave_out(listing *assets, const char *name, const char *cause) {
+    if (assets->left_out++ == 0)
+        failure_set(&assets->first_left_out, "\"%.200s\" (%s)", name, cause);
 }
 
-static bool first_sight(listing *list, const char *name) {
-    if (json_object_get(list->seen, name))
+static bool first_sight(listing *assets, const char *name) {
+    if (json_object_get(assets->seen, name))
         return false;
-    list->out_of_memory |= json_object_set_new_nocheck(list->seen, name, json_true()) != 0;
+    assets->out_of_memory |= json_object_set_new_nocheck(assets->seen, name, json_true()) != 0;
     return true;
 }
 
 // Finds the file that the mesh names as `name`, and makes that name tidy. The caller frees the
 // path, which is NULL if the file is left out or has been dealt with.
-static char *find_named(listing *list, char *name, file_kind kind) {
+static char *find_named(listing *assets, char *name, file_kind kind) {
     char *path = NULL, *written = strdup(name);
-    list->out_of_memory |= !written;
-    if (written && first_sight(list, path_confine(name) ? name : written)) {
-        const char *cause = file_find_inside(list->mesh, written, kind, &path);
+    assets->out_of_memory |= !written;
+    if (written && first_sight(assets, path_confine(name) ? name : written)) {
+        const char *cause = file_find_inside(assets->mesh, written, kind, &path);
         if (cause)
-            leave_out(list, written, cause);
+            leave_out(assets, written, cause);
     }
     free(written);
     return path;
 }
 
-static void add_named(listing *list, char *name, file_kind kind) {
-    char *path = find_named(list, name, kind);
+static void add_named(listing *assets, char *name, file_kind kind) {
+    char *path = find_named(assets, name, kind);
     if (path)
-        add_file(list, name, path, kind);
+        add_file(assets, name, path, kind);
     free(path);
 }
 
 // No geometry was read from it, so only its name and its use speak for it.
-static void add_other_buffer(listing *list, char *name, bool used) {
-    char *path = find_named(list, name, FILE_BUFFER);
+static void add_other_buffer(listing *assets, char *name, bool used) {
+    char *path = find_named(assets, name, FILE_BUFFER);
     if (!path)
         return;
     if (!used)
-        leave_out(list, name, "nothing uses this buffer");
+        leave_out(assets, name, "nothing uses this buffer");
     else if (!sniff_is_named_as_buffer(path))
-        leave_out(list, name, "a buffer with no geometry must have a name that ends in .bin");
+        leave_out(assets, name, "a buffer with no geometry must have a name that ends in .bin");
     else
-        add_file(list, name, path, FILE_BUFFER);
+        add_file(assets, name, path, FILE_BUFFER);
     free(path);
 }
 
-static void add_library(listing *list, char *name) {
-    char *path = find_named(list, name, FILE_LIBRARY);
+static void add_library(listing *assets, char *name) {
+    char *path = find_named(assets, name, FILE_LIBRARY);
     if (!path)
         return;
     blob contents;
-    string_list textures = {0};
-    const char *cause = file_read((file_location){path, list->mesh.table}, &contents);
+    list textures = {0};
+    const char *cause = file_read((file_location){path, assets->mesh.table}, &contents);
     if (!cause)
         cause = mtl_list_textures(path, contents, &textures);
     if (cause)
-        leave_out(list, name, cause);
+        leave_out(assets, name, cause);
     else
-        add_file(list, name, path, FILE_LIBRARY);
+        add_file(assets, name, path, FILE_LIBRARY);
     for (size_t i = 0; i < textures.count && !cause; i++) {
-        char *texture = path_beside(name, textures.items[i]);
+        char *texture = path_beside(name, list_string(&textures, i));
         if (texture)
-            add_named(list, texture, FILE_IMAGE);
-        list->out_of_memory |= !texture;
+            add_named(assets, texture, FILE_IMAGE);
+        assets->out_of_memory |= !texture;
         free(texture);
     }
-    string_list_free(&textures);
+    list_free_strings(&textures);
     blob_free(&contents);
     free(path);
 }
 
-static bool warn(const listing *list, model *mesh) {
-    if (list->left_out == 1)
-        return string_list_add(&mesh->warnings, "it is drawn without %s",
-                               list->first_left_out.message);
-    return list->left_out == 0 ||
-           string_list_add(&mesh->warnings, "it is drawn without %s and %zu more",
-                           list->first_left_out.message, list->left_out - 1);
+static bool warn(const listing *assets, model *mesh) {
+    if (assets->left_out == 1)
+        return list_add_string(&mesh->warnings, "it is drawn without %s",
+                               assets->first_left_out.message);
+    return assets->left_out == 0 ||
+           list_add_string(&mesh->warnings, "it is drawn without %s and %zu more",
+                           assets->first_left_out.message, assets->left_out - 1);
 }
 
 const char *publish_mesh(publisher *files, file_location file, model *mesh) {
-    listing list = {.files = files, .mesh = file, .seen = json_object()};
-    first_sight(&list, path_name(file.path));
-    const source_file *itself = add_file(&list, path_name(file.path), file.path, FILE_MESH);
+    listing assets = {.files = files, .mesh = file, .seen = json_object()};
+    first_sight(&assets, path_name(file.path));
+    const source_file *itself = add_file(&assets, path_name(file.path), file.path, FILE_MESH);
     const char *url = itself ? itself->url : NULL;
     for (size_t i = 0; i < mesh->geometry_buffers.count; i++)
-        add_named(&list, mesh->geometry_buffers.items[i], FILE_BUFFER);
+        add_named(&assets, list_string(&mesh->geometry_buffers, i), FILE_BUFFER);
     for (size_t i = 0; i < mesh->other_buffers.count; i++)
-        add_other_buffer(&list, mesh->other_buffers.items[i], true);
+        add_other_buffer(&assets, list_string(&mesh->other_buffers, i), true);
     for (size_t i = 0; i < mesh->unused_buffers.count; i++)
-        add_other_buffer(&list, mesh->unused_buffers.items[i], false);
+        add_other_buffer(&assets, list_string(&mesh->unused_buffers, i), false);
     for (size_t i = 0; i < mesh->images.count; i++)
-        add_named(&list, mesh->images.items[i], FILE_IMAGE);
+        add_named(&assets, list_string(&mesh->images, i), FILE_IMAGE);
     for (size_t i = 0; i < mesh->libraries.count; i++)
-        add_library(&list, mesh->libraries.items[i]);
-    json_decref(list.seen);
+        add_library(&assets, list_string(&mesh->libraries, i));
+    json_decref(assets.seen);
     files->mesh_count++;
-    return !list.out_of_memory && warn(&list, mesh) ? url : NULL;
+    return !assets.out_of_memory && warn(&assets, mesh) ? url : NULL;
 }

@@ -58,12 +58,12 @@ static bool blame_entry(importer *job, const char *list, size_t index) {
 }
 
 // Warnings name files without their folders, so that they can be shown to anyone.
-static bool add_warnings(importer *job, const char *path, const string_list *warnings) {
+static bool add_warnings(importer *job, const char *path, const list *warnings) {
     scene_description *scene = job->description;
     for (size_t i = 0; i < warnings->count; i++) {
         if (scene->warning_count == MAX_WARNINGS)
             job->warnings_dropped++;
-        else if (description_warn(scene, "%s: %s", path_name(path), warnings->items[i]))
+        else if (description_warn(scene, "%s: %s", path_name(path), list_string(warnings, i)))
             text_scrub(scene->warnings[scene->warning_count - 1], '?');
         else
             return out_of_memory(job);
@@ -100,7 +100,7 @@ static bool read_mesh(importer *job, const char *path, mesh_file *mesh) {
         return false;
     mesh->url = publish_mesh(&job->files, input.file, contents);
     mesh->empty = model_count_with_objects(contents, 0) == 0;
-    if (!mesh->url || (mesh->empty && !string_list_add(&contents->warnings, "it has no triangles")))
+    if (!mesh->url || (mesh->empty && !list_add_string(&contents->warnings, "it has no triangles")))
         return out_of_memory(job);
     return add_warnings(job, path, &contents->warnings);
 }
@@ -122,7 +122,7 @@ static bool count_triangles(importer *job, size_t count) {
 }
 
 static bool plan_placement(importer *job, size_t index) {
-    const mesh_file *mesh = find_mesh(job, job->plan.world_files.items[index]);
+    const mesh_file *mesh = find_mesh(job, list_string(&job->plan.world_files, index));
     if (!mesh)
         return false;
     job->placed[index].contents = &mesh->contents;
@@ -139,7 +139,7 @@ static bool plan_shape(importer *job, source_object *object, shape_recipe recipe
 }
 
 static bool plan_object(importer *job, size_t index) {
-    const char *name = job->plan.object_files.items[index];
+    const char *name = list_string(&job->plan.object_files, index);
     const mesh_file *mesh = find_mesh(job, name);
     if (!mesh)
         return false;
@@ -171,10 +171,10 @@ static bool plan_marked_objects(importer *job, size_t index) {
 }
 
 static bool plan_marks(importer *job) {
-    string_list warnings = {0};
+    list warnings = {0};
     bool planned = (marks_place(job->description, job->placed, &warnings) || out_of_memory(job)) &&
                    add_warnings(job, job->file.path, &warnings);
-    string_list_free(&warnings);
+    list_free_strings(&warnings);
     for (size_t i = 0; i < job->description->world_count && planned; i++)
         planned = plan_marked_objects(job, i) || blame_entry(job, "world", i);
     return planned;
@@ -219,7 +219,7 @@ static bool plan_bare_mesh(importer *job) {
     scene->world = malloc(sizeof *scene->world);
     job->plan.world_colliders = malloc(sizeof *job->plan.world_colliders);
     if (!scene->world || !job->plan.world_colliders ||
-        !string_list_add(&job->plan.world_files, "%s", job->file.path))
+        !list_add_string(&job->plan.world_files, "%s", job->file.path))
         return out_of_memory(job);
     scene->world[scene->world_count++] = PLACEMENT_DEFAULT;
     *job->plan.world_colliders = COLLIDER_MESH;

@@ -46,7 +46,7 @@ static void read_scale(field at, double scale[3]) {
             field_fail(at, "%g would flatten the mesh; the least is %g", scale[axis], MIN_SCALE);
 }
 
-static void read_rotation(manifest_reader *reader, field entry, const char *list,
+static void read_rotation(manifest_reader *reader, field entry, const char *key,
                           double rotation[4]) {
     field at = field_get(entry, "rotation");
     if (at.value && json_array_size(at.value) != 4)
@@ -56,27 +56,27 @@ static void read_rotation(manifest_reader *reader, field entry, const char *list
     if (length < MIN_SCALE)
         field_fail(at, "a quaternion cannot be zero; no rotation is [0, 0, 0, 1]");
     else if (fabs(length - 1) > ROTATION_SLACK &&
-             !string_list_add(&reader->result->warnings,
+             !list_add_string(&reader->result->warnings,
                               "%s[%zu].rotation: its length is %.3g, not 1, and was corrected; a "
                               "rotation is a quaternion [x, y, z, w], not angles",
-                              list, entry.index, length))
+                              key, entry.index, length))
         field_fail(at, OUT_OF_MEMORY);
 }
 
-static placement read_placement(manifest_reader *reader, field entry, const char *list,
-                                string_list *files) {
+static placement read_placement(manifest_reader *reader, field entry, const char *key,
+                                list *files) {
     field mesh = field_require(entry, "mesh");
     const char *file = field_text(mesh, "");
     if (!*file)
         field_fail(mesh, "expected the name of a .glb, .gltf or .obj file");
     else if (!text_is_printable(file))
         field_fail(mesh, "the path holds a control character; write a backslash as \\\\, or use /");
-    else if (!string_list_add(files, "%s", file))
+    else if (!list_add_string(files, "%s", file))
         field_fail(mesh, OUT_OF_MEMORY);
     placement place = PLACEMENT_DEFAULT;
     place.z_up = field_choice(field_get(entry, "up"), WORDS("y", "z"), 0) == 1;
     read_scale(field_get(entry, "scale"), place.scale);
-    read_rotation(reader, entry, list, place.rotation);
+    read_rotation(reader, entry, key, place.rotation);
     read_position(entry, place.position);
     return place;
 }
@@ -180,7 +180,7 @@ static void read_root(manifest_reader *reader, field root) {
     read_zones(reader, field_get(root, "zones"));
     reader->description->walk = property_walk(root);
     if (root.file->guessed_encoding &&
-        !string_list_add(&reader->result->warnings,
+        !list_add_string(&reader->result->warnings,
                          "it is not UTF-8, and was read as Windows-1252"))
         field_fail(root, OUT_OF_MEMORY);
 }
@@ -203,9 +203,9 @@ bool manifest_read(const char *path, blob contents, manifest *result,
 }
 
 void manifest_free(manifest *result) {
-    string_list_free(&result->world_files);
-    string_list_free(&result->object_files);
-    string_list_free(&result->warnings);
+    list_free_strings(&result->world_files);
+    list_free_strings(&result->object_files);
+    list_free_strings(&result->warnings);
     free(result->world_colliders);
     *result = (manifest){0};
 }

@@ -2,8 +2,8 @@
 // describes it.
 #pragma once
 
-#include "base/array.h"
 #include "base/failure.h"
+#include "base/list.h"
 #include "scene/description.h"
 #include "scene/import/file.h"
 
@@ -14,9 +14,9 @@ enum {
 
 // What a manifest says beyond what a description holds. Zeroed is empty.
 typedef struct {
-    string_list world_files, object_files; // As written, one for each placement and object.
+    list world_files, object_files; // As written, one for each placement and object.
     collider_kind *world_colliders;
-    string_list warnings; // Without the manifest's name.
+    list warnings; // Without the manifest's name.
 } manifest;
 
 // Fills the empty `result` and, in the empty `description`, everything but the name, the meshes and

@@ -5,15 +5,15 @@
 
 bool model_reserve(model *target, size_t vertices, size_t triangles) {
     source_mesh *mesh = &target->mesh;
-    return array_reserve(&mesh->vertices, &target->vertex_capacity, mesh->vertex_count + vertices,
-                         sizeof *mesh->vertices) &&
-           array_reserve(&mesh->triangles, &target->triangle_capacity,
-                         mesh->triangle_count + triangles, sizeof *mesh->triangles);
+    return list_reserve(&mesh->vertices, &target->vertex_capacity, mesh->vertex_count + vertices,
+                        sizeof *mesh->vertices) &&
+           list_reserve(&mesh->triangles, &target->triangle_capacity,
+                        mesh->triangle_count + triangles, sizeof *mesh->triangles);
 }
 
 static bool add_part(model *target, size_t first, size_t count, collider_kind collider) {
-    if (!array_reserve(&target->parts, &target->part_capacity, target->part_count + 1,
-                       sizeof *target->parts))
+    if (!list_reserve(&target->parts, &target->part_capacity, target->part_count + 1,
+                      sizeof *target->parts))
         return false;
     target->parts[target->part_count++] = (source_part){first, count, collider};
     return true;
@@ -144,11 +144,11 @@ void model_free(model *target) {
     free(target->mesh.vertices);
     free(target->mesh.triangles);
     free(target->parts);
-    string_list_free(&target->geometry_buffers);
-    string_list_free(&target->other_buffers);
-    string_list_free(&target->unused_buffers);
-    string_list_free(&target->images);
-    string_list_free(&target->libraries);
-    string_list_free(&target->warnings);
+    list_free_strings(&target->geometry_buffers);
+    list_free_strings(&target->other_buffers);
+    list_free_strings(&target->unused_buffers);
+    list_free_strings(&target->images);
+    list_free_strings(&target->libraries);
+    list_free_strings(&target->warnings);
     *target = (model){0};
 }

@@ -1,7 +1,7 @@
 // The contents of one mesh file, whatever its format, and the means to build them up.
 #pragma once
 
-#include "base/array.h"
+#include "base/list.h"
 #include "scene/description.h"
 #include "scene/import/file.h"
 #include "scene/import/transform.h"
@@ -54,10 +54,10 @@ struct model {
     size_t vertex_capacity, triangle_capacity, part_capacity;
 
     // The files that it names: relative to it, and unescaped.
-    string_list geometry_buffers, other_buffers, unused_buffers, images;
-    string_list libraries; // Material libraries, which name more images.
-    string_list warnings;  // Without the file's name.
-    markings *marked;      // NULL for a format with none. Its objects are not in `mesh`.
+    list geometry_buffers, other_buffers, unused_buffers, images;
+    list libraries;   // Material libraries, which name more images.
+    list warnings;    // Without the file's name.
+    markings *marked; // NULL for a format with none. Its objects are not in `mesh`.
 };
 
 // What a reader is given.

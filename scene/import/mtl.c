@@ -37,7 +37,7 @@ static void skip_options(statements *reader) {
     }
 }
 
-const char *mtl_list_textures(const char *path, blob contents, string_list *textures) {
+const char *mtl_list_textures(const char *path, blob contents, list *textures) {
     blob text;
     const char *cause = text_decode(contents, &text, NULL);
     statements reader = {.text = text};
@@ -49,7 +49,7 @@ const char *mtl_list_textures(const char *path, blob contents, string_list *text
             continue;
         skip_options(&reader);
         const char *name = statements_name(&reader);
-        if (*name && !string_list_add(textures, "%s", name))
+        if (*name && !list_add_string(textures, "%s", name))
             cause = OUT_OF_MEMORY;
     }
     if (!cause)

@@ -90,7 +90,7 @@ static bool read_face(obj_reader *reader) {
         if (count == POLYGON_MAX_CORNERS)
             return fail(reader, "a face has more than the limit of %d corners; export triangles",
                         POLYGON_MAX_CORNERS);
-        if (!array_reserve(&reader->corners, &reader->corner_capacity, count + 1, sizeof(uint32_t)))
+        if (!list_reserve(&reader->corners, &reader->corner_capacity, count + 1, sizeof(uint32_t)))
             return fail(reader, OUT_OF_MEMORY);
         if (!read_corner(reader, word, &reader->corners[count]))
             return false;
@@ -110,7 +110,7 @@ static bool read_libraries(obj_reader *reader) {
     for (const char *name = statements_name(&reader->lines); *name;) {
         const char *extension = strcasestr(name, ".mtl ");
         size_t length = extension ? (size_t)(extension - name) + strlen(".mtl") : strlen(name);
-        if (!string_list_add(&reader->result->libraries, "%.*s", (int)length, name))
+        if (!list_add_string(&reader->result->libraries, "%.*s", (int)length, name))
             return fail(reader, OUT_OF_MEMORY);
         name += length + strspn(name + length, " ");
     }
@@ -173,7 +173,7 @@ static bool finish(obj_reader *reader) {
     bool done = model_end_part(reader->result) && model_drop_unused_vertices(reader->result);
     for (int kind = 0; kind < SKIPPED_KINDS && done; kind++)
         if (reader->skipped[kind].count > 0)
-            done = string_list_add(&reader->result->warnings, "line %zu: skipped %s; %zu in all",
+            done = list_add_string(&reader->result->warnings, "line %zu: skipped %s; %zu in all",
                                    reader->skipped[kind].first_line, names[kind],
                                    reader->skipped[kind].count);
     return done || failure_set(reader->error, "%s: " OUT_OF_MEMORY, reader->input->file.path);

@@ -74,19 +74,3 @@ bool path_confine(char *name) {
     bool url_or_drive = scheme > 0 && strncmp(name + scheme, ":/", 2) == 0;
     return *name != '/' && !url_or_drive && tidy(name, true);
 }
-
-void path_unescape(char *uri) {
-    char *end = uri;
-    for (; *uri; uri++) {
-        long byte = 0;
-        if (*uri == '%' && isxdigit((unsigned char)uri[1]) && isxdigit((unsigned char)uri[2]))
-            byte = strtol((char[]){uri[1], uri[2], '\0'}, NULL, 16);
-        if (byte) {
-            *end++ = (char)byte;
-            uri += 2;
-        } else {
-            *end++ = *uri;
-        }
-    }
-    *end = '\0';
-}

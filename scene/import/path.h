@@ -23,6 +23,3 @@ char *path_beside(const char *from, const char *name);
 // Rewrites `name` in place as a relative path with forward slashes and no "." or ".." steps.
 // Returns false if it is absolute, is a URL, or climbs above where it starts.
 bool path_confine(char *name);
-
-// Undoes a URI's %XX escapes in place. A % that starts no escape stays, and so does %00.
-void path_unescape(char *uri);

@@ -23,7 +23,7 @@ size_t shapes_find(shapes *all, shape_recipe recipe) {
     }
     if (!all->by_key)
         all->by_key = json_object();
-    if (!array_reserve(&all->recipes, &all->capacity, all->count + 1, sizeof recipe))
+    if (!list_reserve(&all->recipes, &all->capacity, all->count + 1, sizeof recipe))
         return SIZE_MAX;
     size_t number = numbering_of(all->by_key, key, strlen(key));
     if (number == all->count)

@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "base/list.h"
 #include "scene/import/skim.h"
 #include "scene/progress.h"
 
@@ -57,7 +57,7 @@ static bool find_entries(skimmer *from, shelved_list *found) {
         progress_report("scanning", from->at, from->text.size);
         size_t start = from->at;
         if (!skim_past(from) ||
-            !array_reserve(&found->entries, &found->capacity, found->count + 1, sizeof(entry)))
+            !list_reserve(&found->entries, &found->capacity, found->count + 1, sizeof(entry)))
             return false;
         found->entries[found->count++] = (entry){(uint32_t)start, (uint32_t)(from->at - start), 0};
     } while (skim_take(from, ','));
@@ -114,7 +114,7 @@ bool shelf_fetch(shelf *store, json_t *list, size_t index) {
     if (wanted->fetches == MAX_FETCHES) // It stayed, so it is null in the file.
         return true;
     if (++wanted->fetches < MAX_FETCHES &&
-        array_reserve(&store->loans, &store->loan_capacity, store->loan_count + 1, sizeof(loan)))
+        list_reserve(&store->loans, &store->loan_capacity, store->loan_count + 1, sizeof(loan)))
         store->loans[store->loan_count++] = (loan){list, index};
     return json_array_set_new(list, index, parse(store, *wanted)) == 0;
 }

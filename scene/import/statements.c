@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
+#include "base/list.h"
 
 #define BLANKS " \t\f\v"
 
@@ -37,7 +37,7 @@ static size_t gather(statements *reader) {
             break;
         if (memchr(line.bytes, '\0', line.size))
             reader->cause = "this is binary data, not text";
-        else if (!array_reserve(&reader->buffer, &reader->capacity, length + line.size + 1, 1))
+        else if (!list_reserve(&reader->buffer, &reader->capacity, length + line.size + 1, 1))
             reader->cause = OUT_OF_MEMORY;
         if (reader->cause)
             return 0;

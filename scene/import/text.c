@@ -6,44 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/utf8.h"
+
 enum { END_OF_DOS_FILE = 0x1A, LONG_WORD = 8, LONGEST_WORD = 32 };
-
-// The length of the UTF-8 sequence at `at`, or 0 if it is not one.
-static size_t sequence_length(const unsigned char *at, size_t left) {
-    if (*at < 0x80)
-        return 1;
-    size_t length = 2 + (*at >= 0xE0) + (*at >= 0xF0);
-    if (*at < 0xC2 || *at > 0xF4 || length > left)
-        return 0;
-    uint32_t code = *at & (0x7F >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (at[i] & 0x3F);
-    }
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= least[length] && code <= 0x10FFFF && !surrogate ? length : 0;
-}
-
-// Nearly all of a large file is ASCII, which can be checked eight bytes at a time.
-static size_t ascii_length(const unsigned char *at, size_t left) {
-    size_t length = 0;
-    for (uint64_t word; left - length >= sizeof word; length += sizeof word) {
-        memcpy(&word, at + length, sizeof word);
-        if (word & UINT64_C(0x8080808080808080))
-            break;
-    }
-    return length;
-}
-
-static bool is_utf8(blob text) {
-    for (size_t at = 0, length; at < text.size; at += length)
-        if (!(length = ascii_length(text.bytes + at, text.size - at)) &&
-            !(length = sequence_length(text.bytes + at, text.size - at)))
-            return false;
-    return true;
-}
 
 static bool starts_with(blob text, const char *prefix, size_t length) {
     return text.size >= length && memcmp(text.bytes, prefix, length) == 0;
@@ -85,7 +50,7 @@ const char *text_decode(blob raw, blob *text, bool *guessed) {
         raw.bytes += 3;
         raw.size -= 3;
     }
-    bool guess = !encoding && !is_utf8(raw);
+    bool guess = !encoding && utf8_valid_length((const char *)raw.bytes, raw.size) < raw.size;
     if (guessed)
         *guessed = guess;
     *text = (blob){raw.bytes, raw.size, NULL};
@@ -102,10 +67,9 @@ const char *text_decode(blob raw, blob *text, bool *guessed) {
 }
 
 static size_t printable_length(const char *text) {
-    const unsigned char *at = (const unsigned char *)text;
-    size_t length = sequence_length(at, strnlen(text, 4));
-    bool control = *at < 0x20 || *at == 0x7F || (length == 2 && *at == 0xC2 && at[1] < 0xA0);
-    return control ? 0 : length;
+    uint32_t character;
+    size_t length = utf8_next(text, strnlen(text, 4), &character);
+    return length && utf8_is_control(character) ? 0 : length;
 }
 
 bool text_is_printable(const char *text) {

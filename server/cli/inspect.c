@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/flags.h"
+#include "scene/import/path.h"
 #include "scene/scene.h"
 #include "server/cli/atomic_file.h"
 #include "server/cli/map/map.h"
@@ -16,7 +18,19 @@
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 
-enum { EXIT_BAD_INPUT = 2, JSON_DIGITS = 15, MAX_LISTED = 40 };
+enum { JSON_DIGITS = 15, MAX_LISTED = 40 };
+enum { OPTION_JSON, OPTION_MAP, OPTION_COUNT };
+
+static const flag_row rows[OPTION_COUNT] = {
+    {"--json", NULL, NULL, "Report as one JSON object"},
+    {"--map", NULL, "FILE.svg", "Draw the floor plan, with what can be reached on foot"},
+};
+
+typedef struct {
+    const char *scene; // A path, or NULL for the built-in workshop.
+    const char *map;   // Where to draw the floor plan, or NULL.
+    bool json;
+} inspect_options;
 
 static const char *const collider_names[] = {
     [COLLIDER_MESH] = "mesh", [COLLIDER_BOX] = "box", [COLLIDER_NONE] = "none"};
@@ -263,16 +277,40 @@ static int inspect(inspect_options options, failure *error) {
     bool done = scene && (!options.map || make_map(scene, options.map, &found, error));
     progress_bar_stop(&line);
     if (!scene)
-        return EXIT_BAD_INPUT;
+        return EXIT_USAGE;
     done = done && print_report(scene, options.map ? &found : NULL, options.json, error);
     scene_free(scene);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int inspect_run(inspect_options options) {
+static bool read_options(int count, char **arguments, inspect_options *options, failure *error) {
+    flag_setting given[OPTION_COUNT];
+    size_t scenes;
+    if (!flags_read(rows, OPTION_COUNT, count, arguments, given, &scenes, error))
+        return false;
+    if (scenes > 1)
+        return failure_set(error, "inspect takes one scene, and got both %s and %s", arguments[0],
+                           arguments[1]);
+    *options =
+        (inspect_options){.scene = scenes ? arguments[0] : NULL, .map = given[OPTION_MAP].text};
+    // The suffix is required so that `inspect --map plant.glb` cannot draw over the user's model.
+    if (options->map && !path_has_extension(options->map, ".svg"))
+        return failure_set(error,
+                           "--map names the file to write, which must end in .svg, not \"%s\"",
+                           options->map);
+    return flags_switch(given[OPTION_JSON], &options->json, error);
+}
+
+int inspect_command(int count, char **arguments) {
+    inspect_options options = {0};
     failure error;
-    int status = inspect(options, &error);
+    int status =
+        read_options(count, arguments, &options, &error) ? inspect(options, &error) : EXIT_USAGE;
     if (status != EXIT_SUCCESS)
         fprintf(stderr, "holdfast: %s\n", error.message);
     return status;
+}
+
+void inspect_print_help(FILE *out) {
+    flags_print_help(rows, OPTION_COUNT, out);
 }

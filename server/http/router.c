@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/percent.h"
 #include "server/auth/origins.h"
 #include "server/auth/trust.h"
 #include "server/runtime/clock.h"
@@ -145,8 +146,10 @@ static bool follow_invite(http_caller caller, const char *code) {
 }
 
 static void put_encoded(FILE *out, const char *text, const char *kept) {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        fprintf(out, isalnum(*at) || strchr(kept, *at) ? "%c" : "%%%02X", *at);
+    char *encoded = percent_encode(text, kept);
+    memory_require(encoded);
+    fputs(encoded, out);
+    free(encoded);
 }
 
 // Whoever types an address leaves out "https://". libwebsockets' own redirect drops the path.

@@ -24,7 +24,7 @@ __attribute__((format(printf, 2, 3))) static void put(log_output *out, const cha
 }
 
 static bool is_printable(uint32_t character) {
-    bool control = character < 0x20 || (character >= 0x7f && character < 0xa0);
+    bool control = utf8_is_control(character);
     bool layout = (character >= 0x2028 && character <= 0x202e) || // Separators and text direction.
                   (character >= 0x2066 && character <= 0x2069);
     return !control && !layout;

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/percent.h"
 #include "collision/geometry/baked.h"
 #include "server/runtime/memory.h"
 
@@ -15,14 +16,8 @@ enum { KEY_DIGITS = 32 };
 
 // `prefix`, `path` percent-encoded but for its slashes, and `suffix`. The caller frees it.
 static char *make_url(const char *prefix, const char *path, const char *suffix) {
-    char *encoded = memory_zeroed(3 * strlen(path) + 1, 1);
-    char *end = encoded;
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
-        if (isalnum(*at) || strchr("/-._~", *at))
-            *end++ = (char)*at;
-        else
-            end += snprintf(end, sizeof "%00", "%%%02X", *at);
-    }
+    char *encoded = percent_encode(path, "/-._~");
+    memory_require(encoded);
     char *url = memory_format("%s%s%s", prefix, encoded, suffix);
     free(encoded);
     return url;

@@ -1,14 +1,12 @@
 // The program behind `make bench`.
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/flags.h"
 #include "collision/geometry/kernel.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/race.h"
-
-enum { EXIT_USAGE = 2 };
 
 static const struct {
     const char *name;
@@ -24,29 +22,25 @@ typedef struct {
 } choices;
 
 static bool read_options(int argc, char **argv, bench *run, choices *chosen) {
-    static const struct option OPTIONS[] = {
-        {"parts", required_argument, NULL, 'p'},   {"only", required_argument, NULL, 'o'},
-        {"repeats", required_argument, NULL, 'r'}, {"peers", required_argument, NULL, 'e'},
-        {"json", required_argument, NULL, 'j'},    {0}};
-    for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) {
-        if (option == 'p') {
-            chosen->parts = optarg;
-        } else if (option == 'o') {
-            run->only = optarg;
-        } else if (option == 'r') {
-            run->repeats = atoi(optarg);
-        } else if (option == 'e') {
-            for (int i = 0; i < PEERS; i++)
-                if (run->peers[i] && !strcasestr(optarg, run->peers[i]->name))
-                    run->peers[i] = NULL;
-        } else if (option == 'j') {
-            chosen->json = optarg;
-        } else {
-            return false;
-        }
-    }
-    run->data = argv[optind];
-    return optind == argc - 1 && run->repeats > 0 && run->repeats <= RACE_MAX_REPEATS;
+    enum { FLAG_PARTS, FLAG_ONLY, FLAG_REPEATS, FLAG_PEERS, FLAG_JSON, COUNT };
+    static const flag_row FLAGS[COUNT] = {{"--parts", .value = "LIST"},
+                                          {"--only", .value = "NAME"},
+                                          {"--repeats", .value = "N"},
+                                          {"--peers", .value = "LIST"},
+                                          {"--json", .value = "FILE"}};
+    flag_setting given[COUNT];
+    size_t operands;
+    if (flags_parse(FLAGS, COUNT, argc - 1, argv + 1, given, &operands).flag)
+        return false;
+    *chosen = (choices){given[FLAG_PARTS].text, given[FLAG_JSON].text};
+    run->only = given[FLAG_ONLY].text ? given[FLAG_ONLY].text : "";
+    if (given[FLAG_REPEATS].text)
+        run->repeats = atoi(given[FLAG_REPEATS].text);
+    for (int i = 0; i < PEERS && given[FLAG_PEERS].text; i++)
+        if (run->peers[i] && !strcasestr(given[FLAG_PEERS].text, run->peers[i]->name))
+            run->peers[i] = NULL;
+    run->data = argv[1];
+    return operands == 1 && run->repeats > 0 && run->repeats <= RACE_MAX_REPEATS;
 }
 
 static bool measure(const bench *run, choices chosen, failure *error) {
@@ -61,7 +55,7 @@ static bool measure(const bench *run, choices chosen, failure *error) {
 }
 
 int main(int argc, char **argv) {
-    bench run = {.only = "", .repeats = 5, .peers = {[JOLT] = &peer_jolt, [BULLET] = &peer_bullet}};
+    bench run = {.repeats = 5, .peers = {[JOLT] = &peer_jolt, [BULLET] = &peer_bullet}};
     choices chosen = {0};
     if (!read_options(argc, argv, &run, &chosen)) {
         fputs("Usage: bench [--parts walking,hands,methods,growth] [--only NAME] [--repeats N]\n"

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/percent.h"
 #include "scene/import/gltf/meshopt.h"
 #include "scene/import/path.h"
 #include "scene/import/sniff.h"
@@ -84,7 +85,7 @@ static bool read_external(buffers *data, field at, const char *uri, size_t lengt
     char *name = strdup(uri), *path = NULL;
     if (!name)
         return field_fail(at, OUT_OF_MEMORY);
-    path_unescape(name);
+    percent_decode(name);
     const char *cause = file_find_inside(data->file, name, FILE_BUFFER, &path);
     if (!cause)
         cause = file_read((file_location){path, data->file.table}, bytes);

@@ -32,15 +32,15 @@ void remarks_add(remarks *all, const char *format, ...) {
     all->out_of_memory |= json_object_set_new_nocheck(all->by_text, text, entry) != 0;
 }
 
-bool remarks_close(remarks *all, string_list *warnings) {
+bool remarks_close(remarks *all, list *warnings) {
     bool kept = !all->out_of_memory;
     const char *text;
     json_t *entry;
     json_object_foreach(all->by_text, text, entry) {
         const char *place = json_string_value(json_array_get(entry, 0));
         json_int_t others = json_integer_value(json_array_get(entry, 1)) - 1;
-        kept &= others ? string_list_add(warnings, "%s and %lld more: %s", place, others, text)
-                       : string_list_add(warnings, "%s: %s", place, text);
+        kept &= others ? list_add_string(warnings, "%s and %lld more: %s", place, others, text)
+                       : list_add_string(warnings, "%s: %s", place, text);
     }
     json_decref(all->by_text);
     *all = (remarks){0};

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "base/array.h"
+#include "base/list.h"
 
 // Zeroed is empty.
 typedef struct {
@@ -21,4 +21,4 @@ void remarks_turn_to(remarks *all, const char *kind, size_t index, const char *n
 void remarks_add(remarks *all, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // Moves them to `warnings`. Returns false if memory ran out at any time.
-bool remarks_close(remarks *all, string_list *warnings);
+bool remarks_close(remarks *all, list *warnings);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/percent.h"
 #include "scene/import/path.h"
 
 static size_t count_of(field root, const char *list) {
@@ -20,10 +21,10 @@ static const char *file_named_by(const json_t *entry) {
     return uri && !buffers_is_data_uri(uri) ? uri : NULL;
 }
 
-static void add_file(field root, const json_t *entry, string_list *names) {
+static void add_file(field root, const json_t *entry, list *names) {
     const char *uri = file_named_by(entry);
-    if (uri && string_list_add(names, "%s", uri))
-        path_unescape(names->items[names->count - 1]);
+    if (uri && list_add_string(names, "%s", uri))
+        percent_decode(list_string(names, names->count - 1));
     else if (uri)
         field_fail(root, OUT_OF_MEMORY);
 }

@@ -73,7 +73,7 @@ static bool add_mark(walker *walk, mark_list *list, mark *details, bool with_soc
     mark copy = *details;
     copy.name = details->name ? strdup(details->name) : NULL;
     if ((details->name && !copy.name) ||
-        !array_reserve(&list->items, &list->capacity, list->count + 1, sizeof copy)) {
+        !list_reserve(&list->items, &list->capacity, list->count + 1, sizeof copy)) {
         free(copy.name);
         return field_fail(walk->root, OUT_OF_MEMORY);
     }

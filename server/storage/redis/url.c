@@ -1,23 +1,24 @@
 #include "server/storage/redis/url.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/percent.h"
+#include "server/runtime/memory.h"
 
 #define SCHEME "redis://"
 
 enum { DEFAULT_PORT = 6379, MOST_NUMBER = 65535 };
 
-// A percent sign that starts no escape stands for itself. Returns false if it does not fit.
+// Returns false if it does not fit.
 static bool unescape(const char *from, const char *end, char out[REDIS_URL_WORD_BYTES]) {
-    size_t length = 0;
-    for (; from < end && length + 1 < REDIS_URL_WORD_BYTES; length++) {
-        bool escaped = *from == '%' && end - from > 2 && isxdigit((unsigned char)from[1]) &&
-                       isxdigit((unsigned char)from[2]);
-        out[length] = (char)(escaped ? strtol((char[]){from[1], from[2], 0}, NULL, 16) : *from);
-        from += escaped ? 3 : 1;
-    }
-    return from == end;
+    char *word = memory_format("%.*s", (int)(end - from), from);
+    percent_decode(word);
+    bool fits = snprintf(out, REDIS_URL_WORD_BYTES, "%s", word) < REDIS_URL_WORD_BYTES;
+    free(word);
+    return fits;
 }
 
 // As for redis-cli, a word with no colon is the password.

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/percent.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 #include "server/storage/sqlite/wal.h"
@@ -187,15 +188,12 @@ static bool open_for_reading(database *base, failure *error) {
     if (size_of(base, "-wal") > 0)
         return connect_to(base, base->path, error) &&
                database_execute(base, "PRAGMA locking_mode = EXCLUSIVE", "read", error);
-    sqlite3_str *uri = sqlite3_str_new(NULL);
-    sqlite3_str_appendall(uri, "file:");
-    for (const char *at = base->path; *at; at++)
-        sqlite3_str_appendf(uri, "%%%02x", (unsigned char)*at);
-    sqlite3_str_appendall(uri, "?immutable=1");
-    char *name = sqlite3_str_finish(uri);
-    memory_require(name);
-    bool opened = connect_to(base, name, error);
-    sqlite3_free(name);
+    char *encoded = percent_encode(base->path, "");
+    memory_require(encoded);
+    char *uri = memory_format("file:%s?immutable=1", encoded);
+    bool opened = connect_to(base, uri, error);
+    free(uri);
+    free(encoded);
     return opened;
 }
 
