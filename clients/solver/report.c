@@ -2,7 +2,7 @@
 
 #include "collision/hand/palm.h"
 #include "collision/object/riders.h"
-#include "proto/place.h"
+#include "proto/from_view.h"
 
 // A tray with more on it shows the rest as the server last told of them.
 enum { MOST_IN_HAND = 64 };
@@ -25,7 +25,7 @@ void report_points(map_writer *map, const char *key, const baked_scene *baked, c
     double numbers[3 * HAND_JOINTS];
     count = count < HAND_JOINTS ? count : HAND_JOINTS;
     for (size_t i = 0; i < count; i++)
-        place_point(&numbers[3 * i], points[i], baked->origin);
+        proto_point_from_view(&numbers[3 * i], points[i], baked->origin);
     writer_coordinates(map, key, numbers, 3 * count);
 }
 
@@ -39,7 +39,7 @@ void report_contact(map_writer *map, collision_world all, const contact *met) {
 static void write_object(byte_buffer *out, collision_world all, object_slot slot, pose at) {
     object_view view = object_show(object_at(all, slot));
     view.pose = at;
-    proto_object placed = place_object(view.id, &view, NULL, all.baked->origin);
+    proto_object placed = proto_object_from_view(view.id, &view, NULL, all.baked->origin);
     plain_state_object(out, &placed);
 }
 
@@ -96,11 +96,11 @@ void report_view(byte_buffer *out, const predictor *guess) {
     const draft *shown = guess->shown;
     const double *origin = shown->all.baked->origin;
     rig_view standing = user_show_rig(&shown->user);
-    proto_rig placed = place_rig(&standing, origin);
+    proto_rig placed = proto_rig_from_view(&standing, origin);
     avatar_view view;
     user_show(&shown->user, shown->all, &view);
     proto_avatar avatar;
-    place_avatar(&avatar, &view, DETAIL_JOINTS, origin);
+    proto_avatar_from_view(&avatar, &view, DETAIL_JOINTS, origin);
 
     writer_put_array(out, 2);
     plain_state_opening(out, guess->tick, &placed, plain_state_body_keys(&avatar));

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "clients/solver/predictor.h"
-#include "proto/writer.h"
+#include "proto/plain/writer.h"
 
 // A list of two: the user, and the objects in their hands, as a plain `state`; then what a state
 // has no keys for.

@@ -4,7 +4,7 @@ WASM_CC ?= clang
 WASI_SYSROOT ?= /usr
 SOLVER_SOURCES := $(filter-out collision/geometry/simd/avx2.c proto/packed/packed.c,\
 	$(call sources,collision proto/packed clients/solver)) \
-	base/buffer.c base/list.c base/utf8.c $(patsubst %,proto/%.c,fault names place plain_server_encode writer)
+	base/buffer.c base/list.c base/utf8.c $(patsubst %,proto/%.c,fault names from_view plain/server_encode plain/writer)
 # No sanitizer touches these, so a sanitized build takes those of the ordinary one.
 WASM_OBJ ?= $(BUILD)/obj/wasm
 SOLVER_OBJECTS := $(SOLVER_SOURCES:%.c=$(WASM_OBJ)/%.o)

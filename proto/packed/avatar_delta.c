@@ -33,18 +33,18 @@ static unsigned order_of(const delta_track *track, int size) {
 
 static void put_track(bit_writer *to, delta_track *track, const int32_t *value, int size) {
     unsigned order = order_of(track, size);
-    int32_t surprise[4];
+    int32_t residual[4];
     bool any = false;
     for (int i = 0; i < size; i++) {
         int32_t change = value[i] - track->value[i];
-        surprise[i] = change - expected_change(track, i);
-        any |= surprise[i] != 0;
+        residual[i] = change - expected_change(track, i);
+        any |= residual[i] != 0;
         track->change[i] = change;
         track->value[i] = value[i];
     }
     bits_put(to, any, 1);
     for (int i = 0; any && i < size; i++)
-        bits_put_signed(to, surprise[i], order);
+        bits_put_signed(to, residual[i], order);
 }
 
 static void get_track(bit_reader *from, delta_track *track, int size) {
@@ -98,11 +98,11 @@ typedef struct {
 } wrist_frame;
 
 static wrist_frame frame_of(const delta_hand *hand, float scale) {
-    quat turn = packed_quat_of(hand->rotation.value);
+    quat rotation = packed_quat_of(hand->rotation.value);
     return (wrist_frame){position_of(hand->position.value),
-                         {quat_rotate(turn, (vec3){scale, 0, 0}),
-                          quat_rotate(turn, (vec3){0, scale, 0}),
-                          quat_rotate(turn, (vec3){0, 0, scale})}};
+                         {quat_rotate(rotation, (vec3){scale, 0, 0}),
+                          quat_rotate(rotation, (vec3){0, scale, 0}),
+                          quat_rotate(rotation, (vec3){0, 0, scale})}};
 }
 
 // In the rounded frame of the wrist, so that the wrist's own error is made good.
@@ -116,9 +116,9 @@ static vec3 in_shape_units(const wrist_frame *frame, vec3 point) {
 static void put_finger(bit_writer *to, delta_hand *hand, const wrist_frame *frame,
                        const vec3 *joints, int finger) {
     const float slack = AVATAR_DELTA_JOINT_ERROR / SHAPE_UNIT - 0.01F;
-    int32_t surprises[5][3];
+    int32_t residuals[5][3];
     int32_t moved[3] = {0, 0, 0};
-    unsigned surprised = 0;
+    unsigned corrected = 0;
     int count = 0;
     for (int joint = skeleton_root(finger); joint <= skeleton_tip(finger); joint++, count++) {
         int16_t *shape = hand->shape[joint];
@@ -127,19 +127,19 @@ static void put_finger(bit_writer *to, delta_hand *hand, const wrist_frame *fram
         vec3 local = in_shape_units(frame, joints[joint]);
         const float wanted[3] = {local.x, local.y, local.z};
         bool off = vec_length2(vec_sub(local, expected)) > slack * slack;
-        surprised |= (unsigned)off << count;
+        corrected |= (unsigned)off << count;
         for (int axis = 0; axis < 3; axis++) {
-            surprises[count][axis] =
+            residuals[count][axis] =
                 off ? bits_round(wanted[axis], MOST_SHAPE) - shape[axis] - moved[axis] : 0;
-            moved[axis] += surprises[count][axis];
+            moved[axis] += residuals[count][axis];
             shape[axis] = (int16_t)(shape[axis] + moved[axis]);
         }
     }
-    bits_put(to, surprised != 0, 1);
-    for (int i = 0; surprised && i < count; i++) {
-        bits_put(to, surprised >> i & 1, 1);
-        for (int axis = 0; axis < 3 && (surprised >> i & 1); axis++)
-            bits_put_signed(to, surprises[i][axis], 0);
+    bits_put(to, corrected != 0, 1);
+    for (int i = 0; corrected && i < count; i++) {
+        bits_put(to, corrected >> i & 1, 1);
+        for (int axis = 0; axis < 3 && (corrected >> i & 1); axis++)
+            bits_put_signed(to, residuals[i][axis], 0);
     }
 }
 
@@ -214,11 +214,11 @@ static void advance_hand(bit_writer *to, delta_hand *hand, const hand_view *view
         put_whole_hand(to, hand);
         return;
     }
-    bool news = hand->touching != view->touching || hand->holding != view->holding;
+    bool changed = hand->touching != view->touching || hand->holding != view->holding;
     hand->touching = view->touching;
     hand->holding = view->holding;
-    bits_put(to, news, 1);
-    if (news)
+    bits_put(to, changed, 1);
+    if (changed)
         put_contacts(to, hand);
     int32_t parts[4];
     round_position(view->joints[0], parts);
@@ -274,37 +274,37 @@ static void show_hand(const delta_hand *hand, hand_view *view) {
 
 // ---- The avatar
 
-void avatar_delta_advance(avatar_delta *chain, const avatar_view *view, byte_buffer *out) {
+void avatar_delta_advance(delta_baseline *baseline, const avatar_view *view, byte_buffer *out) {
     bit_writer to = bits_begin(out, AVATAR_DELTA_MOST_BYTES);
     int32_t parts[4];
     round_position(view->head.position, parts);
-    put_track(&to, &chain->position, parts, 3);
-    round_rotation(view->head.rotation, &chain->rotation, parts);
-    put_track(&to, &chain->rotation, parts, 4);
+    put_track(&to, &baseline->position, parts, 3);
+    round_rotation(view->head.rotation, &baseline->rotation, parts);
+    put_track(&to, &baseline->rotation, parts, 4);
     round_position(view->feet, parts);
-    parts[0] -= chain->position.value[0];
-    parts[2] -= chain->position.value[2];
-    put_track(&to, &chain->feet, parts, 3);
+    parts[0] -= baseline->position.value[0];
+    parts[2] -= baseline->position.value[2];
+    put_track(&to, &baseline->feet, parts, 3);
     for (int side = 0; side < HAND_SIDES; side++)
-        advance_hand(&to, &chain->hands[side], &view->hands[side]);
+        advance_hand(&to, &baseline->hands[side], &view->hands[side]);
     bits_end(&to);
 }
 
-void avatar_delta_read(avatar_delta *chain, bit_reader *from) {
-    get_track(from, &chain->position, 3);
-    get_track(from, &chain->rotation, 4);
-    get_track(from, &chain->feet, 3);
-    for (delta_hand *hand = chain->hands; hand < chain->hands + HAND_SIDES; hand++)
+void avatar_delta_read(delta_baseline *baseline, bit_reader *from) {
+    get_track(from, &baseline->position, 3);
+    get_track(from, &baseline->rotation, 4);
+    get_track(from, &baseline->feet, 3);
+    for (delta_hand *hand = baseline->hands; hand < baseline->hands + HAND_SIDES; hand++)
         read_hand(from, hand, hand->tracked);
     bits_align(from);
 }
 
-void avatar_delta_write_keyframe(const avatar_delta *chain, byte_buffer *out) {
+void avatar_delta_write_keyframe(const delta_baseline *baseline, byte_buffer *out) {
     bit_writer to = bits_begin(out, AVATAR_DELTA_MOST_BYTES);
-    put_whole_track(&to, &chain->position, 3);
-    put_whole_track(&to, &chain->rotation, 4);
-    put_whole_track(&to, &chain->feet, 3);
-    for (const delta_hand *hand = chain->hands; hand < chain->hands + HAND_SIDES; hand++) {
+    put_whole_track(&to, &baseline->position, 3);
+    put_whole_track(&to, &baseline->rotation, 4);
+    put_whole_track(&to, &baseline->feet, 3);
+    for (const delta_hand *hand = baseline->hands; hand < baseline->hands + HAND_SIDES; hand++) {
         bits_put(&to, hand->tracked, 1);
         if (hand->tracked)
             put_whole_hand(&to, hand);
@@ -312,18 +312,19 @@ void avatar_delta_write_keyframe(const avatar_delta *chain, byte_buffer *out) {
     bits_end(&to);
 }
 
-void avatar_delta_read_keyframe(avatar_delta *chain, bit_reader *from) {
-    get_whole_track(from, &chain->position, 3);
-    get_whole_track(from, &chain->rotation, 4);
-    get_whole_track(from, &chain->feet, 3);
+void avatar_delta_read_keyframe(delta_baseline *baseline, bit_reader *from) {
+    get_whole_track(from, &baseline->position, 3);
+    get_whole_track(from, &baseline->rotation, 4);
+    get_whole_track(from, &baseline->feet, 3);
     for (int side = 0; side < HAND_SIDES; side++)
-        read_hand(from, &chain->hands[side], false);
+        read_hand(from, &baseline->hands[side], false);
     bits_align(from);
 }
 
-void avatar_delta_show(const avatar_delta *chain, avatar_view *view) {
-    view->head = (pose){position_of(chain->position.value), packed_quat_of(chain->rotation.value)};
-    view->feet = vec_add(position_of(chain->feet.value), vec_level(view->head.position));
+void avatar_delta_show(const delta_baseline *baseline, avatar_view *view) {
+    view->head =
+        (pose){position_of(baseline->position.value), packed_quat_of(baseline->rotation.value)};
+    view->feet = vec_add(position_of(baseline->feet.value), vec_level(view->head.position));
     for (int side = 0; side < HAND_SIDES; side++)
-        show_hand(&chain->hands[side], &view->hands[side]);
+        show_hand(&baseline->hands[side], &view->hands[side]);
 }

@@ -4,7 +4,7 @@
 
 #define UNIT 0.008F
 #define MOST_UNITS 1.6e7F
-enum { MOST_BYTES = 128, HEAD_ORDER = 10, LIMB_ORDER = 6, TURN_BITS = 7 };
+enum { MOST_BYTES = 128, HEAD_ORDER = 10, LIMB_ORDER = 6, ROTATION_BITS = 7 };
 
 // Returns the offset as it will be read.
 static vec3 put_offset(bit_writer *to, vec3 offset, unsigned order) {
@@ -28,7 +28,7 @@ static vec3 get_offset(bit_reader *from, unsigned order) {
 void avatar_low_write(const avatar_view *view, byte_buffer *out) {
     bit_writer to = bits_begin(out, MOST_BYTES);
     vec3 head = put_offset(&to, view->head.position, HEAD_ORDER);
-    packed_quat_put(&to, view->head.rotation, TURN_BITS);
+    packed_quat_put(&to, view->head.rotation, ROTATION_BITS);
     put_offset(&to, vec_sub(view->feet, head), LIMB_ORDER);
     for (const hand_view *hand = view->hands; hand < view->hands + HAND_SIDES; hand++) {
         bits_put(&to, hand->tracked, 1);
@@ -36,14 +36,14 @@ void avatar_low_write(const avatar_view *view, byte_buffer *out) {
             continue;
         bits_put_whole(&to, hand->holding, 0);
         put_offset(&to, vec_sub(hand->wrist.position, head), LIMB_ORDER);
-        packed_quat_put(&to, hand->wrist.rotation, TURN_BITS);
+        packed_quat_put(&to, hand->wrist.rotation, ROTATION_BITS);
     }
     bits_end(&to);
 }
 
 void avatar_low_read(avatar_view *view, bit_reader *from) {
     view->head.position = get_offset(from, HEAD_ORDER);
-    view->head.rotation = packed_quat_get(from, TURN_BITS);
+    view->head.rotation = packed_quat_get(from, ROTATION_BITS);
     view->feet = vec_add(view->head.position, get_offset(from, LIMB_ORDER));
     for (hand_view *hand = view->hands; hand < view->hands + HAND_SIDES; hand++) {
         hand->tracked = bits_get(from, 1);
@@ -52,7 +52,7 @@ void avatar_low_read(avatar_view *view, bit_reader *from) {
         if (!hand->tracked)
             continue;
         hand->wrist.position = vec_add(view->head.position, get_offset(from, LIMB_ORDER));
-        hand->wrist.rotation = packed_quat_get(from, TURN_BITS);
+        hand->wrist.rotation = packed_quat_get(from, ROTATION_BITS);
     }
     bits_align(from);
 }

@@ -1,5 +1,5 @@
-// An avatar from afar: head, feet and wrists, to within 7 mm. Each outline stands by itself, so it
-// can be sent as seldom as need be.
+// An avatar in low detail: head, feet and wrists, to within 7 mm. It needs no baseline, so it can
+// be sent as seldom as need be.
 #pragma once
 
 #include "collision/view.h"

@@ -11,7 +11,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are stored as they are");
 
-// Writes into room that was reserved beforehand, so it need not check as it goes.
+// Writes into space that was reserved beforehand, so it need not check as it goes.
 typedef struct {
     byte_buffer *out;
     uint8_t *at; // NULL if there was no memory.
@@ -21,8 +21,8 @@ typedef struct {
 
 // The caller promises to write at most `most` bytes.
 static inline bit_writer bits_begin(byte_buffer *out, size_t most) {
-    uint8_t *room = buffer_extend(out, most + sizeof(uint64_t));
-    return (bit_writer){.out = out, .at = room};
+    uint8_t *start = buffer_extend(out, most + sizeof(uint64_t));
+    return (bit_writer){.out = out, .at = start};
 }
 
 // `value` has at most `width` bits, which is at most 32.

@@ -6,7 +6,7 @@
 
 #define JOINT_UNIT 0.00025F
 #define RADIUS_UNIT 0.000125F
-enum { MOST_BYTES = 512, JOINT_BITS = 12, TURN_BITS = 16 };
+enum { MOST_BYTES = 512, JOINT_BITS = 12, ROTATION_BITS = 16 };
 
 enum {
     HAS_YAW = 1,
@@ -19,9 +19,9 @@ enum {
 };
 typedef enum { FORM_UNTRACKED, FORM_JOINTS, FORM_JOINTS_AND_RADII, FORM_CONTROLLER } hand_code;
 
-static void put_pose(bit_writer *to, pose placed) {
-    bits_put_words(to, &placed.position, sizeof placed.position);
-    packed_quat_put(to, placed.rotation, TURN_BITS);
+static void put_pose(bit_writer *to, pose value) {
+    bits_put_words(to, &value.position, sizeof value.position);
+    packed_quat_put(to, value.rotation, ROTATION_BITS);
 }
 
 static void put_share(bit_writer *to, float share) {
@@ -111,7 +111,7 @@ static vec3 get_point(input_reader *from, const char *key) {
 
 static pose get_pose(input_reader *from, const char *key) {
     vec3 position = get_point(from, key);
-    return (pose){position, packed_quat_get(&from->bits, TURN_BITS)};
+    return (pose){position, packed_quat_get(&from->bits, ROTATION_BITS)};
 }
 
 static void get_hand(input_reader *from, const char *key, hand_code code, hand_input *hand) {

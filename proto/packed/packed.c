@@ -1,7 +1,7 @@
 // Tells packed messages from plain ones, on a connection that carries both.
 #include "proto/packed/packed.h"
 
-#include "proto/reader.h"
+#include "proto/plain/reader.h"
 
 static bool starts_with(const void *bytes, size_t size, uint8_t first) {
     return size > 0 && *(const uint8_t *)bytes == first;

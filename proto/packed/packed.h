@@ -5,7 +5,7 @@
 #pragma once
 
 #include "proto/packed/avatar_delta.h"
-#include "proto/plain.h"
+#include "proto/plain/plain.h"
 
 // First bytes, which no MessagePack map has.
 enum { PACKED_INPUT = 1, PACKED_STATE = 2 };
@@ -27,8 +27,8 @@ void packed_read_input(const void *bytes, size_t size, client_message *message, 
 // A state is written in pieces, so that the server encodes each avatar and object once:
 //
 //     packed_state_opening, packed_state_you,
-//     a count, then for each avatar in order of id: packed_state_entry, and a link, a keyframe
-//     (chain.h) or an outline (outline.h),
+//     a count, then for each avatar in order of id: packed_state_entry, and a delta or a keyframe
+//     (avatar_delta.h) or the low detail (avatar_low.h),
 //     a count, then each packed_state_object,
 //     packed_state_closing.
 
@@ -64,7 +64,7 @@ typedef struct {
     user_id id;       // These two are
     double origin[3]; // from the welcome.
     uint64_t tick;
-    byte_buffer chains, spare;
+    byte_buffer baselines, next_baselines;
 
     // Of the last state, in scene space. The last two end with that message's memory.
     rig_view rig;

@@ -1,13 +1,13 @@
 // The packed codec for states: decoding.
 #include "base/utf8.h"
+#include "proto/from_view.h"
 #include "proto/packed/avatar_low.h"
 #include "proto/packed/packed.h"
 #include "proto/packed/state.h"
-#include "proto/place.h"
 
 typedef struct {
     uint32_t id;
-    avatar_delta chain;
+    delta_baseline baseline;
 } known_avatar;
 
 typedef struct {
@@ -18,8 +18,8 @@ typedef struct {
 } state_reader;
 
 void packed_receiver_free(packed_receiver *receiver) {
-    buffer_free(&receiver->chains);
-    buffer_free(&receiver->spare);
+    buffer_free(&receiver->baselines);
+    buffer_free(&receiver->next_baselines);
 }
 
 static bool run_out_of_memory(state_reader *from) {
@@ -92,7 +92,7 @@ static bool get_you(state_reader *from, proto_state *state) {
 }
 
 // The user's own entry, with what has arrived exactly in place of what was rounded.
-static void place_own(state_reader *from, avatar_view *view, proto_avatar *out) {
+static void show_own(state_reader *from, avatar_view *view, proto_avatar *out) {
     const packed_receiver *receiver = from->receiver;
     const exact_view *exact = &receiver->exact;
     view->head = exact->head;
@@ -107,12 +107,12 @@ static void place_own(state_reader *from, avatar_view *view, proto_avatar *out) 
         // Products of finite numbers may not be.
         check_floats(from, names_of_hands[side], joints, sizeof view->hands[side].joints);
     }
-    place_avatar(out, view, DETAIL_JOINTS, receiver->origin);
+    proto_avatar_from_view(out, view, DETAIL_JOINTS, receiver->origin);
     for (int side = 0; side < HAND_SIDES; side++)
         out->hands[side].rounded = !exact->hands[side].stopped;
 }
 
-static bool refuse_link(state_reader *from, uint32_t id) {
+static bool refuse_delta(state_reader *from, uint32_t id) {
     char cause[80] = "has a link with no chain to go on from, for user ";
     size_t end = strlen(cause);
     for (uint32_t left = id; left > 9; left /= 10)
@@ -122,28 +122,28 @@ static bool refuse_link(state_reader *from, uint32_t id) {
     return fault_note(from->fault, ERROR_INVALID, "users", cause);
 }
 
-// Chains that this state goes on with are copied to the spare list, which then takes the other's
-// place. `passed` counts the old ones that have been gone by.
+// The baselines that this state goes on with are copied to `next_baselines`, which then replaces
+// the old list. `passed` counts the old ones that have been gone by.
 static bool get_in_full(state_reader *from, uint32_t id, packed_entry kind, size_t *passed,
                         avatar_view *view) {
     packed_receiver *receiver = from->receiver;
-    const known_avatar *old = (const known_avatar *)receiver->chains.bytes;
-    size_t count = receiver->chains.size / sizeof *old;
+    const known_avatar *old = (const known_avatar *)receiver->baselines.bytes;
+    size_t count = receiver->baselines.size / sizeof *old;
     while (*passed < count && old[*passed].id < id)
         ++*passed;
     if (kind == ENTRY_DELTA && (*passed == count || old[*passed].id != id))
-        return refuse_link(from, id);
-    known_avatar *known = buffer_extend(&receiver->spare, sizeof *known);
+        return refuse_delta(from, id);
+    known_avatar *known = buffer_extend(&receiver->next_baselines, sizeof *known);
     if (!known)
         return run_out_of_memory(from);
     if (kind == ENTRY_DELTA) {
         *known = old[*passed];
-        avatar_delta_read(&known->chain, &from->bits);
+        avatar_delta_read(&known->baseline, &from->bits);
     } else {
         *known = (known_avatar){.id = id};
-        avatar_delta_read_keyframe(&known->chain, &from->bits);
+        avatar_delta_read_keyframe(&known->baseline, &from->bits);
     }
-    avatar_delta_show(&known->chain, view);
+    avatar_delta_show(&known->baseline, view);
     return true;
 }
 
@@ -158,7 +158,7 @@ static void get_users(state_reader *from, proto_state *state) {
     size_t count;
     proto_avatar *users = get_list(from, 2, sizeof *users, &count);
     state->users = users;
-    buffer_clear(&receiver->spare);
+    buffer_clear(&receiver->next_baselines);
     size_t passed = 0;
     uint32_t id = 0;
     bool has_own = false;
@@ -178,20 +178,20 @@ static void get_users(state_reader *from, proto_state *state) {
             break;
         has_own |= own;
         if (own) {
-            place_own(from, &view, &state->body);
+            show_own(from, &view, &state->body);
             continue;
         }
         proto_avatar *user = &users[state->user_count++];
-        place_avatar(user, &view, kind == ENTRY_LOW ? DETAIL_WRIST : DETAIL_JOINTS,
-                     receiver->origin);
+        proto_avatar_from_view(user, &view, kind == ENTRY_LOW ? DETAIL_WRIST : DETAIL_JOINTS,
+                               receiver->origin);
         user->id = id;
         user->hands[HAND_LEFT].rounded = user->hands[HAND_RIGHT].rounded = true;
     }
     if (state->has_body && !has_own)
         bits_refuse(&from->bits);
-    byte_buffer old = receiver->chains;
-    receiver->chains = receiver->spare;
-    receiver->spare = old;
+    byte_buffer old = receiver->baselines;
+    receiver->baselines = receiver->next_baselines;
+    receiver->next_baselines = old;
 }
 
 static const char *get_name(state_reader *from) {
@@ -220,7 +220,7 @@ static void get_objects(state_reader *from, proto_state *state) {
         get_floats(from, "pose", &view->pose, sizeof view->pose);
         view->holder = view->hands ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
         get_floats(from, "value", &view->value, view->jointed ? sizeof view->value : 0);
-        objects[state->object_count++] = place_object(
+        objects[state->object_count++] = proto_object_from_view(
             id, view, flags & OBJECT_SOCKET ? get_name(from) : NULL, from->receiver->origin);
     }
 }
@@ -234,7 +234,7 @@ void packed_read_state(packed_receiver *receiver, const void *bytes, size_t size
     get_users(&from, state);
     get_objects(&from, state);
     get_floats(&from, "origin", &receiver->rig.origin.y, raised ? sizeof(float) : 0);
-    state->rig = place_rig(&receiver->rig, receiver->origin);
+    state->rig = proto_rig_from_view(&receiver->rig, receiver->origin);
     if (bits_overran(&from.bits))
         fault_note(fault, ERROR_MALFORMED, "state",
                    "is cut short, or has a code that means nothing");

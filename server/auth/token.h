@@ -2,7 +2,7 @@
 // up to a role.
 #pragma once
 
-#include "proto/plain.h"
+#include "proto/plain/plain.h"
 #include "server/auth/secret.h"
 
 #define TOKEN_ANY_ROOM "*"

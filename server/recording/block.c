@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "proto/writer.h"
+#include "proto/plain/writer.h"
 #include "server/runtime/memory.h"
 
 static const char MAGIC[8] = {'H', 'O', 'L', 'D', 'F', 'R', 'E', 'C'};

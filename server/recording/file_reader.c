@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "proto/reader.h"
+#include "proto/plain/reader.h"
 #include "server/recording/recording_dir.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "proto/plain.h"
+#include "proto/plain/plain.h"
 #include "server/recording/block.h"
 #include "server/recording/id.h"
 

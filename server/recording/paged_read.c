@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "proto/packed/packed.h"
-#include "proto/reader.h"
-#include "proto/writer.h"
+#include "proto/plain/reader.h"
+#include "proto/plain/writer.h"
 #include "server/runtime/memory.h"
 
 // A part ends at either, and takes some milliseconds, so a long answer delays nobody's seek.

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "proto/writer.h"
+#include "proto/plain/writer.h"
 #include "server/room/broadcast.h"
 #include "server/room/welcome.h"
 #include "server/runtime/memory.h"

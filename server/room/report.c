@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proto/place.h"
+#include "proto/from_view.h"
 #include "server/room/snapshot.h"
 #include "server/runtime/memory.h"
 
@@ -40,7 +40,7 @@ static void add_user(report *taken, const world *world, const room_member *membe
     avatar_view view;
     world_view_avatar(world, member->id, &view);
     proto_avatar body;
-    place_avatar(&body, &view, DETAIL_WRIST, taken->served->scene->origin);
+    proto_avatar_from_view(&body, &view, DETAIL_WRIST, taken->served->scene->origin);
     memcpy(added->head, body.head, sizeof added->head);
     memcpy(added->feet, body.feet, sizeof added->feet);
     for (int side = 0; side < HAND_SIDES; side++)

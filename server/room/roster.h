@@ -24,13 +24,13 @@ typedef struct room_member {
     uint32_t id;
     proto_role role;
     channel *channel;
-    const char *leaving;         // The reason, or NULL.
-    double joined_at;            // 0 for one who came with the room.
-    double lost_at;              // While waiting to resume.
-    avatar_delta chain;          // What packed receivers were last told of them.
-    avatar_delta recorded_chain; // The same for the recording...
-    bool recorded;               // ...if it has had them.
-    uint32_t follows;            // The user from whose place they watch, or 0.
+    const char *leaving;           // The reason, or NULL.
+    double joined_at;              // 0 for one who came with the room.
+    double lost_at;                // While waiting to resume.
+    delta_baseline chain;          // What packed receivers were last told of them.
+    delta_baseline recorded_chain; // The same for the recording...
+    bool recorded;                 // ...if it has had them.
+    uint32_t follows;              // The user from whose place they watch, or 0.
     bool ghost;
     bool was_connected;                         // By the record that they came from.
     saved_stance stance;                        // Of one who is absent since a restart.

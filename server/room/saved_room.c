@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "proto/reader.h"
-#include "proto/writer.h"
+#include "proto/plain/reader.h"
+#include "proto/plain/writer.h"
 #include "server/room/saved_users.h"
 #include "server/runtime/memory.h"
 

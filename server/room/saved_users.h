@@ -1,8 +1,8 @@
 // The `users` of a room's record.
 #pragma once
 
-#include "proto/reader.h"
-#include "proto/writer.h"
+#include "proto/plain/reader.h"
+#include "proto/plain/writer.h"
 #include "server/room/saved_room.h"
 
 void saved_users_write(map_writer *map, const room_state *state, save_time time, bool moves);

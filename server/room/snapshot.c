@@ -2,15 +2,15 @@
 
 #include <stdlib.h>
 
+#include "proto/from_view.h"
 #include "proto/packed/avatar_low.h"
-#include "proto/place.h"
 #include "server/runtime/memory.h"
 
 // What a receiver's budget takes a keyframe to cost, before there is one; and an entry's id.
 enum { USUAL_KEYFRAME_BYTES = 200, ENTRY_BYTES = 1 };
 
 typedef struct {
-    avatar_delta chain;
+    delta_baseline chain;
     atomic_int stage;
     uint16_t size;
     uint8_t bytes[AVATAR_DELTA_MOST_BYTES];
@@ -93,7 +93,7 @@ static void add_plain(snapshot *snapshot, uint32_t user, const avatar_view *view
     snapshot_avatar *spans = add_to(&encoding->avatars);
     size_t start = snapshot->bytes.size;
     proto_avatar avatar;
-    place_avatar(&avatar, view, DETAIL_JOINTS, snapshot->scene->origin);
+    proto_avatar_from_view(&avatar, view, DETAIL_JOINTS, snapshot->scene->origin);
     uint32_t keys = plain_state_body_keys(&avatar);
     plain_state_user(&snapshot->bytes, user, keys);
     size_t body = snapshot->bytes.size;
@@ -101,7 +101,7 @@ static void add_plain(snapshot *snapshot, uint32_t user, const avatar_view *view
     spans->body = written(snapshot, &body);
     spans->full = written(snapshot, &start);
 
-    place_avatar(&avatar, view, DETAIL_WRIST, snapshot->scene->origin);
+    proto_avatar_from_view(&avatar, view, DETAIL_WRIST, snapshot->scene->origin);
     plain_state_user(&snapshot->bytes, user, keys);
     plain_state_body(&snapshot->bytes, &avatar);
     spans->outline = written(snapshot, &start);
@@ -111,7 +111,7 @@ static void add_plain(snapshot *snapshot, uint32_t user, const avatar_view *view
 }
 
 static void add_packed(snapshot *snapshot, uint32_t user, const avatar_view *view,
-                       avatar_delta *chain) {
+                       delta_baseline *chain) {
     snapshot_encoding *encoding = &snapshot->encodings[CODEC_PACKED];
     snapshot_avatar *spans = add_to(&encoding->avatars);
     size_t start = snapshot->bytes.size;
@@ -125,7 +125,7 @@ static void add_packed(snapshot *snapshot, uint32_t user, const avatar_view *vie
                        USUAL_KEYFRAME_BYTES, size_of(spans->outline, ENTRY_BYTES)};
 }
 
-size_t snapshot_add_avatar(snapshot *snapshot, uint32_t user, avatar_delta *chain) {
+size_t snapshot_add_avatar(snapshot *snapshot, uint32_t user, delta_baseline *chain) {
     avatar_view view;
     world_view_avatar(snapshot->source, user, &view);
     bool packed = snapshot->encodings[CODEC_PACKED].wanted;
@@ -157,7 +157,7 @@ size_t snapshot_add_receiver(snapshot *snapshot, uint32_t user, uint32_t follows
     } else if (reads == CODEC_PACKED) {
         packed_state_you(&snapshot->bytes, &rig, has_body ? &exact : NULL, (proto_value){0});
     } else {
-        proto_rig placed = place_rig(&rig, snapshot->scene->origin);
+        proto_rig placed = proto_rig_from_view(&rig, snapshot->scene->origin);
         uint32_t keys = has_body ? plain_state_keys(exact.hands[HAND_LEFT].tracked,
                                                     exact.hands[HAND_RIGHT].tracked)
                                  : 0;
@@ -173,7 +173,8 @@ size_t snapshot_add_receiver(snapshot *snapshot, uint32_t user, uint32_t follows
 
 proto_object snapshot_object(const world *world, const scene *scene, uint32_t slot) {
     object_view view = world_view_object(world, slot);
-    return place_object(view.id, &view, scene_socket_name(scene, view.socket), scene->origin);
+    return proto_object_from_view(view.id, &view, scene_socket_name(scene, view.socket),
+                                  scene->origin);
 }
 
 static void add_object(snapshot *snapshot, uint32_t slot, uint64_t changed) {
@@ -184,7 +185,8 @@ static void add_object(snapshot *snapshot, uint32_t slot, uint64_t changed) {
     size_t start = snapshot->bytes.size;
     snapshot_encoding *encodings = snapshot->encodings;
     if (encodings[CODEC_PLAIN].wanted) {
-        proto_object object = place_object(view.id, &view, socket, snapshot->scene->origin);
+        proto_object object =
+            proto_object_from_view(view.id, &view, socket, snapshot->scene->origin);
         plain_state_object(&snapshot->bytes, &object);
         *(snapshot_change *)add_to(&encodings[CODEC_PLAIN].changes) =
             (snapshot_change){changed, written(snapshot, &start)};

@@ -69,7 +69,7 @@ bool snapshot_shared(const snapshot *snapshot);
 void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene);
 
 // Encodes a user for everyone, and moves their chain on. Returns their avatar entry's index.
-size_t snapshot_add_avatar(snapshot *snapshot, uint32_t user, avatar_delta *chain);
+size_t snapshot_add_avatar(snapshot *snapshot, uint32_t user, delta_baseline *chain);
 
 // Encodes what only the user is told. Returns the receiver, which names them as a receiver. Their
 // last state had the tick `since`.

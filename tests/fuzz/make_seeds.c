@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "collision/hand/skeleton.h"
+#include "proto/from_view.h"
 #include "proto/packed/avatar_low.h"
 #include "proto/packed/packed.h"
-#include "proto/place.h"
 #include "tests/fuzz/parts.h"
 #include "tests/fuzz/promise.h"
 
@@ -128,7 +128,7 @@ static void sow_welcome(const char *folder) {
     proto_welcome *welcome = &message.welcome;
     welcome->recording = "20260302-091407246-9f3a61c2";
     welcome->users = &(proto_user){.id = 1, .name = "Zoë", .role = ROLE_SPECTATOR};
-    welcome->objects = &(proto_item){.now = place_object(1, &held, "hook", origin),
+    welcome->objects = &(proto_item){.now = proto_object_from_view(1, &held, "hook", origin),
                                      .name = "door",
                                      .mesh = "0/a.glb",
                                      .has_node = true,
@@ -142,12 +142,12 @@ static void sow_welcome(const char *folder) {
 static void sow_plain_state(const char *folder) {
     server_message message = {.kind = SERVER_STATE, .state.tick = 5};
     save_plain(folder, message);
-    const proto_object object = place_object(1, &held, "hook", origin);
+    const proto_object object = proto_object_from_view(1, &held, "hook", origin);
     const avatar_view view = avatar_at(1, 3);
     proto_state *state = &message.state;
     proto_avatar other = {.id = 1};
-    place_avatar(&other, &view, DETAIL_WRIST, origin);
-    place_avatar(&state->body, &view, DETAIL_JOINTS, origin);
+    proto_avatar_from_view(&other, &view, DETAIL_WRIST, origin);
+    proto_avatar_from_view(&state->body, &view, DETAIL_JOINTS, origin);
     state->has_body = true;
     state->rig.bump = 1 << BUMP_LEFT | 1 << BUMP_DOWN;
     state->users = &other;
@@ -178,12 +178,12 @@ static void write_you(byte_buffer *out, bool has_body, int step) {
                      has_body ? &exact : NULL, (proto_value){data, step == 3 ? sizeof data : 0});
 }
 
-// The last user starts far off, as an outline, and then joins as a keyframe.
-static void write_user(byte_buffer *out, avatar_delta *chain, int id, int step) {
+// The last user starts far off, in low detail, and then joins as a keyframe.
+static void write_user(byte_buffer *out, delta_baseline *baseline, int id, int step) {
     const avatar_view view = avatar_at(id, step);
     int first = id == USERS ? 2 : 0;
-    byte_buffer link = {0};
-    avatar_delta_advance(chain, &view, &link);
+    byte_buffer delta = {0};
+    avatar_delta_advance(baseline, &view, &delta);
     packed_state_entry(out, 1,
                        step < first    ? ENTRY_LOW
                        : step == first ? ENTRY_KEYFRAME
@@ -191,15 +191,15 @@ static void write_user(byte_buffer *out, avatar_delta *chain, int id, int step) 
     if (step < first)
         avatar_low_write(&view, out);
     else if (step == first)
-        avatar_delta_write_keyframe(chain, out);
+        avatar_delta_write_keyframe(baseline, out);
     else
-        buffer_append(out, link.bytes, link.size);
-    buffer_free(&link);
+        buffer_append(out, delta.bytes, delta.size);
+    buffer_free(&delta);
 }
 
 static void sow_states(const char *folder, bool has_body, int users) {
     const server_message welcome = bare_welcome();
-    avatar_delta chains[USERS] = {0};
+    delta_baseline baselines[USERS] = {0};
     byte_buffer seed = {0};
     plain_encode_server(&seed, &welcome);
     for (int step = 0; step < STATES; step++) {
@@ -208,7 +208,7 @@ static void sow_states(const char *folder, bool has_body, int users) {
         write_you(&seed, has_body, step);
         packed_state_count(&seed, users);
         for (int id = 1; id <= users; id++)
-            write_user(&seed, &chains[id - 1], id, step);
+            write_user(&seed, &baselines[id - 1], id, step);
         packed_state_count(&seed, step == 0);
         if (step == 0)
             packed_state_object(&seed, 1, &held, "hook");

@@ -1,7 +1,7 @@
 // The promises that both codecs make about whatever they decode.
 #pragma once
 
-#include "proto/plain.h"
+#include "proto/plain/plain.h"
 
 // One for the whole run, as a thread of the server has.
 plain_decoder *messages_decoder(void);

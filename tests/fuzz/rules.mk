@@ -33,7 +33,7 @@ STORED_READERS := $(addprefix server/room/,saved_room saved_users) $(addprefix s
 	$(addprefix world/,migration saving object_spawn)
 $(STORED_READERS:%=$(BUILD)/obj/%.o): private SANITIZERS += $(COVERAGE),trace-cmp
 
-$(BUILD)/obj/proto/reader.o: private SANITIZERS += -DSEPARATE_ALLOCATIONS
+$(BUILD)/obj/proto/plain/reader.o: private SANITIZERS += -DSEPARATE_ALLOCATIONS
 
 # This check needs the sanitizers' C++ runtime, whose `new` aborts where the real one would throw.
 $(BUILD)/obj/scene/import/gltf/draco.o: private SANITIZERS += -fno-sanitize=vptr

@@ -1,7 +1,7 @@
 // Round trips through the plain codec. What comes back lasts until the next call.
 #pragma once
 
-#include "proto/plain.h"
+#include "proto/plain/plain.h"
 
 plain_decoder *codec_decoder(void);
 

@@ -40,7 +40,7 @@ static const char *receive_hand_at(float palm_x, float finger_x) {
     packed_state_you(&out, &(rig_view){0}, &exact, (proto_value){0});
     packed_state_count(&out, 1);
     packed_state_entry(&out, 1, ENTRY_KEYFRAME);
-    avatar_delta_write_keyframe(&(avatar_delta){.hands[HAND_LEFT].tracked = true}, &out);
+    avatar_delta_write_keyframe(&(delta_baseline){.hands[HAND_LEFT].tracked = true}, &out);
     packed_state_count(&out, 0);
     packed_receiver receiver = {.id = 1};
     server_message got;

@@ -1,4 +1,4 @@
-// The packed codec: its codes, an avatar's chain, inputs, and bytes that mean harm.
+// The packed codec: its codes, an avatar's deltas, inputs, and bytes that mean harm.
 #include <math.h>
 
 #include "collision/hand/skeleton.h"
@@ -43,17 +43,17 @@ static void stir(avatar_view *view, random_source *random) {
         hand->touching =
             hand->tracked && random_bits(random) % 4 == 0 ? random_bits(random) >> 7 : 0;
         hand->holding = hand->tracked && leap ? random_bits(random) % 4097 : 0;
-        quat turn =
+        quat rotation =
             quat_blend(quat_unit(hand->wrist.rotation), random_rotation(random), leap ? 1 : 0.05F);
-        hand->wrist = (pose){vec_add(view->head.position, random_point(random, 0.5F)), turn};
+        hand->wrist = (pose){vec_add(view->head.position, random_point(random, 0.5F)), rotation};
         float curl = random_between(random, 0, leap ? 1 : 0.05F);
         skeleton_pose(side, hand->wrist, (float[]){curl, curl, curl / 2, curl, 0}, hand->joints);
     }
 }
 
 static float angle_between(quat a, quat b) {
-    quat turn = quat_mul(a, quat_inverse(b));
-    return 2 * vec_length((vec3){turn.x, turn.y, turn.z});
+    quat rotation = quat_mul(a, quat_inverse(b));
+    return 2 * vec_length((vec3){rotation.x, rotation.y, rotation.z});
 }
 
 static void assert_alike(const avatar_view *got, const avatar_view *sent, bool in_full) {
@@ -80,8 +80,8 @@ static void assert_alike(const avatar_view *got, const avatar_view *sent, bool i
 START_TEST(a_chain_stays_true_from_whichever_keyframe_it_is_joined_at) {
     random_source random = {5};
     avatar_view sent = {0};
-    avatar_delta encoder = {0};
-    avatar_delta decoder;
+    delta_baseline encoder = {0};
+    delta_baseline decoder;
     byte_buffer out = {0};
     for (int send = 0; send < 2000; send++) {
         stir(&sent, &random);
@@ -90,7 +90,7 @@ START_TEST(a_chain_stays_true_from_whichever_keyframe_it_is_joined_at) {
         if (send % 97 == 0) {
             buffer_clear(&out);
             avatar_delta_write_keyframe(&encoder, &out);
-            decoder = (avatar_delta){0};
+            decoder = (delta_baseline){0};
         }
         avatar_low_write(&sent, &out);
         bit_reader from = {out.bytes, out.size, 0};
@@ -166,7 +166,7 @@ START_TEST(an_input_arrives_within_a_quarter_of_a_millimetre) {
     buffer_free(&out);
 }
 
-static void write_state(byte_buffer *out, avatar_delta *chain, const avatar_view *view,
+static void write_state(byte_buffer *out, delta_baseline *baseline, const avatar_view *view,
                         packed_entry kind) {
     packed_state_opening(out, 2);
     packed_state_you(out, &(rig_view){.seq = 9}, &(exact_view){.hands[HAND_RIGHT].stopped = true},
@@ -174,10 +174,10 @@ static void write_state(byte_buffer *out, avatar_delta *chain, const avatar_view
     packed_state_count(out, 2);
     packed_state_entry(out, 1, kind);
     size_t start = out->size;
-    avatar_delta_advance(chain, view, out);
+    avatar_delta_advance(baseline, view, out);
     if (kind == ENTRY_KEYFRAME) {
         out->size = start;
-        avatar_delta_write_keyframe(chain, out);
+        avatar_delta_write_keyframe(baseline, out);
     }
     packed_state_entry(out, 500, ENTRY_LOW);
     avatar_low_write(view, out);
@@ -187,12 +187,12 @@ static void write_state(byte_buffer *out, avatar_delta *chain, const avatar_view
 }
 
 START_TEST(a_link_with_no_chain_to_go_on_from_is_refused) {
-    avatar_delta chain = {0};
+    delta_baseline baseline = {0};
     byte_buffer out = {0};
     packed_receiver receiver = {.id = 1};
     plain_decoder *decoder = plain_decoder_create();
     server_message got;
-    write_state(&out, &chain, &(avatar_view){0}, ENTRY_DELTA);
+    write_state(&out, &baseline, &(avatar_view){0}, ENTRY_DELTA);
     ck_assert_ptr_nonnull(strstr(
         packed_decode_server(&receiver, decoder, out.bytes, out.size, &got)->message, "user 1"));
     packed_receiver_free(&receiver);
@@ -204,7 +204,7 @@ START_TEST(a_link_with_no_chain_to_go_on_from_is_refused) {
 START_TEST(damaged_states_and_inputs_are_refused_or_make_finite_nonsense) {
     random_source random = {11};
     avatar_view view = {0};
-    avatar_delta chain = {0};
+    delta_baseline baseline = {0};
     byte_buffer out = {0};
     packed_receiver receiver = {.id = 1};
     plain_decoder *decoder = plain_decoder_create();
@@ -216,7 +216,7 @@ START_TEST(damaged_states_and_inputs_are_refused_or_make_finite_nonsense) {
         if (i % 4 == 3)
             packed_encode_client(&out, &input);
         else
-            write_state(&out, &chain, &view, i % 4 ? ENTRY_DELTA : ENTRY_KEYFRAME);
+            write_state(&out, &baseline, &view, i % 4 ? ENTRY_DELTA : ENTRY_KEYFRAME);
         for (int flips = i % 4 ? 1 + i % 7 : 0; flips > 0; flips--)
             out.bytes[1 + random_bits(&random) % (out.size - 1)] = (uint8_t)random_bits(&random);
         server_message state;

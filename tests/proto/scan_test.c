@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "proto/scan.h"
+#include "proto/plain/scan.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 

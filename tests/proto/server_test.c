@@ -7,12 +7,12 @@
 
 enum { JOINT_NUMBERS = 3 * HAND_JOINTS };
 
-static proto_avatar avatar_near(uint32_t id, double place, random_source *source) {
-    proto_avatar avatar = {.id = id, .head = {place, 1.6, -place, 0, 0, 0, 1}, .feet = {place}};
+static proto_avatar avatar_near(uint32_t id, double offset, random_source *source) {
+    proto_avatar avatar = {.id = id, .head = {offset, 1.6, -offset, 0, 0, 0, 1}, .feet = {offset}};
     proto_hand *left = &avatar.hands[HAND_LEFT];
     *left = (proto_hand){.detail = DETAIL_JOINTS, .touching = 1U << 24 | 1, .holding = 9};
     for (int i = 0; i < JOINT_NUMBERS; i++)
-        left->joints[i] = place + random_between(source, -1, 1);
+        left->joints[i] = offset + random_between(source, -1, 1);
     return avatar;
 }
 

@@ -86,9 +86,10 @@ START_TEST(the_golden_inputs_decode_and_encode_to_the_same_bytes) {
         client_message got;
         ck_assert_ptr_null(packed_decode_client(decoder, bytes.bytes, bytes.size, &got));
         vec3 head = got.input.head.position;
-        quat turn = got.input.head.rotation;
-        assert_numbers((double[]){head.x, head.y, head.z, turn.x, turn.y, turn.z, turn.w},
-                       json_object_get(json_array_get(inputs, i), "input"), "head");
+        quat rotation = got.input.head.rotation;
+        assert_numbers(
+            (double[]){head.x, head.y, head.z, rotation.x, rotation.y, rotation.z, rotation.w},
+            json_object_get(json_array_get(inputs, i), "input"), "head");
         packed_encode_client(&again, &got);
         ck_assert_uint_eq(again.size, bytes.size);
         ck_assert_mem_eq(again.bytes, bytes.bytes, bytes.size);

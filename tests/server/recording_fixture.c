@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proto/reader.h"
+#include "proto/plain/reader.h"
 #include "server/runtime/memory.h"
 
 recording_fixture *recording_fixture_create(unsigned tick_rate, unsigned send_rate, size_t users) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/comma_list.h"
-#include "proto/command.h"
+#include "proto/plain/command.h"
 #include "server/runtime/memory.h"
 
 void request_begin(api_request *request, const route_match *match) {

@@ -6,7 +6,7 @@
 
 #include <msgpack.h>
 
-#include "proto/plain.h"
+#include "proto/plain/plain.h"
 
 typedef struct {
     plain_decoder *decoder;
@@ -14,7 +14,7 @@ typedef struct {
     const char *path; // For faults: the key that holds this map, or "".
 } map_reader;
 
-typedef enum { OPTIONAL, REQUIRED } presence;
+typedef enum { OPTIONAL, REQUIRED } key_need;
 
 // Checks and unpacks one message. After a fault the map is empty.
 map_reader reader_open(plain_decoder *decoder, const void *bytes, size_t size);
@@ -37,20 +37,20 @@ bool reader_has(const map_reader *from, const char *key);
 bool reader_flag(const map_reader *from, const char *key);
 
 // Each of these returns whether the key is there and right. `limit` bounds the magnitude.
-bool reader_number(const map_reader *from, const char *key, presence need, double limit,
+bool reader_number(const map_reader *from, const char *key, key_need need, double limit,
                    double *out);
-bool reader_numbers(const map_reader *from, const char *key, presence need, double limit,
+bool reader_numbers(const map_reader *from, const char *key, key_need need, double limit,
                     double *out, size_t count);
-bool reader_whole(const map_reader *from, const char *key, presence need, uint64_t limit,
+bool reader_whole(const map_reader *from, const char *key, key_need need, uint64_t limit,
                   uint64_t *out);
-bool reader_signed(const map_reader *from, const char *key, presence need, int64_t *out);
-bool reader_map(const map_reader *from, const char *key, presence need, map_reader *out);
+bool reader_signed(const map_reader *from, const char *key, key_need need, int64_t *out);
+bool reader_map(const map_reader *from, const char *key, key_need need, map_reader *out);
 
 // A 32-bit whole number; 0 when absent.
-uint32_t reader_id(const map_reader *from, const char *key, presence need);
+uint32_t reader_id(const map_reader *from, const char *key, key_need need);
 
 // Valid UTF-8 of at most `limit` bytes; NULL when absent.
-const char *reader_text(const map_reader *from, const char *key, presence need, size_t limit);
+const char *reader_text(const map_reader *from, const char *key, key_need need, size_t limit);
 
 // The same for a value within the key's.
 const char *reader_text_of(const map_reader *from, const char *key, const msgpack_object *value,
@@ -61,7 +61,7 @@ msgpack_object_bin reader_bytes(const map_reader *from, const char *key);
 
 // The index of the key's string in `names`, which ends in NULL; -1 when absent. Any other string is
 // a fault with the code `unknown`, or gives -1 if that is ERROR_NONE.
-int reader_choice(const map_reader *from, const char *key, presence need, const char *const *names,
+int reader_choice(const map_reader *from, const char *key, key_need need, const char *const *names,
                   error_code unknown);
 
 // The index of a string value in `names`, or -1.

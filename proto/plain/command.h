@@ -1,8 +1,8 @@
 // The keys of a `command`, which the plain codec and the HTTP API read alike.
 #pragma once
 
-#include "proto/reader.h"
-#include "proto/writer.h"
+#include "proto/plain/reader.h"
+#include "proto/plain/writer.h"
 
 // Reads those that `command->action` takes into a command whose other fields are zero.
 void command_read(const map_reader *from, proto_command *command);

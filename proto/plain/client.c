@@ -2,7 +2,7 @@
 #include <float.h>
 #include <string.h>
 
-#include "proto/command.h"
+#include "proto/plain/command.h"
 
 enum { JOINT_NUMBERS = HAND_JOINTS * 3 };
 
@@ -12,7 +12,7 @@ _Static_assert(sizeof(vec3) == 3 * sizeof(float), "a point is three floats");
 
 static const char *const contacts[] = {"solid", "ghost", NULL};
 
-static bool read_floats(const map_reader *from, const char *key, presence need, void *out,
+static bool read_floats(const map_reader *from, const char *key, key_need need, void *out,
                         size_t count) {
     double wide[JOINT_NUMBERS];
     float narrow[JOINT_NUMBERS];
@@ -24,7 +24,7 @@ static bool read_floats(const map_reader *from, const char *key, presence need, 
     return true;
 }
 
-static float read_clamped(const map_reader *from, const char *key, presence need, float low,
+static float read_clamped(const map_reader *from, const char *key, key_need need, float low,
                           float high) {
     double number = 0;
     reader_number(from, key, need, FLT_MAX, &number);

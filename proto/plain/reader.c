@@ -1,4 +1,4 @@
-#include "proto/reader.h"
+#include "proto/plain/reader.h"
 
 #include <float.h>
 #include <math.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "proto/scan.h"
+#include "proto/plain/scan.h"
 
 // Holds a state of a hundred users without a second allocation. Untouched pages cost nothing.
 enum { ZONE_BYTES = 1 << 20 };
@@ -133,14 +133,14 @@ static const msgpack_object_kv *find_entry(const map_reader *from, const char *k
     return NULL;
 }
 
-static const msgpack_object *find(const map_reader *from, const char *key, presence need) {
+static const msgpack_object *find(const map_reader *from, const char *key, key_need need) {
     const msgpack_object_kv *entry = find_entry(from, key);
     if (!entry && need == REQUIRED)
         reader_fail(from, ERROR_INVALID, key, "is missing");
     return entry ? &entry->val : NULL;
 }
 
-static const msgpack_object *find_typed(const map_reader *from, const char *key, presence need,
+static const msgpack_object *find_typed(const map_reader *from, const char *key, key_need need,
                                         msgpack_object_type type, const char *expected) {
     const msgpack_object *value = find(from, key, need);
     if (!value || value->type == type)
@@ -189,13 +189,13 @@ static inline bool to_number(const map_reader *from, const char *key, const msgp
                        number, limit);
 }
 
-bool reader_number(const map_reader *from, const char *key, presence need, double limit,
+bool reader_number(const map_reader *from, const char *key, key_need need, double limit,
                    double *out) {
     const msgpack_object *value = find(from, key, need);
     return value && to_number(from, key, value, limit, out);
 }
 
-bool reader_numbers(const map_reader *from, const char *key, presence need, double limit,
+bool reader_numbers(const map_reader *from, const char *key, key_need need, double limit,
                     double *out, size_t count) {
     const msgpack_object *value = find(from, key, need);
     if (!value)
@@ -211,7 +211,7 @@ bool reader_numbers(const map_reader *from, const char *key, presence need, doub
     return true;
 }
 
-bool reader_whole(const map_reader *from, const char *key, presence need, uint64_t limit,
+bool reader_whole(const map_reader *from, const char *key, key_need need, uint64_t limit,
                   uint64_t *out) {
     double number = 0;
     if (!reader_number(from, key, need, FLT_MAX, &number))
@@ -223,7 +223,7 @@ bool reader_whole(const map_reader *from, const char *key, presence need, uint64
     return true;
 }
 
-bool reader_signed(const map_reader *from, const char *key, presence need, int64_t *out) {
+bool reader_signed(const map_reader *from, const char *key, key_need need, int64_t *out) {
     double number = 0;
     if (!reader_number(from, key, need, (double)PROTO_MAX_TICK, &number))
         return false;
@@ -233,13 +233,13 @@ bool reader_signed(const map_reader *from, const char *key, presence need, int64
     return true;
 }
 
-uint32_t reader_id(const map_reader *from, const char *key, presence need) {
+uint32_t reader_id(const map_reader *from, const char *key, key_need need) {
     uint64_t id = 0;
     reader_whole(from, key, need, UINT32_MAX, &id);
     return (uint32_t)id;
 }
 
-bool reader_map(const map_reader *from, const char *key, presence need, map_reader *out) {
+bool reader_map(const map_reader *from, const char *key, key_need need, map_reader *out) {
     const msgpack_object *value = find_typed(from, key, need, MSGPACK_OBJECT_MAP, "a map");
     if (value)
         *out = reader_element(from, key, value);
@@ -255,7 +255,7 @@ static bool is_utf8(msgpack_object_str text) {
     return utf8_valid_length(text.ptr, text.size) == text.size;
 }
 
-const char *reader_text(const map_reader *from, const char *key, presence need, size_t limit) {
+const char *reader_text(const map_reader *from, const char *key, key_need need, size_t limit) {
     const msgpack_object *value = find_typed(from, key, need, MSGPACK_OBJECT_STR, "a string");
     return value ? reader_text_of(from, key, value, limit) : NULL;
 }
@@ -287,7 +287,7 @@ int reader_name_index(const msgpack_object *value, const char *const *names) {
     return -1;
 }
 
-int reader_choice(const map_reader *from, const char *key, presence need, const char *const *names,
+int reader_choice(const map_reader *from, const char *key, key_need need, const char *const *names,
                   error_code unknown) {
     const msgpack_object *value = find_typed(from, key, need, MSGPACK_OBJECT_STR, "a string");
     int index = value ? reader_name_index(value, names) : -1;

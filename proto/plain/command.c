@@ -1,4 +1,4 @@
-#include "proto/command.h"
+#include "proto/plain/command.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@ static bool is_printable(const char *text) {
     return true;
 }
 
-static void read_name(const map_reader *from, const char *key, presence need,
+static void read_name(const map_reader *from, const char *key, key_need need,
                       char out[PROTO_MAX_NAME + 1]) {
     const char *name = reader_text(from, key, need, PROTO_MAX_NAME);
     if (name && (!*name || !is_printable(name)))
@@ -32,7 +32,7 @@ static void read_position(const map_reader *from, proto_command *command) {
     reader_numbers(from, "position", REQUIRED, PROTO_MAX_WORLD_COORDINATE, command->position, 3);
 }
 
-static void read_place(const map_reader *from, proto_command *command) {
+static void read_pose(const map_reader *from, proto_command *command) {
     read_position(from, command);
     if (reader_numbers(from, "rotation", OPTIONAL, FLT_MAX, command->rotation, 4) &&
         is_zero(command->rotation))
@@ -43,7 +43,7 @@ static void read_place(const map_reader *from, proto_command *command) {
 static void read_move(const map_reader *from, proto_command *command) {
     command->has_value = reader_number(from, "value", OPTIONAL, FLT_MAX, &command->value);
     if (!command->has_value)
-        read_place(from, command);
+        read_pose(from, command);
     else if (reader_has(from, "position") || reader_has(from, "rotation"))
         reader_fail(from, ERROR_INVALID, "value", "cannot go with `position` or `rotation`");
 }
@@ -85,7 +85,7 @@ void command_read(const map_reader *from, proto_command *command) {
     case ACTION_SPAWN:
         read_name(from, "like", REQUIRED, command->like);
         read_name(from, "name", OPTIONAL, command->name);
-        read_place(from, command);
+        read_pose(from, command);
         break;
     case ACTION_MOVE:
         read_move(from, command);

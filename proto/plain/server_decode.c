@@ -2,11 +2,11 @@
 #include <float.h>
 #include <string.h>
 
-#include "proto/reader.h"
+#include "proto/plain/reader.h"
 
 static const char *const up_axes[] = {"y", "z", NULL};
 
-static bool read_numbers(const map_reader *from, const char *key, presence need, double *out,
+static bool read_numbers(const map_reader *from, const char *key, key_need need, double *out,
                          size_t count) {
     return reader_numbers(from, key, need, FLT_MAX, out, count);
 }
@@ -17,7 +17,7 @@ static double read_number(const map_reader *from, const char *key) {
     return number;
 }
 
-static const char *read_text(const map_reader *from, const char *key, presence need) {
+static const char *read_text(const map_reader *from, const char *key, key_need need) {
     return reader_text(from, key, need, SIZE_MAX);
 }
 

@@ -1,4 +1,4 @@
-#include "proto/writer.h"
+#include "proto/plain/writer.h"
 
 #include <assert.h>
 #include <endian.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "proto/plain.h"
+#include "proto/plain/plain.h"
 
 enum { FIXMAP = 0x80, FIXMAP_MOST = 15, FLOAT32 = 0xca, FLOAT64 = 0xcb };
 

@@ -1,6 +1,6 @@
 // The plain codec for messages from the server: encoding.
-#include "proto/plain.h"
-#include "proto/writer.h"
+#include "proto/plain/plain.h"
+#include "proto/plain/writer.h"
 
 // Writes the set bits as a list: of their names, or with no names of their indexes.
 static void write_bits(map_writer *map, const char *key, uint32_t bits, const char *const *names) {

@@ -1,4 +1,4 @@
-#include "proto/scan.h"
+#include "proto/plain/scan.h"
 
 enum { FLOAT32 = 0xca, FIRST_LISTED = 0xc0, FIRST_NEGATIVE = 0xe0 };
 
