@@ -4,6 +4,7 @@
 // Encoders append to a buffer; check its `failed` afterwards. Decoders accept any bytes at all.
 #pragma once
 
+#include "base/list.h"
 #include "proto/packed/avatar_delta.h"
 #include "proto/plain/plain.h"
 
@@ -64,7 +65,7 @@ typedef struct {
     user_id id;       // These two are
     double origin[3]; // from the welcome.
     uint64_t tick;
-    byte_buffer baselines, next_baselines;
+    list baselines, next_baselines;
 
     // Of the last state, in scene space. The last two end with that message's memory.
     rig_view rig;

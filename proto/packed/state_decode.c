@@ -6,7 +6,7 @@
 #include "proto/packed/state.h"
 
 typedef struct {
-    uint32_t id;
+    user_id id;
     delta_baseline baseline;
 } known_avatar;
 
@@ -18,8 +18,8 @@ typedef struct {
 } state_reader;
 
 void packed_receiver_free(packed_receiver *receiver) {
-    buffer_free(&receiver->baselines);
-    buffer_free(&receiver->next_baselines);
+    list_free(&receiver->baselines);
+    list_free(&receiver->next_baselines);
 }
 
 static bool run_out_of_memory(state_reader *from) {
@@ -127,20 +127,20 @@ static bool refuse_delta(state_reader *from, uint32_t id) {
 static bool get_in_full(state_reader *from, uint32_t id, packed_entry kind, size_t *passed,
                         avatar_view *view) {
     packed_receiver *receiver = from->receiver;
-    const known_avatar *old = (const known_avatar *)receiver->baselines.bytes;
-    size_t count = receiver->baselines.size / sizeof *old;
+    const known_avatar *old = receiver->baselines.items;
+    size_t count = receiver->baselines.count;
     while (*passed < count && old[*passed].id < id)
         ++*passed;
     if (kind == ENTRY_DELTA && (*passed == count || old[*passed].id != id))
         return refuse_delta(from, id);
-    known_avatar *known = buffer_extend(&receiver->next_baselines, sizeof *known);
+    known_avatar *known = list_add(&receiver->next_baselines, 1);
     if (!known)
         return run_out_of_memory(from);
     if (kind == ENTRY_DELTA) {
         *known = old[*passed];
         avatar_delta_read(&known->baseline, &from->bits);
     } else {
-        *known = (known_avatar){.id = id};
+        known->id = id;
         avatar_delta_read_keyframe(&known->baseline, &from->bits);
     }
     avatar_delta_show(&known->baseline, view);
@@ -158,7 +158,8 @@ static void get_users(state_reader *from, proto_state *state) {
     size_t count;
     proto_avatar *users = get_list(from, 2, sizeof *users, &count);
     state->users = users;
-    buffer_clear(&receiver->next_baselines);
+    receiver->next_baselines.size = sizeof(known_avatar);
+    receiver->next_baselines.count = 0;
     size_t passed = 0;
     uint32_t id = 0;
     bool has_own = false;
@@ -189,7 +190,7 @@ static void get_users(state_reader *from, proto_state *state) {
     }
     if (state->has_body && !has_own)
         bits_refuse(&from->bits);
-    byte_buffer old = receiver->baselines;
+    list old = receiver->baselines;
     receiver->baselines = receiver->next_baselines;
     receiver->next_baselines = old;
 }

@@ -25,11 +25,6 @@ const plain_fault *plain_decode_server(plain_decoder *decoder, const void *bytes
 void plain_encode_client(byte_buffer *out, const client_message *message);
 void plain_encode_server(byte_buffer *out, const server_message *message);
 
-// A number as a value for `ping.t`, stored in `storage`; and back, NAN for anything else.
-enum { PLAIN_NUMBER_BYTES = 9 };
-proto_value plain_number_value(double number, uint8_t storage[PLAIN_NUMBER_BYTES]);
-double plain_value_number(proto_value value);
-
 // One entry of a welcome's `users`, and of its `objects`.
 void plain_put_user(byte_buffer *out, const proto_user *user);
 void plain_put_item(byte_buffer *out, const proto_item *item);

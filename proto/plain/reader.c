@@ -349,19 +349,3 @@ proto_value reader_value(const map_reader *from, const char *key) {
     proto_value message = from->decoder->message;
     return scan_map_value(message.bytes, message.size, entry - from->map.ptr);
 }
-
-double plain_value_number(proto_value value) {
-    size_t length = 0;
-    if (value.size == 0 || scan_value(value.bytes, value.size, &length))
-        return NAN;
-    plain_decoder scratch = {0};
-    map_reader from = {.decoder = &scratch, .path = ""};
-    double number = NAN;
-    msgpack_unpacked unpacked;
-    msgpack_unpacked_init(&unpacked);
-    if (msgpack_unpack_next(&unpacked, (const char *)value.bytes, length, NULL) ==
-        MSGPACK_UNPACK_SUCCESS)
-        to_number(&from, "t", &unpacked.data, DBL_MAX, &number);
-    msgpack_unpacked_destroy(&unpacked);
-    return number;
-}

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "proto/plain/plain.h"
 
 enum { FIXMAP = 0x80, FIXMAP_MOST = 15, FLOAT32 = 0xca, FLOAT64 = 0xcb };
 
@@ -130,7 +129,7 @@ static uint8_t *start_numbers(map_writer *map, const char *key, size_t count) {
     byte_buffer *out = map->out;
     writer_key(map, key);
     writer_put_array(out, count);
-    return buffer_reserve(out, count * PLAIN_NUMBER_BYTES) ? out->bytes + out->size : NULL;
+    return buffer_reserve(out, count * (1 + sizeof(double))) ? out->bytes + out->size : NULL;
 }
 
 void writer_floats(map_writer *map, const char *key, const float *numbers, size_t count) {
@@ -166,8 +165,4 @@ void writer_relay(map_writer *map, const proto_relay *relay) {
     writer_value(map, "data", relay->data);
     writer_id(map, "to", relay->to);
     writer_id(map, "from", relay->from);
-}
-
-proto_value plain_number_value(double number, uint8_t storage[PLAIN_NUMBER_BYTES]) {
-    return (proto_value){storage, store_double(storage, number) - storage};
 }

@@ -73,10 +73,11 @@ START_TEST(a_hello_arrives) {
 END_TEST
 
 START_TEST(a_ping_carries_its_number_exactly) {
-    uint8_t storage[PLAIN_NUMBER_BYTES];
-    client_message sent = {.kind = CLIENT_PING, .ping = plain_number_value(1e9 + 0.001, storage)};
-    ck_assert(plain_value_number(codec_client(&sent).ping) == 1e9 + 0.001);
-    ck_assert(isnan(plain_value_number((proto_value){(const uint8_t *)"\xa1x", 2})));
+    static const uint8_t number[] = {0xcb, 0x41, 0xcd, 0xcd, 0x65, 0, 0, 0x20, 0xc5}; // 1e9 + 0.001
+    client_message sent = {.kind = CLIENT_PING, .ping = {number, sizeof number}};
+    proto_value got = codec_client(&sent).ping;
+    ck_assert_uint_eq(got.size, sizeof number);
+    ck_assert_mem_eq(got.bytes, number, sizeof number);
 }
 END_TEST
 
