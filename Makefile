@@ -23,12 +23,12 @@ WARNINGS := -Wall -Wextra $(SHADOW) -Wconversion -Wno-sign-conversion \
 ARITHMETIC := -ffp-contract=off -fno-math-errno
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 
-# Expanded only when used, since the set-up may have yet to install these.
-MSGPACK = $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
+# Expanded only when used, since the set-up may have yet to install these. What every compile needs is then kept.
+MSGPACK = $(eval MSGPACK := $(shell pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack))$(MSGPACK)
 CORE_PACKAGES = jansson ode $(MSGPACK)
 NET_PACKAGES = libwebsockets libuv openssl sqlite3 hiredis zlib
-INCLUDES = -I. -D_GNU_SOURCE -DHOLDFAST_VERSION='"$(VERSION)"' \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(CORE_PACKAGES) $(NET_PACKAGES)))
+PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $(shell pkg-config --cflags $(CORE_PACKAGES) $(NET_PACKAGES)))$(PACKAGE_FLAGS)
+INCLUDES = -I. -D_GNU_SOURCE -DHOLDFAST_VERSION='"$(VERSION)"' $(patsubst -I%,-isystem %,$(PACKAGE_FLAGS))
 CORE_LIBS = $(shell pkg-config --libs $(CORE_PACKAGES)) -lmeshoptimizer -ldraco -lstdc++ -lm -pthread
 NET_LIBS = $(shell pkg-config --libs $(NET_PACKAGES))
 ALLOCATOR := $(if $(SANITIZE),,-Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state)
