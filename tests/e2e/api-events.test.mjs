@@ -198,13 +198,14 @@ describe('the event log', { concurrency: true }, () => {
         for (let i = 0; i < 40; i++) guest.input({ dt: 0, head: [0, i % 2 ? 1.3 : 1.7, 0, 0, 0, 0, 1] });
         await eventually(async () => (await server.metrics()).holdfast_events_written_total > 10_000 * turn);
       }
-      await eventually(async () => (await server.metrics()).holdfast_events_written_total >= 110_005);
+      const excess = where === 'memory' ? 10_005 : 10_003;
+      await eventually(() => server.metrics().then((now) => now.holdfast_events_written_total >= 110_005 && now.holdfast_events_dropped_total >= excess));
       for (const room of ['other', 'class']) {
         const { events } = await expect(200, api('GET', `/rooms/${room}/events?user=1`));
         assert.deepEqual(events.map(({ kind }) => kind), ['join', 'leave']);
       }
       const { holdfast_events_written_total: written, holdfast_events_dropped_total: dropped } = await server.metrics();
-      assert.deepEqual([written, dropped], [110_005, where === 'memory' ? 10_005 : 10_003]);
+      assert.deepEqual([written, dropped], [110_005, excess]);
       await server.stop();
       const told = [...server.log().matchAll(/level=warning event=events_dropped .*events=(\d+) reason=retention/g)];
       assert.equal(told.reduce((sum, [, events]) => sum + Number(events), 0), dropped);

@@ -56,6 +56,7 @@ const outcomes = (recordings) => recordings.map(({ status, reason }) => reason ?
 describe('recording', { concurrency: true }, () => {
   test('it is off until an instructor turns it on, is shown to everyone, and plays back what a spectator saw', async (t) => {
     const data = dataFolderFor(t);
+    const began = Date.now();
     const { server, api, join, list, longerThan } = await data.serve('--send-rate', '60', '--client-rate', '0');
     const [teacher, watcher] = [await join({ name: 'Teacher', role: 'instructor' }), await join({ role: 'spectator' })];
     assert.deepEqual([teacher.welcome.recording, await list(), existsSync(data.path('data/recordings'))], [undefined, [], false]);
@@ -75,11 +76,12 @@ describe('recording', { concurrency: true }, () => {
     await command(teacher, 'remove', { object: ball });
     await command(teacher, 'lock', { object: valve, locked: true });
     await command(teacher, 'move_user', { user: teacher.id, position: [3, 0, 2] });
-    const waving = teacher.act(3, (progress) => ({ left: bareHand('left', [0.3 * progress, 1.3, -0.4], progress) }));
     await standAt(trainee, MUG.stand, 0);
     await closeOn(trainee, MUG.grip);
-    await moveHand(trainee, 2.5, (progress) => [MUG.grip[0], MUG.grip[1] + 0.3 * progress, MUG.grip[2]], 1);
-    await waving;
+    await Promise.all([
+      teacher.act(3, (progress) => ({ left: bareHand('left', [0.3 * progress, 1.3, -0.4], progress) })),
+      moveHand(trainee, 2.5, (progress) => [MUG.grip[0], MUG.grip[1] + 0.3 * progress, MUG.grip[2]], 1),
+    ]);
     await eventually(async () => (await expect(200, api('GET', `${ALL}/${id}`))).chunks.length > 1);
     await longerThan(id, 2);
     await trainee.close();
@@ -89,7 +91,7 @@ describe('recording', { concurrency: true }, () => {
     const [summary, ...others] = await list();
     assert.deepEqual([summary.status, summary.reason, summary.scene, others], ['ended', 'stopped', 'workshop', []]);
     assert.deepEqual(await expect(200, api('POST', `${ALL}/${id}/stop`)), summary);
-    assert.ok(Math.abs(Date.parse(summary.started) + 1000 * summary.duration - Date.now()) < 60_000);
+    assert.ok(Date.parse(summary.started) > began - 1000 && Date.parse(summary.started) + 1000 * summary.duration < Date.now() + 1000);
 
     const played = await playAll(api, `${ALL}/${id}`);
     assert.deepEqual([played.welcome.scene, played.scene_changed, played.welcome.users], [watcher.welcome.scene, false, watcher.welcome.users]);

@@ -7,11 +7,10 @@ import { Agent, request } from 'node:http';
 import { connect } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { after, before, test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 
 import { PlainClient } from './support/plain-client.mjs';
 import { sceneFolder, WEDGE, WALLED_FLOOR } from './support/server-scenes.mjs';
-import { startServer } from './support/server.mjs';
+import { eventually, startServer } from './support/server.mjs';
 
 const AWKWARD = 'parts/größe #1 a+b & 100%; x=y?.obj';
 const DOCUMENT = '/scenes/my%20floor/scene.json';
@@ -142,18 +141,21 @@ test('a large file arrives whole, and a stalled download holds nobody up', async
   assert.ok((await buffer(stalled)).equals(large));
 });
 
-test('a client that half closes during a download that it does not read is dropped', { timeout: 20_000 }, async () => {
-  writeFileSync(folder.path('large.obj'), Buffer.alloc(50_000_000));
+test('a client that half closes during a download that it does not read is dropped, with no wait for a time-out', async () => {
+  const size = 50_000_000;
+  writeFileSync(folder.path('large.obj'), Buffer.alloc(size));
   const descriptors = `/proc/${server.pid}/fd`;
-  const holdsFile = () => readdirSync(descriptors).some((fd) => linkOf(`${descriptors}/${fd}`).endsWith('large.obj'));
-  while (holdsFile()) await sleep(20);
+  const timesOpen = () => readdirSync(descriptors).filter((fd) => linkOf(`${descriptors}/${fd}`).endsWith('large.obj')).length;
+  await eventually(() => timesOpen() === 0);
+  const earlier = await start(meshPath('large.obj'), { agent: false }); // It would time out first.
   const socket = connect({ port: server.port, host: '127.0.0.1' }).on('error', () => {});
   socket.write(`GET ${meshPath('large.obj')} HTTP/1.1\r\nHost: localhost\r\n\r\n`);
   await once(socket, 'readable');
-  assert.ok(holdsFile());
+  assert.equal(timesOpen(), 2);
   socket.end();
-  while (holdsFile()) await sleep(20);
+  await eventually(() => timesOpen() < 2);
   socket.destroy();
+  assert.equal((await buffer(earlier)).length, size);
 });
 
 test('a file that has gone is a 404', async () => {

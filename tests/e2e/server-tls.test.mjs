@@ -97,6 +97,7 @@ describe('TLS', { concurrency: true }, () => {
       for (const skipped = await unread(); (await unread()) < skipped + 5; await talker.states(3)) {
         sent.push(createHash('shake256', { outputLength: 40_000 + 997 * round }).update(String(sent.length)).digest());
         talker.send({ type: 'message', topic: 'bulk', data: sent.at(-1) });
+        stalled.input(); // However long this takes, the server must not find it silent.
       }
       await talker.act(0.1, () => ({}));
       stalled.socket.resume();

@@ -8,6 +8,11 @@ import WebSocket from 'ws';
 const PATIENCE_MS = 60_000;
 export const STANDING = [0, 1.6, 0, 0, 0, 0, 1];
 
+function matcher(type, values) {
+  const wanted = Object.entries({ type, ...values });
+  return (message) => wanted.every(([key, value]) => message[key] === value);
+}
+
 export class PlainClient {
   /** Every message so far, in order. */
   received = [];
@@ -21,6 +26,7 @@ export class PlainClient {
   /** Whether to acknowledge each state as it is read. */
   acknowledges = false;
   seq = 0;
+  #stateCount = 0;
   #watchers = new Set();
 
   /** Connects and sends nothing. `options` go to the `ws` package. */
@@ -66,6 +72,7 @@ export class PlainClient {
     if (message.type === 'event' && message.kind === 'leave') this.users.delete(message.user);
     if (message.type === 'state') {
       this.state = message;
+      this.#stateCount++;
       for (const user of message.users) this.users.set(user.id, user);
       for (const object of message.objects) this.objects.set(object.id, object);
       if (this.acknowledges) this.send({ type: 'ack', tick: message.tick });
@@ -94,14 +101,15 @@ export class PlainClient {
   }
 
   /** The messages so far of one type that have these values. */
-  all(type, values = {}) {
-    const wanted = Object.entries({ type, ...values });
-    return this.received.filter((message) => wanted.every(([key, value]) => message[key] === value));
+  all(type, values) {
+    return this.received.filter(matcher(type, values));
   }
 
   /** The first such message, whenever it came or comes. */
   first(type, values) {
-    return this.until(() => this.all(type, values)[0], `${type} ${JSON.stringify(values ?? {})}`);
+    const matches = matcher(type, values);
+    let read = 0;
+    return this.until(() => this.received.slice(read, (read = this.received.length)).find(matches), `${type} ${JSON.stringify(values ?? {})}`);
   }
 
   /** Waits for the answers to everything sent so far. */
@@ -113,8 +121,8 @@ export class PlainClient {
 
   /** Waits for `count` more states. */
   states(count) {
-    const target = this.all('state').length + count;
-    return this.until(() => this.all('state').length >= target, `${count} more states`);
+    const target = this.#stateCount + count;
+    return this.until(() => this.#stateCount >= target, `${count} more states`);
   }
 
   /** Resolves to the first truthy `condition()`, which is tried after each message. */

@@ -35,7 +35,8 @@ export function runHoldfast(args, env = {}) {
 
 /** Resolves to the first truthy result of `condition`, which may be async. */
 export async function eventually(condition, what = () => String(condition)) {
-  for (const end = performance.now() + START_MS; performance.now() < end; await sleep(20)) {
+  // A long wait asks less often, which leaves the processor to what it waits for.
+  for (let end = performance.now() + START_MS, pause = 10; performance.now() < end; await sleep(Math.min((pause += 5), 150))) {
     const result = await condition();
     if (result) return result;
   }
