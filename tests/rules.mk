@@ -43,10 +43,11 @@ NEEDS.grasp-suite := test
 grasp-suite: $(BUILD)/tests/grasp-suite ## Take the objects in DATA=FOLDER with its recorded hands, ROUNDS=N times
 	@$< "$(DATA_FOLDER)" $(or $(ROUNDS),30) $(or $(SEED),1)
 
-# Runs every program, even after one has failed.
-run_suites = status=0; for suite in $(1); do echo $$suite; $$suite || status=1; done; exit $$status
-run_node_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node --test --test-concurrency=1 \
-	--test-reporter=spec $(sort $(shell find $(1:%=tests/%) -name "*.test.mjs"))
+node_tests = $(sort $(shell find $(1:%=tests/%) -name '*.test.mjs'))
+# These start first, so that none of them is left to run alone at the end.
+LONGEST := %/world %/server %/failover.test.mjs %/protocol-connections.test.mjs %/load.test.mjs %/cluster-redis.test.mjs
+run_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/run.mjs \
+	$(foreach pattern,$(LONGEST),$(filter $(pattern),$(1))) $(filter-out $(LONGEST),$(1))
 
 NEEDS.test := test browser cluster
 NEEDS.test-c := test
@@ -56,16 +57,14 @@ NEEDS.test-data := test
 NEEDS.setup += sanitize cluster deb
 
 .PHONY: test test-c test-e2e test-sanitize test-data
-# One recipe, so that the two kinds neither mix their output nor compete with the compiler.
 test: $(C_TESTS) programs $(NODE_MODULES) ## Run the C tests, the end-to-end tests and the cluster's
-	@$(call run_suites,$(C_TESTS))
-	$(call run_node_tests,e2e cluster)
+	@$(call run_tests,$(C_TESTS) $(call node_tests,e2e cluster))
 
 test-c: $(C_TESTS) ## Run the C tests
-	@$(call run_suites,$(C_TESTS))
+	@$(call run_tests,$(C_TESTS))
 
 test-e2e: programs $(NODE_MODULES) ## Run the end-to-end tests
-	$(call run_node_tests,e2e)
+	@$(call run_tests,$(call node_tests,e2e))
 
 # One build serves these tests and the fuzzers, which only clang can link.
 SANITIZED := BUILD=$(BUILD)/asan WASM_OBJ=$(WASM_OBJ) CC=clang CXX=clang++ SANITIZE=address,undefined FUZZABLE=1
@@ -88,5 +87,4 @@ endif
 
 test-data: export HOLDFAST_TEST_DATA := $(DATA_FOLDER)
 test-data: $(DATA_TESTS) programs $(NODE_MODULES) ## Run the tests on outside files, in DATA=FOLDER
-	@$(call run_suites,$(DATA_TESTS))
-	$(call run_node_tests,data)
+	@$(call run_tests,$(DATA_TESTS) $(call node_tests,data))
