@@ -95,7 +95,11 @@ describe('limits', { concurrency: true }, () => {
     const socket = connect(server.port, '127.0.0.1');
     const client = await PlainClient.join(server.roomUrl('r'), {}, { createConnection: () => socket });
     const ping = Buffer.concat([Buffer.of(0x89, 0x80 | 125), Buffer.alloc(4 + 125)]);
-    socket.write(Buffer.alloc(400_000 * ping.length, ping));
+    const pings = Buffer.alloc(1000 * ping.length, ping);
+    // The error comes after the last pong, and a flood that went on could outlast the server's wait for it to be read.
+    for (let sent = 0; sent < 2000 && !server.log().includes('code=rate_limit'); sent++) {
+      await new Promise((written) => socket.write(pings, () => setImmediate(written)));
+    }
     assert.equal((await client.first('error')).code, 'rate_limit');
   });
 
