@@ -64,8 +64,9 @@ int acceptor_listen(const listen_address *where, unsigned *port) {
 }
 
 connection_rules acceptor_rules(const serve_options *options) {
-    // A connection that is served may also hold a file open. The limit is set even where that
-    // lowers it: above ten million, as in some containers, libwebsockets falls back to 2,560.
+    // A connection that is served has a second one, for a file or a WebSocket. The limit is set
+    // even where that lowers it: above ten million, as in some containers, libwebsockets falls back
+    // to 2,560.
     rlim_t spare = SPARE + (rlim_t)SPARE_PER_THREAD * options->threads;
     rlim_t wanted = (rlim_t)2 * options->max_connections + LIMIT_REFUSING + spare;
     struct rlimit limit = {0};

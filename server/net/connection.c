@@ -1,6 +1,5 @@
 #include "server/net/connection.h"
 
-#include <math.h>
 #include <openssl/ssl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,8 +7,7 @@
 #include "server/http/router.h"
 #include "server/net/acceptor.h"
 #include "server/net/http_transaction.h"
-#include "server/net/tcp_info.h"
-#include "server/net/ws_close.h"
+#include "server/net/websocket.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 
@@ -27,99 +25,54 @@ struct connection {
     uintptr_t request_frame; // Where the stack was when the last request began; 0 before any.
     bool input_waited;       // At the last watch, with no request begun since.
 
-    enum { SPEAKS_HTTP, SPEAKS_WEBSOCKET, SPEAKS_NOTHING } speaks;
-    bool write_requested, deadline_set, dismissed;
-    session session;
+    bool upgraded, dismissed;
+    websocket websocket;
 };
 
 static void free_if_done(connection *connection) {
-    if (connection->socket || connection->session.in_mail ||
+    if (connection->socket || connection->websocket.session.in_mail ||
         connection->call.phase == HTTP_TRANSACTION_AWAY)
         return;
     *connection->previous = connection->next;
     if (connection->next)
         connection->next->previous = connection->previous;
-    session_free(&connection->session);
+    session_free(&connection->websocket.session);
     free(connection);
-}
-
-// Outside its own callbacks, libwebsockets does not look at a new time-out until it is woken.
-static void set_timeout(connection *connection, enum pending_timeout reason, int seconds) {
-    lws_set_timeout(connection->socket, reason, seconds);
-    lws_cancel_service(lws_get_context(connection->socket));
-}
-
-// Acts on whatever the last call left the session wanting.
-static void attend(connection *connection) {
-    if (connection->speaks != SPEAKS_WEBSOCKET)
-        return;
-    if (connection->session.failed && !connection->deadline_set) {
-        connection->deadline_set = true;
-        set_timeout(connection, PENDING_TIMEOUT_USER_OK, TIME_TO_CLOSE);
-    }
-    if (!connection->write_requested && !outbox_empty(&connection->session.outbox)) {
-        connection->write_requested = true;
-        lws_callback_on_writable(connection->socket);
-    }
-}
-
-static void stop(connection *connection) {
-    session_fail(&connection->session, ERROR_SHUTDOWN, "the server is stopping");
 }
 
 static http_caller caller_of(connection *connection) {
     return (http_caller){connection->socket, connection->set->server, &connection->pass};
 }
 
-static void open_session(connection *connection) {
+static int open_session(connection *connection) {
     char path[HTTP_PATH_BYTES] = "";
     http_path(connection->socket, path);
     connection_limits *limits = &connection->set->server->door;
     connection_limits_assign(limits, &connection->pass, http_client(caller_of(connection)));
-    connection->speaks = SPEAKS_WEBSOCKET;
+    connection->upgraded = true;
     connection->set->open_sessions++;
-    session_open(&connection->session, &connection->set->sessions, path + strlen(HTTP_ROOMS),
-                 (codec)lws_get_protocol(connection->socket)->id, connection->pass.from, connection,
-                 clock_now());
+    session_open(&connection->websocket.session, &connection->set->sessions,
+                 path + strlen(HTTP_ROOMS), (codec)lws_get_protocol(connection->socket)->id,
+                 connection->pass.from, connection, clock_now());
     if (connection->pass.refusal) {
         plain_fault fault;
         connection_limits_explain(limits, &connection->pass, fault.message, sizeof fault.message);
-        session_fail(&connection->session, connection->pass.refusal, fault.message);
-    } else if (connection->set->stopping) {
-        stop(connection);
+        session_fail(&connection->websocket.session, connection->pass.refusal, fault.message);
     }
+    websocket *websocket = &connection->websocket;
+    connection_set *set = connection->set;
+    if (!websocket_open(websocket, connection->socket, set->loop, &set->scratch))
+        return -1;
+    if (set->stopping)
+        websocket_stop(websocket);
+    return 0;
 }
 
-static void close_session(connection *connection, close_reason how) {
-    if (connection->speaks != SPEAKS_WEBSOCKET)
+static void close_session(connection *connection) {
+    if (!connection->websocket.socket)
         return;
-    connection->speaks = SPEAKS_NOTHING;
     connection->set->open_sessions--;
-    session_close(&connection->session, how);
-}
-
-static close_reason how_it_closed(struct lws *socket) {
-    return ws_close_was_sent(lws_get_socket_fd(socket), lws_get_ssl(socket)) ? CLOSE_BY_CLIENT
-                                                                             : CLOSE_LOST;
-}
-
-static bool write_session(connection *connection) {
-    connection->write_requested = false;
-    if (lws_partial_buffered(connection->socket) || outbox_empty(&connection->session.outbox))
-        return true;
-    byte_buffer *out = &connection->set->scratch;
-    buffer_clear(out);
-    memory_extend(out, LWS_PRE);
-    size_t start = session_take_output(&connection->session, out);
-    return lws_write(connection->socket, out->bytes + start, out->size - start, LWS_WRITE_RAW) >= 0;
-}
-
-static void receive(connection *connection, const void *bytes, size_t size) {
-    message_piece piece = {.bytes = bytes,
-                           .size = size,
-                           .last = lws_is_final_fragment(connection->socket),
-                           .text = !lws_frame_is_binary(connection->socket)};
-    session_receive(&connection->session, piece, clock_now());
+    websocket_close(&connection->websocket);
 }
 
 // If a request with a body was sent before the last one's answer, libwebsockets takes the request's
@@ -156,7 +109,7 @@ static int continue_download(connection *connection) {
 }
 
 static void destroy(connection *connection) {
-    close_session(connection, CLOSE_LOST);
+    close_session(connection);
     download_close(&connection->body);
     http_transaction_close(&connection->call, connection->set->server);
     lws_set_opaque_user_data(connection->socket, NULL);
@@ -192,24 +145,14 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
     case LWS_CALLBACK_RAW_ADOPT: // A CONNECT request.
         return -1;
     case LWS_CALLBACK_ESTABLISHED:
-        open_session(connection);
-        break;
-    case LWS_CALLBACK_RECEIVE:
-        receive(connection, in, size);
-        break;
-    case LWS_CALLBACK_RECEIVE_PONG:
-        session_heard(&connection->session, clock_now());
-        return 0;
+        return open_session(connection);
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        if (connection->speaks == SPEAKS_WEBSOCKET && !write_session(connection))
-            return -1;
-        break;
-    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        close_session(connection, CLOSE_BY_CLIENT);
-        return connection->session.failed ? -1 : 0; // If it answers ours, it needs no answer.
+        return websocket_write(&connection->websocket) ? 0 : -1;
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: // Only the answer to a refusal is the library's to
+                                               // read.
+        return -1;
     case LWS_CALLBACK_CLOSED:
-        if (connection->speaks == SPEAKS_WEBSOCKET)
-            close_session(connection, how_it_closed(socket));
+        close_session(connection);
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
         destroy(connection);
@@ -217,16 +160,12 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
     default:
         return 0;
     }
-    attend(connection);
-    return 0;
 }
 
 // A write is cut at tx_packet_size, so that lies above anything that is written.
 const struct lws_protocols connection_protocols[] = {
-    {PROTO_PLAIN, on_event, .rx_buffer_size = CONNECTION_READ_BYTES, .id = CODEC_PLAIN,
-     .tx_packet_size = 1 << 26},
-    {PROTO_PACKED, on_event, .rx_buffer_size = CONNECTION_READ_BYTES, .id = CODEC_PACKED,
-     .tx_packet_size = 1 << 26},
+    {PROTO_PLAIN, on_event, .id = CODEC_PLAIN, .tx_packet_size = 1 << 26},
+    {PROTO_PACKED, on_event, .id = CODEC_PACKED, .tx_packet_size = 1 << 26},
     {0},
 };
 
@@ -238,10 +177,10 @@ static bool is_unwanted(const connection *connection) {
 
 static void dismiss(connection *connection) {
     connection->dismissed = true;
-    if (connection->speaks == SPEAKS_HTTP && !connection->request_frame)
+    if (!connection->upgraded && !connection->request_frame)
         acceptor_turn_away(connection->set->server,
                            &(socket_mail){lws_get_socket_fd(connection->socket), connection->pass});
-    set_timeout(connection, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    socket_abort(connection->socket);
 }
 
 // The newest come first, and none is unwanted for much longer than TIME_TO_CLOSE.
@@ -274,7 +213,7 @@ void connection_adopt(connection_set *set, const socket_mail *accepted) {
         set->first->previous = &connection->next;
     set->first = connection;
     lws_set_opaque_user_data(socket, connection);
-    set_timeout(connection, PENDING_TIMEOUT_ESTABLISH_WITH_SERVER, TIME_FOR_REQUEST);
+    socket_close_in(socket, TIME_FOR_REQUEST);
 }
 
 void connection_deliver(const mail *mail) {
@@ -284,16 +223,7 @@ void connection_deliver(const mail *mail) {
         free_if_done(connection);
         return;
     }
-    session_deliver(&connection->session, mail);
-    // Asking to be called back takes four system calls, and asking the socket takes one. The
-    // library wants writes in its callback because of partial sends, full sockets and HTTP/2; this
-    // check covers the first two, and we never speak the third. TLS adds nothing: the library
-    // keeps a write that OpenSSL could not finish, counts it as a partial send, and repeats it.
-    if (mail->kind == MAIL_STATE && connection->speaks == SPEAKS_WEBSOCKET &&
-        !connection->write_requested && !lws_send_pipe_choked(connection->socket) &&
-        !write_session(connection))
-        set_timeout(connection, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
-    attend(connection);
+    websocket_deliver(&connection->websocket, mail);
     free_if_done(connection);
 }
 
@@ -306,14 +236,8 @@ static void watch_http(connection *connection) {
     char byte;
     bool waiting = recv(lws_get_socket_fd(connection->socket), &byte, 1, MSG_PEEK) >= 0;
     if (waiting && connection->input_waited)
-        set_timeout(connection, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+        socket_abort(connection->socket);
     connection->input_waited = waiting;
-}
-
-static void watch_session(connection *connection, double now) {
-    socket_info wire = socket_info_of(lws_get_socket_fd(connection->socket));
-    session_note_wire(&connection->session, wire.bytes_received, now);
-    session_watch(&connection->session, now);
 }
 
 void connection_watch_all(connection_set *set) {
@@ -321,23 +245,18 @@ void connection_watch_all(connection_set *set) {
     double gap = now - set->watched_at;
     set->watched_at = now;
     for (connection *connection = set->first; connection; connection = connection->next) {
-        if (gap > LATE_WATCH_SECONDS && connection->speaks == SPEAKS_WEBSOCKET)
-            session_heard(&connection->session, fmin(connection->session.heard + gap, now));
-        else if (is_unwanted(connection) && now - connection->accepted >= TIME_TO_CLOSE)
+        if (is_unwanted(connection) && now - connection->accepted >= TIME_TO_CLOSE)
             dismiss(connection);
-        else if (connection->speaks == SPEAKS_WEBSOCKET)
-            watch_session(connection, now);
-        else if (connection->speaks == SPEAKS_HTTP)
+        else if (connection->websocket.socket)
+            websocket_watch(&connection->websocket, gap > LATE_WATCH_SECONDS ? gap : 0, now);
+        else if (connection->socket && !connection->upgraded)
             watch_http(connection);
-        attend(connection);
     }
 }
 
 void connection_stop_all(connection_set *set) {
     set->stopping = true;
-    for (connection *connection = set->first; connection; connection = connection->next) {
-        if (connection->speaks == SPEAKS_WEBSOCKET)
-            stop(connection);
-        attend(connection);
-    }
+    for (connection *connection = set->first; connection; connection = connection->next)
+        if (connection->websocket.socket)
+            websocket_stop(&connection->websocket);
 }

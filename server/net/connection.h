@@ -7,17 +7,14 @@
 #include "server/server.h"
 #include "server/session/session.h"
 
-// A turn of the loop reads each socket once. This much is half a second of inputs, so reading keeps
-// up even when an overloaded thread turns slowly.
-enum { CONNECTION_READ_BYTES = 32 << 10 };
-
 typedef struct connection connection;
 
-// Fill in the first three and zero the rest.
+// Fill in the first four and zero the rest.
 typedef struct {
     server *server;
     session_context sessions;
     struct lws_vhost *host;
+    uv_loop_t *loop;
 
     connection *first;    // Open, or closed and not yet released by its room thread.
     size_t open_sessions; // WebSockets that have yet to close.

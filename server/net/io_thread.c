@@ -124,7 +124,7 @@ static bool create_context(io_thread *worker, server *server, size_t index) {
         .alpn = "http/1.1",
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = connection_protocols,
-        .pt_serv_buf_size = CONNECTION_READ_BYTES,
+        .pt_serv_buf_size = 2 * REPLY_REQUEST_BYTES,
         .timeout_secs = TIME_FOR_REQUEST,
         .keepalive_timeout = TIME_FOR_REQUEST,
         .retry_and_idle_policy = &never_idle,
@@ -169,6 +169,7 @@ io_thread *io_thread_prepare(server *server, size_t index, failure *error) {
     worker->box->wakeup = &worker->wakeup;
     worker->to_rooms = batcher_create(server->room_boxes, server->options->threads);
     worker->connections.server = server;
+    worker->connections.loop = &worker->loop;
     worker->connections.sessions = (session_context){.io_thread = index,
                                                      .client_rate = server->options->client_rate,
                                                      .send_rate = server->options->send_rate,

@@ -1,13 +1,10 @@
-// What the kernel knows of a TCP connection and libwebsockets does not tell.
+// The kernel's counts of a TCP connection's incoming bytes. Both are 0 if it does not say.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
-typedef struct {
-    bool established;
-    uint64_t bytes_received; // All that has arrived, read or not.
-} socket_info;
+// All that has arrived. The client's half close counts as one byte.
+uint64_t tcp_bytes_received(int descriptor);
 
-// All zero if it cannot be had.
-socket_info socket_info_of(int descriptor);
+// Those of them that have been read from the socket.
+uint64_t tcp_bytes_read(int descriptor);

@@ -4,10 +4,6 @@
 
 #include "server/runtime/memory.h"
 
-// From RFC 6455, section 5.2.
-enum { FINAL_BINARY = 0x82, FINAL_CLOSE = 0x88, FINAL_PING = 0x89 };
-enum { LENGTH_16 = 126, LENGTH_64 = 127, MAX_HEADER = 10 };
-
 enum { KEEP_BYTES = 16 << 10, RING = LIMIT_RATE / 2 };
 
 // The library copies what a socket does not take, so a take ends after this many bytes of shared
@@ -32,15 +28,6 @@ static size_t shared_message_count(const outbox *outbox) {
     return outbox->shared_messages.size / sizeof(placed_parcel);
 }
 
-static size_t frame_header(uint8_t header[MAX_HEADER], size_t size) {
-    size_t extra = size < LENGTH_16 ? 0 : size <= UINT16_MAX ? 2 : 8;
-    header[0] = FINAL_BINARY;
-    header[1] = extra == 0 ? (uint8_t)size : extra == 2 ? LENGTH_16 : LENGTH_64;
-    for (size_t i = 0; i < extra; i++)
-        header[2 + i] = (uint8_t)((uint64_t)size >> 8 * (extra - 1 - i));
-    return 2 + extra;
-}
-
 void outbox_free(outbox *outbox) {
     outbox_drop_state(outbox);
     for (size_t i = 0; i < shared_message_count(outbox); i++)
@@ -49,35 +36,20 @@ void outbox_free(outbox *outbox) {
     buffer_free(&outbox->frames);
 }
 
-void outbox_add(outbox *outbox, const void *bytes, size_t size) {
-    uint8_t header[MAX_HEADER];
-    buffer_append(&outbox->frames, header, frame_header(header, size));
+void outbox_add(outbox *outbox, ws_opcode opcode, const void *bytes, size_t size) {
+    uint8_t header[WS_MAX_HEADER];
+    buffer_append(&outbox->frames, header, ws_write_header(header, opcode, size));
     buffer_append(&outbox->frames, bytes, size);
     memory_require(!outbox->frames.failed);
 }
 
 void outbox_add_shared(outbox *outbox, shared_message *shared) {
-    uint8_t header[MAX_HEADER];
-    size_t length = frame_header(header, shared->size);
+    uint8_t header[WS_MAX_HEADER];
+    size_t length = ws_write_header(header, WS_BINARY, shared->size);
     memcpy(memory_extend(&outbox->frames, length), header, length);
     placed_parcel *placed = memory_extend(&outbox->shared_messages, sizeof *placed);
     *placed = (placed_parcel){outbox->frames.size, shared};
     outbox->shared_bytes += shared->size;
-}
-
-void outbox_add_ping(outbox *outbox) {
-    // libwebsockets does not report a pong that has no payload.
-    static const uint8_t ping[] = {FINAL_PING, 1, 0};
-    memcpy(memory_extend(&outbox->frames, sizeof ping), ping, sizeof ping);
-}
-
-void outbox_add_close(outbox *outbox, uint16_t status, const char *reason) {
-    size_t length = strlen(reason);
-    uint8_t start[] = {FINAL_CLOSE, (uint8_t)(sizeof status + length), (uint8_t)(status >> 8),
-                       (uint8_t)status};
-    buffer_append(&outbox->frames, start, sizeof start);
-    buffer_append(&outbox->frames, reason, length);
-    memory_require(!outbox->frames.failed);
 }
 
 // The tick of the state that was sent `back` states ago, from 1; or 0.
@@ -171,14 +143,14 @@ static size_t take_state(outbox *outbox, progress *taken, byte_buffer *out) {
     size_t start = out->size;
     take_frames(outbox, taken, outbox->state_at, out);
     size_t preceding = out->size - start;
-    memory_extend(out, MAX_HEADER);
+    memory_extend(out, WS_MAX_HEADER);
     size_t payload = out->size;
     state_encoder_write_state(&outbox->reader, outbox->state.snapshot, outbox->state.receiver, out);
     memory_require(!out->failed);
 
-    uint8_t header[MAX_HEADER];
-    size_t length = frame_header(header, out->size - payload);
-    size_t gap = MAX_HEADER - length;
+    uint8_t header[WS_MAX_HEADER];
+    size_t length = ws_write_header(header, WS_BINARY, out->size - payload);
+    size_t gap = WS_MAX_HEADER - length;
     memmove(out->bytes + start + gap, out->bytes + start, preceding);
     memcpy(out->bytes + payload - length, header, length);
 

@@ -9,6 +9,7 @@
 #include "server/runtime/limits.h"
 #include "server/runtime/metrics.h"
 #include "server/session/state_encoder.h"
+#include "server/session/ws_frame.h"
 
 typedef struct {
     byte_buffer frames;
@@ -26,13 +27,9 @@ typedef struct {
 
 void outbox_free(outbox *outbox);
 
-// Queues a message, whatever the size of the queue.
-void outbox_add(outbox *outbox, const void *bytes, size_t size);
+// Queues a frame, whatever the size of the queue. Nothing may follow WS_CLOSE.
+void outbox_add(outbox *outbox, ws_opcode opcode, const void *bytes, size_t size);
 void outbox_add_shared(outbox *outbox, shared_message *shared); // Takes over the reference.
-void outbox_add_ping(outbox *outbox);
-
-// A close frame, after which nothing may be added. `reason` is under 124 bytes.
-void outbox_add_close(outbox *outbox, uint16_t status, const char *reason);
 
 // Takes over the reference, in place of any state that still waits. The state is dropped if the
 // client acknowledges states and the last half second of them is outstanding, or if it has had its

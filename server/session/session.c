@@ -12,6 +12,9 @@
 
 enum { KEEP_PARTIAL_BYTES = 8 << 10 };
 
+// A close frame's statuses, from RFC 6455, section 7.4.1.
+enum { GOING_AWAY = 1001, PROTOCOL_ERROR = 1002, POLICY_VIOLATION = 1008, TOO_BIG = 1009 };
+
 // Of a client's rate. The rest is for events, and the headers of WebSocket, TCP and IP.
 #define STATE_SHARE 0.94
 
@@ -59,39 +62,43 @@ static void copy_mail(session *session, mail_kind kind, const void *payload, siz
                  size);
 }
 
-void session_close(session *session, close_reason how) {
+void session_end(session *session, close_reason reason) {
     if (session->phase == SESSION_JOINED)
-        copy_mail(session, MAIL_CLOSE, &how, sizeof how);
-    session->phase = SESSION_CLOSING;
+        copy_mail(session, MAIL_CLOSE, &reason, sizeof reason);
+    session->phase = SESSION_ENDED;
     outbox_drop_state(&session->outbox);
+}
+
+static void queue_close(session *session, uint16_t status, const char *text) {
+    char payload[WS_MAX_CONTROL];
+    int size = snprintf(payload, sizeof payload, "%c%c%s", status >> 8, status & 0xff, text);
+    outbox_add(&session->outbox, WS_CLOSE, payload, size);
 }
 
 static void queue_error(session *session, proto_error error) {
     byte_buffer encoded = {0};
     plain_encode_server(&encoded, &(server_message){.kind = SERVER_ERROR, .error = error});
     memory_require(!encoded.failed);
-    outbox_add(&session->outbox, encoded.bytes, encoded.size);
+    outbox_add(&session->outbox, WS_BINARY, encoded.bytes, encoded.size);
     buffer_free(&encoded);
 }
 
-// From RFC 6455, section 7.4.1.
 static uint16_t close_status(error_code code) {
-    enum { GOING_AWAY = 1001, POLICY_VIOLATION = 1008, TOO_BIG = 1009 };
     return code == ERROR_SHUTDOWN || code == ERROR_MOVED ? GOING_AWAY
            : code == ERROR_TOO_LARGE                     ? TOO_BIG
                                                          : POLICY_VIOLATION;
 }
 
 void session_fail(session *session, error_code code, const char *message) {
-    if (session->phase == SESSION_CLOSING)
+    if (session->phase >= SESSION_CLOSING)
         return;
     proto_error error = names_error(code, message);
     error.fatal = true;
     queue_error(session, error);
-    outbox_add_close(&session->outbox, close_status(code), error.code);
-    session->failed = true;
+    queue_close(session, close_status(code), error.code);
     bool blameless = code == ERROR_TIMEOUT || code == ERROR_TOO_SLOW || code == ERROR_SHUTDOWN;
-    session_close(session, blameless ? CLOSE_LOST : CLOSE_BY_ERROR);
+    session_end(session, blameless ? CLOSE_LOST : CLOSE_BY_ERROR);
+    session->phase = SESSION_CLOSING;
     refusal_record(session->context->counts, code, message, session->from, session->room);
 }
 
@@ -228,15 +235,15 @@ static bool charge(session *session, token_bucket *budget, uint64_t bytes, doubl
     return false;
 }
 
-void session_note_wire(session *session, uint64_t bytes, double now) {
-    if (bytes <= session->wire_bytes)
+void session_note_tcp_bytes(session *session, uint64_t bytes, double now) {
+    if (bytes <= session->tcp_bytes)
         return;
-    charge(session, &session->wire, bytes - session->wire_bytes, now);
-    session->wire_bytes = bytes;
+    charge(session, &session->tcp, bytes - session->tcp_bytes, now);
+    session->tcp_bytes = bytes;
 }
 
-void session_receive(session *session, message_piece piece, double now) {
-    if (session->phase == SESSION_CLOSING)
+void session_receive(session *session, ws_piece piece, double now) {
+    if (session->phase >= SESSION_CLOSING)
         return;
     session_heard(session, now);
     counters_add(own_counters(session), COUNTER_BYTES_RECEIVED, piece.size);
@@ -257,12 +264,53 @@ void session_receive(session *session, message_piece piece, double now) {
         piece.bytes = partial->bytes;
         piece.size = partial->size;
     }
-    if (piece.text)
+    if (piece.opcode == WS_TEXT)
         reject(session, &(plain_fault){ERROR_TEXT_FRAME, "a text frame arrived; every message "
                                                          "must be a binary one, in MessagePack"});
     else
         handle_message(session, piece.bytes, piece.size, now);
     memory_recycle(partial, KEEP_PARTIAL_BYTES);
+}
+
+// The answer repeats the frame, unless its status is one that may not be sent.
+static void answer_close(session *session, ws_piece frame) {
+    const uint8_t *bytes = frame.bytes;
+    int status = frame.size >= 2 ? bytes[0] << 8 | bytes[1] : 0;
+    if (frame.size == 0 || (status >= 1000 && status <= 1003) ||
+        (status >= 1007 && status <= 1014) || (status >= 3000 && status <= 4999))
+        outbox_add(&session->outbox, WS_CLOSE, frame.bytes, frame.size);
+    else
+        queue_close(session, PROTOCOL_ERROR, "");
+}
+
+void session_read(session *session, uint8_t *bytes, size_t size, double now) {
+    const uint8_t *end = bytes + size;
+    ws_piece piece;
+    while (session->phase != SESSION_ENDED && ws_parse(&session->parser, &bytes, end, &piece)) {
+        bool open = session->phase != SESSION_CLOSING;
+        switch (piece.opcode) {
+        case WS_PING: // One answer waits at a time, so a client that reads none fills no queue.
+            if (open && !session->pong_queued)
+                outbox_add(&session->outbox, WS_PONG, piece.bytes, piece.size);
+            session->pong_queued = true;
+            break;
+        case WS_PONG:
+            session_heard(session, now);
+            break;
+        case WS_CLOSE:
+            if (open)
+                answer_close(session, piece);
+            session_end(session, CLOSE_BY_CLIENT);
+            break;
+        case WS_INVALID:
+            if (open)
+                queue_close(session, PROTOCOL_ERROR, "");
+            session_end(session, CLOSE_BY_ERROR);
+            break;
+        default:
+            session_receive(session, piece, now);
+        }
+    }
 }
 
 // Checked before a message is added, so that no single one, such as a `welcome`, is too much.
@@ -290,7 +338,7 @@ void session_deliver(session *session, const mail *mail) {
         else
             shared_message_release(shared);
     } else if (mail->kind == MAIL_MESSAGE && keeps_up(session)) {
-        outbox_add(&session->outbox, mail->payload, mail->size);
+        outbox_add(&session->outbox, WS_BINARY, mail->payload, mail->size);
     } else if (mail->kind == MAIL_ERROR && keeps_up(session)) {
         const plain_fault *fault = (const plain_fault *)mail->payload;
         proto_error error = names_error(fault->code, fault->message);
@@ -321,7 +369,7 @@ void session_watch(session *session, double now) {
                       TIME_TO_LOSE, "seconds");
     } else if (now - fmax(quiet_since, session->pinged) >= TIME_TO_PING) {
         session->pinged = now;
-        outbox_add_ping(&session->outbox);
+        outbox_add(&session->outbox, WS_PING, "", 1);
     }
 }
 
@@ -331,6 +379,7 @@ size_t session_take_output(session *session, byte_buffer *out) {
     counters_add(own_counters(session), COUNTER_STATES_SENT, session->outbox.sent_count - states);
     counters_add(own_counters(session), COUNTER_BYTES_SENT, out->size - start);
     session->has_spoken = true;
+    session->pong_queued = false;
     // The room may read an older tick: it then only encodes a few objects that nobody needs.
     atomic_store_explicit(&session->channel.sent_tick, outbox_sent_tick(&session->outbox),
                           memory_order_relaxed);

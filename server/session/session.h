@@ -24,13 +24,13 @@ typedef struct {
 typedef enum {
     SESSION_GREETING, // Waits for `hello`.
     SESSION_JOINED,
-    SESSION_CLOSING, // Reads nothing more. What is in the outbox is the last that it writes.
+    SESSION_CLOSING, // Has queued a close frame, and reads only to find the client's.
+    SESSION_ENDED,   // Reads nothing. The socket closes once the outbox is empty.
 } session_phase;
 
 typedef struct {
     const session_context *context;
     session_phase phase;
-    bool failed;  // It was the server that began to close.
     bool in_mail; // A room thread knows the channel, so the session must not be freed yet.
     channel channel;
     outbox outbox;
@@ -38,12 +38,14 @@ typedef struct {
     address from; // For the log.
     char room[PROTO_MAX_ROOM_NAME + 1];
     size_t room_thread;
+    ws_parser parser;
+    bool pong_queued;
     byte_buffer partial; // Of a message that arrives in pieces.
     double opened, heard, pinged;
     double spoke;    // The last watch that found something written...
     bool has_spoken; // ...and whether the next one will.
-    uint64_t wire_bytes;
-    token_bucket received, relayed, wire; // Of bytes.
+    uint64_t tcp_bytes;
+    token_bucket received, relayed, tcp; // Of bytes.
     token_bucket commands;
 } session;
 
@@ -55,20 +57,18 @@ void session_open(session *session, const session_context *context, const char *
                   address from, void *owner, double now);
 void session_free(session *session);
 
-typedef struct {
-    const void *bytes;
-    size_t size;
-    bool last, text;
-} message_piece;
+// The next bytes from the socket, which it overwrites.
+void session_read(session *session, uint8_t *bytes, size_t size, double now);
 
-void session_receive(session *session, message_piece piece, double now);
+// What session_read does with each piece of a message.
+void session_receive(session *session, ws_piece piece, double now);
 
 // Any other sign of life.
 void session_heard(session *session, double now);
 
-// The socket has had `bytes` in all. Control frames and empty fragments never reach
-// session_receive, so a flood of them shows only here.
-void session_note_wire(session *session, uint64_t bytes, double now);
+// The socket has had `bytes` in all, which bounds what is no message: control frames, empty
+// fragments and TLS's own records.
+void session_note_tcp_bytes(session *session, uint64_t bytes, double now);
 
 // Mail from the room thread for this session's channel.
 void session_deliver(session *session, const mail *mail);
@@ -79,8 +79,8 @@ void session_watch(session *session, double now);
 // Queues a fatal error and a close frame.
 void session_fail(session *session, error_code code, const char *message);
 
-// The connection is closing or gone. Only the first call, or session_fail, tells the room.
-void session_close(session *session, close_reason how);
+// The client will send nothing more. The room is told, unless session_fail has done that.
+void session_end(session *session, close_reason reason);
 
 // outbox_take, which also lets the room know what this client has been sent.
 size_t session_take_output(session *session, byte_buffer *out);

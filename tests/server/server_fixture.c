@@ -41,7 +41,7 @@ server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate) {
 
 void fixture_free(server_fixture *server) {
     for (size_t i = 0; i < server->client_count; i++)
-        session_close(&server->clients[i]->session, CLOSE_BY_CLIENT);
+        session_end(&server->clients[i]->session, CLOSE_BY_CLIENT);
     fixture_exchange(server);
     for (size_t i = 0; i < server->client_count; i++) {
         ck_assert(!server->clients[i]->session.in_mail);
@@ -153,7 +153,7 @@ void fixture_post(server_fixture *server, test_client *from, const client_messag
     buffer_clear(&server->bytes);
     (from->session.channel.packed ? packed_encode_client : plain_encode_client)(&server->bytes,
                                                                                 message);
-    message_piece piece = {server->bytes.bytes, server->bytes.size, .last = true};
+    ws_piece piece = {server->bytes.bytes, server->bytes.size, .last = true};
     session_receive(&from->session, piece, server->now);
 }
 
@@ -180,7 +180,7 @@ test_client *fixture_join(server_fixture *server, const char *room_name, const c
 }
 
 void fixture_part(server_fixture *server, test_client *who, close_reason how) {
-    session_close(&who->session, how);
+    session_end(&who->session, how);
     fixture_exchange(server);
 }
 

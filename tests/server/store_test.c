@@ -63,7 +63,7 @@ START_TEST(mail_waits_in_order_while_a_room_loads_and_only_so_much_of_it) {
     test_client *hasty = knock(server);
     test_client *loud = knock(server);
     fixture_post(server, patient, &(client_message){.kind = CLIENT_PING});
-    session_close(&hasty->session, CLOSE_BY_CLIENT);
+    session_end(&hasty->session, CLOSE_BY_CLIENT);
     static const uint8_t noise[60003] = {0xc5, 60000 >> 8, 60000 & 0xff};
     for (int i = 0; i < 40; i++)
         fixture_post(server, loud,

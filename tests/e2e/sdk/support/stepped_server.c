@@ -95,11 +95,11 @@ static void receive(server_fixture *server, packet_header header, const char *by
     }
     session *client = &server->clients[header.connection]->session;
     if (header.kind == PACKET_MESSAGE)
-        session_receive(client, (message_piece){bytes, header.size, .last = true}, server->now);
+        session_receive(client, (ws_piece){bytes, header.size, .last = true}, server->now);
     else if (header.kind == PACKET_PONG)
         session_heard(client, server->now);
     else
-        session_close(client, header.kind == PACKET_CLOSE ? CLOSE_BY_CLIENT : CLOSE_LOST);
+        session_end(client, header.kind == PACKET_CLOSE ? CLOSE_BY_CLIENT : CLOSE_LOST);
 }
 
 START_TEST(serve) {

@@ -1,0 +1,160 @@
+#include "server/net/websocket.h"
+
+#include <math.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+
+#include "server/net/tcp_info.h"
+#include "server/runtime/clock.h"
+#include "server/runtime/memory.h"
+
+// A turn of the loop reads each socket once. This much is half a second of inputs, so reading keeps
+// up even when an overloaded thread turns slowly. It also holds a whole TLS record, so OpenSSL
+// keeps nothing back.
+enum { READ_BYTES = 32 << 10 };
+
+static void free_reader(uv_handle_t *reader) {
+    free(reader);
+}
+
+static void stop_reading(websocket *websocket) {
+    int descriptor;
+    if (!websocket->reader || uv_fileno((uv_handle_t *)websocket->reader, &descriptor) != 0)
+        return;
+    uv_close((uv_handle_t *)websocket->reader, free_reader);
+    close(descriptor);
+    websocket->reader = NULL;
+}
+
+// Acts on whatever the last call left the session wanting.
+static void follow_session(websocket *websocket) {
+    const session *session = &websocket->session;
+    if (session->phase == SESSION_ENDED)
+        stop_reading(websocket);
+    if (session->phase >= SESSION_CLOSING && !websocket->deadline_set) {
+        websocket->deadline_set = true;
+        socket_close_in(websocket->socket, TIME_TO_CLOSE);
+    }
+    if (!websocket->write_requested &&
+        (!outbox_empty(&session->outbox) || session->phase == SESSION_ENDED)) {
+        websocket->write_requested = true;
+        lws_callback_on_writable(websocket->socket);
+    }
+}
+
+// Gives the session what one read brings. Returns whether that was anything.
+static bool read_once(websocket *websocket) {
+    uint8_t bytes[READ_BYTES];
+    SSL *ssl = lws_get_ssl(websocket->socket);
+    ssize_t size;
+    bool waiting;
+    if (ssl) {
+        ERR_clear_error();
+        size = SSL_read(ssl, bytes, sizeof bytes);
+        int error = SSL_get_error(ssl, (int)size);
+        waiting = error == SSL_ERROR_WANT_READ || error == SSL_ERROR_WANT_WRITE;
+        if (size <= 0)
+            ERR_clear_error();
+    } else {
+        size = recv(lws_get_socket_fd(websocket->socket), bytes, sizeof bytes, 0);
+        waiting = size < 0 && errno == EAGAIN;
+    }
+    if (size > 0)
+        session_read(&websocket->session, bytes, size, clock_now());
+    else if (!waiting)
+        session_end(&websocket->session, CLOSE_LOST);
+    return size > 0;
+}
+
+// What came before a reset can still be read, and a client that exits with states unread follows
+// its close frame with one.
+static void read_to_end(websocket *websocket) {
+    while (websocket->session.phase == SESSION_JOINED && read_once(websocket))
+        ;
+    session_end(&websocket->session, CLOSE_LOST);
+}
+
+static void on_readable(uv_poll_t *reader, int status, int events) {
+    (void)events;
+    if (status < 0)
+        read_to_end(reader->data);
+    else
+        read_once(reader->data);
+    follow_session(reader->data);
+}
+
+// libuv allows a descriptor one watcher, and libwebsockets has that, so this watches a duplicate.
+static bool start_reading(websocket *websocket, uv_loop_t *loop) {
+    int descriptor = fcntl(lws_get_socket_fd(websocket->socket), F_DUPFD_CLOEXEC, 0);
+    if (descriptor < 0)
+        return false;
+    websocket->reader = memory_zeroed(1, sizeof *websocket->reader);
+    memory_require(uv_poll_init(loop, websocket->reader, descriptor) == 0);
+    websocket->reader->data = websocket;
+    uv_poll_start(websocket->reader, UV_READABLE, on_readable);
+    return lws_rx_flow_control(websocket->socket, 0) == 0;
+}
+
+bool websocket_open(websocket *websocket, struct lws *socket, uv_loop_t *loop,
+                    byte_buffer *scratch) {
+    websocket->socket = socket;
+    websocket->scratch = scratch;
+    follow_session(websocket);
+    // One that is refused has no user, and no second descriptor, so the library may discard its
+    // input.
+    return websocket->session.phase == SESSION_CLOSING || start_reading(websocket, loop);
+}
+
+bool websocket_write(websocket *websocket) {
+    session *session = &websocket->session;
+    websocket->write_requested = false;
+    if (!lws_partial_buffered(websocket->socket) && !outbox_empty(&session->outbox)) {
+        byte_buffer *out = websocket->scratch;
+        buffer_clear(out);
+        memory_extend(out, LWS_PRE);
+        size_t start = session_take_output(session, out);
+        if (lws_write(websocket->socket, out->bytes + start, out->size - start, LWS_WRITE_RAW) < 0)
+            return false;
+    }
+    if (session->phase == SESSION_ENDED && outbox_empty(&session->outbox))
+        return false;
+    follow_session(websocket);
+    return true;
+}
+
+void websocket_deliver(websocket *websocket, const mail *mail) {
+    session_deliver(&websocket->session, mail);
+    if (!websocket->socket)
+        return;
+    // Asking to be called back takes four system calls, and asking the socket takes one. The
+    // library wants writes in its callback because of partial sends, full sockets and HTTP/2; this
+    // check covers the first two, and we never speak the third. TLS adds nothing: the library
+    // keeps a write that OpenSSL could not finish, counts it as a partial send, and repeats it.
+    if (mail->kind != MAIL_STATE || websocket->write_requested ||
+        lws_send_pipe_choked(websocket->socket))
+        follow_session(websocket);
+    else if (!websocket_write(websocket))
+        socket_abort(websocket->socket);
+}
+
+void websocket_watch(websocket *websocket, double stalled, double now) {
+    session *session = &websocket->session;
+    if (stalled > 0) {
+        session_heard(session, fmin(session->heard + stalled, now));
+        return;
+    }
+    session_note_tcp_bytes(session, tcp_bytes_received(lws_get_socket_fd(websocket->socket)), now);
+    session_watch(session, now);
+    follow_session(websocket);
+}
+
+void websocket_stop(websocket *websocket) {
+    session_fail(&websocket->session, ERROR_SHUTDOWN, "the server is stopping");
+    follow_session(websocket);
+}
+
+void websocket_close(websocket *websocket) {
+    read_to_end(websocket);
+    stop_reading(websocket);
+    websocket->socket = NULL;
+}
