@@ -19,16 +19,17 @@ void invitation_code(const secret *key, const char *room, char code[INVITATION_C
     code[INVITATION_CODE_LENGTH] = '\0';
 }
 
-bool invitations_init(invitations *list, const secret *key, const char *rooms, failure *error) {
-    *list = (invitations){.key = key, .lock = PTHREAD_MUTEX_INITIALIZER};
+bool invitations_init(invitations *invitations, const secret *key, const char *rooms,
+                      failure *error) {
+    *invitations = (struct invitations){.key = key, .lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t length; *(rooms += strspn(rooms, ", ")); rooms += length) {
         length = strcspn(rooms, ", ");
         if (!key->size)
             return failure_set(error, "--invite hands out tokens, so it needs HOLDFAST_SECRET or "
                                       "--secret-file");
-        if (list->count == LIMIT_INVITES)
+        if (invitations->count == LIMIT_INVITES)
             return failure_set(error, "--invite takes at most %d rooms", LIMIT_INVITES);
-        invitation *added = &list->rooms[list->count++];
+        invitation *added = &invitations->rooms[invitations->count++];
         snprintf(added->room, sizeof added->room, "%.*s", (int)length, rooms);
         if (length > PROTO_MAX_ROOM_NAME || !names_valid_room(added->room))
             return failure_set(error, "--invite: \"%.*s\" is not a room's name: " NAMES_ROOM_RULE,
@@ -39,7 +40,7 @@ bool invitations_init(invitations *list, const secret *key, const char *rooms, f
 }
 
 // Forgives capitals, and the letters that look like digits.
-static const invitation *find(const invitations *list, const char *typed) {
+static const invitation *find(const invitations *invitations, const char *typed) {
     char code[INVITATION_CODE_LENGTH];
     if (strlen(typed) != sizeof code)
         return NULL;
@@ -47,9 +48,9 @@ static const invitation *find(const invitations *list, const char *typed) {
         int letter = tolower((unsigned char)typed[i]);
         code[i] = (char)(letter == 'o' ? '0' : letter == 'i' || letter == 'l' ? '1' : letter);
     }
-    for (size_t i = 0; i < list->count; i++)
-        if (secret_equal(list->rooms[i].code, code, sizeof code))
-            return &list->rooms[i];
+    for (size_t i = 0; i < invitations->count; i++)
+        if (secret_equal(invitations->rooms[i].code, code, sizeof code))
+            return &invitations->rooms[i];
     return NULL;
 }
 
@@ -66,23 +67,23 @@ static char *make_target(const secret *key, const char *room) {
     return target;
 }
 
-invitation_verdict invitations_redeem(invitations *list, const char *code, address from, double now,
-                                      char **target) {
-    const invitation *found = find(list, code);
-    address household = address_household(from);
-    token_bucket *ration =
-        &list->misses[hash_bytes(&household, sizeof household) % INVITATION_RATIONS];
-    pthread_mutex_lock(&list->lock);
+invitation_result invitations_redeem(invitations *invitations, const char *code, address from,
+                                     double now, char **target) {
+    const invitation *found = find(invitations, code);
+    address subnet = address_subnet(from);
+    token_bucket *bucket =
+        &invitations->misses[hash_bytes(&subnet, sizeof subnet) % INVITATION_BUCKETS];
+    pthread_mutex_lock(&invitations->lock);
     // With no guess left the right code is refused too, or the answer would still tell it.
-    token_bucket after = *ration;
+    token_bucket after = *bucket;
     bool may_guess = token_bucket_spend(&after, 1, 1.0 / TIME_PER_GUESS, LIMIT_GUESSES, now);
     if (!found)
-        *ration = after;
-    pthread_mutex_unlock(&list->lock);
+        *bucket = after;
+    pthread_mutex_unlock(&invitations->lock);
     if (!may_guess)
         return INVITATION_TOO_MANY_GUESSES;
     if (!found)
         return INVITATION_UNKNOWN;
-    *target = make_target(list->key, found->room);
+    *target = make_target(invitations->key, found->room);
     return INVITATION_ACCEPTED;
 }

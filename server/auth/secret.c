@@ -73,18 +73,18 @@ bool secret_equal(const void *a, const void *b, size_t size) {
     return CRYPTO_memcmp(a, b, size) == 0;
 }
 
-void secret_spell(secret_digest digest, char *out, size_t digits) {
+void secret_to_hex(secret_digest digest, char *out, size_t digits) {
     for (size_t i = 0; i < digits; i++)
         out[i] = "0123456789abcdef"[digest.bytes[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
     out[digits] = '\0';
 }
 
 void secret_random(char *out, size_t digits) {
-    secret_digest noise;
-    int status = uv_random(NULL, NULL, noise.bytes, sizeof noise.bytes, 0, NULL);
+    secret_digest random;
+    int status = uv_random(NULL, NULL, random.bytes, sizeof random.bytes, 0, NULL);
     if (status != 0) { // A guessable secret would let anyone take a user over.
         fprintf(stderr, "holdfast: the system gives no random numbers: %s\n", uv_strerror(status));
         _Exit(EXIT_FAILURE);
     }
-    secret_spell(noise, out, digits);
+    secret_to_hex(random, out, digits);
 }

@@ -40,5 +40,5 @@ secret_digest secret_fingerprint(const char *text);
 bool secret_equal(const void *a, const void *b, size_t size);
 
 // Each writes so many hexadecimal digits, at most two for each byte of a digest, and a NUL.
-void secret_spell(secret_digest digest, char *out, size_t digits);
+void secret_to_hex(secret_digest digest, char *out, size_t digits);
 void secret_random(char *out, size_t digits);

@@ -30,7 +30,7 @@ struct connection {
 };
 
 static void free_if_done(connection *connection) {
-    if (connection->socket || connection->websocket.session.in_mail ||
+    if (connection->socket || connection->websocket.session.room_has_channel ||
         connection->call.phase == HTTP_TRANSACTION_AWAY)
         return;
     *connection->previous = connection->next;

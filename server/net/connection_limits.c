@@ -9,9 +9,9 @@
 #include "server/runtime/memory.h"
 
 typedef struct {
-    address household;
+    address subnet;
     size_t served, refusing;
-} tally;
+} subnet_count;
 
 void connection_limits_init(connection_limits *limits, connection_rules rules) {
     *limits = (connection_limits){.rules = rules};
@@ -19,22 +19,23 @@ void connection_limits_init(connection_limits *limits, connection_rules rules) {
 }
 
 void connection_limits_destroy(connection_limits *limits) {
-    tdestroy(limits->counters, free);
+    tdestroy(limits->subnets, free);
     pthread_mutex_destroy(&limits->lock);
 }
 
-static int compare_tallies(const void *a, const void *b) {
-    return memcmp(&((const tally *)a)->household, &((const tally *)b)->household, sizeof(address));
+static int compare_subnets(const void *a, const void *b) {
+    return memcmp(&((const subnet_count *)a)->subnet, &((const subnet_count *)b)->subnet,
+                  sizeof(address));
 }
 
-static tally *tally_of(connection_limits *limits, address from) {
-    tally key = {.household = address_household(from)};
-    tally **found = tfind(&key, &limits->counters, compare_tallies);
+static subnet_count *count_of(connection_limits *limits, address from) {
+    subnet_count key = {.subnet = address_subnet(from)};
+    subnet_count **found = tfind(&key, &limits->subnets, compare_subnets);
     if (found)
         return *found;
-    tally *added = memory_zeroed(1, sizeof *added);
+    subnet_count *added = memory_zeroed(1, sizeof *added);
     *added = key;
-    memory_require(tsearch(added, &limits->counters, compare_tallies));
+    memory_require(tsearch(added, &limits->subnets, compare_subnets));
     return added;
 }
 
@@ -43,52 +44,54 @@ static bool is_limited(const connection_limits *limits, address from) {
            (limits->rules.limits_loopback || !address_is_loopback(from));
 }
 
-// Adds 1 or -1 wherever the pass counts.
-static void count(connection_limits *limits, const admission *pass, int change) {
-    *(pass->in_reserve ? &limits->refusing : &limits->served) += change;
-    if (!pass->counted)
+// Adds 1 or -1 wherever the connection counts.
+static void add_to_counts(connection_limits *limits, const admission *admission, int change) {
+    *(admission->in_reserve ? &limits->refusing : &limits->served) += change;
+    if (!admission->counted)
         return;
-    tally *own = tally_of(limits, pass->from);
-    *(pass->refusal ? &own->refusing : &own->served) += change;
+    subnet_count *own = count_of(limits, admission->from);
+    *(admission->refusal ? &own->refusing : &own->served) += change;
     if (own->served + own->refusing == 0) {
-        tdelete(own, &limits->counters, compare_tallies);
+        tdelete(own, &limits->subnets, compare_subnets);
         free(own);
     }
 }
 
-bool connection_limits_enter(connection_limits *limits, address peer, admission *pass) {
-    *pass = (admission){.from = peer, .counted = is_limited(limits, peer)};
+bool connection_limits_enter(connection_limits *limits, address peer, admission *admission) {
+    *admission = (struct admission){.from = peer, .counted = is_limited(limits, peer)};
     pthread_mutex_lock(&limits->lock);
-    tally own = pass->counted ? *tally_of(limits, peer) : (tally){0};
-    if (pass->counted && own.served >= limits->rules.per_address)
-        pass->refusal = ERROR_ADDRESS_LIMIT;
+    subnet_count own = admission->counted ? *count_of(limits, peer) : (subnet_count){0};
+    if (admission->counted && own.served >= limits->rules.per_address)
+        admission->refusal = ERROR_ADDRESS_LIMIT;
     else if (limits->served >= limits->rules.capacity)
-        pass->refusal = ERROR_SERVER_FULL;
-    pass->in_reserve = pass->refusal != ERROR_NONE;
-    bool fits = !pass->in_reserve ||
+        admission->refusal = ERROR_SERVER_FULL;
+    admission->in_reserve = admission->refusal != ERROR_NONE;
+    bool fits = !admission->in_reserve ||
                 (limits->refusing < limits->rules.reserve && own.refusing < LIMIT_REFUSING_ADDRESS);
-    pass->displaces = pass->in_reserve && limits->refusing >= limits->rules.reserve * 4 / 5;
-    count(limits, pass, fits); // With 0 it only drops a tally that was made for nothing.
+    admission->displaces =
+        admission->in_reserve && limits->refusing >= limits->rules.reserve * 4 / 5;
+    add_to_counts(limits, admission,
+                  fits); // With 0 it only drops a count that was made for nothing.
     pthread_mutex_unlock(&limits->lock);
     return fits;
 }
 
-void connection_limits_assign(connection_limits *limits, admission *pass, address client) {
-    if (pass->counted)
+void connection_limits_assign(connection_limits *limits, admission *admission, address client) {
+    if (admission->counted)
         return;
     pthread_mutex_lock(&limits->lock);
-    count(limits, pass, -1);
-    pass->from = client;
-    pass->counted = is_limited(limits, client);
-    if (pass->counted && tally_of(limits, client)->served >= limits->rules.per_address)
-        pass->refusal = ERROR_ADDRESS_LIMIT;
-    count(limits, pass, 1);
+    add_to_counts(limits, admission, -1);
+    admission->from = client;
+    admission->counted = is_limited(limits, client);
+    if (admission->counted && count_of(limits, client)->served >= limits->rules.per_address)
+        admission->refusal = ERROR_ADDRESS_LIMIT;
+    add_to_counts(limits, admission, 1);
     pthread_mutex_unlock(&limits->lock);
 }
 
-void connection_limits_leave(connection_limits *limits, const admission *pass) {
+void connection_limits_leave(connection_limits *limits, const admission *admission) {
     pthread_mutex_lock(&limits->lock);
-    count(limits, pass, -1);
+    add_to_counts(limits, admission, -1);
     pthread_mutex_unlock(&limits->lock);
 }
 
@@ -99,14 +102,14 @@ size_t connection_limits_connections(connection_limits *limits) {
     return open;
 }
 
-const char *connection_limits_status(const admission *pass) {
-    return pass->refusal == ERROR_ADDRESS_LIMIT ? "429 Too Many Requests"
-                                                : "503 Service Unavailable";
+const char *connection_limits_status(const admission *admission) {
+    return admission->refusal == ERROR_ADDRESS_LIMIT ? "429 Too Many Requests"
+                                                     : "503 Service Unavailable";
 }
 
-void connection_limits_explain(const connection_limits *limits, const admission *pass, char *out,
-                               size_t size) {
-    if (pass->refusal == ERROR_ADDRESS_LIMIT)
+void connection_limits_explain(const connection_limits *limits, const admission *admission,
+                               char *out, size_t size) {
+    if (admission->refusal == ERROR_ADDRESS_LIMIT)
         snprintf(out, size, "this address is at its limit of %zu connections",
                  limits->rules.per_address);
     else

@@ -11,7 +11,7 @@
 #include "server/runtime/address.h"
 
 // One connection's place in the counts.
-typedef struct {
+typedef struct admission {
     address from;
     error_code refusal; // ERROR_NONE if it is to be served.
     bool counted;       // Against its address.
@@ -30,24 +30,24 @@ typedef struct {
     connection_rules rules;
     pthread_mutex_t lock;
     size_t served, refusing;
-    void *counters; // A search tree, by household.
+    void *subnets; // A search tree, by address_subnet.
 } connection_limits;
 
 void connection_limits_init(connection_limits *limits, connection_rules rules);
-void connection_limits_destroy(connection_limits *limits); // Every pass must have left.
+void connection_limits_destroy(connection_limits *limits); // Every connection must have left.
 
 // For a new connection. Returns false, with a `refusal` and nothing to give back, if there is no
 // room even to refuse it.
-bool connection_limits_enter(connection_limits *limits, address peer, admission *pass);
+bool connection_limits_enter(connection_limits *limits, address peer, admission *admission);
 
 // A proxy's connection has become this client's for good. It may be refused now.
-void connection_limits_assign(connection_limits *limits, admission *pass, address client);
+void connection_limits_assign(connection_limits *limits, admission *admission, address client);
 
-void connection_limits_leave(connection_limits *limits, const admission *pass);
+void connection_limits_leave(connection_limits *limits, const admission *admission);
 
 size_t connection_limits_connections(connection_limits *limits);
 
-// A pass's refusal as an HTTP status, and in words.
-const char *connection_limits_status(const admission *pass);
-void connection_limits_explain(const connection_limits *limits, const admission *pass, char *out,
-                               size_t size);
+// A connection's refusal as an HTTP status, and in words.
+const char *connection_limits_status(const admission *admission);
+void connection_limits_explain(const connection_limits *limits, const admission *admission,
+                               char *out, size_t size);

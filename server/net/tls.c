@@ -28,9 +28,9 @@ static bool is_readable(const char *what, const char *path, failure *error) {
            failure_set(error, "cannot read the TLS %s %s: %s", what, path, strerror(errno));
 }
 
-static bool read_pair(const tls *identity, SSL_CTX *holder, failure *error) {
-    const char *certificate = identity->certificate_path;
-    const char *key = identity->key_path;
+static bool read_pair(const tls *tls, SSL_CTX *holder, failure *error) {
+    const char *certificate = tls->certificate_path;
+    const char *key = tls->key_path;
     if (!is_readable("certificate", certificate, error) || !is_readable("key", key, error))
         return false;
     SSL_CTX_set_default_passwd_cb(holder, give_no_passphrase);
@@ -46,58 +46,58 @@ static bool read_pair(const tls *identity, SSL_CTX *holder, failure *error) {
            failure_set(error, "the key %s does not belong to the certificate %s", key, certificate);
 }
 
-bool tls_reload(tls *identity, failure *error) {
+bool tls_reload(tls *tls, failure *error) {
     SSL_CTX *spare = SSL_CTX_new(TLS_server_method());
     memory_require(spare);
-    bool loaded = read_pair(identity, spare, error);
+    bool loaded = read_pair(tls, spare, error);
     ERR_clear_error();
     if (loaded) {
-        pthread_mutex_lock(&identity->lock);
-        SSL_CTX *old = identity->holder;
-        identity->holder = spare;
+        pthread_mutex_lock(&tls->lock);
+        SSL_CTX *old = tls->holder;
+        tls->holder = spare;
         spare = old;
-        pthread_mutex_unlock(&identity->lock);
+        pthread_mutex_unlock(&tls->lock);
     }
     SSL_CTX_free(spare);
     return loaded;
 }
 
 tls *tls_create(const char *certificate_path, const char *key_path, failure *error) {
-    tls *identity = memory_zeroed(1, sizeof *identity);
-    *identity = (tls){certificate_path, key_path, PTHREAD_MUTEX_INITIALIZER, NULL};
-    if (tls_reload(identity, error))
-        return identity;
-    tls_free(identity);
+    tls *tls = memory_zeroed(1, sizeof *tls);
+    *tls = (struct tls){certificate_path, key_path, PTHREAD_MUTEX_INITIALIZER, NULL};
+    if (tls_reload(tls, error))
+        return tls;
+    tls_free(tls);
     return NULL;
 }
 
-void tls_free(tls *identity) {
-    if (identity)
-        SSL_CTX_free(identity->holder);
-    free(identity);
+void tls_free(tls *tls) {
+    if (tls)
+        SSL_CTX_free(tls->holder);
+    free(tls);
 }
 
-double tls_expiry(tls *identity) {
+double tls_expiry(tls *tls) {
     struct tm when = {0};
-    pthread_mutex_lock(&identity->lock);
-    ASN1_TIME_to_tm(X509_get0_notAfter(SSL_CTX_get0_certificate(identity->holder)), &when);
-    pthread_mutex_unlock(&identity->lock);
+    pthread_mutex_lock(&tls->lock);
+    ASN1_TIME_to_tm(X509_get0_notAfter(SSL_CTX_get0_certificate(tls->holder)), &when);
+    pthread_mutex_unlock(&tls->lock);
     return (double)timegm(&when);
 }
 
 static int present(SSL *connection, void *context) {
-    tls *identity = context;
+    tls *tls = context;
     STACK_OF(X509) *chain = NULL;
-    pthread_mutex_lock(&identity->lock);
-    SSL_CTX_get0_chain_certs(identity->holder, &chain);
-    int done = SSL_use_cert_and_key(connection, SSL_CTX_get0_certificate(identity->holder),
-                                    SSL_CTX_get0_privatekey(identity->holder), chain, 1);
-    pthread_mutex_unlock(&identity->lock);
+    pthread_mutex_lock(&tls->lock);
+    SSL_CTX_get0_chain_certs(tls->holder, &chain);
+    int done = SSL_use_cert_and_key(connection, SSL_CTX_get0_certificate(tls->holder),
+                                    SSL_CTX_get0_privatekey(tls->holder), chain, 1);
+    pthread_mutex_unlock(&tls->lock);
     return done;
 }
 
-bool tls_configure(tls *identity, SSL_CTX *context) {
-    SSL_CTX_set_cert_cb(context, present, identity);
+bool tls_configure(tls *tls, SSL_CTX *context) {
+    SSL_CTX_set_cert_cb(context, present, tls);
     // Sessions are not resumed: each thread has its own context, and connections last for long.
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);

@@ -140,7 +140,7 @@ void websocket_deliver(websocket *websocket, const mail *mail) {
 void websocket_watch(websocket *websocket, double stalled, double now) {
     session *session = &websocket->session;
     if (stalled > 0) {
-        session_heard(session, fmin(session->heard + stalled, now));
+        session_heard(session, fmin(session->last_heard + stalled, now));
         return;
     }
     session_note_tcp_bytes(session, tcp_bytes_received(lws_get_socket_fd(websocket->socket)), now);

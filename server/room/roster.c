@@ -38,7 +38,7 @@ room_member *roster_add(roster *users, uint32_t id, const join_mail *request,
     room_member *user = memory_zeroed(1, sizeof *user);
     *user = (room_member){.id = id, .role = request->role, .ghost = request->ghost};
     secret_random(resume, ROSTER_SECRET_LENGTH);
-    secret_spell(secret_fingerprint(resume), user->fingerprint, ROSTER_SECRET_LENGTH);
+    secret_to_hex(secret_fingerprint(resume), user->fingerprint, ROSTER_SECRET_LENGTH);
     memcpy(user->subject, request->subject, sizeof user->subject);
     if (*request->name)
         memcpy(user->name, request->name, sizeof user->name);
@@ -84,7 +84,7 @@ room_member *roster_find_resumed(const roster *users, const join_mail *request, 
     if (!*request->resume)
         return NULL;
     char fingerprint[ROSTER_SECRET_LENGTH + 1];
-    secret_spell(secret_fingerprint(request->resume), fingerprint, ROSTER_SECRET_LENGTH);
+    secret_to_hex(secret_fingerprint(request->resume), fingerprint, ROSTER_SECRET_LENGTH);
     for (room_member *member = users->first; member; member = member->next)
         if (secret_equal(member->fingerprint, fingerprint, ROSTER_SECRET_LENGTH) &&
             roster_is_staying(member, now) && strcmp(member->subject, request->subject) == 0 &&

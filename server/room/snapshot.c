@@ -104,10 +104,10 @@ static void add_plain(snapshot *snapshot, uint32_t user, const avatar_view *view
     proto_avatar_from_view(&avatar, view, DETAIL_WRIST, snapshot->scene->origin);
     plain_state_user(&snapshot->bytes, user, keys);
     plain_state_body(&snapshot->bytes, &avatar);
-    spans->outline = written(snapshot, &start);
+    spans->low = written(snapshot, &start);
     uint16_t full = size_of(spans->full, 0);
     *(avatar_entry *)add_to(&encoding->entries) =
-        (avatar_entry){user, view->head.position, full, full, size_of(spans->outline, 0)};
+        (avatar_entry){user, view->head.position, full, full, size_of(spans->low, 0)};
 }
 
 static void add_packed(snapshot *snapshot, uint32_t user, const avatar_view *view,
@@ -118,11 +118,11 @@ static void add_packed(snapshot *snapshot, uint32_t user, const avatar_view *vie
     avatar_delta_advance(chain, view, &snapshot->bytes);
     spans->full = written(snapshot, &start);
     avatar_low_write(view, &snapshot->bytes);
-    spans->outline = written(snapshot, &start);
+    spans->low = written(snapshot, &start);
     ((lazy_keyframe *)add_to(&snapshot->keyframes))->chain = *chain;
     *(avatar_entry *)add_to(&encoding->entries) =
         (avatar_entry){user, view->head.position, size_of(spans->full, ENTRY_BYTES),
-                       USUAL_KEYFRAME_BYTES, size_of(spans->outline, ENTRY_BYTES)};
+                       USUAL_KEYFRAME_BYTES, size_of(spans->low, ENTRY_BYTES)};
 }
 
 size_t snapshot_add_avatar(snapshot *snapshot, uint32_t user, delta_baseline *chain) {

@@ -27,8 +27,8 @@ typedef struct {
 } snapshot_receiver;
 
 typedef struct {
-    span full, outline; // Plain: entries of `users`. Packed: a link and an outline.
-    span body;          // Plain: the end of `full`, which is also the end of the user's own `you`.
+    span full, low; // Plain: entries of `users`. Packed: a delta and a low-detail avatar.
+    span body;      // Plain: the end of `full`, which is also the end of the user's own `you`.
 } snapshot_avatar;
 
 typedef struct {

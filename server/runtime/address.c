@@ -50,7 +50,7 @@ bool address_is_loopback(address of) {
                      : memcmp(of.bytes, &in6addr_loopback, sizeof of.bytes) == 0;
 }
 
-address address_household(address of) {
+address address_subnet(address of) {
     return is_v4(of) || address_is_loopback(of) ? of : keep_bits(of, HOUSEHOLD_BITS);
 }
 

@@ -32,7 +32,7 @@ address_text address_show(address of);
 bool address_is_loopback(address of);
 
 // What one subscriber has: an IPv4 address, or an IPv6 network of 64 bits.
-address address_household(address of);
+address address_subnet(address of);
 
 // Reads addresses and CIDR ranges, between commas. `source` names the option, for the error.
 bool address_list_parse(const char *text, const char *source, address_list *out, failure *error);

@@ -6,26 +6,26 @@
 
 enum { KEEP_BYTES = 16 << 10, RING = LIMIT_RATE / 2 };
 
-// The library copies what a socket does not take, so a take ends after this many bytes of shared
-// messages.
+// The library copies what a socket does not take, so outbox_take stops after this many bytes of
+// shared messages.
 enum { TAKE_BYTES = 128 << 10 };
 
 typedef struct {
     size_t at; // In `frames`, just behind its header.
     shared_message *message;
-} placed_parcel;
+} queued_shared;
 
-// How far a take has come.
+// How far outbox_take has come.
 typedef struct {
     size_t at, shared_messages;
-} progress;
+} take_cursor;
 
-static placed_parcel *shared_message_at(const outbox *outbox, size_t index) {
-    return (placed_parcel *)outbox->shared_messages.bytes + index;
+static queued_shared *shared_message_at(const outbox *outbox, size_t index) {
+    return (queued_shared *)outbox->shared_messages.bytes + index;
 }
 
 static size_t shared_message_count(const outbox *outbox) {
-    return outbox->shared_messages.size / sizeof(placed_parcel);
+    return outbox->shared_messages.size / sizeof(queued_shared);
 }
 
 void outbox_free(outbox *outbox) {
@@ -47,8 +47,8 @@ void outbox_add_shared(outbox *outbox, shared_message *shared) {
     uint8_t header[WS_MAX_HEADER];
     size_t length = ws_write_header(header, WS_BINARY, shared->size);
     memcpy(memory_extend(&outbox->frames, length), header, length);
-    placed_parcel *placed = memory_extend(&outbox->shared_messages, sizeof *placed);
-    *placed = (placed_parcel){outbox->frames.size, shared};
+    queued_shared *queued = memory_extend(&outbox->shared_messages, sizeof *queued);
+    *queued = (queued_shared){outbox->frames.size, shared};
     outbox->shared_bytes += shared->size;
 }
 
@@ -71,13 +71,13 @@ static void skip_state(outbox *outbox, skip_reason reason, counters *counters) {
     outbox_drop_state(outbox);
 }
 
-void outbox_offer(outbox *outbox, state_mail state, unsigned send_rate, counters *counters) {
+void outbox_set_state(outbox *outbox, state_mail state, unsigned send_rate, counters *counters) {
     if (outbox->state.snapshot)
         skip_state(outbox, SKIP_UNREAD, counters);
     outbox->state = state;
     outbox->state_at = outbox->frames.size;
     // Keeping it for when the client catches up would put it after events that are newer.
-    if (!state_encoder_can_afford(&outbox->reader, state.snapshot))
+    if (!state_encoder_can_afford(&outbox->encoder, state.snapshot))
         skip_state(outbox, SKIP_RATE, counters);
     else if (outbox->acknowledges && sent_tick(outbox, (send_rate + 1) / 2) > outbox->acknowledged)
         skip_state(outbox, SKIP_UNACKNOWLEDGED, counters);
@@ -91,7 +91,7 @@ void outbox_acknowledge(outbox *outbox, uint64_t tick) {
         outbox->acknowledged = tick;
 }
 
-// Where in `frames` this take ends.
+// Where in `frames` outbox_take is to stop.
 static size_t end_of_take(const outbox *outbox) {
     size_t bytes = 0;
     for (size_t i = 0; i < shared_message_count(outbox); i++) {
@@ -102,22 +102,22 @@ static size_t end_of_take(const outbox *outbox) {
     return outbox->frames.size;
 }
 
-static void take_plain(const outbox *outbox, progress *taken, size_t end, byte_buffer *out) {
+static void take_unshared(const outbox *outbox, take_cursor *taken, size_t end, byte_buffer *out) {
     if (end > taken->at)
         buffer_append(out, outbox->frames.bytes + taken->at, end - taken->at);
     taken->at = end;
 }
 
-static void take_frames(outbox *outbox, progress *taken, size_t end, byte_buffer *out) {
+static void take_frames(outbox *outbox, take_cursor *taken, size_t end, byte_buffer *out) {
     while (taken->shared_messages < shared_message_count(outbox) &&
            shared_message_at(outbox, taken->shared_messages)->at <= end) {
-        const placed_parcel *placed = shared_message_at(outbox, taken->shared_messages++);
-        take_plain(outbox, taken, placed->at, out);
-        buffer_append(out, placed->message->bytes, placed->message->size);
-        outbox->shared_bytes -= placed->message->size;
-        shared_message_release(placed->message);
+        const queued_shared *queued = shared_message_at(outbox, taken->shared_messages++);
+        take_unshared(outbox, taken, queued->at, out);
+        buffer_append(out, queued->message->bytes, queued->message->size);
+        outbox->shared_bytes -= queued->message->size;
+        shared_message_release(queued->message);
     }
-    take_plain(outbox, taken, end, out);
+    take_unshared(outbox, taken, end, out);
 }
 
 static void drop_front(byte_buffer *buffer, size_t size) {
@@ -128,9 +128,9 @@ static void drop_front(byte_buffer *buffer, size_t size) {
         memory_recycle(buffer, KEEP_BYTES);
 }
 
-static void forget_taken(outbox *outbox, progress taken) {
+static void forget_taken(outbox *outbox, take_cursor taken) {
     drop_front(&outbox->frames, taken.at);
-    drop_front(&outbox->shared_messages, taken.shared_messages * sizeof(placed_parcel));
+    drop_front(&outbox->shared_messages, taken.shared_messages * sizeof(queued_shared));
     for (size_t i = 0; i < shared_message_count(outbox); i++)
         shared_message_at(outbox, i)->at -= taken.at;
     if (outbox->state.snapshot)
@@ -139,13 +139,13 @@ static void forget_taken(outbox *outbox, progress taken) {
 
 // The header's length depends on the state's, so the state is written behind room for the longest
 // header, and the little that precedes it moves up. Returns by how much.
-static size_t take_state(outbox *outbox, progress *taken, byte_buffer *out) {
+static size_t take_state(outbox *outbox, take_cursor *taken, byte_buffer *out) {
     size_t start = out->size;
     take_frames(outbox, taken, outbox->state_at, out);
     size_t preceding = out->size - start;
     memory_extend(out, WS_MAX_HEADER);
     size_t payload = out->size;
-    state_encoder_write_state(&outbox->reader, outbox->state.snapshot, outbox->state.receiver, out);
+    state_encoder_write(&outbox->encoder, outbox->state.snapshot, outbox->state.receiver, out);
     memory_require(!out->failed);
 
     uint8_t header[WS_MAX_HEADER];
@@ -162,7 +162,7 @@ static size_t take_state(outbox *outbox, progress *taken, byte_buffer *out) {
 size_t outbox_take(outbox *outbox, byte_buffer *out) {
     size_t start = out->size;
     size_t end = end_of_take(outbox);
-    progress taken = {0};
+    take_cursor taken = {0};
     if (outbox->state.snapshot && outbox->state_at <= end)
         start += take_state(outbox, &taken, out);
     take_frames(outbox, &taken, end, out);

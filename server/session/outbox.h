@@ -18,7 +18,7 @@ typedef struct {
     state_mail state; // Its snapshot is NULL when no state waits.
     size_t state_at;  // Its place among the frames, so that events and states stay in order.
 
-    state_encoder reader;
+    state_encoder encoder;
     uint64_t sent[LIMIT_RATE / 2]; // The ticks of the latest states, as a ring.
     uint64_t sent_count;
     bool acknowledges;
@@ -34,7 +34,7 @@ void outbox_add_shared(outbox *outbox, shared_message *shared); // Takes over th
 // Takes over the reference, in place of any state that still waits. The state is dropped if the
 // client acknowledges states and the last half second of them is outstanding, or if it has had its
 // share of bytes. What is dropped is counted in `counters`.
-void outbox_offer(outbox *outbox, state_mail state, unsigned send_rate, counters *counters);
+void outbox_set_state(outbox *outbox, state_mail state, unsigned send_rate, counters *counters);
 void outbox_drop_state(outbox *outbox);
 
 void outbox_acknowledge(outbox *outbox, uint64_t tick);

@@ -22,25 +22,25 @@ size_t session_room_thread(const session_context *context, const char *room) {
     return hash_bytes(room, strlen(room)) % context->to_rooms->count;
 }
 
-void session_open(session *client, const session_context *context, const char *room, codec speaks,
+void session_open(session *session, const session_context *context, const char *room, codec codec,
                   address from, void *owner, double now) {
-    *client =
-        (session){.context = context,
-                  .channel = {.io_thread = context->io_thread,
-                              .packed = speaks == CODEC_PACKED,
-                              .owner = owner},
-                  .outbox.reader = {.reads = speaks,
-                                    .byte_rate = context->client_rate * 1000.0 / 8 * STATE_SHARE},
-                  .from = from,
-                  .opened = now,
-                  .heard = now,
-                  .spoke = now};
+    *session = (struct session){
+        .context = context,
+        .channel = {.io_thread = context->io_thread,
+                    .packed = codec == CODEC_PACKED,
+                    .owner = owner},
+        .outbox.encoder = {.codec = codec,
+                           .byte_rate = context->client_rate * 1000.0 / 8 * STATE_SHARE},
+        .from = from,
+        .opened = now,
+        .last_heard = now,
+        .last_sent = now};
     if (!names_valid_room(room)) {
-        session_fail(client, ERROR_BAD_ROOM, "a room's name is " NAMES_ROOM_RULE);
+        session_fail(session, ERROR_BAD_ROOM, "a room's name is " NAMES_ROOM_RULE);
         return;
     }
-    snprintf(client->room, sizeof client->room, "%s", room);
-    client->room_thread = session_room_thread(context, room);
+    snprintf(session->room, sizeof session->room, "%s", room);
+    session->room_thread = session_room_thread(context, room);
 }
 
 void session_free(session *session) {
@@ -125,7 +125,8 @@ static void join(session *session, const proto_hello *hello, double now) {
     const session_context *context = session->context;
     token_claims claims = {.role = ROLE_INSTRUCTOR};
     plain_fault fault = {ERROR_NONE, ""};
-    // A connection outlasts its token, and a resume only mends one. The room knows if it is one.
+    // A connection outlasts its token, and a resume only continues a connection. The room checks
+    // that.
     if (context->key->size &&
         !token_check(context->key, hello->token, session->room, context->date_offset + now, &claims,
                      &fault) &&
@@ -145,7 +146,7 @@ static void join(session *session, const proto_hello *hello, double now) {
     request->highest_role = claims.role;
     request->expired = fault.code == ERROR_TOKEN_EXPIRED;
     session->phase = SESSION_JOINED;
-    session->in_mail = true;
+    session->room_has_channel = true;
 }
 
 static void relay(session *session, const proto_relay *message, size_t size, double now) {
@@ -190,7 +191,7 @@ static void handle_message(session *session, const void *bytes, size_t size, dou
             reject(session, fault);
         return;
     }
-    if (session->phase == SESSION_GREETING) {
+    if (session->phase == SESSION_AWAITING_HELLO) {
         if (message.kind == CLIENT_HELLO)
             join(session, &message.hello, now);
         else
@@ -224,11 +225,11 @@ static void handle_message(session *session, const void *bytes, size_t size, dou
 }
 
 void session_heard(session *session, double now) {
-    session->heard = now;
+    session->last_heard = now;
 }
 
-static bool charge(session *session, token_bucket *budget, uint64_t bytes, double now) {
-    if (token_bucket_spend(budget, (double)bytes, LIMIT_RECEIVE_RATE, LIMIT_RECEIVE_BURST, now))
+static bool charge(session *session, token_bucket *bucket, uint64_t bytes, double now) {
+    if (token_bucket_spend(bucket, (double)bytes, LIMIT_RECEIVE_RATE, LIMIT_RECEIVE_BURST, now))
         return true;
     fail_at_limit(session, ERROR_RATE_LIMIT, "the client's traffic is over the limit of",
                   LIMIT_RECEIVE_RATE, "bytes a second");
@@ -323,12 +324,12 @@ static bool keeps_up(session *session) {
 
 void session_deliver(session *session, const mail *mail) {
     if (mail->kind == MAIL_RELEASE) {
-        session->in_mail = false;
+        session->room_has_channel = false;
     } else if (mail->kind == MAIL_STATE) {
         const state_mail *state = (const state_mail *)mail->payload;
         if (session->phase == SESSION_JOINED)
-            outbox_offer(&session->outbox, *state, session->context->send_rate,
-                         own_counters(session));
+            outbox_set_state(&session->outbox, *state, session->context->send_rate,
+                             own_counters(session));
         else
             snapshot_release(state->snapshot);
     } else if (mail->kind == MAIL_SHARED) {
@@ -354,21 +355,21 @@ void session_deliver(session *session, const mail *mail) {
 }
 
 void session_watch(session *session, double now) {
-    if (session->phase == SESSION_GREETING && now - session->opened >= TIME_FOR_HELLO)
+    if (session->phase == SESSION_AWAITING_HELLO && now - session->opened >= TIME_FOR_HELLO)
         fail_at_limit(session, ERROR_HELLO_TIMEOUT, "no `hello` came within", TIME_FOR_HELLO,
                       "seconds");
     if (session->phase != SESSION_JOINED)
         return;
-    if (session->has_spoken)
-        session->spoke = now;
-    session->has_spoken = false;
+    if (session->sent_since_watch)
+        session->last_sent = now;
+    session->sent_since_watch = false;
     // While its states are paused, a proxy must still see that the server is there.
-    double quiet_since = fmin(session->heard, session->spoke);
-    if (now - session->heard >= TIME_TO_LOSE) {
+    double quiet_since = fmin(session->last_heard, session->last_sent);
+    if (now - session->last_heard >= TIME_TO_LOSE) {
         fail_at_limit(session, ERROR_TIMEOUT, "no message and no answer to a ping came for",
                       TIME_TO_LOSE, "seconds");
-    } else if (now - fmax(quiet_since, session->pinged) >= TIME_TO_PING) {
-        session->pinged = now;
+    } else if (now - fmax(quiet_since, session->last_pinged) >= TIME_TO_PING) {
+        session->last_pinged = now;
         outbox_add(&session->outbox, WS_PING, "", 1);
     }
 }
@@ -378,7 +379,7 @@ size_t session_take_output(session *session, byte_buffer *out) {
     size_t start = outbox_take(&session->outbox, out);
     counters_add(own_counters(session), COUNTER_STATES_SENT, session->outbox.sent_count - states);
     counters_add(own_counters(session), COUNTER_BYTES_SENT, out->size - start);
-    session->has_spoken = true;
+    session->sent_since_watch = true;
     session->pong_queued = false;
     // The room may read an older tick: it then only encodes a few objects that nobody needs.
     atomic_store_explicit(&session->channel.sent_tick, outbox_sent_tick(&session->outbox),

@@ -1,7 +1,7 @@
 // The protocol as one client's connection speaks it, from the upgrade to the close.
 //
 // A session lives on an I/O thread and knows no socket and no clock. It turns the client's bytes
-// into mail for a room, and the room's mail into an outbox for its owner to write.
+// into mail for a room, and the room's mail into an outbox for net/websocket.c to write.
 #pragma once
 
 #include "server/auth/secret.h"
@@ -22,16 +22,16 @@ typedef struct {
 } session_context;
 
 typedef enum {
-    SESSION_GREETING, // Waits for `hello`.
+    SESSION_AWAITING_HELLO, // Waits for `hello`.
     SESSION_JOINED,
     SESSION_CLOSING, // Has queued a close frame, and reads only to find the client's.
     SESSION_ENDED,   // Reads nothing. The socket closes once the outbox is empty.
 } session_phase;
 
-typedef struct {
+typedef struct session {
     const session_context *context;
     session_phase phase;
-    bool in_mail; // A room thread knows the channel, so the session must not be freed yet.
+    bool room_has_channel; // The session must not be freed until the room releases it.
     channel channel;
     outbox outbox;
 
@@ -41,9 +41,9 @@ typedef struct {
     ws_parser parser;
     bool pong_queued;
     byte_buffer partial; // Of a message that arrives in pieces.
-    double opened, heard, pinged;
-    double spoke;    // The last watch that found something written...
-    bool has_spoken; // ...and whether the next one will.
+    double opened, last_heard, last_pinged;
+    double last_sent;      // The last watch that found something written...
+    bool sent_since_watch; // ...and whether the next one will.
     uint64_t tcp_bytes;
     token_bucket received, relayed, tcp; // Of bytes.
     token_bucket commands;
@@ -53,7 +53,7 @@ typedef struct {
 size_t session_room_thread(const session_context *context, const char *room);
 
 // `room` is any text; a bad name fails the session. `owner` goes into the channel.
-void session_open(session *session, const session_context *context, const char *room, codec speaks,
+void session_open(session *session, const session_context *context, const char *room, codec codec,
                   address from, void *owner, double now);
 void session_free(session *session);
 

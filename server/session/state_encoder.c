@@ -21,8 +21,8 @@ static void copy_span(byte_buffer *out, const snapshot *snapshot, span part) {
     buffer_append(out, snapshot->bytes.bytes + part.start, part.end - part.start);
 }
 
-// Returns their bytes.
-static size_t count_news(const snapshot_encoding *encoding, uint64_t since, size_t *count) {
+// Counts the objects that changed after the tick `since`, and returns their bytes.
+static size_t count_changes(const snapshot_encoding *encoding, uint64_t since, size_t *count) {
     const snapshot_change *changes = encoding->changes.items;
     size_t bytes = 0;
     *count = 0;
@@ -44,7 +44,7 @@ static void write_plain_users(const snapshot *snapshot, size_t own, const uint8_
     plain_state_users(out, shown - (own != SIZE_MAX));
     for (size_t i = 0; i < encoding->avatars.count; i++)
         if (lods[i] != LOD_NONE && i != own)
-            copy_span(out, snapshot, lods[i] == LOD_LOW ? avatars[i].outline : avatars[i].full);
+            copy_span(out, snapshot, lods[i] == LOD_LOW ? avatars[i].low : avatars[i].full);
 }
 
 static void write_packed_users(snapshot *snapshot, const uint8_t *lods, size_t shown,
@@ -55,7 +55,7 @@ static void write_packed_users(snapshot *snapshot, const uint8_t *lods, size_t s
     const snapshot_avatar *avatars = encoding->avatars.items;
     const avatar_entry *entries = encoding->entries.items;
     packed_state_count(out, shown);
-    uint32_t last = 0;
+    user_id last = 0;
     for (size_t i = 0; i < encoding->avatars.count; i++) {
         if (lods[i] == LOD_NONE)
             continue;
@@ -64,11 +64,11 @@ static void write_packed_users(snapshot *snapshot, const uint8_t *lods, size_t s
         if (lods[i] == LOD_KEYFRAME)
             snapshot_write_keyframe(snapshot, i, out);
         else
-            copy_span(out, snapshot, lods[i] == LOD_DELTA ? avatars[i].full : avatars[i].outline);
+            copy_span(out, snapshot, lods[i] == LOD_DELTA ? avatars[i].full : avatars[i].low);
     }
 }
 
-static const avatar_entry *find_figure(const list *entries, uint32_t id) {
+static const avatar_entry *find_entry(const list *entries, user_id id) {
     const avatar_entry *all = entries->items;
     for (size_t i = 0; id && i < entries->count; i++)
         if (all[i].id == id)
@@ -79,41 +79,41 @@ static const avatar_entry *find_figure(const list *entries, uint32_t id) {
 // Avatars get what `spent` leaves of a state's bytes, but never under a third of them.
 static size_t choose(state_encoder *encoder, const snapshot *snapshot,
                      const snapshot_receiver *receiver, size_t spent, uint8_t *lods) {
-    const list *entries = &snapshot->encodings[encoder->reads].entries;
+    const list *entries = &snapshot->encodings[encoder->codec].entries;
     size_t own = receiver->avatar_entry;
-    bool unbroken = encoder->number > 0 && encoder->number + 1 == snapshot->number;
+    bool has_previous = encoder->number > 0 && encoder->number + 1 == snapshot->number;
     double whole = encoder->byte_rate * STATE_SECONDS;
-    interest_offer offer = {.entries = entries->items,
-                            .count = entries->count,
-                            .own =
-                                own == SIZE_MAX ? NULL : (const avatar_entry *)entries->items + own,
-                            .bytes = (size_t)fmax(whole - (double)spent, whole / 3),
-                            .unbroken = unbroken,
-                            .complete = encoder->tick == 0,
-                            .followed = find_figure(entries, receiver->follows)};
-    return encoder->byte_rate > 0 ? interest_choose(&encoder->shown, &offer, lods)
-                                  : interest_choose_all(&encoder->shown, &offer, lods);
+    interest_candidates candidates = {
+        .entries = entries->items,
+        .count = entries->count,
+        .own = own == SIZE_MAX ? NULL : (const avatar_entry *)entries->items + own,
+        .bytes = (size_t)fmax(whole - (double)spent, whole / 3),
+        .has_previous = has_previous,
+        .complete = encoder->tick == 0,
+        .followed = find_entry(entries, receiver->follows)};
+    return encoder->byte_rate > 0 ? interest_choose(&encoder->interest, &candidates, lods)
+                                  : interest_choose_all(&encoder->interest, &candidates, lods);
 }
 
-void state_encoder_write_state(state_encoder *encoder, snapshot *snapshot, size_t receiver,
-                               byte_buffer *out) {
+void state_encoder_write(state_encoder *encoder, snapshot *snapshot, size_t receiver,
+                         byte_buffer *out) {
     const snapshot_receiver *own = (const snapshot_receiver *)snapshot->receivers.items + receiver;
-    const snapshot_encoding *encoding = &snapshot->encodings[encoder->reads];
+    const snapshot_encoding *encoding = &snapshot->encodings[encoder->codec];
     size_t start = out->size;
-    size_t news;
-    size_t spent =
-        FRAMING_BYTES + own->you.end - own->you.start + count_news(encoding, encoder->tick, &news);
+    size_t changed_count;
+    size_t spent = FRAMING_BYTES + own->you.end - own->you.start +
+                   count_changes(encoding, encoder->tick, &changed_count);
     uint8_t lods[LIMIT_ROOM_USERS];
     size_t shown = choose(encoder, snapshot, own, spent, lods);
-    if (encoder->reads == CODEC_PACKED) {
+    if (encoder->codec == CODEC_PACKED) {
         packed_state_opening(out, snapshot->tick - encoder->tick);
         copy_span(out, snapshot, own->you);
         write_packed_users(snapshot, lods, shown, out);
-        packed_state_count(out, news);
+        packed_state_count(out, changed_count);
     } else {
         copy_span(out, snapshot, own->you);
         write_plain_users(snapshot, own->avatar_entry, lods, shown, out);
-        plain_state_objects(out, news);
+        plain_state_objects(out, changed_count);
     }
     const snapshot_change *changes = encoding->changes.items;
     for (size_t i = 0; i < encoding->changes.count; i++)

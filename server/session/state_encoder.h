@@ -6,12 +6,12 @@
 
 // Set the first two and zero the rest.
 typedef struct {
-    codec reads;
+    codec codec;
     double byte_rate; // Of states, in a second. 0 is no limit, and everyone in full.
 
     uint64_t tick, number; // Of the last snapshot that it was sent; 0 before the first.
     double credit, credited_at;
-    interest shown;
+    interest interest;
 } state_encoder;
 
 // Whether the connection has bytes for a state. One that has overspent, as on its first state or
@@ -19,6 +19,6 @@ typedef struct {
 bool state_encoder_can_afford(state_encoder *encoder, const snapshot *snapshot);
 
 // Appends the state for one receiver. The snapshot has the objects that changed since
-// `client->tick`.
-void state_encoder_write_state(state_encoder *encoder, snapshot *snapshot, size_t receiver,
-                               byte_buffer *out);
+// `encoder->tick`.
+void state_encoder_write(state_encoder *encoder, snapshot *snapshot, size_t receiver,
+                         byte_buffer *out);

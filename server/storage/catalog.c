@@ -175,7 +175,7 @@ static char *make_prefix(const secret *key, const char *name) {
     if (!key || !key->size)
         return memory_format("/scenes/");
     char digits[KEY_DIGITS + 1];
-    secret_spell(secret_derive(key, "files of", name), digits, KEY_DIGITS);
+    secret_to_hex(secret_derive(key, "files of", name), digits, KEY_DIGITS);
     return memory_format("/scenes/%s/", digits);
 }
 

@@ -57,7 +57,7 @@ START_TEST(one_address_can_take_neither_all_places_nor_all_refusals) {
     connection_limits_leave(&limits, &other);
     for (int i = 0; i < TRIES; i++)
         connection_limits_leave(&limits, &passes[i]);
-    ck_assert(connection_limits_connections(&limits) == 0 && limits.counters == NULL);
+    ck_assert(connection_limits_connections(&limits) == 0 && limits.subnets == NULL);
 
     for (int i = 0; i < TRIES; i++)
         ck_assert(connection_limits_enter(&limits, at("127.0.0.1"), &passes[i]) &&
@@ -66,12 +66,12 @@ START_TEST(one_address_can_take_neither_all_places_nor_all_refusals) {
 }
 END_TEST
 
-static invitation_verdict redeem(invitations *list, const char *code, address from, double now) {
+static invitation_result redeem(invitations *list, const char *code, address from, double now) {
     char *target = NULL;
-    invitation_verdict verdict = invitations_redeem(list, code, from, now, &target);
-    ck_assert((verdict == INVITATION_ACCEPTED) == (target != NULL));
+    invitation_result result = invitations_redeem(list, code, from, now, &target);
+    ck_assert((result == INVITATION_ACCEPTED) == (target != NULL));
     free(target);
-    return verdict;
+    return result;
 }
 
 START_TEST(with_no_guesses_left_the_right_code_is_refused_too) {
@@ -99,7 +99,7 @@ START_TEST(any_number_of_addresses_has_a_bounded_number_of_guesses) {
         memcpy(from.bytes + 4, &(uint32_t){random_bits(&dice)}, 4);
         answered += redeem(&list, "00000000", from, 1000) == INVITATION_UNKNOWN;
     }
-    ck_assert_int_eq(answered, (intmax_t)INVITATION_RATIONS * LIMIT_GUESSES);
+    ck_assert_int_eq(answered, (intmax_t)INVITATION_BUCKETS * LIMIT_GUESSES);
 }
 END_TEST
 

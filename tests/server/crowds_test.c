@@ -11,7 +11,7 @@ enum { CROWD = 256, WATCHERS = 2 };
 
 // What the first two guests have seen of each user.
 static struct {
-    int in_full[CROWD + 1], outlines[CROWD + 1];
+    int in_full[CROWD + 1], lows[CROWD + 1];
     size_t first_users, objects;
     proto_avatar last[CROWD + 1];
 } seen[WATCHERS];
@@ -28,7 +28,7 @@ static void watch(const test_client *reader, const proto_state *state) {
         if (user->hands[HAND_RIGHT].detail == DETAIL_JOINTS)
             seen[reader->id - 1].in_full[user->id]++;
         else
-            seen[reader->id - 1].outlines[user->id]++;
+            seen[reader->id - 1].lows[user->id]++;
     }
 }
 
@@ -89,8 +89,8 @@ START_TEST(in_a_crowd_nobody_gets_over_a_megabit_and_everybody_is_seen) {
     }
     int steady[WATCHERS] = {0};
     for (uint32_t id = 3; id <= CROWD; id++) {
-        ck_assert_int_ge(seen[0].in_full[id] + seen[0].outlines[id], 1);
-        ck_assert_int_ge(seen[1].in_full[id] + seen[1].outlines[id], 8);
+        ck_assert_int_ge(seen[0].in_full[id] + seen[0].lows[id], 1);
+        ck_assert_int_ge(seen[1].in_full[id] + seen[1].lows[id], 8);
         for (int watcher = 0; watcher < WATCHERS; watcher++)
             steady[watcher] += seen[watcher].in_full[id] == 45;
     }
@@ -121,7 +121,7 @@ START_TEST(both_codecs_show_the_same_also_after_a_stall) {
                                 AVATAR_DELTA_JOINT_ERROR);
     }
     ck_assert_int_eq(seen[0].in_full[3], 36);
-    ck_assert(seen[1].in_full[3] >= 18 && seen[1].outlines[3] == 0);
+    ck_assert(seen[1].in_full[3] >= 18 && seen[1].lows[3] == 0);
     fixture_free(server);
 }
 
@@ -152,16 +152,17 @@ START_TEST(someone_far_away_comes_less_often_and_without_fingers) {
     const avatar_entry entries[] = {
         {1, {0, 0, 0}, 40, 200, 30}, {2, {9, 0, 0}, 40, 200, 30}, {3, {11, 0, 0}, 40, 200, 30}};
     interest memory = {0};
-    int outlines = 0;
+    int lows = 0;
     for (int send = 0; send < 30; send++) {
         uint8_t lods[3];
         interest_choose(&memory,
-                        &(interest_offer){entries, 3, entries, 3900, send > 0, false, NULL}, lods);
+                        &(interest_candidates){entries, 3, entries, 3900, send > 0, false, NULL},
+                        lods);
         ck_assert_int_eq(lods[1], send ? LOD_DELTA : LOD_KEYFRAME);
         ck_assert(lods[2] == LOD_NONE || lods[2] == LOD_LOW);
-        outlines += lods[2] == LOD_LOW;
+        lows += lods[2] == LOD_LOW;
     }
-    ck_assert_int_eq(outlines, 10);
+    ck_assert_int_eq(lows, 10);
 }
 
 START_TEST(the_governor_sheds_only_under_a_lasting_load_and_recovers) {

@@ -44,7 +44,7 @@ void fixture_free(server_fixture *server) {
         session_end(&server->clients[i]->session, CLOSE_BY_CLIENT);
     fixture_exchange(server);
     for (size_t i = 0; i < server->client_count; i++) {
-        ck_assert(!server->clients[i]->session.in_mail);
+        ck_assert(!server->clients[i]->session.room_has_channel);
         session_free(&server->clients[i]->session);
         packed_receiver_free(&server->clients[i]->receiver);
         free(server->clients[i]);

@@ -69,13 +69,13 @@ START_TEST(mail_waits_in_order_while_a_room_loads_and_only_so_much_of_it) {
         fixture_post(server, loud,
                      &(client_message){.kind = CLIENT_PING, .ping = {noise, sizeof noise}});
     fixture_exchange(server);
-    ck_assert(!*patient->history && hasty->session.in_mail);
+    ck_assert(!*patient->history && hasty->session.room_has_channel);
     ck_assert_str_eq(loud->error, "flooded");
 
     wait_for_rooms(server);
     fixture_run(server, 0.02);
     ck_assert_str_eq(patient->history, "wjjplls");
-    ck_assert(!hasty->session.in_mail && !loud->session.in_mail);
+    ck_assert(!hasty->session.room_has_channel && !loud->session.room_has_channel);
     tear_down(&test);
 }
 END_TEST
