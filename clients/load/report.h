@@ -1,7 +1,7 @@
 // What holdfast-load prints: progress and errors on standard error, the result on standard output.
 #pragma once
 
-#include "clients/load/bot/tally.h"
+#include "clients/load/bot/stats.h"
 #include "clients/load/options.h"
 
 // The figures of the measured time. Rates are for each client; "slowest" is the least of any.

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/failure.h"
-#include "scene/import/mtl.h"
+#include "scene/import/obj/mtl.h"
 #include "scene/import/path.h"
 #include "scene/import/sniff.h"
 #include "scene/import/text.h"

@@ -9,7 +9,7 @@
 
 #include "base/failure.h"
 #include "scene/import/file.h"
-#include "scene/import/shelf.h"
+#include "scene/import/lazy_json.h"
 
 // A list of names for field_choice and field_allow_keys.
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

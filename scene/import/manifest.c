@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/import/affine.h"
 #include "scene/import/property.h"
 #include "scene/import/text.h"
-#include "scene/import/transform.h"
 
 #define PLACEMENT_KEYS "mesh", "up", "scale", "rotation", "position", "collider"
 

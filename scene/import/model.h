@@ -3,8 +3,8 @@
 
 #include "base/list.h"
 #include "scene/description.h"
+#include "scene/import/affine.h"
 #include "scene/import/file.h"
-#include "scene/import/transform.h"
 
 // How every reader words the refusal, so that it reads the same wherever the count runs out.
 #define TOO_MANY_TRIANGLES "this takes the scene over the limit of 20,000,000 triangles"

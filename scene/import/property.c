@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/import/affine.h"
 #include "scene/import/text.h"
-#include "scene/import/transform.h"
 
 #define MAX_DEGREES 360000.0 // A thousand turns.
 #define MAX_TRAVEL 1000.0

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/import/numbering.h"
+#include "scene/import/intern.h"
 
 // Copies that are turned differently come out of transform_split equal only to within the single
 // precision that they were saved in, so shapes are compared to one part in this many.

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "scene/reach/open.h"
+#include "scene/reach/open_ground.h"
 
 // To the crown of the head.
 #define ATLAS_UPRIGHT_HEIGHT 1.8F

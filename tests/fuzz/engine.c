@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <time.h>
 
-#include "tests/fuzz/promise.h"
+#include "tests/fuzz/require.h"
 
 // A few bytes of glTF may rightly ask for gigabytes. Refusing keeps a run small and quick, and
 // takes the importers through their ways out of a failed allocation.

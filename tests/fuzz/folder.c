@@ -7,7 +7,7 @@
 #include "scene/import/text.h"
 #include "scene/scene.h"
 #include "tests/fuzz/parts.h"
-#include "tests/fuzz/promise.h"
+#include "tests/fuzz/require.h"
 #include "tests/support/random.h"
 
 enum { MOST_FILES = 16 };

@@ -7,7 +7,7 @@
 #include "proto/packed/avatar_low.h"
 #include "proto/packed/packed.h"
 #include "tests/fuzz/parts.h"
-#include "tests/fuzz/promise.h"
+#include "tests/fuzz/require.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define UPRIGHT(x, y, z) ((pose){{x, y, z}, {0, 0.6F, 0, 0.8F}})

@@ -8,8 +8,8 @@
 #include "server/room/saved_room.h"
 #include "server/runtime/memory.h"
 #include "tests/fuzz/parts.h"
-#include "tests/fuzz/promise.h"
-#include "tests/fuzz/served.h"
+#include "tests/fuzz/require.h"
+#include "tests/fuzz/served_scenes.h"
 #include "world/commands.h"
 
 // Empties `seed`.

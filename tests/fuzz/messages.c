@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "tests/fuzz/promise.h"
+#include "tests/fuzz/require.h"
 
 plain_decoder *messages_decoder(void) {
     static plain_decoder *decoder;

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "scene/import/gltf/container.h"
+#include "scene/import/gltf/glb.h"
 #include "tests/fuzz/engine.h"
-#include "tests/fuzz/graft.h"
+#include "tests/fuzz/json_mutation.h"
 #include "tests/fuzz/parts.h"
 
 enum { GLB_HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8 };

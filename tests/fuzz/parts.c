@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "tests/fuzz/promise.h"
+#include "tests/fuzz/require.h"
 
 bool parts_next(blob *rest, blob *part) {
     if (!rest->bytes)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/import/transform.h"
+#include "scene/import/affine.h"
 #include "tests/import/gltf_fixture.h"
 #include "tests/support/random.h"
 

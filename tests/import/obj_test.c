@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/import/obj.h"
-#include "scene/import/polygon.h"
+#include "scene/import/obj/obj.h"
+#include "scene/import/obj/polygon.h"
 #include "tests/import/fixture.h"
 
 #define CORNERS "v 0 0 0\nv 2 0 0\nv 2 3 0\nv 0 3 0\n"

@@ -2,8 +2,8 @@
 // overlapped, would need another facing backwards to cancel it, and both would add to the sum.
 #include <math.h>
 
-#include "scene/import/polygon.h"
-#include "scene/import/transform.h"
+#include "scene/import/affine.h"
+#include "scene/import/obj/polygon.h"
 #include "tests/import/fixture.h"
 #include "tests/support/random.h"
 

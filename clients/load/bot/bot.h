@@ -6,7 +6,7 @@
 // has no socket and no clock, so it can be run against a server or straight against a world.
 #pragma once
 
-#include "clients/load/bot/figure.h"
+#include "clients/load/bot/bot_body.h"
 #include "clients/load/bot/grip.h"
 #include "clients/load/bot/navigation.h"
 

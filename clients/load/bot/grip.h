@@ -6,8 +6,8 @@
 // controller, which takes whatever is near.
 #pragma once
 
+#include "clients/load/bot/bot_view.h"
 #include "clients/load/bot/rng.h"
-#include "clients/load/bot/sight.h"
 
 typedef struct {
     pose wrist;      // Where to close the hand, in world space.

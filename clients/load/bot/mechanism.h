@@ -1,7 +1,7 @@
 // A jointed object's geometry, from what `welcome` tells of it: its joint and its bounds.
 #pragma once
 
-#include "clients/load/bot/sight.h"
+#include "clients/load/bot/bot_view.h"
 
 // How the object, and all that rides on it, moves in world space as its value changes by `change`.
 pose mechanism_motion(const sight_object *object, float change);

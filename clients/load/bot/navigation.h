@@ -1,8 +1,8 @@
 // Finds a way with no map: walks straight, and turns away from what stops it.
 #pragma once
 
+#include "clients/load/bot/bot_view.h"
 #include "clients/load/bot/rng.h"
-#include "clients/load/bot/sight.h"
 
 typedef struct {
     float speed;    // This user's pace, in metres a second.

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "clients/load/bot/sight.h"
-#include "clients/load/bot/tally.h"
+#include "clients/load/bot/bot_view.h"
+#include "clients/load/bot/stats.h"
 #include "proto/messages.h"
 
 typedef struct {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "scene/description.h"
-#include "scene/import/gltf/container.h"
+#include "scene/import/gltf/glb.h"
 
 enum { INT8 = 5120, UINT8 = 5121, INT16 = 5122, UINT16 = 5123, UINT32 = 5125, FLOAT32 = 5126 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/import/gltf/container.h"
+#include "scene/import/gltf/glb.h"
 #include "scene/import/gltf/nodes.h"
 #include "scene/import/gltf/resources.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "scene/import/numbering.h"
+#include "scene/import/intern.h"
 
 // One more mesh on top of those so far. Numbering these gives equal lists equal numbers.
 typedef struct {

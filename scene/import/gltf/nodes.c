@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "scene/import/gltf/instances.h"
-#include "scene/import/gltf/placing.h"
+#include "scene/import/gltf/node_transform.h"
 #include "scene/import/gltf/primitive.h"
 #include "scene/import/gltf/tree.h"
 #include "scene/progress.h"

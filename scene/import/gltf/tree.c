@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "scene/import/gltf/extras.h"
-#include "scene/import/gltf/placing.h"
+#include "scene/import/gltf/node_transform.h"
 #include "scene/import/gltf/primitive.h"
 #include "scene/progress.h"
 

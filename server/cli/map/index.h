@@ -1,7 +1,7 @@
 // Draws the index that walking uses: the ground grid, and the obstacles' upright boxes.
 #pragma once
 
-#include "server/cli/map/paving.h"
+#include "server/cli/map/floor_raster.h"
 
 // Leaves out lines that would crowd together. Returns how many cells apart those drawn are.
 unsigned index_draw_grid(const panel *view);

@@ -1,6 +1,6 @@
 #include "server/cli/map/legend.h"
 
-#include "server/cli/map/marks.h"
+#include "server/cli/map/overlays.h"
 #include "server/cli/map/svg.h"
 
 enum { ROWS = 5, COLUMNS = 3 };

@@ -7,7 +7,7 @@
 #include "server/cli/map/index.h"
 #include "server/cli/map/layout.h"
 #include "server/cli/map/legend.h"
-#include "server/cli/map/marks.h"
+#include "server/cli/map/overlays.h"
 #include "server/cli/map/rulers.h"
 #include "server/cli/map/section.h"
 #include "server/cli/map/svg.h"

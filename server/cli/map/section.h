@@ -3,7 +3,7 @@
 // The cut keeps its height over the nearest floor, so it follows ramps, stairs and terraces.
 #pragma once
 
-#include "server/cli/map/paving.h"
+#include "server/cli/map/floor_raster.h"
 
 // Returns false if the scene has more detail than could be drawn.
 bool section_draw(const panel *view, const paving *floor);

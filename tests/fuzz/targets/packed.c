@@ -4,7 +4,7 @@
 #include "tests/fuzz/engine.h"
 #include "tests/fuzz/messages.h"
 #include "tests/fuzz/parts.h"
-#include "tests/fuzz/promise.h"
+#include "tests/fuzz/require.h"
 
 // Rotations are rounded again, so only what is sent exactly must be the same.
 static void check_repacked(plain_decoder *decoder, const client_message *sent) {

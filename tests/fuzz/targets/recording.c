@@ -10,8 +10,8 @@
 #include "tests/fuzz/engine.h"
 #include "tests/fuzz/messages.h"
 #include "tests/fuzz/parts.h"
-#include "tests/fuzz/promise.h"
-#include "tests/fuzz/served.h"
+#include "tests/fuzz/require.h"
+#include "tests/fuzz/served_scenes.h"
 
 static void make_file(blob rest, byte_buffer *file) {
     uint32_t head[3];

@@ -2,8 +2,8 @@
 #include "server/http/api/describe.h"
 #include "server/room/saved_room.h"
 #include "tests/fuzz/engine.h"
-#include "tests/fuzz/promise.h"
-#include "tests/fuzz/served.h"
+#include "tests/fuzz/require.h"
+#include "tests/fuzz/served_scenes.h"
 #include "world/commands.h"
 
 enum { STEPS = 3 };

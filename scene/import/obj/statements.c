@@ -1,4 +1,4 @@
-#include "scene/import/statements.h"
+#include "scene/import/obj/statements.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "scene/import/gltf/placing.h"
+#include "scene/import/gltf/node_transform.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 // Ear clipping: cut off, one at a time, a convex corner whose triangle holds no other corner.
-#include "scene/import/polygon.h"
+#include "scene/import/obj/polygon.h"
 
 #include <math.h>
 #include <stdlib.h>

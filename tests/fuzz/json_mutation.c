@@ -1,4 +1,4 @@
-#include "tests/fuzz/graft.h"
+#include "tests/fuzz/json_mutation.h"
 
 #include <string.h>
 

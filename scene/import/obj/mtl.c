@@ -1,10 +1,10 @@
-#include "scene/import/mtl.h"
+#include "scene/import/obj/mtl.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/import/obj/statements.h"
 #include "scene/import/path.h"
-#include "scene/import/statements.h"
 #include "scene/import/text.h"
 
 static bool names_texture(const char *keyword) {

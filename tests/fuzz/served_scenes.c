@@ -1,6 +1,6 @@
-#include "tests/fuzz/served.h"
+#include "tests/fuzz/served_scenes.h"
 
-#include "tests/fuzz/promise.h"
+#include "tests/fuzz/require.h"
 
 const catalog *served_scenes(void) {
     static catalog scenes;

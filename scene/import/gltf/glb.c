@@ -1,4 +1,4 @@
-#include "scene/import/gltf/container.h"
+#include "scene/import/gltf/glb.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "scene/import/transform.h"
+#include "scene/import/affine.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "server/cli/map/marks.h"
+#include "server/cli/map/overlays.h"
 
 #include <math.h>
 

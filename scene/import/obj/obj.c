@@ -1,6 +1,6 @@
 // Two passes: the vertices, then the faces, since a face may come before the vertices it uses and
 // cannot be split without them.
-#include "scene/import/obj.h"
+#include "scene/import/obj/obj.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/import/polygon.h"
-#include "scene/import/statements.h"
+#include "scene/import/obj/polygon.h"
+#include "scene/import/obj/statements.h"
 #include "scene/import/text.h"
 #include "scene/progress.h"
 

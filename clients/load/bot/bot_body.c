@@ -1,4 +1,4 @@
-#include "clients/load/bot/figure.h"
+#include "clients/load/bot/bot_body.h"
 
 #include "clients/load/bot/heading.h"
 #include "collision/hand/skeleton.h"

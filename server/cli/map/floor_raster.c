@@ -1,4 +1,4 @@
-#include "server/cli/map/paving.h"
+#include "server/cli/map/floor_raster.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "scene/import/shelf.h"
+#include "scene/import/lazy_json.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "scene/reach/open.h"
+#include "scene/reach/open_ground.h"
 
 #include <math.h>
 #include <string.h>

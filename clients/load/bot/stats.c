@@ -1,4 +1,4 @@
-#include "clients/load/bot/tally.h"
+#include "clients/load/bot/stats.h"
 
 #include <stdarg.h>
 #include <stdio.h>
