@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/flags.h"
-#include "clients/load/swarm.h"
+#include "clients/load/run.h"
 
 int main(int argc, char **argv) {
     options chosen;

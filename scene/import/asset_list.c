@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/failure.h"
+#include "scene/import/file.h"
 #include "scene/import/obj/mtl.h"
 #include "scene/import/path.h"
-#include "scene/import/sniff.h"
 #include "scene/import/text.h"
 
 // The listing of one mesh.

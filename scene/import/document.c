@@ -7,6 +7,11 @@
 
 #include "scene/import/text.h"
 
+// A list this long is parsed lazily. The fuzzers lower it, to get there with small files.
+#ifndef LEAST_LIST_BYTES
+#define LEAST_LIST_BYTES (1 << 20)
+#endif
+
 enum { PHRASE_SIZE = 320 };
 
 // What people put in JSON by hand, or scripts by accident, and jansson reports only as a token.
@@ -51,7 +56,7 @@ bool document_open(document *file, const char *path, blob raw, document_kind kin
     if (cause)
         return failure_set(error, "%s: %s", path, cause);
     if (kind == DOCUMENT_EXPORTED)
-        file->shelved = shelf_open(file->text, flags, &file->root);
+        file->shelved = shelf_open(file->text, flags, LEAST_LIST_BYTES, &file->root);
     if (!file->shelved)
         file->root = parse_whole(file);
     file->failed = !file->root;

@@ -29,6 +29,9 @@ typedef struct {
 // Reads a whole regular file. Pipes and devices are refused, since they may never end.
 const char *file_read(file_location file, blob *contents);
 
+// Whether it has one of the extensions that glTF gives to buffers, whose bytes could be anything.
+bool sniff_is_named_as_buffer(const char *path);
+
 // The entry of an embedded file; NULL if there is none.
 const embedded_file *file_embedded(file_location file);
 

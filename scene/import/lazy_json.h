@@ -11,10 +11,10 @@
 
 typedef struct shelf shelf;
 
-// Parses `text`, with `flags` as for a skimmer, but for the entries of the outermost object's long
-// lists. The shelf borrows `text`, and the caller owns `*root`. NULL if the text is short, or for
-// any failure: parsing it whole then tells which.
-shelf *shelf_open(blob text, size_t flags, json_t **root);
+// Parses `text`, with `flags` as for a skimmer, but for the entries of the outermost object's lists
+// of `least` bytes or more. The shelf borrows `text`, and the caller owns `*root`. NULL if the text
+// is short, or for any failure: parsing it whole then tells which.
+shelf *shelf_open(blob text, size_t flags, size_t least, json_t **root);
 
 // Parses this entry into its place, if `list` is shelved. Returns false if it is not valid JSON.
 bool shelf_fetch(shelf *store, json_t *list, size_t index);

@@ -38,7 +38,7 @@ $(BUILD)/obj/proto/plain/reader.o: private SANITIZERS += -DSEPARATE_ALLOCATIONS
 # This check needs the sanitizers' C++ runtime, whose `new` aborts where the real one would throw.
 $(BUILD)/obj/scene/import/gltf/draco.o: private SANITIZERS += -fno-sanitize=vptr
 
-$(FUZZ_OBJ)/low_lazy_json.o: scene/import/lazy_json.c $(BUILD)/obj/scene/import/lazy_json.o
+$(FUZZ_OBJ)/lazy_document.o: scene/import/document.c $(BUILD)/obj/scene/import/document.o
 	@mkdir -p $(@D)
 	$(call brief,compile $< for fuzzing) $(CC) $(LANGUAGE.c) $(SANITIZERS) $(COVERAGE) $(CFLAGS) \
 		-DLEAST_LIST_BYTES=200 -c -o $@ $<
@@ -49,7 +49,7 @@ $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(FUZZ_OBJ)/targets/%.o $(FU
 
 $(addprefix $(BUILD)/fuzz/,room recording make_stored_seeds): $(FUZZ_OBJ)/served_scenes.o $(SERVER)
 $(addprefix $(BUILD)/fuzz/,plain packed recording): $(FUZZ_OBJ)/messages.o
-$(BUILD)/fuzz/gltf $(BUILD)/fuzz/manifest $(BUILD)/fuzz/obj: $(FUZZ_OBJ)/folder.o $(FUZZ_OBJ)/low_lazy_json.o \
+$(BUILD)/fuzz/gltf $(BUILD)/fuzz/manifest $(BUILD)/fuzz/obj: $(FUZZ_OBJ)/folder.o $(FUZZ_OBJ)/lazy_document.o \
 	$(BUILD)/obj/tests/support/random.o
 $(BUILD)/fuzz/gltf $(BUILD)/fuzz/manifest: $(FUZZ_OBJ)/mutator.o $(FUZZ_OBJ)/json_mutation.o
 

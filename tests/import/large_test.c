@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scene/import/skim.h"
+#include "scene/import/lazy_json.h"
 #include "scene/progress.h"
 #include "tests/import/gltf_fixture.h"
 #include "tests/support/random.h"
@@ -97,10 +97,13 @@ START_TEST(skimming_agrees_with_jansson_on_good_and_damaged_text) {
             size_t at = random_bits(&dice) % size;
             text[at] = letters[random_bits(&dice) % strlen(letters)];
         }
-        skimmer from = {{(unsigned char *)text, size, NULL}, 0, flags};
-        json_t *ours = skim_value(&from),
-               *theirs = json_loadb(text, size, flags | JSON_DECODE_ANY, NULL);
-        bool accepted = ours && skim_done(&from);
+        json_t *ours, *theirs = json_loadb(text, size, flags, NULL);
+        shelf *lazy = shelf_open((blob){(unsigned char *)text, size, NULL}, flags, 0, &ours);
+        bool accepted = lazy;
+        for (void *at = json_object_iter(ours); at; at = json_object_iter_next(ours, at))
+            for (size_t i = 0; i < json_array_size(json_object_iter_value(at)); i++)
+                accepted &= shelf_fetch(lazy, json_object_iter_value(at), i);
+        shelf_close(lazy);
         disagreements += theirs ? !accepted || !json_equal(ours, theirs) : accepted;
         valid += theirs != NULL;
         json_decref(ours);

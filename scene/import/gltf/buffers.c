@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/percent.h"
+#include "scene/import/file.h"
 #include "scene/import/gltf/meshopt.h"
 #include "scene/import/path.h"
-#include "scene/import/sniff.h"
 
 enum { MAX_STRIDE = 256, MAX_PADDING = 3 };
 

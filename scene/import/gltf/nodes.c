@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "scene/import/gltf/instances.h"
 #include "scene/import/gltf/node_transform.h"
 #include "scene/import/gltf/primitive.h"
 #include "scene/import/gltf/tree.h"

@@ -23,3 +23,7 @@ typedef struct {
 
 // Fills in the empty `nodes`, and the markings of `result` but for their shapes.
 bool tree_walk(field root, tree *nodes, model *result);
+
+// Gives each object a shape, as yet empty. Only the first object with each shape keeps the
+// `copies` of its visits, so only it is counted and built. Returns false when out of memory.
+bool twins_share_shapes(tree *nodes, markings *marked);

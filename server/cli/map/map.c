@@ -1,17 +1,186 @@
 #include "server/cli/map/map.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "scene/progress.h"
-#include "server/cli/map/index.h"
-#include "server/cli/map/layout.h"
-#include "server/cli/map/legend.h"
+#include "scene/reach/faces.h"
 #include "server/cli/map/overlays.h"
-#include "server/cli/map/rulers.h"
+#include "server/cli/map/panel.h"
 #include "server/cli/map/section.h"
 #include "server/cli/map/svg.h"
 #include "server/runtime/memory.h"
+
+// ---- Layout
+//
+// Chooses a map's panels: one for each level, and close-ups where a site is too large to read.
+
+enum { LAYOUT_MOST_LEVELS = 24, LAYOUT_MOST_CLOSE_UPS = 4 };
+
+typedef struct {
+    panel panels[LAYOUT_MOST_LEVELS + LAYOUT_MOST_CLOSE_UPS];
+    size_t count;
+} layout;
+
+#define PANEL_PIXELS 880.0F // Along its longer side.
+
+// In a wider window than this, in metres, a doorway is a speck.
+#define READABLE_SPAN 150.0F
+#define CLOSE_UP_SPAN 40.0F
+
+// Scenery is left out if it spreads over this many times as far as the floor that matters.
+#define SCENERY_RATIO 3.0F
+
+// For all panels together, which keeps the file to some megabytes.
+enum { MOST_LINES = 120000 };
+
+static float span_of(region extent) {
+    return max_f(extent.high.x - extent.low.x, extent.high.z - extent.low.z);
+}
+
+static region joined(region a, region b) {
+    return (region){vec_min(a.low, b.low), vec_max(a.high, b.high)};
+}
+
+// With a margin, and never too narrow for a scale bar.
+static region framed(region extent) {
+    float span = max_f(span_of(extent), 2);
+    vec3 middle = vec_lerp(extent.low, extent.high, 0.5F);
+    extent = joined(extent, region_around(middle, middle, span / 8));
+    return region_around(extent.low, extent.high, 0.5F + span / 40);
+}
+
+static region common_window(const panel *common) {
+    const baked_scene *baked = common->loaded->baked;
+    region floors = REGION_EMPTY;
+    for (size_t i = 0; i < common->all->count; i++)
+        floors = joined(floors, common->all->levels[i].extent);
+    bool no_floor = span_of(floors) < 0;
+    for (uint32_t i = 0; i < baked->spawns.count; i++)
+        floors = region_with(floors, baked_spawn(baked, i).feet);
+    region everything = joined(floors, faces_extent(baked));
+    bool whole =
+        no_floor || span_of(everything) <= max_f(SCENERY_RATIO * span_of(floors), CLOSE_UP_SPAN);
+    return framed(whole ? everything : floors);
+}
+
+static void add_panel(layout *chosen, panel view, region window) {
+    view.number = chosen->count + 1;
+    view.window = window;
+    view.scale = PANEL_PIXELS / span_of(window);
+    chosen->panels[chosen->count++] = view;
+}
+
+static bool is_readable(const layout *chosen, vec3 point) {
+    for (const panel *view = chosen->panels; view < chosen->panels + chosen->count; view++)
+        if (span_of(view->window) <= READABLE_SPAN && panel_holds(view, point))
+            return true;
+    return false;
+}
+
+static void add_close_ups(panel view, layout *chosen) {
+    const baked_scene *baked = view.loaded->baked;
+    size_t most = chosen->count + LAYOUT_MOST_CLOSE_UPS;
+    for (uint32_t i = 0; i < baked->spawns.count && chosen->count < most; i++) {
+        vec3 feet = baked_spawn(baked, i).feet;
+        if (is_readable(chosen, feet))
+            continue;
+        view.shown = view.all->levels;
+        while (!level_holds(view.shown, feet.y))
+            view.shown++;
+        view.close_up = i + 1;
+        add_panel(chosen, view, region_around(feet, feet, CLOSE_UP_SPAN / 2));
+    }
+}
+
+// Each panel is a copy of `common`, with the fields from `shown` on filled in.
+static void layout_choose(panel common, layout *chosen) {
+    chosen->count = 0;
+    region window = common_window(&common);
+    for (size_t i = 0; i < common.all->count && i < LAYOUT_MOST_LEVELS; i++) {
+        common.shown = &common.all->levels[i];
+        // Storeys are compared best in one window, but a campus would dwarf its upper floors.
+        float own_span = span_of(common.shown->extent);
+        bool dwarfed =
+            span_of(window) > READABLE_SPAN && own_span > 0 && own_span < span_of(window) / 2;
+        add_panel(chosen, common, dwarfed ? framed(common.shown->extent) : window);
+    }
+    add_close_ups(common, chosen);
+    for (size_t i = 0; i < chosen->count; i++)
+        chosen->panels[i].budget = MOST_LINES / chosen->count;
+}
+
+// ---- Legend
+//
+// How each group of the map looks, and the legend that says what it means.
+
+enum { LEGEND_WIDTH = 880, LEGEND_HEIGHT = 100 };
+
+enum { ROWS = 5, COLUMNS = 3 };
+
+#define SWATCH "<path d=\"M-11-7h22v14h-22z\"/>"
+#define RULE "<path d=\"M-11 0h22\"/>"
+#define LINES "fill:none;stroke-linecap:round;"
+
+typedef struct {
+    const char *group, *style, *symbol, *meaning;
+} entry;
+
+// The floors' colours differ in lightness too, for print and for colour-blind readers.
+static const entry ENTRIES[] = {
+    {"upright", "fill:#cdeccf", SWATCH, "Reached upright"},
+    {"crouching", "fill:#5fa8e0", SWATCH, "Reached only crouching"},
+    {"one-way", "fill:#f7c948", SWATCH, "Reached, with no way back on foot"},
+    {"other-level", "fill:#eef8ee", SWATCH, "Reached, and drawn with another level"},
+    {"not-reached", "fill:#ee9a94", SWATCH, "Floor that is not reached"},
+    {"other-surfaces", "fill:#e3e1dd", SWATCH, "Furniture, roof or solid block"},
+    {"walls", LINES "stroke:#16181c;stroke-width:1.8", RULE, "Wall, cut 1.2 m above the floor"},
+    {"low-edges", LINES "stroke:#4a4f57;stroke-width:.7", RULE, "Edge below the cut"},
+    {"box-colliders", LINES "stroke:#9b2fc4;stroke-width:2", SWATCH, "Box collider"},
+    {"upright-boxes", LINES "stroke:#c77b30;stroke-width:.5;stroke-opacity:.55", SWATCH,
+     "Upright box of an obstacle"},
+    {"grid", LINES "stroke:#35608c;stroke-width:.5;stroke-opacity:.25",
+     "<path d=\"M-11-4h22M-11 4h22M-4-8v16M4-8v16\"/>", "Grid"},
+    {"spawns", "fill:#1347b8;stroke:#fff", "<path d=\"" MARKS_SPAWN_PATH "\"/>",
+     "Spawn, and its heading"},
+    {"objects", "fill:#b3261e;stroke:#fff", "<circle r=\"3.5\"/>", "Object"}};
+
+enum { ENTRY_COUNT = sizeof ENTRIES / sizeof *ENTRIES };
+
+// The style sheet, whose classes are the groups' names.
+static void legend_write_styles(FILE *out) {
+    fputs("<style>\n"
+          "text{font:12px sans-serif;fill:#16181c;stroke:none}\n"
+          ".title{font-size:20px;font-weight:bold}\n"
+          ".heading{font-size:14px;font-weight:bold}\n"
+          ".note{fill:#565b63}\n"
+          ".alert{fill:#b3261e}\n"
+          ".middle{text-anchor:middle}\n"
+          ".end{text-anchor:end}\n"
+          ".name{text-anchor:middle;stroke:#fff;stroke-width:3;stroke-linejoin:round;"
+          "paint-order:stroke}\n"
+          ".leader{stroke:#16181c;stroke-width:.5}\n"
+          ".axes,.scale-bar{fill:none;stroke:#565b63}\n",
+          out);
+    for (int i = 0; i < ENTRY_COUNT; i++)
+        fprintf(out, ".%s{%s}\n", ENTRIES[i].group, ENTRIES[i].style);
+    fputs("</style>\n", out);
+}
+
+static void legend_draw(FILE *out, double x, double y) {
+    fprintf(out, "<g id=\"legend\" transform=\"translate(%g %g)\">\n", x, y);
+    for (int i = 0; i < ENTRY_COUNT; i++) {
+        int left = i / ROWS * LEGEND_WIDTH / COLUMNS;
+        int middle = i % ROWS * LEGEND_HEIGHT / ROWS + 10;
+        fprintf(out, "<g class=\"%s\" transform=\"translate(%d %d)\">%s</g>", ENTRIES[i].group,
+                left + 11, middle, ENTRIES[i].symbol);
+        svg_label(out, "start", left + 30, middle + 4, "%s", ENTRIES[i].meaning);
+    }
+    svg_end_group(out);
+}
+
+// ---- The sheet
 
 // In pixels: around each panel, and above them all.
 enum { LEFT = 84, RIGHT = 28, ABOVE = 36, BELOW = 76, LEGEND_TOP = 100 };
