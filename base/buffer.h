@@ -15,7 +15,7 @@ typedef struct {
     bool failed;
 } byte_buffer;
 
-// Makes room for `extra` more bytes, which may move the contents.
+// Reserves `extra` more bytes, which may move the contents.
 bool buffer_reserve(byte_buffer *buffer, size_t extra);
 
 // Adds `size` bytes for the caller to fill and returns them, or NULL when out of memory.

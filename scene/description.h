@@ -43,7 +43,7 @@ typedef struct {
 } source_part;
 
 // Where a file is put: `up`, then `scale`, `rotation` and `position`.
-typedef struct {
+typedef struct placement {
     const char *url; // Of the file, relative to the scene's URL. Points into `files`.
     bool z_up;
     double scale[3];
@@ -51,7 +51,7 @@ typedef struct {
     double position[3];
 } placement;
 
-#define PLACEMENT_DEFAULT ((placement){.scale = {1, 1, 1}, .rotation = {0, 0, 0, 1}})
+#define PLACEMENT_DEFAULT ((struct placement){.scale = {1, 1, 1}, .rotation = {0, 0, 0, 1}})
 
 typedef enum { JOINT_NONE, JOINT_HINGE, JOINT_SLIDER } joint_type;
 

@@ -5,21 +5,21 @@ typedef struct {
     void *context;
     const char *stage; // As last passed on.
     unsigned percent;
-} audience;
+} progress_state;
 
-static _Thread_local audience waiting;
+static _Thread_local progress_state progress;
 
 void progress_listen(progress_listener *listen, void *context) {
-    waiting = (audience){.listen = listen, .context = context};
+    progress = (progress_state){.listen = listen, .context = context};
 }
 
 void progress_report(const char *stage, size_t done, size_t total) {
-    if (!waiting.listen)
+    if (!progress.listen)
         return;
     unsigned percent = done < total ? (unsigned)(100 * (double)done / (double)total) : 100;
-    if (stage == waiting.stage && percent == waiting.percent)
+    if (stage == progress.stage && percent == progress.percent)
         return;
-    waiting.stage = stage;
-    waiting.percent = percent;
-    waiting.listen(stage, percent, waiting.context);
+    progress.stage = stage;
+    progress.percent = percent;
+    progress.listen(stage, percent, progress.context);
 }

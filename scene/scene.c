@@ -46,7 +46,7 @@ static bool is_near(const scene *scene, const double position[3]) {
 }
 
 // Checks that the objects and spawns are with the scene, and finds the lowest thing in it.
-static bool check_places(const scene *scene, double *lowest, failure *error) {
+static bool check_positions(const scene *scene, double *lowest, failure *error) {
     const scene_description *description = &scene->description;
     *lowest = scene->summary.min[1];
     for (size_t i = 0; i < description->object_count + description->spawn_count; i++) {
@@ -72,14 +72,14 @@ static bool bake(scene *scene, failure *error) {
             ORIGIN_GRAIN * round((summary->min[axis] + summary->max[axis]) / 2 / ORIGIN_GRAIN) +
             0.0;
     double lowest;
-    if (!check_places(scene, &lowest, error))
+    if (!check_positions(scene, &lowest, error))
         return false;
 
     baked_scene *baked = bake_block(description, scene->origin, (float)(lowest - scene->origin[1]));
     scene->baked = baked;
     description_drop_meshes(description);
-    if (!baked || !advice_give(scene) ||
-        !spawns_settle(
+    if (!baked || !warnings_add(scene) ||
+        !spawns_bake(
             description, baked,
             (region){baked_from_world(baked, summary->min), baked_from_world(baked, summary->max)}))
         return failure_set(error, "%s: out of memory while baking", description->name);

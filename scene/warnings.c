@@ -26,8 +26,8 @@ static bool warn_of_size(scene_description *description, const scene_summary *su
 }
 
 // The "scale" that makes a placement smaller by this factor.
-static void write_scale(char *out, size_t size, const placement *place, double factor) {
-    const double *scale = place->scale;
+static void write_scale(char *out, size_t size, const placement *placement, double factor) {
+    const double *scale = placement->scale;
     if (scale[0] == scale[1] && scale[0] == scale[2])
         snprintf(out, size, "\"scale\": %g", scale[0] / factor);
     else
@@ -35,9 +35,9 @@ static void write_scale(char *out, size_t size, const placement *place, double f
                  scale[2] / factor);
 }
 
-// Words for the whole mend, so that either of two warnings is enough to follow.
-static void write_mend(char *out, size_t size, const scene_description *description,
-                       convention guess) {
+// Words for the whole fix, so that either of two warnings is enough to follow.
+static void write_fix(char *out, size_t size, const scene_description *description,
+                      unit_guess guess) {
     const placement plain = PLACEMENT_DEFAULT;
     const placement *first = description->world_count ? description->world : &plain;
     bool single = description->world_count == 1;
@@ -62,22 +62,22 @@ static void write_mend(char *out, size_t size, const scene_description *descript
                  keys);
 }
 
-static bool warn_of_convention(scene_description *description, convention guess) {
+static bool warn_of_units(scene_description *description, unit_guess guess) {
     if (!guess.z_up && guess.units == 1)
         return true;
-    char mend[768];
-    write_mend(mend, sizeof mend, description, guess);
+    char fix[768];
+    write_fix(fix, sizeof fix, description, guess);
     return (!guess.z_up ||
             description_warn(description, "the scene looks Z-up, since its floors face along Z; %s",
-                             mend)) &&
+                             fix)) &&
            (guess.units == 1 ||
             description_warn(
                 description, "the scene looks like %s, since its walls are about %.0f m high; %s",
-                guess.units == 100 ? "centimetres" : "millimetres", guess.wall_height, mend));
+                guess.units == 100 ? "centimetres" : "millimetres", guess.wall_height, fix));
 }
 
-static bool warn_of_giant(scene_description *description, const source_object *object,
-                          double length) {
+static bool warn_of_large_object(scene_description *description, const source_object *object,
+                                 double length) {
     char centimetres[128] = "its node a scale of 0.01";
     char millimetres[128] = "0.001";
     if (!object->node.given) {
@@ -93,8 +93,8 @@ static bool warn_of_giant(scene_description *description, const source_object *o
 
 // One warning for each mesh, since many objects may share it. Scaling a whole file mends its nodes
 // too, so those are looked at only in a scene that is `to_scale`.
-static bool warn_of_giants(scene_description *description, const baked_scene *baked,
-                           bool to_scale) {
+static bool warn_of_large_objects(scene_description *description, const baked_scene *baked,
+                                  bool to_scale) {
     size_t warned[MOST_OBJECT_WARNINGS];
     size_t count = 0;
     for (size_t i = 0; i < description->object_count && count < MOST_OBJECT_WARNINGS; i++) {
@@ -109,17 +109,17 @@ static bool warn_of_giants(scene_description *description, const baked_scene *ba
         if (skip)
             continue;
         warned[count++] = object->mesh;
-        if (!warn_of_giant(description, object, length))
+        if (!warn_of_large_object(description, object, length))
             return false;
     }
     return true;
 }
 
-bool advice_give(scene *scene) {
+bool warnings_add(scene *scene) {
     scene_description *description = &scene->description;
     progress_report("checking units", 0, 1);
-    convention guess = convention_guess(scene->baked);
-    return warn_of_convention(description, guess) &&
-           warn_of_giants(description, scene->baked, guess.units == 1) &&
+    unit_guess guess = guess_units(scene->baked);
+    return warn_of_units(description, guess) &&
+           warn_of_large_objects(description, scene->baked, guess.units == 1) &&
            warn_of_size(description, &scene->summary);
 }

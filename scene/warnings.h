@@ -4,4 +4,4 @@
 #include "scene/scene.h"
 
 // Adds them to the description of a baked scene. Returns false when out of memory.
-bool advice_give(scene *scene);
+bool warnings_add(scene *scene);

@@ -1,4 +1,4 @@
-// One simulated user on one WebSocket: an actor makes its inputs, and a witness reads the answers.
+// One simulated user on one WebSocket: a bot makes its inputs, and a validator reads the answers.
 #pragma once
 
 #include <libwebsockets.h>
@@ -13,18 +13,18 @@ typedef struct client client;
 
 // What the clients of a run share. They all live on one thread.
 typedef struct {
-    const options *chosen;
+    const load_options *options;
     char address[64]; // The server's, as numbers.
     struct lws_context *context;
     plain_decoder *decoder;
     byte_buffer encoded; // One message, on its way into a frame.
-    tally *counts;
-    client *everyone; // As many as the options ask for, born or not. The run owns them.
+    load_stats *stats;
+    client *clients; // As many as the options ask for, started or not. The run owns them.
     double polled_at;
-} client_commons;
+} client_shared;
 
 typedef enum {
-    CLIENT_UNBORN,
+    CLIENT_NOT_STARTED,
     CLIENT_JOINING, // Until the first state.
     CLIENT_PLAYING,
     CLIENT_RESTING, // Sends no more inputs, and waits for the last ones to be answered.
@@ -38,17 +38,17 @@ typedef struct {
 } client_traffic;
 
 struct client {
-    client_commons *commons;
+    client_shared *shared;
     unsigned index;
     client_stage stage;
     struct lws *socket;
-    websocket link;
+    websocket websocket;
     packed_receiver receiver;
     byte_buffer outgoing; // What waits for the socket to be writable.
     double frame_time;    // When the next input is due.
     client_traffic traffic;
-    actor mind;
-    witness eyes;
+    bot bot;
+    validator validator;
 };
 
 // The protocol list for the lws context.
@@ -57,12 +57,12 @@ extern const struct lws_protocols client_protocols[];
 // Seconds, on a clock that never goes back.
 double client_clock(void);
 
-// Starts to join. `user` must not move until the lws context is destroyed; then call client_free.
-void client_connect(client *user, client_commons *commons, unsigned index);
-void client_free(client *user);
+// Starts to join. `client` must not move until the lws context is destroyed; then call client_free.
+void client_connect(client *client, client_shared *shared, unsigned index);
+void client_free(client *client);
 
 // Sends the inputs that are due, and gives up on a server that does not answer. Call it often.
-void client_poll_all(client_commons *commons, double now);
+void client_poll_all(client_shared *shared, double now);
 
 // Closes cleanly. Nothing that happens afterwards counts as an error.
-void client_leave(client *user);
+void client_leave(client *client);

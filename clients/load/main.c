@@ -7,22 +7,22 @@
 #include "clients/load/run.h"
 
 int main(int argc, char **argv) {
-    options chosen;
-    options_outcome parsed = options_parse(argc, argv, &chosen);
+    load_options options;
+    options_outcome parsed = options_parse(argc, argv, &options);
     if (parsed != OPTIONS_RUN)
         return parsed == OPTIONS_BAD ? EXIT_USAGE : EXIT_SUCCESS;
     signal(SIGPIPE, SIG_IGN);
 
-    static tally counts;
+    static load_stats stats;
     report_figures figures;
-    swarm_outcome outcome = swarm_run(&chosen, &counts, &figures);
-    if (outcome == SWARM_NOT_STARTED)
+    run_outcome outcome = run_load(&options, &stats, &figures);
+    if (outcome == RUN_NOT_STARTED)
         return EXIT_FAILURE;
-    if (outcome == SWARM_INTERRUPTED)
+    if (outcome == RUN_INTERRUPTED)
         fputs("holdfast-load: interrupted\n", stderr);
-    if (!report_result(&chosen, &figures, &counts)) {
+    if (!report_result(&options, &figures, &stats)) {
         perror("holdfast-load: cannot write the report");
         return EXIT_FAILURE;
     }
-    return outcome == SWARM_FINISHED && counts.errors == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return outcome == RUN_FINISHED && stats.errors == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -108,9 +108,9 @@ static bool copy_text(char *to, size_t capacity, const char *from, size_t length
     return true;
 }
 
-static bool read_authority(options *chosen) {
-    bool bracketed = chosen->authority[0] == '[';
-    const char *host = chosen->authority + bracketed;
+static bool read_authority(load_options *options) {
+    bool bracketed = options->authority[0] == '[';
+    const char *host = options->authority + bracketed;
     size_t length = strspn(host, bracketed ? LETTERS_AND_DIGITS ":." : LETTERS_AND_DIGITS ".-_");
     const char *rest = host + length;
     if (bracketed && *rest == ']')
@@ -118,82 +118,82 @@ static bool read_authority(options *chosen) {
     else if (bracketed)
         length = 0;
     if (length == 0 || (*rest && *rest != ':') ||
-        !copy_text(chosen->host, sizeof chosen->host, host, length))
-        return refuse("the URL '%s' has no valid host", chosen->url);
-    chosen->port = 80;
+        !copy_text(options->host, sizeof options->host, host, length))
+        return refuse("the URL '%s' has no valid host", options->url);
+    options->port = 80;
     return !*rest ||
-           read_whole((flag_setting){rest + 1, "the URL's port"}, 1, UINT16_MAX, &chosen->port);
+           read_whole((flag_setting){rest + 1, "the URL's port"}, 1, UINT16_MAX, &options->port);
 }
 
-static bool read_path(const char *path, options *chosen) {
+static bool read_path(const char *path, load_options *options) {
     size_t length = strlen(path);
     if (strspn(path, LETTERS_AND_DIGITS "/-_.~%") != length)
-        return refuse("the URL '%s' may have only a plain path after its host", chosen->url);
+        return refuse("the URL '%s' may have only a plain path after its host", options->url);
     while (length > 0 && path[length - 1] == '/')
         length--;
-    if (!copy_text(chosen->prefix, sizeof chosen->prefix, path, length))
-        return refuse("the URL's path is longer than %zu characters", sizeof chosen->prefix - 1);
-    char *rooms = strstr(chosen->prefix, "/rooms/");
+    if (!copy_text(options->prefix, sizeof options->prefix, path, length))
+        return refuse("the URL's path is longer than %zu characters", sizeof options->prefix - 1);
+    char *rooms = strstr(options->prefix, "/rooms/");
     if (!rooms)
         return true;
     const char *name = rooms + strlen("/rooms/");
-    size_t most = PROTO_MAX_ROOM_NAME - (chosen->rooms > 1 ? ROOM_SUFFIX_LENGTH : 0);
-    if (!names_valid_room(name) || !copy_text(chosen->room, most + 1, name, strlen(name)))
+    size_t most = PROTO_MAX_ROOM_NAME - (options->rooms > 1 ? ROOM_SUFFIX_LENGTH : 0);
+    if (!names_valid_room(name) || !copy_text(options->room, most + 1, name, strlen(name)))
         return refuse("a room's name is up to %zu letters, digits, '-' and '_', not '%s'", most,
                       name);
     *rooms = '\0';
     return true;
 }
 
-static bool read_url(options *chosen) {
+static bool read_url(load_options *options) {
     // The server prints its address with http://, so that is taken too.
-    const char *url = chosen->url;
+    const char *url = options->url;
     if (strncasecmp(url, "ws://", 5) != 0 && strncasecmp(url, "http://", 7) != 0)
         return refuse("the URL must look like ws://HOST:PORT, not '%s'", url);
     const char *authority = strstr(url, "://") + 3;
     size_t length = strcspn(authority, "/?#");
-    if (!copy_text(chosen->authority, sizeof chosen->authority, authority, length))
+    if (!copy_text(options->authority, sizeof options->authority, authority, length))
         return refuse("the URL's host is too long");
-    return read_authority(chosen) && read_path(authority + length, chosen);
+    return read_authority(options) && read_path(authority + length, options);
 }
 
-static bool read_flags(const flag_setting *given, options *chosen) {
+static bool read_flags(const flag_setting *given, load_options *options) {
     // An empty token is none, as a variable that a script passes on unset would be.
     const char *token = given[TOKEN].text;
-    chosen->token = token && *token ? token : NULL;
-    chosen->scene = given[SCENE].text;
+    options->token = token && *token ? token : NULL;
+    options->scene = given[SCENE].text;
     if (token && strlen(token) > PROTO_MAX_TOKEN)
         return refuse("a token has up to %d bytes", PROTO_MAX_TOKEN);
-    if (chosen->scene && strlen(chosen->scene) > 255)
+    if (options->scene && strlen(options->scene) > 255)
         return refuse("--scene takes a name of up to 255 bytes");
     failure error;
-    if (!flags_switch(given[JSON], &chosen->json, &error) ||
-        !flags_switch(given[PLAIN], &chosen->plain, &error))
+    if (!flags_switch(given[JSON], &options->json, &error) ||
+        !flags_switch(given[PLAIN], &options->plain, &error))
         return refuse("%s", error.message);
-    return read_whole(given[CLIENTS], 1, MAX_CLIENTS, &chosen->clients) &&
-           read_whole(given[ROOMS], 1, MAX_CLIENTS, &chosen->rooms) &&
-           read_whole(given[STROKERS], 0, 100, &chosen->strokers) &&
-           read_whole(given[SEED], 0, UINT32_MAX, &chosen->seed) &&
-           read_seconds(given[SECONDS], &chosen->seconds) &&
-           read_seconds(given[WARM_UP], &chosen->warm_up) &&
-           read_seconds(given[TIMEOUT], &chosen->timeout);
+    return read_whole(given[CLIENTS], 1, MAX_CLIENTS, &options->clients) &&
+           read_whole(given[ROOMS], 1, MAX_CLIENTS, &options->rooms) &&
+           read_whole(given[STROKERS], 0, 100, &options->strokers) &&
+           read_whole(given[SEED], 0, UINT32_MAX, &options->seed) &&
+           read_seconds(given[SECONDS], &options->seconds) &&
+           read_seconds(given[WARM_UP], &options->warm_up) &&
+           read_seconds(given[TIMEOUT], &options->timeout);
 }
 
-static bool read_rest(size_t count, char **words, options *chosen) {
+static bool read_rest(size_t count, char **words, load_options *options) {
     if (count == 0)
         return refuse("the server's URL is missing");
     if (count > 1)
         return refuse("unexpected argument '%s'", words[1]);
-    if (chosen->clients == 0)
+    if (options->clients == 0)
         return refuse("--clients is missing");
-    if (chosen->rooms > chosen->clients)
-        return refuse("--rooms %u is more than --clients %u", chosen->rooms, chosen->clients);
-    chosen->url = words[0];
-    return read_url(chosen);
+    if (options->rooms > options->clients)
+        return refuse("--rooms %u is more than --clients %u", options->rooms, options->clients);
+    options->url = words[0];
+    return read_url(options);
 }
 
-options_outcome options_parse(int argc, char **argv, options *chosen) {
-    *chosen = (options){.room = "load", .rooms = 1, .seconds = 10, .timeout = 10, .seed = 1};
+options_outcome options_parse(int argc, char **argv, load_options *options) {
+    *options = (load_options){.room = "load", .rooms = 1, .seconds = 10, .timeout = 10, .seed = 1};
     flag_setting given[FLAG_COUNT];
     size_t operands;
     flag_misuse misuse = flags_parse(FLAGS, FLAG_COUNT, argc - 1, argv + 1, given, &operands);
@@ -207,17 +207,18 @@ options_outcome options_parse(int argc, char **argv, options *chosen) {
                misuse.flag);
         return OPTIONS_BAD;
     }
-    return read_flags(given, chosen) && read_rest(operands, argv + 1, chosen) ? OPTIONS_RUN
-                                                                              : OPTIONS_BAD;
+    return read_flags(given, options) && read_rest(operands, argv + 1, options) ? OPTIONS_RUN
+                                                                                : OPTIONS_BAD;
 }
 
-void options_room_name(const options *chosen, unsigned index, char name[PROTO_MAX_ROOM_NAME + 1]) {
-    size_t length = strlen(chosen->room);
-    memcpy(name, chosen->room, length + 1);
-    if (chosen->rooms > 1)
+void options_room_name(const load_options *options, unsigned index,
+                       char name[PROTO_MAX_ROOM_NAME + 1]) {
+    size_t length = strlen(options->room);
+    memcpy(name, options->room, length + 1);
+    if (options->rooms > 1)
         snprintf(name + length, PROTO_MAX_ROOM_NAME + 1 - length, "-%u", index + 1);
 }
 
-bool options_strokes(const options *chosen, unsigned index) {
-    return index / chosen->rooms * chosen->strokers % 100 < chosen->strokers;
+bool options_strokes(const load_options *options, unsigned index) {
+    return index / options->rooms * options->strokers % 100 < options->strokers;
 }

@@ -20,7 +20,7 @@ typedef struct {
     unsigned strokers; // Per cent of the users.
     unsigned seed;
     bool json, plain;
-} options;
+} load_options;
 
 typedef enum {
     OPTIONS_RUN,
@@ -28,11 +28,12 @@ typedef enum {
     OPTIONS_BAD,      // The cause was printed.
 } options_outcome;
 
-// `chosen` points into `argv` and the environment afterwards.
-options_outcome options_parse(int argc, char **argv, options *chosen);
+// `options` points into `argv` and the environment afterwards.
+options_outcome options_parse(int argc, char **argv, load_options *options);
 
 // Writes the name of room number `index`, from 0. A lone room has the plain name.
-void options_room_name(const options *chosen, unsigned index, char name[PROTO_MAX_ROOM_NAME + 1]);
+void options_room_name(const load_options *options, unsigned index,
+                       char name[PROTO_MAX_ROOM_NAME + 1]);
 
 // Whether user number `index`, from 0, only strokes things. Each room gets its share of them.
-bool options_strokes(const options *chosen, unsigned index);
+bool options_strokes(const load_options *options, unsigned index);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#define ACK_MILLISECONDS (TALLY_ACK_UNIT * 1000)
+#define ACK_MILLISECONDS (STATS_ACK_UNIT * 1000)
 
 void report_end_progress(report_console *console) {
     if (console->line_open)
@@ -13,30 +13,31 @@ void report_end_progress(report_console *console) {
     console->line_open = false;
 }
 
-void report_progress(report_console *console, const report_moment *moment, const tally *counts) {
+void report_progress(report_console *console, const report_status *status,
+                     const load_stats *stats) {
     report_end_progress(console);
-    fprintf(stderr, "%s %.0f/%g s: %u/%u users, %.1f states/s, ", moment->doing, moment->elapsed,
-            moment->total, moment->connected, moment->clients, moment->states_per_s);
-    fprintf(stderr, "%" PRIu64 " grabs, %" PRIu64 " put down, ", counts->grabs,
-            counts->releases - counts->drops);
+    fprintf(stderr, "%s %.0f/%g s: %u/%u users, %.1f states/s, ", status->doing, status->elapsed,
+            status->total, status->connected, status->clients, status->states_per_s);
+    fprintf(stderr, "%" PRIu64 " grabs, %" PRIu64 " put down, ", stats->grabs,
+            stats->releases - stats->drops);
     fprintf(stderr, "%" PRIu64 " stops, %" PRIu64 " socketed, %" PRIu64 " thrown, ",
-            counts->hinge_stops + counts->slider_stops, counts->socketed, counts->throws);
-    fprintf(stderr, "%" PRIu64 " errors%s", counts->errors, console->terminal ? "" : "\n");
+            stats->hinge_stops + stats->slider_stops, stats->socketed, stats->throws);
+    fprintf(stderr, "%" PRIu64 " errors%s", stats->errors, console->terminal ? "" : "\n");
     console->line_open = console->terminal;
 }
 
-void report_new_errors(report_console *console, const tally *counts) {
-    for (tally_cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (counts->causes[cause] == 0 || console->told[cause])
+void report_new_errors(report_console *console, const load_stats *stats) {
+    for (error_cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (stats->causes[cause] == 0 || console->told[cause])
             continue;
         console->told[cause] = true;
         report_end_progress(console);
-        fprintf(stderr, "holdfast-load: %s: %s\n", tally_cause_name(cause), counts->first[cause]);
+        fprintf(stderr, "holdfast-load: %s: %s\n", stats_cause_name(cause), stats->first[cause]);
     }
 }
 
-static double quantile(const histogram *spread, double share, double unit) {
-    return (double)histogram_quantile(spread, share) * unit;
+static double quantile(const histogram *histogram, double share, double unit) {
+    return (double)histogram_quantile(histogram, share) * unit;
 }
 
 static json_t *rounded(double number) {
@@ -47,34 +48,35 @@ static json_t *whole(uint64_t number) {
     return json_integer((json_int_t)number);
 }
 
-static json_t *spread_json(const histogram *spread, double unit) {
-    return json_pack("{so so so}", "p50", rounded(quantile(spread, 0.5, unit)), "p99",
-                     rounded(quantile(spread, 0.99, unit)), "max",
-                     rounded(quantile(spread, 1, unit)));
+static json_t *spread_json(const histogram *histogram, double unit) {
+    return json_pack("{so so so}", "p50", rounded(quantile(histogram, 0.5, unit)), "p99",
+                     rounded(quantile(histogram, 0.99, unit)), "max",
+                     rounded(quantile(histogram, 1, unit)));
 }
 
-static json_t *causes_json(const tally *counts) {
+static json_t *causes_json(const load_stats *stats) {
     json_t *causes = json_object();
-    for (tally_cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (counts->causes[cause] > 0)
-            json_object_set_new(causes, tally_cause_name(cause),
-                                json_pack("{so ss}", "count", whole(counts->causes[cause]), "first",
-                                          counts->first[cause]));
+    for (error_cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (stats->causes[cause] > 0)
+            json_object_set_new(causes, stats_cause_name(cause),
+                                json_pack("{so ss}", "count", whole(stats->causes[cause]), "first",
+                                          stats->first[cause]));
     }
     return causes;
 }
 
-static bool print_json(const options *chosen, const report_figures *figures, const tally *counts) {
+static bool print_json(const load_options *options, const report_figures *figures,
+                       const load_stats *stats) {
     const struct {
         const char *key;
         json_t *value;
     } entries[] = {
-        {"clients", whole(chosen->clients)},
+        {"clients", whole(options->clients)},
         {"joined", whole(figures->joined)},
-        {"rooms", whole(chosen->rooms)},
+        {"rooms", whole(options->rooms)},
         {"seconds", rounded(figures->seconds)},
-        {"errors", whole(counts->errors)},
-        {"error_causes", causes_json(counts)},
+        {"errors", whole(stats->errors)},
+        {"error_causes", causes_json(stats)},
         {"tick_rate", whole(figures->tick_rate)},
         {"send_rate", whole(figures->send_rate)},
         {"inputs_per_client_s", rounded(figures->inputs_per_s)},
@@ -82,21 +84,21 @@ static bool print_json(const options *chosen, const report_figures *figures, con
         {"slowest_states_per_s", rounded(figures->slowest_states_per_s)},
         {"slowest_states_per_tick_s", rounded(figures->slowest_states_per_tick_s)},
         {"bytes_per_client_s", rounded(figures->bytes_per_s)},
-        {"ack_ms", spread_json(&counts->ack, ACK_MILLISECONDS)},
-        {"state_gap_ticks", spread_json(&counts->gaps, 1)},
-        {"grabs", whole(counts->grabs)},
-        {"releases", whole(counts->releases)},
-        {"drops", whole(counts->drops)},
-        {"refusals", whole(counts->refusals)},
-        {"respawns", whole(counts->respawns)},
-        {"hinge_stops", whole(counts->hinge_stops)},
-        {"slider_stops", whole(counts->slider_stops)},
-        {"socketed", whole(counts->socketed)},
-        {"unsocketed", whole(counts->unsocketed)},
-        {"throws", whole(counts->throws)},
-        {"metres_walked", rounded(counts->metres)},
+        {"ack_ms", spread_json(&stats->ack, ACK_MILLISECONDS)},
+        {"state_gap_ticks", spread_json(&stats->gaps, 1)},
+        {"grabs", whole(stats->grabs)},
+        {"releases", whole(stats->releases)},
+        {"drops", whole(stats->drops)},
+        {"refusals", whole(stats->refusals)},
+        {"respawns", whole(stats->respawns)},
+        {"hinge_stops", whole(stats->hinge_stops)},
+        {"slider_stops", whole(stats->slider_stops)},
+        {"socketed", whole(stats->socketed)},
+        {"unsocketed", whole(stats->unsocketed)},
+        {"throws", whole(stats->throws)},
+        {"metres_walked", rounded(stats->metres)},
         {"hands_in_contact",
-         rounded(counts->hands ? (double)counts->hands_in_contact / (double)counts->hands : 0)},
+         rounded(stats->hands ? (double)stats->hands_in_contact / (double)stats->hands : 0)},
         {"cpu_share", rounded(figures->cpu_share)},
     };
     json_t *root = json_object();
@@ -109,43 +111,45 @@ static bool print_json(const options *chosen, const report_figures *figures, con
     return complete;
 }
 
-static void print_figures(const report_figures *figures, const tally *counts) {
+static void print_figures(const report_figures *figures, const load_stats *stats) {
     printf("Inputs    %.1f a second each\n", figures->inputs_per_s);
     printf("States    %.1f a second each (slowest client %.1f, send rate %u), %.1f kB/s each\n",
            figures->states_per_s, figures->slowest_states_per_s, figures->send_rate,
            figures->bytes_per_s / 1000);
     printf("Ack       p50 %.1f ms, p99 %.1f ms, max %.1f ms\n",
-           quantile(&counts->ack, 0.5, ACK_MILLISECONDS),
-           quantile(&counts->ack, 0.99, ACK_MILLISECONDS),
-           quantile(&counts->ack, 1, ACK_MILLISECONDS));
-    printf("Walking   %.0f m, %" PRIu64 " respawns\n", counts->metres, counts->respawns);
+           quantile(&stats->ack, 0.5, ACK_MILLISECONDS),
+           quantile(&stats->ack, 0.99, ACK_MILLISECONDS),
+           quantile(&stats->ack, 1, ACK_MILLISECONDS));
+    printf("Walking   %.0f m, %" PRIu64 " respawns\n", stats->metres, stats->respawns);
     printf("Grasping  %" PRIu64 " grabs, %" PRIu64 " releases (%" PRIu64 " unintended), %" PRIu64
            " refusals\n",
-           counts->grabs, counts->releases, counts->drops, counts->refusals);
+           stats->grabs, stats->releases, stats->drops, stats->refusals);
     printf("Joints    %" PRIu64 " hinges and %" PRIu64 " sliders moved to a stop\n",
-           counts->hinge_stops, counts->slider_stops);
+           stats->hinge_stops, stats->slider_stops);
     printf("Objects   %" PRIu64 " put in sockets, %" PRIu64 " taken out, %" PRIu64 " thrown\n",
-           counts->socketed, counts->unsocketed, counts->throws);
+           stats->socketed, stats->unsocketed, stats->throws);
     printf("Own CPU   %.0f%% of a core\n", figures->cpu_share * 100);
 }
 
-static void print_text(const options *chosen, const report_figures *figures, const tally *counts) {
+static void print_text(const load_options *options, const report_figures *figures,
+                       const load_stats *stats) {
     printf("Clients   %u of %u joined, in %u room%s, for %.1f s\n", figures->joined,
-           chosen->clients, chosen->rooms, chosen->rooms == 1 ? "" : "s", figures->seconds);
+           options->clients, options->rooms, options->rooms == 1 ? "" : "s", figures->seconds);
     if (figures->joined > 0)
-        print_figures(figures, counts);
-    printf("Errors    %" PRIu64 "\n", counts->errors);
-    for (tally_cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (counts->causes[cause] > 0)
-            printf("  %" PRIu64 " %s, first: %s\n", counts->causes[cause], tally_cause_name(cause),
-                   counts->first[cause]);
+        print_figures(figures, stats);
+    printf("Errors    %" PRIu64 "\n", stats->errors);
+    for (error_cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (stats->causes[cause] > 0)
+            printf("  %" PRIu64 " %s, first: %s\n", stats->causes[cause], stats_cause_name(cause),
+                   stats->first[cause]);
     }
 }
 
-bool report_result(const options *chosen, const report_figures *figures, const tally *counts) {
-    if (!chosen->json)
-        print_text(chosen, figures, counts);
-    else if (!print_json(chosen, figures, counts))
+bool report_result(const load_options *options, const report_figures *figures,
+                   const load_stats *stats) {
+    if (!options->json)
+        print_text(options, figures, stats);
+    else if (!print_json(options, figures, stats))
         return false;
     return fflush(stdout) == 0 && !ferror(stdout);
 }

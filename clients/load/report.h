@@ -27,14 +27,15 @@ typedef struct {
     double elapsed, total;
     unsigned connected, clients;
     double states_per_s; // For each client, over the last second.
-} report_moment;
+} report_status;
 
-void report_progress(report_console *console, const report_moment *moment, const tally *counts);
+void report_progress(report_console *console, const report_status *status, const load_stats *stats);
 
 // Prints the first error of each cause, once.
-void report_new_errors(report_console *console, const tally *counts);
+void report_new_errors(report_console *console, const load_stats *stats);
 
 void report_end_progress(report_console *console);
 
 // Returns false if it could not be written.
-bool report_result(const options *chosen, const report_figures *figures, const tally *counts);
+bool report_result(const load_options *options, const report_figures *figures,
+                   const load_stats *stats);

@@ -6,9 +6,9 @@
 #include "clients/load/report.h"
 
 typedef enum {
-    SWARM_FINISHED,
-    SWARM_INTERRUPTED, // By SIGINT or SIGTERM; the figures cover the time until then.
-    SWARM_NOT_STARTED, // The cause was printed, and there are no figures.
-} swarm_outcome;
+    RUN_FINISHED,
+    RUN_INTERRUPTED, // By SIGINT or SIGTERM; the figures cover the time until then.
+    RUN_NOT_STARTED, // The cause was printed, and there are no figures.
+} run_outcome;
 
-swarm_outcome swarm_run(const options *chosen, tally *counts, report_figures *figures);
+run_outcome run_load(const load_options *options, load_stats *stats, report_figures *figures);

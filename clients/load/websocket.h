@@ -18,9 +18,9 @@ typedef enum {
     OPCODE_PONG = 10,
 } websocket_opcode;
 
-// Zero, with `chance` seeded, is a connection that has sent nothing yet.
+// Zero, with `rng` seeded, is a connection that has sent nothing yet.
 typedef struct {
-    dice chance; // For the handshake's key and the masks.
+    rng rng; // For the handshake's key and the masks.
     bool open;
     char accept[32]; // What the server must answer to the key.
     const char *protocol;
@@ -40,24 +40,24 @@ typedef enum {
     WEBSOCKET_PING,    // To be answered with the same `bytes`.
     WEBSOCKET_CLOSED,  // This and the next end the connection, and set its `why`.
     WEBSOCKET_BROKEN,
-} websocket_news;
+} websocket_event;
 
 typedef struct {
-    websocket_news news;
+    websocket_event event;
     const uint8_t *bytes; // Valid until the next call.
     size_t size;
 } websocket_item;
 
 // Appends the opening handshake. `protocol` must outlive the connection.
-void websocket_request(websocket *link, byte_buffer *out, const char *host, const char *path,
+void websocket_request(websocket *websocket, byte_buffer *out, const char *host, const char *path,
                        const char *protocol);
 
 // Appends one frame of less than 64 KiB.
-void websocket_send(websocket *link, byte_buffer *out, websocket_opcode opcode, const void *bytes,
-                    size_t size);
+void websocket_send(websocket *websocket, byte_buffer *out, websocket_opcode opcode,
+                    const void *bytes, size_t size);
 
 // Takes received bytes, which must last until websocket_next is WEBSOCKET_WAITING or has ended.
-void websocket_feed(websocket *link, const void *bytes, size_t size);
-websocket_item websocket_next(websocket *link);
+void websocket_feed(websocket *websocket, const void *bytes, size_t size);
+websocket_item websocket_next(websocket *websocket);
 
-void websocket_free(websocket *link);
+void websocket_free(websocket *websocket);

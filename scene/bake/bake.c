@@ -11,7 +11,7 @@
 enum { CACHE_LINE = 64 };
 
 typedef struct {
-    baked_array *place;
+    baked_array *array;
     const list *content;
 } section;
 
@@ -22,7 +22,7 @@ static size_t aligned(size_t size) {
 static baked_scene *assemble(baked_scene *header, const section *sections, size_t count) {
     header->size = aligned(sizeof *header);
     for (const section *part = sections; part < sections + count; part++) {
-        *part->place = (baked_array){header->size, part->content->count};
+        *part->array = (baked_array){header->size, part->content->count};
         header->size += aligned(part->content->count * part->content->size);
     }
     char *block = aligned_alloc(CACHE_LINE, header->size);
@@ -32,7 +32,7 @@ static baked_scene *assemble(baked_scene *header, const section *sections, size_
     memcpy(block, header, sizeof *header);
     for (const section *part = sections; part < sections + count; part++)
         if (part->content->count > 0)
-            memcpy(block + part->place->offset, part->content->items,
+            memcpy(block + part->array->offset, part->content->items,
                    part->content->count * part->content->size);
     return (baked_scene *)block;
 }
@@ -44,20 +44,20 @@ baked_scene *bake_block(const scene_description *description, const double origi
                           // A ramp built at exactly the limit is walkable.
                           .min_up = (float)cos(description->walk.slope * M_PI / 180) - 1e-4F,
                           .lowest = lowest};
-    forest trees = FOREST_EMPTY;
+    bvh_builder builder = BVH_BUILDER_EMPTY;
     static_index index = STATIC_INDEX_EMPTY;
     list shapes = LIST_OF(object_shape);
     list spawns = LIST_OF(spawn_point);
     bool ok = list_add(&spawns, description->spawn_count ? description->spawn_count : 1) &&
               list_add(&shapes, description->object_mesh_count) &&
-              statics_bake(description, &header, &trees, &index);
+              statics_bake(description, &header, &builder, &index);
     for (size_t i = 0; ok && i < shapes.count; i++) {
         progress_report("shaping objects", i, shapes.count);
-        ok = shape_bake(&description->object_meshes[i], &trees, (object_shape *)shapes.items + i);
+        ok = shape_bake(&description->object_meshes[i], &builder, (object_shape *)shapes.items + i);
     }
 
-    const section sections[] = {{&header.packets, &trees.packets},
-                                {&header.nodes, &trees.nodes},
+    const section sections[] = {{&header.packets, &builder.packets},
+                                {&header.nodes, &builder.nodes},
                                 {&header.obstacles, &index.obstacles},
                                 {&header.cell_starts, &index.cell_starts},
                                 {&header.cell_lists, &index.cell_lists},
@@ -65,7 +65,7 @@ baked_scene *bake_block(const scene_description *description, const double origi
                                 {&header.spawns, &spawns}};
     baked_scene *block =
         ok ? assemble(&header, sections, sizeof sections / sizeof *sections) : NULL;
-    forest_free(&trees);
+    bvh_builder_free(&builder);
     statics_free(&index);
     list_free(&shapes);
     list_free(&spawns);

@@ -11,7 +11,7 @@ typedef struct {
     size_t count;
     region extent;
     float least_key[SPLIT_KEYS], greatest_key[SPLIT_KEYS]; // Of what a split may sort by.
-} group;
+} triangle_group;
 
 enum { BINS = 16, KEYS = SPLIT_KEYS };
 
@@ -78,7 +78,7 @@ static inline int bin_of(quad keys, binning by) {
     return index < BINS ? index : BINS - 1;
 }
 
-static group group_of(triangle *faces, size_t count) {
+static triangle_group group_of(triangle *faces, size_t count) {
     bounds extent = BOUNDS_EMPTY;
     bounds keys = BOUNDS_EMPTY;
     for (size_t i = 0; i < count; i++) {
@@ -86,12 +86,12 @@ static group group_of(triangle *faces, size_t count) {
         extent = joined(extent, own);
         keys = joined(keys, (bounds){keys_of(own), keys_of(own)});
     }
-    group members = {.faces = faces, .count = count, .extent = region_of(extent)};
+    triangle_group group = {.faces = faces, .count = count, .extent = region_of(extent)};
     for (int key = 0; key < KEYS; key++) {
-        members.least_key[key] = keys.low[key];
-        members.greatest_key[key] = keys.high[key];
+        group.least_key[key] = keys.low[key];
+        group.greatest_key[key] = keys.high[key];
     }
-    return members;
+    return group;
 }
 
 static inline float cost_of(region extent, size_t count) {
@@ -104,8 +104,8 @@ static inline float cost_of(region extent, size_t count) {
 }
 
 // The expected work of querying it: the area of its box times its number of packets.
-static float group_cost(group members) {
-    return cost_of(members.extent, members.count);
+static float group_cost(triangle_group group) {
+    return cost_of(group.extent, group.count);
 }
 
 // Tries a cut after each bin. An empty one would give the same cut again.
@@ -134,9 +134,9 @@ static void consider(cut *best, const bin bins[BINS], binning by) {
 }
 
 // Returns how many keys spread the triangles widely enough to be worth trying.
-static int promising_binnings(const group *members, binning found[KEYS]) {
-    const float *low = members->least_key;
-    const float *high = members->greatest_key;
+static int promising_binnings(const triangle_group *group, binning found[KEYS]) {
+    const float *low = group->least_key;
+    const float *high = group->greatest_key;
     float widest = max_f(max_f(high[0] - low[0], high[1] - low[1]), high[2] - low[2]);
     int count = 0;
     for (int key = 0; key < KEYS; key++) {
@@ -148,15 +148,15 @@ static int promising_binnings(const group *members, binning found[KEYS]) {
     return count;
 }
 
-static cut best_cut(const group *members) {
+static cut best_cut(const triangle_group *group) {
     binning binnings[KEYS];
-    int count = promising_binnings(members, binnings);
+    int count = promising_binnings(group, binnings);
     bin bins[KEYS][BINS];
     for (int k = 0; k < count; k++)
         for (int i = 0; i < BINS; i++)
             bins[k][i] = (bin){BOUNDS_EMPTY, 0};
-    for (size_t i = 0; i < members->count; i++) {
-        bounds extent = bounds_of(&members->faces[i]);
+    for (size_t i = 0; i < group->count; i++) {
+        bounds extent = bounds_of(&group->faces[i]);
         quad keys = keys_of(extent);
         for (int k = 0; k < count; k++) {
             bin *into = &bins[k][bin_of(keys, binnings[k])];
@@ -169,32 +169,32 @@ static cut best_cut(const group *members) {
     return best;
 }
 
-static group split_at(group *members, size_t count) {
-    group rest = group_of(members->faces + count, members->count - count);
-    *members = group_of(members->faces, count);
+static triangle_group split_at(triangle_group *group, size_t count) {
+    triangle_group rest = group_of(group->faces + count, group->count - count);
+    *group = group_of(group->faces, count);
     return rest;
 }
 
-static group group_halve(group *members) {
-    return split_at(members, (members->count / 2 + PACKET_SIZE - 1) / PACKET_SIZE * PACKET_SIZE);
+static triangle_group group_halve(triangle_group *group) {
+    return split_at(group, (group->count / 2 + PACKET_SIZE - 1) / PACKET_SIZE * PACKET_SIZE);
 }
 
-// Each of these shrinks `members`, which has over a packet of triangles, and returns the rest.
-static group group_split(group *members) {
-    cut best = best_cut(members);
+// Each of these shrinks `group`, which has over a packet of triangles, and returns the rest.
+static triangle_group group_split(triangle_group *group) {
+    cut best = best_cut(group);
     if (best.first_right == 0)
-        return group_halve(members);
+        return group_halve(group);
 
-    triangle *faces = members->faces;
+    triangle *faces = group->faces;
     size_t left = 0;
-    for (size_t i = 0; i < members->count; i++) {
+    for (size_t i = 0; i < group->count; i++) {
         if (bin_of(keys_of(bounds_of(&faces[i])), best.by) < best.first_right) {
             triangle moved = faces[i];
             faces[i] = faces[left];
             faces[left++] = moved;
         }
     }
-    return split_at(members, left);
+    return split_at(group, left);
 }
 
 // ---- Building
@@ -209,10 +209,10 @@ static group group_split(group *members) {
 enum { BALANCED_DEPTH = 20 };
 
 typedef struct {
-    forest *trees;
+    bvh_builder *builder;
     cluster_listener *listen;
     void *context;
-} planting;
+} build_context;
 
 static void fill_lane(packet *out, unsigned lane, const triangle *face) {
     float longest2 = 0;
@@ -247,15 +247,15 @@ static void mark_first_uses(packet *out, const triangle *faces) {
     }
 }
 
-static bool add_packet(forest *trees, group members, uint32_t *child) {
-    *child = CHILD_PACKET | (uint32_t)trees->packets.count;
-    packet *out = list_add(&trees->packets, 1);
+static bool add_packet(bvh_builder *builder, triangle_group group, uint32_t *child) {
+    *child = CHILD_PACKET | (uint32_t)builder->packets.count;
+    packet *out = list_add(&builder->packets, 1);
     if (!out)
         return false;
-    out->count = (uint32_t)members.count;
+    out->count = (uint32_t)group.count;
     for (unsigned lane = 0; lane < PACKET_SIZE; lane++)
-        fill_lane(out, lane, &members.faces[lane < members.count ? lane : 0]);
-    mark_first_uses(out, members.faces);
+        fill_lane(out, lane, &group.faces[lane < group.count ? lane : 0]);
+    mark_first_uses(out, group.faces);
     return true;
 }
 
@@ -268,12 +268,12 @@ static branch branch_around(region extent) {
 }
 
 // Splits the largest group that is more than a packet, until a node is full.
-static unsigned divide(group whole, int depth, group parts[PACKET_SIZE]) {
+static unsigned divide(triangle_group whole, int depth, triangle_group parts[PACKET_SIZE]) {
     unsigned count = 1;
     parts[0] = whole;
     for (; count < PACKET_SIZE; count++) {
-        group *largest = NULL;
-        for (group *part = parts; part < parts + count; part++) {
+        triangle_group *largest = NULL;
+        for (triangle_group *part = parts; part < parts + count; part++) {
             if (part->count <= PACKET_SIZE)
                 continue;
             if (!largest || (depth < BALANCED_DEPTH ? group_cost(*part) > group_cost(*largest)
@@ -287,40 +287,43 @@ static unsigned divide(group whole, int depth, group parts[PACKET_SIZE]) {
     return count;
 }
 
-static bool grow(planting job, group members, int depth, branch *tree) {
-    *tree = branch_around(members.extent);
+static bool build_subtree(build_context build, triangle_group group, int depth, branch *tree) {
+    *tree = branch_around(group.extent);
     bool cluster =
-        members.count <= PACKET_SIZE || (members.count <= FOREST_CLUSTER_SIZE &&
-                                         2 * max_f(tree->half.x, tree->half.z) <= CLUSTER_WIDTH);
-    if (members.count <= PACKET_SIZE) {
-        if (!add_packet(job.trees, members, &tree->child))
+        group.count <= PACKET_SIZE ||
+        (group.count <= BVH_CLUSTER_SIZE && 2 * max_f(tree->half.x, tree->half.z) <= CLUSTER_WIDTH);
+    if (group.count <= PACKET_SIZE) {
+        if (!add_packet(build.builder, group, &tree->child))
             return false;
     } else {
-        planting below = {job.trees, cluster ? NULL : job.listen, job.context};
-        group parts[PACKET_SIZE];
+        build_context below = {build.builder, cluster ? NULL : build.listen, build.context};
+        triangle_group parts[PACKET_SIZE];
         branch branches[PACKET_SIZE];
-        unsigned count = divide(members, depth, parts);
+        unsigned count = divide(group, depth, parts);
         for (unsigned i = 0; i < count; i++)
-            if (!grow(below, parts[i], depth + 1, &branches[i]))
+            if (!build_subtree(below, parts[i], depth + 1, &branches[i]))
                 return false;
-        if (!forest_join(job.trees, branches, count, &tree->child))
+        if (!bvh_build_parent(build.builder, branches, count, &tree->child))
             return false;
     }
-    return !cluster || !job.listen || job.listen(*tree, members.faces, members.count, job.context);
+    return !cluster || !build.listen ||
+           build.listen(*tree, group.faces, group.count, build.context);
 }
 
-bool forest_plant(forest *trees, triangle *faces, size_t count, cluster_listener *listen,
-                  void *context, branch *tree) {
-    return grow((planting){trees, listen, context}, group_of(faces, count), 0, tree);
+bool bvh_build(bvh_builder *builder, triangle *faces, size_t count, cluster_listener *listen,
+               void *context, branch *tree) {
+    return build_subtree((build_context){builder, listen, context}, group_of(faces, count), 0,
+                         tree);
 }
 
-bool forest_join(forest *trees, const branch *branches, unsigned count, uint32_t *node) {
+bool bvh_build_parent(bvh_builder *builder, const branch *branches, unsigned count,
+                      uint32_t *node) {
     if (count == 1 && !(branches[0].child & CHILD_PACKET)) {
         *node = branches[0].child;
         return true;
     }
-    *node = (uint32_t)trees->nodes.count;
-    box_node *added = list_add(&trees->nodes, 1);
+    *node = (uint32_t)builder->nodes.count;
+    box_node *added = list_add(&builder->nodes, 1);
     if (!added)
         return false;
     node_clear(added);
@@ -329,12 +332,12 @@ bool forest_join(forest *trees, const branch *branches, unsigned count, uint32_t
     return true;
 }
 
-mesh_bvh forest_surface(const forest *trees, uint32_t node) {
-    const box_node *nodes = trees->nodes.items;
-    return (mesh_bvh){nodes + node, 1, nodes, trees->packets.items};
+mesh_bvh bvh_builder_mesh(const bvh_builder *builder, uint32_t node) {
+    const box_node *nodes = builder->nodes.items;
+    return (mesh_bvh){nodes + node, 1, nodes, builder->packets.items};
 }
 
-void forest_free(forest *trees) {
-    list_free(&trees->packets);
-    list_free(&trees->nodes);
+void bvh_builder_free(bvh_builder *builder) {
+    list_free(&builder->packets);
+    list_free(&builder->nodes);
 }

@@ -7,24 +7,24 @@
 
 typedef struct {
     list packets, nodes;
-} forest;
+} bvh_builder;
 
-#define FOREST_EMPTY ((forest){LIST_OF(packet), LIST_OF(box_node)})
+#define BVH_BUILDER_EMPTY ((bvh_builder){LIST_OF(packet), LIST_OF(box_node)})
 
-enum { FOREST_CLUSTER_SIZE = 64 };
+enum { BVH_CLUSTER_SIZE = 64 };
 
 // Told of compact subtrees that together hold every triangle once. Returns false to give up.
 typedef bool cluster_listener(branch tree, const triangle *members, size_t count, void *context);
 
 // Builds a tree over at least one triangle, reordering them. `listen` may be NULL. Returns false
 // when out of memory.
-bool forest_plant(forest *trees, triangle *faces, size_t count, cluster_listener *listen,
-                  void *context, branch *tree);
+bool bvh_build(bvh_builder *builder, triangle *faces, size_t count, cluster_listener *listen,
+               void *context, branch *tree);
 
 // A node over up to PACKET_SIZE trees.
-bool forest_join(forest *trees, const branch *branches, unsigned count, uint32_t *node);
+bool bvh_build_parent(bvh_builder *builder, const branch *branches, unsigned count, uint32_t *node);
 
-// Valid until the forest grows.
-mesh_bvh forest_surface(const forest *trees, uint32_t node);
+// Valid until the builder grows.
+mesh_bvh bvh_builder_mesh(const bvh_builder *builder, uint32_t node);
 
-void forest_free(forest *trees);
+void bvh_builder_free(bvh_builder *builder);

@@ -16,129 +16,133 @@
 // indoors. Otherwise it is a heap of props, or a monument.
 #define WORTHY_FLOOR 25.0F
 
-// A spot is not shut in if this many square metres are reached from it, or this share of its
+// A sample is not shut in if this many square metres are reached from it, or this share of its
 // storey.
 #define FREE_AREA 40.0F
 #define FREE_SHARE 0.4F
-enum { MOST_TRIALS = 8, TRIAL_PLACES = 2000 };
+enum { MOST_TRIALS = 8, TRIAL_NODES = 2000 };
 
-// Some of a survey's spots: a floor, or one height of a floor.
+// Some of the samples: a floor, or one height of a floor.
 typedef struct {
     double indoors, outdoors; // Areas, less what is unlikely.
     double weight, sum[3];    // For their middle.
     double area;
-} tally;
+} floor_score;
 
 typedef struct {
     const baked_scene *baked;
-    spot *spots;
+    floor_sample *samples;
     size_t count;
-    float spot_area;
+    float sample_area;
     float ground; // The height of the ground outside, or else that of the world's origin.
-} choice;
+} spawn_search;
 
 // How likely it is that users are meant to stand there.
-static double likelihood(const spot *here) {
-    if (here->roof)
+static double likelihood(const floor_sample *sample) {
+    if (sample->roof)
         return 0.001;
-    if (here->around == SHELTER_SOLID)
+    if (sample->around == INSIDE_SOLID)
         return 0.003;
-    return here->inverted ? 0.01 : 1;
+    return sample->inverted ? 0.01 : 1;
 }
 
-static void tally_add(tally *total, const spot *here, float area) {
-    bool outdoors = here->around == SHELTER_OUTDOORS;
-    double likely = area * likelihood(here);
+static void score_add(floor_score *total, const floor_sample *sample, float area) {
+    bool outdoors = sample->around == OUTDOORS;
+    double likely = area * likelihood(sample);
     *(outdoors ? &total->outdoors : &total->indoors) += likely;
     double weight = outdoors ? likely * OUTDOOR_PULL : likely;
     total->area += area;
     total->weight += weight;
-    total->sum[0] += weight * here->feet.x;
-    total->sum[1] += weight * here->feet.y;
-    total->sum[2] += weight * here->feet.z;
+    total->sum[0] += weight * sample->feet.x;
+    total->sum[1] += weight * sample->feet.y;
+    total->sum[2] += weight * sample->feet.z;
 }
 
-static vec3 tally_middle(const tally *total) {
+static vec3 score_middle(const floor_score *total) {
     return (vec3){(float)(total->sum[0] / total->weight), (float)(total->sum[1] / total->weight),
                   (float)(total->sum[2] / total->weight)};
 }
 
 // Open ground counts by its width, so that a house outweighs its garden and a shed does not.
-static double tally_worth(const tally *total) {
+static double score_worth(const floor_score *total) {
     return total->indoors + fmin(total->outdoors, sqrt(total->outdoors));
 }
 
 // Of the best and its rivals, the one nearest to the ground.
-static size_t tally_choose(const tally *totals, size_t count, float ground) {
+static size_t score_choose(const floor_score *totals, size_t count, float ground) {
     size_t best = 0;
     for (size_t i = 1; i < count; i++)
-        best = tally_worth(&totals[i]) > tally_worth(&totals[best]) ? i : best;
-    double least = MUCH_ALIKE * tally_worth(&totals[best]);
+        best = score_worth(&totals[i]) > score_worth(&totals[best]) ? i : best;
+    double least = MUCH_ALIKE * score_worth(&totals[best]);
     for (size_t i = 0; i < count; i++)
-        if (tally_worth(&totals[i]) >= least &&
-            abs_f(tally_middle(&totals[i]).y - ground) + ATLAS_CROUCHING_HEIGHT <
-                abs_f(tally_middle(&totals[best]).y - ground))
+        if (score_worth(&totals[i]) >= least &&
+            abs_f(score_middle(&totals[i]).y - ground) + NAV_CROUCHING_HEIGHT <
+                abs_f(score_middle(&totals[best]).y - ground))
             best = i;
     return best;
 }
 
-static float ground_height(const choice *job) {
-    tally outside = {0};
-    for (const spot *here = job->spots; here < job->spots + job->count; here++)
-        if (here->around == SHELTER_OUTDOORS && !here->roof && !here->inverted)
-            tally_add(&outside, here, job->spot_area);
-    return outside.area >= WORTHY_FLOOR ? tally_middle(&outside).y : (float)-job->baked->origin[1];
+static float ground_height(const spawn_search *search) {
+    floor_score outside = {0};
+    for (const floor_sample *sample = search->samples; sample < search->samples + search->count;
+         sample++)
+        if (sample->around == OUTDOORS && !sample->roof && !sample->inverted)
+            score_add(&outside, sample, search->sample_area);
+    return outside.area >= WORTHY_FLOOR ? score_middle(&outside).y
+                                        : (float)-search->baked->origin[1];
 }
 
-// Leaves only the main floor's spots in the choice, and sums them. Returns false when out of
+// Leaves only the main floor's samples in the search, and sums them. Returns false when out of
 // memory.
-static bool keep_main_floor(choice *job, tally *floor) {
-    tally *floors = calloc(job->count, sizeof *floors);
+static bool keep_main_floor(spawn_search *search, floor_score *floor) {
+    floor_score *floors = calloc(search->count, sizeof *floors);
     if (!floors)
         return false;
-    for (const spot *here = job->spots; here < job->spots + job->count; here++)
-        tally_add(&floors[here->floor], here, job->spot_area);
-    size_t best = tally_choose(floors, job->count, job->ground);
+    for (const floor_sample *sample = search->samples; sample < search->samples + search->count;
+         sample++)
+        score_add(&floors[sample->floor], sample, search->sample_area);
+    size_t best = score_choose(floors, search->count, search->ground);
     *floor = floors[best];
     free(floors);
     size_t kept = 0;
-    for (size_t i = 0; i < job->count; i++)
-        if (job->spots[i].floor == best)
-            job->spots[kept++] = job->spots[i];
-    job->count = kept;
+    for (size_t i = 0; i < search->count; i++)
+        if (search->samples[i].floor == best)
+            search->samples[kept++] = search->samples[i];
+    search->count = kept;
     return true;
 }
 
 // Stairs join storeys into one floor, whose own middle may be halfway up them.
-static bool find_main_storey(const choice *job, tally *storey) {
+static bool find_main_storey(const spawn_search *search, floor_score *storey) {
     region extent = REGION_EMPTY;
-    for (size_t i = 0; i < job->count; i++)
-        extent = region_with(extent, job->spots[i].feet);
+    for (size_t i = 0; i < search->count; i++)
+        extent = region_with(extent, search->samples[i].feet);
     size_t count = 2 + (size_t)((extent.high.y - extent.low.y) / STOREY_BAND);
-    tally *bands = calloc(count, sizeof *bands);
+    floor_score *bands = calloc(count, sizeof *bands);
     if (!bands)
         return false;
-    for (const spot *here = job->spots; here < job->spots + job->count; here++)
-        tally_add(&bands[lroundf((here->feet.y - extent.low.y) / STOREY_BAND)], here,
-                  job->spot_area);
-    *storey = bands[tally_choose(bands, count, job->ground)];
+    for (const floor_sample *sample = search->samples; sample < search->samples + search->count;
+         sample++)
+        score_add(&bands[lroundf((sample->feet.y - extent.low.y) / STOREY_BAND)], sample,
+                  search->sample_area);
+    *storey = bands[score_choose(bands, count, search->ground)];
     free(bands);
     return true;
 }
 
-static size_t best_spot(const choice *job, const tally *storey) {
-    mesh_bvh statics = baked_statics(job->baked, LAYER_BODY);
-    vec3 middle = tally_middle(storey);
+static size_t best_sample(const spawn_search *search, const floor_score *storey) {
+    mesh_bvh statics = baked_statics(search->baked, LAYER_BODY);
+    vec3 middle = score_middle(storey);
     bool indoors = storey->indoors > storey->weight / 2;
     size_t best = 0;
     float least = INFINITY;
-    for (size_t i = 0; i < job->count; i++) {
-        const spot *here = &job->spots[i];
+    for (size_t i = 0; i < search->count; i++) {
+        const floor_sample *sample = &search->samples[i];
         // Height counts for more than distance, so that the top of a bed loses to the floor.
-        vec3 apart = vec_sub(here->feet, middle);
+        vec3 apart = vec_sub(sample->feet, middle);
         float cost = vec_length(vec_level(apart)) + 30 * abs_f(apart.y) +
-                     (indoors && here->around != SHELTER_INDOORS ? 20.0F : 0);
-        vec3 chest = vec_raise(here->feet, ELBOW_ROOM + job->baked->walk.step);
+                     (indoors && sample->around != INDOORS ? 20.0F : 0);
+        vec3 chest = vec_raise(sample->feet, ELBOW_ROOM + search->baked->walk.step);
         if (cost < least && bvh_overlaps(&statics, (capsule){chest, chest, ELBOW_ROOM}))
             cost += 6;
         if (cost < least) {
@@ -149,37 +153,37 @@ static size_t best_spot(const choice *job, const tally *storey) {
     return best;
 }
 
-// Walks from one spot, and takes all that it reaches out of the choice. Returns the area from which
-// there is a way back, or a negative one when out of memory.
-static float try_spot(choice *job, size_t index) {
-    atlas chart = atlas_create(job->baked, job->baked->walk.radius, TRIAL_PLACES);
-    flood_from(&chart, &(spawn_point){.feet = job->spots[index].feet}, 1);
-    atlas_mark_spares(&chart);
+// Walks from one sample, and takes all that it reaches out of the search. Returns the area from
+// which there is a way back, or a negative one when out of memory.
+static float try_sample(spawn_search *search, size_t index) {
+    nav_grid nav = nav_grid_create(search->baked, search->baked->walk.radius, TRIAL_NODES);
+    flood_from(&nav, &(spawn_point){.feet = search->samples[index].feet}, 1);
+    nav_grid_mark_duplicates(&nav);
     double area[ACCESS_KINDS];
-    atlas_sum_areas(&chart, area);
+    nav_grid_sum_areas(&nav, area);
     size_t kept = 0;
-    for (size_t i = 0; i < job->count; i++) {
-        uint32_t id = atlas_find(&chart, job->spots[i].feet);
-        if (i != index && (!id || atlas_place(&chart, id)->access != ACCESS_UPRIGHT))
-            job->spots[kept++] = job->spots[i];
+    for (size_t i = 0; i < search->count; i++) {
+        uint32_t id = nav_grid_find(&nav, search->samples[i].feet);
+        if (i != index && (!id || nav_grid_node(&nav, id)->access != ACCESS_UPRIGHT))
+            search->samples[kept++] = search->samples[i];
     }
-    job->count = kept;
-    atlas_free(&chart);
-    return chart.failed ? -1 : (float)area[ACCESS_UPRIGHT];
+    search->count = kept;
+    nav_grid_free(&nav);
+    return nav.failed ? -1 : (float)area[ACCESS_UPRIGHT];
 }
 
-static floor_result choose_feet(choice *job, vec3 *feet, double *worth) {
-    tally floor, storey;
-    job->ground = ground_height(job);
-    if (!keep_main_floor(job, &floor) || !find_main_storey(job, &storey))
+static floor_result choose_feet(spawn_search *search, vec3 *feet, double *worth) {
+    floor_score floor, storey;
+    search->ground = ground_height(search);
+    if (!keep_main_floor(search, &floor) || !find_main_storey(search, &storey))
         return FLOOR_NO_MEMORY;
-    *worth = tally_worth(&floor);
+    *worth = score_worth(&floor);
     float enough = min_f(FREE_AREA, FREE_SHARE * (float)storey.area);
     float most = -1;
-    for (int trial = 0; trial < MOST_TRIALS && job->count > 0 && most < enough; trial++) {
-        size_t index = best_spot(job, &storey);
-        vec3 tried = job->spots[index].feet;
-        float area = try_spot(job, index);
+    for (int trial = 0; trial < MOST_TRIALS && search->count > 0 && most < enough; trial++) {
+        size_t index = best_sample(search, &storey);
+        vec3 tried = search->samples[index].feet;
+        float area = try_sample(search, index);
         if (area < 0)
             return FLOOR_NO_MEMORY;
         if (area > most) {
@@ -190,13 +194,14 @@ static floor_result choose_feet(choice *job, vec3 *feet, double *worth) {
     return FLOOR_FOUND;
 }
 
-static floor_result search(const baked_scene *baked, region extent, vec3 *feet, double *worth) {
-    survey site;
-    floor_result result = survey_take(baked, extent, &site) ? FLOOR_NONE : FLOOR_NO_MEMORY;
-    choice job = {baked, site.spots.items, site.spots.count, site.spot_area, 0};
-    if (result == FLOOR_NONE && job.count > 0)
-        result = choose_feet(&job, feet, worth);
-    list_free(&site.spots);
+static floor_result search_region(const baked_scene *baked, region extent, vec3 *feet,
+                                  double *worth) {
+    floor_samples taken;
+    floor_result result = floor_samples_take(baked, extent, &taken) ? FLOOR_NONE : FLOOR_NO_MEMORY;
+    spawn_search search = {baked, taken.samples.items, taken.samples.count, taken.sample_area, 0};
+    if (result == FLOOR_NONE && search.count > 0)
+        result = choose_feet(&search, feet, worth);
+    list_free(&taken.samples);
     return result;
 }
 
@@ -204,7 +209,7 @@ static float best_yaw(const baked_scene *baked, vec3 feet) {
     int best = 0;
     float longest = 0;
     for (int eighth = 0; eighth < 8; eighth++) {
-        float view = shelter_view(baked, feet, shelter_heading(eighth), VIEW_RANGE);
+        float view = indoors_view(baked, feet, indoors_heading(eighth), VIEW_RANGE);
         if (view > longest) {
             longest = view;
             best = eighth;
@@ -217,11 +222,11 @@ floor_result floor_find_spawn(const baked_scene *baked, region extent, spawn_poi
     vec3 size = vec_sub(extent.high, extent.low);
     floor_result result = FLOOR_NONE;
     double worth = 0;
-    // A survey of a whole campus would step over its rooms.
-    if (max_f(size.x, size.z) > 2 * SURVEY_FINE_SPAN)
-        result = search(baked, survey_busiest(baked, extent), &spawn->feet, &worth);
+    // Samples of a whole campus would step over its rooms.
+    if (max_f(size.x, size.z) > 2 * FLOOR_SAMPLES_FINE_SPAN)
+        result = search_region(baked, floor_samples_busiest(baked, extent), &spawn->feet, &worth);
     if (result != FLOOR_NO_MEMORY && worth < WORTHY_FLOOR) {
-        floor_result overall = search(baked, extent, &spawn->feet, &worth);
+        floor_result overall = search_region(baked, extent, &spawn->feet, &worth);
         result = overall == FLOOR_NONE ? result : overall;
     }
     if (result == FLOOR_FOUND)

@@ -1,4 +1,4 @@
-// Samples a scene for spots where a body can stand, in columns, and joins them into floors.
+// Samples a scene for points where a body can stand, in columns, and joins them into floors.
 #pragma once
 
 #include "base/list.h"
@@ -6,22 +6,22 @@
 
 typedef struct {
     vec3 feet;
-    shelter around;
+    indoors_kind around;
     bool roof;      // Outdoors, a storey over other floor.
     bool inverted;  // On the back of a triangle, as on top of a ceiling.
-    uint32_t floor; // The index of the spot that stands for all those joined to it.
-} spot;
+    uint32_t floor; // The index of the sample that stands for all those joined to it.
+} floor_sample;
 
 typedef struct {
-    list spots;
-    float spot_area; // How many square metres each stands for.
-} survey;
+    list samples;
+    float sample_area; // How many square metres each stands for.
+} floor_samples;
 
 // Up to this span, in metres, the columns are close enough to find every room.
-#define SURVEY_FINE_SPAN 64.0F
+#define FLOOR_SAMPLES_FINE_SPAN 64.0F
 
-// Returns false when out of memory. Either way, the caller frees `site->spots`.
-bool survey_take(const baked_scene *baked, region extent, survey *site);
+// Returns false when out of memory. Either way, the caller frees `taken->spots`.
+bool floor_samples_take(const baked_scene *baked, region extent, floor_samples *taken);
 
-// The square of SURVEY_FINE_SPAN within `extent` that has the most wall in it.
-region survey_busiest(const baked_scene *baked, region extent);
+// The square of FLOOR_SAMPLES_FINE_SPAN within `extent` that has the most wall in it.
+region floor_samples_busiest(const baked_scene *baked, region extent);

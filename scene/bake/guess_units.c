@@ -24,18 +24,18 @@ typedef struct {
 typedef struct {
     sample samples[WEIGHTINGS][SAMPLE_COUNT];
     size_t counts[WEIGHTINGS];
-} sampling;
+} surface_samples;
 
 #define PARALLEL 0.05F
 
 typedef struct {
     vec3 along;
     double totals[WEIGHTINGS], passed[WEIGHTINGS];
-    sampling *taken;
+    surface_samples *taken;
 } sampler;
 
-static bool weigh(const sampler *job, const face *found, double weights[WEIGHTINGS]) {
-    if (abs_f(vec_dot(found->normal, job->along)) > PARALLEL || vec_length2(found->normal) == 0)
+static bool weigh(const sampler *sampler, const face *found, double weights[WEIGHTINGS]) {
+    if (abs_f(vec_dot(found->normal, sampler->along)) > PARALLEL || vec_length2(found->normal) == 0)
         return false;
     float area = face_area(found);
     weights[BY_AREA] = area;
@@ -45,11 +45,11 @@ static bool weigh(const sampler *job, const face *found, double weights[WEIGHTIN
 }
 
 static bool add_weights(const face *found, void *context) {
-    sampler *job = context;
+    sampler *sampler = context;
     double weights[WEIGHTINGS];
-    if (weigh(job, found, weights))
+    if (weigh(sampler, found, weights))
         for (weighting by = 0; by < WEIGHTINGS; by++)
-            job->totals[by] += weights[by];
+            sampler->totals[by] += weights[by];
     return true;
 }
 
@@ -65,28 +65,29 @@ static vec3 point_on(const face *found, size_t turn) {
 
 // One sample at each equal step of the running weight.
 static bool take_samples(const face *found, void *context) {
-    sampler *job = context;
+    sampler *sampler = context;
     double weights[WEIGHTINGS];
-    if (!weigh(job, found, weights))
+    if (!weigh(sampler, found, weights))
         return true;
     for (weighting by = 0; by < WEIGHTINGS; by++) {
-        job->passed[by] += weights[by] * SAMPLE_COUNT;
-        size_t *count = &job->taken->counts[by];
-        for (; *count < SAMPLE_COUNT && ((double)*count + 0.5) * job->totals[by] < job->passed[by];
+        sampler->passed[by] += weights[by] * SAMPLE_COUNT;
+        size_t *count = &sampler->taken->counts[by];
+        for (; *count < SAMPLE_COUNT &&
+               ((double)*count + 0.5) * sampler->totals[by] < sampler->passed[by];
              ++*count)
-            job->taken->samples[by][*count] = (sample){point_on(found, *count), found->normal};
+            sampler->taken->samples[by][*count] = (sample){point_on(found, *count), found->normal};
     }
     return true;
 }
 
 // Takes only triangles that are parallel to the unit vector `along`, or all if that is zero.
-static void sample_surfaces(const baked_scene *baked, vec3 along, sampling *taken) {
-    sampler job = {.along = along, .taken = taken};
+static void sample_surfaces(const baked_scene *baked, vec3 along, surface_samples *taken) {
+    sampler sampler = {.along = along, .taken = taken};
     for (weighting by = 0; by < WEIGHTINGS; by++)
         taken->counts[by] = 0;
     region everywhere = faces_extent(baked);
-    faces_under(baked, baked->body_root, everywhere, add_weights, &job);
-    faces_under(baked, baked->body_root, everywhere, take_samples, &job);
+    faces_under(baked, baked->body_root, everywhere, add_weights, &sampler);
+    faces_under(baked, baked->body_root, everywhere, take_samples, &sampler);
 }
 
 // ---- Guessing
@@ -178,7 +179,7 @@ static float score_samples(const baked_scene *baked, const sample *samples, size
            DOOR_SCORE * min_f(doors / all / DOOR_SHARE, 1);
 }
 
-static bool is_z_up(const baked_scene *baked, sampling *taken) {
+static bool is_z_up(const baked_scene *baked, surface_samples *taken) {
     sample_surfaces(baked, (vec3){0, 0, 0}, taken);
     float scores[3] = {0};
     float least_lead = INFINITY;
@@ -213,9 +214,9 @@ static float rise_of(const baked_scene *baked, const sample *samples, size_t cou
     return found > count / 8 ? heights[(size_t)(QUARTILE * (float)found)] : 0;
 }
 
-convention convention_guess(const baked_scene *baked) {
-    sampling taken;
-    convention guess = {.z_up = is_z_up(baked, &taken), .units = 1};
+unit_guess guess_units(const baked_scene *baked) {
+    surface_samples taken;
+    unit_guess guess = {.z_up = is_z_up(baked, &taken), .units = 1};
     vec3 up = AXES[guess.z_up ? 2 : 1];
     sample_surfaces(baked, up, &taken);
     float by_area = rise_of(baked, taken.samples[BY_AREA], taken.counts[BY_AREA], up);

@@ -11,7 +11,7 @@ typedef struct {
     bool z_up;
     int units;         // To the metre: 1, 100 or 1000.
     float wall_height; // Of a typical wall, in those units.
-} convention;
+} unit_guess;
 
 // Gives metres and Y up unless the evidence against them is clear.
-convention convention_guess(const baked_scene *baked);
+unit_guess guess_units(const baked_scene *baked);

@@ -15,7 +15,7 @@
 // A mesh this small is cheap as it is.
 enum { FEW_TRIANGLES = 128 };
 
-// The simplifier's figure is an average. Asked for this, it leaves least to mend on real scans.
+// The simplifier's figure is an average. Asked for this, it leaves least to repair on real scans.
 #define SIMPLIFIER_ERROR (0.9F * OBJECT_MESH_ERROR)
 #define SAMPLE_SPACING 0.002F
 #define MOST_CUTS 24
@@ -40,13 +40,13 @@ static bool weld(const list *faces, welded_mesh *mesh) {
     return true;
 }
 
-static bool plant(forest *trees, list *faces, mesh_bvh *mesh) {
+static bool build_bvh(bvh_builder *builder, list *faces, mesh_bvh *mesh) {
     branch tree;
     uint32_t root;
-    if (!forest_plant(trees, faces->items, faces->count, NULL, NULL, &tree) ||
-        !forest_join(trees, &tree, 1, &root))
+    if (!bvh_build(builder, faces->items, faces->count, NULL, NULL, &tree) ||
+        !bvh_build_parent(builder, &tree, 1, &root))
         return false;
-    *mesh = forest_surface(trees, root);
+    *mesh = bvh_builder_mesh(builder, root);
     return true;
 }
 
@@ -69,21 +69,21 @@ static bool lies_on(const triangle *face, const mesh_bvh *mesh) {
 // Drops the simplified triangles that stray from the authored ones, and then adds back the authored
 // ones that nothing covers. The result need not be connected: its cracks are thinner than anything
 // that is swept against it.
-static bool mend(list *fewer, const list *authored, const mesh_bvh *exact) {
+static bool repair(list *fewer, const list *authored, const mesh_bvh *exact) {
     triangle *faces = fewer->items;
     size_t kept = 0;
     for (size_t i = 0; i < fewer->count; i++)
         if (lies_on(&faces[i], exact))
             faces[kept++] = faces[i];
     fewer->count = kept;
-    forest trees = FOREST_EMPTY;
+    bvh_builder builder = BVH_BUILDER_EMPTY;
     mesh_bvh cover = {0};
-    bool ok = kept == 0 || plant(&trees, fewer, &cover);
+    bool ok = kept == 0 || build_bvh(&builder, fewer, &cover);
     const triangle *originals = authored->items;
     for (size_t i = 0; ok && i < authored->count; i++)
         if (!lies_on(&originals[i], &cover))
             ok = triangles_add(fewer, originals[i]);
-    forest_free(&trees);
+    bvh_builder_free(&builder);
     return ok;
 }
 
@@ -102,20 +102,20 @@ static bool simplify(const welded_mesh *mesh, float error, list *fewer) {
 
 // Replaces the triangles with fewer, if it finds a mesh that is measured to lie within
 // OBJECT_MESH_ERROR of them, both ways. Returns false when out of memory.
-static bool reduce_triangles(list *faces) {
+static bool simplify_triangles(list *faces) {
     if (faces->count <= FEW_TRIANGLES)
         return true;
     welded_mesh welded;
-    forest exact_trees = FOREST_EMPTY;
+    bvh_builder exact_builder = BVH_BUILDER_EMPTY;
     mesh_bvh exact;
     list fewer = LIST_OF(triangle);
-    bool ok = weld(faces, &welded) && plant(&exact_trees, faces, &exact) &&
-              simplify(&welded, SIMPLIFIER_ERROR, &fewer) && mend(&fewer, faces, &exact);
+    bool ok = weld(faces, &welded) && build_bvh(&exact_builder, faces, &exact) &&
+              simplify(&welded, SIMPLIFIER_ERROR, &fewer) && repair(&fewer, faces, &exact);
     bool better = ok && fewer.count < faces->count;
     list_free(better ? faces : &fewer);
     if (better)
         *faces = fewer;
-    forest_free(&exact_trees);
+    bvh_builder_free(&exact_builder);
     free(welded.vertices);
     free(welded.indexes);
     free(welded.fewer);
@@ -173,7 +173,7 @@ static void measure_mass(const triangle *faces, size_t count, object_shape *shap
     shape->spread[5] = -about_centre[1][2];
 }
 
-bool shape_bake(const source_mesh *mesh, forest *trees, object_shape *shape) {
+bool shape_bake(const source_mesh *mesh, bvh_builder *builder, object_shape *shape) {
     list faces = LIST_OF(triangle);
     branch tree = {0};
     *shape = (object_shape){0};
@@ -181,10 +181,10 @@ bool shape_bake(const source_mesh *mesh, forest *trees, object_shape *shape) {
     if (ok && faces.count > 0) {
         measure_bounds(faces.items, faces.count, shape);
         measure_mass(faces.items, faces.count, shape);
-        ok = reduce_triangles(&faces) &&
-             forest_plant(trees, faces.items, faces.count, NULL, NULL, &tree);
+        ok = simplify_triangles(&faces) &&
+             bvh_build(builder, faces.items, faces.count, NULL, NULL, &tree);
     }
-    ok = ok && forest_join(trees, &tree, faces.count > 0, &shape->root);
+    ok = ok && bvh_build_parent(builder, &tree, faces.count > 0, &shape->root);
     list_free(&faces);
     return ok;
 }

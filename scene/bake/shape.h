@@ -5,4 +5,4 @@
 #include "scene/bake/bvh_build.h"
 
 // Returns false when out of memory. A mesh with no surface gives a shape that meets nothing.
-bool shape_bake(const source_mesh *mesh, forest *trees, object_shape *shape);
+bool shape_bake(const source_mesh *mesh, bvh_builder *builder, object_shape *shape);

@@ -9,17 +9,17 @@
 enum { SEARCH_RINGS = 12, SEARCH_DIRECTIONS = 16 };
 #define RING_SPACING 0.25F
 
-static bool has_room(const baked_scene *baked, vec3 feet) {
+static bool has_space(const baked_scene *baked, vec3 feet) {
     return body_fits(baked, feet, body_min_height(&baked->walk));
 }
 
-static bool find_room_nearby(const baked_scene *baked, vec3 *feet) {
+static bool find_space_nearby(const baked_scene *baked, vec3 *feet) {
     for (int i = SEARCH_DIRECTIONS; i < (SEARCH_RINGS + 1) * SEARCH_DIRECTIONS; i++) {
         int ring = i / SEARCH_DIRECTIONS;
         quat turn = quat_about((vec3){0, 1, 0}, (float)i * 2 * VEC_PI / SEARCH_DIRECTIONS);
-        vec3 place = vec_add(*feet, quat_rotate(turn, (vec3){0, 0, (float)ring * RING_SPACING}));
-        if (body_find_ground(baked, &place, TELEPORT_FLOOR_RANGE) && has_room(baked, place)) {
-            *feet = place;
+        vec3 nearby = vec_add(*feet, quat_rotate(turn, (vec3){0, 0, (float)ring * RING_SPACING}));
+        if (body_find_ground(baked, &nearby, TELEPORT_FLOOR_RANGE) && has_space(baked, nearby)) {
+            *feet = nearby;
             return true;
         }
     }
@@ -33,14 +33,14 @@ static void write_back(source_spawn *given, const baked_scene *baked, spawn_poin
     given->position[2] = origin[2] + spawn.feet.z;
 }
 
-static bool settle_given(scene_description *description, const baked_scene *baked, size_t index,
-                         spawn_point *spawn) {
+static bool bake_given(scene_description *description, const baked_scene *baked, size_t index,
+                       spawn_point *spawn) {
     source_spawn *given = &description->spawns[index];
     *spawn = (spawn_point){baked_from_world(baked, given->position), (float)given->yaw};
     bool grounded = body_find_ground(baked, &spawn->feet, baked->walk.step);
-    if (!has_room(baked, spawn->feet)) {
+    if (!has_space(baked, spawn->feet)) {
         vec3 before = spawn->feet;
-        if (!find_room_nearby(baked, &spawn->feet))
+        if (!find_space_nearby(baked, &spawn->feet))
             return description_warn(
                 description, "spawn[%zu] is inside something, with no room for a body nearby",
                 index);
@@ -57,8 +57,8 @@ static bool settle_given(scene_description *description, const baked_scene *bake
                             index);
 }
 
-static bool settle_found(scene_description *description, const baked_scene *baked, region extent,
-                         spawn_point *spawn) {
+static bool bake_found(scene_description *description, const baked_scene *baked, region extent,
+                       spawn_point *spawn) {
     floor_result result = floor_find_spawn(baked, extent, spawn);
     free(description->spawns);
     description->spawns = calloc(1, sizeof *description->spawns);
@@ -76,12 +76,12 @@ static bool settle_found(scene_description *description, const baked_scene *bake
                             "the scene has no floor with room to stand on; users will fall");
 }
 
-bool spawns_settle(scene_description *description, baked_scene *baked, region extent) {
+bool spawns_bake(scene_description *description, baked_scene *baked, region extent) {
     spawn_point *spawns = (spawn_point *)((char *)baked + baked->spawns.offset);
     if (description->spawn_count == 0)
-        return settle_found(description, baked, extent, spawns);
+        return bake_found(description, baked, extent, spawns);
     for (size_t i = 0; i < description->spawn_count; i++)
-        if (!settle_given(description, baked, i, &spawns[i]))
+        if (!bake_given(description, baked, i, &spawns[i]))
             return false;
     return true;
 }

@@ -7,4 +7,4 @@
 // Fills in the block's spawns. The author's are stood on their floor, and moved, with a warning, if
 // a body has no room there; with none, one is found within `extent` and added to the description.
 // Returns false when out of memory.
-bool spawns_settle(scene_description *description, baked_scene *baked, region extent);
+bool spawns_bake(scene_description *description, baked_scene *baked, region extent);

@@ -13,7 +13,7 @@
 #define LEAST_CELL_SIZE 1.0F
 enum { MOST_CELLS = 1 << 20, MOST_CELLS_A_SIDE = 1 << 14, SPARE_ENTRIES = 1 << 22 };
 
-_Static_assert(3 * FOREST_CLUSTER_SIZE <= 256, "a byte can number a cluster's corners");
+_Static_assert(3 * BVH_CLUSTER_SIZE <= 256, "a byte can number a cluster's corners");
 
 typedef struct {
     list *obstacles;
@@ -111,8 +111,8 @@ static size_t distinct_corners(const triangle *members, size_t count, vec3 *poin
 
 static bool add_obstacle(branch tree, const triangle *members, size_t count, void *context) {
     obstacle_sink *sink = context;
-    vec3 points[3 * FOREST_CLUSTER_SIZE];
-    vec3 scratch[3 * FOREST_CLUSTER_SIZE + 1];
+    vec3 points[3 * BVH_CLUSTER_SIZE];
+    vec3 scratch[3 * BVH_CLUSTER_SIZE + 1];
     size_t point_count = distinct_corners(members, count, points);
     obstacle *added = list_add(sink->obstacles, 1);
     if (!added)
@@ -194,7 +194,7 @@ static bool fill_grid(const ground_grid *grid, static_index *index) {
     return lists;
 }
 
-static bool plant_layers(list *layers, baked_scene *header, forest *trees, list *obstacles) {
+static bool build_layers(list *layers, baked_scene *header, bvh_builder *builder, list *obstacles) {
     branch for_bodies[2];
     branch for_the_rest[2];
     unsigned body_count = 0;
@@ -208,25 +208,24 @@ static bool plant_layers(list *layers, baked_scene *header, forest *trees, list 
             continue;
         branch tree;
         sink.layers = mask;
-        if (!forest_plant(trees, layers[mask].items, layers[mask].count, add_obstacle, &sink,
-                          &tree))
+        if (!bvh_build(builder, layers[mask].items, layers[mask].count, add_obstacle, &sink, &tree))
             return false;
         if (mask & LAYER_BODY)
             for_bodies[body_count++] = tree;
         if (mask & LAYER_FINE)
             for_the_rest[fine_count++] = tree;
     }
-    return forest_join(trees, for_bodies, body_count, &header->body_root) &&
-           forest_join(trees, for_the_rest, fine_count, &header->fine_root);
+    return bvh_build_parent(builder, for_bodies, body_count, &header->body_root) &&
+           bvh_build_parent(builder, for_the_rest, fine_count, &header->fine_root);
 }
 
-bool statics_bake(const scene_description *description, baked_scene *header, forest *trees,
+bool statics_bake(const scene_description *description, baked_scene *header, bvh_builder *builder,
                   static_index *index) {
     list layers[LAYER_ALL + 1] = {[LAYER_BODY] = LIST_OF(triangle),
                                   [LAYER_FINE] = LIST_OF(triangle),
                                   [LAYER_ALL] = LIST_OF(triangle)};
     bool ok = sort_into_layers(description, header, layers) &&
-              plant_layers(layers, header, trees, &index->obstacles);
+              build_layers(layers, header, builder, &index->obstacles);
     for (layer_mask mask = LAYER_BODY; mask <= LAYER_ALL; mask++)
         list_free(&layers[mask]);
     if (!ok)

@@ -13,7 +13,7 @@ typedef struct {
 
 // Reads the origin and the settings of `header`, and sets its grid and roots. Returns false when
 // out of memory.
-bool statics_bake(const scene_description *description, baked_scene *header, forest *trees,
+bool statics_bake(const scene_description *description, baked_scene *header, bvh_builder *builder,
                   static_index *index);
 
 void statics_free(static_index *index);

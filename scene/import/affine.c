@@ -7,7 +7,7 @@ static double dot(const double *a, const double *b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-double transform_normalize(double *numbers, size_t count) {
+double vector_normalize(double *numbers, size_t count) {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += numbers[i] * numbers[i];
@@ -17,13 +17,13 @@ double transform_normalize(double *numbers, size_t count) {
     return length;
 }
 
-transform transform_from_parts(const double position[3], const double rotation[4],
-                               const double scale[3]) {
+affine affine_from_parts(const double position[3], const double rotation[4],
+                         const double scale[3]) {
     double unit[4];
     memcpy(unit, rotation, sizeof unit);
-    transform_normalize(unit, 4);
+    vector_normalize(unit, 4);
     double x = unit[0], y = unit[1], z = unit[2], w = unit[3];
-    transform result = {{
+    affine result = {{
         {1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w), position[0]},
         {2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w), position[1]},
         {2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y), position[2]},
@@ -34,13 +34,13 @@ transform transform_from_parts(const double position[3], const double rotation[4
     return result;
 }
 
-transform transform_of(const placement *place) {
-    transform placed = transform_from_parts(place->position, place->rotation, place->scale);
-    return place->z_up ? transform_compose(&placed, &TRANSFORM_Z_UP) : placed;
+affine affine_of_placement(const placement *placement) {
+    affine placed = affine_from_parts(placement->position, placement->rotation, placement->scale);
+    return placement->z_up ? affine_compose(&placed, &AFFINE_Z_UP) : placed;
 }
 
-transform transform_compose(const transform *outer, const transform *inner) {
-    transform result = {0};
+affine affine_compose(const affine *outer, const affine *inner) {
+    affine result = {0};
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 4; column++)
             for (int k = 0; k < 3; k++)
@@ -50,19 +50,19 @@ transform transform_compose(const transform *outer, const transform *inner) {
     return result;
 }
 
-void transform_point(const transform *by, const double point[3], double result[3]) {
+void affine_point(const affine *by, const double point[3], double result[3]) {
     for (int axis = 0; axis < 3; axis++) {
         const double *row = by->rows[axis];
         result[axis] = row[0] * point[0] + row[1] * point[1] + row[2] * point[2] + row[3];
     }
 }
 
-void transform_direction(const transform *by, const double direction[3], double result[3]) {
+void affine_direction(const affine *by, const double direction[3], double result[3]) {
     for (int axis = 0; axis < 3; axis++)
         result[axis] = dot(by->rows[axis], direction);
 }
 
-bool transform_mirrors(const transform *by) {
+bool affine_mirrors(const affine *by) {
     const double *a = by->rows[0], *b = by->rows[1], *c = by->rows[2];
     double determinant = a[0] * (b[1] * c[2] - b[2] * c[1]) - a[1] * (b[0] * c[2] - b[2] * c[0]) +
                          a[2] * (b[0] * c[1] - b[1] * c[0]);
@@ -71,9 +71,9 @@ bool transform_mirrors(const transform *by) {
 
 // The rows of `axes` become the columns of `whole`, made square and of unit length. Y goes first,
 // so that what stands upright stays so under shear.
-static bool find_axes(const transform *whole, transform *axes) {
+static bool find_axes(const affine *whole, affine *axes) {
     static const int order[3] = {1, 2, 0};
-    *axes = (transform){0};
+    *axes = (affine){0};
     for (int i = 0; i < 3; i++) {
         double *axis = axes->rows[order[i]];
         for (int k = 0; k < 3; k++)
@@ -85,14 +85,14 @@ static bool find_axes(const transform *whole, transform *axes) {
             for (int k = 0; k < 3; k++)
                 axis[k] -= along * earlier[k];
         }
-        if (!(transform_normalize(axis, 3) > 1e-9 * length))
+        if (!(vector_normalize(axis, 3) > 1e-9 * length))
             return false;
     }
     return true;
 }
 
 // Of the four ways to the quaternion, takes the one that divides by the most.
-static void to_quaternion(const transform *axes, double rotation[4]) {
+static void to_quaternion(const affine *axes, double rotation[4]) {
     const double *x = axes->rows[0], *y = axes->rows[1], *z = axes->rows[2];
     const double products[4][4] = {
         {1 + x[0] - y[1] - z[2], x[1] + y[0], x[2] + z[0], y[2] - z[1]},
@@ -105,15 +105,14 @@ static void to_quaternion(const transform *axes, double rotation[4]) {
         if (products[i][i] > products[best][best])
             best = i;
     memcpy(rotation, products[best], sizeof products[best]);
-    transform_normalize(rotation, 4);
+    vector_normalize(rotation, 4);
 }
 
-void transform_split(const transform *whole, double position[3], double rotation[4],
-                     transform *rest) {
-    transform axes;
+void affine_split(const affine *whole, double position[3], double rotation[4], affine *rest) {
+    affine axes;
     if (!find_axes(whole, &axes))
-        axes = TRANSFORM_IDENTITY;
-    if (transform_mirrors(&axes)) {
+        axes = AFFINE_IDENTITY;
+    if (affine_mirrors(&axes)) {
         int flipped = 0;
         for (int axis = 1; axis < 3; axis++)
             if (axes.rows[axis][axis] < axes.rows[flipped][flipped] - 1e-6)
@@ -122,14 +121,14 @@ void transform_split(const transform *whole, double position[3], double rotation
             axes.rows[flipped][k] *= -1;
     }
     to_quaternion(&axes, rotation);
-    *rest = transform_compose(&axes, whole);
+    *rest = affine_compose(&axes, whole);
     for (int axis = 0; axis < 3; axis++) {
         position[axis] = whole->rows[axis][3];
         rest->rows[axis][3] = 0;
     }
 }
 
-bool transform_flattens(const transform *by) {
-    transform axes;
+bool affine_flattens(const affine *by) {
+    affine axes;
     return !find_axes(by, &axes);
 }

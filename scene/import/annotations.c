@@ -18,7 +18,7 @@ enum { SUFFIX_BYTES = 8 };
 
 // The first of STEM-number, STEM-(number + 1) and so on that is not taken; NULL when out of memory.
 static char *find_free(const json_t *taken, const char *stem, json_int_t *number) {
-    char *cut = text_cut(stem, SCENE_MAX_NAME_BYTES - SUFFIX_BYTES), *name = NULL;
+    char *cut = text_truncate(stem, SCENE_MAX_NAME_BYTES - SUFFIX_BYTES), *name = NULL;
     while (cut && (!name || json_object_get(taken, name))) {
         free(name);
         if (asprintf(&name, "%s-%lld", cut, (*number)++) < 0) {
@@ -31,7 +31,7 @@ static char *find_free(const json_t *taken, const char *stem, json_int_t *number
 }
 
 // `taken` holds, for each name, the number to try next after it; 1 until its first owner is met.
-static bool settle_one(json_t *taken, char **name, const char *kind, size_t index) {
+static bool make_unique(json_t *taken, char **name, const char *kind, size_t index) {
     json_t *next = *name ? json_object_get(taken, *name) : NULL;
     json_int_t number = next ? json_integer_value(next) : (json_int_t)index + 1;
     if (next && number == 1)
@@ -46,15 +46,16 @@ static bool settle_one(json_t *taken, char **name, const char *kind, size_t inde
 
 // `name_at` gives the place of each name. All are entered first, so that a made-up name never takes
 // one that an author chose.
-static bool settle(scene_description *scene, char **(*name_at)(scene_description *, size_t),
-                   size_t count, const char *kind) {
+static bool make_all_unique(scene_description *scene,
+                            char **(*name_at)(scene_description *, size_t), size_t count,
+                            const char *kind) {
     json_t *taken = json_object();
     bool settled = taken;
     for (size_t i = 0; i < count && settled; i++)
         if (*name_at(scene, i))
             settled = json_object_set_new_nocheck(taken, *name_at(scene, i), json_integer(1)) == 0;
     for (size_t i = 0; i < count && settled; i++)
-        settled = settle_one(taken, name_at(scene, i), kind, i);
+        settled = make_unique(taken, name_at(scene, i), kind, i);
     json_decref(taken);
     return settled;
 }
@@ -71,18 +72,18 @@ static char **zone_name(scene_description *scene, size_t index) {
     return &scene->zones[index].name;
 }
 
-static bool names_settle_zones(scene_description *description) {
-    return settle(description, zone_name, description->zone_count, "zone");
+static bool name_zones(scene_description *description) {
+    return make_all_unique(description, zone_name, description->zone_count, "zone");
 }
 
 // The first to have a name keeps it, and the others get "-2", "-3" and so on after it. One with no
 // name is called by its kind and its place, such as "object-7". False when out of memory.
-static bool names_settle_objects(scene_description *description) {
-    return settle(description, object_name, description->object_count, "object");
+static bool name_objects(scene_description *description) {
+    return make_all_unique(description, object_name, description->object_count, "object");
 }
 
-static bool names_settle_sockets(scene_description *description) {
-    return settle(description, socket_name, description->socket_count, "socket");
+static bool name_sockets(scene_description *description) {
+    return make_all_unique(description, socket_name, description->socket_count, "socket");
 }
 
 // ---- Placing
@@ -96,118 +97,119 @@ static bool names_settle_sockets(scene_description *description) {
 
 typedef struct {
     size_t capacity, left_out;
-} growth;
+} array_growth;
 
 typedef struct {
     scene_description *scene;
-    growth objects, spawns, sockets, zones;
-} placer;
+    array_growth objects, spawns, sockets, zones;
+} annotation_placer;
 
-// Lowers `*wanted` to what the limit allows, and makes room for that many more.
-static bool make_room(void *array, size_t size, size_t count, size_t limit, growth *list,
-                      size_t *wanted) {
+// Lowers `*wanted` to what the limit allows, and reserves that many more.
+static bool reserve_within_limit(void *array, size_t size, size_t count, size_t limit,
+                                 array_growth *growth, size_t *wanted) {
     size_t allowed = *wanted < limit - count ? *wanted : limit - count;
-    list->left_out += *wanted - allowed;
+    growth->left_out += *wanted - allowed;
     *wanted = allowed;
-    return list_reserve(array, &list->capacity, count + allowed, size);
+    return list_reserve(array, &growth->capacity, count + allowed, size);
 }
 
 // A node in the world, with its axes named as ours are: in a Z-up file, its Z is its up.
-static transform frame_of(const placement *place, const transform *node) {
-    transform placed = transform_of(place), whole = transform_compose(&placed, node);
-    return place->z_up ? transform_compose(&whole, &TRANSFORM_FROM_Y_UP) : whole;
+static affine frame_of(const placement *placement, const affine *node) {
+    affine placed = affine_of_placement(placement), whole = affine_compose(&placed, node);
+    return placement->z_up ? affine_compose(&whole, &AFFINE_FROM_Y_UP) : whole;
 }
 
-static void find_origin(const placement *place, const mark *at, double position[3]) {
-    transform frame = frame_of(place, &at->world);
-    transform_point(&frame, (const double[3]){0}, position);
+static void find_origin(const placement *placement, const annotation *at, double position[3]) {
+    affine frame = frame_of(placement, &at->world);
+    affine_point(&frame, (const double[3]){0}, position);
 }
 
-static bool copy_name(const mark *from, char **name) {
+static bool copy_name(const annotation *from, char **name) {
     *name = from->name ? strdup(from->name) : NULL;
     return *name || !from->name;
 }
 
-static source_joint place_joint(const mark *from, const transform *shape, bool z_up) {
+static source_joint place_joint(const annotation *from, const affine *shape, bool z_up) {
     source_joint joint = from->joint;
     if (joint.type == JOINT_NONE)
         return joint;
     const double *axis = z_up && !from->has_axis ? (const double[3]){0, 0, 1} : from->joint.axis;
-    transform_point(shape, from->joint.anchor, joint.anchor);
-    transform_direction(shape, axis, joint.axis);
-    transform_normalize(joint.axis, 3);
+    affine_point(shape, from->joint.anchor, joint.anchor);
+    affine_direction(shape, axis, joint.axis);
+    vector_normalize(joint.axis, 3);
     // A door's mirror image swings the other way round.
-    for (int i = 0; i < 3 && joint.type == JOINT_HINGE && transform_mirrors(shape); i++)
+    for (int i = 0; i < 3 && joint.type == JOINT_HINGE && affine_mirrors(shape); i++)
         joint.axis[i] = 0 - joint.axis[i];
     return joint;
 }
 
-static void bring_origin_near(const double vertex[3], placement *posed, transform *shape) {
+static void bring_origin_near(const double vertex[3], placement *posed, affine *shape) {
     double offset[3];
-    transform_point(shape, vertex, offset);
+    affine_point(shape, vertex, offset);
     if (hypot(hypot(offset[0], offset[1]), offset[2]) <= FARTHEST_ORIGIN)
         return;
-    transform to_world = transform_of(posed);
-    transform_point(&to_world, offset, posed->position);
+    affine to_world = affine_of_placement(posed);
+    affine_point(&to_world, offset, posed->position);
     for (int axis = 0; axis < 3; axis++)
         shape->rows[axis][3] = -offset[axis];
 }
 
-static bool add_object(scene_description *scene, size_t entry, const markings *marked,
+static bool add_object(scene_description *scene, size_t entry, const file_annotations *annotations,
                        size_t index) {
-    const mark *from = &marked->objects.items[index];
-    const placement *place = &scene->world[entry];
+    const annotation *from = &annotations->objects.items[index];
+    const placement *file_placement = &scene->world[entry];
     source_object *object = &scene->objects[scene->object_count++];
     *object = (source_object){.place = PLACEMENT_DEFAULT,
                               .node = {.given = true, .entry = entry, .index = from->node},
                               .mass = from->mass,
                               .push = from->push,
                               .absent = from->absent};
-    object->place.url = place->url;
-    transform frame = frame_of(place, &from->world), shape;
-    transform_split(&frame, object->place.position, object->place.rotation, &shape);
-    if (place->z_up)
-        shape = transform_compose(&shape, &TRANSFORM_Z_UP);
-    bring_origin_near(marked->shapes[from->shape].mesh.vertices[0], &object->place, &shape);
+    object->place.url = file_placement->url;
+    affine frame = frame_of(file_placement, &from->world), shape;
+    affine_split(&frame, object->place.position, object->place.rotation, &shape);
+    if (file_placement->z_up)
+        shape = affine_compose(&shape, &AFFINE_Z_UP);
+    bring_origin_near(annotations->shapes[from->shape].mesh.vertices[0], &object->place, &shape);
     memcpy(object->node.matrix, shape.rows, sizeof shape.rows);
-    object->joint = place_joint(from, &shape, place->z_up);
+    object->joint = place_joint(from, &shape, file_placement->z_up);
     return copy_name(from, &object->name);
 }
 
-static bool add_objects(placer *job, size_t entry, placed_file *file) {
-    scene_description *scene = job->scene;
-    const markings *marked = file->contents->marked;
+static bool add_objects(annotation_placer *placer, size_t entry, placed_file *file) {
+    scene_description *scene = placer->scene;
+    const file_annotations *annotations = file->contents->annotations;
     file->first_object = scene->object_count;
-    file->object_count = marked->objects.count;
-    bool added = make_room(&scene->objects, sizeof *scene->objects, scene->object_count,
-                           SCENE_MAX_OBJECTS, &job->objects, &file->object_count);
+    file->object_count = annotations->objects.count;
+    bool added = reserve_within_limit(&scene->objects, sizeof *scene->objects, scene->object_count,
+                                      SCENE_MAX_OBJECTS, &placer->objects, &file->object_count);
     for (size_t i = 0; i < file->object_count && added; i++)
-        added = add_object(scene, entry, marked, i);
+        added = add_object(scene, entry, annotations, i);
     return added;
 }
 
-static double find_yaw(const placement *place, const mark *from) {
-    transform frame = frame_of(place, from->has_yaw ? &TRANSFORM_IDENTITY : &from->world);
+static double find_yaw(const placement *placement, const annotation *from) {
+    affine frame = frame_of(placement, from->has_yaw ? &AFFINE_IDENTITY : &from->world);
     double ahead[3];
-    transform_direction(&frame, (const double[3]){-sin(from->yaw), 0, -cos(from->yaw)}, ahead);
-    transform_normalize(ahead, 3);
+    affine_direction(&frame, (const double[3]){-sin(from->yaw), 0, -cos(from->yaw)}, ahead);
+    vector_normalize(ahead, 3);
     // Someone who looks straight down faces the way that the top of their head points.
     if (hypot(ahead[0], ahead[2]) < LEAST_LEVEL)
-        transform_direction(&frame, (const double[3]){0, -ahead[1], 0}, ahead);
+        affine_direction(&frame, (const double[3]){0, -ahead[1], 0}, ahead);
     double yaw = atan2(0 - ahead[0], 0 - ahead[2]);
     return isfinite(yaw) ? yaw : 0;
 }
 
-static bool add_spawns(placer *job, const placement *place, const mark_list *marks) {
-    scene_description *scene = job->scene;
-    size_t count = marks->count;
-    if (!make_room(&scene->spawns, sizeof *scene->spawns, scene->spawn_count, SCENE_MAX_SPAWNS,
-                   &job->spawns, &count))
+static bool add_spawns(annotation_placer *placer, const placement *placement,
+                       const annotation_list *annotations) {
+    scene_description *scene = placer->scene;
+    size_t count = annotations->count;
+    if (!reserve_within_limit(&scene->spawns, sizeof *scene->spawns, scene->spawn_count,
+                              SCENE_MAX_SPAWNS, &placer->spawns, &count))
         return false;
     for (size_t i = 0; i < count; i++) {
         source_spawn *spawn = &scene->spawns[scene->spawn_count++];
-        find_origin(place, &marks->items[i], spawn->position);
-        spawn->yaw = find_yaw(place, &marks->items[i]);
+        find_origin(placement, &annotations->items[i], spawn->position);
+        spawn->yaw = find_yaw(placement, &annotations->items[i]);
     }
     return true;
 }
@@ -216,7 +218,7 @@ static bool add_spawns(placer *job, const placement *place, const mark_list *mar
 static json_t *list_new_names(const scene_description *scene, const placed_file *file) {
     json_t *names = json_object();
     for (size_t i = file->object_count; i-- > 0;) {
-        const char *name = file->contents->marked->objects.items[i].name;
+        const char *name = file->contents->annotations->objects.items[i].name;
         if (name)
             json_object_set_new(names, name,
                                 json_string(scene->objects[file->first_object + i].name));
@@ -224,13 +226,13 @@ static json_t *list_new_names(const scene_description *scene, const placed_file 
     return names;
 }
 
-static bool add_socket(scene_description *scene, const placement *place, const mark *from,
+static bool add_socket(scene_description *scene, const placement *placement, const annotation *from,
                        const json_t *new_names) {
     source_socket *socket = &scene->sockets[scene->socket_count++];
     *socket = (source_socket){.radius = from->socket.radius,
                               .accepts = calloc(from->socket.accept_count + 1, sizeof(char *))};
-    transform frame = frame_of(place, &from->world), shape;
-    transform_split(&frame, socket->position, socket->rotation, &shape);
+    affine frame = frame_of(placement, &from->world), shape;
+    affine_split(&frame, socket->position, socket->rotation, &shape);
     bool added = socket->accepts && copy_name(from, &socket->name);
     for (size_t i = 0; i < from->socket.accept_count && added; i++) {
         const char *name = from->socket.accepts[i];
@@ -241,35 +243,37 @@ static bool add_socket(scene_description *scene, const placement *place, const m
     return added;
 }
 
-static bool add_sockets(placer *job, const placement *place, const placed_file *file) {
-    scene_description *scene = job->scene;
-    const mark_list *marks = &file->contents->marked->sockets;
-    size_t count = marks->count;
-    bool added = make_room(&scene->sockets, sizeof *scene->sockets, scene->socket_count,
-                           SCENE_MAX_SOCKETS, &job->sockets, &count);
+static bool add_sockets(annotation_placer *placer, const placement *placement,
+                        const placed_file *file) {
+    scene_description *scene = placer->scene;
+    const annotation_list *annotations = &file->contents->annotations->sockets;
+    size_t count = annotations->count;
+    bool added = reserve_within_limit(&scene->sockets, sizeof *scene->sockets, scene->socket_count,
+                                      SCENE_MAX_SOCKETS, &placer->sockets, &count);
     json_t *new_names = list_new_names(scene, file);
     for (size_t i = 0; i < count && added; i++)
-        added = add_socket(scene, place, &marks->items[i], new_names);
+        added = add_socket(scene, placement, &annotations->items[i], new_names);
     json_decref(new_names);
     return added;
 }
 
 // A zone is the cube from -1 to 1 in its node's space, as Blender draws an empty.
-static bool add_zones(placer *job, const placement *place, const mark_list *marks) {
-    scene_description *scene = job->scene;
-    size_t count = marks->count;
-    bool added = make_room(&scene->zones, sizeof *scene->zones, scene->zone_count, SCENE_MAX_ZONES,
-                           &job->zones, &count);
+static bool add_zones(annotation_placer *placer, const placement *placement,
+                      const annotation_list *annotations) {
+    scene_description *scene = placer->scene;
+    size_t count = annotations->count;
+    bool added = reserve_within_limit(&scene->zones, sizeof *scene->zones, scene->zone_count,
+                                      SCENE_MAX_ZONES, &placer->zones, &count);
     for (size_t i = 0; i < count && added; i++) {
         source_zone *zone = &scene->zones[scene->zone_count++];
-        transform frame = frame_of(place, &marks->items[i].world), shape;
-        transform_split(&frame, zone->position, zone->rotation, &shape);
+        affine frame = frame_of(placement, &annotations->items[i].world), shape;
+        affine_split(&frame, zone->position, zone->rotation, &shape);
         for (int axis = 0; axis < 3; axis++) {
             const double *row = shape.rows[axis];
             zone->size[axis] =
                 fmin(2 * (fabs(row[0]) + fabs(row[1]) + fabs(row[2])), 2 * SCENE_MAX_EXTENT);
         }
-        added = copy_name(&marks->items[i], &zone->name);
+        added = copy_name(&annotations->items[i], &zone->name);
     }
     return added;
 }
@@ -291,39 +295,39 @@ static bool check_accepts(const scene_description *scene, list *warnings) {
     return checked;
 }
 
-// Not an error, since another tool's keys may be what marked them.
-static bool warn_of_limit(list *warnings, growth grown, const char *what, int limit,
+// Not an error, since another tool's keys may be what annotated them.
+static bool warn_of_limit(list *warnings, array_growth growth, const char *what, int limit,
                           const char *fate) {
-    return grown.left_out == 0 ||
+    return growth.left_out == 0 ||
            list_add_string(warnings, "extras mark more %s than the limit of %d; the last %zu %s",
-                           what, limit, grown.left_out, fate);
+                           what, limit, growth.left_out, fate);
 }
 
-bool marks_place(scene_description *description, placed_file *files, list *warnings) {
-    placer job = {description,
-                  {.capacity = description->object_count},
-                  {.capacity = description->spawn_count},
-                  {.capacity = description->socket_count},
-                  {.capacity = description->zone_count}};
+bool annotations_place(scene_description *description, placed_file *files, list *warnings) {
+    annotation_placer placer = {description,
+                                {.capacity = description->object_count},
+                                {.capacity = description->spawn_count},
+                                {.capacity = description->socket_count},
+                                {.capacity = description->zone_count}};
     bool placed = true;
     for (size_t i = 0; i < description->world_count && placed; i++)
-        placed = !files[i].contents->marked || add_objects(&job, i, &files[i]);
-    placed = placed && names_settle_objects(description);
+        placed = !files[i].contents->annotations || add_objects(&placer, i, &files[i]);
+    placed = placed && name_objects(description);
     for (size_t i = 0; i < description->world_count && placed; i++) {
-        const markings *marked = files[i].contents->marked;
-        if (!marked)
+        const file_annotations *annotations = files[i].contents->annotations;
+        if (!annotations)
             continue;
-        if (marked->has_walk)
-            property_fill_walk(&description->walk, marked->walk);
-        placed = add_spawns(&job, &description->world[i], &marked->spawns) &&
-                 add_sockets(&job, &description->world[i], &files[i]) &&
-                 add_zones(&job, &description->world[i], &marked->zones);
+        if (annotations->has_walk)
+            property_fill_walk(&description->walk, annotations->walk);
+        placed = add_spawns(&placer, &description->world[i], &annotations->spawns) &&
+                 add_sockets(&placer, &description->world[i], &files[i]) &&
+                 add_zones(&placer, &description->world[i], &annotations->zones);
     }
     property_fill_walk(&description->walk, walk_settings_default());
-    return placed && names_settle_sockets(description) && names_settle_zones(description) &&
-           warn_of_limit(warnings, job.objects, "objects", SCENE_MAX_OBJECTS, "stay scenery") &&
-           warn_of_limit(warnings, job.spawns, "spawns", SCENE_MAX_SPAWNS, "are left out") &&
-           warn_of_limit(warnings, job.sockets, "sockets", SCENE_MAX_SOCKETS, "are left out") &&
-           warn_of_limit(warnings, job.zones, "zones", SCENE_MAX_ZONES, "are left out") &&
+    return placed && name_sockets(description) && name_zones(description) &&
+           warn_of_limit(warnings, placer.objects, "objects", SCENE_MAX_OBJECTS, "stay scenery") &&
+           warn_of_limit(warnings, placer.spawns, "spawns", SCENE_MAX_SPAWNS, "are left out") &&
+           warn_of_limit(warnings, placer.sockets, "sockets", SCENE_MAX_SOCKETS, "are left out") &&
+           warn_of_limit(warnings, placer.zones, "zones", SCENE_MAX_ZONES, "are left out") &&
            check_accepts(description, warnings);
 }

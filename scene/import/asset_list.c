@@ -13,15 +13,15 @@
 
 // The listing of one mesh.
 typedef struct {
-    publisher *files;
+    asset_list *files;
     file_location mesh;
     json_t *seen; // The names dealt with, as keys.
     size_t left_out;
     failure first_left_out;
     bool out_of_memory;
-} listing;
+} mesh_assets;
 
-static const source_file *add_file(listing *assets, const char *name, const char *path,
+static const source_file *add_file(mesh_assets *assets, const char *name, const char *path,
                                    file_kind kind) {
     scene_description *scene = assets->files->description;
     source_file file = {.embedded = file_embedded((file_location){path, assets->mesh.table}),
@@ -36,17 +36,17 @@ static const source_file *add_file(listing *assets, const char *name, const char
         assets->out_of_memory = true;
         return NULL;
     }
-    text_scrub(file.url, '_');
+    text_sanitize(file.url, '_');
     scene->files[scene->file_count] = file;
     return &scene->files[scene->file_count++];
 }
 
-static void leave_out(listing *assets, const char *name, const char *cause) {
+static void leave_out(mesh_assets *assets, const char *name, const char *cause) {
     if (assets->left_out++ == 0)
         failure_set(&assets->first_left_out, "\"%.200s\" (%s)", name, cause);
 }
 
-static bool first_sight(listing *assets, const char *name) {
+static bool note_if_new(mesh_assets *assets, const char *name) {
     if (json_object_get(assets->seen, name))
         return false;
     assets->out_of_memory |= json_object_set_new_nocheck(assets->seen, name, json_true()) != 0;
@@ -55,10 +55,10 @@ static bool first_sight(listing *assets, const char *name) {
 
 // Finds the file that the mesh names as `name`, and makes that name tidy. The caller frees the
 // path, which is NULL if the file is left out or has been dealt with.
-static char *find_named(listing *assets, char *name, file_kind kind) {
+static char *find_named(mesh_assets *assets, char *name, file_kind kind) {
     char *path = NULL, *written = strdup(name);
     assets->out_of_memory |= !written;
-    if (written && first_sight(assets, path_confine(name) ? name : written)) {
+    if (written && note_if_new(assets, path_confine(name) ? name : written)) {
         const char *cause = file_find_inside(assets->mesh, written, kind, &path);
         if (cause)
             leave_out(assets, written, cause);
@@ -67,7 +67,7 @@ static char *find_named(listing *assets, char *name, file_kind kind) {
     return path;
 }
 
-static void add_named(listing *assets, char *name, file_kind kind) {
+static void add_named(mesh_assets *assets, char *name, file_kind kind) {
     char *path = find_named(assets, name, kind);
     if (path)
         add_file(assets, name, path, kind);
@@ -75,24 +75,24 @@ static void add_named(listing *assets, char *name, file_kind kind) {
 }
 
 // No geometry was read from it, so only its name and its use speak for it.
-static void add_other_buffer(listing *assets, char *name, bool used) {
+static void add_other_buffer(mesh_assets *assets, char *name, bool used) {
     char *path = find_named(assets, name, FILE_BUFFER);
     if (!path)
         return;
     if (!used)
         leave_out(assets, name, "nothing uses this buffer");
-    else if (!sniff_is_named_as_buffer(path))
+    else if (!file_is_named_as_buffer(path))
         leave_out(assets, name, "a buffer with no geometry must have a name that ends in .bin");
     else
         add_file(assets, name, path, FILE_BUFFER);
     free(path);
 }
 
-static void add_library(listing *assets, char *name) {
+static void add_library(mesh_assets *assets, char *name) {
     char *path = find_named(assets, name, FILE_LIBRARY);
     if (!path)
         return;
-    blob contents;
+    byte_span contents;
     list textures = {0};
     const char *cause = file_read((file_location){path, assets->mesh.table}, &contents);
     if (!cause)
@@ -109,11 +109,11 @@ static void add_library(listing *assets, char *name) {
         free(texture);
     }
     list_free_strings(&textures);
-    blob_free(&contents);
+    byte_span_free(&contents);
     free(path);
 }
 
-static bool warn(const listing *assets, model *mesh) {
+static bool warn(const mesh_assets *assets, model *mesh) {
     if (assets->left_out == 1)
         return list_add_string(&mesh->warnings, "it is drawn without %s",
                                assets->first_left_out.message);
@@ -122,9 +122,9 @@ static bool warn(const listing *assets, model *mesh) {
                            assets->first_left_out.message, assets->left_out - 1);
 }
 
-const char *publish_mesh(publisher *files, file_location file, model *mesh) {
-    listing assets = {.files = files, .mesh = file, .seen = json_object()};
-    first_sight(&assets, path_name(file.path));
+const char *asset_list_add_mesh(asset_list *files, file_location file, model *mesh) {
+    mesh_assets assets = {.files = files, .mesh = file, .seen = json_object()};
+    note_if_new(&assets, path_name(file.path));
     const source_file *itself = add_file(&assets, path_name(file.path), file.path, FILE_MESH);
     const char *url = itself ? itself->url : NULL;
     for (size_t i = 0; i < mesh->geometry_buffers.count; i++)

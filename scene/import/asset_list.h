@@ -11,9 +11,9 @@ typedef struct {
     scene_description *description;
     size_t capacity; // Of its `files`.
     size_t mesh_count;
-} publisher;
+} asset_list;
 
 // Lists the mesh at `file`, and those of its buffers, materials and images that lie in its folder,
 // are not hidden and are what it says; the rest become one of its warnings. Returns the mesh's URL,
 // which the description owns, or NULL when out of memory.
-const char *publish_mesh(publisher *files, file_location file, model *mesh);
+const char *asset_list_add_mesh(asset_list *files, file_location file, model *mesh);

@@ -47,7 +47,8 @@ static json_t *parse_whole(document *file) {
     return root;
 }
 
-bool document_open(document *file, const char *path, blob raw, document_kind kind, failure *error) {
+bool document_open(document *file, const char *path, byte_span raw, document_kind kind,
+                   failure *error) {
     // Reals throughout: 2.0 is a fine index, and an oversized integer in `extras` harms nobody.
     size_t flags = JSON_DECODE_INT_AS_REAL |
                    (kind == DOCUMENT_TYPED ? JSON_REJECT_DUPLICATES : JSON_ALLOW_NUL);
@@ -56,28 +57,28 @@ bool document_open(document *file, const char *path, blob raw, document_kind kin
     if (cause)
         return failure_set(error, "%s: %s", path, cause);
     if (kind == DOCUMENT_EXPORTED)
-        file->shelved = shelf_open(file->text, flags, LEAST_LIST_BYTES, &file->root);
-    if (!file->shelved)
+        file->lazy = lazy_json_open(file->text, flags, LEAST_LIST_BYTES, &file->root);
+    if (!file->lazy)
         file->root = parse_whole(file);
     file->failed = !file->root;
     return file->root;
 }
 
-void document_put_back(document *file) {
-    if (file->shelved)
-        shelf_put_back(file->shelved);
+void document_release(document *file) {
+    if (file->lazy)
+        lazy_json_release(file->lazy);
 }
 
 void document_close(document *file) {
-    shelf_close(file->shelved);
+    lazy_json_close(file->lazy);
     json_decref(file->root);
-    blob_free(&file->text);
-    file->shelved = NULL;
+    byte_span_free(&file->text);
+    file->lazy = NULL;
     file->root = NULL;
 }
 
-field document_root(document *file) {
-    return (field){.file = file, .value = file->root};
+json_field document_root(document *file) {
+    return (json_field){.file = file, .value = file->root};
 }
 
 static void prepend_step(char *place, const char *key, size_t index) {
@@ -110,7 +111,7 @@ static bool prepend_route(char *place, json_t *from, const json_t *target) {
     return false;
 }
 
-bool field_fail(field at, const char *format, ...) {
+bool field_fail(json_field at, const char *format, ...) {
     if (at.file->failed)
         return false;
     at.file->failed = true;
@@ -126,7 +127,7 @@ bool field_fail(field at, const char *format, ...) {
     return failure_set(at.file->error, "%s: %s: %s", at.file->path, place + (*place == '.'), cause);
 }
 
-static bool expected(field at, const char *what) {
+static bool expected(json_field at, const char *what) {
     if (json_is_string(at.value))
         return field_fail(at, "expected %s, not the text \"%.60s\"", what,
                           json_string_value(at.value));
@@ -142,7 +143,7 @@ static bool expected(field at, const char *what) {
     return field_fail(at, "expected %s, not null", what);
 }
 
-field field_get(field object, const char *key) {
+json_field field_get(json_field object, const char *key) {
     if (!json_is_object(object.value)) {
         if (object.value)
             expected(object, "an object in { }");
@@ -150,48 +151,48 @@ field field_get(field object, const char *key) {
         return object;
     }
     json_t *value = json_object_get(object.value, key);
-    return (field){object.file, json_is_null(value) ? NULL : value, object.value, key, 0};
+    return (json_field){object.file, json_is_null(value) ? NULL : value, object.value, key, 0};
 }
 
-field field_require(field object, const char *key) {
-    field found = field_get(object, key);
+json_field field_require(json_field object, const char *key) {
+    json_field found = field_get(object, key);
     if (!found.value)
         field_fail(object, "\"%s\" is missing", key);
     return found;
 }
 
-size_t field_count(field list) {
-    if (list.value && !json_is_array(list.value))
-        expected(list, "a list in [ ]");
-    return json_array_size(list.value);
+size_t field_count(json_field array) {
+    if (array.value && !json_is_array(array.value))
+        expected(array, "a list in [ ]");
+    return json_array_size(array.value);
 }
 
-field field_at(field list, size_t index) {
-    document *file = list.file;
-    if (file->shelved && !shelf_fetch(file->shelved, list.value, index) && !file->failed) {
+json_field field_at(json_field array, size_t index) {
+    document *file = array.file;
+    if (file->lazy && !lazy_json_fetch(file->lazy, array.value, index) && !file->failed) {
         // Only the whole text gives the line and column. If that parses, memory was the cause.
         failure_set(file->error, "%s: " OUT_OF_MEMORY, file->path);
         json_decref(parse_whole(file));
         file->failed = true;
     }
-    return (field){list.file, json_array_get(list.value, index), list.value, NULL, index};
+    return (json_field){array.file, json_array_get(array.value, index), array.value, NULL, index};
 }
 
-size_t field_index(field reference, const char *list) {
-    field entries = field_get(document_root(reference.file), list);
+size_t field_index(json_field reference, const char *list_key) {
+    json_field entries = field_get(document_root(reference.file), list_key);
     size_t index = field_whole(reference, SIZE_MAX, 0, UINT32_MAX);
     if (reference.value && index >= field_count(entries))
-        field_fail(reference, "there is no %s[%zu]; the file has %zu", list, index,
+        field_fail(reference, "there is no %s[%zu]; the file has %zu", list_key, index,
                    field_count(entries));
     return index;
 }
 
-field field_follow(field reference, const char *list) {
-    size_t index = field_index(reference, list);
-    return field_at(field_get(document_root(reference.file), list), index);
+json_field field_follow(json_field reference, const char *list_key) {
+    size_t index = field_index(reference, list_key);
+    return field_at(field_get(document_root(reference.file), list_key), index);
 }
 
-double field_number(field at, double fallback, double low, double high) {
+double field_number(json_field at, double fallback, double low, double high) {
     double number = json_number_value(at.value);
     if (json_is_number(at.value) && number >= low && number <= high)
         return number;
@@ -202,7 +203,7 @@ double field_number(field at, double fallback, double low, double high) {
     return fallback;
 }
 
-size_t field_whole(field at, size_t fallback, size_t low, size_t high) {
+size_t field_whole(json_field at, size_t fallback, size_t low, size_t high) {
     double number = field_number(at, -1, (double)low, (double)high);
     if (number < 0)
         return fallback;
@@ -212,7 +213,7 @@ size_t field_whole(field at, size_t fallback, size_t low, size_t high) {
     return fallback;
 }
 
-bool field_flag(field at, bool fallback) {
+bool field_flag(json_field at, bool fallback) {
     if (json_is_boolean(at.value))
         return json_is_true(at.value);
     if (at.value)
@@ -220,7 +221,7 @@ bool field_flag(field at, bool fallback) {
     return fallback;
 }
 
-const char *field_text(field at, const char *fallback) {
+const char *field_text(json_field at, const char *fallback) {
     if (json_is_string(at.value))
         return json_string_value(at.value);
     if (at.value)
@@ -228,7 +229,7 @@ const char *field_text(field at, const char *fallback) {
     return fallback;
 }
 
-void field_numbers(field at, double *numbers, size_t count, double limit) {
+void field_numbers(json_field at, double *numbers, size_t count, double limit) {
     if (!at.value)
         return;
     if (json_array_size(at.value) != count) {
@@ -241,7 +242,8 @@ void field_numbers(field at, double *numbers, size_t count, double limit) {
         numbers[i] = field_number(field_at(at, i), numbers[i], -limit, limit);
 }
 
-static void refuse_word(field at, const char *kind, const char *word, const char *const *names) {
+static void refuse_word(json_field at, const char *kind, const char *word,
+                        const char *const *names) {
     const char *nearest = text_nearest(word, names);
     if (nearest) {
         field_fail(at, "unknown %s \"%.60s\"; did you mean \"%s\"?", kind, word, nearest);
@@ -253,7 +255,7 @@ static void refuse_word(field at, const char *kind, const char *word, const char
     field_fail(at, "unknown %s \"%.60s\"; the choices are %s", kind, word, all);
 }
 
-int field_choice(field at, const char *const *names, int fallback) {
+int field_choice(json_field at, const char *const *names, int fallback) {
     const char *text = field_text(at, NULL);
     if (!text)
         return fallback;
@@ -268,7 +270,7 @@ bool document_is_note(const char *key) {
     return *key == '_' || *key == '$' || strncmp(key, "//", 2) == 0;
 }
 
-void field_allow_keys(field object, const char *const *names) {
+void field_allow_keys(json_field object, const char *const *names) {
     const char *key;
     json_t *value;
     json_object_foreach(object.value, key, value) {

@@ -20,14 +20,14 @@ typedef struct {
     failure *error;
     bool failed;
     bool guessed_encoding; // See text_decode.
-    blob text;
-    size_t flags;   // For jansson.
-    shelf *shelved; // NULL when all of it is parsed.
+    byte_span text;
+    size_t flags;    // For jansson.
+    lazy_json *lazy; // NULL when all of it is parsed.
 } document;
 
 typedef enum {
     DOCUMENT_TYPED,    // A repeated key is a mistake.
-    DOCUMENT_EXPORTED, // It may be huge, so its long lists are shelved.
+    DOCUMENT_EXPORTED, // It may be huge, so its long lists are parsed lazily.
 } document_kind;
 
 // A place in a document, which may hold nothing.
@@ -37,47 +37,48 @@ typedef struct {
     json_t *container;
     const char *key; // In `container`; NULL when that is a list.
     size_t index;
-} field;
+} json_field;
 
 // Parses `raw`, which it borrows. Close the document whether or not this succeeds.
-bool document_open(document *file, const char *path, blob raw, document_kind kind, failure *error);
+bool document_open(document *file, const char *path, byte_span raw, document_kind kind,
+                   failure *error);
 void document_close(document *file);
-field document_root(document *file);
+json_field document_root(document *file);
 
 // Gives back the memory of entries of the top-level lists. Any field or text that was taken from
 // within such an entry is then invalid.
-void document_put_back(document *file);
+void document_release(document *file);
 
 // Blames this place, unless the document has already failed. Returns false.
-bool field_fail(field at, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool field_fail(json_field at, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // Whether the document is still free of mistakes.
-static inline bool field_ok(field at) {
+static inline bool field_ok(json_field at) {
     return !at.file->failed;
 }
 
-field field_get(field object, const char *key);
-field field_require(field object, const char *key);
-size_t field_count(field list); // 0 when absent.
-field field_at(field list, size_t index);
+json_field field_get(json_field object, const char *key);
+json_field field_require(json_field object, const char *key);
+size_t field_count(json_field array); // 0 when absent.
+json_field field_at(json_field array, size_t index);
 
-// The value of `reference` as an index into the top-level list `list`, and the entry there.
-size_t field_index(field reference, const char *list);
-field field_follow(field reference, const char *list);
+// The value of `reference` as an index into the top-level list `list_key`, and the entry there.
+size_t field_index(json_field reference, const char *list_key);
+json_field field_follow(json_field reference, const char *list_key);
 
-double field_number(field at, double fallback, double low, double high);
-size_t field_whole(field at, size_t fallback, size_t low, size_t high);
-bool field_flag(field at, bool fallback);
-const char *field_text(field at, const char *fallback); // Borrowed from the document.
+double field_number(json_field at, double fallback, double low, double high);
+size_t field_whole(json_field at, size_t fallback, size_t low, size_t high);
+bool field_flag(json_field at, bool fallback);
+const char *field_text(json_field at, const char *fallback); // Borrowed from the document.
 
 // A list of exactly `count` numbers, each within `limit` of zero. If absent, `numbers` is kept.
-void field_numbers(field at, double *numbers, size_t count, double limit);
+void field_numbers(json_field at, double *numbers, size_t count, double limit);
 
 // Which of `names` (ending in NULL) the text is, in any case.
-int field_choice(field at, const char *const *names, int fallback);
+int field_choice(json_field at, const char *const *names, int fallback);
 
 // Whether a key holds a note: it starts with "_", "$" or "//".
 bool document_is_note(const char *key);
 
 // Refuses any key but `names` (ending in NULL) and notes.
-void field_allow_keys(field object, const char *const *names);
+void field_allow_keys(json_field object, const char *const *names);

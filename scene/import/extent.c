@@ -44,8 +44,8 @@ static bool check_mesh(const char *path, const char *place, const source_mesh *m
 }
 
 // With no static geometry, the first position stands for it.
-static bool check_position(const char *path, const char *list, size_t index, const double point[3],
-                           extent *world, failure *error) {
+static bool check_position(const char *path, const char *list_key, size_t index,
+                           const double point[3], extent *world, failure *error) {
     if (world->min[0] > world->max[0])
         include(world, point);
     for (int axis = 0; axis < 3; axis++) {
@@ -54,7 +54,7 @@ static bool check_position(const char *path, const char *list, size_t index, con
             return failure_set(error,
                                "%s: %s[%zu].position: it is %.0f m from the rest of the scene, "
                                "over the limit of %.0f m",
-                               path, list, index, gap, SCENE_MAX_EXTENT);
+                               path, list_key, index, gap, SCENE_MAX_EXTENT);
     }
     return true;
 }

@@ -17,7 +17,7 @@
 // Tells from a file's first bytes whether it is what a mesh takes it for. A mesh may come from a
 // stranger and lie beside keys and databases, and whatever it names is offered to every guest.
 
-enum { SNIFF_BYTES = 4096 };
+enum { HEAD_BYTES = 4096 };
 
 // A ? stands for any byte.
 typedef struct {
@@ -58,7 +58,7 @@ static const signature STORES[] = {
     {0},
 };
 
-static bool starts_with_any(blob head, const signature *known) {
+static bool starts_with_any(byte_span head, const signature *known) {
     for (; known->bytes; known++) {
         size_t at = 0;
         while (at < known->size && at < head.size &&
@@ -72,21 +72,21 @@ static bool starts_with_any(blob head, const signature *known) {
 
 // These two have no signature, so their names have to agree. A TGA starts with the length of a
 // note, whether it has a palette, and its type.
-static bool is_tga(const char *path, blob head) {
+static bool is_tga(const char *path, byte_span head) {
     return path_has_extension(path, ".tga") && head.size > 2 && head.bytes[1] <= 1 &&
            (head.bytes[2] & ~8) >= 1 && (head.bytes[2] & ~8) <= 3;
 }
 
-static bool is_svg(const char *path, blob head) {
+static bool is_svg(const char *path, byte_span head) {
     return path_has_extension(path, ".svg") && memmem(head.bytes, head.size, "<svg", 4);
 }
 
 // As keys and settings are. Only a number or two in binary can look like that by chance.
-static bool is_text(blob head) {
+static bool is_text(byte_span head) {
     enum { LEAST_TEXT_BYTES = 8 };
-    char text[SNIFF_BYTES + 1];
+    char text[HEAD_BYTES + 1];
     size_t size = head.size;
-    while (head.size == SNIFF_BYTES && size > 0 && head.bytes[size - 1] > 0x7F)
+    while (head.size == HEAD_BYTES && size > 0 && head.bytes[size - 1] > 0x7F)
         size--; // The last character may be cut.
     for (size_t i = 0; i < size; i++)
         text[i] = (char)(isspace(head.bytes[i]) ? ' ' : head.bytes[i]);
@@ -94,9 +94,9 @@ static bool is_text(blob head) {
     return size >= LEAST_TEXT_BYTES && strlen(text) == size && text_is_printable(text);
 }
 
-// `head` is the first SNIFF_BYTES of the file at `path`, or all of it. Returns why the file is not
+// `head` is the first HEAD_BYTES of the file at `path`, or all of it. Returns why the file is not
 // of that kind, or NULL. Meshes and material libraries are judged further by their readers.
-static const char *sniff_check(file_kind kind, const char *path, blob head) {
+static const char *check_kind(file_kind kind, const char *path, byte_span head) {
     if (starts_with_any(head, STORES))
         return "it is a database or a recording";
     if (kind == FILE_BUFFER && is_text(head))
@@ -107,7 +107,7 @@ static const char *sniff_check(file_kind kind, const char *path, blob head) {
     return NULL;
 }
 
-bool sniff_is_named_as_buffer(const char *path) {
+bool file_is_named_as_buffer(const char *path) {
     return path_has_extension(path, ".bin") || path_has_extension(path, ".glbin") ||
            path_has_extension(path, ".glbuf");
 }
@@ -118,9 +118,9 @@ bool sniff_is_named_as_buffer(const char *path) {
 #define OUTSIDE "it is outside the mesh's own folder"
 #define HIDDEN "hidden files are not served"
 
-void blob_free(blob *contents) {
+void byte_span_free(byte_span *contents) {
     free(contents->owned);
-    *contents = (blob){0};
+    *contents = (byte_span){0};
 }
 
 const embedded_file *file_embedded(file_location file) {
@@ -144,7 +144,7 @@ static const char *check_regular(const char *path, size_t *size) {
     return *size > FILE_MAX_BYTES ? "it is larger than the limit of 2 GiB" : NULL;
 }
 
-static const char *read_all(int descriptor, size_t size, blob *contents) {
+static const char *read_all(int descriptor, size_t size, byte_span *contents) {
     unsigned char *bytes = malloc(size + 1);
     if (!bytes)
         return OUT_OF_MEMORY;
@@ -158,17 +158,17 @@ static const char *read_all(int descriptor, size_t size, blob *contents) {
             return cause;
         }
     }
-    *contents = (blob){bytes, size, bytes};
+    *contents = (byte_span){bytes, size, bytes};
     return NULL;
 }
 
-const char *file_read(file_location file, blob *contents) {
-    *contents = (blob){0};
+const char *file_read(file_location file, byte_span *contents) {
+    *contents = (byte_span){0};
     if (file.table) {
         const embedded_file *entry = file_embedded(file);
         if (!entry)
             return MISSING;
-        *contents = (blob){entry->bytes, entry->size, NULL};
+        *contents = (byte_span){entry->bytes, entry->size, NULL};
         return NULL;
     }
     size_t size = 0;
@@ -189,9 +189,9 @@ static const char *check_opened(const char *path, file_kind kind, int descriptor
     free(real);
     if (!direct)
         return "it has become a link";
-    unsigned char head[SNIFF_BYTES];
+    unsigned char head[HEAD_BYTES];
     ssize_t size = pread(descriptor, head, sizeof head, 0);
-    return size < 0 ? system_cause() : sniff_check(kind, path, (blob){head, size, NULL});
+    return size < 0 ? system_cause() : check_kind(kind, path, (byte_span){head, size, NULL});
 }
 
 const char *file_open_checked(const char *path, file_kind kind, int *descriptor) {
@@ -237,8 +237,8 @@ static const char *check_found(file_location from, file_kind kind, char **path) 
         const embedded_file *entry = file_embedded((file_location){*path, from.table});
         if (!entry)
             return MISSING;
-        size_t size = entry->size < SNIFF_BYTES ? entry->size : SNIFF_BYTES;
-        return sniff_check(kind, *path, (blob){entry->bytes, size, NULL});
+        size_t size = entry->size < HEAD_BYTES ? entry->size : HEAD_BYTES;
+        return check_kind(kind, *path, (byte_span){entry->bytes, size, NULL});
     }
     int descriptor = -1;
     const char *cause = follow_links(from.path, path);

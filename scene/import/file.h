@@ -17,9 +17,9 @@ typedef struct {
     const unsigned char *bytes;
     size_t size;
     void *owned;
-} blob;
+} byte_span;
 
-void blob_free(blob *contents);
+void byte_span_free(byte_span *contents);
 
 typedef struct {
     const char *path;
@@ -27,10 +27,10 @@ typedef struct {
 } file_location;
 
 // Reads a whole regular file. Pipes and devices are refused, since they may never end.
-const char *file_read(file_location file, blob *contents);
+const char *file_read(file_location file, byte_span *contents);
 
 // Whether it has one of the extensions that glTF gives to buffers, whose bytes could be anything.
-bool sniff_is_named_as_buffer(const char *path);
+bool file_is_named_as_buffer(const char *path);
 
 // The entry of an embedded file; NULL if there is none.
 const embedded_file *file_embedded(file_location file);

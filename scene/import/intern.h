@@ -7,7 +7,7 @@
 
 // The number that these bytes have in the JSON object `map`, where new ones get the next number.
 // SIZE_MAX when out of memory.
-static inline size_t numbering_of(json_t *map, const void *key, size_t size) {
+static inline size_t intern_index(json_t *map, const void *key, size_t size) {
     json_t *known = json_object_getn(map, key, size);
     if (known)
         return json_integer_value(known);

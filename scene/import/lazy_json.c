@@ -17,10 +17,10 @@
 // So brackets, plain text and whole numbers are taken here, and jansson gets all that is subtler.
 
 typedef struct {
-    blob text; // UTF-8, borrowed.
+    byte_span text; // UTF-8, borrowed.
     size_t at;
-    size_t flags; // For jansson. They include JSON_DECODE_INT_AS_REAL, and allow repeated keys.
-} skimmer;
+    size_t flags; // For jansson.
+} json_scanner;
 
 enum {
     MAX_DEPTH = 8,   // Anything deeper is left to jansson, which has its own limit.
@@ -28,7 +28,7 @@ enum {
 };
 
 // Moves past white space, and gives what comes next; 0 at the end.
-static int peek(skimmer *from) {
+static int peek(json_scanner *from) {
     for (; from->at < from->text.size; from->at++) {
         int letter = from->text.bytes[from->at];
         if (letter != ' ' && letter != '\n' && letter != '\r' && letter != '\t')
@@ -38,21 +38,21 @@ static int peek(skimmer *from) {
 }
 
 // Moves past white space, and then past `wanted` if that is next.
-static bool skim_take(skimmer *from, char wanted) {
+static bool scanner_take(json_scanner *from, char wanted) {
     bool found = peek(from) == wanted;
     from->at += found;
     return found;
 }
 
 // Whether only white space is left.
-static bool skim_done(skimmer *from) {
+static bool scanner_done(json_scanner *from) {
     peek(from);
     return from->at == from->text.size;
 }
 
 // Moves to the comma, colon or bracket after a key or value, going only by quotes and brackets.
 // Returns false if there was nothing to pass.
-static bool skim_past(skimmer *from) {
+static bool scanner_past(json_scanner *from) {
     peek(from);
     const unsigned char *bytes = from->text.bytes;
     size_t start = from->at, end = start, size = from->text.size;
@@ -75,7 +75,7 @@ static bool skim_past(skimmer *from) {
 }
 
 // Takes text in quotes, if it has no escape or control character.
-static bool take_plain_text(skimmer *from, const char **text, size_t *length) {
+static bool take_plain_text(json_scanner *from, const char **text, size_t *length) {
     if (peek(from) != '"')
         return false;
     const unsigned char *bytes = from->text.bytes;
@@ -90,14 +90,14 @@ static bool take_plain_text(skimmer *from, const char **text, size_t *length) {
     return true;
 }
 
-static json_t *read_leaf(skimmer *from) {
+static json_t *read_leaf(json_scanner *from) {
     const char *text;
     size_t length;
     if (take_plain_text(from, &text, &length))
         return json_stringn_nocheck(text, length);
     text = (const char *)from->text.bytes + from->at;
     size_t start = from->at, digits = 0;
-    if (!skim_past(from))
+    if (!scanner_past(from))
         return NULL;
     length = from->at - start;
     double whole = 0;
@@ -116,11 +116,12 @@ static json_t *kept_if(bool sound, json_t *value) {
 }
 
 // Parses an object, but has `read` take each of its values.
-static json_t *skim_object(skimmer *from, json_t *(*read)(skimmer *, void *), void *context) {
-    if (!skim_take(from, '{'))
+static json_t *scanner_object(json_scanner *from, json_t *(*read)(json_scanner *, void *),
+                              void *context) {
+    if (!scanner_take(from, '{'))
         return NULL;
     json_t *object = json_object();
-    if (skim_take(from, '}'))
+    if (scanner_take(from, '}'))
         return object;
     bool sound;
     do {
@@ -132,31 +133,31 @@ static json_t *skim_object(skimmer *from, json_t *(*read)(skimmer *, void *), vo
             key = json_string_value(escaped);
             length = json_string_length(escaped);
         }
-        sound = key && !memchr(key, 0, length) && skim_take(from, ':') &&
+        sound = key && !memchr(key, 0, length) && scanner_take(from, ':') &&
                 json_object_setn_new_nocheck(object, key, length, read(from, context)) == 0;
         json_decref(escaped);
-    } while (sound && skim_take(from, ','));
-    return kept_if(sound && skim_take(from, '}'), object);
+    } while (sound && scanner_take(from, ','));
+    return kept_if(sound && scanner_take(from, '}'), object);
 }
 
-static json_t *read_nested(skimmer *from, void *outer_depth) {
+static json_t *read_nested(json_scanner *from, void *outer_depth) {
     int depth = *(const int *)outer_depth + 1;
     if (depth <= MAX_DEPTH && peek(from) == '{')
-        return skim_object(from, read_nested, &depth);
-    if (depth > MAX_DEPTH || !skim_take(from, '['))
+        return scanner_object(from, read_nested, &depth);
+    if (depth > MAX_DEPTH || !scanner_take(from, '['))
         return read_leaf(from);
-    json_t *list = json_array();
-    if (skim_take(from, ']'))
-        return list;
+    json_t *array = json_array();
+    if (scanner_take(from, ']'))
+        return array;
     bool sound;
     do
-        sound = json_array_append_new(list, read_nested(from, &depth)) == 0;
-    while (sound && skim_take(from, ','));
-    return kept_if(sound && skim_take(from, ']'), list);
+        sound = json_array_append_new(array, read_nested(from, &depth)) == 0;
+    while (sound && scanner_take(from, ','));
+    return kept_if(sound && scanner_take(from, ']'), array);
 }
 
 // Parses the next value, just as jansson would. NULL if it is not valid.
-static json_t *skim_value(skimmer *from) {
+static json_t *scanner_value(json_scanner *from) {
     return read_nested(from, &(int){0});
 }
 
@@ -171,118 +172,120 @@ enum {
 typedef struct {
     uint32_t start, size;
     uint8_t fetches;
-} entry;
+} lazy_entry;
 
 typedef struct {
-    json_t *list;
-    entry *entries;
+    json_t *array;
+    lazy_entry *entries;
     size_t count, capacity;
-} shelved_list;
+} lazy_list;
 
 typedef struct {
-    json_t *list;
+    json_t *array;
     size_t index;
-} loan;
+} fetched_entry;
 
-struct shelf {
-    blob text;
+struct lazy_json {
+    byte_span text;
     size_t flags, least;
-    shelved_list lists[MAX_LISTS];
+    lazy_list lists[MAX_LISTS];
     size_t list_count;
-    loan *loans;
-    size_t loan_count, loan_capacity;
+    fetched_entry *fetched;
+    size_t fetched_count, fetched_capacity;
 };
 
-static json_t *parse(const shelf *store, entry span) {
-    skimmer from = {{store->text.bytes + span.start, span.size, NULL}, 0, store->flags};
-    json_t *value = skim_value(&from);
-    if (skim_done(&from))
+static json_t *parse(const lazy_json *lazy, lazy_entry span) {
+    json_scanner from = {{lazy->text.bytes + span.start, span.size, NULL}, 0, lazy->flags};
+    json_t *value = scanner_value(&from);
+    if (scanner_done(&from))
         return value;
     json_decref(value);
     return NULL;
 }
 
-static bool find_entries(skimmer *from, shelved_list *found) {
+static bool find_entries(json_scanner *from, lazy_list *found) {
     do {
         progress_report("scanning", from->at, from->text.size);
         size_t start = from->at;
-        if (!skim_past(from) ||
-            !list_reserve(&found->entries, &found->capacity, found->count + 1, sizeof(entry)))
+        if (!scanner_past(from) ||
+            !list_reserve(&found->entries, &found->capacity, found->count + 1, sizeof(lazy_entry)))
             return false;
-        found->entries[found->count++] = (entry){(uint32_t)start, (uint32_t)(from->at - start), 0};
-    } while (skim_take(from, ','));
-    return skim_take(from, ']');
+        found->entries[found->count++] =
+            (lazy_entry){(uint32_t)start, (uint32_t)(from->at - start), 0};
+    } while (scanner_take(from, ','));
+    return scanner_take(from, ']');
 }
 
-static json_t *shelve(shelf *store, shelved_list found) {
-    found.list = json_array();
-    store->lists[store->list_count++] = found;
+static json_t *add_lazy_list(lazy_json *lazy, lazy_list found) {
+    found.array = json_array();
+    lazy->lists[lazy->list_count++] = found;
     for (size_t i = 0; i < found.count; i++)
-        if (json_array_append_new(found.list, json_null()) != 0)
+        if (json_array_append_new(found.array, json_null()) != 0)
             return NULL;
-    return json_incref(found.list);
+    return json_incref(found.array);
 }
 
-static json_t *read_member(skimmer *from, void *context) {
-    shelf *store = context;
+static json_t *read_member(json_scanner *from, void *context) {
+    lazy_json *lazy = context;
     size_t start = from->at;
-    shelved_list found = {0};
-    if (skim_take(from, '[') && find_entries(from, &found) && from->at - start >= store->least &&
-        store->list_count < MAX_LISTS)
-        return shelve(store, found);
+    lazy_list found = {0};
+    if (scanner_take(from, '[') && find_entries(from, &found) && from->at - start >= lazy->least &&
+        lazy->list_count < MAX_LISTS)
+        return add_lazy_list(lazy, found);
     free(found.entries);
     from->at = start;
-    return skim_value(from);
+    return scanner_value(from);
 }
 
-shelf *shelf_open(blob text, size_t flags, size_t least, json_t **root) {
+lazy_json *lazy_json_open(byte_span text, size_t flags, size_t least, json_t **root) {
     *root = NULL;
     if (text.size < least || text.size > UINT32_MAX)
         return NULL;
-    shelf *store = calloc(1, sizeof *store);
-    if (!store)
+    lazy_json *lazy = calloc(1, sizeof *lazy);
+    if (!lazy)
         return NULL;
-    store->text = text;
-    store->flags = flags;
-    store->least = least;
-    skimmer from = {text, 0, flags};
-    *root = skim_object(&from, read_member, store);
-    if (*root && skim_done(&from))
-        return store;
+    lazy->text = text;
+    lazy->flags = flags;
+    lazy->least = least;
+    json_scanner from = {text, 0, flags};
+    *root = scanner_object(&from, read_member, lazy);
+    if (*root && scanner_done(&from))
+        return lazy;
     json_decref(*root);
     *root = NULL;
-    shelf_close(store);
+    lazy_json_close(lazy);
     return NULL;
 }
 
-bool shelf_fetch(shelf *store, json_t *list, size_t index) {
-    shelved_list *from = store->lists;
-    while (from < store->lists + store->list_count && from->list != list)
+bool lazy_json_fetch(lazy_json *lazy, json_t *array, size_t index) {
+    lazy_list *from = lazy->lists;
+    while (from < lazy->lists + lazy->list_count && from->array != array)
         from++;
-    if (from == store->lists + store->list_count || !json_is_null(json_array_get(list, index)))
+    if (from == lazy->lists + lazy->list_count || !json_is_null(json_array_get(array, index)))
         return true;
-    entry *wanted = &from->entries[index];
+    lazy_entry *wanted = &from->entries[index];
     if (wanted->fetches == MAX_FETCHES) // It stayed, so it is null in the file.
         return true;
     if (++wanted->fetches < MAX_FETCHES &&
-        list_reserve(&store->loans, &store->loan_capacity, store->loan_count + 1, sizeof(loan)))
-        store->loans[store->loan_count++] = (loan){list, index};
-    return json_array_set_new(list, index, parse(store, *wanted)) == 0;
+        list_reserve(&lazy->fetched, &lazy->fetched_capacity, lazy->fetched_count + 1,
+                     sizeof(fetched_entry)))
+        lazy->fetched[lazy->fetched_count++] = (fetched_entry){array, index};
+    return json_array_set_new(array, index, parse(lazy, *wanted)) == 0;
 }
 
-void shelf_put_back(shelf *store) {
-    for (size_t i = 0; i < store->loan_count; i++)
-        json_array_set_new(store->loans[i].list, store->loans[i].index, json_null());
-    store->loan_count = 0;
+void lazy_json_release(lazy_json *lazy) {
+    for (size_t i = 0; i < lazy->fetched_count; i++)
+        json_array_set_new(lazy->fetched[i].array, lazy->fetched[i].index, json_null());
+    lazy->fetched_count = 0;
 }
 
-void shelf_close(shelf *store) {
-    if (!store)
+void lazy_json_close(lazy_json *lazy) {
+    if (!lazy)
         return;
-    for (size_t i = 0; i < store->list_count; i++) {
-        json_decref(store->lists[i].list);
-        free(store->lists[i].entries);
+    for (size_t i = 0; i < lazy->list_count; i++) {
+        json_decref(lazy->lists[i].array);
+        free(lazy->lists[i].entries);
     }
-    free(store->loans);
-    free(store);
+    free(lazy->fetched);
+    free(lazy);
 }

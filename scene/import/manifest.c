@@ -20,23 +20,24 @@ typedef struct {
     json_t *object_names, *socket_names, *zone_names; // Each name, with the index that has it.
 } manifest_reader;
 
-static char *claim_name(field entry, const char *fallback, json_t *taken, const char *list) {
-    field at = fallback ? field_get(entry, "name") : field_require(entry, "name");
+static char *claim_name(json_field entry, const char *fallback, json_t *taken,
+                        const char *list_key) {
+    json_field at = fallback ? field_get(entry, "name") : field_require(entry, "name");
     const char *name = field_text(at, fallback ? fallback : "");
     json_t *owner = json_object_get(taken, name);
     if (owner)
-        field_fail(at, "%s[%lld] is already named \"%s\"; each name must be different", list,
+        field_fail(at, "%s[%lld] is already named \"%s\"; each name must be different", list_key,
                    json_integer_value(owner), name);
     else if (json_object_set_new(taken, name, json_integer((json_int_t)entry.index)) != 0)
         field_fail(at, OUT_OF_MEMORY);
     return property_name(at, name);
 }
 
-static void read_position(field entry, double position[3]) {
+static void read_position(json_field entry, double position[3]) {
     field_numbers(field_get(entry, "position"), position, 3, SCENE_MAX_COORDINATE);
 }
 
-static void read_scale(field at, double scale[3]) {
+static void read_scale(json_field at, double scale[3]) {
     if (json_is_array(at.value))
         field_numbers(at, scale, 3, MAX_SCALE);
     else
@@ -46,13 +47,13 @@ static void read_scale(field at, double scale[3]) {
             field_fail(at, "%g would flatten the mesh; the least is %g", scale[axis], MIN_SCALE);
 }
 
-static void read_rotation(manifest_reader *reader, field entry, const char *key,
+static void read_rotation(manifest_reader *reader, json_field entry, const char *key,
                           double rotation[4]) {
-    field at = field_get(entry, "rotation");
+    json_field at = field_get(entry, "rotation");
     if (at.value && json_array_size(at.value) != 4)
         field_fail(at, "expected a quaternion: a list of 4 numbers [x, y, z, w], not angles");
     field_numbers(at, rotation, 4, MAX_SCALE);
-    double length = transform_normalize(rotation, 4);
+    double length = vector_normalize(rotation, 4);
     if (length < MIN_SCALE)
         field_fail(at, "a quaternion cannot be zero; no rotation is [0, 0, 0, 1]");
     else if (fabs(length - 1) > ROTATION_SLACK &&
@@ -63,9 +64,9 @@ static void read_rotation(manifest_reader *reader, field entry, const char *key,
         field_fail(at, OUT_OF_MEMORY);
 }
 
-static placement read_placement(manifest_reader *reader, field entry, const char *key,
+static placement read_placement(manifest_reader *reader, json_field entry, const char *key,
                                 list *files) {
-    field mesh = field_require(entry, "mesh");
+    json_field mesh = field_require(entry, "mesh");
     const char *file = field_text(mesh, "");
     if (!*file)
         field_fail(mesh, "expected the name of a .glb, .gltf or .obj file");
@@ -73,35 +74,35 @@ static placement read_placement(manifest_reader *reader, field entry, const char
         field_fail(mesh, "the path holds a control character; write a backslash as \\\\, or use /");
     else if (!list_add_string(files, "%s", file))
         field_fail(mesh, OUT_OF_MEMORY);
-    placement place = PLACEMENT_DEFAULT;
-    place.z_up = field_choice(field_get(entry, "up"), WORDS("y", "z"), 0) == 1;
-    read_scale(field_get(entry, "scale"), place.scale);
-    read_rotation(reader, entry, key, place.rotation);
-    read_position(entry, place.position);
-    return place;
+    placement placement = PLACEMENT_DEFAULT;
+    placement.z_up = field_choice(field_get(entry, "up"), WORDS("y", "z"), 0) == 1;
+    read_scale(field_get(entry, "scale"), placement.scale);
+    read_rotation(reader, entry, key, placement.rotation);
+    read_position(entry, placement.position);
+    return placement;
 }
 
-static void read_world(manifest_reader *reader, field list) {
+static void read_world(manifest_reader *reader, json_field array) {
     scene_description *scene = reader->description;
     size_t count = 0;
     scene->world =
-        property_entries(list, MANIFEST_MAX_WORLD, sizeof *scene->world, &scene->world_count);
+        property_entries(array, MANIFEST_MAX_WORLD, sizeof *scene->world, &scene->world_count);
     reader->result->world_colliders =
-        property_entries(list, MANIFEST_MAX_WORLD, sizeof(collider_kind), &count);
-    for (size_t i = 0; i < count && field_ok(list); i++) {
-        field entry = field_at(list, i);
+        property_entries(array, MANIFEST_MAX_WORLD, sizeof(collider_kind), &count);
+    for (size_t i = 0; i < count && field_ok(array); i++) {
+        json_field entry = field_at(array, i);
         field_allow_keys(entry, WORDS(PLACEMENT_KEYS));
         scene->world[i] = read_placement(reader, entry, "world", &reader->result->world_files);
         reader->result->world_colliders[i] = property_collider(entry, COLLIDER_MESH);
     }
 }
 
-static void read_objects(manifest_reader *reader, field list) {
+static void read_objects(manifest_reader *reader, json_field array) {
     scene_description *scene = reader->description;
     scene->objects =
-        property_entries(list, SCENE_MAX_OBJECTS, sizeof *scene->objects, &scene->object_count);
-    for (size_t i = 0; i < scene->object_count && field_ok(list); i++) {
-        field entry = field_at(list, i);
+        property_entries(array, SCENE_MAX_OBJECTS, sizeof *scene->objects, &scene->object_count);
+    for (size_t i = 0; i < scene->object_count && field_ok(array); i++) {
+        json_field entry = field_at(array, i);
         source_object *object = &scene->objects[i];
         field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, "mass", "push", "joint", "present"));
         object->name = claim_name(entry, NULL, reader->object_names, "objects");
@@ -114,12 +115,12 @@ static void read_objects(manifest_reader *reader, field list) {
     }
 }
 
-static void read_sockets(manifest_reader *reader, field list) {
+static void read_sockets(manifest_reader *reader, json_field array) {
     scene_description *scene = reader->description;
     scene->sockets =
-        property_entries(list, SCENE_MAX_SOCKETS, sizeof *scene->sockets, &scene->socket_count);
-    for (size_t i = 0; i < scene->socket_count && field_ok(list); i++) {
-        field entry = field_at(list, i);
+        property_entries(array, SCENE_MAX_SOCKETS, sizeof *scene->sockets, &scene->socket_count);
+    for (size_t i = 0; i < scene->socket_count && field_ok(array); i++) {
+        json_field entry = field_at(array, i);
         source_socket *socket = &scene->sockets[i];
         field_allow_keys(entry, WORDS("name", "position", "rotation", "radius", "accepts"));
         char fallback[32];
@@ -133,39 +134,39 @@ static void read_sockets(manifest_reader *reader, field list) {
     }
 }
 
-static void read_zones(manifest_reader *reader, field list) {
+static void read_zones(manifest_reader *reader, json_field array) {
     scene_description *scene = reader->description;
     scene->zones =
-        property_entries(list, SCENE_MAX_ZONES, sizeof *scene->zones, &scene->zone_count);
-    for (size_t i = 0; i < scene->zone_count && field_ok(list); i++) {
-        field entry = field_at(list, i);
+        property_entries(array, SCENE_MAX_ZONES, sizeof *scene->zones, &scene->zone_count);
+    for (size_t i = 0; i < scene->zone_count && field_ok(array); i++) {
+        json_field entry = field_at(array, i);
         source_zone *zone = &scene->zones[i];
         field_allow_keys(entry, WORDS("name", "position", "rotation", "size"));
         zone->name = claim_name(entry, NULL, reader->zone_names, "zones");
         read_position(entry, zone->position);
         zone->rotation[3] = 1;
         read_rotation(reader, entry, "zones", zone->rotation);
-        field size = field_require(entry, "size");
+        json_field size = field_require(entry, "size");
         field_numbers(size, zone->size, 3, 2 * SCENE_MAX_EXTENT);
         if (!(zone->size[0] > 0 && zone->size[1] > 0 && zone->size[2] > 0))
             field_fail(size, "a zone's width, height and depth must all be above 0");
     }
 }
 
-static void read_spawns(scene_description *scene, field list) {
+static void read_spawns(scene_description *scene, json_field array) {
     scene->spawns =
-        property_entries(list, SCENE_MAX_SPAWNS, sizeof *scene->spawns, &scene->spawn_count);
-    for (size_t i = 0; i < scene->spawn_count && field_ok(list); i++) {
-        field entry = field_at(list, i);
+        property_entries(array, SCENE_MAX_SPAWNS, sizeof *scene->spawns, &scene->spawn_count);
+    for (size_t i = 0; i < scene->spawn_count && field_ok(array); i++) {
+        json_field entry = field_at(array, i);
         field_allow_keys(entry, WORDS("position", "yaw"));
         read_position(entry, scene->spawns[i].position);
         scene->spawns[i].yaw = property_yaw(entry);
     }
 }
 
-static void read_root(manifest_reader *reader, field root) {
+static void read_root(manifest_reader *reader, json_field root) {
     // First, since a later version's keys would otherwise be reported as misspellings.
-    field version = field_get(root, "version");
+    json_field version = field_get(root, "version");
     if (field_number(version, 1, -INFINITY, INFINITY) != 1)
         field_fail(version, "this program reads version 1, not %g",
                    json_number_value(version.value));
@@ -185,7 +186,7 @@ static void read_root(manifest_reader *reader, field root) {
         field_fail(root, OUT_OF_MEMORY);
 }
 
-bool manifest_read(const char *path, blob contents, manifest *result,
+bool manifest_read(const char *path, byte_span contents, manifest *result,
                    scene_description *description, failure *error) {
     if (contents.size > MANIFEST_MAX_BYTES)
         return failure_set(error, "%s: a manifest may be at most %d MiB", path,

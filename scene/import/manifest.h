@@ -22,7 +22,7 @@ typedef struct {
 // Fills the empty `result` and, in the empty `description`, everything but the name, the meshes and
 // the files; `walk` is as property_walk gives it. The caller frees both whether or not this
 // succeeds. Opens no other file.
-bool manifest_read(const char *path, blob contents, manifest *result,
+bool manifest_read(const char *path, byte_span contents, manifest *result,
                    scene_description *description, failure *error);
 
 void manifest_free(manifest *result);

@@ -29,7 +29,7 @@ bool model_end_part(model *target) {
     return count == 0 || add_part(target, first, count, COLLIDER_UNSET);
 }
 
-bool model_append(model *target, const model *source, const transform *by, collider_kind collider) {
+bool model_append(model *target, const model *source, const affine *by, collider_kind collider) {
     const source_mesh *from = &source->mesh;
     source_mesh *to = &target->mesh;
     if (!model_reserve(target, from->vertex_count, from->triangle_count))
@@ -41,7 +41,7 @@ bool model_append(model *target, const model *source, const transform *by, colli
             return false;
     }
     uint32_t base = (uint32_t)to->vertex_count;
-    int mirrored = transform_mirrors(by);
+    int mirrored = affine_mirrors(by);
     for (size_t i = 0; i < from->triangle_count; i++) {
         uint32_t *corners = to->triangles[to->triangle_count++];
         corners[0] = base + from->triangles[i][0];
@@ -49,27 +49,27 @@ bool model_append(model *target, const model *source, const transform *by, colli
         corners[2] = base + from->triangles[i][2 - mirrored];
     }
     for (size_t i = 0; i < from->vertex_count; i++)
-        transform_point(by, from->vertices[i], to->vertices[to->vertex_count++]);
+        affine_point(by, from->vertices[i], to->vertices[to->vertex_count++]);
     return true;
 }
 
-bool model_append_with_objects(model *target, const model *source, size_t first,
-                               const transform *by, collider_kind collider) {
-    const markings *marked = source->marked;
+bool model_append_with_objects(model *target, const model *source, size_t first, const affine *by,
+                               collider_kind collider) {
+    const file_annotations *annotations = source->annotations;
     bool added = model_append(target, source, by, collider);
-    for (size_t i = first; marked && i < marked->objects.count && added; i++) {
-        const mark *object = &marked->objects.items[i];
-        transform whole = transform_compose(by, &object->world);
-        added = model_append(target, &marked->shapes[object->shape], &whole, collider);
+    for (size_t i = first; annotations && i < annotations->objects.count && added; i++) {
+        const annotation *object = &annotations->objects.items[i];
+        affine whole = affine_compose(by, &object->world);
+        added = model_append(target, &annotations->shapes[object->shape], &whole, collider);
     }
     return added;
 }
 
 size_t model_count_with_objects(const model *source, size_t first) {
-    const markings *marked = source->marked;
+    const file_annotations *annotations = source->annotations;
     size_t count = source->mesh.triangle_count;
-    for (size_t i = first; marked && i < marked->objects.count; i++)
-        count += marked->shapes[marked->objects.items[i].shape].mesh.triangle_count;
+    for (size_t i = first; annotations && i < annotations->objects.count; i++)
+        count += annotations->shapes[annotations->objects.items[i].shape].mesh.triangle_count;
     return count;
 }
 
@@ -116,31 +116,31 @@ bool model_drop_unused_vertices(model *target) {
     return true;
 }
 
-void mark_free(mark *target) {
+void annotation_free(annotation *target) {
     free(target->name);
     description_free_socket(&target->socket);
 }
 
-static void free_marks(mark_list *list) {
+static void free_annotation_list(annotation_list *list) {
     for (size_t i = 0; i < list->count; i++)
-        mark_free(&list->items[i]);
+        annotation_free(&list->items[i]);
     free(list->items);
 }
 
-static void free_markings(markings *marked) {
-    free_marks(&marked->objects);
-    free_marks(&marked->spawns);
-    free_marks(&marked->sockets);
-    free_marks(&marked->zones);
-    for (size_t i = 0; i < marked->shape_count; i++)
-        model_free(&marked->shapes[i]);
-    free(marked->shapes);
-    free(marked);
+static void free_annotations(file_annotations *annotations) {
+    free_annotation_list(&annotations->objects);
+    free_annotation_list(&annotations->spawns);
+    free_annotation_list(&annotations->sockets);
+    free_annotation_list(&annotations->zones);
+    for (size_t i = 0; i < annotations->shape_count; i++)
+        model_free(&annotations->shapes[i]);
+    free(annotations->shapes);
+    free(annotations);
 }
 
 void model_free(model *target) {
-    if (target->marked)
-        free_markings(target->marked);
+    if (target->annotations)
+        free_annotations(target->annotations);
     free(target->mesh.vertices);
     free(target->mesh.triangles);
     free(target->parts);

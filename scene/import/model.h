@@ -13,11 +13,12 @@ _Static_assert(SCENE_MAX_TRIANGLES == 20000000, "TOO_MANY_TRIANGLES states the l
 // Of a part whose file does not say; its placement then does.
 #define COLLIDER_UNSET ((collider_kind)(COLLIDER_NONE + 1))
 
-// A node that its file marks as an object, a spawn, a socket or a zone. Each uses its own members.
+// A node that its file's extras make an object, a spawn, a socket or a zone. Each uses its own
+// members.
 typedef struct {
     size_t node;
-    transform world; // From the node's own space to the file's.
-    char *name;      // NULL if it has none.
+    affine world; // From the node's own space to the file's.
+    char *name;   // NULL if it has none.
 
     size_t shape; // Into the model's `shapes`.
     double mass;
@@ -28,23 +29,23 @@ typedef struct {
     double yaw;
 
     source_socket socket; // With no name or position.
-} mark;
+} annotation;
 
 typedef struct {
-    mark *items;
+    annotation *items;
     size_t count, capacity;
-} mark_list;
+} annotation_list;
 
 typedef struct model model;
 
 // What a glTF's extras say. Zeroed is empty.
 typedef struct {
-    mark_list objects, spawns, sockets, zones;
+    annotation_list objects, spawns, sockets, zones;
     model *shapes; // Each in its node's own space. Linked duplicates share one.
     size_t shape_count;
     bool has_walk;
     walk_settings walk; // As property_walk gives it.
-} markings;
+} file_annotations;
 
 // Zeroed is empty. Once read, every vertex belongs to a triangle.
 struct model {
@@ -55,19 +56,19 @@ struct model {
 
     // The files that it names: relative to it, and unescaped.
     list geometry_buffers, other_buffers, unused_buffers, images;
-    list libraries;   // Material libraries, which name more images.
-    list warnings;    // Without the file's name.
-    markings *marked; // NULL for a format with none. Its objects are not in `mesh`.
+    list libraries;                // Material libraries, which name more images.
+    list warnings;                 // Without the file's name.
+    file_annotations *annotations; // NULL for a format with none. Its objects are not in `mesh`.
 };
 
 // What a reader is given.
 typedef struct {
     file_location file; // For messages, and to find buffers.
-    blob contents;
+    byte_span contents;
     size_t max_triangles; // What is left of the scene's limit.
 } model_input;
 
-// Makes room for this many more. Like the rest, returns false when out of memory.
+// Reserves this many more. Like the rest, returns false when out of memory.
 bool model_reserve(model *target, size_t vertices, size_t triangles);
 
 // Makes a part of the triangles that are in none yet, if there are any.
@@ -75,11 +76,11 @@ bool model_end_part(model *target);
 
 // Adds a moved copy of the triangles and parts of `source`. Front faces stay in front. Parts with
 // no collider get `collider`.
-bool model_append(model *target, const model *source, const transform *by, collider_kind collider);
+bool model_append(model *target, const model *source, const affine *by, collider_kind collider);
 
-// Likewise, and also adds its marked objects from number `first` on, as they stand in the file.
-bool model_append_with_objects(model *target, const model *source, size_t first,
-                               const transform *by, collider_kind collider);
+// Likewise, and also adds its annotated objects from number `first` on, as they stand in the file.
+bool model_append_with_objects(model *target, const model *source, size_t first, const affine *by,
+                               collider_kind collider);
 
 // How many triangles that adds.
 size_t model_count_with_objects(const model *source, size_t first);
@@ -89,5 +90,5 @@ bool model_keep_solid(model *target);
 
 bool model_drop_unused_vertices(model *target);
 
-void mark_free(mark *target);
+void annotation_free(annotation *target);
 void model_free(model *target);

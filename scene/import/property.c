@@ -28,21 +28,21 @@ static const struct {
 };
 enum { SETTING_COUNT = sizeof settings / sizeof *settings };
 
-void *property_entries(field list, size_t limit, size_t size, size_t *count) {
-    size_t wanted = field_count(list);
+void *property_entries(json_field array, size_t limit, size_t size, size_t *count) {
+    size_t wanted = field_count(array);
     if (wanted > limit)
-        field_fail(list, "%zu entries are more than the limit of %zu", wanted, limit);
-    if (wanted == 0 || !field_ok(list))
+        field_fail(array, "%zu entries are more than the limit of %zu", wanted, limit);
+    if (wanted == 0 || !field_ok(array))
         return NULL;
     void *entries = calloc(wanted, size);
     if (entries)
         *count = wanted;
     else
-        field_fail(list, OUT_OF_MEMORY);
+        field_fail(array, OUT_OF_MEMORY);
     return entries;
 }
 
-char *property_name(field at, const char *name) {
+char *property_name(json_field at, const char *name) {
     if (!*name || strlen(name) > SCENE_MAX_NAME_BYTES || !text_is_printable(name))
         field_fail(at, "a name must be 1 to %d bytes long, with no control characters",
                    SCENE_MAX_NAME_BYTES);
@@ -52,18 +52,18 @@ char *property_name(field at, const char *name) {
     return copy;
 }
 
-collider_kind property_collider(field entry, collider_kind fallback) {
+collider_kind property_collider(json_field entry, collider_kind fallback) {
     static const char *const names[] = {
         [COLLIDER_MESH] = "mesh", [COLLIDER_BOX] = "box", [COLLIDER_NONE] = "none", NULL};
     return field_choice(field_get(entry, "collider"), names, (int)fallback);
 }
 
-double property_mass(field entry) {
+double property_mass(json_field entry) {
     return field_number(field_get(entry, "mass"), 0, 0.0001, 100000);
 }
 
-source_joint property_joint(field entry) {
-    field at = field_get(entry, "joint");
+source_joint property_joint(json_field entry) {
+    json_field at = field_get(entry, "joint");
     if (!at.value)
         return (source_joint){.type = JOINT_NONE};
     field_allow_keys(at, WORDS("type", "anchor", "axis", "min", "max", "locked"));
@@ -71,7 +71,7 @@ source_joint property_joint(field entry) {
     source_joint joint = {.type = slides ? JOINT_SLIDER : JOINT_HINGE, .axis = {0, 1, 0}};
     field_numbers(field_get(at, "anchor"), joint.anchor, 3, SCENE_MAX_EXTENT);
     field_numbers(field_get(at, "axis"), joint.axis, 3, MAX_SCALE);
-    if (transform_normalize(joint.axis, 3) < MIN_SCALE)
+    if (vector_normalize(joint.axis, 3) < MIN_SCALE)
         field_fail(field_get(at, "axis"), "an axis needs a direction, so it cannot be zero");
     double limit = slides ? MAX_TRAVEL : MAX_DEGREES;
     joint.min = field_number(field_get(at, "min"), 0, -limit, limit);
@@ -82,25 +82,25 @@ source_joint property_joint(field entry) {
     return joint;
 }
 
-bool property_push(field entry, const source_joint *joint) {
+bool property_push(json_field entry, const source_joint *joint) {
     return field_flag(field_get(entry, "push"), joint->type != JOINT_NONE);
 }
 
-double property_yaw(field entry) {
+double property_yaw(json_field entry) {
     double degrees = field_number(field_get(entry, "yaw"), 0, -MAX_DEGREES, MAX_DEGREES);
     return remainder(degrees, 360) * M_PI / 180;
 }
 
-double property_radius(field entry) {
+double property_radius(json_field entry) {
     return field_number(field_get(entry, "radius"), 0.1, 0.001, 10);
 }
 
-void property_accepts(field entry, source_socket *socket) {
-    field list = field_get(entry, "accepts");
+void property_accepts(json_field entry, source_socket *socket) {
+    json_field array = field_get(entry, "accepts");
     socket->accepts =
-        property_entries(list, SCENE_MAX_OBJECTS, sizeof *socket->accepts, &socket->accept_count);
-    for (size_t i = 0; i < socket->accept_count && field_ok(list); i++)
-        socket->accepts[i] = property_name(field_at(list, i), field_text(field_at(list, i), ""));
+        property_entries(array, SCENE_MAX_OBJECTS, sizeof *socket->accepts, &socket->accept_count);
+    for (size_t i = 0; i < socket->accept_count && field_ok(array); i++)
+        socket->accepts[i] = property_name(field_at(array, i), field_text(field_at(array, i), ""));
 }
 
 static float *setting_of(walk_settings *walk, size_t index) {
@@ -114,13 +114,13 @@ walk_settings property_walk_unset(void) {
     return walk;
 }
 
-walk_settings property_walk(field entry) {
-    field at = field_get(entry, "walk"), bump = field_get(at, "bump");
+walk_settings property_walk(json_field entry) {
+    json_field at = field_get(entry, "walk"), bump = field_get(at, "bump");
     field_allow_keys(at, WORDS("radius", "step", "slope", "speed", "teleport", "reach", "bump"));
     field_allow_keys(bump, WORDS("width", "length", "height"));
     walk_settings walk = walk_settings_default();
     for (size_t i = 0; i < SETTING_COUNT; i++) {
-        field given = field_get(settings[i].in_bump ? bump : at, settings[i].key);
+        json_field given = field_get(settings[i].in_bump ? bump : at, settings[i].key);
         *setting_of(&walk, i) = (float)field_number(given, NAN, settings[i].low, settings[i].high);
     }
     return walk;

@@ -10,12 +10,12 @@
 
 enum { END_OF_DOS_FILE = 0x1A, LONG_WORD = 8, LONGEST_WORD = 32 };
 
-static bool starts_with(blob text, const char *prefix, size_t length) {
+static bool starts_with(byte_span text, const char *prefix, size_t length) {
     return text.size >= length && memcmp(text.bytes, prefix, length) == 0;
 }
 
 // Without a mark, the zero half of the first two characters gives UTF-16 away.
-static const char *wide_encoding(blob raw) {
+static const char *wide_encoding(byte_span raw) {
     if (starts_with(raw, "\xFF\xFE\0\0", 4) || starts_with(raw, "\0\0\xFE\xFF", 4))
         return "UTF-32";
     if (starts_with(raw, "\xFF\xFE", 2) || starts_with(raw, "\xFE\xFF", 2))
@@ -28,7 +28,7 @@ static const char *wide_encoding(blob raw) {
     return NULL;
 }
 
-static const char *convert(blob raw, const char *encoding, blob *text) {
+static const char *convert(byte_span raw, const char *encoding, byte_span *text) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return "this system cannot convert its encoding; save it as UTF-8";
@@ -38,13 +38,13 @@ static const char *convert(blob raw, const char *encoding, blob *text) {
     if (bytes && iconv(converter, &from, &raw.size, &to, &room) == (size_t)-1)
         cause = "it is not text in UTF-8, UTF-16 or Windows-1252";
     iconv_close(converter);
-    *text = (blob){(unsigned char *)bytes, capacity - room, bytes};
+    *text = (byte_span){(unsigned char *)bytes, capacity - room, bytes};
     if (cause)
-        blob_free(text);
+        byte_span_free(text);
     return cause;
 }
 
-const char *text_decode(blob raw, blob *text, bool *guessed) {
+const char *text_decode(byte_span raw, byte_span *text, bool *guessed) {
     const char *encoding = wide_encoding(raw);
     while (!encoding && starts_with(raw, "\xEF\xBB\xBF", 3)) {
         raw.bytes += 3;
@@ -53,7 +53,7 @@ const char *text_decode(blob raw, blob *text, bool *guessed) {
     bool guess = !encoding && utf8_valid_length((const char *)raw.bytes, raw.size) < raw.size;
     if (guessed)
         *guessed = guess;
-    *text = (blob){raw.bytes, raw.size, NULL};
+    *text = (byte_span){raw.bytes, raw.size, NULL};
     const char *cause = NULL;
     if (encoding)
         cause = convert(raw, encoding, text);
@@ -79,17 +79,17 @@ bool text_is_printable(const char *text) {
     return true;
 }
 
-void text_scrub(char *text, char mark) {
+void text_sanitize(char *text, char replacement) {
     while (*text) {
         size_t length = printable_length(text);
         if (length)
             text += length;
         else
-            *text++ = mark;
+            *text++ = replacement;
     }
 }
 
-char *text_cut(const char *text, size_t limit) {
+char *text_truncate(const char *text, size_t limit) {
     size_t length = strnlen(text, limit);
     while (length > 0 && (text[length] & 0xC0) == 0x80)
         length--;
@@ -124,7 +124,7 @@ static size_t edit_distance(const char *a, const char *b) {
     return cost[rows][columns];
 }
 
-const char *text_slip_for(const char *word, const char *const *names) {
+const char *text_typo_for(const char *word, const char *const *names) {
     const char *nearest = NULL;
     size_t best = SIZE_MAX, length = strlen(word);
     for (; *names; names++) {

@@ -5,6 +5,6 @@
 
 #include "scene/reach/nav_grid.h"
 
-// Fills an empty atlas with the places that are reached from these spawns, the nearest first. If it
-// gets full, places that lead to what was left out are taken to have a way back.
-void flood_from(atlas *chart, const spawn_point *spawns, size_t count);
+// Fills an empty grid with the nodes that are reached from these spawns, the nearest first. If it
+// gets full, nodes that lead to what was left out are taken to have a way back.
+void flood_from(nav_grid *nav, const spawn_point *spawns, size_t count);

@@ -4,7 +4,7 @@
 #define WALL_RANGE 12.0F  // Across a large room.
 #define FAR_RANGE 200.0F  // Across a large building.
 
-vec3 shelter_heading(int eighth) {
+vec3 indoors_heading(int eighth) {
     return quat_rotate(quat_about((vec3){0, 1, 0}, (float)eighth * VEC_PI / 4), (vec3){0, 0, -1});
 }
 
@@ -14,32 +14,32 @@ static bool look(const baked_scene *baked, vec3 feet, vec3 direction, float most
     return bvh_line(&statics, vec_raise(feet, CHEST_HEIGHT), direction, most, 0, hits) & 1;
 }
 
-float shelter_view(const baked_scene *baked, vec3 feet, vec3 direction, float most) {
+float indoors_view(const baked_scene *baked, vec3 feet, vec3 direction, float most) {
     mesh_hit hits[2];
     return look(baked, feet, direction, most, hits) ? hits[0].distance : most;
 }
 
-bool shelter_is_front(const baked_scene *baked, const mesh_hit *hit) {
+bool indoors_is_front(const baked_scene *baked, const mesh_hit *hit) {
     const packet *packets = baked_at(baked, baked->packets);
     vec3 wound = packet_normal(&packets[hit->triangle / PACKET_SIZE], hit->triangle % PACKET_SIZE);
     return vec_dot(wound, hit->normal) > 0;
 }
 
-shelter shelter_at(const baked_scene *baked, vec3 feet) {
+indoors_kind indoors_kind_at(const baked_scene *baked, vec3 feet) {
     static const vec3 AROUND[] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}};
     mesh_hit hits[2];
     bool roofed = look(baked, feet, (vec3){0, 1, 0}, FAR_RANGE, hits);
-    int backs = roofed && !shelter_is_front(baked, &hits[0]);
+    int backs = roofed && !indoors_is_front(baked, &hits[0]);
     int walls = 0;
     // Under the front of a ceiling, the walls cannot change the answer.
     for (int side = 0; side < 4 && (backs > 0 || !roofed); side++) {
         if (!look(baked, feet, AROUND[side], roofed ? FAR_RANGE : WALL_RANGE, hits))
             break;
         walls++;
-        backs += roofed && !shelter_is_front(baked, &hits[0]);
+        backs += roofed && !indoors_is_front(baked, &hits[0]);
     }
     // Where blocks touch, a ray may meet the front of the next one instead.
     if (walls == 4 && backs >= 4)
-        return SHELTER_SOLID;
-    return roofed || walls == 4 ? SHELTER_INDOORS : SHELTER_OUTDOORS;
+        return INSIDE_SOLID;
+    return roofed || walls == 4 ? INDOORS : OUTDOORS;
 }

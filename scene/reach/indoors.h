@@ -4,19 +4,19 @@
 #include "collision/geometry/baked.h"
 
 // The level direction at this many eighths of a turn of yaw.
-vec3 shelter_heading(int eighth);
+vec3 indoors_heading(int eighth);
 
 // How far a body at `feet` can see at chest height along the unit `direction`, up to `most`.
-float shelter_view(const baked_scene *baked, vec3 feet, vec3 direction, float most);
+float indoors_view(const baked_scene *baked, vec3 feet, vec3 direction, float most);
 
 typedef enum {
-    SHELTER_OUTDOORS,
-    SHELTER_INDOORS, // Under a roof, or among walls: many a flat is modelled with no ceiling.
-    SHELTER_SOLID,   // Shut in by the backs of triangles, as inside a pillar or a crate.
-    SHELTER_KINDS
-} shelter;
+    OUTDOORS,
+    INDOORS,      // Under a roof, or among walls: many a flat is modelled with no ceiling.
+    INSIDE_SOLID, // Shut in by the backs of triangles, as inside a pillar or a crate.
+    INDOORS_KINDS
+} indoors_kind;
 
-shelter shelter_at(const baked_scene *baked, vec3 feet);
+indoors_kind indoors_kind_at(const baked_scene *baked, vec3 feet);
 
 // Whether a ray met the front of a static triangle, by its winding.
-bool shelter_is_front(const baked_scene *baked, const mesh_hit *hit);
+bool indoors_is_front(const baked_scene *baked, const mesh_hit *hit);

@@ -1,6 +1,6 @@
-// The places where a body can stand, in a quadtree over the ground with any number of storeys.
+// The navigation grid: where a body can stand, as a quadtree with any number of storeys.
 //
-// A place is one cell, too small to span a wall, or a larger square of open ground. So the work and
+// A node is one cell, too small to span a wall, or a larger square of open ground. So the work and
 // the memory follow the length of a scene's walls, and not its area.
 #pragma once
 
@@ -8,8 +8,8 @@
 #include "scene/reach/open_ground.h"
 
 // To the crown of the head.
-#define ATLAS_UPRIGHT_HEIGHT 1.8F
-#define ATLAS_CROUCHING_HEIGHT 1.2F
+#define NAV_UPRIGHT_HEIGHT 1.8F
+#define NAV_CROUCHING_HEIGHT 1.2F
 
 // From worst to best.
 typedef enum {
@@ -21,77 +21,79 @@ typedef enum {
 } access_kind;
 
 typedef enum {
-    ROLE_FLOOR,   // Reached, or indoors.
-    ROLE_GROUNDS, // Not reached, and under the sky.
-    ROLE_OTHER,   // Not reached, and not meant to be: furniture, a roof, the inside of a block.
-} place_role;
+    NAV_FLOOR,   // Reached, or indoors.
+    NAV_GROUNDS, // Not reached, and under the sky.
+    NAV_OTHER,   // Not reached, and not meant to be: furniture, a roof, the inside of a block.
+} nav_role;
 
 // 2^order cells a side, from this first cell, whose column and row are multiples of that.
 typedef struct {
     uint32_t column, row, order;
-} square;
+} nav_square;
 
 typedef struct {
-    square at;
-    incline ground; // For a cell it is level, and its point is where a body's feet really were.
+    nav_square at;
+    ground_plane
+        ground; // For a cell it is level, and its point is where a body's feet really were.
     access_kind access;
-    place_role role;
-    uint32_t next; // The id of another place on the same square.
-    bool spare;    // Another stands for the same piece of floor. Set by atlas_mark_spares.
-} place;
+    nav_role role;
+    uint32_t next;  // The id of another node on the same square.
+    bool duplicate; // Another stands for the same piece of floor. Set by nav_grid_mark_duplicates.
+} nav_node;
 
 typedef struct {
     const baked_scene *baked;
     float min_x, min_z, cell_size;
     uint32_t order; // Of the square over everything.
-    size_t limit;   // On places.
-    bool full;      // A place was left out because of the limit.
+    size_t limit;   // On nodes.
+    bool full;      // A node was left out because of the limit.
     bool failed;    // Memory ran out.
-    list places;    // The one at index i has the id i + 1; the id 0 is no place.
-    list nodes;
-} atlas;
+    list nodes;     // The one at index i has the id i + 1; the id 0 is no node.
+    list quadtree;
+} nav_grid;
 
-// `cell_size` is at most 1.4 times the body's radius. Release the result with atlas_free.
-atlas atlas_create(const baked_scene *baked, float cell_size, size_t limit);
-void atlas_free(atlas *chart);
+// `cell_size` is at most 1.4 times the body's radius. Release the result with nav_grid_free.
+nav_grid nav_grid_create(const baked_scene *baked, float cell_size, size_t limit);
+void nav_grid_free(nav_grid *nav);
 
-// Valid until a place is added.
-static inline place *atlas_place(const atlas *chart, uint32_t id) {
-    return (place *)chart->places.items + id - 1;
+// Valid until a node is added.
+static inline nav_node *nav_grid_node(const nav_grid *nav, uint32_t id) {
+    return (nav_node *)nav->nodes.items + id - 1;
 }
 
 // The cell under a point, or the nearest one.
-square atlas_cell(const atlas *chart, vec3 point);
+nav_square nav_grid_cell(const nav_grid *nav, vec3 point);
 
 // At height 0.
-region atlas_extent(const atlas *chart, square at);
-vec3 atlas_middle(const atlas *chart, square at);
-float atlas_area(const atlas *chart, square at);
+region nav_grid_extent(const nav_grid *nav, nav_square at);
+vec3 nav_grid_middle(const nav_grid *nav, nav_square at);
+float nav_grid_area(const nav_grid *nav, nav_square at);
 
-// Goes through the places, on every storey, whose squares contain a given one; the largest first.
+// Goes through the nodes, on every storey, whose squares contain a given one; the largest first.
 typedef struct {
-    square within;
-    uint32_t node, order, id;
-} atlas_cursor;
+    nav_square within;
+    uint32_t quad, order, id;
+} nav_grid_cursor;
 
-atlas_cursor atlas_over(const atlas *chart, square within);
+nav_grid_cursor nav_grid_over(const nav_grid *nav, nav_square within);
 
 // Returns 0 at the end.
-uint32_t atlas_next(const atlas *chart, atlas_cursor *cursor);
+uint32_t nav_grid_next(const nav_grid *nav, nav_grid_cursor *cursor);
 
-// A place that contains the square, and is between these heights relative to `point`; or 0.
-uint32_t atlas_between(const atlas *chart, square within, vec3 point, float low, float high);
+// A node that contains the square, and is between these heights relative to `point`; or 0.
+uint32_t nav_grid_between(const nav_grid *nav, nav_square within, vec3 point, float low,
+                          float high);
 
-// The place that has these feet on it, or 0.
-uint32_t atlas_find(const atlas *chart, vec3 feet);
+// The node that has these feet on it, or 0.
+uint32_t nav_grid_find(const nav_grid *nav, vec3 feet);
 
 // Adds the largest square of open ground around `feet`, or else their cell. Returns 0 when the
-// atlas is full or has failed.
-uint32_t atlas_add(atlas *chart, vec3 feet, access_kind access);
+// grid is full or has failed.
+uint32_t nav_grid_add(nav_grid *nav, vec3 feet, access_kind access);
 
-// A cell on a stair holds a place for each tread, and open ground can cover places found earlier.
+// A cell on a stair holds a node for each tread, and open ground can cover nodes found earlier.
 // Marks all but the best of each such set, so that an area can be summed.
-void atlas_mark_spares(atlas *chart);
+void nav_grid_mark_duplicates(nav_grid *nav);
 
-// In square metres seen from above, leaving out the spares.
-void atlas_sum_areas(const atlas *chart, double area[ACCESS_KINDS]);
+// In square metres seen from above, leaving out the duplicates.
+void nav_grid_sum_areas(const nav_grid *nav, double area[ACCESS_KINDS]);

@@ -22,27 +22,27 @@ typedef struct {
 } polygon;
 
 typedef struct {
-    incline ground;
+    ground_plane ground;
     region area;
     float roughness, headroom, min_up;
     double covered[2]; // By triangles that face down, and up.
     double largest;
-} inquiry;
+} ground_query;
 
-float open_roughness(const baked_scene *baked) {
+float open_ground_roughness(const baked_scene *baked) {
     return clamp_f(baked->walk.step / 2, LEVEL_GROUND, 0.2F);
 }
 
-bool open_incline(const baked_scene *baked, vec3 feet, incline *ground) {
+bool open_ground_plane(const baked_scene *baked, vec3 feet, ground_plane *ground) {
     mesh_bvh statics = baked_statics(baked, LAYER_BODY);
     mesh_hit hits[2];
-    float range = open_roughness(baked);
+    float range = open_ground_roughness(baked);
     if (!(bvh_line(&statics, vec_raise(feet, range), (vec3){0, -1, 0}, 2 * range, 0, hits) & 1))
         return false;
     vec3 normal = hits[0].normal;
     if (normal.y < max_f(GENTLE_UP, baked->min_up))
         return false;
-    *ground = (incline){hits[0].point, vec_scale(vec_level(normal), -1 / normal.y)};
+    *ground = (ground_plane){hits[0].point, vec_scale(vec_level(normal), -1 / normal.y)};
     return true;
 }
 
@@ -67,14 +67,14 @@ static void clip(polygon *shape, int axis, double bound, double sign) {
     shape->count = kept.count;
 }
 
-static void part_within(const inquiry *asked, const face *found, polygon *part) {
-    region area = asked->area;
+static void part_within(const ground_query *query, const face *found, polygon *part) {
+    region area = query->area;
     part->count = 3;
     for (int k = 0; k < 3; k++) {
         vec3 corner = found->corner[k];
         part->corner[k][0] = (double)corner.x - area.low.x;
         part->corner[k][1] = (double)corner.z - area.low.z;
-        part->corner[k][2] = corner.y - incline_height(asked->ground, corner);
+        part->corner[k][2] = corner.y - ground_plane_height(query->ground, corner);
     }
     clip(part, 0, 0, 1);
     clip(part, 1, 0, 1);
@@ -83,9 +83,9 @@ static void part_within(const inquiry *asked, const face *found, polygon *part) 
 }
 
 static bool is_out_of_the_way(const face *found, void *context) {
-    inquiry *asked = context;
+    ground_query *query = context;
     polygon part;
-    part_within(asked, found, &part);
+    part_within(query, found, &part);
     double low = INFINITY, high = -INFINITY, area = 0;
     for (int i = 0; i < part.count; i++) {
         const double *a = part.corner[i];
@@ -94,11 +94,11 @@ static bool is_out_of_the_way(const face *found, void *context) {
         high = high > a[2] ? high : a[2];
         area += (a[0] * b[1] - a[1] * b[0]) / 2;
     }
-    if (high > asked->roughness)
-        return low > asked->headroom;
-    if (low >= -asked->roughness && abs_f(found->normal.y) >= asked->min_up) {
-        asked->covered[found->normal.y > 0] += fabs(area);
-        asked->largest = fmax(asked->largest, fabs(area));
+    if (high > query->roughness)
+        return low > query->headroom;
+    if (low >= -query->roughness && abs_f(found->normal.y) >= query->min_up) {
+        query->covered[found->normal.y > 0] += fabs(area);
+        query->largest = fmax(query->largest, fabs(area));
     }
     return true;
 }
@@ -109,22 +109,23 @@ static bool is_whole_layers(double covered, double area) {
     return layers >= 1 && fabs(covered - layers * area) <= AREA_TOLERANCE;
 }
 
-bool open_throughout(const baked_scene *baked, incline ground, region area, float headroom) {
-    float roughness = open_roughness(baked);
+bool open_ground_covers(const baked_scene *baked, ground_plane ground, region area,
+                        float headroom) {
+    float roughness = open_ground_roughness(baked);
     area = region_around(area.low, area.high, baked->walk.radius + 2 * BODY_SKIN);
     vec3 size = vec_sub(area.high, area.low);
-    float middle = incline_height(ground, vec_lerp(area.low, area.high, 0.5F));
+    float middle = ground_plane_height(ground, vec_lerp(area.low, area.high, 0.5F));
     float rise = (abs_f(ground.slope.x) * size.x + abs_f(ground.slope.z) * size.z) / 2;
-    inquiry asked = {.ground = ground,
-                     .area = area,
-                     .roughness = roughness,
-                     .headroom = headroom + roughness,
-                     .min_up = baked->min_up};
+    ground_query query = {.ground = ground,
+                          .area = area,
+                          .roughness = roughness,
+                          .headroom = headroom + roughness,
+                          .min_up = baked->min_up};
     area.low.y = middle - rise - roughness;
-    area.high.y = middle + rise + asked.headroom;
-    if (!faces_under(baked, baked->body_root, area, is_out_of_the_way, &asked))
+    area.high.y = middle + rise + query.headroom;
+    if (!faces_under(baked, baked->body_root, area, is_out_of_the_way, &query))
         return false;
     double whole = ((double)area.high.x - area.low.x) * ((double)area.high.z - area.low.z);
-    return is_whole_layers(asked.largest, whole) || is_whole_layers(asked.covered[0], whole) ||
-           is_whole_layers(asked.covered[1], whole);
+    return is_whole_layers(query.largest, whole) || is_whole_layers(query.covered[0], whole) ||
+           is_whole_layers(query.covered[1], whole);
 }

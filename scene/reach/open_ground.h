@@ -6,18 +6,18 @@
 // A plane through `point` that rises by `slope.x` and `slope.z` for each metre along those axes.
 typedef struct {
     vec3 point, slope;
-} incline;
+} ground_plane;
 
-static inline float incline_height(incline ground, vec3 point) {
+static inline float ground_plane_height(ground_plane ground, vec3 point) {
     return ground.point.y + vec_dot(ground.slope, vec_level(vec_sub(point, ground.point)));
 }
 
 // How far open ground may be from its plane: so little that no two parts are over a step apart.
-float open_roughness(const baked_scene *baked);
+float open_ground_roughness(const baked_scene *baked);
 
 // The plane of the triangle under `feet`. Returns false if there is none, or it is not gentle.
-bool open_incline(const baked_scene *baked, vec3 feet, incline *ground);
+bool open_ground_plane(const baked_scene *baked, vec3 feet, ground_plane *ground);
 
 // Whether ground close to that plane covers the rectangle under `area`, and a body's radius around
 // it, with nothing else up to `headroom` above.
-bool open_throughout(const baked_scene *baked, incline ground, region area, float headroom);
+bool open_ground_covers(const baked_scene *baked, ground_plane ground, region area, float headroom);

@@ -4,17 +4,17 @@
 #include "scene/reach/nav_grid.h"
 
 // Keeps the work to about half a minute and 250 MB.
-enum { REACH_MOST_PLACES = 1000000 };
+enum { REACH_MOST_NODES = 1000000 };
 
 typedef struct {
-    atlas chart; // With its spares marked.
+    nav_grid nav; // With its duplicates marked.
     // In square metres, seen from above, of the cells that the middle of a body can be in.
     double area[ACCESS_KINDS];
     bool complete; // Otherwise the walk stopped at the limit, and no floor counts as not reached.
 } reach;
 
-// Returns false when out of memory. Either way, the caller releases `found->chart`.
-bool reach_find(const baked_scene *baked, size_t most_places, reach *found);
+// Returns false when out of memory. Either way, the caller releases `found->nav`.
+bool reach_find(const baked_scene *baked, size_t most_nodes, reach *found);
 
 static inline double reach_total(const double area[ACCESS_KINDS]) {
     return area[ACCESS_UPRIGHT] + area[ACCESS_CROUCHING] + area[ACCESS_ONE_WAY];

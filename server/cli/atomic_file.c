@@ -65,18 +65,18 @@ static bool fill(int file, const char *bytes, size_t size) {
 
 bool atomic_file_write(const char *path, const char *bytes, size_t size, failure *error) {
     char *target = resolved(path);
-    char *draft = beside(target, ".holdfast-XXXXXX");
-    int file = mkstemp(draft);
+    char *temporary = beside(target, ".holdfast-XXXXXX");
+    int file = mkstemp(temporary);
     // Some file systems have no permissions to set, which is no reason to fail.
     if (file >= 0)
         fchmod(file, mode_for(target));
-    bool replaced = file >= 0 && fill(file, bytes, size) && rename(draft, target) == 0;
+    bool replaced = file >= 0 && fill(file, bytes, size) && rename(temporary, target) == 0;
     if (!replaced) {
         refuse(path, strerror(errno), error);
         if (file >= 0)
-            unlink(draft);
+            unlink(temporary);
     }
-    free(draft);
+    free(temporary);
     free(target);
     return replaced;
 }

@@ -45,7 +45,7 @@ static const char *read_value(const char *at, char *value) {
 }
 
 bool env_file_load(const char *path, failure *error) {
-    blob contents;
+    byte_span contents;
     const char *cause = file_read((file_location){path, NULL}, &contents);
     if (cause)
         return failure_set(error, "cannot read %s: %s", path, cause);
@@ -64,6 +64,6 @@ bool env_file_load(const char *path, failure *error) {
     }
     free(value);
     free(text);
-    blob_free(&contents);
+    byte_span_free(&contents);
     return true;
 }

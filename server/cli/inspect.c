@@ -127,21 +127,23 @@ static json_t *reach_json(const reach *found) {
 }
 
 static bool print_json(const scene *scene, const reach *found) {
-    const scene_description *about = &scene->description;
+    const scene_description *description = &scene->description;
     const scene_summary *summary = &scene->summary;
     json_t *grid = json_pack("{sI sI sf sI}", "columns", (json_int_t)summary->grid_columns, "rows",
                              (json_int_t)summary->grid_rows, "cell_size", summary->cell_size,
                              "obstacles", (json_int_t)summary->obstacles);
-    json_t *report = json_pack(
-        "{ss sI sf so so so so so so so sI so so so*}", "name", about->name, "triangles",
-        (json_int_t)summary->triangles, "area", summary->area, "min", point_json(summary->min),
-        "max", point_json(summary->max), "spawn", list_json(about, about->spawn_count, spawn_json),
-        "objects", list_json(about, about->object_count, object_json), "sockets",
-        list_json(about, about->socket_count, socket_json), "zones",
-        list_json(about, about->zone_count, zone_json), "grid", grid, "baked_bytes",
-        (json_int_t)summary->baked_bytes, "files", list_json(about, about->file_count, file_json),
-        "warnings", list_json(about, about->warning_count, warning_json), "reachable",
-        reach_json(found));
+    json_t *report =
+        json_pack("{ss sI sf so so so so so so so sI so so so*}", "name", description->name,
+                  "triangles", (json_int_t)summary->triangles, "area", summary->area, "min",
+                  point_json(summary->min), "max", point_json(summary->max), "spawn",
+                  list_json(description, description->spawn_count, spawn_json), "objects",
+                  list_json(description, description->object_count, object_json), "sockets",
+                  list_json(description, description->socket_count, socket_json), "zones",
+                  list_json(description, description->zone_count, zone_json), "grid", grid,
+                  "baked_bytes", (json_int_t)summary->baked_bytes, "files",
+                  list_json(description, description->file_count, file_json), "warnings",
+                  list_json(description, description->warning_count, warning_json), "reachable",
+                  reach_json(found));
     bool written = json_dumpf(report, stdout, JSON_REAL_PRECISION(JSON_DIGITS)) == 0;
     json_decref(report);
     return written && putchar('\n') != EOF;
@@ -229,27 +231,27 @@ static void print_reach(const reach *found) {
 }
 
 static void print_text(const scene *scene, const reach *found) {
-    const scene_description *about = &scene->description;
+    const scene_description *description = &scene->description;
     print_summary(scene);
     if (found)
         print_reach(found);
-    print_list("Spawns", about, about->spawn_count, print_spawn);
-    print_list("Objects", about, about->object_count, print_object);
-    print_list("Sockets", about, about->socket_count, print_socket);
-    print_list("Zones", about, about->zone_count, print_zone);
-    print_list("Warnings", about, about->warning_count, print_warning);
+    print_list("Spawns", description, description->spawn_count, print_spawn);
+    print_list("Objects", description, description->object_count, print_object);
+    print_list("Sockets", description, description->socket_count, print_socket);
+    print_list("Zones", description, description->zone_count, print_zone);
+    print_list("Warnings", description, description->warning_count, print_warning);
 }
 
-// Keeps the areas of `found`, and releases its chart.
+// Keeps the areas of `found`, and releases its navigation grid.
 static bool make_map(const scene *scene, const char *path, reach *found, failure *error) {
     char *svg = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&svg, &size);
-    memory_require(out && reach_find(scene->baked, REACH_MOST_PLACES, found));
+    memory_require(out && reach_find(scene->baked, REACH_MOST_NODES, found));
     map_write(out, scene, found);
-    atlas_free(&found->chart);
+    nav_grid_free(&found->nav);
     memory_require(!ferror(out) && fclose(out) == 0);
-    // A write beyond `ulimit -f` then fails like any other, and its draft is removed.
+    // A write beyond `ulimit -f` then fails like any other, and its temporary file is removed.
     signal(SIGXFSZ, SIG_IGN);
     bool saved = atomic_file_write(path, svg, size, error);
     free(svg);
@@ -270,12 +272,12 @@ static bool print_report(const scene *scene, const reach *found, bool json, fail
 static int inspect(inspect_options options, failure *error) {
     if (options.map && !atomic_file_is_writable(options.map, error))
         return EXIT_FAILURE;
-    progress_bar line;
+    progress_bar bar;
     reach found;
-    progress_bar_start(&line, STDERR_FILENO, clock_now);
+    progress_bar_start(&bar, STDERR_FILENO, clock_now);
     scene *scene = scene_load(options.scene, error);
     bool done = scene && (!options.map || make_map(scene, options.map, &found, error));
-    progress_bar_stop(&line);
+    progress_bar_stop(&bar);
     if (!scene)
         return EXIT_USAGE;
     done = done && print_report(scene, options.map ? &found : NULL, options.json, error);

@@ -26,32 +26,32 @@ static int usable_columns(int terminal) {
 
 // Uses only carriage returns and spaces, which every terminal understands.
 static void draw(const char *stage, unsigned percent, void *context) {
-    progress_bar *line = context;
-    double now = line->now();
+    progress_bar *bar = context;
+    double now = bar->now();
     // A new stage is drawn at once, since it may be long before its next report.
-    bool news = line->stage && stage != line->stage;
-    if ((now < line->due && !news) || is_in_background(line->terminal))
+    bool news = bar->stage && stage != bar->stage;
+    if ((now < bar->due && !news) || is_in_background(bar->terminal))
         return;
-    line->due = now + REDRAW_INTERVAL;
-    line->stage = stage;
-    char bar[BAR_COLUMNS + 1] = {0};
+    bar->due = now + REDRAW_INTERVAL;
+    bar->stage = stage;
+    char blocks[BAR_COLUMNS + 1] = {0};
     for (unsigned i = 0; i < BAR_COLUMNS; i++)
-        bar[i] = i < percent * BAR_COLUMNS / 100 ? '#' : '.';
+        blocks[i] = i < percent * BAR_COLUMNS / 100 ? '#' : '.';
     char text[LINE_COLUMNS + 1];
-    snprintf(text, sizeof text, "%3u%% [%s] %s", percent, bar, stage);
-    line->drawn = usable_columns(line->terminal);
-    dprintf(line->terminal, "\r%-*.*s", line->drawn, line->drawn, text);
+    snprintf(text, sizeof text, "%3u%% [%s] %s", percent, blocks, stage);
+    bar->drawn = usable_columns(bar->terminal);
+    dprintf(bar->terminal, "\r%-*.*s", bar->drawn, bar->drawn, text);
 }
 
-void progress_bar_start(progress_bar *line, int terminal, double (*now)(void)) {
-    *line = (progress_bar){.terminal = terminal, .now = now, .due = now() + PROGRESS_BAR_PATIENCE};
+void progress_bar_start(progress_bar *bar, int terminal, double (*now)(void)) {
+    *bar = (progress_bar){.terminal = terminal, .now = now, .due = now() + PROGRESS_BAR_PATIENCE};
     if (isatty(terminal))
-        progress_listen(draw, line);
+        progress_listen(draw, bar);
 }
 
-void progress_bar_stop(progress_bar *line) {
+void progress_bar_stop(progress_bar *bar) {
     progress_listen(NULL, NULL);
-    if (line->drawn > 0)
-        dprintf(line->terminal, "\r%*s\r", line->drawn, "");
-    line->drawn = 0;
+    if (bar->drawn > 0)
+        dprintf(bar->terminal, "\r%*s\r", bar->drawn, "");
+    bar->drawn = 0;
 }

@@ -16,5 +16,5 @@ typedef struct {
 
 // Draws what this thread reports to scene/progress.h, until progress_bar_stop. Nothing else should
 // write to the terminal in between. `now` gives seconds.
-void progress_bar_start(progress_bar *line, int terminal, double (*now)(void));
-void progress_bar_stop(progress_bar *line);
+void progress_bar_start(progress_bar *bar, int terminal, double (*now)(void));
+void progress_bar_stop(progress_bar *bar);

@@ -20,7 +20,7 @@ typedef struct {
     triangle faces[MOST_TRIANGLES];
     size_t count;
     float size; // Of the soup, and of what is cast at it.
-    forest trees;
+    bvh_builder trees;
     mesh_bvh mesh;
 } soup;
 
@@ -47,7 +47,7 @@ static triangle random_triangle(soup *mix, bool lattice) {
 }
 
 static void soup_make(soup *mix, int seed) {
-    *mix = (soup){.random = {seed}, .size = seed % 2 ? 2 : 0.1F, .trees = FOREST_EMPTY};
+    *mix = (soup){.random = {seed}, .size = seed % 2 ? 2 : 0.1F, .trees = BVH_BUILDER_EMPTY};
     while (mix->count < 1 + (size_t)seed * (MOST_TRIANGLES - 1) / (SOUPS - 1)) {
         mix->faces[mix->count] = random_triangle(mix, seed % 3 == 0);
         double normal[3];
@@ -55,9 +55,9 @@ static void soup_make(soup *mix, int seed) {
     }
     branch tree;
     uint32_t root;
-    ck_assert(forest_plant(&mix->trees, mix->faces, mix->count, NULL, NULL, &tree));
-    ck_assert(forest_join(&mix->trees, &tree, 1, &root));
-    mix->mesh = forest_surface(&mix->trees, root);
+    ck_assert(bvh_build(&mix->trees, mix->faces, mix->count, NULL, NULL, &tree));
+    ck_assert(bvh_build_parent(&mix->trees, &tree, 1, &root));
+    mix->mesh = bvh_builder_mesh(&mix->trees, root);
 }
 
 static capsule random_capsule(soup *mix) {
@@ -85,7 +85,7 @@ static void for_all(bool (*property)(soup *)) {
         soup_make(&mix, seed);
         for (int i = 0; i < QUERIES; i++)
             hits += property(&mix);
-        forest_free(&mix.trees);
+        bvh_builder_free(&mix.trees);
     }
     ck_assert_int_gt(hits, SOUPS * QUERIES / 10);
     ck_assert_int_lt(hits, SOUPS * QUERIES * 9 / 10);

@@ -23,7 +23,7 @@ static void stop_after(time_t cpu_seconds) {
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1};
     struct itimerspec when = {.it_value = {.tv_sec = cpu_seconds}};
     timer_t timer;
-    PROMISE(timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0 &&
+    REQUIRE(timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0 &&
             timer_settime(timer, 0, &when, NULL) == 0);
 }
 

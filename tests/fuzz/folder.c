@@ -17,15 +17,15 @@ enum { MOST_FILES = 16 };
 enum { MOST_BAKED_TRIANGLES = 1024, NARROW_ODDS = 4, WIDE_ODDS = 256 };
 #define NARROW_METRES 12
 
-static size_t unpack(const char *path, blob rest, embedded_file *files) {
+static size_t unpack(const char *path, byte_span rest, embedded_file *files) {
     size_t count = 0;
-    for (blob part; count < MOST_FILES && parts_next(&rest, &part);) {
+    for (byte_span part; count < MOST_FILES && parts_next(&rest, &part);) {
         const unsigned char *line_end = memchr(part.bytes, '\n', part.size);
         if (count > 0 && !line_end)
             continue;
         size_t head = count > 0 ? (size_t)(line_end - part.bytes) + 1 : 0;
         char *name = count > 0 ? strndup((const char *)part.bytes, head - 1) : strdup(path);
-        blob contents = parts_isolate((blob){part.bytes + head, part.size - head, NULL});
+        byte_span contents = parts_isolate((byte_span){part.bytes + head, part.size - head, NULL});
         files[count++] = (embedded_file){name, contents.bytes, contents.size};
     }
     return count;
@@ -44,54 +44,54 @@ static bool is_name(const char *name) {
 
 static void check_mesh(const source_mesh *mesh) {
     bool *used = calloc(mesh->vertex_count + 1, sizeof *used);
-    PROMISE(used);
+    REQUIRE(used);
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
-        PROMISE(mesh->triangles[i / 3][i % 3] < mesh->vertex_count);
+        REQUIRE(mesh->triangles[i / 3][i % 3] < mesh->vertex_count);
         used[mesh->triangles[i / 3][i % 3]] = true;
     }
     for (size_t i = 0; i < mesh->vertex_count; i++)
-        PROMISE(used[i] && is_finite(mesh->vertices[i], 3));
+        REQUIRE(used[i] && is_finite(mesh->vertices[i], 3));
     free(used);
 }
 
 static void check_object(const scene_description *read, size_t index) {
     const source_object *object = &read->objects[index];
-    PROMISE(is_name(object->name) && object->mass >= 0 && isfinite(object->mass));
-    PROMISE(object->mesh < read->object_mesh_count);
-    PROMISE(read->object_meshes[object->mesh].triangle_count > 0);
-    PROMISE(is_finite(object->place.position, 3) && is_finite(object->place.rotation, 4));
+    REQUIRE(is_name(object->name) && object->mass >= 0 && isfinite(object->mass));
+    REQUIRE(object->mesh < read->object_mesh_count);
+    REQUIRE(read->object_meshes[object->mesh].triangle_count > 0);
+    REQUIRE(is_finite(object->place.position, 3) && is_finite(object->place.rotation, 4));
     for (int row = 0; object->node.given && row < 3; row++)
-        PROMISE(is_finite(object->node.matrix[row], 4));
+        REQUIRE(is_finite(object->node.matrix[row], 4));
     if (object->joint.type != JOINT_NONE) {
-        PROMISE(is_finite(object->joint.anchor, 3) && is_finite(object->joint.axis, 3));
-        PROMISE(object->joint.min <= object->joint.max);
+        REQUIRE(is_finite(object->joint.anchor, 3) && is_finite(object->joint.axis, 3));
+        REQUIRE(object->joint.min <= object->joint.max);
     }
     for (size_t other = 0; other < index; other++)
-        PROMISE(strcmp(object->name, read->objects[other].name) != 0);
+        REQUIRE(strcmp(object->name, read->objects[other].name) != 0);
 }
 
 static void check_socket(const source_socket *socket) {
-    PROMISE(is_name(socket->name) && socket->radius > 0);
-    PROMISE(is_finite(socket->position, 3) && is_finite(socket->rotation, 4));
+    REQUIRE(is_name(socket->name) && socket->radius > 0);
+    REQUIRE(is_finite(socket->position, 3) && is_finite(socket->rotation, 4));
 }
 
 static void check_zone(const source_zone *zone) {
-    PROMISE(is_name(zone->name) && is_finite(zone->size, 3));
-    PROMISE(is_finite(zone->position, 3) && is_finite(zone->rotation, 4));
+    REQUIRE(is_name(zone->name) && is_finite(zone->size, 3));
+    REQUIRE(is_finite(zone->position, 3) && is_finite(zone->rotation, 4));
 }
 
 static void check_file(const source_file *file) {
-    PROMISE(file->embedded && !file->path);
-    PROMISE(text_is_printable(file->url) && *file->url != '/' && !strstr(file->url, "/../"));
+    REQUIRE(file->embedded && !file->path);
+    REQUIRE(text_is_printable(file->url) && *file->url != '/' && !strstr(file->url, "/../"));
 }
 
 static void check_description(const scene_description *read) {
     check_mesh(&read->geometry);
     size_t covered = 0;
     for (size_t i = 0; i < read->part_count; covered += read->parts[i++].triangle_count)
-        PROMISE(read->parts[i].first_triangle == covered &&
+        REQUIRE(read->parts[i].first_triangle == covered &&
                 read->parts[i].collider <= COLLIDER_NONE);
-    PROMISE(covered == read->geometry.triangle_count);
+    REQUIRE(covered == read->geometry.triangle_count);
     for (size_t i = 0; i < read->object_mesh_count; i++)
         check_mesh(&read->object_meshes[i]);
     for (size_t i = 0; i < read->object_count; i++)
@@ -101,11 +101,11 @@ static void check_description(const scene_description *read) {
     for (size_t i = 0; i < read->zone_count; i++)
         check_zone(&read->zones[i]);
     for (size_t i = 0; i < read->spawn_count; i++)
-        PROMISE(is_finite(read->spawns[i].position, 3) && isfinite(read->spawns[i].yaw));
+        REQUIRE(is_finite(read->spawns[i].position, 3) && isfinite(read->spawns[i].yaw));
     for (size_t i = 0; i < read->file_count; i++)
         check_file(&read->files[i]);
     for (size_t i = 0; i < read->warning_count; i++)
-        PROMISE(text_is_printable(read->warnings[i]));
+        REQUIRE(text_is_printable(read->warnings[i]));
 }
 
 static bool is_narrow(const source_mesh *mesh) {
@@ -129,15 +129,15 @@ static bool is_for_baking(const scene_description *read, const uint8_t *bytes, s
 static void bake(scene_description *read) {
     failure error = {""};
     scene *baked = scene_bake(read, &error);
-    PROMISE(baked ? baked->description.spawn_count > 0 : error.message[0] != '\0');
+    REQUIRE(baked ? baked->description.spawn_count > 0 : error.message[0] != '\0');
     for (size_t i = 0; baked && i < baked->description.spawn_count; i++)
-        PROMISE(is_finite(baked->description.spawns[i].position, 3));
+        REQUIRE(is_finite(baked->description.spawns[i].position, 3));
     scene_free(baked);
 }
 
 void folder_load(const char *path, const uint8_t *bytes, size_t size) {
     embedded_file files[MOST_FILES + 1] = {0};
-    size_t count = unpack(path, (blob){bytes, size, NULL}, files);
+    size_t count = unpack(path, (byte_span){bytes, size, NULL}, files);
     scene_description read;
     failure error = {""};
     if (import_scene(path, files, &read, &error)) {
@@ -146,8 +146,8 @@ void folder_load(const char *path, const uint8_t *bytes, size_t size) {
             bake(&read);
         description_free(&read);
     } else {
-        PROMISE(strncmp(error.message, path, strlen(path)) == 0);
-        PROMISE(text_is_printable(error.message));
+        REQUIRE(strncmp(error.message, path, strlen(path)) == 0);
+        REQUIRE(text_is_printable(error.message));
     }
     for (size_t i = 0; i < count; i++) {
         free((void *)files[i].path);

@@ -9,7 +9,7 @@ typedef struct {
     json_t *owner, *value;
     const char *key;
     size_t index;
-} place;
+} json_slot;
 
 static size_t below(random_source *random, size_t count) {
     return random_bits(random) % count;
@@ -19,18 +19,18 @@ static size_t child_count(const json_t *value) {
     return json_object_size(value) + json_array_size(value);
 }
 
-static place random_child(json_t *owner, random_source *random) {
+static json_slot random_child(json_t *owner, random_source *random) {
     size_t index = below(random, child_count(owner));
     if (json_is_array(owner))
-        return (place){owner, json_array_get(owner, index), NULL, index};
+        return (json_slot){owner, json_array_get(owner, index), NULL, index};
     void *at = json_object_iter(owner);
     while (index-- > 0)
         at = json_object_iter_next(owner, at);
-    return (place){owner, json_object_iter_value(at), json_object_iter_key(at), 0};
+    return (json_slot){owner, json_object_iter_value(at), json_object_iter_key(at), 0};
 }
 
-static place random_place(json_t *root, random_source *random) {
-    place at = random_child(root, random);
+static json_slot random_slot(json_t *root, random_source *random) {
+    json_slot at = random_child(root, random);
     while (child_count(at.value) > 0 && below(random, 6) > 0)
         at = random_child(at.value, random);
     return at;
@@ -75,18 +75,18 @@ static json_t *odd_value(json_t *root, const json_t *old, random_source *random)
         return json_real(odd_number(json_number_value(old), random));
     if (json_is_string(old) && below(random, 2) > 0)
         return odd_text(json_string_value(old));
-    return json_deep_copy(random_place(root, random).value);
+    return json_deep_copy(random_slot(root, random).value);
 }
 
 // Takes `value` over. NULL changes nothing.
-static void put(place at, json_t *value) {
+static void put(json_slot at, json_t *value) {
     if (at.key)
         json_object_set_new(at.owner, at.key, value);
     else
         json_array_set_new(at.owner, at.index, value);
 }
 
-static void repeat(place at, random_source *random) {
+static void repeat(json_slot at, random_source *random) {
     if (at.key) {
         json_t *key = odd_text(at.key);
         json_object_set_new(at.owner, json_string_value(key), json_deep_copy(at.value));
@@ -97,10 +97,10 @@ static void repeat(place at, random_source *random) {
         json_array_append_new(at.owner, json_deep_copy(at.value));
 }
 
-void graft_change(json_t *root, random_source *random) {
+void json_mutation_change(json_t *root, random_source *random) {
     if (child_count(root) == 0)
         return;
-    place at = random_place(root, random);
+    json_slot at = random_slot(root, random);
     size_t choice = below(random, 8);
     if (choice == 0 && at.key)
         json_object_del(at.owner, at.key);
@@ -112,14 +112,14 @@ void graft_change(json_t *root, random_source *random) {
         put(at, odd_value(root, at.value, random));
 }
 
-void graft_from(json_t *root, json_t *donor, random_source *random) {
+void json_mutation_copy(json_t *root, json_t *donor, random_source *random) {
     if (child_count(donor) == 0 || json_typeof(root) != json_typeof(donor))
         return;
-    place from = random_child(donor, random);
-    json_t *twin = from.key ? json_object_get(root, from.key)
-                            : json_array_get(root, below(random, json_array_size(root) + 1));
-    if (twin && child_count(from.value) > 0 && below(random, 5) > 0)
-        graft_from(twin, from.value, random);
+    json_slot from = random_child(donor, random);
+    json_t *counterpart = from.key ? json_object_get(root, from.key)
+                                   : json_array_get(root, below(random, json_array_size(root) + 1));
+    if (counterpart && child_count(from.value) > 0 && below(random, 5) > 0)
+        json_mutation_copy(counterpart, from.value, random);
     else if (from.key)
         json_object_set_new(root, from.key, json_deep_copy(from.value));
     else

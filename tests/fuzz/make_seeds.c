@@ -1,5 +1,5 @@
 // Writes seeds for the codecs' targets with the codecs' own encoders, so that they never go stale.
-// Usage: sow FOLDER    which has the folders plain and packed
+// Usage: make_seeds FOLDER    which has the folders plain and packed
 #include <string.h>
 
 #include "collision/hand/skeleton.h"
@@ -30,8 +30,8 @@ static void save(const char *folder, const char *target, byte_buffer *seed) {
     char path[4096];
     snprintf(path, sizeof path, "%s/%s/%02d", folder, target, count++);
     FILE *file = fopen(path, "wb");
-    PROMISE(file && !seed->failed && fwrite(seed->bytes, seed->size, 1, file) == 1);
-    PROMISE(fclose(file) == 0);
+    REQUIRE(file && !seed->failed && fwrite(seed->bytes, seed->size, 1, file) == 1);
+    REQUIRE(fclose(file) == 0);
     buffer_free(seed);
 }
 
@@ -51,7 +51,7 @@ static client_message full_input(void) {
     return message;
 }
 
-static void sow_client_messages(const char *folder) {
+static void write_client_messages(const char *folder) {
     const proto_value value = {data, sizeof data};
     const client_message messages[] = {
         {.kind = CLIENT_HELLO,
@@ -79,7 +79,7 @@ static void save_command(const char *folder, proto_command command) {
     save(folder, "plain", &seed);
 }
 
-static void sow_commands(const char *folder) {
+static void write_commands(const char *folder) {
     save_command(folder, (proto_command){.action = ACTION_RESET, .users = true});
     save_command(folder, (proto_command){.action = ACTION_MOVE_USER, .user = 1, .has_yaw = true});
     save_command(folder, (proto_command){.action = ACTION_REMOVE_USER, .user = 1});
@@ -123,7 +123,7 @@ static void save_plain(const char *folder, server_message message) {
     save(folder, "plain", &seed);
 }
 
-static void sow_welcome(const char *folder) {
+static void write_welcome(const char *folder) {
     server_message message = bare_welcome();
     proto_welcome *welcome = &message.welcome;
     welcome->recording = "20260302-091407246-9f3a61c2";
@@ -139,7 +139,7 @@ static void sow_welcome(const char *folder) {
     save_plain(folder, message);
 }
 
-static void sow_plain_state(const char *folder) {
+static void write_plain_state(const char *folder) {
     server_message message = {.kind = SERVER_STATE, .state.tick = 5};
     save_plain(folder, message);
     const proto_object object = proto_object_from_view(1, &held, "hook", origin);
@@ -156,7 +156,7 @@ static void sow_plain_state(const char *folder) {
     save_plain(folder, message);
 }
 
-static void sow_short_messages(const char *folder) {
+static void write_short_messages(const char *folder) {
     const proto_value value = {data, sizeof data};
     const server_message messages[] = {
         {SERVER_EVENT, .event = {.kind = "join", .user = 1, .name = "Zoë", .has_role = true}},
@@ -197,13 +197,13 @@ static void write_user(byte_buffer *out, delta_baseline *baseline, int id, int s
     buffer_free(&delta);
 }
 
-static void sow_states(const char *folder, bool has_body, int users) {
+static void write_states(const char *folder, bool has_body, int users) {
     const server_message welcome = bare_welcome();
     delta_baseline baselines[USERS] = {0};
     byte_buffer seed = {0};
     plain_encode_server(&seed, &welcome);
     for (int step = 0; step < STATES; step++) {
-        buffer_append(&seed, PARTS_MARK, strlen(PARTS_MARK));
+        buffer_append(&seed, PARTS_SEPARATOR, strlen(PARTS_SEPARATOR));
         packed_state_opening(&seed, 2);
         write_you(&seed, has_body, step);
         packed_state_count(&seed, users);
@@ -218,15 +218,15 @@ static void sow_states(const char *folder, bool has_body, int users) {
 
 int main(int count, char **arguments) {
     if (count != 2) {
-        fputs("Usage: sow FOLDER\n", stderr);
+        fputs("Usage: make_seeds FOLDER\n", stderr);
         return 2;
     }
-    sow_client_messages(arguments[1]);
-    sow_commands(arguments[1]);
-    sow_welcome(arguments[1]);
-    sow_plain_state(arguments[1]);
-    sow_short_messages(arguments[1]);
-    sow_states(arguments[1], true, USERS);
-    sow_states(arguments[1], false, 1);
+    write_client_messages(arguments[1]);
+    write_commands(arguments[1]);
+    write_welcome(arguments[1]);
+    write_plain_state(arguments[1]);
+    write_short_messages(arguments[1]);
+    write_states(arguments[1], true, USERS);
+    write_states(arguments[1], false, 1);
     return 0;
 }

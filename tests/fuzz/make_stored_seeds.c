@@ -1,5 +1,5 @@
 // Writes seeds for the readers of the server's own files.
-// Usage: sow-stored FOLDER RECORDING    FOLDER has the folders room and recording
+// Usage: make_stored_seeds FOLDER RECORDING    FOLDER has the folders room and recording
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,8 +16,8 @@
 static void save(const char *folder, const char *name, byte_buffer *seed) {
     char *path = memory_format("%s/%s", folder, name);
     FILE *file = fopen(path, "wb");
-    PROMISE(file && !seed->failed && fwrite(seed->bytes, seed->size, 1, file) == 1);
-    PROMISE(fclose(file) == 0);
+    REQUIRE(file && !seed->failed && fwrite(seed->bytes, seed->size, 1, file) == 1);
+    REQUIRE(fclose(file) == 0);
     buffer_free(seed);
     free(path);
 }
@@ -49,17 +49,17 @@ static void add_holder(room_state *parts) {
     object_placement near = {.position = {origin[0] + seen.feet.x, origin[1] + seen.feet.y + 1.1,
                                           origin[2] + seen.feet.z}};
     uint32_t mug;
-    PROMISE(command_spawn(parts->world, "mug", NULL, &near, &mug) == COMMAND_DONE);
+    REQUIRE(command_spawn(parts->world, "mug", NULL, &near, &mug) == COMMAND_DONE);
     for (input.seq = 1; input.seq < 10; input.seq++) {
         right->squeeze = input.seq > 3 ? 1.0F : 0.0F;
         world_submit(parts->world, user->id, &input);
         world_step(parts->world, input.dt);
     }
     world_view_avatar(parts->world, user->id, &seen);
-    PROMISE(seen.hands[HAND_RIGHT].holding == mug);
+    REQUIRE(seen.hands[HAND_RIGHT].holding == mug);
 }
 
-static void sow_rooms(const char *folder) {
+static void write_rooms(const char *folder) {
     room_state parts = {.served = served_scenes()->entries};
     world *world = parts.world = world_create(parts.served->scene);
     save_room(folder, "room/untouched", &parts, false);
@@ -82,18 +82,18 @@ static void sow_rooms(const char *folder) {
 }
 
 // The file's blocks as the parts that targets/recording.c makes it from again.
-static void sow_recording(const char *folder, const char *path) {
+static void write_recording(const char *folder, const char *path) {
     block_file file = {.descriptor = open(path, O_RDONLY)};
-    PROMISE(file.descriptor >= 0);
+    REQUIRE(file.descriptor >= 0);
     file.size = lseek(file.descriptor, 0, SEEK_END);
     byte_buffer seed = {0};
     byte_buffer bytes = {0};
     for (block_head head = {.next = BLOCK_FIRST_OFFSET}; block_find(file, head.next, &head);) {
         buffer_append(&seed, (uint32_t[]){head.kind, head.start, head.end}, sizeof(uint32_t[3]));
         for (block_part part = 0; part < BLOCK_PARTS; part++) {
-            PROMISE(block_read(file, &head, part, &bytes));
+            REQUIRE(block_read(file, &head, part, &bytes));
             buffer_append(&seed, bytes.bytes, bytes.size);
-            buffer_append(&seed, PARTS_MARK, strlen(PARTS_MARK));
+            buffer_append(&seed, PARTS_SEPARATOR, strlen(PARTS_SEPARATOR));
         }
     }
     save(folder, "recording/blocks", &seed);
@@ -103,10 +103,10 @@ static void sow_recording(const char *folder, const char *path) {
 
 int main(int count, char **arguments) {
     if (count != 3) {
-        fputs("Usage: sow-stored FOLDER RECORDING\n", stderr);
+        fputs("Usage: make_stored_seeds FOLDER RECORDING\n", stderr);
         return 2;
     }
-    sow_rooms(arguments[1]);
-    sow_recording(arguments[1], arguments[2]);
+    write_rooms(arguments[1]);
+    write_recording(arguments[1], arguments[2]);
     return 0;
 }

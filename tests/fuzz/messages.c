@@ -42,51 +42,51 @@ static bool is_within(const void *floats, size_t size, float limit) {
 
 static void check_hand(const hand_input *hand) {
     if (hand->source == HAND_BARE) {
-        PROMISE(is_within(hand->joints, sizeof hand->joints, INPUT_MAX_COORDINATE));
-        PROMISE(!hand->has_radii ||
+        REQUIRE(is_within(hand->joints, sizeof hand->joints, INPUT_MAX_COORDINATE));
+        REQUIRE(!hand->has_radii ||
                 is_within(hand->radii, sizeof hand->radii, INPUT_MAX_COORDINATE));
     } else if (hand->source == HAND_CONTROLLER) {
-        PROMISE(is_within(&hand->grip, sizeof hand->grip, INPUT_MAX_COORDINATE));
-        PROMISE(hand->squeeze >= 0 && hand->squeeze <= 1);
-        PROMISE(hand->trigger >= 0 && hand->trigger <= 1);
+        REQUIRE(is_within(&hand->grip, sizeof hand->grip, INPUT_MAX_COORDINATE));
+        REQUIRE(hand->squeeze >= 0 && hand->squeeze <= 1);
+        REQUIRE(hand->trigger >= 0 && hand->trigger <= 1);
     } else {
-        PROMISE(hand->source == HAND_UNTRACKED);
+        REQUIRE(hand->source == HAND_UNTRACKED);
     }
 }
 
 static void check_input(const user_input *input) {
     const float steering[] = {input->yaw, input->move_x, input->move_z};
-    PROMISE(input->dt >= INPUT_MIN_DT && input->dt <= INPUT_MAX_DT);
-    PROMISE(is_within(&input->head, sizeof input->head, INPUT_MAX_COORDINATE));
-    PROMISE(is_within(steering, sizeof steering, INPUT_MAX_COORDINATE));
+    REQUIRE(input->dt >= INPUT_MIN_DT && input->dt <= INPUT_MAX_DT);
+    REQUIRE(is_within(&input->head, sizeof input->head, INPUT_MAX_COORDINATE));
+    REQUIRE(is_within(steering, sizeof steering, INPUT_MAX_COORDINATE));
     for (int axis = 0; input->has_teleport && axis < 3; axis++)
-        PROMISE(fabs(input->teleport[axis]) <= PROTO_MAX_WORLD_COORDINATE);
+        REQUIRE(fabs(input->teleport[axis]) <= PROTO_MAX_WORLD_COORDINATE);
     for (int side = 0; side < HAND_SIDES; side++)
         check_hand(&input->hands[side]);
 }
 
 static void check_hello(const proto_hello *hello) {
-    PROMISE(is_text(hello->name, PROTO_MAX_NAME) && is_text(hello->scene, PROTO_MAX_NAME));
-    PROMISE(is_text(hello->resume, PROTO_MAX_NAME) && is_text(hello->token, PROTO_MAX_TOKEN));
-    PROMISE(hello->role < ROLE_COUNT);
+    REQUIRE(is_text(hello->name, PROTO_MAX_NAME) && is_text(hello->scene, PROTO_MAX_NAME));
+    REQUIRE(is_text(hello->resume, PROTO_MAX_NAME) && is_text(hello->token, PROTO_MAX_TOKEN));
+    REQUIRE(hello->role < ROLE_COUNT);
     proto_event join = {.kind = "join", .user = 1, .name = hello->name};
     messages_check_server(&(server_message){.kind = SERVER_EVENT, .event = join});
 }
 
 static void check_relay(proto_relay relay) {
-    PROMISE(relay.topic && is_text(relay.topic, PROTO_MAX_NAME));
+    REQUIRE(relay.topic && is_text(relay.topic, PROTO_MAX_NAME));
     relay.from = 1;
     messages_check_server(&(server_message){.kind = SERVER_RELAY, .relay = relay});
 }
 
 void messages_check_fault(const plain_fault *fault) {
-    PROMISE(fault->code != ERROR_NONE && fault->message[0]);
+    REQUIRE(fault->code != ERROR_NONE && fault->message[0]);
     messages_check_server(
         &(server_message){.kind = SERVER_ERROR, .error = names_error(fault->code, fault->message)});
 }
 
 void messages_check_client(const client_message *message) {
-    PROMISE(!message->has_ack || message->ack <= PROTO_MAX_TICK);
+    REQUIRE(!message->has_ack || message->ack <= PROTO_MAX_TICK);
     if (message->kind == CLIENT_HELLO)
         check_hello(&message->hello);
     else if (message->kind == CLIENT_INPUT)
@@ -99,9 +99,9 @@ void messages_check_client(const client_message *message) {
     byte_buffer first = {0}, second = {0};
     client_message again;
     plain_encode_client(&first, message);
-    PROMISE(!plain_decode_client(second_decoder(), first.bytes, first.size, &again));
+    REQUIRE(!plain_decode_client(second_decoder(), first.bytes, first.size, &again));
     plain_encode_client(&second, &again);
-    PROMISE(is_same(&first, &second));
+    REQUIRE(is_same(&first, &second));
     buffer_free(&first);
     buffer_free(&second);
 }
@@ -109,7 +109,7 @@ void messages_check_client(const client_message *message) {
 // Encodes into `out`, and leaves in `message` what that decodes to.
 static void pass_through(server_message *message, byte_buffer *out) {
     plain_encode_server(out, message);
-    PROMISE(!plain_decode_server(second_decoder(), out->bytes, out->size, message));
+    REQUIRE(!plain_decode_server(second_decoder(), out->bytes, out->size, message));
 }
 
 // The first pass is not compared: it may round a coordinate up to where a wider float is used.
@@ -121,7 +121,7 @@ void messages_check_server(const server_message *message) {
     pass_through(&again, &first);
     pass_through(&again, &second);
     plain_encode_server(&third, &again);
-    PROMISE(is_same(&second, &third));
+    REQUIRE(is_same(&second, &third));
     buffer_free(&first);
     buffer_free(&second);
     buffer_free(&third);

@@ -16,18 +16,18 @@ enum { GLB_HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8 };
 typedef struct {
     json_t *root; // NULL if it has none.
     bool glb;
-    blob binary; // A GLB's second chunk.
-    blob others; // The files after the first, with the mark before them.
+    byte_span binary; // A GLB's second chunk.
+    byte_span others; // The files after the first, with the separator before them.
 } opened;
 
 static opened open_input(const uint8_t *bytes, size_t size) {
-    blob rest = {bytes, size, NULL}, file, json;
+    byte_span rest = {bytes, size, NULL}, file, json;
     opened input = {0};
     failure ignored;
-    if (!parts_next(&rest, &file) || !container_split("", file, &json, &input.binary, &ignored))
+    if (!parts_next(&rest, &file) || !glb_split("", file, &json, &input.binary, &ignored))
         return input;
     input.glb = json.bytes != file.bytes;
-    input.others = (blob){bytes + file.size, size - file.size, NULL};
+    input.others = (byte_span){bytes + file.size, size - file.size, NULL};
     input.root = json_loadb((const char *)json.bytes, json.size, JSON_ALLOW_NUL, NULL);
     return input;
 }
@@ -43,7 +43,7 @@ static void put_chunk(byte_buffer *out, const char *type, const void *bytes, siz
 }
 
 // Puts the input together again in `out`. Returns its size, or 0 if it does not fit.
-static size_t close_input(const opened *input, uint8_t *out, size_t room) {
+static size_t close_input(const opened *input, uint8_t *out, size_t capacity) {
     char *json = json_dumps(input->root, JSON_COMPACT | JSON_REAL_PRECISION(10));
     if (!json)
         return 0;
@@ -59,7 +59,7 @@ static size_t close_input(const opened *input, uint8_t *out, size_t room) {
         buffer_append(&whole, json, strlen(json));
     }
     buffer_append(&whole, input->others.bytes, input->others.size);
-    size_t size = whole.failed || whole.size > room ? 0 : whole.size;
+    size_t size = whole.failed || whole.size > capacity ? 0 : whole.size;
     if (size > 0)
         memcpy(out, whole.bytes, size);
     buffer_free(&whole);
@@ -68,34 +68,34 @@ static size_t close_input(const opened *input, uint8_t *out, size_t room) {
 }
 
 // Changes bytes in place, so that no length or offset before them is made wrong.
-static void mutate_within(uint8_t *bytes, blob part) {
+static void mutate_within(uint8_t *bytes, byte_span part) {
     LLVMFuzzerMutate(bytes + (part.bytes - bytes), part.size, part.size);
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed) {
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed) {
     random_source random = {seed};
     uint32_t choice = random_bits(&random) % 8;
     opened input = choice > 0 ? open_input(bytes, size) : (opened){0};
-    blob data = input.binary.size > 0 ? input.binary : input.others;
+    byte_span data = input.binary.size > 0 ? input.binary : input.others;
     size_t new_size = 0;
     if (choice < 3 && data.size > 0) {
         mutate_within(bytes, data);
         new_size = size;
     } else if (input.root) {
-        graft_change(input.root, &random);
-        new_size = close_input(&input, bytes, room);
+        json_mutation_change(input.root, &random);
+        new_size = close_input(&input, bytes, capacity);
     }
     json_decref(input.root);
-    return new_size > 0 ? new_size : LLVMFuzzerMutate(bytes, size, room);
+    return new_size > 0 ? new_size : LLVMFuzzerMutate(bytes, size, capacity);
 }
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *bytes, size_t size, const uint8_t *other,
-                                 size_t other_size, uint8_t *out, size_t room, unsigned seed) {
+                                 size_t other_size, uint8_t *out, size_t capacity, unsigned seed) {
     opened input = open_input(bytes, size), donor = open_input(other, other_size);
     size_t new_size = 0;
     if (input.root && donor.root) {
-        graft_from(input.root, donor.root, &(random_source){seed});
-        new_size = close_input(&input, out, room);
+        json_mutation_copy(input.root, donor.root, &(random_source){seed});
+        new_size = close_input(&input, out, capacity);
     }
     json_decref(input.root);
     json_decref(donor.root);

@@ -4,18 +4,20 @@
 
 #include "tests/fuzz/require.h"
 
-bool parts_next(blob *rest, blob *part) {
+bool parts_next(byte_span *rest, byte_span *part) {
     if (!rest->bytes)
         return false;
-    const unsigned char *mark = memmem(rest->bytes, rest->size, PARTS_MARK, strlen(PARTS_MARK));
-    *part = (blob){rest->bytes, mark ? (size_t)(mark - rest->bytes) : rest->size, NULL};
-    size_t taken = part->size + strlen(PARTS_MARK);
-    *rest = mark ? (blob){rest->bytes + taken, rest->size - taken, NULL} : (blob){0};
+    const unsigned char *separator =
+        memmem(rest->bytes, rest->size, PARTS_SEPARATOR, strlen(PARTS_SEPARATOR));
+    *part =
+        (byte_span){rest->bytes, separator ? (size_t)(separator - rest->bytes) : rest->size, NULL};
+    size_t taken = part->size + strlen(PARTS_SEPARATOR);
+    *rest = separator ? (byte_span){rest->bytes + taken, rest->size - taken, NULL} : (byte_span){0};
     return true;
 }
 
-blob parts_isolate(blob part) {
+byte_span parts_isolate(byte_span part) {
     unsigned char *copy = malloc(part.size ? part.size : 1);
-    PROMISE(copy);
-    return (blob){memcpy(copy, part.bytes, part.size), part.size, copy};
+    REQUIRE(copy);
+    return (byte_span){memcpy(copy, part.bytes, part.size), part.size, copy};
 }

@@ -1,13 +1,13 @@
-// One input as several messages or files. A mark lies between them, and not a length before each,
-// so that a mutation which adds or drops bytes leaves the other parts whole.
+// One input as several messages or files. A separator lies between them, and not a length before
+// each, so that a mutation which adds or drops bytes leaves the other parts whole.
 #pragma once
 
 #include "scene/import/file.h"
 
-#define PARTS_MARK "\n=== "
+#define PARTS_SEPARATOR "\n=== "
 
 // Takes the next part off `rest`. Returns false when there is none left.
-bool parts_next(blob *rest, blob *part);
+bool parts_next(byte_span *rest, byte_span *part);
 
 // A copy in an allocation of exactly its size, so that ASan sees a read past its end.
-blob parts_isolate(blob part);
+byte_span parts_isolate(byte_span part);

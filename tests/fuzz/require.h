@@ -5,8 +5,7 @@
 #include <stdlib.h>
 
 // Unlike assert, no flag turns it off. libFuzzer saves the input when the program aborts.
-#define PROMISE(condition)                                                                         \
+#define REQUIRE(condition)                                                                         \
     ((condition)                                                                                   \
          ? (void)0                                                                                 \
-         : (fprintf(stderr, "%s:%d: broken promise: %s\n", __FILE__, __LINE__, #condition),        \
-            abort()))
+         : (fprintf(stderr, "%s:%d: not true: %s\n", __FILE__, __LINE__, #condition), abort()))

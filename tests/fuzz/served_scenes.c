@@ -7,7 +7,7 @@ const catalog *served_scenes(void) {
     if (!scenes.count) {
         failure error;
         scene *scene = scene_load(NULL, &error);
-        PROMISE(scene && catalog_add(&scenes, scene, &error));
+        REQUIRE(scene && catalog_add(&scenes, scene, &error));
     }
     return &scenes;
 }

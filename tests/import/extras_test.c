@@ -26,9 +26,9 @@ static void assert_quiet(const scene_description *scene) {
     ck_assert_msg(scene->warning_count == 0, "%s", scene->warning_count ? scene->warnings[0] : "");
 }
 
-static void place_point(const source_object *object, const double point[3], double result[3]) {
-    transform posed = transform_of(&object->place);
-    transform_point(&posed, point, result);
+static void point_in_world(const source_object *object, const double point[3], double result[3]) {
+    affine posed = affine_of_placement(&object->place);
+    affine_point(&posed, point, result);
 }
 
 START_TEST(an_object_is_marked_in_any_natural_way) {
@@ -196,12 +196,12 @@ START_TEST(what_has_no_shape_is_no_object) {
 END_TEST
 
 // Scaled unevenly and often mirrored, so that two of them in a row also shear.
-static const char *random_placing(random_source *dice, const char *position_key) {
+static const char *random_pose(random_source *random, const char *position_key) {
     static char text[256];
     double numbers[10];
     for (int i = 0; i < 10; i++)
         numbers[i] =
-            (random_between(dice, 0, 1) < 0.5F ? -1.0 : 1.0) * random_between(dice, 0.2F, 2);
+            (random_between(random, 0, 1) < 0.5F ? -1.0 : 1.0) * random_between(random, 0.2F, 2);
     snprintf(text, sizeof text,
              "'%s': [%f, %f, %f], 'scale': [%f, %f, %f], 'rotation': [%f, %f, %f, %f]",
              position_key, numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5],
@@ -210,14 +210,14 @@ static const char *random_placing(random_source *dice, const char *position_key)
 }
 
 START_TEST(marking_a_node_never_moves_it) {
-    random_source dice = {11};
+    random_source random = {11};
     for (int round = 0; round < 100; round++) {
         given_square();
-        change("nodes/0", "{'children': [1], %s}", random_placing(&dice, "translation"));
-        change("nodes/1", "{'children': [2], %s}", random_placing(&dice, "translation"));
-        change("nodes/2", "{'mesh': 0, %s}", random_placing(&dice, "translation"));
+        change("nodes/0", "{'children': [1], %s}", random_pose(&random, "translation"));
+        change("nodes/1", "{'children': [2], %s}", random_pose(&random, "translation"));
+        change("nodes/2", "{'mesh': 0, %s}", random_pose(&random, "translation"));
         given("s.json", "{'world': [{'mesh': 'a.gltf', 'up': '%c', %s}]}", "yz"[round % 2],
-              random_placing(&dice, "position"));
+              random_pose(&random, "position"));
         const source_mesh *before = &imported("s.json")->geometry;
         double corners[4][3], placed[3];
         uint32_t triangles[2][3];
@@ -228,7 +228,7 @@ START_TEST(marking_a_node_never_moves_it) {
         const scene_description *scene = imported("s.json");
         ck_assert_mem_eq(scene->object_meshes[0].triangles, triangles, sizeof triangles);
         for (int i = 0; i < 4; i++) {
-            place_point(scene->objects, scene->object_meshes[0].vertices[i], placed);
+            point_in_world(scene->objects, scene->object_meshes[0].vertices[i], placed);
             assert_point(placed, corners[i][0], corners[i][1], corners[i][2]);
         }
     }

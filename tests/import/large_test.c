@@ -80,7 +80,7 @@ START_TEST(a_mistake_in_a_long_list_is_still_placed) {
 }
 END_TEST
 
-START_TEST(skimming_agrees_with_jansson_on_good_and_damaged_text) {
+START_TEST(lazy_parsing_agrees_with_jansson_on_good_and_damaged_text) {
     static const char sample[] =
         "{\"a\": [0, 10,-2, 1.5e3, 1234567890123456789, true, null, [], {}],"
         "\n\"b\\u00e9\":{\"\":\"]\\\"\", \"c\":\"x,y\", "
@@ -88,22 +88,23 @@ START_TEST(skimming_agrees_with_jansson_on_good_and_damaged_text) {
     static const char letters[] = "{}[]\",:\\ \n\x01"
                                   "01.e-";
     const size_t flags = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
-    random_source dice = {5};
+    random_source random = {5};
     int valid = 0, disagreements = 0;
     for (int round = 0; round < 20000; round++) {
-        size_t size = round % 10 == 9 ? 1 + random_bits(&dice) % strlen(sample) : strlen(sample);
+        size_t size = round % 10 == 9 ? 1 + random_bits(&random) % strlen(sample) : strlen(sample);
         char *text = memcpy(malloc(size), sample, size);
         for (int i = 0; i < round % 3; i++) {
-            size_t at = random_bits(&dice) % size;
-            text[at] = letters[random_bits(&dice) % strlen(letters)];
+            size_t at = random_bits(&random) % size;
+            text[at] = letters[random_bits(&random) % strlen(letters)];
         }
         json_t *ours, *theirs = json_loadb(text, size, flags, NULL);
-        shelf *lazy = shelf_open((blob){(unsigned char *)text, size, NULL}, flags, 0, &ours);
+        lazy_json *lazy =
+            lazy_json_open((byte_span){(unsigned char *)text, size, NULL}, flags, 0, &ours);
         bool accepted = lazy;
         for (void *at = json_object_iter(ours); at; at = json_object_iter_next(ours, at))
             for (size_t i = 0; i < json_array_size(json_object_iter_value(at)); i++)
-                accepted &= shelf_fetch(lazy, json_object_iter_value(at), i);
-        shelf_close(lazy);
+                accepted &= lazy_json_fetch(lazy, json_object_iter_value(at), i);
+        lazy_json_close(lazy);
         disagreements += theirs ? !accepted || !json_equal(ours, theirs) : accepted;
         valid += theirs != NULL;
         json_decref(ours);
@@ -145,6 +146,6 @@ START_TEST(the_readers_report_their_progress) {
 }
 END_TEST
 
-TEST_CASE(large, skimming_agrees_with_jansson_on_good_and_damaged_text, json_may_nest_only_so_deep,
-          a_long_list_is_read_without_all_of_it_in_memory, a_mistake_in_a_long_list_is_still_placed,
-          the_readers_report_their_progress)
+TEST_CASE(large, lazy_parsing_agrees_with_jansson_on_good_and_damaged_text,
+          json_may_nest_only_so_deep, a_long_list_is_read_without_all_of_it_in_memory,
+          a_mistake_in_a_long_list_is_still_placed, the_readers_report_their_progress)

@@ -10,9 +10,9 @@
 typedef struct {
     double points[POLYGON_MAX_CORNERS][2];
     size_t count;
-} outline;
+} test_polygon;
 
-static outline shape;
+static test_polygon shape;
 
 static void add(double x, double y) {
     shape.points[shape.count][0] = x;
@@ -33,15 +33,15 @@ static double split_area(random_source *random) {
     static double vertices[POLYGON_MAX_CORNERS][3];
     static uint32_t corners[POLYGON_MAX_CORNERS], triangles[POLYGON_MAX_CORNERS][3];
     quat turn = random_bits(random) % 2 ? random_rotation(random) : QUAT_IDENTITY;
-    transform lie = transform_from_parts(
-        POINT(100, -7, 30), (double[]){turn.x, turn.y, turn.z, turn.w}, POINT(1, 1, 1));
+    affine lie = affine_from_parts(POINT(100, -7, 30), (double[]){turn.x, turn.y, turn.z, turn.w},
+                                   POINT(1, 1, 1));
     size_t start = random_bits(random), step = random_bits(random) % 2 ? 1 : shape.count - 1;
     for (size_t i = 0; i < shape.count; i++) {
-        transform_point(&lie, POINT(shape.points[i][0], 0, shape.points[i][1]), vertices[i]);
+        affine_point(&lie, POINT(shape.points[i][0], 0, shape.points[i][1]), vertices[i]);
         corners[i] = (uint32_t)((start + i * step) % shape.count);
     }
     source_mesh mesh = {vertices, triangles, shape.count, 0};
-    ck_assert(polygon_split(&mesh, corners, shape.count));
+    ck_assert(polygon_triangulate(&mesh, corners, shape.count));
     ck_assert_uint_eq(mesh.triangle_count, shape.count - 2);
     return mesh_area(&mesh);
 }

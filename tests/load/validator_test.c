@@ -15,9 +15,9 @@
 #define FRAME (1.0 / 60)
 
 // Check runs each test in a process of its own, so these start afresh.
-static tally counts;
-static witness eyes;
-static actor mind;
+static load_stats stats;
+static validator checker;
+static bot walker;
 static double now;
 static proto_avatar other = {.id = OTHER, .head = {[6] = 1}};
 static proto_object mug = {.id = MUG, .pose = {7000, 1, 0, 0, 0, 0, 1}};
@@ -33,8 +33,8 @@ static proto_state state = {.has_body = true,
 
 static void send_input(void) {
     user_input input;
-    actor_step(&mind, NULL, (float)FRAME, &input);
-    witness_sent(&eyes, &input, now);
+    bot_step(&walker, NULL, (float)FRAME, &input);
+    validator_sent(&checker, &input, now);
     now += FRAME;
     proto_hand *hand = &state.body.hands[HAND_RIGHT];
     hand->detail = DETAIL_JOINTS;
@@ -47,7 +47,7 @@ static void send_input(void) {
 
 static void deliver(void) {
     state.tick += 2;
-    witness_receive(&eyes, &(server_message){.kind = SERVER_STATE, .state = state}, now);
+    validator_receive(&checker, &(server_message){.kind = SERVER_STATE, .state = state}, now);
 }
 
 static void announce(const char *kind, uint32_t user, uint64_t tick, const char *reason) {
@@ -58,7 +58,7 @@ static void announce(const char *kind, uint32_t user, uint64_t tick, const char 
                          .object = subject,
                          .has_hand = true,
                          .hand = HAND_RIGHT};
-    witness_receive(&eyes, &(server_message){.kind = SERVER_EVENT, .event = event}, now);
+    validator_receive(&checker, &(server_message){.kind = SERVER_EVENT, .event = event}, now);
 }
 
 static void hold(uint32_t user) {
@@ -69,8 +69,8 @@ static void hold(uint32_t user) {
 }
 
 static void join(void) {
-    actor_start(&mind, 1);
-    witness_start(&eyes, &counts);
+    bot_start(&walker, 1);
+    validator_start(&checker, &stats);
     const proto_item items[] = {
         {.now = mug, .name = "mug"},
         {.now = door, .max = {1, 2, 0.04}, .joint = {"hinge", {1, 0, 0}, {0, 1, 0}, 0, 2, false}},
@@ -87,16 +87,16 @@ static void join(void) {
                              .object_count = 3,
                              .sockets = sockets,
                              .socket_count = 2};
-    witness_receive(&eyes, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome}, now);
+    validator_receive(&checker, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome}, now);
     send_input();
     deliver();
     send_input();
-    ck_assert_uint_eq(counts.errors, 0);
+    ck_assert_uint_eq(stats.errors, 0);
 }
 
-static void assert_only(tally_cause cause) {
-    ck_assert_uint_eq(counts.causes[cause], 1);
-    ck_assert_uint_eq(counts.errors, 1);
+static void assert_only(error_cause cause) {
+    ck_assert_uint_eq(stats.causes[cause], 1);
+    ck_assert_uint_eq(stats.errors, 1);
 }
 
 START_TEST(an_honest_handover_is_counted_and_no_error) {
@@ -105,16 +105,16 @@ START_TEST(an_honest_handover_is_counted_and_no_error) {
     announce("refused", OTHER, 3, "held");
     hold(ME);
     deliver();
-    ck_assert_uint_eq(eyes.seen.holding[HAND_RIGHT], MUG);
+    ck_assert_uint_eq(checker.view.holding[HAND_RIGHT], MUG);
     announce("release", ME, 5, "stuck");
     announce("grab", OTHER, 5, NULL);
     announce("refused", ME, 6, "held");
     announce("confetti", ME, 6, NULL);
     hold(OTHER);
     deliver();
-    ck_assert_uint_eq(eyes.seen.objects[0].view.holder, OTHER);
-    ck_assert(counts.grabs == 1 && counts.releases == 1 && counts.drops == 1);
-    ck_assert(counts.refusals == 1 && counts.errors == 0);
+    ck_assert_uint_eq(checker.view.objects[0].view.holder, OTHER);
+    ck_assert(stats.grabs == 1 && stats.releases == 1 && stats.drops == 1);
+    ck_assert(stats.refusals == 1 && stats.errors == 0);
 }
 END_TEST
 
@@ -122,7 +122,7 @@ START_TEST(an_event_may_overtake_a_state_but_must_show_in_a_later_one) {
     join();
     announce("grab", OTHER, 5, NULL);
     deliver();
-    ck_assert_uint_eq(counts.errors, 0);
+    ck_assert_uint_eq(stats.errors, 0);
     state.object_count = 0;
     deliver();
     assert_only(CAUSE_HOLDER_MISMATCH);
@@ -171,10 +171,10 @@ START_TEST(ticks_and_seq_keep_their_order) {
     deliver();
     state.rig.seq = 3; // Not sent yet.
     deliver();
-    ck_assert_uint_eq(counts.causes[CAUSE_SEQ_ORDER], 2);
+    ck_assert_uint_eq(stats.causes[CAUSE_SEQ_ORDER], 2);
     announce("join", OTHER, 9, NULL);
     announce("leave", OTHER, 8, NULL);
-    ck_assert_uint_eq(counts.causes[CAUSE_TICK_ORDER], 2);
+    ck_assert_uint_eq(stats.causes[CAUSE_TICK_ORDER], 2);
 }
 END_TEST
 
@@ -186,12 +186,12 @@ START_TEST(a_jump_is_too_fast_unless_the_epoch_rose) {
     state.body.feet[2] += 30;
     state.rig.epoch++;
     deliver();
-    ck_assert_uint_eq(counts.errors, 0);
+    ck_assert_uint_eq(stats.errors, 0);
     send_input();
     state.body.feet[2] += 0.2;
     deliver();
     assert_only(CAUSE_TOO_FAST);
-    ck_assert_double_eq_tol(counts.metres, 0.02, 1e-9);
+    ck_assert_double_eq_tol(stats.metres, 0.02, 1e-9);
 }
 END_TEST
 
@@ -209,7 +209,7 @@ START_TEST(own_bones_keep_their_length_and_others_stay_human) {
     send_input();
     others[3 * HAND_JOINTS - 1] += 0.3;
     deliver();
-    ck_assert_uint_eq(counts.causes[CAUSE_BONE_LENGTH], 2);
+    ck_assert_uint_eq(stats.causes[CAUSE_BONE_LENGTH], 2);
 }
 END_TEST
 
@@ -220,13 +220,13 @@ START_TEST(ids_rotations_and_fade_are_checked) {
     state.body.head[6] = 2;
     state.rig.fade = 1.5F;
     deliver();
-    ck_assert_uint_eq(counts.causes[CAUSE_UNKNOWN_ID], 2);
-    ck_assert_uint_eq(counts.causes[CAUSE_OUT_OF_RANGE], 2);
+    ck_assert_uint_eq(stats.causes[CAUSE_UNKNOWN_ID], 2);
+    ck_assert_uint_eq(stats.causes[CAUSE_OUT_OF_RANGE], 2);
 }
 END_TEST
 
 START_TEST(nothing_comes_before_the_welcome) {
-    witness_start(&eyes, &counts);
+    validator_start(&checker, &stats);
     deliver();
     assert_only(CAUSE_UNEXPECTED);
 }
@@ -234,35 +234,35 @@ END_TEST
 
 START_TEST(positions_keep_their_precision_far_from_the_origin) {
     join();
-    ck_assert_float_eq_tol(eyes.seen.feet.x - eyes.seen.objects[0].view.pose.position.x, 0.001F,
-                           1e-6F);
+    ck_assert_float_eq_tol(checker.view.feet.x - checker.view.objects[0].view.pose.position.x,
+                           0.001F, 1e-6F);
 }
 END_TEST
 
 START_TEST(every_input_is_timed_to_the_first_state_that_covers_it) {
     join();
-    counts.timing = true;
+    stats.timing = true;
     send_input();
     send_input();
-    ck_assert_double_eq_tol(witness_waiting(&eyes, now), 3 * FRAME, 1e-9);
+    ck_assert_double_eq_tol(validator_waiting(&checker, now), 3 * FRAME, 1e-9);
     deliver();
     deliver();
-    ck_assert(witness_waiting(&eyes, now) < 0);
-    ck_assert_uint_eq(counts.ack.count, 3);
-    ck_assert_uint_eq(histogram_quantile(&counts.ack, 0.5), 333);
-    ck_assert_uint_eq(histogram_quantile(&counts.ack, 1), 500);
-    ck_assert_uint_eq(histogram_quantile(&counts.gaps, 0.5), 2);
+    ck_assert(validator_waiting(&checker, now) < 0);
+    ck_assert_uint_eq(stats.ack.count, 3);
+    ck_assert_uint_eq(histogram_quantile(&stats.ack, 0.5), 333);
+    ck_assert_uint_eq(histogram_quantile(&stats.ack, 1), 500);
+    ck_assert_uint_eq(histogram_quantile(&stats.gaps, 0.5), 2);
 }
 END_TEST
 
 START_TEST(inputs_stop_before_they_would_flood_a_stalled_server) {
     join();
-    while (witness_may_send(&eyes))
+    while (validator_may_send(&checker))
         send_input();
     ck_assert(now > 2 && now < 5);
     deliver();
-    ck_assert(witness_may_send(&eyes));
-    ck_assert_uint_eq(counts.errors, 0);
+    ck_assert(validator_may_send(&checker));
+    ck_assert_uint_eq(stats.errors, 0);
 }
 END_TEST
 
@@ -279,11 +279,11 @@ START_TEST(a_value_keeps_to_its_stops) {
     join();
     swing_door(1.2, 1.2);
     swing_door(2, 2);
-    ck_assert_uint_eq(counts.errors, 0);
+    ck_assert_uint_eq(stats.errors, 0);
     swing_door(2.001, 2.001);
     assert_only(CAUSE_PAST_STOP);
     swing_door(-0.001, -0.001);
-    ck_assert_uint_eq(counts.causes[CAUSE_PAST_STOP], 2);
+    ck_assert_uint_eq(stats.causes[CAUSE_PAST_STOP], 2);
 }
 END_TEST
 
@@ -293,15 +293,15 @@ START_TEST(a_pose_agrees_with_its_value) {
     drawer.value = 0.2;
     drawer.pose[2] += 0.2;
     deliver();
-    ck_assert_uint_eq(counts.errors, 0);
+    ck_assert_uint_eq(stats.errors, 0);
     drawer.pose[1] += 0.003;
     deliver();
     assert_only(CAUSE_OFF_JOINT);
     swing_door(1, 1.003);
-    ck_assert_uint_eq(counts.causes[CAUSE_OFF_JOINT], 2);
+    ck_assert_uint_eq(stats.causes[CAUSE_OFF_JOINT], 2);
     door.has_value = false;
     swing_door(0, 0);
-    ck_assert_uint_eq(counts.causes[CAUSE_MALFORMED], 1);
+    ck_assert_uint_eq(stats.causes[CAUSE_MALFORMED], 1);
 }
 END_TEST
 
@@ -309,13 +309,13 @@ START_TEST(an_object_sits_only_in_a_known_socket_that_accepts_it) {
     join();
     mug.socket = "hook";
     deliver();
-    ck_assert(counts.errors == 0 && eyes.seen.objects[0].view.socket == 1);
+    ck_assert(stats.errors == 0 && checker.view.objects[0].view.socket == 1);
     mug.socket = "rack";
     deliver();
     assert_only(CAUSE_SOCKET_MISMATCH);
     mug.socket = "shelf";
     deliver();
-    ck_assert_uint_eq(counts.causes[CAUSE_UNKNOWN_ID], 1);
+    ck_assert_uint_eq(stats.causes[CAUSE_UNKNOWN_ID], 1);
 }
 END_TEST
 
@@ -329,19 +329,19 @@ START_TEST(own_stops_sockets_and_throws_are_counted) {
             mug.pose[throws ? 0 : 1] -= 0.1; // The first time it only falls.
             deliver();
         }
-        ck_assert_uint_eq(counts.throws, throws);
+        ck_assert_uint_eq(stats.throws, throws);
     }
     announce("socket", ME, state.tick, NULL);
     for (subject = DOOR; subject <= DRAWER; subject++) {
         announce("stop", ME, state.tick, "max");
         announce("stop", OTHER, state.tick, "min");
     }
-    ck_assert(counts.hinge_stops == 1 && counts.slider_stops == 1);
-    ck_assert(counts.socketed == 1 && counts.unsocketed == 2 && counts.errors == 0);
+    ck_assert(stats.hinge_stops == 1 && stats.slider_stops == 1);
+    ck_assert(stats.socketed == 1 && stats.unsocketed == 2 && stats.errors == 0);
 }
 END_TEST
 
-TEST_CASE(witness, a_value_keeps_to_its_stops, a_pose_agrees_with_its_value,
+TEST_CASE(checker, a_value_keeps_to_its_stops, a_pose_agrees_with_its_value,
           an_object_sits_only_in_a_known_socket_that_accepts_it,
           own_stops_sockets_and_throws_are_counted, an_honest_handover_is_counted_and_no_error,
           an_event_may_overtake_a_state_but_must_show_in_a_later_one, a_holder_needs_an_event,

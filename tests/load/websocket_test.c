@@ -28,17 +28,17 @@ static void append_frame(byte_buffer *out, uint8_t first, size_t size, int fill)
 }
 
 static websocket requested(void) {
-    websocket link = {.chance = {7}};
+    websocket websocket = {.rng = {7}};
     byte_buffer request = {0};
-    websocket_request(&link, &request, "localhost", "/", "chat");
+    websocket_request(&websocket, &request, "localhost", "/", "chat");
     buffer_free(&request);
-    return link;
+    return websocket;
 }
 
 // The response, then each message filled with its index. The last is split around a ping.
-static byte_buffer conversation(const websocket *link) {
+static byte_buffer conversation(const websocket *websocket) {
     byte_buffer stream = {0};
-    append_response(&stream, link->accept);
+    append_response(&stream, websocket->accept);
     for (int i = 0; i < MESSAGES - 1; i++)
         append_frame(&stream, 0x82, SIZES[i], i);
     append_frame(&stream, 0x02, 100, MESSAGES - 1);
@@ -47,11 +47,11 @@ static byte_buffer conversation(const websocket *link) {
     return stream;
 }
 
-static void read_all(websocket *link, int heard[]) {
-    for (websocket_item item; (item = websocket_next(link)).news != WEBSOCKET_WAITING;) {
-        ck_assert_msg(item.news < WEBSOCKET_CLOSED, "%s", link->why);
-        int index = heard[item.news]++;
-        if (item.news != WEBSOCKET_MESSAGE)
+static void read_all(websocket *websocket, int heard[]) {
+    for (websocket_item item; (item = websocket_next(websocket)).event != WEBSOCKET_WAITING;) {
+        ck_assert_msg(item.event < WEBSOCKET_CLOSED, "%s", websocket->why);
+        int index = heard[item.event]++;
+        if (item.event != WEBSOCKET_MESSAGE)
             continue;
         ck_assert_int_lt(index, MESSAGES);
         size_t same = 0;
@@ -62,34 +62,34 @@ static void read_all(websocket *link, int heard[]) {
 }
 
 START_TEST(messages_survive_being_cut_anywhere) {
-    random_source chance = {1};
+    random_source rng = {1};
     for (size_t longest = 1; longest < 1000000; longest *= 3) {
-        websocket link = requested();
-        byte_buffer stream = conversation(&link);
+        websocket websocket = requested();
+        byte_buffer stream = conversation(&websocket);
         int heard[WEBSOCKET_BROKEN + 1] = {0};
         for (size_t at = 0, size; at < stream.size; at += size) {
-            size = 1 + random_bits(&chance) % longest;
+            size = 1 + random_bits(&rng) % longest;
             size = size < stream.size - at ? size : stream.size - at;
             // A copy of its own, so that the sanitizer sees any later use of it.
             void *piece = memcpy(malloc(size), stream.bytes + at, size);
-            websocket_feed(&link, piece, size);
-            read_all(&link, heard);
+            websocket_feed(&websocket, piece, size);
+            read_all(&websocket, heard);
             free(piece);
         }
         ck_assert_int_eq(heard[WEBSOCKET_OPENED], 1);
         ck_assert_int_eq(heard[WEBSOCKET_PING], 1);
         ck_assert_int_eq(heard[WEBSOCKET_MESSAGE], MESSAGES);
         buffer_free(&stream);
-        websocket_free(&link);
+        websocket_free(&websocket);
     }
 }
 END_TEST
 
-static void assert_ends(websocket link, const void *bytes, size_t size, const char *why) {
-    websocket_feed(&link, bytes, size);
-    ck_assert_int_ge(websocket_next(&link).news, WEBSOCKET_CLOSED);
-    ck_assert_msg(strstr(link.why, why), "'%s' lacks '%s'", link.why, why);
-    websocket_free(&link);
+static void assert_ends(websocket websocket, const void *bytes, size_t size, const char *why) {
+    websocket_feed(&websocket, bytes, size);
+    ck_assert_int_ge(websocket_next(&websocket).event, WEBSOCKET_CLOSED);
+    ck_assert_msg(strstr(websocket.why, why), "'%s' lacks '%s'", websocket.why, why);
+    websocket_free(&websocket);
 }
 
 START_TEST(a_wrong_handshake_is_named) {
@@ -105,12 +105,12 @@ START_TEST(a_wrong_handshake_is_named) {
 END_TEST
 
 START_TEST(a_wrong_frame_is_refused_from_its_header_alone) {
-    websocket link = {.open = true};
-    assert_ends(link, (uint8_t[]){0x82, 127, 0xff, 0, 0, 0, 0, 0, 0, 0}, 10, "over 64 MiB");
-    assert_ends(link, (uint8_t[]){0x82, 0x81}, 2, "mask");
-    assert_ends(link, (uint8_t[]){0x80, 1}, 2, "out of turn");
-    assert_ends(link, (uint8_t[]){0x89, 126, 1, 0}, 4, "control frame");
-    assert_ends(link, (uint8_t[]){0x88, 2, 3, 0xe9}, 4, "code 1001");
+    websocket websocket = {.open = true};
+    assert_ends(websocket, (uint8_t[]){0x82, 127, 0xff, 0, 0, 0, 0, 0, 0, 0}, 10, "over 64 MiB");
+    assert_ends(websocket, (uint8_t[]){0x82, 0x81}, 2, "mask");
+    assert_ends(websocket, (uint8_t[]){0x80, 1}, 2, "out of turn");
+    assert_ends(websocket, (uint8_t[]){0x89, 126, 1, 0}, 4, "control frame");
+    assert_ends(websocket, (uint8_t[]){0x88, 2, 3, 0xe9}, 4, "code 1001");
 }
 END_TEST
 

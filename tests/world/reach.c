@@ -11,7 +11,7 @@ typedef struct {
 
 // Turns the scene about Y, so that nothing lines up with the cells. A speck far away makes it large
 // enough for the coarser of the two cell sizes.
-static outing explore(scene_builder builder, float angle, size_t most_places) {
+static outing explore(scene_builder builder, float angle, size_t most_nodes) {
     outing trip = {.turn = quat_about((vec3){0, 1, 0}, angle)};
     triangle *faces = builder.statics.items;
     for (size_t i = 0; i < 3 * builder.statics.count; i++)
@@ -21,25 +21,25 @@ static outing explore(scene_builder builder, float angle, size_t most_places) {
                1);
     trip.loaded = builder_bake(&builder);
     builder_free(&builder);
-    ck_assert(reach_find(trip.loaded->baked, most_places, &trip.found));
+    ck_assert(reach_find(trip.loaded->baked, most_nodes, &trip.found));
     return trip;
 }
 
 static void come_home(outing *trip) {
-    atlas_free(&trip->found.chart);
+    nav_grid_free(&trip->found.nav);
     scene_free(trip->loaded);
 }
 
 // NULL where there is no floor.
-static const place *place_at(const outing *trip, vec3 point) {
-    const atlas *chart = &trip->found.chart;
+static const nav_node *place_at(const outing *trip, vec3 point) {
+    const nav_grid *nav = &trip->found.nav;
     point = quat_rotate(trip->turn, point);
-    uint32_t id = atlas_between(chart, atlas_cell(chart, point), point, -0.3F, 0.3F);
-    return id ? atlas_place(chart, id) : NULL;
+    uint32_t id = nav_grid_between(nav, nav_grid_cell(nav, point), point, -0.3F, 0.3F);
+    return id ? nav_grid_node(nav, id) : NULL;
 }
 
 static access_kind access_at(const outing *trip, vec3 point) {
-    const place *here = place_at(trip, point);
+    const nav_node *here = place_at(trip, point);
     ck_assert_msg(here, "no floor at (%g, %g, %g)", point.x, point.y, point.z);
     return here->access;
 }
@@ -70,7 +70,7 @@ START_TEST(a_doorway_at_any_angle_lets_through_what_fits) {
                  {0.7F, 1.1F, ACCESS_NONE}};
     for (int run = 0; run < 30; run++) {
         outing trip = explore(two_rooms(DOORS[run % 5].width, DOORS[run % 5].height),
-                              0.0542F * (float)run, REACH_MOST_PLACES);
+                              0.0542F * (float)run, REACH_MOST_NODES);
         ck_assert_int_eq(access_at(&trip, (vec3){-1, 0, 1}), ACCESS_UPRIGHT);
         ck_assert_msg(access_at(&trip, (vec3){-1, 0, -1}) == DOORS[run % 5].beyond, "run %d", run);
         ck_assert_double_eq(trip.found.area[ACCESS_ONE_WAY], 0);
@@ -92,7 +92,7 @@ START_TEST(narrow_stairs_at_any_angle_are_climbed_unless_the_risers_are_too_high
                        (vec3){0, 6, 0}, 1);
         add_floor(&builder, (vec3){-1, 8 * riser, -4}, 2, 2);
         builder.spawn = (vec3){0.5F, 0, 1};
-        outing trip = explore(builder, 0.137F * (float)run, REACH_MOST_PLACES);
+        outing trip = explore(builder, 0.137F * (float)run, REACH_MOST_NODES);
         ck_assert_int_eq(access_at(&trip, (vec3){0, 8 * riser, -3}),
                          riser < builder.walk.step ? ACCESS_UPRIGHT : ACCESS_NONE);
         come_home(&trip);
@@ -108,7 +108,7 @@ START_TEST(a_drop_of_more_than_a_step_has_no_way_back) {
         mesh_box(&builder.statics, (vec3){-1, -drop, 0}, (vec3){1, 0, 2});
         add_floor(&builder, (vec3){-1, -drop, -2}, 2, 2);
         builder.spawn = (vec3){0, 0, 1};
-        outing trip = explore(builder, 0.29F * (float)run, REACH_MOST_PLACES);
+        outing trip = explore(builder, 0.29F * (float)run, REACH_MOST_NODES);
         ck_assert_int_eq(access_at(&trip, (vec3){0, 0, 0.5F}), ACCESS_UPRIGHT);
         ck_assert_int_eq(access_at(&trip, (vec3){0, -drop, -1}),
                          drop < builder.walk.step ? ACCESS_UPRIGHT : ACCESS_ONE_WAY);
@@ -126,14 +126,14 @@ START_TEST(open_ground_is_taken_in_large_squares_that_hide_no_hole_or_pole) {
     add_floor(&builder, (vec3){12, 0, 10}, 18, 2);
     add_floor(&builder, (vec3){13, 0.01F, 13}, 2, 2);
     mesh_cylinder(&builder.statics, (vec3){-11, 0, -7}, 0.2F, 2, 8, true);
-    outing trip = explore(builder, 0, REACH_MOST_PLACES);
+    outing trip = explore(builder, 0, REACH_MOST_NODES);
     ck_assert_ptr_null(place_at(&trip, (vec3){11, 0, 11}));
     ck_assert_ptr_null(place_at(&trip, (vec3){-11, 0, -7}));
     ck_assert_int_eq(access_at(&trip, (vec3){29, 0, 29}), ACCESS_UPRIGHT);
     // Feet overhang each edge by 0.15 m, and the cell that they are in counts whole.
     ck_assert_double_gt(reach_total(trip.found.area), 60 * 60 - 4);
     ck_assert_double_lt(reach_total(trip.found.area), 60.7 * 60.7);
-    ck_assert_uint_lt(trip.found.chart.places.count, 300 * 300 / 10);
+    ck_assert_uint_lt(trip.found.nav.nodes.count, 300 * 300 / 10);
     come_home(&trip);
 }
 END_TEST
@@ -144,14 +144,14 @@ START_TEST(a_shut_room_is_floor_but_a_table_top_and_the_inside_of_a_block_are_no
     mesh_box(&builder.statics, (vec3){-2, 3, -2}, (vec3){2, 3.2F, 6});
     mesh_box(&builder.statics, (vec3){-1.5F, 0.7F, 1}, (vec3){-0.5F, 0.75F, 2});
     mesh_box(&builder.statics, (vec3){-1, 0, 3}, (vec3){1, 2.5F, 5});
-    outing trip = explore(builder, 0.2F, REACH_MOST_PLACES);
+    outing trip = explore(builder, 0.2F, REACH_MOST_NODES);
     const vec3 others[] = {{-1, 0.75F, 1.5F}, {0, 0, 4}, {0, 3.2F, 1}};
     for (int i = 0; i < 3; i++) {
         ck_assert_int_eq(access_at(&trip, others[i]), ACCESS_NONE);
-        ck_assert_int_eq(place_at(&trip, others[i])->role, ROLE_OTHER);
+        ck_assert_int_eq(place_at(&trip, others[i])->role, NAV_OTHER);
     }
     ck_assert_int_eq(access_at(&trip, (vec3){0, 0, -1}), ACCESS_NONE);
-    ck_assert_int_eq(place_at(&trip, (vec3){0, 0, -1})->role, ROLE_FLOOR);
+    ck_assert_int_eq(place_at(&trip, (vec3){0, 0, -1})->role, NAV_FLOOR);
     come_home(&trip);
 }
 END_TEST
@@ -159,7 +159,7 @@ END_TEST
 START_TEST(a_walk_that_stops_at_its_limit_accuses_no_floor) {
     outing trip = explore(two_rooms(0.7F, 2), 0.3F, 40);
     ck_assert(!trip.found.complete);
-    ck_assert_uint_eq(trip.found.chart.places.count, 40);
+    ck_assert_uint_eq(trip.found.nav.nodes.count, 40);
     ck_assert_double_gt(trip.found.area[ACCESS_UPRIGHT], 1);
     ck_assert_double_eq(trip.found.area[ACCESS_ONE_WAY] + trip.found.area[ACCESS_NONE], 0);
     come_home(&trip);

@@ -8,7 +8,7 @@
 
 // ---- Moves
 //
-// One step of an actor, and the moves that its phases are made of.
+// One step of a bot, and the moves that its phases are made of.
 //
 // A phase says what the user does now, and returns the phase that comes next.
 
@@ -20,84 +20,84 @@
 
 // One step's circumstances, and what the phase makes of them.
 typedef struct {
-    legs_moment now;
-    const sight *seen;
+    navigation_frame now;
+    const bot_view *view;
     pose rig;
-    figure_posture wanted;
+    body_posture wanted;
     vec3 velocity;
-} actor_beat;
+} bot_frame;
 
-static inline bool beat_holding(const actor *user, const actor_beat *beat) {
-    return beat->seen->holding[user->side] != 0;
+static inline bool is_holding(const bot *bot, const bot_frame *frame) {
+    return frame->view->holding[bot->side] != 0;
 }
 
-// The object of the errand in hand.
-static inline const sight_object *beat_object(const actor *user, const actor_beat *beat) {
-    return &beat->seen->objects[user->object];
+// The object of the task in hand.
+static inline const known_object *target_of(const bot *bot, const bot_frame *frame) {
+    return &frame->view->objects[bot->object];
 }
 
 #define LOWEST_CROUCH 0.85F
 #define HEAD_OVER_WRIST 0.6F
 
-static void beat_walk(const actor *user, actor_beat *beat, vec3 velocity) {
-    beat->velocity = velocity;
-    beat->wanted.facing = user->walker.heading - beat->seen->rig.yaw;
+static void walk(const bot *bot, bot_frame *frame, vec3 velocity) {
+    frame->velocity = velocity;
+    frame->wanted.facing = bot->navigation.heading - frame->view->rig.yaw;
 }
 
 // Walks toward the goal. True once the user is seen at rest there.
-static bool beat_seek(actor *user, actor_beat *beat, legs_goal goal) {
+static bool seek(bot *bot, bot_frame *frame, navigation_goal goal) {
     vec3 velocity;
-    bool arrived = legs_seek(&user->walker, &beat->now, goal, &velocity);
-    beat_walk(user, beat, velocity);
+    bool arrived = navigation_seek(&bot->navigation, &frame->now, goal, &velocity);
+    walk(bot, frame, velocity);
     return arrived;
 }
 
-// Whether the working hand is where it is wanted and the server has seen it, so that the sight
+// Whether the working hand is where it is wanted and the server has seen it, so that the view
 // shows what came of the move.
-static bool beat_arrived(actor *user, const actor_beat *beat) {
-    if (!user->arrival_seq && figure_hand_arrived(&user->body, &beat->wanted, user->side))
-        user->arrival_seq = user->seq;
-    return user->arrival_seq && beat->seen->rig.seq >= user->arrival_seq;
+static bool hand_arrived(bot *bot, const bot_frame *frame) {
+    if (!bot->arrival_seq && bot_body_hand_arrived(&bot->body, &frame->wanted, bot->side))
+        bot->arrival_seq = bot->seq;
+    return bot->arrival_seq && frame->view->rig.seq >= bot->arrival_seq;
 }
 
 // Wants the working hand `away` from the planned grip, bending and leaning as needed.
-static void beat_reach(const actor *user, actor_beat *beat, float away, float curl) {
-    pose wrist = pose_relative(beat->rig, user->grip.wrist);
-    figure_posture *wanted = &beat->wanted;
+static void reach_for(const bot *bot, bot_frame *frame, float away, float curl) {
+    pose wrist = pose_relative(frame->rig, bot->grip.wrist);
+    body_posture *wanted = &frame->wanted;
     wanted->facing = heading_of(wrist.position);
     wanted->pitch = -0.8F;
-    wanted->height = clamp_f(wrist.position.y + HEAD_OVER_WRIST, LOWEST_CROUCH, user->body.stature);
+    wanted->height = clamp_f(wrist.position.y + HEAD_OVER_WRIST, LOWEST_CROUCH, bot->body.stature);
     // A head that leant after a door would stop it.
-    if (beat_object(user, beat)->loose)
+    if (target_of(bot, frame)->loose)
         wanted->lean = clamp_f(vec_length(vec_level(wrist.position)) - EASY_REACH, 0, 0.3F);
     wrist.position =
-        pose_unapply(beat->rig, vec_mad(user->grip.wrist.position, user->grip.outward, away));
-    wanted->hands[user->side] = (figure_hand){.wrist = wrist, .curl = curl};
+        pose_unapply(frame->rig, vec_mad(bot->grip.wrist.position, bot->grip.outward, away));
+    wanted->hands[bot->side] = (body_hand){.wrist = wrist, .curl = curl};
 }
 
 // The same, and true once it has arrived or the phase is out of time.
-static bool beat_work(actor *user, actor_beat *beat, float away, float curl) {
-    beat_reach(user, beat, away, curl);
-    return beat_arrived(user, beat) || user->time_left <= 0;
+static bool reach_until_done(bot *bot, bot_frame *frame, float away, float curl) {
+    reach_for(bot, frame, away, curl);
+    return hand_arrived(bot, frame) || bot->time_left <= 0;
 }
 
-// Wants the working hand closed at `place` in the chest's frame, given as for a right hand.
-static void beat_hold(const actor *user, actor_beat *beat, vec3 place) {
-    place.x *= user->side == HAND_LEFT ? -1.0F : 1.0F;
-    pose wrist = pose_compose(figure_chest(&user->body), (pose){place, user->carry_twist});
-    beat->wanted.hands[user->side] = (figure_hand){.wrist = wrist, .curl = CLOSED_CURL};
+// Wants the working hand closed at `point` in the chest's frame, given as for a right hand.
+static void hold_at(const bot *bot, bot_frame *frame, vec3 point) {
+    point.x *= bot->side == HAND_LEFT ? -1.0F : 1.0F;
+    pose wrist = pose_compose(bot_body_chest(&bot->body), (pose){point, bot->carry_twist});
+    frame->wanted.hands[bot->side] = (body_hand){.wrist = wrist, .curl = CLOSED_CURL};
 }
 
 // ---- Carrying
 //
-// What an actor does with a loose object that it has hold of: lifts it and walks off, and then puts
+// What a bot does with a loose object that it has hold of: lifts it and walks off, and then puts
 // it back, takes it to a socket, or throws it.
 
 #define LIFT_HEIGHT 0.15F
 #define SOCKET_RANGE 15.0F
-#define SOCKET_REACH 0.65F // Leaves room for what is held before the chest.
-#define LARGEST_MISSILE 0.15F
-#define MISSILE_OBLONG 1.15F // Its longest side over its shortest, at most.
+#define SOCKET_REACH 0.65F // Leaves space for what is held before the chest.
+#define LARGEST_THROWABLE 0.15F
+#define THROWABLE_OBLONG 1.15F // Its longest side over its shortest, at most.
 #define THROW_ODDS 0.6F
 #define OPENING_TIME 0.12F // The end of the swing, during which the hand opens.
 
@@ -106,225 +106,226 @@ static const vec3 AT_CHEST = {0.1F, 0.1F, -0.3F};
 static const vec3 AT_SHOULDER = {0.25F, 0.3F, 0.1F};
 static const vec3 THROW_VELOCITY = {0, 1.2F, -3.8F};
 
-static actor_phase carry_begin(actor *user, const actor_beat *beat) {
-    user->stand = beat->seen->feet;
-    pose wrist = user->body.posture.hands[user->side].wrist;
-    user->carry_twist = pose_relative(figure_chest(&user->body), wrist).rotation;
-    return ACTOR_LIFT;
+static bot_phase carry_begin(bot *bot, const bot_frame *frame) {
+    bot->stand = frame->view->feet;
+    pose wrist = bot->body.posture.hands[bot->side].wrist;
+    bot->carry_twist = pose_relative(bot_body_chest(&bot->body), wrist).rotation;
+    return BOT_LIFT;
 }
 
-static actor_phase carry_lift(actor *user, actor_beat *beat) {
-    if (!beat_work(user, beat, LIFT_HEIGHT, CLOSED_CURL))
-        return ACTOR_LIFT;
+static bot_phase carry_lift(bot *bot, bot_frame *frame) {
+    if (!reach_until_done(bot, frame, LIFT_HEIGHT, CLOSED_CURL))
+        return BOT_LIFT;
     // Away from the table, or whatever it was that the object lay on.
-    vec3 away = vec_sub(user->stand, user->grip.wrist.position);
-    user->walker.heading = heading_of(away) + dice_spread(&user->chance, 1);
-    return ACTOR_CARRY;
+    vec3 away = vec_sub(bot->stand, bot->grip.wrist.position);
+    bot->navigation.heading = heading_of(away) + rng_spread(&bot->rng, 1);
+    return BOT_CARRY;
 }
 
-static bool is_free(const sight *seen, size_t socket) {
-    for (size_t i = 0; i < seen->object_count; i++)
-        if (seen->objects[i].view.socket == socket + 1)
+static bool is_free(const bot_view *view, size_t socket) {
+    for (size_t i = 0; i < view->object_count; i++)
+        if (view->objects[i].view.socket == socket + 1)
             return false;
     return true;
 }
 
 // Picks the nearest free socket that accepts the object.
-static bool choose_socket(actor *user, const sight *seen) {
+static bool choose_socket(bot *bot, const bot_view *view) {
     float least = SOCKET_RANGE;
-    for (size_t i = 0; i < seen->socket_count; i++) {
-        const sight_socket *socket = &seen->sockets[i];
-        float distance = vec_distance(socket->position, seen->feet);
-        if (distance < least && sight_accepts(socket, user->object) &&
-            grip_within_height(socket->position, seen) && is_free(seen, i)) {
+    for (size_t i = 0; i < view->socket_count; i++) {
+        const known_socket *socket = &view->sockets[i];
+        float distance = vec_distance(socket->position, view->feet);
+        if (distance < least && known_socket_accepts(socket, bot->object) &&
+            grip_within_height(socket->position, view) && is_free(view, i)) {
             least = distance;
-            user->socket = i;
+            bot->socket = i;
         }
     }
     return least < SOCKET_RANGE;
 }
 
 // Balls and blocks are thrown, and tools and crockery are not.
-static bool is_missile(const sight_object *object) {
+static bool is_throwable(const known_object *object) {
     vec3 size = vec_sub(object->max, object->min);
     float longest = max_f(size.x, max_f(size.y, size.z));
-    return longest < LARGEST_MISSILE &&
-           longest < MISSILE_OBLONG * min_f(size.x, min_f(size.y, size.z));
+    return longest < LARGEST_THROWABLE &&
+           longest < THROWABLE_OBLONG * min_f(size.x, min_f(size.y, size.z));
 }
 
-static actor_phase carry_about(actor *user, actor_beat *beat) {
-    beat_walk(user, beat, legs_roam(&user->walker, &beat->now));
-    beat_hold(user, beat, AT_CHEST);
-    if (!beat_holding(user, beat))
-        return ACTOR_ROAM;
-    if (user->time_left > 0)
-        return ACTOR_CARRY;
-    if (is_missile(beat_object(user, beat)) && dice_odds(&user->chance, THROW_ODDS))
-        return ACTOR_WIND_UP;
-    return choose_socket(user, beat->seen) ? ACTOR_STOW : ACTOR_RETURN;
+static bot_phase carry_about(bot *bot, bot_frame *frame) {
+    walk(bot, frame, navigation_roam(&bot->navigation, &frame->now));
+    hold_at(bot, frame, AT_CHEST);
+    if (!is_holding(bot, frame))
+        return BOT_ROAM;
+    if (bot->time_left > 0)
+        return BOT_CARRY;
+    if (is_throwable(target_of(bot, frame)) && rng_chance(&bot->rng, THROW_ODDS))
+        return BOT_WIND_UP;
+    return choose_socket(bot, frame->view) ? BOT_STOW : BOT_RETURN;
 }
 
-static pose wrist_in_world(const actor *user, const actor_beat *beat) {
-    return pose_compose(beat->rig, user->body.posture.hands[user->side].wrist);
+static pose wrist_in_world(const bot *bot, const bot_frame *frame) {
+    return pose_compose(frame->rig, bot->body.posture.hands[bot->side].wrist);
 }
 
-static actor_phase carry_back(actor *user, actor_beat *beat) {
-    const sight *seen = beat->seen;
-    beat_hold(user, beat, AT_CHEST);
-    if (!beat_holding(user, beat))
-        return ACTOR_ROAM;
-    bool lost = user->time_left <= 0;
-    if (!beat_seek(user, beat,
-                   lost ? (legs_goal){seen->feet, 1, 1} : (legs_goal){user->stand, 0.1F, 0.3F}))
-        return ACTOR_RETURN;
-    if (vec_distance(seen->feet, user->stand) < 0.4F)
-        return ACTOR_OFFER;
+static bot_phase carry_back(bot *bot, bot_frame *frame) {
+    const bot_view *view = frame->view;
+    hold_at(bot, frame, AT_CHEST);
+    if (!is_holding(bot, frame))
+        return BOT_ROAM;
+    bool lost = bot->time_left <= 0;
+    if (!seek(bot, frame,
+              lost ? (navigation_goal){view->feet, 1, 1}
+                   : (navigation_goal){bot->stand, 0.1F, 0.3F}))
+        return BOT_RETURN;
+    if (vec_distance(view->feet, bot->stand) < 0.4F)
+        return BOT_OFFER;
     // There is no way back, so the floor will do.
-    user->grip.wrist = wrist_in_world(user, beat);
-    user->grip.wrist.position.y = seen->feet.y + user->grip.height;
-    user->grip.outward = (vec3){0, 1, 0};
-    return ACTOR_OFFER;
+    bot->grip.wrist = wrist_in_world(bot, frame);
+    bot->grip.wrist.position.y = view->feet.y + bot->grip.height;
+    bot->grip.outward = (vec3){0, 1, 0};
+    return BOT_OFFER;
 }
 
-static actor_phase carry_to_socket(actor *user, actor_beat *beat) {
-    const sight_socket *socket = &beat->seen->sockets[user->socket];
-    beat_hold(user, beat, AT_CHEST);
-    if (!beat_holding(user, beat))
-        return ACTOR_ROAM;
-    if (!beat_seek(user, beat, (legs_goal){socket->position, SOCKET_REACH, FULL_REACH}))
-        return user->time_left > 0 ? ACTOR_STOW : ACTOR_RETURN;
+static bot_phase carry_to_socket(bot *bot, bot_frame *frame) {
+    const known_socket *socket = &frame->view->sockets[bot->socket];
+    hold_at(bot, frame, AT_CHEST);
+    if (!is_holding(bot, frame))
+        return BOT_ROAM;
+    if (!seek(bot, frame, (navigation_goal){socket->position, SOCKET_REACH, FULL_REACH}))
+        return bot->time_left > 0 ? BOT_STOW : BOT_RETURN;
     // Short of the socket on the side of the eyes, and so of whatever it is mounted on.
-    grip_plan *grip = &user->grip;
-    vec3 eyes = vec_raise(beat->seen->feet, user->body.stature);
+    grip_plan *grip = &bot->grip;
+    vec3 eyes = vec_raise(frame->view->feet, bot->body.stature);
     grip->outward = vec_unit(vec_sub(eyes, socket->position), grip->outward);
-    vec3 place = vec_mad(socket->position, grip->outward, min_f(socket->radius / 2, LIFT_HEIGHT));
-    grip->wrist = wrist_in_world(user, beat);
+    vec3 point = vec_mad(socket->position, grip->outward, min_f(socket->radius / 2, LIFT_HEIGHT));
+    grip->wrist = wrist_in_world(bot, frame);
     grip->wrist.position =
-        vec_add(grip->wrist.position, vec_sub(place, grip_middle(beat_object(user, beat))));
-    return ACTOR_OFFER;
+        vec_add(grip->wrist.position, vec_sub(point, grip_middle(target_of(bot, frame))));
+    return BOT_OFFER;
 }
 
-static actor_phase carry_offer(actor *user, actor_beat *beat) {
-    return beat_work(user, beat, LIFT_HEIGHT, CLOSED_CURL) ? ACTOR_LOWER : ACTOR_OFFER;
+static bot_phase carry_offer(bot *bot, bot_frame *frame) {
+    return reach_until_done(bot, frame, LIFT_HEIGHT, CLOSED_CURL) ? BOT_LOWER : BOT_OFFER;
 }
 
-static actor_phase carry_lower(actor *user, actor_beat *beat) {
-    return beat_work(user, beat, 0, CLOSED_CURL) ? ACTOR_OPEN : ACTOR_LOWER;
+static bot_phase carry_lower(bot *bot, bot_frame *frame) {
+    return reach_until_done(bot, frame, 0, CLOSED_CURL) ? BOT_OPEN : BOT_LOWER;
 }
 
-static actor_phase carry_wind_up(actor *user, actor_beat *beat) {
-    beat_hold(user, beat, AT_SHOULDER);
-    return beat_arrived(user, beat) || user->time_left <= 0 ? ACTOR_THROW : ACTOR_WIND_UP;
+static bot_phase carry_wind_up(bot *bot, bot_frame *frame) {
+    hold_at(bot, frame, AT_SHOULDER);
+    return hand_arrived(bot, frame) || bot->time_left <= 0 ? BOT_THROW : BOT_WIND_UP;
 }
 
-static actor_phase carry_throw(actor *user, actor_beat *beat) {
-    beat_hold(user, beat, AT_SHOULDER);
-    figure_hand *hand = &beat->wanted.hands[user->side];
-    hand->swing = quat_rotate(figure_chest(&user->body).rotation, THROW_VELOCITY);
-    if (user->time_left < OPENING_TIME)
+static bot_phase carry_throw(bot *bot, bot_frame *frame) {
+    hold_at(bot, frame, AT_SHOULDER);
+    body_hand *hand = &frame->wanted.hands[bot->side];
+    hand->swing = quat_rotate(bot_body_chest(&bot->body).rotation, THROW_VELOCITY);
+    if (bot->time_left < OPENING_TIME)
         hand->curl = 0;
-    return user->time_left > 0 ? ACTOR_THROW : ACTOR_ROAM;
+    return bot->time_left > 0 ? BOT_THROW : BOT_ROAM;
 }
 
 // ---- Operating
 //
-// An actor's work on a door, a valve or a drawer that it has hold of: moves it to its farther stop,
+// A bot's work on a door, a valve or a drawer that it has hold of: moves it to its farther stop,
 // stepping out of its way and after it.
 
 #define HAND_PACE 0.8F   // Metres a second.
 #define LEAST_LEVER 0.1F // A knob is turned as if it were a wheel of this radius.
-// How far the hand gets ahead of what the sight shows of the object, and the feet of what it shows
+// How far the hand gets ahead of what the view shows of the object, and the feet of what it shows
 // of them. Together they stay under the 0.25 m at which the server ends a hold.
 #define HAND_LEAD 0.12F
 #define FOOT_LEAD 0.1F
 #define ARRIVED 0.0005F
-#define HEADWAY 0.01F      // With less than this...
-#define STALL_SECONDS 1.0F // ...in this long, something is in the way.
-#define ROOM 0.33F         // From the body's axis to the object.
+#define LEAST_PROGRESS 0.01F // With less than this...
+#define STALL_SECONDS 1.0F   // ...in this long, something is in the way.
+#define CLEARANCE 0.33F      // From the body's axis to the object.
 #define FOLLOW_RANGE 0.85F
 #define LOOK_AHEAD 0.25F // Of the hand's way.
 
-static actor_phase operate_begin(actor *user, const actor_beat *beat) {
-    const sight_object *object = beat_object(user, beat);
-    float lever = mechanism_lever(object, grip_hollow(&user->grip, user->side));
-    user->turn = (actor_turn){.goal = mechanism_far_stop(object),
-                              .lever = max_f(lever, LEAST_LEVER),
-                              .asked = object->view.value,
-                              .mark = object->view.value,
-                              .mark_seq = user->seq};
-    return ACTOR_OPERATE;
+static bot_phase operate_begin(bot *bot, const bot_frame *frame) {
+    const known_object *object = target_of(bot, frame);
+    float lever = mechanism_lever(object, grip_hollow(&bot->grip, bot->side));
+    bot->move = (joint_move){.goal = mechanism_far_stop(object),
+                             .lever = max_f(lever, LEAST_LEVER),
+                             .asked = object->view.value,
+                             .progress = object->view.value,
+                             .progress_seq = bot->seq};
+    return BOT_OPERATE;
 }
 
-static void lead_to(actor *user, const sight_object *object, float value) {
-    pose motion = mechanism_motion(object, value - user->turn.asked);
-    user->grip.wrist = pose_compose(motion, user->grip.wrist);
-    user->grip.wrist.rotation = quat_unit(user->grip.wrist.rotation);
-    user->grip.outward = quat_rotate(motion.rotation, user->grip.outward);
-    user->turn.asked = value;
+static void lead_to(bot *bot, const known_object *object, float value) {
+    pose motion = mechanism_motion(object, value - bot->move.asked);
+    bot->grip.wrist = pose_compose(motion, bot->grip.wrist);
+    bot->grip.wrist.rotation = quat_unit(bot->grip.wrist.rotation);
+    bot->grip.outward = quat_rotate(motion.rotation, bot->grip.outward);
+    bot->move.asked = value;
 }
 
 // The level direction in which to step, or zero.
-static vec3 footwork(const actor *user, const actor_beat *beat) {
-    const sight_object *object = beat_object(user, beat);
-    vec3 beside = beat->seen->feet;
+static vec3 footwork(const bot *bot, const bot_frame *frame) {
+    const known_object *object = target_of(bot, frame);
+    vec3 beside = frame->view->feet;
     beside.y = grip_middle(object).y;
-    float most = LOOK_AHEAD / user->turn.lever;
-    float ahead = clamp_f(user->turn.goal - object->view.value, -most, most);
+    float most = LOOK_AHEAD / bot->move.lever;
+    float ahead = clamp_f(bot->move.goal - object->view.value, -most, most);
     vec3 gap = mechanism_gap(object, 0, beside);
-    float room = min_f(vec_length(gap), vec_length(mechanism_gap(object, ahead, beside)));
-    if (room < ROOM)
-        return vec_unit(vec_level(gap), vec_level(user->grip.outward));
-    vec3 to_hand = vec_level(vec_sub(user->grip.wrist.position, beside));
-    bool follows = room > ROOM + FOOT_LEAD && vec_length(to_hand) > FOLLOW_RANGE;
+    float clearance = min_f(vec_length(gap), vec_length(mechanism_gap(object, ahead, beside)));
+    if (clearance < CLEARANCE)
+        return vec_unit(vec_level(gap), vec_level(bot->grip.outward));
+    vec3 to_hand = vec_level(vec_sub(bot->grip.wrist.position, beside));
+    bool follows = clearance > CLEARANCE + FOOT_LEAD && vec_length(to_hand) > FOLLOW_RANGE;
     return follows ? vec_unit(to_hand, to_hand) : (vec3){0, 0, 0};
 }
 
 // Walks in short steps, and waits to see where each has led.
-static void step(actor *user, actor_beat *beat) {
-    actor_turn *turn = &user->turn;
-    if (beat->seen->rig.seq >= turn->step_seq)
-        turn->stepped = 0;
-    vec3 way = footwork(user, beat);
-    if (turn->stepped >= FOOT_LEAD || vec_length2(way) == 0)
+static void step(bot *bot, bot_frame *frame) {
+    joint_move *move = &bot->move;
+    if (frame->view->rig.seq >= move->step_seq)
+        move->stepped = 0;
+    vec3 way = footwork(bot, frame);
+    if (move->stepped >= FOOT_LEAD || vec_length2(way) == 0)
         return;
-    beat->velocity = vec_scale(way, user->walker.speed);
-    turn->stepped += user->walker.speed * beat->now.dt;
-    turn->step_seq = user->seq;
+    frame->velocity = vec_scale(way, bot->navigation.speed);
+    move->stepped += bot->navigation.speed * frame->now.dt;
+    move->step_seq = bot->seq;
 }
 
 // Goes by the inputs that the server has applied, so lag is not taken for an obstacle.
-static bool stalled(actor *user, const actor_beat *beat) {
-    actor_turn *turn = &user->turn;
-    float value = beat_object(user, beat)->view.value;
-    if (abs_f(value - turn->mark) * turn->lever > HEADWAY) {
-        turn->mark = value;
-        turn->mark_seq = user->seq;
+static bool stalled(bot *bot, const bot_frame *frame) {
+    joint_move *move = &bot->move;
+    float value = target_of(bot, frame)->view.value;
+    if (abs_f(value - move->progress) * move->lever > LEAST_PROGRESS) {
+        move->progress = value;
+        move->progress_seq = bot->seq;
     }
-    uint32_t answered = beat->seen->rig.seq;
-    return answered > turn->mark_seq &&
-           (float)(answered - turn->mark_seq) * beat->now.dt > STALL_SECONDS;
+    uint32_t answered = frame->view->rig.seq;
+    return answered > move->progress_seq &&
+           (float)(answered - move->progress_seq) * frame->now.dt > STALL_SECONDS;
 }
 
-static actor_phase operate(actor *user, actor_beat *beat) {
-    const sight_object *object = beat_object(user, beat);
-    const actor_turn *turn = &user->turn;
+static bot_phase operate(bot *bot, bot_frame *frame) {
+    const known_object *object = target_of(bot, frame);
+    const joint_move *move = &bot->move;
     float value = object->view.value;
-    float rest = turn->goal - value;
-    bool over = abs_f(rest) * turn->lever < ARRIVED || !beat_holding(user, beat) ||
-                stalled(user, beat) || user->time_left <= 0;
-    float lead = HAND_LEAD / turn->lever;
-    float next = turn->asked + copysignf(HAND_PACE * beat->now.dt / turn->lever, rest);
-    lead_to(user, object, over ? value : clamp_f(next, value - lead, value + lead));
-    beat_reach(user, beat, 0, CLOSED_CURL);
+    float rest = move->goal - value;
+    bool over = abs_f(rest) * move->lever < ARRIVED || !is_holding(bot, frame) ||
+                stalled(bot, frame) || bot->time_left <= 0;
+    float lead = HAND_LEAD / move->lever;
+    float next = move->asked + copysignf(HAND_PACE * frame->now.dt / move->lever, rest);
+    lead_to(bot, object, over ? value : clamp_f(next, value - lead, value + lead));
+    reach_for(bot, frame, 0, CLOSED_CURL);
     if (over)
-        return ACTOR_OPEN;
-    step(user, beat);
-    return ACTOR_OPERATE;
+        return BOT_OPEN;
+    step(bot, frame);
+    return BOT_OPERATE;
 }
 
 // ---- Stroking
 //
-// What an actor who only feels things does at a loose object: lays one open hand on it and the
+// What a bot that only feels things does at a loose object: lays one open hand on it and the
 // other on what it lies on, and rubs both in slow circles.
 
 #define POISE_HEIGHT 0.15F
@@ -334,41 +335,41 @@ static actor_phase operate(actor *user, actor_beat *beat) {
 #define CIRCLE_RATE 4.0F // Radians a second, which makes 12 cm/s.
 #define MOST_CURL 0.12F  // The fingers stir, but never enough to take hold.
 
-static actor_phase stroke_begin(actor *user, const actor_beat *beat) {
-    const sight_object *object = beat_object(user, beat);
+static bot_phase stroke_begin(bot *bot, const bot_frame *frame) {
+    const known_object *object = target_of(bot, frame);
     vec3 middle = grip_middle(object);
-    float heading = heading_of(vec_sub(middle, beat->seen->feet));
+    float heading = heading_of(vec_sub(middle, frame->view->feet));
     vec3 wrist = vec_mad(middle, heading_direction(heading), -WRIST_TO_PALM);
-    user->grip = (grip_plan){.wrist = {wrist, heading_rotation(heading)},
-                             .outward = {0, 1, 0},
-                             .height = grip_extent(object, (vec3){0, 1, 0}) / 2};
-    return ACTOR_POISE;
+    bot->grip = (grip_plan){.wrist = {wrist, heading_rotation(heading)},
+                            .outward = {0, 1, 0},
+                            .height = grip_extent(object, (vec3){0, 1, 0}) / 2};
+    return BOT_POISE;
 }
 
 // The working hand is aimed at the object's middle and the other at the level of its underside,
 // so it is the server that stops them.
-static void lay_hands(const actor *user, actor_beat *beat, vec3 offset, float curl) {
-    beat_reach(user, beat, 0, curl);
-    figure_hand *working = &beat->wanted.hands[user->side];
-    figure_hand *other = &beat->wanted.hands[!user->side];
+static void lay_hands(const bot *bot, bot_frame *frame, vec3 offset, float curl) {
+    reach_for(bot, frame, 0, curl);
+    body_hand *working = &frame->wanted.hands[bot->side];
+    body_hand *other = &frame->wanted.hands[!bot->side];
     working->wrist.position = pose_apply(working->wrist, offset);
-    vec3 beside = {user->side == HAND_LEFT ? HANDS_APART : -HANDS_APART, -user->grip.height, 0};
+    vec3 beside = {bot->side == HAND_LEFT ? HANDS_APART : -HANDS_APART, -bot->grip.height, 0};
     *other = *working;
     other->wrist.position = pose_apply(working->wrist, beside);
 }
 
-static actor_phase stroke_poise(actor *user, actor_beat *beat) {
-    lay_hands(user, beat, (vec3){0, POISE_HEIGHT, 0}, 0);
-    return beat_arrived(user, beat) || user->time_left <= 0 ? ACTOR_STROKE : ACTOR_POISE;
+static bot_phase stroke_poise(bot *bot, bot_frame *frame) {
+    lay_hands(bot, frame, (vec3){0, POISE_HEIGHT, 0}, 0);
+    return hand_arrived(bot, frame) || bot->time_left <= 0 ? BOT_STROKE : BOT_POISE;
 }
 
-static actor_phase stroke_about(actor *user, actor_beat *beat) {
-    float angle = CIRCLE_RATE * user->time_left;
-    lay_hands(user, beat, vec_scale(heading_direction(angle), CIRCLE_RADIUS),
+static bot_phase stroke_about(bot *bot, bot_frame *frame) {
+    float angle = CIRCLE_RATE * bot->time_left;
+    lay_hands(bot, frame, vec_scale(heading_direction(angle), CIRCLE_RADIUS),
               MOST_CURL * (1 + sinf(angle / 2)) / 2);
-    if (user->time_left > 0 && !beat_holding(user, beat))
-        return ACTOR_STROKE;
-    return ACTOR_ROAM;
+    if (bot->time_left > 0 && !is_holding(bot, frame))
+        return BOT_STROKE;
+    return BOT_ROAM;
 }
 
 // ---- Roaming, and taking hold
@@ -378,29 +379,29 @@ static actor_phase stroke_about(actor *user, actor_beat *beat) {
 #define DRAWN_SHARE 0.8F      // Of a drawer's travel, after which a hand gets at what is in it.
 enum { MOST_ATTEMPTS = 4 };
 
-static vec3 eyes_of(const actor *user, const sight *seen) {
-    return vec_raise(seen->feet, user->body.stature);
+static vec3 eyes_of(const bot *bot, const bot_view *view) {
+    return vec_raise(view->feet, bot->body.stature);
 }
 
 // Where a hand would go for the object.
-static vec3 place_of(const actor *user, const sight_object *object, const sight *seen) {
+static vec3 grip_point_of(const bot *bot, const known_object *object, const bot_view *view) {
     return object->loose ? grip_middle(object)
-                         : mechanism_find_handle(object, eyes_of(user, seen)).point;
+                         : mechanism_find_handle(object, eyes_of(bot, view)).point;
 }
 
-static bool available(const actor *user, const sight_object *object, const sight *seen,
+static bool available(const bot *bot, const known_object *object, const bot_view *view,
                       float range) {
-    if (user->strokes && !object->loose)
+    if (bot->strokes && !object->loose)
         return false;
-    vec3 place = place_of(user, object, seen);
-    return !object->joint.locked && !object->view.holder && grip_within_height(place, seen) &&
-           vec_level_distance(place, seen->feet) < range;
+    vec3 point = grip_point_of(bot, object, view);
+    return !object->joint.locked && !object->view.holder && grip_within_height(point, view) &&
+           vec_level_distance(point, view->feet) < range;
 }
 
-static bool shut_away(const sight_object *object, const sight *seen) {
-    for (size_t i = 0; object->loose && i < seen->object_count; i++) {
-        const sight_object *drawer = &seen->objects[i];
-        const sight_joint *joint = &drawer->joint;
+static bool shut_away(const known_object *object, const bot_view *view) {
+    for (size_t i = 0; object->loose && i < view->object_count; i++) {
+        const known_object *drawer = &view->objects[i];
+        const known_joint *joint = &drawer->joint;
         if (joint->slides && abs_f(drawer->view.value) < DRAWN_SHARE * (joint->max - joint->min) &&
             vec_length2(mechanism_gap(drawer, 0, grip_middle(object))) == 0)
             return true;
@@ -409,164 +410,163 @@ static bool shut_away(const sight_object *object, const sight *seen) {
 }
 
 // Picks a free object, more likely a near one.
-static bool choose_object(actor *user, const sight *seen) {
+static bool choose_object(bot *bot, const bot_view *view) {
     float best = INFINITY;
-    for (size_t i = 0; i < seen->object_count; i++) {
-        const sight_object *object = &seen->objects[i];
-        if (!available(user, object, seen, NOTICE_RANGE))
+    for (size_t i = 0; i < view->object_count; i++) {
+        const known_object *object = &view->objects[i];
+        if (!available(bot, object, view, NOTICE_RANGE))
             continue;
-        float distance = vec_level_distance(grip_middle(object), seen->feet);
-        float cost = (distance + 2) * dice_between(&user->chance, 1, 3);
-        if (cost < best && !shut_away(object, seen)) {
+        float distance = vec_level_distance(grip_middle(object), view->feet);
+        float cost = (distance + 2) * rng_between(&bot->rng, 1, 3);
+        if (cost < best && !shut_away(object, view)) {
             best = cost;
-            user->object = i;
+            bot->object = i;
         }
     }
-    user->side = dice_odds(&user->chance, 0.3F) ? HAND_LEFT : HAND_RIGHT;
-    user->attempt = 0;
-    user->taken = false;
+    bot->side = rng_chance(&bot->rng, 0.3F) ? HAND_LEFT : HAND_RIGHT;
+    bot->attempt = 0;
+    bot->taken = false;
     return best < INFINITY;
 }
 
-static actor_phase plan_grip(actor *user, const sight *seen) {
-    const sight_object *object = &seen->objects[user->object];
-    if (user->attempt == MOST_ATTEMPTS || !available(user, object, seen, FULL_REACH))
-        return ACTOR_ROAM;
-    user->grip =
-        grip_choose(object, user->side, eyes_of(user, seen), user->attempt++, &user->chance);
-    return ACTOR_HOVER;
+static bot_phase plan_grip(bot *bot, const bot_view *view) {
+    const known_object *object = &view->objects[bot->object];
+    if (bot->attempt == MOST_ATTEMPTS || !available(bot, object, view, FULL_REACH))
+        return BOT_ROAM;
+    bot->grip = grip_choose(object, bot->side, eyes_of(bot, view), bot->attempt++, &bot->rng);
+    return BOT_HOVER;
 }
 
-static actor_phase roam(actor *user, actor_beat *beat) {
-    beat_walk(user, beat, legs_roam(&user->walker, &beat->now));
+static bot_phase roam(bot *bot, bot_frame *frame) {
+    walk(bot, frame, navigation_roam(&bot->navigation, &frame->now));
     // A hand that relaxes beside something may take it by accident.
-    if (beat_holding(user, beat))
-        beat->wanted.hands[user->side].curl = 0;
+    if (is_holding(bot, frame))
+        frame->wanted.hands[bot->side].curl = 0;
     else
-        user->grip.controller = false;
-    if (user->time_left > 0)
-        return ACTOR_ROAM;
-    user->time_left = 1;
-    return choose_object(user, beat->seen) ? ACTOR_APPROACH : ACTOR_ROAM;
+        bot->grip.controller = false;
+    if (bot->time_left > 0)
+        return BOT_ROAM;
+    bot->time_left = 1;
+    return choose_object(bot, frame->view) ? BOT_APPROACH : BOT_ROAM;
 }
 
-static actor_phase approach(actor *user, actor_beat *beat) {
-    const sight_object *object = beat_object(user, beat);
-    legs_goal goal = {grip_middle(object), EASY_REACH, FULL_REACH};
+static bot_phase approach(bot *bot, bot_frame *frame) {
+    const known_object *object = target_of(bot, frame);
+    navigation_goal goal = {grip_middle(object), EASY_REACH, FULL_REACH};
     if (!object->loose) {
-        mechanism_handle at = mechanism_find_handle(object, eyes_of(user, beat->seen));
-        goal = (legs_goal){vec_mad(at.point, at.outward, HANDLE_DISTANCE), 0.15F,
-                           FULL_REACH - HANDLE_DISTANCE};
+        mechanism_handle at = mechanism_find_handle(object, eyes_of(bot, frame->view));
+        goal = (navigation_goal){vec_mad(at.point, at.outward, HANDLE_DISTANCE), 0.15F,
+                                 FULL_REACH - HANDLE_DISTANCE};
     }
-    if (beat_seek(user, beat, goal))
-        return user->strokes ? stroke_begin(user, beat) : plan_grip(user, beat->seen);
-    return user->time_left > 0 ? ACTOR_APPROACH : ACTOR_ROAM;
+    if (seek(bot, frame, goal))
+        return bot->strokes ? stroke_begin(bot, frame) : plan_grip(bot, frame->view);
+    return bot->time_left > 0 ? BOT_APPROACH : BOT_ROAM;
 }
 
-static actor_phase hover(actor *user, actor_beat *beat) {
-    bool done = beat_work(user, beat, user->grip.clearance, user->grip.curl);
-    if (beat_object(user, beat)->view.holder)
-        return ACTOR_ROAM;
-    return done ? ACTOR_REACH : ACTOR_HOVER;
+static bot_phase hover(bot *bot, bot_frame *frame) {
+    bool done = reach_until_done(bot, frame, bot->grip.clearance, bot->grip.curl);
+    if (target_of(bot, frame)->view.holder)
+        return BOT_ROAM;
+    return done ? BOT_REACH : BOT_HOVER;
 }
 
-static actor_phase reach(actor *user, actor_beat *beat) {
-    return beat_work(user, beat, 0, user->grip.curl) ? ACTOR_CLOSE : ACTOR_REACH;
+static bot_phase reach(bot *bot, bot_frame *frame) {
+    return reach_until_done(bot, frame, 0, bot->grip.curl) ? BOT_CLOSE : BOT_REACH;
 }
 
-static actor_phase close_hand(actor *user, actor_beat *beat) {
-    const sight *seen = beat->seen;
-    if (!beat_work(user, beat, 0, CLOSED_CURL))
-        return ACTOR_CLOSE;
-    if (!beat_holding(user, beat))
-        return ACTOR_OPEN;
-    user->taken = true;
+static bot_phase close_hand(bot *bot, bot_frame *frame) {
+    const bot_view *view = frame->view;
+    if (!reach_until_done(bot, frame, 0, CLOSED_CURL))
+        return BOT_CLOSE;
+    if (!is_holding(bot, frame))
+        return BOT_OPEN;
+    bot->taken = true;
     // It may have closed on a neighbour of what it came for.
-    for (size_t i = 0; i < seen->object_count; i++)
-        if (seen->objects[i].id == seen->holding[user->side])
-            user->object = i;
-    return beat_object(user, beat)->loose ? carry_begin(user, beat) : operate_begin(user, beat);
+    for (size_t i = 0; i < view->object_count; i++)
+        if (view->objects[i].id == view->holding[bot->side])
+            bot->object = i;
+    return target_of(bot, frame)->loose ? carry_begin(bot, frame) : operate_begin(bot, frame);
 }
 
-static float open_curl(const actor *user) {
-    return user->grip.controller ? user->grip.curl : 0;
+static float open_curl(const bot *bot) {
+    return bot->grip.controller ? bot->grip.curl : 0;
 }
 
-static actor_phase open_hand(actor *user, actor_beat *beat) {
-    return beat_work(user, beat, 0, open_curl(user)) ? ACTOR_WITHDRAW : ACTOR_OPEN;
+static bot_phase open_hand(bot *bot, bot_frame *frame) {
+    return reach_until_done(bot, frame, 0, open_curl(bot)) ? BOT_WITHDRAW : BOT_OPEN;
 }
 
-static actor_phase withdraw(actor *user, actor_beat *beat) {
-    if (!beat_work(user, beat, user->grip.clearance, open_curl(user)))
-        return ACTOR_WITHDRAW;
-    return user->taken ? ACTOR_ROAM : plan_grip(user, beat->seen);
+static bot_phase withdraw(bot *bot, bot_frame *frame) {
+    if (!reach_until_done(bot, frame, bot->grip.clearance, open_curl(bot)))
+        return BOT_WITHDRAW;
+    return bot->taken ? BOT_ROAM : plan_grip(bot, frame->view);
 }
 
 static const struct {
-    actor_phase (*play)(actor *user, actor_beat *beat);
+    bot_phase (*play)(bot *bot, bot_frame *frame);
     float shortest, longest; // The time allowed, in seconds.
-} PHASES[ACTOR_PHASES] = {
-    [ACTOR_ROAM] = {roam, 2, 12},
-    [ACTOR_APPROACH] = {approach, 12, 18},
-    [ACTOR_HOVER] = {hover, 3, 3},
-    [ACTOR_REACH] = {reach, 2, 2},
-    [ACTOR_CLOSE] = {close_hand, 2, 2},
-    [ACTOR_OPERATE] = {operate, 60, 60},
-    [ACTOR_LIFT] = {carry_lift, 2, 2},
-    [ACTOR_CARRY] = {carry_about, 0.6F, 1.5F},
-    [ACTOR_RETURN] = {carry_back, 10, 10},
-    [ACTOR_STOW] = {carry_to_socket, 18, 18},
-    [ACTOR_OFFER] = {carry_offer, 3, 3},
-    [ACTOR_LOWER] = {carry_lower, 2, 2},
-    [ACTOR_OPEN] = {open_hand, 2, 2},
-    [ACTOR_WITHDRAW] = {withdraw, 2, 2},
-    [ACTOR_WIND_UP] = {carry_wind_up, 2, 2},
-    [ACTOR_THROW] = {carry_throw, 0.24F, 0.24F},
-    [ACTOR_POISE] = {stroke_poise, 2, 2},
-    [ACTOR_STROKE] = {stroke_about, 15, 45},
+} PHASES[BOT_PHASES] = {
+    [BOT_ROAM] = {roam, 2, 12},
+    [BOT_APPROACH] = {approach, 12, 18},
+    [BOT_HOVER] = {hover, 3, 3},
+    [BOT_REACH] = {reach, 2, 2},
+    [BOT_CLOSE] = {close_hand, 2, 2},
+    [BOT_OPERATE] = {operate, 60, 60},
+    [BOT_LIFT] = {carry_lift, 2, 2},
+    [BOT_CARRY] = {carry_about, 0.6F, 1.5F},
+    [BOT_RETURN] = {carry_back, 10, 10},
+    [BOT_STOW] = {carry_to_socket, 18, 18},
+    [BOT_OFFER] = {carry_offer, 3, 3},
+    [BOT_LOWER] = {carry_lower, 2, 2},
+    [BOT_OPEN] = {open_hand, 2, 2},
+    [BOT_WITHDRAW] = {withdraw, 2, 2},
+    [BOT_WIND_UP] = {carry_wind_up, 2, 2},
+    [BOT_THROW] = {carry_throw, 0.24F, 0.24F},
+    [BOT_POISE] = {stroke_poise, 2, 2},
+    [BOT_STROKE] = {stroke_about, 15, 45},
 };
 
-static void enter(actor *user, actor_phase phase) {
-    user->phase = phase;
-    user->time_left = dice_between(&user->chance, PHASES[phase].shortest, PHASES[phase].longest);
-    user->arrival_seq = 0;
-    legs_set_off(&user->walker, user->walker.heading, user->seq);
+static void enter(bot *bot, bot_phase phase) {
+    bot->phase = phase;
+    bot->time_left = rng_between(&bot->rng, PHASES[phase].shortest, PHASES[phase].longest);
+    bot->arrival_seq = 0;
+    navigation_start(&bot->navigation, bot->navigation.heading, bot->seq);
 }
 
-void actor_start(actor *user, uint64_t seed) {
-    *user = (actor){.chance = {seed}, .phase = ACTOR_ROAM};
-    figure_start(&user->body, &user->chance);
-    user->walker.speed = dice_between(&user->chance, 1.0F, 1.6F);
-    legs_set_off(&user->walker, dice_spread(&user->chance, VEC_PI), 1);
+void bot_start(bot *bot, uint64_t seed) {
+    *bot = (struct bot){.rng = {seed}, .phase = BOT_ROAM};
+    bot_body_start(&bot->body, &bot->rng);
+    bot->navigation.speed = rng_between(&bot->rng, 1.0F, 1.6F);
+    navigation_start(&bot->navigation, rng_spread(&bot->rng, VEC_PI), 1);
     // Half go straight to work, so that even a short run has grasps in it.
-    if (dice_odds(&user->chance, 0.5F))
-        user->time_left = dice_between(&user->chance, 1, PHASES[ACTOR_ROAM].longest);
+    if (rng_chance(&bot->rng, 0.5F))
+        bot->time_left = rng_between(&bot->rng, 1, PHASES[BOT_ROAM].longest);
 }
 
-static void play(actor *user, actor_beat *beat) {
-    const rig_view *rig = &beat->seen->rig;
-    beat->rig = (pose){rig->origin, heading_rotation(rig->yaw)};
-    if (!user->arrival_seq) // Waiting for the server costs a phase no time.
-        user->time_left -= beat->now.dt;
-    actor_phase next = PHASES[user->phase].play(user, beat);
-    if (next != user->phase)
-        enter(user, next);
+static void play(bot *bot, bot_frame *frame) {
+    const rig_view *rig = &frame->view->rig;
+    frame->rig = (pose){rig->origin, heading_rotation(rig->yaw)};
+    if (!bot->arrival_seq) // Waiting for the server costs a phase no time.
+        bot->time_left -= frame->now.dt;
+    bot_phase next = PHASES[bot->phase].play(bot, frame);
+    if (next != bot->phase)
+        enter(bot, next);
 }
 
-void actor_step(actor *user, const sight *seen, float dt, user_input *input) {
-    user->seq++;
-    actor_beat beat = {.now = {seen, &user->chance, user->seq, dt},
-                       .seen = seen,
-                       .wanted = figure_at_ease(&user->body)};
-    if (seen && seen->rig.seq > 0)
-        play(user, &beat);
-    beat.wanted.hands[user->side].controller = user->grip.controller;
-    figure_move(&user->body, &beat.wanted, vec_length(beat.velocity), dt);
+void bot_step(bot *bot, const bot_view *view, float dt, user_input *input) {
+    bot->seq++;
+    bot_frame frame = {.now = {view, &bot->rng, bot->seq, dt},
+                       .view = view,
+                       .wanted = bot_body_at_ease(&bot->body)};
+    if (view && view->rig.seq > 0)
+        play(bot, &frame);
+    frame.wanted.hands[bot->side].controller = bot->grip.controller;
+    bot_body_move(&bot->body, &frame.wanted, vec_length(frame.velocity), dt);
 
     *input = (user_input){
-        .seq = user->seq, .dt = dt, .move_x = beat.velocity.x, .move_z = beat.velocity.z};
-    figure_track(&user->body, &user->chance, input);
-    for (hand_side side = 0; side < HAND_SIDES && user->seq == 1; side++) {
+        .seq = bot->seq, .dt = dt, .move_x = frame.velocity.x, .move_z = frame.velocity.z};
+    bot_body_track(&bot->body, &bot->rng, input);
+    for (hand_side side = 0; side < HAND_SIDES && bot->seq == 1; side++) {
         input->hands[side].has_radii = true;
         for (int joint = 0; joint < HAND_JOINTS; joint++)
             input->hands[side].radii[joint] = skeleton_radius(joint);

@@ -12,35 +12,35 @@ typedef struct {
     bool slides, locked;
     vec3 anchor, axis;
     float min, max; // Radians or metres.
-} sight_joint;
+} known_joint;
 
 typedef struct {
     vec3 position;
     float radius;
-    const bool *accepts; // For each of the sight's objects, or NULL for all the loose ones.
-} sight_socket;
+    const bool *accepts; // For each of the view's objects, or NULL for all the loose ones.
+} known_socket;
 
 typedef struct {
     uint32_t id;
     bool loose;        // Not on a joint, so it can be carried off.
     vec3 min, max;     // Its bounds, in its own frame.
-    sight_joint joint; // Unless it is loose.
+    known_joint joint; // Unless it is loose.
     object_view view;
-} sight_object;
+} known_object;
 
 typedef struct {
     rig_view rig;
     vec3 feet;
     uint32_t holding[HAND_SIDES]; // An object id, or 0.
-    const sight_object *objects;  // Always the same ones, in the same order.
-    const sight_socket *sockets;  // An object's `view.socket` counts these from 1.
+    const known_object *objects;  // Always the same ones, in the same order.
+    const known_socket *sockets;  // An object's `view.socket` counts these from 1.
     size_t object_count, socket_count;
-} sight;
+} bot_view;
 
-static inline vec3 sight_vec(const double numbers[3]) {
+static inline vec3 vec_from_doubles(const double numbers[3]) {
     return (vec3){(float)numbers[0], (float)numbers[1], (float)numbers[2]};
 }
 
-static inline bool sight_accepts(const sight_socket *socket, size_t object) {
+static inline bool known_socket_accepts(const known_socket *socket, size_t object) {
     return !socket->accepts || socket->accepts[object];
 }

@@ -18,12 +18,12 @@ enum { MIDDLE_FINGER = 2, DIRECTIONS_TRIED = 12 };
 
 static const vec3 UP = {0, 1, 0};
 
-vec3 grip_middle(const sight_object *object) {
+vec3 grip_middle(const known_object *object) {
     return pose_apply(object->view.pose, vec_lerp(object->min, object->max, 0.5F));
 }
 
-bool grip_within_height(vec3 point, const sight *seen) {
-    float height = point.y - seen->feet.y;
+bool grip_within_height(vec3 point, const bot_view *view) {
+    float height = point.y - view->feet.y;
     return height > LOWEST_OBJECT && height < HIGHEST_OBJECT;
 }
 
@@ -31,14 +31,14 @@ vec3 grip_hollow(const grip_plan *plan, hand_side side) {
     return pose_apply(plan->wrist, skeleton_hollow(side));
 }
 
-float grip_extent(const sight_object *object, vec3 direction) {
+float grip_extent(const known_object *object, vec3 direction) {
     vec3 local = quat_rotate(quat_inverse(object->view.pose.rotation), direction);
     vec3 size = vec_sub(object->max, object->min);
     return abs_f(local.x) * size.x + abs_f(local.y) * size.y + abs_f(local.z) * size.z;
 }
 
 // The heading within a quarter turn of `facing` along which the bounds are narrowest.
-static float narrowest(const sight_object *object, float facing) {
+static float narrowest(const known_object *object, float facing) {
     float best = facing;
     for (int i = 0; i < DIRECTIONS_TRIED; i++) {
         float heading = facing + VEC_PI * ((float)i / DIRECTIONS_TRIED - 0.5F);
@@ -75,14 +75,14 @@ static float curl_for(hand_side side, float width) {
     return (float)steps * CURL_STEP;
 }
 
-static grip_plan from_above(const sight_object *object, hand_side side, float heading,
-                            unsigned attempt, dice *chance) {
+static grip_plan from_above(const known_object *object, hand_side side, float heading,
+                            unsigned attempt, rng *rng) {
     float across = narrowest(object, heading);
     vec3 spot = grip_middle(object);
     if (attempt > 0) {
-        across += dice_spread(chance, 0.8F);
+        across += rng_spread(rng, 0.8F);
         vec3 along = heading_direction(across + VEC_PI / 2);
-        spot = vec_mad(spot, along, dice_spread(chance, 0.25F * grip_extent(object, along)));
+        spot = vec_mad(spot, along, rng_spread(rng, 0.25F * grip_extent(object, along)));
     }
     float tall = grip_extent(object, UP);
     float bottom = spot.y - tall / 2;
@@ -99,7 +99,7 @@ static grip_plan from_above(const sight_object *object, hand_side side, float he
 }
 
 // With the thumb up, and the fingers toward the object.
-static grip_plan from_the_front(const sight_object *object, hand_side side, mechanism_handle at) {
+static grip_plan from_the_front(const known_object *object, hand_side side, mechanism_handle at) {
     quat upright = quat_about((vec3){1, 0, 0}, VEC_PI / 2 - asinf(clamp_f(at.outward.y, -1, 1)));
     quat facing = heading_rotation(heading_of(vec_scale(at.outward, -1)));
     pose wrist = skeleton_wrist_for_grip(side, (pose){at.point, quat_mul(facing, upright)});
@@ -112,11 +112,11 @@ static grip_plan from_the_front(const sight_object *object, hand_side side, mech
                        .controller = true};
 }
 
-grip_plan grip_choose(const sight_object *object, hand_side side, vec3 eyes, unsigned attempt,
-                      dice *chance) {
+grip_plan grip_choose(const known_object *object, hand_side side, vec3 eyes, unsigned attempt,
+                      rng *rng) {
     vec3 way = vec_level(vec_sub(grip_middle(object), eyes));
     if (object->loose && !object->view.socket)
-        return from_above(object, side, heading_of(way), attempt, chance);
+        return from_above(object, side, heading_of(way), attempt, rng);
     mechanism_handle at = {grip_middle(object), vec_unit(vec_scale(way, -1), UP)};
     if (object->loose)
         at.point = vec_mad(at.point, at.outward, PROBE);

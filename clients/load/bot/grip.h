@@ -19,17 +19,17 @@ typedef struct {
 } grip_plan;
 
 // The middle of the object's bounds, in world space.
-vec3 grip_middle(const sight_object *object);
+vec3 grip_middle(const known_object *object);
 
 // The size of the bounds along a direction in world space.
-float grip_extent(const sight_object *object, vec3 direction);
+float grip_extent(const known_object *object, vec3 direction);
 
 // Whether a user can get a hand up or down to a point.
-bool grip_within_height(vec3 point, const sight *seen);
+bool grip_within_height(vec3 point, const bot_view *view);
 
 // What the planned hand closes around, in world space.
 vec3 grip_hollow(const grip_plan *plan, hand_side side);
 
 // Plans try number `attempt` (from 0) for a user whose eyes are at `eyes`.
-grip_plan grip_choose(const sight_object *object, hand_side side, vec3 eyes, unsigned attempt,
-                      dice *chance);
+grip_plan grip_choose(const known_object *object, hand_side side, vec3 eyes, unsigned attempt,
+                      rng *rng);

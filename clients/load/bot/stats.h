@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define TALLY_CAUSES(X)                                                                            \
+#define ERROR_CAUSES(X)                                                                            \
     X(CAUSE_CONNECT, "connect")                                                                    \
     X(CAUSE_JOIN_TIMEOUT, "join_timeout")                                                          \
     X(CAUSE_STALLED, "stalled")                                                                    \
@@ -26,8 +26,8 @@
     X(CAUSE_SOCKET_MISMATCH, "socket_mismatch")                                                    \
     X(CAUSE_NO_MEMORY, "no_memory")
 
-#define TALLY_ENUMERATE(constant, name) constant,
-typedef enum { TALLY_CAUSES(TALLY_ENUMERATE) CAUSE_COUNT } tally_cause;
+#define CAUSE_ENUMERATE(constant, name) constant,
+typedef enum { ERROR_CAUSES(CAUSE_ENUMERATE) CAUSE_COUNT } error_cause;
 
 // Whole numbers; those past the last bin count as the largest seen.
 enum { HISTOGRAM_BINS = 1 << 17 };
@@ -36,9 +36,9 @@ typedef struct {
     uint64_t count, max;
 } histogram;
 
-#define TALLY_ACK_UNIT 1e-4 // Seconds.
+#define STATS_ACK_UNIT 1e-4 // Seconds.
 
-// Zero is an empty tally. It is too large for a small stack.
+// Zero is an empty set of stats. It is too large for a small stack.
 typedef struct {
     uint64_t errors;
     uint64_t causes[CAUSE_COUNT];
@@ -53,15 +53,15 @@ typedef struct {
     uint64_t hands, hands_in_contact; // The users' own, over all of their states.
     histogram ack;                    // From sending an input to the first state that covers it.
     histogram gaps;                   // Ticks from one state to the next.
-} tally;
+} load_stats;
 
-const char *tally_cause_name(tally_cause cause);
+const char *stats_cause_name(error_cause cause);
 
 // Counts an error. The description may hold anything that a server sent.
-void tally_fail(tally *counts, tally_cause cause, const char *format, ...)
+void stats_fail(load_stats *stats, error_cause cause, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-void histogram_add(histogram *spread, uint64_t value);
+void histogram_add(histogram *histogram, uint64_t value);
 
 // The least value that `share` of the samples do not exceed; 0 when there are none.
-uint64_t histogram_quantile(const histogram *spread, double share);
+uint64_t histogram_quantile(const histogram *histogram, double share);

@@ -9,7 +9,7 @@
 #include "proto/packed/avatar_delta.h"
 
 #define MOST_UNANSWERED 3.0  // Seconds of input; the server gives up on a client at five.
-#define TOP_SPEED 5.0        // Metres a second: twice what an actor's stick and trunk can do.
+#define TOP_SPEED 5.0        // Metres a second: twice what a bot's stick and trunk can do.
 #define STEP_SLACK 0.05      // Metres.
 #define BONE_TOLERANCE 0.02  // Of the length sent.
 #define ROUNDING 0.0005      // Metres: both ends of a bone are good to 0.14 mm along each axis.
@@ -17,40 +17,40 @@
 #define UNIT_TOLERANCE 0.01  // Of a rotation's squared length.
 #define THROW_DISTANCE 0.75F // Level metres, within half a second of the release.
 
-void witness_start(witness *user, tally *counts) {
-    *user = (witness){.counts = counts};
+void validator_start(validator *validator, load_stats *stats) {
+    *validator = (struct validator){.stats = stats};
 }
 
-void witness_end(witness *user) {
-    ledger_close(&user->book);
+void validator_end(validator *validator) {
+    object_tracker_close(&validator->tracker);
 }
 
-static const witness_input *input_at(const witness *user, uint32_t seq) {
-    return &user->inputs[seq % WITNESS_WINDOW];
+static const validator_input *input_at(const validator *validator, uint32_t seq) {
+    return &validator->inputs[seq % VALIDATOR_WINDOW];
 }
 
-static double simulated_between(const witness *user, uint32_t from, uint32_t to) {
-    return input_at(user, to)->simulated - input_at(user, from)->simulated;
+static double simulated_between(const validator *validator, uint32_t from, uint32_t to) {
+    return input_at(validator, to)->simulated - input_at(validator, from)->simulated;
 }
 
-bool witness_may_send(const witness *user) {
-    uint32_t answered = user->seen.rig.seq;
-    return user->sent_seq - answered < WITNESS_WINDOW - 1 &&
-           simulated_between(user, answered, user->sent_seq) < MOST_UNANSWERED;
+bool validator_may_send(const validator *validator) {
+    uint32_t answered = validator->view.rig.seq;
+    return validator->sent_seq - answered < VALIDATOR_WINDOW - 1 &&
+           simulated_between(validator, answered, validator->sent_seq) < MOST_UNANSWERED;
 }
 
-void witness_sent(witness *user, const user_input *input, double now) {
+void validator_sent(validator *validator, const user_input *input, double now) {
     const vec3 *joints = input->hands[HAND_RIGHT].joints;
-    for (int joint = 1; joint < HAND_JOINTS && user->sent_seq == 0; joint++)
-        user->bones[joint] = vec_distance(joints[joint], joints[skeleton_parent(joint)]);
-    double simulated = input_at(user, user->sent_seq)->simulated + input->dt;
-    user->sent_seq = input->seq;
-    user->inputs[input->seq % WITNESS_WINDOW] = (witness_input){now, simulated};
+    for (int joint = 1; joint < HAND_JOINTS && validator->sent_seq == 0; joint++)
+        validator->bones[joint] = vec_distance(joints[joint], joints[skeleton_parent(joint)]);
+    double simulated = input_at(validator, validator->sent_seq)->simulated + input->dt;
+    validator->sent_seq = input->seq;
+    validator->inputs[input->seq % VALIDATOR_WINDOW] = (validator_input){now, simulated};
 }
 
-double witness_waiting(const witness *user, double now) {
-    uint32_t answered = user->seen.rig.seq;
-    return answered == user->sent_seq ? -1 : now - input_at(user, answered + 1)->sent;
+double validator_waiting(const validator *validator, double now) {
+    uint32_t answered = validator->view.rig.seq;
+    return answered == validator->sent_seq ? -1 : now - input_at(validator, answered + 1)->sent;
 }
 
 static double bone_length2(const proto_hand *hand, int joint) {
@@ -63,137 +63,138 @@ static double bone_length2(const proto_hand *hand, int joint) {
 }
 
 // Others may be people, with hands of any size; `own` bones must be as they were sent.
-static void check_bones(witness *user, uint32_t id, const proto_hand *hand, bool own) {
+static void check_bones(validator *validator, uint32_t id, const proto_hand *hand, bool own) {
     double rounding = ROUNDING + (hand->rounded ? 2 * AVATAR_DELTA_JOINT_ERROR : 0);
     for (int joint = 1; joint < HAND_JOINTS; joint++) {
         double length2 = bone_length2(hand, joint);
-        double sent = user->bones[joint];
+        double sent = validator->bones[joint];
         if (own ? fabs(sqrt(length2) - sent) > sent * BONE_TOLERANCE + rounding
                 : length2 > LONGEST_BONE * LONGEST_BONE) {
-            tally_fail(user->counts, CAUSE_BONE_LENGTH,
+            stats_fail(validator->stats, CAUSE_BONE_LENGTH,
                        "at tick %" PRIu64 " the bone to joint %d of user %u is %.1f mm long",
-                       user->tick, joint, id, sqrt(length2) * 1000);
+                       validator->tick, joint, id, sqrt(length2) * 1000);
             return;
         }
     }
 }
 
-static void check_rotation(witness *user, const double numbers[PROTO_POSE], const char *owner,
-                           uint32_t id) {
+static void check_rotation(validator *validator, const double numbers[PROTO_POSE],
+                           const char *owner, uint32_t id) {
     double length2 = 0;
     for (int i = 3; i < PROTO_POSE; i++)
         length2 += numbers[i] * numbers[i];
     if (fabs(length2 - 1) > UNIT_TOLERANCE)
-        tally_fail(user->counts, CAUSE_OUT_OF_RANGE, "the rotation of %s %u has the length %g",
+        stats_fail(validator->stats, CAUSE_OUT_OF_RANGE, "the rotation of %s %u has the length %g",
                    owner, id, sqrt(length2));
 }
 
-static void check_avatar(witness *user, uint32_t id, const proto_avatar *avatar) {
-    check_rotation(user, avatar->head, "the head of user", id);
+static void check_avatar(validator *validator, uint32_t id, const proto_avatar *avatar) {
+    check_rotation(validator, avatar->head, "the head of user", id);
     for (hand_side side = 0; side < HAND_SIDES; side++) {
         if (avatar->hands[side].detail == DETAIL_JOINTS)
-            check_bones(user, id, &avatar->hands[side], id == user->id);
+            check_bones(validator, id, &avatar->hands[side], id == validator->id);
     }
-    ledger_check_hands(&user->book, id, avatar, user->counts);
+    object_tracker_check_hands(&validator->tracker, id, avatar, validator->stats);
 }
 
 // A state that fails here is of no use to the other checks, or to act on.
-static bool in_order(witness *user, const proto_state *state) {
+static bool in_order(validator *validator, const proto_state *state) {
     uint32_t seq = state->rig.seq;
     if (!state->has_body)
-        tally_fail(user->counts, CAUSE_MALFORMED, "a participant's state has no `you.origin`");
-    else if (user->sighted && state->tick <= user->tick)
-        tally_fail(user->counts, CAUSE_TICK_ORDER, "tick %" PRIu64 " came after tick %" PRIu64,
-                   state->tick, user->tick);
-    else if (seq < user->seen.rig.seq || seq > user->sent_seq)
-        tally_fail(user->counts, CAUSE_SEQ_ORDER, "`you.seq` went from %u to %u, with %u sent",
-                   user->seen.rig.seq, seq, user->sent_seq);
+        stats_fail(validator->stats, CAUSE_MALFORMED, "a participant's state has no `you.origin`");
+    else if (validator->has_state && state->tick <= validator->tick)
+        stats_fail(validator->stats, CAUSE_TICK_ORDER, "tick %" PRIu64 " came after tick %" PRIu64,
+                   state->tick, validator->tick);
+    else if (seq < validator->view.rig.seq || seq > validator->sent_seq)
+        stats_fail(validator->stats, CAUSE_SEQ_ORDER, "`you.seq` went from %u to %u, with %u sent",
+                   validator->view.rig.seq, seq, validator->sent_seq);
     else
         return true;
     return false;
 }
 
-static void check_motion(witness *user, const proto_state *state) {
-    const rig_view *before = &user->seen.rig;
+static void check_motion(validator *validator, const proto_state *state) {
+    const rig_view *before = &validator->view.rig;
     if (state->rig.fade < 0 || state->rig.fade > 1)
-        tally_fail(user->counts, CAUSE_OUT_OF_RANGE, "`you.fade` is %g", state->rig.fade);
+        stats_fail(validator->stats, CAUSE_OUT_OF_RANGE, "`you.fade` is %g", state->rig.fade);
     if (before->seq == 0 || state->rig.epoch != before->epoch)
         return;
     const double *feet = state->body.feet;
-    double metres = hypot(feet[0] - user->feet[0], feet[2] - user->feet[2]);
-    double seconds = simulated_between(user, before->seq, state->rig.seq);
+    double metres = hypot(feet[0] - validator->feet[0], feet[2] - validator->feet[2]);
+    double seconds = simulated_between(validator, before->seq, state->rig.seq);
     if (metres > TOP_SPEED * seconds + STEP_SLACK)
-        tally_fail(user->counts, CAUSE_TOO_FAST, "user %u moved %.2f m in %.3f s of input",
-                   user->id, metres, seconds);
+        stats_fail(validator->stats, CAUSE_TOO_FAST, "user %u moved %.2f m in %.3f s of input",
+                   validator->id, metres, seconds);
     else
-        user->counts->metres += metres;
+        validator->stats->metres += metres;
 }
 
-static void time_state(witness *user, const proto_state *state, double now) {
-    for (hand_side side = 0; user->counts->timing && side < HAND_SIDES; side++) {
-        user->counts->hands++;
-        user->counts->hands_in_contact +=
+static void time_state(validator *validator, const proto_state *state, double now) {
+    for (hand_side side = 0; validator->stats->timing && side < HAND_SIDES; side++) {
+        validator->stats->hands++;
+        validator->stats->hands_in_contact +=
             state->body.hands[side].touching || state->body.hands[side].holding;
     }
-    if (user->sighted)
-        histogram_add(&user->counts->gaps, state->tick - user->tick);
-    for (uint32_t seq = user->seen.rig.seq + 1; seq <= state->rig.seq; seq++) {
-        double waited = now - input_at(user, seq)->sent;
-        histogram_add(&user->counts->ack, (uint64_t)llround(waited / TALLY_ACK_UNIT));
+    if (validator->has_state)
+        histogram_add(&validator->stats->gaps, state->tick - validator->tick);
+    for (uint32_t seq = validator->view.rig.seq + 1; seq <= state->rig.seq; seq++) {
+        double waited = now - input_at(validator, seq)->sent;
+        histogram_add(&validator->stats->ack, (uint64_t)llround(waited / STATS_ACK_UNIT));
     }
 }
 
-static void look(witness *user, const proto_state *state) {
-    const ledger *book = &user->book;
+static void look(validator *validator, const proto_state *state) {
+    const object_tracker *tracker = &validator->tracker;
     const proto_rig *rig = &state->rig;
-    user->seen.rig = (rig_view){.seq = rig->seq,
-                                .epoch = rig->epoch,
-                                .origin = ledger_point(book, rig->origin),
-                                .yaw = rig->yaw,
-                                .grounded = rig->grounded,
-                                .fade = rig->fade,
-                                .bump = rig->bump};
-    user->seen.feet = ledger_point(book, state->body.feet);
+    validator->view.rig = (rig_view){.seq = rig->seq,
+                                     .epoch = rig->epoch,
+                                     .origin = object_tracker_point(tracker, rig->origin),
+                                     .yaw = rig->yaw,
+                                     .grounded = rig->grounded,
+                                     .fade = rig->fade,
+                                     .bump = rig->bump};
+    validator->view.feet = object_tracker_point(tracker, state->body.feet);
     for (hand_side side = 0; side < HAND_SIDES; side++)
-        user->seen.holding[side] = state->body.hands[side].holding;
-    memcpy(user->feet, state->body.feet, sizeof user->feet);
-    user->tick = state->tick;
-    user->sighted = true;
+        validator->view.holding[side] = state->body.hands[side].holding;
+    memcpy(validator->feet, state->body.feet, sizeof validator->feet);
+    validator->tick = state->tick;
+    validator->has_state = true;
 }
 
-static void watch_throw(witness *user) {
-    const sight_object *object = user->let_go;
-    if (!object || user->tick <= user->let_go_tick)
+static void watch_throw(validator *validator) {
+    const known_object *object = validator->let_go;
+    if (!object || validator->tick <= validator->let_go_tick)
         return;
-    vec3 way = vec_level(vec_sub(object->view.pose.position, user->let_go_at));
-    bool over = object->view.holder || user->tick - user->let_go_tick > user->tick_rate / 2;
+    vec3 way = vec_level(vec_sub(object->view.pose.position, validator->let_go_at));
+    bool over =
+        object->view.holder || validator->tick - validator->let_go_tick > validator->tick_rate / 2;
     bool thrown = !over && vec_length(way) > THROW_DISTANCE;
-    user->counts->throws += thrown;
+    validator->stats->throws += thrown;
     if (over || thrown)
-        user->let_go = NULL;
+        validator->let_go = NULL;
 }
 
-static void receive_state(witness *user, const proto_state *state, double now) {
+static void receive_state(validator *validator, const proto_state *state, double now) {
     // Whatever else is wrong, the objects' news will not come again.
-    ledger_state(&user->book, state, user->counts);
-    if (!in_order(user, state))
+    object_tracker_state(&validator->tracker, state, validator->stats);
+    if (!in_order(validator, state))
         return;
-    check_motion(user, state);
-    if (user->counts->timing)
-        time_state(user, state, now);
-    look(user, state);
-    watch_throw(user);
-    check_avatar(user, user->id, &state->body);
+    check_motion(validator, state);
+    if (validator->stats->timing)
+        time_state(validator, state, now);
+    look(validator, state);
+    watch_throw(validator);
+    check_avatar(validator, validator->id, &state->body);
     for (size_t i = 0; i < state->user_count; i++) {
         const proto_avatar *other = &state->users[i];
-        if (other->id == 0 || other->id == user->id)
-            tally_fail(user->counts, CAUSE_UNKNOWN_ID, "user %u was sent another with the id %u",
-                       user->id, other->id);
+        if (other->id == 0 || other->id == validator->id)
+            stats_fail(validator->stats, CAUSE_UNKNOWN_ID,
+                       "user %u was sent another with the id %u", validator->id, other->id);
         else
-            check_avatar(user, other->id, other);
+            check_avatar(validator, other->id, other);
     }
     for (size_t i = 0; i < state->object_count; i++)
-        check_rotation(user, state->objects[i].pose, "object", state->objects[i].id);
+        check_rotation(validator, state->objects[i].pose, "object", state->objects[i].id);
 }
 
 static bool is_kind(const proto_event *event, event_kind kind) {
@@ -201,78 +202,79 @@ static bool is_kind(const proto_event *event, event_kind kind) {
 }
 
 // Counts what this user did to an object.
-static void count_work(witness *user, const proto_event *event, bool opened) {
-    tally *counts = user->counts;
-    counts->socketed += is_kind(event, EVENT_SOCKET);
-    counts->unsocketed += is_kind(event, EVENT_UNSOCKET);
+static void count_work(validator *validator, const proto_event *event, bool opened) {
+    load_stats *stats = validator->stats;
+    stats->socketed += is_kind(event, EVENT_SOCKET);
+    stats->unsocketed += is_kind(event, EVENT_UNSOCKET);
     bool stop = is_kind(event, EVENT_STOP);
-    const sight_object *object =
-        stop || opened ? ledger_object(&user->book, event->object, counts) : NULL;
+    const known_object *object =
+        stop || opened ? object_tracker_object(&validator->tracker, event->object, stats) : NULL;
     if (object && stop) {
-        counts->slider_stops += object->joint.slides;
-        counts->hinge_stops += !object->joint.slides;
+        stats->slider_stops += object->joint.slides;
+        stats->hinge_stops += !object->joint.slides;
     } else if (object && object->loose) {
-        user->let_go = object;
-        user->let_go_at = object->view.pose.position;
-        user->let_go_tick = event->tick;
+        validator->let_go = object;
+        validator->let_go_at = object->view.pose.position;
+        validator->let_go_tick = event->tick;
     }
 }
 
-static void receive_event(witness *user, const proto_event *event) {
-    tally *counts = user->counts;
-    if (event->tick < user->event_tick)
-        tally_fail(counts, CAUSE_TICK_ORDER,
+static void receive_event(validator *validator, const proto_event *event) {
+    load_stats *stats = validator->stats;
+    if (event->tick < validator->event_tick)
+        stats_fail(stats, CAUSE_TICK_ORDER,
                    "an event of tick %" PRIu64 " came after one of tick %" PRIu64, event->tick,
-                   user->event_tick);
-    user->event_tick = event->tick;
+                   validator->event_tick);
+    validator->event_tick = event->tick;
     bool grab = is_kind(event, EVENT_GRAB);
     bool release = is_kind(event, EVENT_RELEASE);
     if (grab || release)
-        ledger_hold_event(&user->book, event, grab, counts);
+        object_tracker_hold_event(&validator->tracker, event, grab, stats);
     if (is_kind(event, EVENT_ADDED) || is_kind(event, EVENT_REMOVED))
-        ledger_stock_event(&user->book, event, is_kind(event, EVENT_ADDED), counts);
-    if (event->user != user->id)
+        object_tracker_add_or_remove(&validator->tracker, event, is_kind(event, EVENT_ADDED),
+                                     stats);
+    if (event->user != validator->id)
         return;
     bool opened = event->reason && strcmp(event->reason, names_event_reason(REASON_OPENED)) == 0;
-    counts->grabs += grab;
-    counts->releases += release;
-    counts->drops += release && !opened;
-    counts->refusals += is_kind(event, EVENT_REFUSED);
-    counts->respawns += is_kind(event, EVENT_RESPAWN);
-    count_work(user, event, release && opened);
+    stats->grabs += grab;
+    stats->releases += release;
+    stats->drops += release && !opened;
+    stats->refusals += is_kind(event, EVENT_REFUSED);
+    stats->respawns += is_kind(event, EVENT_RESPAWN);
+    count_work(validator, event, release && opened);
 }
 
-static void receive_welcome(witness *user, const proto_welcome *welcome) {
+static void receive_welcome(validator *validator, const proto_welcome *welcome) {
     if (welcome->id == 0 || welcome->tick_rate == 0 || welcome->send_rate == 0) {
-        tally_fail(user->counts, CAUSE_MALFORMED, "the welcome has an id or a rate of 0");
-    } else if (!ledger_open(&user->book, welcome)) {
-        ledger_close(&user->book);
-        tally_fail(user->counts, CAUSE_NO_MEMORY, "no memory for the room's objects");
+        stats_fail(validator->stats, CAUSE_MALFORMED, "the welcome has an id or a rate of 0");
+    } else if (!object_tracker_open(&validator->tracker, welcome)) {
+        object_tracker_close(&validator->tracker);
+        stats_fail(validator->stats, CAUSE_NO_MEMORY, "no memory for the room's objects");
     } else {
-        user->id = welcome->id;
-        user->tick_rate = welcome->tick_rate;
-        user->send_rate = welcome->send_rate;
-        user->seen.objects = user->book.objects;
-        user->seen.object_count = user->book.count;
-        user->seen.sockets = user->book.sockets;
-        user->seen.socket_count = user->book.socket_count;
+        validator->id = welcome->id;
+        validator->tick_rate = welcome->tick_rate;
+        validator->send_rate = welcome->send_rate;
+        validator->view.objects = validator->tracker.objects;
+        validator->view.object_count = validator->tracker.count;
+        validator->view.sockets = validator->tracker.sockets;
+        validator->view.socket_count = validator->tracker.socket_count;
     }
 }
 
-void witness_receive(witness *user, const server_message *message, double now) {
+void validator_receive(validator *validator, const server_message *message, double now) {
     server_kind kind = message->kind;
     if (kind == SERVER_UNKNOWN)
         return;
     if (kind == SERVER_ERROR)
-        tally_fail(user->counts, CAUSE_SERVER_ERROR, "%s: %s", message->error.code,
+        stats_fail(validator->stats, CAUSE_SERVER_ERROR, "%s: %s", message->error.code,
                    message->error.message);
-    else if ((kind == SERVER_WELCOME) != (user->id == 0))
-        tally_fail(user->counts, CAUSE_UNEXPECTED, "a `%s` came %s the welcome",
-                   names_of_server_kinds[kind], user->id ? "after" : "before");
+    else if ((kind == SERVER_WELCOME) != (validator->id == 0))
+        stats_fail(validator->stats, CAUSE_UNEXPECTED, "a `%s` came %s the welcome",
+                   names_of_server_kinds[kind], validator->id ? "after" : "before");
     else if (kind == SERVER_WELCOME)
-        receive_welcome(user, &message->welcome);
+        receive_welcome(validator, &message->welcome);
     else if (kind == SERVER_STATE)
-        receive_state(user, &message->state, now);
+        receive_state(validator, &message->state, now);
     else if (kind == SERVER_EVENT)
-        receive_event(user, &message->event);
+        receive_event(validator, &message->event);
 }

@@ -19,26 +19,26 @@ static bool is_unsigned(int type) {
     return type == UINT8 || type == UINT16 || type == UINT32;
 }
 
-static int read_type(field owner) {
-    field at = field_require(owner, "componentType");
+static int read_type(json_field owner) {
+    json_field at = field_require(owner, "componentType");
     int type = (int)field_whole(at, FLOAT32, 0, INT32_MAX);
     if (!is_unsigned(type) && type != INT8 && type != INT16 && type != FLOAT32)
         field_fail(at, "%d is not one of glTF's component types", type);
     return type;
 }
 
-static size_t read_count(field owner) {
+static size_t read_count(json_field owner) {
     return field_whole(field_require(owner, "count"), 0, 0, SCENE_MAX_VERTICES);
 }
 
-size_t accessor_count(field reference) {
+size_t accessor_count(json_field reference) {
     return read_count(field_follow(reference, "accessors"));
 }
 
 // Finds `count` elements of `size` bytes. With no `stride` to report, they are tightly packed.
-static const unsigned char *find_elements(buffers *data, field user, size_t count, size_t size,
+static const unsigned char *find_elements(buffers *data, json_field user, size_t count, size_t size,
                                           size_t *stride) {
-    blob view;
+    byte_span view;
     if (!buffers_view(data, user, &view, stride))
         return NULL;
     size_t step = stride && *stride ? *stride : size;
@@ -55,12 +55,12 @@ static const unsigned char *find_elements(buffers *data, field user, size_t coun
 }
 
 static uint32_t sparse_index(const accessor *from, size_t position) {
-    return container_number(from->sparse_indexes + position * from->sparse_index_size,
-                            from->sparse_index_size);
+    return glb_number(from->sparse_indexes + position * from->sparse_index_size,
+                      from->sparse_index_size);
 }
 
-static bool open_sparse(accessors *all, field sparse, accessor *result) {
-    field indexes = field_require(sparse, "indices"), values = field_require(sparse, "values");
+static bool open_sparse(accessors *all, json_field sparse, accessor *result) {
+    json_field indexes = field_require(sparse, "indices"), values = field_require(sparse, "values");
     size_t count = field_whole(field_require(sparse, "count"), 0, 0, result->count);
     int type = read_type(indexes);
     if (!is_unsigned(type))
@@ -85,20 +85,20 @@ static bool open_sparse(accessors *all, field sparse, accessor *result) {
     return true;
 }
 
-static bool open_entry(accessors *all, field entry, accessor *result) {
+static bool open_entry(accessors *all, json_field entry, accessor *result) {
     result->count = read_count(entry);
     result->type = read_type(entry);
     result->normalized = field_flag(field_get(entry, "normalized"), false);
     if (field_get(entry, "bufferView").value)
         result->bytes = find_elements(all->data, entry, result->count,
                                       result->width * type_size(result->type), &result->stride);
-    field sparse = field_get(entry, "sparse");
+    json_field sparse = field_get(entry, "sparse");
     return field_ok(entry) && (!sparse.value || open_sparse(all, sparse, result));
 }
 
-const accessor *accessor_open(accessors *all, field reference, size_t width) {
+const accessor *accessor_open(accessors *all, json_field reference, size_t width) {
     static const char *const shapes[] = {"", "SCALAR", "VEC2", "VEC3", "VEC4"};
-    field entry = field_follow(reference, "accessors");
+    json_field entry = field_follow(reference, "accessors");
     const char *shape = field_text(field_require(entry, "type"), "");
     if (strcmp(shape, shapes[width]) != 0)
         field_fail(reference, "it needs a %s, and accessors[%zu] is a %.20s", shapes[width],
@@ -118,7 +118,7 @@ const accessor *accessor_open(accessors *all, field reference, size_t width) {
     return open_entry(all, entry, result) ? result : NULL;
 }
 
-const accessor *accessor_open_indexes(accessors *all, field reference) {
+const accessor *accessor_open_indexes(accessors *all, json_field reference) {
     const accessor *result = accessor_open(all, reference, 1);
     if (!result || is_unsigned(result->type))
         return result;
@@ -158,12 +158,12 @@ void accessor_read(const accessor *from, size_t index, double *numbers) {
     const unsigned char *element = find_element(from, index);
     size_t size = type_size(from->type);
     for (size_t i = 0; i < from->width; i++)
-        numbers[i] = element ? to_number(from, container_number(element + i * size, size)) : 0;
+        numbers[i] = element ? to_number(from, glb_number(element + i * size, size)) : 0;
 }
 
 uint32_t accessor_read_index(const accessor *from, size_t index) {
     const unsigned char *element = find_element(from, index);
-    return element ? container_number(element, type_size(from->type)) : 0;
+    return element ? glb_number(element, type_size(from->type)) : 0;
 }
 
 void accessors_close(accessors *all) {

@@ -25,13 +25,13 @@ typedef struct {
 } accessors;
 
 // How many elements the accessor that `reference` names claims to have. Reads no buffer.
-size_t accessor_count(field reference);
+size_t accessor_count(json_field reference);
 
 // The accessor that `reference` names, which must have `width` numbers an element; NULL on failure.
-const accessor *accessor_open(accessors *all, field reference, size_t width);
+const accessor *accessor_open(accessors *all, json_field reference, size_t width);
 
 // Likewise, for one that must hold unsigned integers.
-const accessor *accessor_open_indexes(accessors *all, field reference);
+const accessor *accessor_open_indexes(accessors *all, json_field reference);
 
 // `index` is below the count. The numbers may be infinite or NaN.
 void accessor_read(const accessor *from, size_t index, double *numbers);

@@ -11,7 +11,7 @@
 
 enum { MAX_STRIDE = 256, MAX_PADDING = 3 };
 
-bool buffers_open(buffers *data, field root, file_location file, blob binary_chunk) {
+bool buffers_open(buffers *data, json_field root, file_location file, byte_span binary_chunk) {
     *data = (buffers){.file = file, .binary_chunk = binary_chunk};
     size_t buffer_count = field_count(field_get(root, "buffers"));
     size_t view_count = field_count(field_get(root, "bufferViews"));
@@ -26,9 +26,9 @@ bool buffers_open(buffers *data, field root, file_location file, blob binary_chu
 
 void buffers_close(buffers *data) {
     for (size_t i = 0; i < data->buffer_count; i++)
-        blob_free(&data->loaded[i]);
+        byte_span_free(&data->loaded[i]);
     for (size_t i = 0; i < data->view_count; i++)
-        blob_free(&data->decoded[i]);
+        byte_span_free(&data->decoded[i]);
     free(data->loaded);
     free(data->decoded);
 }
@@ -49,14 +49,14 @@ static int base64_digit(char letter) {
     return -1;
 }
 
-static bool decode_data_uri(field at, const char *uri, blob *bytes) {
+static bool decode_data_uri(json_field at, const char *uri, byte_span *bytes) {
     const char *comma = strchr(uri, ','), *marker = strcasestr(uri, ";base64,");
     if (!marker || marker > comma)
         return field_fail(at, "a data URI must be in base64");
     unsigned char *decoded = malloc(strlen(comma) / 4 * 3 + 3);
     if (!decoded)
         return field_fail(at, OUT_OF_MEMORY);
-    *bytes = (blob){decoded, 0, decoded};
+    *bytes = (byte_span){decoded, 0, decoded};
     uint32_t bits = 0, bit_count = 0;
     for (const char *letter = comma + 1; *letter && *letter != '='; letter++) {
         int digit = base64_digit(*letter);
@@ -74,14 +74,15 @@ static bool decode_data_uri(field at, const char *uri, blob *bytes) {
     return true;
 }
 
-static bool hold(buffers *data, field at, size_t size) {
+static bool hold(buffers *data, json_field at, size_t size) {
     data->bytes_held += size;
     return data->bytes_held <= BUFFERS_MAX_BYTES ||
            field_fail(at, "the file's buffers come to more than the limit of %zu GiB",
                       BUFFERS_MAX_BYTES >> 30);
 }
 
-static bool read_external(buffers *data, field at, const char *uri, size_t length, blob *bytes) {
+static bool read_external(buffers *data, json_field at, const char *uri, size_t length,
+                          byte_span *bytes) {
     char *name = strdup(uri), *path = NULL;
     if (!name)
         return field_fail(at, OUT_OF_MEMORY);
@@ -90,7 +91,7 @@ static bool read_external(buffers *data, field at, const char *uri, size_t lengt
     if (!cause)
         cause = file_read((file_location){path, data->file.table}, bytes);
     // Whoever exported it knows its size, up to the padding. Whoever is after another file doesn't.
-    if (!cause && !sniff_is_named_as_buffer(path) && bytes->size > length + MAX_PADDING)
+    if (!cause && !file_is_named_as_buffer(path) && bytes->size > length + MAX_PADDING)
         cause = "it is longer than its \"byteLength\", and its name does not end in .bin";
     if (cause)
         field_fail(at, "cannot read \"%.200s\": %s", name, cause);
@@ -99,8 +100,8 @@ static bool read_external(buffers *data, field at, const char *uri, size_t lengt
     return !cause && hold(data, at, bytes->size);
 }
 
-static bool load_buffer(buffers *data, field buffer, blob *bytes) {
-    field at = field_get(buffer, "uri");
+static bool load_buffer(buffers *data, json_field buffer, byte_span *bytes) {
+    json_field at = field_get(buffer, "uri");
     const char *uri = field_text(at, NULL);
     size_t length = field_whole(field_require(buffer, "byteLength"), 0, 0, FILE_MAX_BYTES);
     if (!field_ok(buffer))
@@ -120,40 +121,40 @@ static bool load_buffer(buffers *data, field buffer, blob *bytes) {
 }
 
 // The stretch of a buffer that a view, or its compression extension, names.
-static bool read_range(buffers *data, field range, blob *bytes) {
-    field buffer = field_follow(field_require(range, "buffer"), "buffers");
+static bool read_range(buffers *data, json_field range, byte_span *bytes) {
+    json_field buffer = field_follow(field_require(range, "buffer"), "buffers");
     size_t offset = field_whole(field_get(range, "byteOffset"), 0, 0, FILE_MAX_BYTES);
     size_t length = field_whole(field_require(range, "byteLength"), 0, 0, FILE_MAX_BYTES);
     if (!field_ok(range))
         return false;
-    blob *whole = &data->loaded[buffer.index];
+    byte_span *whole = &data->loaded[buffer.index];
     if (!whole->bytes && !load_buffer(data, buffer, whole))
         return false;
     if (offset > whole->size || length > whole->size - offset)
         return field_fail(range, "it ends at byte %zu of buffers[%zu], which has %zu",
                           offset + length, buffer.index, whole->size);
-    *bytes = (blob){whole->bytes + offset, length, NULL};
+    *bytes = (byte_span){whole->bytes + offset, length, NULL};
     return true;
 }
 
-static bool read_view(buffers *data, field view, blob *bytes) {
-    field extensions = field_get(view, "extensions");
-    field compression = field_get(extensions, "EXT_meshopt_compression");
+static bool read_view(buffers *data, json_field view, byte_span *bytes) {
+    json_field extensions = field_get(view, "extensions");
+    json_field compression = field_get(extensions, "EXT_meshopt_compression");
     if (!compression.value)
         compression = field_get(extensions, "KHR_meshopt_compression");
     if (!compression.value)
         return read_range(data, view, bytes);
-    blob *decoded = &data->decoded[view.index], packed = {0};
+    byte_span *decoded = &data->decoded[view.index], packed = {0};
     if (!decoded->bytes &&
         !(read_range(data, compression, &packed) && meshopt_unpack(compression, packed, decoded) &&
           hold(data, view, decoded->size)))
         return false;
-    *bytes = (blob){decoded->bytes, decoded->size, NULL};
+    *bytes = (byte_span){decoded->bytes, decoded->size, NULL};
     return true;
 }
 
-bool buffers_view(buffers *data, field user, blob *bytes, size_t *stride) {
-    field view = field_follow(field_require(user, "bufferView"), "bufferViews");
+bool buffers_view(buffers *data, json_field user, byte_span *bytes, size_t *stride) {
+    json_field view = field_follow(field_require(user, "bufferView"), "bufferViews");
     size_t offset = field_whole(field_get(user, "byteOffset"), 0, 0, FILE_MAX_BYTES);
     if (stride)
         *stride = field_whole(field_get(view, "byteStride"), 0, 0, MAX_STRIDE);

@@ -8,18 +8,18 @@
 
 typedef struct {
     file_location file;
-    blob binary_chunk;
-    blob *loaded, *decoded; // By buffer, and by compressed view.
+    byte_span binary_chunk;
+    byte_span *loaded, *decoded; // By buffer, and by compressed view.
     size_t buffer_count, view_count;
     size_t bytes_held;
 } buffers;
 
 // Close `data` whether or not this succeeds.
-bool buffers_open(buffers *data, field root, file_location file, blob binary_chunk);
+bool buffers_open(buffers *data, json_field root, file_location file, byte_span binary_chunk);
 void buffers_close(buffers *data);
 
 // The bytes of the view that `user` names as its "bufferView", from its "byteOffset" on. They last
 // until buffers_close. `stride`, if not NULL, gets the view's, or 0 for none.
-bool buffers_view(buffers *data, field user, blob *bytes, size_t *stride);
+bool buffers_view(buffers *data, json_field user, byte_span *bytes, size_t *stride);
 
 bool buffers_is_data_uri(const char *uri);

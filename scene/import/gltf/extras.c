@@ -15,13 +15,13 @@
 
 enum { TEXT_SIZE = 512 };
 
-void remarks_turn_to(remarks *all, const char *kind, size_t index, const char *name) {
+void extras_warnings_about(extras_warnings *all, const char *kind, size_t index, const char *name) {
     all->kind = kind;
     all->index = index;
     all->name = name;
 }
 
-void remarks_add(remarks *all, const char *format, ...) {
+void extras_warnings_add(extras_warnings *all, const char *format, ...) {
     char text[TEXT_SIZE], place[TEXT_SIZE];
     va_list arguments;
     va_start(arguments, format);
@@ -42,7 +42,7 @@ void remarks_add(remarks *all, const char *format, ...) {
     all->out_of_memory |= json_object_set_new_nocheck(all->by_text, text, entry) != 0;
 }
 
-bool remarks_close(remarks *all, list *warnings) {
+bool extras_warnings_close(extras_warnings *all, list *warnings) {
     bool kept = !all->out_of_memory;
     const char *text;
     json_t *entry;
@@ -53,7 +53,7 @@ bool remarks_close(remarks *all, list *warnings) {
                        : list_add_string(warnings, "%s: %s", place, text);
     }
     json_decref(all->by_text);
-    *all = (remarks){0};
+    *all = (extras_warnings){0};
     return kept;
 }
 
@@ -64,18 +64,18 @@ bool remarks_close(remarks *all, list *warnings) {
 // Such a panel has no groups and, in some tools, nothing but text. So `joint_max` and `joint.max`
 // stand for "max" within "joint", 1 stands for true, and text stands for the JSON that it spells.
 
-typedef enum { SPELLING_NODE, SPELLING_SCENE } spelling_kind;
+typedef enum { KEYS_OF_NODE, KEYS_OF_SCENE } key_scope;
 
 enum { KEY_SIZE = 64 };
 
 #define JOINT_KEYS                                                                                 \
     "joint_type", "joint_anchor", "joint_axis", "joint_min", "joint_max", "joint_locked"
-#define MARKING_KEYS                                                                               \
+#define ANNOTATION_KEYS                                                                            \
     "object", "mass", "push", "collider", "spawn", "socket", "accepts", "zone", "joint", JOINT_KEYS
 
 // The last four mean something only beside another, and are common in other tools' extras.
-static const char *const node_keys[] = {MARKING_KEYS, "name", "yaw", "radius", "present", NULL};
-static const char *const marking_keys[] = {MARKING_KEYS, NULL};
+static const char *const node_keys[] = {ANNOTATION_KEYS, "name", "yaw", "radius", "present", NULL};
+static const char *const annotation_keys[] = {ANNOTATION_KEYS, NULL};
 static const char *const group_keys[] = {"joint", "walk", "walk_bump", NULL};
 static const char *const scene_keys[] = {"walk",
                                          "walk_radius",
@@ -93,8 +93,8 @@ static const char *const scene_keys[] = {"walk",
 typedef struct {
     const char *const *keys;
     json_t *found;
-    remarks *notes;
-} gatherer;
+    extras_warnings *warnings;
+} key_collector;
 
 static bool is_among(const char *key, const char *const *names) {
     while (*names && strcmp(key, *names) != 0)
@@ -153,27 +153,27 @@ static void flatten_key(char flat[KEY_SIZE], const char *group, const char *key)
         *dot = '_';
 }
 
-static void keep(gatherer *job, const char *key, json_t *value) {
-    if (!job->found)
-        job->found = json_object();
-    job->notes->out_of_memory |= json_object_set(job->found, key, value) != 0;
+static void keep(key_collector *collector, const char *key, json_t *value) {
+    if (!collector->found)
+        collector->found = json_object();
+    collector->warnings->out_of_memory |= json_object_set(collector->found, key, value) != 0;
 }
 
-static void gather(gatherer *job, json_t *object, const char *group) {
+static void collect(key_collector *collector, json_t *object, const char *group) {
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
         char flat[KEY_SIZE];
         flatten_key(flat, group, key);
-        if (!is_among(flat, job->keys))
+        if (!is_among(flat, collector->keys))
             continue;
         json_t *meant = interpret(flat, value);
         if (json_is_object(meant) && is_among(flat, group_keys)) {
             if (json_object_size(meant) == 0)
-                keep(job, flat, meant);
-            gather(job, meant, flat);
+                keep(collector, flat, meant);
+            collect(collector, meant, flat);
         } else if (!json_is_null(meant)) {
-            keep(job, flat, meant);
+            keep(collector, flat, meant);
         }
         json_decref(meant);
     }
@@ -186,44 +186,46 @@ static bool has_any(const json_t *found, const char *const *keys) {
 }
 
 // The key that `flat` was meant to be, going by what else the same extras say; NULL if none.
-static const char *guess_key(const gatherer *job, const char *flat) {
-    if (job->keys == scene_keys)
-        return text_slip_for(flat, scene_keys);
-    if (has_any(job->found, WORDS("joint", JOINT_KEYS)))
-        for (const char *const *key = marking_keys; *key; key++)
+static const char *guess_key(const key_collector *collector, const char *flat) {
+    if (collector->keys == scene_keys)
+        return text_typo_for(flat, scene_keys);
+    if (has_any(collector->found, WORDS("joint", JOINT_KEYS)))
+        for (const char *const *key = annotation_keys; *key; key++)
             if (strchr(*key, '_') && strcmp(strchr(*key, '_') + 1, flat) == 0)
                 return *key;
-    return text_slip_for(flat, has_any(job->found, marking_keys) ? node_keys : marking_keys);
+    return text_typo_for(flat,
+                         has_any(collector->found, annotation_keys) ? node_keys : annotation_keys);
 }
 
 // Within one of our groups, any unknown key is worth a word. Elsewhere, only a near miss is.
-static void check_keys(const gatherer *job, json_t *object, const char *group) {
+static void check_keys(const key_collector *collector, json_t *object, const char *group) {
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
         char flat[KEY_SIZE];
         flatten_key(flat, group, key);
-        if (is_among(flat, group_keys) && is_among(flat, job->keys))
-            check_keys(job, value, flat);
-        if (is_among(flat, job->keys) || document_is_note(key))
+        if (is_among(flat, group_keys) && is_among(flat, collector->keys))
+            check_keys(collector, value, flat);
+        if (is_among(flat, collector->keys) || document_is_note(key))
             continue;
-        const char *meant = guess_key(job, flat);
+        const char *meant = guess_key(collector, flat);
         if (meant && *group && strrchr(meant, '_'))
             meant = strrchr(meant, '_') + 1;
         if (meant)
-            remarks_add(job->notes, "unknown key \"%.60s\"; did you mean \"%s\"?", key, meant);
+            extras_warnings_add(collector->warnings, "unknown key \"%.60s\"; did you mean \"%s\"?",
+                                key, meant);
         else if (*group)
-            remarks_add(job->notes, "%s: unknown key \"%.60s\"", group, key);
+            extras_warnings_add(collector->warnings, "%s: unknown key \"%.60s\"", group, key);
     }
 }
 
 // Our keys among `extras`, which may be anything, in their flat form; NULL if there are none.
-// Remarks on keys that are nearly ours. The caller releases the result.
-static json_t *spelling_gather(json_t *extras, spelling_kind kind, remarks *notes) {
-    gatherer job = {kind == SPELLING_SCENE ? scene_keys : node_keys, NULL, notes};
-    gather(&job, extras, "");
-    check_keys(&job, extras, "");
-    return job.found;
+// Warns of keys that are nearly ours. The caller releases the result.
+static json_t *collect_keys(json_t *extras, key_scope kind, extras_warnings *warnings) {
+    key_collector collector = {kind == KEYS_OF_SCENE ? scene_keys : node_keys, NULL, warnings};
+    collect(&collector, extras, "");
+    check_keys(&collector, extras, "");
+    return collector.found;
 }
 
 // A group that was given as something else keeps that value, for its reader to object to.
@@ -249,7 +251,7 @@ static bool set_joint(json_t *entry, json_t *value) {
 
 // The manifest's form of two such results, either of which may be NULL; `over` wins. The caller
 // releases it. NULL when out of memory.
-static json_t *spelling_nest(json_t *under, json_t *over) {
+static json_t *nest_keys(json_t *under, json_t *over) {
     json_t *flat = under ? json_copy(under) : json_object(), *entry = json_object(), *value;
     bool nested = flat && entry && (!over || json_object_update(flat, over) == 0);
     const char *key;
@@ -270,124 +272,127 @@ static json_t *spelling_nest(json_t *under, json_t *over) {
 typedef struct {
     document file;
     failure error;
-    field entry;
-    remarks *notes;
-} trial;
+    json_field entry;
+    extras_warnings *warnings;
+} extras_reader;
 
-static void trial_open(trial *test, json_t *under, json_t *over, remarks *notes) {
-    test->file =
-        (document){.path = "extras", .root = spelling_nest(under, over), .error = &test->error};
-    test->entry = document_root(&test->file);
-    test->notes = notes;
-    notes->out_of_memory |= !test->file.root;
+static void open_reader(extras_reader *reader, json_t *under, json_t *over,
+                        extras_warnings *warnings) {
+    reader->file =
+        (document){.path = "extras", .root = nest_keys(under, over), .error = &reader->error};
+    reader->entry = document_root(&reader->file);
+    reader->warnings = warnings;
+    warnings->out_of_memory |= !reader->file.root;
 }
 
 // Whether what was just read of `key` is given and right. Clears any mistake.
-static bool passed(trial *test, const char *key) {
-    if (!test->file.failed)
-        return field_get(test->entry, key).value;
-    remarks_add(test->notes, "%.400s (\"%s\" is ignored)", test->error.message + strlen("extras: "),
-                key);
-    test->file.failed = false;
+static bool passed(extras_reader *reader, const char *key) {
+    if (!reader->file.failed)
+        return field_get(reader->entry, key).value;
+    extras_warnings_add(reader->warnings, "%.400s (\"%s\" is ignored)",
+                        reader->error.message + strlen("extras: "), key);
+    reader->file.failed = false;
     return false;
 }
 
-static bool read_switch(trial *test, const char *key, bool fallback) {
-    bool on = field_flag(field_get(test->entry, key), fallback);
-    passed(test, key);
+static bool read_switch(extras_reader *reader, const char *key, bool fallback) {
+    bool on = field_flag(field_get(reader->entry, key), fallback);
+    passed(reader, key);
     return on;
 }
 
 // A name of the wrong type is no reason to refuse the geometry, so it is not read as a field.
-static json_t *name_of(field owner) {
+static json_t *name_of(json_field owner) {
     json_t *name = json_object_get(owner.value, "name");
     return json_is_string(name) && *json_string_value(name) ? name : NULL;
 }
 
-static json_t *open_extras(field owner, const char *kind, spelling_kind keys, remarks *notes) {
-    remarks_turn_to(notes, kind, owner.index, json_string_value(name_of(owner)));
-    return spelling_gather(json_object_get(owner.value, "extras"), keys, notes);
+static json_t *open_extras(json_field owner, const char *kind, key_scope keys,
+                           extras_warnings *warnings) {
+    extras_warnings_about(warnings, kind, owner.index, json_string_value(name_of(owner)));
+    return collect_keys(json_object_get(owner.value, "extras"), keys, warnings);
 }
 
-json_t *extras_of_mesh(field mesh, remarks *notes) {
-    return open_extras(mesh, "mesh", SPELLING_NODE, notes);
+json_t *extras_of_mesh(json_field mesh, extras_warnings *warnings) {
+    return open_extras(mesh, "mesh", KEYS_OF_NODE, warnings);
 }
 
-static bool read_object(trial *test, mark *object) {
-    object->mass = property_mass(test->entry);
-    bool implied = passed(test, "mass");
-    object->joint = property_joint(test->entry);
-    if (passed(test, "joint"))
-        object->has_axis = field_get(field_get(test->entry, "joint"), "axis").value;
+static bool read_object(extras_reader *reader, annotation *object) {
+    object->mass = property_mass(reader->entry);
+    bool implied = passed(reader, "mass");
+    object->joint = property_joint(reader->entry);
+    if (passed(reader, "joint"))
+        object->has_axis = field_get(field_get(reader->entry, "joint"), "axis").value;
     else
         object->joint = (source_joint){.type = JOINT_NONE};
-    object->push = property_push(test->entry, &object->joint);
-    passed(test, "push");
-    return read_switch(test, "object", implied || object->push || object->joint.type != JOINT_NONE);
+    object->push = property_push(reader->entry, &object->joint);
+    passed(reader, "push");
+    return read_switch(reader, "object",
+                       implied || object->push || object->joint.type != JOINT_NONE);
 }
 
-static bool read_socket(trial *test, source_socket *socket) {
-    property_accepts(test->entry, socket);
-    bool implied = passed(test, "accepts");
+static bool read_socket(extras_reader *reader, source_socket *socket) {
+    property_accepts(reader->entry, socket);
+    bool implied = passed(reader, "accepts");
     if (!implied)
         description_free_socket(socket);
-    if (!read_switch(test, "socket", implied))
+    if (!read_switch(reader, "socket", implied))
         return false;
-    socket->radius = property_radius(test->entry);
-    passed(test, "radius");
+    socket->radius = property_radius(reader->entry);
+    passed(reader, "radius");
     return true;
 }
 
-static bool read_spawn(trial *test, mark *spawn) {
-    if (!read_switch(test, "spawn", false))
+static bool read_spawn(extras_reader *reader, annotation *spawn) {
+    if (!read_switch(reader, "spawn", false))
         return false;
-    spawn->yaw = property_yaw(test->entry);
-    spawn->has_yaw = passed(test, "yaw");
+    spawn->yaw = property_yaw(reader->entry);
+    spawn->has_yaw = passed(reader, "yaw");
     return true;
 }
 
-static char *read_name(trial *test, const json_t *fallback) {
-    field at = field_get(test->entry, "name");
+static char *read_name(extras_reader *reader, const json_t *fallback) {
+    json_field at = field_get(reader->entry, "name");
     char *name = at.value ? property_name(at, field_text(at, "")) : NULL;
-    if (passed(test, "name"))
+    if (passed(reader, "name"))
         return name;
     free(name);
     if (!fallback)
         return NULL;
-    name = text_cut(json_string_value(fallback), SCENE_MAX_NAME_BYTES);
+    name = text_truncate(json_string_value(fallback), SCENE_MAX_NAME_BYTES);
     if (name)
-        text_scrub(name, '_');
-    test->notes->out_of_memory |= !name;
+        text_sanitize(name, '_');
+    reader->warnings->out_of_memory |= !name;
     return name;
 }
 
-node_extras extras_of_node(field node, json_t *mesh, remarks *notes) {
+node_extras extras_of_node(json_field node, json_t *mesh, extras_warnings *warnings) {
     node_extras result = {.collider = COLLIDER_UNSET};
-    json_t *own = open_extras(node, "node", SPELLING_NODE, notes);
+    json_t *own = open_extras(node, "node", KEYS_OF_NODE, warnings);
     if (!own && !mesh)
         return result;
-    trial test;
-    trial_open(&test, mesh, own, notes);
-    result.collider = property_collider(test.entry, COLLIDER_UNSET);
-    passed(&test, "collider");
-    result.object = read_object(&test, &result.details);
-    result.spawn = read_spawn(&test, &result.details);
-    result.socket = read_socket(&test, &result.details.socket);
-    result.zone = read_switch(&test, "zone", false);
-    result.details.absent = result.object && !read_switch(&test, "present", true);
+    extras_reader reader;
+    open_reader(&reader, mesh, own, warnings);
+    result.collider = property_collider(reader.entry, COLLIDER_UNSET);
+    passed(&reader, "collider");
+    result.object = read_object(&reader, &result.details);
+    result.spawn = read_spawn(&reader, &result.details);
+    result.socket = read_socket(&reader, &result.details.socket);
+    result.zone = read_switch(&reader, "zone", false);
+    result.details.absent = result.object && !read_switch(&reader, "present", true);
     if (result.object || result.socket || result.zone)
-        result.details.name = read_name(&test, name_of(node));
-    document_close(&test.file);
+        result.details.name = read_name(&reader, name_of(node));
+    document_close(&reader.file);
     json_decref(own);
     return result;
 }
 
-void extras_of_scene(field scene, markings *result, remarks *notes) {
-    json_t *own = open_extras(scene, "scene", SPELLING_SCENE, notes);
-    trial test;
-    trial_open(&test, NULL, own, notes);
-    result->walk = property_walk(test.entry);
-    result->has_walk = passed(&test, "walk");
-    document_close(&test.file);
+void extras_of_scene(json_field scene, file_annotations *result, extras_warnings *warnings) {
+    json_t *own = open_extras(scene, "scene", KEYS_OF_SCENE, warnings);
+    extras_reader reader;
+    open_reader(&reader, NULL, own, warnings);
+    result->walk = property_walk(reader.entry);
+    result->has_walk = passed(&reader, "walk");
+    document_close(&reader.file);
     json_decref(own);
 }

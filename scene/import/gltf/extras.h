@@ -1,7 +1,7 @@
 // What the extras of a glTF's nodes, meshes and scene say. docs/scene-format.md lists the keys.
 //
 // Extras are shared with every other tool, so nothing in them is an error: a value that a manifest
-// would be refused for gets a remark, and counts as absent.
+// would be refused for gets a warning, and counts as absent.
 #pragma once
 
 #include "scene/import/document.h"
@@ -17,26 +17,27 @@ typedef struct {
 
     json_t *by_text; // [first place, count]
     bool out_of_memory;
-} remarks;
+} extras_warnings;
 
-// Says what the next remarks are about: a "node", "mesh" or "scene". `name` is borrowed, or NULL.
-void remarks_turn_to(remarks *all, const char *kind, size_t index, const char *name);
+// Says what the next warnings are about: a "node", "mesh" or "scene". `name` is borrowed, or NULL.
+void extras_warnings_about(extras_warnings *all, const char *kind, size_t index, const char *name);
 
-void remarks_add(remarks *all, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void extras_warnings_add(extras_warnings *all, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 // Moves them to `warnings`. Returns false if memory ran out at any time.
-bool remarks_close(remarks *all, list *warnings);
+bool extras_warnings_close(extras_warnings *all, list *warnings);
 
 typedef struct {
     bool object, spawn, socket, zone;
     collider_kind collider; // COLLIDER_UNSET if not given.
-    mark details;           // Without `node`, `world` and `shape`. The caller frees it.
+    annotation details;     // Without `node`, `world` and `shape`. The caller frees it.
 } node_extras;
 
 // Our keys on a mesh, for extras_of_node; NULL if it has none. The caller releases them.
-json_t *extras_of_mesh(field mesh, remarks *notes);
+json_t *extras_of_mesh(json_field mesh, extras_warnings *warnings);
 
-// The node's own keys win over those of its mesh. Further remarks are then about this node.
-node_extras extras_of_node(field node, json_t *mesh, remarks *notes);
+// The node's own keys win over those of its mesh. Further warnings are then about this node.
+node_extras extras_of_node(json_field node, json_t *mesh, extras_warnings *warnings);
 
-void extras_of_scene(field scene, markings *result, remarks *notes);
+void extras_of_scene(json_field scene, file_annotations *result, extras_warnings *warnings);

@@ -6,11 +6,12 @@
 
 enum { HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8 };
 
-static bool split_chunks(const char *path, blob file, blob *json, blob *binary, failure *error) {
+static bool split_chunks(const char *path, byte_span file, byte_span *json, byte_span *binary,
+                         failure *error) {
     for (size_t at = HEADER_BYTES; file.size - at >= CHUNK_HEADER_BYTES;) {
         const unsigned char *type = file.bytes + at + 4;
-        blob chunk = {file.bytes + at + CHUNK_HEADER_BYTES, container_number(file.bytes + at, 4),
-                      NULL};
+        byte_span chunk = {file.bytes + at + CHUNK_HEADER_BYTES, glb_number(file.bytes + at, 4),
+                           NULL};
         size_t left = file.size - at - CHUNK_HEADER_BYTES;
         if (chunk.size > left)
             return failure_set(error, "%s: byte %zu: a chunk claims %zu bytes, and %zu are left",
@@ -25,19 +26,20 @@ static bool split_chunks(const char *path, blob file, blob *json, blob *binary, 
            failure_set(error, "%s: byte %d: a GLB's first chunk must be JSON", path, HEADER_BYTES);
 }
 
-bool container_split(const char *path, blob contents, blob *json, blob *binary, failure *error) {
-    *json = *binary = (blob){0};
+bool glb_split(const char *path, byte_span contents, byte_span *json, byte_span *binary,
+               failure *error) {
+    *json = *binary = (byte_span){0};
     if (contents.size < 4 || memcmp(contents.bytes, "glTF", 4) != 0) {
         if (path_has_extension(path, ".glb") && (contents.size == 0 || contents.bytes[0] != '{'))
             return failure_set(error, "%s: byte 0: it does not start with \"glTF\", as a GLB must",
                                path);
-        *json = (blob){contents.bytes, contents.size, NULL};
+        *json = (byte_span){contents.bytes, contents.size, NULL};
         return true;
     }
     if (contents.size < HEADER_BYTES)
         return failure_set(error, "%s: it is cut short, within the GLB header", path);
-    uint32_t version = container_number(contents.bytes + 4, 4);
-    size_t length = container_number(contents.bytes + 8, 4);
+    uint32_t version = glb_number(contents.bytes + 4, 4);
+    size_t length = glb_number(contents.bytes + 8, 4);
     if (version != 2)
         return failure_set(error, "%s: byte 4: this is GLB version %u; export it as glTF 2.0", path,
                            version);

@@ -8,10 +8,11 @@
 
 // Finds the JSON and the binary chunk, which borrow from `contents`. What does not start like a GLB
 // is all JSON, whatever its extension. `binary->bytes` is NULL when there is no such chunk.
-bool container_split(const char *path, blob contents, blob *json, blob *binary, failure *error);
+bool glb_split(const char *path, byte_span contents, byte_span *json, byte_span *binary,
+               failure *error);
 
 // An unsigned little-endian number of 1 to 4 bytes, at any alignment.
-static inline uint32_t container_number(const unsigned char *bytes, size_t size) {
+static inline uint32_t glb_number(const unsigned char *bytes, size_t size) {
     uint32_t number = 0;
     for (size_t i = 0; i < size; i++)
         number |= (uint32_t)bytes[i] << (8 * i);

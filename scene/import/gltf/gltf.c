@@ -14,14 +14,14 @@
 //
 // The files that a renderer needs beside a glTF.
 
-static size_t count_of(field root, const char *list) {
-    return json_array_size(field_get(root, list).value);
+static size_t count_of(json_field root, const char *list_key) {
+    return json_array_size(field_get(root, list_key).value);
 }
 
 // It lasts until the next call.
-static json_t *entry_of(field root, const char *list, size_t index) {
-    document_put_back(root.file);
-    return field_at(field_get(root, list), index).value;
+static json_t *entry_of(json_field root, const char *list_key, size_t index) {
+    document_release(root.file);
+    return field_at(field_get(root, list_key), index).value;
 }
 
 static const char *file_named_by(const json_t *entry) {
@@ -29,7 +29,7 @@ static const char *file_named_by(const json_t *entry) {
     return uri && !buffers_is_data_uri(uri) ? uri : NULL;
 }
 
-static void add_file(field root, const json_t *entry, list *names) {
+static void add_file(json_field root, const json_t *entry, list *names) {
     const char *uri = file_named_by(entry);
     if (uri && list_add_string(names, "%s", uri))
         percent_decode(list_string(names, names->count - 1));
@@ -38,28 +38,29 @@ static void add_file(field root, const json_t *entry, list *names) {
 }
 
 // Marks each index below `count` that is given as `key`, at any depth, and so in extensions too.
-static void mark_references(json_t *value, const char *key, bool *marks, size_t count) {
+static void mark_references(json_t *value, const char *key, bool *used, size_t count) {
     const json_t *index = json_object_get(value, key);
     if (json_is_number(index) && json_number_value(index) >= 0 &&
         json_number_value(index) < (double)count)
-        marks[(size_t)json_number_value(index)] = true;
+        used[(size_t)json_number_value(index)] = true;
     for (size_t i = 0; i < json_array_size(value); i++)
-        mark_references(json_array_get(value, i), key, marks, count);
+        mark_references(json_array_get(value, i), key, used, count);
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-        mark_references(json_object_iter_value(at), key, marks, count);
+        mark_references(json_object_iter_value(at), key, used, count);
 }
 
 // Those with no geometry, which may hold such things as texture coordinates, animations and images.
-static void list_other_buffers(field root, const buffers *data, model *result) {
+static void list_other_buffers(json_field root, const buffers *data, model *result) {
     bool *views = calloc(data->view_count + data->buffer_count + 1, sizeof *views);
     if (!views) {
         field_fail(root, OUT_OF_MEMORY);
         return;
     }
     bool *used = views + data->view_count;
-    for (const char *const *list = WORDS("accessors", "images", "meshes"); *list; list++)
-        for (size_t i = 0; i < count_of(root, *list); i++)
-            mark_references(entry_of(root, *list, i), "bufferView", views, data->view_count);
+    for (const char *const *list_key = WORDS("accessors", "images", "meshes"); *list_key;
+         list_key++)
+        for (size_t i = 0; i < count_of(root, *list_key); i++)
+            mark_references(entry_of(root, *list_key, i), "bufferView", views, data->view_count);
     for (size_t i = 0; i < data->view_count; i++)
         if (views[i])
             mark_references(entry_of(root, "bufferViews", i), "buffer", used, data->buffer_count);
@@ -72,7 +73,7 @@ static void list_other_buffers(field root, const buffers *data, model *result) {
 
 // Lists its images, and its buffers by their use, once its geometry has been read from `data`.
 // A flaw in the rest is no reason to refuse the geometry, so nothing here is checked.
-static void resources_list(field root, const buffers *data, model *result) {
+static void list_external_files(json_field root, const buffers *data, model *result) {
     bool others = false;
     for (size_t i = 0; i < data->buffer_count; i++) {
         const json_t *buffer = entry_of(root, "buffers", i);
@@ -89,7 +90,7 @@ static void resources_list(field root, const buffers *data, model *result) {
 
 // ---- The document
 
-static bool parse_version(field at, unsigned long *major, unsigned long *minor) {
+static bool parse_version(json_field at, unsigned long *major, unsigned long *minor) {
     const char *text = field_text(at, "");
     char *end;
     *major = strtoul(text, &end, 10);
@@ -98,9 +99,9 @@ static bool parse_version(field at, unsigned long *major, unsigned long *minor) 
 }
 
 // A later minor version only adds what may be ignored, unless `minVersion` says otherwise.
-static void check_version(field root) {
-    field asset = field_require(root, "asset");
-    field version = field_require(asset, "version"), least = field_get(asset, "minVersion");
+static void check_version(json_field root) {
+    json_field asset = field_require(root, "asset");
+    json_field version = field_require(asset, "version"), least = field_get(asset, "minVersion");
     unsigned long major, minor;
     if (parse_version(version, &major, &minor) && major != 2)
         field_fail(version, "this is glTF %lu.%lu; export it as glTF 2.0", major, minor);
@@ -148,7 +149,7 @@ static bool is_acceptable(const char *extension) {
             is_listed(strchr(extension, '_') + 1, harmless_topics));
 }
 
-static void check_extensions(field required) {
+static void check_extensions(json_field required) {
     for (size_t i = 0; i < field_count(required); i++) {
         const char *name = field_text(field_at(required, i), "");
         if (!is_acceptable(name))
@@ -160,18 +161,18 @@ static void check_extensions(field required) {
 }
 
 bool gltf_read(const model_input *input, model *result, failure *error) {
-    blob json, binary;
-    if (!container_split(input->file.path, input->contents, &json, &binary, error))
+    byte_span json, binary;
+    if (!glb_split(input->file.path, input->contents, &json, &binary, error))
         return false;
     document file;
     if (document_open(&file, input->file.path, json, DOCUMENT_EXPORTED, error)) {
-        field root = document_root(&file);
+        json_field root = document_root(&file);
         check_version(root);
         check_extensions(field_get(root, "extensionsRequired"));
         buffers data;
         if (buffers_open(&data, root, input->file, binary) &&
             nodes_read(root, &data, input->max_triangles, result))
-            resources_list(root, &data, result);
+            list_external_files(root, &data, result);
         buffers_close(&data);
     }
     document_close(&file);

@@ -26,7 +26,7 @@ static bool is_decodable(layout data) {
     return data.filter == FILTER_QUATERNION ? data.stride == 8 : data.stride % 4 == 0;
 }
 
-static bool decode(layout data, blob packed, void *result) {
+static bool decode(layout data, byte_span packed, void *result) {
     if (data.mode == MODE_TRIANGLES)
         return !meshopt_decodeIndexBuffer(result, data.count, data.stride, packed.bytes,
                                           packed.size);
@@ -44,7 +44,7 @@ static bool decode(layout data, blob packed, void *result) {
     return true;
 }
 
-bool meshopt_unpack(field compression, blob packed, blob *decoded) {
+bool meshopt_unpack(json_field compression, byte_span packed, byte_span *decoded) {
     static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
     static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL};
     layout data;
@@ -65,7 +65,7 @@ bool meshopt_unpack(field compression, blob packed, blob *decoded) {
     void *bytes = malloc(size);
     if (!bytes)
         return field_fail(compression, OUT_OF_MEMORY);
-    *decoded = (blob){bytes, size, bytes};
+    *decoded = (byte_span){bytes, size, bytes};
     if (decode(data, packed, bytes))
         return true;
     if (newer)

@@ -5,4 +5,4 @@
 
 // Decodes `packed` as the extension's object `compression` describes. The caller frees `decoded`
 // whether or not this succeeds.
-bool meshopt_unpack(field compression, blob packed, blob *decoded);
+bool meshopt_unpack(json_field compression, byte_span packed, byte_span *decoded);

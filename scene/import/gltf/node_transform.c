@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-// Translation, rotation and scale, in the order of transform_from_parts.
+// Translation, rotation and scale, in the order of affine_from_parts.
 enum { PART_COUNT = 3 };
 static const size_t part_widths[PART_COUNT] = {3, 4, 3};
 static const char *const node_keys[PART_COUNT] = {"translation", "rotation", "scale"};
@@ -15,16 +15,16 @@ typedef struct {
 
 #define PARTS_IDENTITY ((parts){{{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}})
 
-static transform from_parts(const parts *given) {
-    return transform_from_parts(given->values[0], given->values[1], given->values[2]);
+static affine from_parts(const parts *given) {
+    return affine_from_parts(given->values[0], given->values[1], given->values[2]);
 }
 
-transform placing_local(field node) {
-    field matrix = field_get(node, "matrix");
+affine node_transform_local(json_field node) {
+    json_field matrix = field_get(node, "matrix");
     if (matrix.value) {
         double columns[16] = {0};
         field_numbers(matrix, columns, 16, DBL_MAX);
-        transform local;
+        affine local;
         for (int row = 0; row < 3; row++)
             for (int column = 0; column < 4; column++)
                 local.rows[row][column] = columns[4 * column + row];
@@ -36,15 +36,15 @@ transform placing_local(field node) {
     return from_parts(&given);
 }
 
-static field instance_attributes(field node) {
+static json_field instance_attributes(json_field node) {
     return field_get(field_get(field_get(node, "extensions"), "EXT_mesh_gpu_instancing"),
                      "attributes");
 }
 
-size_t placing_count(field node) {
+size_t node_transform_count(json_field node) {
     size_t copies = SIZE_MAX;
     for (int i = 0; i < PART_COUNT; i++) {
-        field attribute = field_get(instance_attributes(node), instance_keys[i]);
+        json_field attribute = field_get(instance_attributes(node), instance_keys[i]);
         if (!attribute.value)
             continue;
         size_t count = accessor_count(attribute);
@@ -55,20 +55,20 @@ size_t placing_count(field node) {
     return copies == SIZE_MAX ? 1 : copies;
 }
 
-bool placing_is_instanced(field node) {
+bool node_transform_is_instanced(json_field node) {
     return instance_attributes(node).value;
 }
 
-bool placing_add(accessors *all, field node, const model *shape, const transform *by,
-                 collider_kind collider, model *result) {
+bool node_transform_apply(accessors *all, json_field node, const model *shape, const affine *by,
+                          collider_kind collider, model *result) {
     const accessor *arrays[PART_COUNT] = {0};
-    field attributes = instance_attributes(node);
+    json_field attributes = instance_attributes(node);
     for (int i = 0; i < PART_COUNT; i++) {
-        field attribute = field_get(attributes, instance_keys[i]);
+        json_field attribute = field_get(attributes, instance_keys[i]);
         if (attribute.value)
             arrays[i] = accessor_open(all, attribute, part_widths[i]);
     }
-    size_t copies = placing_count(node);
+    size_t copies = node_transform_count(node);
     for (size_t copy = 0; copy < copies && field_ok(node); copy++) {
         parts given = PARTS_IDENTITY;
         for (int i = 0; i < PART_COUNT; i++) {
@@ -79,8 +79,8 @@ bool placing_add(accessors *all, field node, const model *shape, const transform
                 return field_fail(field_get(attributes, instance_keys[i]),
                                   "instance %zu is not finite", copy);
         }
-        transform instance = from_parts(&given);
-        transform whole = transform_compose(by, &instance);
+        affine instance = from_parts(&given);
+        affine whole = affine_compose(by, &instance);
         if (!model_append(result, shape, &whole, collider))
             return field_fail(node, OUT_OF_MEMORY);
     }

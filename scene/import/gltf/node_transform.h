@@ -5,13 +5,13 @@
 #include "scene/import/model.h"
 
 // From the node's own space to its parent's.
-transform placing_local(field node);
+affine node_transform_local(json_field node);
 
-bool placing_is_instanced(field node);
+bool node_transform_is_instanced(json_field node);
 
 // How many copies of its mesh the node claims to have. Reads no buffer.
-size_t placing_count(field node);
+size_t node_transform_count(json_field node);
 
 // Adds those copies of `shape` to `result`, where `by` starts from the node's own space.
-bool placing_add(accessors *all, field node, const model *shape, const transform *by,
-                 collider_kind collider, model *result);
+bool node_transform_apply(accessors *all, json_field node, const model *shape, const affine *by,
+                          collider_kind collider, model *result);

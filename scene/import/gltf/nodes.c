@@ -13,42 +13,42 @@ typedef struct {
 } mesh_state;
 
 typedef struct {
-    field root;
+    json_field root;
     tree nodes;
     mesh_state *meshes; // By mesh.
     primitive_reader primitives;
-    size_t room; // Triangles that may yet be built.
+    size_t triangles_left; // Triangles that may yet be built.
     model *result;
 } node_reader;
 
-static field node_of(const node_reader *reader, const visit *at) {
+static json_field node_of(const node_reader *reader, const tree_node *at) {
     return field_at(field_get(reader->root, "nodes"), at->node);
 }
 
 static void count_triangles(node_reader *reader) {
-    size_t room = reader->room;
+    size_t triangles_left = reader->triangles_left;
     for (size_t i = 0; i < reader->nodes.count; i++) {
-        const visit *at = &reader->nodes.visits[i];
+        const tree_node *at = &reader->nodes.visits[i];
         if (at->copies == 0)
             continue;
-        if (at->copies > room / at->triangles) {
+        if (at->copies > triangles_left / at->triangles) {
             field_fail(node_of(reader, at), "%zu x %zu triangles: " TOO_MANY_TRIANGLES, at->copies,
                        at->triangles);
             return;
         }
-        room -= at->copies * at->triangles;
+        triangles_left -= at->copies * at->triangles;
         reader->meshes[at->mesh].users++;
     }
 }
 
 static bool decode_mesh(node_reader *reader, size_t index, mesh_state *state) {
-    field mesh = field_at(field_get(reader->root, "meshes"), index);
-    field primitives = field_get(mesh, "primitives");
+    json_field mesh = field_at(field_get(reader->root, "meshes"), index);
+    json_field primitives = field_get(mesh, "primitives");
     state->shape = calloc(1, sizeof *state->shape);
     if (!state->shape)
         return field_fail(mesh, OUT_OF_MEMORY);
     for (size_t i = 0; i < field_count(primitives); i++)
-        if (!primitive_read(&reader->primitives, field_at(primitives, i), reader->room,
+        if (!primitive_read(&reader->primitives, field_at(primitives, i), reader->triangles_left,
                             state->shape))
             return false;
     return model_end_part(state->shape) || field_fail(mesh, OUT_OF_MEMORY);
@@ -61,34 +61,34 @@ static void free_mesh(mesh_state *state) {
     state->shape = NULL;
 }
 
-static void add_copies(node_reader *reader, const visit *at, const model *shape) {
-    const markings *marked = reader->result->marked;
+static void add_copies(node_reader *reader, const tree_node *at, const model *shape) {
+    const file_annotations *annotations = reader->result->annotations;
     model *target = at->owner == TREE_NONE
                         ? reader->result
-                        : &marked->shapes[marked->objects.items[at->owner].shape];
+                        : &annotations->shapes[annotations->objects.items[at->owner].shape];
     // Checked again, since a Draco stream may hold more than its accessors claim.
     size_t triangles = at->copies * shape->mesh.triangle_count;
-    if (triangles > reader->room) {
+    if (triangles > reader->triangles_left) {
         field_fail(node_of(reader, at), TOO_MANY_TRIANGLES);
         return;
     }
-    reader->room -= triangles;
+    reader->triangles_left -= triangles;
     if (triangles == 0 && at->owner != TREE_NONE)
         field_fail(node_of(reader, at), "its mesh has none of the triangles that it claims");
     else if (at->instanced)
-        placing_add(&reader->primitives.arrays, node_of(reader, at), shape, &at->to_owner,
-                    at->collider, target);
+        node_transform_apply(&reader->primitives.arrays, node_of(reader, at), shape, &at->to_owner,
+                             at->collider, target);
     else if (!model_append(target, shape, &at->to_owner, at->collider))
         field_fail(reader->root, OUT_OF_MEMORY);
 }
 
 static void build_nodes(node_reader *reader) {
     for (size_t i = 0; i < reader->nodes.count && field_ok(reader->root); i++) {
-        const visit *at = &reader->nodes.visits[i];
+        const tree_node *at = &reader->nodes.visits[i];
         if (at->copies == 0)
             continue;
         progress_report("reading meshes", i, reader->nodes.count);
-        document_put_back(reader->root.file);
+        document_release(reader->root.file);
         mesh_state *state = &reader->meshes[at->mesh];
         if ((state->shape || decode_mesh(reader, at->mesh, state)) && state->shape)
             add_copies(reader, at, state->shape);
@@ -97,17 +97,18 @@ static void build_nodes(node_reader *reader) {
     }
 }
 
-bool nodes_read(field root, buffers *data, size_t max_triangles, model *result) {
+bool nodes_read(json_field root, buffers *data, size_t max_triangles, model *result) {
     size_t mesh_count = field_count(field_get(root, "meshes"));
     node_reader reader = {.root = root,
                           .meshes = calloc(mesh_count + 1, sizeof *reader.meshes),
                           .primitives = {.arrays = {.data = data}},
-                          .room = max_triangles,
+                          .triangles_left = max_triangles,
                           .result = result};
     if (!reader.meshes)
         return field_fail(root, OUT_OF_MEMORY);
     if (tree_walk(root, &reader.nodes, result) &&
-        (twins_share_shapes(&reader.nodes, result->marked) || field_fail(root, OUT_OF_MEMORY))) {
+        (tree_share_shapes(&reader.nodes, result->annotations) ||
+         field_fail(root, OUT_OF_MEMORY))) {
         count_triangles(&reader);
         build_nodes(&reader);
     }

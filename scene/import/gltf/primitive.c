@@ -8,22 +8,22 @@
 enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6 };
 
 typedef struct {
-    field at;
+    json_field at;
     size_t mode, triangles;
     const accessor *positions, *indexes; // No indexes: the vertices in order.
-} triangle_list;
+} triangle_source;
 
-static size_t read_mode(field primitive) {
+static size_t read_mode(json_field primitive) {
     return field_whole(field_get(primitive, "mode"), MODE_TRIANGLES, 0, MODE_FAN);
 }
 
-static field position_field(field owner) {
+static json_field position_field(json_field owner) {
     return field_get(field_require(owner, "attributes"), "POSITION");
 }
 
-size_t primitive_count_triangles(field primitive) {
+size_t primitive_count_triangles(json_field primitive) {
     size_t mode = read_mode(primitive);
-    field positions = position_field(primitive), indexes = field_get(primitive, "indices");
+    json_field positions = position_field(primitive), indexes = field_get(primitive, "indices");
     if (mode < MODE_TRIANGLES || !positions.value)
         return 0;
     size_t corners = accessor_count(indexes.value ? indexes : positions);
@@ -32,41 +32,41 @@ size_t primitive_count_triangles(field primitive) {
     return corners < 3 ? 0 : corners - 2;
 }
 
-static bool check_finite(field primitive, const double point[3]) {
+static bool check_finite(json_field primitive, const double point[3]) {
     return (isfinite(point[0]) && isfinite(point[1]) && isfinite(point[2])) ||
            field_fail(position_field(primitive), "a vertex is at (%g, %g, %g), which is not finite",
                       point[0], point[1], point[2]);
 }
 
-static size_t corner_vertex(const triangle_list *list, size_t triangle, size_t corner) {
+static size_t corner_vertex(const triangle_source *source, size_t triangle, size_t corner) {
     size_t position = 3 * triangle + corner;
     // Every other triangle of a strip runs backwards.
-    if (list->mode == MODE_STRIP)
+    if (source->mode == MODE_STRIP)
         position = triangle + (triangle % 2 && corner > 0 ? 3 - corner : corner);
-    else if (list->mode == MODE_FAN)
+    else if (source->mode == MODE_FAN)
         position = corner == 2 ? 0 : triangle + corner + 1;
-    return list->indexes ? accessor_read_index(list->indexes, position) : position;
+    return source->indexes ? accessor_read_index(source->indexes, position) : position;
 }
 
-static bool add_triangles(const triangle_list *list, uint32_t *slots, source_mesh *mesh) {
-    for (size_t i = 0; i < list->triangles; i++, mesh->triangle_count++) {
+static bool add_triangles(const triangle_source *source, uint32_t *slots, source_mesh *mesh) {
+    for (size_t i = 0; i < source->triangles; i++, mesh->triangle_count++) {
         for (size_t corner = 0; corner < 3; corner++) {
-            size_t vertex = corner_vertex(list, i, corner);
-            if (vertex >= list->positions->count)
-                return field_fail(field_get(list->at, "indices"),
+            size_t vertex = corner_vertex(source, i, corner);
+            if (vertex >= source->positions->count)
+                return field_fail(field_get(source->at, "indices"),
                                   "triangle %zu uses vertex %zu, and there are only %zu", i, vertex,
-                                  list->positions->count);
+                                  source->positions->count);
             if (!slots[vertex]) {
-                accessor_read(list->positions, vertex, mesh->vertices[mesh->vertex_count]);
-                if (!check_finite(list->at, mesh->vertices[mesh->vertex_count]))
+                accessor_read(source->positions, vertex, mesh->vertices[mesh->vertex_count]);
+                if (!check_finite(source->at, mesh->vertices[mesh->vertex_count]))
                     return false;
                 slots[vertex] = (uint32_t)++mesh->vertex_count;
             }
             mesh->triangles[mesh->triangle_count][corner] = slots[vertex] - 1;
         }
     }
-    for (size_t i = 0; i < 3 * list->triangles; i++)
-        slots[corner_vertex(list, i / 3, i % 3)] = 0;
+    for (size_t i = 0; i < 3 * source->triangles; i++)
+        slots[corner_vertex(source, i / 3, i % 3)] = 0;
     return true;
 }
 
@@ -79,29 +79,31 @@ static bool reserve_slots(primitive_reader *reader, size_t count) {
     return reader->slots;
 }
 
-static bool read_plain(primitive_reader *reader, field primitive, size_t triangles, model *result) {
-    triangle_list list = {.at = primitive, .mode = read_mode(primitive), .triangles = triangles};
-    field indexes = field_get(primitive, "indices");
-    list.positions = accessor_open(&reader->arrays, position_field(primitive), 3);
+static bool read_plain(primitive_reader *reader, json_field primitive, size_t triangles,
+                       model *result) {
+    triangle_source source = {
+        .at = primitive, .mode = read_mode(primitive), .triangles = triangles};
+    json_field indexes = field_get(primitive, "indices");
+    source.positions = accessor_open(&reader->arrays, position_field(primitive), 3);
     if (indexes.value)
-        list.indexes = accessor_open_indexes(&reader->arrays, indexes);
-    if (!list.positions || !field_ok(primitive))
+        source.indexes = accessor_open_indexes(&reader->arrays, indexes);
+    if (!source.positions || !field_ok(primitive))
         return false;
-    size_t vertices = list.positions->count;
+    size_t vertices = source.positions->count;
     if (!reserve_slots(reader, vertices) ||
         !model_reserve(result, vertices < 3 * triangles ? vertices : 3 * triangles, triangles))
         return field_fail(primitive, OUT_OF_MEMORY);
-    return add_triangles(&list, reader->slots, &result->mesh);
+    return add_triangles(&source, reader->slots, &result->mesh);
 }
 
-static bool read_draco(buffers *data, field primitive, field compression, size_t max_triangles,
-                       model *result) {
-    field positions = field_follow(position_field(primitive), "accessors");
-    field attribute = field_require(field_require(compression, "attributes"), "POSITION");
+static bool read_draco(buffers *data, json_field primitive, json_field compression,
+                       size_t max_triangles, model *result) {
+    json_field positions = field_follow(position_field(primitive), "accessors");
+    json_field attribute = field_require(field_require(compression, "attributes"), "POSITION");
     draco_request request = {.max_triangles = max_triangles};
     request.attribute = (uint32_t)field_whole(attribute, 0, 0, UINT32_MAX);
     request.normalized = field_flag(field_get(positions, "normalized"), false);
-    blob packed;
+    byte_span packed;
     if (!buffers_view(data, compression, &packed, NULL))
         return false;
     request.bytes = packed.bytes;
@@ -113,7 +115,7 @@ static bool read_draco(buffers *data, field primitive, field compression, size_t
         field_fail(compression, "%s",
                    outcome == DRACO_TOO_LARGE ? TOO_MANY_TRIANGLES : cause.message);
     else if (!model_drop_unused_vertices(&decoded) ||
-             !model_append(result, &decoded, &TRANSFORM_IDENTITY, COLLIDER_UNSET))
+             !model_append(result, &decoded, &AFFINE_IDENTITY, COLLIDER_UNSET))
         field_fail(compression, OUT_OF_MEMORY);
     for (size_t i = 0; i < decoded.mesh.vertex_count && field_ok(primitive); i++)
         check_finite(primitive, decoded.mesh.vertices[i]);
@@ -121,16 +123,16 @@ static bool read_draco(buffers *data, field primitive, field compression, size_t
     return field_ok(primitive);
 }
 
-bool primitive_read(primitive_reader *reader, field primitive, size_t max_triangles,
+bool primitive_read(primitive_reader *reader, json_field primitive, size_t max_triangles,
                     model *result) {
     size_t triangles = primitive_count_triangles(primitive);
-    size_t room = max_triangles - result->mesh.triangle_count;
-    field draco = field_get(field_get(primitive, "extensions"), "KHR_draco_mesh_compression");
-    if (triangles > room)
+    size_t triangles_left = max_triangles - result->mesh.triangle_count;
+    json_field draco = field_get(field_get(primitive, "extensions"), "KHR_draco_mesh_compression");
+    if (triangles > triangles_left)
         return field_fail(primitive, TOO_MANY_TRIANGLES);
     if (triangles == 0 || !field_ok(primitive))
         return field_ok(primitive);
-    return draco.value ? read_draco(reader->arrays.data, primitive, draco, room, result)
+    return draco.value ? read_draco(reader->arrays.data, primitive, draco, triangles_left, result)
                        : read_plain(reader, primitive, triangles, result);
 }
 

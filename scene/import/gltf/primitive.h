@@ -15,9 +15,10 @@ typedef struct {
 } primitive_reader;
 
 // How many triangles a primitive claims to have. Reads no buffer.
-size_t primitive_count_triangles(field primitive);
+size_t primitive_count_triangles(json_field primitive);
 
 // Adds a primitive's triangles to `result`, unless that gives it more than `max_triangles`.
-bool primitive_read(primitive_reader *reader, field primitive, size_t max_triangles, model *result);
+bool primitive_read(primitive_reader *reader, json_field primitive, size_t max_triangles,
+                    model *result);
 
 void primitive_reader_close(primitive_reader *reader);

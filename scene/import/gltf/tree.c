@@ -16,26 +16,26 @@
 
 // One more mesh on top of those so far. Numbering these gives equal lists equal numbers.
 typedef struct {
-    transform place;
+    affine place;
     uint64_t so_far, mesh, collider;
     uint64_t instances; // They are not read yet, so a node that has any is like no other.
-} step;
+} shape_key;
 
-static bool is_in_object(const visit *at) {
+static bool is_in_object(const tree_node *at) {
     return at->owner != TREE_NONE && at->copies > 0;
 }
 
 // Leaves in each `shape` a number that only duplicates share.
-static bool number_lists(const tree *nodes, mark *objects) {
+static bool number_lists(const tree *nodes, annotation *objects) {
     json_t *steps = json_object();
     bool numbered = steps;
     for (size_t i = 0; i < nodes->count && numbered; i++) {
-        const visit *at = &nodes->visits[i];
+        const tree_node *at = &nodes->visits[i];
         if (!is_in_object(at))
             continue;
-        step next = {at->to_owner, objects[at->owner].shape, at->mesh, at->collider,
-                     at->instanced ? at->node : TREE_NONE};
-        size_t number = numbering_of(steps, &next, sizeof next);
+        shape_key next = {at->to_owner, objects[at->owner].shape, at->mesh, at->collider,
+                          at->instanced ? at->node : TREE_NONE};
+        size_t number = intern_index(steps, &next, sizeof next);
         numbered = number != SIZE_MAX;
         objects[at->owner].shape = number + 1;
     }
@@ -43,26 +43,26 @@ static bool number_lists(const tree *nodes, mark *objects) {
     return numbered;
 }
 
-bool twins_share_shapes(tree *nodes, markings *marked) {
-    mark *objects = marked->objects.items;
-    bool *repeated = calloc(marked->objects.count + 1, sizeof *repeated);
+bool tree_share_shapes(tree *nodes, file_annotations *annotations) {
+    annotation *objects = annotations->objects.items;
+    bool *repeated = calloc(annotations->objects.count + 1, sizeof *repeated);
     json_t *lists = json_object();
     bool shared = repeated && lists && number_lists(nodes, objects);
-    for (size_t i = 0; i < marked->objects.count && shared; i++) {
+    for (size_t i = 0; i < annotations->objects.count && shared; i++) {
         size_t known = json_object_size(lists);
-        objects[i].shape = numbering_of(lists, &objects[i].shape, sizeof objects[i].shape);
+        objects[i].shape = intern_index(lists, &objects[i].shape, sizeof objects[i].shape);
         repeated[i] = objects[i].shape < known;
         shared = objects[i].shape != SIZE_MAX;
     }
     for (size_t i = 0; i < nodes->count && shared; i++)
         if (is_in_object(&nodes->visits[i]) && repeated[nodes->visits[i].owner])
             nodes->visits[i].copies = 0;
-    marked->shapes = calloc(json_object_size(lists) + 1, sizeof *marked->shapes);
-    if (marked->shapes)
-        marked->shape_count = json_object_size(lists);
+    annotations->shapes = calloc(json_object_size(lists) + 1, sizeof *annotations->shapes);
+    if (annotations->shapes)
+        annotations->shape_count = json_object_size(lists);
     json_decref(lists);
     free(repeated);
-    return shared && marked->shapes;
+    return shared && annotations->shapes;
 }
 
 // ---- The walk
@@ -71,185 +71,188 @@ typedef struct {
     bool known;
     size_t triangles;
     json_t *extras;
-} mesh_facts;
+} mesh_summary;
 
 typedef struct {
-    field root;
-    tree *nodes;        // A queue, so depth costs no stack.
-    bool *seen;         // By node.
-    mesh_facts *meshes; // By mesh.
-    markings *marked;
-    remarks notes;
-} walker;
+    json_field root;
+    tree *nodes;          // A queue, so depth costs no stack.
+    bool *seen;           // By node.
+    mesh_summary *meshes; // By mesh.
+    file_annotations *annotations;
+    extras_warnings warnings;
+} tree_walker;
 
 // Each child starts as a copy of its parent, so that it is read only once, when its turn comes.
-static void enqueue(walker *walk, field references, const visit *parent) {
+static void enqueue(tree_walker *walker, json_field references, const tree_node *parent) {
     for (size_t i = 0; i < field_count(references); i++) {
         size_t node = field_index(field_at(references, i), "nodes");
         if (!field_ok(references))
             return;
-        if (walk->seen[node]) {
+        if (walker->seen[node]) {
             field_fail(field_at(references, i),
                        "nodes[%zu] is reached twice; nodes must form a tree, with no cycle or "
                        "second parent",
                        node);
             return;
         }
-        walk->seen[node] = true;
-        walk->nodes->visits[walk->nodes->count++] = (visit){.to_owner = parent->to_owner,
-                                                            .node = (uint32_t)node,
-                                                            .owner = parent->owner,
-                                                            .collider = parent->collider};
+        walker->seen[node] = true;
+        walker->nodes->visits[walker->nodes->count++] = (tree_node){.to_owner = parent->to_owner,
+                                                                    .node = (uint32_t)node,
+                                                                    .owner = parent->owner,
+                                                                    .collider = parent->collider};
     }
 }
 
 // Returns the extras of the node's mesh.
-static json_t *visit_mesh(walker *walk, field node, visit *at) {
-    field reference = field_get(node, "mesh");
+static json_t *visit_mesh(tree_walker *walker, json_field node, tree_node *at) {
+    json_field reference = field_get(node, "mesh");
     size_t index = field_index(reference, "meshes");
     if (!reference.value || !field_ok(node))
         return NULL;
-    mesh_facts *facts = &walk->meshes[index];
-    if (!facts->known) {
-        field mesh = field_follow(reference, "meshes"),
-              primitives = field_require(mesh, "primitives");
+    mesh_summary *summary = &walker->meshes[index];
+    if (!summary->known) {
+        json_field mesh = field_follow(reference, "meshes"),
+                   primitives = field_require(mesh, "primitives");
         for (size_t i = 0; i < field_count(primitives); i++)
-            facts->triangles += primitive_count_triangles(field_at(primitives, i));
-        facts->extras = extras_of_mesh(mesh, &walk->notes);
-        facts->known = true;
+            summary->triangles += primitive_count_triangles(field_at(primitives, i));
+        summary->extras = extras_of_mesh(mesh, &walker->warnings);
+        summary->known = true;
     }
     at->mesh = (uint32_t)index;
-    at->triangles = facts->triangles;
+    at->triangles = summary->triangles;
     if (at->triangles > 0) {
-        at->copies = placing_count(node);
-        at->instanced = placing_is_instanced(node);
+        at->copies = node_transform_count(node);
+        at->instanced = node_transform_is_instanced(node);
     }
-    return facts->extras;
+    return summary->extras;
 }
 
 // The list gets a name of its own, and with `with_socket` takes over the socket.
-static bool add_mark(walker *walk, mark_list *list, mark *details, bool with_socket) {
-    mark copy = *details;
+static bool add_annotation(tree_walker *walker, annotation_list *list, annotation *details,
+                           bool with_socket) {
+    annotation copy = *details;
     copy.name = details->name ? strdup(details->name) : NULL;
     if ((details->name && !copy.name) ||
         !list_reserve(&list->items, &list->capacity, list->count + 1, sizeof copy)) {
         free(copy.name);
-        return field_fail(walk->root, OUT_OF_MEMORY);
+        return field_fail(walker->root, OUT_OF_MEMORY);
     }
     *(with_socket ? &details->socket : &copy.socket) = (source_socket){0};
     list->items[list->count++] = copy;
     return true;
 }
 
-static void start_object(walker *walk, visit *at, mark *details) {
-    mark_list *objects = &walk->marked->objects;
+static void start_object(tree_walker *walker, tree_node *at, annotation *details) {
+    annotation_list *objects = &walker->annotations->objects;
     if (at->owner != TREE_NONE) {
-        remarks_add(&walk->notes, "it is within another object, and so a part of that one; to "
-                                  "make it an object of its own, give it another parent");
-    } else if (transform_flattens(&details->world)) {
-        remarks_add(&walk->notes, "it is scaled to nothing, so it cannot be an object");
-    } else if (add_mark(walk, objects, details, false)) {
+        extras_warnings_add(&walker->warnings,
+                            "it is within another object, and so a part of that one; to "
+                            "make it an object of its own, give it another parent");
+    } else if (affine_flattens(&details->world)) {
+        extras_warnings_add(&walker->warnings,
+                            "it is scaled to nothing, so it cannot be an object");
+    } else if (add_annotation(walker, objects, details, false)) {
         at->owner = (uint32_t)objects->count - 1;
-        at->to_owner = TRANSFORM_IDENTITY;
+        at->to_owner = AFFINE_IDENTITY;
     }
 }
 
-static void visit_node(walker *walk, visit *at) {
-    field node = field_at(field_get(walk->root, "nodes"), at->node);
-    transform local = placing_local(node);
-    at->to_owner = transform_compose(&at->to_owner, &local);
-    node_extras said = extras_of_node(node, visit_mesh(walk, node, at), &walk->notes);
-    if (said.collider != COLLIDER_UNSET)
-        at->collider = said.collider;
-    markings *marked = walk->marked;
-    said.details.node = at->node;
-    said.details.world =
+static void visit_node(tree_walker *walker, tree_node *at) {
+    json_field node = field_at(field_get(walker->root, "nodes"), at->node);
+    affine local = node_transform_local(node);
+    at->to_owner = affine_compose(&at->to_owner, &local);
+    node_extras extras = extras_of_node(node, visit_mesh(walker, node, at), &walker->warnings);
+    if (extras.collider != COLLIDER_UNSET)
+        at->collider = extras.collider;
+    file_annotations *annotations = walker->annotations;
+    extras.details.node = at->node;
+    extras.details.world =
         at->owner == TREE_NONE
             ? at->to_owner
-            : transform_compose(&marked->objects.items[at->owner].world, &at->to_owner);
-    if (said.object)
-        start_object(walk, at, &said.details);
-    if (said.spawn)
-        add_mark(walk, &marked->spawns, &said.details, false);
-    if (said.socket)
-        add_mark(walk, &marked->sockets, &said.details, true);
-    if (said.zone)
-        add_mark(walk, &marked->zones, &said.details, false);
-    mark_free(&said.details);
-    enqueue(walk, field_get(node, "children"), at);
+            : affine_compose(&annotations->objects.items[at->owner].world, &at->to_owner);
+    if (extras.object)
+        start_object(walker, at, &extras.details);
+    if (extras.spawn)
+        add_annotation(walker, &annotations->spawns, &extras.details, false);
+    if (extras.socket)
+        add_annotation(walker, &annotations->sockets, &extras.details, true);
+    if (extras.zone)
+        add_annotation(walker, &annotations->zones, &extras.details, false);
+    annotation_free(&extras.details);
+    enqueue(walker, field_get(node, "children"), at);
 }
 
-static field default_scene(field root) {
-    field chosen = field_get(root, "scene"), scenes = field_get(root, "scenes");
+static json_field default_scene(json_field root) {
+    json_field chosen = field_get(root, "scene"), scenes = field_get(root, "scenes");
     if (chosen.value)
         return field_follow(chosen, "scenes");
     return field_count(scenes) > 0 ? field_at(scenes, 0) : chosen;
 }
 
 // Only now is it known which objects have no triangles anywhere below them.
-static void drop_empty_objects(walker *walk) {
-    mark_list *objects = &walk->marked->objects;
+static void drop_empty_objects(tree_walker *walker) {
+    annotation_list *objects = &walker->annotations->objects;
     uint32_t *moved_to = calloc(objects->count + 1, sizeof *moved_to), kept = 0;
     if (!moved_to) {
-        field_fail(walk->root, OUT_OF_MEMORY);
+        field_fail(walker->root, OUT_OF_MEMORY);
         return;
     }
-    visit *first = walk->nodes->visits, *end = first + walk->nodes->count;
-    for (const visit *at = first; at < end; at++)
+    tree_node *first = walker->nodes->visits, *end = first + walker->nodes->count;
+    for (const tree_node *at = first; at < end; at++)
         if (at->owner != TREE_NONE && at->copies > 0)
             moved_to[at->owner] = 1;
     for (size_t i = 0; i < objects->count; i++) {
-        mark *object = &objects->items[i];
+        annotation *object = &objects->items[i];
         if (moved_to[i]) {
             moved_to[i] = kept;
             objects->items[kept++] = *object;
             continue;
         }
-        remarks_turn_to(&walk->notes, "node", object->node, object->name);
-        remarks_add(&walk->notes, "it has no triangles, so it cannot be an object");
-        mark_free(object);
+        extras_warnings_about(&walker->warnings, "node", object->node, object->name);
+        extras_warnings_add(&walker->warnings, "it has no triangles, so it cannot be an object");
+        annotation_free(object);
         moved_to[i] = TREE_NONE;
     }
     objects->count = kept;
-    for (visit *at = first; at < end; at++)
+    for (tree_node *at = first; at < end; at++)
         if (at->owner != TREE_NONE)
             at->owner = moved_to[at->owner];
     free(moved_to);
 }
 
-static void walk_scene(walker *walk, size_t node_count) {
-    field scene = default_scene(walk->root);
-    extras_of_scene(scene, walk->marked, &walk->notes);
+static void walk_scene(tree_walker *walker, size_t node_count) {
+    json_field scene = default_scene(walker->root);
+    extras_of_scene(scene, walker->annotations, &walker->warnings);
     enqueue(
-        walk, field_get(scene, "nodes"),
-        &(visit){.to_owner = TRANSFORM_IDENTITY, .owner = TREE_NONE, .collider = COLLIDER_UNSET});
-    for (size_t i = 0; i < walk->nodes->count && field_ok(walk->root); i++) {
+        walker, field_get(scene, "nodes"),
+        &(tree_node){.to_owner = AFFINE_IDENTITY, .owner = TREE_NONE, .collider = COLLIDER_UNSET});
+    for (size_t i = 0; i < walker->nodes->count && field_ok(walker->root); i++) {
         progress_report("reading nodes", i, node_count);
-        document_put_back(walk->root.file);
-        visit_node(walk, &walk->nodes->visits[i]);
+        document_release(walker->root.file);
+        visit_node(walker, &walker->nodes->visits[i]);
     }
-    if (field_ok(walk->root))
-        drop_empty_objects(walk);
+    if (field_ok(walker->root))
+        drop_empty_objects(walker);
 }
 
-bool tree_walk(field root, tree *nodes, model *result) {
+bool tree_walk(json_field root, tree *nodes, model *result) {
     size_t node_count = field_count(field_get(root, "nodes"));
     size_t mesh_count = field_count(field_get(root, "meshes"));
     nodes->visits = calloc(node_count + 1, sizeof *nodes->visits);
-    result->marked = calloc(1, sizeof *result->marked);
-    walker walk = {.root = root,
-                   .nodes = nodes,
-                   .seen = calloc(node_count + 1, sizeof *walk.seen),
-                   .meshes = calloc(mesh_count + 1, sizeof *walk.meshes),
-                   .marked = result->marked};
-    bool allocated = nodes->visits && walk.marked && walk.seen && walk.meshes;
+    result->annotations = calloc(1, sizeof *result->annotations);
+    tree_walker walker = {.root = root,
+                          .nodes = nodes,
+                          .seen = calloc(node_count + 1, sizeof *walker.seen),
+                          .meshes = calloc(mesh_count + 1, sizeof *walker.meshes),
+                          .annotations = result->annotations};
+    bool allocated = nodes->visits && walker.annotations && walker.seen && walker.meshes;
     if (allocated)
-        walk_scene(&walk, node_count);
-    if (!remarks_close(&walk.notes, &result->warnings) || !allocated)
+        walk_scene(&walker, node_count);
+    if (!extras_warnings_close(&walker.warnings, &result->warnings) || !allocated)
         field_fail(root, OUT_OF_MEMORY);
-    for (size_t i = 0; walk.meshes && i < mesh_count; i++)
-        json_decref(walk.meshes[i].extras);
-    free(walk.seen);
-    free(walk.meshes);
+    for (size_t i = 0; walker.meshes && i < mesh_count; i++)
+        json_decref(walker.meshes[i].extras);
+    free(walker.seen);
+    free(walker.meshes);
     return field_ok(root);
 }

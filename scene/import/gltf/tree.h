@@ -8,22 +8,22 @@
 #define TREE_NONE UINT32_MAX
 
 typedef struct {
-    transform to_owner; // From the node's own space to the file's, or to that of its object's node.
+    affine to_owner; // From the node's own space to the file's, or to that of its object's node.
     uint32_t node, mesh;
-    uint32_t owner; // Into the marked objects; TREE_NONE for scenery.
+    uint32_t owner; // Into the annotated objects; TREE_NONE for scenery.
     collider_kind collider;
     size_t copies, triangles; // Of its mesh, and as claimed in each. No copies if it has none.
     bool instanced;
-} visit;
+} tree_node;
 
 typedef struct {
-    visit *visits; // Parents first. The caller frees them.
+    tree_node *visits; // Parents first. The caller frees them.
     size_t count;
 } tree;
 
-// Fills in the empty `nodes`, and the markings of `result` but for their shapes.
-bool tree_walk(field root, tree *nodes, model *result);
+// Fills in the empty `nodes`, and the annotations of `result` but for their shapes.
+bool tree_walk(json_field root, tree *nodes, model *result);
 
 // Gives each object a shape, as yet empty. Only the first object with each shape keeps the
 // `copies` of its visits, so only it is counted and built. Returns false when out of memory.
-bool twins_share_shapes(tree *nodes, markings *marked);
+bool tree_share_shapes(tree *nodes, file_annotations *annotations);

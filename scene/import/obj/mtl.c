@@ -37,8 +37,8 @@ static void skip_options(statements *reader) {
     }
 }
 
-const char *mtl_list_textures(const char *path, blob contents, list *textures) {
-    blob text;
+const char *mtl_list_textures(const char *path, byte_span contents, list *textures) {
+    byte_span text;
     const char *cause = text_decode(contents, &text, NULL);
     statements reader = {.text = text};
     bool named = path_has_extension(path, ".mtl"), has_material = false;
@@ -57,6 +57,6 @@ const char *mtl_list_textures(const char *path, blob contents, list *textures) {
     if (!cause && !has_material && !(named && (count == 0 || textures->count > 0)))
         cause = "it is not a material library";
     statements_free(&reader);
-    blob_free(&text);
+    byte_span_free(&text);
     return cause;
 }

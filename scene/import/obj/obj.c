@@ -101,7 +101,7 @@ static bool read_face(obj_reader *reader) {
     if (mesh->triangle_count + count - 2 > reader->input->max_triangles)
         return fail(reader, TOO_MANY_TRIANGLES);
     return (model_reserve(reader->result, 0, count - 2) &&
-            polygon_split(mesh, reader->corners, count)) ||
+            polygon_triangulate(mesh, reader->corners, count)) ||
            fail(reader, OUT_OF_MEMORY);
 }
 
@@ -150,7 +150,7 @@ static bool second_pass(obj_reader *reader, const char *keyword) {
     return is_harmless(keyword) || skip(reader, SKIPPED_UNKNOWN);
 }
 
-static bool run_pass(obj_reader *reader, blob text, const char *stage,
+static bool run_pass(obj_reader *reader, byte_span text, const char *stage,
                      bool (*pass)(obj_reader *, const char *)) {
     reader->lines = (statements){.text = text};
     bool read = true;
@@ -180,7 +180,7 @@ static bool finish(obj_reader *reader) {
 }
 
 bool obj_read(const model_input *input, model *result, failure *error) {
-    blob text;
+    byte_span text;
     const char *cause = text_decode(input->contents, &text, NULL);
     if (cause)
         return failure_set(error, "%s: %s", input->file.path, cause);
@@ -191,6 +191,6 @@ bool obj_read(const model_input *input, model *result, failure *error) {
                            input->file.path);
     read = read && run_pass(&reader, text, "reading faces", second_pass) && finish(&reader);
     free(reader.corners);
-    blob_free(&text);
+    byte_span_free(&text);
     return read;
 }

@@ -17,14 +17,14 @@ typedef struct corner {
 typedef struct {
     double x;
     const corner *at;
-} dent;
+} reflex_corner;
 
 typedef struct {
     corner *corners;
     // Only a corner that is not convex can be the first to reach into an ear. Sorted by x.
-    dent *dents;
-    size_t count, dent_count;
-} ring;
+    reflex_corner *reflexes;
+    size_t count, reflex_count;
+} corner_ring;
 
 // Twice the signed area: positive when the path a, b, c turns left.
 static double turn(const corner *a, const corner *b, const corner *c) {
@@ -36,10 +36,10 @@ static double turn_at(const corner *at) {
 }
 
 // Links the corners, as seen along the axis nearest to the normal and running counter-clockwise.
-static void flatten(ring *outline, const source_mesh *mesh, const uint32_t *vertices) {
+static void flatten(corner_ring *ring, const source_mesh *mesh, const uint32_t *vertices) {
     const double *origin = mesh->vertices[vertices[0]];
     double normal[3] = {0};
-    for (size_t i = 1; i + 1 < outline->count; i++) {
+    for (size_t i = 1; i + 1 < ring->count; i++) {
         const double *a = mesh->vertices[vertices[i]], *b = mesh->vertices[vertices[i + 1]];
         for (int axis = 0; axis < 3; axis++) {
             int u = (axis + 1) % 3, v = (axis + 2) % 3;
@@ -51,35 +51,35 @@ static void flatten(ring *outline, const source_mesh *mesh, const uint32_t *vert
     if (fabs(normal[2]) > fabs(normal[along]))
         along = 2;
     int u = (along + 1) % 3, v = (along + 2) % 3;
-    for (size_t i = 0; i < outline->count; i++) {
+    for (size_t i = 0; i < ring->count; i++) {
         const double *point = mesh->vertices[vertices[i]];
-        outline->corners[i] = (corner){
+        ring->corners[i] = (corner){
             .x = point[u] - origin[u],
             .y = normal[along] < 0 ? origin[v] - point[v] : point[v] - origin[v],
             .vertex = vertices[i],
-            .previous = &outline->corners[(i + outline->count - 1) % outline->count],
-            .next = &outline->corners[(i + 1) % outline->count],
+            .previous = &ring->corners[(i + ring->count - 1) % ring->count],
+            .next = &ring->corners[(i + 1) % ring->count],
         };
     }
 }
 
-static int compare_dents(const void *a, const void *b) {
-    double first = ((const dent *)a)->x, second = ((const dent *)b)->x;
+static int compare_reflexes(const void *a, const void *b) {
+    double first = ((const reflex_corner *)a)->x, second = ((const reflex_corner *)b)->x;
     return (first > second) - (first < second);
 }
 
-static void find_dents(ring *outline) {
-    for (const corner *at = outline->corners; at < outline->corners + outline->count; at++)
+static void find_reflexes(corner_ring *ring) {
+    for (const corner *at = ring->corners; at < ring->corners + ring->count; at++)
         if (turn_at(at) <= 0)
-            outline->dents[outline->dent_count++] = (dent){at->x, at};
-    qsort(outline->dents, outline->dent_count, sizeof *outline->dents, compare_dents);
+            ring->reflexes[ring->reflex_count++] = (reflex_corner){at->x, at};
+    qsort(ring->reflexes, ring->reflex_count, sizeof *ring->reflexes, compare_reflexes);
 }
 
-static size_t first_dent_from(const ring *outline, double x) {
-    size_t low = 0, high = outline->dent_count;
+static size_t first_reflex_from(const corner_ring *ring, double x) {
+    size_t low = 0, high = ring->reflex_count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (outline->dents[middle].x < x)
+        if (ring->reflexes[middle].x < x)
             low = middle + 1;
         else
             high = middle;
@@ -91,7 +91,7 @@ static bool coincide(const corner *a, const corner *b) {
     return a->x == b->x && a->y == b->y;
 }
 
-static bool is_ear(const ring *outline, const corner *b) {
+static bool is_ear(const corner_ring *ring, const corner *b) {
     const corner *a = b->previous, *c = b->next;
     double area = turn(a, b, c);
     if (area <= 0)
@@ -99,9 +99,9 @@ static bool is_ear(const ring *outline, const corner *b) {
     double left = fmin(fmin(a->x, b->x), c->x), right = fmax(fmax(a->x, b->x), c->x);
     // A corner on the cut itself must block it, also when rounding has put it just outside.
     double slack = -1e-9 * ((c->x - a->x) * (c->x - a->x) + (c->y - a->y) * (c->y - a->y));
-    for (size_t i = first_dent_from(outline, left);
-         i < outline->dent_count && outline->dents[i].x <= right; i++) {
-        const corner *other = outline->dents[i].at;
+    for (size_t i = first_reflex_from(ring, left);
+         i < ring->reflex_count && ring->reflexes[i].x <= right; i++) {
+        const corner *other = ring->reflexes[i].at;
         if (!other->clipped && turn(c, a, other) >= slack && turn(a, b, other) >= 0 &&
             turn(b, c, other) >= 0 && !coincide(other, a) && !coincide(other, b) &&
             !coincide(other, c))
@@ -120,10 +120,10 @@ static corner *next_ear(corner *from) {
     return NULL;
 }
 
-static void mark_ears(const ring *outline, corner *from) {
+static void mark_ears(const corner_ring *ring, corner *from) {
     corner *at = from;
     do {
-        at->ear = is_ear(outline, at);
+        at->ear = is_ear(ring, at);
         at = at->next;
     } while (at != from);
 }
@@ -135,13 +135,13 @@ static void add_triangle(source_mesh *mesh, uint32_t a, uint32_t b, uint32_t c) 
     triangle[2] = c;
 }
 
-static void clip_ears(const ring *outline, source_mesh *mesh) {
-    corner *at = &outline->corners[1];
+static void clip_ears(const corner_ring *ring, source_mesh *mesh) {
+    corner *at = &ring->corners[1];
     int searches = 0;
-    for (size_t left = outline->count; left >= 3; left--) {
+    for (size_t left = ring->count; left >= 3; left--) {
         corner *ear = next_ear(at);
         if (!ear && searches++ < MAX_SEARCHES) {
-            mark_ears(outline, at);
+            mark_ears(ring, at);
             ear = next_ear(at);
         }
         if (!ear)
@@ -151,32 +151,33 @@ static void clip_ears(const ring *outline, source_mesh *mesh) {
         ear->clipped = true;
         before->next = after;
         after->previous = before;
-        before->ear = is_ear(outline, before);
-        after->ear = is_ear(outline, after);
+        before->ear = is_ear(ring, before);
+        after->ear = is_ear(ring, after);
         // Skipping a corner goes round the ring in layers, instead of cutting a fan of slivers.
         at = after->next;
     }
 }
 
-bool polygon_split(source_mesh *mesh, const uint32_t *corners, size_t count) {
+bool polygon_triangulate(source_mesh *mesh, const uint32_t *corners, size_t count) {
     if (count == 3) {
         add_triangle(mesh, corners[0], corners[1], corners[2]);
         return true;
     }
-    ring outline = {malloc(count * sizeof(corner)), malloc(count * sizeof(dent)), count, 0};
-    bool allocated = outline.corners && outline.dents;
+    corner_ring ring = {malloc(count * sizeof(corner)), malloc(count * sizeof(reflex_corner)),
+                        count, 0};
+    bool allocated = ring.corners && ring.reflexes;
     if (allocated) {
-        flatten(&outline, mesh, corners);
-        find_dents(&outline);
+        flatten(&ring, mesh, corners);
+        find_reflexes(&ring);
     }
-    if (allocated && outline.dent_count > 0) {
-        clip_ears(&outline, mesh);
+    if (allocated && ring.reflex_count > 0) {
+        clip_ears(&ring, mesh);
     } else if (allocated) {
         // A fan, as renderers make, so that a warped quad bends the way that it is drawn.
         for (size_t i = 1; i + 1 < count; i++)
             add_triangle(mesh, corners[0], corners[i], corners[i + 1]);
     }
-    free(outline.corners);
-    free(outline.dents);
+    free(ring.corners);
+    free(ring.reflexes);
     return allocated;
 }

@@ -12,7 +12,7 @@ static bool is_blank(int letter) {
 }
 
 // The next line, without the blanks around it.
-static blob take_line(statements *reader) {
+static byte_span take_line(statements *reader) {
     const unsigned char *text = reader->text.bytes;
     size_t start = reader->offset, end = start, size = reader->text.size;
     while (end < size && text[end] != '\n' && text[end] != '\r')
@@ -24,7 +24,7 @@ static blob take_line(statements *reader) {
         start++;
     while (start < end && is_blank(text[end - 1]))
         end--;
-    return (blob){text + start, end - start, NULL};
+    return (byte_span){text + start, end - start, NULL};
 }
 
 // Copies a line and those that continue it to the buffer. Returns their length.
@@ -32,7 +32,7 @@ static size_t gather(statements *reader) {
     size_t length = 0;
     reader->line = reader->lines_read + 1;
     while (reader->offset < reader->text.size) {
-        blob line = take_line(reader);
+        byte_span line = take_line(reader);
         if (line.size == 0 || line.bytes[0] == '#')
             break;
         if (memchr(line.bytes, '\0', line.size))

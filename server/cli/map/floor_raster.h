@@ -14,11 +14,11 @@ typedef struct {
     int columns, rows;
     float lowest, highest; // Of all `floor`s.
     tile *tiles;           // The caller frees them.
-} paving;
+} floor_raster;
 
-paving paving_lay(const panel *view);
+floor_raster floor_raster_create(const panel *panel);
 
 // The nearest tile.
-const tile *paving_at(const paving *floor, vec3 point);
+const tile *floor_raster_at(const floor_raster *raster, vec3 point);
 
-void paving_draw(const paving *floor, const panel *view);
+void floor_raster_draw(const floor_raster *raster, const panel *panel);

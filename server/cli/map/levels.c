@@ -29,34 +29,34 @@ typedef struct {
 typedef struct {
     double area[LEVELS_MOST_STOREYS];
     double overlap[LEVELS_MOST_STOREYS][LEVELS_MOST_STOREYS]; // [upper][lower]
-} stacking;
+} storey_overlaps;
 
-static bool matters(const place *here) {
-    return !here->spare && here->role == ROLE_FLOOR;
+static bool matters(const nav_node *node) {
+    return !node->duplicate && node->role == NAV_FLOOR;
 }
 
-static double weight_of(const atlas *chart, const place *here) {
-    return atlas_area(chart, here->at) * (here->access == ACCESS_NONE ? UNREACHED_WEIGHT : 1);
+static double weight_of(const nav_grid *nav, const nav_node *node) {
+    return nav_grid_area(nav, node->at) * (node->access == ACCESS_NONE ? UNREACHED_WEIGHT : 1);
 }
 
 // The caller frees the bins, of which there is at least one.
-static bin *histogram(const atlas *chart, size_t *count) {
-    const place *places = chart->places.items;
-    float low = baked_spawn(chart->baked, 0).feet.y;
+static bin *histogram(const nav_grid *nav, size_t *count) {
+    const nav_node *nodes = nav->nodes.items;
+    float low = baked_spawn(nav->baked, 0).feet.y;
     float high = low;
-    for (size_t i = 0; i < chart->places.count; i++) {
-        low = min_f(low, places[i].ground.point.y);
-        high = max_f(high, places[i].ground.point.y);
+    for (size_t i = 0; i < nav->nodes.count; i++) {
+        low = min_f(low, nodes[i].ground.point.y);
+        high = max_f(high, nodes[i].ground.point.y);
     }
     *count = 2 + (size_t)((high - low) / BIN_HEIGHT);
     bin *bins = memory_zeroed(*count, sizeof *bins);
     for (size_t i = 0; i < *count; i++)
         bins[i].index = i;
-    for (const place *here = places; here != places + chart->places.count; here++) {
-        bin *into = &bins[lroundf((here->ground.point.y - low) / BIN_HEIGHT)];
-        double weight = matters(here) ? weight_of(chart, here) : 0;
+    for (const nav_node *node = nodes; node != nodes + nav->nodes.count; node++) {
+        bin *into = &bins[lroundf((node->ground.point.y - low) / BIN_HEIGHT)];
+        double weight = matters(node) ? weight_of(nav, node) : 0;
         into->weight += weight;
-        into->weighted_height += weight * here->ground.point.y;
+        into->weighted_height += weight * node->ground.point.y;
     }
     return bins;
 }
@@ -83,9 +83,9 @@ static float weight_around(const bin *bins, size_t count, size_t middle) {
     return (float)sum;
 }
 
-static void find_storeys(const atlas *chart, level_list *found) {
+static void find_storeys(const nav_grid *nav, level_list *found) {
     size_t count;
-    bin *bins = histogram(chart, &count);
+    bin *bins = histogram(nav, &count);
     bin *ranked = memcpy(memory_zeroed(count, sizeof *bins), bins, count * sizeof *bins);
     qsort(ranked, count, sizeof *ranked, heavier_first);
     float least = clamp_f(STOREY_SHARE * weight_around(bins, count, ranked[0].index),
@@ -98,7 +98,7 @@ static void find_storeys(const atlas *chart, level_list *found) {
             found->storeys[found->storey_count++] = height;
     }
     if (found->storey_count == 0)
-        found->storeys[found->storey_count++] = baked_spawn(chart->baked, 0).feet.y;
+        found->storeys[found->storey_count++] = baked_spawn(nav->baked, 0).feet.y;
     qsort(found->storeys, found->storey_count, sizeof *found->storeys, compare_f);
     free(bins);
     free(ranked);
@@ -111,35 +111,35 @@ static float top_of(const level_list *found, size_t storey) {
                : INFINITY;
 }
 
-static size_t storey_of(const level_list *found, const place *here) {
+static size_t storey_of(const level_list *found, const nav_node *node) {
     size_t storey = 0;
-    while (here->ground.point.y >= top_of(found, storey))
+    while (node->ground.point.y >= top_of(found, storey))
         storey++;
     return storey;
 }
 
-static void measure_stacking(const atlas *chart, const level_list *found, stacking *stack) {
-    for (uint32_t id = 1; id <= chart->places.count; id++) {
-        const place *here = atlas_place(chart, id);
-        if (!matters(here))
+static void measure_stacking(const nav_grid *nav, const level_list *found, storey_overlaps *stack) {
+    for (uint32_t id = 1; id <= nav->nodes.count; id++) {
+        const nav_node *node = nav_grid_node(nav, id);
+        if (!matters(node))
             continue;
-        size_t own = storey_of(found, here);
-        stack->area[own] += weight_of(chart, here);
-        atlas_cursor cursor = atlas_over(chart, here->at);
-        for (uint32_t other; (other = atlas_next(chart, &cursor));) {
-            const place *there = atlas_place(chart, other);
-            // Two places on the same square meet each other twice.
-            if (!matters(there) || (there->at.order == here->at.order && other >= id))
+        size_t own = storey_of(found, node);
+        stack->area[own] += weight_of(nav, node);
+        nav_grid_cursor cursor = nav_grid_over(nav, node->at);
+        for (uint32_t other; (other = nav_grid_next(nav, &cursor));) {
+            const nav_node *there = nav_grid_node(nav, other);
+            // Two nodes on the same square meet each other twice.
+            if (!matters(there) || (there->at.order == node->at.order && other >= id))
                 continue;
             size_t its = storey_of(found, there);
             stack->overlap[own > its ? own : its][own > its ? its : own] +=
-                atlas_area(chart, here->at);
+                nav_grid_area(nav, node->at);
         }
     }
 }
 
 // Whether a storey can be drawn with those from `first` up to it.
-static bool fits_with(const stacking *stack, size_t first, size_t storey) {
+static bool fits_with(const storey_overlaps *stack, size_t first, size_t storey) {
     double overlap = 0;
     double area = 0;
     for (size_t below = first; below < storey; below++) {
@@ -149,7 +149,7 @@ static bool fits_with(const stacking *stack, size_t first, size_t storey) {
     return overlap < fmax(OVERLAP_AREA, OVERLAP_SHARE * fmin(area, stack->area[storey]));
 }
 
-static void join_storeys(const stacking *stack, level_list *found) {
+static void join_storeys(const storey_overlaps *stack, level_list *found) {
     size_t first = 0;
     size_t largest = 0;
     for (size_t storey = 0; storey < found->storey_count; storey++) {
@@ -164,27 +164,27 @@ static void join_storeys(const stacking *stack, level_list *found) {
     }
 }
 
-static void measure_levels(const atlas *chart, level_list *found) {
-    for (uint32_t id = 1; id <= chart->places.count; id++) {
-        const place *here = atlas_place(chart, id);
-        if (!matters(here))
+static void measure_levels(const nav_grid *nav, level_list *found) {
+    for (uint32_t id = 1; id <= nav->nodes.count; id++) {
+        const nav_node *node = nav_grid_node(nav, id);
+        if (!matters(node))
             continue;
         level *range = found->levels;
-        while (here->ground.point.y >= range->top)
+        while (node->ground.point.y >= range->top)
             range++;
-        region extent = atlas_extent(chart, here->at);
-        extent.low.y = extent.high.y = here->ground.point.y;
+        region extent = nav_grid_extent(nav, node->at);
+        extent.low.y = extent.high.y = node->ground.point.y;
         range->extent = region_with(region_with(range->extent, extent.low), extent.high);
-        range->area[here->access] += atlas_area(chart, here->at);
+        range->area[node->access] += nav_grid_area(nav, node->at);
     }
 }
 
-void levels_find(const atlas *chart, level_list *found) {
+void levels_find(const nav_grid *nav, level_list *found) {
     found->storey_count = found->count = 0;
-    find_storeys(chart, found);
-    stacking *stack = memory_zeroed(1, sizeof *stack);
-    measure_stacking(chart, found, stack);
+    find_storeys(nav, found);
+    storey_overlaps *stack = memory_zeroed(1, sizeof *stack);
+    measure_stacking(nav, found, stack);
     join_storeys(stack, found);
     free(stack);
-    measure_levels(chart, found);
+    measure_levels(nav, found);
 }

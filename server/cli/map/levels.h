@@ -10,7 +10,7 @@ enum { LEVELS_MOST_STOREYS = 256 };
 
 typedef struct {
     float height;      // Of its largest storey.
-    float bottom, top; // It has all places from the one up to the other.
+    float bottom, top; // It has all nodes from the one up to the other.
     region extent;     // Of the floor that matters; REGION_EMPTY if there is none.
     double area[ACCESS_KINDS];
 } level;
@@ -22,7 +22,7 @@ typedef struct {
     size_t storey_count, count;
 } level_list;
 
-void levels_find(const atlas *chart, level_list *found);
+void levels_find(const nav_grid *nav, level_list *found);
 
 static inline bool level_holds(const level *range, float height) {
     return height >= range->bottom && height < range->top;

@@ -52,7 +52,7 @@ static region framed(region extent) {
 }
 
 static region common_window(const panel *common) {
-    const baked_scene *baked = common->loaded->baked;
+    const baked_scene *baked = common->scene->baked;
     region floors = REGION_EMPTY;
     for (size_t i = 0; i < common->all->count; i++)
         floors = joined(floors, common->all->levels[i].extent);
@@ -65,32 +65,32 @@ static region common_window(const panel *common) {
     return framed(whole ? everything : floors);
 }
 
-static void add_panel(layout *chosen, panel view, region window) {
-    view.number = chosen->count + 1;
-    view.window = window;
-    view.scale = PANEL_PIXELS / span_of(window);
-    chosen->panels[chosen->count++] = view;
+static void add_panel(layout *chosen, panel panel, region window) {
+    panel.number = chosen->count + 1;
+    panel.window = window;
+    panel.scale = PANEL_PIXELS / span_of(window);
+    chosen->panels[chosen->count++] = panel;
 }
 
 static bool is_readable(const layout *chosen, vec3 point) {
-    for (const panel *view = chosen->panels; view < chosen->panels + chosen->count; view++)
-        if (span_of(view->window) <= READABLE_SPAN && panel_holds(view, point))
+    for (const panel *panel = chosen->panels; panel < chosen->panels + chosen->count; panel++)
+        if (span_of(panel->window) <= READABLE_SPAN && panel_holds(panel, point))
             return true;
     return false;
 }
 
-static void add_close_ups(panel view, layout *chosen) {
-    const baked_scene *baked = view.loaded->baked;
+static void add_close_ups(panel panel, layout *chosen) {
+    const baked_scene *baked = panel.scene->baked;
     size_t most = chosen->count + LAYOUT_MOST_CLOSE_UPS;
     for (uint32_t i = 0; i < baked->spawns.count && chosen->count < most; i++) {
         vec3 feet = baked_spawn(baked, i).feet;
         if (is_readable(chosen, feet))
             continue;
-        view.shown = view.all->levels;
-        while (!level_holds(view.shown, feet.y))
-            view.shown++;
-        view.close_up = i + 1;
-        add_panel(chosen, view, region_around(feet, feet, CLOSE_UP_SPAN / 2));
+        panel.shown = panel.all->levels;
+        while (!level_holds(panel.shown, feet.y))
+            panel.shown++;
+        panel.close_up = i + 1;
+        add_panel(chosen, panel, region_around(feet, feet, CLOSE_UP_SPAN / 2));
     }
 }
 
@@ -125,10 +125,10 @@ enum { ROWS = 5, COLUMNS = 3 };
 
 typedef struct {
     const char *group, *style, *symbol, *meaning;
-} entry;
+} legend_entry;
 
 // The floors' colours differ in lightness too, for print and for colour-blind readers.
-static const entry ENTRIES[] = {
+static const legend_entry LEGEND[] = {
     {"upright", "fill:#cdeccf", SWATCH, "Reached upright"},
     {"crouching", "fill:#5fa8e0", SWATCH, "Reached only crouching"},
     {"one-way", "fill:#f7c948", SWATCH, "Reached, with no way back on foot"},
@@ -142,11 +142,11 @@ static const entry ENTRIES[] = {
      "Upright box of an obstacle"},
     {"grid", LINES "stroke:#35608c;stroke-width:.5;stroke-opacity:.25",
      "<path d=\"M-11-4h22M-11 4h22M-4-8v16M4-8v16\"/>", "Grid"},
-    {"spawns", "fill:#1347b8;stroke:#fff", "<path d=\"" MARKS_SPAWN_PATH "\"/>",
+    {"spawns", "fill:#1347b8;stroke:#fff", "<path d=\"" OVERLAYS_SPAWN_PATH "\"/>",
      "Spawn, and its heading"},
     {"objects", "fill:#b3261e;stroke:#fff", "<circle r=\"3.5\"/>", "Object"}};
 
-enum { ENTRY_COUNT = sizeof ENTRIES / sizeof *ENTRIES };
+enum { ENTRY_COUNT = sizeof LEGEND / sizeof *LEGEND };
 
 // The style sheet, whose classes are the groups' names.
 static void legend_write_styles(FILE *out) {
@@ -164,7 +164,7 @@ static void legend_write_styles(FILE *out) {
           ".axes,.scale-bar{fill:none;stroke:#565b63}\n",
           out);
     for (int i = 0; i < ENTRY_COUNT; i++)
-        fprintf(out, ".%s{%s}\n", ENTRIES[i].group, ENTRIES[i].style);
+        fprintf(out, ".%s{%s}\n", LEGEND[i].group, LEGEND[i].style);
     fputs("</style>\n", out);
 }
 
@@ -173,9 +173,9 @@ static void legend_draw(FILE *out, double x, double y) {
     for (int i = 0; i < ENTRY_COUNT; i++) {
         int left = i / ROWS * LEGEND_WIDTH / COLUMNS;
         int middle = i % ROWS * LEGEND_HEIGHT / ROWS + 10;
-        fprintf(out, "<g class=\"%s\" transform=\"translate(%d %d)\">%s</g>", ENTRIES[i].group,
-                left + 11, middle, ENTRIES[i].symbol);
-        svg_label(out, "start", left + 30, middle + 4, "%s", ENTRIES[i].meaning);
+        fprintf(out, "<g class=\"%s\" transform=\"translate(%d %d)\">%s</g>", LEGEND[i].group,
+                left + 11, middle, LEGEND[i].symbol);
+        svg_label(out, "start", left + 30, middle + 4, "%s", LEGEND[i].meaning);
     }
     svg_end_group(out);
 }
@@ -190,29 +190,29 @@ enum { HEADER = LEGEND_TOP + LEGEND_HEIGHT + 12, TITLE_CHARACTERS = 60 };
 #define CAPTION_WIDTH 620.0F
 
 // To the centimetre, with no "-0".
-static double world_height(const panel *view, float height) {
-    return round((view->loaded->origin[1] + height) * 100) / 100 + 0.0;
+static double world_height(const panel *panel, float height) {
+    return round((panel->scene->origin[1] + height) * 100) / 100 + 0.0;
 }
 
-static void draw_heading(const panel *view) {
-    const level *shown = view->shown;
-    FILE *out = view->out;
-    fprintf(out, "<text class=\"heading\" y=\"-8\">Level %td", shown - view->all->levels + 1);
-    if (view->close_up) {
-        fprintf(out, ", around spawn[%zu]</text>\n", view->close_up - 1);
+static void draw_heading(const panel *panel) {
+    const level *shown = panel->shown;
+    FILE *out = panel->out;
+    fprintf(out, "<text class=\"heading\" y=\"-8\">Level %td", shown - panel->all->levels + 1);
+    if (panel->close_up) {
+        fprintf(out, ", around spawn[%zu]</text>\n", panel->close_up - 1);
         return;
     }
-    fprintf(out, ": y = %.12g m", world_height(view, shown->height));
-    if (shown->extent.high.y - shown->extent.low.y > ATLAS_UPRIGHT_HEIGHT)
-        fprintf(out, " (from %.12g to %.12g)", world_height(view, shown->extent.low.y),
-                world_height(view, shown->extent.high.y));
+    fprintf(out, ": y = %.12g m", world_height(panel, shown->height));
+    if (shown->extent.high.y - shown->extent.low.y > NAV_UPRIGHT_HEIGHT)
+        fprintf(out, " (from %.12g to %.12g)", world_height(panel, shown->extent.low.y),
+                world_height(panel, shown->extent.high.y));
     fprintf(out, ", %.0f m² reached</text>\n", reach_total(shown->area));
 }
 
-static void draw_caption(const panel *view, unsigned grid_every, box_count boxes, bool whole) {
-    FILE *out = view->out;
-    fprintf(out, "<text class=\"note\" y=\"%.1f\">Grid cells of %g m", panel_size(view).y + 56,
-            view->loaded->baked->grid.cell_size);
+static void draw_caption(const panel *panel, unsigned grid_every, box_count boxes, bool whole) {
+    FILE *out = panel->out;
+    fprintf(out, "<text class=\"note\" y=\"%.1f\">Grid cells of %g m", panel_size(panel).y + 56,
+            panel->scene->baked->grid.cell_size);
     if (grid_every > 1)
         fprintf(out, ", one line in %u drawn", grid_every);
     if (boxes.drawn < boxes.total)
@@ -220,29 +220,29 @@ static void draw_caption(const panel *view, unsigned grid_every, box_count boxes
     fprintf(out, ".%s</text>\n", whole ? "" : " Lines are simplified.");
 }
 
-static void draw_panel(const panel *view, pixel corner) {
-    FILE *out = view->out;
-    const double *origin = view->loaded->origin;
-    pixel size = panel_size(view);
+static void draw_panel(const panel *panel, pixel corner) {
+    FILE *out = panel->out;
+    const double *origin = panel->scene->origin;
+    pixel size = panel_size(panel);
     fprintf(
         out,
         "<g id=\"panel-%zu\" class=\"panel\" transform=\"translate(%.0f %.0f)\" data-x=\"%.3f\" "
         "data-y=\"%.12g\" data-z=\"%.3f\" data-scale=\"%g\">\n"
         "<svg width=\"%.1f\" height=\"%.1f\">\n",
-        view->number, corner.x, corner.y, origin[0] + view->window.low.x,
-        world_height(view, view->shown->height), origin[2] + view->window.low.z, view->scale,
+        panel->number, corner.x, corner.y, origin[0] + panel->window.low.x,
+        world_height(panel, panel->shown->height), origin[2] + panel->window.low.z, panel->scale,
         size.x, size.y);
-    paving floor = paving_lay(view);
-    paving_draw(&floor, view);
-    unsigned grid_every = index_draw_grid(view);
-    box_count boxes = index_draw_boxes(view, &floor);
-    bool whole = section_draw(view, &floor);
-    free(floor.tiles);
-    marks_draw(view);
+    floor_raster raster = floor_raster_create(panel);
+    floor_raster_draw(&raster, panel);
+    unsigned grid_every = overlays_draw_grid(panel);
+    box_count boxes = overlays_draw_boxes(panel, &raster);
+    bool whole = section_draw(panel, &raster);
+    free(raster.tiles);
+    overlays_draw_markers(panel);
     fputs("</svg>\n", out);
-    rulers_draw(view);
-    draw_heading(view);
-    draw_caption(view, grid_every, boxes, whole);
+    overlays_draw_rulers(panel);
+    draw_heading(panel);
+    draw_caption(panel, grid_every, boxes, whole);
     svg_end_group(out);
 }
 
@@ -260,12 +260,12 @@ static void draw_header(FILE *out, const scene *scene, const reach *found, size_
     svg_label(out, "note", LEFT, 71,
               "Colour shows where the middle of a body can be, to %g m. It is %g m wide, %g m tall "
               "or %g m crouching, and climbs %g m and %g°.",
-              found->chart.cell_size, 2 * walk->radius, ATLAS_UPRIGHT_HEIGHT,
-              ATLAS_CROUCHING_HEIGHT, walk->step, walk->slope);
+              found->nav.cell_size, 2 * walk->radius, NAV_UPRIGHT_HEIGHT, NAV_CROUCHING_HEIGHT,
+              walk->step, walk->slope);
     fprintf(out, "<text class=\"alert\" x=\"%d\" y=\"88\">", LEFT);
-    if (found->chart.full)
+    if (found->nav.full)
         fprintf(out, "The %s stopped at its limit of %zu places, so blank ground may be %s. ",
-                found->complete ? "search for other floor" : "walk", found->chart.limit,
+                found->complete ? "search for other floor" : "walk", found->nav.limit,
                 found->complete ? "floor too" : "reachable");
     if (levels > LAYOUT_MOST_LEVELS)
         fprintf(out, "Only the lowest %d of %zu levels are drawn.", LAYOUT_MOST_LEVELS, levels);
@@ -294,10 +294,9 @@ static pixel arrange(const layout *chosen, pixel *corners) {
 void map_write(FILE *out, const scene *scene, const reach *found) {
     progress_report("drawing the map", 0, 1);
     level_list *levels = memory_zeroed(1, sizeof *levels);
-    levels_find(&found->chart, levels);
+    levels_find(&found->nav, levels);
     layout chosen;
-    layout_choose((panel){.out = out, .loaded = scene, .chart = &found->chart, .all = levels},
-                  &chosen);
+    layout_choose((panel){.out = out, .scene = scene, .nav = &found->nav, .all = levels}, &chosen);
     pixel corners[sizeof chosen.panels / sizeof *chosen.panels];
     pixel size = arrange(&chosen, corners);
     fprintf(out,

@@ -14,10 +14,10 @@ typedef struct {
     float x, y;
 } pixel;
 
-typedef struct {
+typedef struct panel {
     FILE *out;
-    const scene *loaded;
-    const atlas *chart;
+    const scene *scene;
+    const nav_grid *nav;
     const level_list *all;
     const level *shown;
     size_t number;   // From 1.
@@ -27,18 +27,18 @@ typedef struct {
     size_t budget;   // The most lines of one kind that it may draw.
 } panel;
 
-static inline pixel panel_pixel(const panel *view, vec3 point) {
-    return (pixel){(point.x - view->window.low.x) * view->scale,
-                   (point.z - view->window.low.z) * view->scale};
+static inline pixel panel_pixel(const panel *panel, vec3 point) {
+    return (pixel){(point.x - panel->window.low.x) * panel->scale,
+                   (point.z - panel->window.low.z) * panel->scale};
 }
 
-static inline pixel panel_size(const panel *view) {
-    return panel_pixel(view, view->window.high);
+static inline pixel panel_size(const panel *panel) {
+    return panel_pixel(panel, panel->window.high);
 }
 
 // Whether something that stands at `point` belongs in the panel.
-static inline bool panel_holds(const panel *view, vec3 point) {
-    region window = view->window;
-    return level_holds(view->shown, point.y) && point.x >= window.low.x &&
+static inline bool panel_holds(const panel *panel, vec3 point) {
+    region window = panel->window;
+    return level_holds(panel->shown, point.y) && point.x >= window.low.x &&
            point.x <= window.high.x && point.z >= window.low.z && point.z <= window.high.z;
 }

@@ -19,7 +19,7 @@ typedef struct {
     list lines;
     size_t budget;
     float spacing; // Of the lattice, in pixels.
-} strokes;
+} line_set;
 
 #define FINEST_SPACING 0.25F
 #define VISIBLE_SPACING 1.0F
@@ -31,33 +31,33 @@ enum { SLACK = 4 };
 // or straight down, so that all segments of one line have the same.
 typedef struct {
     int x, y, dx, dy, count;
-} stroke;
+} line_run;
 
-static strokes strokes_create(size_t budget) {
-    return (strokes){LIST_OF(stroke), budget, FINEST_SPACING};
+static line_set line_set_create(size_t budget) {
+    return (line_set){LIST_OF(line_run), budget, FINEST_SPACING};
 }
 
-static stroke stroke_between(int x0, int y0, int x1, int y1) {
+static line_run run_between(int x0, int y0, int x1, int y1) {
     if (x1 < x0 || (x1 == x0 && y1 < y0))
-        return stroke_between(x1, y1, x0, y0);
+        return run_between(x1, y1, x0, y0);
     int divisor = x1 - x0;
     for (int rest = abs(y1 - y0); rest;) {
         int next = divisor % rest;
         divisor = rest;
         rest = next;
     }
-    return divisor ? (stroke){x0, y0, (x1 - x0) / divisor, (y1 - y0) / divisor, divisor}
-                   : (stroke){0};
+    return divisor ? (line_run){x0, y0, (x1 - x0) / divisor, (y1 - y0) / divisor, divisor}
+                   : (line_run){0};
 }
 
-static int compare_lines(const stroke *a, const stroke *b) {
+static int compare_lines(const line_run *a, const line_run *b) {
     if (a->dx != b->dx || a->dy != b->dy)
         return a->dx != b->dx ? a->dx - b->dx : a->dy - b->dy;
     return (a->x - b->x) * a->dy - (a->y - b->y) * a->dx;
 }
 
 // How many steps after the start of `b` that of `a` is, on the same line.
-static int steps_after(const stroke *a, const stroke *b) {
+static int steps_after(const line_run *a, const line_run *b) {
     return a->dx ? (a->x - b->x) / a->dx : a->y - b->y;
 }
 
@@ -67,13 +67,13 @@ static int compare(const void *a, const void *b) {
 }
 
 static void join(list *lines) {
-    stroke *all = lines->items;
+    line_run *all = lines->items;
     if (lines->count == 0)
         return;
     qsort(all, lines->count, sizeof *all, compare);
     size_t kept = 0;
-    for (const stroke *next = all; next < all + lines->count; next++) {
-        stroke *last = &all[kept ? kept - 1 : 0];
+    for (const line_run *next = all; next < all + lines->count; next++) {
+        line_run *last = &all[kept ? kept - 1 : 0];
         if (kept && compare_lines(next, last) == 0 && steps_after(next, last) <= last->count) {
             int end = steps_after(next, last) + next->count;
             last->count = end > last->count ? end : last->count;
@@ -84,29 +84,29 @@ static void join(list *lines) {
     lines->count = kept;
 }
 
-static void thin(strokes *set) {
+static void thin(line_set *set) {
     for (join(&set->lines); set->lines.count > set->budget; join(&set->lines)) {
         set->spacing *= 2;
         for (size_t i = 0; i < set->lines.count; i++) {
-            stroke *line = (stroke *)set->lines.items + i;
-            *line = stroke_between(line->x / 2, line->y / 2, (line->x + line->dx * line->count) / 2,
-                                   (line->y + line->dy * line->count) / 2);
+            line_run *line = (line_run *)set->lines.items + i;
+            *line = run_between(line->x / 2, line->y / 2, (line->x + line->dx * line->count) / 2,
+                                (line->y + line->dy * line->count) / 2);
         }
     }
 }
 
 // Coarsening goes through the finest lattice, so that an end snaps alike before and after it.
-static int snapped(const strokes *set, float coordinate) {
+static int snapped(const line_set *set, float coordinate) {
     return (int)lroundf(coordinate / FINEST_SPACING) / (int)(set->spacing / FINEST_SPACING);
 }
 
 // The ends are within the panel, or close to it.
-static void strokes_add(strokes *set, pixel from, pixel to) {
-    stroke line = stroke_between(snapped(set, from.x), snapped(set, from.y), snapped(set, to.x),
-                                 snapped(set, to.y));
+static void line_set_add(line_set *set, pixel from, pixel to) {
+    line_run line = run_between(snapped(set, from.x), snapped(set, from.y), snapped(set, to.x),
+                                snapped(set, to.y));
     if (line.count == 0)
         return;
-    stroke *added = list_add(&set->lines, 1);
+    line_run *added = list_add(&set->lines, 1);
     memory_require(added);
     *added = line;
     if (set->lines.count > SLACK * set->budget)
@@ -114,13 +114,13 @@ static void strokes_add(strokes *set, pixel from, pixel to) {
 }
 
 // Writes one path, and releases the set. Returns false if detail was lost that an eye could see.
-static bool strokes_finish(strokes *set, FILE *out) {
+static bool line_set_finish(line_set *set, FILE *out) {
     thin(set);
     double spacing = set->spacing;
     double middle = (spacing - FINEST_SPACING) / 2; // Of what was rounded down to one point.
     fputs("<path d=\"", out);
     for (size_t i = 0; i < set->lines.count; i++) {
-        const stroke *line = (const stroke *)set->lines.items + i;
+        const line_run *line = (const line_run *)set->lines.items + i;
         fprintf(out, "M%g %gl%g %g", line->x * spacing + middle, line->y * spacing + middle,
                 line->dx * line->count * spacing, line->dy * line->count * spacing);
     }
@@ -153,15 +153,15 @@ typedef enum { PEN_LOW, PEN_WALL, PEN_COLLIDER, PENS } pen;
 static const char *const GROUPS[PENS] = {"low-edges", "walls", "box-colliders"};
 
 typedef struct {
-    const panel *view;
-    const paving *floor;
-    strokes pens[PENS];
+    const panel *panel;
+    const floor_raster *raster;
+    line_set pens[PENS];
     pen heavy, light; // For the present obstacle.
     int64_t work_left;
-} cutter;
+} section_cut;
 
-static int terrace_of(const cutter *job, float floor) {
-    return (int)ceilf((floor - job->view->shown->height - TERRACE_SLACK) / TERRACE);
+static int terrace_of(const section_cut *section, float floor) {
+    return (int)ceilf((floor - section->panel->shown->height - TERRACE_SLACK) / TERRACE);
 }
 
 // Narrows the shares of a motion from `from` to those between `low` and `high`.
@@ -185,8 +185,9 @@ static bool crop(region window, vec3 ends[2]) {
     return shares[0] < shares[1];
 }
 
-static void draw(cutter *job, pen used, vec3 from, vec3 to) {
-    strokes_add(&job->pens[used], panel_pixel(job->view, from), panel_pixel(job->view, to));
+static void draw(section_cut *section, pen used, vec3 from, vec3 to) {
+    line_set_add(&section->pens[used], panel_pixel(section->panel, from),
+                 panel_pixel(section->panel, to));
 }
 
 // The share of a motion at which it next crosses a side of a tile, after the share `done`.
@@ -197,36 +198,36 @@ static float next_side(float offset, float motion, float size, float done) {
 }
 
 // Draws the parts of a segment that are over this terrace.
-static void draw_over(cutter *job, pen used, vec3 ends[2], int terrace) {
-    if (!crop(job->view->window, ends))
+static void draw_over(section_cut *section, pen used, vec3 ends[2], int terrace) {
+    if (!crop(section->panel->window, ends))
         return;
-    const paving *floor = job->floor;
-    vec3 offset = vec_sub(ends[0], floor->corner);
+    const floor_raster *raster = section->raster;
+    vec3 offset = vec_sub(ends[0], raster->corner);
     vec3 way = vec_sub(ends[1], ends[0]);
     float start = 0;
     float done = 0;
-    while (done < 1 && job->work_left-- > 0) {
-        float next = min_f(min_f(next_side(offset.x, way.x, floor->tile_size, done),
-                                 next_side(offset.z, way.z, floor->tile_size, done)),
+    while (done < 1 && section->work_left-- > 0) {
+        float next = min_f(min_f(next_side(offset.x, way.x, raster->tile_size, done),
+                                 next_side(offset.z, way.z, raster->tile_size, done)),
                            1);
         vec3 middle = vec_mad(ends[0], way, (done + next) / 2);
-        if (terrace_of(job, paving_at(floor, middle)->floor) != terrace) {
+        if (terrace_of(section, floor_raster_at(raster, middle)->floor) != terrace) {
             if (start < done)
-                draw(job, used, vec_mad(ends[0], way, start), vec_mad(ends[0], way, done));
+                draw(section, used, vec_mad(ends[0], way, start), vec_mad(ends[0], way, done));
             start = next;
         }
         done = next;
     }
     if (start < done)
-        draw(job, used, vec_mad(ends[0], way, start), vec_mad(ends[0], way, done));
+        draw(section, used, vec_mad(ends[0], way, start), vec_mad(ends[0], way, done));
 }
 
-static void cut(cutter *job, const face *found, pen used, float above_floor) {
+static void cut(section_cut *section, const face *found, pen used, float above_floor) {
     region extent = face_extent(found);
-    int first = terrace_of(job, max_f(job->floor->lowest, extent.low.y - above_floor));
-    int last = terrace_of(job, min_f(job->floor->highest, extent.high.y - above_floor));
-    for (int terrace = first; terrace <= last && job->work_left-- > 0; terrace++) {
-        float height = job->view->shown->height + (float)terrace * TERRACE + above_floor;
+    int first = terrace_of(section, max_f(section->raster->lowest, extent.low.y - above_floor));
+    int last = terrace_of(section, min_f(section->raster->highest, extent.high.y - above_floor));
+    for (int terrace = first; terrace <= last && section->work_left-- > 0; terrace++) {
+        float height = section->panel->shown->height + (float)terrace * TERRACE + above_floor;
         vec3 ends[3];
         int count = 0;
         for (int k = 0; k < 3; k++) {
@@ -236,27 +237,27 @@ static void cut(cutter *job, const face *found, pen used, float above_floor) {
                 ends[count++] = vec_lerp(a, b, (height - a.y) / (b.y - a.y));
         }
         if (count == 2)
-            draw_over(job, used, ends, terrace);
+            draw_over(section, used, ends, terrace);
     }
 }
 
-static bool meets_ray(const cutter *job, vec3 over, float up, float down) {
-    mesh_bvh statics = baked_statics(job->view->loaded->baked, LAYER_BODY);
+static bool meets_ray(const section_cut *section, vec3 over, float up, float down) {
+    mesh_bvh statics = baked_statics(section->panel->scene->baked, LAYER_BODY);
     mesh_hit hits[2];
     return bvh_line(&statics, vec_raise(over, LEDGE_HEIGHT / 2), (vec3){0, 1, 0}, up, down, hits);
 }
 
 // Whether an edge shows from the cut. The walls of the storey below do not, under their ceiling,
 // and neither does the joint between two slabs.
-static bool is_in_view(const cutter *job, vec3 point, vec3 across) {
-    float above = point.y - paving_at(job->floor, point)->floor;
+static bool is_in_view(const section_cut *section, vec3 point, vec3 across) {
+    float above = point.y - floor_raster_at(section->raster, point)->floor;
     return above >= -LEDGE_DEPTH && above <= PANEL_CUT_HEIGHT &&
-           !meets_ray(job, point, PANEL_CUT_HEIGHT - above, 0) &&
-           !(meets_ray(job, vec_mad(point, across, JOINT_WIDTH), 0, LEDGE_HEIGHT) &&
-             meets_ray(job, vec_mad(point, across, -JOINT_WIDTH), 0, LEDGE_HEIGHT));
+           !meets_ray(section, point, PANEL_CUT_HEIGHT - above, 0) &&
+           !(meets_ray(section, vec_mad(point, across, JOINT_WIDTH), 0, LEDGE_HEIGHT) &&
+             meets_ray(section, vec_mad(point, across, -JOINT_WIDTH), 0, LEDGE_HEIGHT));
 }
 
-static void draw_ledge(cutter *job, const face *found) {
+static void draw_ledge(section_cut *section, const face *found) {
     if (abs_f(found->normal.y) > 0.3F)
         return;
     for (int k = 0; k < 3; k++) {
@@ -264,45 +265,46 @@ static void draw_ledge(cutter *job, const face *found) {
         float length = vec_distance(ends[0], ends[1]);
         if (length >= LEDGE_LENGTH && abs_f(ends[0].y - ends[1].y) < length / 100 &&
             min_f(ends[0].y, ends[1].y) - found->corner[(k + 2) % 3].y >= LEDGE_HEIGHT &&
-            crop(job->view->window, ends) &&
-            is_in_view(job, vec_lerp(ends[0], ends[1], 0.5F), vec_level(found->normal)))
-            draw(job, job->light, ends[0], ends[1]);
+            crop(section->panel->window, ends) &&
+            is_in_view(section, vec_lerp(ends[0], ends[1], 0.5F), vec_level(found->normal)))
+            draw(section, section->light, ends[0], ends[1]);
     }
 }
 
 static bool draw_face(const face *found, void *context) {
-    cutter *job = context;
+    section_cut *section = context;
     // A hillside is no wall, though the cut may meet it.
-    if (abs_f(found->normal.y) >= job->view->loaded->baked->min_up)
+    if (abs_f(found->normal.y) >= section->panel->scene->baked->min_up)
         return true;
-    cut(job, found, job->heavy, PANEL_CUT_HEIGHT);
-    cut(job, found, job->light, job->view->loaded->baked->walk.step + LOW_CUT_MARGIN);
-    draw_ledge(job, found);
-    return job->work_left > 0;
+    cut(section, found, section->heavy, PANEL_CUT_HEIGHT);
+    cut(section, found, section->light, section->panel->scene->baked->walk.step + LOW_CUT_MARGIN);
+    draw_ledge(section, found);
+    return section->work_left > 0;
 }
 
-bool section_draw(const panel *view, const paving *floor) {
-    const baked_scene *baked = view->loaded->baked;
-    cutter job = {.view = view, .floor = floor, .work_left = WORK_PER_LINE * (int64_t)view->budget};
+bool section_draw(const panel *panel, const floor_raster *raster) {
+    const baked_scene *baked = panel->scene->baked;
+    section_cut section = {
+        .panel = panel, .raster = raster, .work_left = WORK_PER_LINE * (int64_t)panel->budget};
     for (pen used = 0; used < PENS; used++)
-        job.pens[used] = strokes_create(view->budget);
-    region space = view->window;
-    space.low.y = floor->lowest - LEDGE_DEPTH;
-    space.high.y = floor->highest + PANEL_CUT_HEIGHT + TERRACE;
+        section.pens[used] = line_set_create(panel->budget);
+    region space = panel->window;
+    space.low.y = raster->lowest - LEDGE_DEPTH;
+    space.high.y = raster->highest + PANEL_CUT_HEIGHT + TERRACE;
 
     const obstacle *obstacles = baked_at(baked, baked->obstacles);
     for (const obstacle *next = obstacles; next < obstacles + baked->obstacles.count; next++) {
         // What is inside a `box` collider stops no body, and so is no wall.
-        job.light = next->layers == LAYER_BODY ? PEN_COLLIDER : PEN_LOW;
-        job.heavy = next->layers == LAYER_ALL ? PEN_WALL : job.light;
+        section.light = next->layers == LAYER_BODY ? PEN_COLLIDER : PEN_LOW;
+        section.heavy = next->layers == LAYER_ALL ? PEN_WALL : section.light;
         if (upright_overlaps(&next->box, space))
-            faces_under(baked, next->tree.child, space, draw_face, &job);
+            faces_under(baked, next->tree.child, space, draw_face, &section);
     }
-    bool whole = job.work_left > 0;
+    bool whole = section.work_left > 0;
     for (pen used = 0; used < PENS; used++) {
-        svg_group(view->out, view->number, GROUPS[used]);
-        whole &= strokes_finish(&job.pens[used], view->out);
-        svg_end_group(view->out);
+        svg_group(panel->out, panel->number, GROUPS[used]);
+        whole &= line_set_finish(&section.pens[used], panel->out);
+        svg_end_group(panel->out);
     }
     return whole;
 }

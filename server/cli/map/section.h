@@ -6,4 +6,4 @@
 #include "server/cli/map/floor_raster.h"
 
 // Returns false if the scene has more detail than could be drawn.
-bool section_draw(const panel *view, const paving *floor);
+bool section_draw(const panel *panel, const floor_raster *raster);

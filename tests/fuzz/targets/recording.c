@@ -13,14 +13,14 @@
 #include "tests/fuzz/require.h"
 #include "tests/fuzz/served_scenes.h"
 
-static void make_file(blob rest, byte_buffer *file) {
+static void make_file(byte_span rest, byte_buffer *file) {
     uint32_t head[3];
-    for (blob notes; parts_next(&rest, &notes) && notes.size >= sizeof head;) {
+    for (byte_span notes; parts_next(&rest, &notes) && notes.size >= sizeof head;) {
         memcpy(head, notes.bytes, sizeof head);
         block_content block = {.kind = head[0], .start = head[1], .end = head[2]};
         buffer_append(&block.parts[BLOCK_NOTES], notes.bytes + sizeof head,
                       notes.size - sizeof head);
-        blob body;
+        byte_span body;
         if (parts_next(&rest, &body))
             buffer_append(&block.parts[BLOCK_BODY], body.bytes, body.size);
         block_encode(&block, file);
@@ -32,7 +32,7 @@ static void make_file(blob rest, byte_buffer *file) {
 static json_t *parse(byte_buffer *text) {
     json_error_t error;
     json_t *answer = json_loadb((const char *)text->bytes, text->size, JSON_ALLOW_NUL, &error);
-    PROMISE(json_is_object(answer) || json_error_code(&error) == json_error_null_byte_in_key ||
+    REQUIRE(json_is_object(answer) || json_error_code(&error) == json_error_null_byte_in_key ||
             json_error_code(&error) == json_error_numeric_overflow);
     buffer_free(text);
     return answer;
@@ -63,20 +63,20 @@ static void read_chunk(file_reader *reader, uint64_t offset) {
     for (bool first = true, more = true; more; first = false) {
         byte_buffer part = {0};
         more = paged_read_chunk(reader, &query, first, &part);
-        PROMISE(!more || query.offset > offset);
+        REQUIRE(!more || query.offset > offset);
         buffer_free(&part);
     }
 }
 
 static void read_all(file_reader *reader) {
     json_t *summary = file_reader_summarize(reader, file_reader_find_last(reader));
-    PROMISE(json_is_string(json_object_get(summary, "status")));
+    REQUIRE(json_is_string(json_object_get(summary, "status")));
     json_decref(summary);
     if (reader->version != BLOCK_VERSION)
         return;
     json_t *index = read_index(reader);
     const json_t *chunks = json_object_get(index, "chunks");
-    PROMISE(!index || json_is_array(chunks));
+    REQUIRE(!index || json_is_array(chunks));
     for (size_t i = 0; i < json_array_size(chunks); i++)
         read_chunk(reader,
                    json_integer_value(json_object_get(json_array_get(chunks, i), "offset")));
@@ -90,11 +90,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (size && *bytes == 'H')
         buffer_append(&file, bytes, size);
     else
-        make_file((blob){bytes, size, NULL}, &file);
+        make_file((byte_span){bytes, size, NULL}, &file);
     file_reader reader = {.room = "a",
                           .file = {memfd_create("recording", 0), file.size},
                           .decoder = messages_decoder()};
-    PROMISE(write(reader.file.descriptor, file.bytes, file.size) == (ssize_t)file.size);
+    REQUIRE(write(reader.file.descriptor, file.bytes, file.size) == (ssize_t)file.size);
     buffer_free(&file);
     reader.version = block_file_version(reader.file);
     read_all(&reader);

@@ -26,13 +26,13 @@ static void describe(const room_state *parts) {
 static void run(room_state *parts) {
     world *world = parts->world;
     for (room_member *user; (user = parts->absent.first);) {
-        PROMISE(world_rejoin(world, user->id, (join_options){0}, &user->stance));
+        REQUIRE(world_rejoin(world, user->id, (join_options){0}, &user->stance));
         roster_remove(&parts->absent, user);
         roster_insert(&parts->users, user);
     }
     uint32_t last = world_last_id(world);
     uint32_t newcomer = world_join(world, (join_options){0});
-    PROMISE(!newcomer || newcomer > last);
+    REQUIRE(!newcomer || newcomer > last);
     user_input input = {.dt = 0.02F, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}, .move_x = 1};
     input.hands[HAND_RIGHT] = (hand_input){
         .source = HAND_CONTROLLER, .grip = {{0, 1.2F, -0.3F}, QUAT_IDENTITY}, .squeeze = 1};
@@ -61,7 +61,7 @@ static void save_again(const room_state *parts) {
         fprintf(stderr, "a room that was just saved cannot be read: %s\n", error.message);
         abort();
     }
-    PROMISE(count_objects(again.world) == count_objects(parts->world));
+    REQUIRE(count_objects(again.world) == count_objects(parts->world));
     free_parts(&again);
     buffer_free(&record);
 }
@@ -77,7 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         save_again(&parts);
         command_reset(parts.world, true);
     } else {
-        PROMISE(*error.message);
+        REQUIRE(*error.message);
     }
     free_parts(&parts);
     return 0;
