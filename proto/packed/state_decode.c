@@ -112,7 +112,7 @@ static void show_own(state_reader *from, avatar_view *view, proto_avatar *out) {
         out->hands[side].rounded = !exact->hands[side].stopped;
 }
 
-static bool refuse_delta(state_reader *from, uint32_t id) {
+static bool refuse_delta(state_reader *from, user_id id) {
     char cause[80] = "has a link with no chain to go on from, for user ";
     size_t end = strlen(cause);
     for (uint32_t left = id; left > 9; left /= 10)
@@ -124,7 +124,7 @@ static bool refuse_delta(state_reader *from, uint32_t id) {
 
 // The baselines that this state goes on with are copied to `next_baselines`, which then replaces
 // the old list. `passed` counts the old ones that have been gone by.
-static bool get_in_full(state_reader *from, uint32_t id, packed_entry kind, size_t *passed,
+static bool get_in_full(state_reader *from, user_id id, packed_entry kind, size_t *passed,
                         avatar_view *view) {
     packed_receiver *receiver = from->receiver;
     const known_avatar *old = receiver->baselines.items;
@@ -161,7 +161,7 @@ static void get_users(state_reader *from, proto_state *state) {
     receiver->next_baselines.size = sizeof(known_avatar);
     receiver->next_baselines.count = 0;
     size_t passed = 0;
-    uint32_t id = 0;
+    user_id id = 0;
     bool has_own = false;
     for (size_t i = 0; users && i < count && !bits_overran(&from->bits); i++) {
         uint64_t entry = bits_get_count(&from->bits, (uint64_t)(UINT32_MAX - id) << 2);
@@ -214,7 +214,7 @@ static void get_objects(state_reader *from, proto_state *state) {
     state->objects = objects;
     from->receiver->objects = views;
     while (views && state->object_count < count && !bits_overran(&from->bits)) {
-        uint32_t id = (uint32_t)bits_get_count(&from->bits, UINT32_MAX);
+        object_id id = (object_id)bits_get_count(&from->bits, UINT32_MAX);
         uint32_t flags = bits_get(&from->bits, 8);
         object_view *view = &views[state->object_count];
         *view = (object_view){.hands = flags & OBJECT_HANDS, .jointed = flags & OBJECT_VALUE};

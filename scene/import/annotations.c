@@ -156,7 +156,7 @@ static void bring_origin_near(const double vertex[3], placement *posed, affine *
 
 static bool add_object(scene_description *scene, size_t entry, const file_annotations *annotations,
                        size_t index) {
-    const annotation *from = &annotations->objects.items[index];
+    const annotation *from = annotation_at(&annotations->objects, index);
     const placement *file_placement = &scene->world[entry];
     source_object *object = &scene->objects[scene->object_count++];
     *object = (source_object){.place = PLACEMENT_DEFAULT,
@@ -200,7 +200,7 @@ static double find_yaw(const placement *placement, const annotation *from) {
 }
 
 static bool add_spawns(annotation_placer *placer, const placement *placement,
-                       const annotation_list *annotations) {
+                       const list *annotations) {
     scene_description *scene = placer->scene;
     size_t count = annotations->count;
     if (!reserve_within_limit(&scene->spawns, sizeof *scene->spawns, scene->spawn_count,
@@ -208,8 +208,8 @@ static bool add_spawns(annotation_placer *placer, const placement *placement,
         return false;
     for (size_t i = 0; i < count; i++) {
         source_spawn *spawn = &scene->spawns[scene->spawn_count++];
-        find_origin(placement, &annotations->items[i], spawn->position);
-        spawn->yaw = find_yaw(placement, &annotations->items[i]);
+        find_origin(placement, annotation_at(annotations, i), spawn->position);
+        spawn->yaw = find_yaw(placement, annotation_at(annotations, i));
     }
     return true;
 }
@@ -218,7 +218,7 @@ static bool add_spawns(annotation_placer *placer, const placement *placement,
 static json_t *list_new_names(const scene_description *scene, const placed_file *file) {
     json_t *names = json_object();
     for (size_t i = file->object_count; i-- > 0;) {
-        const char *name = file->contents->annotations->objects.items[i].name;
+        const char *name = annotation_at(&file->contents->annotations->objects, i)->name;
         if (name)
             json_object_set_new(names, name,
                                 json_string(scene->objects[file->first_object + i].name));
@@ -246,34 +246,34 @@ static bool add_socket(scene_description *scene, const placement *placement, con
 static bool add_sockets(annotation_placer *placer, const placement *placement,
                         const placed_file *file) {
     scene_description *scene = placer->scene;
-    const annotation_list *annotations = &file->contents->annotations->sockets;
+    const list *annotations = &file->contents->annotations->sockets;
     size_t count = annotations->count;
     bool added = reserve_within_limit(&scene->sockets, sizeof *scene->sockets, scene->socket_count,
                                       SCENE_MAX_SOCKETS, &placer->sockets, &count);
     json_t *new_names = list_new_names(scene, file);
     for (size_t i = 0; i < count && added; i++)
-        added = add_socket(scene, placement, &annotations->items[i], new_names);
+        added = add_socket(scene, placement, annotation_at(annotations, i), new_names);
     json_decref(new_names);
     return added;
 }
 
 // A zone is the cube from -1 to 1 in its node's space, as Blender draws an empty.
 static bool add_zones(annotation_placer *placer, const placement *placement,
-                      const annotation_list *annotations) {
+                      const list *annotations) {
     scene_description *scene = placer->scene;
     size_t count = annotations->count;
     bool added = reserve_within_limit(&scene->zones, sizeof *scene->zones, scene->zone_count,
                                       SCENE_MAX_ZONES, &placer->zones, &count);
     for (size_t i = 0; i < count && added; i++) {
         source_zone *zone = &scene->zones[scene->zone_count++];
-        affine frame = frame_of(placement, &annotations->items[i].world), shape;
+        affine frame = frame_of(placement, &annotation_at(annotations, i)->world), shape;
         affine_split(&frame, zone->position, zone->rotation, &shape);
         for (int axis = 0; axis < 3; axis++) {
             const double *row = shape.rows[axis];
             zone->size[axis] =
                 fmin(2 * (fabs(row[0]) + fabs(row[1]) + fabs(row[2])), 2 * SCENE_MAX_EXTENT);
         }
-        added = copy_name(&annotations->items[i], &zone->name);
+        added = copy_name(annotation_at(annotations, i), &zone->name);
     }
     return added;
 }

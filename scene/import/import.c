@@ -30,10 +30,8 @@ typedef struct {
     collider_kind collider; // For parts that have none.
 } mesh_recipe;
 
-// Zeroed is empty.
 typedef struct {
-    mesh_recipe *recipes;
-    size_t count, capacity;
+    list recipes;
     json_t *by_key;
 } recipe_set;
 
@@ -41,7 +39,7 @@ typedef struct {
 // precision that they were saved in, so shapes are compared to one part in this many.
 #define GRAIN 1e5
 
-// The number of this shape, which is `count` if it is new. SIZE_MAX when out of memory.
+// The number of this shape, which is the count so far if it is new. SIZE_MAX when out of memory.
 static size_t find_object_mesh(recipe_set *all, mesh_recipe recipe) {
     char key[256];
     snprintf(key, sizeof key, "%p %d", (const void *)recipe.source, recipe.collider);
@@ -52,22 +50,23 @@ static size_t find_object_mesh(recipe_set *all, mesh_recipe recipe) {
         snprintf(key + used, sizeof key - used, " %.6g %ld %ld %ld", length,
                  lround(axis[0] * GRAIN), lround(axis[1] * GRAIN), lround(axis[2] * GRAIN));
     }
-    if (!all->by_key)
-        all->by_key = json_object();
-    if (!list_reserve(&all->recipes, &all->capacity, all->count + 1, sizeof recipe))
-        return SIZE_MAX;
     size_t number = intern_index(all->by_key, key, strlen(key));
-    if (number == all->count)
-        all->recipes[all->count++] = recipe;
+    if (number == all->recipes.count) {
+        mesh_recipe *added = list_add(&all->recipes, 1);
+        if (!added)
+            return SIZE_MAX;
+        *added = recipe;
+    }
     return number;
 }
 
 // Fills in the object meshes, and the colliders of objects that are nodes. False: out of memory.
 static bool build_object_meshes(recipe_set *all, scene_description *description) {
-    description->object_meshes = calloc(all->count + 1, sizeof(source_mesh));
+    description->object_meshes = calloc(all->recipes.count + 1, sizeof(source_mesh));
     bool built = description->object_meshes;
-    for (size_t i = 0; i < all->count && built; i++) {
-        mesh_recipe *recipe = &all->recipes[i];
+    mesh_recipe *recipes = all->recipes.items;
+    for (size_t i = 0; i < all->recipes.count && built; i++) {
+        mesh_recipe *recipe = &recipes[i];
         model shape = {0};
         built =
             model_append_with_objects(&shape, recipe->source, 0, &recipe->by, recipe->collider) &&
@@ -80,15 +79,9 @@ static bool build_object_meshes(recipe_set *all, scene_description *description)
     for (size_t i = 0; i < description->object_count; i++) {
         source_object *object = &description->objects[i];
         if (object->node.given)
-            object->collider = all->recipes[object->mesh].collider;
+            object->collider = recipes[object->mesh].collider;
     }
     return built;
-}
-
-static void free_object_meshes(recipe_set *all) {
-    free(all->recipes);
-    json_decref(all->by_key);
-    *all = (recipe_set){0};
 }
 
 // ---- The scene
@@ -115,7 +108,7 @@ typedef struct {
     size_t mesh_count;
     json_t *mesh_by_path; // Into `meshes`.
     placed_file *placed;  // For each entry of `world`.
-    recipe_set recipes;
+    recipe_set object_meshes;
     size_t triangles; // Of the placements and object meshes so far.
     size_t warnings_dropped;
 } importer;
@@ -207,8 +200,8 @@ static bool plan_placement(importer *importer, size_t index) {
 }
 
 static bool plan_mesh(importer *importer, source_object *object, mesh_recipe recipe) {
-    size_t known = importer->recipes.count;
-    object->mesh = find_object_mesh(&importer->recipes, recipe);
+    size_t known = importer->object_meshes.recipes.count;
+    object->mesh = find_object_mesh(&importer->object_meshes, recipe);
     if (object->mesh == SIZE_MAX)
         return out_of_memory(importer);
     return object->mesh < known ||
@@ -237,8 +230,9 @@ static bool plan_annotated_objects(importer *importer, size_t index) {
     const file_annotations *annotations = file->contents->annotations;
     for (size_t i = 0; i < file->object_count; i++) {
         source_object *object = &importer->description->objects[file->first_object + i];
-        mesh_recipe recipe = {.source = &annotations->shapes[annotations->objects.items[i].shape],
-                              .collider = importer->plan.world_colliders[index]};
+        mesh_recipe recipe = {
+            .source = &annotations->shapes[annotation_at(&annotations->objects, i)->shape],
+            .collider = importer->plan.world_colliders[index]};
         memcpy(recipe.by.rows, object->node.matrix, sizeof recipe.by.rows);
         if (!plan_mesh(importer, object, recipe))
             return false;
@@ -288,7 +282,8 @@ static bool build(importer *importer) {
     scene->geometry = world.mesh;
     scene->parts = world.parts;
     scene->part_count = world.part_count;
-    return (built && build_object_meshes(&importer->recipes, scene)) || out_of_memory(importer);
+    return (built && build_object_meshes(&importer->object_meshes, scene)) ||
+           out_of_memory(importer);
 }
 
 // A mesh on its own is a manifest that places it once.
@@ -346,6 +341,7 @@ bool import_scene(const char *path, const embedded_file *embedded, scene_descrip
                          .description = description,
                          .error = error,
                          .files = {.description = description},
+                         .object_meshes = {LIST_OF(mesh_recipe), json_object()},
                          .mesh_by_path = json_object()};
     bool imported = (importer.bare ? plan_bare_mesh(&importer) : read_manifest(&importer)) &&
                     read_meshes(&importer) && plan_annotations(&importer) && build(&importer) &&
@@ -355,7 +351,8 @@ bool import_scene(const char *path, const embedded_file *embedded, scene_descrip
     free(importer.meshes);
     free(importer.placed);
     json_decref(importer.mesh_by_path);
-    free_object_meshes(&importer.recipes);
+    list_free(&importer.object_meshes.recipes);
+    json_decref(importer.object_meshes.by_key);
     manifest_free(&importer.plan);
     if (!imported) {
         description_free(description);

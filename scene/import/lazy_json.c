@@ -176,8 +176,7 @@ typedef struct {
 
 typedef struct {
     json_t *array;
-    lazy_entry *entries;
-    size_t count, capacity;
+    list entries;
 } lazy_list;
 
 typedef struct {
@@ -190,8 +189,7 @@ struct lazy_json {
     size_t flags, least;
     lazy_list lists[MAX_LISTS];
     size_t list_count;
-    fetched_entry *fetched;
-    size_t fetched_count, fetched_capacity;
+    list fetched; // Since the last release.
 };
 
 static json_t *parse(const lazy_json *lazy, lazy_entry span) {
@@ -207,11 +205,10 @@ static bool find_entries(json_scanner *from, lazy_list *found) {
     do {
         progress_report("scanning", from->at, from->text.size);
         size_t start = from->at;
-        if (!scanner_past(from) ||
-            !list_reserve(&found->entries, &found->capacity, found->count + 1, sizeof(lazy_entry)))
+        lazy_entry *entry = scanner_past(from) ? list_add(&found->entries, 1) : NULL;
+        if (!entry)
             return false;
-        found->entries[found->count++] =
-            (lazy_entry){(uint32_t)start, (uint32_t)(from->at - start), 0};
+        *entry = (lazy_entry){(uint32_t)start, (uint32_t)(from->at - start), 0};
     } while (scanner_take(from, ','));
     return scanner_take(from, ']');
 }
@@ -219,7 +216,7 @@ static bool find_entries(json_scanner *from, lazy_list *found) {
 static json_t *add_lazy_list(lazy_json *lazy, lazy_list found) {
     found.array = json_array();
     lazy->lists[lazy->list_count++] = found;
-    for (size_t i = 0; i < found.count; i++)
+    for (size_t i = 0; i < found.entries.count; i++)
         if (json_array_append_new(found.array, json_null()) != 0)
             return NULL;
     return json_incref(found.array);
@@ -228,11 +225,11 @@ static json_t *add_lazy_list(lazy_json *lazy, lazy_list found) {
 static json_t *read_member(json_scanner *from, void *context) {
     lazy_json *lazy = context;
     size_t start = from->at;
-    lazy_list found = {0};
+    lazy_list found = {.entries = LIST_OF(lazy_entry)};
     if (scanner_take(from, '[') && find_entries(from, &found) && from->at - start >= lazy->least &&
         lazy->list_count < MAX_LISTS)
         return add_lazy_list(lazy, found);
-    free(found.entries);
+    list_free(&found.entries);
     from->at = start;
     return scanner_value(from);
 }
@@ -244,9 +241,8 @@ lazy_json *lazy_json_open(byte_span text, size_t flags, size_t least, json_t **r
     lazy_json *lazy = calloc(1, sizeof *lazy);
     if (!lazy)
         return NULL;
-    lazy->text = text;
-    lazy->flags = flags;
-    lazy->least = least;
+    *lazy = (lazy_json){
+        .text = text, .flags = flags, .least = least, .fetched = LIST_OF(fetched_entry)};
     json_scanner from = {text, 0, flags};
     *root = scanner_object(&from, read_member, lazy);
     if (*root && scanner_done(&from))
@@ -263,20 +259,20 @@ bool lazy_json_fetch(lazy_json *lazy, json_t *array, size_t index) {
         from++;
     if (from == lazy->lists + lazy->list_count || !json_is_null(json_array_get(array, index)))
         return true;
-    lazy_entry *wanted = &from->entries[index];
+    lazy_entry *wanted = (lazy_entry *)from->entries.items + index;
     if (wanted->fetches == MAX_FETCHES) // It stayed, so it is null in the file.
         return true;
-    if (++wanted->fetches < MAX_FETCHES &&
-        list_reserve(&lazy->fetched, &lazy->fetched_capacity, lazy->fetched_count + 1,
-                     sizeof(fetched_entry)))
-        lazy->fetched[lazy->fetched_count++] = (fetched_entry){array, index};
+    fetched_entry *noted = ++wanted->fetches < MAX_FETCHES ? list_add(&lazy->fetched, 1) : NULL;
+    if (noted)
+        *noted = (fetched_entry){array, index};
     return json_array_set_new(array, index, parse(lazy, *wanted)) == 0;
 }
 
 void lazy_json_release(lazy_json *lazy) {
-    for (size_t i = 0; i < lazy->fetched_count; i++)
-        json_array_set_new(lazy->fetched[i].array, lazy->fetched[i].index, json_null());
-    lazy->fetched_count = 0;
+    const fetched_entry *fetched = lazy->fetched.items;
+    for (size_t i = 0; i < lazy->fetched.count; i++)
+        json_array_set_new(fetched[i].array, fetched[i].index, json_null());
+    lazy->fetched.count = 0;
 }
 
 void lazy_json_close(lazy_json *lazy) {
@@ -284,8 +280,8 @@ void lazy_json_close(lazy_json *lazy) {
         return;
     for (size_t i = 0; i < lazy->list_count; i++) {
         json_decref(lazy->lists[i].array);
-        free(lazy->lists[i].entries);
+        list_free(&lazy->lists[i].entries);
     }
-    free(lazy->fetched);
+    list_free(&lazy->fetched);
     free(lazy);
 }

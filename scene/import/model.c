@@ -58,7 +58,7 @@ bool model_append_with_objects(model *target, const model *source, size_t first,
     const file_annotations *annotations = source->annotations;
     bool added = model_append(target, source, by, collider);
     for (size_t i = first; annotations && i < annotations->objects.count && added; i++) {
-        const annotation *object = &annotations->objects.items[i];
+        const annotation *object = annotation_at(&annotations->objects, i);
         affine whole = affine_compose(by, &object->world);
         added = model_append(target, &annotations->shapes[object->shape], &whole, collider);
     }
@@ -69,7 +69,8 @@ size_t model_count_with_objects(const model *source, size_t first) {
     const file_annotations *annotations = source->annotations;
     size_t count = source->mesh.triangle_count;
     for (size_t i = first; annotations && i < annotations->objects.count; i++)
-        count += annotations->shapes[annotations->objects.items[i].shape].mesh.triangle_count;
+        count +=
+            annotations->shapes[annotation_at(&annotations->objects, i)->shape].mesh.triangle_count;
     return count;
 }
 
@@ -121,10 +122,10 @@ void annotation_free(annotation *target) {
     description_free_socket(&target->socket);
 }
 
-static void free_annotation_list(annotation_list *list) {
-    for (size_t i = 0; i < list->count; i++)
-        annotation_free(&list->items[i]);
-    free(list->items);
+static void free_annotation_list(list *annotations) {
+    for (size_t i = 0; i < annotations->count; i++)
+        annotation_free(annotation_at(annotations, i));
+    list_free(annotations);
 }
 
 static void free_annotations(file_annotations *annotations) {

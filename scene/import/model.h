@@ -31,16 +31,15 @@ typedef struct {
     source_socket socket; // With no name or position.
 } annotation;
 
-typedef struct {
-    annotation *items;
-    size_t count, capacity;
-} annotation_list;
+static inline annotation *annotation_at(const list *annotations, size_t index) {
+    return (annotation *)annotations->items + index;
+}
 
 typedef struct model model;
 
 // What a glTF's extras say. Zeroed is empty.
 typedef struct {
-    annotation_list objects, spawns, sockets, zones;
+    list objects, spawns, sockets, zones;
     model *shapes; // Each in its node's own space. Linked duplicates share one.
     size_t shape_count;
     bool has_walk;

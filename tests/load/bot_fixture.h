@@ -8,7 +8,7 @@ enum { FIXTURE_MAX_BOTS = 16, FIXTURE_MAX_OBJECTS = 16, FIXTURE_MAX_LAG = 120, F
 
 typedef struct {
     bot bot;
-    uint32_t id;
+    user_id id;
     user_input inputs[FIXTURE_MAX_LAG + 1]; // On their way to the world.
     bot_view view;
     float metres;

@@ -23,7 +23,7 @@ static proto_avatar other = {.id = OTHER, .head = {[6] = 1}};
 static proto_object mug = {.id = MUG, .pose = {7000, 1, 0, 0, 0, 0, 1}};
 static proto_object door = {.id = DOOR, .pose = {7002, 0, 0, 0, 0, 0, 1}, .has_value = true};
 static proto_object drawer = {.id = DRAWER, .pose = {7000, 0, 3, 0, 0, 0, 1}, .has_value = true};
-static uint32_t subject = MUG; // Of events.
+static object_id subject = MUG; // Of events.
 static proto_state state = {.has_body = true,
                             .body = {.head = {[6] = 1}, .feet = {7000.001, 0, 0}},
                             .users = &other,
@@ -50,7 +50,7 @@ static void deliver(void) {
     validator_receive(&checker, &(server_message){.kind = SERVER_STATE, .state = state}, now);
 }
 
-static void announce(const char *kind, uint32_t user, uint64_t tick, const char *reason) {
+static void announce(const char *kind, user_id user, uint64_t tick, const char *reason) {
     proto_event event = {.kind = kind,
                          .reason = reason,
                          .tick = tick,
@@ -61,7 +61,7 @@ static void announce(const char *kind, uint32_t user, uint64_t tick, const char 
     validator_receive(&checker, &(server_message){.kind = SERVER_EVENT, .event = event}, now);
 }
 
-static void hold(uint32_t user) {
+static void hold(user_id user) {
     mug.holder = user;
     mug.hands = user ? 1U << HAND_RIGHT : 0;
     state.body.hands[HAND_RIGHT].holding = user == ME ? MUG : 0;

@@ -21,7 +21,7 @@ typedef struct {
 } known_socket;
 
 typedef struct {
-    uint32_t id;
+    object_id id;
     bool loose;        // Not on a joint, so it can be carried off.
     vec3 min, max;     // Its bounds, in its own frame.
     known_joint joint; // Unless it is loose.
@@ -31,9 +31,9 @@ typedef struct {
 typedef struct {
     rig_view rig;
     vec3 feet;
-    uint32_t holding[HAND_SIDES]; // An object id, or 0.
-    const known_object *objects;  // Always the same ones, in the same order.
-    const known_socket *sockets;  // An object's `view.socket` counts these from 1.
+    object_id holding[HAND_SIDES];
+    const known_object *objects; // Always the same ones, in the same order.
+    const known_socket *sockets; // An object's `view.socket` counts these from 1.
     size_t object_count, socket_count;
 } bot_view;
 

@@ -47,12 +47,12 @@ static known_joint joint_of(const proto_joint *joint) {
 }
 
 static int by_id(const void *a, const void *b) {
-    uint32_t first = ((const known_object *)a)->id;
-    uint32_t second = ((const known_object *)b)->id;
+    object_id first = ((const known_object *)a)->id;
+    object_id second = ((const known_object *)b)->id;
     return (first > second) - (first < second);
 }
 
-static known_object *search(const object_tracker *tracker, uint32_t id) {
+static known_object *search(const object_tracker *tracker, object_id id) {
     return bsearch(&(known_object){.id = id}, tracker->objects, tracker->count,
                    sizeof *tracker->objects, by_id);
 }
@@ -90,7 +90,8 @@ bool object_tracker_open(object_tracker *tracker, const proto_welcome *welcome) 
     size_t objects = welcome->object_count + 1;
     size_t sockets = welcome->socket_count + 1;
     *tracker =
-        (object_tracker){.objects = calloc(objects, sizeof *tracker->objects),
+        (object_tracker){.added = LIST_OF(object_id),
+                         .objects = calloc(objects, sizeof *tracker->objects),
                          .holds = calloc(objects, sizeof *tracker->holds),
                          .welcomed = calloc(objects, sizeof *tracker->welcomed),
                          .sockets = calloc(sockets, sizeof *tracker->sockets),
@@ -132,26 +133,26 @@ void object_tracker_close(object_tracker *tracker) {
     free(tracker->welcomed);
     free(tracker->sockets);
     free((void *)tracker->socket_names);
-    buffer_free(&tracker->added);
+    list_free(&tracker->added);
     *tracker = (object_tracker){0};
 }
 
-static bool was_added(const object_tracker *tracker, uint32_t id) {
-    const uint32_t *ids = (const uint32_t *)tracker->added.bytes;
-    for (size_t i = tracker->added.size / sizeof id; i-- > 0;)
+static bool was_added(const object_tracker *tracker, object_id id) {
+    const object_id *ids = tracker->added.items;
+    for (size_t i = tracker->added.count; i-- > 0;)
         if (ids[i] == id)
             return true;
     return false;
 }
 
-static known_object *find(const object_tracker *tracker, uint32_t id, load_stats *stats) {
+static known_object *find(const object_tracker *tracker, object_id id, load_stats *stats) {
     known_object *object = search(tracker, id);
     if (!object && !was_added(tracker, id))
         stats_fail(stats, CAUSE_UNKNOWN_ID, "object %u was not in the welcome", id);
     return object;
 }
 
-const known_object *object_tracker_object(const object_tracker *tracker, uint32_t id,
+const known_object *object_tracker_object(const object_tracker *tracker, object_id id,
                                           load_stats *stats) {
     return find(tracker, id, stats);
 }
@@ -189,10 +190,12 @@ void object_tracker_add_or_remove(object_tracker *tracker, const proto_event *ev
         tracker->holds[object - tracker->objects].tick =
             event->tick + 1; // The first state that shows it.
     } else if (added) {
-        buffer_append(&tracker->added, &event->object, sizeof event->object);
+        object_id *id = list_add(&tracker->added, 1);
+        if (id)
+            *id = event->object;
+        else
+            stats_fail(stats, CAUSE_NO_MEMORY, "no memory for the room's objects");
     }
-    if (tracker->added.failed)
-        stats_fail(stats, CAUSE_NO_MEMORY, "no memory for the room's objects");
 }
 
 static void compare(object_tracker *tracker, uint64_t tick, load_stats *stats) {
@@ -269,10 +272,10 @@ void object_tracker_state(object_tracker *tracker, const proto_state *state, loa
         compare(tracker, state->tick, stats);
 }
 
-void object_tracker_check_hands(const object_tracker *tracker, uint32_t user,
+void object_tracker_check_hands(const object_tracker *tracker, user_id user,
                                 const proto_avatar *avatar, load_stats *stats) {
     for (hand_side side = 0; side < HAND_SIDES; side++) {
-        uint32_t id = avatar->hands[side].holding;
+        object_id id = avatar->hands[side].holding;
         const known_object *object = id ? find(tracker, id, stats) : NULL;
         if (!object || (object->view.holder == user && object->view.hands >> side & 1))
             continue;

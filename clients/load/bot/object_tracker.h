@@ -4,13 +4,14 @@
 // over.
 #pragma once
 
-#include "base/buffer.h"
+#include "base/list.h"
 #include "clients/load/bot/bot_view.h"
 #include "clients/load/bot/stats.h"
 #include "proto/messages.h"
 
 typedef struct {
-    uint32_t holder, hands;
+    user_id holder;
+    uint32_t hands;
     uint64_t tick; // Of the last event.
     bool removed;  // No state will tell of its release.
 } tracked_hold;
@@ -23,8 +24,8 @@ typedef struct {
     known_socket *sockets;
     char **socket_names;
     size_t count, socket_count;
-    byte_buffer added; // Of ids.
-    bool unsettled;    // A hold has changed in one account since the two were last compared.
+    list added;     // Of object_id.
+    bool unsettled; // A hold has changed in one account since the two were last compared.
 } object_tracker;
 
 // Returns false when out of memory. Either way, object_tracker_close releases it.
@@ -34,7 +35,7 @@ void object_tracker_close(object_tracker *tracker);
 vec3 object_tracker_point(const object_tracker *tracker, const double world[3]);
 
 // The object with this id, or NULL. That is an error unless it was added.
-const known_object *object_tracker_object(const object_tracker *tracker, uint32_t id,
+const known_object *object_tracker_object(const object_tracker *tracker, object_id id,
                                           load_stats *stats);
 
 // Notes a `grab` or a `release`.
@@ -49,5 +50,5 @@ void object_tracker_add_or_remove(object_tracker *tracker, const proto_event *ev
 void object_tracker_state(object_tracker *tracker, const proto_state *state, load_stats *stats);
 
 // Checks that the objects agree with what a user's hands are said to hold.
-void object_tracker_check_hands(const object_tracker *tracker, uint32_t user,
+void object_tracker_check_hands(const object_tracker *tracker, user_id user,
                                 const proto_avatar *avatar, load_stats *stats);

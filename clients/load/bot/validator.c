@@ -63,7 +63,7 @@ static double bone_length2(const proto_hand *hand, int joint) {
 }
 
 // Others may be people, with hands of any size; `own` bones must be as they were sent.
-static void check_bones(validator *validator, uint32_t id, const proto_hand *hand, bool own) {
+static void check_bones(validator *validator, user_id id, const proto_hand *hand, bool own) {
     double rounding = ROUNDING + (hand->rounded ? 2 * AVATAR_DELTA_JOINT_ERROR : 0);
     for (int joint = 1; joint < HAND_JOINTS; joint++) {
         double length2 = bone_length2(hand, joint);
@@ -88,7 +88,7 @@ static void check_rotation(validator *validator, const double numbers[PROTO_POSE
                    owner, id, sqrt(length2));
 }
 
-static void check_avatar(validator *validator, uint32_t id, const proto_avatar *avatar) {
+static void check_avatar(validator *validator, user_id id, const proto_avatar *avatar) {
     check_rotation(validator, avatar->head, "the head of user", id);
     for (hand_side side = 0; side < HAND_SIDES; side++) {
         if (avatar->hands[side].detail == DETAIL_JOINTS)

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct validator {
     load_stats *stats;
-    uint32_t id; // 0 before the welcome.
+    user_id id; // 0 before the welcome.
     uint32_t tick_rate, send_rate;
 
     bool has_state; // A state has come, so `view` and `tick` mean something.

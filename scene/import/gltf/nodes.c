@@ -63,9 +63,10 @@ static void free_mesh(mesh_state *state) {
 
 static void add_copies(node_reader *reader, const tree_node *at, const model *shape) {
     const file_annotations *annotations = reader->result->annotations;
-    model *target = at->owner == TREE_NONE
-                        ? reader->result
-                        : &annotations->shapes[annotations->objects.items[at->owner].shape];
+    model *target =
+        at->owner == TREE_NONE
+            ? reader->result
+            : &annotations->shapes[annotation_at(&annotations->objects, at->owner)->shape];
     // Checked again, since a Draco stream may hold more than its accessors claim.
     size_t triangles = at->copies * shape->mesh.triangle_count;
     if (triangles > reader->triangles_left) {

@@ -128,22 +128,22 @@ static json_t *visit_mesh(tree_walker *walker, json_field node, tree_node *at) {
 }
 
 // The list gets a name of its own, and with `with_socket` takes over the socket.
-static bool add_annotation(tree_walker *walker, annotation_list *list, annotation *details,
+static bool add_annotation(tree_walker *walker, list *annotations, annotation *details,
                            bool with_socket) {
     annotation copy = *details;
     copy.name = details->name ? strdup(details->name) : NULL;
     if ((details->name && !copy.name) ||
-        !list_reserve(&list->items, &list->capacity, list->count + 1, sizeof copy)) {
+        !list_lengthen(annotations, annotations->count + 1, sizeof copy)) {
         free(copy.name);
         return field_fail(walker->root, OUT_OF_MEMORY);
     }
     *(with_socket ? &details->socket : &copy.socket) = (source_socket){0};
-    list->items[list->count++] = copy;
+    *annotation_at(annotations, annotations->count - 1) = copy;
     return true;
 }
 
 static void start_object(tree_walker *walker, tree_node *at, annotation *details) {
-    annotation_list *objects = &walker->annotations->objects;
+    list *objects = &walker->annotations->objects;
     if (at->owner != TREE_NONE) {
         extras_warnings_add(&walker->warnings,
                             "it is within another object, and so a part of that one; to "
@@ -169,7 +169,8 @@ static void visit_node(tree_walker *walker, tree_node *at) {
     extras.details.world =
         at->owner == TREE_NONE
             ? at->to_owner
-            : affine_compose(&annotations->objects.items[at->owner].world, &at->to_owner);
+            : affine_compose(&annotation_at(&annotations->objects, at->owner)->world,
+                             &at->to_owner);
     if (extras.object)
         start_object(walker, at, &extras.details);
     if (extras.spawn)
@@ -191,7 +192,7 @@ static json_field default_scene(json_field root) {
 
 // Only now is it known which objects have no triangles anywhere below them.
 static void drop_empty_objects(tree_walker *walker) {
-    annotation_list *objects = &walker->annotations->objects;
+    list *objects = &walker->annotations->objects;
     uint32_t *moved_to = calloc(objects->count + 1, sizeof *moved_to), kept = 0;
     if (!moved_to) {
         field_fail(walker->root, OUT_OF_MEMORY);
@@ -202,10 +203,10 @@ static void drop_empty_objects(tree_walker *walker) {
         if (at->owner != TREE_NONE && at->copies > 0)
             moved_to[at->owner] = 1;
     for (size_t i = 0; i < objects->count; i++) {
-        annotation *object = &objects->items[i];
+        annotation *object = annotation_at(objects, i);
         if (moved_to[i]) {
             moved_to[i] = kept;
-            objects->items[kept++] = *object;
+            *annotation_at(objects, kept++) = *object;
             continue;
         }
         extras_warnings_about(&walker->warnings, "node", object->node, object->name);

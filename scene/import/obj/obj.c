@@ -21,8 +21,7 @@ typedef struct {
     failure *error;
     statements lines;
     size_t vertices_so_far; // What a negative index counts back from.
-    uint32_t *corners;
-    size_t corner_capacity;
+    uint32_t *corners;      // Of one face: POLYGON_MAX_CORNERS.
     struct {
         size_t count, first_line;
     } skipped[SKIPPED_KINDS];
@@ -90,8 +89,6 @@ static bool read_face(obj_reader *reader) {
         if (count == POLYGON_MAX_CORNERS)
             return fail(reader, "a face has more than the limit of %d corners; export triangles",
                         POLYGON_MAX_CORNERS);
-        if (!list_reserve(&reader->corners, &reader->corner_capacity, count + 1, sizeof(uint32_t)))
-            return fail(reader, OUT_OF_MEMORY);
         if (!read_corner(reader, word, &reader->corners[count]))
             return false;
     }
@@ -184,8 +181,12 @@ bool obj_read(const model_input *input, model *result, failure *error) {
     const char *cause = text_decode(input->contents, &text, NULL);
     if (cause)
         return failure_set(error, "%s: %s", input->file.path, cause);
-    obj_reader reader = {.input = input, .result = result, .error = error};
-    bool read = run_pass(&reader, text, "reading vertices", first_pass);
+    obj_reader reader = {.input = input,
+                         .result = result,
+                         .error = error,
+                         .corners = malloc(POLYGON_MAX_CORNERS * sizeof(uint32_t))};
+    bool read = (reader.corners || fail(&reader, OUT_OF_MEMORY)) &&
+                run_pass(&reader, text, "reading vertices", first_pass);
     if (read && result->mesh.vertex_count == 0)
         read = failure_set(error, "%s: it has no vertices (\"v\" lines), so it is not an OBJ mesh",
                            input->file.path);
