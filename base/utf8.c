@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include <string.h>
+
 size_t utf8_next(const char *text, size_t size, uint32_t *character) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     const uint8_t *bytes = (const uint8_t *)text;
@@ -25,7 +27,16 @@ size_t utf8_next(const char *text, size_t size, uint32_t *character) {
 size_t utf8_valid_length(const char *text, size_t size) {
     size_t at = 0;
     uint32_t character;
-    for (size_t length; (length = utf8_next(text + at, size - at, &character));)
-        at += length;
+    for (size_t length = 1; length > 0; at += length) {
+#ifndef __wasm__ // It checks only short names, and is a download first.
+        // Nearly all of a large file is ASCII, which can be checked eight bytes at a time.
+        for (uint64_t word; size - at >= sizeof word; at += sizeof word) {
+            memcpy(&word, text + at, sizeof word);
+            if (word & UINT64_C(0x8080808080808080))
+                break;
+        }
+#endif
+        length = utf8_next(text + at, size - at, &character);
+    }
     return at;
 }

@@ -28,10 +28,15 @@ static const source_file *add_file(mesh_assets *assets, const char *name, const 
                         .kind = kind};
     if (!file.embedded)
         file.path = kind == FILE_MESH ? realpath(path, NULL) : strdup(path);
-    if ((!file.embedded && !file.path) ||
-        !list_reserve(&scene->files, &assets->files->capacity, scene->file_count + 1,
-                      sizeof file) ||
-        asprintf(&file.url, "%zu/%s", assets->files->mesh_count, name) < 0) {
+    // A page is told a mesh's URL, and finds the others by reading their names in the mesh.
+    char *decoded =
+        kind == FILE_MESH ? strdup(name) : text_replace_strays(name, strlen(name)).owned;
+    bool added =
+        decoded && (file.embedded || file.path) &&
+        list_reserve(&scene->files, &assets->files->capacity, scene->file_count + 1, sizeof file) &&
+        asprintf(&file.url, "%zu/%s", assets->files->mesh_count, decoded) >= 0;
+    free(decoded);
+    if (!added) {
         free(file.path);
         assets->out_of_memory = true;
         return NULL;
@@ -42,8 +47,14 @@ static const source_file *add_file(mesh_assets *assets, const char *name, const 
 }
 
 static void leave_out(mesh_assets *assets, const char *name, const char *cause) {
-    if (assets->left_out++ == 0)
-        failure_set(&assets->first_left_out, "\"%.200s\" (%s)", name, cause);
+    if (assets->left_out++ > 0)
+        return;
+    char *decoded = text_replace_strays(name, strlen(name)).owned;
+    assets->out_of_memory |= !decoded;
+    if (decoded)
+        failure_set(&assets->first_left_out, "\"%.200s\" (%s%s)", decoded, cause,
+                    strcmp(decoded, name) == 0 ? "" : "; save the file that names it as UTF-8");
+    free(decoded);
 }
 
 static bool note_if_new(mesh_assets *assets, const char *name) {

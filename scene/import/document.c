@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "scene/import/text.h"
 
 // A list this long is parsed lazily. The fuzzers lower it, to get there with small files.
@@ -40,11 +41,30 @@ static json_t *parse_whole(document *file) {
     json_t *root =
         json_loadb((const char *)file->text.bytes, file->text.size, file->flags, &syntax);
     if (!root) {
-        const char *hint = syntax_hint(syntax.text);
+        const char *hint = memchr(file->text.bytes, '\0', file->text.size)
+                               ? "it has zero bytes; " TEXT_ZERO_HINT
+                               : syntax_hint(syntax.text);
         failure_set(file->error, "%s: line %d, column %d: not valid JSON: %s%s%s", file->path,
                     syntax.line, syntax.column, syntax.text, hint ? "; " : "", hint ? hint : "");
     }
     return root;
+}
+
+static bool check_utf8(document *file, document_kind kind) {
+    byte_span text = file->text;
+    size_t valid = utf8_valid_length((const char *)text.bytes, text.size), line = 1;
+    if (valid == text.size)
+        return true;
+    if (kind == DOCUMENT_EMBEDDED) {
+        file->text = text_replace_strays(text.bytes, text.size);
+        byte_span_free(&text);
+        return file->text.bytes || failure_set(file->error, "%s: " OUT_OF_MEMORY, file->path);
+    }
+    for (size_t i = 0; i < valid; i++)
+        line += text.bytes[i] == '\n' || (text.bytes[i] == '\r' && text.bytes[i + 1] != '\n');
+    return failure_set(file->error,
+                       "%s: line %zu: the byte 0x%02X is not UTF-8; save the file as UTF-8",
+                       file->path, line, text.bytes[valid]);
 }
 
 bool document_open(document *file, const char *path, byte_span raw, document_kind kind,
@@ -53,10 +73,12 @@ bool document_open(document *file, const char *path, byte_span raw, document_kin
     size_t flags = JSON_DECODE_INT_AS_REAL |
                    (kind == DOCUMENT_TYPED ? JSON_REJECT_DUPLICATES : JSON_ALLOW_NUL);
     *file = (document){.path = path, .error = error, .failed = true, .flags = flags};
-    const char *cause = text_decode(raw, &file->text, &file->guessed_encoding);
+    const char *cause = text_decode(raw, &file->text);
     if (cause)
         return failure_set(error, "%s: %s", path, cause);
-    if (kind == DOCUMENT_EXPORTED)
+    if (!check_utf8(file, kind))
+        return false;
+    if (kind != DOCUMENT_TYPED)
         file->lazy = lazy_json_open(file->text, flags, LEAST_LIST_BYTES, &file->root);
     if (!file->lazy)
         file->root = parse_whole(file);

@@ -19,7 +19,6 @@ typedef struct {
     json_t *root;
     failure *error;
     bool failed;
-    bool guessed_encoding; // See text_decode.
     byte_span text;
     size_t flags;    // For jansson.
     lazy_json *lazy; // NULL when all of it is parsed.
@@ -28,6 +27,8 @@ typedef struct {
 typedef enum {
     DOCUMENT_TYPED,    // A repeated key is a mistake.
     DOCUMENT_EXPORTED, // It may be huge, so its long lists are parsed lazily.
+    DOCUMENT_EMBEDDED, // The same within a GLB, which no editor can save again: stray bytes become
+                       // U+FFFD.
 } document_kind;
 
 // A place in a document, which may hold nothing.

@@ -180,10 +180,6 @@ static void read_root(manifest_reader *reader, json_field root) {
     read_sockets(reader, field_get(root, "sockets"));
     read_zones(reader, field_get(root, "zones"));
     reader->description->walk = property_walk(root);
-    if (root.file->guessed_encoding &&
-        !list_add_string(&reader->result->warnings,
-                         "it is not UTF-8, and was read as Windows-1252"))
-        field_fail(root, OUT_OF_MEMORY);
 }
 
 bool manifest_read(const char *path, byte_span contents, manifest *result,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/utf8.h"
 
 enum { END_OF_DOS_FILE = 0x1A, LONG_WORD = 8, LONGEST_WORD = 32 };
@@ -14,56 +15,68 @@ static bool starts_with(byte_span text, const char *prefix, size_t length) {
     return text.size >= length && memcmp(text.bytes, prefix, length) == 0;
 }
 
-// Without a mark, the zero half of the first two characters gives UTF-16 away.
-static const char *wide_encoding(byte_span raw) {
+static const char *encoding_by_mark(byte_span raw) {
     if (starts_with(raw, "\xFF\xFE\0\0", 4) || starts_with(raw, "\0\0\xFE\xFF", 4))
         return "UTF-32";
-    if (starts_with(raw, "\xFF\xFE", 2) || starts_with(raw, "\xFE\xFF", 2))
-        return "UTF-16";
-    const unsigned char *at = raw.bytes;
-    if (raw.size >= 4 && at[0] && !at[1] && at[2] && !at[3])
-        return "UTF-16LE";
-    if (raw.size >= 4 && !at[0] && at[1] && !at[2] && at[3])
-        return "UTF-16BE";
-    return NULL;
+    return starts_with(raw, "\xFF\xFE", 2) || starts_with(raw, "\xFE\xFF", 2) ? "UTF-16" : NULL;
 }
 
 static const char *convert(byte_span raw, const char *encoding, byte_span *text) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return "this system cannot convert its encoding; save it as UTF-8";
-    size_t capacity = 3 * raw.size, room = capacity;
+    size_t capacity = 2 * raw.size, left = capacity;
     char *bytes = malloc(capacity), *to = bytes, *from = (char *)raw.bytes;
     const char *cause = bytes ? NULL : OUT_OF_MEMORY;
-    if (bytes && iconv(converter, &from, &raw.size, &to, &room) == (size_t)-1)
-        cause = "it is not text in UTF-8, UTF-16 or Windows-1252";
+    if (bytes && iconv(converter, &from, &raw.size, &to, &left) == (size_t)-1)
+        cause = "it is not in the encoding that its byte-order mark names; save it as UTF-8";
     iconv_close(converter);
-    *text = (byte_span){(unsigned char *)bytes, capacity - room, bytes};
+    *text = (byte_span){(unsigned char *)bytes, capacity - left, bytes};
     if (cause)
         byte_span_free(text);
     return cause;
 }
 
-const char *text_decode(byte_span raw, byte_span *text, bool *guessed) {
-    const char *encoding = wide_encoding(raw);
-    while (!encoding && starts_with(raw, "\xEF\xBB\xBF", 3)) {
+const char *text_decode(byte_span raw, byte_span *text) {
+    const char *encoding = encoding_by_mark(raw);
+    while (starts_with(raw, "\xEF\xBB\xBF", 3)) {
         raw.bytes += 3;
         raw.size -= 3;
     }
-    bool guess = !encoding && utf8_valid_length((const char *)raw.bytes, raw.size) < raw.size;
-    if (guessed)
-        *guessed = guess;
     *text = (byte_span){raw.bytes, raw.size, NULL};
-    const char *cause = NULL;
-    if (encoding)
-        cause = convert(raw, encoding, text);
-    // Latin-1 takes any byte, so that a comment in some other code page never stops a load.
-    else if (guess && convert(raw, "WINDOWS-1252", text))
-        cause = convert(raw, "ISO-8859-1", text);
+    const char *cause = encoding ? convert(raw, encoding, text) : NULL;
     while (text->size > 0 &&
            (!text->bytes[text->size - 1] || text->bytes[text->size - 1] == END_OF_DOS_FILE))
         text->size--;
     return cause;
+}
+
+// What one U+FFFD stands for: as much as could have started a character, or else one byte.
+static size_t stray_length(const char *text, size_t size) {
+    uint32_t character;
+    for (size_t length = size < 3 ? size : 3; length > 1; length--) {
+        char completed[4] = {'\x80', '\x80', '\x80', '\x80'};
+        if (utf8_next(memcpy(completed, text, length), sizeof completed, &character))
+            return length;
+    }
+    return 1;
+}
+
+byte_span text_replace_strays(const void *bytes, size_t size) {
+    byte_buffer out = {0};
+    for (const char *at = bytes, *end = at + size; at < end;) {
+        size_t valid = utf8_valid_length(at, end - at);
+        buffer_append(&out, at, valid);
+        at += valid;
+        if (at < end) {
+            buffer_append(&out, "\xEF\xBF\xBD", 3);
+            at += stray_length(at, end - at);
+        }
+    }
+    buffer_append(&out, "", 1);
+    if (out.failed)
+        buffer_free(&out);
+    return (byte_span){out.bytes, out.bytes ? out.size - 1 : 0, out.bytes};
 }
 
 static size_t printable_length(const char *text) {

@@ -5,11 +5,17 @@
 
 #include "scene/import/file.h"
 
-// Gives `raw` as UTF-8, with no byte-order mark and none of the padding that tools leave at the
-// end. UTF-16 and UTF-32 are converted. Other bytes that are not UTF-8 are taken for Windows-1252,
-// which sets `*guessed` (if not NULL). `text` may borrow from `raw`; release it with
-// byte_span_free. Returns the cause of a failure, or NULL.
-const char *text_decode(byte_span raw, byte_span *text, bool *guessed);
+// What to add to a message about text that holds zero bytes.
+#define TEXT_ZERO_HINT "if it is UTF-16 with no byte-order mark, save it as UTF-8"
+
+// Text is UTF-8 unless a byte-order mark says that it is UTF-16 or UTF-32, which are converted.
+// Drops the mark, and the padding that tools leave at the end; stray bytes stay. `text` may borrow
+// from `raw`; release it with byte_span_free. Returns the cause of a failure, or NULL.
+const char *text_decode(byte_span raw, byte_span *text);
+
+// A copy with U+FFFD for the bytes that are not UTF-8, just as a browser's TextDecoder gives, and a
+// NUL after it. Its bytes are NULL when out of memory.
+byte_span text_replace_strays(const void *bytes, size_t size);
 
 // Whether this is UTF-8 with no control character.
 bool text_is_printable(const char *text);

@@ -132,11 +132,6 @@ START_TEST(a_manifest_from_a_windows_editor_loads) {
     given("site/s.JSON", "\xEF\xBB\xBF{\r\n\t'$schema': 1, '_note': 'x', '//': 'y', 'walk': null,"
                          "\r\n\t'world': [{'mesh': 'meshes\\\\Door.OBJ', 'scale': null}]}\r\n");
     assert_urls(imported("site/s.JSON"), "0/Door.OBJ");
-
-    const scene_description *scene =
-        imported_manifest("{'objects': [{'name': 'T\xFCr', 'mesh': 'a.obj'}]}");
-    ck_assert_str_eq(scene->objects[0].name, "T\xC3\xBCr");
-    assert_warned(scene, "read as Windows-1252");
 }
 END_TEST
 

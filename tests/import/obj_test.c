@@ -44,8 +44,6 @@ START_TEST(utf16_from_a_windows_shell_loads) {
     static const unsigned short text[] = u"\uFEFF" CORNERS "f 1 2 3 4\r\n";
     given_bytes("wall.obj", text, sizeof text - 2);
     assert_is_the_wall("wall.obj");
-    given_bytes("wall.obj", text + 1, sizeof text - 4);
-    assert_is_the_wall("wall.obj");
 }
 END_TEST
 

@@ -165,7 +165,9 @@ bool gltf_read(const model_input *input, model *result, failure *error) {
     if (!glb_split(input->file.path, input->contents, &json, &binary, error))
         return false;
     document file;
-    if (document_open(&file, input->file.path, json, DOCUMENT_EXPORTED, error)) {
+    document_kind kind =
+        json.bytes == input->contents.bytes ? DOCUMENT_EXPORTED : DOCUMENT_EMBEDDED;
+    if (document_open(&file, input->file.path, json, kind, error)) {
         json_field root = document_root(&file);
         check_version(root);
         check_extensions(field_get(root, "extensionsRequired"));

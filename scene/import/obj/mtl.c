@@ -39,7 +39,7 @@ static void skip_options(statements *reader) {
 
 const char *mtl_list_textures(const char *path, byte_span contents, list *textures) {
     byte_span text;
-    const char *cause = text_decode(contents, &text, NULL);
+    const char *cause = text_decode(contents, &text);
     statements reader = {.text = text};
     bool named = path_has_extension(path, ".mtl"), has_material = false;
     size_t count = 0;

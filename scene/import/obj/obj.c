@@ -178,7 +178,7 @@ static bool finish(obj_reader *reader) {
 
 bool obj_read(const model_input *input, model *result, failure *error) {
     byte_span text;
-    const char *cause = text_decode(input->contents, &text, NULL);
+    const char *cause = text_decode(input->contents, &text);
     if (cause)
         return failure_set(error, "%s: %s", input->file.path, cause);
     obj_reader reader = {.input = input,

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/list.h"
+#include "base/utf8.h"
+#include "scene/import/text.h"
 
 #define BLANKS " \t\f\v"
 
@@ -27,6 +29,18 @@ static byte_span take_line(statements *reader) {
     return (byte_span){text + start, end - start, NULL};
 }
 
+// A final backslash must not swallow the next line if it ends a comment's Windows folder, or if it
+// follows a stray byte: in Shift JIS and Big5 it is then the second half of a character.
+static bool is_continued(byte_span line) {
+    size_t last = line.size - 1;
+    if (line.bytes[last] != '\\' || memmem(line.bytes, line.size, " #", 2))
+        return false;
+    size_t start = last > 0 ? last - 1 : 0; // Of the character before it.
+    while (start > 0 && (line.bytes[start] & 0xC0) == 0x80)
+        start--;
+    return utf8_valid_length((const char *)line.bytes + start, last - start) == last - start;
+}
+
 // Copies a line and those that continue it to the buffer. Returns their length.
 static size_t gather(statements *reader) {
     size_t length = 0;
@@ -36,7 +50,7 @@ static size_t gather(statements *reader) {
         if (line.size == 0 || line.bytes[0] == '#')
             break;
         if (memchr(line.bytes, '\0', line.size))
-            reader->cause = "this is binary data, not text";
+            reader->cause = "this is binary data, not text; " TEXT_ZERO_HINT;
         else if (!list_reserve(&reader->buffer, &reader->capacity, length + line.size + 1, 1))
             reader->cause = OUT_OF_MEMORY;
         if (reader->cause)
@@ -44,8 +58,7 @@ static size_t gather(statements *reader) {
         memcpy(reader->buffer + length, line.bytes, line.size);
         length += line.size;
         reader->buffer[length] = '\0';
-        // A comment that ends in a Windows folder must not swallow the next line.
-        if (reader->buffer[length - 1] != '\\' || memmem(line.bytes, line.size, " #", 2))
+        if (!is_continued(line))
             break;
         reader->buffer[length - 1] = ' ';
     }

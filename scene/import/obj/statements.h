@@ -8,7 +8,7 @@
 
 // Start with `text` set and the rest zeroed.
 typedef struct {
-    byte_span text; // UTF-8, borrowed.
+    byte_span text; // From text_decode, borrowed.
     size_t offset, lines_read;
 
     size_t line;       // Where the current statement starts, from 1.
