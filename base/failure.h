@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#define OUT_OF_MEMORY "out of memory"
+
 typedef struct {
     char message[1024]; // "FILE: PLACE: cause", with no trailing newline.
 } failure;

@@ -71,7 +71,7 @@ typedef struct {
 
 typedef struct {
     char *name;
-    placement place; // For a node, `up` and `scale` do nothing.
+    placement placement; // For a node, `up` and `scale` do nothing.
     source_node node;
     size_t mesh; // Into object_meshes. Objects of the same shape share one.
     collider_kind collider;

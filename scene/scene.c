@@ -10,7 +10,7 @@
 #include "scene/warnings.h"
 
 _Static_assert((int)SCENE_MAX_OBJECTS <= (int)QUERY_SET_MAX_OBJECTS,
-               "a vicinity can hold every object");
+               "a query set can hold every object");
 
 // The origin is a multiple of this, so a scene near zero keeps its coordinates exactly.
 #define ORIGIN_GRAIN 256.0
@@ -52,7 +52,7 @@ static bool check_positions(const scene *scene, double *lowest, failure *error) 
     for (size_t i = 0; i < description->object_count + description->spawn_count; i++) {
         bool object = i < description->object_count;
         size_t index = object ? i : i - description->object_count;
-        const double *position = object ? description->objects[index].place.position
+        const double *position = object ? description->objects[index].placement.position
                                         : description->spawns[index].position;
         if (!is_near(scene, position))
             return failure_set(
@@ -78,7 +78,7 @@ static bool bake(scene *scene, failure *error) {
     baked_scene *baked = bake_block(description, scene->origin, (float)(lowest - scene->origin[1]));
     scene->baked = baked;
     description_drop_meshes(description);
-    if (!baked || !warnings_add(scene) ||
+    if (!baked || !warnings_add(description, baked, summary->min, summary->max) ||
         !spawns_bake(
             description, baked,
             (region){baked_from_world(baked, summary->min), baked_from_world(baked, summary->max)}))

@@ -15,10 +15,10 @@
 #define LARGEST_JOINTED_OBJECT 40.0
 enum { MOST_OBJECT_WARNINGS = 10 };
 
-static bool warn_of_size(scene_description *description, const scene_summary *summary) {
+static bool warn_of_size(scene_description *description, const double min[3], const double max[3]) {
     double span = 0;
     for (int axis = 0; axis < 3; axis++)
-        span = fmax(span, summary->max[axis] - summary->min[axis]);
+        span = fmax(span, max[axis] - min[axis]);
     return span <= EXACT_SPAN || description_warn(description,
                                                   "the scene spans %.1f km; over %.0f km from its "
                                                   "middle, objects can pass through surfaces",
@@ -81,8 +81,8 @@ static bool warn_of_large_object(scene_description *description, const source_ob
     char centimetres[128] = "its node a scale of 0.01";
     char millimetres[128] = "0.001";
     if (!object->node.given) {
-        write_scale(centimetres, sizeof centimetres, &object->place, 100);
-        write_scale(millimetres, sizeof millimetres, &object->place, 1000);
+        write_scale(centimetres, sizeof centimetres, &object->placement, 100);
+        write_scale(millimetres, sizeof millimetres, &object->placement, 1000);
     }
     return description_warn(description,
                             "the object \"%s\" is %.0f m long; give %s%s if its mesh is in "
@@ -115,11 +115,11 @@ static bool warn_of_large_objects(scene_description *description, const baked_sc
     return true;
 }
 
-bool warnings_add(scene *scene) {
-    scene_description *description = &scene->description;
+bool warnings_add(scene_description *description, const baked_scene *baked, const double min[3],
+                  const double max[3]) {
     progress_report("checking units", 0, 1);
-    unit_guess guess = guess_units(scene->baked);
+    unit_guess guess = guess_units(baked);
     return warn_of_units(description, guess) &&
-           warn_of_large_objects(description, scene->baked, guess.units == 1) &&
-           warn_of_size(description, &scene->summary);
+           warn_of_large_objects(description, baked, guess.units == 1) &&
+           warn_of_size(description, min, max);
 }

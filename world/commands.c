@@ -92,7 +92,8 @@ command_result command_spawn(world *world, const char *like, const char *name,
     object_id next = things->last_id + 1;
     if (!name)
         name = make_up_name(things, like, next, made);
-    quat authored = scene_pose(things->loaded, place->position, source->place.rotation).rotation;
+    quat authored =
+        scene_pose(things->loaded, place->position, source->placement.rotation).rotation;
     object_slot slot = stock_add(things, source, name, next, pose_of(world, place, authored));
     if (!slot)
         return COMMAND_NO_MEMORY;

@@ -27,9 +27,10 @@ void contents_start_object(contents *things, object_slot slot, object_id id) {
 static bool start_objects(contents *things) {
     for (object_slot slot = 1; slot <= things->all.object_count; slot++) {
         const source_object *source = &things->loaded->description.objects[slot - 1];
-        things->items[slot - 1] = (item){
-            .source = source,
-            .home = scene_pose(things->loaded, source->place.position, source->place.rotation)};
+        things->items[slot - 1] =
+            (item){.source = source,
+                   .home = scene_pose(things->loaded, source->placement.position,
+                                      source->placement.rotation)};
         if (source->joint.type != JOINT_NONE && !joints_add(&things->joints, &things->all, slot))
             return false;
         contents_start_object(things, slot, source->absent ? NO_OBJECT_ID : (object_id)slot);

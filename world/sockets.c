@@ -86,7 +86,7 @@ static uint32_t seat(socket_set *set, object_slot slot, uint32_t number) {
     const source_socket *socket = &set->loaded->description.sockets[number - 1];
     const double *turn = socket->rotation;
     if (turn[0] == 0 && turn[1] == 0 && turn[2] == 0 && turn[3] == 0)
-        turn = set->items[slot - 1].source->place.rotation;
+        turn = set->items[slot - 1].source->placement.rotation;
     object_move(set->all, slot, scene_pose(set->loaded, socket->position, turn));
     state->velocity = state->spin = (vec3){0, 0, 0};
     return number;

@@ -159,17 +159,18 @@ static bool add_object(scene_description *scene, size_t entry, const file_annota
     const annotation *from = annotation_at(&annotations->objects, index);
     const placement *file_placement = &scene->world[entry];
     source_object *object = &scene->objects[scene->object_count++];
-    *object = (source_object){.place = PLACEMENT_DEFAULT,
+    *object = (source_object){.placement = PLACEMENT_DEFAULT,
                               .node = {.given = true, .entry = entry, .index = from->node},
                               .mass = from->mass,
                               .push = from->push,
                               .absent = from->absent};
-    object->place.url = file_placement->url;
+    object->placement.url = file_placement->url;
     affine frame = frame_of(file_placement, &from->world), shape;
-    affine_split(&frame, object->place.position, object->place.rotation, &shape);
+    affine_split(&frame, object->placement.position, object->placement.rotation, &shape);
     if (file_placement->z_up)
         shape = affine_compose(&shape, &AFFINE_Z_UP);
-    bring_origin_near(annotations->shapes[from->shape].mesh.vertices[0], &object->place, &shape);
+    bring_origin_near(annotations->shapes[from->shape].mesh.vertices[0], &object->placement,
+                      &shape);
     memcpy(object->node.matrix, shape.rows, sizeof shape.rows);
     object->joint = place_joint(from, &shape, file_placement->z_up);
     return copy_name(from, &object->name);

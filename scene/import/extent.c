@@ -65,7 +65,7 @@ bool extent_check(const char *path, const scene_description *description, failur
     // Meshes are numbered in the order of the objects that first use them.
     for (size_t i = 0, meshes_checked = 0; i < description->object_count && fits; i++) {
         const source_object *object = &description->objects[i];
-        fits = check_position(path, "objects", i, object->place.position, &world, error);
+        fits = check_position(path, "objects", i, object->placement.position, &world, error);
         if (fits && object->mesh == meshes_checked) {
             char place[64];
             snprintf(place, sizeof place, "objects[%zu]: its mesh", i);

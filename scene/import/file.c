@@ -118,11 +118,6 @@ bool file_is_named_as_buffer(const char *path) {
 #define OUTSIDE "it is outside the mesh's own folder"
 #define HIDDEN "hidden files are not served"
 
-void byte_span_free(byte_span *contents) {
-    free(contents->owned);
-    *contents = (byte_span){0};
-}
-
 const embedded_file *file_embedded(file_location file) {
     for (const embedded_file *entry = file.table; entry && entry->path; entry++)
         if (strcmp(entry->path, file.path) == 0)

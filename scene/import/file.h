@@ -7,19 +7,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/byte_span.h"
+#include "base/failure.h"
 #include "scene/description.h"
 
 #define FILE_MAX_BYTES ((size_t)2 << 30)
-#define OUT_OF_MEMORY "out of memory"
-
-// Bytes that are borrowed, or that lie within the allocation `owned`.
-typedef struct {
-    const unsigned char *bytes;
-    size_t size;
-    void *owned;
-} byte_span;
-
-void byte_span_free(byte_span *contents);
 
 typedef struct {
     const char *path;

@@ -216,10 +216,10 @@ static bool plan_object(importer *importer, size_t index) {
     if (mesh->empty)
         return failure_set(importer->error, "%s has no triangles, and an object needs some", name);
     source_object *object = &importer->description->objects[index];
-    object->place.url = mesh->url;
+    object->placement.url = mesh->url;
     placement unposed = PLACEMENT_DEFAULT;
-    unposed.z_up = object->place.z_up;
-    memcpy(unposed.scale, object->place.scale, sizeof unposed.scale);
+    unposed.z_up = object->placement.z_up;
+    memcpy(unposed.scale, object->placement.scale, sizeof unposed.scale);
     return plan_mesh(importer, object,
                      (mesh_recipe){&mesh->contents, affine_of_placement(&unposed), COLLIDER_MESH});
 }

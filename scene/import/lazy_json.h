@@ -6,8 +6,9 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
-#include "scene/import/file.h"
+#include "base/byte_span.h"
 
 typedef struct lazy_json lazy_json;
 

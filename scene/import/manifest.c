@@ -106,7 +106,7 @@ static void read_objects(manifest_reader *reader, json_field array) {
         source_object *object = &scene->objects[i];
         field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, "mass", "push", "joint", "present"));
         object->name = claim_name(entry, NULL, reader->object_names, "objects");
-        object->place = read_placement(reader, entry, "objects", &reader->result->object_files);
+        object->placement = read_placement(reader, entry, "objects", &reader->result->object_files);
         object->collider = property_collider(entry, COLLIDER_MESH);
         object->mass = property_mass(entry);
         object->joint = property_joint(entry);

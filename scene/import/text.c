@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/failure.h"
 #include "base/utf8.h"
 
 enum { END_OF_DOS_FILE = 0x1A, LONG_WORD = 8, LONGEST_WORD = 32 };

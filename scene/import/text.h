@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "scene/import/file.h"
+#include "base/byte_span.h"
 
 // What to add to a message about text that holds zero bytes.
 #define TEXT_ZERO_HINT "if it is UTF-16 with no byte-order mark, save it as UTF-8"

@@ -64,14 +64,14 @@ static json_t *joint_json(const source_joint *joint) {
 
 static json_t *object_json(const scene_description *description, size_t index) {
     const source_object *object = &description->objects[index];
-    const double *rotation = object->place.rotation;
-    return json_pack("{sI ss so s[ffff] sI ss ss sb sb so* so*}", "id", (json_int_t)index + 1,
-                     "name", object->name, "position", point_json(object->place.position),
-                     "rotation", rotation[0], rotation[1], rotation[2], rotation[3], "triangles",
-                     (json_int_t)object_triangles(description, object), "url", object->place.url,
-                     "collider", collider_names[object->collider], "push", object->push, "present",
-                     !object->absent, "mass", object->mass > 0 ? json_real(object->mass) : NULL,
-                     "joint", joint_json(&object->joint));
+    const double *rotation = object->placement.rotation;
+    return json_pack(
+        "{sI ss so s[ffff] sI ss ss sb sb so* so*}", "id", (json_int_t)index + 1, "name",
+        object->name, "position", point_json(object->placement.position), "rotation", rotation[0],
+        rotation[1], rotation[2], rotation[3], "triangles",
+        (json_int_t)object_triangles(description, object), "url", object->placement.url, "collider",
+        collider_names[object->collider], "push", object->push, "present", !object->absent, "mass",
+        object->mass > 0 ? json_real(object->mass) : NULL, "joint", joint_json(&object->joint));
 }
 
 static json_t *zone_json(const scene_description *description, size_t index) {
@@ -182,7 +182,7 @@ static void print_spawn(const scene_description *description, size_t index) {
 static void print_object(const scene_description *description, size_t index) {
     const source_object *object = &description->objects[index];
     printf("%2zu  %-16s at ", index + 1, object->name);
-    print_point(object->place.position);
+    print_point(object->placement.position);
     printf(", %zu triangles", object_triangles(description, object));
     if (object->mass > 0)
         printf(", %g kg", object->mass);

@@ -115,10 +115,10 @@ static proto_item *make_items(const scene *scene) {
     for (uint32_t i = 0; i < source->object_count; i++) {
         const source_object *object = &source->objects[i];
         items[i] = (proto_item){.name = object->name,
-                                .mesh = make_url(CATALOG_FILES, object->place.url, ""),
-                                .z_up = object->place.z_up,
+                                .mesh = make_url(CATALOG_FILES, object->placement.url, ""),
+                                .z_up = object->placement.z_up,
                                 .joint = make_joint(&object->joint)};
-        memcpy(items[i].scale, object->place.scale, sizeof items[i].scale);
+        memcpy(items[i].scale, object->placement.scale, sizeof items[i].scale);
         if (object->node.given)
             set_node(&items[i], &object->node);
         scene_object_bounds(scene, i + 1, items[i].min, items[i].max);
@@ -159,12 +159,13 @@ static char *make_solver_version(uint64_t baked_hash) {
 static char *make_layout(const scene_description *source, uint64_t hash) {
     for (size_t i = 0; i < source->object_count; i++) {
         const source_object *object = &source->objects[i];
-        uint64_t parts[] = {hash,
-                            hash_bytes(object->name, strlen(object->name)),
-                            object->mesh,
-                            object->collider,
-                            hash_bytes(object->place.position, sizeof object->place.position),
-                            hash_bytes(object->place.rotation, sizeof object->place.rotation)};
+        uint64_t parts[] = {
+            hash,
+            hash_bytes(object->name, strlen(object->name)),
+            object->mesh,
+            object->collider,
+            hash_bytes(object->placement.position, sizeof object->placement.position),
+            hash_bytes(object->placement.rotation, sizeof object->placement.rotation)};
         hash = hash_bytes(parts, sizeof parts);
     }
     return memory_format("%016" PRIx64, hash);

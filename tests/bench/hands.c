@@ -43,7 +43,7 @@ static size_t open_casters(const bench *run, caster casters[PEERS], const specim
     mesh_bvh statics = baked_statics(baked, LAYER_FINE);
     bvh_visit(&statics, everywhere, gather_packet, &mesh);
     size_t furniture = mesh.corners.count;
-    mesh.shift = baked_from_world(baked, thing->loaded->description.objects->place.position);
+    mesh.shift = baked_from_world(baked, thing->loaded->description.objects->placement.position);
     mesh_bvh object = baked_surface(baked, baked_shape(baked, 0)->root);
     bvh_visit(&object, everywhere, gather_packet, &mesh);
     size_t count = mesh.corners.count;

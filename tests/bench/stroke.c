@@ -109,7 +109,8 @@ void stroke_plan(stroke *pass, const specimen *thing, const list *shapes, stroke
     *pass = (stroke){
         .thing = thing, .object = {.solid = true, .locked = true}, .inputs = LIST_OF(user_input)};
     collision_world all = room_of(pass);
-    object_move(all, 1, scene_pose(thing->loaded, source->place.position, source->place.rotation));
+    object_move(all, 1,
+                scene_pose(thing->loaded, source->placement.position, source->placement.rotation));
     mesh_bvh mesh = object_surface(all, 1);
     float drop = INFINITY;
     for (size_t step = 0; step < shapes->count; step++) {

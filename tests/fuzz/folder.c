@@ -59,7 +59,7 @@ static void check_object(const scene_description *read, size_t index) {
     REQUIRE(is_name(object->name) && object->mass >= 0 && isfinite(object->mass));
     REQUIRE(object->mesh < read->object_mesh_count);
     REQUIRE(read->object_meshes[object->mesh].triangle_count > 0);
-    REQUIRE(is_finite(object->place.position, 3) && is_finite(object->place.rotation, 4));
+    REQUIRE(is_finite(object->placement.position, 3) && is_finite(object->placement.rotation, 4));
     for (int row = 0; object->node.given && row < 3; row++)
         REQUIRE(is_finite(object->node.matrix[row], 4));
     if (object->joint.type != JOINT_NONE) {

@@ -2,7 +2,9 @@
 // each, so that a mutation which adds or drops bytes leaves the other parts whole.
 #pragma once
 
-#include "scene/import/file.h"
+#include <stdbool.h>
+
+#include "base/byte_span.h"
 
 #define PARTS_SEPARATOR "\n=== "
 

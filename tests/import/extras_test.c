@@ -27,7 +27,7 @@ static void assert_quiet(const scene_description *scene) {
 }
 
 static void point_in_world(const source_object *object, const double point[3], double result[3]) {
-    affine posed = affine_of_placement(&object->place);
+    affine posed = affine_of_placement(&object->placement);
     affine_point(&posed, point, result);
 }
 
@@ -164,8 +164,8 @@ START_TEST(an_object_is_the_solid_part_of_its_subtree) {
     ck_assert(scene->object_count == 1 && scene->geometry.triangle_count == 2);
     const source_object *cart = scene->objects;
     ck_assert(cart->node.given && cart->node.index == 1 && cart->mass == 0);
-    assert_point(cart->place.position, 10, 2, 0);
-    assert_point(cart->place.rotation, 0, M_SQRT1_2, 0);
+    assert_point(cart->placement.position, 10, 2, 0);
+    assert_point(cart->placement.rotation, 0, M_SQRT1_2, 0);
     assert_bounds(&scene->object_meshes[0], POINT(0, 0, 0), POINT(2, 2, 2));
     assert_point(scene->spawns[0].position, 10, 20, 0);
     assert_warned(scene, "node 'lid': it is within another object");
@@ -177,7 +177,7 @@ START_TEST(an_object_in_map_coordinates_gets_an_origin_beside_it) {
                 " {'children': [3], 'rotation': [0, 1, 0, 0], 'extras': {'mass': 80}},"
                 " {'mesh': 0, 'translation': [2, 0, 500000]}]");
     const scene_description *scene = imported("a.gltf");
-    assert_point(scene->objects[0].place.position, -2, 0, -500000);
+    assert_point(scene->objects[0].placement.position, -2, 0, -500000);
     assert_bounds(&scene->object_meshes[0], POINT(0, 0, 0), POINT(1, 1, 0));
     ck_assert(scene->objects[0].node.matrix[2][3] == -500000);
 }
@@ -240,10 +240,10 @@ START_TEST(a_joint_follows_its_node_into_a_mirror_and_out_of_z_up) {
     given("s.json",
           "{'world': [{'mesh': 'a.gltf', 'scale': [-2, 2, 2]}, {'mesh': 'a.gltf', 'up': 'z'}]}");
     const source_object *doors = imported("s.json")->objects;
-    assert_point(doors[0].place.rotation, 0, 0, 0);
+    assert_point(doors[0].placement.rotation, 0, 0, 0);
     assert_point(doors[0].joint.anchor, -2, 0, 0);
     assert_point(doors[0].joint.axis, 0, -1, 0);
-    assert_point(doors[1].place.rotation, 0, 0, 0);
+    assert_point(doors[1].placement.rotation, 0, 0, 0);
     assert_point(doors[1].joint.axis, 0, 1, 0);
     change("nodes/0/extras", "{'joint': 'slider', 'joint_axis': [0, 1, 0]}");
     doors = imported("s.json")->objects;

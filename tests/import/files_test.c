@@ -48,7 +48,7 @@ START_TEST(each_mesh_gets_a_folder_with_the_files_it_names) {
                     "'one/mug.obj'}, {'name': 'b', 'mesh': 'two/mug.obj'}]}");
     const scene_description *scene = imported("s.json");
     assert_urls(scene, "0/a.gltf 0/a.bin 0/maps/red brick.png 1/mug.obj 2/mug.obj");
-    ck_assert_ptr_eq(scene->objects[1].place.url, scene->files[4].url);
+    ck_assert_ptr_eq(scene->objects[1].placement.url, scene->files[4].url);
     ck_assert_ptr_eq(scene->files[4].embedded, given_file("two/mug.obj"));
     ck_assert_ptr_null(scene->files[4].path);
     ck_assert_uint_eq(scene->warning_count, 0);

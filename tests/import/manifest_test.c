@@ -83,8 +83,8 @@ START_TEST(objects_keep_their_pose_apart_and_share_meshes) {
     ck_assert_str_eq(scene->objects[2].name, "T\xC3\xBCr <b>");
     assert_bounds(&scene->object_meshes[mug->mesh], POINT(0, 0, -2), POINT(2, 0, 0));
     assert_bounds(&scene->object_meshes[plain->mesh], POINT(0, 0, 0), POINT(1, 1, 0));
-    assert_point(mug->place.position, 1, 2, 3);
-    assert_point(mug->place.rotation, 0, 1, 0);
+    assert_point(mug->placement.position, 1, 2, 3);
+    assert_point(mug->placement.rotation, 0, 1, 0);
     ck_assert(mug->mass == 0.3 && !mug->push && mug->joint.type == JOINT_NONE);
     ck_assert(plain->mass == 0 && plain->push);
 }

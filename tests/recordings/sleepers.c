@@ -23,8 +23,8 @@ static scene *store_of(size_t count) {
         div_t cell = div((int)i, 45);
         description.objects[i] = box;
         description.objects[i].name = must(strdup("box"));
-        description.objects[i].place.position[0] = cell.rem - 22;
-        description.objects[i].place.position[2] = cell.quot - 22;
+        description.objects[i].placement.position[0] = cell.rem - 22;
+        description.objects[i].placement.position[2] = cell.quot - 22;
     }
     free(box.name);
     failure error;

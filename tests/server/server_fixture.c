@@ -75,7 +75,7 @@ catalog fixture_catalog(scene_builder builder) {
     scene *baked = builder_bake(&builder);
     builder_free(&builder);
     for (size_t i = 0; i < baked->description.object_count; i++)
-        baked->description.objects[i].place.url = "";
+        baked->description.objects[i].placement.url = "";
     catalog scenes = {0};
     failure error = {""};
     ck_assert_msg(catalog_add(&scenes, baked, &error), "%s", error.message);

@@ -105,9 +105,9 @@ scene_description builder_describe(const scene_builder *builder) {
                                                  .joint = builder->objects[i].joint,
                                                  .push = builder->objects[i].push,
                                                  .mass = builder->objects[i].mass,
-                                                 .place = {.rotation = {q.x, q.y, q.z, q.w}},
+                                                 .placement = {.rotation = {q.x, q.y, q.z, q.w}},
                                                  .mesh = i};
-        shifted(description.objects[i].place.position, builder->objects[i].at.position,
+        shifted(description.objects[i].placement.position, builder->objects[i].at.position,
                 builder->offset);
         description.object_meshes[i] = source_of(&builder->objects[i].mesh, (double[3]){0});
     }

@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
+#include "base/byte_span.h"
 #include "base/failure.h"
-#include "scene/import/file.h"
 
 // Finds the JSON and the binary chunk, which borrow from `contents`. What does not start like a GLB
 // is all JSON, whatever its extension. `binary->bytes` is NULL when there is no such chunk.

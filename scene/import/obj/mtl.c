@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/failure.h"
 #include "scene/import/obj/statements.h"
 #include "scene/import/path.h"
 #include "scene/import/text.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/failure.h"
 #include "base/list.h"
 #include "base/utf8.h"
 #include "scene/import/text.h"

@@ -4,7 +4,7 @@
 // are skipped.
 #pragma once
 
-#include "scene/import/file.h"
+#include "base/byte_span.h"
 
 // Start with `text` set and the rest zeroed.
 typedef struct {

@@ -190,7 +190,8 @@ static void draw_label(label_space *space, const panel *panel, pixel marker, con
 // above, so it is taken to stand on whatever floor is below it.
 static bool locate_object(const panel *panel, size_t index, pixel *marker) {
     const scene *scene = panel->scene;
-    vec3 point = baked_from_world(scene->baked, scene->description.objects[index].place.position);
+    vec3 point =
+        baked_from_world(scene->baked, scene->description.objects[index].placement.position);
     float below = -INFINITY;
     nav_grid_cursor cursor = nav_grid_over(panel->nav, nav_grid_cell(panel->nav, point));
     for (uint32_t id; (id = nav_grid_next(panel->nav, &cursor));) {

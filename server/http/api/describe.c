@@ -81,7 +81,7 @@ static json_t *describe_scene(const served_scene *served) {
         const proto_item *listed = &served->items[i];
         json_t *object = describe_named(listed->name);
         set(object, "absent", json_boolean(source->objects[i].absent));
-        set(object, "rotation", numbers(source->objects[i].place.rotation, 4));
+        set(object, "rotation", numbers(source->objects[i].placement.rotation, 4));
         set(object, "min", numbers(listed->min, 3));
         set(object, "max", numbers(listed->max, 3));
         if (listed->joint.type)
