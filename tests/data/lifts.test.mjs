@@ -32,7 +32,7 @@ test('a recorded lift is predicted bit for bit, and another user sees it', async
   const rooms = [];
   for (const { name } of lifts) rooms.push(await joinNewRoom({ scene: name }, { scene: name }));
   await Promise.all(lifts.map((lift, i) => liftWatched(rooms[i], lift)));
-  t.diagnostic(`${hashes.compared} hashes compared, ${hashes.different} different; corrections ${rooms.map(([room]) => room.stats.corrections)}`);
+  t.diagnostic(`${hashes.compared} hashes compared, ${hashes.different} different`);
   assert.ok(hashes.compared > 10 * lifts.length);
-  assert.equal(hashes.different, 0);
+  assert.deepEqual([hashes.different, rooms.map(([room]) => room.stats.corrections)], [0, rooms.map(() => 0)]);
 });

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { connect } from '../../../clients/js/dist/index.js';
 import { act, collect, HEAD, near, next, sendUntil, settle, sleep, until } from '../support/sdk.mjs';
 import { controller, goTo, liftMug, MUG, take } from '../support/sdk-hands.mjs';
+import { PIECE_BYTES } from './support/network.mjs';
 import { useSimulation } from './support/simulation.mjs';
 
 const { test, join, joinNewRoom, network, proxy, roomUrl } = useSimulation();
@@ -105,7 +106,7 @@ test('after a stall of 3 s the user is current, holds the mug, and is as predict
   const [predicted, states] = [room.view(), collect(room, 'state')];
   via.resume();
   await settle(room);
-  assert.ok(states.length < 15 + 30, `${states.length} states, of which 15 were on their way`);
+  assert.ok(states.length <= 15, `${states.length} states, though only 15 were on their way`);
   assert.deepEqual([heard, room.you.right.holding, room.stats.corrections, room.stats.inputLag], [[], MUG.id, corrections, 0]);
   assert.deepEqual(room.you.feet, predicted.you.feet);
 });
@@ -194,5 +195,6 @@ test('messages sent during the download are not missed, and the download shows i
   const guest = await join(network().roomUrl(name), { progress: (...bytes) => steps.push(bytes) });
   assert.equal((await next(guest, 'message')).data, 'be kind');
   const [loaded, total] = steps.at(-1);
-  assert.ok(loaded === total && total > 100_000 && steps.length > 1);
+  assert.ok(loaded === total && total > 100_000);
+  assert.equal(steps.length, Math.ceil(total / PIECE_BYTES));
 });

@@ -113,7 +113,7 @@ describe('tracking', () => {
     assert.deepEqual([reasons(holds), room.stats.corrections], [['grab'], corrections]);
   });
 
-  test('whoever turns while their link is down, and recentres, comes back facing as they then did', async () => {
+  test('whoever turns while their connection is down, and recentres, comes back facing as they then did', async () => {
     const via = network();
     const [room] = await joinNewRoom({ via });
     const headset = new MockHeadset(room);

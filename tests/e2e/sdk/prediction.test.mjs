@@ -56,7 +56,7 @@ test('WebAssembly and the native server come to the same state hash at every ste
   hashes.length = 0;
   room.input({ head: AUDITED });
   await tour(room);
-  assert.ok(new Set(hashes.map(({ own }) => own)).size >= 5, `${hashes.length} hashes`);
+  assert.ok(new Set(hashes.map(({ own }) => own)).size >= 50, `${hashes.length} hashes`);
   assert.deepEqual(hashes.filter(({ own, servers }) => own !== servers), []);
 });
 
@@ -106,7 +106,7 @@ test('the view rises smoothly on stairs, and ends at the height of the feet', as
   const heights = [];
   await act(room, 1.5, () => ({ move: [0, -1.2] }), { watch: ({ rig }) => heights.push(rig.origin[1]) });
   const steepest = Math.max(...heights.slice(1).map((height, i) => Math.abs(height - heights[i])));
-  assert.ok(steepest < 0.07, `it rose ${steepest} m in one frame`);
+  assert.ok(steepest < 0.04, `it rose ${steepest} m in one frame`);
   await settle(room);
   assert.ok(room.you.feet[1] > 0.7);
   await until(() => room.view().rig.origin[1] === room.you.feet[1]);
@@ -217,7 +217,7 @@ test('a ball leaves the hand at once, flies on without turning back, and ends wh
   const path = [];
   await act(room, 0.6, () => ({ right: controller([up[0], 1.5, -0.8], 0) }), { watch: ({ objects }) => path.push(objects.get(BALL.id)[2]) });
   assert.ok(path[2] - path[0] > 0.1, `it hung in the air: ${path}`);
-  assert.ok(path.slice(0, 30).every((z, i) => i === 0 || z >= path[i - 1] - 0.01), `it turned back: ${path}`);
+  assert.ok(path.slice(0, 30).every((z, i) => i === 0 || z > path[i - 1]), `it turned back: ${path}`);
   await sendUntil(room, {}, () => room.objects.get(BALL.id).pose[2] > 2 && gap(room.view().objects.get(BALL.id), room.objects.get(BALL.id).pose) < 0.05);
 });
 

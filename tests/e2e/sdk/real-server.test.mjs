@@ -12,7 +12,7 @@ import { connect, HoldfastError, roomUrl } from '../../../clients/js/dist/index.
 import { startDelayProxy } from '../support/delay-proxy.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
 import { startProxy } from '../support/prefix-proxy.mjs';
-import { collect, near, next, PATIENCE, sendUntil, until } from '../support/sdk.mjs';
+import { collect, near, next, PATIENCE, sendUntil, sleep, until } from '../support/sdk.mjs';
 import { goTo, liftMug, MUG } from '../support/sdk-hands.mjs';
 import { serveFor, startServer } from '../support/server.mjs';
 import { sceneFolder, WALLED_FLOOR } from '../support/server-scenes.mjs';
@@ -123,7 +123,7 @@ describe('on real sockets', { concurrency: true }, () => {
     const holding = await liftMug(room);
     const heard = collect(room, 'reconnect');
     process.kill(server.pid, 'SIGSTOP');
-    setTimeout(() => process.kill(server.pid, 'SIGCONT'), 10_000);
+    Promise.all([next(room, 'disconnect'), sleep(10_000)]).then(() => process.kill(server.pid, 'SIGCONT'));
     await sendUntil(room, holding, () => heard.length > 0 && room.you.seq > 10);
     await idle.sync();
     assert.deepEqual([idle.all('error'), idle.all('event', { kind: 'release' }), room.you.right.holding], [[], [], MUG.id]);

@@ -64,7 +64,7 @@ test('each moment is what a spectator saw, whether it is reached forward, backwa
   // Whatever happens between two ticks has the time of the first, so a spectator's state may lack it.
   const eventful = new Set(replay.events.map(({ time }) => time));
   const frames = (await framesOf(lesson.id)).filter(({ tick, time }) => lesson.seen.has(tick) && !eventful.has(time));
-  assert.ok(frames.length > 20 && frames.some(({ objects }) => objects.get(MUG.id).holders.length) && frames.some(({ objects }) => !objects.has(BALL.id)));
+  assert.ok(frames.length > 60 && frames.some(({ objects }) => objects.get(MUG.id).holders.length) && frames.some(({ objects }) => !objects.has(BALL.id)));
   const random = seeded(8);
   for (const { time, tick } of [...frames, ...[...frames].reverse(), ...frames.map(() => frames[Math.floor(random() * frames.length)])]) {
     await replay.seek(time);
@@ -112,7 +112,7 @@ test('halfway between two states, also those of two chunks, things are halfway',
     near(between, mix(before, after, 0.5), 1e-9);
     moved += before[0] !== after[0];
   }
-  assert.ok(moved > 20);
+  assert.ok(moved > 60);
 });
 
 test('it plays to the end and back at any speed, passing each event once, and what stays keeps its identity', async () => {

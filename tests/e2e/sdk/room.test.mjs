@@ -40,7 +40,7 @@ test('a walker is drawn between states, never backward and never beyond the benc
     assert.ok(path.every((z, i) => i === 0 || z <= path[i - 1] + 1e-3), `stepped back: ${path}`);
     assert.ok(Math.min(...path) > -0.81);
   }
-  assert.ok(seen.filter((z) => !stated.has(z)).length > 5, 'positions between states are drawn');
+  assert.ok(new Set(seen.filter((z) => !stated.has(z))).size > 2 * stated.size, 'positions between states are drawn');
 });
 
 test('the head and a turn are drawn at once, and the server then agrees', async () => {

@@ -26,6 +26,11 @@ export class Clock {
     return new Promise((resolve) => this.#add({ work, call: () => resolve(promise) }, 0));
   }
 
+  /** Makes `run` reject. */
+  fail(error) {
+    this.#add({ call() { throw error; } }, 0);
+  }
+
   /** Runs timers until `story` settles, and settles as it does. It fails at `limit` milliseconds. */
   async run(story, limit) {
     let ended = false;

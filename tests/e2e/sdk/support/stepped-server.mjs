@@ -1,5 +1,6 @@
 // Drives stepped_server.c: the real sessions, rooms and codecs, which stand still between ticks of a test's clock.
 
+import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -33,23 +34,21 @@ export class SteppedServer {
   #folder;
   #pipe;
   #replies;
-  #exited;
+  #ending;
   #sockets = [];
   #unsent = [];
 
   /** `scenes` are paths. With none, it has the workshop. */
   static async start({ scenes = [], sendRate = 30 } = {}) {
     const server = new SteppedServer(spawn(programPath('tests/stepped-server'), [sendRate, ...scenes], { stdio: ['ignore', 'pipe', 'inherit', 'pipe'] }));
-    server.#folder = String((await server.#replies.next()).value.bytes);
+    server.#folder = String((await server.#readPacket()).bytes);
     return server;
   }
 
   constructor(child) {
     this.#pipe = child.stdio[3].on('error', () => {}); // The exit says more.
     this.#replies = this.#read();
-    this.#exited = Promise.all([once(child, 'exit'), text(child.stdout)]).then(([[code, signal], output]) => {
-      if (code !== 0) throw new Error(`stepped-server ended with ${code ?? signal}:\n${output}`);
-    });
+    this.#ending = Promise.all([once(child, 'exit'), text(child.stdout)]).then(([[code, signal], output]) => `stepped-server ended with ${code ?? signal}:\n${output}`);
   }
 
   connect(socket, url, protocol) {
@@ -73,12 +72,12 @@ export class SteppedServer {
   }
 
   tickOn(clock) {
-    setInterval(() => this.#tick(clock), 1000 / TICK_RATE);
+    setInterval(() => this.#tick(clock).catch((error) => clock.fail(error)), 1000 / TICK_RATE);
   }
 
-  stop() {
+  async stop() {
     this.#pipe.end();
-    return this.#exited;
+    assert.match(await this.#ending, /^stepped-server ended with 0:/);
   }
 
   /** The server reads what has come since the last tick, ticks, and answers. */
@@ -94,9 +93,15 @@ export class SteppedServer {
 
   async #readTick() {
     const packets = [];
-    do packets.push((await this.#replies.next()).value);
+    do packets.push(await this.#readPacket());
     while (packets.at(-1).kind === FRAMES);
     return packets.slice(0, -1);
+  }
+
+  async #readPacket() {
+    const { value } = await this.#replies.next().catch(() => ({}));
+    if (!value) throw new Error(await this.#ending);
+    return value;
   }
 
   async *#read() {
@@ -109,6 +114,5 @@ export class SteppedServer {
         unread = unread.subarray(end);
       }
     }
-    await this.#exited;
   }
 }

@@ -6,6 +6,7 @@
 
 #include <check.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,6 +104,9 @@ static void receive(server_fixture *server, packet_header header, const char *by
 }
 
 START_TEST(serve) {
+    // Check would pass these on to the whole process group, which has the test runner in it.
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
     recording_fixture *fixture =
         recording_fixture_create(TICK_RATE, (unsigned)strtoul(arguments[1], NULL, 10), 0);
     serve_scenes(fixture->server, arguments + 2, fixture->folder);
