@@ -11,10 +11,11 @@ export async function startProxy(serverUrl, prefix) {
   const sockets = new Set();
   const inner = ({ url }) => (url.startsWith(`${prefix}/`) ? url.slice(prefix.length) : void strays.push(url));
 
-  const proxy = createServer((incoming, response) => {
+  // It has no idle connection that times out, which after a stall could happen under a request.
+  const proxy = createServer({ keepAliveTimeout: 0 }, (incoming, response) => {
     const path = inner(incoming);
     if (!path) return response.writeHead(404).end();
-    request({ host, port, path }, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)))
+    request({ host, port, path, agent: false }, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)))
       .on('error', () => response.destroy())
       .end();
   });
