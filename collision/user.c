@@ -2,8 +2,8 @@
 
 #include <stddef.h>
 
-#include "collision/hand/grasp/hold.h"
-#include "collision/hand/palm.h"
+#include "collision/hand/hold.h"
+#include "collision/hand/palm_support.h"
 
 #define CHEST_SHARE 0.7F // Of the body's height.
 

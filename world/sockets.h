@@ -5,7 +5,7 @@
 #pragma once
 
 #include "collision/geometry/collision_world.h"
-#include "world/item.h"
+#include "world/object_info.h"
 
 // All zero is closed.
 typedef struct {

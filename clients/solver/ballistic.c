@@ -1,8 +1,8 @@
 #include "clients/solver/ballistic.h"
 
-#include "collision/geometry/slide.h"
-#include "collision/hand/palm.h"
+#include "collision/hand/palm_support.h"
 #include "collision/object/riders.h"
+#include "collision/object/slide.h"
 
 // Longer than inputs may go unanswered.
 #define LONGEST_FLIGHT 3.0F

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clients/solver/debug_view.h"
 #include "clients/solver/frame.h"
 #include "clients/solver/report.h"
-#include "clients/solver/workings.h"
 
 #define NO_MEMORY "there is not enough memory"
 

@@ -1,6 +1,6 @@
 #include "clients/solver/report.h"
 
-#include "collision/hand/palm.h"
+#include "collision/hand/palm_support.h"
 #include "collision/object/riders.h"
 #include "proto/from_view.h"
 

@@ -3,7 +3,7 @@
 // nothing.
 #pragma once
 
-#include "collision/hand/tracker.h"
+#include "collision/hand/tracking/tracker.h"
 
 // It is made of 32-bit numbers alone.
 typedef struct {

@@ -1,11 +1,11 @@
 #include "collision/hand/hand.h"
 
 #include "collision/geometry/tolerance.h"
-#include "collision/hand/grasp/carry.h"
-#include "collision/hand/grasp/hold.h"
+#include "collision/hand/carry.h"
 #include "collision/hand/handle.h"
+#include "collision/hand/hold.h"
 #include "collision/hand/push.h"
-#include "collision/hand/snag.h"
+#include "collision/hand/recovery.h"
 
 // How often in one step a hand pushes a joint on and follows it.
 enum { MOST_PUSHES = 3 };

@@ -3,8 +3,8 @@
 
 #include "collision/hand/glitch.h"
 #include "collision/hand/grasp/grasp.h"
-#include "collision/hand/tracker.h"
-#include "collision/object/breadcrumbs.h"
+#include "collision/hand/tracking/tracker.h"
+#include "collision/object/path_history.h"
 #include "collision/view.h"
 
 // A hand, or what it moves, being stopped by a loose object.

@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 #include "collision/geometry/tolerance.h"
-#include "collision/hand/grasp/hold.h"
+#include "collision/hand/hold.h"
 #include "collision/hand/push.h"
 #include "collision/object/joint.h"
 

@@ -6,7 +6,7 @@
 // where it was last tested. While the fingers can still give way, it must also go no deeper.
 #pragma once
 
-#include "collision/hand/proxy.h"
+#include "collision/hand/proxy/proxy.h"
 
 // Remembers a real test. Contacts with the object `held`, or with passengers, do not count: they
 // move with the hand.

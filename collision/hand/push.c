@@ -1,7 +1,7 @@
 #include "collision/hand/push.h"
 
 #include "collision/geometry/tolerance.h"
-#include "collision/hand/steady.h"
+#include "collision/hand/tracking/dead_zone.h"
 #include "collision/object/joint.h"
 #include "collision/object/riders.h"
 

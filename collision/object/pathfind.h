@@ -5,7 +5,7 @@
 // object could have been carried there, and a poor guess can only fail to get it anywhere.
 #pragma once
 
-#include "collision/geometry/slide.h"
+#include "collision/object/slide.h"
 
 typedef struct {
     collision_world all;

@@ -4,8 +4,8 @@
 // from both faces of every triangle of the static scene and of jointed objects.
 #pragma once
 
+#include "collision/walk/body_query.h"
 #include "collision/walk/bump.h"
-#include "collision/walk/nearby.h"
 
 typedef struct {
     vec3 feet;

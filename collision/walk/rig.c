@@ -1,7 +1,7 @@
 #include "collision/walk/rig.h"
 
-#include "collision/geometry/slide.h"
 #include "collision/geometry/tolerance.h"
+#include "collision/object/slide.h"
 
 // Where the eyes are until the first input tells.
 #define ASSUMED_EYE_HEIGHT 1.6F

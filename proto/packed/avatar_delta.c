@@ -1,6 +1,6 @@
 #include "proto/packed/avatar_delta.h"
 
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 #include "proto/packed/packed_quat.h"
 
 #define POSITION_UNIT 0.001F

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "tests/audit/site.h"
-#include "tests/audit/tally.h"
+#include "tests/audit/audit_result.h"
+#include "tests/audit/audit_scene.h"
 
 typedef struct {
     uint64_t moves; // Of the random walkers together.

@@ -1,7 +1,7 @@
 // Leads a walker along a route with the stick.
 #pragma once
 
-#include "tests/audit/judge.h"
+#include "tests/audit/checked_walker.h"
 
 // A route passes if the walker arrives, having made good this share of the commanded distance.
 #define LEAD_LEAST_PACE 0.95

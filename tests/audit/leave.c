@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 #include "tests/audit/must.h"
-#include "tests/audit/places.h"
+#include "tests/audit/point_set.h"
 
 enum { WAYS = 16, MOST_FALLING_STEPS = 30 };
 #define CRAWLING 0.3F // An eye height.

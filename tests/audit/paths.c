@@ -1,7 +1,7 @@
 #include "tests/audit/paths.h"
 
 #include "tests/audit/must.h"
-#include "tests/audit/places.h"
+#include "tests/audit/point_set.h"
 
 #define SPACING 0.1F
 #define MARGIN 0.025      // Around the body.

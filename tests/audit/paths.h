@@ -4,7 +4,7 @@
 // same slopes, and keeps both feet on the ground, so every path is one that a walker has to manage.
 #pragma once
 
-#include "tests/audit/site.h"
+#include "tests/audit/audit_scene.h"
 
 #define PATHS_EYE_HEIGHT 1.7F
 

@@ -2,7 +2,7 @@
 // authored triangles of the scene and of one another, in double precision.
 #pragma once
 
-#include "tests/audit/site.h"
+#include "tests/audit/audit_scene.h"
 #include "tests/support/random.h"
 #include "world/objects.h"
 

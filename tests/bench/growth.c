@@ -4,9 +4,9 @@
 #include "collision/walk/bump.h"
 #include "tests/audit/must.h"
 #include "tests/bench/bench.h"
-#include "tests/bench/course.h"
-#include "tests/bench/race.h"
+#include "tests/bench/route_set.h"
 #include "tests/bench/table.h"
+#include "tests/bench/timing.h"
 
 #define SCENE "recast_dungeon"
 #define TILE 120.0 // Metres: wider than it.

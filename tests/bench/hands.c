@@ -3,9 +3,9 @@
 
 #include "tests/audit/must.h"
 #include "tests/bench/bench.h"
-#include "tests/bench/race.h"
 #include "tests/bench/stroke.h"
 #include "tests/bench/table.h"
+#include "tests/bench/timing.h"
 
 enum { TOUCHING = PEERS, FREE, RIVALS };
 

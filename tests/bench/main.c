@@ -6,7 +6,7 @@
 #include "base/flags.h"
 #include "collision/geometry/kernel.h"
 #include "tests/bench/bench.h"
-#include "tests/bench/race.h"
+#include "tests/bench/timing.h"
 
 static const struct {
     const char *name;

@@ -1,8 +1,8 @@
 // Recorded hands, laid on an object and moved over it.
 #pragma once
 
-#include "tests/bench/visitor.h"
-#include "tests/grasps/specimen.h"
+#include "tests/bench/bench_user.h"
+#include "tests/grasps/test_object.h"
 
 enum { STROKE_RECORDINGS = 6 };
 

@@ -5,10 +5,10 @@
 #include "tests/audit/must.h"
 #include "tests/audit/paths.h"
 #include "tests/bench/bench.h"
-#include "tests/bench/course.h"
-#include "tests/bench/race.h"
+#include "tests/bench/bench_user.h"
+#include "tests/bench/route_set.h"
 #include "tests/bench/table.h"
-#include "tests/bench/visitor.h"
+#include "tests/bench/timing.h"
 #include "tests/grasps/recording.h"
 
 #define CORNER_RADIUS 0.03F

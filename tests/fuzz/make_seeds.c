@@ -2,7 +2,7 @@
 // Usage: make_seeds FOLDER    which has the folders plain and packed
 #include <string.h>
 
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 #include "proto/from_view.h"
 #include "proto/packed/avatar_low.h"
 #include "proto/packed/packed.h"

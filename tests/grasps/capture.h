@@ -1,8 +1,8 @@
 // Reads the files in a data folder's lifts/: motion capture of two hands and the object they lift.
 #pragma once
 
-#include "collision/hand/skeleton.h"
-#include "tests/grasps/specimen.h"
+#include "collision/hand/tracking/skeleton.h"
+#include "tests/grasps/test_object.h"
 
 typedef struct {
     pose object;

@@ -3,7 +3,7 @@
 
 #include "base/failure.h"
 #include "base/list.h"
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 
 enum { GESTURES_CLOSING = 18, GESTURES = 30 }; // The rest stay open.
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "collision/geometry/mesh_bvh.h"
-#include "collision/hand/trail.h"
+#include "collision/hand/tracking/pose_history.h"
 #include "tests/audit/must.h"
 #include "world/world.h"
 

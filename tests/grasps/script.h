@@ -4,7 +4,7 @@
 #pragma once
 
 #include "tests/grasps/gesture.h"
-#include "tests/grasps/specimen.h"
+#include "tests/grasps/test_object.h"
 
 #define SCRIPT_CARRY_SECONDS 5.0F
 

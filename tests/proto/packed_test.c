@@ -1,7 +1,7 @@
 // The packed codec: its codes, an avatar's deltas, inputs, and bytes that mean harm.
 #include <math.h>
 
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 #include "proto/packed/avatar_low.h"
 #include "proto/packed/packed.h"
 #include "tests/support/random.h"

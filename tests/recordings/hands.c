@@ -3,7 +3,7 @@
 #include "tests/grasps/grasps.h"
 #include "tests/grasps/lifts.h"
 #include "tests/grasps/recording.h"
-#include "tests/recordings/outside.h"
+#include "tests/recordings/data_folder.h"
 #include "tests/support/scene_builder.h"
 #include "tests/support/suite.h"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "scene/import/import.h"
-#include "tests/grasps/specimen.h"
-#include "tests/recordings/outside.h"
+#include "tests/grasps/test_object.h"
+#include "tests/recordings/data_folder.h"
 
 void scans_add(scene_builder *builder, const char *name, vec3 base) {
     char path[PATH_MAX];

@@ -3,7 +3,7 @@
 #include "tests/audit/audit.h"
 #include "tests/audit/lead.h"
 #include "tests/audit/paths.h"
-#include "tests/recordings/outside.h"
+#include "tests/recordings/data_folder.h"
 #include "tests/support/suite.h"
 
 // With `step` above 0, that is the scene's walk.step.

@@ -4,7 +4,7 @@
 #include "scene/import/import.h"
 #include "tests/audit/shapes.h"
 #include "tests/audit/throw_harness.h"
-#include "tests/recordings/outside.h"
+#include "tests/recordings/data_folder.h"
 #include "tests/recordings/scans.h"
 #include "tests/support/suite.h"
 

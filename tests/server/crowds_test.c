@@ -1,7 +1,7 @@
 // What each client is sent of a crowd, in both codecs, and what an overloaded server does.
 #include <math.h>
 
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 #include "server/room/overload.h"
 #include "tests/server/server_fixture.h"
 #include "tests/support/random.h"

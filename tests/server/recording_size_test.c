@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 #include "tests/server/recording_fixture.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"

@@ -2,7 +2,7 @@
 // through anything: bodies, heads, hands and objects, against the scene builder's own triangles.
 #pragma once
 
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 #include "tests/support/random.h"
 #include "tests/support/scene_builder.h"
 #include "world/world.h"

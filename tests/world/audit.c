@@ -5,7 +5,7 @@
 #include "tests/audit/leave.h"
 #include "tests/audit/paths.h"
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/stories.h"
 
 static site open_sketch(scene_builder builder) {
     scene_description description = builder_describe(&builder);

@@ -4,8 +4,8 @@
 
 #include "tests/audit/shapes.h"
 #include "tests/support/suite.h"
-#include "tests/world/porter.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
+#include "tests/world/fixtures/tool_fixture.h"
 
 #define MIDDLE ((vec3){0, 1.2F, -0.6F})
 #define HALF 0.25F  // Of a cage.

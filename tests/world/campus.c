@@ -1,6 +1,6 @@
 // A 2 km campus: two huge triangles of ground, one densely furnished room, and a wall far out.
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/stories.h"
 
 #define RADIUS 0.2F
 #define AT_REST 0.003F // A body rests within this of touching.

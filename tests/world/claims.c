@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/stories.h"
 
 // Claims 100 m/s or more for two seconds, and returns how far that got the feet.
 static float claim(play *game, actor *user, float stick, float head, vec3 way) {

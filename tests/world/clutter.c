@@ -6,7 +6,7 @@
 #include "collision/user.h"
 #include "tests/support/reference.h"
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/stories.h"
 
 // A closed room with loose triangles, boxes and poles in it, clear only around the spawn.
 static scene_builder cluttered_room(random_source *random, int pieces) {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
 
 // Ids, and slots too.
 #define BOX 1

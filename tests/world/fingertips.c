@@ -4,9 +4,9 @@
 #include "collision/object/object_sweep.h"
 #include "tests/support/frame.h"
 #include "tests/support/suite.h"
-#include "tests/world/model_hand.h"
-#include "tests/world/props.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/model_hand.h"
+#include "tests/world/fixtures/props.h"
+#include "tests/world/fixtures/stories.h"
 
 #define SPOT ((vec3){0, 1.2F, -0.4F}) // Things hang here until they are taken.
 #define WIDTH 0.017F

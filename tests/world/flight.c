@@ -5,7 +5,7 @@
 #include "tests/audit/shapes.h"
 #include "tests/audit/throw_harness.h"
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
 
 #define STILL ((vec3){0, 0, 0})
 

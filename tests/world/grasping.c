@@ -3,8 +3,8 @@
 
 #include "tests/support/frame.h"
 #include "tests/support/suite.h"
-#include "tests/world/model_hand.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/model_hand.h"
+#include "tests/world/fixtures/stories.h"
 
 #define SPOT ((vec3){0, TABLE_TOP, -0.6F}) // Where things lie.
 #define UP ((vec3){0, 1, 0})

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
 
 #define BOTTLE ((vec3){0, TABLE_TOP + 0.11F, -0.5F})
 

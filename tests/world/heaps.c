@@ -6,8 +6,8 @@
 
 #include "tests/audit/shapes.h"
 #include "tests/support/suite.h"
-#include "tests/world/invariants.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/invariants.h"
+#include "tests/world/fixtures/props.h"
 #include "world/commands.h"
 #include "world/migration.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/stories.h"
 
 #define BOTTLE ((vec3){0, TABLE_TOP + 0.11F, -0.5F})
 #define RESTING 0.002F // An object at rest is within this of what it lies on.

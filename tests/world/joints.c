@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
 
 #define HINGE ((vec3){-0.45F, 0, -0.6F})
 #define HANDLE ((vec3){0.3F, 1.05F, -0.49F})

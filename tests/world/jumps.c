@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/stories.h"
 
 // A wall ahead, a sealed room to the right, a platform to the left and a hole in the floor behind.
 static scene_builder with_places_to_go(void) {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
 #include "world/migration.h"
 
 // Returns whether the new world took the grasp.

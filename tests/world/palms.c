@@ -4,8 +4,8 @@
 
 #include "tests/audit/shapes.h"
 #include "tests/support/suite.h"
-#include "tests/world/model_hand.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/model_hand.h"
+#include "tests/world/fixtures/props.h"
 #include "world/commands.h"
 
 #define THING 1

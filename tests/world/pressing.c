@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/model_hand.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/model_hand.h"
+#include "tests/world/fixtures/props.h"
 
 enum { INDEX_TIP = 9, MIDDLE_KNUCKLE = 11, MIDDLE_TIP = 14 };
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
 
 static const float SPEEDS[] = {0.03F, 0.1F, 0.5F, 2};
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
 #include "world/commands.h"
 
 #define SPOT ((vec3){0, TABLE_TOP + 0.0007F, -0.5F})

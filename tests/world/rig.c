@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/stories.h"
 
 START_TEST(the_first_input_puts_the_head_over_the_spawn_and_turns_pivot_on_the_head) {
     scene_builder builder = builder_with_floor();

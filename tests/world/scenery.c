@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/stories.h"
 
 START_TEST(only_the_trunk_of_a_tree_with_a_box_collider_blocks) {
     for (int run = 0; run < 3 * PACES; run++) {

@@ -1,6 +1,6 @@
 // Users whose inputs are held up, or stop: catching up, and what becomes of their holds.
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
 
 #define BOTTLE ((vec3){0, TABLE_TOP + 0.11F, -0.5F})
 

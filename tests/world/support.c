@@ -3,7 +3,7 @@
 
 #include "tests/audit/shapes.h"
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
 
 #define SPOT ((vec3){0, TABLE_TOP, -0.5F})
 

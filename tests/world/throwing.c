@@ -3,8 +3,8 @@
 
 #include "collision/geometry/tolerance.h"
 #include "tests/support/suite.h"
-#include "tests/world/model_hand.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/model_hand.h"
+#include "tests/world/fixtures/stories.h"
 
 #define BOTTLE ((vec3){0, 1.3F, -0.3F})
 #define STROKE 0.9F // Metres from the back of a swing to its end: an arm's reach limits the time.

@@ -3,8 +3,8 @@
 
 #include "collision/user.h"
 #include "tests/support/suite.h"
-#include "tests/world/model_hand.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/model_hand.h"
+#include "tests/world/fixtures/stories.h"
 
 enum { INDEX_TIP = 9 };
 

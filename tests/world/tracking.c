@@ -1,7 +1,7 @@
 // What tracking does besides following the user: it recentres, jumps, and may have no floor.
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/props.h"
+#include "tests/world/fixtures/stories.h"
 #include "world/commands.h"
 
 #define UPWARD ((vec3){0, 1, 0})

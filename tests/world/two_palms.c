@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/model_hand.h"
-#include "tests/world/props.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/model_hand.h"
+#include "tests/world/fixtures/props.h"
+#include "tests/world/fixtures/stories.h"
 
 #define MIDDLE ((vec3){0, TABLE_TOP + 0.1F, -0.55F})
 #define HALF 0.15F

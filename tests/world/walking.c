@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/stories.h"
+#include "tests/world/fixtures/stories.h"
 
 #define RADIUS 0.2F
 #define AT_REST 0.003F // A body rests within this of touching.

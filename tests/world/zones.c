@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tests/support/suite.h"
-#include "tests/world/props.h"
+#include "tests/world/fixtures/props.h"
 #include "world/commands.h"
 
 static void add_zone(scene_builder *builder, vec3 position, vec3 size, float yaw) {

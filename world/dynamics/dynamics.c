@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collision/geometry/slide.h"
 #include "collision/geometry/tolerance.h"
 #include "collision/object/depenetrate.h"
 #include "collision/object/riders.h"
+#include "collision/object/slide.h"
 #include "world/dynamics/hands.h"
 #include "world/dynamics/pushing.h"
 #include "world/dynamics/riding.h"

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "collision/user.h"
-#include "world/item.h"
+#include "world/object_info.h"
 #include "world/saved.h"
 
 typedef struct loose loose;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "collision/hand/palm.h"
+#include "collision/hand/palm_support.h"
 #include "collision/object/riders.h"
 
 #define HAND_RADIUS 0.3F    // From the wrist, it holds the largest hand.

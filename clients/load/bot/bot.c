@@ -4,7 +4,7 @@
 
 #include "clients/load/bot/heading.h"
 #include "clients/load/bot/mechanism.h"
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 
 // ---- Moves
 //

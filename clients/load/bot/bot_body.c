@@ -1,7 +1,7 @@
 #include "clients/load/bot/bot_body.h"
 
 #include "clients/load/bot/heading.h"
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 
 // Each part closes on its goal at this rate per second, but no faster than its own limit.
 #define BRISKNESS 14.0F

@@ -2,7 +2,7 @@
 
 #include "clients/load/bot/heading.h"
 #include "clients/load/bot/mechanism.h"
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 
 #define SPARE_OPENING 0.04F // Between the open fingertips, beyond the object's width.
 #define TIP_HEIGHT 0.015F   // Of the fingertips over what the object lies on.

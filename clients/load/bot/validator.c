@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "collision/hand/skeleton.h"
+#include "collision/hand/tracking/skeleton.h"
 #include "proto/names.h"
 #include "proto/packed/avatar_delta.h"
 

@@ -1,7 +1,7 @@
 // The nearest shape to a tracked hand's that is clear of one object.
 #pragma once
 
-#include "collision/hand/proxy.h"
+#include "collision/hand/proxy/proxy.h"
 
 // Shifts the palm, and turns each finger's joints, by the least that takes them out of the mesh. A
 // finger that is too deep for that starts from its shape in `spare`, or else from an open one. The

@@ -5,10 +5,10 @@
 // far they have opened from where they settled.
 #pragma once
 
-#include "collision/hand/grasp/fit.h"
 #include "collision/hand/grasp/intent.h"
 #include "collision/hand/grasp/opposition.h"
-#include "collision/hand/smoothing.h"
+#include "collision/hand/grasp/rigid_fit.h"
+#include "collision/hand/tracking/smoothing.h"
 
 // Of a finger's openness (intent.h), in the grasp in progress.
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-#include "collision/hand/grasp/hold.h"
+#include "collision/hand/hold.h"
 #include "collision/object/object_sweep.h"
 #include "collision/object/pathfind.h"
 

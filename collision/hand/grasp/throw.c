@@ -1,7 +1,7 @@
 #include "collision/hand/grasp/throw.h"
 
 #include "collision/geometry/tolerance.h"
-#include "collision/hand/grasp/hold.h"
+#include "collision/hand/hold.h"
 
 void throw_from(const hand *holder, quat rig_rotation, object_state *object) {
     const hand_form *form = &holder->proxy.form;

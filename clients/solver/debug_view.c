@@ -1,0 +1,129 @@
+#include "clients/solver/debug_view.h"
+
+#include "clients/solver/report.h"
+
+// More would be neither legible nor quick, so the range shrinks to keep within these.
+enum { MOST_RINGS = 16, MOST_BOXES = 512 };
+
+typedef struct {
+    uint32_t column, row;
+    const uint32_t *listed;
+    uint32_t count;
+} cell;
+
+static cell cell_at(const baked_scene *baked, uint32_t column, uint32_t row) {
+    const uint32_t *start = (const uint32_t *)baked_at(baked, baked->cell_starts) +
+                            (size_t)row * baked->grid.columns + column;
+    return (cell){column, row, (const uint32_t *)baked_at(baked, baked->cell_lists) + start[0],
+                  start[1] - start[0]};
+}
+
+static void write_cells(map_writer *map, const baked_scene *baked, cell_span span) {
+    const ground_grid *grid = &baked->grid;
+    writer_key(map, "cells");
+    writer_put_array(map->out, (size_t)(span.last_column - span.first_column + 1) *
+                                   (span.last_row - span.first_row + 1));
+    for (uint32_t row = span.first_row; row <= span.last_row; row++) {
+        for (uint32_t column = span.first_column; column <= span.last_column; column++) {
+            map_writer entry = writer_map(map->out);
+            double min[] = {baked->origin[0] + grid->min_x + (double)grid->cell_size * column,
+                            baked->origin[2] + grid->min_z + (double)grid->cell_size * row};
+            writer_coordinates(&entry, "min", min, 2);
+            writer_float(&entry, "size", grid->cell_size);
+            writer_whole(&entry, "obstacles", cell_at(baked, column, row).count);
+        }
+    }
+}
+
+// Returns how many there are, which may be more than fit.
+static size_t find_boxes(const baked_scene *baked, region space, const upright_box **boxes) {
+    const obstacle *obstacles = baked_at(baked, baked->obstacles);
+    cell_span span = grid_span(&baked->grid, space);
+    size_t count = 0;
+    for (uint32_t row = span.first_row; row <= span.last_row; row++) {
+        for (uint32_t column = span.first_column; column <= span.last_column; column++) {
+            cell here = cell_at(baked, column, row);
+            for (uint32_t i = 0; i < here.count; i++) {
+                const obstacle *listed = &obstacles[here.listed[i]];
+                if (listed->layers & LAYER_BODY && grid_is_first_cell(listed, span, column, row) &&
+                    upright_overlaps(&listed->box, space) && count++ < MOST_BOXES)
+                    boxes[count - 1] = &listed->box;
+            }
+        }
+    }
+    return count;
+}
+
+static void write_boxes(map_writer *map, const baked_scene *baked, vec3 middle, float range) {
+    const upright_box *boxes[MOST_BOXES];
+    size_t count;
+    while ((count = find_boxes(baked, region_around(middle, middle, range), boxes)) > MOST_BOXES &&
+           range > 0.1F)
+        range *= 0.7F;
+    count = count < MOST_BOXES ? count : MOST_BOXES;
+    writer_key(map, "boxes");
+    writer_put_array(map->out, count);
+    for (size_t i = 0; i < count; i++) {
+        map_writer entry = writer_map(map->out);
+        vec3 corners[8];
+        for (unsigned corner = 0; corner < 8; corner++)
+            corners[corner] = upright_corner(boxes[i], corner);
+        report_points(&entry, "corners", baked, corners, 8);
+    }
+}
+
+static void write_segments(map_writer *map, const baked_scene *baked, const rig *placed,
+                           vec3 middle) {
+    const walk_settings *walk = &baked->walk;
+    vec3 facing = bump_facing(placed->head.rotation);
+    const vec3 halves[] = {vec_scale((vec3){facing.z, 0, -facing.x}, walk->bump_width / 2),
+                           vec_scale(facing, walk->bump_length / 2),
+                           {0, walk->bump_height / 2, 0}};
+    writer_key(map, "segments");
+    writer_put_array(map->out, BUMP_SEGMENTS);
+    for (bump_segment segment = 0; segment < BUMP_SEGMENTS; segment++) {
+        bool touching = bump_touches(&placed->body.bump, segment);
+        vec3 end = touching ? placed->body.bump.hits[segment].hit.point
+                            : vec_mad(middle, halves[segment / 2], segment % 2 ? -1 : 1);
+        map_writer entry = writer_map(map->out);
+        writer_text(&entry, "name", names_of_bump_segments[segment]);
+        report_points(&entry, "from", baked, &middle, 1);
+        report_points(&entry, "to", baked, &end, 1);
+        writer_flag(&entry, "touching", touching);
+    }
+}
+
+static void write_hand(map_writer *map, const predictor *guess, hand_side side) {
+    collision_world all = guess->shown->all;
+    const hand *used = &guess->shown->user.hands[side];
+    writer_key(map, names_of_hands[side]);
+    map_writer entry = writer_map(map->out);
+    hand_view view;
+    hand_show(used, side, true, &view);
+    report_points(&entry, "tracked", all.baked, view.joints, HAND_JOINTS);
+    hand_show(used, side, false, &view);
+    report_points(&entry, "resolved", all.baked, view.joints, HAND_JOINTS);
+    writer_flag(&entry, "kept", guess->kept[side]);
+    writer_key(&entry, "contacts");
+    writer_put_array(map->out, __builtin_popcount(view.touching));
+    for (uint32_t links = view.touching; links; links &= links - 1) {
+        contact met = proxy_contact(&used->proxy, all, __builtin_ctz(links));
+        map_writer touch = writer_map(map->out);
+        writer_whole(&touch, "joint", __builtin_ctz(links));
+        report_contact(&touch, all, &met);
+    }
+}
+
+void workings_write(byte_buffer *out, const predictor *guess, float range) {
+    const baked_scene *baked = guess->shown->all.baked;
+    const rig *placed = &guess->shown->user.rig;
+    vec3 middle = body_middle(&baked->walk, placed->body.feet, placed->body.height);
+    range = clamp_f(range, 0, MOST_RINGS * baked->grid.cell_size);
+    map_writer map = writer_map(out);
+    write_cells(&map, baked, grid_span(&baked->grid, region_around(middle, middle, range)));
+    write_boxes(&map, baked, middle, range);
+    write_segments(&map, baked, placed, middle);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
+        if (guess->shown->user.hands[side].tracked)
+            write_hand(&map, guess, side);
+}

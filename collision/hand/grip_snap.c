@@ -1,0 +1,202 @@
+#include "collision/hand/grip_snap.h"
+
+#include "collision/geometry/tolerance.h"
+#include "collision/hand/grasp/clearing.h"
+#include "collision/hand/hold.h"
+
+#define FACING_MERIT 3.0F // In digits that touch: the worth of a palm that faces the object.
+#define BACKING_STRIDE 0.015F
+
+enum { BACKING_TRIES = 4 };
+
+typedef struct {
+    hand *holder;
+    hand_side side;
+    proxy_cache *cache;
+    collision_world all;
+    const hand_form *tracked;
+} sitter;
+
+static pose object_pose(const sitter *own) {
+    return object_at(own->all, own->holder->holding)->pose;
+}
+
+// Only the object that the hand holds lets it through.
+static bool way_is_free(const sitter *own, const hand_form *to) {
+    const proxy *from = &own->holder->proxy;
+    capsule way = {from->form.palm.position, to->palm.position, FINE_SKIN};
+    // Deep inside a large object, a hand would meet none of its triangles either.
+    if (object_nearest(own->all, own->holder->holding, way, NULL) &&
+        !proxy_ignores(from, own->holder->holding))
+        return false;
+    query_set near;
+    query_set_gather(&near, own->all, way.a, 2 * HAND_SPAN + vec_distance(way.a, way.b),
+                     &own->cache->statics);
+    query_set_remove(&near, own->holder->holding);
+    for (int i = 0; i < PROXY_MAX_IGNORED; i++)
+        query_set_remove(&near, from->ignored[i]);
+    for (int link = HAND_JOINTS; link-- > 0;) {
+        capsule end = form_link(to, link);
+        if (query_set_stops(&near, &(capsule_move){form_link(&from->form, link), end.a, end.b}))
+            return false;
+    }
+    return true;
+}
+
+// A real test, whatever contacts the hand had kept.
+static void move_toward(const sitter *own, const hand_form *target, object_slot load) {
+    proxy *moved = &own->holder->proxy;
+    moved->pressing = false;
+    proxy_step(moved, own->cache, own->all, target, &(proxy_load){.object = load});
+    moved->pressing = false;
+}
+
+// With the palm where it is, closes the fingers toward the tracked ones and finds what they touch.
+static void bend_toward(const sitter *own, const vec3 shape[HAND_JOINTS]) {
+    proxy *moved = &own->holder->proxy;
+    hand_form target = *own->tracked;
+    target.palm = moved->form.palm;
+    for (int joint = 0; joint < HAND_JOINTS; joint++)
+        target.shape[joint] = shape[joint];
+    move_toward(own, &target, own->holder->holding);
+}
+
+// Puts the hand as near to `palm`, in the object's frame, as the object allows.
+static bool sit(const sitter *own, pose palm, const vec3 shape[HAND_JOINTS]) {
+    proxy *moved = &own->holder->proxy;
+    hand_form seated = moved->form;
+    seated.palm = palm;
+    for (int joint = 0; joint < HAND_JOINTS; joint++)
+        seated.shape[joint] = shape[joint];
+    mesh_bvh mesh = object_surface(own->all, own->holder->holding);
+    if (!clearing_find(&seated, &mesh, moved->form.shape, own->side))
+        return false;
+    seated.palm = pose_compose(object_pose(own), seated.palm);
+    seated.palm.rotation = quat_unit(seated.palm.rotation);
+    if (!way_is_free(own, &seated))
+        return false;
+    moved->form = seated;
+    moved->touching = 0;
+    return true;
+}
+
+static float merit_of(const sitter *own) {
+    const proxy *seated = &own->holder->proxy;
+    uint32_t links = proxy_links_on(seated, own->holder->holding);
+    int digits = __builtin_popcount(opposition_of_proxy(seated, own->holder->holding));
+    for (int finger = 0; finger < HAND_FINGERS; finger++)
+        digits += (links & finger_links(finger)) != 0;
+    return (float)digits;
+}
+
+// A controller says nothing of how a thing is held. Its hand tries turning its palm to the surface,
+// with a few rolls about that, and staying as it is; and keeps what gives the best grip.
+static bool sit_facing(const sitter *own) {
+    static const struct {
+        float facing, roll;
+    } TURNS[] = {{1, 0}, {0, 0}, {0.5F, 0}, {1, 1.05F}, {1, -1.05F}};
+    const seating *plan = &own->holder->grasp.seat;
+    vec3 hollow = skeleton_palm_hollow(own->side);
+    vec3 inward = quat_rotate(plan->palm.rotation, (vec3){0, hollow.y < 0 ? -1 : 1, 0});
+    vec3 toward = vec_scale(plan->normal, -1);
+    quat faced = quat_between(inward, toward);
+    const proxy before = own->holder->proxy;
+    proxy best = before;
+    float most = -FACING_MERIT - 1;
+    for (size_t i = 0; i < sizeof TURNS / sizeof *TURNS && most < HAND_FINGERS + FACING_MERIT;
+         i++) {
+        quat turn = quat_mul(quat_about(toward, TURNS[i].roll),
+                             quat_blend(QUAT_IDENTITY, faced, TURNS[i].facing));
+        quat rotation = quat_mul(turn, plan->palm.rotation);
+        vec3 place = vec_sub(pose_apply(plan->palm, hollow), quat_rotate(rotation, hollow));
+        own->holder->proxy = before;
+        if (!sit(own, (pose){place, rotation}, plan->shape))
+            continue;
+        bend_toward(own, own->tracked->shape);
+        float merit = merit_of(own) + FACING_MERIT * vec_dot(quat_rotate(turn, inward), toward);
+        if (merit > most) {
+            most = merit;
+            best = own->holder->proxy;
+        }
+    }
+    own->holder->proxy = best;
+    return most > -FACING_MERIT - 1;
+}
+
+// Where the fingers cannot get round it, they at least come up against it.
+static void nestle(const sitter *own) {
+    proxy *moved = &own->holder->proxy;
+    vec3 tips = vec_lerp(form_link(&moved->form, skeleton_tip(FINGER_THUMB)).b,
+                         form_link(&moved->form, skeleton_tip(FINGER_INDEX)).b, 0.5F);
+    contact found;
+    if (!object_nearest(own->all, own->holder->holding, (capsule){tips, tips, HAND_SPAN}, &found))
+        return;
+    hand_form target = moved->form;
+    target.palm.position = vec_add(target.palm.position, vec_sub(found.hit.point, tips));
+    move_toward(own, &target, 0);
+}
+
+// A hand that the object has run into must get out of it somehow. It backs off, opens, and comes in
+// again as far as it can.
+static bool sit_from_outside(const sitter *own) {
+    const seating *plan = &own->holder->grasp.seat;
+    proxy *moved = &own->holder->proxy;
+    hand_form open = moved->form;
+    clearing_open(open.shape, own->side, 1);
+    vec3 back = quat_rotate(plan->palm.rotation, (vec3){0, own->side == HAND_LEFT ? -1 : 1, 1});
+    for (int doubling = 0; doubling < BACKING_TRIES; doubling++) {
+        float away = BACKING_STRIDE * (float)(1 << doubling);
+        if (!sit(own, (pose){vec_mad(plan->palm.position, back, away), plan->palm.rotation},
+                 open.shape))
+            continue;
+        hand_form target = moved->form;
+        target.palm.position = pose_apply(object_pose(own), plan->palm.position);
+        move_toward(own, &target, 0);
+        return true;
+    }
+    return false;
+}
+
+static bool take_seat(const sitter *own) {
+    const grasp *hold = &own->holder->grasp;
+    if (hold->controller && !hold->press.links)
+        return sit_facing(own);
+    if (!sit(own, hold->seat.palm, hold->seat.shape)) {
+        if (!proxy_ignores(&own->holder->proxy, own->holder->holding) || !sit_from_outside(own))
+            return false;
+        bend_toward(own, hold->smoothed.shape);
+        return true;
+    }
+    bend_toward(own, grasp_is_placed(hold) ? own->holder->proxy.form.shape : hold->smoothed.shape);
+    return true;
+}
+
+void seat_step(const hand_context *context, hand_side side, const hand_form *target) {
+    hand *holder = &context->hands[side];
+    seating *plan = &holder->grasp.seat;
+    const object_state *object = object_at(context->all, holder->holding);
+    bool due = plan->tries == SEAT_TRIES ||
+               (plan->tries > 0 && vec_distance(object->centre, plan->tried_at) > SEAT_STRIDE);
+    bool sunk = holder->grasp.controller
+                    ? !holder->grasp.press.links
+                    : grasp_sunk_fingers(&holder->grasp) || (!plan->seated && plan->tries == 0);
+    bool adrift = sunk && !holder->proxy.touching && holder->grasp.meant.loosening == 0;
+    if (!due && !adrift)
+        return;
+
+    pose wish = hold_wish(holder);
+    sitter own = {holder, side, &context->caches[side], context->all, target};
+    if (due) {
+        plan->seated = take_seat(&own);
+        plan->tries = plan->seated ? 0 : plan->tries - 1;
+        plan->tried_at = object->centre;
+    }
+    if (sunk && !proxy_links_on(&holder->proxy, holder->holding))
+        nestle(&own);
+
+    // The tracked hand goes on asking for the object where it did.
+    holder->proxy.bearing_count = 0;
+    holder->in_palm = pose_relative(holder->proxy.form.palm, object->pose);
+    holder->in_palm.rotation = quat_unit(holder->in_palm.rotation);
+    hold_ask_for(holder, wish);
+}

@@ -1,0 +1,314 @@
+#include "collision/hand/hold.h"
+
+#include <stddef.h>
+
+#include "collision/geometry/tolerance.h"
+#include "collision/hand/carry.h"
+#include "collision/hand/grasp/throw.h"
+#include "collision/hand/grip_snap.h"
+#include "collision/hand/pick.h"
+#include "collision/hand/two_palm_hold.h"
+#include "collision/object/depenetrate.h"
+#include "collision/object/object_sweep.h"
+
+// An object stays where it lies, under fingers that settle on it, until they have raised it or the
+// hand has moved on.
+#define UNMOVED_RISE 0.004F
+#define UNMOVED_HAND_RISE 0.008F
+#define UNMOVED_HAND_DISTANCE 0.02F
+
+#define GIVING_OPENING 0.005F // A hand that has opened this much further than the other is giving.
+#define OFFERING_OPENING 0.008F // From here, the other hand may be taking the object over.
+
+// What is about to stand on something cannot be dropped, so a small opening lets go of it.
+#define SUPPORT_DISTANCE 0.015F
+#define SUPPORT_SLOPE 0.5F
+#define PUTTING_DOWN_OPENING 0.01F
+#define PUTTING_DOWN_NOISE 3.0F
+#define PUTTING_DOWN_SUNK_OPENING 0.022F
+
+static void emit(const hand_context *context, event_kind kind, hand_side side, object_slot slot,
+                 event_reason reason) {
+    event_add(
+        context->events,
+        (step_event){
+            .kind = kind, .reason = reason, .user = context->user, .slot = slot, .hand = side});
+}
+
+void hold_release(const hand_context *context, hand_side side, event_reason reason) {
+    hand *holder = &context->hands[side];
+    if (holder->waiting)
+        grasp_end(&holder->grasp, reason == REASON_OPENED);
+    holder->waiting = 0;
+    if (!holder->holding)
+        return;
+    object_state *object = object_at(context->all, holder->holding);
+    emit(context, EVENT_RELEASE, side, holder->holding, reason);
+    object->hands &= ~(1U << side);
+    holder->spared = holder->holding;
+    holder->spared_at = holder->target_palm.position;
+    if (object->hands) {
+        hand *other = &context->hands[!side];
+        other->carrying = other->guiding = true;
+        other->snag = (snag){0};
+        hold_take_up_slack(other);
+        if (reason == REASON_STUCK && !object->joint) // The hands were pulled apart.
+            other->slack = POSE_IDENTITY;
+    } else {
+        object->holder = 0;
+        if (reason == REASON_OPENED && !object->joint)
+            throw_from(holder, context->rig_frame.rotation, object);
+    }
+    grasp_end(&holder->grasp, reason == REASON_OPENED);
+    holder->holding = 0;
+    holder->carrying = holder->guiding = false;
+    if (object->hands && context->hands[!side].grasp.press.links) // One palm keeps nothing.
+        hold_release(context, !side, reason);
+}
+
+// The middle of the part of the object that the fingers are around; only two may touch it yet. With
+// a controller, it is the part nearest to the thing that the user really holds.
+static vec3 find_grip(const hand *closed, hand_side side, collision_world all, object_slot slot) {
+    const hand_form *form = &closed->proxy.form;
+    pose frame = object_at(all, slot)->pose;
+    region extent = REGION_EMPTY;
+    contact found;
+    for (int link = 0; link < HAND_JOINTS && !closed->grasp.controller; link++) {
+        capsule probe = form_link(form, link);
+        probe.radius += GRIP_RANGE;
+        if (object_nearest(all, slot, probe, &found))
+            extent = region_with(extent, pose_unapply(frame, found.hit.point));
+    }
+    if (extent.low.x <= extent.high.x)
+        return vec_lerp(extent.low, extent.high, 0.5F);
+    vec3 hollow = pose_apply(closed->target_palm, skeleton_palm_hollow(side));
+    bool near = object_nearest(all, slot, (capsule){hollow, hollow, HAND_SPAN}, &found);
+    return pose_unapply(frame, near ? found.hit.point : hollow);
+}
+
+static bool is_free_for(const hand_context *context, object_slot slot) {
+    const object_state *object = object_at(context->all, slot);
+    return !object->locked && (!object->holder || object->holder == context->user);
+}
+
+static void take_if_free(const hand_context *context, hand_side side) {
+    hand *holder = &context->hands[side];
+    object_state *object = object_at(context->all, holder->waiting);
+    if (!is_free_for(context, holder->waiting))
+        return;
+    holder->holding = holder->waiting;
+    holder->waiting = 0;
+    holder->carrying = holder->guiding = !object->holder;
+    if (holder->carrying && !object->joint)
+        loosen(context->all, holder->holding, &context->caches[side].statics);
+    object->holder = context->user;
+    object->hands |= 1U << side;
+    object->velocity = object->spin = (vec3){0, 0, 0};
+    holder->in_palm = pose_relative(holder->proxy.form.palm, object->pose);
+    holder->in_palm.rotation = quat_unit(holder->in_palm.rotation);
+    holder->grip = find_grip(holder, side, context->all, holder->holding);
+    smoothing_start(&holder->grasp.smoothed, &holder->device.form);
+    hold_take_up_slack(holder);
+    holder->grasp.unmoved = holder->carrying && !object->joint && !grasp_is_lifting(&holder->grasp);
+    holder->grasp.taken_at = object->centre;
+    holder->grasp.taken_in_palm = pose_unapply(holder->target_palm, object->centre);
+    if (!holder->carrying)
+        holder->grasp.shifting = context->hands[!side].grasp.shifting;
+    for (hand *on = context->hands; on < context->hands + HAND_SIDES; on++)
+        if (on->holding == holder->holding)
+            on->grasp.shared = pose_compose(on->slack, on->in_palm);
+    holder->proxy.bearing_count = 0;
+    holder->proxy.pressing = false; // It pressed on what now moves with it.
+    emit(context, EVENT_GRAB, side, holder->holding, REASON_NONE);
+}
+
+static bool still_near(const hand *waiter, collision_world all) {
+    capsule reach = form_link(&waiter->proxy.form, skeleton_tip(FINGER_INDEX));
+    reach.a = form_link(&waiter->proxy.form, skeleton_tip(FINGER_THUMB)).b;
+    reach.radius = GRASP_PENDING_RANGE + (waiter->grasp.controller ? CONTROLLER_REACH : 0);
+    return object_nearest(all, waiter->waiting, reach, NULL);
+}
+
+void hold_claim(const hand_context *context, hand_side side) {
+    hand *waiter = &context->hands[side];
+    if (waiter->waiting && !still_near(waiter, context->all))
+        hold_release(context, side, REASON_NONE);
+    if (waiter->waiting && is_free_for(context, waiter->waiting) &&
+        pick_is_in_sight(context, side, waiter->waiting))
+        take_if_free(context, side);
+}
+
+static void seek(const hand_context *context, hand_side side) {
+    hand *seeker = &context->hands[side];
+    hold_claim(context, side);
+    if (seeker->waiting || seeker->holding)
+        return;
+    seeker->waiting = pick_object(context, side);
+    if (seeker->waiting)
+        take_if_free(context, side);
+    if (seeker->waiting)
+        emit(context, EVENT_REFUSED, side, seeker->waiting,
+             object_at(context->all, seeker->waiting)->locked ? REASON_LOCKED : REASON_HELD);
+}
+
+void hold_seek(const hand_context *context, hand_side side, const hand_form *target) {
+    if (!context->hands[side].holding)
+        seek(context, side);
+    if (context->hands[side].holding)
+        seat_step(context, side, target);
+}
+
+static void note_support(capsule part, const contact *met, void *supported) {
+    (void)part;
+    *(bool *)supported |= met->hit.normal.y > SUPPORT_SLOPE;
+}
+
+static bool is_put_down(const hand_context *context, hand_side side) {
+    const hand *holder = &context->hands[side];
+    const grasp *hold = &holder->grasp;
+    float enough = grasp_is_light(hold) ? PUTTING_DOWN_OPENING +
+                                              PUTTING_DOWN_NOISE * smoothing_noise(&hold->smoothed)
+                                        : PUTTING_DOWN_SUNK_OPENING;
+    if (grasp_opening(hold) <= enough || hold_is_of_joint(context, holder))
+        return false;
+    pose at = object_at(context->all, holder->holding)->pose;
+    pose lowered = {vec_raise(at.position, -SUPPORT_DISTANCE), at.rotation};
+    query_set near;
+    cargo_gather(&near, context->all, holder->holding, at, SUPPORT_DISTANCE,
+                 &context->caches[side].statics);
+    bool supported = false;
+    cargo_sweep(&near, holder->holding, at, lowered, note_support, &supported);
+    return supported;
+}
+
+static bool shares_loose(const hand_context *context, hand_side side) {
+    return hold_is_shared(context, side) && !hold_is_of_joint(context, &context->hands[side]);
+}
+
+// Whether the other hand has drawn the object out of these fingers.
+static bool has_slipped(const hand_context *context, hand_side side) {
+    const grasp *own = &context->hands[side].grasp;
+    const grasp *other = &context->hands[!side].grasp;
+    return shares_loose(context, side) && !own->opposing &&
+           grasp_opening(own) > grasp_opening(other) - GIVING_OPENING &&
+           (other->opposing || other->controller) &&
+           (!grasp_sunk_fingers(own) || (!own->near && carry_closeness(context->hands) > 0));
+}
+
+static bool stays_unmoved(const grasp *hold, pose palm, const object_state *object) {
+    vec3 carried = pose_apply(palm, hold->taken_in_palm);
+    return grasp_is_light(hold) && hold->opposing &&
+           object->centre.y < hold->taken_at.y + UNMOVED_RISE &&
+           carried.y < hold->taken_at.y + UNMOVED_HAND_RISE &&
+           vec_distance(carried, hold->taken_at) < UNMOVED_HAND_DISTANCE;
+}
+
+// Follows a bare hand over what it holds. Returns the slack with which it asks for the object where
+// the fingers have that.
+static pose follow_fingers(const hand_context *context, hand_side side, float dt) {
+    hand *holder = &context->hands[side];
+    grasp *hold = &holder->grasp;
+    const object_state *object = object_at(context->all, holder->holding);
+    bool shared = shares_loose(context, side);
+    pose in_grip = pose_compose(holder->slack, holder->in_palm);
+    pose palm = pose_compose(context->rig_frame,
+                             pose_compose(holder->device.form.palm, hold->smoothed.correction));
+    hold->unmoved = hold->unmoved && !shared && stays_unmoved(hold, palm, object);
+    if (hold->unmoved) {
+        pose lying = pose_relative(palm, object->pose);
+        hold->untested += cargo_travel(context->all, holder->holding, in_grip, lying);
+        in_grip = lying;
+    }
+    pose motion = grasp_follow(hold, &holder->device.form, context->all, holder->holding,
+                               shared ? hold->shared : in_grip, dt);
+    if (!hold->unmoved && pose_equal(motion, POSE_IDENTITY))
+        return holder->slack;
+    pose slack = hold_palm(holder, pose_compose(in_grip, motion));
+    return (pose){slack.position, quat_unit(slack.rotation)};
+}
+
+// The other hand may have had the object all along, with no need to close or to lift.
+static void pass_on(const hand_context *context, hand_side side) {
+    const hand *giver = &context->hands[side];
+    hand *other = &context->hands[!side];
+    if (!other->holding && !other->waiting && other->grasp.meant.parting == 0 &&
+        pick_again(context, !side, giver->holding, grasp_doubt(&giver->grasp))) {
+        other->waiting = giver->holding;
+        take_if_free(context, !side);
+    }
+}
+
+static void track_fingers(const hand_context *context, hand_side side, float dt) {
+    hand *holder = &context->hands[side];
+    grasp *hold = &holder->grasp;
+    pose correction = hold->smoothed.correction;
+    hold->untested += smoothing_step(&hold->smoothed, &holder->device.form, dt);
+    if (hold->press.links)
+        return;
+    pose slack = follow_fingers(context, side, dt);
+    bool lost = has_slipped(context, side) || is_put_down(context, side);
+    if (grasp_keeps(hold, shares_loose(context, side) && context->hands[!side].grasp.opposing) &&
+        !lost) {
+        holder->slack = slack;
+        if (grasp_opening(hold) > OFFERING_OPENING)
+            pass_on(context, side);
+        return;
+    }
+    pass_on(context, side);
+    hold->smoothed.correction = correction; // The palm's target is still the last one.
+    hold_release(context, side, REASON_OPENED);
+}
+
+void hold_track(const hand_context *context, hand_side side, const hand_input *input, float dt) {
+    hand *read = &context->hands[side];
+    grasp_track(&read->grasp, &read->device.form, input, dt);
+    if (read->holding && !read->grasp.controller) {
+        track_fingers(context, side, dt);
+    } else if ((read->holding || read->waiting) && !read->grasp.press.links) {
+        read->grasp.opposing = 0;
+        if (!grasp_keeps(&read->grasp, false))
+            hold_release(context, side, REASON_OPENED);
+    }
+}
+
+// Fingers that have closed on the object meanwhile go on holding it.
+static void part_palms(const hand_context *context) {
+    object_slot slot = context->hands[HAND_LEFT].holding;
+    bool keeps[HAND_SIDES];
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        hand *on = &context->hands[side];
+        keeps[side] = on->grasp.controller ? on->grasp.meant.squeezed
+                                           : opposition_of_proxy(&on->proxy, slot) &&
+                                                 pick_again(context, side, slot, 0);
+        if (keeps[side]) {
+            on->grasp.seat.normal = on->grasp.press.normal;
+            on->grasp.press.links = 0;
+        }
+    }
+    if (keeps[HAND_LEFT] != keeps[HAND_RIGHT])
+        hold_release(context, keeps[HAND_LEFT] ? HAND_RIGHT : HAND_LEFT, REASON_OPENED);
+    if (keeps[HAND_LEFT] || keeps[HAND_RIGHT])
+        return;
+    object_state *state = object_at(context->all, slot);
+    bool held_back =
+        vec_distance(carry_between(context->hands).position, state->pose.position) > THROW_MOST_LAG;
+    hold_release(context, HAND_LEFT, REASON_OPENED);
+    state->velocity =
+        held_back ? (vec3){0, 0, 0} : throw_between(context->hands, context->rig_frame.rotation);
+    state->spin = (vec3){0, 0, 0};
+}
+
+void hold_seek_between(const hand_context *context) {
+    hand *hands = context->hands;
+    if (hands[HAND_LEFT].grasp.press.links) {
+        if (hands[HAND_LEFT].guiding && hands[HAND_RIGHT].guiding &&
+            !two_palms_keep(hands, carry_between(hands)))
+            part_palms(context);
+        return;
+    }
+    object_slot slot = two_palms_pick(context);
+    for (hand_side side = HAND_LEFT; slot && side < HAND_SIDES; side++) {
+        hands[side].waiting = slot;
+        take_if_free(context, side);
+    }
+}

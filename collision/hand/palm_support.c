@@ -1,0 +1,176 @@
+#include "collision/hand/palm_support.h"
+
+#include <stddef.h>
+
+#include "collision/geometry/tolerance.h"
+#include "collision/object/riders.h"
+
+#define OUTLINE 0.01F     // The hand is under what is this far beyond its links, seen from above...
+#define MOST_DROP 0.1F    // ...and no higher than this.
+#define MOST_SUNK 0.1F    // Nothing stops a held object at a hand, so it may be let go this deep.
+#define GENTLE_SPEED 0.7F // What is let go more slowly over an upturned hand was not thrown.
+
+// A tracker that misses a few frames does not drop what lies on the hand.
+#define MISSED_SECONDS 0.15F
+
+bool palm_is_solid(const hand *used) {
+    return !used->holding &&
+           (used->tracked || (used->proxy.laden && used->lost_seconds < MISSED_SECONDS));
+}
+
+bool palm_is_under(const hand_form *form, collision_world all, object_slot slot) {
+    const object_state *state = object_at(all, slot);
+    for (int link = 0; link < HAND_JOINTS; link++) {
+        capsule bone = form_link(form, link);
+        vec3 along = vec_sub(bone.b, bone.a);
+        float share = vec_dot(vec_sub(state->centre, bone.a), vec_level(along)) /
+                      max_f(vec_length2(vec_level(along)), 1e-12F);
+        vec3 below = vec_mad(bone.a, along, clamp_f(share, 0, 1));
+        if (vec_level_distance(below, state->centre) < bone.radius + OUTLINE &&
+            state->centre.y > below.y && state->box.low.y < below.y + MOST_DROP)
+            return true;
+    }
+    return false;
+}
+
+static bool can_move(collision_world all, object_slot slot, pose to, bool past_loose) {
+    pose from = object_at(all, slot)->pose;
+    query_set near;
+    passengers_vicinity(&near, all, slot, from, cargo_travel(all, slot, from, to) + TOUCH_ON);
+    passengers_remove(&near, carrier_of_object(slot));
+    for (uint32_t i = near.count; past_loose && i-- > 0;)
+        if (!object_at(all, near.slots[i])->joint)
+            query_set_remove(&near, near.slots[i]);
+    return object_at(all, slot)->overlap != OVERLAP_SCENE &&
+           !cargo_sweep(&near, slot, from, to, NULL, NULL);
+}
+
+// A hand may be so deep in a large object that it meets none of the triangles.
+static bool is_sunk(const hand_form *form, collision_world all, object_slot slot) {
+    for (uint32_t links = PALM_FIRM_LINKS; links; links &= links - 1) {
+        capsule probe = form_link(form, __builtin_ctz(links));
+        probe.radius -= OVERTAKEN_DEPTH;
+        if (object_nearest(all, slot, probe, NULL))
+            return true;
+    }
+    vec3 middle = pose_apply(form->palm, form_palm_middle(form));
+    return object_at(all, slot)->centre.y > middle.y &&
+           object_nearest(all, slot, (capsule){middle, vec_raise(middle, -MOST_SUNK), FINE_SKIN},
+                          NULL);
+}
+
+// The object is raised by as much as a hand that came up from below would fall short.
+bool palm_lift_out(const hand_form *form, collision_world all, object_slot slot) {
+    if (!is_sunk(form, all, slot))
+        return true;
+    query_set one;
+    query_set_of_object(&one, all, slot);
+    float reached = 1;
+    for (uint32_t links = PALM_FIRM_LINKS; links; links &= links - 1) {
+        capsule to = form_link(form, __builtin_ctz(links));
+        capsule from = {vec_raise(to.a, -MOST_SUNK), vec_raise(to.b, -MOST_SUNK),
+                        to.radius + FINE_SKIN};
+        contact met;
+        if (query_set_overlaps(&one, from))
+            return false;
+        if (query_set_sweep(&one, from, to.a, to.b, &met))
+            reached = min_f(reached, met.hit.t);
+    }
+    pose raised = object_at(all, slot)->pose;
+    raised.position.y += (1 - reached) * MOST_SUNK;
+    if (!can_move(all, slot, raised, false))
+        return false;
+    object_move(all, slot, raised);
+    return true;
+}
+
+bool palm_would_receive(const hand *used, hand_side side, collision_world all, object_slot slot) {
+    const hand_form *form = &used->proxy.form;
+    if (!palm_is_solid(used) || vec_length(object_at(all, slot)->velocity) > GENTLE_SPEED)
+        return false;
+    return proxy_faces_up(&used->proxy, side) ||
+           (proxy_faces_up(&used->proxy, !side) && palm_is_under(form, all, slot)); // On its back.
+}
+
+bool palm_receive(const hand *used, hand_side side, collision_world all, object_slot slot) {
+    if (!palm_would_receive(used, side, all, slot) || !palm_lift_out(&used->proxy.form, all, slot))
+        return false;
+    object_state *state = object_at(all, slot);
+    state->velocity = state->spin = (vec3){0, 0, 0};
+    return true;
+}
+
+void palms_begin(const hand_context *context, palm_before before[HAND_SIDES]) {
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        hand *used = &context->hands[side];
+        used->proxy.carrier = used->holding ? 0 : carrier_of_hand(context->user, side);
+        used->proxy.restarted = false;
+        before[side].holding = 0;
+        before[side].form.palm = used->proxy.form.palm;
+        if (used->holding)
+            before[side] = (palm_before){used->holding, used->proxy.form,
+                                         object_at(context->all, used->holding)->pose};
+    }
+}
+
+// Only what its user could have drawn in to the chest comes along, so nothing leaves a cage.
+static void bring_afar(collision_world all, proxy *resolved, pose from, vec3 chest) {
+    pose to = resolved->form.palm;
+    for (object_slot slot = 0; (slot = passengers_next(all, resolved->carrier, slot));) {
+        const object_state *object = object_at(all, slot);
+        pose drawn_in = {vec_add(object->pose.position, vec_sub(chest, object->centre)),
+                         object->pose.rotation};
+        if (!can_move(all, slot, drawn_in, true) ||
+            !passenger_bring(all, slot, from, to,
+                             pose_apply(to, form_palm_middle(&resolved->form))))
+            passengers_seat(all, slot, 0);
+    }
+}
+
+// An upturned hand that has let go and moved on in one step would have taken the object along. It
+// goes back, and does so in the next.
+static void stay_under(hand *used, hand_side side, collision_world all, object_slot slot,
+                       const palm_before *before) {
+    proxy *resolved = &used->proxy;
+    if (resolved->restarted || !proxy_faces_up(resolved, side) ||
+        !palm_would_receive(used, side, all, slot) ||
+        !pose_equal(object_at(all, slot)->pose, before->held))
+        return;
+    resolved->form = before->form;
+    resolved->touching = 0;
+    resolved->pressing = false;
+}
+
+static void lay_on_a_hand(const hand_context *context, const step_event *release,
+                          const palm_before *before) {
+    collision_world all = context->all;
+    object_slot slot = release->slot;
+    if (release->reason != REASON_OPENED || object_at(all, slot)->holder ||
+        object_at(all, slot)->joint)
+        return;
+    if (before->holding == slot)
+        stay_under(&context->hands[release->hand], release->hand, all, slot, before);
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        hand *used = &context->hands[side];
+        if (palm_is_solid(used) && form_is_within(&used->proxy.form, all, slot, PALM_RANGE) &&
+            palm_receive(used, side, all, slot) && palm_is_under(&used->proxy.form, all, slot)) {
+            passengers_seat(all, slot, carrier_of_hand(context->user, side));
+            used->proxy.laden = true;
+            return;
+        }
+    }
+}
+
+void palms_end(const hand_context *context, const palm_before before[HAND_SIDES], vec3 chest) {
+    for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
+        proxy *resolved = &context->hands[side].proxy;
+        resolved->laden = resolved->laden && palm_is_solid(&context->hands[side]);
+        if (resolved->laden && resolved->restarted &&
+            !pose_equal(before[side].form.palm, resolved->form.palm))
+            bring_afar(context->all, resolved, before[side].form.palm, chest);
+    }
+    const event_list *events = context->events;
+    for (const step_event *event = events->items; event < events->items + events->count; event++)
+        if (event->kind == EVENT_RELEASE)
+            lay_on_a_hand(context, event, &before[event->hand]);
+}

@@ -1,0 +1,431 @@
+#include "collision/hand/proxy/proxy.h"
+
+#include "collision/geometry/matrix.h"
+#include "collision/geometry/tolerance.h"
+#include "collision/hand/keep.h"
+#include "collision/hand/proxy/finger.h"
+#include "collision/hand/proxy/flatten.h"
+#include "collision/hand/tracking/dead_zone.h"
+#include "collision/object/riders.h"
+#include "collision/object/slide.h"
+
+// Near the middle of a hand, open or closed, in the palm's frame.
+#define PALM_CENTRE ((vec3){0, 0, -0.075F})
+
+#define SHRUNKEN 0.15F
+
+#define FACING_UP 0.6F  // The least upward part of the normal of a palm that things lie on...
+#define BEARING_UP 0.5F // ...and of a contact that bears one.
+
+enum { NARROW_NODES = 3 };
+
+static pose frame_of(collision_world all, object_slot slot) {
+    return slot ? object_at(all, slot)->pose : POSE_IDENTITY;
+}
+
+contact proxy_contact(const proxy *hand, collision_world all, int link) {
+    const kept_contact *kept = &hand->contacts[link];
+    pose frame = frame_of(all, kept->object);
+    return (contact){{.point = pose_apply(frame, kept->point),
+                      .normal = quat_rotate(frame.rotation, kept->normal),
+                      .triangle = kept->triangle},
+                     kept->object};
+}
+
+// Bounds both of two forms, about the centre of a hand.
+static float radius_of(const hand_form *one, const hand_form *other) {
+    float radius = 0;
+    float distances[HAND_JOINTS];
+    UNROLL_IF_NATIVE(25)
+    for (int joint = 0; joint < HAND_JOINTS; joint++) {
+        distances[joint] = sqrt_f(max_f(vec_length2(vec_sub(one->shape[joint], PALM_CENTRE)),
+                                        vec_length2(vec_sub(other->shape[joint], PALM_CENTRE))));
+        float farther = max_f(distances[joint], distances[skeleton_parent(joint)]);
+        radius = max_f(radius, farther + max_f(one->radii[joint], other->radii[joint]));
+    }
+    return radius;
+}
+
+// The hand as a rigid thing, large enough to bound the target's shape too. Fills no links.
+static mover mover_of(const proxy *hand, collision_world all, const hand_form *target,
+                      const proxy_load *load) {
+    mover thing = {.centre = PALM_CENTRE, .radius = radius_of(&hand->form, target) + TOUCH_OFF};
+    if (load->carried) {
+        const object_shape *shape = baked_shape(all.baked, object_at(all, load->object)->shape);
+        float offset = vec_distance(pose_apply(load->in_palm, shape->centre), PALM_CENTRE);
+        thing.radius = max_f(thing.radius, offset + shape->radius + TOUCH_OFF);
+        thing.cargo = load->object;
+        thing.cargo_pose = load->in_palm;
+        thing.passed = hand->ignored;
+        thing.passed_count = PROXY_MAX_IGNORED;
+    }
+    if (load->rider) {
+        float offset = vec_distance(pose_apply(load->rider->palm, PALM_CENTRE),
+                                    pose_apply(hand->form.palm, PALM_CENTRE));
+        thing.radius =
+            max_f(thing.radius, offset + radius_of(load->rider, load->rider) + TOUCH_OFF);
+    }
+    return thing;
+}
+
+bool form_is_within(const hand_form *form, collision_world all, object_slot slot, float gap) {
+    for (int link = 0; link < HAND_JOINTS; link++) {
+        capsule probe = form_link(form, link);
+        probe.radius += gap;
+        if (object_nearest(all, slot, probe, NULL))
+            return true;
+    }
+    return false;
+}
+
+bool proxy_ignores(const proxy *hand, object_slot slot) {
+    for (int i = 0; i < PROXY_MAX_IGNORED; i++)
+        if (hand->ignored[i] == slot)
+            return true;
+    return false;
+}
+
+bool proxy_faces_up(const proxy *hand, hand_side side) {
+    vec3 out = {0, side == HAND_LEFT ? 1.0F : -1.0F, 0};
+    return quat_rotate(hand->form.palm.rotation, out).y > FACING_UP;
+}
+
+uint32_t proxy_bearing_links(const proxy *hand, collision_world all) {
+    uint32_t links = 0;
+    for (uint32_t left = hand->touching; left; left &= left - 1) {
+        int link = __builtin_ctz(left);
+        object_slot slot = hand->contacts[link].object;
+        if (slot && object_is_free(object_at(all, slot)) &&
+            proxy_contact(hand, all, link).hit.normal.y < -BEARING_UP)
+            links |= 1U << link;
+    }
+    return links;
+}
+
+// An object that moved into the hand would cage it among its triangles, so the hand passes through
+// that object until they have parted.
+static void ignore_overtakers(proxy *hand, query_set *near, bool neighbours_moved) {
+    for (int i = 0; i < PROXY_MAX_IGNORED; i++) {
+        object_slot slot = hand->ignored[i];
+        if (slot && form_is_within(&hand->form, near->all, slot, 0))
+            query_set_remove(near, slot);
+        else
+            hand->ignored[i] = 0;
+    }
+    int spare = 0;
+    for (uint32_t i = near->count; neighbours_moved && i-- > 0;) {
+        while (spare < PROXY_MAX_IGNORED && hand->ignored[spare])
+            spare++;
+        object_slot slot = near->slots[i];
+        if (spare < PROXY_MAX_IGNORED &&
+            form_is_within(&hand->form, near->all, slot, -OVERTAKEN_DEPTH)) {
+            hand->ignored[spare] = slot;
+            query_set_remove(near, slot);
+        }
+    }
+}
+
+// Starting from where a carried object still rests spares the sweeps that would find that again.
+static void seed_bearings(const proxy *hand, const query_set *near, stop_list *stops) {
+    for (const capsule *part = hand->bearings; part < hand->bearings + hand->bearing_count;
+         part++) {
+        pose palm = hand->form.palm;
+        capsule probe = {pose_apply(palm, part->a), pose_apply(palm, part->b),
+                         part->radius + TOUCH_ON};
+        contact found;
+        if (query_set_nearest(near, probe, &found) && found.hit.distance > 0)
+            stops->items[stops->count++] =
+                (stop){*part, found.hit.point, found.hit.normal, found.object};
+    }
+}
+
+static void keep_bearings(proxy *hand, const stop_list *stops) {
+    hand->bearing_count = 0;
+    for (int i = stops->count; i-- > 0 && hand->bearing_count < PROXY_MAX_BEARINGS;) {
+        const stop *met = &stops->items[i];
+        bool of_cargo = met->part.radius == OBJECT_MESH_ERROR;
+        if (!of_cargo || stop_shortfall(met, hand->form.palm) < -FINE_SKIN)
+            continue;
+        hand->bearings[hand->bearing_count++] = met->part;
+    }
+}
+
+static void move_palm(proxy *hand, const query_set *near, mover thing, pose target,
+                      const proxy_load *load) {
+    capsule links[HAND_SIDES * HAND_JOINTS];
+    stop_list stops;
+    stops.count = 0;
+    for (int link = 0; link < HAND_JOINTS; link++) {
+        const hand_form *form = &hand->form;
+        links[link] =
+            (capsule){form->shape[skeleton_parent(link)], form->shape[link], form->radii[link]};
+        object_slot slot = hand->contacts[link].object;
+        if ((hand->touching >> link & 1) &&
+            (!slot || (slot != load->object && !proxy_ignores(hand, slot) &&
+                       !proxy_carries(hand, near->all, slot)))) {
+            contact kept = proxy_contact(hand, near->all, link);
+            stops.items[stops.count++] =
+                (stop){links[link], kept.hit.point, kept.hit.normal, kept.object};
+        }
+    }
+    thing.links = links;
+    thing.link_count = HAND_JOINTS;
+    for (int link = 0; load->rider && link < HAND_JOINTS; link++)
+        links[thing.link_count++] = capsule_in(hand->form.palm, form_link(load->rider, link));
+    if (thing.cargo)
+        seed_bearings(hand, near, &stops);
+    hand->form.palm = slide(&thing, near, hand->form.palm, target, &stops);
+    keep_bearings(hand, &stops);
+}
+
+// How far the middle of the palm is from that of `from`, along a normal.
+static float palm_rise(const hand_form *form, pose from, vec3 normal) {
+    vec3 middle = form_palm_middle(form);
+    return vec_dot(vec_sub(pose_apply(form->palm, middle), pose_apply(from, middle)), normal);
+}
+
+// What can be pushed gets its chance to move first.
+static flatten_scope scope_of(const proxy_load *load, bool stalled) {
+    return load->soft_fingers ? FLATTEN_ON_ANY : stalled ? FLATTEN_ON_BROAD : FLATTEN_ON_FIRM;
+}
+
+typedef struct {
+    uint32_t laid; // Bit f: finger f gave way just enough, and has no more to do in this step.
+    bool in_vain;  // Fingers could give way, but something else kept the palm from coming nearer.
+} palm_outcome;
+
+// Moves the palm, for which the fingers of an empty hand may give way.
+static palm_outcome press_palm(proxy *hand, const query_set *near, mover thing, pose target,
+                               const proxy_load *load) {
+    int link = load->object || hand->laden
+                   ? -1
+                   : flatten_pressed_link(hand, near->all, target, scope_of(load, hand->stalled));
+    if (link < 0) {
+        move_palm(hand, near, thing, target, load);
+        return (palm_outcome){0};
+    }
+    mesh_hit plane = proxy_contact(hand, near->all, link).hit;
+    pose from = hand->form.palm;
+    flattening flat = flatten_fingers(hand, near, &plane, target);
+    move_palm(hand, near, thing, target, load);
+    float shortfall = palm_rise(&hand->form, target, plane.normal);
+    return (palm_outcome){.laid = shortfall < flat.shortfall + FINE_SKIN ? flat.lifted : 0,
+                          .in_vain = shortfall > KEEP_PALM_DRIFT &&
+                                     palm_rise(&hand->form, from, plane.normal) > -FINE_SKIN};
+}
+
+// Tells the keep-contact rule whether to let a deeper press through.
+static void note_suppleness(proxy *hand, collision_world all, pose target, const proxy_load *load) {
+    if (!hand->pressing || load->object || hand->laden)
+        return;
+    vec3 normal = proxy_contact(hand, all, hand->pressed_link).hit.normal;
+    hand->stalled |= palm_rise(&hand->form, target, normal) > KEEP_PALM_DRIFT;
+    int link = flatten_pressed_link(hand, all, target, scope_of(load, true));
+    if (link < 0)
+        return;
+    mesh_hit plane = proxy_contact(hand, all, link).hit;
+    hand->supple = flatten_room(&hand->form, &plane) > TOUCH_ON;
+}
+
+// Finds what each link touches now. Those in `settled` have not moved against what they touch.
+static void find_contacts(proxy *hand, const query_set *near, const hand_form *target,
+                          uint32_t settled) {
+    matrix palm = matrix_of(hand->form.palm);
+    vec3 joints[HAND_JOINTS];
+    for (int link = 0; link < HAND_JOINTS; link++) {
+        uint32_t bit = 1U << link;
+        joints[link] = matrix_apply(&palm, hand->form.shape[link]);
+        if (settled & bit)
+            continue;
+        capsule probe = {joints[skeleton_parent(link)], joints[link], hand->form.radii[link]};
+        float gap = hand->touching & bit ? TOUCH_OFF : TOUCH_ON;
+        probe.radius += gap;
+        contact found;
+        hand->touching &= ~bit;
+        if (query_set_nearest(near, probe, &found)) {
+            pose frame = frame_of(near->all, found.object);
+            hand->touching |= bit;
+            hand->contacts[link] = (kept_contact){
+                found.object, found.hit.triangle, pose_unapply(frame, found.hit.point),
+                quat_rotate(quat_inverse(frame.rotation), found.hit.normal)};
+            gap = found.hit.distance - hand->form.radii[link];
+        }
+        // A joint thickens only into room that it has.
+        hand->form.radii[link] =
+            min_f(target->radii[link], hand->form.radii[link] + max_f(gap - FINE_SKIN, 0));
+    }
+}
+
+uint32_t proxy_links_on(const proxy *hand, object_slot slot) {
+    uint32_t links = 0;
+    for (int link = 0; slot && link < HAND_JOINTS; link++)
+        links |= (uint32_t)(hand->contacts[link].object == slot) << link;
+    return links & hand->touching;
+}
+
+// Bends the fingers, and returns the links that stayed as they were on the object in the grasp.
+static uint32_t move_fingers(proxy *hand, const query_set *near, const hand_form *target,
+                             const proxy_load *load, uint32_t laid) {
+    uint32_t on_load = proxy_links_on(hand, load->object);
+    uint32_t settled = on_load & 1;
+    hand->blocked = 0;
+    for (int finger = 0; finger < HAND_FINGERS; finger++) {
+        uint32_t resting = load->wrapping_fingers >> finger & 1 ? 1U << skeleton_tip(finger)
+                                                                : finger_links(finger);
+        if ((load->still_fingers >> finger & 1) && (on_load & resting)) {
+            uint32_t whole = (2U << skeleton_tip(finger)) - (1U << skeleton_root(finger));
+            settled |= on_load & whole;
+            hand->blocked |= 1U << finger;
+        } else if ((laid >> finger & 1) || !finger_move(hand, near, target, finger, load->object)) {
+            hand->blocked |= 1U << finger;
+        }
+    }
+    return settled;
+}
+
+// Each link is about to make several queries. A short list of the packets within the hand's range
+// spares them all the way down the trees.
+static void narrow_statics(mesh_bvh *statics, region range, box_node packets[NARROW_NODES]) {
+    uint32_t count = bvh_narrow(statics, range, packets, NARROW_NODES * PACKET_SIZE);
+    if (count > NARROW_NODES * PACKET_SIZE)
+        return;
+    statics->tops = packets;
+    statics->top_count = (count + PACKET_SIZE - 1) / PACKET_SIZE;
+}
+
+// Moves the passengers with a palm that was at `from`, and lets the fingers meet them.
+static void bring_passengers(const proxy *hand, query_set *near, pose from) {
+    pose to = hand->form.palm;
+    vec3 middle = pose_apply(to, PALM_CENTRE);
+    for (object_slot slot = 0; (slot = passengers_next(near->all, hand->carrier, slot));) {
+        if (!pose_equal(from, to) && !passenger_bring(near->all, slot, from, to, middle))
+            passengers_seat(near->all, slot, 0);
+        if (!flatten_thumb_is_in(&hand->form, near->all, slot)) // Or it could not get out.
+            query_set_add(near, slot);
+    }
+}
+
+// The real test, of a hand that may meet something. `open` says that the palm will not.
+static void test_hand(proxy *hand, proxy_cache *cache, query_set *near, const mover *thing,
+                      const hand_form *target, const proxy_load *load, bool open) {
+    collision_world all = near->all;
+    pose from = hand->form.palm;
+    palm_outcome pressed = {0};
+    if (open)
+        hand->form.palm = target->palm;
+    else
+        pressed = press_palm(hand, near, *thing, target->palm, load);
+    if (load->carried)
+        object_move(all, load->object, pose_compose(hand->form.palm, load->in_palm));
+    if (load->object)
+        query_set_add(near, load->object);
+    if (thing->carrier)
+        bring_passengers(hand, near, from);
+
+    uint32_t settled = move_fingers(hand, near, target, load, pressed.laid);
+    find_contacts(hand, near, target, settled);
+    keep_note(hand, all, target, load->object);
+    hand->supple = false;
+    if (!pressed.in_vain)
+        note_suppleness(hand, all, target->palm, load);
+    cache->links_kept += (unsigned)__builtin_popcount(settled);
+    cache->links_tested += HAND_JOINTS - (unsigned)__builtin_popcount(settled);
+}
+
+// Takes the hand's passengers out of `near`. Returns what the hand is to aim for: `target`, or
+// `aim` if something lies on it, whether a passenger or a thing that it shares with another
+// support.
+static const hand_form *take_burden(proxy *hand, query_set *near, const hand_form *target,
+                                    hand_form *aim) {
+    bool upturned =
+        hand->carrier && near->count > 0 && proxy_faces_up(hand, carrier_side(hand->carrier));
+    bool covered = upturned && flatten_thumb_is_covered(&hand->form, near, target);
+    bool any = hand->carrier && passengers_remove(near, hand->carrier);
+    hand->laden = hand->restarted ? hand->laden : any;
+    bool bearing = hand->laden || (upturned && proxy_bearing_links(hand, near->all));
+    hand->noise = bearing ? hand->noise : 0;
+    if (!bearing && !covered)
+        return target;
+    *aim = bearing ? steady_target(&hand->form, target, &hand->noise) : *target;
+    if (covered)
+        flatten_thumb(&hand->form, aim->shape);
+    for (int joint = 0; hand->laden && hand->restarted && joint < HAND_JOINTS; joint++)
+        aim->shape[joint] = hand->form.shape[joint]; // Its passengers are not there to stop them.
+    return aim;
+}
+
+void proxy_step(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,
+                const proxy_load *load) {
+    mover thing = mover_of(hand, all, target, load);
+    thing.carrier = hand->carrier; // For the range, before it is known to have passengers.
+    vec3 centre = pose_apply(hand->form.palm, PALM_CENTRE);
+    query_set near;
+    float range = slide_range(&thing, hand->form.palm, target->palm);
+    query_set_gather(&near, all, centre, range, &cache->statics);
+    query_set_remove(&near, load->object);
+    hand_form aim;
+    target = take_burden(hand, &near, target, &aim);
+    thing.carrier = hand->laden && !hand->restarted ? hand->carrier : 0;
+    uint32_t neighbours = query_set_stamp(&near);
+    bool neighbours_moved = neighbours != hand->neighbours;
+    hand->neighbours = neighbours;
+    hand->stalled &= hand->touching && !neighbours_moved;
+    if (!neighbours_moved && keep_holds(hand, all, target)) {
+        cache->links_kept += HAND_JOINTS;
+        return;
+    }
+
+    capsule path = {centre, pose_apply(target->palm, PALM_CENTRE), thing.radius};
+    bool in_the_open = !thing.carrier && !query_set_overlaps(&near, path);
+    if (in_the_open && !load->object) {
+        hand->form = *target;
+        hand->touching = hand->blocked = 0;
+        hand->pressing = false;
+        return;
+    }
+    if (in_the_open && load->carried && load->fixed_fingers &&
+        proxy_links_on(hand, load->object) == hand->touching) {
+        hand->form.palm = target->palm;
+        hand->pressing = false;
+        object_move(all, load->object, pose_compose(target->palm, load->in_palm));
+        cache->links_kept += HAND_JOINTS;
+        return;
+    }
+    box_node packets[NARROW_NODES];
+    narrow_statics(&near.statics, region_around(centre, centre, range), packets);
+    ignore_overtakers(hand, &near, neighbours_moved);
+    test_hand(hand, cache, &near, &thing, target, load, in_the_open);
+}
+
+static bool place_at(proxy *hand, const query_set *walls, vec3 centre) {
+    hand_form *form = &hand->form;
+    form->palm.position = vec_sub(centre, quat_rotate(form->palm.rotation, PALM_CENTRE));
+    for (int link = 0; link < HAND_JOINTS; link++)
+        if (query_set_overlaps(walls, form_link(form, link)))
+            return false;
+    return true;
+}
+
+void proxy_restart(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,
+                   vec3 head, vec3 fallback, object_slot except) {
+    hand_form start = *target;
+    if (hand->laden) { // Its passengers fit the shape that it has.
+        start = hand->form;
+        start.palm = target->palm;
+    }
+    *hand =
+        (proxy){.form = start, .laden = hand->laden, .restarted = true, .carrier = hand->carrier};
+    query_set walls;
+    query_set_of_barriers(&walls, all, baked_statics(all.baked, LAYER_FINE),
+                          (capsule){head, fallback, 2 * HAND_SPAN});
+    if (!place_at(hand, &walls, head) && !place_at(hand, &walls, fallback)) {
+        // Shrunk, any hand fits where the head is. Its fingers grow back by their own sweeps.
+        for (int joint = 0; joint < HAND_JOINTS; joint++)
+            hand->form.shape[joint] = vec_scale(hand->form.shape[joint], SHRUNKEN);
+        hand->form.palm.position = head;
+    }
+    // More than one slide, so that the hand gets round a table's edge that is in its way.
+    for (int pass = 0; pass < 3 && !vec_equal(hand->form.palm.position, target->palm.position);
+         pass++)
+        proxy_step(hand, cache, all, target, &(proxy_load){.object = except});
+}

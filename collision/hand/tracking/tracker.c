@@ -1,0 +1,81 @@
+#include "collision/hand/tracking/tracker.h"
+
+#include "collision/geometry/tolerance.h"
+
+// A controller's hand at rest is a little curled, as a relaxed one is.
+#define RESTING_CURL 0.1F
+
+static void pose_from_controller(const hand_input *input, hand_side side,
+                                 vec3 joints[HAND_JOINTS]) {
+    float squeeze = clamp_f(input->squeeze, 0, 1);
+    float trigger = clamp_f(input->trigger, 0, 1);
+    float fist = RESTING_CURL + (1 - RESTING_CURL) * squeeze;
+    // The trigger alone pinches; a squeeze closes the whole hand.
+    float pinch = max_f(fist, RESTING_CURL + (SKELETON_PINCH - RESTING_CURL) * trigger);
+    pose grip = {input->grip.position, quat_unit(input->grip.rotation)};
+    skeleton_pose(side, skeleton_wrist_for_grip(side, grip),
+                  (float[HAND_FINGERS]){pinch, pinch, fist, fist, fist}, joints);
+}
+
+static void track_motion(tracker *hand, pose palm, float dt) {
+    vec3 spin = vec_scale(trail_turn(hand->form.palm.rotation, palm.rotation), 1 / dt);
+    vec3 velocity = vec_scale(vec_sub(palm.position, hand->form.palm.position), 1 / dt);
+    float weight = dt / (dt + HAND_SPEED_SECONDS);
+    hand->velocity = vec_lerp(hand->velocity, vec_limit(velocity, THROW_MAX_SPEED), weight);
+    hand->spin = vec_lerp(hand->spin, vec_limit(spin, THROW_MAX_SPIN), weight);
+    hand->pace = min_f(vec_length(hand->velocity), vec_length(velocity));
+}
+
+void tracker_read(tracker *hand, const hand_input *input, hand_side side, bool continuous,
+                  float dt) {
+    vec3 joints[HAND_JOINTS];
+    if (input->source == HAND_CONTROLLER) {
+        pose_from_controller(input, side, joints);
+    } else {
+        for (int joint = 0; joint < HAND_JOINTS; joint++)
+            joints[joint] = input->joints[joint];
+    }
+    // Relative to the wrist, so that a hand reported kilometres away keeps a shape.
+    vec3 wrist = joints[0];
+    for (int joint = 0; joint < HAND_JOINTS; joint++)
+        joints[joint] = vec_sub(joints[joint], wrist);
+    skeleton_clamp(joints);
+
+    pose palm = {wrist, skeleton_frame(joints).rotation};
+    if (continuous) {
+        track_motion(hand, palm, dt);
+    } else {
+        hand->velocity = hand->spin = (vec3){0, 0, 0};
+        hand->pace = 0;
+        hand->path.count = 0;
+    }
+    hand->form.palm = palm;
+
+    bool new_radii = input->source == HAND_BARE && input->has_radii;
+    hand->has_radii |= new_radii;
+    // As a matrix, a rotation takes half the work.
+    quat back = quat_inverse(palm.rotation);
+    vec3 x = quat_rotate(back, (vec3){1, 0, 0});
+    vec3 y = quat_rotate(back, (vec3){0, 1, 0});
+    vec3 z = quat_rotate(back, (vec3){0, 0, 1});
+    for (int joint = 0; joint < HAND_JOINTS; joint++) {
+        vec3 at = joints[joint];
+        hand->form.shape[joint] = vec_mad(vec_mad(vec_scale(x, at.x), y, at.y), z, at.z);
+        if (new_radii)
+            hand->form.radii[joint] =
+                clamp_f(input->radii[joint], JOINT_MIN_RADIUS, JOINT_MAX_RADIUS);
+        else if (!hand->has_radii)
+            hand->form.radii[joint] = skeleton_radius(joint);
+    }
+    trail_add(&hand->path, (pose){pose_apply(palm, form_palm_middle(&hand->form)), palm.rotation},
+              dt);
+}
+
+hand_form tracker_target(const tracker *hand, pose rig_frame, vec3 head, float reach) {
+    hand_form target = hand->form;
+    target.palm = pose_compose(rig_frame, target.palm);
+    vec3 arm = vec_sub(target.palm.position, head);
+    if (vec_length2(arm) > reach * reach)
+        target.palm.position = vec_add(head, vec_limit(arm, reach));
+    return target;
+}
