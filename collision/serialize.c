@@ -14,7 +14,7 @@ _Static_assert(sizeof(user_state) + TRANSFER_MOST_OBJECTS * sizeof(object_state)
 
 static void copy(transfer *stream, void *field, size_t size) {
     stream->at += size;
-    if (transfer_overran(stream))
+    if (stream->at > stream->size)
         return;
     uint8_t *place = stream->bytes + stream->at - size;
     __builtin_memcpy(stream->reading ? field : place, stream->reading ? place : field, size);

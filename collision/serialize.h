@@ -30,10 +30,6 @@ static inline transfer transfer_reading(const void *bytes, size_t size) {
     return (transfer){.bytes = (uint8_t *)bytes, .size = size, .reading = true};
 }
 
-static inline bool transfer_overran(const transfer *stream) {
-    return stream->at > stream->size;
-}
-
 // Reading one above `most` counts as an overrun.
 void transfer_count(transfer *stream, uint32_t *count, uint32_t most);
 

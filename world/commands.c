@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "collision/object/joint.h"
-#include "world/object_spawn.h"
 #include "world/users.h"
 
 // joint_move goes some three radians at a time, and a valve may have many turns.

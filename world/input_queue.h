@@ -8,7 +8,13 @@
 #include <stddef.h>
 
 #include "collision/input.h"
-#include "world/world.h"
+
+typedef enum {
+    WORLD_QUEUED,
+    WORLD_OUT_OF_ORDER, // `seq` did not rise. The input was dropped.
+    WORLD_FLOODED,      // More than five seconds of inputs are waiting. The input was dropped.
+    WORLD_NO_MEMORY,
+} world_receipt;
 
 typedef struct {
     user_input *ring; // Owned.

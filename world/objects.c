@@ -1,12 +1,21 @@
 #include "world/objects.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "collision/object/riders.h"
+#include "world/dynamics/pushing.h"
+#include "world/dynamics/riding.h"
 
 static loose_listener object_moved;
 
-void contents_start_object(contents *things, object_slot slot, object_id id) {
+static float authored_mass(object_slot slot, void *context) {
+    const contents *things = context;
+    return (float)things->items[slot - 1].source->mass;
+}
+
+// Makes the object in a slot as its info has it, at its home.
+static void contents_start_object(contents *things, object_slot slot, object_id id) {
     const item *known = &things->items[slot - 1];
     const source_object *source = known->source;
     object_state *object = object_at(things->all, slot);
@@ -62,7 +71,7 @@ bool contents_open(contents *things, const scene *scene) {
     if (!fit_lists(things, count) || !zones_open(&things->zones, scene) || !start_objects(things) ||
         !sockets_open(&things->sockets, scene, things->all, things->items))
         return false;
-    things->falling = loose_create(things->all, things->items, object_moved, things);
+    things->falling = loose_create(things->all, object_moved, authored_mass, things);
     return things->falling;
 }
 
@@ -82,10 +91,11 @@ void contents_close(contents *things) {
 static bool rebind(contents *things, uint32_t capacity) {
     things->sockets.all = things->all;
     things->sockets.items = things->items;
-    return loose_rebind(things->falling, things->all, things->items, capacity);
+    return loose_rebind(things->falling, things->all, capacity);
 }
 
-object_slot contents_grow(contents *things, bool jointed) {
+// Adds a slot with no object in it, and returns it; or 0 when out of memory.
+static object_slot contents_grow(contents *things, bool jointed) {
     collision_world *all = &things->all;
     uint32_t had = all->object_count;
     bool grown = fit_lists(things, had + 1);
@@ -213,4 +223,114 @@ void contents_step(contents *things, float seconds) {
         if (things->items[slot - 1].changed == things->stamp)
             contents_find_zones(things, slot, !object->holder && !carrier_is_hand(object->carrier));
     }
+}
+
+bool stock_has_name(const contents *things, const char *name) {
+    for (uint32_t i = 0; i < things->all.object_count; i++)
+        if (things->all.objects[i].id && strcmp(item_name(&things->items[i]), name) == 0)
+            return true;
+    return false;
+}
+
+// A slot keeps its joint, so only an object of the same kind can have it next.
+static object_slot find_free_slot(const contents *things, const source_object *source) {
+    size_t first = things->loaded->description.object_count + 1;
+    for (object_slot slot = (uint32_t)first; slot <= things->all.object_count; slot++) {
+        const object_state *object = object_at(things->all, slot);
+        if (!object->id && (object->joint != 0) == (source->joint.type != JOINT_NONE))
+            return slot;
+    }
+    return 0;
+}
+
+bool stock_has_space(const contents *things, const source_object *source) {
+    return things->last_id < UINT32_MAX &&
+           (things->all.object_count < SCENE_MAX_OBJECTS || find_free_slot(things, source));
+}
+
+object_slot stock_add(contents *things, const source_object *source, const char *name, object_id id,
+                      pose at) {
+    object_slot slot = find_free_slot(things, source);
+    char *own_name = strdup(name);
+    if (!slot && own_name && things->all.object_count < SCENE_MAX_OBJECTS)
+        slot = contents_grow(things, source->joint.type != JOINT_NONE);
+    if (!slot || !own_name) {
+        free(own_name);
+        return 0;
+    }
+    free(things->items[slot - 1].own_name);
+    things->items[slot - 1] = (item){.source = source, .own_name = own_name, .home = at};
+    things->last_id = id > things->last_id ? id : things->last_id;
+    contents_start_object(things, slot, id);
+    loose_put(things->falling, slot);
+    contents_mark_changed(things, slot);
+    return slot;
+}
+
+void stock_lift(contents *things, object_slot slot) {
+    contents_record_socket(things, (step_event){.slot = slot}, EVENT_UNSOCKET,
+                           sockets_vacate(&things->sockets, slot));
+    loose_lift(things->falling, slot);
+}
+
+void stock_move(contents *things, object_slot slot, pose to) {
+    object_state *object = object_at(things->all, slot);
+    if (!object->joint) {
+        object_move(things->all, slot, to);
+        return;
+    }
+    item *known = &things->items[slot - 1];
+    object_state before = *object;
+    known->home = pose_compose(to, pose_relative(before.pose, known->home));
+    known->home.rotation = quat_unit(known->home.rotation);
+    object_move(things->all, slot, known->home);
+    joints_fit(&things->joints, things->all, slot, &known->source->joint);
+    joints_set(&things->joints, things->all, slot, before.value);
+    object->locked = before.locked;
+}
+
+void stock_put_down(contents *things, object_slot slot, bool falls) {
+    const object_state *object = object_at(things->all, slot);
+    contents_record_socket(things, (step_event){.slot = slot}, EVENT_SOCKET,
+                           sockets_offer(&things->sockets, slot, object->centre));
+    loose_put(things->falling, slot);
+    if (falls)
+        loose_release(things->falling, slot);
+    contents_find_zones(things, slot, false);
+}
+
+void stock_take_out(contents *things, object_slot slot) {
+    object_state *object = object_at(things->all, slot);
+    object->id = 0;
+    object->solid = false;
+    contents_mark_changed(things, slot);
+}
+
+void stock_reset(contents *things) {
+    uint32_t count = (uint32_t)things->loaded->description.object_count;
+    loose_clear(things->falling);
+    for (object_slot slot = 1; slot <= count; slot++) {
+        item *known = &things->items[slot - 1];
+        const object_state *object = object_at(things->all, slot);
+        if (!known->changed || known->source->absent)
+            continue;
+        object_state before = *object;
+        sockets_vacate(&things->sockets, slot);
+        contents_start_object(things, slot, (object_id)slot);
+        known->steered = false;
+        contents_mark_changed(things, slot);
+        if (!before.id)
+            contents_record(things, (step_event){.kind = EVENT_ADDED, .slot = slot});
+        else if (before.locked != object->locked)
+            contents_record(
+                things,
+                (step_event){.kind = object->locked ? EVENT_LOCKED : EVENT_UNLOCKED, .slot = slot});
+    }
+    for (object_slot slot = 1; slot <= count; slot++) {
+        if (!things->items[slot - 1].changed || !object_at(things->all, slot)->id)
+            continue;
+        sockets_restore(&things->sockets, slot);
+        contents_find_zones(things, slot, false);
+    }
+    loose_begin(things->falling);
 }

@@ -31,12 +31,6 @@ typedef struct {
 bool contents_open(contents *things, const scene *scene);
 void contents_close(contents *things);
 
-// Adds a slot with no object in it, and returns it; or 0 when out of memory.
-object_slot contents_grow(contents *things, bool jointed);
-
-// Makes the object in a slot as its item has it, at its home.
-void contents_start_object(contents *things, object_slot slot, object_id id);
-
 void contents_mark_changed(contents *things, object_slot slot);
 
 // The event names its object by slot.
@@ -62,3 +56,28 @@ void contents_follow(contents *things, const user_state *user, float seconds);
 
 // Lets time pass for the loose objects.
 void contents_step(contents *things, float seconds);
+
+// Among the objects that are in the room.
+bool stock_has_name(const contents *things, const char *name);
+
+bool stock_has_space(const contents *things, const source_object *source);
+
+// Adds a copy of one of the scene's objects, with an id that is new. Returns its slot, or 0 when
+// there is no space or no memory. Every pointer into the objects may have moved.
+object_slot stock_add(contents *things, const source_object *source, const char *name, object_id id,
+                      pose at);
+
+// Frees an object that nobody holds from its socket and its neighbours, before it goes elsewhere.
+void stock_lift(contents *things, object_slot slot);
+
+// After stock_lift. A jointed object takes its joint and its home along, and keeps its value.
+void stock_move(contents *things, object_slot slot, pose to);
+
+// The object is at its new place.
+void stock_put_down(contents *things, object_slot slot, bool falls);
+
+// After stock_lift.
+void stock_take_out(contents *things, object_slot slot);
+
+// Makes the scene's own objects as they were at first. No hand may be on one.
+void stock_reset(contents *things);

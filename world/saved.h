@@ -3,16 +3,9 @@
 // It goes by names and is in world space, since an edit can change ids and the scene's origin.
 #pragma once
 
-#include "collision/geometry/vec.h"
+#include "collision/ids.h"
 #include "scene/description.h"
-
-// What it takes, besides its pose, to carry on with a loose object in another simulation.
-typedef struct {
-    bool disturbed; // It is no longer as its author put it.
-    bool moving;    // It is awake, held or carried.
-    int overlap;    // What it is wedged in: see collision/geometry/collision_world.h.
-    vec3 velocity, spin;
-} saved_motion;
+#include "world/dynamics/saved_motion.h"
 
 typedef enum { LOCK_AS_AUTHORED, LOCK_ON, LOCK_OFF } saved_lock;
 

@@ -6,7 +6,6 @@
 #include "collision/object/depenetrate.h"
 #include "collision/object/joint.h"
 #include "world/dynamics/touches.h"
-#include "world/object_spawn.h"
 
 static void to_world(const baked_scene *baked, vec3 point, double out[3]) {
     out[0] = baked->origin[0] + point.x;

@@ -3,7 +3,6 @@
 
 #include "world/input_queue.h"
 #include "world/objects.h"
-#include "world/world.h"
 
 typedef struct {
     bool predicts, owed;
@@ -35,16 +34,16 @@ typedef struct {
     world_user *user; // Owned.
 } seat;
 
-struct world {
+typedef struct world {
     contents things;
     list seats;     // In order of id.
     list presences; // One for each seat.
     user_id last_id;
     uint64_t tick;
     double seconds; // Of all its steps.
-    world_contacts contacts;
+    uint64_t links_kept, links_tested;
     size_t reported; // So many of the events belong to the last step; the rest, to the next.
-};
+} world;
 
 static inline seat *seat_at(const world *world, size_t index) {
     return (seat *)world->seats.items + index;

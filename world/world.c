@@ -7,6 +7,7 @@
 #include "collision/geometry/tolerance.h"
 #include "collision/object/riders.h"
 #include "collision/serialize.h"
+#include "world/dynamics/riding.h"
 #include "world/saving.h"
 #include "world/users.h"
 
@@ -169,8 +170,8 @@ static void step_member(world *world, const seat *place, double elapsed) {
         apply_input(world, place, input);
     }
     for (proxy_cache *used = user->cache.hands; used < user->cache.hands + HAND_SIDES; used++) {
-        world->contacts.kept += used->links_kept;
-        world->contacts.tested += used->links_tested;
+        world->links_kept += used->links_kept;
+        world->links_tested += used->links_tested;
         used->links_kept = used->links_tested = 0;
     }
     if (user->silent_seconds >= WORLD_SILENCE_TO_RELEASE && !had_let_go) {
@@ -316,14 +317,6 @@ zone_marks world_user_zones(const world *world, user_id user) {
     return seat_of(world, user)->user->zones;
 }
 
-bool world_object_in_zone(const world *world, object_slot slot, uint32_t zone) {
-    return zone_marked(&world->things.items[slot - 1].zones, zone);
-}
-
-bool world_user_in_zone(const world *world, user_id user, uint32_t zone) {
-    return zone_marked(&seat_of(world, user)->user->zones, zone);
-}
-
 uint32_t world_object_count(const world *world) {
     return world->things.all.object_count;
 }
@@ -341,8 +334,8 @@ uint64_t world_objects_changed(const world *world) {
 }
 
 world_contacts world_take_contacts(world *world) {
-    world_contacts counted = world->contacts;
-    world->contacts = (world_contacts){0};
+    world_contacts counted = {world->links_kept, world->links_tested};
+    world->links_kept = world->links_tested = 0;
     return counted;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "collision/view.h"
+#include "world/input_queue.h"
 #include "world/saved.h"
 #include "world/zones.h"
 
@@ -14,13 +15,6 @@ typedef struct {
     bool spectator; // Has an id and no body; inputs only advance `seq`.
     bool ghost;     // Fingers are shown as tracked; grasping works the same.
 } join_options;
-
-typedef enum {
-    WORLD_QUEUED,
-    WORLD_OUT_OF_ORDER, // `seq` did not rise. The input was dropped.
-    WORLD_FLOODED,      // More than five seconds of inputs are waiting. The input was dropped.
-    WORLD_NO_MEMORY,
-} world_receipt;
 
 // Returns NULL when out of memory. `scene` must outlive the world.
 world *world_create(const scene *scene);
@@ -114,8 +108,6 @@ world_item world_view_item(const world *world, object_slot slot);
 // Zones are numbered from 1. A user is in none before their first input.
 zone_marks world_object_zones(const world *world, object_slot slot);
 zone_marks world_user_zones(const world *world, user_id user);
-bool world_object_in_zone(const world *world, object_slot slot, uint32_t zone);
-bool world_user_in_zone(const world *world, user_id user, uint32_t zone);
 
 // The tick in which the object's view last changed; 0 if it never has.
 uint64_t world_object_changed(const world *world, object_slot slot);

@@ -38,7 +38,7 @@ static int palms_under(const flight *thrown, collision_world all, const hand han
 
 static void fly(flight *thrown, collision_world all, const hand hands[HAND_SIDES],
                 grid_cache *cache, float dt) {
-    const object_shape *shape = baked_shape(all.baked, object_at(all, thrown->object)->shape);
+    const object_shape *shape = object_shape_of(all, thrown->object);
     vec3 centre = pose_apply(thrown->pose, shape->mass_centre);
     centre = vec_raise(vec_mad(centre, thrown->velocity, dt), -GRAVITY * dt * dt / 2);
     thrown->velocity.y -= GRAVITY * dt;

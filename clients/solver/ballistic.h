@@ -4,7 +4,7 @@
 // server's, and nothing here bears on a step.
 #pragma once
 
-#include "collision/hand/hand.h"
+#include "collision/hand/state.h"
 
 enum { FLIGHT_MOST = 4 };
 

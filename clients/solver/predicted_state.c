@@ -75,7 +75,7 @@ void draft_step(draft *version, user_cache *cache, const user_input *input, even
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         const hand *used = &version->user.hands[side];
         carried[side] = used->carrying ? used->holding : 0;
-        before[side] = carried[side] ? object_at(all, carried[side])->pose : POSE_IDENTITY;
+        before[side] = object_frame(all, carried[side]);
     }
     events->count = 0;
     user_step((user_context){&version->user, cache, all, events, all.users}, input);

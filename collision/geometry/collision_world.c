@@ -117,6 +117,14 @@ bool query_set_remove(query_set *near, object_slot slot) {
     return false;
 }
 
+bool query_set_remove_riders(query_set *near, carrier_ref carrier) {
+    uint32_t before = near->count;
+    for (uint32_t i = near->count; i-- > 0;)
+        if (object_rides_on(near->all, near->slots[i], carrier))
+            near->slots[i] = near->slots[--near->count];
+    return near->count < before;
+}
+
 void query_set_add(query_set *near, object_slot slot) {
     near->slots[near->count++] = slot;
 }

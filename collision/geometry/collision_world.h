@@ -118,8 +118,17 @@ static inline bool object_rides_on(collision_world all, object_slot slot, carrie
     return object_at(all, slot)->carrier == carrier && !object_at(all, slot)->holder;
 }
 
+static inline const object_shape *object_shape_of(collision_world all, object_slot slot) {
+    return baked_shape(all.baked, object_at(all, slot)->shape);
+}
+
+// The pose of an object, or (0) of the static scene.
+static inline pose object_frame(collision_world all, object_slot slot) {
+    return slot ? object_at(all, slot)->pose : POSE_IDENTITY;
+}
+
 INLINE_IF_NATIVE mesh_bvh object_surface(collision_world all, object_slot slot) {
-    return baked_surface(all.baked, baked_shape(all.baked, object_at(all, slot)->shape)->root);
+    return baked_surface(all.baked, object_shape_of(all, slot)->root);
 }
 
 void object_move(collision_world all, object_slot slot, pose to);
@@ -157,6 +166,9 @@ void query_set_gather(query_set *near, collision_world all, vec3 centre, float r
 
 // Takes an object out, and returns whether it was there.
 bool query_set_remove(query_set *near, object_slot slot);
+// Takes the carrier's passengers out of `near`, and returns whether there were any.
+bool query_set_remove_riders(query_set *near, carrier_ref carrier);
+
 void query_set_add(query_set *near, object_slot slot);
 
 // Changes when an object comes near, leaves or moves.

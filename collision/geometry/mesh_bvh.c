@@ -1,7 +1,5 @@
 #include "collision/geometry/mesh_bvh.h"
 
-#include "collision/geometry/kernel.h"
-
 const kernel *kernel_best(void) {
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2"))

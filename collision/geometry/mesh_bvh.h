@@ -165,6 +165,11 @@ static inline capsule capsule_in(pose frame, capsule outer) {
     return (capsule){pose_unapply(frame, outer.a), pose_unapply(frame, outer.b), outer.radius};
 }
 
+// Undoes capsule_in.
+static inline capsule capsule_from(pose frame, capsule local) {
+    return (capsule){pose_apply(frame, local.a), pose_apply(frame, local.b), local.radius};
+}
+
 static inline branch node_branch(const box_node *node, unsigned lane) {
     return (branch){{node->centre[0][lane], node->centre[1][lane], node->centre[2][lane]},
                     {node->half[0][lane], node->half[1][lane], node->half[2][lane]},
@@ -197,3 +202,28 @@ static inline void nodes_append(box_node *nodes, uint32_t count, branch box) {
         node_clear(&nodes[count / PACKET_SIZE]);
     node_set(&nodes[count / PACKET_SIZE], count % PACKET_SIZE, box);
 }
+
+// The builds of the SIMD kernel behind the queries, one for each instruction set.
+typedef struct {
+    bool (*sweep)(const mesh_bvh *, const capsule_move *, float, mesh_hit *);
+    // With no hit to fill in, stops at the first triangle within the radius.
+    bool (*nearest)(const mesh_bvh *, const capsule *, mesh_hit *);
+    float (*clearance)(const mesh_bvh *, const capsule *);
+    bool (*may_enter)(const mesh_bvh *, capsule, slab);
+    unsigned (*line)(const mesh_bvh *, vec3, vec3, float, float, mesh_hit *);
+    unsigned (*plumb)(const mesh_bvh *, vec3, float, mesh_hit *, mesh_hit *);
+    bool (*ground)(const mesh_bvh *, footprint, float *);
+    bool (*visit)(const mesh_bvh *, capsule, packet_visitor *, void *);
+    uint32_t (*narrow)(const mesh_bvh *, region, box_node *, uint32_t);
+    const char *name;
+} kernel;
+
+// Four lanes: SSE2, NEON or WebAssembly SIMD.
+extern const kernel kernel_baseline;
+
+#if defined(__x86_64__)
+extern const kernel kernel_avx2;
+#endif
+
+// The fastest build that this processor runs.
+const kernel *kernel_best(void);

@@ -166,6 +166,10 @@ static inline bool pose_equal(pose a, pose b) {
            a.rotation.w == b.rotation.w;
 }
 
+static inline pose pose_shifted(pose at, vec3 shift) {
+    return (pose){vec_add(at.position, shift), at.rotation};
+}
+
 INLINE_IF_NATIVE vec3 pose_apply(pose frame, vec3 local) {
     return vec_add(frame.position, quat_rotate(frame.rotation, local));
 }
@@ -183,6 +187,12 @@ INLINE_IF_NATIVE pose pose_compose(pose frame, pose local) {
 INLINE_IF_NATIVE pose pose_relative(pose frame, pose outer) {
     return (pose){pose_unapply(frame, outer.position),
                   quat_mul(quat_inverse(frame.rotation), outer.rotation)};
+}
+
+// Twice the sine of half the angle between two rotations: the angle, as seen on a chord.
+INLINE_IF_NATIVE float turn_between(quat from, quat to) {
+    quat turn = quat_mul(to, quat_inverse(from));
+    return 2 * vec_length((vec3){turn.x, turn.y, turn.z});
 }
 
 // As atan2(y, x), to within a millionth of a radian; 0 when both are.

@@ -2,9 +2,8 @@
 
 #include <stddef.h>
 
-#include "collision/geometry/tolerance.h"
-#include "collision/hand/handle.h"
-#include "collision/hand/hold.h"
+#include "collision/hand/proxy/proxy.h"
+#include "collision/hand/push.h"
 #include "collision/object/object_sweep.h"
 
 // Of two bare hands, the one that is opening or moving away has less say: none, once it is looser
@@ -111,6 +110,44 @@ static pose aim(const hand_context *context, hand_side side, float dt) {
     return aimed;
 }
 
+// A hand that goes on round after the wheel has stopped is still ahead of it past the half turn,
+// and has to come back the way that it went. After a whole turn it has slipped round to where it
+// began.
+static float unwrap(float lead, float before) {
+    float gap = before - lead;
+    lead += gap > VEC_PI ? 2 * VEC_PI : gap < -VEC_PI ? -2 * VEC_PI : 0;
+    return abs_f(lead) < 2 * VEC_PI ? lead : lead > 0 ? lead - 2 * VEC_PI : lead + 2 * VEC_PI;
+}
+
+// Moves the jointed object that `side` carries after its guiding hands. The palms go with it.
+static void handle_turn(const hand_context *context, hand_side side) {
+    object_slot slot = context->hands[side].holding;
+    bool slides = joint_of(context->all, slot)->slides;
+    capsule links[HAND_SIDES * HAND_JOINTS];
+    joint_company company = {.riders = links};
+    float leads = 0;
+    float guides = 0;
+    for (hand *on = context->hands; on < context->hands + HAND_SIDES; on++) {
+        if (on->holding != slot)
+            continue;
+        form_links(&on->proxy.form, links + company.rider_count);
+        company.rider_count += HAND_JOINTS;
+        if (!on->guiding)
+            continue;
+        float lead = joint_lead(context->all, slot, on->grip, hold_wish(on));
+        on->lead = slides ? lead : unwrap(lead, on->lead);
+        leads += on->lead;
+        guides++;
+    }
+    float made = push_move_joint(context, side, slot, leads / guides, company);
+    for (hand *on = context->hands; made != 0 && on < context->hands + HAND_SIDES; on++) {
+        if (on->holding == slot) {
+            on->lead -= made;
+            on->proxy.form.palm = hold_palm(on, object_at(context->all, slot)->pose);
+        }
+    }
+}
+
 static proxy_load load_of(const hand *holder) {
     uint32_t wrapping = intent_wrapping_fingers(&holder->grasp.meant);
     return (proxy_load){.object = holder->holding,
@@ -123,7 +160,7 @@ static proxy_load load_of(const hand *holder) {
 static void carry_loose(const hand_context *context, hand_side side, hand_form *target, float dt) {
     hand *carrier = &context->hands[side];
     hand *rider = hold_is_shared(context, side) ? &context->hands[!side] : NULL;
-    object_state *object = object_at(context->all, carrier->holding);
+    object_state *object = held_object(context, carrier);
     proxy_load load = load_of(carrier);
     load.carried = true;
     load.fixed_fingers =

@@ -1,7 +1,7 @@
 // Where holding hands want their object, and moving it there with them.
 #pragma once
 
-#include "collision/hand/hand.h"
+#include "collision/hand/state.h"
 
 // Moves a holding hand, and what it carries, toward `target`. Leaves there what it aimed the palm
 // at.

@@ -5,7 +5,7 @@
 // and if something is in its way it tries again as the object is lifted.
 #pragma once
 
-#include "collision/hand/hand.h"
+#include "collision/hand/state.h"
 
 // Called in each step of a hold, after the object has moved. `target` is the tracked hand.
 void seat_step(const hand_context *context, hand_side side, const hand_form *target);

@@ -1,9 +1,8 @@
 #include "collision/hand/hand.h"
 
-#include "collision/geometry/tolerance.h"
 #include "collision/hand/carry.h"
-#include "collision/hand/handle.h"
 #include "collision/hand/hold.h"
+#include "collision/hand/proxy/proxy.h"
 #include "collision/hand/push.h"
 #include "collision/hand/recovery.h"
 
@@ -65,7 +64,7 @@ static void read_device(const hand_context *context, hand_side side, const hand_
 static void move_hand(const hand_context *context, hand_side side, const hand_form *target,
                       rig_change change, float dt) {
     hand *moved = &context->hands[side];
-    pose before = moved->holding ? object_at(context->all, moved->holding)->pose : POSE_IDENTITY;
+    pose before = object_frame(context->all, moved->holding);
     if (snag_lets_follow(context, side, change))
         snag_note_aim(context, side, follow(context, side, *target, dt));
     snag_resolve(context, side, target, before, change, dt);

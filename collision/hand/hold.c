@@ -2,9 +2,7 @@
 
 #include <stddef.h>
 
-#include "collision/geometry/tolerance.h"
 #include "collision/hand/carry.h"
-#include "collision/hand/grasp/throw.h"
 #include "collision/hand/grip_snap.h"
 #include "collision/hand/pick.h"
 #include "collision/hand/two_palm_hold.h"
@@ -35,6 +33,49 @@ static void emit(const hand_context *context, event_kind kind, hand_side side, o
             .kind = kind, .reason = reason, .user = context->user, .slot = slot, .hand = side});
 }
 
+// Gives the object the hand's motion from when it began to open, since it slows while it does. One
+// that is put down, or that something was holding back, gets none.
+static void throw_from(const hand *holder, quat rig_rotation, object_state *object) {
+    const hand_form *form = &holder->proxy.form;
+    vec3 wanted = pose_apply(hold_target(holder), holder->slack.position);
+    float unseen = holder->grasp.controller ? 0 : THROW_UNSEEN_SECONDS;
+    float ago = min_f(holder->grasp.meant.loosening + unseen, THROW_MAX_AGE);
+    trail_motion then;
+    if (vec_distance(form->palm.position, wanted) > THROW_MOST_LAG ||
+        !trail_motion_at(&holder->device.path, ago, &then))
+        return;
+    vec3 lever = vec_sub(pose_unapply(form->palm, object->centre), form_palm_middle(form));
+    lever = quat_rotate(then.rotation, lever);
+    vec3 spin = vec_limit(then.spin, THROW_MAX_SPIN);
+    // A long tool would magnify the noise in the spin, so the speed in the grip decides.
+    vec3 in_grip = vec_add(then.velocity, vec_cross(spin, vec_limit(lever, THROW_GRIP_LEVER)));
+    if (vec_length(in_grip) < THROW_MIN_SPEED)
+        return;
+    vec3 velocity = vec_add(then.velocity, vec_cross(spin, lever));
+    object->velocity = quat_rotate(rig_rotation, vec_limit(velocity, THROW_MAX_SPEED));
+    object->spin = quat_rotate(rig_rotation, spin);
+}
+
+// The velocity of what was between two palms. Their parting is no part of it.
+static vec3 throw_between(const hand hands[HAND_SIDES], quat rig_rotation) {
+    trail_motion left;
+    trail_motion right;
+    if (!trail_motion_at(&hands[HAND_LEFT].device.path, THROW_WINDOW, &left) ||
+        !trail_motion_at(&hands[HAND_RIGHT].device.path, THROW_WINDOW, &right))
+        return (vec3){0, 0, 0};
+    // One hand may leave the other where it is, so along their line only what both do counts.
+    vec3 line = vec_unit(vec_sub(hands[HAND_RIGHT].device.form.palm.position,
+                                 hands[HAND_LEFT].device.form.palm.position),
+                         (vec3){1, 0, 0});
+    float one = vec_dot(left.velocity, line);
+    float other = vec_dot(right.velocity, line);
+    vec3 velocity = vec_mad(vec_lerp(left.velocity, right.velocity, 0.5F), line,
+                            clamp_f(0, min_f(one, other), max_f(one, other)) - (one + other) / 2);
+    return vec_length(velocity) < THROW_MIN_SPEED
+               ? (vec3){0, 0, 0}
+               : quat_rotate(rig_rotation, vec_limit(velocity, THROW_MAX_SPEED));
+}
+
 void hold_release(const hand_context *context, hand_side side, event_reason reason) {
     hand *holder = &context->hands[side];
     if (holder->waiting)
@@ -42,7 +83,7 @@ void hold_release(const hand_context *context, hand_side side, event_reason reas
     holder->waiting = 0;
     if (!holder->holding)
         return;
-    object_state *object = object_at(context->all, holder->holding);
+    object_state *object = held_object(context, holder);
     emit(context, EVENT_RELEASE, side, holder->holding, reason);
     object->hands &= ~(1U << side);
     holder->spared = holder->holding;
@@ -123,8 +164,8 @@ static void take_if_free(const hand_context *context, hand_side side) {
 }
 
 static bool still_near(const hand *waiter, collision_world all) {
-    capsule reach = form_link(&waiter->proxy.form, skeleton_tip(FINGER_INDEX));
-    reach.a = form_link(&waiter->proxy.form, skeleton_tip(FINGER_THUMB)).b;
+    capsule reach = form_link(&waiter->proxy.form, INDEX_TIP);
+    reach.a = form_link(&waiter->proxy.form, THUMB_TIP).b;
     reach.radius = GRASP_PENDING_RANGE + (waiter->grasp.controller ? CONTROLLER_REACH : 0);
     return object_nearest(all, waiter->waiting, reach, NULL);
 }
@@ -171,7 +212,7 @@ static bool is_put_down(const hand_context *context, hand_side side) {
                                         : PUTTING_DOWN_SUNK_OPENING;
     if (grasp_opening(hold) <= enough || hold_is_of_joint(context, holder))
         return false;
-    pose at = object_at(context->all, holder->holding)->pose;
+    pose at = held_object(context, holder)->pose;
     pose lowered = {vec_raise(at.position, -SUPPORT_DISTANCE), at.rotation};
     query_set near;
     cargo_gather(&near, context->all, holder->holding, at, SUPPORT_DISTANCE,
@@ -208,7 +249,7 @@ static bool stays_unmoved(const grasp *hold, pose palm, const object_state *obje
 static pose follow_fingers(const hand_context *context, hand_side side, float dt) {
     hand *holder = &context->hands[side];
     grasp *hold = &holder->grasp;
-    const object_state *object = object_at(context->all, holder->holding);
+    const object_state *object = held_object(context, holder);
     bool shared = shares_loose(context, side);
     pose in_grip = pose_compose(holder->slack, holder->in_palm);
     pose palm = pose_compose(context->rig_frame,
@@ -272,7 +313,7 @@ void hold_track(const hand_context *context, hand_side side, const hand_input *i
 }
 
 // Fingers that have closed on the object meanwhile go on holding it.
-static void part_palms(const hand_context *context) {
+static void part_palms(const hand_context *context, pose aimed) {
     object_slot slot = context->hands[HAND_LEFT].holding;
     bool keeps[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
@@ -290,8 +331,7 @@ static void part_palms(const hand_context *context) {
     if (keeps[HAND_LEFT] || keeps[HAND_RIGHT])
         return;
     object_state *state = object_at(context->all, slot);
-    bool held_back =
-        vec_distance(carry_between(context->hands).position, state->pose.position) > THROW_MOST_LAG;
+    bool held_back = vec_distance(aimed.position, state->pose.position) > THROW_MOST_LAG;
     hold_release(context, HAND_LEFT, REASON_OPENED);
     state->velocity =
         held_back ? (vec3){0, 0, 0} : throw_between(context->hands, context->rig_frame.rotation);
@@ -301,9 +341,11 @@ static void part_palms(const hand_context *context) {
 void hold_seek_between(const hand_context *context) {
     hand *hands = context->hands;
     if (hands[HAND_LEFT].grasp.press.links) {
-        if (hands[HAND_LEFT].guiding && hands[HAND_RIGHT].guiding &&
-            !two_palms_keep(hands, carry_between(hands)))
-            part_palms(context);
+        if (!hands[HAND_LEFT].guiding || !hands[HAND_RIGHT].guiding)
+            return;
+        pose aimed = carry_between(hands);
+        if (!two_palms_keep(hands, aimed))
+            part_palms(context, aimed);
         return;
     }
     object_slot slot = two_palms_pick(context);

@@ -2,7 +2,6 @@
 
 #include <stddef.h>
 
-#include "collision/geometry/tolerance.h"
 #include "collision/object/riders.h"
 
 #define OUTLINE 0.01F     // The hand is under what is this far beyond its links, seen from above...
@@ -37,7 +36,7 @@ static bool can_move(collision_world all, object_slot slot, pose to, bool past_l
     pose from = object_at(all, slot)->pose;
     query_set near;
     passengers_vicinity(&near, all, slot, from, cargo_travel(all, slot, from, to) + TOUCH_ON);
-    passengers_remove(&near, carrier_of_object(slot));
+    query_set_remove_riders(&near, carrier_of_object(slot));
     for (uint32_t i = near.count; past_loose && i-- > 0;)
         if (!object_at(all, near.slots[i])->joint)
             query_set_remove(&near, near.slots[i]);
@@ -108,8 +107,8 @@ void palms_begin(const hand_context *context, palm_before before[HAND_SIDES]) {
         before[side].holding = 0;
         before[side].form.palm = used->proxy.form.palm;
         if (used->holding)
-            before[side] = (palm_before){used->holding, used->proxy.form,
-                                         object_at(context->all, used->holding)->pose};
+            before[side] =
+                (palm_before){used->holding, used->proxy.form, held_object(context, used)->pose};
     }
 }
 

@@ -5,7 +5,7 @@
 // that a client predicts it.
 #pragma once
 
-#include "collision/hand/hand.h"
+#include "collision/hand/state.h"
 
 // A hand this near to an object that is let go may receive it at once.
 #define PALM_RANGE 0.03F

@@ -1,8 +1,5 @@
 #include "collision/hand/pick.h"
 
-#include "collision/geometry/tolerance.h"
-#include "collision/hand/grasp/clearing.h"
-
 // How near the links must be. A hand that arrived in its shape has not pressed them in.
 #define CLOSING_RANGE 0.004F
 #define LIFTING_RANGE 0.011F
@@ -17,7 +14,7 @@
 #define HANDLE_RADIUS 0.01F // The hollow of a controller's hand goes this far under the surface...
 #define SEAT_OPENING 0.8F   // ...with the fingers opened by this share.
 
-enum { MIDDLE_KNUCKLE = 11, LAST_RANK = 3 };
+enum { LAST_RANK = 3 };
 
 // One object, and the hand that might take it.
 typedef struct {
@@ -117,9 +114,8 @@ static bool is_at_hand(prospect at, vec3 hollow) {
 // The fingers may meet a drawer on their way to what lies in it.
 static bool is_outranked_soon(prospect at) {
     const hand_form *tracked = &at.taker->device.form;
-    capsule pinch = {pose_apply(at.taker->target_palm, tracked->shape[skeleton_tip(FINGER_THUMB)]),
-                     pose_apply(at.taker->target_palm, tracked->shape[skeleton_tip(FINGER_INDEX)]),
-                     PINCH_RADIUS};
+    capsule pinch = {pose_apply(at.taker->target_palm, tracked->shape[THUMB_TIP]),
+                     pose_apply(at.taker->target_palm, tracked->shape[INDEX_TIP]), PINCH_RADIUS};
     if (intent_opening(&at.taker->grasp.meant, FINGER_INDEX) > -STILL_CLOSING)
         return false;
     for (uint32_t i = 0; i < at.near->count; i++)
@@ -232,7 +228,7 @@ object_slot pick_object(const hand_context *context, hand_side side) {
     } else if (lag < GRASP_LAG) {
         float noise = smoothing_noise(&taker->grasp.smoothed);
         closing = intent_closing_fingers(meant, noise) | pressing_fingers(taker);
-        lifting = intent_is_lifting(meant, noise) && !bears_something(context, side)
+        lifting = grasp_is_lifting(&taker->grasp) && !bears_something(context, side)
                       ? intent_steady_fingers(meant)
                       : 0;
     }

@@ -4,7 +4,7 @@
 // jointed one. Nothing is taken through a wall, a door or another object.
 #pragma once
 
-#include "collision/hand/hand.h"
+#include "collision/hand/state.h"
 
 // The object that the hand has just closed on or is starting to lift, or 0. Starts the grasp when
 // there is one.

@@ -1,11 +1,10 @@
 #include "collision/hand/push.h"
 
-#include "collision/geometry/tolerance.h"
 #include "collision/hand/tracking/dead_zone.h"
-#include "collision/object/joint.h"
 #include "collision/object/riders.h"
 
-vec3 blow_shortfall(const proxy *resolved, const hand_form *target, int link) {
+// From where a link of the proxy is to where it would be in `target`.
+static vec3 blow_shortfall(const proxy *resolved, const hand_form *target, int link) {
     return vec_sub(form_link(target, link).b, form_link(&resolved->form, link).b);
 }
 
@@ -25,8 +24,9 @@ static vec3 velocity_at(const hand_context *context, hand_side side, object_slot
                          max_f(vec_length2(at_hand), HAND_SPAN * HAND_SPAN));
 }
 
-blow blow_at(const hand_context *context, hand_side side, const contact *met, object_slot tool,
-             vec3 rest) {
+// The push of a hand, or of its `tool`, that was stopped at `met` with the motion `rest` to go.
+static blow blow_at(const hand_context *context, hand_side side, const contact *met,
+                    object_slot tool, vec3 rest) {
     vec3 normal = met->hit.normal;
     return (blow){met->object,
                   tool,
@@ -45,11 +45,11 @@ static bool can_yield(collision_world all, object_slot slot) {
 static blow blow_of_tool(const hand_context *context, hand_side side, const hand_form *target) {
     const hand *striker = &context->hands[side];
     const proxy *resolved = &striker->proxy;
-    const object_state *tool = object_at(context->all, striker->holding);
+    const object_state *tool = held_object(context, striker);
     query_set near;
     query_set_gather(&near, context->all, tool->centre, tool->radius + TOUCH_ON,
                      &context->caches[side].statics);
-    passengers_remove(&near, carrier_of_object(striker->holding));
+    query_set_remove_riders(&near, carrier_of_object(striker->holding));
     blow deepest = {.depth = 0};
     pose palm = resolved->form.palm;
     for (int i = 0; i < resolved->bearing_count; i++) {
@@ -125,4 +125,57 @@ blow blow_of_step(const hand_context *context, hand_side side, const hand_form *
         return of_fingers;
     blow of_tool = blow_of_tool(context, side, target);
     return of_tool.depth > of_fingers.depth ? of_tool : of_fingers;
+}
+
+float push_move_joint(const hand_context *context, hand_side side, object_slot slot, float change,
+                      joint_company company) {
+    hand *worker = &context->hands[side];
+    company.cache = &context->caches[side].statics;
+    contact met = {.object = 0};
+    float made = joint_move(context->all, slot, change, &company, &met);
+    if (made != 0)
+        worker->moved = slot;
+    if (met.object) {
+        vec3 rest =
+            vec_scale(joint_rate(joint_of(context->all, slot), met.hit.point), change - made);
+        worker->struck = blow_at(context, side, &met, slot, rest);
+    }
+    return made;
+}
+
+bool handle_push(const hand_context *context, hand_side side, const hand_form *target) {
+    hand *own = &context->hands[side];
+    if (vec_distance(own->spared_at, own->target_palm.position) > PUSH_SPARING_RANGE)
+        own->spared = 0;
+    const proxy *pusher = &own->proxy;
+    object_slot object = 0;
+    float change = 0;
+    float deepest = PUSH_MIN_DEPTH;
+    for (uint32_t links = pusher->touching; links; links &= links - 1) {
+        int link = __builtin_ctz(links);
+        object_slot slot = pusher->contacts[link].object;
+        const object_state *touched = slot ? object_at(context->all, slot) : NULL;
+        // The room learns of one object that a hand has moved, so a second waits for the next step.
+        if (!touched || !touched->joint || !touched->pushable || touched->locked ||
+            touched->holder || slot == own->spared || (own->moved && slot != own->moved))
+            continue;
+        contact at = proxy_contact(pusher, context->all, link);
+        float depth = -vec_dot(blow_shortfall(pusher, target, link), at.hit.normal);
+        vec3 rate = joint_rate(joint_of(context->all, slot), at.hit.point);
+        float yield = -vec_dot(rate, at.hit.normal);
+        if (depth > deepest &&
+            abs_f(yield) > max_f(PUSH_MIN_SLANT * vec_length(rate), PUSH_MIN_LEVER)) {
+            deepest = depth;
+            object = slot;
+            change = clamp_f(depth / yield, -PUSH_MAX_CHANGE, PUSH_MAX_CHANGE);
+        }
+    }
+    if (!object)
+        return false;
+    // Fingers round its edge must not be overtaken, or the hand would pass through it.
+    capsule links[HAND_JOINTS];
+    form_links(&pusher->form, links);
+    return push_move_joint(context, side, object, change,
+                           (joint_company){.bystanders = links, .bystander_count = HAND_JOINTS}) !=
+           0;
 }

@@ -1,12 +1,16 @@
 // What becomes of a hand that is kept from where it is tracked.
 //
 // An empty hand starts again from the head. One that carries something keeps its hold, and the
-// object is brought back to it (retrieve.h). A hold ends, as `stuck`, only where it cannot go on: a
+// object is brought back to it, by a path that it fits: back along where it has been, and on along
+// where the head went. The hands then slide out with it to where they are tracked. All of that is
+// one step, in which nothing that it passes is pushed.
+//
+// A hold ends, as `stuck`, only where it cannot go on: a
 // joint is left behind, two hands are pulled apart, or the user has left an object that has no way
 // to come after them.
 #pragma once
 
-#include "collision/hand/hand.h"
+#include "collision/hand/state.h"
 
 // Whether the hand is to be swept toward its target in this step, from where it is.
 bool snag_lets_follow(const hand_context *context, hand_side side, rig_change change);

@@ -1,7 +1,5 @@
 #include "collision/hand/two_palm_hold.h"
 
-#include "collision/geometry/tolerance.h"
-
 #define FACING (-0.6F)     // The cosine between the two sides' normals, at most.
 #define STEEPEST 0.7F      // The upward part of either.
 #define SAME_SIDE 0.8F     // A link presses with the others from this cosine up.

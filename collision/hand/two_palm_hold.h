@@ -4,7 +4,7 @@
 // lasts until they part.
 #pragma once
 
-#include "collision/hand/hand.h"
+#include "collision/hand/state.h"
 
 // The object that two empty hands have just come to have between them, or 0. Starts both grasps
 // when there is one.

@@ -1,7 +1,5 @@
 #include "collision/object/depenetrate.h"
 
-#include "collision/geometry/tolerance.h"
-
 #define FIRST_SHIFT (OBJECT_MESH_ERROR + FINE_SKIN)
 #define SHIFT_GROWTH 1.4F
 
@@ -24,10 +22,6 @@ static const vec3 WAYS[] = {{0, 1, 0},   {1, 0, 0},   {-1, 0, 0},  {0, 0, 1},   
                             {1, -1, -1}, {-1, -1, -1}};
 enum { WAY_COUNT = sizeof WAYS / sizeof *WAYS, WAYS_ASIDE = 5 };
 
-static pose shifted(pose at, vec3 shift) {
-    return (pose){vec_add(at.position, shift), at.rotation};
-}
-
 // Beyond a surface an object cuts nothing either, but it must not be put there.
 static bool middle_can_shift(const query_set *near, object_slot slot, pose at, vec3 shift) {
     vec3 middle = cargo_middle(near->all, slot, at);
@@ -41,7 +35,7 @@ static bool swallows(const query_set *near, object_slot slot, pose at, vec3 shif
     mesh_bvh mesh = object_surface(near->all, slot);
     for (uint32_t i = 0; i < near->count; i++) {
         vec3 theirs = object_at(near->all, near->slots[i])->centre;
-        capsule path = {pose_unapply(at, theirs), pose_unapply(shifted(at, shift), theirs), 0};
+        capsule path = {pose_unapply(at, theirs), pose_unapply(pose_shifted(at, shift), theirs), 0};
         if (vec_dot(vec_sub(theirs, cargo_middle(near->all, slot, at)), shift) > 0 &&
             bvh_overlaps(&mesh, path))
             return true;
@@ -73,7 +67,7 @@ static bool frees(const plight *stuck, vec3 shift, bool sure) {
     for (uint32_t i = 0; i < near->count; i++)
         if (!makes_way(stuck, near->slots[i], shift))
             query_set_add(&firm, near->slots[i]);
-    return !cargo_cuts(&firm, stuck->slot, shifted(stuck->at, shift)) &&
+    return !cargo_cuts(&firm, stuck->slot, pose_shifted(stuck->at, shift)) &&
            (sure || middle_can_shift(&firm, stuck->slot, stuck->at, shift)) &&
            !swallows(&firm, stuck->slot, stuck->at, shift);
 }
@@ -115,7 +109,7 @@ bool loosen_by(collision_world all, object_slot slot, loosening rule, grid_cache
         find_shift(&alone, aside, &shift) || (rule.yields && find_shift(&helped, aside, &shift));
     near.count = 0;
     if (found || (in_scene && find_shift(&alone, rule.most, &shift))) {
-        object_move(all, slot, shifted(object->pose, shift));
+        object_move(all, slot, pose_shifted(object->pose, shift));
         object->overlap = cargo_overlap(all, slot, object->pose, cache);
     }
     return found;
@@ -135,7 +129,8 @@ bool loosen_find_shift(const query_set *near, object_slot slot, pose at, vec3 *s
         // Upward last: a support must not be raised around a thin load.
         for (int way = 1; way <= WAY_COUNT; way++) {
             *shift = vec_scale(WAYS[way % WAY_COUNT], distance);
-            if (!cargo_cuts(near, slot, shifted(at, *shift)) && !swallows(near, slot, at, *shift))
+            if (!cargo_cuts(near, slot, pose_shifted(at, *shift)) &&
+                !swallows(near, slot, at, *shift))
                 return true;
         }
         distance *= SHIFT_GROWTH;
@@ -181,8 +176,8 @@ bool loosen_step_aside(collision_world all, object_slot slot, float most, grid_c
             vec3 shift = vec_raise(vec_scale(WAYS[way], distance), 2 * FIRST_SHIFT);
             if (bvh_overlaps(&walls, (capsule){object->centre, vec_add(object->centre, shift), 0}))
                 break;
-            if (has_room(all, slot, shifted(object->pose, shift), cache)) {
-                object_move(all, slot, shifted(object->pose, shift));
+            if (has_room(all, slot, pose_shifted(object->pose, shift), cache)) {
+                object_move(all, slot, pose_shifted(object->pose, shift));
                 return true;
             }
         }

@@ -1,6 +1,5 @@
 #include "collision/object/joint.h"
 
-#include "collision/geometry/tolerance.h"
 #include "collision/object/riders.h"
 
 // A move is swept in parts short enough for their chords to stand for the arc. A part that is
@@ -74,7 +73,7 @@ static bool meets_someone(const swing *move, pose from, pose to) {
 static bool stops_a_rider(const swing *move, pose from, pose to) {
     for (int i = 0; i < move->company->rider_count; i++) {
         capsule link = capsule_in(move->start, move->company->riders[i]);
-        capsule start = {pose_apply(from, link.a), pose_apply(from, link.b), link.radius};
+        capsule start = capsule_from(from, link);
         contact met;
         if (query_set_sweep(&move->around, start, pose_apply(to, link.a), pose_apply(to, link.b),
                             &met)) {
@@ -98,7 +97,7 @@ static bool is_clear(swing *move, pose from, pose to) {
                          CONTROLLER_REACH,
                      move->company->cache);
     query_set_remove(&move->around, move->slot);
-    passengers_remove(&move->around, carrier_of_object(move->slot));
+    query_set_remove_riders(&move->around, carrier_of_object(move->slot));
     query_set_start(&move->loose, move->all, (mesh_bvh){0});
     for (uint32_t i = 0; i < move->around.count; i++)
         if (!object_at(move->all, move->around.slots[i])->joint)

@@ -1,8 +1,6 @@
 #include "collision/object/object_sweep.h"
 
-#include "collision/geometry/tolerance.h"
 #include "collision/object/mesh_sweep.h"
-#include "collision/object/riders.h"
 
 // A sweep that has failed this often has said enough about why.
 enum { MOST_REPORTS = 24 };
@@ -56,7 +54,7 @@ static bool test_against(cargo_query *query, passage *test, mesh_bvh other) {
 
 // Returns whether anything was met. `test` says whether this is a sweep, and its margin.
 static bool run(const query_set *near, object_slot slot, passage test, cargo_query query) {
-    const object_shape *shape = baked_shape(near->all.baked, object_at(near->all, slot)->shape);
+    const object_shape *shape = object_shape_of(near->all, slot);
     test.mover = object_surface(near->all, slot);
     test.centre = shape->centre;
     test.radius = shape->radius;
@@ -76,7 +74,7 @@ static bool run(const query_set *near, object_slot slot, passage test, cargo_que
 }
 
 float cargo_travel(collision_world all, object_slot slot, pose from, pose to) {
-    const object_shape *shape = baked_shape(all.baked, object_at(all, slot)->shape);
+    const object_shape *shape = object_shape_of(all, slot);
     return shape->radius * turn_between(from.rotation, to.rotation) +
            vec_distance(pose_apply(from, shape->centre), pose_apply(to, shape->centre));
 }
@@ -156,7 +154,7 @@ void cargo_gather(query_set *near, collision_world all, object_slot slot, pose a
 overlap cargo_overlap(collision_world all, object_slot slot, pose at, grid_cache *cache) {
     query_set near;
     cargo_gather(&near, all, slot, at, FINE_SKIN, cache);
-    passengers_remove(&near, carrier_of_object(slot));
+    query_set_remove_riders(&near, carrier_of_object(slot));
     if (!cargo_cuts(&near, slot, at))
         return OVERLAP_NONE;
     near.count = 0;

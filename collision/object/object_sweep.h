@@ -6,15 +6,9 @@
 // A part of the moving object, in its own frame, and what that part met.
 typedef void cargo_listener(capsule part, const contact *met, void *context);
 
-// Twice the sine of half the angle between two rotations: the angle, as seen on a chord.
-INLINE_IF_NATIVE float turn_between(quat from, quat to) {
-    quat turn = quat_mul(to, quat_inverse(from));
-    return 2 * vec_length((vec3){turn.x, turn.y, turn.z});
-}
-
 // The centre of the object's bounding sphere, were it at `at`.
 INLINE_IF_NATIVE vec3 cargo_middle(collision_world all, object_slot slot, pose at) {
-    return pose_apply(at, baked_shape(all.baked, object_at(all, slot)->shape)->centre);
+    return pose_apply(at, object_shape_of(all, slot)->centre);
 }
 
 // Collects all else that may be within `margin` of the object at `at`.

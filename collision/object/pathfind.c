@@ -97,7 +97,7 @@ int pathfind_weight(collision_world all, object_slot object) {
 
 void pathfind_start(pathfinder *search, collision_world all, object_slot slot, uint32_t seed,
                     int effort) {
-    const object_shape *shape = baked_shape(all.baked, object_at(all, slot)->shape);
+    const object_shape *shape = object_shape_of(all, slot);
     search->all = all;
     search->thing = (mover){.cargo = slot, .cargo_pose = POSE_IDENTITY, .centre = shape->centre};
     search->at = object_at(all, slot)->pose;
@@ -128,14 +128,10 @@ static vec3 centre_of(const pathfinder *search) {
     return pose_apply(search->at, search->thing.centre);
 }
 
-static pose shifted(pose at, vec3 motion) {
-    return (pose){vec_add(at.position, motion), at.rotation};
-}
-
 static void gather(pathfinder *search, query_set *near, vec3 centre, float radius) {
     query_set_gather(near, search->all, centre, radius, &search->statics);
     query_set_remove(near, search->thing.cargo);
-    passengers_remove(near, carrier_of_object(search->thing.cargo));
+    query_set_remove_riders(near, carrier_of_object(search->thing.cargo));
 }
 
 // How far short of `to` a ball is stopped.
@@ -199,7 +195,7 @@ static void cross_the_open(pathfinder *search, vec3 goal) {
     if (!is_in_the_open(search))
         return;
     float left = shortfall(search, centre_of(search), goal, search->thing.radius);
-    search->at = shifted(search->at, vec_limit(way, max_f(vec_length(way) - left, 0)));
+    search->at = pose_shifted(search->at, vec_limit(way, max_f(vec_length(way) - left, 0)));
 }
 
 // Slides the centre toward a point in strides, while each makes this share of its length good.
@@ -212,7 +208,7 @@ static void advance(pathfinder *search, vec3 goal, float least_headway) {
         if (vec_length(left) < FINE_SKIN)
             return;
         vec3 motion = vec_limit(left, stride);
-        bool clear = slide_to(search, shifted(from, motion));
+        bool clear = slide_to(search, pose_shifted(from, motion));
         float headway = vec_length(left) - vec_distance(centre_of(search), goal);
         if (!clear && stride > SLIDE_STRIDE)
             search->at = from;
@@ -329,14 +325,13 @@ bool pathfind_has_room(pathfinder *search, pose at) {
     gather(search, &near, pose_apply(at, thing->centre), thing->radius);
     search->effort--;
     for (const capsule *link = thing->links; link < thing->links + thing->link_count; link++)
-        if (query_set_overlaps(
-                &near, (capsule){pose_apply(at, link->a), pose_apply(at, link->b), link->radius}))
+        if (query_set_overlaps(&near, capsule_from(at, *link)))
             return false;
     return !cargo_cuts(&near, thing->cargo, at);
 }
 
 bool pathfind_respawn(pathfinder *search, vec3 point) {
-    search->at = shifted(search->at, vec_sub(point, centre_of(search)));
+    search->at = pose_shifted(search->at, vec_sub(point, centre_of(search)));
     while (search->effort > 0 && !pathfind_has_room(search, search->at))
         search->at = turned(search, choose_rotation(search, random_way(search)));
     return search->effort > 0;

@@ -1,7 +1,5 @@
 #include "collision/object/riders.h"
 
-#include "collision/geometry/tolerance.h"
-
 void passengers_seat(collision_world all, object_slot slot, carrier_ref carrier) {
     object_state *state = object_at(all, slot);
     if (state->carrier && !carrier_is_hand(state->carrier))
@@ -19,14 +17,6 @@ object_slot passengers_next(collision_world all, carrier_ref carrier, object_slo
     return 0;
 }
 
-bool passengers_remove(query_set *near, carrier_ref carrier) {
-    uint32_t before = near->count;
-    for (uint32_t i = near->count; i-- > 0;)
-        if (object_rides_on(near->all, near->slots[i], carrier))
-            near->slots[i] = near->slots[--near->count];
-    return near->count < before;
-}
-
 void passengers_vicinity(query_set *near, collision_world all, object_slot passenger, pose at,
                          float margin) {
     const object_state *state = object_at(all, passenger);
@@ -36,7 +26,7 @@ void passengers_vicinity(query_set *near, collision_world all, object_slot passe
     near->statics = baked_statics(all.baked, LAYER_FINE); // The cache does not outlive this call.
     query_set_remove(near, carrier_slot(state->carrier));
     if (state->carrier)
-        passengers_remove(near, state->carrier);
+        query_set_remove_riders(near, state->carrier);
 }
 
 typedef struct {
@@ -48,9 +38,7 @@ typedef struct {
 static void relay_part(capsule part, const contact *met, void *context) {
     const relay *to = context;
     if (to->listen)
-        to->listen(
-            (capsule){pose_apply(to->seat, part.a), pose_apply(to->seat, part.b), part.radius}, met,
-            to->context);
+        to->listen(capsule_from(to->seat, part), met, to->context);
 }
 
 bool passengers_sweep(collision_world all, carrier_ref carrier, pose laden, pose from, pose to,

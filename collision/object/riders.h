@@ -41,9 +41,6 @@ void passengers_seat(collision_world all, object_slot slot, carrier_ref carrier)
 // The carrier's next passenger after the slot `after`, or 0.
 object_slot passengers_next(collision_world all, carrier_ref carrier, object_slot after);
 
-// Takes the carrier's passengers out of `near`, and returns whether there were any.
-bool passengers_remove(query_set *near, carrier_ref carrier);
-
 // What is within `margin` of a passenger at `at`, but for its carrier and its fellows.
 void passengers_vicinity(query_set *near, collision_world all, object_slot passenger, pose at,
                          float margin);

@@ -2,7 +2,6 @@
 
 #include "collision/geometry/matrix.h"
 #include "collision/geometry/planes.h"
-#include "collision/geometry/tolerance.h"
 #include "collision/object/riders.h"
 
 // Stops whose normals agree this well are one stop.
@@ -71,8 +70,7 @@ static void add_stop(attempt *current, capsule part, const contact *met) {
 static void add_cargo_stop(capsule part, const contact *met, void *context) {
     attempt *current = context;
     pose held = current->thing->cargo_pose;
-    add_stop(current, (capsule){pose_apply(held, part.a), pose_apply(held, part.b), part.radius},
-             met);
+    add_stop(current, capsule_from(held, part), met);
 }
 
 static void add_passenger_stop(capsule part, const contact *met, void *context) {
@@ -269,7 +267,7 @@ static pose slide_laden(attempt *current, const query_set *near, pose from, pose
     carrier_ref carrier = carrier_of_object(current->thing->cargo);
     query_set others;
     query_set_copy(&others, near);
-    passengers_remove(&others, carrier);
+    query_set_remove_riders(&others, carrier);
     for (int i = stops->count; i-- > 0;)
         if (stops->items[i].object && object_rides_on(near->all, stops->items[i].object, carrier))
             stops->items[i] = stops->items[--stops->count];

@@ -1,7 +1,6 @@
 #include "collision/walk/body.h"
 
 #include "collision/geometry/planes.h"
-#include "collision/geometry/tolerance.h"
 
 enum { MAX_WALLS = 12, MAX_TRIES = 6 };
 

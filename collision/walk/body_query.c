@@ -1,7 +1,5 @@
 #include "collision/walk/body_query.h"
 
-#include "collision/geometry/tolerance.h"
-
 // A patch is this much larger than the body needs. Up and down, it has to stay off the ground.
 #define MARGIN ((vec3){0.35F, 0.12F, 0.35F})
 

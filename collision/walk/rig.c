@@ -1,6 +1,5 @@
 #include "collision/walk/rig.h"
 
-#include "collision/geometry/tolerance.h"
 #include "collision/object/slide.h"
 
 // Where the eyes are until the first input tells.

@@ -1,7 +1,5 @@
 #include "collision/walk/unstuck.h"
 
-#include "collision/geometry/tolerance.h"
-
 static void forget_pushes(haven *refuge) {
     for (int side = 0; side < HAVEN_SIDES; side++)
         refuge->pushed[side] = 0;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/flags.h"
-#include "collision/geometry/kernel.h"
+#include "collision/geometry/mesh_bvh.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/timing.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "collision/geometry/kernel.h"
+#include "collision/geometry/mesh_bvh.h"
 #include "collision/geometry/patch.h"
 #include "scene/bake/bvh_build.h"
 #include "tests/support/random.h"

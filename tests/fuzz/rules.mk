@@ -30,7 +30,7 @@ $(BUILD)/obj/scene/bake/%.o: private SANITIZERS += $(COVERAGE)
 $(BUILD)/obj/base/%.o $(BUILD)/obj/proto/%.o $(BUILD)/obj/scene/import/%.o: private SANITIZERS += $(COVERAGE),trace-cmp
 
 STORED_READERS := $(addprefix server/room/,saved_room saved_users) $(addprefix server/recording/,block paged_read file_reader) \
-	$(addprefix world/,migration saving object_spawn)
+	$(addprefix world/,migration saving objects)
 $(STORED_READERS:%=$(BUILD)/obj/%.o): private SANITIZERS += $(COVERAGE),trace-cmp
 
 $(BUILD)/obj/proto/plain/reader.o: private SANITIZERS += -DSEPARATE_ALLOCATIONS

@@ -1,9 +1,11 @@
 #include "tests/grasps/closure.h"
 
+#include "collision/hand/tracking/skeleton.h"
+
 #define LEAST_CLOSING 0.015F
 #define OPENED 0.02F
 
-enum { THUMB_TIP = 4, MIDDLE_ROOT = 10, MIDDLE_KNUCKLE = 11, MOMENTS = 40 };
+enum { MOMENTS = 40 };
 
 typedef struct {
     vec3 joints[MOMENTS + 1][HAND_JOINTS];

@@ -15,7 +15,7 @@
 #define CLOSING_SECONDS 0.2F // For fingers to close further, or to open again.
 #define DEPTH_SECONDS 0.1F   // Between two measurements of the links.
 
-enum { MOST_SAMPLES = 3 * 120 + 1, THUMB_TIP = 4, INDEX_TIP = 9, MIDDLE_TIP = 14 };
+enum { MOST_SAMPLES = 3 * 120 + 1 };
 
 // One hand, real and virtual.
 typedef struct {

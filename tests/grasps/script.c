@@ -9,7 +9,7 @@
 #define DEEPEST 0.04F     // How far behind the fingertips a wide object may be taken.
 #define PALM_PRESS 0.005F // How far a user pushes their palm into what they see it touch.
 
-enum { THUMB_TIP = 4, FITS = 24, MOST_DRAWS = 200 };
+enum { FITS = 24, MOST_DRAWS = 200 };
 
 #define UP ((vec3){0, 1, 0})
 

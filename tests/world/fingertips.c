@@ -12,7 +12,7 @@
 #define WIDTH 0.017F
 #define DEGREE (VEC_PI / 180)
 
-enum { THUMB_TIP = 4, INDEX_KNUCKLE = 6, INDEX_TIP = 9, THING = 1 };
+enum { THING = 1 };
 
 // A hand whose thumb and index finger are on either side of SPOT, on a line along X.
 typedef struct {

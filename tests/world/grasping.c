@@ -9,7 +9,7 @@
 #define SPOT ((vec3){0, TABLE_TOP, -0.6F}) // Where things lie.
 #define UP ((vec3){0, 1, 0})
 
-enum { THUMB_TIP = 4, INDEX_KNUCKLE = 6, INDEX_TIP = 9, RUNS = 30 };
+enum { RUNS = 30 };
 
 static void make_die(list *mesh) {
     mesh_box(mesh, (vec3){-0.0085F, 0, -0.0085F}, (vec3){0.0085F, 0.017F, 0.0085F});

@@ -9,7 +9,6 @@
 #include "world/commands.h"
 
 #define THING 1
-enum { MIDDLE_ROOT = 10, MIDDLE_KNUCKLE = 11 };
 
 #define WRIST ((vec3){0, 1.15F, -0.3F})
 #define OPEN 0.15F

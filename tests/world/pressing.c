@@ -6,8 +6,6 @@
 #include "tests/world/fixtures/model_hand.h"
 #include "tests/world/fixtures/props.h"
 
-enum { INDEX_TIP = 9, MIDDLE_KNUCKLE = 11, MIDDLE_TIP = 14 };
-
 #define UP ((vec3){0, 1, 0})
 
 // A place on a surface, whose +Y is the normal.

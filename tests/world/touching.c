@@ -6,8 +6,6 @@
 #include "tests/world/fixtures/model_hand.h"
 #include "tests/world/fixtures/stories.h"
 
-enum { INDEX_TIP = 9 };
-
 // A right hand with its index finger out, pointing down, the tip at `tip`.
 static acted_hand pointing_down(vec3 tip, float tilt) {
     acted_hand pointing = {.tracked = true,

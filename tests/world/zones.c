@@ -34,7 +34,8 @@ START_TEST(a_user_walks_through_zones_at_any_height_but_not_past_a_turned_one) {
         add_zone(&builder, (vec3){0, 1, -9}, (vec3){4, 2, 4}, 0.5F);
         play *game = props_start(builder, run);
         play_walk(game, game->actors, 0, -3, 3);
-        ck_assert(world_user_in_zone(game->room, 1, 5) && !world_user_in_zone(game->room, 1, 1));
+        zone_marks zones = world_user_zones(game->room, 1);
+        ck_assert(zone_marked(&zones, 5) && !zone_marked(&zones, 1));
         play_leave(game, game->actors);
         play_step(game);
         assert_story(game, "+u1 -u1 +u2 -u2 +u5 -u5");
@@ -61,7 +62,8 @@ START_TEST(an_object_is_carried_out_falls_through_and_is_put_back_across) {
     add_zone(&builder, (vec3){5, 1, 0}, (vec3){1, 0.001F, 1}, 0);
     add_zone(&builder, (vec3){2.5F, 1, 0}, (vec3){1, 20, 20}, 0);
     play *game = props_start(builder, 1);
-    ck_assert(world_object_in_zone(game->room, box, 1));
+    zone_marks zones = world_object_zones(game->room, box);
+    ck_assert(zone_marked(&zones, 1));
     props_take(game, box, (vec3){0.2F, TABLE_TOP + 0.05F, -0.45F});
     props_move(game, (vec3){0, 0.3F, 0}, 1);
     assert_story(game, "-o1");

@@ -1,6 +1,5 @@
 #include "world/dynamics/depenetrate_group.h"
 
-#include "collision/geometry/tolerance.h"
 #include "collision/object/depenetrate.h"
 
 #define JOINT_WIDTH (OBJECT_MESH_ERROR + FINE_SKIN)
@@ -23,7 +22,7 @@ static void find_block(loose *bodies, query_set *block, object_slot first) {
     join(bodies, block, first);
     for (uint32_t done = 0; done < block->count; done++) {
         object_slot slot = block->slots[done];
-        pose at = object_at(bodies->all, slot)->pose;
+        pose at = state_of(bodies, slot)->pose;
         query_set near;
         cargo_gather(&near, bodies->all, slot, at, FINE_SKIN, &bodies->cache);
         for (uint32_t i = 0; i < near.count; i++)
@@ -45,7 +44,7 @@ static spreading spreading_of(const loose *bodies, const query_set *block) {
     for (uint32_t i = 0; i < block->count; i++) {
         vec3 half = shape_of(bodies, block->slots[i])->half;
         thinnest = min_f(thinnest, 2 * min_f(half.x, min_f(half.y, half.z)));
-        centres = region_with(centres, object_at(bodies->all, block->slots[i])->centre);
+        centres = region_with(centres, state_of(bodies, block->slots[i])->centre);
     }
     vec3 origin = vec_lerp(centres.low, centres.high, 0.5F);
     origin.y = centres.low.y;
@@ -67,12 +66,12 @@ static pose spread_pose(const object_state *state, spreading plan) {
 static bool has_room(loose *bodies, const query_set *block, spreading plan) {
     for (uint32_t i = 0; i < block->count; i++) {
         object_slot slot = block->slots[i];
-        const object_state *state = object_at(bodies->all, slot);
+        const object_state *state = state_of(bodies, slot);
         pose to = spread_pose(state, plan);
         query_set near;
         cargo_gather(&near, bodies->all, slot, to, 2 * MOST_LOOSENING, &bodies->cache);
         for (uint32_t k = near.count; k-- > 0;)
-            if (is_sleeper(bodies, near.slots[k]) || object_at(bodies->all, near.slots[k])->holder)
+            if (is_sleeper(bodies, near.slots[k]) || state_of(bodies, near.slots[k])->holder)
                 near.slots[k] = near.slots[--near.count];
         if ((cargo_cuts(&near, slot, to) && !cargo_cuts(&near, slot, state->pose)) ||
             query_set_overlaps(&near,
@@ -97,8 +96,8 @@ void unpack_around(loose *bodies, object_slot object) {
     }
     for (uint32_t i = 0; i < block.count; i++) {
         object_slot slot = block.slots[i];
-        object_move(bodies->all, slot, spread_pose(object_at(bodies->all, slot), plan));
-        notes_of(bodies, slot)->burden = object_at(bodies->all, slot)->pose;
+        object_move(bodies->all, slot, spread_pose(state_of(bodies, slot), plan));
+        notes_of(bodies, slot)->burden = state_of(bodies, slot)->pose;
         tell_moved(bodies, slot);
     }
 }

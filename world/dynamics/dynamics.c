@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collision/geometry/tolerance.h"
 #include "collision/object/depenetrate.h"
+#include "collision/object/object_sweep.h"
 #include "collision/object/riders.h"
 #include "collision/object/slide.h"
 #include "world/dynamics/hands.h"
@@ -35,13 +35,13 @@
 
 enum { MOST_KNOWN_STOPS = SLIDE_MAX_STOPS * 3 / 4, LONGEST_CHAIN = 64 };
 
-loose *loose_create(collision_world all, const item *items, loose_listener *listen, void *context) {
+loose *loose_create(collision_world all, loose_listener *listen, loose_mass *mass, void *context) {
     loose *bodies = malloc(sizeof *bodies);
     if (!bodies)
         return NULL;
     *bodies = (loose){.all = all,
-                      .items = items,
                       .listen = listen,
+                      .mass = mass,
                       .context = context,
                       .notes = calloc(all.object_count + 1, sizeof(object_notes)),
                       .awake = LIST_OF(awake_object),
@@ -111,10 +111,10 @@ static void find_touches(loose *bodies) {
     for (size_t i = 0; i < bodies->awake.count; i++) {
         object_slot slot = awake_at(bodies, i)->object;
         hands_lift_out(bodies, awake_at(bodies, i));
-        if (object_at(bodies->all, slot)->overlap != OVERLAP_NONE)
+        if (state_of(bodies, slot)->overlap != OVERLAP_NONE)
             sleep_untangle(bodies, slot);
         if (!touches_find(&bodies->touches, slot, &bodies->cache) &&
-            object_at(bodies->all, slot)->overlap == OVERLAP_NONE)
+            state_of(bodies, slot)->overlap == OVERLAP_NONE)
             sleep_untangle(bodies, slot);
         hands_find_touches(bodies, awake_at(bodies, i));
         sleep_wake_touched(bodies, slot);
@@ -123,7 +123,7 @@ static void find_touches(loose *bodies) {
 }
 
 void loose_take(loose *bodies, object_slot slot) {
-    object_state *state = object_at(bodies->all, slot);
+    object_state *state = state_of(bodies, slot);
     object_notes *notes = notes_of(bodies, slot);
     ride_along(bodies, slot);
     sleep_remove(bodies, slot);
@@ -141,7 +141,7 @@ void loose_take(loose *bodies, object_slot slot) {
 }
 
 void loose_release(loose *bodies, object_slot slot) {
-    object_state *state = object_at(bodies->all, slot);
+    object_state *state = state_of(bodies, slot);
     carrier_ref passing[MOST_PASSED_HANDS] = {0};
     if (object_is_free(state))
         hands_receive(bodies, slot, passing);
@@ -167,7 +167,7 @@ void loose_release(loose *bodies, object_slot slot) {
 
 static pose sweep_to(loose *bodies, object_slot slot, pose to, stop_list *stops) {
     const object_shape *shape = shape_of(bodies, slot);
-    pose from = object_at(bodies->all, slot)->pose;
+    pose from = state_of(bodies, slot)->pose;
     mover thing = {.cargo = slot,
                    .cargo_pose = POSE_IDENTITY,
                    .centre = shape->centre,
@@ -188,12 +188,12 @@ static pose sweep_to(loose *bodies, object_slot slot, pose to, stop_list *stops)
 
 // It is not woken: were there no floor, it would fall and return for ever.
 void loose_return(loose *bodies, object_slot slot, pose place) {
-    object_state *state = object_at(bodies->all, slot);
+    object_state *state = state_of(bodies, slot);
     query_set near;
     cargo_gather(&near, bodies->all, slot, place, MOST_LOOSENING, &bodies->cache);
     float room = 0;
     for (uint32_t i = 0; i < near.count; i++) {
-        const object_state *other = object_at(bodies->all, near.slots[i]);
+        const object_state *other = state_of(bodies, near.slots[i]);
         sleep_burden(bodies, near.slots[i]);
         if (notes_of(bodies, near.slots[i])->disturbed &&
             loosen_is_crowded(bodies->all, slot, place, near.slots[i]))
@@ -213,7 +213,7 @@ void loose_return(loose *bodies, object_slot slot, pose place) {
 }
 
 saved_motion loose_motion_of(const loose *bodies, object_slot slot) {
-    const object_state *state = object_at(bodies->all, slot);
+    const object_state *state = state_of(bodies, slot);
     const awake_object *moving = awake_of(bodies, slot);
     saved_motion motion = {.disturbed = notes_of(bodies, slot)->disturbed,
                            .moving = moving || state->holder || state->carrier ||
@@ -227,7 +227,7 @@ saved_motion loose_motion_of(const loose *bodies, object_slot slot) {
 }
 
 void loose_restore(loose *bodies, object_slot slot, saved_motion motion) {
-    object_state *state = object_at(bodies->all, slot);
+    object_state *state = state_of(bodies, slot);
     object_notes *notes = notes_of(bodies, slot);
     notes->disturbed = motion.disturbed;
     notes->burden = notes->driven.after = state->pose;
@@ -246,7 +246,7 @@ static float bounce_of(const loose *bodies, object_slot slot) {
 static void add_hand_contacts(loose *bodies, const awake_object *moving, float dt) {
     for (size_t i = 0; i < moving->hand_touch_count; i++) {
         const hand_touch *met = hand_touches_of(bodies, moving) + i;
-        bool rides = object_at(bodies->all, moving->object)->carrier;
+        bool rides = state_of(bodies, moving->object)->carrier;
         rigid_contact joint = {.point = met->point,
                                .normal = met->normal,
                                .gap = met->gap,
@@ -302,7 +302,7 @@ static void list_stops(const loose *bodies, object_slot slot, stop_list *stops) 
     for (size_t i = 0; i < moving->hand_touch_count && stops->count < MOST_KNOWN_STOPS; i++) {
         const hand_touch *on = hand_touches_of(bodies, moving) + i;
         vec3 own =
-            pose_unapply(object_at(bodies->all, slot)->pose,
+            pose_unapply(state_of(bodies, slot)->pose,
                          vec_mad(on->point, on->normal, on->gap + OBJECT_MESH_ERROR + FINE_SKIN));
         stops->items[stops->count++] =
             (stop){{own, own, OBJECT_MESH_ERROR}, on->point, on->normal, 0};
@@ -313,7 +313,7 @@ static void list_stops(const loose *bodies, object_slot slot, stop_list *stops) 
 static void advance(loose *bodies, awake_object *moving, float dt) {
     object_slot slot = moving->object;
     pose to = rigid_pose(moving->body);
-    float travel = cargo_travel(bodies->all, slot, object_at(bodies->all, slot)->pose, to);
+    float travel = cargo_travel(bodies->all, slot, state_of(bodies, slot)->pose, to);
     // The solver moves by the velocity at the end of the step, and so falls short of the parabola.
     if (moving->flying)
         to.position.y += GRAVITY * dt * dt / 2;
@@ -359,13 +359,72 @@ static void step_once(loose *bodies, float dt) {
     for (size_t i = count; i-- > 0;) {
         object_slot slot = awake_at(bodies, i)->object;
         sleep_wake_burden(bodies, slot, false);
-        if (object_at(bodies->all, slot)->centre.y < bodies->all.baked->lowest - RESPAWN_DEPTH) {
+        if (state_of(bodies, slot)->centre.y < bodies->all.baked->lowest - RESPAWN_DEPTH) {
             sleep_remove(bodies, slot);
             bodies->listen(slot, true, bodies->context);
         } else if (sleep_if_still(bodies, awake_at(bodies, i), dt)) {
             ride_settled(bodies, slot);
         }
     }
+}
+
+bool loose_rebind(loose *bodies, collision_world all, uint32_t capacity) {
+    bodies->all = bodies->touches.all = all;
+
+    object_notes *notes = realloc(bodies->notes, (capacity + 1) * sizeof *notes);
+    if (!notes)
+        return false;
+    bodies->notes = notes;
+    for (uint32_t i = all.object_count; i < capacity; i++)
+        notes[i] = (object_notes){0};
+    return touches_reserve(&bodies->touches, capacity);
+}
+
+void loose_halt(loose *bodies, object_slot slot) {
+    ride_on(bodies, slot, 0);
+    hands_forget_sleeper(bodies, slot);
+    sleep_remove(bodies, slot);
+    sleep_burden(bodies, slot);
+}
+
+void loose_lift(loose *bodies, object_slot slot) {
+    ride_end(bodies, carrier_of_object(slot));
+    loose_halt(bodies, slot);
+    sleep_wake_burden(bodies, slot, true);
+    loose_halt(bodies, slot); // Those that woke may have woken it in their turn.
+    touches_forget(&bodies->touches);
+}
+
+static void start_notes(loose *bodies, object_slot slot) {
+    *notes_of(bodies, slot) = (object_notes){.driven.after = state_of(bodies, slot)->pose};
+    sleep_burden(bodies, slot);
+}
+
+void loose_put(loose *bodies, object_slot slot) {
+    object_state *state = state_of(bodies, slot);
+    state->overlap = OVERLAP_NONE;
+    state->velocity = state->spin = (vec3){0, 0, 0};
+    start_notes(bodies, slot);
+    query_set near;
+    cargo_gather(&near, bodies->all, slot, state->pose, CONTACT_MARGIN, &bodies->cache);
+    for (uint32_t i = 0; i < near.count; i++)
+        sleep_burden(bodies, near.slots[i]);
+}
+
+void loose_bring_along(loose *bodies, object_slot slot) {
+    ride_along(bodies, slot);
+    sleep_wake_burden(bodies, slot, false);
+}
+
+void loose_clear(loose *bodies) {
+    for (object_slot slot = 1; slot <= bodies->all.object_count; slot++)
+        loose_halt(bodies, slot);
+    touches_forget(&bodies->touches);
+}
+
+void loose_begin(loose *bodies) {
+    for (object_slot slot = 1; slot <= bodies->all.object_count; slot++)
+        start_notes(bodies, slot);
 }
 
 void loose_step(loose *bodies, float seconds) {

@@ -9,8 +9,7 @@
 #pragma once
 
 #include "collision/user.h"
-#include "world/object_info.h"
-#include "world/saved.h"
+#include "world/dynamics/saved_motion.h"
 
 typedef struct loose loose;
 
@@ -18,9 +17,11 @@ typedef struct loose loose;
 // simulated no longer.
 typedef void loose_listener(object_slot slot, bool lost, void *context);
 
-// The objects are in their places. `items` and `all` must outlive it. Returns NULL when out of
-// memory.
-loose *loose_create(collision_world all, const item *items, loose_listener *listen, void *context);
+// An object's authored mass in kilograms, or 0 for one that goes by its size.
+typedef float loose_mass(object_slot slot, void *context);
+
+// The objects are in their places. Returns NULL when out of memory.
+loose *loose_create(collision_world all, loose_listener *listen, loose_mass *mass, void *context);
 void loose_free(loose *bodies);
 
 // Objects meet this user's hands from now on. The state must stay where it is until it is removed.
@@ -35,26 +36,12 @@ void loose_take(loose *bodies, object_slot slot);
 // from its pose, velocity and spin.
 void loose_release(loose *bodies, object_slot slot);
 
-// A hand whose velocity is `effort` has moved the object in a step of `seconds`. What lies on it
-// comes along, and what has lost its support wakes.
-void loose_follow(loose *bodies, object_slot slot, vec3 effort, float seconds);
-
-// The same for what lies on the hand itself, which is this carrier and has brought its passengers.
-void loose_follow_hand(loose *bodies, carrier_ref carrier, vec3 effort, float seconds);
-
-// Returns a hand, as a carrier, whose passengers have changed or settled since it was last
-// returned; or 0.
-carrier_ref loose_next_changed_hand(loose *bodies);
-
-// A hand's blow, from a step of `seconds`, presses on its object for that long.
-void loose_strike(loose *bodies, const blow *struck, hand_side side, float seconds);
-
 // Puts a lost object to sleep at `place`, or on top of what has come to be there.
 void loose_return(loose *bodies, object_slot slot, pose place);
 
 // The arrays have moved, or have room for more objects than `all` counts. Returns false when out
 // of memory, and then has no room for more.
-bool loose_rebind(loose *bodies, collision_world all, const item *items, uint32_t capacity);
+bool loose_rebind(loose *bodies, collision_world all, uint32_t capacity);
 
 // The object is about to go elsewhere with no sweep: it stops, and what rests on it wakes.
 void loose_lift(loose *bodies, object_slot slot);

@@ -14,7 +14,7 @@
 #define SHIFTED 0.001F // A link that has moved less still bears what it bore.
 
 // The wrist and the outer knuckles, which tell where the whole hand is.
-#define PALM_LINKS (1U | 1U << 6 | 1U << 21)
+#define PALM_LINKS (1U | 1U << INDEX_KNUCKLE | 1U << LITTLE_KNUCKLE)
 
 static solid_hand *solid_at(const loose *bodies, size_t index) {
     return (solid_hand *)bodies->hands.items + index;
@@ -142,7 +142,7 @@ static bool touch_hand(loose *bodies, object_slot slot, const solid_hand *solid)
 }
 
 void hands_lift_out(loose *bodies, const awake_object *moving) {
-    const object_state *object = object_at(bodies->all, moving->object);
+    const object_state *object = state_of(bodies, moving->object);
     uint32_t moves = object->moves;
     for (size_t i = 0; i < bodies->hands.count && carrier_is_hand(object->carrier); i++) {
         const solid_hand *solid = solid_at(bodies, i);
@@ -158,7 +158,7 @@ void hands_lift_out(loose *bodies, const awake_object *moving) {
 }
 
 void hands_find_touches(loose *bodies, awake_object *moving) {
-    const object_state *object = object_at(bodies->all, moving->object);
+    const object_state *object = state_of(bodies, moving->object);
     carrier_ref passing[MOST_PASSED_HANDS] = {0};
     moving->first_hand_touch = bodies->hand_touches.count;
     moving->over_carrier = false;
@@ -195,7 +195,7 @@ int hands_links_near(const loose *bodies, const awake_object *moving, float rang
     int count = 0;
     for (size_t i = 0; i < bodies->hands.count && count + HAND_JOINTS <= HANDS_MOST_LINKS; i++) {
         const solid_hand *solid = solid_at(bodies, i);
-        if (is_near(solid, object_at(bodies->all, moving->object), range) &&
+        if (is_near(solid, state_of(bodies, moving->object), range) &&
             place_among(moving->passing, solid->carrier) < 0)
             count += list_obstacles(bodies, moving->object, solid, links + count);
     }
@@ -203,7 +203,7 @@ int hands_links_near(const loose *bodies, const awake_object *moving, float rang
 }
 
 void hands_receive(loose *bodies, object_slot slot, carrier_ref passing[MOST_PASSED_HANDS]) {
-    const object_state *state = object_at(bodies->all, slot);
+    const object_state *state = state_of(bodies, slot);
     list_hands(bodies);
     for (size_t i = 0; i < bodies->hands.count; i++) {
         const solid_hand *solid = solid_at(bodies, i);
@@ -229,7 +229,7 @@ static bool stands_on_something_else(const loose *bodies, object_slot slot) {
 }
 
 void hands_note_sleeper(loose *bodies, const awake_object *moving) {
-    const object_state *object = object_at(bodies->all, moving->object);
+    const object_state *object = state_of(bodies, moving->object);
     const hand_touch *met = hand_touches_of(bodies, moving);
     // Otherwise it may be wedged between fingers, or against a wall.
     bool stands = stands_on_something_else(bodies, moving->object);
@@ -252,7 +252,7 @@ void hands_note_sleeper(loose *bodies, const awake_object *moving) {
 static bool is_borne(const loose *bodies, const sleeper_on_hand *lying) {
     if (!lying->under || !palm_is_solid(lying->under))
         return false;
-    pose frame = object_at(bodies->all, lying->object)->pose;
+    pose frame = state_of(bodies, lying->object)->pose;
     for (uint32_t left = lying->bearing; left; left &= left - 1) {
         int joint = __builtin_ctz(left);
         if (vec_distance(joint_in(lying->under, joint, frame), lying->joints[joint]) > SHIFTED)

@@ -1,6 +1,5 @@
 #include "world/dynamics/pushing.h"
 
-#include "collision/geometry/tolerance.h"
 #include "world/dynamics/hands.h"
 #include "world/dynamics/sleep.h"
 
@@ -28,11 +27,11 @@ static bool was_resisted(const loose *bodies, const blow *struck) {
 }
 
 void loose_strike(loose *bodies, const blow *struck, hand_side side, float seconds) {
-    if (!struck->tool && !object_at(bodies->all, struck->object)->pushable &&
+    if (!struck->tool && !state_of(bodies, struck->object)->pushable &&
         !hands_bear(bodies, struck->object))
         return;
     blow kept = *struck;
-    kept.point = pose_unapply(object_at(bodies->all, kept.object)->pose, kept.point);
+    kept.point = pose_unapply(state_of(bodies, kept.object)->pose, kept.point);
     if (was_resisted(bodies, &kept)) {
         notes_of(bodies, kept.object)->resisted_at = bodies->clock;
         return;
@@ -63,7 +62,7 @@ bool shove_is_fingered(const loose *bodies, const awake_object *moving) {
 }
 
 static vec3 point_of(const loose *bodies, const shove *push) {
-    return pose_apply(object_at(bodies->all, push->struck.object)->pose, push->struck.point);
+    return pose_apply(state_of(bodies, push->struck.object)->pose, push->struck.point);
 }
 
 void shove_aim(loose *bodies, awake_object *moving) {

@@ -7,6 +7,9 @@
 
 #include "world/dynamics/state.h"
 
+// A hand's blow, from a step of `seconds`, presses on its object for that long.
+void loose_strike(loose *bodies, const blow *struck, hand_side side, float seconds);
+
 // Readies the rams on an object for a step.
 void shove_aim(loose *bodies, awake_object *moving);
 

@@ -1,6 +1,5 @@
 #include "world/dynamics/riding.h"
 
-#include "collision/geometry/tolerance.h"
 #include "collision/object/object_sweep.h"
 #include "collision/object/riders.h"
 #include "world/dynamics/hands.h"
@@ -64,12 +63,12 @@ static void note_news(const loose *bodies, carrier_ref carrier) {
 void ride_adopt(loose *bodies, object_slot slot) {
     const solid_hand *solid = bodies->hands.items;
     for (size_t i = 0; i < bodies->hands.count; i++)
-        if (solid[i].carrier == object_at(bodies->all, slot)->carrier)
+        if (solid[i].carrier == state_of(bodies, slot)->carrier)
             follow_hand(bodies, &solid[i]);
 }
 
 void ride_settled(loose *bodies, object_slot slot) {
-    note_news(bodies, object_at(bodies->all, slot)->carrier);
+    note_news(bodies, state_of(bodies, slot)->carrier);
 }
 
 carrier_ref loose_next_changed_hand(loose *bodies) {
@@ -94,7 +93,7 @@ void ride_forget_hands(loose *bodies, const hand *gone) {
 }
 
 static bool is_carrier(const loose *bodies, object_slot slot) {
-    const object_state *state = object_at(bodies->all, slot);
+    const object_state *state = state_of(bodies, slot);
     return state->holder || state->joint;
 }
 
@@ -105,7 +104,7 @@ static vec3 felt_on(const loose *bodies, carrier_ref carrier) {
 }
 
 void ride_on(loose *bodies, object_slot slot, carrier_ref carrier) {
-    carrier_ref old = object_at(bodies->all, slot)->carrier;
+    carrier_ref old = state_of(bodies, slot)->carrier;
     if (old == carrier)
         return;
     const awake_object *moving = awake_of(bodies, slot);
@@ -121,12 +120,12 @@ static carrier_ref party_of(const loose *bodies, object_slot slot) {
     if (!slot || is_carrier(bodies, slot))
         return carrier_of_object(slot);
     const awake_object *moving = awake_of(bodies, slot);
-    return moving ? moving->carrier : object_at(bodies->all, slot)->carrier;
+    return moving ? moving->carrier : state_of(bodies, slot)->carrier;
 }
 
 // The hand that the object lies on. Of two, it keeps the one that it has.
 static carrier_ref hand_under(loose *bodies, const awake_object *moving) {
-    carrier_ref had = object_at(bodies->all, moving->object)->carrier;
+    carrier_ref had = state_of(bodies, moving->object)->carrier;
     carrier_ref found = moving->over_carrier ? had : 0;
     for (size_t i = 0; i < moving->hand_touch_count; i++) {
         const hand_touch *met = hand_touches_of(bodies, moving) + i;
@@ -184,7 +183,7 @@ static void note_brought(loose *bodies, object_slot slot, const drive *driven, b
     notes->snagged = !came;
     if (!came)
         return;
-    pose end = object_at(bodies->all, slot)->pose;
+    pose end = state_of(bodies, slot)->pose;
     query_set near;
     passengers_vicinity(&near, bodies->all, slot, end, 2 * CONTACT_MARGIN);
     notes->snagged = cargo_contacts(&near, slot, end, FINE_SKIN + SNAG_GAP, NULL, NULL);
@@ -217,7 +216,7 @@ static void move_on(loose *bodies, carrier_ref carrier, drive *driven, pose now)
         note_brought(bodies, slot, driven,
                      carrier_is_hand(carrier) ||
                          passenger_bring(bodies->all, slot, driven->before, now,
-                                         object_at(bodies->all, carrier_slot(carrier))->centre));
+                                         state_of(bodies, carrier_slot(carrier))->centre));
     vec3 up = quat_rotate(quat_inverse(now.rotation), (vec3){0, 1, 0});
     bool tilted = vec_distance(up, driven->up) > WAKING_TILT;
     if (tilted)
@@ -227,7 +226,7 @@ static void move_on(loose *bodies, carrier_ref carrier, drive *driven, pose now)
 
 void ride_along(loose *bodies, object_slot slot) {
     move_on(bodies, carrier_of_object(slot), &notes_of(bodies, slot)->driven,
-            object_at(bodies->all, slot)->pose);
+            state_of(bodies, slot)->pose);
 }
 
 void ride_end(loose *bodies, carrier_ref carrier) {
@@ -263,7 +262,7 @@ static void follow(loose *bodies, carrier_ref carrier, pose now, vec3 middle, ve
 }
 
 void loose_follow(loose *bodies, object_slot slot, vec3 effort, float seconds) {
-    follow(bodies, carrier_of_object(slot), object_at(bodies->all, slot)->pose,
+    follow(bodies, carrier_of_object(slot), state_of(bodies, slot)->pose,
            shape_of(bodies, slot)->centre, effort, seconds);
     sleep_wake_burden(bodies, slot, false);
 }
@@ -278,7 +277,7 @@ void loose_follow_hand(loose *bodies, carrier_ref carrier, vec3 effort, float se
 
 vec3 ride_drift(const loose *bodies, object_slot slot, carrier_ref other, vec3 point) {
     const drive *driven = drive_of(bodies, other);
-    if (!driven || driven->until <= bodies->clock || object_at(bodies->all, slot)->carrier == other)
+    if (!driven || driven->until <= bodies->clock || state_of(bodies, slot)->carrier == other)
         return (vec3){0, 0, 0};
     vec3 was = pose_apply(driven->before, pose_unapply(driven->after, point));
     return vec_limit(vec_scale(vec_sub(point, was), 1 / driven->seconds), THROW_MAX_SPEED);

@@ -32,3 +32,14 @@ void ride_forget_hands(loose *bodies, const hand *gone);
 // How the surface of `other`, an object or a hand, moves at `point`, for an object that it does not
 // carry.
 vec3 ride_drift(const loose *bodies, object_slot slot, carrier_ref other, vec3 point);
+
+// A hand whose velocity is `effort` has moved the object in a step of `seconds`. What lies on it
+// comes along, and what has lost its support wakes.
+void loose_follow(loose *bodies, object_slot slot, vec3 effort, float seconds);
+
+// The same for what lies on the hand itself, which is this carrier and has brought its passengers.
+void loose_follow_hand(loose *bodies, carrier_ref carrier, vec3 effort, float seconds);
+
+// Returns a hand, as a carrier, whose passengers have changed or settled since it was last
+// returned; or 0.
+carrier_ref loose_next_changed_hand(loose *bodies);

@@ -1,6 +1,5 @@
 #include "world/dynamics/sleep.h"
 
-#include "collision/geometry/tolerance.h"
 #include "collision/object/depenetrate.h"
 #include "world/dynamics/depenetrate_group.h"
 #include "world/dynamics/hands.h"
@@ -32,7 +31,7 @@
 
 float sleep_mass(const loose *bodies, object_slot slot) {
     vec3 half = shape_of(bodies, slot)->half;
-    float given = (float)bodies->items[slot - 1].source->mass;
+    float given = bodies->mass(slot, bodies->context);
     return max_f(given > 0 ? given : 8 * half.x * half.y * half.z * DEFAULT_DENSITY, LEAST_MASS);
 }
 
@@ -42,7 +41,7 @@ static bool gives_way(object_slot slot, const void *bodies) {
 
 // Wakes a sleeper, and none of its neighbours.
 static awake_object *wake_one(loose *bodies, object_slot slot, wake_cause cause) {
-    object_state *state = object_at(bodies->all, slot);
+    object_state *state = state_of(bodies, slot);
     unpack_around(bodies, slot);
     object_state before = *state;
     float most = max_f(cause == WAKE_RELEASED ? state->radius : 0, MOST_LOOSENING);
@@ -73,7 +72,7 @@ static awake_object *wake_one(loose *bodies, object_slot slot, wake_cause cause)
 
 // In a stack or a row that was authored flush, one has room only once the next has made some.
 static void wake_tangled(loose *bodies, object_slot slot) {
-    object_state *state = object_at(bodies->all, slot);
+    object_state *state = state_of(bodies, slot);
     query_set near;
     cargo_gather(&near, bodies->all, slot, state->pose, FINE_SKIN, &bodies->cache);
     for (uint32_t i = 0; i < near.count; i++)
@@ -83,7 +82,7 @@ static void wake_tangled(loose *bodies, object_slot slot) {
 }
 
 void sleep_untangle(loose *bodies, object_slot slot) {
-    object_state *state = object_at(bodies->all, slot);
+    object_state *state = state_of(bodies, slot);
     uint32_t moves = state->moves;
     // One that could not be freed passes through what it is in, and is not tried at every step.
     if (state->overlap == OVERLAP_NONE)
@@ -141,10 +140,10 @@ static bool rests_on(const loose *bodies, object_slot sleeper, object_slot suppo
         return cargo_contacts(&one, support, at, CONTACT_MARGIN, NULL, NULL);
     vec3 shift;
     if (!loosen_find_shift(&one, support, at, &shift))
-        return object_at(bodies->all, sleeper)->centre.y > cargo_middle(bodies->all, support, at).y;
+        return state_of(bodies, sleeper)->centre.y > cargo_middle(bodies->all, support, at).y;
     pose from = {vec_add(at.position, shift), at.rotation};
     pose to = {vec_raise(from.position, SUPPORT_MARGIN), at.rotation};
-    object_state *state = object_at(bodies->all, support);
+    object_state *state = state_of(bodies, support);
     overlap wedged = state->overlap;
     state->overlap = OVERLAP_NONE; // From there it is clear of the one thing that counts.
     bool lifted = false;
@@ -156,7 +155,7 @@ static bool rests_on(const loose *bodies, object_slot sleeper, object_slot suppo
 // A support that was raised out of the table takes its load up with it, or would swallow a thin
 // one.
 static void raise_with(loose *bodies, object_slot load, float rise) {
-    object_state *state = object_at(bodies->all, load);
+    object_state *state = state_of(bodies, load);
     pose raised = {vec_raise(state->pose.position, rise), state->pose.rotation};
     mesh_bvh walls = baked_statics(bodies->all.baked, LAYER_FINE);
     if (rise <= 0 || rise > MOST_LOOSENING || notes_of(bodies, load)->disturbed ||
@@ -169,7 +168,7 @@ static void raise_with(loose *bodies, object_slot load, float rise) {
 
 static void wake_load(loose *bodies, object_slot object, bool leaving) {
     object_notes *notes = notes_of(bodies, object);
-    object_state *state = object_at(bodies->all, object);
+    object_state *state = state_of(bodies, object);
     if (!notes->burdened ||
         (!leaving && cargo_travel(bodies->all, object, notes->burden, state->pose) < BURDEN_TRAVEL))
         return;
@@ -196,7 +195,7 @@ static void spread_waking(loose *bodies, size_t first) {
     for (size_t i = first; i < bodies->awake.count; i++) {
         object_slot slot = awake_at(bodies, i)->object;
         wake_load(bodies, slot, awake_at(bodies, i)->leaving);
-        if (object_at(bodies->all, slot)->overlap != OVERLAP_NONE)
+        if (state_of(bodies, slot)->overlap != OVERLAP_NONE)
             wake_tangled(bodies, slot);
     }
 }
@@ -216,13 +215,13 @@ void sleep_wake_burden(loose *bodies, object_slot slot, bool leaving) {
 void sleep_burden(loose *bodies, object_slot slot) {
     object_notes *notes = notes_of(bodies, slot);
     if (!notes->burdened)
-        notes->burden = object_at(bodies->all, slot)->pose;
+        notes->burden = state_of(bodies, slot)->pose;
     notes->burdened = true;
 }
 
 bool sleep_if_still(loose *bodies, awake_object *moving, float dt) {
     object_slot slot = moving->object;
-    pose now = object_at(bodies->all, slot)->pose;
+    pose now = state_of(bodies, slot)->pose;
     moving->awake_seconds += dt;
     moving->still_seconds += dt;
     float allowance = min_f(STILL_DISTANCE * (1 + moving->awake_seconds), STILL_MOST_DISTANCE);

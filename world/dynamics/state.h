@@ -1,7 +1,7 @@
 // What the parts of the simulation of loose objects share.
 #pragma once
 
-#include "world/dynamics/dynamics.h"
+#include "collision/user.h"
 #include "world/dynamics/rigid_body.h"
 #include "world/dynamics/touches.h"
 
@@ -87,10 +87,10 @@ typedef struct {
     drive driven;
 } object_notes;
 
-struct loose {
+typedef struct loose {
     collision_world all;
-    const item *items;
-    loose_listener *listen;
+    void (*listen)(object_slot slot, bool lost, void *context);
+    float (*mass)(object_slot slot, void *context);
     void *context;
     object_notes *notes;
     list awake;
@@ -103,7 +103,11 @@ struct loose {
     grid_cache cache;
     dynamics *solver; // Made when something first wakes.
     double clock;     // Seconds; the start of the next step.
-};
+} loose;
+
+static inline object_state *state_of(const loose *bodies, object_slot slot) {
+    return object_at(bodies->all, slot);
+}
 
 static inline object_notes *notes_of(const loose *bodies, object_slot slot) {
     return &bodies->notes[slot - 1];
@@ -121,11 +125,11 @@ static inline awake_object *awake_of(const loose *bodies, object_slot slot) {
 }
 
 static inline bool is_sleeper(const loose *bodies, object_slot slot) {
-    return object_is_free(object_at(bodies->all, slot)) && !notes_of(bodies, slot)->awake;
+    return object_is_free(state_of(bodies, slot)) && !notes_of(bodies, slot)->awake;
 }
 
 static inline const object_shape *shape_of(const loose *bodies, object_slot slot) {
-    return baked_shape(bodies->all.baked, object_at(bodies->all, slot)->shape);
+    return object_shape_of(bodies->all, slot);
 }
 
 static inline void tell_moved(const loose *bodies, object_slot slot) {

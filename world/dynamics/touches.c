@@ -3,12 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collision/geometry/tolerance.h"
 #include "collision/object/object_sweep.h"
-#include "world/dynamics/manifold.h"
 
 // Within this much motion, nothing that was beyond the margin can have come to bear.
 #define KEPT_TRAVEL 0.001F
+
+// A patch is all contact in about one direction.
+enum { MANIFOLD_MAX_PATCHES = 8, MANIFOLD_PER_PATCH = 9 };
 
 typedef struct {
     vec3 points[2]; // On each of the two, in its own frame.
@@ -87,15 +88,92 @@ static const pair *find_pair(const touch_table *table, const object_slot slots[2
     return NULL;
 }
 
-static pose frame_of(collision_world all, object_slot slot) {
-    return slot ? object_at(all, slot)->pose : POSE_IDENTITY;
-}
-
 static bearing *add_bearings(touch_table *table, pair *owner, uint32_t count) {
     owner->first = (uint32_t)table->bearings.count;
     bearing *added = count > 0 ? list_add(&table->bearings, count) : NULL;
     owner->count = added ? count : 0;
     return added;
+}
+
+// The few contacts that stand for all the places where an object touches one other thing.
+typedef struct {
+    mesh_hit items[MANIFOLD_MAX_PATCHES * MANIFOLD_PER_PATCH]; // On the other thing.
+    int count;
+    bool crossed; // The two cut each other, and so have no sides and no contacts.
+} manifold;
+
+#define SAME_PATCH 0.9F // The cosine between normals.
+#define TIP_ANGLE 0.05F // The tilt, in radians, under which the outer contacts are chosen.
+
+typedef struct {
+    vec3 origin, normal;
+    vec3 tilts[MANIFOLD_PER_PATCH];
+    mesh_hit lowest[MANIFOLD_PER_PATCH];
+} patch;
+
+typedef struct {
+    patch patches[MANIFOLD_MAX_PATCHES];
+    int count;
+    bool crossed;
+} patch_list;
+
+static void start_patch(patch *added, mesh_hit first) {
+    static const float WAYS[MANIFOLD_PER_PATCH][2] = {{0, 0},        {1, 0},        {-1, 0},
+                                                      {0, 1},        {0, -1},       {0.7F, 0.7F},
+                                                      {0.7F, -0.7F}, {-0.7F, 0.7F}, {-0.7F, -0.7F}};
+    *added = (patch){.origin = first.point, .normal = first.normal};
+    quat upright = quat_between((vec3){0, 1, 0}, added->normal);
+    for (int i = 0; i < MANIFOLD_PER_PATCH; i++) {
+        added->tilts[i] =
+            quat_rotate(upright, (vec3){WAYS[i][0] * TIP_ANGLE, 0, WAYS[i][1] * TIP_ANGLE});
+        added->lowest[i] = first;
+    }
+}
+
+static float tilted_gap(const patch *area, int tilt, const mesh_hit *hit) {
+    return hit->distance + vec_dot(area->tilts[tilt], vec_sub(hit->point, area->origin));
+}
+
+static void add_hit(capsule part, const contact *met, void *context) {
+    (void)part;
+    patch_list *found = context;
+    found->crossed |= met->hit.distance == 0;
+    patch *area = NULL;
+    float likeness = found->count < MANIFOLD_MAX_PATCHES ? SAME_PATCH : -1;
+    for (patch *known = found->patches; known < found->patches + found->count; known++) {
+        float cosine = vec_dot(known->normal, met->hit.normal);
+        if (cosine >= likeness) {
+            likeness = cosine;
+            area = known;
+        }
+    }
+    if (!area && found->count < MANIFOLD_MAX_PATCHES)
+        start_patch(&found->patches[found->count++], met->hit);
+    for (int tilt = 0; area && tilt < MANIFOLD_PER_PATCH; tilt++)
+        if (tilted_gap(area, tilt, &met->hit) < tilted_gap(area, tilt, &area->lowest[tilt]))
+            area->lowest[tilt] = met->hit;
+}
+
+// Looks within `margin` at the one thing in `near`, and keeps, of each patch, the nearest contact
+// and those that the object would tip onto in each of eight directions.
+static void manifold_find(manifold *found, const query_set *near, object_slot slot, float margin) {
+    patch_list touching;
+    touching.count = 0;
+    touching.crossed = false;
+    cargo_contacts(near, slot, object_at(near->all, slot)->pose, margin, add_hit, &touching);
+
+    found->count = 0;
+    found->crossed = touching.crossed;
+    for (int index = 0; !touching.crossed && index < touching.count; index++) {
+        const mesh_hit *lowest = touching.patches[index].lowest;
+        for (int i = 0; i < MANIFOLD_PER_PATCH; i++) {
+            int same = 0;
+            while (vec_distance(lowest[same].point, lowest[i].point) > FINE_SKIN)
+                same++;
+            if (same == i)
+                found->items[found->count++] = lowest[i];
+        }
+    }
 }
 
 static void search_pair(touch_set *set, pair *added, mesh_bvh statics) {
@@ -104,8 +182,8 @@ static void search_pair(touch_set *set, pair *added, mesh_bvh statics) {
     query_set_start(&one, all, added->slots[1] ? (mesh_bvh){0} : statics);
     if (added->slots[1])
         query_set_add(&one, added->slots[1]);
-    pose own = frame_of(all, added->slots[0]);
-    pose theirs = frame_of(all, added->slots[1]);
+    pose own = object_frame(all, added->slots[0]);
+    pose theirs = object_frame(all, added->slots[1]);
     bool tangled = added->slots[1] && (object_at(all, added->slots[0])->overlap != OVERLAP_NONE ||
                                        object_at(all, added->slots[1])->overlap != OVERLAP_NONE);
     manifold found;
@@ -131,11 +209,11 @@ static bool add_pair(touch_set *set, object_slot first, object_slot second, mesh
     if (!added)
         return !done || !done->crossed;
     const pair *old = find_pair(&set->before, slots);
-    *added =
-        (pair){.slots = {first, second},
-               .next = {set->now.first[first], set->now.first[second]},
-               .searched = pose_relative(frame_of(set->all, second), frame_of(set->all, first)),
-               .fresh = !old || old->count == 0};
+    *added = (pair){
+        .slots = {first, second},
+        .next = {set->now.first[first], set->now.first[second]},
+        .searched = pose_relative(object_frame(set->all, second), object_frame(set->all, first)),
+        .fresh = !old || old->count == 0};
     set->now.first[first] = set->now.first[second] = (uint32_t)set->now.pairs.count;
     if (old && !old->crossed &&
         cargo_travel(set->all, first, old->searched, added->searched) < KEPT_TRAVEL) {
@@ -170,7 +248,7 @@ touch_cursor touches_of(const touch_set *set, object_slot slot) {
 }
 
 static touch touch_from(collision_world all, const pair *both, const bearing *kept, int side) {
-    pose frames[2] = {frame_of(all, both->slots[0]), frame_of(all, both->slots[1])};
+    pose frames[2] = {object_frame(all, both->slots[0]), object_frame(all, both->slots[1])};
     vec3 points[2] = {pose_apply(frames[0], kept->points[0]),
                       pose_apply(frames[1], kept->points[1])};
     vec3 normal = quat_rotate(frames[1].rotation, kept->normal);

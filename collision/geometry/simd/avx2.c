@@ -1,5 +1,5 @@
 // The kernel on eight lanes. Only this file may use AVX2, and only kernel_best leads here.
-#include "collision/geometry/kernel.h"
+#include "collision/geometry/mesh_bvh.h"
 
 #if defined(__x86_64__)
 

@@ -1,5 +1,5 @@
 // The kernel on four lanes, which every target has.
-#include "collision/geometry/kernel.h"
+#include "collision/geometry/mesh_bvh.h"
 
 #define LANES 4
 #include "collision/geometry/simd/line.h"

@@ -1,7 +1,6 @@
 #include "collision/hand/grasp/contacts.h"
 
 #include "collision/geometry/matrix.h"
-#include "collision/geometry/tolerance.h"
 
 void contacts_start(hand_contacts *hand, pose palm, const vec3 shape[HAND_JOINTS],
                     const float radii[HAND_JOINTS]) {

@@ -2,7 +2,7 @@
 // Everything is in the object's frame.
 #pragma once
 
-#include "collision/hand/proxy/proxy.h"
+#include "collision/hand/proxy/state.h"
 
 // Sets of links have bit j for link j.
 #define FINGER_LINKS 0x1CE7380U // Those of the four fingers that bend.

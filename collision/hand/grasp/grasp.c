@@ -1,7 +1,5 @@
 #include "collision/hand/grasp/grasp.h"
 
-#include "collision/geometry/tolerance.h"
-
 // The keep-contact rule: contacts stand until the hand has moved this far over the object, and
 // are tested at most about 30 times a second.
 #define RETEST_DISTANCE 0.003F
@@ -70,8 +68,8 @@ static void track_grip(grasp *hold, const hand_form *tracked, float dt) {
             motion->steady + SHIFT_QUICK_SHARE * (motion->quick - motion->steady) - grip->slow;
         opening += max_f(moved - noise, 0);
         closing += max_f(-moved - noise, 0);
-        pinch = min_f(pinch, vec_distance(tracked->shape[skeleton_tip(FINGER_THUMB)],
-                                          tracked->shape[skeleton_tip(finger)]));
+        pinch = min_f(
+            pinch, vec_distance(tracked->shape[THUMB_TIP], tracked->shape[skeleton_tip(finger)]));
     }
     hold->tightening = hold->tightening && grasp_opening(hold) < -TIGHTENING &&
                        hold->meant.speed < TIGHTENING_SPEED;
@@ -211,7 +209,7 @@ pose grasp_follow(grasp *hold, const hand_form *tracked, collision_world all, ob
     if (!sunk) {
         hand_contacts hand;
         contacts_start(&hand, palm, hold->smoothed.shape, tracked->radii);
-        fit_conditions given = {.shape = baked_shape(all.baked, object_at(all, slot)->shape),
+        fit_conditions given = {.shape = object_shape_of(all, slot),
                                 .supported = hold->unmoved,
                                 .squeezed = is_squeezing(hold),
                                 .doubt = grasp_doubt(hold),

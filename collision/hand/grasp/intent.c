@@ -1,7 +1,5 @@
 #include "collision/hand/grasp/intent.h"
 
-#include "collision/geometry/tolerance.h"
-
 // Of a finger's openness.
 #define QUICK_SECONDS 0.015F  // Time constants: to let go in time...
 #define STEADY_SECONDS 0.1F   // ...and to tell slow motion from noise.

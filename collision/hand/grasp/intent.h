@@ -2,7 +2,7 @@
 // what tells a take from a touch.
 #pragma once
 
-#include "collision/hand/proxy/proxy.h"
+#include "collision/hand/tracking/hand_form.h"
 
 // Sets of fingers have bit f for finger f. The thumb is what they close against, and is in none.
 enum { ALL_FINGERS = (1 << HAND_FINGERS) - 2 };

@@ -1,12 +1,8 @@
 #include "collision/hand/grasp/opposition.h"
 
-#include "collision/geometry/tolerance.h"
-
 #define HOOK_COSINE 0.35F // A finger is round something once it touches it from 70 degrees apart...
 #define HOOK_SLOPE 0.5F   // ...and bears it if that is from below.
 #define TIP_DEPTH 0.03F   // A fingertip that is deeper than this is not cast from outside.
-
-enum { THUMB_TIP = 4, MIDDLE_ROOT = 10, MIDDLE_KNUCKLE = 11 };
 
 static void add_finger(opposition *found, int finger, float play) {
     found->play[finger] = found->fingers >> finger & 1 ? min_f(found->play[finger], play) : play;

@@ -1,7 +1,5 @@
 #include "collision/hand/grasp/rigid_fit.h"
 
-#include "collision/geometry/tolerance.h"
-
 #define ANCHORED_LINKS (JAW_LINKS | FINGER_LINKS)
 
 // Skin is soft and joints are estimates, so real fingers that hold something are between these two

@@ -1,7 +1,6 @@
 #include "collision/hand/proxy/finger.h"
 
 #include "collision/geometry/matrix.h"
-#include "collision/geometry/tolerance.h"
 
 // A link that stops part way ends on the chord of its arc, a little short. Aiming only this
 // angle past the contact keeps that loss near 1%.

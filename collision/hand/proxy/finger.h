@@ -4,7 +4,7 @@
 // go on, which is what wraps a finger around an object.
 #pragma once
 
-#include "collision/hand/proxy/proxy.h"
+#include "collision/hand/proxy/state.h"
 
 // Returns whether the finger reached the shape that it has in `target`.
 bool finger_move(proxy *hand, const query_set *near, const hand_form *target, int finger,

@@ -123,7 +123,7 @@ static float pose_finger(const hand_form *form, const supple_finger *finger, flo
 
 static float least_lean(const hand_form *form, level now) {
     int together = 0;
-    for (int tip = skeleton_tip(FINGER_INDEX); tip < HAND_JOINTS; tip += 5)
+    for (int tip = INDEX_TIP; tip < HAND_JOINTS; tip += 5)
         together += height_of(form, tip, form->shape[tip], now) < TIPS_TOGETHER;
     return together >= 3 ? LEAST_LEAN_TOGETHER : LEAST_LEAN;
 }
@@ -203,7 +203,7 @@ float flatten_room(const hand_form *form, const mesh_hit *plane) {
 }
 
 bool flatten_thumb_is_in(const hand_form *form, collision_world all, object_slot slot) {
-    for (int link = skeleton_tip(FINGER_THUMB); link > skeleton_root(FINGER_THUMB); link--) {
+    for (int link = THUMB_TIP; link > skeleton_root(FINGER_THUMB); link--) {
         capsule probe = form_link(form, link);
         probe.radius -= FINE_SKIN;
         if (object_nearest(all, slot, probe, NULL))
@@ -215,7 +215,7 @@ bool flatten_thumb_is_in(const hand_form *form, collision_world all, object_slot
 bool flatten_thumb_is_covered(const hand_form *now, const query_set *near,
                               const hand_form *target) {
     int ball = skeleton_root(FINGER_THUMB);
-    int tip = skeleton_tip(FINGER_THUMB);
+    int tip = THUMB_TIP;
     float low = pose_apply(now->palm, now->shape[ball]).y + now->radii[ball];
     float high = pose_apply(now->palm, target->shape[tip]).y + now->radii[tip];
     if (high < low)
@@ -241,7 +241,7 @@ void flatten_thumb(const hand_form *now, vec3 shape[HAND_JOINTS]) {
     find_supple(now, FINGER_THUMB, ground, 0, &thumb);
     thumb.flat = along(ground, THUMB_SPREAD);
     pose_finger(now, &thumb, 1, ground, shape);
-    int tip = skeleton_tip(FINGER_THUMB);
+    int tip = THUMB_TIP;
     bool there = vec_distance(shape[tip], now->shape[tip]) < TOUCH_OFF;
     for (int joint = thumb.knuckle; joint <= (there ? tip : thumb.knuckle); joint++)
         shape[joint] = now->shape[joint];

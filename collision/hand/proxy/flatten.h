@@ -6,7 +6,7 @@
 // as one beyond a table's edge, goes back when the fingers next bend (finger.h).
 #pragma once
 
-#include "collision/hand/proxy/proxy.h"
+#include "collision/hand/proxy/state.h"
 
 // The objects that fingers give way to, besides the static scene.
 typedef enum {

@@ -1,8 +1,6 @@
 #include "collision/hand/proxy/proxy.h"
 
 #include "collision/geometry/matrix.h"
-#include "collision/geometry/tolerance.h"
-#include "collision/hand/keep.h"
 #include "collision/hand/proxy/finger.h"
 #include "collision/hand/proxy/flatten.h"
 #include "collision/hand/tracking/dead_zone.h"
@@ -14,23 +12,7 @@
 
 #define SHRUNKEN 0.15F
 
-#define FACING_UP 0.6F  // The least upward part of the normal of a palm that things lie on...
-#define BEARING_UP 0.5F // ...and of a contact that bears one.
-
 enum { NARROW_NODES = 3 };
-
-static pose frame_of(collision_world all, object_slot slot) {
-    return slot ? object_at(all, slot)->pose : POSE_IDENTITY;
-}
-
-contact proxy_contact(const proxy *hand, collision_world all, int link) {
-    const kept_contact *kept = &hand->contacts[link];
-    pose frame = frame_of(all, kept->object);
-    return (contact){{.point = pose_apply(frame, kept->point),
-                      .normal = quat_rotate(frame.rotation, kept->normal),
-                      .triangle = kept->triangle},
-                     kept->object};
-}
 
 // Bounds both of two forms, about the centre of a hand.
 static float radius_of(const hand_form *one, const hand_form *other) {
@@ -51,7 +33,7 @@ static mover mover_of(const proxy *hand, collision_world all, const hand_form *t
                       const proxy_load *load) {
     mover thing = {.centre = PALM_CENTRE, .radius = radius_of(&hand->form, target) + TOUCH_OFF};
     if (load->carried) {
-        const object_shape *shape = baked_shape(all.baked, object_at(all, load->object)->shape);
+        const object_shape *shape = object_shape_of(all, load->object);
         float offset = vec_distance(pose_apply(load->in_palm, shape->centre), PALM_CENTRE);
         thing.radius = max_f(thing.radius, offset + shape->radius + TOUCH_OFF);
         thing.cargo = load->object;
@@ -66,40 +48,6 @@ static mover mover_of(const proxy *hand, collision_world all, const hand_form *t
             max_f(thing.radius, offset + radius_of(load->rider, load->rider) + TOUCH_OFF);
     }
     return thing;
-}
-
-bool form_is_within(const hand_form *form, collision_world all, object_slot slot, float gap) {
-    for (int link = 0; link < HAND_JOINTS; link++) {
-        capsule probe = form_link(form, link);
-        probe.radius += gap;
-        if (object_nearest(all, slot, probe, NULL))
-            return true;
-    }
-    return false;
-}
-
-bool proxy_ignores(const proxy *hand, object_slot slot) {
-    for (int i = 0; i < PROXY_MAX_IGNORED; i++)
-        if (hand->ignored[i] == slot)
-            return true;
-    return false;
-}
-
-bool proxy_faces_up(const proxy *hand, hand_side side) {
-    vec3 out = {0, side == HAND_LEFT ? 1.0F : -1.0F, 0};
-    return quat_rotate(hand->form.palm.rotation, out).y > FACING_UP;
-}
-
-uint32_t proxy_bearing_links(const proxy *hand, collision_world all) {
-    uint32_t links = 0;
-    for (uint32_t left = hand->touching; left; left &= left - 1) {
-        int link = __builtin_ctz(left);
-        object_slot slot = hand->contacts[link].object;
-        if (slot && object_is_free(object_at(all, slot)) &&
-            proxy_contact(hand, all, link).hit.normal.y < -BEARING_UP)
-            links |= 1U << link;
-    }
-    return links;
 }
 
 // An object that moved into the hand would cage it among its triangles, so the hand passes through
@@ -243,7 +191,7 @@ static void find_contacts(proxy *hand, const query_set *near, const hand_form *t
         contact found;
         hand->touching &= ~bit;
         if (query_set_nearest(near, probe, &found)) {
-            pose frame = frame_of(near->all, found.object);
+            pose frame = object_frame(near->all, found.object);
             hand->touching |= bit;
             hand->contacts[link] = (kept_contact){
                 found.object, found.hit.triangle, pose_unapply(frame, found.hit.point),
@@ -254,13 +202,6 @@ static void find_contacts(proxy *hand, const query_set *near, const hand_form *t
         hand->form.radii[link] =
             min_f(target->radii[link], hand->form.radii[link] + max_f(gap - FINE_SKIN, 0));
     }
-}
-
-uint32_t proxy_links_on(const proxy *hand, object_slot slot) {
-    uint32_t links = 0;
-    for (int link = 0; slot && link < HAND_JOINTS; link++)
-        links |= (uint32_t)(hand->contacts[link].object == slot) << link;
-    return links & hand->touching;
 }
 
 // Bends the fingers, and returns the links that stayed as they were on the object in the grasp.
@@ -305,6 +246,83 @@ static void bring_passengers(const proxy *hand, query_set *near, pose from) {
     }
 }
 
+// The middle of the palm (0) or of the bending part of a finger (1 to 5), in scene space.
+static vec3 middle_of(const hand_form *form, int group) {
+    if (group == 0)
+        return pose_apply(form->palm, form_palm_middle(form));
+    const vec3 *shape = form->shape;
+    int tip = skeleton_tip(group - 1);
+    vec3 sum = vec_add(vec_add(shape[tip], shape[tip - 1]), shape[tip - 2]);
+    return pose_apply(form->palm, vec_scale(sum, 1.0F / 3));
+}
+
+// How far the tracked link lies behind the plane on which its proxy rests.
+static float depth_behind(const hand_form *target, int link, const contact *kept) {
+    capsule tracked = form_link(target, link);
+    return tracked.radius - min_f(vec_dot(vec_sub(tracked.a, kept->hit.point), kept->hit.normal),
+                                  vec_dot(vec_sub(tracked.b, kept->hit.point), kept->hit.normal));
+}
+
+// Remembers a real test. Contacts with the object `held`, or with passengers, do not count: they
+// move with the hand.
+static void keep_note(proxy *hand, collision_world all, const hand_form *target, object_slot held) {
+    float deepest = 0;
+    for (uint32_t left = hand->touching; left; left &= left - 1) {
+        int link = __builtin_ctz(left);
+        contact kept = proxy_contact(hand, all, link);
+        float depth = depth_behind(target, link, &kept);
+        if (depth <= deepest || (held && kept.object == held) ||
+            proxy_carries(hand, all, kept.object))
+            continue;
+        capsule resolved = form_link(&hand->form, link);
+        float gap = min_f(vec_dot(vec_sub(resolved.a, kept.hit.point), kept.hit.normal),
+                          vec_dot(vec_sub(resolved.b, kept.hit.point), kept.hit.normal)) -
+                    resolved.radius;
+        // A link that is only near its contact has not arrived yet, and must not be held back.
+        if (gap < 2 * FINE_SKIN) {
+            deepest = depth;
+            hand->pressed_link = link;
+        }
+    }
+    hand->pressing = deepest > 0;
+    if (!hand->pressing)
+        return;
+    hand->tested[0] = middle_of(target, 0);
+    for (int group = 1; group <= HAND_FINGERS; group++)
+        hand->tested[group] = vec_sub(middle_of(target, group), hand->tested[0]);
+    hand->tested_frames = 1;
+}
+
+// The keep-contact rule: whether the hand may stay exactly as it is. To allow for tracking noise,
+// the target need only stay behind the contact plane, and within a few millimetres sideways of
+// where it was last tested. While the fingers can still give way, it must also go no deeper. The
+// caller checks that no neighbour has moved.
+static bool keep_holds(proxy *hand, collision_world all, const hand_form *target) {
+    if (!hand->pressing)
+        return false;
+    contact kept = proxy_contact(hand, all, hand->pressed_link);
+    if (depth_behind(target, hand->pressed_link, &kept) <= 0)
+        return false;
+
+    vec3 normal = kept.hit.normal;
+    vec3 palm = middle_of(target, 0);
+    vec3 drift = vec_sub(palm, hand->tested[0]);
+    vec3 sideways = vec_mad(drift, normal, -vec_dot(drift, normal));
+    float rise = vec_dot(vec_sub(palm, middle_of(&hand->form, 0)), normal);
+    if ((hand->supple ? abs_f(rise) : rise) > KEEP_PALM_DRIFT ||
+        vec_length(sideways) > KEEP_PALM_DRIFT)
+        return false;
+    // One frame's noise would put the fingers off centre for as long as the contact is kept.
+    float weight = hand->tested_frames < KEEP_MEAN_FRAMES ? 1 / (float)++hand->tested_frames : 0;
+    for (int group = 1; group <= HAND_FINGERS; group++) {
+        vec3 own = vec_sub(vec_sub(middle_of(target, group), palm), hand->tested[group]);
+        if (vec_length(own) > KEEP_FINGER_DRIFT)
+            return false;
+        hand->tested[group] = vec_mad(hand->tested[group], own, weight);
+    }
+    return true;
+}
+
 // The real test, of a hand that may meet something. `open` says that the palm will not.
 static void test_hand(proxy *hand, proxy_cache *cache, query_set *near, const mover *thing,
                       const hand_form *target, const proxy_load *load, bool open) {
@@ -340,7 +358,7 @@ static const hand_form *take_burden(proxy *hand, query_set *near, const hand_for
     bool upturned =
         hand->carrier && near->count > 0 && proxy_faces_up(hand, carrier_side(hand->carrier));
     bool covered = upturned && flatten_thumb_is_covered(&hand->form, near, target);
-    bool any = hand->carrier && passengers_remove(near, hand->carrier);
+    bool any = hand->carrier && query_set_remove_riders(near, hand->carrier);
     hand->laden = hand->restarted ? hand->laden : any;
     bool bearing = hand->laden || (upturned && proxy_bearing_links(hand, near->all));
     hand->noise = bearing ? hand->noise : 0;

@@ -14,8 +14,6 @@
 #define LEAST_GAIN 0.15F
 #define LEAST_EXCESS 0.02F // As a share of the play.
 
-enum { INDEX_KNUCKLE = 6, MIDDLE_KNUCKLE = 11, LITTLE_KNUCKLE = 21 };
-
 // The share of an error to make up now. The error is in units of its play.
 static float share_of(float error) {
     float excess = error - 1;

@@ -5,7 +5,7 @@
 // until it has moved by more than noise does, and then follow that far behind.
 #pragma once
 
-#include "collision/hand/proxy/proxy.h"
+#include "collision/hand/tracking/hand_form.h"
 
 // The play of the palm's middle.
 #define STEADY_PLAY 0.007F

@@ -97,6 +97,25 @@ void skeleton_pose(hand_side side, pose wrist, const float curl[HAND_FINGERS],
         joints[joint] = pose_apply(wrist, mirrored(side, joints[joint]));
 }
 
+void clearing_open(vec3 shape[HAND_JOINTS], hand_side side, float share) {
+    vec3 open[HAND_JOINTS];
+    // The palm's frame of a left hand is its wrist's, rolled half a turn.
+    skeleton_pose(side, (pose){{0, 0, 0}, side == HAND_LEFT ? (quat){0, 0, 1, 0} : QUAT_IDENTITY},
+                  (float[HAND_FINGERS]){0}, open);
+    for (int finger = 0; finger < HAND_FINGERS; finger++) {
+        int tip = skeleton_tip(finger);
+        vec3 start = shape[tip - 3];
+        for (int joint = tip - 2; joint <= tip; joint++) {
+            vec3 bone = vec_sub(shape[joint], start);
+            vec3 way = vec_sub(open[joint], open[joint - 1]);
+            quat turn = quat_between(vec_unit(bone, bone), vec_unit(way, way));
+            start = shape[joint];
+            shape[joint] = vec_add(shape[joint - 1],
+                                   quat_rotate(quat_blend(QUAT_IDENTITY, turn, share), bone));
+        }
+    }
+}
+
 vec3 skeleton_hollow(hand_side side) {
     return mirrored(side, (vec3){-0.005F, -0.045F, -0.085F});
 }

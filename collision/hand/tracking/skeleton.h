@@ -8,6 +8,17 @@
 
 enum { HAND_FINGERS = 5, FINGER_THUMB = 0, FINGER_INDEX = 1 };
 
+// Joints, as WebXR numbers them.
+enum {
+    THUMB_TIP = 4,
+    INDEX_KNUCKLE = 6,
+    INDEX_TIP = 9,
+    MIDDLE_ROOT = 10,
+    MIDDLE_KNUCKLE = 11,
+    MIDDLE_TIP = 14,
+    LITTLE_KNUCKLE = 21
+};
+
 // A finger's joints run from skeleton_root to skeleton_tip; its last three bones bend.
 static inline int skeleton_root(int finger) {
     return finger == FINGER_THUMB ? 1 : 5 * finger;
@@ -34,6 +45,9 @@ pose skeleton_frame(const vec3 joints[HAND_JOINTS]);
 #define SKELETON_PINCH 0.55F
 void skeleton_pose(hand_side side, pose wrist, const float curl[HAND_FINGERS],
                    vec3 joints[HAND_JOINTS]);
+
+// Turns every finger's bones by this share of the way to those of the open model hand.
+void clearing_open(vec3 shape[HAND_JOINTS], hand_side side, float share);
 
 // The middle of what the model hand closes around, in its wrist frame.
 vec3 skeleton_hollow(hand_side side);

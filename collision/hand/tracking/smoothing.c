@@ -1,7 +1,5 @@
 #include "collision/hand/tracking/smoothing.h"
 
-#include "collision/object/object_sweep.h"
-
 #define LEAST_NOISE 0.0003F // Of trackers that keep bones rigid, and so hide their noise.
 #define MOST_NOISE 0.003F
 #define LISTENING_SECONDS 2.0F

@@ -5,7 +5,7 @@
 // hand has stayed in one place for a moment.
 #pragma once
 
-#include "collision/hand/proxy/proxy.h"
+#include "collision/hand/tracking/hand_form.h"
 
 enum { SMOOTHING_BONES = 8 };
 

@@ -2,7 +2,7 @@
 // proportions whatever the client sent.
 #pragma once
 
-#include "collision/hand/proxy/proxy.h"
+#include "collision/hand/tracking/hand_form.h"
 #include "collision/hand/tracking/pose_history.h"
 
 typedef struct {
@@ -21,3 +21,17 @@ void tracker_read(tracker *hand, const hand_input *input, hand_side side, bool c
 
 // The hand in scene space, no farther than `reach` from the resolved head.
 hand_form tracker_target(const tracker *hand, pose rig_frame, vec3 head, float reach);
+
+// Finds wrong frames from the device of a hand that holds something. The hand goes where they say,
+// as it must after a gap in tracking, but they push, jolt and throw nothing. It is made of 32-bit
+// numbers alone.
+typedef struct {
+    vec3 velocity;  // Of the wrist from one frame to the next, with no smoothing.
+    uint32_t leaps; // Frames in a row in which that changed by more than an arm can manage.
+} glitch;
+
+// A bare hand whose joints are all at one point has no fingers to tell closed from open by.
+bool glitch_is_blank(const hand_input *input);
+
+// As tracker_read, for a hand that the last input had too.
+void glitch_read(glitch *state, tracker *device, const hand_input *input, hand_side side, float dt);

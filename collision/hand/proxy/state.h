@@ -1,0 +1,98 @@
+// The state of a proxy, which is the resolved hand, and what it touches. proxy.h moves it.
+#pragma once
+
+#include "collision/hand/tracking/hand_form.h"
+
+enum { PROXY_MAX_IGNORED = 4, PROXY_MAX_BEARINGS = 8 };
+
+#define FACING_UP 0.6F  // The least upward part of the normal of a palm that things lie on...
+#define BEARING_UP 0.5F // ...and of a contact that bears one.
+
+// In the frame of the object that was touched, or (0) of the scene.
+typedef struct {
+    object_slot object;
+    uint32_t triangle;
+    vec3 point, normal;
+} kept_contact;
+
+typedef struct {
+    hand_form form;
+    uint32_t touching; // Bit j: contacts[j] is set.
+    kept_contact contacts[HAND_JOINTS];
+    uint32_t blocked; // Bit f: something kept finger f from its tracked shape.
+
+    // Parts of a carried object that rested on something, in the palm's frame.
+    capsule bearings[PROXY_MAX_BEARINGS];
+    int bearing_count;
+
+    // For the keep-contact rule, as of the last real test.
+    bool pressing;
+    int pressed_link; // Its target lay deepest behind its contact plane.
+    vec3 tested[1 +
+                HAND_FINGERS]; // The middle of the tracked palm, and from there to each finger's.
+    int tested_frames;         // That the fingers' are the mean of.
+    uint32_t neighbours;       // A query_set_stamp.
+    bool supple;               // The fingers could give way further (flatten.h).
+    bool stalled;              // They have held the palm back, and no neighbour has moved since.
+
+    object_slot ignored[PROXY_MAX_IGNORED]; // Objects that overtook the hand, until they are clear.
+
+    // For what lies on the hand (palm.h).
+    float noise;         // For steady.h, while it bears anything.
+    bool laden;          // It has passengers.
+    bool restarted;      // In this step, and they have yet to follow.
+    carrier_ref carrier; // Its number, in a step in which it may have any; or 0.
+} proxy;
+
+typedef struct {
+    grid_cache statics;
+    uint64_t links_kept, links_tested; // Steps of links near something, by how they were settled.
+} proxy_cache;
+
+// Whether the object, or (0) the scene, is a passenger of the hand.
+static inline bool proxy_carries(const proxy *hand, collision_world all, object_slot slot) {
+    return hand->laden && slot && object_rides_on(all, slot, hand->carrier);
+}
+
+// A kept contact in scene space.
+INLINE_IF_NATIVE contact proxy_contact(const proxy *hand, collision_world all, int link) {
+    const kept_contact *kept = &hand->contacts[link];
+    pose frame = object_frame(all, kept->object);
+    return (contact){{.point = pose_apply(frame, kept->point),
+                      .normal = quat_rotate(frame.rotation, kept->normal),
+                      .triangle = kept->triangle},
+                     kept->object};
+}
+
+// The links, as bits, that touch an object.
+INLINE_IF_NATIVE uint32_t proxy_links_on(const proxy *hand, object_slot slot) {
+    uint32_t links = 0;
+    for (int link = 0; slot && link < HAND_JOINTS; link++)
+        links |= (uint32_t)(hand->contacts[link].object == slot) << link;
+    return links & hand->touching;
+}
+
+INLINE_IF_NATIVE bool proxy_ignores(const proxy *hand, object_slot slot) {
+    for (int i = 0; i < PROXY_MAX_IGNORED; i++)
+        if (hand->ignored[i] == slot)
+            return true;
+    return false;
+}
+
+INLINE_IF_NATIVE bool proxy_faces_up(const proxy *hand, hand_side side) {
+    vec3 out = {0, side == HAND_LEFT ? 1.0F : -1.0F, 0};
+    return quat_rotate(hand->form.palm.rotation, out).y > FACING_UP;
+}
+
+// The links, as bits, that touch a loose object from below.
+INLINE_IF_NATIVE uint32_t proxy_bearing_links(const proxy *hand, collision_world all) {
+    uint32_t links = 0;
+    for (uint32_t left = hand->touching; left; left &= left - 1) {
+        int link = __builtin_ctz(left);
+        object_slot slot = hand->contacts[link].object;
+        if (slot && object_is_free(object_at(all, slot)) &&
+            proxy_contact(hand, all, link).hit.normal.y < -BEARING_UP)
+            links |= 1U << link;
+    }
+    return links;
+}

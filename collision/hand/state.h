@@ -1,0 +1,125 @@
+// The state of one of a user's hands: its tracking, its proxy, and the object that it holds.
+#pragma once
+
+#include "collision/hand/grasp/grasp.h"
+#include "collision/hand/tracking/tracker.h"
+#include "collision/object/path_history.h"
+#include "collision/view.h"
+
+// A hand, or what it moves, being stopped by a loose object.
+typedef struct {
+    object_slot object; // No blow was struck when this is 0.
+    object_slot tool;   // What the hand held or pushed, or 0 for its bare fingers.
+    vec3 point, normal; // On the object; the normal points out of it.
+    float depth;        // How much further into it the hand wanted to go.
+    float speed;        // At which the tracked hand was going that way.
+} blow;
+
+// How a hand has been kept from where it is tracked (snag.h). It is made of 32-bit numbers alone.
+typedef struct {
+    float seconds;  // For which it has been far behind.
+    float searched; // Seconds spent in vain on finding a way back for what it carries...
+    float stranded; // ...and with that out of the user's reach as well.
+    float wait;     // Until the next try.
+    uint32_t tries;
+    pose steering; // Of a carrier's palm, from its own wish to that of both hands.
+    glitch tracking;
+    breadcrumbs object_way, head_way; // Since the object was taken.
+} snag;
+
+typedef struct {
+    bool tracked; // In the last input.
+    bool placed;  // The proxy is somewhere: the hand is tracked, or stays closed through a gap.
+    tracker device;
+    pose target_palm; // Where the tracked palm last was, in scene space.
+    proxy proxy;
+    grasp grasp;
+    object_slot holding; // An object, or 0.
+    object_slot waiting; // An object that it is closed on while that is locked or another's, or 0.
+    bool carrying;       // It leads the hold; the other hand, if on the object too, rides along.
+    bool guiding;        // Its tracked pose has a say in where the object goes.
+    pose in_palm;        // The held object, in the palm's frame.
+    vec3 grip;           // The middle of the hold, in the object's frame.
+    pose slack; // The palm in the tracked palm's frame when it took hold; wears off with motion.
+    float lead; // How far it is ahead of a joint that it holds, in the joint's units.
+    object_slot spared; // A joint that it has let go of, and does not push while it opens...
+    vec3 spared_at;     // ...with its tracked palm about here.
+    float lost_seconds;
+    snag snag;
+
+    // Of the last step.
+    object_slot moved; // An object that it carried, turned or pushed, or 0.
+    blow struck;
+} hand;
+
+enum { STEP_MAX_EVENTS = 12 };
+
+typedef struct {
+    step_event items[STEP_MAX_EVENTS];
+    int count;
+} event_list;
+
+static inline void event_add(event_list *events, step_event event) {
+    if (events->count < STEP_MAX_EVENTS)
+        events->items[events->count++] = event;
+}
+
+// What both hands of a user work in.
+typedef struct {
+    collision_world all;
+    user_id user;
+    hand *hands;         // Both.
+    proxy_cache *caches; // One for each.
+    pose rig_frame;
+    vec3 head;     // Resolved.
+    vec3 shoulder; // The top of the body's axis, where there is always room.
+    event_list *events;
+} hand_context;
+
+// What the rig did in this step, besides walking.
+typedef enum {
+    RIG_STEADY,
+    RIG_TURNED, // A snap turn: a hand that cannot follow starts again from the head at once.
+    RIG_JUMPED, // Every hand does.
+} rig_change;
+
+static inline object_state *held_object(const hand_context *context, const hand *holder) {
+    return object_at(context->all, holder->holding);
+}
+
+static inline bool hold_is_of_joint(const hand_context *context, const hand *holder) {
+    return holder->holding && held_object(context, holder)->joint;
+}
+
+// Whether the other hand is on what this one holds.
+static inline bool hold_is_shared(const hand_context *context, hand_side side) {
+    return context->hands[side].holding &&
+           context->hands[side].holding == context->hands[!side].holding;
+}
+
+// The tracked palm of a holding hand, without its noise.
+INLINE_IF_NATIVE pose hold_target(const hand *holder) {
+    return pose_compose(holder->target_palm, holder->grasp.smoothed.correction);
+}
+
+// The pose that one hand's tracking asks of its object.
+INLINE_IF_NATIVE pose hold_wish(const hand *holder) {
+    return pose_compose(pose_compose(hold_target(holder), holder->slack), holder->in_palm);
+}
+
+// Where a holding hand's palm is when its object is at `at`.
+INLINE_IF_NATIVE pose hold_palm(const hand *holder, pose at) {
+    return pose_compose(at, pose_relative(holder->in_palm, POSE_IDENTITY));
+}
+
+// Makes `wish` what the hand's tracking, as it is, asks of its object.
+INLINE_IF_NATIVE void hold_ask_for(hand *holder, pose wish) {
+    holder->slack = pose_relative(hold_target(holder), hold_palm(holder, wish));
+    holder->slack.rotation = quat_unit(holder->slack.rotation);
+}
+
+// From now on, the tracked hand as it is asks for the object where it is.
+INLINE_IF_NATIVE void hold_take_up_slack(hand *holder) {
+    holder->slack = pose_relative(hold_target(holder), holder->proxy.form.palm);
+    holder->lead = 0;
+}
