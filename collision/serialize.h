@@ -9,10 +9,10 @@
 
 // It rises with any change to a user's words or their meaning, since a cluster stores them for
 // those who hold something. Every released format stays readable.
-enum { TRANSFER_FORMAT = 2 };
+enum { SERIALIZE_FORMAT = 2 };
 
 // Of a user with the objects around them.
-enum { TRANSFER_MOST_OBJECTS = 48, TRANSFER_MOST_BYTES = 24 << 10 };
+enum { SERIALIZE_MOST_OBJECTS = 48, SERIALIZE_MOST_BYTES = 24 << 10 };
 
 // It never goes past `size`, but `at` does: that tells that the bytes were too few.
 typedef struct {
@@ -20,27 +20,27 @@ typedef struct {
     size_t size, at;
     bool reading;      // Otherwise the fields are only read, and the bytes written.
     bool first_format; // The user that is being read was stored in format 1.
-} transfer;
+} serial_stream;
 
-static inline transfer transfer_writing(void *bytes, size_t size) {
-    return (transfer){.bytes = bytes, .size = size};
+static inline serial_stream serial_writing(void *bytes, size_t size) {
+    return (serial_stream){.bytes = bytes, .size = size};
 }
 
-static inline transfer transfer_reading(const void *bytes, size_t size) {
-    return (transfer){.bytes = (uint8_t *)bytes, .size = size, .reading = true};
+static inline serial_stream serial_reading(const void *bytes, size_t size) {
+    return (serial_stream){.bytes = (uint8_t *)bytes, .size = size, .reading = true};
 }
 
 // Reading one above `most` counts as an overrun.
-void transfer_count(transfer *stream, uint32_t *count, uint32_t most);
+void serialize_count(serial_stream *stream, uint32_t *count, uint32_t most);
 
 // When reading, what is left out keeps the value that it had.
-void transfer_user(transfer *stream, user_state *user);
+void serialize_user(serial_stream *stream, user_state *user);
 
-// Every joint and object. Their counts are not included: a reader has made room for them.
-void transfer_objects(transfer *stream, collision_world all);
+// Every joint and object. Their counts are not included: a reader has made space for them.
+void serialize_objects(serial_stream *stream, collision_world collision);
 
 // One object, with its joint.
-void transfer_edit(transfer *stream, collision_world all, object_slot slot);
+void serialize_edit(serial_stream *stream, collision_world collision, object_slot slot);
 
 // A restatement: the user, and the objects that their hands may meet in the next steps.
-void transfer_restatement(transfer *stream, user_state *user, collision_world all);
+void serialize_restatement(serial_stream *stream, user_state *user, collision_world collision);

@@ -10,30 +10,30 @@
 enum { CACHE_LINE = 64 };
 
 static hand_context hands_of(user_context user) {
-    const rig *placed = &user.state->rig;
-    capsule axis = body_capsule(&user.all.baked->walk, placed->body.feet, placed->body.height);
-    return (hand_context){.all = user.all,
+    const rig *rig = &user.state->rig;
+    capsule axis = body_capsule(&user.collision.baked->walk, rig->body.feet, rig->body.height);
+    return (hand_context){.collision = user.collision,
                           .user = user.state->id,
                           .hands = user.state->hands,
                           .caches = user.cache->hands,
-                          .rig_frame = placed->frame,
-                          .head = placed->head.position,
+                          .rig_frame = rig->frame,
+                          .head = rig->head.position,
                           .shoulder = axis.b,
                           .events = user.events};
 }
 
-static void show_presence(user_context user) {
-    const rig *placed = &user.state->rig;
+static void update_collider(user_context user) {
+    const rig *rig = &user.state->rig;
     if (user.own)
-        *user.own =
-            (presence){body_capsule(&user.all.baked->walk, placed->body.feet, placed->body.height),
-                       placed->head.position, body_standing_on(&placed->body)};
+        *user.own = (user_collider){
+            body_capsule(&user.collision.baked->walk, rig->body.feet, rig->body.height),
+            rig->head.position, body_standing_on(&rig->body)};
 }
 
 void user_start(user_context user, user_id id, bool ghost) {
     *user.state = (user_state){.id = id, .ghost = ghost};
-    rig_start(&user.state->rig, &user.cache->rig, user.all, id - 1);
-    show_presence(user);
+    rig_start(&user.state->rig, &user.cache->rig, user.collision, id - 1);
+    update_collider(user);
 }
 
 static void prefetch(const void *start, size_t size) {
@@ -56,9 +56,9 @@ static void prefetch_hands(user_context user, const user_input *input) {
 
 // A jump of the tracking space is no motion of the hands, whether the device sees them now or not.
 static void recenter_hands(user_state *state, pose old_space) {
-    for (hand *used = state->hands; used < state->hands + HAND_SIDES; used++) {
-        used->tracked = false;
-        used->device.form.palm = pose_compose(old_space, used->device.form.palm);
+    for (hand *hand = state->hands; hand < state->hands + HAND_SIDES; hand++) {
+        hand->tracked = false;
+        hand->tracker.form.palm = pose_compose(old_space, hand->tracker.form.palm);
     }
 }
 
@@ -68,7 +68,7 @@ void user_step(user_context user, const user_input *input) {
     prefetch_hands(user, input);
     state->seq = input->seq;
     vec3 chest = vec_raise(state->rig.body.feet, CHEST_SHARE * state->rig.body.height);
-    rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, user.all, input, dt);
+    rig_outcome outcome = rig_step(&state->rig, &user.cache->rig, user.collision, input, dt);
     if (outcome.refusal != REASON_NONE)
         event_add(
             user.events,
@@ -78,26 +78,26 @@ void user_step(user_context user, const user_input *input) {
                                             .reason = outcome.lifted ? REASON_TRAPPED : REASON_NONE,
                                             .user = state->id});
 
-    show_presence(user);
+    update_collider(user);
 
     hand_context hands = hands_of(user);
     if (outcome.recentered)
         recenter_hands(state, outcome.old_space);
     palm_before palms[HAND_SIDES];
-    palms_begin(&hands, palms);
+    palm_begin_step(&hands, palms);
     hands_step(&hands, input->hands,
                outcome.jumped   ? RIG_JUMPED
                : outcome.turned ? RIG_TURNED
                                 : RIG_STEADY,
                dt);
-    palms_end(&hands, palms, chest);
+    palm_end_step(&hands, palms, chest);
 }
 
 void user_lose_hands(user_context user, float seconds) {
     hand_context hands = hands_of(user);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand_lose(&hands, side, seconds);
-        hands.hands[side].proxy.laden = false;
+        hands.hands[side].proxy.has_riders = false;
     }
 }
 
@@ -121,49 +121,50 @@ void user_drop(user_context user, object_slot slot, event_reason reason) {
     }
 }
 
-void user_place(user_context user, spawn_point place) {
-    rig_place(&user.state->rig, &user.cache->rig, user.all, place);
-    for (hand *used = user.state->hands; used < user.state->hands + HAND_SIDES; used++)
-        used->tracked = used->placed = used->proxy.laden = false;
-    show_presence(user);
+void user_place(user_context user, spawn_point spawn) {
+    rig_place(&user.state->rig, &user.cache->rig, user.collision, spawn);
+    for (hand *hand = user.state->hands; hand < user.state->hands + HAND_SIDES; hand++)
+        hand->tracked = hand->placed = hand->proxy.has_riders = false;
+    update_collider(user);
 }
 
 void user_find_ground(user_context user) {
-    body *walker = &user.state->rig.body;
-    const body_space *space = &(body_space){user.all.baked, &user.cache->rig.body, NULL, user.all};
-    float height = walker->height;
-    body_place(walker, space, walker->feet);
-    body_resize(walker, space, height);
-    show_presence(user);
+    body *body = &user.state->rig.body;
+    const body_space *space =
+        &(body_space){user.collision.baked, &user.cache->rig.body, NULL, user.collision};
+    float height = body->height;
+    body_place(body, space, body->feet);
+    body_resize(body, space, height);
+    update_collider(user);
 }
 
-void user_show(const user_state *state, collision_world all, avatar_view *view) {
+void user_show(const user_state *state, collision_world collision, avatar_view *view) {
     view->head = state->rig.head;
     view->feet = state->rig.body.feet;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand_view *shown = &view->hands[side];
         hand_show(&state->hands[side], side, state->ghost, shown);
-        shown->holding = object_id_of(all, state->hands[side].holding);
+        shown->holding = object_id_of(collision, state->hands[side].holding);
     }
 }
 
 void user_show_exact(const user_state *state, exact_view *view) {
-    const body *walker = &state->rig.body;
-    view->feet = walker->feet;
-    view->height = walker->height;
-    view->fall_speed = walker->fall_speed;
+    const body *body = &state->rig.body;
+    view->feet = body->feet;
+    view->height = body->height;
+    view->fall_speed = body->fall_speed;
     view->head = state->rig.head;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         hand_show_exact(&state->hands[side], state->ghost, &view->hands[side]);
 }
 
 rig_view user_show_rig(const user_state *state) {
-    const rig *placed = &state->rig;
+    const rig *rig = &state->rig;
     return (rig_view){.seq = state->seq,
-                      .epoch = placed->epoch,
-                      .origin = placed->frame.position,
-                      .yaw = placed->yaw,
-                      .grounded = placed->body.grounded,
-                      .fade = placed->fade,
-                      .bump = placed->body.bump.touching};
+                      .epoch = rig->epoch,
+                      .origin = rig->frame.position,
+                      .yaw = rig->yaw,
+                      .grounded = rig->body.grounded,
+                      .fade = rig->fade,
+                      .bump = rig->body.bump.touching};
 }

@@ -23,13 +23,13 @@ typedef struct {
 } user_cache;
 
 // What a step works on. It moves the objects that the user holds or has on a palm, marks who holds
-// them, and appends to `events`, which has room for everything that one call can cause.
+// them, and appends to `events`, which has space for everything that one call can cause.
 typedef struct {
     user_state *state;
     user_cache *cache;
-    collision_world all;
+    collision_world collision;
     event_list *events;
-    presence *own; // The user's entry in all.users, which a step keeps up. May be NULL.
+    user_collider *own; // The user's entry in all.users, which a step keeps up. May be NULL.
 } user_context;
 
 static inline float user_input_dt(const user_input *input) {
@@ -52,12 +52,12 @@ void user_release(user_context user, event_reason reason);
 void user_drop(user_context user, object_slot slot, event_reason reason);
 
 // Puts a user who holds nothing somewhere else. The next input anchors the rig there.
-void user_place(user_context user, spawn_point place);
+void user_place(user_context user, spawn_point spawn);
 
 // What the user stands on may have gone.
 void user_find_ground(user_context user);
 
-void user_show(const user_state *state, collision_world all, avatar_view *view);
+void user_show(const user_state *state, collision_world collision, avatar_view *view);
 void user_show_exact(const user_state *state, exact_view *view);
 rig_view user_show_rig(const user_state *state);
 

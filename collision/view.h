@@ -64,7 +64,7 @@ typedef struct {
     bool jointed;
     float value;     // Radians or metres.
     uint32_t socket; // From 1: the one that it sits in, or 0.
-    object_id id;    // 0 while it is not in the room.
+    object_id id;    // 0 while it is not in the world.
     bool locked;
 } object_view;
 
@@ -92,7 +92,7 @@ typedef enum {
     REASON_NONE,
     // Why a hold ended.
     REASON_OPENED,    // The hand let go.
-    REASON_UNTRACKED, // Tracking or the link was lost for too long.
+    REASON_UNTRACKED, // Tracking or the connection was lost for too long.
     REASON_STUCK,     // The object could not follow the hand.
     REASON_LEFT,      // The user left the room.
     REASON_MOVED,     // These three, and REASON_LOCKED, came from outside.

@@ -10,7 +10,7 @@
 typedef enum {
     COMMAND_DONE,
     COMMAND_NO_OBJECT,    // None has that id; or for a spawn, none in the scene has that name.
-    COMMAND_NAME_TAKEN,   // By an object that is in the room.
+    COMMAND_NAME_TAKEN,   // By an object that is in the world.
     COMMAND_TOO_MANY,     // The scene's objects and the spawned ones are at SCENE_MAX_OBJECTS.
     COMMAND_OUT_OF_RANGE, // Farther than SCENE_MAX_EXTENT from the middle of the scene.
     COMMAND_JOINTED, // It is one of the scene's own joints: it has a value to set, and no pose.
@@ -32,13 +32,13 @@ typedef struct {
 // Adds a copy of the scene's object with the name `like`, present or not, which sockets accept as
 // they do that one. `name` is printable UTF-8 within SCENE_MAX_NAME_BYTES, or NULL for one made up.
 command_result command_spawn(world *world, const char *like, const char *name,
-                             const object_placement *place, object_id *id);
+                             const object_placement *placement, object_id *id);
 
 // All of these take the object out of any hand, but for unlocking.
 command_result command_remove(world *world, object_id id);
 
 // A spawned object takes its joint along, at the value that it has.
-command_result command_move(world *world, object_id id, const object_placement *place);
+command_result command_move(world *world, object_id id, const object_placement *placement);
 
 // Moves a joint, locked or not, toward a value. It stops at its stops, and at whoever is in its
 // way.

@@ -10,19 +10,19 @@
 #define CREDIT_RATE 1.06 // A client whose clock is 5% fast still gains on a backlog.
 #define MOST_WAITING 5.0
 
-// A backlog is spread over steps, so that the room's other users are not kept waiting: each takes a
-// second of it, or at a low tick rate this many times its own length.
+// A backlog is spread over steps, so that the world's other users are not kept waiting: each takes
+// a second of it, or at a low tick rate this many times its own length.
 #define STEP_SECONDS 1.0
 #define CATCH_UP_RATE 20.0
 
 // A ring that a burst grew beyond this is given back once it is empty.
 enum { FIRST_CAPACITY = 4, KEPT_CAPACITY = 8 };
 
-inbox inbox_start(void) {
-    return (inbox){.credit = FIRST_CREDIT};
+input_queue input_queue_start(void) {
+    return (input_queue){.credit = FIRST_CREDIT};
 }
 
-static bool grow(inbox *queue) {
+static bool grow(input_queue *queue) {
     size_t capacity = queue->capacity ? 2 * queue->capacity : FIRST_CAPACITY;
     user_input *ring = calloc(capacity, sizeof *ring);
     if (!ring)
@@ -36,40 +36,40 @@ static bool grow(inbox *queue) {
     return true;
 }
 
-world_receipt inbox_put(inbox *queue, const user_input *input) {
+input_result input_queue_put(input_queue *queue, const user_input *input) {
     if (input->seq <= queue->last_seq)
-        return WORLD_OUT_OF_ORDER;
+        return INPUT_OUT_OF_ORDER;
     // What the credit already covers is not waiting for it.
     if (queue->waiting_seconds + user_input_dt(input) > MOST_WAITING + queue->credit)
-        return WORLD_FLOODED;
+        return INPUT_FLOODED;
     if (queue->count == queue->capacity && !grow(queue))
-        return WORLD_NO_MEMORY;
+        return INPUT_NO_MEMORY;
     queue->ring[(queue->first + queue->count++) % queue->capacity] = *input;
     queue->waiting_seconds += user_input_dt(input);
     queue->last_seq = input->seq;
-    return WORLD_QUEUED;
+    return INPUT_QUEUED;
 }
 
 // One long pause of the server is paid for in full, however long it was.
-void inbox_earn(inbox *queue, double elapsed) {
+void input_queue_earn(input_queue *queue, double elapsed) {
     double earned = CREDIT_RATE * elapsed;
     double most = fmax(queue->credit, fmax(FULL_CREDIT, FIRST_CREDIT + earned));
     queue->credit = fmin(queue->credit + earned, most);
 }
 
-void inbox_begin_step(inbox *queue, double elapsed) {
-    inbox_earn(queue, elapsed);
+void input_queue_begin_step(input_queue *queue, double elapsed) {
+    input_queue_earn(queue, elapsed);
     queue->step_budget = fmax(STEP_SECONDS, CATCH_UP_RATE * elapsed);
 }
 
-static void release_ring(inbox *queue) {
+static void release_ring(input_queue *queue) {
     free(queue->ring);
-    *queue = (inbox){.credit = queue->credit, .last_seq = queue->last_seq};
+    *queue = (input_queue){.credit = queue->credit, .last_seq = queue->last_seq};
 }
 
-const user_input *inbox_take(inbox *queue) {
+const user_input *input_queue_take(input_queue *queue) {
     if (queue->count == 0) {
-        queue->first = 0; // The same few slots stay in the processor's cache.
+        queue->first = 0; // The same few entries stay in the processor's cache.
         if (queue->capacity > KEPT_CAPACITY)
             release_ring(queue);
         return NULL;
@@ -86,7 +86,7 @@ const user_input *inbox_take(inbox *queue) {
     return next;
 }
 
-void inbox_clear(inbox *queue) {
+void input_queue_clear(input_queue *queue) {
     release_ring(queue);
     queue->last_seq = 0;
 }

@@ -1,4 +1,4 @@
-// What a room knows of an object besides what a step needs.
+// What a world knows of an object besides what a step needs.
 
 #pragma once
 
@@ -9,11 +9,11 @@ typedef struct {
     char *own_name;              // Owned; NULL unless it was spawned.
     pose home;                   // Where it was first put, and returns to.
     uint64_t changed;            // The stamp of its last change.
-    bool steered;                // It has been moved, locked or unlocked from outside.
+    bool commanded;              // It has been moved, locked or unlocked from outside.
     zone_marks zones;
     vec3 seen_at; // Its centre when those were found.
-} item;
+} object_info;
 
-static inline const char *item_name(const item *known) {
-    return known->own_name ? known->own_name : known->source->name;
+static inline const char *object_info_name(const object_info *info) {
+    return info->own_name ? info->own_name : info->source->name;
 }

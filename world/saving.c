@@ -26,29 +26,30 @@ static void take_pose(const baked_scene *baked, pose at, double position[3], dou
            sizeof(double[4]));
 }
 
-bool saving_take_object(const contents *things, object_slot slot, saved_object *out) {
-    const item *known = &things->items[slot - 1];
-    const object_state *state = object_at(things->all, slot);
-    if (!known->changed || (known->own_name && !state->id))
+bool saving_take_object(const world_objects *objects, object_slot slot, saved_object *out) {
+    const object_info *info = &objects->infos[slot - 1];
+    const object_state *state = object_at(objects->collision, slot);
+    if (!info->changed || (info->own_name && !state->id))
         return false;
     saved_lock lock = state->locked ? LOCK_ON : LOCK_OFF;
-    *out = (saved_object){.name = item_name(known),
+    *out = (saved_object){.name = object_info_name(info),
                           .removed = !state->id,
-                          .lock = known->steered ? lock : LOCK_AS_AUTHORED,
-                          .joint = known->source->joint.type,
+                          .lock = info->commanded ? lock : LOCK_AS_AUTHORED,
+                          .joint = info->source->joint.type,
                           .value = state->value,
-                          .socket = scene_socket_name(things->loaded, state->socket),
-                          .motion = loose_motion_of(things->falling, slot)};
-    take_pose(things->all.baked, state->pose, out->position, out->rotation);
-    if (known->own_name) {
-        out->spawned = (saved_origin){.like = known->source->name, .id = state->id};
-        take_pose(things->all.baked, known->home, out->spawned.position, out->spawned.rotation);
+                          .socket = scene_socket_name(objects->scene, state->socket),
+                          .motion = dynamics_motion_of(objects->dynamics, slot)};
+    take_pose(objects->collision.baked, state->pose, out->position, out->rotation);
+    if (info->own_name) {
+        out->spawned = (saved_origin){.like = info->source->name, .id = state->id};
+        take_pose(objects->collision.baked, info->home, out->spawned.position,
+                  out->spawned.rotation);
     }
     // A valve that has made a whole turn is where it was, too.
-    bool turned = state->joint && state->value != joint_of(things->all, slot)->placed_value;
-    return known->own_name || known->steered || out->removed || turned || out->motion.moving ||
-           state->socket != sockets_home(&things->sockets, slot) ||
-           !pose_equal(state->pose, known->home);
+    bool turned = state->joint && state->value != joint_of(objects->collision, slot)->placed_value;
+    return info->own_name || info->commanded || out->removed || turned || out->motion.moving ||
+           state->socket != sockets_home(&objects->sockets, slot) ||
+           !pose_equal(state->pose, info->home);
 }
 
 // The slot of the scene's object with this name, or 0. Objects are saved in their order and mostly
@@ -63,51 +64,52 @@ static object_slot find(const scene_description *description, const char *name, 
     return 0;
 }
 
-static object_slot spawn_again(contents *things, const source_object *source,
+static object_slot spawn_again(world_objects *objects, const source_object *source,
                                const saved_object *saved) {
     const saved_origin *origin = &saved->spawned;
-    if (origin->id <= (object_id)SCENE_MAX_OBJECTS || object_find(things->all, origin->id) ||
-        !is_in_range(things->all.baked, origin->position))
+    if (origin->id <= (object_id)SCENE_MAX_OBJECTS || object_find(objects->collision, origin->id) ||
+        !is_in_range(objects->collision.baked, origin->position))
         return 0;
-    return stock_add(things, source, saved->name, origin->id,
-                     scene_pose(things->loaded, origin->position, origin->rotation));
+    return objects_add(objects, source, saved->name, origin->id,
+                       scene_pose(objects->scene, origin->position, origin->rotation));
 }
 
 // The slot of the object that takes this state, or 0.
-static object_slot match(contents *things, const saved_object *saved, object_slot *last) {
+static object_slot match(world_objects *objects, const saved_object *saved, object_slot *last) {
     const char *like = saved->spawned.like;
-    object_slot slot = find(&things->loaded->description, like ? like : saved->name, last);
-    const source_object *source = slot ? things->items[slot - 1].source : NULL;
+    object_slot slot = find(&objects->scene->description, like ? like : saved->name, last);
+    const source_object *source = slot ? objects->infos[slot - 1].source : NULL;
     if (!source || (source->absent && !like))
         return 0;
     if (saved->removed) {
-        sockets_vacate(&things->sockets, slot);
-        stock_take_out(things, slot);
+        sockets_vacate(&objects->sockets, slot);
+        objects_take_out(objects, slot);
         return 0;
     }
     // A joint that its author has since locked goes back to where they locked it.
-    bool fits = source->joint.type == JOINT_NONE ? is_in_range(things->all.baked, saved->position)
-                                                 : !source->joint.locked || saved->lock || like;
+    bool fits = source->joint.type == JOINT_NONE
+                    ? is_in_range(objects->collision.baked, saved->position)
+                    : !source->joint.locked || saved->lock || like;
     if (!fits || source->joint.type != saved->joint)
         return 0;
-    return like ? spawn_again(things, source, saved) : slot;
+    return like ? spawn_again(objects, source, saved) : slot;
 }
 
-static void place(contents *things, object_slot slot, const saved_object *saved) {
+static void place(world_objects *objects, object_slot slot, const saved_object *saved) {
     const double *q = saved->rotation;
     if (saved->joint != JOINT_NONE) {
-        joints_set(&things->joints, things->all, slot, (float)saved->value);
+        joints_set(&objects->joints, objects->collision, slot, (float)saved->value);
     } else {
-        sockets_vacate(&things->sockets, slot);
-        object_move(things->all, slot,
-                    (pose){baked_from_world(things->all.baked, saved->position),
+        sockets_vacate(&objects->sockets, slot);
+        object_move(objects->collision, slot,
+                    (pose){baked_from_world(objects->collision.baked, saved->position),
                            {(float)q[0], (float)q[1], (float)q[2], (float)q[3]}});
     }
     if (saved->lock != LOCK_AS_AUTHORED) {
-        object_at(things->all, slot)->locked = saved->lock == LOCK_ON;
-        things->items[slot - 1].steered = true;
+        object_at(objects->collision, slot)->locked = saved->lock == LOCK_ON;
+        objects->infos[slot - 1].commanded = true;
     }
-    contents_mark_changed(things, slot);
+    objects_mark_changed(objects, slot);
 }
 
 static void note_support(capsule part, const contact *met, void *supported) {
@@ -116,58 +118,58 @@ static void note_support(capsule part, const contact *met, void *supported) {
 }
 
 // What was under the object may have gone, and a wall may now run through it.
-static saved_motion refit(contents *things, object_slot slot, saved_motion motion,
+static saved_motion refit(world_objects *objects, object_slot slot, saved_motion motion,
                           grid_cache *cache) {
-    collision_world all = things->all;
-    object_state *state = object_at(all, slot);
-    if (cargo_overlap(all, slot, state->pose, cache) == OVERLAP_SCENE) {
-        loosen(all, slot, cache);
+    collision_world collision = objects->collision;
+    object_state *state = object_at(collision, slot);
+    if (object_overlap(collision, slot, state->pose, cache) == OVERLAP_SCENE) {
+        depenetrate(collision, slot, cache);
         motion.moving = true;
     }
     if (state->overlap == OVERLAP_SCENE) {
-        object_move(all, slot, things->items[slot - 1].home);
-        sockets_restore(&things->sockets, slot);
+        object_move(collision, slot, objects->infos[slot - 1].home);
+        sockets_restore(&objects->sockets, slot);
         return (saved_motion){0};
     }
     query_set near;
-    cargo_gather(&near, all, slot, state->pose, CONTACT_MARGIN, cache);
+    object_gather(&near, collision, slot, state->pose, CONTACT_MARGIN, cache);
     bool supported = false;
-    cargo_contacts(&near, slot, state->pose, CONTACT_MARGIN, note_support, &supported);
+    object_contacts(&near, slot, state->pose, CONTACT_MARGIN, note_support, &supported);
     motion.moving |= motion.disturbed && !supported;
     return motion;
 }
 
 // Sockets can be filled only once all have been emptied, and objects woken once all are in place.
-void saving_restore_objects(contents *things, const saved_object *objects, size_t count,
+void saving_restore_objects(world_objects *objects, const saved_object *saved, size_t count,
                             bool edited) {
     object_slot slots[SCENE_MAX_OBJECTS];
     bool moving[SCENE_MAX_OBJECTS] = {0};
     count = count < SCENE_MAX_OBJECTS ? count : SCENE_MAX_OBJECTS;
     object_slot last = 0;
     for (size_t i = 0; i < count; i++) {
-        slots[i] = match(things, &objects[i], &last);
+        slots[i] = match(objects, &saved[i], &last);
         if (slots[i])
-            place(things, slots[i], &objects[i]);
+            place(objects, slots[i], &saved[i]);
     }
     for (size_t i = 0; i < count; i++)
-        if (slots[i] && objects[i].socket && objects[i].joint == JOINT_NONE)
-            moving[i] = !sockets_put(&things->sockets, slots[i], objects[i].socket);
+        if (slots[i] && saved[i].socket && saved[i].joint == JOINT_NONE)
+            moving[i] = !sockets_put(&objects->sockets, slots[i], saved[i].socket);
     grid_cache cache = {0};
     for (size_t i = 0; i < count; i++) {
         if (!slots[i])
             continue;
-        const object_state *state = object_at(things->all, slots[i]);
-        saved_motion motion = objects[i].motion;
+        const object_state *state = object_at(objects->collision, slots[i]);
+        saved_motion motion = saved[i].motion;
         motion.moving |= moving[i];
         if (edited && !state->joint && !state->socket && !state->locked)
-            motion = refit(things, slots[i], motion, &cache);
-        loose_restore(things->falling, slots[i], motion);
-        contents_find_zones(things, slots[i], false);
+            motion = refit(objects, slots[i], motion, &cache);
+        dynamics_restore(objects->dynamics, slots[i], motion);
+        objects_find_zones(objects, slots[i], false);
         moving[i] = motion.moving;
     }
     for (size_t i = 0; i < count; i++)
         if (moving[i])
-            loose_release(things->falling, slots[i]);
+            dynamics_release(objects->dynamics, slots[i]);
 }
 
 saved_stance saving_take_stance(const user_state *user, const baked_scene *baked) {
@@ -177,10 +179,10 @@ saved_stance saving_take_stance(const user_state *user, const baked_scene *baked
 }
 
 void saving_restore_stance(user_context user, const saved_stance *stance) {
-    const baked_scene *baked = user.all.baked;
+    const baked_scene *baked = user.collision.baked;
     if (!stance->known || !is_in_range(baked, stance->feet))
         return;
     vec3 feet = baked_from_world(baked, stance->feet);
-    if (rig_has_room(user.all, feet, body_min_height(&baked->walk)))
+    if (rig_fits(user.collision, feet, body_min_height(&baked->walk)))
         user_place(user, (spawn_point){feet, stance->yaw});
 }

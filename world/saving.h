@@ -5,14 +5,15 @@
 #include "world/saved.h"
 
 // Returns false for an object that is as the scene has it. The strings last until the next change.
-bool saving_take_object(const contents *things, object_slot slot, saved_object *out);
+bool saving_take_object(const world_objects *objects, object_slot slot, saved_object *out);
 
-// Applies saved objects to contents that have just been opened. One that no longer has a match of
-// its kind is passed over. If the scene was `edited`, each is checked against its new surroundings.
-void saving_restore_objects(contents *things, const saved_object *objects, size_t count,
+// Applies saved objects to a set that have just been opened. One that no longer has a match of
+// its kind is passed over. If the scene was `edited`, each is checked against what is now around
+// it.
+void saving_restore_objects(world_objects *objects, const saved_object *saved, size_t count,
                             bool edited);
 
 saved_stance saving_take_stance(const user_state *user, const baked_scene *baked);
 
-// Moves a user who has just started to where they stood, if there is room.
+// Moves a user who has just started to where they stood, if there is space.
 void saving_restore_stance(user_context user, const saved_stance *stance);

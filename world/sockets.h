@@ -1,4 +1,4 @@
-// A room's sockets: places that each keep one object, such as a hook on a rack.
+// A world's sockets: places that each keep one object, such as a hook on a rack.
 //
 // Sockets are numbered from 1, in the description's order. An object that sits in one is not
 // simulated, and leaves it only in a hand.
@@ -9,23 +9,24 @@
 
 // All zero is closed.
 typedef struct {
-    const scene *loaded;
-    collision_world all; // Whoever adds an object brings these two up to date.
-    const item *items;
+    const scene *scene;
+    collision_world collision; // Whoever adds an object brings these two up to date.
+    const object_info *infos;
     bool *taken;     // Owned; for each socket.
     uint32_t *homes; // Owned; for each of the scene's objects, the socket that it started in, or 0.
 } socket_set;
 
 // Objects that the author put within a socket's radius start in it, and stay as they were put.
 // Returns false when out of memory.
-bool sockets_open(socket_set *set, const scene *scene, collision_world all, const item *items);
+bool sockets_open(socket_set *set, const scene *scene, collision_world collision,
+                  const object_info *infos);
 void sockets_close(socket_set *set);
 
-// Seats an object that was let go in the nearest free socket that accepts it, has it within its
+// Puts an object that was let go into the nearest free socket that accepts it, has it within its
 // radius and is not behind a wall from both it and `eyes`. Returns that socket, or 0.
 uint32_t sockets_offer(socket_set *set, object_slot slot, vec3 eyes);
 
-// Seats an object in the socket with this name, if that is free and accepts it. Returns it, or 0.
+// Puts an object into the socket with this name, if that is free and accepts it. Returns it, or 0.
 uint32_t sockets_put(socket_set *set, object_slot slot, const char *name);
 
 // The socket that the object started in, or 0.

@@ -5,31 +5,34 @@
 // Between repeats of one refusal, so that no second has more than five.
 #define REFUSAL_SECONDS 0.201
 
-static int compare_to_seat(const void *id, const void *place) {
+static int compare_to_entry(const void *id, const void *place) {
     user_id wanted = *(const user_id *)id;
-    user_id seated = ((const seat *)place)->id;
-    return (wanted > seated) - (wanted < seated);
+    user_id known = ((const user_entry *)place)->id;
+    return (wanted > known) - (wanted < known);
 }
 
-seat *seat_of(const world *world, user_id id) {
-    if (world->seats.count == 0)
+user_entry *users_find(const world *world, user_id id) {
+    if (world->users.count == 0)
         return NULL;
-    return bsearch(&id, world->seats.items, world->seats.count, sizeof(seat), compare_to_seat);
+    return bsearch(&id, world->users.items, world->users.count, sizeof(user_entry),
+                   compare_to_entry);
 }
 
-user_context seat_context(world *world, const seat *place, event_list *events) {
+user_context users_context(world *world, const user_entry *entry, event_list *events) {
     events->count = 0;
-    world_user *user = place->user;
-    presence *own = user->spectator ? NULL : &world->things.all.users[place - seat_at(world, 0)];
-    return (user_context){&user->state, &user->cache, world->things.all, events, own};
+    world_user *user = entry->user;
+    user_collider *own =
+        user->spectator ? NULL : &world->objects.collision.users[entry - users_at(world, 0)];
+    return (user_context){&user->state, &user->cache, world->objects.collision, events, own};
 }
 
 // An object that was let go passes to a hand that is waiting for it.
 static void pass_on(world *world, object_slot slot, vec3 eyes) {
-    for (size_t i = 0; i < world->seats.count && !object_at(world->things.all, slot)->holder; i++) {
+    for (size_t i = 0; i < world->users.count && !object_at(world->objects.collision, slot)->holder;
+         i++) {
         event_list events;
-        user_claim(seat_context(world, seat_at(world, i), &events));
-        seat_settle(world, &events, eyes);
+        user_claim(users_context(world, users_at(world, i), &events));
+        users_apply_events(world, &events, eyes);
     }
 }
 
@@ -48,31 +51,31 @@ static bool is_news(world_user *user, const step_event *refused, double now) {
     return spare;
 }
 
-void seat_settle(world *world, const event_list *events, vec3 eyes) {
+void users_apply_events(world *world, const event_list *events, vec3 eyes) {
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
-        const seat *actor = seat_of(world, event->user);
-        if (actor)
-            actor->user->restatement.owed = true;
-        if (!actor || event->kind != EVENT_REFUSED || is_news(actor->user, event, world->seconds))
-            contents_record(&world->things, *event);
+        const user_entry *entry = users_find(world, event->user);
+        if (entry)
+            entry->user->restatement.owed = true;
+        if (!entry || event->kind != EVENT_REFUSED || is_news(entry->user, event, world->seconds))
+            objects_emit(&world->objects, *event);
     }
     for (const step_event *event = events->items; event < events->items + events->count; event++) {
         if (event->kind == EVENT_GRAB) {
-            contents_take(&world->things, event);
+            objects_take(&world->objects, event);
         } else if (event->kind == EVENT_RELEASE) {
             pass_on(world, event->slot, eyes);
-            contents_release(&world->things, event, eyes);
+            objects_release(&world->objects, event, eyes);
         }
     }
 }
 
 // A user is the line from their feet to their head.
-void seat_find_zones(world *world, const seat *place) {
-    world_user *user = place->user;
-    if (world->things.zones.count == 0 || user->spectator)
+void users_find_zones(world *world, const user_entry *entry) {
+    world_user *user = entry->user;
+    if (world->objects.zones.count == 0 || user->spectator)
         return;
-    const rig *placed = &user->state.rig;
+    const rig *rig = &user->state.rig;
     zone_marks now =
-        zones_meeting(&world->things.zones, placed->body.feet, placed->head.position, &user->zones);
-    contents_change_zones(&world->things, (step_event){.user = place->id}, &user->zones, now);
+        zones_meeting(&world->objects.zones, rig->body.feet, rig->head.position, &user->zones);
+    objects_change_zones(&world->objects, (step_event){.user = entry->id}, &user->zones, now);
 }

@@ -1,4 +1,4 @@
-// The inside of a world, which the files that make it up share.
+// A world's users, and the struct that world.h keeps opaque.
 #pragma once
 
 #include "world/input_queue.h"
@@ -8,7 +8,7 @@ typedef struct {
     bool predicts, owed;
     double wait;
     uint64_t tick;
-} restating;
+} restatement_schedule;
 
 // One of a user's latest `refused` events.
 typedef struct {
@@ -21,9 +21,9 @@ enum { RECENT_REFUSALS = 8 };
 typedef struct {
     user_state state;
     user_cache cache;
-    inbox inputs;
+    input_queue inputs;
     double silent_seconds;
-    restating restatement;
+    restatement_schedule restatement;
     refusal refusals[RECENT_REFUSALS];
     zone_marks zones;
     bool spectator;
@@ -32,12 +32,12 @@ typedef struct {
 typedef struct {
     user_id id;
     world_user *user; // Owned.
-} seat;
+} user_entry;
 
 typedef struct world {
-    contents things;
-    list seats;     // In order of id.
-    list presences; // One for each seat.
+    world_objects objects;
+    list users;     // In order of id.
+    list colliders; // One for each user.
     user_id last_id;
     uint64_t tick;
     double seconds; // Of all its steps.
@@ -45,18 +45,18 @@ typedef struct world {
     size_t reported; // So many of the events belong to the last step; the rest, to the next.
 } world;
 
-static inline seat *seat_at(const world *world, size_t index) {
-    return (seat *)world->seats.items + index;
+static inline user_entry *users_at(const world *world, size_t index) {
+    return (user_entry *)world->users.items + index;
 }
 
 // NULL if there is no such user.
-seat *seat_of(const world *world, user_id id);
+user_entry *users_find(const world *world, user_id id);
 
 // Empties `events`.
-user_context seat_context(world *world, const seat *place, event_list *events);
+user_context users_context(world *world, const user_entry *entry, event_list *events);
 
-// Records what one user did, and draws its consequences for the room.
-void seat_settle(world *world, const event_list *events, vec3 eyes);
+// Emits what one user did, and draws its consequences for the world.
+void users_apply_events(world *world, const event_list *events, vec3 eyes);
 
-// Records the zones that a user has entered and left.
-void seat_find_zones(world *world, const seat *place);
+// Emits events for the zones that a user has entered and left.
+void users_find_zones(world *world, const user_entry *entry);

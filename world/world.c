@@ -14,111 +14,112 @@
 #define RESTATE_SECONDS 0.1
 
 world *world_create(const scene *scene) {
-    world *room = malloc(sizeof *room);
-    if (!room)
+    world *world = malloc(sizeof *world);
+    if (!world)
         return NULL;
-    *room = (world){.seats = LIST_OF(seat), .presences = LIST_OF(presence)};
-    if (contents_open(&room->things, scene))
-        return room;
-    world_free(room);
+    *world = (struct world){.users = LIST_OF(user_entry), .colliders = LIST_OF(user_collider)};
+    if (objects_open(&world->objects, scene))
+        return world;
+    world_free(world);
     return NULL;
 }
 
-static void free_member(world_user *user) {
-    inbox_clear(&user->inputs);
+static void free_user(world_user *user) {
+    input_queue_clear(&user->inputs);
     free(user);
 }
 
 void world_free(world *world) {
     if (!world)
         return;
-    for (size_t i = 0; i < world->seats.count; i++)
-        free_member(seat_at(world, i)->user);
-    list_free(&world->seats);
-    list_free(&world->presences);
-    contents_close(&world->things);
+    for (size_t i = 0; i < world->users.count; i++)
+        free_user(users_at(world, i)->user);
+    list_free(&world->users);
+    list_free(&world->colliders);
+    objects_close(&world->objects);
     free(world);
 }
 
 static void count_users(world *world) {
-    world->things.all.users = world->presences.items;
-    world->things.all.user_count = (uint32_t)(world->presences.count = world->seats.count);
+    world->objects.collision.users = world->colliders.items;
+    world->objects.collision.user_count = (uint32_t)(world->colliders.count = world->users.count);
 }
 
-bool world_rejoin(world *world, user_id user, join_options joining, const saved_stance *stance) {
+bool world_rejoin(world *world, user_id user, join_options options, const saved_stance *stance) {
     world_user *added = calloc(1, sizeof *added);
-    bool known = added && loose_add_user(world->things.falling, &added->state);
-    seat *place = known && list_add(&world->presences, 1) ? list_add(&world->seats, 1) : NULL;
+    bool known = added && dynamics_add_user(world->objects.dynamics, &added->state);
+    user_entry *entry = known && list_add(&world->colliders, 1) ? list_add(&world->users, 1) : NULL;
     count_users(world);
-    if (!place) {
+    if (!entry) {
         if (known)
-            loose_remove_user(world->things.falling, &added->state);
+            dynamics_remove_user(world->objects.dynamics, &added->state);
         free(added);
         return false;
     }
-    presence *own = &world->things.all.users[world->seats.count - 1];
-    for (; place > seat_at(world, 0) && place[-1].id > user; place--, own--) {
-        place[0] = place[-1];
+    user_collider *own = &world->objects.collision.users[world->users.count - 1];
+    for (; entry > users_at(world, 0) && entry[-1].id > user; entry--, own--) {
+        entry[0] = entry[-1];
         own[0] = own[-1];
     }
-    *place = (seat){user, added};
-    *own = (presence){0};
-    added->inputs = inbox_start();
-    added->spectator = joining.spectator;
+    *entry = (user_entry){user, added};
+    *own = (user_collider){0};
+    added->inputs = input_queue_start();
+    added->spectator = options.spectator;
     event_list events;
-    user_start(seat_context(world, place, &events), user, joining.ghost);
-    saving_restore_stance(seat_context(world, place, &events), stance);
+    user_start(users_context(world, entry, &events), user, options.ghost);
+    saving_restore_stance(users_context(world, entry, &events), stance);
     return true;
 }
 
-user_id world_join(world *world, join_options joining) {
+user_id world_join(world *world, join_options options) {
     user_id id = world->last_id + 1; // 0 once all have been given out.
-    return id && world_rejoin(world, id, joining, &(saved_stance){0}) ? ++world->last_id : 0;
+    return id && world_rejoin(world, id, options, &(saved_stance){0}) ? ++world->last_id : 0;
 }
 
 void world_leave(world *world, user_id user) {
-    seat *place = seat_of(world, user);
+    user_entry *entry = users_find(world, user);
     event_list events;
-    user_context leaving = seat_context(world, place, &events);
+    user_context leaving = users_context(world, entry, &events);
     user_release(leaving, REASON_LEFT);
     vec3 eyes = leaving.state->rig.head.position;
-    zone_marks zones = place->user->zones;
-    loose_remove_user(world->things.falling, leaving.state);
-    free_member(place->user);
-    size_t index = (size_t)(place - seat_at(world, 0));
-    size_t after = --world->seats.count - index;
-    memmove(place, place + 1, after * sizeof *place);
-    memmove(world->things.all.users + index, world->things.all.users + index + 1,
-            after * sizeof(presence));
+    zone_marks zones = entry->user->zones;
+    dynamics_remove_user(world->objects.dynamics, leaving.state);
+    free_user(entry->user);
+    size_t index = (size_t)(entry - users_at(world, 0));
+    size_t after = --world->users.count - index;
+    memmove(entry, entry + 1, after * sizeof *entry);
+    memmove(world->objects.collision.users + index, world->objects.collision.users + index + 1,
+            after * sizeof(user_collider));
     count_users(world);
-    seat_settle(world, &events, eyes);
-    contents_change_zones(&world->things, (step_event){.user = user}, &zones, (zone_marks){0});
+    users_apply_events(world, &events, eyes);
+    objects_change_zones(&world->objects, (step_event){.user = user}, &zones, (zone_marks){0});
 }
 
 void world_suspend(world *world, user_id user) {
-    inbox_clear(&seat_of(world, user)->user->inputs);
+    input_queue_clear(&users_find(world, user)->user->inputs);
 }
 
 void world_resume(world *world, user_id user) {
-    world_user *back = seat_of(world, user)->user;
-    inbox_clear(&back->inputs);
+    world_user *back = users_find(world, user)->user;
+    input_queue_clear(&back->inputs);
     back->state.seq = 0;
-    back->restatement = (restating){0};
+    back->restatement = (restatement_schedule){0};
     // A client may have a scene to fetch before its first input.
     back->silent_seconds = fmin(back->silent_seconds, WORLD_SILENCE_TO_YIELD);
 }
 
 void world_excuse(world *world, user_id user, double seconds) {
-    inbox_earn(&seat_of(world, user)->user->inputs, seconds);
+    input_queue_earn(&users_find(world, user)->user->inputs, seconds);
 }
 
-world_receipt world_submit(world *world, user_id user, const user_input *input) {
-    return inbox_put(&seat_of(world, user)->user->inputs, input);
+input_result world_submit(world *world, user_id user, const user_input *input) {
+    return input_queue_put(&users_find(world, user)->user->inputs, input);
 }
 
 // The holder of an object, if they have been silent for long enough to lose it to another's grasp.
-static const seat *yielding_holder(const world *world, object_slot slot) {
-    const seat *holder = slot ? seat_of(world, object_at(world->things.all, slot)->holder) : NULL;
+static const user_entry *yielding_holder(const world *world, object_slot slot) {
+    const user_entry *holder =
+        slot ? users_find(world, object_at(world->objects.collision, slot)->holder) : NULL;
     return holder && holder->user->silent_seconds >= WORLD_SILENCE_TO_YIELD ? holder : NULL;
 }
 
@@ -133,41 +134,41 @@ static void drop_moot_refusals(const world *world, event_list *events) {
 
 // Settling the release passes the object to the hand that waits for it.
 static void take_over(world *world, const user_state *taker) {
-    for (const hand *used = taker->hands; used < taker->hands + HAND_SIDES; used++) {
-        const seat *holder = yielding_holder(world, used->waiting);
+    for (const hand *hand = taker->hands; hand < taker->hands + HAND_SIDES; hand++) {
+        const user_entry *holder = yielding_holder(world, hand->waiting);
         if (!holder)
             continue;
         event_list events;
-        user_drop(seat_context(world, holder, &events), used->waiting, REASON_UNTRACKED);
-        seat_settle(world, &events, taker->rig.head.position);
+        user_drop(users_context(world, holder, &events), hand->waiting, REASON_UNTRACKED);
+        users_apply_events(world, &events, taker->rig.head.position);
     }
 }
 
-static void apply_input(world *world, const seat *place, const user_input *input) {
-    user_state *user = &place->user->state;
-    if (place->user->spectator) {
+static void apply_input(world *world, const user_entry *entry, const user_input *input) {
+    user_state *user = &entry->user->state;
+    if (entry->user->spectator) {
         user->seq = input->seq;
         return;
     }
     if (input->restate)
-        place->user->restatement.predicts = place->user->restatement.owed = true;
+        entry->user->restatement.predicts = entry->user->restatement.owed = true;
     event_list events;
-    user_step(seat_context(world, place, &events), input);
+    user_step(users_context(world, entry, &events), input);
     drop_moot_refusals(world, &events);
-    seat_settle(world, &events, user->rig.head.position);
-    contents_follow(&world->things, user, user_input_dt(input));
+    users_apply_events(world, &events, user->rig.head.position);
+    objects_follow(&world->objects, user, user_input_dt(input));
     take_over(world, user);
-    seat_find_zones(world, place);
+    users_find_zones(world, entry);
 }
 
-static void step_member(world *world, const seat *place, double elapsed) {
-    world_user *user = place->user;
-    inbox_begin_step(&user->inputs, elapsed);
+static void step_user(world *world, const user_entry *entry, double elapsed) {
+    world_user *user = entry->user;
+    input_queue_begin_step(&user->inputs, elapsed);
     bool had_let_go = user->silent_seconds >= WORLD_SILENCE_TO_RELEASE;
     user->silent_seconds += elapsed;
-    for (const user_input *input; (input = inbox_take(&user->inputs));) {
+    for (const user_input *input; (input = input_queue_take(&user->inputs));) {
         user->silent_seconds = 0;
-        apply_input(world, place, input);
+        apply_input(world, entry, input);
     }
     for (proxy_cache *used = user->cache.hands; used < user->cache.hands + HAND_SIDES; used++) {
         world->links_kept += used->links_kept;
@@ -176,64 +177,65 @@ static void step_member(world *world, const seat *place, double elapsed) {
     }
     if (user->silent_seconds >= WORLD_SILENCE_TO_RELEASE && !had_let_go) {
         event_list events;
-        user_lose_hands(seat_context(world, place, &events), GRASP_LOST_SECONDS);
-        seat_settle(world, &events, user->state.rig.head.position);
+        user_lose_hands(users_context(world, entry, &events), GRASP_LOST_SECONDS);
+        users_apply_events(world, &events, user->state.rig.head.position);
         user->restatement.owed = true;
     }
 }
 
-static void pace_restatement(restating *own, uint64_t tick, double elapsed) {
-    own->wait -= elapsed;
-    if (own->predicts && own->owed && own->wait <= 0)
-        *own = (restating){.predicts = true, .wait = RESTATE_SECONDS, .tick = tick};
+static void pace_restatement(restatement_schedule *schedule, uint64_t tick, double elapsed) {
+    schedule->wait -= elapsed;
+    if (schedule->predicts && schedule->owed && schedule->wait <= 0)
+        *schedule = (restatement_schedule){.predicts = true, .wait = RESTATE_SECONDS, .tick = tick};
 }
 
 // A state does not say what rides on a hand, and its user has to know that to predict it.
 static void restate_changed_hands(world *world) {
-    for (carrier_ref carrier; (carrier = loose_next_changed_hand(world->things.falling));)
-        for (size_t i = 0; i < world->seats.count; i++)
-            if (carrier_is_hand_of(carrier, seat_at(world, i)->id))
-                seat_at(world, i)->user->restatement.owed = true;
+    for (carrier_ref carrier; (carrier = riding_next_changed_hand(world->objects.dynamics));)
+        for (size_t i = 0; i < world->users.count; i++)
+            if (carrier_is_hand_of(carrier, users_at(world, i)->id))
+                users_at(world, i)->user->restatement.owed = true;
 }
 
 static void drop_reported(world *world) {
-    step_event *events = world->things.events.items;
-    world->things.events.count -= world->reported;
-    if (world->things.events.count > 0)
-        memmove(events, events + world->reported, world->things.events.count * sizeof *events);
+    step_event *events = world->objects.events.items;
+    world->objects.events.count -= world->reported;
+    if (world->objects.events.count > 0)
+        memmove(events, events + world->reported, world->objects.events.count * sizeof *events);
 }
 
 void world_collect(world *world) {
     drop_reported(world);
-    world->reported = world->things.events.count;
+    world->reported = world->objects.events.count;
 }
 
 void world_step(world *world, double elapsed) {
     drop_reported(world);
     world->tick++;
     world->seconds += elapsed;
-    for (size_t i = 0; i < world->seats.count; i++)
-        step_member(world, seat_at(world, i), elapsed);
-    contents_step(&world->things, (float)elapsed);
+    for (size_t i = 0; i < world->users.count; i++)
+        step_user(world, users_at(world, i), elapsed);
+    objects_step(&world->objects, (float)elapsed);
     restate_changed_hands(world);
-    for (size_t i = 0; i < world->seats.count; i++)
-        pace_restatement(&seat_at(world, i)->user->restatement, world->tick, elapsed);
-    world->reported = world->things.events.count;
-    world->things.stamp = world->tick + 1;
+    for (size_t i = 0; i < world->users.count; i++)
+        pace_restatement(&users_at(world, i)->user->restatement, world->tick, elapsed);
+    world->reported = world->objects.events.count;
+    world->objects.stamp = world->tick + 1;
 }
 
 const step_event *world_events(const world *world, size_t *count) {
     *count = world->reported;
-    return world->things.events.items;
+    return world->objects.events.items;
 }
 
 bool world_at_rest(const world *world) {
-    for (size_t i = 0; i < world->seats.count; i++) {
-        const hand *hands = seat_at(world, i)->user->state.hands;
+    for (size_t i = 0; i < world->users.count; i++) {
+        const hand *hands = users_at(world, i)->user->state.hands;
         if (hands[HAND_LEFT].holding || hands[HAND_RIGHT].holding)
             return false;
     }
-    return loose_at_rest(world->things.falling) && world->things.events.count == world->reported;
+    return dynamics_at_rest(world->objects.dynamics) &&
+           world->objects.events.count == world->reported;
 }
 
 uint64_t world_tick(const world *world) {
@@ -241,20 +243,21 @@ uint64_t world_tick(const world *world) {
 }
 
 static bool is_hidden(const world_user *user, hand_side side) {
-    const hand *used = &user->state.hands[side];
-    return user->silent_seconds > WORLD_SILENCE_TO_HIDE && !used->holding && !used->proxy.laden;
+    const hand *hand = &user->state.hands[side];
+    return user->silent_seconds > WORLD_SILENCE_TO_HIDE && !hand->holding &&
+           !hand->proxy.has_riders;
 }
 
 void world_view_avatar(const world *world, user_id user, avatar_view *view) {
-    const world_user *shown = seat_of(world, user)->user;
-    user_show(&shown->state, world->things.all, view);
+    const world_user *shown = users_find(world, user)->user;
+    user_show(&shown->state, world->objects.collision, view);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (is_hidden(shown, side))
             view->hands[side] = (hand_view){0};
 }
 
 void world_view_exact(const world *world, user_id user, exact_view *view) {
-    const world_user *shown = seat_of(world, user)->user;
+    const world_user *shown = users_find(world, user)->user;
     user_show_exact(&shown->state, view);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (is_hidden(shown, side))
@@ -262,75 +265,75 @@ void world_view_exact(const world *world, user_id user, exact_view *view) {
 }
 
 rig_view world_view_rig(const world *world, user_id user) {
-    return user_show_rig(&seat_of(world, user)->user->state);
+    return user_show_rig(&users_find(world, user)->user->state);
 }
 
 uint64_t world_restated(const world *world, user_id user) {
-    return seat_of(world, user)->user->restatement.tick;
+    return users_find(world, user)->user->restatement.tick;
 }
 
 size_t world_write_restatement(const world *world, user_id user,
                                uint8_t bytes[WORLD_RESTATEMENT_BYTES]) {
-    _Static_assert((int)WORLD_RESTATEMENT_BYTES >= (int)TRANSFER_MOST_BYTES,
+    _Static_assert((int)WORLD_RESTATEMENT_BYTES >= (int)SERIALIZE_MOST_BYTES,
                    "any restatement fits");
-    transfer to = transfer_writing(bytes, WORLD_RESTATEMENT_BYTES);
-    transfer_restatement(&to, &seat_of(world, user)->user->state, world->things.all);
-    return to.at;
+    serial_stream stream = serial_writing(bytes, WORLD_RESTATEMENT_BYTES);
+    serialize_restatement(&stream, &users_find(world, user)->user->state, world->objects.collision);
+    return stream.at;
 }
 
-static transfer begin_objects(collision_world all, uint8_t *bytes, size_t size) {
-    transfer to = transfer_writing(bytes, size);
-    transfer_count(&to, &all.object_count, QUERY_SET_MAX_OBJECTS);
-    transfer_count(&to, &all.joint_count, QUERY_SET_MAX_OBJECTS);
-    return to;
+static serial_stream begin_objects(collision_world collision, uint8_t *bytes, size_t size) {
+    serial_stream stream = serial_writing(bytes, size);
+    serialize_count(&stream, &collision.object_count, QUERY_SET_MAX_OBJECTS);
+    serialize_count(&stream, &collision.joint_count, QUERY_SET_MAX_OBJECTS);
+    return stream;
 }
 
 size_t world_write_objects(const world *world, uint8_t *bytes, size_t size) {
-    transfer to = begin_objects(world->things.all, bytes, size);
-    transfer_objects(&to, world->things.all);
-    return to.at;
+    serial_stream stream = begin_objects(world->objects.collision, bytes, size);
+    serialize_objects(&stream, world->objects.collision);
+    return stream.at;
 }
 
 size_t world_write_edit(const world *world, object_slot slot, uint8_t bytes[WORLD_EDIT_BYTES]) {
-    transfer to = begin_objects(world->things.all, bytes, WORLD_EDIT_BYTES);
-    transfer_count(&to, &slot, QUERY_SET_MAX_OBJECTS);
-    transfer_edit(&to, world->things.all, slot);
-    return to.at;
+    serial_stream stream = begin_objects(world->objects.collision, bytes, WORLD_EDIT_BYTES);
+    serialize_count(&stream, &slot, QUERY_SET_MAX_OBJECTS);
+    serialize_edit(&stream, world->objects.collision, slot);
+    return stream.at;
 }
 
 object_slot world_object_slot(const world *world, object_id id) {
-    return object_find(world->things.all, id);
+    return object_find(world->objects.collision, id);
 }
 
-world_item world_view_item(const world *world, object_slot slot) {
-    const item *known = &world->things.items[slot - 1];
-    return (world_item){item_name(known),
-                        (size_t)(known->source - world->things.loaded->description.objects),
-                        known->own_name != NULL};
+object_info_view world_view_info(const world *world, object_slot slot) {
+    const object_info *info = &world->objects.infos[slot - 1];
+    return (object_info_view){object_info_name(info),
+                              (size_t)(info->source - world->objects.scene->description.objects),
+                              info->own_name != NULL};
 }
 
 zone_marks world_object_zones(const world *world, object_slot slot) {
-    return world->things.items[slot - 1].zones;
+    return world->objects.infos[slot - 1].zones;
 }
 
 zone_marks world_user_zones(const world *world, user_id user) {
-    return seat_of(world, user)->user->zones;
+    return users_find(world, user)->user->zones;
 }
 
 uint32_t world_object_count(const world *world) {
-    return world->things.all.object_count;
+    return world->objects.collision.object_count;
 }
 
 object_view world_view_object(const world *world, object_slot slot) {
-    return object_show(object_at(world->things.all, slot));
+    return object_show(object_at(world->objects.collision, slot));
 }
 
 uint64_t world_object_changed(const world *world, object_slot slot) {
-    return world->things.items[slot - 1].changed;
+    return world->objects.infos[slot - 1].changed;
 }
 
 uint64_t world_objects_changed(const world *world) {
-    return world->things.any_changed;
+    return world->objects.any_changed;
 }
 
 world_contacts world_take_contacts(world *world) {
@@ -345,11 +348,11 @@ world *world_restore(const scene *scene, const saved_world *saved) {
         return NULL;
     world->tick = saved->tick;
     world->last_id = saved->last_id;
-    world->things.stamp = world->tick + 1;
-    saving_restore_objects(&world->things, saved->objects, saved->object_count, saved->edited);
-    if (saved->last_object > world->things.last_id)
-        world->things.last_id = saved->last_object;
-    world->things.events.count = 0; // Nothing has happened: this is how it was.
+    world->objects.stamp = world->tick + 1;
+    saving_restore_objects(&world->objects, saved->objects, saved->object_count, saved->edited);
+    if (saved->last_object > world->objects.last_id)
+        world->objects.last_id = saved->last_object;
+    world->objects.events.count = 0; // Nothing has happened: this is how it was.
     return world;
 }
 
@@ -358,7 +361,7 @@ user_id world_last_id(const world *world) {
 }
 
 object_id world_last_object(const world *world) {
-    return world->things.last_id;
+    return world->objects.last_id;
 }
 
 static uint32_t add_within_range(uint32_t last, uint32_t more) {
@@ -367,15 +370,16 @@ static uint32_t add_within_range(uint32_t last, uint32_t more) {
 
 void world_skip_ids(world *world, uint32_t users, uint32_t objects) {
     world->last_id = add_within_range(world->last_id, users);
-    world->things.last_id = add_within_range(world->things.last_id, objects);
+    world->objects.last_id = add_within_range(world->objects.last_id, objects);
 }
 
 bool world_save_object(const world *world, object_slot slot, saved_object *out) {
-    return saving_take_object(&world->things, slot, out);
+    return saving_take_object(&world->objects, slot, out);
 }
 
 saved_stance world_save_stance(const world *world, user_id user) {
-    const world_user *standing = seat_of(world, user)->user;
-    return standing->spectator ? (saved_stance){0}
-                               : saving_take_stance(&standing->state, world->things.all.baked);
+    const world_user *standing = users_find(world, user)->user;
+    return standing->spectator
+               ? (saved_stance){0}
+               : saving_take_stance(&standing->state, world->objects.collision.baked);
 }

@@ -1,4 +1,4 @@
-// One room's users, objects and holds, and the step that advances them.
+// One world's users, objects and holds, and the step that advances them.
 //
 // A world belongs to one thread at a time. It reads no clock and does no I/O: time is an argument,
 // and what happened is read as data after each step. A steady step allocates nothing.
@@ -22,22 +22,22 @@ void world_free(world *world);
 
 // Adds a user at a spawn point and returns their id (from 1, never reused), or 0 when out of
 // memory. Every function below that takes a user id needs one that has joined and not left.
-user_id world_join(world *world, join_options joining);
+user_id world_join(world *world, join_options options);
 
 // The same for a user of the world that this one was restored from, who is not in it yet. Returns
 // false when out of memory.
-bool world_rejoin(world *world, user_id user, join_options joining, const saved_stance *stance);
+bool world_rejoin(world *world, user_id user, join_options options, const saved_stance *stance);
 
 // Removes a user. What they held is released, with events among those of the next step.
 void world_leave(world *world, user_id user);
 
-// A user who sends nothing, with a link or without, stands as their last input left them, so that
+// A user who sends nothing, connected or not, stands as their last input left them, so that
 // their next one goes on exactly as they predicted. After these many seconds of that: their empty
 // hands are no longer shown; another user's grasp takes what they hold; and they let go. The last
 // is a stall of ten seconds, and the time to connect again after it.
 enum { WORLD_SILENCE_TO_HIDE = 1, WORLD_SILENCE_TO_YIELD = 2, WORLD_SILENCE_TO_RELEASE = 12 };
 
-// The user's link is lost: waiting inputs are dropped.
+// The user's connection is lost: waiting inputs are dropped.
 void world_suspend(world *world, user_id user);
 
 // The user is back on a new connection, whose `seq` starts again from 1.
@@ -48,7 +48,7 @@ void world_resume(world *world, user_id user);
 void world_excuse(world *world, user_id user, double seconds);
 
 // Copies an input to the user's queue, where it waits for their credit of time.
-world_receipt world_submit(world *world, user_id user, const user_input *input);
+input_result world_submit(world *world, user_id user, const user_input *input);
 
 // Lets `elapsed` seconds of real time pass: applies the inputs that users have credit for, then
 // moves loose objects.
@@ -81,16 +81,16 @@ size_t world_write_restatement(const world *world, user_id user,
                                uint8_t bytes[WORLD_RESTATEMENT_BYTES]);
 
 // What a client needs besides the baked scene to predict: the counts of objects and joints, then
-// transfer_objects. Returns the size that it takes, and writes no more than `size`.
+// serialize_objects. Returns the size that it takes, and writes no more than `size`.
 size_t world_write_objects(const world *world, uint8_t *bytes, size_t size);
 
 // What brings a client's prediction up to date with a slot, after its object was added, removed,
-// moved, locked or unlocked: the same counts, the slot, then transfer_edit. Returns its size.
+// moved, locked or unlocked: the same counts, the slot, then serialize_edit. Returns its size.
 enum { WORLD_EDIT_BYTES = 256 };
 size_t world_write_edit(const world *world, object_slot slot, uint8_t bytes[WORLD_EDIT_BYTES]);
 
-// Objects are in slots (item.h), from 1 to the count, and the functions below take those. The view
-// of an empty one has the id 0.
+// Objects are in slots (collision/ids.h), from 1 to the count, and the functions below take those.
+// The view of an empty one has the id 0.
 uint32_t world_object_count(const world *world);
 object_view world_view_object(const world *world, object_slot slot);
 
@@ -102,8 +102,8 @@ typedef struct {
     const char *name;
     size_t source; // Among the description's objects: the one that it is, or is a copy of.
     bool spawned;
-} world_item;
-world_item world_view_item(const world *world, object_slot slot);
+} object_info_view;
+object_info_view world_view_info(const world *world, object_slot slot);
 
 // Zones are numbered from 1. A user is in none before their first input.
 zone_marks world_object_zones(const world *world, object_slot slot);
@@ -112,7 +112,7 @@ zone_marks world_user_zones(const world *world, user_id user);
 // The tick in which the object's view last changed; 0 if it never has.
 uint64_t world_object_changed(const world *world, object_slot slot);
 
-// The tick in which any object last changed, so that a resting room need not look at each.
+// The tick in which any object last changed, so that a resting world need not look at each.
 uint64_t world_objects_changed(const world *world);
 
 // Steps of hands' links near something since the last call, by how they were settled.

@@ -6,7 +6,7 @@
 
 #include "collision/hand/state.h"
 
-enum { FLIGHT_MOST = 4 };
+enum { BALLISTICS_MOST = 4 };
 
 typedef struct {
     object_slot object; // 0 when the place is free.
@@ -15,16 +15,16 @@ typedef struct {
     vec3 velocity, spin;
     float seconds;
     float landed; // After so many of them, or 0.
-} flight;
+} ballistic_object;
 
 // All zero is empty.
 typedef struct {
-    flight items[FLIGHT_MOST];
+    ballistic_object items[BALLISTICS_MOST];
     grid_cache cache;
-} flight_list;
+} ballistics;
 
 // Starts the flights that a step's events call for, and moves all of them on by that step.
-void flights_step(flight_list *flights, collision_world all, const hand hands[HAND_SIDES],
-                  const event_list *events, float dt);
+void ballistics_step(ballistics *ballistics, collision_world collision,
+                     const hand hands[HAND_SIDES], const event_list *events, float dt);
 
-void flights_end(flight_list *flights, object_slot slot);
+void ballistics_end(ballistics *ballistics, object_slot slot);

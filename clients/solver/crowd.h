@@ -5,17 +5,17 @@
 #include "collision/geometry/collision_world.h"
 #include "proto/messages.h"
 
-// Side by side: user_id and presence. The first of each is kept for the user's own.
+// Side by side: user_id and user_collider. The first of each is kept for the user's own.
 typedef struct {
-    list ids, presences;
+    list ids, colliders;
 } crowd;
 
 // These return false when out of memory. A crowd is all zero before it is opened.
-bool crowd_open(crowd *users);
-bool crowd_place(crowd *users, const baked_scene *baked, const proto_avatar *avatar);
+bool crowd_open(crowd *crowd);
+bool crowd_place(crowd *crowd, const baked_scene *baked, const proto_avatar *avatar);
 
-void crowd_forget(crowd *users, user_id id);
-void crowd_close(crowd *users);
+void crowd_forget(crowd *crowd, user_id id);
+void crowd_close(crowd *crowd);
 
 // Valid until the crowd next changes.
-void crowd_apply(const crowd *users, collision_world *all);
+void crowd_apply(const crowd *crowd, collision_world *collision);

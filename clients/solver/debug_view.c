@@ -72,18 +72,17 @@ static void write_boxes(map_writer *map, const baked_scene *baked, vec3 middle, 
     }
 }
 
-static void write_segments(map_writer *map, const baked_scene *baked, const rig *placed,
-                           vec3 middle) {
+static void write_segments(map_writer *map, const baked_scene *baked, const rig *rig, vec3 middle) {
     const walk_settings *walk = &baked->walk;
-    vec3 facing = bump_facing(placed->head.rotation);
+    vec3 facing = bump_facing(rig->head.rotation);
     const vec3 halves[] = {vec_scale((vec3){facing.z, 0, -facing.x}, walk->bump_width / 2),
                            vec_scale(facing, walk->bump_length / 2),
                            {0, walk->bump_height / 2, 0}};
     writer_key(map, "segments");
     writer_put_array(map->out, BUMP_SEGMENTS);
     for (bump_segment segment = 0; segment < BUMP_SEGMENTS; segment++) {
-        bool touching = bump_touches(&placed->body.bump, segment);
-        vec3 end = touching ? placed->body.bump.hits[segment].hit.point
+        bool touching = bump_touches(&rig->body.bump, segment);
+        vec3 end = touching ? rig->body.bump.hits[segment].hit.point
                             : vec_mad(middle, halves[segment / 2], segment % 2 ? -1 : 1);
         map_writer entry = writer_map(map->out);
         writer_text(&entry, "name", names_of_bump_segments[segment]);
@@ -93,37 +92,37 @@ static void write_segments(map_writer *map, const baked_scene *baked, const rig 
     }
 }
 
-static void write_hand(map_writer *map, const predictor *guess, hand_side side) {
-    collision_world all = guess->shown->all;
-    const hand *used = &guess->shown->user.hands[side];
+static void write_hand(map_writer *map, const predictor *predictor, hand_side side) {
+    collision_world collision = predictor->shown->collision;
+    const hand *hand = &predictor->shown->user.hands[side];
     writer_key(map, names_of_hands[side]);
     map_writer entry = writer_map(map->out);
     hand_view view;
-    hand_show(used, side, true, &view);
-    report_points(&entry, "tracked", all.baked, view.joints, HAND_JOINTS);
-    hand_show(used, side, false, &view);
-    report_points(&entry, "resolved", all.baked, view.joints, HAND_JOINTS);
-    writer_flag(&entry, "kept", guess->kept[side]);
+    hand_show(hand, side, true, &view);
+    report_points(&entry, "tracked", collision.baked, view.joints, HAND_JOINTS);
+    hand_show(hand, side, false, &view);
+    report_points(&entry, "resolved", collision.baked, view.joints, HAND_JOINTS);
+    writer_flag(&entry, "kept", predictor->kept[side]);
     writer_key(&entry, "contacts");
     writer_put_array(map->out, __builtin_popcount(view.touching));
     for (uint32_t links = view.touching; links; links &= links - 1) {
-        contact met = proxy_contact(&used->proxy, all, __builtin_ctz(links));
+        contact met = proxy_contact(&hand->proxy, collision, __builtin_ctz(links));
         map_writer touch = writer_map(map->out);
         writer_whole(&touch, "joint", __builtin_ctz(links));
-        report_contact(&touch, all, &met);
+        report_contact(&touch, collision, &met);
     }
 }
 
-void workings_write(byte_buffer *out, const predictor *guess, float range) {
-    const baked_scene *baked = guess->shown->all.baked;
-    const rig *placed = &guess->shown->user.rig;
-    vec3 middle = body_middle(&baked->walk, placed->body.feet, placed->body.height);
+void debug_view_write(byte_buffer *out, const predictor *predictor, float range) {
+    const baked_scene *baked = predictor->shown->collision.baked;
+    const rig *rig = &predictor->shown->user.rig;
+    vec3 middle = body_middle(&baked->walk, rig->body.feet, rig->body.height);
     range = clamp_f(range, 0, MOST_RINGS * baked->grid.cell_size);
     map_writer map = writer_map(out);
     write_cells(&map, baked, grid_span(&baked->grid, region_around(middle, middle, range)));
     write_boxes(&map, baked, middle, range);
-    write_segments(&map, baked, placed, middle);
+    write_segments(&map, baked, rig, middle);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
-        if (guess->shown->user.hands[side].tracked)
-            write_hand(&map, guess, side);
+        if (predictor->shown->user.hands[side].tracked)
+            write_hand(&map, predictor, side);
 }

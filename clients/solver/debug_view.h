@@ -5,4 +5,4 @@
 #include "clients/solver/predictor.h"
 
 // One MessagePack map in world space. The cells and boxes are those within `range` of the body.
-void workings_write(byte_buffer *out, const predictor *guess, float range);
+void debug_view_write(byte_buffer *out, const predictor *predictor, float range);

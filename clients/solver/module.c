@@ -20,7 +20,7 @@ static struct {
     baked_scene *baked;
     size_t baked_size;
     packed_receiver receiver;
-    predictor *guess;
+    predictor *predictor;
     block *blocks;
     proto_state state; // The last one that was read, in `blocks`.
 } module;
@@ -54,8 +54,8 @@ size_t solver_output_size(void) {
 }
 
 static void stop(void) {
-    predictor_free(module.guess);
-    module.guess = NULL;
+    predictor_free(module.predictor);
+    module.predictor = NULL;
     packed_receiver_free(&module.receiver);
 }
 
@@ -76,9 +76,9 @@ bool solver_start(user_id user, uint32_t tick_rate, double origin_x, double orig
         return true;
     if (module.baked_size < sizeof(baked_scene) || module.baked->size != module.baked_size)
         return fail("the baked scene is not whole");
-    module.guess = predictor_create(
+    module.predictor = predictor_create(
         module.baked, (proto_value){module.input.bytes, module.input.size}, tick_rate);
-    return module.guess || fail("the room's objects do not fit the baked scene");
+    return module.predictor || fail("the room's objects do not fit the baked scene");
 }
 
 static void *allocate(void *owner, size_t size) {
@@ -91,13 +91,13 @@ static void *allocate(void *owner, size_t size) {
     return added->content;
 }
 
-static void write_verdict(byte_buffer *out, const prediction_verdict *verdict) {
+static void write_result(byte_buffer *out, const reconcile_result *result) {
     map_writer map = writer_map(out);
-    writer_flag(&map, "corrected", verdict->corrected);
-    writer_flag(&map, "replayed", verdict->replayed);
-    if (verdict->restated) {
-        writer_whole(&map, "predicted_hash", verdict->predicted_hash);
-        writer_whole(&map, "restated_hash", verdict->restated_hash);
+    writer_flag(&map, "corrected", result->corrected);
+    writer_flag(&map, "replayed", result->replayed);
+    if (result->restated) {
+        writer_whole(&map, "predicted_hash", result->predicted_hash);
+        writer_whole(&map, "restated_hash", result->restated_hash);
     }
 }
 
@@ -114,14 +114,14 @@ bool solver_receive(void) {
     if (fault.code != ERROR_NONE)
         return fail(fault.message);
     module.state = message.state;
-    prediction_verdict verdict = {0};
-    if (module.guess && message.state.has_body)
-        verdict = predictor_confirm(module.guess, &module.receiver, &message.state);
-    if (verdict.failed)
+    reconcile_result result = {0};
+    if (module.predictor && message.state.has_body)
+        result = predictor_confirm(module.predictor, &module.receiver, &message.state);
+    if (result.failed)
         return fail("the state does not fit the baked scene");
     writer_put_array(new_output(), 2);
     plain_encode_server(&module.output, &message);
-    write_verdict(&module.output, &verdict);
+    write_result(&module.output, &result);
     return finish();
 }
 
@@ -133,7 +133,7 @@ bool solver_objects(void) {
 }
 
 static bool predicts(void) {
-    return module.guess && module.guess->shown;
+    return module.predictor && module.predictor->shown;
 }
 
 bool solver_frame(bool sent) {
@@ -141,7 +141,7 @@ bool solver_frame(bool sent) {
         return fail("the frame is cut short");
     client_message message;
     frame_read((const frame_numbers *)module.input.bytes, &message);
-    message.input.restate |= predicts() && module.guess->asking;
+    message.input.restate |= predicts() && module.predictor->asking;
     packed_write_input(new_output(), &message);
     if (!finish())
         return false;
@@ -152,22 +152,22 @@ bool solver_frame(bool sent) {
     if (fault.code != ERROR_NONE)
         return fail(fault.message);
     if (predicts() && sent)
-        return predictor_send(module.guess, &message.input) || fail(NO_MEMORY);
+        return predictor_send(module.predictor, &message.input) || fail(NO_MEMORY);
     if (predicts())
-        predictor_glimpse(module.guess, &message.input);
+        predictor_preview(module.predictor, &message.input);
     return true;
 }
 
 bool solver_edit(void) {
     new_output();
-    return !module.guess ||
-           predictor_edit(module.guess, (proto_value){module.input.bytes, module.input.size}) ||
+    return !module.predictor ||
+           predictor_edit(module.predictor, (proto_value){module.input.bytes, module.input.size}) ||
            fail("the change does not fit the baked scene");
 }
 
 void solver_forget(user_id user) {
-    if (module.guess)
-        crowd_forget(&module.guess->others, user);
+    if (module.predictor)
+        crowd_forget(&module.predictor->others, user);
 }
 
 static bool can_report(void) {
@@ -178,7 +178,7 @@ static bool can_report(void) {
 bool solver_view(void) {
     if (!can_report())
         return false;
-    report_view(&module.output, module.guess);
+    report_view(&module.output, module.predictor);
     return finish();
 }
 
@@ -187,7 +187,7 @@ bool solver_ray(double x, double y, double z, float along_x, float along_y, floa
     if (!can_report())
         return false;
     vec3 direction = vec_unit((vec3){along_x, along_y, along_z}, (vec3){0, 0, -1});
-    report_ray(&module.output, module.guess, (double[]){x, y, z}, direction,
+    report_ray(&module.output, module.predictor, (double[]){x, y, z}, direction,
                clamp_f(range, 0, INPUT_MAX_COORDINATE));
     return finish();
 }
@@ -195,13 +195,13 @@ bool solver_ray(double x, double y, double z, float along_x, float along_y, floa
 bool solver_teleport(double x, double y, double z) {
     if (!can_report())
         return false;
-    report_teleport(&module.output, module.guess, (double[]){x, y, z});
+    report_teleport(&module.output, module.predictor, (double[]){x, y, z});
     return finish();
 }
 
 bool solver_workings(float range) {
     if (!can_report())
         return false;
-    workings_write(&module.output, module.guess, range);
+    debug_view_write(&module.output, module.predictor, range);
     return finish();
 }

@@ -6,21 +6,22 @@
 
 typedef struct {
     user_state user;
-    collision_world all;
-    list objects, strips; // What `all` points to.
-} draft;
+    collision_world collision;
+    list objects, broadphase; // What `collision` points to.
+} predicted_state;
 
 // An object that is faster than this has moved on before a hand is where it was last seen, so
 // hands are not stopped by it.
-#define DRAFT_FLYING_SPEED 0.5F
+#define FLYING_SPEED 0.5F
 
-// Makes room for the objects that `shared` counts, which may be more than before, and takes its
-// scene and joints. All zero is a draft with none. Returns false when out of memory.
-bool draft_fit(draft *version, collision_world shared);
-void draft_close(draft *version);
+// Makes space for the objects that `shared` counts, which may be more than before, and takes its
+// scene and joints. All zero is a state with none. Returns false when out of memory.
+bool predicted_state_fit(predicted_state *state, collision_world shared);
+void predicted_state_close(predicted_state *state);
 
-// Both were fitted to the same surroundings.
-void draft_copy(draft *to, const draft *from);
+// Both were fitted to the same objects.
+void predicted_state_copy(predicted_state *to, const predicted_state *from);
 
 // all.users[0] is the user's own.
-void draft_step(draft *version, user_cache *cache, const user_input *input, event_list *events);
+void predicted_state_step(predicted_state *state, user_cache *cache, const user_input *input,
+                          event_list *events);

@@ -7,255 +7,263 @@
 #include "collision/object/riders.h"
 #include "collision/serialize.h"
 
-// Reads the counts of objects and joints, and makes room for them.
-static bool fit(predictor *guess, const baked_scene *baked, transfer *from) {
-    collision_world had = guess->base.all;
+// Reads the counts of objects and joints, and makes space for them.
+static bool fit(predictor *predictor, const baked_scene *baked, serial_stream *stream) {
+    collision_world had = predictor->base.collision;
     collision_world shared = {.baked = baked};
-    transfer_count(from, &shared.object_count, QUERY_SET_MAX_OBJECTS);
-    transfer_count(from, &shared.joint_count, shared.object_count);
+    serialize_count(stream, &shared.object_count, QUERY_SET_MAX_OBJECTS);
+    serialize_count(stream, &shared.joint_count, shared.object_count);
     if (shared.object_count < had.object_count || shared.joint_count < had.joint_count ||
-        !list_lengthen(&guess->joints, shared.joint_count, sizeof(linkage)) ||
-        !list_lengthen(&guess->told_list, shared.object_count, sizeof(told_object)))
+        !list_lengthen(&predictor->joints, shared.joint_count, sizeof(joint_def)) ||
+        !list_lengthen(&predictor->received_list, shared.object_count, sizeof(received_object)))
         return false;
-    shared.joints = guess->joints.items;
-    guess->told = guess->told_list.items;
-    return draft_fit(&guess->base, shared) && draft_fit(&guess->ahead, shared) &&
-           draft_fit(&guess->glimpse, shared);
+    shared.joints = predictor->joints.items;
+    predictor->received = predictor->received_list.items;
+    return predicted_state_fit(&predictor->base, shared) &&
+           predicted_state_fit(&predictor->ahead, shared) &&
+           predicted_state_fit(&predictor->preview, shared);
 }
 
-static void take_as_told(predictor *guess, object_slot slot) {
-    const object_state *object = object_at(guess->base.all, slot);
-    guess->told[slot - 1] = (told_object){.view = object_show(object), .solid = object->solid};
+static void note_received(predictor *predictor, object_slot slot) {
+    const object_state *object = object_at(predictor->base.collision, slot);
+    predictor->received[slot - 1] =
+        (received_object){.view = object_show(object), .solid = object->solid};
 }
 
-static bool open_parts(predictor *guess, const baked_scene *baked, proto_value objects) {
-    transfer from = transfer_reading(objects.bytes, objects.size);
-    if (!crowd_open(&guess->others) || !fit(guess, baked, &from))
+static bool open_parts(predictor *predictor, const baked_scene *baked, proto_value objects) {
+    serial_stream stream = serial_reading(objects.bytes, objects.size);
+    if (!crowd_open(&predictor->others) || !fit(predictor, baked, &stream))
         return false;
-    transfer_objects(&from, guess->base.all);
-    for (object_slot slot = 1; slot <= guess->base.all.object_count; slot++)
-        take_as_told(guess, slot);
-    return from.at == from.size;
+    serialize_objects(&stream, predictor->base.collision);
+    for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++)
+        note_received(predictor, slot);
+    return stream.at == stream.size;
 }
 
 predictor *predictor_create(const baked_scene *baked, proto_value objects, uint32_t tick_rate) {
-    predictor *guess = calloc(1, sizeof *guess);
-    if (!guess || !open_parts(guess, baked, objects)) {
-        predictor_free(guess);
+    predictor *predictor = calloc(1, sizeof *predictor);
+    if (!predictor || !open_parts(predictor, baked, objects)) {
+        predictor_free(predictor);
         return NULL;
     }
-    guess->tick_seconds = 1.0F / (float)tick_rate;
-    guess->asking = true; // That tells the server that this client predicts.
-    return guess;
+    predictor->tick_seconds = 1.0F / (float)tick_rate;
+    predictor->asking = true; // That tells the server that this client predicts.
+    return predictor;
 }
 
-void predictor_free(predictor *guess) {
-    if (!guess)
+void predictor_free(predictor *predictor) {
+    if (!predictor)
         return;
-    draft_close(&guess->base);
-    draft_close(&guess->ahead);
-    draft_close(&guess->glimpse);
-    crowd_close(&guess->others);
-    buffer_free(&guess->pending);
-    free(guess->joints.items);
-    free(guess->told);
-    free(guess);
+    predicted_state_close(&predictor->base);
+    predicted_state_close(&predictor->ahead);
+    predicted_state_close(&predictor->preview);
+    crowd_close(&predictor->others);
+    buffer_free(&predictor->pending);
+    free(predictor->joints.items);
+    free(predictor->received);
+    free(predictor);
 }
 
-static void step(predictor *guess, draft *version, const user_input *input, event_list *events) {
-    crowd_apply(&guess->others, &version->all);
-    draft_step(version, &guess->cache, input, events);
+static void step(predictor *predictor, predicted_state *state, const user_input *input,
+                 event_list *events) {
+    crowd_apply(&predictor->others, &state->collision);
+    predicted_state_step(state, &predictor->cache, input, events);
 }
 
 // Steps by the pending inputs up to `seq`, and returns their bytes.
-static size_t play(predictor *guess, draft *version, uint32_t seq) {
+static size_t step_pending(predictor *predictor, predicted_state *state, uint32_t seq) {
     size_t at = 0;
-    for (; at < guess->pending.size; at += sizeof(user_input)) {
-        const user_input *input = (const user_input *)(guess->pending.bytes + at);
+    for (; at < predictor->pending.size; at += sizeof(user_input)) {
+        const user_input *input = (const user_input *)(predictor->pending.bytes + at);
         if (input->seq > seq)
             break;
         event_list events;
-        step(guess, version, input, &events);
+        step(predictor, state, input, &events);
     }
     return at;
 }
 
-static void replay(predictor *guess) {
-    draft_copy(&guess->ahead, &guess->base);
-    play(guess, &guess->ahead, UINT32_MAX);
-    guess->shown = &guess->ahead;
+static void replay(predictor *predictor) {
+    predicted_state_copy(&predictor->ahead, &predictor->base);
+    step_pending(predictor, &predictor->ahead, UINT32_MAX);
+    predictor->shown = &predictor->ahead;
 }
 
-static void catch_up(predictor *guess, uint32_t seq) {
-    size_t done = play(guess, &guess->base, seq);
-    guess->pending.size -= done;
+static void catch_up(predictor *predictor, uint32_t seq) {
+    size_t done = step_pending(predictor, &predictor->base, seq);
+    predictor->pending.size -= done;
     if (done > 0)
-        memmove(guess->pending.bytes, guess->pending.bytes + done, guess->pending.size);
+        memmove(predictor->pending.bytes, predictor->pending.bytes + done, predictor->pending.size);
 }
 
-static bool hear_news(predictor *guess, const packed_receiver *receiver, const proto_state *state) {
-    float seconds = (float)(state->tick - guess->tick) * guess->tick_seconds;
-    guess->tick = state->tick;
-    for (uint32_t i = 0; i < guess->base.all.object_count; i++)
-        guess->told[i].flying = false;
+static bool receive_objects_and_users(predictor *predictor, const packed_receiver *receiver,
+                                      const proto_state *state) {
+    float seconds = (float)(state->tick - predictor->tick) * predictor->tick_seconds;
+    predictor->tick = state->tick;
+    for (uint32_t i = 0; i < predictor->base.collision.object_count; i++)
+        predictor->received[i].flying = false;
     for (size_t i = 0; i < state->object_count; i++) {
-        object_slot slot = object_find(guess->base.all, state->objects[i].id);
+        object_slot slot = object_find(predictor->base.collision, state->objects[i].id);
         if (!slot)
             continue;
-        told_object *told = &guess->told[slot - 1];
+        received_object *received = &predictor->received[slot - 1];
         const object_view *now = &receiver->objects[i];
-        float moved = vec_distance(told->view.pose.position, now->pose.position);
-        told->flying = !now->holder && !now->jointed && moved > DRAFT_FLYING_SPEED * seconds;
-        told->view = *now;
+        float moved = vec_distance(received->view.pose.position, now->pose.position);
+        received->flying = !now->holder && !now->jointed && moved > FLYING_SPEED * seconds;
+        received->view = *now;
     }
     for (size_t i = 0; i < state->user_count; i++)
-        if (!crowd_place(&guess->others, guess->base.all.baked, &state->users[i]))
+        if (!crowd_place(&predictor->others, predictor->base.collision.baked, &state->users[i]))
             return false;
     return true;
 }
 
 // What `base` believes the user to hold stays with the hand, right or wrong, until a restatement
 // settles both. Returns whether anything changed.
-static bool place_objects(predictor *guess) {
-    collision_world all = guess->base.all;
-    user_id user = guess->base.user.id;
+static bool place_objects(predictor *predictor) {
+    collision_world collision = predictor->base.collision;
+    user_id user = predictor->base.user.id;
     bool changed = false;
-    for (object_slot slot = 1; slot <= all.object_count; slot++) {
-        object_state *object = object_at(all, slot);
-        const told_object *told = &guess->told[slot - 1];
-        bool solid = told->solid && (!told->flying || carrier_is_hand_of(object->carrier, user));
+    for (object_slot slot = 1; slot <= collision.object_count; slot++) {
+        object_state *object = object_at(collision, slot);
+        const received_object *received = &predictor->received[slot - 1];
+        bool solid =
+            received->solid && (!received->flying || carrier_is_hand_of(object->carrier, user));
         if (object->holder == user ||
-            (verdict_object_agrees(object, &told->view) && object->solid == solid))
+            (reconcile_object_agrees(object, &received->view) && object->solid == solid))
             continue;
         changed = true;
-        if (!pose_equal(object->pose, told->view.pose))
-            object_move(all, slot, told->view.pose);
-        object->holder = told->view.holder == user ? 0 : told->view.holder;
-        object->hands = object->holder ? told->view.hands : 0;
-        object->value = told->view.value;
+        if (!pose_equal(object->pose, received->view.pose))
+            object_move(collision, slot, received->view.pose);
+        object->holder = received->view.holder == user ? 0 : received->view.holder;
+        object->hands = object->holder ? received->view.hands : 0;
+        object->value = received->view.value;
         object->solid = solid;
     }
     return changed;
 }
 
 // A state says enough of the body to go on from at once. The hands wait for the restatement.
-static void place_body(predictor *guess, const rig_view *told, const exact_view *exact) {
-    rig *placed = &guess->base.user.rig;
-    body_space space = {guess->base.all.baked, &guess->cache.rig.body, NULL, guess->base.all};
-    body_place(&placed->body, &space, exact->feet);
-    body_resize(&placed->body, &space, exact->height);
-    placed->body.feet = exact->feet;
-    placed->body.fall_speed = exact->fall_speed;
-    placed->body.grounded = told->grounded;
-    vec3 tracked = pose_unapply(placed->frame, placed->tracked_head);
-    placed->frame = (pose){told->origin, quat_about((vec3){0, 1, 0}, told->yaw)};
-    placed->tracked_head = pose_apply(placed->frame, tracked);
-    placed->yaw = told->yaw;
-    placed->epoch = told->epoch;
-    placed->head = exact->head;
-    placed->fade = told->fade;
+static void place_body(predictor *predictor, const rig_view *received, const exact_view *exact) {
+    rig *rig = &predictor->base.user.rig;
+    body_space space = {predictor->base.collision.baked, &predictor->cache.rig.body, NULL,
+                        predictor->base.collision};
+    body_place(&rig->body, &space, exact->feet);
+    body_resize(&rig->body, &space, exact->height);
+    rig->body.feet = exact->feet;
+    rig->body.fall_speed = exact->fall_speed;
+    rig->body.grounded = received->grounded;
+    vec3 tracked = pose_unapply(rig->frame, rig->tracked_head);
+    rig->frame = (pose){received->origin, quat_about((vec3){0, 1, 0}, received->yaw)};
+    rig->tracked_head = pose_apply(rig->frame, tracked);
+    rig->yaw = received->yaw;
+    rig->epoch = received->epoch;
+    rig->head = exact->head;
+    rig->fade = received->fade;
 }
 
-static void restate(predictor *guess, proto_value restatement, prediction_verdict *verdict) {
-    user_state *user = &guess->base.user;
-    verdict->restated = true;
-    verdict->predicted_hash = verdict_hash(user);
+static void restate(predictor *predictor, proto_value restatement, reconcile_result *result) {
+    user_state *user = &predictor->base.user;
+    result->restated = true;
+    result->predicted_hash = reconcile_hash(user);
     // What has fallen off a hand may be too far from it to be restated.
-    for (object_slot slot = 1; slot <= guess->base.all.object_count; slot++)
-        if (carrier_is_hand(object_at(guess->base.all, slot)->carrier))
-            passengers_seat(guess->base.all, slot, 0);
+    for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++)
+        if (carrier_is_hand(object_at(predictor->base.collision, slot)->carrier))
+            rider_set_carrier(predictor->base.collision, slot, 0);
     *user = (user_state){0};
-    transfer from = transfer_reading(restatement.bytes, restatement.size);
-    transfer_restatement(&from, user, guess->base.all);
-    verdict->failed = from.at != from.size;
-    verdict->restated_hash = verdict_hash(user);
+    serial_stream stream = serial_reading(restatement.bytes, restatement.size);
+    serialize_restatement(&stream, user, predictor->base.collision);
+    result->failed = stream.at != stream.size;
+    result->restated_hash = reconcile_hash(user);
     // What was held by mistake may be too far from the real hands to have been restated.
-    for (object_slot slot = 1; slot <= guess->base.all.object_count; slot++)
-        if (guess->told[slot - 1].view.holder != user->id)
-            object_at(guess->base.all, slot)->holder = guess->told[slot - 1].view.holder;
-    guess->astray = false;
+    for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++)
+        if (predictor->received[slot - 1].view.holder != user->id)
+            object_at(predictor->base.collision, slot)->holder =
+                predictor->received[slot - 1].view.holder;
+    predictor->mispredicted = false;
 }
 
 // Compares `base` with the state, and puts right what can be. Returns whether it changed.
-static bool judge(predictor *guess, const packed_receiver *receiver, const proto_state *state,
-                  prediction_verdict *verdict) {
-    const draft *base = &guess->base;
-    bool rig_agrees = verdict_rig_agrees(&base->user, receiver);
-    bool agrees = rig_agrees && verdict_hands_agree(base, receiver, &state->body);
-    bool lost_passenger = false;
-    for (object_slot slot = 1; slot <= base->all.object_count; slot++) {
-        const object_state *object = object_at(base->all, slot);
-        const object_view *told = &guess->told[slot - 1].view;
-        if (object->holder == base->user.id || told->holder == base->user.id)
-            agrees &= verdict_object_agrees(object, told);
+static bool compare(predictor *predictor, const packed_receiver *receiver, const proto_state *state,
+                    reconcile_result *result) {
+    const predicted_state *base = &predictor->base;
+    bool rig_agrees = reconcile_rig_agrees(&base->user, receiver);
+    bool agrees = rig_agrees && reconcile_hands_agree(base, receiver, &state->body);
+    bool lost_rider = false;
+    for (object_slot slot = 1; slot <= base->collision.object_count; slot++) {
+        const object_state *object = object_at(base->collision, slot);
+        const object_view *received = &predictor->received[slot - 1].view;
+        if (object->holder == base->user.id || received->holder == base->user.id)
+            agrees &= reconcile_object_agrees(object, received);
         else if (object->carrier && !carrier_is_hand(object->carrier) &&
-                 object_at(base->all, carrier_slot(object->carrier))->holder == base->user.id)
-            lost_passenger |= vec_distance(object->pose.position, told->pose.position) > FINE_SKIN;
+                 object_at(base->collision, carrier_slot(object->carrier))->holder == base->user.id)
+            lost_rider |= vec_distance(object->pose.position, received->pose.position) > FINE_SKIN;
     }
-    verdict->corrected = !agrees && !guess->astray;
-    guess->astray |= !agrees;
+    result->corrected = !agrees && !predictor->mispredicted;
+    predictor->mispredicted |= !agrees;
     if (receiver->restatement.size > 0)
         return false;
-    guess->asking |= (guess->astray || lost_passenger) && receiver->rig.seq >= guess->asked_at;
+    predictor->asking |=
+        (predictor->mispredicted || lost_rider) && receiver->rig.seq >= predictor->asked_at;
     if (!rig_agrees)
-        place_body(guess, &receiver->rig, &receiver->exact);
+        place_body(predictor, &receiver->rig, &receiver->exact);
     return !rig_agrees;
 }
 
-prediction_verdict predictor_confirm(predictor *guess, const packed_receiver *receiver,
-                                     const proto_state *state) {
+reconcile_result predictor_confirm(predictor *predictor, const packed_receiver *receiver,
+                                   const proto_state *state) {
     bool restated = receiver->restatement.size > 0;
-    prediction_verdict verdict = {0};
-    catch_up(guess, receiver->rig.seq);
-    if (!hear_news(guess, receiver, state) || (!guess->shown && !restated))
-        return (prediction_verdict){.failed = true};
-    if (guess->shown)
-        verdict.replayed = judge(guess, receiver, state, &verdict);
+    reconcile_result result = {0};
+    catch_up(predictor, receiver->rig.seq);
+    if (!receive_objects_and_users(predictor, receiver, state) || (!predictor->shown && !restated))
+        return (reconcile_result){.failed = true};
+    if (predictor->shown)
+        result.replayed = compare(predictor, receiver, state, &result);
     if (restated)
-        restate(guess, receiver->restatement, &verdict);
-    verdict.replayed |= place_objects(guess) || restated;
-    if (verdict.replayed && !verdict.failed)
-        replay(guess);
-    return verdict;
+        restate(predictor, receiver->restatement, &result);
+    result.replayed |= place_objects(predictor) || restated;
+    if (result.replayed && !result.failed)
+        replay(predictor);
+    return result;
 }
 
-bool predictor_edit(predictor *guess, proto_value edit) {
-    transfer from = transfer_reading(edit.bytes, edit.size);
-    if (!fit(guess, guess->base.all.baked, &from))
+bool predictor_edit(predictor *predictor, proto_value edit) {
+    serial_stream stream = serial_reading(edit.bytes, edit.size);
+    if (!fit(predictor, predictor->base.collision.baked, &stream))
         return false;
     object_slot slot = 0;
-    transfer_count(&from, &slot, guess->base.all.object_count);
+    serialize_count(&stream, &slot, predictor->base.collision.object_count);
     if (!slot)
         return false;
-    transfer_edit(&from, guess->base.all, slot);
-    take_as_told(guess, slot);
-    flights_end(&guess->flights, slot);
-    if (guess->shown)
-        replay(guess);
-    return from.at == from.size;
+    serialize_edit(&stream, predictor->base.collision, slot);
+    note_received(predictor, slot);
+    ballistics_end(&predictor->ballistics, slot);
+    if (predictor->shown)
+        replay(predictor);
+    return stream.at == stream.size;
 }
 
-bool predictor_send(predictor *guess, const user_input *input) {
-    buffer_append(&guess->pending, input, sizeof *input);
+bool predictor_send(predictor *predictor, const user_input *input) {
+    buffer_append(&predictor->pending, input, sizeof *input);
     if (input->restate) {
-        guess->asking = false;
-        guess->asked_at = input->seq;
+        predictor->asking = false;
+        predictor->asked_at = input->seq;
     }
-    const proxy_cache *counts = guess->cache.hands;
+    const proxy_cache *counts = predictor->cache.hands;
     uint64_t kept[HAND_SIDES] = {counts[HAND_LEFT].links_kept, counts[HAND_RIGHT].links_kept};
     event_list events;
-    step(guess, &guess->ahead, input, &events);
+    step(predictor, &predictor->ahead, input, &events);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
-        guess->kept[side] = counts[side].links_kept > kept[side];
-    flights_step(&guess->flights, guess->ahead.all, guess->ahead.user.hands, &events,
-                 user_input_dt(input));
-    guess->shown = &guess->ahead;
-    return !guess->pending.failed;
+        predictor->kept[side] = counts[side].links_kept > kept[side];
+    ballistics_step(&predictor->ballistics, predictor->ahead.collision, predictor->ahead.user.hands,
+                    &events, user_input_dt(input));
+    predictor->shown = &predictor->ahead;
+    return !predictor->pending.failed;
 }
 
-void predictor_glimpse(predictor *guess, const user_input *input) {
-    draft_copy(&guess->glimpse, &guess->ahead);
+void predictor_preview(predictor *predictor, const user_input *input) {
+    predicted_state_copy(&predictor->preview, &predictor->ahead);
     event_list events;
-    step(guess, &guess->glimpse, input, &events);
-    guess->shown = &guess->glimpse;
+    step(predictor, &predictor->preview, input, &events);
+    predictor->shown = &predictor->preview;
 }

@@ -1,8 +1,8 @@
 // Predicts one user with the server's own step, and keeps that in line with what the server says.
 //
-// It has two drafts. `base` has had the inputs that the server has answered, and `ahead` all that
-// were sent. When a state disagrees with `base`, or brings news of objects, `base` is put right and
-// `ahead` is made from it again by replaying the inputs that are still on their way.
+// It has two predicted states. `base` has had the inputs that the server has answered, and `ahead`
+// all that were sent. When a state disagrees with `base`, or brings news of objects, `base` is put
+// right and `ahead` is made from it again by replaying the inputs that are still on their way.
 #pragma once
 
 #include "clients/solver/ballistic.h"
@@ -15,23 +15,23 @@ typedef struct {
     object_view view;
     bool solid;  // As it was authored.
     bool flying; // In the last state.
-} told_object;
+} received_object;
 
 typedef struct {
-    draft base, ahead;
-    draft glimpse;      // `ahead` and a frame that was not sent.
-    const draft *shown; // One of the last two; NULL until the first state.
+    predicted_state base, ahead;
+    predicted_state preview;      // `ahead` and a frame that was not sent.
+    const predicted_state *shown; // One of the last two; NULL until the first state.
     user_cache cache;
-    list joints, told_list;
-    told_object *told; // The items of `told_list`.
+    list joints, received_list;
+    received_object *received; // The items of `received_list`.
     crowd others;
-    flight_list flights;
+    ballistics ballistics;
     byte_buffer pending;   // Of user_input, oldest first.
     bool kept[HAND_SIDES]; // The keep-contact rule settled that hand in the last input.
 
     float tick_seconds;
     uint64_t tick;
-    bool astray;       // `base` is known to be wrong, until a restatement comes.
+    bool mispredicted; // `base` is known to be wrong, until a restatement comes.
     bool asking;       // The next input is to ask for one...
     uint32_t asked_at; // ...as this one last did.
 } predictor;
@@ -42,25 +42,25 @@ typedef struct {
     bool replayed;
     bool restated;
     uint32_t predicted_hash, restated_hash; // Of the user's whole state, if it was restated.
-} prediction_verdict;
+} reconcile_result;
 
 // `objects` is from the welcome, and `baked` must outlive the predictor. Returns NULL when they do
 // not fit each other, or memory runs out.
 predictor *predictor_create(const baked_scene *baked, proto_value objects, uint32_t tick_rate);
-void predictor_free(predictor *guess);
+void predictor_free(predictor *predictor);
 
 // Takes in a state of a user who has a body, which `receiver` has just decoded.
-prediction_verdict predictor_confirm(predictor *guess, const packed_receiver *receiver,
-                                     const proto_state *state);
+reconcile_result predictor_confirm(predictor *predictor, const packed_receiver *receiver,
+                                   const proto_state *state);
 
 // Takes in the `solver` of an event. Returns false if that does not fit, or memory runs out.
-bool predictor_edit(predictor *guess, proto_value edit);
+bool predictor_edit(predictor *predictor, proto_value edit);
 
 // The rest need a state to have been confirmed.
 
 // Steps by an input as the server will decode it. Its `restate` is to be what `asking` is now.
 // Returns false when out of memory.
-bool predictor_send(predictor *guess, const user_input *input);
+bool predictor_send(predictor *predictor, const user_input *input);
 
 // Shows a frame that is not sent, and that the next call forgets.
-void predictor_glimpse(predictor *guess, const user_input *input);
+void predictor_preview(predictor *predictor, const user_input *input);

@@ -2,21 +2,21 @@
 
 #include "collision/serialize.h"
 
-bool verdict_object_agrees(const object_state *predicted, const object_view *told) {
-    return pose_equal(predicted->pose, told->pose) && predicted->holder == told->holder &&
-           (!told->holder || predicted->hands == told->hands) &&
-           (!told->jointed || predicted->value == told->value);
+bool reconcile_object_agrees(const object_state *predicted, const object_view *received) {
+    return pose_equal(predicted->pose, received->pose) && predicted->holder == received->holder &&
+           (!received->holder || predicted->hands == received->hands) &&
+           (!received->jointed || predicted->value == received->value);
 }
 
-bool verdict_rig_agrees(const user_state *predicted, const packed_receiver *receiver) {
-    const rig *placed = &predicted->rig;
-    const rig_view *told = &receiver->rig;
+bool reconcile_rig_agrees(const user_state *predicted, const packed_receiver *receiver) {
+    const rig *rig = &predicted->rig;
+    const rig_view *received = &receiver->rig;
     const exact_view *exact = &receiver->exact;
-    return vec_equal(placed->frame.position, told->origin) && placed->yaw == told->yaw &&
-           placed->epoch == told->epoch && placed->fade == told->fade &&
-           placed->body.grounded == told->grounded && vec_equal(placed->body.feet, exact->feet) &&
-           placed->body.height == exact->height && placed->body.fall_speed == exact->fall_speed &&
-           pose_equal(placed->head, exact->head);
+    return vec_equal(rig->frame.position, received->origin) && rig->yaw == received->yaw &&
+           rig->epoch == received->epoch && rig->fade == received->fade &&
+           rig->body.grounded == received->grounded && vec_equal(rig->body.feet, exact->feet) &&
+           rig->body.height == exact->height && rig->body.fall_speed == exact->fall_speed &&
+           pose_equal(rig->head, exact->head);
 }
 
 static bool same_form(const exact_hand *a, const exact_hand *b) {
@@ -26,34 +26,34 @@ static bool same_form(const exact_hand *a, const exact_hand *b) {
     return same;
 }
 
-bool verdict_hands_agree(const draft *predicted, const packed_receiver *receiver,
-                         const proto_avatar *told) {
+bool reconcile_hands_agree(const predicted_state *predicted, const packed_receiver *receiver,
+                           const proto_avatar *received) {
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        const hand *used = &predicted->user.hands[side];
+        const hand *hand = &predicted->user.hands[side];
         const exact_hand *exact = &receiver->exact.hands[side];
-        const proto_hand *seen = &told->hands[side];
+        const proto_hand *seen = &received->hands[side];
         // The server stops showing a silent user's empty hand, and leaves it as it is.
-        if (seen->detail == DETAIL_UNTRACKED && !used->holding)
+        if (seen->detail == DETAIL_UNTRACKED && !hand->holding)
             continue;
         exact_hand own;
-        hand_show_exact(used, predicted->user.ghost, &own);
-        if (used->tracked != (seen->detail != DETAIL_UNTRACKED) || own.stopped != exact->stopped ||
+        hand_show_exact(hand, predicted->user.ghost, &own);
+        if (hand->tracked != (seen->detail != DETAIL_UNTRACKED) || own.stopped != exact->stopped ||
             (own.stopped && !same_form(&own, exact)))
             return false;
-        if (used->tracked && (used->proxy.touching != seen->touching ||
-                              object_id_of(predicted->all, used->holding) != seen->holding))
+        if (hand->tracked && (hand->proxy.touching != seen->touching ||
+                              object_id_of(predicted->collision, hand->holding) != seen->holding))
             return false;
     }
     return true;
 }
 
 // FNV-1a.
-uint32_t verdict_hash(const user_state *user) {
-    uint8_t bytes[TRANSFER_MOST_BYTES];
-    transfer to = transfer_writing(bytes, sizeof bytes);
-    transfer_user(&to, (user_state *)user);
+uint32_t reconcile_hash(const user_state *user) {
+    uint8_t bytes[SERIALIZE_MOST_BYTES];
+    serial_stream stream = serial_writing(bytes, sizeof bytes);
+    serialize_user(&stream, (user_state *)user);
     uint32_t hash = 0x811C9DC5U;
-    for (size_t i = 0; i < to.at; i++)
+    for (size_t i = 0; i < stream.at; i++)
         hash = (hash ^ bytes[i]) * 0x01000193U;
     return hash;
 }

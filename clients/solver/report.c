@@ -29,120 +29,125 @@ void report_points(map_writer *map, const char *key, const baked_scene *baked, c
     writer_coordinates(map, key, numbers, 3 * count);
 }
 
-void report_contact(map_writer *map, collision_world all, const contact *met) {
+void report_contact(map_writer *map, collision_world collision, const contact *met) {
     vec3 normal = met->hit.normal;
-    report_points(map, "point", all.baked, &met->hit.point, 1);
+    report_points(map, "point", collision.baked, &met->hit.point, 1);
     writer_floats(map, "normal", (float[]){normal.x, normal.y, normal.z}, 3);
-    writer_id(map, "object", object_id_of(all, met->object));
+    writer_id(map, "object", object_id_of(collision, met->object));
 }
 
-static void write_object(byte_buffer *out, collision_world all, object_slot slot, pose at) {
-    object_view view = object_show(object_at(all, slot));
+static void write_object(byte_buffer *out, collision_world collision, object_slot slot, pose at) {
+    object_view view = object_show(object_at(collision, slot));
     view.pose = at;
-    proto_object placed = proto_object_from_view(view.id, &view, NULL, all.baked->origin);
+    proto_object placed = proto_object_from_view(view.id, &view, NULL, collision.baked->origin);
     plain_state_object(out, &placed);
 }
 
-static void write_in_hand(byte_buffer *out, const draft *shown) {
+static void write_in_hand(byte_buffer *out, const predicted_state *shown) {
     slot_set set = {.count = 0};
-    for (const hand *used = shown->user.hands; used < shown->user.hands + HAND_SIDES; used++) {
-        include(&set, used->holding);
-        include(&set, used->moved);
+    for (const hand *hand = shown->user.hands; hand < shown->user.hands + HAND_SIDES; hand++) {
+        include(&set, hand->holding);
+        include(&set, hand->moved);
     }
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        const hand *used = &shown->user.hands[side];
-        carrier_ref carrier = used->holding         ? carrier_of_object(used->holding)
-                              : palm_is_solid(used) ? carrier_of_hand(shown->user.id, side)
+        const hand *hand = &shown->user.hands[side];
+        carrier_ref carrier = hand->holding         ? carrier_of_object(hand->holding)
+                              : palm_is_solid(hand) ? carrier_of_hand(shown->user.id, side)
                                                     : 0;
-        for (object_slot slot = 0; carrier && (slot = passengers_next(shown->all, carrier, slot));)
+        for (object_slot slot = 0;
+             carrier && (slot = riders_next(shown->collision, carrier, slot));)
             include(&set, slot);
     }
     plain_state_objects(out, set.count);
     for (size_t i = 0; i < set.count; i++)
-        write_object(out, shown->all, set.slots[i], object_at(shown->all, set.slots[i])->pose);
+        write_object(out, shown->collision, set.slots[i],
+                     object_at(shown->collision, set.slots[i])->pose);
 }
 
-static void write_flights(map_writer *map, const predictor *guess) {
-    const flight *items = guess->flights.items;
+static void write_flying(map_writer *map, const predictor *predictor) {
+    const ballistic_object *items = predictor->ballistics.items;
     size_t count = 0;
-    for (int i = 0; i < FLIGHT_MOST; i++)
+    for (int i = 0; i < BALLISTICS_MOST; i++)
         count += items[i].object != 0;
     writer_key(map, "flying");
     writer_put_array(map->out, count);
-    for (int i = 0; i < FLIGHT_MOST; i++) {
+    for (int i = 0; i < BALLISTICS_MOST; i++) {
         if (!items[i].object)
             continue;
         map_writer entry = writer_map(map->out);
         writer_key(&entry, "object");
-        write_object(map->out, guess->shown->all, items[i].object, items[i].pose);
+        write_object(map->out, predictor->shown->collision, items[i].object, items[i].pose);
         if (items[i].landed > 0)
             writer_float(&entry, "landed", items[i].landed);
     }
 }
 
-static void write_touched(map_writer *map, const char *key, collision_world all, const hand *used) {
+static void write_touched(map_writer *map, const char *key, collision_world collision,
+                          const hand *hand) {
     slot_set set = {.count = 0};
-    for (int link = 0; link < HAND_JOINTS && used->tracked; link++)
-        if (used->proxy.touching >> link & 1 &&
-            object_id_of(all, used->proxy.contacts[link].object))
-            include(&set, used->proxy.contacts[link].object);
+    for (int link = 0; link < HAND_JOINTS && hand->tracked; link++)
+        if (hand->proxy.touching >> link & 1 &&
+            object_id_of(collision, hand->proxy.contacts[link].object))
+            include(&set, hand->proxy.contacts[link].object);
     writer_key(map, key);
     writer_put_array(map->out, set.count);
     for (size_t i = 0; i < set.count; i++)
-        writer_put_whole(map->out, object_id_of(all, set.slots[i]));
+        writer_put_whole(map->out, object_id_of(collision, set.slots[i]));
 }
 
-void report_view(byte_buffer *out, const predictor *guess) {
-    const draft *shown = guess->shown;
-    const double *origin = shown->all.baked->origin;
+void report_view(byte_buffer *out, const predictor *predictor) {
+    const predicted_state *shown = predictor->shown;
+    const double *origin = shown->collision.baked->origin;
     rig_view standing = user_show_rig(&shown->user);
     proto_rig placed = proto_rig_from_view(&standing, origin);
     avatar_view view;
-    user_show(&shown->user, shown->all, &view);
+    user_show(&shown->user, shown->collision, &view);
     proto_avatar avatar;
     proto_avatar_from_view(&avatar, &view, DETAIL_JOINTS, origin);
 
     writer_put_array(out, 2);
-    plain_state_opening(out, guess->tick, &placed, plain_state_body_keys(&avatar));
+    plain_state_opening(out, predictor->tick, &placed, plain_state_body_keys(&avatar));
     plain_state_body(out, &avatar);
     plain_state_users(out, 0);
     write_in_hand(out, shown);
 
     map_writer more = writer_map(out);
-    write_flights(&more, guess);
+    write_flying(&more, predictor);
     writer_key(&more, "touched");
     map_writer touched = writer_map(out);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
-        write_touched(&touched, names_of_hands[side], shown->all, &shown->user.hands[side]);
+        write_touched(&touched, names_of_hands[side], shown->collision, &shown->user.hands[side]);
 }
 
-void report_ray(byte_buffer *out, const predictor *guess, const double from[3], vec3 direction,
+void report_ray(byte_buffer *out, const predictor *predictor, const double from[3], vec3 direction,
                 float range) {
-    collision_world all = guess->shown->all;
+    collision_world collision = predictor->shown->collision;
     query_set near;
-    query_set_start(&near, all, baked_statics(all.baked, LAYER_FINE));
-    for (object_slot slot = 1; slot <= all.object_count; slot++)
-        if (object_at(all, slot)->solid && object_at(all, slot)->holder != guess->shown->user.id)
+    query_set_start(&near, collision, baked_statics(collision.baked, LAYER_FINE));
+    for (object_slot slot = 1; slot <= collision.object_count; slot++)
+        if (object_at(collision, slot)->solid &&
+            object_at(collision, slot)->holder != predictor->shown->user.id)
             query_set_add(&near, slot);
     contact hits[2];
     map_writer map = writer_map(out);
-    if (query_set_line(&near, baked_from_world(all.baked, from), direction, range, 0, hits) & 1) {
-        report_contact(&map, all, &hits[0]);
+    if (query_set_line(&near, baked_from_world(collision.baked, from), direction, range, 0, hits) &
+        1) {
+        report_contact(&map, collision, &hits[0]);
         writer_float(&map, "distance", hits[0].hit.distance);
     }
 }
 
-void report_teleport(byte_buffer *out, predictor *guess, const double to[3]) {
-    collision_world all = guess->shown->all;
-    rig trial = guess->shown->user.rig;
+void report_teleport(byte_buffer *out, predictor *predictor, const double to[3]) {
+    collision_world collision = predictor->shown->collision;
+    rig trial = predictor->shown->user.rig;
     trial.teleport_wait = 0;
     user_input input = {.head = {pose_unapply(trial.frame, trial.tracked_head), QUAT_IDENTITY},
                         .has_teleport = true,
                         .teleport = {to[0], to[1], to[2]}};
-    rig_outcome outcome = rig_step(&trial, &guess->cache.rig, all, &input, INPUT_MIN_DT);
+    rig_outcome outcome = rig_step(&trial, &predictor->cache.rig, collision, &input, INPUT_MIN_DT);
     map_writer map = writer_map(out);
     if (outcome.jumped)
-        report_points(&map, "feet", all.baked, &trial.body.feet, 1);
+        report_points(&map, "feet", collision.baked, &trial.body.feet, 1);
     else
         writer_doubles(&map, "feet", to, 3);
     writer_text(&map, "refusal", names_event_reason(outcome.refusal));

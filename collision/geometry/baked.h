@@ -66,14 +66,14 @@ static inline const void *baked_at(const baked_scene *baked, baked_array array) 
 }
 
 // The triangles under one node of the block.
-static inline mesh_bvh baked_surface(const baked_scene *baked, uint32_t root) {
+static inline mesh_bvh baked_bvh(const baked_scene *baked, uint32_t root) {
     const box_node *nodes = baked_at(baked, baked->nodes);
     return (mesh_bvh){nodes + root, 1, nodes, baked_at(baked, baked->packets)};
 }
 
 // All static triangles that `layer` meets, for a query too long or too rare for the grid's cache.
 INLINE_IF_NATIVE mesh_bvh baked_statics(const baked_scene *baked, layer_mask layer) {
-    return baked_surface(baked, layer == LAYER_BODY ? baked->body_root : baked->fine_root);
+    return baked_bvh(baked, layer == LAYER_BODY ? baked->body_root : baked->fine_root);
 }
 
 static inline const object_shape *baked_shape(const baked_scene *baked, uint32_t index) {

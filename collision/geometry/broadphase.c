@@ -13,11 +13,12 @@ static uint32_t last_strip(uint32_t first, float coordinate) {
     return last - first < STRIP_COUNT ? last : first + STRIP_COUNT - 1;
 }
 
-strip_span strips_span(vec3 centre, float radius) {
+broadphase_span broadphase_span_of(vec3 centre, float radius) {
     radius += ROUNDING;
     uint32_t x = strip_of(centre.x - radius);
     uint32_t z = strip_of(centre.z - radius);
-    return (strip_span){x, last_strip(x, centre.x + radius), z, last_strip(z, centre.z + radius)};
+    return (broadphase_span){x, last_strip(x, centre.x + radius), z,
+                             last_strip(z, centre.z + radius)};
 }
 
 static void mark(uint64_t *strips, uint32_t first, uint32_t last, uint64_t bit, bool set) {
@@ -25,9 +26,10 @@ static void mark(uint64_t *strips, uint32_t first, uint32_t last, uint64_t bit, 
         strips[i % STRIP_COUNT] = (strips[i % STRIP_COUNT] & ~bit) | (set ? bit : 0);
 }
 
-void strips_move(strip_group *groups, uint32_t index, strip_span from, strip_span to) {
-    strip_group *group = &groups[index / STRIP_GROUP];
-    uint64_t bit = 1ULL << index % STRIP_GROUP;
+void broadphase_move(broadphase_group *groups, uint32_t index, broadphase_span from,
+                     broadphase_span to) {
+    broadphase_group *group = &groups[index / BROADPHASE_GROUP];
+    uint64_t bit = 1ULL << index % BROADPHASE_GROUP;
     mark(group->along_x, from.first_x, from.last_x, bit, false);
     mark(group->along_z, from.first_z, from.last_z, bit, false);
     mark(group->along_x, to.first_x, to.last_x, bit, true);
@@ -41,7 +43,7 @@ static uint64_t in_any(const uint64_t *strips, uint32_t first, uint32_t last) {
     return found;
 }
 
-uint64_t strips_find(const strip_group *group, strip_span span) {
+uint64_t broadphase_find(const broadphase_group *group, broadphase_span span) {
     uint64_t found = in_any(group->along_x, span.first_x, span.last_x);
     return found ? found & in_any(group->along_z, span.first_z, span.last_z) : 0;
 }

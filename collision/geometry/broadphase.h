@@ -10,26 +10,27 @@
 
 #include "collision/geometry/vec.h"
 
-enum { STRIP_COUNT = 64, STRIP_GROUP = 64 };
+enum { STRIP_COUNT = 64, BROADPHASE_GROUP = 64 };
 
-// For STRIP_GROUP objects with consecutive slots. All zero is empty.
+// For BROADPHASE_GROUP objects with consecutive slots. All zero is empty.
 typedef struct {
     uint64_t along_x[STRIP_COUNT], along_z[STRIP_COUNT];
-} strip_group;
+} broadphase_group;
 
 // The strips that a ball reaches into. The numbers have yet to be wrapped.
 typedef struct {
     uint32_t first_x, last_x, first_z, last_z;
-} strip_span;
+} broadphase_span;
 
-static inline size_t strips_groups_for(uint32_t objects) {
-    return objects / STRIP_GROUP + 1;
+static inline size_t broadphase_groups_for(uint32_t objects) {
+    return objects / BROADPHASE_GROUP + 1;
 }
 
-strip_span strips_span(vec3 centre, float radius);
+broadphase_span broadphase_span_of(vec3 centre, float radius);
 
 // Moves the object at this index from one span to another.
-void strips_move(strip_group *groups, uint32_t index, strip_span from, strip_span to);
+void broadphase_move(broadphase_group *groups, uint32_t index, broadphase_span from,
+                     broadphase_span to);
 
 // A bit for each object of the group that may be in the span.
-uint64_t strips_find(const strip_group *group, strip_span span);
+uint64_t broadphase_find(const broadphase_group *group, broadphase_span span);

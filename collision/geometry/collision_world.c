@@ -16,13 +16,14 @@ static region box_of(const object_shape *shape, quat rotation, vec3 centre) {
                         1e-4F * shape->radius);
 }
 
-void object_move(collision_world all, object_slot slot, pose to) {
-    object_state *object = object_at(all, slot);
-    const object_shape *shape = baked_shape(all.baked, object->shape);
+void object_move(collision_world collision, object_slot slot, pose to) {
+    object_state *object = object_at(collision, slot);
+    const object_shape *shape = baked_shape(collision.baked, object->shape);
     vec3 centre = pose_apply(to, shape->centre);
-    if (all.strips)
-        strips_move(all.strips, slot - 1, strips_span(object->centre, object->radius),
-                    strips_span(centre, shape->radius));
+    if (collision.broadphase)
+        broadphase_move(collision.broadphase, slot - 1,
+                        broadphase_span_of(object->centre, object->radius),
+                        broadphase_span_of(centre, shape->radius));
     object->pose = to;
     object->centre = centre;
     object->radius = shape->radius;
@@ -30,11 +31,11 @@ void object_move(collision_world all, object_slot slot, pose to) {
     object->box = box_of(shape, to.rotation, object->centre);
 }
 
-object_slot object_find(collision_world all, object_id id) {
-    if (id <= all.object_count) // The ids of the scene's own objects are their slots.
-        return object_id_of(all, (object_slot)id) == id ? (object_slot)id : NO_SLOT;
-    for (object_slot slot = all.object_count; slot > 0; slot--)
-        if (object_at(all, slot)->id == id)
+object_slot object_find(collision_world collision, object_id id) {
+    if (id <= collision.object_count) // The ids of the scene's own objects are their slots.
+        return object_id_of(collision, (object_slot)id) == id ? (object_slot)id : NO_SLOT;
+    for (object_slot slot = collision.object_count; slot > 0; slot--)
+        if (object_at(collision, slot)->id == id)
             return slot;
     return 0;
 }
@@ -54,10 +55,10 @@ static contact contact_from(pose frame, mesh_hit local, object_slot slot) {
     return (contact){local, slot};
 }
 
-static bool nearest_on(const collision_world *all, object_slot slot, const capsule *probe,
+static bool nearest_on(const collision_world *collision, object_slot slot, const capsule *probe,
                        contact *found) {
-    const object_state *object = object_at(*all, slot);
-    mesh_bvh mesh = object_surface(*all, slot);
+    const object_state *object = object_at(*collision, slot);
+    mesh_bvh mesh = object_bvh(*collision, slot);
     mesh_hit hit;
     if (!bvh_nearest(&mesh, capsule_in(object->pose, *probe), found ? &hit : NULL))
         return false;
@@ -66,42 +67,46 @@ static bool nearest_on(const collision_world *all, object_slot slot, const capsu
     return true;
 }
 
-bool object_nearest(collision_world all, object_slot slot, capsule probe, contact *found) {
-    return region_overlaps(object_at(all, slot)->box, capsule_box(&probe)) &&
-           nearest_on(&all, slot, &probe, found);
+bool object_nearest(collision_world collision, object_slot slot, capsule probe, contact *found) {
+    return region_overlaps(object_at(collision, slot)->box, capsule_box(&probe)) &&
+           nearest_on(&collision, slot, &probe, found);
 }
 
-void query_set_of_object(query_set *near, collision_world all, object_slot slot) {
-    query_set_start(near, all, (mesh_bvh){0});
+void query_set_of_object(query_set *near, collision_world collision, object_slot slot) {
+    query_set_start(near, collision, (mesh_bvh){0});
     query_set_add(near, slot);
 }
 
 void query_set_add_barriers(query_set *near, capsule probe) {
-    const collision_world *all = &near->all;
-    for (uint32_t i = 0; i < all->joint_count; i++) {
-        const object_state *object = object_at(*all, all->joints[i].object);
+    const collision_world *collision = &near->collision;
+    for (uint32_t i = 0; i < collision->joint_count; i++) {
+        const object_state *object = object_at(*collision, collision->joints[i].object);
         if (object->solid && capsule_reaches(object, probe))
-            query_set_add(near, all->joints[i].object);
+            query_set_add(near, collision->joints[i].object);
     }
 }
 
-void query_set_of_barriers(query_set *near, collision_world all, mesh_bvh statics, capsule probe) {
-    query_set_start(near, all, statics);
+void query_set_of_barriers(query_set *near, collision_world collision, mesh_bvh statics,
+                           capsule probe) {
+    query_set_start(near, collision, statics);
     query_set_add_barriers(near, probe);
 }
 
-void query_set_gather(query_set *near, collision_world all, vec3 centre, float radius,
+void query_set_gather(query_set *near, collision_world collision, vec3 centre, float radius,
                       grid_cache *cache) {
     query_set_start(
-        near, all, grid_query(all.baked, LAYER_FINE, region_around(centre, centre, radius), cache));
-    strip_span span = strips_span(centre, radius);
-    for (uint32_t first = 0; first < all.object_count; first += STRIP_GROUP) {
-        uint64_t left = all.strips ? strips_find(&all.strips[first / STRIP_GROUP], span) : ~0ULL;
+        near, collision,
+        grid_query(collision.baked, LAYER_FINE, region_around(centre, centre, radius), cache));
+    broadphase_span span = broadphase_span_of(centre, radius);
+    for (uint32_t first = 0; first < collision.object_count; first += BROADPHASE_GROUP) {
+        uint64_t left = collision.broadphase
+                            ? broadphase_find(&collision.broadphase[first / BROADPHASE_GROUP], span)
+                            : ~0ULL;
         for (; left; left &= left - 1) {
             uint32_t i = first + (uint32_t)__builtin_ctzll(left);
-            if (i >= all.object_count)
+            if (i >= collision.object_count)
                 break;
-            if (within(&all.objects[i], centre, radius) && all.objects[i].solid)
+            if (within(&collision.objects[i], centre, radius) && collision.objects[i].solid)
                 query_set_add(near, i + 1);
         }
     }
@@ -120,7 +125,7 @@ bool query_set_remove(query_set *near, object_slot slot) {
 bool query_set_remove_riders(query_set *near, carrier_ref carrier) {
     uint32_t before = near->count;
     for (uint32_t i = near->count; i-- > 0;)
-        if (object_rides_on(near->all, near->slots[i], carrier))
+        if (object_rides_on(near->collision, near->slots[i], carrier))
             near->slots[i] = near->slots[--near->count];
     return near->count < before;
 }
@@ -134,7 +139,7 @@ uint32_t query_set_stamp(const query_set *near) {
     for (uint32_t i = 0; i < near->count; i++) {
         object_slot slot = near->slots[i];
         uint32_t mixed =
-            (object_at(near->all, slot)->moves * QUERY_SET_MAX_OBJECTS + slot) * 0x9E3779B1U;
+            (object_at(near->collision, slot)->moves * QUERY_SET_MAX_OBJECTS + slot) * 0x9E3779B1U;
         stamp += mixed ^ mixed >> 15;
     }
     return stamp;
@@ -143,8 +148,8 @@ uint32_t query_set_stamp(const query_set *near) {
 // The ray is cast in the object's frame, so that its triangles never need moving.
 static bool sweep_on(const query_set *near, object_slot slot, const capsule_move *move,
                      mesh_hit *local) {
-    matrix frame = matrix_of(object_at(near->all, slot)->pose);
-    mesh_bvh mesh = object_surface(near->all, slot);
+    matrix frame = matrix_of(object_at(near->collision, slot)->pose);
+    mesh_bvh mesh = object_bvh(near->collision, slot);
     capsule_move inside = {{matrix_unapply(&frame, move->from.a),
                             matrix_unapply(&frame, move->from.b), move->from.radius},
                            matrix_unapply(&frame, move->to_a),
@@ -155,7 +160,7 @@ static bool sweep_on(const query_set *near, object_slot slot, const capsule_move
 bool query_set_stops(const query_set *near, const capsule_move *move) {
     region swept = capsule_move_box(move, near->skin);
     for (uint32_t i = 0; i < near->count; i++)
-        if (region_overlaps(object_at(near->all, near->slots[i])->box, swept) &&
+        if (region_overlaps(object_at(near->collision, near->slots[i])->box, swept) &&
             sweep_on(near, near->slots[i], move, NULL))
             return true;
     return bvh_sweep_move(&near->statics, move, near->skin, NULL);
@@ -168,7 +173,7 @@ bool query_set_sweep_move(const query_set *near, const capsule_move *move, conta
         return stopped;
     region swept = capsule_move_box(move, near->skin);
     for (uint32_t i = 0; i < near->count; i++) {
-        const object_state *object = object_at(near->all, near->slots[i]);
+        const object_state *object = object_at(near->collision, near->slots[i]);
         mesh_hit hit;
         if (region_overlaps(object->box, swept) && sweep_on(near, near->slots[i], move, &hit) &&
             (!stopped || hit.t < found->hit.t)) {
@@ -184,9 +189,9 @@ bool query_set_nearest_to(const query_set *near, const capsule *probe, contact *
     bool any = bvh_nearest_to(&near->statics, probe, &found->hit);
     region reach = capsule_box(probe);
     for (uint32_t i = 0; i < near->count; i++) {
-        if (region_overlaps(object_at(near->all, near->slots[i])->box, reach)) {
+        if (region_overlaps(object_at(near->collision, near->slots[i])->box, reach)) {
             capsule nearer = {probe->a, probe->b, any ? found->hit.distance : probe->radius};
-            any |= nearest_on(&near->all, near->slots[i], &nearer, found);
+            any |= nearest_on(&near->collision, near->slots[i], &nearer, found);
         }
     }
     return any;
@@ -199,8 +204,8 @@ unsigned query_set_line(const query_set *near, vec3 origin, vec3 direction, floa
     found[0] = (contact){hits[0], 0};
     found[1] = (contact){hits[1], 0};
     for (uint32_t i = 0; i < near->count; i++) {
-        pose frame = object_at(near->all, near->slots[i])->pose;
-        mesh_bvh mesh = object_surface(near->all, near->slots[i]);
+        pose frame = object_at(near->collision, near->slots[i])->pose;
+        mesh_bvh mesh = object_bvh(near->collision, near->slots[i]);
         unsigned nearer = bvh_line(&mesh, pose_unapply(frame, origin),
                                    quat_rotate(quat_inverse(frame.rotation), direction),
                                    found[0].hit.distance, found[1].hit.distance, hits);
@@ -216,8 +221,8 @@ bool query_set_overlaps(const query_set *near, capsule probe) {
     if (bvh_overlaps(&near->statics, probe))
         return true;
     for (uint32_t i = 0; i < near->count; i++) {
-        const object_state *object = object_at(near->all, near->slots[i]);
-        mesh_bvh mesh = object_surface(near->all, near->slots[i]);
+        const object_state *object = object_at(near->collision, near->slots[i]);
+        mesh_bvh mesh = object_bvh(near->collision, near->slots[i]);
         if (capsule_reaches(object, probe) && bvh_overlaps(&mesh, capsule_in(object->pose, probe)))
             return true;
     }

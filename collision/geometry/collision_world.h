@@ -20,19 +20,19 @@ typedef struct {
     vec3 centre; // Of its bounding sphere, in scene space; object_move keeps it up.
     float radius;
     pose pose;
-    object_id id; // What clients call it; 0 while it is not in the room. No step reads this.
+    object_id id; // What clients call it; 0 while it is not in the world. No step reads this.
     uint32_t shape;
-    uint32_t moves;      // Counts changes of pose, so that a hand can tell that nothing has moved.
-    user_id holder;      // A user id, or 0.
-    uint32_t hands;      // Bit s: the holder's hand_side s is on it.
-    bool solid;          // False for `"collider": "none"`.
-    bool pushable;       // Fingers shove it.
-    bool locked;         // No hand moves it.
-    uint32_t joint;      // From 1, among the joints; 0 for a loose object.
-    float value;         // Of its joint.
-    uint32_t socket;     // From 1: the one that it sits in, or 0.
-    carrier_ref carrier; // What it is a passenger of, or 0: see passengers.h.
-    uint32_t passengers; // How many it has.
+    uint32_t moves;       // Counts changes of pose, so that a hand can tell that nothing has moved.
+    user_id holder;       // A user id, or 0.
+    uint32_t hands;       // Bit s: the holder's hand_side s is on it.
+    bool solid;           // False for `"collider": "none"`.
+    bool pushable;        // Fingers push it.
+    bool locked;          // No hand moves it.
+    uint32_t joint;       // From 1, among the joints; 0 for a loose object.
+    float value;          // Of its joint.
+    uint32_t socket;      // From 1: the one that it sits in, or 0.
+    carrier_ref carrier;  // What it is a rider of, or 0: see riders.h.
+    uint32_t rider_count; // How many it has.
     overlap overlap;
     region box;          // Encloses it, in scene space; object_move keeps it up.
     vec3 velocity, spin; // As it was let go.
@@ -46,29 +46,30 @@ typedef struct {
     float min, max;
     pose placed;        // The object, where its author put it...
     float placed_value; // ...and its value there.
-} linkage;
+} joint_def;
 
 // A user, as something that a door stops at. A spectator's trunk has no radius.
 typedef struct {
     capsule trunk;
     vec3 head;
     object_slot standing_on; // An object, or 0.
-} presence;
+} user_collider;
 
 // The scene, and the objects and users in it.
 typedef struct {
     const baked_scene *baked;
     object_state *objects;
     uint32_t object_count; // At most QUERY_SET_MAX_OBJECTS.
-    const linkage *joints;
+    const joint_def *joints;
     uint32_t joint_count;
-    presence *users;
+    user_collider *users;
     uint32_t user_count;
-    strip_group *strips; // An index that object_move keeps up, or NULL. It changes no result.
+    broadphase_group
+        *broadphase; // An index that object_move keeps up, or NULL. It changes no result.
 } collision_world;
 
 typedef struct {
-    collision_world all;
+    collision_world collision;
     mesh_bvh statics;
     float skin; // Of sweeps: the fine one, unless it is changed.
     uint32_t count;
@@ -88,17 +89,17 @@ static inline vec3 capsule_nearest(capsule link, vec3 point) {
     return vec_mad(link.a, along, clamp_f(share, 0, 1));
 }
 
-static inline object_state *object_at(collision_world all, object_slot slot) {
-    return &all.objects[slot - 1];
+static inline object_state *object_at(collision_world collision, object_slot slot) {
+    return &collision.objects[slot - 1];
 }
 
 // No id for no slot.
-static inline object_id object_id_of(collision_world all, object_slot slot) {
-    return slot ? object_at(all, slot)->id : 0;
+static inline object_id object_id_of(collision_world collision, object_slot slot) {
+    return slot ? object_at(collision, slot)->id : 0;
 }
 
 // The slot of the object with this id, or 0.
-object_slot object_find(collision_world all, object_id id);
+object_slot object_find(collision_world collision, object_id id);
 
 // Whether it would fall, or give way to a push.
 static inline bool object_is_free(const object_state *object) {
@@ -114,31 +115,32 @@ static inline object_slot carrier_slot(carrier_ref carrier) {
     return (object_slot)carrier;
 }
 
-static inline bool object_rides_on(collision_world all, object_slot slot, carrier_ref carrier) {
-    return object_at(all, slot)->carrier == carrier && !object_at(all, slot)->holder;
+static inline bool object_rides_on(collision_world collision, object_slot slot,
+                                   carrier_ref carrier) {
+    return object_at(collision, slot)->carrier == carrier && !object_at(collision, slot)->holder;
 }
 
-static inline const object_shape *object_shape_of(collision_world all, object_slot slot) {
-    return baked_shape(all.baked, object_at(all, slot)->shape);
+static inline const object_shape *object_shape_of(collision_world collision, object_slot slot) {
+    return baked_shape(collision.baked, object_at(collision, slot)->shape);
 }
 
 // The pose of an object, or (0) of the static scene.
-static inline pose object_frame(collision_world all, object_slot slot) {
-    return slot ? object_at(all, slot)->pose : POSE_IDENTITY;
+static inline pose object_frame(collision_world collision, object_slot slot) {
+    return slot ? object_at(collision, slot)->pose : POSE_IDENTITY;
 }
 
-INLINE_IF_NATIVE mesh_bvh object_surface(collision_world all, object_slot slot) {
-    return baked_surface(all.baked, object_shape_of(all, slot)->root);
+INLINE_IF_NATIVE mesh_bvh object_bvh(collision_world collision, object_slot slot) {
+    return baked_bvh(collision.baked, object_shape_of(collision, slot)->root);
 }
 
-void object_move(collision_world all, object_slot slot, pose to);
+void object_move(collision_world collision, object_slot slot, pose to);
 
 // As bvh_nearest, for one object and in scene space. With no `found`, as bvh_overlaps.
-bool object_nearest(collision_world all, object_slot slot, capsule probe, contact *found);
+bool object_nearest(collision_world collision, object_slot slot, capsule probe, contact *found);
 
 // Begins with these triangles and no object.
-static inline void query_set_start(query_set *near, collision_world all, mesh_bvh statics) {
-    near->all = all;
+static inline void query_set_start(query_set *near, collision_world collision, mesh_bvh statics) {
+    near->collision = collision;
     near->statics = statics;
     near->skin = FINE_SKIN;
     near->count = 0;
@@ -153,20 +155,21 @@ static inline bool query_set_is_empty(const query_set *near) {
 }
 
 // One object and nothing else.
-void query_set_of_object(query_set *near, collision_world all, object_slot slot);
+void query_set_of_object(query_set *near, collision_world collision, object_slot slot);
 
 // These triangles, with the jointed objects that `probe` may reach: what bodies, heads and
 // teleports meet.
-void query_set_of_barriers(query_set *near, collision_world all, mesh_bvh statics, capsule probe);
+void query_set_of_barriers(query_set *near, collision_world collision, mesh_bvh statics,
+                           capsule probe);
 void query_set_add_barriers(query_set *near, capsule probe);
 
 // Collects what lies within `radius` of `centre`.
-void query_set_gather(query_set *near, collision_world all, vec3 centre, float radius,
+void query_set_gather(query_set *near, collision_world collision, vec3 centre, float radius,
                       grid_cache *cache);
 
 // Takes an object out, and returns whether it was there.
 bool query_set_remove(query_set *near, object_slot slot);
-// Takes the carrier's passengers out of `near`, and returns whether there were any.
+// Takes the carrier's riders out of `near`, and returns whether there were any.
 bool query_set_remove_riders(query_set *near, carrier_ref carrier);
 
 void query_set_add(query_set *near, object_slot slot);
@@ -174,7 +177,7 @@ void query_set_add(query_set *near, object_slot slot);
 // Changes when an object comes near, leaves or moves.
 uint32_t query_set_stamp(const query_set *near);
 
-// As the queries of surface.h, over all that is near.
+// As the queries of mesh_bvh.h, over all that is near.
 bool query_set_sweep_move(const query_set *near, const capsule_move *move, contact *found);
 bool query_set_nearest_to(const query_set *near, const capsule *probe, contact *found);
 unsigned query_set_line(const query_set *near, vec3 origin, vec3 direction, float forward,

@@ -57,7 +57,7 @@ void grid_fill(const baked_scene *baked, layer_mask layer, region space, uint32_
     cache->overflowed = !cache_fill(baked, layer, most_entries, cache);
 }
 
-mesh_bvh grid_surface(const baked_scene *baked, layer_mask layer, const grid_cache *cache) {
+mesh_bvh grid_bvh(const baked_scene *baked, layer_mask layer, const grid_cache *cache) {
     mesh_bvh near = baked_statics(baked, layer);
     if (!cache->overflowed) {
         near.tops = cache->tops;
@@ -70,5 +70,5 @@ mesh_bvh grid_query(const baked_scene *baked, layer_mask layer, region space, gr
     if (!cache->filled || !region_contains(cache->covered, space))
         grid_fill(baked, layer, region_around(space.low, space.high, CACHE_MARGIN), MOST_ENTRIES,
                   cache);
-    return grid_surface(baked, layer, cache);
+    return grid_bvh(baked, layer, cache);
 }

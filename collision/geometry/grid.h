@@ -37,4 +37,4 @@ mesh_bvh grid_query(const baked_scene *baked, layer_mask layer, region space, gr
 // where the cells have over `most_entries` in their lists.
 void grid_fill(const baked_scene *baked, layer_mask layer, region space, uint32_t most_entries,
                grid_cache *cache);
-mesh_bvh grid_surface(const baked_scene *baked, layer_mask layer, const grid_cache *cache);
+mesh_bvh grid_bvh(const baked_scene *baked, layer_mask layer, const grid_cache *cache);

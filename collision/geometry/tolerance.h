@@ -37,11 +37,11 @@
 #define TELEPORT_INTERVAL 0.25F // Between two teleports.
 #define TELEPORT_FLOOR_RANGE 0.5F // How far above or below the given point its floor may be.
 
-// A user is in a pit who, still this near to where they landed, has pushed toward each side for
+// A user is in a pit who, still this near to where they landed, has steered toward each side for
 // this long, making under this share of the way, and with no pause of this long.
 #define PIT_RANGE 3.0F
-#define PIT_PUSH_SECONDS 0.5F
-#define NOOK_PUSH_SECONDS                                                                          \
+#define PIT_BLOCKED_SECONDS 0.5F
+#define NOOK_BLOCKED_SECONDS                                                                       \
     2.5F // For one who walked in, and may just be trying the walls of a small room.
 #define PIT_HEADWAY 0.2F
 #define PIT_CALM_SECONDS 5.0F
@@ -56,7 +56,7 @@
 #define OVERTAKEN_DEPTH 0.001F  // An object this deep in a hand moved there by itself.
 #define HAND_STUCK_DISTANCE 0.25F
 #define HAND_STUCK_SECONDS 0.2F
-#define HAND_SPEED_SECONDS 0.04F // Time constant of the speed that a hand strikes with.
+#define HAND_SPEED_SECONDS 0.04F // Time constant of the speed that a hand pushes with.
 
 // The keep-contact rule stands while the tracked palm has drifted no more than this sideways, and
 // no finger more than this from the palm. Both are means over several joints, which 2 mm of noise
@@ -71,20 +71,21 @@
 #define GRASP_OPPOSITION (-0.2F) // Two contact normals oppose below this cosine.
 #define GRASP_LAG 0.15F // Held back further than this, a hand takes nothing where it is tracked.
 #define GRASP_SMALL_RADIUS 0.1F // An object up to this size can be turned in the fingers.
-#define GRASP_SOME_DOUBT 0.3F // From here, any finger may be the one that has the object (grasp.h).
+#define GRASP_UNCERTAIN 0.3F // From here, any finger may be the one that has the object (grasp.h).
 #define GRASP_LOST_SECONDS 1.0F   // A hold outlasts lost tracking by this long.
 #define GRASP_PENDING_RANGE 0.05F // A refused hand stays in line while this near the object.
 #define SLACK_DISTANCE 0.15F      // Carrying this far takes up two thirds of a grasp's slack...
 #define SLACK_MIN_SPEED 0.1F      // ...but not at speeds that tracking noise alone can show.
-#define SEAT_STRIDE 0.015F // An object moves this far before its hand tries for its seat again...
-#define SEAT_TRIES 8       // ...up to so many times.
+#define GRIP_SNAP_STRIDE                                                                           \
+    0.015F                // An object moves this far before its hand tries again to snap to it...
+#define GRIP_SNAP_TRIES 8 // ...up to so many times.
 #define CONTROLLER_GRASP 0.6F
 #define CONTROLLER_RELEASE 0.4F
 #define CONTROLLER_REACH 0.08F // From the hollow of the hand.
-#define BLOW_MIN_SPEED 0.15F   // A tool that meets an object more slowly only rests on it.
+#define PUSH_MIN_SPEED 0.15F   // A tool that meets an object more slowly only rests on it.
 
-#define THROW_SAMPLE_SECONDS 0.0075F // The least between two samples of a hand's trail.
-#define THROW_WINDOW 0.045F          // Of the trail, that a throw is the mean of.
+#define THROW_SAMPLE_SECONDS 0.0075F // The least between two samples of a hand's pose history.
+#define THROW_WINDOW 0.045F          // Of that history, that a throw is the mean of.
 #define THROW_UNSEEN_SECONDS 0.015F  // Fingers open for this long before it shows through noise.
 #define THROW_MAX_AGE 0.12F          // A hand that takes longer to open was not throwing yet.
 #define THROW_AGREEMENT 0.6F         // Two frames agree within this many metres a second...
@@ -99,7 +100,7 @@
 
 #define GRIP_RANGE 0.025F   // A link this near an object, when it is taken, is around it.
 #define TWO_HAND_SPAN 0.12F // Grips this far apart steer an object by their line alone.
-#define CHEST_DROP 0.3F     // Below the shoulder: where a tool is drawn in to when it has no room.
+#define CHEST_DROP 0.3F     // Below the shoulder: where a tool is drawn in to when it has no space.
 #define KNOB_RADIUS 0.05F   // A grip this near a hinge's axis turns it by the wrist.
 #define PUSH_MIN_DEPTH 0.003F // A fingertip that rests on something, with noise, does not push it.
 #define PUSH_MIN_SLANT 0.25F  // The cosine beyond which a push only slides over a joint.

@@ -17,7 +17,7 @@ typedef struct {
 } region;
 
 // The box over the rectangle of least area around these points. There is at least one point; they
-// are reordered, and `scratch` has room for one more than them.
+// are reordered, and `scratch` has space for one more than them.
 upright_box upright_fit(vec3 *points, size_t count, vec3 *scratch);
 
 // Bit 0, 1 and 2 of `index` pick the side along its X, Y and Z.

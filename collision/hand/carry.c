@@ -14,36 +14,36 @@
 // Settles which of the hands on the object that `side` carries have a say: those that are tracked,
 // or else the carrying one. The object does not jump when that changes.
 static void choose_guides(const hand_context *context, hand_side side) {
-    hand *carrier = &context->hands[side];
-    hand *rider = &context->hands[!side];
+    hand *leader = &context->hands[side];
+    hand *follower = &context->hands[!side];
     if (!hold_is_shared(context, side))
         return;
-    bool carrier_guides = carrier->tracked || !rider->tracked;
-    if (carrier->guiding == carrier_guides && rider->guiding == rider->tracked)
+    bool leader_guides = leader->tracked || !follower->tracked;
+    if (leader->guiding == leader_guides && follower->guiding == follower->tracked)
         return;
     // A hand that is moving already would lose this step's motion.
-    if (!carrier->guiding || !carrier_guides || rider->guiding)
-        hold_take_up_slack(carrier);
-    hold_take_up_slack(rider);
-    carrier->guiding = carrier_guides;
-    rider->guiding = rider->tracked;
+    if (!leader->guiding || !leader_guides || follower->guiding)
+        hold_take_up_slack(leader);
+    hold_take_up_slack(follower);
+    leader->guiding = leader_guides;
+    follower->guiding = follower->tracked;
 }
 
 // The object kept the palm from its tracked place, and would leap there with it once held. Instead
 // the difference is taken up while the hand moves, where nobody notices it.
-static void wear_off_slack(hand *holder, hand_side side, float dt) {
-    if (!holder->guiding || (!holder->grasp.controller && !grasp_sunk_fingers(&holder->grasp)) ||
-        holder->grasp.press.links)
+static void wear_off_slack(hand *hand, hand_side side, float dt) {
+    if (!hand->guiding || (!hand->grasp.controller && !grasp_sunk_fingers(&hand->grasp)) ||
+        hand->grasp.press.links)
         return;
-    float moved = max_f(holder->device.pace - SLACK_MIN_SPEED, 0) * dt;
+    float moved = max_f(hand->tracker.pace - SLACK_MIN_SPEED, 0) * dt;
     vec3 hollow = skeleton_palm_hollow(side);
-    holder->slack.position =
-        vec_mad(holder->slack.position, vec_sub(hollow, pose_apply(holder->slack, hollow)),
+    hand->slack.position =
+        vec_mad(hand->slack.position, vec_sub(hollow, pose_apply(hand->slack, hollow)),
                 min_f(moved / SLACK_DISTANCE, 1));
 }
 
-static float looseness_of(const grasp *hold) {
-    return grasp_opening(hold) + LOOSENESS_PER_SPEED * hold->meant.speed;
+static float looseness_of(const grasp *grasp) {
+    return grasp_opening(grasp) + LOOSENESS_PER_SPEED * grasp->intent.speed;
 }
 
 float carry_closeness(const hand hands[HAND_SIDES]) {
@@ -66,11 +66,11 @@ static float share_of_right(const hand hands[HAND_SIDES]) {
 pose carry_between(const hand hands[HAND_SIDES]) {
     const hand *left = &hands[HAND_LEFT];
     const hand *right = &hands[HAND_RIGHT];
-    pose wishes[HAND_SIDES] = {hold_wish(left), hold_wish(right)};
-    vec3 here = pose_apply(wishes[HAND_LEFT], left->grip);
-    vec3 there = pose_apply(wishes[HAND_RIGHT], right->grip);
+    pose goals[HAND_SIDES] = {hold_goal(left), hold_goal(right)};
+    vec3 here = pose_apply(goals[HAND_LEFT], left->grip);
+    vec3 there = pose_apply(goals[HAND_RIGHT], right->grip);
     float share = share_of_right(hands);
-    quat rotation = quat_blend(wishes[HAND_LEFT].rotation, wishes[HAND_RIGHT].rotation, share);
+    quat rotation = quat_blend(goals[HAND_LEFT].rotation, goals[HAND_RIGHT].rotation, share);
     vec3 span = quat_rotate(rotation, vec_sub(right->grip, left->grip));
     vec3 way = vec_unit(span, (vec3){1, 0, 0});
     float leverage = min_f(min_f(vec_length(span), vec_distance(here, there)) / TWO_HAND_SPAN, 1) *
@@ -85,27 +85,29 @@ pose carry_between(const hand hands[HAND_SIDES]) {
 static void slide_through_fingers(const hand_context *context, pose aimed) {
     bool light = grasp_is_light(&context->hands[HAND_LEFT].grasp) &&
                  grasp_is_light(&context->hands[HAND_RIGHT].grasp);
-    for (hand *on = context->hands; on < context->hands + HAND_SIDES; on++) {
-        if (!on->guiding)
+    for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++) {
+        if (!hand->guiding)
             continue;
-        pose shared = pose_relative(hold_target(on), aimed);
-        on->grasp.untested += cargo_travel(context->all, on->holding, on->grasp.shared, shared);
-        on->grasp.shared = shared;
+        pose shared = pose_relative(hold_target(hand), aimed);
+        hand->grasp.untested +=
+            object_travel(context->collision, hand->holding, hand->grasp.shared, shared);
+        hand->grasp.shared = shared;
         if (light)
-            hold_ask_for(on, aimed);
+            hold_ask_for(hand, aimed);
     }
 }
 
 // The pose that the guiding hands together ask of the loose object that `side` carries.
 static pose aim(const hand_context *context, hand_side side, float dt) {
-    hand *carrier = &context->hands[side];
-    hand *rider = &context->hands[!side];
-    wear_off_slack(carrier, side, dt);
+    hand *leader = &context->hands[side];
+    hand *follower = &context->hands[!side];
+    wear_off_slack(leader, side, dt);
     if (!hold_is_shared(context, side))
-        return hold_wish(carrier);
-    wear_off_slack(rider, !side, dt);
-    pose aimed = carrier->guiding && rider->guiding ? carry_between(context->hands)
-                                                    : hold_wish(rider->guiding ? rider : carrier);
+        return hold_goal(leader);
+    wear_off_slack(follower, !side, dt);
+    pose aimed = leader->guiding && follower->guiding
+                     ? carry_between(context->hands)
+                     : hold_goal(follower->guiding ? follower : leader);
     slide_through_fingers(context, aimed);
     return aimed;
 }
@@ -120,83 +122,83 @@ static float unwrap(float lead, float before) {
 }
 
 // Moves the jointed object that `side` carries after its guiding hands. The palms go with it.
-static void handle_turn(const hand_context *context, hand_side side) {
+static void turn_joint(const hand_context *context, hand_side side) {
     object_slot slot = context->hands[side].holding;
-    bool slides = joint_of(context->all, slot)->slides;
+    bool slides = joint_of(context->collision, slot)->slides;
     capsule links[HAND_SIDES * HAND_JOINTS];
-    joint_company company = {.riders = links};
+    joint_obstacles obstacles = {.attached = links};
     float leads = 0;
     float guides = 0;
-    for (hand *on = context->hands; on < context->hands + HAND_SIDES; on++) {
-        if (on->holding != slot)
+    for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++) {
+        if (hand->holding != slot)
             continue;
-        form_links(&on->proxy.form, links + company.rider_count);
-        company.rider_count += HAND_JOINTS;
-        if (!on->guiding)
+        form_links(&hand->proxy.form, links + obstacles.attached_count);
+        obstacles.attached_count += HAND_JOINTS;
+        if (!hand->guiding)
             continue;
-        float lead = joint_lead(context->all, slot, on->grip, hold_wish(on));
-        on->lead = slides ? lead : unwrap(lead, on->lead);
-        leads += on->lead;
+        float lead = joint_lead(context->collision, slot, hand->grip, hold_goal(hand));
+        hand->lead = slides ? lead : unwrap(lead, hand->lead);
+        leads += hand->lead;
         guides++;
     }
-    float made = push_move_joint(context, side, slot, leads / guides, company);
-    for (hand *on = context->hands; made != 0 && on < context->hands + HAND_SIDES; on++) {
-        if (on->holding == slot) {
-            on->lead -= made;
-            on->proxy.form.palm = hold_palm(on, object_at(context->all, slot)->pose);
+    float made = push_move_joint(context, side, slot, leads / guides, obstacles);
+    for (hand *hand = context->hands; made != 0 && hand < context->hands + HAND_SIDES; hand++) {
+        if (hand->holding == slot) {
+            hand->lead -= made;
+            hand->proxy.form.palm = hold_palm(hand, object_at(context->collision, slot)->pose);
         }
     }
 }
 
-static proxy_load load_of(const hand *holder) {
-    uint32_t wrapping = intent_wrapping_fingers(&holder->grasp.meant);
-    return (proxy_load){.object = holder->holding,
-                        .in_palm = holder->in_palm,
-                        .still_fingers = grasp_still_fingers(&holder->grasp),
+static proxy_load load_of(const hand *hand) {
+    uint32_t wrapping = intent_wrapping_fingers(&hand->grasp.intent);
+    return (proxy_load){.object = hand->holding,
+                        .in_palm = hand->in_palm,
+                        .still_fingers = grasp_still_fingers(&hand->grasp),
                         .wrapping_fingers = wrapping | (uint32_t)(wrapping != 0) << FINGER_THUMB};
 }
 
 // Moves a loose object and the hands on it as one.
 static void carry_loose(const hand_context *context, hand_side side, hand_form *target, float dt) {
-    hand *carrier = &context->hands[side];
-    hand *rider = hold_is_shared(context, side) ? &context->hands[!side] : NULL;
-    object_state *object = held_object(context, carrier);
-    proxy_load load = load_of(carrier);
+    hand *leader = &context->hands[side];
+    hand *follower = hold_is_shared(context, side) ? &context->hands[!side] : NULL;
+    object_state *object = held_object(context, leader);
+    proxy_load load = load_of(leader);
     load.carried = true;
     load.fixed_fingers =
-        !carrier->grasp.controller && carrier->grasp.seat.seated && !rider &&
-        (grasp_is_placed(&carrier->grasp) || smoothing_fingers_are_still(&carrier->grasp.smoothed));
-    load.rider = rider ? &rider->proxy.form : NULL;
-    target->palm = hold_palm(carrier, aim(context, side, dt));
+        !leader->grasp.controller && leader->grasp.snap.snapped && !follower &&
+        (grasp_is_placed(&leader->grasp) || smoothing_fingers_are_still(&leader->grasp.smoothing));
+    load.follower = follower ? &follower->proxy.form : NULL;
+    target->palm = hold_palm(leader, aim(context, side, dt));
     target->palm.rotation = quat_unit(target->palm.rotation);
-    proxy_step(&carrier->proxy, &context->caches[side], context->all, target, &load);
-    carrier->moved = carrier->holding;
-    if (rider)
-        rider->proxy.form.palm = hold_palm(rider, object->pose);
+    proxy_step(&leader->proxy, &context->caches[side], context->collision, target, &load);
+    leader->moved = leader->holding;
+    if (follower)
+        follower->proxy.form.palm = hold_palm(follower, object->pose);
     if (object->overlap != OVERLAP_NONE) {
-        overlap now = cargo_overlap(context->all, carrier->holding, object->pose,
-                                    &context->caches[side].statics);
+        overlap now = object_overlap(context->collision, leader->holding, object->pose,
+                                     &context->caches[side].statics);
         object->overlap = now < object->overlap ? now : object->overlap;
     }
 }
 
 void carry_step(const hand_context *context, hand_side side, hand_form *target, float dt) {
-    hand *moved = &context->hands[side];
-    const grasp *hold = &moved->grasp;
-    // Fingers that rest lightly are moved by their seat.
-    const vec3 *shape =
-        hold->seat.seated && grasp_is_placed(hold) ? moved->proxy.form.shape : hold->smoothed.shape;
-    for (int joint = 0; !hold->controller && joint < HAND_JOINTS; joint++)
+    hand *hand = &context->hands[side];
+    const grasp *grasp = &hand->grasp;
+    // Fingers that rest lightly are moved by the grip snap.
+    const vec3 *shape = grasp->snap.snapped && grasp_is_placed(grasp) ? hand->proxy.form.shape
+                                                                      : grasp->smoothing.shape;
+    for (int joint = 0; !grasp->controller && joint < HAND_JOINTS; joint++)
         target->shape[joint] = shape[joint];
-    if (moved->carrying)
+    if (hand->carrying)
         choose_guides(context, side);
-    if (moved->carrying && !hold_is_of_joint(context, moved)) {
+    if (hand->carrying && !hold_is_of_joint(context, hand)) {
         carry_loose(context, side, target, dt);
         return;
     }
-    if (moved->carrying)
-        handle_turn(context, side);
-    target->palm = moved->proxy.form.palm; // It went with the object, and only fingers are left.
-    proxy_load load = load_of(moved);
-    proxy_step(&moved->proxy, &context->caches[side], context->all, target, &load);
+    if (hand->carrying)
+        turn_joint(context, side);
+    target->palm = hand->proxy.form.palm; // It went with the object, and only fingers are left.
+    proxy_load load = load_of(hand);
+    proxy_step(&hand->proxy, &context->caches[side], context->collision, target, &load);
 }

@@ -9,17 +9,17 @@ enum { BACKING_TRIES = 4 };
 
 #define CLEAR_GAP (FINE_SKIN / 2)
 #define AIMED_GAP (1.5F * FINE_SKIN)
-#define LONGEST_TURN 0.3F // Radians at a joint, in one push.
+#define LONGEST_TURN 0.3F // Radians at a joint, in one pass.
 
-enum { MOST_PUSHES = 7, OPENINGS = 2 };
+enum { MOST_PASSES = 7, OPENINGS = 2 };
 
 typedef struct {
-    hand *holder;
+    hand *hand;
     hand_side side;
     proxy_cache *cache;
-    collision_world all;
+    collision_world collision;
     const hand_form *tracked;
-} sitter;
+} snap_context;
 
 // The link that is deepest in the mesh, or -1.
 static int find_deepest(hand_contacts *hand, const mesh_bvh *mesh, uint32_t links) {
@@ -35,7 +35,7 @@ static int find_deepest(hand_contacts *hand, const mesh_bvh *mesh, uint32_t link
 }
 
 static bool clear_palm(hand_contacts *hand, const mesh_bvh *mesh, pose *palm) {
-    for (int pushes = 0; pushes < MOST_PUSHES; pushes++) {
+    for (int passes = 0; passes < MOST_PASSES; passes++) {
         int link = find_deepest(hand, mesh, RIGID_LINKS);
         if (link < 0)
             return true;
@@ -49,7 +49,7 @@ static bool clear_palm(hand_contacts *hand, const mesh_bvh *mesh, pose *palm) {
 }
 
 // Each joint above the link turns in proportion to how much that helps.
-static void push_out(vec3 joints[HAND_JOINTS], int link, const link_contact *touch) {
+static void turn_out(vec3 joints[HAND_JOINTS], int link, const link_contact *touch) {
     int tip = skeleton_tip(link / 5);
     float leverage = 1e-8F;
     for (int pivot = tip - 3; pivot < link; pivot++)
@@ -74,10 +74,10 @@ static bool clear_finger(hand_contacts *hand, const mesh_bvh *mesh, hand_form *f
             vec_mad(hand->joints[joint - 1], quat_rotate(form->palm.rotation, way),
                     vec_distance(form->shape[joint], form->shape[joint - 1]));
     }
-    for (int pushes = 0; pushes < MOST_PUSHES; pushes++) {
+    for (int passes = 0; passes < MOST_PASSES; passes++) {
         int link = find_deepest(hand, mesh, finger_links(finger));
         if (link >= 0) {
-            push_out(hand->joints, link, &hand->contacts[link]);
+            turn_out(hand->joints, link, &hand->contacts[link]);
             continue;
         }
         for (int joint = tip - 2; joint <= tip; joint++)
@@ -90,8 +90,8 @@ static bool clear_finger(hand_contacts *hand, const mesh_bvh *mesh, hand_form *f
 // Shifts the palm, and turns each finger's joints, by the least that takes them out of the mesh. A
 // finger that is too deep for that starts from its shape in `spare`, or else from an open one. The
 // palm is in the mesh's frame. Returns false if some part is left inside.
-static bool clearing_find(hand_form *form, const mesh_bvh *mesh, const vec3 spare[HAND_JOINTS],
-                          hand_side side) {
+static bool depenetrate_hand(hand_form *form, const mesh_bvh *mesh, const vec3 spare[HAND_JOINTS],
+                             hand_side side) {
     hand_contacts hand;
     contacts_start(&hand, form->palm, form->shape, form->radii);
     if (!clear_palm(&hand, mesh, &form->palm))
@@ -101,7 +101,7 @@ static bool clearing_find(hand_form *form, const mesh_bvh *mesh, const vec3 spar
                      clear_finger(&hand, mesh, form, finger, spare);
         for (int opening = 1; !clear && opening <= OPENINGS; opening++) {
             hand_form opened = *form;
-            clearing_open(opened.shape, side, (float)opening / OPENINGS);
+            skeleton_open(opened.shape, side, (float)opening / OPENINGS);
             clear = clear_finger(&hand, mesh, form, finger, opened.shape);
         }
         if (!clear)
@@ -110,22 +110,22 @@ static bool clearing_find(hand_form *form, const mesh_bvh *mesh, const vec3 spar
     return true;
 }
 
-static pose object_pose(const sitter *own) {
-    return object_at(own->all, own->holder->holding)->pose;
+static pose object_pose(const snap_context *context) {
+    return object_at(context->collision, context->hand->holding)->pose;
 }
 
 // Only the object that the hand holds lets it through.
-static bool way_is_free(const sitter *own, const hand_form *to) {
-    const proxy *from = &own->holder->proxy;
+static bool way_is_free(const snap_context *context, const hand_form *to) {
+    const proxy *from = &context->hand->proxy;
     capsule way = {from->form.palm.position, to->palm.position, FINE_SKIN};
     // Deep inside a large object, a hand would meet none of its triangles either.
-    if (object_nearest(own->all, own->holder->holding, way, NULL) &&
-        !proxy_ignores(from, own->holder->holding))
+    if (object_nearest(context->collision, context->hand->holding, way, NULL) &&
+        !proxy_ignores(from, context->hand->holding))
         return false;
     query_set near;
-    query_set_gather(&near, own->all, way.a, 2 * HAND_SPAN + vec_distance(way.a, way.b),
-                     &own->cache->statics);
-    query_set_remove(&near, own->holder->holding);
+    query_set_gather(&near, context->collision, way.a, 2 * HAND_SPAN + vec_distance(way.a, way.b),
+                     &context->cache->statics);
+    query_set_remove(&near, context->hand->holding);
     for (int i = 0; i < PROXY_MAX_IGNORED; i++)
         query_set_remove(&near, from->ignored[i]);
     for (int link = HAND_JOINTS; link-- > 0;) {
@@ -137,46 +137,46 @@ static bool way_is_free(const sitter *own, const hand_form *to) {
 }
 
 // A real test, whatever contacts the hand had kept.
-static void move_toward(const sitter *own, const hand_form *target, object_slot load) {
-    proxy *moved = &own->holder->proxy;
-    moved->pressing = false;
-    proxy_step(moved, own->cache, own->all, target, &(proxy_load){.object = load});
-    moved->pressing = false;
+static void move_toward(const snap_context *context, const hand_form *target, object_slot load) {
+    proxy *proxy = &context->hand->proxy;
+    proxy->pressing = false;
+    proxy_step(proxy, context->cache, context->collision, target, &(proxy_load){.object = load});
+    proxy->pressing = false;
 }
 
 // With the palm where it is, closes the fingers toward the tracked ones and finds what they touch.
-static void bend_toward(const sitter *own, const vec3 shape[HAND_JOINTS]) {
-    proxy *moved = &own->holder->proxy;
-    hand_form target = *own->tracked;
-    target.palm = moved->form.palm;
+static void bend_toward(const snap_context *context, const vec3 shape[HAND_JOINTS]) {
+    proxy *proxy = &context->hand->proxy;
+    hand_form target = *context->tracked;
+    target.palm = proxy->form.palm;
     for (int joint = 0; joint < HAND_JOINTS; joint++)
         target.shape[joint] = shape[joint];
-    move_toward(own, &target, own->holder->holding);
+    move_toward(context, &target, context->hand->holding);
 }
 
 // Puts the hand as near to `palm`, in the object's frame, as the object allows.
-static bool sit(const sitter *own, pose palm, const vec3 shape[HAND_JOINTS]) {
-    proxy *moved = &own->holder->proxy;
-    hand_form seated = moved->form;
-    seated.palm = palm;
+static bool snap_to(const snap_context *context, pose palm, const vec3 shape[HAND_JOINTS]) {
+    proxy *proxy = &context->hand->proxy;
+    hand_form snapped = proxy->form;
+    snapped.palm = palm;
     for (int joint = 0; joint < HAND_JOINTS; joint++)
-        seated.shape[joint] = shape[joint];
-    mesh_bvh mesh = object_surface(own->all, own->holder->holding);
-    if (!clearing_find(&seated, &mesh, moved->form.shape, own->side))
+        snapped.shape[joint] = shape[joint];
+    mesh_bvh mesh = object_bvh(context->collision, context->hand->holding);
+    if (!depenetrate_hand(&snapped, &mesh, proxy->form.shape, context->side))
         return false;
-    seated.palm = pose_compose(object_pose(own), seated.palm);
-    seated.palm.rotation = quat_unit(seated.palm.rotation);
-    if (!way_is_free(own, &seated))
+    snapped.palm = pose_compose(object_pose(context), snapped.palm);
+    snapped.palm.rotation = quat_unit(snapped.palm.rotation);
+    if (!way_is_free(context, &snapped))
         return false;
-    moved->form = seated;
-    moved->touching = 0;
+    proxy->form = snapped;
+    proxy->touching = 0;
     return true;
 }
 
-static float merit_of(const sitter *own) {
-    const proxy *seated = &own->holder->proxy;
-    uint32_t links = proxy_links_on(seated, own->holder->holding);
-    int digits = __builtin_popcount(opposition_of_proxy(seated, own->holder->holding));
+static float merit_of(const snap_context *context) {
+    const proxy *snapped = &context->hand->proxy;
+    uint32_t links = proxy_links_on(snapped, context->hand->holding);
+    int digits = __builtin_popcount(opposition_of_proxy(snapped, context->hand->holding));
     for (int finger = 0; finger < HAND_FINGERS; finger++)
         digits += (links & finger_links(finger)) != 0;
     return (float)digits;
@@ -184,112 +184,115 @@ static float merit_of(const sitter *own) {
 
 // A controller says nothing of how a thing is held. Its hand tries turning its palm to the surface,
 // with a few rolls about that, and staying as it is; and keeps what gives the best grip.
-static bool sit_facing(const sitter *own) {
+static bool snap_facing(const snap_context *context) {
     static const struct {
         float facing, roll;
     } TURNS[] = {{1, 0}, {0, 0}, {0.5F, 0}, {1, 1.05F}, {1, -1.05F}};
-    const seating *plan = &own->holder->grasp.seat;
-    vec3 hollow = skeleton_palm_hollow(own->side);
-    vec3 inward = quat_rotate(plan->palm.rotation, (vec3){0, hollow.y < 0 ? -1 : 1, 0});
-    vec3 toward = vec_scale(plan->normal, -1);
+    const grip_snap *snap = &context->hand->grasp.snap;
+    vec3 hollow = skeleton_palm_hollow(context->side);
+    vec3 inward = quat_rotate(snap->palm.rotation, (vec3){0, hollow.y < 0 ? -1 : 1, 0});
+    vec3 toward = vec_scale(snap->normal, -1);
     quat faced = quat_between(inward, toward);
-    const proxy before = own->holder->proxy;
+    const proxy before = context->hand->proxy;
     proxy best = before;
     float most = -FACING_MERIT - 1;
     for (size_t i = 0; i < sizeof TURNS / sizeof *TURNS && most < HAND_FINGERS + FACING_MERIT;
          i++) {
         quat turn = quat_mul(quat_about(toward, TURNS[i].roll),
                              quat_blend(QUAT_IDENTITY, faced, TURNS[i].facing));
-        quat rotation = quat_mul(turn, plan->palm.rotation);
-        vec3 place = vec_sub(pose_apply(plan->palm, hollow), quat_rotate(rotation, hollow));
-        own->holder->proxy = before;
-        if (!sit(own, (pose){place, rotation}, plan->shape))
+        quat rotation = quat_mul(turn, snap->palm.rotation);
+        vec3 point = vec_sub(pose_apply(snap->palm, hollow), quat_rotate(rotation, hollow));
+        context->hand->proxy = before;
+        if (!snap_to(context, (pose){point, rotation}, snap->shape))
             continue;
-        bend_toward(own, own->tracked->shape);
-        float merit = merit_of(own) + FACING_MERIT * vec_dot(quat_rotate(turn, inward), toward);
+        bend_toward(context, context->tracked->shape);
+        float merit = merit_of(context) + FACING_MERIT * vec_dot(quat_rotate(turn, inward), toward);
         if (merit > most) {
             most = merit;
-            best = own->holder->proxy;
+            best = context->hand->proxy;
         }
     }
-    own->holder->proxy = best;
+    context->hand->proxy = best;
     return most > -FACING_MERIT - 1;
 }
 
 // Where the fingers cannot get round it, they at least come up against it.
-static void nestle(const sitter *own) {
-    proxy *moved = &own->holder->proxy;
+static void move_up_to_object(const snap_context *context) {
+    proxy *proxy = &context->hand->proxy;
     vec3 tips =
-        vec_lerp(form_link(&moved->form, THUMB_TIP).b, form_link(&moved->form, INDEX_TIP).b, 0.5F);
+        vec_lerp(form_link(&proxy->form, THUMB_TIP).b, form_link(&proxy->form, INDEX_TIP).b, 0.5F);
     contact found;
-    if (!object_nearest(own->all, own->holder->holding, (capsule){tips, tips, HAND_SPAN}, &found))
+    if (!object_nearest(context->collision, context->hand->holding,
+                        (capsule){tips, tips, HAND_SPAN}, &found))
         return;
-    hand_form target = moved->form;
+    hand_form target = proxy->form;
     target.palm.position = vec_add(target.palm.position, vec_sub(found.hit.point, tips));
-    move_toward(own, &target, 0);
+    move_toward(context, &target, 0);
 }
 
 // A hand that the object has run into must get out of it somehow. It backs off, opens, and comes in
 // again as far as it can.
-static bool sit_from_outside(const sitter *own) {
-    const seating *plan = &own->holder->grasp.seat;
-    proxy *moved = &own->holder->proxy;
-    hand_form open = moved->form;
-    clearing_open(open.shape, own->side, 1);
-    vec3 back = quat_rotate(plan->palm.rotation, (vec3){0, own->side == HAND_LEFT ? -1 : 1, 1});
+static bool snap_from_outside(const snap_context *context) {
+    const grip_snap *snap = &context->hand->grasp.snap;
+    proxy *proxy = &context->hand->proxy;
+    hand_form open = proxy->form;
+    skeleton_open(open.shape, context->side, 1);
+    vec3 back = quat_rotate(snap->palm.rotation, (vec3){0, context->side == HAND_LEFT ? -1 : 1, 1});
     for (int doubling = 0; doubling < BACKING_TRIES; doubling++) {
         float away = BACKING_STRIDE * (float)(1 << doubling);
-        if (!sit(own, (pose){vec_mad(plan->palm.position, back, away), plan->palm.rotation},
-                 open.shape))
+        if (!snap_to(context, (pose){vec_mad(snap->palm.position, back, away), snap->palm.rotation},
+                     open.shape))
             continue;
-        hand_form target = moved->form;
-        target.palm.position = pose_apply(object_pose(own), plan->palm.position);
-        move_toward(own, &target, 0);
+        hand_form target = proxy->form;
+        target.palm.position = pose_apply(object_pose(context), snap->palm.position);
+        move_toward(context, &target, 0);
         return true;
     }
     return false;
 }
 
-static bool take_seat(const sitter *own) {
-    const grasp *hold = &own->holder->grasp;
-    if (hold->controller && !hold->press.links)
-        return sit_facing(own);
-    if (!sit(own, hold->seat.palm, hold->seat.shape)) {
-        if (!proxy_ignores(&own->holder->proxy, own->holder->holding) || !sit_from_outside(own))
+static bool try_snap(const snap_context *context) {
+    const grasp *grasp = &context->hand->grasp;
+    if (grasp->controller && !grasp->press.links)
+        return snap_facing(context);
+    if (!snap_to(context, grasp->snap.palm, grasp->snap.shape)) {
+        if (!proxy_ignores(&context->hand->proxy, context->hand->holding) ||
+            !snap_from_outside(context))
             return false;
-        bend_toward(own, hold->smoothed.shape);
+        bend_toward(context, grasp->smoothing.shape);
         return true;
     }
-    bend_toward(own, grasp_is_placed(hold) ? own->holder->proxy.form.shape : hold->smoothed.shape);
+    bend_toward(context,
+                grasp_is_placed(grasp) ? context->hand->proxy.form.shape : grasp->smoothing.shape);
     return true;
 }
 
-void seat_step(const hand_context *context, hand_side side, const hand_form *target) {
-    hand *holder = &context->hands[side];
-    seating *plan = &holder->grasp.seat;
-    const object_state *object = held_object(context, holder);
-    bool due = plan->tries == SEAT_TRIES ||
-               (plan->tries > 0 && vec_distance(object->centre, plan->tried_at) > SEAT_STRIDE);
-    bool sunk = holder->grasp.controller
-                    ? !holder->grasp.press.links
-                    : grasp_sunk_fingers(&holder->grasp) || (!plan->seated && plan->tries == 0);
-    bool adrift = sunk && !holder->proxy.touching && holder->grasp.meant.loosening == 0;
+void grip_snap_step(const hand_context *context, hand_side side, const hand_form *target) {
+    hand *hand = &context->hands[side];
+    grip_snap *snap = &hand->grasp.snap;
+    const object_state *object = held_object(context, hand);
+    bool due = snap->tries == GRIP_SNAP_TRIES ||
+               (snap->tries > 0 && vec_distance(object->centre, snap->tried_at) > GRIP_SNAP_STRIDE);
+    bool sunk = hand->grasp.controller
+                    ? !hand->grasp.press.links
+                    : grasp_sunk_fingers(&hand->grasp) || (!snap->snapped && snap->tries == 0);
+    bool adrift = sunk && !hand->proxy.touching && hand->grasp.intent.loosening == 0;
     if (!due && !adrift)
         return;
 
-    pose wish = hold_wish(holder);
-    sitter own = {holder, side, &context->caches[side], context->all, target};
+    pose goal = hold_goal(hand);
+    snap_context snapping = {hand, side, &context->caches[side], context->collision, target};
     if (due) {
-        plan->seated = take_seat(&own);
-        plan->tries = plan->seated ? 0 : plan->tries - 1;
-        plan->tried_at = object->centre;
+        snap->snapped = try_snap(&snapping);
+        snap->tries = snap->snapped ? 0 : snap->tries - 1;
+        snap->tried_at = object->centre;
     }
-    if (sunk && !proxy_links_on(&holder->proxy, holder->holding))
-        nestle(&own);
+    if (sunk && !proxy_links_on(&hand->proxy, hand->holding))
+        move_up_to_object(&snapping);
 
     // The tracked hand goes on asking for the object where it did.
-    holder->proxy.bearing_count = 0;
-    holder->in_palm = pose_relative(holder->proxy.form.palm, object->pose);
-    holder->in_palm.rotation = quat_unit(holder->in_palm.rotation);
-    hold_ask_for(holder, wish);
+    hand->proxy.bearing_count = 0;
+    hand->in_palm = pose_relative(hand->proxy.form.palm, object->pose);
+    hand->in_palm.rotation = quat_unit(hand->in_palm.rotation);
+    hold_ask_for(hand, goal);
 }

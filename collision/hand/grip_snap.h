@@ -8,4 +8,4 @@
 #include "collision/hand/state.h"
 
 // Called in each step of a hold, after the object has moved. `target` is the tracked hand.
-void seat_step(const hand_context *context, hand_side side, const hand_form *target);
+void grip_snap_step(const hand_context *context, hand_side side, const hand_form *target);

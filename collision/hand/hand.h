@@ -11,5 +11,5 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
 void hand_lose(const hand_context *context, hand_side side, float seconds);
 
 // With `ghost`, the joints are the tracked ones. It leaves `holding` to the caller.
-void hand_show(const hand *shown, hand_side side, bool ghost, hand_view *view);
-void hand_show_exact(const hand *shown, bool ghost, exact_hand *view);
+void hand_show(const hand *hand, hand_side side, bool ghost, hand_view *view);
+void hand_show_exact(const hand *hand, bool ghost, exact_hand *view);

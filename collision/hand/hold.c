@@ -35,14 +35,14 @@ static void emit(const hand_context *context, event_kind kind, hand_side side, o
 
 // Gives the object the hand's motion from when it began to open, since it slows while it does. One
 // that is put down, or that something was holding back, gets none.
-static void throw_from(const hand *holder, quat rig_rotation, object_state *object) {
-    const hand_form *form = &holder->proxy.form;
-    vec3 wanted = pose_apply(hold_target(holder), holder->slack.position);
-    float unseen = holder->grasp.controller ? 0 : THROW_UNSEEN_SECONDS;
-    float ago = min_f(holder->grasp.meant.loosening + unseen, THROW_MAX_AGE);
-    trail_motion then;
+static void throw_from(const hand *hand, quat rig_rotation, object_state *object) {
+    const hand_form *form = &hand->proxy.form;
+    vec3 wanted = pose_apply(hold_target(hand), hand->slack.position);
+    float unseen = hand->grasp.controller ? 0 : THROW_UNSEEN_SECONDS;
+    float ago = min_f(hand->grasp.intent.loosening + unseen, THROW_MAX_AGE);
+    pose_motion then;
     if (vec_distance(form->palm.position, wanted) > THROW_MOST_LAG ||
-        !trail_motion_at(&holder->device.path, ago, &then))
+        !pose_history_motion(&hand->tracker.history, ago, &then))
         return;
     vec3 lever = vec_sub(pose_unapply(form->palm, object->centre), form_palm_middle(form));
     lever = quat_rotate(then.rotation, lever);
@@ -58,14 +58,14 @@ static void throw_from(const hand *holder, quat rig_rotation, object_state *obje
 
 // The velocity of what was between two palms. Their parting is no part of it.
 static vec3 throw_between(const hand hands[HAND_SIDES], quat rig_rotation) {
-    trail_motion left;
-    trail_motion right;
-    if (!trail_motion_at(&hands[HAND_LEFT].device.path, THROW_WINDOW, &left) ||
-        !trail_motion_at(&hands[HAND_RIGHT].device.path, THROW_WINDOW, &right))
+    pose_motion left;
+    pose_motion right;
+    if (!pose_history_motion(&hands[HAND_LEFT].tracker.history, THROW_WINDOW, &left) ||
+        !pose_history_motion(&hands[HAND_RIGHT].tracker.history, THROW_WINDOW, &right))
         return (vec3){0, 0, 0};
     // One hand may leave the other where it is, so along their line only what both do counts.
-    vec3 line = vec_unit(vec_sub(hands[HAND_RIGHT].device.form.palm.position,
-                                 hands[HAND_LEFT].device.form.palm.position),
+    vec3 line = vec_unit(vec_sub(hands[HAND_RIGHT].tracker.form.palm.position,
+                                 hands[HAND_LEFT].tracker.form.palm.position),
                          (vec3){1, 0, 0});
     float one = vec_dot(left.velocity, line);
     float other = vec_dot(right.velocity, line);
@@ -77,126 +77,127 @@ static vec3 throw_between(const hand hands[HAND_SIDES], quat rig_rotation) {
 }
 
 void hold_release(const hand_context *context, hand_side side, event_reason reason) {
-    hand *holder = &context->hands[side];
-    if (holder->waiting)
-        grasp_end(&holder->grasp, reason == REASON_OPENED);
-    holder->waiting = 0;
-    if (!holder->holding)
+    hand *hand = &context->hands[side];
+    if (hand->waiting)
+        grasp_end(&hand->grasp, reason == REASON_OPENED);
+    hand->waiting = 0;
+    if (!hand->holding)
         return;
-    object_state *object = held_object(context, holder);
-    emit(context, EVENT_RELEASE, side, holder->holding, reason);
+    object_state *object = held_object(context, hand);
+    emit(context, EVENT_RELEASE, side, hand->holding, reason);
     object->hands &= ~(1U << side);
-    holder->spared = holder->holding;
-    holder->spared_at = holder->target_palm.position;
+    hand->spared = hand->holding;
+    hand->spared_at = hand->target_palm.position;
     if (object->hands) {
-        hand *other = &context->hands[!side];
+        struct hand *other = &context->hands[!side];
         other->carrying = other->guiding = true;
-        other->snag = (snag){0};
+        other->recovery = (recovery){0};
         hold_take_up_slack(other);
         if (reason == REASON_STUCK && !object->joint) // The hands were pulled apart.
             other->slack = POSE_IDENTITY;
     } else {
         object->holder = 0;
         if (reason == REASON_OPENED && !object->joint)
-            throw_from(holder, context->rig_frame.rotation, object);
+            throw_from(hand, context->rig_frame.rotation, object);
     }
-    grasp_end(&holder->grasp, reason == REASON_OPENED);
-    holder->holding = 0;
-    holder->carrying = holder->guiding = false;
+    grasp_end(&hand->grasp, reason == REASON_OPENED);
+    hand->holding = 0;
+    hand->carrying = hand->guiding = false;
     if (object->hands && context->hands[!side].grasp.press.links) // One palm keeps nothing.
         hold_release(context, !side, reason);
 }
 
 // The middle of the part of the object that the fingers are around; only two may touch it yet. With
 // a controller, it is the part nearest to the thing that the user really holds.
-static vec3 find_grip(const hand *closed, hand_side side, collision_world all, object_slot slot) {
-    const hand_form *form = &closed->proxy.form;
-    pose frame = object_at(all, slot)->pose;
+static vec3 find_grip(const hand *hand, hand_side side, collision_world collision,
+                      object_slot slot) {
+    const hand_form *form = &hand->proxy.form;
+    pose frame = object_at(collision, slot)->pose;
     region extent = REGION_EMPTY;
     contact found;
-    for (int link = 0; link < HAND_JOINTS && !closed->grasp.controller; link++) {
+    for (int link = 0; link < HAND_JOINTS && !hand->grasp.controller; link++) {
         capsule probe = form_link(form, link);
         probe.radius += GRIP_RANGE;
-        if (object_nearest(all, slot, probe, &found))
+        if (object_nearest(collision, slot, probe, &found))
             extent = region_with(extent, pose_unapply(frame, found.hit.point));
     }
     if (extent.low.x <= extent.high.x)
         return vec_lerp(extent.low, extent.high, 0.5F);
-    vec3 hollow = pose_apply(closed->target_palm, skeleton_palm_hollow(side));
-    bool near = object_nearest(all, slot, (capsule){hollow, hollow, HAND_SPAN}, &found);
+    vec3 hollow = pose_apply(hand->target_palm, skeleton_palm_hollow(side));
+    bool near = object_nearest(collision, slot, (capsule){hollow, hollow, HAND_SPAN}, &found);
     return pose_unapply(frame, near ? found.hit.point : hollow);
 }
 
 static bool is_free_for(const hand_context *context, object_slot slot) {
-    const object_state *object = object_at(context->all, slot);
+    const object_state *object = object_at(context->collision, slot);
     return !object->locked && (!object->holder || object->holder == context->user);
 }
 
 static void take_if_free(const hand_context *context, hand_side side) {
-    hand *holder = &context->hands[side];
-    object_state *object = object_at(context->all, holder->waiting);
-    if (!is_free_for(context, holder->waiting))
+    hand *hand = &context->hands[side];
+    object_state *object = object_at(context->collision, hand->waiting);
+    if (!is_free_for(context, hand->waiting))
         return;
-    holder->holding = holder->waiting;
-    holder->waiting = 0;
-    holder->carrying = holder->guiding = !object->holder;
-    if (holder->carrying && !object->joint)
-        loosen(context->all, holder->holding, &context->caches[side].statics);
+    hand->holding = hand->waiting;
+    hand->waiting = 0;
+    hand->carrying = hand->guiding = !object->holder;
+    if (hand->carrying && !object->joint)
+        depenetrate(context->collision, hand->holding, &context->caches[side].statics);
     object->holder = context->user;
     object->hands |= 1U << side;
     object->velocity = object->spin = (vec3){0, 0, 0};
-    holder->in_palm = pose_relative(holder->proxy.form.palm, object->pose);
-    holder->in_palm.rotation = quat_unit(holder->in_palm.rotation);
-    holder->grip = find_grip(holder, side, context->all, holder->holding);
-    smoothing_start(&holder->grasp.smoothed, &holder->device.form);
-    hold_take_up_slack(holder);
-    holder->grasp.unmoved = holder->carrying && !object->joint && !grasp_is_lifting(&holder->grasp);
-    holder->grasp.taken_at = object->centre;
-    holder->grasp.taken_in_palm = pose_unapply(holder->target_palm, object->centre);
-    if (!holder->carrying)
-        holder->grasp.shifting = context->hands[!side].grasp.shifting;
-    for (hand *on = context->hands; on < context->hands + HAND_SIDES; on++)
-        if (on->holding == holder->holding)
+    hand->in_palm = pose_relative(hand->proxy.form.palm, object->pose);
+    hand->in_palm.rotation = quat_unit(hand->in_palm.rotation);
+    hand->grip = find_grip(hand, side, context->collision, hand->holding);
+    smoothing_start(&hand->grasp.smoothing, &hand->tracker.form);
+    hold_take_up_slack(hand);
+    hand->grasp.unmoved = hand->carrying && !object->joint && !grasp_is_lifting(&hand->grasp);
+    hand->grasp.taken_at = object->centre;
+    hand->grasp.taken_in_palm = pose_unapply(hand->target_palm, object->centre);
+    if (!hand->carrying)
+        hand->grasp.shifting = context->hands[!side].grasp.shifting;
+    for (struct hand *on = context->hands; on < context->hands + HAND_SIDES; on++)
+        if (on->holding == hand->holding)
             on->grasp.shared = pose_compose(on->slack, on->in_palm);
-    holder->proxy.bearing_count = 0;
-    holder->proxy.pressing = false; // It pressed on what now moves with it.
-    emit(context, EVENT_GRAB, side, holder->holding, REASON_NONE);
+    hand->proxy.bearing_count = 0;
+    hand->proxy.pressing = false; // It pressed on what now moves with it.
+    emit(context, EVENT_GRAB, side, hand->holding, REASON_NONE);
 }
 
-static bool still_near(const hand *waiter, collision_world all) {
-    capsule reach = form_link(&waiter->proxy.form, INDEX_TIP);
-    reach.a = form_link(&waiter->proxy.form, THUMB_TIP).b;
-    reach.radius = GRASP_PENDING_RANGE + (waiter->grasp.controller ? CONTROLLER_REACH : 0);
-    return object_nearest(all, waiter->waiting, reach, NULL);
+static bool still_near(const hand *hand, collision_world collision) {
+    capsule reach = form_link(&hand->proxy.form, INDEX_TIP);
+    reach.a = form_link(&hand->proxy.form, THUMB_TIP).b;
+    reach.radius = GRASP_PENDING_RANGE + (hand->grasp.controller ? CONTROLLER_REACH : 0);
+    return object_nearest(collision, hand->waiting, reach, NULL);
 }
 
 void hold_claim(const hand_context *context, hand_side side) {
-    hand *waiter = &context->hands[side];
-    if (waiter->waiting && !still_near(waiter, context->all))
+    hand *hand = &context->hands[side];
+    if (hand->waiting && !still_near(hand, context->collision))
         hold_release(context, side, REASON_NONE);
-    if (waiter->waiting && is_free_for(context, waiter->waiting) &&
-        pick_is_in_sight(context, side, waiter->waiting))
+    if (hand->waiting && is_free_for(context, hand->waiting) &&
+        pick_is_in_sight(context, side, hand->waiting))
         take_if_free(context, side);
 }
 
 static void seek(const hand_context *context, hand_side side) {
-    hand *seeker = &context->hands[side];
+    hand *hand = &context->hands[side];
     hold_claim(context, side);
-    if (seeker->waiting || seeker->holding)
+    if (hand->waiting || hand->holding)
         return;
-    seeker->waiting = pick_object(context, side);
-    if (seeker->waiting)
+    hand->waiting = pick_object(context, side);
+    if (hand->waiting)
         take_if_free(context, side);
-    if (seeker->waiting)
-        emit(context, EVENT_REFUSED, side, seeker->waiting,
-             object_at(context->all, seeker->waiting)->locked ? REASON_LOCKED : REASON_HELD);
+    if (hand->waiting)
+        emit(context, EVENT_REFUSED, side, hand->waiting,
+             object_at(context->collision, hand->waiting)->locked ? REASON_LOCKED : REASON_HELD);
 }
 
 void hold_seek(const hand_context *context, hand_side side, const hand_form *target) {
     if (!context->hands[side].holding)
         seek(context, side);
     if (context->hands[side].holding)
-        seat_step(context, side, target);
+        grip_snap_step(context, side, target);
 }
 
 static void note_support(capsule part, const contact *met, void *supported) {
@@ -205,20 +206,21 @@ static void note_support(capsule part, const contact *met, void *supported) {
 }
 
 static bool is_put_down(const hand_context *context, hand_side side) {
-    const hand *holder = &context->hands[side];
-    const grasp *hold = &holder->grasp;
-    float enough = grasp_is_light(hold) ? PUTTING_DOWN_OPENING +
-                                              PUTTING_DOWN_NOISE * smoothing_noise(&hold->smoothed)
-                                        : PUTTING_DOWN_SUNK_OPENING;
-    if (grasp_opening(hold) <= enough || hold_is_of_joint(context, holder))
+    const hand *hand = &context->hands[side];
+    const grasp *grasp = &hand->grasp;
+    float enough =
+        grasp_is_light(grasp)
+            ? PUTTING_DOWN_OPENING + PUTTING_DOWN_NOISE * smoothing_noise(&grasp->smoothing)
+            : PUTTING_DOWN_SUNK_OPENING;
+    if (grasp_opening(grasp) <= enough || hold_is_of_joint(context, hand))
         return false;
-    pose at = held_object(context, holder)->pose;
+    pose at = held_object(context, hand)->pose;
     pose lowered = {vec_raise(at.position, -SUPPORT_DISTANCE), at.rotation};
     query_set near;
-    cargo_gather(&near, context->all, holder->holding, at, SUPPORT_DISTANCE,
-                 &context->caches[side].statics);
+    object_gather(&near, context->collision, hand->holding, at, SUPPORT_DISTANCE,
+                  &context->caches[side].statics);
     bool supported = false;
-    cargo_sweep(&near, holder->holding, at, lowered, note_support, &supported);
+    object_sweep(&near, hand->holding, at, lowered, note_support, &supported);
     return supported;
 }
 
@@ -236,35 +238,35 @@ static bool has_slipped(const hand_context *context, hand_side side) {
            (!grasp_sunk_fingers(own) || (!own->near && carry_closeness(context->hands) > 0));
 }
 
-static bool stays_unmoved(const grasp *hold, pose palm, const object_state *object) {
-    vec3 carried = pose_apply(palm, hold->taken_in_palm);
-    return grasp_is_light(hold) && hold->opposing &&
-           object->centre.y < hold->taken_at.y + UNMOVED_RISE &&
-           carried.y < hold->taken_at.y + UNMOVED_HAND_RISE &&
-           vec_distance(carried, hold->taken_at) < UNMOVED_HAND_DISTANCE;
+static bool stays_unmoved(const grasp *grasp, pose palm, const object_state *object) {
+    vec3 carried = pose_apply(palm, grasp->taken_in_palm);
+    return grasp_is_light(grasp) && grasp->opposing &&
+           object->centre.y < grasp->taken_at.y + UNMOVED_RISE &&
+           carried.y < grasp->taken_at.y + UNMOVED_HAND_RISE &&
+           vec_distance(carried, grasp->taken_at) < UNMOVED_HAND_DISTANCE;
 }
 
 // Follows a bare hand over what it holds. Returns the slack with which it asks for the object where
 // the fingers have that.
 static pose follow_fingers(const hand_context *context, hand_side side, float dt) {
-    hand *holder = &context->hands[side];
-    grasp *hold = &holder->grasp;
-    const object_state *object = held_object(context, holder);
+    hand *hand = &context->hands[side];
+    grasp *grasp = &hand->grasp;
+    const object_state *object = held_object(context, hand);
     bool shared = shares_loose(context, side);
-    pose in_grip = pose_compose(holder->slack, holder->in_palm);
+    pose in_grip = pose_compose(hand->slack, hand->in_palm);
     pose palm = pose_compose(context->rig_frame,
-                             pose_compose(holder->device.form.palm, hold->smoothed.correction));
-    hold->unmoved = hold->unmoved && !shared && stays_unmoved(hold, palm, object);
-    if (hold->unmoved) {
+                             pose_compose(hand->tracker.form.palm, grasp->smoothing.correction));
+    grasp->unmoved = grasp->unmoved && !shared && stays_unmoved(grasp, palm, object);
+    if (grasp->unmoved) {
         pose lying = pose_relative(palm, object->pose);
-        hold->untested += cargo_travel(context->all, holder->holding, in_grip, lying);
+        grasp->untested += object_travel(context->collision, hand->holding, in_grip, lying);
         in_grip = lying;
     }
-    pose motion = grasp_follow(hold, &holder->device.form, context->all, holder->holding,
-                               shared ? hold->shared : in_grip, dt);
-    if (!hold->unmoved && pose_equal(motion, POSE_IDENTITY))
-        return holder->slack;
-    pose slack = hold_palm(holder, pose_compose(in_grip, motion));
+    pose motion = grasp_follow(grasp, &hand->tracker.form, context->collision, hand->holding,
+                               shared ? grasp->shared : in_grip, dt);
+    if (!grasp->unmoved && pose_equal(motion, POSE_IDENTITY))
+        return hand->slack;
+    pose slack = hold_palm(hand, pose_compose(in_grip, motion));
     return (pose){slack.position, quat_unit(slack.rotation)};
 }
 
@@ -272,42 +274,42 @@ static pose follow_fingers(const hand_context *context, hand_side side, float dt
 static void pass_on(const hand_context *context, hand_side side) {
     const hand *giver = &context->hands[side];
     hand *other = &context->hands[!side];
-    if (!other->holding && !other->waiting && other->grasp.meant.parting == 0 &&
-        pick_again(context, !side, giver->holding, grasp_doubt(&giver->grasp))) {
+    if (!other->holding && !other->waiting && other->grasp.intent.parting == 0 &&
+        pick_again(context, !side, giver->holding, grasp_uncertainty(&giver->grasp))) {
         other->waiting = giver->holding;
         take_if_free(context, !side);
     }
 }
 
 static void track_fingers(const hand_context *context, hand_side side, float dt) {
-    hand *holder = &context->hands[side];
-    grasp *hold = &holder->grasp;
-    pose correction = hold->smoothed.correction;
-    hold->untested += smoothing_step(&hold->smoothed, &holder->device.form, dt);
-    if (hold->press.links)
+    hand *hand = &context->hands[side];
+    grasp *grasp = &hand->grasp;
+    pose correction = grasp->smoothing.correction;
+    grasp->untested += smoothing_step(&grasp->smoothing, &hand->tracker.form, dt);
+    if (grasp->press.links)
         return;
     pose slack = follow_fingers(context, side, dt);
     bool lost = has_slipped(context, side) || is_put_down(context, side);
-    if (grasp_keeps(hold, shares_loose(context, side) && context->hands[!side].grasp.opposing) &&
+    if (grasp_keeps(grasp, shares_loose(context, side) && context->hands[!side].grasp.opposing) &&
         !lost) {
-        holder->slack = slack;
-        if (grasp_opening(hold) > OFFERING_OPENING)
+        hand->slack = slack;
+        if (grasp_opening(grasp) > OFFERING_OPENING)
             pass_on(context, side);
         return;
     }
     pass_on(context, side);
-    hold->smoothed.correction = correction; // The palm's target is still the last one.
+    grasp->smoothing.correction = correction; // The palm's target is still the last one.
     hold_release(context, side, REASON_OPENED);
 }
 
 void hold_track(const hand_context *context, hand_side side, const hand_input *input, float dt) {
-    hand *read = &context->hands[side];
-    grasp_track(&read->grasp, &read->device.form, input, dt);
-    if (read->holding && !read->grasp.controller) {
+    hand *hand = &context->hands[side];
+    grasp_track(&hand->grasp, &hand->tracker.form, input, dt);
+    if (hand->holding && !hand->grasp.controller) {
         track_fingers(context, side, dt);
-    } else if ((read->holding || read->waiting) && !read->grasp.press.links) {
-        read->grasp.opposing = 0;
-        if (!grasp_keeps(&read->grasp, false))
+    } else if ((hand->holding || hand->waiting) && !hand->grasp.press.links) {
+        hand->grasp.opposing = 0;
+        if (!grasp_keeps(&hand->grasp, false))
             hold_release(context, side, REASON_OPENED);
     }
 }
@@ -317,20 +319,20 @@ static void part_palms(const hand_context *context, pose aimed) {
     object_slot slot = context->hands[HAND_LEFT].holding;
     bool keeps[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        hand *on = &context->hands[side];
-        keeps[side] = on->grasp.controller ? on->grasp.meant.squeezed
-                                           : opposition_of_proxy(&on->proxy, slot) &&
-                                                 pick_again(context, side, slot, 0);
+        hand *hand = &context->hands[side];
+        keeps[side] = hand->grasp.controller ? hand->grasp.intent.squeezed
+                                             : opposition_of_proxy(&hand->proxy, slot) &&
+                                                   pick_again(context, side, slot, 0);
         if (keeps[side]) {
-            on->grasp.seat.normal = on->grasp.press.normal;
-            on->grasp.press.links = 0;
+            hand->grasp.snap.normal = hand->grasp.press.normal;
+            hand->grasp.press.links = 0;
         }
     }
     if (keeps[HAND_LEFT] != keeps[HAND_RIGHT])
         hold_release(context, keeps[HAND_LEFT] ? HAND_RIGHT : HAND_LEFT, REASON_OPENED);
     if (keeps[HAND_LEFT] || keeps[HAND_RIGHT])
         return;
-    object_state *state = object_at(context->all, slot);
+    object_state *state = object_at(context->collision, slot);
     bool held_back = vec_distance(aimed.position, state->pose.position) > THROW_MOST_LAG;
     hold_release(context, HAND_LEFT, REASON_OPENED);
     state->velocity =
@@ -344,11 +346,11 @@ void hold_seek_between(const hand_context *context) {
         if (!hands[HAND_LEFT].guiding || !hands[HAND_RIGHT].guiding)
             return;
         pose aimed = carry_between(hands);
-        if (!two_palms_keep(hands, aimed))
+        if (!two_palm_hold_lasts(hands, aimed))
             part_palms(context, aimed);
         return;
     }
-    object_slot slot = two_palms_pick(context);
+    object_slot slot = two_palm_hold_pick(context);
     for (hand_side side = HAND_LEFT; slot && side < HAND_SIDES; side++) {
         hands[side].waiting = slot;
         take_if_free(context, side);

@@ -1,4 +1,4 @@
-// Who holds what: taking, waiting in line and letting go.
+// Who holds what: taking, waiting in line, letting go and throwing.
 #pragma once
 
 #include "collision/hand/state.h"

@@ -1,8 +1,8 @@
 // An empty hand as something that loose objects lie on.
 //
-// What lies on it alone is its passenger (passengers.h), which proxy_step moves with the palm. The
-// room decides who is one, except that a step lays what it lets go of on the user's own hands, so
-// that a client predicts it.
+// What lies on it alone is its rider (riders.h), which proxy_step moves with the palm. The world
+// decides who is one, except that a step lays what it lets go of on the user's own hands, so that a
+// client predicts it.
 #pragma once
 
 #include "collision/hand/state.h"
@@ -14,20 +14,21 @@
 #define PALM_FIRM_LINKS (((1U << HAND_JOINTS) - 1) & ~finger_links(FINGER_THUMB))
 
 // Whether loose objects meet the hand. They pass through one that holds something.
-bool palm_is_solid(const hand *used);
+bool palm_is_solid(const hand *hand);
 
 // Whether the middle of the object is a little way straight above the hand.
-bool palm_is_under(const hand_form *form, collision_world all, object_slot slot);
+bool palm_is_under(const hand_form *form, collision_world collision, object_slot slot);
 
-// Raises an object out of a hand that it is in. Returns false if there is no room for that.
-bool palm_lift_out(const hand_form *form, collision_world all, object_slot slot);
+// Raises an object out of a hand that it is in. Returns false if there is no space for that.
+bool palm_lift_out(const hand_form *form, collision_world collision, object_slot slot);
 
 // Whether the hand is placed to bear an object that has just been let go, and that was not thrown.
-bool palm_would_receive(const hand *used, hand_side side, collision_world all, object_slot slot);
+bool palm_would_receive(const hand *hand, hand_side side, collision_world collision,
+                        object_slot slot);
 
 // If so, takes away the object's velocity, and lifts it out of the hand if it was put into it.
-// Returns false if not, or if there is no room for that.
-bool palm_receive(const hand *used, hand_side side, collision_world all, object_slot slot);
+// Returns false if not, or if there is no space for that.
+bool palm_receive(const hand *hand, hand_side side, collision_world collision, object_slot slot);
 
 // A hand as it was before a step.
 typedef struct {
@@ -36,7 +37,7 @@ typedef struct {
     pose held;      // ...that was here.
 } palm_before;
 
-// Both go round hands_step. The second brings passengers to a hand that has started again, and lays
+// Both go round hands_step. The second brings riders to a hand that has started again, and lays
 // what was let go on a hand. `chest` is where the user's was before the rig moved.
-void palms_begin(const hand_context *context, palm_before before[HAND_SIDES]);
-void palms_end(const hand_context *context, const palm_before before[HAND_SIDES], vec3 chest);
+void palm_begin_step(const hand_context *context, palm_before before[HAND_SIDES]);
+void palm_end_step(const hand_context *context, const palm_before before[HAND_SIDES], vec3 chest);

@@ -12,7 +12,7 @@ object_slot pick_object(const hand_context *context, hand_side side);
 
 // Whether the fingers could keep this object, which is being let go by other means. Starts the
 // grasp if so.
-bool pick_again(const hand_context *context, hand_side side, object_slot slot, float doubt);
+bool pick_again(const hand_context *context, hand_side side, object_slot slot, float uncertainty);
 
 // Whether the hand has the object before it, with nothing else between.
 bool pick_is_in_sight(const hand_context *context, hand_side side, object_slot slot);

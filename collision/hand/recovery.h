@@ -13,15 +13,15 @@
 #include "collision/hand/state.h"
 
 // Whether the hand is to be swept toward its target in this step, from where it is.
-bool snag_lets_follow(const hand_context *context, hand_side side, rig_change change);
+bool recovery_lets_follow(const hand_context *context, hand_side side, rig_change change);
 
 // It has followed, with its palm aimed at `aim`.
-void snag_note_aim(const hand_context *context, hand_side side, pose aim);
+void recovery_note_aim(const hand_context *context, hand_side side, pose aim);
 
 // Brings back a hand that is still too far behind, or ends its hold. What it holds was at `before`
 // when the step began.
-void snag_resolve(const hand_context *context, hand_side side, const hand_form *target, pose before,
-                  rig_change change, float dt);
+void recovery_resolve(const hand_context *context, hand_side side, const hand_form *target,
+                      pose before, rig_change change, float dt);
 
 // Ends the hand's step: remembers where the head and what the hand carries have come to.
-void snag_note_way(const hand_context *context, hand_side side);
+void recovery_note_path(const hand_context *context, hand_side side);

@@ -7,36 +7,37 @@
 #include "collision/view.h"
 
 // A hand, or what it moves, being stopped by a loose object.
-typedef struct {
-    object_slot object; // No blow was struck when this is 0.
+typedef struct push {
+    object_slot object; // Nothing was pushed when this is 0.
     object_slot tool;   // What the hand held or pushed, or 0 for its bare fingers.
     vec3 point, normal; // On the object; the normal points out of it.
     float depth;        // How much further into it the hand wanted to go.
     float speed;        // At which the tracked hand was going that way.
-} blow;
+} push;
 
-// How a hand has been kept from where it is tracked (snag.h). It is made of 32-bit numbers alone.
+// How a hand has been kept from where it is tracked (recovery.h). It is made of 32-bit numbers
+// alone.
 typedef struct {
     float seconds;  // For which it has been far behind.
     float searched; // Seconds spent in vain on finding a way back for what it carries...
     float stranded; // ...and with that out of the user's reach as well.
     float wait;     // Until the next try.
     uint32_t tries;
-    pose steering; // Of a carrier's palm, from its own wish to that of both hands.
-    glitch tracking;
-    breadcrumbs object_way, head_way; // Since the object was taken.
-} snag;
+    pose steering; // Of the leading hand's palm, from its own goal to that of both hands.
+    outlier_filter outliers;
+    path_history object_path, head_path; // Since the object was taken.
+} recovery;
 
-typedef struct {
+typedef struct hand {
     bool tracked; // In the last input.
     bool placed;  // The proxy is somewhere: the hand is tracked, or stays closed through a gap.
-    tracker device;
+    tracker tracker;
     pose target_palm; // Where the tracked palm last was, in scene space.
     proxy proxy;
     grasp grasp;
     object_slot holding; // An object, or 0.
     object_slot waiting; // An object that it is closed on while that is locked or another's, or 0.
-    bool carrying;       // It leads the hold; the other hand, if on the object too, rides along.
+    bool carrying;       // It leads the hold; the other hand, if on the object too, follows.
     bool guiding;        // Its tracked pose has a say in where the object goes.
     pose in_palm;        // The held object, in the palm's frame.
     vec3 grip;           // The middle of the hold, in the object's frame.
@@ -45,11 +46,11 @@ typedef struct {
     object_slot spared; // A joint that it has let go of, and does not push while it opens...
     vec3 spared_at;     // ...with its tracked palm about here.
     float lost_seconds;
-    snag snag;
+    recovery recovery;
 
     // Of the last step.
     object_slot moved; // An object that it carried, turned or pushed, or 0.
-    blow struck;
+    push push;
 } hand;
 
 enum { STEP_MAX_EVENTS = 12 };
@@ -66,13 +67,13 @@ static inline void event_add(event_list *events, step_event event) {
 
 // What both hands of a user work in.
 typedef struct {
-    collision_world all;
+    collision_world collision;
     user_id user;
     hand *hands;         // Both.
     proxy_cache *caches; // One for each.
     pose rig_frame;
     vec3 head;     // Resolved.
-    vec3 shoulder; // The top of the body's axis, where there is always room.
+    vec3 shoulder; // The top of the body's axis, where there is always space.
     event_list *events;
 } hand_context;
 
@@ -83,12 +84,12 @@ typedef enum {
     RIG_JUMPED, // Every hand does.
 } rig_change;
 
-static inline object_state *held_object(const hand_context *context, const hand *holder) {
-    return object_at(context->all, holder->holding);
+static inline object_state *held_object(const hand_context *context, const hand *hand) {
+    return object_at(context->collision, hand->holding);
 }
 
-static inline bool hold_is_of_joint(const hand_context *context, const hand *holder) {
-    return holder->holding && held_object(context, holder)->joint;
+static inline bool hold_is_of_joint(const hand_context *context, const hand *hand) {
+    return hand->holding && held_object(context, hand)->joint;
 }
 
 // Whether the other hand is on what this one holds.
@@ -98,28 +99,28 @@ static inline bool hold_is_shared(const hand_context *context, hand_side side) {
 }
 
 // The tracked palm of a holding hand, without its noise.
-INLINE_IF_NATIVE pose hold_target(const hand *holder) {
-    return pose_compose(holder->target_palm, holder->grasp.smoothed.correction);
+INLINE_IF_NATIVE pose hold_target(const hand *hand) {
+    return pose_compose(hand->target_palm, hand->grasp.smoothing.correction);
 }
 
 // The pose that one hand's tracking asks of its object.
-INLINE_IF_NATIVE pose hold_wish(const hand *holder) {
-    return pose_compose(pose_compose(hold_target(holder), holder->slack), holder->in_palm);
+INLINE_IF_NATIVE pose hold_goal(const hand *hand) {
+    return pose_compose(pose_compose(hold_target(hand), hand->slack), hand->in_palm);
 }
 
 // Where a holding hand's palm is when its object is at `at`.
-INLINE_IF_NATIVE pose hold_palm(const hand *holder, pose at) {
-    return pose_compose(at, pose_relative(holder->in_palm, POSE_IDENTITY));
+INLINE_IF_NATIVE pose hold_palm(const hand *hand, pose at) {
+    return pose_compose(at, pose_relative(hand->in_palm, POSE_IDENTITY));
 }
 
-// Makes `wish` what the hand's tracking, as it is, asks of its object.
-INLINE_IF_NATIVE void hold_ask_for(hand *holder, pose wish) {
-    holder->slack = pose_relative(hold_target(holder), hold_palm(holder, wish));
-    holder->slack.rotation = quat_unit(holder->slack.rotation);
+// Makes `goal` what the hand's tracking, as it is, asks of its object.
+INLINE_IF_NATIVE void hold_ask_for(hand *hand, pose goal) {
+    hand->slack = pose_relative(hold_target(hand), hold_palm(hand, goal));
+    hand->slack.rotation = quat_unit(hand->slack.rotation);
 }
 
 // From now on, the tracked hand as it is asks for the object where it is.
-INLINE_IF_NATIVE void hold_take_up_slack(hand *holder) {
-    holder->slack = pose_relative(hold_target(holder), holder->proxy.form.palm);
-    holder->lead = 0;
+INLINE_IF_NATIVE void hold_take_up_slack(hand *hand) {
+    hand->slack = pose_relative(hold_target(hand), hand->proxy.form.palm);
+    hand->lead = 0;
 }

@@ -5,25 +5,26 @@
 #define SAME_SIDE 0.8F     // A link presses with the others from this cosine up.
 #define LEAST_PRESS 0.015F // How far the two tracked hands have gone in, together...
 #define MOST_PRESS 0.5F    // ...and beyond what they are somewhere else.
-#define RESEAT_DISTANCE 0.01F
+#define RESNAP_DISTANCE 0.01F
 #define PARTED 0.015F // The sum of their gaps that lets go.
 
 #define ALL_LINKS ((1U << HAND_JOINTS) - 1)
 #define THUMB_LINKS (finger_links(FINGER_THUMB) | 1U << skeleton_root(FINGER_THUMB))
 
-static object_slot loose_object_at(const proxy *resolved, collision_world all) {
-    for (uint32_t left = resolved->touching; left; left &= left - 1) {
-        object_slot slot = resolved->contacts[__builtin_ctz(left)].object;
-        if (slot && object_is_free(object_at(all, slot)) && !object_at(all, slot)->locked)
+static object_slot loose_object_at(const proxy *proxy, collision_world collision) {
+    for (uint32_t left = proxy->touching; left; left &= left - 1) {
+        object_slot slot = proxy->contacts[__builtin_ctz(left)].object;
+        if (slot && object_is_free(object_at(collision, slot)) &&
+            !object_at(collision, slot)->locked)
             return slot;
     }
     return 0;
 }
 
 // From the surface to the skin of the deepest of these links of the tracked hand.
-static float gap_of(const hand *pressing, const palm_press *press, uint32_t links, pose at) {
-    const hand_form *tracked = &pressing->device.form;
-    pose palm = pose_relative(at, pressing->target_palm);
+static float gap_of(const hand *hand, const palm_press *press, uint32_t links, pose at) {
+    const hand_form *tracked = &hand->tracker.form;
+    pose palm = pose_relative(at, hand->target_palm);
     vec3 normal = quat_rotate(quat_inverse(palm.rotation), press->normal);
     float least = HAND_SPAN;
     for (int link = 0; link < HAND_JOINTS; link++)
@@ -66,15 +67,15 @@ static bool find_sides(const hand_contacts touches[HAND_SIDES], palm_press press
 
 static bool is_between(const hand_context *context, object_slot slot, bool lifting,
                        palm_press presses[HAND_SIDES]) {
-    pose at = object_at(context->all, slot)->pose;
-    mesh_bvh mesh = object_surface(context->all, slot);
+    pose at = object_at(context->collision, slot)->pose;
+    mesh_bvh mesh = object_bvh(context->collision, slot);
     hand_contacts touches[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        const proxy *resolved = &context->hands[side].proxy;
-        const hand_form *form = &resolved->form;
-        if (proxy_ignores(resolved, slot))
+        const proxy *proxy = &context->hands[side].proxy;
+        const hand_form *form = &proxy->form;
+        if (proxy_ignores(proxy, slot))
             return false;
-        contacts_of_proxy(&touches[side], resolved, slot);
+        contacts_of_proxy(&touches[side], proxy, slot);
         if (lifting && !touches[side].near) {
             contacts_start(&touches[side], pose_relative(at, form->palm), form->shape, form->radii);
             contacts_find(&touches[side], &mesh, ALL_LINKS, GRASP_RANGE);
@@ -90,15 +91,15 @@ static bool is_between(const hand_context *context, object_slot slot, bool lifti
     return depth < MOST_PRESS && depth > (lifting ? -PARTED / 2 : LEAST_PRESS);
 }
 
-object_slot two_palms_pick(const hand_context *context) {
+object_slot two_palm_hold_pick(const hand_context *context) {
     hand *hands = context->hands;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         if (!hands[side].tracked || hands[side].holding || hands[side].waiting ||
-            hands[side].proxy.laden || hands[side].grasp.meant.squeezed ||
-            hands[side].grasp.meant.parting > 0)
+            hands[side].proxy.has_riders || hands[side].grasp.intent.squeezed ||
+            hands[side].grasp.intent.parting > 0)
             return 0;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        object_slot slot = loose_object_at(&hands[side].proxy, context->all);
+        object_slot slot = loose_object_at(&hands[side].proxy, context->collision);
         palm_press presses[HAND_SIDES] = {{0}};
         if (slot && is_between(context, slot,
                                grasp_is_lifting(&hands[HAND_LEFT].grasp) &&
@@ -106,8 +107,8 @@ object_slot two_palms_pick(const hand_context *context) {
                                presses)) {
             hands[HAND_LEFT].grasp.press = presses[HAND_LEFT];
             hands[HAND_RIGHT].grasp.press = presses[HAND_RIGHT];
-            for (hand *on = hands; on < hands + HAND_SIDES; on++)
-                on->grasp.untested = RESEAT_DISTANCE;
+            for (hand *hand = hands; hand < hands + HAND_SIDES; hand++)
+                hand->grasp.untested = RESNAP_DISTANCE;
             return slot;
         }
     }
@@ -115,22 +116,22 @@ object_slot two_palms_pick(const hand_context *context) {
 }
 
 // The resolved hand goes on toward the tracked one, until its palm is on the surface.
-static void follow_press(hand *pressing, pose at) {
-    grasp *hold = &pressing->grasp;
-    if (hold->untested < RESEAT_DISTANCE)
+static void follow_press(hand *hand, pose at) {
+    grasp *grasp = &hand->grasp;
+    if (grasp->untested < RESNAP_DISTANCE)
         return;
-    hold->untested = 0;
-    pose palm = pose_relative(at, pressing->target_palm);
-    float sunk = -gap_of(pressing, &hold->press, RIGID_LINKS, at);
-    palm.position = vec_mad(palm.position, hold->press.normal, max_f(sunk, 0));
-    grasp_plan_seat(hold, palm, pressing->device.form.shape);
+    grasp->untested = 0;
+    pose palm = pose_relative(at, hand->target_palm);
+    float sunk = -gap_of(hand, &grasp->press, RIGID_LINKS, at);
+    palm.position = vec_mad(palm.position, grasp->press.normal, max_f(sunk, 0));
+    grasp_plan_snap(grasp, palm, hand->tracker.form.shape);
 }
 
-bool two_palms_keep(hand hands[HAND_SIDES], pose at) {
+bool two_palm_hold_lasts(hand hands[HAND_SIDES], pose at) {
     float gaps = 0;
-    for (hand *on = hands; on < hands + HAND_SIDES; on++) {
-        follow_press(on, at);
-        gaps += gap_of(on, &on->grasp.press, on->grasp.press.links, at);
+    for (hand *hand = hands; hand < hands + HAND_SIDES; hand++) {
+        follow_press(hand, at);
+        gaps += gap_of(hand, &hand->grasp.press, hand->grasp.press.links, at);
     }
     return gaps < PARTED;
 }

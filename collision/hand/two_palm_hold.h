@@ -8,8 +8,8 @@
 
 // The object that two empty hands have just come to have between them, or 0. Starts both grasps
 // when there is one.
-object_slot two_palms_pick(const hand_context *context);
+object_slot two_palm_hold_pick(const hand_context *context);
 
 // Follows the tracked hands over an object that they would have at `at`. Returns whether they are
 // still on it.
-bool two_palms_keep(hand hands[HAND_SIDES], pose at);
+bool two_palm_hold_lasts(hand hands[HAND_SIDES], pose at);

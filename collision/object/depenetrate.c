@@ -11,7 +11,7 @@
 // jump.
 #define MOST_SIDESTEP 0.006F
 
-// A passenger may be taken in the very step in which its carrier has moved into it.
+// A rider may be taken in the very step in which its carrier has moved into it.
 #define MOST_OVERTAKING 0.08F
 
 // In the order tried. A box in the corner of a shelf has to leave two or three surfaces at once.
@@ -24,7 +24,7 @@ enum { WAY_COUNT = sizeof WAYS / sizeof *WAYS, WAYS_ASIDE = 5 };
 
 // Beyond a surface an object cuts nothing either, but it must not be put there.
 static bool middle_can_shift(const query_set *near, object_slot slot, pose at, vec3 shift) {
-    vec3 middle = cargo_middle(near->all, slot, at);
+    vec3 middle = object_centre_at(near->collision, slot, at);
     vec3 end = vec_add(middle, shift);
     contact met;
     return !query_set_sweep(near, (capsule){middle, middle, OBJECT_MESH_ERROR}, end, end, &met);
@@ -32,11 +32,11 @@ static bool middle_can_shift(const query_set *near, object_slot slot, pose at, v
 
 // Nor is it clear of a coin on top of it by swallowing that.
 static bool swallows(const query_set *near, object_slot slot, pose at, vec3 shift) {
-    mesh_bvh mesh = object_surface(near->all, slot);
+    mesh_bvh mesh = object_bvh(near->collision, slot);
     for (uint32_t i = 0; i < near->count; i++) {
-        vec3 theirs = object_at(near->all, near->slots[i])->centre;
+        vec3 theirs = object_at(near->collision, near->slots[i])->centre;
         capsule path = {pose_unapply(at, theirs), pose_unapply(pose_shifted(at, shift), theirs), 0};
-        if (vec_dot(vec_sub(theirs, cargo_middle(near->all, slot, at)), shift) > 0 &&
+        if (vec_dot(vec_sub(theirs, object_centre_at(near->collision, slot, at)), shift) > 0 &&
             bvh_overlaps(&mesh, path))
             return true;
     }
@@ -47,45 +47,46 @@ typedef struct {
     const query_set *near;
     object_slot slot;
     pose at;
-    loosening rule;
-} plight;
+    depenetration rule;
+} shift_search;
 
 // Only what is ahead makes way: what it is to leave behind must not be asked to.
-static bool makes_way(const plight *stuck, object_slot other, vec3 shift) {
-    collision_world all = stuck->near->all;
-    if (shift.y < 0 || !stuck->rule.yields || !stuck->rule.yields(other, stuck->rule.context))
+static bool makes_way(const shift_search *search, object_slot other, vec3 shift) {
+    collision_world collision = search->near->collision;
+    if (shift.y < 0 || !search->rule.yields || !search->rule.yields(other, search->rule.context))
         return false;
-    vec3 toward = vec_sub(object_at(all, other)->centre, cargo_middle(all, stuck->slot, stuck->at));
+    vec3 toward = vec_sub(object_at(collision, other)->centre,
+                          object_centre_at(collision, search->slot, search->at));
     return vec_dot(toward, shift) > FINE_SKIN * vec_length(shift) ||
-           !cargo_cuts_object(all, stuck->slot, stuck->at, other);
+           !object_cuts_object(collision, search->slot, search->at, other);
 }
 
-static bool frees(const plight *stuck, vec3 shift, bool sure) {
-    const query_set *near = stuck->near;
+static bool frees(const shift_search *search, vec3 shift, bool sure) {
+    const query_set *near = search->near;
     query_set firm;
-    query_set_start(&firm, near->all, near->statics);
+    query_set_start(&firm, near->collision, near->statics);
     for (uint32_t i = 0; i < near->count; i++)
-        if (!makes_way(stuck, near->slots[i], shift))
+        if (!makes_way(search, near->slots[i], shift))
             query_set_add(&firm, near->slots[i]);
-    return !cargo_cuts(&firm, stuck->slot, pose_shifted(stuck->at, shift)) &&
-           (sure || middle_can_shift(&firm, stuck->slot, stuck->at, shift)) &&
-           !swallows(&firm, stuck->slot, stuck->at, shift);
+    return !object_cuts(&firm, search->slot, pose_shifted(search->at, shift)) &&
+           (sure || middle_can_shift(&firm, search->slot, search->at, shift)) &&
+           !swallows(&firm, search->slot, search->at, shift);
 }
 
-static bool find_shift(const plight *stuck, float most_aside, vec3 *shift) {
+static bool find_shift(const shift_search *search, float most_aside, vec3 *shift) {
     *shift = (vec3){0, FIRST_SHIFT, 0};
     for (; shift->y < SURE_RISE; shift->y *= SHIFT_GROWTH)
-        if (frees(stuck, *shift, true))
+        if (frees(search, *shift, true))
             return true;
     // Something has been put on it, a skin away, since it was authored flush.
     shift->y = FIRST_SHIFT / 2;
-    if (frees(stuck, *shift, true))
+    if (frees(search, *shift, true))
         return true;
     float distance = FIRST_SHIFT;
-    while (distance < stuck->rule.most) {
+    while (distance < search->rule.most) {
         for (int way = distance < SURE_RISE; way < (distance < most_aside ? WAY_COUNT : 1); way++) {
             *shift = vec_scale(WAYS[way], distance);
-            if (frees(stuck, *shift, false))
+            if (frees(search, *shift, false))
                 return true;
         }
         distance *= SHIFT_GROWTH;
@@ -93,43 +94,44 @@ static bool find_shift(const plight *stuck, float most_aside, vec3 *shift) {
     return false;
 }
 
-bool loosen_by(collision_world all, object_slot slot, loosening rule, grid_cache *cache) {
-    object_state *object = object_at(all, slot);
-    object->overlap = cargo_overlap(all, slot, object->pose, cache);
+bool depenetrate_by(collision_world collision, object_slot slot, depenetration rule,
+                    grid_cache *cache) {
+    object_state *object = object_at(collision, slot);
+    object->overlap = object_overlap(collision, slot, object->pose, cache);
     if (object->overlap == OVERLAP_NONE)
         return true;
     query_set near;
-    cargo_gather(&near, all, slot, object->pose, 2 * rule.most, cache);
-    plight alone = {&near, slot, object->pose, {.most = rule.most}};
-    plight helped = {&near, slot, object->pose, rule};
+    object_gather(&near, collision, slot, object->pose, 2 * rule.most, cache);
+    shift_search alone = {&near, slot, object->pose, {.most = rule.most}};
+    shift_search helped = {&near, slot, object->pose, rule};
     bool in_scene = object->overlap == OVERLAP_SCENE;
-    float aside = rule.most > MOST_LOOSENING ? rule.most : MOST_SIDESTEP;
+    float aside = rule.most > MOST_DEPENETRATION ? rule.most : MOST_SIDESTEP;
     vec3 shift;
     bool found =
         find_shift(&alone, aside, &shift) || (rule.yields && find_shift(&helped, aside, &shift));
     near.count = 0;
     if (found || (in_scene && find_shift(&alone, rule.most, &shift))) {
-        object_move(all, slot, pose_shifted(object->pose, shift));
-        object->overlap = cargo_overlap(all, slot, object->pose, cache);
+        object_move(collision, slot, pose_shifted(object->pose, shift));
+        object->overlap = object_overlap(collision, slot, object->pose, cache);
     }
     return found;
 }
 
-void loosen(collision_world all, object_slot slot, grid_cache *cache) {
-    float most = object_at(all, slot)->carrier ? MOST_OVERTAKING : MOST_LOOSENING;
-    loosen_by(all, slot, (loosening){.most = most}, cache);
+void depenetrate(collision_world collision, object_slot slot, grid_cache *cache) {
+    float most = object_at(collision, slot)->carrier ? MOST_OVERTAKING : MOST_DEPENETRATION;
+    depenetrate_by(collision, slot, (depenetration){.most = most}, cache);
 }
 
-bool loosen_find_shift(const query_set *near, object_slot slot, pose at, vec3 *shift) {
+bool depenetrate_find_shift(const query_set *near, object_slot slot, pose at, vec3 *shift) {
     *shift = (vec3){0, 0, 0};
-    if (!cargo_cuts(near, slot, at))
+    if (!object_cuts(near, slot, at))
         return true;
     float distance = FIRST_SHIFT;
-    while (distance < MOST_LOOSENING) {
+    while (distance < MOST_DEPENETRATION) {
         // Upward last: a support must not be raised around a thin load.
         for (int way = 1; way <= WAY_COUNT; way++) {
             *shift = vec_scale(WAYS[way % WAY_COUNT], distance);
-            if (!cargo_cuts(near, slot, pose_shifted(at, *shift)) &&
+            if (!object_cuts(near, slot, pose_shifted(at, *shift)) &&
                 !swallows(near, slot, at, *shift))
                 return true;
         }
@@ -139,10 +141,10 @@ bool loosen_find_shift(const query_set *near, object_slot slot, pose at, vec3 *s
 }
 
 // A mesh need not enclose a volume, so a point is inside one that hides it along all three axes.
-static bool shuts_in(collision_world all, object_slot slot, pose at, vec3 point) {
+static bool shuts_in(collision_world collision, object_slot slot, pose at, vec3 point) {
     static const vec3 AXES[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    mesh_bvh mesh = object_surface(all, slot);
-    float span = 2 * object_at(all, slot)->radius;
+    mesh_bvh mesh = object_bvh(collision, slot);
+    float span = 2 * object_at(collision, slot)->radius;
     mesh_hit hits[2];
     for (int axis = 0; axis < 3; axis++)
         if (bvh_line(&mesh, pose_unapply(at, point), AXES[axis], span, span, hits) != 3)
@@ -150,24 +152,27 @@ static bool shuts_in(collision_world all, object_slot slot, pose at, vec3 point)
     return true;
 }
 
-bool loosen_is_crowded(collision_world all, object_slot slot, pose at, object_slot other) {
-    const object_state *theirs = object_at(all, other);
-    return cargo_cuts_object(all, slot, at, other) || shuts_in(all, slot, at, theirs->centre) ||
-           shuts_in(all, other, theirs->pose, cargo_middle(all, slot, at));
+bool depenetrate_is_crowded(collision_world collision, object_slot slot, pose at,
+                            object_slot other) {
+    const object_state *theirs = object_at(collision, other);
+    return object_cuts_object(collision, slot, at, other) ||
+           shuts_in(collision, slot, at, theirs->centre) ||
+           shuts_in(collision, other, theirs->pose, object_centre_at(collision, slot, at));
 }
 
-static bool has_room(collision_world all, object_slot slot, pose at, grid_cache *cache) {
+static bool has_space(collision_world collision, object_slot slot, pose at, grid_cache *cache) {
     query_set near;
-    cargo_gather(&near, all, slot, at, FINE_SKIN, cache);
+    object_gather(&near, collision, slot, at, FINE_SKIN, cache);
     for (uint32_t i = 0; i < near.count; i++)
-        if (loosen_is_crowded(all, slot, at, near.slots[i]))
+        if (depenetrate_is_crowded(collision, slot, at, near.slots[i]))
             return false;
-    return !cargo_contacts(&near, slot, at, FINE_SKIN, NULL, NULL);
+    return !object_contacts(&near, slot, at, FINE_SKIN, NULL, NULL);
 }
 
-bool loosen_step_aside(collision_world all, object_slot slot, float most, grid_cache *cache) {
-    const object_state *object = object_at(all, slot);
-    mesh_bvh walls = baked_statics(all.baked, LAYER_FINE);
+bool depenetrate_step_aside(collision_world collision, object_slot slot, float most,
+                            grid_cache *cache) {
+    const object_state *object = object_at(collision, slot);
+    mesh_bvh walls = baked_statics(collision.baked, LAYER_FINE);
     for (int way = 0; way < WAYS_ASIDE; way++) {
         float distance = FIRST_SHIFT;
         while (distance < most) {
@@ -176,8 +181,8 @@ bool loosen_step_aside(collision_world all, object_slot slot, float most, grid_c
             vec3 shift = vec_raise(vec_scale(WAYS[way], distance), 2 * FIRST_SHIFT);
             if (bvh_overlaps(&walls, (capsule){object->centre, vec_add(object->centre, shift), 0}))
                 break;
-            if (has_room(all, slot, pose_shifted(object->pose, shift), cache)) {
-                object_move(all, slot, pose_shifted(object->pose, shift));
+            if (has_space(collision, slot, pose_shifted(object->pose, shift), cache)) {
+                object_move(collision, slot, pose_shifted(object->pose, shift));
                 return true;
             }
         }

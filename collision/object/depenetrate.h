@@ -7,28 +7,31 @@
 #include "collision/object/object_sweep.h"
 
 // The farthest that an object is shifted from where its author put it.
-#define MOST_LOOSENING 0.02F
+#define MOST_DEPENETRATION 0.02F
 
 typedef struct {
     float most;
-    // Whether another object would give way in its turn. If there is no room otherwise, the object
+    // Whether another object would give way in its turn. If there is no space otherwise, the object
     // is shifted further into those, and out of the rest. May be NULL.
     bool (*yields)(object_slot other, const void *context);
     const void *context;
-} loosening;
+} depenetration;
 
 // Shifts the object, and sets its `overlap` to what it is still in. Returns whether that is
 // nothing, or only objects that yield.
-bool loosen_by(collision_world all, object_slot slot, loosening rule, grid_cache *cache);
+bool depenetrate_by(collision_world collision, object_slot slot, depenetration rule,
+                    grid_cache *cache);
 
 // The same, for an object that a hand is taking.
-void loosen(collision_world all, object_slot slot, grid_cache *cache);
+void depenetrate(collision_world collision, object_slot slot, grid_cache *cache);
 
 // Finds the least shift, perhaps none, that would clear the object at `at` of what is `near`.
-bool loosen_find_shift(const query_set *near, object_slot slot, pose at, vec3 *shift);
+bool depenetrate_find_shift(const query_set *near, object_slot slot, pose at, vec3 *shift);
 
 // Whether the object, at `at`, would cut another, or one would be shut inside the other.
-bool loosen_is_crowded(collision_world all, object_slot slot, pose at, object_slot other);
+bool depenetrate_is_crowded(collision_world collision, object_slot slot, pose at,
+                            object_slot other);
 
 // Moves the object out of all others, by at most `most` and through no wall; upward if it can.
-bool loosen_step_aside(collision_world all, object_slot slot, float most, grid_cache *cache);
+bool depenetrate_step_aside(collision_world collision, object_slot slot, float most,
+                            grid_cache *cache);

@@ -6,27 +6,27 @@
 // A scanned mug has hundreds of edges within a millimetre of the table. Heights over the table's
 // plane tell which edges may cross it, far sooner than a sweep of each.
 
-enum { FACING_MAX_TRIANGLES = 32 };
+enum { MOST_PLANES = 32 };
 
 typedef struct {
     region extent;   // In the frame of the triangle's surface.
     vec3 normal[2];  // At the start and at the end of the motion.
     float offset[2]; // A point's height is dot(normal, point) + offset.
     float deepest;   // The lowest final height of an edge that this plane is known to have stopped.
-} faced_triangle;
+} support_plane;
 
 typedef struct {
-    faced_triangle items[FACING_MAX_TRIANGLES];
+    support_plane items[MOST_PLANES];
     unsigned count;
-} facing_list;
+} support_planes;
 
 // Sets of the listed triangles are bits.
-static inline uint32_t facing_all(const facing_list *facing) {
-    return (uint32_t)((1ULL << facing->count) - 1);
+static inline uint32_t planes_all(const support_planes *planes) {
+    return (uint32_t)((1ULL << planes->count) - 1);
 }
 
 typedef struct {
-    facing_list *facing;
+    support_planes *planes;
     region reach;
     vec3 middle; // Planes are turned to face this.
     pose mover[2];
@@ -41,9 +41,9 @@ static bool collect_packet(const packet *triangles, void *context) {
             extent = region_with(extent, packet_corner(triangles, lane, k));
         if (!region_overlaps(extent, job->reach))
             continue;
-        if (job->facing->count == FACING_MAX_TRIANGLES)
+        if (job->planes->count == MOST_PLANES)
             return false;
-        faced_triangle *added = &job->facing->items[job->facing->count++];
+        support_plane *added = &job->planes->items[job->planes->count++];
         added->extent = extent;
         vec3 normal = packet_normal(triangles, lane);
         normal = vec_dot(vec_sub(job->middle, corner), normal) < 0 ? vec_scale(normal, -1) : normal;
@@ -58,10 +58,10 @@ static bool collect_packet(const packet *triangles, void *context) {
 
 // Lists the triangles within `path`, for an object that moves from one pose to another. Returns
 // false when there are too many.
-static bool facing_collect(facing_list *facing, const mesh_bvh *mesh, capsule path, pose from,
+static bool planes_collect(support_planes *planes, const mesh_bvh *mesh, capsule path, pose from,
                            pose to) {
-    collection job = {facing, region_around(path.a, path.b, path.radius), path.a, {from, to}};
-    facing->count = 0;
+    collection job = {planes, region_around(path.a, path.b, path.radius), path.a, {from, to}};
+    planes->count = 0;
     return bvh_visit(mesh, path, collect_packet, &job);
 }
 
@@ -71,9 +71,9 @@ typedef struct {
 } height_map;
 
 // Points move on straight lines, so their heights change evenly.
-static height_map heights_at(const faced_triangle *faced, float share) {
-    return (height_map){vec_lerp(faced->normal[0], faced->normal[1], share),
-                        faced->offset[0] + (faced->offset[1] - faced->offset[0]) * share};
+static height_map heights_at(const support_plane *plane, float share) {
+    return (height_map){vec_lerp(plane->normal[0], plane->normal[1], share),
+                        plane->offset[0] + (plane->offset[1] - plane->offset[0]) * share};
 }
 
 // 1 when the whole box is over the plane by more than `clearance`, -1 when under it, and else 0.
@@ -86,19 +86,19 @@ static int side_of(height_map map, vec3 centre, vec3 half, float clearance) {
 
 // Those of `live` that a box of the object, which moves within `path`, may come within `clearance`
 // of during the first share `until` of the motion.
-static uint32_t facing_near_box(const facing_list *facing, uint32_t live, branch box, capsule path,
-                                float until, float clearance) {
+static uint32_t planes_near_box(const support_planes *planes, uint32_t live, branch box,
+                                capsule path, float until, float clearance) {
     region reach = region_around(path.a, path.b, path.radius);
     for (uint32_t left = live; left; left &= left - 1) {
         int index = __builtin_ctz(left);
-        const faced_triangle *faced = &facing->items[index];
-        int before = side_of(heights_at(faced, 0), box.centre, box.half, clearance);
-        height_map last = heights_at(faced, 1);
-        last.offset -= faced->deepest;
+        const support_plane *plane = &planes->items[index];
+        int before = side_of(heights_at(plane, 0), box.centre, box.half, clearance);
+        height_map last = heights_at(plane, 1);
+        last.offset -= plane->deepest;
         if ((before > 0 && side_of(last, box.centre, box.half, 0) > 0) ||
             (before &&
-             before == side_of(heights_at(faced, until), box.centre, box.half, clearance)) ||
-            !region_overlaps(faced->extent, reach))
+             before == side_of(heights_at(plane, until), box.centre, box.half, clearance)) ||
+            !region_overlaps(plane->extent, reach))
             live &= ~(1U << index);
     }
     return live;
@@ -112,14 +112,14 @@ static uint32_t edges_between(uint32_t corners) {
 
 // The same for the edges of a packet of the object: those that may come near any of `live`, as bits
 // in the order of packet.new_edges.
-static uint32_t facing_edges(const facing_list *facing, uint32_t live, const packet *triangles,
-                             float until, float clearance) {
+static uint32_t planes_near_edges(const support_planes *planes, uint32_t live,
+                                  const packet *triangles, float until, float clearance) {
     uint32_t near = 0;
     for (; live; live &= live - 1) {
-        const faced_triangle *faced = &facing->items[__builtin_ctz(live)];
-        height_map start = heights_at(faced, 0);
-        height_map end = heights_at(faced, until);
-        height_map last = heights_at(faced, 1);
+        const support_plane *plane = &planes->items[__builtin_ctz(live)];
+        height_map start = heights_at(plane, 0);
+        height_map end = heights_at(plane, until);
+        height_map last = heights_at(plane, 1);
         uint32_t over = 0;
         uint32_t under = 0;
         for (unsigned lane = 0; lane < triangles->count; lane++) {
@@ -128,7 +128,7 @@ static uint32_t facing_edges(const facing_list *facing, uint32_t live, const pac
                 float before = vec_dot(start.normal, corner) + start.offset;
                 float after = vec_dot(end.normal, corner) + end.offset;
                 bool no_worse =
-                    before > 0 && vec_dot(last.normal, corner) + last.offset >= faced->deepest;
+                    before > 0 && vec_dot(last.normal, corner) + last.offset >= plane->deepest;
                 over |= (uint32_t)(no_worse || min_f(before, after) > clearance) << (3 * lane + k);
                 under |= (uint32_t)(max_f(before, after) < -clearance) << (3 * lane + k);
             }
@@ -140,13 +140,13 @@ static uint32_t facing_edges(const facing_list *facing, uint32_t live, const pac
 
 // Notes that an edge was stopped at a surface with this normal, in the frame that the object ends
 // in. The motion has then failed, and only an edge that would go deeper there is still of interest.
-static void facing_note_stop(facing_list *facing, uint32_t live, vec3 a, vec3 b, vec3 normal) {
+static void planes_note_stop(support_planes *planes, uint32_t live, vec3 a, vec3 b, vec3 normal) {
     for (; live; live &= live - 1) {
-        faced_triangle *faced = &facing->items[__builtin_ctz(live)];
-        vec3 up = faced->normal[1];
-        float height = min_f(vec_dot(up, a), vec_dot(up, b)) + faced->offset[1];
+        support_plane *plane = &planes->items[__builtin_ctz(live)];
+        vec3 up = plane->normal[1];
+        float height = min_f(vec_dot(up, a), vec_dot(up, b)) + plane->offset[1];
         if (vec_dot(up, normal) > 0.9999F)
-            faced->deepest = min_f(faced->deepest, height - 1e-5F);
+            plane->deepest = min_f(plane->deepest, height - 1e-5F);
     }
 }
 
@@ -160,33 +160,34 @@ enum { MOST_PIECES = 6 };
 
 // The parts of one of the meshes, as they move in the frame of the other.
 typedef struct {
-    passage *test;
+    mesh_sweep *sweep;
     const mesh_bvh *own, *other;
     pose from, to;
     bool edges;      // Or corners.
     bool of_target;  // The roles are swapped.
     float lookahead; // The share of the motion that moves the mover by about a skin.
-    passage_listener *listen;
+    mesh_sweep_listener *listen;
     void *context;
 } search;
 
 // The triangles near a box of the mover. There is no list while they are too many for one.
 typedef struct {
-    facing_list *list;
+    support_planes *list;
     uint32_t live; // Those not yet ruled out.
     int listings;  // How many more levels of the tree may try to make a list.
-} faced;
+} live_planes;
 
 // The path of a ball.
-static capsule path_between(const passage *test, pose from, pose to, vec3 centre, float radius) {
+static capsule path_between(const mesh_sweep *sweep, pose from, pose to, vec3 centre,
+                            float radius) {
     vec3 start = pose_apply(from, centre);
-    return (capsule){start, vec_lerp(start, pose_apply(to, centre), test->until),
-                     radius + OBJECT_MESH_ERROR + test->margin};
+    return (capsule){start, vec_lerp(start, pose_apply(to, centre), sweep->until),
+                     radius + OBJECT_MESH_ERROR + sweep->margin};
 }
 
 // A part that stays this far from a triangle is of no interest.
-static float clearance_of(const passage *test) {
-    return OBJECT_MESH_ERROR + (test->moving ? FINE_SKIN / 4 : test->margin);
+static float clearance_of(const mesh_sweep *sweep) {
+    return OBJECT_MESH_ERROR + (sweep->moving ? FINE_SKIN / 4 : sweep->margin);
 }
 
 static float girth(region space) {
@@ -195,184 +196,193 @@ static float girth(region space) {
 }
 
 // Joins the path to the place that grows least by it, unless it is better kept apart.
-static void note_place(passage *test, capsule path) {
+static void note_region(mesh_sweep *sweep, capsule path) {
     region added = region_around(path.a, path.b, path.radius);
-    int best = test->place_count;
+    int best = sweep->region_count;
     region joined = added;
-    float least = best < PASSAGE_MAX_PLACES ? girth(added) / 2 : 1e30F;
-    for (int i = 0; i < test->place_count; i++) {
-        region both = region_with(region_with(test->places[i], added.low), added.high);
-        if (girth(both) - girth(test->places[i]) < least) {
-            least = girth(both) - girth(test->places[i]);
+    float least = best < MESH_SWEEP_MAX_REGIONS ? girth(added) / 2 : 1e30F;
+    for (int i = 0; i < sweep->region_count; i++) {
+        region both = region_with(region_with(sweep->regions[i], added.low), added.high);
+        if (girth(both) - girth(sweep->regions[i]) < least) {
+            least = girth(both) - girth(sweep->regions[i]);
             joined = both;
             best = i;
         }
     }
-    test->places[best] = joined;
-    test->place_count += best == test->place_count;
+    sweep->regions[best] = joined;
+    sweep->region_count += best == sweep->region_count;
 }
 
-static bool in_reach(const search *job, region space) {
-    for (int i = 0; job->of_target && i < job->test->place_count; i++)
-        if (region_overlaps(job->test->places[i], space))
+static bool in_reach(const search *search, region space) {
+    for (int i = 0; search->of_target && i < search->sweep->region_count; i++)
+        if (region_overlaps(search->sweep->regions[i], space))
             return true;
-    return !job->of_target;
+    return !search->of_target;
 }
 
 // The slab that a box sweeps, across its thinnest side.
-static slab slab_of_box(const search *job, branch box, capsule path) {
+static slab slab_of_box(const search *search, branch box, capsule path) {
     vec3 half = box.half;
     vec3 axis = half.x <= min_f(half.y, half.z) ? (vec3){1, 0, 0}
                 : half.y <= half.z              ? (vec3){0, 1, 0}
                                                 : (vec3){0, 0, 1};
-    vec3 normal = quat_rotate(job->from.rotation, axis);
-    vec3 at_end = quat_rotate(quat_inverse(job->to.rotation), normal);
+    vec3 normal = quat_rotate(search->from.rotation, axis);
+    vec3 at_end = quat_rotate(quat_inverse(search->to.rotation), normal);
     float before = vec_dot(half, axis);
     float after = abs_f(at_end.x) * half.x + abs_f(at_end.y) * half.y + abs_f(at_end.z) * half.z;
-    after = before + (after - before) * job->test->until;
+    after = before + (after - before) * search->sweep->until;
     float rise = vec_dot(vec_sub(path.b, path.a), normal);
-    return (slab){normal, min_f(-before, rise - after) - clearance_of(job->test),
-                  max_f(before, rise + after) + clearance_of(job->test)};
+    return (slab){normal, min_f(-before, rise - after) - clearance_of(search->sweep),
+                  max_f(before, rise + after) + clearance_of(search->sweep)};
 }
 
 // Neighbouring triangles are nearly flat, so the slab that they sweep is far thinner than their
 // box.
-static slab slab_of(const search *job, const packet *triangles, vec3 origin) {
+static slab slab_of(const search *search, const packet *triangles, vec3 origin) {
     vec3 mean = packet_normal(triangles, 0);
     for (unsigned lane = 1; lane < triangles->count; lane++) {
         vec3 normal = packet_normal(triangles, lane);
         mean = vec_mad(mean, normal, vec_dot(mean, normal) < 0 ? -1.0F : 1.0F);
     }
     vec3 at_start = vec_unit(mean, (vec3){0, 1, 0});
-    slab layer = {quat_rotate(job->from.rotation, at_start), 1e30F, -1e30F};
-    vec3 at_end = quat_rotate(quat_inverse(job->to.rotation), layer.normal);
-    float start_offset = vec_dot(vec_sub(job->from.position, origin), layer.normal);
-    float end_offset = vec_dot(vec_sub(job->to.position, origin), layer.normal);
+    slab layer = {quat_rotate(search->from.rotation, at_start), 1e30F, -1e30F};
+    vec3 at_end = quat_rotate(quat_inverse(search->to.rotation), layer.normal);
+    float start_offset = vec_dot(vec_sub(search->from.position, origin), layer.normal);
+    float end_offset = vec_dot(vec_sub(search->to.position, origin), layer.normal);
     for (uint32_t left = triangles->new_corners; left; left &= left - 1) {
         unsigned bit = (unsigned)__builtin_ctz(left);
         vec3 corner = packet_corner(triangles, bit / 3, bit % 3);
         float before = vec_dot(corner, at_start) + start_offset;
-        float after = before + (vec_dot(corner, at_end) + end_offset - before) * job->test->until;
-        layer.low = min_f(layer.low, min_f(before, after) - clearance_of(job->test));
-        layer.high = max_f(layer.high, max_f(before, after) + clearance_of(job->test));
+        float after =
+            before + (vec_dot(corner, at_end) + end_offset - before) * search->sweep->until;
+        layer.low = min_f(layer.low, min_f(before, after) - clearance_of(search->sweep));
+        layer.high = max_f(layer.high, max_f(before, after) + clearance_of(search->sweep));
     }
     return layer;
 }
 
-static bool meets(const search *job, capsule part, mesh_hit *hit) {
-    passage *test = job->test;
-    capsule placed = capsule_from(job->from, part);
-    if (!test->moving) {
-        placed.radius += test->margin;
-        return bvh_nearest(job->other, placed, hit);
+static bool meets(const search *search, capsule part, mesh_hit *hit) {
+    mesh_sweep *sweep = search->sweep;
+    capsule placed = capsule_from(search->from, part);
+    if (!sweep->moving) {
+        placed.radius += sweep->margin;
+        return bvh_nearest(search->other, placed, hit);
     }
-    vec3 to_a = vec_lerp(placed.a, pose_apply(job->to, part.a), test->until);
-    vec3 to_b = vec_lerp(placed.b, pose_apply(job->to, part.b), test->until);
-    if (!bvh_sweep(job->other, placed, to_a, to_b, FINE_SKIN, hit))
+    vec3 to_a = vec_lerp(placed.a, pose_apply(search->to, part.a), sweep->until);
+    vec3 to_b = vec_lerp(placed.b, pose_apply(search->to, part.b), sweep->until);
+    if (!bvh_sweep(search->other, placed, to_a, to_b, FINE_SKIN, hit))
         return false;
-    hit->t *= test->until;
-    test->until = min_f(test->until, hit->t + job->lookahead);
+    hit->t *= sweep->until;
+    sweep->until = min_f(sweep->until, hit->t + search->lookahead);
     return true;
 }
 
-static bool tell_pieces(const search *job, capsule edge) {
+static bool tell_pieces(const search *search, capsule edge) {
     int pieces = (int)min_f(vec_distance(edge.a, edge.b) / PIECE_LENGTH, MOST_PIECES);
     for (int i = 0; pieces > 1 && i < pieces; i++) {
         capsule piece = {vec_lerp(edge.a, edge.b, (float)i / (float)pieces),
                          vec_lerp(edge.a, edge.b, (float)(i + 1) / (float)pieces), edge.radius};
         mesh_hit hit;
-        if (meets(job, piece, &hit) && !job->listen(piece, hit, job->context))
+        if (meets(search, piece, &hit) && !search->listen(piece, hit, search->context))
             return false;
     }
     return true;
 }
 
-static bool search_packet(const search *job, const packet *triangles, capsule path, faced near) {
-    const passage *test = job->test;
-    uint32_t parts = job->edges ? triangles->new_edges : triangles->new_corners;
+static bool search_packet(const search *search, const packet *triangles, capsule path,
+                          live_planes near) {
+    const mesh_sweep *sweep = search->sweep;
+    uint32_t parts = search->edges ? triangles->new_edges : triangles->new_corners;
     if (near.list)
-        parts &= facing_edges(near.list, near.live, triangles, test->until, clearance_of(test));
-    else if (!bvh_may_enter(job->other, path, slab_of(job, triangles, path.a)))
+        parts &=
+            planes_near_edges(near.list, near.live, triangles, sweep->until, clearance_of(sweep));
+    else if (!bvh_may_enter(search->other, path, slab_of(search, triangles, path.a)))
         return true;
-    if (!job->of_target)
-        note_place(job->test, path);
-    if (!test->moving && path.radius < SAMPLED_SIZE * test->margin)
+    if (!search->of_target)
+        note_region(search->sweep, path);
+    if (!sweep->moving && path.radius < SAMPLED_SIZE * sweep->margin)
         parts &= -parts;
     for (; parts; parts &= parts - 1) {
         unsigned bit = (unsigned)__builtin_ctz(parts);
         capsule part = {packet_corner(triangles, bit / 3, bit % 3),
-                        packet_corner(triangles, bit / 3, (bit + job->edges) % 3),
+                        packet_corner(triangles, bit / 3, (bit + search->edges) % 3),
                         OBJECT_MESH_ERROR};
         mesh_hit hit;
-        if (!in_reach(job, region_around(part.a, part.b, 0)) || !meets(job, part, &hit))
+        if (!in_reach(search, region_around(part.a, part.b, 0)) || !meets(search, part, &hit))
             continue;
-        if (near.list && test->moving)
-            facing_note_stop(near.list, near.live, part.a, part.b,
-                             quat_rotate(quat_inverse(job->to.rotation), hit.normal));
-        if (!job->listen(part, hit, job->context) || (!test->moving && !tell_pieces(job, part)))
+        if (near.list && sweep->moving)
+            planes_note_stop(near.list, near.live, part.a, part.b,
+                             quat_rotate(quat_inverse(search->to.rotation), hit.normal));
+        if (!search->listen(part, hit, search->context) ||
+            (!sweep->moving && !tell_pieces(search, part)))
             return false;
     }
     return true;
 }
 
-static bool search_node(const search *job, const box_node *node, capsule path, faced near) {
-    const passage *test = job->test;
-    facing_list listed;
+static bool search_node(const search *search, const box_node *node, capsule path,
+                        live_planes near) {
+    const mesh_sweep *sweep = search->sweep;
+    support_planes listed;
     if (!near.list && near.listings-- > 0 &&
-        facing_collect(&listed, job->other, path, job->from, job->to))
-        near = (faced){&listed, facing_all(&listed), 0};
+        planes_collect(&listed, search->other, path, search->from, search->to))
+        near = (live_planes){&listed, planes_all(&listed), 0};
     for (unsigned lane = 0; lane < PACKET_SIZE; lane++) {
         branch box = node_branch(node, lane);
-        if (box.half.x < 0 ||
-            !in_reach(job, (region){vec_sub(box.centre, box.half), vec_add(box.centre, box.half)}))
+        if (box.half.x < 0 || !in_reach(search, (region){vec_sub(box.centre, box.half),
+                                                         vec_add(box.centre, box.half)}))
             continue;
-        capsule inner = path_between(test, job->from, job->to, box.centre, vec_length(box.half));
-        faced nearer = near;
-        if (near.list && !(nearer.live = facing_near_box(near.list, near.live, box, inner,
-                                                         test->until, clearance_of(test))))
+        capsule inner =
+            path_between(sweep, search->from, search->to, box.centre, vec_length(box.half));
+        live_planes nearer = near;
+        if (near.list && !(nearer.live = planes_near_box(near.list, near.live, box, inner,
+                                                         sweep->until, clearance_of(sweep))))
             continue;
         if (box.child & CHILD_PACKET) {
-            if (!search_packet(job, &job->own->packets[box.child & ~CHILD_PACKET], inner, nearer))
+            if (!search_packet(search, &search->own->packets[box.child & ~CHILD_PACKET], inner,
+                               nearer))
                 return false;
-        } else if ((near.list || bvh_may_enter(job->other, inner, slab_of_box(job, box, inner))) &&
-                   !search_node(job, &job->own->nodes[box.child], inner, nearer)) {
+        } else if ((near.list ||
+                    bvh_may_enter(search->other, inner, slab_of_box(search, box, inner))) &&
+                   !search_node(search, &search->own->nodes[box.child], inner, nearer)) {
             return false;
         }
     }
     return true;
 }
 
-static capsule whole_path(const passage *test) {
-    return path_between(test, test->from, test->to, test->centre, test->radius);
+static capsule whole_path(const mesh_sweep *sweep) {
+    return path_between(sweep, sweep->from, sweep->to, sweep->centre, sweep->radius);
 }
 
-static bool run(search job, int listings) {
-    const passage *test = job.test;
+static bool run(search search, int listings) {
+    const mesh_sweep *sweep = search.sweep;
     float travel =
-        vec_distance(pose_apply(test->from, test->centre), pose_apply(test->to, test->centre));
-    job.lookahead = FINE_SKIN / max_f(travel, FINE_SKIN);
-    for (uint32_t top = 0; top < job.own->top_count; top++)
-        if (!search_node(&job, &job.own->tops[top], whole_path(test),
-                         (faced){.listings = listings}))
+        vec_distance(pose_apply(sweep->from, sweep->centre), pose_apply(sweep->to, sweep->centre));
+    search.lookahead = FINE_SKIN / max_f(travel, FINE_SKIN);
+    for (uint32_t top = 0; top < search.own->top_count; top++)
+        if (!search_node(&search, &search.own->tops[top], whole_path(sweep),
+                         (live_planes){.listings = listings}))
             return false;
     return true;
 }
 
-bool passage_may_meet(const passage *test) {
-    return bvh_overlaps(&test->target, whole_path(test));
+bool mesh_sweep_may_meet(const mesh_sweep *sweep) {
+    return bvh_overlaps(&sweep->target, whole_path(sweep));
 }
 
-bool passage_edges(passage *test, passage_listener *listen, void *context) {
-    test->place_count = 0;
-    return run((search){test, &test->mover, &test->target, test->from, test->to, true, false, 0,
-                        listen, context},
+bool mesh_sweep_edges(mesh_sweep *sweep, mesh_sweep_listener *listen, void *context) {
+    sweep->region_count = 0;
+    return run((search){sweep, &sweep->mover, &sweep->target, sweep->from, sweep->to, true, false,
+                        0, listen, context},
                2);
 }
 
-bool passage_corners(passage *test, passage_listener *listen, void *context) {
-    return test->place_count == 0 ||
-           run((search){test, &test->target, &test->mover, pose_relative(test->from, POSE_IDENTITY),
-                        pose_relative(test->to, POSE_IDENTITY), !test->moving && test->margin <= 0,
-                        true, 0, listen, context},
+bool mesh_sweep_corners(mesh_sweep *sweep, mesh_sweep_listener *listen, void *context) {
+    return sweep->region_count == 0 ||
+           run((search){sweep, &sweep->target, &sweep->mover,
+                        pose_relative(sweep->from, POSE_IDENTITY),
+                        pose_relative(sweep->to, POSE_IDENTITY),
+                        !sweep->moving && sweep->margin <= 0, true, 0, listen, context},
                0);
 }

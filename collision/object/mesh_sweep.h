@@ -8,7 +8,7 @@
 #include "collision/geometry/mesh_bvh.h"
 #include "collision/geometry/upright.h"
 
-enum { PASSAGE_MAX_PLACES = 12 };
+enum { MESH_SWEEP_MAX_REGIONS = 12 };
 
 typedef struct {
     mesh_bvh mover, target;
@@ -22,21 +22,21 @@ typedef struct {
     // longer matters and is not looked for.
     float until;
 
-    // Where passage_edges found the mover near the target, in the target's frame. No corner of the
-    // target can meet it anywhere else.
-    region places[PASSAGE_MAX_PLACES];
-    int place_count;
-} passage;
+    // Where mesh_sweep_edges found the mover near the target, in the target's frame. No corner of
+    // the target can meet it anywhere else.
+    region regions[MESH_SWEEP_MAX_REGIONS];
+    int region_count;
+} mesh_sweep;
 
 // Told of a part of one mesh, in that mesh's frame, and its hit on the other, in the other's.
 // Returns whether to go on.
-typedef bool passage_listener(capsule part, mesh_hit hit, void *context);
+typedef bool mesh_sweep_listener(capsule part, mesh_hit hit, void *context);
 
 // False when the two are certainly too far apart.
-bool passage_may_meet(const passage *test);
+bool mesh_sweep_may_meet(const mesh_sweep *sweep);
 
 // The mover's edges against the target, and then the target's corners against the mover. Each
 // returns false when `listen` has. With no motion and no margin the target's whole edges are used,
 // since one may already pierce a face.
-bool passage_edges(passage *test, passage_listener *listen, void *context);
-bool passage_corners(passage *test, passage_listener *listen, void *context);
+bool mesh_sweep_edges(mesh_sweep *sweep, mesh_sweep_listener *listen, void *context);
+bool mesh_sweep_corners(mesh_sweep *sweep, mesh_sweep_listener *listen, void *context);

@@ -7,16 +7,16 @@ enum { MOST_REPORTS = 24 };
 
 typedef struct {
     pose from, to; // Of the object, in scene space.
-    cargo_listener *listen;
+    sweep_listener *listen;
     void *context;
     int reports, most_reports;
 
     // What it is being tested against.
     object_slot other;
     pose other_pose;
-} cargo_query;
+} object_query;
 
-static bool report(cargo_query *query, capsule part, mesh_hit hit) {
+static bool report(object_query *query, capsule part, mesh_hit hit) {
     hit.point = pose_apply(query->other_pose, hit.point);
     if (query->listen)
         query->listen(part, &(contact){hit, query->other}, query->context);
@@ -24,14 +24,14 @@ static bool report(cargo_query *query, capsule part, mesh_hit hit) {
 }
 
 static bool report_edge(capsule edge, mesh_hit hit, void *context) {
-    cargo_query *query = context;
+    object_query *query = context;
     hit.normal = quat_rotate(query->other_pose.rotation, hit.normal);
     return report(query, edge, hit);
 }
 
 // Seen from the object it was the other's corner that moved, so the roles are swapped back.
 static bool report_corner(capsule corner, mesh_hit hit, void *context) {
-    cargo_query *query = context;
+    object_query *query = context;
     capsule part = {hit.point, hit.point, corner.radius};
     quat rotation = quat_blend(query->from.rotation, query->to.rotation, hit.t);
     vec3 across = pose_apply(query->from, vec_mad(hit.point, hit.normal, hit.distance));
@@ -40,56 +40,57 @@ static bool report_corner(capsule corner, mesh_hit hit, void *context) {
     return report(query, part, hit);
 }
 
-// `test` has the object as its mover, and lacks only the other surface and the poses.
-static bool test_against(cargo_query *query, passage *test, mesh_bvh other) {
-    test->target = other;
-    test->from = pose_relative(query->other_pose, query->from);
-    test->to = pose_relative(query->other_pose, query->to);
-    if (!passage_may_meet(test))
+// `sweep` has the object as its mover, and lacks only the other surface and the poses.
+static bool test_against(object_query *query, mesh_sweep *sweep, mesh_bvh other) {
+    sweep->target = other;
+    sweep->from = pose_relative(query->other_pose, query->from);
+    sweep->to = pose_relative(query->other_pose, query->to);
+    if (!mesh_sweep_may_meet(sweep))
         return true;
-    if (!passage_edges(test, report_edge, query))
+    if (!mesh_sweep_edges(sweep, report_edge, query))
         return false;
-    return passage_corners(test, report_corner, query);
+    return mesh_sweep_corners(sweep, report_corner, query);
 }
 
-// Returns whether anything was met. `test` says whether this is a sweep, and its margin.
-static bool run(const query_set *near, object_slot slot, passage test, cargo_query query) {
-    const object_shape *shape = object_shape_of(near->all, slot);
-    test.mover = object_surface(near->all, slot);
-    test.centre = shape->centre;
-    test.radius = shape->radius;
-    test.until = 1;
+// Returns whether anything was met. `sweep` says whether this is a sweep, and its margin.
+static bool run(const query_set *near, object_slot slot, mesh_sweep sweep, object_query query) {
+    const object_shape *shape = object_shape_of(near->collision, slot);
+    sweep.mover = object_bvh(near->collision, slot);
+    sweep.centre = shape->centre;
+    sweep.radius = shape->radius;
+    sweep.until = 1;
     query.other_pose = POSE_IDENTITY;
-    bool going = test_against(&query, &test, near->statics);
+    bool going = test_against(&query, &sweep, near->statics);
     for (uint32_t i = 0; going && i < near->count; i++) {
         query.other = near->slots[i];
-        bool tangled = object_at(near->all, slot)->overlap != OVERLAP_NONE ||
-                       object_at(near->all, query.other)->overlap != OVERLAP_NONE;
-        if (test.moving && tangled && cargo_cuts_object(near->all, slot, query.from, query.other))
+        bool tangled = object_at(near->collision, slot)->overlap != OVERLAP_NONE ||
+                       object_at(near->collision, query.other)->overlap != OVERLAP_NONE;
+        if (sweep.moving && tangled &&
+            object_cuts_object(near->collision, slot, query.from, query.other))
             continue;
-        query.other_pose = object_at(near->all, query.other)->pose;
-        going = test_against(&query, &test, object_surface(near->all, query.other));
+        query.other_pose = object_at(near->collision, query.other)->pose;
+        going = test_against(&query, &sweep, object_bvh(near->collision, query.other));
     }
     return query.reports > 0;
 }
 
-float cargo_travel(collision_world all, object_slot slot, pose from, pose to) {
-    const object_shape *shape = object_shape_of(all, slot);
+float object_travel(collision_world collision, object_slot slot, pose from, pose to) {
+    const object_shape *shape = object_shape_of(collision, slot);
     return shape->radius * turn_between(from.rotation, to.rotation) +
            vec_distance(pose_apply(from, shape->centre), pose_apply(to, shape->centre));
 }
 
-bool cargo_sweep(const query_set *near, object_slot slot, pose from, pose to,
-                 cargo_listener *listen, void *context) {
-    const object_state *object = object_at(near->all, slot);
+bool object_sweep(const query_set *near, object_slot slot, pose from, pose to,
+                  sweep_listener *listen, void *context) {
+    const object_state *object = object_at(near->collision, slot);
     if (object->overlap != OVERLAP_SCENE)
-        return run(near, slot, (passage){.moving = true, .margin = FINE_SKIN},
-                   (cargo_query){.from = from,
-                                 .to = to,
-                                 .listen = listen,
-                                 .context = context,
-                                 .most_reports = MOST_REPORTS});
-    vec3 middle = baked_shape(near->all.baked, object->shape)->centre;
+        return run(near, slot, (mesh_sweep){.moving = true, .margin = FINE_SKIN},
+                   (object_query){.from = from,
+                                  .to = to,
+                                  .listen = listen,
+                                  .context = context,
+                                  .most_reports = MOST_REPORTS});
+    vec3 middle = baked_shape(near->collision.baked, object->shape)->centre;
     vec3 start = pose_apply(from, middle);
     vec3 end = pose_apply(to, middle);
     contact met = {.object = 0};
@@ -100,10 +101,10 @@ bool cargo_sweep(const query_set *near, object_slot slot, pose from, pose to,
     return true;
 }
 
-bool cargo_sweep_capsules(collision_world all, object_slot slot, pose from, pose to,
-                          const capsule *capsules, int count, cargo_listener *listen,
-                          void *context) {
-    mesh_bvh mesh = object_surface(all, slot);
+bool object_sweep_capsules(collision_world collision, object_slot slot, pose from, pose to,
+                           const capsule *capsules, int count, sweep_listener *listen,
+                           void *context) {
+    mesh_bvh mesh = object_bvh(collision, slot);
     bool stopped = false;
     for (const capsule *fixed = capsules; fixed < capsules + count; fixed++) {
         capsule start = capsule_in(from, *fixed);
@@ -124,39 +125,39 @@ bool cargo_sweep_capsules(collision_world all, object_slot slot, pose from, pose
     return stopped;
 }
 
-bool cargo_contacts(const query_set *near, object_slot slot, pose at, float margin,
-                    cargo_listener *listen, void *context) {
-    return run(near, slot, (passage){.margin = margin},
-               (cargo_query){.from = at,
-                             .to = at,
-                             .listen = listen,
-                             .context = context,
-                             .most_reports = listen ? INT32_MAX : 1});
+bool object_contacts(const query_set *near, object_slot slot, pose at, float margin,
+                     sweep_listener *listen, void *context) {
+    return run(near, slot, (mesh_sweep){.margin = margin},
+               (object_query){.from = at,
+                              .to = at,
+                              .listen = listen,
+                              .context = context,
+                              .most_reports = listen ? INT32_MAX : 1});
 }
 
-bool cargo_cuts(const query_set *near, object_slot slot, pose at) {
-    return cargo_contacts(near, slot, at, -OBJECT_MESH_ERROR / 2, NULL, NULL);
+bool object_cuts(const query_set *near, object_slot slot, pose at) {
+    return object_contacts(near, slot, at, -OBJECT_MESH_ERROR / 2, NULL, NULL);
 }
 
-bool cargo_cuts_object(collision_world all, object_slot slot, pose at, object_slot other) {
+bool object_cuts_object(collision_world collision, object_slot slot, pose at, object_slot other) {
     query_set one;
-    query_set_of_object(&one, all, other);
-    return cargo_cuts(&one, slot, at);
+    query_set_of_object(&one, collision, other);
+    return object_cuts(&one, slot, at);
 }
 
-void cargo_gather(query_set *near, collision_world all, object_slot slot, pose at, float margin,
-                  grid_cache *cache) {
-    query_set_gather(near, all, cargo_middle(all, slot, at), object_at(all, slot)->radius + margin,
-                     cache);
+void object_gather(query_set *near, collision_world collision, object_slot slot, pose at,
+                   float margin, grid_cache *cache) {
+    query_set_gather(near, collision, object_centre_at(collision, slot, at),
+                     object_at(collision, slot)->radius + margin, cache);
     query_set_remove(near, slot);
 }
 
-overlap cargo_overlap(collision_world all, object_slot slot, pose at, grid_cache *cache) {
+overlap object_overlap(collision_world collision, object_slot slot, pose at, grid_cache *cache) {
     query_set near;
-    cargo_gather(&near, all, slot, at, FINE_SKIN, cache);
+    object_gather(&near, collision, slot, at, FINE_SKIN, cache);
     query_set_remove_riders(&near, carrier_of_object(slot));
-    if (!cargo_cuts(&near, slot, at))
+    if (!object_cuts(&near, slot, at))
         return OVERLAP_NONE;
     near.count = 0;
-    return cargo_cuts(&near, slot, at) ? OVERLAP_SCENE : OVERLAP_OBJECTS;
+    return object_cuts(&near, slot, at) ? OVERLAP_SCENE : OVERLAP_OBJECTS;
 }

@@ -6,17 +6,17 @@
 
 #include "collision/geometry/vec.h"
 
-enum { BREADCRUMBS_MOST = 12 };
+enum { PATH_HISTORY_POINTS = 12 };
 
 // It is made of 32-bit numbers alone. All zero is empty.
 typedef struct {
     uint32_t count;
-    vec3 points[BREADCRUMBS_MOST]; // Oldest first. The last is where it is now.
-} breadcrumbs;
+    vec3 points[PATH_HISTORY_POINTS]; // Oldest first. The last is where it is now.
+} path_history;
 
 // A count that was copied from another machine has not been checked.
-static inline int breadcrumbs_count(const breadcrumbs *way) {
-    return way->count < BREADCRUMBS_MOST ? (int)way->count : BREADCRUMBS_MOST;
+static inline int path_history_count(const path_history *path) {
+    return path->count < PATH_HISTORY_POINTS ? (int)path->count : PATH_HISTORY_POINTS;
 }
 
-void breadcrumbs_add(breadcrumbs *way, vec3 point);
+void path_history_add(path_history *path, vec3 point);

@@ -84,54 +84,54 @@ static int count_packets(const mesh_bvh *mesh, const box_node *node) {
     return count;
 }
 
-int pathfind_weight(collision_world all, object_slot object) {
-    mesh_bvh mesh = object_surface(all, object);
+int pathfind_weight(collision_world collision, object_slot object) {
+    mesh_bvh mesh = object_bvh(collision, object);
     int packets = count_packets(&mesh, mesh.tops);
-    for (object_slot slot = 0; (slot = passengers_next(all, carrier_of_object(object), slot));) {
-        mesh = object_surface(all, slot);
+    for (object_slot slot = 0; (slot = riders_next(collision, carrier_of_object(object), slot));) {
+        mesh = object_bvh(collision, slot);
         packets += count_packets(&mesh, mesh.tops);
     }
     int weight = 1 + packets / PACKETS_PER_WEIGHT;
     return weight < MOST_WEIGHT ? weight : MOST_WEIGHT;
 }
 
-void pathfind_start(pathfinder *search, collision_world all, object_slot slot, uint32_t seed,
+void pathfind_start(pathfinder *search, collision_world collision, object_slot slot, uint32_t seed,
                     int effort) {
-    const object_shape *shape = object_shape_of(all, slot);
-    search->all = all;
-    search->thing = (mover){.cargo = slot, .cargo_pose = POSE_IDENTITY, .centre = shape->centre};
-    search->at = object_at(all, slot)->pose;
+    const object_shape *shape = object_shape_of(collision, slot);
+    search->collision = collision;
+    search->mover = (mover){.object = slot, .object_pose = POSE_IDENTITY, .centre = shape->centre};
+    search->at = object_at(collision, slot)->pose;
     search->effort = effort;
-    search->weight = pathfind_weight(all, slot);
+    search->weight = pathfind_weight(collision, slot);
     search->random = seed * 0x632BE5ABU;
     pathfind_attach(search, NULL, 0);
     measure(search, shape);
     // A way is too long for a list of obstacles, so this leaves every query to the tree.
-    grid_fill(all.baked, LAYER_FINE, region_around(shape->centre, shape->centre, EVERYWHERE), 0,
-              &search->statics);
+    grid_fill(collision.baked, LAYER_FINE, region_around(shape->centre, shape->centre, EVERYWHERE),
+              0, &search->statics);
 }
 
 void pathfind_attach(pathfinder *search, const capsule *links, int count) {
-    mover *thing = &search->thing;
-    thing->links = links;
-    thing->link_count = count;
-    thing->radius = object_at(search->all, thing->cargo)->radius;
+    mover *mover = &search->mover;
+    mover->links = links;
+    mover->link_count = count;
+    mover->radius = object_at(search->collision, mover->object)->radius;
     for (int i = 0; i < count; i++) {
         float farther =
-            max_f(vec_distance(links[i].a, thing->centre), vec_distance(links[i].b, thing->centre));
-        thing->radius = max_f(thing->radius, farther + links[i].radius);
+            max_f(vec_distance(links[i].a, mover->centre), vec_distance(links[i].b, mover->centre));
+        mover->radius = max_f(mover->radius, farther + links[i].radius);
     }
-    thing->radius += TOUCH_OFF;
+    mover->radius += TOUCH_OFF;
 }
 
 static vec3 centre_of(const pathfinder *search) {
-    return pose_apply(search->at, search->thing.centre);
+    return pose_apply(search->at, search->mover.centre);
 }
 
 static void gather(pathfinder *search, query_set *near, vec3 centre, float radius) {
-    query_set_gather(near, search->all, centre, radius, &search->statics);
-    query_set_remove(near, search->thing.cargo);
-    query_set_remove_riders(near, carrier_of_object(search->thing.cargo));
+    query_set_gather(near, search->collision, centre, radius, &search->statics);
+    query_set_remove(near, search->mover.object);
+    query_set_remove_riders(near, carrier_of_object(search->mover.object));
 }
 
 // How far short of `to` a ball is stopped.
@@ -148,10 +148,10 @@ static float shortfall(pathfinder *search, vec3 from, vec3 to, float radius) {
 // Returns whether nothing was in the way.
 static bool slide_to(pathfinder *search, pose to) {
     query_set near;
-    gather(search, &near, centre_of(search), slide_range(&search->thing, search->at, to));
+    gather(search, &near, centre_of(search), slide_range(&search->mover, search->at, to));
     stop_list stops;
     stops.count = 0;
-    search->at = slide(&search->thing, &near, search->at, to, &stops);
+    search->at = slide(&search->mover, &near, search->at, to, &stops);
     bool clear = pose_equal(search->at, to);
     search->effort -= search->weight * (clear ? 1 : SLIDE_EFFORT);
     return clear;
@@ -161,13 +161,13 @@ static bool slide_to(pathfinder *search, pose to) {
 static bool is_in_the_open(pathfinder *search) {
     vec3 centre = centre_of(search);
     query_set near;
-    gather(search, &near, centre, search->thing.radius);
-    return !object_at(search->all, search->thing.cargo)->passengers &&
-           !query_set_overlaps(&near, (capsule){centre, centre, search->thing.radius});
+    gather(search, &near, centre, search->mover.radius);
+    return !object_at(search->collision, search->mover.object)->rider_count &&
+           !query_set_overlaps(&near, (capsule){centre, centre, search->mover.radius});
 }
 
 static pose turned(const pathfinder *search, quat rotation) {
-    return (pose){vec_sub(centre_of(search), quat_rotate(rotation, search->thing.centre)),
+    return (pose){vec_sub(centre_of(search), quat_rotate(rotation, search->mover.centre)),
                   rotation};
 }
 
@@ -194,7 +194,7 @@ static void cross_the_open(pathfinder *search, vec3 goal) {
     vec3 way = vec_sub(goal, centre_of(search));
     if (!is_in_the_open(search))
         return;
-    float left = shortfall(search, centre_of(search), goal, search->thing.radius);
+    float left = shortfall(search, centre_of(search), goal, search->mover.radius);
     search->at = pose_shifted(search->at, vec_limit(way, max_f(vec_length(way) - left, 0)));
 }
 
@@ -313,26 +313,26 @@ bool pathfind_follow(pathfinder *search, const vec3 *points, int count) {
             continue;
         }
         pathfind_sidestep(search, points[goal]);
-        // A point on the way may have no room for the object as it is now turned.
+        // A point on the way may have no space for the object as it is now turned.
         next += next == goal && goal + 1 < count && random_share(search) < 0.3F;
     }
-    return is_within(search, points[count - 1], search->thing.radius + SLIDE_STRIDE);
+    return is_within(search, points[count - 1], search->mover.radius + SLIDE_STRIDE);
 }
 
-bool pathfind_has_room(pathfinder *search, pose at) {
-    const mover *thing = &search->thing;
+bool pathfind_fits(pathfinder *search, pose at) {
+    const mover *mover = &search->mover;
     query_set near;
-    gather(search, &near, pose_apply(at, thing->centre), thing->radius);
+    gather(search, &near, pose_apply(at, mover->centre), mover->radius);
     search->effort--;
-    for (const capsule *link = thing->links; link < thing->links + thing->link_count; link++)
+    for (const capsule *link = mover->links; link < mover->links + mover->link_count; link++)
         if (query_set_overlaps(&near, capsule_from(at, *link)))
             return false;
-    return !cargo_cuts(&near, thing->cargo, at);
+    return !object_cuts(&near, mover->object, at);
 }
 
 bool pathfind_respawn(pathfinder *search, vec3 point) {
     search->at = pose_shifted(search->at, vec_sub(point, centre_of(search)));
-    while (search->effort > 0 && !pathfind_has_room(search, search->at))
+    while (search->effort > 0 && !pathfind_fits(search, search->at))
         search->at = turned(search, choose_rotation(search, random_way(search)));
     return search->effort > 0;
 }

@@ -1,15 +1,15 @@
 // Finds a way for an object among everything solid, without moving the object itself.
 //
 // The search has a pose, `at`, that starts as the object's and changes only by sweeps of its mesh
-// and its passengers. Rays and balls only suggest where to go. So whatever the search comes to, the
+// and its riders. Rays and balls only suggest where to go. So whatever the search comes to, the
 // object could have been carried there, and a poor guess can only fail to get it anywhere.
 #pragma once
 
 #include "collision/object/slide.h"
 
 typedef struct {
-    collision_world all;
-    mover thing; // The object, in its own frame.
+    collision_world collision;
+    mover mover; // The object, in its own frame.
     pose at;
     int effort; // What is left to spend, in sweeps. With none, nothing moves.
     int weight; // Its pathfind_weight.
@@ -19,12 +19,12 @@ typedef struct {
     grid_cache statics;
 } pathfinder;
 
-// From 1 to 4: the effort that a sweep of this object and its passengers takes. A scan's
+// From 1 to 4: the effort that a sweep of this object and its riders takes. A scan's
 // takes far more than a box's.
-int pathfind_weight(collision_world all, object_slot object);
+int pathfind_weight(collision_world collision, object_slot object);
 
 // Searches with different seeds try different ways.
-void pathfind_start(pathfinder *search, collision_world all, object_slot slot, uint32_t seed,
+void pathfind_start(pathfinder *search, collision_world collision, object_slot slot, uint32_t seed,
                     int effort);
 
 // From now on these capsules, in the object's frame, move with it. None leaves the object alone.
@@ -44,8 +44,8 @@ void pathfind_slide(pathfinder *search, vec3 motion);
 void pathfind_sidestep(pathfinder *search, vec3 goal);
 
 // Whether the object and what is attached would touch nothing at `at`.
-bool pathfind_has_room(pathfinder *search, pose at);
+bool pathfind_fits(pathfinder *search, pose at);
 
-// The one move with no sweep: puts the object's centre at a point, turned any way that has room
+// The one move with no sweep: puts the object's centre at a point, turned any way that has space
 // there. Returns whether one has.
 bool pathfind_respawn(pathfinder *search, vec3 point);

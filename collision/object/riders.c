@@ -1,71 +1,73 @@
 #include "collision/object/riders.h"
 
-void passengers_seat(collision_world all, object_slot slot, carrier_ref carrier) {
-    object_state *state = object_at(all, slot);
+void rider_set_carrier(collision_world collision, object_slot slot, carrier_ref carrier) {
+    object_state *state = object_at(collision, slot);
     if (state->carrier && !carrier_is_hand(state->carrier))
-        object_at(all, carrier_slot(state->carrier))->passengers--;
+        object_at(collision, carrier_slot(state->carrier))->rider_count--;
     if (carrier && !carrier_is_hand(carrier))
-        object_at(all, carrier_slot(carrier))->passengers++;
+        object_at(collision, carrier_slot(carrier))->rider_count++;
     state->carrier = carrier;
 }
 
-object_slot passengers_next(collision_world all, carrier_ref carrier, object_slot after) {
-    bool any = carrier_is_hand(carrier) || object_at(all, carrier_slot(carrier))->passengers;
-    for (object_slot slot = after + 1; any && slot <= all.object_count; slot++)
-        if (object_rides_on(all, slot, carrier))
+object_slot riders_next(collision_world collision, carrier_ref carrier, object_slot after) {
+    bool any = carrier_is_hand(carrier) || object_at(collision, carrier_slot(carrier))->rider_count;
+    for (object_slot slot = after + 1; any && slot <= collision.object_count; slot++)
+        if (object_rides_on(collision, slot, carrier))
             return slot;
     return 0;
 }
 
-void passengers_vicinity(query_set *near, collision_world all, object_slot passenger, pose at,
-                         float margin) {
-    const object_state *state = object_at(all, passenger);
+void rider_gather(query_set *near, collision_world collision, object_slot rider, pose at,
+                  float margin) {
+    const object_state *state = object_at(collision, rider);
     grid_cache cache;
     cache.filled = false;
-    cargo_gather(near, all, passenger, at, margin, &cache);
-    near->statics = baked_statics(all.baked, LAYER_FINE); // The cache does not outlive this call.
+    object_gather(near, collision, rider, at, margin, &cache);
+    near->statics =
+        baked_statics(collision.baked, LAYER_FINE); // The cache does not outlive this call.
     query_set_remove(near, carrier_slot(state->carrier));
     if (state->carrier)
         query_set_remove_riders(near, state->carrier);
 }
 
 typedef struct {
-    pose seat; // The passenger, in the carrier's frame.
-    cargo_listener *listen;
+    pose in_carrier; // The rider, in the carrier's frame.
+    sweep_listener *listen;
     void *context;
 } relay;
 
 static void relay_part(capsule part, const contact *met, void *context) {
     const relay *to = context;
     if (to->listen)
-        to->listen(capsule_from(to->seat, part), met, to->context);
+        to->listen(capsule_from(to->in_carrier, part), met, to->context);
 }
 
-bool passengers_sweep(collision_world all, carrier_ref carrier, pose laden, pose from, pose to,
-                      cargo_listener *listen, void *context) {
+bool riders_sweep(collision_world collision, carrier_ref carrier, pose carrier_start, pose from,
+                  pose to, sweep_listener *listen, void *context) {
     bool stopped = false;
-    for (object_slot slot = 0; (slot = passengers_next(all, carrier, slot));) {
-        relay onward = {pose_relative(laden, object_at(all, slot)->pose), listen, context};
-        pose start = pose_compose(from, onward.seat);
-        pose end = pose_compose(to, onward.seat);
+    for (object_slot slot = 0; (slot = riders_next(collision, carrier, slot));) {
+        relay onward = {pose_relative(carrier_start, object_at(collision, slot)->pose), listen,
+                        context};
+        pose start = pose_compose(from, onward.in_carrier);
+        pose end = pose_compose(to, onward.in_carrier);
         query_set near;
-        passengers_vicinity(&near, all, slot, start,
-                            cargo_travel(all, slot, start, end) + 2 * FINE_SKIN);
-        stopped |= cargo_sweep(&near, slot, start, end, relay_part, &onward);
+        rider_gather(&near, collision, slot, start,
+                     object_travel(collision, slot, start, end) + 2 * FINE_SKIN);
+        stopped |= object_sweep(&near, slot, start, end, relay_part, &onward);
     }
     return stopped;
 }
 
-bool passenger_bring(collision_world all, object_slot passenger, pose from, pose to, vec3 middle) {
-    const object_state *object = object_at(all, passenger);
-    pose end = passenger_carried(from, to, object->pose);
-    vec3 arrival = cargo_middle(all, passenger, end);
+bool rider_bring(collision_world collision, object_slot rider, pose from, pose to, vec3 middle) {
+    const object_state *object = object_at(collision, rider);
+    pose end = rider_carried(from, to, object->pose);
+    vec3 arrival = object_centre_at(collision, rider, end);
     query_set near;
-    passengers_vicinity(&near, all, passenger, end, FINE_SKIN);
-    if (cargo_cuts(&near, passenger, end) ||
+    rider_gather(&near, collision, rider, end, FINE_SKIN);
+    if (object_cuts(&near, rider, end) ||
         (bvh_overlaps(&near.statics, (capsule){object->centre, arrival, 0}) &&
          bvh_overlaps(&near.statics, (capsule){middle, arrival, 0})))
         return false;
-    object_move(all, passenger, end);
+    object_move(collision, rider, end);
     return true;
 }

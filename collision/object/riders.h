@@ -1,9 +1,9 @@
 // Loose objects that lie on something which a user moves: on a tray, in a drawer, or on the hand.
 //
-// The room decides who is a passenger. A user's step leaves them room: the carrier passes through
-// its passengers where they still are, and is stopped by whatever would stop one of them on its
-// way. The room then brings along those of an object. The step itself brings those of a hand, since
-// its fingers go on to meet them.
+// The world decides who is a rider. A user's step leaves them space: the carrier passes through
+// its riders where they still are, and is stopped by whatever would stop one of them on its
+// way. The world then brings along those of an object. The step itself brings those of a hand,
+// since its fingers go on to meet them.
 #pragma once
 
 #include "collision/input.h"
@@ -29,28 +29,29 @@ static inline hand_side carrier_side(carrier_ref carrier) {
 }
 
 // Where something ends that moves with a carrier from one pose to another.
-INLINE_IF_NATIVE pose passenger_carried(pose from, pose to, pose passenger) {
-    pose moved = pose_compose(to, pose_relative(from, passenger));
+INLINE_IF_NATIVE pose rider_carried(pose from, pose to, pose rider) {
+    pose moved = pose_compose(to, pose_relative(from, rider));
     moved.rotation = quat_unit(moved.rotation);
     return moved;
 }
 
-// Makes the object a passenger of `carrier`, or (0) of nothing.
-void passengers_seat(collision_world all, object_slot slot, carrier_ref carrier);
+// Makes the object a rider of `carrier`, or (0) of nothing.
+void rider_set_carrier(collision_world collision, object_slot slot, carrier_ref carrier);
 
-// The carrier's next passenger after the slot `after`, or 0.
-object_slot passengers_next(collision_world all, carrier_ref carrier, object_slot after);
+// The carrier's next rider after the slot `after`, or 0.
+object_slot riders_next(collision_world collision, carrier_ref carrier, object_slot after);
 
-// What is within `margin` of a passenger at `at`, but for its carrier and its fellows.
-void passengers_vicinity(query_set *near, collision_world all, object_slot passenger, pose at,
-                         float margin);
+// What is within `margin` of a rider at `at`, but for its carrier and its fellows.
+void rider_gather(query_set *near, collision_world collision, object_slot rider, pose at,
+                  float margin);
 
-// As cargo_sweep, for the passengers of a carrier that moves from one pose to another. They lie as
-// they did with the carrier at `laden`. Parts are in the carrier's frame; `listen` may be NULL.
-bool passengers_sweep(collision_world all, carrier_ref carrier, pose laden, pose from, pose to,
-                      cargo_listener *listen, void *context);
+// As object_sweep, for the riders of a carrier that moves from one pose to another. They lie as
+// they did with the carrier at `carrier_start`. Parts are in the carrier's frame; `listen` may be
+// NULL.
+bool riders_sweep(collision_world collision, carrier_ref carrier, pose carrier_start, pose from,
+                  pose to, sweep_listener *listen, void *context);
 
-// Moves a passenger with its carrier, whose middle ends at `middle`. A step has swept it, unless
+// Moves a rider with its carrier, whose middle ends at `middle`. A step has swept it, unless
 // the carrier jumped. So it comes only where it fits, and is on the carrier's side of every wall.
 // Returns whether it came.
-bool passenger_bring(collision_world all, object_slot passenger, pose from, pose to, vec3 middle);
+bool rider_bring(collision_world collision, object_slot rider, pose from, pose to, vec3 middle);

@@ -9,8 +9,8 @@
 
 // An object's edges and the corners that it meets are swept on straight lines in two frames, which
 // agree only for small turns. These are in radians, as seen on a chord.
-#define LONGEST_CARGO_TURN 0.35F // A longer one is made in parts.
-#define TRUSTED_CARGO_TURN 0.03F // After a longer one, the object is checked where it ends.
+#define LONGEST_OBJECT_TURN 0.35F // A longer one is made in parts.
+#define TRUSTED_OBJECT_TURN 0.03F // After a longer one, the object is checked where it ends.
 
 // A mover that halts does so at a surface that it would have gone this far into. Sliding on would
 // lose the bounce, and would lift a flat thing that slaps the floor, which then never stops.
@@ -24,7 +24,7 @@ static const struct {
              {0.5F, 0.005F}, {0.2F, 0.002F}, {0, 0.002F}, {0, 0.001F}};
 
 typedef struct {
-    const mover *thing;
+    const mover *mover;
     stop_list *stops;
     pose start; // Of the whole move.
     pose candidate;
@@ -33,7 +33,7 @@ typedef struct {
     float impact;    // The first of its contacts that halts the mover, or 1.
     float travelled; // In the parts of the move before this one.
     bool halted;
-    uint64_t of_passengers; // Bit i: stop i is of a passenger's part.
+    uint64_t of_riders; // Bit i: stop i is of a rider's part.
 } attempt;
 
 float stop_shortfall(const stop *limit, pose at) {
@@ -44,16 +44,16 @@ float stop_shortfall(const stop *limit, pose at) {
 }
 
 // A flat surface stops many parts in the same way; only the one that it stops most matters.
-static void add_stop(attempt *current, capsule part, const contact *met) {
-    stop_list *stops = current->stops;
+static void add_stop(attempt *attempt, capsule part, const contact *met) {
+    stop_list *stops = attempt->stops;
     stop added = {part, met->hit.point, met->hit.normal, met->object};
-    current->earliest = min_f(current->earliest, met->hit.t);
-    if (current->thing->halts && met->hit.t < current->impact &&
-        stop_shortfall(&added, current->candidate) > IMPACT_DISTANCE)
-        current->impact = met->hit.t;
+    attempt->earliest = min_f(attempt->earliest, met->hit.t);
+    if (attempt->mover->halts && met->hit.t < attempt->impact &&
+        stop_shortfall(&added, attempt->candidate) > IMPACT_DISTANCE)
+        attempt->impact = met->hit.t;
     int alike = -1;
     float likeness = stops->count < SLIDE_MAX_STOPS ? SAME_NORMAL : -1;
-    for (int i = stops->count < SLIDE_MAX_STOPS ? current->first_new : 0; i < stops->count; i++) {
+    for (int i = stops->count < SLIDE_MAX_STOPS ? attempt->first_new : 0; i < stops->count; i++) {
         float cosine = vec_dot(stops->items[i].normal, added.normal);
         if (cosine >= likeness) {
             likeness = cosine;
@@ -62,26 +62,26 @@ static void add_stop(attempt *current, capsule part, const contact *met) {
     }
     if (alike < 0)
         stops->items[stops->count++] = added;
-    else if (stop_shortfall(&added, current->candidate) >
-             stop_shortfall(&stops->items[alike], current->candidate))
+    else if (stop_shortfall(&added, attempt->candidate) >
+             stop_shortfall(&stops->items[alike], attempt->candidate))
         stops->items[alike] = added;
 }
 
-static void add_cargo_stop(capsule part, const contact *met, void *context) {
-    attempt *current = context;
-    pose held = current->thing->cargo_pose;
-    add_stop(current, capsule_from(held, part), met);
+static void add_object_stop(capsule part, const contact *met, void *context) {
+    attempt *attempt = context;
+    pose held = attempt->mover->object_pose;
+    add_stop(attempt, capsule_from(held, part), met);
 }
 
-static void add_passenger_stop(capsule part, const contact *met, void *context) {
+static void add_rider_stop(capsule part, const contact *met, void *context) {
     add_stop(context, part, met);
 }
 
-static const query_set *for_cargo(const mover *thing, const query_set *near, query_set *wider) {
-    for (int i = 0; i < thing->passed_count; i++) {
-        object_slot slot = thing->passed[i];
-        if (!slot || slot == thing->cargo ||
-            object_rides_on(near->all, slot, carrier_of_object(thing->cargo)))
+static const query_set *with_passed(const mover *mover, const query_set *near, query_set *wider) {
+    for (int i = 0; i < mover->passed_count; i++) {
+        object_slot slot = mover->passed[i];
+        if (!slot || slot == mover->object ||
+            object_rides_on(near->collision, slot, carrier_of_object(mover->object)))
             continue;
         if (near != wider)
             query_set_copy(wider, near);
@@ -91,39 +91,39 @@ static const query_set *for_cargo(const mover *thing, const query_set *near, que
     return near;
 }
 
-static bool cargo_is_clear(attempt *current, const query_set *near, pose from) {
-    const mover *thing = current->thing;
-    pose to = pose_compose(current->candidate, thing->cargo_pose);
-    from = pose_compose(from, thing->cargo_pose);
+static bool object_is_clear(attempt *attempt, const query_set *near, pose from) {
+    const mover *mover = attempt->mover;
+    pose to = pose_compose(attempt->candidate, mover->object_pose);
+    from = pose_compose(from, mover->object_pose);
     query_set wider;
-    near = for_cargo(thing, near, &wider);
-    bool stopped = cargo_sweep(near, thing->cargo, from, to, add_cargo_stop, current);
-    stopped |= cargo_sweep_capsules(near->all, thing->cargo, from, to, thing->obstacles,
-                                    thing->obstacle_count, add_cargo_stop, current);
-    int own = current->stops->count;
-    stopped |= passengers_sweep(near->all, carrier_of_object(thing->cargo),
-                                object_at(near->all, thing->cargo)->pose, from, to, add_cargo_stop,
-                                current);
-    for (int i = own; i < current->stops->count; i++)
-        current->of_passengers |= 1ULL << i;
+    near = with_passed(mover, near, &wider);
+    bool stopped = object_sweep(near, mover->object, from, to, add_object_stop, attempt);
+    stopped |= object_sweep_capsules(near->collision, mover->object, from, to, mover->obstacles,
+                                     mover->obstacle_count, add_object_stop, attempt);
+    int own = attempt->stops->count;
+    stopped |= riders_sweep(near->collision, carrier_of_object(mover->object),
+                            object_at(near->collision, mover->object)->pose, from, to,
+                            add_object_stop, attempt);
+    for (int i = own; i < attempt->stops->count; i++)
+        attempt->of_riders |= 1ULL << i;
     if (stopped)
         return false;
-    return turn_between(from.rotation, to.rotation) < TRUSTED_CARGO_TURN ||
-           object_at(near->all, thing->cargo)->overlap != OVERLAP_NONE ||
-           !cargo_cuts(near, thing->cargo, to);
+    return turn_between(from.rotation, to.rotation) < TRUSTED_OBJECT_TURN ||
+           object_at(near->collision, mover->object)->overlap != OVERLAP_NONE ||
+           !object_cuts(near, mover->object, to);
 }
 
-static bool sweep_is_clear(attempt *current, const query_set *near, pose from) {
-    const mover *thing = current->thing;
+static bool sweep_is_clear(attempt *attempt, const query_set *near, pose from) {
+    const mover *mover = attempt->mover;
     matrix start = matrix_of(from);
-    matrix end = matrix_of(current->candidate);
-    current->first_new = current->stops->count;
-    current->earliest = current->impact = 1;
+    matrix end = matrix_of(attempt->candidate);
+    attempt->first_new = attempt->stops->count;
+    attempt->earliest = attempt->impact = 1;
     bool clear = true;
     capsule_move move;
-    for (int i = 0; i < thing->link_count; i++) {
-        capsule link = thing->links[i];
-        bool joined = i > 0 && vec_equal(link.a, thing->links[i - 1].b);
+    for (int i = 0; i < mover->link_count; i++) {
+        capsule link = mover->links[i];
+        bool joined = i > 0 && vec_equal(link.a, mover->links[i - 1].b);
         move.from.a = joined ? move.from.b : matrix_apply(&start, link.a);
         move.to_a = joined ? move.to_b : matrix_apply(&end, link.a);
         move.from.b = matrix_apply(&start, link.b);
@@ -131,47 +131,47 @@ static bool sweep_is_clear(attempt *current, const query_set *near, pose from) {
         move.from.radius = link.radius;
         contact met;
         if (query_set_sweep_move(near, &move, &met)) {
-            add_stop(current, link, &met);
+            add_stop(attempt, link, &met);
             clear = false;
         }
     }
-    if (thing->carrier && passengers_sweep(near->all, thing->carrier, current->start, from,
-                                           current->candidate, add_passenger_stop, current))
+    if (mover->carrier && riders_sweep(near->collision, mover->carrier, attempt->start, from,
+                                       attempt->candidate, add_rider_stop, attempt))
         clear = false;
-    return (!thing->cargo || cargo_is_clear(current, near, from)) && clear;
+    return (!mover->object || object_is_clear(attempt, near, from)) && clear;
 }
 
 // The farthest that turning from one rotation to the other moves any point of the mover.
-static float swing(const mover *thing, quat from, quat to) {
-    return thing->radius * turn_between(from, to);
+static float swing(const mover *mover, quat from, quat to) {
+    return mover->radius * turn_between(from, to);
 }
 
-float slide_travel(const mover *thing, pose from, pose to) {
-    return swing(thing, from.rotation, to.rotation) +
-           vec_distance(pose_apply(from, thing->centre), pose_apply(to, thing->centre));
+float slide_travel(const mover *mover, pose from, pose to) {
+    return swing(mover, from.rotation, to.rotation) +
+           vec_distance(pose_apply(from, mover->centre), pose_apply(to, mover->centre));
 }
 
-static int parts_of(const mover *thing, pose from, pose to) {
-    return thing->cargo || thing->carrier
-               ? 1 + (int)(turn_between(from.rotation, to.rotation) / LONGEST_CARGO_TURN)
+static int parts_of(const mover *mover, pose from, pose to) {
+    return mover->object || mover->carrier
+               ? 1 + (int)(turn_between(from.rotation, to.rotation) / LONGEST_OBJECT_TURN)
                : 1;
 }
 
-float slide_range(const mover *thing, pose from, pose to) {
+float slide_range(const mover *mover, pose from, pose to) {
     // A part that was deflected sets out again from further off.
-    float detours = parts_of(thing, from, to) > 1 ? 3 : 1;
-    return thing->radius + detours * (slide_travel(thing, from, to) + 12 * FINE_SKIN);
+    float detours = parts_of(mover, from, to) > 1 ? 3 : 1;
+    return mover->radius + detours * (slide_travel(mover, from, to) + 12 * FINE_SKIN);
 }
 
 // The pose with this rotation whose centre is as near to `wanted` as the stops allow. Unless it
 // must `restore` the skin, a part may stay as close as it already is.
-static bool solve(attempt *current, pose from, quat rotation, vec3 wanted, bool restore) {
-    const mover *thing = current->thing;
-    const stop_list *stops = current->stops;
-    vec3 centre = pose_apply(from, thing->centre);
-    pose turned = {vec_sub(centre, quat_rotate(rotation, thing->centre)), rotation};
+static bool solve(attempt *attempt, pose from, quat rotation, vec3 wanted, bool restore) {
+    const mover *mover = attempt->mover;
+    const stop_list *stops = attempt->stops;
+    vec3 centre = pose_apply(from, mover->centre);
+    pose turned = {vec_sub(centre, quat_rotate(rotation, mover->centre)), rotation};
     // A loose thing that was lifted a whole skin by one corner would fall back, again and again.
-    float regained = thing->halts ? FINE_SKIN / 10 : 2 * FINE_SKIN;
+    float regained = mover->halts ? FINE_SKIN / 10 : 2 * FINE_SKIN;
     plane planes[SLIDE_MAX_STOPS];
     for (int i = 0; i < stops->count; i++) {
         const stop *limit = &stops->items[i];
@@ -181,20 +181,20 @@ static bool solve(attempt *current, pose from, quat rotation, vec3 wanted, bool 
     vec3 motion;
     if (!planes_solve(planes, stops->count, wanted, &motion))
         return false;
-    current->candidate = (pose){vec_add(turned.position, motion), rotation};
+    attempt->candidate = (pose){vec_add(turned.position, motion), rotation};
     // Nearly opposite stops can be satisfied only far away, which is no way to slide.
     return vec_length(motion) <=
-           vec_length(wanted) + swing(thing, from.rotation, rotation) + 4 * FINE_SKIN;
+           vec_length(wanted) + swing(mover, from.rotation, rotation) + 4 * FINE_SKIN;
 }
 
-static bool propose(attempt *current, pose from, pose to, float turn, vec3 wanted) {
+static bool propose(attempt *attempt, pose from, pose to, float turn, vec3 wanted) {
     for (int halvings = 0; halvings < 4; halvings++) {
         float share = halvings < 3 ? turn / (float)(1 << 2 * halvings) : 0;
         quat rotation = share == 1   ? to.rotation
                         : share == 0 ? from.rotation
                                      : quat_blend(from.rotation, to.rotation, share);
-        if (solve(current, from, rotation, wanted, true) ||
-            solve(current, from, rotation, wanted, false))
+        if (solve(attempt, from, rotation, wanted, true) ||
+            solve(attempt, from, rotation, wanted, false))
             return true;
     }
     return false;
@@ -208,78 +208,79 @@ static bool any_stop_binds(const stop_list *stops, pose at) {
 }
 
 // Part of the way, with the centre on a straight line.
-static pose between(const mover *thing, pose from, pose to, float share) {
+static pose between(const mover *mover, pose from, pose to, float share) {
     quat rotation = quat_blend(from.rotation, to.rotation, share);
-    vec3 centre = vec_lerp(pose_apply(from, thing->centre), pose_apply(to, thing->centre), share);
-    return (pose){vec_sub(centre, quat_rotate(rotation, thing->centre)), rotation};
+    vec3 centre = vec_lerp(pose_apply(from, mover->centre), pose_apply(to, mover->centre), share);
+    return (pose){vec_sub(centre, quat_rotate(rotation, mover->centre)), rotation};
 }
 
-static pose slide_once(attempt *current, const query_set *near, pose from, pose to) {
-    const mover *thing = current->thing;
-    current->candidate = to;
-    vec3 centre = pose_apply(from, thing->centre);
-    vec3 wanted = vec_sub(pose_apply(to, thing->centre), centre);
+static pose slide_once(attempt *attempt, const query_set *near, pose from, pose to) {
+    const mover *mover = attempt->mover;
+    attempt->candidate = to;
+    vec3 centre = pose_apply(from, mover->centre);
+    vec3 wanted = vec_sub(pose_apply(to, mover->centre), centre);
     float reached = 0;
     for (size_t i = 0; i < sizeof TRIES / sizeof *TRIES; i++) {
-        if (i > 0 || any_stop_binds(current->stops, to)) {
-            // Only what is left of the motion after sliding is shortened, not its push on the
+        if (i > 0 || any_stop_binds(attempt->stops, to)) {
+            // Only what is left of the motion after sliding is shortened, not its pressure on the
             // stops.
-            if (!propose(current, from, to, TRIES[i].turn, wanted))
+            if (!propose(attempt, from, to, TRIES[i].turn, wanted))
                 break;
-            vec3 motion = vec_sub(pose_apply(current->candidate, thing->centre), centre);
+            vec3 motion = vec_sub(pose_apply(attempt->candidate, mover->centre), centre);
             float most = reached + TRIES[i].beyond;
             if (vec_length(motion) > most &&
-                !propose(current, from, to, TRIES[i].turn, vec_limit(motion, most)))
+                !propose(attempt, from, to, TRIES[i].turn, vec_limit(motion, most)))
                 break;
         }
-        if (sweep_is_clear(current, near, from))
-            return current->candidate;
+        if (sweep_is_clear(attempt, near, from))
+            return attempt->candidate;
         // What is nearer than that was a contact already, and would hold the mover for ever.
-        if (current->impact < 1 && !current->halted &&
-            current->impact * slide_travel(thing, from, current->candidate) + current->travelled >
+        if (attempt->impact < 1 && !attempt->halted &&
+            attempt->impact * slide_travel(mover, from, attempt->candidate) + attempt->travelled >
                 IMPACT_DISTANCE / 2) {
-            current->halted = true;
-            return slide_once(current, near, from,
-                              between(thing, from, current->candidate, current->impact));
+            attempt->halted = true;
+            return slide_once(attempt, near, from,
+                              between(mover, from, attempt->candidate, attempt->impact));
         }
         reached =
-            current->earliest * vec_distance(pose_apply(current->candidate, thing->centre), centre);
+            attempt->earliest * vec_distance(pose_apply(attempt->candidate, mover->centre), centre);
     }
     return from;
 }
 
-static pose slide_in_parts(attempt *current, const query_set *near, pose from, pose to) {
-    int parts = parts_of(current->thing, from, to);
+static pose slide_in_parts(attempt *attempt, const query_set *near, pose from, pose to) {
+    int parts = parts_of(attempt->mover, from, to);
     pose at = from;
     for (int part = 1; part < parts; part++) {
-        pose goal = between(current->thing, from, to, (float)part / (float)parts);
-        at = slide_once(current, near, at, goal);
-        if (current->halted || turn_between(at.rotation, goal.rotation) > TRUSTED_CARGO_TURN)
+        pose goal = between(attempt->mover, from, to, (float)part / (float)parts);
+        at = slide_once(attempt, near, at, goal);
+        if (attempt->halted || turn_between(at.rotation, goal.rotation) > TRUSTED_OBJECT_TURN)
             return at; // It cannot go, or turn, any further here.
-        current->travelled = slide_travel(current->thing, from, at);
+        attempt->travelled = slide_travel(attempt->mover, from, at);
     }
-    return slide_once(current, near, at, to);
+    return slide_once(attempt, near, at, to);
 }
 
-// The passengers will have moved on too, so they stop nothing, and their stops are not handed back.
-static pose slide_laden(attempt *current, const query_set *near, pose from, pose to) {
-    stop_list *stops = current->stops;
-    carrier_ref carrier = carrier_of_object(current->thing->cargo);
+// The riders will have moved on too, so they stop nothing, and their stops are not handed back.
+static pose slide_with_riders(attempt *attempt, const query_set *near, pose from, pose to) {
+    stop_list *stops = attempt->stops;
+    carrier_ref carrier = carrier_of_object(attempt->mover->object);
     query_set others;
     query_set_copy(&others, near);
     query_set_remove_riders(&others, carrier);
     for (int i = stops->count; i-- > 0;)
-        if (stops->items[i].object && object_rides_on(near->all, stops->items[i].object, carrier))
+        if (stops->items[i].object &&
+            object_rides_on(near->collision, stops->items[i].object, carrier))
             stops->items[i] = stops->items[--stops->count];
-    pose end = slide_in_parts(current, &others, from, to);
+    pose end = slide_in_parts(attempt, &others, from, to);
     for (int i = stops->count; i-- > 0;)
-        if (current->of_passengers >> i & 1)
+        if (attempt->of_riders >> i & 1)
             stops->items[i] = stops->items[--stops->count];
     return end;
 }
 
-pose slide(const mover *thing, const query_set *near, pose from, pose to, stop_list *stops) {
-    attempt current = {.thing = thing, .stops = stops, .start = from};
-    bool laden = thing->cargo && object_at(near->all, thing->cargo)->passengers;
-    return (laden ? slide_laden : slide_in_parts)(&current, near, from, to);
+pose slide(const mover *mover, const query_set *near, pose from, pose to, stop_list *stops) {
+    attempt attempt = {.mover = mover, .stops = stops, .start = from};
+    bool has_riders = mover->object && object_at(near->collision, mover->object)->rider_count;
+    return (has_riders ? slide_with_riders : slide_in_parts)(&attempt, near, from, to);
 }

@@ -13,18 +13,17 @@ enum { SLIDE_MAX_STOPS = 64 };
 typedef struct {
     const capsule *links; // In the mover's frame.
     int link_count;
-    object_slot cargo; // An object that moves with it, or 0...
-    pose cargo_pose;   // ...and where, in the mover's frame.
-    vec3 centre;       // What it turns about when it cannot turn all the way.
-    float radius;      // Bounds it, about that centre.
-    // Objects, or 0, that the links pass through and so are not in the query set. The cargo meets
+    object_slot object; // An object that moves with it, or 0...
+    pose object_pose;   // ...and where, in the mover's frame.
+    vec3 centre;        // What it turns about when it cannot turn all the way.
+    float radius;       // Bounds it, about that centre.
+    // Objects, or 0, that the links pass through and so are not in the query set. The object meets
     // them.
     const object_slot *passed;
     int passed_count;
-    const capsule *obstacles; // More that the cargo meets, in scene space: the links of hands.
+    const capsule *obstacles; // More that the object meets, in scene space: the links of hands.
     int obstacle_count;
-    carrier_ref
-        carrier; // The hand that it is, if that has passengers; they are not in the query set.
+    carrier_ref carrier; // The hand that it is, if that has riders; they are not in the query set.
     // It ends where it first runs hard into something, so that it can bounce from there.
     bool halts;
 } mover;
@@ -45,10 +44,10 @@ typedef struct {
 float stop_shortfall(const stop *limit, pose at);
 
 // A bound on how far any point of the mover is from where it was.
-float slide_travel(const mover *thing, pose from, pose to);
+float slide_travel(const mover *mover, pose from, pose to);
 
 // How far from the mover's centre at `from` a slide toward `to` may look: the query set it needs.
-float slide_range(const mover *thing, pose from, pose to);
+float slide_range(const mover *mover, pose from, pose to);
 
 // Returns exactly `to` when the way is clear. `stops` may start with known contacts.
-pose slide(const mover *thing, const query_set *near, pose from, pose to, stop_list *stops);
+pose slide(const mover *mover, const query_set *near, pose from, pose to, stop_list *stops);

@@ -22,19 +22,19 @@ typedef struct {
     contact up, down;
 } footing;
 
-static footing footing_of(const body *walker) {
-    const bump_result *bump = &walker->bump;
-    return (footing){walker->feet,   walker->fall_speed,  walker->grounded,
+static footing footing_of(const body *body) {
+    const bump_result *bump = &body->bump;
+    return (footing){body->feet,     body->fall_speed,    body->grounded,
                      bump->touching, bump->hits[BUMP_UP], bump->hits[BUMP_DOWN]};
 }
 
-static void return_to(body *walker, const footing *before) {
-    walker->feet = before->feet;
-    walker->fall_speed = before->fall_speed;
-    walker->grounded = before->grounded;
-    walker->bump.touching = before->touching;
-    walker->bump.hits[BUMP_UP] = before->up;
-    walker->bump.hits[BUMP_DOWN] = before->down;
+static void return_to(body *body, const footing *before) {
+    body->feet = before->feet;
+    body->fall_speed = before->fall_speed;
+    body->grounded = before->grounded;
+    body->bump.touching = before->touching;
+    body->bump.hits[BUMP_UP] = before->up;
+    body->bump.hits[BUMP_DOWN] = before->down;
 }
 
 static footprint footprint_at(const baked_scene *baked, vec3 feet, float below, float above) {
@@ -47,34 +47,34 @@ static footprint footprint_at(const baked_scene *baked, vec3 feet, float below, 
 }
 
 // Finds the doors that the body or its segments could meet within `travel` of where it is.
-static inline void near_body(nearby *near, const body *walker, const body_space *space,
+static inline void near_body(body_query *query, const body *body, const body_space *space,
                              float travel) {
     const walk_settings *walk = &space->baked->walk;
-    near->cache = space->cache;
-    near->body = body_capsule(walk, walker->feet, walker->height);
-    query_set_start(&near->solid, space->doors, baked_statics(space->baked, LAYER_BODY));
-    near->solid.all.baked = space->baked;
-    near->solid.skin = BODY_SKIN;
+    query->cache = space->cache;
+    query->body = body_capsule(walk, body->feet, body->height);
+    query_set_start(&query->solid, space->doors, baked_statics(space->baked, LAYER_BODY));
+    query->solid.collision.baked = space->baked;
+    query->solid.skin = BODY_SKIN;
     if (space->doors.joint_count == 0)
         return;
     float side = max_f(walk->radius, max_f(walk->bump_width, walk->bump_length) / 2) + travel;
     float tall = max_f(walk->bump_height, BODY_MAX_HEIGHT) / 2 + walk->step + walk->radius + travel;
-    vec3 middle = body_middle(walk, walker->feet, walker->height);
-    query_set_add_barriers(&near->solid, (capsule){vec_raise(middle, -tall),
-                                                   vec_raise(middle, tall), side + STEP_MARGIN});
+    vec3 middle = body_middle(walk, body->feet, body->height);
+    query_set_add_barriers(&query->solid, (capsule){vec_raise(middle, -tall),
+                                                    vec_raise(middle, tall), side + STEP_MARGIN});
 }
 
 // What an upright capsule may meet on its way.
 static inline __attribute__((always_inline)) const query_set *
-in_the_way(nearby *near, capsule shape, vec3 motion) {
+in_the_way(body_query *query, capsule shape, vec3 motion) {
     vec3 zero = {0, 0, 0};
     region axis = {vec_add(shape.a, vec_min(motion, zero)),
                    vec_add(shape.b, vec_max(motion, zero))};
-    return nearby_trunk(near, axis, shape.radius + 2 * BODY_SKIN);
+    return body_query_trunk(query, axis, shape.radius + 2 * BODY_SKIN);
 }
 
-static inline const query_set *in_line(nearby *near, vec3 low, vec3 high, float radius) {
-    return nearby_column(near, (region){low, high}, radius + BODY_SKIN);
+static inline const query_set *in_line(body_query *query, vec3 low, vec3 high, float radius) {
+    return body_query_column(query, (region){low, high}, radius + BODY_SKIN);
 }
 
 static void report(const body_space *space, vec3 feet, float height, bool swept) {
@@ -82,9 +82,9 @@ static void report(const body_space *space, vec3 feet, float height, bool swept)
         space->observer->notice(space->observer, feet, height, swept);
 }
 
-static inline __attribute__((always_inline)) bool sweep_by(nearby *near, capsule shape, vec3 motion,
-                                                           mesh_hit *hit) {
-    const query_set *solid = in_the_way(near, shape, motion);
+static inline __attribute__((always_inline)) bool sweep_by(body_query *query, capsule shape,
+                                                           vec3 motion, mesh_hit *hit) {
+    const query_set *solid = in_the_way(query, shape, motion);
     contact met;
     if (query_set_is_empty(solid) ||
         !query_set_sweep(solid, shape, vec_add(shape.a, motion), vec_add(shape.b, motion), &met))
@@ -114,8 +114,8 @@ static void add_wall(wall_list *walls, plane limit) {
             (plane){vec_scale(vec_level(limit.normal), 1 / lean), limit.least / lean};
 }
 
-static bool lies_over(const nearby *near, uint32_t triangle, vec3 point) {
-    const packet *faces = &near->solid.statics.packets[triangle / PACKET_SIZE];
+static bool lies_over(const body_query *query, uint32_t triangle, vec3 point) {
+    const packet *faces = &query->solid.statics.packets[triangle / PACKET_SIZE];
     unsigned lane = triangle % PACKET_SIZE;
     for (unsigned k = 0; k < 3; k++) {
         vec3 corner = packet_corner(faces, lane, k);
@@ -129,16 +129,16 @@ static bool lies_over(const nearby *near, uint32_t triangle, vec3 point) {
 // Walls that the level segments found the body resting on. Sliding starts from these, which spares
 // the sweep that would find them again. A segment may also meet a triangle whose plane the body
 // touches somewhere beyond the triangle's edges, and that is no wall.
-static void seed_walls(wall_list *walls, const body *walker, const walk_settings *walk,
-                       nearby *near) {
-    vec3 middle = body_middle(walk, walker->feet, walker->height);
+static void seed_walls(wall_list *walls, const body *body, const walk_settings *walk,
+                       body_query *query) {
+    vec3 middle = body_middle(walk, body->feet, body->height);
     for (bump_segment segment = BUMP_LEFT; segment <= BUMP_BACK; segment++) {
-        if (!bump_touches(&walker->bump, segment) || walker->bump.hits[segment].object)
+        if (!bump_touches(&body->bump, segment) || body->bump.hits[segment].object)
             continue;
-        const mesh_hit *hit = &walker->bump.hits[segment].hit;
+        const mesh_hit *hit = &body->bump.hits[segment].hit;
         plane limit = plane_of((capsule){middle, middle, walk->radius}, hit);
         if (limit.least > -BODY_SKIN / 8 && limit.least <= BODY_SKIN &&
-            lies_over(near, hit->triangle, middle))
+            lies_over(query, hit->triangle, middle))
             add_wall(walls, limit);
     }
 }
@@ -172,7 +172,7 @@ static bool slide_along(const plane *planes, int count, vec3 wanted, vec3 *motio
 // higher.
 static inline __attribute__((always_inline)) bool find_support(body *moved,
                                                                const baked_scene *baked,
-                                                               nearby *near, float below,
+                                                               body_query *query, float below,
                                                                bool careful, float *ground) {
     const walk_settings *walk = &baked->walk;
     float feet = moved->feet.y;
@@ -180,7 +180,7 @@ static inline __attribute__((always_inline)) bool find_support(body *moved,
     vec3 middle = body_middle(walk, moved->feet, moved->height);
     float half = walk->bump_height / 2;
     bump_cast_upright(&moved->bump,
-                      in_line(near, vec_raise(middle, -half), vec_raise(middle, half), 0), walk,
+                      in_line(query, vec_raise(middle, -half), vec_raise(middle, half), 0), walk,
                       middle);
     const mesh_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
     bool seen = bump_touches(&moved->bump, BUMP_DOWN) && down->normal.y >= baked->min_up &&
@@ -193,7 +193,7 @@ static inline __attribute__((always_inline)) bool find_support(body *moved,
     float felt;
     footprint foot = footprint_at(baked, moved->feet, below, above);
     const query_set *under =
-        in_line(near, vec_raise(moved->feet, -below), vec_raise(moved->feet, above), foot.radius);
+        in_line(query, vec_raise(moved->feet, -below), vec_raise(moved->feet, above), foot.radius);
     if (!bvh_ground(&under->statics, foot, &felt))
         return seen;
     if (!seen || felt > *ground + LEVEL_GROUND)
@@ -203,24 +203,25 @@ static inline __attribute__((always_inline)) bool find_support(body *moved,
 
 // A body that steps up may find itself under a sloping ceiling that it passed beneath. It has to be
 // able to crouch and go back, which is certain unless it was crouching that low already.
-static bool can_retrace(const body *moved, const walk_settings *walk, nearby *near, vec3 motion,
-                        float rise, mesh_hit *hit) {
+static bool can_retrace(const body *moved, const walk_settings *walk, body_query *query,
+                        vec3 motion, float rise, mesh_hit *hit) {
     vec3 lift = {0, rise + 4 * BODY_SKIN, 0};
     if (rise < LEAST_STEP || moved->height >= body_min_height(walk) + lift.y)
         return true;
     capsule ball = body_capsule(walk, moved->feet, body_min_height(walk));
     capsule lifted = {vec_add(ball.a, lift), vec_add(ball.b, lift), ball.radius};
-    return !sweep_by(near, ball, lift, hit) && !sweep_by(near, lifted, vec_scale(motion, -1), hit);
+    return !sweep_by(query, ball, lift, hit) &&
+           !sweep_by(query, lifted, vec_scale(motion, -1), hit);
 }
 
 // Follows the ground after the level `motion`. Returns false, with the way that it faces, when the
 // new place refuses the body: a slope too steep, or a step with too little headroom over it.
-static bool follow_ground(body *moved, const baked_scene *baked, nearby *near, vec3 motion,
+static bool follow_ground(body *moved, const baked_scene *baked, body_query *query, vec3 motion,
                           bool careful, vec3 *refusal) {
     const walk_settings *walk = &baked->walk;
     float below = moved->grounded ? walk->step + STEP_MARGIN : 0;
     float ground;
-    if (!find_support(moved, baked, near, below, careful, &ground)) {
+    if (!find_support(moved, baked, query, below, careful, &ground)) {
         const mesh_hit *down = &moved->bump.hits[BUMP_DOWN].hit;
         moved->grounded = false;
         *refusal = down->normal;
@@ -233,13 +234,13 @@ static bool follow_ground(body *moved, const baked_scene *baked, nearby *near, v
     if (abs_f(rise.y) < 1e-5F) {
         ground = moved->feet.y; // Rounding alone: a level floor stays exactly level.
     } else if (rise.y < 0) {
-        if (sweep_by(near, shape, rise, &hit))
+        if (sweep_by(query, shape, rise, &hit))
             ground = moved->feet.y + rise.y * share_before(shape, rise, &hit);
-    } else if (sweep_by(near, shape, rise, &hit) ||
-               !can_retrace(moved, walk, near, motion, rise.y, &hit)) {
+    } else if (sweep_by(query, shape, rise, &hit) ||
+               !can_retrace(moved, walk, query, motion, rise.y, &hit)) {
         // What the footprint felt may only be beside the way, as a kerb is.
         *refusal = hit.normal;
-        return careful && follow_ground(moved, baked, near, motion, false, refusal);
+        return careful && follow_ground(moved, baked, query, motion, false, refusal);
     }
     moved->feet.y = ground;
     moved->grounded = true;
@@ -248,13 +249,13 @@ static bool follow_ground(body *moved, const baked_scene *baked, nearby *near, v
 }
 
 // One stride: proposes a motion within the walls met so far, and takes it only if a sweep agrees.
-static bool stride(body *walker, const baked_scene *baked, nearby *near, const footing *before,
+static bool stride(body *body, const baked_scene *baked, body_query *query, const footing *before,
                    vec3 wanted) {
-    capsule shape = body_capsule(&baked->walk, walker->feet, walker->height);
+    capsule shape = body_capsule(&baked->walk, body->feet, body->height);
     wall_list walls;
     walls.count = 0;
-    if (walker->bump.touching & ~BUMP_UPRIGHT)
-        seed_walls(&walls, walker, &baked->walk, near);
+    if (body->bump.touching & ~BUMP_UPRIGHT)
+        seed_walls(&walls, body, &baked->walk, query);
     for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
         vec3 slid;
         if (walls.count > 0 && !slide_along(walls.planes, walls.count, wanted, &slid))
@@ -262,16 +263,16 @@ static bool stride(body *walker, const baked_scene *baked, nearby *near, const f
         vec3 motion = walls.count > 0 ? slid : wanted;
         bool stopped = vec_length2(motion) < 1e-10F;
         mesh_hit hit;
-        if (!stopped && sweep_by(near, shape, motion, &hit)) {
+        if (!stopped && sweep_by(query, shape, motion, &hit)) {
             add_wall(&walls, plane_of(shape, &hit));
             continue;
         }
         if (!stopped)
-            walker->feet = vec_add(walker->feet, motion);
+            body->feet = vec_add(body->feet, motion);
         vec3 refusal;
-        if (follow_ground(walker, baked, near, motion, walls.count > 0, &refusal))
-            return !vec_equal(walker->feet, before->feet);
-        return_to(walker, before);
+        if (follow_ground(body, baked, query, motion, walls.count > 0, &refusal))
+            return !vec_equal(body->feet, before->feet);
+        return_to(body, before);
         if (stopped)
             return false;
         if (vec_dot(vec_level(refusal), motion) > -1e-3F * vec_length(motion))
@@ -282,55 +283,55 @@ static bool stride(body *walker, const baked_scene *baked, nearby *near, const f
 }
 
 // Brings a body whose footprint is perched on an edge down to the ground under its middle.
-static bool step_down(body *walker, const baked_scene *baked, nearby *near) {
-    const mesh_hit *down = &walker->bump.hits[BUMP_DOWN].hit;
-    vec3 drop = {0, down->point.y - walker->feet.y, 0};
+static bool step_down(body *body, const baked_scene *baked, body_query *query) {
+    const mesh_hit *down = &body->bump.hits[BUMP_DOWN].hit;
+    vec3 drop = {0, down->point.y - body->feet.y, 0};
     mesh_hit hit;
-    if (!walker->grounded || !bump_touches(&walker->bump, BUMP_DOWN) || drop.y > -LEVEL_GROUND ||
+    if (!body->grounded || !bump_touches(&body->bump, BUMP_DOWN) || drop.y > -LEVEL_GROUND ||
         drop.y < -baked->walk.step - STEP_MARGIN || down->normal.y < baked->min_up ||
-        sweep_by(near, body_capsule(&baked->walk, walker->feet, walker->height), drop, &hit))
+        sweep_by(query, body_capsule(&baked->walk, body->feet, body->height), drop, &hit))
         return false;
-    walker->feet.y = down->point.y;
+    body->feet.y = down->point.y;
     return true;
 }
 
 // Perched on the edge of a step, the head may meet a lintel that it clears from the step below.
 // Takes the stride again from there, if that goes further, and then moves `from` there too.
-static bool stride_from_below(body *walker, const baked_scene *baked, nearby *near,
+static bool stride_from_below(body *body, const baked_scene *baked, body_query *query,
                               const footing *before, vec3 wanted, vec3 *from) {
-    float least = vec_level_distance(*from, walker->feet) + vec_length(wanted) / 4;
-    body lower = *walker;
+    float least = vec_level_distance(*from, body->feet) + vec_length(wanted) / 4;
+    struct body lower = *body;
     return_to(&lower, before);
-    if (!step_down(&lower, baked, near))
+    if (!step_down(&lower, baked, query))
         return false;
     footing below = footing_of(&lower);
-    if (!stride(&lower, baked, near, &below, wanted) ||
+    if (!stride(&lower, baked, query, &below, wanted) ||
         vec_level_distance(*from, lower.feet) <= least)
         return false;
-    *walker = lower;
+    *body = lower;
     *from = below.feet;
     return true;
 }
 
 // Takes a stride, and adds its level length to `gone`. Returns whether the body moved.
-static bool advance(body *walker, const body_space *space, vec3 wanted, float *gone) {
-    nearby near;
-    near_body(&near, walker, space, space->baked->walk.radius * FOOTPRINT_SHARE);
-    footing before = footing_of(walker);
-    vec3 from = walker->feet;
-    bool moved = stride(walker, space->baked, &near, &before, wanted);
-    if (vec_level_distance(from, walker->feet) < vec_length(wanted) / 2 &&
-        stride_from_below(walker, space->baked, &near, &before, wanted, &from)) {
-        report(space, from, walker->height, true);
+static bool advance(body *body, const body_space *space, vec3 wanted, float *gone) {
+    body_query query;
+    near_body(&query, body, space, space->baked->walk.radius * FOOTPRINT_SHARE);
+    footing before = footing_of(body);
+    vec3 from = body->feet;
+    bool moved = stride(body, space->baked, &query, &before, wanted);
+    if (vec_level_distance(from, body->feet) < vec_length(wanted) / 2 &&
+        stride_from_below(body, space->baked, &query, &before, wanted, &from)) {
+        report(space, from, body->height, true);
         moved = true;
     }
-    report(space, (vec3){walker->feet.x, from.y, walker->feet.z}, walker->height, true);
-    report(space, walker->feet, walker->height, true);
-    *gone += vec_level_distance(from, walker->feet);
+    report(space, (vec3){body->feet.x, from.y, body->feet.z}, body->height, true);
+    report(space, body->feet, body->height, true);
+    *gone += vec_level_distance(from, body->feet);
     return moved;
 }
 
-float body_walk(body *walker, const body_space *space, vec3 motion) {
+float body_walk(body *body, const body_space *space, vec3 motion) {
     float distance = vec_length(motion);
     if (distance < 1e-5F)
         return 0;
@@ -344,24 +345,23 @@ float body_walk(body *walker, const body_space *space, vec3 motion) {
     }
     float gone = 0;
     for (int i = 0; i < strides; i++) {
-        float floor = walker->feet.y;
+        float floor = body->feet.y;
         float due = gone + vec_length(each);
-        if (!advance(walker, space, each, &gone))
+        if (!advance(body, space, each, &gone))
             break;
         // On steep stairs the capsule meets the tread after next; once up, it can finish the
         // stride.
-        if (walker->feet.y > floor + LEVEL_GROUND && due - gone > BODY_SKIN)
-            advance(walker, space, vec_limit(each, due - gone), &gone);
+        if (body->feet.y > floor + LEVEL_GROUND && due - gone > BODY_SKIN)
+            advance(body, space, vec_limit(each, due - gone), &gone);
     }
     return gone;
 }
 
 // Drops by up to `depth`, sliding off whatever the capsule or the feet land on.
-static vec3 slide_down(const body *walker, const baked_scene *baked, nearby *near, float depth) {
+static vec3 slide_down(const body *body, const baked_scene *baked, body_query *query, float depth) {
     float toes = baked->walk.radius * FOOTPRINT_SHARE;
-    vec3 ball = vec_raise(walker->feet, toes);
-    capsule shapes[2] = {body_capsule(&baked->walk, walker->feet, walker->height),
-                         {ball, ball, toes}};
+    vec3 ball = vec_raise(body->feet, toes);
+    capsule shapes[2] = {body_capsule(&baked->walk, body->feet, body->height), {ball, ball, toes}};
     plane planes[MAX_TRIES];
     vec3 motion;
     for (int count = 0; count < MAX_TRIES; count++) {
@@ -369,7 +369,7 @@ static vec3 slide_down(const body *walker, const baked_scene *baked, nearby *nea
             break;
         mesh_hit hit;
         int blocked = 0;
-        while (blocked < 2 && !sweep_by(near, shapes[blocked], motion, &hit))
+        while (blocked < 2 && !sweep_by(query, shapes[blocked], motion, &hit))
             blocked++;
         if (blocked == 2)
             return motion;
@@ -378,77 +378,77 @@ static vec3 slide_down(const body *walker, const baked_scene *baked, nearby *nea
     return (vec3){0, 0, 0};
 }
 
-void body_fall(body *walker, const body_space *space, float dt) {
-    if (walker->grounded)
+void body_fall(body *body, const body_space *space, float dt) {
+    if (body->grounded)
         return;
     const baked_scene *baked = space->baked;
-    float speed = min_f(walker->fall_speed + GRAVITY * dt, FALL_MAX_SPEED);
-    float depth = (walker->fall_speed + speed) / 2 * dt;
-    nearby near;
-    near_body(&near, walker, space, depth);
+    float speed = min_f(body->fall_speed + GRAVITY * dt, FALL_MAX_SPEED);
+    float depth = (body->fall_speed + speed) / 2 * dt;
+    body_query query;
+    near_body(&query, body, space, depth);
     float ground;
-    if (find_support(walker, baked, &near, depth, true, &ground)) {
-        capsule shape = body_capsule(&baked->walk, walker->feet, walker->height);
+    if (find_support(body, baked, &query, depth, true, &ground)) {
+        capsule shape = body_capsule(&baked->walk, body->feet, body->height);
         mesh_hit hit;
-        if (!sweep_by(&near, shape, (vec3){0, ground - walker->feet.y, 0}, &hit)) {
-            walker->feet.y = ground;
-            walker->fall_speed = 0;
-            walker->grounded = true;
-            report(space, walker->feet, walker->height, true);
+        if (!sweep_by(&query, shape, (vec3){0, ground - body->feet.y, 0}, &hit)) {
+            body->feet.y = ground;
+            body->fall_speed = 0;
+            body->grounded = true;
+            report(space, body->feet, body->height, true);
             return;
         }
     }
-    vec3 motion = slide_down(walker, baked, &near, depth);
-    walker->feet = vec_add(walker->feet, motion);
-    report(space, walker->feet, walker->height, true);
+    vec3 motion = slide_down(body, baked, &query, depth);
+    body->feet = vec_add(body->feet, motion);
+    report(space, body->feet, body->height, true);
     // Wedged between steep sides, or perched on a rail: that is standing too.
-    walker->grounded = depth > BODY_SKIN && motion.y > -depth / 100;
-    walker->fall_speed = walker->grounded ? 0 : speed;
+    body->grounded = depth > BODY_SKIN && motion.y > -depth / 100;
+    body->fall_speed = body->grounded ? 0 : speed;
 }
 
-void body_resize(body *walker, const body_space *space, float height) {
+void body_resize(body *body, const body_space *space, float height) {
     const walk_settings *walk = &space->baked->walk;
     height = max_f(min_f(height, BODY_MAX_HEIGHT), body_min_height(walk));
-    if (height > walker->height && bump_touches(&walker->bump, BUMP_UP) &&
-        !walker->bump.hits[BUMP_UP].object) {
-        float headroom = walker->bump.hits[BUMP_UP].hit.point.y - walker->feet.y - BODY_SKIN;
-        height = clamp_f(headroom, walker->height, height);
+    if (height > body->height && bump_touches(&body->bump, BUMP_UP) &&
+        !body->bump.hits[BUMP_UP].object) {
+        float headroom = body->bump.hits[BUMP_UP].hit.point.y - body->feet.y - BODY_SKIN;
+        height = clamp_f(headroom, body->height, height);
     }
-    if (height > walker->height) {
-        nearby near;
-        near_body(&near, walker, space, height - walker->height);
-        vec3 top = vec_raise(walker->feet, walker->height - walk->radius);
+    if (height > body->height) {
+        body_query query;
+        near_body(&query, body, space, height - body->height);
+        vec3 top = vec_raise(body->feet, body->height - walk->radius);
         capsule crown = {top, top, walk->radius};
-        vec3 growth = {0, height - walker->height, 0};
+        vec3 growth = {0, height - body->height, 0};
         mesh_hit hit;
         // The sweep also stops at an edge that the crown would pass within its skin.
-        if (sweep_by(&near, crown, growth, &hit) &&
-            query_set_overlaps(in_the_way(&near, crown, growth),
+        if (sweep_by(&query, crown, growth, &hit) &&
+            query_set_overlaps(in_the_way(&query, crown, growth),
                                (capsule){top, vec_add(top, growth), walk->radius}))
-            height = walker->height + growth.y * share_before(crown, growth, &hit);
+            height = body->height + growth.y * share_before(crown, growth, &hit);
     }
-    walker->height = height;
-    report(space, walker->feet, height, true);
+    body->height = height;
+    report(space, body->feet, height, true);
 }
 
-object_slot body_standing_on(const body *walker) {
-    const contact *down = &walker->bump.hits[BUMP_DOWN];
-    return bump_touches(&walker->bump, BUMP_DOWN) && down->hit.point.y > walker->feet.y - LEAST_STEP
+object_slot body_standing_on(const body *body) {
+    const contact *down = &body->bump.hits[BUMP_DOWN];
+    return bump_touches(&body->bump, BUMP_DOWN) && down->hit.point.y > body->feet.y - LEAST_STEP
                ? down->object
                : 0;
 }
 
-void body_feel(body *walker, const body_space *space, quat head) {
+void body_feel(body *body, const body_space *space, quat head) {
     const walk_settings *walk = &space->baked->walk;
-    nearby near;
-    near_body(&near, walker, space, 0);
-    vec3 middle = body_middle(walk, walker->feet, walker->height);
+    body_query query;
+    near_body(&query, body, space, 0);
+    vec3 middle = body_middle(walk, body->feet, body->height);
     float side = max_f(walk->bump_width, walk->bump_length) / 2 + BODY_SKIN;
-    const query_set *around = nearby_trunk(&near, (region){middle, middle}, side);
+    const query_set *around = body_query_trunk(&query, (region){middle, middle}, side);
     if (query_set_is_empty(around))
-        walker->bump.touching &= BUMP_UPRIGHT;
+        body->bump.touching &= BUMP_UPRIGHT;
     else
-        bump_cast_level(&walker->bump, around, walk, middle, bump_facing(head));
+        bump_cast_level(&body->bump, around, walk, middle, bump_facing(head));
 }
 
 bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {
@@ -477,11 +477,11 @@ bool body_fits(const baked_scene *baked, vec3 feet, float height) {
     return !bvh_overlaps(&statics, body_capsule(&baked->walk, feet, height));
 }
 
-void body_place(body *walker, const body_space *space, vec3 feet) {
-    *walker = (body){.feet = feet, .height = body_min_height(&space->baked->walk)};
-    nearby near;
-    near_body(&near, walker, space, 0);
+void body_place(body *body, const body_space *space, vec3 feet) {
+    *body = (struct body){.feet = feet, .height = body_min_height(&space->baked->walk)};
+    body_query query;
+    near_body(&query, body, space, 0);
     float ground;
-    walker->grounded = find_support(walker, space->baked, &near, LEVEL_GROUND, true, &ground);
-    report(space, feet, walker->height, false);
+    body->grounded = find_support(body, space->baked, &query, LEVEL_GROUND, true, &ground);
+    report(space, feet, body->height, false);
 }

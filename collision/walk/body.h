@@ -7,7 +7,7 @@
 #include "collision/walk/body_query.h"
 #include "collision/walk/bump.h"
 
-typedef struct {
+typedef struct body {
     vec3 feet;
     float height; // From the feet to the top of the capsule.
     float fall_speed;
@@ -24,7 +24,7 @@ typedef struct body_observer {
 // What a body moves among.
 typedef struct {
     const baked_scene *baked;
-    nearby_cache *cache;
+    body_cache *cache;
     body_observer *observer; // May be NULL.
     collision_world doors;   // Its jointed objects are solid too. All zero has none.
 } body_space;
@@ -51,24 +51,24 @@ static inline capsule body_capsule(const walk_settings *walk, vec3 feet, float h
 // Looks for walkable ground up to `range` above or below `point`, and moves the point onto it.
 bool body_find_ground(const baked_scene *baked, vec3 *point, float range);
 
-// Whether a body of this height has room at `feet`.
+// Whether a body of this height has space at `feet`.
 bool body_fits(const baked_scene *baked, vec3 feet, float height);
 
 // Puts a body at `feet` with no sweep, at its least height.
-void body_place(body *walker, const body_space *space, vec3 feet);
+void body_place(body *body, const body_space *space, vec3 feet);
 
 // Shrinks to `height` at once, or grows toward it as far as there is headroom.
-void body_resize(body *walker, const body_space *space, float height);
+void body_resize(body *body, const body_space *space, float height);
 
 // Moves by the level `motion`: along walls, over steps and up walkable slopes. Returns the level
 // length of the way that it went.
-float body_walk(body *walker, const body_space *space, vec3 motion);
+float body_walk(body *body, const body_space *space, vec3 motion);
 
 // Lets gravity act on a body that has no ground under it.
-void body_fall(body *walker, const body_space *space, float dt);
+void body_fall(body *body, const body_space *space, float dt);
 
 // The jointed object that the feet are on, or 0.
-object_slot body_standing_on(const body *walker);
+object_slot body_standing_on(const body *body);
 
 // Casts the level BUMP segments, which turn with the head, once the body has finished moving.
-void body_feel(body *walker, const body_space *space, quat head);
+void body_feel(body *body, const body_space *space, quat head);

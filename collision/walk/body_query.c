@@ -6,11 +6,11 @@
 // Up to this share of the margin is moved from behind a body to ahead of it.
 #define LEAD 0.85F
 
-// A clearing is measured at most once in this distance, and kept this far short of what it found.
+// A clearance is measured at most once in this distance, and kept this far short of what it found.
 #define MEASURE_EVERY 0.07F
-#define CLEARING_SLACK 0.01F
+#define CLEARANCE_SLACK 0.01F
 
-// Among more packets than this a clearing is small, and slow to measure.
+// Among more packets than this a clearance is small, and slow to measure.
 enum { MOST_MEASURED = 32 };
 
 // The obstacles are read only to fill the patches, so past this many the tree is the quicker.
@@ -28,37 +28,38 @@ static vec3 lead_from(vec3 last, vec3 now) {
     return vec_scale(way, LEAD * MARGIN.x / longer);
 }
 
-void nearby_refill(nearby *near, const patch *wanted, region reach) {
-    nearby_cache *cache = near->cache;
-    const baked_scene *baked = near->solid.all.baked;
+void body_query_refill(body_query *query, const patch *wanted, region reach) {
+    body_cache *cache = query->cache;
+    const baked_scene *baked = query->solid.collision.baked;
     const walk_settings *walk = &baked->walk;
     float side = max_f(walk->radius, max_f(walk->bump_width, walk->bump_length) / 2);
     float toes = walk->radius * FOOTPRINT_SHARE;
     vec3 chest = {side, walk->radius, side};
     vec3 stem = {toes, walk->bump_height / 2, toes};
-    region trunk = {vec_sub(near->body.a, chest), vec_add(near->body.b, chest)};
-    region column = {vec_sub(near->body.a, stem), vec_add(near->body.b, stem)};
+    region trunk = {vec_sub(query->body.a, chest), vec_add(query->body.b, chest)};
+    region column = {vec_sub(query->body.a, stem), vec_add(query->body.b, stem)};
     region *asked = wanted == &cache->trunk ? &trunk : &column;
     *asked = region_union(*asked, reach);
 
-    vec3 lead = lead_from(cache->filled_at, near->body.a);
-    cache->filled_at = near->body.a;
+    vec3 lead = lead_from(cache->filled_at, query->body.a);
+    cache->filled_at = query->body.a;
     trunk = grown(trunk, lead);
     column = grown(column, lead);
     grid_fill(baked, LAYER_BODY, region_union(trunk, column), MOST_ENTRIES, &cache->obstacles);
-    mesh_bvh obstacles = grid_surface(baked, LAYER_BODY, &cache->obstacles);
+    mesh_bvh obstacles = grid_bvh(baked, LAYER_BODY, &cache->obstacles);
     patch_fill(&cache->trunk, &obstacles, trunk);
     patch_fill(&cache->column, &obstacles, column);
-    cache->clearing.radius = 0;
+    cache->clearance.radius = 0;
 }
 
-void nearby_measure(nearby *near) {
-    capsule *clearing = &near->cache->clearing;
-    float moved2 = vec_length2(vec_sub(near->body.a, clearing->a));
-    if (near->cache->trunk.count > MOST_MEASURED ||
-        (clearing->radius > 0 && moved2 < MEASURE_EVERY * MEASURE_EVERY))
+void body_query_measure(body_query *query) {
+    capsule *clearance = &query->cache->clearance;
+    float moved2 = vec_length2(vec_sub(query->body.a, clearance->a));
+    if (query->cache->trunk.count > MOST_MEASURED ||
+        (clearance->radius > 0 && moved2 < MEASURE_EVERY * MEASURE_EVERY))
         return;
-    *clearing = (capsule){near->body.a, near->body.b, near->body.radius + MARGIN.x};
-    clearing->radius = bvh_clearance(&nearby_through(near, &near->cache->trunk)->statics, clearing);
-    clearing->radius = max_f(clearing->radius - CLEARING_SLACK, 1e-9F);
+    *clearance = (capsule){query->body.a, query->body.b, query->body.radius + MARGIN.x};
+    clearance->radius =
+        bvh_clearance(&body_query_through(query, &query->cache->trunk)->statics, clearance);
+    clearance->radius = max_f(clearance->radius - CLEARANCE_SLACK, 1e-9F);
 }

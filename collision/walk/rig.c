@@ -14,9 +14,9 @@
 // Radians. Less than this is rounding.
 #define LEAST_RECENTER_TURN 0.001F
 
-static void set_yaw(rig *user, float yaw) {
-    user->yaw = yaw;
-    user->frame.rotation = quat_about((vec3){0, 1, 0}, yaw);
+static void set_yaw(rig *rig, float yaw) {
+    rig->yaw = yaw;
+    rig->frame.rotation = quat_about((vec3){0, 1, 0}, yaw);
 }
 
 // The turn about the vertical, which stays well defined when a head looks straight up or down.
@@ -25,105 +25,105 @@ static float heading_of(quat turn) {
 }
 
 // The head's rotation in tracking space, as of the last input.
-static quat tracked_rotation(const rig *user) {
-    return quat_mul(quat_inverse(user->frame.rotation), user->head.rotation);
+static quat tracked_rotation(const rig *rig) {
+    return quat_mul(quat_inverse(rig->frame.rotation), rig->head.rotation);
 }
 
-float rig_yaw_to_face(const rig *user, float heading) {
-    return heading - heading_of(tracked_rotation(user));
+float rig_yaw_to_face(const rig *rig, float heading) {
+    return heading - heading_of(tracked_rotation(rig));
 }
 
-static void rest_on_feet(rig *user) {
-    user->frame.position.y = user->body.feet.y + user->raised;
+static void rest_on_feet(rig *rig) {
+    rig->frame.position.y = rig->body.feet.y + rig->raised;
 }
 
-static void fit_body(rig *user, const body_space *space, vec3 tracked) {
-    body_resize(&user->body, space, tracked.y + user->raised + HEAD_RADIUS);
+static void fit_body(rig *rig, const body_space *space, vec3 tracked) {
+    body_resize(&rig->body, space, tracked.y + rig->raised + HEAD_RADIUS);
 }
 
 // Moves the rig so that the head, at `tracked` in tracking space, is over `spot`.
-static void anchor(rig *user, vec3 tracked, vec3 spot) {
-    user->frame.position = vec_sub(spot, quat_rotate(user->frame.rotation, tracked));
-    rest_on_feet(user);
+static void anchor(rig *rig, vec3 tracked, vec3 spot) {
+    rig->frame.position = vec_sub(spot, quat_rotate(rig->frame.rotation, tracked));
+    rest_on_feet(rig);
 }
 
-static void place_body(rig *user, const body_space *space, vec3 feet) {
-    body_place(&user->body, space, feet);
-    haven_land(&user->refuge, feet);
+static void place_body(rig *rig, const body_space *space, vec3 feet) {
+    body_place(&rig->body, space, feet);
+    unstuck_land(&rig->unstuck, feet);
 }
 
-static void place_at_spawn(rig *user, const body_space *space, quat tracked) {
-    spawn_point spawn = baked_spawn(space->baked, user->spawn);
-    place_body(user, space, spawn.feet);
-    set_yaw(user, spawn.yaw - heading_of(tracked));
+static void place_at_spawn(rig *rig, const body_space *space, quat tracked) {
+    spawn_point spawn = baked_spawn(space->baked, rig->spawn);
+    place_body(rig, space, spawn.feet);
+    set_yaw(rig, spawn.yaw - heading_of(tracked));
 }
 
 // `eyes` is the tracked head, with its height above the feet.
-static void stand(rig *user, const body_space *space, spawn_point place, float height, pose eyes) {
-    place_body(user, space, place.feet);
-    set_yaw(user, place.yaw);
-    body_resize(&user->body, space, height);
-    user->frame.position = user->body.feet;
-    rest_on_feet(user);
-    user->tracked_head = vec_raise(user->body.feet, eyes.position.y);
-    user->head = (pose){vec_raise(user->body.feet, user->body.height - HEAD_RADIUS),
-                        quat_mul(user->frame.rotation, eyes.rotation)};
-    user->fade = 0;
-    user->anchored = false;
+static void stand(rig *rig, const body_space *space, spawn_point spawn, float height, pose eyes) {
+    place_body(rig, space, spawn.feet);
+    set_yaw(rig, spawn.yaw);
+    body_resize(&rig->body, space, height);
+    rig->frame.position = rig->body.feet;
+    rest_on_feet(rig);
+    rig->tracked_head = vec_raise(rig->body.feet, eyes.position.y);
+    rig->head = (pose){vec_raise(rig->body.feet, rig->body.height - HEAD_RADIUS),
+                       quat_mul(rig->frame.rotation, eyes.rotation)};
+    rig->fade = 0;
+    rig->anchored = false;
 }
 
-void rig_start(rig *user, rig_cache *cache, collision_world all, uint32_t spawn) {
-    *user = (rig){.spawn = spawn};
-    stand(user, &(body_space){all.baked, &cache->body, cache->observer, all},
-          baked_spawn(all.baked, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
+void rig_start(rig *rig, rig_cache *cache, collision_world collision, uint32_t spawn) {
+    *rig = (struct rig){.spawn = spawn};
+    stand(rig, &(body_space){collision.baked, &cache->body, cache->observer, collision},
+          baked_spawn(collision.baked, spawn), ASSUMED_EYE_HEIGHT + HEAD_RADIUS,
           (pose){{0, ASSUMED_EYE_HEIGHT, 0}, QUAT_IDENTITY});
 }
 
-void rig_place(rig *user, rig_cache *cache, collision_world all, spawn_point place) {
-    stand(user, &(body_space){all.baked, &cache->body, cache->observer, all}, place,
-          user->body.height,
-          (pose){vec_sub(user->tracked_head, user->body.feet), tracked_rotation(user)});
+void rig_place(rig *rig, rig_cache *cache, collision_world collision, spawn_point spawn) {
+    stand(rig, &(body_space){collision.baked, &cache->body, cache->observer, collision}, spawn,
+          rig->body.height,
+          (pose){vec_sub(rig->tracked_head, rig->body.feet), tracked_rotation(rig)});
 }
 
-bool rig_has_room(collision_world all, vec3 feet, float height) {
-    capsule shape = body_capsule(&all.baked->walk, feet, height);
+bool rig_fits(collision_world collision, vec3 feet, float height) {
+    capsule shape = body_capsule(&collision.baked->walk, feet, height);
     query_set near;
-    query_set_of_barriers(&near, all, baked_statics(all.baked, LAYER_BODY), shape);
+    query_set_of_barriers(&near, collision, baked_statics(collision.baked, LAYER_BODY), shape);
     return !query_set_overlaps(&near, shape);
 }
 
-bool rig_find_landing(collision_world all, vec3 *feet) {
+bool rig_find_landing(collision_world collision, vec3 *feet) {
     capsule plumb = {vec_raise(*feet, TELEPORT_FLOOR_RANGE),
                      vec_raise(*feet, -TELEPORT_FLOOR_RANGE), 0};
-    bool found = body_find_ground(all.baked, feet, TELEPORT_FLOOR_RANGE);
+    bool found = body_find_ground(collision.baked, feet, TELEPORT_FLOOR_RANGE);
     query_set hatches;
-    query_set_of_barriers(&hatches, all, (mesh_bvh){0}, plumb);
+    query_set_of_barriers(&hatches, collision, (mesh_bvh){0}, plumb);
     contact hits[2];
     float depth = plumb.a.y - (found ? feet->y : plumb.b.y);
     if (depth <= 0 || !(query_set_line(&hatches, plumb.a, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
-        hits[0].hit.normal.y < all.baked->min_up)
+        hits[0].hit.normal.y < collision.baked->min_up)
         return found;
     feet->y = hits[0].hit.point.y;
     return true;
 }
 
-static event_reason check_teleport(const rig *user, collision_world all, vec3 *feet) {
-    const baked_scene *baked = all.baked;
-    if (!(baked->walk.teleport > 0 && vec_distance(*feet, user->body.feet) <= baked->walk.teleport))
+static event_reason check_teleport(const rig *rig, collision_world collision, vec3 *feet) {
+    const baked_scene *baked = collision.baked;
+    if (!(baked->walk.teleport > 0 && vec_distance(*feet, rig->body.feet) <= baked->walk.teleport))
         return REASON_RANGE;
-    if (user->teleport_wait > 0)
+    if (rig->teleport_wait > 0)
         return REASON_TOO_SOON;
-    if (!rig_find_landing(all, feet))
+    if (!rig_find_landing(collision, feet))
         return REASON_NO_FLOOR;
-    vec3 eyes = user->head.position;
-    capsule sight = {eyes, vec_raise(*feet, user->body.height - HEAD_RADIUS), 0};
-    if (!rig_has_room(all, *feet, user->body.height))
+    vec3 eyes = rig->head.position;
+    capsule sight = {eyes, vec_raise(*feet, rig->body.height - HEAD_RADIUS), 0};
+    if (!rig_fits(collision, *feet, rig->body.height))
         return REASON_NO_ROOM;
     vec3 line = vec_sub(sight.b, eyes);
-    // The body's layer too: a `box` collider is hollow, and would have room inside.
+    // The body's layer too: a `box` collider is hollow, and would have space inside.
     for (layer_mask layer = LAYER_BODY; layer <= LAYER_FINE; layer++) {
         query_set near;
-        query_set_of_barriers(&near, all, baked_statics(baked, layer), sight);
+        query_set_of_barriers(&near, collision, baked_statics(baked, layer), sight);
         contact hits[2];
         if (query_set_line(&near, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0, hits))
             return REASON_BLOCKED;
@@ -131,7 +131,7 @@ static event_reason check_teleport(const rig *user, collision_world all, vec3 *f
     return REASON_NONE;
 }
 
-static event_reason teleport(rig *user, const body_space *space, const user_input *input) {
+static event_reason teleport(rig *rig, const body_space *space, const user_input *input) {
     float local[3];
     for (int axis = 0; axis < 3; axis++) {
         double offset = input->teleport[axis] - space->baked->origin[axis];
@@ -140,68 +140,68 @@ static event_reason teleport(rig *user, const body_space *space, const user_inpu
         local[axis] = (float)offset;
     }
     vec3 feet = {local[0], local[1], local[2]};
-    event_reason refusal = check_teleport(user, space->doors, &feet);
+    event_reason refusal = check_teleport(rig, space->doors, &feet);
     if (refusal == REASON_NONE) {
-        place_body(user, space, feet);
-        anchor(user, input->head.position, feet);
-        user->teleport_wait = TELEPORT_INTERVAL;
+        place_body(rig, space, feet);
+        anchor(rig, input->head.position, feet);
+        rig->teleport_wait = TELEPORT_INTERVAL;
     }
     return refusal;
 }
 
 // Walks the body toward the point under the tracked head, by at most `budget`. Returns how far.
-static float follow_on_foot(body *walker, const body_space *space, vec3 head, float budget) {
-    vec3 before = walker->feet;
+static float follow_on_foot(body *body, const body_space *space, vec3 head, float budget) {
+    vec3 before = body->feet;
     vec3 lag = vec_level(vec_sub(head, before));
-    float gone = body_walk(walker, space, vec_limit(lag, budget));
+    float gone = body_walk(body, space, vec_limit(lag, budget));
     if (vec_length(lag) <= budget || gone > 0.9F * budget || gone == 0)
         return gone;
     // Most of that went into the table that the head is over. The rest goes along its edge.
-    vec3 edge = vec_unit(vec_level(vec_sub(walker->feet, before)), (vec3){0, 0, 0});
-    float left = vec_dot(vec_sub(head, walker->feet), edge);
-    return gone + body_walk(walker, space, vec_scale(edge, clamp_f(left, 0, budget - gone)));
+    vec3 edge = vec_unit(vec_level(vec_sub(body->feet, before)), (vec3){0, 0, 0});
+    float left = vec_dot(vec_sub(head, body->feet), edge);
+    return gone + body_walk(body, space, vec_scale(edge, clamp_f(left, 0, budget - gone)));
 }
 
 // Returns true when the user is to be lifted out of a pit.
-static bool move_body(rig *user, const body_space *space, vec3 tracked, vec3 stick, float dt) {
-    body *walker = &user->body;
-    fit_body(user, space, tracked);
+static bool move_body(rig *rig, const body_space *space, vec3 tracked, vec3 stick, float dt) {
+    body *body = &rig->body;
+    fit_body(rig, space, tracked);
 
     float budget = space->baked->walk.speed * dt;
-    budget -= follow_on_foot(walker, space, pose_apply(user->frame, tracked), budget);
+    budget -= follow_on_foot(body, space, pose_apply(rig->frame, tracked), budget);
 
-    vec3 before = walker->feet;
+    vec3 before = body->feet;
     vec3 asked = vec_limit(vec_scale(stick, dt), max_f(budget, 0));
-    body_walk(walker, space, asked);
-    body_fall(walker, space, dt);
-    vec3 made = vec_sub(walker->feet, before);
-    user->frame.position = vec_add(user->frame.position, made);
-    rest_on_feet(user);
-    return haven_watch(&user->refuge, walker, asked, made, dt);
+    body_walk(body, space, asked);
+    body_fall(body, space, dt);
+    vec3 made = vec_sub(body->feet, before);
+    rig->frame.position = vec_add(rig->frame.position, made);
+    rest_on_feet(rig);
+    return unstuck_watch(&rig->unstuck, body, asked, made, dt);
 }
 
-static void respawn(rig *user, const body_space *space, pose tracked, bool from_pit) {
-    if (from_pit && user->refuge.has_place)
-        place_body(user, space, user->refuge.place);
+static void respawn(rig *rig, const body_space *space, pose tracked, bool from_pit) {
+    if (from_pit && rig->unstuck.has_last_free)
+        place_body(rig, space, rig->unstuck.last_free);
     else
-        place_at_spawn(user, space, tracked.rotation);
-    fit_body(user, space, tracked.position);
-    anchor(user, tracked.position, user->body.feet);
-    user->epoch++;
+        place_at_spawn(rig, space, tracked.rotation);
+    fit_body(rig, space, tracked.position);
+    anchor(rig, tracked.position, rig->body.feet);
+    rig->epoch++;
 }
 
 // Nearly always it is, and the body's patch can tell when heads and bodies meet the same triangles.
-static bool way_is_clear(const collision_world *all, const nearby_cache *cache, vec3 from,
+static bool way_is_clear(const collision_world *collision, const body_cache *cache, vec3 from,
                          vec3 to) {
     float margin = HEAD_RADIUS + 4 * FINE_SKIN;
     region way = {vec_min(from, to), vec_max(from, to)};
-    if (all->baked->body_root != all->baked->fine_root ||
+    if (collision->baked->body_root != collision->baked->fine_root ||
         !region_contains(cache->trunk.covered, region_grown(way, margin)))
         return false;
-    if (all->joint_count == 0 && nearby_is_clear(cache, way, margin))
+    if (collision->joint_count == 0 && body_query_is_clear(cache, way, margin))
         return true;
     query_set near;
-    query_set_start(&near, *all, baked_statics(all->baked, LAYER_FINE));
+    query_set_start(&near, *collision, baked_statics(collision->baked, LAYER_FINE));
     patch_apply(&cache->trunk, &near.statics);
     query_set_add_barriers(&near, (capsule){from, to, margin});
     contact met;
@@ -210,24 +210,24 @@ static bool way_is_clear(const collision_world *all, const nearby_cache *cache, 
 }
 
 // The head is a ball swept from the body, which is known to be on the right side of every wall.
-static vec3 resolve_head(const rig *user, collision_world all, rig_cache *cache) {
-    capsule axis = body_capsule(&all.baked->walk, user->body.feet, user->body.height);
+static vec3 resolve_head(const rig *rig, collision_world collision, rig_cache *cache) {
+    capsule axis = body_capsule(&collision.baked->walk, rig->body.feet, rig->body.height);
     pose from = {axis.a, QUAT_IDENTITY};
     from.position.y =
-        clamp_f(user->tracked_head.y, axis.a.y, axis.b.y + (axis.radius - HEAD_RADIUS));
-    pose to = {user->tracked_head, QUAT_IDENTITY};
+        clamp_f(rig->tracked_head.y, axis.a.y, axis.b.y + (axis.radius - HEAD_RADIUS));
+    pose to = {rig->tracked_head, QUAT_IDENTITY};
     vec3 lean = vec_sub(to.position, from.position);
     if (vec_length(lean) > HEAD_MAX_LEAN)
         to.position = vec_add(from.position, vec_limit(lean, HEAD_MAX_LEAN));
-    if (way_is_clear(&all, &cache->body, from.position, to.position))
+    if (way_is_clear(&collision, &cache->body, from.position, to.position))
         return to.position;
 
     capsule ball = {.radius = HEAD_RADIUS};
     mover head = {.links = &ball, .link_count = 1, .radius = HEAD_RADIUS};
     query_set near;
     float range = slide_range(&head, from, to);
-    query_set_of_barriers(&near, all,
-                          grid_query(all.baked, LAYER_FINE,
+    query_set_of_barriers(&near, collision,
+                          grid_query(collision.baked, LAYER_FINE,
                                      region_around(from.position, from.position, range),
                                      &cache->head),
                           (capsule){from.position, from.position, range});
@@ -236,101 +236,102 @@ static vec3 resolve_head(const rig *user, collision_world all, rig_cache *cache)
     return slide(&head, &near, from, to, &stops).position;
 }
 
-static void follow_head(rig *user, rig_cache *cache, collision_world all, pose tracked) {
-    user->tracked_head = pose_apply(user->frame, tracked.position);
-    user->head = (pose){resolve_head(user, all, cache),
-                        quat_mul(user->frame.rotation, quat_unit(tracked.rotation))};
-    vec3 apart = vec_sub(user->tracked_head, user->head.position);
-    user->fade = clamp_f((vec_length(apart) - FADE_START) / (FADE_FULL - FADE_START), 0, 1);
+static void follow_head(rig *rig, rig_cache *cache, collision_world collision, pose tracked) {
+    rig->tracked_head = pose_apply(rig->frame, tracked.position);
+    rig->head = (pose){resolve_head(rig, collision, cache),
+                       quat_mul(rig->frame.rotation, quat_unit(tracked.rotation))};
+    vec3 apart = vec_sub(rig->tracked_head, rig->head.position);
+    rig->fade = clamp_f((vec_length(apart) - FADE_START) / (FADE_FULL - FADE_START), 0, 1);
     if (vec_length(vec_level(apart)) > RIG_SNAP_DISTANCE) {
-        anchor(user, tracked.position, user->head.position);
-        user->tracked_head = pose_apply(user->frame, tracked.position);
-        user->epoch++;
+        anchor(rig, tracked.position, rig->head.position);
+        rig->tracked_head = pose_apply(rig->frame, tracked.position);
+        rig->epoch++;
     }
 }
 
 // Gives a floor to a tracking space that has none, so that the eyes stay at the height they had.
-static void find_floor(rig *user, float tracked_height, bool anchoring) {
-    float drop = user->tracked_head.y - user->body.feet.y - tracked_height;
+static void find_floor(rig *rig, float tracked_height, bool anchoring) {
+    float drop = rig->tracked_head.y - rig->body.feet.y - tracked_height;
     if (tracked_height > FLOORED_HEIGHT)
-        user->raised = 0;
-    else if (user->raised > 0 ? anchoring
-                              : tracked_height < FLOORLESS_HEIGHT && drop > FLOORLESS_DROP)
-        user->raised = max_f(drop, 0);
+        rig->raised = 0;
+    else if (rig->raised > 0 ? anchoring
+                             : tracked_height < FLOORLESS_HEIGHT && drop > FLOORLESS_DROP)
+        rig->raised = max_f(drop, 0);
     // No real head sinks into the floor, so the device has that too high.
-    user->raised = max_f(user->raised, LOWEST_EYE_HEIGHT - tracked_height);
-    rest_on_feet(user);
+    rig->raised = max_f(rig->raised, LOWEST_EYE_HEIGHT - tracked_height);
+    rest_on_feet(rig);
 }
 
 // Turns the rig so that the head faces as it did before the tracking space jumped. An input that
 // `steers` has its way if it changes the yaw, or has no epoch by which to learn of the turn.
-static void keep_heading(rig *user, const user_input *input, bool *steers) {
+static void keep_heading(rig *rig, const user_input *input, bool *steers) {
     float heading = heading_of(input->head.rotation);
-    if (abs_f(heading - heading_of(tracked_rotation(user))) < LEAST_RECENTER_TURN ||
-        (*steers && (!input->has_epoch || input->yaw != user->yaw)))
+    if (abs_f(heading - heading_of(tracked_rotation(rig))) < LEAST_RECENTER_TURN ||
+        (*steers && (!input->has_epoch || input->yaw != rig->yaw)))
         return;
-    set_yaw(user, heading_of(user->head.rotation) - heading);
-    user->epoch++;
+    set_yaw(rig, heading_of(rig->head.rotation) - heading);
+    rig->epoch++;
     *steers = false;
 }
 
 // A head that gets further in one input than the body can walk and the neck can lean has not moved:
 // its tracking has jumped. The rig takes up all but the `stride` that the user may have made.
-static bool absorb_jump(rig *user, vec3 tracked, float stride) {
-    vec3 way = vec_level(vec_sub(pose_apply(user->frame, tracked), user->tracked_head));
+static bool absorb_jump(rig *rig, vec3 tracked, float stride) {
+    vec3 way = vec_level(vec_sub(pose_apply(rig->frame, tracked), rig->tracked_head));
     if (vec_length(way) <= stride + HEAD_MAX_LEAN)
         return false;
-    anchor(user, tracked, vec_add(user->tracked_head, vec_limit(way, stride)));
-    user->epoch++;
+    anchor(rig, tracked, vec_add(rig->tracked_head, vec_limit(way, stride)));
+    rig->epoch++;
     return true;
 }
 
-rig_outcome rig_step(rig *user, rig_cache *cache, collision_world all, const user_input *input,
+rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, const user_input *input,
                      float dt) {
     rig_outcome outcome = {.refusal = REASON_NONE};
-    const body_space *space = &(body_space){all.baked, &cache->body, cache->observer, all};
+    const body_space *space =
+        &(body_space){collision.baked, &cache->body, cache->observer, collision};
     vec3 tracked = input->head.position;
-    bool current = !input->has_epoch || input->epoch >= user->epoch;
+    bool current = !input->has_epoch || input->epoch >= rig->epoch;
     bool steers = current && input->has_yaw;
-    pose frame = user->frame;
+    pose frame = rig->frame;
 
     if (input->recenter)
-        keep_heading(user, input, &steers);
-    outcome.recentered = !user->anchored || input->recenter;
+        keep_heading(rig, input, &steers);
+    outcome.recentered = !rig->anchored || input->recenter;
     if (outcome.recentered) {
-        anchor(user, tracked, user->tracked_head);
+        anchor(rig, tracked, rig->tracked_head);
     } else {
         // Nobody saw what the user did in a gap between inputs, so none of that is walking.
-        float stride = input->dt > INPUT_MAX_DT ? 0 : all.baked->walk.speed * dt;
-        outcome.recentered = absorb_jump(user, tracked, stride);
+        float stride = input->dt > INPUT_MAX_DT ? 0 : collision.baked->walk.speed * dt;
+        outcome.recentered = absorb_jump(rig, tracked, stride);
     }
-    find_floor(user, tracked.y, outcome.recentered);
-    user->anchored = true;
-    if (steers && input->yaw != user->yaw) {
-        outcome.turned = abs_f(input->yaw - user->yaw) > SNAP_TURN_ANGLE;
-        vec3 pivot = pose_apply(user->frame, tracked);
-        set_yaw(user, input->yaw);
-        anchor(user, tracked, pivot);
+    find_floor(rig, tracked.y, outcome.recentered);
+    rig->anchored = true;
+    if (steers && input->yaw != rig->yaw) {
+        outcome.turned = abs_f(input->yaw - rig->yaw) > SNAP_TURN_ANGLE;
+        vec3 pivot = pose_apply(rig->frame, tracked);
+        set_yaw(rig, input->yaw);
+        anchor(rig, tracked, pivot);
     }
     if (outcome.recentered)
-        outcome.old_space = pose_relative(user->frame, frame);
+        outcome.old_space = pose_relative(rig->frame, frame);
 
     // A hundredth of a millisecond short, so that steps which add up to the interval are enough.
-    user->teleport_wait = max_f(user->teleport_wait - dt - 1e-5F, 0);
+    rig->teleport_wait = max_f(rig->teleport_wait - dt - 1e-5F, 0);
     if (current && input->has_teleport) {
-        outcome.refusal = teleport(user, space, input);
+        outcome.refusal = teleport(rig, space, input);
         outcome.jumped = outcome.refusal == REASON_NONE;
     }
 
     vec3 stick = {clamp_f(input->move_x, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE), 0,
                   clamp_f(input->move_z, -INPUT_MAX_COORDINATE, INPUT_MAX_COORDINATE)};
-    outcome.lifted = move_body(user, space, tracked, current ? stick : (vec3){0, 0, 0}, dt);
-    if (outcome.lifted || user->body.feet.y < all.baked->lowest - RESPAWN_DEPTH) {
-        respawn(user, space, input->head, outcome.lifted);
+    outcome.lifted = move_body(rig, space, tracked, current ? stick : (vec3){0, 0, 0}, dt);
+    if (outcome.lifted || rig->body.feet.y < collision.baked->lowest - RESPAWN_DEPTH) {
+        respawn(rig, space, input->head, outcome.lifted);
         outcome.jumped = outcome.respawned = true;
     }
 
-    follow_head(user, cache, all, input->head);
-    body_feel(&user->body, space, user->head.rotation);
+    follow_head(rig, cache, collision, input->head);
+    body_feel(&rig->body, space, rig->head.rotation);
     return outcome;
 }

@@ -8,7 +8,7 @@
 #include "collision/input.h"
 #include "collision/walk/unstuck.h"
 
-typedef struct {
+typedef struct rig {
     body body;
     pose frame; // The origin, `raised` above the feet, and the rotation by `yaw`.
     float yaw;
@@ -20,11 +20,11 @@ typedef struct {
     float fade;
     float teleport_wait;
     float raised; // More than 0 only for a tracking space whose origin is not on the floor.
-    haven refuge;
+    unstuck unstuck;
 } rig;
 
 typedef struct {
-    nearby_cache body;
+    body_cache body;
     grid_cache head;
     body_observer *observer; // NULL but in an audit.
 } rig_cache;
@@ -40,19 +40,19 @@ typedef struct {
 } rig_outcome;
 
 // Puts a user at the spawn point whose turn it is.
-void rig_start(rig *user, rig_cache *cache, collision_world all, uint32_t spawn);
+void rig_start(rig *rig, rig_cache *cache, collision_world collision, uint32_t spawn);
 
 // Puts a user anywhere, with no sweep. The next input anchors the rig there.
-void rig_place(rig *user, rig_cache *cache, collision_world all, spawn_point place);
+void rig_place(rig *rig, rig_cache *cache, collision_world collision, spawn_point spawn);
 
 // The yaw at which the head, turned as it last was, faces `heading` in the scene.
-float rig_yaw_to_face(const rig *user, float heading);
+float rig_yaw_to_face(const rig *rig, float heading);
 
 // Moves a point onto the floor near it, which may be a hatch.
-bool rig_find_landing(collision_world all, vec3 *feet);
+bool rig_find_landing(collision_world collision, vec3 *feet);
 
-bool rig_has_room(collision_world all, vec3 feet, float height);
+bool rig_fits(collision_world collision, vec3 feet, float height);
 
 // One input, whose `dt` has been clamped.
-rig_outcome rig_step(rig *user, rig_cache *cache, collision_world all, const user_input *input,
+rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, const user_input *input,
                      float dt);

@@ -18,7 +18,7 @@ static bool visit_packet(const packet *triangles, region space, face_visitor *vi
 
 bool faces_under(const baked_scene *baked, uint32_t tree, region space, face_visitor *visit,
                  void *context) {
-    mesh_bvh all = baked_surface(baked, 0);
+    mesh_bvh all = baked_bvh(baked, 0);
     if (tree & CHILD_PACKET)
         return visit_packet(&all.packets[tree & ~CHILD_PACKET], space, visit, context);
     for (unsigned lane = 0; lane < PACKET_SIZE; lane++) {

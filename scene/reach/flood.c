@@ -227,7 +227,7 @@ static void mark_one_way(flood_fill *flood) {
 }
 
 void flood_from(nav_grid *nav, const spawn_point *spawns, size_t count) {
-    nearby_cache cache = {0};
+    body_cache cache = {0};
     flood_fill flood = {.nav = nav,
                         .space = {.baked = nav->baked, .cache = &cache},
                         .flooded = LIST_OF(flood_node),

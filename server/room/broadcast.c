@@ -35,7 +35,7 @@ void broadcast_to_all(room *room, const room_member *except, const server_messag
 
 proto_item broadcast_item(const room *room, uint32_t slot) {
     const room_state *state = &room->state;
-    world_item known = world_view_item(state->world, slot);
+    object_info_view known = world_view_info(state->world, slot);
     proto_item listed = state->served->items[known.source];
     listed.like = known.spawned ? listed.name : NULL;
     listed.name = known.name;
@@ -135,7 +135,7 @@ static void announce_step_event(room *room, const step_event *happened, const co
     }
     parties about = {.user = find_user(room, happened->user), .by = by};
     if (happened->object) {
-        about.object_name = world_view_item(room->state.world, happened->slot).name;
+        about.object_name = world_view_info(room->state.world, happened->slot).name;
         about.holder = find_user(room, world_view_object(room->state.world, happened->slot).holder);
     }
     announce(room, NULL, event, about);

@@ -19,7 +19,7 @@ static void add_object(report *taken, const world *world, uint32_t slot) {
     object_view view = world_view_object(world, slot);
     if (!view.id)
         return;
-    world_item known = world_view_item(world, slot);
+    object_info_view known = world_view_info(world, slot);
     taken->objects[taken->object_count++] =
         (reported_object){.now = snapshot_object(world, taken->served->scene, slot),
                           .source = known.source,

@@ -187,18 +187,18 @@ static void part(room_member *member, close_reason how, double now) {
 static void submit(room_member *member, const user_input *input, double now) {
     batcher *batcher = member->room->context->to_io;
     switch (world_submit(member->room->state.world, member->id, input)) {
-    case WORLD_QUEUED:
+    case INPUT_QUEUED:
         return;
-    case WORLD_OUT_OF_ORDER:
+    case INPUT_OUT_OF_ORDER:
         batcher_error(batcher, member->channel, ERROR_OUT_OF_ORDER,
                       "`seq` must rise from 1 with each input, and %u did not", input->seq);
         return;
-    case WORLD_FLOODED:
+    case INPUT_FLOODED:
         batcher_error(batcher, member->channel, ERROR_FLOODED,
                       "more than five seconds of inputs are waiting: their `dt` adds up faster "
                       "than time passes");
         break;
-    case WORLD_NO_MEMORY:
+    case INPUT_NO_MEMORY:
         batcher_error(batcher, member->channel, ERROR_NO_MEMORY,
                       "the server has no memory for an input");
         break;

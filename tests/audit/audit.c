@@ -13,7 +13,7 @@
 enum { MOVES_A_WALKER = 5000, MOST_SPOTS = 1000000 };
 
 typedef struct {
-    const site *place;
+    const audit_scene *place;
     audit_plan plan;
     list spots;
     atomic_uint_fast64_t next_walker;
@@ -22,16 +22,17 @@ typedef struct {
 typedef struct {
     audit *shared;
     pthread_t thread;
-    tally found;
+    audit_result found;
 } worker;
 
-static vec3 lead_somewhere(const audit *run, random_source *random, uint64_t number, tally *found) {
+static vec3 lead_somewhere(const audit *run, random_source *random, uint64_t number,
+                           audit_result *result) {
     size_t from = random_bits(random) % run->spots.count;
     size_t to = random_bits(random) % run->spots.count;
     lead_pace pace = {run->place->baked->walk.speed * random_between(random, 0.15F, 1), 0};
     pace.dt = INPUT_MAX_DT * powf(INPUT_MIN_DT / INPUT_MAX_DT, random_between(random, 0, 1));
     list route = paths_route(&run->spots, from, to);
-    lead_along(run->place, &route, pace, number, found);
+    lead_along(run->place, &route, pace, number, result);
     list_free(&route);
     return ((const spot *)run->spots.items)[to].feet;
 }
@@ -43,18 +44,18 @@ static void *work(void *context) {
         random_source random = {run->plan.seed << 32 ^ number * 0x9E3779B97F4A7C15ULL};
         vec3 start = run->spots.count > 0 ? lead_somewhere(run, &random, number, &self->found)
                                           : baked_spawn(run->place->baked, (uint32_t)number).feet;
-        judge walker;
-        judge_start(&walker, run->place, start, number, &self->found);
+        checked_walker walker;
+        checked_walker_start(&walker, run->place, start, number, &self->found);
         uint64_t left = run->plan.moves - number * MOVES_A_WALKER;
         wander(&walker, &random, left < MOVES_A_WALKER ? left : MOVES_A_WALKER);
     }
     return NULL;
 }
 
-tally audit_run(const site *place, audit_plan plan) {
-    audit run = {.place = place,
+audit_result audit_run(const audit_scene *audited, audit_plan plan) {
+    audit run = {.place = audited,
                  .plan = plan,
-                 .spots = paths_survey(place, baked_spawn(place->baked, 0).feet,
+                 .spots = paths_survey(audited, baked_spawn(audited->baked, 0).feet,
                                        plan.moves < MOST_SPOTS ? plan.moves : MOST_SPOTS)};
     worker *workers = must(calloc(plan.threads, sizeof *workers));
     unsigned started = 1;
@@ -64,10 +65,10 @@ tally audit_run(const site *place, audit_plan plan) {
            pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
         started++;
     work(&workers[0]);
-    tally total = workers[0].found;
+    audit_result total = workers[0].found;
     for (unsigned i = 1; i < started; i++) {
         pthread_join(workers[i].thread, NULL);
-        tally_add(&total, &workers[i].found);
+        audit_result_add(&total, &workers[i].found);
     }
     free(workers);
     list_free(&run.spots);
@@ -80,9 +81,10 @@ static void print_note(FILE *out, const fault_note *note, const double origin[3]
             note->walker, note->move, note->what, note->figure);
 }
 
-void audit_print(FILE *out, const char *title, const tally *found, const site *place) {
-    const uint64_t *counts = found->counts;
-    const uint64_t *faults = found->faults;
+void audit_print(FILE *out, const char *title, const audit_result *result,
+                 const audit_scene *audited) {
+    const uint64_t *counts = result->counts;
+    const uint64_t *faults = result->faults;
     fprintf(out, "%s\n", title);
     fprintf(out,
             "  Random   %" PRIu64 " moves over %.1f km; %" PRIu64 " teleports, %" PRIu64
@@ -99,16 +101,16 @@ void audit_print(FILE *out, const char *title, const tally *found, const site *p
                 "slowest at %.2f%%\n",
                 counts[COUNT_ROUTES], (double)counts[COUNT_ROUTE_MADE] / 1e6,
                 100.0 * (double)counts[COUNT_ROUTE_MADE] / (double)counts[COUNT_ROUTE_ASKED],
-                100 * (1 - found->slowest_loss));
+                100 * (1 - result->slowest_loss));
     else
         fputs("  Led      no routes: a person cannot walk from the first spawn\n", out);
     fprintf(out, "  Checked  %" PRIu64 " sub-moves; at worst %.4f mm within a radius\n",
-            counts[COUNT_SUB_MOVES], found->deepest * 1000);
+            counts[COUNT_SUB_MOVES], result->deepest * 1000);
     fprintf(out,
             "  Faults   %" PRIu64 " crossings, %" PRIu64 " trapped, %" PRIu64
             " routes failed, %" PRIu64 " rules broken\n",
             faults[FAULT_CROSSING], faults[FAULT_TRAPPED], faults[FAULT_ROUTE], faults[FAULT_RULE]);
-    for (int i = 0; place && i < found->note_count; i++)
-        print_note(out, &found->notes[i], place->baked->origin);
+    for (int i = 0; audited && i < result->note_count; i++)
+        print_note(out, &result->notes[i], audited->baked->origin);
     fflush(out);
 }

@@ -12,17 +12,18 @@ typedef struct {
     unsigned threads; // The counts do not depend on it.
 } audit_plan;
 
-tally audit_run(const site *place, audit_plan plan);
+audit_result audit_run(const audit_scene *audited, audit_plan plan);
 
 // Ends a Check test, with the report, unless nothing was found and all who walked in could walk
 // out.
 #define AUDIT_ASSERT_CLEAN(found, place)                                                           \
     do {                                                                                           \
-        if (tally_fault_count(found) + (found)->counts[COUNT_NOOKS] > 0) {                         \
+        if (audit_result_fault_count(found) + (found)->counts[COUNT_NOOKS] > 0) {                  \
             audit_print(stderr, (place)->loaded->description.name, found, place);                  \
             ck_abort_msg("the audit found faults");                                                \
         }                                                                                          \
     } while (0)
 
-// With `place`, the faults are listed too.
-void audit_print(FILE *out, const char *title, const tally *found, const site *place);
+// With `audited`, the faults are listed too.
+void audit_print(FILE *out, const char *title, const audit_result *result,
+                 const audit_scene *audited);

@@ -2,20 +2,20 @@
 
 #include <math.h>
 
-static void keep_note(tally *found, fault_note note) {
-    if (found->note_count < TALLY_MAX_NOTES)
-        found->notes[found->note_count++] = note;
+static void keep_note(audit_result *result, fault_note note) {
+    if (result->note_count < AUDIT_MAX_NOTES)
+        result->notes[result->note_count++] = note;
 }
 
-void tally_fault(tally *found, fault_note note) {
+void audit_result_fault(audit_result *result, fault_note note) {
     // One walker's fault tends to last, and would crowd out the others.
-    if (found->note_count == 0 || found->notes[found->note_count - 1].walker != note.walker ||
-        found->notes[found->note_count - 1].what != note.what)
-        keep_note(found, note);
-    found->faults[note.kind]++;
+    if (result->note_count == 0 || result->notes[result->note_count - 1].walker != note.walker ||
+        result->notes[result->note_count - 1].what != note.what)
+        keep_note(result, note);
+    result->faults[note.kind]++;
 }
 
-void tally_add(tally *total, const tally *part) {
+void audit_result_add(audit_result *total, const audit_result *part) {
     for (int kind = 0; kind < COUNT_KINDS; kind++)
         total->counts[kind] += part->counts[kind];
     for (int kind = 0; kind < FAULT_KINDS; kind++)
@@ -26,9 +26,9 @@ void tally_add(tally *total, const tally *part) {
         keep_note(total, part->notes[i]);
 }
 
-uint64_t tally_fault_count(const tally *found) {
+uint64_t audit_result_fault_count(const audit_result *result) {
     uint64_t count = 0;
     for (int kind = 0; kind < FAULT_KINDS; kind++)
-        count += found->faults[kind];
+        count += result->faults[kind];
     return count;
 }

@@ -29,7 +29,7 @@ typedef enum {
     FAULT_KINDS
 } fault_kind;
 
-enum { TALLY_MAX_NOTES = 12 };
+enum { AUDIT_MAX_NOTES = 12 };
 
 typedef struct {
     fault_kind kind;
@@ -44,10 +44,10 @@ typedef struct {
     uint64_t counts[COUNT_KINDS], faults[FAULT_KINDS];
     double deepest;      // The most that any body or head came within its radius of a triangle.
     double slowest_loss; // The greatest share of the commanded distance that a route lost.
-    fault_note notes[TALLY_MAX_NOTES]; // The first faults.
+    fault_note notes[AUDIT_MAX_NOTES]; // The first faults.
     int note_count;
-} tally;
+} audit_result;
 
-void tally_fault(tally *found, fault_note note);
-void tally_add(tally *total, const tally *part);
-uint64_t tally_fault_count(const tally *found);
+void audit_result_fault(audit_result *result, fault_note note);
+void audit_result_add(audit_result *total, const audit_result *part);
+uint64_t audit_result_fault_count(const audit_result *result);

@@ -10,7 +10,7 @@ static void *copy_of(const void *items, size_t bytes) {
     return bytes > 0 ? memcpy(copy, items, bytes) : copy;
 }
 
-bool site_open(site *place, scene_description *description, failure *error) {
+bool audit_scene_open(audit_scene *audited, scene_description *description, failure *error) {
     // Baking drops the triangles, and only then is the origin known.
     source_mesh kept = description->geometry;
     kept.vertices = copy_of(kept.vertices, kept.vertex_count * sizeof *kept.vertices);
@@ -19,23 +19,23 @@ bool site_open(site *place, scene_description *description, failure *error) {
     if (scene) {
         scene_description authored = scene->description;
         authored.geometry = kept;
-        *place = (site){scene, scene->baked, solid_build(&authored, scene->origin, false),
-                        solid_build(&authored, scene->origin, true)};
+        *audited = (audit_scene){scene, scene->baked, solid_build(&authored, scene->origin, false),
+                                 solid_build(&authored, scene->origin, true)};
     }
     free(kept.vertices);
     free(kept.triangles);
     return scene;
 }
 
-bool site_load(site *place, const char *path, failure *error) {
+bool audit_scene_load(audit_scene *audited, const char *path, failure *error) {
     scene_description description;
     return import_scene(path ? path : EMBEDDED_WORKSHOP_MANIFEST, path ? NULL : embedded_workshop,
                         &description, error) &&
-           site_open(place, &description, error);
+           audit_scene_open(audited, &description, error);
 }
 
-void site_close(site *place) {
-    scene_free(place->loaded);
-    solid_free(&place->for_bodies);
-    solid_free(&place->for_heads);
+void audit_scene_close(audit_scene *audited) {
+    scene_free(audited->loaded);
+    solid_free(&audited->for_bodies);
+    solid_free(&audited->for_heads);
 }

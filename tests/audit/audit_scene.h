@@ -10,16 +10,16 @@ typedef struct {
     const baked_scene *baked;
     // In scene space. Bodies meet a `box` collider as a box, so its triangles are only for heads.
     solid for_bodies, for_heads;
-} site;
+} audit_scene;
 
 // Takes over the description. Returns false, with `error`, if it cannot be baked.
-bool site_open(site *place, scene_description *description, failure *error);
+bool audit_scene_open(audit_scene *audited, scene_description *description, failure *error);
 
 // The same for a scene file, or the built-in workshop for NULL.
-bool site_load(site *place, const char *path, failure *error);
+bool audit_scene_load(audit_scene *audited, const char *path, failure *error);
 
-void site_close(site *place);
+void audit_scene_close(audit_scene *audited);
 
-static inline bool site_has_boxes(const site *place) {
-    return place->for_heads.faces.count > place->for_bodies.faces.count;
+static inline bool audit_scene_has_boxes(const audit_scene *audited) {
+    return audited->for_heads.faces.count > audited->for_bodies.faces.count;
 }

@@ -11,5 +11,5 @@ typedef struct {
 } lead_pace;
 
 // `route` is a list of vec3 from paths_route. Returns the share that was made good.
-double lead_along(const site *place, const list *route, lead_pace pace, uint64_t number,
-                  tally *found);
+double lead_along(const audit_scene *audited, const list *route, lead_pace pace, uint64_t number,
+                  audit_result *result);

@@ -22,34 +22,34 @@ static vec3 heading(int way, int ways) {
 }
 
 // The user has physically come back to where the body is.
-static user_input input_at_body(const rig *user, float eyes, float dt) {
-    vec3 head = pose_unapply(user->frame, vec_raise(user->body.feet, eyes));
+static user_input input_at_body(const rig *rig, float eyes, float dt) {
+    vec3 head = pose_unapply(rig->frame, vec_raise(rig->body.feet, eyes));
     return (user_input){.dt = dt, .head = {head, QUAT_IDENTITY}};
 }
 
-static rig_outcome push(trial *run, rig *user, vec3 motion, float dt) {
-    user_input input = input_at_body(user, CRAWLING, dt);
+static rig_outcome push(trial *run, rig *rig, vec3 motion, float dt) {
+    user_input input = input_at_body(rig, CRAWLING, dt);
     input.move_x = motion.x / dt;
     input.move_z = motion.z / dt;
-    return rig_step(user, &run->cache, (collision_world){.baked = run->baked}, &input, dt);
+    return rig_step(rig, &run->cache, (collision_world){.baked = run->baked}, &input, dt);
 }
 
-static bool is_away(const trial *run, const rig *user) {
-    return vec_distance(user->body.feet, run->start) >= LEAVE_DISTANCE;
+static bool is_away(const trial *run, const rig *rig) {
+    return vec_distance(rig->body.feet, run->start) >= LEAVE_DISTANCE;
 }
 
-static void walk(trial *run, rig *user, vec3 motion, float dt) {
-    user->refuge = (haven){.stay = user->body.feet}; // So that it is never lifted.
-    push(run, user, motion, dt);
+static void walk(trial *run, rig *rig, vec3 motion, float dt) {
+    rig->unstuck = (unstuck){.start = rig->body.feet}; // So that it is never lifted.
+    push(run, rig, motion, dt);
 }
 
-static bool leaves_straight(trial *run, rig user, vec3 way) {
+static bool leaves_straight(trial *run, rig rig, vec3 way) {
     for (;;) {
-        vec3 before = user.body.feet;
-        walk(run, &user, vec_scale(way, 0.35F), INPUT_MAX_DT);
-        if (is_away(run, &user))
+        vec3 before = rig.body.feet;
+        walk(run, &rig, vec_scale(way, 0.35F), INPUT_MAX_DT);
+        if (is_away(run, &rig))
             return true;
-        if (vec_dot(vec_sub(user.body.feet, before), way) < 0.01F)
+        if (vec_dot(vec_sub(rig.body.feet, before), way) < 0.01F)
             return false;
     }
 }
@@ -57,7 +57,7 @@ static bool leaves_straight(trial *run, rig user, vec3 way) {
 // Tries every short push from every place that pushes lead to.
 static bool leaves_by_search(trial *run, const rig *user) {
     list open = LIST_OF(rig);
-    place_set seen = {.spacing = NUDGE / 2, .rise = NUDGE};
+    point_set seen = {.spacing = NUDGE / 2, .rise = NUDGE};
     *(rig *)must(list_add(&open, 1)) = *user;
     bool left = false;
     while (open.count > 0 && !left) {
@@ -68,21 +68,21 @@ static bool leaves_by_search(trial *run, const rig *user) {
             for (int i = 0; i < MOST_FALLING_STEPS && !moved.body.grounded; i++)
                 walk(run, &moved, (vec3){0, 0, 0}, 0.05F);
             left = is_away(run, &moved);
-            if (places_add(&seen, moved.body.feet))
+            if (point_set_add(&seen, moved.body.feet))
                 *(rig *)must(list_add(&open, 1)) = moved;
         }
     }
     list_free(&open);
-    places_free(&seen);
+    point_set_free(&seen);
     return left;
 }
 
-bool leave_on_foot(const rig *user, const baked_scene *baked) {
-    trial run = {.baked = baked, .start = user->body.feet};
+bool leave_on_foot(const rig *rig, const baked_scene *baked) {
+    trial run = {.baked = baked, .start = rig->body.feet};
     for (int way = 0; way < 8; way++)
-        if (leaves_straight(&run, *user, heading(way * 3, 8)))
+        if (leaves_straight(&run, *rig, heading(way * 3, 8)))
             return true;
-    return leaves_by_search(&run, user);
+    return leaves_by_search(&run, rig);
 }
 
 bool leave_by_lift(const rig *user, const baked_scene *baked) {

@@ -9,7 +9,7 @@
 // These try their inputs on copies of `user`.
 
 // With the stick, crouching if need be.
-bool leave_on_foot(const rig *user, const baked_scene *baked);
+bool leave_on_foot(const rig *rig, const baked_scene *baked);
 
 // By pushing the stick each way for five seconds, until the server puts the walker somewhere that
 // it can leave on foot.

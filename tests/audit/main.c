@@ -38,17 +38,17 @@ static bool read_options(int argc, char **argv, audit_plan *plan, size_t *scenes
     return valid;
 }
 
-static bool audit_file(const char *path, audit_plan plan, tally *total) {
-    site place;
+static bool audit_file(const char *path, audit_plan plan, audit_result *total) {
+    audit_scene audited;
     failure error;
-    if (!site_load(&place, path, &error)) {
+    if (!audit_scene_load(&audited, path, &error)) {
         fprintf(stderr, "audit: %s\n", error.message);
         return false;
     }
-    tally found = audit_run(&place, plan);
-    audit_print(stdout, place.loaded->description.name, &found, &place);
-    tally_add(total, &found);
-    site_close(&place);
+    audit_result result = audit_run(&audited, plan);
+    audit_print(stdout, audited.loaded->description.name, &result, &audited);
+    audit_result_add(total, &result);
+    audit_scene_close(&audited);
     return true;
 }
 
@@ -59,7 +59,7 @@ int main(int argc, char **argv) {
         fputs("Usage: audit [--moves N] [--seed N] [--threads N] [SCENE...]\n", stderr);
         return EXIT_USAGE;
     }
-    tally total = {0};
+    audit_result total = {0};
     if (scenes == 0 && !audit_file(NULL, plan, &total))
         return EXIT_USAGE;
     for (size_t i = 1; i <= scenes; i++)
@@ -67,5 +67,5 @@ int main(int argc, char **argv) {
             return EXIT_USAGE;
     if (scenes > 1)
         audit_print(stdout, "All scenes", &total, NULL);
-    return tally_fault_count(&total) > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    return audit_result_fault_count(&total) > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -10,24 +10,24 @@
 #define STANCE 0.1        // There is something underfoot this far to each side of a spot.
 
 // Moves a point onto whatever is within a step of it. Returns the cosine of its slope, or -1.
-static double settle(const site *place, point3 *point) {
-    double step = fmax(place->baked->walk.step, 0.001);
+static double settle(const audit_scene *audited, point3 *point) {
+    double step = fmax(audited->baked->walk.step, 0.001);
     point3 above = point_raised(*point, step);
     point3 below = point_raised(*point, -step);
-    solid_hit ground = solid_cast(&place->for_bodies, above, below, -1e-6);
+    solid_hit ground = solid_cast(&audited->for_bodies, above, below, -1e-6);
     *point = point_between(above, below, ground.share);
     return ground.share <= 1 ? ground.up : -1;
 }
 
-static bool settle_on_ground(const site *place, point3 *point) {
-    return settle(place, point) >= fmin(place->baked->min_up + SLOPE_MARGIN, 0.9999);
+static bool settle_on_ground(const audit_scene *audited, point3 *point) {
+    return settle(audited, point) >= fmin(audited->baked->min_up + SLOPE_MARGIN, 0.9999);
 }
 
-static bool has_footing(const site *place, point3 feet) {
+static bool has_footing(const audit_scene *audited, point3 feet) {
     for (int side = 0; side < 4; side++) {
         point3 beside = feet;
         *(side & 1 ? &beside.x : &beside.z) += side & 2 ? STANCE : -STANCE;
-        if (settle(place, &beside) < 0)
+        if (settle(audited, &beside) < 0)
             return false;
     }
     return true;
@@ -35,25 +35,25 @@ static bool has_footing(const site *place, point3 feet) {
 
 // The authored triangles do not say where a `box` collider's box is, so the person keeps off it by
 // the baked scene's word.
-static bool is_beside_a_box(const site *place, upright_sweep path, double radius) {
-    if (!site_has_boxes(place))
+static bool is_beside_a_box(const audit_scene *audited, upright_sweep path, double radius) {
+    if (!audit_scene_has_boxes(audited))
         return false;
-    mesh_bvh statics = baked_statics(place->baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(audited->baked, LAYER_BODY);
     vec3 low = point_to_vec(path.to);
     return bvh_overlaps(&statics,
                         (capsule){low, vec_raise(low, (float)path.length), (float)radius});
 }
 
 // From the knee above the lower of the two places to the crown above the higher.
-static bool has_room(const site *place, point3 from, point3 to) {
-    const walk_settings *walk = &place->baked->walk;
+static bool has_space(const audit_scene *audited, point3 from, point3 to) {
+    const walk_settings *walk = &audited->baked->walk;
     double radius = walk->radius + MARGIN;
     double bottom = fmin(from.y, to.y) + walk->step + radius;
     double top = fmax(from.y, to.y) + PATHS_EYE_HEIGHT + 0.1 + MARGIN + RIDGE - radius;
     from.y = to.y = bottom;
     upright_sweep path = {from, to, fmax(top - bottom, 0)};
-    return solid_gap(&place->for_bodies, path, radius) >= radius &&
-           !is_beside_a_box(place, path, radius);
+    return solid_gap(&audited->for_bodies, path, radius) >= radius &&
+           !is_beside_a_box(audited, path, radius);
 }
 
 static vec3 neighbour(vec3 feet, int way) {
@@ -69,40 +69,41 @@ static point3 off_the_grid(vec3 point) {
 }
 
 // The next spot that way, which may be beyond a bevelled edge or a crack that is stepped over.
-static bool step_toward(const site *place, const place_set *seen, vec3 from, int way, point3 *to) {
+static bool step_toward(const audit_scene *audited, const point_set *seen, vec3 from, int way,
+                        point3 *to) {
     vec3 next = from;
     for (int reach = 0; reach < (way < 4 ? 2 : 1); reach++) {
         next = neighbour(next, way);
         *to = off_the_grid(next);
-        if (places_has(seen, next))
+        if (point_set_has(seen, next))
             return false;
-        if (settle_on_ground(place, to))
-            return !places_has(seen, point_to_vec(*to)) && has_footing(place, *to) &&
-                   has_room(place, point_of_vec(from), *to);
+        if (settle_on_ground(audited, to))
+            return !point_set_has(seen, point_to_vec(*to)) && has_footing(audited, *to) &&
+                   has_space(audited, point_of_vec(from), *to);
     }
     return false;
 }
 
-static void add_spot(list *spots, place_set *seen, point3 feet, size_t previous) {
+static void add_spot(list *spots, point_set *seen, point3 feet, size_t previous) {
     *(spot *)must(list_add(spots, 1)) = (spot){point_to_vec(feet), previous};
-    places_add(seen, point_to_vec(feet));
+    point_set_add(seen, point_to_vec(feet));
 }
 
-list paths_survey(const site *place, vec3 start, size_t most) {
+list paths_survey(const audit_scene *audited, vec3 start, size_t most) {
     list spots = LIST_OF(spot);
-    place_set seen = {.spacing = SPACING, .rise = 0.25F};
+    point_set seen = {.spacing = SPACING, .rise = 0.25F};
     for (int way = 8; way >= 0 && spots.count == 0; way--) {
         point3 feet = off_the_grid(neighbour(start, way));
-        if (settle_on_ground(place, &feet) && has_footing(place, feet) &&
-            has_room(place, feet, feet))
+        if (settle_on_ground(audited, &feet) && has_footing(audited, feet) &&
+            has_space(audited, feet, feet))
             add_spot(&spots, &seen, feet, 0);
     }
     for (size_t i = 0; i < 8 * spots.count && spots.count < most; i++) {
         point3 feet;
-        if (step_toward(place, &seen, ((spot *)spots.items)[i / 8].feet, (int)(i % 8), &feet))
+        if (step_toward(audited, &seen, ((spot *)spots.items)[i / 8].feet, (int)(i % 8), &feet))
             add_spot(&spots, &seen, feet, i / 8);
     }
-    places_free(&seen);
+    point_set_free(&seen);
     return spots;
 }
 

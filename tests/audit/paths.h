@@ -15,7 +15,7 @@ typedef struct {
 
 // A list of up to `most` spots, nearest first, which the caller frees. It is empty if a person
 // cannot stand at or beside `start`.
-list paths_survey(const site *place, vec3 start, size_t most);
+list paths_survey(const audit_scene *audited, vec3 start, size_t most);
 
 size_t paths_nearest(const list *spots, vec3 point);
 

@@ -5,7 +5,7 @@
 #include "tests/audit/must.h"
 
 // Never zero, which marks an empty slot.
-static uint64_t key_of(const place_set *set, vec3 point) {
+static uint64_t key_of(const point_set *set, vec3 point) {
     const float steps[3] = {point.x / set->spacing, point.y / set->rise, point.z / set->spacing};
     uint64_t key = 1;
     for (int axis = 0; axis < 3; axis++)
@@ -13,15 +13,15 @@ static uint64_t key_of(const place_set *set, vec3 point) {
     return key;
 }
 
-static uint64_t *slot_of(const place_set *set, uint64_t key) {
+static uint64_t *slot_of(const point_set *set, uint64_t key) {
     size_t index = (key * 0x9E3779B97F4A7C15ULL >> 32) & (set->size - 1);
     while (set->keys[index] && set->keys[index] != key)
         index = (index + 1) & (set->size - 1);
     return &set->keys[index];
 }
 
-static void grow(place_set *set) {
-    place_set old = *set;
+static void grow(point_set *set) {
+    point_set old = *set;
     set->size = old.size ? 2 * old.size : 256;
     set->keys = must(calloc(set->size, sizeof *set->keys));
     for (size_t i = 0; i < old.size; i++)
@@ -30,11 +30,11 @@ static void grow(place_set *set) {
     free(old.keys);
 }
 
-bool places_has(const place_set *set, vec3 point) {
+bool point_set_has(const point_set *set, vec3 point) {
     return set->size > 0 && *slot_of(set, key_of(set, point));
 }
 
-bool places_add(place_set *set, vec3 point) {
+bool point_set_add(point_set *set, vec3 point) {
     if (2 * set->count >= set->size)
         grow(set);
     uint64_t key = key_of(set, point);
@@ -45,6 +45,6 @@ bool places_add(place_set *set, vec3 point) {
     return added;
 }
 
-void places_free(place_set *set) {
+void point_set_free(point_set *set) {
     free(set->keys);
 }

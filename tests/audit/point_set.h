@@ -10,11 +10,11 @@ typedef struct {
     float spacing, rise; // Of the lattice: on the level, and upward.
     uint64_t *keys;      // Owned.
     size_t size, count;
-} place_set;
+} point_set;
 
-bool places_has(const place_set *set, vec3 point);
+bool point_set_has(const point_set *set, vec3 point);
 
 // Adds the lattice point nearest to `point`. Returns whether it was new.
-bool places_add(place_set *set, vec3 point);
+bool point_set_add(point_set *set, vec3 point);
 
-void places_free(place_set *set);
+void point_set_free(point_set *set);

@@ -232,10 +232,10 @@ typedef struct {
     point3 origin, axes[3];
 } frame3;
 
-static frame3 frame_of(pose place) {
-    double x = place.rotation.x, y = place.rotation.y, z = place.rotation.z, w = place.rotation.w;
+static frame3 frame_of(pose at) {
+    double x = at.rotation.x, y = at.rotation.y, z = at.rotation.z, w = at.rotation.w;
     double s = 2 / (x * x + y * y + z * z + w * w);
-    return (frame3){point_of_vec(place.position),
+    return (frame3){point_of_vec(at.position),
                     {{1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)},
                      {s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w)},
                      {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)}}};
@@ -317,7 +317,7 @@ static bool nodes_cut(const solid *mesh, size_t index, const solid *moved, size_
            nodes_cut(mesh, index, moved, other->index, frame);
 }
 
-bool solid_cuts(const solid *mesh, const solid *moved, pose place) {
-    frame3 frame = frame_of(place);
+bool solid_cuts(const solid *mesh, const solid *moved, pose at) {
+    frame3 frame = frame_of(at);
     return mesh->nodes.count > 0 && moved->nodes.count > 0 && nodes_cut(mesh, 0, moved, 0, &frame);
 }

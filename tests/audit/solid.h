@@ -33,5 +33,5 @@ typedef struct {
 // The first triangle on the way from a to b. `inset` is as for exact_crossing.
 solid_hit solid_cast(const solid *mesh, point3 a, point3 b, double inset);
 
-// Whether a triangle of `moved`, put at `place` in the frame of `mesh`, cuts one of `mesh`.
-bool solid_cuts(const solid *mesh, const solid *moved, pose place);
+// Whether a triangle of `moved`, put at `at` in the frame of `mesh`, cuts one of `mesh`.
+bool solid_cuts(const solid *mesh, const solid *moved, pose at);

@@ -48,15 +48,15 @@ static leg random_leg(random_source *random) {
 }
 
 // Mostly at what a ray from the head meets, as a user points; sometimes at nothing.
-static vec3 random_target(const judge *walker, random_source *random) {
-    float range = 1.2F * random_between(random, 0, walker->place->baked->walk.teleport);
+static vec3 random_target(const checked_walker *walker, random_source *random) {
+    float range = 1.2F * random_between(random, 0, walker->audited->baked->walk.teleport);
     point3 head = point_of_vec(walker->user.head.position);
     point3 end = point_of_vec(vec_mad(walker->user.head.position, random_direction(random), range));
     if (one_in(random, 4))
         return point_to_vec(end);
     if (one_in(random, 2)) // An arc, which comes down on what is above eye level too.
         head = end, end = point_raised(end, -range);
-    double share = solid_cast(&walker->place->for_bodies, head, end, 0).share;
+    double share = solid_cast(&walker->audited->for_bodies, head, end, 0).share;
     return point_to_vec(point_between(head, end, fmin(share, 1)));
 }
 
@@ -66,7 +66,7 @@ static void aim(user_input *input, const baked_scene *baked, vec3 feet) {
     input->teleport[2] = baked->origin[2] + feet.z;
 }
 
-static void next_input(const judge *walker, random_source *random, leg *now, vec3 *head,
+static void next_input(const checked_walker *walker, random_source *random, leg *now, vec3 *head,
                        user_input *input) {
     float dt = now->dt > 0 ? now->dt : random_between(random, INPUT_MIN_DT, INPUT_MAX_DT);
     now->stick = quat_rotate(quat_about((vec3){0, 1, 0}, now->swerve * dt), now->stick);
@@ -85,24 +85,25 @@ static void next_input(const judge *walker, random_source *random, leg *now, vec
     input->yaw = random_between(random, -7, 7);
     input->has_teleport = now->teleports && one_in(random, 8);
     if (input->has_teleport)
-        aim(input, walker->place->baked, random_target(walker, random));
+        aim(input, walker->audited->baked, random_target(walker, random));
 }
 
-static void check_way_out(judge *walker) {
-    const baked_scene *baked = walker->place->baked;
-    uint64_t *counts = walker->found->counts;
+static void check_way_out(checked_walker *walker) {
+    const baked_scene *baked = walker->audited->baked;
+    uint64_t *counts = walker->result->counts;
     counts[COUNT_PLACES]++;
     if (leave_on_foot(&walker->user, baked))
         return;
     if (leave_by_lift(&walker->user, baked))
-        counts[walker->user.refuge.cut_off ? COUNT_PITS : COUNT_NOOKS]++;
+        counts[walker->user.unstuck.cut_off ? COUNT_PITS : COUNT_NOOKS]++;
     else
-        judge_fault(walker, FAULT_TRAPPED, "the walker cannot get away by", LEAVE_DISTANCE);
+        checked_walker_fault(walker, FAULT_TRAPPED, "the walker cannot get away by",
+                             LEAVE_DISTANCE);
 }
 
-static void take_step(judge *walker, const user_input *input) {
-    uint64_t *counts = walker->found->counts;
-    rig_outcome outcome = judge_step(walker, input);
+static void take_step(checked_walker *walker, const user_input *input) {
+    uint64_t *counts = walker->result->counts;
+    rig_outcome outcome = checked_walker_step(walker, input);
     bool teleported = input->has_teleport && outcome.refusal == REASON_NONE;
     counts[COUNT_MOVES]++;
     counts[COUNT_MILLIMETRES] += (uint64_t)lround(walker->travel * 1000);
@@ -111,7 +112,7 @@ static void take_step(judge *walker, const user_input *input) {
     counts[COUNT_FALLS_OUT] += outcome.respawned && !outcome.lifted;
 }
 
-void wander(judge *walker, random_source *random, uint64_t moves) {
+void wander(checked_walker *walker, random_source *random, uint64_t moves) {
     vec3 head = {0, 1.6F, 0};
     user_input input = {.head = {head, QUAT_IDENTITY}};
     while (moves > 0) {

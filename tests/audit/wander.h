@@ -5,4 +5,4 @@
 #include "tests/support/random.h"
 
 // Makes `moves` inputs, and after each leg of them checks that the walker could leave.
-void wander(judge *walker, random_source *random, uint64_t moves);
+void wander(checked_walker *walker, random_source *random, uint64_t moves);

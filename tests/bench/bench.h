@@ -16,7 +16,7 @@ typedef struct {
     json_t *tables;
 } bench;
 
-bool bench_walking(const bench *run, failure *error);
-bool bench_growth(const bench *run, failure *error);
-bool bench_hands(const bench *run, failure *error);
-bool bench_methods(const bench *run, failure *error);
+bool bench_walking(const bench *bench, failure *error);
+bool bench_growth(const bench *bench, failure *error);
+bool bench_hands(const bench *bench, failure *error);
+bool bench_methods(const bench *bench, failure *error);

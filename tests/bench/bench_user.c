@@ -1,17 +1,19 @@
 #include "tests/bench/bench_user.h"
 
-void visitor_start(visitor *user, collision_world all) {
-    *user = (visitor){
-        .context = {
-            .state = &user->state, .cache = &user->cache, .all = all, .events = &user->events}};
+void bench_user_start(bench_user *user, collision_world collision) {
+    *user = (bench_user){.context = {.state = &user->state,
+                                     .cache = &user->cache,
+                                     .collision = collision,
+                                     .events = &user->events}};
     user_start(user->context, 1, false);
 }
 
-void visitor_place(visitor *user, vec3 feet) {
-    rig *placed = &user->state.rig;
-    body_place(&placed->body,
-               &(body_space){.baked = user->context.all.baked, .cache = &user->cache.rig.body},
-               feet);
-    haven_land(&placed->refuge, feet);
-    placed->tracked_head = feet;
+void bench_user_place(bench_user *user, vec3 feet) {
+    rig *rig = &user->state.rig;
+    body_place(
+        &rig->body,
+        &(body_space){.baked = user->context.collision.baked, .cache = &user->cache.rig.body},
+        feet);
+    unstuck_land(&rig->unstuck, feet);
+    rig->tracked_head = feet;
 }

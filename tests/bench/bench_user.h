@@ -8,15 +8,15 @@ typedef struct {
     user_cache cache;
     event_list events;
     user_context context;
-} visitor;
+} bench_user;
 
 // Starts afresh, with empty caches, at the scene's spawn.
-void visitor_start(visitor *user, collision_world all);
+void bench_user_start(bench_user *user, collision_world collision);
 
 // Puts the body at `feet`; the next input brings the rig there.
-void visitor_place(visitor *user, vec3 feet);
+void bench_user_place(bench_user *user, vec3 feet);
 
-static inline void visitor_step(visitor *user, const user_input *input) {
+static inline void bench_user_step(bench_user *user, const user_input *input) {
     user->events.count = 0;
     user_step(user->context, input);
 }

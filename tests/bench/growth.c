@@ -118,10 +118,10 @@ static void tile(scene_description *description, size_t copies) {
 }
 
 // Where the middle of a body is at each step of a run along a route.
-static void find_places(const course *track, const baked_scene *baked, vec3 places[PLACES]) {
-    const vec3 *corner = track->routes[0].items;
-    const vec3 *last = corner + track->routes[0].count - 1;
-    vec3 shift = baked_from_world(baked, track->place.baked->origin);
+static void find_places(const route_set *routes, const baked_scene *baked, vec3 places[PLACES]) {
+    const vec3 *corner = routes->routes[0].items;
+    const vec3 *last = corner + routes->routes[0].count - 1;
+    vec3 shift = baked_from_world(baked, routes->audited.baked->origin);
     vec3 feet = *corner;
     for (int i = 0; i < PLACES; i++) {
         corner += corner < last && vec_distance(feet, *corner) < 0.01F;
@@ -130,19 +130,19 @@ static void find_places(const course *track, const baked_scene *baked, vec3 plac
     }
 }
 
-static bool race_filters(const bench *run, const course *track, const scene *grown,
-                         const table *sheet, failure *error) {
+static bool race_filters(const bench *bench, const route_set *routes, const scene *grown,
+                         const table *table, failure *error) {
     vec3 places[PLACES];
-    find_places(track, grown->baked, places);
+    find_places(routes, grown->baked, places);
     prober *probers = must(calloc(FILTERS, sizeof *probers));
-    rival rivals[FILTERS];
+    timed_case cases[FILTERS];
     for (filter how = NEITHER; how < FILTERS; how++) {
         probers[how] = (prober){grown->baked, places, how, .tops = LIST_OF(box_node)};
-        rivals[how] = (rival){NULL, probe_all, &probers[how]};
+        cases[how] = (timed_case){NULL, probe_all, &probers[how]};
     }
     list_unboxed(&probers[NEITHER], (branch){.child = grown->baked->body_root});
     double times[FILTERS];
-    race(rivals, FILTERS, run->repeats, times);
+    time_in_turns(cases, FILTERS, bench->repeats, times);
     bool same = true;
     for (filter how = NEITHER; how < FILTERS; how++) {
         times[how] /= PLACES;
@@ -152,36 +152,36 @@ static bool race_filters(const bench *run, const course *track, const scene *gro
     free(probers);
     char name[32];
     snprintf(name, sizeof name, "%zu", grown->summary.triangles);
-    table_row(sheet, name, times);
+    table_row(table, name, times);
     return same || failure_set(error, "the filters disagree on what the segments meet");
 }
 
-static bool race_size(const bench *run, const course *track, const json_t *entry, size_t copies,
-                      const table *sheet, failure *error) {
+static bool race_size(const bench *bench, const route_set *routes, const json_t *entry,
+                      size_t copies, const table *table, failure *error) {
     scene_description description;
-    if (!course_import(run->data, entry, &description, error))
+    if (!route_set_import(bench->data, entry, &description, error))
         return false;
     tile(&description, copies);
     scene *grown = scene_bake(&description, error);
     if (!grown)
         return false;
-    bool agreed = race_filters(run, track, grown, sheet, error);
+    bool agreed = race_filters(bench, routes, grown, table, error);
     scene_free(grown);
     return agreed;
 }
 
-bool bench_growth(const bench *run, failure *error) {
+bool bench_growth(const bench *bench, failure *error) {
     static const char *const COLUMNS[] = {"Triangles", "Neither",      "Boxes only", "Grid only",
                                           "Both",      "Both, cached", NULL};
-    json_t *entries = course_entries(run->data, SCENE, error);
+    json_t *entries = route_set_entries(bench->data, SCENE, error);
     const json_t *entry = json_array_get(entries, 0);
-    course track;
-    bool going = entries && course_open(&track, run->data, entry, error);
+    route_set routes;
+    bool going = entries && route_set_open(&routes, bench->data, entry, error);
     if (going) {
-        table sheet = table_begin(run->tables, "BUMP's six segments", COLUMNS);
+        table table = table_begin(bench->tables, "BUMP's six segments", COLUMNS);
         for (size_t copies = 1; going && copies <= 100; copies *= 10)
-            going = race_size(run, &track, entry, copies, &sheet, error);
-        course_close(&track);
+            going = race_size(bench, &routes, entry, copies, &table, error);
+        route_set_close(&routes);
     }
     json_decref(entries);
     return going;

@@ -22,15 +22,15 @@ typedef struct {
 } total;
 
 // Asks of each tracked link whether it meets a triangle now, with the same kernel and trees.
-static uint32_t test_statically(stroke *pass, const user_input *input) {
+static uint32_t test_statically(stroke *stroke, const user_input *input) {
     query_set near;
-    query_set_gather(&near, pass->user.context.all, stroke_tracked_link(pass, input, 0).a, 0.25F,
-                     &pass->user.cache.hands[HAND_RIGHT].statics);
+    query_set_gather(&near, stroke->user.context.collision, stroke_tracked_link(stroke, input, 0).a,
+                     0.25F, &stroke->user.cache.hands[HAND_RIGHT].statics);
     uint32_t touching = 0;
     for (int link = 0; link < HAND_JOINTS; link++) {
         contact found;
         touching |=
-            (uint32_t)query_set_nearest(&near, stroke_tracked_link(pass, input, link), &found)
+            (uint32_t)query_set_nearest(&near, stroke_tracked_link(stroke, input, link), &found)
             << link;
     }
     return touching;
@@ -46,7 +46,7 @@ static void test_step(tester *own, const user_input *input) {
         shown->pressing = false;
         shown->touching = 0;
     }
-    visitor_step(&own->pass->user, input);
+    bench_user_step(&own->pass->user, input);
     own->touching = shown->touching;
 }
 
@@ -61,84 +61,85 @@ static void tester_run(void *context) {
 }
 
 // By the authored mesh, and by more than its thinning may be off.
-static bool is_sunk(const stroke *pass, capsule link) {
-    link = capsule_in(pass->object.pose, link);
+static bool is_sunk(const stroke *stroke, capsule link) {
+    link = capsule_in(stroke->object.pose, link);
     float depth = link.radius - 0.001F;
-    return specimen_gap(pass->thing, link.a, link.b, depth) < depth ||
-           specimen_contains(pass->thing, link.b);
+    return test_object_gap(stroke->thing, link.a, link.b, depth) < depth ||
+           test_object_contains(stroke->thing, link.b);
 }
 
 // A contact is missed when a link is shown in the object and is not said to touch.
 static void judge(tester *own, total *sum) {
-    stroke *pass = own->pass;
-    proxy_cache *counts = &pass->user.cache.hands[HAND_RIGHT];
-    stroke_begin(pass);
+    stroke *stroke = own->pass;
+    proxy_cache *counts = &stroke->user.cache.hands[HAND_RIGHT];
+    stroke_begin(stroke);
     counts->links_kept = counts->links_tested = 0;
-    for (size_t step = 0; step < stroke_steps(pass); step++) {
-        const user_input *input = stroke_inputs(pass) + step;
+    for (size_t step = 0; step < stroke_steps(stroke); step++) {
+        const user_input *input = stroke_inputs(stroke) + step;
         test_step(own, input);
         for (int link = 0; step % JUDGE_EVERY == 0 && link < HAND_JOINTS; link++) {
-            bool sunk = is_sunk(pass, stroke_tracked_link(pass, input, link));
+            bool sunk = is_sunk(stroke, stroke_tracked_link(stroke, input, link));
             sum->sunk += sunk;
             if (!(own->touching >> link & 1))
                 sum->missed += own->how == STATIC
                                    ? sunk
-                                   : is_sunk(pass, form_link(&stroke_proxy(pass)->form, link));
+                                   : is_sunk(stroke, form_link(&stroke_proxy(stroke)->form, link));
         }
     }
-    sum->steps += (double)stroke_steps(pass);
+    sum->steps += (double)stroke_steps(stroke);
     sum->kept += (double)counts->links_kept;
     sum->tested += (double)counts->links_tested;
 }
 
-static void race_stroke(const bench *run, stroke *pass, total sums[METHODS]) {
+static void race_stroke(const bench *bench, stroke *stroke, total sums[METHODS]) {
     tester testers[METHODS];
-    rival rivals[METHODS];
+    timed_case cases[METHODS];
     for (method how = DYNAMIC; how < METHODS; how++) {
-        testers[how] = (tester){.pass = pass, .how = how};
-        rivals[how] = (rival){tester_begin, tester_run, &testers[how]};
+        testers[how] = (tester){.pass = stroke, .how = how};
+        cases[how] = (timed_case){tester_begin, tester_run, &testers[how]};
         judge(&testers[how], &sums[how]);
     }
     double times[METHODS];
-    race(rivals, METHODS, run->repeats, times);
+    time_in_turns(cases, METHODS, bench->repeats, times);
     for (method how = DYNAMIC; how < METHODS; how++)
         sums[how].time += times[how];
 }
 
-static void race_style(const bench *run, const stroke_data *data, const char *motion,
-                       stroke_style style, const table *sheet) {
+static void race_style(const bench *bench, const stroke_data *data, const char *motion,
+                       stroke_style style, const table *table) {
     static const char *const NAMES[METHODS] = {"dynamic", "rule off", "static"};
     total sums[METHODS] = {0};
-    stroke *pass = must(malloc(sizeof *pass));
-    for (size_t i = 0; i < STROKE_RECORDINGS * data->specimens.count; i++) {
-        const specimen *thing = (const specimen *)data->specimens.items + i / STROKE_RECORDINGS;
-        if (!stroke_is_wanted(thing, run->only))
+    stroke *stroke = must(malloc(sizeof *stroke));
+    for (size_t i = 0; i < STROKE_RECORDINGS * data->test_objects.count; i++) {
+        const test_object *object =
+            (const test_object *)data->test_objects.items + i / STROKE_RECORDINGS;
+        if (!stroke_is_wanted(object, bench->only))
             continue;
-        stroke_plan(pass, thing, &data->shapes[i % STROKE_RECORDINGS], style);
-        race_stroke(run, pass, sums);
-        stroke_free(pass);
+        stroke_plan(stroke, object, &data->shapes[i % STROKE_RECORDINGS], style);
+        race_stroke(bench, stroke, sums);
+        stroke_free(stroke);
     }
-    free(pass);
+    free(stroke);
     for (method how = DYNAMIC; how < METHODS; how++) {
         const total *sum = &sums[how];
         char name[64];
         snprintf(name, sizeof name, "%s, %s", motion, NAMES[how]);
-        table_row(sheet, name,
+        table_row(table, name,
                   (double[]){sum->time / sum->steps,
                              100 * sum->kept / fmax(sum->kept + sum->tested, 1), sum->sunk,
                              sum->missed});
     }
 }
 
-bool bench_methods(const bench *run, failure *error) {
+bool bench_methods(const bench *bench, failure *error) {
     static const char *const COLUMNS[] = {"Motion, method", "A step",          "Tests skipped %",
                                           "Links sunk",     "Contacts missed", NULL};
     stroke_data data;
-    if (!stroke_data_load(&data, run->data, error))
+    if (!stroke_data_load(&data, bench->data, error))
         return false;
-    table sheet = table_begin(run->tables, "The dynamic hand method", COLUMNS);
-    race_style(run, &data, "Stroking", STROKING, &sheet);
-    race_style(run, &data, "Pressing", PRESSING, &sheet);
+    table table = table_begin(bench->tables, "The dynamic hand method", COLUMNS);
+    race_style(bench, &data, "Stroking", STROKING, &table);
+    race_style(bench, &data, "Pressing", PRESSING, &table);
     stroke_data_free(&data);
     return true;
 }

@@ -17,7 +17,7 @@ static const char *file_of(const json_t *entry) {
     return file ? file : "";
 }
 
-json_t *course_entries(const char *data, const char *only, failure *error) {
+json_t *route_set_entries(const char *data, const char *only, failure *error) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/MANIFEST.json", data);
     json_t *manifest = json_load_file(path, 0, NULL);
@@ -36,8 +36,8 @@ json_t *course_entries(const char *data, const char *only, failure *error) {
     return NULL;
 }
 
-bool course_import(const char *data, const json_t *entry, scene_description *description,
-                   failure *error) {
+bool route_set_import(const char *data, const json_t *entry, scene_description *description,
+                      failure *error) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", data, file_of(entry));
     if (!import_scene(path, NULL, description, error))
@@ -48,34 +48,34 @@ bool course_import(const char *data, const json_t *entry, scene_description *des
     return true;
 }
 
-bool course_open(course *track, const char *data, const json_t *entry, failure *error) {
+bool route_set_open(route_set *routes, const char *data, const json_t *entry, failure *error) {
     scene_description description;
-    *track = (course){0};
-    if (!course_import(data, entry, &description, error) ||
-        !site_open(&track->place, &description, error))
+    *routes = (route_set){0};
+    if (!route_set_import(data, entry, &description, error) ||
+        !audit_scene_open(&routes->audited, &description, error))
         return false;
     const char *name = file_of(entry) + strlen(FOLDER);
-    snprintf(track->name, sizeof track->name, "%.*s", (int)strcspn(name, "."), name);
+    snprintf(routes->name, sizeof routes->name, "%.*s", (int)strcspn(name, "."), name);
     double spawn[3];
     for (size_t axis = 0; axis < 3; axis++)
         spawn[axis] = json_number_value(json_array_get(json_object_get(entry, "spawn"), axis));
     list spots =
-        paths_survey(&track->place, baked_from_world(track->place.baked, spawn), MOST_SPOTS);
+        paths_survey(&routes->audited, baked_from_world(routes->audited.baked, spawn), MOST_SPOTS);
     if (spots.count == 0) {
-        course_close(track);
+        route_set_close(routes);
         return failure_set(error, "%s: nobody can stand at its spawn", name);
     }
     random_source random = {1};
-    for (int i = 0; i < COURSE_ROUTES; i++) {
+    for (int i = 0; i < ROUTE_SET_ROUTES; i++) {
         size_t from = random_bits(&random) % spots.count;
-        track->routes[i] = paths_route(&spots, from, random_bits(&random) % spots.count);
+        routes->routes[i] = paths_route(&spots, from, random_bits(&random) % spots.count);
     }
     list_free(&spots);
     return true;
 }
 
-void course_close(course *track) {
-    for (int i = 0; i < COURSE_ROUTES; i++)
-        list_free(&track->routes[i]);
-    site_close(&track->place);
+void route_set_close(route_set *routes) {
+    for (int i = 0; i < ROUTE_SET_ROUTES; i++)
+        list_free(&routes->routes[i]);
+    audit_scene_close(&routes->audited);
 }

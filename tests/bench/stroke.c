@@ -49,7 +49,7 @@ bool stroke_data_load(stroke_data *loaded, const char *data, failure *error) {
                                                          "leap_rollAndPitchWithEntry",
                                                          "leap_finger-tap-54fps"};
     *loaded = (stroke_data){0};
-    bool going = specimens_load(&loaded->specimens, data, error);
+    bool going = test_objects_load(&loaded->test_objects, data, error);
     for (int i = 0; going && i < STROKE_RECORDINGS; i++)
         going = read_shapes(data, NAMES[i], &loaded->shapes[i], error);
     if (!going)
@@ -58,14 +58,14 @@ bool stroke_data_load(stroke_data *loaded, const char *data, failure *error) {
 }
 
 void stroke_data_free(stroke_data *loaded) {
-    specimens_free(&loaded->specimens);
+    test_objects_free(&loaded->test_objects);
     for (int i = 0; i < STROKE_RECORDINGS; i++)
         list_free(&loaded->shapes[i]);
 }
 
-static collision_world room_of(stroke *pass) {
+static collision_world room_of(stroke *stroke) {
     return (collision_world){
-        .baked = pass->thing->loaded->baked, .objects = &pass->object, .object_count = 1};
+        .baked = stroke->thing->loaded->baked, .objects = &stroke->object, .object_count = 1};
 }
 
 // The palm faces down and swings from side to side, while the middle of the fingers draws a figure
@@ -97,25 +97,25 @@ static float room_below(const mesh_bvh *mesh, const hand_input *held) {
     return isfinite(on_object) ? on_object : on_table;
 }
 
-static void add_input(stroke *pass, hand_input held, float drop) {
+static void add_input(stroke *stroke, hand_input held, float drop) {
     for (int joint = 0; joint < HAND_JOINTS; joint++)
-        held.joints[joint] = vec_add(held.joints[joint], vec_raise(SPECIMEN_PLACE, -drop));
-    *(user_input *)must(list_add(&pass->inputs, 1)) =
+        held.joints[joint] = vec_add(held.joints[joint], vec_raise(TEST_OBJECT_PLACE, -drop));
+    *(user_input *)must(list_add(&stroke->inputs, 1)) =
         (user_input){.dt = STEP_SECONDS, .head = {EYES, QUAT_IDENTITY}, .hands[HAND_RIGHT] = held};
 }
 
-void stroke_plan(stroke *pass, const specimen *thing, const list *shapes, stroke_style style) {
-    const source_object *source = thing->loaded->description.objects;
+void stroke_plan(stroke *pass, const test_object *object, const list *shapes, stroke_style style) {
+    const source_object *source = object->loaded->description.objects;
     *pass = (stroke){
-        .thing = thing, .object = {.solid = true, .locked = true}, .inputs = LIST_OF(user_input)};
-    collision_world all = room_of(pass);
-    object_move(all, 1,
-                scene_pose(thing->loaded, source->placement.position, source->placement.rotation));
-    mesh_bvh mesh = object_surface(all, 1);
+        .thing = object, .object = {.solid = true, .locked = true}, .inputs = LIST_OF(user_input)};
+    collision_world collision = room_of(pass);
+    object_move(collision, 1,
+                scene_pose(object->loaded, source->placement.position, source->placement.rotation));
+    mesh_bvh mesh = object_bvh(collision, 1);
     float drop = INFINITY;
     for (size_t step = 0; step < shapes->count; step++) {
         hand_input held =
-            hover(((const hand_input *)shapes->items)[step], baked_shape(all.baked, 0)->half,
+            hover(((const hand_input *)shapes->items)[step], baked_shape(collision.baked, 0)->half,
                   style.pace * (float)step * STEP_SECONDS);
         drop = min_f(room_below(&mesh, &held) + style.depth, drop + FASTEST_FALL * STEP_SECONDS);
         for (int left = STROKE_LEAD_IN; step == 0 && left > 0; left--)
@@ -124,30 +124,30 @@ void stroke_plan(stroke *pass, const specimen *thing, const list *shapes, stroke
     }
 }
 
-void stroke_free(stroke *pass) {
-    list_free(&pass->inputs);
+void stroke_free(stroke *stroke) {
+    list_free(&stroke->inputs);
 }
 
 void stroke_begin(void *context) {
-    stroke *pass = context;
-    visitor_start(&pass->user, room_of(pass));
-    for (const user_input *input = pass->inputs.items; input < stroke_inputs(pass); input++)
-        visitor_step(&pass->user, input);
+    stroke *stroke = context;
+    bench_user_start(&stroke->user, room_of(stroke));
+    for (const user_input *input = stroke->inputs.items; input < stroke_inputs(stroke); input++)
+        bench_user_step(&stroke->user, input);
 }
 
 void stroke_play(void *context) {
-    stroke *pass = context;
-    for (size_t step = 0; step < stroke_steps(pass); step++)
-        visitor_step(&pass->user, stroke_inputs(pass) + step);
+    stroke *stroke = context;
+    for (size_t step = 0; step < stroke_steps(stroke); step++)
+        bench_user_step(&stroke->user, stroke_inputs(stroke) + step);
 }
 
-capsule stroke_tracked_link(const stroke *pass, const user_input *input, int link) {
+capsule stroke_tracked_link(const stroke *stroke, const user_input *input, int link) {
     const hand_input *held = &input->hands[HAND_RIGHT];
-    vec3 origin = pass->user.state.rig.frame.position; // The rig does not turn.
+    vec3 origin = stroke->user.state.rig.frame.position; // The rig does not turn.
     return (capsule){vec_add(origin, held->joints[skeleton_parent(link)]),
                      vec_add(origin, held->joints[link]), held->radii[link]};
 }
 
-bool stroke_is_wanted(const specimen *thing, const char *only) {
-    return strncmp(thing->name, "ycb_", strlen("ycb_")) == 0 && strstr(thing->name, only);
+bool stroke_is_wanted(const test_object *object, const char *only) {
+    return strncmp(object->name, "ycb_", strlen("ycb_")) == 0 && strstr(object->name, only);
 }

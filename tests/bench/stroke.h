@@ -8,7 +8,7 @@ enum { STROKE_RECORDINGS = 6 };
 
 // The data folder's objects, and its recordings of hands in motion.
 typedef struct {
-    list specimens;
+    list test_objects;
     list
         shapes[STROKE_RECORDINGS]; // Of hand_input: a right hand at each step, in its palm's frame.
 } stroke_data;
@@ -27,36 +27,36 @@ typedef struct {
 
 // One user at one object, which is locked so that closing fingers do not carry it off.
 typedef struct {
-    const specimen *thing;
+    const test_object *thing;
     object_state object;
-    visitor user;
+    bench_user user;
     list inputs; // Of user_input. The first STROKE_LEAD_IN bring the hand down from above.
 } stroke;
 
 enum { STROKE_LEAD_IN = 20 };
 
-void stroke_plan(stroke *pass, const specimen *thing, const list *shapes, stroke_style style);
-void stroke_free(stroke *pass);
+void stroke_plan(stroke *pass, const test_object *object, const list *shapes, stroke_style style);
+void stroke_free(stroke *stroke);
 
 // The inputs after the lead-in.
-static inline const user_input *stroke_inputs(const stroke *pass) {
-    return (const user_input *)pass->inputs.items + STROKE_LEAD_IN;
+static inline const user_input *stroke_inputs(const stroke *stroke) {
+    return (const user_input *)stroke->inputs.items + STROKE_LEAD_IN;
 }
 
-static inline size_t stroke_steps(const stroke *pass) {
-    return pass->inputs.count - STROKE_LEAD_IN;
+static inline size_t stroke_steps(const stroke *stroke) {
+    return stroke->inputs.count - STROKE_LEAD_IN;
 }
 
-// Both take a stroke, as a rival does: the one plays its lead-in, and the other the rest.
+// Both take a stroke, as a timed case does: the one plays its lead-in, and the other the rest.
 void stroke_begin(void *pass);
 void stroke_play(void *pass);
 
 // A link of the tracked hand, in scene space.
-capsule stroke_tracked_link(const stroke *pass, const user_input *input, int link);
+capsule stroke_tracked_link(const stroke *stroke, const user_input *input, int link);
 
-static inline proxy *stroke_proxy(stroke *pass) {
-    return &pass->user.state.hands[HAND_RIGHT].proxy;
+static inline proxy *stroke_proxy(stroke *stroke) {
+    return &stroke->user.state.hands[HAND_RIGHT].proxy;
 }
 
 // Whether it is one of the scans, and has `only` in its name.
-bool stroke_is_wanted(const specimen *thing, const char *only);
+bool stroke_is_wanted(const test_object *object, const char *only);

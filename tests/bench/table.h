@@ -12,7 +12,7 @@ typedef struct {
 table table_begin(json_t *tables, const char *title, const char *const *columns);
 
 // A figure for each column but the first; NaN for one that was not measured.
-void table_row(const table *sheet, const char *name, const double *figures);
+void table_row(const table *table, const char *name, const double *figures);
 
 // A row of the geometric means of those so far.
-void table_mean(const table *sheet);
+void table_mean(const table *table);

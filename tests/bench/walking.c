@@ -18,14 +18,14 @@ enum { OURS = PEERS, ENGINES };
 
 typedef struct {
     const baked_scene *baked;
-    visitor user;
+    bench_user user;
     user_input input;
 } own_stage;
 
 static void own_place(void *stage, vec3 feet) {
     own_stage *own = stage;
-    visitor_start(&own->user, (collision_world){.baked = own->baked});
-    visitor_place(&own->user, feet);
+    bench_user_start(&own->user, (collision_world){.baked = own->baked});
+    bench_user_place(&own->user, feet);
 }
 
 static vec3 own_walk(void *stage, const walk_input *inputs, size_t count) {
@@ -34,7 +34,7 @@ static vec3 own_walk(void *stage, const walk_input *inputs, size_t count) {
         own->input.head = input->head;
         own->input.move_x = input->stick.x;
         own->input.move_z = input->stick.z;
-        visitor_step(&own->user, &own->input);
+        bench_user_step(&own->user, &own->input);
     }
     return own->user.state.rig.body.feet;
 }
@@ -121,18 +121,18 @@ typedef struct {
     double time, steps, own_time, own_steps, routes;
 } total;
 
-static void race_route(const bench *run, lap laps[ENGINES], const list *route, const list *heads,
+static void race_route(const bench *bench, lap laps[ENGINES], const list *route, const list *heads,
                        float speed, total sums[ENGINES]) {
-    rival rivals[ENGINES];
+    timed_case cases[ENGINES];
     for (int i = 0; i < ENGINES; i++) {
         laps[i].inputs = LIST_OF(walk_input);
         bool covers = laps[i].engine && rehearse(&laps[i], route, heads, speed);
-        rivals[i] = (rival){lap_prepare, covers ? lap_run : NULL, &laps[i]};
+        cases[i] = (timed_case){lap_prepare, covers ? lap_run : NULL, &laps[i]};
     }
     double times[ENGINES];
-    race(rivals, ENGINES, run->repeats, times);
+    time_in_turns(cases, ENGINES, bench->repeats, times);
     for (int i = 0; i < ENGINES; i++) {
-        if (rivals[i].run && rivals[OURS].run) {
+        if (cases[i].run && cases[OURS].run) {
             sums[i].time += times[i];
             sums[i].steps += (double)laps[i].inputs.count;
             sums[i].own_time += times[OURS];
@@ -143,11 +143,11 @@ static void race_route(const bench *run, lap laps[ENGINES], const list *route, c
     }
 }
 
-static void race_speed(const bench *run, const course *track, lap laps[ENGINES], const list *heads,
-                       float speed, const table *sheet) {
+static void race_speed(const bench *bench, const route_set *routes, lap laps[ENGINES],
+                       const list *heads, float speed, const table *table) {
     total sums[ENGINES] = {0};
-    for (int route = 0; route < COURSE_ROUTES; route++)
-        race_route(run, laps, &track->routes[route], heads, speed, sums);
+    for (int route = 0; route < ROUTE_SET_ROUTES; route++)
+        race_route(bench, laps, &routes->routes[route], heads, speed, sums);
     double step[ENGINES];
     double ratio[ENGINES];
     for (int i = 0; i < ENGINES; i++) {
@@ -156,49 +156,49 @@ static void race_speed(const bench *run, const course *track, lap laps[ENGINES],
         sums[i].routes = laps[i].engine ? sums[i].routes : NAN;
     }
     char name[96];
-    snprintf(name, sizeof name, "%s, %g", track->name, speed);
-    table_row(sheet, name,
+    snprintf(name, sizeof name, "%s, %g", routes->name, speed);
+    table_row(table, name,
               (double[]){step[OURS], step[JOLT], step[BULLET], ratio[JOLT], ratio[BULLET],
                          sums[OURS].routes, sums[JOLT].routes, sums[BULLET].routes});
 }
 
-static void race_course(const bench *run, const course *track, const list *heads,
-                        const table *sheet) {
-    const list *faces = &track->place.for_bodies.faces;
+static void time_routes(const bench *bench, const route_set *routes, const list *heads,
+                        const table *table) {
+    const list *faces = &routes->audited.for_bodies.faces;
     vec3 *corners = must(calloc(3 * faces->count, sizeof *corners));
     for (size_t i = 0; i < 3 * faces->count; i++)
         corners[i] = point_to_vec(((const face3 *)faces->items)[i / 3].corner[i % 3]);
-    own_stage own = {.baked = track->place.baked, .input.dt = STEP_SECONDS};
+    own_stage own = {.baked = routes->audited.baked, .input.dt = STEP_SECONDS};
     lap laps[ENGINES] = {[OURS] = {.engine = &HOLDFAST, .stage = &own}};
     for (int i = 0; i < PEERS; i++)
-        if ((laps[i].engine = run->peers[i]))
-            laps[i].stage = run->peers[i]->open(corners, faces->count, &own.baked->walk);
-    race_speed(run, track, laps, heads, 1.4F, sheet);
-    race_speed(run, track, laps, heads, 5, sheet);
+        if ((laps[i].engine = bench->peers[i]))
+            laps[i].stage = bench->peers[i]->open(corners, faces->count, &own.baked->walk);
+    race_speed(bench, routes, laps, heads, 1.4F, table);
+    race_speed(bench, routes, laps, heads, 5, table);
     for (int i = 0; i < PEERS; i++)
-        if (run->peers[i])
-            run->peers[i]->close(laps[i].stage);
+        if (bench->peers[i])
+            bench->peers[i]->close(laps[i].stage);
     free(corners);
 }
 
-bool bench_walking(const bench *run, failure *error) {
+bool bench_walking(const bench *bench, failure *error) {
     static const char *const COLUMNS[] = {
         "Scene, m/s",   "Holdfast", "Jolt",          "Bullet",          "Jolt ratio",
         "Bullet ratio", "Routes",   "Jolt's routes", "Bullet's routes", NULL};
     list heads = LIST_OF(vec3);
-    json_t *entries = course_entries(run->data, run->only, error);
-    bool going = entries && read_heads(run->data, &heads, error);
+    json_t *entries = route_set_entries(bench->data, bench->only, error);
+    bool going = entries && read_heads(bench->data, &heads, error);
     if (going) {
-        table sheet = table_begin(run->tables, "A walking step", COLUMNS);
-        course track;
+        table table = table_begin(bench->tables, "A walking step", COLUMNS);
+        route_set track;
         for (size_t i = 0; going && i < json_array_size(entries); i++) {
-            going = course_open(&track, run->data, json_array_get(entries, i), error);
+            going = route_set_open(&track, bench->data, json_array_get(entries, i), error);
             if (going) {
-                race_course(run, &track, &heads, &sheet);
-                course_close(&track);
+                time_routes(bench, &track, &heads, &table);
+                route_set_close(&track);
             }
         }
-        table_mean(&sheet);
+        table_mean(&table);
     }
     json_decref(entries);
     list_free(&heads);

@@ -13,10 +13,10 @@ START_TEST(the_index_changes_no_result_as_objects_move_about) {
                  (vec3){(float[]){0.05F, 3, 90}[shape], 0.1F, 0.1F});
     scene *scene = builder_bake(&builder);
     object_state objects[OBJECTS];
-    strip_group groups[OBJECTS / STRIP_GROUP + 1] = {0};
+    broadphase_group groups[OBJECTS / BROADPHASE_GROUP + 1] = {0};
     collision_world plain = {.baked = scene->baked, .objects = objects, .object_count = OBJECTS};
     collision_world indexed = plain;
-    indexed.strips = groups;
+    indexed.broadphase = groups;
     for (uint32_t i = 0; i < OBJECTS; i++) {
         objects[i] = (object_state){.shape = i % 50 ? i % 2 : 2, .solid = i % 7};
         object_move(indexed, i + 1, POSE_IDENTITY);
@@ -25,10 +25,10 @@ START_TEST(the_index_changes_no_result_as_objects_move_about) {
     uint32_t found = 0;
     for (int i = 0; i < 3000; i++) {
         float extent = (float[]){4, 80, 30000}[i % 3];
-        vec3 place = vec_level(random_point(&random, extent));
+        vec3 point = vec_level(random_point(&random, extent));
         object_move(indexed, 1 + random_bits(&random) % OBJECTS,
-                    (pose){place, random_rotation(&random)});
-        vec3 centre = vec_add(place, random_point(&random, 1));
+                    (pose){point, random_rotation(&random)});
+        vec3 centre = vec_add(point, random_point(&random, 1));
         float radius = random_between(&random, 0, i % 20 ? 1 : 100);
         query_set near[2];
         query_set_gather(&near[0], plain, centre, radius, &(grid_cache){0});
@@ -42,4 +42,4 @@ START_TEST(the_index_changes_no_result_as_objects_move_about) {
     builder_free(&builder);
 }
 
-TEST_CASE(strips, the_index_changes_no_result_as_objects_move_about)
+TEST_CASE(broadphase, the_index_changes_no_result_as_objects_move_about)

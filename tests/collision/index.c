@@ -146,7 +146,7 @@ START_TEST(a_dense_object_is_thinned_out_within_its_stated_error) {
         corner->y = 0.01F * sinf(40 * corner->x) * cosf(30 * corner->z);
     }
     scene *scene = builder_bake(&builder);
-    mesh_bvh baked = baked_surface(scene->baked, baked_shape(scene->baked, 0)->root);
+    mesh_bvh baked = baked_bvh(scene->baked, baked_shape(scene->baked, 0)->root);
     size_t count = 0;
     bvh_visit(&baked, (capsule){.radius = 1}, count_triangles, &count);
     ck_assert_uint_lt(count, dense->count / 3);

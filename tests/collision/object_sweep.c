@@ -16,21 +16,21 @@ static void add_pieces(list *mesh, random_source *random, int count, float sprea
     }
 }
 
-// From the edges of one mesh, put at `place`, to the triangles of another.
-static double edge_distance(const list *edges, pose place, const list *faces) {
+// From the edges of one mesh, put at `at`, to the triangles of another.
+static double edge_distance(const list *edges, pose at, const list *faces) {
     double least = INFINITY;
     for (size_t i = 0; i < 3 * edges->count; i++) {
         const vec3 *corners = ((const triangle *)edges->items)[i / 3].corner;
-        least = fmin(least, reference_distance(faces->items, faces->count,
-                                               pose_apply(place, corners[i % 3]),
-                                               pose_apply(place, corners[(i + 1) % 3])));
+        least = fmin(least,
+                     reference_distance(faces->items, faces->count, pose_apply(at, corners[i % 3]),
+                                        pose_apply(at, corners[(i + 1) % 3])));
     }
     return least;
 }
 
-static double mesh_distance(const list *moving, pose place, const list *still) {
-    return fmin(edge_distance(moving, place, still),
-                edge_distance(still, pose_relative(place, POSE_IDENTITY), moving));
+static double mesh_distance(const list *moving, pose at, const list *still) {
+    return fmin(edge_distance(moving, at, still),
+                edge_distance(still, pose_relative(at, POSE_IDENTITY), moving));
 }
 
 static void note_first(capsule part, const contact *met, void *first) {
@@ -42,8 +42,8 @@ static void note_first(capsule part, const contact *met, void *first) {
 static bool check_passage(const query_set *near, const list *moving, const list *still, pose from,
                           vec3 motion) {
     float first = 1;
-    bool stopped = cargo_sweep(near, 1, from, (pose){vec_add(from.position, motion), from.rotation},
-                               note_first, &first);
+    bool stopped = object_sweep(
+        near, 1, from, (pose){vec_add(from.position, motion), from.rotation}, note_first, &first);
     double distance = 0;
     float t = 0;
     for (bool last = false; !last;) {
@@ -71,18 +71,18 @@ START_TEST(an_object_is_stopped_where_the_meshes_first_meet) {
         add_pieces(still, &random, seed & 4 ? 45 : 3, 0.1F, seed & 4 ? 0.01F : 0.2F);
         scene *scene = builder_bake(&builder);
         object_state objects[2] = {{.shape = 0}, {.shape = 1, .solid = true}};
-        collision_world all = {.baked = scene->baked,
-                               .objects = objects,
-                               .object_count = (uint32_t)builder.object_count};
-        for (uint32_t id = 1; id <= all.object_count; id++)
-            object_move(all, id, POSE_IDENTITY);
+        collision_world collision = {.baked = scene->baked,
+                                     .objects = objects,
+                                     .object_count = (uint32_t)builder.object_count};
+        for (uint32_t id = 1; id <= collision.object_count; id++)
+            object_move(collision, id, POSE_IDENTITY);
         grid_cache cache = {0};
         query_set near;
-        query_set_gather(&near, all, (vec3){0, 0, 0}, 2, &cache);
+        query_set_gather(&near, collision, (vec3){0, 0, 0}, 2, &cache);
         for (int i = 0; i < 12; i++) {
             pose from = {random_point(&random, 0.2F), random_rotation(&random)};
             double distance = mesh_distance(moving, from, still);
-            overlap found = cargo_overlap(all, 1, from, &cache);
+            overlap found = object_overlap(collision, 1, from, &cache);
             ck_assert(distance < 1e-6 ? found != OVERLAP_NONE
                                       : distance < OBJECT_MESH_ERROR || found == OVERLAP_NONE);
             vec3 motion = vec_sub(random_point(&random, 0.1F), from.position);
@@ -96,4 +96,4 @@ START_TEST(an_object_is_stopped_where_the_meshes_first_meet) {
     ck_assert_int_gt(passed, 30);
 }
 
-TEST_CASE(cargo, an_object_is_stopped_where_the_meshes_first_meet)
+TEST_CASE(object_sweep, an_object_is_stopped_where_the_meshes_first_meet)

@@ -1,4 +1,4 @@
-// Every query of surface.h on random soups of triangles, against brute force in double precision,
+// Every query of mesh_bvh.h on random soups of triangles, against brute force in double precision,
 // and each build of the kernel against the others.
 #include <math.h>
 #include <string.h>

@@ -30,7 +30,7 @@ static void save_room(const char *folder, const char *name, const room_state *pa
 
 static uint32_t named(const world *world, const char *name) {
     uint32_t id = world_object_count(world);
-    while (strcmp(world_view_item(world, id).name, name) != 0)
+    while (strcmp(world_view_info(world, id).name, name) != 0)
         id--;
     return id;
 }

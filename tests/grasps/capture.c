@@ -16,7 +16,7 @@ static float number_of(const json_t *object, const char *key) {
     return (float)json_number_value(json_object_get(object, key));
 }
 
-static float second_gap(const specimen *thing, pose object, const vec3 joints[HAND_JOINTS]) {
+static float second_gap(const test_object *tested, pose object, const vec3 joints[HAND_JOINTS]) {
     float nearest = FARTHEST_GAP;
     float second = FARTHEST_GAP;
     for (int finger = 0; finger < HAND_FINGERS; finger++) {
@@ -24,7 +24,7 @@ static float second_gap(const specimen *thing, pose object, const vec3 joints[HA
         for (int link = skeleton_tip(finger); link > skeleton_tip(finger) - 3; link--) {
             capsule bone = capsule_in(object, (capsule){joints[link - 1], joints[link], 0});
             float radius = skeleton_radius(link);
-            gap = specimen_gap(thing, bone.a, bone.b, gap + radius) - radius;
+            gap = test_object_gap(tested, bone.a, bone.b, gap + radius) - radius;
         }
         second = max_f(gap, nearest);
         nearest = min_f(gap, nearest);
@@ -41,7 +41,7 @@ static void read_frame(capture *loaded, const json_t *given) {
         for (size_t joint = 0; joint < HAND_JOINTS; joint++)
             frame->joints[side][joint] = recording_point(joints, 3 * joint);
         frame->gaps[side] =
-            second_gap(&(specimen){.mesh = loaded->mesh}, frame->object, frame->joints[side]);
+            second_gap(&(test_object){.mesh = loaded->mesh}, frame->object, frame->joints[side]);
     }
 }
 
@@ -56,9 +56,9 @@ static bool read_lift(capture *loaded, const json_t *given, const source_mesh *m
     pose lying = capture_at(loaded, lift->rest).object;
     vec3 under = pose_apply(lying, loaded->middle);
     under.y = number_of(given, "table");
-    lift->shift = vec_sub(SPECIMEN_PLACE, under);
+    lift->shift = vec_sub(TEST_OBJECT_PLACE, under);
     lying.position = vec_add(lying.position, lift->shift);
-    return specimen_set_table(&lift->thing, mesh, lying, error);
+    return test_object_set_table(&lift->thing, mesh, lying, error);
 }
 
 static vec3 scale_mesh(source_mesh *mesh, double scale) {
@@ -128,11 +128,11 @@ void captures_free(list *captures) {
     list_free(captures);
 }
 
-captured_frame capture_at(const capture *recorded, float time) {
-    float last = (float)(recorded->frames.count - 1);
-    float place = clamp_f(time * recorded->rate, 0, last);
+captured_frame capture_at(const capture *capture, float time) {
+    float last = (float)(capture->frames.count - 1);
+    float place = clamp_f(time * capture->rate, 0, last);
     size_t index = (size_t)min_f(place, last - 1);
-    const captured_frame *from = (const captured_frame *)recorded->frames.items + index;
+    const captured_frame *from = (const captured_frame *)capture->frames.items + index;
     float share = place - (float)index;
     captured_frame frame = {
         .object = {vec_lerp(from->object.position, from[1].object.position, share),

@@ -14,8 +14,8 @@ typedef struct {
 // Times are seconds into the recording; the folder's README says what each is.
 typedef struct {
     float still_from, rest, up, down;
-    vec3 shift;     // From the recording's space to the scene's.
-    specimen thing; // As it lay at `rest`. It borrows its mesh from the recording.
+    vec3 shift;        // From the recording's space to the scene's.
+    test_object thing; // As it lay at `rest`. It borrows its mesh from the recording.
 } captured_lift;
 
 typedef struct {
@@ -30,9 +30,9 @@ typedef struct {
 bool captures_load(list *captures, const char *data, failure *error);
 void captures_free(list *captures);
 
-static inline float capture_seconds(const capture *recorded) {
-    return (float)(recorded->frames.count - 1) / recorded->rate;
+static inline float capture_seconds(const capture *capture) {
+    return (float)(capture->frames.count - 1) / capture->rate;
 }
 
 // Between the two frames around that time.
-captured_frame capture_at(const capture *recorded, float time);
+captured_frame capture_at(const capture *capture, float time);

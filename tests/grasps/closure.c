@@ -12,18 +12,18 @@ typedef struct {
 } closing;
 
 // The width of what lies between two points outside the object, or -1.
-static float width_between(const specimen *thing, vec3 a, vec3 b) {
+static float width_between(const test_object *object, vec3 a, vec3 b) {
     float length = vec_distance(a, b);
-    float before = specimen_cast(thing, a, b);
-    if (before >= length || specimen_contains(thing, a) || specimen_contains(thing, b))
+    float before = test_object_cast(object, a, b);
+    if (before >= length || test_object_contains(object, a) || test_object_contains(object, b))
         return -1;
-    return max_f(length - before - specimen_cast(thing, b, a), 0);
+    return max_f(length - before - test_object_cast(object, b, a), 0);
 }
 
-static bool jaws_close(const specimen *thing, const script *plan, const closing *motion, int tip,
-                       bool with_palm) {
-    float radius = script_radius(plan, tip);
-    float skins = radius + script_radius(plan, with_palm ? MIDDLE_KNUCKLE : THUMB_TIP);
+static bool jaws_close(const test_object *object, const script *script, const closing *motion,
+                       int tip, bool with_palm) {
+    float radius = script_radius(script, tip);
+    float skins = radius + script_radius(script, with_palm ? MIDDLE_KNUCKLE : THUMB_TIP);
     float widest = 0;
     float width = -1;
     for (int moment = 0; moment <= MOMENTS; moment++) {
@@ -33,39 +33,39 @@ static bool jaws_close(const specimen *thing, const script *plan, const closing 
         vec3 b = joints[tip];
         float apart = vec_distance(a, b);
         widest = max_f(widest, apart);
-        float now = width_between(thing, a, b);
+        float now = width_between(object, a, b);
         width = now < 0 ? width : now;
         if (width >= 0 && apart <= width + skins && widest - apart >= LEAST_CLOSING &&
-            (specimen_gap(thing, a, b, radius) < radius || specimen_contains(thing, a) ||
-             specimen_contains(thing, b)))
+            (test_object_gap(object, a, b, radius) < radius || test_object_contains(object, a) ||
+             test_object_contains(object, b)))
             return true;
     }
     return false;
 }
 
-uint32_t closure_fingers(const specimen *thing, const script *plan) {
+uint32_t closure_fingers(const test_object *object, const script *script) {
     closing motion;
     for (int moment = 0; moment <= MOMENTS; moment++)
-        script_joints(plan,
-                      plan->closing + (plan->closed - plan->closing) * (float)moment / MOMENTS,
-                      motion.joints[moment]);
+        script_joints(
+            script, script->closing + (script->closed - script->closing) * (float)moment / MOMENTS,
+            motion.joints[moment]);
     uint32_t fingers = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        if (jaws_close(thing, plan, &motion, skeleton_tip(finger), false) ||
-            jaws_close(thing, plan, &motion, skeleton_tip(finger), true))
+        if (jaws_close(object, script, &motion, skeleton_tip(finger), false) ||
+            jaws_close(object, script, &motion, skeleton_tip(finger), true))
             fingers |= 1U << finger;
     return fingers;
 }
 
-float closure_opened_at(const script *plan, uint32_t fingers) {
+float closure_opened_at(const script *script, uint32_t fingers) {
     enum { LOOKS = 200 };
     vec3 grip[HAND_JOINTS];
     vec3 now[HAND_JOINTS];
-    gesture_shape(plan->acted, GESTURE_OPENING, plan->side, plan->length, grip);
+    gesture_shape(script->acted, GESTURE_OPENING, script->side, script->length, grip);
     int look = 0;
     while (fingers && ++look < LOOKS) {
-        gesture_shape(plan->acted, GESTURE_OPENING + (float)look / LOOKS, plan->side, plan->length,
-                      now);
+        gesture_shape(script->acted, GESTURE_OPENING + (float)look / LOOKS, script->side,
+                      script->length, now);
         for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
             int tip = skeleton_tip(finger);
             if (vec_distance(vec_sub(now[tip], now[THUMB_TIP]),
@@ -73,5 +73,5 @@ float closure_opened_at(const script *plan, uint32_t fingers) {
                 fingers &= ~(1U << finger);
         }
     }
-    return plan->opening + (plan->opened - plan->opening) * (float)look / LOOKS;
+    return script->opening + (script->opened - script->opening) * (float)look / LOOKS;
 }

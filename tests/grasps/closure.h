@@ -14,8 +14,8 @@
 // it.
 //
 // The table plays no part, so a finger that goes into the table under a sheet counts.
-uint32_t closure_fingers(const specimen *thing, const script *plan);
+uint32_t closure_fingers(const test_object *object, const script *script);
 
 // The moment of opening: when each of these fingertips is 20 mm from where it was at the end of the
 // carry, as seen from the tip of the thumb.
-float closure_opened_at(const script *plan, uint32_t fingers);
+float closure_opened_at(const script *script, uint32_t fingers);

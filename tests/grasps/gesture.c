@@ -110,16 +110,16 @@ void gesture_free(gesture *loaded) {
     list_free(&loaded->keys);
 }
 
-void gesture_shape(const gesture *acted, float phase, hand_side side, float length,
+void gesture_shape(const gesture *gesture, float phase, hand_side side, float length,
                    vec3 joints[HAND_JOINTS]) {
-    const float *times = acted->source->times;
+    const float *times = gesture->source->times;
     int part = (int)clamp_f(phase, 0, GESTURE_OPENING);
     float share = clamp_f(phase - (float)part, 0, 1);
-    share = acted->source->open ? gesture_ease(share) : share;
+    share = gesture->source->open ? gesture_ease(share) : share;
     float time = times[part] + (times[part + 1] - times[part]) * share;
 
-    const key *from = acted->keys.items;
-    while (from + 2 < (const key *)acted->keys.items + acted->keys.count && from[1].time < time)
+    const key *from = gesture->keys.items;
+    while (from + 2 < (const key *)gesture->keys.items + gesture->keys.count && from[1].time < time)
         from++;
     share = clamp_f((time - from->time) / max_f(from[1].time - from->time, 1e-6F), 0, 1);
     quat frames[HAND_JOINTS] = {QUAT_IDENTITY};

@@ -27,7 +27,7 @@ bool gesture_load(gesture *loaded, int index, const char *data, failure *error);
 void gesture_free(gesture *loaded);
 
 // The joints at a phase, in the wrist's frame, for a hand this long from wrist to fingertip.
-void gesture_shape(const gesture *acted, float phase, hand_side side, float length,
+void gesture_shape(const gesture *gesture, float phase, hand_side side, float length,
                    vec3 joints[HAND_JOINTS]);
 
 // Starts and ends at rest, as an arm does: the curve of least jerk from 0 to 1.

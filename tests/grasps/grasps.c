@@ -49,83 +49,83 @@ static void add_to_row(scores *found, const char *kind, const char *name, const 
     add_score(&found->rows[at].sum, one);
 }
 
-static score score_reach(const specimen *thing, const script *plan, const outcome *played) {
-    uint32_t fingers = closure_fingers(thing, plan);
+static score score_reach(const test_object *object, const script *script, const outcome *played) {
+    uint32_t fingers = closure_fingers(object, script);
     score one = {.reaches = 1, .closed = fingers != 0, .strays = !fingers && played->held};
     if (!fingers || !played->held)
         return one;
     one.held = 1;
     one.wrapped = played->digits >= 2;
     one.dropped = played->dropped;
-    one.slowest = played->released - closure_opened_at(plan, fingers);
+    one.slowest = played->released - closure_opened_at(script, fingers);
     one.late = one.slowest > RELEASE_SECONDS;
     return one;
 }
 
-static score score_trial(const specimen *thing, const script *plan, jitter noise, float dt) {
-    outcome played = trial_play(thing, plan, noise, dt);
+static score score_trial(const test_object *object, const script *script, jitter noise, float dt) {
+    outcome played = trial_play(object, script, noise, dt);
     score one = {.squeezes = 1,
                  .squeezes_held = played.held,
                  .squeezes_wrapped = played.held && played.digits >= 2,
                  .squeezes_dropped = played.dropped};
-    if (plan->passes)
+    if (script->passes)
         one = (score){.passes = 1, .touched = played.touched, .snatched = played.grabbed};
-    else if (plan->acted)
-        one = score_reach(thing, plan, &played);
+    else if (script->acted)
+        one = score_reach(object, script, &played);
     one.jump = played.jump;
     one.depth = played.depth;
     // Noise changes a tracked bone's length by far more than 2%, so some are played again without.
-    if (plan->acted && random_bits(&noise.random) % QUIET_EVERY == 0) {
-        played = trial_play(thing, plan, (jitter){.deviation = 0}, dt);
+    if (script->acted && random_bits(&noise.random) % QUIET_EVERY == 0) {
+        played = trial_play(object, script, (jitter){.deviation = 0}, dt);
         one.stretch = played.stretch;
         one.depth = max_f(one.depth, played.depth);
     }
     return one;
 }
 
-// An `acted` of NULL is a controller.
-static void run_trial(const specimen *thing, const gesture *acted, bool passes,
+// An `gesture` of NULL is a controller.
+static void run_trial(const test_object *object, const gesture *gesture, bool passes,
                       random_source random, scores *found) {
     random.state = random_bits(&random) * 0x9E3779B97F4A7C15ULL + random.state;
-    script plan = !acted   ? script_squeeze(thing, &random)
-                  : passes ? script_pass(thing, acted, &random)
-                           : script_reach(thing, acted, &random);
+    script script = !gesture ? script_squeeze(object, &random)
+                    : passes ? script_pass(object, gesture, &random)
+                             : script_reach(object, gesture, &random);
     int rate = GRASPS_RATES[random_bits(&random) % GRASPS_RATE_COUNT];
     float memory = random_bits(&random) & 1 ? JITTER_WANDER : 0;
     jitter noise = {.random = random, .deviation = JITTER_DEVIATION, .memory = memory};
-    score one = score_trial(thing, &plan, noise, 1 / (float)rate);
+    score one = score_trial(object, &script, noise, 1 / (float)rate);
 
     char label[32];
     add_score(&found->total, &one);
-    add_to_row(found, "object", thing->name, &one);
+    add_to_row(found, "object", object->name, &one);
     add_to_row(found, "noise", memory > 0 ? "wandering" : "white", &one);
     snprintf(label, sizeof label, "%3d Hz", rate);
     add_to_row(found, "rate", label, &one);
-    if (!acted)
+    if (!gesture)
         return;
-    int size = 140 + 20 * (int)((plan.length - 0.14F) / 0.02F);
+    int size = 140 + 20 * (int)((script.length - 0.14F) / 0.02F);
     snprintf(label, sizeof label, "%d to %d mm", size, size + 20);
     add_to_row(found, "hand", label, &one);
-    add_to_row(found, "hand", plan.side == HAND_LEFT ? "left" : "right", &one);
-    add_to_row(found, "recording", acted->source->file, &one);
+    add_to_row(found, "hand", script.side == HAND_LEFT ? "left" : "right", &one);
+    add_to_row(found, "recording", gesture->source->file, &one);
 }
 
 bool grasps_run(const char *data, unsigned rounds, unsigned seed, scores *found, failure *error) {
     *found = (scores){.row_count = 0};
     gesture gestures[GESTURES] = {{0}};
-    list specimens;
-    bool loaded = specimens_load(&specimens, data, error);
+    list test_objects;
+    bool loaded = test_objects_load(&test_objects, data, error);
     for (int i = 0; loaded && i < GESTURES; i++)
         loaded = gesture_load(&gestures[i], i, data, error);
     uint64_t number = (uint64_t)seed << 32;
-    for (size_t turn = 0; loaded && turn < rounds * specimens.count; turn++)
+    for (size_t turn = 0; loaded && turn < rounds * test_objects.count; turn++)
         for (int i = 0; i < GESTURES + SQUEEZES; i++)
-            run_trial((const specimen *)specimens.items + turn % specimens.count,
+            run_trial((const test_object *)test_objects.items + turn % test_objects.count,
                       i < GESTURES ? &gestures[i] : NULL, i >= GESTURES_CLOSING,
                       (random_source){number++}, found);
     for (int i = 0; i < GESTURES; i++)
         gesture_free(&gestures[i]);
-    specimens_free(&specimens);
+    test_objects_free(&test_objects);
     return loaded;
 }
 

@@ -31,7 +31,7 @@ typedef struct {
     const capture *recorded;
     const captured_lift *lift;
     lift_style style;
-    world *room;
+    world *world;
     user_id user;
     user_input input;
     vec3 shift; // From scene space to the recording's.
@@ -87,9 +87,9 @@ static void act(playing *run, const captured_frame *real) {
         jitter_add(&own->noise, sent->joints, HAND_JOINTS, dt);
     }
     run->input.seq++;
-    if (world_submit(run->room, run->user, &run->input) != WORLD_QUEUED)
+    if (world_submit(run->world, run->user, &run->input) != INPUT_QUEUED)
         must(NULL);
-    world_step(run->room, dt);
+    world_step(run->world, dt);
 }
 
 static void watch_hand(playing *run, hand_side side, float gap, bool holding, float time) {
@@ -116,8 +116,8 @@ static void measure_depth(playing *run, const hand_view *seen, pose object) {
         float radius = skeleton_radius(link);
         capsule at = capsule_in(
             object, (capsule){seen->joints[skeleton_parent(link)], seen->joints[link], 0});
-        run->found.depth =
-            max_f(run->found.depth, radius - specimen_gap(&run->lift->thing, at.a, at.b, radius));
+        run->found.depth = max_f(run->found.depth,
+                                 radius - test_object_gap(&run->lift->thing, at.a, at.b, radius));
     }
 }
 
@@ -129,7 +129,7 @@ static void compare(playing *run, pose real, pose shown, const avatar_view *avat
                      run->input.hands[side].joints[0]);
     run->distances[run->samples] =
         vec_distance(pose_apply(real, middle), vec_add(pose_apply(shown, middle), run->shift));
-    run->angles[run->samples++] = vec_length(trail_turn(real.rotation, shown.rotation));
+    run->angles[run->samples++] = vec_length(rotation_vector(real.rotation, shown.rotation));
 }
 
 static void step(playing *run, float time) {
@@ -137,8 +137,8 @@ static void step(playing *run, float time) {
     captured_frame real = capture_at(run->recorded, time);
     act(run, &real);
     avatar_view avatar;
-    world_view_avatar(run->room, run->user, &avatar);
-    object_view object = world_view_object(run->room, 1);
+    world_view_avatar(run->world, run->user, &avatar);
+    object_view object = world_view_object(run->world, 1);
     bool measuring = time > run->measured_at + DEPTH_SECONDS;
     if (measuring)
         run->measured_at = time;
@@ -157,29 +157,29 @@ static void step(playing *run, float time) {
 }
 
 // The virtual object is not where the next lift will find the real one.
-static float end_of(const capture *recorded, const captured_lift *lift) {
-    float end = min_f(lift->down + AFTER_SECONDS, capture_seconds(recorded));
-    bool last = lift + 1 == (const captured_lift *)recorded->lifts.items + recorded->lifts.count;
+static float end_of(const capture *capture, const captured_lift *lift) {
+    float end = min_f(lift->down + AFTER_SECONDS, capture_seconds(capture));
+    bool last = lift + 1 == (const captured_lift *)capture->lifts.items + capture->lifts.count;
     return last ? end : max_f(min_f(end, lift[1].up), lift->down);
 }
 
-lift_outcome lift_play(const capture *recorded, const captured_lift *lift, lift_style style) {
+lift_outcome lift_play(const capture *capture, const captured_lift *lift, lift_style style) {
     const double *origin = lift->thing.loaded->origin;
     playing run = {
-        .recorded = recorded,
+        .recorded = capture,
         .lift = lift,
         .style = style,
-        .end = end_of(recorded, lift),
-        .room = must(world_create(lift->thing.loaded)),
+        .end = end_of(capture, lift),
+        .world = must(world_create(lift->thing.loaded)),
         .input = {.dt = 1 / (float)style.rate, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}},
         .shift = vec_sub(point_to_vec((point3){origin[0], origin[1], origin[2]}), lift->shift),
         .hands = {{.noise = style.noise}, {.noise = style.noise}}};
     run.hands[HAND_RIGHT].noise.random.state = ~style.noise.random.state;
-    run.user = world_join(run.room, (join_options){0});
+    run.user = world_join(run.world, (join_options){0});
     int steps = (int)((run.end - lift->still_from) * (float)style.rate);
     for (int done = 0; done <= steps; done++)
         step(&run, lift->still_from + (float)done * run.input.dt);
-    world_free(run.room);
+    world_free(run.world);
     run.found.distance = lift_median(run.distances, run.samples);
     run.found.angle = lift_median(run.angles, run.samples);
     run.found.offset = lift_median(run.offsets, run.samples);

@@ -26,7 +26,7 @@ typedef struct {
     int release_count;
 } lift_outcome;
 
-lift_outcome lift_play(const capture *recorded, const captured_lift *lift, lift_style style);
+lift_outcome lift_play(const capture *capture, const captured_lift *lift, lift_style style);
 
 // Sorts the values. With none, the result is 0.
 float lift_median(float *values, size_t count);

@@ -10,7 +10,7 @@
 typedef struct {
     lifts_score sum;
     list distances, angles, offsets, releases;
-} tally;
+} audit_result;
 
 static void append(list *values, float value) {
     *(float *)must(list_add(values, 1)) = value;
@@ -22,7 +22,7 @@ static float take_median(list *values) {
     return median;
 }
 
-static void add_outcome(tally *all, const lift_outcome *played) {
+static void add_outcome(audit_result *all, const lift_outcome *played) {
     lifts_score *sum = &all->sum;
     sum->played++;
     sum->taken += played->taken;
@@ -57,7 +57,7 @@ static lift_style draw_style(lifts_style kind, unsigned round, random_source *ra
 
 static lifts_score run_style(const list *captures, lifts_style kind, unsigned rounds,
                              random_source *random) {
-    tally all = {{0}, LIST_OF(float), LIST_OF(float), LIST_OF(float), LIST_OF(float)};
+    audit_result all = {{0}, LIST_OF(float), LIST_OF(float), LIST_OF(float), LIST_OF(float)};
     for (size_t i = 0; i < captures->count; i++) {
         const capture *recorded = (const capture *)captures->items + i;
         for (size_t turn = 0; turn < rounds * recorded->lifts.count; turn++) {

@@ -23,18 +23,18 @@ typedef struct {
 } script;
 
 // A reach that closes, lifts, carries and opens.
-script script_reach(const specimen *thing, const gesture *acted, random_source *random);
+script script_reach(const test_object *object, const gesture *gesture, random_source *random);
 
 // An open hand that goes by, or through, with the object in its grip half way.
-script script_pass(const specimen *thing, const gesture *acted, random_source *random);
+script script_pass(const test_object *object, const gesture *gesture, random_source *random);
 
 // A controller that is squeezed near the object, and then does as a reach does.
-script script_squeeze(const specimen *thing, random_source *random);
+script script_squeeze(const test_object *object, random_source *random);
 
-pose script_wrist(const script *plan, float time);
-float script_phase(const script *plan, float time);
-void script_joints(const script *plan, float time, vec3 joints[HAND_JOINTS]);
+pose script_wrist(const script *script, float time);
+float script_phase(const script *script, float time);
+void script_joints(const script *script, float time, vec3 joints[HAND_JOINTS]);
 
-static inline float script_radius(const script *plan, int joint) {
-    return skeleton_radius(joint) * plan->length / 0.19F;
+static inline float script_radius(const script *script, int joint) {
+    return skeleton_radius(joint) * script->length / 0.19F;
 }

@@ -7,36 +7,36 @@
 #include "tests/audit/solid.h"
 #include "tests/support/random.h"
 
-#define SPECIMEN_PLACE ((vec3){0, 0.9F, -0.65F}) // Of that origin, from the user's feet.
+#define TEST_OBJECT_PLACE ((vec3){0, 0.9F, -0.65F}) // Of that origin, from the user's feet.
 
 typedef struct {
     char name[64];
     scene *loaded;
     solid mesh;
     double area;
-} specimen;
+} test_object;
 
 // Scales a mesh, turns it to have Y up, and puts the middle of its base at the origin.
-void specimen_stand_up(source_mesh *mesh, double scale, bool z_up);
+void test_object_stand_up(source_mesh *mesh, double scale, bool z_up);
 
 // Bakes the table, with the mesh as its one object.
-bool specimen_set_table(specimen *thing, const source_mesh *mesh, pose at, failure *error);
+bool test_object_set_table(test_object *object, const source_mesh *mesh, pose at, failure *error);
 
-// Fills a list of specimen with the objects/ that the data folder's MANIFEST.json names.
-bool specimens_load(list *specimens, const char *data, failure *error);
-void specimens_free(list *specimens);
+// Fills a list of test_object with the objects/ that the data folder's MANIFEST.json names.
+bool test_objects_load(list *test_objects, const char *data, failure *error);
+void test_objects_free(list *test_objects);
 
 // A point of the surface, evenly by area, and the normal there.
-vec3 specimen_sample(const specimen *thing, random_source *random, vec3 *normal);
+vec3 test_object_sample(const test_object *object, random_source *random, vec3 *normal);
 
 // The least distance from the segment to the surface, or `most` if that is less.
-float specimen_gap(const specimen *thing, vec3 a, vec3 b, float most);
+float test_object_gap(const test_object *object, vec3 a, vec3 b, float most);
 
 // How far from `a` the way to `b` first crosses the surface; the whole way if it never does.
-float specimen_cast(const specimen *thing, vec3 a, vec3 b);
+float test_object_cast(const test_object *object, vec3 a, vec3 b);
 
 // Whether the surface encloses the point, by the vote of three rays. A sheet encloses nothing.
-bool specimen_contains(const specimen *thing, vec3 point);
+bool test_object_contains(const test_object *object, vec3 point);
 
 // The height of the lowest corner, with the object at `at`.
-float specimen_lowest(const specimen *thing, pose at);
+float test_object_lowest(const test_object *object, pose at);

@@ -10,10 +10,10 @@
 #define LOOK_AHEAD 0.0004F // A link that is known to be this clear may move as far unmeasured.
 
 typedef struct {
-    const specimen *thing;
+    const test_object *thing;
     const script *plan;
     jitter noise;
-    world *room;
+    world *world;
     user_id user;
     user_input input;
     vec3 shift; // From scene space to the suite's.
@@ -26,39 +26,39 @@ typedef struct {
 } trial;
 
 static void act(trial *run, float time, vec3 offset) {
-    const script *plan = run->plan;
-    hand_input *sent = &run->input.hands[plan->side];
-    offset = vec_add(offset, SPECIMEN_PLACE);
-    if (plan->acted) {
+    const script *script = run->plan;
+    hand_input *sent = &run->input.hands[script->side];
+    offset = vec_add(offset, TEST_OBJECT_PLACE);
+    if (script->acted) {
         sent->source = HAND_BARE;
         sent->has_radii = true;
-        script_joints(plan, time, sent->joints);
+        script_joints(script, time, sent->joints);
         for (int joint = 0; joint < HAND_JOINTS; joint++) {
             sent->joints[joint] = vec_add(sent->joints[joint], offset);
-            sent->radii[joint] = script_radius(plan, joint);
+            sent->radii[joint] = script_radius(script, joint);
         }
         jitter_add(&run->noise, sent->joints, HAND_JOINTS, run->input.dt);
     } else {
-        float phase = script_phase(plan, time);
+        float phase = script_phase(script, time);
         sent->source = HAND_CONTROLLER;
         sent->squeeze = min_f(min_f(phase, GESTURE_END - phase), 1);
-        sent->grip = script_wrist(plan, time);
+        sent->grip = script_wrist(script, time);
         sent->grip.position = vec_add(sent->grip.position, offset);
         jitter_add(&run->noise, &sent->grip.position, 1, run->input.dt);
     }
     run->input.seq++;
-    if (world_submit(run->room, run->user, &run->input) != WORLD_QUEUED)
+    if (world_submit(run->world, run->user, &run->input) != INPUT_QUEUED)
         must(NULL);
-    world_step(run->room, run->input.dt);
+    world_step(run->world, run->input.dt);
 }
 
 static void look(trial *run) {
     avatar_view avatar;
-    world_view_avatar(run->room, run->user, &avatar);
+    world_view_avatar(run->world, run->user, &avatar);
     run->seen = avatar.hands[run->plan->side];
     for (int joint = 0; joint < HAND_JOINTS; joint++)
         run->seen.joints[joint] = vec_add(run->seen.joints[joint], run->shift);
-    run->object = world_view_object(run->room, 1).pose;
+    run->object = world_view_object(run->world, 1).pose;
     run->object.position = vec_add(run->object.position, run->shift);
 }
 
@@ -72,7 +72,7 @@ static void measure_depth(trial *run, int link) {
     if (last->radius - max_f(vec_distance(now.a, last->a), vec_distance(now.b, last->b)) >=
         radius - run->found.depth)
         return;
-    *last = (capsule){now.a, now.b, specimen_gap(run->thing, now.a, now.b, radius + LOOK_AHEAD)};
+    *last = (capsule){now.a, now.b, test_object_gap(run->thing, now.a, now.b, radius + LOOK_AHEAD)};
     run->found.depth = max_f(run->found.depth, radius - last->radius);
 }
 
@@ -100,7 +100,7 @@ static int digits_touching(const hand_view *seen) {
 
 // Returns whether there is more to see.
 static bool step(trial *run, float time) {
-    const script *plan = run->plan;
+    const script *script = run->plan;
     outcome *found = &run->found;
     vec3 before = run->object.position;
     bool was_holding = run->seen.holding;
@@ -110,46 +110,46 @@ static bool step(trial *run, float time) {
     // Once it is loose an object may fall through the hand, which is not the fingers' doing.
     for (int link = 0; (holding || !found->grabbed) && link < HAND_JOINTS; link++) {
         measure_depth(run, link);
-        if (link > 0 && plan->acted)
+        if (link > 0 && script->acted)
             measure_bone(run, link);
     }
     if (holding && !found->grabbed)
         found->jump = vec_distance(before, run->object.position);
     found->touched |= run->seen.touching != 0;
     found->grabbed |= holding;
-    if (plan->passes)
-        return time < plan->opened && !holding;
-    if (time >= plan->lifted && !found->held) {
-        found->held = holding && specimen_lowest(run->thing, run->object) > CLEAR_OF_TABLE;
+    if (script->passes)
+        return time < script->opened && !holding;
+    if (time >= script->lifted && !found->held) {
+        found->held = holding && test_object_lowest(run->thing, run->object) > CLEAR_OF_TABLE;
         found->digits = digits_touching(&run->seen);
         return found->held;
     }
     if (found->held && was_holding && !holding) {
-        found->dropped |= time <= plan->opening;
+        found->dropped |= time <= script->opening;
         found->released = time;
     }
     // A hand that takes the object again as it opens has not let go.
     if (found->dropped || !holding)
         return !found->dropped && (!found->held || time < found->released + WATCH);
     found->released = INFINITY;
-    return time < plan->opened + PATIENCE;
+    return time < script->opened + PATIENCE;
 }
 
-outcome trial_play(const specimen *thing, const script *plan, jitter noise, float dt) {
-    const double *origin = thing->loaded->origin;
-    trial run = {
-        .thing = thing,
-        .plan = plan,
-        .noise = noise,
-        .room = must(world_create(thing->loaded)),
-        .input = {.dt = dt, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}},
-        .shift = vec_sub(point_to_vec((point3){origin[0], origin[1], origin[2]}), SPECIMEN_PLACE),
-        .found = {.released = INFINITY}};
-    run.user = world_join(run.room, (join_options){0});
+outcome trial_play(const test_object *object, const script *script, jitter noise, float dt) {
+    const double *origin = object->loaded->origin;
+    trial run = {.thing = object,
+                 .plan = script,
+                 .noise = noise,
+                 .world = must(world_create(object->loaded)),
+                 .input = {.dt = dt, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}},
+                 .shift = vec_sub(point_to_vec((point3){origin[0], origin[1], origin[2]}),
+                                  TEST_OBJECT_PLACE),
+                 .found = {.released = INFINITY}};
+    run.user = world_join(run.world, (join_options){0});
     act(&run, 0, (vec3){0, 0.45F, 0}); // A hand that comes from the far side gets there overhead.
     look(&run);
     for (int steps = 0; step(&run, (float)steps * dt);)
         steps++;
-    world_free(run.room);
+    world_free(run.world);
     return run.found;
 }

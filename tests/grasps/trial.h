@@ -15,4 +15,4 @@ typedef struct {
     float stretch;         // The most that a bone was off every length it had been tracked with.
 } outcome;
 
-outcome trial_play(const specimen *thing, const script *plan, jitter noise, float dt);
+outcome trial_play(const test_object *object, const script *script, jitter noise, float dt);

@@ -102,7 +102,7 @@ void bot_fixture_step(bot_fixture *fixture) {
                  &user->inputs[fixture->frame % slots]);
         const user_input *oldest = &user->inputs[(fixture->frame + 1) % slots];
         if (fixture->frame >= fixture->lag &&
-            world_submit(fixture->world, user->id, oldest) != WORLD_QUEUED)
+            world_submit(fixture->world, user->id, oldest) != INPUT_QUEUED)
             ck_abort_msg("the world refused input %u", oldest->seq);
     }
     world_step(fixture->world, 1.0 / FIXTURE_RATE);

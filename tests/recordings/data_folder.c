@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const char *outside_folder(void) {
+const char *data_folder(void) {
     const char *data = getenv("HOLDFAST_TEST_DATA");
     ck_assert_msg(data, "HOLDFAST_TEST_DATA is not set");
     return data;
 }
 
-void outside_path(char path[PATH_MAX], const char *folder, const char *name) {
-    snprintf(path, PATH_MAX, "%s/%s/%s", outside_folder(), folder, name);
+void data_path(char path[PATH_MAX], const char *folder, const char *name) {
+    snprintf(path, PATH_MAX, "%s/%s/%s", data_folder(), folder, name);
 }

@@ -3,6 +3,6 @@
 
 #include <limits.h>
 
-const char *outside_folder(void);
+const char *data_folder(void);
 
-void outside_path(char path[PATH_MAX], const char *folder, const char *name);
+void data_path(char path[PATH_MAX], const char *folder, const char *name);

@@ -16,7 +16,7 @@ START_TEST(a_recorded_hand_that_touches_nothing_is_exactly_the_tracked_one) {
     for (size_t name = 0; name < sizeof NAMES / sizeof *NAMES; name++) {
         list frames;
         failure error;
-        ck_assert_msg(recording_read(outside_folder(), NAMES[name], &frames, &error), "%s",
+        ck_assert_msg(recording_read(data_folder(), NAMES[name], &frames, &error), "%s",
                       error.message);
         scene *scene = builder_bake(&builder);
         user_state state;
@@ -34,7 +34,7 @@ START_TEST(a_recorded_hand_that_touches_nothing_is_exactly_the_tracked_one) {
                     vec_raise(vec_sub(input.hands[i % 2].joints[i / 2], frame->head), 1.6F);
             user_step(user, &input);
             avatar_view seen;
-            user_show(&state, user.all, &seen);
+            user_show(&state, user.collision, &seen);
             float worst = 0;
             for (int i = 0; i < 2 * HAND_JOINTS; i++)
                 if (input.hands[i % 2].source == HAND_BARE)
@@ -51,7 +51,7 @@ START_TEST(a_recorded_hand_that_touches_nothing_is_exactly_the_tracked_one) {
 START_TEST(a_short_run_of_the_grasp_suite_meets_its_targets) {
     static scores found;
     failure error;
-    ck_assert_msg(grasps_run(outside_folder(), 2, 1, &found, &error), "%s", error.message);
+    ck_assert_msg(grasps_run(data_folder(), 2, 1, &found, &error), "%s", error.message);
     ck_assert_uint_gt(found.total.closed, found.total.reaches / 2);
     const char *miss = grasps_miss(&found.total);
     if (miss)
@@ -63,7 +63,7 @@ START_TEST(a_short_run_of_the_grasp_suite_meets_its_targets) {
 START_TEST(real_hands_take_real_objects_and_keep_them_near_where_they_really_were) {
     lifts_score found[LIFTS_STYLES];
     failure error;
-    ck_assert_msg(lifts_run(outside_folder(), 1, 1, found, &error), "%s", error.message);
+    ck_assert_msg(lifts_run(data_folder(), 1, 1, found, &error), "%s", error.message);
     unsigned played = 0;
     unsigned kept = 0;
     for (const lifts_score *sum = found; sum < found + LIFTS_STYLES; sum++) {

@@ -118,12 +118,12 @@ static void play_frame(recording_fixture *fixture, const list *frames, uint32_t 
                    seq);
     fixture_exchange(server);
     server->now += 1.0 / 60;
-    double before = yard_clock();
+    double before = harness_clock();
     room_manager_tick(&server->rooms, server->now);
-    double between = yard_clock();
+    double between = harness_clock();
     recording_fixture_run(fixture, 0);
     seconds[0] += between - before;
-    seconds[1] += yard_clock() - between;
+    seconds[1] += harness_clock() - between;
 }
 
 // Two rooms take turns with the same inputs, and only the second is recorded.

@@ -16,7 +16,7 @@ enum { RUNS = 12 };
 #define PALM ((vec3){0, 1.15F, -0.4F})
 
 typedef struct {
-    play *game;
+    play *play;
     hand_side side;
     hand_input shape; // About the middle of the palm, which faces up.
     pose at;
@@ -52,23 +52,23 @@ static void choose_hand(waiter *acting, const char *name, random_source *random)
 }
 
 static vec3 middle_of(const waiter *acting) {
-    return pose_apply(play_object(acting->game, THING).pose,
-                      baked_shape(acting->game->loaded->baked, 0)->centre);
+    return pose_apply(play_object(acting->play, THING).pose,
+                      baked_shape(acting->play->scene->baked, 0)->centre);
 }
 
 // Moves the hand evenly, and returns the length of the object's path.
 static float move_to(waiter *acting, pose to, float seconds) {
-    hand_input *input = &acting->game->actors->input.hands[acting->side];
+    hand_input *input = &acting->play->users->input.hands[acting->side];
     float path = 0;
-    for (int left = (int)(seconds / acting->game->dt); left > 0; left--) {
+    for (int left = (int)(seconds / acting->play->dt); left > 0; left--) {
         acting->at = (pose){vec_lerp(acting->at.position, to.position, 1 / (float)left),
                             quat_blend(acting->at.rotation, to.rotation, 1 / (float)left)};
         *input = acting->shape;
         for (int joint = 0; joint < HAND_JOINTS; joint++)
             input->joints[joint] = pose_apply(acting->at, input->joints[joint]);
-        jitter_add(&acting->noise, input->joints, HAND_JOINTS, acting->game->dt);
+        jitter_add(&acting->noise, input->joints, HAND_JOINTS, acting->play->dt);
         vec3 before = middle_of(acting);
-        play_step(acting->game);
+        play_step(acting->play);
         path += vec_distance(middle_of(acting), before);
     }
     return path;
@@ -80,18 +80,18 @@ static waiter start_under(const char *scan, int run) {
         "leap_three-claps",   "poses_handy_js", "poses_handy_work"};
     scene_builder builder = builder_with_floor();
     scans_add(&builder, scan, (vec3){2, 0, 0});
-    waiter acting = {.game = play_start(builder),
+    waiter acting = {.play = play_start(builder),
                      .at = {PALM, QUAT_IDENTITY},
                      .noise = {.random = {(uint64_t)run},
                                .deviation = JITTER_DEVIATION,
                                .memory = run / 6 % 2 ? JITTER_WANDER : 0}};
-    acting.game->plan.objects[0].mesh.count =
+    acting.play->builder.objects[0].mesh.count =
         0; // Brute force is too slow for a scan at every step.
-    acting.game->dt = 1 / (float[]){30, 60, 72, 90, 120}[run % 5];
+    acting.play->dt = 1 / (float[]){30, 60, 72, 90, 120}[run % 5];
     choose_hand(&acting, NAMES[run % 6], &acting.noise.random);
-    play_join(acting.game)->own_joints = true;
+    play_join(acting.play)->own_joints = true;
     move_to(&acting, acting.at, 0.1F);
-    command_move(acting.game->room, THING,
+    command_move(acting.play->world, THING,
                  &(object_placement){.position = {PALM.x, PALM.y + 0.03F, PALM.z}, .falls = true});
     return acting;
 }
@@ -114,12 +114,12 @@ START_TEST(scans_lie_still_on_recorded_hands_are_carried_and_are_tipped_off) {
             if (is_aloft(&acting)) {
                 stayed++;
                 path += move_to(&acting, acting.at, 10);
-                acting.game->actors->input.move_z = -1.4F;
+                acting.play->users->input.move_z = -1.4F;
                 move_to(&acting,
                         (pose){vec_add(PALM, (vec3){0.3F, 0.25F, 0}),
                                quat_about((vec3){0, 1, 0}, -0.6F)},
                         1);
-                acting.game->actors->input.move_z = 0;
+                acting.play->users->input.move_z = 0;
                 move_to(&acting, acting.at, 1);
                 carried += is_aloft(&acting);
                 move_to(&acting,
@@ -128,7 +128,7 @@ START_TEST(scans_lie_still_on_recorded_hands_are_carried_and_are_tipped_off) {
                 move_to(&acting, acting.at, 1);
                 tipped += middle_of(&acting).y < 0.5F;
             }
-            play_end(acting.game);
+            play_end(acting.play);
         }
         printf(
             "%s: %d of %d stayed, and moved %.2f mm a second; %d were carried, and %d tipped off\n",

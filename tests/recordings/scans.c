@@ -9,11 +9,11 @@
 
 void scans_add(scene_builder *builder, const char *name, vec3 base) {
     char path[PATH_MAX];
-    outside_path(path, "objects", name);
+    data_path(path, "objects", name);
     scene_description read;
     failure error;
     ck_assert_msg(import_scene(path, NULL, &read, &error), "%s", error.message);
-    specimen_stand_up(&read.geometry, 1, strncmp(name, "ycb_", 4) == 0);
+    test_object_stand_up(&read.geometry, 1, strncmp(name, "ycb_", 4) == 0);
     ck_assert(triangles_add_run(builder_object(builder, base), &read.geometry, 0,
                                 read.geometry.triangle_count, (double[3]){0}));
     description_free(&read);

@@ -7,17 +7,17 @@
 #include "tests/support/suite.h"
 
 // With `step` above 0, that is the scene's walk.step.
-static site open_scene(const char *name, float step) {
+static audit_scene open_scene(const char *name, float step) {
     char path[PATH_MAX];
-    outside_path(path, "scenes", name);
+    data_path(path, "scenes", name);
     scene_description description;
-    site place;
+    audit_scene audited;
     failure error;
     ck_assert_msg(import_scene(path, NULL, &description, &error), "%s", error.message);
     if (step > 0)
         description.walk.step = step;
-    ck_assert_msg(site_open(&place, &description, &error), "%s", error.message);
-    return place;
+    ck_assert_msg(audit_scene_open(&audited, &description, &error), "%s", error.message);
+    return audited;
 }
 
 START_TEST(a_short_audit_of_each_scene_finds_nothing) {
@@ -30,41 +30,42 @@ START_TEST(a_short_audit_of_each_scene_finds_nothing) {
                                         "recast_nav_test.obj",
                                         "recast_undulating.obj"};
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) {
-        site place = open_scene(NAMES[i], 0);
-        tally found = audit_run(&place, (audit_plan){.moves = 40000, .seed = 1, .threads = 2});
-        AUDIT_ASSERT_CLEAN(&found, &place);
-        ck_assert_msg(found.counts[COUNT_MILLIMETRES] > 1000000 &&
-                          found.counts[COUNT_ROUTE_MADE] > 20000,
+        audit_scene audited = open_scene(NAMES[i], 0);
+        audit_result result =
+            audit_run(&audited, (audit_plan){.moves = 40000, .seed = 1, .threads = 2});
+        AUDIT_ASSERT_CLEAN(&result, &audited);
+        ck_assert_msg(result.counts[COUNT_MILLIMETRES] > 1000000 &&
+                          result.counts[COUNT_ROUTE_MADE] > 20000,
                       "the walkers hardly moved in %s", NAMES[i]);
-        site_close(&place);
+        audit_scene_close(&audited);
     }
 }
 
 // Leads walkers from each stop to the next and from the last back to the first, at a walk and at a
 // run, with short steps and long ones.
-static void tour(const site *place, const vec3 *stops, size_t count, size_t most_spots) {
+static void tour(const audit_scene *audited, const vec3 *stops, size_t count, size_t most_spots) {
     static const lead_pace PACES[] = {
         {1.4F, 1.0F / 90}, {1.4F, 0.1F}, {5, 1.0F / 240}, {5, 1.0F / 30}};
-    list spots = paths_survey(place, stops[0], most_spots);
-    tally found = {0};
+    list spots = paths_survey(audited, stops[0], most_spots);
+    audit_result result = {0};
     for (size_t i = 0; i < count; i++) {
         size_t from = paths_nearest(&spots, stops[i]);
         ck_assert_msg(vec_distance(((spot *)spots.items)[from].feet, stops[i]) < 0.25F,
                       "no path leads to stop %zu", i);
         list route = paths_route(&spots, from, paths_nearest(&spots, stops[(i + 1) % count]));
         for (size_t pace = 0; pace < sizeof PACES / sizeof *PACES; pace++)
-            lead_along(place, &route, PACES[pace], i, &found);
+            lead_along(audited, &route, PACES[pace], i, &result);
         list_free(&route);
     }
-    AUDIT_ASSERT_CLEAN(&found, place);
-    ck_assert_double_lt(found.slowest_loss, 0.01);
+    AUDIT_ASSERT_CLEAN(&result, audited);
+    ck_assert_double_lt(result.slowest_loss, 0.01);
     list_free(&spots);
 }
 
 static void tour_scene(const char *name, const vec3 *stops, size_t count) {
-    site place = open_scene(name, 0);
-    tour(&place, stops, count, SIZE_MAX);
-    site_close(&place);
+    audit_scene audited = open_scene(name, 0);
+    tour(&audited, stops, count, SIZE_MAX);
+    audit_scene_close(&audited);
 }
 
 // Its risers are 0.4 m and at the top 0.5 m, which is over the default step. The paths are kept
@@ -73,10 +74,10 @@ START_TEST(a_walker_is_led_up_and_down_three_flights_of_stairs_in_zdm2) {
     const vec3 flights[][2] = {{{0.1F, -6.82F, -7}, {0.1F, -3.62F, 0.5F}},
                                {{9.5F, -3.62F, 2.5F}, {9.5F, -2.02F, 7}},
                                {{-3.5F, -3.62F, 0.6F}, {-11.5F, -0.42F, 0.6F}}};
-    site place = open_scene("zdm2.glb", 0.51F);
+    audit_scene audited = open_scene("zdm2.glb", 0.51F);
     for (int i = 0; i < 3; i++)
-        tour(&place, flights[i], 2, 16000);
-    site_close(&place);
+        tour(&audited, flights[i], 2, 16000);
+    audit_scene_close(&audited);
 }
 
 START_TEST(a_walker_is_led_down_and_up_the_ramps_in_zdm2) {

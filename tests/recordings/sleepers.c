@@ -33,7 +33,7 @@ static scene *store_of(size_t count) {
 
 // The user walks in a circle, with both hands tracked.
 static double time_ticks(world *world, user_id user) {
-    double start = yard_clock();
+    double start = harness_clock();
     for (int i = 0; i < TICKS; i++) {
         float angle = (float)world_tick(world) / 100;
         user_input input = {.seq = (uint32_t)world_tick(world) + 1,
@@ -49,7 +49,7 @@ static double time_ticks(world *world, user_id user) {
             world_submit(world, user, &input);
         world_step(world, input.dt);
     }
-    return (yard_clock() - start) / TICKS;
+    return (harness_clock() - start) / TICKS;
 }
 
 static void compare(scene *const stores[2], bool with_user) {

@@ -30,20 +30,20 @@ static void add_scans(scene_builder *builder, vec3 first) {
 static int throw_everything(scene_description *place, vec3 store, vec3 from, const char *title) {
     scene_builder shapes = builder_empty();
     scene_builder scans = builder_empty();
-    wares_add_all(&shapes, store);
+    shapes_add_all(&shapes, store);
     add_scans(&scans, vec_add(store, (vec3){0, 0, 0.5F}));
-    wares_furnish(place, shapes);
-    wares_furnish(place, scans);
-    yard *ground = yard_open(place);
-    yard_throw(ground, from, throws_in_a_run());
-    int returns = ground->returns;
-    ck_assert_int_eq(yard_report(ground, title), 0);
-    yard_close(ground);
+    shapes_add_to(place, shapes);
+    shapes_add_to(place, scans);
+    throw_harness *harness = harness_open(place);
+    harness_throw(harness, from, throws_in_a_run());
+    int returns = harness->returns;
+    ck_assert_int_eq(harness_report(harness, title), 0);
+    harness_close(harness);
     return returns;
 }
 
 START_TEST(no_throw_leaves_a_closed_room_of_thin_walls) {
-    scene_builder builder = wares_room();
+    scene_builder builder = shapes_room();
     scene_description room = builder_describe(&builder);
     builder_free(&builder);
     ck_assert_int_eq(
@@ -52,7 +52,7 @@ START_TEST(no_throw_leaves_a_closed_room_of_thin_walls) {
 
 START_TEST(no_throw_crosses_anything_in_a_furnished_flat) {
     char path[PATH_MAX];
-    outside_path(path, "scenes", "dream_apartment.glb");
+    data_path(path, "scenes", "dream_apartment.glb");
     scene_description flat;
     failure error;
     ck_assert_msg(import_scene(path, NULL, &flat, &error), "%s", error.message);
@@ -61,28 +61,28 @@ START_TEST(no_throw_crosses_anything_in_a_furnished_flat) {
 }
 
 // A scan's base is never quite flat, so it may rock a little before it stands.
-static void put_each_down(yard *ground) {
+static void put_each_down(throw_harness *harness) {
     for (uint32_t id = 1; id <= 8; id++) {
         pose put = {{(float)id, 0.002F, 2}, quat_about((vec3){0, 1, 0}, (float)id)};
-        ck_assert(yard_launch(ground, id, put, (vec3){0, 0, 0}, (vec3){0, 0, 0}));
-        double seconds = yard_settle(ground);
-        float moved = vec_distance(yard_pose(ground, id).position, put.position);
+        ck_assert(harness_launch(harness, id, put, (vec3){0, 0, 0}, (vec3){0, 0, 0}));
+        double seconds = harness_settle(harness);
+        float moved = vec_distance(harness_pose(harness, id).position, put.position);
         ck_assert_msg(seconds < 1 && moved < 0.003F, "scan %u moved %g m in %g s", id, moved,
                       seconds);
     }
-    ck_assert_int_eq(yard_report(ground, "scans put down"), 0);
+    ck_assert_int_eq(harness_report(harness, "scans put down"), 0);
 }
 
 START_TEST(scans_that_are_put_down_stay_put_and_a_heap_of_them_sleeps) {
     scene_builder builder = builder_with_floor();
-    wares_bin(&builder.statics, 0.1F, 0.2F, 0.5F);
+    shapes_bin(&builder.statics, 0.1F, 0.2F, 0.5F);
     add_scans(&builder, (vec3){1, 1, 0});
-    yard *ground = wares_yard(builder);
-    put_each_down(ground);
+    throw_harness *harness = shapes_harness(builder);
+    put_each_down(harness);
     for (int heap = 0; heap < 4; heap++)
-        yard_heap(ground, (vec3){0, 0.3F, 0});
-    ck_assert_int_eq(yard_report(ground, "scans in a heap"), 0);
-    yard_close(ground);
+        harness_heap(harness, (vec3){0, 0.3F, 0});
+    ck_assert_int_eq(harness_report(harness, "scans in a heap"), 0);
+    harness_close(harness);
 }
 
 TEST_CASE(throws, no_throw_leaves_a_closed_room_of_thin_walls,

@@ -19,33 +19,33 @@ static play *start_laden(void) {
     mesh_box(builder_object(&builder, BENCH), (vec3){-0.2F, 0, -0.15F}, (vec3){0.2F, 0.01F, 0.18F});
     for (int i = 0; i < 4; i++)
         scans_add(&builder, NAMES[i], vec_raise(vec_add(BENCH, PLACES[i]), 0.01F));
-    play *game = play_start(builder);
+    play *play = play_start(builder);
     // Brute force is too slow for scans at every step. The throws check them with an index.
     for (int i = 1; i <= 4; i++)
-        game->plan.objects[i].mesh.count = 0;
-    return game;
+        play->builder.objects[i].mesh.count = 0;
+    return play;
 }
 
 START_TEST(scans_ride_on_a_tray_that_is_lifted_slowly_and_carried) {
-    play *game = start_laden();
-    acted_hand *right = &play_join(game)->hands[HAND_RIGHT];
+    play *play = start_laden();
+    test_hand *right = &play_join(play)->hands[HAND_RIGHT];
     vec3 grip = vec_add(BENCH, (vec3){0.15F, 0.05F, 0.22F});
-    *right = (acted_hand){.tracked = true, .controller = true, .wrist = {grip, QUAT_IDENTITY}};
-    double start = yard_clock();
-    play_reach(game, right, grip, 1, 0.1F);
-    play_reach(game, right, vec_raise(grip, 0.1F), 1, 2);
-    ck_assert_float_eq_tol(play_object(game, 1).pose.position.y, BENCH.y + 0.1F, 0.003F);
-    play_reach(game, right, vec_add(grip, (vec3){-0.5F, 0.3F, 0}), 1, 1);
+    *right = (test_hand){.tracked = true, .controller = true, .wrist = {grip, QUAT_IDENTITY}};
+    double start = harness_clock();
+    play_reach(play, right, grip, 1, 0.1F);
+    play_reach(play, right, vec_raise(grip, 0.1F), 1, 2);
+    ck_assert_float_eq_tol(play_object(play, 1).pose.position.y, BENCH.y + 0.1F, 0.003F);
+    play_reach(play, right, vec_add(grip, (vec3){-0.5F, 0.3F, 0}), 1, 1);
     printf("a tick with four scans on a tray takes %.2f ms\n",
-           1000 * (yard_clock() - start) / (double)world_tick(game->room));
+           1000 * (harness_clock() - start) / (double)world_tick(play->world));
     fflush(stdout);
-    pose tray = play_object(game, 1).pose;
+    pose tray = play_object(play, 1).pose;
     ck_assert_float_lt(tray.position.x, -0.4F);
     for (uint32_t id = 2; id <= 5; id++)
-        ck_assert_float_lt(vec_distance(pose_unapply(tray, play_object(game, id).pose.position),
-                                        vec_sub(game->plan.objects[id - 1].at.position, BENCH)),
+        ck_assert_float_lt(vec_distance(pose_unapply(tray, play_object(play, id).pose.position),
+                                        vec_sub(play->builder.objects[id - 1].at.position, BENCH)),
                            0.004F);
-    play_end(game);
+    play_end(play);
 }
 
 TEST_CASE(tray, scans_ride_on_a_tray_that_is_lifted_slowly_and_carried)

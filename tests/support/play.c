@@ -18,68 +18,68 @@
 #define EYE_HEIGHT 1.6F
 
 play *play_start(scene_builder builder) {
-    play *game = calloc(1, sizeof *game);
-    if (!game)
+    play *play = calloc(1, sizeof *play);
+    if (!play)
         abort();
-    game->plan = builder;
-    game->loaded = builder_bake(&builder);
-    game->room = world_create(game->loaded);
-    game->dt = 1.0F / 60;
-    const double *origin = game->loaded->origin;
-    game->shift =
+    play->builder = builder;
+    play->scene = builder_bake(&builder);
+    play->world = world_create(play->scene);
+    play->dt = 1.0F / 60;
+    const double *origin = play->scene->origin;
+    play->shift =
         (vec3){(float)(origin[0] - builder.offset[0]), (float)(origin[1] - builder.offset[1]),
                (float)(origin[2] - builder.offset[2])};
     for (uint32_t i = 0; i < builder.object_count; i++)
-        game->object_poses[i] = play_object(game, i + 1).pose;
-    return game;
+        play->object_poses[i] = play_object(play, i + 1).pose;
+    return play;
 }
 
-void play_end(play *game) {
-    world_free(game->room);
-    scene_free(game->loaded);
-    builder_free(&game->plan);
-    free(game);
+void play_end(play *play) {
+    world_free(play->world);
+    scene_free(play->scene);
+    builder_free(&play->builder);
+    free(play);
 }
 
-static void look_at(const play *game, actor *user) {
-    world_view_avatar(game->room, user->id, &user->seen);
-    user->rig = world_view_rig(game->room, user->id);
-    user->rig.origin = vec_add(user->rig.origin, game->shift);
-    user->seen.feet = vec_add(user->seen.feet, game->shift);
-    user->seen.head.position = vec_add(user->seen.head.position, game->shift);
+static void look_at(const play *play, test_user *user) {
+    world_view_avatar(play->world, user->id, &user->seen);
+    user->rig = world_view_rig(play->world, user->id);
+    user->rig.origin = vec_add(user->rig.origin, play->shift);
+    user->seen.feet = vec_add(user->seen.feet, play->shift);
+    user->seen.head.position = vec_add(user->seen.head.position, play->shift);
     for (hand_view *seen = user->seen.hands; seen < user->seen.hands + HAND_SIDES; seen++)
         for (int joint = 0; seen->tracked && joint < HAND_JOINTS; joint++)
-            seen->joints[joint] = vec_add(seen->joints[joint], game->shift);
+            seen->joints[joint] = vec_add(seen->joints[joint], play->shift);
 }
 
-actor *play_join(play *game) {
-    ck_assert_int_lt(game->actor_count, PLAY_MAX_ACTORS);
-    actor *user = &game->actors[game->actor_count++];
-    user->id = world_join(game->room, (join_options){0});
+test_user *play_join(play *play) {
+    ck_assert_int_lt(play->user_count, PLAY_MAX_USERS);
+    test_user *user = &play->users[play->user_count++];
+    user->id = world_join(play->world, (join_options){0});
     user->input.head = (pose){{0, EYE_HEIGHT, 0}, QUAT_IDENTITY};
     user->hands[HAND_LEFT].wrist = user->hands[HAND_RIGHT].wrist = POSE_IDENTITY;
-    look_at(game, user);
-    play_step(game);
+    look_at(play, user);
+    play_step(play);
     return user;
 }
 
-void play_leave(play *game, actor *user) {
-    world_leave(game->room, user->id);
+void play_leave(play *play, test_user *user) {
+    world_leave(play->world, user->id);
     user->id = 0;
 }
 
-object_view play_object(const play *game, uint32_t id) {
-    object_view view = world_view_object(game->room, id);
-    view.pose.position = vec_add(view.pose.position, game->shift);
+object_view play_object(const play *play, uint32_t id) {
+    object_view view = world_view_object(play->world, id);
+    view.pose.position = vec_add(view.pose.position, play->shift);
     return view;
 }
 
-void play_tracked_joints(const acted_hand *acted, hand_side side, vec3 joints[HAND_JOINTS]) {
+void play_tracked_joints(const test_hand *acted, hand_side side, vec3 joints[HAND_JOINTS]) {
     skeleton_pose(side, acted->wrist, acted->curl, joints);
 }
 
-static void fill_hand(play *game, actor *user, hand_side side) {
-    const acted_hand *acted = &user->hands[side];
+static void fill_hand(play *play, test_user *user, hand_side side) {
+    const test_hand *acted = &user->hands[side];
     pose rig = {user->rig.origin, quat_about((vec3){0, 1, 0}, user->rig.yaw)};
     hand_input *input = &user->input.hands[side];
     input->source = !acted->tracked     ? HAND_UNTRACKED
@@ -91,12 +91,12 @@ static void fill_hand(play *game, actor *user, hand_side side) {
         return;
     play_tracked_joints(acted, side, input->joints);
     for (vec3 *joint = input->joints; joint < input->joints + HAND_JOINTS; joint++)
-        *joint = vec_add(pose_unapply(rig, *joint), random_point(&game->random, acted->noise));
+        *joint = vec_add(pose_unapply(rig, *joint), random_point(&play->random, acted->noise));
 }
 
-static double gap_within(const play *game, const hand_view *seen, uint32_t object, double least) {
-    const list *mesh = object ? &game->plan.objects[object - 1].mesh : &game->plan.statics;
-    pose frame = object ? play_object(game, object).pose : POSE_IDENTITY;
+static double gap_within(const play *play, const hand_view *seen, uint32_t object, double least) {
+    const list *mesh = object ? &play->builder.objects[object - 1].mesh : &play->builder.statics;
+    pose frame = object ? play_object(play, object).pose : POSE_IDENTITY;
     for (int joint = 0; joint < HAND_JOINTS; joint++) {
         vec3 a = pose_unapply(frame, seen->joints[skeleton_parent(joint)]);
         vec3 b = pose_unapply(frame, seen->joints[joint]);
@@ -106,12 +106,12 @@ static double gap_within(const play *game, const hand_view *seen, uint32_t objec
     return least;
 }
 
-double play_hand_gap(const play *game, const hand_view *seen, uint32_t object) {
-    return gap_within(game, seen, object, INFINITY);
+double play_hand_gap(const play *play, const hand_view *seen, uint32_t object) {
+    return gap_within(play, seen, object, INFINITY);
 }
 
-static void check_body(const play *game, const actor *user, const actor *before) {
-    const scene_builder *builder = &game->plan;
+static void check_body(const play *play, const test_user *user, const test_user *before) {
+    const scene_builder *builder = &play->builder;
     const triangle *faces = builder->statics.items;
     size_t for_bodies = builder->box_from ? builder->box_from : builder->statics.count;
     float bottom = builder->walk.step + builder->walk.radius + 0.01F;
@@ -137,20 +137,20 @@ static void check_body(const play *game, const actor *user, const actor *before)
 }
 
 // Doors and the like are as solid to a body and a head as walls are.
-static void check_joints(const play *game, const actor *user, const actor *before) {
-    float radius = game->plan.walk.radius;
-    float bottom = game->plan.walk.step + radius + 0.01F;
-    for (uint32_t i = 0; i < game->plan.object_count; i++) {
-        if (game->plan.objects[i].joint.type == JOINT_NONE)
+static void check_joints(const play *play, const test_user *user, const test_user *before) {
+    float radius = play->builder.walk.radius;
+    float bottom = play->builder.walk.step + radius + 0.01F;
+    for (uint32_t i = 0; i < play->builder.object_count; i++) {
+        if (play->builder.objects[i].joint.type == JOINT_NONE)
             continue;
-        const list *mesh = &game->plan.objects[i].mesh;
-        pose frame = play_object(game, i + 1).pose;
+        const list *mesh = &play->builder.objects[i].mesh;
+        pose frame = play_object(play, i + 1).pose;
         vec3 low = pose_unapply(frame, vec_raise(user->seen.feet, bottom));
         vec3 head = pose_unapply(frame, user->seen.head.position);
         REQUIRE(reference_distance(mesh->items, mesh->count, low, low) > radius - 1e-4 &&
                     reference_distance(mesh->items, mesh->count, head, head) > 0.1 - 1e-4,
                 "user %u is inside object %u at input %u", user->id, i + 1, user->rig.seq);
-        vec3 was = pose_unapply(game->object_poses[i], vec_raise(before->seen.feet, bottom));
+        vec3 was = pose_unapply(play->object_poses[i], vec_raise(before->seen.feet, bottom));
         REQUIRE(user->input.has_teleport || user->rig.epoch != before->rig.epoch ||
                     vec_distance(was, low) > 0.55F ||
                     reference_crossing(mesh->items, mesh->count, was, low, 0) > 1,
@@ -158,28 +158,28 @@ static void check_joints(const play *game, const actor *user, const actor *befor
     }
 }
 
-static void check_hands(const play *game, const actor *user) {
+static void check_hands(const play *play, const test_user *user) {
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-        uint32_t objects = game->objects_may_overtake ? 0 : (uint32_t)game->plan.object_count;
+        uint32_t objects = play->objects_may_overtake ? 0 : (uint32_t)play->builder.object_count;
         for (uint32_t object = 0; user->seen.hands[side].tracked && object <= objects; object++) {
-            double gap = gap_within(game, &user->seen.hands[side], object, 0);
+            double gap = gap_within(play, &user->seen.hands[side], object, 0);
             REQUIRE(gap > -0.001, "a hand is %.2f mm inside object %u at input %u", -gap * 1000,
                     object, user->rig.seq);
         }
     }
 }
 
-static void check_object(play *game, uint32_t id) {
-    pose now = play_object(game, id).pose;
-    pose *before = &game->object_poses[id - 1];
-    if (game->plan.objects[id - 1].joint.type != JOINT_NONE)
+static void check_object(play *play, uint32_t id) {
+    pose now = play_object(play, id).pose;
+    pose *before = &play->object_poses[id - 1];
+    if (play->builder.objects[id - 1].joint.type != JOINT_NONE)
         *before = now; // It may pass through its frame.
-    if (vec_equal(now.position, game->plan.objects[id - 1].at.position))
+    if (vec_equal(now.position, play->builder.objects[id - 1].at.position))
         *before = now; // A reset puts it back as it was drawn, touching what it stands on.
     if (vec_equal(now.position, before->position))
         return;
-    const list *statics = &game->plan.statics;
-    const list *mesh = &game->plan.objects[id - 1].mesh;
+    const list *statics = &play->builder.statics;
+    const list *mesh = &play->builder.objects[id - 1].mesh;
     for (size_t i = 0; i < 3 * mesh->count; i++) {
         const vec3 *corners = ((const triangle *)mesh->items)[i / 3].corner;
         vec3 a = pose_apply(now, corners[i % 3]);
@@ -197,79 +197,79 @@ static void check_object(play *game, uint32_t id) {
     *before = now;
 }
 
-static void step_world(play *game) {
-    const actor *first = game->actors;
-    bool alone = game->actor_count == 1 && first->id && !first->silent;
-    understudy played;
+static void step_world(play *play) {
+    const test_user *first = play->users;
+    bool alone = play->user_count == 1 && first->id && !first->silent;
+    prediction_check check;
     if (alone)
-        understudy_play(&played, game->room, game->loaded, first->id, &first->input);
-    world_step(game->room, game->dt);
+        prediction_check_begin(&check, play->world, play->scene, first->id, &first->input);
+    world_step(play->world, play->dt);
     if (alone)
-        understudy_check(&played, game->room, first->id);
+        prediction_check_end(&check, play->world, first->id);
 }
 
-void play_step(play *game) {
-    for (actor *user = game->actors; user < game->actors + game->actor_count; user++) {
+void play_step(play *play) {
+    for (test_user *user = play->users; user < play->users + play->user_count; user++) {
         if (!user->id || user->silent)
             continue;
         user->input.seq++;
-        user->input.dt = game->dt;
+        user->input.dt = play->dt;
         for (hand_side side = HAND_LEFT; !user->own_joints && side < HAND_SIDES; side++)
-            fill_hand(game, user, side);
-        REQUIRE(world_submit(game->room, user->id, &user->input) == WORLD_QUEUED, "input refused");
+            fill_hand(play, user, side);
+        REQUIRE(world_submit(play->world, user->id, &user->input) == INPUT_QUEUED, "input refused");
     }
-    step_world(game);
+    step_world(play);
 
     size_t count;
-    const step_event *events = world_events(game->room, &count);
-    for (size_t i = 0; i < count && game->event_count < PLAY_MAX_EVENTS; i++) {
-        game->event_ticks[game->event_count] = world_tick(game->room);
-        game->events[game->event_count++] = events[i];
+    const step_event *events = world_events(play->world, &count);
+    for (size_t i = 0; i < count && play->event_count < PLAY_MAX_EVENTS; i++) {
+        play->event_ticks[play->event_count] = world_tick(play->world);
+        play->events[play->event_count++] = events[i];
     }
-    for (actor *user = game->actors; user < game->actors + game->actor_count; user++) {
+    for (test_user *user = play->users; user < play->users + play->user_count; user++) {
         if (!user->id)
             continue;
         user->bobbed |= user->input.head.position.y != EYE_HEIGHT;
-        actor before = *user;
-        look_at(game, user);
-        check_body(game, user, &before);
-        if (!game->objects_come_and_go)
-            check_joints(game, user, &before);
-        check_hands(game, user);
+        test_user before = *user;
+        look_at(play, user);
+        check_body(play, user, &before);
+        if (!play->objects_come_and_go)
+            check_joints(play, user, &before);
+        check_hands(play, user);
         user->input.has_teleport = user->input.recenter = false;
     }
-    for (uint32_t id = 1; !game->objects_come_and_go && id <= game->plan.object_count; id++)
-        check_object(game, id);
+    for (uint32_t id = 1; !play->objects_come_and_go && id <= play->builder.object_count; id++)
+        check_object(play, id);
 }
 
-static int steps_in(const play *game, float seconds) {
-    return (int)fmaxf(roundf(seconds / game->dt), 1);
+static int steps_in(const play *play, float seconds) {
+    return (int)fmaxf(roundf(seconds / play->dt), 1);
 }
 
-void play_wait(play *game, float seconds) {
-    for (int i = steps_in(game, seconds); i > 0; i--)
-        play_step(game);
+void play_wait(play *play, float seconds) {
+    for (int i = steps_in(play, seconds); i > 0; i--)
+        play_step(play);
 }
 
-void play_walk(play *game, actor *user, float move_x, float move_z, float seconds) {
+void play_walk(play *play, test_user *user, float move_x, float move_z, float seconds) {
     user->input.move_x = move_x;
     user->input.move_z = move_z;
-    play_wait(game, seconds);
+    play_wait(play, seconds);
     user->input.move_x = user->input.move_z = 0;
 }
 
-void play_reach(play *game, acted_hand *moved, vec3 wrist, float curl, float seconds) {
-    for (int left = steps_in(game, seconds); left > 0; left--) {
+void play_reach(play *play, test_hand *moved, vec3 wrist, float curl, float seconds) {
+    for (int left = steps_in(play, seconds); left > 0; left--) {
         moved->wrist.position = vec_lerp(moved->wrist.position, wrist, 1 / (float)left);
         for (int finger = 0; finger < HAND_FINGERS; finger++)
             moved->curl[finger] += (curl - moved->curl[finger]) / (float)left;
-        play_step(game);
+        play_step(play);
     }
 }
 
-int play_count(const play *game, event_kind kind, event_reason reason) {
+int play_count(const play *play, event_kind kind, event_reason reason) {
     int count = 0;
-    for (int i = 0; i < game->event_count; i++)
-        count += game->events[i].kind == kind && game->events[i].reason == reason;
+    for (int i = 0; i < play->event_count; i++)
+        count += play->events[i].kind == kind && play->events[i].reason == reason;
     return count;
 }

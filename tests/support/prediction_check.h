@@ -9,11 +9,11 @@ typedef struct {
     uint8_t bytes[WORLD_RESTATEMENT_BYTES];
     size_t size; // 0 if the input is not the user's next.
     uint32_t seq;
-} understudy;
+} prediction_check;
 
 // Before the world's step. The user must be alone, since others are not restated.
-void understudy_play(understudy *played, const world *world, const scene *scene, user_id user,
-                     const user_input *input);
+void prediction_check_begin(prediction_check *check, const world *world, const scene *scene,
+                            user_id user, const user_input *input);
 
 // After it.
-void understudy_check(const understudy *played, const world *world, user_id user);
+void prediction_check_end(const prediction_check *check, const world *world, user_id user);

@@ -7,31 +7,31 @@
 #include "tests/support/suite.h"
 #include "tests/world/fixtures/stories.h"
 
-static site open_sketch(scene_builder builder) {
+static audit_scene open_sketch(scene_builder builder) {
     scene_description description = builder_describe(&builder);
-    site place;
+    audit_scene audited;
     failure error;
-    ck_assert_msg(site_open(&place, &description, &error), "%s", error.message);
+    ck_assert_msg(audit_scene_open(&audited, &description, &error), "%s", error.message);
     builder_free(&builder);
-    return place;
+    return audited;
 }
 
 // Walks one scene builder for two seconds and judges it by another, as if the solver had got it
 // wrong.
-static tally misjudge(scene_builder walked, scene_builder authored, user_input input) {
-    site solver = open_sketch(walked);
-    site place = open_sketch(authored);
-    place.baked = solver.baked;
-    tally found = {0};
-    judge walker;
-    judge_start(&walker, &place, (vec3){0, 0, 0}, 0, &found);
+static audit_result misjudge(scene_builder walked, scene_builder authored, user_input input) {
+    audit_scene solver = open_sketch(walked);
+    audit_scene audited = open_sketch(authored);
+    audited.baked = solver.baked;
+    audit_result result = {0};
+    checked_walker walker;
+    checked_walker_start(&walker, &audited, (vec3){0, 0, 0}, 0, &result);
     input.dt = 0.1F;
     input.head.rotation = QUAT_IDENTITY;
     for (int i = 0; i < 20; i++)
-        judge_step(&walker, &input);
-    site_close(&solver);
-    site_close(&place);
-    return found;
+        checked_walker_step(&walker, &input);
+    audit_scene_close(&solver);
+    audit_scene_close(&audited);
+    return result;
 }
 
 static scene_builder with_speck(vec3 at) {
@@ -42,17 +42,19 @@ static scene_builder with_speck(vec3 at) {
 
 START_TEST(the_audit_sees_a_speck_that_a_runner_grazes_between_two_steps) {
     const user_input run = {.head.position.y = 1.6F, .move_z = -5};
-    tally grazed = misjudge(builder_with_floor(), with_speck((vec3){0.199F, 1, -1.06F}), run);
+    audit_result grazed =
+        misjudge(builder_with_floor(), with_speck((vec3){0.199F, 1, -1.06F}), run);
     ck_assert_uint_gt(grazed.faults[FAULT_CROSSING], 0);
     ck_assert_double_eq_tol(grazed.deepest, 0.001, 1e-6);
-    tally missed = misjudge(builder_with_floor(), with_speck((vec3){0.201F, 1, -1.06F}), run);
-    ck_assert_uint_eq(tally_fault_count(&missed), 0);
+    audit_result missed =
+        misjudge(builder_with_floor(), with_speck((vec3){0.201F, 1, -1.06F}), run);
+    ck_assert_uint_eq(audit_result_fault_count(&missed), 0);
 }
 
 START_TEST(the_audit_sees_a_teleport_through_a_wall_sunken_feet_and_standing_on_air) {
     const user_input jump = {.head.position.y = 1.6F, .has_teleport = true, .teleport = {0, 0, -3}};
-    tally found = misjudge(builder_with_floor(), story_wall(story_heading(0)), jump);
-    ck_assert_uint_eq(found.faults[FAULT_CROSSING], 1);
+    audit_result result = misjudge(builder_with_floor(), story_wall(story_heading(0)), jump);
+    ck_assert_uint_eq(result.faults[FAULT_CROSSING], 1);
 
     const user_input stand = {.head.position.y = 1.6F};
     scene_builder raised = builder_with_floor();
@@ -71,31 +73,31 @@ START_TEST(the_audit_finds_the_one_way_out_of_a_pen_and_none_out_of_a_closed_one
         mesh_box(&builder.statics, (vec3){-0.6F, 0, 0.5F}, (vec3){0.6F, 1, 0.6F});
         mesh_box(&builder.statics, (vec3){-0.6F, 0, -0.5F}, (vec3){-0.5F, 1, 0.5F});
         mesh_box(&builder.statics, (vec3){0.5F, 0, open ? -0.07F : -0.11F}, (vec3){0.6F, 1, 0.5F});
-        site place = open_sketch(builder);
-        rig user;
+        audit_scene audited = open_sketch(builder);
+        rig rig;
         rig_cache cache = {0};
-        rig_start(&user, &cache, (collision_world){.baked = place.baked}, 0);
-        ck_assert_int_eq(leave_on_foot(&user, place.baked), open);
+        rig_start(&rig, &cache, (collision_world){.baked = audited.baked}, 0);
+        ck_assert_int_eq(leave_on_foot(&rig, audited.baked), open);
         // The spawn is in the pen, so being put back there is no way out.
-        ck_assert(open || !leave_by_lift(&user, place.baked));
-        site_close(&place);
+        ck_assert(open || !leave_by_lift(&rig, audited.baked));
+        audit_scene_close(&audited);
     }
 }
 
 START_TEST(a_led_walker_who_stands_still_fails) {
-    site place = open_sketch(builder_with_floor());
-    list spots = paths_survey(&place, (vec3){0, 0, 0}, 3000);
+    audit_scene audited = open_sketch(builder_with_floor());
+    list spots = paths_survey(&audited, (vec3){0, 0, 0}, 3000);
     list route = paths_route(&spots, 0, paths_nearest(&spots, (vec3){0, 0, -2}));
-    site walled = open_sketch(story_wall(story_heading(0)));
+    audit_scene walled = open_sketch(story_wall(story_heading(0)));
     for (int blocked = 0; blocked < 2; blocked++) {
-        tally found = {0};
-        lead_along(blocked ? &walled : &place, &route, (lead_pace){1.4F, 0.02F}, 0, &found);
-        ck_assert_uint_eq(found.faults[FAULT_ROUTE], blocked);
+        audit_result result = {0};
+        lead_along(blocked ? &walled : &audited, &route, (lead_pace){1.4F, 0.02F}, 0, &result);
+        ck_assert_uint_eq(result.faults[FAULT_ROUTE], blocked);
     }
     list_free(&route);
     list_free(&spots);
-    site_close(&walled);
-    site_close(&place);
+    audit_scene_close(&walled);
+    audit_scene_close(&audited);
 }
 
 START_TEST(walkers_in_the_workshop_and_in_a_junkyard_cross_nothing_and_are_never_trapped) {
@@ -113,17 +115,18 @@ START_TEST(walkers_in_the_workshop_and_in_a_junkyard_cross_nothing_and_are_never
         else
             mesh_box(&yard.statics, at, vec_add(at, side));
     }
-    site places[2] = {open_sketch(yard)};
+    audit_scene places[2] = {open_sketch(yard)};
     failure error;
-    ck_assert(site_load(&places[1], NULL, &error));
-    for (site *place = places; place < places + 2; place++) {
-        tally found = audit_run(place, (audit_plan){.moves = 20000, .seed = 1, .threads = 1});
-        AUDIT_ASSERT_CLEAN(&found, place);
-        ck_assert_uint_eq(found.counts[COUNT_MOVES], 20000);
-        ck_assert_uint_gt(found.counts[COUNT_MILLIMETRES], 500000);
-        ck_assert_uint_gt(found.counts[COUNT_TELEPORTS], 20);
-        ck_assert_uint_gt(found.counts[COUNT_ROUTE_MADE], 5000);
-        site_close(place);
+    ck_assert(audit_scene_load(&places[1], NULL, &error));
+    for (audit_scene *audited = places; audited < places + 2; audited++) {
+        audit_result result =
+            audit_run(audited, (audit_plan){.moves = 20000, .seed = 1, .threads = 1});
+        AUDIT_ASSERT_CLEAN(&result, audited);
+        ck_assert_uint_eq(result.counts[COUNT_MOVES], 20000);
+        ck_assert_uint_gt(result.counts[COUNT_MILLIMETRES], 500000);
+        ck_assert_uint_gt(result.counts[COUNT_TELEPORTS], 20);
+        ck_assert_uint_gt(result.counts[COUNT_ROUTE_MADE], 5000);
+        audit_scene_close(audited);
     }
 }
 

@@ -79,58 +79,59 @@ static void add_rail(scene_builder *builder, bool closed) {
 }
 
 // The user holds a ball or a brick through an opening that is this share of its width, or a ring.
-static porter start_at_cage(cage_kind kind, float share, int seed) {
+static tool_fixture start_at_cage(cage_kind kind, float share, int seed) {
     scene_builder builder = builder_with_floor();
-    vec3 place = kind == RAIL ? MIDDLE : vec_add(MIDDLE, (vec3){0, 0, HALF - WIDTH / 2 - 0.02F});
-    list *mesh = builder_object(&builder, place);
+    vec3 point = kind == RAIL ? MIDDLE : vec_add(MIDDLE, (vec3){0, 0, HALF - WIDTH / 2 - 0.02F});
+    list *mesh = builder_object(&builder, point);
     vec3 half = {WIDTH / 2, WIDTH / 2, WIDTH / 2};
     if (kind == RAIL)
         add_ring(mesh, WIDTH / 2, 0.005F);
     else if (seed / CAGE_KINDS % 2)
-        wares_ball(mesh, WIDTH / 2);
+        shapes_ball(mesh, WIDTH / 2);
     else
         mesh_box(mesh, vec_scale(half, -1), half);
     if (kind == RAIL)
         add_rail(&builder, share < 1);
     else
         add_cage(&builder, kind, share * WIDTH);
-    return porter_start(builder, seed, BY_CONTROLLER, vec_add(place, (vec3){-0.02F, 0, 0.1F}));
+    return tool_start(builder, seed, BY_CONTROLLER, vec_add(point, (vec3){-0.02F, 0, 0.1F}));
 }
 
-static bool is_captive(const porter *who, cage_kind kind) {
-    vec3 at = vec_sub(props_position(who->game, 1), MIDDLE);
+static bool is_captive(const tool_fixture *fixture, cage_kind kind) {
+    vec3 at = vec_sub(props_position(fixture->play, 1), MIDDLE);
     if (kind == BASKET)
-        at = pose_unapply(play_object(who->game, 2).pose, props_position(who->game, 1));
+        at = pose_unapply(play_object(fixture->play, 2).pose, props_position(fixture->play, 1));
     if (kind != RAIL)
         return fabsf(at.x) < HALF && fabsf(at.y) < HALF && fabsf(at.z) < HALF + WIDTH / 2;
     float from_post = vec_level_distance(at, (vec3){copysignf(HALF, at.x), 0, 0});
     return fabsf(at.x) < HALF ? hypotf(at.y, at.z) < WIDTH || from_post < WIDTH : from_post < WIDTH;
 }
 
-static void try_anything(porter *who) {
-    random_source *random = &who->game->random;
+static void try_anything(tool_fixture *fixture) {
+    random_source *random = &fixture->play->random;
     vec3 spot = vec_add((vec3){0, 0, 0.2F}, vec_level(random_point(random, 0.8F)));
     switch (random_bits(random) % 6) {
     case 0:
-        porter_walk(who, spot, 4, random_bits(random) % 2);
+        tool_walk(fixture, spot, 4, random_bits(random) % 2);
         break;
     case 1:
-        porter_teleport(who, spot);
+        tool_teleport(fixture, spot);
         break;
     case 2:
-        porter_turn(who, random_between(random, -3, 3), 0);
+        tool_turn(fixture, random_between(random, -3, 3), 0);
         break;
     case 3:
-        porter_glitch(who, 1 + (int)(random_bits(random) % 10), (float)(random_bits(random) % 3));
+        tool_send_outliers(fixture, 1 + (int)(random_bits(random) % 10),
+                           (float)(random_bits(random) % 3));
         break;
     default: // Pulls and twists.
-        porter_move_hands(
-            who,
-            vec_sub(vec_add(who->user->input.head.position, random_point(random, 0.6F)),
-                    who->wrists[HAND_RIGHT].position),
+        tool_move_hands(
+            fixture,
+            vec_sub(vec_add(fixture->user->input.head.position, random_point(random, 0.6F)),
+                    fixture->wrists[HAND_RIGHT].position),
             random_rotation(random), (float)(random_bits(random) % 2) * 0.2F);
     }
-    porter_wait(who, random_between(random, 0, 0.3F));
+    tool_wait(fixture, random_between(random, 0, 0.3F));
 }
 
 // $HOLDFAST_CAGES changes the count.
@@ -139,41 +140,41 @@ START_TEST(nothing_comes_out_of_a_cage_and_one_who_leaves_it_there_lets_go) {
     int count = given ? (int)strtol(given, NULL, 10) : 2 * CAGE_KINDS;
     for (int seed = 0; seed < count; seed++) {
         cage_kind kind = seed % CAGE_KINDS;
-        porter who = start_at_cage(kind, 0.97F, seed);
+        tool_fixture fixture = start_at_cage(kind, 0.97F, seed);
         for (int move = 0; move < 6; move++) {
-            try_anything(&who);
-            ck_assert_msg(is_captive(&who, kind), "it is out, with seed %d", seed);
+            try_anything(&fixture);
+            ck_assert_msg(is_captive(&fixture, kind), "it is out, with seed %d", seed);
         }
-        porter_walk(&who, (vec3){who.user->seen.feet.x, 0, 1}, 4, false);
-        porter_teleport(&who, (vec3){0, 0, 5});
-        porter_walk(&who, (vec3){0, 0, 5}, 4, false);
-        porter_wait(&who, 1.3F);
-        ck_assert_msg(is_captive(&who, kind), "it has followed, with seed %d", seed);
+        tool_walk(&fixture, (vec3){fixture.user->seen.feet.x, 0, 1}, 4, false);
+        tool_teleport(&fixture, (vec3){0, 0, 5});
+        tool_walk(&fixture, (vec3){0, 0, 5}, 4, false);
+        tool_wait(&fixture, 1.3F);
+        ck_assert_msg(is_captive(&fixture, kind), "it has followed, with seed %d", seed);
         if (kind != BASKET) // That may come along, hanging on what is in it.
-            ASSERT_BETWEEN(play_count(who.game, EVENT_RELEASE, REASON_STUCK), 1, 1, seed);
-        play_end(who.game);
+            ASSERT_BETWEEN(play_count(fixture.play, EVENT_RELEASE, REASON_STUCK), 1, 1, seed);
+        play_end(fixture.play);
     }
 }
 
 START_TEST(one_who_stays_at_a_cage_keeps_hold_however_hard_they_pull) {
     for (int seed = 0; seed < CAGE_KINDS; seed++) {
-        porter who = start_at_cage(seed, 0.9F, seed);
-        porter_move_hands(&who, (vec3){0, 0, 0.6F}, QUAT_IDENTITY, 0.2F);
-        porter_wait(&who, 1.6F);
-        ck_assert(is_captive(&who, seed));
-        ASSERT_BETWEEN(porter_releases(&who), 0, 0, seed);
-        play_end(who.game);
+        tool_fixture fixture = start_at_cage(seed, 0.9F, seed);
+        tool_move_hands(&fixture, (vec3){0, 0, 0.6F}, QUAT_IDENTITY, 0.2F);
+        tool_wait(&fixture, 1.6F);
+        ck_assert(is_captive(&fixture, seed));
+        ASSERT_BETWEEN(tool_releases(&fixture), 0, 0, seed);
+        play_end(fixture.play);
     }
 }
 
 START_TEST(what_has_a_way_out_comes_along) {
     for (int seed = 0; seed < 2 * CAGE_KINDS; seed++) {
-        porter who = start_at_cage(seed % CAGE_KINDS, 1.3F, seed);
-        porter_teleport(&who, vec_scale(story_heading(2 + (float)(seed % 23) / 10), 4));
-        porter_wait(&who, 1.1F);
-        ASSERT_BETWEEN(porter_releases(&who), 0, 0, seed);
-        ASSERT_BETWEEN(porter_lag(&who), 0, 0.06F, seed);
-        play_end(who.game);
+        tool_fixture fixture = start_at_cage(seed % CAGE_KINDS, 1.3F, seed);
+        tool_teleport(&fixture, vec_scale(story_heading(2 + (float)(seed % 23) / 10), 4));
+        tool_wait(&fixture, 1.1F);
+        ASSERT_BETWEEN(tool_releases(&fixture), 0, 0, seed);
+        ASSERT_BETWEEN(tool_lag(&fixture), 0, 0.06F, seed);
+        play_end(fixture.play);
     }
 }
 

@@ -34,9 +34,9 @@ static scene_builder campus(void) {
 }
 
 // Walks at 4 m/s, and checks at every step that the feet are exactly on the ground.
-static void walk_level(play *game, actor *user, vec3 way, int steps) {
+static void walk_level(play *play, test_user *user, vec3 way, int steps) {
     for (int i = 0; i < steps; i++) {
-        play_walk(game, user, 4 * way.x, 4 * way.z, game->dt);
+        play_walk(play, user, 4 * way.x, 4 * way.z, play->dt);
         ck_assert_float_eq_tol(user->seen.feet.y, 0, 1e-4F);
         ck_assert(user->rig.grounded);
     }
@@ -45,38 +45,38 @@ static void walk_level(play *game, actor *user, vec3 way, int steps) {
 START_TEST(a_user_arrives_in_the_furnished_room_and_walks_out_of_it) {
     scene_builder builder = campus();
     builder.no_spawn = true;
-    play *game = play_start(builder);
-    game->dt = 0.05F;
-    ck_assert_uint_eq(game->loaded->description.warning_count, 0);
-    actor *user = play_join(game);
+    play *play = play_start(builder);
+    play->dt = 0.05F;
+    ck_assert_uint_eq(play->scene->description.warning_count, 0);
+    test_user *user = play_join(play);
     const vec3 *feet = &user->seen.feet;
     ck_assert_float_eq_tol(feet->x, ROOM.x, 1);
     ck_assert_float_eq_tol(feet->z, ROOM.z, 3);
 
-    walk_level(game, user, (vec3){1, 0, 0}, 15);
+    walk_level(play, user, (vec3){1, 0, 0}, 15);
     ck_assert_float_lt(feet->x, ROOM.x + 1.5F - RADIUS);
     ck_assert_float_gt(feet->x, ROOM.x + 1);
-    walk_level(game, user, (vec3){(ROOM.x - feet->x) / 2, 0, 0}, 10);
-    walk_level(game, user, (vec3){0, 0, -1}, 40);
+    walk_level(play, user, (vec3){(ROOM.x - feet->x) / 2, 0, 0}, 10);
+    walk_level(play, user, (vec3){0, 0, -1}, 40);
     ck_assert_float_eq_tol(feet->z, ROOM.z - 4 + RADIUS, AT_REST);
-    walk_level(game, user, (vec3){0, 0, 1}, 60);
+    walk_level(play, user, (vec3){0, 0, 1}, 60);
     ck_assert_float_eq_tol(feet->z, ROOM.z - 4 + RADIUS + 12, 0.01F);
-    play_end(game);
+    play_end(play);
 }
 END_TEST
 
 START_TEST(a_kilometre_out_the_ground_is_level_and_a_wall_stops_a_runner) {
     scene_builder builder = campus();
     builder.spawn = vec_add(FAR_WALL, (vec3){-3, 0, 8});
-    play *game = play_start(builder);
-    game->dt = 0.05F;
-    actor *user = play_join(game);
-    walk_level(game, user, (vec3){0, 0, -1}, 50);
+    play *play = play_start(builder);
+    play->dt = 0.05F;
+    test_user *user = play_join(play);
+    walk_level(play, user, (vec3){0, 0, -1}, 50);
     ck_assert_float_eq_tol(user->seen.feet.z, FAR_WALL.z + RADIUS, AT_REST);
-    walk_level(game, user, (vec3){-0.6F, 0, -0.8F}, 40);
+    walk_level(play, user, (vec3){-0.6F, 0, -0.8F}, 40);
     ck_assert_float_eq_tol(user->seen.feet.z, FAR_WALL.z + RADIUS, AT_REST);
     ck_assert_float_eq_tol(user->seen.feet.x, FAR_WALL.x - 3 - 4.8F, 0.01F);
-    play_end(game);
+    play_end(play);
 }
 END_TEST
 

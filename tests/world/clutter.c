@@ -57,13 +57,13 @@ START_TEST(no_body_head_or_hand_crosses_anything) {
     int touches = 0;
     for (int seed = 0; seed < 6; seed++) {
         random_source random = {seed};
-        play *game = play_start(cluttered_room(&random, 24));
-        actor *user = play_join(game);
+        play *play = play_start(cluttered_room(&random, 24));
+        test_user *user = play_join(play);
         user->own_joints = true;
         for (int i = 0; i < 700; i++) {
             fidget(&random, &user->input);
-            game->dt = user->input.dt;
-            play_step(game);
+            play->dt = user->input.dt;
+            play_step(play);
             touches += user->seen.hands[HAND_LEFT].touching != 0;
             ck_assert_float_ge(user->seen.feet.y, -1e-4F);
             for (int joint = 0; user->seen.hands[HAND_LEFT].tracked && joint < HAND_JOINTS;
@@ -73,7 +73,7 @@ START_TEST(no_body_head_or_hand_crosses_anything) {
                     ck_abort_msg("a joint left the room at input %d of seed %d", i, seed);
             }
         }
-        play_end(game);
+        play_end(play);
     }
     ck_assert_int_gt(touches, 500);
 }
@@ -81,8 +81,8 @@ START_TEST(no_body_head_or_hand_crosses_anything) {
 static void assert_same_avatar(user_context a, user_context b) {
     avatar_view seen[2];
     memset(seen, 0, sizeof seen);
-    user_show(a.state, a.all, &seen[0]);
-    user_show(b.state, b.all, &seen[1]);
+    user_show(a.state, a.collision, &seen[0]);
+    user_show(b.state, b.collision, &seen[1]);
     ck_assert_mem_eq(&seen[0], &seen[1], sizeof *seen);
 }
 
@@ -137,17 +137,17 @@ START_TEST(caches_change_nothing_on_a_long_stroll) {
 }
 
 // Takes the object with a controller, and lets go of it in the middle of a swing.
-static void fling(play *game, actor *user, vec3 velocity) {
-    acted_hand *right = &user->hands[HAND_RIGHT];
-    vec3 start = play_object(game, 1).pose.position;
-    *right = (acted_hand){.tracked = true,
-                          .controller = true,
-                          .wrist = {vec_add(start, (vec3){0.06F, 0, 0}), QUAT_IDENTITY}};
-    play_reach(game, right, right->wrist.position, 1, 0.1F);
-    ck_assert_uint_eq(play_object(game, 1).holder, user->id);
-    right->wrist.rotation = quat_about(random_direction(&game->random), 0.3F);
-    play_reach(game, right, vec_mad(right->wrist.position, velocity, 0.04F), 1, 0.04F);
-    play_reach(game, right, vec_mad(right->wrist.position, velocity, game->dt), 0, game->dt);
+static void fling(play *play, test_user *user, vec3 velocity) {
+    test_hand *right = &user->hands[HAND_RIGHT];
+    vec3 start = play_object(play, 1).pose.position;
+    *right = (test_hand){.tracked = true,
+                         .controller = true,
+                         .wrist = {vec_add(start, (vec3){0.06F, 0, 0}), QUAT_IDENTITY}};
+    play_reach(play, right, right->wrist.position, 1, 0.1F);
+    ck_assert_uint_eq(play_object(play, 1).holder, user->id);
+    right->wrist.rotation = quat_about(random_direction(&play->random), 0.3F);
+    play_reach(play, right, vec_mad(right->wrist.position, velocity, 0.04F), 1, 0.04F);
+    play_reach(play, right, vec_mad(right->wrist.position, velocity, play->dt), 0, play->dt);
     right->tracked = false;
 }
 
@@ -160,22 +160,22 @@ START_TEST(a_flung_object_comes_to_rest_on_something_inside_the_room) {
             mesh_box(mesh, (vec3){-0.02F, -0.01F, -0.1F}, (vec3){0.02F, 0.01F, 0.1F});
         else
             mesh_cylinder(mesh, (vec3){0, -0.05F, 0}, 0.04F, 0.1F, 10, false);
-        play *game = play_start(builder);
-        game->random = random;
-        game->dt = 1.0F / 100;
-        game->objects_may_overtake = true;
-        actor *user = play_join(game);
-        fling(game, user, vec_scale(random_direction(&random), random_between(&random, 2, 20)));
-        game->dt = 1.0F / 60;
-        for (int i = 0; i < 1200 && !world_at_rest(game->room); i++)
-            play_step(game);
-        ck_assert_msg(world_at_rest(game->room), "seed %d never rests", seed);
-        vec3 at = play_object(game, 1).pose.position;
+        play *play = play_start(builder);
+        play->random = random;
+        play->dt = 1.0F / 100;
+        play->objects_may_overtake = true;
+        test_user *user = play_join(play);
+        fling(play, user, vec_scale(random_direction(&random), random_between(&random, 2, 20)));
+        play->dt = 1.0F / 60;
+        for (int i = 0; i < 1200 && !world_at_rest(play->world); i++)
+            play_step(play);
+        ck_assert_msg(world_at_rest(play->world), "seed %d never rests", seed);
+        vec3 at = play_object(play, 1).pose.position;
         ck_assert(fabsf(at.x) < 3 && fabsf(at.z) < 3 && at.y > 0);
-        const list *statics = &game->plan.statics;
+        const list *statics = &play->builder.statics;
         ck_assert_double_lt(reference_distance(statics->items, statics->count, at, at), 0.105);
-        ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 0);
-        play_end(game);
+        ck_assert_int_eq(play_count(play, EVENT_RESPAWN, REASON_NONE), 0);
+        play_end(play);
     }
 }
 
@@ -184,17 +184,17 @@ START_TEST(a_plate_dropped_on_a_pin_is_caught_by_its_face) {
     mesh_cylinder(&builder.statics, (vec3){0.02F, 0, -0.33F}, 0.01F, 1, 6, true);
     mesh_cylinder(builder_object(&builder, (vec3){0.02F, 1.4F, -0.33F}), (vec3){0, 0.05F, 0}, 0.1F,
                   -0.1F, 3, false);
-    play *game = play_start(builder);
-    game->objects_may_overtake = true;
-    actor *user = play_join(game);
-    acted_hand *right = &user->hands[HAND_RIGHT];
-    *right = (acted_hand){
+    play *play = play_start(builder);
+    play->objects_may_overtake = true;
+    test_user *user = play_join(play);
+    test_hand *right = &user->hands[HAND_RIGHT];
+    *right = (test_hand){
         .tracked = true, .controller = true, .wrist = {{0.02F, 1.5F, -0.3F}, QUAT_IDENTITY}};
-    play_reach(game, right, right->wrist.position, 1, 0.1F);
-    play_reach(game, right, right->wrist.position, 0, 0.1F);
-    play_wait(game, 3);
-    ck_assert_float_eq_tol(play_object(game, 1).pose.position.y, 0.95F, 0.005F);
-    play_end(game);
+    play_reach(play, right, right->wrist.position, 1, 0.1F);
+    play_reach(play, right, right->wrist.position, 0, 0.1F);
+    play_wait(play, 3);
+    ck_assert_float_eq_tol(play_object(play, 1).pose.position.y, 0.95F, 0.005F);
+    play_end(play);
 }
 
 static void take_the_support_from_under(float gap) {
@@ -204,18 +204,18 @@ static void take_the_support_from_under(float gap) {
              (vec3){-0.02F, 0, -0.02F}, (vec3){0.02F, 0.04F, 0.02F});
     mesh_box(builder_object(&builder, (vec3){0.5F, 2, -0.5F}), (vec3){0, 0, 0},
              (vec3){0.1F, 0.1F, 0.1F});
-    play *game = play_start(builder);
-    game->objects_may_overtake = true;
-    actor *user = play_join(game);
-    play_wait(game, 1);
-    ck_assert_uint_eq(world_objects_changed(game->room), 0);
-    story_take(game, user, HAND_RIGHT, (vec3){0, TABLE_TOP + 0.1F, -0.5F}, 1);
-    acted_hand *right = &user->hands[HAND_RIGHT];
-    play_reach(game, right, vec_add(right->wrist.position, (vec3){0.3F, 0, 0.1F}), GRIP_CURL, 0.2F);
-    play_wait(game, 2);
-    ck_assert_float_lt(play_object(game, 2).pose.position.y, TABLE_TOP + 0.045F);
-    ck_assert_uint_eq(world_object_changed(game->room, 3), 0);
-    play_end(game);
+    play *play = play_start(builder);
+    play->objects_may_overtake = true;
+    test_user *user = play_join(play);
+    play_wait(play, 1);
+    ck_assert_uint_eq(world_objects_changed(play->world), 0);
+    story_take(play, user, HAND_RIGHT, (vec3){0, TABLE_TOP + 0.1F, -0.5F}, 1);
+    test_hand *right = &user->hands[HAND_RIGHT];
+    play_reach(play, right, vec_add(right->wrist.position, (vec3){0.3F, 0, 0.1F}), GRIP_CURL, 0.2F);
+    play_wait(play, 2);
+    ck_assert_float_lt(play_object(play, 2).pose.position.y, TABLE_TOP + 0.045F);
+    ck_assert_uint_eq(world_object_changed(play->world, 3), 0);
+    play_end(play);
 }
 
 START_TEST(an_object_stays_where_it_was_put_until_what_it_rests_on_is_taken) {

@@ -16,10 +16,10 @@ enum { THING = 1 };
 
 // A hand whose thumb and index finger are on either side of SPOT, on a line along X.
 typedef struct {
-    mime hand;
+    model_hand hand;
     float apart; // Their skins.
     float roll;  // Of that line, about Y.
-} pincher;
+} pinching_hand;
 
 // Turns a digit's joints, one after another, until its tip is at `to`.
 static void put_tip(vec3 joints[HAND_JOINTS], int tip, vec3 to) {
@@ -33,25 +33,25 @@ static void put_tip(vec3 joints[HAND_JOINTS], int tip, vec3 to) {
     }
 }
 
-static void pinch_step(pincher *acting, vec3 offset) {
-    mime *hand = &acting->hand;
-    hand_input *input = &hand->user->input.hands[hand->side];
+static void pinch_step(pinching_hand *acting, vec3 offset) {
+    model_hand *model = &acting->hand;
+    hand_input *input = &model->user->input.hands[model->side];
     input->source = HAND_BARE;
-    mime_joints(hand, input->joints);
+    model_hand_joints(model, input->joints);
     vec3 way = {cosf(acting->roll), 0, -sinf(acting->roll)};
-    way = vec_scale(way, hand->side == HAND_LEFT ? -1 : 1);
+    way = vec_scale(way, model->side == HAND_LEFT ? -1 : 1);
     put_tip(input->joints, THUMB_TIP,
             vec_mad(SPOT, way, -acting->apart / 2 - skeleton_radius(THUMB_TIP)));
     put_tip(input->joints, INDEX_TIP,
             vec_mad(SPOT, way, acting->apart / 2 + skeleton_radius(INDEX_TIP)));
     for (int joint = 0; joint < HAND_JOINTS; joint++)
         input->joints[joint] = vec_add(input->joints[joint], offset);
-    jitter_add(&hand->noise, input->joints, HAND_JOINTS, hand->game->dt);
-    play_step(hand->game);
+    jitter_add(&model->noise, input->joints, HAND_JOINTS, model->play->dt);
+    play_step(model->play);
 }
 
-static void pinch_to(pincher *acting, float apart, float roll, float seconds) {
-    for (int left = (int)(seconds / acting->hand.game->dt); left > 0; left--) {
+static void pinch_to(pinching_hand *acting, float apart, float roll, float seconds) {
+    for (int left = (int)(seconds / acting->hand.play->dt); left > 0; left--) {
         acting->apart += (apart - acting->apart) / (float)left;
         acting->roll += (roll - acting->roll) / (float)left;
         pinch_step(acting, (vec3){0, 0, 0});
@@ -59,22 +59,22 @@ static void pinch_to(pincher *acting, float apart, float roll, float seconds) {
 }
 
 // The hand comes from above, so that the fingers can circle about Y.
-static pincher start_pinch(scene_builder builder, int run, float apart, float roll) {
-    pincher acting = {mime_start(builder, run), apart, roll};
-    mime *hand = &acting.hand;
-    hand->acted.curl[FINGER_THUMB] = hand->acted.curl[FINGER_INDEX] = 0.45F;
+static pinching_hand start_pinch(scene_builder builder, int run, float apart, float roll) {
+    pinching_hand acting = {model_hand_start(builder, run), apart, roll};
+    model_hand *model = &acting.hand;
+    model->acted.curl[FINGER_THUMB] = model->acted.curl[FINGER_INDEX] = 0.45F;
     vec3 joints[HAND_JOINTS];
-    mime_joints(hand, joints);
+    model_hand_joints(model, joints);
     vec3 between = vec_lerp(joints[THUMB_TIP], joints[INDEX_TIP], 0.5F);
     vec3 web = vec_lerp(joints[THUMB_TIP - 2], joints[INDEX_KNUCKLE], 0.5F);
-    vec3 across = {hand->side == HAND_LEFT ? -1 : 1, 0, 0};
+    vec3 across = {model->side == HAND_LEFT ? -1 : 1, 0, 0};
     quat own = frame_of(vec_unit(vec_sub(joints[INDEX_TIP], joints[THUMB_TIP]), across),
                         vec_sub(between, web));
     quat turn = quat_mul(frame_of(across, (vec3){0, -1, 0}), quat_inverse(own));
-    hand->acted.wrist =
+    model->acted.wrist =
         (pose){vec_sub(SPOT, quat_rotate(turn, vec_lerp(between, web, 0.1F))), turn};
-    for (int left = (int)(0.5F / hand->game->dt); left > 0; left--)
-        pinch_step(&acting, (vec3){0, 0.2F * (float)left * hand->game->dt, 0});
+    for (int left = (int)(0.5F / model->play->dt); left > 0; left--)
+        pinch_step(&acting, (vec3){0, 0.2F * (float)left * model->play->dt, 0});
     pinch_to(&acting, apart, roll, 0.5F);
     return acting;
 }
@@ -101,9 +101,9 @@ static scene_builder with_small(int kind, float turned) {
 }
 
 // Of the line through the thing that had this yaw at first.
-static float yaw_of(const play *game, float first) {
+static float yaw_of(const play *play, float first) {
     vec3 way =
-        quat_rotate(play_object(game, THING).pose.rotation, (vec3){cosf(first), 0, -sinf(first)});
+        quat_rotate(play_object(play, THING).pose.rotation, (vec3){cosf(first), 0, -sinf(first)});
     return atan2f(-way.z, way.x);
 }
 
@@ -113,22 +113,22 @@ START_TEST(fingertips_roll_a_die_or_a_nut_through_a_right_angle_with_the_wrist_s
         float start = (run & 2 ? 45.0F : -45.0F) * DEGREE;
         // Real fingers rest on the surface, and those in a headset sink in.
         float apart = WIDTH - 0.004F * (float)(run / 4 % 4);
-        pincher acting = start_pinch(with_small(run / 30, start), run, 0.05F, start);
-        play *game = acting.hand.game;
+        pinching_hand acting = start_pinch(with_small(run / 30, start), run, 0.05F, start);
+        play *play = acting.hand.play;
         pinch_to(&acting, apart, start, 0.3F);
         pinch_to(&acting, apart, start, 0.4F);
-        ASSERT_BETWEEN(mime_seen(&acting.hand)->holding, THING, THING, run);
-        float before = yaw_of(game, start);
+        ASSERT_BETWEEN(model_hand_seen(&acting.hand)->holding, THING, THING, run);
+        float before = yaw_of(play, start);
         pinch_to(&acting, apart, -start, run & 8 ? 0.6F : 2);
         pinch_to(&acting, apart, -start, 0.4F);
-        float rolled = (yaw_of(game, start) - before) / DEGREE * (start > 0 ? -1.0F : 1.0F);
+        float rolled = (yaw_of(play, start) - before) / DEGREE * (start > 0 ? -1.0F : 1.0F);
         // Noise of 2 mm on each fingertip is 10 degrees by itself.
         float allowed = acting.hand.noise.deviation > 0 ? 35 : 3;
         ASSERT_BETWEEN(rolled, 90 - allowed, 90 + allowed, run);
         close += fabsf(rolled - 90) < 15;
-        ASSERT_BETWEEN(vec_distance(props_position(game, THING), SPOT), 0, 0.008F, run);
-        ASSERT_BETWEEN(game->event_count, 1, 1, run);
-        play_end(game);
+        ASSERT_BETWEEN(vec_distance(props_position(play, THING), SPOT), 0, 0.008F, run);
+        ASSERT_BETWEEN(play->event_count, 1, 1, run);
+        play_end(play);
     }
     ck_assert_int_ge(close, 27L * KINDS);
 }
@@ -136,20 +136,20 @@ START_TEST(fingertips_roll_a_die_or_a_nut_through_a_right_angle_with_the_wrist_s
 START_TEST(a_still_hand_shows_no_creep_or_tremble_in_a_minute) {
     for (int run = 0; run < 24; run++) {
         float apart = run & 4 ? WIDTH : WIDTH / 2;
-        pincher acting = start_pinch(with_small(run / 6 % 2, 0), run, 0.05F, 0);
-        play *game = acting.hand.game;
+        pinching_hand acting = start_pinch(with_small(run / 6 % 2, 0), run, 0.05F, 0);
+        play *play = acting.hand.play;
         pinch_to(&acting, apart, 0, 0.3F);
-        for (int step = 0; run >= 12 && (float)step * game->dt < 0.5F; step++) // Up and down.
-            pinch_step(&acting, (vec3){0, 0.05F * sinf(2 * VEC_PI * (float)step * game->dt), 0});
+        for (int step = 0; run >= 12 && (float)step * play->dt < 0.5F; step++) // Up and down.
+            pinch_step(&acting, (vec3){0, 0.05F * sinf(2 * VEC_PI * (float)step * play->dt), 0});
         pinch_to(&acting, apart, 0, 2);
-        pose first = play_object(game, THING).pose;
+        pose first = play_object(play, THING).pose;
         float travel = 0;
         float farthest = 0;
         float turned = 0;
-        for (int step = 0; (float)step * game->dt < 60; step++) {
-            vec3 before = props_position(game, THING);
+        for (int step = 0; (float)step * play->dt < 60; step++) {
+            vec3 before = props_position(play, THING);
             pinch_step(&acting, (vec3){0, 0, 0});
-            pose now = play_object(game, THING).pose;
+            pose now = play_object(play, THING).pose;
             travel += vec_distance(now.position, before);
             farthest = max_f(farthest, vec_distance(now.position, first.position));
             turned = max_f(turned, turn_between(first.rotation, now.rotation) / DEGREE);
@@ -158,32 +158,32 @@ START_TEST(a_still_hand_shows_no_creep_or_tremble_in_a_minute) {
         ASSERT_BETWEEN(travel / 60, 0, 1e-5F + noise / 10, run);
         ASSERT_BETWEEN(farthest, 0, 0.0005F + noise, run);
         ASSERT_BETWEEN(turned, 0, noise > 0 ? 5 : 0.5F, run);
-        ASSERT_BETWEEN(game->event_count, 1, 1, run);
-        play_end(game);
+        ASSERT_BETWEEN(play->event_count, 1, 1, run);
+        play_end(play);
     }
 }
 
 // A lift that gathers speed.
-static float risen_by(const play *game, int step) {
-    float time = (float)step * game->dt;
+static float risen_by(const play *play, int step) {
+    float time = (float)step * play->dt;
     return 0.6F * time * time;
 }
 
 START_TEST(a_hand_that_arrives_in_its_shape_takes_a_thing_only_by_lifting_it) {
     for (int run = 0; run < 30; run++) {
-        pincher acting = start_pinch(with_small(DIE, 0), run, WIDTH + 0.002F, 0);
-        play *game = acting.hand.game;
+        pinching_hand acting = start_pinch(with_small(DIE, 0), run, WIDTH + 0.002F, 0);
+        play *play = acting.hand.play;
         if (acting.hand.noise.deviation == 0)
-            ASSERT_BETWEEN(game->event_count, 0, 0, run);
+            ASSERT_BETWEEN(play->event_count, 0, 0, run);
         float height = 0;
         for (int step = 0; height < 0.2F; step++) {
-            height = risen_by(game, step);
+            height = risen_by(play, step);
             pinch_step(&acting, (vec3){0, height, 0});
         }
-        ASSERT_BETWEEN(mime_seen(&acting.hand)->holding, THING, THING, run);
-        ASSERT_BETWEEN(vec_distance(props_position(game, THING), vec_raise(SPOT, height)), 0, 0.02F,
+        ASSERT_BETWEEN(model_hand_seen(&acting.hand)->holding, THING, THING, run);
+        ASSERT_BETWEEN(vec_distance(props_position(play, THING), vec_raise(SPOT, height)), 0, 0.02F,
                        run);
-        play_end(game);
+        play_end(play);
     }
 }
 
@@ -193,28 +193,28 @@ START_TEST(hooked_fingers_lift_a_bucket_by_its_handle_until_they_straighten) {
         list *mesh = builder_object(&builder, SPOT);
         mesh_box(mesh, (vec3){-0.15F, -0.006F, -0.006F}, (vec3){0.15F, 0.006F, 0.006F});
         mesh_cylinder(mesh, (vec3){0, -0.4F, 0}, 0.15F, 0.2F, 12, false);
-        mime hand = mime_start(builder, run);
+        model_hand model = model_hand_start(builder, run);
         for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-            hand.acted.curl[finger] = 0.5F;
+            model.acted.curl[finger] = 0.5F;
         // The fingers hang down and curl up again, with the bar in the crook.
-        hand.acted.wrist.rotation = quat_about((vec3){1, 0, 0}, -VEC_PI / 2);
+        model.acted.wrist.rotation = quat_about((vec3){1, 0, 0}, -VEC_PI / 2);
         vec3 joints[HAND_JOINTS];
-        mime_joints(&hand, joints);
+        model_hand_joints(&model, joints);
         vec3 low = vec_sub(SPOT, vec_raise(vec_lerp(joints[12], joints[14], 0.5F), 0.012F));
-        hand.acted.wrist.position = low;
-        hand.game->objects_may_overtake = true;
-        mime_wait(&hand, 0.6F);
-        for (int step = 0; hand.acted.wrist.position.y < low.y + 0.2F; step++) {
-            hand.acted.wrist.position.y = low.y + risen_by(hand.game, step);
-            mime_step(&hand);
+        model.acted.wrist.position = low;
+        model.play->objects_may_overtake = true;
+        model_hand_wait(&model, 0.6F);
+        for (int step = 0; model.acted.wrist.position.y < low.y + 0.2F; step++) {
+            model.acted.wrist.position.y = low.y + risen_by(model.play, step);
+            model_hand_step(&model);
         }
-        mime_wait(&hand, 1);
-        ASSERT_BETWEEN(mime_seen(&hand)->holding, THING, THING, run);
-        ASSERT_BETWEEN(props_position(hand.game, THING).y - SPOT.y, 0.17F, 0.23F, run);
-        mime_reach(&hand, hand.acted.wrist.position, 0, 0.2F);
-        mime_wait(&hand, 0.1F);
-        ASSERT_BETWEEN(play_count(hand.game, EVENT_RELEASE, REASON_OPENED), 1, 1, run);
-        play_end(hand.game);
+        model_hand_wait(&model, 1);
+        ASSERT_BETWEEN(model_hand_seen(&model)->holding, THING, THING, run);
+        ASSERT_BETWEEN(props_position(model.play, THING).y - SPOT.y, 0.17F, 0.23F, run);
+        model_hand_reach(&model, model.acted.wrist.position, 0, 0.2F);
+        model_hand_wait(&model, 0.1F);
+        ASSERT_BETWEEN(play_count(model.play, EVENT_RELEASE, REASON_OPENED), 1, 1, run);
+        play_end(model.play);
     }
 }
 

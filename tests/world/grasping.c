@@ -67,69 +67,69 @@ static scene_builder set_table(const task *job) {
     return builder;
 }
 
-static void set_curl(mime *hand, float curl) {
+static void set_curl(model_hand *model, float curl) {
     for (int finger = 0; finger < HAND_FINGERS; finger++)
-        hand->acted.curl[finger] = curl;
+        model->acted.curl[finger] = curl;
 }
 
 // Brings the hand to the task's grip, 3 mm and a dozen degrees off at most.
-static void approach(mime *hand, const task *job, float curl) {
+static void approach(model_hand *model, const task *job, float curl) {
     vec3 joints[HAND_JOINTS];
-    hand->acted.wrist = POSE_IDENTITY;
-    set_curl(hand, job->fit);
-    mime_joints(hand, joints);
+    model->acted.wrist = POSE_IDENTITY;
+    set_curl(model, job->fit);
+    model_hand_joints(model, joints);
     vec3 between = vec_lerp(joints[THUMB_TIP], joints[INDEX_TIP], 0.5F);
     vec3 web = vec_lerp(joints[THUMB_TIP - 2], joints[INDEX_KNUCKLE], 0.5F);
     quat own = frame_of(vec_unit(vec_sub(joints[INDEX_TIP], joints[THUMB_TIP]), UP),
                         vec_sub(between, web));
     vec3 across = job->across;
-    across.x *= hand->side == HAND_LEFT ? -1.0F : 1.0F;
-    random_source *random = &hand->game->random;
+    across.x *= model->side == HAND_LEFT ? -1.0F : 1.0F;
+    random_source *random = &model->play->random;
     quat turn = quat_mul(quat_about(random_direction(random), 0.2F),
                          quat_mul(frame_of(vec_unit(across, UP), job->ahead), quat_inverse(own)));
     vec3 grip = vec_add(vec_add(SPOT, job->grip), random_point(random, 0.003F));
     vec3 wrist = vec_sub(grip, quat_rotate(turn, between));
-    hand->acted.wrist = (pose){vec_raise(vec_mad(wrist, job->ahead, -0.12F), 0.15F), turn};
-    set_curl(hand, curl);
-    mime_reach(hand, vec_mad(wrist, job->ahead, -0.05F), curl, 0.15F);
-    mime_reach(hand, wrist, curl, 0.15F);
+    model->acted.wrist = (pose){vec_raise(vec_mad(wrist, job->ahead, -0.12F), 0.15F), turn};
+    set_curl(model, curl);
+    model_hand_reach(model, vec_mad(wrist, job->ahead, -0.05F), curl, 0.15F);
+    model_hand_reach(model, wrist, curl, 0.15F);
 }
 
-static vec3 place_of(const mime *hand) {
-    return play_object(hand->game, 1).pose.position;
+static vec3 place_of(const model_hand *model) {
+    return play_object(model->play, 1).pose.position;
 }
 
 // Closes the hand where it is. The object may not move as it is taken.
-static void close_on(mime *hand, float curl, float seconds) {
-    for (int left = (int)(seconds / hand->game->dt); left > 0; left--) {
-        bool held = mime_seen(hand)->holding;
-        vec3 before = place_of(hand);
-        float now = hand->acted.curl[FINGER_INDEX];
-        mime_reach(hand, hand->acted.wrist.position, now + (curl - now) / (float)left, 0);
-        if (!held || hand->noise.deviation == 0)
-            ck_assert_float_lt(vec_distance(place_of(hand), before), 0.001F);
+static void close_on(model_hand *model, float curl, float seconds) {
+    for (int left = (int)(seconds / model->play->dt); left > 0; left--) {
+        bool held = model_hand_seen(model)->holding;
+        vec3 before = place_of(model);
+        float now = model->acted.curl[FINGER_INDEX];
+        model_hand_reach(model, model->acted.wrist.position, now + (curl - now) / (float)left, 0);
+        if (!held || model->noise.deviation == 0)
+            ck_assert_float_lt(vec_distance(place_of(model), before), 0.001F);
     }
 }
 
-static void lift(mime *hand) {
-    mime_reach(hand, vec_raise(hand->acted.wrist.position, 0.25F), hand->acted.curl[FINGER_INDEX],
-               0.4F);
+static void lift(model_hand *model) {
+    model_hand_reach(model, vec_raise(model->acted.wrist.position, 0.25F),
+                     model->acted.curl[FINGER_INDEX], 0.4F);
 }
 
 START_TEST(a_die_a_bottle_a_plate_a_mug_and_a_fork_are_taken_with_no_jump) {
     for (int run = 0; run < TASKS * RUNS; run++) {
         const task *job = &TASK[run / RUNS];
-        mime hand = mime_start(set_table(job), run);
+        model_hand model = model_hand_start(set_table(job), run);
         // One hand in four comes half closed, and one in four closes slowly.
-        approach(&hand, job, run % 4 == 2 ? job->fit / 2 : 0);
-        ck_assert_int_eq(hand.game->event_count, 0);
-        close_on(&hand, job->closed, run % 4 == 3 ? 1.5F : 0.3F);
-        lift(&hand);
-        ck_assert_msg(mime_seen(&hand)->holding == 1, "run %d holds nothing", run);
-        ck_assert_float_gt(place_of(&hand).y, TABLE_TOP + 0.15F);
-        ck_assert_msg(mime_seen(&hand)->touching, "run %d does not touch it", run);
-        ck_assert_int_eq(hand.game->event_count, 1);
-        play_end(hand.game);
+        approach(&model, job, run % 4 == 2 ? job->fit / 2 : 0);
+        ck_assert_int_eq(model.play->event_count, 0);
+        close_on(&model, job->closed, run % 4 == 3 ? 1.5F : 0.3F);
+        lift(&model);
+        ck_assert_msg(model_hand_seen(&model)->holding == 1, "run %d holds nothing", run);
+        ck_assert_float_gt(place_of(&model).y, TABLE_TOP + 0.15F);
+        ck_assert_msg(model_hand_seen(&model)->touching, "run %d does not touch it", run);
+        ck_assert_int_eq(model.play->event_count, 1);
+        play_end(model.play);
     }
 }
 
@@ -137,21 +137,21 @@ START_TEST(an_open_hand_brushing_past_takes_nothing) {
     int touched = 0;
     for (int run = 0; run < TASKS * RUNS; run++) {
         const task *job = &TASK[run / RUNS];
-        mime hand = mime_start(set_table(job), run);
+        model_hand model = model_hand_start(set_table(job), run);
         float curl = 0.1F * (float)(run % 4);
-        approach(&hand, job, curl);
-        vec3 way = vec_unit(vec_level(random_direction(&hand.game->random)), (vec3){1, 0, 0});
-        vec3 through = hand.acted.wrist.position;
-        uint32_t touching = mime_seen(&hand)->touching;
+        approach(&model, job, curl);
+        vec3 way = vec_unit(vec_level(random_direction(&model.play->random)), (vec3){1, 0, 0});
+        vec3 through = model.acted.wrist.position;
+        uint32_t touching = model_hand_seen(&model)->touching;
         for (int pass = -1; pass <= 1; pass += 2) {
-            mime_reach(&hand, vec_mad(through, way, 0.1F * (float)pass), curl,
-                       run & 8 ? 0.1F : 0.5F);
-            touching |= mime_seen(&hand)->touching;
+            model_hand_reach(&model, vec_mad(through, way, 0.1F * (float)pass), curl,
+                             run & 8 ? 0.1F : 0.5F);
+            touching |= model_hand_seen(&model)->touching;
         }
         touched += touching != 0;
-        ck_assert_msg(hand.game->event_count == 0, "run %d takes it", run);
-        ck_assert_uint_eq(world_object_changed(hand.game->room, 1), 0);
-        play_end(hand.game);
+        ck_assert_msg(model.play->event_count == 0, "run %d takes it", run);
+        ck_assert_uint_eq(world_object_changed(model.play->world, 1), 0);
+        play_end(model.play);
     }
     ck_assert_int_gt(touched, TASKS * RUNS * 9 / 10);
 }
@@ -165,35 +165,36 @@ START_TEST(a_flat_palm_or_a_fist_pressed_on_an_object_takes_nothing) {
         bool fist = run & 2;
         mesh_cylinder(builder_object(&builder, SPOT), (vec3){0, 0, 0}, pot ? 0.052F : 0.03F, 0.12F,
                       16, !pot);
-        mime hand = mime_start(builder, run);
+        model_hand model = model_hand_start(builder, run);
         quat turn =
             quat_mul(quat_about(UP, (float)run), quat_about((vec3){1, 0, 0}, fist ? -1.4F : 0));
-        vec3 middle = vec_scale((vec3){0, fist ? -0.03F : 0, -0.08F}, hand.size);
+        vec3 middle = vec_scale((vec3){0, fist ? -0.03F : 0, -0.08F}, model.size);
         vec3 wrist =
             vec_sub(vec_raise(SPOT, fist && pot ? 0.02F : 0.08F), quat_rotate(turn, middle));
-        hand.acted.wrist = (pose){vec_raise(wrist, 0.3F), turn};
-        mime_reach(&hand, hand.acted.wrist.position, fist, 0.2F); // The fist closes on the way.
-        mime_reach(&hand, wrist, fist, run & 8 ? 0.15F : 0.5F);
-        mime_wait(&hand, 0.5F);
-        ck_assert_uint_ne(mime_seen(&hand)->touching, 0);
-        ck_assert_msg(hand.game->event_count == 0, "run %d takes it", run);
-        play_end(hand.game);
+        model.acted.wrist = (pose){vec_raise(wrist, 0.3F), turn};
+        model_hand_reach(&model, model.acted.wrist.position, fist,
+                         0.2F); // The fist closes on the way.
+        model_hand_reach(&model, wrist, fist, run & 8 ? 0.15F : 0.5F);
+        model_hand_wait(&model, 0.5F);
+        ck_assert_uint_ne(model_hand_seen(&model)->touching, 0);
+        ck_assert_msg(model.play->event_count == 0, "run %d takes it", run);
+        play_end(model.play);
     }
 }
 
 START_TEST(a_pinch_that_closed_on_the_way_takes_nothing_where_it_stops) {
     for (int run = 0; run < RUNS; run += 3) { // With no noise, the least closing counts.
         const task *job = &TASK[run % 2 ? DIE : MUG];
-        mime hand = mime_start(set_table(job), run);
-        approach(&hand, job, 0);
-        vec3 there = hand.acted.wrist.position;
-        mime_reach(&hand, vec_raise(there, 0.3F), 0, 0.3F);
-        mime_wait(&hand, 0.5F);
-        set_curl(&hand, job->closed);
-        mime_reach(&hand, there, job->closed, 0.3F);
-        mime_wait(&hand, 0.5F);
-        ck_assert_msg(hand.game->event_count == 0, "run %d takes it", run);
-        play_end(hand.game);
+        model_hand model = model_hand_start(set_table(job), run);
+        approach(&model, job, 0);
+        vec3 there = model.acted.wrist.position;
+        model_hand_reach(&model, vec_raise(there, 0.3F), 0, 0.3F);
+        model_hand_wait(&model, 0.5F);
+        set_curl(&model, job->closed);
+        model_hand_reach(&model, there, job->closed, 0.3F);
+        model_hand_wait(&model, 0.5F);
+        ck_assert_msg(model.play->event_count == 0, "run %d takes it", run);
+        play_end(model.play);
     }
 }
 
@@ -210,30 +211,30 @@ START_TEST(a_pinch_that_sinks_into_the_face_of_a_crate_or_a_door_takes_nothing) 
         mesh_box(mesh, (vec3){-0.3F, door ? 0.09F : 0, -0.25F}, (vec3){0.3F, 0.1F, 0.25F});
         if (door)
             hinge(&builder, 1, false);
-        mime hand = mime_start(builder, run);
+        model_hand model = model_hand_start(builder, run);
         task job = {NULL, {0, 0.095F, 0}, {0, -0.5F, -1}, {0, -1, 0}, 0.45F, SKELETON_PINCH};
-        approach(&hand, &job, 0);
-        close_on(&hand, job.closed, 0.3F);
-        ck_assert_msg(hand.game->event_count == 0, "run %d takes it", run);
-        play_end(hand.game);
+        approach(&model, &job, 0);
+        close_on(&model, job.closed, 0.3F);
+        ck_assert_msg(model.play->event_count == 0, "run %d takes it", run);
+        play_end(model.play);
     }
 }
 
 // The controller's grip, with the fingers pointing down and away.
-static void squeeze_near(mime *hand, vec3 grip, float tilt) {
-    hand->acted.controller = true;
-    hand->acted.wrist =
+static void squeeze_near(model_hand *model, vec3 grip, float tilt) {
+    model->acted.controller = true;
+    model->acted.wrist =
         (pose){vec_add(grip, (vec3){0, 0.1F, 0.1F}), quat_about((vec3){1, 0, 0}, tilt)};
-    mime_reach(hand, grip, 0, 0.2F);
-    close_on(hand, 1, 0.15F);
+    model_hand_reach(model, grip, 0, 0.2F);
+    close_on(model, 1, 0.15F);
 }
 
-static void take_die(mime *hand, bool controller) {
+static void take_die(model_hand *model, bool controller) {
     if (controller) {
-        squeeze_near(hand, vec_raise(SPOT, 0.03F), 0);
+        squeeze_near(model, vec_raise(SPOT, 0.03F), 0);
     } else {
-        approach(hand, &TASK[DIE], 0);
-        close_on(hand, SKELETON_PINCH, 0.3F);
+        approach(model, &TASK[DIE], 0);
+        close_on(model, SKELETON_PINCH, 0.3F);
     }
 }
 
@@ -245,11 +246,11 @@ START_TEST(nothing_is_taken_through_a_thin_cover) {
         mesh_cylinder(mesh, vec_raise(SPOT, 0.019F), 0.2F, -0.019F, 6, false);
         if (cover == 1)
             hinge(&builder, 2, true);
-        mime hand = mime_start(builder, run);
-        take_die(&hand, run & 2);
-        ck_assert_uint_ne(mime_seen(&hand)->holding, 1);
-        ck_assert_float_lt(vec_distance(place_of(&hand), SPOT), 0.001F);
-        play_end(hand.game);
+        model_hand model = model_hand_start(builder, run);
+        take_die(&model, run & 2);
+        ck_assert_uint_ne(model_hand_seen(&model)->holding, 1);
+        ck_assert_float_lt(vec_distance(place_of(&model), SPOT), 0.001F);
+        play_end(model.play);
     }
 }
 
@@ -265,14 +266,14 @@ START_TEST(a_loose_object_wins_over_a_jointed_one_and_an_unlocked_over_a_locked)
         hinge(&builder, 1, both_jointed);
         if (both_jointed)
             hinge(&builder, 2, false);
-        mime hand = mime_start(builder, run);
+        model_hand model = model_hand_start(builder, run);
         if (run & 2)
-            squeeze_near(&hand, vec_add(SPOT, (vec3){0, 0.04F, 0.03F}), 0);
+            squeeze_near(&model, vec_add(SPOT, (vec3){0, 0.04F, 0.03F}), 0);
         else
-            take_die(&hand, false);
-        ck_assert_msg(mime_seen(&hand)->holding == 2, "run %d holds the wrong thing", run);
-        ck_assert_int_eq(hand.game->event_count, 1);
-        play_end(hand.game);
+            take_die(&model, false);
+        ck_assert_msg(model_hand_seen(&model)->holding == 2, "run %d holds the wrong thing", run);
+        ck_assert_int_eq(model.play->event_count, 1);
+        play_end(model.play);
     }
 }
 
@@ -280,14 +281,14 @@ START_TEST(a_controller_puts_its_fingers_on_what_it_takes_from_a_distance) {
     int wrapped = 0;
     for (int run = 0; run < TASKS * 12; run++) {
         const task *job = &TASK[run / 12];
-        mime hand = mime_start(set_table(job), run);
-        vec3 off = vec_add((vec3){0, 0.03F, 0.04F}, random_point(&hand.game->random, 0.015F));
-        squeeze_near(&hand, vec_add(vec_add(SPOT, job->grip), off), -0.4F * (float)(run % 4));
-        lift(&hand);
-        ck_assert_msg(mime_seen(&hand)->holding == 1, "run %d holds nothing", run);
-        ck_assert_uint_ne(mime_seen(&hand)->touching, 0);
-        wrapped += __builtin_popcount(mime_seen(&hand)->touching) >= 3;
-        play_end(hand.game);
+        model_hand model = model_hand_start(set_table(job), run);
+        vec3 off = vec_add((vec3){0, 0.03F, 0.04F}, random_point(&model.play->random, 0.015F));
+        squeeze_near(&model, vec_add(vec_add(SPOT, job->grip), off), -0.4F * (float)(run % 4));
+        lift(&model);
+        ck_assert_msg(model_hand_seen(&model)->holding == 1, "run %d holds nothing", run);
+        ck_assert_uint_ne(model_hand_seen(&model)->touching, 0);
+        wrapped += __builtin_popcount(model_hand_seen(&model)->touching) >= 3;
+        play_end(model.play);
     }
     ck_assert_int_gt(wrapped, TASKS * 12 * 2 / 3);
 }
@@ -296,24 +297,24 @@ START_TEST(a_bottle_that_has_fallen_into_the_hand_is_caught_with_no_finger_left_
     for (int run = 0; run < 10; run++) {
         scene_builder builder = story_table();
         make_bottle(builder_object(&builder, vec_raise(SPOT, 0.3F)));
-        mime hand = mime_start(builder, run);
-        hand.game->objects_may_overtake = true;
-        actor *giver = play_join(hand.game);
-        acted_hand *giving = story_squeeze(hand.game, giver, HAND_RIGHT, vec_raise(SPOT, 0.5F));
+        model_hand model = model_hand_start(builder, run);
+        model.play->objects_may_overtake = true;
+        test_user *giver = play_join(model.play);
+        test_hand *giving = story_squeeze(model.play, giver, HAND_RIGHT, vec_raise(SPOT, 0.5F));
         // The open hand is too far in, so the bottle comes down through its thumb or palm.
         task job = TASK[BOTTLE];
         job.grip.z -= 0.02F;
-        job.grip.x += hand.side == HAND_LEFT ? 0.025F : -0.025F;
-        approach(&hand, &job, 0.1F);
+        job.grip.x += model.side == HAND_LEFT ? 0.025F : -0.025F;
+        approach(&model, &job, 0.1F);
         giving->curl[FINGER_INDEX] = 0;
-        mime_wait(&hand, 0.1F);
+        model_hand_wait(&model, 0.1F);
         giving->tracked = false;
-        mime_wait(&hand, 0.8F);
-        ck_assert_double_lt(play_hand_gap(hand.game, mime_seen(&hand), 1), -0.002);
-        mime_reach(&hand, hand.acted.wrist.position, 1, 0.3F);
-        ck_assert_msg(mime_seen(&hand)->holding == 1, "run %d holds nothing", run);
-        ck_assert_double_gt(play_hand_gap(hand.game, mime_seen(&hand), 1), -0.001);
-        play_end(hand.game);
+        model_hand_wait(&model, 0.8F);
+        ck_assert_double_lt(play_hand_gap(model.play, model_hand_seen(&model), 1), -0.002);
+        model_hand_reach(&model, model.acted.wrist.position, 1, 0.3F);
+        ck_assert_msg(model_hand_seen(&model)->holding == 1, "run %d holds nothing", run);
+        ck_assert_double_gt(play_hand_gap(model.play, model_hand_seen(&model), 1), -0.001);
+        play_end(model.play);
     }
 }
 
@@ -321,23 +322,23 @@ START_TEST(a_hold_outlasts_some_fingers_opening_while_the_others_grip) {
     for (int run = 0; run < 2 * RUNS; run++) {
         // The index finger comes off a bottle, as for a trigger, or the other three off a pinch.
         const task *job = &TASK[run < RUNS ? BOTTLE : DIE];
-        mime hand = mime_start(set_table(job), run);
-        approach(&hand, job, 0);
-        close_on(&hand, job->closed, 0.3F);
-        lift(&hand);
+        model_hand model = model_hand_start(set_table(job), run);
+        approach(&model, job, 0);
+        close_on(&model, job->closed, 0.3F);
+        lift(&model);
         for (int step = 9; step >= 0; step--) {
             for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
                 if ((finger == FINGER_INDEX) == (run < RUNS))
-                    hand.acted.curl[finger] = job->closed * (float)step / 10;
-            mime_wait(&hand, 0.03F);
+                    model.acted.curl[finger] = job->closed * (float)step / 10;
+            model_hand_wait(&model, 0.03F);
         }
-        mime_wait(&hand, 0.5F);
-        ck_assert_msg(mime_seen(&hand)->holding == 1, "run %d lets go", run);
-        hand.game->objects_may_overtake = true;
-        mime_reach(&hand, hand.acted.wrist.position, 0, 0.2F);
-        ck_assert_int_eq(play_count(hand.game, EVENT_RELEASE, REASON_OPENED), 1);
-        ck_assert_int_eq(hand.game->event_count, 2);
-        play_end(hand.game);
+        model_hand_wait(&model, 0.5F);
+        ck_assert_msg(model_hand_seen(&model)->holding == 1, "run %d lets go", run);
+        model.play->objects_may_overtake = true;
+        model_hand_reach(&model, model.acted.wrist.position, 0, 0.2F);
+        ck_assert_int_eq(play_count(model.play, EVENT_RELEASE, REASON_OPENED), 1);
+        ck_assert_int_eq(model.play->event_count, 2);
+        play_end(model.play);
     }
 }
 

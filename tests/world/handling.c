@@ -8,111 +8,111 @@
 
 static const float STEP_TIMES[] = {1.0F / 120, 1.0F / 60, 1.0F / 30};
 
-static vec3 place_of(const play *game) {
-    return play_object(game, 1).pose.position;
+static vec3 place_of(const play *play) {
+    return play_object(play, 1).pose.position;
 }
 
-static void shift(play *game, acted_hand *moved, vec3 by, float seconds) {
-    play_reach(game, moved, vec_add(moved->wrist.position, by), moved->curl[FINGER_INDEX], seconds);
+static void shift(play *play, test_hand *moved, vec3 by, float seconds) {
+    play_reach(play, moved, vec_add(moved->wrist.position, by), moved->curl[FINGER_INDEX], seconds);
 }
 
 // A user who holds a bottle 0.2 m over the table, in a bare right hand or, in some runs, a
 // controller.
-static play *start_holding(scene_builder builder, int run, actor **user) {
+static play *start_holding(scene_builder builder, int run, test_user **user) {
     story_bottle(&builder, BOTTLE.x, BOTTLE.z, run & 1 ? 0.02F : 0.035F);
-    play *game = play_start(builder);
-    game->dt = STEP_TIMES[run % 3];
-    game->random.state = run;
-    *user = play_join(game);
+    play *play = play_start(builder);
+    play->dt = STEP_TIMES[run % 3];
+    play->random.state = run;
+    *user = play_join(play);
     (*user)->hands[HAND_RIGHT].noise = run & 2 ? 0.002F : 0;
     if (run & 4)
-        story_squeeze(game, *user, HAND_RIGHT, vec_add(BOTTLE, (vec3){0.02F, 0, 0.03F}));
+        story_squeeze(play, *user, HAND_RIGHT, vec_add(BOTTLE, (vec3){0.02F, 0, 0.03F}));
     else
-        story_take(game, *user, HAND_RIGHT, BOTTLE, 1);
-    shift(game, &(*user)->hands[HAND_RIGHT], (vec3){0, 0.2F, 0}, 0.4F);
-    ck_assert_uint_eq(play_object(game, 1).holder, (*user)->id);
-    return game;
+        story_take(play, *user, HAND_RIGHT, BOTTLE, 1);
+    shift(play, &(*user)->hands[HAND_RIGHT], (vec3){0, 0.2F, 0}, 0.4F);
+    ck_assert_uint_eq(play_object(play, 1).holder, (*user)->id);
+    return play;
 }
 
 // Lets it fall, and checks that it was given no speed of its own.
-static void assert_falls_straight(play *game) {
-    vec3 from = place_of(game);
-    game->objects_may_overtake = true;
-    play_wait(game, 0.1F);
-    ck_assert_float_lt(place_of(game).y, from.y - 0.03F);
-    ck_assert_float_lt(vec_length(vec_level(vec_sub(place_of(game), from))), 0.005F);
+static void assert_falls_straight(play *play) {
+    vec3 from = place_of(play);
+    play->objects_may_overtake = true;
+    play_wait(play, 0.1F);
+    ck_assert_float_lt(place_of(play).y, from.y - 0.03F);
+    ck_assert_float_lt(vec_length(vec_level(vec_sub(place_of(play), from))), 0.005F);
 }
 
 START_TEST(a_short_gap_in_tracking_keeps_the_hold_and_throws_nothing) {
     for (int run = 0; run < 12; run++) {
-        actor *user;
-        play *game = start_holding(story_table(), run, &user);
-        acted_hand *right = &user->hands[HAND_RIGHT];
-        shift(game, right, (vec3){-0.2F, 0, 0}, 0.1F);
-        vec3 before = place_of(game);
+        test_user *user;
+        play *play = start_holding(story_table(), run, &user);
+        test_hand *right = &user->hands[HAND_RIGHT];
+        shift(play, right, (vec3){-0.2F, 0, 0}, 0.1F);
+        vec3 before = place_of(play);
         right->tracked = false;
-        shift(game, right, (vec3){0.3F, 0, 0}, run < 6 ? 0.1F : 0.8F);
-        ck_assert(!user->seen.hands[HAND_RIGHT].tracked && play_object(game, 1).holder);
-        ck_assert_float_lt(vec_distance(place_of(game), before), 0.01F);
+        shift(play, right, (vec3){0.3F, 0, 0}, run < 6 ? 0.1F : 0.8F);
+        ck_assert(!user->seen.hands[HAND_RIGHT].tracked && play_object(play, 1).holder);
+        ck_assert_float_lt(vec_distance(place_of(play), before), 0.01F);
         right->tracked = true;
-        play_step(game);
-        ck_assert_float_eq_tol(place_of(game).x, before.x + 0.3F, 0.02F);
-        ck_assert_int_eq(game->event_count, 1);
-        game->objects_may_overtake = true;
+        play_step(play);
+        ck_assert_float_eq_tol(place_of(play).x, before.x + 0.3F, 0.02F);
+        ck_assert_int_eq(play->event_count, 1);
+        play->objects_may_overtake = true;
         for (int finger = 0; finger < HAND_FINGERS; finger++)
             right->curl[finger] = 0;
-        for (int i = 0; i < 12 && play_object(game, 1).holder; i++)
-            play_step(game);
-        assert_falls_straight(game);
-        play_end(game);
+        for (int i = 0; i < 12 && play_object(play, 1).holder; i++)
+            play_step(play);
+        assert_falls_straight(play);
+        play_end(play);
     }
 }
 
 START_TEST(a_long_gap_lets_go_gently_even_of_a_hand_that_was_moving_fast) {
     for (int run = 0; run < 12; run++) {
-        actor *user;
-        play *game = start_holding(story_table(), run, &user);
-        shift(game, &user->hands[HAND_RIGHT], (vec3){0.4F, 0.1F, 0}, 0.1F);
+        test_user *user;
+        play *play = start_holding(story_table(), run, &user);
+        shift(play, &user->hands[HAND_RIGHT], (vec3){0.4F, 0.1F, 0}, 0.1F);
         user->hands[HAND_RIGHT].tracked = false;
         float seconds = 0;
-        for (; play_object(game, 1).holder && seconds < 2; seconds += game->dt)
-            play_step(game);
+        for (; play_object(play, 1).holder && seconds < 2; seconds += play->dt)
+            play_step(play);
         ck_assert_float_eq_tol(seconds, 1, 0.05F);
-        ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_UNTRACKED), 1);
-        assert_falls_straight(game);
-        play_end(game);
+        ck_assert_int_eq(play_count(play, EVENT_RELEASE, REASON_UNTRACKED), 1);
+        assert_falls_straight(play);
+        play_end(play);
     }
 }
 
 // Closes or opens a hand, during which the object must be held and barely move from step to step.
-static void curl_with_no_jump(play *game, acted_hand *moved, float curl) {
-    vec3 first = place_of(game);
-    for (int left = (int)(0.3F / game->dt); left > 0; left--) {
-        vec3 before = place_of(game);
+static void curl_with_no_jump(play *play, test_hand *moved, float curl) {
+    vec3 first = place_of(play);
+    for (int left = (int)(0.3F / play->dt); left > 0; left--) {
+        vec3 before = place_of(play);
         float next = moved->curl[FINGER_INDEX] + (curl - moved->curl[FINGER_INDEX]) / (float)left;
-        play_reach(game, moved, moved->wrist.position, next, game->dt);
-        ck_assert_uint_ne(play_object(game, 1).holder, 0);
-        ck_assert_float_lt(vec_distance(place_of(game), before), moved->noise > 0 ? 0.02F : 0.002F);
+        play_reach(play, moved, moved->wrist.position, next, play->dt);
+        ck_assert_uint_ne(play_object(play, 1).holder, 0);
+        ck_assert_float_lt(vec_distance(place_of(play), before), moved->noise > 0 ? 0.02F : 0.002F);
     }
-    ck_assert_float_lt(vec_distance(place_of(game), first), 0.025F);
+    ck_assert_float_lt(vec_distance(place_of(play), first), 0.025F);
 }
 
 START_TEST(a_tool_is_handed_over_and_back_with_no_drop_or_jump) {
     for (int run = 0; run < 12; run++) {
-        actor *giver;
-        play *game = start_holding(story_table(), run % 4 + run / 4 * 8, &giver);
-        game->objects_may_overtake = run & 2; // A trembling tool may nudge into the waiting hand.
-        actor *taker = play_join(game);
-        acted_hand *hands[2] = {&giver->hands[HAND_RIGHT], &taker->hands[HAND_LEFT]};
+        test_user *giver;
+        play *play = start_holding(story_table(), run % 4 + run / 4 * 8, &giver);
+        play->objects_may_overtake = run & 2; // A trembling tool may nudge into the waiting hand.
+        test_user *taker = play_join(play);
+        test_hand *hands[2] = {&giver->hands[HAND_RIGHT], &taker->hands[HAND_LEFT]};
         hands[1]->noise = hands[0]->noise;
-        story_approach(game, taker, HAND_LEFT, vec_raise(place_of(game), 0.18F));
+        story_approach(play, taker, HAND_LEFT, vec_raise(place_of(play), 0.18F));
         for (int pass = 0; pass < 2; pass++) {
-            curl_with_no_jump(game, hands[!pass], GRIP_CURL);
-            ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_HELD), pass + 1);
-            curl_with_no_jump(game, hands[pass], 0);
-            ck_assert_uint_eq(play_object(game, 1).holder, pass ? giver->id : taker->id);
+            curl_with_no_jump(play, hands[!pass], GRIP_CURL);
+            ck_assert_int_eq(play_count(play, EVENT_REFUSED, REASON_HELD), pass + 1);
+            curl_with_no_jump(play, hands[pass], 0);
+            ck_assert_uint_eq(play_object(play, 1).holder, pass ? giver->id : taker->id);
         }
-        play_end(game);
+        play_end(play);
     }
 }
 
@@ -120,104 +120,104 @@ START_TEST(a_waiting_hand_takes_nothing_that_has_gone_behind_a_pane) {
     scene_builder builder = story_table();
     mesh_sheet(&builder.statics, (vec3){-1, 1.3F, -0.56F}, (vec3){2, 0, 0}, (vec3){0, 1, 0}, 1);
     props_box(&builder, (vec3){0, 1.1F, -0.6F}, (vec3){0.04F, 0.04F, 0.04F});
-    play *game = props_start(builder, 0);
-    game->objects_may_overtake = true;
-    actor *waiter = play_join(game);
-    acted_hand *giving = props_take(game, 1, (vec3){0, 1.12F, -0.62F});
-    acted_hand *waiting = story_squeeze(game, waiter, HAND_LEFT, (vec3){0, 1.12F, -0.51F});
-    ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_HELD), 1);
+    play *play = props_start(builder, 0);
+    play->objects_may_overtake = true;
+    test_user *waiter = play_join(play);
+    test_hand *giving = props_take(play, 1, (vec3){0, 1.12F, -0.62F});
+    test_hand *waiting = story_squeeze(play, waiter, HAND_LEFT, (vec3){0, 1.12F, -0.51F});
+    ck_assert_int_eq(play_count(play, EVENT_REFUSED, REASON_HELD), 1);
     for (int step = 0; step < 30; step++) {
         waiting->wrist.position.y += 0.01F;
-        shift(game, giving, (vec3){0, 0.01F, 0}, game->dt);
+        shift(play, giving, (vec3){0, 0.01F, 0}, play->dt);
     }
-    play_reach(game, giving, giving->wrist.position, 0, 0.1F);
-    ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_OPENED), 1);
+    play_reach(play, giving, giving->wrist.position, 0, 0.1F);
+    ck_assert_int_eq(play_count(play, EVENT_RELEASE, REASON_OPENED), 1);
     ck_assert_uint_eq(waiter->seen.hands[HAND_LEFT].holding, 0);
-    play_end(game);
+    play_end(play);
 }
 
 START_TEST(a_squeeze_that_lasts_through_a_missed_frame_is_no_new_one) {
     scene_builder builder = story_table();
     story_bottle(&builder, BOTTLE.x, BOTTLE.z, 0.03F);
-    play *game = props_start(builder, 0);
-    acted_hand *right = story_squeeze(game, game->actors, HAND_RIGHT, vec_raise(BOTTLE, 0.4F));
-    play_wait(game, 0.5F);
-    shift(game, right, (vec3){0.06F, -0.4F, 0}, 0.5F);
+    play *play = props_start(builder, 0);
+    test_hand *right = story_squeeze(play, play->users, HAND_RIGHT, vec_raise(BOTTLE, 0.4F));
+    play_wait(play, 0.5F);
+    shift(play, right, (vec3){0.06F, -0.4F, 0}, 0.5F);
     right->tracked = false;
-    play_step(game);
+    play_step(play);
     right->tracked = true;
-    play_wait(game, 0.3F);
-    ck_assert_int_eq(game->event_count, 0);
-    play_reach(game, right, right->wrist.position, 0, 0.1F);
-    play_reach(game, right, right->wrist.position, 1, 0.1F);
-    ck_assert_uint_eq(play_object(game, 1).holder, game->actors->id);
-    play_end(game);
+    play_wait(play, 0.3F);
+    ck_assert_int_eq(play->event_count, 0);
+    play_reach(play, right, right->wrist.position, 0, 0.1F);
+    play_reach(play, right, right->wrist.position, 1, 0.1F);
+    ck_assert_uint_eq(play_object(play, 1).holder, play->users->id);
+    play_end(play);
 }
 
 // A pole that stands on the table, in both of a user's hands: the right one 0.4 m under the left.
-static play *start_with_pole(scene_builder builder, int run, actor **user) {
+static play *start_with_pole(scene_builder builder, int run, test_user **user) {
     mesh_cylinder(builder_object(&builder, (vec3){0, TABLE_TOP, -0.5F}), (vec3){0, 0, 0}, 0.02F,
                   0.7F, 12, true);
-    play *game = play_start(builder);
-    game->dt = STEP_TIMES[run % 3];
-    *user = play_join(game);
+    play *play = play_start(builder);
+    play->dt = STEP_TIMES[run % 3];
+    *user = play_join(play);
     for (int turn = 0; turn < HAND_SIDES; turn++) {
         hand_side side = (turn + run) % 2;
-        story_take(game, *user, side, vec_raise(BOTTLE, side == HAND_LEFT ? 0.4F : 0), 1);
+        story_take(play, *user, side, vec_raise(BOTTLE, side == HAND_LEFT ? 0.4F : 0), 1);
     }
-    ck_assert_uint_eq(play_object(game, 1).hands, 3);
-    return game;
+    ck_assert_uint_eq(play_object(play, 1).hands, 3);
+    return play;
 }
 
-static void shift_both(play *game, actor *user, vec3 left, vec3 right, float seconds) {
-    float steps = roundf(seconds / game->dt);
+static void shift_both(play *play, test_user *user, vec3 left, vec3 right, float seconds) {
+    float steps = roundf(seconds / play->dt);
     for (int i = 0; i < (int)steps; i++) {
         user->hands[HAND_LEFT].wrist.position =
             vec_mad(user->hands[HAND_LEFT].wrist.position, left, 1 / steps);
-        shift(game, &user->hands[HAND_RIGHT], vec_scale(right, 1 / steps), game->dt);
+        shift(play, &user->hands[HAND_RIGHT], vec_scale(right, 1 / steps), play->dt);
     }
 }
 
 START_TEST(two_hands_steer_a_tool_between_them_and_either_can_let_go) {
     for (int run = 0; run < 12; run++) {
-        actor *user;
-        play *game = start_with_pole(story_table(), run, &user);
-        shift_both(game, user, (vec3){0, 0.2F, 0}, (vec3){0, 0.2F, 0}, 0.5F);
-        ck_assert_float_eq_tol(place_of(game).y, TABLE_TOP + 0.2F, 0.02F);
+        test_user *user;
+        play *play = start_with_pole(story_table(), run, &user);
+        shift_both(play, user, (vec3){0, 0.2F, 0}, (vec3){0, 0.2F, 0}, 0.5F);
+        ck_assert_float_eq_tol(place_of(play).y, TABLE_TOP + 0.2F, 0.02F);
         // The upper hand goes over by 45 degrees about the lower one, and neither wrist turns.
-        shift_both(game, user, (vec3){-0.283F, -0.117F, 0}, (vec3){0, 0, 0}, 0.5F);
-        vec3 axis = quat_rotate(play_object(game, 1).pose.rotation, (vec3){0, 1, 0});
+        shift_both(play, user, (vec3){-0.283F, -0.117F, 0}, (vec3){0, 0, 0}, 0.5F);
+        vec3 axis = quat_rotate(play_object(play, 1).pose.rotation, (vec3){0, 1, 0});
         ck_assert_float_lt(vec_distance(axis, (vec3){-0.707F, 0.707F, 0}), 0.1F);
 
         hand_side going = run / 6;
-        curl_with_no_jump(game, &user->hands[going], 0);
-        ck_assert_uint_eq(play_object(game, 1).hands, 1U << !going);
-        ck_assert_int_eq(game->event_count, 3);
-        play_end(game);
+        curl_with_no_jump(play, &user->hands[going], 0);
+        ck_assert_uint_eq(play_object(play, 1).hands, 1U << !going);
+        ck_assert_int_eq(play->event_count, 3);
+        play_end(play);
     }
 }
 
 START_TEST(a_two_handed_hold_outlives_one_hand_being_lost_or_pulled_away) {
     for (int run = 0; run < 8; run++) {
-        actor *user;
-        play *game = start_with_pole(story_table(), run, &user);
-        game->objects_may_overtake = true;
-        shift_both(game, user, (vec3){0, 0.2F, 0}, (vec3){0, 0.2F, 0}, 0.5F);
+        test_user *user;
+        play *play = start_with_pole(story_table(), run, &user);
+        play->objects_may_overtake = true;
+        shift_both(play, user, (vec3){0, 0.2F, 0}, (vec3){0, 0.2F, 0}, 0.5F);
         if (run & 2) {
-            shift_both(game, user, (vec3){0, 0.7F, 0}, (vec3){0, 0, 0}, 0.5F);
-            play_wait(game, 0.6F);
+            shift_both(play, user, (vec3){0, 0.7F, 0}, (vec3){0, 0, 0}, 0.5F);
+            play_wait(play, 0.6F);
         } else {
             user->hands[HAND_LEFT].tracked = false;
-            vec3 before = place_of(game);
-            shift(game, &user->hands[HAND_RIGHT], (vec3){0.4F, 0, 0}, 1.2F);
-            ck_assert_float_lt(vec_distance(place_of(game), vec_add(before, (vec3){0.4F, 0, 0})),
+            vec3 before = place_of(play);
+            shift(play, &user->hands[HAND_RIGHT], (vec3){0.4F, 0, 0}, 1.2F);
+            ck_assert_float_lt(vec_distance(place_of(play), vec_add(before, (vec3){0.4F, 0, 0})),
                                0.03F);
         }
-        ck_assert_int_eq(play_count(game, EVENT_RELEASE, run & 2 ? REASON_STUCK : REASON_UNTRACKED),
+        ck_assert_int_eq(play_count(play, EVENT_RELEASE, run & 2 ? REASON_STUCK : REASON_UNTRACKED),
                          1);
-        ck_assert_int_eq(game->event_count, 3);
-        ck_assert_uint_eq(play_object(game, 1).holder, user->id);
-        play_end(game);
+        ck_assert_int_eq(play->event_count, 3);
+        ck_assert_uint_eq(play_object(play, 1).holder, user->id);
+        play_end(play);
     }
 }
 
@@ -226,15 +226,15 @@ START_TEST(a_tool_in_two_hands_stops_when_either_hand_meets_a_wall) {
     for (int run = 0; run < 6; run++) {
         scene_builder builder = story_table();
         mesh_sheet(&builder.statics, (vec3){0.25F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
-        actor *user;
-        play *game = start_with_pole(builder, run, &user);
-        shift_both(game, user, (vec3){0.3F, 0.1F, 0}, (vec3){0.3F, 0.1F, 0},
+        test_user *user;
+        play *play = start_with_pole(builder, run, &user);
+        shift_both(play, user, (vec3){0.3F, 0.1F, 0}, (vec3){0.3F, 0.1F, 0},
                    run < 3 ? 0.5F : 0.04F);
-        shift_both(game, user, (vec3){0, 0.1F, 0.1F}, (vec3){0, 0.1F, 0.1F}, 0.3F);
-        ck_assert_uint_eq(play_object(game, 1).hands, 3);
-        ck_assert_double_lt(play_hand_gap(game, &user->seen.hands[HAND_RIGHT], 0), 0.003);
-        ck_assert_float_eq_tol(place_of(game).y, TABLE_TOP + 0.2F, 0.02F);
-        play_end(game);
+        shift_both(play, user, (vec3){0, 0.1F, 0.1F}, (vec3){0, 0.1F, 0.1F}, 0.3F);
+        ck_assert_uint_eq(play_object(play, 1).hands, 3);
+        ck_assert_double_lt(play_hand_gap(play, &user->seen.hands[HAND_RIGHT], 0), 0.003);
+        ck_assert_float_eq_tol(place_of(play).y, TABLE_TOP + 0.2F, 0.02F);
+        play_end(play);
     }
 }
 
@@ -242,41 +242,41 @@ START_TEST(a_tool_pushed_into_a_wall_stops_with_the_hand_and_rests_there_however
     for (int run = 0; run < 24; run++) {
         scene_builder builder = story_table();
         mesh_sheet(&builder.statics, (vec3){-0.3F, 0, -2}, (vec3){0, 0, 3}, (vec3){0, 3, 0}, 1);
-        actor *user;
-        play *game = start_holding(builder, run, &user);
-        acted_hand *right = &user->hands[HAND_RIGHT];
-        vec3 grip = vec_sub(user->seen.hands[HAND_RIGHT].joints[0], place_of(game));
-        shift(game, right, (vec3){-0.4F, 0, 0}, run < 12 ? 1 : 0.04F);
-        play_wait(game, 0.5F);
+        test_user *user;
+        play *play = start_holding(builder, run, &user);
+        test_hand *right = &user->hands[HAND_RIGHT];
+        vec3 grip = vec_sub(user->seen.hands[HAND_RIGHT].joints[0], place_of(play));
+        shift(play, right, (vec3){-0.4F, 0, 0}, run < 12 ? 1 : 0.04F);
+        play_wait(play, 0.5F);
         ck_assert_uint_eq(user->seen.hands[HAND_RIGHT].holding, 1);
-        ck_assert_float_eq_tol(place_of(game).x, -0.25F, 0.04F);
-        ck_assert_float_eq_tol(vec_distance(user->seen.hands[HAND_RIGHT].joints[0], place_of(game)),
+        ck_assert_float_eq_tol(place_of(play).x, -0.25F, 0.04F);
+        ck_assert_float_eq_tol(vec_distance(user->seen.hands[HAND_RIGHT].joints[0], place_of(play)),
                                vec_length(grip), 0.001F);
-        shift(game, right, (vec3){-0.3F, 0, 0}, 0.1F);
-        vec3 resting = place_of(game);
-        for (int left = (int)(1 / game->dt); left > 0; left--) {
-            play_step(game);
-            ck_assert_float_lt(vec_distance(place_of(game), resting), 0.03F);
+        shift(play, right, (vec3){-0.3F, 0, 0}, 0.1F);
+        vec3 resting = place_of(play);
+        for (int left = (int)(1 / play->dt); left > 0; left--) {
+            play_step(play);
+            ck_assert_float_lt(vec_distance(place_of(play), resting), 0.03F);
         }
-        ck_assert_float_eq_tol(place_of(game).x, -0.25F, 0.04F);
-        shift(game, right, (vec3){0.7F, 0, 0}, 0.3F);
-        ck_assert_float_eq_tol(place_of(game).x, 0, 0.04F);
-        ck_assert_int_eq(game->event_count, 1);
-        play_end(game);
+        ck_assert_float_eq_tol(place_of(play).x, -0.25F, 0.04F);
+        shift(play, right, (vec3){0.7F, 0, 0}, 0.3F);
+        ck_assert_float_eq_tol(place_of(play).x, 0, 0.04F);
+        ck_assert_int_eq(play->event_count, 1);
+        play_end(play);
     }
 }
 
-static void snap_turn(play *game, actor *user, float yaw) {
+static void snap_turn(play *play, test_user *user, float yaw) {
     user->input.has_yaw = true;
     user->input.yaw = yaw;
-    play_wait(game, 0.3F);
+    play_wait(play, 0.3F);
 }
 
-static void assert_held_as_before(play *game, actor *user, vec3 from_head) {
+static void assert_held_as_before(play *play, test_user *user, vec3 from_head) {
     vec3 expected = pose_apply(
         (pose){user->seen.head.position, quat_about((vec3){0, 1, 0}, user->rig.yaw)}, from_head);
-    ck_assert_int_eq(game->event_count, 1);
-    ck_assert_float_lt(vec_distance(place_of(game), expected), 0.03F);
+    ck_assert_int_eq(play->event_count, 1);
+    ck_assert_float_lt(vec_distance(place_of(play), expected), 0.03F);
 }
 
 START_TEST(a_tool_comes_along_on_a_run_a_snap_turn_and_a_teleport_and_is_not_thrown) {
@@ -284,27 +284,27 @@ START_TEST(a_tool_comes_along_on_a_run_a_snap_turn_and_a_teleport_and_is_not_thr
         scene_builder builder = story_table();
         // A pillar that a half turn at z = 5 swings the tool straight into.
         mesh_box(&builder.statics, (vec3){-0.5F, 0, 4.7F}, (vec3){-0.21F, 3, 5.3F});
-        actor *user;
-        play *game = start_holding(builder, run, &user);
-        vec3 from_head = vec_sub(place_of(game), user->seen.head.position);
+        test_user *user;
+        play *play = start_holding(builder, run, &user);
+        vec3 from_head = vec_sub(place_of(play), user->seen.head.position);
         user->own_joints = true; // From here the hand stays as it is in tracking space.
-        play_walk(game, user, 0, 5, 1);
-        assert_held_as_before(game, user, from_head);
-        snap_turn(game, user, 0.5F);
-        snap_turn(game, user, 2.7F);
-        snap_turn(game, user, VEC_PI);
-        assert_held_as_before(game, user, from_head);
-        story_teleport(game, user, (vec3){6, 0, 8}, game->dt);
-        assert_held_as_before(game, user, from_head);
+        play_walk(play, user, 0, 5, 1);
+        assert_held_as_before(play, user, from_head);
+        snap_turn(play, user, 0.5F);
+        snap_turn(play, user, 2.7F);
+        snap_turn(play, user, VEC_PI);
+        assert_held_as_before(play, user, from_head);
+        story_teleport(play, user, (vec3){6, 0, 8}, play->dt);
+        assert_held_as_before(play, user, from_head);
         user->own_joints = false;
-        acted_hand *right = &user->hands[HAND_RIGHT];
+        test_hand *right = &user->hands[HAND_RIGHT];
         right->wrist = pose_compose((pose){user->rig.origin, quat_about((vec3){0, 1, 0}, VEC_PI)},
                                     right->wrist);
-        game->objects_may_overtake = true;
-        for (int i = 0; i < 12 && play_object(game, 1).holder; i++)
-            play_reach(game, right, right->wrist.position, 0, game->dt);
-        assert_falls_straight(game);
-        play_end(game);
+        play->objects_may_overtake = true;
+        for (int i = 0; i < 12 && play_object(play, 1).holder; i++)
+            play_reach(play, right, right->wrist.position, 0, play->dt);
+        assert_falls_straight(play);
+        play_end(play);
     }
 }
 
@@ -312,15 +312,15 @@ START_TEST(a_teleport_up_to_a_wall_keeps_the_tool_on_this_side_and_in_both_hands
     for (int run = 0; run < 6; run++) {
         scene_builder builder = story_table();
         mesh_sheet(&builder.statics, (vec3){3, 0, 0}, (vec3){5, 0, 0}, (vec3){0, 3, 0}, 1);
-        actor *user;
-        play *game =
+        test_user *user;
+        play *play =
             run < 3 ? start_holding(builder, run, &user) : start_with_pole(builder, run, &user);
-        uint32_t hands = play_object(game, 1).hands;
+        uint32_t hands = play_object(play, 1).hands;
         user->own_joints = true;
-        story_teleport(game, user, (vec3){5, 0, 0.45F}, 1);
-        ck_assert_uint_eq(play_object(game, 1).hands, hands);
-        ck_assert_float_lt(vec_distance(vec_level(place_of(game)), (vec3){5, 0, 0.06F}), 0.07F);
-        play_end(game);
+        story_teleport(play, user, (vec3){5, 0, 0.45F}, 1);
+        ck_assert_uint_eq(play_object(play, 1).hands, hands);
+        ck_assert_float_lt(vec_distance(vec_level(place_of(play)), (vec3){5, 0, 0.06F}), 0.07F);
+        play_end(play);
     }
 }
 
@@ -335,33 +335,33 @@ START_TEST(a_tool_behind_a_wall_or_a_shut_door_is_not_taken) {
             (source_joint){.type = JOINT_HINGE, .axis = {0, 1, 0}, .max = 90, .locked = true};
         mesh_sheet(wall, (vec3){-2, 0, run & 8 ? -0.468F : -0.21F}, (vec3){4, 0, 0},
                    (vec3){0, 3, 0}, 1);
-        play *game = play_start(builder);
-        game->dt = STEP_TIMES[run % 3];
-        actor *user = play_join(game);
+        play *play = play_start(builder);
+        play->dt = STEP_TIMES[run % 3];
+        test_user *user = play_join(play);
         pose grip =
             controller ? (pose){BOTTLE, QUAT_IDENTITY} : story_grip_around(HAND_RIGHT, BOTTLE);
-        acted_hand *right = &user->hands[HAND_RIGHT];
+        test_hand *right = &user->hands[HAND_RIGHT];
         *right =
-            (acted_hand){.tracked = true, .controller = controller, .wrist = grip, .noise = 0.002F};
+            (test_hand){.tracked = true, .controller = controller, .wrist = grip, .noise = 0.002F};
         right->wrist.position.z += appears ? 0 : 0.6F;
         for (int again = 0; again < 2; again++) {
-            play_reach(game, right, grip.position, 0, 0.3F);
-            play_reach(game, right, grip.position, 1, 0.3F);
+            play_reach(play, right, grip.position, 0, 0.3F);
+            play_reach(play, right, grip.position, 1, 0.3F);
         }
-        ck_assert_int_eq(play_count(game, EVENT_GRAB, REASON_NONE), 0);
-        ck_assert_uint_eq(world_object_changed(game->room, 1), 0);
-        play_end(game);
+        ck_assert_int_eq(play_count(play, EVENT_GRAB, REASON_NONE), 0);
+        ck_assert_uint_eq(world_object_changed(play->world, 1), 0);
+        play_end(play);
     }
 }
 
 // Carries the bottle's base to a point, and opens the hand there.
-static void put_at(play *game, actor *user, vec3 point) {
-    acted_hand *right = &user->hands[HAND_RIGHT];
-    shift(game, right, vec_sub(point, place_of(game)), 0.4F);
-    play_wait(game, 0.2F);
-    game->objects_may_overtake = true;
-    play_reach(game, right, right->wrist.position, 0, 0.2F);
-    play_wait(game, 1);
+static void put_at(play *play, test_user *user, vec3 point) {
+    test_hand *right = &user->hands[HAND_RIGHT];
+    shift(play, right, vec_sub(point, place_of(play)), 0.4F);
+    play_wait(play, 0.2F);
+    play->objects_may_overtake = true;
+    play_reach(play, right, right->wrist.position, 0, 0.2F);
+    play_wait(play, 1);
 }
 
 static scene_builder with_socket(vec3 position, uint32_t only) {
@@ -376,22 +376,22 @@ static scene_builder with_socket(vec3 position, uint32_t only) {
 
 START_TEST(a_tool_that_is_let_go_at_its_socket_sits_in_it_until_it_is_taken_out) {
     for (int run = 0; run < 8; run++) {
-        actor *user;
-        play *game = start_holding(with_socket(HOOK, run % 2), run, &user);
-        put_at(game, user,
+        test_user *user;
+        play *play = start_holding(with_socket(HOOK, run % 2), run, &user);
+        put_at(play, user,
                vec_add(HOOK, run & 2 ? (vec3){0.05F, 0.03F, 0} : (vec3){0, -0.15F, 0.03F}));
-        ck_assert(vec_equal(place_of(game), HOOK) && world_at_rest(game->room));
-        ck_assert_uint_eq(play_object(game, 1).socket, 1);
-        step_event seated = game->events[2];
-        ck_assert(seated.kind == EVENT_SOCKET && seated.socket == 1 && seated.object == 1 &&
-                  seated.user == user->id);
+        ck_assert(vec_equal(place_of(play), HOOK) && world_at_rest(play->world));
+        ck_assert_uint_eq(play_object(play, 1).socket, 1);
+        step_event in_socket = play->events[2];
+        ck_assert(in_socket.kind == EVENT_SOCKET && in_socket.socket == 1 &&
+                  in_socket.object == 1 && in_socket.user == user->id);
 
         user->hands[HAND_RIGHT].tracked = false;
-        story_take(game, user, HAND_LEFT, vec_raise(HOOK, 0.11F), 1);
-        ck_assert(game->event_count == 5 && game->events[4].kind == EVENT_UNSOCKET &&
-                  game->events[4].socket == 1);
-        ck_assert_uint_eq(play_object(game, 1).socket, 0);
-        play_end(game);
+        story_take(play, user, HAND_LEFT, vec_raise(HOOK, 0.11F), 1);
+        ck_assert(play->event_count == 5 && play->events[4].kind == EVENT_UNSOCKET &&
+                  play->events[4].socket == 1);
+        ck_assert_uint_eq(play_object(play, 1).socket, 0);
+        play_end(play);
     }
 }
 
@@ -407,15 +407,15 @@ START_TEST(a_socket_leaves_to_fall_what_is_too_far_not_its_own_second_or_behind_
         if (why == BEHIND_A_WALL)
             mesh_sheet(&builder.statics, (vec3){0.1F, 1.2F, HOOK.z + 0.025F}, (vec3){1, 0, 0},
                        (vec3){0, 1, 0}, 1);
-        play *game = play_start(builder);
-        ck_assert_uint_eq(play_object(game, 2).socket, why == SECOND);
-        actor *user = play_join(game);
-        story_take(game, user, HAND_RIGHT, BOTTLE, 1);
-        put_at(game, user, vec_add(HOOK, (vec3){0, 0, why == TOO_FAR ? 0.14F : 0.085F}));
-        ck_assert_int_eq(play_count(game, EVENT_SOCKET, REASON_NONE), 0);
-        ck_assert_float_lt(place_of(game).y, TABLE_TOP + 0.05F);
-        ck_assert(vec_equal(play_object(game, 2).pose.position, other));
-        play_end(game);
+        play *play = play_start(builder);
+        ck_assert_uint_eq(play_object(play, 2).socket, why == SECOND);
+        test_user *user = play_join(play);
+        story_take(play, user, HAND_RIGHT, BOTTLE, 1);
+        put_at(play, user, vec_add(HOOK, (vec3){0, 0, why == TOO_FAR ? 0.14F : 0.085F}));
+        ck_assert_int_eq(play_count(play, EVENT_SOCKET, REASON_NONE), 0);
+        ck_assert_float_lt(place_of(play).y, TABLE_TOP + 0.05F);
+        ck_assert(vec_equal(play_object(play, 2).pose.position, other));
+        play_end(play);
     }
 }
 

@@ -12,61 +12,61 @@
 static const pose ON_TABLE = {{0, TABLE_TOP, -0.6F}, {0, 0, 0, 1}};
 static const pose ON_WALL = {{0, 1.3F, -0.55F}, {0.70710678F, 0, 0, 0.70710678F}};
 
-static float height_over(pose place, const vec3 *joints, int joint) {
-    return pose_unapply(place, joints[joint]).y - skeleton_radius(joint);
+static float height_over(pose at, const vec3 *joints, int joint) {
+    return pose_unapply(at, joints[joint]).y - skeleton_radius(joint);
 }
 
 // Of the wrist, the knuckles and the joints between them.
-static float palm_height(pose place, const vec3 *joints) {
-    float lowest = height_over(place, joints, 0);
+static float palm_height(pose at, const vec3 *joints) {
+    float lowest = height_over(at, joints, 0);
     for (int finger = 0; finger < HAND_FINGERS; finger++)
         for (int joint = skeleton_root(finger); joint <= skeleton_tip(finger) - 3; joint++)
-            lowest = min_f(lowest, height_over(place, joints, joint));
+            lowest = min_f(lowest, height_over(at, joints, joint));
     return lowest;
 }
 
 // The hand as the server poses it, with no noise.
-static void tracked_joints(const mime *acting, vec3 joints[HAND_JOINTS]) {
-    acted_hand posed = acting->acted;
+static void tracked_joints(const model_hand *model, vec3 joints[HAND_JOINTS]) {
+    test_hand posed = model->acted;
     if (!posed.controller) {
-        mime_joints(acting, joints);
+        model_hand_joints(model, joints);
         return;
     }
-    posed.wrist = skeleton_wrist_for_grip(acting->side, posed.wrist);
+    posed.wrist = skeleton_wrist_for_grip(model->side, posed.wrist);
     for (int finger = 0; finger < HAND_FINGERS; finger++)
-        posed.curl[finger] = 0.1F + 0.9F * acting->acted.curl[FINGER_INDEX];
-    play_tracked_joints(&posed, acting->side, joints);
+        posed.curl[finger] = 0.1F + 0.9F * model->acted.curl[FINGER_INDEX];
+    play_tracked_joints(&posed, model->side, joints);
 }
 
 // Moves the tracked palm along the normal to this height.
-static void press_to(mime *acting, pose place, float height, float seconds) {
+static void press_to(model_hand *model, pose at, float height, float seconds) {
     vec3 joints[HAND_JOINTS];
-    tracked_joints(acting, joints);
-    vec3 to = vec_mad(acting->acted.wrist.position, quat_rotate(place.rotation, UP),
-                      height - palm_height(place, joints));
-    mime_reach(acting, to, acting->acted.curl[FINGER_INDEX], seconds);
-    mime_wait(acting, 0.15F);
+    tracked_joints(model, joints);
+    vec3 to = vec_mad(model->acted.wrist.position, quat_rotate(at.rotation, UP),
+                      height - palm_height(at, joints));
+    model_hand_reach(model, to, model->acted.curl[FINGER_INDEX], seconds);
+    model_hand_wait(model, 0.15F);
 }
 
 // Holds the hand over the place, palm toward it, with the fingers pitched down and rolled.
-static void hover(mime *acting, pose place, float pitch, float roll, float curl) {
+static void hover(model_hand *model, pose at, float pitch, float roll, float curl) {
     quat turn = quat_mul(quat_about((vec3){1, 0, 0}, -pitch), quat_about((vec3){0, 0, 1}, roll));
-    pose wrist = pose_compose(place, (pose){{0, 0.22F, 0.08F}, turn});
-    if (acting->acted.controller)
+    pose wrist = pose_compose(at, (pose){{0, 0.22F, 0.08F}, turn});
+    if (model->acted.controller)
         wrist =
-            pose_compose(wrist, pose_relative(skeleton_wrist_for_grip(acting->side, POSE_IDENTITY),
+            pose_compose(wrist, pose_relative(skeleton_wrist_for_grip(model->side, POSE_IDENTITY),
                                               POSE_IDENTITY));
-    acting->acted.wrist = wrist;
+    model->acted.wrist = wrist;
     for (int finger = 0; finger < HAND_FINGERS; finger++)
-        acting->acted.curl[finger] = curl;
-    mime_wait(acting, 0.1F);
+        model->acted.curl[finger] = curl;
+    model_hand_wait(model, 0.1F);
 }
 
-static void assert_human(const mime *acting, int run) {
+static void assert_human(const model_hand *model, int run) {
     vec3 tracked[HAND_JOINTS];
-    tracked_joints(acting, tracked);
-    const vec3 *seen = mime_seen(acting)->joints;
-    for (int joint = 1; acting->noise.deviation == 0 && joint < HAND_JOINTS; joint++) {
+    tracked_joints(model, tracked);
+    const vec3 *seen = model_hand_seen(model)->joints;
+    for (int joint = 1; model->noise.deviation == 0 && joint < HAND_JOINTS; joint++) {
         int parent = skeleton_parent(joint);
         ASSERT_BETWEEN(vec_distance(seen[joint], seen[parent]) /
                            vec_distance(tracked[joint], tracked[parent]),
@@ -80,23 +80,23 @@ static void assert_human(const mime *acting, int run) {
     }
 }
 
-static int count_moves(mime *acting, int steps) {
+static int count_moves(model_hand *model, int steps) {
     int moves = 0;
     for (int i = 0; i < steps; i++) {
-        hand_view before = *mime_seen(acting);
-        mime_step(acting);
+        hand_view before = *model_hand_seen(model);
+        model_hand_step(model);
         bool moved = false;
         for (int joint = 0; joint < HAND_JOINTS; joint++)
-            moved |= !vec_equal(mime_seen(acting)->joints[joint], before.joints[joint]);
+            moved |= !vec_equal(model_hand_seen(model)->joints[joint], before.joints[joint]);
         moves += moved;
     }
     return moves;
 }
 
 // A table, a wall, the top of a crate, or a door that is shut.
-static scene_builder firm_surface(int kind, pose *place) {
+static scene_builder firm_surface(int kind, pose *at) {
     scene_builder builder = kind == 0 ? story_table() : builder_with_floor();
-    *place = kind & 1 ? ON_WALL : ON_TABLE;
+    *at = kind & 1 ? ON_WALL : ON_TABLE;
     if (kind == 1)
         mesh_sheet(&builder.statics, (vec3){-1, 0, -0.55F}, (vec3){2, 0, 0}, (vec3){0, 2, 0}, 5);
     if (kind == 2)
@@ -113,79 +113,79 @@ START_TEST(outstretched_fingers_lie_flat_and_let_the_palm_come_down) {
     int moves = 0;
     enum { RUNS = 140, STEPS = 60 };
     for (int run = 0; run < RUNS; run++) {
-        pose place;
-        mime acting = mime_start(firm_surface(run / 2 % 4, &place), run);
-        random_source *random = &acting.game->random;
-        acting.acted.controller = run % 11 < 3;
-        acting.noise.deviation *= acting.acted.controller ? 0.25F : 1;
+        pose at;
+        model_hand model = model_hand_start(firm_surface(run / 2 % 4, &at), run);
+        random_source *random = &model.play->random;
+        model.acted.controller = run % 11 < 3;
+        model.noise.deviation *= model.acted.controller ? 0.25F : 1;
         float pitch = random_between(random, 0, 0.8F);
         float curl = random_between(random, 0, 0.3F - 0.3F * pitch);
-        hover(&acting, place, pitch, random_between(random, -0.25F, 0.25F), curl);
-        const vec3 *seen = mime_seen(&acting)->joints;
-        float noise = 3 * acting.noise.deviation;
+        hover(&model, at, pitch, random_between(random, -0.25F, 0.25F), curl);
+        const vec3 *seen = model_hand_seen(&model)->joints;
+        float noise = 3 * model.noise.deviation;
 
-        press_to(&acting, place, 0.025F, run & 8 ? 0.1F : 0.8F);
-        ASSERT_BETWEEN(palm_height(place, seen), 0.021F - noise, 0.029F + noise, run);
-        assert_human(&acting, run);
-        moves += count_moves(&acting, STEPS);
+        press_to(&model, at, 0.025F, run & 8 ? 0.1F : 0.8F);
+        ASSERT_BETWEEN(palm_height(at, seen), 0.021F - noise, 0.029F + noise, run);
+        assert_human(&model, run);
+        moves += count_moves(&model, STEPS);
 
-        press_to(&acting, place, -0.03F, 0.3F);
-        ASSERT_BETWEEN(palm_height(place, seen), 0, 0.003F + noise, run);
+        press_to(&model, at, -0.03F, 0.3F);
+        ASSERT_BETWEEN(palm_height(at, seen), 0, 0.003F + noise, run);
         for (int joint = MIDDLE_KNUCKLE; joint <= MIDDLE_TIP; joint++)
-            ASSERT_BETWEEN(height_over(place, seen, joint), 0, 0.022F + noise, run);
-        assert_human(&acting, run);
-        moves += count_moves(&acting, STEPS);
+            ASSERT_BETWEEN(height_over(at, seen, joint), 0, 0.022F + noise, run);
+        assert_human(&model, run);
+        moves += count_moves(&model, STEPS);
 
-        acting.noise.deviation = 0;
-        press_to(&acting, place, 0.15F, 0.3F);
+        model.noise.deviation = 0;
+        press_to(&model, at, 0.15F, 0.3F);
         vec3 tracked[HAND_JOINTS];
-        tracked_joints(&acting, tracked);
+        tracked_joints(&model, tracked);
         for (int joint = 0; joint < HAND_JOINTS; joint++)
             ASSERT_BETWEEN(vec_distance(seen[joint], tracked[joint]), 0, 1e-4, run);
-        ck_assert_int_eq(play_count(acting.game, EVENT_GRAB, REASON_NONE), 0);
-        play_end(acting.game);
+        ck_assert_int_eq(play_count(model.play, EVENT_GRAB, REASON_NONE), 0);
+        play_end(model.play);
     }
     ASSERT_BETWEEN(moves / (2.0 * RUNS * STEPS), 0, 0.025, 0);
 }
 
 START_TEST(a_finger_that_is_poked_straight_in_stops_the_hand) {
     for (int run = 0; run < 30; run++) {
-        pose place;
-        mime acting = mime_start(firm_surface(run / 2 % 4, &place), run);
-        hover(&acting, place, VEC_PI / 2 - 0.05F * (float)(run % 4), 0, 1);
-        acting.acted.curl[FINGER_INDEX] = 0;
+        pose at;
+        model_hand model = model_hand_start(firm_surface(run / 2 % 4, &at), run);
+        hover(&model, at, VEC_PI / 2 - 0.05F * (float)(run % 4), 0, 1);
+        model.acted.curl[FINGER_INDEX] = 0;
         for (int i = 0; i < 40; i++) {
-            acting.acted.wrist.position =
-                vec_mad(acting.acted.wrist.position, quat_rotate(place.rotation, UP), -0.003F);
-            mime_step(&acting);
+            model.acted.wrist.position =
+                vec_mad(model.acted.wrist.position, quat_rotate(at.rotation, UP), -0.003F);
+            model_hand_step(&model);
         }
-        const vec3 *seen = mime_seen(&acting)->joints;
-        ASSERT_BETWEEN(height_over(place, seen, INDEX_TIP), 0, 0.002F + 2 * acting.noise.deviation,
+        const vec3 *seen = model_hand_seen(&model)->joints;
+        ASSERT_BETWEEN(height_over(at, seen, INDEX_TIP), 0, 0.002F + 2 * model.noise.deviation,
                        run);
-        ASSERT_BETWEEN(height_over(place, seen, INDEX_TIP - 3), 0.065F * acting.size, 1, run);
-        play_end(acting.game);
+        ASSERT_BETWEEN(height_over(at, seen, INDEX_TIP - 3), 0.065F * model.size, 1, run);
+        play_end(model.play);
     }
 }
 
 START_TEST(a_flat_hand_wipes_a_table_and_comes_off_its_edge) {
     for (int run = 0; run < 15; run++) {
-        mime acting = mime_start(story_table(), run);
-        const vec3 *seen = mime_seen(&acting)->joints;
-        hover(&acting, ON_TABLE, 0.03F * (float)run, 0, 0.15F);
-        press_to(&acting, ON_TABLE, -0.02F, 0.3F);
-        vec3 start = acting.acted.wrist.position;
+        model_hand model = model_hand_start(story_table(), run);
+        const vec3 *seen = model_hand_seen(&model)->joints;
+        hover(&model, ON_TABLE, 0.03F * (float)run, 0, 0.15F);
+        press_to(&model, ON_TABLE, -0.02F, 0.3F);
+        vec3 start = model.acted.wrist.position;
         for (int i = 0; i < 100; i++) {
             float angle = 0.1F * (float)i;
-            acting.acted.wrist.position =
+            model.acted.wrist.position =
                 vec_add(start, (vec3){0.1F * sinf(angle), 0, 0.1F - 0.1F * cosf(angle)});
-            mime_step(&acting);
+            model_hand_step(&model);
             ASSERT_BETWEEN(palm_height(ON_TABLE, seen), -0.001, 0.012, run);
-            ASSERT_BETWEEN(vec_level_distance(seen[0], acting.acted.wrist.position), 0, 0.015, run);
-            assert_human(&acting, run);
+            ASSERT_BETWEEN(vec_level_distance(seen[0], model.acted.wrist.position), 0, 0.015, run);
+            assert_human(&model, run);
         }
-        mime_reach(&acting, (vec3){0, start.y, -0.02F}, 0.15F, 0.5F);
-        ck_assert_uint_eq(mime_seen(&acting)->touching, 0);
-        play_end(acting.game);
+        model_hand_reach(&model, (vec3){0, start.y, -0.02F}, 0.15F, 0.5F);
+        ck_assert_uint_eq(model_hand_seen(&model)->touching, 0);
+        play_end(model.play);
     }
 }
 

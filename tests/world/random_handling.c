@@ -19,8 +19,8 @@ static scene_builder crowded_bench(random_source *random) {
                1);
     vec3 bottoms[2] = {{-0.2F, TABLE_TOP, -0.5F}, {0.5F, TABLE_TOP, -0.8F}};
     for (int i = 0; i < 2; i++)
-        wares_bin(builder_object(&builder, vec_raise(bottoms[i], 0.001F)), 0, 0.15F,
-                  i ? 0.08F : 0.02F);
+        shapes_bin(builder_object(&builder, vec_raise(bottoms[i], 0.001F)), 0, 0.15F,
+                   i ? 0.08F : 0.02F);
     props_joint(&builder, JOINT_SLIDER, (vec3){0, 0, 1}, 0, 0.35);
     for (int i = 0; i < 6; i++) {
         vec3 size = vec_add((vec3){0.045F, 0.045F, 0.045F}, random_point(random, 0.035F));
@@ -31,29 +31,29 @@ static scene_builder crowded_bench(random_source *random) {
     return builder;
 }
 
-static void rummage(play *game, acted_hand *moved) {
-    random_source *random = &game->random;
+static void rummage(play *play, test_hand *moved) {
+    random_source *random = &play->random;
     uint32_t target = 1 + random_bits(random) % (random_bits(random) % 2 ? 2 : 8);
     vec3 offset = target <= 2 ? (vec3){0, 0.06F, 0.2F} : (vec3){0, 0.1F, 0.04F};
-    *moved = (acted_hand){.tracked = true,
-                          .controller = true,
-                          .wrist = {vec_add(props_position(game, target), offset), QUAT_IDENTITY}};
-    play_reach(game, moved, moved->wrist.position, 1, 0.1F);
+    *moved = (test_hand){.tracked = true,
+                         .controller = true,
+                         .wrist = {vec_add(props_position(play, target), offset), QUAT_IDENTITY}};
+    play_reach(play, moved, moved->wrist.position, 1, 0.1F);
     for (int move = 0; move < 3; move++) {
         vec3 to = vec_add((vec3){0, 1.05F, -0.55F}, random_point(random, 0.35F));
         vec3 axis = random_direction(random);
         float rate = random_between(random, 0, move ? 3 : 0.3F);
-        for (int left = (int)(random_between(random, 0.1F, 0.6F) / game->dt); left > 0; left--) {
+        for (int left = (int)(random_between(random, 0.1F, 0.6F) / play->dt); left > 0; left--) {
             moved->wrist.rotation =
-                quat_unit(quat_mul(quat_about(axis, rate * game->dt), moved->wrist.rotation));
+                quat_unit(quat_mul(quat_about(axis, rate * play->dt), moved->wrist.rotation));
             moved->wrist.position = vec_lerp(moved->wrist.position, to, 1 / (float)left);
-            play_step(game);
-            props_assert_apart(game);
+            play_step(play);
+            props_assert_apart(play);
         }
     }
-    play_reach(game, moved, moved->wrist.position, 0, 0.05F);
+    play_reach(play, moved, moved->wrist.position, 0, 0.05F);
     moved->tracked = false;
-    play_step(game);
+    play_step(play);
 }
 
 START_TEST(nothing_is_lost_cut_or_left_in_the_air_however_things_are_handled) {
@@ -62,18 +62,18 @@ START_TEST(nothing_is_lost_cut_or_left_in_the_air_however_things_are_handled) {
     int count = given ? (int)strtol(given, NULL, 10) : USUAL_RUMMAGES;
     for (int seed = FIRST_SEED; seed < FIRST_SEED + count; seed++) {
         random_source random = {seed};
-        play *game = props_start(crowded_bench(&random), seed);
+        play *play = props_start(crowded_bench(&random), seed);
         for (int turn = 0; turn < 6; turn++)
-            rummage(game, &game->actors->hands[turn % 2]);
-        props_settle(game);
-        ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 0);
+            rummage(play, &play->users->hands[turn % 2]);
+        props_settle(play);
+        ck_assert_int_eq(play_count(play, EVENT_RESPAWN, REASON_NONE), 0);
         for (uint32_t id = 1; id <= 8; id++)
-            ck_assert_msg(id == 2 || props_is_borne(game, id), "object %u hangs, seed %d", id,
+            ck_assert_msg(id == 2 || props_is_borne(play, id), "object %u hangs, seed %d", id,
                           seed);
-        grabs += play_count(game, EVENT_GRAB, REASON_NONE);
-        play_end(game);
+        grabs += play_count(play, EVENT_GRAB, REASON_NONE);
+        play_end(play);
     }
     ck_assert_int_ge(grabs / 3, count);
 }
 
-TEST_CASE(rummage, nothing_is_lost_cut_or_left_in_the_air_however_things_are_handled)
+TEST_CASE(random_handling, nothing_is_lost_cut_or_left_in_the_air_however_things_are_handled)

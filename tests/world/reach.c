@@ -7,12 +7,12 @@ typedef struct {
     scene *loaded;
     reach found;
     quat turn;
-} outing;
+} exploration;
 
 // Turns the scene about Y, so that nothing lines up with the cells. A speck far away makes it large
 // enough for the coarser of the two cell sizes.
-static outing explore(scene_builder builder, float angle, size_t most_nodes) {
-    outing trip = {.turn = quat_about((vec3){0, 1, 0}, angle)};
+static exploration explore(scene_builder builder, float angle, size_t most_nodes) {
+    exploration trip = {.turn = quat_about((vec3){0, 1, 0}, angle)};
     triangle *faces = builder.statics.items;
     for (size_t i = 0; i < 3 * builder.statics.count; i++)
         faces[i / 3].corner[i % 3] = quat_rotate(trip.turn, faces[i / 3].corner[i % 3]);
@@ -25,20 +25,20 @@ static outing explore(scene_builder builder, float angle, size_t most_nodes) {
     return trip;
 }
 
-static void come_home(outing *trip) {
+static void come_home(exploration *trip) {
     nav_grid_free(&trip->found.nav);
     scene_free(trip->loaded);
 }
 
 // NULL where there is no floor.
-static const nav_node *place_at(const outing *trip, vec3 point) {
+static const nav_node *place_at(const exploration *trip, vec3 point) {
     const nav_grid *nav = &trip->found.nav;
     point = quat_rotate(trip->turn, point);
     uint32_t id = nav_grid_between(nav, nav_grid_cell(nav, point), point, -0.3F, 0.3F);
     return id ? nav_grid_node(nav, id) : NULL;
 }
 
-static access_kind access_at(const outing *trip, vec3 point) {
+static access_kind access_at(const exploration *trip, vec3 point) {
     const nav_node *here = place_at(trip, point);
     ck_assert_msg(here, "no floor at (%g, %g, %g)", point.x, point.y, point.z);
     return here->access;
@@ -69,8 +69,8 @@ START_TEST(a_doorway_at_any_angle_lets_through_what_fits) {
                  {0.7F, 1.5F, ACCESS_CROUCHING},
                  {0.7F, 1.1F, ACCESS_NONE}};
     for (int run = 0; run < 30; run++) {
-        outing trip = explore(two_rooms(DOORS[run % 5].width, DOORS[run % 5].height),
-                              0.0542F * (float)run, REACH_MOST_NODES);
+        exploration trip = explore(two_rooms(DOORS[run % 5].width, DOORS[run % 5].height),
+                                   0.0542F * (float)run, REACH_MOST_NODES);
         ck_assert_int_eq(access_at(&trip, (vec3){-1, 0, 1}), ACCESS_UPRIGHT);
         ck_assert_msg(access_at(&trip, (vec3){-1, 0, -1}) == DOORS[run % 5].beyond, "run %d", run);
         ck_assert_double_eq(trip.found.area[ACCESS_ONE_WAY], 0);
@@ -92,7 +92,7 @@ START_TEST(narrow_stairs_at_any_angle_are_climbed_unless_the_risers_are_too_high
                        (vec3){0, 6, 0}, 1);
         add_floor(&builder, (vec3){-1, 8 * riser, -4}, 2, 2);
         builder.spawn = (vec3){0.5F, 0, 1};
-        outing trip = explore(builder, 0.137F * (float)run, REACH_MOST_NODES);
+        exploration trip = explore(builder, 0.137F * (float)run, REACH_MOST_NODES);
         ck_assert_int_eq(access_at(&trip, (vec3){0, 8 * riser, -3}),
                          riser < builder.walk.step ? ACCESS_UPRIGHT : ACCESS_NONE);
         come_home(&trip);
@@ -108,7 +108,7 @@ START_TEST(a_drop_of_more_than_a_step_has_no_way_back) {
         mesh_box(&builder.statics, (vec3){-1, -drop, 0}, (vec3){1, 0, 2});
         add_floor(&builder, (vec3){-1, -drop, -2}, 2, 2);
         builder.spawn = (vec3){0, 0, 1};
-        outing trip = explore(builder, 0.29F * (float)run, REACH_MOST_NODES);
+        exploration trip = explore(builder, 0.29F * (float)run, REACH_MOST_NODES);
         ck_assert_int_eq(access_at(&trip, (vec3){0, 0, 0.5F}), ACCESS_UPRIGHT);
         ck_assert_int_eq(access_at(&trip, (vec3){0, -drop, -1}),
                          drop < builder.walk.step ? ACCESS_UPRIGHT : ACCESS_ONE_WAY);
@@ -126,7 +126,7 @@ START_TEST(open_ground_is_taken_in_large_squares_that_hide_no_hole_or_pole) {
     add_floor(&builder, (vec3){12, 0, 10}, 18, 2);
     add_floor(&builder, (vec3){13, 0.01F, 13}, 2, 2);
     mesh_cylinder(&builder.statics, (vec3){-11, 0, -7}, 0.2F, 2, 8, true);
-    outing trip = explore(builder, 0, REACH_MOST_NODES);
+    exploration trip = explore(builder, 0, REACH_MOST_NODES);
     ck_assert_ptr_null(place_at(&trip, (vec3){11, 0, 11}));
     ck_assert_ptr_null(place_at(&trip, (vec3){-11, 0, -7}));
     ck_assert_int_eq(access_at(&trip, (vec3){29, 0, 29}), ACCESS_UPRIGHT);
@@ -144,7 +144,7 @@ START_TEST(a_shut_room_is_floor_but_a_table_top_and_the_inside_of_a_block_are_no
     mesh_box(&builder.statics, (vec3){-2, 3, -2}, (vec3){2, 3.2F, 6});
     mesh_box(&builder.statics, (vec3){-1.5F, 0.7F, 1}, (vec3){-0.5F, 0.75F, 2});
     mesh_box(&builder.statics, (vec3){-1, 0, 3}, (vec3){1, 2.5F, 5});
-    outing trip = explore(builder, 0.2F, REACH_MOST_NODES);
+    exploration trip = explore(builder, 0.2F, REACH_MOST_NODES);
     const vec3 others[] = {{-1, 0.75F, 1.5F}, {0, 0, 4}, {0, 3.2F, 1}};
     for (int i = 0; i < 3; i++) {
         ck_assert_int_eq(access_at(&trip, others[i]), ACCESS_NONE);
@@ -157,7 +157,7 @@ START_TEST(a_shut_room_is_floor_but_a_table_top_and_the_inside_of_a_block_are_no
 END_TEST
 
 START_TEST(a_walk_that_stops_at_its_limit_accuses_no_floor) {
-    outing trip = explore(two_rooms(0.7F, 2), 0.3F, 40);
+    exploration trip = explore(two_rooms(0.7F, 2), 0.3F, 40);
     ck_assert(!trip.found.complete);
     ck_assert_uint_eq(trip.found.nav.nodes.count, 40);
     ck_assert_double_gt(trip.found.area[ACCESS_UPRIGHT], 1);

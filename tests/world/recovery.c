@@ -11,14 +11,15 @@
 
 static const vec3 UP = {0, 1, 0};
 
-static porter start(scene_builder builder, tool_kind tool, int seed, grip_kind grip, vec3 handle) {
-    porter_add_tool(&builder, tool, handle);
-    return porter_start(builder, seed, grip, handle);
+static tool_fixture start(scene_builder builder, tool_kind tool, int seed, grip_kind grip,
+                          vec3 handle) {
+    tool_add_tool(&builder, tool, handle);
+    return tool_start(builder, seed, grip, handle);
 }
 
-static void assert_in_hand(const porter *who, int run) {
-    ASSERT_BETWEEN(porter_releases(who), 0, 0, run);
-    ASSERT_BETWEEN(porter_lag(who), 0, IN_HAND, run);
+static void assert_in_hand(const tool_fixture *fixture, int run) {
+    ASSERT_BETWEEN(tool_releases(fixture), 0, 0, run);
+    ASSERT_BETWEEN(tool_lag(fixture), 0, IN_HAND, run);
 }
 
 // A wall across Z, from x = -6 to 6, with a doorway about x = 0.
@@ -32,15 +33,15 @@ START_TEST(a_tool_held_ahead_is_kept_on_a_teleport_up_to_a_wall) {
     for (int run = 0; run < 2 * TOOL_KINDS; run++) {
         scene_builder builder = builder_with_floor();
         mesh_sheet(&builder.statics, (vec3){-5, 0, -4}, (vec3){10, 0, 0}, (vec3){0, 3, 0}, 1);
-        porter who = start(builder, run / 2, run, run % 2, AHEAD);
+        tool_fixture fixture = start(builder, run / 2, run, run % 2, AHEAD);
         if (run / 2 == TOOL_WRENCH) // It points ahead.
-            porter_move_hands(&who, (vec3){0, 0, -0.05F}, quat_about(UP, VEC_PI / 2), 0.3F);
-        porter_teleport(&who, (vec3){0, 0, -3.6F});
-        ASSERT_BETWEEN(props_position(who.game, 1).z, -4, -2.6F, run);
-        porter_wait(&who, 0.8F);
-        porter_walk(&who, (vec3){0, 0, -2}, 3, false);
-        assert_in_hand(&who, run);
-        play_end(who.game);
+            tool_move_hands(&fixture, (vec3){0, 0, -0.05F}, quat_about(UP, VEC_PI / 2), 0.3F);
+        tool_teleport(&fixture, (vec3){0, 0, -3.6F});
+        ASSERT_BETWEEN(props_position(fixture.play, 1).z, -4, -2.6F, run);
+        tool_wait(&fixture, 0.8F);
+        tool_walk(&fixture, (vec3){0, 0, -2}, 3, false);
+        assert_in_hand(&fixture, run);
+        play_end(fixture.play);
     }
 }
 
@@ -48,69 +49,71 @@ START_TEST(a_tool_that_clips_a_jamb_comes_through_the_doorway) {
     for (int run = 0; run < 10; run++) {
         scene_builder builder = builder_with_floor();
         add_doorway(&builder, -1, 0.8F);
-        porter who = start(builder, TOOL_WRENCH, run, run % 2, (vec3){0.205F, 1.15F, -0.45F});
-        porter_walk(&who, (vec3){0, 0, -2}, 1.4F, run >= 5);
-        assert_in_hand(&who, run);
-        play_end(who.game);
+        tool_fixture fixture =
+            start(builder, TOOL_WRENCH, run, run % 2, (vec3){0.205F, 1.15F, -0.45F});
+        tool_walk(&fixture, (vec3){0, 0, -2}, 1.4F, run >= 5);
+        assert_in_hand(&fixture, run);
+        play_end(fixture.play);
     }
 }
 
 START_TEST(a_part_that_a_glitch_takes_under_the_bench_comes_back) {
     for (int run = 0; run < 10; run++) {
-        porter who = start(story_table(), TOOL_WRENCH, run, run % 2, (vec3){0, 1.05F, -0.55F});
-        porter_glitch(&who, (int[]){2, 10, 1}[run % 3], 0);
-        porter_wait(&who, 0.3F);
-        assert_in_hand(&who, run);
-        play_end(who.game);
+        tool_fixture fixture =
+            start(story_table(), TOOL_WRENCH, run, run % 2, (vec3){0, 1.05F, -0.55F});
+        tool_send_outliers(&fixture, (int[]){2, 10, 1}[run % 3], 0);
+        tool_wait(&fixture, 0.3F);
+        assert_in_hand(&fixture, run);
+        play_end(fixture.play);
     }
 }
 
 START_TEST(a_hand_that_opens_just_after_a_glitch_throws_nothing) {
     for (int run = 0; run < 40; run++) {
-        porter who = start(builder_with_floor(), TOOL_WRENCH, run, BY_CONTROLLER, AHEAD);
-        porter_wait(&who, 0.2F);
-        porter_glitch(&who, 1 + run / 4, run % 2 ? 0.7F : 0);
+        tool_fixture fixture = start(builder_with_floor(), TOOL_WRENCH, run, BY_CONTROLLER, AHEAD);
+        tool_wait(&fixture, 0.2F);
+        tool_send_outliers(&fixture, 1 + run / 4, run % 2 ? 0.7F : 0);
         for (int frame = 0; frame <= run % 4; frame++)
-            porter_step(&who);
-        who.game->objects_may_overtake = true;
-        who.user->hands[HAND_RIGHT].curl[FINGER_INDEX] = 0;
-        porter_wait(&who, 0.2F);
-        ASSERT_BETWEEN(play_count(who.game, EVENT_RELEASE, REASON_OPENED), 1, 1, run);
-        ASSERT_BETWEEN(vec_level_distance(props_position(who.game, 1), AHEAD), 0, IN_HAND, run);
-        play_end(who.game);
+            tool_step(&fixture);
+        fixture.play->objects_may_overtake = true;
+        fixture.user->hands[HAND_RIGHT].curl[FINGER_INDEX] = 0;
+        tool_wait(&fixture, 0.2F);
+        ASSERT_BETWEEN(play_count(fixture.play, EVENT_RELEASE, REASON_OPENED), 1, 1, run);
+        ASSERT_BETWEEN(vec_level_distance(props_position(fixture.play, 1), AHEAD), 0, IN_HAND, run);
+        play_end(fixture.play);
     }
 }
 
 START_TEST(a_bare_hand_whose_joints_all_read_zero_keeps_its_hold) {
     for (int run = 0; run < 5; run++) {
-        porter who = start(story_table(), TOOL_MUG, run, BY_BARE_HAND, AHEAD);
-        who.user->own_joints = true;
-        who.user->input.hands[HAND_RIGHT] = (hand_input){.source = HAND_BARE};
-        porter_wait(&who, (float)(2 * run + 2) * who.game->dt);
-        who.user->own_joints = false;
-        porter_wait(&who, 0.3F);
-        assert_in_hand(&who, run);
-        play_end(who.game);
+        tool_fixture fixture = start(story_table(), TOOL_MUG, run, BY_BARE_HAND, AHEAD);
+        fixture.user->own_joints = true;
+        fixture.user->input.hands[HAND_RIGHT] = (hand_input){.source = HAND_BARE};
+        tool_wait(&fixture, (float)(2 * run + 2) * fixture.play->dt);
+        fixture.user->own_joints = false;
+        tool_wait(&fixture, 0.3F);
+        assert_in_hand(&fixture, run);
+        play_end(fixture.play);
     }
 }
 
 START_TEST(a_tool_strikes_nothing_on_its_way_back) {
     for (int run = 0; run < 10; run++) {
         scene_builder builder = story_table();
-        porter_add_tool(&builder, TOOL_WRENCH, (vec3){0, 1.05F, -0.7F});
+        tool_add_tool(&builder, TOOL_WRENCH, (vec3){0, 1.05F, -0.7F});
         for (int i = 0; i < 5; i++)
             props_box(&builder, (vec3){0.15F * (float)(i - 2), TABLE_TOP, -0.35F},
                       (vec3){0.1F, 0.3F, 0.05F});
-        porter who = porter_start(builder, run, BY_CONTROLLER, (vec3){0, 1.05F, -0.7F});
+        tool_fixture fixture = tool_start(builder, run, BY_CONTROLLER, (vec3){0, 1.05F, -0.7F});
         if (run % 2)
-            porter_glitch(&who, run, 0);
+            tool_send_outliers(&fixture, run, 0);
         else
-            porter_teleport(&who, (vec3){0, 0, 3});
-        porter_wait(&who, 0.4F);
-        assert_in_hand(&who, run);
+            tool_teleport(&fixture, (vec3){0, 0, 3});
+        tool_wait(&fixture, 0.4F);
+        assert_in_hand(&fixture, run);
         for (uint32_t id = 2; id <= 6; id++)
-            ck_assert_uint_eq(world_object_changed(who.game->room, id), 0);
-        play_end(who.game);
+            ck_assert_uint_eq(world_object_changed(fixture.play->world, id), 0);
+        play_end(fixture.play);
     }
 }
 
@@ -118,17 +121,19 @@ START_TEST(a_load_stays_on_a_tray_that_is_brought_back) {
     for (int run = 0; run < 10; run++) {
         scene_builder builder = builder_with_floor();
         add_doorway(&builder, -1.5F, 0.7F);
-        porter who = start(builder, TOOL_TRAY, run, BY_CONTROLLER, (vec3){0.3F, 1.15F, -0.45F});
-        porter_wait(&who, 0.5F);
-        porter_walk(&who, (vec3){0, 0, -3}, 2, false);
-        porter_glitch(&who, 1 + run, 0);
-        porter_wait(&who, 0.3F);
-        porter_teleport(&who, (vec3){0.3F, 0, 1});
-        porter_wait(&who, 0.3F);
-        assert_in_hand(&who, run);
-        vec3 load = pose_unapply(play_object(who.game, 1).pose, props_position(who.game, 2));
+        tool_fixture fixture =
+            start(builder, TOOL_TRAY, run, BY_CONTROLLER, (vec3){0.3F, 1.15F, -0.45F});
+        tool_wait(&fixture, 0.5F);
+        tool_walk(&fixture, (vec3){0, 0, -3}, 2, false);
+        tool_send_outliers(&fixture, 1 + run, 0);
+        tool_wait(&fixture, 0.3F);
+        tool_teleport(&fixture, (vec3){0.3F, 0, 1});
+        tool_wait(&fixture, 0.3F);
+        assert_in_hand(&fixture, run);
+        vec3 load =
+            pose_unapply(play_object(fixture.play, 1).pose, props_position(fixture.play, 2));
         ASSERT_BETWEEN(vec_distance(load, (vec3){-0.14F, -0.08F, -0.24F}), 0, 0.02F, run);
-        play_end(who.game);
+        play_end(fixture.play);
     }
 }
 
@@ -136,19 +141,19 @@ START_TEST(a_tool_in_each_hand_comes_through_a_doorway) {
     for (int run = 0; run < 10; run++) {
         scene_builder builder = builder_with_floor();
         add_doorway(&builder, -2.5F, 0.8F);
-        porter_add_tool(&builder, run % 2 ? TOOL_SPEAR : TOOL_WRENCH, AHEAD);
-        porter_add_tool(&builder, run / 2 % 2 ? TOOL_POLE : TOOL_CRATE,
-                        (vec3){-0.3F, 0.95F, -0.3F});
-        porter who = porter_start(builder, run, BY_CONTROLLER, AHEAD);
-        who.wrists[HAND_LEFT] =
-            story_squeeze(who.game, who.user, HAND_LEFT, (vec3){-0.32F, 0.95F, -0.27F})->wrist;
-        porter_walk(&who, (vec3){0, 0, -4}, 2, false);
-        porter_teleport(&who, (vec3){0.5F, 0, 0});
-        porter_wait(&who, 0.3F);
-        assert_in_hand(&who, run);
-        ASSERT_BETWEEN(vec_distance(props_position(who.game, 2), (vec3){0.2F, 0.95F, -0.3F}), 0,
+        tool_add_tool(&builder, run % 2 ? TOOL_SPEAR : TOOL_WRENCH, AHEAD);
+        tool_add_tool(&builder, run / 2 % 2 ? TOOL_POLE : TOOL_CRATE, (vec3){-0.3F, 0.95F, -0.3F});
+        tool_fixture fixture = tool_start(builder, run, BY_CONTROLLER, AHEAD);
+        fixture.wrists[HAND_LEFT] =
+            story_squeeze(fixture.play, fixture.user, HAND_LEFT, (vec3){-0.32F, 0.95F, -0.27F})
+                ->wrist;
+        tool_walk(&fixture, (vec3){0, 0, -4}, 2, false);
+        tool_teleport(&fixture, (vec3){0.5F, 0, 0});
+        tool_wait(&fixture, 0.3F);
+        assert_in_hand(&fixture, run);
+        ASSERT_BETWEEN(vec_distance(props_position(fixture.play, 2), (vec3){0.2F, 0.95F, -0.3F}), 0,
                        IN_HAND, run);
-        play_end(who.game);
+        play_end(fixture.play);
     }
 }
 
@@ -166,17 +171,17 @@ START_TEST(a_long_thing_comes_round_the_corners_of_a_corridor) {
             mesh_sheet(&builder.statics, (vec3){1.5F + 0.3F * (float)i, 0.2F * (float)(i + 1), -12},
                        (vec3){5, 0, 0}, (vec3){0, 0, 8}, 1);
         tool_kind tool = (tool_kind[]){TOOL_POLE, TOOL_SPEAR, TOOL_BOARD}[run % 3];
-        porter who =
+        tool_fixture fixture =
             start(builder, tool, run, tool == TOOL_SPEAR ? run / 3 % 2 : run / 3 % 3, AHEAD);
         for (int bend = 0; bend < 3; bend++) {
             if (run % 2)
-                porter_teleport(&who, vec_raise(BENDS[bend], bend ? 0.6F : 0));
-            porter_walk(&who, BENDS[bend], 2 + (float)(run % 4), false);
-            porter_wait(&who, 0.25F);
+                tool_teleport(&fixture, vec_raise(BENDS[bend], bend ? 0.6F : 0));
+            tool_walk(&fixture, BENDS[bend], 2 + (float)(run % 4), false);
+            tool_wait(&fixture, 0.25F);
         }
-        porter_wait(&who, 0.3F);
-        assert_in_hand(&who, run);
-        play_end(who.game);
+        tool_wait(&fixture, 0.3F);
+        assert_in_hand(&fixture, run);
+        play_end(fixture.play);
     }
 }
 
@@ -184,12 +189,12 @@ START_TEST(a_tool_respawns_with_one_who_walks_off_the_world) {
     for (int run = 0; run < 2; run++) {
         scene_builder builder = builder_empty();
         mesh_box(&builder.statics, (vec3){-2, -0.1F, -2}, (vec3){2, 0, 2});
-        porter who = start(builder, run ? TOOL_POLE : TOOL_MUG, run, 2 * run, AHEAD);
-        porter_walk(&who, (vec3){0, 0, -3.5F}, 4, false);
-        porter_wait(&who, 2);
-        ck_assert_int_eq(play_count(who.game, EVENT_RESPAWN, REASON_NONE), 1);
-        assert_in_hand(&who, run);
-        play_end(who.game);
+        tool_fixture fixture = start(builder, run ? TOOL_POLE : TOOL_MUG, run, 2 * run, AHEAD);
+        tool_walk(&fixture, (vec3){0, 0, -3.5F}, 4, false);
+        tool_wait(&fixture, 2);
+        ck_assert_int_eq(play_count(fixture.play, EVENT_RESPAWN, REASON_NONE), 1);
+        assert_in_hand(&fixture, run);
+        play_end(fixture.play);
     }
 }
 
@@ -201,17 +206,17 @@ START_TEST(a_tool_is_lifted_out_of_a_pit_with_its_holder) {
         mesh_box(&builder.statics, (vec3){-9, 0, -6}, (vec3){9, 3, -5});
         mesh_box(&builder.statics, (vec3){-9, 0, -5}, (vec3){-0.5F, 3, -3});
         mesh_box(&builder.statics, (vec3){0.5F, 0, -5}, (vec3){9, 3, -3});
-        porter who = start(builder, (tool_kind[]){TOOL_MUG, TOOL_SPEAR, TOOL_CRATE}[run], run,
-                           BY_CONTROLLER, vec_raise(AHEAD, 0.8F));
-        porter_walk(&who, (vec3){0, 0, -6}, 4, false);
-        for (int side = 0; side < 5 && who.user->rig.epoch == 0; side++) {
+        tool_fixture fixture = start(builder, (tool_kind[]){TOOL_MUG, TOOL_SPEAR, TOOL_CRATE}[run],
+                                     run, BY_CONTROLLER, vec_raise(AHEAD, 0.8F));
+        tool_walk(&fixture, (vec3){0, 0, -6}, 4, false);
+        for (int side = 0; side < 5 && fixture.user->rig.epoch == 0; side++) {
             vec3 way = story_heading((float)side * VEC_PI / 2);
-            porter_walk(&who, vec_mad(who.user->seen.feet, way, 2), 2, false);
+            tool_walk(&fixture, vec_mad(fixture.user->seen.feet, way, 2), 2, false);
         }
-        porter_walk(&who, (vec3){0, 0, 0}, 4, false);
-        ck_assert_int_eq(play_count(who.game, EVENT_RESPAWN, REASON_TRAPPED), 1);
-        assert_in_hand(&who, run);
-        play_end(who.game);
+        tool_walk(&fixture, (vec3){0, 0, 0}, 4, false);
+        ck_assert_int_eq(play_count(fixture.play, EVENT_RESPAWN, REASON_TRAPPED), 1);
+        assert_in_hand(&fixture, run);
+        play_end(fixture.play);
     }
 }
 
@@ -274,105 +279,104 @@ static void furnish(scene_builder *builder) {
     add_box(builder, 3, (vec3){3, 0, 3}, (vec3){3.2F, CEILING, 3.2F});
 }
 
-static void go(porter *who, vec3 to) {
-    random_source *random = &who->game->random;
+static void go(tool_fixture *fixture, vec3 to) {
+    random_source *random = &fixture->play->random;
     if (random_bits(random) % 3 == 0) {
-        porter_teleport(who, to);
-        porter_wait(who, 0.26F);
+        tool_teleport(fixture, to);
+        tool_wait(fixture, 0.26F);
     } else {
-        porter_walk(who, to, random_between(random, 1.4F, 4.5F), random_bits(random) % 4 == 0);
+        tool_walk(fixture, to, random_between(random, 1.4F, 4.5F), random_bits(random) % 4 == 0);
     }
 }
 
-static void go_next_door(porter *who, floor_plan *map) {
-    random_source *random = &who->game->random;
+static void go_next_door(tool_fixture *fixture, floor_plan *map) {
+    random_source *random = &fixture->play->random;
     int back = (int)(random_bits(random) % 2);
     int door = (map->room + back * (ROOMS - 1)) % ROOMS;
     vec3 through = in_room(door, (vec3){back ? 1 : -1, 0, 0});
     vec3 at = vec_add(map->doors[door], vec_level(random_point(random, 0.1F)));
-    go(who, vec_mad(at, through, -1.1F));
-    go(who, vec_mad(at, through, random_between(random, 0.4F, 1.2F)));
+    go(fixture, vec_mad(at, through, -1.1F));
+    go(fixture, vec_mad(at, through, random_between(random, 0.4F, 1.2F)));
 }
 
 // Tries for a teleport into another room, at any slant and however near to a jamb.
-static void teleport_past_a_jamb(porter *who, const floor_plan *map) {
-    random_source *random = &who->game->random;
+static void teleport_past_a_jamb(tool_fixture *fixture, const floor_plan *map) {
+    random_source *random = &fixture->play->random;
     vec3 at = vec_add(map->doors[(map->room + random_bits(random) % 2 * (ROOMS - 1)) % ROOMS],
                       random_point(random, 0.4F));
-    vec3 way = vec_unit(vec_level(vec_sub(at, who->user->seen.feet)), UP);
-    porter_teleport(who, vec_mad(vec_level(at), way, random_between(random, 0.4F, 2.5F)));
-    porter_wait(who, 0.26F);
+    vec3 way = vec_unit(vec_level(vec_sub(at, fixture->user->seen.feet)), UP);
+    tool_teleport(fixture, vec_mad(vec_level(at), way, random_between(random, 0.4F, 2.5F)));
+    tool_wait(fixture, 0.26F);
 }
 
-static void hold_another_way(porter *who, quat first) {
-    random_source *random = &who->game->random;
-    vec3 place = vec_add(vec_level(who->user->input.head.position),
+static void hold_another_way(tool_fixture *fixture, quat first) {
+    random_source *random = &fixture->play->random;
+    vec3 point = vec_add(vec_level(fixture->user->input.head.position),
                          vec_add((vec3){0.1F, 1.25F, -0.3F}, random_point(random, 0.3F)));
     quat tilt = quat_about(random_direction(random), random_between(random, 0, 1.5F));
-    pose now = who->wrists[HAND_RIGHT];
-    porter_move_hands(who, vec_sub(place, now.position),
-                      quat_mul(quat_mul(tilt, first), quat_inverse(now.rotation)), 0.3F);
+    pose now = fixture->wrists[HAND_RIGHT];
+    tool_move_hands(fixture, vec_sub(point, now.position),
+                    quat_mul(quat_mul(tilt, first), quat_inverse(now.rotation)), 0.3F);
 }
 
-static void do_anything(porter *who, floor_plan *map, quat first) {
-    random_source *random = &who->game->random;
+static void do_anything(tool_fixture *fixture, floor_plan *map, quat first) {
+    random_source *random = &fixture->play->random;
     vec3 spot = vec_level(random_point(random, ROOM / 2 - 0.21F));
     switch (random_bits(random) % 8) {
     case 0:
         spot = (vec3){copysignf(ROOM / 2 - 0.33F, spot.x), 0, copysignf(ROOM / 2 - 0.33F, spot.z)};
         // fall through
     case 1:
-        go(who, vec_add(middle_of(map->room), spot));
+        go(fixture, vec_add(middle_of(map->room), spot));
         break;
     case 2:
-        porter_turn(who, random_between(random, -3, 3), (float)(random_bits(random) % 2) * 0.6F);
+        tool_turn(fixture, random_between(random, -3, 3), (float)(random_bits(random) % 2) * 0.6F);
         break;
     case 3:
-        porter_glitch(who, 1 + (int)(random_bits(random) % 10),
-                      (float)(random_bits(random) % 3) * 0.8F);
-        porter_wait(who, 0.1F);
+        tool_send_outliers(fixture, 1 + (int)(random_bits(random) % 10),
+                           (float)(random_bits(random) % 3) * 0.8F);
+        tool_wait(fixture, 0.1F);
         break;
     case 4:
-        hold_another_way(who, first);
+        hold_another_way(fixture, first);
         break;
     case 5:
-        teleport_past_a_jamb(who, map);
+        teleport_past_a_jamb(fixture, map);
         break;
     default:
-        go_next_door(who, map);
+        go_next_door(fixture, map);
     }
-    vec3 feet = who->user->seen.feet;
+    vec3 feet = fixture->user->seen.feet;
     map->room = feet.z > 0 ? feet.x < 0 : 2 + (feet.x > 0);
 }
 
-static porter start_in_rooms(int seed, floor_plan *map) {
+static tool_fixture start_in_rooms(int seed, floor_plan *map) {
     random_source random = {(uint64_t)seed};
     scene_builder builder = builder_empty();
     builder.spawn = middle_of(0);
     tool_kind tool = seed % TOOL_KINDS;
     vec3 handle = vec_add(builder.spawn, AHEAD);
-    porter_add_tool(&builder, tool, handle);
+    tool_add_tool(&builder, tool, handle);
     mesh_box(&builder.statics, (vec3){-ROOM, 0, -ROOM}, (vec3){ROOM, CEILING, ROOM});
     for (int room = 0; room < ROOMS; room++)
         map->doors[room] = add_wall(&builder, room, &random);
     furnish(&builder);
     grip_kind grip = seed % GRIP_KINDS;
     bool two_handles = tool == TOOL_POLE || tool == TOOL_BOARD;
-    return porter_start(builder, seed, grip == BY_TWO_CONTROLLERS && !two_handles ? 0 : grip,
-                        handle);
+    return tool_start(builder, seed, grip == BY_TWO_CONTROLLERS && !two_handles ? 0 : grip, handle);
 }
 
 // Stands in the open, holding the tool as at first.
-static void come_to_rest(porter *who, const floor_plan *map, pose first) {
-    porter_wait(who, 0.3F);
+static void come_to_rest(tool_fixture *fixture, const floor_plan *map, pose first) {
+    tool_wait(fixture, 0.3F);
     for (int tries = 0; tries < 3; tries++)
-        porter_walk(who, middle_of(map->room), 3, false);
-    porter_turn(who, -who->user->rig.yaw, 0);
-    pose now = who->wrists[HAND_RIGHT];
-    vec3 place = vec_add(first.position, vec_level(who->user->input.head.position));
-    porter_move_hands(who, vec_sub(place, now.position),
-                      quat_mul(first.rotation, quat_inverse(now.rotation)), 0.2F);
-    porter_wait(who, 0.5F);
+        tool_walk(fixture, middle_of(map->room), 3, false);
+    tool_turn(fixture, -fixture->user->rig.yaw, 0);
+    pose now = fixture->wrists[HAND_RIGHT];
+    vec3 point = vec_add(first.position, vec_level(fixture->user->input.head.position));
+    tool_move_hands(fixture, vec_sub(point, now.position),
+                    quat_mul(first.rotation, quat_inverse(now.rotation)), 0.2F);
+    tool_wait(fixture, 0.5F);
 }
 
 // $HOLDFAST_SNAGS changes the count.
@@ -381,20 +385,20 @@ START_TEST(nothing_is_dropped_by_one_who_goes_anywhere_in_a_building) {
     int count = given ? (int)strtol(given, NULL, 10) : TOOL_KINDS;
     for (int seed = 0; seed < count; seed++) {
         floor_plan map = {.room = 0};
-        porter who = start_in_rooms(seed, &map);
-        pose first = who.wrists[HAND_RIGHT];
+        tool_fixture fixture = start_in_rooms(seed, &map);
+        pose first = fixture.wrists[HAND_RIGHT];
         for (int move = 0; move < 10; move++)
-            do_anything(&who, &map, first.rotation);
-        come_to_rest(&who, &map, first);
-        bool in_the_open = vec_level_distance(who.user->seen.feet, middle_of(map.room)) < 0.1F;
-        ASSERT_BETWEEN(porter_releases(&who), 0, 0, seed);
+            do_anything(&fixture, &map, first.rotation);
+        come_to_rest(&fixture, &map, first);
+        bool in_the_open = vec_level_distance(fixture.user->seen.feet, middle_of(map.room)) < 0.1F;
+        ASSERT_BETWEEN(tool_releases(&fixture), 0, 0, seed);
         if (in_the_open)
-            ASSERT_BETWEEN(porter_lag(&who), 0, 0.25F, seed);
-        play_end(who.game);
+            ASSERT_BETWEEN(tool_lag(&fixture), 0, 0.25F, seed);
+        play_end(fixture.play);
     }
 }
 
-TEST_CASE(snags, a_tool_held_ahead_is_kept_on_a_teleport_up_to_a_wall,
+TEST_CASE(recovery, a_tool_held_ahead_is_kept_on_a_teleport_up_to_a_wall,
           a_tool_that_clips_a_jamb_comes_through_the_doorway,
           a_part_that_a_glitch_takes_under_the_bench_comes_back,
           a_hand_that_opens_just_after_a_glitch_throws_nothing,

@@ -8,8 +8,8 @@
 #define SPOT ((vec3){0, TABLE_TOP + 0.0007F, -0.5F})
 #define CUBE(side) ((vec3){side, side, side})
 
-static void take_from_above(play *game, uint32_t box, float height) {
-    props_take(game, box, vec_add(props_position(game, box), (vec3){0, height + 0.05F, 0.03F}));
+static void take_from_above(play *play, uint32_t box, float height) {
+    props_take(play, box, vec_add(props_position(play, box), (vec3){0, height + 0.05F, 0.03F}));
 }
 
 START_TEST(a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on) {
@@ -20,23 +20,23 @@ START_TEST(a_thing_put_down_gently_stays_put_and_so_does_what_it_is_put_on) {
         props_box(&builder, SPOT, size);
         props_box(&builder, (vec3){0.4F, TABLE_TOP, run < 9 ? -0.9F : -0.5F},
                   (vec3){0.3F, 0.05F, 0.3F});
-        play *game = props_start(builder, run);
-        take_from_above(game, 1, size.y);
-        props_move(game, (vec3){0, 0.15F, 0}, 0.5F);
-        props_move(game, (vec3){0.4F, 0, 0}, 0.5F);
+        play *play = props_start(builder, run);
+        take_from_above(play, 1, size.y);
+        props_move(play, (vec3){0, 0.15F, 0}, 0.5F);
+        props_move(play, (vec3){0.4F, 0, 0}, 0.5F);
         // It is let go 3 mm up, or pressed 1 cm down.
-        float above = props_position(game, 1).y - TABLE_TOP - base;
-        props_move(game, (vec3){0, (run & 1 ? 0.003F : -0.01F) - above, 0}, 0.1F);
-        vec3 put = props_position(game, 1);
-        props_drop(game);
-        play_wait(game, 0.6F);
-        ck_assert_msg(world_at_rest(game->room), "it is awake in run %d", run);
-        ASSERT_BETWEEN(vec_length(vec_level(vec_sub(props_position(game, 1), put))), 0, 0.001F,
+        float above = props_position(play, 1).y - TABLE_TOP - base;
+        props_move(play, (vec3){0, (run & 1 ? 0.003F : -0.01F) - above, 0}, 0.1F);
+        vec3 put = props_position(play, 1);
+        props_drop(play);
+        play_wait(play, 0.6F);
+        ck_assert_msg(world_at_rest(play->world), "it is awake in run %d", run);
+        ASSERT_BETWEEN(vec_length(vec_level(vec_sub(props_position(play, 1), put))), 0, 0.001F,
                        run);
-        ASSERT_BETWEEN(props_position(game, 1).y - TABLE_TOP - base, 0, 0.002F, run);
-        ASSERT_BETWEEN(props_position(game, 2).x, 0.399F, 0.401F, run);
-        ck_assert(props_sleeps(game, 1, 1));
-        play_end(game);
+        ASSERT_BETWEEN(props_position(play, 1).y - TABLE_TOP - base, 0, 0.002F, run);
+        ASSERT_BETWEEN(props_position(play, 2).x, 0.399F, 0.401F, run);
+        ck_assert(props_sleeps(play, 1, 1));
+        play_end(play);
     }
 }
 
@@ -44,17 +44,17 @@ START_TEST(a_thing_falls_out_of_a_hand_that_is_still_closed_around_it) {
     for (int run = 0; run < 3; run++) {
         scene_builder builder = story_table();
         story_bottle(&builder, SPOT.x, SPOT.z, 0.03F);
-        play *game = props_start(builder, run);
-        story_take(game, game->actors, HAND_RIGHT, vec_raise(SPOT, 0.11F), 1);
-        props_move(game, (vec3){0, 0.3F, 0}, 0.5F);
-        acted_hand *right = &game->actors->hands[HAND_RIGHT];
+        play *play = props_start(builder, run);
+        story_take(play, play->users, HAND_RIGHT, vec_raise(SPOT, 0.11F), 1);
+        props_move(play, (vec3){0, 0.3F, 0}, 0.5F);
+        test_hand *right = &play->users->hands[HAND_RIGHT];
         right->tracked = false;
-        play_wait(game, 1.05F);
+        play_wait(play, 1.05F);
         right->tracked = true;
-        ck_assert_int_eq(play_count(game, EVENT_RELEASE, REASON_UNTRACKED), 1);
-        props_settle(game);
-        ASSERT_BETWEEN(props_position(game, 1).y, 0, TABLE_TOP + 0.035F, run);
-        play_end(game);
+        ck_assert_int_eq(play_count(play, EVENT_RELEASE, REASON_UNTRACKED), 1);
+        props_settle(play);
+        ASSERT_BETWEEN(props_position(play, 1).y, 0, TABLE_TOP + 0.035F, run);
+        play_end(play);
     }
 }
 
@@ -64,18 +64,18 @@ START_TEST(a_rod_that_is_let_go_while_half_out_of_a_wall_or_a_crate_falls) {
         props_box(&builder, (vec3){0, 1.2F, -0.7F}, (vec3){0.02F, 0.02F, 0.4F});
         mesh_box(run & 1 ? builder_object(&builder, (vec3){0, 0, 0}) : &builder.statics,
                  (vec3){-0.5F, 0, -1.5F}, (vec3){0.5F, 1.6F, -0.75F});
-        play *game = props_start(builder, run);
+        play *play = props_start(builder, run);
         // The checks of play.h allow no wedged thing to move, so they see only where it lands.
-        list mesh = game->plan.objects[0].mesh;
-        game->plan.objects[0].mesh.count = 0;
-        acted_hand *right = props_take(game, 1, (vec3){0, 1.26F, -0.52F});
-        props_move(game, (vec3){0, 0, 0.05F}, 0.3F);
-        play_reach(game, right, right->wrist.position, 0, 0.2F);
-        game->plan.objects[0].mesh = mesh;
-        props_settle(game);
-        ASSERT_BETWEEN(props_position(game, 1).y, 0, 0.21F, run);
-        ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 0);
-        play_end(game);
+        list mesh = play->builder.objects[0].mesh;
+        play->builder.objects[0].mesh.count = 0;
+        test_hand *right = props_take(play, 1, (vec3){0, 1.26F, -0.52F});
+        props_move(play, (vec3){0, 0, 0.05F}, 0.3F);
+        play_reach(play, right, right->wrist.position, 0, 0.2F);
+        play->builder.objects[0].mesh = mesh;
+        props_settle(play);
+        ASSERT_BETWEEN(props_position(play, 1).y, 0, 0.21F, run);
+        ck_assert_int_eq(play_count(play, EVENT_RESPAWN, REASON_NONE), 0);
+        play_end(play);
     }
 }
 
@@ -88,35 +88,35 @@ static scene_builder on_a_ledge(void) {
     return builder;
 }
 
-static void drop_over_the_edge(play *game, float height) {
-    take_from_above(game, 1, height);
-    props_move(game, (vec3){0.7F, 0.1F, 0}, 2);
-    play_wait(game, 0.2F);
-    props_drop(game);
+static void drop_over_the_edge(play *play, float height) {
+    take_from_above(play, 1, height);
+    props_move(play, (vec3){0.7F, 0.1F, 0}, 2);
+    play_wait(play, 0.2F);
+    props_drop(play);
 }
 
 // Object 2 is put where object 1 was, while that is still falling.
-static void fill_its_place(play *game, float height) {
-    take_from_above(game, 2, height);
-    props_move(game, vec_sub(SPOT, props_position(game, 2)), 3);
-    props_drop(game);
-    ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 0);
+static void fill_its_place(play *play, float height) {
+    take_from_above(play, 2, height);
+    props_move(play, vec_sub(SPOT, props_position(play, 2)), 3);
+    props_drop(play);
+    ck_assert_int_eq(play_count(play, EVENT_RESPAWN, REASON_NONE), 0);
 }
 
 START_TEST(a_thing_that_leaves_the_world_returns_to_its_place_each_time) {
     for (int run = 0; run < 3; run++) {
         scene_builder builder = on_a_ledge();
         props_box(&builder, SPOT, CUBE(0.06F));
-        play *game = props_start(builder, run);
+        play *play = props_start(builder, run);
         for (int time = 1; time <= 2; time++) {
-            drop_over_the_edge(game, 0.06F);
-            props_settle(game);
-            ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), time);
-            ck_assert_uint_eq(game->events[game->event_count - 1].object, 1);
-            ASSERT_BETWEEN(vec_distance(props_position(game, 1), SPOT), 0, 1e-6F, run);
-            ck_assert_uint_eq(world_object_changed(game->room, 1), world_tick(game->room));
+            drop_over_the_edge(play, 0.06F);
+            props_settle(play);
+            ck_assert_int_eq(play_count(play, EVENT_RESPAWN, REASON_NONE), time);
+            ck_assert_uint_eq(play->events[play->event_count - 1].object, 1);
+            ASSERT_BETWEEN(vec_distance(props_position(play, 1), SPOT), 0, 1e-6F, run);
+            ck_assert_uint_eq(world_object_changed(play->world, 1), world_tick(play->world));
         }
-        play_end(game);
+        play_end(play);
     }
 }
 
@@ -126,21 +126,21 @@ START_TEST(a_thing_whose_place_is_taken_returns_on_top_and_falls_when_that_is_cl
         scene_builder builder = on_a_ledge();
         props_box(&builder, vec_raise(SPOT, run & 1 ? 0.005F : -0.0007F), CUBE(0.06F));
         props_box(&builder, vec_add(SPOT, (vec3){-0.35F, 0, 0}), CUBE(side));
-        play *game = props_start(builder, run);
-        drop_over_the_edge(game, 0.06F);
-        fill_its_place(game, side);
-        props_settle(game);
-        ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 1);
-        ASSERT_BETWEEN(vec_distance(props_position(game, 1), vec_raise(SPOT, side)), 0, 0.003F,
+        play *play = props_start(builder, run);
+        drop_over_the_edge(play, 0.06F);
+        fill_its_place(play, side);
+        props_settle(play);
+        ck_assert_int_eq(play_count(play, EVENT_RESPAWN, REASON_NONE), 1);
+        ASSERT_BETWEEN(vec_distance(props_position(play, 1), vec_raise(SPOT, side)), 0, 0.003F,
                        run);
         if (side > 0.1F) {
-            props_take(game, 2, vec_add(SPOT, (vec3){-0.1F, 0.08F, 0.16F}));
-            props_move(game, (vec3){-0.5F, 0, 0}, 5);
-            props_drop(game);
-            props_settle(game);
-            ASSERT_BETWEEN(props_position(game, 1).y, 0, TABLE_TOP + 0.062F, run);
+            props_take(play, 2, vec_add(SPOT, (vec3){-0.1F, 0.08F, 0.16F}));
+            props_move(play, (vec3){-0.5F, 0, 0}, 5);
+            props_drop(play);
+            props_settle(play);
+            ASSERT_BETWEEN(props_position(play, 1).y, 0, TABLE_TOP + 0.062F, run);
         }
-        play_end(game);
+        play_end(play);
     }
 }
 
@@ -152,18 +152,18 @@ START_TEST(a_lost_thing_sits_in_its_socket_again_unless_another_does) {
         builder.sockets[0].radius = 0.08F;
         props_box(&builder, SPOT, CUBE(0.06F));
         props_box(&builder, vec_add(SPOT, (vec3){-0.35F, 0, 0}), CUBE(0.05F));
-        play *game = props_start(builder, run);
-        drop_over_the_edge(game, 0.06F);
+        play *play = props_start(builder, run);
+        drop_over_the_edge(play, 0.06F);
         if (taken)
-            fill_its_place(game, 0.05F);
-        props_settle(game);
-        ck_assert_int_eq(play_count(game, EVENT_RESPAWN, REASON_NONE), 1);
-        ck_assert_int_eq(play_count(game, EVENT_SOCKET, REASON_NONE), 1);
-        ck_assert_uint_eq(play_object(game, 1).socket, !taken);
-        ck_assert_uint_eq(play_object(game, 2).socket, taken);
-        ASSERT_BETWEEN(props_position(game, 1).y - SPOT.y, taken ? 0.05F : -1e-6F,
+            fill_its_place(play, 0.05F);
+        props_settle(play);
+        ck_assert_int_eq(play_count(play, EVENT_RESPAWN, REASON_NONE), 1);
+        ck_assert_int_eq(play_count(play, EVENT_SOCKET, REASON_NONE), 1);
+        ck_assert_uint_eq(play_object(play, 1).socket, !taken);
+        ck_assert_uint_eq(play_object(play, 2).socket, taken);
+        ASSERT_BETWEEN(props_position(play, 1).y - SPOT.y, taken ? 0.05F : -1e-6F,
                        taken ? 0.052F : 1e-6F, run);
-        play_end(game);
+        play_end(play);
     }
 }
 
@@ -172,17 +172,17 @@ START_TEST(a_thing_is_moved_out_from_under_another_that_has_fallen_on_it) {
         scene_builder builder = story_table();
         props_box(&builder, SPOT, CUBE(0.1F));
         props_box(&builder, vec_add(SPOT, (vec3){0.3F, 0, 0}), CUBE(0.06F));
-        play *game = props_start(builder, run);
+        play *play = props_start(builder, run);
         for (uint32_t id = 1; id <= 2; id++)
             command_move(
-                game->room, id,
+                play->world, id,
                 &(object_placement){.position = {0, TABLE_TOP + 0.15 * id, -0.6}, .falls = true});
-        props_settle(game);
-        command_move(game->room, 1, &(object_placement){.position = {0.5, 1.5, -0.6}});
-        props_settle(game);
-        ASSERT_BETWEEN(props_position(game, 1).y, 1.499F, 1.501F, run);
-        ASSERT_BETWEEN(props_position(game, 2).y - TABLE_TOP, 0, 0.002F, run);
-        play_end(game);
+        props_settle(play);
+        command_move(play->world, 1, &(object_placement){.position = {0.5, 1.5, -0.6}});
+        props_settle(play);
+        ASSERT_BETWEEN(props_position(play, 1).y, 1.499F, 1.501F, run);
+        ASSERT_BETWEEN(props_position(play, 2).y - TABLE_TOP, 0, 0.002F, run);
+        play_end(play);
     }
 }
 
@@ -192,16 +192,16 @@ START_TEST(a_thing_falls_though_its_support_is_removed_just_as_it_would_fall_asl
         vec3 shelf = vec_raise(SPOT, 0.3F);
         props_box(&builder, shelf, CUBE(0.1F));
         props_box(&builder, vec_raise(shelf, 0.1F), CUBE(0.06F));
-        play *game = props_start(builder, run);
-        command_lock(game->room, 1, true);
-        command_lock(game->room, 2, true);
-        command_lock(game->room, 2, false);
+        play *play = props_start(builder, run);
+        command_lock(play->world, 1, true);
+        command_lock(play->world, 2, true);
+        command_lock(play->world, 2, false);
         for (int step = 0; step < run / 3; step++)
-            play_step(game);
-        command_remove(game->room, 1);
-        play_wait(game, 0.3F);
-        ASSERT_BETWEEN(props_position(game, 2).y, TABLE_TOP, shelf.y, run);
-        play_end(game);
+            play_step(play);
+        command_remove(play->world, 1);
+        play_wait(play, 0.3F);
+        ASSERT_BETWEEN(props_position(play, 2).y, TABLE_TOP, shelf.y, run);
+        play_end(play);
     }
 }
 

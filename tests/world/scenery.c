@@ -13,15 +13,15 @@ START_TEST(only_the_trunk_of_a_tree_with_a_box_collider_blocks) {
         mesh_cylinder(&builder.statics, tree, trunk, 3.5F, 4, true); // A square, corner on.
         mesh_cylinder(&builder.statics, vec_raise(tree, 3.05F), 5, 2, 12, true);
         builder.spawn.x = trunk + 0.21F;
-        actor *user;
+        test_user *user;
         float speed;
-        play *game = story_at_pace(builder, run / 3, &user, &speed);
-        play_walk(game, user, 0, -2, 2);
+        play *play = story_at_pace(builder, run / 3, &user, &speed);
+        play_walk(play, user, 0, -2, 2);
         ck_assert_float_lt(vec_distance(user->seen.feet, (vec3){builder.spawn.x, 0, -4}), 1e-3F);
-        play_walk(game, user, (2 - builder.spawn.x) / 2, 0, 2);
-        play_walk(game, user, -speed * 0.7071F, speed * 0.7071F, 4 / speed);
+        play_walk(play, user, (2 - builder.spawn.x) / 2, 0, 2);
+        play_walk(play, user, -speed * 0.7071F, speed * 0.7071F, 4 / speed);
         ck_assert_float_eq_tol(vec_distance(user->seen.feet, tree), trunk * 0.7071F + 0.2F, 0.003F);
-        play_end(game);
+        play_end(play);
     }
 }
 
@@ -44,21 +44,21 @@ START_TEST(two_storeys_far_from_the_origin_are_walked_as_anywhere_else) {
         scene_builder builder = with_storeys(height);
         for (int axis = 0; axis < 3; axis++)
             builder.offset[axis] = offsets[run % 3][axis];
-        actor *user;
+        test_user *user;
         float speed;
-        play *game = story_at_pace(builder, run / 3, &user, &speed);
-        play_walk(game, user, 0.5F, -1.4F, 2);
+        play *play = story_at_pace(builder, run / 3, &user, &speed);
+        play_walk(play, user, 0.5F, -1.4F, 2);
         ck_assert_float_lt(vec_distance(user->seen.feet, (vec3){1, 0, -0.8F}), 0.005F);
         ck_assert_uint_eq(user->rig.bump & ~(1U << BUMP_UP), 1U << BUMP_FRONT | 1U << BUMP_DOWN);
         ck_assert_int_eq(user->rig.bump >> BUMP_UP & 1, height < 2.5F);
-        story_teleport(game, user, (vec3){-3, height, 3}, 0.3F);
-        ck_assert_int_eq(play_count(game, EVENT_REFUSED, REASON_BLOCKED), 1);
-        story_teleport(game, user, (vec3){3, 0.2F, -0.5F}, 0.3F);
-        play_walk(game, user, 0, speed, 6 / speed);
-        play_walk(game, user, -3, 0, 1);
-        play_walk(game, user, 0, -speed, 8 / speed);
+        story_teleport(play, user, (vec3){-3, height, 3}, 0.3F);
+        ck_assert_int_eq(play_count(play, EVENT_REFUSED, REASON_BLOCKED), 1);
+        story_teleport(play, user, (vec3){3, 0.2F, -0.5F}, 0.3F);
+        play_walk(play, user, 0, speed, 6 / speed);
+        play_walk(play, user, -3, 0, 1);
+        play_walk(play, user, 0, -speed, 8 / speed);
         ck_assert_float_lt(vec_distance(user->seen.feet, (vec3){0, height, -0.8F}), 0.005F);
-        play_end(game);
+        play_end(play);
     }
 }
 
@@ -75,13 +75,13 @@ START_TEST(a_spawn_is_found_indoors_and_one_in_a_wall_is_moved_out) {
         }
         builder.spawn = (vec3){3.95F, 0, 0};
         builder.no_spawn = !given;
-        play *game = play_start(builder);
-        actor *user = play_join(game);
+        play *play = play_start(builder);
+        test_user *user = play_join(play);
         ck_assert(user->rig.grounded);
         ck_assert_float_eq_tol(user->seen.feet.y, 0, 1e-4F);
         ck_assert_float_lt(fabsf(user->seen.feet.x), given ? 3.8F : 1);
-        ck_assert_uint_eq(game->loaded->description.warning_count, given);
-        play_end(game);
+        ck_assert_uint_eq(play->scene->description.warning_count, given);
+        play_end(play);
     }
 }
 

@@ -7,28 +7,28 @@
 // Fewer can make way for one another, and then only those move that have to.
 enum { LEAST_BLOCK = 6 };
 
-static bool is_packed(const loose *bodies, object_slot slot) {
-    const object_notes *notes = notes_of(bodies, slot);
-    return is_sleeper(bodies, slot) && !notes->disturbed && !notes->unpacked;
+static bool is_candidate(const dynamics *dynamics, object_slot slot) {
+    const object_notes *notes = notes_of(dynamics, slot);
+    return is_sleeper(dynamics, slot) && !notes->disturbed && !notes->grouped;
 }
 
-static void join(loose *bodies, query_set *block, object_slot slot) {
-    notes_of(bodies, slot)->unpacked = true;
+static void join(dynamics *dynamics, query_set *block, object_slot slot) {
+    notes_of(dynamics, slot)->grouped = true;
     query_set_add(block, slot);
 }
 
-static void find_block(loose *bodies, query_set *block, object_slot first) {
-    query_set_start(block, bodies->all, (mesh_bvh){0});
-    join(bodies, block, first);
+static void find_block(dynamics *dynamics, query_set *block, object_slot first) {
+    query_set_start(block, dynamics->collision, (mesh_bvh){0});
+    join(dynamics, block, first);
     for (uint32_t done = 0; done < block->count; done++) {
         object_slot slot = block->slots[done];
-        pose at = state_of(bodies, slot)->pose;
+        pose at = state_of(dynamics, slot)->pose;
         query_set near;
-        cargo_gather(&near, bodies->all, slot, at, FINE_SKIN, &bodies->cache);
+        object_gather(&near, dynamics->collision, slot, at, FINE_SKIN, &dynamics->cache);
         for (uint32_t i = 0; i < near.count; i++)
-            if (is_packed(bodies, near.slots[i]) &&
-                cargo_cuts_object(bodies->all, slot, at, near.slots[i]))
-                join(bodies, block, near.slots[i]);
+            if (is_candidate(dynamics, near.slots[i]) &&
+                object_cuts_object(dynamics->collision, slot, at, near.slots[i]))
+                join(dynamics, block, near.slots[i]);
     }
 }
 
@@ -38,21 +38,21 @@ typedef struct {
     float level_share, upward_share;
 } spreading;
 
-static spreading spreading_of(const loose *bodies, const query_set *block) {
+static spreading spreading_of(const dynamics *dynamics, const query_set *block) {
     region centres = REGION_EMPTY;
     float thinnest = 1e30F;
     for (uint32_t i = 0; i < block->count; i++) {
-        vec3 half = shape_of(bodies, block->slots[i])->half;
+        vec3 half = shape_of(dynamics, block->slots[i])->half;
         thinnest = min_f(thinnest, 2 * min_f(half.x, min_f(half.y, half.z)));
-        centres = region_with(centres, state_of(bodies, block->slots[i])->centre);
+        centres = region_with(centres, state_of(dynamics, block->slots[i])->centre);
     }
     vec3 origin = vec_lerp(centres.low, centres.high, 0.5F);
     origin.y = centres.low.y;
     vec3 reach = vec_sub(centres.high, origin);
     float share = JOINT_WIDTH / max_f(thinnest, JOINT_WIDTH);
-    return (spreading){origin,
-                       min_f(share, MOST_LOOSENING / max_f(vec_length(vec_level(reach)), thinnest)),
-                       min_f(share, MOST_LOOSENING / max_f(reach.y, thinnest))};
+    return (spreading){
+        origin, min_f(share, MOST_DEPENETRATION / max_f(vec_length(vec_level(reach)), thinnest)),
+        min_f(share, MOST_DEPENETRATION / max_f(reach.y, thinnest))};
 }
 
 static pose spread_pose(const object_state *state, spreading plan) {
@@ -63,41 +63,43 @@ static pose spread_pose(const object_state *state, spreading plan) {
 }
 
 // Whether it takes none of them into or through anything that is not of the block.
-static bool has_room(loose *bodies, const query_set *block, spreading plan) {
+static bool has_space(dynamics *dynamics, const query_set *block, spreading plan) {
     for (uint32_t i = 0; i < block->count; i++) {
         object_slot slot = block->slots[i];
-        const object_state *state = state_of(bodies, slot);
+        const object_state *state = state_of(dynamics, slot);
         pose to = spread_pose(state, plan);
         query_set near;
-        cargo_gather(&near, bodies->all, slot, to, 2 * MOST_LOOSENING, &bodies->cache);
+        object_gather(&near, dynamics->collision, slot, to, 2 * MOST_DEPENETRATION,
+                      &dynamics->cache);
         for (uint32_t k = near.count; k-- > 0;)
-            if (is_sleeper(bodies, near.slots[k]) || state_of(bodies, near.slots[k])->holder)
+            if (is_sleeper(dynamics, near.slots[k]) || state_of(dynamics, near.slots[k])->holder)
                 near.slots[k] = near.slots[--near.count];
-        if ((cargo_cuts(&near, slot, to) && !cargo_cuts(&near, slot, state->pose)) ||
-            query_set_overlaps(&near,
-                               (capsule){state->centre, cargo_middle(bodies->all, slot, to), 0}))
+        if ((object_cuts(&near, slot, to) && !object_cuts(&near, slot, state->pose)) ||
+            query_set_overlaps(
+                &near,
+                (capsule){state->centre, object_centre_at(dynamics->collision, slot, to), 0}))
             return false;
     }
     return true;
 }
 
-void unpack_around(loose *bodies, object_slot object) {
-    if (!is_packed(bodies, object))
+void depenetrate_group(dynamics *dynamics, object_slot object) {
+    if (!is_candidate(dynamics, object))
         return;
     query_set block;
-    find_block(bodies, &block, object);
+    find_block(dynamics, &block, object);
     if (block.count < LEAST_BLOCK)
         return;
-    spreading plan = spreading_of(bodies, &block);
-    if (!has_room(bodies, &block, plan)) {
+    spreading plan = spreading_of(dynamics, &block);
+    if (!has_space(dynamics, &block, plan)) {
         plan.level_share = 0;
-        if (!has_room(bodies, &block, plan))
+        if (!has_space(dynamics, &block, plan))
             return;
     }
     for (uint32_t i = 0; i < block.count; i++) {
         object_slot slot = block.slots[i];
-        object_move(bodies->all, slot, spread_pose(state_of(bodies, slot), plan));
-        notes_of(bodies, slot)->burden = state_of(bodies, slot)->pose;
-        tell_moved(bodies, slot);
+        object_move(dynamics->collision, slot, spread_pose(state_of(dynamics, slot), plan));
+        notes_of(dynamics, slot)->support_pose = state_of(dynamics, slot)->pose;
+        tell_moved(dynamics, slot);
     }
 }

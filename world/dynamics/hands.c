@@ -16,38 +16,38 @@
 // The wrist and the outer knuckles, which tell where the whole hand is.
 #define PALM_LINKS (1U | 1U << INDEX_KNUCKLE | 1U << LITTLE_KNUCKLE)
 
-static solid_hand *solid_at(const loose *bodies, size_t index) {
-    return (solid_hand *)bodies->hands.items + index;
+static solid_hand *solid_at(const dynamics *dynamics, size_t index) {
+    return (solid_hand *)dynamics->hands.items + index;
 }
 
-static sleeper_on_hand *sleeper_at(const loose *bodies, size_t index) {
-    return (sleeper_on_hand *)bodies->on_hands.items + index;
+static sleeper_on_hand *sleeper_at(const dynamics *dynamics, size_t index) {
+    return (sleeper_on_hand *)dynamics->on_hands.items + index;
 }
 
-void hands_withdraw(loose *bodies, const hand *gone) {
-    for (size_t i = 0; i < bodies->on_hands.count; i++)
-        if (sleeper_at(bodies, i)->under == gone)
-            sleeper_at(bodies, i)->under = NULL;
+void hands_withdraw(dynamics *dynamics, const hand *gone) {
+    for (size_t i = 0; i < dynamics->on_hands.count; i++)
+        if (sleeper_at(dynamics, i)->under == gone)
+            sleeper_at(dynamics, i)->under = NULL;
 }
 
 // Every awake object looks through these, so they are kept together.
-static void list_hands(loose *bodies) {
-    bodies->hands.count = 0;
-    for (size_t i = 0; i < bodies->users.count; i++) {
-        const user_state *user = ((const user_state **)bodies->users.items)[i];
+static void list_hands(dynamics *dynamics) {
+    dynamics->hands.count = 0;
+    for (size_t i = 0; i < dynamics->users.count; i++) {
+        const user_state *user = ((const user_state **)dynamics->users.items)[i];
         for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
-            const hand *used = &user->hands[side];
-            solid_hand *added = palm_is_solid(used) ? list_add(&bodies->hands, 1) : NULL;
+            const hand *hand = &user->hands[side];
+            solid_hand *added = palm_is_solid(hand) ? list_add(&dynamics->hands, 1) : NULL;
             if (added)
-                *added = (solid_hand){used->proxy.form.palm.position,
-                                      carrier_of_hand(user->id, side), used};
+                *added = (solid_hand){hand->proxy.form.palm.position,
+                                      carrier_of_hand(user->id, side), hand};
         }
     }
 }
 
-void hands_begin(loose *bodies) {
-    bodies->hand_touches.count = 0;
-    list_hands(bodies);
+void hands_begin(dynamics *dynamics) {
+    dynamics->hand_touches.count = 0;
+    list_hands(dynamics);
 }
 
 static bool is_near(const solid_hand *solid, const object_state *object, float range) {
@@ -78,29 +78,30 @@ static void let_pass(carrier_ref passing[MOST_PASSED_HANDS], carrier_ref carrier
         passing[place] = carrier;
 }
 
-static bool falls_back(const loose *bodies, const awake_object *moving, const solid_hand *solid) {
-    const hand_form *form = &solid->used->proxy.form;
+static bool falls_back(const dynamics *dynamics, const awake_object *moving,
+                       const solid_hand *solid) {
+    const hand_form *form = &solid->hand->proxy.form;
     vec3 velocity = rigid_velocity(moving->body);
     return velocity.y < 0 && vec_length(vec_level(velocity)) < FALLING_BACK &&
-           proxy_faces_up(&solid->used->proxy, carrier_side(solid->carrier)) &&
-           palm_is_under(form, bodies->all, moving->object) &&
-           !form_is_within(form, bodies->all, moving->object, 0);
+           proxy_faces_up(&solid->hand->proxy, carrier_side(solid->carrier)) &&
+           palm_is_under(form, dynamics->collision, moving->object) &&
+           !form_is_within(form, dynamics->collision, moving->object, 0);
 }
 
 // `found` is on the object, and its normal points at the link.
-static void add_touch(loose *bodies, const solid_hand *solid, int link, const contact *found) {
-    const hand_form *form = &solid->used->proxy.form;
+static void add_touch(dynamics *dynamics, const solid_hand *solid, int link, const contact *found) {
+    const hand_form *form = &solid->hand->proxy.form;
     vec3 normal = vec_scale(found->hit.normal, -1);
     vec3 axis = capsule_nearest(form_link(form, link), found->hit.point);
     float gap = vec_distance(axis, found->hit.point) - form->radii[link];
-    for (size_t i = bodies->hand_touches.count; i-- > 0;) {
-        const hand_touch *known = (hand_touch *)bodies->hand_touches.items + i;
+    for (size_t i = dynamics->hand_touches.count; i-- > 0;) {
+        const hand_touch *known = (hand_touch *)dynamics->hand_touches.items + i;
         if (known->link != link || known->on.carrier != solid->carrier)
             break;
         if (vec_distance(known->point, vec_mad(found->hit.point, normal, -gap)) < CONTACT_MARGIN)
             return;
     }
-    hand_touch *added = list_add(&bodies->hand_touches, 1);
+    hand_touch *added = list_add(&dynamics->hand_touches, 1);
     if (added)
         *added = (hand_touch){.on = *solid,
                               .link = link,
@@ -110,149 +111,150 @@ static void add_touch(loose *bodies, const solid_hand *solid, int link, const co
 }
 
 // Returns false if the link is too deep in the object to tell which way is out.
-static bool touch_link(loose *bodies, object_slot slot, const solid_hand *solid, int link) {
-    capsule probe = form_link(&solid->used->proxy.form, link);
+static bool touch_link(dynamics *dynamics, object_slot slot, const solid_hand *solid, int link) {
+    capsule probe = form_link(&solid->hand->proxy.form, link);
     float radius = probe.radius;
     probe.radius += CONTACT_MARGIN;
     contact nearest;
-    if (!object_nearest(bodies->all, slot, probe, &nearest))
+    if (!object_nearest(dynamics->collision, slot, probe, &nearest))
         return true;
     if (nearest.hit.distance < TOO_DEEP * radius)
         return false;
-    add_touch(bodies, solid, link, &nearest);
+    add_touch(dynamics, solid, link, &nearest);
     for (int way = -1; way <= 1 && link > 0; way += 2) {
         vec3 shift = vec_scale(nearest.hit.normal, (float)way * ROCKING);
         capsule rocked = {vec_add(probe.a, shift), vec_sub(probe.b, shift), probe.radius};
         contact end;
-        if (object_nearest(bodies->all, slot, rocked, &end))
-            add_touch(bodies, solid, link, &end);
+        if (object_nearest(dynamics->collision, slot, rocked, &end))
+            add_touch(dynamics, solid, link, &end);
     }
     return true;
 }
 
-static bool touch_hand(loose *bodies, object_slot slot, const solid_hand *solid) {
-    size_t before = bodies->hand_touches.count;
+static bool touch_hand(dynamics *dynamics, object_slot slot, const solid_hand *solid) {
+    size_t before = dynamics->hand_touches.count;
     for (int link = 0; link < HAND_JOINTS; link++) {
-        if (!touch_link(bodies, slot, solid, link) && (PALM_FIRM_LINKS >> link & 1)) {
-            bodies->hand_touches.count = before;
+        if (!touch_link(dynamics, slot, solid, link) && (PALM_FIRM_LINKS >> link & 1)) {
+            dynamics->hand_touches.count = before;
             return false;
         }
     }
     return true;
 }
 
-void hands_lift_out(loose *bodies, const awake_object *moving) {
-    const object_state *object = state_of(bodies, moving->object);
+void hands_lift_out(dynamics *dynamics, const awake_object *moving) {
+    const object_state *object = state_of(dynamics, moving->object);
     uint32_t moves = object->moves;
-    for (size_t i = 0; i < bodies->hands.count && carrier_is_hand(object->carrier); i++) {
-        const solid_hand *solid = solid_at(bodies, i);
+    for (size_t i = 0; i < dynamics->hands.count && carrier_is_hand(object->carrier); i++) {
+        const solid_hand *solid = solid_at(dynamics, i);
         if (solid->carrier != object->carrier && is_near(solid, object, object->radius) &&
             place_among(moving->passing, solid->carrier) < 0 &&
-            proxy_faces_up(&solid->used->proxy, carrier_side(solid->carrier)))
-            palm_lift_out(&solid->used->proxy.form, bodies->all, moving->object);
+            proxy_faces_up(&solid->hand->proxy, carrier_side(solid->carrier)))
+            palm_lift_out(&solid->hand->proxy.form, dynamics->collision, moving->object);
     }
     if (object->moves != moves) {
         rigid_place(moving->body, object->pose);
-        tell_moved(bodies, moving->object);
+        tell_moved(dynamics, moving->object);
     }
 }
 
-void hands_find_touches(loose *bodies, awake_object *moving) {
-    const object_state *object = state_of(bodies, moving->object);
+void hands_find_touches(dynamics *dynamics, awake_object *moving) {
+    const object_state *object = state_of(dynamics, moving->object);
     carrier_ref passing[MOST_PASSED_HANDS] = {0};
-    moving->first_hand_touch = bodies->hand_touches.count;
+    moving->first_hand_touch = dynamics->hand_touches.count;
     moving->over_carrier = false;
-    for (size_t i = 0; i < bodies->hands.count; i++) {
-        const solid_hand *solid = solid_at(bodies, i);
+    for (size_t i = 0; i < dynamics->hands.count; i++) {
+        const solid_hand *solid = solid_at(dynamics, i);
         if (!is_near(solid, object, object->radius))
             continue;
         if ((place_among(moving->passing, solid->carrier) >= 0 &&
-             !falls_back(bodies, moving, solid)) ||
-            !touch_hand(bodies, moving->object, solid))
+             !falls_back(dynamics, moving, solid)) ||
+            !touch_hand(dynamics, moving->object, solid))
             let_pass(passing, solid->carrier);
         else if (solid->carrier == object->carrier)
             moving->over_carrier =
-                palm_is_under(&solid->used->proxy.form, bodies->all, moving->object);
+                palm_is_under(&solid->hand->proxy.form, dynamics->collision, moving->object);
     }
-    moving->hand_touch_count = bodies->hand_touches.count - moving->first_hand_touch;
+    moving->hand_touch_count = dynamics->hand_touches.count - moving->first_hand_touch;
     memcpy(moving->passing, passing, sizeof passing);
 }
 
 // A thumb that is too deep in the object to have a contact would hold it up unseen.
-static int list_obstacles(const loose *bodies, object_slot slot, const solid_hand *solid,
+static int list_obstacles(const dynamics *dynamics, object_slot slot, const solid_hand *solid,
                           capsule links[HAND_JOINTS]) {
     int count = 0;
     for (int link = 0; link < HAND_JOINTS; link++) {
-        capsule core = links[count] = form_link(&solid->used->proxy.form, link);
+        capsule core = links[count] = form_link(&solid->hand->proxy.form, link);
         core.radius *= TOO_DEEP;
-        count += (PALM_FIRM_LINKS >> link & 1) || !object_nearest(bodies->all, slot, core, NULL);
+        count +=
+            (PALM_FIRM_LINKS >> link & 1) || !object_nearest(dynamics->collision, slot, core, NULL);
     }
     return count;
 }
 
-int hands_links_near(const loose *bodies, const awake_object *moving, float range,
+int hands_links_near(const dynamics *dynamics, const awake_object *moving, float range,
                      capsule links[HANDS_MOST_LINKS]) {
     int count = 0;
-    for (size_t i = 0; i < bodies->hands.count && count + HAND_JOINTS <= HANDS_MOST_LINKS; i++) {
-        const solid_hand *solid = solid_at(bodies, i);
-        if (is_near(solid, state_of(bodies, moving->object), range) &&
+    for (size_t i = 0; i < dynamics->hands.count && count + HAND_JOINTS <= HANDS_MOST_LINKS; i++) {
+        const solid_hand *solid = solid_at(dynamics, i);
+        if (is_near(solid, state_of(dynamics, moving->object), range) &&
             place_among(moving->passing, solid->carrier) < 0)
-            count += list_obstacles(bodies, moving->object, solid, links + count);
+            count += list_obstacles(dynamics, moving->object, solid, links + count);
     }
     return count;
 }
 
-void hands_receive(loose *bodies, object_slot slot, carrier_ref passing[MOST_PASSED_HANDS]) {
-    const object_state *state = state_of(bodies, slot);
-    list_hands(bodies);
-    for (size_t i = 0; i < bodies->hands.count; i++) {
-        const solid_hand *solid = solid_at(bodies, i);
+void hands_receive(dynamics *dynamics, object_slot slot, carrier_ref passing[MOST_PASSED_HANDS]) {
+    const object_state *state = state_of(dynamics, slot);
+    list_hands(dynamics);
+    for (size_t i = 0; i < dynamics->hands.count; i++) {
+        const solid_hand *solid = solid_at(dynamics, i);
         if (solid->carrier == state->carrier || !is_near(solid, state, state->radius))
             continue;
-        bool close = boxes_meet(&solid->used->proxy.form, state, PALM_RANGE);
-        if (!(close ? palm_receive : palm_would_receive)(solid->used, carrier_side(solid->carrier),
-                                                         bodies->all, slot))
+        bool close = boxes_meet(&solid->hand->proxy.form, state, PALM_RANGE);
+        if (!(close ? palm_receive : palm_would_receive)(solid->hand, carrier_side(solid->carrier),
+                                                         dynamics->collision, slot))
             let_pass(passing, solid->carrier);
     }
 }
 
-static vec3 joint_in(const hand *used, int joint, pose frame) {
-    return pose_unapply(frame, form_link(&used->proxy.form, joint).b);
+static vec3 joint_in(const hand *hand, int joint, pose frame) {
+    return pose_unapply(frame, form_link(&hand->proxy.form, joint).b);
 }
 
-static bool stands_on_something_else(const loose *bodies, object_slot slot) {
+static bool stands_on_something_else(const dynamics *dynamics, object_slot slot) {
     touch met;
-    for (touch_cursor at = touches_of(&bodies->touches, slot); touches_next(&at, &met);)
+    for (touch_cursor at = touches_of(&dynamics->touches, slot); touches_next(&at, &met);)
         if (met.normal.y > STANDING_SLOPE)
             return true;
     return false;
 }
 
-void hands_note_sleeper(loose *bodies, const awake_object *moving) {
-    const object_state *object = state_of(bodies, moving->object);
-    const hand_touch *met = hand_touches_of(bodies, moving);
+void hands_note_sleeper(dynamics *dynamics, const awake_object *moving) {
+    const object_state *object = state_of(dynamics, moving->object);
+    const hand_touch *met = hand_touches_of(dynamics, moving);
     // Otherwise it may be wedged between fingers, or against a wall.
-    bool stands = stands_on_something_else(bodies, moving->object);
-    for (size_t i = 0; i < bodies->hands.count; i++) {
-        const solid_hand *solid = solid_at(bodies, i);
+    bool stands = stands_on_something_else(dynamics, moving->object);
+    for (size_t i = 0; i < dynamics->hands.count; i++) {
+        const solid_hand *solid = solid_at(dynamics, i);
         uint32_t joints = solid->carrier == object->carrier ? PALM_LINKS : 0;
         for (size_t k = 0; k < moving->hand_touch_count; k++)
             if (met[k].on.carrier == solid->carrier && (!stands || met[k].normal.y > BEARING_SLOPE))
                 joints |= 1U << met[k].link | 1U << skeleton_parent(met[k].link);
-        sleeper_on_hand *added = joints ? list_add(&bodies->on_hands, 1) : NULL;
+        sleeper_on_hand *added = joints ? list_add(&dynamics->on_hands, 1) : NULL;
         if (!added)
             continue;
         *added =
-            (sleeper_on_hand){.object = moving->object, .under = solid->used, .bearing = joints};
+            (sleeper_on_hand){.object = moving->object, .under = solid->hand, .bearing = joints};
         for (int joint = 0; joint < HAND_JOINTS; joint++)
-            added->joints[joint] = joint_in(solid->used, joint, object->pose);
+            added->joints[joint] = joint_in(solid->hand, joint, object->pose);
     }
 }
 
-static bool is_borne(const loose *bodies, const sleeper_on_hand *lying) {
+static bool is_borne(const dynamics *dynamics, const sleeper_on_hand *lying) {
     if (!lying->under || !palm_is_solid(lying->under))
         return false;
-    pose frame = state_of(bodies, lying->object)->pose;
+    pose frame = state_of(dynamics, lying->object)->pose;
     for (uint32_t left = lying->bearing; left; left &= left - 1) {
         int joint = __builtin_ctz(left);
         if (vec_distance(joint_in(lying->under, joint, frame), lying->joints[joint]) > SHIFTED)
@@ -261,32 +263,32 @@ static bool is_borne(const loose *bodies, const sleeper_on_hand *lying) {
     return true;
 }
 
-object_slot hands_next_unsupported(loose *bodies) {
-    for (size_t i = 0; i < bodies->on_hands.count; i++) {
-        object_slot slot = sleeper_at(bodies, i)->object;
-        if (!is_borne(bodies, sleeper_at(bodies, i))) {
+object_slot hands_next_unsupported(dynamics *dynamics) {
+    for (size_t i = 0; i < dynamics->on_hands.count; i++) {
+        object_slot slot = sleeper_at(dynamics, i)->object;
+        if (!is_borne(dynamics, sleeper_at(dynamics, i))) {
             // The others on that hand may be leaning on this one.
-            hands_withdraw(bodies, sleeper_at(bodies, i)->under);
-            hands_forget_sleeper(bodies, slot);
+            hands_withdraw(dynamics, sleeper_at(dynamics, i)->under);
+            hands_forget_sleeper(dynamics, slot);
             return slot;
         }
     }
     return 0;
 }
 
-void hands_forget_sleeper(loose *bodies, object_slot slot) {
-    for (size_t i = bodies->on_hands.count; i-- > 0;)
-        if (sleeper_at(bodies, i)->object == slot)
-            *sleeper_at(bodies, i) = *sleeper_at(bodies, --bodies->on_hands.count);
+void hands_forget_sleeper(dynamics *dynamics, object_slot slot) {
+    for (size_t i = dynamics->on_hands.count; i-- > 0;)
+        if (sleeper_at(dynamics, i)->object == slot)
+            *sleeper_at(dynamics, i) = *sleeper_at(dynamics, --dynamics->on_hands.count);
 }
 
-bool hands_bear(const loose *bodies, object_slot slot) {
-    for (size_t i = 0; i < bodies->on_hands.count; i++)
-        if (sleeper_at(bodies, i)->object == slot)
+bool hands_bear(const dynamics *dynamics, object_slot slot) {
+    for (size_t i = 0; i < dynamics->on_hands.count; i++)
+        if (sleeper_at(dynamics, i)->object == slot)
             return true;
-    const awake_object *moving = awake_of(bodies, slot);
+    const awake_object *moving = awake_of(dynamics, slot);
     for (size_t i = 0; moving && i < moving->hand_touch_count; i++)
-        if (hand_touches_of(bodies, moving)[i].normal.y > BEARING_SLOPE)
+        if (hand_touches_of(dynamics, moving)[i].normal.y > BEARING_SLOPE)
             return true;
     return false;
 }

@@ -7,12 +7,12 @@
 #include "collision/geometry/tolerance.h"
 
 #define BOUNCE_SPEED 0.7 // A slower impact does not bounce.
-#define RAM_INERTIA 1e6
+#define PUSHER_INERTIA 1e6
 
 // A stack of eight needs the most iterations to stand. A large heap gets fewer, to bound its cost.
 enum { LEAST_ITERATIONS = 40, MOST_ITERATIONS = 200, CONTACT_ITERATIONS = 20000 };
 
-struct dynamics {
+struct rigid_solver {
     dWorldID world;
     dJointGroupID contacts;
     dThreadingImplementationID threading;
@@ -23,15 +23,15 @@ static void start_library(void) {
     dInitODE2(0);
 }
 
-dynamics *dynamics_create(void) {
+rigid_solver *rigid_solver_create(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_library);
-    dynamics *solver = malloc(sizeof *solver);
+    rigid_solver *solver = malloc(sizeof *solver);
     if (!solver)
         return NULL;
     // Worlds share one threading object by default, and crash when stepped on several threads.
-    *solver = (dynamics){dWorldCreate(), dJointGroupCreate(0),
-                         dThreadingAllocateSelfThreadedImplementation(), 0};
+    *solver = (rigid_solver){dWorldCreate(), dJointGroupCreate(0),
+                             dThreadingAllocateSelfThreadedImplementation(), 0};
     dWorldSetStepThreadingImplementation(
         solver->world, dThreadingImplementationGetFunctions(solver->threading), solver->threading);
     dWorldSetGravity(solver->world, 0, -GRAVITY, 0);
@@ -39,7 +39,7 @@ dynamics *dynamics_create(void) {
     return solver;
 }
 
-void dynamics_free(dynamics *solver) {
+void rigid_solver_free(rigid_solver *solver) {
     if (!solver)
         return;
     dJointGroupDestroy(solver->contacts);
@@ -49,14 +49,14 @@ void dynamics_free(dynamics *solver) {
     free(solver);
 }
 
-rigid *rigid_create(dynamics *solver, const object_shape *shape) {
-    rigid *body = dBodyCreate(solver->world);
+rigid_body *rigid_create(rigid_solver *solver, const object_shape *shape) {
+    rigid_body *body = dBodyCreate(solver->world);
     dBodySetFiniteRotationMode(body, 1);
     dBodySetData(body, (void *)shape);
     return body;
 }
 
-void rigid_set_mass(rigid *body, float kilograms) {
+void rigid_set_mass(rigid_body *body, float kilograms) {
     const float *spread = ((const object_shape *)dBodyGetData(body))->spread;
     double kg = kilograms;
     dMass mass;
@@ -65,21 +65,22 @@ void rigid_set_mass(rigid *body, float kilograms) {
     dBodySetMass(body, &mass);
 }
 
-rigid *rigid_create_ram(dynamics *solver) {
-    rigid *ram = dBodyCreate(solver->world);
-    dBodySetGravityMode(ram, 0);
-    return ram;
+rigid_body *rigid_create_pusher(rigid_solver *solver) {
+    rigid_body *pusher = dBodyCreate(solver->world);
+    dBodySetGravityMode(pusher, 0);
+    return pusher;
 }
 
-void rigid_aim_ram(rigid *ram, vec3 point, vec3 velocity, float kilograms) {
+void rigid_aim_pusher(rigid_body *pusher, vec3 point, vec3 velocity, float kilograms) {
     dMass mass;
-    dMassSetParameters(&mass, kilograms, 0, 0, 0, RAM_INERTIA, RAM_INERTIA, RAM_INERTIA, 0, 0, 0);
-    dBodySetMass(ram, &mass);
-    dBodySetPosition(ram, point.x, point.y, point.z);
-    dBodySetLinearVel(ram, velocity.x, velocity.y, velocity.z);
+    dMassSetParameters(&mass, kilograms, 0, 0, 0, PUSHER_INERTIA, PUSHER_INERTIA, PUSHER_INERTIA, 0,
+                       0, 0);
+    dBodySetMass(pusher, &mass);
+    dBodySetPosition(pusher, point.x, point.y, point.z);
+    dBodySetLinearVel(pusher, velocity.x, velocity.y, velocity.z);
 }
 
-void rigid_free(rigid *body) {
+void rigid_free(rigid_body *body) {
     if (body)
         dBodyDestroy(body);
 }
@@ -89,52 +90,53 @@ static vec3 vec_of(const dReal *v) {
 }
 
 // ODE's bodies have their origin at their centre of mass.
-static vec3 mass_centre_of(rigid *body) {
+static vec3 mass_centre_of(rigid_body *body) {
     return ((const object_shape *)dBodyGetData(body))->mass_centre;
 }
 
-void rigid_place(rigid *body, pose at) {
+void rigid_place(rigid_body *body, pose at) {
     vec3 centre = pose_apply(at, mass_centre_of(body));
     dBodySetPosition(body, centre.x, centre.y, centre.z);
     dBodySetQuaternion(body,
                        (dQuaternion){at.rotation.w, at.rotation.x, at.rotation.y, at.rotation.z});
 }
 
-pose rigid_pose(rigid *body) {
+pose rigid_pose(rigid_body *body) {
     const dReal *q = dBodyGetQuaternion(body);
     quat rotation = {(float)q[1], (float)q[2], (float)q[3], (float)q[0]};
     vec3 offset = quat_rotate(rotation, mass_centre_of(body));
     return (pose){vec_sub(vec_of(dBodyGetPosition(body)), offset), rotation};
 }
 
-vec3 rigid_velocity(rigid *body) {
+vec3 rigid_velocity(rigid_body *body) {
     return vec_of(dBodyGetLinearVel(body));
 }
 
-vec3 rigid_spin(rigid *body) {
+vec3 rigid_spin(rigid_body *body) {
     return vec_of(dBodyGetAngularVel(body));
 }
 
-vec3 rigid_velocity_at(rigid *body, vec3 point) {
+vec3 rigid_velocity_at(rigid_body *body, vec3 point) {
     dVector3 velocity;
     dBodyGetPointVel(body, point.x, point.y, point.z, velocity);
     return vec_of(velocity);
 }
 
-void rigid_add_velocity(rigid *body, vec3 velocity) {
+void rigid_add_velocity(rigid_body *body, vec3 velocity) {
     const dReal *now = dBodyGetLinearVel(body);
     dBodySetLinearVel(body, now[0] + velocity.x, now[1] + velocity.y, now[2] + velocity.z);
 }
 
-void rigid_set_spin(rigid *body, vec3 spin) {
+void rigid_set_spin(rigid_body *body, vec3 spin) {
     dBodySetAngularVel(body, spin.x, spin.y, spin.z);
 }
 
-void rigid_set_drag(rigid *body, float share) {
+void rigid_set_drag(rigid_body *body, float share) {
     dBodySetAngularDamping(body, share);
 }
 
-void dynamics_touch(dynamics *solver, rigid *body, rigid *other, rigid_contact touch, float dt) {
+void rigid_solver_touch(rigid_solver *solver, rigid_body *body, rigid_body *other,
+                        rigid_contact touch, float dt) {
     vec3 point = touch.point;
     vec3 normal = touch.normal;
     // ODE knows only overlaps. A surface that recedes by the gap in one step stands in for a gap.
@@ -162,7 +164,7 @@ void dynamics_touch(dynamics *solver, rigid *body, rigid *other, rigid_contact t
     solver->mutual += other != NULL;
 }
 
-void dynamics_step(dynamics *solver, float dt) {
+void rigid_solver_step(rigid_solver *solver, float dt) {
     dAllocateODEDataForThread(dAllocateFlagBasicData);
     int iterations = solver->mutual ? CONTACT_ITERATIONS / solver->mutual : 0;
     iterations = iterations > MOST_ITERATIONS ? MOST_ITERATIONS : iterations;

@@ -5,36 +5,36 @@
 
 #include "collision/geometry/baked.h"
 
-typedef struct dynamics dynamics;
-typedef struct dxBody rigid;
+typedef struct rigid_solver rigid_solver;
+typedef struct dxBody rigid_body;
 
 // Returns NULL when out of memory. Freeing it frees its bodies.
-dynamics *dynamics_create(void);
-void dynamics_free(dynamics *solver);
+rigid_solver *rigid_solver_create(void);
+void rigid_solver_free(rigid_solver *solver);
 
 // `shape` must outlive the body, which needs a mass before it is stepped.
-rigid *rigid_create(dynamics *solver, const object_shape *shape);
-void rigid_set_mass(rigid *body, float kilograms);
+rigid_body *rigid_create(rigid_solver *solver, const object_shape *shape);
+void rigid_set_mass(rigid_body *body, float kilograms);
 
 // A body that stands for an arm: it neither falls nor turns.
-rigid *rigid_create_ram(dynamics *solver);
-void rigid_aim_ram(rigid *ram, vec3 point, vec3 velocity, float kilograms);
+rigid_body *rigid_create_pusher(rigid_solver *solver);
+void rigid_aim_pusher(rigid_body *pusher, vec3 point, vec3 velocity, float kilograms);
 
 // NULL is allowed.
-void rigid_free(rigid *body);
+void rigid_free(rigid_body *body);
 
 // Poses are those of the object's frame.
-void rigid_place(rigid *body, pose at);
-pose rigid_pose(rigid *body);
+void rigid_place(rigid_body *body, pose at);
+pose rigid_pose(rigid_body *body);
 
-vec3 rigid_velocity(rigid *body);
-vec3 rigid_spin(rigid *body);
-vec3 rigid_velocity_at(rigid *body, vec3 point);
-void rigid_add_velocity(rigid *body, vec3 velocity);
-void rigid_set_spin(rigid *body, vec3 spin);
+vec3 rigid_velocity(rigid_body *body);
+vec3 rigid_spin(rigid_body *body);
+vec3 rigid_velocity_at(rigid_body *body, vec3 point);
+void rigid_add_velocity(rigid_body *body, vec3 velocity);
+void rigid_set_spin(rigid_body *body, vec3 spin);
 
 // The share of its spin that the body loses in each step.
-void rigid_set_drag(rigid *body, float share);
+void rigid_set_drag(rigid_body *body, float share);
 
 typedef struct {
     vec3 point, normal; // The normal points toward the first body.
@@ -45,6 +45,7 @@ typedef struct {
 } rigid_contact;
 
 // Adds a contact for the next step only. `other` is NULL for something that does not yield.
-void dynamics_touch(dynamics *solver, rigid *body, rigid *other, rigid_contact touch, float dt);
+void rigid_solver_touch(rigid_solver *solver, rigid_body *body, rigid_body *other,
+                        rigid_contact touch, float dt);
 
-void dynamics_step(dynamics *solver, float dt);
+void rigid_solver_step(rigid_solver *solver, float dt);

@@ -16,8 +16,8 @@
 // momentum would give the brick this speed.
 #define JARRING_SPEED 2.0F
 
-#define SUPPORT_MARGIN 0.01F // Things placed by eye rest on what is this near below them.
-#define BURDEN_TRAVEL 0.001F // A support that has moved less still bears what it bore.
+#define SUPPORT_MARGIN 0.01F  // Things placed by eye rest on what is this near below them.
+#define SUPPORT_TRAVEL 0.001F // A support that has moved less still bears what it bore.
 
 // An object rests once no point of it has strayed further than this for so long. The allowance
 // grows by as much again each second that it is awake, so that nothing rocks for ever.
@@ -29,101 +29,102 @@
 // long again to leave, and is otherwise jammed.
 #define FALLING_SHARE 0.2F
 
-float sleep_mass(const loose *bodies, object_slot slot) {
-    vec3 half = shape_of(bodies, slot)->half;
-    float given = bodies->mass(slot, bodies->context);
+float sleep_mass(const dynamics *dynamics, object_slot slot) {
+    vec3 half = shape_of(dynamics, slot)->half;
+    float given = dynamics->mass(slot, dynamics->context);
     return max_f(given > 0 ? given : 8 * half.x * half.y * half.z * DEFAULT_DENSITY, LEAST_MASS);
 }
 
-static bool gives_way(object_slot slot, const void *bodies) {
-    return is_sleeper(bodies, slot);
+static bool gives_way(object_slot slot, const void *dynamics) {
+    return is_sleeper(dynamics, slot);
 }
 
 // Wakes a sleeper, and none of its neighbours.
-static awake_object *wake_one(loose *bodies, object_slot slot, wake_cause cause) {
-    object_state *state = state_of(bodies, slot);
-    unpack_around(bodies, slot);
+static awake_object *wake_one(dynamics *dynamics, object_slot slot, wake_cause cause) {
+    object_state *state = state_of(dynamics, slot);
+    depenetrate_group(dynamics, slot);
     object_state before = *state;
-    float most = max_f(cause == WAKE_RELEASED ? state->radius : 0, MOST_LOOSENING);
-    bool freed = loosen_by(bodies->all, slot, (loosening){most, gives_way, bodies}, &bodies->cache);
-    bool stuck = state->overlap == OVERLAP_SCENE || (!freed && cause == WAKE_STRUCK);
-    if (!bodies->solver)
-        bodies->solver = dynamics_create();
-    awake_object *added = stuck || !bodies->solver ? NULL : list_add(&bodies->awake, 1);
+    float most = max_f(cause == WAKE_RELEASED ? state->radius : 0, MOST_DEPENETRATION);
+    bool freed = depenetrate_by(dynamics->collision, slot,
+                                (depenetration){most, gives_way, dynamics}, &dynamics->cache);
+    bool stuck = state->overlap == OVERLAP_SCENE || (!freed && cause == WAKE_PUSHED);
+    if (!dynamics->solver)
+        dynamics->solver = rigid_solver_create();
+    awake_object *added = stuck || !dynamics->solver ? NULL : list_add(&dynamics->awake, 1);
     if (!added) {
-        object_move(bodies->all, slot, before.pose);
+        object_move(dynamics->collision, slot, before.pose);
         *state = before;
         return NULL;
     }
     *added = (awake_object){.object = slot,
                             .anchor = state->pose,
-                            .body = rigid_create(bodies->solver, shape_of(bodies, slot))};
+                            .body = rigid_create(dynamics->solver, shape_of(dynamics, slot))};
     rigid_place(added->body, state->pose);
-    object_notes *notes = notes_of(bodies, slot);
-    notes->awake = (uint32_t)bodies->awake.count;
+    object_notes *notes = notes_of(dynamics, slot);
+    notes->awake = (uint32_t)dynamics->awake.count;
     notes->disturbed = true;
-    hands_forget_sleeper(bodies, slot);
+    hands_forget_sleeper(dynamics, slot);
     notes->resisted.object = 0;
     added->leaving = state->moves != before.moves;
     if (added->leaving)
-        tell_moved(bodies, slot);
+        tell_moved(dynamics, slot);
     return added;
 }
 
-// In a stack or a row that was authored flush, one has room only once the next has made some.
-static void wake_tangled(loose *bodies, object_slot slot) {
-    object_state *state = state_of(bodies, slot);
+// In a stack or a row that was authored flush, one has space only once the next has made some.
+static void wake_tangled(dynamics *dynamics, object_slot slot) {
+    object_state *state = state_of(dynamics, slot);
     query_set near;
-    cargo_gather(&near, bodies->all, slot, state->pose, FINE_SKIN, &bodies->cache);
+    object_gather(&near, dynamics->collision, slot, state->pose, FINE_SKIN, &dynamics->cache);
     for (uint32_t i = 0; i < near.count; i++)
-        if (is_sleeper(bodies, near.slots[i]) &&
-            cargo_cuts_object(bodies->all, slot, state->pose, near.slots[i]))
-            wake_one(bodies, near.slots[i], WAKE_UNSUPPORTED);
+        if (is_sleeper(dynamics, near.slots[i]) &&
+            object_cuts_object(dynamics->collision, slot, state->pose, near.slots[i]))
+            wake_one(dynamics, near.slots[i], WAKE_UNSUPPORTED);
 }
 
-void sleep_untangle(loose *bodies, object_slot slot) {
-    object_state *state = state_of(bodies, slot);
+void sleep_untangle(dynamics *dynamics, object_slot slot) {
+    object_state *state = state_of(dynamics, slot);
     uint32_t moves = state->moves;
     // One that could not be freed passes through what it is in, and is not tried at every step.
     if (state->overlap == OVERLAP_NONE)
-        loosen(bodies->all, slot, &bodies->cache);
+        depenetrate(dynamics->collision, slot, &dynamics->cache);
     else
-        state->overlap = cargo_overlap(bodies->all, slot, state->pose, &bodies->cache);
+        state->overlap = object_overlap(dynamics->collision, slot, state->pose, &dynamics->cache);
     if (state->moves != moves) {
-        rigid_place(awake_of(bodies, slot)->body, state->pose);
-        tell_moved(bodies, slot);
+        rigid_place(awake_of(dynamics, slot)->body, state->pose);
+        tell_moved(dynamics, slot);
     }
 }
 
 // A sleeper does not yield, so all that share in a push or a hit have to wake before the solver
 // runs.
-static void disturb(loose *bodies, awake_object moving, const touch *met) {
+static void disturb(dynamics *dynamics, awake_object moving, const touch *met) {
     float speed = -vec_dot(rigid_velocity_at(moving.body, met->point), met->normal);
     bool from_above = met->normal.y > 0.5F;
     bool hit = speed > (from_above ? WAKING_SPEED_FROM_ABOVE : WAKING_SPEED);
     bool in_the_way = vec_dot(moving.pressed, met->normal) < -0.5F;
     bool arriving = met->fresh && moving.still_seconds == 0 && moving.awake_seconds > 0 &&
-                    notes_of(bodies, met->other)->disturbed;
-    bool asleep = is_sleeper(bodies, met->other);
+                    notes_of(dynamics, met->other)->disturbed;
+    bool asleep = is_sleeper(dynamics, met->other);
     if (!hit && !in_the_way && !arriving && moving.jarred < 1)
         return;
-    awake_object *other = sleep_wake(bodies, met->other, WAKE_STRUCK);
+    awake_object *other = sleep_wake(dynamics, met->other, WAKE_PUSHED);
     if (!other)
         return;
     if (in_the_way)
         other->pressed = moving.pressed;
     else if (hit && !from_above)
         other->pressed = vec_scale(met->normal, -1);
-    float kick = speed * sleep_mass(bodies, moving.object) / sleep_mass(bodies, met->other);
+    float kick = speed * sleep_mass(dynamics, moving.object) / sleep_mass(dynamics, met->other);
     if (asleep)
         other->jarred = max_f(moving.jarred - 1, hit && !from_above ? kick / JARRING_SPEED : 0);
 }
 
-void sleep_wake_touched(loose *bodies, object_slot slot) {
+void sleep_wake_touched(dynamics *dynamics, object_slot slot) {
     touch met;
-    for (touch_cursor at = touches_of(&bodies->touches, slot); touches_next(&at, &met);)
+    for (touch_cursor at = touches_of(&dynamics->touches, slot); touches_next(&at, &met);)
         if (met.other)
-            disturb(bodies, *awake_of(bodies, slot), &met);
+            disturb(dynamics, *awake_of(dynamics, slot), &met);
 }
 
 static void note_lift(capsule part, const contact *met, void *lifted) {
@@ -133,57 +134,60 @@ static void note_lift(capsule part, const contact *met, void *lifted) {
 
 // An authored object rests on another if raising that one would lift it. Once it has been
 // simulated, it may as well be leaning on anything that it touches.
-static bool rests_on(const loose *bodies, object_slot sleeper, object_slot support, pose at) {
+static bool rests_on(const dynamics *dynamics, object_slot sleeper, object_slot support, pose at) {
     query_set one;
-    query_set_of_object(&one, bodies->all, sleeper);
-    if (notes_of(bodies, sleeper)->disturbed)
-        return cargo_contacts(&one, support, at, CONTACT_MARGIN, NULL, NULL);
+    query_set_of_object(&one, dynamics->collision, sleeper);
+    if (notes_of(dynamics, sleeper)->disturbed)
+        return object_contacts(&one, support, at, CONTACT_MARGIN, NULL, NULL);
     vec3 shift;
-    if (!loosen_find_shift(&one, support, at, &shift))
-        return state_of(bodies, sleeper)->centre.y > cargo_middle(bodies->all, support, at).y;
+    if (!depenetrate_find_shift(&one, support, at, &shift))
+        return state_of(dynamics, sleeper)->centre.y >
+               object_centre_at(dynamics->collision, support, at).y;
     pose from = {vec_add(at.position, shift), at.rotation};
     pose to = {vec_raise(from.position, SUPPORT_MARGIN), at.rotation};
-    object_state *state = state_of(bodies, support);
+    object_state *state = state_of(dynamics, support);
     overlap wedged = state->overlap;
     state->overlap = OVERLAP_NONE; // From there it is clear of the one thing that counts.
     bool lifted = false;
-    cargo_sweep(&one, support, from, to, note_lift, &lifted);
+    object_sweep(&one, support, from, to, note_lift, &lifted);
     state->overlap = wedged;
     return lifted;
 }
 
 // A support that was raised out of the table takes its load up with it, or would swallow a thin
 // one.
-static void raise_with(loose *bodies, object_slot load, float rise) {
-    object_state *state = state_of(bodies, load);
+static void raise_with(dynamics *dynamics, object_slot load, float rise) {
+    object_state *state = state_of(dynamics, load);
     pose raised = {vec_raise(state->pose.position, rise), state->pose.rotation};
-    mesh_bvh walls = baked_statics(bodies->all.baked, LAYER_FINE);
-    if (rise <= 0 || rise > MOST_LOOSENING || notes_of(bodies, load)->disturbed ||
+    mesh_bvh walls = baked_statics(dynamics->collision.baked, LAYER_FINE);
+    if (rise <= 0 || rise > MOST_DEPENETRATION || notes_of(dynamics, load)->disturbed ||
         bvh_overlaps(&walls, (capsule){state->centre, vec_raise(state->centre, rise), 0}) ||
-        cargo_overlap(bodies->all, load, raised, &bodies->cache) == OVERLAP_SCENE)
+        object_overlap(dynamics->collision, load, raised, &dynamics->cache) == OVERLAP_SCENE)
         return;
-    object_move(bodies->all, load, raised);
-    tell_moved(bodies, load);
+    object_move(dynamics->collision, load, raised);
+    tell_moved(dynamics, load);
 }
 
-static void wake_load(loose *bodies, object_slot object, bool leaving) {
-    object_notes *notes = notes_of(bodies, object);
-    object_state *state = state_of(bodies, object);
-    if (!notes->burdened ||
-        (!leaving && cargo_travel(bodies->all, object, notes->burden, state->pose) < BURDEN_TRAVEL))
+static void wake_supported(dynamics *dynamics, object_slot object, bool leaving) {
+    object_notes *notes = notes_of(dynamics, object);
+    object_state *state = state_of(dynamics, object);
+    if (!notes->supports ||
+        (!leaving && object_travel(dynamics->collision, object, notes->support_pose, state->pose) <
+                         SUPPORT_TRAVEL))
         return;
-    notes->burdened = false;
+    notes->supports = false;
     query_set near;
-    cargo_gather(&near, bodies->all, object, notes->burden, SUPPORT_MARGIN, &bodies->cache);
-    pose was = notes->burden;
+    object_gather(&near, dynamics->collision, object, notes->support_pose, SUPPORT_MARGIN,
+                  &dynamics->cache);
+    pose was = notes->support_pose;
     for (uint32_t i = 0; i < near.count; i++) {
         object_slot slot = near.slots[i];
-        if (!is_sleeper(bodies, slot) ||
-            object_rides_on(bodies->all, slot, carrier_of_object(object)) ||
-            !rests_on(bodies, slot, object, was))
+        if (!is_sleeper(dynamics, slot) ||
+            object_rides_on(dynamics->collision, slot, carrier_of_object(object)) ||
+            !rests_on(dynamics, slot, object, was))
             continue;
-        raise_with(bodies, slot, state->pose.position.y - was.position.y);
-        awake_object *woken = wake_one(bodies, slot, WAKE_UNSUPPORTED);
+        raise_with(dynamics, slot, state->pose.position.y - was.position.y);
+        awake_object *woken = wake_one(dynamics, slot, WAKE_UNSUPPORTED);
         if (woken)
             woken->leaving |= leaving;
     }
@@ -191,41 +195,41 @@ static void wake_load(loose *bodies, object_slot object, bool leaving) {
 
 // Those woken from this index on wake others in their turn. A wall of bricks is too deep to
 // recurse.
-static void spread_waking(loose *bodies, size_t first) {
-    for (size_t i = first; i < bodies->awake.count; i++) {
-        object_slot slot = awake_at(bodies, i)->object;
-        wake_load(bodies, slot, awake_at(bodies, i)->leaving);
-        if (state_of(bodies, slot)->overlap != OVERLAP_NONE)
-            wake_tangled(bodies, slot);
+static void spread_waking(dynamics *dynamics, size_t first) {
+    for (size_t i = first; i < dynamics->awake.count; i++) {
+        object_slot slot = awake_at(dynamics, i)->object;
+        wake_supported(dynamics, slot, awake_at(dynamics, i)->leaving);
+        if (state_of(dynamics, slot)->overlap != OVERLAP_NONE)
+            wake_tangled(dynamics, slot);
     }
 }
 
-awake_object *sleep_wake(loose *bodies, object_slot slot, wake_cause cause) {
-    if (is_sleeper(bodies, slot) && wake_one(bodies, slot, cause))
-        spread_waking(bodies, bodies->awake.count - 1);
-    return awake_of(bodies, slot);
+awake_object *sleep_wake(dynamics *dynamics, object_slot slot, wake_cause cause) {
+    if (is_sleeper(dynamics, slot) && wake_one(dynamics, slot, cause))
+        spread_waking(dynamics, dynamics->awake.count - 1);
+    return awake_of(dynamics, slot);
 }
 
-void sleep_wake_burden(loose *bodies, object_slot slot, bool leaving) {
-    size_t first = bodies->awake.count;
-    wake_load(bodies, slot, leaving);
-    spread_waking(bodies, first);
+void sleep_wake_supported(dynamics *dynamics, object_slot slot, bool leaving) {
+    size_t first = dynamics->awake.count;
+    wake_supported(dynamics, slot, leaving);
+    spread_waking(dynamics, first);
 }
 
-void sleep_burden(loose *bodies, object_slot slot) {
-    object_notes *notes = notes_of(bodies, slot);
-    if (!notes->burdened)
-        notes->burden = state_of(bodies, slot)->pose;
-    notes->burdened = true;
+void sleep_mark_support(dynamics *dynamics, object_slot slot) {
+    object_notes *notes = notes_of(dynamics, slot);
+    if (!notes->supports)
+        notes->support_pose = state_of(dynamics, slot)->pose;
+    notes->supports = true;
 }
 
-bool sleep_if_still(loose *bodies, awake_object *moving, float dt) {
+bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt) {
     object_slot slot = moving->object;
-    pose now = state_of(bodies, slot)->pose;
+    pose now = state_of(dynamics, slot)->pose;
     moving->awake_seconds += dt;
     moving->still_seconds += dt;
     float allowance = min_f(STILL_DISTANCE * (1 + moving->awake_seconds), STILL_MOST_DISTANCE);
-    if (cargo_travel(bodies->all, slot, moving->anchor, now) > allowance) {
+    if (object_travel(dynamics->collision, slot, moving->anchor, now) > allowance) {
         moving->anchor = now;
         moving->still_seconds = 0;
     }
@@ -233,27 +237,27 @@ bool sleep_if_still(loose *bodies, awake_object *moving, float dt) {
     if (moving->still_seconds < (falling ? 2 * STILL_SECONDS : STILL_SECONDS))
         return false;
     touch met;
-    for (touch_cursor at = touches_of(&bodies->touches, slot); touches_next(&at, &met);)
+    for (touch_cursor at = touches_of(&dynamics->touches, slot); touches_next(&at, &met);)
         if (met.other)
-            sleep_burden(bodies, met.other);
-    object_notes *notes = notes_of(bodies, slot);
-    for (const shove *push = moving->shoves; push < moving->shoves + HAND_SIDES; push++)
-        if (push->until > bodies->clock)
-            notes->resisted = push->struck;
-    notes->resisted_at = bodies->clock;
-    hands_note_sleeper(bodies, moving);
-    sleep_remove(bodies, slot);
+            sleep_mark_support(dynamics, met.other);
+    object_notes *notes = notes_of(dynamics, slot);
+    for (const active_push *active = moving->pushes; active < moving->pushes + HAND_SIDES; active++)
+        if (active->until > dynamics->clock)
+            notes->resisted = active->push;
+    notes->resisted_at = dynamics->clock;
+    hands_note_sleeper(dynamics, moving);
+    sleep_remove(dynamics, slot);
     return true;
 }
 
-void sleep_remove(loose *bodies, object_slot slot) {
-    awake_object *moving = awake_of(bodies, slot);
+void sleep_remove(dynamics *dynamics, object_slot slot) {
+    awake_object *moving = awake_of(dynamics, slot);
     if (!moving)
         return;
     rigid_free(moving->body);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
-        rigid_free(moving->shoves[side].ram);
-    *moving = *awake_at(bodies, --bodies->awake.count);
-    notes_of(bodies, moving->object)->awake = notes_of(bodies, slot)->awake;
-    notes_of(bodies, slot)->awake = 0;
+        rigid_free(moving->pushes[side].pusher);
+    *moving = *awake_at(dynamics, --dynamics->awake.count);
+    notes_of(dynamics, moving->object)->awake = notes_of(dynamics, slot)->awake;
+    notes_of(dynamics, slot)->awake = 0;
 }

@@ -4,33 +4,33 @@
 #include "world/dynamics/state.h"
 
 // In kilograms: as authored, or guessed from its size.
-float sleep_mass(const loose *bodies, object_slot slot);
+float sleep_mass(const dynamics *dynamics, object_slot slot);
 
 // Why an object wakes decides what is done if it is in something.
 typedef enum {
-    WAKE_STRUCK,      // Unless it can be shifted clear, it stays as it is.
+    WAKE_PUSHED,      // Unless it can be shifted clear, it stays as it is.
     WAKE_UNSUPPORTED, // It passes through the objects that it cannot be shifted out of.
     WAKE_RELEASED,    // The same, after a longer shift: it must not be left hanging by a corner.
 } wake_cause;
 
 // Wakes a loose object. Returns NULL for one that is held, jointed, in a socket, or stuck.
-awake_object *sleep_wake(loose *bodies, object_slot slot, wake_cause cause);
+awake_object *sleep_wake(dynamics *dynamics, object_slot slot, wake_cause cause);
 
 // Shifts an awake object out of what it has come to be in, as far as that can be done.
-void sleep_untangle(loose *bodies, object_slot slot);
+void sleep_untangle(dynamics *dynamics, object_slot slot);
 
 // Wakes the sleepers that an awake object disturbs by its contacts.
-void sleep_wake_touched(loose *bodies, object_slot slot);
+void sleep_wake_touched(dynamics *dynamics, object_slot slot);
 
 // Wakes the sleepers that rested on the object, if it has moved from under them or is `leaving`.
-void sleep_wake_burden(loose *bodies, object_slot slot, bool leaving);
+void sleep_wake_supported(dynamics *dynamics, object_slot slot, bool leaving);
 
 // Notes that a sleeper may now be resting on the object.
-void sleep_burden(loose *bodies, object_slot slot);
+void sleep_mark_support(dynamics *dynamics, object_slot slot);
 
 // Counts a step, and puts the object to sleep once it has been still for long enough. Returns
 // whether it did.
-bool sleep_if_still(loose *bodies, awake_object *moving, float dt);
+bool sleep_if_still(dynamics *dynamics, awake_object *moving, float dt);
 
 // Takes the object out of the simulation, if it is in it.
-void sleep_remove(loose *bodies, object_slot slot);
+void sleep_remove(dynamics *dynamics, object_slot slot);

@@ -7,17 +7,17 @@
 
 // A hand pressing on an awake object.
 typedef struct {
-    blow struck;  // Its point is in the object's frame.
-    double until; // By the simulation's clock.
-    rigid *ram;   // Owned; made when first needed.
-    bool borne;   // In this step, contacts with the tool have carried it.
-} shove;
+    push push;          // Its point is in the object's frame.
+    double until;       // By the simulation's clock.
+    rigid_body *pusher; // Owned; made when first needed.
+    bool borne;         // In this step, contacts with the tool have carried it.
+} active_push;
 
 // A hand that objects meet, for the length of a step.
 typedef struct {
     vec3 wrist;
     carrier_ref carrier;
-    const hand *used;
+    const hand *hand;
 } solid_hand;
 
 typedef struct {
@@ -38,12 +38,12 @@ enum { MOST_PASSED_HANDS = 8 };
 
 typedef struct {
     object_slot object;
-    rigid *body;         // Owned. A passenger's velocity is relative to its carrier.
+    rigid_body *body;    // Owned. A rider's velocity is relative to its carrier.
     pose anchor;         // It has stayed near this...
     float still_seconds; // ...for so long.
     float awake_seconds;
     bool leaving; // On waking, it also woke what rested on it.
-    shove shoves[HAND_SIDES];
+    active_push pushes[HAND_SIDES];
     carrier_ref passing[MOST_PASSED_HANDS]; // Hands, as carriers, that it goes through; or 0.
 
     // Of the step under way.
@@ -60,35 +60,35 @@ typedef struct {
     pose before, after; // The last step of the hand...
     float seconds;      // ...took this long...
     double until;       // ...and drags what touches the object until then.
-    vec3 felt;          // The velocity that its passengers have got used to.
+    vec3 felt;          // The velocity that its riders have got used to.
     double jolted_until;
-    vec3 up; // In its frame, when its passengers were last woken.
-} drive;
+    vec3 up; // In its frame, when its riders were last woken.
+} carrier_motion;
 
 // Kept for a hand while anything touches or rides on it.
 typedef struct {
     carrier_ref carrier;
-    const hand *used;
-    drive driven;
+    const hand *hand;
+    carrier_motion carrying;
     double needed_at;
-    bool news; // Its passengers have changed, or settled.
-} hand_drive;
+    bool changed; // Its riders have changed, or settled.
+} followed_hand;
 
 // Kept for every object, and read only when it or a neighbour moves.
 typedef struct {
     uint32_t awake;     // Its place among the awake, from 1; or 0.
     bool disturbed;     // It is no longer as its author put it.
-    bool unpacked;      // It has been looked at as part of a block.
-    bool burdened;      // Sleepers may be resting on it as it was...
-    pose burden;        // ...here.
-    blow resisted;      // What it fell asleep under...
+    bool grouped;       // It has been looked at as part of a block.
+    bool supports;      // Sleepers may be resting on it as it was...
+    pose support_pose;  // ...here.
+    push resisted;      // What it fell asleep under...
     double resisted_at; // ...and when that last came again.
-    bool snagged;       // As a passenger, it was last brought up against something.
-    drive driven;
+    bool blocked;       // As a rider, it was last brought up against something.
+    carrier_motion carrying;
 } object_notes;
 
-typedef struct loose {
-    collision_world all;
+typedef struct dynamics {
+    collision_world collision;
     void (*listen)(object_slot slot, bool lost, void *context);
     float (*mass)(object_slot slot, void *context);
     void *context;
@@ -99,39 +99,39 @@ typedef struct loose {
     list hands;        // Of solid_hand.
     list hand_touches; // In the step under way.
     list on_hands;     // Of sleeper_on_hand.
-    list hand_drives;
+    list followed_hands;
     grid_cache cache;
-    dynamics *solver; // Made when something first wakes.
-    double clock;     // Seconds; the start of the next step.
-} loose;
+    rigid_solver *solver; // Made when something first wakes.
+    double clock;         // Seconds; the start of the next step.
+} dynamics;
 
-static inline object_state *state_of(const loose *bodies, object_slot slot) {
-    return object_at(bodies->all, slot);
+static inline object_state *state_of(const dynamics *dynamics, object_slot slot) {
+    return object_at(dynamics->collision, slot);
 }
 
-static inline object_notes *notes_of(const loose *bodies, object_slot slot) {
-    return &bodies->notes[slot - 1];
+static inline object_notes *notes_of(const dynamics *dynamics, object_slot slot) {
+    return &dynamics->notes[slot - 1];
 }
 
 // Waking another object may move the list, and putting one to sleep reorders it.
-static inline awake_object *awake_at(const loose *bodies, size_t index) {
-    return (awake_object *)bodies->awake.items + index;
+static inline awake_object *awake_at(const dynamics *dynamics, size_t index) {
+    return (awake_object *)dynamics->awake.items + index;
 }
 
 // NULL for one that is not awake, and for (0) the static scene.
-static inline awake_object *awake_of(const loose *bodies, object_slot slot) {
-    uint32_t place = slot ? notes_of(bodies, slot)->awake : 0;
-    return place ? awake_at(bodies, place - 1) : NULL;
+static inline awake_object *awake_of(const dynamics *dynamics, object_slot slot) {
+    uint32_t place = slot ? notes_of(dynamics, slot)->awake : 0;
+    return place ? awake_at(dynamics, place - 1) : NULL;
 }
 
-static inline bool is_sleeper(const loose *bodies, object_slot slot) {
-    return object_is_free(state_of(bodies, slot)) && !notes_of(bodies, slot)->awake;
+static inline bool is_sleeper(const dynamics *dynamics, object_slot slot) {
+    return object_is_free(state_of(dynamics, slot)) && !notes_of(dynamics, slot)->awake;
 }
 
-static inline const object_shape *shape_of(const loose *bodies, object_slot slot) {
-    return object_shape_of(bodies->all, slot);
+static inline const object_shape *shape_of(const dynamics *dynamics, object_slot slot) {
+    return object_shape_of(dynamics->collision, slot);
 }
 
-static inline void tell_moved(const loose *bodies, object_slot slot) {
-    bodies->listen(slot, false, bodies->context);
+static inline void tell_moved(const dynamics *dynamics, object_slot slot) {
+    dynamics->listen(slot, false, dynamics->context);
 }

@@ -14,24 +14,26 @@ enum { MANIFOLD_MAX_PATCHES = 8, MANIFOLD_PER_PATCH = 9 };
 typedef struct {
     vec3 points[2]; // On each of the two, in its own frame.
     vec3 normal;    // Toward the first, in the frame of the second.
-} bearing;
+} pair_contact;
 
 typedef struct {
     object_slot slots[2]; // The second is the larger, or (0) the static scene.
     uint32_t next[2];     // For each, its next pair, from 1.
-    pose searched;        // The first in the frame of the second, when the bearings were found.
+    pose searched;        // The first in the frame of the second, when the contacts were found.
     uint32_t first, count;
     bool crossed, fresh;
 } pair;
 
 static bool open_table(touch_table *table, uint32_t objects) {
-    *table = (touch_table){LIST_OF(pair), LIST_OF(bearing), calloc(objects + 1, sizeof(uint32_t))};
+    *table =
+        (touch_table){LIST_OF(pair), LIST_OF(pair_contact), calloc(objects + 1, sizeof(uint32_t))};
     return table->first;
 }
 
-bool touches_open(touch_set *set, collision_world all) {
-    *set = (touch_set){.all = all};
-    return open_table(&set->now, all.object_count) && open_table(&set->before, all.object_count);
+bool touches_open(touch_set *set, collision_world collision) {
+    *set = (touch_set){.collision = collision};
+    return open_table(&set->now, collision.object_count) &&
+           open_table(&set->before, collision.object_count);
 }
 
 static bool reserve_table(touch_table *table, uint32_t had, uint32_t objects) {
@@ -44,8 +46,8 @@ static bool reserve_table(touch_table *table, uint32_t had, uint32_t objects) {
 }
 
 bool touches_reserve(touch_set *set, uint32_t objects) {
-    return reserve_table(&set->now, set->all.object_count, objects) &&
-           reserve_table(&set->before, set->all.object_count, objects);
+    return reserve_table(&set->now, set->collision.object_count, objects) &&
+           reserve_table(&set->before, set->collision.object_count, objects);
 }
 
 void touches_forget(touch_set *set) {
@@ -55,7 +57,7 @@ void touches_forget(touch_set *set) {
 
 static void close_table(touch_table *table) {
     list_free(&table->pairs);
-    list_free(&table->bearings);
+    list_free(&table->contacts);
     free(table->first);
 }
 
@@ -73,7 +75,7 @@ void touches_begin(touch_set *set) {
     for (uint32_t number = 1; number <= spare.pairs.count; number++)
         spare.first[pair_at(&spare, number)->slots[0]] =
             spare.first[pair_at(&spare, number)->slots[1]] = 0;
-    spare.pairs.count = spare.bearings.count = 0;
+    spare.pairs.count = spare.contacts.count = 0;
     set->before = set->now;
     set->now = spare;
 }
@@ -88,9 +90,9 @@ static const pair *find_pair(const touch_table *table, const object_slot slots[2
     return NULL;
 }
 
-static bearing *add_bearings(touch_table *table, pair *owner, uint32_t count) {
-    owner->first = (uint32_t)table->bearings.count;
-    bearing *added = count > 0 ? list_add(&table->bearings, count) : NULL;
+static pair_contact *add_contacts(touch_table *table, pair *owner, uint32_t count) {
+    owner->first = (uint32_t)table->contacts.count;
+    pair_contact *added = count > 0 ? list_add(&table->contacts, count) : NULL;
     owner->count = added ? count : 0;
     return added;
 }
@@ -160,7 +162,7 @@ static void manifold_find(manifold *found, const query_set *near, object_slot sl
     patch_list touching;
     touching.count = 0;
     touching.crossed = false;
-    cargo_contacts(near, slot, object_at(near->all, slot)->pose, margin, add_hit, &touching);
+    object_contacts(near, slot, object_at(near->collision, slot)->pose, margin, add_hit, &touching);
 
     found->count = 0;
     found->crossed = touching.crossed;
@@ -177,27 +179,28 @@ static void manifold_find(manifold *found, const query_set *near, object_slot sl
 }
 
 static void search_pair(touch_set *set, pair *added, mesh_bvh statics) {
-    collision_world all = set->all;
+    collision_world collision = set->collision;
     query_set one;
-    query_set_start(&one, all, added->slots[1] ? (mesh_bvh){0} : statics);
+    query_set_start(&one, collision, added->slots[1] ? (mesh_bvh){0} : statics);
     if (added->slots[1])
         query_set_add(&one, added->slots[1]);
-    pose own = object_frame(all, added->slots[0]);
-    pose theirs = object_frame(all, added->slots[1]);
-    bool tangled = added->slots[1] && (object_at(all, added->slots[0])->overlap != OVERLAP_NONE ||
-                                       object_at(all, added->slots[1])->overlap != OVERLAP_NONE);
+    pose own = object_frame(collision, added->slots[0]);
+    pose theirs = object_frame(collision, added->slots[1]);
+    bool tangled =
+        added->slots[1] && (object_at(collision, added->slots[0])->overlap != OVERLAP_NONE ||
+                            object_at(collision, added->slots[1])->overlap != OVERLAP_NONE);
     manifold found;
     found.count = 0;
-    found.crossed = tangled && cargo_cuts(&one, added->slots[0], own);
+    found.crossed = tangled && object_cuts(&one, added->slots[0], own);
     if (!found.crossed)
         manifold_find(&found, &one, added->slots[0], CONTACT_MARGIN);
     added->crossed = found.crossed;
-    bearing *kept = add_bearings(&set->now, added, (uint32_t)found.count);
+    pair_contact *kept = add_contacts(&set->now, added, (uint32_t)found.count);
     for (uint32_t i = 0; i < added->count; i++) {
         mesh_hit hit = found.items[i];
-        kept[i] = (bearing){{pose_unapply(own, vec_mad(hit.point, hit.normal, hit.distance)),
-                             pose_unapply(theirs, hit.point)},
-                            quat_rotate(quat_inverse(theirs.rotation), hit.normal)};
+        kept[i] = (pair_contact){{pose_unapply(own, vec_mad(hit.point, hit.normal, hit.distance)),
+                                  pose_unapply(theirs, hit.point)},
+                                 quat_rotate(quat_inverse(theirs.rotation), hit.normal)};
     }
 }
 
@@ -209,18 +212,18 @@ static bool add_pair(touch_set *set, object_slot first, object_slot second, mesh
     if (!added)
         return !done || !done->crossed;
     const pair *old = find_pair(&set->before, slots);
-    *added = (pair){
-        .slots = {first, second},
-        .next = {set->now.first[first], set->now.first[second]},
-        .searched = pose_relative(object_frame(set->all, second), object_frame(set->all, first)),
-        .fresh = !old || old->count == 0};
+    *added = (pair){.slots = {first, second},
+                    .next = {set->now.first[first], set->now.first[second]},
+                    .searched = pose_relative(object_frame(set->collision, second),
+                                              object_frame(set->collision, first)),
+                    .fresh = !old || old->count == 0};
     set->now.first[first] = set->now.first[second] = (uint32_t)set->now.pairs.count;
     if (old && !old->crossed &&
-        cargo_travel(set->all, first, old->searched, added->searched) < KEPT_TRAVEL) {
+        object_travel(set->collision, first, old->searched, added->searched) < KEPT_TRAVEL) {
         added->searched = old->searched;
-        bearing *kept = add_bearings(&set->now, added, old->count);
+        pair_contact *kept = add_contacts(&set->now, added, old->count);
         if (kept)
-            memcpy(kept, (bearing *)set->before.bearings.items + old->first,
+            memcpy(kept, (pair_contact *)set->before.contacts.items + old->first,
                    old->count * sizeof *kept);
     } else {
         search_pair(set, added, statics);
@@ -229,14 +232,15 @@ static bool add_pair(touch_set *set, object_slot first, object_slot second, mesh
 }
 
 bool touches_find(touch_set *set, object_slot slot, grid_cache *cache) {
-    const object_state *state = object_at(set->all, slot);
+    const object_state *state = object_at(set->collision, slot);
     query_set near;
-    query_set_gather(&near, set->all, state->centre, state->radius + 2 * CONTACT_MARGIN, cache);
+    query_set_gather(&near, set->collision, state->centre, state->radius + 2 * CONTACT_MARGIN,
+                     cache);
     query_set_remove(&near, slot);
     bool clear = add_pair(set, slot, 0, near.statics);
     for (uint32_t i = 0; i < near.count; i++) {
         object_slot other = near.slots[i];
-        float radius = object_at(set->all, other)->radius;
+        float radius = object_at(set->collision, other)->radius;
         bool smaller = state->radius < radius || (state->radius == radius && slot < other);
         clear &= add_pair(set, smaller ? slot : other, smaller ? other : slot, near.statics);
     }
@@ -247,8 +251,10 @@ touch_cursor touches_of(const touch_set *set, object_slot slot) {
     return (touch_cursor){set, slot, set->now.first[slot], 0};
 }
 
-static touch touch_from(collision_world all, const pair *both, const bearing *kept, int side) {
-    pose frames[2] = {object_frame(all, both->slots[0]), object_frame(all, both->slots[1])};
+static touch touch_from(collision_world collision, const pair *both, const pair_contact *kept,
+                        int side) {
+    pose frames[2] = {object_frame(collision, both->slots[0]),
+                      object_frame(collision, both->slots[1])};
     vec3 points[2] = {pose_apply(frames[0], kept->points[0]),
                       pose_apply(frames[1], kept->points[1])};
     vec3 normal = quat_rotate(frames[1].rotation, kept->normal);
@@ -266,13 +272,14 @@ bool touches_next(touch_cursor *at, touch *found) {
     while (at->pair) {
         const pair *both = pair_at(table, at->pair);
         int side = both->slots[1] == at->object;
-        if (at->bearing < both->count) {
-            const bearing *kept = (bearing *)table->bearings.items + both->first + at->bearing++;
-            *found = touch_from(at->set->all, both, kept, side);
+        if (at->contact < both->count) {
+            const pair_contact *kept =
+                (pair_contact *)table->contacts.items + both->first + at->contact++;
+            *found = touch_from(at->set->collision, both, kept, side);
             return true;
         }
         at->pair = both->next[side];
-        at->bearing = 0;
+        at->contact = 0;
     }
     return false;
 }

@@ -12,13 +12,13 @@
 #define CONTACT_MARGIN 0.002F
 
 typedef struct {
-    list pairs, bearings;
+    list pairs, contacts;
     uint32_t *first; // For each object, its first pair, from 1.
 } touch_table;
 
 // All zero is closed.
 typedef struct {
-    collision_world all;
+    collision_world collision;
     touch_table now, before;
 } touch_set;
 
@@ -32,10 +32,10 @@ typedef struct {
 } touch;
 
 // Returns false when out of memory.
-bool touches_open(touch_set *set, collision_world all);
+bool touches_open(touch_set *set, collision_world collision);
 void touches_close(touch_set *set);
 
-// Makes room for so many objects. Returns false when out of memory.
+// Makes space for so many objects. Returns false when out of memory.
 bool touches_reserve(touch_set *set, uint32_t objects);
 
 // Keeps no contact for the next step, since an object may now be another.
@@ -50,7 +50,7 @@ bool touches_find(touch_set *set, object_slot slot, grid_cache *cache);
 typedef struct {
     const touch_set *set;
     object_slot object;
-    uint32_t pair, bearing;
+    uint32_t pair, contact;
 } touch_cursor;
 
 // Goes through an object's contacts:

@@ -23,8 +23,8 @@ LANE_INLINE void copy_lane(lanes3 *to, unsigned slot, const lanes3 *from, unsign
     to->z[slot] = from->z[lane];
 }
 
-// Takes as many of the `wanted` lanes as it has room for, and returns the rest. `number` is that of
-// the triangle in the first lane.
+// Takes as many of the `wanted` lanes as it has space for, and returns the rest. `number` is that
+// of the triangle in the first lane.
 LANE_INLINE unsigned batch_take(batch *some, const triangles *faces, unsigned wanted,
                                 uint32_t number) {
     if (!some->used) {

@@ -59,10 +59,10 @@ bool contacts_oppose(const link_contact *a, const link_contact *b, float cosine)
            vec_dot(vec_sub(a->normal, b->normal), vec_sub(a->point, b->point)) > -FINE_SKIN;
 }
 
-void contacts_of_proxy(hand_contacts *hand, const proxy *resolved, object_slot slot) {
-    hand->near = proxy_links_on(resolved, slot);
+void contacts_of_proxy(hand_contacts *hand, const proxy *proxy, object_slot slot) {
+    hand->near = proxy_links_on(proxy, slot);
     for (uint32_t left = hand->near; left; left &= left - 1) {
-        const kept_contact *kept = &resolved->contacts[__builtin_ctz(left)];
+        const kept_contact *kept = &proxy->contacts[__builtin_ctz(left)];
         hand->contacts[__builtin_ctz(left)] = (link_contact){kept->point, kept->normal, 0};
     }
 }

@@ -29,7 +29,7 @@ void contacts_start(hand_contacts *hand, pose palm, const vec3 shape[HAND_JOINTS
 void contacts_find(hand_contacts *hand, const mesh_bvh *mesh, uint32_t links, float range);
 
 // Takes the contacts that a resolved hand has kept, and no joints.
-void contacts_of_proxy(hand_contacts *hand, const proxy *resolved, object_slot slot);
+void contacts_of_proxy(hand_contacts *hand, const proxy *proxy, object_slot slot);
 
 // Whether two contacts press toward each other with the object between them. A fist inside a mug
 // has opposite normals too, but they face one another.

@@ -17,17 +17,17 @@ typedef struct {
     float touching; // Where it would just touch the object.
 } finger_grip;
 
-// Where a hand is still to go on the object that it holds (seat.h), in that object's frame.
+// Where a hand is still to go on the object that it holds (grip_snap.h), in that object's frame.
 typedef struct {
     int tries; // That are left.
-    uint32_t seated;
+    uint32_t snapped;
     pose palm;
     vec3 shape[HAND_JOINTS];
     vec3 normal;   // Of the surface, where a controller took it.
     vec3 tried_at; // Where the object's centre last was, in the scene.
-} seating;
+} grip_snap;
 
-// One side of a hold between two palms (two_palms.h), in the object's frame.
+// One side of a hold between two palms (two_palm_hold.h), in the object's frame.
 typedef struct {
     uint32_t links; // That press on it. With none, the hold is of another kind.
     vec3 normal;
@@ -35,10 +35,10 @@ typedef struct {
 } palm_press;
 
 // It is made of 32-bit numbers alone, so that it can be copied as words.
-typedef struct {
+typedef struct grasp {
     uint32_t controller;
-    intent meant;
-    smoothing smoothed;
+    intent intent;
+    smoothing smoothing;
 
     // Of the grasp in progress.
     finger_grip fingers[HAND_FINGERS];
@@ -50,64 +50,64 @@ typedef struct {
     float pinch;         // From the thumb's tip to the nearest other, at its least of late.
     float shifting;      // Grows while some fingers open and others close, and fades.
     uint32_t tightening; // The closing that took the object is not over.
-    rigid_fit fitted;
+    rigid_fit fit;
     uint32_t unmoved;             // The object still lies where it was taken...
     vec3 taken_at, taken_in_palm; // ...with its centre here, in the scene and in the palm.
     pose shared; // The object in the smoothed palm's frame, while both hands steer it.
-    seating seat;
+    grip_snap snap;
     palm_press press;
 } grasp;
 
 // Forgets all motion, for a hand that has just appeared.
-void grasp_reset(grasp *hold, const hand_form *tracked, bool controller);
+void grasp_reset(grasp *grasp, const hand_form *tracked, bool controller);
 
 // Follows the tracked hand over one step.
-void grasp_track(grasp *hold, const hand_form *tracked, const hand_input *input, float dt);
+void grasp_track(grasp *grasp, const hand_form *tracked, const hand_input *input, float dt);
 
-static inline bool grasp_is_lifting(const grasp *hold) {
-    return intent_is_lifting(&hold->meant, smoothing_noise(&hold->smoothed));
+static inline bool grasp_is_lifting(const grasp *grasp) {
+    return intent_is_lifting(&grasp->intent, smoothing_noise(&grasp->smoothing));
 }
 
 // Begins a grasp by these fingers.
-void grasp_start(grasp *hold, const opposition *found);
+void grasp_start(grasp *grasp, const opposition *found);
 
 // Begins afresh, with a controller squeezed or with these fingers deep in what the hand holds.
-void grasp_resume(grasp *hold, const hand_form *tracked, bool controller, uint32_t fingers);
+void grasp_resume(grasp *grasp, const hand_form *tracked, bool controller, uint32_t fingers);
 
 // Forgets the last grasp.
-void grasp_end(grasp *hold, bool opened);
+void grasp_end(grasp *grasp, bool opened);
 
 // Has the resolved hand go to this place on the object.
-void grasp_plan_seat(grasp *hold, pose palm, const vec3 shape[HAND_JOINTS]);
+void grasp_plan_snap(grasp *grasp, pose palm, const vec3 shape[HAND_JOINTS]);
 
 // Follows the fingers over an object that is at `in_palm` in the smoothed palm's frame. Returns how
 // they move it, in its own frame.
-pose grasp_follow(grasp *hold, const hand_form *tracked, collision_world all, object_slot slot,
-                  pose in_palm, float dt);
+pose grasp_follow(grasp *grasp, const hand_form *tracked, collision_world collision,
+                  object_slot slot, pose in_palm, float dt);
 
 // Strikes out the fingers that keep the object no longer, and returns whether any is left.
 // `helped` says that the other hand has it too.
-bool grasp_keeps(grasp *hold, bool helped);
+bool grasp_keeps(grasp *grasp, bool helped);
 
 // From 0 to 1: how far the object may have moved unseen in fingers that are shifting their grip.
 // Contacts are then judged more leniently.
-float grasp_doubt(const grasp *hold);
+float grasp_uncertainty(const grasp *grasp);
 
 // How far the gripping fingers have opened.
-float grasp_opening(const grasp *hold);
+float grasp_opening(const grasp *grasp);
 
 // The gripping fingers that are deep in the object.
-uint32_t grasp_sunk_fingers(const grasp *hold);
+uint32_t grasp_sunk_fingers(const grasp *grasp);
 
 // Whether the fingers rest on the surface and can move the object. Otherwise it is fixed in the
 // palm.
-static inline bool grasp_is_light(const grasp *hold) {
-    return !hold->controller && !hold->press.links && !grasp_sunk_fingers(hold);
+static inline bool grasp_is_light(const grasp *grasp) {
+    return !grasp->controller && !grasp->press.links && !grasp_sunk_fingers(grasp);
 }
 
-// Whether the resolved fingers are put where the tracked ones are (seat.h). Otherwise they close
-// toward them, until the object stops them.
-bool grasp_is_placed(const grasp *hold);
+// Whether the resolved fingers are put where the tracked ones are (grip_snap.h). Otherwise they
+// close toward them, until the object stops them.
+bool grasp_is_placed(const grasp *grasp);
 
 // The digits that may stay as they are while they rest on the object.
-uint32_t grasp_still_fingers(const grasp *hold);
+uint32_t grasp_still_fingers(const grasp *grasp);

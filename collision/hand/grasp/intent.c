@@ -67,17 +67,17 @@ static float height_of(const hand_form *form) {
     return pose_apply(form->palm, vec_scale(sum, 0.5F / HAND_FINGERS)).y;
 }
 
-void intent_reset(intent *meant, const hand_form *tracked) {
+void intent_reset(intent *intent, const hand_form *tracked) {
     float height = height_of(tracked);
-    *meant = (intent){.wake = middle_of(tracked),
-                      .height = height,
-                      .lowest = height,
-                      .since_pause = LIFT_SECONDS};
+    *intent = (struct intent){.wake = middle_of(tracked),
+                              .height = height,
+                              .lowest = height,
+                              .since_pause = LIFT_SECONDS};
     float openness[HAND_FINGERS];
     measure_openness(tracked, openness);
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
         float now = openness[finger];
-        meant->fingers[finger] = (finger_motion){now, now, now, now, now, false, 0};
+        intent->fingers[finger] = (finger_motion){now, now, now, now, now, false, 0};
     }
 }
 
@@ -106,100 +106,100 @@ static void track_closing(finger_motion *motion, float speed, float dt) {
 }
 
 // Returns whether all the gripping fingers are opening.
-static bool track_fingers(intent *meant, const hand_form *tracked, uint32_t gripping, float dt) {
+static bool track_fingers(intent *intent, const hand_form *tracked, uint32_t gripping, float dt) {
     float openness[HAND_FINGERS];
     measure_openness(tracked, openness);
     bool loose = true;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
-        finger_motion *motion = &meant->fingers[finger];
+        finger_motion *motion = &intent->fingers[finger];
         bool grips = gripping >> finger & 1;
         motion->quick = ease_f(motion->quick, openness[finger], QUICK_SECONDS, dt);
         motion->steady = ease_f(motion->steady, openness[finger], STEADY_SECONDS, dt);
         motion->settled =
             min_f(motion->steady, ease_f(motion->settled, motion->steady,
                                          grips ? MEMORY_SECONDS : STEADY_SECONDS, dt));
-        track_closing(motion, meant->speed, dt);
+        track_closing(motion, intent->speed, dt);
         loose &= !grips || openness[finger] > motion->steady + PROGRESS;
     }
     return loose;
 }
 
 // Returns whether the squeeze is easing.
-static bool track_squeeze(intent *meant, const hand_input *input, float dt) {
-    float before = meant->squeeze;
-    meant->squeeze = max_f(input->squeeze, input->trigger);
-    bool squeezed =
-        meant->squeezed ? meant->squeeze >= CONTROLLER_RELEASE : meant->squeeze > CONTROLLER_GRASP;
-    meant->squeeze_fresh =
-        squeezed && !meant->squeezed ? CLOSING_SECONDS : max_f(meant->squeeze_fresh - dt, 0);
-    meant->squeezed = squeezed;
-    return meant->squeeze < before;
+static bool track_squeeze(intent *intent, const hand_input *input, float dt) {
+    float before = intent->squeeze;
+    intent->squeeze = max_f(input->squeeze, input->trigger);
+    bool squeezed = intent->squeezed ? intent->squeeze >= CONTROLLER_RELEASE
+                                     : intent->squeeze > CONTROLLER_GRASP;
+    intent->squeeze_fresh =
+        squeezed && !intent->squeezed ? CLOSING_SECONDS : max_f(intent->squeeze_fresh - dt, 0);
+    intent->squeezed = squeezed;
+    return intent->squeeze < before;
 }
 
-static void track_arm(intent *meant, const hand_form *tracked, float dt) {
+static void track_arm(intent *intent, const hand_form *tracked, float dt) {
     vec3 middle = middle_of(tracked);
-    bool jumped = vec_length2(vec_sub(meant->wake, middle)) > LONGEST_WAKE * LONGEST_WAKE;
-    meant->wake = vec_lerp(meant->wake, middle, jumped ? 1 : dt / (dt + WAKE_SECONDS));
-    meant->speed = max_f(vec_distance(meant->wake, middle) - TOUCH_ON, 0) / WAKE_SECONDS;
-    meant->peak = max_f(ease_f(meant->peak, 0, MEMORY_SECONDS, dt), meant->speed);
-    meant->since_pause =
-        meant->speed < PAUSE_SPEED ? 0 : min_f(meant->since_pause + dt, LIFT_SECONDS);
-    meant->parting = max_f(meant->parting - dt, 0);
-    meant->height = ease_f(meant->height, height_of(tracked), QUICK_SECONDS, dt);
-    float memory = meant->since_pause < LIFT_SECONDS ? LOWEST_SECONDS : 0;
-    meant->lowest = min_f(meant->height, ease_f(meant->lowest, meant->height, memory, dt));
+    bool jumped = vec_length2(vec_sub(intent->wake, middle)) > LONGEST_WAKE * LONGEST_WAKE;
+    intent->wake = vec_lerp(intent->wake, middle, jumped ? 1 : dt / (dt + WAKE_SECONDS));
+    intent->speed = max_f(vec_distance(intent->wake, middle) - TOUCH_ON, 0) / WAKE_SECONDS;
+    intent->peak = max_f(ease_f(intent->peak, 0, MEMORY_SECONDS, dt), intent->speed);
+    intent->since_pause =
+        intent->speed < PAUSE_SPEED ? 0 : min_f(intent->since_pause + dt, LIFT_SECONDS);
+    intent->parting = max_f(intent->parting - dt, 0);
+    intent->height = ease_f(intent->height, height_of(tracked), QUICK_SECONDS, dt);
+    float memory = intent->since_pause < LIFT_SECONDS ? LOWEST_SECONDS : 0;
+    intent->lowest = min_f(intent->height, ease_f(intent->lowest, intent->height, memory, dt));
 }
 
-void intent_track(intent *meant, const hand_form *tracked, const hand_input *input,
+void intent_track(intent *intent, const hand_form *tracked, const hand_input *input,
                   uint32_t gripping, float dt) {
-    track_arm(meant, tracked, dt);
-    bool loose = track_fingers(meant, tracked, gripping, dt);
+    track_arm(intent, tracked, dt);
+    bool loose = track_fingers(intent, tracked, gripping, dt);
     if (input->source == HAND_CONTROLLER)
-        loose = track_squeeze(meant, input, dt);
-    meant->loosening = loose ? meant->loosening + dt : 0;
+        loose = track_squeeze(intent, input, dt);
+    intent->loosening = loose ? intent->loosening + dt : 0;
 }
 
-void intent_note_release(intent *meant) {
+void intent_note_release(intent *intent) {
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        stop_closing(&meant->fingers[finger], meant->fingers[finger].quick);
-    meant->parting = PARTING_SECONDS;
+        stop_closing(&intent->fingers[finger], intent->fingers[finger].quick);
+    intent->parting = PARTING_SECONDS;
 }
 
-uint32_t intent_opened_fingers(const intent *meant, float opening) {
+uint32_t intent_opened_fingers(const intent *intent, float opening) {
     uint32_t fingers = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++)
-        fingers |= (uint32_t)(intent_opening(meant, finger) > opening) << finger;
+        fingers |= (uint32_t)(intent_opening(intent, finger) > opening) << finger;
     return fingers;
 }
 
-uint32_t intent_steady_fingers(const intent *meant) {
-    return ALL_FINGERS & ~intent_opened_fingers(meant, NOISE_BOUND);
+uint32_t intent_steady_fingers(const intent *intent) {
+    return ALL_FINGERS & ~intent_opened_fingers(intent, NOISE_BOUND);
 }
 
-static float travel_that_is_meant(const intent *meant, float noise) {
-    float of_peak = meant->speed / max_f(meant->peak, 1e-6F);
-    float passing = min_f(meant->speed / PASSING_SPEED, 1) *
+static float travel_that_is_meant(const intent *intent, float noise) {
+    float of_peak = intent->speed / max_f(intent->peak, 1e-6F);
+    float passing = min_f(intent->speed / PASSING_SPEED, 1) *
                     clamp_f((of_peak - ARRIVED_SHARE) / (PASSING_SHARE - ARRIVED_SHARE), 0, 1);
     return LEAST_TRAVEL + TRAVEL_PER_NOISE * noise + PASSING_TRAVEL * passing;
 }
 
-uint32_t intent_closing_fingers(const intent *meant, float noise) {
-    float enough = travel_that_is_meant(meant, noise);
+uint32_t intent_closing_fingers(const intent *intent, float noise) {
+    float enough = travel_that_is_meant(intent, noise);
     uint32_t fingers = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
-        const finger_motion *motion = &meant->fingers[finger];
+        const finger_motion *motion = &intent->fingers[finger];
         fingers |= (uint32_t)(motion->fresh > 0 && motion->widest - motion->quick > enough)
                    << finger;
     }
     return fingers;
 }
 
-uint32_t intent_squeezing_fingers(const intent *meant, const hand_form *resolved) {
+uint32_t intent_squeezing_fingers(const intent *intent, const hand_form *resolved) {
     float openness[HAND_FINGERS];
     measure_openness(resolved, openness);
     uint32_t fingers = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
-        const finger_motion *motion = &meant->fingers[finger];
+        const finger_motion *motion = &intent->fingers[finger];
         fingers |= (uint32_t)(motion->closing && motion->widest - motion->quick > LONG_TRAVEL &&
                               openness[finger] - motion->steady > HELD_OPEN)
                    << finger;
@@ -207,10 +207,10 @@ uint32_t intent_squeezing_fingers(const intent *meant, const hand_form *resolved
     return fingers;
 }
 
-uint32_t intent_wrapping_fingers(const intent *meant) {
+uint32_t intent_wrapping_fingers(const intent *intent) {
     uint32_t fingers = 0;
     for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
-        const finger_motion *motion = &meant->fingers[finger];
+        const finger_motion *motion = &intent->fingers[finger];
         fingers |= (uint32_t)(motion->fresh == CLOSING_SECONDS &&
                               motion->widest - motion->quick > LONG_TRAVEL)
                    << finger;
@@ -218,8 +218,8 @@ uint32_t intent_wrapping_fingers(const intent *meant) {
     return fingers;
 }
 
-bool intent_is_lifting(const intent *meant, float noise) {
-    float rise = meant->height - meant->lowest - noise;
-    return meant->parting == 0 && meant->since_pause < LIFT_SECONDS && rise > LEAST_RISE &&
+bool intent_is_lifting(const intent *intent, float noise) {
+    float rise = intent->height - intent->lowest - noise;
+    return intent->parting == 0 && intent->since_pause < LIFT_SECONDS && rise > LEAST_RISE &&
            rise < MOST_RISE;
 }

@@ -18,7 +18,7 @@ typedef struct {
     float fresh;         // ...which counts as under way for this many seconds more.
 } finger_motion;
 
-typedef struct {
+typedef struct intent {
     finger_motion fingers[HAND_FINGERS];
     vec3 wake;            // Trails the palm, to tell its speed through noise.
     float speed, peak;    // Now, and the highest of late.
@@ -32,39 +32,39 @@ typedef struct {
 } intent;
 
 // Forgets all motion, for a hand that has just appeared.
-void intent_reset(intent *meant, const hand_form *tracked);
+void intent_reset(intent *intent, const hand_form *tracked);
 
 // Follows the tracked hand over one step. The `gripping` fingers settle more slowly.
-void intent_track(intent *meant, const hand_form *tracked, const hand_input *input,
+void intent_track(intent *intent, const hand_form *tracked, const hand_input *input,
                   uint32_t gripping, float dt);
 
 // The hand has opened on something. It must close anew, its slowest finger too.
-void intent_note_release(intent *meant);
+void intent_note_release(intent *intent);
 
 // How far a finger has opened from where it settled.
-static inline float intent_opening(const intent *meant, int finger) {
-    return meant->fingers[finger].quick - meant->fingers[finger].settled;
+static inline float intent_opening(const intent *intent, int finger) {
+    return intent->fingers[finger].quick - intent->fingers[finger].settled;
 }
 
 // How far a finger has closed, if it has not opened since.
-static inline float intent_travel(const intent *meant, int finger) {
-    const finger_motion *motion = &meant->fingers[finger];
+static inline float intent_travel(const intent *intent, int finger) {
+    const finger_motion *motion = &intent->fingers[finger];
     return motion->closing ? max_f(motion->widest - motion->tightest, 0) : 0;
 }
 
-uint32_t intent_opened_fingers(const intent *meant, float opening);
+uint32_t intent_opened_fingers(const intent *intent, float opening);
 
 // The fingers that are not opening.
-uint32_t intent_steady_fingers(const intent *meant);
+uint32_t intent_steady_fingers(const intent *intent);
 
 // The fingers that have closed far enough to mean it, and are still closing.
-uint32_t intent_closing_fingers(const intent *meant, float noise);
+uint32_t intent_closing_fingers(const intent *intent, float noise);
 
 // The fingers that have closed a long way, and whose proxies are being held open by something.
-uint32_t intent_squeezing_fingers(const intent *meant, const hand_form *resolved);
+uint32_t intent_squeezing_fingers(const intent *intent, const hand_form *resolved);
 
 // The fingers that have closed a long way, and gained some more in this step.
-uint32_t intent_wrapping_fingers(const intent *meant);
+uint32_t intent_wrapping_fingers(const intent *intent);
 
 // Whether the hand is starting to rise after a pause.
-bool intent_is_lifting(const intent *meant, float noise);
+bool intent_is_lifting(const intent *intent, float noise);

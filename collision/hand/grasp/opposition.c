@@ -4,8 +4,8 @@
 #define HOOK_SLOPE 0.5F   // ...and bears it if that is from below.
 #define TIP_DEPTH 0.03F   // A fingertip that is deeper than this is not cast from outside.
 
-static void add_finger(opposition *found, int finger, float play) {
-    found->play[finger] = found->fingers >> finger & 1 ? min_f(found->play[finger], play) : play;
+static void add_finger(opposition *found, int finger, float gap) {
+    found->gaps[finger] = found->fingers >> finger & 1 ? min_f(found->gaps[finger], gap) : gap;
     found->fingers |= 1U << finger;
 }
 
@@ -67,7 +67,7 @@ static bool cast_ball(const mesh_bvh *mesh, capsule ball, vec3 way, float reach,
 
 // Whether the object is between two balls. If so, gives the sum of their gaps.
 static bool is_pinched(const mesh_bvh *mesh, capsule tip, capsule jaw, float range, float size,
-                       float *play) {
+                       float *gap) {
     float apart = vec_distance(jaw.a, tip.a);
     vec3 way = vec_unit(vec_sub(jaw.a, tip.a), (vec3){1, 0, 0});
     link_contact ends[2];
@@ -75,7 +75,7 @@ static bool is_pinched(const mesh_bvh *mesh, capsule tip, capsule jaw, float ran
         !cast_ball(mesh, tip, way, min_f(apart, 2 * range - ends[1].gap), &ends[0]) ||
         !contacts_oppose(&ends[0], &ends[1], GRASP_OPPOSITION))
         return false;
-    *play = ends[0].gap + ends[1].gap;
+    *gap = ends[0].gap + ends[1].gap;
     // Two sides of one face are a finger that has sunk in, unless that face is a sheet.
     vec3 across = vec_sub(ends[0].point, ends[1].point);
     float width = min_f(vec_dot(across, ends[0].normal), -vec_dot(across, ends[1].normal));
@@ -91,20 +91,20 @@ void opposition_of_tips(opposition *found, const hand_contacts *hand, const mesh
         int finger = __builtin_ctz(fingers);
         capsule tip = {.a = hand->joints[skeleton_tip(finger)],
                        .radius = hand->radii[skeleton_tip(finger)]};
-        float play;
+        float gap;
         // A digit that has sunk in is still near the surface where it went through.
         if ((hand->near & finger_links(finger)) &&
             (((hand->near & finger_links(FINGER_THUMB)) &&
-              is_pinched(mesh, tip, thumb, range, size, &play)) ||
+              is_pinched(mesh, tip, thumb, range, size, &gap)) ||
              ((hand->near & JAW_LINKS & RIGID_LINKS) &&
-              is_pinched(mesh, tip, palm, range, size, &play))))
-            add_finger(found, finger, play);
+              is_pinched(mesh, tip, palm, range, size, &gap))))
+            add_finger(found, finger, gap);
     }
 }
 
-uint32_t opposition_of_proxy(const proxy *resolved, object_slot slot) {
+uint32_t opposition_of_proxy(const proxy *proxy, object_slot slot) {
     hand_contacts hand;
-    contacts_of_proxy(&hand, resolved, slot);
+    contacts_of_proxy(&hand, proxy, slot);
     opposition found = {.fingers = 0};
     opposition_of_contacts(&found, &hand, JAW_LINKS | RIGID_LINKS, TOUCH_OFF);
     return found.fingers;

@@ -6,7 +6,7 @@
 
 typedef struct {
     uint32_t fingers;
-    float play[HAND_FINGERS]; // For each, its gap and that of what it opposes; negative inside.
+    float gaps[HAND_FINGERS]; // For each, its gap and that of what it opposes; negative inside.
 } opposition;
 
 // Adds the fingers with a contact, within `range`, that opposes one of the `against` links.
@@ -22,4 +22,4 @@ void opposition_of_tips(opposition *found, const hand_contacts *hand, const mesh
                         uint32_t fingers, float range, float size);
 
 // The fingers of a resolved hand that the object has stopped against the thumb or the palm.
-uint32_t opposition_of_proxy(const proxy *resolved, object_slot slot);
+uint32_t opposition_of_proxy(const proxy *proxy, object_slot slot);

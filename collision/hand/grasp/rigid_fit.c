@@ -18,12 +18,12 @@
 
 #define SQUEEZE_SPEED 0.05F // Contacts that close or open faster than this move nothing.
 
-// Errors add up while fingers shift their grip, and the real object is still among them. So the
-// leash holds it there, and draws in one that is small enough to be turned in the hand.
-#define LEASH_PLAY 0.015F
-#define LEAST_LEASH 0.02F
-#define LEASH_SPEED 0.03F
-#define LEASH_SECONDS 0.1F
+// Errors add up while fingers shift their grip, and the real object is still among them. So a limit
+// on its drift holds it there, and draws in one that is small enough to be turned in the hand.
+#define DRIFT_MARGIN 0.015F
+#define LEAST_MAX_DRIFT 0.02F
+#define DRIFT_SPEED 0.03F
+#define DRIFT_SECONDS 0.1F
 #define THUMB_SHARE (1.0F / 3) // Of the middle of the pads.
 
 static vec3 point_along(const vec3 joints[HAND_JOINTS], int link, float along) {
@@ -47,8 +47,8 @@ static void anchor_link(fit_anchor *own, const hand_contacts *hand, int link, fl
     own->weight = bearing * bearing * (link == skeleton_tip(link / 5) ? 1 : INNER_WEIGHT);
 }
 
-void fit_anchor_contacts(rigid_fit *held, const hand_contacts *hand, float noise) {
-    fit_anchor *own = held->anchors;
+void fit_anchor_contacts(rigid_fit *fit, const hand_contacts *hand, float noise) {
+    fit_anchor *own = fit->anchors;
     for (uint32_t links = ANCHORED_LINKS; links; links &= links - 1, own++) {
         if (hand->near & links & -links)
             anchor_link(own, hand, __builtin_ctz(links), noise);
@@ -85,25 +85,25 @@ static void add_inertia(vec3 rows[3], vec3 arm, float weight) {
 }
 
 // By least squares. About the weighted middle, the shift and the turn are found apart.
-static twist solve(const pulling *all) {
-    float total = all->resistance;
-    twist motion = {.centre = vec_scale(all->shape->mass_centre, total)};
-    for (int i = 0; i < all->count; i++) {
-        total += all->weights[i];
-        motion.centre = vec_mad(motion.centre, all->anchors[i]->anchor, all->weights[i]);
-        motion.shift = vec_mad(motion.shift, all->pulls[i], all->weights[i]);
+static twist solve(const pulling *pulling) {
+    float total = pulling->resistance;
+    twist motion = {.centre = vec_scale(pulling->shape->mass_centre, total)};
+    for (int i = 0; i < pulling->count; i++) {
+        total += pulling->weights[i];
+        motion.centre = vec_mad(motion.centre, pulling->anchors[i]->anchor, pulling->weights[i]);
+        motion.shift = vec_mad(motion.shift, pulling->pulls[i], pulling->weights[i]);
     }
     motion.centre = vec_scale(motion.centre, 1 / total);
     motion.shift = vec_scale(motion.shift, 1 / total);
 
-    float own = all->resistance * GYRATION * all->shape->radius * all->shape->radius;
+    float own = pulling->resistance * GYRATION * pulling->shape->radius * pulling->shape->radius;
     vec3 rows[3] = {{own, 0, 0}, {0, own, 0}, {0, 0, own}};
-    add_inertia(rows, vec_sub(all->shape->mass_centre, motion.centre), all->resistance);
+    add_inertia(rows, vec_sub(pulling->shape->mass_centre, motion.centre), pulling->resistance);
     vec3 torque = {0, 0, 0};
-    for (int i = 0; i < all->count; i++) {
-        vec3 arm = vec_sub(all->anchors[i]->anchor, motion.centre);
-        add_inertia(rows, arm, all->weights[i]);
-        torque = vec_mad(torque, vec_cross(arm, all->pulls[i]), all->weights[i]);
+    for (int i = 0; i < pulling->count; i++) {
+        vec3 arm = vec_sub(pulling->anchors[i]->anchor, motion.centre);
+        add_inertia(rows, arm, pulling->weights[i]);
+        torque = vec_mad(torque, vec_cross(arm, pulling->pulls[i]), pulling->weights[i]);
     }
     vec3 columns[3] = {vec_cross(rows[1], rows[2]), vec_cross(rows[2], rows[0]),
                        vec_cross(rows[0], rows[1])};
@@ -114,63 +114,64 @@ static twist solve(const pulling *all) {
 }
 
 // A link that goes its own way is sliding, or on its way to a new place.
-static void discount_sliding(pulling *all, const twist *motion, float allowed) {
-    for (int i = 0; i < all->count; i++) {
-        vec3 off = vec_sub(all->pulls[i], twist_at(motion, all->anchors[i]->anchor));
-        all->weights[i] = all->anchors[i]->weight / (1 + vec_length2(off) / (allowed * allowed));
+static void discount_sliding(pulling *pulling, const twist *motion, float allowed) {
+    for (int i = 0; i < pulling->count; i++) {
+        vec3 off = vec_sub(pulling->pulls[i], twist_at(motion, pulling->anchors[i]->anchor));
+        pulling->weights[i] =
+            pulling->anchors[i]->weight / (1 + vec_length2(off) / (allowed * allowed));
     }
 }
 
 // How far the links have moved apart, on average.
-static float spread_of(const pulling *all, const twist *motion) {
+static float spread_of(const pulling *pulling, const twist *motion) {
     float spread = 0;
     float total = 0;
-    for (int i = 0; i < all->count; i++) {
-        vec3 arm = vec_sub(all->anchors[i]->anchor, motion->centre);
-        vec3 off = vec_sub(all->pulls[i], twist_at(motion, all->anchors[i]->anchor));
-        spread += all->anchors[i]->weight * vec_dot(off, vec_unit(arm, arm));
-        total += all->anchors[i]->weight;
+    for (int i = 0; i < pulling->count; i++) {
+        vec3 arm = vec_sub(pulling->anchors[i]->anchor, motion->centre);
+        vec3 off = vec_sub(pulling->pulls[i], twist_at(motion, pulling->anchors[i]->anchor));
+        spread += pulling->anchors[i]->weight * vec_dot(off, vec_unit(arm, arm));
+        total += pulling->anchors[i]->weight;
     }
     return spread / total;
 }
 
 // Leaves each anchor as far behind its link as friction allows, once the object has made this
 // `share` of the motion.
-static void drag_anchors(const pulling *all, const twist *motion, float share, float spread,
+static void drag_anchors(const pulling *pulling, const twist *motion, float share, float spread,
                          float noise) {
-    for (int i = 0; i < all->count; i++) {
-        vec3 *anchor = &all->anchors[i]->anchor;
+    for (int i = 0; i < pulling->count; i++) {
+        vec3 *anchor = &pulling->anchors[i]->anchor;
         vec3 arm = vec_sub(*anchor, motion->centre);
         vec3 rigid = twist_at(motion, *anchor);
-        vec3 left = vec_mad(vec_sub(all->pulls[i], rigid), vec_unit(arm, arm), -spread);
+        vec3 left = vec_mad(vec_sub(pulling->pulls[i], rigid), vec_unit(arm, arm), -spread);
         left = vec_scale(vec_limit(left, SLIP + noise), share);
-        *anchor = vec_add(*anchor, vec_sub(vec_mad(all->pulls[i], rigid, -share), left));
+        *anchor = vec_add(*anchor, vec_sub(vec_mad(pulling->pulls[i], rigid, -share), left));
     }
 }
 
-static pose follow_anchors(rigid_fit *held, const vec3 joints[HAND_JOINTS],
+static pose follow_anchors(rigid_fit *fit, const vec3 joints[HAND_JOINTS],
                            const fit_conditions *given, float dt) {
-    pulling all = {.shape = given->shape,
-                   .resistance = given->supported ? SUPPORTED_RESISTANCE : RESISTANCE};
-    fit_anchor *own = held->anchors;
+    pulling pulling = {.shape = given->shape,
+                       .resistance = given->supported ? SUPPORTED_RESISTANCE : RESISTANCE};
+    fit_anchor *own = fit->anchors;
     for (uint32_t links = ANCHORED_LINKS; links; links &= links - 1, own++) {
         if (own->weight == 0)
             continue;
-        all.anchors[all.count] = own;
-        all.weights[all.count] = own->weight;
-        all.pulls[all.count++] =
+        pulling.anchors[pulling.count] = own;
+        pulling.weights[pulling.count] = own->weight;
+        pulling.pulls[pulling.count++] =
             vec_sub(point_along(joints, __builtin_ctz(links), own->along), own->anchor);
     }
-    if (all.count < 2)
+    if (pulling.count < 2)
         return POSE_IDENTITY;
-    twist motion = solve(&all);
-    float spread = spread_of(&all, &motion);
-    discount_sliding(&all, &motion, SLIP + given->noise);
-    motion = solve(&all);
+    twist motion = solve(&pulling);
+    float spread = spread_of(&pulling, &motion);
+    discount_sliding(&pulling, &motion, SLIP + given->noise);
+    motion = solve(&pulling);
     float share = given->squeezed
                       ? 0
                       : clamp_f(2 - abs_f(spread) / (SQUEEZE_SPEED * dt + given->noise / 4), 0, 1);
-    drag_anchors(&all, &motion, share, spread, given->noise);
+    drag_anchors(&pulling, &motion, share, spread, given->noise);
     vec3 half = vec_scale(motion.turn, share / 2);
     quat turn = quat_unit((quat){half.x, half.y, half.z, 1});
     vec3 centre = vec_mad(motion.centre, motion.shift, share);
@@ -185,18 +186,19 @@ static vec3 middle_of_pads(const vec3 joints[HAND_JOINTS]) {
     return middle;
 }
 
-pose fit_follow(rigid_fit *held, const vec3 joints[HAND_JOINTS], const fit_conditions *given,
+pose fit_follow(rigid_fit *fit, const vec3 joints[HAND_JOINTS], const fit_conditions *given,
                 float dt) {
-    pose motion = follow_anchors(held, joints, given, dt);
+    pose motion = follow_anchors(fit, joints, given, dt);
     vec3 inward = vec_sub(middle_of_pads(joints), pose_apply(motion, given->shape->centre));
     float distance = vec_length(inward);
-    if (held->leash == 0 || held->leash > distance + LEASH_PLAY)
-        held->leash = distance + LEASH_PLAY;
+    if (fit->max_drift == 0 || fit->max_drift > distance + DRIFT_MARGIN)
+        fit->max_drift = distance + DRIFT_MARGIN;
     if (given->shape->radius < GRASP_SMALL_RADIUS)
-        held->leash = max_f(held->leash - given->doubt * dt * LEASH_SPEED, LEAST_LEASH);
-    if (distance > held->leash)
-        motion.position =
-            vec_mad(motion.position, inward,
-                    ease_f(0, (1 - held->leash / distance) * given->doubt, LEASH_SECONDS, dt));
+        fit->max_drift =
+            max_f(fit->max_drift - given->uncertainty * dt * DRIFT_SPEED, LEAST_MAX_DRIFT);
+    if (distance > fit->max_drift)
+        motion.position = vec_mad(
+            motion.position, inward,
+            ease_f(0, (1 - fit->max_drift / distance) * given->uncertainty, DRIFT_SECONDS, dt));
     return motion;
 }

@@ -19,20 +19,20 @@ enum { FIT_ANCHORS = 20 };
 // All zero is the start of a grasp.
 typedef struct {
     fit_anchor anchors[FIT_ANCHORS];
-    float leash; // The farthest that the object's centre may be from the fingers' pads.
+    float max_drift; // The farthest that the object's centre may be from the fingers' pads.
 } rigid_fit;
 
 typedef struct {
     const object_shape *shape;
-    bool supported; // It still lies on something, and is harder to move.
-    bool squeezed;  // The fingers are closing or opening together, which moves nothing.
-    float doubt;    // See grasp_doubt.
+    bool supported;    // It still lies on something, and is harder to move.
+    bool squeezed;     // The fingers are closing or opening together, which moves nothing.
+    float uncertainty; // See grasp_uncertainty.
     float noise;
 } fit_conditions;
 
 // Anchors the links where they touch now.
-void fit_anchor_contacts(rigid_fit *held, const hand_contacts *hand, float noise);
+void fit_anchor_contacts(rigid_fit *fit, const hand_contacts *hand, float noise);
 
 // The motion of the object that follows the joints.
-pose fit_follow(rigid_fit *held, const vec3 joints[HAND_JOINTS], const fit_conditions *given,
+pose fit_follow(rigid_fit *fit, const vec3 joints[HAND_JOINTS], const fit_conditions *given,
                 float dt);

@@ -27,12 +27,12 @@ typedef struct {
 
 // It leaves `next` unset but for the wrist, since clearing that would cost as much as a short
 // sweep.
-static void start_bending(bending *bend, proxy *hand, const query_set *near, int finger) {
-    bend->hand = hand;
+static void start_bending(bending *bend, proxy *proxy, const query_set *near, int finger) {
+    bend->hand = proxy;
     bend->near = near;
-    bend->palm = matrix_of(hand->form.palm);
+    bend->palm = matrix_of(proxy->form.palm);
     bend->tip = skeleton_tip(finger);
-    bend->next[0] = hand->form.shape[0];
+    bend->next[0] = proxy->form.shape[0];
 }
 
 // The share of its motion after which a link rests on the plane of a contact; 1 if it never does.
@@ -67,11 +67,11 @@ static void plan_moves(const bending *bend, int first, capsule_move moves[HAND_J
 // The keep-contact rule for one link: the share of its motion that the plane which it touches
 // allows.
 static float kept_share(const bending *bend, int link, const capsule_move *move) {
-    const proxy *hand = bend->hand;
-    if (!(hand->touching >> link & 1) ||
-        (hand->contacts[link].object && proxy_ignores(hand, hand->contacts[link].object)))
+    const proxy *proxy = bend->hand;
+    if (!(proxy->touching >> link & 1) ||
+        (proxy->contacts[link].object && proxy_ignores(proxy, proxy->contacts[link].object)))
         return 1;
-    contact kept = proxy_contact(hand, bend->near->all, link);
+    contact kept = proxy_contact(proxy, bend->near->collision, link);
     capsule from = move->from;
     // The palm may have carried the link away from where it touched.
     vec3 off = vec_sub(capsule_nearest(from, kept.hit.point), kept.hit.point);
@@ -180,33 +180,34 @@ static bool go_straight(bending *bend, int first, const vec3 shape[HAND_JOINTS])
     return true;
 }
 
-bool finger_reshape(proxy *hand, const query_set *near, int finger, const vec3 shape[HAND_JOINTS]) {
+bool finger_reshape(proxy *proxy, const query_set *near, int finger,
+                    const vec3 shape[HAND_JOINTS]) {
     bending bend;
-    start_bending(&bend, hand, near, finger);
+    start_bending(&bend, proxy, near, finger);
     int knuckle = bend.tip - 3;
-    bend.next[knuckle] = hand->form.shape[knuckle];
+    bend.next[knuckle] = proxy->form.shape[knuckle];
     return go_straight(&bend, knuckle + 1, shape);
 }
 
-bool finger_move(proxy *hand, const query_set *near, const hand_form *target, int finger,
+bool finger_move(proxy *proxy, const query_set *near, const hand_form *target, int finger,
                  bool holding) {
     bending bend;
-    start_bending(&bend, hand, near, finger);
+    start_bending(&bend, proxy, near, finger);
     bend.target = target;
     int root = skeleton_root(finger);
     int knuckle = bend.tip - 3;
     // The straight way to a fist cuts inside the arc, and would miss what the hand holds.
-    bool by_arc = holding &&
-                  vec_distance(hand->form.shape[bend.tip], target->shape[bend.tip]) > LONGEST_CHORD;
+    bool by_arc = holding && vec_distance(proxy->form.shape[bend.tip], target->shape[bend.tip]) >
+                                 LONGEST_CHORD;
     if (!by_arc && go_straight(&bend, root, target->shape))
         return true;
 
     // The joints in the palm shift a little with tracking, and take the finger with them.
-    vec3 shift = vec_sub(target->shape[knuckle], hand->form.shape[knuckle]);
+    vec3 shift = vec_sub(target->shape[knuckle], proxy->form.shape[knuckle]);
     for (int joint = root; joint <= bend.tip; joint++)
         bend.next[joint] =
-            joint <= knuckle ? target->shape[joint] : vec_add(hand->form.shape[joint], shift);
-    float moved = vec_length(shift) + vec_distance(target->shape[root], hand->form.shape[root]);
+            joint <= knuckle ? target->shape[joint] : vec_add(proxy->form.shape[joint], shift);
+    float moved = vec_length(shift) + vec_distance(target->shape[root], proxy->form.shape[root]);
     float share = 0;
     if (moved > FINE_SKIN) {
         capsule_move moves[HAND_JOINTS];

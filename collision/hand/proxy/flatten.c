@@ -36,29 +36,30 @@ typedef struct {
     vec3 flat; // The direction of all its bones once it has.
 } supple_finger;
 
-static bool is_in_scope(collision_world all, object_slot slot, flatten_scope scope) {
-    const object_state *object = object_at(all, slot);
-    vec3 half = baked_shape(all.baked, object->shape)->half;
+static bool is_in_scope(collision_world collision, object_slot slot, flatten_scope scope) {
+    const object_state *object = object_at(collision, slot);
+    vec3 half = baked_shape(collision.baked, object->shape)->half;
     int broad = (half.x >= BROAD_FACE) + (half.y >= BROAD_FACE) + (half.z >= BROAD_FACE);
     return scope == FLATTEN_ON_ANY ||
            (broad >= 2 && (scope == FLATTEN_ON_BROAD || !object->pushable || object->locked));
 }
 
-int flatten_pressed_link(const proxy *hand, collision_world all, pose palm, flatten_scope scope) {
+int flatten_pressed_link(const proxy *proxy, collision_world collision, pose palm,
+                         flatten_scope scope) {
     uint32_t bending = 0;
     for (int finger = 0; finger < HAND_FINGERS; finger++)
         bending |= finger_links(finger);
     int pressed = -1;
     float deepest = -TOUCH_OFF;
-    for (uint32_t left = hand->touching & bending; left; left &= left - 1) {
+    for (uint32_t left = proxy->touching & bending; left; left &= left - 1) {
         int link = __builtin_ctz(left);
-        object_slot slot = hand->contacts[link].object;
-        if (slot && (!is_in_scope(all, slot, scope) || proxy_ignores(hand, slot) ||
-                     proxy_carries(hand, all, slot)))
+        object_slot slot = proxy->contacts[link].object;
+        if (slot && (!is_in_scope(collision, slot, scope) || proxy_ignores(proxy, slot) ||
+                     proxy_carries(proxy, collision, slot)))
             continue;
-        mesh_hit kept = proxy_contact(hand, all, link).hit;
-        vec3 end = pose_apply(palm, hand->form.shape[link]);
-        float depth = hand->form.radii[link] - vec_dot(vec_sub(end, kept.point), kept.normal);
+        mesh_hit kept = proxy_contact(proxy, collision, link).hit;
+        vec3 end = pose_apply(palm, proxy->form.shape[link]);
+        float depth = proxy->form.radii[link] - vec_dot(vec_sub(end, kept.point), kept.normal);
         if (depth > deepest) {
             deepest = depth;
             pressed = link;
@@ -171,8 +172,8 @@ static bool pose_on_surface(const hand_form *form, const supple_finger *finger, 
     return pose_finger(form, finger, shares[1], ground, shape) < FINE_SKIN / 2;
 }
 
-flattening flatten_fingers(proxy *hand, const query_set *near, const mesh_hit *plane, pose palm) {
-    const hand_form *form = &hand->form;
+flattening flatten_fingers(proxy *proxy, const query_set *near, const mesh_hit *plane, pose palm) {
+    const hand_form *form = &proxy->form;
     level ground = level_in(palm, plane);
     supple_finger fingers[HAND_FINGERS];
     uint32_t supple;
@@ -188,25 +189,25 @@ flattening flatten_fingers(proxy *hand, const query_set *near, const mesh_hit *p
             continue;
         vec3 shape[HAND_JOINTS];
         bool lies = pose_on_surface(form, &fingers[finger], depth, ground, shape);
-        if (finger_reshape(hand, near, finger, shape) && lies &&
-            (hand->touching & finger_links(finger)))
+        if (finger_reshape(proxy, near, finger, shape) && lies &&
+            (proxy->touching & finger_links(finger)))
             done.lifted |= 1U << finger;
     }
     return done;
 }
 
-float flatten_room(const hand_form *form, const mesh_hit *plane) {
+float flatten_reserve(const hand_form *form, const mesh_hit *plane) {
     level ground = level_in(form->palm, plane);
     supple_finger fingers[HAND_FINGERS];
     uint32_t supple;
     return lowest_when_flat(form, ground, ground, fingers, &supple);
 }
 
-bool flatten_thumb_is_in(const hand_form *form, collision_world all, object_slot slot) {
+bool flatten_thumb_is_in(const hand_form *form, collision_world collision, object_slot slot) {
     for (int link = THUMB_TIP; link > skeleton_root(FINGER_THUMB); link--) {
         capsule probe = form_link(form, link);
         probe.radius -= FINE_SKIN;
-        if (object_nearest(all, slot, probe, NULL))
+        if (object_nearest(collision, slot, probe, NULL))
             return true;
     }
     return false;
@@ -228,8 +229,9 @@ bool flatten_thumb_is_covered(const hand_form *now, const query_set *near,
                       now->radii[ball + 1] + (down ? 2 * TOUCH_OFF : 0)};
     for (uint32_t i = 0; i < near->count; i++) {
         object_slot slot = near->slots[i];
-        if (!object_at(near->all, slot)->joint && (object_nearest(near->all, slot, column, NULL) ||
-                                                   flatten_thumb_is_in(now, near->all, slot)))
+        if (!object_at(near->collision, slot)->joint &&
+            (object_nearest(near->collision, slot, column, NULL) ||
+             flatten_thumb_is_in(now, near->collision, slot)))
             return true;
     }
     return false;

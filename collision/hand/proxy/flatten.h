@@ -17,7 +17,8 @@ typedef enum {
 
 // The touching link of a finger that would be deepest in such a surface were the palm at `palm`, or
 // -1.
-int flatten_pressed_link(const proxy *hand, collision_world all, pose palm, flatten_scope scope);
+int flatten_pressed_link(const proxy *proxy, collision_world collision, pose palm,
+                         flatten_scope scope);
 
 typedef struct {
     uint32_t lifted; // Bit f: finger f was touching, and will be again...
@@ -25,13 +26,13 @@ typedef struct {
 } flattening;
 
 // Lifts the fingers as far as the palm needs to go toward `palm`, against that contact's plane.
-flattening flatten_fingers(proxy *hand, const query_set *near, const mesh_hit *plane, pose palm);
+flattening flatten_fingers(proxy *proxy, const query_set *near, const mesh_hit *plane, pose palm);
 
 // How much nearer to that plane the palm could come if the fingers gave way altogether.
-float flatten_room(const hand_form *form, const mesh_hit *plane);
+float flatten_reserve(const hand_form *form, const mesh_hit *plane);
 
 // Whether an object has been put so that the thumb is in it.
-bool flatten_thumb_is_in(const hand_form *form, collision_world all, object_slot slot);
+bool flatten_thumb_is_in(const hand_form *form, collision_world collision, object_slot slot);
 
 // A thumb that stands up from an upturned hand would tip off a book. Returns whether the thumb of
 // `target` does, with some object over it or around it.

@@ -29,55 +29,55 @@ static float radius_of(const hand_form *one, const hand_form *other) {
 }
 
 // The hand as a rigid thing, large enough to bound the target's shape too. Fills no links.
-static mover mover_of(const proxy *hand, collision_world all, const hand_form *target,
+static mover mover_of(const proxy *proxy, collision_world collision, const hand_form *target,
                       const proxy_load *load) {
-    mover thing = {.centre = PALM_CENTRE, .radius = radius_of(&hand->form, target) + TOUCH_OFF};
+    mover mover = {.centre = PALM_CENTRE, .radius = radius_of(&proxy->form, target) + TOUCH_OFF};
     if (load->carried) {
-        const object_shape *shape = object_shape_of(all, load->object);
+        const object_shape *shape = object_shape_of(collision, load->object);
         float offset = vec_distance(pose_apply(load->in_palm, shape->centre), PALM_CENTRE);
-        thing.radius = max_f(thing.radius, offset + shape->radius + TOUCH_OFF);
-        thing.cargo = load->object;
-        thing.cargo_pose = load->in_palm;
-        thing.passed = hand->ignored;
-        thing.passed_count = PROXY_MAX_IGNORED;
+        mover.radius = max_f(mover.radius, offset + shape->radius + TOUCH_OFF);
+        mover.object = load->object;
+        mover.object_pose = load->in_palm;
+        mover.passed = proxy->ignored;
+        mover.passed_count = PROXY_MAX_IGNORED;
     }
-    if (load->rider) {
-        float offset = vec_distance(pose_apply(load->rider->palm, PALM_CENTRE),
-                                    pose_apply(hand->form.palm, PALM_CENTRE));
-        thing.radius =
-            max_f(thing.radius, offset + radius_of(load->rider, load->rider) + TOUCH_OFF);
+    if (load->follower) {
+        float offset = vec_distance(pose_apply(load->follower->palm, PALM_CENTRE),
+                                    pose_apply(proxy->form.palm, PALM_CENTRE));
+        mover.radius =
+            max_f(mover.radius, offset + radius_of(load->follower, load->follower) + TOUCH_OFF);
     }
-    return thing;
+    return mover;
 }
 
 // An object that moved into the hand would cage it among its triangles, so the hand passes through
 // that object until they have parted.
-static void ignore_overtakers(proxy *hand, query_set *near, bool neighbours_moved) {
+static void ignore_overtakers(proxy *proxy, query_set *near, bool neighbours_moved) {
     for (int i = 0; i < PROXY_MAX_IGNORED; i++) {
-        object_slot slot = hand->ignored[i];
-        if (slot && form_is_within(&hand->form, near->all, slot, 0))
+        object_slot slot = proxy->ignored[i];
+        if (slot && form_is_within(&proxy->form, near->collision, slot, 0))
             query_set_remove(near, slot);
         else
-            hand->ignored[i] = 0;
+            proxy->ignored[i] = 0;
     }
     int spare = 0;
     for (uint32_t i = near->count; neighbours_moved && i-- > 0;) {
-        while (spare < PROXY_MAX_IGNORED && hand->ignored[spare])
+        while (spare < PROXY_MAX_IGNORED && proxy->ignored[spare])
             spare++;
         object_slot slot = near->slots[i];
         if (spare < PROXY_MAX_IGNORED &&
-            form_is_within(&hand->form, near->all, slot, -OVERTAKEN_DEPTH)) {
-            hand->ignored[spare] = slot;
+            form_is_within(&proxy->form, near->collision, slot, -OVERTAKEN_DEPTH)) {
+            proxy->ignored[spare] = slot;
             query_set_remove(near, slot);
         }
     }
 }
 
 // Starting from where a carried object still rests spares the sweeps that would find that again.
-static void seed_bearings(const proxy *hand, const query_set *near, stop_list *stops) {
-    for (const capsule *part = hand->bearings; part < hand->bearings + hand->bearing_count;
+static void seed_bearings(const proxy *proxy, const query_set *near, stop_list *stops) {
+    for (const capsule *part = proxy->bearings; part < proxy->bearings + proxy->bearing_count;
          part++) {
-        pose palm = hand->form.palm;
+        pose palm = proxy->form.palm;
         capsule probe = {pose_apply(palm, part->a), pose_apply(palm, part->b),
                          part->radius + TOUCH_ON};
         contact found;
@@ -87,43 +87,43 @@ static void seed_bearings(const proxy *hand, const query_set *near, stop_list *s
     }
 }
 
-static void keep_bearings(proxy *hand, const stop_list *stops) {
-    hand->bearing_count = 0;
-    for (int i = stops->count; i-- > 0 && hand->bearing_count < PROXY_MAX_BEARINGS;) {
+static void keep_bearings(proxy *proxy, const stop_list *stops) {
+    proxy->bearing_count = 0;
+    for (int i = stops->count; i-- > 0 && proxy->bearing_count < PROXY_MAX_BEARINGS;) {
         const stop *met = &stops->items[i];
-        bool of_cargo = met->part.radius == OBJECT_MESH_ERROR;
-        if (!of_cargo || stop_shortfall(met, hand->form.palm) < -FINE_SKIN)
+        bool of_object = met->part.radius == OBJECT_MESH_ERROR;
+        if (!of_object || stop_shortfall(met, proxy->form.palm) < -FINE_SKIN)
             continue;
-        hand->bearings[hand->bearing_count++] = met->part;
+        proxy->bearings[proxy->bearing_count++] = met->part;
     }
 }
 
-static void move_palm(proxy *hand, const query_set *near, mover thing, pose target,
+static void move_palm(proxy *proxy, const query_set *near, mover mover, pose target,
                       const proxy_load *load) {
     capsule links[HAND_SIDES * HAND_JOINTS];
     stop_list stops;
     stops.count = 0;
     for (int link = 0; link < HAND_JOINTS; link++) {
-        const hand_form *form = &hand->form;
+        const hand_form *form = &proxy->form;
         links[link] =
             (capsule){form->shape[skeleton_parent(link)], form->shape[link], form->radii[link]};
-        object_slot slot = hand->contacts[link].object;
-        if ((hand->touching >> link & 1) &&
-            (!slot || (slot != load->object && !proxy_ignores(hand, slot) &&
-                       !proxy_carries(hand, near->all, slot)))) {
-            contact kept = proxy_contact(hand, near->all, link);
+        object_slot slot = proxy->contacts[link].object;
+        if ((proxy->touching >> link & 1) &&
+            (!slot || (slot != load->object && !proxy_ignores(proxy, slot) &&
+                       !proxy_carries(proxy, near->collision, slot)))) {
+            contact kept = proxy_contact(proxy, near->collision, link);
             stops.items[stops.count++] =
                 (stop){links[link], kept.hit.point, kept.hit.normal, kept.object};
         }
     }
-    thing.links = links;
-    thing.link_count = HAND_JOINTS;
-    for (int link = 0; load->rider && link < HAND_JOINTS; link++)
-        links[thing.link_count++] = capsule_in(hand->form.palm, form_link(load->rider, link));
-    if (thing.cargo)
-        seed_bearings(hand, near, &stops);
-    hand->form.palm = slide(&thing, near, hand->form.palm, target, &stops);
-    keep_bearings(hand, &stops);
+    mover.links = links;
+    mover.link_count = HAND_JOINTS;
+    for (int link = 0; load->follower && link < HAND_JOINTS; link++)
+        links[mover.link_count++] = capsule_in(proxy->form.palm, form_link(load->follower, link));
+    if (mover.object)
+        seed_bearings(proxy, near, &stops);
+    proxy->form.palm = slide(&mover, near, proxy->form.palm, target, &stops);
+    keep_bearings(proxy, &stops);
 }
 
 // How far the middle of the palm is from that of `from`, along a normal.
@@ -143,82 +143,85 @@ typedef struct {
 } palm_outcome;
 
 // Moves the palm, for which the fingers of an empty hand may give way.
-static palm_outcome press_palm(proxy *hand, const query_set *near, mover thing, pose target,
+static palm_outcome press_palm(proxy *proxy, const query_set *near, mover mover, pose target,
                                const proxy_load *load) {
-    int link = load->object || hand->laden
-                   ? -1
-                   : flatten_pressed_link(hand, near->all, target, scope_of(load, hand->stalled));
+    int link =
+        load->object || proxy->has_riders
+            ? -1
+            : flatten_pressed_link(proxy, near->collision, target, scope_of(load, proxy->stalled));
     if (link < 0) {
-        move_palm(hand, near, thing, target, load);
+        move_palm(proxy, near, mover, target, load);
         return (palm_outcome){0};
     }
-    mesh_hit plane = proxy_contact(hand, near->all, link).hit;
-    pose from = hand->form.palm;
-    flattening flat = flatten_fingers(hand, near, &plane, target);
-    move_palm(hand, near, thing, target, load);
-    float shortfall = palm_rise(&hand->form, target, plane.normal);
+    mesh_hit plane = proxy_contact(proxy, near->collision, link).hit;
+    pose from = proxy->form.palm;
+    flattening flat = flatten_fingers(proxy, near, &plane, target);
+    move_palm(proxy, near, mover, target, load);
+    float shortfall = palm_rise(&proxy->form, target, plane.normal);
     return (palm_outcome){.laid = shortfall < flat.shortfall + FINE_SKIN ? flat.lifted : 0,
                           .in_vain = shortfall > KEEP_PALM_DRIFT &&
-                                     palm_rise(&hand->form, from, plane.normal) > -FINE_SKIN};
+                                     palm_rise(&proxy->form, from, plane.normal) > -FINE_SKIN};
 }
 
 // Tells the keep-contact rule whether to let a deeper press through.
-static void note_suppleness(proxy *hand, collision_world all, pose target, const proxy_load *load) {
-    if (!hand->pressing || load->object || hand->laden)
+static void note_suppleness(proxy *proxy, collision_world collision, pose target,
+                            const proxy_load *load) {
+    if (!proxy->pressing || load->object || proxy->has_riders)
         return;
-    vec3 normal = proxy_contact(hand, all, hand->pressed_link).hit.normal;
-    hand->stalled |= palm_rise(&hand->form, target, normal) > KEEP_PALM_DRIFT;
-    int link = flatten_pressed_link(hand, all, target, scope_of(load, true));
+    vec3 normal = proxy_contact(proxy, collision, proxy->pressed_link).hit.normal;
+    proxy->stalled |= palm_rise(&proxy->form, target, normal) > KEEP_PALM_DRIFT;
+    int link = flatten_pressed_link(proxy, collision, target, scope_of(load, true));
     if (link < 0)
         return;
-    mesh_hit plane = proxy_contact(hand, all, link).hit;
-    hand->supple = flatten_room(&hand->form, &plane) > TOUCH_ON;
+    mesh_hit plane = proxy_contact(proxy, collision, link).hit;
+    proxy->supple = flatten_reserve(&proxy->form, &plane) > TOUCH_ON;
 }
 
 // Finds what each link touches now. Those in `settled` have not moved against what they touch.
-static void find_contacts(proxy *hand, const query_set *near, const hand_form *target,
+static void find_contacts(proxy *proxy, const query_set *near, const hand_form *target,
                           uint32_t settled) {
-    matrix palm = matrix_of(hand->form.palm);
+    matrix palm = matrix_of(proxy->form.palm);
     vec3 joints[HAND_JOINTS];
     for (int link = 0; link < HAND_JOINTS; link++) {
         uint32_t bit = 1U << link;
-        joints[link] = matrix_apply(&palm, hand->form.shape[link]);
+        joints[link] = matrix_apply(&palm, proxy->form.shape[link]);
         if (settled & bit)
             continue;
-        capsule probe = {joints[skeleton_parent(link)], joints[link], hand->form.radii[link]};
-        float gap = hand->touching & bit ? TOUCH_OFF : TOUCH_ON;
+        capsule probe = {joints[skeleton_parent(link)], joints[link], proxy->form.radii[link]};
+        float gap = proxy->touching & bit ? TOUCH_OFF : TOUCH_ON;
         probe.radius += gap;
         contact found;
-        hand->touching &= ~bit;
+        proxy->touching &= ~bit;
         if (query_set_nearest(near, probe, &found)) {
-            pose frame = object_frame(near->all, found.object);
-            hand->touching |= bit;
-            hand->contacts[link] = (kept_contact){
+            pose frame = object_frame(near->collision, found.object);
+            proxy->touching |= bit;
+            proxy->contacts[link] = (kept_contact){
                 found.object, found.hit.triangle, pose_unapply(frame, found.hit.point),
                 quat_rotate(quat_inverse(frame.rotation), found.hit.normal)};
-            gap = found.hit.distance - hand->form.radii[link];
+            gap = found.hit.distance - proxy->form.radii[link];
         }
-        // A joint thickens only into room that it has.
-        hand->form.radii[link] =
-            min_f(target->radii[link], hand->form.radii[link] + max_f(gap - FINE_SKIN, 0));
+        // A joint thickens only into space that it has.
+        proxy->form.radii[link] =
+            min_f(target->radii[link], proxy->form.radii[link] + max_f(gap - FINE_SKIN, 0));
     }
 }
 
 // Bends the fingers, and returns the links that stayed as they were on the object in the grasp.
-static uint32_t move_fingers(proxy *hand, const query_set *near, const hand_form *target,
+static uint32_t move_fingers(proxy *proxy, const query_set *near, const hand_form *target,
                              const proxy_load *load, uint32_t laid) {
-    uint32_t on_load = proxy_links_on(hand, load->object);
+    uint32_t on_load = proxy_links_on(proxy, load->object);
     uint32_t settled = on_load & 1;
-    hand->blocked = 0;
+    proxy->blocked = 0;
     for (int finger = 0; finger < HAND_FINGERS; finger++) {
         uint32_t resting = load->wrapping_fingers >> finger & 1 ? 1U << skeleton_tip(finger)
                                                                 : finger_links(finger);
         if ((load->still_fingers >> finger & 1) && (on_load & resting)) {
             uint32_t whole = (2U << skeleton_tip(finger)) - (1U << skeleton_root(finger));
             settled |= on_load & whole;
-            hand->blocked |= 1U << finger;
-        } else if ((laid >> finger & 1) || !finger_move(hand, near, target, finger, load->object)) {
-            hand->blocked |= 1U << finger;
+            proxy->blocked |= 1U << finger;
+        } else if ((laid >> finger & 1) ||
+                   !finger_move(proxy, near, target, finger, load->object)) {
+            proxy->blocked |= 1U << finger;
         }
     }
     return settled;
@@ -234,14 +237,14 @@ static void narrow_statics(mesh_bvh *statics, region range, box_node packets[NAR
     statics->top_count = (count + PACKET_SIZE - 1) / PACKET_SIZE;
 }
 
-// Moves the passengers with a palm that was at `from`, and lets the fingers meet them.
-static void bring_passengers(const proxy *hand, query_set *near, pose from) {
-    pose to = hand->form.palm;
+// Moves the riders with a palm that was at `from`, and lets the fingers meet them.
+static void bring_riders(const proxy *proxy, query_set *near, pose from) {
+    pose to = proxy->form.palm;
     vec3 middle = pose_apply(to, PALM_CENTRE);
-    for (object_slot slot = 0; (slot = passengers_next(near->all, hand->carrier, slot));) {
-        if (!pose_equal(from, to) && !passenger_bring(near->all, slot, from, to, middle))
-            passengers_seat(near->all, slot, 0);
-        if (!flatten_thumb_is_in(&hand->form, near->all, slot)) // Or it could not get out.
+    for (object_slot slot = 0; (slot = riders_next(near->collision, proxy->carrier, slot));) {
+        if (!pose_equal(from, to) && !rider_bring(near->collision, slot, from, to, middle))
+            rider_set_carrier(near->collision, slot, 0);
+        if (!flatten_thumb_is_in(&proxy->form, near->collision, slot)) // Or it could not get out.
             query_set_add(near, slot);
     }
 }
@@ -263,160 +266,161 @@ static float depth_behind(const hand_form *target, int link, const contact *kept
                                   vec_dot(vec_sub(tracked.b, kept->hit.point), kept->hit.normal));
 }
 
-// Remembers a real test. Contacts with the object `held`, or with passengers, do not count: they
+// Remembers a real test. Contacts with the object `held`, or with riders, do not count: they
 // move with the hand.
-static void keep_note(proxy *hand, collision_world all, const hand_form *target, object_slot held) {
+static void remember_contacts(proxy *proxy, collision_world collision, const hand_form *target,
+                              object_slot held) {
     float deepest = 0;
-    for (uint32_t left = hand->touching; left; left &= left - 1) {
+    for (uint32_t left = proxy->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);
-        contact kept = proxy_contact(hand, all, link);
+        contact kept = proxy_contact(proxy, collision, link);
         float depth = depth_behind(target, link, &kept);
         if (depth <= deepest || (held && kept.object == held) ||
-            proxy_carries(hand, all, kept.object))
+            proxy_carries(proxy, collision, kept.object))
             continue;
-        capsule resolved = form_link(&hand->form, link);
+        capsule resolved = form_link(&proxy->form, link);
         float gap = min_f(vec_dot(vec_sub(resolved.a, kept.hit.point), kept.hit.normal),
                           vec_dot(vec_sub(resolved.b, kept.hit.point), kept.hit.normal)) -
                     resolved.radius;
         // A link that is only near its contact has not arrived yet, and must not be held back.
         if (gap < 2 * FINE_SKIN) {
             deepest = depth;
-            hand->pressed_link = link;
+            proxy->pressed_link = link;
         }
     }
-    hand->pressing = deepest > 0;
-    if (!hand->pressing)
+    proxy->pressing = deepest > 0;
+    if (!proxy->pressing)
         return;
-    hand->tested[0] = middle_of(target, 0);
+    proxy->tested[0] = middle_of(target, 0);
     for (int group = 1; group <= HAND_FINGERS; group++)
-        hand->tested[group] = vec_sub(middle_of(target, group), hand->tested[0]);
-    hand->tested_frames = 1;
+        proxy->tested[group] = vec_sub(middle_of(target, group), proxy->tested[0]);
+    proxy->tested_frames = 1;
 }
 
 // The keep-contact rule: whether the hand may stay exactly as it is. To allow for tracking noise,
 // the target need only stay behind the contact plane, and within a few millimetres sideways of
 // where it was last tested. While the fingers can still give way, it must also go no deeper. The
 // caller checks that no neighbour has moved.
-static bool keep_holds(proxy *hand, collision_world all, const hand_form *target) {
-    if (!hand->pressing)
+static bool can_keep_contacts(proxy *proxy, collision_world collision, const hand_form *target) {
+    if (!proxy->pressing)
         return false;
-    contact kept = proxy_contact(hand, all, hand->pressed_link);
-    if (depth_behind(target, hand->pressed_link, &kept) <= 0)
+    contact kept = proxy_contact(proxy, collision, proxy->pressed_link);
+    if (depth_behind(target, proxy->pressed_link, &kept) <= 0)
         return false;
 
     vec3 normal = kept.hit.normal;
     vec3 palm = middle_of(target, 0);
-    vec3 drift = vec_sub(palm, hand->tested[0]);
+    vec3 drift = vec_sub(palm, proxy->tested[0]);
     vec3 sideways = vec_mad(drift, normal, -vec_dot(drift, normal));
-    float rise = vec_dot(vec_sub(palm, middle_of(&hand->form, 0)), normal);
-    if ((hand->supple ? abs_f(rise) : rise) > KEEP_PALM_DRIFT ||
+    float rise = vec_dot(vec_sub(palm, middle_of(&proxy->form, 0)), normal);
+    if ((proxy->supple ? abs_f(rise) : rise) > KEEP_PALM_DRIFT ||
         vec_length(sideways) > KEEP_PALM_DRIFT)
         return false;
     // One frame's noise would put the fingers off centre for as long as the contact is kept.
-    float weight = hand->tested_frames < KEEP_MEAN_FRAMES ? 1 / (float)++hand->tested_frames : 0;
+    float weight = proxy->tested_frames < KEEP_MEAN_FRAMES ? 1 / (float)++proxy->tested_frames : 0;
     for (int group = 1; group <= HAND_FINGERS; group++) {
-        vec3 own = vec_sub(vec_sub(middle_of(target, group), palm), hand->tested[group]);
+        vec3 own = vec_sub(vec_sub(middle_of(target, group), palm), proxy->tested[group]);
         if (vec_length(own) > KEEP_FINGER_DRIFT)
             return false;
-        hand->tested[group] = vec_mad(hand->tested[group], own, weight);
+        proxy->tested[group] = vec_mad(proxy->tested[group], own, weight);
     }
     return true;
 }
 
 // The real test, of a hand that may meet something. `open` says that the palm will not.
-static void test_hand(proxy *hand, proxy_cache *cache, query_set *near, const mover *thing,
+static void test_hand(proxy *proxy, proxy_cache *cache, query_set *near, const mover *mover,
                       const hand_form *target, const proxy_load *load, bool open) {
-    collision_world all = near->all;
-    pose from = hand->form.palm;
+    collision_world collision = near->collision;
+    pose from = proxy->form.palm;
     palm_outcome pressed = {0};
     if (open)
-        hand->form.palm = target->palm;
+        proxy->form.palm = target->palm;
     else
-        pressed = press_palm(hand, near, *thing, target->palm, load);
+        pressed = press_palm(proxy, near, *mover, target->palm, load);
     if (load->carried)
-        object_move(all, load->object, pose_compose(hand->form.palm, load->in_palm));
+        object_move(collision, load->object, pose_compose(proxy->form.palm, load->in_palm));
     if (load->object)
         query_set_add(near, load->object);
-    if (thing->carrier)
-        bring_passengers(hand, near, from);
+    if (mover->carrier)
+        bring_riders(proxy, near, from);
 
-    uint32_t settled = move_fingers(hand, near, target, load, pressed.laid);
-    find_contacts(hand, near, target, settled);
-    keep_note(hand, all, target, load->object);
-    hand->supple = false;
+    uint32_t settled = move_fingers(proxy, near, target, load, pressed.laid);
+    find_contacts(proxy, near, target, settled);
+    remember_contacts(proxy, collision, target, load->object);
+    proxy->supple = false;
     if (!pressed.in_vain)
-        note_suppleness(hand, all, target->palm, load);
+        note_suppleness(proxy, collision, target->palm, load);
     cache->links_kept += (unsigned)__builtin_popcount(settled);
     cache->links_tested += HAND_JOINTS - (unsigned)__builtin_popcount(settled);
 }
 
-// Takes the hand's passengers out of `near`. Returns what the hand is to aim for: `target`, or
-// `aim` if something lies on it, whether a passenger or a thing that it shares with another
+// Takes the hand's riders out of `near`. Returns what the hand is to aim for: `target`, or
+// `aim` if something lies on it, whether a rider or a thing that it shares with another
 // support.
-static const hand_form *take_burden(proxy *hand, query_set *near, const hand_form *target,
-                                    hand_form *aim) {
+static const hand_form *aim_under_riders(proxy *proxy, query_set *near, const hand_form *target,
+                                         hand_form *aim) {
     bool upturned =
-        hand->carrier && near->count > 0 && proxy_faces_up(hand, carrier_side(hand->carrier));
-    bool covered = upturned && flatten_thumb_is_covered(&hand->form, near, target);
-    bool any = hand->carrier && query_set_remove_riders(near, hand->carrier);
-    hand->laden = hand->restarted ? hand->laden : any;
-    bool bearing = hand->laden || (upturned && proxy_bearing_links(hand, near->all));
-    hand->noise = bearing ? hand->noise : 0;
+        proxy->carrier && near->count > 0 && proxy_faces_up(proxy, carrier_side(proxy->carrier));
+    bool covered = upturned && flatten_thumb_is_covered(&proxy->form, near, target);
+    bool any = proxy->carrier && query_set_remove_riders(near, proxy->carrier);
+    proxy->has_riders = proxy->restarted ? proxy->has_riders : any;
+    bool bearing = proxy->has_riders || (upturned && proxy_bearing_links(proxy, near->collision));
+    proxy->noise = bearing ? proxy->noise : 0;
     if (!bearing && !covered)
         return target;
-    *aim = bearing ? steady_target(&hand->form, target, &hand->noise) : *target;
+    *aim = bearing ? dead_zone_target(&proxy->form, target, &proxy->noise) : *target;
     if (covered)
-        flatten_thumb(&hand->form, aim->shape);
-    for (int joint = 0; hand->laden && hand->restarted && joint < HAND_JOINTS; joint++)
-        aim->shape[joint] = hand->form.shape[joint]; // Its passengers are not there to stop them.
+        flatten_thumb(&proxy->form, aim->shape);
+    for (int joint = 0; proxy->has_riders && proxy->restarted && joint < HAND_JOINTS; joint++)
+        aim->shape[joint] = proxy->form.shape[joint]; // Its riders are not there to stop them.
     return aim;
 }
 
-void proxy_step(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,
-                const proxy_load *load) {
-    mover thing = mover_of(hand, all, target, load);
-    thing.carrier = hand->carrier; // For the range, before it is known to have passengers.
-    vec3 centre = pose_apply(hand->form.palm, PALM_CENTRE);
+void proxy_step(proxy *proxy, proxy_cache *cache, collision_world collision,
+                const hand_form *target, const proxy_load *load) {
+    mover mover = mover_of(proxy, collision, target, load);
+    mover.carrier = proxy->carrier; // For the range, before it is known to have riders.
+    vec3 centre = pose_apply(proxy->form.palm, PALM_CENTRE);
     query_set near;
-    float range = slide_range(&thing, hand->form.palm, target->palm);
-    query_set_gather(&near, all, centre, range, &cache->statics);
+    float range = slide_range(&mover, proxy->form.palm, target->palm);
+    query_set_gather(&near, collision, centre, range, &cache->statics);
     query_set_remove(&near, load->object);
     hand_form aim;
-    target = take_burden(hand, &near, target, &aim);
-    thing.carrier = hand->laden && !hand->restarted ? hand->carrier : 0;
+    target = aim_under_riders(proxy, &near, target, &aim);
+    mover.carrier = proxy->has_riders && !proxy->restarted ? proxy->carrier : 0;
     uint32_t neighbours = query_set_stamp(&near);
-    bool neighbours_moved = neighbours != hand->neighbours;
-    hand->neighbours = neighbours;
-    hand->stalled &= hand->touching && !neighbours_moved;
-    if (!neighbours_moved && keep_holds(hand, all, target)) {
+    bool neighbours_moved = neighbours != proxy->neighbours;
+    proxy->neighbours = neighbours;
+    proxy->stalled &= proxy->touching && !neighbours_moved;
+    if (!neighbours_moved && can_keep_contacts(proxy, collision, target)) {
         cache->links_kept += HAND_JOINTS;
         return;
     }
 
-    capsule path = {centre, pose_apply(target->palm, PALM_CENTRE), thing.radius};
-    bool in_the_open = !thing.carrier && !query_set_overlaps(&near, path);
+    capsule path = {centre, pose_apply(target->palm, PALM_CENTRE), mover.radius};
+    bool in_the_open = !mover.carrier && !query_set_overlaps(&near, path);
     if (in_the_open && !load->object) {
-        hand->form = *target;
-        hand->touching = hand->blocked = 0;
-        hand->pressing = false;
+        proxy->form = *target;
+        proxy->touching = proxy->blocked = 0;
+        proxy->pressing = false;
         return;
     }
     if (in_the_open && load->carried && load->fixed_fingers &&
-        proxy_links_on(hand, load->object) == hand->touching) {
-        hand->form.palm = target->palm;
-        hand->pressing = false;
-        object_move(all, load->object, pose_compose(target->palm, load->in_palm));
+        proxy_links_on(proxy, load->object) == proxy->touching) {
+        proxy->form.palm = target->palm;
+        proxy->pressing = false;
+        object_move(collision, load->object, pose_compose(target->palm, load->in_palm));
         cache->links_kept += HAND_JOINTS;
         return;
     }
     box_node packets[NARROW_NODES];
     narrow_statics(&near.statics, region_around(centre, centre, range), packets);
-    ignore_overtakers(hand, &near, neighbours_moved);
-    test_hand(hand, cache, &near, &thing, target, load, in_the_open);
+    ignore_overtakers(proxy, &near, neighbours_moved);
+    test_hand(proxy, cache, &near, &mover, target, load, in_the_open);
 }
 
-static bool place_at(proxy *hand, const query_set *walls, vec3 centre) {
-    hand_form *form = &hand->form;
+static bool place_at(proxy *proxy, const query_set *walls, vec3 centre) {
+    hand_form *form = &proxy->form;
     form->palm.position = vec_sub(centre, quat_rotate(form->palm.rotation, PALM_CENTRE));
     for (int link = 0; link < HAND_JOINTS; link++)
         if (query_set_overlaps(walls, form_link(form, link)))
@@ -424,26 +428,28 @@ static bool place_at(proxy *hand, const query_set *walls, vec3 centre) {
     return true;
 }
 
-void proxy_restart(proxy *hand, proxy_cache *cache, collision_world all, const hand_form *target,
-                   vec3 head, vec3 fallback, object_slot except) {
+void proxy_restart(proxy *proxy, proxy_cache *cache, collision_world collision,
+                   const hand_form *target, vec3 head, vec3 fallback, object_slot except) {
     hand_form start = *target;
-    if (hand->laden) { // Its passengers fit the shape that it has.
-        start = hand->form;
+    if (proxy->has_riders) { // Its riders fit the shape that it has.
+        start = proxy->form;
         start.palm = target->palm;
     }
-    *hand =
-        (proxy){.form = start, .laden = hand->laden, .restarted = true, .carrier = hand->carrier};
+    *proxy = (struct proxy){.form = start,
+                            .has_riders = proxy->has_riders,
+                            .restarted = true,
+                            .carrier = proxy->carrier};
     query_set walls;
-    query_set_of_barriers(&walls, all, baked_statics(all.baked, LAYER_FINE),
+    query_set_of_barriers(&walls, collision, baked_statics(collision.baked, LAYER_FINE),
                           (capsule){head, fallback, 2 * HAND_SPAN});
-    if (!place_at(hand, &walls, head) && !place_at(hand, &walls, fallback)) {
+    if (!place_at(proxy, &walls, head) && !place_at(proxy, &walls, fallback)) {
         // Shrunk, any hand fits where the head is. Its fingers grow back by their own sweeps.
         for (int joint = 0; joint < HAND_JOINTS; joint++)
-            hand->form.shape[joint] = vec_scale(hand->form.shape[joint], SHRUNKEN);
-        hand->form.palm.position = head;
+            proxy->form.shape[joint] = vec_scale(proxy->form.shape[joint], SHRUNKEN);
+        proxy->form.palm.position = head;
     }
     // More than one slide, so that the hand gets round a table's edge that is in its way.
-    for (int pass = 0; pass < 3 && !vec_equal(hand->form.palm.position, target->palm.position);
+    for (int pass = 0; pass < 3 && !vec_equal(proxy->form.palm.position, target->palm.position);
          pass++)
-        proxy_step(hand, cache, all, target, &(proxy_load){.object = except});
+        proxy_step(proxy, cache, collision, target, &(proxy_load){.object = except});
 }

@@ -15,7 +15,7 @@ typedef struct {
     vec3 point, normal;
 } kept_contact;
 
-typedef struct {
+typedef struct proxy {
     hand_form form;
     uint32_t touching; // Bit j: contacts[j] is set.
     kept_contact contacts[HAND_JOINTS];
@@ -37,9 +37,9 @@ typedef struct {
 
     object_slot ignored[PROXY_MAX_IGNORED]; // Objects that overtook the hand, until they are clear.
 
-    // For what lies on the hand (palm.h).
-    float noise;         // For steady.h, while it bears anything.
-    bool laden;          // It has passengers.
+    // For what lies on the hand (palm_support.h).
+    float noise;         // For dead_zone.h, while it bears anything.
+    bool has_riders;     // It has riders.
     bool restarted;      // In this step, and they have yet to follow.
     carrier_ref carrier; // Its number, in a step in which it may have any; or 0.
 } proxy;
@@ -49,15 +49,15 @@ typedef struct {
     uint64_t links_kept, links_tested; // Steps of links near something, by how they were settled.
 } proxy_cache;
 
-// Whether the object, or (0) the scene, is a passenger of the hand.
-static inline bool proxy_carries(const proxy *hand, collision_world all, object_slot slot) {
-    return hand->laden && slot && object_rides_on(all, slot, hand->carrier);
+// Whether the object, or (0) the scene, is a rider of the hand.
+static inline bool proxy_carries(const proxy *proxy, collision_world collision, object_slot slot) {
+    return proxy->has_riders && slot && object_rides_on(collision, slot, proxy->carrier);
 }
 
 // A kept contact in scene space.
-INLINE_IF_NATIVE contact proxy_contact(const proxy *hand, collision_world all, int link) {
-    const kept_contact *kept = &hand->contacts[link];
-    pose frame = object_frame(all, kept->object);
+INLINE_IF_NATIVE contact proxy_contact(const proxy *proxy, collision_world collision, int link) {
+    const kept_contact *kept = &proxy->contacts[link];
+    pose frame = object_frame(collision, kept->object);
     return (contact){{.point = pose_apply(frame, kept->point),
                       .normal = quat_rotate(frame.rotation, kept->normal),
                       .triangle = kept->triangle},
@@ -65,33 +65,33 @@ INLINE_IF_NATIVE contact proxy_contact(const proxy *hand, collision_world all, i
 }
 
 // The links, as bits, that touch an object.
-INLINE_IF_NATIVE uint32_t proxy_links_on(const proxy *hand, object_slot slot) {
+INLINE_IF_NATIVE uint32_t proxy_links_on(const proxy *proxy, object_slot slot) {
     uint32_t links = 0;
     for (int link = 0; slot && link < HAND_JOINTS; link++)
-        links |= (uint32_t)(hand->contacts[link].object == slot) << link;
-    return links & hand->touching;
+        links |= (uint32_t)(proxy->contacts[link].object == slot) << link;
+    return links & proxy->touching;
 }
 
-INLINE_IF_NATIVE bool proxy_ignores(const proxy *hand, object_slot slot) {
+INLINE_IF_NATIVE bool proxy_ignores(const proxy *proxy, object_slot slot) {
     for (int i = 0; i < PROXY_MAX_IGNORED; i++)
-        if (hand->ignored[i] == slot)
+        if (proxy->ignored[i] == slot)
             return true;
     return false;
 }
 
-INLINE_IF_NATIVE bool proxy_faces_up(const proxy *hand, hand_side side) {
+INLINE_IF_NATIVE bool proxy_faces_up(const proxy *proxy, hand_side side) {
     vec3 out = {0, side == HAND_LEFT ? 1.0F : -1.0F, 0};
-    return quat_rotate(hand->form.palm.rotation, out).y > FACING_UP;
+    return quat_rotate(proxy->form.palm.rotation, out).y > FACING_UP;
 }
 
 // The links, as bits, that touch a loose object from below.
-INLINE_IF_NATIVE uint32_t proxy_bearing_links(const proxy *hand, collision_world all) {
+INLINE_IF_NATIVE uint32_t proxy_bearing_links(const proxy *proxy, collision_world collision) {
     uint32_t links = 0;
-    for (uint32_t left = hand->touching; left; left &= left - 1) {
+    for (uint32_t left = proxy->touching; left; left &= left - 1) {
         int link = __builtin_ctz(left);
-        object_slot slot = hand->contacts[link].object;
-        if (slot && object_is_free(object_at(all, slot)) &&
-            proxy_contact(hand, all, link).hit.normal.y < -BEARING_UP)
+        object_slot slot = proxy->contacts[link].object;
+        if (slot && object_is_free(object_at(collision, slot)) &&
+            proxy_contact(proxy, collision, link).hit.normal.y < -BEARING_UP)
             links |= 1U << link;
     }
     return links;

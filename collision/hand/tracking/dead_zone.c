@@ -1,20 +1,20 @@
 #include "collision/hand/tracking/dead_zone.h"
 
-// The rest of the play is in proportion to the noise, so that a controller or a good tracker has
+// The other dead zones are in proportion to the noise, so that a controller or a good tracker has
 // little. These are for 2 mm on each coordinate of each joint, and are over three deviations.
-#define ROLL_PLAY 0.01F   // Across the knuckles.
-#define PITCH_PLAY 0.009F // From the wrist to the knuckles; also for yaw.
-#define JOINT_PLAY 0.013F
+#define ROLL_ZONE 0.01F   // Across the knuckles.
+#define PITCH_ZONE 0.009F // From the wrist to the knuckles; also for yaw.
+#define JOINT_ZONE 0.013F
 #define PALM_SCATTER 0.005F // Between two frames' joints of the palm, as a root mean square.
 #define LEAST_NOISE 0.25F
 #define MOST_NOISE 1.3F
 #define NOISE_FADING 0.02F // In each step. A lull must not let the next error through.
 
-// An error just beyond the play is more likely noise than motion, and is made up at this rate.
+// An error just beyond the dead zone is more likely noise than motion, and is made up at this rate.
 #define LEAST_GAIN 0.15F
-#define LEAST_EXCESS 0.02F // As a share of the play.
+#define LEAST_EXCESS 0.02F // As a share of the dead zone.
 
-// The share of an error to make up now. The error is in units of its play.
+// The share of an error to make up now. The error is in units of its dead zone.
 static float share_of(float error) {
     float excess = error - 1;
     return excess > LEAST_EXCESS ? excess * clamp_f(excess, LEAST_GAIN, 1) / error : 0;
@@ -29,10 +29,10 @@ static float noise_of(const hand_form *now, const hand_form *tracked) {
     return clamp_f(sqrt_f(sum / 8) / PALM_SCATTER, LEAST_NOISE, MOST_NOISE);
 }
 
-static quat steady_rotation(const hand_form *now, const hand_form *tracked, float noise) {
+static quat follow_rotation(const hand_form *now, const hand_form *tracked, float noise) {
     quat turn = quat_mul(quat_inverse(now->palm.rotation), tracked->palm.rotation);
-    float pitch = vec_length(now->shape[MIDDLE_KNUCKLE]) / PITCH_PLAY;
-    float roll = vec_distance(now->shape[INDEX_KNUCKLE], now->shape[LITTLE_KNUCKLE]) / ROLL_PLAY;
+    float pitch = vec_length(now->shape[MIDDLE_KNUCKLE]) / PITCH_ZONE;
+    float roll = vec_distance(now->shape[INDEX_KNUCKLE], now->shape[LITTLE_KNUCKLE]) / ROLL_ZONE;
     float share =
         share_of(2 * vec_length((vec3){turn.x * pitch, turn.y * pitch, turn.z * roll}) / noise);
     return share > 0 ? quat_blend(now->palm.rotation, tracked->palm.rotation, share)
@@ -45,10 +45,10 @@ static float share_of_joints(const hand_form *now, const hand_form *tracked, int
     vec3 sum = {0, 0, 0};
     for (int joint = first; joint <= last; joint++)
         sum = vec_add(sum, vec_sub(tracked->shape[joint], now->shape[joint]));
-    return share_of(vec_length(sum) / ((float)(last - first + 1) * JOINT_PLAY * noise));
+    return share_of(vec_length(sum) / ((float)(last - first + 1) * JOINT_ZONE * noise));
 }
 
-static void steady_finger(hand_form *aim, const hand_form *now, const hand_form *tracked,
+static void follow_finger(hand_form *aim, const hand_form *now, const hand_form *tracked,
                           int finger, float noise) {
     int root = skeleton_root(finger);
     int tip = skeleton_tip(finger);
@@ -68,20 +68,20 @@ static void steady_finger(hand_form *aim, const hand_form *now, const hand_form 
     }
 }
 
-hand_form steady_target(const hand_form *now, const hand_form *tracked, float *noise) {
+hand_form dead_zone_target(const hand_form *now, const hand_form *tracked, float *noise) {
     hand_form aim = *now;
     float seen = noise_of(now, tracked);
     *noise = seen > *noise ? seen : *noise + (seen - *noise) * NOISE_FADING;
     for (int finger = 0; finger < HAND_FINGERS; finger++)
-        steady_finger(&aim, now, tracked, finger, *noise);
+        follow_finger(&aim, now, tracked, finger, *noise);
     for (int joint = 0; joint < HAND_JOINTS; joint++)
         aim.radii[joint] = tracked->radii[joint];
 
     vec3 middle = form_palm_middle(now);
     vec3 at = pose_apply(now->palm, middle);
     vec3 error = vec_sub(pose_apply(tracked->palm, form_palm_middle(tracked)), at);
-    float share = share_of(vec_length(error) / STEADY_PLAY);
-    aim.palm.rotation = steady_rotation(now, tracked, *noise);
+    float share = share_of(vec_length(error) / DEAD_ZONE_PALM);
+    aim.palm.rotation = follow_rotation(now, tracked, *noise);
     if (share > 0 || !pose_equal(aim.palm, now->palm))
         aim.palm.position =
             vec_sub(vec_mad(at, error, share), quat_rotate(aim.palm.rotation, middle));

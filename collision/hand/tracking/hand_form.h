@@ -39,12 +39,12 @@ static inline uint32_t finger_links(int finger) {
 }
 
 // Whether any link comes within `gap` of an object.
-INLINE_IF_NATIVE bool form_is_within(const hand_form *form, collision_world all, object_slot slot,
-                                     float gap) {
+INLINE_IF_NATIVE bool form_is_within(const hand_form *form, collision_world collision,
+                                     object_slot slot, float gap) {
     for (int link = 0; link < HAND_JOINTS; link++) {
         capsule probe = form_link(form, link);
         probe.radius += gap;
-        if (object_nearest(all, slot, probe, NULL))
+        if (object_nearest(collision, slot, probe, NULL))
             return true;
     }
     return false;

@@ -3,41 +3,41 @@
 #include "collision/geometry/tolerance.h"
 
 // One wrong frame spoils two moves, so five leave a majority.
-enum { JURY = 5, FEWEST_MOVES = 3 };
+enum { VOTERS = 5, FEWEST_MOVES = 3 };
 
 // From one sample to the next.
 typedef struct {
-    trail_motion motion;
+    pose_motion motion;
     float seconds;
     float off; // Seconds between its middle and the moment in question.
 } move;
 
-void trail_add(trail *path, pose palm, float dt) {
-    path->unsampled += dt;
-    if (path->count > 0 && path->unsampled < THROW_SAMPLE_SECONDS)
+void pose_history_add(pose_history *history, pose palm, float dt) {
+    history->unsampled += dt;
+    if (history->count > 0 && history->unsampled < THROW_SAMPLE_SECONDS)
         return;
-    path->newest = (path->newest + 1) % TRAIL_SAMPLES;
-    path->samples[path->newest] = (trail_sample){palm, path->unsampled};
-    path->count += path->count < TRAIL_SAMPLES;
-    path->unsampled = 0;
+    history->newest = (history->newest + 1) % HISTORY_SAMPLES;
+    history->samples[history->newest] = (pose_sample){palm, history->unsampled};
+    history->count += history->count < HISTORY_SAMPLES;
+    history->unsampled = 0;
 }
 
-vec3 trail_turn(quat from, quat to) {
+vec3 rotation_vector(quat from, quat to) {
     quat turn = quat_mul(to, quat_inverse(from));
     vec3 axis = vec_scale((vec3){turn.x, turn.y, turn.z}, turn.w < 0 ? -1 : 1);
     return vec_scale(vec_unit(axis, axis), 2 * angle_of(vec_length(axis), abs_f(turn.w)));
 }
 
 // Lists the moves, nearest to the moment first.
-static int list_moves(const trail *path, float ago, move moves[TRAIL_SAMPLES]) {
-    float age = path->unsampled;
+static int list_moves(const pose_history *history, float ago, move moves[HISTORY_SAMPLES]) {
+    float age = history->unsampled;
     int count = 0;
-    for (; count + 1 < path->count; count++) {
-        int index = path->newest - count + TRAIL_SAMPLES;
-        const trail_sample *to = &path->samples[index % TRAIL_SAMPLES];
-        pose from = path->samples[(index - 1) % TRAIL_SAMPLES].palm;
+    for (; count + 1 < history->count; count++) {
+        int index = history->newest - count + HISTORY_SAMPLES;
+        const pose_sample *to = &history->samples[index % HISTORY_SAMPLES];
+        pose from = history->samples[(index - 1) % HISTORY_SAMPLES].palm;
         move made = {{vec_scale(vec_sub(to->palm.position, from.position), 1 / to->seconds),
-                      vec_scale(trail_turn(from.rotation, to->palm.rotation), 1 / to->seconds),
+                      vec_scale(rotation_vector(from.rotation, to->palm.rotation), 1 / to->seconds),
                       quat_blend(from.rotation, to->palm.rotation, 0.5F)},
                      to->seconds,
                      abs_f(age + to->seconds / 2 - ago)};
@@ -50,7 +50,7 @@ static int list_moves(const trail *path, float ago, move moves[TRAIL_SAMPLES]) {
     return count;
 }
 
-static bool agree(const trail_motion *a, const trail_motion *b) {
+static bool agree(const pose_motion *a, const pose_motion *b) {
     float slower = min_f(vec_length(a->velocity), vec_length(b->velocity));
     return vec_distance(a->velocity, b->velocity) <
                THROW_AGREEMENT + THROW_AGREEMENT_SHARE * slower &&
@@ -61,8 +61,8 @@ static bool agree(const trail_motion *a, const trail_motion *b) {
 static const move *find_trusted(const move *moves, int count) {
     const move *best = moves;
     int most = 0;
-    count = count < JURY ? count : JURY;
-    for (int i = 0; i < count && 2 * most <= JURY; i++) {
+    count = count < VOTERS ? count : VOTERS;
+    for (int i = 0; i < count && 2 * most <= VOTERS; i++) {
         int votes = 0;
         for (int other = 0; other < count; other++)
             votes += agree(&moves[i].motion, &moves[other].motion);
@@ -74,13 +74,13 @@ static const move *find_trusted(const move *moves, int count) {
     return best;
 }
 
-bool trail_motion_at(const trail *path, float ago, trail_motion *motion) {
-    move moves[TRAIL_SAMPLES];
-    int count = list_moves(path, ago, moves);
+bool pose_history_motion(const pose_history *history, float ago, pose_motion *motion) {
+    move moves[HISTORY_SAMPLES];
+    int count = list_moves(history, ago, moves);
     if (count < FEWEST_MOVES)
         return false;
     const move *trusted = find_trusted(moves, count);
-    *motion = (trail_motion){.rotation = trusted->motion.rotation};
+    *motion = (pose_motion){.rotation = trusted->motion.rotation};
     float seconds = 0;
     for (const move *made = moves; made < moves + count && seconds < THROW_WINDOW; made++) {
         if (!agree(&made->motion, &trusted->motion))

@@ -3,30 +3,30 @@
 
 #include "collision/geometry/vec.h"
 
-enum { TRAIL_SAMPLES = 32 };
+enum { HISTORY_SAMPLES = 32 };
 
 typedef struct {
     pose palm;
     float seconds; // Since the sample before.
-} trail_sample;
+} pose_sample;
 
 // All zero is empty.
 typedef struct {
-    trail_sample samples[TRAIL_SAMPLES]; // A ring.
+    pose_sample samples[HISTORY_SAMPLES]; // A ring.
     int newest, count;
     float unsampled; // Seconds since the newest.
-} trail;
+} pose_history;
 
 typedef struct {
     vec3 velocity, spin;
     quat rotation;
-} trail_motion;
+} pose_motion;
 
 // From one rotation to another, as the axis times the angle.
-vec3 trail_turn(quat from, quat to);
+vec3 rotation_vector(quat from, quat to);
 
-void trail_add(trail *path, pose palm, float dt);
+void pose_history_add(pose_history *history, pose palm, float dt);
 
 // The motion `ago` seconds back, with no frame counted that disagrees with those around it. Returns
-// false if the trail is too short to tell.
-bool trail_motion_at(const trail *path, float ago, trail_motion *motion);
+// false if the history is too short to tell.
+bool pose_history_motion(const pose_history *history, float ago, pose_motion *motion);

@@ -97,7 +97,7 @@ void skeleton_pose(hand_side side, pose wrist, const float curl[HAND_FINGERS],
         joints[joint] = pose_apply(wrist, mirrored(side, joints[joint]));
 }
 
-void clearing_open(vec3 shape[HAND_JOINTS], hand_side side, float share) {
+void skeleton_open(vec3 shape[HAND_JOINTS], hand_side side, float share) {
     vec3 open[HAND_JOINTS];
     // The palm's frame of a left hand is its wrist's, rolled half a turn.
     skeleton_pose(side, (pose){{0, 0, 0}, side == HAND_LEFT ? (quat){0, 0, 1, 0} : QUAT_IDENTITY},

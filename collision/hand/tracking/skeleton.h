@@ -47,7 +47,7 @@ void skeleton_pose(hand_side side, pose wrist, const float curl[HAND_FINGERS],
                    vec3 joints[HAND_JOINTS]);
 
 // Turns every finger's bones by this share of the way to those of the open model hand.
-void clearing_open(vec3 shape[HAND_JOINTS], hand_side side, float share);
+void skeleton_open(vec3 shape[HAND_JOINTS], hand_side side, float share);
 
 // The middle of what the model hand closes around, in its wrist frame.
 vec3 skeleton_hollow(hand_side side);

@@ -22,25 +22,25 @@
 
 #define LEAST_FINGER_MOTION 0.001F
 
-void smoothing_listen(smoothing *filter, const hand_form *tracked, float dt) {
-    bool first = filter->seconds == 0;
-    filter->seconds = min_f(filter->seconds + dt, LISTENING_SECONDS);
-    float share = dt / filter->seconds;
+void smoothing_listen(smoothing *smoothing, const hand_form *tracked, float dt) {
+    bool first = smoothing->seconds == 0;
+    smoothing->seconds = min_f(smoothing->seconds + dt, LISTENING_SECONDS);
+    float share = dt / smoothing->seconds;
     float squares = 0;
     for (int bone = 0; bone < SMOOTHING_BONES; bone++) {
         int joint = skeleton_root(FINGER_INDEX + bone / 2) + 1 + bone % 2;
         float error =
-            vec_distance(tracked->shape[joint], tracked->shape[joint - 1]) - filter->bones[bone];
-        filter->bones[bone] += error * share;
+            vec_distance(tracked->shape[joint], tracked->shape[joint - 1]) - smoothing->bones[bone];
+        smoothing->bones[bone] += error * share;
         squares += error * error;
     }
     // A bone has two ends.
     float variance = min_f(squares / (2 * SMOOTHING_BONES), 4 * MOST_NOISE * MOST_NOISE);
-    filter->variance += first ? 0 : (variance - filter->variance) * min_f(2 * share, 1);
+    smoothing->variance += first ? 0 : (variance - smoothing->variance) * min_f(2 * share, 1);
 }
 
-float smoothing_noise(const smoothing *filter) {
-    return clamp_f(sqrt_f(filter->variance), LEAST_NOISE, MOST_NOISE);
+float smoothing_noise(const smoothing *smoothing) {
+    return clamp_f(sqrt_f(smoothing->variance), LEAST_NOISE, MOST_NOISE);
 }
 
 static pose centred_palm(const hand_form *form) {
@@ -52,15 +52,15 @@ static vec3 finger_middle(const vec3 shape[HAND_JOINTS], int finger) {
     return vec_scale(vec_add(vec_add(shape[tip], shape[tip - 1]), shape[tip - 2]), 1.0F / 3);
 }
 
-void smoothing_start(smoothing *filter, const hand_form *tracked) {
-    filter->palm_mean = filter->palm_rest = centred_palm(tracked);
-    filter->middle = form_palm_middle(tracked);
-    filter->palm_still = filter->fingers_still = 0;
-    filter->correction = POSE_IDENTITY;
+void smoothing_start(smoothing *smoothing, const hand_form *tracked) {
+    smoothing->palm_mean = smoothing->palm_rest = centred_palm(tracked);
+    smoothing->middle = form_palm_middle(tracked);
+    smoothing->palm_still = smoothing->fingers_still = 0;
+    smoothing->correction = POSE_IDENTITY;
     for (int joint = 0; joint < HAND_JOINTS; joint++)
-        filter->shape[joint] = tracked->shape[joint];
+        smoothing->shape[joint] = tracked->shape[joint];
     for (int finger = 0; finger < HAND_FINGERS; finger++)
-        filter->finger_means[finger] = filter->finger_rests[finger] =
+        smoothing->finger_means[finger] = smoothing->finger_rests[finger] =
             finger_middle(tracked->shape, finger);
 }
 
@@ -81,60 +81,61 @@ static float palms_apart(pose a, pose b) {
     return sqrt_f(vec_length2(vec_sub(a.position, b.position)) + swing * swing);
 }
 
-static pose smooth_palm(smoothing *filter, const hand_form *tracked, float noise, float dt) {
+static pose smooth_palm(smoothing *smoothing, const hand_form *tracked, float noise, float dt) {
     pose now = centred_palm(tracked);
-    pose *mean = &filter->palm_mean;
+    pose *mean = &smoothing->palm_mean;
     float gain = gain_for(palms_apart(now, *mean), PALM_LAG, noise, dt);
     *mean = (pose){vec_lerp(mean->position, now.position, gain),
                    quat_blend(mean->rotation, now.rotation, gain)};
-    bool moving = filter->palm_still < STILL_SECONDS;
-    filter->palm_still = min_f(filter->palm_still + dt, WAKING_SECONDS);
-    if (palms_apart(*mean, filter->palm_rest) >
-        PALM_WANDER * noise * waking_factor(filter->palm_still))
-        filter->palm_still = 0;
-    if (filter->palm_still == 0 || (moving && filter->palm_still >= STILL_SECONDS))
-        filter->palm_rest = *mean;
-    pose shown = filter->palm_still < STILL_SECONDS ? *mean : filter->palm_rest;
-    return (pose){pose_apply(shown, vec_scale(filter->middle, -1)), shown.rotation};
+    bool moving = smoothing->palm_still < STILL_SECONDS;
+    smoothing->palm_still = min_f(smoothing->palm_still + dt, WAKING_SECONDS);
+    if (palms_apart(*mean, smoothing->palm_rest) >
+        PALM_WANDER * noise * waking_factor(smoothing->palm_still))
+        smoothing->palm_still = 0;
+    if (smoothing->palm_still == 0 || (moving && smoothing->palm_still >= STILL_SECONDS))
+        smoothing->palm_rest = *mean;
+    pose shown = smoothing->palm_still < STILL_SECONDS ? *mean : smoothing->palm_rest;
+    return (pose){pose_apply(shown, vec_scale(smoothing->middle, -1)), shown.rotation};
 }
 
-bool smoothing_palm_is_still(const smoothing *filter) {
-    return filter->palm_still >= STILL_SECONDS;
+bool smoothing_palm_is_still(const smoothing *smoothing) {
+    return smoothing->palm_still >= STILL_SECONDS;
 }
 
-bool smoothing_fingers_are_still(const smoothing *filter) {
-    return filter->fingers_still >= STILL_SECONDS;
+bool smoothing_fingers_are_still(const smoothing *smoothing) {
+    return smoothing->fingers_still >= STILL_SECONDS;
 }
 
-float smoothing_step(smoothing *filter, const hand_form *tracked, float dt) {
-    float noise = smoothing_noise(filter);
-    filter->correction = pose_relative(tracked->palm, smooth_palm(filter, tracked, noise, dt));
+float smoothing_step(smoothing *smoothing, const hand_form *tracked, float dt) {
+    float noise = smoothing_noise(smoothing);
+    smoothing->correction =
+        pose_relative(tracked->palm, smooth_palm(smoothing, tracked, noise, dt));
     vec3 shape[HAND_JOINTS];
     for (int joint = 0; joint < HAND_JOINTS; joint++)
-        shape[joint] = pose_unapply(filter->correction, tracked->shape[joint]);
+        shape[joint] = pose_unapply(smoothing->correction, tracked->shape[joint]);
 
-    bool moving = !smoothing_fingers_are_still(filter);
-    float wander =
-        max_f(FINGER_WANDER * noise * waking_factor(filter->fingers_still), LEAST_FINGER_MOTION) *
-        (smoothing_palm_is_still(filter) ? 1 : MOVING_WANDER);
-    filter->fingers_still = min_f(filter->fingers_still + dt, WAKING_SECONDS);
+    bool moving = !smoothing_fingers_are_still(smoothing);
+    float wander = max_f(FINGER_WANDER * noise * waking_factor(smoothing->fingers_still),
+                         LEAST_FINGER_MOTION) *
+                   (smoothing_palm_is_still(smoothing) ? 1 : MOVING_WANDER);
+    smoothing->fingers_still = min_f(smoothing->fingers_still + dt, WAKING_SECONDS);
     float gains[HAND_FINGERS];
     for (int finger = 0; finger < HAND_FINGERS; finger++) {
         vec3 now = finger_middle(shape, finger);
-        vec3 *mean = &filter->finger_means[finger];
+        vec3 *mean = &smoothing->finger_means[finger];
         gains[finger] = gain_for(vec_distance(now, *mean), FINGER_LAG, noise, dt);
         *mean = vec_lerp(*mean, now, gains[finger]);
-        if (vec_distance(*mean, filter->finger_rests[finger]) > wander)
-            filter->fingers_still = 0;
+        if (vec_distance(*mean, smoothing->finger_rests[finger]) > wander)
+            smoothing->fingers_still = 0;
     }
-    bool still = smoothing_fingers_are_still(filter);
-    if (filter->fingers_still == 0 || (moving && still))
+    bool still = smoothing_fingers_are_still(smoothing);
+    if (smoothing->fingers_still == 0 || (moving && still))
         for (int finger = 0; finger < HAND_FINGERS; finger++)
-            filter->finger_rests[finger] = filter->finger_means[finger];
+            smoothing->finger_rests[finger] = smoothing->finger_means[finger];
     float farthest = 0;
     for (int joint = 0; !still && joint < HAND_JOINTS; joint++) {
-        vec3 motion = vec_scale(vec_sub(shape[joint], filter->shape[joint]), gains[joint / 5]);
-        filter->shape[joint] = vec_add(filter->shape[joint], motion);
+        vec3 motion = vec_scale(vec_sub(shape[joint], smoothing->shape[joint]), gains[joint / 5]);
+        smoothing->shape[joint] = vec_add(smoothing->shape[joint], motion);
         farthest = max_f(farthest, vec_length2(motion));
     }
     return sqrt_f(farthest);

@@ -28,16 +28,16 @@ typedef struct {
 } smoothing;
 
 // Learns the noise from one more frame.
-void smoothing_listen(smoothing *filter, const hand_form *tracked, float dt);
+void smoothing_listen(smoothing *smoothing, const hand_form *tracked, float dt);
 
 // The standard deviation of a coordinate.
-float smoothing_noise(const smoothing *filter);
+float smoothing_noise(const smoothing *smoothing);
 
 // Starts from the hand as it is.
-void smoothing_start(smoothing *filter, const hand_form *tracked);
+void smoothing_start(smoothing *smoothing, const hand_form *tracked);
 
 // Returns how far the fingers moved, in the palm's frame: 0 while they are still.
-float smoothing_step(smoothing *filter, const hand_form *tracked, float dt);
+float smoothing_step(smoothing *smoothing, const hand_form *tracked, float dt);
 
-bool smoothing_palm_is_still(const smoothing *filter);
-bool smoothing_fingers_are_still(const smoothing *filter);
+bool smoothing_palm_is_still(const smoothing *smoothing);
+bool smoothing_fingers_are_still(const smoothing *smoothing);

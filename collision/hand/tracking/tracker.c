@@ -8,7 +8,7 @@
 #define LEAP_DISTANCE 0.15F
 #define LEAP_SPEED 12.0F
 
-// One stray frame makes three leaps, and a throw outvotes it (trail.h). More, it cannot.
+// One stray frame makes three leaps, and a throw outvotes it (pose_history.h). More, it cannot.
 enum { LEAPS_OF_ONE_FRAME = 3 };
 
 static void pose_from_controller(const hand_input *input, hand_side side,
@@ -23,16 +23,16 @@ static void pose_from_controller(const hand_input *input, hand_side side,
                   (float[HAND_FINGERS]){pinch, pinch, fist, fist, fist}, joints);
 }
 
-static void track_motion(tracker *hand, pose palm, float dt) {
-    vec3 spin = vec_scale(trail_turn(hand->form.palm.rotation, palm.rotation), 1 / dt);
-    vec3 velocity = vec_scale(vec_sub(palm.position, hand->form.palm.position), 1 / dt);
+static void track_motion(tracker *tracker, pose palm, float dt) {
+    vec3 spin = vec_scale(rotation_vector(tracker->form.palm.rotation, palm.rotation), 1 / dt);
+    vec3 velocity = vec_scale(vec_sub(palm.position, tracker->form.palm.position), 1 / dt);
     float weight = dt / (dt + HAND_SPEED_SECONDS);
-    hand->velocity = vec_lerp(hand->velocity, vec_limit(velocity, THROW_MAX_SPEED), weight);
-    hand->spin = vec_lerp(hand->spin, vec_limit(spin, THROW_MAX_SPIN), weight);
-    hand->pace = min_f(vec_length(hand->velocity), vec_length(velocity));
+    tracker->velocity = vec_lerp(tracker->velocity, vec_limit(velocity, THROW_MAX_SPEED), weight);
+    tracker->spin = vec_lerp(tracker->spin, vec_limit(spin, THROW_MAX_SPIN), weight);
+    tracker->pace = min_f(vec_length(tracker->velocity), vec_length(velocity));
 }
 
-void tracker_read(tracker *hand, const hand_input *input, hand_side side, bool continuous,
+void tracker_read(tracker *tracker, const hand_input *input, hand_side side, bool continuous,
                   float dt) {
     vec3 joints[HAND_JOINTS];
     if (input->source == HAND_CONTROLLER) {
@@ -49,16 +49,16 @@ void tracker_read(tracker *hand, const hand_input *input, hand_side side, bool c
 
     pose palm = {wrist, skeleton_frame(joints).rotation};
     if (continuous) {
-        track_motion(hand, palm, dt);
+        track_motion(tracker, palm, dt);
     } else {
-        hand->velocity = hand->spin = (vec3){0, 0, 0};
-        hand->pace = 0;
-        hand->path.count = 0;
+        tracker->velocity = tracker->spin = (vec3){0, 0, 0};
+        tracker->pace = 0;
+        tracker->history.count = 0;
     }
-    hand->form.palm = palm;
+    tracker->form.palm = palm;
 
     bool new_radii = input->source == HAND_BARE && input->has_radii;
-    hand->has_radii |= new_radii;
+    tracker->has_radii |= new_radii;
     // As a matrix, a rotation takes half the work.
     quat back = quat_inverse(palm.rotation);
     vec3 x = quat_rotate(back, (vec3){1, 0, 0});
@@ -66,47 +66,47 @@ void tracker_read(tracker *hand, const hand_input *input, hand_side side, bool c
     vec3 z = quat_rotate(back, (vec3){0, 0, 1});
     for (int joint = 0; joint < HAND_JOINTS; joint++) {
         vec3 at = joints[joint];
-        hand->form.shape[joint] = vec_mad(vec_mad(vec_scale(x, at.x), y, at.y), z, at.z);
+        tracker->form.shape[joint] = vec_mad(vec_mad(vec_scale(x, at.x), y, at.y), z, at.z);
         if (new_radii)
-            hand->form.radii[joint] =
+            tracker->form.radii[joint] =
                 clamp_f(input->radii[joint], JOINT_MIN_RADIUS, JOINT_MAX_RADIUS);
-        else if (!hand->has_radii)
-            hand->form.radii[joint] = skeleton_radius(joint);
+        else if (!tracker->has_radii)
+            tracker->form.radii[joint] = skeleton_radius(joint);
     }
-    trail_add(&hand->path, (pose){pose_apply(palm, form_palm_middle(&hand->form)), palm.rotation},
-              dt);
+    pose_history_add(&tracker->history,
+                     (pose){pose_apply(palm, form_palm_middle(&tracker->form)), palm.rotation}, dt);
 }
 
-bool glitch_is_blank(const hand_input *input) {
+bool tracker_is_blank(const hand_input *input) {
     for (int joint = 1; input->source == HAND_BARE && joint < HAND_JOINTS; joint++)
         if (!vec_equal(input->joints[joint], input->joints[0]))
             return false;
     return input->source == HAND_BARE;
 }
 
-void glitch_read(glitch *state, tracker *device, const hand_input *input, hand_side side,
-                 float dt) {
-    vec3 before = device->form.palm.position;
-    vec3 smoothed = device->velocity;
-    vec3 spin = device->spin;
-    float pace = device->pace;
-    tracker_read(device, input, side, true, dt);
+void tracker_read_filtered(outlier_filter *filter, tracker *tracker, const hand_input *input,
+                           hand_side side, float dt) {
+    vec3 before = tracker->form.palm.position;
+    vec3 smoothed = tracker->velocity;
+    vec3 spin = tracker->spin;
+    float pace = tracker->pace;
+    tracker_read(tracker, input, side, true, dt);
 
-    vec3 velocity = vec_scale(vec_sub(device->form.palm.position, before), 1 / dt);
-    float change = vec_distance(velocity, state->velocity);
-    state->velocity = velocity;
-    state->leaps = change > LEAP_SPEED && change * dt > LEAP_DISTANCE ? state->leaps + 1 : 0;
-    if (state->leaps == 0)
+    vec3 velocity = vec_scale(vec_sub(tracker->form.palm.position, before), 1 / dt);
+    float change = vec_distance(velocity, filter->velocity);
+    filter->velocity = velocity;
+    filter->leaps = change > LEAP_SPEED && change * dt > LEAP_DISTANCE ? filter->leaps + 1 : 0;
+    if (filter->leaps == 0)
         return;
-    device->velocity = smoothed;
-    device->spin = spin;
-    device->pace = pace;
-    if (state->leaps > LEAPS_OF_ONE_FRAME)
-        device->path.count = 0;
+    tracker->velocity = smoothed;
+    tracker->spin = spin;
+    tracker->pace = pace;
+    if (filter->leaps > LEAPS_OF_ONE_FRAME)
+        tracker->history.count = 0;
 }
 
-hand_form tracker_target(const tracker *hand, pose rig_frame, vec3 head, float reach) {
-    hand_form target = hand->form;
+hand_form tracker_target(const tracker *tracker, pose rig_frame, vec3 head, float reach) {
+    hand_form target = tracker->form;
     target.palm = pose_compose(rig_frame, target.palm);
     vec3 arm = vec_sub(target.palm.position, head);
     if (vec_length2(arm) > reach * reach)
