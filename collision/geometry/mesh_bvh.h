@@ -166,7 +166,7 @@ static inline capsule capsule_in(pose frame, capsule outer) {
 }
 
 // Undoes capsule_in.
-static inline capsule capsule_from(pose frame, capsule local) {
+INLINE_IF_NATIVE capsule capsule_from(pose frame, capsule local) {
     return (capsule){pose_apply(frame, local.a), pose_apply(frame, local.b), local.radius};
 }
 
