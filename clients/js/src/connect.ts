@@ -1,7 +1,7 @@
-import { checkRoomName, withScheme } from './net/address.js';
 import { HoldfastError } from './error.js';
-import { Room } from './room.js';
+import { checkRoomName, withScheme } from './net/address.js';
 import { Session, type ConnectOptions } from './net/session.js';
+import { Room } from './room.js';
 
 /**
  * The address of a room on the server whose web client is at `base`, by default the current page.

@@ -78,7 +78,7 @@ export interface RoomEvents {
   locked: ObjectEvent;
   unlocked: ObjectEvent;
   reset: RoomEvent;
-  /** `room.recording` has just been set. A stop has no `reason` if it came while the link was lost. */
+  /** `room.recording` has just been set. A stop has no `reason` if it came while the connection was lost. */
   recording_started: RecordingEvent;
   recording_stopped: RecordingEvent;
   /** Every event from the server, of whatever kind. */
@@ -92,7 +92,7 @@ export interface RoomEvents {
   pause: HoldfastError;
   /** It runs again; the value is the server's tick. */
   unpause: number;
-  /** The link is lost, and the SDK is trying to get it back. */
+  /** The connection is lost, and the SDK is trying to get it back. */
   disconnect: HoldfastError;
   /** It is back. Unless `resumed`, the server had forgotten you, and you are a new user with a new `id`. */
   reconnect: { resumed: boolean };

@@ -36,8 +36,8 @@ export function rotate(turn: Quat, point: Vec3): Vec3 {
   return [x, y, z];
 }
 
-export function offset(from: Vec3, way: Vec3, factor: number): Vec3 {
-  return [from[0] + way[0] * factor, from[1] + way[1] * factor, from[2] + way[2] * factor];
+export function offset(from: Vec3, direction: Vec3, factor: number): Vec3 {
+  return [from[0] + direction[0] * factor, from[1] + direction[1] * factor, from[2] + direction[2] * factor];
 }
 
 /** Where an object at `pose` goes when its joint's value changes by `change`. */

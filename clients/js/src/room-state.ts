@@ -1,11 +1,11 @@
-// Who and what is in a room, as the server last told.
+// Who and what is in a room, as of the last state.
 
 import { HoldfastError } from './error.js';
+import type { EventMessage, ObjectUpdate, RoomListing, State } from './net/messages.js';
 import { withAbsoluteMesh } from './net/scene.js';
 import type { RoomObject, Socket, User, Zone } from './types.js';
-import type { EventMessage, Inventory, ObjectNews, State } from './net/messages.js';
 
-export interface Turnover {
+export interface RoomChanges {
   joined: User[];
   left: User[];
   added: RoomObject[];
@@ -13,14 +13,14 @@ export interface Turnover {
 }
 
 /** Sockets and zones are the scene's, which cannot change, so those that applications already have stay. */
-function fill<T extends { name: string }>(named: Map<string, T>, entries: T[] = []): void {
+function addMissing<T extends { name: string }>(named: Map<string, T>, entries: T[] = []): void {
   for (const entry of entries) if (!named.has(entry.name)) named.set(entry.name, entry);
 }
 
 /** A room that has started afresh may have given an added object's id, and even its name, to a copy of something else. */
 const isSame = (known: RoomObject, listed?: RoomObject) => known.name === listed?.name && known.like === listed.like;
 
-function asListed(listed: RoomObject, sceneUrl: URL): RoomObject {
+function fromListing(listed: RoomObject, sceneUrl: URL): RoomObject {
   return { ...withAbsoluteMesh(listed, sceneUrl), locked: listed.locked ?? false };
 }
 
@@ -28,7 +28,7 @@ function lock(object: RoomObject, locked: boolean): void {
   Object.assign(object, { locked }, object.joint && { joint: { ...object.joint, locked } });
 }
 
-export class Contents {
+export class RoomState {
   readonly users = new Map<number, User>();
   readonly objects = new Map<number, RoomObject>();
   readonly sockets = new Map<string, Socket>();
@@ -36,18 +36,18 @@ export class Contents {
   #scene?: string;
 
   /** Starts from a welcome, keeping what applications may have a reference to. Returns what came and went meanwhile. */
-  enter(welcome: Inventory, sceneUrl: URL, resumed: boolean): Turnover {
+  applyWelcome(welcome: RoomListing, sceneUrl: URL, resumed: boolean): RoomChanges {
     const { name, version } = welcome.scene;
     // What has been drawn of it would no longer be what one bumps into.
     if (`${name} ${version}` !== (this.#scene ??= `${name} ${version}`)) {
       throw new HoldfastError('scene_changed', `the room's scene is not as it was: it is now a new "${name}"`, true);
     }
-    fill(this.sockets, welcome.sockets);
-    fill(this.zones, welcome.zones);
+    addMissing(this.sockets, welcome.sockets);
+    addMissing(this.zones, welcome.zones);
     const byId = new Map(welcome.objects.map((listed) => [listed.id, listed]));
     const removed = [...this.objects.values()].filter((known) => !isSame(known, byId.get(known.id)));
     for (const { id } of removed) this.objects.delete(id);
-    const added = welcome.objects.flatMap((listed) => (this.#update(asListed(listed, sceneUrl)) ? [] : this.#add(listed, sceneUrl)));
+    const added = welcome.objects.flatMap((listed) => (this.#update(fromListing(listed, sceneUrl)) ? [] : this.#add(listed, sceneUrl)));
     // A server that has forgotten us, or the last second before a crash, may have given the old ids to other users.
     const others = welcome.users.filter(({ id }) => id !== welcome.id);
     const left = [...this.users.values()].filter((known) => !resumed || !others.some(({ id, name }) => id === known.id && name === known.name));
@@ -57,8 +57,8 @@ export class Contents {
     return { joined, left, added, removed };
   }
 
-  /** Takes in an event, and returns who and what came or went with it. */
-  hear({ kind, user: userId = 0, object: objectId = 0, name = '', role = 'participant', item }: EventMessage, sceneUrl: URL): Partial<Turnover> {
+  /** Applies an event, and returns who and what came or went with it. */
+  applyEvent({ kind, user: userId = 0, object: objectId = 0, name = '', role = 'participant', item }: EventMessage, sceneUrl: URL): Partial<RoomChanges> {
     const [user, object] = [this.users.get(userId), this.objects.get(objectId)];
     if (kind === 'join' && !user) {
       const joiner = { id: userId, name, role };
@@ -72,23 +72,23 @@ export class Contents {
     return {};
   }
 
-  /** Takes in a state, and returns the users and objects that it had news of. */
-  apply(state: Pick<State, 'users' | 'objects'>): { users: NonNullable<State['users']>; objects: RoomObject[] } {
+  /** Applies a state, and returns the users and objects that it updated. */
+  applyState(state: Pick<State, 'users' | 'objects'>): { users: NonNullable<State['users']>; objects: RoomObject[] } {
     const users = state.users?.filter(({ id }) => this.users.has(id)) ?? [];
     for (const { id, ...avatar } of users) this.users.get(id)!.avatar = avatar;
-    return { users, objects: state.objects?.flatMap((news) => this.#update(news) ?? []) ?? [] };
+    return { users, objects: state.objects?.flatMap((update) => this.#update(update) ?? []) ?? [] };
   }
 
   #add(listed: RoomObject, sceneUrl: URL): RoomObject {
-    const object = asListed(listed, sceneUrl);
+    const object = fromListing(listed, sceneUrl);
     this.objects.set(object.id, object);
     return object;
   }
 
-  #update(news: ObjectNews): RoomObject | undefined {
-    const object = this.objects.get(news.id);
+  #update(update: ObjectUpdate): RoomObject | undefined {
+    const object = this.objects.get(update.id);
     // One that has left its socket says so by leaving the key out.
     if (object) delete object.socket;
-    return object && Object.assign(object, news);
+    return object && Object.assign(object, update);
   }
 }

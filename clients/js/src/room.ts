@@ -1,24 +1,24 @@
-import type { Arrival } from './net/handshake.js';
+import { ClientState } from './client-state.js';
 import { clock } from './clock.js';
-import { Commands } from './net/commands.js';
-import type { Turnover } from './room-state.js';
 import { Emitter } from './emitter.js';
 import { HoldfastError } from './error.js';
 import type { Command, RoomEvents } from './events.js';
-import { checkNumbers, MAX_IN_WORLD } from './predict/inputs.js';
+import { Commands } from './net/commands.js';
+import type { Handshake } from './net/handshake.js';
 import { KeepAlive } from './net/keep-alive.js';
-import { Mirror } from './client-state.js';
+import { publicEvent, type EventMessage, type ServerMessage, type Welcome } from './net/messages.js';
 import { fetchScene, sceneUrl } from './net/scene.js';
 import { closedError, type Session } from './net/session.js';
+import { checkNumbers, MAX_IN_WORLD } from './predict/inputs.js';
+import type { RoomChanges } from './room-state.js';
 import type { Aim, Input, Landing, RayHit, RoomObject, Scene, Socket, Stats, User, Vec3, View, Workings, You, Zone } from './types.js';
-import { bare, type EventMessage, type ServerMessage, type Welcome } from './net/messages.js';
 
 // The server pauses states once half a second's worth is unacknowledged. They are counted and not
 // timed, since that many may arrive at once.
 const ACKS_A_SECOND = 10;
 
 // The kinds of event that listeners get as they came.
-const PASSED_ON = [
+const FORWARDED = [
   'grab', 'release', 'refused', 'stop', 'socket', 'unsocket', 'respawn', 'zone_enter', 'zone_leave',
   'moved', 'locked', 'unlocked', 'reset', 'recording_started', 'recording_stopped',
 ] as const;
@@ -26,7 +26,7 @@ const PASSED_ON = [
 /** Your connection to one room, and what is known of that room. `connect` makes one. */
 export class Room extends Emitter<RoomEvents> {
   readonly #session: Session;
-  readonly #mirror: Mirror;
+  readonly #clientState: ClientState;
   readonly #commands = new Commands();
   readonly #keepAlive = new KeepAlive();
   #welcome?: Welcome;
@@ -35,13 +35,13 @@ export class Room extends Emitter<RoomEvents> {
   #paused = false;
   #followed?: number;
   #unacknowledged = 0;
-  /** What to tell listeners of a new link, once its first state is in. */
-  #announce?: (arrived: boolean) => void;
+  /** Emits the events of a reconnection, once its first state is in. */
+  #flushReconnect?: (ready: boolean) => void;
 
   private constructor(session: Session) {
     super();
     this.#session = session;
-    this.#mirror = new Mirror(session.options.resume !== undefined);
+    this.#clientState = new ClientState(session.options.resume !== undefined);
   }
 
   /** @internal */
@@ -51,7 +51,7 @@ export class Room extends Emitter<RoomEvents> {
     // Whoever awaits this has yet to add their listeners, and messages may have come during the download.
     const release = room.holdBack(['message', 'error', 'pause', 'unpause']);
     await session.open({
-      arrived: (arrival) => room.#arrived(arrival),
+      ready: (handshake) => room.#onReady(handshake),
       message: (message) => room.#receive(message),
       lost(cause) {
         room.#paused = false;
@@ -61,7 +61,7 @@ export class Room extends Emitter<RoomEvents> {
       closed(cause) {
         room.#paused = false;
         room.#commands.abandon(cause ?? closedError());
-        room.#announce?.(false);
+        room.#flushReconnect?.(false);
         room.emit('close', (failure = cause));
       },
     });
@@ -72,47 +72,47 @@ export class Room extends Emitter<RoomEvents> {
 
   /** Your own user id. It changes only with a `reconnect` that has not `resumed`. */
   get id(): number {
-    return this.#mirror.self.id;
+    return this.#clientState.self.id;
   }
 
   /** Your own id, name and role, as the server settled them. */
   get self(): User {
-    return this.#mirror.self;
+    return this.#clientState.self;
   }
 
-  /** A secret with which `connect` comes back as this user, within a minute of a lost link. */
+  /** A secret with which `connect` comes back as this user, within a minute of a lost connection. */
   get resume(): string {
     return this.#welcome!.resume;
   }
 
-  /** The server's latest word on you. A spectator has no body, and stays at the world's origin. */
+  /** Your body in the server's latest state. A spectator has no body, and stays at the world's origin. */
   get you(): You {
-    return this.#mirror.you;
+    return this.#clientState.you;
   }
 
   /** Everyone else in the room, as of the latest state. */
   get users(): ReadonlyMap<number, User> {
-    return this.#mirror.contents.users;
+    return this.#clientState.roomState.users;
   }
 
   /** The objects, as of the latest state. */
   get objects(): ReadonlyMap<number, RoomObject> {
-    return this.#mirror.contents.objects;
+    return this.#clientState.roomState.objects;
   }
 
   /** The scene's sockets, by name. */
   get sockets(): ReadonlyMap<string, Socket> {
-    return this.#mirror.contents.sockets;
+    return this.#clientState.roomState.sockets;
   }
 
   /** The scene's zones, by name. */
   get zones(): ReadonlyMap<string, Zone> {
-    return this.#mirror.contents.zones;
+    return this.#clientState.roomState.zones;
   }
 
-  /** The number of the last input sent on this link. The server has applied it once `you.seq` has come up to it. */
+  /** The number of the last input sent on this connection. The server has applied it once `you.seq` has come up to it. */
   get seq(): number {
-    return this.#mirror.seq;
+    return this.#clientState.seq;
   }
 
   /** False between `disconnect` and `reconnect`, and after `close`. */
@@ -120,7 +120,7 @@ export class Room extends Emitter<RoomEvents> {
     return this.#session.connected;
   }
 
-  /** True between `pause` and `unpause`: the link is good, but the room stands still. */
+  /** True between `pause` and `unpause`: the connection is good, but the room stands still. */
   get paused(): boolean {
     return this.#paused;
   }
@@ -137,19 +137,19 @@ export class Room extends Emitter<RoomEvents> {
 
   /** What the last input's `pointers` are on, to draw. */
   get aims(): readonly Aim[] {
-    return this.#mirror.aims;
+    return this.#clientState.aims;
   }
 
   get stats(): Stats {
     const { heartbeat, traffic } = this.#session;
-    return { roundTrip: heartbeat.roundTrip, ...traffic, ...this.#mirror.stats };
+    return { roundTrip: heartbeat.roundTrip, ...traffic, ...this.#clientState.stats };
   }
 
   /** Reports one frame of tracking and intent. Call it every frame: the body only moves with input. */
   input(input: Input): void {
-    const { message, touches } = this.#mirror.frame(input, this.connected && !this.#paused);
+    const { message, touches } = this.#clientState.frame(input, this.connected && !this.#paused);
     this.#keepAlive.sent(input, clock());
-    if (input.pointers && !this.#askedForWalk) void this.#learnWalk();
+    if (input.pointers && !this.#askedForWalk) void this.#fetchWalk();
     if (message) {
       this.#session.send(message);
       this.#unacknowledged = 0;
@@ -159,28 +159,28 @@ export class Room extends Emitter<RoomEvents> {
 
   /** What to draw now. Call it after `input`, so that it answers this frame. */
   view(): View {
-    return this.#mirror.view();
+    return this.#clientState.view();
   }
 
   /** The first surface along a ray, of the scene or of an object that you do not hold. It needs prediction. */
   raycast(origin: Vec3, direction: Vec3, range = 100): RayHit | undefined {
     checkNumbers('origin', origin, 3, MAX_IN_WORLD);
     checkNumbers('direction', direction, 3);
-    return this.#mirror.solver.ray(origin, direction, range);
+    return this.#clientState.solver.ray(origin, direction, range);
   }
 
   /** What the server would make of a teleport to this point. It needs prediction. */
   checkTeleport(point: Vec3): Landing {
     checkNumbers('point', point, 3, MAX_IN_WORLD);
-    return this.#mirror.solver.teleport(point);
+    return this.#clientState.solver.teleport(point);
   }
 
-  /** The solver's workings within `range` metres of you, to draw. It needs prediction. */
+  /** The solver's internal state within `range` metres of you, to draw. It needs prediction. */
   debug(range = 4): Workings {
-    return this.#mirror.solver.workings(range);
+    return this.#clientState.solver.workings(range);
   }
 
-  /** Sends application data to everyone else, or to the user `to`. Returns false, and drops it, with no link or in a pause. */
+  /** Sends application data to everyone else, or to the user `to`. Returns false, and drops it, with no connection or in a pause. */
   send(topic: string, data?: unknown, to?: number): boolean {
     if (this.#paused) return false;
     this.#session.send({ type: 'message', topic, data, to });
@@ -190,7 +190,7 @@ export class Room extends Emitter<RoomEvents> {
   /** For an instructor. Resolves once it is done, with the `object` that a spawn made. */
   command(command: Command): Promise<{ object?: number }> {
     if (!this.connected) return Promise.reject(closedError());
-    return this.#commands.ask((id) => this.#session.send({ ...command, type: 'command', id }));
+    return this.#commands.request((id) => this.#session.send({ ...command, type: 'command', id }));
   }
 
   /** Has the server send what this user would be sent, fingers and all, to draw from their head. With none, it stops. */
@@ -206,8 +206,8 @@ export class Room extends Emitter<RoomEvents> {
 
   /** Fetches the description of the static scene. */
   async scene(): Promise<Scene> {
-    const scene = await fetchScene(this.#mirror.sceneUrl);
-    this.#mirror.walk = scene.walk;
+    const scene = await fetchScene(this.#clientState.sceneUrl);
+    this.#clientState.walk = scene.walk;
     return scene;
   }
 
@@ -217,15 +217,15 @@ export class Room extends Emitter<RoomEvents> {
   }
 
   /** Pointers need the scene's reach, and a page that draws the scene has fetched that already. */
-  async #learnWalk(): Promise<void> {
+  async #fetchWalk(): Promise<void> {
     this.#askedForWalk = true;
-    if (!this.#mirror.walk) await this.scene().catch((error: HoldfastError) => this.emit('error', error));
+    if (!this.#clientState.walk) await this.scene().catch((error: HoldfastError) => this.emit('error', error));
   }
 
-  #arrived(arrival: Arrival): void {
-    const [last, { welcome }] = [this.#welcome, arrival];
+  #onReady(handshake: Handshake): void {
+    const [last, { welcome }] = [this.#welcome, handshake];
     const resumed = welcome.id === last?.id && welcome.resume === last.resume;
-    const turnover = this.#mirror.enter(arrival, sceneUrl(this.#session.url, welcome.scene.url), resumed);
+    const changes = this.#clientState.applyWelcome(handshake, sceneUrl(this.#session.url, welcome.scene.url), resumed);
     const recorded = this.#recording;
     [this.#welcome, this.#recording] = [welcome, welcome.recording ?? null];
     this.#askedForWalk = false;
@@ -233,22 +233,22 @@ export class Room extends Emitter<RoomEvents> {
     if (!resumed) this.#followed = undefined;
     // Until the first state there is no prediction for a listener to use.
     const release = this.holdBack();
-    this.#announce = (arrived) => {
-      this.#announce = undefined;
-      release(() => arrived && this.#tellOfReturn(turnover, resumed, recorded, welcome.recording));
+    this.#flushReconnect = (ready) => {
+      this.#flushReconnect = undefined;
+      release(() => ready && this.#emitReconnect(changes, resumed, recorded, welcome.recording));
     };
   }
 
-  #tellOfReturn(turnover: Turnover, resumed: boolean, recorded: string | null, recording?: string): void {
-    const { tick } = this.#mirror;
+  #emitReconnect(changes: RoomChanges, resumed: boolean, recorded: string | null, recording?: string): void {
+    const { tick } = this.#clientState;
     if (this.#followed && this.users.has(this.#followed)) this.follow(this.#followed);
-    this.#tellOf(turnover);
+    this.#emitChanges(changes);
     if (recorded && !recording) this.emit('recording_stopped', { kind: 'recording_stopped', tick, name: recorded });
     if (recording && recorded !== recording) this.emit('recording_started', { kind: 'recording_started', tick, name: recording });
     this.emit('reconnect', { resumed });
   }
 
-  #tellOf({ joined = [], left = [], added = [], removed = [] }: Partial<Turnover>): void {
+  #emitChanges({ joined = [], left = [], added = [], removed = [] }: Partial<RoomChanges>): void {
     for (const user of left) this.emit('leave', user);
     for (const user of joined) this.emit('join', user);
     for (const object of removed) this.emit('removed', object);
@@ -266,51 +266,51 @@ export class Room extends Emitter<RoomEvents> {
   #handle(message: ServerMessage): void {
     switch (message.type) {
       case 'packed':
-        return this.#state(message.bytes);
+        return this.#onState(message.bytes);
       case 'event':
-        return this.#event(message);
+        return this.#onEvent(message);
       case 'result':
         return this.#commands.answer(message);
       case 'message':
         return this.emit('message', { topic: message.topic, data: message.data, from: message.from });
       case 'error':
-        return this.#refused(new HoldfastError(message.code, message.message, message.retry));
+        return this.#onError(new HoldfastError(message.code, message.message, message.retry));
     }
   }
 
-  #refused(error: HoldfastError): void {
+  #onError(error: HoldfastError): void {
     if (error.code !== 'paused') return this.emit('error', error);
     if (this.#paused) return;
     this.#paused = true;
     this.emit('pause', error);
   }
 
-  #state(packed: Uint8Array): void {
+  #onState(packed: Uint8Array): void {
     const wasPaused = this.#paused;
     this.#paused = false;
-    if (wasPaused) this.#mirror.unpause();
-    this.#mirror.state(packed);
-    const { tick } = this.#mirror;
+    if (wasPaused) this.#clientState.unpause();
+    this.#clientState.applyState(packed);
+    const { tick } = this.#clientState;
     if (++this.#unacknowledged >= this.#welcome!.send_rate / ACKS_A_SECOND) {
       this.#session.send({ type: 'ack', tick });
       this.#unacknowledged = 0;
     }
-    this.#announce?.(true);
+    this.#flushReconnect?.(true);
     if (wasPaused) this.emit('unpause', tick);
-    for (const refusal of this.#mirror.lostGrasps()) this.emit('refused', refusal);
+    for (const refusal of this.#clientState.lostGrasps()) this.emit('refused', refusal);
     this.emit('state', tick);
-    const standIn = this.#keepAlive.due(clock());
-    if (standIn) this.input(standIn);
+    const fallback = this.#keepAlive.due(clock());
+    if (fallback) this.input(fallback);
   }
 
-  #event(message: EventMessage): void {
-    const event = bare(message);
+  #onEvent(message: EventMessage): void {
+    const event = publicEvent(message);
     if (event.kind === 'recording_started') this.#recording = event.name ?? null;
     if (event.kind === 'recording_stopped') this.#recording = null;
     // In a room that has come back from its store, the one who was followed may be back later than we are.
     if (event.kind === 'join' && event.user === this.#followed) this.follow(event.user);
-    this.#tellOf(this.#mirror.event(message));
-    const name = PASSED_ON.find((each) => each === event.kind);
+    this.#emitChanges(this.#clientState.applyEvent(message));
+    const name = FORWARDED.find((each) => each === event.kind);
     if (name) this.emit(name, event as RoomEvents[typeof name]);
     this.emit('event', event);
   }

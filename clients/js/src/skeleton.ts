@@ -11,12 +11,12 @@ const THUMB_ROLL = 1.65;
 const at = (joints: readonly number[], joint: number): Vec3 => [joints[3 * joint], joints[3 * joint + 1], joints[3 * joint + 2]];
 const cross = (a: Vec3, b: Vec3): Vec3 => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 
-/** Turns `frame` by the least that makes its own `axis` point along `way`. `spare` is square to that axis. */
-function aimed(frame: Quat, axis: Vec3, way: Vec3, spare: Vec3): Quat {
-  const length = Math.hypot(...way);
+/** Turns `frame` by the least that makes its own `axis` point along `direction`. `spare` is square to that axis. */
+function aimed(frame: Quat, axis: Vec3, direction: Vec3, spare: Vec3): Quat {
+  const length = Math.hypot(...direction);
   if (length < 1e-9) return frame;
   const from = rotate(frame, axis);
-  const turn: Quat = [...cross(from, way), length + dot(from, way)];
+  const turn: Quat = [...cross(from, direction), length + dot(from, direction)];
   const size = Math.hypot(...turn);
   if (size < 1e-6 * length) return multiply(frame, [...spare, 0]);
   return multiply([turn[0] / size, turn[1] / size, turn[2] / size, turn[3] / size], frame);

@@ -226,7 +226,7 @@ export interface Stats {
   roundTrip: number;
   /** Seconds by which others are drawn behind the newest state. */
   delay: number;
-  /** Seconds by which the server's word on you is behind your inputs. It is about a round trip, and grows through a stall. */
+  /** Seconds by which the server's state of you is behind your inputs. It is about a round trip, and grows through a stall. */
   inputLag: number;
   bytesIn: number;
   bytesOut: number;

@@ -4,18 +4,18 @@ import type { Room, View } from 'holdfast-client';
 import { guarded, type World } from 'holdfast-client/three';
 import { DebugView } from './debug/debug-view.js';
 import { Desktop } from './desktop/desktop.js';
-import { Highlights } from './render/highlights.js';
+import type { Viewpoint } from './observer/viewpoint.js';
+import { describeViewpoint } from './observer/viewpoint-bar.js';
 import type { Hud } from './page/hud.js';
-import { SocketMarks } from './render/socket-markers.js';
+import { Highlights } from './render/highlights.js';
+import { SocketMarkers } from './render/socket-markers.js';
 import type { Stage } from './render/stage.js';
 import { Caption } from './vr/caption.js';
 import { pulseOnContact } from './vr/haptics.js';
 import { Headset } from './vr/headset.js';
 import { Locomotion } from './vr/locomotion.js';
 import { PointerHints } from './vr/pointer-hints.js';
-import { createRecordingSign } from './vr/recording-badge.js';
-import { describeWatch } from './observer/viewpoint-bar.js';
-import type { Watch } from './observer/viewpoint.js';
+import { createRecordingBadge } from './vr/recording-badge.js';
 
 // With no frame for this long, the desktop's input is driven by the server's states instead.
 const LATE_MILLISECONDS = 50;
@@ -32,10 +32,10 @@ export class App {
   readonly #headset: Headset;
   readonly #locomotion: Locomotion;
   readonly #highlights: Highlights;
-  readonly #marks: SocketMarks;
+  readonly #markers: SocketMarkers;
   readonly #debug: DebugView;
   readonly #caption: Caption;
-  readonly #recordingSign = createRecordingSign();
+  readonly #recordingBadge = createRecordingBadge();
   readonly #hints: PointerHints;
   #hint = '';
   #drawn: View;
@@ -44,7 +44,7 @@ export class App {
   constructor(
     private readonly world: World,
     private readonly stage: Stage,
-    private readonly watch: Watch,
+    private readonly viewpoint: Viewpoint,
     hud: Hud,
     debug: boolean,
   ) {
@@ -54,15 +54,15 @@ export class App {
     this.#headset = new Headset(stage.renderer.xr, hud);
     this.#locomotion = new Locomotion(world, stage.renderer.xr);
     this.#highlights = new Highlights(room, world.props);
-    this.#marks = new SocketMarks(room, world.props);
+    this.#markers = new SocketMarkers(room, world.props);
     this.#debug = new DebugView(room, stage.camera, debug);
     this.#caption = new Caption(hud);
     this.#hints = new PointerHints(room);
-    world.add(this.#highlights, this.#marks, this.#locomotion, this.#debug);
-    stage.camera.add(this.#caption, this.#recordingSign);
+    world.add(this.#highlights, this.#markers, this.#locomotion, this.#debug);
+    stage.camera.add(this.#caption, this.#recordingBadge);
     pulseOnContact(room, stage.renderer.xr);
-    watch.onChange(() => this.#handOver());
-    this.#handOver();
+    viewpoint.onChange(() => this.#switchControls());
+    this.#switchControls();
   }
 
   start(): void {
@@ -79,9 +79,9 @@ export class App {
   }
 
   /** The controls are either the body's or the observer's. */
-  #handOver(): void {
-    this.#locomotion.mayTeleport = !this.watch.away;
-    if (this.#desktop) this.#desktop.enabled = !this.watch.away;
+  #switchControls(): void {
+    this.#locomotion.mayTeleport = !this.viewpoint.away;
+    if (this.#desktop) this.#desktop.enabled = !this.viewpoint.away;
   }
 
   #frame(seconds: number, frame: XRFrame | undefined): void {
@@ -90,10 +90,10 @@ export class App {
     const view = (this.#drawn = stepped ?? guarded(() => this.#room.view()) ?? this.#drawn);
     guarded(() => this.world.draw(view));
     guarded(() => this.#highlights.update(view, this.#desktop?.target ?? this.world.props.get(this.#room.aims.find(({ action }) => action === 'take')?.object)));
-    guarded(() => this.#marks.update(view));
+    guarded(() => this.#markers.update(view));
     guarded(() => this.#debug.update(view, frame !== undefined));
-    guarded(() => this.#caption.update(frame !== undefined, [describeWatch(this.#room, this.watch), this.#hint].filter(Boolean).join(' · ')));
-    this.#recordingSign.visible = frame !== undefined && Boolean(this.#room.recording);
+    guarded(() => this.#caption.update(frame !== undefined, [describeViewpoint(this.#room, this.viewpoint), this.#hint].filter(Boolean).join(' · ')));
+    this.#recordingBadge.visible = frame !== undefined && Boolean(this.#room.recording);
     guarded(() => this.onView?.(view));
     this.stage.render(view);
   }
@@ -101,25 +101,25 @@ export class App {
   #stepDesktop(): View {
     this.#locomotion.cancel();
     guarded(() => this.#desktop?.advance());
-    return this.#desktop && !this.watch.away ? this.#desktop.look(this.#debug.distance) : this.watch.observer.look(this.watch.everyone);
+    return this.#desktop && !this.viewpoint.away ? this.#desktop.look(this.#debug.distance) : this.viewpoint.observer.look(this.viewpoint.everyone);
   }
 
   #stepHeadset(seconds: number, frame: XRFrame): View {
-    const { watch } = this;
+    const { viewpoint } = this;
     this.stage.quality.update(seconds, frame);
     if (this.#headset.justPressed(DEBUG_BUTTON)) this.#debug.toggle();
-    if (this.#headset.justPressed(FOLLOW_BUTTON)) watch.next(1, true);
+    if (this.#headset.justPressed(FOLLOW_BUTTON)) viewpoint.next(1, true);
     const tracked = this.world.track(frame);
     if (!tracked) {
       this.#locomotion.cancel();
-      return watch.away ? this.#drawn : this.#room.view();
+      return viewpoint.away ? this.#drawn : this.#room.view();
     }
-    if (this.#headset.justPinched(tracked) && watch.away) watch.next(1, true);
-    const steering = this.#locomotion.step(seconds, frame, tracked, watch.away ? this.#drawn : this.#room.view());
+    if (this.#headset.justPinched(tracked) && viewpoint.away) viewpoint.next(1, true);
+    const locomotion = this.#locomotion.step(seconds, frame, tracked, viewpoint.away ? this.#drawn : this.#room.view());
     this.#desktop?.suspend();
-    if (this.#desktop) this.#room.input({ ...tracked, ...(watch.away ? { pointers: [] } : steering) });
-    this.#hint = this.#hints.hint(seconds, tracked, watch.away);
-    if (watch.away) return watch.observer.ride(watch.everyone, { ...tracked, ...steering });
+    if (this.#desktop) this.#room.input({ ...tracked, ...(viewpoint.away ? { pointers: [] } : locomotion) });
+    this.#hint = this.#hints.hint(seconds, tracked, viewpoint.away);
+    if (viewpoint.away) return viewpoint.observer.lookInHeadset(viewpoint.everyone, { ...tracked, ...locomotion });
     const view = this.#room.view();
     return { ...view, fade: Math.max(view.fade, this.#locomotion.blink(seconds)) };
   }

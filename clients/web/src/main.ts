@@ -3,38 +3,38 @@
 import { connect, roomUrl, type Room } from 'holdfast-client';
 import { World } from 'holdfast-client/three';
 import { App } from './app.js';
+import { Viewpoint } from './observer/viewpoint.js';
+import { showViewpointBar } from './observer/viewpoint-bar.js';
 import { Address } from './page/address.js';
-import { Cover } from './page/loading-screen.js';
-import { failureOf } from './page/error-titles.js';
-import { Hud } from './page/hud.js';
-import { narrate } from './page/notices.js';
-import { People } from './page/people.js';
 import { MISSING_MESH } from './page/error-text.js';
+import { errorTitleOf } from './page/error-titles.js';
+import { Hud } from './page/hud.js';
+import { LoadingScreen } from './page/loading-screen.js';
+import { showNotices } from './page/notices.js';
+import { People } from './page/people.js';
 import { announceRecording } from './page/recording.js';
 import { Instructor } from './panel/instructor.js';
 import { Stage } from './render/stage.js';
-import { showBar } from './observer/viewpoint-bar.js';
-import { Watch } from './observer/viewpoint.js';
 
 // The part of the loading bar that goes to the solver and the baked scene. The meshes get the rest.
-const JOINING = 0.35;
+const JOIN_FRACTION = 0.35;
 
 const address = new Address();
-const cover = new Cover(failureOf);
+const loadingScreen = new LoadingScreen(errorTitleOf);
 const hud = new Hud();
 
 async function join(): Promise<Room> {
   const joining = `Joining ${address.room}…`;
-  cover.busy(joining);
+  loadingScreen.showProgress(joining);
   const room = await connect(roomUrl(address.room), {
     ...address.options,
     name: address.options.name ?? address.takeGuestName(),
-    progress: (loaded, total) => cover.busy(joining, total > 0 ? (JOINING * loaded) / total : undefined),
+    progress: (loaded, total) => loadingScreen.showProgress(joining, total > 0 ? (JOIN_FRACTION * loaded) / total : undefined),
   });
-  room.on('close', (cause) => cause && cover.fail(cause));
+  room.on('close', (cause) => cause && loadingScreen.fail(cause));
   // Leaving the page lets go at once; coming back to a cached copy of it has to join anew.
   addEventListener('pagehide', () => {
-    if (room.connected && !address.options.name) address.keepGuestName(room.self.name);
+    if (room.connected && !address.options.name) address.storeGuestName(room.self.name);
     room.close();
   });
   addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
@@ -43,36 +43,36 @@ async function join(): Promise<Room> {
 
 async function enter(room: Room, stage: Stage): Promise<void> {
   const world = await World.load(room, stage.renderer, stage.camera, {
-    progress: (fraction) => cover.busy('Loading the scene…', JOINING + (1 - JOINING) * fraction),
+    progress: (fraction) => loadingScreen.showProgress('Loading the scene…', JOIN_FRACTION + (1 - JOIN_FRACTION) * fraction),
     missing: () => hud.notify(MISSING_MESH),
   });
   stage.show(world);
-  const watch = new Watch(world, stage.camera, hud);
-  const app = new App(world, stage, watch, hud, address.debug);
-  new People(room, watch, address, hud).start();
-  showBar(room, watch);
+  const viewpoint = new Viewpoint(world, stage.camera, hud);
+  const app = new App(world, stage, viewpoint, hud, address.debug);
+  new People(room, viewpoint, address, hud).start();
+  showViewpointBar(room, viewpoint);
   await stage.prepare();
-  if (cover.failed) return;
+  if (loadingScreen.failed) return;
   app.start();
   Object.assign(window, { holdfast: { room, world } });
-  cover.lift();
+  loadingScreen.hide();
   hud.show(room.self.role);
   const { role = room.self.role } = address.options;
   if (role !== room.self.role) hud.notify(`You joined as a ${room.self.role}. To be ${role === 'instructor' ? 'an' : 'a'} ${role}, ask whoever runs the room for a link`);
   if (room.self.role !== 'instructor') return;
-  const instructor = new Instructor(world, stage.camera, watch, address, hud);
+  const instructor = new Instructor(world, stage.camera, viewpoint, address, hud);
   app.onView = (view) => instructor.update(view);
   instructor.show(true);
 }
 
 let room: Room | undefined;
 try {
-  const stage = new Stage(hud.canvas, address.rich);
+  const stage = new Stage(hud.canvas, address.highQuality);
   room = await join();
   announceRecording(room, hud);
-  narrate(room, hud);
+  showNotices(room, hud);
   await enter(room, stage);
 } catch (error) {
-  cover.fail(error);
+  loadingScreen.fail(error);
   room?.close();
 }

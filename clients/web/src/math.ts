@@ -3,7 +3,7 @@ import { Quaternion, Vector3 } from 'three';
 
 export const UP: Readonly<Vector3> = new Vector3(0, 1, 0);
 /** The height of a desktop user's eyes. */
-export const STANDING = 1.62;
+export const EYE_HEIGHT = 1.62;
 
 /** The point that a pose or a list of joints starts with. */
 export function pointOf(numbers: readonly number[], index = 0): Vector3 {

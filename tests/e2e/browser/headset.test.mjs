@@ -150,7 +150,7 @@ test('a controller aims a teleport, is told where it cannot go, and pulses when 
 
   // The debug view shows that hand held back by the bench.
   await tab.evaluate(() => window.headset.controllers.right.updateButtonValue('b-button', 1));
-  await until(tab, () => window.drawn('readout') && /Right hand\d+ contact/.test(document.getElementById('figures').textContent));
+  await until(tab, () => window.drawn('stats') && /Right hand\d+ contact/.test(document.getElementById('stats').textContent));
   const lines = await tab.evaluate(() =>
     Object.fromEntries(window.holdfast.world.getObjectByName('debug').children[0].children.map(({ name, geometry }) => [name, geometry.instanceCount])),
   );

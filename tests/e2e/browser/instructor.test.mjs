@@ -73,7 +73,7 @@ test('an instructor runs a class from the panel', async (t) => {
     await press(pane, 'Pick…');
     await pickPoint(tab, [0, 0.95, -1.2]);
     await pane.getByRole('group', { name: 'mug' }).waitFor();
-    await until(tab, () => window.drawn('chosen')?.z < -1.1);
+    await until(tab, () => window.drawn('selected')?.z < -1.1);
     await pane.getByLabel('A copy of').selectOption('bottle');
     await pane.getByLabel('Name of the copy').fill('mug');
     await press(pane, 'Add…');

@@ -131,7 +131,7 @@ test('the loading bar fills, and a server that restarts is joined again', async 
   await notice('Reconnected, as a new user');
   await tab.keyboard.down('w');
   await until(tab, () => window.holdfast.room.you.feet[2] < -0.7 && window.drawn('object:mug'));
-  await tab.locator('#figures', { hasText: /Round trip\d+ ms.*Received[\d.]+ kB\/s.*Corrections\d+.*BUMPfront/ }).waitFor();
+  await tab.locator('#stats', { hasText: /Round trip\d+ ms.*Received[\d.]+ kB\/s.*Corrections\d+.*BUMPfront/ }).waitFor();
 });
 
 test('objects that an instructor adds and removes come and go on the page, and a gesture gives way to them', async (t) => {
@@ -178,7 +178,7 @@ test('a room that a cluster pauses or moves is not said to be lost', async (t) =
     near.onClose(() => {});
   });
   await tab.goto(`${server.url}/?room=cluster&role=spectator&debug&quality=low`);
-  await tab.locator('#figures', { hasText: 'Round trip' }).waitFor();
+  await tab.locator('#stats', { hasText: 'Round trip' }).waitFor();
   await hearNotices(tab);
   for (const [code, fatal, warning] of [['paused', false, 'The room is paused'], ['moved', true, 'The room is moving']]) {
     held = [];

@@ -70,7 +70,7 @@ test('an instructor plays a lesson, finds its events, changes the viewpoint and 
   const link = await tab.evaluate(() => navigator.clipboard.readText());
   assert.ok(!link.includes(lesson.token));
   await tab.goto(`${link}&quality=low`);
-  await tab.locator('#deck').waitFor();
+  await tab.locator('#controls').waitFor();
   near((await lookAt(tab, flown.time)).eye, flown.eye, 0.002);
 
   await tab.getByRole('button', { name: 'Faster' }).click();

@@ -11,7 +11,7 @@ export function placementOf({ pose, value, joint }: Placement): Placement {
 }
 
 // Farther than anything runs or is thrown between two states: a teleport, which must not be seen to slide.
-const JUMP = 1.5;
+const TELEPORT_DISTANCE = 1.5;
 
 function blendHand(from: Hand | undefined, to: Hand | undefined, t: number): Hand | undefined {
   if (!from || !to) return from;
@@ -21,7 +21,7 @@ function blendHand(from: Hand | undefined, to: Hand | undefined, t: number): Han
 }
 
 export function blendAvatar(from: Avatar, to: Avatar, t: number): Avatar {
-  if (distance(from.feet, to.feet) > JUMP) return from;
+  if (distance(from.feet, to.feet) > TELEPORT_DISTANCE) return from;
   return {
     head: mixPose(from.head, to.head, t),
     feet: mix(from.feet, to.feet, t),
@@ -31,7 +31,7 @@ export function blendAvatar(from: Avatar, to: Avatar, t: number): Avatar {
 }
 
 export function blendObject(from: Placement, to: Placement, t: number): Placement {
-  return !from.joint && distance(from.pose, to.pose) > JUMP ? from : mixObject(from, to, t);
+  return !from.joint && distance(from.pose, to.pose) > TELEPORT_DISTANCE ? from : mixObject(from, to, t);
 }
 
 /** As `blendObject`, however far apart the two are. */

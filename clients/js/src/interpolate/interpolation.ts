@@ -1,15 +1,15 @@
 // The other users and the objects as they are drawn: a little in the past, between two states.
 
-import { blendAvatar, blendObject, placementOf, type Placement } from './blend.js';
 import { compose, mixPose, relative } from '../math.js';
-import { JitterBuffer, Track } from './jitter-buffer.js';
-import type { Avatar, Pose, RoomObject, Side, View } from '../types.js';
 import type { State, Welcome } from '../net/messages.js';
+import type { Avatar, Pose, RoomObject, Side, View } from '../types.js';
+import { blendAvatar, blendObject, placementOf, type Placement } from './blend.js';
+import { JitterBuffer, Track } from './jitter-buffer.js';
 
-// Seconds with no news after which a thing was at rest, rather than told of less often.
+// Seconds with no update after which a thing was at rest, rather than sent less often.
 const [OBJECT_REST, AVATAR_REST] = [0.25, 1.2];
 
-/** An object in another user's hand is drawn from that hand, whose news comes at other times than its own. */
+/** An object in another user's hand is drawn from that hand, whose updates come at other times than its own. */
 interface Grip {
   user: number;
   hand: Side;
@@ -26,7 +26,7 @@ function blendSample(from: Sample, to: Sample, t: number): Sample {
   return { ...blended, grip: { ...from.grip, inHand: mixPose(from.grip.inHand, to.grip.inHand, t) } };
 }
 
-export interface Played {
+export interface Interpolated {
   /** On the server's clock. */
   time: number;
   users: Map<number, Avatar>;
@@ -34,9 +34,9 @@ export interface Played {
 }
 
 /** The part of a view that is not your own body. */
-export function viewOf(played: Omit<Played, 'time'>): Pick<View, 'users' | 'objects' | 'values'> {
-  const view = { users: played.users, objects: new Map<number, Pose>(), values: new Map<number, number>() };
-  for (const [id, { pose, value }] of played.objects) {
+export function viewOf(interpolated: Omit<Interpolated, 'time'>): Pick<View, 'users' | 'objects' | 'values'> {
+  const view = { users: interpolated.users, objects: new Map<number, Pose>(), values: new Map<number, number>() };
+  for (const [id, { pose, value }] of interpolated.objects) {
     view.objects.set(id, pose);
     if (value !== undefined) view.values.set(id, value);
   }
@@ -62,23 +62,23 @@ export class Interpolation {
     return this.#buffer.delay;
   }
 
-  /** `objects` are those that the state of this tick had news of. Returns its time on the server's clock. */
+  /** `objects` are those that the state of this tick updated. Returns its time on the server's clock. */
   add(tick: number, users: NonNullable<State['users']>, objects: readonly RoomObject[], now: number): number {
-    if (this.#bridging) this.#paused = now - this.#buffer.usual - tick / this.#tickRate;
+    if (this.#bridging) this.#paused = now - this.#buffer.medianOffset - tick / this.#tickRate;
     this.#bridging = false;
-    const stamp = tick / this.#tickRate + this.#paused;
-    this.#buffer.arrived(stamp, now);
+    const timestamp = tick / this.#tickRate + this.#paused;
+    this.#buffer.arrived(timestamp, now);
     const { interval } = this.#buffer;
     for (const { id, ...avatar } of users) {
       const track = this.#users.get(id) ?? new Track<Avatar>(avatar, AVATAR_REST, blendAvatar);
       this.#users.set(id, track);
-      track.add(stamp, avatar, interval);
+      track.add(timestamp, avatar, interval);
     }
     for (const object of objects) {
       const track = this.#objects.get(object.id);
-      track?.add(stamp, { ...placementOf(object), grip: this.#grip(object, users, track.newest.grip) }, interval);
+      track?.add(timestamp, { ...placementOf(object), grip: this.#grip(object, users, track.newest.grip) }, interval);
     }
-    return stamp;
+    return timestamp;
   }
 
   /** The next state follows a pause, and is to be taken as on time whatever its tick. */
@@ -98,15 +98,15 @@ export class Interpolation {
     this.#users.delete(id);
   }
 
-  view(now: number): Played {
-    const played: Played = { time: this.#buffer.time(now), users: new Map(), objects: new Map() };
-    for (const [id, track] of this.#users) played.users.set(id, track.delayedAt(played.time));
+  view(now: number): Interpolated {
+    const interpolated: Interpolated = { time: this.#buffer.time(now), users: new Map(), objects: new Map() };
+    for (const [id, track] of this.#users) interpolated.users.set(id, track.delayedAt(interpolated.time));
     for (const [id, track] of this.#objects) {
-      const sample = track.at(played.time);
-      const hand = sample.grip && played.users.get(sample.grip.user)?.[sample.grip.hand];
-      played.objects.set(id, sample.grip && hand?.holding === id ? { pose: compose(hand.wrist, sample.grip.inHand) } : sample);
+      const sample = track.at(interpolated.time);
+      const hand = sample.grip && interpolated.users.get(sample.grip.user)?.[sample.grip.hand];
+      interpolated.objects.set(id, sample.grip && hand?.holding === id ? { pose: compose(hand.wrist, sample.grip.inHand) } : sample);
     }
-    return played;
+    return interpolated;
   }
 
   #grip({ joint, holders, pose }: RoomObject, users: NonNullable<State['users']>, last?: Grip): Grip | undefined {

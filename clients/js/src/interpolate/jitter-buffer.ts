@@ -1,20 +1,20 @@
 // Plays values that arrive in bursts at an even pace. Times are in seconds.
 
-// The jitter buffer covers this share of the latest arrivals, and a little more.
-const [ARRIVALS, COVERED, MARGIN] = [120, 0.95, 0.008];
+// The jitter buffer covers this fraction of the latest arrivals, and a little more.
+const [WINDOW, QUANTILE, MARGIN] = [120, 0.95, 0.008];
 // States that come this close together were held up together, as by a stall, and count as one.
 const BURST = 0.002;
 // Later than usual by more than this is a stall or a frozen page, which no buffer is worth covering.
-const MOST_JITTER = 0.25;
+const MAX_JITTER = 0.25;
 // The least send rate is one state a second.
-const MOST_GAP = 1;
-// Playing faster or slower by this share goes unnoticed. A larger error than SKIP is not worth hiding.
+const MAX_GAP = 1;
+// Playing faster or slower by this fraction goes unnoticed. A larger error than SKIP is not worth hiding.
 const [SLEW, SKIP] = [0.1, 0.5];
 // Bounds a track that nobody reads, as in a hidden tab.
 const MAX_SAMPLES = 64;
 
-function quantile(values: number[], share: number): number {
-  return values.sort((a, b) => a - b)[Math.floor(share * (values.length - 1))];
+function quantile(values: number[], fraction: number): number {
+  return values.sort((a, b) => a - b)[Math.floor(fraction * (values.length - 1))];
 }
 
 function approach(value: number, target: number, seconds: number): number {
@@ -22,11 +22,11 @@ function approach(value: number, target: number, seconds: number): number {
   return Math.abs(error) > SKIP ? target : value + Math.sign(error) * Math.min(Math.abs(error), SLEW * seconds);
 }
 
-/** Follows the sender's clock, as little behind the news as leaves a later sample to move toward. */
+/** Follows the sender's clock, as little behind the newest state as leaves a later sample to move toward. */
 export class JitterBuffer {
-  readonly #arrivals: { stamp: number; at: number; gap: number }[] = [];
+  readonly #arrivals: { timestamp: number; at: number; gap: number }[] = [];
   #target = 0;
-  #usual = 0;
+  #medianOffset = 0;
   #offset = -Infinity;
   #askedAt = 0;
   #time = -Infinity;
@@ -36,7 +36,7 @@ export class JitterBuffer {
 
   /** How far it plays behind a state that arrives when most do. */
   get delay(): number {
-    return (this.#offset > -Infinity ? this.#offset : this.#target) - this.#usual;
+    return (this.#offset > -Infinity ? this.#offset : this.#target) - this.#medianOffset;
   }
 
   get started(): boolean {
@@ -44,20 +44,20 @@ export class JitterBuffer {
   }
 
   /** How long after its stamp a state usually arrives, with the difference of the two clocks. */
-  get usual(): number {
-    return this.#usual;
+  get medianOffset(): number {
+    return this.#medianOffset;
   }
 
-  arrived(stamp: number, now: number): void {
+  arrived(timestamp: number, now: number): void {
     const arrivals = this.#arrivals;
     const last = arrivals.at(-1);
     if (last && now - last.at < BURST) arrivals.pop();
-    arrivals.push({ stamp, at: now, gap: last ? Math.min(stamp - last.stamp, MOST_GAP) : this.interval });
-    arrivals.splice(0, arrivals.length - ARRIVALS);
-    const offsets = arrivals.map((arrival) => arrival.at - arrival.stamp);
+    arrivals.push({ timestamp, at: now, gap: last ? Math.min(timestamp - last.timestamp, MAX_GAP) : this.interval });
+    arrivals.splice(0, arrivals.length - WINDOW);
+    const offsets = arrivals.map((arrival) => arrival.at - arrival.timestamp);
     this.interval = quantile(arrivals.map(({ gap }) => gap), 0.5);
-    this.#usual = quantile(offsets, 0.5);
-    this.#target = Math.min(quantile(offsets, COVERED), this.#usual + MOST_JITTER) + this.interval + MARGIN;
+    this.#medianOffset = quantile(offsets, 0.5);
+    this.#target = Math.min(quantile(offsets, QUANTILE), this.#medianOffset + MAX_JITTER) + this.interval + MARGIN;
   }
 
   /** Never runs backward. */
@@ -68,20 +68,20 @@ export class JitterBuffer {
   }
 }
 
-/** The recent history of one value. It is never extrapolated, since a guess could cross a wall. */
+/** The recent history of one value. It is never extrapolated, since that could cross a wall. */
 export class Track<T> {
-  readonly #samples: { stamp: number; value: T }[];
-  #due = 0;
+  readonly #samples: { timestamp: number; value: T }[];
+  #extraGap = 0;
   #lag = 0;
   #time = 0;
 
-  /** After a longer silence than `rest`, the value is taken to have stood still until just before the news. */
+  /** After a longer silence than `rest`, the value is taken to have stood still until just before this sample. */
   constructor(
     first: T,
     private readonly rest: number,
     private readonly blend: (from: T, to: T, t: number) => T,
   ) {
-    this.#samples = [{ stamp: -Infinity, value: first }];
+    this.#samples = [{ timestamp: -Infinity, value: first }];
   }
 
   get newest(): T {
@@ -89,23 +89,23 @@ export class Track<T> {
   }
 
   /** `interval` is the usual time between states. */
-  add(stamp: number, value: T, interval: number): void {
+  add(timestamp: number, value: T, interval: number): void {
     const samples = this.#samples;
     const last = samples[samples.length - 1];
-    const gap = stamp - last.stamp;
+    const gap = timestamp - last.timestamp;
     if (gap <= 0) {
       last.value = value;
       return;
     }
-    if (gap > this.rest + interval) samples.push({ stamp: stamp - interval, value: last.value });
-    else this.#due += (Math.max(gap - interval, 0) - this.#due) / 4;
-    samples.push({ stamp, value });
+    if (gap > this.rest + interval) samples.push({ timestamp: timestamp - interval, value: last.value });
+    else this.#extraGap += (Math.max(gap - interval, 0) - this.#extraGap) / 4;
+    samples.push({ timestamp, value });
     samples.splice(0, samples.length - MAX_SAMPLES);
   }
 
   /** As `at`, but further back for a value that is not in every state, as a far avatar is not. */
   delayedAt(time: number): T {
-    this.#lag = approach(this.#lag, Math.min(this.#due, SKIP), 2 * (time - this.#time));
+    this.#lag = approach(this.#lag, Math.min(this.#extraGap, SKIP), 2 * (time - this.#time));
     this.#time = time;
     return this.at(time - this.#lag);
   }
@@ -113,9 +113,9 @@ export class Track<T> {
   /** `time` may not run backward, since older samples are dropped. */
   at(time: number): T {
     const samples = this.#samples;
-    while (samples.length > 1 && samples[1].stamp <= time) samples.shift();
+    while (samples.length > 1 && samples[1].timestamp <= time) samples.shift();
     const [from, to] = samples;
-    if (samples.length === 1 || time <= from.stamp || from.value === to.value) return from.value;
-    return this.blend(from.value, to.value, (time - from.stamp) / (to.stamp - from.stamp));
+    if (samples.length === 1 || time <= from.timestamp || from.value === to.value) return from.value;
+    return this.blend(from.value, to.value, (time - from.timestamp) / (to.timestamp - from.timestamp));
   }
 }

@@ -8,7 +8,7 @@ export class Commands {
   #count = 0;
 
   /** `send` is given the command's id. */
-  ask(send: (id: number) => void): Promise<{ object?: number }> {
+  request(send: (id: number) => void): Promise<{ object?: number }> {
     return new Promise((resolve, reject) => {
       send(++this.#count);
       this.#waiting.set(this.#count, { resolve, reject });
@@ -16,15 +16,15 @@ export class Commands {
   }
 
   answer({ id, error, object }: Result): void {
-    const asker = this.#waiting.get(id);
+    const pending = this.#waiting.get(id);
     this.#waiting.delete(id);
-    if (error) asker?.reject(new HoldfastError(error.code, error.message));
-    else asker?.resolve(object === undefined ? {} : { object });
+    if (error) pending?.reject(new HoldfastError(error.code, error.message));
+    else pending?.resolve(object === undefined ? {} : { object });
   }
 
   /** No answer can come now. */
   abandon(cause: HoldfastError): void {
-    for (const asker of this.#waiting.values()) asker.reject(cause);
+    for (const pending of this.#waiting.values()) pending.reject(cause);
     this.#waiting.clear();
   }
 }

@@ -6,7 +6,7 @@ import { decode, encode, SUBPROTOCOL, type ClientMessage, type ServerMessage } f
 
 const CLOSING_SECONDS = 1;
 
-export interface LinkListener {
+export interface ConnectionListener {
   opened?(): void;
   message(message: ServerMessage): void;
   /** Called once, and nothing is called after it. There is no cause after a plain `close()`. */
@@ -23,17 +23,17 @@ export async function webSocketClass(): Promise<typeof WebSocket> {
   return globalThis.WebSocket ?? (await import('ws')).default;
 }
 
-export class Link {
-  listener?: LinkListener;
+export class Connection {
+  listener?: ConnectionListener;
   readonly #socket: WebSocket & { terminate?(): void };
   #welcomed = false;
   #phase: 'opening' | 'open' | 'ended' = 'opening';
 
-  /** Sends `greeting` as soon as the socket opens. */
+  /** Sends `hello` as soon as the socket opens. */
   constructor(
     socket: typeof WebSocket,
     url: URL,
-    greeting: ClientMessage,
+    hello: ClientMessage,
     private readonly traffic: Traffic,
   ) {
     this.#socket = new socket(url, SUBPROTOCOL);
@@ -41,7 +41,7 @@ export class Link {
     let detail = '';
     this.#socket.onopen = () => {
       this.#phase = 'open';
-      this.send(greeting);
+      this.send(hello);
       this.listener?.opened?.();
     };
     this.#socket.onmessage = (event) => this.#receive(new Uint8Array(event.data as ArrayBuffer));
@@ -63,7 +63,7 @@ export class Link {
     return this.#phase === 'open';
   }
 
-  /** Does nothing once the link has ended. */
+  /** Does nothing once the connection has ended. */
   send(message: ClientMessage | Uint8Array): void {
     if (!this.open || this.#socket.readyState !== this.#socket.OPEN) return;
     const bytes = message instanceof Uint8Array ? message : encode(message);
@@ -74,14 +74,14 @@ export class Link {
   /** Tells the server that the user has left. */
   close(cause?: HoldfastError): void {
     this.#socket.close(1000);
-    // On a dead link, `ws` would keep the process alive for half a minute more.
+    // On a dead connection, `ws` would keep the process alive for half a minute more.
     const timer: unknown = this.#socket.terminate && after(CLOSING_SECONDS, () => this.#socket.terminate?.());
     (timer as { unref(): void } | undefined)?.unref();
     this.#end(cause);
   }
 
   /**
-   * Gives up on the link without a word, since a close that got through after all would end the
+   * Gives up on the connection without a close frame, since a close that got through after all would end the
    * user. The caller discards it once they have resumed elsewhere.
    */
   abandon(cause: HoldfastError): void {
@@ -90,7 +90,7 @@ export class Link {
   }
 
   /**
-   * Lets go of an abandoned link once the user is back on another. If it was never welcomed, its
+   * Lets go of an abandoned connection once the user is back on another. If it was never welcomed, its
    * `hello` may yet arrive and a close must not follow that, so a browser's is left for the server to end.
    */
   discard(): void {

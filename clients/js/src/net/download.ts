@@ -15,11 +15,11 @@ export interface DownloadOptions {
 
 const SIZE_BYTES = 8;
 // WebAssembly addresses 4 GiB, and the rest of the module needs some of that.
-const MOST_SCENE_BYTES = 3.5 * 2 ** 30;
+const MAX_SCENE_BYTES = 3.5 * 2 ** 30;
 
 function sizeOf(start: Uint8Array): number {
   const size = Number(new DataView(start.buffer).getBigUint64(0, true));
-  if (size <= MOST_SCENE_BYTES) return size;
+  if (size <= MAX_SCENE_BYTES) return size;
   throw new HoldfastError('solver', `the baked scene says that it has ${size} bytes, which is too many to predict with`);
 }
 
@@ -39,7 +39,7 @@ export async function compile(bytes: BufferSource): Promise<WebAssembly.Instance
 
 // A large scene goes straight into the module's memory. It begins with its own size, which the
 // headers no longer have once a proxy has compressed it.
-async function fill(solver: Solver, response: Response, progress: DownloadOptions['progress']): Promise<void> {
+async function streamScene(solver: Solver, response: Response, progress: DownloadOptions['progress']): Promise<void> {
   const reader = response.body!.getReader();
   let target: Uint8Array = new Uint8Array(0);
   let loaded = 0;
@@ -59,15 +59,15 @@ async function fill(solver: Solver, response: Response, progress: DownloadOption
 }
 
 /** `scene` is the address of the scene's document. */
-export async function download(scene: URL, named: Welcome['solver'], options: DownloadOptions): Promise<Solver> {
+export async function download(scene: URL, files: Welcome['solver'], options: DownloadOptions): Promise<Solver> {
   const { withScene, room, signal } = options;
   // The version keeps a cache on the way from answering with another server's files.
-  const get = (name: string) => open(new URL(`${name}?${named.version}${room ? `&room=${room}` : ''}`, scene), signal);
+  const get = (name: string) => open(new URL(`${name}?${files.version}${room ? `&room=${room}` : ''}`, scene), signal);
   try {
-    const module = get(named.module).then((response) => response.arrayBuffer());
-    const [instance, baked] = await Promise.all([module.then(compile), withScene && get(named.scene)]);
-    const solver = new Solver(instance, named.version);
-    if (baked) await fill(solver, baked, (...bytes) => options.progress(...bytes));
+    const module = get(files.module).then((response) => response.arrayBuffer());
+    const [instance, baked] = await Promise.all([module.then(compile), withScene && get(files.scene)]);
+    const solver = new Solver(instance, files.version);
+    if (baked) await streamScene(solver, baked, (...bytes) => options.progress(...bytes));
     return solver;
   } catch (error) {
     if (error instanceof HoldfastError) throw error;

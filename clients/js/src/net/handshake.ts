@@ -1,57 +1,58 @@
-// The way into a room on one link: the welcome, the solver that it names, and the first state.
+// The handshake of one connection: the welcome, the solver that it names, and the first state.
 
 import { after } from '../clock.js';
-import { download, type DownloadOptions } from './download.js';
 import { HoldfastError } from '../error.js';
-import type { Link } from './connection.js';
-import { sceneUrl } from './scene.js';
 import type { Solver } from '../predict/solver.js';
 import type { User } from '../types.js';
+import type { Connection } from './connection.js';
+import { download, type DownloadOptions } from './download.js';
 import type { ServerMessage, Welcome } from './messages.js';
+import { sceneUrl } from './scene.js';
 
-export interface Arrival {
-  link: Link;
+export interface Handshake {
+  connection: Connection;
   welcome: Welcome;
   solver: Solver;
-  /** All that has come since the welcome, with at least one state. It grows until the link has a new listener. */
-  backlog: ServerMessage[];
+  /** All that has come since the welcome, with at least one state. It grows until the connection has a new listener. */
+  buffered: ServerMessage[];
 }
 
-export interface ArrivalOptions extends Pick<DownloadOptions, 'withScene'> {
+export interface HandshakeOptions extends Pick<DownloadOptions, 'withScene'> {
   url: URL;
-  /** Seconds in which the socket must open, and for which nothing may happen after that. */
-  opening: number;
-  patience: number;
-  /** From an earlier link. It serves again if the server's is the same. */
+  /** Seconds in which the socket must open. */
+  connectTimeout: number;
+  /** Seconds for which nothing may arrive after that. */
+  timeout: number;
+  /** From an earlier connection. It serves again if the server's is the same. */
   solver?: Solver;
   progress?: DownloadOptions['progress'];
   /** The user exists from here on, even if the rest fails. */
-  welcomed(welcome: Welcome): void;
+  onWelcome(welcome: Welcome): void;
 }
 
 export function selfIn({ id, users }: Welcome): User {
   return users.find((user) => user.id === id) ?? { id, name: '', role: 'participant' };
 }
 
-/** After a failure, the link has ended and may have to be discarded. */
-export function arrive(link: Link, options: ArrivalOptions): Promise<Arrival> {
-  const { url, opening, patience } = options;
-  const backlog: ServerMessage[] = [];
+/** After a failure, the connection has ended and may have to be discarded. */
+export function performHandshake(connection: Connection, options: HandshakeOptions): Promise<Handshake> {
+  const { url, connectTimeout, timeout } = options;
+  const buffered: ServerMessage[] = [];
   const downloading = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
-  let loaded: Pick<Arrival, 'welcome' | 'solver'> | undefined;
+  let loaded: Pick<Handshake, 'welcome' | 'solver'> | undefined;
 
-  function wait(seconds = patience): void {
+  function wait(seconds = timeout): void {
     clearTimeout(timer);
-    timer = after(seconds, () => link.abandon(new HoldfastError('timeout', `${url.host} did not answer within ${seconds} s`, true)));
+    timer = after(seconds, () => connection.abandon(new HoldfastError('timeout', `${url.host} did not answer within ${seconds} s`, true)));
   }
 
   async function load(welcome: Welcome): Promise<void> {
-    options.welcomed(welcome);
+    options.onWelcome(welcome);
     if (!welcome.solver) throw new HoldfastError('protocol', 'the server names no solver');
     wait();
     // From now on the server holds its states back until these few have been read.
-    link.send({ type: 'ack', tick: 0 });
+    connection.send({ type: 'ack', tick: 0 });
     const progress = (done: number, total: number) => {
       wait();
       options.progress?.(done, total);
@@ -63,16 +64,16 @@ export function arrive(link: Link, options: ArrivalOptions): Promise<Arrival> {
     loaded = { welcome, solver: known ?? (await download(sceneUrl(url, welcome.scene.url), welcome.solver, fetching)) };
   }
 
-  wait(opening);
-  return new Promise<Arrival>((resolve, reject) => {
-    const finish = () => loaded && backlog.some(({ type }) => type === 'packed') && resolve({ link, backlog, ...loaded });
-    link.listener = {
+  wait(connectTimeout);
+  return new Promise<Handshake>((resolve, reject) => {
+    const finish = () => loaded && buffered.some(({ type }) => type === 'packed') && resolve({ connection, buffered, ...loaded });
+    connection.listener = {
       opened: () => wait(),
       message(message) {
         if (message.type === 'welcome') {
-          load(message).then(finish, (error: HoldfastError) => link.abandon(error));
+          load(message).then(finish, (error: HoldfastError) => connection.abandon(error));
         } else {
-          backlog.push(message);
+          buffered.push(message);
           finish();
         }
       },

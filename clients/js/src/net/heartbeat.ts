@@ -1,8 +1,8 @@
-// Measures the round trip, and notices a link that has died with no word.
+// Measures the round trip, and notices a connection that has died silently.
 
 import { clock } from '../clock.js';
 import { HoldfastError } from '../error.js';
-import type { Link } from './connection.js';
+import type { Connection } from './connection.js';
 
 const BEAT_SECONDS = 0.5;
 // Beats are counted, not seconds: a page that was frozen has its messages still to read.
@@ -18,18 +18,18 @@ export class Heartbeat {
   /** Smoothed seconds, or 0. */
   roundTrip = 0;
   readonly #pings = new Map<number, Ping>();
-  #link?: Link;
+  #connection?: Connection;
   #timer?: ReturnType<typeof setInterval>;
   #count = 0;
   #silence = 0;
 
-  start(link: Link, host: string): void {
-    this.#link = link;
+  start(connection: Connection, host: string): void {
+    this.#connection = connection;
     this.#silence = 0;
     this.#send();
     this.#timer = setInterval(() => {
       if (++this.#silence <= SILENT_BEATS) return this.#send();
-      link.abandon(new HoldfastError('lost', `${host} has been silent for ${SILENT_BEATS * BEAT_SECONDS} s`, true));
+      connection.abandon(new HoldfastError('lost', `${host} has been silent for ${SILENT_BEATS * BEAT_SECONDS} s`, true));
     }, BEAT_SECONDS * 1000);
   }
 
@@ -58,6 +58,6 @@ export class Heartbeat {
 
   #send(settle?: Ping['settle']): void {
     this.#pings.set(++this.#count, { sentAt: clock(), settle });
-    this.#link?.send({ type: 'ping', t: this.#count });
+    this.#connection?.send({ type: 'ping', t: this.#count });
   }
 }

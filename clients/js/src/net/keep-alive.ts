@@ -1,26 +1,26 @@
-// Behind a headset's system menu a browser may stop its frames, and the server takes a silent user's link
+// Behind a headset's system menu a browser may stop its frames, and the server takes a silent user's connection
 // for stalled. So the room sends inputs by itself meanwhile, timed by the server's states, which nothing throttles.
 
 import type { Input, Pose } from '../types.js';
 
 const SILENT_SECONDS = 0.25;
 
-type StandIn = () => Input | undefined;
+type Fallback = () => Input | undefined;
 
 // By the head, since a page may build an input of its own from the parts of the tracker's.
-const standIns = new WeakMap<Pose, StandIn>();
+const fallbacks = new WeakMap<Pose, Fallback>();
 
 /** If an input with this `head` is the last, `next` is asked for more. It gives one only while that is right. */
-export function standIn(head: Pose, next: StandIn): void {
-  standIns.set(head, next);
+export function setFallbackInput(head: Pose, next: Fallback): void {
+  fallbacks.set(head, next);
 }
 
 export class KeepAlive {
-  #next?: StandIn;
+  #next?: Fallback;
   #sentAt = 0;
 
   sent({ head }: Input, now: number): void {
-    [this.#next, this.#sentAt] = [standIns.get(head), now];
+    [this.#next, this.#sentAt] = [fallbacks.get(head), now];
   }
 
   /** An input to send in place of the page's. */

@@ -26,7 +26,7 @@ export type ClientMessage =
   | { type: 'ping'; t: number };
 
 /** The part of a welcome that a recording has too. */
-export interface Inventory {
+export interface RoomListing {
   id: number;
   tick_rate: number;
   send_rate: number;
@@ -37,27 +37,27 @@ export interface Inventory {
   zones?: Zone[];
 }
 
-export interface Welcome extends Inventory {
+export interface Welcome extends RoomListing {
   type: 'welcome';
   resume: string;
-  scene: Inventory['scene'] & { url: string };
+  scene: RoomListing['scene'] & { url: string };
   solver: { module: string; scene: string; version: string; objects: Uint8Array };
   recording?: string;
   fence?: number;
 }
 
-export type ObjectNews = Pick<RoomObject, 'id' | 'pose' | 'holders' | 'value' | 'socket'>;
+export type ObjectUpdate = Pick<RoomObject, 'id' | 'pose' | 'holders' | 'value' | 'socket'>;
 
 export interface State {
   type: 'state';
   tick: number;
   you: Pick<You, 'seq' | 'epoch'> & Partial<You>;
   users?: (Avatar & { id: number })[];
-  objects?: ObjectNews[];
+  objects?: ObjectUpdate[];
 }
 
-// A spectator is told only `seq` and `epoch`.
-export const BODILESS: You = {
+// A spectator's state has only `seq` and `epoch`.
+export const SPECTATOR: You = {
   seq: 0,
   epoch: 0,
   origin: [0, 0, 0],
@@ -72,7 +72,7 @@ export const BODILESS: You = {
 export type EventMessage = { type: 'event'; role?: Role; item?: RoomObject; solver?: Uint8Array } & RoomEvent;
 
 /** An event as applications get it. */
-export function bare(message: EventMessage): RoomEvent {
+export function publicEvent(message: EventMessage): RoomEvent {
   const event = { ...message };
   delete event.solver;
   delete event.item;

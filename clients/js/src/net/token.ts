@@ -3,10 +3,10 @@ import { HoldfastError } from '../error.js';
 
 export type Token = string | (() => string | Promise<string>);
 
-export async function tokenFrom({ token }: { token?: Token }, patience: number): Promise<string | undefined> {
+export async function tokenFrom({ token }: { token?: Token }, timeout: number): Promise<string | undefined> {
   if (typeof token !== 'function') return token;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  const late = new Promise<never>((_, reject) => (timer = after(patience, () => reject(new Error(`no answer within ${patience} s`)))));
+  const late = new Promise<never>((_, reject) => (timer = after(timeout, () => reject(new Error(`no answer within ${timeout} s`)))));
   try {
     return await Promise.race([token(), late]);
   } catch (error) {

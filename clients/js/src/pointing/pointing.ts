@@ -2,8 +2,8 @@
 
 import { changeOfSpace, compose, levelOf, positionOf, relative } from '../math.js';
 import type { Aim, Input, Pointer, Pose, Side } from '../types.js';
-import { frameOfRig, RemoteHand, type Moment } from './remote-hand.js';
-import { findFloor, findTarget, isAtObject, type Surroundings, type Target } from './targets.js';
+import { RemoteHand, rigPose, type PointerFrame } from './remote-hand.js';
+import { findFloor, findTarget, isAtObject, type PredictedRoom, type Target } from './targets.js';
 
 const SIDES = ['left', 'right'] as const;
 // As long as the server keeps the hold of a hand that is not tracked.
@@ -29,7 +29,7 @@ export class Pointing {
   #head?: Pose;
 
   /** The input with what its pointers do. An input that has no list of them ends whatever they were doing. */
-  apply(input: Input, dt: number, room: Surroundings | undefined): Input {
+  apply(input: Input, dt: number, room: PredictedRoom | undefined): Input {
     const { head, pointers, recenter, blurred } = input;
     if (recenter && this.#head) this.#recenter(changeOfSpace(this.#head, head));
     this.#head = head;
@@ -40,25 +40,25 @@ export class Pointing {
       return input;
     }
     const output = { ...input };
-    const now = { room, dt, head };
+    const frame = { room, dt, head };
     if (blurred) this.#interrupt();
-    for (const pointer of pointers) this.#use(pointer, now, output);
-    this.#awaitLost(pointers, dt);
+    for (const pointer of pointers) this.#use(pointer, frame, output);
+    this.#expireLost(pointers, dt);
     for (const [side, hand] of this.#hands) {
-      if (!blurred) hand.step({ ...now, home: pointers.find((pointer) => pointer.side === side)?.grip });
-      if (hand.done || (!blurred && isTaken(side, input))) this.#hands.delete(side);
+      if (!blurred) hand.step({ ...frame, realGrip: pointers.find((pointer) => pointer.side === side)?.grip });
+      if (hand.done || (!blurred && hasRealHand(side, input))) this.#hands.delete(side);
       else output[side] = hand.controller;
     }
     return output;
   }
 
-  #use(pointer: Pointer, now: Moment, output: Input): void {
-    const { room } = now;
+  #use(pointer: Pointer, frame: PointerFrame, output: Input): void {
+    const { room } = frame;
     const { id, pressed, side } = pointer;
-    const ray = compose(frameOfRig(room), pointer.ray);
+    const ray = compose(rigPose(room), pointer.ray);
     const press = this.#presses.get(id) ?? this.#consider(pointer, ray, room);
     const [begins, ends] = [pressed && !this.#presses.has(id), !pressed && this.#presses.has(id)];
-    if (begins) this.#begin(press, now, output);
+    if (begins) this.#begin(press, frame, output);
     if (press.hand) press.hand.follow(press.lostFor > 0 ? pointer : press.pointer, pointer);
     // Letting go jogs the hand, so the last frame's aim stands.
     else if (pressed && press.target?.action === 'teleport') press.target = findFloor(room, ray) ?? { ...press.target, refusal: 'no_floor' };
@@ -75,20 +75,20 @@ export class Pointing {
   }
 
   /** What a press would be for now. */
-  #consider(pointer: Pointer, ray: Pose, room: Surroundings): Press {
+  #consider(pointer: Pointer, ray: Pose, room: PredictedRoom): Press {
     const { side, grip } = pointer;
-    const direct = side && grip && !this.#hands.has(side) && (room.you[side]?.holding || isAtObject(room, positionOf(compose(frameOfRig(room), grip))));
+    const direct = side && grip && !this.#hands.has(side) && (room.you[side]?.holding || isAtObject(room, positionOf(compose(rigPose(room), grip))));
     return direct ? { pointer, lostFor: 0, direct: true } : { pointer, lostFor: 0, target: findTarget(room, ray, this.#carrier(side)?.carried) };
   }
 
-  #begin(press: Press, now: Moment, input: Input): void {
+  #begin(press: Press, frame: PointerFrame, input: Input): void {
     const { pointer, target } = press;
     if (!target || target.refusal || target.action === 'teleport') return;
     const carrier = this.#carrier(pointer.side);
     if (target.action === 'put') return carrier?.put(target);
     if (carrier?.carried?.id === target.object) return void (press.hand = carrier);
-    const side = sidesFor(pointer, now.head).find((each) => !this.#hands.has(each) && !isTaken(each, input));
-    if (side) this.#hands.set(side, (press.hand = new RemoteHand(side, target.point, now)));
+    const side = sidesFor(pointer, frame.head).find((each) => !this.#hands.has(each) && !hasRealHand(each, input));
+    if (side) this.#hands.set(side, (press.hand = new RemoteHand(side, target.point, frame)));
   }
 
   #carrier(side: Side | undefined): RemoteHand | undefined {
@@ -96,7 +96,7 @@ export class Pointing {
   }
 
   /** A pointer that is lost goes nowhere, and keeps what it drags for as long as any other hand would. */
-  #awaitLost(pointers: readonly Pointer[], dt: number): void {
+  #expireLost(pointers: readonly Pointer[], dt: number): void {
     for (const [id, press] of this.#presses) {
       if (pointers.some((pointer) => pointer.id === id)) continue;
       press.lostFor += dt;
@@ -122,7 +122,7 @@ export class Pointing {
 }
 
 /** Whether a side has a real hand or controller, which no pointer may replace. */
-function isTaken(side: Side, input: Input): boolean {
+function hasRealHand(side: Side, input: Input): boolean {
   return input[side] !== undefined && !input.pointers?.some((pointer) => pointer.side === side);
 }
 

@@ -3,13 +3,13 @@
 
 import { aboutY, compose, headingOf, inverse, levelOf, middleOf, multiply, offset, positionOf, relative, rotationOf, shifted, unit } from '../math.js';
 import type { Controller, Pointer, Pose, Quat, RoomObject, Side, Vec3 } from '../types.js';
-import { baseOf, type Surroundings, type Target } from './targets.js';
+import { baseOf, type PredictedRoom, type Target } from './targets.js';
 
 // From a surface to the hollow of a half closed hand, which leaves the fingertips just short of it.
 const STAND_OFF = 0.058;
 const HALF_CLOSED = 0.35;
 // A hand that is out of sight for this long appears in its next place, and sweeps nothing on the way.
-const UNSEEN_SECONDS = 0.03;
+const UNTRACKED_SECONDS = 0.03;
 const [CLOSING_SECONDS, OPENING_SECONDS] = [0.2, 0.12];
 // A pinch that is over this soon is a tap, after which the hand carries what it took.
 const TAP_SECONDS = 0.3;
@@ -25,17 +25,17 @@ const STILL_SECONDS = 0.15;
 /** It yields whenever it has to wait for the next frame. */
 type Gesture = Generator<void, void, void>;
 
-/** One frame. `head` and `home`, which is where the real hand is if that is known, are in tracking space. */
-export interface Moment {
-  room: Surroundings;
+/** One frame. `head` and `realGrip`, which is where the real hand is if that is known, are in tracking space. */
+export interface PointerFrame {
+  room: PredictedRoom;
   dt: number;
   head: Pose;
-  home?: Pose;
+  realGrip?: Pose;
 }
 
-export const frameOfRig = ({ you }: Surroundings): Pose => [...you.origin, ...aboutY(you.yaw)];
+export const rigPose = ({ you }: PredictedRoom): Pose => [...you.origin, ...aboutY(you.yaw)];
 
-/** A grip whose fingers point along `way`, with the thumb as near to up as can be. */
+/** A grip whose fingers point along `direction`, with the thumb as near to up as can be. */
 function pointingAlong([x, y, z]: Vec3): Quat {
   const tilt = (Math.PI / 2 + Math.asin(y)) / 2;
   return multiply(aboutY(Math.atan2(-x, -z)), [Math.sin(tilt), 0, 0, Math.cos(tilt)]);
@@ -48,21 +48,21 @@ export class RemoteHand {
   /** Absent while the hand is out of sight. */
   #squeeze?: number;
   /** How far the pointer moved it in its last frame. */
-  #stride: Vec3 = [0, 0, 0];
+  #delta: Vec3 = [0, 0, 0];
   /** What it is to do with what it holds. */
-  #order: 'drag' | 'carry' | 'drop' | Target = 'drag';
+  #mode: 'drag' | 'carry' | 'drop' | Target = 'drag';
   #age = 0;
-  readonly #gesture = this.#live();
+  readonly #gesture = this.#run();
 
   /** It goes for a point in the world. */
   constructor(
     readonly side: Side,
     point: Vec3,
-    private now: Moment,
+    private frame: PointerFrame,
   ) {
     const goal = this.#toTracking(point);
-    const way = unit(offset(goal, positionOf(now.head), -1));
-    this.#grip = [...offset(goal, way, -STAND_OFF), ...pointingAlong(way)];
+    const direction = unit(offset(goal, positionOf(frame.head), -1));
+    this.#grip = [...offset(goal, direction, -STAND_OFF), ...pointingAlong(direction)];
   }
 
   get controller(): Controller | undefined {
@@ -71,20 +71,20 @@ export class RemoteHand {
 
   /** What it holds with no pinch to keep it. */
   get carried(): RoomObject | undefined {
-    return this.#order === 'carry' ? this.#held : undefined;
+    return this.#mode === 'carry' ? this.#held : undefined;
   }
 
-  step(now: Moment): void {
+  step(frame: PointerFrame): void {
     // It turns with the user, or its fingers would end up pointing at them.
-    if (this.#order === 'carry') this.#turn(aboutY(headingOf(now.head) - headingOf(this.now.head)));
-    this.now = now;
-    this.#age += now.dt;
+    if (this.#mode === 'carry') this.#turn(aboutY(headingOf(frame.head) - headingOf(this.frame.head)));
+    this.frame = frame;
+    this.#age += frame.dt;
     this.done = Boolean(this.#gesture.next().done);
   }
 
   /** Moves as the pointer has. With no grip to go by, it stays where it is on the ray. */
   follow(from: Pointer, to: Pointer): void {
-    this.#order = 'drag';
+    this.#mode = 'drag';
     if (!this.#held) return;
     const before = positionOf(this.#grip);
     if (from.grip && to.grip) {
@@ -93,51 +93,51 @@ export class RemoteHand {
     } else {
       this.#grip = compose(to.ray, relative(from.ray, this.#grip));
     }
-    const stride = offset(positionOf(this.#grip), before, -1);
+    const delta = offset(positionOf(this.#grip), before, -1);
     // The server takes a throw from the input that opens the hand, and a transient pointer has gone by then.
-    if (!to.pressed && Math.hypot(...stride) === 0) this.#grip = shifted(this.#grip, this.#stride, 3);
-    this.#stride = stride;
+    if (!to.pressed && Math.hypot(...delta) === 0) this.#grip = shifted(this.#grip, this.#delta, 3);
+    this.#delta = delta;
   }
 
   /** The pinch is over. */
   release(): void {
-    this.#order = this.#age < TAP_SECONDS ? 'carry' : 'drop';
+    this.#mode = this.#age < TAP_SECONDS ? 'carry' : 'drop';
   }
 
   /** The pinch is gone, but the user did not open it. */
   keep(): void {
-    this.#order = 'carry';
+    this.#mode = 'carry';
   }
 
   put(place: Target): void {
-    this.#order = place;
+    this.#mode = place;
   }
 
   /** The tracking space has jumped, and `change` takes the old one to the new. */
   recenter(change: Pose): void {
     this.#grip = compose(change, this.#grip);
-    this.now = { ...this.now, head: compose(change, this.now.head) };
+    this.frame = { ...this.frame, head: compose(change, this.frame.head) };
   }
 
   get #held(): RoomObject | undefined {
-    const { objects, you } = this.now.room;
+    const { objects, you } = this.frame.room;
     return objects.get(you[this.side]?.holding ?? 0);
   }
 
-  *#live(): Gesture {
-    yield* this.#pose(undefined, UNSEEN_SECONDS);
-    yield* this.#pose(HALF_CLOSED, UNSEEN_SECONDS);
+  *#run(): Gesture {
+    yield* this.#pose(undefined, UNTRACKED_SECONDS);
+    yield* this.#pose(HALF_CLOSED, UNTRACKED_SECONDS);
     yield* this.#pose(1, CLOSING_SECONDS, () => this.#held !== undefined);
     for (let held; (held = this.#held); yield) {
-      const order = this.#order;
-      if (typeof order === 'object') yield* this.#putDown(held, order);
+      const mode = this.#mode;
+      if (typeof mode === 'object') yield* this.#putDown(held, mode);
       // A door cannot be carried.
-      if (order !== 'drag' && (order !== 'carry' || held.joint)) break;
-      if (order === 'carry') this.#carry();
+      if (mode !== 'drag' && (mode !== 'carry' || held.joint)) break;
+      if (mode === 'carry') this.#carry();
     }
-    this.#order = 'drop';
+    this.#mode = 'drop';
     yield* this.#pose(HALF_CLOSED, OPENING_SECONDS);
-    yield* this.#pose(undefined, UNSEEN_SECONDS);
+    yield* this.#pose(undefined, UNTRACKED_SECONDS);
   }
 
   *#pose(squeeze: number | undefined, seconds: number, done = () => false): Gesture {
@@ -148,9 +148,9 @@ export class RemoteHand {
   }
 
   #carry(): void {
-    const { dt, head, home } = this.now;
+    const { dt, head, realGrip } = this.frame;
     const [x, y, z] = CARRYING;
-    const goal = home ?? compose(levelOf(head), [this.side === 'left' ? -x : x, y, z, 0, 0, 0, 1]);
+    const goal = realGrip ?? compose(levelOf(head), [this.side === 'left' ? -x : x, y, z, 0, 0, 0, 1]);
     const [rising, nearing] = [RISING_SECONDS, NEARING_SECONDS].map((seconds) => 1 - Math.exp(-dt / seconds));
     const [east, up, south] = offset(positionOf(goal), positionOf(this.#grip), -1);
     this.#grip = shifted(this.#grip, [east * nearing, up * (up > 0 ? rising : nearing), south * nearing], 3);
@@ -158,15 +158,15 @@ export class RemoteHand {
 
   /** Comes down on a surface from above, and to a socket from the user's side, short of what that is mounted on. */
   *#putDown(held: RoomObject, { point, socket }: Target): Gesture {
-    const away = socket ? unit(offset(positionOf(this.now.room.you.head), point, -1)) : ([0, 1, 0] as const);
-    const part = () => (socket ? middleOf : baseOf)(held, this.now.room.poseOf(held));
+    const away = socket ? unit(offset(positionOf(this.frame.room.you.head), point, -1)) : ([0, 1, 0] as const);
+    const part = () => (socket ? middleOf : baseOf)(held, this.frame.room.poseOf(held));
     const short = socket ? Math.min(socket.radius / 2, CLEARANCE) : 0;
     for (const gap of [short + CLEARANCE, short]) {
-      const way = offset(this.#toTracking(offset(point, away, gap)), this.#toTracking(part()), -1);
-      for (let left = Math.hypot(...way); left > 0; yield) {
-        const stride = Math.min(SPEED * this.now.dt, left);
-        this.#grip = shifted(this.#grip, offset([0, 0, 0], unit(way), stride), 3);
-        left -= stride;
+      const direction = offset(this.#toTracking(offset(point, away, gap)), this.#toTracking(part()), -1);
+      for (let left = Math.hypot(...direction); left > 0; yield) {
+        const delta = Math.min(SPEED * this.frame.dt, left);
+        this.#grip = shifted(this.#grip, offset([0, 0, 0], unit(direction), delta), 3);
+        left -= delta;
       }
     }
     yield* this.#pose(1, STILL_SECONDS);
@@ -178,6 +178,6 @@ export class RemoteHand {
   }
 
   #toTracking(point: Vec3): Vec3 {
-    return positionOf(relative(frameOfRig(this.now.room), [...point, 0, 0, 0, 1]));
+    return positionOf(relative(rigPose(this.frame.room), [...point, 0, 0, 0, 1]));
   }
 }

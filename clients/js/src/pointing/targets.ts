@@ -1,8 +1,8 @@
 // Decides what a pointer's ray is meant for: something to take, a place to put it, or a place to go.
 
-import { socketsOpenTo } from '../sockets.js';
-import type { Solver } from '../predict/solver.js';
 import { compose, distance, dot, middleOf, positionOf, relative, rotate, rotationOf, unit } from '../math.js';
+import type { Solver } from '../predict/solver.js';
+import { socketsOpenTo } from '../sockets.js';
 import type { Aim, Pose, RayHit, RoomObject, Scene, Socket, Vec3, You } from '../types.js';
 
 const RANGE = 50;
@@ -14,7 +14,7 @@ const NEARBY = 4;
 // A socket, or what is carried, is as easy to aim at as a ball of this radius.
 const [SOCKET_SIZE, CARRIED_SIZE] = [0.12, 0.06];
 // The least upward part of the normal of a surface that things can stand on.
-const LEVEL = 0.7;
+const MIN_LEVEL_NORMAL = 0.7;
 // A surface that is this far above the feet is furniture, and not the way on.
 const TABLE_HEIGHT = 0.5;
 const STRIDE = 0.8;
@@ -22,7 +22,7 @@ const STRIDE = 0.8;
 const AT_HAND = 0.08;
 
 /** The room as it is predicted, in world space. */
-export interface Surroundings {
+export interface PredictedRoom {
   solver: Solver;
   you: You;
   walk: Scene['walk'];
@@ -33,18 +33,18 @@ export interface Surroundings {
 
 export type Target = Omit<Aim, 'origin' | 'pressed'> & { socket?: Socket };
 
-const cast = ({ solver }: Surroundings, ray: Pose, way: Vec3 = [0, 0, -1]) => solver.ray(positionOf(ray), rotate(rotationOf(ray), way), RANGE);
-const inReach = ({ you, walk }: Surroundings, point: Vec3) => distance(you.head, point) <= walk.reach;
-const isRaised = ({ you }: Surroundings, point: Vec3) => point[1] - you.feet[1] > TABLE_HEIGHT;
+const cast = ({ solver }: PredictedRoom, ray: Pose, direction: Vec3 = [0, 0, -1]) => solver.ray(positionOf(ray), rotate(rotationOf(ray), direction), RANGE);
+const inReach = ({ you, walk }: PredictedRoom, point: Vec3) => distance(you.head, point) <= walk.reach;
+const isRaised = ({ you }: PredictedRoom, point: Vec3) => point[1] - you.feet[1] > TABLE_HEIGHT;
 
 /** The angle by which a ray misses a ball. */
-function miss(ray: Pose, centre: Vec3, radius: number): number {
+function missAngle(ray: Pose, centre: Vec3, radius: number): number {
   const [x, y, z] = relative(ray, [...centre, 0, 0, 0, 1]);
   return Math.atan2(Math.hypot(x, y) - radius, -z);
 }
 
 /** Where the ray or those around it meet objects, the best aimed first. */
-function objectsAlong(room: Surroundings, ray: Pose): RayHit[] {
+function objectsAlong(room: PredictedRoom, ray: Pose): RayHit[] {
   const around = [SPREAD / 2, SPREAD].flatMap((angle) =>
     Array.from({ length: RAYS_AROUND }, (_, i) => (2 * Math.PI * i) / RAYS_AROUND).map((turn): Vec3 => [angle * Math.cos(turn), angle * Math.sin(turn), -1]),
   );
@@ -52,20 +52,20 @@ function objectsAlong(room: Surroundings, ray: Pose): RayHit[] {
   const middles = [...room.objects.values()]
     .filter(({ pose, joint }) => !joint && distance(pose, ray) < NEARBY)
     .map((object) => positionOf(relative(ray, [...middleOf(object, room.poseOf(object)), 0, 0, 0, 1])));
-  const straightness = (way: Vec3) => dot(unit(way), [0, 0, -1]);
-  const ways = [[0, 0, -1] as const, ...around, ...middles.filter((way) => straightness(way) > Math.cos(SPREAD))];
-  return ways.sort((a, b) => straightness(b) - straightness(a)).flatMap((way) => cast(room, ray, unit(way)) ?? []).filter(({ object }) => object);
+  const alignment = (direction: Vec3) => dot(unit(direction), [0, 0, -1]);
+  const directions = [[0, 0, -1] as const, ...around, ...middles.filter((direction) => alignment(direction) > Math.cos(SPREAD))];
+  return directions.sort((a, b) => alignment(b) - alignment(a)).flatMap((direction) => cast(room, ray, unit(direction)) ?? []).filter(({ object }) => object);
 }
 
 /** Whether a hand at this point is close enough to an object to take it where it is. */
-export function isAtObject(room: Surroundings, point: Vec3): boolean {
+export function isAtObject(room: PredictedRoom, point: Vec3): boolean {
   return [...room.objects.values()].some((object) => {
     const local = positionOf(relative(room.poseOf(object), [...point, 0, 0, 0, 1]));
     return Math.hypot(...local.map((value, axis) => Math.max(object.min[axis] - value, value - object.max[axis], 0))) < AT_HAND;
   });
 }
 
-export function findFloor(room: Surroundings, ray: Pose): Target | undefined {
+export function findFloor(room: PredictedRoom, ray: Pose): Target | undefined {
   const hit = cast(room, ray);
   if (!hit || room.walk.teleport === 0 || (isRaised(room, hit.point) && inReach(room, hit.point))) return undefined;
   const { feet, refusal } = room.solver.teleport(hit.point);
@@ -73,14 +73,14 @@ export function findFloor(room: Surroundings, ray: Pose): Target | undefined {
   return refusal && refusal !== 'too_soon' ? { action: 'teleport', point: hit.point, refusal } : { action: 'teleport', point: feet };
 }
 
-function findPlace(room: Surroundings, ray: Pose, carried: RoomObject): Target | undefined {
+function findPlace(room: PredictedRoom, ray: Pose, carried: RoomObject): Target | undefined {
   const middle = middleOf(carried, room.poseOf(carried));
-  if (miss(ray, middle, CARRIED_SIZE) < 0) return { action: 'take', point: middle, object: carried.id };
+  if (missAngle(ray, middle, CARRIED_SIZE) < 0) return { action: 'take', point: middle, object: carried.id };
   const hit = cast(room, ray);
   const socket = socketsOpenTo(carried, room.objects, room.sockets).find(
-    ({ position }) => miss(ray, position, SOCKET_SIZE) < 0 && distance(ray, position) < (hit?.distance ?? RANGE) + SOCKET_SIZE,
+    ({ position }) => missAngle(ray, position, SOCKET_SIZE) < 0 && distance(ray, position) < (hit?.distance ?? RANGE) + SOCKET_SIZE,
   );
-  const isLevel = hit && Math.abs(hit.normal[1]) > LEVEL && hit.point[1] < ray[1];
+  const isLevel = hit && Math.abs(hit.normal[1]) > MIN_LEVEL_NORMAL && hit.point[1] < ray[1];
   const point = socket?.position ?? (isLevel ? hit.point : undefined);
   if (!point) return undefined;
   const place = { action: 'put', point, object: carried.id, socket } as const;
@@ -89,7 +89,7 @@ function findPlace(room: Surroundings, ray: Pose, carried: RoomObject): Target |
 }
 
 /** `ray` is in world space, and `carried` is what an earlier tap has taken. */
-export function findTarget(room: Surroundings, ray: Pose, carried?: RoomObject): Target | undefined {
+export function findTarget(room: PredictedRoom, ray: Pose, carried?: RoomObject): Target | undefined {
   const place = carried && findPlace(room, ray, carried);
   if (place) return place;
   const hits = objectsAlong(room, ray);
@@ -101,8 +101,8 @@ export function findTarget(room: Surroundings, ray: Pose, carried?: RoomObject):
   const floor = findFloor(room, ray);
   const [far] = ranked;
   // A near miss of what lies on a bench must not put the user on that bench, and what lies at their feet wants a stoop.
-  const leadsOn = floor && !floor.refusal && !isRaised(room, floor.point) && !(loose[0] && distance(floor.point, room.you.feet) < STRIDE);
-  if (!far || leadsOn) return floor;
+  const isWalkable = floor && !floor.refusal && !isRaised(room, floor.point) && !(loose[0] && distance(floor.point, room.you.feet) < STRIDE);
+  if (!far || isWalkable) return floor;
   return { action: 'take', point: far.point, object: far.object, refusal: 'range' };
 }
 

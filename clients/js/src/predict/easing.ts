@@ -5,14 +5,14 @@ import { alongJoint, distance, inverse, mixPose, multiply, offset, shifted } fro
 import type { Pose, Vec3 } from '../types.js';
 
 // Two thirds of a difference are gone in this many seconds, and all of it in a second.
-const [FADING, GONE] = [0.08, 1];
-// A longer way than this would be a flight through the room, and is better cut.
-export const LONGEST = 1;
+const [TIME_CONSTANT, DURATION] = [0.08, 1];
+// A longer jump than this would be seen to fly through the room, and is better cut.
+export const MAX_EASED_DISTANCE = 1;
 
 const NO_CHANGE: Pose = [0, 0, 0, 0, 0, 0, 1];
 
 function remaining(since: number, now: number): number {
-  return now - since < GONE ? Math.exp((since - now) / FADING) : 0;
+  return now - since < DURATION ? Math.exp((since - now) / TIME_CONSTANT) : 0;
 }
 
 export class EasedPoint {
@@ -28,7 +28,7 @@ export class EasedPoint {
     if (distance(from, to) === 0) return;
     const difference = shifted(this.at(now), [from[0] - to[0], from[1] - to[1], from[2] - to[2]]);
     this.#difference = difference;
-    this.#since = Math.hypot(...difference) > LONGEST ? -Infinity : now;
+    this.#since = Math.hypot(...difference) > MAX_EASED_DISTANCE ? -Infinity : now;
   }
 
   cut(): void {
@@ -43,11 +43,11 @@ export class EasedObject {
   #since = -Infinity;
 
   apply(placed: Placement, now: number): Placement {
-    const share = remaining(this.#since, now);
-    if (share === 0) return placed;
+    const weight = remaining(this.#since, now);
+    if (weight === 0) return placed;
     const { pose, joint, value = 0 } = placed;
-    if (joint) return { joint, pose: alongJoint(pose, joint, this.#value * share), value: value + this.#value * share };
-    const [x, y, z, ...turn] = mixPose(NO_CHANGE, this.#difference, share);
+    if (joint) return { joint, pose: alongJoint(pose, joint, this.#value * weight), value: value + this.#value * weight };
+    const [x, y, z, ...turn] = mixPose(NO_CHANGE, this.#difference, weight);
     const [a, b, c, ...rotation] = pose;
     return { pose: [a + x, b + y, c + z, ...multiply(turn, rotation)] };
   }
@@ -58,6 +58,6 @@ export class EasedObject {
     const [[x, y, z, ...before], [a, b, c, ...after]] = [drawn.pose, to.pose];
     this.#difference = [x - a, y - b, z - c, ...multiply(before, inverse(after))];
     this.#value = (drawn.value ?? 0) - (to.value ?? 0);
-    this.#since = distance(drawn.pose, to.pose) > LONGEST ? -Infinity : now;
+    this.#since = distance(drawn.pose, to.pose) > MAX_EASED_DISTANCE ? -Infinity : now;
   }
 }

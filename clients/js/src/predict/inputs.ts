@@ -1,18 +1,18 @@
 // Turns the application's frames into the protocol's numbered, timed inputs.
 
 import { HoldfastError } from '../error.js';
-import type { Frame } from './solver.js';
 import { headingOf } from '../math.js';
 import type { Input, You } from '../types.js';
+import type { Frame } from './solver.js';
 
 // The server charges at least MIN_DT for an input, so sending faster would overflow its queue.
 const MIN_DT = 1 / 240;
 export const MAX_DT = 0.1;
-// On a stalled link the body stops after this long, since what never arrives has to be undone.
+// On a stalled connection the body stops after this long, since what never arrives has to be undone.
 const MAX_SECONDS_IN_FLIGHT = 2;
 
 // Radians: no turn to speak of, but a change to a 32-bit yaw.
-const LEAST_TURN = 1e-6;
+const MIN_TURN = 1e-6;
 
 // The protocol's limits, in tracking space and in the world.
 const MAX_NUMBER = 1e6;
@@ -54,7 +54,7 @@ export class Inputs {
   #calledAt?: number;
   #inFlight: { seq: number; dt: number; sentAt: number }[] = [];
   /** Time, and what happens only once, from frames that were not sent. */
-  #owed: Pick<Input, 'dt' | 'turn' | 'teleport' | 'recenter'> = {};
+  #unsent: Pick<Input, 'dt' | 'turn' | 'teleport' | 'recenter'> = {};
   #yaw = 0;
   #epoch = 0;
   #lastTurn = 0;
@@ -71,38 +71,38 @@ export class Inputs {
     return now - (this.#inFlight.at(0)?.sentAt ?? now);
   }
 
-  /** A new link counts from 1 again. With `recenter`, wherever the head is by now counts as where it was. */
+  /** A new connection counts from 1 again. With `recenter`, wherever the head is by now counts as where it was. */
   restart(recenter: boolean): void {
     this.#seq = this.#lastTurn = 0;
-    this.writeOff(recenter);
+    this.dropInFlight(recenter);
   }
 
   /** The inputs that are still unanswered never will be. */
-  writeOff(recenter: boolean): void {
+  dropInFlight(recenter: boolean): void {
     this.#inFlight = [];
-    this.#owed = { turn: this.#owed.turn, recenter: recenter || this.#owed.recenter };
+    this.#unsent = { turn: this.#unsent.turn, recenter: recenter || this.#unsent.recenter };
   }
 
   /** A frame that is not to be `sent` is merged into a later one, and can only be shown until then. */
-  next(input: Input, now: number, listening: boolean): { frame: Frame; sent: boolean } {
-    const elapsed = (this.#owed.dt ?? 0) + (input.dt ?? now - (this.#calledAt ?? now));
+  next(input: Input, now: number, canSend: boolean): { frame: Frame; sent: boolean } {
+    const elapsed = (this.#unsent.dt ?? 0) + (input.dt ?? now - (this.#calledAt ?? now));
     this.#calledAt = now;
-    const recenter = input.recenter || this.#owed.recenter;
+    const recenter = input.recenter || this.#unsent.recenter;
     const turn = this.#turn(input);
-    const blocked = !listening || this.#inFlight.reduce((sum, { dt }) => sum + dt, 0) > MAX_SECONDS_IN_FLIGHT;
+    const blocked = !canSend || this.#inFlight.reduce((sum, { dt }) => sum + dt, 0) > MAX_SECONDS_IN_FLIGHT;
     // A teleport that took effect seconds after it was asked for would come as a shock.
-    const teleport = blocked ? undefined : (input.teleport ?? this.#owed.teleport);
+    const teleport = blocked ? undefined : (input.teleport ?? this.#unsent.teleport);
     const yaw = turn === 0 ? undefined : (this.#yaw + turn) % (2 * Math.PI);
     const { head, left, right, move } = input;
     const dt = Math.min(Math.max(elapsed, MIN_DT), MAX_DT);
     const frame = { seq: this.#seq + 1, dt, epoch: this.#epoch, head, left, right, move, yaw, teleport, recenter };
 
     if (blocked || (elapsed < MIN_DT - 1e-9 && this.#seq > 0)) {
-      this.#owed = { dt: blocked ? 0 : elapsed, turn, teleport, recenter };
-      const share = blocked ? 0 : elapsed / dt;
-      return { frame: { ...frame, move: move && [move[0] * share, move[1] * share] }, sent: false };
+      this.#unsent = { dt: blocked ? 0 : elapsed, turn, teleport, recenter };
+      const fraction = blocked ? 0 : elapsed / dt;
+      return { frame: { ...frame, move: move && [move[0] * fraction, move[1] * fraction] }, sent: false };
     }
-    this.#owed = {};
+    this.#unsent = {};
     this.#sentHeading = this.#heading;
     this.#inFlight.push({ seq: ++this.#seq, dt, sentAt: now });
     if (yaw !== undefined) [this.#yaw, this.#lastTurn] = [yaw, this.#seq];
@@ -116,9 +116,9 @@ export class Inputs {
   #turn({ head, turn = 0, recenter }: Input): number {
     const [before, heading] = [this.#heading, headingOf(head)];
     this.#heading = heading;
-    const total = (this.#owed.turn ?? 0) + turn + (recenter ? (before ?? heading) - heading : 0);
-    const turnedUnheard = this.#owed.recenter && heading !== (this.#sentHeading ?? heading);
-    return total === 0 && turnedUnheard ? LEAST_TURN : total;
+    const total = (this.#unsent.turn ?? 0) + turn + (recenter ? (before ?? heading) - heading : 0);
+    const turnedSinceSent = this.#unsent.recenter && heading !== (this.#sentHeading ?? heading);
+    return total === 0 && turnedSinceSent ? MIN_TURN : total;
   }
 
   /** The server has applied the inputs up to this one. */
@@ -126,8 +126,8 @@ export class Inputs {
     this.#inFlight = this.#inFlight.filter((input) => input.seq > seq);
   }
 
-  /** Takes the yaw and the epoch from the best word on the rig that there is. */
-  follow({ seq, epoch, yaw }: You): void {
+  /** Takes the yaw and the epoch from the prediction, or else from the last state. */
+  syncRig({ seq, epoch, yaw }: You): void {
     if (seq > this.#seq) return;
     if (seq >= this.#lastTurn || epoch !== this.#epoch) this.#yaw = yaw;
     this.#epoch = epoch;

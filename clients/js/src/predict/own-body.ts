@@ -1,18 +1,18 @@
 // Your own body as it is drawn: the solver's prediction, with its jumps eased.
 
-import { EasedPoint, LONGEST } from './easing.js';
 import type { RoomEvents } from '../events.js';
-import type { Predicted } from './solver.js';
 import { distance, shifted } from '../math.js';
 import type { Hand, Vec3, View, You } from '../types.js';
+import { EasedPoint, MAX_EASED_DISTANCE } from './easing.js';
+import type { PredictedState } from './solver.js';
 
 const SIDES = ['left', 'right'] as const;
 // A smaller rise in one frame is a slope, and no jolt.
-const LEAST_STEP = 0.02;
+const MIN_STEP = 0.02;
 // However fast the stairs are taken, the view keeps within this of the head.
-const MOST_LIFT = 0.45;
+const MAX_STAIR_OFFSET = 0.45;
 // A cut that the page did not ask for comes out of black, in this many seconds.
-const BLINK = 0.4;
+const BLINK_SECONDS = 0.4;
 
 /** 0 stands for the static scene. */
 function touchedBy(hand?: Hand): readonly number[] {
@@ -28,7 +28,7 @@ export function newTouches(before: You, after: You): RoomEvents['touch'][] {
 }
 
 /** The farthest that the head, a wrist or a held object is from where it was. */
-export function change(before: Predicted, after: Predicted): number {
+export function maxDisplacement(before: PredictedState, after: PredictedState): number {
   const wrists = SIDES.map((side) => [before.you[side]?.wrist, after.you[side]?.wrist]);
   const objects = after.objects.map(({ id, pose }) => [before.objects.find((old) => old.id === id)?.pose, pose]);
   return Math.max(...[[before.you.head, after.you.head], ...wrists, ...objects].map(([a, b]) => (a && b ? distance(a, b) : 0)));
@@ -49,15 +49,15 @@ export class OwnBody {
   stepped(before: You, after: You, teleport: boolean, now: number): void {
     if (teleport || before.epoch !== after.epoch) return this.#cut();
     const [from, to] = [before.feet[1], after.feet[1]];
-    if (!before.grounded || !after.grounded || Math.abs(to - from) <= LEAST_STEP) return;
-    const [, lift] = this.lift(now);
-    const wanted = Math.min(Math.max(lift + from - to, -MOST_LIFT), MOST_LIFT);
-    this.#stairs.jumped([0, wanted, 0], [0, lift, 0], now);
+    if (!before.grounded || !after.grounded || Math.abs(to - from) <= MIN_STEP) return;
+    const [, stairOffset] = this.stairOffset(now);
+    const wanted = Math.min(Math.max(stairOffset + from - to, -MAX_STAIR_OFFSET), MAX_STAIR_OFFSET);
+    this.#stairs.jumped([0, wanted, 0], [0, stairOffset, 0], now);
   }
 
-  /** The same frame has been predicted again, from newer news. */
-  revised(before: You, after: You, now: number): void {
-    if (before.epoch !== after.epoch || before.yaw !== after.yaw || distance(before.head, after.head) > LONGEST) {
+  /** The same frame has been predicted again, from a newer state. */
+  reconciled(before: You, after: You, now: number): void {
+    if (before.epoch !== after.epoch || before.yaw !== after.yaw || distance(before.head, after.head) > MAX_EASED_DISTANCE) {
       this.blink(now);
       return this.#cut();
     }
@@ -73,16 +73,16 @@ export class OwnBody {
     this.#blinkedAt = now;
   }
 
-  lift(now: number): Vec3 {
+  stairOffset(now: number): Vec3 {
     return this.#stairs.at(now);
   }
 
   view(you: You, now: number): Pick<View, 'rig' | 'fade' | 'grounded' | 'bump' | 'you'> {
-    const lift = this.lift(now);
-    const by = shifted(this.#rig.at(now), lift);
-    const [left, right] = SIDES.map((side) => shiftedHand(you[side], shifted(this.#hands[side].at(now), lift)));
+    const stairOffset = this.stairOffset(now);
+    const by = shifted(this.#rig.at(now), stairOffset);
+    const [left, right] = SIDES.map((side) => shiftedHand(you[side], shifted(this.#hands[side].at(now), stairOffset)));
     const { grounded, bump } = you;
-    const fade = Math.max(you.fade, 1 - (now - this.#blinkedAt) / BLINK);
+    const fade = Math.max(you.fade, 1 - (now - this.#blinkedAt) / BLINK_SECONDS);
     const avatar = { head: shifted(you.head, by, 3), feet: shifted(you.feet, by), left, right };
     return { rig: { origin: shifted(you.origin, by), yaw: you.yaw }, fade, grounded, bump, you: avatar };
   }

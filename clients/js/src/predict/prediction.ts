@@ -1,22 +1,22 @@
 // Keeps the latest of the solver's predictions, and what is drawn of them.
 
 import type { RoomEvents } from '../events.js';
-import type { Played } from '../interpolate/interpolation.js';
-import { change, newTouches, OwnBody } from './own-body.js';
-import { OwnObjects } from './own-objects.js';
-import type { Frame, Predicted, Solver, Verdict } from './solver.js';
+import type { Interpolated } from '../interpolate/interpolation.js';
 import type { Pose, RoomObject, Socket, View, You } from '../types.js';
+import { maxDisplacement, newTouches, OwnBody } from './own-body.js';
+import { OwnObjects } from './own-objects.js';
+import type { Frame, PredictedState, Reconciliation, Solver } from './solver.js';
 
-export class Prediction {
+export class Predictor {
   corrections = 0;
   lastCorrection = 0;
   readonly #body = new OwnBody();
   #objects!: OwnObjects;
-  #latest?: Predicted;
-  /** The solver has had a state on this link, and so can predict. */
+  #latest?: PredictedState;
+  /** The solver has had a state on this connection, and so can predict. */
   #started = false;
   /** The last frame, if that was only shown. */
-  #glimpse?: Frame;
+  #unsentFrame?: Frame;
 
   constructor(
     private readonly objects: ReadonlyMap<number, RoomObject>,
@@ -37,11 +37,11 @@ export class Prediction {
     this.#body.blink(now);
   }
 
-  /** A new link counts inputs and time afresh. */
+  /** A new connection counts inputs and time afresh. */
   restart(solver: Solver): void {
     if (!solver.hasScene) this.#latest = undefined;
     this.#objects = new OwnObjects(this.objects, this.sockets);
-    this.#glimpse = undefined;
+    this.#unsentFrame = undefined;
     this.#started = false;
   }
 
@@ -50,39 +50,39 @@ export class Prediction {
     const before = this.#latest;
     if (!before) return [];
     const after = (this.#latest = solver.view());
-    this.#glimpse = sent ? undefined : frame;
+    this.#unsentFrame = sent ? undefined : frame;
     this.#body.stepped(before.you, after.you, frame.teleport !== undefined, now);
     this.#objects.update(after, false, now);
     return newTouches(before.you, after.you);
   }
 
   /** The solver has taken a state of this time, which covers the inputs up to `seq`. */
-  confirmed(solver: Solver, { corrected, replayed }: Verdict, seq: number, stamp: number, now: number): void {
-    const moved = replayed ? this.#revise(solver, now) : 0;
+  confirmed(solver: Solver, { corrected, replayed }: Reconciliation, seq: number, timestamp: number, now: number): void {
+    const moved = replayed ? this.#reconcile(solver, now) : 0;
     if (corrected || moved > 0) this.corrections++;
     if (moved > 0) this.lastCorrection = moved;
-    this.#objects.confirm(seq, stamp);
+    this.#objects.confirm(seq, timestamp);
   }
 
   /** The solver has taken a change to an object. */
   edited(solver: Solver, id: number, now: number): void {
-    if (this.#started) this.#revise(solver, now);
+    if (this.#started) this.#reconcile(solver, now);
     this.#objects.forget(id);
   }
 
-  /** Your own part of a view, falling back on what the server `told`. Your objects go into `played`. */
-  view(told: You, played: Played, now: number): Omit<View, 'users' | 'objects' | 'values'> {
-    this.#objects.draw(played, this.#body.lift(now), now);
-    return this.#body.view(this.you ?? told, now);
+  /** Your own part of a view, falling back on the `confirmed` state. Your objects go into `interpolated`. */
+  view(confirmed: You, interpolated: Interpolated, now: number): Omit<View, 'users' | 'objects' | 'values'> {
+    this.#objects.draw(interpolated, this.#body.stairOffset(now), now);
+    return this.#body.view(this.you ?? confirmed, now);
   }
 
   /** Returns by how far the prediction has changed. */
-  #revise(solver: Solver, now: number): number {
-    if (this.#glimpse) solver.frame(this.#glimpse, 0, false);
+  #reconcile(solver: Solver, now: number): number {
+    if (this.#unsentFrame) solver.frame(this.#unsentFrame, 0, false);
     const [before, after] = [this.#latest, solver.view()];
     [this.#latest, this.#started] = [after, true];
     this.#objects.update(after, true, now);
-    if (before) this.#body.revised(before.you, after.you, now);
-    return before ? change(before, after) : 0;
+    if (before) this.#body.reconciled(before.you, after.you, now);
+    return before ? maxDisplacement(before, after) : 0;
   }
 }

@@ -2,9 +2,9 @@
 
 import { Decoder } from '@msgpack/msgpack';
 import { HoldfastError } from '../error.js';
+import type { ObjectUpdate, RoomListing, State } from '../net/messages.js';
 import { addWrists } from '../skeleton.js';
 import type { Input, Landing, RayHit, Side, Vec3, Workings, You } from '../types.js';
-import type { Inventory, ObjectNews, State } from '../net/messages.js';
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -34,7 +34,7 @@ export interface Frame extends Omit<Input, 'turn'> {
   restate?: boolean;
 }
 
-export interface Verdict {
+export interface Reconciliation {
   /** The state is the first to show that a prediction was wrong. */
   corrected: boolean;
   /** The prediction was made again, and may have changed. */
@@ -43,12 +43,12 @@ export interface Verdict {
   restated_hash?: number;
 }
 
-export interface Predicted {
+export interface PredictedState {
   you: You;
   /** What the hands hold or have just moved. */
-  objects: ObjectNews[];
+  objects: ObjectUpdate[];
   /** What they have let go of. `landed` is how many seconds it flew. */
-  flying: { object: ObjectNews; landed?: number }[];
+  flying: { object: ObjectUpdate; landed?: number }[];
 }
 
 const HAND_NUMBERS = 101;
@@ -78,30 +78,30 @@ export class Solver {
     this.#call = instance.exports as unknown as Exports;
   }
 
-  /** Room for the baked scene, valid until the next call. */
+  /** Memory for the baked scene, valid until the next call. */
   sceneBytes(size: number): Uint8Array {
     this.hasScene = true;
     return this.#bytes(this.#call.solver_scene(size), size);
   }
 
   /** Begins a connection. Prediction needs the `objects` of its welcome's `solver`. */
-  start({ id, tick_rate, scene }: Inventory, objects: Uint8Array = new Uint8Array()): void {
+  start({ id, tick_rate, scene }: RoomListing, objects: Uint8Array = new Uint8Array()): void {
     this.#input(objects.length).set(objects);
     this.#check(this.#call.solver_start(id, tick_rate, ...scene.origin), 'solver');
   }
 
-  receive(packed: Uint8Array): [State, Verdict] {
-    return this.unfold(this.#receive(packed));
+  receive(packed: Uint8Array): [State, Reconciliation] {
+    return this.decodeState(this.#receive(packed));
   }
 
-  /** As `receive`, at a fraction of the cost: all but the objects is left `folded`. */
-  skim(packed: Uint8Array): { objects: ObjectNews[]; folded: Uint8Array } {
-    const folded = this.#receive(packed).slice();
-    return { folded, objects: this.#decode(this.#call.solver_objects()) };
+  /** As `receive`, at a fraction of the cost: all but the objects is left `encoded`. */
+  receiveObjects(packed: Uint8Array): { objects: ObjectUpdate[]; encoded: Uint8Array } {
+    const encoded = this.#receive(packed).slice();
+    return { encoded, objects: this.#decode(this.#call.solver_objects()) };
   }
 
-  unfold(folded: Uint8Array): [State, Verdict] {
-    const result = this.#decoder.decode(folded) as [State, Verdict];
+  decodeState(encoded: Uint8Array): [State, Reconciliation] {
+    const result = this.#decoder.decode(encoded) as [State, Reconciliation];
     for (const avatar of [result[0].you, ...(result[0].users ?? [])]) addWrists(avatar);
     return result;
   }
@@ -118,7 +118,7 @@ export class Solver {
     return this.#check(this.#call.solver_frame(sent), 'bad_input').slice();
   }
 
-  /** Takes in the bytes of an event that changes an object. */
+  /** Applies the bytes of an event that changes an object. */
   edit(change: Uint8Array): void {
     this.#input(change.length).set(change);
     this.#check(this.#call.solver_edit(), 'protocol');
@@ -128,9 +128,9 @@ export class Solver {
     this.#call.solver_forget(user);
   }
 
-  view(): Predicted {
-    type More = Pick<Predicted, 'flying'> & { touched: Record<Side, number[]> };
-    const [{ you, objects }, { flying, touched }] = this.#decode<[Predicted, More]>(this.#call.solver_view());
+  view(): PredictedState {
+    type More = Pick<PredictedState, 'flying'> & { touched: Record<Side, number[]> };
+    const [{ you, objects }, { flying, touched }] = this.#decode<[PredictedState, More]>(this.#call.solver_view());
     addWrists(you);
     if (you.left) you.left.touched = touched.left;
     if (you.right) you.right.touched = touched.right;

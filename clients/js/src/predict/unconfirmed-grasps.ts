@@ -2,8 +2,8 @@
 // by the time that the loser's input arrives, the winner has often moved it away.
 
 import type { RoomEvents } from '../events.js';
-import type { RoomObject, Side, You } from '../types.js';
 import type { EventMessage } from '../net/messages.js';
+import type { RoomObject, Side, You } from '../types.js';
 
 export class UnconfirmedGrasps {
   /** `contested` once another user has taken the object. */
@@ -17,7 +17,7 @@ export class UnconfirmedGrasps {
     }
   }
 
-  hear({ kind, user, hand, object }: EventMessage, self: number): void {
+  applyEvent({ kind, user, hand, object }: EventMessage, self: number): void {
     for (const [side, grasp] of this.#byHand) {
       if (grasp.object !== object) continue;
       if (user !== self) grasp.contested ||= kind === 'grab';
@@ -35,7 +35,7 @@ export class UnconfirmedGrasps {
     });
   }
 
-  /** A new link counts its inputs from 1 again. */
+  /** A new connection counts its inputs from 1 again. */
   clear(): void {
     this.#byHand.clear();
   }

@@ -2,7 +2,7 @@
 
 import { decodeMulti } from '@msgpack/msgpack';
 import type { EventMessage } from '../net/messages.js';
-import type { Reader, Skimmed } from './state-decoder.js';
+import type { PartialState, StateDecoder } from './state-decoder.js';
 import type { Opening } from './types.js';
 
 /** An event, or a state. */
@@ -10,7 +10,7 @@ export interface Entry {
   time: number;
   event?: EventMessage;
   packed?: Uint8Array;
-  state?: Skimmed;
+  state?: PartialState;
 }
 
 function checked(opening: Opening): Opening {
@@ -30,7 +30,7 @@ export class Chunk {
   /** In place of the bytes there may be the reason that the server has none. */
   constructor(
     bytes: Uint8Array | string,
-    private readonly reader: Reader,
+    private readonly decoder: StateDecoder,
   ) {
     try {
       if (typeof bytes === 'string') throw new Error(bytes);
@@ -51,7 +51,7 @@ export class Chunk {
   /** Frees the decoded states, which are many times as large as the packed ones. */
   shrink(): void {
     for (; this.#decoded > 0; this.#decoded--) this.entries[this.#decoded - 1].state = undefined;
-    if (this.reader.chunk === this) this.reader.chunk = undefined;
+    if (this.decoder.chunk === this) this.decoder.chunk = undefined;
   }
 
   #take(value: unknown): void {
@@ -65,14 +65,14 @@ export class Chunk {
 
   #decode(count: number): void {
     if (count <= this.#decoded) return;
-    if (this.reader.chunk !== this) {
+    if (this.decoder.chunk !== this) {
       this.shrink();
-      this.reader.begin(this);
+      this.decoder.begin(this);
     }
     try {
       for (; this.#decoded < count; this.#decoded++) {
         const entry = this.entries[this.#decoded];
-        if (entry.packed) entry.state = this.reader.next(entry.packed);
+        if (entry.packed) entry.state = this.decoder.next(entry.packed);
       }
     } catch (error) {
       this.entries.length = this.#decoded;

@@ -2,28 +2,28 @@
 
 import type { RoomObject } from '../types.js';
 import { countUntil } from './search.js';
-import type { RecordedEvent, Start } from './types.js';
+import type { RecordedEvent, RecordingStart } from './types.js';
 
-export type Listed = RecordedEvent & { item?: RoomObject };
+export type ListedEvent = RecordedEvent & { item?: RoomObject };
 
-export class Story {
+export class EventList {
   readonly events: RecordedEvent[] = [];
   readonly #users: Map<number | undefined, string | undefined>;
   readonly #objects: Map<number | undefined, string | undefined>;
 
-  constructor({ users, objects }: Start) {
+  constructor({ users, objects }: RecordingStart) {
     this.#users = new Map(users.map(({ id, name }) => [id, name]));
     this.#objects = new Map(objects.map(({ id, name }) => [id, name]));
   }
 
   /** The time from which a growing recording may have more. It is whole, so that no rounding can lose an event. */
-  get open(): number {
+  get resumeFrom(): number {
     return Math.floor(this.events.at(-1)?.time ?? 0);
   }
 
-  /** `listed` are all those from the time `open` on. */
-  extend(listed: Listed[]): void {
-    const known = this.events.length - countUntil(this.events, this.open - 1e-6);
+  /** `listed` are all those from the time `resumeFrom` on. */
+  extend(listed: ListedEvent[]): void {
+    const known = this.events.length - countUntil(this.events, this.resumeFrom - 1e-6);
     for (const { item, ...event } of listed.slice(known)) {
       if (event.kind === 'join') this.#users.set(event.user, event.name);
       if (item) this.#objects.set(event.object, item.name);

@@ -1,13 +1,13 @@
+import { HoldfastError } from '../error.js';
 import { checkRoomName, withScheme } from '../net/address.js';
 import { compile } from '../net/download.js';
-import { HoldfastError } from '../error.js';
 import { Solver } from '../predict/solver.js';
-import { Chunks } from './chunk-cache.js';
-import { Reader } from './state-decoder.js';
-import { Remote } from './recording-api.js';
+import { ChunkCache } from './chunk-cache.js';
+import { EventList, type ListedEvent } from './event-list.js';
+import { RecordingApi } from './recording-api.js';
 import { Replay } from './replay.js';
-import { Story, type Listed } from './event-list.js';
-import type { Index, ReplayOptions } from './types.js';
+import { StateDecoder } from './state-decoder.js';
+import type { RecordingIndex, ReplayOptions } from './types.js';
 
 /** The address of a recording on the server whose web client is at `base`, by default the current page. */
 export function recordingUrl(room: string, id: string, base: string | URL = globalThis.location?.href): URL {
@@ -16,20 +16,20 @@ export function recordingUrl(room: string, id: string, base: string | URL = glob
   return new URL(`api/rooms/${room}/recordings/${id}`, withScheme(base, 'http'));
 }
 
-function emptiness({ status }: { status: string }): HoldfastError {
+function emptyError({ status }: { status: string }): HoldfastError {
   if (status === 'waiting') return new HoldfastError('recording_empty', 'the recording begins when someone joins the room', true);
   if (status === 'recording') return new HoldfastError('recording_empty', 'the recording has only just begun', true);
   return new HoldfastError('recording_empty', `the recording ${status === 'cut' ? 'was cut' : 'ended'} before it had anything in it`);
 }
 
-async function open(remote: Remote, time: number): Promise<Replay> {
-  const index = await remote.json<Index>('');
+async function open(api: RecordingApi, time: number): Promise<Replay> {
+  const index = await api.json<RecordingIndex>('');
   const start = index.welcome;
-  if (!start || !index.chunks?.length) throw emptiness(index);
-  const [instance, { events }] = await Promise.all([remote.file(index.decoder).then(compile), remote.json<{ events: Listed[] }>('/events')]);
-  const story = new Story(start);
-  story.extend(events);
-  const replay = new Replay(remote, start, new Chunks(index, remote, new Reader(new Solver(instance, ''), start)), story);
+  if (!start || !index.chunks?.length) throw emptyError(index);
+  const [instance, { events }] = await Promise.all([api.file(index.decoder).then(compile), api.json<{ events: ListedEvent[] }>('/events')]);
+  const eventList = new EventList(start);
+  eventList.extend(events);
+  const replay = new Replay(api, start, new ChunkCache(index, api, new StateDecoder(new Solver(instance, ''), start)), eventList);
   // Damage at one moment is no reason to withhold the rest.
   await replay.seek(time).catch((error: HoldfastError) => {
     if (error.code === 'recording_damaged') return;
@@ -45,11 +45,11 @@ export async function openReplay(address: string | URL, options: ReplayOptions =
   if (!/\/api\/rooms\/[^/]+\/recordings\/[^/]+$/.test(url.pathname)) {
     throw new HoldfastError('bad_url', `a recording's address ends in /api/rooms/NAME/recordings/ID, and "${url.pathname}" does not`);
   }
-  const remote = new Remote(url, options);
+  const api = new RecordingApi(url, options);
   try {
-    return await open(remote, options.time ?? 0);
+    return await open(api, options.time ?? 0);
   } catch (error) {
-    remote.close();
+    api.close();
     throw error;
   }
 }

@@ -2,13 +2,13 @@
 
 import { after } from '../clock.js';
 import { HoldfastError } from '../error.js';
-import { refusalAt } from '../net/refusal.js';
+import { fetchRefusal } from '../net/refusal.js';
 import { tokenFrom } from '../net/token.js';
 import type { ReplayOptions } from './types.js';
 
 // Seconds between the tries of a request that may work later, unless the server says how long.
-const WAITS = [0.25, 1, 2];
-const LONGEST_WAIT = 5;
+const RETRY_SECONDS = [0.25, 1, 2];
+const MAX_WAIT = 5;
 
 export const closedReplay = () => new HoldfastError('closed', 'the replay is closed');
 
@@ -20,10 +20,10 @@ async function refusal(response: Response): Promise<HoldfastError> {
   return new HoldfastError('unreachable', `${new URL(response.url).host} answered with HTTP status ${response.status}`, retry);
 }
 
-export class Remote {
+export class RecordingApi {
   /** The server's own root, which a proxy may have moved. */
   readonly #root: URL;
-  readonly #underWay = new Set<AbortController>();
+  readonly #pending = new Set<AbortController>();
   #closed = false;
 
   constructor(
@@ -59,7 +59,7 @@ export class Remote {
 
   close(): void {
     this.#closed = true;
-    for (const request of this.#underWay) request.abort();
+    for (const request of this.#pending) request.abort();
   }
 
   async #get(url: URL, access: ReplayOptions): Promise<Uint8Array<ArrayBuffer>> {
@@ -67,8 +67,8 @@ export class Remote {
       const answer = await this.#try(url, access);
       if (answer instanceof Uint8Array) return answer;
       if (this.#closed) throw closedReplay();
-      if (!answer.error.retry || answer.error.code === 'timeout' || tries === WAITS.length) throw answer.error;
-      await new Promise<void>((resolve) => after(Math.min(answer.wait || WAITS[tries], LONGEST_WAIT), resolve));
+      if (!answer.error.retry || answer.error.code === 'timeout' || tries === RETRY_SECONDS.length) throw answer.error;
+      await new Promise<void>((resolve) => after(Math.min(answer.wait || RETRY_SECONDS[tries], MAX_WAIT), resolve));
     }
   }
 
@@ -79,18 +79,18 @@ export class Remote {
     if (token && !/^[!-~]+$/.test(token)) throw new HoldfastError('bad_token', 'the token has characters that no token has');
     const request = new AbortController();
     const timer = after(timeout, () => request.abort());
-    this.#underWay.add(request);
+    this.#pending.add(request);
     try {
       const response = await fetch(url, { signal: request.signal, headers: token ? { authorization: `Bearer ${token}` } : {} });
       if (response.ok) return new Uint8Array(await response.arrayBuffer());
       return { error: await refusal(response), wait: Number(response.headers.get('retry-after')) };
     } catch {
       if (request.signal.aborted) return { error: new HoldfastError('timeout', `${url.host} did not answer within ${timeout} s`, true) };
-      const refused = await refusalAt(this.resolve(`rooms/${this.url.pathname.split('/').at(-3)}`));
+      const refused = await fetchRefusal(this.resolve(`rooms/${this.url.pathname.split('/').at(-3)}`));
       return { error: refused ?? new HoldfastError('unreachable', `cannot fetch the recording from ${url.host}`, true) };
     } finally {
       clearTimeout(timer);
-      this.#underWay.delete(request);
+      this.#pending.delete(request);
     }
   }
 }

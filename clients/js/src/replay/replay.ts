@@ -1,32 +1,32 @@
 import { after, clock } from '../clock.js';
 import { Emitter } from '../emitter.js';
 import { HoldfastError } from '../error.js';
+import { SPECTATOR } from '../net/messages.js';
 import { fetchScene } from '../net/scene.js';
 import type { RoomObject, Scene, Socket, User, View, Zone } from '../types.js';
-import { BODILESS } from '../net/messages.js';
-import type { Chunks } from './chunk-cache.js';
+import type { ChunkCache } from './chunk-cache.js';
 import { Cursor } from './cursor.js';
-import { closedReplay, type Remote } from './recording-api.js';
+import type { EventList, ListedEvent } from './event-list.js';
+import { closedReplay, type RecordingApi } from './recording-api.js';
 import { countUntil } from './search.js';
-import type { Listed, Story } from './event-list.js';
-import type { Index, RecordedEvent, Recording, ReplayEvents, Start } from './types.js';
+import type { RecordedEvent, Recording, RecordingIndex, RecordingStart, ReplayEvents } from './types.js';
 
 // Seconds by the clock. A longer step than this is a hidden tab, in which nobody was watching.
-const LONGEST_STEP = 1;
+const MAX_STEP = 1;
 const READ_AHEAD = 2;
 const UPDATE_EVERY = 2;
 // The recording of a room that is paused looks cut, and may yet go on.
 const UPDATES_WHILE_CUT = 30;
 
-function summary({ id, room, status, reason, scene, scene_changed, started, duration, bytes }: Index): Recording {
+function summary({ id, room, status, reason, scene, scene_changed, started, duration, bytes }: RecordingIndex): Recording {
   return { id, room, status, reason, scene, scene_changed, started, duration, bytes };
 }
 
 /** A recording that is being watched, and the room as it was at one moment of it. `openReplay` makes one. */
 export class Replay extends Emitter<ReplayEvents> {
-  readonly #remote: Remote;
-  readonly #chunks: Chunks;
-  readonly #story: Story;
+  readonly #api: RecordingApi;
+  readonly #chunks: ChunkCache;
+  readonly #eventList: EventList;
   readonly #cursor: Cursor;
   readonly #sceneUrl?: URL;
   #time = 0;
@@ -34,18 +34,18 @@ export class Replay extends Emitter<ReplayEvents> {
   #playing = false;
   #steppedAt = 0;
   /** The number of the chunk that `time` waits for. */
-  #lacking?: number;
+  #missingChunk?: number;
   #loading?: Promise<void>;
   #damage?: HoldfastError;
   #timer?: ReturnType<typeof setTimeout>;
   #closed = false;
 
   /** @internal */
-  constructor(remote: Remote, start: Start, chunks: Chunks, story: Story) {
+  constructor(api: RecordingApi, start: RecordingStart, chunks: ChunkCache, eventList: EventList) {
     super();
-    [this.#remote, this.#chunks, this.#story] = [remote, chunks, story];
-    this.#sceneUrl = start.scene.url === undefined ? undefined : remote.resolve(start.scene.url);
-    this.#cursor = new Cursor(start, this.#sceneUrl ?? remote.resolve('/scenes/'), chunks.reader);
+    [this.#api, this.#chunks, this.#eventList] = [api, chunks, eventList];
+    this.#sceneUrl = start.scene.url === undefined ? undefined : api.resolve(start.scene.url);
+    this.#cursor = new Cursor(start, this.#sceneUrl ?? api.resolve('/scenes/'), chunks.decoder);
     if (this.#growing) this.#updateLater(UPDATES_WHILE_CUT);
   }
 
@@ -60,7 +60,7 @@ export class Replay extends Emitter<ReplayEvents> {
 
   /** All of the recording's events, in order. */
   get events(): readonly RecordedEvent[] {
-    return this.#story.events;
+    return this.#eventList.events;
   }
 
   /** The moment, in seconds. `seek` sets it, and while it is playing `view` moves it on. */
@@ -84,7 +84,7 @@ export class Replay extends Emitter<ReplayEvents> {
 
   /** The moment has yet to be fetched, and the room is still as at an earlier one. */
   get waiting(): boolean {
-    return this.#lacking !== undefined;
+    return this.#missingChunk !== undefined;
   }
 
   /** The moment is in a part that cannot be read, and the room is as at the last that could. */
@@ -93,19 +93,19 @@ export class Replay extends Emitter<ReplayEvents> {
   }
 
   get users(): ReadonlyMap<number, User> {
-    return this.#cursor.contents.users;
+    return this.#cursor.roomState.users;
   }
 
   get objects(): ReadonlyMap<number, RoomObject> {
-    return this.#cursor.contents.objects;
+    return this.#cursor.roomState.objects;
   }
 
   get sockets(): ReadonlyMap<string, Socket> {
-    return this.#cursor.contents.sockets;
+    return this.#cursor.roomState.sockets;
   }
 
   get zones(): ReadonlyMap<string, Zone> {
-    return this.#cursor.contents.zones;
+    return this.#cursor.roomState.zones;
   }
 
   /** Fetches the description of the static scene, as the server has it now. */
@@ -118,7 +118,7 @@ export class Replay extends Emitter<ReplayEvents> {
   play(): void {
     if (this.#playing || this.#closed) return;
     [this.#playing, this.#steppedAt] = [true, clock()];
-    // A failure is told of when the first step meets it again.
+    // A failure is reported when the first step meets it again.
     if (this.#ended) this.seek(this.#speed < 0 ? this.duration : 0).catch(() => undefined);
   }
 
@@ -131,7 +131,7 @@ export class Replay extends Emitter<ReplayEvents> {
     if (typeof time !== 'number' || Number.isNaN(time)) throw new HoldfastError('bad_input', 'the time must be a number of seconds');
     if (this.#closed) throw closedReplay();
     this.#time = this.#within(time);
-    this.#lacking = this.#show(this.#time);
+    this.#missingChunk = this.#show(this.#time);
     if (this.waiting) await this.#load();
     this.#steppedAt = clock();
     if (this.#damage) throw this.#damage;
@@ -141,7 +141,7 @@ export class Replay extends Emitter<ReplayEvents> {
   view(): View {
     if (this.#playing) this.#step();
     if (!this.#closed && !this.waiting) this.#chunks.readAhead(this.#time, this.#playing ? READ_AHEAD * this.#speed : 0);
-    const { origin, yaw, head, feet, fade, grounded, bump } = BODILESS;
+    const { origin, yaw, head, feet, fade, grounded, bump } = SPECTATOR;
     return { rig: { origin, yaw }, you: { head, feet }, fade, grounded, bump, ...this.#cursor.view() };
   }
 
@@ -149,7 +149,7 @@ export class Replay extends Emitter<ReplayEvents> {
   close(): void {
     [this.#closed, this.#playing] = [true, false];
     clearTimeout(this.#timer);
-    this.#remote.close();
+    this.#api.close();
     this.#chunks.clear();
   }
 
@@ -169,18 +169,18 @@ export class Replay extends Emitter<ReplayEvents> {
     const [from, since, wasDamaged] = [this.#time, this.#steppedAt, this.damaged];
     this.#steppedAt = clock();
     if (this.#loading && this.waiting) return;
-    if (!this.waiting) this.#time = this.#within(from + this.#speed * Math.min(this.#steppedAt - since, LONGEST_STEP));
+    if (!this.waiting) this.#time = this.#within(from + this.#speed * Math.min(this.#steppedAt - since, MAX_STEP));
     const time = this.#time;
-    this.#lacking = this.#show(time);
-    if (this.waiting) this.#load().then(() => this.#tellOfDamage(wasDamaged), (error: HoldfastError) => this.#fail(error));
-    else this.#tellOfDamage(wasDamaged);
+    this.#missingChunk = this.#show(time);
+    if (this.waiting) this.#load().then(() => this.#emitDamage(wasDamaged), (error: HoldfastError) => this.#fail(error));
+    else this.#emitDamage(wasDamaged);
     const ended = this.#ended;
     if (ended) this.pause();
     for (const event of this.events.slice(countUntil(this.events, from), countUntil(this.events, time))) this.emit('event', event);
     if (ended) this.emit('end', time);
   }
 
-  #tellOfDamage(wasDamaged: boolean): void {
+  #emitDamage(wasDamaged: boolean): void {
     if (this.#damage && !wasDamaged) this.emit('error', this.#damage);
   }
 
@@ -196,11 +196,11 @@ export class Replay extends Emitter<ReplayEvents> {
   /** One chunk at a time, so that dragging along a timeline asks for no more than can be shown. */
   async #catchUp(): Promise<void> {
     try {
-      while (this.#lacking !== undefined) {
+      while (this.#missingChunk !== undefined) {
         const asked = this.#time;
-        await this.#chunks.load(this.#lacking);
+        await this.#chunks.load(this.#missingChunk);
         if (this.waiting && asked !== this.#time) this.#show(asked);
-        this.#lacking = this.#show(this.#time);
+        this.#missingChunk = this.#show(this.#time);
       }
     } finally {
       this.#loading = undefined;
@@ -233,8 +233,8 @@ export class Replay extends Emitter<ReplayEvents> {
 
   async #update(whileCut: number): Promise<void> {
     try {
-      const [known, index] = [this.#chunks.index, await this.#remote.json<Index>('')];
-      if (index.bytes !== known.bytes) this.#story.extend((await this.#remote.json<{ events: Listed[] }>(`/events?from=${this.#story.open}`)).events);
+      const [known, index] = [this.#chunks.index, await this.#api.json<RecordingIndex>('')];
+      if (index.bytes !== known.bytes) this.#eventList.extend((await this.#api.json<{ events: ListedEvent[] }>(`/events?from=${this.#eventList.resumeFrom}`)).events);
       this.#chunks.index = index;
       if (index.bytes !== known.bytes || index.status !== known.status) this.emit('update', this.recording);
     } catch (error) {

@@ -1,23 +1,23 @@
 // Reads a recording's packed states with the server's own decoder.
 
-import type { Solver } from '../predict/solver.js';
 import { mixPose } from '../math.js';
 import type { State } from '../net/messages.js';
-import type { Start } from './types.js';
+import type { Solver } from '../predict/solver.js';
+import type { RecordingStart } from './types.js';
 
 /** A state with only its objects read. A seek passes many, and needs the avatars of two. */
-export type Skimmed = ReturnType<Solver['skim']>;
+export type PartialState = ReturnType<Solver['receiveObjects']>;
 
-const MOST_UNFOLDED = 3;
+const MAX_DECODED = 3;
 
-export class Reader {
+export class StateDecoder {
   /** Each state builds on the one before it, so one chunk is read at a time, from its start. */
   chunk?: object;
-  readonly #unfolded = new Map<Skimmed, State['users']>();
+  readonly #decodedAvatars = new Map<PartialState, State['users']>();
 
   constructor(
     private readonly solver: Solver,
-    private readonly start: Start,
+    private readonly start: RecordingStart,
   ) {}
 
   begin(chunk: object): void {
@@ -25,17 +25,17 @@ export class Reader {
     this.solver.start(this.start);
   }
 
-  next(packed: Uint8Array): Skimmed {
-    const state = this.solver.skim(packed);
+  next(packed: Uint8Array): PartialState {
+    const state = this.solver.receiveObjects(packed);
     // Rotations are rounded in a recording.
-    for (const news of state.objects) news.pose = mixPose(news.pose, news.pose, 0);
+    for (const update of state.objects) update.pose = mixPose(update.pose, update.pose, 0);
     return state;
   }
 
-  avatars(state: Skimmed): State['users'] {
-    const avatars = this.#unfolded.get(state) ?? this.solver.unfold(state.folded)[0].users;
-    this.#unfolded.set(state, avatars);
-    for (const oldest of this.#unfolded.keys()) if (this.#unfolded.size > MOST_UNFOLDED) this.#unfolded.delete(oldest);
+  avatars(state: PartialState): State['users'] {
+    const avatars = this.#decodedAvatars.get(state) ?? this.solver.decodeState(state.encoded)[0].users;
+    this.#decodedAvatars.set(state, avatars);
+    for (const oldest of this.#decodedAvatars.keys()) if (this.#decodedAvatars.size > MAX_DECODED) this.#decodedAvatars.delete(oldest);
     return avatars;
   }
 }

@@ -2,9 +2,9 @@
 
 import type { HoldfastError } from '../error.js';
 import type { RoomEvent } from '../events.js';
+import type { RoomListing } from '../net/messages.js';
 import type { Token } from '../net/token.js';
 import type { Role, RoomObject, User } from '../types.js';
-import type { Inventory } from '../net/messages.js';
 
 export interface ReplayOptions {
   /** An instructor's. A function is asked again for each request, so it can give a fresh one. */
@@ -53,11 +53,11 @@ export interface ReplayEvents {
 }
 
 /** The room as the recording began. */
-export type Start = Inventory & { scene: { url?: string } };
+export type RecordingStart = RoomListing & { scene: { url?: string } };
 
-export interface Index extends Recording {
+export interface RecordingIndex extends Recording {
   chunks: { time: number; offset: number }[];
-  welcome?: Start;
+  welcome?: RecordingStart;
   decoder: string;
 }
 

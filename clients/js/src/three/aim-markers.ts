@@ -1,18 +1,18 @@
 // Shows what each pointer is on: a ring where the feet would go, or a dot, and a line from a hand that points.
 
-import type { Aim, Pose } from '../index.js';
 import * as THREE from 'three';
+import type { Aim, Pose } from '../index.js';
 import { distance } from '../math.js';
 import { stretch } from './utils.js';
 
 const LINE = new THREE.CylinderGeometry(0.003, 0.001, 1, 6, 1, true).translate(0, 0.5, 0);
 const DOT = new THREE.SphereGeometry(0.008, 12, 8);
-const paint = (color: string) => new THREE.MeshBasicMaterial({ color, toneMapped: false });
-const [HOVERING, ALLOWED, REFUSED] = [paint('white'), paint('#5cf08a'), paint('#ff6b5c')];
+const flatMaterial = (color: string) => new THREE.MeshBasicMaterial({ color, toneMapped: false });
+const [HOVERING, ALLOWED, REFUSED] = [flatMaterial('white'), flatMaterial('#5cf08a'), flatMaterial('#ff6b5c')];
 // A ray that starts this near the eyes is a look, and its line would only be in the way.
 const AT_EYES = 0.2;
 
-class AimMark extends THREE.Group {
+class AimMarker extends THREE.Group {
   readonly #line = new THREE.Mesh(LINE, HOVERING);
   readonly #dot = new THREE.Mesh(DOT, HOVERING);
   readonly #ring: THREE.Mesh;
@@ -34,9 +34,9 @@ class AimMark extends THREE.Group {
   }
 }
 
-export class AimMarks extends THREE.Group {
+export class AimMarkers extends THREE.Group {
   readonly #ring: THREE.BufferGeometry;
-  readonly #marks: AimMark[] = [];
+  readonly #markers: AimMarker[] = [];
 
   constructor(bodyRadius: number) {
     super();
@@ -44,10 +44,10 @@ export class AimMarks extends THREE.Group {
   }
 
   update(aims: readonly Aim[], head: Pose): void {
-    while (this.#marks.length < aims.length) this.add((this.#marks[this.#marks.length] = new AimMark(this.#ring)));
-    this.#marks.forEach((mark, i) => {
-      mark.visible = i < aims.length;
-      if (mark.visible) mark.show(aims[i], head);
+    while (this.#markers.length < aims.length) this.add((this.#markers[this.#markers.length] = new AimMarker(this.#ring)));
+    this.#markers.forEach((marker, i) => {
+      marker.visible = i < aims.length;
+      if (marker.visible) marker.show(aims[i], head);
     });
   }
 }

@@ -1,10 +1,10 @@
-// One user's body. Only the head and hands are tracked; the torso and arms are guessed from them.
+// One user's body. Only the head and hands are tracked; the torso and arms are estimated from them.
 
-import type { Avatar } from '../index.js';
 import * as THREE from 'three';
+import type { Avatar } from '../index.js';
 import { headingOf } from '../math.js';
+import { HandMesh } from './hand-mesh.js';
 import type { HandModels } from './hand-model.js';
-import { HandFigure } from './hand-mesh.js';
 import { Label } from './label.js';
 import { setPose, stretch } from './utils.js';
 
@@ -16,14 +16,14 @@ const EARS = new THREE.CapsuleGeometry(0.042, 0.175, 8, 16).rotateZ(Math.PI / 2)
 const NECK = new THREE.Vector3(0, -0.08, 0.06);
 
 /** A part of the torso, from radii and heights below the neck, listed from the bottom up. */
-function turned(...outline: [radius: number, y: number][]): THREE.BufferGeometry {
+function lathe(...outline: [radius: number, y: number][]): THREE.BufferGeometry {
   const curve = new THREE.SplineCurve(outline.map((point) => new THREE.Vector2(...point)));
   return new THREE.LatheGeometry(curve.getPoints(24), 28).scale(1, 1, 0.68);
 }
 
 const TORSO_LENGTH = 0.72;
-const CHEST = turned([0, -0.47], [0.13, -0.45], [0.16, -0.34], [0.178, -0.19], [0.14, -0.095], [0, -0.06]);
-const HIPS = turned([0, -TORSO_LENGTH], [0.05, -0.69], [0.1, -0.58], [0.13, -0.46], [0, -0.42]);
+const CHEST = lathe([0, -0.47], [0.13, -0.45], [0.16, -0.34], [0.178, -0.19], [0.14, -0.095], [0, -0.06]);
+const HIPS = lathe([0, -TORSO_LENGTH], [0.05, -0.69], [0.1, -0.58], [0.13, -0.46], [0, -0.42]);
 const COLLAR = new THREE.CylinderGeometry(0.045, 0.06, 0.09, 20).translate(0, -0.04, 0);
 const BADGE = new THREE.CapsuleGeometry(0.016, 0.06, 4, 10).rotateZ(Math.PI / 2).translate(0, -0.21, -0.113);
 
@@ -37,19 +37,19 @@ const ELBOW_BALL = new THREE.SphereGeometry(0.043, 20, 14);
 const SHELL = new THREE.MeshStandardMaterial({ color: '#f2efe9', roughness: 0.45 });
 const TRIM = new THREE.MeshStandardMaterial({ color: '#39424f', roughness: 0.6 });
 const GLASS = new THREE.MeshStandardMaterial({ color: '#151a22', roughness: 0.3 });
-const GLEAM = new THREE.MeshBasicMaterial({ color: '#bdf0ff' });
+const EYE_MATERIAL = new THREE.MeshBasicMaterial({ color: '#bdf0ff' });
 
 // Users do not block each other, and a face full of someone's head is no use to anyone.
 const PERSONAL_SPACE = 0.35;
 
-function solid(geometry: THREE.BufferGeometry, material: THREE.Material, x = 0): THREE.Mesh {
+function shadowCaster(geometry: THREE.BufferGeometry, material: THREE.Material, x = 0): THREE.Mesh {
   return Object.assign(new THREE.Mesh(geometry, material).translateX(x), { castShadow: true });
 }
 
 /** Hangs from the torso, and stretches when the hand is farther than an arm can go. */
 class Arm extends THREE.Group {
   readonly #upper: THREE.Mesh;
-  readonly #elbow = solid(ELBOW_BALL, TRIM);
+  readonly #elbow = shadowCaster(ELBOW_BALL, TRIM);
   readonly #forearm: THREE.Mesh;
 
   /** `side` is -1 for the left and 1 for the right. */
@@ -58,10 +58,10 @@ class Arm extends THREE.Group {
     suit: THREE.Material,
   ) {
     super();
-    this.#upper = solid(UPPER_ARM, suit);
-    this.#forearm = solid(FOREARM, suit);
+    this.#upper = shadowCaster(UPPER_ARM, suit);
+    this.#forearm = shadowCaster(FOREARM, suit);
     this.position.copy(SHOULDER).x *= side;
-    this.add(solid(SHOULDER_BALL, SHELL), this.#upper, this.#elbow, this.#forearm);
+    this.add(shadowCaster(SHOULDER_BALL, SHELL), this.#upper, this.#elbow, this.#forearm);
   }
 
   /** `wrist` is in the torso's frame. Without one, the arm hangs. */
@@ -75,13 +75,13 @@ class Arm extends THREE.Group {
   }
 }
 
-export class Figure extends THREE.Group {
+export class AvatarMesh extends THREE.Group {
   readonly #suit: THREE.MeshStandardMaterial;
-  readonly #hands: HandFigure[];
+  readonly #hands: HandMesh[];
   readonly #arms: Arm[];
   readonly #head = new THREE.Group();
   readonly #torso = new THREE.Group();
-  readonly #hips = solid(HIPS, TRIM);
+  readonly #hips = shadowCaster(HIPS, TRIM);
   readonly #label: Label;
 
   constructor(
@@ -91,14 +91,14 @@ export class Figure extends THREE.Group {
   ) {
     super();
     this.#suit = new THREE.MeshStandardMaterial({ color, roughness: 0.6 });
-    this.#hands = [new HandFigure(models.left, color), new HandFigure(models.right, color)];
+    this.#hands = [new HandMesh(models.left, color), new HandMesh(models.right, color)];
     this.#arms = [new Arm(-1, this.#suit), new Arm(1, this.#suit)];
     this.#label = new Label(title);
     this.#label.name = 'name';
     this.#head.name = 'head';
-    this.#head.add(solid(SKULL, SHELL), solid(VISOR, GLASS), solid(EARS, this.#suit));
-    this.#head.add(solid(EYE, GLEAM, -0.032), solid(EYE, GLEAM, 0.032));
-    this.#torso.add(solid(CHEST, this.#suit), solid(COLLAR, TRIM), solid(BADGE, SHELL), this.#hips);
+    this.#head.add(shadowCaster(SKULL, SHELL), shadowCaster(VISOR, GLASS), shadowCaster(EARS, this.#suit));
+    this.#head.add(shadowCaster(EYE, EYE_MATERIAL, -0.032), shadowCaster(EYE, EYE_MATERIAL, 0.032));
+    this.#torso.add(shadowCaster(CHEST, this.#suit), shadowCaster(COLLAR, TRIM), shadowCaster(BADGE, SHELL), this.#hips);
     this.add(this.#head, this.#torso.add(...this.#arms), this.#label, ...this.#hands);
   }
 

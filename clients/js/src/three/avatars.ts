@@ -1,15 +1,15 @@
-// A figure for each user who has a body, yourself included.
+// A mesh for each user who has a body, yourself included.
 
-import type { View } from '../index.js';
 import * as THREE from 'three';
-import { Figure } from './avatar-mesh.js';
+import type { View } from '../index.js';
+import { AvatarMesh } from './avatar-mesh.js';
 import { guarded } from './guarded.js';
 import type { HandModels } from './hand-model.js';
 import { userColor, userName } from './identity.js';
 import type { Source } from './source.js';
 
 export class Avatars extends THREE.Group {
-  readonly #figures = new Map<number, Figure>();
+  readonly #meshes = new Map<number, AvatarMesh>();
 
   constructor(
     private readonly room: Source,
@@ -23,24 +23,24 @@ export class Avatars extends THREE.Group {
     const { self } = this.room;
     // A view from somewhere else than your own eyes may have you among its users.
     const avatars = self ? new Map([[self.id, view.you], ...view.users]) : view.users;
-    for (const [id, figure] of this.#figures) {
+    for (const [id, mesh] of this.#meshes) {
       // After a reconnection to a room that has started afresh, an id may be someone else's.
-      if (avatars.has(id) && figure.title === this.#title(id)) continue;
-      this.#figures.delete(id);
-      figure.removeFromParent().dispose();
+      if (avatars.has(id) && mesh.title === this.#title(id)) continue;
+      this.#meshes.delete(id);
+      mesh.removeFromParent().dispose();
     }
-    for (const [id, avatar] of avatars) guarded(() => (this.#figures.get(id) ?? this.#create(id)).update(avatar, viewer));
+    for (const [id, avatar] of avatars) guarded(() => (this.#meshes.get(id) ?? this.#create(id)).update(avatar, viewer));
   }
 
   #title(id: number): string {
     return userName(id === this.room.self?.id ? this.room.self : this.room.users.get(id));
   }
 
-  #create(id: number): Figure {
-    const figure = new Figure(this.#title(id), userColor(id), this.hands);
-    figure.name = `user:${id}`;
-    this.#figures.set(id, figure);
-    this.add(figure);
-    return figure;
+  #create(id: number): AvatarMesh {
+    const mesh = new AvatarMesh(this.#title(id), userColor(id), this.hands);
+    mesh.name = `user:${id}`;
+    this.#meshes.set(id, mesh);
+    this.add(mesh);
+    return mesh;
   }
 }

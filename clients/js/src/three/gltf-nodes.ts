@@ -7,7 +7,7 @@ import type { GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoad
  * Has the loader leave each node's number in its `userData`, where it survives cloning. That takes
  * the place of the file's own extras, some of which three.js would act on and the server does not.
  */
-export function numberNodes(parser: GLTFParser): GLTFLoaderPlugin {
+export function nodeIndexPlugin(parser: GLTFParser): GLTFLoaderPlugin {
   const { nodes = [], meshes = [] } = parser.json as Record<string, { extras?: object }[] | undefined>;
   for (const mesh of meshes) delete mesh.extras;
   nodes.forEach((node, index) => (node.extras = { gltfNode: index }));

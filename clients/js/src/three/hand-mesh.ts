@@ -1,7 +1,7 @@
 // A gloved hand: a skinned mesh on the 25 resolved joints.
 
-import type { Hand } from '../index.js';
 import * as THREE from 'three';
+import type { Hand } from '../index.js';
 import { poseJoints, type HandModel } from './hand-model.js';
 import { setPose } from './utils.js';
 
@@ -31,7 +31,7 @@ function createSkin(colors: readonly THREE.Color[]): THREE.Material {
   return material;
 }
 
-export class HandFigure extends THREE.Group {
+export class HandMesh extends THREE.Group {
   readonly #colors = Array<THREE.Color>(JOINTS).fill(FREE);
   readonly #skin: THREE.SkinnedMesh<THREE.BufferGeometry, THREE.Material>;
   /** Each joint's, in this group. */

@@ -1,8 +1,8 @@
 // A hand's mesh, bound to the 25 joints in the way that they are posed from positions alone.
 
-import { jointOrientations, type Side } from '../index.js';
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { jointOrientations, type Side } from '../index.js';
 import { HAND_FILES } from './hand-files.js';
 import { meshesOf } from './utils.js';
 

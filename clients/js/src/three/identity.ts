@@ -1,7 +1,7 @@
 // How a user is named and coloured, the same for everyone in the room.
 
-import type { User } from '../index.js';
 import { Color } from 'three';
+import type { User } from '../index.js';
 
 // None is yellow, which stands for touching.
 const COLORS = ['#2f8fc7', '#23a08c', '#a468cf', '#e5703a', '#d4527a', '#5fa53f', '#6f7de0', '#c2403a'];

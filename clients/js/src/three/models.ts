@@ -1,15 +1,15 @@
 // Loads the scene's mesh files, each once, and places copies of them.
 
-import type { Model, Scene } from '../index.js';
 import * as THREE from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
 import { GLTFLoader, type GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
-import { copyNode, nodesOf, numberNodes } from './gltf-nodes.js';
+import type { Model, Scene } from '../index.js';
+import { copyNode, nodeIndexPlugin, nodesOf } from './gltf-nodes.js';
 import { parseObj } from './obj.js';
-import { keepOnSite } from './same-origin.js';
+import { sameOriginPlugin } from './same-origin.js';
 import { meshesOf } from './utils.js';
 
 export interface LoadOptions {
@@ -39,7 +39,7 @@ function copyPart({ root, nodes }: MeshFile, { node, matrix, omit }: Model): THR
 }
 
 /** glTF's factors default to 1, for a texture to scale. With no texture, they look like a mistake. */
-function repair(material: THREE.MeshStandardMaterial, authored: { emissiveTexture?: unknown } | undefined): void {
+function fixDefaultFactors(material: THREE.MeshStandardMaterial, authored: { emissiveTexture?: unknown } | undefined): void {
   if (authored?.emissiveTexture && !material.emissiveMap) material.emissive.setScalar(0);
   if (material.metalness === 1 && material.roughness === 1 && !material.metalnessMap) {
     material.metalness = 0;
@@ -47,7 +47,7 @@ function repair(material: THREE.MeshStandardMaterial, authored: { emissiveTextur
   }
 }
 
-function tidy({ scene, parser }: GLTF): THREE.Object3D {
+function cleanUpGltf({ scene, parser }: GLTF): THREE.Object3D {
   // Files' own lights are in units that vary by exporter, and would come on top of ours.
   scene.traverse((node) => {
     if (node instanceof THREE.Light) node.visible = false;
@@ -55,13 +55,13 @@ function tidy({ scene, parser }: GLTF): THREE.Object3D {
   const { materials = [] } = parser.json as { materials?: object[] };
   for (const material of meshesOf(scene).flatMap((mesh) => mesh.material)) {
     if (!(material instanceof THREE.MeshStandardMaterial)) continue;
-    repair(material, materials[parser.associations.get(material)?.materials ?? -1]);
+    fixDefaultFactors(material, materials[parser.associations.get(material)?.materials ?? -1]);
   }
   return scene;
 }
 
 export class Models {
-  readonly #gltf = new GLTFLoader().register(numberNodes).register(keepOnSite);
+  readonly #gltf = new GLTFLoader().register(nodeIndexPlugin).register(sameOriginPlugin);
   readonly #files = new Map<string, Promise<MeshFile>>();
   readonly #fractions = new Map<string, number>();
 
@@ -103,7 +103,7 @@ export class Models {
     try {
       const bytes = await this.#fetch(url);
       if (/\.obj$/i.test(url)) return await parseObj(bytes, url);
-      return tidy(await this.#gltf.parseAsync(bytes, new URL('.', url).href));
+      return cleanUpGltf(await this.#gltf.parseAsync(bytes, new URL('.', url).href));
     } catch (error) {
       const name = decodeURIComponent(url.slice(url.lastIndexOf('/') + 1));
       console.error(error);

@@ -3,15 +3,15 @@
 import * as THREE from 'three';
 import { MTLLoader } from 'three/addons/loaders/MTLLoader.js';
 import { OBJLoader } from 'three/addons/loaders/OBJLoader.js';
-import { splitConcaveFaces, VERTEX } from './triangulate.js';
-import { keptOnSite } from './same-origin.js';
+import { sameOriginUrl } from './same-origin.js';
 import { decodeText } from './text.js';
+import { splitConcaveFaces, VERTEX } from './triangulate.js';
 import { meshesOf } from './utils.js';
 
 // Beyond this distance from the origin, single precision no longer holds a tenth of a millimetre.
 const FAR = 1000;
 
-type Finish = Pick<THREE.MeshStandardMaterialParameters, 'color' | 'map' | 'opacity' | 'transparent'>;
+type MaterialParameters = Pick<THREE.MeshStandardMaterialParameters, 'color' | 'map' | 'opacity' | 'transparent'>;
 
 function normalise(text: string): string {
   return text
@@ -23,34 +23,34 @@ function normalise(text: string): string {
 
 /** The URL of a file that another names, perhaps with a Windows path. */
 function sibling(name: string, base: string): string {
-  return new URL(keptOnSite(name.trim().split(/[\\/]/).map(encodeURIComponent).join('/'), base), base).href;
+  return new URL(sameOriginUrl(name.trim().split(/[\\/]/).map(encodeURIComponent).join('/'), base), base).href;
 }
 
-async function readFinish(info: MTLLoader.MaterialCreator, name: string, url: string): Promise<Finish> {
+async function readMaterial(info: MTLLoader.MaterialCreator, name: string, url: string): Promise<MaterialParameters> {
   const { kd, d, tr, map_kd } = info.materialsInfo[name];
   const opacity = Number(d ?? 1 - Number(tr ?? 0));
-  const finish: Finish = opacity > 0 && opacity < 1 ? { opacity, transparent: true } : {};
-  if (kd) finish.color = new THREE.Color().setRGB(kd[0], kd[1], kd[2], THREE.SRGBColorSpace);
-  if (!map_kd) return finish;
+  const parameters: MaterialParameters = opacity > 0 && opacity < 1 ? { opacity, transparent: true } : {};
+  if (kd) parameters.color = new THREE.Color().setRGB(kd[0], kd[1], kd[2], THREE.SRGBColorSpace);
+  if (!map_kd) return parameters;
   const { url: file, scale, offset } = info.getTextureParams(map_kd, {});
   const map = await new THREE.TextureLoader().loadAsync(sibling(file, url)).catch(() => undefined);
-  if (!map) return finish;
+  if (!map) return parameters;
   map.wrapS = map.wrapT = THREE.RepeatWrapping;
   map.colorSpace = THREE.SRGBColorSpace;
   map.repeat.copy(scale);
   map.offset.copy(offset);
-  return { ...finish, map, color: 'white' };
+  return { ...parameters, map, color: 'white' };
 }
 
 /** The materials of one library by name; none if it is missing. */
-async function readLibrary(url: string): Promise<[string, Finish][]> {
+async function readLibrary(url: string): Promise<[string, MaterialParameters][]> {
   const response = await fetch(url).catch(() => undefined);
   if (!response?.ok) return [];
   const info = new MTLLoader().parse(normalise(decodeText(await response.arrayBuffer())), '');
-  return Promise.all(Object.keys(info.materialsInfo).map(async (name) => [name, await readFinish(info, name, url)]));
+  return Promise.all(Object.keys(info.materialsInfo).map(async (name) => [name, await readMaterial(info, name, url)]));
 }
 
-async function readMaterials(text: string, url: string): Promise<Map<string, Finish>> {
+async function readMaterials(text: string, url: string): Promise<Map<string, MaterialParameters>> {
   // A line names several libraries, or one with spaces in its name.
   const names = [...text.matchAll(/^mtllib (.+)/gm)].flatMap(([, line]) => line.trim().split(/(?<=\.mtl) /i));
   return new Map((await Promise.all([...new Set(names)].map((name) => readLibrary(sibling(name, url))))).flat());
@@ -68,13 +68,13 @@ function recentre(text: string): { text: string; origin: number[] } {
 export async function parseObj(bytes: ArrayBuffer, url: string): Promise<THREE.Object3D> {
   // One stray line or point would have the loader draw its whole object as lines or points.
   const { text, origin } = recentre(normalise(decodeText(bytes)).replace(/^[lp] .*/gm, ''));
-  const finishes = await readMaterials(text, url);
+  const materials = await readMaterials(text, url);
   const root = new OBJLoader().parse(splitConcaveFaces(text));
   root.position.fromArray(origin);
   for (const mesh of meshesOf(root)) {
     const vertexColors = mesh.geometry.hasAttribute('color');
     const plain = { color: vertexColors ? 'white' : '#b4b0a8', vertexColors, roughness: 0.8, side: THREE.DoubleSide };
-    const convert = ({ name }: THREE.Material) => new THREE.MeshStandardMaterial({ ...plain, ...finishes.get(name) });
+    const convert = ({ name }: THREE.Material) => new THREE.MeshStandardMaterial({ ...plain, ...materials.get(name) });
     mesh.material = Array.isArray(mesh.material) ? mesh.material.map(convert) : convert(mesh.material);
   }
   return root;

@@ -26,7 +26,7 @@ export class Prop extends THREE.Group {
 
 export class Props extends THREE.Group {
   readonly #byId = new Map<number, Prop>();
-  readonly #asked = new WeakSet<RoomObject>();
+  readonly #requested = new WeakSet<RoomObject>();
 
   /** @internal */
   constructor(
@@ -62,12 +62,12 @@ export class Props extends THREE.Group {
     }
     if (this.#byId.size === this.room.objects.size) return;
     for (const object of this.room.objects.values()) {
-      if (!this.#asked.has(object)) this.#fetch(object).catch((error: Error) => this.missing?.(error.message));
+      if (!this.#requested.has(object)) this.#fetch(object).catch((error: Error) => this.missing?.(error.message));
     }
   }
 
   async #fetch(object: RoomObject): Promise<void> {
-    this.#asked.add(object);
+    this.#requested.add(object);
     const prop = new Prop(object, await this.models.instance(object));
     if (this.room.objects.get(object.id) !== object) return;
     this.#byId.get(object.id)?.removeFromParent();

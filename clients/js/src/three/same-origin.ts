@@ -3,22 +3,22 @@
 import type { GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 
 /** A hidden name, which no server has. */
-const LEFT_OUT = '.elsewhere';
+const BLOCKED_URL = '.elsewhere';
 
 /** `reference` as it is, unless it leads away from the site of `base`, which has the mesh. */
-export function keptOnSite(reference: string, base: string): string {
+export function sameOriginUrl(reference: string, base: string): string {
   try {
-    return new URL(reference, base).origin === new URL(base).origin ? reference : LEFT_OUT;
+    return new URL(reference, base).origin === new URL(base).origin ? reference : BLOCKED_URL;
   } catch {
-    return LEFT_OUT;
+    return BLOCKED_URL;
   }
 }
 
 /** Has the loader fetch buffers and images from the glTF's own site alone. */
-export function keepOnSite({ json, options }: GLTFParser): GLTFLoaderPlugin {
+export function sameOriginPlugin({ json, options }: GLTFParser): GLTFLoaderPlugin {
   const { buffers = [], images = [] } = json as Record<string, ({ uri?: unknown } | null)[] | undefined>;
   for (const file of [...buffers, ...images]) {
-    if (typeof file?.uri === 'string' && !/^data:/i.test(file.uri)) file.uri = keptOnSite(file.uri, options.path);
+    if (typeof file?.uri === 'string' && !/^data:/i.test(file.uri)) file.uri = sameOriginUrl(file.uri, options.path);
   }
   return { name: 'holdfast_own_files' };
 }

@@ -1,7 +1,7 @@
 // Between the SDK's plain arrays and three.js.
 
-import type { Pose } from '../index.js';
 import { Matrix4, Mesh, Quaternion, Vector3, type BufferGeometry, type Material, type Object3D } from 'three';
+import type { Pose } from '../index.js';
 
 export type AnyMesh = Mesh<BufferGeometry, Material | Material[]>;
 

@@ -3,7 +3,7 @@
 import * as THREE from 'three';
 import { controllerOf, XRTracker, type Input, type Room, type Scene, type Side, type View } from '../index.js';
 import { headingOf } from '../math.js';
-import { AimMarks } from './aim-markers.js';
+import { AimMarkers } from './aim-markers.js';
 import { Avatars } from './avatars.js';
 import { guarded } from './guarded.js';
 import { loadHandModels, type HandModels } from './hand-model.js';
@@ -14,7 +14,7 @@ import { Sticks, thumbstick } from './sticks.js';
 import { toPose } from './utils.js';
 
 /** A shell around the head, since no page element can darken a headset's view. */
-function createBlindfold() {
+function createFadeShell() {
   const material = new THREE.MeshBasicMaterial({ color: 0, side: THREE.BackSide, transparent: true, depthTest: false });
   const shell = new THREE.Mesh(new THREE.IcosahedronGeometry(0.5), material);
   return Object.assign(shell, { name: 'fade', renderOrder: Infinity, frustumCulled: false });
@@ -27,8 +27,8 @@ export class World<R extends Source = Room> extends THREE.Group {
   readonly scenery = new THREE.Group();
   readonly props: Props;
   readonly #avatars: Avatars;
-  readonly #aims: AimMarks;
-  readonly #blindfold = createBlindfold();
+  readonly #aims: AimMarkers;
+  readonly #fadeShell = createFadeShell();
   readonly #sticks: Sticks;
   #tracking?: { space: XRReferenceSpace; tracker: XRTracker };
 
@@ -56,11 +56,11 @@ export class World<R extends Source = Room> extends THREE.Group {
     xr.enabled = true;
     this.props = new Props(room, models, (problem) => options.missing?.(problem));
     this.#avatars = new Avatars(room, hands);
-    this.#aims = new AimMarks(scene.walk.radius);
+    this.#aims = new AimMarkers(scene.walk.radius);
     this.#sticks = new Sticks(scene.walk);
     this.rig.name = 'rig';
     this.scenery.name = 'scenery';
-    this.add(this.scenery, this.props, this.#avatars, this.#aims, this.rig.add(camera.add(this.#blindfold)));
+    this.add(this.scenery, this.props, this.#avatars, this.#aims, this.rig.add(camera.add(this.#fadeShell)));
   }
 
   /** One whole frame: reports the tracking and the thumbsticks, with `own` laid over them, and draws the outcome. */
@@ -90,8 +90,8 @@ export class World<R extends Source = Room> extends THREE.Group {
   draw(view: View): void {
     this.rig.position.fromArray(view.rig.origin);
     this.rig.rotation.y = view.rig.yaw;
-    this.#blindfold.material.opacity = view.fade;
-    this.#blindfold.visible = view.fade > 0;
+    this.#fadeShell.material.opacity = view.fade;
+    this.#fadeShell.visible = view.fade > 0;
     guarded(() => this.props.update(view));
     guarded(() => this.#avatars.update(view, this.#viewer(view)));
     guarded(() => this.#aims.update(this.room.aims ?? [], view.you.head));

@@ -11,7 +11,7 @@ const LOST_SECONDS = 1;
 // A wrist that is this far from a controller has put it down.
 const APART = 0.25;
 // A hand that is this far from where it waited would throw what it holds, if that counted as motion.
-const LEAP = 0.05;
+const JUMP_DISTANCE = 0.05;
 
 const positionOf = (hand: Tracked) => ('grip' in hand ? hand.grip : hand.joints).slice(0, 3) as unknown as Vec3;
 
@@ -32,11 +32,11 @@ export class HandReader {
   /** `pointer` is this side's, if it has one, and `dt` the seconds since the last frame. */
   read(frame: XRFrame, space: XRReferenceSpace, pointer: Pointer | undefined, dt: number): Tracked | undefined {
     const hand = this.#choose(frame, space) ?? (pointer?.grip && { grip: pointer.grip, squeeze: 0, trigger: Number(pointer.pressed) });
-    const leapt = this.#waited && hand && this.#last && distance(positionOf(hand), positionOf(this.#last)) > LEAP;
+    const jumped = this.#waited && hand && this.#last && distance(positionOf(hand), positionOf(this.#last)) > JUMP_DISTANCE;
     this.#waited = false;
     this.#lostFor = hand ? 0 : this.#lostFor + dt;
     this.#last = hand ?? (this.#lostFor < LOST_SECONDS ? this.#last : undefined);
-    return leapt ? undefined : hand;
+    return jumped ? undefined : hand;
   }
 
   /** While the system has the hand, it waits as it was. The gesture for a menu may have hidden it a moment before. */

@@ -3,8 +3,8 @@
 /// <reference types="webxr" preserve="true" />
 
 import { clock } from '../clock.js';
-import { standIn } from '../net/keep-alive.js';
 import { changeOfSpace } from '../math.js';
+import { setFallbackInput } from '../net/keep-alive.js';
 import type { Input, Pose } from '../types.js';
 import { HandReader } from './hand-reader.js';
 import { PointerReader } from './pointer-reader.js';
@@ -17,8 +17,8 @@ export class XRTracker {
   #pointers!: PointerReader;
   // A new session has a tracking space of its own, so its first frame is a jump too.
   #jumped = true;
-  /** The head's position was a guess in the last frame. */
-  #guessed = false;
+  /** The head's position was emulated in the last frame. */
+  #emulated = false;
   #head?: Pose;
   #session?: XRSession;
   #shownAt = NaN;
@@ -36,18 +36,18 @@ export class XRTracker {
     if (session !== this.#session) this.#watch(session);
     const viewer = frame.getViewerPose(this.#space);
     // When tracking returns the head jumps to where it really is, and there is no `reset` to say so.
-    this.#jumped ||= !viewer || (this.#guessed && !viewer.emulatedPosition);
+    this.#jumped ||= !viewer || (this.#emulated && !viewer.emulatedPosition);
     if (!viewer) return undefined;
     const [head, recenter] = [toPose(viewer.transform), this.#jumped];
     if (recenter && this.#head) for (const hand of Object.values(this.#hands)) hand.recenter(changeOfSpace(this.#head, head));
-    [this.#head, this.#jumped, this.#guessed] = [head, false, viewer.emulatedPosition];
+    [this.#head, this.#jumped, this.#emulated] = [head, false, viewer.emulatedPosition];
     // Displays are evenly paced, while the calls that draw on them are not.
     const shownAt = frame.predictedDisplayTime;
     const dt = shownAt > this.#shownAt ? (shownAt - this.#shownAt) / 1000 : undefined;
     const elapsed = dt ?? clock() - this.#readAt;
     [this.#shownAt, this.#readAt] = [shownAt, clock()];
-    // A headset that is taken off has no hands, which is not the same as a link that has stalled.
-    standIn(head, () => (session.visibilityState === 'hidden' ? { head, pointers: [] } : this.#behindMenu(head)));
+    // A headset that is taken off has no hands, which is not the same as a connection that has stalled.
+    setFallbackInput(head, () => (session.visibilityState === 'hidden' ? { head, pointers: [] } : this.#behindMenu(head)));
     return { ...(this.#behindMenu(head) ?? this.#inRoom(frame, head, elapsed)), recenter, dt };
   }
 

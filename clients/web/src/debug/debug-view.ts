@@ -1,20 +1,20 @@
-// Shows what the solver sees, over the scene, with the link's figures beside it.
+// Shows what the solver sees, over the scene, with the connection's statistics beside it.
 
 import type { Room, View } from 'holdfast-client';
 import { Group, MathUtils, type Camera } from 'three';
 import { element } from '../page/dom.js';
 import { onKey } from '../page/input.js';
 import { Overlay } from './overlay.js';
-import { Readout } from './stats-panel.js';
+import { StatsPanel } from './stats-panel.js';
 
 const METRES_PER_PIXEL = 0.004;
-const FARTHEST = 4;
+const MAX_DISTANCE = 4;
 
 export class DebugView extends Group {
   /** How far the wheel has taken a desktop's camera back, from where the user's own segments can be seen. */
   distance = 0;
   readonly #overlay = new Overlay();
-  readonly #readout: Readout;
+  readonly #statsPanel: StatsPanel;
 
   constructor(
     private readonly room: Room,
@@ -23,9 +23,9 @@ export class DebugView extends Group {
   ) {
     super();
     this.name = 'debug';
-    this.#readout = new Readout(room);
+    this.#statsPanel = new StatsPanel(room);
     this.add(this.#overlay);
-    camera.add(this.#readout);
+    camera.add(this.#statsPanel);
     element('debug-button').addEventListener('click', () => this.toggle());
     onKey('KeyG', () => this.toggle());
     element('view').addEventListener('wheel', (event) => this.#zoom(event), { passive: true });
@@ -37,29 +37,29 @@ export class DebugView extends Group {
   }
 
   update(view: View, inHeadset: boolean): void {
-    this.#readout.visible = this.visible && inHeadset;
+    this.#statsPanel.visible = this.visible && inHeadset;
     if (!this.visible) return;
-    // A spectator has no solver to ask, but the link's figures still apply.
+    // A spectator has no solver to ask, but the connection's statistics still apply.
     const solver = this.room.self.role === 'spectator' ? { cells: [], boxes: [], segments: [] } : this.room.debug(Overlay.RANGE);
     this.#overlay.update(solver, view.you.feet);
-    this.#readout.update(solver);
+    this.#statsPanel.update(solver);
   }
 
   #zoom({ deltaY }: WheelEvent): void {
-    if (this.visible) this.#standBack(MathUtils.clamp(this.distance + deltaY * METRES_PER_PIXEL, 0, FARTHEST));
+    if (this.visible) this.#setDistance(MathUtils.clamp(this.distance + deltaY * METRES_PER_PIXEL, 0, MAX_DISTANCE));
   }
 
-  #standBack(distance: number): void {
+  #setDistance(distance: number): void {
     this.distance = distance;
     // The middle of the view is then not where the user aims.
     element('crosshair').hidden = distance > 0;
   }
 
   #show(shown: boolean): void {
-    this.#standBack(0);
+    this.#setDistance(0);
     this.visible = shown;
     element('debug').hidden = !shown;
     element('debug-button').ariaPressed = String(shown);
-    this.#readout.restart();
+    this.#statsPanel.restart();
   }
 }

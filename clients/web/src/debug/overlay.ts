@@ -3,17 +3,17 @@
 import type { Vec3, Workings } from 'holdfast-client';
 import { BONES } from 'holdfast-client/three';
 import { Group, Vector3, type Color } from 'three';
-import { Lines } from '../render/lines.js';
 import { pointOf } from '../math.js';
+import { Lines } from '../render/lines.js';
 import { LEGEND } from './legend.js';
 
 // Above the floor, so as not to flicker in it.
 const LIFT = 0.01;
 // A square in the middle of a cell grows with its obstacles, and would fill it at this many.
-const MOST_OBSTACLES = 400;
+const MAX_OBSTACLES = 400;
 const NORMAL_LENGTH = 0.035;
 // A resolved joint that is nearer than this to the tracked one has no ray to show.
-const LEAST_RAY = 0.001;
+const MIN_RAY = 0.001;
 const JOINTS = 25;
 
 function square(lines: Lines, corner: Vector3, size: number, color: Color): void {
@@ -51,9 +51,9 @@ export class Overlay extends Group {
     for (const { min, size, obstacles } of cells) {
       const corner = new Vector3(min[0], feet[1] + LIFT, min[1]);
       square(this.#cells, corner, size, LEGEND.cell.color);
-      const tally = size * Math.sqrt(Math.min(obstacles / MOST_OBSTACLES, 1));
-      const inset = (size - tally) / 2;
-      if (obstacles > 0) square(this.#cells, corner.add({ x: inset, y: 0, z: inset }), tally, LEGEND.obstacles.color);
+      const side = size * Math.sqrt(Math.min(obstacles / MAX_OBSTACLES, 1));
+      const inset = (size - side) / 2;
+      if (obstacles > 0) square(this.#cells, corner.add({ x: inset, y: 0, z: inset }), side, LEGEND.obstacles.color);
     }
     for (const { corners } of boxes) this.#boxes.box(corners.map((corner) => pointOf(corner)), LEGEND.box.color);
     for (const { from, to, touching } of segments) {
@@ -72,7 +72,7 @@ export class Overlay extends Group {
     }
     for (let joint = 0; joint < JOINTS; joint++) {
       const [from, to] = [pointOf(resolved, joint), pointOf(tracked, joint)];
-      if (from.distanceTo(to) > LEAST_RAY) this.#rays.segment(from, to, LEGEND.ray.color);
+      if (from.distanceTo(to) > MIN_RAY) this.#rays.segment(from, to, LEGEND.ray.color);
     }
     for (const { point, normal } of contacts) {
       const at = pointOf(point);

@@ -1,12 +1,12 @@
-// The debug view's figures: a table on the page, and the same lines at the top of a headset's view.
+// The debug view's statistics: a table on the page, and the same lines at the top of a headset's view.
 
 import type { Room, Workings } from 'holdfast-client';
 import { Group } from 'three';
 import { create, element } from '../page/dom.js';
-import { Sign } from '../render/text-sprite.js';
+import { TextSprite } from '../render/text-sprite.js';
 import { LEGEND } from './legend.js';
 
-// Figures that changed every frame could not be read.
+// Numbers that changed every frame could not be read.
 const REFRESH_MILLISECONDS = 500;
 const LINE_HEIGHT = 0.12;
 
@@ -22,13 +22,13 @@ function describeHand(hand: Workings['left']): string {
   return count === 0 ? 'free' : `${count} ${count === 1 ? 'contact' : 'contacts'}${hand.kept ? ', kept' : ''}`;
 }
 
-export class Readout extends Group {
-  readonly #signs: Sign[] = [];
+export class StatsPanel extends Group {
+  readonly #sprites: TextSprite[] = [];
   #last = { at: 0, bytesIn: 0, bytesOut: 0 };
 
   constructor(private readonly room: Room) {
     super();
-    this.name = 'readout';
+    this.name = 'stats';
     this.position.set(-0.75, 0.6, -1.2);
     this.scale.setScalar(0.55);
     const keys = Object.values(LEGEND).map(({ color, meaning }) => {
@@ -50,18 +50,18 @@ export class Readout extends Group {
     if (performance.now() - this.#last.at < REFRESH_MILLISECONDS) return;
     const rows = this.#rows(solver);
     this.restart();
-    element('figures').replaceChildren(...rows.flatMap(([name, value]) => [create('dt', name), create('dd', value)]));
+    element('stats').replaceChildren(...rows.flatMap(([name, value]) => [create('dt', name), create('dd', value)]));
     if (!this.visible) return;
     rows.forEach(([name, value], line) => {
-      if (!this.#signs[line]) this.add((this.#signs[line] = new Sign(0).translateY(-line * LINE_HEIGHT)));
-      this.#signs[line].write(`${name}: ${value}`);
+      if (!this.#sprites[line]) this.add((this.#sprites[line] = new TextSprite(0).translateY(-line * LINE_HEIGHT)));
+      this.#sprites[line].write(`${name}: ${value}`);
     });
   }
 
   #rows({ segments, left, right }: Workings): [name: string, value: string][] {
     const { stats } = this.room;
     const seconds = (performance.now() - this.#last.at) / 1000;
-    const traffic = (way: 'bytesIn' | 'bytesOut') => `${size((stats[way] - this.#last[way]) / seconds)}/s, ${size(stats[way])} in all`;
+    const traffic = (direction: 'bytesIn' | 'bytesOut') => `${size((stats[direction] - this.#last[direction]) / seconds)}/s, ${size(stats[direction])} in all`;
     const last = stats.corrections > 0 ? `, the last ${(1000 * stats.lastCorrection).toFixed(1)} mm` : '';
     const bumps = segments.filter(({ touching }) => touching).map(({ name }) => name);
     return [

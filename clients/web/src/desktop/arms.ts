@@ -24,7 +24,7 @@ const HAND_SPEED = 2.5;
 // A wrist is about 0.1 m from its grip. One that is this far from it is being held back.
 const SNAGGED = 0.17;
 const TUCK_SECONDS = 0.5;
-const PATIENCE_SECONDS = 1.5;
+const TIMEOUT_SECONDS = 1.5;
 
 /** A gesture that takes many steps: it yields whenever it has to wait for the next one. */
 export type Gesture = Generator<void, void, void>;
@@ -42,7 +42,7 @@ export class Arms {
   /** The length of this step. */
   dt = 0;
   /** How the gesture wants the user to walk in this step, in world space. */
-  readonly footwork = new Vector3();
+  readonly walkVelocity = new Vector3();
   /** Of the right hand, in tracking space. */
   readonly #position = new Vector3();
   readonly #rotation = RELAXED.clone();
@@ -108,7 +108,7 @@ export class Arms {
     this.#time += this.dt = dt;
     this.#heading = gaze.y;
     this.#steered = false;
-    this.footwork.set(0, 0, 0);
+    this.walkVelocity.set(0, 0, 0);
     if (this.#gesture?.next().done) this.#gesture = this.#goal = undefined;
     if (!this.busy && !this.#carrying) this.relax();
 
@@ -122,7 +122,7 @@ export class Arms {
   }
 
   /** A direction as the user sees it (right, up, back), in world space. */
-  seen(x: number, y: number, z: number): Vector3 {
+  fromView(x: number, y: number, z: number): Vector3 {
     return new Vector3(x, y, z).applyAxisAngle(UP, this.view.rig.yaw + this.#heading);
   }
 
@@ -140,7 +140,7 @@ export class Arms {
     if (rotation) this.grip = new Quaternion().setFromAxisAngle(UP, -this.view.rig.yaw - this.#heading).multiply(rotation);
     const distance = () => this.#toTracking(goal).distanceTo(this.#position);
     // Walking away from the goal must not drag the arm out behind.
-    yield* this.wait(PATIENCE_SECONDS, () => distance() < within || this.#toTracking(goal).setY(0).length() > this.#reach + 0.3);
+    yield* this.wait(TIMEOUT_SECONDS, () => distance() < within || this.#toTracking(goal).setY(0).length() > this.#reach + 0.3);
   }
 
   /** Takes the hand to `goal` by way of `ready`. */
@@ -156,7 +156,7 @@ export class Arms {
     if (!taken()) {
       this.squeeze = squeeze;
       yield* this.wait(0.5, () => this.held !== undefined || taken());
-      if (this.held === undefined) yield* this.answered();
+      if (this.held === undefined) yield* this.confirmed();
     }
     if (this.held !== undefined || object.locked) return;
     this.notify(taken() ? heldByAnother(object.name) : `You missed the ${object.name}. Try from closer, or from another side`);
@@ -170,7 +170,7 @@ export class Arms {
   }
 
   /** Brings the hand to rest unseen, since on its way it could catch on a handle and undo its work. */
-  *slipBack(): Gesture {
+  *retract(): Gesture {
     this.#goal = undefined;
     this.#tracked = false;
     this.grip = RELAXED;
@@ -178,7 +178,7 @@ export class Arms {
   }
 
   *released(): Gesture {
-    yield* this.wait(PATIENCE_SECONDS, () => this.held === undefined);
+    yield* this.wait(TIMEOUT_SECONDS, () => this.held === undefined);
   }
 
   *wait(seconds: number, done = () => false): Gesture {
@@ -186,11 +186,11 @@ export class Arms {
     while (this.#time < end && !done()) yield;
   }
 
-  /** Waits for the server's word on this step, however slow the link is. */
-  *answered(): Gesture {
+  /** Waits until the server has applied this step, however slow the connection is. */
+  *confirmed(): Gesture {
     const { room } = this;
     const before = room.seq;
-    // A new link counts from 1 again.
+    // A new connection counts from 1 again.
     while (room.you.seq <= before && room.seq >= before) yield;
   }
 

@@ -34,17 +34,17 @@ export function* pickUp(arms: Arms, prop: Prop): Gesture {
   const hangs = !low && prop.object.socket !== undefined;
   const halfWidth = Math.min(size.x, size.z) / 2;
   if (low) hold.y = extent.max.y + 0.02;
-  else hold.add(arms.seen(Math.max(0, halfWidth - 0.025), 0.01, hangs ? 0.02 : 0));
-  const ready = hold.clone().add(low ? arms.seen(0, CLEARANCE, 0) : arms.seen(0.07, 0.04, halfWidth + 0.08));
+  else hold.add(arms.fromView(Math.max(0, halfWidth - 0.025), 0.01, hangs ? 0.02 : 0));
+  const ready = hold.clone().add(low ? arms.fromView(0, CLEARANCE, 0) : arms.fromView(0.07, 0.04, halfWidth + 0.08));
 
   arms.grip = low ? PALM_DOWN : HANDSHAKE;
   arms.squeeze = low ? SQUEEZE_BEFORE_PINCH : hangs ? SQUEEZE_RELAXED : 0;
   yield* arms.take(prop.object, arms.approach(ready, hold), low ? SQUEEZE_PINCH : 1);
   if (arms.held === undefined) yield* arms.letGo();
-  else yield* arms.moveTo(hold.add(hangs ? arms.seen(0, 0, CLEARANCE) : arms.seen(0, CLEARANCE, 0)), 0.04);
+  else yield* arms.moveTo(hold.add(hangs ? arms.fromView(0, 0, CLEARANCE) : arms.fromView(0, CLEARANCE, 0)), 0.04);
 }
 
-interface Delivery {
+interface Placement {
   /** Where the hand goes first. */
   ready: Vector3;
   /** The point of the object that goes to `goal`. */
@@ -57,7 +57,7 @@ interface Delivery {
 }
 
 /** Leaves the object at its goal. If something is in the way, or the user has walked off, they keep it. */
-function* deliver(arms: Arms, { object }: Prop, { ready, part, goal, arrived, away }: Delivery): Gesture {
+function* place(arms: Arms, { object }: Prop, { ready, part, goal, arrived, away }: Placement): Gesture {
   yield* arms.moveTo(ready);
   // The wrist is still turning, and with it the object.
   yield* arms.wait(0.15);
@@ -74,30 +74,30 @@ export function putDown(arms: Arms, prop: Prop, spot: Vector3): Gesture {
   const extent = () => extentOf(prop, arms.view);
   const height = extent().getSize(new Vector3()).y;
   const base = () => extent().getCenter(new Vector3()).setY(extent().min.y);
-  const away = arms.grip === PALM_DOWN ? arms.seen(0, CLEARANCE, 0) : arms.seen(0.08, 0.05, 0.1);
+  const away = arms.grip === PALM_DOWN ? arms.fromView(0, CLEARANCE, 0) : arms.fromView(0.08, 0.05, 0.1);
   const arrived = () => {
     const middle = extent().getCenter(new Vector3());
     const below = arms.room.raycast(toVec3(middle), [0, -1, 0], middle.y - base().y + CLEARANCE);
     return below !== undefined && extent().distanceToPoint(spot) < FAR_OFF;
   };
-  return deliver(arms, prop, { ready: spot.clone().addScaledVector(UP, height / 2 + CLEARANCE), part: base, goal: spot, arrived, away });
+  return place(arms, prop, { ready: spot.clone().addScaledVector(UP, height / 2 + CLEARANCE), part: base, goal: spot, arrived, away });
 }
 
 /** Lets go on the near side of the socket, short of whatever it is mounted on. */
-export function seat(arms: Arms, prop: Prop, socket: Socket): Gesture {
+export function putInSocket(arms: Arms, prop: Prop, socket: Socket): Gesture {
   const centre = pointOf(socket.position);
   const toward = pointOf(arms.view.you.head).sub(centre).normalize();
   const short = (distance: number) => centre.clone().addScaledVector(toward, distance);
   const ready = short(prop.bounds.getSize(new Vector3()).length() / 2 + CLEARANCE);
   const middle = () => extentOf(prop, arms.view).getCenter(new Vector3());
   const arrived = () => isWithin(prop, arms.view, socket);
-  return deliver(arms, prop, { ready, part: middle, goal: short(Math.min(socket.radius / 2, CLEARANCE)), arrived, away: toward.clone().setLength(CLEARANCE) });
+  return place(arms, prop, { ready, part: middle, goal: short(Math.min(socket.radius / 2, CLEARANCE)), arrived, away: toward.clone().setLength(CLEARANCE) });
 }
 
-export function* throwAlong(arms: Arms, sight: Vector3): Gesture {
-  const velocity = sight.addScaledVector(UP, THROW_LOFT).setLength(THROW_SPEED);
+export function* throwAlong(arms: Arms, gaze: Vector3): Gesture {
+  const velocity = gaze.addScaledVector(UP, THROW_LOFT).setLength(THROW_SPEED);
   // The swing goes with the head, so that a throw works on the run.
-  const shoulder = () => pointOf(arms.view.you.head).add(arms.seen(0.18, -0.08, -0.1));
+  const shoulder = () => pointOf(arms.view.you.head).add(arms.fromView(0.18, -0.08, -0.1));
   arms.grip = HANDSHAKE;
   yield* arms.moveTo(shoulder(), 0.03);
   const swung = new Vector3();

@@ -4,13 +4,13 @@ import { userName, type Prop, type World } from 'holdfast-client/three';
 import { Vector3 } from 'three';
 import { pointOf } from '../math.js';
 import type { Arms } from './arms.js';
-import { extentOf, pickUp, putDown, seat, throwAlong } from './carry-gestures.js';
-import { Mechanism } from './jointed-object.js';
-import type { Sight } from './crosshair.js';
-import { Working } from './joint-gesture.js';
+import { extentOf, pickUp, putDown, putInSocket, throwAlong } from './carry-gestures.js';
+import type { Crosshair } from './crosshair.js';
+import { JointGesture } from './joint-gesture.js';
+import { JointedObject } from './jointed-object.js';
 
 /** What the user is told under the crosshair, and what each of the two buttons would do. */
-export interface Offer {
+export interface ClickAction {
   hint: string;
   /** The object that they would take hold of. */
   target?: Prop;
@@ -18,57 +18,57 @@ export interface Offer {
   useOtherwise?: () => void;
 }
 
-export class Offers {
-  #working?: Working;
+export class ClickActions {
+  #jointGesture?: JointGesture;
 
   constructor(
     private readonly world: World,
     private readonly arms: Arms,
   ) {}
 
-  offer(sight: Sight): Offer {
+  at(crosshair: Crosshair): ClickAction {
     const { arms, world } = this;
-    const working = this.#working;
-    if (arms.busy) return working?.moving ? { hint: `${working.progress()} · Click to stop`, use: () => working.stop() } : { hint: '' };
-    this.#working = undefined;
+    const jointGesture = this.#jointGesture;
+    if (arms.busy) return jointGesture?.moving ? { hint: `${jointGesture.progress()} · Click to stop`, use: () => jointGesture.stop() } : { hint: '' };
+    this.#jointGesture = undefined;
     const held = world.props.get(arms.held);
-    if (held) return this.#toPart(held, sight);
-    const prop = sight.prop();
+    if (held) return this.#forHeld(held, crosshair);
+    const prop = crosshair.prop();
     if (!prop) return { hint: '' };
 
     const { name, holders, joint, locked } = prop.object;
     if (locked) return { hint: `The ${name} is locked` };
     const holder = holders.find(({ user }) => user !== world.room.id);
     if (holder) return { hint: `${userName(world.room.users.get(holder.user))} is holding the ${name}` };
-    const mechanism = joint && new Mechanism(prop, joint, () => arms.view);
-    const hold = mechanism?.handle(sight.ray.origin).position ?? extentOf(prop, arms.view).getCenter(new Vector3());
+    const jointed = joint && new JointedObject(prop, joint, () => arms.view);
+    const hold = jointed?.handle(crosshair.ray.origin).position ?? extentOf(prop, arms.view).getCenter(new Vector3());
     if (!arms.canReach(hold)) return { hint: `Walk closer to the ${name}` };
-    if (mechanism) return { ...this.#toWork(mechanism), target: prop };
+    if (jointed) return { ...this.#forJointed(jointed), target: prop };
     return { hint: `Click to pick up the ${name}`, target: prop, use: () => arms.perform(pickUp(arms, prop)) };
   }
 
-  #toWork(mechanism: Mechanism): Offer {
-    const { name, openness } = mechanism;
+  #forJointed(jointed: JointedObject): ClickAction {
+    const { name, openness } = jointed;
     const [first, second] = openness < 0.5 ? (['open', 'close'] as const) : (['close', 'open'] as const);
-    const start = (way: 'open' | 'close') => () => {
-      this.#working = new Working(this.arms, mechanism, way, this.world.scene.walk.radius);
-      this.arms.perform(this.#working.gesture());
+    const start = (direction: 'open' | 'close') => () => {
+      this.#jointGesture = new JointGesture(this.arms, jointed, direction, this.world.scene.walk.radius);
+      this.arms.perform(this.#jointGesture.gesture());
     };
     const hint = `Click to ${first} the ${name}`;
-    if (!mechanism.ajar) return { hint, use: start(first) };
+    if (!jointed.ajar) return { hint, use: start(first) };
     return { hint: `${hint} · Q to ${second} it`, use: start(first), useOtherwise: start(second) };
   }
 
-  #toPart(held: Prop, sight: Sight): Offer {
+  #forHeld(held: Prop, crosshair: Crosshair): ClickAction {
     const { arms } = this;
-    const useOtherwise = () => arms.perform(throwAlong(arms, sight.ray.direction.clone()));
-    const socket = sight.socket(held);
-    if (!socket) return { ...this.#toPutDown(held, sight.spot()), useOtherwise };
+    const useOtherwise = () => arms.perform(throwAlong(arms, crosshair.ray.direction.clone()));
+    const socket = crosshair.socket(held);
+    if (!socket) return { ...this.#forPutDown(held, crosshair.spot()), useOtherwise };
     if (!arms.canReach(pointOf(socket.position))) return { hint: `Walk closer to the ${socket.name}`, useOtherwise };
-    return { hint: `Click to put the ${held.object.name} on the ${socket.name}`, use: () => arms.perform(seat(arms, held, socket)), useOtherwise };
+    return { hint: `Click to put the ${held.object.name} on the ${socket.name}`, use: () => arms.perform(putInSocket(arms, held, socket)), useOtherwise };
   }
 
-  #toPutDown(held: Prop, spot: Vector3 | undefined): Offer {
+  #forPutDown(held: Prop, spot: Vector3 | undefined): ClickAction {
     const { arms } = this;
     if (!spot) return { hint: 'Aim at where it should go · Q to throw it' };
     if (!arms.canReach(spot)) return { hint: 'Walk closer to put it there · Q to throw it' };

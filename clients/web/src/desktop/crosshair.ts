@@ -11,11 +11,11 @@ const RANGE = 4;
 // A small thing is easier to aim at with a little to spare.
 const AIM_MARGIN = 0.03;
 // A socket is as easy to aim at as a ball of this radius.
-const LEAST_SOCKET_AIM = 0.12;
+const MIN_SOCKET_RADIUS = 0.12;
 // The least upward part of the normal of a surface that things can stand on.
-const LEVEL = 0.7;
+const MIN_LEVEL_NORMAL = 0.7;
 
-export class Sight {
+export class Crosshair {
   readonly ray: Ray;
   /** The first surface along the ray, leaving out what the user carries. */
   readonly #hit?: RayHit;
@@ -42,7 +42,7 @@ export class Sight {
 
   socket(held: Prop): Socket | undefined {
     return socketsFor(this.world.room, held.object).find(({ position, radius }) => {
-      const zone = new Sphere(pointOf(position), Math.max(radius, LEAST_SOCKET_AIM));
+      const zone = new Sphere(pointOf(position), Math.max(radius, MIN_SOCKET_RADIUS));
       return this.ray.intersectsSphere(zone) && zone.distanceToPoint(this.ray.origin) < this.#clear;
     });
   }
@@ -50,7 +50,7 @@ export class Sight {
   /** The point in sight, if something could stand there. */
   spot(): Vector3 | undefined {
     const hit = this.#hit;
-    return hit && Math.abs(hit.normal[1]) > LEVEL && this.ray.direction.y < 0 ? pointOf(hit.point) : undefined;
+    return hit && Math.abs(hit.normal[1]) > MIN_LEVEL_NORMAL && this.ray.direction.y < 0 ? pointOf(hit.point) : undefined;
   }
 
   #nearestByBounds(jointed: boolean): Prop | undefined {

@@ -4,8 +4,8 @@
 import { MathUtils, Matrix4, Quaternion, Vector3 } from 'three';
 import { pointOf, UP } from '../math.js';
 import { HANDSHAKE, type Arms, type Gesture } from './arms.js';
-import { Headway } from './stall-detector.js';
-import { endsOf, type Mechanism } from './jointed-object.js';
+import { endsOf, type JointedObject } from './jointed-object.js';
+import { StallDetector } from './stall-detector.js';
 
 const APPROACH = 0.12;
 // Just open, and drawn back as it opens, since straightening fingers would push the object.
@@ -15,19 +15,19 @@ const RECOIL = 0.06;
 const STAND_OFF = 0.058;
 const HAND_SPEED = 0.9;
 // A knob is turned as if it were a wheel of this radius.
-const LEAST_LEVER = 0.1;
+const MIN_LEVER = 0.1;
 // How far the hand gets ahead of the object: well under the 0.25 m at which the server ends a hold.
 const HAND_LEAD = 0.12;
 // Near enough to the end, in metres at the handle.
 const ARRIVED = 0.0005;
 const STEP_SPEED = 1;
 // Beyond the body's radius, so that resting hands do not push the object back.
-const ELBOW_ROOM = 0.15;
+const CLEARANCE = 0.15;
 // Following ends this far before giving way begins, or the two would take turns.
 const SLACK = 0.1;
 const EASY_REACH = 0.95;
-// With under this much headway in this long, something is in the way.
-const HEADWAY = 0.01;
+// With under this much progress in this long, something is in the way.
+const MIN_PROGRESS = 0.01;
 const STALL_SECONDS = 1.5;
 const TRIES = 3;
 
@@ -38,22 +38,22 @@ function pointingAt(outward: Vector3): Quaternion {
   return new Quaternion().setFromRotationMatrix(new Matrix4().lookAt(outward, new Vector3(), UP)).multiply(HANDSHAKE);
 }
 
-export class Working {
+export class JointGesture {
   /** Whether the hand is on the object and moving it. */
   moving = false;
   readonly #goal: number;
 
   constructor(
     private readonly arms: Arms,
-    private readonly mechanism: Mechanism,
-    way: 'open' | 'close',
+    private readonly jointed: JointedObject,
+    direction: 'open' | 'close',
     private readonly bodyRadius: number,
   ) {
-    this.#goal = endsOf(mechanism.joint, mechanism.value)[way];
+    this.#goal = endsOf(jointed.joint, jointed.value)[direction];
   }
 
   progress(): string {
-    return `The ${this.mechanism.name} is ${Math.round(100 * this.mechanism.openness)}% open`;
+    return `The ${this.jointed.name} is ${Math.round(100 * this.jointed.openness)}% open`;
   }
 
   stop(): void {
@@ -61,19 +61,19 @@ export class Working {
   }
 
   *gesture(): Gesture {
-    // The server ends a hold when the page freezes or the link stalls for long, or a leaf snags.
+    // The server ends a hold when the page freezes or the connection stalls for long, or a leaf snags.
     for (let tries = 0; tries < TRIES; tries++) if ((yield* this.#try()) !== 'slipped') return;
   }
 
   *#try(): Generator<void, Outcome, void> {
-    const { arms, mechanism } = this;
-    const { position, outward } = mechanism.handle(pointOf(arms.view.you.head));
+    const { arms, jointed } = this;
+    const { position, outward } = jointed.handle(pointOf(arms.view.you.head));
     position.addScaledVector(outward, STAND_OFF);
     const rotation = pointingAt(outward);
     arms.squeeze = SQUEEZE_CURLED;
-    yield* arms.take(mechanism.prop.object, arms.approach(position.clone().addScaledVector(outward, APPROACH), position, rotation), 1);
+    yield* arms.take(jointed.prop.object, arms.approach(position.clone().addScaledVector(outward, APPROACH), position, rotation), 1);
     const carry = (change: number) => {
-      const motion = mechanism.motion(change);
+      const motion = jointed.motion(change);
       position.applyMatrix4(motion);
       outward.transformDirection(motion);
       rotation.premultiply(new Quaternion().setFromRotationMatrix(motion));
@@ -83,53 +83,53 @@ export class Working {
     arms.squeeze = SQUEEZE_CURLED;
     arms.steer(position.addScaledVector(outward, RECOIL));
     yield* arms.released();
-    yield* arms.slipBack();
+    yield* arms.retract();
     return outcome;
   }
 
   get #holding(): boolean {
-    return this.arms.held === this.mechanism.prop.object.id;
+    return this.arms.held === this.jointed.prop.object.id;
   }
 
   /** `carry` moves `hand` as a change of value would. */
   *#move(hand: Vector3, carry: (change: number) => void): Generator<void, Outcome, void> {
-    const { arms, mechanism } = this;
-    const lever = Math.max(mechanism.lever(hand), LEAST_LEVER);
+    const { arms, jointed } = this;
+    const lever = Math.max(jointed.lever(hand), MIN_LEVER);
     const lead = HAND_LEAD / lever;
-    const way = Math.sign(this.#goal - mechanism.value);
-    const atStop = this.#goal === mechanism.joint.min || this.#goal === mechanism.joint.max;
+    const direction = Math.sign(this.#goal - jointed.value);
+    const atStop = this.#goal === jointed.joint.min || this.#goal === jointed.joint.max;
     // Pressing on past a stop makes up for any slack in the grip.
-    const end = this.#goal + (atStop ? way * lead : 0);
-    const headway = new Headway(arms, HEADWAY / lever, mechanism.value);
-    const arrived = () => way * (this.#goal - mechanism.value) * lever < ARRIVED;
-    let asked = mechanism.value;
+    const end = this.#goal + (atStop ? direction * lead : 0);
+    const stall = new StallDetector(arms, MIN_PROGRESS / lever, jointed.value);
+    const arrived = () => direction * (this.#goal - jointed.value) * lever < ARRIVED;
+    let asked = jointed.value;
     this.moving = true;
     while (this.moving && this.#holding) {
       const stride = (HAND_SPEED * arms.dt) / lever;
-      const next = MathUtils.clamp(MathUtils.clamp(end, asked - stride, asked + stride), mechanism.value - lead, mechanism.value + lead);
+      const next = MathUtils.clamp(MathUtils.clamp(end, asked - stride, asked + stride), jointed.value - lead, jointed.value + lead);
       carry(next - asked);
       asked = next;
       this.#step(hand);
       // The prediction does not move what lies in a drawer or behind a door, so the server has the last word.
-      if (headway.stillFor(mechanism.value, arrived() ? 0 : STALL_SECONDS)) {
-        if (!arrived()) arms.notify(`Something is in the way of the ${mechanism.name}`);
+      if (stall.stillFor(jointed.value, arrived() ? 0 : STALL_SECONDS)) {
+        if (!arrived()) arms.notify(`Something is in the way of the ${jointed.name}`);
         break;
       }
       yield;
     }
     const slipped = this.moving && !this.#holding && !arrived();
     this.moving = false;
-    if (!slipped) carry(mechanism.value - asked);
+    if (!slipped) carry(jointed.value - asked);
     return slipped ? 'slipped' : 'done';
   }
 
   #step(hand: Vector3): void {
-    const { arms, mechanism } = this;
+    const { arms, jointed } = this;
     const feet = pointOf(arms.view.you.feet);
-    const room = this.bodyRadius + ELBOW_ROOM;
+    const clearance = this.bodyRadius + CLEARANCE;
     const toHand = hand.clone().sub(feet).setY(0);
-    const follows = toHand.length() > EASY_REACH && !mechanism.wayOut(feet, this.#goal, room + SLACK);
-    const way = follows ? toHand : mechanism.wayOut(feet, this.#goal, room);
-    if (way) arms.footwork.copy(way).setLength(STEP_SPEED);
+    const follows = toHand.length() > EASY_REACH && !jointed.escapeDirection(feet, this.#goal, clearance + SLACK);
+    const direction = follows ? toHand : jointed.escapeDirection(feet, this.#goal, clearance);
+    if (direction) arms.walkVelocity.copy(direction).setLength(STEP_SPEED);
   }
 }

@@ -1,4 +1,4 @@
-// A jointed object as its user thinks of it: open or closed, with a handle, and needing room to move.
+// A jointed object as its user thinks of it: open or closed, with a handle, and needing space to move.
 
 import type { Joint, View } from 'holdfast-client';
 import { matrixOf, type Prop } from 'holdfast-client/three';
@@ -6,7 +6,7 @@ import { MathUtils, Matrix4, Vector3 } from 'three';
 import { UP } from '../math.js';
 import { findHandle, type Handle } from './handles.js';
 
-// Within this share of its range from an end, a joint counts as being there: opening fingers may nudge it.
+// Within this fraction of its range from an end, a joint counts as being there: opening fingers may nudge it.
 const AT_END = 0.05;
 const SWEEP_SAMPLES = 16;
 // Heights over the feet at which a body is tried against the object.
@@ -19,7 +19,7 @@ export function endsOf({ min, max }: Joint, value = 0): { open: number; close: n
 }
 
 /** All in world space, as `view` has it at the moment. */
-export class Mechanism {
+export class JointedObject {
   constructor(
     readonly prop: Prop,
     readonly joint: Joint,
@@ -71,8 +71,8 @@ export class Mechanism {
     return point.clone().applyMatrix4(this.motion(tiny)).distanceTo(point) / tiny;
   }
 
-  /** The level direction in which to give way, if on its way to `goal` it would come within `room` of a body. */
-  wayOut(feet: Vector3, goal: number, room: number): Vector3 | undefined {
+  /** The level direction in which to give way, if on its way to `goal` it would come within `clearance` of a body. */
+  escapeDirection(feet: Vector3, goal: number, clearance: number): Vector3 | undefined {
     const limit = this.joint.type === 'hinge' ? 2 * Math.PI : Infinity;
     const rest = MathUtils.clamp(goal - this.value, -limit, limit);
     for (let sample = 0; sample <= SWEEP_SAMPLES; sample++) {
@@ -81,7 +81,7 @@ export class Mechanism {
       for (const height of BODY_HEIGHTS) {
         const point = feet.clone().addScaledVector(UP, height);
         const nearest = this.prop.bounds.clampPoint(point.clone().applyMatrix4(toOwn), new Vector3()).applyMatrix4(frame);
-        if (nearest.distanceTo(point) < room) return point.sub(nearest).setY(0).normalize();
+        if (nearest.distanceTo(point) < clearance) return point.sub(nearest).setY(0).normalize();
       }
     }
     return undefined;

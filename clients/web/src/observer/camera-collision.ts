@@ -4,30 +4,30 @@ import { meshesOf } from 'holdfast-client/three';
 import { Box3, DoubleSide, InstancedMesh, Matrix4, Ray, Vector3, type BufferGeometry, type Object3D } from 'three';
 import { MeshBVH } from 'three-mesh-bvh';
 
-interface Piece {
+interface Instance {
   geometry: BufferGeometry;
-  place: Matrix4;
+  matrix: Matrix4;
   bounds: Box3;
 }
 
-function placesOf(mesh: Object3D): Matrix4[] {
+function instanceMatrices(mesh: Object3D): Matrix4[] {
   if (!(mesh instanceof InstancedMesh)) return [new Matrix4()];
   return Array.from({ length: mesh.count }, (_, index) => new Matrix4().fromArray(mesh.instanceMatrix.array, 16 * index));
 }
 
-function piecesOf(scenery: Object3D): Piece[] {
+function instancesOf(scenery: Object3D): Instance[] {
   scenery.updateWorldMatrix(true, true);
   const toScene = scenery.matrixWorld.clone().invert();
   return meshesOf(scenery).flatMap((mesh) => {
     const { geometry, matrixWorld } = mesh;
     if (!geometry.boundingBox) geometry.computeBoundingBox();
-    const places = placesOf(mesh).map((place) => place.premultiply(matrixWorld).premultiply(toScene));
-    return places.map((place) => ({ geometry, place, bounds: geometry.boundingBox!.clone().applyMatrix4(place) }));
+    const matrices = instanceMatrices(mesh).map((matrix) => matrix.premultiply(matrixWorld).premultiply(toScene));
+    return matrices.map((matrix) => ({ geometry, matrix, bounds: geometry.boundingBox!.clone().applyMatrix4(matrix) }));
   });
 }
 
-export class Walls {
-  #pieces?: Piece[];
+export class CameraCollision {
+  #instances?: Instance[];
   /** Each is built when a ray first comes near its mesh. */
   readonly #trees = new Map<BufferGeometry, MeshBVH>();
 
@@ -37,11 +37,11 @@ export class Walls {
   clearance(from: Vector3, direction: Vector3, range: number): number {
     const swept = new Box3().setFromPoints([from, from.clone().addScaledVector(direction, range)]);
     let clear = range;
-    for (const { geometry, place, bounds } of (this.#pieces ??= piecesOf(this.scenery))) {
+    for (const { geometry, matrix, bounds } of (this.#instances ??= instancesOf(this.scenery))) {
       if (!bounds.intersectsBox(swept)) continue;
-      const ray = new Ray(from.clone(), direction.clone()).applyMatrix4(place.clone().invert());
+      const ray = new Ray(from.clone(), direction.clone()).applyMatrix4(matrix.clone().invert());
       const hit = this.#treeOf(geometry).raycastFirst(ray, DoubleSide);
-      if (hit) clear = Math.min(clear, hit.point.applyMatrix4(place).distanceTo(from));
+      if (hit) clear = Math.min(clear, hit.point.applyMatrix4(matrix).distanceTo(from));
     }
     return clear;
   }

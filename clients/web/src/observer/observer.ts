@@ -5,19 +5,19 @@ import type { Avatar, Input, Rig, View } from 'holdfast-client';
 import { headingOf, toPose, type World } from 'holdfast-client/three';
 import { Euler, MathUtils, Quaternion, Vector3, type Camera } from 'three';
 import { Controls } from '../desktop/controls.js';
-import { ease, pointOf, rotationOf, STANDING, toVec3, UP, wrapAngle } from '../math.js';
-import { Walls } from './camera-collision.js';
+import { ease, EYE_HEIGHT, pointOf, rotationOf, toVec3, UP, wrapAngle } from '../math.js';
+import { CameraCollision } from './camera-collision.js';
 
 // A head that is tracked no higher than this is in a space with no floor level.
 const FLOORLESS = 0.2;
 const FLY_SPEED = 2.5;
 const FAST_SPEED = 8;
-const LONGEST_STEP = 0.25;
+const MAX_STEP = 0.25;
 
 // From behind, the camera circles a point this far over the eyes, and starts by looking down at this angle.
 const ABOVE = 0.1;
 const DOWNWARD = -0.35;
-const [NEAREST, USUAL, FARTHEST] = [0.8, 2, 8];
+const [MIN_DISTANCE, DEFAULT_DISTANCE, MAX_DISTANCE] = [0.8, 2, 8];
 const METRES_PER_PIXEL = 0.004;
 const WALL_GAP = 0.15;
 // The seconds in which it swings round after a user who turns, and backs away again after a wall.
@@ -29,15 +29,15 @@ export class Observer {
   /** Called when `user` or `behind` has changed, also because flying has ended a follow. */
   onChange?: () => void;
   readonly #controls: Controls;
-  readonly #walls: Walls;
+  readonly #collision: CameraCollision;
   readonly #eye: Vector3;
   #user?: number;
   #behind = false;
-  #distance = USUAL;
+  #distance = DEFAULT_DISTANCE;
   /** What has been made of the followed user so far: the point kept to, their heading, and the room behind them. */
   #trail?: { anchor: Vector3; heading: number; clear: number };
   /** In a headset, the rig's yaw and the last tracked position. */
-  #riding?: { yaw: number; head: Vector3 };
+  #headset?: { yaw: number; head: Vector3 };
   #lookedAt = performance.now();
 
   constructor(
@@ -47,8 +47,8 @@ export class Observer {
   ) {
     this.#controls = new Controls(canvas);
     this.#controls.yaw = scene.spawn[0]?.yaw ?? 0;
-    this.#eye = pointOf(scene.spawn[0]?.position ?? scene.min).addScaledVector(UP, STANDING);
-    this.#walls = new Walls(scenery);
+    this.#eye = pointOf(scene.spawn[0]?.position ?? scene.min).addScaledVector(UP, EYE_HEIGHT);
+    this.#collision = new CameraCollision(scenery);
     canvas.addEventListener('wheel', (event) => this.#zoom(event), { passive: true });
   }
 
@@ -82,7 +82,7 @@ export class Observer {
   startAt({ head }: Avatar): void {
     this.#eye.fromArray(head);
     this.#face(rotationOf(head));
-    this.#riding = undefined;
+    this.#headset = undefined;
   }
 
   /** Goes to look down on a point from up to `distance` away: from its own side, unless another has more room. */
@@ -101,7 +101,7 @@ export class Observer {
   look(view: View): View {
     const dt = this.#elapsed();
     const controls = this.#controls;
-    this.#riding = undefined;
+    this.#headset = undefined;
     controls.step(dt);
     const [x, z] = controls.direction;
     const motion = new Vector3(x, 0, z).applyQuaternion(this.#gaze).addScaledVector(UP, controls.rise);
@@ -115,22 +115,22 @@ export class Observer {
   }
 
   /** One frame in a headset. It is carried along with a followed user but never turned with them, which would sicken. */
-  ride(view: View, { head, move = [0, 0], turn = 0, recenter }: Input): View {
+  lookInHeadset(view: View, { head, move = [0, 0], turn = 0, recenter }: Input): View {
     const dt = this.#elapsed();
     const tracked = pointOf(head);
-    if (!this.#riding && tracked.y > FLOORLESS) this.#eye.y += tracked.y - STANDING;
-    if (recenter || !this.#riding) this.#riding = { yaw: this.#controls.yaw - headingOf(head), head: tracked };
-    const riding = this.#riding;
-    this.#eye.add(tracked.clone().sub(riding.head).applyAxisAngle(UP, riding.yaw));
-    riding.head = tracked;
-    riding.yaw += turn;
+    if (!this.#headset && tracked.y > FLOORLESS) this.#eye.y += tracked.y - EYE_HEIGHT;
+    if (recenter || !this.#headset) this.#headset = { yaw: this.#controls.yaw - headingOf(head), head: tracked };
+    const headset = this.#headset;
+    this.#eye.add(tracked.clone().sub(headset.head).applyAxisAngle(UP, headset.yaw));
+    headset.head = tracked;
+    headset.yaw += turn;
     const avatar = this.#move(view, new Vector3(move[0] * dt, 0, move[1] * dt));
-    if (avatar && !this.#trail) riding.yaw = headingOf(avatar.head) - headingOf(head);
+    if (avatar && !this.#trail) headset.yaw = headingOf(avatar.head) - headingOf(head);
     if (avatar) this.#carry(avatar);
-    const rotation = new Quaternion().setFromAxisAngle(UP, riding.yaw).multiply(rotationOf(head));
+    const rotation = new Quaternion().setFromAxisAngle(UP, headset.yaw).multiply(rotationOf(head));
     this.#face(rotation);
-    const origin = this.#eye.clone().sub(tracked.clone().applyAxisAngle(UP, riding.yaw));
-    return this.#shown(view, { origin: toVec3(origin), yaw: riding.yaw }, rotation, avatar);
+    const origin = this.#eye.clone().sub(tracked.clone().applyAxisAngle(UP, headset.yaw));
+    return this.#shown(view, { origin: toVec3(origin), yaw: headset.yaw }, rotation, avatar);
   }
 
   get #gaze(): Quaternion {
@@ -145,11 +145,11 @@ export class Observer {
   #elapsed(): number {
     const since = this.#lookedAt;
     this.#lookedAt = performance.now();
-    return Math.min((this.#lookedAt - since) / 1000, LONGEST_STEP);
+    return Math.min((this.#lookedAt - since) / 1000, MAX_STEP);
   }
 
   #zoom({ deltaY }: WheelEvent): void {
-    if (this.#behind && this.#trail) this.#distance = MathUtils.clamp(this.#distance + deltaY * METRES_PER_PIXEL, NEAREST, FARTHEST);
+    if (this.#behind && this.#trail) this.#distance = MathUtils.clamp(this.#distance + deltaY * METRES_PER_PIXEL, MIN_DISTANCE, MAX_DISTANCE);
   }
 
   /** Returns the followed user's body, unless there is none or this step has ended the follow. */
@@ -160,7 +160,7 @@ export class Observer {
   }
 
   #clearance(from: Vector3, rotation: Quaternion, distance: number): number {
-    return Math.max(0, this.#walls.clearance(from, backward(rotation), distance + WALL_GAP) - WALL_GAP);
+    return Math.max(0, this.#collision.clearance(from, backward(rotation), distance + WALL_GAP) - WALL_GAP);
   }
 
   #chase({ head }: Avatar, dt: number): void {
@@ -181,7 +181,7 @@ export class Observer {
     const anchor = pointOf(head);
     const heading = headingOf(head);
     const level = new Quaternion().setFromAxisAngle(UP, heading);
-    const clear = this.#trail?.clear ?? (this.#behind ? this.#clearance(anchor, level, USUAL) : 0);
+    const clear = this.#trail?.clear ?? (this.#behind ? this.#clearance(anchor, level, DEFAULT_DISTANCE) : 0);
     if (this.#trail) this.#eye.add(anchor).sub(this.#trail.anchor);
     else this.#eye.copy(anchor).addScaledVector(backward(level), clear);
     this.#trail = { anchor, heading, clear };
@@ -189,7 +189,7 @@ export class Observer {
 
   /** The camera stands in for `you`, so a head that it is inside is not drawn. */
   #shown(view: View, rig: Rig, rotation: Quaternion, followed: Avatar | undefined): View {
-    const feet = followed?.feet ?? toVec3(this.#eye.clone().addScaledVector(UP, -STANDING));
+    const feet = followed?.feet ?? toVec3(this.#eye.clone().addScaledVector(UP, -EYE_HEIGHT));
     return { ...view, rig, fade: 0, you: { head: toPose(this.#eye, rotation), feet } };
   }
 }

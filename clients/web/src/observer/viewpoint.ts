@@ -6,16 +6,16 @@ import type { Camera, Vector3 } from 'three';
 import type { Hud } from '../page/hud.js';
 import { onKey } from '../page/input.js';
 import { onPresence } from '../page/presence.js';
-import { Observer } from './observer.js';
 import { followable } from './follow-order.js';
+import { Observer } from './observer.js';
 
-export class Watch {
+export class Viewpoint {
   readonly observer: Observer;
   readonly #room: Room;
   readonly #listeners = new Set<() => void>();
   /** An instructor has left their body for free flight. */
   #flying = false;
-  #told?: number;
+  #sentUser?: number;
   /** Who was followed until a reconnection, and has yet to come back. */
   #awaited?: User;
 
@@ -116,7 +116,7 @@ export class Watch {
   }
 
   #changed(): void {
-    if (this.user !== this.#told) this.#room.follow((this.#told = this.user));
+    if (this.user !== this.#sentUser) this.#room.follow((this.#sentUser = this.user));
     this.observer.enabled = this.away;
     for (const listener of this.#listeners) listener();
   }

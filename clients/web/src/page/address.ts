@@ -3,7 +3,7 @@
 import type { ConnectOptions } from 'holdfast-client';
 
 /** Keeps something for this tab alone, to outlast a reload. Returns false where storage is forbidden. */
-function keep(key: string, value: string): boolean {
+function store(key: string, value: string): boolean {
   try {
     sessionStorage.setItem(key, value);
     return true;
@@ -12,7 +12,7 @@ function keep(key: string, value: string): boolean {
   }
 }
 
-function kept(key: string): string | undefined {
+function stored(key: string): string | undefined {
   try {
     return sessionStorage.getItem(key) ?? undefined;
   } catch {
@@ -40,14 +40,14 @@ export class Address {
   readonly options: ConnectOptions & { token?: string };
   readonly claims: Claims;
   /** Whether to draw shadows, reflections and smooth edges. */
-  readonly rich: boolean;
+  readonly highQuality: boolean;
   readonly debug: boolean;
 
   constructor() {
     const query = new URLSearchParams(location.search);
     const option = (key: string) => query.get(key) || undefined;
     this.room = option('room') ?? 'lobby';
-    this.rich = option('quality') !== 'low';
+    this.highQuality = option('quality') !== 'low';
     this.debug = query.has('debug');
     const token = this.#takeToken();
     this.claims = claimsOf(token);
@@ -70,20 +70,20 @@ export class Address {
 
   /** The address of another page of this server, with this user's token and choice of quality. */
   page(path: string, parameters: Record<string, string>): URL {
-    const url = new URL(`${path}?${new URLSearchParams({ ...parameters, ...(!this.rich && { quality: 'low' }) })}`, location.href);
+    const url = new URL(`${path}?${new URLSearchParams({ ...parameters, ...(!this.highQuality && { quality: 'low' }) })}`, location.href);
     if (this.options.token) url.hash = new URLSearchParams({ token: this.options.token }).toString();
     return url;
   }
 
   /** A guest who reloads keeps the name that the server gave them, and so stays one person in the log. */
-  keepGuestName(name: string): void {
-    keep(this.#key('guest'), name);
+  storeGuestName(name: string): void {
+    store(this.#key('guest'), name);
   }
 
   /** It is given once, or a copy of the tab would have it too. */
   takeGuestName(): string | undefined {
-    const name = kept(this.#key('guest'));
-    this.keepGuestName('');
+    const name = stored(this.#key('guest'));
+    this.storeGuestName('');
     return name || undefined;
   }
 
@@ -105,10 +105,10 @@ export class Address {
     const fragment = new URLSearchParams(url.hash.slice(1));
     const key = this.#key('token');
     const token = fragment.get('token') || url.searchParams.get('token');
-    if (!token) return kept(key);
+    if (!token) return stored(key);
     for (const parameters of [fragment, url.searchParams]) parameters.delete('token');
     url.hash = fragment.toString();
-    if (keep(key, token)) history.replaceState(null, '', url);
+    if (store(key, token)) history.replaceState(null, '', url);
     return token;
   }
 }

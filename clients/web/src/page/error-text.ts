@@ -3,7 +3,7 @@
 import { HoldfastError } from 'holdfast-client';
 
 /** `cause` is a clause, to stand after a colon or be made a sentence. */
-export interface Problem {
+export interface ErrorText {
   cause: string;
   advice: string;
 }
@@ -13,7 +13,7 @@ const LATER = 'Try again in a moment.';
 const NETWORK = 'Check your network, and try again.';
 const OPERATOR = 'Tell whoever runs the server.';
 
-const PROBLEMS: [codes: string, cause: string, advice: string][] = [
+const ERROR_TEXTS: [codes: string, cause: string, advice: string][] = [
   ['unreachable timeout http', 'the server does not answer', NETWORK],
   ['lost hello_timeout', 'the connection was lost', NETWORK],
   ['closed', 'there is no connection just now', 'Try again once it is back.'],
@@ -67,16 +67,16 @@ export function codeOf(error: unknown): string {
   return error instanceof HoldfastError ? error.code : '';
 }
 
-export function problemOf(error: unknown): Problem {
+export function errorTextOf(error: unknown): ErrorText {
   if (!(error instanceof HoldfastError)) return { cause: 'the page has run into a fault of its own', advice: 'Load it again.' };
   // A later server may have a code that is not here, and its own words are better than none.
-  const [, cause = error.message, advice = error.retry ? LATER : OPERATOR] = PROBLEMS.find(([codes]) => codes.split(' ').includes(error.code)) ?? [];
+  const [, cause = error.message, advice = error.retry ? LATER : OPERATOR] = ERROR_TEXTS.find(([codes]) => codes.split(' ').includes(error.code)) ?? [];
   return { cause, advice };
 }
 
 /** `what` goes after "Cannot". The error's own words go to the console, for whoever has to look into it. */
 export function cannot(what: string, error: unknown): string {
   console.warn(`Cannot ${what}:`, error);
-  const { cause, advice } = problemOf(error);
+  const { cause, advice } = errorTextOf(error);
   return `Cannot ${what}: ${cause}. ${advice}`.trim();
 }

@@ -1,14 +1,14 @@
 // What the page says when it cannot show the room.
 
-import type { Failure } from './loading-screen.js';
 import { codeOf } from './error-text.js';
+import type { ErrorTitle } from './loading-screen.js';
 
 const UNREACHABLE = { title: 'Cannot reach the server' };
 const BUSY = { title: 'The server is busy' };
 const WRONG_ADDRESS = { title: 'This address is not right', advice: 'Check the link that you were given.' };
 const NOT_ADMITTED = { title: 'You cannot join this room' };
 
-const BY_CODE: Record<string, Failure | undefined> = {
+const BY_CODE: Record<string, ErrorTitle | undefined> = {
   unreachable: UNREACHABLE,
   timeout: UNREACHABLE,
   lost: UNREACHABLE,
@@ -33,6 +33,6 @@ const BY_CODE: Record<string, Failure | undefined> = {
   scene_changed: { title: 'The room has another scene now' },
 };
 
-export function failureOf(error: unknown): Failure {
+export function errorTitleOf(error: unknown): ErrorTitle {
   return BY_CODE[codeOf(error)] ?? { title: 'The room cannot be shown' };
 }

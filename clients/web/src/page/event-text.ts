@@ -3,7 +3,7 @@
 import { plain } from './dom.js';
 
 /** The log's fields that a sentence can use. */
-export interface Told {
+export interface LoggedEvent {
   kind: string;
   user?: number;
   user_name?: string;
@@ -16,12 +16,12 @@ export interface Told {
 }
 
 /** Our own words, or a name that someone chose. */
-export type Phrase = string | { name: string };
+export type SentencePart = string | { name: string };
 
 type Slot = 'user' | 'object' | 'it' | 'name' | 'role';
 
-// `it` is the object or else the user. The first wording whose reason matches, and whose user is there, is taken.
-const WORDINGS: [kind: string, wording: string, reason?: string][] = [
+// `it` is the object or else the user. The first template whose reason matches, and whose user is there, is taken.
+const TEMPLATES: [kind: string, template: string, reason?: string][] = [
   ['join', '{user} came back after a restart of the server', 'resumed'],
   ['join', '{user} joined as {role}'],
   ['leave', '{user} was removed', 'removed'],
@@ -55,23 +55,23 @@ const WORDINGS: [kind: string, wording: string, reason?: string][] = [
   ['recording_stopped', 'Recording was stopped'],
 ];
 
-function slotsOf(event: Told): Record<Slot, string | undefined> {
+function slotsOf(event: LoggedEvent): Record<Slot, string | undefined> {
   const user = event.user_name?.trim() || (event.user ? `Guest ${event.user}` : undefined);
   const object = event.object_name ?? (event.object ? `object ${event.object}` : undefined);
   return { user, object, it: object ?? user, name: event.name, role: event.role ?? 'participant' };
 }
 
-export function phrases(event: Told): Phrase[] {
+export function sentenceParts(event: LoggedEvent): SentencePart[] {
   const slots = slotsOf(event);
-  const suits = ([kind, wording, reason = event.reason]: (typeof WORDINGS)[number]) =>
-    kind === event.kind && reason === event.reason && (slots.user !== undefined || !wording.includes('{user}'));
-  const wording = WORDINGS.find(suits)?.[1] ?? event.kind.replace(/[^a-z]/g, ' ');
-  const fill = (slot: Slot): Phrase => (slot === 'role' ? slots.role! : { name: slots[slot] ?? '' });
-  const parts = wording.split(/{(\w+)}/).map((part, index) => (index % 2 ? fill(part as Slot) : part));
+  const matches = ([kind, template, reason = event.reason]: (typeof TEMPLATES)[number]) =>
+    kind === event.kind && reason === event.reason && (slots.user !== undefined || !template.includes('{user}'));
+  const template = TEMPLATES.find(matches)?.[1] ?? event.kind.replace(/[^a-z]/g, ' ');
+  const fill = (slot: Slot): SentencePart => (slot === 'role' ? slots.role! : { name: slots[slot] ?? '' });
+  const parts = template.split(/{(\w+)}/).map((part, index) => (index % 2 ? fill(part as Slot) : part));
   // What a command only set off, such as leaving a zone, was not done by the instructor.
-  return event.by_name && wording.includes(' was ') ? [...parts, ' by ', { name: event.by_name }] : parts;
+  return event.by_name && template.includes(' was ') ? [...parts, ' by ', { name: event.by_name }] : parts;
 }
 
-export function sentence(event: Told): string {
-  return phrases(event).reduce<string>((text, part) => text + (typeof part === 'string' ? part : plain(part.name)), '');
+export function sentence(event: LoggedEvent): string {
+  return sentenceParts(event).reduce<string>((text, part) => text + (typeof part === 'string' ? part : plain(part.name)), '');
 }

@@ -1,15 +1,15 @@
-// What covers the view while the room loads, and for good once it has failed.
+// The loading screen, which stays and shows the error if loading fails.
 
 import { element, write } from './dom.js';
-import { problemOf, type Problem } from './error-text.js';
+import { errorTextOf, type ErrorText } from './error-text.js';
 
 /** A title, and what this page says in place of the usual words. */
-export type Failure = { title: string } & Partial<Problem>;
+export type ErrorTitle = { title: string } & Partial<ErrorText>;
 
-export class Cover {
+export class LoadingScreen {
   #failed = false;
 
-  constructor(private readonly failureOf: (error: unknown) => Failure) {
+  constructor(private readonly errorTitleOf: (error: unknown) => ErrorTitle) {
     element('retry').addEventListener('click', () => location.reload());
   }
 
@@ -18,14 +18,14 @@ export class Cover {
   }
 
   /** Without `fraction`, the bar only shows activity. It never runs backward. */
-  busy(message: string, fraction?: number): void {
+  showProgress(message: string, fraction?: number): void {
     if (this.#failed) return;
     write('message', message);
     const bar = element<HTMLProgressElement>('progress');
     if (fraction !== undefined) bar.value = Math.max(bar.value, fraction);
   }
 
-  lift(): void {
+  hide(): void {
     element('status').hidden = true;
   }
 
@@ -33,7 +33,7 @@ export class Cover {
   fail(error: unknown): void {
     if (this.#failed) return;
     this.#failed = true;
-    const { title, cause, advice } = { ...problemOf(error), ...this.failureOf(error) };
+    const { title, cause, advice } = { ...errorTextOf(error), ...this.errorTitleOf(error) };
     write('title', title);
     write('message', `${cause.charAt(0).toUpperCase()}${cause.slice(1)}.`);
     write('advice', advice);

@@ -4,19 +4,19 @@ import type { Room } from 'holdfast-client';
 import { userName } from 'holdfast-client/three';
 import { endsOf } from '../desktop/jointed-object.js';
 import { teleportRefusal } from '../vr/teleport.js';
+import { cannot } from './error-text.js';
 import type { Hud } from './hud.js';
 import { onPresence } from './presence.js';
-import { cannot } from './error-text.js';
 
 const LOST = 'Connection lost. Reconnecting…';
 const PAUSED = 'The room is paused. It will go on by itself…';
 const MOVING = 'The room is moving to another server. One moment…';
-// A move is usually over in a round trip or two, and then needs no word.
+// A move is usually over in a round trip or two, and then needs no notice.
 const QUIET_MOVE_MILLISECONDS = 1000;
 
 export const heldByAnother = (name: string) => `Someone else is holding the ${name}`;
 
-function narrateWork(room: Room, hud: Hud): void {
+function noticeInteractions(room: Room, hud: Hud): void {
   const who = (id: number) => (id === room.id ? 'You' : userName(room.users.get(id)));
   const what = (id = 0) => room.objects.get(id)?.name ?? 'object';
   room.on('release', ({ user, object, reason }) => {
@@ -46,7 +46,7 @@ function narrateWork(room: Room, hud: Hud): void {
   });
 }
 
-function narrateSteering(room: Room, hud: Hud): void {
+function noticeCommands(room: Room, hud: Hud): void {
   for (const kind of ['locked', 'unlocked'] as const) {
     room.on(kind, ({ object }) => hud.notify(`The ${room.objects.get(object)?.name} was ${kind}`));
   }
@@ -54,7 +54,7 @@ function narrateSteering(room: Room, hud: Hud): void {
   room.on('reset', () => hud.notify('The room was reset'));
 }
 
-function narrateLink(room: Room, hud: Hud): void {
+function noticeConnection(room: Room, hud: Hud): void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   room.on('pause', () => (hud.warning = PAUSED));
   room.on('unpause', () => (hud.warning = ''));
@@ -70,10 +70,10 @@ function narrateLink(room: Room, hud: Hud): void {
   });
 }
 
-export function narrate(room: Room, hud: Hud): void {
+export function showNotices(room: Room, hud: Hud): void {
   onPresence(room, { joined: (user) => hud.notify(`${userName(user)} joined`), left: (user) => hud.notify(`${userName(user)} left`) });
-  narrateWork(room, hud);
-  narrateSteering(room, hud);
+  noticeInteractions(room, hud);
+  noticeCommands(room, hud);
   room.on('error', (error) => hud.notify(cannot('do that', error)));
-  narrateLink(room, hud);
+  noticeConnection(room, hud);
 }

@@ -3,7 +3,7 @@
 import type { Room, User } from 'holdfast-client';
 import { userName } from 'holdfast-client/three';
 import { render } from 'preact';
-import type { Watch } from '../observer/viewpoint.js';
+import type { Viewpoint } from '../observer/viewpoint.js';
 import type { Address } from './address.js';
 import { element, write } from './dom.js';
 import type { Hud } from './hud.js';
@@ -20,10 +20,10 @@ export function listPeople(room: Room): { user: User; notes: string }[] {
   });
 }
 
-export function FollowButton({ user, watch }: { user: User; watch: Watch }) {
-  const followed = watch.user === user.id;
+export function FollowButton({ user, viewpoint }: { user: User; viewpoint: Viewpoint }) {
+  const followed = viewpoint.user === user.id;
   return (
-    <button aria-label={`Follow ${userName(user)}`} aria-pressed={followed} onClick={() => watch.follow(followed ? undefined : user.id)}>
+    <button aria-label={`Follow ${userName(user)}`} aria-pressed={followed} onClick={() => viewpoint.follow(followed ? undefined : user.id)}>
       Follow
     </button>
   );
@@ -34,7 +34,7 @@ export class People {
 
   constructor(
     private readonly room: Room,
-    private readonly watch: Watch,
+    private readonly viewpoint: Viewpoint,
     private readonly address: Address,
     private readonly hud: Hud,
   ) {
@@ -43,7 +43,7 @@ export class People {
     element<HTMLInputElement>('link').value = address.link;
     element('link-note').hidden = address.options.token === undefined;
     element('copy').addEventListener('click', () => void this.#copyLink());
-    this.#offerRejoin();
+    this.#bindRejoinForm();
     onKey('KeyU', () => (this.#panel.open = !this.#panel.open));
   }
 
@@ -51,11 +51,11 @@ export class People {
   start(): void {
     this.#panel.addEventListener('toggle', () => this.#update());
     for (const change of ['state', 'join', 'leave'] as const) this.room.on(change, () => this.#update());
-    this.watch.onChange(() => this.#update());
+    this.viewpoint.onChange(() => this.#update());
     this.#update();
   }
 
-  #offerRejoin(): void {
+  #bindRejoinForm(): void {
     const [name, role] = [element<HTMLInputElement>('name'), element<HTMLSelectElement>('role')];
     name.value = this.address.options.name ?? '';
     role.value = this.room.self.role;
@@ -66,15 +66,15 @@ export class People {
   }
 
   #update(): void {
-    const { room, watch } = this;
+    const { room, viewpoint } = this;
     const others = room.users.size;
-    write('company', others === 0 ? 'only you' : `you and ${others} ${others === 1 ? 'other' : 'others'}`);
+    write('user-count', others === 0 ? 'only you' : `you and ${others} ${others === 1 ? 'other' : 'others'}`);
     if (!this.#panel.open) return;
     const rows = listPeople(room).map(({ user, notes }) => (
       <li key={user.id}>
         <Person user={user} />
         <small>{notes}</small>
-        {watch.allowed && user.id !== room.id && user.role !== 'spectator' && <FollowButton user={user} watch={watch} />}
+        {viewpoint.allowed && user.id !== room.id && user.role !== 'spectator' && <FollowButton user={user} viewpoint={viewpoint} />}
       </li>
     ));
     render(rows, element('users'));

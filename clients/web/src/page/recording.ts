@@ -17,7 +17,7 @@ const STOPS: Record<string, string | undefined> = {
 };
 
 /** Why a recording ended, unless someone simply stopped it. */
-export function causeOfStop(reason = ''): string | undefined {
+export function stopCause(reason = ''): string | undefined {
   return STOPS[reason];
 }
 
@@ -30,7 +30,7 @@ export function announceRecording(room: Room, hud: Hud): void {
     badge.hidden = false;
   });
   room.on('recording_stopped', ({ reason }) => {
-    const cause = causeOfStop(reason);
+    const cause = stopCause(reason);
     hud.notify(cause ? `Recording has stopped: ${cause}` : 'Recording has stopped');
     badge.hidden = !room.recording;
   });

@@ -2,7 +2,7 @@
 
 import { HoldfastError, type Joint, type Quat, type Vec3 } from 'holdfast-client';
 
-export interface Original {
+export interface SceneObject {
   name: string;
   rotation: Quat;
   min: Vec3;
@@ -11,7 +11,7 @@ export interface Original {
 }
 
 export interface Scenes {
-  scenes: { name: string; objects: Original[] }[];
+  scenes: { name: string; objects: SceneObject[] }[];
 }
 
 export type Query = Record<string, string | number | undefined>;

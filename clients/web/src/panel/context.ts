@@ -2,20 +2,20 @@
 
 import type { Room } from 'holdfast-client';
 import type { World } from 'holdfast-client/three';
+import type { Viewpoint } from '../observer/viewpoint.js';
 import type { Address } from '../page/address.js';
-import type { Watch } from '../observer/viewpoint.js';
 import type { Api } from './api.js';
-import type { Marks } from './markers.js';
+import type { Markers } from './markers.js';
 import type { Picker } from './picker.js';
 
-export interface Tools {
+export interface PanelServices {
   room: Room;
   world: World;
-  watch: Watch;
+  viewpoint: Viewpoint;
   address: Address;
   api: Api;
   picker: Picker;
-  marks: Marks;
+  markers: Markers;
   /** What tabs keep while they are not shown. */
   memory: Map<string, unknown>;
 }
@@ -32,7 +32,7 @@ export interface Question {
 /** Resolves to what to tell the instructor, if anything. */
 type Work = () => Promise<string | void>;
 
-export interface Desk extends Tools {
+export interface PanelContext extends PanelServices {
   /** Does something, and shows how it went. `what` goes after "Cannot". */
   attempt: (what: string, work: Work) => void;
   /** The same, once the instructor has agreed. */

@@ -1,17 +1,17 @@
-// Puts the instructor's panel on the page, and its marks in the scene.
+// Puts the instructor's panel on the page, and its markers in the scene.
 
 import type { View } from 'holdfast-client';
 import type { World } from 'holdfast-client/three';
 import { render } from 'preact';
 import type { Camera } from 'three';
+import type { Viewpoint } from '../observer/viewpoint.js';
 import type { Address } from '../page/address.js';
 import { element, plain } from '../page/dom.js';
 import type { Hud } from '../page/hud.js';
 import { onKey } from '../page/input.js';
-import type { Watch } from '../observer/viewpoint.js';
 import { Api } from './api.js';
-import type { Tools } from './context.js';
-import { Marks } from './markers.js';
+import type { PanelServices } from './context.js';
+import { Markers } from './markers.js';
 import { Panel } from './panel.js';
 import { Picker } from './picker.js';
 
@@ -26,17 +26,17 @@ function Prompt({ picker }: { picker: Picker }) {
 }
 
 export class Instructor {
-  readonly #tools: Tools;
+  readonly #services: PanelServices;
   readonly #button = element('instructor-button');
   #open = false;
 
-  constructor(world: World, camera: Camera, watch: Watch, address: Address, hud: Hud) {
+  constructor(world: World, camera: Camera, viewpoint: Viewpoint, address: Address, hud: Hud) {
     const { room } = world;
-    const [picker, marks] = [new Picker(world, camera, hud.canvas), new Marks(room)];
-    this.#tools = { room, world, watch, address, picker, marks, memory: new Map(), api: new Api(address.options.token) };
-    world.add(picker, marks);
+    const [picker, markers] = [new Picker(world, camera, hud.canvas), new Markers(room)];
+    this.#services = { room, world, viewpoint, address, picker, markers, memory: new Map(), api: new Api(address.options.token) };
+    world.add(picker, markers);
     picker.onChange = () => this.#draw();
-    watch.onChange(() => this.#draw());
+    viewpoint.onChange(() => this.#draw());
     this.#button.hidden = false;
     this.#button.addEventListener('click', () => (this.#open ? this.show(false) : this.#enter()));
     // The scene has the keys if this is heard, so the panel is wanted even if it is already open.
@@ -49,14 +49,14 @@ export class Instructor {
 
   show(open: boolean): void {
     this.#open = open;
-    this.#tools.picker.cancel();
+    this.#services.picker.cancel();
     if (open && document.pointerLockElement) document.exitPointerLock();
     this.#draw();
   }
 
   update(view: View): void {
-    this.#tools.picker.update();
-    this.#tools.marks.update(view);
+    this.#services.picker.update();
+    this.#services.markers.update(view);
   }
 
   /** Opens the panel and gives it the keys. */
@@ -66,11 +66,11 @@ export class Instructor {
   }
 
   #draw(): void {
-    const { picker } = this.#tools;
+    const { picker } = this.#services;
     this.#button.ariaPressed = String(this.#open);
     document.body.classList.toggle('instructing', this.#open);
     document.body.classList.toggle('picking', picker.prompt !== undefined);
-    const panel = <Panel tools={this.#tools} open={this.#open} close={() => this.show(false)} />;
+    const panel = <Panel services={this.#services} open={this.#open} close={() => this.show(false)} />;
     render([panel, picker.prompt && <Prompt picker={picker} />], element('instructor'));
   }
 }

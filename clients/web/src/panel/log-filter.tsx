@@ -3,8 +3,8 @@
 import { useMemo, useState } from 'preact/hooks';
 import { plain } from '../page/dom.js';
 import type { Api, Query } from './api.js';
-import type { Desk } from './context.js';
-import { Progress, useReading } from './use-resource.js';
+import type { PanelContext } from './context.js';
+import { LoadStatus, useResource } from './use-resource.js';
 
 const KINDS = {
   'All events': '',
@@ -18,7 +18,7 @@ const KINDS = {
   Steering: 'added,removed,moved,locked,unlocked,reset',
   Recording: 'recording_started,recording_stopped',
 };
-const MOST_NAMED = 3;
+const MAX_NAMES = 3;
 
 /** As the fields have it. `who` is a part of a query, and the days and times are local. */
 export interface Filter extends Partial<Record<'kind' | 'who' | 'object' | `${'from' | 'to'}${'Day' | 'Time'}`, string>> {
@@ -72,7 +72,7 @@ function choicesOf(people: Person[]): [label: string, query: Record<string, stri
     const names = users.flatMap(({ name }) => name ?? []);
     const shared = names.filter((name) => byName.get(name)!.length > 1);
     if (users.length === 1 && names.length === 1 && shared.length === 0) continue;
-    const listed = [...names.slice(0, MOST_NAMED), ...(names.length > MOST_NAMED ? ['…'] : [])].join(', ');
+    const listed = [...names.slice(0, MAX_NAMES), ...(names.length > MAX_NAMES ? ['…'] : [])].join(', ');
     choices.push([listed ? `${listed} (${subject})` : subject, { subject }]);
     if (names.length > 1) for (const person of shared) choices.push([`${person} (${subject})`, { person, subject }]);
   }
@@ -82,8 +82,8 @@ function choicesOf(people: Person[]): [label: string, query: Record<string, stri
 /** Given what is known, it only asks for what has come since. */
 async function readNames(api: Api, room: string, known: Names = { people: [], objects: [], next: 0 }): Promise<Names> {
   const { people, objects, next } = await api.get<Names>(`rooms/${room}/events/names`, { after: known.next });
-  const merge = <T,>(old: T[], news: T[]) => {
-    const all = new Map([...old, ...news].map((each) => [JSON.stringify(each), each]));
+  const merge = <T,>(old: T[], added: T[]) => {
+    const all = new Map([...old, ...added].map((each) => [JSON.stringify(each), each]));
     return all.size > old.length ? [...all.values()] : old;
   };
   return { people: merge(known.people, people), objects: merge(known.objects, objects), next };
@@ -96,8 +96,8 @@ function options(choices: (readonly [label: string, value: string])[], chosen: s
   return all.sort(([a], [b]) => collator.compare(a, b)).map(([text, value]) => <option key={value} value={value}>{plain(text)}</option>);
 }
 
-export function Filters({ desk: { room, api, address }, filter, change }: { desk: Desk; filter: Filter; change: (filter: Filter) => void }) {
-  const names = useReading<Names>(room, { what: 'list who is in the log', read: (known) => readNames(api, address.room, known), outdatedBy: () => true });
+export function Filters({ panel: { room, api, address }, filter, change }: { panel: PanelContext; filter: Filter; change: (filter: Filter) => void }) {
+  const names = useResource<Names>(room, { what: 'list who is in the log', read: (known) => readNames(api, address.room, known), outdatedBy: () => true });
   const { people, objects } = names.value ?? {};
   const { kind = '', who = '', object = '' } = filter;
   const persons = useMemo(() => {
@@ -133,7 +133,7 @@ export function Filters({ desk: { room, api, address }, filter, change }: { desk
       {span('From', first.fromDay, first.fromTime)}
       {span('To', first.toDay, first.toTime)}
       {Object.values(filter).some(Boolean) && <button type="button" onClick={({ currentTarget }) => clear(currentTarget.form!)}>Clear the filter</button>}
-      {names.problem && <Progress of={names} />}
+      {names.problem && <LoadStatus of={names} />}
     </form>
   );
 }

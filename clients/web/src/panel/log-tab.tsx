@@ -1,13 +1,13 @@
 // The room's event log, newest first: live on its first page, filtered, and as CSV.
 
 import { useState } from 'preact/hooks';
-import { phrases } from '../page/event-text.js';
+import { sentenceParts } from '../page/event-text.js';
 import type { Query } from './api.js';
-import type { Desk } from './context.js';
-import { Filters, queryOf, type Filter } from './log-filter.js';
+import type { PanelContext } from './context.js';
 import { Log, type Entry } from './log.js';
-import { PAGE, Pager, useKept } from './widgets.js';
-import { Progress, useReading } from './use-resource.js';
+import { Filters, queryOf, type Filter } from './log-filter.js';
+import { LoadStatus, useResource } from './use-resource.js';
+import { PAGE, Pager, usePersistentState } from './widgets.js';
 
 function Row({ entry }: { entry: Entry }) {
   const date = new Date(entry.date);
@@ -18,21 +18,21 @@ function Row({ entry }: { entry: Entry }) {
         {!today && <>{date.toLocaleDateString([], { month: 'short', day: 'numeric' })}<br /></>}
         {date.toLocaleTimeString([], { hourCycle: 'h23' })}
       </time>
-      <span>{phrases(entry).map((part) => (typeof part === 'string' ? part : <bdi>{part.name}</bdi>))}</span>
+      <span>{sentenceParts(entry).map((part) => (typeof part === 'string' ? part : <bdi>{part.name}</bdi>))}</span>
     </li>
   );
 }
 
-function Events({ desk, query }: { desk: Desk; query: Query }) {
-  const { room, api, address } = desk;
+function Events({ panel, query }: { panel: PanelContext; query: Query }) {
+  const { room, api, address } = panel;
   const [starts, go] = useState<number[]>([]);
   const log = new Log(api, address.room, query, PAGE);
   const start = starts.at(-1);
   const live = start === undefined;
-  const reading = useReading(room, { what: 'read the log', read: live ? log.latest.bind(log) : () => log.upTo(start), outdatedBy: () => live }, String(start));
-  const { entries = [], older } = reading.value ?? {};
+  const resource = useResource(room, { what: 'read the log', read: live ? log.latest.bind(log) : () => log.upTo(start), outdatedBy: () => live }, String(start));
+  const { entries = [], older } = resource.value ?? {};
   const name = `${address.room}-events.csv`;
-  const download = () => desk.attempt('download the log', () => api.download(name, `rooms/${address.room}/events.csv`, query).then(() => `Downloaded ${name}.`));
+  const download = () => panel.attempt('download the log', () => api.download(name, `rooms/${address.room}/events.csv`, query).then(() => `Downloaded ${name}.`));
   return (
     <>
       <div class="row">
@@ -40,15 +40,15 @@ function Events({ desk, query }: { desk: Desk; query: Query }) {
         <small class="wide">{live ? 'Live' : `Page ${starts.length + 1}`}</small>
         <button onClick={download}>Download CSV</button>
       </div>
-      <Progress of={reading} />
+      <LoadStatus of={resource} />
       <ul class="log" aria-label="Events">{entries.map((entry) => <Row key={entry.number} entry={entry} />)}</ul>
-      {reading.value && entries.length === 0 && <p class="aside">No event matches.</p>}
+      {resource.value && entries.length === 0 && <p class="aside">No event matches.</p>}
     </>
   );
 }
 
-export function LogTab({ desk }: { desk: Desk }) {
-  const [kept, keep] = useKept<Filter>(desk, 'log', {});
+export function LogTab({ panel }: { panel: PanelContext }) {
+  const [kept, keep] = usePersistentState<Filter>(panel, 'log', {});
   // Half a date does not outlast its field.
   const [unfinished, setUnfinished] = useState<boolean>();
   const filter = { ...kept, unfinished };
@@ -59,8 +59,8 @@ export function LogTab({ desk }: { desk: Desk }) {
   };
   return (
     <>
-      <Filters desk={desk} filter={filter} change={change} />
-      {typeof query === 'string' ? <p class="problem" role="alert">{query}</p> : <Events key={JSON.stringify(query)} desk={desk} query={query} />}
+      <Filters panel={panel} filter={filter} change={change} />
+      {typeof query === 'string' ? <p class="problem" role="alert">{query}</p> : <Events key={JSON.stringify(query)} panel={panel} query={query} />}
     </>
   );
 }

@@ -1,9 +1,9 @@
 // Reads a room's event log newest first, from an API that only reads forward.
 
-import type { Told } from '../page/event-text.js';
+import type { LoggedEvent } from '../page/event-text.js';
 import type { Api, Query } from './api.js';
 
-export interface Entry extends Told {
+export interface Entry extends LoggedEvent {
   number: number;
   date: string;
 }
@@ -17,13 +17,13 @@ export interface LogPage {
   through: number;
 }
 
-interface Answer {
+interface EventsResponse {
   events: Entry[];
   next: number;
   more: boolean;
 }
 
-const MOST_AT_ONCE = 200;
+const MAX_PER_REQUEST = 200;
 
 export class Log {
   constructor(
@@ -35,18 +35,18 @@ export class Log {
 
   /** The newest page. Given the last one, it only asks for what has come since. */
   async latest(known?: LogPage): Promise<LogPage> {
-    const news = known && (await this.#ask(known.through));
+    const newer = known && (await this.#fetchAfter(known.through));
     // With nothing to give, the API still says where the log ends.
-    if (!news || news.more || news.next < known.through) return this.upTo((await this.#ask(Number.MAX_SAFE_INTEGER)).next);
-    return this.#page([...news.events.reverse(), ...known.entries], news.next, known.older);
+    if (!newer || newer.more || newer.next < known.through) return this.upTo((await this.#fetchAfter(Number.MAX_SAFE_INTEGER)).next);
+    return this.#page([...newer.events.reverse(), ...known.entries], newer.next, known.older);
   }
 
-  /** Steps back through stretches of numbers: longer ones while few events match, and shorter after one that had too many. */
+  /** Steps back through ranges of event numbers: longer ones while few events match, and shorter after one that had too many. */
   async upTo(through: number): Promise<LogPage> {
     const found: Entry[] = [];
     for (let [end, span] = [through, this.size + 1]; end > 0 && found.length <= this.size; ) {
       const after = Math.max(0, end - span);
-      const { events, next, more } = await this.#ask(after);
+      const { events, next, more } = await this.#fetchAfter(after);
       if (more && next < end) {
         span = Math.ceil((end - next) / 2);
       } else {
@@ -61,7 +61,7 @@ export class Log {
     return { entries: entries.slice(0, this.size), older: older || entries.length > this.size, through };
   }
 
-  #ask(after: number): Promise<Answer> {
-    return this.api.get(`rooms/${this.room}/events`, { ...this.filter, after, limit: MOST_AT_ONCE });
+  #fetchAfter(after: number): Promise<EventsResponse> {
+    return this.api.get(`rooms/${this.room}/events`, { ...this.filter, after, limit: MAX_PER_REQUEST });
   }
 }

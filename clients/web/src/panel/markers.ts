@@ -1,13 +1,13 @@
-// What only the instructor sees in the scene: the zones, and a box round the chosen object. Their edges show through walls.
+// What only the instructor sees in the scene: the zones, and a box round the selected object. Their edges show through walls.
 
 import type { Room, View, Zone } from 'holdfast-client';
 import { Label, matrixOf, userColor } from 'holdfast-client/three';
 import * as THREE from 'three';
-import { Lines } from '../render/lines.js';
 import { pointOf } from '../math.js';
+import { Lines } from '../render/lines.js';
 import type { Bounds } from './placement.js';
 
-const CHOSEN = new THREE.Color('#f0a24a');
+const SELECTED = new THREE.Color('#f0a24a');
 // A zone often ends at a wall or a floor, in which its faces would flicker.
 const INSET = 0.01;
 const CUBE = new THREE.BoxGeometry();
@@ -22,8 +22,8 @@ function cornersOf({ min, max }: Bounds, place: THREE.Matrix4): THREE.Vector3[] 
 }
 
 function createZone({ name, position, rotation, size }: Zone, color: THREE.Color): THREE.Group {
-  const paint = new THREE.MeshBasicMaterial({ color, transparent: true, opacity: 0.14, depthWrite: false, side: THREE.DoubleSide, toneMapped: false });
-  const faces = new THREE.Mesh(CUBE, paint);
+  const material = new THREE.MeshBasicMaterial({ color, transparent: true, opacity: 0.14, depthWrite: false, side: THREE.DoubleSide, toneMapped: false });
+  const faces = new THREE.Mesh(CUBE, material);
   faces.scale.fromArray(size.map((length) => Math.max(length - 2 * INSET, INSET)));
   faces.quaternion.fromArray(rotation).normalize();
   const edges = new Lines(2, true);
@@ -39,13 +39,13 @@ function createZone({ name, position, rotation, size }: Zone, color: THREE.Color
   return zone.add(faces, edges, label);
 }
 
-export class Marks extends THREE.Group {
+export class Markers extends THREE.Group {
   /** The id of the object to draw a box round. */
-  chosen?: number;
+  selected?: number;
   /** The instructor wants the zones shown whichever tab is open. */
   keepsZones = false;
   readonly #zones = Object.assign(new THREE.Group(), { name: 'zones', visible: false });
-  readonly #box = Object.assign(new Lines(2.5, true), { name: 'chosen' });
+  readonly #box = Object.assign(new Lines(2.5, true), { name: 'selected' });
 
   constructor(private readonly room: Room) {
     super();
@@ -59,12 +59,12 @@ export class Marks extends THREE.Group {
   }
 
   update(view: View): void {
-    const object = this.room.objects.get(this.chosen ?? 0);
+    const object = this.room.objects.get(this.selected ?? 0);
     this.#box.visible = object !== undefined;
     if (!object) return;
     const pose = view.objects.get(object.id) ?? object.pose;
     this.#box.begin(pointOf(pose));
-    this.#box.box(cornersOf(object, matrixOf(pose)), CHOSEN);
+    this.#box.box(cornersOf(object, matrixOf(pose)), SELECTED);
     this.#box.end();
   }
 }

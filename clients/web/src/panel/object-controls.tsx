@@ -1,16 +1,16 @@
-// What can be done with the chosen object.
+// What can be done with the selected object.
 
 import type { Joint, Room, RoomObject, Vec3 } from 'holdfast-client';
 import { matrixOf } from 'holdfast-client/three';
 import { useState } from 'preact/hooks';
 import { endsOf } from '../desktop/jointed-object.js';
 import { pointOf } from '../math.js';
-import type { Desk } from './context.js';
-import { Form } from './widgets.js';
+import type { PanelContext } from './context.js';
 import { middleOf, quarterTurned, restingOn } from './placement.js';
+import { Form } from './widgets.js';
 
 interface Props {
-  desk: Desk;
+  panel: PanelContext;
   object: RoomObject;
 }
 
@@ -40,15 +40,15 @@ function useDraft<T>(actual: T): [T, (draft?: T) => void] {
   return [draft ?? actual, setDraft];
 }
 
-function JointControls({ desk, object, joint }: Props & { joint: Joint }) {
+function JointControls({ panel, object, joint }: Props & { joint: Joint }) {
   const { name, scale } = UNITS[joint.type];
   const [shown, edit] = useDraft(String(inUnits(joint, object.value)));
   const range = { min: inUnits(joint, joint.min), max: inUnits(joint, joint.max), value: shown };
   const set = (value: number) =>
-    desk.attempt(`move ${object.name}`, async () => {
+    panel.attempt(`move ${object.name}`, async () => {
       try {
-        await desk.room.command({ action: 'move', object: object.id, value });
-        await nextState(desk.room);
+        await panel.room.command({ action: 'move', object: object.id, value });
+        await nextState(panel.room);
       } finally {
         edit();
       }
@@ -73,12 +73,12 @@ function JointControls({ desk, object, joint }: Props & { joint: Joint }) {
   );
 }
 
-function PositionControls({ desk, object }: Props) {
+function PositionControls({ panel, object }: Props) {
   const [shown, edit] = useDraft(object.pose.slice(0, 3).map((value) => String(rounded(value, 3))));
   const set = () =>
-    desk.attempt(`move ${object.name}`, async () => {
-      await desk.room.command({ action: 'move', object: object.id, position: shown.map(Number) as unknown as Vec3 });
-      await nextState(desk.room);
+    panel.attempt(`move ${object.name}`, async () => {
+      await panel.room.command({ action: 'move', object: object.id, position: shown.map(Number) as unknown as Vec3 });
+      await nextState(panel.room);
       edit();
       return `Moved ${object.name}.`;
     });
@@ -89,11 +89,11 @@ function PositionControls({ desk, object }: Props) {
   return <Form label="Position" send={set}>{['X', 'Y', 'Z'].map(field)}<button>Set</button></Form>;
 }
 
-export function ObjectControls({ desk, object }: Props) {
-  const { room, picker, watch } = desk;
+export function ObjectControls({ panel, object }: Props) {
+  const { room, picker, viewpoint } = panel;
   const { id, name, joint } = object;
   const move = () =>
-    desk.attempt(`move ${name}`, async () => {
+    panel.attempt(`move ${name}`, async () => {
       const hit = await picker.pick(`Where should ${name} go?`, (each) => each.object !== id);
       if (!hit) return undefined;
       const [, , , ...rotation] = object.pose;
@@ -102,24 +102,24 @@ export function ObjectControls({ desk, object }: Props) {
       return `Moved ${name}.`;
     });
   const turn = () =>
-    desk.attempt(`turn ${name}`, async () => {
+    panel.attempt(`turn ${name}`, async () => {
       await room.command({ action: 'move', object: id, ...quarterTurned(object), falls: !joint });
       await nextState(room);
       return `Turned ${name}.`;
     });
   // The scene's own joints stay where it has them.
   const movable = !joint || object.like !== undefined;
-  const visit = () => watch.fly(middleOf(object).applyMatrix4(matrixOf(object.pose)), 0.8 + pointOf(object.min).distanceTo(pointOf(object.max)));
+  const visit = () => viewpoint.fly(middleOf(object).applyMatrix4(matrixOf(object.pose)), 0.8 + pointOf(object.min).distanceTo(pointOf(object.max)));
   const remove = () => {
     const consequence = "It goes for everyone. A reset brings back the scene's own objects, but not added ones.";
-    desk.confirm({ title: `Remove ${name}?`, consequence, verb: 'Remove' }, `remove ${name}`, async () => {
+    panel.confirm({ title: `Remove ${name}?`, consequence, verb: 'Remove' }, `remove ${name}`, async () => {
       await room.command({ action: 'remove', object: id });
       return `Removed ${name}.`;
     });
   };
   return (
     <div class="details" role="group" aria-label={name}>
-      {joint ? <JointControls desk={desk} object={object} joint={joint} /> : <PositionControls desk={desk} object={object} />}
+      {joint ? <JointControls panel={panel} object={object} joint={joint} /> : <PositionControls panel={panel} object={object} />}
       <div class="row">
         <button onClick={visit}>Go and see</button>
         {movable && <button onClick={move}>Move…</button>}

@@ -3,14 +3,14 @@
 import type { Room, RoomObject } from 'holdfast-client';
 import { userName } from 'holdfast-client/three';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Original, Scenes } from './api.js';
-import type { Desk } from './context.js';
+import type { SceneObject, Scenes } from './api.js';
+import type { PanelContext } from './context.js';
 import { describeValue, ObjectControls } from './object-controls.js';
-import { Form, matches, More, PAGE, Search, useKept } from './widgets.js';
 import { restingOn } from './placement.js';
-import { Progress, useReading } from './use-resource.js';
+import { LoadStatus, useResource } from './use-resource.js';
+import { Form, matches, More, PAGE, Search, usePersistentState } from './widgets.js';
 
-const SORTS: Record<string, (object: RoomObject) => boolean> = {
+const KINDS: Record<string, (object: RoomObject) => boolean> = {
   All: () => true,
   Joints: ({ joint }) => joint !== undefined,
   Loose: ({ joint }) => joint === undefined,
@@ -18,19 +18,19 @@ const SORTS: Record<string, (object: RoomObject) => boolean> = {
   Held: ({ holders }) => holders.length > 0,
 };
 
-function Spawner({ desk, choose }: { desk: Desk; choose: (id: number) => void }) {
-  const { room, api, picker, world } = desk;
-  const reading = useReading(room, { what: "list the scene's objects", read: () => api.get<Scenes>('scenes') });
-  const originals = reading.value?.scenes.find(({ name }) => name === world.scene.name)?.objects;
+function Spawner({ panel, select }: { panel: PanelContext; select: (id: number) => void }) {
+  const { room, api, picker, world } = panel;
+  const resource = useResource(room, { what: "list the scene's objects", read: () => api.get<Scenes>('scenes') });
+  const originals = resource.value?.scenes.find(({ name }) => name === world.scene.name)?.objects;
   const options = useMemo(() => originals?.map(({ name }, index) => <option value={index}>{name}</option>), [originals]);
-  if (!originals?.length) return <Progress of={reading} />;
-  const add = (original: Original, name: string) =>
-    desk.attempt(`add ${name || original.name}`, async () => {
+  if (!originals?.length) return <LoadStatus of={resource} />;
+  const add = (original: SceneObject, name: string) =>
+    panel.attempt(`add ${name || original.name}`, async () => {
       const hit = await picker.pick(`Where should the new ${original.name} go?`);
       if (!hit) return undefined;
       const position = restingOn(room, hit, original, original.rotation);
       const { object = 0 } = await room.command({ action: 'spawn', like: original.name, name: name || undefined, position, falls: !original.joint });
-      choose(object);
+      select(object);
       return `Added ${room.objects.get(object)?.name ?? original.name}.`;
     });
   return (
@@ -48,60 +48,60 @@ function describe(room: Room, { joint, value, holders, socket }: RoomObject): st
   return [joint && describeValue(joint, value), socket && `on ${socket}`, held].filter(Boolean).join(' · ');
 }
 
-function Row({ desk, object, chosen, choose }: { desk: Desk; object: RoomObject; chosen: boolean; choose: (id?: number) => void }) {
+function Row({ panel, object, selected, select }: { panel: PanelContext; object: RoomObject; selected: boolean; select: (id?: number) => void }) {
   const { id, name, locked } = object;
   const item = useRef<HTMLLIElement>(null);
-  useEffect(() => void (chosen && item.current?.scrollIntoView({ block: 'nearest' })), [chosen]);
+  useEffect(() => void (selected && item.current?.scrollIntoView({ block: 'nearest' })), [selected]);
   const verb = locked ? 'Unlock' : 'Lock';
-  const lock = () => desk.attempt(`${verb.toLowerCase()} ${name}`, () => desk.room.command({ action: 'lock', object: id, locked: !locked }).then(() => `${verb}ed ${name}.`));
+  const lock = () => panel.attempt(`${verb.toLowerCase()} ${name}`, () => panel.room.command({ action: 'lock', object: id, locked: !locked }).then(() => `${verb}ed ${name}.`));
   return (
-    <li ref={item} class={chosen ? 'chosen' : undefined}>
+    <li ref={item} class={selected ? 'selected' : undefined}>
       <div class="row title">
-        <button class="name" aria-expanded={chosen} onClick={() => choose(chosen ? undefined : id)}><bdi>{name}</bdi></button>
-        <small>{describe(desk.room, object)}</small>
+        <button class="name" aria-expanded={selected} onClick={() => select(selected ? undefined : id)}><bdi>{name}</bdi></button>
+        <small>{describe(panel.room, object)}</small>
         <button class={locked ? 'lock locked' : 'lock'} aria-label={`${verb} ${name}`} onClick={lock}>{verb}</button>
       </div>
-      {chosen && <ObjectControls desk={desk} object={object} />}
+      {selected && <ObjectControls panel={panel} object={object} />}
     </li>
   );
 }
 
-export function ObjectsTab({ desk }: { desk: Desk }) {
-  const { room, marks, picker } = desk;
-  const [search, setSearch] = useKept(desk, 'objects', '');
-  const [sort, setSort] = useKept(desk, 'sort of objects', 'All');
+export function ObjectsTab({ panel }: { panel: PanelContext }) {
+  const { room, markers, picker } = panel;
+  const [search, setSearch] = usePersistentState(panel, 'objects', '');
+  const [kind, setKind] = usePersistentState(panel, 'kind of objects', 'All');
   const [shown, show] = useState(PAGE);
-  const [chosen, choose] = useState<number>();
+  const [selected, select] = useState<number>();
   useEffect(() => {
-    marks.chosen = chosen;
-    return () => (marks.chosen = undefined);
-  }, [chosen]);
+    markers.selected = selected;
+    return () => (markers.selected = undefined);
+  }, [selected]);
   // Its id may later be another's.
-  useEffect(() => room.on('removed', ({ id }) => choose((current) => (current === id ? undefined : current))), []);
-  const pick = async () => choose((await picker.pick('Which object?', ({ object }) => object !== undefined))?.object ?? chosen);
-  const found = [...room.objects.values()].filter((object) => SORTS[sort](object) && matches(object.name, search));
+  useEffect(() => room.on('removed', ({ id }) => select((current) => (current === id ? undefined : current))), []);
+  const pick = async () => select((await picker.pick('Which object?', ({ object }) => object !== undefined))?.object ?? selected);
+  const found = [...room.objects.values()].filter((object) => KINDS[kind](object) && matches(object.name, search));
   const listed = found.slice(0, shown);
   // One that was just added or picked may be far down the list, or not in it.
-  const special = room.objects.get(chosen ?? 0);
-  if (special && !listed.includes(special)) listed.unshift(special);
-  const narrow = (text: string, kind: string) => {
+  const selectedObject = room.objects.get(selected ?? 0);
+  if (selectedObject && !listed.includes(selectedObject)) listed.unshift(selectedObject);
+  const narrow = (text: string, newKind: string) => {
     setSearch(text);
-    setSort(kind);
-    choose(undefined);
+    setKind(newKind);
+    select(undefined);
     show(PAGE);
   };
   return (
     <>
-      <Spawner desk={desk} choose={choose} />
+      <Spawner panel={panel} select={select} />
       <div class="row">
-        <Search label="Find an object" text={search} change={(text) => narrow(text, sort)} />
-        <select class="narrow" aria-label="Which objects" value={sort} onChange={({ currentTarget }) => narrow(search, currentTarget.value)}>
-          {Object.keys(SORTS).map((each) => <option value={each}>{each}</option>)}
+        <Search label="Find an object" text={search} change={(text) => narrow(text, kind)} />
+        <select class="narrow" aria-label="Which objects" value={kind} onChange={({ currentTarget }) => narrow(search, currentTarget.value)}>
+          {Object.keys(KINDS).map((each) => <option value={each}>{each}</option>)}
         </select>
         <button onClick={() => void pick()}>Pick…</button>
       </div>
       <ul class="list tight">
-        {listed.map((object) => <Row key={object.id} desk={desk} object={object} chosen={object === special} choose={choose} />)}
+        {listed.map((object) => <Row key={object.id} panel={panel} object={object} selected={object === selectedObject} select={select} />)}
       </ul>
       <More shown={shown} total={found.length} show={show} />
       {listed.length === 0 && <p class="aside">{room.objects.size > 0 ? 'No object matches.' : 'The room has no objects.'}</p>}

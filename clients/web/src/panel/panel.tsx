@@ -4,7 +4,7 @@ import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact
 import { plain } from '../page/dom.js';
 import { cannot } from '../page/error-text.js';
 import { Confirmation } from './confirmation.js';
-import type { Desk, Question, Tools } from './context.js';
+import type { PanelContext, PanelServices, Question } from './context.js';
 import { LogTab } from './log-tab.js';
 import { ObjectsTab } from './objects-tab.js';
 import { PeopleTab } from './people-tab.js';
@@ -23,7 +23,7 @@ const SLOW_MILLISECONDS = 600;
 // Not every browser counts two taps as a double click, so Record rests for this long after a press.
 const DOUBLE_TAP_MILLISECONDS = 600;
 
-interface Asked {
+interface PendingConfirmation {
   question: Question;
   agreed: (option: boolean) => void;
 }
@@ -33,19 +33,19 @@ interface Outcome {
   failed?: boolean;
 }
 
-function Header({ desk, close }: { desk: Desk; close: () => void }) {
-  const { room } = desk;
+function Header({ panel, close }: { panel: PanelContext; close: () => void }) {
+  const { room } = panel;
   const on = !room.recording;
-  const [resting, rest] = useState(false);
+  const [debouncing, setDebouncing] = useState(false);
   const record = () => {
-    if (resting) return;
-    rest(true);
-    setTimeout(() => rest(false), DOUBLE_TAP_MILLISECONDS);
-    desk.attempt(on ? 'start recording' : 'stop recording', async () => void (await room.command({ action: 'record', on })));
+    if (debouncing) return;
+    setDebouncing(true);
+    setTimeout(() => setDebouncing(false), DOUBLE_TAP_MILLISECONDS);
+    panel.attempt(on ? 'start recording' : 'stop recording', async () => void (await room.command({ action: 'record', on })));
   };
   const reset = () => {
     const consequence = 'Every object goes back to how the scene has it, and added ones are removed. The log and the recordings stay.';
-    desk.confirm({ title: 'Reset the room?', consequence, verb: 'Reset', option: 'Also send everyone back to the start' }, 'reset the room', async (users) => {
+    panel.confirm({ title: 'Reset the room?', consequence, verb: 'Reset', option: 'Also send everyone back to the start' }, 'reset the room', async (users) => {
       await room.command({ action: 'reset', users });
       return 'Reset the room.';
     });
@@ -53,7 +53,7 @@ function Header({ desk, close }: { desk: Desk; close: () => void }) {
   return (
     <header class="row">
       <h2 class="wide">Instructor</h2>
-      <button class={on ? 'record' : 'record on'} aria-disabled={resting} onClick={record}>{on ? 'Record' : 'Stop recording'}</button>
+      <button class={on ? 'record' : 'record on'} aria-disabled={debouncing} onClick={record}>{on ? 'Record' : 'Stop recording'}</button>
       <button onClick={reset}>Reset…</button>
       <button class="close" aria-label="Close the panel" onClick={close}>✕</button>
     </header>
@@ -79,17 +79,17 @@ function Tabs({ tab, select }: { tab: Tab; select: (tab: Tab) => void }) {
   );
 }
 
-function useDesk(tools: Tools, ask: (asked: Asked) => void): [desk: Desk, outcome: Outcome | undefined, dismiss: () => void] {
-  const [outcome, tell] = useState<Outcome>();
-  const attempt: Desk['attempt'] = (what, work) => {
-    tell(undefined);
-    const slow = setTimeout(() => tools.picker.prompt ?? tell({ text: 'Working…' }), SLOW_MILLISECONDS);
+function usePanelContext(services: PanelServices, setPending: (pending: PendingConfirmation) => void): [panel: PanelContext, outcome: Outcome | undefined, dismiss: () => void] {
+  const [outcome, setOutcome] = useState<Outcome>();
+  const attempt: PanelContext['attempt'] = (what, work) => {
+    setOutcome(undefined);
+    const slow = setTimeout(() => services.picker.prompt ?? setOutcome({ text: 'Working…' }), SLOW_MILLISECONDS);
     void work()
-      .then((text) => tell(text ? { text: plain(text) } : undefined), (error) => tell({ text: plain(cannot(what, error)), failed: true }))
+      .then((text) => setOutcome(text ? { text: plain(text) } : undefined), (error) => setOutcome({ text: plain(cannot(what, error)), failed: true }))
       .finally(() => clearTimeout(slow));
   };
-  const confirm: Desk['confirm'] = (question, what, work) => ask({ question, agreed: (option) => attempt(what, () => work(option)) });
-  return [{ ...tools, attempt, confirm }, outcome, () => tell(undefined)];
+  const confirm: PanelContext['confirm'] = (question, what, work) => setPending({ question, agreed: (option) => attempt(what, () => work(option)) });
+  return [{ ...services, attempt, confirm }, outcome, () => setOutcome(undefined)];
 }
 
 /** A control that goes away, as with its user's row, would leave the keys to the avatar. They go to `fallback` instead. */
@@ -100,10 +100,10 @@ function useKeptFocus(fallback: () => HTMLElement | null): void {
   });
 }
 
-export function Panel({ tools, open, close }: { tools: Tools; open: boolean; close: () => void }) {
+export function Panel({ services, open, close }: { services: PanelServices; open: boolean; close: () => void }) {
   const [tab, select] = useState<Tab>('People');
-  const [asked, ask] = useState<Asked>();
-  const [desk, outcome, dismiss] = useDesk(tools, ask);
+  const [pending, setPending] = useState<PendingConfirmation>();
+  const [panel, outcome, dismiss] = usePanelContext(services, setPending);
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   const body = useRef<HTMLDivElement>(null);
   useKeptFocus(() => body.current);
@@ -112,17 +112,17 @@ export function Panel({ tools, open, close }: { tools: Tools; open: boolean; clo
     const timer = setInterval(redraw, REDRAW_MILLISECONDS);
     return () => clearInterval(timer);
   }, [open]);
-  useEffect(() => tools.marks.showZones(tools.marks.keepsZones || (open && tab === 'Zones')), [open, tab]);
+  useEffect(() => services.markers.showZones(services.markers.keepsZones || (open && tab === 'Zones')), [open, tab]);
   // In a room that has started afresh, the id in a question may be someone else's.
-  useEffect(() => tools.room.on('reconnect', ({ resumed }) => resumed || (ask(undefined), tools.picker.cancel())), []);
+  useEffect(() => services.room.on('reconnect', ({ resumed }) => resumed || (setPending(undefined), services.picker.cancel())), []);
   if (!open) return null;
 
   const answer = (option?: boolean) => {
-    ask(undefined);
-    if (option !== undefined) asked?.agreed(option);
+    setPending(undefined);
+    if (option !== undefined) pending?.agreed(option);
   };
-  const turnTo = (name: Tab) => {
-    tools.picker.cancel();
+  const switchTab = (name: Tab) => {
+    services.picker.cancel();
     dismiss();
     select(name);
   };
@@ -130,15 +130,15 @@ export function Panel({ tools, open, close }: { tools: Tools; open: boolean; clo
   return (
     <>
       <aside class="own-keys" aria-label="Instructor's panel" tabIndex={-1} onKeyDown={({ key }) => key === 'Escape' && close()}>
-        <Header desk={desk} close={close} />
-        <Tabs tab={tab} select={turnTo} />
-        <div key={tab} ref={body} id="tab" role="tabpanel" aria-label={tab} tabIndex={-1}><Content desk={desk} /></div>
+        <Header panel={panel} close={close} />
+        <Tabs tab={tab} select={switchTab} />
+        <div key={tab} ref={body} id="tab" role="tabpanel" aria-label={tab} tabIndex={-1}><Content panel={panel} /></div>
         <footer>
           <p role="status">{!outcome?.failed && outcome?.text}</p>
           <p role="alert" class="problem">{outcome?.failed && outcome.text}</p>
         </footer>
       </aside>
-      {asked && <Confirmation question={asked.question} answer={answer} />}
+      {pending && <Confirmation question={pending.question} answer={answer} />}
     </>
   );
 }

@@ -13,7 +13,7 @@ const RING = 0.03;
 
 export class Picker extends THREE.Mesh {
   onChange?: () => void;
-  #asked?: { prompt: string; suits: (hit: RayHit) => boolean; answer: (hit?: RayHit) => void };
+  #request?: { prompt: string; accepts: (hit: RayHit) => boolean; answer: (hit?: RayHit) => void };
   /** From -1 to 1 across the view. */
   readonly #aim = new THREE.Vector2();
   readonly #pressedAt = new THREE.Vector2();
@@ -23,8 +23,8 @@ export class Picker extends THREE.Mesh {
     private readonly camera: THREE.Camera,
     private readonly canvas: HTMLCanvasElement,
   ) {
-    const paint = new THREE.MeshBasicMaterial({ color: '#f0a24a', toneMapped: false, transparent: true, depthTest: false });
-    super(new THREE.TorusGeometry(1, 0.14, 8, 40).rotateX(Math.PI / 2), paint);
+    const material = new THREE.MeshBasicMaterial({ color: '#f0a24a', toneMapped: false, transparent: true, depthTest: false });
+    super(new THREE.TorusGeometry(1, 0.14, 8, 40).rotateX(Math.PI / 2), material);
     Object.assign(this, { name: 'picker', visible: false });
     canvas.addEventListener('pointermove', (event) => this.#point(event));
     canvas.addEventListener('pointerdown', ({ clientX, clientY }) => this.#pressedAt.set(clientX, clientY));
@@ -35,20 +35,20 @@ export class Picker extends THREE.Mesh {
 
   /** What is being asked for, if anything. */
   get prompt(): string | undefined {
-    return this.#asked?.prompt;
+    return this.#request?.prompt;
   }
 
   /** Resolves to nothing if it is cancelled. The keys are the scene's meanwhile, to walk and look. */
-  async pick(prompt: string, suits: (hit: RayHit) => boolean = () => true): Promise<RayHit | undefined> {
+  async pick(prompt: string, accepts: (hit: RayHit) => boolean = () => true): Promise<RayHit | undefined> {
     this.cancel();
     const focused = document.activeElement as HTMLElement | null;
     focused?.blur();
     this.#aim.set(0, 0);
     const hit = await new Promise<RayHit | undefined>((answer) => {
-      this.#asked = { prompt, suits, answer };
+      this.#request = { prompt, accepts, answer };
       this.onChange?.();
     });
-    if (!this.#asked && document.activeElement === document.body) focused?.focus();
+    if (!this.#request && document.activeElement === document.body) focused?.focus();
     return hit;
   }
 
@@ -66,18 +66,18 @@ export class Picker extends THREE.Mesh {
   }
 
   #end(hit: RayHit | undefined): void {
-    this.#asked?.answer(hit);
-    this.#asked = undefined;
+    this.#request?.answer(hit);
+    this.#request = undefined;
     this.onChange?.();
   }
 
   #hit(): RayHit | undefined {
-    if (!this.#asked) return undefined;
+    if (!this.#request) return undefined;
     const caster = new THREE.Raycaster();
     this.camera.updateWorldMatrix(true, false);
     caster.setFromCamera(this.#aim, this.camera);
     const hit = this.world.room.raycast(toVec3(this.world.worldToLocal(caster.ray.origin)), toVec3(caster.ray.direction), RANGE);
-    return hit && this.#asked.suits(hit) ? hit : undefined;
+    return hit && this.#request.accepts(hit) ? hit : undefined;
   }
 
   #choose(): void {
@@ -90,14 +90,14 @@ export class Picker extends THREE.Mesh {
   }
 
   #click(event: MouseEvent): void {
-    if (!this.#asked || event.target !== this.canvas) return;
+    if (!this.#request || event.target !== this.canvas) return;
     event.stopPropagation();
     this.#point(event);
     if (this.#pressedAt.distanceTo({ x: event.clientX, y: event.clientY }) <= CLICK_SLOP) this.#choose();
   }
 
   #press(event: KeyboardEvent): void {
-    if (!this.#asked || event.repeat) return;
+    if (!this.#request || event.repeat) return;
     if (event.code === 'Escape') {
       event.stopPropagation();
       return this.cancel();

@@ -8,7 +8,7 @@ import { pointOf, rotationOf, toVec3, UP } from '../math.js';
 // An object is let go this far off the surface.
 const GAP = 0.003;
 // The floor comes last, so that it wins where there is too little room.
-const WAYS: Vec3[] = [[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1], [0, 1, 0], [0, -1, 0]];
+const AXES: Vec3[] = [[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1], [0, 1, 0], [0, -1, 0]];
 // Someone who is brought stands this far away, in the first of these directions that has room, in eighths of a turn from ahead.
 const TALKING_DISTANCE = 1.2;
 const DIRECTIONS = [0, 1, -1, 2, -2, 3, -3, 4];
@@ -30,22 +30,22 @@ export function middleOf({ min, max }: Bounds): Vector3 {
 export function restingOn(room: Room, { point, normal }: RayHit, bounds: Bounds, rotation: Quat, own?: number): Vec3 {
   const turn = new Quaternion(...rotation).normalize();
   const half = pointOf(bounds.max).sub(middleOf(bounds));
-  const reach = (way: Vector3) => {
-    const { x, y, z } = way.clone().applyQuaternion(turn.clone().invert());
+  const reach = (direction: Vector3) => {
+    const { x, y, z } = direction.clone().applyQuaternion(turn.clone().invert());
     return half.dot({ x: Math.abs(x), y: Math.abs(y), z: Math.abs(z) }) + GAP;
   };
   const middle = pointOf(point).addScaledVector(pointOf(normal), reach(pointOf(normal)));
-  for (const way of WAYS.map((each) => pointOf(each))) {
-    const hit = firstBesides(room, middle, way, reach(way), own);
-    if (hit) middle.copy(pointOf(hit.point)).addScaledVector(way, -reach(way));
+  for (const direction of AXES.map((each) => pointOf(each))) {
+    const hit = raycastIgnoring(room, middle, direction, reach(direction), own);
+    if (hit) middle.copy(pointOf(hit.point)).addScaledVector(direction, -reach(direction));
   }
   return toVec3(middle.sub(middleOf(bounds).applyQuaternion(turn)));
 }
 
-function firstBesides(room: Room, from: Vector3, way: Vector3, range: number, own?: number): RayHit | undefined {
-  const hit = range > 0 ? room.raycast(toVec3(from), toVec3(way), range) : undefined;
+function raycastIgnoring(room: Room, from: Vector3, direction: Vector3, range: number, own?: number): RayHit | undefined {
+  const hit = range > 0 ? room.raycast(toVec3(from), toVec3(direction), range) : undefined;
   if (!own || hit?.object !== own) return hit;
-  return firstBesides(room, pointOf(hit.point).addScaledVector(way, GAP), way, range - hit.distance - GAP, own);
+  return raycastIgnoring(room, pointOf(hit.point).addScaledVector(direction, GAP), direction, range - hit.distance - GAP, own);
 }
 
 /** Where an object is after a quarter turn about the upright through its middle. */

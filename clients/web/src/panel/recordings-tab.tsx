@@ -1,11 +1,11 @@
 // The room's recordings, newest first: to replay, download or delete.
 
 import { useState } from 'preact/hooks';
-import { causeOfStop } from '../page/recording.js';
+import { stopCause } from '../page/recording.js';
 import type { Api } from './api.js';
-import type { Desk } from './context.js';
+import type { PanelContext } from './context.js';
+import { LoadStatus, useResource } from './use-resource.js';
 import { More, PAGE } from './widgets.js';
-import { Progress, useReading } from './use-resource.js';
 
 interface Summary {
   id: string;
@@ -22,7 +22,7 @@ const STATUSES: Record<string, string | undefined> = {
   cut: 'Cut short by a crash; it plays up to there',
   unreadable: 'This server cannot read it',
 };
-const GROWING_SECONDS = 2;
+const OPEN_MAX_AGE_SECONDS = 2;
 
 const isOpen = ({ status }: Summary) => status === 'recording' || status === 'waiting';
 
@@ -42,18 +42,18 @@ function describeLength({ duration = 0, bytes = 0 }: Summary): string {
   return `${time} · ${bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`}`;
 }
 
-function Row({ desk, summary, path, refresh }: { desk: Desk; summary: Summary; path: string; refresh: () => void }) {
-  const { api, address } = desk;
+function Row({ panel, summary, path, refresh }: { panel: PanelContext; summary: Summary; path: string; refresh: () => void }) {
+  const { api, address } = panel;
   const { id, status, reason, started } = summary;
   const title = started ? new Date(started).toLocaleString([], { dateStyle: 'medium', timeStyle: 'medium' }) : id;
-  const cause = causeOfStop(reason);
+  const cause = stopCause(reason);
   const note = STATUSES[status] ?? (cause && `Ended: ${cause}`);
   // No link, whose address would have the token in it for anyone that it was copied to.
   const replay = () => open(address.page('replay.html', { room: address.room, recording: id }), '_blank', 'noopener');
-  const download = () => desk.attempt('download the recording', () => api.download(`${id}.hfr`, `${path}/file`).then(() => `Downloaded ${id}.hfr.`));
+  const download = () => panel.attempt('download the recording', () => api.download(`${id}.hfr`, `${path}/file`).then(() => `Downloaded ${id}.hfr.`));
   const remove = () => {
     const consequence = `${isOpen(summary) ? 'Recording stops, and the' : 'The'} file is deleted from the server for good.`;
-    desk.confirm({ title: `Delete the recording of ${title}?`, consequence, verb: 'Delete' }, 'delete the recording', async () => {
+    panel.confirm({ title: `Delete the recording of ${title}?`, consequence, verb: 'Delete' }, 'delete the recording', async () => {
       await api.send('DELETE', path).finally(refresh);
       return 'Deleted the recording.';
     });
@@ -71,25 +71,25 @@ function Row({ desk, summary, path, refresh }: { desk: Desk; summary: Summary; p
   );
 }
 
-export function RecordingsTab({ desk }: { desk: Desk }) {
-  const { room, api, address } = desk;
+export function RecordingsTab({ panel }: { panel: PanelContext }) {
+  const { room, api, address } = panel;
   const [shown, show] = useState(PAGE);
   const path = `rooms/${address.room}/recordings`;
-  const reading = useReading(room, {
+  const resource = useResource(room, {
     what: 'list the recordings',
     read: () => list(api, path),
     outdatedBy: (kind) => kind.startsWith('recording_'),
-    lasts: (all) => (room.recording || all.some(isOpen) ? GROWING_SECONDS : undefined),
+    maxAge: (all) => (room.recording || all.some(isOpen) ? OPEN_MAX_AGE_SECONDS : undefined),
   });
-  const all = reading.value ?? [];
+  const all = resource.value ?? [];
   return (
     <>
-      <Progress of={reading} />
+      <LoadStatus of={resource} />
       <ul class="list">
-        {all.slice(0, shown).map((summary) => <Row key={summary.id} desk={desk} summary={summary} path={`${path}/${summary.id}`} refresh={reading.refresh} />)}
+        {all.slice(0, shown).map((summary) => <Row key={summary.id} panel={panel} summary={summary} path={`${path}/${summary.id}`} refresh={resource.refresh} />)}
       </ul>
       <More shown={shown} total={all.length} show={show} />
-      {reading.value?.length === 0 && <p class="aside">This room has no recordings. Record, at the top, starts one, and everyone in the room sees that it is on.</p>}
+      {resource.value?.length === 0 && <p class="aside">This room has no recordings. Record, at the top, starts one, and everyone in the room sees that it is on.</p>}
     </>
   );
 }

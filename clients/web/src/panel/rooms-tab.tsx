@@ -3,24 +3,24 @@
 import { roomUrl } from 'holdfast-client';
 import { useState } from 'preact/hooks';
 import type { Scenes } from './api.js';
-import type { Desk } from './context.js';
+import type { PanelContext } from './context.js';
+import { LoadStatus, useResource } from './use-resource.js';
 import { count, Form, PAGE, Pager } from './widgets.js';
-import { Progress, useReading } from './use-resource.js';
 
 interface Rooms {
   rooms: { name: string; scene: string; users: number; recording?: string }[];
   next?: string;
 }
 
-const FRESH_SECONDS = 5;
+const MAX_AGE_SECONDS = 5;
 const outdatedBy = (kind: string) => ['join', 'leave', 'recording_started', 'recording_stopped'].includes(kind);
 
-function Creator({ desk, created }: { desk: Desk; created: () => void }) {
-  const { room, api } = desk;
-  const reading = useReading(room, { what: 'list the scenes', read: () => api.get<Scenes>('scenes') });
-  if (!reading.value) return <Progress of={reading} />;
+function Creator({ panel, created }: { panel: PanelContext; created: () => void }) {
+  const { room, api } = panel;
+  const resource = useResource(room, { what: 'list the scenes', read: () => api.get<Scenes>('scenes') });
+  if (!resource.value) return <LoadStatus of={resource} />;
   const create = (name: string, scene: string) =>
-    desk.attempt('create the room', async () => {
+    panel.attempt('create the room', async () => {
       // Throws at a name that is not valid, which could otherwise make another path.
       roomUrl(name);
       const status = await api.send('PUT', `rooms/${name}`, { scene });
@@ -30,25 +30,25 @@ function Creator({ desk, created }: { desk: Desk; created: () => void }) {
   return (
     <Form label="Create a room" send={({ name, scene }) => create(name.trim(), scene)}>
       <input name="name" aria-label="Name of the new room" placeholder="New room" autocomplete="off" required />
-      <select name="scene" aria-label="Scene">{reading.value.scenes.map(({ name }) => <option value={name}>{name}</option>)}</select>
+      <select name="scene" aria-label="Scene">{resource.value.scenes.map(({ name }) => <option value={name}>{name}</option>)}</select>
       <button class="primary">Create</button>
     </Form>
   );
 }
 
-export function RoomsTab({ desk }: { desk: Desk }) {
-  const { room, api, address } = desk;
+export function RoomsTab({ panel }: { panel: PanelContext }) {
+  const { room, api, address } = panel;
   const [starts, go] = useState<string[]>([]);
   const after = starts.at(-1);
-  const reading = useReading(room, { what: 'list the rooms', read: () => api.get<Rooms>('rooms', { after, limit: PAGE }), outdatedBy, lasts: () => FRESH_SECONDS }, after);
-  const { rooms = [], next } = reading.value ?? {};
+  const resource = useResource(room, { what: 'list the rooms', read: () => api.get<Rooms>('rooms', { after, limit: PAGE }), outdatedBy, maxAge: () => MAX_AGE_SECONDS }, after);
+  const { rooms = [], next } = resource.value ?? {};
   const { name: own } = address.options;
   const enter = (name: string) => location.assign(address.page('', { room: name, role: 'instructor', ...(own && { name: own }) }));
   const everywhere = (address.claims.room ?? '*') === '*';
   return (
     <>
-      {everywhere ? <Creator desk={desk} created={reading.refresh} /> : <p class="aside">Your link is for this room alone. To see or create others, ask for a link to all rooms.</p>}
-      <Progress of={reading} />
+      {everywhere ? <Creator panel={panel} created={resource.refresh} /> : <p class="aside">Your link is for this room alone. To see or create others, ask for a link to all rooms.</p>}
+      <LoadStatus of={resource} />
       <ul class="list tight">
         {rooms.map(({ name, scene, users, recording }) => (
           <li key={name} class="row title">

@@ -7,24 +7,24 @@ import { cannot } from '../page/error-text.js';
 // However busy the room is, a tab asks no more often than this.
 const PAUSE_MILLISECONDS = 400;
 
-export interface Reading<T> {
+export interface Resource<T> {
   value?: T;
   problem?: string;
   refresh: () => void;
 }
 
-interface Source<T> {
+interface ResourceOptions<T> {
   /** Goes after "Cannot" if it fails. */
   what: string;
   read: (previous?: T) => Promise<T>;
   /** Whether an event of this kind may have outdated it. */
   outdatedBy?: (kind: string) => boolean;
   /** The seconds after which to read it again in any case. */
-  lasts?: (value: T) => number | undefined;
+  maxAge?: (value: T) => number | undefined;
 }
 
 /** Reads one at a time, and once more if it was asked to meanwhile. */
-function keepReading<T>({ what, read, lasts }: Source<T>, show: (outcome: Omit<Reading<T>, 'refresh'>) => void) {
+function poll<T>({ what, read, maxAge }: ResourceOptions<T>, show: (outcome: Omit<Resource<T>, 'refresh'>) => void) {
   let value: T | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let [busy, wanted, ended] = [false, false, false];
@@ -41,7 +41,7 @@ function keepReading<T>({ what, read, lasts }: Source<T>, show: (outcome: Omit<R
     show({ value, problem });
     timer = setTimeout(() => {
       busy = false;
-      const seconds = wanted ? 0 : value && !problem ? lasts?.(value) : undefined;
+      const seconds = wanted ? 0 : value && !problem ? maxAge?.(value) : undefined;
       if (seconds !== undefined) timer = setTimeout(() => void refresh(), 1000 * seconds);
     }, PAUSE_MILLISECONDS);
   };
@@ -53,13 +53,13 @@ function keepReading<T>({ what, read, lasts }: Source<T>, show: (outcome: Omit<R
 }
 
 /** Has nothing from when `key` changes until that is read. After a reconnection it reads from the start, since the server may be a new one. */
-export function useReading<T>(room: Room, source: Source<T>, key = ''): Reading<T> {
-  const [outcome, setOutcome] = useState<Omit<Reading<T>, 'refresh'> & { key?: string }>({});
+export function useResource<T>(room: Room, options: ResourceOptions<T>, key = ''): Resource<T> {
+  const [outcome, setOutcome] = useState<Omit<Resource<T>, 'refresh'> & { key?: string }>({});
   const [reconnections, count] = useState(0);
   const again = useRef(() => {});
   useEffect(() => {
-    const { refresh, end } = keepReading(source, (fresh) => setOutcome({ ...fresh, key }));
-    const ends = [end, room.on('event', ({ kind }) => source.outdatedBy?.(kind) && refresh()), room.on('reconnect', () => count(reconnections + 1))];
+    const { refresh, end } = poll(options, (fresh) => setOutcome({ ...fresh, key }));
+    const ends = [end, room.on('event', ({ kind }) => options.outdatedBy?.(kind) && refresh()), room.on('reconnect', () => count(reconnections + 1))];
     again.current = refresh;
     refresh();
     return () => ends.forEach((each) => each());
@@ -67,8 +67,8 @@ export function useReading<T>(room: Room, source: Source<T>, key = ''): Reading<
   return { ...(outcome.key === key && outcome), refresh: () => again.current() };
 }
 
-/** Says that a reading has failed, or has yet to come. */
-export function Progress({ of: { value, problem, refresh } }: { of: Reading<unknown> }) {
+/** Says that a resource has failed to load, or has yet to come. */
+export function LoadStatus({ of: { value, problem, refresh } }: { of: Resource<unknown> }) {
   if (!problem) return value ? null : <p class="aside">Loading…</p>;
   return (
     <p class="problem" role="alert">

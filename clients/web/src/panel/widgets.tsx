@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Desk } from './context.js';
+import type { PanelContext } from './context.js';
 
 export const PAGE = 50;
 
@@ -11,7 +11,7 @@ export function count(number: number, one: string, several = `${one}s`): string 
 }
 
 /** A state that outlasts a change of tab, and the closing of the panel. */
-export function useKept<T>({ memory }: Desk, key: string, initial: T): [T, (value: T) => void] {
+export function usePersistentState<T>({ memory }: PanelContext, key: string, initial: T): [T, (value: T) => void] {
   const [value, set] = useState((memory.get(key) as T | undefined) ?? initial);
   return [value, (fresh) => set(memory.set(key, fresh).get(key) as T)];
 }

@@ -1,13 +1,13 @@
-// The scene's zones, with who and what is in each by the server's word.
+// The scene's zones, with who and what is in each by the server's count.
 
 import type { Zone } from 'holdfast-client';
 import { useState } from 'preact/hooks';
 import { pointOf } from '../math.js';
 import { Person } from '../page/person.js';
-import type { Desk } from './context.js';
+import type { PanelContext } from './context.js';
 import { zoneColor } from './markers.js';
+import { LoadStatus, useResource } from './use-resource.js';
 import { count } from './widgets.js';
-import { Progress, useReading } from './use-resource.js';
 
 interface Occupants {
   name: string;
@@ -17,7 +17,7 @@ interface Occupants {
 
 const FEW = 12;
 
-function Contents({ desk: { room }, inside }: { desk: Desk; inside: Occupants }) {
+function OccupantList({ panel: { room }, inside }: { panel: PanelContext; inside: Occupants }) {
   const [all, showAll] = useState(false);
   const users = inside.users.flatMap((id) => (id === room.id ? room.self : (room.users.get(id) ?? [])));
   const objects = inside.objects.flatMap((id) => room.objects.get(id) ?? []);
@@ -34,34 +34,34 @@ function Contents({ desk: { room }, inside }: { desk: Desk; inside: Occupants })
   );
 }
 
-export function ZonesTab({ desk }: { desk: Desk }) {
-  const { room, api, address, watch, marks } = desk;
-  const reading = useReading(room, {
+export function ZonesTab({ panel }: { panel: PanelContext }) {
+  const { room, api, address, viewpoint, markers } = panel;
+  const resource = useResource(room, {
     what: 'read the zones',
     read: async () => (await api.get<{ zones: Occupants[] }>(`rooms/${address.room}`)).zones,
     outdatedBy: (kind) => ['zone_enter', 'zone_leave', 'added', 'reset'].includes(kind),
   });
   if (room.zones.size === 0) return <p class="aside">This scene has no zones. They are named boxes in the scene file.</p>;
   const row = (zone: Zone, index: number) => {
-    const inside = reading.value?.find(({ name }) => name === zone.name);
+    const inside = resource.value?.find(({ name }) => name === zone.name);
     return (
       <li key={zone.name} aria-label={zone.name}>
         <div class="row title">
           <span class="dot square" style={{ background: zoneColor(index).getStyle() }} />
           <bdi>{zone.name}</bdi>
-          <button class="last" aria-label={`Go and see ${zone.name}`} onClick={() => watch.fly(pointOf(zone.position), pointOf(zone.size).length())}>Go and see</button>
+          <button class="last" aria-label={`Go and see ${zone.name}`} onClick={() => viewpoint.fly(pointOf(zone.position), pointOf(zone.size).length())}>Go and see</button>
         </div>
-        {inside && <Contents desk={desk} inside={inside} />}
+        {inside && <OccupantList panel={panel} inside={inside} />}
       </li>
     );
   };
   return (
     <>
       <label class="check">
-        <input type="checkbox" defaultChecked={marks.keepsZones} onChange={({ currentTarget }) => (marks.keepsZones = currentTarget.checked)} />
+        <input type="checkbox" defaultChecked={markers.keepsZones} onChange={({ currentTarget }) => (markers.keepsZones = currentTarget.checked)} />
         Keep showing them after I leave this tab
       </label>
-      <Progress of={reading} />
+      <LoadStatus of={resource} />
       <ul class="list">{[...room.zones.values()].map(row)}</ul>
     </>
   );

@@ -46,12 +46,12 @@ function gradient(colorAt: (height: number) => THREE.Color): THREE.Texture {
   });
 }
 
-function backdrop(height: number): THREE.Color {
+function backgroundColor(height: number): THREE.Color {
   const horizon = new THREE.Color('#e4edf3');
   return horizon.lerp(new THREE.Color(height > 0 ? '#6fa6dc' : '#8d969c'), Math.abs(height) ** 0.5);
 }
 
-function surroundings(height: number): THREE.Color {
+function environmentColor(height: number): THREE.Color {
   return GROUND.clone().lerp(SKY, THREE.MathUtils.smoothstep(height, -0.3, 0.4));
 }
 
@@ -82,12 +82,12 @@ export class Lighting {
   }
 
   /** Turns shadows and reflections on or off. */
-  set rich(rich: boolean) {
-    const panoramas = rich ? (this.#panoramas ??= { background: gradient(backdrop), environment: gradient(surroundings) }) : undefined;
-    this.root.background = panoramas?.background ?? backdrop(0.2);
+  set highQuality(highQuality: boolean) {
+    const panoramas = highQuality ? (this.#panoramas ??= { background: gradient(backgroundColor), environment: gradient(environmentColor) }) : undefined;
+    this.root.background = panoramas?.background ?? backgroundColor(0.2);
     this.root.environment = panoramas?.environment ?? null;
-    this.#sky.visible = !rich;
-    this.renderer.shadowMap.enabled = this.#key.castShadow = rich;
+    this.#sky.visible = !highQuality;
+    this.renderer.shadowMap.enabled = this.#key.castShadow = highQuality;
   }
 
   /** Has the scenery cast and take shadows. */

@@ -22,7 +22,7 @@ export function isWithin({ object, bounds }: Prop, view: View, { position, radiu
   return points.some((point) => point.applyMatrix4(place).distanceTo(new THREE.Vector3(...position)) <= radius);
 }
 
-export class SocketMarks extends THREE.Group {
+export class SocketMarkers extends THREE.Group {
   /** By the socket's name. */
   readonly #bubbles = new Map<string, THREE.Mesh<THREE.BufferGeometry, THREE.MeshBasicMaterial>>();
 

@@ -3,13 +3,13 @@
 import { HoldfastError, type View } from 'holdfast-client';
 import { guarded, type World } from 'holdfast-client/three';
 import * as THREE from 'three';
-import { Lighting } from './lighting.js';
 import { pointOf } from '../math.js';
 import { Quality } from '../vr/quality.js';
+import { Lighting } from './lighting.js';
 
-function createRenderer(canvas: HTMLCanvasElement, rich: boolean): THREE.WebGLRenderer {
+function createRenderer(canvas: HTMLCanvasElement, highQuality: boolean): THREE.WebGLRenderer {
   try {
-    return new THREE.WebGLRenderer({ canvas, antialias: rich, powerPreference: 'high-performance' });
+    return new THREE.WebGLRenderer({ canvas, antialias: highQuality, powerPreference: 'high-performance' });
   } catch (error) {
     throw new HoldfastError('graphics', `WebGL 2 is off or missing: ${(error as Error).message}`);
   }
@@ -27,15 +27,15 @@ export class Stage {
   /** Fitting clears the canvas, so it waits for the next frame. */
   #resized = false;
 
-  /** Without `rich`, there are no shadows, reflections or antialiasing. */
-  constructor(canvas: HTMLCanvasElement, rich: boolean) {
-    this.renderer = createRenderer(canvas, rich);
+  /** Without `highQuality`, there are no shadows, reflections or antialiasing. */
+  constructor(canvas: HTMLCanvasElement, highQuality: boolean) {
+    this.renderer = createRenderer(canvas, highQuality);
     this.renderer.toneMapping = THREE.NeutralToneMapping;
-    this.renderer.setPixelRatio(rich ? Math.min(devicePixelRatio, 2) : 1);
-    THREE.Texture.DEFAULT_ANISOTROPY = rich ? 8 : 1;
+    this.renderer.setPixelRatio(highQuality ? Math.min(devicePixelRatio, 2) : 1);
+    THREE.Texture.DEFAULT_ANISOTROPY = highQuality ? 8 : 1;
     this.#lighting = new Lighting(this.renderer, this.#root);
-    this.#lighting.rich = rich;
-    this.quality = new Quality(this.renderer.xr, rich, (on) => (this.#lighting.rich = on));
+    this.#lighting.highQuality = highQuality;
+    this.quality = new Quality(this.renderer.xr, highQuality, (on) => (this.#lighting.highQuality = on));
     new ResizeObserver(() => (this.#resized = true)).observe(canvas);
     this.renderer.xr.addEventListener('sessionend', () => this.#fit());
     this.#fit();

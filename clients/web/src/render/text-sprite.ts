@@ -3,9 +3,9 @@
 import { Label } from 'holdfast-client/three';
 import { Group } from 'three';
 
-const WIDEST = 2.2;
+const MAX_WIDTH = 2.2;
 
-export class Sign extends Group {
+export class TextSprite extends Group {
   #label?: Label;
   #text = '';
 
@@ -24,7 +24,7 @@ export class Sign extends Group {
     this.#label?.removeFromParent().dispose();
     this.#label = undefined;
     if (!text) return;
-    this.#label = new Label(text, WIDEST);
+    this.#label = new Label(text, MAX_WIDTH);
     this.#label.center.x = this.anchor;
     this.#label.material.depthTest = false;
     this.#label.renderOrder = 2;

@@ -2,7 +2,7 @@ import { meshesOf, type Prop } from 'holdfast-client/three';
 import { Matrix4, Vector3 } from 'three';
 
 /** The corners of an object's triangles in its own frame, three by three and counter-clockwise from outside. */
-export function cornersOf(prop: Prop): Vector3[] {
+export function verticesOf(prop: Prop): Vector3[] {
   prop.updateWorldMatrix(true, true);
   const toOwn = prop.matrixWorld.clone().invert();
   return meshesOf(prop).flatMap(({ geometry, matrixWorld }) => {

@@ -1,12 +1,12 @@
 // What the page says when it cannot show the recording.
 
-import type { Failure } from '../page/loading-screen.js';
 import { codeOf } from '../page/error-text.js';
+import type { ErrorTitle } from '../page/loading-screen.js';
 
 const NOT_ADMITTED = { title: 'You cannot watch this recording', advice: "Open it from the instructor's panel in its room." };
 const MISSING = { title: 'There is no such recording', advice: 'It may have been deleted. Check the link that you were given.' };
 
-const BY_CODE: Record<string, Failure | undefined> = {
+const BY_CODE: Record<string, ErrorTitle | undefined> = {
   bad_url: { ...NOT_ADMITTED, title: 'This address is not right', cause: 'it does not say which room or which recording' },
   unreachable: { title: 'Cannot reach the server' },
   token_required: { ...NOT_ADMITTED, cause: 'only an instructor may' },
@@ -21,6 +21,6 @@ const BY_CODE: Record<string, Failure | undefined> = {
   unknown_scene: { title: "The recording's scene is missing", advice: 'It can be watched once the server has that scene again.' },
 };
 
-export function failureOf(error: unknown): Failure {
+export function errorTitleOf(error: unknown): ErrorTitle {
   return BY_CODE[codeOf(error)] ?? { title: 'The recording cannot be shown' };
 }

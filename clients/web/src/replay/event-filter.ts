@@ -18,7 +18,7 @@ export function laneOf({ kind, object }: RecordedEvent): number {
   return object && kind.startsWith('zone_') ? 0 : (LANE_OF.get(kind) ?? LANES.length - 1);
 }
 
-export class Selection {
+export class EventFilter {
   /** A new list after each change. */
   events: readonly RecordedEvent[] = [];
   readonly hidden = new Set<number>();

@@ -3,9 +3,9 @@
 import { countUntil, type RecordedEvent } from 'holdfast-client/replay';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { sentence } from '../page/event-text.js';
+import { LANES } from './event-filter.js';
 import { EventLine } from './event-line.js';
 import type { Player } from './player.js';
-import { LANES } from './event-filter.js';
 
 // As in the style sheet.
 const ROW_PIXELS = 26;
@@ -27,7 +27,7 @@ function Row({ player, event, index, current }: { player: Player; event: Recorde
 }
 
 function Rows({ player }: { player: Player }) {
-  const { events } = player.selection;
+  const { events } = player.eventFilter;
   const current = countUntil(events, player.replay.time) - 1;
   const box = useRef<HTMLDivElement>(null);
   const [top, setTop] = useState(0);
@@ -54,17 +54,17 @@ function Rows({ player }: { player: Player }) {
 }
 
 export function EventList({ player }: { player: Player }) {
-  const { selection, replay } = player;
-  const [shown, all] = [selection.events.length, replay.events.length];
+  const { eventFilter, replay } = player;
+  const [shown, all] = [eventFilter.events.length, replay.events.length];
   return (
     <section id="events" class="panel" aria-label="Events">
       <div class="field">
-        <input type="search" aria-label="Search the events" placeholder="Search the events" value={selection.search} onInput={({ currentTarget }) => (selection.search = currentTarget.value)} />
+        <input type="search" aria-label="Search the events" placeholder="Search the events" value={eventFilter.search} onInput={({ currentTarget }) => (eventFilter.search = currentTarget.value)} />
         <small id="count">{shown < all && `${shown.toLocaleString()} of `}{all.toLocaleString()}</small>
       </div>
       <div class="choices">
         {LANES.map(({ name, color }, lane) => (
-          <button key={name} class="lane" aria-pressed={!selection.hidden.has(lane)} onClick={() => selection.toggle(lane)}>
+          <button key={name} class="lane" aria-pressed={!eventFilter.hidden.has(lane)} onClick={() => eventFilter.toggle(lane)}>
             <span class="stripe" style={{ background: color }} />
             {name}
           </button>

@@ -19,7 +19,7 @@ export function bindKeys(player: Player): void {
   onKey('KeyZ', () => player.changeSpeed(-1));
   onKey('KeyX', () => player.changeSpeed(1));
   onKey('KeyR', () => player.reverse());
-  onKey('KeyU', () => (player.listing = !player.listing));
+  onKey('KeyU', () => (player.showEvents = !player.showEvents));
   onKey('KeyF', ({ shiftKey }) => player.followNext(shiftKey ? -1 : 1));
   onKey('KeyV', () => observer.user && (observer.behind = !observer.behind));
   onKey('Escape', () => observer.follow(undefined));

@@ -8,7 +8,7 @@ import type { Stage } from '../render/stage.js';
 // For what changes unseen, such as a graphics context that was lost and is back.
 const AT_LEAST_EVERY_MILLISECONDS = 500;
 
-export class Picture {
+export class LazyRenderer {
   #drawn = '';
   #drawnAt = 0;
   #time = 0;

@@ -3,71 +3,71 @@
 import { HoldfastError } from 'holdfast-client';
 import { openReplay, recordingUrl, type Replay } from 'holdfast-client/replay';
 import { guarded, World } from 'holdfast-client/three';
-import { Address } from '../page/address.js';
-import { Cover } from '../page/loading-screen.js';
-import { Hud } from '../page/hud.js';
-import { MISSING_MESH } from '../page/error-text.js';
-import { Stage } from '../render/stage.js';
 import { Observer } from '../observer/observer.js';
-import { failureOf } from './error-titles.js';
+import { Address } from '../page/address.js';
+import { MISSING_MESH } from '../page/error-text.js';
+import { Hud } from '../page/hud.js';
+import { LoadingScreen } from '../page/loading-screen.js';
+import { Stage } from '../render/stage.js';
+import { errorTitleOf } from './error-titles.js';
 import { bindKeys } from './keys.js';
-import { readMoment } from './permalink.js';
+import { LazyRenderer } from './lazy-renderer.js';
 import { drawPage } from './page.js';
-import { Picture } from './lazy-renderer.js';
+import { readPermalink } from './permalink.js';
 import { Player } from './player.js';
 
 // The part of the loading bar that goes to the recording. The meshes get the rest.
-const OPENING = 0.3;
+const OPEN_FRACTION = 0.3;
 const ASK_AGAIN_MILLISECONDS = 2000;
 
 const address = new Address();
 const query = new URLSearchParams(location.search);
-const moment = readMoment(query);
-const cover = new Cover(failureOf);
+const permalink = readPermalink(query);
+const loadingScreen = new LoadingScreen(errorTitleOf);
 const hud = new Hud();
 
 async function open(): Promise<Replay> {
   const id = query.get('recording');
   if (!id) throw new HoldfastError('bad_url', 'the address names no recording');
-  cover.busy('Opening the recording…');
+  loadingScreen.showProgress('Opening the recording…');
   for (;;) {
     try {
-      return await openReplay(recordingUrl(address.room, id), { token: address.options.token, time: moment.time });
+      return await openReplay(recordingUrl(address.room, id), { token: address.options.token, time: permalink.time });
     } catch (error) {
       if (!(error instanceof HoldfastError && error.code === 'recording_empty' && error.retry)) throw error;
-      cover.busy('Waiting for someone to join the room…');
+      loadingScreen.showProgress('Waiting for someone to join the room…');
       await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MILLISECONDS));
     }
   }
 }
 
-async function watch(replay: Replay, stage: Stage): Promise<void> {
+async function show(replay: Replay, stage: Stage): Promise<void> {
   const world = await World.load(replay, stage.renderer, stage.camera, {
-    progress: (fraction) => cover.busy('Loading the scene…', OPENING + (1 - OPENING) * fraction),
+    progress: (fraction) => loadingScreen.showProgress('Loading the scene…', OPEN_FRACTION + (1 - OPEN_FRACTION) * fraction),
     missing: () => hud.notify(MISSING_MESH),
   });
   stage.show(world);
   const player = new Player(replay, new Observer(hud.canvas, stage.camera, world), hud);
   await stage.prepare();
-  player.start(moment);
+  player.start(permalink);
   bindKeys(player);
-  const picture = new Picture(world, stage);
+  const lazyRenderer = new LazyRenderer(world, stage);
   stage.renderer.setAnimationLoop(() => {
-    guarded(() => picture.update(guarded(() => player.frame()) ?? replay.view()));
+    guarded(() => lazyRenderer.update(guarded(() => player.frame()) ?? replay.view()));
     guarded(() => drawPage(player));
   });
   Object.assign(window, { holdfast: { replay, world } });
-  cover.lift();
+  loadingScreen.hide();
   hud.show('spectator');
 }
 
 let replay: Replay | undefined;
 try {
   document.title = `Replay of ${address.room} – Holdfast`;
-  const stage = new Stage(hud.canvas, address.rich);
+  const stage = new Stage(hud.canvas, address.highQuality);
   replay = await open();
-  await watch(replay, stage);
+  await show(replay, stage);
 } catch (error) {
-  cover.fail(error);
+  loadingScreen.fail(error);
   replay?.close();
 }

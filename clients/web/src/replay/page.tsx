@@ -12,15 +12,15 @@ let drawn: unknown[] = [];
 
 /** Call it each frame. It does nothing unless something has changed. */
 export function drawPage(player: Player): void {
-  const { replay, observer, selection } = player;
-  const shown = [replay.time, replay.playing, replay.waiting, replay.speed, selection.events, observer.user, observer.behind, player.listing];
+  const { replay, observer, eventFilter } = player;
+  const shown = [replay.time, replay.playing, replay.waiting, replay.speed, eventFilter.events, observer.user, observer.behind, player.showEvents];
   if (shown.every((value, index) => value === drawn[index])) return;
   drawn = shown;
   render(
     <>
       <Viewpoints player={player} />
-      {player.listing && <EventList player={player} />}
-      <section id="deck" class="panel" aria-label="Playback">
+      {player.showEvents && <EventList player={player} />}
+      <section id="controls" class="panel" aria-label="Playback">
         <Timeline player={player} />
         <Transport player={player} />
       </section>

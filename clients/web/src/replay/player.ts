@@ -2,35 +2,35 @@
 
 import type { HoldfastError, Pose, View } from 'holdfast-client';
 import { countUntil, type Replay } from 'holdfast-client/replay';
-import type { Hud } from '../page/hud.js';
-import { cannot } from '../page/error-text.js';
-import type { Observer } from '../observer/observer.js';
 import { followable } from '../observer/follow-order.js';
-import { linkTo, type Moment } from './permalink.js';
-import { Selection } from './event-filter.js';
+import type { Observer } from '../observer/observer.js';
+import { cannot } from '../page/error-text.js';
+import type { Hud } from '../page/hud.js';
+import { EventFilter } from './event-filter.js';
+import { linkTo, type Permalink } from './permalink.js';
 
 const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16, 32];
 // While it plays, "previous" passes over an event that went by within this many seconds by the clock.
 const JUST_PASSED = 0.5;
 
 export class Player {
-  readonly selection: Selection;
+  readonly eventFilter: EventFilter;
   /** Whether the list of events is open. */
-  listing = innerWidth > 900;
+  showEvents = innerWidth > 900;
   #head?: Pose;
-  #trouble = '';
+  #errorText = '';
 
   constructor(
     readonly replay: Replay,
     readonly observer: Observer,
     private readonly hud: Hud,
   ) {
-    this.selection = new Selection(replay);
+    this.eventFilter = new EventFilter(replay);
     replay.on('error', (error) => this.#failed(error));
   }
 
   /** With no time it plays, and with no viewpoint it looks over someone's shoulder. */
-  start({ time, user, behind = false, camera }: Moment): void {
+  start({ time, user, behind = false, camera }: Permalink): void {
     const { observer } = this;
     if (camera) observer.startAt({ head: camera, feet: [0, 0, 0] });
     observer.behind = user ? behind : true;
@@ -43,19 +43,19 @@ export class Player {
   frame(): View {
     const view = this.observer.look(this.replay.view());
     this.#head = view.you.head;
-    if (!this.replay.waiting) this.#trouble = '';
-    this.hud.warning = this.#trouble || (this.replay.damaged ? 'This part of the recording is damaged' : '');
+    if (!this.replay.waiting) this.#errorText = '';
+    this.hud.warning = this.#errorText || (this.replay.damaged ? 'This part of the recording is damaged' : '');
     return view;
   }
 
   toggle(): void {
-    this.#trouble = '';
+    this.#errorText = '';
     if (this.replay.playing) this.replay.pause();
     else this.replay.play();
   }
 
   seek(time: number): void {
-    this.#trouble = '';
+    this.#errorText = '';
     this.replay.seek(time).catch((error: HoldfastError) => this.#failed(error));
   }
 
@@ -65,7 +65,7 @@ export class Player {
 
   /** To the next event of the selection, or with -1 the one before. */
   skipToEvent(step: 1 | -1): void {
-    const [{ time, playing, speed }, { events }] = [this.replay, this.selection];
+    const [{ time, playing, speed }, { events }] = [this.replay, this.eventFilter];
     const passed = playing && step * speed < 0 ? JUST_PASSED * Math.abs(speed) : 0;
     const event = step > 0 ? events[countUntil(events, time + passed)] : events[countUntil(events, time - passed - 1e-6) - 1];
     if (event) this.seek(event.time);
@@ -106,7 +106,7 @@ export class Player {
 
   #failed(error: HoldfastError): void {
     if (error.code === 'recording_damaged') return;
-    if (this.replay.waiting) this.#trouble = cannot('load this moment', error);
+    if (this.replay.waiting) this.#errorText = cannot('load this moment', error);
     else this.hud.notify(cannot('load more of the recording', error));
   }
 }

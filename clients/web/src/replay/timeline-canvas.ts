@@ -1,8 +1,8 @@
 // The timeline's picture: a mark for each event in its lane, over a ruler.
 
 import { countUntil, type RecordedEvent } from 'holdfast-client/replay';
-import { clockText } from './permalink.js';
 import { laneOf, LANES } from './event-filter.js';
+import { formatTime } from './permalink.js';
 
 const [LANE_PIXELS, RULER_PIXELS] = [9, 30];
 export const HEIGHT = LANES.length * LANE_PIXELS + RULER_PIXELS;
@@ -13,7 +13,7 @@ const LABEL_PIXELS = 80;
 const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 28800];
 
 /** The seconds that lie across `width` pixels. */
-export interface Stretch {
+export interface TimeRange {
   from: number;
   span: number;
   width: number;
@@ -23,23 +23,23 @@ function between(events: readonly RecordedEvent[], from: number, to: number): Re
   return events.slice(countUntil(events, from - 1e-6), countUntil(events, to));
 }
 
-function drawRuler(pen: CanvasRenderingContext2D, { from, span, width }: Stretch): void {
+function drawRuler(context: CanvasRenderingContext2D, { from, span, width }: TimeRange): void {
   const step = STEPS.find((seconds) => (seconds / span) * width >= LABEL_PIXELS) ?? span;
-  pen.font = '11px system-ui, sans-serif';
-  pen.fillStyle = '#c3c8cf';
-  pen.globalAlpha = 0.8;
+  context.font = '11px system-ui, sans-serif';
+  context.fillStyle = '#c3c8cf';
+  context.globalAlpha = 0.8;
   for (let time = Math.ceil(from / step) * step; time <= from + span; time += step) {
-    const [x, label] = [Math.round(((time - from) / span) * width), clockText(time)];
-    pen.fillRect(x, HEIGHT - 15, 1, 5);
-    if (x + 4 + pen.measureText(label).width < width) pen.fillText(label, x + 4, HEIGHT - 3);
+    const [x, label] = [Math.round(((time - from) / span) * width), formatTime(time)];
+    context.fillRect(x, HEIGHT - 15, 1, 5);
+    if (x + 4 + context.measureText(label).width < width) context.fillText(label, x + 4, HEIGHT - 3);
   }
 }
 
-export function drawMarks(canvas: HTMLCanvasElement, events: readonly RecordedEvent[], stretch: Stretch): void {
-  const { from, span, width } = stretch;
+export function drawMarks(canvas: HTMLCanvasElement, events: readonly RecordedEvent[], range: TimeRange): void {
+  const { from, span, width } = range;
   [canvas.width, canvas.height] = [width * devicePixelRatio, HEIGHT * devicePixelRatio];
-  const pen = canvas.getContext('2d')!;
-  pen.scale(devicePixelRatio, devicePixelRatio);
+  const context = canvas.getContext('2d')!;
+  context.scale(devicePixelRatio, devicePixelRatio);
   const slots = Math.max(Math.floor(width / SLOT_PIXELS), 1);
   const counts = LANES.map(() => new Uint32Array(slots));
   for (const event of between(events, from, from + span)) {
@@ -47,19 +47,19 @@ export function drawMarks(canvas: HTMLCanvasElement, events: readonly RecordedEv
   }
   counts.forEach((lane, row) => {
     const most = Math.max(...lane);
-    pen.fillStyle = LANES[row].color;
-    pen.globalAlpha = 0.07;
-    pen.fillRect(0, row * LANE_PIXELS, width, LANE_PIXELS - 2);
+    context.fillStyle = LANES[row].color;
+    context.globalAlpha = 0.07;
+    context.fillRect(0, row * LANE_PIXELS, width, LANE_PIXELS - 2);
     lane.forEach((count, slot) => {
-      pen.globalAlpha = most > 4 ? 0.3 + (0.7 * count) / most : 1;
-      if (count > 0) pen.fillRect(Math.round((slot * width) / slots), row * LANE_PIXELS, MARK_PIXELS, LANE_PIXELS - 2);
+      context.globalAlpha = most > 4 ? 0.3 + (0.7 * count) / most : 1;
+      if (count > 0) context.fillRect(Math.round((slot * width) / slots), row * LANE_PIXELS, MARK_PIXELS, LANE_PIXELS - 2);
     });
   });
-  drawRuler(pen, stretch);
+  drawRuler(context, range);
 }
 
 /** The events that a pointer at this pixel is on, the nearest first. */
-export function eventsAt(events: readonly RecordedEvent[], { from, span, width }: Stretch, x: number, y: number): RecordedEvent[] {
+export function eventsAt(events: readonly RecordedEvent[], { from, span, width }: TimeRange, x: number, y: number): RecordedEvent[] {
   const [time, reach, lane] = [from + (x / width) * span, (REACH_PIXELS / width) * span, Math.floor(y / LANE_PIXELS)];
   const near = between(events, time - reach, time + reach).filter((event) => laneOf(event) === lane);
   return near.sort((a, b) => Math.abs(a.time - time) - Math.abs(b.time - time));

@@ -4,45 +4,45 @@ import type { RecordedEvent } from 'holdfast-client/replay';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { MathUtils } from 'three';
 import { EventLine } from './event-line.js';
-import { drawMarks, eventsAt, HEIGHT, type Stretch } from './timeline-canvas.js';
-import { clockText } from './permalink.js';
+import { formatTime } from './permalink.js';
 import type { Player } from './player.js';
+import { drawMarks, eventsAt, HEIGHT, type TimeRange } from './timeline-canvas.js';
 
-const SHORTEST_SPAN = 5;
+const MIN_SPAN = 5;
 const ZOOM_PER_PIXEL = 0.003;
-const MOST_TOLD = 4;
+const MAX_IN_TOOLTIP = 4;
 // A press that moves less far than this is a click, and stays on its mark.
 const CLICK_SLOP = 3;
 const ARROW_SECONDS: Record<string, number | undefined> = { ArrowLeft: -5, ArrowRight: 5, ArrowDown: -5, ArrowUp: 5, PageDown: -60, PageUp: 60 };
 
-type Zoom = Omit<Stretch, 'width'> | undefined;
+type Zoom = Omit<TimeRange, 'width'> | undefined;
 
 /** With no zoom, the timeline has the whole recording, however that grows. */
 function zoomed(from: number, span: number, duration: number): Zoom {
   return span < duration ? { from: MathUtils.clamp(from, 0, duration - span), span } : undefined;
 }
 
-function Tip({ share, time, events }: { share: number; time: number; events: RecordedEvent[] }) {
-  const told = events.slice(0, MOST_TOLD).sort((a, b) => a.time - b.time);
+function Tooltip({ fraction, time, events }: { fraction: number; time: number; events: RecordedEvent[] }) {
+  const shown = events.slice(0, MAX_IN_TOOLTIP).sort((a, b) => a.time - b.time);
   // It slides along its own width as it goes, so it never leaves the page.
   return (
-    <ul id="tip" class="panel" role="tooltip" style={{ left: `${100 * share}%`, translate: `${-100 * share}%` }}>
-      {told.map((event, index) => <li key={index} class={event === events[0] ? '' : 'ahead'}><EventLine event={event} /></li>)}
-      {events.length > MOST_TOLD && <li><small>and {events.length - MOST_TOLD} more; zoom in with the wheel</small></li>}
-      {events.length === 0 && <li><time>{clockText(time, 1)}</time></li>}
+    <ul id="tip" class="panel" role="tooltip" style={{ left: `${100 * fraction}%`, translate: `${-100 * fraction}%` }}>
+      {shown.map((event, index) => <li key={index} class={event === events[0] ? '' : 'ahead'}><EventLine event={event} /></li>)}
+      {events.length > MAX_IN_TOOLTIP && <li><small>and {events.length - MAX_IN_TOOLTIP} more; zoom in with the wheel</small></li>}
+      {events.length === 0 && <li><time>{formatTime(time, 1)}</time></li>}
     </ul>
   );
 }
 
 export function Timeline({ player }: { player: Player }) {
-  const [{ time, duration }, { events }] = [player.replay, player.selection];
+  const [{ time, duration }, { events }] = [player.replay, player.eventFilter];
   const canvas = useRef<HTMLCanvasElement>(null);
   const pressedAt = useRef<number | undefined>(undefined);
   const [width, setWidth] = useState(1);
   const [zoom, setZoom] = useState<Zoom>(undefined);
   const [pointer, setPointer] = useState<{ x: number; y: number } | undefined>(undefined);
   const { from, span } = zoom ?? { from: 0, span: Math.max(duration, 1e-3) };
-  const stretch = { from, span, width };
+  const range = { from, span, width };
   const timeAt = (x: number) => from + MathUtils.clamp(x / width, 0, 1) * span;
 
   useLayoutEffect(() => {
@@ -50,7 +50,7 @@ export function Timeline({ player }: { player: Player }) {
     observer.observe(canvas.current!);
     return () => observer.disconnect();
   }, []);
-  useLayoutEffect(() => drawMarks(canvas.current!, events, stretch), [events, from, span, width]);
+  useLayoutEffect(() => drawMarks(canvas.current!, events, range), [events, from, span, width]);
 
   // The page is turned when the moment leaves it, but not if it was the page that was moved away.
   const wasAt = useRef(time);
@@ -71,7 +71,7 @@ export function Timeline({ player }: { player: Player }) {
     const { x, y } = place(event);
     (event.currentTarget as Element).setPointerCapture(event.pointerId);
     pressedAt.current = x;
-    player.seek(eventsAt(events, stretch, x, y).at(0)?.time ?? timeAt(x));
+    player.seek(eventsAt(events, range, x, y).at(0)?.time ?? timeAt(x));
   }
 
   function move(event: PointerEvent): void {
@@ -87,7 +87,7 @@ export function Timeline({ player }: { player: Player }) {
     event.preventDefault();
     const { deltaX, deltaY, shiftKey } = event;
     const [along, closer] = shiftKey || Math.abs(deltaX) > Math.abs(deltaY) ? [deltaX || deltaY, 0] : [0, deltaY];
-    const next = Math.max(span * Math.exp(closer * ZOOM_PER_PIXEL), SHORTEST_SPAN);
+    const next = Math.max(span * Math.exp(closer * ZOOM_PER_PIXEL), MIN_SPAN);
     const { x } = place(event);
     setZoom(zoomed(timeAt(x) + ((along - x) / width) * next, next, duration));
   }
@@ -99,8 +99,8 @@ export function Timeline({ player }: { player: Player }) {
     player.skip(seconds);
   }
 
-  const share = (time - from) / span;
-  const marked = pointer ? eventsAt(events, stretch, pointer.x, pointer.y) : [];
+  const fraction = (time - from) / span;
+  const marked = pointer ? eventsAt(events, range, pointer.x, pointer.y) : [];
   return (
     <div id="timeline">
       <div
@@ -110,7 +110,7 @@ export function Timeline({ player }: { player: Player }) {
         aria-valuemin={0}
         aria-valuemax={duration}
         aria-valuenow={Math.floor(time)}
-        aria-valuetext={clockText(time)}
+        aria-valuetext={formatTime(time)}
         onPointerDown={press}
         onPointerMove={move}
         onLostPointerCapture={() => (pressedAt.current = undefined)}
@@ -119,10 +119,10 @@ export function Timeline({ player }: { player: Player }) {
         onKeyDown={pressKey}
       >
         <canvas ref={canvas} style={{ height: `${HEIGHT}px` }} />
-        <div id="track"><div style={{ scale: `${MathUtils.clamp(share, 0, 1)} 1` }} /></div>
-        {share >= 0 && share <= 1 && <div id="playhead" style={{ translate: `${share * width}px` }} />}
+        <div id="track"><div style={{ scale: `${MathUtils.clamp(fraction, 0, 1)} 1` }} /></div>
+        {fraction >= 0 && fraction <= 1 && <div id="playhead" style={{ translate: `${fraction * width}px` }} />}
       </div>
-      {pointer && <Tip share={MathUtils.clamp(pointer.x / width, 0, 1)} time={timeAt(pointer.x)} events={marked} />}
+      {pointer && <Tooltip fraction={MathUtils.clamp(pointer.x / width, 0, 1)} time={timeAt(pointer.x)} events={marked} />}
       {zoom && <button id="unzoom" onClick={() => setZoom(undefined)}>Show all</button>}
     </div>
   );

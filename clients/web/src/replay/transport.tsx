@@ -1,7 +1,7 @@
 // The row of buttons under the timeline.
 
 import { element } from '../page/dom.js';
-import { clockText } from './permalink.js';
+import { formatTime } from './permalink.js';
 import type { Player } from './player.js';
 
 const ICONS = {
@@ -30,7 +30,7 @@ export function Transport({ player }: { player: Player }) {
         <Icon name="Previous event" keys="P" onClick={() => player.skipToEvent(-1)} />
         <Icon id="play" name={playing ? 'Pause' : 'Play'} keys="Space" onClick={() => player.toggle()} />
         <Icon name="Next event" keys="N" onClick={() => player.skipToEvent(1)} />
-        <span id="clock">{clockText(time, 1)} <span class="muted">/ {clockText(duration)}</span></span>
+        <span id="clock">{formatTime(time, 1)} <span class="muted">/ {formatTime(duration)}</span></span>
         {waiting && <span id="waiting" role="status" aria-label="Loading" />}
       </div>
       <div>
@@ -41,7 +41,7 @@ export function Transport({ player }: { player: Player }) {
       </div>
       <div>
         <button title="Copy a link to this moment and viewpoint" onClick={() => void player.copyLink()}>Copy link</button>
-        <button aria-pressed={player.listing} title="The list of events (U)" onClick={() => (player.listing = !player.listing)}>Events</button>
+        <button aria-pressed={player.showEvents} title="The list of events (U)" onClick={() => (player.showEvents = !player.showEvents)}>Events</button>
         <button title="The keys (H)" onClick={() => element('help').toggleAttribute('hidden')}>Keys</button>
       </div>
     </div>

@@ -3,13 +3,13 @@
 import type { User } from 'holdfast-client';
 import type { Recording, Replay } from 'holdfast-client/replay';
 import { Person } from '../page/person.js';
-import { causeOfStop } from '../page/recording.js';
+import { stopCause } from '../page/recording.js';
 import type { Player } from './player.js';
 
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 function Notes({ status, reason, scene_changed }: Recording) {
-  const cause = causeOfStop(reason);
+  const cause = stopCause(reason);
   return (
     <>
       {status === 'recording' && <small class="note">It is still being recorded.</small>}
@@ -20,7 +20,7 @@ function Notes({ status, reason, scene_changed }: Recording) {
   );
 }
 
-function doing({ objects }: Replay, { id, role }: User): string {
+function describeUser({ objects }: Replay, { id, role }: User): string {
   const held = [...objects.values()].filter(({ holders }) => holders[0]?.user === id).map(({ name }) => name);
   return held.length > 0 ? `holds the ${held.join(' and the ')}` : role === 'participant' ? '' : role;
 }
@@ -57,7 +57,7 @@ export function Viewpoints({ player: { replay, observer } }: { player: Player })
           <li key={user.id}>
             <button aria-pressed={observer.user === user.id} disabled={user.role === 'spectator'} onClick={() => observer.follow(user.id)}>
               <Person user={user} />
-              <small>{doing(replay, user)}</small>
+              <small>{describeUser(replay, user)}</small>
             </button>
           </li>
         ))}

@@ -17,20 +17,20 @@ const TRAVEL = 0.07;
 
 const RING = new THREE.TorusGeometry(TRAVEL, 0.0025, 8, 48).rotateX(Math.PI / 2);
 const KNOB = new THREE.SphereGeometry(0.012, 16, 12);
-const PAINT = new THREE.MeshBasicMaterial({ color: '#5cd6ff', toneMapped: false });
+const MATERIAL = new THREE.MeshBasicMaterial({ color: '#5cd6ff', toneMapped: false });
 
 /** Drawn as a ring about the place of the pinch. It belongs in tracking space. */
 export class AirStick extends THREE.Group {
-  readonly #knob = new THREE.Mesh(KNOB, PAINT);
-  /** `spoilt` is a pinch that was for something else, until it opens. */
-  #state: 'open' | 'waiting' | 'held' | 'spoilt' = 'open';
+  readonly #knob = new THREE.Mesh(KNOB, MATERIAL);
+  /** `cancelled` is a pinch that was for something else, until it opens. */
+  #state: 'open' | 'waiting' | 'held' | 'cancelled' = 'open';
   #since = 0;
 
   constructor(name: string) {
     super();
     this.name = name;
     this.visible = false;
-    this.add(new THREE.Mesh(RING, PAINT), this.#knob);
+    this.add(new THREE.Mesh(RING, MATERIAL), this.#knob);
   }
 
   /** `heading` is the head's yaw in tracking space. Returns nothing unless the stick is held. */
@@ -42,13 +42,13 @@ export class AirStick extends THREE.Group {
     if (gap > OPENED) {
       this.#state = 'open';
     } else if (resolved?.holding) {
-      this.#state = 'spoilt';
+      this.#state = 'cancelled';
     } else if (this.#state === 'open' && gap < PINCHED) {
       this.#state = 'waiting';
       this.#since = seconds;
       this.position.copy(pinch);
     } else if (this.#state === 'waiting') {
-      if (touches || pinch.distanceTo(this.position) > STILL) this.#state = 'spoilt';
+      if (touches || pinch.distanceTo(this.position) > STILL) this.#state = 'cancelled';
       else if (seconds - this.#since > STILL_SECONDS) this.#state = 'held';
     }
     this.visible = this.#state === 'held';
@@ -60,7 +60,7 @@ export class AirStick extends THREE.Group {
 
   /** For a hand that is lost, or whose space has jumped: it has to open before it steers again. */
   drop(): void {
-    this.#state = 'spoilt';
+    this.#state = 'cancelled';
     this.visible = false;
   }
 }

@@ -2,12 +2,12 @@
 
 import { Group } from 'three';
 import type { Hud } from '../page/hud.js';
-import { Sign } from '../render/text-sprite.js';
+import { TextSprite } from '../render/text-sprite.js';
 
 const MILLISECONDS = 3000;
 
 export class Caption extends Group {
-  readonly #sign = new Sign();
+  readonly #sprite = new TextSprite();
   #notice = '';
   #until = 0;
 
@@ -16,7 +16,7 @@ export class Caption extends Group {
     this.name = 'caption';
     this.position.set(0, -0.4, -1.2);
     this.scale.setScalar(0.6);
-    this.add(this.#sign);
+    this.add(this.#sprite);
     hud.onNotice = (text) => {
       this.#notice = text;
       this.#until = performance.now() + MILLISECONDS;
@@ -27,6 +27,6 @@ export class Caption extends Group {
   update(inHeadset: boolean, otherwise: string): void {
     const text = this.hud.warning || (performance.now() < this.#until ? this.#notice : otherwise);
     this.visible = inHeadset && text !== '';
-    if (this.visible) this.#sign.write(text);
+    if (this.visible) this.#sprite.write(text);
   }
 }

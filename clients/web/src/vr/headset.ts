@@ -12,11 +12,11 @@ export class Headset {
     private readonly xr: WebXRManager,
     private readonly hud: Hud,
   ) {
-    xr.addEventListener('sessionstart', () => void this.#offer());
-    xr.addEventListener('sessionend', () => void this.#offer());
-    navigator.xr?.addEventListener('devicechange', () => void this.#offer());
+    xr.addEventListener('sessionstart', () => void this.#updateButton());
+    xr.addEventListener('sessionend', () => void this.#updateButton());
+    navigator.xr?.addEventListener('devicechange', () => void this.#updateButton());
     hud.vrButton.addEventListener('click', () => (xr.isPresenting ? this.exit() : void this.#enter()));
-    void this.#offer();
+    void this.#updateButton();
   }
 
   exit(): void {
@@ -40,7 +40,7 @@ export class Headset {
     return this.#pinching && !before;
   }
 
-  async #offer(): Promise<void> {
+  async #updateButton(): Promise<void> {
     const supported = await navigator.xr?.isSessionSupported('immersive-vr').catch(() => false);
     const button = this.hud.vrButton;
     button.disabled = !supported;

@@ -15,7 +15,7 @@ const LET_GO = 0.3;
 const BLINK_SECONDS = 0.25;
 const AT_REST: Stick = [0, 0];
 
-interface Reading {
+interface StickState {
   stick: Stick;
   /** Whether the thumb, or the pinch, is still on it. */
   held: boolean;
@@ -74,7 +74,7 @@ export class Locomotion extends Group {
   }
 
   /** Nothing, for a hand that is not tracked. */
-  #read(side: Side, seconds: number, frame: XRFrame, tracked: Input, view: View): Reading | undefined {
+  #read(side: Side, seconds: number, frame: XRFrame, tracked: Input, view: View): StickState | undefined {
     const hand = tracked[side];
     const bare = [...frame.session.inputSources].find((each) => each.handedness === side && each.hand);
     const source = controllerOf(frame.session, side);
@@ -89,7 +89,7 @@ export class Locomotion extends Group {
   }
 
   /** Returns where to go, in the frame in which the stick is let go. */
-  #aim(right: Reading | undefined, frame: XRFrame, { rig, you }: View): Vec3 | undefined {
+  #aim(right: StickState | undefined, frame: XRFrame, { rig, you }: View): Vec3 | undefined {
     const { room, scene } = this.world;
     const ray = right && frame.getPose(right.source.targetRaySpace, this.xr.getReferenceSpace()!);
     const possible = room.connected && !room.paused && this.mayTeleport && scene.walk.teleport > 0;

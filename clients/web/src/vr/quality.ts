@@ -3,23 +3,23 @@
 import type { WebXRManager } from 'three';
 
 interface Level {
-  /** The share of each eye's width and height that is drawn. */
+  /** The fraction of each eye's width and height that is drawn. */
   scale: number;
   /** Whether to ask for the lowest comfortable frame rate, in place of the headset's own. */
   slow: boolean;
   foveation: number;
   /** Shadows and reflections. */
-  rich: boolean;
+  highQuality: boolean;
 }
 
-const PLAIN: Level = { scale: 1, slow: true, foveation: 1, rich: false };
+const PLAIN: Level = { scale: 1, slow: true, foveation: 1, highQuality: false };
 const LEVELS: readonly Level[] = [
   { ...PLAIN, scale: 0.55 },
   { ...PLAIN, scale: 0.7 },
   { ...PLAIN, scale: 0.85 },
   PLAIN,
   { ...PLAIN, slow: false, foveation: 0.5 },
-  { ...PLAIN, slow: false, foveation: 0.5, rich: true },
+  { ...PLAIN, slow: false, foveation: 0.5, highQuality: true },
 ];
 
 const COMFORTABLE_RATE = 72;
@@ -29,14 +29,14 @@ const SLOWEST_RATE = 60;
 const LATE = 1.25;
 const [TOO_MANY_LATE, FEW_LATE] = [0.1, 0.02];
 // Time to spare cannot be seen, only tried for: after so many good seconds, and four times as many after each failure.
-const FIRST_PATIENCE = 5;
+const FIRST_SECONDS_TO_TRY = 5;
 const BACK_OFF = 4;
 
 export class Quality {
   readonly #levels: readonly Level[];
   #level = 0;
   /** For each level, the good seconds that it takes to try it. */
-  #patience: number[] = [];
+  #secondsToTry: number[] = [];
   #goodSeconds = 0;
   #intervals: number[] = [];
   #elapsed = 0;
@@ -46,19 +46,19 @@ export class Quality {
   #ownRate?: number;
   #fastestRate = SLOWEST_RATE;
 
-  /** `light` turns shadows and reflections on or off. Without `rich` they are never on. */
+  /** `setHighQuality` turns shadows and reflections on or off. Without `highQuality` they are never on. */
   constructor(
     private readonly xr: WebXRManager,
-    rich: boolean,
-    private readonly light: (rich: boolean) => void,
+    highQuality: boolean,
+    private readonly setHighQuality: (highQuality: boolean) => void,
   ) {
-    this.#levels = LEVELS.filter((level) => rich || !level.rich);
+    this.#levels = LEVELS.filter((level) => highQuality || !level.highQuality);
     xr.addEventListener('sessionstart', () => {
       this.#ownRate = xr.getSession()?.frameRate;
-      this.#patience = this.#levels.map(() => FIRST_PATIENCE);
+      this.#secondsToTry = this.#levels.map(() => FIRST_SECONDS_TO_TRY);
       this.#set(this.#levels.indexOf(PLAIN));
     });
-    xr.addEventListener('sessionend', () => light(rich));
+    xr.addEventListener('sessionend', () => setHighQuality(highQuality));
   }
 
   /** Call it in each of the headset's frames, with the frame's time in seconds. */
@@ -79,25 +79,25 @@ export class Quality {
     [this.#intervals, this.#elapsed, this.#settling] = [[], 0, false];
     this.#fastestRate = Math.max(this.#fastestRate, 1 / intervals[intervals.length >> 1]);
     const period = 1 / (session.frameRate || this.#fastestRate);
-    if (!settling) this.#judge(intervals.filter((each) => each > LATE * period).length / intervals.length);
+    if (!settling) this.#adapt(intervals.filter((each) => each > LATE * period).length / intervals.length);
   }
 
-  #judge(late: number): void {
+  #adapt(late: number): void {
     const level = this.#level;
     this.#goodSeconds = late <= FEW_LATE ? this.#goodSeconds + 1 : 0;
     if (late > TOO_MANY_LATE && level > 0) {
-      this.#patience[level] *= BACK_OFF;
+      this.#secondsToTry[level] *= BACK_OFF;
       this.#set(level - 1);
-    } else if (this.#goodSeconds >= (this.#patience[level + 1] ?? Infinity)) {
+    } else if (this.#goodSeconds >= (this.#secondsToTry[level + 1] ?? Infinity)) {
       this.#set(level + 1);
     }
   }
 
   #set(level: number): void {
     [this.#level, this.#goodSeconds, this.#intervals, this.#elapsed, this.#settling] = [level, 0, [], 0, true];
-    const { slow, foveation, rich } = this.#levels[level];
+    const { slow, foveation, highQuality } = this.#levels[level];
     this.xr.setFoveation(foveation);
-    this.light(rich);
+    this.setHighQuality(highQuality);
     const session = this.xr.getSession()!;
     const rates = [...(session.supportedFrameRates ?? [])].filter((rate) => rate >= COMFORTABLE_RATE);
     const rate = Math.min(this.#ownRate ?? Infinity, ...(slow ? rates : []));

@@ -2,10 +2,10 @@
 
 import { Label } from 'holdfast-client/three';
 
-export function createRecordingSign(): Label {
-  const sign = Object.assign(new Label('● Recording'), { name: 'recording', renderOrder: 2 });
-  sign.material.color.set('#ff6b5c');
-  sign.material.depthTest = false;
-  sign.position.set(0, 0.4, -1.2);
-  return sign;
+export function createRecordingBadge(): Label {
+  const sprite = Object.assign(new Label('● Recording'), { name: 'recording', renderOrder: 2 });
+  sprite.material.color.set('#ff6b5c');
+  sprite.material.depthTest = false;
+  sprite.position.set(0, 0.4, -1.2);
+  return sprite;
 }

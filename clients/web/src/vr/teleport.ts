@@ -2,16 +2,16 @@
 
 import type { Room, Vec3 } from 'holdfast-client';
 import * as THREE from 'three';
-import { Lines } from '../render/lines.js';
 import { pointOf, toVec3 } from '../math.js';
-import { Sign } from '../render/text-sprite.js';
+import { Lines } from '../render/lines.js';
+import { TextSprite } from '../render/text-sprite.js';
 
 const GRAVITY = 9.81;
-const PIECES = 48;
+const SEGMENTS = 48;
 // Long enough to come down from a throw at the sky, or to land a storey below, in units of the time to a stop straight up.
-const FLIGHT = 2.6;
+const FLIGHT_TIME = 2.6;
 // However far the scene allows, an arc that reached farther could not be aimed.
-const FARTHEST = 12;
+const MAX_RANGE = 12;
 const ALLOWED = new THREE.Color('#5cf08a');
 const REFUSED = new THREE.Color('#ff6b5c');
 
@@ -31,9 +31,9 @@ export class TeleportArc extends THREE.Group {
   /** Where the feet would go, while the arc ends at a place that is allowed. */
   target?: Vec3;
   readonly #line = new Lines(5);
-  readonly #paint = new THREE.MeshBasicMaterial({ toneMapped: false });
+  readonly #material = new THREE.MeshBasicMaterial({ toneMapped: false });
   readonly #pad = new THREE.Group();
-  readonly #reason = new Sign();
+  readonly #reason = new TextSprite();
   readonly #speed: number;
 
   constructor(
@@ -44,9 +44,9 @@ export class TeleportArc extends THREE.Group {
     this.name = 'teleport';
     this.visible = false;
     // Thrown from the height of a hand, it then just about reaches the end of the range.
-    this.#speed = Math.sqrt(0.9 * GRAVITY * Math.min(teleport, FARTHEST));
-    const ring = new THREE.Mesh(new THREE.TorusGeometry(radius + 0.05, 0.015, 8, 48).rotateX(Math.PI / 2), this.#paint);
-    const spot = new THREE.Mesh(new THREE.SphereGeometry(0.045, 16, 12), this.#paint);
+    this.#speed = Math.sqrt(0.9 * GRAVITY * Math.min(teleport, MAX_RANGE));
+    const ring = new THREE.Mesh(new THREE.TorusGeometry(radius + 0.05, 0.015, 8, 48).rotateX(Math.PI / 2), this.#material);
+    const spot = new THREE.Mesh(new THREE.SphereGeometry(0.045, 16, 12), this.#material);
     this.#pad.name = 'pad';
     this.#reason.name = 'reason';
     this.add(this.#line, this.#pad.add(ring, spot), this.#reason);
@@ -62,9 +62,9 @@ export class TeleportArc extends THREE.Group {
     this.target = allowed ? landing.feet : undefined;
 
     this.visible = true;
-    this.#paint.color.copy(allowed ? ALLOWED : REFUSED);
+    this.#material.color.copy(allowed ? ALLOWED : REFUSED);
     this.#line.begin(origin);
-    for (let i = 1; i < points.length; i++) this.#line.segment(points[i - 1], points[i], this.#paint.color);
+    for (let i = 1; i < points.length; i++) this.#line.segment(points[i - 1], points[i], this.#material.color);
     this.#line.end();
     this.#pad.visible = normal !== undefined;
     this.#pad.position.copy(this.target ? pointOf(this.target) : end);
@@ -84,11 +84,11 @@ export class TeleportArc extends THREE.Group {
   /** The arc as far as the first thing that it meets, and the normal there. */
   #trace(origin: THREE.Vector3, direction: THREE.Vector3) {
     const points = [origin];
-    for (let piece = 1; piece <= PIECES; piece++) {
-      const time = (FLIGHT * Math.max(this.#speed / GRAVITY, 0.5) * piece) / PIECES;
+    for (let segment = 1; segment <= SEGMENTS; segment++) {
+      const time = (FLIGHT_TIME * Math.max(this.#speed / GRAVITY, 0.5) * segment) / SEGMENTS;
       const next = origin.clone().addScaledVector(direction, this.#speed * time);
       next.y -= (GRAVITY * time * time) / 2;
-      const from = points[piece - 1];
+      const from = points[segment - 1];
       const hit = this.room.raycast(toVec3(from), toVec3(next.clone().sub(from).normalize()), next.distanceTo(from));
       if (hit) return { points: [...points, pointOf(hit.point)], normal: pointOf(hit.normal) };
       points.push(next);
