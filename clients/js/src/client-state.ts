@@ -8,7 +8,7 @@ import { SPECTATOR, type EventMessage } from './net/messages.js';
 import { Pointing } from './pointing/pointing.js';
 import type { PredictedRoom } from './pointing/targets.js';
 import { checkInput, Inputs, MAX_DT } from './predict/inputs.js';
-import { Predictor } from './predict/prediction.js';
+import { Predictor } from './predict/predictor.js';
 import type { Solver } from './predict/solver.js';
 import { UnconfirmedGrasps } from './predict/unconfirmed-grasps.js';
 import { RoomState, type RoomChanges } from './room-state.js';

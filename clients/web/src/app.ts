@@ -10,7 +10,7 @@ import type { Hud } from './page/hud.js';
 import { Highlights } from './render/highlights.js';
 import { SocketMarkers } from './render/socket-markers.js';
 import type { Stage } from './render/stage.js';
-import { Caption } from './vr/caption.js';
+import { Caption } from './vr/captions.js';
 import { pulseOnContact } from './vr/haptics.js';
 import { Headset } from './vr/headset.js';
 import { Locomotion } from './vr/locomotion.js';
