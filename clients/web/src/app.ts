@@ -10,12 +10,11 @@ import type { Hud } from './page/hud.js';
 import { Highlights } from './render/highlights.js';
 import { SocketMarkers } from './render/socket-markers.js';
 import type { Stage } from './render/stage.js';
-import { Caption } from './vr/captions.js';
+import { Caption, createRecordingBadge } from './vr/captions.js';
 import { pulseOnContact } from './vr/haptics.js';
 import { Headset } from './vr/headset.js';
 import { Locomotion } from './vr/locomotion.js';
 import { PointerHints } from './vr/pointer-hints.js';
-import { createRecordingBadge } from './vr/recording-badge.js';
 
 // With no frame for this long, the desktop's input is driven by the server's states instead.
 const LATE_MILLISECONDS = 50;

@@ -12,7 +12,6 @@ import { Hud } from './page/hud.js';
 import { LoadingScreen } from './page/loading-screen.js';
 import { showNotices } from './page/notices.js';
 import { People } from './page/people.js';
-import { announceRecording } from './page/recording.js';
 import { Instructor } from './panel/instructor.js';
 import { Stage } from './render/stage.js';
 
@@ -69,7 +68,6 @@ let room: Room | undefined;
 try {
   const stage = new Stage(hud.canvas, address.highQuality);
   room = await join();
-  announceRecording(room, hud);
   showNotices(room, hud);
   await enter(room, stage);
 } catch (error) {

@@ -1,10 +1,9 @@
 // Fetches the chunks of a recording, and keeps the few that were used last.
 
 import type { HoldfastError } from '../error.js';
-import { Chunk } from './chunk.js';
+import { Chunk, type StateDecoder } from './chunk.js';
+import { countUntil } from './event-list.js';
 import type { RecordingApi } from './recording-api.js';
-import { countUntil } from './search.js';
-import type { StateDecoder } from './state-decoder.js';
 import type { RecordingIndex } from './types.js';
 
 const [MAX_CACHED, MAX_READ_AHEAD] = [24, 8];

@@ -4,9 +4,8 @@ import { blendAvatar, blendObject, placementOf, type Placement } from '../interp
 import { viewOf } from '../interpolate/interpolation.js';
 import { RoomState } from '../room-state.js';
 import type { Avatar, RoomObject, User, View } from '../types.js';
-import type { Chunk, Entry } from './chunk.js';
-import { countUntil } from './search.js';
-import type { PartialState, StateDecoder } from './state-decoder.js';
+import type { Chunk, Entry, PartialState, StateDecoder } from './chunk.js';
+import { countUntil } from './event-list.js';
 import type { Opening, RecordingStart } from './types.js';
 
 // States are further apart than this many seconds only if the room stood still, or some are lost.

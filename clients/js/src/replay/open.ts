@@ -2,11 +2,11 @@ import { HoldfastError } from '../error.js';
 import { checkRoomName, withScheme } from '../net/address.js';
 import { compile } from '../net/download.js';
 import { Solver } from '../predict/solver.js';
+import { StateDecoder } from './chunk.js';
 import { ChunkCache } from './chunk-cache.js';
 import { EventList, type ListedEvent } from './event-list.js';
 import { RecordingApi } from './recording-api.js';
 import { Replay } from './replay.js';
-import { StateDecoder } from './state-decoder.js';
 import type { RecordingIndex, ReplayOptions } from './types.js';
 
 /** The address of a recording on the server whose web client is at `base`, by default the current page. */

@@ -6,9 +6,8 @@ import { fetchScene } from '../net/scene.js';
 import type { RoomObject, Scene, Socket, User, View, Zone } from '../types.js';
 import type { ChunkCache } from './chunk-cache.js';
 import { Cursor } from './cursor.js';
-import type { EventList, ListedEvent } from './event-list.js';
+import { countUntil, type EventList, type ListedEvent } from './event-list.js';
 import { closedReplay, type RecordingApi } from './recording-api.js';
-import { countUntil } from './search.js';
 import type { RecordedEvent, Recording, RecordingIndex, RecordingStart, ReplayEvents } from './types.js';
 
 // Seconds by the clock. A longer step than this is a hidden tab, in which nobody was watching.

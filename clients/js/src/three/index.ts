@@ -1,11 +1,9 @@
 export { headingOf } from '../math.js';
-export { guarded } from './guarded.js';
+export { userColor, userName } from './avatars.js';
 export { BONES } from './hand-mesh.js';
-export { userColor, userName } from './identity.js';
 export { Label } from './label.js';
 export type { LoadOptions } from './models.js';
 export type { Prop, Props } from './props.js';
-export type { Source } from './source.js';
 export { Sticks, thumbstick, type Stick } from './sticks.js';
-export { matrixOf, meshesOf, setPose, toPose } from './utils.js';
+export { guarded, matrixOf, meshesOf, setPose, toPose, type Source } from './utils.js';
 export { World } from './world.js';

@@ -3,8 +3,7 @@
 import * as THREE from 'three';
 import type { RoomObject, View } from '../index.js';
 import type { Models } from './models.js';
-import type { Source } from './source.js';
-import { meshesOf, setPose } from './utils.js';
+import { meshesOf, setPose, type Source } from './utils.js';
 
 export class Prop extends THREE.Group {
   /** In the object's own frame. */

@@ -1,7 +1,10 @@
-// Between the SDK's plain arrays and three.js.
+// What the three.js modules share, mostly conversions of the SDK's plain arrays.
 
 import { Matrix4, Mesh, Quaternion, Vector3, type BufferGeometry, type Material, type Object3D } from 'three';
-import type { Pose } from '../index.js';
+import type { Pose, Room } from '../index.js';
+
+/** What a world shows: a room, or a replay, which has no `self` and takes no `input`. */
+export type Source = Pick<Room, 'users' | 'objects' | 'scene' | 'view'> & Partial<Pick<Room, 'self' | 'input' | 'aims'>>;
 
 export type AnyMesh = Mesh<BufferGeometry, Material | Material[]>;
 
@@ -33,4 +36,20 @@ export function meshesOf(root: Object3D): AnyMesh[] {
     if (node instanceof Mesh) meshes.push(node as AnyMesh);
   });
   return meshes;
+}
+
+const reported = new Set<string>();
+
+/**
+ * Runs one part of a frame, and gives nothing if it throws, so that the rest is still drawn. The error
+ * is reported as uncaught: once for each place in the code, and not in every frame.
+ */
+export function guarded<T>(part: () => T): T | undefined {
+  try {
+    return part();
+  } catch (error) {
+    if (!reported.has(String(part))) reportError(error);
+    reported.add(String(part));
+    return undefined;
+  }
 }

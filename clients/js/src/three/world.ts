@@ -5,13 +5,11 @@ import { controllerOf, XRTracker, type Input, type Room, type Scene, type Side, 
 import { headingOf } from '../math.js';
 import { AimMarkers } from './aim-markers.js';
 import { Avatars } from './avatars.js';
-import { guarded } from './guarded.js';
-import { loadHandModels, type HandModels } from './hand-model.js';
+import { loadHandModels, type HandModels } from './hand-mesh.js';
 import { Models, type LoadOptions } from './models.js';
 import { Props } from './props.js';
-import type { Source } from './source.js';
 import { Sticks, thumbstick } from './sticks.js';
-import { toPose } from './utils.js';
+import { guarded, toPose, type Source } from './utils.js';
 
 /** A shell around the head, since no page element can darken a headset's view. */
 function createFadeShell() {

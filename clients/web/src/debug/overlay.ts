@@ -2,10 +2,24 @@
 
 import type { Vec3, Workings } from 'holdfast-client';
 import { BONES } from 'holdfast-client/three';
-import { Group, Vector3, type Color } from 'three';
+import { Color, Group, Vector3 } from 'three';
 import { pointOf } from '../math.js';
 import { Lines } from '../render/lines.js';
-import { LEGEND } from './legend.js';
+
+const entry = (color: string, meaning: string) => ({ color: new Color(color), meaning });
+
+/** The colours, and what each stands for. */
+export const LEGEND = {
+  cell: entry('#4d9dff', 'Grid cell'),
+  obstacles: entry('#d5f3ff', 'Its obstacles, by area'),
+  box: entry('#a35cff', 'Upright box'),
+  segment: entry('#5cf08a', 'BUMP segment'),
+  bump: entry('#ff4d4d', 'BUMP segment that touches'),
+  tracked: entry('#ff5cd6', 'Tracked hand'),
+  resolved: entry('#19e0d0', 'Resolved hand'),
+  ray: entry('#ffe14d', 'Finger ray'),
+  contact: entry('#ff8a1f', 'Contact and its normal'),
+};
 
 // Above the floor, so as not to flicker in it.
 const LIFT = 0.01;

@@ -4,7 +4,7 @@ import type { Room, Workings } from 'holdfast-client';
 import { Group } from 'three';
 import { create, element } from '../page/dom.js';
 import { TextSprite } from '../render/text-sprite.js';
-import { LEGEND } from './legend.js';
+import { LEGEND } from './overlay.js';
 
 // Numbers that changed every frame could not be read.
 const REFRESH_MILLISECONDS = 500;

@@ -5,7 +5,6 @@ import { MathUtils, Matrix4, Quaternion, Vector3 } from 'three';
 import { pointOf, UP } from '../math.js';
 import { HANDSHAKE, type Arms, type Gesture } from './arms.js';
 import { endsOf, type JointedObject } from './jointed-object.js';
-import { StallDetector } from './stall-detector.js';
 
 const APPROACH = 0.12;
 // Just open, and drawn back as it opens, since straightening fingers would push the object.
@@ -36,6 +35,30 @@ type Outcome = 'missed' | 'slipped' | 'done';
 /** A hand that points at a face, with its thumb as near to up as can be. */
 function pointingAt(outward: Vector3): Quaternion {
   return new Quaternion().setFromRotationMatrix(new Matrix4().lookAt(outward, new Vector3(), UP)).multiply(HANDSHAKE);
+}
+
+/** Tells when a jointed object has stopped moving, in the server's state and not just in the prediction. */
+class StallDetector {
+  #seconds = 0;
+  /** The input that the server has to have applied, once it has been still for long enough. */
+  #awaited?: number;
+
+  /** A change of under `threshold` from `value` is no movement. */
+  constructor(
+    private readonly arms: Arms,
+    private readonly threshold: number,
+    private value: number,
+  ) {}
+
+  /** Call it in each step. True once the server has seen the value stand for `seconds`. */
+  stillFor(value: number, seconds: number): boolean {
+    const { room, dt } = this.arms;
+    if (Math.abs(value - this.value) > this.threshold) [this.value, this.#seconds] = [value, 0];
+    this.#seconds += dt;
+    // A new connection counts its inputs from 1 again.
+    this.#awaited = this.#seconds > seconds ? Math.min(this.#awaited ?? Infinity, room.seq) : undefined;
+    return this.#awaited !== undefined && room.you.seq >= this.#awaited;
+  }
 }
 
 export class JointGesture {

@@ -1,7 +1,7 @@
 // A camera with no body: it flies through anything, or follows a user, from their eyes or from behind.
 // It needs only views, so it serves a live room and a recording alike.
 
-import type { Avatar, Input, Rig, View } from 'holdfast-client';
+import type { Avatar, Input, Rig, User, View } from 'holdfast-client';
 import { headingOf, toPose, type World } from 'holdfast-client/three';
 import { Euler, MathUtils, Quaternion, Vector3, type Camera } from 'three';
 import { Controls } from '../desktop/controls.js';
@@ -24,6 +24,12 @@ const WALL_GAP = 0.15;
 const LAG = 0.35;
 
 const backward = (rotation: Quaternion) => new Vector3(0, 0, 1).applyQuaternion(rotation);
+
+/** The ids of those who have a body, in the order in which they are followed; with -1, backward. */
+export function followable(users: ReadonlyMap<number, Pick<User, 'id' | 'role'>>, step: 1 | -1): number[] {
+  const ids = [...users.values()].flatMap(({ id, role }) => (role === 'spectator' ? [] : id));
+  return step < 0 ? ids.reverse() : ids;
+}
 
 export class Observer {
   /** Called when `user` or `behind` has changed, also because flying has ended a follow. */

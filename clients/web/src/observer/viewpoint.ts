@@ -6,8 +6,7 @@ import type { Camera, Vector3 } from 'three';
 import type { Hud } from '../page/hud.js';
 import { onKey } from '../page/input.js';
 import { onPresence } from '../page/presence.js';
-import { followable } from './follow-order.js';
-import { Observer } from './observer.js';
+import { followable, Observer } from './observer.js';
 
 export class Viewpoint {
   readonly observer: Observer;

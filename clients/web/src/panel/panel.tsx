@@ -3,13 +3,13 @@
 import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
 import { plain } from '../page/dom.js';
 import { cannot } from '../page/error-text.js';
-import { Confirmation } from './confirmation.js';
 import type { PanelContext, PanelServices, Question } from './context.js';
 import { LogTab } from './log-tab.js';
 import { ObjectsTab } from './objects-tab.js';
 import { PeopleTab } from './people-tab.js';
 import { RecordingsTab } from './recordings-tab.js';
 import { RoomsTab } from './rooms-tab.js';
+import { Confirmation } from './widgets.js';
 import { ZonesTab } from './zones-tab.js';
 
 const TABS = { People: PeopleTab, Objects: ObjectsTab, Zones: ZonesTab, Log: LogTab, Recordings: RecordingsTab, Rooms: RoomsTab };

@@ -1,7 +1,7 @@
 // The room's recordings, newest first: to replay, download or delete.
 
 import { useState } from 'preact/hooks';
-import { stopCause } from '../page/recording.js';
+import { stopCause } from '../page/notices.js';
 import type { Api } from './api.js';
 import type { PanelContext } from './context.js';
 import { LoadStatus, useResource } from './use-resource.js';

@@ -3,8 +3,9 @@
 import type { Hand, Room, View } from 'holdfast-client';
 import { userColor, type Prop, type Props } from 'holdfast-client/three';
 import * as THREE from 'three';
+import { mergeVertices } from 'three/addons/utils/BufferGeometryUtils.js';
 import { pointOf } from '../math.js';
-import { Outline } from './outline.js';
+import { verticesOf } from './vertices.js';
 
 // Of other users' hands only the touching joints are known: an object counts if one is this near its bounds.
 const TOUCH_MARGIN = 0.025;
@@ -18,6 +19,26 @@ function touches({ touched, touching = [], joints }: Hand, prop: Prop): boolean 
     const local = pointOf(joints, joint).sub(prop.position).applyQuaternion(prop.quaternion.clone().invert());
     return prop.bounds.distanceToPoint(local) < TOUCH_MARGIN;
   });
+}
+
+// An outline's width as an angle, and the most in metres, beyond which it would bury a thin thing.
+const WIDTH = 0.005;
+const MAX_WIDTH = 0.009;
+
+/** A line round an object: the inside of a slightly larger copy, which shows only past its edges. */
+class Outline extends THREE.Mesh<THREE.BufferGeometry, THREE.MeshBasicMaterial> {
+  constructor(prop: Prop) {
+    // With the corners joined and no hard edges, the copy grows without coming apart.
+    const geometry = mergeVertices(new THREE.BufferGeometry().setFromPoints(verticesOf(prop)));
+    geometry.computeVertexNormals();
+    // It is not quite opaque, since through glass all of it is seen.
+    super(geometry, new THREE.MeshBasicMaterial({ side: THREE.BackSide, toneMapped: false, transparent: true, opacity: 0.9 }));
+    this.name = `outline:${prop.object.name}`;
+    this.material.onBeforeCompile = (shader) => {
+      const grow = `transformed += normal * min(${WIDTH} * length((modelViewMatrix * vec4(position, 1.0)).xyz), ${MAX_WIDTH});`;
+      shader.vertexShader = shader.vertexShader.replace('#include <begin_vertex>', `$&\n${grow}`);
+    };
+  }
 }
 
 export class Highlights extends THREE.Group {

@@ -2,8 +2,7 @@
 
 import type { HoldfastError, Pose, View } from 'holdfast-client';
 import { countUntil, type Replay } from 'holdfast-client/replay';
-import { followable } from '../observer/follow-order.js';
-import type { Observer } from '../observer/observer.js';
+import { followable, type Observer } from '../observer/observer.js';
 import { cannot } from '../page/error-text.js';
 import type { Hud } from '../page/hud.js';
 import { EventFilter } from './event-filter.js';

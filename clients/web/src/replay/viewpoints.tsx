@@ -2,8 +2,8 @@
 
 import type { User } from 'holdfast-client';
 import type { Recording, Replay } from 'holdfast-client/replay';
+import { stopCause } from '../page/notices.js';
 import { Person } from '../page/person.js';
-import { stopCause } from '../page/recording.js';
 import type { Player } from './player.js';
 
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });

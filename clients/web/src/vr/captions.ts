@@ -1,11 +1,13 @@
-// The page's warning or its latest notice, low in a headset's view, since the page cannot be seen there.
+// What the page says, repeated in a headset's view, since the page cannot be seen there.
 
+import { Label } from 'holdfast-client/three';
 import { Group } from 'three';
 import type { Hud } from '../page/hud.js';
 import { TextSprite } from '../render/text-sprite.js';
 
 const MILLISECONDS = 3000;
 
+/** The page's warning, or its latest notice. */
 export class Caption extends Group {
   readonly #sprite = new TextSprite();
   #notice = '';
@@ -29,4 +31,12 @@ export class Caption extends Group {
     this.visible = inHeadset && text !== '';
     if (this.visible) this.#sprite.write(text);
   }
+}
+
+export function createRecordingBadge(): Label {
+  const sprite = Object.assign(new Label('● Recording'), { name: 'recording', renderOrder: 2 });
+  sprite.material.color.set('#ff6b5c');
+  sprite.material.depthTest = false;
+  sprite.position.set(0, 0.4, -1.2);
+  return sprite;
 }
