@@ -58,7 +58,7 @@ let folder, server;
 before(async () => {
   folder = sceneFolder({ 'shed.gltf': SHED, 'site.json': SITE });
   writeFileSync(folder.path('flat.obj'), `\uFEFF${FLAT}`, 'utf16le');
-  writeFileSync(folder.path('flat.mtl'), 'newmtl grün\nKd 0 1 0\n', 'latin1');
+  writeFileSync(folder.path('flat.mtl'), 'newmtl grün\nKd 0 1 0\n');
   server = await startServer({ args: [folder.path('site.json'), folder.path('flat.obj')] });
 });
 after(async () => {

@@ -4,7 +4,6 @@ import * as THREE from 'three';
 import { MTLLoader } from 'three/addons/loaders/MTLLoader.js';
 import { OBJLoader } from 'three/addons/loaders/OBJLoader.js';
 import { sameOriginUrl } from './same-origin.js';
-import { decodeText } from './text.js';
 import { splitConcaveFaces, VERTEX } from './triangulate.js';
 import { meshesOf } from './utils.js';
 
@@ -13,12 +12,21 @@ const FAR = 1000;
 
 type MaterialParameters = Pick<THREE.MeshStandardMaterialParameters, 'color' | 'map' | 'opacity' | 'transparent'>;
 
+/** The text is UTF-8 unless a byte-order mark says otherwise. Stray bytes become U+FFFD, as they do on the server. */
+function decode(bytes: ArrayBuffer): string {
+  const [first, second] = new Uint8Array(bytes);
+  const encoding = first === 0xff && second === 0xfe ? 'utf-16le' : first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
+  return new TextDecoder(encoding).decode(bytes);
+}
+
+/** Comments go before lines are joined, since one may end in a backslash. */
 function normalise(text: string): string {
   return text
     .replace(/\r\n?/g, '\n')
-    .replace(/\\\n/g, ' ')
+    .replace(/(^|[ \t])#[^\n]*/gm, '')
+    .replace(/\\[ \t]*\n/g, ' ')
     .replace(/[ \t]{2,}|\t/g, ' ')
-    .replace(/^ | #.*/gm, '');
+    .replace(/^ /gm, '');
 }
 
 /** The URL of a file that another names, perhaps with a Windows path. */
@@ -46,7 +54,7 @@ async function readMaterial(info: MTLLoader.MaterialCreator, name: string, url: 
 async function readLibrary(url: string): Promise<[string, MaterialParameters][]> {
   const response = await fetch(url).catch(() => undefined);
   if (!response?.ok) return [];
-  const info = new MTLLoader().parse(normalise(decodeText(await response.arrayBuffer())), '');
+  const info = new MTLLoader().parse(normalise(decode(await response.arrayBuffer())), '');
   return Promise.all(Object.keys(info.materialsInfo).map(async (name) => [name, await readMaterial(info, name, url)]));
 }
 
@@ -67,7 +75,7 @@ function recentre(text: string): { text: string; origin: number[] } {
 
 export async function parseObj(bytes: ArrayBuffer, url: string): Promise<THREE.Object3D> {
   // One stray line or point would have the loader draw its whole object as lines or points.
-  const { text, origin } = recentre(normalise(decodeText(bytes)).replace(/^[lp] .*/gm, ''));
+  const { text, origin } = recentre(normalise(decode(bytes)).replace(/^[lp] .*/gm, ''));
   const materials = await readMaterials(text, url);
   const root = new OBJLoader().parse(splitConcaveFaces(text));
   root.position.fromArray(origin);
