@@ -10,7 +10,7 @@ export default defineConfig(
   { files: ['**/*.{js,mjs}'], languageOptions: { globals: globals.node } },
   {
     // These hand functions to a page to run.
-    files: ['tests/e2e/browser/*.mjs', 'tests/e2e/support/browser*.mjs'],
+    files: ['tests/e2e/browser/**/*.mjs'],
     languageOptions: { globals: globals.browser },
   },
   { files: ['clients/js/example/main.js'], languageOptions: { globals: globals.browser } },

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
 import { apiOf, expect } from '../e2e/support/api.mjs';
-import { launchBrowser, openTab, until } from '../e2e/support/browser.mjs';
+import { launchBrowser, openTab, until } from '../e2e/browser/support/browser.mjs';
 import { repeatRecording } from '../e2e/support/long-recording.mjs';
 import { seeded } from '../e2e/support/seeded.mjs';
 import { sceneFolder } from '../e2e/support/server-scenes.mjs';

@@ -3,8 +3,8 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
-import { until, useBrowser } from '../support/browser.mjs';
-import { click, hint, takeMouse } from '../support/browser-mouse.mjs';
+import { until, useBrowser } from './support/browser.mjs';
+import { click, hint, takeMouse } from './support/mouse.mjs';
 import { sceneFolder } from '../support/server-scenes.mjs';
 import { startServer } from '../support/server.mjs';
 

@@ -2,8 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { until, useBrowser } from '../support/browser.mjs';
-import { click, hint, takeMouse } from '../support/browser-mouse.mjs';
+import { until, useBrowser } from './support/browser.mjs';
+import { click, hint, takeMouse } from './support/mouse.mjs';
 import { startProxy } from '../support/prefix-proxy.mjs';
 import { startServer } from '../support/server.mjs';
 

@@ -3,8 +3,8 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { connect } from '../../../clients/js/dist/index.js';
-import { goTo, until, useBrowser } from '../support/browser.mjs';
-import { enterVr, facing, frames, lookAndPinch, moveController, offerOnlyPinches, pushStick, settle, steps } from '../support/browser-headset.mjs';
+import { goTo, until, useBrowser } from './support/browser.mjs';
+import { enterVr, facing, frames, lookAndPinch, moveController, offerOnlyPinches, pushStick, settle, steps } from './support/headset.mjs';
 import { gap, near } from '../support/sdk.mjs';
 import { startServer } from '../support/server.mjs';
 

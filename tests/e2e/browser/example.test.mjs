@@ -7,7 +7,7 @@ import { once } from 'node:events';
 import { cpSync, readdirSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { build } from 'esbuild';
-import { until, useBrowser } from '../support/browser.mjs';
+import { until, useBrowser } from './support/browser.mjs';
 import { inRepository, OLDEST_THREE, projectFor, publishCheckout } from '../support/npm.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
 import { serveFor } from '../support/server.mjs';

@@ -2,10 +2,10 @@
 
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { goTo, hearNotices, objectIn, until, useBrowser } from '../support/browser.mjs';
+import { goTo, hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
 import {
   enterVr, facing, frames, moveController, openHand, pushStick, settle, shiftHand, steps, sweepHand, takeAirStick, TIPS_AHEAD,
-} from '../support/browser-headset.mjs';
+} from './support/headset.mjs';
 import { carried } from '../support/plain-hand.mjs';
 import { startServer } from '../support/server.mjs';
 

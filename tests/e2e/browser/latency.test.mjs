@@ -2,10 +2,10 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { goTo, hearNotices, until, useBrowser } from '../support/browser.mjs';
+import { goTo, hearNotices, until, useBrowser } from './support/browser.mjs';
 import {
   between, enterVr, FRAME, moveController, openHand, settle, shiftHand, steps, sweepHand, takeAirStick,
-} from '../support/browser-headset.mjs';
+} from './support/headset.mjs';
 import { startDelayProxy } from '../support/delay-proxy.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
 import { startServer } from '../support/server.mjs';

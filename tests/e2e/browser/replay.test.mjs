@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { until, useBrowser } from '../support/browser.mjs';
+import { until, useBrowser } from './support/browser.mjs';
 import { TRAINEE, useLesson } from '../support/lesson.mjs';
 import { repeatRecording } from '../support/long-recording.mjs';
 import { near } from '../support/sdk.mjs';

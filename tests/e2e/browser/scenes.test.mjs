@@ -5,7 +5,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { useBrowser } from '../support/browser.mjs';
+import { useBrowser } from './support/browser.mjs';
 import { sceneFolder, WALLED_FLOOR as FLOOR } from '../support/server-scenes.mjs';
 import { serveFor, startServer } from '../support/server.mjs';
 

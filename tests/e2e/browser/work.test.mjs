@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
-import { goTo, hearNotices, objectIn, reconnect, until, useBrowser } from '../support/browser.mjs';
-import { accept, click, hint, takeMouse } from '../support/browser-mouse.mjs';
-import { fewFrames } from '../support/browser-panel.mjs';
+import { goTo, hearNotices, objectIn, reconnect, until, useBrowser } from './support/browser.mjs';
+import { accept, click, hint, takeMouse } from './support/mouse.mjs';
+import { fewFrames } from './support/panel.mjs';
 import { startDelayProxy } from '../support/delay-proxy.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
 import { startServer } from '../support/server.mjs';
