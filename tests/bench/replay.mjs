@@ -6,7 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
 import { apiOf, expect } from '../e2e/support/api.mjs';
-import { launchBrowser, openTab, until } from '../e2e/browser/support/browser.mjs';
+import { createTab, launchBrowser, until } from '../e2e/browser/support/browser.mjs';
+import { skipDrawCalls } from '../e2e/browser/support/in-page.mjs';
 import { repeatRecording } from '../e2e/support/long-recording.mjs';
 import { seeded } from '../e2e/support/seeded.mjs';
 import { sceneFolder } from '../e2e/support/server-scenes.mjs';
@@ -56,7 +57,8 @@ async function measure(browser, url, duration) {
   const [openings, seeks, random] = [[], [], seeded(1)];
   for (let count = 0; count < OPENINGS; count++) {
     // Each tab has an empty cache. Painting in software would take far longer than all that is measured.
-    const tab = await openTab(browser, url, { paint: false, prepare: noteOpening, viewport: { width: 1280, height: 720 } });
+    const tab = await createTab(browser, [skipDrawCalls, noteOpening], { width: 1280, height: 720 });
+    await tab.goto(url);
     openings.push(await until(tab, () => window.openedAt));
     await tab.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
     const busy = await threadClock(tab);

@@ -3,17 +3,17 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { connect } from '../../../clients/js/dist/index.js';
-import { goTo, until, useBrowser } from './support/browser.mjs';
-import { enterVr, facing, frames, lookAndPinch, moveController, offerOnlyPinches, pushStick, settle, steps } from './support/headset.mjs';
 import { gap, near } from '../support/sdk.mjs';
 import { startServer } from '../support/server.mjs';
+import { goTo, until, useBrowser } from './support/browser.mjs';
+import { enterVr, facing, frames, lookAndPinch, moveController, offerOnlyPinches, pushStick, settle, steps } from './support/headset.mjs';
 
 const { enter } = useBrowser();
 let server;
 before(async () => (server = await startServer()));
 after(() => server.stop());
 
-const open = (t, query, options) => enter(t, `${server.url}/?${query}`, { headset: 'controller', paint: false, ...options });
+const open = (t, query, options) => enter(t, `${server.url}/?${query}`, { headset: 'controller', ...options });
 const you = (tab) => tab.evaluate(() => window.holdfast.room.you);
 const mug = (tab) => tab.evaluate(() => window.holdfast.room.objects.get(1).pose.slice(0, 3));
 const ahead = ({ head: [, , , , y, , w] }) => [-Math.sin(2 * Math.atan2(y, w)), -Math.cos(2 * Math.atan2(y, w))];

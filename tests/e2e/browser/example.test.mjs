@@ -7,10 +7,10 @@ import { once } from 'node:events';
 import { cpSync, readdirSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { build } from 'esbuild';
-import { until, useBrowser } from './support/browser.mjs';
 import { inRepository, OLDEST_THREE, projectFor, publishCheckout } from '../support/npm.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
 import { serveFor } from '../support/server.mjs';
+import { paintFrame, useBrowser, watchNetwork } from './support/browser.mjs';
 
 const { open } = useBrowser();
 
@@ -22,38 +22,25 @@ async function serveExample(t, script) {
   return String(output).trim();
 }
 
-/** Lets a canvas be read between its frames. */
-function keepPictures() {
-  const { getContext } = HTMLCanvasElement.prototype;
-  HTMLCanvasElement.prototype.getContext = function (kind, options) {
-    return getContext.call(this, kind, { ...options, preserveDrawingBuffer: true });
-  };
-}
-
 /** The example draws the room, walks by keys and by stick, and sends its hands. Resolves to its tab. */
 async function playExample(t, script) {
   const server = await serveFor(t, { args: ['--origins', 'http://127.0.0.1:*'] });
-  const tab = await open(t, `${await serveExample(t, script)}?server=${server.url}`, { headset: 'controller', prepare: keepPictures });
+  const tab = await open(t, `${await serveExample(t, script)}?server=${server.url}`, { headset: 'controller', paint: true });
 
   // From the first spawn, the blue mug is straight ahead and a little below, on a wooden bench.
-  await until(tab, () => {
-    const pen = new OffscreenCanvas(320, 240).getContext('2d');
-    pen.drawImage(document.querySelector('canvas'), 0, 0);
-    const [mug, bench] = [159, 139].map((x) => pen.getImageData(x, 182, 1, 1).data);
-    return mug[2] > mug[0] + 40 && bench[0] > bench[2] + 20;
-  });
-  await tab.stopPainting();
+  const [mug, bench] = await paintFrame(tab, [[159, 182], [139, 182]]);
+  assert.ok(mug[2] > mug[0] + 40 && bench[0] > bench[2] + 20, `the mug is ${mug} and the bench ${bench}`);
 
-  const witness = await PlainClient.join(server.roomUrl('lobby'), { role: 'spectator' });
-  const user = witness.welcome.users.find(({ name }) => name === 'Example').id;
+  const spectator = await PlainClient.join(server.roomUrl('lobby'), { role: 'spectator' });
+  const user = spectator.welcome.users.find(({ name }) => name === 'Example').id;
   await tab.keyboard.down('ArrowUp');
-  await witness.until(() => witness.users.get(user).feet[2] < -0.7);
+  await spectator.until(() => spectator.users.get(user).feet[2] < -0.7);
   await tab.keyboard.up('ArrowUp');
 
   await tab.getByRole('button', { name: 'ENTER VR' }).click();
-  await witness.until(() => witness.users.get(user).right?.joints && witness.users.get(user).left?.joints);
+  await spectator.until(() => spectator.users.get(user).right?.joints && spectator.users.get(user).left?.joints);
   await tab.evaluate(() => window.headset.controllers.left.updateAxes('thumbstick', 0, 1));
-  await witness.until(() => witness.users.get(user).feet[2] > 0);
+  await spectator.until(() => spectator.users.get(user).feet[2] > 0);
   assert.deepEqual(tab.problems, []);
   return tab;
 }
@@ -62,6 +49,7 @@ test('the example runs on the newest three.js, and is told when a server refuses
   const tab = await playExample(t, inRepository('clients/js/example/serve.mjs'));
   const strict = await serveFor(t);
   const { origin } = new URL(tab.url());
+  await watchNetwork(tab);
   await tab.route(`${origin}/sdk/**`, async (route) => {
     const stdin = { contents: "export * from 'holdfast-client'; export * from 'holdfast-client/replay';", resolveDir: inRepository('clients/js') };
     const { outputFiles } = await build({ stdin, bundle: true, format: 'esm', write: false });

@@ -2,20 +2,20 @@
 
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { goTo, hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
+import { carried } from '../support/plain-hand.mjs';
+import { startServer } from '../support/server.mjs';
+import { collectNotices, goTo, objectIn, renderFrame, until, useBrowser } from './support/browser.mjs';
 import {
   enterVr, facing, frames, moveController, openHand, pushStick, settle, shiftHand, steps, sweepHand, takeAirStick, TIPS_AHEAD,
 } from './support/headset.mjs';
-import { carried } from '../support/plain-hand.mjs';
-import { startServer } from '../support/server.mjs';
 
 const { enter } = useBrowser();
 let server;
 before(async () => (server = await startServer()));
 after(() => server.stop());
 
-async function wear(t, room, headset) {
-  return enterVr(await enter(t, `${server.url}/?room=${room}&quality=low`, { headset, paint: false }));
+async function enterInVr(t, room, headset) {
+  return enterVr(await enter(t, `${server.url}/?room=${room}&quality=low`, { headset }));
 }
 
 const you = (tab) => tab.evaluate(() => window.holdfast.room.you);
@@ -43,8 +43,8 @@ async function assertStandsAt(tab, { x, z }) {
 }
 
 test('one user pinches the mug by its rim and lifts it, and the other sees it move', async (t) => {
-  const worker = await wear(t, 'hands', 'hand');
-  const watcher = await wear(t, 'hands', 'hand');
+  const worker = await enterInVr(t, 'hands', 'hand');
+  const watcher = await enterInVr(t, 'hands', 'hand');
   await until(worker, (id) => window.drawn(`user:${id}`, 'left') && window.drawn(`user:${id}`, 'right'), watcher.id);
 
   // The worker walks across their own room.
@@ -74,6 +74,7 @@ test('one user pinches the mug by its rim and lifts it, and the other sees it mo
   const holders = await watcher.evaluate(() => window.holdfast.room.objects.get(1).holders);
   assert.deepEqual(holders, [{ user: worker.id, hand: 'right' }]);
   for (const tab of [worker, watcher]) await outlined(tab, 'mug', 'blue');
+  await renderFrame(worker);
   assert.equal(await worker.evaluate(() => window.drawn('stick:right')), undefined);
 
   await sweepHand(worker, [above, 1], [above, 0]);
@@ -86,7 +87,7 @@ test('one user pinches the mug by its rim and lifts it, and the other sees it mo
 });
 
 test('the sticks turn and walk, a wall fades the view, and recentring moves nobody', async (t) => {
-  const tab = await wear(t, 'sticks', 'controller');
+  const tab = await enterInVr(t, 'sticks', 'controller');
   await until(tab, () => window.holdfast.room.you.left?.joints.length === 75);
 
   // However long the stick is held, each push is one turn. Six of them face the south wall.
@@ -120,7 +121,7 @@ test('the sticks turn and walk, a wall fades the view, and recentring moves nobo
 });
 
 test('a controller aims a teleport, is told where it cannot go, and pulses when it touches', async (t) => {
-  const tab = await wear(t, 'arc', 'controller');
+  const tab = await enterInVr(t, 'arc', 'controller');
   await pushStick(tab, 'right', 0, -1);
   assert.equal((await aimArc(tab, 'controllers', Math.PI, 0.6)).reason, 'No room to stand');
   await pushStick(tab, 'right', 0, 0);
@@ -151,6 +152,7 @@ test('a controller aims a teleport, is told where it cannot go, and pulses when 
   // The debug view shows that hand held back by the bench.
   await tab.evaluate(() => window.headset.controllers.right.updateButtonValue('b-button', 1));
   await until(tab, () => window.drawn('stats') && /Right hand\d+ contact/.test(document.getElementById('stats').textContent));
+  await renderFrame(tab);
   const lines = await tab.evaluate(() =>
     Object.fromEntries(window.holdfast.world.getObjectByName('debug').children[0].children.map(({ name, geometry }) => [name, geometry.instanceCount])),
   );
@@ -161,7 +163,7 @@ test('a controller aims a teleport, is told where it cannot go, and pulses when 
 });
 
 test('bare hands turn and teleport by pinching the air', async (t) => {
-  const tab = await wear(t, 'air', 'hand');
+  const tab = await enterInVr(t, 'air', 'hand');
   await takeAirStick(tab, 'right');
   for (const dx of [0.07, -0.07, 0.07, -0.07, 0.07, -0.07]) await shiftHand(tab, 'right', dx, 0);
   await settle(tab);
@@ -201,8 +203,8 @@ async function takeWithController(tab, [x, y, z], name) {
 }
 
 test('a controller turns the valve, opens the door and hangs up the hammer, and the headset is told', async (t) => {
-  const tab = await wear(t, 'controller', 'controller');
-  const notice = await hearNotices(tab);
+  const tab = await enterInVr(t, 'controller', 'controller');
+  const notice = await collectNotices(tab);
   for (const [name, place, grip, change] of [
     ['valve', [4.1, -2.25], [4.6, 1.36, -2.25], 6 * Math.PI + 0.3],
     ['door', [4.8, -1], [5.07, 1.08, -1.365], 1.85],
@@ -229,8 +231,8 @@ test('a controller turns the valve, opens the door and hangs up the hammer, and 
 });
 
 test('a bare hand pinches the drawer by its handle and pulls it out', async (t) => {
-  const tab = await wear(t, 'drawer', 'hand');
-  const notice = await hearNotices(tab);
+  const tab = await enterInVr(t, 'drawer', 'hand');
+  const notice = await collectNotices(tab);
   await goTo(tab, [0.55, -0.15]);
   const at = (z, pinch) => [[0.55, 0.745, z], pinch];
   await sweepHand(tab, at(-0.75, 0.3), at(-0.955, 0.3), TIPS_AHEAD);

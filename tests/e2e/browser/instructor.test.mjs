@@ -4,14 +4,14 @@ import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { connect } from '../../../clients/js/dist/index.js';
 import { apiOf, expect, named } from '../support/api.mjs';
-import { enterVr, frames } from './support/headset.mjs';
-import { addCameraProbes, agree, download, eyeComesTo, fewFrames, openPane, outcome, pickPoint, press, texts } from './support/panel.mjs';
-import { hearNotices, reconnect, until, useBrowser } from './support/browser.mjs';
 import { assertNear } from '../support/commands.mjs';
 import { SECRET, signToken } from '../support/credentials.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
-import { sceneFolder, WALLED_FLOOR } from '../support/server-scenes.mjs';
 import { eventually, programPath, startServer } from '../support/server.mjs';
+import { sceneFolder, WALLED_FLOOR } from '../support/server-scenes.mjs';
+import { collectNotices, fewFrames, reconnect, renderFrame, until, useBrowser } from './support/browser.mjs';
+import { enterVr, frames } from './support/headset.mjs';
+import { addCameraProbes, agree, download, eyeComesTo, openPane, outcome, pickPoint, press, texts } from './support/panel.mjs';
 
 const HOSTILE = '=1+1 <img src=x>';
 const INSTRUCTOR = signToken({ role: 'instructor' });
@@ -30,7 +30,7 @@ after(async () => {
 });
 
 async function visit(t, query, token, options) {
-  const tab = await enter(t, `${server.url}/?${query}&quality=low#token=${token}`, { paint: false, viewport: { width: 900, height: 500 }, ...options });
+  const tab = await enter(t, `${server.url}/?${query}&quality=low#token=${token}`, { viewport: { width: 900, height: 500 }, ...options });
   await addCameraProbes(tab);
   return tab;
 }
@@ -44,27 +44,27 @@ async function trainee(t, room, name) {
 
 test('an instructor runs a class from the panel', async (t) => {
   const tab = await visit(t, 'room=class&name=Teacher', INSTRUCTOR);
-  const pupil = await trainee(t, 'class', HOSTILE);
+  const student = await trainee(t, 'class', HOSTILE);
   const state = () => expect(200, api('GET', '/rooms/class'));
   const objectNamed = async (name) => named((await state()).objects, name);
-  const pupilComesTo = (feet) => pupil.until(() => feet.every((value, axis) => Math.abs(value - pupil.you.feet[axis]) < 0.06), `feet at ${feet}`);
+  const studentComesTo = (feet) => student.until(() => feet.every((value, axis) => Math.abs(value - student.you.feet[axis]) < 0.06), `feet at ${feet}`);
 
   await t.test('people are moved, brought and followed, and a bad place is refused with its cause', async () => {
     await press(tab, `Move ${HOSTILE}`);
     await pickPoint(tab, [-1.5, 0, -2.5]);
-    await pupilComesTo([-1.5, 0, -2.5]);
+    await studentComesTo([-1.5, 0, -2.5]);
     await press(tab, `Move ${HOSTILE}`);
     await pickPoint(tab, [1.6, 4.2, -4]);
     await outcome(tab, /^Cannot move =1\+1 <img src=x>: (there is nothing to stand on|a person does not fit) there\. Pick a place/);
 
     await press(tab, `Follow ${HOSTILE}`);
     await reconnect(tab);
-    await eyeComesTo(tab, pupil.you.head);
+    await eyeComesTo(tab, student.you.head);
     assert.ok(await until(tab, (id) => window.drawn(`user:${id}`, 'head'), tab.id), 'the instructor sees their own body');
     await press(tab, 'Stop');
     await eyeComesTo(tab, [0, 1.62, 1]);
     await press(tab, `Bring ${HOSTILE} to me`);
-    await pupilComesTo([0, 0, -0.2]);
+    await studentComesTo([0, 0, -0.2]);
     assert.equal(await tab.locator('body img').count(), 0);
   });
 
@@ -143,8 +143,9 @@ test('an instructor runs a class from the panel', async (t) => {
   await t.test('zones are drawn, and list who and what is in them', async () => {
     await openPane(tab, 'Zones');
     await until(tab, () => window.drawn('zones') && window.drawn('zones', 'zone:store').x > 5);
+    await renderFrame(tab);
     await texts(tab, '[aria-label="valve station"] .chips li', ['valve']);
-    await expect(200, api('PATCH', `/rooms/class/users/${pupil.id}`, { position: [4, 0, -2.2] }));
+    await expect(200, api('PATCH', `/rooms/class/users/${student.id}`, { position: [4, 0, -2.2] }));
     await texts(tab, '[aria-label="valve station"] .chips li', [HOSTILE, 'valve']);
     await press(tab, 'Go and see store');
     await until(tab, () => window.eye().x > 5.2);
@@ -154,9 +155,9 @@ test('an instructor runs a class from the panel', async (t) => {
   });
 
   await t.test('hundreds of objects are searched, and what is typed does not walk the avatar', async () => {
-    const stocker = await connect(server.roomUrl('class'), { name: 'Stock', role: 'instructor', token: INSTRUCTOR, predict: false, timeout: 120 });
-    const crate = (n) => stocker.command({ action: 'spawn', like: 'block', name: `sawdust ${n}`, position: [(n % 20) / 5 - 2, 3, 2 + Math.floor(n / 20) / 10] });
-    await Promise.all(Array.from({ length: 300 }, (_, n) => crate(n))).finally(() => stocker.close());
+    const spawner = await connect(server.roomUrl('class'), { name: 'Stock', role: 'instructor', token: INSTRUCTOR, predict: false, timeout: 120 });
+    const crate = (n) => spawner.command({ action: 'spawn', like: 'block', name: `sawdust ${n}`, position: [(n % 20) / 5 - 2, 3, 2 + Math.floor(n / 20) / 10] });
+    await Promise.all(Array.from({ length: 300 }, (_, n) => crate(n))).finally(() => spawner.close());
     const pane = await openPane(tab, 'Objects');
     await pane.getByText('50 of 310').waitFor();
     await pane.getByLabel('Find an object').focus();
@@ -180,11 +181,11 @@ test('an instructor runs a class from the panel', async (t) => {
     await pane.getByLabel('Person').selectOption(HOSTILE);
     const moves = [`${HOSTILE} was moved`, `${HOSTILE} was moved by Teacher`, `${HOSTILE} was moved by Teacher`];
     await texts(tab, '.log span', moves);
-    await expect(200, api('PATCH', `/rooms/class/users/${pupil.id}`, { position: [2, 0, 0] }));
+    await expect(200, api('PATCH', `/rooms/class/users/${student.id}`, { position: [2, 0, 0] }));
     await texts(tab, '.log span', [moves[0], ...moves]);
     const { name, bytes } = await download(tab, 'Download CSV');
     assert.equal(name, 'class-events.csv');
-    assert.equal(String(bytes), (await api('GET', `/rooms/class/events.csv?kind=moved&user=${pupil.id}`)).text);
+    assert.equal(String(bytes), (await api('GET', `/rooms/class/events.csv?kind=moved&user=${student.id}`)).text);
 
     await openPane(tab, 'People');
     await reconnect(tab);
@@ -193,11 +194,14 @@ test('an instructor runs a class from the panel', async (t) => {
     assert.deepEqual(await pane.locator('option:checked').allTextContents(), ['Steering', HOSTILE, 'Any object']);
 
     // No row of one filter is shown under the next, however long that takes.
-    await tab.route('**/events?*', async (route) => {
-      await texts(tab, '.log span', []);
-      await route.continue();
-    }, { times: 1 });
+    await tab.evaluate(() => {
+      const { fetch } = window;
+      const released = new Promise((resolve) => (window.releaseRequests = resolve));
+      window.fetch = (...request) => released.then(() => fetch(...request));
+    });
     await pane.getByLabel('Person').selectOption('Teacher');
+    await texts(tab, '.log span', []);
+    await tab.evaluate(() => window.releaseRequests());
     await pane.getByLabel('Object').selectOption('spare');
     await texts(tab, '.log span', ['removed', 'unlocked', 'moved', 'locked', 'moved', 'added'].map((done) => `spare was ${done} by Teacher`));
 
@@ -242,7 +246,7 @@ test('an instructor runs a class from the panel', async (t) => {
     await keys('Shift+Tab', 'Space', 'Tab', 'Tab', 'Enter');
     await outcome(tab, 'Reset the room.');
     assert.equal((await state()).objects.length, 10);
-    await pupilComesTo([1.2, 0, 1]);
+    await studentComesTo([1.2, 0, 1]);
 
     await keys('Tab', 'Tab', 'Home', 'Tab', 'Tab', 'Enter');
     await tab.getByText('Where should you stand?').waitFor();
@@ -260,7 +264,7 @@ test('an instructor runs a class from the panel', async (t) => {
     const pane = await openPane(tab, 'Recordings');
     await pane.getByText('This room has no recordings.').waitFor();
     await tab.getByRole('button', { name: 'Record', exact: true }).dblclick({ delay: 150 });
-    const { name: id } = await pupil.first('event', { kind: 'recording_started' });
+    const { name: id } = await student.first('event', { kind: 'recording_started' });
     await tab.locator('#recording').waitFor();
     await pane.getByText('Being recorded').waitFor();
     await (await openPane(tab, 'Rooms')).getByRole('listitem').filter({ hasText: /^class● Recording/ }).waitFor();
@@ -282,12 +286,12 @@ test('an instructor runs a class from the panel', async (t) => {
   });
 
   await t.test('removing the user who is followed brings the instructor back to their body', async () => {
-    const notice = await hearNotices(tab);
+    const notice = await collectNotices(tab);
     await openPane(tab, 'People');
     await press(tab, `Follow ${HOSTILE}`);
     await press(tab, `Remove ${HOSTILE}`);
     await agree(tab, 'Remove');
-    assert.equal((await pupil.ended()).reason, 'removed');
+    assert.equal((await student.ended()).reason, 'removed');
     await notice(`No longer following ${HOSTILE}`);
     await eyeComesTo(tab, await tab.evaluate(() => window.holdfast.room.you.head));
     assert.deepEqual(tab.problems, []);
@@ -306,6 +310,7 @@ test('an instructor runs a class from the panel', async (t) => {
     await outcome(tab, /^Cannot create the room: .*scene/);
     await create('outside');
     await press(pane, 'Go to outside');
+    await tab.waitForURL(/room=outside/);
     await until(tab, () => window.holdfast?.world.scene.name === 'yard');
     await texts(tab, '#tab .title', ['Teacheryou · instructor']);
     assert.doesNotMatch(tab.url(), /token/);
@@ -315,17 +320,17 @@ test('an instructor runs a class from the panel', async (t) => {
 test('a spectator follows anyone, on a desktop and in a headset, and is shown that recording is on', async (t) => {
   const [first, second] = [await trainee(t, 'stage', 'First'), await trainee(t, 'stage', 'Second')];
   const { id } = await expect(201, api('POST', '/rooms/stage/recordings'));
-  const noteArrival = () => {
+  const noteFirstView = () => {
     const note = () => {
       window.badgedWhileLoading ||= !document.getElementById('recording').hidden && !document.getElementById('status').hidden;
       window.firstNotice ||= document.getElementById('notices').textContent;
     };
     new MutationObserver(note).observe(document, { subtree: true, attributeFilter: ['hidden'] });
   };
-  const tab = await visit(t, 'room=stage&role=instructor', signToken({ role: 'spectator' }), { headset: 'controller', prepare: noteArrival });
+  const tab = await visit(t, 'room=stage&role=instructor', signToken({ role: 'spectator' }), { headset: 'controller', prepare: noteFirstView });
   assert.match(await tab.evaluate(() => window.firstNotice), /^You joined as a spectator. To be an instructor, ask/);
   assert.ok(await tab.evaluate(() => window.badgedWhileLoading));
-  const notice = await hearNotices(tab);
+  const notice = await collectNotices(tab);
   await tab.keyboard.press('i');
   assert.equal(await tab.locator('aside, #instructor-button:visible').count(), 0);
 

@@ -1,14 +1,14 @@
-// Two emulated headsets on a bad link: 150 ms of round trip, jitter, stalls and a cut.
+// Two emulated headsets on a bad connection: 150 ms of round trip, jitter, stalls and a cut.
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { goTo, hearNotices, until, useBrowser } from './support/browser.mjs';
-import {
-  between, enterVr, FRAME, moveController, openHand, settle, shiftHand, steps, sweepHand, takeAirStick,
-} from './support/headset.mjs';
 import { startDelayProxy } from '../support/delay-proxy.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
 import { startServer } from '../support/server.mjs';
+import { collectNotices, goTo, until, useBrowser } from './support/browser.mjs';
+import {
+  between, enterVr, FRAME, moveController, openHand, settle, shiftHand, steps, sweepHand, takeAirStick,
+} from './support/headset.mjs';
 
 const MUG = 1;
 // The south wall's window sill, less the body's radius.
@@ -34,18 +34,18 @@ async function record(tab, read) {
     });
 }
 
-test('on a bad link', async (t) => {
+test('on a bad connection', async (t) => {
   const server = await startServer();
   t.after(() => server.stop());
   const proxy = await startDelayProxy(server.url, { roundTrip: 150, jitter: 20, seed: 1 });
   t.after(() => proxy.stop());
-  const wear = async (headset) => enterVr(await enter(t, `${proxy.url}/?room=far&quality=low`, { headset, paint: false }));
+  const enterInVr = async (headset) => enterVr(await enter(t, `${proxy.url}/?room=far&quality=low`, { headset }));
   // Both come in before anything is held, since a tab that loads can freeze the other.
-  const giver = await wear('hand');
-  const taker = await wear('controller');
-  const witness = await PlainClient.join(server.roomUrl('far'), { role: 'spectator' });
-  t.after(() => witness.close());
-  const mugStates = (since) => witness.received.slice(since).flatMap(({ type, objects }) => (type === 'state' ? objects : [])).filter(({ id }) => id === MUG);
+  const giver = await enterInVr('hand');
+  const taker = await enterInVr('controller');
+  const spectator = await PlainClient.join(server.roomUrl('far'), { role: 'spectator' });
+  t.after(() => spectator.close());
+  const mugStates = (since) => spectator.received.slice(since).flatMap(({ type, objects }) => (type === 'state' ? objects : [])).filter(({ id }) => id === MUG);
 
   await t.test('a user walks into a wall through a stall, and is drawn at once and never pulled back', async () => {
     await takeAirStick(giver, 'left');
@@ -75,7 +75,7 @@ test('on a bad link', async (t) => {
     await goTo(giver, [0, -0.3]);
     await sweepHand(giver, [above, 0], [rim, 0]);
     await sweepHand(giver, [rim, 0], [rim, 1]);
-    await witness.first('event', { kind: 'grab', user: giver.id, object: MUG });
+    await spectator.first('event', { kind: 'grab', user: giver.id, object: MUG });
     await until(giver, (id) => window.holdfast.room.you.right?.holding === id, MUG);
     await sweepHand(giver, [rim, 1], [above, 1]);
     await settle(giver);
@@ -87,40 +87,40 @@ test('on a bad link', async (t) => {
     const gaps = await stop();
     assert.ok(drawn.x > 0.38, `the mug is drawn at x = ${drawn.x}`);
     assert.ok(Math.max(...gaps) - Math.min(...gaps) < 0.01, `from the wrist to the mug: ${gaps}`);
-    await witness.until(() => witness.objects.get(MUG).pose[0] > 0.38);
+    await spectator.until(() => spectator.objects.get(MUG).pose[0] > 0.38);
   });
 
   const grip = [0.5, 1.22, -0.98];
   await t.test('they hand it to another user, and it is never without a holder', async () => {
     await goTo(taker, [1, -0.3]);
     await until(taker, () => window.drawn('object:mug').x > 0.38);
-    const since = witness.received.length;
+    const since = spectator.received.length;
     await moveController(taker, steps(8, (share) => between([0.9, 1.22, -0.8], grip, share)), 0, 0);
     await moveController(taker, [grip], 1, 0);
-    await witness.first('event', { kind: 'refused', user: taker.id, reason: 'held' });
+    await spectator.first('event', { kind: 'refused', user: taker.id, reason: 'held' });
     await sweepHand(giver, [offered, 1], [offered, 0]);
     await until(taker, (id) => window.holdfast.room.you.right?.holding === id, MUG);
     await until(giver, ([id, user]) => window.holdfast.room.view().users.get(user).right.holding === id, [MUG, taker.id]);
-    await witness.until(() => witness.objects.get(MUG).holders[0]?.user === taker.id);
+    await spectator.until(() => spectator.objects.get(MUG).holders[0]?.user === taker.id);
     assert.deepEqual(mugStates(since).filter(({ holders, pose }) => holders.length !== 1 || pose[1] < 1.1), []);
   });
 
   await t.test('who throws it across the hall', async () => {
     const [back, speed] = [[1.25, 1.4, -0.7], 5];
     await moveController(taker, steps(24, (share) => between(grip, back, share)), 1, 0);
-    const since = witness.received.length;
+    const since = spectator.received.length;
     const swing = Array.from({ length: 14 }, (_, i) => [back[0], back[1], back[2] + speed * FRAME * i]);
     await moveController(taker, swing, swing.map((_, i) => (i < 10 ? 1 : 0)), 0);
-    await witness.first('event', { kind: 'release', user: taker.id, reason: 'opened' });
-    await witness.until(() => witness.objects.get(MUG).pose[1] < 0.2);
+    await spectator.first('event', { kind: 'release', user: taker.id, reason: 'opened' });
+    await spectator.until(() => spectator.objects.get(MUG).pose[1] < 0.2);
     // From 1.4 m it falls for half a second, and so goes 2.5 m.
     const [x, , z] = mugStates(since).find(({ pose }) => pose[1] < 0.2).pose;
     assert.ok(Math.abs(x - back[0]) < 0.3 && z > 1.8 && z < 3, `it came down at ${x}, ${z}`);
     for (const tab of [giver, taker]) await until(tab, () => window.drawn('object:mug').z > 1.8);
   });
 
-  await t.test('and when the link is cut, both are told, and come back as who and where they were', async () => {
-    const notices = await Promise.all([giver, taker].map(hearNotices));
+  await t.test('and when the connection is cut, both are told, and come back as who and where they were', async () => {
+    const notices = await Promise.all([giver, taker].map(collectNotices));
     const before = await giver.evaluate(() => window.holdfast.room.you.feet);
     await giver.evaluate(() => {
       window.holdfast.room.on('disconnect', () => (window.warned = document.getElementById('warning').textContent));
@@ -137,7 +137,7 @@ test('on a bad link', async (t) => {
     await takeAirStick(giver, 'left');
     await shiftHand(giver, 'left', -0.1, 0);
     await until(taker, (user) => window.drawn(`user:${user}`, 'head').x < -0.5, giver.id);
-    assert.deepEqual(witness.all('event', { kind: 'leave' }), []);
+    assert.deepEqual(spectator.all('event', { kind: 'leave' }), []);
     assert.deepEqual([...giver.problems, ...taker.problems].filter((problem) => !problem.startsWith('WebSocket')), []);
   });
 });

@@ -5,14 +5,14 @@ import { execFileSync } from 'node:child_process';
 import { after, before, test } from 'node:test';
 import { encode } from '@msgpack/msgpack';
 import { connect } from '../../../clients/js/dist/index.js';
-import { hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
-import { accept, hint, takeMouse } from './support/mouse.mjs';
 import { startDelayProxy } from '../support/delay-proxy.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
 import { cleanEnvironment, programPath, startServer } from '../support/server.mjs';
+import { collectNotices, objectIn, until, useBrowser, watchNetwork } from './support/browser.mjs';
+import { accept, hint, takeMouse } from './support/mouse.mjs';
 
 const SECRET = { HOLDFAST_SECRET: 'a key for the tests of the web page, and nothing else' };
-const UNPAINTED = { paint: false, viewport: { width: 800, height: 500 } };
+const WIDE = { viewport: { width: 800, height: 500 } };
 
 const { open, enter } = useBrowser();
 let server;
@@ -30,8 +30,8 @@ async function failure(tab) {
 }
 
 test('the user list follows the room, names stay text, and the link is only the room', async (t) => {
-  const tab = await enter(t, `${server.url}/?room=names&name=Host&scene=workshop&token=mine&quality=low`, UNPAINTED);
-  const notice = await hearNotices(tab);
+  const tab = await enter(t, `${server.url}/?room=names&name=Host&scene=workshop&token=mine&quality=low`, WIDE);
+  const notice = await collectNotices(tab);
   const name = '<b>Bold</b> & <img src=x>';
   const guest = await PlainClient.join(server.roomUrl('names'), { name, role: 'instructor' });
   await notice(`${name} joined`);
@@ -66,20 +66,21 @@ test('the user list follows the room, names stay text, and the link is only the 
   await tab.getByLabel('Your name').fill('');
   await tab.keyboard.type('gaudy');
   assert.ok((await tab.isVisible('#users')) && !(await tab.isVisible('#debug')));
-  const witness = await PlainClient.join(server.roomUrl('names'), { role: 'spectator' });
-  t.after(() => witness.close());
+  const spectator = await PlainClient.join(server.roomUrl('names'), { role: 'spectator' });
+  t.after(() => spectator.close());
   await tab.keyboard.press('Enter');
-  await witness.first('event', { kind: 'join', name: 'gaudy' });
+  await spectator.first('event', { kind: 'join', name: 'gaudy' });
   assert.deepEqual(tab.problems, []);
 });
 
 test('a room that cannot be joined says why', async (t) => {
-  const tab = await open(t, `${server.url}/?room=<i>x</i>&quality=low`, UNPAINTED);
+  const tab = await open(t, `${server.url}/?room=<i>x</i>&quality=low`, WIDE);
   const [title, , , detail] = await failure(tab);
   assert.equal(title, 'This address is not right');
   assert.ok(detail.startsWith('"<i>x</i>" is not a room name'), detail);
   await tab.goto(`${server.url}/?room=new&scene=castle&quality=low`);
   assert.match((await failure(tab)).join('\n'), /no scene of that name.\nCheck the link.*\n.*castle/);
+  await watchNetwork(tab);
   await tab.routeWebSocket(/rooms/, (socket) => socket.close());
   await tab.goto(`${server.url}/?quality=low`);
   assert.match((await failure(tab)).join('\n'), /\nCheck your network.*\n.*127\.0\.0\.1/);
@@ -88,17 +89,17 @@ test('a room that cannot be joined says why', async (t) => {
 test('a token in the fragment admits, also after a reload, and a spectator can look around', async (t) => {
   const guarded = await startServer({ env: SECRET });
   t.after(() => guarded.stop());
-  const mint = (room) =>
+  const tokenFor = (room) =>
     execFileSync(programPath('holdfast'), ['token', '--room', room, '--user', 'visitor', '--role', 'spectator'], { env: cleanEnvironment(SECRET), encoding: 'utf8' }).trim();
   const address = `${guarded.url}/?room=class&quality=low`;
-  const tab = await open(t, address, UNPAINTED);
+  const tab = await open(t, address, WIDE);
   assert.match((await failure(tab)).join('\n'), /^You cannot join this room\nThis room takes a link that was made for you/);
-  await tab.goto(`${address}&token=${mint('class').slice(0, 50)}`);
+  await tab.goto(`${address}&token=${tokenFor('class').slice(0, 50)}`);
   assert.deepEqual((await failure(tab)).slice(1, 3), ['This link is incomplete, or is not for this server.', 'Ask for a new one.']);
-  await tab.goto(`${address}&token=${mint('another')}`);
+  await tab.goto(`${address}&token=${tokenFor('another')}`);
   assert.match((await failure(tab)).join('\n'), /^You cannot join this room\nThis link is for another room/);
 
-  await tab.goto(`${address}#token=${mint('class')}`);
+  await tab.goto(`${address}#token=${tokenFor('class')}`);
   await tab.locator('#hud').waitFor();
   assert.equal(tab.url(), address);
   await tab.reload();
@@ -119,12 +120,12 @@ test('the loading bar fills, and a server that restarts is joined again', async 
     window.bar = [];
     new MutationObserver((changes) => window.bar.push(changes.at(-1).target.value)).observe(document, { subtree: true, attributeFilter: ['value'] });
   };
-  const tab = await enter(t, `${proxy.url}/?room=restart&debug&quality=low`, { ...UNPAINTED, prepare: watchBar });
+  const tab = await enter(t, `${proxy.url}/?room=restart&debug&quality=low`, { ...WIDE, prepare: watchBar });
   const bar = await tab.evaluate(() => window.bar.filter((value) => typeof value === 'number'));
   assert.deepEqual(bar, [...bar].sort((a, b) => a - b));
   assert.ok(bar.some((value) => value > 0 && value < 0.5) && bar.at(-1) === 1, String(bar));
 
-  const notice = await hearNotices(tab);
+  const notice = await collectNotices(tab);
   await first.stop();
   await tab.getByText('Connection lost. Reconnecting…').waitFor();
   proxy.aim(server.url);
@@ -135,8 +136,8 @@ test('the loading bar fills, and a server that restarts is joined again', async 
 });
 
 test('objects that an instructor adds and removes come and go on the page, and a gesture gives way to them', async (t) => {
-  const tab = await enter(t, `${server.url}/?room=stock&quality=low`, UNPAINTED);
-  const notice = await hearNotices(tab);
+  const tab = await enter(t, `${server.url}/?room=stock&quality=low`, WIDE);
+  const notice = await collectNotices(tab);
   const instructor = await connect(server.roomUrl('stock'), { role: 'instructor', predict: false, timeout: 120 });
   t.after(() => instructor.close());
   await instructor.command({ action: 'spawn', like: 'bottle', name: 'spare', position: [1, 1.5, 0] });
@@ -169,22 +170,22 @@ test('objects that an instructor adds and removes come and go on the page, and a
 });
 
 test('a room that a cluster pauses or moves is not said to be lost', async (t) => {
-  const tab = await open(t, 'about:blank', UNPAINTED);
-  let link, held;
+  const tab = await open(t, 'about:blank', { ...WIDE, network: true });
+  let socket, held;
   await tab.routeWebSocket(/rooms/, (near) => {
-    link = near;
-    near.connectToServer().onMessage((message) => link === near && (held ? held.push([near, message]) : near.send(message)));
+    socket = near;
+    near.connectToServer().onMessage((message) => socket === near && (held ? held.push([near, message]) : near.send(message)));
     // A node that has given a room up passes on no goodbye.
     near.onClose(() => {});
   });
   await tab.goto(`${server.url}/?room=cluster&role=spectator&debug&quality=low`);
   await tab.locator('#stats', { hasText: 'Round trip' }).waitFor();
-  await hearNotices(tab);
+  await collectNotices(tab);
   for (const [code, fatal, warning] of [['paused', false, 'The room is paused'], ['moved', true, 'The room is moving']]) {
     held = [];
-    link.send(Buffer.from(encode({ type: 'error', code, message: code, fatal, retry: true })));
+    socket.send(Buffer.from(encode({ type: 'error', code, message: code, fatal, retry: true })));
     await tab.getByText(warning).waitFor();
-    for (const [near, message] of held) if (near === link) near.send(message);
+    for (const [near, message] of held) if (near === socket) near.send(message);
     held = undefined;
     await tab.locator('#warning').waitFor({ state: 'hidden' });
   }

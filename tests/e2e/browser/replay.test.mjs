@@ -2,15 +2,15 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { until, useBrowser } from './support/browser.mjs';
 import { TRAINEE, useLesson } from '../support/lesson.mjs';
 import { repeatRecording } from '../support/long-recording.mjs';
 import { near } from '../support/sdk.mjs';
 import { BALL, MUG } from '../support/sdk-hands.mjs';
+import { until, useBrowser } from './support/browser.mjs';
 
 const lesson = useLesson();
 const { open } = useBrowser();
-const WIDE = { paint: false, viewport: { width: 1000, height: 500 } };
+const WIDE = { viewport: { width: 1000, height: 500 } };
 const pageOf = (id) => `${lesson.server.url}/replay.html?room=class&recording=${id}&quality=low`;
 
 /** Where things are drawn and what the page says, after two more frames. */
@@ -29,7 +29,7 @@ async function lookAt(tab, time) {
 }
 
 test('an instructor plays a lesson, finds its events, changes the viewpoint and shares a moment', async (t) => {
-  const tab = await open(t, `${pageOf(lesson.id)}#token=${lesson.token}`, WIDE);
+  const tab = await open(t, `${pageOf(lesson.id)}#token=${lesson.token}`, { ...WIDE, network: true });
   await until(tab, () => window.holdfast?.replay.time > 0);
   await tab.keyboard.press('Space');
   await tab.keyboard.press('Home');
@@ -77,7 +77,7 @@ test('an instructor plays a lesson, finds its events, changes the viewpoint and 
   await tab.keyboard.press('KeyR');
   await tab.getByRole('button', { name: 'Play', exact: true }).click();
   assert.deepEqual([(await lookAt(tab, 0)).props, await tab.textContent('#speed')], [start.props, '2×']);
-  assert.deepEqual([tab.problems, tab.requests.filter((url) => !/^(blob|data):/.test(url) && !url.startsWith(lesson.server.url))], [[], []]);
+  assert.deepEqual([tab.problems, tab.urls.filter((url) => !/^(blob|data):/.test(url) && !url.startsWith(lesson.server.url))], [[], []]);
 });
 
 test('an hour that a crash cut short is searched by its timeline, and what cannot be watched says why', async (t) => {

@@ -31,14 +31,17 @@ export function facing(yaw, pitch = 0) {
  * however long it took: a busy machine plays a gesture in slow motion, and the server sees the same one.
  */
 export async function enterVr(tab) {
-  await tab.getByRole('button', { name: 'Enter VR' }).click();
+  await until(tab, () => document.getElementById('vr').textContent === 'Enter VR');
+  await tab.evaluate(() => document.getElementById('vr').click());
   await until(tab, () => document.getElementById('vr').textContent === 'Leave VR');
   await tab.evaluate((dt) => {
     const { room } = window.holdfast;
     const input = room.input.bind(room);
     room.input = (frame) => input({ ...frame, dt });
-    window.nextFrame = (read = () => {}) =>
-      new Promise((resolve) => window.headset.activeSession.requestAnimationFrame((_, frame) => resolve(read(frame))));
+    window.nextFrame = (read = () => {}) => {
+      window.waits++;
+      return new Promise((resolve) => window.headset.activeSession.requestAnimationFrame((_, frame) => resolve(read(frame)))).finally(() => window.waits--);
+    };
     /** A point of the world in tracking space. */
     window.tracked = (point) => {
       const { origin, yaw } = room.view().rig;

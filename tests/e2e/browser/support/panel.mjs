@@ -54,10 +54,3 @@ export async function pickPoint(tab, point) {
   await tab.locator('#prompt').waitFor();
   await tab.mouse.click(...(await until(tab, (wanted) => window.onScreen(wanted), point)));
 }
-
-/** Lets the page draw a few frames, in which it acts on the keys that are down. */
-export function fewFrames(tab) {
-  return tab.evaluate(async () => {
-    for (let i = 0; i < 5; i++) await new Promise(requestAnimationFrame);
-  });
-}

@@ -4,24 +4,23 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { connect } from '../../../clients/js/dist/index.js';
 import { apiOf, expect } from '../support/api.mjs';
-import { fewFrames } from './support/panel.mjs';
-import { goTo, hearNotices, objectIn, until, useBrowser } from './support/browser.mjs';
-import { accept, click, hint, takeMouse } from './support/mouse.mjs';
 import { startDelayProxy } from '../support/delay-proxy.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
 import { act, PATIENCE } from '../support/sdk.mjs';
 import { controller, goTo as send, MUG, take } from '../support/sdk-hands.mjs';
-import { sceneFolder } from '../support/server-scenes.mjs';
 import { serveFor } from '../support/server.mjs';
+import { sceneFolder } from '../support/server-scenes.mjs';
+import { collectNotices, fewFrames, goTo, objectIn, renderFrame, until, useBrowser, watchNetwork } from './support/browser.mjs';
+import { accept, click, hint, takeMouse } from './support/mouse.mjs';
 
-const UNPAINTED = { paint: false, viewport: { width: 800, height: 500 } };
+const WIDE = { viewport: { width: 800, height: 500 } };
 
 const { enter } = useBrowser();
 
 test('a trainee at a desktop', async (t) => {
   const server = await serveFor(t);
-  const tab = await enter(t, `${server.url}/?quality=low`, UNPAINTED);
-  const [aim, notice] = [await takeMouse(tab), await hearNotices(tab)];
+  const tab = await enter(t, `${server.url}/?quality=low`, WIDE);
+  const [aim, notice] = [await takeMouse(tab), await collectNotices(tab)];
   const holding = () => tab.evaluate(() => window.holdfast.room.you.right?.holding);
 
   await t.test('is told when another takes the mug while they reach for it', async () => {
@@ -68,20 +67,23 @@ test('a trainee at a desktop', async (t) => {
       const fail = (what) => () => {
         throw new Error(what);
       };
-      room.raycast = fail('sight');
-      world.getObjectByName(`user:${room.id}`).update = fail('figure');
+      room.raycast = fail('crosshair');
+      world.getObjectByName(`user:${room.id}`).update = fail('avatar');
       world.getObjectByName('socket:rack').parent.update = fail('sockets');
       world.scenery.getObjectByProperty('isMesh', true).frustumCulled = false;
       world.scenery.getObjectByProperty('isMesh', true).onAfterRender = () => (window.rendered = window.drawn('object:block').y);
     });
     const { id } = await objectIn(tab, 'block');
     await expect(200, apiOf(server)('PATCH', `/rooms/lobby/objects/${id}`, { position: [0, 2, 0] }));
-    await until(tab, () => window.rendered === 2);
+    await until(tab, () => window.drawn('object:block').y === 2);
+    await renderFrame(tab);
+    assert.equal(await tab.evaluate(() => window.rendered), 2);
     await fewFrames(tab);
-    assert.deepEqual(tab.problems.sort(), ['figure', 'sight', 'sockets']);
+    assert.deepEqual(tab.problems.sort(), ['avatar', 'crosshair', 'sockets']);
   });
 
   await t.test('keeps their name over a reload, in which a mesh that fails once is still shown', async () => {
+    await watchNetwork(tab);
     await tab.route('**/mug.glb', (route) => route.abort(), { times: 1 });
     await tab.route('**/ball.glb', (route) => route.fulfill({ status: 404 }));
     await tab.reload();
@@ -107,8 +109,8 @@ test('a restart, with a store and then without, announces nobody who comes back,
     return client;
   };
   let [ada, guest] = [await join({ name: 'Ada' }), await join({})];
-  const tab = await enter(t, `${proxy.url}/?room=class&role=instructor&quality=low`, UNPAINTED);
-  const notice = await hearNotices(tab);
+  const tab = await enter(t, `${proxy.url}/?room=class&role=instructor&quality=low`, WIDE);
+  const notice = await collectNotices(tab);
   await tab.keyboard.press('f');
   const following = () => tab.getByRole('region', { name: 'Viewpoint' }).getByText('Following Ada').waitFor();
   await following();
