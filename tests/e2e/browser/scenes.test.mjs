@@ -144,7 +144,8 @@ l 1 3
 usemtl lost
 f -3 -2 -1
 `.replaceAll('\n', '\r\n');
-const PAINT = 'newmtl paving\r\nKd 1 0 0\r\nmap_Kd lost.png\r\n';
+// In UTF-32.
+const PAINT = Buffer.from(Uint32Array.from('\uFEFFnewmtl paving\r\nKd 1 0 0\r\nmap_Kd lost.png\r\n', (letter) => letter.codePointAt(0)).buffer);
 const MANIFEST = { world: [{ mesh: 'yard #1.OBJ', up: 'z', scale: 2, rotation: [0, 1, 0, 0], position: [0, 5, 0] }] };
 
 test('a far, Z-up OBJ with half its materials missing is drawn in place', async (t) => {

@@ -14,9 +14,14 @@ type MaterialParameters = Pick<THREE.MeshStandardMaterialParameters, 'color' | '
 
 /** The text is UTF-8 unless a byte-order mark says otherwise. Stray bytes become U+FFFD, as they do on the server. */
 function decode(bytes: ArrayBuffer): string {
-  const [first, second] = new Uint8Array(bytes);
-  const encoding = first === 0xff && second === 0xfe ? 'utf-16le' : first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
-  return new TextDecoder(encoding).decode(bytes);
+  const startsWith = (...mark: number[]) => mark.every((byte, i) => new Uint8Array(bytes)[i] === byte);
+  const littleEndian = startsWith(0xff, 0xfe);
+  // The server takes UTF-32 too, which TextDecoder lacks.
+  if (startsWith(0xff, 0xfe, 0, 0) || startsWith(0, 0, 0xfe, 0xff)) {
+    const view = new DataView(bytes);
+    return Array.from({ length: (bytes.byteLength >>> 2) - 1 }, (_, i) => String.fromCodePoint(view.getUint32(4 * (i + 1), littleEndian))).join('');
+  }
+  return new TextDecoder(littleEndian ? 'utf-16le' : startsWith(0xfe, 0xff) ? 'utf-16be' : 'utf-8').decode(bytes);
 }
 
 /** Comments go before lines are joined, since one may end in a backslash. */
