@@ -12,19 +12,21 @@ import { connect, HoldfastError, roomUrl } from '../../../clients/js/dist/index.
 import { startDelayProxy } from '../support/delay-proxy.mjs';
 import { PlainClient } from '../support/plain-client.mjs';
 import { startProxy } from '../support/prefix-proxy.mjs';
-import { collect, near, next, PATIENCE, sendUntil, sleep, until } from '../support/sdk.mjs';
+import { collect, near, next, sendUntil, sleep, until } from '../support/sdk.mjs';
 import { goTo, liftMug, MUG } from '../support/sdk-hands.mjs';
 import { serveFor, startServer } from '../support/server.mjs';
 import { sceneFolder, WALLED_FLOOR } from '../support/server-scenes.mjs';
 
 const run = promisify(execFile);
+// No test here is to end by the SDK's own time limit, unless it sets one.
+const PATIENT = { timeout: 600 };
 
 let shared;
 before(async () => (shared = await startServer()));
 after(() => shared.stop());
 
 async function join(t, url, options) {
-  const room = await connect(url, { timeout: PATIENCE / 1000, ...options });
+  const room = await connect(url, { ...PATIENT, ...options });
   t.after(() => room.close());
   return room;
 }
@@ -60,7 +62,7 @@ describe('on real sockets', { concurrency: true }, () => {
   test('the scene and every mesh can be fetched, also behind a path prefix', async (t) => {
     const proxy = await startProxy(shared.url, '/site/vr');
     t.after(proxy.stop);
-    const room = await connect(roomUrl('prefixed', `${proxy.url}?room=prefixed`), { reconnect: false });
+    const room = await join(t, roomUrl('prefixed', `${proxy.url}?room=prefixed`), { reconnect: false });
     const scene = await room.scene();
     assert.equal(scene.name, 'workshop');
     for (const { mesh } of [...scene.world, ...room.objects.values()]) {
@@ -79,7 +81,7 @@ describe('on real sockets', { concurrency: true }, () => {
     assert.throws(() => roomUrl('two words', shared.url), { code: 'bad_url', message: /two words/ });
     await assert.rejects(connect('localhost:7440'), { code: 'bad_url' });
     await assert.rejects(connect(shared.url), { code: 'bad_url', message: /\/rooms\/NAME/ });
-    await assert.rejects(connect(roomUrl('new', shared.url), { scene: 'castle' }), (error) => {
+    await assert.rejects(connect(roomUrl('new', shared.url), { ...PATIENT, scene: 'castle' }), (error) => {
       assert.ok(error instanceof HoldfastError && !error.retry);
       return /castle/.test(error.message);
     });
@@ -91,7 +93,7 @@ describe('on real sockets', { concurrency: true }, () => {
     const url = `ws://127.0.0.1:${mute.address().port}/rooms/a`;
     await assert.rejects(connect(url, { timeout: 0.2 }), { code: 'timeout', retry: true });
     hangUp = true;
-    await assert.rejects(connect(url), { code: 'unreachable', retry: true, message: /cannot connect to 127\.0\.0\.1/ });
+    await assert.rejects(connect(url, PATIENT), { code: 'unreachable', retry: true, message: /cannot connect to 127\.0\.0\.1/ });
   });
 
   test('behind TLS and a path prefix, the address of the page is all that it needs', async (t) => {
@@ -106,7 +108,7 @@ describe('on real sockets', { concurrency: true }, () => {
     const program = `
       import { connect, roomUrl } from '${new URL('../../../clients/js/dist/index.js', import.meta.url)}';
       globalThis.location = new URL('https://127.0.0.1:${port}/site/vr/?room=secure');
-      const room = await connect(roomUrl('secure'), { timeout: 60 });
+      const room = await connect(roomUrl('secure'), { timeout: ${PATIENT.timeout} });
       console.log(JSON.stringify([room.view().you.feet, room.objects.get(1).mesh]));
       room.close();`;
     const { stdout } = await run(process.execPath, ['--input-type=module', '-e', program], { env: { NODE_EXTRA_CA_CERTS: cert } });
@@ -200,8 +202,8 @@ describe('on real sockets', { concurrency: true }, () => {
   test('a scene that arrives cut short, or not at all, is refused with the cause', async (t) => {
     const spoil = (change) => (near, far) => near.prependListener('data', (bytes) => bytes.includes('baked.bin') && change(bytes, far));
     const missing = await relay(t, createServer(), shared.port, spoil((bytes) => bytes.write('bakes', bytes.indexOf('baked.bin'))));
-    await assert.rejects(connect(`ws://127.0.0.1:${missing}/rooms/spoilt`), { code: 'solver', message: /HTTP status 404/, retry: true });
+    await assert.rejects(connect(`ws://127.0.0.1:${missing}/rooms/spoilt`, PATIENT), { code: 'solver', message: /HTTP status 404/, retry: true });
     const short = await relay(t, createServer(), shared.port, spoil((_, far) => far.once('data', () => far.destroy())));
-    await assert.rejects(connect(`ws://127.0.0.1:${short}/rooms/spoilt`), { code: 'solver', message: /cannot fetch/ });
+    await assert.rejects(connect(`ws://127.0.0.1:${short}/rooms/spoilt`, PATIENT), { code: 'solver', message: /cannot fetch/ });
   });
 });
