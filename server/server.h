@@ -15,8 +15,8 @@
 #include "server/options.h"
 #include "server/recording/recording_threads.h"
 #include "server/runtime/usage.h"
-#include "server/storage/redis/redis_thread.h"
-#include "server/storage/sqlite/sqlite_store.h"
+#include "server/storage/redis/redis_storage.h"
+#include "server/storage/sqlite/sqlite_storage.h"
 
 typedef struct {
     const serve_options *options;

@@ -1,7 +1,7 @@
 // All of a server's threads but the main one, started and stopped in the order that they need.
 #pragma once
 
-#include "server/http/api/api_worker.h"
+#include "server/http/api/api.h"
 #include "server/net/io_thread.h"
 #include "server/room/room_thread.h"
 

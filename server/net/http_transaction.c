@@ -5,7 +5,7 @@
 
 #include "server/http/api/access.h"
 #include "server/http/api/describe.h"
-#include "server/http/api/request.h"
+#include "server/http/api/arguments.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 #include "server/runtime/refusal.h"

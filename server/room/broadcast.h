@@ -2,7 +2,7 @@
 // also go to the event log and to its recording.
 #pragma once
 
-#include "server/room/inside.h"
+#include "server/room/room_internal.h"
 
 // Who gave a command: an instructor in the room, or with no `user` a program, through the API.
 typedef struct {

@@ -2,7 +2,7 @@
 // everyone in full. The broadcast adds the events.
 #pragma once
 
-#include "server/room/inside.h"
+#include "server/room/room_internal.h"
 
 // Takes over the recording handle, and begins it with the room as it is.
 void capture_start(room *room, recording_handle *handle);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "server/http/api/api_request.h"
-#include "server/room/inside.h"
+#include "server/room/room_internal.h"
 
 // Returns NULL when out of memory. The context and the scene must outlive the room.
 room *room_create(room_context *context, const char *name, const served_scene *served, double now);

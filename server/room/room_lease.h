@@ -1,7 +1,7 @@
 // What a lease means to a room and to those in it. Outside a cluster, it means nothing.
 #pragma once
 
-#include "server/room/inside.h"
+#include "server/room/room_internal.h"
 
 #define ROOM_LEASE_PAUSED "the room is paused until its server reaches Redis again"
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "server/room/room.h"
-#include "server/storage/sqlite/sqlite_store.h"
+#include "server/storage/sqlite/sqlite_storage.h"
 
 typedef struct {
     char name[PROTO_MAX_ROOM_NAME + 1];

@@ -1,7 +1,7 @@
 // The message that tells a user who joins or resumes how the room is now.
 #pragma once
 
-#include "server/room/inside.h"
+#include "server/room/room_internal.h"
 
 // What is the same for everyone. It lasts until the room changes, and is to be freed.
 proto_welcome welcome_describe(const room *room);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "server/http/api/describe.h"
-#include "server/recording/paged_read.h"
+#include "server/http/api/replay.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 

@@ -4,7 +4,7 @@
 
 #include "server/runtime/mailbox.h"
 #include "server/runtime/metrics.h"
-#include "server/storage/event_drops.h"
+#include "server/storage/backend.h"
 #include "server/storage/lease.h"
 #include "server/storage/redis/request.h"
 

@@ -5,7 +5,7 @@
 // record wait.
 #pragma once
 
-#include "server/storage/event_drops.h"
+#include "server/storage/backend.h"
 #include "server/storage/event_source.h"
 
 #define EVENT_STORE_FILE "events.db"

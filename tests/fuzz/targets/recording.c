@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "server/recording/paged_read.h"
+#include "server/http/api/replay.h"
 #include "tests/fuzz/engine.h"
 #include "tests/fuzz/messages.h"
 #include "tests/fuzz/parts.h"

@@ -1,4 +1,4 @@
-#include "server/http/api/api_worker.h"
+#include "server/http/api/api.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,8 +7,8 @@
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 #include "server/runtime/thread.h"
-#include "server/storage/redis/reads.h"
-#include "server/storage/sqlite/event_batch.h"
+#include "server/storage/redis/rooms.h"
+#include "server/storage/local_storage.h"
 
 struct api_worker {
     api_worker_setting is;

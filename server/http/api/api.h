@@ -4,7 +4,7 @@
 
 #include "server/storage/redis/url.h"
 #include "server/storage/sqlite/event_store.h"
-#include "server/storage/sqlite/sqlite_store.h"
+#include "server/storage/sqlite/sqlite_storage.h"
 
 typedef struct api_worker api_worker;
 

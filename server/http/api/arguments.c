@@ -1,4 +1,4 @@
-#include "server/http/api/request.h"
+#include "server/http/api/arguments.h"
 
 #include <ctype.h>
 #include <jansson.h>

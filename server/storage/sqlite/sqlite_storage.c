@@ -1,4 +1,4 @@
-#include "server/storage/sqlite/sqlite_store.h"
+#include "server/storage/sqlite/sqlite_storage.h"
 
 #include <stdlib.h>
 #include <string.h>

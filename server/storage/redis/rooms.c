@@ -1,4 +1,4 @@
-#include "server/storage/redis/reads.h"
+#include "server/storage/redis/rooms.h"
 
 #include <stdlib.h>
 

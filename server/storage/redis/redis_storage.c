@@ -1,4 +1,4 @@
-#include "server/storage/redis/redis_thread.h"
+#include "server/storage/redis/redis_storage.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "server/storage/event_drops.h"
+#include "server/storage/backend.h"
 
 #include <math.h>
 #include <string.h>

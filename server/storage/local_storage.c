@@ -1,4 +1,4 @@
-#include "server/storage/sqlite/event_batch.h"
+#include "server/storage/local_storage.h"
 
 #include <math.h>
 #include <stdlib.h>

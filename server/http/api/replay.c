@@ -1,4 +1,4 @@
-#include "server/recording/paged_read.h"
+#include "server/http/api/replay.h"
 
 #include <stdlib.h>
 #include <string.h>
