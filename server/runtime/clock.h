@@ -1,7 +1,9 @@
 // The server's one source of time. Everything below the threads takes it as an argument.
 #pragma once
 
+#include <math.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <time.h>
 
 // Seconds on CLOCK_MONOTONIC.
@@ -35,4 +37,12 @@ static inline void clock_init_condition(pthread_cond_t *condition) {
 static inline struct timespec clock_timespec(double seconds) {
     time_t whole = (time_t)seconds;
     return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
+}
+
+// Waits on such a condition until `deadline`, which may be INFINITY. Returns false if that passed.
+static inline bool clock_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline) {
+    if (isinf(deadline) && deadline > 0)
+        return pthread_cond_wait(condition, lock) == 0;
+    struct timespec until = clock_timespec(fmax(deadline, 0));
+    return pthread_cond_timedwait(condition, lock, &until) == 0;
 }
