@@ -11,6 +11,9 @@
 #include "server/runtime/clock.h"
 #include "server/runtime/log.h"
 #include "server/runtime/signals.h"
+#include "server/storage/memory_storage.h"
+#include "server/storage/redis/redis_storage.h"
+#include "server/storage/sqlite/sqlite_storage.h"
 #include "server/threads.h"
 
 #define DRAIN_POLL_SECONDS 0.1
@@ -24,9 +27,9 @@ static void announce(const server *server, unsigned port) {
         log_number("max_connections", (double)server->door.rules.capacity),
         log_text("tokens", options->key.size ? "required" : "none"),
         log_text("data", options->data), log_text("redis", options->redis.host));
-    if (server->guard && options->data && store_exists(options->data))
+    if (server->storage->shared && options->data && sqlite_storage_exists(options->data))
         LOG(LOG_WARNING, "store_unused",
-            log_text("message", "a cluster does not read " STORE_FILE
+            log_text("message", "a cluster does not read " SQLITE_ROOMS_FILE
                                 "; `holdfast import` copies its rooms to Redis"));
     printf(strchr(options->host, ':') ? "listening on %s://[%s]:%u\n" : "listening on %s://%s:%u\n",
            server->identity ? "https" : "http", options->host, port);
@@ -47,7 +50,7 @@ static double count_users(const server *server) {
     return (double)metrics_total(&server->counts, COUNTER_USERS);
 }
 
-// While it drains the port stays open, so that /healthz can tell and lost links can resume.
+// While it drains the port stays open, so that /healthz can tell and lost connections can resume.
 static void accept_until_stop(server *server, int listener) {
     double stop_at = INFINITY;
     do {
@@ -56,7 +59,7 @@ static void accept_until_stop(server *server, int listener) {
         signal_wish wish = signals_take(server->signals);
         if (wish == SIGNAL_RELOAD) {
             reload(server->identity);
-        } else if (wish == SIGNAL_DRAIN && !server->draining && !server->guard &&
+        } else if (wish == SIGNAL_DRAIN && !server->draining && !server->storage->shared &&
                    server->options->drain_seconds) {
             server->draining = true;
             stop_at = clock_now() + server->options->drain_seconds;
@@ -71,14 +74,13 @@ static void accept_until_stop(server *server, int listener) {
 
 // A cluster's rooms go to other nodes at their next tick. The port is closed by then, so the proxy
 // sends their users on without waiting for a health check.
-static void await_handover(const server *server) {
+static void await_migration(const server *server) {
     double give_up_at = clock_now() + TIME_TO_STOP;
     while (metrics_total(&server->counts, COUNTER_ROOMS) > 0 && clock_now() < give_up_at)
         usleep(HANDOVER_POLL_MICROSECONDS);
 }
 
-static bool serve_until_signal(server *server, const listen_address *where, store *saved,
-                               event_store *log, failure *error) {
+static bool serve_until_signal(server *server, const listen_address *where, failure *error) {
     const serve_options *options = server->options;
     connection_rules rules = acceptor_rules(options);
     if (rules.capacity == 0 || server->signals < 0)
@@ -90,21 +92,19 @@ static bool serve_until_signal(server *server, const listen_address *where, stor
                            strerror(errno), errno == EADDRINUSE ? "; --port picks another" : "");
 
     connection_limits_init(&server->door, rules);
-    log_start();
-    threads staff = {0};
-    bool started = threads_start(&staff, server, saved, log, error);
+    threads threads = {0};
+    bool started = threads_start(&threads, server, error);
     if (started) {
         announce(server, port);
         accept_until_stop(server, listener);
     }
     close(listener);
     server->draining = true;
-    if (server->guard)
-        await_handover(server);
-    bool stopped = threads_stop(&staff, server, error);
-    log_stop();
+    if (server->storage->shared)
+        await_migration(server);
+    threads_stop(&threads, server);
     connection_limits_destroy(&server->door);
-    return started && stopped;
+    return started;
 }
 
 static bool choose_address(const serve_options *options, listen_address *where, failure *error) {
@@ -172,54 +172,45 @@ static bool prepare(server *server, listen_address *where, failure *error) {
     return load_scenes(options, &server->scenes, error);
 }
 
-// These return the exit status.
-static int serve_site(server *server, const listen_address *where, store *saved, event_store *log,
-                      failure *error) {
-    server->files = static_files_create(&server->scenes, embedded_web);
-    bool served = serve_until_signal(server, where, saved, log, error);
-    static_files_free(&server->files);
-    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+// The one place that chooses a storage. If it fails, `unreadable` says whether the files are why.
+static storage *open_storage(server *server, bool *unreadable, failure *error) {
+    const serve_options *options = server->options;
+    storage_options common = {&server->scenes, &server->counts, &server->draining,
+                              options->max_rooms};
+    if (options_are_clustered(options))
+        return redis_storage_open(common, &options->redis, error);
+    if (options->data)
+        return sqlite_storage_open(common, options->data, unreadable, error);
+    return memory_storage_open(common, error);
 }
 
-static int serve_with_store(server *server, const listen_address *where, failure *error) {
-    if (options_are_clustered(server->options))
-        return serve_site(server, where, NULL, NULL, error);
-    const char *folder = server->options->data;
+// Returns the exit status.
+static int serve_with_storage(server *server, const listen_address *where, failure *error) {
     bool unreadable = false;
     failure cause;
-    bool is_new = folder && !store_exists(folder);
-    store *saved = folder ? store_open(folder, &unreadable, &cause) : NULL;
-    if (saved && is_new && event_store_exists(folder))
-        LOG(LOG_WARNING, "store_missing",
-            log_text("message", "the folder has " EVENT_STORE_FILE " but had no " STORE_FILE
-                                ", so every room starts afresh"));
-    event_store_retention kept = {LIMIT_ROOM_EVENTS,
-                                  folder ? LIMIT_STORED_EVENTS : LIMIT_REMEMBERED_EVENTS,
-                                  LIMIT_FLOOD_EVENTS};
-    event_store *log =
-        saved || !folder ? event_store_open(folder, kept, &unreadable, &cause) : NULL;
-    if (!log) {
-        store_close(saved);
+    server->storage = open_storage(server, &unreadable, &cause);
+    if (!server->storage) {
         failure_set(error, "%s%s", cause.message, unreadable ? "; nothing was changed" : "");
         return unreadable ? EXIT_USAGE : EXIT_FAILURE;
     }
-    int status = serve_site(server, where, saved, log, error);
-    event_store_close(log);
-    store_close(saved);
-    return status;
+    server->files = static_files_create(&server->scenes, embedded_web);
+    bool served = serve_until_signal(server, where, error);
+    static_files_free(&server->files);
+    bool saved = server->storage->close(server->storage, served ? error : &cause);
+    return served && saved ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int serve_run(const serve_options *options) {
     log_set_format(options->log_format);
-    server server = {.options = options,
-                     .scenes.key = &options->key,
-                     .requests.lock = PTHREAD_MUTEX_INITIALIZER};
+    server server = {.options = options, .scenes.key = &options->key};
     listen_address where;
     failure error;
     int status = EXIT_USAGE;
     if (prepare(&server, &where, &error)) {
         server.signals = signals_open();
-        status = serve_with_store(&server, &where, &error);
+        log_start();
+        status = serve_with_storage(&server, &where, &error);
+        log_stop();
         close(server.signals);
     }
     if (status != EXIT_SUCCESS)

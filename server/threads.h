@@ -1,21 +1,25 @@
-// All of a server's threads but the main one, started and stopped in the order that they need.
+// Starts and stops all of a server's threads but the main one, in the order that they need.
+//
+//     acceptor --sockets--> I/O threads <---mail---> room threads --saves, events--> storage
+//                              |                       ^       |                        ^
+//                              +--requests--> API -----+       +--blocks--> file writer |
+//                                              +-----------------reads------------------+
 #pragma once
 
-#include "server/http/api/api.h"
 #include "server/net/io_thread.h"
 #include "server/room/room_thread.h"
 
 typedef struct {
-    mailbox io_boxes[LIMIT_THREADS], room_boxes[LIMIT_THREADS], desk, lodge;
+    mailbox io_mailboxes[LIMIT_THREADS], room_mailboxes[LIMIT_THREADS];
     io_thread *io[LIMIT_THREADS];
     room_thread *rooms[LIMIT_THREADS];
-    api_worker *scribe;
     size_t io_count, room_count;
+    room_thread_options room_options;
+    file_writer recordings;
 } threads;
 
-// `staff` is all zero, and is to be stopped whether or not this succeeds. `saved` may be NULL, and
-// in a cluster `log` is too.
-bool threads_start(threads *staff, server *server, store *saved, event_store *log, failure *error);
+// `threads` is all zero, and is to be stopped whether or not this succeeds.
+bool threads_start(threads *threads, server *server, failure *error);
 
-// Closes the clients and saves the rooms and their events. Returns false if any could not be saved.
-bool threads_stop(threads *staff, server *server, failure *error);
+// Closes the clients, and hands the rooms to the storage.
+void threads_stop(threads *threads, server *server);

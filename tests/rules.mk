@@ -50,9 +50,9 @@ run_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/run.mjs \
 	$(foreach pattern,$(LONGEST),$(filter $(pattern),$(1))) $(filter-out $(LONGEST),$(1))
 
 NEEDS.test := test browser cluster
-NEEDS.test-c := test
+NEEDS.test-c := test cluster
 NEEDS.test-e2e := browser cluster
-NEEDS.test-sanitize := test sanitize
+NEEDS.test-sanitize := test sanitize cluster
 NEEDS.test-data := test
 NEEDS.setup += sanitize cluster deb
 

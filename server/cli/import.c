@@ -7,10 +7,10 @@
 #include "base/flags.h"
 #include "server/runtime/limits.h"
 #include "server/runtime/log.h"
-#include "server/storage/redis/request.h"
-#include "server/storage/redis/stream.h"
+#include "server/storage/redis/rooms.h"
 #include "server/storage/sqlite/event_store.h"
 #include "server/storage/sqlite/room_store.h"
+#include "server/storage/sqlite/sqlite_storage.h"
 
 enum { IMPORT_DATA, IMPORT_REDIS, IMPORT_COUNT };
 
@@ -18,8 +18,8 @@ static const flag_row rows[IMPORT_COUNT] = {{"--data", "HOLDFAST_DATA", "DIR", N
                                             {"--redis", "HOLDFAST_REDIS", "URL", NULL}};
 
 typedef struct {
-    requester from;
-    event_source log;
+    redis_connection redis;
+    event_store *event_store;
     failure *error;
     bool failed;
     char room[PROTO_MAX_ROOM_NAME + 1]; // Of the last row.
@@ -28,13 +28,13 @@ typedef struct {
 } importer;
 
 // Sends the call, whose reply must begin with `word`, and gives the number after that.
-static bool expect(importer *job, const char *word, uint64_t *number) {
-    redisReply *reply = redis_ask(&job->from.link);
+static bool expect(importer *importer, const char *word, uint64_t *number) {
+    redisReply *reply = redis_ask(&importer->redis);
     if (!reply)
-        return failure_set(job->error, "%s", job->from.link.cause.message);
+        return failure_set(importer->error, "%s", importer->redis.cause.message);
     const char *answer = redis_text(reply, 0);
     bool expected = strcmp(answer, word) == 0 ||
-                    failure_set(job->error, "cannot import the room %s: %s", job->room,
+                    failure_set(importer->error, "cannot import the room %s: %s", importer->room,
                                 strcmp(answer, "full") == 0 ? "the cluster can take no more rooms"
                                                             : "a server is using it");
     if (number)
@@ -43,78 +43,80 @@ static bool expect(importer *job, const char *word, uint64_t *number) {
     return expected;
 }
 
-static bool is_in_cluster(importer *job, bool *known) {
-    redis_begin_call(&job->from.link, "knows");
-    redis_add_text(&job->from.link, job->room);
+static bool is_in_cluster(importer *importer, bool *known) {
+    redis_begin_call(&importer->redis, "knows");
+    redis_add_text(&importer->redis, importer->room);
     uint64_t count = 0;
-    bool answered = expect(job, "known", &count);
+    bool answered = expect(importer, "known", &count);
     *known = count > 0;
     return answered;
 }
 
-static void add_entry(const logged_event *entry, void *link) {
-    stream_add_entry(link, entry);
+static void add_event(const logged_event *event, void *redis) {
+    redis_add_event(redis, event);
 }
 
-static bool copy_events(importer *job, uint64_t fence) {
+static bool copy_events(importer *importer, uint64_t fence) {
     for (event_page page = {.more = true}; page.more;) {
-        request_keep(&job->from, job->room, &(room_news){.fence = fence});
+        redis_begin_update(&importer->redis, importer->room, &(redis_update){.fence = fence});
         event_query query = {.after = page.next, .limit = LIMIT_PAGE};
-        if (!event_source_read(job->log, job->room, &query,
-                               (event_reader){add_entry, &job->from.link}, &page, job->error) ||
-            !expect(job, "kept", NULL))
+        event_search search = {importer->room, &query, {add_event, &importer->redis}, &page};
+        if (!event_store_read(importer->event_store, &search, importer->error) ||
+            !expect(importer, "kept", NULL))
             return false;
     }
     return true;
 }
 
-// The record goes last, since it is what makes the room known.
-static bool copy_row(importer *job, const store_row *row, bool with_events) {
-    room_news news = {
-        .releases = true, .scene = row->scene, .touched = row->touched, .record = row->record};
-    request_claim(&job->from, job->room, &(catalog){0});
-    if (!expect(job, "claimed", &news.fence) || (with_events && !copy_events(job, news.fence)))
+// The saved room goes last, since it is what makes the room known.
+static bool copy_row(importer *importer, const room_row *row, bool with_events) {
+    redis_update update = {
+        .releases = true, .scene = row->scene, .touched = row->touched, .saved = row->saved};
+    redis_begin_claim(&importer->redis, importer->room, &(catalog){0});
+    if (!expect(importer, "claimed", &update.fence) ||
+        (with_events && !copy_events(importer, update.fence)))
         return false;
-    request_keep(&job->from, job->room, &news);
-    return expect(job, "released", NULL);
+    redis_begin_update(&importer->redis, importer->room, &update);
+    return expect(importer, "released", NULL);
 }
 
-static bool import_row(importer *job, const store_row *row) {
-    if (!row->record.size) {
+static bool import_row(importer *importer, const room_row *row) {
+    if (!row->saved.size) {
         log_line("the record of the room %s on the scene %s is damaged", row->room, row->scene);
-        job->damaged++;
+        importer->damaged++;
         return true;
     }
-    bool first = strcmp(row->room, job->room) != 0;
+    bool first = strcmp(row->room, importer->room) != 0;
     if (first) {
-        memcpy(job->room, row->room, sizeof job->room);
-        if (!is_in_cluster(job, &job->skipping))
+        memcpy(importer->room, row->room, sizeof importer->room);
+        if (!is_in_cluster(importer, &importer->skipping))
             return false;
-        job->skipped += job->skipping;
-        job->copied += !job->skipping;
-        if (job->skipping)
-            printf("left as the cluster has it: %s\n", job->room);
+        importer->skipped += importer->skipping;
+        importer->copied += !importer->skipping;
+        if (importer->skipping)
+            printf("left as the cluster has it: %s\n", importer->room);
     }
-    return job->skipping || copy_row(job, row, first);
+    return importer->skipping || copy_row(importer, row, first);
 }
 
-static bool visit(const store_row *row, void *context) {
-    importer *job = context;
-    job->failed = !import_row(job, row);
-    return !job->failed;
+static bool visit(const room_row *row, void *context) {
+    importer *importer = context;
+    importer->failed = !import_row(importer, row);
+    return !importer->failed;
 }
 
-static bool import_store(store *saved, event_store *log, const redis_url *redis, failure *error) {
-    importer job = {
-        .from = requester_create(redis), .log = event_store_source(log), .error = error};
-    bool done = redis_connect(&job.from.link)
-                    ? store_visit(saved, visit, &job, error) && !job.failed
-                    : failure_set(error, "%s", job.from.link.cause.message);
-    redis_close(&job.from.link);
+static bool import_stores(room_store *rooms, event_store *events, const redis_url *url,
+                          failure *error) {
+    importer importer = {.redis.url = url, .event_store = events, .error = error};
+    bool done = redis_connect(&importer.redis)
+                    ? room_store_export(rooms, visit, &importer, error) && !importer.failed
+                    : failure_set(error, "%s", importer.redis.cause.message);
+    redis_close(&importer.redis);
     if (!done)
         return false;
-    printf("rooms copied: %zu; already in the cluster: %zu\n", job.copied, job.skipped);
-    return !job.damaged || failure_set(error, "damaged records were left out: %zu", job.damaged);
+    printf("rooms copied: %zu; already in the cluster: %zu\n", importer.copied, importer.skipped);
+    return !importer.damaged ||
+           failure_set(error, "damaged records were left out: %zu", importer.damaged);
 }
 
 static bool read_options(int count, char **arguments, const char **folder, redis_url *redis,
@@ -127,7 +129,8 @@ static bool read_options(int count, char **arguments, const char **folder, redis
     if (operands || !*folder || !given[IMPORT_REDIS].text)
         return failure_set(error, "import takes --data DIR and --redis URL, and nothing else");
     return redis_url_parse(given[IMPORT_REDIS].text, given[IMPORT_REDIS].source, redis, error) &&
-           (store_exists(*folder) || failure_set(error, "%s has no " STORE_FILE, *folder));
+           (sqlite_storage_exists(*folder) ||
+            failure_set(error, "%s has no " SQLITE_ROOMS_FILE, *folder));
 }
 
 int import_run(int count, char **arguments) {
@@ -136,12 +139,12 @@ int import_run(int count, char **arguments) {
     redis_url redis;
     failure error;
     bool bad_input = !read_options(count, arguments, &folder, &redis, &error);
-    store *saved = bad_input ? NULL : store_open(folder, &bad_input, &error);
-    event_store *log =
-        saved ? event_store_open(folder, (event_store_retention){0}, &bad_input, &error) : NULL;
-    bool done = log && import_store(saved, log, &redis, &error);
-    event_store_close(log);
-    store_close(saved);
+    room_store *rooms = bad_input ? NULL : room_store_open(folder, &bad_input, &error);
+    event_store *events =
+        rooms ? event_store_open(folder, (event_retention){0}, &bad_input, &error) : NULL;
+    bool done = events && import_stores(rooms, events, &redis, &error);
+    event_store_close(events);
+    room_store_close(rooms);
     if (done)
         return EXIT_SUCCESS;
     log_line("%s", error.message);

@@ -76,7 +76,7 @@ static int send_file(http_caller caller, const static_file *file, download *body
 static bool send_health(http_caller caller, const char *headers) {
     if (caller.server->draining)
         return reply_text(caller.socket, "503 Service Unavailable", headers, "draining\n");
-    if (caller.server->guard && !redis_thread_is_in_touch(caller.server->guard, clock_now()))
+    if (!caller.server->storage->is_reachable(caller.server->storage, clock_now()))
         return reply_text(caller.socket, "503 Service Unavailable", headers, "no redis\n");
     return reply_text(caller.socket, "200 OK", headers, "ok\n");
 }
@@ -183,7 +183,7 @@ static bool refuse_connection(http_caller caller) {
                   fault.code, fault.message);
 }
 
-int http_request(http_caller caller, const char *path, download *body) {
+int http_route(http_caller caller, const char *path, download *body) {
     struct lws *socket = caller.socket;
     const char *closing = caller.pass->refusal ? CLOSING : "";
     const static_file *file;

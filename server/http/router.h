@@ -17,7 +17,7 @@ typedef struct {
     const admission *pass;
 } http_caller;
 
-int http_request(http_caller caller, const char *path, download *body);
+int http_route(http_caller caller, const char *path, download *body);
 
 // Lets a WebSocket to a room through, and answers any other with the reason.
 int http_confirm_upgrade(http_caller caller, char *upgrade);

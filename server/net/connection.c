@@ -96,7 +96,7 @@ static int begin_request(connection *connection, const char *path, uintptr_t fra
                                       &connection->set->sessions, path, connection);
     // The library skips these bodies without showing them to read_body.
     bool closing = reused && reply_expects_body(connection->socket);
-    int status = http_request(caller_of(connection), path, &connection->body);
+    int status = http_route(caller_of(connection), path, &connection->body);
     return closing ? -1 : status;
 }
 
@@ -218,7 +218,7 @@ void connection_adopt(connection_set *set, const socket_mail *accepted) {
 
 void connection_deliver(const mail *mail) {
     connection *connection = mail->channel->owner;
-    if (mail->kind == MAIL_ERRAND) {
+    if (mail->kind == MAIL_RESPONSE) {
         http_transaction_resume(&connection->call, caller_of(connection));
         free_if_done(connection);
         return;

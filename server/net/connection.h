@@ -29,7 +29,7 @@ extern const struct lws_protocols connection_protocols[];
 // Takes over an accepted descriptor, and its pass.
 void connection_adopt(connection_set *set, const socket_mail *accepted);
 
-// Mail from a room thread, or from the API worker.
+// Mail from a room thread, or from the API.
 void connection_deliver(const mail *mail);
 
 // Call about once a second.

@@ -19,6 +19,12 @@ typedef struct admission {
     bool displaces;     // An older one in the reserve is to be closed for it.
 } admission;
 
+// A connection that has just been accepted.
+typedef struct {
+    int descriptor;
+    admission pass;
+} socket_mail;
+
 typedef struct {
     size_t capacity, reserve;
     size_t per_address; // 0 is no limit.

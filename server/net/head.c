@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "server/recording/recording_dir.h"
 #include "server/runtime/memory.h"
 
 static const char *status_of_fault(error_code code) {
@@ -58,10 +57,10 @@ static const char *status_of_fault(error_code code) {
 }
 
 // With any header that the status calls for.
-static const char *status_of(const api_request *request) {
-    if (request->fault.code)
-        return status_of_fault(request->fault.code);
-    return request->created ? "201 Created" : request->body.size ? "200 OK" : "204 No Content";
+static const char *status_of(const http_response *response) {
+    if (response->fault.code)
+        return status_of_fault(response->fault.code);
+    return response->created ? "201 Created" : response->body.size ? "200 OK" : "204 No Content";
 }
 
 // No cookie counts here, so whichever page is allowed can be told that any is.
@@ -76,37 +75,19 @@ static void put_sharing(FILE *out, const route_match *match, head_manner manner)
                 match->methods);
 }
 
-static bool answers(const api_request *request, recording_wish wish) {
-    return request->kind == API_REQUEST_RECORDING && request->recording.wish == wish &&
-           !request->fault.code;
-}
-
-bool head_is_download(const api_request *request) {
-    return answers(request, RECORDING_FILE);
-}
-
-static void put_content(FILE *out, const api_request *request, head_manner manner) {
-    if (request->kind == API_REQUEST_EXPORT && !request->fault.code)
-        fprintf(out,
-                "Content-Type: text/csv; charset=utf-8\r\n"
-                "Content-Disposition: attachment; filename=\"%s-events.csv\"\r\n",
-                request->room);
-    else if (head_is_download(request))
-        fprintf(out,
-                "Content-Type: application/octet-stream\r\nContent-Length: %llu\r\n"
-                "Content-Disposition: attachment; filename=\"%s" RECORDING_DIR_SUFFIX "\"\r\n",
-                (unsigned long long)request->recording.size, request->recording.id.text);
-    else if (answers(request, RECORDING_CHUNK))
-        fputs("Content-Type: application/vnd.msgpack\r\n", out);
-    else
-        fputs("Content-Type: application/json\r\n", out);
+static void put_content(FILE *out, const http_response *response, head_manner manner) {
+    fprintf(out, "Content-Type: %s\r\n",
+            response->content_type ? response->content_type : "application/json");
+    if (*response->filename)
+        fprintf(out, "Content-Disposition: attachment; filename=\"%s\"\r\n", response->filename);
+    uint64_t length = manner.in_parts ? response->length : response->body.size;
     if (manner.chunked)
         fputs("Transfer-Encoding: chunked\r\n", out);
-    else if (!request->more && !head_is_download(request))
-        fprintf(out, "Content-Length: %zu\r\n", request->body.size);
+    else if (length)
+        fprintf(out, "Content-Length: %llu\r\n", (unsigned long long)length);
 }
 
-bool head_send(struct lws *socket, const api_request *request, const route_match *match,
+bool head_send(struct lws *socket, const http_response *response, const route_match *match,
                head_manner manner) {
     char *headers = NULL;
     size_t size = 0;
@@ -115,14 +96,14 @@ bool head_send(struct lws *socket, const api_request *request, const route_match
     fputs("Cache-Control: no-store\r\nVary: Origin\r\n", out);
     if (manner.shared)
         put_sharing(out, match, manner);
-    if (request->fault.code == ERROR_BAD_METHOD || (manner.preflight && !request->fault.code))
+    if (response->fault.code == ERROR_BAD_METHOD || (manner.preflight && !response->fault.code))
         fprintf(out, "Allow: %s\r\n", match->methods);
-    if (request->body.size)
-        put_content(out, request, manner);
+    if (response->body.size)
+        put_content(out, response, manner);
     if (manner.closing)
         fputs("Connection: close\r\n", out);
     memory_require(fclose(out) == 0);
-    bool sent = reply_head(socket, status_of(request), headers);
+    bool sent = reply_head(socket, status_of(response), headers);
     free(headers);
     return sent;
 }

@@ -10,12 +10,11 @@ typedef struct {
     bool shared;    // A page that is allowed asked for it.
     bool bodiless;  // It answers HEAD.
     bool closing;   // The connection ends with it.
+    bool in_parts;  // Its handler has flushed it.
     bool chunked;   // Its length is not known; without this, the close marks its end.
 } head_manner;
 
-// Whether the answer is a file, whose length is known though it comes in parts.
-bool head_is_download(const api_request *request);
-
-// For an API request that has its body, or the first part of it. Returns whether it was sent.
-bool head_send(struct lws *socket, const api_request *request, const route_match *match,
+// For a response that has its body, or if it is `in_parts` the first of them. Returns whether the
+// head was sent.
+bool head_send(struct lws *socket, const http_response *response, const route_match *match,
                head_manner manner);

@@ -5,7 +5,7 @@
 
 #include "server/http/api/access.h"
 #include "server/http/api/describe.h"
-#include "server/http/api/arguments.h"
+
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 #include "server/runtime/refusal.h"
@@ -17,14 +17,45 @@ enum { PIECE_BYTES = 64 << 10 };
 // connection, and the client may then never see why.
 enum { MOST_SKIPPED_BYTES = 1 << 20 };
 
+static void wake_handler(http_transaction *call) {
+    call->phase = HTTP_TRANSACTION_AWAY;
+    completion_signal(&call->part_sent);
+}
+
 void http_transaction_close(http_transaction *call, server *server) {
+    if (call->phase == HTTP_TRANSACTION_WRITING && call->handler_waits) {
+        call->abandoned = true;
+        wake_handler(call);
+    }
     if (call->phase == HTTP_TRANSACTION_AWAY)
         return;
     if (call->claimed)
-        quota_release(&server->requests);
-    api_request_free(call->job);
-    buffer_free(&call->body);
+        quota_release(&server->api.quota);
+    buffer_free(&call->request.query);
+    buffer_free(&call->request.body);
+    buffer_free(&call->response.body);
     *call = (http_transaction){0};
+}
+
+// ---- On the handler's thread
+
+static void hand_back(http_response *response) {
+    http_transaction *call = (http_transaction *)response;
+    mailbox_post(call->mailbox, MAIL_RESPONSE, &call->channel, NULL, 0);
+}
+
+static bool flush(http_response *response) {
+    http_transaction *call = (http_transaction *)response;
+    memory_require(!response->body.failed);
+    call->manner.in_parts = true;
+    if (call->manner.bodiless)
+        return false;
+    call->handler_waits = true;
+    hand_back(response);
+    completion_wait(&call->part_sent);
+    call->handler_waits = false;
+    buffer_clear(&response->body);
+    return !call->abandoned;
 }
 
 // ---- The answer
@@ -36,40 +67,22 @@ static int await_writable(struct lws *socket) {
 }
 
 static void begin_answer(http_transaction *call, http_caller caller) {
-    api_request *request = call->job;
-    if (request->fault.code) {
-        refusal_record(&caller.server->counts, request->fault.code, request->fault.message,
-                       call->from, call->match.room);
-        buffer_clear(&request->body);
-        describe_write(describe_fault(&request->fault), &request->body);
+    http_response *response = &call->response;
+    if (response->fault.code) {
+        refusal_record(&caller.server->counts, response->fault.code, response->fault.message,
+                       call->from, call->match.path.room);
+        buffer_free(&response->body);
+        *response = (http_response){.fault = response->fault};
+        describe_write(describe_fault(&response->fault), &response->body);
     }
-    bool unsized = request->more && !head_is_download(request);
+    bool unsized = call->manner.in_parts && !response->length;
     call->manner.chunked = unsized && !call->old_client;
     call->manner.closing |= unsized && call->old_client;
     call->phase = HTTP_TRANSACTION_WRITING;
     await_writable(caller.socket);
 }
 
-static void send_for_body(http_transaction *call, server *server) {
-    call->phase = HTTP_TRANSACTION_AWAY;
-    if (call->job->kind == API_REQUEST_RECORDING)
-        recording_threads_consult(server->recordings, call->job);
-    else
-        api_request_post(server->desk, call->job);
-}
-
-// A room starts or stops a recording, but only its file can tell how that went.
-static bool needs_summary(const api_request *request) {
-    return request->kind == API_REQUEST_COMMAND && request->commands->action == ACTION_RECORD &&
-           !request->fault.code;
-}
-
 void http_transaction_resume(http_transaction *call, http_caller caller) {
-    if (caller.socket && needs_summary(call->job)) {
-        call->job->kind = API_REQUEST_RECORDING;
-        send_for_body(call, caller.server);
-        return;
-    }
     call->phase = HTTP_TRANSACTION_WRITING;
     if (!caller.socket)
         http_transaction_close(call, caller.server);
@@ -84,8 +97,8 @@ static void append_text(byte_buffer *out, const char *text) {
 }
 
 static bool write_piece(http_transaction *call, struct lws *socket, byte_buffer *scratch) {
-    const api_request *request = call->job;
-    size_t left = request->body.size - call->sent;
+    const byte_buffer *body = &call->response.body;
+    size_t left = body->size - call->sent;
     size_t size = left < PIECE_BYTES ? left : PIECE_BYTES;
     bool framed = call->manner.chunked && size;
     char length[sizeof "ffffffffffffffff\r\n"];
@@ -93,9 +106,10 @@ static bool write_piece(http_transaction *call, struct lws *socket, byte_buffer 
     buffer_clear(scratch);
     memory_extend(scratch, LWS_PRE);
     append_text(scratch, framed ? length : "");
-    buffer_append(scratch, request->body.bytes + call->sent, size);
+    buffer_append(scratch, body->bytes + call->sent, size);
     append_text(scratch, framed ? "\r\n" : "");
-    append_text(scratch, call->manner.chunked && size == left && !request->more ? "0\r\n\r\n" : "");
+    append_text(scratch,
+                call->manner.chunked && size == left && !call->handler_waits ? "0\r\n\r\n" : "");
     memory_require(!scratch->failed);
     call->sent += size;
     return lws_write(socket, scratch->bytes + LWS_PRE, scratch->size - LWS_PRE, LWS_WRITE_HTTP) >=
@@ -110,28 +124,27 @@ static int finish(http_transaction *call, http_caller caller) {
 
 int http_transaction_write(http_transaction *call, http_caller caller, byte_buffer *scratch) {
     struct lws *socket = caller.socket;
-    api_request *request = call->job;
+    const http_response *response = &call->response;
     if (call->phase != HTTP_TRANSACTION_WRITING)
         return 0;
     if (lws_partial_buffered(socket))
         return await_writable(socket);
     if (!call->head_sent) {
         call->head_sent = true;
-        if (!head_send(socket, request, &call->match, call->manner))
+        if (!head_send(socket, response, &call->match, call->manner))
             return -1;
-        return request->body.size && !call->manner.bodiless ? await_writable(socket)
-                                                            : finish(call, caller);
+        return response->body.size && !call->manner.bodiless ? await_writable(socket)
+                                                             : finish(call, caller);
     }
     // Only a broken connection can tell the client that an answer failed after its first part.
-    if ((request->fault.code && request->more) || !write_piece(call, socket, scratch))
+    if ((response->fault.code && call->manner.in_parts) || !write_piece(call, socket, scratch))
         return -1;
-    if (call->sent < request->body.size)
+    if (call->sent < response->body.size)
         return await_writable(socket);
-    if (!request->more)
+    if (!call->handler_waits)
         return finish(call, caller);
-    buffer_clear(&request->body);
     call->sent = 0;
-    send_for_body(call, caller.server);
+    wake_handler(call);
     return 0;
 }
 
@@ -140,29 +153,25 @@ int http_transaction_write(http_transaction *call, http_caller caller, byte_buff
 void http_transaction_finish_reading(http_transaction *call, http_caller caller) {
     if (call->phase != HTTP_TRANSACTION_READING)
         return;
-    api_request *request = call->job;
-    server *server = caller.server;
-    const session_context *context = call->context;
-    if (!request->fault.code && !call->manner.preflight)
-        call->claimed = quota_claim(&server->requests, request->room, clock_now(), &request->fault);
-    if (!call->claimed ||
-        !request_read_body(request, &call->match, &call->body, &server->scenes, context->decoder)) {
+    api *api = &caller.server->api;
+    plain_fault *fault = &call->response.fault;
+    if (!fault->code && !call->manner.preflight)
+        call->claimed = quota_claim(&api->quota, call->match.path.room, clock_now(), fault);
+    if (!call->claimed) {
         begin_answer(call, caller);
         return;
     }
     call->phase = HTTP_TRANSACTION_AWAY;
     lws_set_timeout(caller.socket, PENDING_TIMEOUT_HTTP_CONTENT, TIME_FOR_PIECE);
-    if (*request->room && request->kind != API_REQUEST_RECORDING)
-        api_request_send(context->to_rooms, session_room_thread(context, request->room), request);
-    else
-        send_for_body(call, server);
+    api_submit(
+        (api_job){api, &call->match, &call->bearer, &call->request, &call->response, hand_back});
 }
 
 int http_transaction_read(http_transaction *call, const void *bytes, size_t size) {
     if (call->phase != HTTP_TRANSACTION_READING)
         return 0;
-    if (!call->job->fault.code && size)
-        memcpy(memory_extend(&call->body, size), bytes, size);
+    if (!call->response.fault.code && size)
+        memcpy(memory_extend(&call->request.body, size), bytes, size);
     // The library's own time-out starts again with each piece.
     return clock_now() - call->began < TIME_FOR_PIECE ? 0 : -1;
 }
@@ -191,25 +200,29 @@ static void read_query(http_transaction *call, struct lws *socket) {
     for (int i = 0;
          lws_hdr_copy_fragment(socket, argument, sizeof argument, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0;
          i++)
-        if (*argument && !request_read_argument(call->job, &call->match, argument))
-            return;
+        if (*argument) {
+            size_t name = strcspn(argument, "=");
+            const char *value = argument + name + (argument[name] != '\0');
+            argument[name] = '\0';
+            buffer_append(&call->request.query, argument, name + 1);
+            buffer_append(&call->request.query, value, strlen(value) + 1);
+        }
+    memory_require(!call->request.query.failed);
 }
 
 // A stranger learns nothing of the paths, but a preflight comes with no token.
 static void read_head(http_transaction *call, http_caller caller, const char *path) {
-    api_request *request = call->job;
+    plain_fault *fault = &call->response.fault;
     plain_fault astray = {ERROR_NONE, ""};
     route_find(method_of(caller.socket), path, &call->match, &astray);
-    if (!access_check_source(caller, request))
+    if (!access_check_source(caller, fault))
         return;
     call->manner.shared = reply_has_header(caller.socket, WSI_TOKEN_ORIGIN);
-    if (call->manner.preflight ? *call->match.methods != '\0'
-                               : !access_check_token(caller, call->match.room, request))
+    if (call->manner.preflight
+            ? *call->match.methods != '\0'
+            : !access_check_token(caller, call->match.path.room, &call->bearer, fault))
         return;
-    request->fault = astray;
-    if (astray.code)
-        return;
-    request_begin(request, &call->match);
+    *fault = astray;
     read_query(call, caller.socket);
 }
 
@@ -220,7 +233,7 @@ static size_t expect_body(http_transaction *call, struct lws *socket) {
     unsigned long long length = strtoull(given, NULL, 10);
     bool unknown = reply_has_header(socket, WSI_TOKEN_HTTP_TRANSFER_ENCODING) ||
                    given[strspn(given, "0123456789")];
-    plain_fault *fault = &call->job->fault;
+    plain_fault *fault = &call->response.fault;
     if (unknown && !fault->code)
         fault_set(fault, ERROR_LENGTH_REQUIRED,
                   "a body needs a Content-Length that is a number, and no Transfer-Encoding");
@@ -233,7 +246,7 @@ static size_t expect_body(http_transaction *call, struct lws *socket) {
     return unread ? 0 : (size_t)length;
 }
 
-static bool invitation_body(struct lws *socket) {
+static bool send_continue(struct lws *socket) {
     static const char LINE[] = "HTTP/1.1 100 Continue\r\n\r\n";
     uint8_t bytes[LWS_PRE + sizeof LINE];
     memcpy(bytes + LWS_PRE, LINE, sizeof LINE);
@@ -245,20 +258,20 @@ int http_transaction_begin(http_transaction *call, http_caller caller,
     struct lws *socket = caller.socket;
     *call =
         (http_transaction){.phase = HTTP_TRANSACTION_READING,
-                           .context = context,
-                           .job = memory_zeroed(1, sizeof(api_request)),
+                           .response.flush = flush,
+                           .channel = {.io_thread = context->io_thread, .owner = owner},
+                           .mailbox = &caller.server->io_boxes[context->io_thread],
                            .manner = {.preflight = reply_has_header(socket, WSI_TOKEN_OPTIONS_URI),
                                       .bodiless = reply_has_header(socket, WSI_TOKEN_HEAD_URI),
                                       .closing = caller.pass->refusal != ERROR_NONE},
                            .from = http_client(caller),
                            .began = clock_now(),
                            .old_client = header_is(socket, WSI_TOKEN_HTTP, "HTTP/1.0")};
-    call->job->channel.io_thread = context->io_thread;
-    call->job->channel.owner = owner;
+    completion_init(&call->part_sent);
     read_head(call, caller, path);
     if (expect_body(call, socket) == 0)
         http_transaction_finish_reading(call, caller);
-    else if (header_is(socket, WSI_TOKEN_HTTP_EXPECT, "100-continue") && !invitation_body(socket))
+    else if (header_is(socket, WSI_TOKEN_HTTP_EXPECT, "100-continue") && !send_continue(socket))
         return -1;
     return 0;
 }

@@ -47,7 +47,7 @@ static uint32_t stamp(const block_builder *builder, double now, bool is_event) {
 
 static void flush(block_builder *builder) {
     if (block_size(&builder->pending))
-        recording_handle_post(builder->handle, &builder->pending);
+        file_writer_post(builder->handle, &builder->pending);
 }
 
 bool block_builder_turn(block_builder *builder) {
@@ -96,7 +96,7 @@ void block_builder_finish(block_builder *builder, recording_status why) {
     recording_status earlier = builder->handle->status;
     block_content ending =
         block_ending(builder->latest, recording_status_name(earlier ? earlier : why));
-    recording_handle_post(builder->handle, &ending);
+    file_writer_post(builder->handle, &ending);
     recording_handle_release(builder->handle);
     *builder = (block_builder){0};
 }

@@ -1,9 +1,9 @@
-// A room's end of a recording handle. It gathers messages into blocks, and says when a state or a
+// Gathers a recording's messages into blocks, on the room's thread, and says when a state or a
 // new chunk is due, so that the file keeps to its share of bytes. It knows nothing of what the
 // messages say.
 #pragma once
 
-#include "server/recording/recording_handle.h"
+#include "server/recording/file_writer.h"
 
 enum { BLOCK_BUILDER_MOST_RATE = 20 }; // States a second.
 

@@ -23,9 +23,8 @@ enum {
     SYNC_MILLISECONDS = 1000 // A shorter one is not waited for, so a flood of them delays no other.
 };
 
-void file_writer_free(file_writer *writer) {
-    buffer_free(&writer->stored);
-}
+// What a posted block counts as besides its bytes, so that small ones are bounded too.
+enum { POSTING_BYTES = 512 };
 
 static bool is_full(const file_writer *writer) {
     return writer->use.bytes + START_BYTES > writer->most_bytes ||
@@ -34,8 +33,8 @@ static bool is_full(const file_writer *writer) {
 
 static void set_use(file_writer *writer, recording_dir_use use) {
     writer->use = use;
-    writer->inbox->full = is_full(writer);
-    writer->counts->recordings_bytes = use.bytes;
+    writer->full = is_full(writer);
+    writer->metrics->recordings_bytes = use.bytes;
 }
 
 static double measure_due(const file_writer *writer, double period) {
@@ -52,24 +51,58 @@ static void measure_if_due(file_writer *writer, double now, double period) {
 }
 
 static double idle_period(const file_writer *writer) {
-    return writer->inbox->full ? MEASURE_SECONDS : IDLE_MEASURE_SECONDS;
+    return writer->full ? MEASURE_SECONDS : IDLE_MEASURE_SECONDS;
 }
 
-double file_writer_idle(file_writer *writer, double now) {
-    measure_if_due(writer, now, idle_period(writer));
+static double measure_when_idle(void *context, bool stopping) {
+    file_writer *writer = context;
+    if (stopping)
+        return INFINITY;
+    measure_if_due(writer, clock_now(), idle_period(writer));
     return measure_due(writer, idle_period(writer));
 }
 
-bool file_writer_delete(file_writer *writer, const char *room, recording_id id) {
+bool file_writer_start(file_writer *writer, failure *error) {
+    writer->worker = worker_start(
+        (worker_options){"holdfast-record", measure_when_idle, .context = writer}, error);
+    return writer->worker;
+}
+
+void file_writer_stop(file_writer *writer) {
+    worker_stop(writer->worker);
+    buffer_free(&writer->stored);
+}
+
+void file_writer_sync(file_writer *writer) {
+    worker_call(writer->worker, NULL, NULL);
+}
+
+typedef struct {
+    file_writer *writer;
+    const char *room;
+    recording_id id;
+    int cause;
+} deletion;
+
+static void delete_file(void *argument) {
+    deletion *deletion = argument;
+    file_writer *writer = deletion->writer;
     uint64_t size = 0;
-    if (!recording_dir_delete(writer->data, room, id, &size))
-        return false;
+    if (!recording_dir_delete(writer->data, deletion->room, deletion->id, &size)) {
+        deletion->cause = errno;
+        return;
+    }
     // It may be another server's, and not yet counted. The next block measures again if that is
     // due.
     recording_dir_use use = writer->use;
     set_use(writer, (recording_dir_use){use.bytes - (size < use.bytes ? size : use.bytes),
                                         use.files - (use.files > 0)});
-    return true;
+}
+
+int file_writer_delete(file_writer *writer, const char *room, recording_id id) {
+    deletion deletion = {writer, room, id, 0};
+    worker_call(writer->worker, delete_file, &deletion);
+    return deletion.cause;
 }
 
 static recording_status explain(const file_writer *writer, const recording_handle *handle,
@@ -119,7 +152,7 @@ static recording_status append(file_writer *writer, recording_handle *handle, bo
     size_t size = writer->stored.size;
     handle->size += size;
     handle->cost += size;
-    writer->counts->recorded_bytes += size;
+    writer->metrics->recorded_bytes += size;
     set_use(writer, (recording_dir_use){writer->use.bytes + size, writer->use.files + creates});
     return RECORDING_STATUS_RUNNING;
 }
@@ -136,7 +169,7 @@ static recording_status check_limits(const file_writer *writer, const recording_
     if (handle->size + needed > writer->most_file_bytes)
         return RECORDING_STATUS_SIZE_LIMIT;
     // Each file that is being written will need its end.
-    needed += END_BYTES * writer->counts->recordings_open;
+    needed += END_BYTES * writer->metrics->recordings_open;
     bool creates = !handle->size && !handle->reserved;
     bool fits = writer->use.bytes + needed <= writer->most_bytes && !(creates && is_full(writer));
     return fits ? RECORDING_STATUS_RUNNING : RECORDING_STATUS_FOLDER_FULL;
@@ -161,7 +194,7 @@ static void write_end(file_writer *writer, recording_handle *handle, const block
         discard_if_empty(writer, handle);
         return;
     }
-    writer->counts->recordings_open--;
+    writer->metrics->recordings_open--;
     encode(writer, ending);
     if (writable)
         append(writer, handle, ending->end >= SYNC_MILLISECONDS);
@@ -176,7 +209,7 @@ static void write_block(file_writer *writer, recording_handle *handle,
     if (!status && content->kind == BLOCK_NONE) {
         recording_handle_end(handle, RECORDING_STATUS_RESERVED);
     } else if (!status) {
-        writer->counts->recordings_open += content->kind == BLOCK_HEADER;
+        writer->metrics->recordings_open += content->kind == BLOCK_HEADER;
         handle->end = content->end;
     } else {
         block_content ending = block_ending(handle->end, recording_status_name(status));
@@ -187,14 +220,52 @@ static void write_block(file_writer *writer, recording_handle *handle,
     }
 }
 
-void file_writer_write(file_writer *writer, block_mail mail, double now) {
-    recording_handle *handle = mail.handle;
-    measure_if_due(writer, now, MEASURE_SECONDS);
-    if (!handle->closed && mail.content.kind == BLOCK_END) {
-        mail.content.start = mail.content.end = handle->end; // Blocks may have been dropped.
-        write_end(writer, handle, &mail.content, true);
+// Owns the block, and one reference to the handle.
+typedef struct {
+    recording_handle *handle;
+    block_content content;
+} posted_block;
+
+static void write_posted(void *argument) {
+    posted_block *posted = argument;
+    recording_handle *handle = posted->handle;
+    file_writer *writer = handle->writer;
+    measure_if_due(writer, clock_now(), MEASURE_SECONDS);
+    if (!handle->closed && posted->content.kind == BLOCK_END) {
+        posted->content.start = posted->content.end = handle->end; // Blocks may have been dropped.
+        write_end(writer, handle, &posted->content, true);
     } else if (!handle->closed) {
-        write_block(writer, handle, &mail.content);
+        write_block(writer, handle, &posted->content);
     }
-    recording_handle_mail_free(&mail);
+    size_t size = block_size(&posted->content);
+    handle->cost -= size;
+    writer->queued -= size + POSTING_BYTES;
+    block_free(&posted->content);
+    recording_handle_release(handle);
+}
+
+void file_writer_post(recording_handle *handle, block_content *content) {
+    file_writer *writer = handle->writer;
+    size_t size = block_size(content);
+    // An end is let through, since a file has only one, and only after a header that was.
+    bool ends = content->kind == BLOCK_END && handle->cost > 0;
+    if (!ends && writer->queued + size > LIMIT_UNWRITTEN_RECORDING_BYTES)
+        recording_handle_end(handle, RECORDING_STATUS_DISK_SLOW);
+    if (ends || handle->status == RECORDING_STATUS_RUNNING) {
+        handle->references++;
+        handle->cost += size;
+        writer->queued += size + POSTING_BYTES;
+        worker_post(writer->worker, write_posted, &(posted_block){handle, *content},
+                    sizeof(posted_block));
+    } else {
+        block_free(content);
+    }
+    *content = (block_content){0};
+}
+
+bool file_writer_refuse_full(plain_fault *fault) {
+    return fault_set(fault, ERROR_RECORDINGS_FULL,
+                     "the server's recordings are at the limit of --recording-space, or of %d "
+                     "files; delete some",
+                     LIMIT_RECORDINGS);
 }

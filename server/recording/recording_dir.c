@@ -89,18 +89,18 @@ static int compare_ids(const void *a, const void *b) {
     return strcmp(((const recording_id *)a)->text, ((const recording_id *)b)->text);
 }
 
-bool recording_dir_list(const char *data, const char *room, byte_buffer *ids) {
+bool recording_dir_list(const char *data, const char *room, list *ids) {
     DIR *folder = open_room(data, room);
     if (!folder)
         return errno == ENOENT;
     for (const char *name; (name = next_name(folder));) {
         recording_id id = id_of(name);
         if (*id.text)
-            memcpy(memory_extend(ids, sizeof id), &id, sizeof id);
+            *(recording_id *)memory_add(ids) = id;
     }
     closedir(folder);
-    if (ids->size)
-        qsort(ids->bytes, ids->size / sizeof(recording_id), sizeof(recording_id), compare_ids);
+    if (ids->count)
+        qsort(ids->items, ids->count, ids->size, compare_ids);
     return true;
 }
 

@@ -4,7 +4,9 @@
 // Names of rooms must be valid. Whatever else is in the folder, links included, is left alone.
 #pragma once
 
-#include "base/buffer.h"
+#include <stdint.h>
+
+#include "base/list.h"
 #include "server/recording/id.h"
 
 #define RECORDING_DIR_SUFFIX ".hfr"
@@ -19,7 +21,7 @@ int recording_dir_open(const char *data, const char *room, recording_id id, int 
 bool recording_dir_delete(const char *data, const char *room, recording_id id, uint64_t *size);
 
 // Appends the room's recording_ids, in order. Returns false and sets errno when it cannot.
-bool recording_dir_list(const char *data, const char *room, byte_buffer *ids);
+bool recording_dir_list(const char *data, const char *room, list *ids);
 
 typedef struct {
     uint64_t bytes, files;

@@ -1,8 +1,9 @@
 #include "server/room/broadcast.h"
 
-#include "server/runtime/log.h"
+#include <stdarg.h>
+#include <stdio.h>
+
 #include "server/runtime/memory.h"
-#include "server/storage/event_log.h"
 
 enum { KEEP_SCRATCH_BYTES = 128 << 10 };
 
@@ -15,7 +16,7 @@ static const byte_buffer *encode(room *room, const server_message *message) {
     return scratch;
 }
 
-void broadcast_send(room *room, const room_member *member, const server_message *message) {
+void broadcast_to_one(room *room, const room_member *member, const server_message *message) {
     if (!member->channel)
         return;
     const byte_buffer *encoded = encode(room, message);
@@ -26,152 +27,109 @@ void broadcast_send(room *room, const room_member *member, const server_message 
 void broadcast_to_all(room *room, const room_member *except, const server_message *message) {
     const byte_buffer *encoded = encode(room, message);
     shared_message *shared = shared_message_create(encoded->bytes, encoded->size);
-    for (const room_member *user = room->state.users.first; user; user = user->next)
-        if (user != except && user->channel)
-            batcher_copy(room->context->to_io, user->channel->io_thread, MAIL_SHARED, user->channel,
-                         &(shared_mail){shared_message_retain(shared)}, sizeof(shared_mail));
+    for (const room_member *member = room->contents.users.first; member; member = member->next)
+        if (member != except && member->channel)
+            batcher_copy(room->context->to_io, member->channel->io_thread, MAIL_SHARED,
+                         member->channel, &(shared_mail){shared_message_retain(shared)},
+                         sizeof(shared_mail));
     shared_message_release(shared);
 }
 
-proto_item broadcast_item(const room *room, uint32_t slot) {
-    const room_state *state = &room->state;
-    object_info_view known = world_view_info(state->world, slot);
-    proto_item listed = state->served->items[known.source];
-    listed.like = known.spawned ? listed.name : NULL;
-    listed.name = known.name;
-    listed.now = snapshot_object(state->world, state->served->scene, slot);
-    listed.locked = listed.joint.locked = world_view_object(state->world, slot).locked;
-    return listed;
+void broadcast_error(const room_context *context, channel *channel, error_code code,
+                     const char *format, ...) {
+    plain_fault *fault =
+        batcher_add(context->to_io, channel->io_thread, MAIL_ERROR, channel, sizeof *fault);
+    fault->code = code;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault->message, sizeof fault->message, format, arguments);
+    va_end(arguments);
 }
 
-// Whom and what an event is about, for the names in the log. Any may be NULL.
-typedef struct {
-    const room_member *user;
-    const char *object_name;
-    const command_source *by;
-    const room_member *holder; // Of the object.
-} parties;
-
-static flood_cause cause_of(const room *room, parties about) {
-    if (about.by)
-        return (flood_cause){room->name, about.by->subject, about.by->user, -INFINITY};
-    const room_member *member = about.user ? about.user : about.holder;
-    return member ? (flood_cause){room->name, member->subject, member->id, member->joined_at}
-                  : (flood_cause){.room = room->name};
+void broadcast_event(room *room, const room_event *event) {
+    broadcast_to_all(room, event->unaware,
+                     &(server_message){.kind = SERVER_EVENT, .event = event->message});
 }
 
-static void log_event(room *room, const proto_event *event, parties about) {
-    room_context *context = room->context;
-    logged_event entry = {
-        .room = room->name,
-        .numbers = {[FIELD_DATE] = (int64_t)((context->date_offset + context->now) * 1000),
-                    [FIELD_TICK] = (int64_t)event->tick,
-                    [FIELD_USER] = event->user,
-                    [FIELD_OBJECT] = event->object,
-                    [FIELD_BY] = event->by},
-        .texts = {[FIELD_KIND] = event->kind,
-                  [FIELD_USER_NAME] = about.user ? about.user->name : NULL,
-                  [FIELD_SUBJECT] = about.user ? about.user->subject : NULL,
-                  [FIELD_ROLE] = event->has_role ? names_of_roles[event->role] : NULL,
-                  [FIELD_HAND] = event->has_hand ? names_of_hands[event->hand] : NULL,
-                  [FIELD_OBJECT_NAME] = about.object_name,
-                  [FIELD_NAME] = event->name,
-                  [FIELD_REASON] = event->reason,
-                  [FIELD_BY_NAME] = about.by ? about.by->name : NULL,
-                  [FIELD_BY_SUBJECT] = about.by ? about.by->subject : NULL},
-        .in_flood = flood_charge(&context->floods, cause_of(room, about), context->now)};
-    size_t size = logged_event_packed_size(&entry);
-    logged_event_pack(&entry, room->held
-                                  ? memory_extend(&room->unsaved_events, size)
-                                  : batcher_add(context->to_clerk, 0, MAIL_EVENT, NULL, size));
-}
+// ---- States
 
-static void announce(room *room, const room_member *except, proto_event event, parties about) {
-    event.tick = world_tick(room->state.world);
-    event.by = about.by ? about.by->user : 0;
-    broadcast_to_all(room, except, &(server_message){.kind = SERVER_EVENT, .event = event});
-    if (room->context->to_clerk)
-        log_event(room, &event, about);
-    if (room->capture.builder.handle) {
-        event.solver = (proto_value){0};
-        block_builder_add_event(
-            &room->capture.builder, room->stepped,
-            encode(room, &(server_message){.kind = SERVER_EVENT, .event = event}));
+// A steady room takes turns with so many snapshots. More are made while a reader stalls.
+enum { USUAL_SNAPSHOTS = 2 };
+
+static void drop_extra_snapshots(room *room) {
+    for (int i = USUAL_SNAPSHOTS; i < ROOM_SNAPSHOTS; i++) {
+        if (room->snapshots[i] && !snapshot_shared(room->snapshots[i])) {
+            snapshot_release(room->snapshots[i]);
+            room->snapshots[i] = NULL;
+        }
     }
 }
 
-// Unlike roster_find it finds those who are leaving, whose last events these may be.
-static const room_member *find_user(const room *room, uint32_t id) {
-    const room_member *member = id ? room->state.users.first : NULL;
-    while (member && member->id != id)
-        member = member->next;
-    return member;
-}
-
-static bool is_edit(const step_event *event) {
-    event_kind kind = event->kind;
-    return event->object && (kind == EVENT_ADDED || kind == EVENT_REMOVED || kind == EVENT_MOVED ||
-                             kind == EVENT_LOCKED || kind == EVENT_UNLOCKED);
-}
-
-static void announce_step_event(room *room, const step_event *happened, const command_source *by) {
-    const scene *scene = room->state.served->scene;
-    proto_event event = {.kind = names_event_kind(happened->kind),
-                         .reason = names_event_reason(happened->reason),
-                         .user = happened->user,
-                         .object = happened->object,
-                         .name = happened->zone ? scene_zone_name(scene, happened->zone)
-                                                : scene_socket_name(scene, happened->socket),
-                         .has_hand = happened->user && happened->object,
-                         .hand = happened->hand};
-    uint8_t edit[WORLD_EDIT_BYTES];
-    if (is_edit(happened))
-        event.solver =
-            (proto_value){edit, world_write_edit(room->state.world, happened->slot, edit)};
-    proto_item added;
-    if (happened->kind == EVENT_ADDED) {
-        added = broadcast_item(room, happened->slot);
-        event.item = &added;
+static snapshot *spare_snapshot(room *room) {
+    drop_extra_snapshots(room);
+    for (int i = 0; i < ROOM_SNAPSHOTS; i++) {
+        if (!room->snapshots[i])
+            room->snapshots[i] = snapshot_create();
+        if (!snapshot_shared(room->snapshots[i]))
+            return room->snapshots[i];
     }
-    parties about = {.user = find_user(room, happened->user), .by = by};
-    if (happened->object) {
-        about.object_name = world_view_info(room->state.world, happened->slot).name;
-        about.holder = find_user(room, world_view_object(room->state.world, happened->slot).holder);
+    return NULL;
+}
+
+static codec codec_of(const channel *channel) {
+    return channel->packed ? CODEC_PACKED : CODEC_PLAIN;
+}
+
+static void send_states(room *room, size_t receivers, double now) {
+    snapshot *snapshot = spare_snapshot(room);
+    counters_add(room->context->counters, COUNTER_STATES_SKIPPED + SKIP_OVERLOAD,
+                 receivers * (room->context->shed + !snapshot));
+    if (!snapshot)
+        return;
+    snapshot_begin(snapshot, room->contents.world, room->contents.served->scene);
+    uint64_t since = UINT64_MAX; // The last state of whoever is furthest behind.
+    for (const room_member *member = room->contents.users.first; member; member = member->next) {
+        if (!member->channel)
+            continue;
+        uint64_t sent = atomic_load(&member->channel->sent_tick);
+        since = sent < since ? sent : since;
+        snapshot->encodings[codec_of(member->channel)].wanted = true;
     }
-    announce(room, NULL, event, about);
+    if (since == UINT64_MAX)
+        return;
+
+    // No I/O thread sees the mail, and so the snapshot, before the batcher is flushed.
+    snapshot->number = ++room->sends;
+    snapshot->time = now;
+    for (room_member *member = room->contents.users.first; member; member = member->next) {
+        size_t index = member->role == ROLE_SPECTATOR
+                           ? SIZE_MAX
+                           : snapshot_add_avatar(snapshot, member->id, &member->baseline);
+        if (!member->channel)
+            continue;
+        state_mail state = {snapshot_retain(snapshot),
+                            snapshot_add_receiver(snapshot, member->id, member->follows,
+                                                  codec_of(member->channel), index,
+                                                  atomic_load(&member->channel->sent_tick))};
+        batcher_copy(room->context->to_io, member->channel->io_thread, MAIL_STATE, member->channel,
+                     &state, sizeof state);
+    }
+    snapshot_add_objects(snapshot, since);
 }
 
-void broadcast_events(room *room, const command_source *by) {
-    size_t count = 0;
-    const step_event *events = world_events(room->state.world, &count);
-    for (size_t i = 0; i < count; i++)
-        announce_step_event(room, &events[i], by);
+// Sends keep to the clock and not to a count of ticks, so a late tick costs no state.
+static bool send_is_due(room *room, double now) {
+    double period = (1.0 + room->context->shed) / room->context->send_rate;
+    double half_tick = 0.5 / room->context->tick_rate;
+    if (now < room->next_send - half_tick)
+        return false;
+    // Starting again from this tick keeps the sends midway between the thresholds of two ticks.
+    bool restart = now - room->next_send > 2 * period;
+    room->next_send = (restart ? now : room->next_send) + period;
+    return true;
 }
 
-void broadcast_join(room *room, const room_member *member, const char *reason) {
-    proto_event event = {.kind = "join",
-                         .reason = reason,
-                         .user = member->id,
-                         .name = member->name,
-                         .has_role = true,
-                         .role = member->role};
-    announce(room, member, event, (parties){.user = member});
-}
-
-void broadcast_leave(room *room, const room_member *member, const command_source *by) {
-    proto_event event = {
-        .kind = "leave", .user = member->id, .name = member->name, .reason = member->leaving};
-    announce(room, member, event, (parties){.user = member, .by = by});
-    broadcast_log_user("leave", member, member->leaving);
-}
-
-void broadcast_recording(room *room, const char *kind, const char *reason,
-                         const command_source *by) {
-    proto_event event = {.kind = kind, .name = room->state.recording.text, .reason = reason};
-    announce(room, NULL, event, (parties){.by = by});
-}
-
-void broadcast_log_user(const char *event, const room_member *member, const char *reason) {
-    LOG(LOG_INFO, event, log_text("room", member->room->name), log_number("user", member->id),
-        log_text("reason", reason));
+void broadcast_states(room *room, size_t receivers, double now) {
+    if (send_is_due(room, now))
+        send_states(room, receivers, now);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "proto/plain/writer.h"
-#include "server/room/broadcast.h"
+
 #include "server/room/welcome.h"
 #include "server/runtime/memory.h"
 
@@ -14,28 +14,28 @@
 #define ROTATION_STEPS 2048.0F
 
 typedef struct capture_slot {
-    uint32_t id;
+    object_id id;
     bool locked;
 } capture_slot;
 
-static capture_slot slot_now(const room *room, uint32_t slot) {
-    object_view view = world_view_object(room->state.world, slot);
+static capture_slot slot_now(const room *room, object_slot slot) {
+    object_view view = world_view_object(room->contents.world, slot);
     return (capture_slot){view.id, view.locked};
 }
 
-static capture_slot slot_at_first(const room *room, uint32_t slot) {
+static capture_slot slot_at_first(const room *room, object_slot slot) {
     const room_capture *capture = &room->capture;
     return slot <= capture->slot_count ? capture->first_slots[slot - 1] : (capture_slot){0};
 }
 
 // ---- The opening
 
-static bool is_removed(const room *room, uint32_t slot) {
-    uint32_t first = slot_at_first(room, slot).id;
+static bool is_removed(const room *room, object_slot slot) {
+    object_id first = slot_at_first(room, slot).id;
     return first && first != slot_now(room, slot).id;
 }
 
-static bool is_new(const room *room, uint32_t slot) {
+static bool is_new(const room *room, object_slot slot) {
     capture_slot first = slot_at_first(room, slot);
     capture_slot now = slot_now(room, slot);
     return now.id && (now.id != first.id || now.locked != first.locked);
@@ -44,27 +44,27 @@ static bool is_new(const room *room, uint32_t slot) {
 static void write_opening(const room *room, byte_buffer *out) {
     map_writer map = writer_message(out, "opening");
     writer_key(&map, "users");
-    writer_put_array(out, room->state.users.count);
-    for (const room_member *member = room->state.users.first; member; member = member->next)
+    writer_put_array(out, room->contents.users.count);
+    for (const room_member *member = room->contents.users.first; member; member = member->next)
         plain_put_user(out, &(proto_user){member->id, member->name, member->role});
 
-    uint32_t slots = world_object_count(room->state.world);
+    uint32_t slots = world_object_count(room->contents.world);
     size_t removed = 0;
     size_t added = 0;
-    for (uint32_t slot = 1; slot <= slots; slot++) {
+    for (object_slot slot = 1; slot <= slots; slot++) {
         removed += is_removed(room, slot);
         added += is_new(room, slot);
     }
     writer_key(&map, "removed");
     writer_put_array(out, removed);
-    for (uint32_t slot = 1; removed && slot <= slots; slot++)
+    for (object_slot slot = 1; removed && slot <= slots; slot++)
         if (is_removed(room, slot))
             writer_put_whole(out, slot_at_first(room, slot).id);
     writer_key(&map, "objects");
     writer_put_array(out, added);
-    for (uint32_t slot = 1; added && slot <= slots; slot++) {
+    for (object_slot slot = 1; added && slot <= slots; slot++) {
         if (is_new(room, slot)) {
-            proto_item item = broadcast_item(room, slot);
+            proto_item item = snapshot_item(room->contents.world, room->contents.served, slot);
             plain_put_item(out, &item);
         }
     }
@@ -74,28 +74,28 @@ static void write_opening(const room *room, byte_buffer *out) {
 
 static size_t count_bodies(const room *room) {
     size_t count = 0;
-    for (const room_member *member = room->state.users.first; member; member = member->next)
+    for (const room_member *member = room->contents.users.first; member; member = member->next)
         count += member->role != ROLE_SPECTATOR;
     return count;
 }
 
 static void write_avatars(const room *room, bool opens, byte_buffer *out) {
     packed_state_count(out, count_bodies(room));
-    uint32_t last = 0;
-    for (room_member *member = room->state.users.first; member; member = member->next) {
+    user_id last = 0;
+    for (room_member *member = room->contents.users.first; member; member = member->next) {
         if (member->role == ROLE_SPECTATOR)
             continue;
-        bool links = member->recorded && !opens;
-        packed_state_entry(out, member->id - last, links ? ENTRY_DELTA : ENTRY_KEYFRAME);
+        bool continues = member->recorded && !opens;
+        packed_state_entry(out, member->id - last, continues ? ENTRY_DELTA : ENTRY_KEYFRAME);
         last = member->id;
         avatar_view view;
-        world_view_avatar(room->state.world, member->id, &view);
+        world_view_avatar(room->contents.world, member->id, &view);
         size_t start = out->size;
-        avatar_delta_advance(&member->recorded_chain, &view, out);
+        avatar_delta_advance(&member->recorded_baseline, &view, out);
         member->recorded = true;
-        if (!links) {
+        if (!continues) {
             out->size = start;
-            avatar_delta_write_keyframe(&member->recorded_chain, out);
+            avatar_delta_write_keyframe(&member->recorded_baseline, out);
         }
     }
 }
@@ -113,25 +113,25 @@ static pose round_pose(pose exact) {
                    round_to(turn.z, ROTATION_STEPS), round_to(turn.w, ROTATION_STEPS)}};
 }
 
-static bool has_news(const world *world, uint32_t slot, uint64_t since) {
+static bool has_news(const world *world, object_slot slot, uint64_t since) {
     return world_object_changed(world, slot) > since && world_view_object(world, slot).id;
 }
 
 static void write_objects(const room *room, uint64_t since, byte_buffer *out) {
-    const world *world = room->state.world;
+    const world *world = room->contents.world;
     uint32_t slots = world_objects_changed(world) > since ? world_object_count(world) : 0;
     size_t count = 0;
-    for (uint32_t slot = 1; slot <= slots; slot++)
+    for (object_slot slot = 1; slot <= slots; slot++)
         count += has_news(world, slot, since);
     packed_state_count(out, count);
-    for (uint32_t slot = 1; count && slot <= slots; slot++) {
+    for (object_slot slot = 1; count && slot <= slots; slot++) {
         if (!has_news(world, slot, since))
             continue;
         object_view view = world_view_object(world, slot);
         if (view.holder && !view.jointed)
             view.pose = round_pose(view.pose);
         packed_state_object(out, view.id, &view,
-                            scene_socket_name(room->state.served->scene, view.socket));
+                            scene_socket_name(room->contents.served->scene, view.socket));
         count--;
     }
 }
@@ -145,7 +145,7 @@ static void take_state(room *room) {
         write_opening(room, scratch);
         block_builder_add_opening(&capture->builder, scratch);
     }
-    uint64_t tick = world_tick(room->state.world);
+    uint64_t tick = world_tick(room->contents.world);
     buffer_clear(scratch);
     packed_state_opening(scratch, opens ? tick : tick - capture->last_tick);
     packed_state_you(scratch, &(rig_view){0}, NULL, (proto_value){0});
@@ -155,12 +155,24 @@ static void take_state(room *room) {
     capture->last_tick = tick;
 }
 
+void capture_event(room *room, const room_event *event) {
+    if (!room->capture.builder.handle)
+        return;
+    server_message message = {.kind = SERVER_EVENT, .event = event->message};
+    message.event.solver = (proto_value){0};
+    byte_buffer *scratch = &room->context->scratch;
+    buffer_clear(scratch);
+    plain_encode_server(scratch, &message);
+    memory_require(!scratch->failed);
+    block_builder_add_event(&room->capture.builder, room->stepped, scratch);
+}
+
 // ---- Starting and stopping
 
 static void post_header(const room *room, recording_handle *handle) {
     block_content header = {.kind = BLOCK_HEADER};
     map_writer notes = writer_map(&header.parts[BLOCK_NOTES]);
-    writer_text(&notes, "scene", room->state.served->scene->description.name);
+    writer_text(&notes, "scene", room->contents.served->scene->description.name);
     writer_whole(&notes, "started",
                  (uint64_t)((room->context->date_offset + room->stepped) * 1000));
     proto_welcome welcome = welcome_describe(room);
@@ -170,17 +182,17 @@ static void post_header(const room *room, recording_handle *handle) {
     plain_encode_server(&header.parts[BLOCK_BODY],
                         &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
     welcome_free(&welcome);
-    recording_handle_post(handle, &header);
+    file_writer_post(handle, &header);
 }
 
 void capture_start(room *room, recording_handle *handle) {
-    uint32_t slots = world_object_count(room->state.world);
+    uint32_t slots = world_object_count(room->contents.world);
     room->capture =
         (room_capture){.builder = {.handle = handle, .began = room->stepped, .now = room->stepped},
-                       .first_tick = world_tick(room->state.world),
+                       .first_tick = world_tick(room->contents.world),
                        .first_slots = memory_zeroed(slots, sizeof(capture_slot)),
                        .slot_count = slots};
-    for (uint32_t slot = 1; slot <= slots; slot++)
+    for (object_slot slot = 1; slot <= slots; slot++)
         room->capture.first_slots[slot - 1] = slot_now(room, slot);
     post_header(room, handle);
     take_state(room);

@@ -3,10 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/room/broadcast.h"
+#include "server/room/events.h"
 #include "server/room/recorder.h"
+#include "server/runtime/memory.h"
 #include "world/commands.h"
 
 _Static_assert((int)PROTO_MAX_NAME <= (int)SCENE_MAX_NAME_BYTES, "a spawned name fits a scene");
+
+typedef struct queued_command {
+    struct queued_command *next;
+    proto_command command;
+    command_source source;
+    command_outcome *outcome;
+} queued_command;
 
 static bool explain(command_result result, const proto_command *command, plain_fault *fault) {
     switch (result) {
@@ -47,15 +57,15 @@ static bool explain(command_result result, const proto_command *command, plain_f
     return fault_set(fault, ERROR_NO_MEMORY, "the server has no memory for another object");
 }
 
-static object_placement place_of(const proto_command *command) {
+static object_placement placement_of(const proto_command *command) {
     object_placement to = {.falls = command->falls};
     memcpy(to.position, command->position, sizeof to.position);
     memcpy(to.rotation, command->rotation, sizeof to.rotation);
     return to;
 }
 
-static command_result steer(world *world, const proto_command *command, uint32_t *spawned) {
-    object_placement to = place_of(command);
+static command_result change_world(world *world, const proto_command *command, object_id *spawned) {
+    object_placement to = placement_of(command);
     if (command->action == ACTION_RESET) {
         command_reset(world, command->users);
         return COMMAND_DONE;
@@ -76,108 +86,107 @@ static command_result steer(world *world, const proto_command *command, uint32_t
                               : command_move(world, command->object, &to);
 }
 
-static void announce(room *room, const command_source *by) {
-    world_collect(room->state.world);
-    broadcast_events(room, by);
+static void emit_events(room *room, const command_source *source) {
+    world_collect(room->contents.world);
+    events_emit_world(room, source);
 }
 
-static bool refuse_user(uint32_t id, plain_fault *fault) {
+static bool refuse_user(user_id id, plain_fault *fault) {
     return fault_set(fault, ERROR_UNKNOWN_USER, "the room has no user %u", id);
 }
 
 // One who is absent since a restart has not been announced, and only loses the right to resume.
-static bool remove_user(room *room, uint32_t id, const command_source *by, plain_fault *fault) {
-    room_member *member = roster_find(&room->state.absent, id);
+static bool remove_user(room *room, user_id id, const command_source *source, plain_fault *fault) {
+    room_member *member = roster_find(&room->contents.absent, id);
     if (member) {
-        roster_remove(&room->state.absent, member);
+        roster_remove(&room->contents.absent, member);
         free(member);
         return true;
     }
-    member = roster_find(&room->state.users, id);
+    member = roster_find(&room->contents.users, id);
     if (!member)
         return refuse_user(id, fault);
     if (member->channel)
-        batcher_error(room->context->to_io, member->channel, ERROR_REMOVED,
-                      "an instructor has removed this user from the room");
+        broadcast_error(room->context, member->channel, ERROR_REMOVED,
+                        "an instructor has removed this user from the room");
     roster_connect(member, NULL);
     member->leaving = LEAVE_REMOVED;
-    world_leave(room->state.world, id);
-    announce(room, by);
-    roster_remove(&room->state.users, member);
-    broadcast_leave(room, member, by);
+    world_leave(room->contents.world, id);
+    emit_events(room, source);
+    roster_remove(&room->contents.users, member);
+    events_emit_leave(room, member, source);
     free(member);
     return true;
 }
 
-bool room_commands_execute(room *room, const proto_command *command, const command_source *by,
-                           uint32_t *spawned, plain_fault *fault) {
-    announce(room, NULL); // What has happened since the last step is not this command's doing.
+static bool execute(room *room, const proto_command *command, const command_source *source,
+                    object_id *spawned, plain_fault *fault) {
+    emit_events(room, NULL); // What has happened since the last step is not this command's doing.
     if (command->action == ACTION_RECORD)
-        return recorder_execute(room, command, by, fault);
+        return recorder_execute(room, command, source, fault);
     if (command->action == ACTION_REMOVE_USER)
-        return remove_user(room, command->user, by, fault);
-    if (command->action == ACTION_MOVE_USER && !roster_find(&room->state.users, command->user))
+        return remove_user(room, command->user, source, fault);
+    if (command->action == ACTION_MOVE_USER && !roster_find(&room->contents.users, command->user))
         return refuse_user(command->user, fault);
-    command_result result = steer(room->state.world, command, spawned);
-    announce(room, by);
+    command_result result = change_world(room->contents.world, command, spawned);
+    emit_events(room, source);
     return explain(result, command, fault);
 }
 
-void room_commands_answer(room_member *member, const command_mail *request) {
+void commands_add(room *room, const proto_command *command, const command_source *source,
+                  command_outcome *outcome) {
+    queued_command **end = &room->commands;
+    while (*end)
+        end = &(*end)->next;
+    *end = memory_zeroed(1, sizeof **end);
+    **end = (queued_command){NULL, *command, *source, outcome};
+}
+
+void commands_run(room *room) {
+    for (queued_command *first; (first = room->commands); free(first)) {
+        room->commands = first->next;
+        command_outcome outcome = {0};
+        execute(room, &first->command, &first->source, &outcome.spawned, &outcome.fault);
+        if (first->outcome)
+            *first->outcome = outcome;
+    }
+}
+
+static void send_result(room *room, const room_member *member, int64_t id,
+                        const command_outcome *outcome) {
+    server_message message = {.kind = SERVER_RESULT, .result = {id, .object = outcome->spawned}};
+    if (outcome->fault.code) {
+        message.result.code = names_error(outcome->fault.code, NULL).code;
+        message.result.message = outcome->fault.message;
+    }
+    broadcast_to_one(room, member, &message);
+}
+
+void commands_answer(room_member *member, const command_mail *mail) {
     room *room = member->room;
-    const proto_command *command = &request->command;
-    command_source by = {member->id, member->name, member->subject};
-    server_message answer = {.kind = SERVER_RESULT, .result.id = command->id};
-    plain_fault fault = request->fault;
+    const proto_command *command = &mail->command;
+    command_outcome outcome = {mail->fault, 0};
     if (member->role != ROLE_INSTRUCTOR)
-        fault_set(&fault, ERROR_FORBIDDEN, "only an instructor may give commands");
-
-    // Whoever removes themselves has to be answered while they are still there.
-    bool last = !fault.code && command->action == ACTION_REMOVE_USER && command->user == member->id;
-    if (last)
-        broadcast_send(room, member, &answer);
-    if (fault.code || !room_commands_execute(room, command, &by, &answer.result.object, &fault)) {
-        answer.result.code = names_error(fault.code, NULL).code;
-        answer.result.message = fault.message;
+        fault_set(&outcome.fault, ERROR_FORBIDDEN, "only an instructor may give commands");
+    command_source source = {.user = member->id};
+    memcpy(source.name, member->name, sizeof source.name);
+    memcpy(source.subject, member->subject, sizeof source.subject);
+    if (!outcome.fault.code) {
+        // Whoever removes themselves has to be answered while they are still there.
+        if (command->action == ACTION_REMOVE_USER && command->user == member->id)
+            send_result(room, member, command->id, &outcome);
+        commands_add(room, command, &source, &outcome);
+        commands_run(room);
     }
-    if (!last)
-        broadcast_send(room, member, &answer);
+    member = roster_find(&room->contents.users, source.user);
+    if (member)
+        send_result(room, member, command->id, &outcome);
 }
 
-static void note_recording(const room *room, recording_id before, api_request *request) {
-    request->recording.stopped = *before.text && !*room->state.recording.text;
-    if (!request->commands->on)
-        return;
-    request->recording.id = room->state.recording;
-    request->created = strcmp(before.text, request->recording.id.text) != 0;
-}
-
-void room_commands_run_errand(room *room, api_request *request) {
-    const proto_command *first = request->commands;
-    uint32_t object = first->object;
-    recording_id before = room->state.recording;
-    for (size_t i = 0; i < request->command_count; i++)
-        if (!room_commands_execute(room, &request->commands[i],
-                                   &(command_source){.subject = request->subject}, &object,
-                                   &request->fault))
-            return;
-    request->created = first->action == ACTION_SPAWN;
-    if (first->action == ACTION_RECORD)
-        note_recording(room, before, request);
-    else if (first->action == ACTION_RESET)
-        request->seen = report_room(&room->state);
-    else if (first->action == ACTION_MOVE_USER)
-        request->seen = report_user(&room->state, first->user);
-    else if (first->action != ACTION_REMOVE && first->action != ACTION_REMOVE_USER)
-        request->seen = report_object(&room->state, object);
-}
-
-void room_commands_clear_out(room *room, const command_source *by) {
-    plain_fault fault;
-    announce(room, NULL);
-    recorder_execute(room, &(proto_command){.action = ACTION_RECORD}, by, &fault);
-    for (room_member *member = room->state.users.first, *next; member; member = next) {
-        next = member->next;
-        remove_user(room, member->id, by, &fault);
-    }
+void commands_clear_room(room *room, const command_source *source) {
+    commands_add(room, &(proto_command){.action = ACTION_RECORD}, source, NULL);
+    for (const room_member *member = room->contents.users.first; member; member = member->next)
+        commands_add(room, &(proto_command){.action = ACTION_REMOVE_USER, .user = member->id},
+                     source, NULL);
+    commands_run(room);
 }

@@ -1,19 +1,24 @@
-// Carries out commands in a room, whether they come from an instructor in it or through the API.
+// A room's queue of commands. Every command goes through it, whether it comes from an instructor in
+// the room, from the API or from a listener, so each runs whole before the next begins.
 #pragma once
 
-#include "server/http/api/api_request.h"
-#include "server/room/broadcast.h"
+#include "server/room/room_internal.h"
 
-// The command takes effect and its events are sent before this returns; or it changes nothing, and
-// the fault says why. A spawn sets `spawned` to its object's id.
-bool room_commands_execute(room *room, const proto_command *command, const command_source *by,
-                           uint32_t *spawned, plain_fault *fault);
+typedef struct {
+    plain_fault fault; // If it has a code, nothing has changed.
+    object_id spawned; // The id of a new object.
+} command_outcome;
 
-// The same for a user's `command`, if they may give one. It sends them the `result`.
-void room_commands_answer(room_member *member, const command_mail *request);
+// It only queues, so a listener may call it. `outcome` is filled in when the command has run and
+// its events have been emitted. It may be NULL.
+void commands_add(room *room, const proto_command *command, const command_source *source,
+                  command_outcome *outcome);
 
-// The same for an API request's commands. It gets a report on what they were about.
-void room_commands_run_errand(room *room, api_request *request);
+// Runs all that are queued, and any that their events add.
+void commands_run(room *room);
 
-// Removes every user, and stops any recording.
-void room_commands_clear_out(room *room, const command_source *by);
+// Runs a user's `command`, if they may give one, and sends them the `result`.
+void commands_answer(room_member *member, const command_mail *mail);
+
+// Stops any recording, and removes every user.
+void commands_clear_room(room *room, const command_source *source);

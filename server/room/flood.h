@@ -24,9 +24,9 @@ typedef struct {
 typedef struct {
     const char *room;
     const char *subject; // May be NULL or empty.
-    uint32_t user;       // May be 0.
+    user_id user;        // May be 0.
     double joined_at;    // Of the user.
 } flood_cause;
 
-// Charges one event, and returns whether it is beyond the token bucket.
+// Charges one event, and returns whether it is beyond its source's rate.
 bool flood_charge(flood_meter *meter, flood_cause cause, double now);

@@ -8,12 +8,14 @@
 
 #include <stdatomic.h>
 
-#include "proto/packed/packed.h"
-#include "server/net/connection_limits.h"
-#include "server/room/shared_message.h"
-#include "server/storage/lease.h"
+#include <string.h>
 
-typedef struct {
+#include "base/hash.h"
+#include "proto/packed/packed.h"
+#include "server/room/shared_message.h"
+#include "server/runtime/mailbox.h"
+
+typedef struct channel {
     size_t io_thread;
     bool packed;                // It reads that codec.
     void *owner;                // The I/O thread's.
@@ -23,16 +25,17 @@ typedef struct {
     _Atomic uint64_t sent_tick; // Of the last state written, or 0. The I/O thread stores it.
 } channel;
 
-typedef enum {
+enum {
     // To a room thread.
-    MAIL_JOIN,    // join_mail
-    MAIL_INPUT,   // user_input
-    MAIL_RELAY,   // relay_mail
-    MAIL_PING,    // The bytes of `t`.
-    MAIL_COMMAND, // command_mail
-    MAIL_FOLLOW,  // A user's id, or 0.
-    MAIL_CLOSE,   // parting
-    MAIL_LOADED,  // loaded_mail, from the SQLite store or the Redis thread. No channel.
+    MAIL_INPUT = MAILBOX_NOT_URGENT, // user_input, which is of no use before the next tick.
+    MAIL_JOIN,                       // join_mail
+    MAIL_RELAY,                      // relay_mail
+    MAIL_PING,                       // The bytes of `t`.
+    MAIL_COMMAND,                    // command_mail
+    MAIL_FOLLOW,                     // A user's id, or 0.
+    MAIL_CLOSE,                      // close_reason
+    MAIL_OPENED,                     // opened_room, from the storage. No channel.
+    MAIL_CALL,                       // A pointer to a room_call, from the API. No channel.
 
     // To an I/O thread.
     MAIL_SOCKET,  // socket_mail. No channel.
@@ -40,29 +43,17 @@ typedef enum {
     MAIL_SHARED,  // shared_mail: the same, shared with other receivers.
     MAIL_STATE,   // state_mail
     MAIL_RELEASE,
+    MAIL_RESPONSE, // The API has an answer, or a part of one.
 
-    // To the API worker.
-    MAIL_EVENT, // A packed logged_event. No channel.
+    // To either.
+    MAIL_ERROR, // plain_fault. A room thread sends it back, which keeps answers in order.
+    MAIL_STOP,  // No channel.
+};
 
-    // To the thread that writes recordings.
-    MAIL_BLOCK, // block_mail. No channel.
-
-    // To the Redis thread. No channel.
-    MAIL_CLAIM, // claim_mail
-    MAIL_KEEP,  // keep_mail
-
-    // To any.
-    MAIL_ERRAND, // api_request_mail. Its channel is the API request's own, with no other mail.
-    MAIL_ERROR,  // plain_fault. A room thread sends it back, which keeps answers in order.
-    MAIL_STOP,   // No channel.
-} mail_kind;
-
-typedef struct mail {
-    mail_kind kind;
-    size_t size;
-    channel *channel;
-    _Alignas(8) uint8_t payload[];
-} mail;
+// Which of so many room threads has the room with this name.
+static inline size_t mail_room_thread(const char *room, size_t threads) {
+    return hash_bytes(room, strlen(room)) % threads;
+}
 
 // Absent strings are empty.
 typedef struct {
@@ -79,39 +70,7 @@ typedef struct {
 } join_mail;
 
 typedef struct {
-    char room[PROTO_MAX_ROOM_NAME + 1];
-    error_code refusal;
-    lease *held;            // In a cluster, unless it is refused.
-    uint32_t silent_owners; // Since the record: they may have given out ids, and saved nothing.
-    size_t size;            // 0 for a room that is new.
-    uint8_t record[];
-} loaded_mail;
-
-typedef struct {
-    char room[PROTO_MAX_ROOM_NAME + 1];
-    size_t room_thread;
-    bool withdrawn; // An earlier claim is no longer needed. It still gets its MAIL_LOADED.
-} claim_mail;
-
-typedef struct {
-    lease *held;
-    bool releases; // It is the last word about this lease, and has nothing else.
-    bool deletes;  // The room's records are to go. It has nothing else either.
-    const char *scene;
-    size_t users;
-    bool touched;
-    size_t saved_room_size, events_size;
-    uint8_t bytes[]; // The record, and then packed entries for the event log.
-} keep_mail;
-
-// A connection that has just been accepted.
-typedef struct {
-    int descriptor;
-    admission pass;
-} socket_mail;
-
-typedef struct {
-    uint32_t to;
+    user_id to;
     char topic[PROTO_MAX_NAME + 1];
     size_t size;
     uint8_t data[];

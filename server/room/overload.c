@@ -7,16 +7,16 @@
 #define SECONDS_TO_BEGIN 2.5
 #define SECONDS_TO_CHANGE 1.0
 
-void overload_note(overload *state, double busy, double now) {
+void overload_note(overload *overload, double busy, double now) {
     int trend = (busy > HIGH) - (busy < LOW);
-    if (trend != state->trend)
-        state->since = now;
-    state->trend = trend;
-    if (now - state->since < (state->shed ? SECONDS_TO_CHANGE : SECONDS_TO_BEGIN))
+    if (trend != overload->trend)
+        overload->since = now;
+    overload->trend = trend;
+    if (now - overload->since < (overload->shed ? SECONDS_TO_CHANGE : SECONDS_TO_BEGIN))
         return;
-    state->since = now;
-    if (trend > 0 && state->shed < OVERLOAD_MOST_SHED)
-        state->shed++;
-    else if (trend < 0 && state->shed > 0)
-        state->shed--;
+    overload->since = now;
+    if (trend > 0 && overload->shed < OVERLOAD_MOST_SHED)
+        overload->shed++;
+    else if (trend < 0 && overload->shed > 0)
+        overload->shed--;
 }

@@ -12,4 +12,4 @@ typedef struct {
 } overload;
 
 // `busy` is the share of the time since the last call that the scarcest processor was in use.
-void overload_note(overload *state, double busy, double now);
+void overload_note(overload *overload, double busy, double now);

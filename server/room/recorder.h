@@ -1,12 +1,12 @@
-// Whether a room is being recorded: it turns that on and off, tells everyone, and has the capture
-// run while someone is there.
+// Whether a room is being recorded: it turns that on and off, tells everyone, and has it
+// captured while someone is there.
 #pragma once
 
-#include "server/room/broadcast.h"
+#include "server/room/room_internal.h"
 
 // Carries out an ACTION_RECORD. One that has a `name` stops only that recording, or a later file
 // of it.
-bool recorder_execute(room *room, const proto_command *command, const command_source *by,
+bool recorder_execute(room *room, const proto_command *command, const command_source *source,
                       plain_fault *fault);
 
 // Call before a user is added, so that their welcome has the right id.

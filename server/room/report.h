@@ -13,12 +13,12 @@ typedef struct {
 } reported_object;
 
 typedef struct {
-    uint32_t id;
+    user_id id;
     proto_role role;
     bool connected;
     char name[PROTO_MAX_NAME + 1], subject[PROTO_MAX_NAME + 1];
     double head[PROTO_POSE], feet[3]; // A spectator has none of the rest.
-    uint32_t holding[HAND_SIDES];
+    object_id holding[HAND_SIDES];
     zone_marks zones;
 } reported_user;
 
@@ -32,10 +32,14 @@ typedef struct {
     size_t user_count, object_count;
 } report;
 
-report report_room(const room_state *state);
+report report_room(const room_contents *contents);
 
 // The same with only one object, or one user, who must be in the room.
-report report_object(const room_state *state, uint32_t id);
-report report_user(const room_state *state, uint32_t id);
+report report_object(const room_contents *contents, object_id id);
+report report_user(const room_contents *contents, user_id id);
 
-void report_free(report *taken);
+// Of a room that is not awake here. If it is `awake` on another server, its users are connected.
+bool report_saved(const byte_buffer *saved, const catalog *scenes, bool awake, report *report,
+                  failure *error);
+
+void report_free(report *report);

@@ -6,10 +6,11 @@
 #include <string.h>
 
 #include "server/room/broadcast.h"
+#include "server/room/capture.h"
 #include "server/room/commands.h"
+#include "server/room/events.h"
 #include "server/room/recorder.h"
 #include "server/room/room_lease.h"
-#include "server/room/states.h"
 #include "server/room/welcome.h"
 #include "server/runtime/limits.h"
 #include "server/runtime/log.h"
@@ -18,66 +19,64 @@
 // A tick that is this many seconds late means that the server itself has stood still.
 #define LATE_SECONDS 0.25
 
-static room *make_room(room_context *context, const char *name, double now) {
+static room_listener *const LISTENERS[] = {broadcast_event, events_store, capture_event, NULL};
+
+static room *make_room(room_context *context, const char *name, lease *lease, double now) {
     room *room = memory_zeroed(1, sizeof *room);
-    *room = (struct room){.context = context, .stepped = now};
+    *room =
+        (struct room){.context = context, .listeners = LISTENERS, .stepped = now, .lease = lease};
     snprintf(room->name, sizeof room->name, "%s", name);
     return room;
 }
 
-room *room_create(room_context *context, const char *name, const served_scene *served, double now) {
+room *room_create(room_context *context, const char *name, lease *lease, const served_scene *served,
+                  double now) {
     world *world = world_create(served->scene);
     if (!world)
         return NULL;
-    room *room = make_room(context, name, now);
-    room->state = (room_state){.served = served, .world = world};
+    room *room = make_room(context, name, lease, now);
+    room->contents = (room_contents){.served = served, .world = world};
     return room;
 }
 
-room *room_restore(room_context *context, const char *name, const byte_buffer *record,
-                   const catalog *scenes, double now, failure *error) {
-    room *room = make_room(context, name, now);
+room *room_restore(room_context *context, const opened_room *opened, const catalog *scenes,
+                   double now, failure *error) {
+    room *room = make_room(context, opened->room, opened->lease, now);
     room->kept = true;
-    if (!saved_room_read(record, scenes, (save_time){now, context->date_offset}, &room->state,
-                         error)) {
+    if (!saved_room_read(&opened->saved, scenes, (save_time){now, context->date_offset},
+                         &room->contents, error)) {
         room_free(room);
         return NULL;
     }
-    for (room_member *member = room->state.users.first; member; member = member->next)
+    for (room_member *member = room->contents.users.first; member; member = member->next)
         member->room = room;
     return room;
 }
 
 save_summary room_save(const room *room, bool final, double now, byte_buffer *out) {
     save_time time = {room->paused ? room->paused_at : now, room->context->date_offset};
-    return saved_room_write(&room->state, time, (save_kind){final, room->held}, out);
+    save_kind kind = {.final = final, .moves = room->context->storage->shared};
+    return saved_room_write(&room->contents, time, kind, out);
 }
 
 void room_free(room *room) {
     recorder_close(room, RECORDING_STATUS_INTERRUPTED);
     for (int i = 0; i < ROOM_SNAPSHOTS; i++)
         snapshot_release(room->snapshots[i]);
-    roster_free(&room->state.users);
-    roster_free(&room->state.absent);
-    world_free(room->state.world);
-    buffer_free(&room->unsaved_events);
+    room_contents_free(&room->contents);
     free(room);
 }
 
 const char *room_scene(const room *room) {
-    return room->state.served->scene->description.name;
-}
-
-recording_id room_recording(const room *room) {
-    return room->state.recording;
+    return room->contents.served->scene->description.name;
 }
 
 bool room_was_used(const room *room) {
-    return room->kept || world_last_id(room->state.world) > 0;
+    return room->kept || world_last_id(room->contents.world) > 0;
 }
 
-size_t room_user_count(const room *room) {
-    return room->state.users.count;
+static void log_user(const char *event, const room_member *member) {
+    LOG(LOG_INFO, event, log_text("room", member->room->name), log_number("user", member->id));
 }
 
 // What users sent while the server stood still is only now on its way here. So that time counts
@@ -86,35 +85,35 @@ static void excuse_lateness(room *room, double now) {
     double late = now - room->stepped - 1.0 / room->context->tick_rate;
     if (late < LATE_SECONDS)
         return;
-    for (const room_member *member = room->state.users.first; member; member = member->next)
-        world_excuse(room->state.world, member->id, late);
+    for (const room_member *member = room->contents.users.first; member; member = member->next)
+        world_excuse(room->contents.world, member->id, late);
     room->stepped += late;
 }
 
 // ---- Coming and going
 
 static void resume(room *room, room_member *member, channel *channel, const join_mail *request) {
-    if (member->channel) { // The client noticed before we did that its old link is dead.
-        batcher_error(room->context->to_io, member->channel, ERROR_REPLACED,
-                      "this user has resumed on another connection");
-        world_suspend(room->state.world, member->id);
+    if (member->channel) { // The client noticed before we did that its old connection is dead.
+        broadcast_error(room->context, member->channel, ERROR_REPLACED,
+                        "this user has resumed on another connection");
+        world_suspend(room->contents.world, member->id);
     }
-    world_resume(room->state.world, member->id);
+    world_resume(room->contents.world, member->id);
     roster_connect(member, channel);
     member->follows = 0;
     welcome_send(room, member, request->resume);
-    broadcast_log_user("resume", member, NULL);
+    log_user("resume", member);
 }
 
 bool room_may_admit(const room_context *context, channel *channel, const join_mail *request) {
     if (request->expired)
-        batcher_error(context->to_io, channel, ERROR_TOKEN_EXPIRED,
-                      "the token has expired, and there is no user for it to resume");
+        broadcast_error(context, channel, ERROR_TOKEN_EXPIRED,
+                        "the token has expired, and there is no user for it to resume");
     else if (context->draining)
-        batcher_error(context->to_io, channel, ERROR_SHUTDOWN, "the server is about to stop");
+        broadcast_error(context, channel, ERROR_SHUTDOWN, "the server is about to stop");
     else if (context->shed)
-        batcher_error(context->to_io, channel, ERROR_OVERLOADED,
-                      "the server has no processor time for another user");
+        broadcast_error(context, channel, ERROR_OVERLOADED,
+                        "the server has no processor time for another user");
     else
         return true;
     return false;
@@ -124,86 +123,86 @@ bool room_may_admit(const room_context *context, channel *channel, const join_ma
 static room_member *add_user(room *room, room_member *absent, const join_mail *request,
                              char new_secret[ROSTER_SECRET_LENGTH + 1]) {
     if (!absent) {
-        uint32_t id = world_join(room->state.world,
-                                 (join_options){request->role == ROLE_SPECTATOR, request->ghost});
-        return id ? roster_add(&room->state.users, id, request, new_secret) : NULL;
+        user_id id = world_join(room->contents.world,
+                                (join_options){request->role == ROLE_SPECTATOR, request->ghost});
+        return id ? roster_add(&room->contents.users, id, request, new_secret) : NULL;
     }
-    if (!world_rejoin(room->state.world, absent->id,
+    if (!world_rejoin(room->contents.world, absent->id,
                       (join_options){absent->role == ROLE_SPECTATOR, absent->ghost},
                       &absent->stance))
         return NULL;
-    roster_remove(&room->state.absent, absent);
-    roster_insert(&room->state.users, absent);
+    roster_remove(&room->contents.absent, absent);
+    roster_insert(&room->contents.users, absent);
     return absent;
 }
 
 void room_join(room *room, channel *channel, const join_mail *request, double now) {
     const room_context *context = room->context;
-    room_member *user = roster_find_resumed(&room->state.users, request, now);
+    room_member *user = roster_find_resumed(&room->contents.users, request, now);
     if (user) {
         recorder_admit(room);
         resume(room, user, channel, request);
         return;
     }
-    room_member *absent = roster_find_resumed(&room->state.absent, request, now);
+    room_member *absent = roster_find_resumed(&room->contents.absent, request, now);
     if (!absent && !room_may_admit(context, channel, request))
         return;
-    if (!roster_make_space(&room->state.users, context->most_users)) {
-        batcher_error(context->to_io, channel, ERROR_ROOM_FULL,
-                      "the room is at its limit of %u users", context->most_users);
+    if (!roster_make_space(&room->contents.users, context->most_users)) {
+        broadcast_error(context, channel, ERROR_ROOM_FULL, "the room is at its limit of %u users",
+                        context->most_users);
         return;
     }
     recorder_admit(room);
     char new_secret[ROSTER_SECRET_LENGTH + 1] = "";
     user = add_user(room, absent, request, new_secret);
     if (!user) {
-        batcher_error(context->to_io, channel, ERROR_NO_MEMORY,
-                      "the server has no memory for another user");
+        broadcast_error(context, channel, ERROR_NO_MEMORY,
+                        "the server has no memory for another user");
         return;
     }
     user->room = room;
     user->joined_at = now;
     // A client need not wait for `welcome`, and its room may have taken a while to load.
-    world_excuse(room->state.world, user->id, fmax(now - request->connected_at, 0));
+    world_excuse(room->contents.world, user->id, fmax(now - request->connected_at, 0));
     roster_connect(user, channel);
     welcome_send(room, user, absent ? request->resume : new_secret);
-    broadcast_join(room, user, absent ? JOIN_RESUMED : NULL);
+    events_emit_join(room, user, absent ? JOIN_RESUMED : NULL);
     LOG(LOG_INFO, absent ? "resume" : "join", log_text("room", room->name),
         log_number("user", user->id), log_text("role", names_of_roles[user->role]),
         log_text("subject", user->subject), log_text("name", user->name));
 }
 
-static void part(room_member *member, close_reason how, double now) {
+static void disconnect(room_member *member, close_reason how, double now) {
     roster_connect(member, NULL);
     if (how == CLOSE_LOST) {
         member->lost_at = now;
-        world_suspend(member->room->state.world, member->id);
-        broadcast_log_user("lost", member, NULL);
+        world_suspend(member->room->contents.world, member->id);
+        log_user("lost", member);
     } else {
         member->leaving = how == CLOSE_BY_CLIENT ? LEAVE_CLOSED : LEAVE_ERROR;
     }
 }
 
 static void submit(room_member *member, const user_input *input, double now) {
-    batcher *batcher = member->room->context->to_io;
-    switch (world_submit(member->room->state.world, member->id, input)) {
+    const room_context *context = member->room->context;
+    switch (world_submit(member->room->contents.world, member->id, input)) {
     case INPUT_QUEUED:
         return;
     case INPUT_OUT_OF_ORDER:
-        batcher_error(batcher, member->channel, ERROR_OUT_OF_ORDER,
-                      "`seq` must rise from 1 with each input, and %u did not", input->seq);
+        broadcast_error(context, member->channel, ERROR_OUT_OF_ORDER,
+                        "`seq` must rise from 1 with each input, and %u did not", input->seq);
         return;
     case INPUT_FLOODED:
-        batcher_error(batcher, member->channel, ERROR_FLOODED,
-                      "more than five seconds of inputs are waiting: their `dt` adds up faster "
-                      "than time passes");
+        broadcast_error(context, member->channel, ERROR_FLOODED,
+                        "more than five seconds of inputs are waiting: their `dt` adds up faster "
+                        "than time passes");
         break;
     case INPUT_NO_MEMORY:
-        batcher_error(batcher, member->channel, ERROR_NO_MEMORY,
-                      "the server has no memory for an input");
+        broadcast_error(context, member->channel, ERROR_NO_MEMORY,
+                        "the server has no memory for an input");
         break;
     }
-    part(member, CLOSE_BY_ERROR, now);
+    disconnect(member, CLOSE_BY_ERROR, now);
 }
 
 static void relay(room_member *user, const relay_mail *sent) {
@@ -214,21 +213,21 @@ static void relay(room_member *user, const relay_mail *sent) {
         broadcast_to_all(room, user, &message);
         return;
     }
-    const room_member *receiver = roster_find(&room->state.users, sent->to);
+    const room_member *receiver = roster_find(&room->contents.users, sent->to);
     if (receiver && receiver->channel)
-        broadcast_send(room, receiver, &message);
+        broadcast_to_one(room, receiver, &message);
     else
-        batcher_error(room->context->to_io, user->channel, ERROR_UNKNOWN_USER,
-                      "`to` names user %u, who is not connected to this room", sent->to);
+        broadcast_error(room->context, user->channel, ERROR_UNKNOWN_USER,
+                        "`to` names user %u, who is not connected to this room", sent->to);
 }
 
-static void follow(room_member *user, uint32_t id) {
-    const room_member *followed = roster_find(&user->room->state.users, id);
+static void follow(room_member *member, user_id id) {
+    const room_member *followed = roster_find(&member->room->contents.users, id);
     if (!id || (followed && followed->role != ROLE_SPECTATOR))
-        user->follows = id;
+        member->follows = id;
     else
-        batcher_error(user->room->context->to_io, user->channel, ERROR_UNKNOWN_USER,
-                      "`user` names %u, who has no body in this room", id);
+        broadcast_error(member->room->context, member->channel, ERROR_UNKNOWN_USER,
+                        "`user` names %u, who has no body in this room", id);
 }
 
 void room_deliver(const mail *mail, double now) {
@@ -242,33 +241,18 @@ void room_deliver(const mail *mail, double now) {
     } else if (mail->kind == MAIL_RELAY) {
         relay(member, (const relay_mail *)mail->payload);
     } else if (mail->kind == MAIL_PING) {
-        proto_pong pong = {{mail->payload, mail->size}, world_tick(room->state.world)};
-        broadcast_send(room, member, &(server_message){.kind = SERVER_PONG, .pong = pong});
+        proto_pong pong = {{mail->payload, mail->size}, world_tick(room->contents.world)};
+        broadcast_to_one(room, member, &(server_message){.kind = SERVER_PONG, .pong = pong});
     } else if (mail->kind == MAIL_COMMAND) {
-        room_commands_answer(member, (const command_mail *)mail->payload);
+        commands_answer(member, (const command_mail *)mail->payload);
     } else if (mail->kind == MAIL_FOLLOW) {
-        follow(member, *(const uint32_t *)mail->payload);
+        follow(member, *(const user_id *)mail->payload);
     } else if (mail->kind == MAIL_ERROR) {
         batcher_copy(room->context->to_io, member->channel->io_thread, MAIL_ERROR, member->channel,
                      mail->payload, mail->size);
     } else if (mail->kind == MAIL_CLOSE) {
-        part(member, *(const close_reason *)mail->payload, now);
+        disconnect(member, *(const close_reason *)mail->payload, now);
     }
-}
-
-void room_attend(room *room, api_request *request) {
-    request->found = true;
-    room->kept |= request->kind == API_REQUEST_CREATE;
-    if (request->kind == API_REQUEST_CREATE && *request->scene &&
-        strcmp(request->scene, room_scene(room)) != 0)
-        fault_set(&request->fault, ERROR_OTHER_SCENE, "the room is already there, on the scene %s",
-                  room_scene(room));
-    else if (request->kind == API_REQUEST_CREATE || request->kind == API_REQUEST_READ)
-        request->seen = report_room(&room->state);
-    else if (request->kind == API_REQUEST_COMMAND)
-        room_commands_run_errand(room, request);
-    else if (request->kind == API_REQUEST_DELETE)
-        room_commands_clear_out(room, &(command_source){.subject = request->subject});
 }
 
 // ---- The tick
@@ -277,19 +261,19 @@ void room_attend(room *room, api_request *request) {
 // let go of before hearing that they are gone. Returns how many are connected.
 static size_t step(room *room, double now) {
     size_t connected = 0;
-    for (room_member *user = room->state.users.first; user; user = user->next) {
-        connected += user->channel != NULL;
-        if (!user->leaving && !roster_is_staying(user, now))
-            user->leaving = LEAVE_LOST;
-        if (user->leaving)
-            world_leave(room->state.world, user->id);
+    for (room_member *member = room->contents.users.first; member; member = member->next) {
+        connected += member->channel != NULL;
+        if (!member->leaving && !roster_is_staying(member, now))
+            member->leaving = LEAVE_LOST;
+        if (member->leaving)
+            world_leave(room->contents.world, member->id);
     }
-    world_step(room->state.world, now > room->stepped ? now - room->stepped : 0);
+    world_step(room->contents.world, now > room->stepped ? now - room->stepped : 0);
     room->stepped = now;
-    broadcast_events(room, NULL);
+    events_emit_world(room, NULL);
 
-    for (room_member *user; (user = roster_take_leaver(&room->state.users)); free(user))
-        broadcast_leave(room, user, NULL);
+    for (room_member *member; (member = roster_take_leaver(&room->contents.users)); free(member))
+        events_emit_leave(room, member, NULL);
     return connected;
 }
 
@@ -300,14 +284,15 @@ bool room_tick(room *room, double now) {
     }
     excuse_lateness(room, now);
     size_t connected = step(room, now);
-    states_send_if_due(room, connected, now);
+    commands_run(room);
+    broadcast_states(room, connected, now);
     bool awaits_file = recorder_tick(room);
 
     room_context *context = room->context;
     context->connected += connected;
-    context->lost += room->state.users.count - connected;
-    world_contacts contacts = world_take_contacts(room->state.world);
-    counters_add(context->own, COUNTER_CONTACTS_KEPT, contacts.kept);
-    counters_add(context->own, COUNTER_CONTACTS_TESTED, contacts.tested);
-    return room->state.users.count > 0 || !world_at_rest(room->state.world) || awaits_file;
+    context->lost += room->contents.users.count - connected;
+    world_contacts contacts = world_take_contacts(room->contents.world);
+    counters_add(context->counters, COUNTER_CONTACTS_KEPT, contacts.kept);
+    counters_add(context->counters, COUNTER_CONTACTS_TESTED, contacts.tested);
+    return room->contents.users.count > 0 || !world_at_rest(room->contents.world) || awaits_file;
 }

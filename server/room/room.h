@@ -4,15 +4,16 @@
 // it has to say goes to a batcher.
 #pragma once
 
-#include "server/http/api/api_request.h"
 #include "server/room/room_internal.h"
 
-// Returns NULL when out of memory. The context and the scene must outlive the room.
-room *room_create(room_context *context, const char *name, const served_scene *served, double now);
+// Returns NULL when out of memory. The context, the lease and the scene must outlive the room.
+room *room_create(room_context *context, const char *name, lease *lease, const served_scene *served,
+                  double now);
 
-// The same from a record, on whichever of the scenes it names. Fills `error` if it returns NULL.
-room *room_restore(room_context *context, const char *name, const byte_buffer *record,
-                   const catalog *scenes, double now, failure *error);
+// The same from a saved room, on whichever of the scenes it names. Fills `error` if it returns
+// NULL.
+room *room_restore(room_context *context, const opened_room *opened, const catalog *scenes,
+                   double now, failure *error);
 
 // As saved_room_write.
 save_summary room_save(const room *room, bool final, double now, byte_buffer *out);
@@ -22,9 +23,6 @@ void room_free(room *room);
 
 // Its scene's name, which lasts as long as the catalog.
 const char *room_scene(const room *room);
-
-// None while recording is off.
-recording_id room_recording(const room *room);
 
 // Whether anyone has ever been in it, or the API has asked for it.
 bool room_was_used(const room *room);
@@ -37,12 +35,6 @@ void room_join(room *room, channel *channel, const join_mail *request, double no
 
 // Acts on any other mail for a channel that has a user.
 void room_deliver(const mail *mail, double now);
-
-// Those who are connected or may resume.
-size_t room_user_count(const room *room);
-
-// Does what an API request asks of this room, and gives it what it needs for its answer.
-void room_attend(room *room, api_request *request);
 
 // Steps the world to `now`, and sends its events and, when one is due, a state. Returns false once
 // the room is empty and at rest, and so needs no tick before the next join.

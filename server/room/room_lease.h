@@ -16,5 +16,5 @@ bool room_lease_turn_away(const room_member *member, const mail *mail);
 // In place of a tick.
 void room_lease_count_paused(const room *room);
 
-// Closes any links with `moved`.
+// Closes any connections with `moved`.
 void room_lease_end(room *room);

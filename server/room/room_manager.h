@@ -1,13 +1,23 @@
-// The rooms of one room thread: it routes mail to them, and has them found, loaded or created,
-// ticked and saved.
+// Takes a room thread's mail to its rooms, opening them as need be, and ticks those that are awake.
 #pragma once
 
 #include "server/room/room_table.h"
+#include "server/runtime/worker.h"
 
-// Saves the rooms as they are, and frees them. No channel may be left.
-void room_manager_close(room_manager *manager, double now);
+// A function that another thread has run on a room's thread, while it waits: see room_calls.h.
+typedef struct room_call {
+    const char *room;
+    bool opens; // The room is opened first. Otherwise `entry` is NULL unless the room is awake.
+    void (*run)(room_table *table, room_entry *entry, const struct room_call *call, double now);
+    void *argument;
+    plain_fault *fault;
+    completion done;
+} room_call;
 
-// Acts on any mail from an I/O thread, the SQLite store, the Redis thread or the API worker.
-void room_manager_deliver(room_manager *manager, const mail *mail, double now);
+// Acts on any mail for a room thread but MAIL_STOP.
+void room_manager_deliver(room_table *table, const mail *mail, double now);
 
-void room_manager_tick(room_manager *manager, double now);
+void room_manager_tick(room_table *table, double now);
+
+// Saves the rooms as they are, and closes them. No channel may be left, and no room be opening.
+void room_manager_close(room_table *table, double now);

@@ -11,42 +11,40 @@
 #include "server/runtime/memory.h"
 #include "server/runtime/thread.h"
 
-#define GOVERNING_SECONDS 0.5
+#define LOAD_CHECK_SECONDS 0.5
 
 struct room_thread {
-    server *server;
+    const room_thread_options *options;
     usage_meter meter;
     double waited; // Seconds with nothing to do, since the meter was last read.
-    overload throttle;
-    pthread_t thread;
-    mailbox *box;
+    overload overload;
+    pthread_t handle;
+    bool stopping;
     byte_buffer batch;
-    byte_buffer errands; // Mail that waits for time between ticks.
-    batcher to_io, to_clerk, to_warden;
-    room_manager rooms;
+    byte_buffer calls; // MAIL_CALL that waits for time between ticks.
+    batcher to_io;
+    room_table table;
 };
 
-// Returns false at MAIL_STOP.
-static bool read_mail(room_thread *worker, double now) {
-    mailbox_take(worker->box, &worker->batch);
-    for (const mail *mail = NULL; (mail = mailbox_next(&worker->batch, mail));) {
+static void read_mail(room_thread *thread, double now) {
+    mailbox_take(thread->table.mailbox, &thread->batch);
+    for (const mail *mail = NULL; (mail = mailbox_next(&thread->batch, mail));) {
         if (mail->kind == MAIL_STOP)
-            return false;
-        if (mail->kind == MAIL_ERRAND)
-            mailbox_keep(&worker->errands, mail);
+            thread->stopping = true;
+        else if (mail->kind == MAIL_CALL)
+            mailbox_keep(&thread->calls, mail);
         else
-            room_manager_deliver(&worker->rooms, mail, now);
+            room_manager_deliver(&thread->table, mail, now);
     }
-    return true;
 }
 
-// However many have come, they stop when a tick is due. One is always seen to, so that a thread
-// whose ticks take all of its time still answers.
-static void run_errands(room_thread *worker, double now, double next_tick) {
-    byte_buffer *waiting = &worker->errands;
+// However many have come, they stop when a tick is due. One is always run, so that a thread whose
+// ticks take all of its time still answers.
+static void run_calls(room_thread *thread, double now, double next_tick) {
+    byte_buffer *waiting = &thread->calls;
     const mail *mail = mailbox_next(waiting, NULL);
     for (bool in_time = true; mail && in_time; in_time = clock_now() < next_tick) {
-        room_manager_deliver(&worker->rooms, mail, now);
+        room_manager_deliver(&thread->table, mail, now);
         mail = mailbox_next(waiting, mail);
     }
     waiting->size = mail ? waiting->size - (size_t)((const uint8_t *)mail - waiting->bytes) : 0;
@@ -54,105 +52,90 @@ static void run_errands(room_thread *worker, double now, double next_tick) {
         memmove(waiting->bytes, mail, waiting->size);
 }
 
-static void govern(room_thread *worker, double now) {
-    if (now - worker->meter.at < GOVERNING_SECONDS)
+static void check_load(room_thread *thread, double now) {
+    if (now - thread->meter.at < LOAD_CHECK_SECONDS)
         return;
-    server *server = worker->server;
-    room_context *rooms = &worker->rooms.context;
+    const room_thread_options *options = thread->options;
+    room_context *context = &thread->table.context;
     // Time on the clock counts too, for when other programs take the processor.
-    double elapsed = now - worker->meter.at;
-    double busy =
-        fmax(usage_measure(&worker->meter, server->io_clocks, server->options->threads, now),
-             1 - worker->waited / elapsed);
-    worker->waited = 0;
-    // With no room awake the thread slept, and nobody told the overload control that the load had
-    // gone.
-    if (worker->rooms.awake == 0)
-        worker->throttle = (overload){0};
-    overload_note(&worker->throttle, busy, now);
-    unsigned shed = worker->throttle.shed;
-    if (shed == rooms->shed)
+    double elapsed = now - thread->meter.at;
+    double busy = fmax(usage_measure(&thread->meter, options->io_clocks, options->threads, now),
+                       1 - thread->waited / elapsed);
+    thread->waited = 0;
+    // With no room awake the thread slept, and so never saw the load go.
+    if (thread->table.awake == 0)
+        thread->overload = (overload){0};
+    overload_note(&thread->overload, busy, now);
+    unsigned shed = thread->overload.shed;
+    if (shed == context->shed)
         return;
-    server->counts.shedding += (shed > 0) - (rooms->shed > 0);
-    rooms->shed = shed;
+    options->metrics->shedding += (shed > 0) - (context->shed > 0);
+    context->shed = shed;
     LOG(shed ? LOG_WARNING : LOG_INFO, shed ? "overloaded" : "at_ease",
-        log_number("send_rate", round(10.0 * rooms->send_rate / (shed + 1)) / 10));
+        log_number("send_rate", round(10.0 * context->send_rate / (shed + 1)) / 10));
 }
 
 static void *run(void *argument) {
-    room_thread *worker = argument;
+    room_thread *thread = argument;
+    room_table *table = &thread->table;
     pthread_setname_np(pthread_self(), "holdfast-room");
-    double period = 1.0 / worker->rooms.context.tick_rate;
-    double next_tick = 0;
-    for (;;) {
+    double period = 1.0 / table->context.tick_rate;
+    for (double next_tick = 0;;) {
         double idle_from = clock_now();
-        if (!worker->errands.size)
-            mailbox_wait(worker->box, worker->rooms.awake ? next_tick : INFINITY);
+        if (!thread->calls.size)
+            mailbox_wait(table->mailbox, table->awake ? next_tick : INFINITY);
         double now = clock_now();
-        worker->waited += now - idle_from;
-        govern(worker, now);
-        worker->rooms.context.draining = worker->server->draining;
-        worker->rooms.context.date_offset = clock_date_offset();
-        worker->rooms.context.now = now;
-        if (!read_mail(worker, now))
+        thread->waited += now - idle_from;
+        check_load(thread, now);
+        table->context.draining = *thread->options->draining;
+        table->context.date_offset = clock_date_offset();
+        table->context.now = now;
+        read_mail(thread, now);
+        if (thread->stopping && table->count == table->awake) // None is still being opened.
             return NULL;
         if (now >= next_tick) {
-            room_manager_tick(&worker->rooms, now);
-            metrics_add_tick(&worker->server->counts, clock_now() - now);
+            room_manager_tick(table, now);
+            metrics_add_tick(thread->options->metrics, clock_now() - now);
             // Ticks that were missed are not made up: the next one covers their time.
             next_tick = now - next_tick > period ? now + period : next_tick + period;
         }
-        if (worker->errands.size) {
-            batcher_flush(&worker->to_io); // The tick's states do not wait for them.
-            run_errands(worker, now, next_tick);
-        }
-        batcher_flush(&worker->to_io);
-        batcher_flush(&worker->to_warden);
-        batcher_flush(&worker->to_clerk);
+        batcher_flush(&thread->to_io);
+        run_calls(thread, now, next_tick);
     }
 }
 
-static void free_worker(room_thread *worker) {
-    room_manager_close(&worker->rooms, clock_now());
-    batcher_free(&worker->to_io);
-    batcher_flush(&worker->to_clerk); // The events of the last mail.
-    batcher_free(&worker->to_clerk);
-    batcher_flush(&worker->to_warden);
-    batcher_free(&worker->to_warden);
-    buffer_free(&worker->batch);
-    buffer_free(&worker->errands);
-    free(worker);
+static void free_thread(room_thread *thread) {
+    room_manager_close(&thread->table, clock_now());
+    batcher_free(&thread->to_io);
+    buffer_free(&thread->batch);
+    buffer_free(&thread->calls);
+    free(thread);
 }
 
-room_thread *room_thread_start(server *server, size_t index, failure *error) {
-    room_thread *worker = memory_zeroed(1, sizeof *worker);
-    worker->server = server;
-    worker->meter.cores = usage_cores();
-    worker->box = &server->room_boxes[index];
-    worker->to_io = batcher_create(server->io_boxes, server->options->threads);
-    worker->to_clerk = batcher_create(server->desk, 1);
-    worker->to_warden = batcher_create(server->lodge, 1);
-    worker->rooms.context =
-        (room_context){.tick_rate = server->options->tick_rate,
-                       .send_rate = server->options->send_rate,
-                       .most_users = server->options->max_room_users,
-                       .to_io = &worker->to_io,
-                       .to_clerk = &worker->to_clerk,
-                       .recordings = recording_threads_inbox(server->recordings),
-                       .own = &server->counts.rooms[index]};
-    worker->rooms.scenes = &server->scenes;
-    worker->rooms.server_rooms = &server->rooms;
-    worker->rooms.most_rooms = server->options->max_rooms;
-    worker->rooms.keeper = server->keeper;
-    worker->rooms.to_warden = server->guard ? &worker->to_warden : NULL;
-    worker->rooms.room_thread = index;
-    if (thread_start(&worker->thread, run, worker, "a room thread", error))
-        return worker;
-    free_worker(worker);
+room_thread *room_thread_start(room_thread_options *options, size_t index, failure *error) {
+    room_thread *thread = memory_zeroed(1, sizeof *thread);
+    thread->options = options;
+    thread->meter.cores = usage_cores();
+    thread->to_io = batcher_create(options->io_mailboxes, options->threads);
+    room_table *table = &thread->table;
+    table->context = (room_context){.tick_rate = options->tick_rate,
+                                    .send_rate = options->send_rate,
+                                    .most_users = options->most_users,
+                                    .to_io = &thread->to_io,
+                                    .storage = options->storage,
+                                    .recordings = options->recordings,
+                                    .counters = &options->metrics->rooms[index]};
+    table->scenes = options->scenes;
+    table->mailbox = &options->room_mailboxes[index];
+    table->open_rooms = &options->open_rooms;
+    table->most_rooms = options->most_rooms;
+    if (thread_start(&thread->handle, run, thread, "a room thread", error))
+        return thread;
+    free_thread(thread);
     return NULL;
 }
 
-void room_thread_join(room_thread *worker) {
-    pthread_join(worker->thread, NULL);
-    free_worker(worker);
+void room_thread_join(room_thread *thread) {
+    pthread_join(thread->handle, NULL);
+    free_thread(thread);
 }

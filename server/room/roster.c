@@ -7,45 +7,45 @@
 #include "server/auth/token.h"
 #include "server/runtime/memory.h"
 
-void roster_free(roster *users) {
-    while (users->first) {
-        room_member *member = users->first;
-        users->first = member->next;
+void roster_free(roster *roster) {
+    while (roster->first) {
+        room_member *member = roster->first;
+        roster->first = member->next;
         free(member);
     }
-    users->count = 0;
+    roster->count = 0;
 }
 
-void roster_insert(roster *users, room_member *user) {
-    room_member **at = &users->first;
-    while (*at && (*at)->id < user->id)
+void roster_insert(roster *roster, room_member *member) {
+    room_member **at = &roster->first;
+    while (*at && (*at)->id < member->id)
         at = &(*at)->next;
-    user->next = *at;
-    *at = user;
-    users->count++;
+    member->next = *at;
+    *at = member;
+    roster->count++;
 }
 
-void roster_remove(roster *users, room_member *user) {
-    room_member **at = &users->first;
-    while (*at != user)
+void roster_remove(roster *roster, room_member *member) {
+    room_member **at = &roster->first;
+    while (*at != member)
         at = &(*at)->next;
-    *at = user->next;
-    users->count--;
+    *at = member->next;
+    roster->count--;
 }
 
-room_member *roster_add(roster *users, uint32_t id, const join_mail *request,
+room_member *roster_add(roster *roster, user_id id, const join_mail *request,
                         char resume[ROSTER_SECRET_LENGTH + 1]) {
-    room_member *user = memory_zeroed(1, sizeof *user);
-    *user = (room_member){.id = id, .role = request->role, .ghost = request->ghost};
+    room_member *member = memory_zeroed(1, sizeof *member);
+    *member = (room_member){.id = id, .role = request->role, .ghost = request->ghost};
     secret_random(resume, ROSTER_SECRET_LENGTH);
-    secret_to_hex(secret_fingerprint(resume), user->fingerprint, ROSTER_SECRET_LENGTH);
-    memcpy(user->subject, request->subject, sizeof user->subject);
+    secret_to_hex(secret_fingerprint(resume), member->fingerprint, ROSTER_SECRET_LENGTH);
+    memcpy(member->subject, request->subject, sizeof member->subject);
     if (*request->name)
-        memcpy(user->name, request->name, sizeof user->name);
+        memcpy(member->name, request->name, sizeof member->name);
     else
-        snprintf(user->name, sizeof user->name, "Guest %u", id);
-    roster_insert(users, user);
-    return user;
+        snprintf(member->name, sizeof member->name, "Guest %u", id);
+    roster_insert(roster, member);
+    return member;
 }
 
 void roster_connect(room_member *member, channel *channel) {
@@ -56,10 +56,10 @@ void roster_connect(room_member *member, channel *channel) {
         channel->member = member;
 }
 
-bool roster_make_space(roster *users, size_t most) {
+bool roster_make_space(roster *roster, size_t most) {
     size_t staying = 0;
     room_member *longest_lost = NULL;
-    for (room_member *user = users->first; user; user = user->next) {
+    for (room_member *user = roster->first; user; user = user->next) {
         if (user->leaving)
             continue;
         staying++;
@@ -73,19 +73,19 @@ bool roster_make_space(roster *users, size_t most) {
     return longest_lost != NULL;
 }
 
-room_member *roster_find(const roster *users, uint32_t id) {
-    for (room_member *member = users->first; member; member = member->next)
+room_member *roster_find(const roster *roster, user_id id) {
+    for (room_member *member = roster->first; member; member = member->next)
         if (member->id == id && !member->leaving)
             return member;
     return NULL;
 }
 
-room_member *roster_find_resumed(const roster *users, const join_mail *request, double now) {
+room_member *roster_find_resumed(const roster *roster, const join_mail *request, double now) {
     if (!*request->resume)
         return NULL;
     char fingerprint[ROSTER_SECRET_LENGTH + 1];
     secret_to_hex(secret_fingerprint(request->resume), fingerprint, ROSTER_SECRET_LENGTH);
-    for (room_member *member = users->first; member; member = member->next)
+    for (room_member *member = roster->first; member; member = member->next)
         if (secret_equal(member->fingerprint, fingerprint, ROSTER_SECRET_LENGTH) &&
             roster_is_staying(member, now) && strcmp(member->subject, request->subject) == 0 &&
             token_lesser_role(member->role, request->highest_role) == member->role)
@@ -93,10 +93,10 @@ room_member *roster_find_resumed(const roster *users, const join_mail *request, 
     return NULL;
 }
 
-room_member *roster_take_leaver(roster *users) {
-    for (room_member *member = users->first; member; member = member->next) {
+room_member *roster_take_leaver(roster *roster) {
+    for (room_member *member = roster->first; member; member = member->next) {
         if (member->leaving) {
-            roster_remove(users, member);
+            roster_remove(roster, member);
             return member;
         }
     }

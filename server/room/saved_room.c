@@ -8,8 +8,8 @@
 #include "base/hash.h"
 #include "proto/plain/reader.h"
 #include "proto/plain/writer.h"
-#include "server/room/saved_users.h"
 #include "server/runtime/memory.h"
+#include "world/migration.h"
 
 // Keys may be added within a version. Anything else takes a new one, and a reader for the old.
 enum { VERSION = 1 };
@@ -24,10 +24,10 @@ static bool is_unit(const double q[4]) {
     return fabs(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] - 1) < 0.01;
 }
 
-// An object whose simulation had blown up would make the whole record unreadable. It is left out,
+// An object whose simulation had blown up would make the whole save unreadable. It is left out,
 // and so goes back to its place.
-static bool take_object(const world *world, uint32_t id, saved_object *object) {
-    if (!world_save_object(world, id, object))
+static bool take_object(const world *world, object_slot slot, saved_object *object) {
+    if (!world_save_object(world, slot, object))
         return false;
     if (object->removed)
         return true;
@@ -82,12 +82,12 @@ static size_t write_objects(map_writer *map, const world *world) {
     saved_object object;
     uint32_t last = world_objects_changed(world) ? world_object_count(world) : 0;
     size_t count = 0;
-    for (uint32_t id = 1; id <= last; id++)
-        count += take_object(world, id, &object);
+    for (object_slot slot = 1; slot <= last; slot++)
+        count += take_object(world, slot, &object);
     writer_key(map, "objects");
     writer_put_array(map->out, count);
-    for (uint32_t id = 1; id <= last; id++)
-        if (take_object(world, id, &object))
+    for (object_slot slot = 1; slot <= last; slot++)
+        if (take_object(world, slot, &object))
             write_object(map->out, &object);
     return count;
 }
@@ -96,26 +96,86 @@ static void write_last(map_writer *map, const char *key, uint32_t last, uint32_t
     writer_whole(map, key, last < UINT32_MAX - spare ? last + spare : UINT32_MAX);
 }
 
-save_summary saved_room_write(const room_state *state, save_time time, save_kind kind,
+// A connected user's time to resume is rounded up to this, so that a still room is seldom written.
+#define RESUME_STEP 10.0
+
+static map_writer write_user(byte_buffer *out, const room_member *member, saved_stance stance,
+                             save_time time) {
+    double lost = member->channel ? ceil((time.date_offset + time.now) / RESUME_STEP) * RESUME_STEP
+                                  : round(time.date_offset + member->lost_at);
+    map_writer map = writer_map(out);
+    writer_id(&map, "id", member->id);
+    writer_text(&map, "name", member->name);
+    writer_text(&map, "role", names_of_roles[member->role]);
+    writer_flag(&map, "ghost", member->ghost);
+    writer_text(&map, "subject", member->subject);
+    writer_text(&map, "fingerprint", member->fingerprint);
+    writer_double(&map, "lost", lost);
+    if (stance.known) {
+        writer_doubles(&map, "feet", stance.feet, 3);
+        writer_float(&map, "yaw", stance.yaw);
+    }
+    return map;
+}
+
+static void write_presence(map_writer *entry, const world *world, const room_member *member) {
+    writer_key(entry, "present");
+    map_writer map = writer_map(entry->out);
+    writer_flag(&map, "connected", member->channel);
+    writer_flag(&map, "in_zones", migration_in_zones(world, member->id));
+    uint8_t grasp[MIGRATION_MOST_BYTES];
+    size_t size = migration_write_grasp(world, member->id, grasp);
+    if (!size)
+        return;
+    writer_bytes(&map, "grasp", grasp, size);
+    writer_whole(&map, "grasp_hash", (uint32_t)hash_bytes(grasp, size));
+}
+
+static size_t count_staying(const roster *roster, double now) {
+    size_t count = 0;
+    for (const room_member *member = roster->first; member; member = member->next)
+        count += roster_is_staying(member, now);
+    return count;
+}
+
+static void write_users(map_writer *map, const room_contents *contents, save_time time,
+                        bool moves) {
+    writer_key(map, "users");
+    writer_put_array(map->out, count_staying(&contents->users, time.now) +
+                                   count_staying(&contents->absent, time.now));
+    for (const room_member *member = contents->users.first; member; member = member->next) {
+        if (!roster_is_staying(member, time.now))
+            continue;
+        map_writer entry =
+            write_user(map->out, member, world_save_stance(contents->world, member->id), time);
+        if (moves)
+            write_presence(&entry, contents->world, member);
+    }
+    for (const room_member *member = contents->absent.first; member; member = member->next)
+        if (roster_is_staying(member, time.now))
+            write_user(map->out, member, member->stance, time);
+}
+
+save_summary saved_room_write(const room_contents *contents, save_time time, save_kind kind,
                               byte_buffer *out) {
     buffer_clear(out);
     map_writer map = writer_map(out);
     writer_whole(&map, "version", VERSION);
-    writer_text(&map, "scene", state->served->scene->description.name);
-    writer_text(&map, "layout", state->served->layout);
-    write_last(&map, "last_id", world_last_id(state->world), kind.final ? 0 : SPARE_IDS);
-    write_last(&map, "last_object", world_last_object(state->world),
+    writer_text(&map, "scene", contents->served->scene->description.name);
+    writer_text(&map, "layout", contents->served->layout);
+    write_last(&map, "last_id", world_last_id(contents->world), kind.final ? 0 : SPARE_IDS);
+    write_last(&map, "last_object", world_last_object(contents->world),
                kind.final ? 0 : SPARE_OBJECT_IDS);
-    save_summary summary = {.touched = write_objects(&map, state->world) > 0};
-    saved_users_write(&map, state, time, kind.moves);
-    if (*state->recording.text) {
+    save_summary summary = {.touched = write_objects(&map, contents->world) > 0};
+    write_users(&map, contents, time, kind.moves);
+    if (*contents->recording.text) {
         summary.touched = true;
-        writer_text(&map, "recording", state->recording.text);
-        writer_flag(&map, "recording_waits", state->recording_waits);
+        writer_text(&map, "recording", contents->recording.text);
+        writer_flag(&map, "recording_waits", contents->recording_waits);
     }
     memory_require(!out->failed);
     summary.content_hash = hash_bytes(out->bytes, out->size);
-    writer_whole(&map, "tick", world_tick(state->world));
+    writer_whole(&map, "tick", world_tick(contents->world));
     memory_require(!out->failed);
     return summary;
 }
@@ -168,16 +228,85 @@ static void read_object(const map_reader *from, saved_object *object) {
     read_vector(from, "spin", &object->motion.spin);
 }
 
-static void read_recording(const map_reader *from, room_state *state) {
+static void read_text(const map_reader *from, const char *key, char *out, size_t size) {
+    const char *text = reader_text(from, key, REQUIRED, size - 1);
+    snprintf(out, size, "%s", text ? text : "");
+}
+
+static void read_user(const map_reader *from, save_time time, room_member *member) {
+    member->id = reader_id(from, "id", REQUIRED);
+    read_text(from, "name", member->name, sizeof member->name);
+    int role = reader_choice(from, "role", OPTIONAL, names_of_roles, ERROR_INVALID);
+    member->role = role < 0 ? ROLE_PARTICIPANT : (proto_role)role;
+    member->ghost = reader_flag(from, "ghost");
+    read_text(from, "subject", member->subject, sizeof member->subject);
+    read_text(from, "fingerprint", member->fingerprint, sizeof member->fingerprint);
+    double lost = 0;
+    double yaw = 0;
+    reader_number(from, "lost", REQUIRED, FLT_MAX, &lost);
+    member->lost_at = fmin(lost - time.date_offset, time.now);
+    member->stance.known =
+        reader_numbers(from, "feet", OPTIONAL, PROTO_MAX_WORLD_COORDINATE, member->stance.feet, 3);
+    reader_number(from, "yaw", OPTIONAL, INPUT_MAX_COORDINATE, &yaw);
+    member->stance.yaw = (float)yaw;
+}
+
+// A grasp that is damaged, or from a later server, is passed over, and what it held falls. It is
+// the solver's raw state, in which only a hash can tell damage. Format 1 has none.
+static bool restore_user(const map_reader *present, room_member *member, world *world) {
+    member->was_connected = reader_flag(present, "connected");
+    if (!world_rejoin(world, member->id,
+                      (join_options){member->role == ROLE_SPECTATOR, member->ghost},
+                      &member->stance))
+        return false;
+    msgpack_object_bin grasp = reader_bytes(present, "grasp");
+    uint64_t hash = 0;
+    bool hashed = reader_whole(present, "grasp_hash", OPTIONAL, UINT32_MAX, &hash);
+    if (grasp.size &&
+        (hashed ? hash == (uint32_t)hash_bytes(grasp.ptr, grasp.size) : grasp.ptr[0] == 1))
+        migration_read_grasp(world, member->id, (const uint8_t *)grasp.ptr, grasp.size);
+    if (reader_flag(present, "in_zones"))
+        migration_find_zones(world, member->id);
+    return true;
+}
+
+// If the scene was `edited`, all are absent, and start at a spawn. Returns false at a fault, or
+// when out of memory.
+static bool read_users(const map_reader *from, save_time time, bool edited,
+                       room_contents *contents) {
+    msgpack_object_array users = reader_list(from, "users");
+    for (uint32_t i = 0; i < users.size && !reader_fault(from); i++) {
+        map_reader entry = reader_element(from, "users", &users.ptr[i]);
+        room_member *member = memory_zeroed(1, sizeof *member);
+        read_user(&entry, time, member);
+        member->stance.known &= !edited; // It might now be inside a sealed room.
+        if (!member->id || member->id > world_last_id(contents->world) ||
+            roster_find(&contents->absent, member->id) || roster_find(&contents->users, member->id))
+            reader_fail(&entry, ERROR_INVALID, "id", "was never given out, or comes twice");
+        map_reader present;
+        bool is_present = reader_map(&entry, "present", OPTIONAL, &present) && !edited;
+        // One who was present leaves at the first step, so that the log tells of it.
+        if (reader_fault(from) || !(is_present || roster_is_staying(member, time.now))) {
+            free(member);
+            continue;
+        }
+        roster_insert(is_present ? &contents->users : &contents->absent, member);
+        if (is_present && !restore_user(&present, member, contents->world))
+            return false;
+    }
+    return !reader_fault(from);
+}
+
+static void read_recording(const map_reader *from, room_contents *contents) {
     const char *id = reader_text(from, "recording", OPTIONAL, RECORDING_ID_LENGTH);
-    state->recording = recording_id_read(id ? id : "");
-    state->recording_waits = id && reader_flag(from, "recording_waits");
-    if (id && !*state->recording.text)
+    contents->recording = recording_id_read(id ? id : "");
+    contents->recording_waits = id && reader_flag(from, "recording_waits");
+    if (id && !*contents->recording.text)
         reader_fail(from, ERROR_INVALID, "recording", "is not the id of one");
 }
 
 static bool read_room(const map_reader *from, const catalog *scenes, save_time time,
-                      room_state *state, failure *error) {
+                      room_contents *contents, failure *error) {
     uint32_t version = reader_id(from, "version", REQUIRED);
     if (version > VERSION)
         return failure_set(error, "it is of version %u, and this server reads up to %d", version,
@@ -186,8 +315,8 @@ static bool read_room(const map_reader *from, const catalog *scenes, save_time t
     const char *layout = reader_text(from, "layout", REQUIRED, PROTO_MAX_NAME);
     if (reader_fault(from))
         return failure_set(error, "%s", reader_fault(from)->message);
-    state->served = catalog_find(scenes, name);
-    if (!state->served)
+    contents->served = catalog_find(scenes, name);
+    if (!contents->served)
         return failure_set(error, "its scene \"%s\" is not served", name);
 
     msgpack_object_array listed = reader_list(from, "objects");
@@ -196,55 +325,61 @@ static bool read_room(const map_reader *from, const catalog *scenes, save_time t
                          .last_object = reader_id(from, "last_object", OPTIONAL),
                          .objects = objects,
                          .object_count = listed.size,
-                         .edited = strcmp(layout, state->served->layout) != 0};
+                         .edited = strcmp(layout, contents->served->layout) != 0};
     reader_whole(from, "tick", REQUIRED, PROTO_MAX_TICK, &saved.tick);
     for (uint32_t i = 0; i < listed.size; i++) {
         map_reader entry = reader_element(from, "objects", &listed.ptr[i]);
         read_object(&entry, &objects[i]);
     }
-    read_recording(from, state);
+    read_recording(from, contents);
     if (!reader_fault(from))
-        state->world = world_restore(state->served->scene, &saved);
+        contents->world = world_restore(contents->served->scene, &saved);
     free(objects);
-    bool seated = state->world && saved_users_read(from, time, saved.edited, state);
+    bool seated = contents->world && read_users(from, time, saved.edited, contents);
     return seated ||
            failure_set(error, "%s", reader_fault(from) ? reader_fault(from)->message : "no memory");
 }
 
 bool saved_room_read(const byte_buffer *bytes, const catalog *scenes, save_time time,
-                     room_state *state, failure *error) {
+                     room_contents *contents, failure *error) {
     plain_decoder *decoder = plain_decoder_create();
     memory_require(decoder);
     map_reader from = reader_open(decoder, bytes->bytes, bytes->size);
-    bool read = read_room(&from, scenes, time, state, error);
+    bool read = read_room(&from, scenes, time, contents, error);
     plain_decoder_free(decoder);
     return read;
 }
 
 recording_id saved_room_recording(const byte_buffer *bytes) {
-    room_state state = {0};
+    room_contents contents = {0};
     // A list of rooms asks this of each, and most need not be decoded.
     if (bytes->size && memmem(bytes->bytes, bytes->size, "recording", strlen("recording"))) {
         plain_decoder *decoder = plain_decoder_create();
         memory_require(decoder);
         map_reader from = reader_open(decoder, bytes->bytes, bytes->size);
-        read_recording(&from, &state);
+        read_recording(&from, &contents);
         plain_decoder_free(decoder);
     }
-    return state.recording;
+    return contents.recording;
 }
 
-void saved_room_skip_ids(room_state *state, uint32_t runs) {
-    world_skip_ids(state->world, runs * SPARE_IDS, runs * SPARE_OBJECT_IDS);
+void saved_room_skip_ids(room_contents *contents, uint32_t runs) {
+    world_skip_ids(contents->world, runs * SPARE_IDS, runs * SPARE_OBJECT_IDS);
 }
 
-void saved_room_drop_expired(room_state *state, double now) {
-    for (room_member *member = state->users.first, *next; member; member = next) {
+void saved_room_drop_expired(room_contents *contents, double now) {
+    for (room_member *member = contents->users.first, *next; member; member = next) {
         next = member->next;
         if (roster_is_staying(member, now))
             continue;
-        world_leave(state->world, member->id);
-        roster_remove(&state->users, member);
+        world_leave(contents->world, member->id);
+        roster_remove(&contents->users, member);
         free(member);
     }
+}
+
+void room_contents_free(room_contents *contents) {
+    roster_free(&contents->users);
+    roster_free(&contents->absent);
+    world_free(contents->world);
 }

@@ -9,7 +9,7 @@
 #include "server/storage/catalog.h"
 #include "world/world.h"
 
-// What a record is made from, and turns into.
+// All of a room that is saved and restored.
 typedef struct {
     const served_scene *served;
     world *world;
@@ -17,7 +17,9 @@ typedef struct {
     roster absent; // From before a restart. They have no place in the world until they resume.
     recording_id recording; // The latest, while recording is on.
     bool recording_waits;   // Its file is still empty.
-} room_state;
+} room_contents;
+
+void room_contents_free(room_contents *contents);
 
 typedef struct {
     double now;
@@ -30,27 +32,27 @@ typedef struct {
 } save_summary;
 
 typedef struct {
-    // If not, the room goes on, and may give out ids that no later record gets to tell of; so it
+    // If not, the room goes on, and may give out ids that no later save gets to tell of; so it
     // counts a good many more as used.
     bool final;
     // The room is a cluster's, and may be running again in a moment. Its users then come back as
-    // after a lost link: still in the world, and holding what they held.
+    // after a lost connection: still in the world, and holding what they held.
     bool moves;
 } save_kind;
 
 // Replaces the contents of `out`.
-save_summary saved_room_write(const room_state *state, save_time time, save_kind kind,
+save_summary saved_room_write(const room_contents *contents, save_time time, save_kind kind,
                               byte_buffer *out);
 
-// Fills in parts that are all zero. They are the caller's to free, also if it fails.
+// Fills in contents that are all zero. They are the caller's to free, also if it fails.
 bool saved_room_read(const byte_buffer *bytes, const catalog *scenes, save_time time,
-                     room_state *state, failure *error);
+                     room_contents *contents, failure *error);
 
-// The recording that is on, without restoring the room. None if the record cannot be read.
+// The recording that is on, without restoring the room. None if the save cannot be read.
 recording_id saved_room_recording(const byte_buffer *bytes);
 
-// For a room that has run so many times since its record, and left no other.
-void saved_room_skip_ids(room_state *state, uint32_t runs);
+// For a room that has run so many times since its save, and left no other.
+void saved_room_skip_ids(room_contents *contents, uint32_t runs);
 
 // Takes out the users whose time to resume has passed, as the room's first step would.
-void saved_room_drop_expired(room_state *state, double now);
+void saved_room_drop_expired(room_contents *contents, double now);

@@ -6,19 +6,19 @@
 #include "server/runtime/memory.h"
 
 shared_message *shared_message_create(const void *bytes, size_t size) {
-    shared_message *created = memory_zeroed(1, sizeof *created + size);
-    atomic_init(&created->references, 1);
-    created->size = size;
-    memcpy(created->bytes, bytes, size);
-    return created;
+    shared_message *message = memory_zeroed(1, sizeof *message + size);
+    atomic_init(&message->references, 1);
+    message->size = size;
+    memcpy(message->bytes, bytes, size);
+    return message;
 }
 
-shared_message *shared_message_retain(shared_message *shared) {
-    atomic_fetch_add_explicit(&shared->references, 1, memory_order_relaxed);
-    return shared;
+shared_message *shared_message_retain(shared_message *message) {
+    atomic_fetch_add_explicit(&message->references, 1, memory_order_relaxed);
+    return message;
 }
 
-void shared_message_release(shared_message *shared) {
-    if (atomic_fetch_sub_explicit(&shared->references, 1, memory_order_acq_rel) == 1)
-        free(shared);
+void shared_message_release(shared_message *message) {
+    if (atomic_fetch_sub_explicit(&message->references, 1, memory_order_acq_rel) == 1)
+        free(message);
 }

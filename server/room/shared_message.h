@@ -14,5 +14,5 @@ typedef struct {
 
 // A copy of the bytes, with one reference. Any thread may release one; the last release frees it.
 shared_message *shared_message_create(const void *bytes, size_t size);
-shared_message *shared_message_retain(shared_message *shared);
-void shared_message_release(shared_message *shared);
+shared_message *shared_message_retain(shared_message *message);
+void shared_message_release(shared_message *message);

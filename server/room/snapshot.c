@@ -10,7 +10,7 @@
 enum { USUAL_KEYFRAME_BYTES = 200, ENTRY_BYTES = 1 };
 
 typedef struct {
-    delta_baseline chain;
+    delta_baseline baseline;
     atomic_int stage;
     uint16_t size;
     uint8_t bytes[AVATAR_DELTA_MOST_BYTES];
@@ -61,12 +61,6 @@ static void empty(list *array) {
     array->count = 0;
 }
 
-static void *add_to(list *array) {
-    void *added = list_add(array, 1);
-    memory_require(added);
-    return added;
-}
-
 void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene) {
     for_each_list(snapshot, empty);
     buffer_clear(&snapshot->bytes);
@@ -88,9 +82,9 @@ static uint16_t size_of(span part, unsigned extra) {
     return (uint16_t)(part.end - part.start + extra);
 }
 
-static void add_plain(snapshot *snapshot, uint32_t user, const avatar_view *view) {
+static void add_plain(snapshot *snapshot, user_id user, const avatar_view *view) {
     snapshot_encoding *encoding = &snapshot->encodings[CODEC_PLAIN];
-    snapshot_avatar *spans = add_to(&encoding->avatars);
+    snapshot_avatar *spans = memory_add(&encoding->avatars);
     size_t start = snapshot->bytes.size;
     proto_avatar avatar;
     proto_avatar_from_view(&avatar, view, DETAIL_JOINTS, snapshot->scene->origin);
@@ -106,44 +100,44 @@ static void add_plain(snapshot *snapshot, uint32_t user, const avatar_view *view
     plain_state_body(&snapshot->bytes, &avatar);
     spans->low = written(snapshot, &start);
     uint16_t full = size_of(spans->full, 0);
-    *(avatar_entry *)add_to(&encoding->entries) =
+    *(avatar_entry *)memory_add(&encoding->entries) =
         (avatar_entry){user, view->head.position, full, full, size_of(spans->low, 0)};
 }
 
-static void add_packed(snapshot *snapshot, uint32_t user, const avatar_view *view,
-                       delta_baseline *chain) {
+static void add_packed(snapshot *snapshot, user_id user, const avatar_view *view,
+                       delta_baseline *baseline) {
     snapshot_encoding *encoding = &snapshot->encodings[CODEC_PACKED];
-    snapshot_avatar *spans = add_to(&encoding->avatars);
+    snapshot_avatar *spans = memory_add(&encoding->avatars);
     size_t start = snapshot->bytes.size;
-    avatar_delta_advance(chain, view, &snapshot->bytes);
+    avatar_delta_advance(baseline, view, &snapshot->bytes);
     spans->full = written(snapshot, &start);
     avatar_low_write(view, &snapshot->bytes);
     spans->low = written(snapshot, &start);
-    ((lazy_keyframe *)add_to(&snapshot->keyframes))->chain = *chain;
-    *(avatar_entry *)add_to(&encoding->entries) =
+    ((lazy_keyframe *)memory_add(&snapshot->keyframes))->baseline = *baseline;
+    *(avatar_entry *)memory_add(&encoding->entries) =
         (avatar_entry){user, view->head.position, size_of(spans->full, ENTRY_BYTES),
                        USUAL_KEYFRAME_BYTES, size_of(spans->low, ENTRY_BYTES)};
 }
 
-size_t snapshot_add_avatar(snapshot *snapshot, uint32_t user, delta_baseline *chain) {
+size_t snapshot_add_avatar(snapshot *snapshot, user_id user, delta_baseline *baseline) {
     avatar_view view;
     world_view_avatar(snapshot->source, user, &view);
     bool packed = snapshot->encodings[CODEC_PACKED].wanted;
     if (snapshot->encodings[CODEC_PLAIN].wanted)
         add_plain(snapshot, user, &view);
     if (packed)
-        add_packed(snapshot, user, &view, chain);
+        add_packed(snapshot, user, &view, baseline);
     return snapshot->encodings[packed ? CODEC_PACKED : CODEC_PLAIN].entries.count - 1;
 }
 
-static void add_restated(snapshot *snapshot, uint32_t user, const rig_view *rig,
+static void add_restated(snapshot *snapshot, user_id user, const rig_view *rig,
                          const exact_view *exact) {
     uint8_t bytes[WORLD_RESTATEMENT_BYTES];
     size_t size = world_write_restatement(snapshot->source, user, bytes);
     packed_state_you(&snapshot->bytes, rig, exact, (proto_value){bytes, size});
 }
 
-size_t snapshot_add_receiver(snapshot *snapshot, uint32_t user, uint32_t follows, codec reads,
+size_t snapshot_add_receiver(snapshot *snapshot, user_id user, user_id follows, codec reads,
                              size_t logged_event_index, uint64_t since) {
     bool has_body = logged_event_index != SIZE_MAX;
     rig_view rig = world_view_rig(snapshot->source, user);
@@ -166,18 +160,28 @@ size_t snapshot_add_receiver(snapshot *snapshot, uint32_t user, uint32_t follows
     span you = written(snapshot, &start);
     if (reads == CODEC_PACKED && has_body)
         packed_state_closing(&snapshot->bytes, &rig, &exact);
-    *(snapshot_receiver *)add_to(&snapshot->receivers) =
+    *(snapshot_receiver *)memory_add(&snapshot->receivers) =
         (snapshot_receiver){you, written(snapshot, &start), logged_event_index, follows};
     return snapshot->receivers.count - 1;
 }
 
-proto_object snapshot_object(const world *world, const scene *scene, uint32_t slot) {
+proto_object snapshot_object(const world *world, const scene *scene, object_slot slot) {
     object_view view = world_view_object(world, slot);
     return proto_object_from_view(view.id, &view, scene_socket_name(scene, view.socket),
                                   scene->origin);
 }
 
-static void add_object(snapshot *snapshot, uint32_t slot, uint64_t changed) {
+proto_item snapshot_item(const world *world, const served_scene *served, object_slot slot) {
+    object_info_view known = world_view_info(world, slot);
+    proto_item listed = served->items[known.source];
+    listed.like = known.spawned ? listed.name : NULL;
+    listed.name = known.name;
+    listed.now = snapshot_object(world, served->scene, slot);
+    listed.locked = listed.joint.locked = world_view_object(world, slot).locked;
+    return listed;
+}
+
+static void add_object(snapshot *snapshot, object_slot slot, uint64_t changed) {
     object_view view = world_view_object(snapshot->source, slot);
     if (!view.id)
         return;
@@ -188,12 +192,12 @@ static void add_object(snapshot *snapshot, uint32_t slot, uint64_t changed) {
         proto_object object =
             proto_object_from_view(view.id, &view, socket, snapshot->scene->origin);
         plain_state_object(&snapshot->bytes, &object);
-        *(snapshot_change *)add_to(&encodings[CODEC_PLAIN].changes) =
+        *(snapshot_change *)memory_add(&encodings[CODEC_PLAIN].changes) =
             (snapshot_change){changed, written(snapshot, &start)};
     }
     if (encodings[CODEC_PACKED].wanted) {
         packed_state_object(&snapshot->bytes, view.id, &view, socket);
-        *(snapshot_change *)add_to(&encodings[CODEC_PACKED].changes) =
+        *(snapshot_change *)memory_add(&encodings[CODEC_PACKED].changes) =
             (snapshot_change){changed, written(snapshot, &start)};
     }
 }
@@ -202,7 +206,7 @@ void snapshot_add_objects(snapshot *snapshot, uint64_t since) {
     const world *world = snapshot->source;
     if (!snapshot_is_news(world_objects_changed(world), since))
         return;
-    for (uint32_t slot = 1, count = world_object_count(world); slot <= count; slot++) {
+    for (object_slot slot = 1; slot <= world_object_count(world); slot++) {
         uint64_t changed = world_object_changed(world, slot);
         if (snapshot_is_news(changed, since))
             add_object(snapshot, slot, changed);
@@ -218,7 +222,7 @@ void snapshot_write_keyframe(snapshot *snapshot, size_t logged_event_index, byte
     }
     // A thread that finds another at work encodes its own copy, rather than wait.
     size_t start = out->size;
-    avatar_delta_write_keyframe(&frame->chain, out);
+    avatar_delta_write_keyframe(&frame->baseline, out);
     stage = KEYFRAME_WANTING;
     if (out->failed || !atomic_compare_exchange_strong(&frame->stage, &stage, KEYFRAME_CLAIMED))
         return;

@@ -9,8 +9,15 @@
 
 #include "base/list.h"
 #include "proto/packed/packed.h"
-#include "server/session/interest.h"
+#include "server/storage/catalog.h"
 #include "world/world.h"
+
+// An avatar that could be sent, with what each form of it would cost in bytes.
+typedef struct {
+    user_id id;
+    vec3 head;
+    uint16_t delta, keyframe, low;
+} avatar_entry;
 
 typedef enum { CODEC_PLAIN, CODEC_PACKED, CODECS } codec;
 
@@ -23,11 +30,11 @@ typedef struct {
     span you;            // In the receiver's codec. A plain one goes on with the body of `figure`.
     span closing;        // What a packed state ends with.
     size_t avatar_entry; // SIZE_MAX for a spectator.
-    uint32_t follows;    // A user, who may have gone; or 0.
+    user_id follows;     // A user, who may have gone; or 0.
 } snapshot_receiver;
 
 typedef struct {
-    span full, low; // Plain: entries of `users`. Packed: a delta and a low-detail avatar.
+    span full, low; // Plain: entries of `users`. Packed: a delta and a low one.
     span body;      // Plain: the end of `full`, which is also the end of the user's own `you`.
 } snapshot_avatar;
 
@@ -39,7 +46,7 @@ typedef struct {
 // All that is encoded in one codec. It is empty if no receiver uses that.
 typedef struct {
     bool wanted;
-    list entries, avatars; // Side by side: avatar entry and snapshot_avatar.
+    list entries, avatars; // Side by side: avatar_entry and snapshot_avatar.
     list changes;          // snapshot_change
 } snapshot_encoding;
 
@@ -68,12 +75,12 @@ bool snapshot_shared(const snapshot *snapshot);
 // then add the objects. `scene` is the world's scene.
 void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene);
 
-// Encodes a user for everyone, and moves their chain on. Returns their avatar entry's index.
-size_t snapshot_add_avatar(snapshot *snapshot, uint32_t user, delta_baseline *chain);
+// Encodes a user for everyone, and advances their baseline. Returns their index in `entries`.
+size_t snapshot_add_avatar(snapshot *snapshot, user_id user, delta_baseline *baseline);
 
 // Encodes what only the user is told. Returns the receiver, which names them as a receiver. Their
 // last state had the tick `since`.
-size_t snapshot_add_receiver(snapshot *snapshot, uint32_t user, uint32_t follows, codec reads,
+size_t snapshot_add_receiver(snapshot *snapshot, user_id user, user_id follows, codec reads,
                              size_t logged_event_index, uint64_t since);
 
 // Adds the objects that have news for a receiver whose last state had the tick `since`. For 0,
@@ -89,4 +96,7 @@ static inline bool snapshot_is_news(uint64_t changed, uint64_t since) {
 void snapshot_write_keyframe(snapshot *snapshot, size_t logged_event_index, byte_buffer *out);
 
 // The object in a slot as it is now, in world space.
-proto_object snapshot_object(const world *world, const scene *scene, uint32_t slot);
+proto_object snapshot_object(const world *world, const scene *scene, object_slot slot);
+
+// The same as `welcome` and `added` list it. It lasts until the world changes.
+proto_item snapshot_item(const world *world, const served_scene *served, object_slot slot);

@@ -7,27 +7,28 @@
 
 // The caller frees the bytes of its objects.
 static proto_solver describe_solver(const room *room) {
-    size_t size = world_write_objects(room->state.world, NULL, 0);
+    size_t size = world_write_objects(room->contents.world, NULL, 0);
     uint8_t *objects = memory_zeroed(size, 1);
-    world_write_objects(room->state.world, objects, size);
+    world_write_objects(room->contents.world, objects, size);
     return (proto_solver){
-        CATALOG_SOLVER, CATALOG_BAKED, room->state.served->solver_version, {objects, size}};
+        CATALOG_SOLVER, CATALOG_BAKED, room->contents.served->solver_version, {objects, size}};
 }
 
 proto_welcome welcome_describe(const room *room) {
-    const served_scene *served = room->state.served;
+    const served_scene *served = room->contents.served;
     const scene *scene = served->scene;
-    proto_user *users = memory_zeroed(room->state.users.count, sizeof *users);
+    proto_user *users = memory_zeroed(room->contents.users.count, sizeof *users);
     size_t user_count = 0;
-    for (const room_member *other = room->state.users.first; other; other = other->next)
+    for (const room_member *other = room->contents.users.first; other; other = other->next)
         users[user_count++] = (proto_user){other->id, other->name, other->role};
 
-    uint32_t slots = world_object_count(room->state.world);
+    uint32_t slots = world_object_count(room->contents.world);
     proto_item *objects = memory_zeroed(slots, sizeof *objects);
     size_t object_count = 0;
-    for (uint32_t slot = 1; slot <= slots; slot++)
-        if (world_view_object(room->state.world, slot).id)
-            objects[object_count++] = broadcast_item(room, slot);
+    for (object_slot slot = 1; slot <= slots; slot++)
+        if (world_view_object(room->contents.world, slot).id)
+            objects[object_count++] =
+                snapshot_item(room->contents.world, room->contents.served, slot);
 
     return (proto_welcome){.tick_rate = room->context->tick_rate,
                            .send_rate = room->context->send_rate,
@@ -55,10 +56,10 @@ void welcome_send(room *room, const room_member *member, const char *resume) {
     proto_welcome welcome = welcome_describe(room);
     welcome.id = member->id;
     welcome.resume = resume;
-    welcome.recording = *room->state.recording.text ? room->state.recording.text : NULL;
-    welcome.fence = room->held ? room->held->fence : 0;
+    welcome.recording = *room->contents.recording.text ? room->contents.recording.text : NULL;
+    welcome.fence = room->lease->fence;
     if (member->channel->packed)
         welcome.solver = describe_solver(room);
-    broadcast_send(room, member, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
+    broadcast_to_one(room, member, &(server_message){.kind = SERVER_WELCOME, .welcome = welcome});
     welcome_free(&welcome);
 }

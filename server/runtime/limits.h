@@ -49,7 +49,7 @@ enum {
     LIMIT_PAGE = 1000,
 
     LIMIT_INVITES = 64,
-    LIMIT_GUESSES = 10, // Wrong links from one address, before TIME_PER_GUESS applies.
+    LIMIT_GUESSES = 10, // Wrong invitations from one address, before TIME_PER_GUESS applies.
 
     // Lines of the log about refusals: a second, and at once.
     LIMIT_NOTICE_RATE = 20,
@@ -86,15 +86,15 @@ enum {
     TIME_FOR_PIECE = 30,   // For a download to move on; for the body of a request, and its answer.
     TIME_FOR_HELLO = 10,
     TIME_TO_PING = 2,    // Of silence either way, before a WebSocket ping.
-    TIME_TO_LOSE = 10,   // Of silence, before a link counts as lost.
-    TIME_TO_RESUME = 60, // After a lost link.
+    TIME_TO_LOSE = 10,   // Of silence, before a connection counts as lost.
+    TIME_TO_RESUME = 60, // After a lost connection.
     TIME_TO_CLOSE = 5,   // For a client to read its fatal error.
     TIME_TO_STOP = 1,    // The same, when the server stops.
     TIME_MOST_DRAIN = 24 * 3600,
     TIME_MOST_RECORDING = 24 * 3600, // In one file.
     TIME_AS_NEWCOMER = 10,
     TIME_PER_GUESS = 5,
-    TIME_FOR_GUEST = 12 * 3600, // Of the token that a link gives.
+    TIME_FOR_GUEST = 12 * 3600, // Of the token that an invitation gives.
 
     // In a cluster.
     TIME_OF_LEASE = 4,

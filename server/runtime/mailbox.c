@@ -35,11 +35,10 @@ void mailbox_destroy(mailbox *mailbox) {
 }
 
 void mailbox_wait(mailbox *mailbox, double deadline) {
-    struct timespec until = clock_timespec(isinf(deadline) ? 0 : deadline);
+
     pthread_mutex_lock(&mailbox->lock);
-    for (int late = 0; !mailbox->urgent && !late;)
-        late = isinf(deadline) ? pthread_cond_wait(&mailbox->arrived, &mailbox->lock)
-                               : pthread_cond_timedwait(&mailbox->arrived, &mailbox->lock, &until);
+    while (!mailbox->urgent && clock_wait(&mailbox->arrived, &mailbox->lock, deadline))
+        ;
     pthread_mutex_unlock(&mailbox->lock);
 }
 
@@ -62,47 +61,38 @@ void mailbox_keep(byte_buffer *batch, const mail *mail) {
     memcpy(memory_extend(batch, stride(mail->size)), mail, sizeof *mail + mail->size);
 }
 
-batcher batcher_create(mailbox *boxes, size_t count) {
-    return (batcher){boxes, count, memory_zeroed(count, sizeof(struct mail_batch))};
+batcher batcher_create(mailbox *mailboxes, size_t count) {
+    return (batcher){mailboxes, count, memory_zeroed(count, sizeof(struct mail_batch))};
 }
 
 void batcher_free(batcher *batcher) {
     for (size_t i = 0; i < batcher->count; i++)
-        buffer_free(&batcher->bags[i].mail);
-    free(batcher->bags);
+        buffer_free(&batcher->batches[i].mail);
+    free(batcher->batches);
     memset(batcher, 0, sizeof *batcher);
 }
 
-void *batcher_add(batcher *batcher, size_t to, mail_kind kind, channel *channel, size_t size) {
-    struct mail_batch *bag = &batcher->bags[to];
-    bag->urgent |= kind != MAIL_INPUT;
-    mail *added = memory_extend(&bag->mail, stride(size));
+void *batcher_add(batcher *batcher, size_t to, unsigned kind, struct channel *channel,
+                  size_t size) {
+    struct mail_batch *batch = &batcher->batches[to];
+    batch->urgent |= kind != MAILBOX_NOT_URGENT;
+    mail *added = memory_extend(&batch->mail, stride(size));
     *added = (mail){kind, size, channel};
     return added->payload;
 }
 
-void batcher_copy(batcher *batcher, size_t to, mail_kind kind, channel *channel,
+void batcher_copy(batcher *batcher, size_t to, unsigned kind, struct channel *channel,
                   const void *payload, size_t size) {
     void *copy = batcher_add(batcher, to, kind, channel, size);
     if (size)
         memcpy(copy, payload, size);
 }
 
-void batcher_error(batcher *batcher, channel *channel, error_code code, const char *format, ...) {
-    plain_fault *fault =
-        batcher_add(batcher, channel->io_thread, MAIL_ERROR, channel, sizeof *fault);
-    fault->code = code;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(fault->message, sizeof fault->message, format, arguments);
-    va_end(arguments);
-}
-
-static void deliver(mailbox *mailbox, const struct mail_batch *bag) {
+static void deliver(mailbox *mailbox, const struct mail_batch *batch) {
     pthread_mutex_lock(&mailbox->lock);
-    memcpy(memory_extend(&mailbox->waiting, bag->mail.size), bag->mail.bytes, bag->mail.size);
+    memcpy(memory_extend(&mailbox->waiting, batch->mail.size), batch->mail.bytes, batch->mail.size);
     // Under the lock, because the reader may close its wakeup as soon as it has read this mail.
-    if (bag->urgent && !mailbox->urgent) {
+    if (batch->urgent && !mailbox->urgent) {
         mailbox->urgent = true;
         if (mailbox->wakeup)
             uv_async_send(mailbox->wakeup);
@@ -114,16 +104,16 @@ static void deliver(mailbox *mailbox, const struct mail_batch *bag) {
 
 void batcher_flush(batcher *batcher) {
     for (size_t i = 0; i < batcher->count; i++) {
-        struct mail_batch *bag = &batcher->bags[i];
-        if (bag->mail.size == 0)
+        struct mail_batch *batch = &batcher->batches[i];
+        if (batch->mail.size == 0)
             continue;
-        deliver(&batcher->boxes[i], bag);
-        memory_recycle(&bag->mail, KEEP_BYTES);
-        bag->urgent = false;
+        deliver(&batcher->mailboxes[i], batch);
+        memory_recycle(&batch->mail, KEEP_BYTES);
+        batch->urgent = false;
     }
 }
 
-void mailbox_post(mailbox *mailbox, mail_kind kind, channel *channel, const void *payload,
+void mailbox_post(mailbox *mailbox, unsigned kind, struct channel *channel, const void *payload,
                   size_t size) {
     batcher batcher = batcher_create(mailbox, 1);
     batcher_copy(&batcher, 0, kind, channel, payload, size);

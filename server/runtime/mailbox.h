@@ -7,21 +7,30 @@
 #include <pthread.h>
 #include <uv.h>
 
-#include "server/room/mail.h"
+#include "base/buffer.h"
+
+// Mail of this kind does not wake its reader. room/mail.h has all the kinds.
+enum { MAILBOX_NOT_URGENT = 0 };
+
+typedef struct mail {
+    unsigned kind;
+    size_t size;
+    struct channel *channel; // The connection that it is about, or NULL.
+    _Alignas(8) uint8_t payload[];
+} mail;
 
 typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t arrived;
     byte_buffer waiting;
     bool urgent;
-    uv_async_t *wakeup; // If set before any mail is sent, urgent mail rings it.
+    uv_async_t *wakeup; // If set before any mail is sent, urgent mail signals it.
 } mailbox;
 
 void mailbox_init(mailbox *mailbox);
 void mailbox_destroy(mailbox *mailbox);
 
-// Returns at `deadline` (clock_now's scale; may be INFINITY), or once there is urgent mail. All
-// mail is urgent but MAIL_INPUT, which is of no use before the next tick.
+// Returns at `deadline` (clock_now's scale; may be INFINITY), or once there is urgent mail.
 void mailbox_wait(mailbox *mailbox, double deadline);
 
 // Replaces the contents of `batch` with all waiting mail.
@@ -34,26 +43,22 @@ const mail *mailbox_next(const byte_buffer *batch, const mail *previous);
 void mailbox_keep(byte_buffer *batch, const mail *mail);
 
 typedef struct {
-    mailbox *boxes;
+    mailbox *mailboxes;
     size_t count;
-    struct mail_batch *bags;
+    struct mail_batch *batches;
 } batcher;
 
 // The mailboxes must outlive the batcher.
-batcher batcher_create(mailbox *boxes, size_t count);
+batcher batcher_create(mailbox *mailboxes, size_t count);
 void batcher_free(batcher *batcher);
 
-// Adds mail for boxes[to] and returns its payload, to be filled before the batcher's next use.
-void *batcher_add(batcher *batcher, size_t to, mail_kind kind, channel *channel, size_t size);
-void batcher_copy(batcher *batcher, size_t to, mail_kind kind, channel *channel,
+// Adds mail for mailboxes[to] and returns its payload, to be filled before the batcher's next use.
+void *batcher_add(batcher *batcher, size_t to, unsigned kind, struct channel *channel, size_t size);
+void batcher_copy(batcher *batcher, size_t to, unsigned kind, struct channel *channel,
                   const void *payload, size_t size);
-
-// Adds a MAIL_ERROR for the channel's I/O thread.
-void batcher_error(batcher *batcher, channel *channel, error_code code, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
 
 void batcher_flush(batcher *batcher);
 
 // One mail at once, for a thread that has no batcher to that mailbox.
-void mailbox_post(mailbox *mailbox, mail_kind kind, channel *channel, const void *payload,
+void mailbox_post(mailbox *mailbox, unsigned kind, struct channel *channel, const void *payload,
                   size_t size);

@@ -30,6 +30,12 @@ char *memory_format(const char *format, ...) {
     return text;
 }
 
+void *memory_add(list *list) {
+    void *added = list_add(list, 1);
+    memory_require(added);
+    return added;
+}
+
 void *memory_extend(byte_buffer *buffer, size_t size) {
     void *end = buffer_extend(buffer, size);
     memory_require(end);

@@ -5,12 +5,16 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/list.h"
 
 // Zeroed memory, for the caller to free.
 void *memory_zeroed(size_t count, size_t size);
 
 // A new string, for the caller to free.
 char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Adds one zeroed element to a list, and returns it.
+void *memory_add(list *list);
 
 // buffer_extend that never returns NULL.
 void *memory_extend(byte_buffer *buffer, size_t size);

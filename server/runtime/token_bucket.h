@@ -11,12 +11,12 @@ typedef struct {
 } token_bucket;
 
 // Takes `amount`, unless that is more than is left.
-static inline bool token_bucket_spend(token_bucket *budget, double amount, double rate,
+static inline bool token_bucket_spend(token_bucket *bucket, double amount, double rate,
                                       double burst, double now) {
-    budget->spent = fmax(budget->spent - fmax(now - budget->at, 0) * rate, 0);
-    budget->at = fmax(now, budget->at);
-    if (budget->spent + amount > burst)
+    bucket->spent = fmax(bucket->spent - fmax(now - bucket->at, 0) * rate, 0);
+    bucket->at = fmax(now, bucket->at);
+    if (bucket->spent + amount > burst)
         return false;
-    budget->spent += amount;
+    bucket->spent += amount;
     return true;
 }

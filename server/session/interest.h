@@ -7,16 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "collision/geometry/vec.h"
-#include "collision/ids.h"
+#include "server/room/snapshot.h"
 #include "server/runtime/limits.h"
-
-// An avatar that could be sent, with what each form of it would cost in bytes.
-typedef struct {
-    user_id id;
-    vec3 head;
-    uint16_t delta, keyframe, low;
-} avatar_entry;
 
 // Level of detail. A delta and a keyframe are both in full.
 typedef enum { LOD_NONE, LOD_DELTA, LOD_KEYFRAME, LOD_LOW } lod;

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "server/auth/token.h"
 #include "server/room/snapshot.h"
 #include "server/runtime/memory.h"
@@ -17,10 +16,6 @@ enum { GOING_AWAY = 1001, PROTOCOL_ERROR = 1002, POLICY_VIOLATION = 1008, TOO_BI
 
 // Of a client's rate. The rest is for events, and the headers of WebSocket, TCP and IP.
 #define STATE_SHARE 0.94
-
-size_t session_room_thread(const session_context *context, const char *room) {
-    return hash_bytes(room, strlen(room)) % context->to_rooms->count;
-}
 
 void session_open(session *session, const session_context *context, const char *room, codec codec,
                   address from, void *owner, double now) {
@@ -40,7 +35,7 @@ void session_open(session *session, const session_context *context, const char *
         return;
     }
     snprintf(session->room, sizeof session->room, "%s", room);
-    session->room_thread = session_room_thread(context, room);
+    session->room_thread = mail_room_thread(room, context->to_rooms->count);
 }
 
 void session_free(session *session) {
@@ -52,12 +47,12 @@ static counters *own_counters(const session *session) {
     return &session->context->counts->io[session->context->io_thread];
 }
 
-static void *add_mail(session *session, mail_kind kind, size_t size) {
+static void *add_mail(session *session, unsigned kind, size_t size) {
     return batcher_add(session->context->to_rooms, session->room_thread, kind, &session->channel,
                        size);
 }
 
-static void copy_mail(session *session, mail_kind kind, const void *payload, size_t size) {
+static void copy_mail(session *session, unsigned kind, const void *payload, size_t size) {
     batcher_copy(session->context->to_rooms, session->room_thread, kind, &session->channel, payload,
                  size);
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "server/auth/secret.h"
-#include "server/runtime/mailbox.h"
+#include "server/runtime/address.h"
 #include "server/runtime/token_bucket.h"
 #include "server/session/outbox.h"
 
@@ -48,9 +48,6 @@ typedef struct session {
     token_bucket received, relayed, tcp; // Of bytes.
     token_bucket commands;
 } session;
-
-// The thread that has the room with this name.
-size_t session_room_thread(const session_context *context, const char *room);
 
 // `room` is any text; a bad name fails the session. `owner` goes into the channel.
 void session_open(session *session, const session_context *context, const char *room, codec codec,

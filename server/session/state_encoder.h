@@ -2,7 +2,7 @@
 // share of bytes.
 #pragma once
 
-#include "server/room/snapshot.h"
+#include "server/session/interest.h"
 
 // Set the first two and zero the rest.
 typedef struct {

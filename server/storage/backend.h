@@ -1,25 +1,42 @@
-// Counts the events that a log has dropped, and tells of them in the server's log: the first at
-// once, and then in sums, since a full log drops one for each that it gets.
+// What the three storages share, and their callers do not need.
 #pragma once
 
-#include "proto/messages.h"
-#include "server/runtime/metrics.h"
+#include "server/storage/storage.h"
 
+// The arguments of read_events.
+typedef struct {
+    const char *room;
+    const event_query *query;
+    event_reader each;
+    event_page *page;
+} event_search;
+
+// Replaces the contents of `to`.
+void copy_saved_room(byte_buffer *to, byte_buffer from);
+
+// By `only` and `after`.
+bool room_query_matches(const room_query *query, const char *room);
+
+// For closing. Returns true if the count is 0, and otherwise fills `error`.
+bool report_lost_rooms(size_t count, const failure *cause, failure *error);
+
+// Logs the cause, sets the fault and returns false.
+bool report_unreadable_events(const char *room, const failure *cause, plain_fault *fault);
+
+// Counts the events that an event log has dropped, and reports them in the server's log: the first
+// at once, and then in sums, since a full event log drops one for each that it gets.
 // Set the first two and zero the rest.
 typedef struct {
-    metrics *counts;
+    metrics *metrics;
     const char *reason;
 
-    int64_t untold;
-    char room[PROTO_MAX_ROOM_NAME + 1]; // Empty unless they are all of one.
-    double next_line;
+    int64_t unreported;
+    char room[PROTO_MAX_ROOM_NAME + 1]; // Empty unless they are all of one room.
+    double next_report;
 } drop_count;
 
 // `room` is empty for events of any rooms.
 void drops_add(drop_count *drops, const char *room, int64_t events);
 
-// When a line is next due, or INFINITY.
-double drops_due(const drop_count *drops);
-
-// Writes a line if one is due. A `now` of INFINITY is for the last.
-void drops_tell(drop_count *drops, double now);
+// Logs a line if one is due, and returns when the next is. A `now` of INFINITY is for the last.
+double drops_report(drop_count *drops, double now);

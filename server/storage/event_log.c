@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "base/comma_list.h"
+#include "server/runtime/memory.h"
 
 #define DATE_FORMAT "%Y-%m-%dT%H:%M:%S"
 
@@ -28,44 +29,41 @@ const field_form event_fields[FIELD_COUNT] = {
     [FIELD_BY_SUBJECT] = {"by_subject", HOLDS_TEXT},
 };
 
-bool logged_event_has(const logged_event *entry, event_field field) {
+bool logged_event_has(const logged_event *event, event_field field) {
     if (event_fields[field].type == HOLDS_TEXT)
-        return entry->texts[field] && *entry->texts[field];
-    return event_fields[field].type != HOLDS_ID || entry->numbers[field];
+        return event->texts[field] && *event->texts[field];
+    return event_fields[field].type != HOLDS_ID || event->numbers[field];
 }
 
-// The numbers come first, then a byte for `in_flood`, the room's name, then one text for each
-// field.
-static const char *text_of(const logged_event *entry, int field) {
-    return entry->texts[field] ? entry->texts[field] : "";
+static const char *text_of(const logged_event *event, int field) {
+    return event->texts[field] ? event->texts[field] : "";
 }
 
-size_t logged_event_packed_size(const logged_event *entry) {
-    size_t size = sizeof entry->numbers + 1 + strlen(entry->room) + 1;
+// The numbers come first, then a byte for `in_flood`, the room's name, and a text for each field.
+void logged_event_pack(const logged_event *event, byte_buffer *packed) {
+    size_t size = sizeof event->numbers + 1 + strlen(event->room) + 1;
     for (int field = 0; field < FIELD_COUNT; field++)
-        size += strlen(text_of(entry, field)) + 1;
-    return size;
-}
-
-void logged_event_pack(const logged_event *entry, void *out) {
-    char *at = mempcpy(out, entry->numbers, sizeof entry->numbers);
-    *at = (char)entry->in_flood;
-    at = stpcpy(at + 1, entry->room);
+        size += strlen(text_of(event, field)) + 1;
+    char *at = mempcpy(memory_extend(packed, size), event->numbers, sizeof event->numbers);
+    *at = (char)event->in_flood;
+    at = stpcpy(at + 1, event->room);
     for (int field = 0; field < FIELD_COUNT; field++)
-        at = stpcpy(at + 1, text_of(entry, field));
+        at = stpcpy(at + 1, text_of(event, field));
 }
 
-logged_event logged_event_unpack(const void *bytes) {
-    logged_event entry;
-    memcpy(entry.numbers, bytes, sizeof entry.numbers);
-    const char *at = (const char *)bytes + sizeof entry.numbers;
-    entry.in_flood = *at;
-    entry.room = ++at;
+logged_event logged_event_unpack(const byte_buffer *packed, size_t *at) {
+    const char *bytes = (const char *)packed->bytes;
+    logged_event event;
+    memcpy(event.numbers, bytes + *at, sizeof event.numbers);
+    *at += sizeof event.numbers;
+    event.in_flood = bytes[(*at)++];
+    event.room = bytes + *at;
+    *at += strlen(event.room) + 1;
     for (int field = 0; field < FIELD_COUNT; field++) {
-        at += strlen(at) + 1;
-        entry.texts[field] = at;
+        event.texts[field] = bytes + *at;
+        *at += strlen(event.texts[field]) + 1;
     }
-    return entry;
+    return event;
 }
 
 void logged_event_spell_date(int64_t date, char out[LOGGED_EVENT_DATE_BYTES]) {
@@ -88,23 +86,23 @@ bool logged_event_read_date(const char *text, int64_t *date) {
     return parts.tm_mday == day && strcmp(rest, "Z") == 0; // The 30th of February moves on.
 }
 
-static bool text_matches(const logged_event *entry, event_field field, const char *wanted) {
-    return !*wanted || strcmp(text_of(entry, field), wanted) == 0;
+static bool text_matches(const logged_event *event, event_field field, const char *wanted) {
+    return !*wanted || strcmp(text_of(event, field), wanted) == 0;
 }
 
-static bool person_matches(const logged_event *entry, event_field name, event_field subject,
+static bool person_matches(const logged_event *event, event_field name, event_field subject,
                            const event_query *query) {
-    return text_matches(entry, name, query->person) && text_matches(entry, subject, query->subject);
+    return text_matches(event, name, query->person) && text_matches(event, subject, query->subject);
 }
 
-bool logged_event_matches(const logged_event *entry, const event_query *query) {
-    const int64_t *numbers = entry->numbers;
-    return (!*query->kinds || comma_list_have(query->kinds, text_of(entry, FIELD_KIND))) &&
+bool logged_event_matches(const logged_event *event, const event_query *query) {
+    const int64_t *numbers = event->numbers;
+    return (!*query->kinds || comma_list_have(query->kinds, text_of(event, FIELD_KIND))) &&
            (!query->user || numbers[FIELD_USER] == query->user) &&
            (!query->object || numbers[FIELD_OBJECT] == query->object) &&
-           text_matches(entry, FIELD_OBJECT_NAME, query->object_name) &&
-           (person_matches(entry, FIELD_USER_NAME, FIELD_SUBJECT, query) ||
-            person_matches(entry, FIELD_BY_NAME, FIELD_BY_SUBJECT, query)) &&
+           text_matches(event, FIELD_OBJECT_NAME, query->object_name) &&
+           (person_matches(event, FIELD_USER_NAME, FIELD_SUBJECT, query) ||
+            person_matches(event, FIELD_BY_NAME, FIELD_BY_SUBJECT, query)) &&
            numbers[FIELD_DATE] >= query->since &&
            (!query->has_until || numbers[FIELD_DATE] < query->until);
 }

@@ -3,10 +3,11 @@
 // The table of fields drives the database, the JSON and the CSV alike.
 #pragma once
 
+#include "base/buffer.h"
 #include "proto/messages.h"
 
 typedef enum {
-    FIELD_NUMBER, // From 1 in each room. The event store gives it.
+    FIELD_NUMBER, // From 1 in each room. The storage gives it.
     FIELD_DATE,
     FIELD_TICK,
     FIELD_KIND,
@@ -47,12 +48,11 @@ typedef struct {
     bool in_flood; // For whoever writes it (flood.h). A reader is not told.
 } logged_event;
 
-bool logged_event_has(const logged_event *entry, event_field field);
+bool logged_event_has(const logged_event *event, event_field field);
 
-// An entry as one run of bytes, for mail. One that is unpacked points into those.
-size_t logged_event_packed_size(const logged_event *entry);
-void logged_event_pack(const logged_event *entry, void *out);
-logged_event logged_event_unpack(const void *bytes);
+// Appends the event to a run of bytes. Unpacking moves `at` past one, which points into the bytes.
+void logged_event_pack(const logged_event *event, byte_buffer *packed);
+logged_event logged_event_unpack(const byte_buffer *packed, size_t *at);
 
 // Dates are spelt as in 2026-03-02T09:14:07.246Z. Reading also takes them with no fraction.
 enum { LOGGED_EVENT_DATE_BYTES = 40 };
@@ -72,5 +72,17 @@ typedef struct {
     int64_t since, until; // Dates: the first is included, and the second is not.
 } event_query;
 
+typedef struct {
+    int64_t newest; // The room's last number, or 0.
+    int64_t next;   // The `after` with which to go on.
+    bool more;      // The limit left out some that match.
+} event_page;
+
+// An event lasts as long as the call.
+typedef struct {
+    void (*take)(const logged_event *event, void *context);
+    void *context;
+} event_reader;
+
 // By all but the numbers and the limit.
-bool logged_event_matches(const logged_event *entry, const event_query *query);
+bool logged_event_matches(const logged_event *event, const event_query *query);

@@ -1,8 +1,8 @@
 #include "server/storage/local_storage.h"
 
-#include <math.h>
 #include <stdlib.h>
 
+#include "server/runtime/clock.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 
@@ -11,64 +11,136 @@
 
 enum { KEEP_BYTES = 64 << 10 };
 
-event_batch event_batch_create(event_store *store, metrics *metrics) {
-    return (event_batch){.log = store,
-                         .counts = metrics,
-                         .unwritten = {.counts = metrics, .reason = "unwritten"},
-                         .pushed_out = {.counts = metrics, .reason = "retention"}};
+// An event is no job of its own, or it would wait behind every search in the queue.
+void local_storage_add_event(storage *storage, lease *lease, const logged_event *event) {
+    (void)lease;
+    local_storage *local = (local_storage *)storage;
+    pthread_mutex_lock(&local->lock);
+    bool first = !local->arrived.size;
+    logged_event_pack(event, &local->arrived);
+    pthread_mutex_unlock(&local->lock);
+    if (first)
+        worker_post(local->worker, NULL, NULL, 0);
 }
 
-bool event_batch_close(event_batch *events, failure *error) {
-    drops_tell(&events->unwritten, INFINITY);
-    drops_tell(&events->pushed_out, INFINITY);
-    buffer_free(&events->waiting);
-    size_t lost = events->count;
-    return lost == 0 || failure_set(error, "the latest %zu event%s lost: %s", lost,
-                                    lost == 1 ? " is" : "s are", events->cause.message);
+static void take_arrived(local_storage *local) {
+    pthread_mutex_lock(&local->lock);
+    byte_buffer arrived = local->arrived;
+    local->arrived = (byte_buffer){0};
+    pthread_mutex_unlock(&local->lock);
+    for (size_t at = 0; at < arrived.size;) {
+        logged_event event = logged_event_unpack(&arrived, &at);
+        // Floods leave half of the space to other events.
+        if (local->unwritten.size >= LIMIT_UNWRITTEN_EVENT_BYTES / (event.in_flood ? 2U : 1U)) {
+            drops_add(&local->overflow_drops, event.room, 1);
+        } else {
+            logged_event_pack(&event, &local->unwritten);
+            local->unwritten_count++;
+        }
+    }
+    buffer_free(&arrived);
 }
 
-// Floods leave half of the space to other events.
-void event_batch_add(event_batch *events, const mail *mail) {
-    logged_event entry = logged_event_unpack(mail->payload);
-    if (events->waiting.size >= LIMIT_UNWRITTEN_EVENT_BYTES / (entry.in_flood ? 2U : 1U)) {
-        drops_add(&events->unwritten, entry.room, 1);
+static void write_events(local_storage *local, double now) {
+    take_arrived(local);
+    size_t count = local->unwritten_count;
+    if (!count)
         return;
-    }
-    mailbox_keep(&events->waiting, mail);
-    events->count++;
-}
-
-double event_batch_due(const event_batch *events) {
-    return events->count ? events->next_write
-                         : fmin(drops_due(&events->unwritten), drops_due(&events->pushed_out));
-}
-
-static void write_waiting(event_batch *events, double now) {
-    logged_event *entries = memory_zeroed(events->count, sizeof *entries);
-    size_t count = 0;
-    for (const mail *mail = NULL; (mail = mailbox_next(&events->waiting, mail));)
-        entries[count++] = logged_event_unpack(mail->payload);
-    bool written =
-        event_store_write(events->log, entries, count, &events->pushed_out, &events->cause);
-    free(entries);
+    logged_event *events = memory_zeroed(count, sizeof *events);
+    for (size_t i = 0, at = 0; i < count; i++)
+        events[i] = logged_event_unpack(&local->unwritten, &at);
+    bool written = event_store_write(local->event_store, events, count, &local->retention_drops,
+                                     &local->cause);
+    free(events);
     if (written) {
-        events->counts->events_written += count;
-        memory_recycle(&events->waiting, KEEP_BYTES);
-        events->count = 0;
+        local->options.metrics->events_written += count;
+        memory_recycle(&local->unwritten, KEEP_BYTES);
+        local->unwritten_count = 0;
     } else {
-        events->counts->store_failures++;
+        local->options.metrics->store_failures++;
     }
-    if (!written && !events->failing)
-        LOG(LOG_ERROR, "events_failing", log_text("message", events->cause.message));
-    else if (written && events->failing)
+    if (!written && !local->failing)
+        LOG(LOG_ERROR, "events_failing", log_text("message", local->cause.message));
+    else if (written && local->failing)
         LOG(LOG_INFO, "events_recovered", log_number("events", (double)count));
-    events->failing = !written;
-    events->next_write = now + (written ? WRITE_SECONDS : RETRY_SECONDS);
+    local->failing = !written;
+    local->next_write = now + (written ? WRITE_SECONDS : RETRY_SECONDS);
 }
 
-void event_batch_write(event_batch *events, double now) {
-    if (events->count)
-        write_waiting(events, now);
-    drops_tell(&events->unwritten, now);
-    drops_tell(&events->pushed_out, now);
+static double write_when_due(void *context, bool stopping) {
+    local_storage *local = context;
+    double now = stopping ? INFINITY : clock_now();
+    if (now >= local->next_write)
+        write_events(local, now);
+    double due = drops_report(&local->overflow_drops, now);
+    due = fmin(due, drops_report(&local->retention_drops, now));
+    return now < local->next_write ? local->next_write : due;
+}
+
+typedef struct {
+    local_storage *local;
+    event_search search;
+    bool read;
+    failure cause;
+} search_job;
+
+// Only what is written is read, so no crash can take back a number that someone has seen.
+static void run_search(void *argument) {
+    search_job *job = argument;
+    local_storage *local = job->local;
+    if (!local->failing)
+        write_events(local, clock_now());
+    job->read = event_store_read(local->event_store, &job->search, &job->cause);
+}
+
+static bool read_events(storage *storage, const char *room, const event_query *query,
+                        event_reader each, event_page *page, plain_fault *fault) {
+    search_job job = {.local = (local_storage *)storage, .search = {room, query, each, page}};
+    worker_call(job.local->worker, run_search, &job);
+    return job.read || report_unreadable_events(room, &job.cause, fault);
+}
+
+static void cancel_open(storage *storage, const char *room) {
+    (void)storage, (void)room;
+}
+
+static bool sync_room(storage *storage, const char *room, plain_fault *fault) {
+    (void)storage, (void)room, (void)fault;
+    return true;
+}
+
+static bool is_reachable(const storage *storage, double now) {
+    (void)storage, (void)now;
+    return true;
+}
+
+bool local_storage_open(local_storage *local, storage_options options, const char *folder,
+                        bool *unreadable, failure *error) {
+    local->storage.add_event = local_storage_add_event;
+    local->storage.read_events = read_events;
+    local->storage.cancel_open = cancel_open;
+    local->storage.sync_room = sync_room;
+    local->storage.is_reachable = is_reachable;
+    local->options = options;
+    local->overflow_drops = (drop_count){.metrics = options.metrics, .reason = "unwritten"};
+    local->retention_drops = (drop_count){.metrics = options.metrics, .reason = "retention"};
+    pthread_mutex_init(&local->lock, NULL);
+    event_retention retention = {LIMIT_ROOM_EVENTS,
+                                 folder ? LIMIT_STORED_EVENTS : LIMIT_REMEMBERED_EVENTS,
+                                 LIMIT_FLOOD_EVENTS};
+    local->event_store = event_store_open(folder, retention, unreadable, error);
+    if (local->event_store)
+        local->worker = worker_start(
+            (worker_options){.name = "holdfast-events", .timer = write_when_due, .context = local},
+            error);
+    return local->worker;
+}
+
+bool local_storage_close(local_storage *local, failure *error) {
+    worker_stop(local->worker);
+    event_store_close(local->event_store);
+    buffer_free(&local->unwritten);
+    size_t lost = local->unwritten_count;
+    return !lost || failure_set(error, "the latest %zu event%s lost: %s", lost,
+                                lost == 1 ? " is" : "s are", local->cause.message);
 }

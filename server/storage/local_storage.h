@@ -1,31 +1,39 @@
-// Events that wait to go into the event store, so that many share one transaction.
+// What the memory and SQLite storages have in common: no other server uses them, and their event
+// log is an event store with a worker of its own, so that a long search delays no save.
 //
-// While writes fail they stay here, up to a limit, and are tried again each second.
+// Many events share one transaction. While writes fail they wait in memory, up to a limit, and are
+// tried again each second.
 #pragma once
 
-#include "server/runtime/mailbox.h"
-#include "server/runtime/metrics.h"
+#include <pthread.h>
+
+#include "server/runtime/worker.h"
 #include "server/storage/sqlite/event_store.h"
 
 typedef struct {
-    event_store *log;
-    metrics *counts;
-    byte_buffer waiting; // Of MAIL_EVENT.
-    size_t count;
+    storage storage;
+    storage_options options;
+    worker *worker;
+
+    pthread_mutex_t lock; // For `arrived`, and never held while the event store is used.
+    byte_buffer arrived;  // Packed events.
+
+    // The worker's own.
+    event_store *event_store;
+    byte_buffer unwritten; // Packed events.
+    size_t unwritten_count;
     double next_write;
     bool failing;
     failure cause;
-    drop_count unwritten, pushed_out;
-} event_batch;
+    drop_count overflow_drops, retention_drops;
+} local_storage;
 
-event_batch event_batch_create(event_store *store, metrics *metrics);
+// Opens the event log in `folder`, or in memory for NULL, as event_store_open does. Fills in the
+// storage's functions for events, and those that only a shared storage has work for.
+bool local_storage_open(local_storage *local, storage_options options, const char *folder,
+                        bool *unreadable, failure *error);
 
-// Returns false if events were still waiting, and so are lost.
-bool event_batch_close(event_batch *events, failure *error);
+// Also for one that is all zero, or failed to open. Returns false if events are lost.
+bool local_storage_close(local_storage *local, failure *error);
 
-void event_batch_add(event_batch *events, const mail *mail);
-
-// When event_batch_write next has something to do, or INFINITY.
-double event_batch_due(const event_batch *events);
-
-void event_batch_write(event_batch *events, double now);
+void local_storage_add_event(storage *storage, lease *lease, const logged_event *event);

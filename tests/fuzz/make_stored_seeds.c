@@ -22,9 +22,10 @@ static void save(const char *folder, const char *name, byte_buffer *seed) {
     free(path);
 }
 
-static void save_room(const char *folder, const char *name, const room_state *parts, bool moves) {
+static void save_room(const char *folder, const char *name, const room_contents *contents,
+                      bool moves) {
     byte_buffer seed = {0};
-    saved_room_write(parts, (save_time){0}, (save_kind){.moves = moves}, &seed);
+    saved_room_write(contents, (save_time){0}, (save_kind){.moves = moves}, &seed);
     save(folder, name, &seed);
 }
 
@@ -36,33 +37,33 @@ static uint32_t named(const world *world, const char *name) {
 }
 
 // A user takes a copy of the mug out of the air.
-static void add_holder(room_state *parts) {
+static void add_holder(room_contents *contents) {
     room_member *user = memory_zeroed(1, sizeof *user);
-    *user = (room_member){.id = world_join(parts->world, (join_options){0}), .name = "Zoë"};
-    roster_insert(&parts->users, user);
+    *user = (room_member){.id = world_join(contents->world, (join_options){0}), .name = "Zoë"};
+    roster_insert(&contents->users, user);
     user_input input = {.dt = 0.02F, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}};
     hand_input *right = &input.hands[HAND_RIGHT];
     *right = (hand_input){.source = HAND_CONTROLLER, .grip = {{0, 1.2F, 0}, QUAT_IDENTITY}};
     avatar_view seen;
-    world_view_avatar(parts->world, user->id, &seen);
-    const double *origin = parts->served->scene->origin;
+    world_view_avatar(contents->world, user->id, &seen);
+    const double *origin = contents->served->scene->origin;
     object_placement near = {.position = {origin[0] + seen.feet.x, origin[1] + seen.feet.y + 1.1,
                                           origin[2] + seen.feet.z}};
     uint32_t mug;
-    REQUIRE(command_spawn(parts->world, "mug", NULL, &near, &mug) == COMMAND_DONE);
+    REQUIRE(command_spawn(contents->world, "mug", NULL, &near, &mug) == COMMAND_DONE);
     for (input.seq = 1; input.seq < 10; input.seq++) {
         right->squeeze = input.seq > 3 ? 1.0F : 0.0F;
-        world_submit(parts->world, user->id, &input);
-        world_step(parts->world, input.dt);
+        world_submit(contents->world, user->id, &input);
+        world_step(contents->world, input.dt);
     }
-    world_view_avatar(parts->world, user->id, &seen);
+    world_view_avatar(contents->world, user->id, &seen);
     REQUIRE(seen.hands[HAND_RIGHT].holding == mug);
 }
 
 static void write_rooms(const char *folder) {
-    room_state parts = {.served = served_scenes()->entries};
-    world *world = parts.world = world_create(parts.served->scene);
-    save_room(folder, "room/untouched", &parts, false);
+    room_contents contents = {.served = served_scenes()->entries};
+    world *world = contents.world = world_create(contents.served->scene);
+    save_room(folder, "room/untouched", &contents, false);
     uint32_t id;
     command_spawn(world, "door", "hatch", &(object_placement){.position = {1, 0, 1}}, &id);
     command_turn(world, id, 0.5);
@@ -71,13 +72,13 @@ static void write_rooms(const char *folder) {
     command_remove(world, named(world, "ball"));
     command_move(world, named(world, "wrench"),
                  &(object_placement){.position = {0, 2, 1}, .falls = true});
-    add_holder(&parts);
-    parts.recording = recording_id_read("20260302-091407246-9f3a61c2");
-    save_room(folder, "room/stopped", &parts, false);
-    save_room(folder, "room/moving", &parts, true);
+    add_holder(&contents);
+    contents.recording = recording_id_read("20260302-091407246-9f3a61c2");
+    save_room(folder, "room/stopped", &contents, false);
+    save_room(folder, "room/moving", &contents, true);
     world_skip_ids(world, UINT32_MAX, UINT32_MAX);
-    save_room(folder, "room/out-of-ids", &parts, false);
-    roster_free(&parts.users);
+    save_room(folder, "room/out-of-ids", &contents, false);
+    roster_free(&contents.users);
     world_free(world);
 }
 

@@ -29,7 +29,7 @@ COVERAGE := -fsanitize-coverage=inline-8bit-counters,pc-table
 $(BUILD)/obj/scene/bake/%.o: private SANITIZERS += $(COVERAGE)
 $(BUILD)/obj/base/%.o $(BUILD)/obj/proto/%.o $(BUILD)/obj/scene/import/%.o: private SANITIZERS += $(COVERAGE),trace-cmp
 
-STORED_READERS := $(addprefix server/room/,saved_room saved_users) $(addprefix server/recording/,block paged_read file_reader) \
+STORED_READERS := server/room/saved_room server/http/api/replay $(addprefix server/recording/,block file_reader) \
 	$(addprefix world/,migration saving objects)
 $(STORED_READERS:%=$(BUILD)/obj/%.o): private SANITIZERS += $(COVERAGE),trace-cmp
 

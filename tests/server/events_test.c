@@ -15,36 +15,36 @@ enum { NUMBERS_BYTES = 64 };
 static metrics counts;
 
 static void write_some(event_store *store, const char *room_name, int count, bool in_flood) {
-    logged_event entry = {.room = room_name, .texts[FIELD_KIND] = "reset", .in_flood = in_flood};
+    logged_event event = {.room = room_name, .texts[FIELD_KIND] = "reset", .in_flood = in_flood};
     failure error = {""};
     for (int i = 0; i < count; i++)
-        ck_assert_msg(event_store_write(store, &entry, 1, &(drop_count){.counts = &counts}, &error),
-                      "%s", error.message);
+        ck_assert_msg(
+            event_store_write(store, &event, 1, &(drop_count){.metrics = &counts}, &error), "%s",
+            error.message);
 }
 
 static void write_events(event_store *store, const char *room_name, int count) {
     write_some(store, room_name, count, false);
 }
 
-static void note_number(const logged_event *entry, void *numbers) {
+static void note_number(const logged_event *event, void *numbers) {
     size_t used = strlen(numbers);
     snprintf((char *)numbers + used, NUMBERS_BYTES - used, "%d ",
-             (int)entry->numbers[FIELD_NUMBER]);
+             (int)event->numbers[FIELD_NUMBER]);
 }
 
 static void assert_kept(event_store *store, const char *room_name, const char *expected) {
     char numbers[NUMBERS_BYTES] = "";
     event_page page;
     failure error;
-    ck_assert(event_source_read(event_store_source(store), room_name, &(event_query){.limit = 9},
-                                (event_reader){note_number, numbers}, &page, &error));
+    event_search search = {room_name, &(event_query){.limit = 9}, {note_number, numbers}, &page};
+    ck_assert(event_store_read(store, &search, &error));
     ck_assert_str_eq(numbers, expected);
 }
 
 START_TEST(the_log_keeps_the_newest_of_each_room_and_of_all) {
     failure error;
-    event_store *store =
-        event_store_open(NULL, (event_store_retention){3, 6, 1}, &(bool){false}, &error);
+    event_store *store = event_store_open(NULL, (event_retention){3, 6, 1}, &(bool){false}, &error);
     write_events(store, "quiet", 2);
     write_events(store, "busy", 20);
     assert_kept(store, "busy", "18 19 20 ");
@@ -62,14 +62,14 @@ START_TEST(a_flood_pushes_out_only_itself_also_after_a_restart_and_all_of_that_i
     counts.events_dropped = 0;
     failure error;
     event_store *store =
-        event_store_open(folder, (event_store_retention){6, 9, 1}, &(bool){false}, &error);
+        event_store_open(folder, (event_retention){6, 9, 1}, &(bool){false}, &error);
     write_events(store, "other", 2);
     write_events(store, "class", 2);
     write_some(store, "class", 20, true);
     assert_kept(store, "class", "1 2 19 20 21 22 ");
     event_store_close(store);
 
-    store = event_store_open(folder, (event_store_retention){6, 9, 1}, &(bool){false}, &error);
+    store = event_store_open(folder, (event_retention){6, 9, 1}, &(bool){false}, &error);
     write_events(store, "class", 1);
     write_events(store, "other", 2);
     assert_kept(store, "class", "1 2 21 22 23 ");

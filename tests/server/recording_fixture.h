@@ -1,9 +1,9 @@
-// A bench that can record: the test's own thread writes the blocks and reads the files.
+// A server fixture that can record. Blocks are written only between ticks, while the test waits.
 #pragma once
 
 #include <jansson.h>
 
-#include "server/http/api/recordings.h"
+#include "server/http/api/handlers.h"
 #include "tests/server/server_fixture.h"
 
 #define RECORDING_FIXTURE_ROOM "hall"
@@ -12,11 +12,11 @@ typedef struct {
     server_fixture *server;
     test_client *instructor; // The first to join.
     char folder[32];
-    recording_queue inbox;
+
     file_writer recordings;
-    library files;
+    plain_decoder *decoder;
     bool stalled; // The disk takes nothing.
-    byte_buffer batch;
+    completion disk_turn;
 } recording_fixture;
 
 // It has so many users in RECORDING_FIXTURE_ROOM, all instructors.
@@ -33,11 +33,11 @@ recording_id recording_fixture_record(recording_fixture *fixture);
 void recording_fixture_run(recording_fixture *fixture, double seconds);
 
 // The whole body of the API's answer, for the caller to free; or none, and the code.
-error_code recording_fixture_ask(recording_fixture *fixture, recording_query query,
+error_code recording_fixture_ask(recording_fixture *fixture, api_handler *handler, api_path path,
                                  byte_buffer *body);
 
 // The same for a JSON answer that must succeed.
-json_t *recording_fixture_json(recording_fixture *fixture, recording_wish wish, recording_id id);
+json_t *recording_fixture_json(recording_fixture *fixture, api_handler *handler, recording_id id);
 
 // What it takes to play a recording through, each chunk by itself.
 typedef struct {

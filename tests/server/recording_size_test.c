@@ -126,7 +126,8 @@ START_TEST(states_thin_out_while_objects_rain_on_one_user) {
     enum { BALLS = 20 };
     for (int i = 0; i < BALLS; i++)
         spawn(fixture, "ball", (vec3){-1 + 0.15F * (float)i, 2.4F, 2}, true);
-    uint32_t first = world_last_object(fixture->server->rooms.rooms->room->state.world) - BALLS + 1;
+    uint32_t first =
+        world_last_object(fixture->server->rooms.rooms->room->contents.world) - BALLS + 1;
     for (uint32_t i = 0; i < 60 * BALLS; i++) {
         recording_fixture_command(
             fixture, (proto_command){

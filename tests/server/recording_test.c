@@ -9,15 +9,15 @@
 #include "tests/support/suite.h"
 
 static bool is_on(const recording_fixture *fixture) {
-    return *fixture->server->rooms.rooms->room->state.recording.text;
+    return *fixture->server->rooms.rooms->room->contents.recording.text;
 }
 
 static recording_id current(const recording_fixture *fixture) {
-    return fixture->server->rooms.rooms->room->state.recording;
+    return fixture->server->rooms.rooms->room->contents.recording;
 }
 
 // Six seconds in which things are dropped, in several chunks.
-static recording_id saved_room_some(recording_fixture *fixture) {
+static recording_id record_some(recording_fixture *fixture) {
     recording_id id = recording_fixture_record(fixture);
     recording_fixture_run(fixture, 2.5);
     recording_fixture_command(fixture, (proto_command){.action = ACTION_SPAWN,
@@ -32,14 +32,14 @@ static recording_id saved_room_some(recording_fixture *fixture) {
 }
 
 static size_t count_events(recording_fixture *fixture, recording_id id) {
-    json_t *answer = recording_fixture_json(fixture, RECORDING_EVENTS, id);
+    json_t *answer = recording_fixture_json(fixture, api_get_recorded_events, id);
     size_t count = json_array_size(json_object_get(answer, "events"));
     json_decref(answer);
     return count;
 }
 
 static double listed_duration(recording_fixture *fixture) {
-    json_t *answer = recording_fixture_json(fixture, RECORDING_LIST, (recording_id){""});
+    json_t *answer = recording_fixture_json(fixture, api_list_recordings, (recording_id){""});
     json_t *first = json_array_get(json_object_get(answer, "recordings"), 0);
     double duration = json_number_value(json_object_get(first, "duration"));
     json_decref(answer);
@@ -54,7 +54,7 @@ static int open_file(const recording_fixture *fixture, recording_id id) {
 
 START_TEST(a_file_that_is_cut_at_any_byte_plays_up_to_its_last_whole_block) {
     recording_fixture *fixture = recording_fixture_create(60, 30, 1);
-    recording_id id = saved_room_some(fixture);
+    recording_id id = record_some(fixture);
     playing whole = recording_fixture_play(fixture, id);
     ck_assert_uint_ge(whole.chunks, 2);
     ck_assert_double_eq_tol(whole.duration, 6, 0.01);
@@ -80,7 +80,7 @@ START_TEST(a_file_that_is_cut_at_any_byte_plays_up_to_its_last_whole_block) {
 
 START_TEST(so_does_one_that_ends_in_zeros_after_a_power_cut) {
     recording_fixture *fixture = recording_fixture_create(60, 30, 1);
-    recording_id id = saved_room_some(fixture);
+    recording_id id = record_some(fixture);
     off_t size = (off_t)recording_fixture_play(fixture, id).bytes;
     int file = open_file(fixture, id);
     for (off_t kept = size - 5; kept > BLOCK_FIRST_OFFSET; kept -= 37) {
@@ -98,7 +98,7 @@ START_TEST(so_does_one_that_ends_in_zeros_after_a_power_cut) {
 
 START_TEST(a_damaged_byte_is_never_played) {
     recording_fixture *fixture = recording_fixture_create(60, 30, 1);
-    recording_id id = saved_room_some(fixture);
+    recording_id id = record_some(fixture);
     playing whole = recording_fixture_play(fixture, id);
     int file = open_file(fixture, id);
     size_t played_on = 0;
@@ -116,9 +116,9 @@ START_TEST(a_damaged_byte_is_never_played) {
     size_t chunks = 0;
     for (uint64_t offset = 0; offset < (uint64_t)whole.bytes + 2; offset++) {
         byte_buffer body;
-        chunks +=
-            recording_fixture_ask(fixture, (recording_query){RECORDING_CHUNK, id, .offset = offset},
-                                  &body) != ERROR_UNKNOWN_CHUNK;
+        chunks += recording_fixture_ask(fixture, api_get_recording_chunk,
+                                        (api_path){.recording = id, .offset = offset},
+                                        &body) != ERROR_UNKNOWN_CHUNK;
         buffer_free(&body);
     }
     ck_assert_uint_eq(chunks, whole.chunks);
@@ -151,12 +151,12 @@ START_TEST(a_disk_that_stalls_is_waited_for_until_too_much_is_queued) {
     fixture->stalled = true;
     recording_fixture_run(fixture, 30);
     ck_assert(is_on(fixture));
-    size_t others = LIMIT_UNWRITTEN_RECORDING_BYTES - fixture->inbox.queued;
-    fixture->inbox.queued += others;
+    size_t others = LIMIT_UNWRITTEN_RECORDING_BYTES - fixture->recordings.queued;
+    fixture->recordings.queued += others;
     recording_fixture_run(fixture, 2);
     ck_assert(!is_on(fixture));
-    ck_assert_uint_lt(fixture->inbox.queued, LIMIT_UNWRITTEN_RECORDING_BYTES + 1000);
-    fixture->inbox.queued -= others;
+    ck_assert_uint_lt(fixture->recordings.queued, LIMIT_UNWRITTEN_RECORDING_BYTES + 1000);
+    fixture->recordings.queued -= others;
     fixture->stalled = false;
     recording_fixture_run(fixture, 0);
     playing played = recording_fixture_play(fixture, id);
@@ -186,11 +186,11 @@ START_TEST(a_pause_is_a_gap_and_a_day_goes_on_in_a_new_file) {
 // The room's record is saved up to a second after its recording has begun.
 START_TEST(a_room_that_was_saved_as_waiting_does_not_write_over_its_file) {
     recording_fixture *fixture = recording_fixture_create(60, 30, 1);
-    recording_id first = saved_room_some(fixture);
+    recording_id first = record_some(fixture);
     playing before = recording_fixture_play(fixture, first);
-    room_state *parts = &fixture->server->rooms.rooms->room->state;
-    parts->recording = first;
-    parts->recording_waits = true;
+    room_contents *contents = &fixture->server->rooms.rooms->room->contents;
+    contents->recording = first;
+    contents->recording_waits = true;
     fixture_join(fixture->server, RECORDING_FIXTURE_ROOM, NULL);
     recording_fixture_run(fixture, 3);
     ck_assert_double_eq(recording_fixture_play(fixture, first).bytes, before.bytes);

@@ -40,7 +40,7 @@ START_TEST(an_empty_room_is_not_ticked_and_carries_on_later) {
     fixture_run(server, 1);
     fixture_part(server, first, CLOSE_BY_CLIENT);
     fixture_run(server, 100);
-    ck_assert(server->rooms.awake == 0 && server->rooms.count == 1);
+    ck_assert(server->rooms.awake == 0 && server->rooms.count == 0);
 
     test_client *second = fixture_join(server, "r", NULL);
     fixture_run(server, TICK);

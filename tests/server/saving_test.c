@@ -40,37 +40,31 @@ static saved_object loose_at(const char *name, double x, double y, vec3 velocity
                           .motion = {.disturbed = true, .moving = true, .velocity = velocity}};
 }
 
-static room_state open_with(const catalog *scenes, const saved_object *objects, size_t count) {
+static room_contents open_with(const catalog *scenes, const saved_object *objects, size_t count) {
     saved_world saved = {.last_id = 5, .objects = objects, .object_count = count};
-    return (room_state){scenes->entries, .world = world_restore(scenes->entries->scene, &saved)};
-}
-
-static void close_parts(room_state *parts) {
-    world_free(parts->world);
-    roster_free(&parts->users);
-    roster_free(&parts->absent);
+    return (room_contents){scenes->entries, .world = world_restore(scenes->entries->scene, &saved)};
 }
 
 // The room after a save and a restore on `scenes`.
-static room_state copy_to(const room_state *parts, const catalog *scenes) {
+static room_contents copy_to(const room_contents *contents, const catalog *scenes) {
     byte_buffer bytes = {0};
-    saved_room_write(parts, NOON, (save_kind){.final = true}, &bytes);
-    room_state copy = {0};
+    saved_room_write(contents, NOON, (save_kind){.final = true}, &bytes);
+    room_contents copy = {0};
     failure error = {""};
     ck_assert_msg(saved_room_read(&bytes, scenes, NOON, &copy, &error), "%s", error.message);
     buffer_free(&bytes);
     return copy;
 }
 
-static void run(room_state *parts, double seconds) {
+static void run(room_contents *contents, double seconds) {
     for (long ticks = lround(seconds / TICK); ticks > 0; ticks--)
-        world_step(parts->world, TICK);
+        world_step(contents->world, TICK);
 }
 
 // In the scene builder's space.
-static vec3 position_of(const room_state *parts, uint32_t object) {
-    const double *origin = parts->served->scene->origin;
-    return vec_add(world_view_object(parts->world, object).pose.position,
+static vec3 position_of(const room_contents *contents, uint32_t object) {
+    const double *origin = contents->served->scene->origin;
+    return vec_add(world_view_object(contents->world, object).pose.position,
                    (vec3){(float)(origin[0] - 7000), (float)origin[1], (float)origin[2]});
 }
 
@@ -78,9 +72,9 @@ START_TEST(a_thrown_object_flies_on_as_if_there_had_been_no_pause) {
     catalog scenes = fixture_catalog(furnish(false));
     saved_object thrown = loose_at("object 1", 0, 3, (vec3){3, 2, 1});
     thrown.motion.spin = (vec3){0, 4, 0};
-    room_state first = open_with(&scenes, &thrown, 1);
+    room_contents first = open_with(&scenes, &thrown, 1);
     run(&first, 0.3);
-    room_state second = copy_to(&first, &scenes);
+    room_contents second = copy_to(&first, &scenes);
     run(&first, 0.4);
     run(&second, 0.4);
     ck_assert_float_eq_tol(position_of(&second, BLOCK).x, 2.1F, 0.01F);
@@ -89,8 +83,8 @@ START_TEST(a_thrown_object_flies_on_as_if_there_had_been_no_pause) {
     ck_assert_float_eq_tol(world_view_object(first.world, BLOCK).pose.rotation.y,
                            world_view_object(second.world, BLOCK).pose.rotation.y, 1e-4F);
     ck_assert_uint_eq(world_tick(second.world), world_tick(first.world));
-    close_parts(&first);
-    close_parts(&second);
+    room_contents_free(&first);
+    room_contents_free(&second);
     catalog_free(&scenes);
 }
 END_TEST
@@ -100,9 +94,9 @@ START_TEST(a_stack_and_a_joint_of_many_turns_come_back_at_rest_and_to_the_bit) {
     saved_object objects[] = {loose_at("object 1", 3, 0.86, (vec3){0}),
                               {.name = "object 2", .joint = JOINT_HINGE, .value = 2.5 * M_PI},
                               loose_at("object 3", 3.01, 0.97, (vec3){0})};
-    room_state first = open_with(&scenes, objects, 3);
+    room_contents first = open_with(&scenes, objects, 3);
     run(&first, 3);
-    room_state second = copy_to(&first, &scenes);
+    room_contents second = copy_to(&first, &scenes);
     ck_assert(world_at_rest(second.world));
     run(&second, 1);
     for (uint32_t id = 1; id <= 3; id++) {
@@ -115,8 +109,8 @@ START_TEST(a_stack_and_a_joint_of_many_turns_come_back_at_rest_and_to_the_bit) {
     object_view door = world_view_object(second.world, DOOR);
     ck_assert_float_eq_tol(door.value, 2.5F * (float)M_PI, 1e-6F);
     ck_assert_float_eq_tol(quat_rotate(door.pose.rotation, (vec3){1, 0, 0}).z, -1, 1e-4F);
-    close_parts(&first);
-    close_parts(&second);
+    room_contents_free(&first);
+    room_contents_free(&second);
     catalog_free(&scenes);
 }
 END_TEST
@@ -126,14 +120,14 @@ static vec3 block_after_edit(scene_builder edited, uint32_t *socket) {
     catalog before = fixture_catalog(furnish(true));
     catalog after = fixture_catalog(edited);
     saved_object block = loose_at("object 1", 3, 0.9, (vec3){0});
-    room_state first = open_with(&before, &block, 1);
+    room_contents first = open_with(&before, &block, 1);
     run(&first, 2);
-    room_state second = copy_to(&first, &after);
+    room_contents second = copy_to(&first, &after);
     run(&second, 3);
     vec3 position = position_of(&second, BLOCK);
     *socket = world_view_object(second.world, BLOCK).socket;
-    close_parts(&first);
-    close_parts(&second);
+    room_contents_free(&first);
+    room_contents_free(&second);
     catalog_free(&before);
     catalog_free(&after);
     return position;
@@ -164,13 +158,13 @@ START_TEST(sockets_change_hands_and_what_no_longer_fits_is_passed_over_or_falls)
     objects[0].socket = "socket 1";
     objects[1].socket = "a socket that has gone";
     objects[0].motion.moving = objects[1].motion.moving = false;
-    room_state parts = open_with(&scenes, objects, 4);
-    run(&parts, 3);
-    ck_assert_uint_eq(world_view_object(parts.world, SECOND_BLOCK).socket, 1);
-    ck_assert_uint_eq(world_view_object(parts.world, BLOCK).socket, 0);
-    ck_assert_float_eq_tol(position_of(&parts, BLOCK).y, HALF, 0.005F);
-    ck_assert_uint_eq(world_object_changed(parts.world, DOOR), 0);
-    close_parts(&parts);
+    room_contents contents = open_with(&scenes, objects, 4);
+    run(&contents, 3);
+    ck_assert_uint_eq(world_view_object(contents.world, SECOND_BLOCK).socket, 1);
+    ck_assert_uint_eq(world_view_object(contents.world, BLOCK).socket, 0);
+    ck_assert_float_eq_tol(position_of(&contents, BLOCK).y, HALF, 0.005F);
+    ck_assert_uint_eq(world_object_changed(contents.world, DOOR), 0);
+    room_contents_free(&contents);
     catalog_free(&scenes);
 }
 END_TEST
@@ -179,7 +173,7 @@ START_TEST(a_record_that_is_damaged_or_newer_is_refused_or_harmless) {
     catalog scenes = fixture_catalog(furnish(true));
     saved_object objects[] = {loose_at("object 1", 3, 1, (vec3){1, 0, 0}),
                               {.name = "object 2", .joint = JOINT_HINGE, .value = 1}};
-    room_state sound = open_with(&scenes, objects, 2);
+    room_contents sound = open_with(&scenes, objects, 2);
     char resume[ROSTER_SECRET_LENGTH + 1];
     uint32_t id = world_join(sound.world, (join_options){0});
     roster_add(&sound.users, id, &(join_mail){0}, resume)->lost_at = NOON.now;
@@ -190,47 +184,47 @@ START_TEST(a_record_that_is_damaged_or_newer_is_refused_or_harmless) {
     for (int i = 0; i < 3000; i++) {
         saved_room_write(&sound, NOON, (save_kind){.final = true}, &bytes);
         bytes.bytes[random_bits(&dice) % bytes.size] = (uint8_t)random_bits(&dice);
-        room_state parts = {0};
-        bool read = saved_room_read(&bytes, &scenes, NOON, &parts, &error);
+        room_contents contents = {0};
+        bool read = saved_room_read(&bytes, &scenes, NOON, &contents, &error);
         refused += !read;
-        if (read && parts.absent.first)
-            world_rejoin(parts.world, parts.absent.first->id, (join_options){0},
-                         &parts.absent.first->stance);
+        if (read && contents.absent.first)
+            world_rejoin(contents.world, contents.absent.first->id, (join_options){0},
+                         &contents.absent.first->stance);
         if (read)
-            run(&parts, 3 * TICK);
-        close_parts(&parts);
+            run(&contents, 3 * TICK);
+        room_contents_free(&contents);
     }
     ck_assert(refused > 1000 && refused < 3000);
 
     saved_room_write(&sound, NOON, (save_kind){.final = true}, &bytes);
     ((char *)memmem(bytes.bytes, bytes.size, "version", 7))[7] = 99;
-    ck_assert(!saved_room_read(&bytes, &scenes, NOON, &(room_state){0}, &error));
+    ck_assert(!saved_room_read(&bytes, &scenes, NOON, &(room_contents){0}, &error));
     ck_assert_ptr_nonnull(strstr(error.message, "version 99"));
     buffer_free(&bytes);
-    close_parts(&sound);
+    room_contents_free(&sound);
     catalog_free(&scenes);
 }
 END_TEST
 
 START_TEST(after_a_crash_ids_go_on_from_well_ahead_and_users_have_a_minute) {
     catalog scenes = fixture_catalog(furnish(false));
-    room_state parts = open_with(&scenes, NULL, 0);
+    room_contents contents = open_with(&scenes, NULL, 0);
     char resume[ROSTER_SECRET_LENGTH + 1];
-    uint32_t id = world_join(parts.world, (join_options){0});
-    roster_add(&parts.users, id, &(join_mail){0}, resume)->channel = &(channel){0};
+    uint32_t id = world_join(contents.world, (join_options){0});
+    roster_add(&contents.users, id, &(join_mail){0}, resume)->channel = &(channel){0};
     byte_buffer bytes = {0};
-    ck_assert(!saved_room_write(&parts, NOON, (save_kind){0}, &bytes).touched);
+    ck_assert(!saved_room_write(&contents, NOON, (save_kind){0}, &bytes).touched);
     for (int away = 59; away <= 71; away += 12) {
-        room_state later = {0};
+        room_contents later = {0};
         failure error;
         save_time restart = {5, NOON.date_offset + NOON.now + away - 5};
         ck_assert(saved_room_read(&bytes, &scenes, restart, &later, &error));
         ck_assert_uint_eq(later.absent.count, away < TIME_TO_RESUME);
         ck_assert_uint_gt(world_join(later.world, (join_options){0}), id + LIMIT_ROOM_USERS);
-        close_parts(&later);
+        room_contents_free(&later);
     }
     buffer_free(&bytes);
-    close_parts(&parts);
+    room_contents_free(&contents);
     catalog_free(&scenes);
 }
 END_TEST

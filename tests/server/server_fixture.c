@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "server/runtime/memory.h"
+#include "server/storage/memory_storage.h"
 
 server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate) {
     ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr)); // Thousands of joins are logged.
@@ -28,14 +29,19 @@ server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate) {
                                          .client_rate = 1000,
                                          .key = &server->key,
                                          .counts = server->counts};
+    storage *storage = memory_storage_open(
+        (storage_options){&server->scenes, server->counts, .max_rooms = LIMIT_ROOMS}, &error);
+    ck_assert_msg(storage, "%s", error.message);
     server->rooms.context = (room_context){.tick_rate = tick_rate,
                                            .send_rate = send_rate,
                                            .most_users = LIMIT_ROOM_USERS,
                                            .to_io = &server->to_io,
-                                           .own = server->counts->rooms};
+                                           .storage = storage,
+                                           .counters = server->counts->rooms};
     server->rooms.most_rooms = LIMIT_ROOMS;
     server->rooms.scenes = &server->scenes;
-    server->rooms.server_rooms = &server->room_count;
+    server->rooms.mailbox = &server->room_box;
+    server->rooms.open_rooms = &server->room_count;
     return server;
 }
 
@@ -50,6 +56,8 @@ void fixture_free(server_fixture *server) {
         free(server->clients[i]);
     }
     room_manager_close(&server->rooms, server->now);
+    storage *storage = server->rooms.context.storage;
+    ck_assert(storage->close(storage, &(failure){""}));
     free(server->counts);
     plain_decoder_free(server->sessions.decoder);
     batcher_free(&server->to_io);
@@ -129,9 +137,11 @@ static size_t read_frame(server_fixture *server, test_client *reader, const uint
 
 void fixture_exchange(server_fixture *server) {
     batcher_flush(&server->to_rooms);
-    mailbox_take(&server->room_box, &server->batch);
-    for (const mail *mail = NULL; (mail = mailbox_next(&server->batch, mail));)
-        room_manager_deliver(&server->rooms, mail, server->now);
+    do { // The memory storage opens a room at once, and says so by mail.
+        mailbox_take(&server->room_box, &server->batch);
+        for (const mail *mail = NULL; (mail = mailbox_next(&server->batch, mail));)
+            room_manager_deliver(&server->rooms, mail, server->now);
+    } while (server->batch.size && !server->rooms.context.storage->durable);
 
     batcher_flush(&server->to_io);
     mailbox_take(&server->io_box, &server->batch);

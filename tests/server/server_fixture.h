@@ -34,7 +34,7 @@ typedef struct {
     mailbox io_box, room_box;
     batcher to_io, to_rooms;
     session_context sessions;
-    room_manager rooms;
+    room_table rooms;
     test_client *clients[FIXTURE_CLIENTS];
     size_t client_count;
     byte_buffer batch, bytes;

@@ -4,8 +4,7 @@
 
 #include "server/auth/trust.h"
 
-bool access_check_source(http_caller caller, api_request *request) {
-    plain_fault *fault = &request->fault;
+bool access_check_source(http_caller caller, plain_fault *fault) {
     // A server that is full is when its operator most needs the API.
     if (caller.pass->refusal && caller.pass->refusal != ERROR_SERVER_FULL) {
         fault->code = caller.pass->refusal;
@@ -20,19 +19,20 @@ bool access_check_source(http_caller caller, api_request *request) {
            trust_check_origin(caller.socket, options, fault);
 }
 
-bool access_check_token(http_caller caller, const char *room, api_request *request) {
+bool access_check_token(http_caller caller, const char *room, api_caller *bearer,
+                        plain_fault *fault) {
     const secret *key = &caller.server->options->key;
     if (!key->size)
         return true;
     token_claims claims;
-    if (!trust_check_token(caller.socket, key, *room ? room : NULL, &claims, &request->fault))
+    if (!trust_check_token(caller.socket, key, *room ? room : NULL, &claims, fault))
         return false;
     if (claims.role != ROLE_INSTRUCTOR)
-        return fault_set(&request->fault, ERROR_FORBIDDEN,
+        return fault_set(fault, ERROR_FORBIDDEN,
                          "the API needs an instructor's token, and this one's role is %s",
                          token_role_name(&claims));
-    memcpy(request->subject, claims.subject, sizeof request->subject);
+    memcpy(bearer->subject, claims.subject, sizeof bearer->subject);
     if (strcmp(claims.room, TOKEN_ANY_ROOM) != 0)
-        memcpy(request->page.only, claims.room, sizeof request->page.only);
+        memcpy(bearer->only_room, claims.room, sizeof bearer->only_room);
     return true;
 }

@@ -1,28 +1,33 @@
-// The thread that writes the event log, sees API requests on their way, and writes their answers,
-// so that neither a tick nor an I/O thread waits for any of that.
+// The HTTP API: runs each request's handler on a worker, so that no I/O thread waits for it.
 #pragma once
 
-#include "server/storage/redis/url.h"
-#include "server/storage/sqlite/event_store.h"
-#include "server/storage/sqlite/sqlite_storage.h"
+#include "server/http/api/quota.h"
+#include "server/http/api/route.h"
+#include "server/http/request.h"
 
-typedef struct api_worker api_worker;
-
-// All of these must outlive the API worker.
+// Fill in the first two and zero the rest.
 typedef struct {
-    mailbox *desk; // Its own: for MAIL_EVENT, MAIL_ERRAND and MAIL_STOP.
-    mailbox *io_boxes, *room_boxes;
-    size_t threads;
-    sqlite_store *keeper;   // May be NULL.
-    event_store *log;       // NULL in a cluster...
-    const redis_url *redis; // ...where rooms and events are read from here.
-    const catalog *scenes;
-    metrics *counts;
-} api_worker_setting;
+    room_threads rooms;
+    file_writer *recordings; // NULL if the server has no --data.
 
-// Returns NULL and fills `error` when it cannot.
-api_worker *api_worker_start(api_worker_setting setting, failure *error);
+    quota quota;
+    worker *worker;
+    worker *replay_worker; // For recordings, so that a slow disk delays nothing else.
+} api;
 
-// Waits for the thread to act on MAIL_STOP, and frees it. No API request may still be under way.
-// Returns false if events were lost.
-bool api_worker_join(api_worker *worker, failure *error);
+// It is to be stopped whether or not this succeeds.
+bool api_start(api *api, failure *error);
+
+// No request may still be under way.
+void api_stop(api *api);
+
+typedef struct {
+    const api *api;
+    const route_match *match;
+    const api_caller *caller;
+    const http_request *request;
+    http_response *response;
+    void (*done)(http_response *response); // Called on the worker. All of these last until then.
+} api_job;
+
+void api_submit(api_job job);

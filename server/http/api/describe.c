@@ -107,12 +107,10 @@ json_t *describe_scenes(const catalog *scenes) {
 
 // ---- Rooms
 
-json_t *describe_listing(room_list *page) {
-    size_t count = room_list_sort(page);
-    const listed_room *rooms = (const listed_room *)page->rooms.bytes;
+json_t *describe_rooms(const listed_room *rooms, size_t count, size_t limit) {
     json_t *map = json_object();
     json_t *all = add_array(map, "rooms");
-    for (size_t i = 0; i < count && i < page->limit; i++) {
+    for (size_t i = 0; i < count && i < limit; i++) {
         json_t *room = describe_named(rooms[i].name);
         set(room, "scene", text(rooms[i].scene));
         set(room, "users", json_integer((json_int_t)rooms[i].users));
@@ -121,14 +119,14 @@ json_t *describe_listing(room_list *page) {
             set(room, "recording", text(rooms[i].recording.text));
         append(all, room);
     }
-    set(map, "more", json_boolean(count > page->limit));
-    if (count > page->limit)
-        set(map, "next", text(rooms[page->limit - 1].name));
+    set(map, "more", json_boolean(count > limit));
+    if (count > limit)
+        set(map, "next", text(rooms[limit - 1].name));
     return map;
 }
 
-static void add_zones(json_t *map, const report *seen, const zone_marks *marks) {
-    const scene *scene = seen->served->scene;
+static void add_zones(json_t *map, const report *report, const zone_marks *marks) {
+    const scene *scene = report->served->scene;
     json_t *names = add_array(map, "zones");
     for (uint32_t zone = 1; zone <= scene->description.zone_count; zone++)
         if (zone_marked(marks, zone))
@@ -139,7 +137,7 @@ static json_t *describe_hold(const char *key, uint32_t id, int side) {
     return json_pack("{sI ss}", key, (json_int_t)id, "hand", names_of_hands[side]);
 }
 
-json_t *describe_user(const report *seen, const reported_user *user) {
+json_t *describe_user(const report *report, const reported_user *user) {
     json_t *map = describe_named(user->name);
     set(map, "id", json_integer(user->id));
     set(map, "role", text(names_of_roles[user->role]));
@@ -154,18 +152,18 @@ json_t *describe_user(const report *seen, const reported_user *user) {
     for (int side = 0; side < HAND_SIDES; side++)
         if (user->holding[side])
             append(holding, describe_hold("object", user->holding[side], side));
-    add_zones(map, seen, &user->zones);
+    add_zones(map, report, &user->zones);
     return map;
 }
 
-static const char *name_of(const report *seen, const reported_object *object) {
-    return object->own_name ? object->own_name : seen->served->items[object->source].name;
+static const char *name_of(const report *report, const reported_object *object) {
+    return object->own_name ? object->own_name : report->served->items[object->source].name;
 }
 
-json_t *describe_object(const report *seen, const reported_object *object) {
-    const proto_item *source = &seen->served->items[object->source];
+json_t *describe_object(const report *report, const reported_object *object) {
+    const proto_item *source = &report->served->items[object->source];
     const proto_object *now = &object->now;
-    json_t *map = describe_named(name_of(seen, object));
+    json_t *map = describe_named(name_of(report, object));
     set(map, "id", json_integer(now->id));
     if (object->own_name)
         set(map, "like", text(source->name));
@@ -181,18 +179,18 @@ json_t *describe_object(const report *seen, const reported_object *object) {
     for (int side = 0; side < HAND_SIDES; side++)
         if (now->holder && now->hands >> side & 1)
             append(holders, describe_hold("user", now->holder, side));
-    add_zones(map, seen, &object->zones);
+    add_zones(map, report, &object->zones);
     return map;
 }
 
-static void add_joints(json_t *room, const report *seen) {
+static void add_joints(json_t *room, const report *report) {
     json_t *joints = add_array(room, "joints");
-    for (size_t i = 0; i < seen->object_count; i++) {
-        const reported_object *object = &seen->objects[i];
-        const proto_joint *joint = &seen->served->items[object->source].joint;
+    for (size_t i = 0; i < report->object_count; i++) {
+        const reported_object *object = &report->objects[i];
+        const proto_joint *joint = &report->served->items[object->source].joint;
         if (!joint->type)
             continue;
-        json_t *map = describe_joint(describe_named(name_of(seen, object)), joint);
+        json_t *map = describe_joint(describe_named(name_of(report, object)), joint);
         set(map, "object", json_integer(object->now.id));
         set(map, "value", number(object->now.value));
         set(map, "locked", json_boolean(object->locked));
@@ -200,67 +198,67 @@ static void add_joints(json_t *room, const report *seen) {
     }
 }
 
-static void add_sockets(json_t *room, const report *seen) {
+static void add_sockets(json_t *room, const report *report) {
     json_t *sockets = add_array(room, "sockets");
-    for (size_t i = 0; i < seen->served->scene->description.socket_count; i++)
-        append(sockets, describe_socket(&seen->served->sockets[i]));
-    for (size_t i = 0; i < seen->object_count; i++)
-        if (seen->objects[i].socket)
-            set(json_array_get(sockets, seen->objects[i].socket - 1), "object",
-                json_integer(seen->objects[i].now.id));
+    for (size_t i = 0; i < report->served->scene->description.socket_count; i++)
+        append(sockets, describe_socket(&report->served->sockets[i]));
+    for (size_t i = 0; i < report->object_count; i++)
+        if (report->objects[i].socket)
+            set(json_array_get(sockets, report->objects[i].socket - 1), "object",
+                json_integer(report->objects[i].now.id));
 }
 
-static json_t *describe_occupied_zone(const report *seen, uint32_t zone) {
-    json_t *map = describe_zone(&seen->served->zones[zone - 1]);
+static json_t *describe_occupied_zone(const report *report, uint32_t zone) {
+    json_t *map = describe_zone(&report->served->zones[zone - 1]);
     json_t *users = add_array(map, "users");
-    for (size_t i = 0; i < seen->user_count; i++)
-        if (zone_marked(&seen->users[i].zones, zone))
-            append(users, json_integer(seen->users[i].id));
+    for (size_t i = 0; i < report->user_count; i++)
+        if (zone_marked(&report->users[i].zones, zone))
+            append(users, json_integer(report->users[i].id));
     json_t *objects = add_array(map, "objects");
-    for (size_t i = 0; i < seen->object_count; i++)
-        if (zone_marked(&seen->objects[i].zones, zone))
-            append(objects, json_integer(seen->objects[i].now.id));
+    for (size_t i = 0; i < report->object_count; i++)
+        if (zone_marked(&report->objects[i].zones, zone))
+            append(objects, json_integer(report->objects[i].now.id));
     return map;
 }
 
-json_t *describe_room(const char *name, const report *seen) {
-    const scene_description *source = &seen->served->scene->description;
+json_t *describe_room(const char *name, const report *report) {
+    const scene_description *source = &report->served->scene->description;
     json_t *map = describe_named(name);
     set(map, "scene", text(source->name));
-    set(map, "tick", json_integer((json_int_t)seen->tick));
-    if (*seen->recording.text)
-        set(map, "recording", text(seen->recording.text));
+    set(map, "tick", json_integer((json_int_t)report->tick));
+    if (*report->recording.text)
+        set(map, "recording", text(report->recording.text));
     json_t *users = add_array(map, "users");
-    for (size_t i = 0; i < seen->user_count; i++)
-        append(users, describe_user(seen, &seen->users[i]));
+    for (size_t i = 0; i < report->user_count; i++)
+        append(users, describe_user(report, &report->users[i]));
     json_t *objects = add_array(map, "objects");
-    for (size_t i = 0; i < seen->object_count; i++)
-        append(objects, describe_object(seen, &seen->objects[i]));
-    add_joints(map, seen);
-    add_sockets(map, seen);
+    for (size_t i = 0; i < report->object_count; i++)
+        append(objects, describe_object(report, &report->objects[i]));
+    add_joints(map, report);
+    add_sockets(map, report);
     json_t *zones = add_array(map, "zones");
     for (uint32_t zone = 1; zone <= source->zone_count; zone++)
-        append(zones, describe_occupied_zone(seen, zone));
+        append(zones, describe_occupied_zone(report, zone));
     return map;
 }
 
 // ---- The rest
 
-static json_t *describe_field(const logged_event *entry, event_field field) {
+static json_t *describe_field(const logged_event *event, event_field field) {
     if (event_fields[field].type == HOLDS_TEXT)
-        return text(entry->texts[field]);
+        return text(event->texts[field]);
     if (event_fields[field].type != HOLDS_DATE)
-        return json_integer(entry->numbers[field]);
+        return json_integer(event->numbers[field]);
     char date[LOGGED_EVENT_DATE_BYTES];
-    logged_event_spell_date(entry->numbers[field], date);
+    logged_event_spell_date(event->numbers[field], date);
     return text(date);
 }
 
-json_t *describe_entry(const logged_event *entry) {
+json_t *describe_event(const logged_event *event) {
     json_t *map = json_object();
     for (event_field field = 0; field < FIELD_COUNT; field++)
-        if (logged_event_has(entry, field))
-            set(map, event_fields[field].name, describe_field(entry, field));
+        if (logged_event_has(event, field))
+            set(map, event_fields[field].name, describe_field(event, field));
     return map;
 }
 

@@ -6,11 +6,11 @@
 #include "server/runtime/limits.h"
 
 bool quota_claim(quota *shares, const char *room, double now, plain_fault *fault) {
-    token_bucket *rate = &shares->rates[hash_bytes(room, strlen(room)) % QUOTA_RATES];
+    token_bucket *bucket = &shares->rates[hash_bytes(room, strlen(room)) % QUOTA_RATES];
     pthread_mutex_lock(&shares->lock);
     bool fits = shares->under_way < LIMIT_REQUESTS;
     bool claimed =
-        fits && token_bucket_spend(rate, 1, LIMIT_COMMAND_RATE, LIMIT_COMMAND_BURST, now);
+        fits && token_bucket_spend(bucket, 1, LIMIT_COMMAND_RATE, LIMIT_COMMAND_BURST, now);
     shares->under_way += claimed;
     pthread_mutex_unlock(&shares->lock);
     if (!fits)

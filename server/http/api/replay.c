@@ -27,18 +27,19 @@ static void put_json(byte_buffer *out, json_t *map, size_t flags) {
     json_decref(map);
 }
 
-static void put_item(byte_buffer *out, recording_query *query, json_t *map) {
-    put_text(out, query->count++ ? "," : "");
+static void put_item(byte_buffer *out, size_t *count, json_t *map) {
+    put_text(out, (*count)++ ? "," : "");
     put_json(out, map, 0);
 }
 
-// Moves the query past the block that it is at.
-static bool take_block(const file_reader *reader, recording_query *query, block_head *head) {
-    if (!block_find(reader->file, query->offset, head))
-        return false;
-    query->last = head->offset;
-    query->offset = head->next;
-    return true;
+// Call after each block of a JSON answer. Returns false if the client wants no more.
+static bool flush_if_due(http_response *response, size_t *blocks) {
+    if (++*blocks < PART_BLOCKS && response->body.size < PART_BYTES)
+        return true;
+    *blocks = 0;
+    bool wanted = response->flush(response);
+    put_text(&response->body, "\n"); // No part is empty.
+    return wanted;
 }
 
 static bool has_messages(const block_head *head) {
@@ -63,7 +64,20 @@ static void add_scene(json_t *index, json_t *recorded, const catalog *scenes) {
         json_sprintf("%.*s" CATALOG_SOLVER, (int)(strlen(url) - strlen(CATALOG_DOCUMENT)), url));
 }
 
-static void end_index(file_reader *reader, const catalog *scenes, uint64_t last, byte_buffer *out) {
+void replay_write_index(file_reader *reader, const catalog *scenes, http_response *response) {
+    byte_buffer *out = &response->body;
+    put_text(out, "{\"chunks\":[");
+    size_t count = 0, blocks = 0;
+    uint64_t last = 0;
+    for (block_head head = {.next = BLOCK_FIRST_OFFSET};
+         block_find(reader->file, head.next, &head);) {
+        last = head.offset;
+        if (head.kind == BLOCK_OPENING)
+            put_item(out, &count,
+                     json_pack("{sf sI}", "time", head.start / 1000.0, "offset", (json_int_t)last));
+        if (!flush_if_due(response, &blocks))
+            return;
+    }
     json_t *index = file_reader_summarize(reader, last);
     json_t *welcome = file_reader_read_header(reader, BLOCK_BODY);
     add_scene(index, json_object_get(welcome, "scene"), scenes);
@@ -73,55 +87,35 @@ static void end_index(file_reader *reader, const catalog *scenes, uint64_t last,
     put_text(out, "}\n");
 }
 
-bool paged_read_index(file_reader *reader, const catalog *scenes, recording_query *query,
-                      bool first, byte_buffer *out) {
-    put_text(out, first ? "{\"chunks\":[" : "\n");
-    query->offset = first ? BLOCK_FIRST_OFFSET : query->offset;
-    block_head head;
-    for (int i = 0; i < PART_BLOCKS; i++) {
-        if (!take_block(reader, query, &head)) {
-            end_index(reader, scenes, query->last, out);
-            return false;
-        }
-        if (head.kind == BLOCK_OPENING)
-            put_item(out, query,
-                     json_pack("{sf sI}", "time", head.start / 1000.0, "offset",
-                               (json_int_t)head.offset));
-    }
-    return true;
-}
-
 // ---- Events
 
-static void put_events(file_reader *reader, const block_head *head, recording_query *query,
+static void put_events(file_reader *reader, const block_head *head, double from, size_t *count,
                        byte_buffer *out) {
     byte_buffer *notes = &reader->parts[BLOCK_NOTES];
-    if (!has_messages(head) || head->end / 1000.0 < query->from ||
+    if (!has_messages(head) || head->end / 1000.0 < from ||
         !block_read(reader->file, head, BLOCK_NOTES, notes))
         return;
     for (block_cursor at = {.time = head->start}; block_next_message(notes, &at);) {
         double time = at.time / 1000.0;
-        json_t *event = time < query->from ? NULL : file_reader_convert(reader, at.message);
+        json_t *event = time < from ? NULL : file_reader_convert(reader, at.message);
         if (!event)
             continue;
         json_object_del(event, "type");
         json_object_set_new(event, "time", json_real(time));
-        put_item(out, query, event);
+        put_item(out, count, event);
     }
 }
 
-bool paged_read_events(file_reader *reader, recording_query *query, bool first, byte_buffer *out) {
-    put_text(out, first ? "{\"events\":[" : "\n");
-    query->offset = first ? BLOCK_FIRST_OFFSET : query->offset;
-    block_head head;
-    for (int i = 0; i < PART_BLOCKS && out->size < PART_BYTES; i++) {
-        if (!take_block(reader, query, &head)) {
-            put_text(out, "]}\n");
-            return false;
-        }
-        put_events(reader, &head, query, out);
+void replay_write_events(file_reader *reader, double from, http_response *response) {
+    put_text(&response->body, "{\"events\":[");
+    size_t count = 0, blocks = 0;
+    for (block_head head = {.next = BLOCK_FIRST_OFFSET};
+         block_find(reader->file, head.next, &head);) {
+        put_events(reader, &head, from, &count, &response->body);
+        if (!flush_if_due(response, &blocks))
+            return;
     }
-    return true;
+    put_text(&response->body, "]}\n");
 }
 
 // ---- A chunk
@@ -159,28 +153,19 @@ static bool put_messages(file_reader *reader, const block_head *head, byte_buffe
     return true;
 }
 
-bool paged_read_chunk(file_reader *reader, recording_query *query, bool first, byte_buffer *out) {
+bool replay_write_chunk(file_reader *reader, uint64_t offset, http_response *response) {
+    byte_buffer *out = &response->body;
     block_head head;
-    for (; out->size < PART_BYTES; first = false) {
-        if (!take_block(reader, query, &head) || (head.kind == BLOCK_OPENING) != first)
-            return false;
+    if (!block_find(reader->file, offset, &head) || head.kind != BLOCK_OPENING)
+        return false;
+    do {
+        if (out->size >= PART_BYTES && !response->flush(response))
+            return true;
         if (has_messages(&head) && !put_messages(reader, &head, out)) {
             put_time(out, head.start);
             writer_message(out, "damage");
-            return false;
+            return true;
         }
-    }
+    } while (block_find(reader->file, head.next, &head) && head.kind != BLOCK_OPENING);
     return true;
-}
-
-// ---- The file
-
-bool paged_read_file(const file_reader *reader, recording_query *query, byte_buffer *out) {
-    uint64_t left = reader->file.size - query->offset;
-    size_t size = left < PART_BYTES ? left : PART_BYTES;
-    ssize_t got =
-        pread(reader->file.descriptor, memory_extend(out, size), size, (off_t)query->offset);
-    out->size = got > 0 ? (size_t)got : 0;
-    query->offset += out->size;
-    return query->offset < reader->file.size;
 }

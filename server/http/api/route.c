@@ -7,40 +7,33 @@
 #define FILTERS "after, kind, user, person, subject, object, object_name, since, until"
 
 static const route ROUTES[] = {
-    {"GET", "/api/openapi.json", .kind = API_REQUEST_SPECIFICATION},
-    {"GET", "/api/scenes", .kind = API_REQUEST_SCENES},
-    {"GET", "/api/rooms", API_REQUEST_ROOMS, .parameters = "after, limit"},
-    {"GET", "/api/rooms/{room}", .kind = API_REQUEST_READ},
-    {"PUT", "/api/rooms/{room}", API_REQUEST_CREATE, .keys = "scene"},
-    {"DELETE", "/api/rooms/{room}", .kind = API_REQUEST_DELETE},
-    {"POST", "/api/rooms/{room}/reset", API_REQUEST_COMMAND, ACTION_RESET, .keys = "users"},
-    {"POST", "/api/rooms/{room}/objects", API_REQUEST_COMMAND, ACTION_SPAWN,
+    {"GET", "/api/openapi.json", .handler = api_get_specification},
+    {"GET", "/api/scenes", .handler = api_list_scenes},
+    {"GET", "/api/rooms", api_list_rooms, .parameters = "after, limit"},
+    {"GET", "/api/rooms/{room}", .handler = api_get_room},
+    {"PUT", "/api/rooms/{room}", api_create_room, .keys = "scene"},
+    {"DELETE", "/api/rooms/{room}", .handler = api_delete_room},
+    {"POST", "/api/rooms/{room}/reset", api_reset_room, .keys = "users"},
+    {"POST", "/api/rooms/{room}/objects", api_spawn_object,
      .keys = "like, name, position, rotation, falls"},
-    {"PATCH", "/api/rooms/{room}/objects/{id}", API_REQUEST_COMMAND, ACTION_MOVE,
+    {"PATCH", "/api/rooms/{room}/objects/{id}", api_update_object,
      .keys = "position, rotation, falls, value, locked"},
-    {"DELETE", "/api/rooms/{room}/objects/{id}", API_REQUEST_COMMAND, .action = ACTION_REMOVE},
-    {"PATCH", "/api/rooms/{room}/users/{id}", API_REQUEST_COMMAND, ACTION_MOVE_USER,
-     .keys = "position, yaw"},
-    {"DELETE", "/api/rooms/{room}/users/{id}", API_REQUEST_COMMAND, .action = ACTION_REMOVE_USER},
-    {"GET", "/api/rooms/{room}/events", API_REQUEST_EVENTS, .parameters = FILTERS ", limit"},
-    {"GET", "/api/rooms/{room}/events/names", API_REQUEST_EVENT_NAMES, .parameters = "after"},
-    {"GET", "/api/rooms/{room}/events.csv", API_REQUEST_EXPORT, .parameters = FILTERS},
-    {"GET", "/api/rooms/{room}/recordings", API_REQUEST_RECORDING, .parameters = "after, limit",
-     .wish = RECORDING_LIST},
-    {"POST", "/api/rooms/{room}/recordings", API_REQUEST_COMMAND, ACTION_RECORD,
-     .wish = RECORDING_STARTED},
-    {"POST", "/api/rooms/{room}/recordings/{recording}/stop", API_REQUEST_COMMAND, ACTION_RECORD,
-     .wish = RECORDING_STOPPED},
-    {"GET", "/api/rooms/{room}/recordings/{recording}", API_REQUEST_RECORDING,
-     .wish = RECORDING_INDEX},
-    {"DELETE", "/api/rooms/{room}/recordings/{recording}", API_REQUEST_RECORDING,
-     .wish = RECORDING_DELETE},
-    {"GET", "/api/rooms/{room}/recordings/{recording}/events", API_REQUEST_RECORDING,
-     .parameters = "from", .wish = RECORDING_EVENTS},
-    {"GET", "/api/rooms/{room}/recordings/{recording}/chunks/{offset}", API_REQUEST_RECORDING,
-     .wish = RECORDING_CHUNK},
-    {"GET", "/api/rooms/{room}/recordings/{recording}/file", API_REQUEST_RECORDING,
-     .wish = RECORDING_FILE},
+    {"DELETE", "/api/rooms/{room}/objects/{id}", .handler = api_remove_object},
+    {"PATCH", "/api/rooms/{room}/users/{id}", api_move_user, .keys = "position, yaw"},
+    {"DELETE", "/api/rooms/{room}/users/{id}", .handler = api_remove_user},
+    {"GET", "/api/rooms/{room}/events", api_list_events, .parameters = FILTERS ", limit"},
+    {"GET", "/api/rooms/{room}/events/names", api_list_event_names, .parameters = "after"},
+    {"GET", "/api/rooms/{room}/events.csv", api_export_events, .parameters = FILTERS},
+    {"GET", "/api/rooms/{room}/recordings", api_list_recordings, .parameters = "after, limit"},
+    {"POST", "/api/rooms/{room}/recordings", .handler = api_start_recording},
+    {"POST", "/api/rooms/{room}/recordings/{recording}/stop", .handler = api_stop_recording},
+    {"GET", "/api/rooms/{room}/recordings/{recording}", .handler = api_get_recording},
+    {"DELETE", "/api/rooms/{room}/recordings/{recording}", .handler = api_delete_recording},
+    {"GET", "/api/rooms/{room}/recordings/{recording}/events", api_get_recorded_events,
+     .parameters = "from"},
+    {"GET", "/api/rooms/{room}/recordings/{recording}/chunks/{offset}",
+     .handler = api_get_recording_chunk},
+    {"GET", "/api/rooms/{room}/recordings/{recording}/file", .handler = api_download_recording},
 };
 
 // Where the path has each of these, or NULL.
@@ -73,17 +66,17 @@ static bool fits(const char *pattern, const char *path, segments *found) {
 
 static bool read_room(const char *given, route_match *match, plain_fault *fault) {
     size_t length = strcspn(given, "/");
-    if (length < sizeof match->room)
-        memcpy(match->room, given, length);
-    if (names_valid_room(match->room))
+    if (length < sizeof match->path.room)
+        memcpy(match->path.room, given, length);
+    if (names_valid_room(match->path.room))
         return true;
-    *match->room = '\0';
+    *match->path.room = '\0';
     return fault_set(fault, ERROR_BAD_ROOM, "a room's name is " NAMES_ROOM_RULE);
 }
 
 static bool read_recording(const char *given, route_match *match, plain_fault *fault) {
-    match->recording = recording_id_read(given);
-    return (*match->recording.text && strcspn(given, "/") == RECORDING_ID_LENGTH) ||
+    match->path.recording = recording_id_read(given);
+    return (*match->path.recording.text && strcspn(given, "/") == RECORDING_ID_LENGTH) ||
            fault_set(fault, ERROR_UNKNOWN_RECORDING,
                      "no recording has such an id; they look like 20260302-091407246-9f3a61c2");
 }
@@ -102,8 +95,8 @@ static bool read_segments(segments given, route_match *match, plain_fault *fault
                 (!given.id || read_number(given.id, "id", UINT32_MAX, &id, fault)) &&
                 (!given.recording || read_recording(given.recording, match, fault)) &&
                 (!given.offset ||
-                 read_number(given.offset, "offset", PROTO_MAX_TICK, &match->offset, fault));
-    match->id = (uint32_t)id;
+                 read_number(given.offset, "offset", PROTO_MAX_TICK, &match->path.offset, fault));
+    match->path.id = (uint32_t)id;
     return read;
 }
 

@@ -3,25 +3,20 @@
 // Whatever is about one room is under /api/rooms/NAME, so that a proxy can route by the name.
 #pragma once
 
-#include "server/http/api/api_request.h"
+#include "server/http/api/handlers.h"
 
 typedef struct {
     const char *method;
     const char *path; // With {room}, {id}, {recording} and {offset}, each for one segment.
-    api_request_kind kind;
-    proto_action action;           // Of an API_REQUEST_COMMAND.
+    api_handler *handler;
     const char *parameters, *keys; // Those that its query and its body may have, between ", ".
-    recording_wish wish;           // Of an API_REQUEST_RECORDING, or an ACTION_RECORD.
 } route;
 
 enum { ROUTE_METHODS_BYTES = 64 };
 
 typedef struct {
     const route *found; // NULL if the path or the method is unknown.
-    char room[PROTO_MAX_ROOM_NAME + 1];
-    uint32_t id;
-    recording_id recording;
-    uint64_t offset;
+    api_path path;
     char methods[ROUTE_METHODS_BYTES]; // Those that the path has, for an Allow header.
 } route_match;
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,7 +31,7 @@ void redis_close(redis_connection *redis) {
 }
 
 static void note_failure(redis_connection *redis, const char *cause) {
-    failure_set(&redis->cause, "Redis at %s port %u: %s", redis->where->host, redis->where->port,
+    failure_set(&redis->cause, "Redis at %s port %u: %s", redis->url->host, redis->url->port,
                 cause);
 }
 
@@ -53,11 +54,6 @@ void redis_add_number(redis_connection *redis, int64_t number) {
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRId64, number);
     redis_add_text(redis, digits);
-}
-
-void redis_add_scenes(redis_connection *redis, const catalog *scenes) {
-    for (size_t i = 0; i < scenes->count; i++)
-        redis_add_text(redis, scenes->entries[i].scene->description.name);
 }
 
 void redis_begin(redis_connection *redis, const char *command) {
@@ -127,6 +123,11 @@ const char *redis_text(const redisReply *array, size_t index) {
     return text ? text : "";
 }
 
+byte_buffer redis_bytes(const redisReply *array, size_t index) {
+    const redisReply *part = redis_part(array, index);
+    return (byte_buffer){.bytes = (uint8_t *)part->str, .size = part->len};
+}
+
 // The reply's text goes to `out`, if there is any space.
 static bool run(redis_connection *redis, char *out, size_t size) {
     redis_send(redis);
@@ -140,19 +141,19 @@ static bool run(redis_connection *redis, char *out, size_t size) {
 
 // Without a password, the PING draws a plain refusal. A long command would only be cut off.
 static bool log_in(redis_connection *redis) {
-    const redis_url *where = redis->where;
-    redis_begin(redis, *where->password ? "AUTH" : "PING");
-    if (*where->password && *where->user)
-        redis_add_text(redis, where->user);
-    if (*where->password)
-        redis_add_text(redis, where->password);
+    const redis_url *url = redis->url;
+    redis_begin(redis, *url->password ? "AUTH" : "PING");
+    if (*url->password && *url->user)
+        redis_add_text(redis, url->user);
+    if (*url->password)
+        redis_add_text(redis, url->password);
     return run(redis, NULL, 0);
 }
 
 static bool choose_database(redis_connection *redis) {
     redis_begin(redis, "SELECT");
-    redis_add_number(redis, redis->where->database);
-    return !redis->where->database || run(redis, NULL, 0);
+    redis_add_number(redis, redis->url->database);
+    return !redis->url->database || run(redis, NULL, 0);
 }
 
 static bool load_script(redis_connection *redis) {
@@ -185,11 +186,11 @@ bool redis_connect(redis_connection *redis) {
     if (!redis->context && clock_now() < redis->retry_at)
         return false;
     redisFree(redis->context);
-    struct timeval patience = {.tv_sec = TIME_FOR_REDIS};
-    redis->context = redisConnectWithTimeout(redis->where->host, (int)redis->where->port, patience);
+    struct timeval timeout = {.tv_sec = TIME_FOR_REDIS};
+    redis->context = redisConnectWithTimeout(redis->url->host, (int)redis->url->port, timeout);
     memory_require(redis->context);
     redis->refused = false;
-    if (redis->context->err || redisSetTimeout(redis->context, patience) != REDIS_OK)
+    if (redis->context->err || redisSetTimeout(redis->context, timeout) != REDIS_OK)
         note_failure(redis, redis->context->errstr);
     else if (log_in(redis) && choose_database(redis) && load_script(redis) && check_settings(redis))
         return true;

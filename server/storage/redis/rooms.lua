@@ -35,7 +35,7 @@ local function latest_scene(hash)
   return latest
 end
 
-local function latest_record(hash)
+local function latest_save(hash)
   local scene = latest_scene(hash)
   return scene and redis.call('HGET', hash, 'record:' .. scene) or ''
 end
@@ -173,8 +173,8 @@ local function owner_of(room)
   return redis.call('GET', key('lease', room)) or not last[2] and redis.call('GET', GRACE) and last[1]
 end
 
--- Gives the fencing number, the newest event's number, the record, and how many owners since that
--- record have gone without a word, and so may have given out ids.
+-- Gives the fencing number, the newest event's number, the saved room, and how many owners since that
+-- save have gone without a word, and so may have given out ids.
 -- room, node, turn, scenes...
 function calls.claim()
   local room, node, turn = argument(), argument(), argument()
@@ -198,10 +198,10 @@ function calls.claim()
   redis.call('HSET', hash, 'fence', fence, 'node', node, 'turn', turn, 'users', 0)
   redis.call('HDEL', hash, 'wanted', 'released')
   local silent = redis.call('HINCRBY', hash, 'silent', 1) - 1
-  if is_new then -- It may never get a record.
+  if is_new then -- It may never be saved.
     redis.call('PEXPIRE', hash, 10 * LEASE_MS)
   end
-  return {'claimed', fence, newest_event(room), latest_record(hash), silent}
+  return {'claimed', fence, newest_event(room), latest_save(hash), silent}
 end
 
 -- Lists the room among those that may be dropped, if nothing has been moved on any of its scenes.
@@ -216,9 +216,9 @@ local function note_touched(room, fence)
   end
 end
 
-local function save(room, fence, scene, touched, record)
+local function save(room, fence, scene, touched, saved)
   local hash = key('room', room)
-  redis.call('HSET', hash, 'record:' .. scene, record, 'saved:' .. scene, fence, 'silent', 0)
+  redis.call('HSET', hash, 'record:' .. scene, saved, 'saved:' .. scene, fence, 'silent', 0)
   if touched then
     redis.call('HSET', hash, 'touched:' .. scene, 1)
   else
@@ -229,7 +229,7 @@ local function save(room, fence, scene, touched, record)
   note_touched(room, fence)
 end
 
--- What is left of the hash serves its owner, and expires as that of a room with no record does.
+-- What is left of the hash serves its owner, and expires as that of an unsaved room does.
 local function delete(room)
   local hash = key('room', room)
   for _, field in ipairs(redis.call('HKEYS', hash)) do
@@ -260,11 +260,11 @@ local function release(room, node, fence)
 end
 
 -- Renews or releases, and writes what is new. After a write it gives what append_events does.
--- room, node, turn, fence, releases, deletes, users, scene, touched, record or '', events...
+-- room, node, turn, fence, releases, deletes, users, scene, touched, saved or '', events...
 function calls.keep()
   local room, node, turn, fence = argument(), argument(), argument(), tonumber(argument())
   local releases, deletes, users = argument() == '1', argument() == '1', argument()
-  local scene, touched, record = argument(), argument() == '1', argument()
+  local scene, touched, saved = argument(), argument() == '1', argument()
   local hash, lease = key('room', room), key('lease', room)
   local known = redis.call('HMGET', hash, 'fence', 'node', 'wanted')
   local known_fence = number(known[1])
@@ -274,7 +274,7 @@ function calls.keep()
   if is_overtaken(hash, node, turn) or not (forgotten or known_fence == fence and known[2] == node) then
     return {'lost'}
   end
-  if forgotten and record == '' and scene ~= '' then
+  if forgotten and saved == '' and scene ~= '' then
     return {'forgotten'}
   end
   redis.call('HSET', hash, 'fence', fence, 'node', node, 'turn', turn, 'users', users)
@@ -285,8 +285,8 @@ function calls.keep()
   if deletes then
     delete(room)
   end
-  if record ~= '' then
-    save(room, fence, scene, touched, record)
+  if saved ~= '' then
+    save(room, fence, scene, touched, saved)
   end
   local of_room, of_all = 0, 0
   if taken < #ARGV then
@@ -308,15 +308,15 @@ function calls.knows()
   return {'known', redis.call('ZSCORE', ROOMS, room) and 1 or 0}
 end
 
--- Gives the record, and whether the room has an owner.
+-- Gives the saved room, and whether the room has an owner.
 -- room, scenes...
 function calls.find()
   local room = argument()
-  return {latest_record(key('room', room)), redis.call('EXISTS', key('lease', room))}
+  return {latest_save(key('room', room)), redis.call('EXISTS', key('lease', room))}
 end
 
--- Gives a name, a scene, a count of users and whether it has an owner, for each room; and its record,
--- if that may say that recording is on.
+-- Gives a name, a scene, a count of users and whether it has an owner, for each room; and the saved
+-- room, if that may say that recording is on.
 -- from, to (as ZRANGEBYLEX takes them), how many, scenes...
 function calls.list()
   local from, to, wanted = argument(), argument(), tonumber(argument())
@@ -328,9 +328,9 @@ function calls.list()
       local scene = latest_scene(hash)
       if scene then
         local awake = redis.call('EXISTS', key('lease', room))
-        local record = redis.call('HGET', hash, 'record:' .. scene) or ''
+        local saved = redis.call('HGET', hash, 'record:' .. scene) or ''
         found[#found + 1] = {room, scene, awake * number(redis.call('HGET', hash, 'users')), awake,
-          string.find(record, 'recording', 1, true) and record or ''}
+          string.find(saved, 'recording', 1, true) and saved or ''}
       end
       from = '(' .. room
     end

@@ -27,237 +27,239 @@ static bool is_lack_of_space(int cause) {
     return cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
 }
 
-bool database_fail(database *base, const char *doing, failure *error) {
-    int code = sqlite3_errcode(base->file);
+bool database_fail(database *database, const char *doing, failure *error) {
+    int code = sqlite3_errcode(database->file);
     int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? errno : 0;
-    base->unreadable = base->damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
-    base->no_space = code == SQLITE_FULL || is_lack_of_space(cause) ||
-                     sqlite3_extended_errcode(base->file) == SQLITE_IOERR_SHMSIZE;
-    return failure_set(error, "cannot %s %s: %s%s%s", doing, base->path, sqlite3_errmsg(base->file),
-                       cause ? ": " : "", cause ? strerror(cause) : "");
+    database->unreadable = database->damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+    database->no_space = code == SQLITE_FULL || is_lack_of_space(cause) ||
+                         sqlite3_extended_errcode(database->file) == SQLITE_IOERR_SHMSIZE;
+    return failure_set(error, "cannot %s %s: %s%s%s", doing, database->path,
+                       sqlite3_errmsg(database->file), cause ? ": " : "",
+                       cause ? strerror(cause) : "");
 }
 
-bool database_execute(database *base, const char *sql, const char *doing, failure *error) {
+bool database_execute(database *database, const char *sql, const char *doing, failure *error) {
     errno = 0;
-    return sqlite3_exec(base->file, sql, NULL, NULL, NULL) == SQLITE_OK ||
-           database_fail(base, doing, error);
+    return sqlite3_exec(database->file, sql, NULL, NULL, NULL) == SQLITE_OK ||
+           database_fail(database, doing, error);
 }
 
-sqlite3_stmt *database_prepare(database *base, const char *sql, failure *error) {
+sqlite3_stmt *database_prepare(database *database, const char *sql, failure *error) {
     sqlite3_stmt *statement = NULL;
     errno = 0;
-    if (sqlite3_prepare_v2(base->file, sql, -1, &statement, NULL) != SQLITE_OK)
-        database_fail(base, "read", error);
+    if (sqlite3_prepare_v2(database->file, sql, -1, &statement, NULL) != SQLITE_OK)
+        database_fail(database, "read", error);
     return statement;
 }
 
-bool database_ask_number(database *base, const char *sql, int64_t *out, failure *error) {
-    sqlite3_stmt *query = database_prepare(base, sql, error);
+bool database_ask_number(database *database, const char *sql, int64_t *out, failure *error) {
+    sqlite3_stmt *query = database_prepare(database, sql, error);
     bool answered =
-        query && (sqlite3_step(query) == SQLITE_ROW || database_fail(base, "read", error));
+        query && (sqlite3_step(query) == SQLITE_ROW || database_fail(database, "read", error));
     *out = answered ? sqlite3_column_int64(query, 0) : 0;
     sqlite3_finalize(query);
     return answered;
 }
 
-bool database_commit(database *base, bool written, failure *error) {
-    if (base->read_only)
+bool database_commit(database *database, bool written, failure *error) {
+    if (database->read_only)
         return false;
-    written = written && database_execute(base, "COMMIT", "write", error);
-    if (!sqlite3_get_autocommit(base->file))
-        sqlite3_exec(base->file, "ROLLBACK", NULL, NULL, NULL);
+    written = written && database_execute(database, "COMMIT", "write", error);
+    if (!sqlite3_get_autocommit(database->file))
+        sqlite3_exec(database->file, "ROLLBACK", NULL, NULL, NULL);
     // On a full disk, moving the log into the file lets its space be used again.
     if (!written)
-        sqlite3_wal_checkpoint(base->file, NULL);
+        sqlite3_wal_checkpoint(database->file, NULL);
     return written;
 }
 
 // ---- Checking
 
 // -1 if there is no such file.
-static off_t size_of(const database *base, const char *suffix) {
-    char *path = memory_format("%s%s", base->path, suffix);
+static off_t size_of(const database *database, const char *suffix) {
+    char *path = memory_format("%s%s", database->path, suffix);
     struct stat status;
     off_t size = stat(path, &status) == 0 ? status.st_size : -1;
     free(path);
     return size;
 }
 
-static bool refuse_damaged(database *base, const char *how, failure *error) {
-    base->unreadable = base->damaged = true;
-    return failure_set(error, "%s %s", base->path, how);
+static bool refuse_damaged(database *database, const char *how, failure *error) {
+    database->unreadable = database->damaged = true;
+    return failure_set(error, "%s %s", database->path, how);
 }
 
 // SQLite would take a file that has been cut for a new one, or fill it up with zeros; and it would
 // delete a log that has no file, which may be all that is left.
-static bool check_size(database *base, failure *error) {
+static bool check_size(database *database, failure *error) {
     enum { LEAST_PAGE = 512 };
-    off_t size = size_of(base, "");
-    bool has_log = size_of(base, "-wal") > 0;
+    off_t size = size_of(database, "");
+    bool has_log = size_of(database, "-wal") > 0;
     if (size < LEAST_PAGE && has_log)
-        return refuse_damaged(base, "is missing or empty, yet has a log", error);
+        return refuse_damaged(database, "is missing or empty, yet has a log", error);
     if (size == 0)
-        return refuse_damaged(base, "is damaged: it has been cut to 0 bytes", error);
+        return refuse_damaged(database, "is damaged: it has been cut to 0 bytes", error);
     return size < 0 || has_log || size % LEAST_PAGE == 0 ||
-           refuse_damaged(base, "is damaged, or not a database: it ends within a page", error);
+           refuse_damaged(database, "is damaged, or not a database: it ends within a page", error);
 }
 
-static bool check_contents(database *base, failure *error) {
-    const database_format *format = base->format;
+static bool check_contents(database *database, failure *error) {
+    const database_format *format = database->format;
     int64_t application;
     int64_t version;
     int64_t sound;
-    if (!database_ask_number(base, "PRAGMA application_id", &application, error) ||
-        !database_ask_number(base, "PRAGMA user_version", &version, error))
+    if (!database_ask_number(database, "PRAGMA application_id", &application, error) ||
+        !database_ask_number(database, "PRAGMA user_version", &version, error))
         return false;
-    base->unreadable = true;
+    database->unreadable = true;
     if (application != format->application)
-        return failure_set(error, "%s is some other program's database", base->path);
+        return failure_set(error, "%s is some other program's database", database->path);
     if (version > format->version)
         return failure_set(error,
                            "%s is of version %lld, from a newer Holdfast; this one reads up to %d",
-                           base->path, (long long)version, format->version);
-    base->unreadable = false;
+                           database->path, (long long)version, format->version);
+    database->unreadable = false;
     // A header that makes no sense is only an SQLITE_ERROR.
-    return (database_ask_number(base, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)",
+    return (database_ask_number(database, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)",
                                 &sound, error) ||
-            sqlite3_errcode(base->file) == SQLITE_ERROR) &&
-           (sound || refuse_damaged(base, "is damaged", error));
+            sqlite3_errcode(database->file) == SQLITE_ERROR) &&
+           (sound || refuse_damaged(database, "is damaged", error));
 }
 
 // ---- Opening
 
-static bool connect_to(database *base, const char *name, failure *error) {
-    sqlite3_close(base->file);
+static bool connect_to(database *database, const char *name, failure *error) {
+    sqlite3_close(database->file);
     errno = 0;
-    if (sqlite3_open_v2(name, &base->file, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL) !=
+    if (sqlite3_open_v2(name, &database->file, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL) !=
         SQLITE_OK)
-        return database_fail(base, "open", error);
-    sqlite3_busy_timeout(base->file, BUSY_MS);
+        return database_fail(database, "open", error);
+    sqlite3_busy_timeout(database->file, BUSY_MS);
     // Closing would otherwise write to a file that has yet to prove that it is ours and sound.
-    sqlite3_db_config(base->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_db_config(database->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return true;
 }
 
-static bool create_tables(database *base, const char *name, failure *error) {
-    const database_format *format = base->format;
+static bool create_tables(database *database, const char *name, failure *error) {
+    const database_format *format = database->format;
     char *sql = memory_format("PRAGMA journal_mode = MEMORY; BEGIN; %s PRAGMA application_id = %d;"
                               " PRAGMA user_version = %d; COMMIT",
                               format->schema, format->application, format->version);
-    bool created = connect_to(base, name, error) && database_execute(base, sql, "write", error);
+    bool created =
+        connect_to(database, name, error) && database_execute(database, sql, "write", error);
     free(sql);
     return created;
 }
 
-static bool refuse_creation(database *base, failure *error) {
-    base->no_space = is_lack_of_space(errno);
-    return failure_set(error, "cannot create %s: %s", base->path, strerror(errno));
+static bool refuse_creation(database *database, failure *error) {
+    database->no_space = is_lack_of_space(errno);
+    return failure_set(error, "cannot create %s: %s", database->path, strerror(errno));
 }
 
 // It gets its name only once it is whole, so an empty one is never ours. Users' names will be in
 // it, so it is for the owner alone.
-static bool create_file(database *base, failure *error) {
-    char *draft = memory_format("%s.new", base->path);
+static bool create_file(database *database, failure *error) {
+    char *draft = memory_format("%s.new", database->path);
     int file = open(draft, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    bool created = (file >= 0 && close(file) == 0) || refuse_creation(base, error);
-    created = created && create_tables(base, draft, error) &&
-              (rename(draft, base->path) == 0 || refuse_creation(base, error));
+    bool created = (file >= 0 && close(file) == 0) || refuse_creation(database, error);
+    created = created && create_tables(database, draft, error) &&
+              (rename(draft, database->path) == 0 || refuse_creation(database, error));
     unlink(draft);
     free(draft);
     return created;
 }
 
-static bool set_up(database *base, failure *error) {
-    const char *setup = base->format->setup;
-    base->read_only = !database_execute(base, SETTINGS, "write", error) ||
-                      (setup && !database_execute(base, setup, "write", error));
-    sqlite3_db_config(base->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, base->read_only, NULL);
-    return !base->read_only;
+static bool set_up(database *database, failure *error) {
+    const char *setup = database->format->setup;
+    database->read_only = !database_execute(database, SETTINGS, "write", error) ||
+                          (setup && !database_execute(database, setup, "write", error));
+    sqlite3_db_config(database->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, database->read_only, NULL);
+    return !database->read_only;
 }
 
-static bool open_for_writing(database *base, bool checks, failure *error) {
-    return (size_of(base, "") >= 0 || create_file(base, error)) &&
-           connect_to(base, base->path, error) && (!checks || check_contents(base, error)) &&
-           set_up(base, error);
+static bool open_for_writing(database *database, bool checks, failure *error) {
+    return (size_of(database, "") >= 0 || create_file(database, error)) &&
+           connect_to(database, database->path, error) &&
+           (!checks || check_contents(database, error)) && set_up(database, error);
 }
 
 // Neither way needs the -shm file: a log's index is in memory while nobody else may open the file.
-static bool open_for_reading(database *base, failure *error) {
-    if (size_of(base, "") < 0)
-        return create_tables(base, ":memory:", error);
-    if (size_of(base, "-wal") > 0)
-        return connect_to(base, base->path, error) &&
-               database_execute(base, "PRAGMA locking_mode = EXCLUSIVE", "read", error);
-    char *encoded = percent_encode(base->path, "");
+static bool open_for_reading(database *database, failure *error) {
+    if (size_of(database, "") < 0)
+        return create_tables(database, ":memory:", error);
+    if (size_of(database, "-wal") > 0)
+        return connect_to(database, database->path, error) &&
+               database_execute(database, "PRAGMA locking_mode = EXCLUSIVE", "read", error);
+    char *encoded = percent_encode(database->path, "");
     memory_require(encoded);
     char *uri = memory_format("file:%s?immutable=1", encoded);
-    bool opened = connect_to(base, uri, error);
+    bool opened = connect_to(database, uri, error);
     free(uri);
     free(encoded);
     return opened;
 }
 
 // When SQLite cannot make a file, it tries to read one of that name, and reports only on that.
-static bool takes_no_file(const database *base) {
-    char *draft = memory_format("%s.new", base->path);
+static bool takes_no_file(const database *database) {
+    char *draft = memory_format("%s.new", database->path);
     bool full = mknod(draft, S_IFREG, 0) != 0 && is_lack_of_space(errno);
     unlink(draft);
     free(draft);
     return full;
 }
 
-static bool open_file(database *base, failure *error) {
-    base->read_only = true;
-    return open_for_writing(base, true, error) ||
-           (!base->unreadable && (base->no_space || takes_no_file(base)) &&
-            open_for_reading(base, error) && check_contents(base, error));
+static bool open_file(database *database, failure *error) {
+    database->read_only = true;
+    return open_for_writing(database, true, error) ||
+           (!database->unreadable && (database->no_space || takes_no_file(database)) &&
+            open_for_reading(database, error) && check_contents(database, error));
 }
 
-bool database_exists(const char *folder, const database_format *format) {
-    char *path = memory_format("%s/%s", folder, format->file_name);
+bool database_exists(const char *folder, const char *file_name) {
+    char *path = memory_format("%s/%s", folder, file_name);
     bool exists = access(path, F_OK) == 0;
     free(path);
     return exists;
 }
 
-bool database_open(database *base, const char *folder, const database_format *format,
+bool database_open(database *database, const char *folder, const database_format *format,
                    failure *error) {
-    base->format = format;
+    database->format = format;
     // SQLite takes a path that begins with "file:" for a URI.
-    base->path = folder ? memory_format("%s%s/%s", strncmp(folder, "file:", 5) ? "" : "./", folder,
-                                        format->file_name)
-                        : memory_format(":memory:");
+    database->path = folder ? memory_format("%s%s/%s", strncmp(folder, "file:", 5) ? "" : "./",
+                                            folder, format->file_name)
+                            : memory_format(":memory:");
     if (!folder)
-        return create_tables(base, base->path, error) && set_up(base, error);
-    if (!check_size(base, error))
+        return create_tables(database, database->path, error) && set_up(database, error);
+    if (!check_size(database, error))
         return false;
-    wal_verdict log = size_of(base, "") > 0 ? wal_check(base->path) : WAL_SOUND;
+    wal_verdict log = size_of(database, "") > 0 ? wal_check(database->path) : WAL_SOUND;
     if (log == WAL_DAMAGED)
-        return refuse_damaged(base, "has a damaged write-ahead log, and lacks its latest changes",
-                              error);
-    if (!open_file(base, error))
+        return refuse_damaged(database,
+                              "has a damaged write-ahead log, and lacks its latest changes", error);
+    if (!open_file(database, error))
         return false;
     if (log == WAL_UNFINISHED) {
-        LOG(LOG_ERROR, "store_behind", log_text("file", base->path),
+        LOG(LOG_ERROR, "store_behind", log_text("file", database->path),
             log_text("message", "its write-ahead log is damaged, as a power cut can leave it; the "
                                 "changes that came after the damage are lost"));
         // What lies beyond the damage is not to be found again after the next crash.
-        sqlite3_wal_checkpoint_v2(base->file, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+        sqlite3_wal_checkpoint_v2(database->file, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
     }
     return true;
 }
 
-bool database_begin(database *base, failure *error) {
-    if (base->read_only && !open_for_writing(base, false, error)) {
-        open_for_reading(base, &(failure){""});
+bool database_begin(database *database, failure *error) {
+    if (database->read_only && !open_for_writing(database, false, error)) {
+        open_for_reading(database, &(failure){""});
         return false;
     }
-    return database_execute(base, "BEGIN IMMEDIATE", "write", error);
+    return database_execute(database, "BEGIN IMMEDIATE", "write", error);
 }
 
-static bool move_file(const database *base, const char *to_path, const char *suffix,
+static bool move_file(const database *database, const char *to_path, const char *suffix,
                       failure *error) {
-    char *from = memory_format("%s%s", base->path, suffix);
+    char *from = memory_format("%s%s", database->path, suffix);
     char *to = memory_format("%s%s", to_path, suffix);
     bool moved = rename(from, to) == 0 || errno == ENOENT ||
                  failure_set(error, "cannot set the damaged %s aside: %s", from, strerror(errno));
@@ -266,24 +268,24 @@ static bool move_file(const database *base, const char *to_path, const char *suf
     return moved;
 }
 
-char *database_replace(database *base, failure *error) {
-    if (base->file)
-        sqlite3_db_config(base->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+char *database_replace(database *database, failure *error) {
+    if (database->file)
+        sqlite3_db_config(database->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     char *aside = NULL;
     for (int number = 1; !aside || access(aside, F_OK) == 0; number++) {
         free(aside);
-        aside = memory_format("%s.damaged-%d", base->path, number);
+        aside = memory_format("%s.damaged-%d", database->path, number);
     }
-    base->unreadable = base->damaged = false;
-    if (move_file(base, aside, "", error) && move_file(base, aside, "-wal", error) &&
-        move_file(base, aside, "-shm", error) && open_file(base, error))
+    database->unreadable = database->damaged = false;
+    if (move_file(database, aside, "", error) && move_file(database, aside, "-wal", error) &&
+        move_file(database, aside, "-shm", error) && open_file(database, error))
         return aside;
     free(aside);
     return NULL;
 }
 
-void database_close(database *base) {
-    sqlite3_close(base->file);
-    free(base->path);
-    *base = (database){0};
+void database_close(database *database) {
+    sqlite3_close(database->file);
+    free(database->path);
+    *database = (database){0};
 }

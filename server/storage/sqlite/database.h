@@ -28,30 +28,30 @@ typedef struct {
     bool no_space;
 } database;
 
-bool database_exists(const char *folder, const database_format *format);
+bool database_exists(const char *folder, const char *file_name);
 
-// Creates the file in `folder` if need be; for NULL, the database is in memory. `base` is all zero,
-// and is to be closed whether or not this succeeds.
-bool database_open(database *base, const char *folder, const database_format *format,
+// Creates the file in `folder` if need be; for NULL, the database is in memory. `database` is all
+// zero, and is to be closed whether or not this succeeds.
+bool database_open(database *database, const char *folder, const database_format *format,
                    failure *error);
-void database_close(database *base);
+void database_close(database *database);
 
 // Renames a damaged file, with its log, and goes on in a new one. Returns the path that the old one
 // now has, for the caller to free; or NULL.
-char *database_replace(database *base, failure *error);
+char *database_replace(database *database, failure *error);
 
 // Explains the call that has just failed, and returns false. `doing` is a verb, such as "read".
-bool database_fail(database *base, const char *doing, failure *error);
+bool database_fail(database *database, const char *doing, failure *error);
 
-bool database_execute(database *base, const char *sql, const char *doing, failure *error);
+bool database_execute(database *database, const char *sql, const char *doing, failure *error);
 
 // NULL if it fails.
-sqlite3_stmt *database_prepare(database *base, const char *sql, failure *error);
+sqlite3_stmt *database_prepare(database *database, const char *sql, failure *error);
 
-bool database_ask_number(database *base, const char *sql, int64_t *out, failure *error);
+bool database_ask_number(database *database, const char *sql, int64_t *out, failure *error);
 
 // No statement may be left from before it. database_commit follows, whether or not this succeeds.
-bool database_begin(database *base, failure *error);
+bool database_begin(database *database, failure *error);
 
 // Commits a transaction whose statements were all `written`, and otherwise undoes it.
-bool database_commit(database *base, bool written, failure *error);
+bool database_commit(database *database, bool written, failure *error);

@@ -49,8 +49,8 @@ static const char *const DROPS_IN_ROOM[] = {OF_FLOODS("room = ?1"),
 static const char *const DROPS_IN_ALL[] = {OF_FLOODS("true"), DROP("events ORDER BY arrival")};
 
 struct event_store {
-    database base;
-    event_store_retention kept;
+    database database;
+    event_retention retention;
 };
 
 // Copies the rows that can still be read, and returns how many. Where one cannot, it looks for the
@@ -87,21 +87,21 @@ static int64_t salvage(event_store *store, const char *damaged_path) {
                          " AND typeof(number) = 'integer' AND date > 0 AND kind GLOB '[a-z]*'"
                          " AND length(kind) = length(CAST(kind AS BLOB)) ORDER BY arrival",
                          &error);
-    sqlite3_stmt *put = database_begin(&store->base, &error)
-                            ? database_prepare(&store->base, INSERT("?"), &error)
+    sqlite3_stmt *put = database_begin(&store->database, &error)
+                            ? database_prepare(&store->database, INSERT("?"), &error)
                             : NULL;
     int64_t copied = get && put ? copy_readable(get, put) : 0;
     sqlite3_finalize(get);
     sqlite3_finalize(put);
     database_close(&old);
-    return database_commit(&store->base, true, &error) ? copied : 0;
+    return database_commit(&store->database, true, &error) ? copied : 0;
 }
 
 // A log that has proved damaged is no reason to keep rooms down, or to log no more. `error` has the
 // cause. Returns false if the failure was of another kind, or stands.
-static bool mend(event_store *store, failure *error) {
+static bool recover(event_store *store, failure *error) {
     failure cause = *error;
-    char *aside = store->base.damaged ? database_replace(&store->base, error) : NULL;
+    char *aside = store->database.damaged ? database_replace(&store->database, error) : NULL;
     if (!aside)
         return false;
     int64_t copied = salvage(store, aside);
@@ -111,30 +111,26 @@ static bool mend(event_store *store, failure *error) {
     return true;
 }
 
-bool event_store_exists(const char *folder) {
-    return database_exists(folder, &FORMAT);
-}
-
-event_store *event_store_open(const char *folder, event_store_retention kept, bool *unreadable,
+event_store *event_store_open(const char *folder, event_retention retention, bool *unreadable,
                               failure *error) {
     event_store *store = memory_zeroed(1, sizeof *store);
-    store->kept = kept;
-    if (database_open(&store->base, folder, &FORMAT, error) || mend(store, error))
+    store->retention = retention;
+    if (database_open(&store->database, folder, &FORMAT, error) || recover(store, error))
         return store;
-    *unreadable = store->base.unreadable;
+    *unreadable = store->database.unreadable;
     event_store_close(store);
     return NULL;
 }
 
 void event_store_close(event_store *store) {
     if (store)
-        database_close(&store->base);
+        database_close(&store->database);
     free(store);
 }
 
 static bool run(event_store *store, sqlite3_stmt *statement, failure *error) {
     bool done =
-        sqlite3_step(statement) == SQLITE_DONE || database_fail(&store->base, "write", error);
+        sqlite3_step(statement) == SQLITE_DONE || database_fail(&store->database, "write", error);
     sqlite3_reset(statement);
     return done;
 }
@@ -142,37 +138,37 @@ static bool run(event_store *store, sqlite3_stmt *statement, failure *error) {
 // The one number that a query gives for a room.
 static bool ask_about(event_store *store, const char *sql, const char *room, int64_t *out,
                       failure *error) {
-    sqlite3_stmt *ask = database_prepare(&store->base, sql, error);
+    sqlite3_stmt *ask = database_prepare(&store->database, sql, error);
     if (!ask)
         return false;
     sqlite3_bind_text(ask, 1, room, -1, SQLITE_STATIC);
-    bool found = sqlite3_step(ask) == SQLITE_ROW || database_fail(&store->base, "read", error);
+    bool found = sqlite3_step(ask) == SQLITE_ROW || database_fail(&store->database, "read", error);
     *out = found ? sqlite3_column_int64(ask, 0) : 0;
     sqlite3_finalize(ask);
     return found;
 }
 
-static void bind_entry(sqlite3_stmt *put, const logged_event *entry) {
-    sqlite3_bind_text(put, 1, entry->room, -1, SQLITE_STATIC); // In place of the number.
+static void bind_event(sqlite3_stmt *put, const logged_event *event) {
+    sqlite3_bind_text(put, 1, event->room, -1, SQLITE_STATIC); // In place of the number.
     for (int field = FIELD_NUMBER + 1; field < FIELD_COUNT; field++) {
-        if (!logged_event_has(entry, (event_field)field))
+        if (!logged_event_has(event, (event_field)field))
             sqlite3_bind_null(put, field + 1);
         else if (event_fields[field].type == HOLDS_TEXT)
-            sqlite3_bind_text(put, field + 1, entry->texts[field], -1, SQLITE_STATIC);
+            sqlite3_bind_text(put, field + 1, event->texts[field], -1, SQLITE_STATIC);
         else
-            sqlite3_bind_int64(put, field + 1, entry->numbers[field]);
+            sqlite3_bind_int64(put, field + 1, event->numbers[field]);
     }
 }
 
-static bool insert(event_store *store, const logged_event *entries, size_t count, failure *error) {
-    sqlite3_stmt *put = database_prepare(&store->base, INSERT(NEWEST " + 1"), error);
+static bool insert(event_store *store, const logged_event *events, size_t count, failure *error) {
+    sqlite3_stmt *put = database_prepare(&store->database, INSERT(NEWEST " + 1"), error);
     sqlite3_stmt *mark = database_prepare(
-        &store->base, "REPLACE INTO floods VALUES (last_insert_rowid(), ?1)", error);
+        &store->database, "REPLACE INTO floods VALUES (last_insert_rowid(), ?1)", error);
     bool written = put && mark;
-    for (const logged_event *entry = entries; written && entry < entries + count; entry++) {
-        bind_entry(put, entry);
-        sqlite3_bind_text(mark, 1, entry->room, -1, SQLITE_STATIC);
-        written = run(store, put, error) && (!entry->in_flood || run(store, mark, error));
+    for (const logged_event *event = events; written && event < events + count; event++) {
+        bind_event(put, event);
+        sqlite3_bind_text(mark, 1, event->room, -1, SQLITE_STATIC);
+        written = run(store, put, error) && (!event->in_flood || run(store, mark, error));
     }
     sqlite3_finalize(put);
     sqlite3_finalize(mark);
@@ -183,44 +179,44 @@ static bool insert(event_store *store, const logged_event *entries, size_t count
 static bool trim(event_store *store, const char *room, int64_t *dropped, failure *error) {
     int64_t size = 0;
     bool done = ask_about(store, "SELECT max(size) FROM sizes WHERE room = ?1", room, &size, error);
-    int64_t excess = size - (*room ? store->kept.of_room : store->kept.in_all);
+    int64_t excess = size - (*room ? store->retention.of_room : store->retention.in_all);
     for (int turn = 0; done && turn < 2 && *dropped < excess; turn++) {
         sqlite3_stmt *drop =
-            database_prepare(&store->base, (*room ? DROPS_IN_ROOM : DROPS_IN_ALL)[turn], error);
+            database_prepare(&store->database, (*room ? DROPS_IN_ROOM : DROPS_IN_ALL)[turn], error);
         if (!drop)
             return false;
         sqlite3_bind_text(drop, 1, room, -1, SQLITE_STATIC);
         sqlite3_bind_int64(drop, 2, excess - *dropped);
-        sqlite3_bind_int64(drop, 3, store->kept.of_floods);
+        sqlite3_bind_int64(drop, 3, store->retention.of_floods);
         done = run(store, drop, error);
-        *dropped += sqlite3_changes(store->base.file);
+        *dropped += sqlite3_changes(store->database.file);
         sqlite3_finalize(drop);
     }
     return done;
 }
 
-bool event_store_write(event_store *store, const logged_event *entries, size_t count,
+bool event_store_write(event_store *store, const logged_event *events, size_t count,
                        drop_count *drops, failure *error) {
-    // For each entry's room, and last for all rooms.
+    // For each event's room, and last for all rooms.
     int64_t *dropped = memory_zeroed(count + 1, sizeof *dropped);
-    bool written = database_begin(&store->base, error) && insert(store, entries, count, error);
+    bool written = database_begin(&store->database, error) && insert(store, events, count, error);
     for (size_t i = 0; written && i < count; i++)
-        if (i == 0 || strcmp(entries[i].room, entries[i - 1].room) != 0)
-            written = trim(store, entries[i].room, &dropped[i], error);
-    written =
-        database_commit(&store->base, written && trim(store, "", &dropped[count], error), error);
+        if (i == 0 || strcmp(events[i].room, events[i - 1].room) != 0)
+            written = trim(store, events[i].room, &dropped[i], error);
+    written = database_commit(&store->database, written && trim(store, "", &dropped[count], error),
+                              error);
     for (size_t i = 0; written && i <= count; i++)
-        drops_add(drops, i < count ? entries[i].room : "", dropped[i]);
+        drops_add(drops, i < count ? events[i].room : "", dropped[i]);
     free(dropped);
     if (!written)
-        mend(store, error); // For the next try.
+        recover(store, error); // For the next try.
     return written;
 }
 
 static sqlite3_stmt *prepare_search(event_store *store, const char *room, const event_query *query,
                                     failure *error) {
     sqlite3_stmt *search = database_prepare(
-        &store->base,
+        &store->database,
         "SELECT " COLUMNS " FROM events WHERE room = ?1 AND number > ?2 AND number <= ?3"
         " AND (?4 = '' OR instr(',' || ?4 || ',', ',' || kind || ','))"
         " AND (?5 = 0 OR user = ?5) AND (?6 = 0 OR object = ?6) AND date >= ?7 AND date < ?8"
@@ -245,46 +241,42 @@ static sqlite3_stmt *prepare_search(event_store *store, const char *room, const 
 }
 
 static logged_event read_row(sqlite3_stmt *search, const char *room) {
-    logged_event entry = {.room = room};
+    logged_event event = {.room = room};
     for (int field = 0; field < FIELD_COUNT; field++) {
         if (event_fields[field].type == HOLDS_TEXT)
-            entry.texts[field] = (const char *)sqlite3_column_text(search, field);
+            event.texts[field] = (const char *)sqlite3_column_text(search, field);
         else
-            entry.numbers[field] = sqlite3_column_int64(search, field);
+            event.numbers[field] = sqlite3_column_int64(search, field);
     }
-    return entry;
+    return event;
 }
 
-static bool search_log(event_store *store, const char *room, const event_query *query,
-                       event_reader each, event_page *page, failure *error) {
+static bool run_search(event_store *store, const event_search *search, failure *error) {
+    event_page *page = search->page;
     *page = (event_page){0};
-    sqlite3_stmt *search = ask_about(store, "SELECT " NEWEST, room, &page->newest, error)
-                               ? prepare_search(store, room, query, error)
-                               : NULL;
-    if (!search)
+    sqlite3_stmt *rows = ask_about(store, "SELECT " NEWEST, search->room, &page->newest, error)
+                             ? prepare_search(store, search->room, search->query, error)
+                             : NULL;
+    if (!rows)
         return false;
     int status;
-    for (size_t count = 0; (status = sqlite3_step(search)) == SQLITE_ROW && count < query->limit;
-         count++) {
-        logged_event entry = read_row(search, room);
-        page->next = entry.numbers[FIELD_NUMBER];
-        each.take(&entry, each.context);
+    for (size_t left = search->query->limit; (status = sqlite3_step(rows)) == SQLITE_ROW && left;
+         left--) {
+        logged_event event = read_row(rows, search->room);
+        page->next = event.numbers[FIELD_NUMBER];
+        search->each.take(&event, search->each.context);
     }
     page->more = status == SQLITE_ROW;
     page->next = page->more ? page->next : page->newest;
-    bool read = page->more || status == SQLITE_DONE || database_fail(&store->base, "read", error);
-    sqlite3_finalize(search);
+    bool read =
+        page->more || status == SQLITE_DONE || database_fail(&store->database, "read", error);
+    sqlite3_finalize(rows);
     return read;
 }
 
-static bool read_events(void *log, const char *room, const event_query *query, event_reader each,
-                        event_page *page, failure *error) {
-    bool read = search_log(log, room, query, each, page, error);
+bool event_store_read(event_store *store, const event_search *search, failure *error) {
+    bool read = run_search(store, search, error);
     if (!read)
-        mend(log, error); // For the next request.
+        recover(store, error); // For the next request.
     return read;
-}
-
-event_source event_store_source(event_store *store) {
-    return (event_source){read_events, store};
 }

@@ -3,277 +3,312 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/room/saved_room.h"
+#include "base/list.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
-#include "server/runtime/thread.h"
+#include "server/storage/local_storage.h"
+#include "server/storage/sqlite/database.h"
+#include "server/storage/sqlite/room_store.h"
 
 // Between transactions, so that many rooms share one.
 #define WRITE_SECONDS 0.1
 #define RETRY_SECONDS 1.0
 
 typedef struct {
+    lease lease;
     char room[PROTO_MAX_ROOM_NAME + 1];
-    size_t room_thread;
-    api_request *job; // If set, it is in place of those.
-    mailbox *next;
-} load_request;
+} sqlite_lease;
 
-struct sqlite_store {
-    pthread_mutex_t lock; // Never held while the store is used.
-    pthread_cond_t changed;
-    byte_buffer arrived;  // Of store_row.
-    byte_buffer requests; // Of load_request.
-    bool stopping;
+typedef struct {
+    local_storage local;
+    worker *worker;
 
-    // The thread's own.
-    pthread_t thread;
-    store *rooms;
-    const catalog *scenes;
-    metrics *counts;
-    batcher to_rooms;
-    byte_buffer unwritten; // Of store_row.
+    pthread_mutex_t lock; // For `arrived`, and never held while the room store is used.
+    list arrived;         // Of room_row.
+
+    // The worker's own.
+    room_store *room_store;
+    list unwritten; // Of room_row.
     double next_write;
     bool failing;
     failure cause;
-};
+} sqlite_storage;
 
-static store_row *row_at(const byte_buffer *rows, size_t index) {
-    return (store_row *)rows->bytes + index;
+// ---- Rows that wait to be written
+
+static room_row *row_at(const list *rows, size_t index) {
+    return (room_row *)rows->items + index;
 }
 
-static size_t row_count(const byte_buffer *rows) {
-    return rows->size / sizeof(store_row);
-}
-
-static store_row *find_row(const byte_buffer *rows, const char *room) {
-    for (size_t i = 0; i < row_count(rows); i++)
+static room_row *find_row(const list *rows, const char *room) {
+    for (size_t i = 0; i < rows->count; i++)
         if (strcmp(row_at(rows, i)->room, room) == 0)
             return row_at(rows, i);
     return NULL;
 }
 
-// Takes over the record.
-static void put_row(byte_buffer *rows, const store_row *row) {
-    store_row *place = find_row(rows, row->room);
-    bool deletes = row->deletes || (place && place->deletes);
-    if (place)
-        buffer_free(&place->record);
-    else
-        place = memory_extend(rows, sizeof *place);
-    *place = *row;
-    place->deletes = deletes;
+// Takes over the row's saved room.
+static void put_row(list *rows, room_row row) {
+    room_row *old = find_row(rows, row.room);
+    old = old ? old : list_add(rows, 1);
+    memory_require(old);
+    buffer_free(&old->saved);
+    row.deletes |= old->deletes;
+    *old = row;
 }
 
-static void clear_rows(byte_buffer *rows) {
-    for (size_t i = 0; i < row_count(rows); i++)
-        buffer_free(&row_at(rows, i)->record);
-    buffer_clear(rows);
+static void free_rows(list *rows) {
+    for (size_t i = 0; i < rows->count; i++)
+        buffer_free(&row_at(rows, i)->saved);
+    list_free(rows);
 }
 
-static void copy_record(byte_buffer *to, const byte_buffer *record) {
-    if (record->size)
-        memcpy(memory_extend(to, record->size), record->bytes, record->size);
+// A save is no job of its own, or a disk that stalls would leave every save of a room in memory.
+static void submit_row(storage *storage, const lease *lease, room_row row) {
+    sqlite_storage *sqlite = (sqlite_storage *)storage;
+    memcpy(row.room, ((const sqlite_lease *)lease)->room, sizeof row.room);
+    pthread_mutex_lock(&sqlite->lock);
+    bool first = !sqlite->arrived.count;
+    put_row(&sqlite->arrived, row);
+    pthread_mutex_unlock(&sqlite->lock);
+    if (first)
+        worker_post(sqlite->worker, NULL, NULL, 0);
 }
 
-void sqlite_store_save(sqlite_store *store, const store_row *row) {
-    store_row copy = *row;
-    copy.record = (byte_buffer){0};
-    copy_record(&copy.record, &row->record);
-    pthread_mutex_lock(&store->lock);
-    if (store->arrived.size == 0)
-        pthread_cond_signal(&store->changed);
-    put_row(&store->arrived, &copy);
-    pthread_mutex_unlock(&store->lock);
+static void write_rows(sqlite_storage *sqlite) {
+    double began = clock_now();
+    metrics *metrics = sqlite->local.options.metrics;
+    size_t count = sqlite->unwritten.count;
+    bool written = room_store_write(sqlite->room_store, sqlite->unwritten.items, count,
+                                    clock_date(), &sqlite->cause);
+    if (written) {
+        metrics->rooms_written += count;
+        free_rows(&sqlite->unwritten);
+    } else {
+        metrics->store_failures++;
+    }
+    if (!written && !sqlite->failing)
+        LOG(LOG_ERROR, "store_failing", log_text("message", sqlite->cause.message));
+    else if (written && sqlite->failing)
+        LOG(LOG_INFO, "store_recovered", log_number("rooms", (double)count));
+    sqlite->failing = !written;
+    sqlite->next_write = began + (written ? WRITE_SECONDS : RETRY_SECONDS);
 }
 
-static void ask(sqlite_store *store, const load_request *request) {
-    pthread_mutex_lock(&store->lock);
-    memcpy(memory_extend(&store->requests, sizeof *request), request, sizeof *request);
-    pthread_cond_signal(&store->changed);
-    pthread_mutex_unlock(&store->lock);
+// Takes in the rows that have arrived, and writes if that is `due` or a room has been deleted. Each
+// job begins with this.
+static void catch_up(sqlite_storage *sqlite, bool due) {
+    pthread_mutex_lock(&sqlite->lock);
+    list arrived = sqlite->arrived;
+    sqlite->arrived = LIST_OF(room_row);
+    pthread_mutex_unlock(&sqlite->lock);
+    for (size_t i = 0; i < arrived.count; i++) {
+        due |= row_at(&arrived, i)->deletes;
+        put_row(&sqlite->unwritten, *row_at(&arrived, i));
+    }
+    list_free(&arrived);
+    if (due && sqlite->unwritten.count)
+        write_rows(sqlite);
+    sqlite->local.options.metrics->rooms_unwritten = sqlite->unwritten.count;
 }
 
-void sqlite_store_load(sqlite_store *store, const char *room, size_t room_thread) {
-    load_request request = {.room_thread = room_thread};
-    snprintf(request.room, sizeof request.room, "%s", room);
-    ask(store, &request);
+static double write_when_due(void *context, bool stopping) {
+    sqlite_storage *sqlite = context;
+    double now = clock_now();
+    if (stopping || now >= sqlite->next_write)
+        catch_up(sqlite, true);
+    return !stopping && now < sqlite->next_write ? sqlite->next_write : INFINITY;
 }
 
-void sqlite_store_consult(sqlite_store *store, api_request *request, mailbox *next) {
-    ask(store, &(load_request){.job = request, .next = next});
-}
+// ---- Reading
 
-static error_code note_unreadable(sqlite_store *store, const char *room, const failure *error) {
-    store->counts->store_failures++;
-    LOG(LOG_ERROR, "room_unreadable", log_text("room", room), log_text("message", error->message));
+static error_code report_unreadable(sqlite_storage *sqlite, const char *room,
+                                    const failure *cause) {
+    sqlite->local.options.metrics->store_failures++;
+    LOG(LOG_ERROR, "room_unreadable", log_text("room", room), log_text("message", cause->message));
     return ERROR_STORAGE;
 }
 
-// With no record and no error, the room is a new one.
-static error_code look_up(sqlite_store *store, const char *room, byte_buffer *record) {
-    const store_row *waiting = find_row(&store->unwritten, room);
-    if (waiting) {
-        copy_record(record, &waiting->record);
+// With no saved room and no refusal, the room is a new one.
+static error_code load(sqlite_storage *sqlite, const char *room, byte_buffer *saved) {
+    const room_row *row = find_row(&sqlite->unwritten, room);
+    if (row) {
+        copy_saved_room(saved, row->saved);
         return ERROR_NONE;
     }
-    if (store->failing && row_count(&store->unwritten) >= LIMIT_UNWRITTEN_ROOMS)
+    if (sqlite->failing && sqlite->unwritten.count >= LIMIT_UNWRITTEN_ROOMS)
         return ERROR_TOO_MANY_ROOMS;
-    failure error;
+    failure cause;
     bool fits = true;
-    if (store_read(store->rooms, room, store->scenes, record, &error) &&
-        (record->size || store_make_space(store->rooms, LIMIT_STORED_ROOMS, &fits, &error)))
+    room_store *store = sqlite->room_store;
+    if (room_store_read(store, room, sqlite->local.options.scenes, saved, &cause) &&
+        (saved->size || room_store_make_space(store, LIMIT_STORED_ROOMS, &fits, &cause)))
         return fits ? ERROR_NONE : ERROR_TOO_MANY_ROOMS;
-    return note_unreadable(store, room, &error);
+    return report_unreadable(sqlite, room, &cause);
 }
 
-static bool list_rooms(sqlite_store *store, room_list *page, failure *error) {
-    for (size_t i = 0; i < row_count(&store->unwritten); i++) {
-        const store_row *row = row_at(&store->unwritten, i);
-        if (row->record.size)
-            room_list_offer(page, row->room,
-                            (listed_room){.scene = row->scene,
-                                          .recording = saved_room_recording(&row->record)});
+typedef struct {
+    sqlite_storage *sqlite;
+    open_listener listener;
+    opened_room opened;
+} open_job;
+
+static void run_open(void *argument) {
+    open_job *job = argument;
+    opened_room *opened = &job->opened;
+    catch_up(job->sqlite, false);
+    opened->refusal = load(job->sqlite, opened->room, &opened->saved);
+    if (opened->refusal != ERROR_TOO_MANY_ROOMS) {
+        sqlite_lease *lease = memory_zeroed(1, sizeof *lease);
+        lease->lease.until = INFINITY;
+        memcpy(lease->room, opened->room, sizeof lease->room);
+        opened->lease = &lease->lease;
     }
-    return store_list(store->rooms, store->scenes, page, error);
+    job->listener.opened(opened, job->listener.context);
 }
 
-// Unlike a load, it makes no space for a room that is not there.
-static bool find_room(sqlite_store *store, api_request *request, failure *error) {
-    const store_row *waiting = find_row(&store->unwritten, request->room);
-    byte_buffer record = {0};
-    bool read = waiting || store_read(store->rooms, request->room, store->scenes, &record, error);
-    const byte_buffer *found = waiting ? &waiting->record : &record;
-    if (found->size)
-        api_request_find_record(request, found);
-    buffer_free(&record);
-    return read;
+typedef struct {
+    sqlite_storage *sqlite;
+    const char *room;
+    byte_buffer *saved;      // For finding the room.
+    const room_query *query; // For listing, which also has the next two.
+    size_t listed;
+    char last[PROTO_MAX_ROOM_NAME + 1];
+    bool read;
+    failure cause;
+} read_job;
+
+// Unlike an opening, it makes no space for a room that is not there.
+static void run_find(void *argument) {
+    read_job *job = argument;
+    sqlite_storage *sqlite = job->sqlite;
+    catch_up(sqlite, false);
+    const room_row *row = find_row(&sqlite->unwritten, job->room);
+    if (row)
+        copy_saved_room(job->saved, row->saved);
+    job->read = row || room_store_read(sqlite->room_store, job->room, sqlite->local.options.scenes,
+                                       job->saved, &job->cause);
 }
 
-static void consult(sqlite_store *store, api_request *request, mailbox *next) {
-    failure error;
-    if (!(request->kind == API_REQUEST_ROOMS ? list_rooms(store, &request->page, &error)
-                                             : find_room(store, request, &error)))
-        fault_set(&request->fault, note_unreadable(store, request->room, &error),
-                  "the store cannot be read; the server's log says why");
-    api_request_post(next, request);
+// Returns whether the row was visited.
+static bool list_row(const read_job *job, const room_row *row) {
+    const served_scene *served = catalog_find(job->sqlite->local.options.scenes, row->scene);
+    if (!served || !*row->scene || !room_query_matches(job->query, row->room))
+        return false;
+    job->query->visit(&(stored_room){.name = row->room,
+                                     .scene = served->scene->description.name,
+                                     .saved = row->saved},
+                      job->query->context);
+    return true;
 }
 
-static void answer(sqlite_store *store, const load_request *request) {
-    if (request->job) {
-        consult(store, request->job, request->next);
+static bool list_written_row(const room_row *row, void *context) {
+    read_job *job = context;
+    const room_row *newer = find_row(&job->sqlite->unwritten, row->room);
+    if (!(newer && newer->deletes) && strcmp(row->room, job->last) != 0 && list_row(job, row)) {
+        memcpy(job->last, row->room, sizeof job->last);
+        job->listed++;
+    }
+    const char *only = job->query->only;
+    return job->listed < job->query->limit && (!*only || strcmp(row->room, only) == 0);
+}
+
+static void run_list(void *argument) {
+    read_job *job = argument;
+    sqlite_storage *sqlite = job->sqlite;
+    catch_up(sqlite, false);
+    for (size_t i = 0; i < sqlite->unwritten.count; i++)
+        if (row_at(&sqlite->unwritten, i)->saved.size)
+            list_row(job, row_at(&sqlite->unwritten, i));
+    const char *from = *job->query->only ? job->query->only : job->query->after;
+    job->read = room_store_list(sqlite->room_store, from, list_written_row, job, &job->cause);
+}
+
+static bool call_read(storage *storage, worker_job *run, read_job *job, plain_fault *fault) {
+    job->sqlite = (sqlite_storage *)storage;
+    worker_call(job->sqlite->worker, run, job);
+    return job->read || fault_set(fault, report_unreadable(job->sqlite, job->room, &job->cause),
+                                  "the store cannot be read; the server's log says why");
+}
+
+// ---- The interface
+
+static void open_room(storage *storage, const char *room, open_listener listener) {
+    open_job job = {.sqlite = (sqlite_storage *)storage, .listener = listener};
+    snprintf(job.opened.room, sizeof job.opened.room, "%s", room);
+    worker_post(job.sqlite->worker, run_open, &job, sizeof job);
+}
+
+static void save_room(storage *storage, lease *lease, const room_update *update) {
+    if (!update->changed)
         return;
-    }
-    byte_buffer record = {0};
-    error_code refusal = look_up(store, request->room, &record);
-    loaded_mail *loaded = batcher_add(&store->to_rooms, request->room_thread, MAIL_LOADED, NULL,
-                                      sizeof *loaded + record.size);
-    *loaded = (loaded_mail){.refusal = refusal, .size = record.size};
-    memcpy(loaded->room, request->room, sizeof loaded->room);
-    if (record.size)
-        memcpy(loaded->record, record.bytes, record.size);
-    buffer_free(&record);
+    room_row row = {.scene = update->scene, .touched = update->touched};
+    copy_saved_room(&row.saved, update->saved);
+    submit_row(storage, lease, row);
 }
 
-static void write_rows(sqlite_store *store) {
-    size_t count = row_count(&store->unwritten);
-    double began = clock_now();
-    bool written =
-        store_write(store->rooms, row_at(&store->unwritten, 0), count, clock_date(), &store->cause);
-    if (written) {
-        store->counts->rooms_written += count;
-        clear_rows(&store->unwritten);
-    } else {
-        store->counts->store_failures++;
-    }
-    if (!written && !store->failing)
-        LOG(LOG_ERROR, "store_failing", log_text("message", store->cause.message));
-    else if (written && store->failing)
-        LOG(LOG_INFO, "store_recovered", log_number("rooms", (double)count));
-    store->failing = !written;
-    store->next_write = began + (written ? WRITE_SECONDS : RETRY_SECONDS);
+static void delete_room(storage *storage, lease *lease) {
+    submit_row(storage, lease, (room_row){.deletes = true});
 }
 
-// Waits for work, and swaps the requests for `requests`, which is empty. Returns false at the stop.
-static bool collect(sqlite_store *store, byte_buffer *requests) {
-    struct timespec until = clock_timespec(store->next_write);
-    pthread_mutex_lock(&store->lock);
-    for (int due = 0; !due && !store->stopping && store->requests.size == 0;)
-        due = store->arrived.size || store->unwritten.size
-                  ? pthread_cond_timedwait(&store->changed, &store->lock, &until)
-                  : pthread_cond_wait(&store->changed, &store->lock);
-    byte_buffer arrived = store->arrived;
-    store->arrived = (byte_buffer){0};
-    byte_buffer waiting = store->requests;
-    store->requests = *requests;
-    bool stopping = store->stopping;
-    pthread_mutex_unlock(&store->lock);
-
-    *requests = waiting;
-    for (size_t i = 0; i < row_count(&arrived); i++) {
-        store->next_write = row_at(&arrived, i)->deletes ? 0 : store->next_write;
-        put_row(&store->unwritten, row_at(&arrived, i));
-    }
-    buffer_free(&arrived);
-    return !stopping;
+static void close_room(storage *storage, lease *lease) {
+    (void)storage;
+    free(lease);
 }
 
-static void *run(void *argument) {
-    sqlite_store *store = argument;
-    pthread_setname_np(pthread_self(), "holdfast-store");
-    byte_buffer requests = {0};
-    for (bool running = true; running; buffer_clear(&requests)) {
-        running = collect(store, &requests);
-        // A room that has been deleted is not to be listed.
-        if (store->unwritten.size && store->next_write == 0)
-            write_rows(store);
-        for (size_t at = 0; at < requests.size; at += sizeof(load_request))
-            answer(store, (const load_request *)(requests.bytes + at));
-        batcher_flush(&store->to_rooms);
-        if (store->unwritten.size && (!running || clock_now() >= store->next_write))
-            write_rows(store);
-        store->counts->rooms_unwritten = row_count(&store->unwritten);
-    }
-    buffer_free(&requests);
+static bool find_room(storage *storage, const char *room, byte_buffer *saved, bool *awake,
+                      plain_fault *fault) {
+    *awake = false;
+    return call_read(storage, run_find, &(read_job){.room = room, .saved = saved}, fault);
+}
+
+static bool list_rooms(storage *storage, const room_query *query, plain_fault *fault) {
+    return call_read(storage, run_list, &(read_job){.query = query}, fault);
+}
+
+static bool close_storage(storage *storage, failure *error) {
+    sqlite_storage *sqlite = (sqlite_storage *)storage;
+    bool logged = local_storage_close(&sqlite->local, error);
+    worker_stop(sqlite->worker);
+    room_store_close(sqlite->room_store);
+    bool saved = report_lost_rooms(sqlite->unwritten.count, &sqlite->cause, error);
+    free_rows(&sqlite->unwritten);
+    free(sqlite);
+    return logged && saved;
+}
+
+bool sqlite_storage_exists(const char *folder) {
+    return database_exists(folder, SQLITE_ROOMS_FILE);
+}
+
+storage *sqlite_storage_open(storage_options options, const char *folder, bool *unreadable,
+                             failure *error) {
+    sqlite_storage *sqlite = memory_zeroed(1, sizeof *sqlite);
+    sqlite->local.storage = (storage){.durable = true,
+                                      .open_room = open_room,
+                                      .save_room = save_room,
+                                      .delete_room = delete_room,
+                                      .close_room = close_room,
+                                      .find_room = find_room,
+                                      .list_rooms = list_rooms,
+                                      .close = close_storage};
+    sqlite->arrived = sqlite->unwritten = LIST_OF(room_row);
+    pthread_mutex_init(&sqlite->lock, NULL);
+    *unreadable = false;
+    bool is_new = !sqlite_storage_exists(folder);
+    sqlite->room_store = room_store_open(folder, unreadable, error);
+    if (sqlite->room_store && is_new && database_exists(folder, EVENT_STORE_FILE))
+        LOG(LOG_WARNING, "store_missing",
+            log_text("message", "the folder has " EVENT_STORE_FILE " but had no " SQLITE_ROOMS_FILE
+                                ", so every room starts afresh"));
+    if (sqlite->room_store &&
+        local_storage_open(&sqlite->local, options, folder, unreadable, error))
+        sqlite->worker = worker_start(
+            (worker_options){.name = "holdfast-store", .timer = write_when_due, .context = sqlite},
+            error);
+    if (sqlite->worker)
+        return &sqlite->local.storage;
+    close_storage(&sqlite->local.storage, error);
     return NULL;
-}
-
-static void free_archive(sqlite_store *store) {
-    clear_rows(&store->unwritten);
-    buffer_free(&store->unwritten);
-    buffer_free(&store->requests);
-    batcher_free(&store->to_rooms);
-    pthread_cond_destroy(&store->changed);
-    pthread_mutex_destroy(&store->lock);
-    free(store);
-}
-
-sqlite_store *sqlite_store_start(store *rooms, const catalog *scenes, metrics *metrics,
-                                 mailbox *room_boxes, size_t threads, failure *error) {
-    sqlite_store *keeper = memory_zeroed(1, sizeof *keeper);
-    *keeper = (sqlite_store){.rooms = rooms,
-                             .scenes = scenes,
-                             .counts = metrics,
-                             .to_rooms = batcher_create(room_boxes, threads)};
-    pthread_mutex_init(&keeper->lock, NULL);
-    clock_init_condition(&keeper->changed);
-    if (thread_start(&keeper->thread, run, keeper, "the store's thread", error))
-        return keeper;
-    free_archive(keeper);
-    return NULL;
-}
-
-bool sqlite_store_stop(sqlite_store *store, failure *error) {
-    pthread_mutex_lock(&store->lock);
-    store->stopping = true;
-    pthread_cond_signal(&store->changed);
-    pthread_mutex_unlock(&store->lock);
-    pthread_join(store->thread, NULL);
-    size_t lost = row_count(&store->unwritten);
-    if (lost)
-        failure_set(error, "the latest changes to %zu room%s are lost: %s", lost,
-                    lost == 1 ? "" : "s", store->cause.message);
-    free_archive(store);
-    return lost == 0;
 }

@@ -38,34 +38,28 @@ static json_t *parse(byte_buffer *text) {
     return answer;
 }
 
+// The parts stay in the body, one after another.
+static bool keep_part(http_response *response) {
+    (void)response;
+    return true;
+}
+
 static json_t *read_index(file_reader *reader) {
-    byte_buffer text = {0};
-    recording_query query = {0};
-    for (bool first = true; paged_read_index(reader, served_scenes(), &query, first, &text);)
-        first = false;
-    return parse(&text);
+    http_response response = {.flush = keep_part};
+    replay_write_index(reader, served_scenes(), &response);
+    return parse(&response.body);
 }
 
 static void read_events(file_reader *reader) {
-    byte_buffer text = {0};
-    recording_query query = {0};
-    for (bool first = true, more = true; more; first = false) {
-        byte_buffer part = {0};
-        more = paged_read_events(reader, &query, first, &part);
-        buffer_append(&text, part.bytes, part.size);
-        buffer_free(&part);
-    }
-    json_decref(parse(&text));
+    http_response response = {.flush = keep_part};
+    replay_write_events(reader, 0, &response);
+    json_decref(parse(&response.body));
 }
 
 static void read_chunk(file_reader *reader, uint64_t offset) {
-    recording_query query = {.offset = offset};
-    for (bool first = true, more = true; more; first = false) {
-        byte_buffer part = {0};
-        more = paged_read_chunk(reader, &query, first, &part);
-        REQUIRE(!more || query.offset > offset);
-        buffer_free(&part);
-    }
+    http_response response = {.flush = keep_part};
+    REQUIRE(replay_write_chunk(reader, offset, &response) || !response.body.size);
+    buffer_free(&response.body);
 }
 
 static void read_all(file_reader *reader) {

@@ -8,14 +8,8 @@
 
 enum { STEPS = 3 };
 
-static void free_parts(room_state *parts) {
-    roster_free(&parts->users);
-    roster_free(&parts->absent);
-    world_free(parts->world);
-}
-
-static void describe(const room_state *parts) {
-    report seen = report_room(parts);
+static void describe(const room_contents *contents) {
+    report seen = report_room(contents);
     byte_buffer body = {0};
     describe_write(describe_room("a", &seen), &body);
     buffer_free(&body);
@@ -23,12 +17,12 @@ static void describe(const room_state *parts) {
 }
 
 // Those who were absent resume, and one more joins. All walk with a squeezed controller.
-static void run(room_state *parts) {
-    world *world = parts->world;
-    for (room_member *user; (user = parts->absent.first);) {
+static void run(room_contents *contents) {
+    world *world = contents->world;
+    for (room_member *user; (user = contents->absent.first);) {
         REQUIRE(world_rejoin(world, user->id, (join_options){0}, &user->stance));
-        roster_remove(&parts->absent, user);
-        roster_insert(&parts->users, user);
+        roster_remove(&contents->absent, user);
+        roster_insert(&contents->users, user);
     }
     uint32_t last = world_last_id(world);
     uint32_t newcomer = world_join(world, (join_options){0});
@@ -37,7 +31,7 @@ static void run(room_state *parts) {
     input.hands[HAND_RIGHT] = (hand_input){
         .source = HAND_CONTROLLER, .grip = {{0, 1.2F, -0.3F}, QUAT_IDENTITY}, .squeeze = 1};
     for (input.seq = 1; input.seq <= STEPS; input.seq++) {
-        for (const room_member *user = parts->users.first; user; user = user->next)
+        for (const room_member *user = contents->users.first; user; user = user->next)
             world_submit(world, user->id, &input);
         world_step(world, input.dt);
     }
@@ -52,33 +46,33 @@ static uint32_t count_objects(const world *world) {
     return count;
 }
 
-static void save_again(const room_state *parts) {
+static void save_again(const room_contents *contents) {
     byte_buffer record = {0};
-    saved_room_write(parts, (save_time){0}, (save_kind){.moves = true}, &record);
-    room_state again = {0};
+    saved_room_write(contents, (save_time){0}, (save_kind){.moves = true}, &record);
+    room_contents again = {0};
     failure error;
     if (!saved_room_read(&record, served_scenes(), (save_time){0}, &again, &error)) {
         fprintf(stderr, "a room that was just saved cannot be read: %s\n", error.message);
         abort();
     }
-    REQUIRE(count_objects(again.world) == count_objects(parts->world));
-    free_parts(&again);
+    REQUIRE(count_objects(again.world) == count_objects(contents->world));
+    room_contents_free(&again);
     buffer_free(&record);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const byte_buffer record = {.bytes = (uint8_t *)bytes, .size = size};
     saved_room_recording(&record);
-    room_state parts = {0};
+    room_contents contents = {0};
     failure error = {0};
-    if (saved_room_read(&record, served_scenes(), (save_time){0}, &parts, &error)) {
-        describe(&parts);
-        run(&parts);
-        save_again(&parts);
-        command_reset(parts.world, true);
+    if (saved_room_read(&record, served_scenes(), (save_time){0}, &contents, &error)) {
+        describe(&contents);
+        run(&contents);
+        save_again(&contents);
+        command_reset(contents.world, true);
     } else {
         REQUIRE(*error.message);
     }
-    free_parts(&parts);
+    room_contents_free(&contents);
     return 0;
 }

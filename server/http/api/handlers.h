@@ -1,0 +1,56 @@
+// The API's handlers, a file for each resource. route.c says which path leads to which.
+//
+// A handler runs on a worker, from top to bottom: it reads its arguments, waits for the room or the
+// storage, and writes the answer. While it waits, other handlers run.
+#pragma once
+
+#include "proto/plain/reader.h"
+#include "server/http/response.h"
+#include "server/recording/file_writer.h"
+#include "server/room/room_calls.h"
+
+// The segments of a path that vary.
+typedef struct {
+    char room[PROTO_MAX_ROOM_NAME + 1];
+    uint32_t id;
+    recording_id recording;
+    uint64_t offset;
+} api_path;
+
+// From the token. With no secret, both are empty.
+typedef struct {
+    char subject[PROTO_MAX_NAME + 1];
+    char only_room[PROTO_MAX_ROOM_NAME + 1]; // Empty for a token that is for any.
+} api_caller;
+
+// Its query and its body have no names but those that its route allows.
+typedef struct {
+    const room_threads *rooms;
+    file_writer *recordings; // NULL if the server has no --data.
+    api_path path;
+    api_caller caller;
+    byte_buffer query; // See arguments.h.
+    map_reader body;
+    plain_decoder *decoder; // Of the body. Once that has been read, it serves for anything else.
+} api_request;
+
+typedef void api_handler(const api_request *request, http_response *response);
+
+// scenes.c
+api_handler api_get_specification, api_list_scenes;
+
+// rooms.c
+api_handler api_list_rooms, api_get_room, api_create_room, api_delete_room, api_reset_room;
+
+// objects.c
+api_handler api_spawn_object, api_update_object, api_remove_object;
+
+// users.c
+api_handler api_move_user, api_remove_user;
+
+// events.c
+api_handler api_list_events, api_list_event_names, api_export_events;
+
+// recordings.c
+api_handler api_list_recordings, api_start_recording, api_stop_recording, api_delete_recording,
+    api_get_recording, api_get_recorded_events, api_get_recording_chunk, api_download_recording;

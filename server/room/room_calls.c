@@ -1,0 +1,246 @@
+#include "server/room/room_calls.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/room/commands.h"
+#include "server/room/room_manager.h"
+#include "server/runtime/log.h"
+#include "server/runtime/memory.h"
+
+static bool call_thread(mailbox *mailbox, room_call call) {
+    completion_init(&call.done);
+    mailbox_post(mailbox, MAIL_CALL, NULL, &(room_call *){&call}, sizeof(room_call *));
+    completion_wait(&call.done);
+    return !call.fault->code;
+}
+
+static bool call_room(const room_threads *threads, room_call call) {
+    return call_thread(&threads->mailboxes[mail_room_thread(call.room, threads->count)], call);
+}
+
+static bool refuse_unknown(const char *name, plain_fault *fault) {
+    return fault_set(fault, ERROR_UNKNOWN_ROOM, "there is no room named %s", name);
+}
+
+static command_source source_of(const char *subject) {
+    command_source source = {0};
+    snprintf(source.subject, sizeof source.subject, "%s", subject);
+    return source;
+}
+
+// ---- The list
+
+static void add_listed(const room_query *query, const char *name, listed_room room) {
+    if (strcmp(name, query->after) <= 0 || (*query->only && strcmp(name, query->only) != 0))
+        return;
+    list *rooms = query->context;
+    room.order = rooms->count;
+    snprintf(room.name, sizeof room.name, "%s", name);
+    *(listed_room *)memory_add(rooms) = room;
+}
+
+static void list_awake(room_table *table, room_entry *unused, const room_call *call, double now) {
+    (void)unused, (void)now;
+    for (size_t i = 0; i < table->awake; i++) {
+        const room *room = table->rooms[i].room;
+        add_listed(call->argument, room->name,
+                   (listed_room){.scene = room_scene(room),
+                                 .users = room->contents.users.count,
+                                 .awake = true,
+                                 .recording = room->contents.recording});
+    }
+}
+
+static void list_stored(const stored_room *room, void *query) {
+    add_listed(query, room->name,
+               (listed_room){.scene = room->scene,
+                             .users = room->users,
+                             .awake = room->awake,
+                             .recording = saved_room_recording(&room->saved)});
+}
+
+static int compare_listed(const void *a, const void *b) {
+    const listed_room *first = a, *second = b;
+    int by_name = strcmp(first->name, second->name);
+    return by_name ? by_name : (first->order > second->order) - (first->order < second->order);
+}
+
+// Of two with one name, the one that was found first counts.
+static void sort_listed(list *list) {
+    listed_room *rooms = list->items;
+    size_t count = list->count, kept = 0;
+    if (count)
+        qsort(rooms, count, sizeof *rooms, compare_listed);
+    for (size_t i = 0; i < count; i++)
+        if (!kept || strcmp(rooms[i].name, rooms[kept - 1].name) != 0)
+            rooms[kept++] = rooms[i];
+    list->count = kept;
+}
+
+// The storage is asked last, so that a room which falls asleep meanwhile is not missed.
+bool rooms_list(const room_threads *threads, const char *after, const char *only, size_t limit,
+                list *rooms, plain_fault *fault) {
+    room_query filter = {only, after, .context = rooms};
+    for (size_t i = 0; i < threads->count; i++)
+        call_thread(&threads->mailboxes[i],
+                    (room_call){"", .run = list_awake, .argument = &filter, .fault = fault});
+    room_query query = {only, after, limit, list_stored, &filter};
+    bool listed = threads->storage->list_rooms(threads->storage, &query, fault);
+    sort_listed(rooms);
+    return listed;
+}
+
+// ---- Reading one room
+
+typedef struct {
+    report *report; // NULL to flush the events instead.
+    bool awake;
+} read_call;
+
+static void read_awake(room_table *table, room_entry *entry, const room_call *call, double now) {
+    read_call *read = call->argument;
+    read->awake = entry && room_table_wake(table, entry, "", now, call->fault);
+    if (read->awake && read->report)
+        *read->report = report_room(&entry->room->contents);
+    else if (read->awake && table->context.storage->shared)
+        room_table_save(table, entry, now);
+}
+
+// A room that is asleep is restored on the caller's thread, which costs its own thread nothing.
+bool rooms_read(const room_threads *threads, const char *name, report *report, plain_fault *fault) {
+    read_call read = {report, false};
+    if (!call_room(threads,
+                   (room_call){name, .run = read_awake, .argument = &read, .fault = fault}))
+        return false;
+    if (read.awake)
+        return true;
+    byte_buffer saved = {0};
+    bool awake = false;
+    failure error;
+    if (threads->storage->find_room(threads->storage, name, &saved, &awake, fault) && !saved.size) {
+        refuse_unknown(name, fault);
+    } else if (!fault->code && report &&
+               !report_saved(&saved, threads->scenes, awake, report, &error)) {
+        LOG(LOG_ERROR, "room_unreadable", log_text("room", name),
+            log_text("message", error.message));
+        fault_set(fault, ERROR_STORAGE,
+                  "what is stored of the room cannot be read; the server's log says why");
+    }
+    buffer_free(&saved);
+    return !fault->code;
+}
+
+// ---- Changing one
+
+typedef struct {
+    const char *scene;
+    bool created;
+    report *report;
+} create_call;
+
+static bool may_create(const room_context *context, plain_fault *fault) {
+    if (context->draining)
+        return fault_set(fault, ERROR_SHUTDOWN, "the server is about to stop");
+    return !context->shed ||
+           fault_set(fault, ERROR_OVERLOADED, "the server has no processor time for another room");
+}
+
+static void create_room(room_table *table, room_entry *entry, const room_call *call, double now) {
+    create_call *create = call->argument;
+    create->created = !entry->opened.refusal && !room_entry_exists(entry);
+    if (create->created && !may_create(&table->context, call->fault))
+        return;
+    room *room = room_table_wake(table, entry, create->scene, now, call->fault);
+    if (!room)
+        return;
+    room->kept = true;
+    if (*create->scene && strcmp(create->scene, room_scene(room)) != 0)
+        fault_set(call->fault, ERROR_OTHER_SCENE, "the room is already there, on the scene %s",
+                  room_scene(room));
+    else
+        *create->report = report_room(&room->contents);
+}
+
+bool rooms_create(const room_threads *threads, const char *name, const char *scene, bool *created,
+                  report *report, plain_fault *fault) {
+    create_call create = {scene, false, report};
+    bool done = call_room(threads, (room_call){name, true, create_room, &create, .fault = fault});
+    *created = create.created;
+    return done;
+}
+
+static room *wake_existing(room_table *table, room_entry *entry, const room_call *call,
+                           double now) {
+    if (entry->opened.refusal || room_entry_exists(entry))
+        return room_table_wake(table, entry, "", now, call->fault);
+    refuse_unknown(call->room, call->fault);
+    return NULL;
+}
+
+// A room that is asleep is not read, so this works whatever has become of its bytes.
+static void delete_room(room_table *table, room_entry *entry, const room_call *call, double now) {
+    bool asleep = !entry->room && room_entry_exists(entry);
+    if (!asleep && !wake_existing(table, entry, call, now))
+        return;
+    if (!asleep)
+        commands_clear_room(entry->room, call->argument);
+    room_table_delete(table, entry, now);
+}
+
+bool rooms_delete(const room_threads *threads, const char *name, const char *subject,
+                  plain_fault *fault) {
+    command_source source = source_of(subject);
+    return call_room(threads, (room_call){name, true, delete_room, &source, .fault = fault}) &&
+           threads->storage->sync_room(threads->storage, name, fault);
+}
+
+typedef struct {
+    const proto_command *commands;
+    size_t count;
+    command_source source;
+    command_report *report;
+} command_call;
+
+static report report_command(const room_contents *contents, const proto_command *command,
+                             const command_outcome *outcome) {
+    switch (command->action) {
+    case ACTION_RESET:
+        return report_room(contents);
+    case ACTION_MOVE_USER:
+        return report_user(contents, command->user);
+    case ACTION_SPAWN:
+        return report_object(contents, outcome->spawned);
+    case ACTION_MOVE:
+    case ACTION_LOCK:
+        return report_object(contents, command->object);
+    default:
+        return (report){0};
+    }
+}
+
+static void run_commands(room_table *table, room_entry *entry, const room_call *call, double now) {
+    const command_call *given = call->argument;
+    room *room = wake_existing(table, entry, call, now);
+    if (!room)
+        return;
+    given->report->recording_before = room->contents.recording;
+    command_outcome outcome = {0};
+    for (size_t i = 0; i < given->count && !outcome.fault.code; i++) {
+        commands_add(room, &given->commands[i], &given->source, &outcome);
+        commands_run(room);
+    }
+    *call->fault = outcome.fault;
+    given->report->recording_after = room->contents.recording;
+    if (!outcome.fault.code)
+        given->report->about = report_command(&room->contents, given->commands, &outcome);
+}
+
+bool rooms_command(const room_threads *threads, const char *name, const char *subject,
+                   const proto_command *commands, size_t count, command_report *report,
+                   plain_fault *fault) {
+    command_call given = {commands, count, source_of(subject), report};
+    *report = (command_report){0};
+    return call_room(threads, (room_call){name, true, run_commands, &given, .fault = fault});
+}
