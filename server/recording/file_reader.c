@@ -9,7 +9,6 @@
 #include "server/recording/recording_dir.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
-#include "server/storage/event_log.h"
 
 // A block comes every second or so, and only the file can tell another server that.
 #define GROWING_SECONDS 5.0
@@ -115,8 +114,8 @@ static void add_beginning(file_reader *reader, json_t *summary) {
     json_t *notes = file_reader_read_header(reader, BLOCK_NOTES);
     json_int_t started = json_integer_value(json_object_get(notes, "started"));
     if (notes && started >= 0 && started <= LAST_DATE) {
-        char date[LOGGED_EVENT_DATE_BYTES];
-        logged_event_spell_date(started, date);
+        char date[DATE_BYTES];
+        date_format(started, date);
         copy_text(summary, notes, "scene");
         json_object_set_new(summary, "started", json_string(date));
     }

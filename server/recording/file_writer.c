@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,6 +26,35 @@ enum {
 
 // What a posted block counts as besides its bytes, so that small ones are bounded too.
 enum { POSTING_BYTES = 512 };
+
+const char *recording_status_name(recording_status status) {
+    static const char *const REASONS[] = {
+        [RECORDING_EMPTY] = "empty",           [RECORDING_INTERRUPTED] = "interrupted",
+        [RECORDING_CONTINUED] = "continued",   [RECORDING_STOPPED] = "stopped",
+        [RECORDING_SIZE_LIMIT] = "size_limit", [RECORDING_FOLDER_FULL] = "recordings_full",
+        [RECORDING_DELETED] = "deleted",       [RECORDING_DISK_FULL] = "disk_full",
+        [RECORDING_FAILED] = "storage_failed", [RECORDING_DISK_SLOW] = "disk_slow"};
+    return REASONS[status];
+}
+
+recording_handle *recording_handle_create(file_writer *writer, const char *room, recording_id id,
+                                          bool reserved) {
+    recording_handle *handle = memory_zeroed(1, sizeof *handle);
+    *handle = (recording_handle){.references = 1, .writer = writer, .id = id, .reserved = reserved};
+    snprintf(handle->room, sizeof handle->room, "%s", room);
+    return handle;
+}
+
+void recording_handle_release(recording_handle *handle) {
+    if (handle && atomic_fetch_sub(&handle->references, 1) == 1)
+        free(handle);
+}
+
+// Only the first status counts.
+static void recording_handle_end(recording_handle *handle, recording_status status) {
+    recording_status running = RECORDING_RUNNING;
+    atomic_compare_exchange_strong(&handle->status, &running, status);
+}
 
 static bool is_full(const file_writer *writer) {
     return writer->use.bytes + START_BYTES > writer->most_bytes ||
@@ -111,8 +141,8 @@ static recording_status explain(const file_writer *writer, const recording_handl
     LOG(LOG_ERROR, "recording_failed", log_text("file", path),
         log_text("message", strerror(cause)));
     free(path);
-    return cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? RECORDING_STATUS_DISK_FULL
-                                                                : RECORDING_STATUS_FAILED;
+    return cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? RECORDING_DISK_FULL
+                                                                : RECORDING_FAILED;
 }
 
 // Returns 0 or the cause. A block that does not fit whole is taken back, to leave room for the end.
@@ -135,12 +165,11 @@ static recording_status append(file_writer *writer, recording_handle *handle, bo
     int file = recording_dir_open(writer->data, handle->room, handle->id,
                                   O_WRONLY | (creates ? O_CREAT : 0));
     if (file < 0)
-        return errno == ENOENT && !creates ? RECORDING_STATUS_DELETED
-                                           : explain(writer, handle, errno);
+        return errno == ENOENT && !creates ? RECORDING_DELETED : explain(writer, handle, errno);
     // As when a room comes back from a crash, saved as still waiting to begin this file.
     if (lseek(file, 0, SEEK_END) != (off_t)handle->size) {
         close(file);
-        return writer->stored.size ? RECORDING_STATUS_CONTINUED : RECORDING_STATUS_RUNNING;
+        return writer->stored.size ? RECORDING_CONTINUED : RECORDING_RUNNING;
     }
     int cause = write_whole(file, &writer->stored, handle->size);
     if (!cause && durably && fdatasync(file) != 0)
@@ -154,7 +183,7 @@ static recording_status append(file_writer *writer, recording_handle *handle, bo
     handle->cost += size;
     writer->metrics->recorded_bytes += size;
     set_use(writer, (recording_dir_use){writer->use.bytes + size, writer->use.files + creates});
-    return RECORDING_STATUS_RUNNING;
+    return RECORDING_RUNNING;
 }
 
 static void encode(file_writer *writer, const block_content *content) {
@@ -167,12 +196,12 @@ static void encode(file_writer *writer, const block_content *content) {
 static recording_status check_limits(const file_writer *writer, const recording_handle *handle) {
     uint64_t needed = writer->stored.size + END_BYTES;
     if (handle->size + needed > writer->most_file_bytes)
-        return RECORDING_STATUS_SIZE_LIMIT;
+        return RECORDING_SIZE_LIMIT;
     // Each file that is being written will need its end.
     needed += END_BYTES * writer->metrics->recordings_open;
     bool creates = !handle->size && !handle->reserved;
     bool fits = writer->use.bytes + needed <= writer->most_bytes && !(creates && is_full(writer));
-    return fits ? RECORDING_STATUS_RUNNING : RECORDING_STATUS_FOLDER_FULL;
+    return fits ? RECORDING_RUNNING : RECORDING_FOLDER_FULL;
 }
 
 // A file that could not be begun would pass for one that is waiting.
@@ -207,14 +236,14 @@ static void write_block(file_writer *writer, recording_handle *handle,
     if (!status)
         status = append(writer, handle, false);
     if (!status && content->kind == BLOCK_NONE) {
-        recording_handle_end(handle, RECORDING_STATUS_RESERVED);
+        recording_handle_end(handle, RECORDING_RESERVED);
     } else if (!status) {
         writer->metrics->recordings_open += content->kind == BLOCK_HEADER;
         handle->end = content->end;
     } else {
         block_content ending = block_ending(handle->end, recording_status_name(status));
         write_end(writer, handle, &ending,
-                  status != RECORDING_STATUS_DELETED && status != RECORDING_STATUS_CONTINUED);
+                  status != RECORDING_DELETED && status != RECORDING_CONTINUED);
         block_free(&ending);
         recording_handle_end(handle, status);
     }
@@ -250,8 +279,8 @@ void file_writer_post(recording_handle *handle, block_content *content) {
     // An end is let through, since a file has only one, and only after a header that was.
     bool ends = content->kind == BLOCK_END && handle->cost > 0;
     if (!ends && writer->queued + size > LIMIT_UNWRITTEN_RECORDING_BYTES)
-        recording_handle_end(handle, RECORDING_STATUS_DISK_SLOW);
-    if (ends || handle->status == RECORDING_STATUS_RUNNING) {
+        recording_handle_end(handle, RECORDING_DISK_SLOW);
+    if (ends || handle->status == RECORDING_RUNNING) {
         handle->references++;
         handle->cost += size;
         writer->queued += size + POSTING_BYTES;

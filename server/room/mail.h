@@ -12,7 +12,7 @@
 
 #include "base/hash.h"
 #include "proto/packed/packed.h"
-#include "server/room/shared_message.h"
+
 #include "server/runtime/mailbox.h"
 
 typedef struct channel {
@@ -86,6 +86,19 @@ typedef enum {
     CLOSE_BY_ERROR,  // The server did.
     CLOSE_LOST,      // Neither, so the user may resume.
 } close_reason;
+
+// One encoded message that all of its receivers share, so that a room's size does not multiply the
+// memory and the copying that an event or a relayed message takes.
+typedef struct {
+    atomic_size_t references;
+    size_t size;
+    uint8_t bytes[];
+} shared_message;
+
+// A copy of the bytes, with one reference. Any thread may release one; the last release frees it.
+shared_message *shared_message_create(const void *bytes, size_t size);
+shared_message *shared_message_retain(shared_message *message);
+void shared_message_release(shared_message *message);
 
 // Carries one reference to the shared message.
 typedef struct {

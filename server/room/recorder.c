@@ -46,10 +46,9 @@ static void announce(room *room, const char *kind, const char *reason, const com
 
 static void turn_off(room *room, recording_status why, const command_source *source) {
     // Left empty, its file would say for ever that it is waiting.
-    if (why == RECORDING_STATUS_STOPPED && room->contents.recording_waits &&
-        room->context->recordings)
+    if (why == RECORDING_STOPPED && room->contents.recording_waits && room->context->recordings)
         start_capture(room);
-    bool unasked = why != RECORDING_STATUS_STOPPED && why != RECORDING_STATUS_DELETED;
+    bool unasked = why != RECORDING_STOPPED && why != RECORDING_DELETED;
     counters_add(room->context->counters, COUNTER_RECORDINGS_FAILED, unasked);
     announce(room, "recording_stopped", recording_status_name(why), source,
              unasked ? LOG_WARNING : LOG_INFO);
@@ -87,7 +86,7 @@ bool recorder_execute(room *room, const proto_command *command, const command_so
     recording_id named =
         *command->name ? recording_id_read(command->name) : room->contents.recording;
     if (recording_id_related(named, room->contents.recording))
-        turn_off(room, RECORDING_STATUS_STOPPED, source);
+        turn_off(room, RECORDING_STOPPED, source);
     return true;
 }
 
@@ -95,7 +94,7 @@ void recorder_admit(room *room) {
     if (!is_on(room) || is_capturing(room))
         return;
     if (!room->context->recordings) { // It has moved to a node that has no folder.
-        turn_off(room, RECORDING_STATUS_FAILED, NULL);
+        turn_off(room, RECORDING_FAILED, NULL);
     } else if (room->contents.recording_waits) {
         start_capture(room);
     } else {
@@ -111,15 +110,15 @@ bool recorder_tick(room *room) {
     if (!handle)
         return false;
     recording_status status = handle->status;
-    if (status >= RECORDING_STATUS_STOPPED) {
+    if (status >= RECORDING_STOPPED) {
         turn_off(room, status, NULL);
     } else if (!is_capturing(room)) {
-        if (status == RECORDING_STATUS_RESERVED)
+        if (status == RECORDING_RESERVED)
             recorder_close(room, status);
     } else if (!room->contents.users.count) {
-        recorder_close(room, RECORDING_STATUS_EMPTY);
+        recorder_close(room, RECORDING_EMPTY);
     } else if (status || room->stepped - room->capture.builder.began >= TIME_MOST_RECORDING) {
-        recorder_close(room, RECORDING_STATUS_CONTINUED);
+        recorder_close(room, RECORDING_CONTINUED);
         recorder_admit(room);
     } else {
         capture_tick(room);

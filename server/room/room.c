@@ -10,7 +10,7 @@
 #include "server/room/commands.h"
 #include "server/room/events.h"
 #include "server/room/recorder.h"
-#include "server/room/room_lease.h"
+
 #include "server/room/welcome.h"
 #include "server/runtime/limits.h"
 #include "server/runtime/log.h"
@@ -60,7 +60,7 @@ save_summary room_save(const room *room, bool final, double now, byte_buffer *ou
 }
 
 void room_free(room *room) {
-    recorder_close(room, RECORDING_STATUS_INTERRUPTED);
+    recorder_close(room, RECORDING_INTERRUPTED);
     for (int i = 0; i < ROOM_SNAPSHOTS; i++)
         snapshot_release(room->snapshots[i]);
     room_contents_free(&room->contents);
@@ -88,6 +88,79 @@ static void excuse_lateness(room *room, double now) {
     for (const room_member *member = room->contents.users.first; member; member = member->next)
         world_excuse(room->contents.world, member->id, late);
     room->stepped += late;
+}
+
+// ---- Pausing, while the lease has run out
+
+static void log_lease(const room *room, log_level level, const char *event) {
+    LOG(level, event, log_text("room", room->name),
+        log_number("fence", (double)room->lease->fence));
+}
+
+static void pause_room(room *room, double now) {
+    room->paused = true;
+    room->paused_at = now;
+    log_lease(room, LOG_WARNING, "room_paused");
+    for (const room_member *member = room->contents.users.first; member; member = member->next)
+        if (member->channel)
+            broadcast_error(room->context, member->channel, ERROR_PAUSED, ROOM_PAUSED);
+}
+
+static void excuse(roster *roster, double seconds, double now) {
+    for (room_member *member = roster->first; member; member = member->next)
+        member->lost_at = fmin(member->lost_at + seconds, now);
+}
+
+// No time has passed for those who could not resume meanwhile. The next tick makes up for the rest,
+// as after any time that the server stood still.
+static void continue_room(room *room, double now) {
+    room->paused = false;
+    excuse(&room->contents.users, now - room->paused_at, now);
+    excuse(&room->contents.absent, now - room->paused_at, now);
+    log_lease(room, LOG_INFO, "room_continued");
+}
+
+bool room_is_running(room *room, double now) {
+    bool holds = lease_holds(room->lease, now);
+    if (!holds && !room->paused)
+        pause_room(room, now);
+    else if (holds && room->paused)
+        continue_room(room, now);
+    return holds;
+}
+
+// Drops an input, and refuses a `message` or a command. Returns false for any other mail, which
+// changes nothing that others see, and is delivered as ever.
+static bool refuse_while_paused(const room_member *member, const mail *mail) {
+    if (mail->kind == MAIL_RELAY) {
+        broadcast_error(member->room->context, member->channel, ERROR_PAUSED,
+                        "the `message` was not relayed: " ROOM_PAUSED);
+    } else if (mail->kind == MAIL_COMMAND) {
+        server_message answer = {.kind = SERVER_RESULT,
+                                 .result = {.id = ((const command_mail *)mail->payload)->command.id,
+                                            .code = names_error(ERROR_PAUSED, NULL).code,
+                                            .message = ROOM_PAUSED}};
+        broadcast_to_one(member->room, member, &answer);
+    }
+    return mail->kind == MAIL_INPUT || mail->kind == MAIL_RELAY || mail->kind == MAIL_COMMAND;
+}
+
+static void count_paused(const room *room) {
+    room_context *context = room->context;
+    context->paused++;
+    for (const room_member *member = room->contents.users.first; member; member = member->next) {
+        context->connected += member->channel != NULL;
+        context->lost += member->channel == NULL;
+    }
+}
+
+void room_announce_move(room *room) {
+    for (room_member *member = room->contents.users.first; member; member = member->next) {
+        if (member->channel)
+            broadcast_error(room->context, member->channel, ERROR_MOVED,
+                            "the room has moved to another server; connect again and resume");
+        roster_connect(member, NULL);
+    }
 }
 
 // ---- Coming and going
@@ -233,7 +306,7 @@ static void follow(room_member *member, user_id id) {
 void room_deliver(const mail *mail, double now) {
     room_member *member = mail->channel->member;
     room *room = member->room;
-    if (!room_lease_holds(room, now) && room_lease_turn_away(member, mail))
+    if (!room_is_running(room, now) && refuse_while_paused(member, mail))
         return;
     if (mail->kind == MAIL_INPUT) {
         excuse_lateness(room, now);
@@ -278,8 +351,8 @@ static size_t step(room *room, double now) {
 }
 
 bool room_tick(room *room, double now) {
-    if (!room_lease_holds(room, now)) {
-        room_lease_count_paused(room);
+    if (!room_is_running(room, now)) {
+        count_paused(room);
         return true;
     }
     excuse_lateness(room, now);

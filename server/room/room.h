@@ -27,6 +27,15 @@ const char *room_scene(const room *room);
 // Whether anyone has ever been in it, or the API has asked for it.
 bool room_was_used(const room *room);
 
+#define ROOM_PAUSED "the room is paused until its server reaches Redis again"
+
+// Whether the room may step, change and speak. It pauses the room when its lease has run out, and
+// lets it go on from there when the lease is back.
+bool room_is_running(room *room, double now);
+
+// Closes any connections with `moved`.
+void room_announce_move(room *room);
+
 // Whether any room would take this as a new user. If not, the channel gets a fatal error.
 bool room_may_admit(const room_context *context, channel *channel, const join_mail *request);
 

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/room/room_lease.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 
@@ -95,9 +94,9 @@ room *room_table_wake(room_table *table, room_entry *entry, const char *scene_na
         saved_room_skip_ids(&entry->room->contents, entry->opened.silent_owners);
         entry = swap(entry, &table->rooms[table->awake++]);
     }
-    if (room_lease_holds(entry->room, now))
+    if (room_is_running(entry->room, now))
         return entry->room;
-    fault_set(fault, ERROR_UNAVAILABLE, ROOM_LEASE_PAUSED);
+    fault_set(fault, ERROR_UNAVAILABLE, ROOM_PAUSED);
     return NULL;
 }
 
@@ -124,7 +123,7 @@ void room_table_save(room_table *table, room_entry *entry, double now) {
 room_entry *room_table_sleep(room_table *table, room_entry *entry, double now) {
     if (room_was_used(entry->room))
         save(table, entry, true, now);
-    room_lease_end(entry->room);
+    room_announce_move(entry->room);
     room_free(entry->room);
     entry->room = NULL;
     return swap(entry, &table->rooms[--table->awake]);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <time.h>
 
 // Seconds on CLOCK_MONOTONIC.
@@ -19,6 +20,11 @@ static inline double clock_date(void) {
     clock_gettime(CLOCK_REALTIME, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
+
+// Milliseconds since 1970, as in 2026-03-02T09:14:07.246Z. Parsing also takes one with no fraction.
+enum { DATE_BYTES = 40 };
+void date_format(int64_t date, char out[DATE_BYTES]);
+bool date_parse(const char *text, int64_t *date);
 
 // What to add to clock_now for the date.
 static inline double clock_date_offset(void) {

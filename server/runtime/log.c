@@ -7,12 +7,102 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/utf8.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/limits.h"
-#include "server/runtime/log_format.h"
+
 #include "server/runtime/token_bucket.h"
 
-enum { TEXT_BYTES = 2048, QUEUE_BYTES = 1 << 18 };
+enum { TEXT_BYTES = 2048, LOG_LINE_BYTES = 16 << 10, QUEUE_BYTES = 1 << 18 };
+
+// ---- The text of a line. A value that is too long for it is cut short.
+
+// Zero its size to begin.
+typedef struct {
+    size_t size;
+    char bytes[LOG_LINE_BYTES];
+} log_output;
+
+// Values leave this much of a line for the keys and the punctuation that follow them.
+enum { RESERVE_BYTES = 1024, REPLACEMENT = 0xfffd };
+
+typedef enum { QUOTING_NONE, QUOTING_TEXT, QUOTING_JSON } quoting;
+
+static const char *const LEVELS[] = {"info", "notice", "warning", "error"};
+
+__attribute__((format(printf, 2, 3))) static void put(log_output *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t room = sizeof out->bytes - out->size;
+    size_t size = (size_t)vsnprintf(out->bytes + out->size, room, format, arguments);
+    out->size += size < room ? size : room - 1;
+    va_end(arguments);
+}
+
+static bool is_printable(uint32_t character) {
+    bool control = utf8_is_control(character);
+    bool layout = (character >= 0x2028 && character <= 0x202e) || // Separators and text direction.
+                  (character >= 0x2066 && character <= 0x2069);
+    return !control && !layout;
+}
+
+static void put_escaped(log_output *out, const char *text, quoting style) {
+    for (size_t left = strlen(text); left && out->size < LOG_LINE_BYTES - RESERVE_BYTES;) {
+        uint32_t character = 0;
+        size_t length = utf8_next(text, left, &character);
+        if (length && is_printable(character)) {
+            if (style != QUOTING_NONE && (character == '"' || character == '\\'))
+                out->bytes[out->size++] = '\\';
+            memcpy(out->bytes + out->size, text, length);
+            out->size += length;
+        } else if (style == QUOTING_JSON) {
+            put(out, "\\u%04x", length ? character : REPLACEMENT);
+            length += length == 0;
+        } else {
+            put(out, "\\x%02x", (unsigned char)*text);
+            length = 1;
+        }
+        text += length;
+        left -= length;
+    }
+}
+
+static bool is_one_word(const char *text) {
+    return !text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+                              "0123456789_-.:/")];
+}
+
+static void put_field(log_output *out, log_format format, log_field field, bool first) {
+    if (!field.key)
+        return;
+    if (format == LOG_JSON)
+        put(out, "%c\"%s\":", first ? '{' : ',', field.key);
+    else
+        put(out, "%s%s=", first ? "" : " ", field.key);
+    if (!field.text) {
+        put(out, "%.15g", field.number);
+        return;
+    }
+    const char *quote = format == LOG_TEXT && is_one_word(field.text) ? "" : "\"";
+    put(out, "%s", quote);
+    put_escaped(out, field.text, format == LOG_JSON ? QUOTING_JSON : QUOTING_TEXT);
+    put(out, "%s", quote);
+}
+
+static void format_event(log_output *out, log_format format, log_level level, const char *event,
+                         const log_field *fields, size_t count) {
+    char time[DATE_BYTES];
+    date_format((int64_t)(clock_date() * 1000), time);
+
+    put_field(out, format, log_text("time", time), true);
+    put_field(out, format, log_text("level", LEVELS[level]), false);
+    put_field(out, format, log_text("event", event), false);
+    for (size_t i = 0; i < count; i++)
+        put_field(out, format, fields[i], false);
+    put(out, "%s\n", format == LOG_JSON ? "}" : "");
+}
+
+// ---- Writing
 
 static log_format chosen_format;
 
@@ -59,7 +149,7 @@ static void emit(const log_output *line, log_level level) {
 void log_fields(log_level level, const char *event, const log_field *fields, size_t count) {
     log_output line;
     line.size = 0;
-    log_format_event(&line, chosen_format, level, event, fields, count);
+    format_event(&line, chosen_format, level, event, fields, count);
     emit(&line, level);
 }
 
@@ -75,7 +165,9 @@ void log_line(const char *format, ...) {
     }
     log_output line;
     line.size = 0;
-    log_format_plain(&line, text);
+    put(&line, "holdfast: ");
+    put_escaped(&line, text, QUOTING_NONE);
+    put(&line, "\n");
     emit(&line, LOG_ERROR);
 }
 
@@ -87,7 +179,7 @@ static void report_dropped(size_t count) {
     log_output line;
     line.size = 0;
     log_field lines = log_number("lines", (double)count);
-    log_format_event(&line, chosen_format, LOG_WARNING, "log_dropped", &lines, 1);
+    format_event(&line, chosen_format, LOG_WARNING, "log_dropped", &lines, 1);
     write_all(line.bytes, line.size);
 }
 

@@ -1,14 +1,9 @@
 #include "server/storage/event_log.h"
 
-#include <ctype.h>
-#include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/comma_list.h"
 #include "server/runtime/memory.h"
-
-#define DATE_FORMAT "%Y-%m-%dT%H:%M:%S"
 
 const field_form event_fields[FIELD_COUNT] = {
     [FIELD_NUMBER] = {"number", HOLDS_COUNT},
@@ -64,26 +59,6 @@ logged_event logged_event_unpack(const byte_buffer *packed, size_t *at) {
         *at += strlen(event.texts[field]) + 1;
     }
     return event;
-}
-
-void logged_event_spell_date(int64_t date, char out[LOGGED_EVENT_DATE_BYTES]) {
-    struct tm parts = {0};
-    gmtime_r(&(time_t){date / 1000}, &parts);
-    size_t length = strftime(out, LOGGED_EVENT_DATE_BYTES, DATE_FORMAT, &parts);
-    snprintf(out + length, LOGGED_EVENT_DATE_BYTES - length, ".%03dZ", (int)(date % 1000));
-}
-
-bool logged_event_read_date(const char *text, int64_t *date) {
-    struct tm parts = {0};
-    const char *rest = strptime(text, DATE_FORMAT, &parts);
-    if (!rest)
-        return false;
-    int day = parts.tm_mday;
-    *date = (int64_t)timegm(&parts) * 1000;
-    if (*rest == '.')
-        for (int64_t worth = 100; isdigit((unsigned char)*++rest); worth /= 10)
-            *date += (*rest - '0') * worth;
-    return parts.tm_mday == day && strcmp(rest, "Z") == 0; // The 30th of February moves on.
 }
 
 static bool text_matches(const logged_event *event, event_field field, const char *wanted) {

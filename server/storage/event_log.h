@@ -54,11 +54,6 @@ bool logged_event_has(const logged_event *event, event_field field);
 void logged_event_pack(const logged_event *event, byte_buffer *packed);
 logged_event logged_event_unpack(const byte_buffer *packed, size_t *at);
 
-// Dates are spelt as in 2026-03-02T09:14:07.246Z. Reading also takes them with no fraction.
-enum { LOGGED_EVENT_DATE_BYTES = 40 };
-void logged_event_spell_date(int64_t date, char out[LOGGED_EVENT_DATE_BYTES]);
-bool logged_event_read_date(const char *text, int64_t *date);
-
 // Zero is no filter.
 typedef struct {
     int64_t after, through; // Numbers.

@@ -1,9 +1,11 @@
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "server/auth/invitation.h"
 #include "server/net/connection_limits.h"
-#include "server/runtime/log_format.h"
+#include "server/runtime/log.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 
@@ -126,13 +128,18 @@ START_TEST(no_edited_token_passes) {
 END_TEST
 
 START_TEST(a_value_too_long_for_a_line_of_the_log_leaves_it_whole) {
-    static char value[LOG_LINE_BYTES];
+    enum { LINE_BYTES = 16 << 10 };
+    static char value[LINE_BYTES], line[2 * LINE_BYTES];
     memset(value, '\n', sizeof value - 1);
-    log_field fields[] = {log_text("a", value), log_text("b", value), log_number("c", 3)};
-    static log_output line;
-    log_format_event(&line, LOG_JSON, LOG_INFO, "long", fields, 3);
+    FILE *written = tmpfile();
+    dup2(fileno(written), STDERR_FILENO);
+    log_set_format(LOG_JSON);
+    LOG(LOG_INFO, "long", log_text("a", value), log_text("b", value), log_number("c", 3));
+    ssize_t size = pread(STDERR_FILENO, line, sizeof line - 1, 0);
+    fclose(written);
+    ck_assert_int_lt(size, LINE_BYTES);
     const char *end = "\\u000a\",\"b\":\"\",\"c\":3}\n";
-    ck_assert_str_eq(line.bytes + line.size - strlen(end), end);
+    ck_assert_str_eq(line + size - strlen(end), end);
 }
 END_TEST
 

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/utf8.h"
+#include "server/runtime/clock.h"
 
 // Without it, Excel reads the file in the system's own code page.
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -89,9 +90,9 @@ static void put_field(byte_buffer *out, const logged_event *entry, event_field f
         put_text(out, entry->texts[field]);
         return;
     }
-    char spelt[LOGGED_EVENT_DATE_BYTES];
+    char spelt[DATE_BYTES];
     if (event_fields[field].type == HOLDS_DATE)
-        logged_event_spell_date(entry->numbers[field], spelt);
+        date_format(entry->numbers[field], spelt);
     else
         snprintf(spelt, sizeof spelt, "%" PRId64, entry->numbers[field]);
     put(out, spelt);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 
 // Numbers are good to a micrometre, which hides that most were 32-bit floats.
@@ -249,8 +250,8 @@ static json_t *describe_field(const logged_event *event, event_field field) {
         return text(event->texts[field]);
     if (event_fields[field].type != HOLDS_DATE)
         return json_integer(event->numbers[field]);
-    char date[LOGGED_EVENT_DATE_BYTES];
-    logged_event_spell_date(event->numbers[field], date);
+    char date[DATE_BYTES];
+    date_format(event->numbers[field], date);
     return text(date);
 }
 
@@ -275,14 +276,16 @@ json_t *describe_fault(const plain_fault *fault) {
 }
 
 static int write_piece(const char *bytes, size_t size, void *out) {
-    buffer_append(out, bytes, size);
-    return 0;
+    return buffer_append_packed(out, bytes, size);
+}
+
+void describe_append(json_t *value, size_t flags, byte_buffer *out) {
+    flags |= JSON_COMPACT | JSON_REAL_PRECISION(15);
+    memory_require(json_dump_callback(value, write_piece, out, flags) == 0);
+    json_decref(value);
 }
 
 void describe_write(json_t *value, byte_buffer *out) {
-    int status =
-        json_dump_callback(value, write_piece, out, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    buffer_append(out, "\n", 1);
-    memory_require(status == 0 && !out->failed);
-    json_decref(value);
+    describe_append(value, 0, out);
+    *(char *)memory_extend(out, 1) = '\n';
 }

@@ -15,5 +15,7 @@ json_t *describe_named(const char *name);
 json_t *describe_person(const char *name, const char *subject); // Either may be empty.
 json_t *describe_fault(const plain_fault *fault);
 
-// Appends the value's text, and frees the value.
+// Each appends the value's text, and frees the value. `flags` are jansson's. A whole answer ends in
+// a line break.
+void describe_append(json_t *value, size_t flags, byte_buffer *out);
 void describe_write(json_t *value, byte_buffer *out);

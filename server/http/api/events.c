@@ -8,6 +8,7 @@
 #include "server/http/api/arguments.h"
 #include "server/http/api/csv.h"
 #include "server/http/api/describe.h"
+#include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 
 // ---- Filters
@@ -48,7 +49,7 @@ static bool read_name(const api_request *request, const char *name, char out[PRO
 static bool read_date(const api_request *request, const char *name, int64_t *out,
                       plain_fault *fault) {
     const char *value = query_text(request, name);
-    return !value || logged_event_read_date(value, out) ||
+    return !value || date_parse(value, out) ||
            fault_set(fault, ERROR_INVALID,
                      "`%s` must be a date in UTC, such as 2026-03-02T09:14:07Z", name);
 }

@@ -7,29 +7,18 @@
 #include "proto/packed/packed.h"
 #include "proto/plain/reader.h"
 #include "proto/plain/writer.h"
-#include "server/runtime/memory.h"
+#include "server/http/api/describe.h"
 
 // A part ends at either, and takes some milliseconds, so a long answer delays nobody's seek.
 enum { PART_BYTES = 256 << 10, PART_BLOCKS = 1000 };
-
-static int append_json(const char *bytes, size_t size, void *out) {
-    return buffer_append_packed(out, bytes, size);
-}
 
 static void put_text(byte_buffer *out, const char *text) {
     buffer_append(out, text, strlen(text));
 }
 
-// Writes a map and frees it. With JSON_EMBED it has no braces.
-static void put_json(byte_buffer *out, json_t *map, size_t flags) {
-    memory_require(map && json_dump_callback(map, append_json, out,
-                                             flags | JSON_COMPACT | JSON_REAL_PRECISION(15)) == 0);
-    json_decref(map);
-}
-
 static void put_item(byte_buffer *out, size_t *count, json_t *map) {
     put_text(out, (*count)++ ? "," : "");
-    put_json(out, map, 0);
+    describe_append(map, 0, out);
 }
 
 // Call after each block of a JSON answer. Returns false if the client wants no more.
@@ -83,7 +72,7 @@ void replay_write_index(file_reader *reader, const catalog *scenes, http_respons
     add_scene(index, json_object_get(welcome, "scene"), scenes);
     json_object_set_new(index, "welcome", welcome);
     put_text(out, "],");
-    put_json(out, index, JSON_EMBED);
+    describe_append(index, JSON_EMBED, out);
     put_text(out, "}\n");
 }
 

@@ -1,4 +1,4 @@
-#include "server/room/shared_message.h"
+#include "server/room/mail.h"
 
 #include <stdlib.h>
 #include <string.h>
