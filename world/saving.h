@@ -7,9 +7,8 @@
 // Returns false for an object that is as the scene has it. The strings last until the next change.
 bool saving_take_object(const world_objects *objects, object_slot slot, saved_object *out);
 
-// Applies saved objects to a set that have just been opened. One that no longer has a match of
-// its kind is passed over. If the scene was `edited`, each is checked against what is now around
-// it.
+// Applies saved objects to a set that have just been opened. One that no longer has a match of its
+// kind is passed over. If the scene was `edited`, each is checked against what is now around it.
 void saving_restore_objects(world_objects *objects, const saved_object *saved, size_t count,
                             bool edited);
 

@@ -31,10 +31,10 @@ bool world_rejoin(world *world, user_id user, join_options options, const saved_
 // Removes a user. What they held is released, with events among those of the next step.
 void world_leave(world *world, user_id user);
 
-// A user who sends nothing, connected or not, stands as their last input left them, so that
-// their next one goes on exactly as they predicted. After these many seconds of that: their empty
-// hands are no longer shown; another user's grasp takes what they hold; and they let go. The last
-// is a stall of ten seconds, and the time to connect again after it.
+// A user who sends nothing, connected or not, stands as their last input left them, so that their
+// next one goes on exactly as they predicted. After these many seconds of that: their empty hands
+// are no longer shown; another user's grasp takes what they hold; and they let go. The last is a
+// stall of ten seconds, and the time to connect again after it.
 enum { WORLD_SILENCE_TO_HIDE = 1, WORLD_SILENCE_TO_YIELD = 2, WORLD_SILENCE_TO_RELEASE = 12 };
 
 // The user's connection is lost: waiting inputs are dropped.
@@ -70,9 +70,9 @@ void world_view_avatar(const world *world, user_id user, avatar_view *view);
 void world_view_exact(const world *world, user_id user, exact_view *view);
 rig_view world_view_rig(const world *world, user_id user);
 
-// The tick in which a user who predicts was last due a restatement, or 0. That is when they ask
-// for one, after each of their events, and when what lies on their hands changes, but not more
-// often than ten times a second.
+// The tick in which a user who predicts was last due a restatement, or 0. That is when they ask for
+// one, after each of their events, and when what lies on their hands changes, but not more often
+// than ten times a second.
 uint64_t world_restated(const world *world, user_id user);
 
 // Returns its size. The format is collision/serialize.h's.

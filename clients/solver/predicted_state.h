@@ -10,8 +10,8 @@ typedef struct {
     list objects, broadphase; // What `collision` points to.
 } predicted_state;
 
-// An object that is faster than this has moved on before a hand is where it was last seen, so
-// hands are not stopped by it.
+// An object that is faster than this has moved on before a hand is where it was last seen, so hands
+// are not stopped by it.
 #define FLYING_SPEED 0.5F
 
 // Makes space for the objects that `shared` counts, which may be more than before, and takes its

@@ -1,8 +1,8 @@
 // Triangles in SIMD packets under a tree of boxes, and the queries on them.
 //
 // Triangles have two faces and need not form a solid. Results are in the surface's own frame. They
-// depend neither on the order of the boxes nor on the instruction set: ties go to the triangle
-// with the lower number.
+// depend neither on the order of the boxes nor on the instruction set: ties go to the triangle with
+// the lower number.
 #pragma once
 
 #include <stdint.h>
@@ -121,8 +121,8 @@ typedef struct {
 // that rounded off by the ball beyond an edge.
 bool bvh_ground(const mesh_bvh *mesh, footprint foot, float *height);
 
-// Calls `visit` for at least every packet that has a triangle within the capsule, until it
-// returns false. Returns whether it never did.
+// Calls `visit` for at least every packet that has a triangle within the capsule, until it returns
+// false. Returns whether it never did.
 typedef bool packet_visitor(const packet *triangles, void *context);
 bool bvh_visit(const mesh_bvh *mesh, capsule probe, packet_visitor *visit, void *context);
 

@@ -8,8 +8,8 @@
 
 #define VEC_PI 3.14159265358979323846F
 
-// The WebAssembly module is a download first. There, a header's function that would add more than
-// a call to each of its callers is kept once, and no loop is unrolled. Neither changes a result.
+// The WebAssembly module is a download first. There, a header's function that would add more than a
+// call to each of its callers is kept once, and no loop is unrolled. Neither changes a result.
 #if defined(__wasm__) && defined(__OPTIMIZE_SIZE__)
 #define INLINE_IF_NATIVE __attribute__((weak, noinline))
 #define UNROLL_IF_NATIVE(count)

@@ -97,8 +97,8 @@ static push push_of_fingers(const hand_context *context, hand_side side, const h
     return deepest.depth > PUSH_MIN_DEPTH ? deepest : (push){.depth = 0};
 }
 
-// What lies on an upturned hand and touches a table or a wall too is no rider, and would hold
-// the hand down.
+// What lies on an upturned hand and touches a table or a wall too is no rider, and would hold the
+// hand down.
 static push push_from_below(const hand_context *context, hand_side side, const hand_form *target) {
     const proxy *proxy = &context->hands[side].proxy;
     if (!proxy->touching || !proxy->carrier || !proxy_faces_up(proxy, side))

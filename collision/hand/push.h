@@ -9,8 +9,8 @@
 // its fingers on one that may be pushed or that may be lying on them.
 push push_of_step(const hand_context *context, hand_side side, const hand_form *target);
 
-// Moves a joint by as much of `change` as it can, notes the outcome on the hand, and returns by
-// how much.
+// Moves a joint by as much of `change` as it can, notes the outcome on the hand, and returns by how
+// much.
 float push_move_joint(const hand_context *context, hand_side side, object_slot slot, float change,
                       joint_obstacles obstacles);
 

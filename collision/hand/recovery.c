@@ -172,8 +172,7 @@ static void put(const hand_context *context, hand_side side, pose at) {
 }
 
 // One try, of bounded cost, for what `side` carries. It is moved only if that leaves it less than
-// `to_beat` from `goal`, as lag_of measures. Its riders lie as they did with it at
-// `carrier_start`.
+// `to_beat` from `goal`, as lag_of measures. Its riders lie as they did with it at `carrier_start`.
 static path_result bring_back(const hand_context *context, hand_side side, pose carrier_start,
                               pose goal, float to_beat) {
     hand *leader = &context->hands[side];

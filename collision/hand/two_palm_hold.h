@@ -1,7 +1,7 @@
 // A hold between two open hands, neither of which could keep the object alone.
 //
-// It begins when they are on opposite sides of a loose object, and press or start to lift. It
-// lasts until they part.
+// It begins when they are on opposite sides of a loose object, and press or start to lift. It lasts
+// until they part.
 #pragma once
 
 #include "collision/hand/state.h"

@@ -1,9 +1,9 @@
 // Hinges and sliders: objects whose whole state is one number.
 //
 // A joint is moved only by hands, and stays where it is left. It stops at its stops, at users'
-// bodies and heads, at loose objects, and where a hand that holds it is stopped. It passes
-// through the static scene and other joints, since a door is modelled flush in its frame and a
-// valve's stem inside its pipe.
+// bodies and heads, at loose objects, and where a hand that holds it is stopped. It passes through
+// the static scene and other joints, since a door is modelled flush in its frame and a valve's stem
+// inside its pipe.
 #pragma once
 
 #include "collision/geometry/collision_world.h"

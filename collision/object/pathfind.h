@@ -19,8 +19,8 @@ typedef struct {
     grid_cache statics;
 } pathfinder;
 
-// From 1 to 4: the effort that a sweep of this object and its riders takes. A scan's
-// takes far more than a box's.
+// From 1 to 4: the effort that a sweep of this object and its riders takes. A scan's takes far more
+// than a box's.
 int pathfind_weight(collision_world collision, object_slot object);
 
 // Searches with different seeds try different ways.

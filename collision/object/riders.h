@@ -1,9 +1,9 @@
 // Loose objects that lie on something which a user moves: on a tray, in a drawer, or on the hand.
 //
-// The world decides who is a rider. A user's step leaves them space: the carrier passes through
-// its riders where they still are, and is stopped by whatever would stop one of them on its
-// way. The world then brings along those of an object. The step itself brings those of a hand,
-// since its fingers go on to meet them.
+// The world decides who is a rider. A user's step leaves them space: the carrier passes through its
+// riders where they still are, and is stopped by whatever would stop one of them on its way. The
+// world then brings along those of an object. The step itself brings those of a hand, since its
+// fingers go on to meet them.
 #pragma once
 
 #include "collision/input.h"
@@ -51,7 +51,7 @@ void rider_gather(query_set *near, collision_world collision, object_slot rider,
 bool riders_sweep(collision_world collision, carrier_ref carrier, pose carrier_start, pose from,
                   pose to, sweep_listener *listen, void *context);
 
-// Moves a rider with its carrier, whose middle ends at `middle`. A step has swept it, unless
-// the carrier jumped. So it comes only where it fits, and is on the carrier's side of every wall.
+// Moves a rider with its carrier, whose middle ends at `middle`. A step has swept it, unless the
+// carrier jumped. So it comes only where it fits, and is on the carrier's side of every wall.
 // Returns whether it came.
 bool rider_bring(collision_world collision, object_slot rider, pose from, pose to, vec3 middle);

@@ -13,8 +13,8 @@ typedef struct {
     list routes[ROUTE_SET_ROUTES]; // Of vec3: their corners.
 } route_set;
 
-// The entries of MANIFEST.json for the scenes that have `only` in their names. The caller frees
-// the array. NULL, with `error`, if there is none.
+// The entries of MANIFEST.json for the scenes that have `only` in their names. The caller frees the
+// array. NULL, with `error`, if there is none.
 json_t *route_set_entries(const char *data, const char *only, failure *error);
 
 // Reads an entry's scene, in metres.

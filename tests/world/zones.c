@@ -12,8 +12,8 @@ static void add_zone(scene_builder *builder, vec3 position, vec3 size, float yaw
     builder->zones[builder->zone_count++].yaw = yaw;
 }
 
-// The zone events so far, as "+u1" for a user who entered zone 1, or "-o2" for an object that
-// left 2.
+// The zone events so far, as "+u1" for a user who entered zone 1, or "-o2" for an object that left
+// 2.
 static void assert_story(const play *play, const char *expected) {
     char story[128] = "";
     for (const step_event *event = play->events; event < play->events + play->event_count; event++)

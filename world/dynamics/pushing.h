@@ -1,7 +1,7 @@
 // Hands, tools and doors that press on loose objects.
 //
-// A user's step stops at a loose object and reports a push. Here that becomes a pusher: a body
-// with an arm's mass that runs into the object as fast as the hand wants to go. The solver does the
+// A user's step stops at a loose object and reports a push. Here that becomes a pusher: a body with
+// an arm's mass that runs into the object as fast as the hand wants to go. The solver does the
 // rest, so a light thing flies, a heavy one creeps, a tall one tips and a jammed one stays.
 #pragma once
 

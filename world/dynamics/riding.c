@@ -14,8 +14,8 @@
 
 #define WAKING_TILT 0.05F // Radians.
 
-// Riders get used to a new velocity in about this long, and feel nothing unless it gets this
-// far ahead of them: a change of about 1.3 m/s at once, or 6 m/s every second. They then feel
+// Riders get used to a new velocity in about this long, and feel nothing unless it gets this far
+// ahead of them: a change of about 1.3 m/s at once, or 6 m/s every second. They then feel
 // everything for a while.
 #define EASING_SECONDS 0.12F
 #define JOLT_SPEED 0.75F

@@ -1,7 +1,7 @@
 // Things that lie on a hand, or on what it moves: on a tray, in a drawer, on a hatch.
 //
-// One that touches nothing else is that carrier's rider (collision/object/riders.h). It is
-// moved with the carrier, exactly, and simulated as if the carrier stood still: it slides when that
+// One that touches nothing else is that carrier's rider (collision/object/riders.h). It is moved
+// with the carrier, exactly, and simulated as if the carrier stood still: it slides when that
 // tilts, and is spared the hand's tremble and its ordinary starts and stops. Only a jolt is passed
 // on.
 #pragma once
@@ -40,6 +40,6 @@ void riding_follow(dynamics *dynamics, object_slot slot, vec3 effort, float seco
 // The same for what lies on the hand itself, which is this carrier and has brought its riders.
 void riding_follow_hand(dynamics *dynamics, carrier_ref carrier, vec3 effort, float seconds);
 
-// Returns a hand, as a carrier, whose riders have changed or settled since it was last
-// returned; or 0.
+// Returns a hand, as a carrier, whose riders have changed or settled since it was last returned; or
+// 0.
 carrier_ref riding_next_changed_hand(dynamics *dynamics);

@@ -1,7 +1,7 @@
 #include "collision/hand/grasp/grasp.h"
 
-// The keep-contact rule: contacts stand until the hand has moved this far over the object, and
-// are tested at most about 30 times a second.
+// The keep-contact rule: contacts stand until the hand has moved this far over the object, and are
+// tested at most about 30 times a second.
 #define RETEST_DISTANCE 0.003F
 #define RETEST_SECONDS 0.03F
 

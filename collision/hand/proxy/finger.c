@@ -2,8 +2,8 @@
 
 #include "collision/geometry/matrix.h"
 
-// A link that stops part way ends on the chord of its arc, a little short. Aiming only this
-// angle past the contact keeps that loss near 1%.
+// A link that stops part way ends on the chord of its arc, a little short. Aiming only this angle
+// past the contact keeps that loss near 1%.
 #define OVERSHOOT 0.012F
 #define LEAST_TURN 0.002F // Radians: a fifth of a millimetre at a fingertip.
 #define LONGEST_CHORD 0.03F

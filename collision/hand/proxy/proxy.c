@@ -266,8 +266,8 @@ static float depth_behind(const hand_form *target, int link, const contact *kept
                                   vec_dot(vec_sub(tracked.b, kept->hit.point), kept->hit.normal));
 }
 
-// Remembers a real test. Contacts with the object `held`, or with riders, do not count: they
-// move with the hand.
+// Remembers a real test. Contacts with the object `held`, or with riders, do not count: they move
+// with the hand.
 static void remember_contacts(proxy *proxy, collision_world collision, const hand_form *target,
                               object_slot held) {
     float deepest = 0;
@@ -354,9 +354,8 @@ static void test_hand(proxy *proxy, proxy_cache *cache, query_set *near, const m
     cache->links_tested += HAND_JOINTS - (unsigned)__builtin_popcount(settled);
 }
 
-// Takes the hand's riders out of `near`. Returns what the hand is to aim for: `target`, or
-// `aim` if something lies on it, whether a rider or a thing that it shares with another
-// support.
+// Takes the hand's riders out of `near`. Returns what the hand is to aim for: `target`, or `aim` if
+// something lies on it, whether a rider or a thing that it shares with another support.
 static const hand_form *aim_under_riders(proxy *proxy, query_set *near, const hand_form *target,
                                          hand_form *aim) {
     bool upturned =

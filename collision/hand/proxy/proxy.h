@@ -1,8 +1,7 @@
-// The resolved hand: a proxy that moves from its last legal pose toward the tracked one.
-// First fingers that are pressed on a firm surface give way
-// (flatten.h). Then the palm moves as a rigid body with the fingers as they are, and each finger
-// bends (finger.h). A link casts its motion as a ray of its own thickness and keeps the contact
-// that it finds.
+// The resolved hand: a proxy that moves from its last legal pose toward the tracked one. First
+// fingers that are pressed on a firm surface give way (flatten.h). Then the palm moves as a rigid
+// body with the fingers as they are, and each finger bends (finger.h). A link casts its motion as a
+// ray of its own thickness and keeps the contact that it finds.
 //
 // The keep-contact rule: a hand that touched last time and still approaches stays where it is, with
 // no test. Sliding, leaving, and neighbours that came or moved get the real test.

@@ -10,6 +10,6 @@
 // The dead zone of the palm's middle.
 #define DEAD_ZONE_PALM 0.007F
 
-// What a hand that is at `now` should aim for, in place of `tracked`. `noise` is its
-// running estimate of that, which starts at 0.
+// What a hand that is at `now` should aim for, in place of `tracked`. `noise` is its running
+// estimate of that, which starts at 0.
 hand_form dead_zone_target(const hand_form *now, const hand_form *tracked, float *noise);
