@@ -16,7 +16,7 @@ typedef struct {
     const scene *scene;
     collision_world collision;
     object_info *infos;                          // One for each object.
-    list state_list, info_list, broadphase_list; // What those two point to.
+    list state_list, info_list, broadphase_list; // The arrays that those two point into.
     object_id last_id;
     zone_set zones;
     joint_set joints;

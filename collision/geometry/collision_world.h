@@ -83,10 +83,10 @@ typedef struct {
 } contact;
 
 // The point of a capsule's axis that is nearest to `point`.
-static inline vec3 capsule_nearest(capsule link, vec3 point) {
-    vec3 along = vec_sub(link.b, link.a);
-    float share = vec_dot(vec_sub(point, link.a), along) / max_f(vec_length2(along), 1e-24F);
-    return vec_mad(link.a, along, clamp_f(share, 0, 1));
+static inline vec3 capsule_nearest(capsule shape, vec3 point) {
+    vec3 along = vec_sub(shape.b, shape.a);
+    float share = vec_dot(vec_sub(point, shape.a), along) / max_f(vec_length2(along), 1e-24F);
+    return vec_mad(shape.a, along, clamp_f(share, 0, 1));
 }
 
 static inline object_state *object_at(collision_world collision, object_slot slot) {
@@ -125,7 +125,7 @@ static inline const object_shape *object_shape_of(collision_world collision, obj
 }
 
 // The pose of an object, or (0) of the static scene.
-static inline pose object_frame(collision_world collision, object_slot slot) {
+INLINE_IF_NATIVE pose object_frame(collision_world collision, object_slot slot) {
     return slot ? object_at(collision, slot)->pose : POSE_IDENTITY;
 }
 

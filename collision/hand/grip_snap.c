@@ -149,8 +149,7 @@ static void bend_toward(const snap_context *context, const vec3 shape[HAND_JOINT
     proxy *proxy = &context->hand->proxy;
     hand_form target = *context->tracked;
     target.palm = proxy->form.palm;
-    for (int joint = 0; joint < HAND_JOINTS; joint++)
-        target.shape[joint] = shape[joint];
+    __builtin_memcpy(target.shape, shape, sizeof target.shape);
     move_toward(context, &target, context->hand->holding);
 }
 
@@ -159,8 +158,7 @@ static bool snap_to(const snap_context *context, pose palm, const vec3 shape[HAN
     proxy *proxy = &context->hand->proxy;
     hand_form snapped = proxy->form;
     snapped.palm = palm;
-    for (int joint = 0; joint < HAND_JOINTS; joint++)
-        snapped.shape[joint] = shape[joint];
+    __builtin_memcpy(snapped.shape, shape, sizeof snapped.shape);
     mesh_bvh mesh = object_bvh(context->collision, context->hand->holding);
     if (!depenetrate_hand(&snapped, &mesh, proxy->form.shape, context->side))
         return false;

@@ -115,12 +115,9 @@ static vec3 find_grip(const hand *hand, hand_side side, collision_world collisio
     pose frame = object_at(collision, slot)->pose;
     region extent = REGION_EMPTY;
     contact found;
-    for (int link = 0; link < HAND_JOINTS && !hand->grasp.controller; link++) {
-        capsule probe = form_link(form, link);
-        probe.radius += GRIP_RANGE;
-        if (object_nearest(collision, slot, probe, &found))
+    for (int link = 0; link < HAND_JOINTS && !hand->grasp.controller; link++)
+        if (form_link_nearest(form, link, GRIP_RANGE, collision, slot, &found))
             extent = region_with(extent, pose_unapply(frame, found.hit.point));
-    }
     if (extent.low.x <= extent.high.x)
         return vec_lerp(extent.low, extent.high, 0.5F);
     vec3 hollow = pose_apply(hand->target_palm, skeleton_palm_hollow(side));

@@ -46,12 +46,8 @@ static bool can_move(collision_world collision, object_slot slot, pose to, bool 
 
 // A hand may be so deep in a large object that it meets none of the triangles.
 static bool is_sunk(const hand_form *form, collision_world collision, object_slot slot) {
-    for (uint32_t links = PALM_FIRM_LINKS; links; links &= links - 1) {
-        capsule probe = form_link(form, __builtin_ctz(links));
-        probe.radius -= OVERTAKEN_DEPTH;
-        if (object_nearest(collision, slot, probe, NULL))
-            return true;
-    }
+    if (form_is_within(form, PALM_FIRM_LINKS, -OVERTAKEN_DEPTH, collision, slot))
+        return true;
     vec3 middle = pose_apply(form->palm, form_palm_middle(form));
     return object_at(collision, slot)->centre.y > middle.y &&
            object_nearest(collision, slot,
@@ -153,7 +149,8 @@ static void lay_on_a_hand(const hand_context *context, const step_event *release
         stay_under(&context->hands[release->hand], release->hand, collision, slot, before);
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand *hand = &context->hands[side];
-        if (palm_is_solid(hand) && form_is_within(&hand->proxy.form, collision, slot, PALM_RANGE) &&
+        if (palm_is_solid(hand) &&
+            form_is_within(&hand->proxy.form, ALL_LINKS, PALM_RANGE, collision, slot) &&
             palm_receive(hand, side, collision, slot) &&
             palm_is_under(&hand->proxy.form, collision, slot)) {
             rider_set_carrier(collision, slot, carrier_of_hand(context->user, side));

@@ -11,7 +11,7 @@
 #define PALM_RANGE 0.03F
 
 // All but those of the thumb, which gets out of the way of what is put on the palm (flatten.h).
-#define PALM_FIRM_LINKS (((1U << HAND_JOINTS) - 1) & ~finger_links(FINGER_THUMB))
+#define PALM_FIRM_LINKS (ALL_LINKS & ~finger_links(FINGER_THUMB))
 
 // Whether loose objects meet the hand. They pass through one that holds something.
 bool palm_is_solid(const hand *hand);

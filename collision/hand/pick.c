@@ -46,10 +46,9 @@ static bool in_sight(candidate candidate, vec3 from, vec3 point) {
 
 // Whether a link comes within `gap` of the object, with nothing between.
 static bool link_reaches(candidate candidate, int link, float gap) {
-    capsule probe = form_link(&candidate.hand->proxy.form, link);
-    probe.radius += gap;
     contact found;
-    return object_nearest(candidate.near->collision, candidate.object, probe, &found) &&
+    return form_link_nearest(&candidate.hand->proxy.form, link, gap, candidate.near->collision,
+                             candidate.object, &found) &&
            in_sight(candidate, vec_mad(found.hit.point, found.hit.normal, found.hit.distance),
                     found.hit.point);
 }

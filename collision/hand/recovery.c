@@ -177,7 +177,7 @@ static path_result bring_back(const hand_context *context, hand_side side, pose 
                               pose goal, float to_beat) {
     hand *leader = &context->hands[side];
     object_state *object = held_object(context, leader);
-    // Of an object that is wedged in the scene only the middle is swept, which fits any slot.
+    // Of an object that is wedged in the scene only the middle is swept, which fits any gap.
     if (object->overlap == OVERLAP_SCENE)
         return PATH_NOT_FOUND;
     pathfinder search;

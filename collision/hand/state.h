@@ -15,8 +15,7 @@ typedef struct push {
     float speed;        // At which the tracked hand was going that way.
 } push;
 
-// How a hand has been kept from where it is tracked (recovery.h). It is made of 32-bit numbers
-// alone.
+// How a hand is kept from where it is tracked (recovery.h). It is made of 32-bit numbers alone.
 typedef struct {
     float seconds;  // For which it has been far behind.
     float searched; // Seconds spent in vain on finding a way back for what it carries...

@@ -8,14 +8,12 @@
 #define RESNAP_DISTANCE 0.01F
 #define PARTED 0.015F // The sum of their gaps that lets go.
 
-#define ALL_LINKS ((1U << HAND_JOINTS) - 1)
 #define THUMB_LINKS (finger_links(FINGER_THUMB) | 1U << skeleton_root(FINGER_THUMB))
 
 static object_slot loose_object_at(const proxy *proxy, collision_world collision) {
     for (uint32_t left = proxy->touching; left; left &= left - 1) {
         object_slot slot = proxy->contacts[__builtin_ctz(left)].object;
-        if (slot && object_is_free(object_at(collision, slot)) &&
-            !object_at(collision, slot)->locked)
+        if (slot && object_is_free(object_at(collision, slot)))
             return slot;
     }
     return 0;

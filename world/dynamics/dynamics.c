@@ -40,18 +40,17 @@ dynamics *dynamics_create(collision_world collision, dynamics_listener *listen, 
     dynamics *dynamics = malloc(sizeof *dynamics);
     if (!dynamics)
         return NULL;
-    *dynamics = (struct dynamics){.collision = collision,
-                                  .listen = listen,
+    *dynamics = (struct dynamics){.listen = listen,
                                   .mass = mass,
                                   .context = context,
-                                  .notes = calloc(collision.object_count + 1, sizeof(object_notes)),
+
                                   .awake = LIST_OF(awake_object),
                                   .users = LIST_OF(const user_state *),
                                   .hands = LIST_OF(solid_hand),
                                   .hand_touches = LIST_OF(hand_touch),
                                   .on_hands = LIST_OF(sleeper_on_hand),
                                   .followed_hands = LIST_OF(followed_hand)};
-    if (!dynamics->notes || !touches_open(&dynamics->touches, collision)) {
+    if (!dynamics_rebind(dynamics, collision, collision.object_count)) {
         dynamics_free(dynamics);
         return NULL;
     }
@@ -70,7 +69,7 @@ void dynamics_free(dynamics *dynamics) {
     list_free(&dynamics->hand_touches);
     list_free(&dynamics->on_hands);
     list_free(&dynamics->followed_hands);
-    free(dynamics->notes);
+    list_free(&dynamics->notes);
     free(dynamics);
 }
 
@@ -188,6 +187,15 @@ static pose sweep_to(dynamics *dynamics, object_slot slot, pose to, stop_list *s
     return to;
 }
 
+// The object may be resting on anything that it touches.
+static void mark_neighbours(dynamics *dynamics, object_slot slot) {
+    query_set near;
+    object_gather(&near, dynamics->collision, slot, state_of(dynamics, slot)->pose, CONTACT_MARGIN,
+                  &dynamics->cache);
+    for (uint32_t i = 0; i < near.count; i++)
+        sleep_mark_support(dynamics, near.slots[i]);
+}
+
 // It is not woken: were there no floor, it would fall and return for ever.
 void dynamics_return(dynamics *dynamics, object_slot slot, pose at) {
     object_state *state = state_of(dynamics, slot);
@@ -209,10 +217,7 @@ void dynamics_return(dynamics *dynamics, object_slot slot, pose at) {
         stop_list stops;
         stops.count = 0;
         sweep_to(dynamics, slot, at, &stops);
-        object_gather(&near, dynamics->collision, slot, state->pose, CONTACT_MARGIN,
-                      &dynamics->cache);
-        for (uint32_t i = 0; i < near.count; i++)
-            sleep_mark_support(dynamics, near.slots[i]);
+        mark_neighbours(dynamics, slot);
     }
 }
 
@@ -377,14 +382,8 @@ static void step_once(dynamics *dynamics, float dt) {
 
 bool dynamics_rebind(dynamics *dynamics, collision_world collision, uint32_t capacity) {
     dynamics->collision = dynamics->touches.collision = collision;
-
-    object_notes *notes = realloc(dynamics->notes, (capacity + 1) * sizeof *notes);
-    if (!notes)
-        return false;
-    dynamics->notes = notes;
-    for (uint32_t i = collision.object_count; i < capacity; i++)
-        notes[i] = (object_notes){0};
-    return touches_reserve(&dynamics->touches, capacity);
+    return list_lengthen(&dynamics->notes, capacity, sizeof(object_notes)) &&
+           touches_reserve(&dynamics->touches, capacity);
 }
 
 void dynamics_halt(dynamics *dynamics, object_slot slot) {
@@ -412,10 +411,7 @@ void dynamics_put(dynamics *dynamics, object_slot slot) {
     state->overlap = OVERLAP_NONE;
     state->velocity = state->spin = (vec3){0, 0, 0};
     start_notes(dynamics, slot);
-    query_set near;
-    object_gather(&near, dynamics->collision, slot, state->pose, CONTACT_MARGIN, &dynamics->cache);
-    for (uint32_t i = 0; i < near.count; i++)
-        sleep_mark_support(dynamics, near.slots[i]);
+    mark_neighbours(dynamics, slot);
 }
 
 void dynamics_bring_along(dynamics *dynamics, object_slot slot) {

@@ -85,7 +85,7 @@ static bool falls_back(const dynamics *dynamics, const awake_object *moving,
     return velocity.y < 0 && vec_length(vec_level(velocity)) < FALLING_BACK &&
            proxy_faces_up(&solid->hand->proxy, carrier_side(solid->carrier)) &&
            palm_is_under(form, dynamics->collision, moving->object) &&
-           !form_is_within(form, dynamics->collision, moving->object, 0);
+           !form_is_within(form, ALL_LINKS, 0, dynamics->collision, moving->object);
 }
 
 // `found` is on the object, and its normal points at the link.

@@ -76,7 +76,7 @@ typedef struct {
 
 // Kept for every object, and read only when it or a neighbour moves.
 typedef struct {
-    uint32_t awake;     // Its place among the awake, from 1; or 0.
+    uint32_t awake;     // Its number among the awake, from 1; or 0.
     bool disturbed;     // It is no longer as its author put it.
     bool grouped;       // It has been looked at as part of a block.
     bool supports;      // Sleepers may be resting on it as it was...
@@ -92,7 +92,7 @@ typedef struct dynamics {
     void (*listen)(object_slot slot, bool lost, void *context);
     float (*mass)(object_slot slot, void *context);
     void *context;
-    object_notes *notes;
+    list notes; // Of object_notes, one for each slot.
     list awake;
     touch_set touches;
     list users;        // Of pointers to user_state.
@@ -110,7 +110,7 @@ static inline object_state *state_of(const dynamics *dynamics, object_slot slot)
 }
 
 static inline object_notes *notes_of(const dynamics *dynamics, object_slot slot) {
-    return &dynamics->notes[slot - 1];
+    return (object_notes *)dynamics->notes.items + slot - 1;
 }
 
 // Waking another object may move the list, and putting one to sleep reorders it.
@@ -120,8 +120,8 @@ static inline awake_object *awake_at(const dynamics *dynamics, size_t index) {
 
 // NULL for one that is not awake, and for (0) the static scene.
 static inline awake_object *awake_of(const dynamics *dynamics, object_slot slot) {
-    uint32_t place = slot ? notes_of(dynamics, slot)->awake : 0;
-    return place ? awake_at(dynamics, place - 1) : NULL;
+    uint32_t number = slot ? notes_of(dynamics, slot)->awake : 0;
+    return number ? awake_at(dynamics, number - 1) : NULL;
 }
 
 static inline bool is_sleeper(const dynamics *dynamics, object_slot slot) {

@@ -1,6 +1,5 @@
 #include "world/dynamics/touches.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "collision/object/object_sweep.h"
@@ -24,30 +23,16 @@ typedef struct {
     bool crossed, fresh;
 } pair;
 
-static bool open_table(touch_table *table, uint32_t objects) {
-    *table =
-        (touch_table){LIST_OF(pair), LIST_OF(pair_contact), calloc(objects + 1, sizeof(uint32_t))};
-    return table->first;
-}
-
-bool touches_open(touch_set *set, collision_world collision) {
-    *set = (touch_set){.collision = collision};
-    return open_table(&set->now, collision.object_count) &&
-           open_table(&set->before, collision.object_count);
-}
-
-static bool reserve_table(touch_table *table, uint32_t had, uint32_t objects) {
-    uint32_t *first = realloc(table->first, (objects + 1) * sizeof *first);
-    if (!first)
-        return false;
-    table->first = first;
-    memset(first + had + 1, 0, (objects - had) * sizeof *first);
-    return true;
+static bool reserve_table(touch_table *table, uint32_t objects) {
+    table->pairs.size = sizeof(pair);
+    table->contacts.size = sizeof(pair_contact);
+    bool fits = list_lengthen(&table->first_list, objects + 1, sizeof *table->first);
+    table->first = table->first_list.items;
+    return fits;
 }
 
 bool touches_reserve(touch_set *set, uint32_t objects) {
-    return reserve_table(&set->now, set->collision.object_count, objects) &&
-           reserve_table(&set->before, set->collision.object_count, objects);
+    return reserve_table(&set->now, objects) && reserve_table(&set->before, objects);
 }
 
 void touches_forget(touch_set *set) {
@@ -58,7 +43,7 @@ void touches_forget(touch_set *set) {
 static void close_table(touch_table *table) {
     list_free(&table->pairs);
     list_free(&table->contacts);
-    free(table->first);
+    list_free(&table->first_list);
 }
 
 void touches_close(touch_set *set) {

@@ -12,11 +12,11 @@
 #define CONTACT_MARGIN 0.002F
 
 typedef struct {
-    list pairs, contacts;
-    uint32_t *first; // For each object, its first pair, from 1.
+    list pairs, contacts, first_list;
+    uint32_t *first; // The items of `first_list`: for each slot, its first pair, from 1.
 } touch_table;
 
-// All zero is closed.
+// All zero has space for no object.
 typedef struct {
     collision_world collision;
     touch_table now, before;
@@ -31,8 +31,6 @@ typedef struct {
     bool fresh;         // The two did not touch in the last step.
 } touch;
 
-// Returns false when out of memory.
-bool touches_open(touch_set *set, collision_world collision);
 void touches_close(touch_set *set);
 
 // Makes space for so many objects. Returns false when out of memory.

@@ -137,8 +137,7 @@ void grasp_end(grasp *grasp, bool opened) {
 void grasp_plan_snap(grasp *grasp, pose palm, const vec3 shape[HAND_JOINTS]) {
     grasp->snap.tries = GRIP_SNAP_TRIES;
     grasp->snap.palm = palm;
-    for (int joint = 0; joint < HAND_JOINTS; joint++)
-        grasp->snap.shape[joint] = shape[joint];
+    __builtin_memcpy(grasp->snap.shape, shape, sizeof grasp->snap.shape);
 }
 
 float grasp_uncertainty(const grasp *grasp) {

@@ -36,16 +36,15 @@ typedef struct {
     vec3 flat; // The direction of all its bones once it has.
 } supple_finger;
 
-static bool is_in_scope(collision_world collision, object_slot slot, flatten_scope scope) {
+static bool is_firm(collision_world collision, object_slot slot, bool on_pushable) {
     const object_state *object = object_at(collision, slot);
     vec3 half = baked_shape(collision.baked, object->shape)->half;
     int broad = (half.x >= BROAD_FACE) + (half.y >= BROAD_FACE) + (half.z >= BROAD_FACE);
-    return scope == FLATTEN_ON_ANY ||
-           (broad >= 2 && (scope == FLATTEN_ON_BROAD || !object->pushable || object->locked));
+    return broad >= 2 && (on_pushable || !object->pushable || object->locked);
 }
 
 int flatten_pressed_link(const proxy *proxy, collision_world collision, pose palm,
-                         flatten_scope scope) {
+                         bool on_pushable) {
     uint32_t bending = 0;
     for (int finger = 0; finger < HAND_FINGERS; finger++)
         bending |= finger_links(finger);
@@ -54,7 +53,7 @@ int flatten_pressed_link(const proxy *proxy, collision_world collision, pose pal
     for (uint32_t left = proxy->touching & bending; left; left &= left - 1) {
         int link = __builtin_ctz(left);
         object_slot slot = proxy->contacts[link].object;
-        if (slot && (!is_in_scope(collision, slot, scope) || proxy_ignores(proxy, slot) ||
+        if (slot && (!is_firm(collision, slot, on_pushable) || proxy_ignores(proxy, slot) ||
                      proxy_carries(proxy, collision, slot)))
             continue;
         mesh_hit kept = proxy_contact(proxy, collision, link).hit;
@@ -203,16 +202,6 @@ float flatten_reserve(const hand_form *form, const mesh_hit *plane) {
     return lowest_when_flat(form, ground, ground, fingers, &supple);
 }
 
-bool flatten_thumb_is_in(const hand_form *form, collision_world collision, object_slot slot) {
-    for (int link = THUMB_TIP; link > skeleton_root(FINGER_THUMB); link--) {
-        capsule probe = form_link(form, link);
-        probe.radius -= FINE_SKIN;
-        if (object_nearest(collision, slot, probe, NULL))
-            return true;
-    }
-    return false;
-}
-
 bool flatten_thumb_is_covered(const hand_form *now, const query_set *near,
                               const hand_form *target) {
     int ball = skeleton_root(FINGER_THUMB);
@@ -231,7 +220,7 @@ bool flatten_thumb_is_covered(const hand_form *now, const query_set *near,
         object_slot slot = near->slots[i];
         if (!object_at(near->collision, slot)->joint &&
             (object_nearest(near->collision, slot, column, NULL) ||
-             flatten_thumb_is_in(now, near->collision, slot)))
+             form_is_within(now, finger_links(FINGER_THUMB), -FINE_SKIN, near->collision, slot)))
             return true;
     }
     return false;

@@ -8,17 +8,11 @@
 
 #include "collision/hand/proxy/state.h"
 
-// The objects that fingers give way to, besides the static scene.
-typedef enum {
-    FLATTEN_ON_FIRM,  // Those that are broad, and that fingers cannot push.
-    FLATTEN_ON_BROAD, // Also those that they could.
-    FLATTEN_ON_ANY,
-} flatten_scope;
-
 // The touching link of a finger that would be deepest in such a surface were the palm at `palm`, or
-// -1.
+// -1. Besides the static scene, fingers give way to broad objects; to those that they could push,
+// only with `on_pushable`.
 int flatten_pressed_link(const proxy *proxy, collision_world collision, pose palm,
-                         flatten_scope scope);
+                         bool on_pushable);
 
 typedef struct {
     uint32_t lifted; // Bit f: finger f was touching, and will be again...
@@ -30,9 +24,6 @@ flattening flatten_fingers(proxy *proxy, const query_set *near, const mesh_hit *
 
 // How much nearer to that plane the palm could come if the fingers gave way altogether.
 float flatten_reserve(const hand_form *form, const mesh_hit *plane);
-
-// Whether an object has been put so that the thumb is in it.
-bool flatten_thumb_is_in(const hand_form *form, collision_world collision, object_slot slot);
 
 // A thumb that stands up from an upturned hand would tip off a book. Returns whether the thumb of
 // `target` does, with some object over it or around it.

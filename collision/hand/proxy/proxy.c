@@ -55,7 +55,7 @@ static mover mover_of(const proxy *proxy, collision_world collision, const hand_
 static void ignore_overtakers(proxy *proxy, query_set *near, bool neighbours_moved) {
     for (int i = 0; i < PROXY_MAX_IGNORED; i++) {
         object_slot slot = proxy->ignored[i];
-        if (slot && form_is_within(&proxy->form, near->collision, slot, 0))
+        if (slot && form_is_within(&proxy->form, ALL_LINKS, 0, near->collision, slot))
             query_set_remove(near, slot);
         else
             proxy->ignored[i] = 0;
@@ -66,7 +66,7 @@ static void ignore_overtakers(proxy *proxy, query_set *near, bool neighbours_mov
             spare++;
         object_slot slot = near->slots[i];
         if (spare < PROXY_MAX_IGNORED &&
-            form_is_within(&proxy->form, near->collision, slot, -OVERTAKEN_DEPTH)) {
+            form_is_within(&proxy->form, ALL_LINKS, -OVERTAKEN_DEPTH, near->collision, slot)) {
             proxy->ignored[spare] = slot;
             query_set_remove(near, slot);
         }
@@ -132,23 +132,18 @@ static float palm_rise(const hand_form *form, pose from, vec3 normal) {
     return vec_dot(vec_sub(pose_apply(form->palm, middle), pose_apply(from, middle)), normal);
 }
 
-// What can be pushed gets its chance to move first.
-static flatten_scope scope_of(const proxy_load *load, bool stalled) {
-    return load->soft_fingers ? FLATTEN_ON_ANY : stalled ? FLATTEN_ON_BROAD : FLATTEN_ON_FIRM;
-}
-
 typedef struct {
     uint32_t laid; // Bit f: finger f gave way just enough, and has no more to do in this step.
     bool in_vain;  // Fingers could give way, but something else kept the palm from coming nearer.
 } palm_outcome;
 
-// Moves the palm, for which the fingers of an empty hand may give way.
+// Moves the palm, for which the fingers of an empty hand may give way. What can be pushed gets its
+// chance to move first.
 static palm_outcome press_palm(proxy *proxy, const query_set *near, mover mover, pose target,
                                const proxy_load *load) {
-    int link =
-        load->object || proxy->has_riders
-            ? -1
-            : flatten_pressed_link(proxy, near->collision, target, scope_of(load, proxy->stalled));
+    int link = load->object || proxy->has_riders
+                   ? -1
+                   : flatten_pressed_link(proxy, near->collision, target, proxy->stalled);
     if (link < 0) {
         move_palm(proxy, near, mover, target, load);
         return (palm_outcome){0};
@@ -170,7 +165,7 @@ static void note_suppleness(proxy *proxy, collision_world collision, pose target
         return;
     vec3 normal = proxy_contact(proxy, collision, proxy->pressed_link).hit.normal;
     proxy->stalled |= palm_rise(&proxy->form, target, normal) > KEEP_PALM_DRIFT;
-    int link = flatten_pressed_link(proxy, collision, target, scope_of(load, true));
+    int link = flatten_pressed_link(proxy, collision, target, true);
     if (link < 0)
         return;
     mesh_hit plane = proxy_contact(proxy, collision, link).hit;
@@ -244,19 +239,17 @@ static void bring_riders(const proxy *proxy, query_set *near, pose from) {
     for (object_slot slot = 0; (slot = riders_next(near->collision, proxy->carrier, slot));) {
         if (!pose_equal(from, to) && !rider_bring(near->collision, slot, from, to, middle))
             rider_set_carrier(near->collision, slot, 0);
-        if (!flatten_thumb_is_in(&proxy->form, near->collision, slot)) // Or it could not get out.
+        // A thumb that is in the rider could not get out.
+        if (!form_is_within(&proxy->form, finger_links(FINGER_THUMB), -FINE_SKIN, near->collision,
+                            slot))
             query_set_add(near, slot);
     }
 }
 
 // The middle of the palm (0) or of the bending part of a finger (1 to 5), in scene space.
 static vec3 middle_of(const hand_form *form, int group) {
-    if (group == 0)
-        return pose_apply(form->palm, form_palm_middle(form));
-    const vec3 *shape = form->shape;
-    int tip = skeleton_tip(group - 1);
-    vec3 sum = vec_add(vec_add(shape[tip], shape[tip - 1]), shape[tip - 2]);
-    return pose_apply(form->palm, vec_scale(sum, 1.0F / 3));
+    return pose_apply(form->palm,
+                      group ? finger_middle(form->shape, group - 1) : form_palm_middle(form));
 }
 
 // How far the tracked link lies behind the plane on which its proxy rests.

@@ -1,7 +1,8 @@
-// The resolved hand: a proxy that moves from its last legal pose toward the tracked one. First
-// fingers that are pressed on a firm surface give way (flatten.h). Then the palm moves as a rigid
-// body with the fingers as they are, and each finger bends (finger.h). A link casts its motion as a
-// ray of its own thickness and keeps the contact that it finds.
+// The resolved hand: a proxy that moves from its last legal pose toward the tracked one.
+//
+// First, fingers that are pressed on a firm surface give way (flatten.h). Then the palm moves as a
+// rigid body with the fingers as they are, and each finger bends (finger.h). A link casts its
+// motion as a ray of its own thickness and keeps the contact that it finds.
 //
 // The keep-contact rule: a hand that touched last time and still approaches stays where it is, with
 // no test. Sliding, leaving, and neighbours that came or moved get the real test.
@@ -18,7 +19,7 @@ typedef struct {
     uint32_t still_fingers;    // Bit f: finger f stays as it is while it touches the object...
     uint32_t wrapping_fingers; // ...or, with this bit too, while its tip does.
     bool fixed_fingers;        // None of them is to move over the object in this step.
-    bool soft_fingers;         // They give way to any object, as they do to a table.
+
 } proxy_load;
 
 // Starts the hand afresh by a sweep from the head, or from the body (`fallback`) where the head has

@@ -27,20 +27,19 @@ typedef struct proxy {
 
     // For the keep-contact rule, as of the last real test.
     bool pressing;
-    int pressed_link; // Its target lay deepest behind its contact plane.
-    vec3 tested[1 +
-                HAND_FINGERS]; // The middle of the tracked palm, and from there to each finger's.
-    int tested_frames;         // That the fingers' are the mean of.
-    uint32_t neighbours;       // A query_set_stamp.
-    bool supple;               // The fingers could give way further (flatten.h).
-    bool stalled;              // They have held the palm back, and no neighbour has moved since.
+    int pressed_link;              // Its target lay deepest behind its contact plane.
+    vec3 tested[1 + HAND_FINGERS]; // The tracked palm's middle, and from there to each finger's.
+    int tested_frames;             // That the fingers' are the mean of.
+    uint32_t neighbours;           // A query_set_stamp.
+    bool supple;                   // The fingers could give way further (flatten.h).
+    bool stalled; // They have held the palm back, and no neighbour has moved since.
 
     object_slot ignored[PROXY_MAX_IGNORED]; // Objects that overtook the hand, until they are clear.
 
     // For what lies on the hand (palm_support.h).
     float noise;         // For dead_zone.h, while it bears anything.
-    bool has_riders;     // It has riders.
-    bool restarted;      // In this step, and they have yet to follow.
+    bool has_riders;     // Objects ride on it (riders.h).
+    bool restarted;      // In this step, and its riders have yet to follow.
     carrier_ref carrier; // Its number, in a step in which it may have any; or 0.
 } proxy;
 

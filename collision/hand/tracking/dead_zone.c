@@ -74,8 +74,7 @@ hand_form dead_zone_target(const hand_form *now, const hand_form *tracked, float
     *noise = seen > *noise ? seen : *noise + (seen - *noise) * NOISE_FADING;
     for (int finger = 0; finger < HAND_FINGERS; finger++)
         follow_finger(&aim, now, tracked, finger, *noise);
-    for (int joint = 0; joint < HAND_JOINTS; joint++)
-        aim.radii[joint] = tracked->radii[joint];
+    __builtin_memcpy(aim.radii, tracked->radii, sizeof aim.radii);
 
     vec3 middle = form_palm_middle(now);
     vec3 at = pose_apply(now->palm, middle);

@@ -13,6 +13,8 @@ typedef struct {
     float radii[HAND_JOINTS];
 } hand_form;
 
+#define ALL_LINKS ((1U << HAND_JOINTS) - 1)
+
 INLINE_IF_NATIVE capsule form_link(const hand_form *form, int joint) {
     return (capsule){pose_apply(form->palm, form->shape[skeleton_parent(joint)]),
                      pose_apply(form->palm, form->shape[joint]), form->radii[joint]};
@@ -33,19 +35,31 @@ INLINE_IF_NATIVE vec3 form_palm_middle(const hand_form *form) {
     return vec_scale(sum, 1.0F / 9);
 }
 
+// Of the three joints that bend.
+INLINE_IF_NATIVE vec3 finger_middle(const vec3 shape[HAND_JOINTS], int finger) {
+    int tip = skeleton_tip(finger);
+    return vec_scale(vec_add(vec_add(shape[tip], shape[tip - 1]), shape[tip - 2]), 1.0F / 3);
+}
+
 // The links of a finger that bend, as bits.
 static inline uint32_t finger_links(int finger) {
     return 7U << (skeleton_tip(finger) - 2);
 }
 
-// Whether any link comes within `gap` of an object.
-INLINE_IF_NATIVE bool form_is_within(const hand_form *form, collision_world collision,
-                                     object_slot slot, float gap) {
-    for (int link = 0; link < HAND_JOINTS; link++) {
-        capsule probe = form_link(form, link);
-        probe.radius += gap;
-        if (object_nearest(collision, slot, probe, NULL))
+// Whether a link comes within `gap` of an object, and with `found`, where.
+INLINE_IF_NATIVE bool form_link_nearest(const hand_form *form, int link, float gap,
+                                        collision_world collision, object_slot slot,
+                                        contact *found) {
+    capsule probe = form_link(form, link);
+    probe.radius += gap;
+    return object_nearest(collision, slot, probe, found);
+}
+
+// Whether any of these links does.
+INLINE_IF_NATIVE bool form_is_within(const hand_form *form, uint32_t links, float gap,
+                                     collision_world collision, object_slot slot) {
+    for (; links; links &= links - 1)
+        if (form_link_nearest(form, __builtin_ctz(links), gap, collision, slot, NULL))
             return true;
-    }
     return false;
 }

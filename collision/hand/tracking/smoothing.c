@@ -47,18 +47,12 @@ static pose centred_palm(const hand_form *form) {
     return (pose){pose_apply(form->palm, form_palm_middle(form)), form->palm.rotation};
 }
 
-static vec3 finger_middle(const vec3 shape[HAND_JOINTS], int finger) {
-    int tip = skeleton_tip(finger);
-    return vec_scale(vec_add(vec_add(shape[tip], shape[tip - 1]), shape[tip - 2]), 1.0F / 3);
-}
-
 void smoothing_start(smoothing *smoothing, const hand_form *tracked) {
     smoothing->palm_mean = smoothing->palm_rest = centred_palm(tracked);
     smoothing->middle = form_palm_middle(tracked);
     smoothing->palm_still = smoothing->fingers_still = 0;
     smoothing->correction = POSE_IDENTITY;
-    for (int joint = 0; joint < HAND_JOINTS; joint++)
-        smoothing->shape[joint] = tracked->shape[joint];
+    __builtin_memcpy(smoothing->shape, tracked->shape, sizeof smoothing->shape);
     for (int finger = 0; finger < HAND_FINGERS; finger++)
         smoothing->finger_means[finger] = smoothing->finger_rests[finger] =
             finger_middle(tracked->shape, finger);

@@ -38,8 +38,7 @@ void tracker_read(tracker *tracker, const hand_input *input, hand_side side, boo
     if (input->source == HAND_CONTROLLER) {
         pose_from_controller(input, side, joints);
     } else {
-        for (int joint = 0; joint < HAND_JOINTS; joint++)
-            joints[joint] = input->joints[joint];
+        __builtin_memcpy(joints, input->joints, sizeof joints);
     }
     // Relative to the wrist, so that a hand reported kilometres away keeps a shape.
     vec3 wrist = joints[0];
