@@ -77,16 +77,6 @@ bool options_read_secret(flag_setting file, secret *key, failure *error) {
     return secret_load(overridden ? NULL : file.text, text, key, error);
 }
 
-static bool is_at(const char *path, const struct stat *file) {
-    struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
-           other.st_ino == file->st_ino;
-}
-
-bool options_is_key_file(const serve_options *options, const struct stat *file) {
-    return is_at(options->secret_file, file) || is_at(options->tls_key, file);
-}
-
 static unsigned default_threads(void) {
     unsigned half = (unsigned)ceil(usage_cores() / 2);
     return half < LIMIT_THREADS ? half : LIMIT_THREADS;

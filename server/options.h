@@ -1,8 +1,6 @@
 // The options of `holdfast serve`, from its arguments and from HOLDFAST_* variables.
 #pragma once
 
-#include <sys/stat.h>
-
 #include "base/flags.h"
 #include "server/auth/secret.h"
 #include "server/runtime/address.h"
@@ -42,8 +40,9 @@ static inline bool options_are_clustered(const serve_options *options) {
     return *options->redis.host;
 }
 
-// Whether a file is the one with the secret or with the TLS key, under whatever name.
-bool options_is_key_file(const serve_options *options, const struct stat *file);
+static inline key_files options_key_files(const serve_options *options) {
+    return (key_files){options->secret_file, options->tls_key};
+}
 
 void options_print_help(FILE *out);
 

@@ -24,7 +24,7 @@ static void announce(const server *server, unsigned port) {
     LOG(LOG_INFO, "start", log_text("version", HOLDFAST_VERSION),
         log_number("threads", options->threads), log_number("tick_rate", options->tick_rate),
         log_number("send_rate", options->send_rate),
-        log_number("max_connections", (double)server->door.rules.capacity),
+        log_number("max_connections", (double)server->limits.rules.capacity),
         log_text("tokens", options->key.size ? "required" : "none"),
         log_text("data", options->data), log_text("redis", options->redis.host));
     if (server->storage->shared && options->data && sqlite_storage_exists(options->data))
@@ -32,16 +32,16 @@ static void announce(const server *server, unsigned port) {
             log_text("message", "a cluster does not read " SQLITE_ROOMS_FILE
                                 "; `holdfast import` copies its rooms to Redis"));
     printf(strchr(options->host, ':') ? "listening on %s://[%s]:%u\n" : "listening on %s://%s:%u\n",
-           server->identity ? "https" : "http", options->host, port);
+           server->tls ? "https" : "http", options->host, port);
     fflush(stdout);
 }
 
-static void reload(tls *identity) {
+static void reload(tls *tls) {
     failure error;
-    if (!identity)
+    if (!tls)
         LOG(LOG_INFO, "reload", log_text("message", "there is no certificate to reload"));
-    else if (tls_reload(identity, &error))
-        LOG(LOG_INFO, "reload", log_number("expires", tls_expiry(identity)));
+    else if (tls_reload(tls, &error))
+        LOG(LOG_INFO, "reload", log_number("expires", tls_expiry(tls)));
     else
         LOG(LOG_ERROR, "reload_failed", log_text("message", error.message));
 }
@@ -51,14 +51,14 @@ static double count_users(const server *server) {
 }
 
 // While it drains the port stays open, so that /healthz can tell and lost connections can resume.
-static void accept_until_stop(server *server, int listener) {
+static void accept_until_stop(server *server, const net_context *net, int listener) {
     double stop_at = INFINITY;
     do {
-        acceptor_run(server, listener, server->signals,
+        acceptor_run(net, listener, server->signals,
                      server->draining ? clock_now() + DRAIN_POLL_SECONDS : INFINITY);
         signal_wish wish = signals_take(server->signals);
         if (wish == SIGNAL_RELOAD) {
-            reload(server->identity);
+            reload(server->tls);
         } else if (wish == SIGNAL_DRAIN && !server->draining && !server->storage->shared &&
                    server->options->drain_seconds) {
             server->draining = true;
@@ -82,7 +82,11 @@ static void await_migration(const server *server) {
 
 static bool serve_until_signal(server *server, const listen_address *where, failure *error) {
     const serve_options *options = server->options;
-    connection_rules rules = acceptor_rules(options);
+    connection_rules rules = {.capacity = options->max_connections,
+                              .per_address = options->max_per_address,
+                              .limits_loopback = options->limits_loopback,
+                              .proxies = &options->proxies};
+    acceptor_fit_rules(&rules, options->threads);
     if (rules.capacity == 0 || server->signals < 0)
         return failure_set(error, "the limit on open files (ulimit -n) is too low");
     unsigned port = 0;
@@ -91,19 +95,19 @@ static bool serve_until_signal(server *server, const listen_address *where, fail
         return failure_set(error, "cannot listen on %s port %u: %s%s", options->host, options->port,
                            strerror(errno), errno == EADDRINUSE ? "; --port picks another" : "");
 
-    connection_limits_init(&server->door, rules);
+    connection_limits_init(&server->limits, rules);
     threads threads = {0};
     bool started = threads_start(&threads, server, error);
     if (started) {
         announce(server, port);
-        accept_until_stop(server, listener);
+        accept_until_stop(server, &threads.net, listener);
     }
     close(listener);
     server->draining = true;
     if (server->storage->shared)
         await_migration(server);
     threads_stop(&threads, server);
-    connection_limits_destroy(&server->door);
+    connection_limits_destroy(&server->limits);
     return started;
 }
 
@@ -125,7 +129,8 @@ static bool check_files(const serve_options *options, const scene_description *d
     struct stat status;
     for (size_t i = 0; i < description->file_count; i++) {
         const char *path = description->files[i].path;
-        if (path && stat(path, &status) == 0 && options_is_key_file(options, &status))
+        if (path && stat(path, &status) == 0 &&
+            key_files_include(options_key_files(options), &status))
             return failure_set(error, "the scene %s names %s, which is one of the server's keys",
                                description->name, path);
     }
@@ -162,11 +167,11 @@ static bool load_scenes(const serve_options *options, catalog *scenes, failure *
 static bool prepare(server *server, listen_address *where, failure *error) {
     const serve_options *options = server->options;
     if (!choose_address(options, where, error) ||
-        !invitations_init(&server->links, &options->key, options->invitations, error))
+        !invitations_init(&server->invitations, &options->key, options->invitations, error))
         return false;
     if (options->tls_key) {
-        server->identity = tls_create(options->tls_certificate, options->tls_key, error);
-        if (!server->identity)
+        server->tls = tls_create(options->tls_certificate, options->tls_key, error);
+        if (!server->tls)
             return false;
     }
     return load_scenes(options, &server->scenes, error);
@@ -193,7 +198,8 @@ static int serve_with_storage(server *server, const listen_address *where, failu
         failure_set(error, "%s%s", cause.message, unreadable ? "; nothing was changed" : "");
         return unreadable ? EXIT_USAGE : EXIT_FAILURE;
     }
-    server->files = static_files_create(&server->scenes, embedded_web);
+    server->files =
+        static_files_create(&server->scenes, embedded_web, options_key_files(server->options));
     bool served = serve_until_signal(server, where, error);
     static_files_free(&server->files);
     bool saved = server->storage->close(server->storage, served ? error : &cause);
@@ -216,6 +222,6 @@ int serve_run(const serve_options *options) {
     if (status != EXIT_SUCCESS)
         log_line("%s", error.message);
     catalog_free(&server.scenes);
-    tls_free(server.identity);
+    tls_free(server.tls);
     return status;
 }

@@ -7,19 +7,17 @@
 #include "server/net/connection_limits.h"
 #include "server/net/tls.h"
 #include "server/options.h"
-
 #include "server/runtime/usage.h"
 
 typedef struct {
     const serve_options *options;
     catalog scenes;
     static_files files;
-    invitations links;
-    connection_limits door;
-    int signals;   // From signals_open.
-    tls *identity; // NULL without TLS.
+    invitations invitations;
+    connection_limits limits;
+    int signals; // From signals_open.
+    tls *tls;    // NULL without TLS.
     storage *storage;
-    mailbox *io_boxes, *room_boxes; // One of each for each of options->threads.
     api api;
     atomic_bool draining;
     usage_clock io_clocks[LIMIT_THREADS];

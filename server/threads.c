@@ -11,6 +11,7 @@ static bool start_workers(threads *threads, server *server, failure *error) {
     server->api.rooms =
         (room_threads){threads->room_mailboxes, options->threads, server->storage, &server->scenes};
     server->api.recordings = options->data ? &threads->recordings : NULL;
+    server->api.metrics = &server->counts;
     return api_start(&server->api, error) &&
            (!options->data || file_writer_start(&threads->recordings, error));
 }
@@ -38,9 +39,45 @@ static bool start_rooms(threads *threads, server *server, failure *error) {
     return true;
 }
 
+static void print_metrics(void *owner, FILE *out) {
+    server *server = owner;
+    metrics_print(&server->counts, out);
+    metrics_print_gauge(out, "holdfast_connections", "Connections that are open.",
+                        (double)connection_limits_connections(&server->limits));
+    metrics_print_gauge(out, "holdfast_draining", "Whether the server is about to stop.",
+                        server->draining);
+    if (server->tls)
+        metrics_print_gauge(out, "holdfast_certificate_expiry_seconds",
+                            "When the certificate expires, since 1970.", tls_expiry(server->tls));
+}
+
 static bool start_io(threads *threads, server *server, failure *error) {
+    const serve_options *options = server->options;
+    router router = {.access = {.key = &options->key,
+                                .open = options->open,
+                                .uses_tls = server->tls != NULL,
+                                .host = options->host,
+                                .origins = options->origins},
+                     .files = &server->files,
+                     .invitations = &server->invitations,
+                     .api = &server->api,
+                     .storage = server->storage,
+                     .draining = &server->draining,
+                     .metrics = &server->counts,
+                     .print_metrics = print_metrics,
+                     .owner = server};
+    threads->net = (net_context){.threads = options->threads,
+                                 .io_mailboxes = threads->io_mailboxes,
+                                 .room_mailboxes = threads->room_mailboxes,
+                                 .io_clocks = server->io_clocks,
+                                 .send_rate = options->send_rate,
+                                 .client_rate = options->client_rate,
+                                 .limits = &server->limits,
+                                 .tls = server->tls,
+                                 .metrics = &server->counts,
+                                 .router = router};
     for (size_t *count = &threads->io_count; *count < server->options->threads; ++*count) {
-        threads->io[*count] = io_thread_prepare(server, *count, error);
+        threads->io[*count] = io_thread_prepare(&threads->net, *count, error);
         if (!threads->io[*count])
             return false;
     }
@@ -51,8 +88,6 @@ static bool start_io(threads *threads, server *server, failure *error) {
 }
 
 bool threads_start(threads *threads, server *server, failure *error) {
-    server->io_boxes = threads->io_mailboxes;
-    server->room_boxes = threads->room_mailboxes;
     for (size_t i = 0; i < server->options->threads; i++) {
         mailbox_init(&threads->io_mailboxes[i]);
         mailbox_init(&threads->room_mailboxes[i]);
@@ -79,5 +114,4 @@ void threads_stop(threads *threads, server *server) {
         mailbox_destroy(&threads->io_mailboxes[i]);
         mailbox_destroy(&threads->room_mailboxes[i]);
     }
-    server->io_boxes = server->room_boxes = NULL;
 }

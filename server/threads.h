@@ -8,6 +8,7 @@
 
 #include "server/net/io_thread.h"
 #include "server/room/room_thread.h"
+#include "server/server.h"
 
 typedef struct {
     mailbox io_mailboxes[LIMIT_THREADS], room_mailboxes[LIMIT_THREADS];
@@ -15,6 +16,7 @@ typedef struct {
     room_thread *rooms[LIMIT_THREADS];
     size_t io_count, room_count;
     room_thread_options room_options;
+    net_context net;
     file_writer recordings;
 } threads;
 

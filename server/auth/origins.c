@@ -108,10 +108,9 @@ bool origins_name_this_machine(const char *origin, const char *own_name) {
             *page.host.start == '[' || address_parse(page.host.start, page.host.length, &literal));
 }
 
-char *origins_framing_header(const char *list) {
-    char *header = memory_format("Content-Security-Policy: frame-ancestors 'self'%s%s\r\n",
-                                 *list ? " " : "", list);
-    for (char *comma = header; (comma = strchr(comma, ','));)
+char *origins_frame_ancestors(const char *list) {
+    char *sources = memory_format("'self'%s%s", *list ? " " : "", list);
+    for (char *comma = sources; (comma = strchr(comma, ','));)
         *comma = ' ';
-    return header;
+    return sources;
 }

@@ -18,5 +18,6 @@ bool origins_match_host(const char *origin, const char *host);
 // have pointed it at this machine, which makes their page look like one of ours.
 bool origins_name_this_machine(const char *origin, const char *own_name);
 
-// The header that lets only these pages, of a checked list, frame ours. The caller frees it.
-char *origins_framing_header(const char *list);
+// The value of frame-ancestors that lets only our own pages, and those of a checked list, frame
+// ours. The caller frees it.
+char *origins_frame_ancestors(const char *list);

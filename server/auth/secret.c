@@ -49,6 +49,16 @@ bool secret_load(const char *path, const char *text, secret *key, failure *error
                        path ? path : "HOLDFAST_SECRET", SECRET_LEAST_BYTES, key->size);
 }
 
+static bool is_at(const char *path, const struct stat *file) {
+    struct stat other;
+    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
+           other.st_ino == file->st_ino;
+}
+
+bool key_files_include(key_files keys, const struct stat *file) {
+    return is_at(keys.secret, file) || is_at(keys.tls_key, file);
+}
+
 secret_digest secret_sign(const secret *key, const char *text, size_t length) {
     secret_digest digest;
     memory_require(HMAC(EVP_sha256(), key->bytes, (int)key->size, (const uint8_t *)text, length,

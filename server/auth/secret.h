@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "base/failure.h"
 
@@ -21,6 +22,14 @@ typedef struct {
 // Takes the key from the file at `path` if that is not NULL, or else from `text`, which may be NULL
 // too. Line ends at the end of the file are no part of it. A key that is too short is refused.
 bool secret_load(const char *path, const char *text, secret *key, failure *error);
+
+// The paths of the files that must never be served. Either may be NULL.
+typedef struct {
+    const char *secret, *tls_key;
+} key_files;
+
+// Whether a file is one of them, under whatever name.
+bool key_files_include(key_files keys, const struct stat *file);
 
 typedef struct {
     uint8_t bytes[SECRET_DIGEST_BYTES];

@@ -1,18 +1,49 @@
-// The answer to an HTTP request, as its handler fills it in.
+// The answer to an HTTP request, as the router or a handler fills it in, for
+// net/response_writer.c to write. Zero is an empty one.
 #pragma once
 
 #include "base/buffer.h"
 #include "proto/fault.h"
+#include "server/http/api/quota.h"
 
 typedef struct http_response {
-    plain_fault fault;        // If it has a code, that is the answer, and the rest does not count.
-    bool created;             // The status is then 201; otherwise 200, or 204 with no body.
-    const char *content_type; // NULL is JSON.
-    char filename[PROTO_MAX_ROOM_NAME + sizeof "-events.csv"]; // For a browser to save it as.
-    uint64_t length; // Of a body that is sent in parts; 0 if that is not known.
+    int status;
+    const char *content_type;
+    byte_buffer headers; // Others, each with its CR LF.
+    bool closing;        // The connection ends with it.
+
+    // The body is in `body`, unless it is a static file of `length` bytes.
     byte_buffer body;
+    enum { BODY_IN_BUFFER, BODY_IN_MEMORY, BODY_ON_DISK } source;
+    const uint8_t *memory;
+    int file;
+    uint64_t length; // Also of a body that is sent in parts, or 0 if that is not known.
+
+    // For the API's handlers.
+    plain_fault fault; // If it has a code, that is the answer, and the rest does not count.
+    bool created;      // The status is then 201; otherwise 200, or 204 with no body.
+    bool in_parts;     // It has been flushed.
+    quota *quota;      // If not NULL, the request counts against it until this is freed.
 
     // Sends the body so far as one part, waits until the client has taken that, and empties it.
     // Returns false if the client wants no more.
     bool (*flush)(struct http_response *response);
+    // Hands it back from the handler's thread, complete.
+    void (*finish)(struct http_response *response);
 } http_response;
+
+void http_response_free(http_response *response);
+
+// `format` has no CR LF.
+void http_add_header(http_response *response, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// A short answer in plain text, which is not to be cached.
+void http_set_text(http_response *response, int status, const char *text);
+
+// Sets the status for an error, and any header that this calls for. A client that is over a rate
+// is told to wait `retry_seconds`.
+void http_set_error_status(http_response *response, error_code code, int retry_seconds);
+
+int http_status_of(error_code code);
+const char *http_status_text(int status);

@@ -1,32 +1,31 @@
-// HTTP on an I/O thread: decides what answers a request, and whether it may become a WebSocket.
-//
-// The functions that return an int are called from libwebsockets' callback, and return what it
-// should.
+// Decides what answers an HTTP request, and whether it may become a WebSocket. It runs on the I/O
+// threads, and knows no socket.
 #pragma once
 
-#include "server/net/download.h"
-#include "server/server.h"
+#include <stdio.h>
 
-#define HTTP_ROOMS "/rooms/"
+#include "server/auth/invitation.h"
+#include "server/http/api/api.h"
+#include "server/http/static_files.h"
 
-enum { HTTP_PATH_BYTES = 4096 };
+#define ROUTER_ROOMS "/rooms/"
 
 typedef struct {
-    struct lws *socket;
-    server *server;
-    const admission *pass;
-} http_caller;
+    access_rules access;
+    const static_files *files;
+    invitations *invitations;
+    api *api;
+    storage *storage;
+    const atomic_bool *draining;
+    metrics *metrics;
+    void (*print_metrics)(void *owner, FILE *out); // Writes the body of /metrics.
+    void *owner;
+} router;
 
-int http_route(http_caller caller, const char *path, download *body);
+// Returns true if the response is complete. Otherwise an API handler has both until it calls
+// `response->finish`.
+bool router_answer(const router *router, const http_request *request, http_response *response);
 
-// Lets a WebSocket to a room through, and answers any other with the reason.
-int http_confirm_upgrade(http_caller caller, char *upgrade);
-
-// The path of a GET request, decoded, or "".
-void http_path(struct lws *socket, char path[HTTP_PATH_BYTES]);
-
-// Who made the request, behind any trusted proxies.
-address http_client(http_caller caller);
-
-// Whether the request came in the clear to a port that speaks TLS.
-bool http_lacks_tls(http_caller caller);
+// Lets a WebSocket to a room through. For any other it returns false, and answers with the reason.
+bool router_accepts_websocket(const router *router, const http_request *request,
+                              http_response *response);

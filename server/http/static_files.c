@@ -1,13 +1,17 @@
 #include "server/http/static_files.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "collision/geometry/baked.h"
+#include "scene/import/file.h"
+#include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 
 static const struct {
@@ -87,7 +91,8 @@ static int compare_paths(const void *a, const void *b) {
     return strcmp(((const static_file *)a)->path, ((const static_file *)b)->path);
 }
 
-static_files static_files_create(const catalog *scenes, const embedded_file *web_client) {
+static_files static_files_create(const catalog *scenes, const embedded_file *web_client,
+                                 key_files keys) {
     byte_buffer list = {0};
     memory_extend(&list, 0); // qsort and bsearch take no NULL.
     for (const embedded_file *file = web_client; file->path; file++)
@@ -96,16 +101,16 @@ static_files static_files_create(const catalog *scenes, const embedded_file *web
                                  .size = file->size});
     for (size_t i = 0; i < scenes->count; i++)
         add_scene(&list, &scenes->entries[i]);
-    static_files served = {(static_file *)list.bytes, list.size / sizeof(static_file)};
-    qsort(served.files, served.count, sizeof(static_file), compare_paths);
-    return served;
+    static_files files = {(static_file *)list.bytes, list.size / sizeof(static_file), keys};
+    qsort(files.all, files.count, sizeof(static_file), compare_paths);
+    return files;
 }
 
-void static_files_free(static_files *served) {
-    for (size_t i = 0; i < served->count; i++)
-        free(served->files[i].path);
-    free(served->files);
-    *served = (static_files){0};
+void static_files_free(static_files *files) {
+    for (size_t i = 0; i < files->count; i++)
+        free(files->all[i].path);
+    free(files->all);
+    *files = (static_files){0};
 }
 
 // libwebsockets turns a bare "+" in a path into a space, as if it were in a query.
@@ -115,12 +120,54 @@ static bool matches_with_pluses(const char *name, const char *path) {
     return *name == *path;
 }
 
-const static_file *static_files_find(const static_files *served, const char *path) {
+const static_file *static_files_find(const static_files *files, const char *path) {
     static_file key = {.path = (char *)(strcmp(path, "/") == 0 ? "/index.html" : path)};
-    const static_file *found =
-        bsearch(&key, served->files, served->count, sizeof key, compare_paths);
-    for (size_t i = 0; !found && i < served->count && strchr(path, ' '); i++)
-        if (matches_with_pluses(served->files[i].path, path))
-            found = &served->files[i];
+    const static_file *found = bsearch(&key, files->all, files->count, sizeof key, compare_paths);
+    for (size_t i = 0; !found && i < files->count && strchr(path, ' '); i++)
+        if (matches_with_pluses(files->all[i].path, path))
+            found = &files->all[i];
     return found;
+}
+
+// The folder may have changed since the scene was loaded, so the file is checked again.
+static bool open_on_disk(const static_files *files, const static_file *file,
+                         char etag[STATIC_FILES_ETAG_BYTES], http_response *response) {
+    const char *cause = file_open_checked(file->disk_path, file->kind, &response->file);
+    struct stat status = {0};
+    if (!cause) {
+        if (fstat(response->file, &status) != 0)
+            cause = strerror(errno);
+        else if (key_files_include(files->keys, &status))
+            cause = "it is one of the server's keys";
+        if (cause)
+            close(response->file);
+    }
+    if (cause) {
+        LOG(LOG_NOTICE, "file_unreadable", log_text("file", file->disk_path),
+            log_text("message", cause));
+        return false;
+    }
+    response->source = BODY_ON_DISK;
+    response->length = status.st_size;
+    snprintf(etag, STATIC_FILES_ETAG_BYTES, "\"%" PRIx64 "-%llx-%x\"", response->length,
+             (unsigned long long)status.st_mtim.tv_sec, (unsigned)status.st_mtim.tv_nsec);
+    return true;
+}
+
+void static_files_answer(const static_files *files, const static_file *file,
+                         const char *known_etags, http_response *response) {
+    char etag[STATIC_FILES_ETAG_BYTES];
+    memcpy(etag, file->etag, sizeof etag);
+    if (!file->disk_path) {
+        response->source = BODY_IN_MEMORY;
+        response->memory = file->bytes;
+        response->length = file->size;
+    } else if (!open_on_disk(files, file, etag, response)) {
+        http_set_text(response, 404, "The scene names this file, but it cannot be read.\n");
+        return;
+    }
+    response->status = strstr(known_etags, etag) || strcmp(known_etags, "*") == 0 ? 304 : 200;
+    response->content_type = file->type;
+    http_add_header(response, "ETag: %s", etag);
+    http_add_header(response, "Cache-Control: no-cache");
 }

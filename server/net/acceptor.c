@@ -16,7 +16,7 @@
 enum {
     BACK_OFF_MS = 100,
     ACCEPTS_PER_TURN = 64,
-    COMPLAINT_SECONDS = 10,
+    QUIET_SECONDS = 10,
     // The kernel would otherwise take megabytes of states for a reader that has stalled.
     UNSENT_BYTES = 8 << 10,
     // Descriptors for other things than connections.
@@ -63,12 +63,12 @@ int acceptor_listen(const listen_address *where, unsigned *port) {
     return listener;
 }
 
-connection_rules acceptor_rules(const serve_options *options) {
+void acceptor_fit_rules(connection_rules *rules, size_t threads) {
     // A connection that is served has a second one, for a file or a WebSocket. The limit is set
     // even where that lowers it: above ten million, as in some containers, libwebsockets falls back
     // to 2,560.
-    rlim_t spare = SPARE + (rlim_t)SPARE_PER_THREAD * options->threads;
-    rlim_t wanted = (rlim_t)2 * options->max_connections + LIMIT_REFUSING + spare;
+    rlim_t spare = SPARE + (rlim_t)SPARE_PER_THREAD * threads;
+    rlim_t wanted = (rlim_t)2 * rules->capacity + LIMIT_REFUSING + spare;
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max < wanted ? limit.rlim_max : wanted;
@@ -76,84 +76,78 @@ connection_rules acceptor_rules(const serve_options *options) {
     getrlimit(RLIMIT_NOFILE, &limit);
     rlim_t granted = limit.rlim_cur < wanted ? limit.rlim_cur : wanted;
     size_t left = granted > spare ? granted - spare : 0;
-    size_t reserve = granted == wanted || left / 4 > LIMIT_REFUSING ? LIMIT_REFUSING : left / 4;
-    size_t capacity = (left - reserve) / 2;
-    return (connection_rules){
-        .capacity = capacity < options->max_connections ? capacity : options->max_connections,
-        .reserve = reserve,
-        .per_address = options->max_per_address,
-        .limits_loopback = options->limits_loopback,
-        .proxies = &options->proxies};
+    rules->reserve = granted == wanted || left / 4 > LIMIT_REFUSING ? LIMIT_REFUSING : left / 4;
+    size_t capacity = (left - rules->reserve) / 2;
+    rules->capacity = capacity < rules->capacity ? capacity : rules->capacity;
 }
 
 typedef struct {
-    server *server;
+    const net_context *context;
     size_t next_thread;
     batcher to_io;
     double quiet_until;
 } acceptor;
 
-static void complain(acceptor *state, const char *cause) {
+static void log_failure(acceptor *acceptor, const char *cause) {
     double now = clock_now();
-    if (now < state->quiet_until)
+    if (now < acceptor->quiet_until)
         return;
-    state->quiet_until = now + COMPLAINT_SECONDS;
+    acceptor->quiet_until = now + QUIET_SECONDS;
     LOG(LOG_ERROR, "cannot_accept", log_text("message", cause));
 }
 
-void acceptor_turn_away(server *server, const socket_mail *accepted) {
-    plain_fault fault = {accepted->pass.refusal, ""};
-    connection_limits_explain(&server->door, &accepted->pass, fault.message, sizeof fault.message);
-    refusal_record(&server->counts, fault.code, fault.message, accepted->pass.from, NULL);
+void acceptor_refuse(const net_context *context, int descriptor, const admission *admission) {
+    plain_fault fault = connection_limits_fault(context->limits, admission);
+    refusal_record(context->metrics, fault.code, fault.message, admission->from, NULL);
     // Closing with the request unread would reset the connection, and might lose the answer.
     char text[4096];
-    recv(accepted->descriptor, text, sizeof text, 0);
+    recv(descriptor, text, sizeof text, 0);
     int size = snprintf(text, sizeof text,
                         "HTTP/1.1 %s\r\nContent-Type: text/plain; charset=utf-8\r\n"
                         "Retry-After: 5\r\nConnection: close\r\n\r\n%s: %s\n",
-                        connection_limits_status(&accepted->pass),
+                        http_status_text(http_status_of(fault.code)),
                         names_error(fault.code, NULL).code, fault.message);
-    if (!server->identity)
-        send(accepted->descriptor, text, size, MSG_NOSIGNAL);
+    if (!context->tls)
+        send(descriptor, text, size, MSG_NOSIGNAL);
 }
 
 // Returns false if the system is short of descriptors or memory.
-static bool accept_waiting(acceptor *state, int listener) {
+static bool accept_waiting(acceptor *acceptor, int listener) {
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         listen_address peer = {.size = sizeof peer.v6};
         int descriptor = accept4(listener, &peer.any, &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (descriptor < 0) {
-            bool starved =
+            bool exhausted =
                 errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM;
-            if (starved)
-                complain(state, strerror(errno));
-            return !starved;
+            if (exhausted)
+                log_failure(acceptor, strerror(errno));
+            return !exhausted;
         }
         socket_mail accepted = {.descriptor = descriptor};
-        if (!connection_limits_enter(&state->server->door, address_of_socket(&peer.any),
-                                     &accepted.pass)) {
-            acceptor_turn_away(state->server, &accepted);
+        if (!connection_limits_enter(acceptor->context->limits, address_of_socket(&peer.any),
+                                     &accepted.admission)) {
+            acceptor_refuse(acceptor->context, descriptor, &accepted.admission);
             close(descriptor);
             continue;
         }
         set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
         set_option(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES);
-        batcher_copy(&state->to_io, state->next_thread++ % state->to_io.count, MAIL_SOCKET, NULL,
-                     &accepted, sizeof accepted);
+        batcher_copy(&acceptor->to_io, acceptor->next_thread++ % acceptor->to_io.count, MAIL_SOCKET,
+                     NULL, &accepted, sizeof accepted);
     }
     return true;
 }
 
-void acceptor_run(server *server, int listener, int wake, double deadline) {
-    acceptor state = {.server = server,
-                      .to_io = batcher_create(server->io_boxes, server->options->threads)};
+void acceptor_run(const net_context *context, int listener, int wake, double deadline) {
+    acceptor acceptor = {.context = context,
+                         .to_io = batcher_create(context->io_mailboxes, context->threads)};
     struct pollfd watched[] = {{.fd = wake, .events = POLLIN}, {.fd = listener, .events = POLLIN}};
     for (bool healthy = true; clock_now() < deadline;) {
         poll(watched, healthy ? 2 : 1, healthy && isinf(deadline) ? -1 : BACK_OFF_MS);
         if (watched[0].revents)
             break;
-        healthy = accept_waiting(&state, listener);
-        batcher_flush(&state.to_io);
+        healthy = accept_waiting(&acceptor, listener);
+        batcher_flush(&acceptor.to_io);
     }
-    batcher_free(&state.to_io);
+    batcher_free(&acceptor.to_io);
 }

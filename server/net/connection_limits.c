@@ -1,7 +1,6 @@
 #include "server/net/connection_limits.h"
 
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,8 +67,7 @@ bool connection_limits_enter(connection_limits *limits, address peer, admission 
     admission->in_reserve = admission->refusal != ERROR_NONE;
     bool fits = !admission->in_reserve ||
                 (limits->refusing < limits->rules.reserve && own.refusing < LIMIT_REFUSING_ADDRESS);
-    admission->displaces =
-        admission->in_reserve && limits->refusing >= limits->rules.reserve * 4 / 5;
+    admission->evicts = admission->in_reserve && limits->refusing >= limits->rules.reserve * 4 / 5;
     add_to_counts(limits, admission,
                   fits); // With 0 it only drops a count that was made for nothing.
     pthread_mutex_unlock(&limits->lock);
@@ -102,17 +100,11 @@ size_t connection_limits_connections(connection_limits *limits) {
     return open;
 }
 
-const char *connection_limits_status(const admission *admission) {
-    return admission->refusal == ERROR_ADDRESS_LIMIT ? "429 Too Many Requests"
-                                                     : "503 Service Unavailable";
-}
-
-void connection_limits_explain(const connection_limits *limits, const admission *admission,
-                               char *out, size_t size) {
-    if (admission->refusal == ERROR_ADDRESS_LIMIT)
-        snprintf(out, size, "this address is at its limit of %zu connections",
-                 limits->rules.per_address);
-    else
-        snprintf(out, size, "the server is at its limit of %zu connections",
-                 limits->rules.capacity);
+plain_fault connection_limits_fault(const connection_limits *limits, const admission *admission) {
+    plain_fault fault;
+    bool of_address = admission->refusal == ERROR_ADDRESS_LIMIT;
+    fault_set(&fault, admission->refusal, "%s is at its limit of %zu connections",
+              of_address ? "this address" : "the server",
+              of_address ? limits->rules.per_address : limits->rules.capacity);
+    return fault;
 }

@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-#include "proto/names.h"
+#include "proto/fault.h"
 #include "server/runtime/address.h"
 
 // One connection's place in the counts.
@@ -16,14 +16,8 @@ typedef struct admission {
     error_code refusal; // ERROR_NONE if it is to be served.
     bool counted;       // Against its address.
     bool in_reserve;    // It takes no place from those that are served.
-    bool displaces;     // An older one in the reserve is to be closed for it.
+    bool evicts;        // An older one in the reserve is to be closed for it.
 } admission;
-
-// A connection that has just been accepted.
-typedef struct {
-    int descriptor;
-    admission pass;
-} socket_mail;
 
 typedef struct {
     size_t capacity, reserve;
@@ -53,7 +47,5 @@ void connection_limits_leave(connection_limits *limits, const admission *admissi
 
 size_t connection_limits_connections(connection_limits *limits);
 
-// A connection's refusal as an HTTP status, and in words.
-const char *connection_limits_status(const admission *admission);
-void connection_limits_explain(const connection_limits *limits, const admission *admission,
-                               char *out, size_t size);
+// A connection's refusal, with its message.
+plain_fault connection_limits_fault(const connection_limits *limits, const admission *admission);

@@ -1,249 +1,176 @@
 #include "server/net/http_transaction.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <openssl/ssl.h>
+#include <strings.h>
 
-#include "server/http/api/access.h"
-#include "server/http/api/describe.h"
-
+#include "server/net/tcp_info.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
-#include "server/runtime/refusal.h"
-
-// A piece takes some tens of microseconds, so an answer never holds up anyone's state.
-enum { PIECE_BYTES = 64 << 10 };
 
 // A body up to this size is read even if it is refused. Closing on unread bytes resets the
 // connection, and the client may then never see why.
 enum { MOST_SKIPPED_BYTES = 1 << 20 };
 
-static void wake_handler(http_transaction *call) {
-    call->phase = HTTP_TRANSACTION_AWAY;
-    completion_signal(&call->part_sent);
+static void clear(http_transaction *transaction) {
+    http_request_free(&transaction->request);
+    http_response_free(&transaction->response);
+    transaction->writer = (response_writer){0};
+    transaction->phase = TRANSACTION_IDLE;
+    transaction->body_received = 0;
 }
 
-void http_transaction_close(http_transaction *call, server *server) {
-    if (call->phase == HTTP_TRANSACTION_WRITING && call->handler_waits) {
-        call->abandoned = true;
-        wake_handler(call);
+static void wake_handler(http_transaction *transaction) {
+    transaction->phase = TRANSACTION_IN_HANDLER;
+    completion_signal(&transaction->part_sent);
+}
+
+void http_transaction_close(http_transaction *transaction) {
+    transaction->socket = NULL;
+    if (transaction->phase == TRANSACTION_WRITING && transaction->handler_waits) {
+        transaction->abandoned = true;
+        wake_handler(transaction);
     }
-    if (call->phase == HTTP_TRANSACTION_AWAY)
-        return;
-    if (call->claimed)
-        quota_release(&server->api.quota);
-    buffer_free(&call->request.query);
-    buffer_free(&call->request.body);
-    buffer_free(&call->response.body);
-    *call = (http_transaction){0};
+    if (transaction->phase != TRANSACTION_IN_HANDLER)
+        clear(transaction);
 }
 
 // ---- On the handler's thread
 
 static void hand_back(http_response *response) {
-    http_transaction *call = (http_transaction *)response;
-    mailbox_post(call->mailbox, MAIL_RESPONSE, &call->channel, NULL, 0);
+    http_transaction *transaction = (http_transaction *)response;
+    mailbox_post(&transaction->context->io_mailboxes[transaction->channel.io_thread], MAIL_RESPONSE,
+                 &transaction->channel, NULL, 0);
 }
 
 static bool flush(http_response *response) {
-    http_transaction *call = (http_transaction *)response;
+    http_transaction *transaction = (http_transaction *)response;
     memory_require(!response->body.failed);
-    call->manner.in_parts = true;
-    if (call->manner.bodiless)
+    response->in_parts = true;
+    if (http_method_is(&transaction->request, "HEAD"))
         return false;
-    call->handler_waits = true;
+    transaction->handler_waits = true;
     hand_back(response);
-    completion_wait(&call->part_sent);
-    call->handler_waits = false;
+    completion_wait(&transaction->part_sent);
+    transaction->handler_waits = false;
     buffer_clear(&response->body);
-    return !call->abandoned;
+    return !transaction->abandoned;
 }
 
-// ---- The answer
+// ---- The response
 
-static int await_writable(struct lws *socket) {
+static bool await_writable(struct lws *socket) {
     lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, TIME_FOR_PIECE);
     lws_callback_on_writable(socket);
-    return 0;
+    return true;
 }
 
-static void begin_answer(http_transaction *call, http_caller caller) {
-    http_response *response = &call->response;
-    if (response->fault.code) {
-        refusal_record(&caller.server->counts, response->fault.code, response->fault.message,
-                       call->from, call->match.path.room);
-        buffer_free(&response->body);
-        *response = (http_response){.fault = response->fault};
-        describe_write(describe_fault(&response->fault), &response->body);
-    }
-    bool unsized = call->manner.in_parts && !response->length;
-    call->manner.chunked = unsized && !call->old_client;
-    call->manner.closing |= unsized && call->old_client;
-    call->phase = HTTP_TRANSACTION_WRITING;
-    await_writable(caller.socket);
+static bool write_piece(http_transaction *transaction) {
+    byte_buffer *out = transaction->scratch;
+    buffer_clear(out);
+    memory_extend(out, LWS_PRE);
+    uint64_t before = transaction->writer.written;
+    if (!response_write(&transaction->writer, &transaction->request, &transaction->response,
+                        !transaction->handler_waits, out))
+        return false;
+    if (transaction->response.source != BODY_IN_BUFFER)
+        counters_add(&transaction->context->metrics->io[transaction->channel.io_thread],
+                     COUNTER_FILE_BYTES, transaction->writer.written - before);
+    return out->size == LWS_PRE || lws_write(transaction->socket, out->bytes + LWS_PRE,
+                                             out->size - LWS_PRE, LWS_WRITE_HTTP) >= 0;
 }
 
-void http_transaction_resume(http_transaction *call, http_caller caller) {
-    call->phase = HTTP_TRANSACTION_WRITING;
-    if (!caller.socket)
-        http_transaction_close(call, caller.server);
-    else if (call->head_sent)
-        await_writable(caller.socket);
-    else
-        begin_answer(call, caller);
+static bool finish(http_transaction *transaction) {
+    bool closing = transaction->writer.closing;
+    clear(transaction);
+    if (closing)
+        return false;
+    // Where the kernel keeps no count, is_pipelined could not tell.
+    transaction->bytes_read = tcp_bytes_read(lws_get_socket_fd(transaction->socket));
+    return transaction->bytes_read && lws_http_transaction_completed(transaction->socket) == 0;
 }
 
-static void append_text(byte_buffer *out, const char *text) {
-    buffer_append(out, text, strlen(text));
-}
-
-static bool write_piece(http_transaction *call, struct lws *socket, byte_buffer *scratch) {
-    const byte_buffer *body = &call->response.body;
-    size_t left = body->size - call->sent;
-    size_t size = left < PIECE_BYTES ? left : PIECE_BYTES;
-    bool framed = call->manner.chunked && size;
-    char length[sizeof "ffffffffffffffff\r\n"];
-    snprintf(length, sizeof length, "%zx\r\n", size);
-    buffer_clear(scratch);
-    memory_extend(scratch, LWS_PRE);
-    append_text(scratch, framed ? length : "");
-    buffer_append(scratch, body->bytes + call->sent, size);
-    append_text(scratch, framed ? "\r\n" : "");
-    append_text(scratch,
-                call->manner.chunked && size == left && !call->handler_waits ? "0\r\n\r\n" : "");
-    memory_require(!scratch->failed);
-    call->sent += size;
-    return lws_write(socket, scratch->bytes + LWS_PRE, scratch->size - LWS_PRE, LWS_WRITE_HTTP) >=
-           0;
-}
-
-static int finish(http_transaction *call, http_caller caller) {
-    bool closing = call->manner.closing;
-    http_transaction_close(call, caller.server);
-    return reply_finish(caller.socket, !closing);
-}
-
-int http_transaction_write(http_transaction *call, http_caller caller, byte_buffer *scratch) {
-    struct lws *socket = caller.socket;
-    const http_response *response = &call->response;
-    if (call->phase != HTTP_TRANSACTION_WRITING)
-        return 0;
-    if (lws_partial_buffered(socket))
+bool http_transaction_write(http_transaction *transaction) {
+    struct lws *socket = transaction->socket;
+    if (transaction->must_close || transaction->phase != TRANSACTION_WRITING)
+        return !transaction->must_close;
+    if (!lws_partial_buffered(socket) && !write_piece(transaction))
+        return false;
+    if (lws_partial_buffered(socket) || !response_is_written(&transaction->writer))
         return await_writable(socket);
-    if (!call->head_sent) {
-        call->head_sent = true;
-        if (!head_send(socket, response, &call->match, call->manner))
-            return -1;
-        return response->body.size && !call->manner.bodiless ? await_writable(socket)
-                                                             : finish(call, caller);
+    if (!transaction->handler_waits)
+        return finish(transaction);
+    lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, TIME_FOR_PIECE);
+    wake_handler(transaction);
+    return true;
+}
+
+void http_transaction_resume(http_transaction *transaction) {
+    transaction->phase = TRANSACTION_WRITING;
+    if (!transaction->socket) {
+        http_transaction_close(transaction);
+        return;
     }
-    // Only a broken connection can tell the client that an answer failed after its first part.
-    if ((response->fault.code && call->manner.in_parts) || !write_piece(call, socket, scratch))
-        return -1;
-    if (call->sent < response->body.size)
-        return await_writable(socket);
-    if (!call->handler_waits)
-        return finish(call, caller);
-    call->sent = 0;
-    wake_handler(call);
-    return 0;
+    response_begin_part(&transaction->writer, &transaction->response);
+    lws_rx_flow_control(transaction->socket, 1);
+    if (!http_transaction_write(transaction)) {
+        transaction->must_close = true;
+        await_writable(transaction->socket);
+    }
 }
 
 // ---- The request
 
-void http_transaction_finish_reading(http_transaction *call, http_caller caller) {
-    if (call->phase != HTTP_TRANSACTION_READING)
-        return;
-    api *api = &caller.server->api;
-    plain_fault *fault = &call->response.fault;
-    if (!fault->code && !call->manner.preflight)
-        call->claimed = quota_claim(&api->quota, call->match.path.room, clock_now(), fault);
-    if (!call->claimed) {
-        begin_answer(call, caller);
-        return;
+// libwebsockets 4.3 drops a connection on which it reads the next request before this one is
+// answered. So a response is written at once, and nothing is read while a handler works on it.
+static bool answer(http_transaction *transaction) {
+    http_response *response = &transaction->response;
+    response->flush = flush;
+    response->finish = hand_back;
+    completion_init(&transaction->part_sent);
+    if (router_answer(&transaction->context->router, &transaction->request, response)) {
+        transaction->phase = TRANSACTION_WRITING;
+        return http_transaction_write(transaction);
     }
-    call->phase = HTTP_TRANSACTION_AWAY;
-    lws_set_timeout(caller.socket, PENDING_TIMEOUT_HTTP_CONTENT, TIME_FOR_PIECE);
-    api_submit(
-        (api_job){api, &call->match, &call->bearer, &call->request, &call->response, hand_back});
+    transaction->phase = TRANSACTION_IN_HANDLER;
+    lws_set_timeout(transaction->socket, PENDING_TIMEOUT_HTTP_CONTENT, TIME_FOR_PIECE);
+    return lws_rx_flow_control(transaction->socket, 0) == 0;
 }
 
-int http_transaction_read(http_transaction *call, const void *bytes, size_t size) {
-    if (call->phase != HTTP_TRANSACTION_READING)
-        return 0;
-    if (!call->response.fault.code && size)
-        memcpy(memory_extend(&call->request.body, size), bytes, size);
+bool http_transaction_end_body(http_transaction *transaction) {
+    return transaction->phase != TRANSACTION_READING || answer(transaction);
+}
+
+bool http_transaction_read(http_transaction *transaction, const void *bytes, size_t size) {
+    http_request *request = &transaction->request;
+    bool reading = transaction->phase == TRANSACTION_READING;
+    uint64_t left = reading ? request->length - transaction->body_received : 0;
+    size_t taken = size < left ? size : (size_t)left;
+    transaction->body_received += taken;
+    if (taken && request->length <= LIMIT_BODY_BYTES)
+        memcpy(memory_extend(&request->body, taken), bytes, taken);
+    if (taken < size) { // libwebsockets 4.3 takes what follows a body for more of it.
+        transaction->writer.closing = true;
+        return http_transaction_end_body(transaction);
+    }
     // The library's own time-out starts again with each piece.
-    return clock_now() - call->began < TIME_FOR_PIECE ? 0 : -1;
+    return !reading || clock_now() - transaction->began < TIME_FOR_PIECE;
 }
 
-static const char *method_of(struct lws *socket) {
-    static const struct {
-        enum lws_token_indexes token;
-        const char *name;
-    } METHODS[] = {{WSI_TOKEN_GET_URI, "GET"},     {WSI_TOKEN_HEAD_URI, "GET"},
-                   {WSI_TOKEN_POST_URI, "POST"},   {WSI_TOKEN_PUT_URI, "PUT"},
-                   {WSI_TOKEN_PATCH_URI, "PATCH"}, {WSI_TOKEN_DELETE_URI, "DELETE"}};
-    for (size_t i = 0; i < sizeof METHODS / sizeof *METHODS; i++)
-        if (reply_has_header(socket, METHODS[i].token))
-            return METHODS[i].name;
-    return "";
+// Whether libwebsockets will read a body. After a POST, a PUT or a PATCH with no Content-Length it
+// takes whatever follows for one.
+static bool library_expects_body(const http_request *request) {
+    const char *length = request->headers[HEADER_CONTENT_LENGTH];
+    return *length ? strcmp(length, "0") != 0
+                   : http_method_is(request, "POST") || http_method_is(request, "PUT") ||
+                         http_method_is(request, "PATCH");
 }
 
-static bool header_is(struct lws *socket, enum lws_token_indexes header, const char *value) {
-    char given[REPLY_HEADER_BYTES];
-    reply_copy_header(socket, header, given, sizeof given);
-    return strcasecmp(given, value) == 0;
-}
-
-static void read_query(http_transaction *call, struct lws *socket) {
-    char argument[REPLY_REQUEST_BYTES];
-    for (int i = 0;
-         lws_hdr_copy_fragment(socket, argument, sizeof argument, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0;
-         i++)
-        if (*argument) {
-            size_t name = strcspn(argument, "=");
-            const char *value = argument + name + (argument[name] != '\0');
-            argument[name] = '\0';
-            buffer_append(&call->request.query, argument, name + 1);
-            buffer_append(&call->request.query, value, strlen(value) + 1);
-        }
-    memory_require(!call->request.query.failed);
-}
-
-// A stranger learns nothing of the paths, but a preflight comes with no token.
-static void read_head(http_transaction *call, http_caller caller, const char *path) {
-    plain_fault *fault = &call->response.fault;
-    plain_fault astray = {ERROR_NONE, ""};
-    route_find(method_of(caller.socket), path, &call->match, &astray);
-    if (!access_check_source(caller, fault))
-        return;
-    call->manner.shared = reply_has_header(caller.socket, WSI_TOKEN_ORIGIN);
-    if (call->manner.preflight
-            ? *call->match.methods != '\0'
-            : !access_check_token(caller, call->match.path.room, &call->bearer, fault))
-        return;
-    *fault = astray;
-    read_query(call, caller.socket);
-}
-
-// How many bytes of body to wait for. With any that are not waited for, the connection must close.
-static size_t expect_body(http_transaction *call, struct lws *socket) {
-    char given[REPLY_HEADER_BYTES];
-    reply_copy_header(socket, WSI_TOKEN_HTTP_CONTENT_LENGTH, given, sizeof given);
-    unsigned long long length = strtoull(given, NULL, 10);
-    bool unknown = reply_has_header(socket, WSI_TOKEN_HTTP_TRANSFER_ENCODING) ||
-                   given[strspn(given, "0123456789")];
-    plain_fault *fault = &call->response.fault;
-    if (unknown && !fault->code)
-        fault_set(fault, ERROR_LENGTH_REQUIRED,
-                  "a body needs a Content-Length that is a number, and no Transfer-Encoding");
-    else if (length > LIMIT_BODY_BYTES && !fault->code)
-        fault_set(fault, ERROR_TOO_LARGE, "the body is larger than the limit of %d bytes",
-                  LIMIT_BODY_BYTES);
-    bool endless = length == 0 && reply_expects_body(socket);
-    bool unread = unknown || endless || length > MOST_SKIPPED_BYTES;
-    call->manner.closing |= unread;
-    return unread ? 0 : (size_t)length;
+// Whether the whole head had been read by the end of the last response, and so has waited in
+// libwebsockets' buffer. The kernel's count tells: the library has read nothing since, unless it is
+// the one byte that stands for a half close.
+static bool is_pipelined(const http_transaction *transaction) {
+    return transaction->bytes_read &&
+           tcp_bytes_read(lws_get_socket_fd(transaction->socket)) <= transaction->bytes_read + 1;
 }
 
 static bool send_continue(struct lws *socket) {
@@ -253,25 +180,66 @@ static bool send_continue(struct lws *socket) {
     return lws_write(socket, bytes + LWS_PRE, strlen(LINE), LWS_WRITE_HTTP_HEADERS) >= 0;
 }
 
-int http_transaction_begin(http_transaction *call, http_caller caller,
-                           const session_context *context, const char *path, void *owner) {
-    struct lws *socket = caller.socket;
-    *call =
-        (http_transaction){.phase = HTTP_TRANSACTION_READING,
-                           .response.flush = flush,
-                           .channel = {.io_thread = context->io_thread, .owner = owner},
-                           .mailbox = &caller.server->io_boxes[context->io_thread],
-                           .manner = {.preflight = reply_has_header(socket, WSI_TOKEN_OPTIONS_URI),
-                                      .bodiless = reply_has_header(socket, WSI_TOKEN_HEAD_URI),
-                                      .closing = caller.pass->refusal != ERROR_NONE},
-                           .from = http_client(caller),
-                           .began = clock_now(),
-                           .old_client = header_is(socket, WSI_TOKEN_HTTP, "HTTP/1.0")};
-    completion_init(&call->part_sent);
-    read_head(call, caller, path);
-    if (expect_body(call, socket) == 0)
-        http_transaction_finish_reading(call, caller);
-    else if (header_is(socket, WSI_TOKEN_HTTP_EXPECT, "100-continue") && !send_continue(socket))
-        return -1;
-    return 0;
+static bool read_head(http_transaction *transaction) {
+    if (transaction->phase != TRANSACTION_IDLE)
+        return false;
+    clear(transaction);
+    request_read_head(transaction->socket, transaction->context->limits, transaction->admission,
+                      &transaction->request);
+    transaction->has_begun = true;
+    transaction->input_waited = false;
+    return true;
+}
+
+bool http_transaction_begin(http_transaction *transaction) {
+    const http_request *request = &transaction->request;
+    if (!read_head(transaction))
+        return false;
+    // The library would take a pipelined request's own head for its body, and then loop for ever or
+    // read memory that it has freed. So such a connection is closed, as HTTP allows.
+    bool has_body = library_expects_body(request);
+    if (has_body && is_pipelined(transaction))
+        return false;
+    bool unread = request->length_unknown || request->length > MOST_SKIPPED_BYTES ||
+                  (has_body && !request->length);
+    transaction->writer.closing = unread || request->refusal.code;
+    if (unread || !has_body)
+        return answer(transaction);
+    transaction->phase = TRANSACTION_READING;
+    transaction->began = clock_now();
+    return strcasecmp(request->headers[HEADER_EXPECT], "100-continue") != 0 ||
+           send_continue(transaction->socket);
+}
+
+bool http_transaction_upgrade(http_transaction *transaction, char *protocol) {
+    if (!read_head(transaction))
+        return false;
+    const char *offered = transaction->request.headers[HEADER_UPGRADE];
+    if (strcasecmp(offered, "h2c") == 0) {
+        // Some clients offer it with every request. With the offer blanked, libwebsockets carries
+        // on in HTTP/1.1; it has no other way to decline.
+        *protocol = '\0';
+        return true;
+    }
+    if (strcasecmp(offered, "websocket") != 0) // The library has answered that itself.
+        return false;
+    if (router_accepts_websocket(&transaction->context->router, &transaction->request,
+                                 &transaction->response))
+        return true;
+    write_piece(transaction);
+    return false;
+}
+
+// While it sends a response, libwebsockets 4.1 neither reads nor stops polling for input, so a
+// client that writes or half closes during a long download keeps the thread spinning. No browser
+// does.
+void http_transaction_watch(http_transaction *transaction) {
+    const SSL *ssl = lws_get_ssl(transaction->socket);
+    if (ssl && SSL_in_init(ssl))
+        return;
+    char byte;
+    bool waiting = recv(lws_get_socket_fd(transaction->socket), &byte, 1, MSG_PEEK) >= 0;
+    if (waiting && transaction->input_waited)
+        socket_abort(transaction->socket);
+    transaction->input_waited = waiting;
 }

@@ -1,53 +1,61 @@
-// One request to the API on an I/O thread: it reads the request, submits it to a handler, and
-// writes the response in bounded pieces.
+// HTTP on one connection: reads a request whole, gives it to the router, and writes the response.
+// Then it is ready for the next.
 //
-// The functions that return an int are called from libwebsockets' callback, and return what it
-// should.
+// Each function that returns a bool returns false if the connection must close.
 #pragma once
 
-#include "server/http/api/api.h"
-#include "server/http/router.h"
-#include "server/net/head.h"
-#include "server/session/session.h"
+#include "server/net/request_reader.h"
+#include "server/net/response_writer.h"
+#include "server/runtime/worker.h"
 
-// Zero is none.
 typedef struct {
     http_response response; // First, so that it leads to its transaction.
-    enum {
-        HTTP_TRANSACTION_NONE,
-        HTTP_TRANSACTION_READING,
-        HTTP_TRANSACTION_AWAY, // Its handler is running, so this must not be freed yet.
-        HTTP_TRANSACTION_WRITING,
-    } phase;
-    channel channel; // For MAIL_RESPONSE.
-    mailbox *mailbox;
     http_request request;
-    route_match match;
-    api_caller bearer;
-    head_manner manner;
-    address from;
+    response_writer writer;
+    enum {
+        TRANSACTION_IDLE,
+        TRANSACTION_READING,
+        TRANSACTION_IN_HANDLER, // On another thread, so this must not be freed yet.
+        TRANSACTION_WRITING,
+    } phase;
     double began;
-    bool claimed, old_client, head_sent;
-    size_t sent; // Of the response's body.
+    uint64_t body_received;
 
     // Between a flush and the end of its part, the handler waits for `part_sent`.
     bool handler_waits, abandoned;
     completion part_sent;
+
+    // The owner sets these.
+    struct lws *socket; // NULL once it has closed.
+    const net_context *context;
+    const admission *admission;
+    byte_buffer *scratch; // The thread's.
+    channel channel;      // For MAIL_RESPONSE.
+
+    bool has_begun;      // Any request, on this connection.
+    uint64_t bytes_read; // From the socket, by the end of the last response.
+    bool input_waited;   // At the last watch, with no request begun since.
+    bool must_close;     // At the next callback.
 } http_transaction;
 
-// `owner` goes into its channel.
-int http_transaction_begin(http_transaction *call, http_caller caller,
-                           const session_context *context, const char *path, void *owner);
+// The head of a request has arrived.
+bool http_transaction_begin(http_transaction *transaction);
+
+// The same for one with an Upgrade header. If it is a WebSocket that may open, `request` stays.
+bool http_transaction_upgrade(http_transaction *transaction, char *protocol);
 
 // A piece of the body, and its end.
-int http_transaction_read(http_transaction *call, const void *bytes, size_t size);
-void http_transaction_finish_reading(http_transaction *call, http_caller caller);
+bool http_transaction_read(http_transaction *transaction, const void *bytes, size_t size);
+bool http_transaction_end_body(http_transaction *transaction);
 
-// Acts on MAIL_RESPONSE. The caller's socket is NULL if the client has gone.
-void http_transaction_resume(http_transaction *call, http_caller caller);
+// Acts on MAIL_RESPONSE: the handler has flushed, or finished.
+void http_transaction_resume(http_transaction *transaction);
 
-// The socket is writable. `scratch` is the thread's.
-int http_transaction_write(http_transaction *call, http_caller caller, byte_buffer *scratch);
+// The socket is writable.
+bool http_transaction_write(http_transaction *transaction);
 
-// Frees it, unless its handler has yet to end. MAIL_RESPONSE then says when it has.
-void http_transaction_close(http_transaction *call, server *server);
+// Call about once a second.
+void http_transaction_watch(http_transaction *transaction);
+
+// The socket has closed, or is now a WebSocket. Frees all, unless a handler has yet to finish.
+void http_transaction_close(http_transaction *transaction);

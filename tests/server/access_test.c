@@ -48,22 +48,22 @@ START_TEST(one_address_can_take_neither_all_places_nor_all_refusals) {
                                                        .reserve = LIMIT_REFUSING,
                                                        .per_address = EACH,
                                                        .proxies = &(address_list){.count = 0}});
-    admission passes[TRIES];
+    admission admissions[TRIES];
     admission other;
     for (int i = 0; i < TRIES; i++) {
-        ck_assert(connection_limits_enter(&limits, at("192.0.2.1"), &passes[i]));
-        ck_assert_int_eq(passes[i].refusal, i < EACH ? ERROR_NONE : ERROR_ADDRESS_LIMIT);
+        ck_assert(connection_limits_enter(&limits, at("192.0.2.1"), &admissions[i]));
+        ck_assert_int_eq(admissions[i].refusal, i < EACH ? ERROR_NONE : ERROR_ADDRESS_LIMIT);
     }
     ck_assert(!connection_limits_enter(&limits, at("192.0.2.1"), &other));
     ck_assert(connection_limits_enter(&limits, at("192.0.2.2"), &other) && !other.refusal);
     connection_limits_leave(&limits, &other);
     for (int i = 0; i < TRIES; i++)
-        connection_limits_leave(&limits, &passes[i]);
+        connection_limits_leave(&limits, &admissions[i]);
     ck_assert(connection_limits_connections(&limits) == 0 && limits.subnets == NULL);
 
     for (int i = 0; i < TRIES; i++)
-        ck_assert(connection_limits_enter(&limits, at("127.0.0.1"), &passes[i]) &&
-                  !passes[i].refusal);
+        ck_assert(connection_limits_enter(&limits, at("127.0.0.1"), &admissions[i]) &&
+                  !admissions[i].refusal);
     connection_limits_destroy(&limits);
 }
 END_TEST

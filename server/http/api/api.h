@@ -1,14 +1,14 @@
-// The HTTP API: runs each request's handler on a worker, so that no I/O thread waits for it.
+// The HTTP API: checks a request, and runs its handler on a worker, so that no I/O thread waits.
 #pragma once
 
-#include "server/http/api/quota.h"
-#include "server/http/api/route.h"
-#include "server/http/request.h"
+#include "server/http/access.h"
+#include "server/http/api/handlers.h"
 
-// Fill in the first two and zero the rest.
+// Fill in the first three and zero the rest.
 typedef struct {
     room_threads rooms;
     file_writer *recordings; // NULL if the server has no --data.
+    metrics *metrics;
 
     quota quota;
     worker *worker;
@@ -21,13 +21,6 @@ bool api_start(api *api, failure *error);
 // No request may still be under way.
 void api_stop(api *api);
 
-typedef struct {
-    const api *api;
-    const route_match *match;
-    const api_caller *caller;
-    const http_request *request;
-    http_response *response;
-    void (*done)(http_response *response); // Called on the worker. All of these last until then.
-} api_job;
-
-void api_submit(api_job job);
+// As router_answer, for a path under /api.
+bool api_answer(api *api, const access_rules *rules, const http_request *request,
+                http_response *response);

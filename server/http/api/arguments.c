@@ -17,26 +17,21 @@ static bool check_name(const char *what, const char *name, const char *known, pl
 
 // ---- The query
 
-// The name or the value that follows `word`, or the first name for NULL. NULL at the end.
-static const char *next_word(const api_request *request, const char *word) {
-    const char *start = (const char *)request->query.bytes;
-    size_t at = word ? (size_t)(word - start) + strlen(word) + 1 : 0;
-    return at < request->query.size ? start + at : NULL;
-}
-
 bool arguments_check_query(const api_request *request, const char *known, plain_fault *fault) {
-    for (const char *word = NULL; (word = next_word(request, word));
-         word = next_word(request, word))
-        if (!check_name("parameter", word, known, fault))
-            return false;
-    return true;
+    bool valid = true;
+    for (const char *each = NULL; valid && (each = http_next_argument(&request->query, each));) {
+        char *name = memory_format("%.*s", (int)strcspn(each, "="), each);
+        valid = check_name("parameter", name, known, fault);
+        free(name);
+    }
+    return valid;
 }
 
 const char *query_next(const api_request *request, const char *name, const char *previous) {
-    for (const char *word = previous; (word = next_word(request, word));
-         word = next_word(request, word))
-        if (strcmp(word, name) == 0)
-            return next_word(request, word);
+    size_t length = strlen(name);
+    for (const char *each = previous; (each = http_next_argument(&request->query, each));)
+        if (strcspn(each, "=") == length && strncmp(each, name, length) == 0)
+            return each + length + (each[length] == '=');
     return NULL;
 }
 

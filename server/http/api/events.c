@@ -108,7 +108,8 @@ void api_export_events(const api_request *request, http_response *response) {
     if (!begin(request, &query, &response->fault))
         return;
     response->content_type = "text/csv; charset=utf-8";
-    snprintf(response->filename, sizeof response->filename, "%s-events.csv", request->path.room);
+    http_add_header(response, "Content-Disposition: attachment; filename=\"%s-events.csv\"",
+                    request->path.room);
     csv_write_heading(&response->body);
     event_reader each = {add_row, &response->body};
     event_page page;

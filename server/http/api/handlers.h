@@ -5,6 +5,7 @@
 #pragma once
 
 #include "proto/plain/reader.h"
+#include "server/http/request.h"
 #include "server/http/response.h"
 #include "server/recording/file_writer.h"
 #include "server/room/room_calls.h"

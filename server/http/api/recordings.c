@@ -219,8 +219,9 @@ void api_download_recording(const api_request *request, http_response *response)
         return;
     response->content_type = "application/octet-stream";
     response->length = reader.file.size;
-    snprintf(response->filename, sizeof response->filename, "%s" RECORDING_DIR_SUFFIX,
-             request->path.recording.text);
+    http_add_header(response,
+                    "Content-Disposition: attachment; filename=\"%s" RECORDING_DIR_SUFFIX "\"",
+                    request->path.recording.text);
     for (uint64_t left = reader.file.size; left;) {
         size_t size = left < DOWNLOAD_PART_BYTES ? left : DOWNLOAD_PART_BYTES;
         void *part = memory_extend(&response->body, size);

@@ -41,10 +41,6 @@ typedef struct {
     const char *room, *id, *recording, *offset;
 } segments;
 
-bool route_is_api(const char *path) {
-    return strcmp(path, "/api") == 0 || strncmp(path, "/api/", strlen("/api/")) == 0;
-}
-
 static const char **segment_for(const char *pattern, segments *found) {
     if (strncmp(pattern, "{room}", strlen("{room}")) == 0)
         return &found->room;

@@ -20,8 +20,5 @@ typedef struct {
     char methods[ROUTE_METHODS_BYTES]; // Those that the path has, for an Allow header.
 } route_match;
 
-// Whether the path is /api, or under it.
-bool route_is_api(const char *path);
-
 // Fills in as much of `match`, which is all zero, as it can.
 bool route_find(const char *method, const char *path, route_match *match, plain_fault *fault);
