@@ -18,23 +18,23 @@ const KINDS: Record<string, (object: RoomObject) => boolean> = {
   Held: ({ holders }) => holders.length > 0,
 };
 
-function Spawner({ panel, select }: { panel: PanelContext; select: (id: number) => void }) {
+function SpawnForm({ panel, select }: { panel: PanelContext; select: (id: number) => void }) {
   const { room, api, picker, world } = panel;
   const resource = useResource(room, { what: "list the scene's objects", read: () => api.get<Scenes>('scenes') });
-  const originals = resource.value?.scenes.find(({ name }) => name === world.scene.name)?.objects;
-  const options = useMemo(() => originals?.map(({ name }, index) => <option value={index}>{name}</option>), [originals]);
-  if (!originals?.length) return <LoadStatus of={resource} />;
-  const add = (original: SceneObject, name: string) =>
-    panel.attempt(`add ${name || original.name}`, async () => {
-      const hit = await picker.pick(`Where should the new ${original.name} go?`);
+  const templates = resource.value?.scenes.find(({ name }) => name === world.scene.name)?.objects;
+  const options = useMemo(() => templates?.map(({ name }, index) => <option value={index}>{name}</option>), [templates]);
+  if (!templates?.length) return <LoadStatus of={resource} />;
+  const add = (template: SceneObject, name: string) =>
+    panel.attempt(`add ${name || template.name}`, async () => {
+      const hit = await picker.pick(`Where should the new ${template.name} go?`);
       if (!hit) return undefined;
-      const position = restingOn(room, hit, original, original.rotation);
-      const { object = 0 } = await room.command({ action: 'spawn', like: original.name, name: name || undefined, position, falls: !original.joint });
+      const position = restingOn(room, hit, template, template.rotation);
+      const { object = 0 } = await room.command({ action: 'spawn', like: template.name, name: name || undefined, position, falls: !template.joint });
       select(object);
-      return `Added ${room.objects.get(object)?.name ?? original.name}.`;
+      return `Added ${room.objects.get(object)?.name ?? template.name}.`;
     });
   return (
-    <Form label="Add an object" send={({ like, name }) => add(originals[Number(like)], name.trim())}>
+    <Form label="Add an object" send={({ like, name }) => add(templates[Number(like)], name.trim())}>
       <select name="like" aria-label="A copy of">{options}</select>
       <input name="name" aria-label="Name of the copy" placeholder="Name (optional)" autocomplete="off" />
       <button class="primary">Add…</button>
@@ -92,7 +92,7 @@ export function ObjectsTab({ panel }: { panel: PanelContext }) {
   };
   return (
     <>
-      <Spawner panel={panel} select={select} />
+      <SpawnForm panel={panel} select={select} />
       <div class="row">
         <Search label="Find an object" text={search} change={(text) => narrow(text, kind)} />
         <select class="narrow" aria-label="Which objects" value={kind} onChange={({ currentTarget }) => narrow(search, currentTarget.value)}>

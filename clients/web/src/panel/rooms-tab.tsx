@@ -15,7 +15,7 @@ interface Rooms {
 const MAX_AGE_SECONDS = 5;
 const outdatedBy = (kind: string) => ['join', 'leave', 'recording_started', 'recording_stopped'].includes(kind);
 
-function Creator({ panel, created }: { panel: PanelContext; created: () => void }) {
+function CreateRoomForm({ panel, created }: { panel: PanelContext; created: () => void }) {
   const { room, api } = panel;
   const resource = useResource(room, { what: 'list the scenes', read: () => api.get<Scenes>('scenes') });
   if (!resource.value) return <LoadStatus of={resource} />;
@@ -47,7 +47,7 @@ export function RoomsTab({ panel }: { panel: PanelContext }) {
   const everywhere = (address.claims.room ?? '*') === '*';
   return (
     <>
-      {everywhere ? <Creator panel={panel} created={resource.refresh} /> : <p class="aside">Your link is for this room alone. To see or create others, ask for a link to all rooms.</p>}
+      {everywhere ? <CreateRoomForm panel={panel} created={resource.refresh} /> : <p class="aside">Your link is for this room alone. To see or create others, ask for a link to all rooms.</p>}
       <LoadStatus of={resource} />
       <ul class="list tight">
         {rooms.map(({ name, scene, users, recording }) => (

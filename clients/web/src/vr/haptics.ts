@@ -9,14 +9,14 @@ const GRAB: Pulse = [0.6, 35];
 const KNOCK: Pulse = [1, 60];
 
 /** Headsets have `pulse`, which TypeScript's DOM types leave out, or else the gamepad standard's effects. */
-interface Motors {
+interface Actuators {
   hapticActuators?: readonly { pulse?(strength: number, milliseconds: number): Promise<boolean> }[];
   vibrationActuator?: GamepadHapticActuator | null;
 }
 
-function play({ hapticActuators, vibrationActuator }: Motors, [strength, duration]: Pulse): Promise<unknown> | undefined {
-  const motor = hapticActuators?.[0];
-  if (motor?.pulse) return motor.pulse(strength, duration);
+function play({ hapticActuators, vibrationActuator }: Actuators, [strength, duration]: Pulse): Promise<unknown> | undefined {
+  const actuator = hapticActuators?.[0];
+  if (actuator?.pulse) return actuator.pulse(strength, duration);
   return vibrationActuator?.playEffect('dual-rumble', { duration, strongMagnitude: strength, weakMagnitude: strength });
 }
 
