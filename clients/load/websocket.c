@@ -19,7 +19,7 @@ typedef struct {
     websocket_opcode opcode;
     const uint8_t *payload;
     size_t size;
-} frame;
+} websocket_frame;
 
 void websocket_request(websocket *websocket, byte_buffer *out, const char *host, const char *path,
                        const char *protocol) {
@@ -142,7 +142,7 @@ static websocket_item read_response(websocket *websocket) {
 }
 
 // Reads the header of the next frame, if all of that has come.
-static bool peek(const websocket *websocket, frame *next) {
+static bool peek(const websocket *websocket, websocket_frame *next) {
     const uint8_t *bytes = websocket->unread;
     if (websocket->unread_size < 2)
         return false;
@@ -152,13 +152,14 @@ static bool peek(const websocket *websocket, frame *next) {
         return false;
     for (size_t i = 0; i < extra; i++)
         size = (i > 0 ? size << 8 : 0) | bytes[2 + i];
-    *next = (frame){bytes[0] & FINAL, bytes[0] & OPCODE, bytes + 2 + extra,
-                    size > WEBSOCKET_MAX_MESSAGE ? WEBSOCKET_MAX_MESSAGE + 1 : (size_t)size};
+    *next =
+        (websocket_frame){bytes[0] & FINAL, bytes[0] & OPCODE, bytes + 2 + extra,
+                          size > WEBSOCKET_MAX_MESSAGE ? WEBSOCKET_MAX_MESSAGE + 1 : (size_t)size};
     return true;
 }
 
 // What is wrong with the frame that was just peeked at, or NULL.
-static const char *flaw(const websocket *websocket, const frame *next) {
+static const char *flaw(const websocket *websocket, const websocket_frame *next) {
     if (websocket->unread[0] & RESERVED || websocket->unread[1] & MASKED)
         return "a frame with a mask or reserved bits";
     if (next->opcode >= OPCODE_CLOSE && next->opcode <= OPCODE_PONG)
@@ -174,7 +175,7 @@ static const char *flaw(const websocket *websocket, const frame *next) {
 }
 
 // WEBSOCKET_WAITING here means only that this frame completes nothing.
-static websocket_item take(websocket *websocket, const frame *next) {
+static websocket_item take(websocket *websocket, const websocket_frame *next) {
     if (next->opcode == OPCODE_CLOSE) {
         if (next->size < 2)
             return end(websocket, WEBSOCKET_CLOSED, "the server closed the connection");
@@ -200,7 +201,7 @@ static websocket_item take(websocket *websocket, const frame *next) {
 websocket_item websocket_next(websocket *websocket) {
     if (!websocket->open && websocket->unread_size > 0)
         return read_response(websocket);
-    for (frame next; peek(websocket, &next);) {
+    for (websocket_frame next; peek(websocket, &next);) {
         const char *wrong = flaw(websocket, &next);
         if (wrong)
             return end(websocket, WEBSOCKET_BROKEN, "the server sent %s", wrong);

@@ -13,15 +13,15 @@ enum { CACHE_LINE = 64 };
 typedef struct {
     baked_array *array;
     const list *content;
-} section;
+} baked_section;
 
 static size_t aligned(size_t size) {
     return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 }
 
-static baked_scene *assemble(baked_scene *header, const section *sections, size_t count) {
+static baked_scene *assemble(baked_scene *header, const baked_section *sections, size_t count) {
     header->size = aligned(sizeof *header);
-    for (const section *part = sections; part < sections + count; part++) {
+    for (const baked_section *part = sections; part < sections + count; part++) {
         *part->array = (baked_array){header->size, part->content->count};
         header->size += aligned(part->content->count * part->content->size);
     }
@@ -30,7 +30,7 @@ static baked_scene *assemble(baked_scene *header, const section *sections, size_
         return NULL;
     memset(block, 0, header->size);
     memcpy(block, header, sizeof *header);
-    for (const section *part = sections; part < sections + count; part++)
+    for (const baked_section *part = sections; part < sections + count; part++)
         if (part->content->count > 0)
             memcpy(block + part->array->offset, part->content->items,
                    part->content->count * part->content->size);
@@ -56,13 +56,13 @@ baked_scene *bake_block(const scene_description *description, const double origi
         ok = shape_bake(&description->object_meshes[i], &builder, (object_shape *)shapes.items + i);
     }
 
-    const section sections[] = {{&header.packets, &builder.packets},
-                                {&header.nodes, &builder.nodes},
-                                {&header.obstacles, &index.obstacles},
-                                {&header.cell_starts, &index.cell_starts},
-                                {&header.cell_lists, &index.cell_lists},
-                                {&header.shapes, &shapes},
-                                {&header.spawns, &spawns}};
+    const baked_section sections[] = {{&header.packets, &builder.packets},
+                                      {&header.nodes, &builder.nodes},
+                                      {&header.obstacles, &index.obstacles},
+                                      {&header.cell_starts, &index.cell_starts},
+                                      {&header.cell_lists, &index.cell_lists},
+                                      {&header.shapes, &shapes},
+                                      {&header.spawns, &spawns}};
     baked_scene *block =
         ok ? assemble(&header, sections, sizeof sections / sizeof *sections) : NULL;
     bvh_builder_free(&builder);

@@ -14,7 +14,7 @@ typedef struct {
 enum { BVH_CLUSTER_SIZE = 64 };
 
 // Told of compact subtrees that together hold every triangle once. Returns false to give up.
-typedef bool cluster_listener(branch tree, const triangle *members, size_t count, void *context);
+typedef bool cluster_listener(branch tree, const triangle *faces, size_t count, void *context);
 
 // Builds a tree over at least one triangle, reordering them. `listen` may be NULL. Returns false
 // when out of memory.

@@ -145,15 +145,15 @@ typedef struct {
     float walls[BLOCKS_A_SIDE][BLOCKS_A_SIDE];
 } wall_histogram;
 
-static bool count_wall(const face *found, void *context) {
+static bool count_wall(const face *face, void *context) {
     wall_histogram *histogram = context;
-    if (abs_f(found->normal.y) > 0.1F)
+    if (abs_f(face->normal.y) > 0.1F)
         return true;
-    region extent = face_extent(found);
+    region extent = face_extent(face);
     vec3 offset = vec_sub(vec_lerp(extent.low, extent.high, 0.5F), histogram->extent.low);
     int column = (int)clamp_f(offset.x / histogram->block.x, 0, BLOCKS_A_SIDE - 1);
     int row = (int)clamp_f(offset.z / histogram->block.z, 0, BLOCKS_A_SIDE - 1);
-    histogram->walls[row][column] += min_f(face_area(found), MOST_WALL_AREA);
+    histogram->walls[row][column] += min_f(face_area(face), MOST_WALL_AREA);
     return true;
 }
 

@@ -34,40 +34,40 @@ typedef struct {
     surface_samples *taken;
 } sampler;
 
-static bool weigh(const sampler *sampler, const face *found, double weights[WEIGHTINGS]) {
-    if (abs_f(vec_dot(found->normal, sampler->along)) > PARALLEL || vec_length2(found->normal) == 0)
+static bool weigh(const sampler *sampler, const face *face, double weights[WEIGHTINGS]) {
+    if (abs_f(vec_dot(face->normal, sampler->along)) > PARALLEL || vec_length2(face->normal) == 0)
         return false;
-    float area = face_area(found);
+    float area = face_area(face);
     weights[BY_AREA] = area;
     weights[BY_SIZE] = sqrt_f(area);
     weights[BY_NUMBER] = 1;
     return true;
 }
 
-static bool add_weights(const face *found, void *context) {
+static bool add_weights(const face *face, void *context) {
     sampler *sampler = context;
     double weights[WEIGHTINGS];
-    if (weigh(sampler, found, weights))
+    if (weigh(sampler, face, weights))
         for (weighting by = 0; by < WEIGHTINGS; by++)
             sampler->totals[by] += weights[by];
     return true;
 }
 
 // The multiples of these two irrational numbers cover a square evenly.
-static vec3 point_on(const face *found, size_t turn) {
+static vec3 point_on(const face *face, size_t turn) {
     float u = (float)fmod(0.5 + 0.7548776662 * (double)turn, 1);
     float v = (float)fmod(0.3 + 0.5698402910 * (double)turn, 1);
-    const vec3 *corner = found->corner;
+    const vec3 *corner = face->corner;
     bool folded = u + v > 1;
     return vec_mad(vec_lerp(corner[0], corner[1], folded ? 1 - u : u),
                    vec_sub(corner[2], corner[0]), folded ? 1 - v : v);
 }
 
 // One sample at each equal step of the running weight.
-static bool take_samples(const face *found, void *context) {
+static bool take_samples(const face *face, void *context) {
     sampler *sampler = context;
     double weights[WEIGHTINGS];
-    if (!weigh(sampler, found, weights))
+    if (!weigh(sampler, face, weights))
         return true;
     for (weighting by = 0; by < WEIGHTINGS; by++) {
         sampler->passed[by] += weights[by] * SAMPLE_COUNT;
@@ -75,7 +75,7 @@ static bool take_samples(const face *found, void *context) {
         for (; *count < SAMPLE_COUNT &&
                ((double)*count + 0.5) * sampler->totals[by] < sampler->passed[by];
              ++*count)
-            sampler->taken->samples[by][*count] = (sample){point_on(found, *count), found->normal};
+            sampler->taken->samples[by][*count] = (sample){point_on(face, *count), face->normal};
     }
     return true;
 }

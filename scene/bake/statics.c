@@ -91,11 +91,11 @@ static bool sort_into_layers(const scene_description *description, const baked_s
 
 // Neighbours share most of their corners, and fitting a box sorts all that it is given. A repeat
 // that slips through does no harm.
-static size_t distinct_corners(const triangle *members, size_t count, vec3 *points) {
+static size_t distinct_corners(const triangle *faces, size_t count, vec3 *points) {
     uint8_t last_with_hash[256] = {0};
     size_t kept = 0;
     for (size_t i = 0; i < 3 * count; i++) {
-        vec3 corner = members[i / 3].corner[i % 3];
+        vec3 corner = faces[i / 3].corner[i % 3];
         uint32_t bits[3];
         memcpy(bits, &corner, sizeof bits);
         uint8_t *last = &last_with_hash[(bits[0] * 0x9E3779B1U + bits[1] * 0x85EBCA6BU +
@@ -109,11 +109,11 @@ static size_t distinct_corners(const triangle *members, size_t count, vec3 *poin
     return kept;
 }
 
-static bool add_obstacle(branch tree, const triangle *members, size_t count, void *context) {
+static bool add_obstacle(branch tree, const triangle *faces, size_t count, void *context) {
     obstacle_sink *sink = context;
     vec3 points[3 * BVH_CLUSTER_SIZE];
     vec3 scratch[3 * BVH_CLUSTER_SIZE + 1];
-    size_t point_count = distinct_corners(members, count, points);
+    size_t point_count = distinct_corners(faces, count, points);
     obstacle *added = list_add(sink->obstacles, 1);
     if (!added)
         return false;

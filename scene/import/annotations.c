@@ -46,30 +46,31 @@ static bool make_unique(json_t *taken, char **name, const char *kind, size_t ind
 
 // `name_at` gives the place of each name. All are entered first, so that a made-up name never takes
 // one that an author chose.
-static bool make_all_unique(scene_description *scene,
+static bool make_all_unique(scene_description *description,
                             char **(*name_at)(scene_description *, size_t), size_t count,
                             const char *kind) {
     json_t *taken = json_object();
     bool settled = taken;
     for (size_t i = 0; i < count && settled; i++)
-        if (*name_at(scene, i))
-            settled = json_object_set_new_nocheck(taken, *name_at(scene, i), json_integer(1)) == 0;
+        if (*name_at(description, i))
+            settled =
+                json_object_set_new_nocheck(taken, *name_at(description, i), json_integer(1)) == 0;
     for (size_t i = 0; i < count && settled; i++)
-        settled = make_unique(taken, name_at(scene, i), kind, i);
+        settled = make_unique(taken, name_at(description, i), kind, i);
     json_decref(taken);
     return settled;
 }
 
-static char **object_name(scene_description *scene, size_t index) {
-    return &scene->objects[index].name;
+static char **object_name(scene_description *description, size_t index) {
+    return &description->objects[index].name;
 }
 
-static char **socket_name(scene_description *scene, size_t index) {
-    return &scene->sockets[index].name;
+static char **socket_name(scene_description *description, size_t index) {
+    return &description->sockets[index].name;
 }
 
-static char **zone_name(scene_description *scene, size_t index) {
-    return &scene->zones[index].name;
+static char **zone_name(scene_description *description, size_t index) {
+    return &description->zones[index].name;
 }
 
 static bool name_zones(scene_description *description) {
@@ -154,11 +155,11 @@ static void bring_origin_near(const double vertex[3], placement *posed, affine *
         shape->rows[axis][3] = -offset[axis];
 }
 
-static bool add_object(scene_description *scene, size_t entry, const file_annotations *annotations,
-                       size_t index) {
+static bool add_object(scene_description *description, size_t entry,
+                       const file_annotations *annotations, size_t index) {
     const annotation *from = annotation_at(&annotations->objects, index);
-    const placement *file_placement = &scene->world[entry];
-    source_object *object = &scene->objects[scene->object_count++];
+    const placement *file_placement = &description->world[entry];
+    source_object *object = &description->objects[description->object_count++];
     *object = (source_object){.placement = PLACEMENT_DEFAULT,
                               .node = {.given = true, .entry = entry, .index = from->node},
                               .mass = from->mass,
@@ -177,14 +178,15 @@ static bool add_object(scene_description *scene, size_t entry, const file_annota
 }
 
 static bool add_objects(annotation_placer *placer, size_t entry, placed_file *file) {
-    scene_description *scene = placer->scene;
+    scene_description *description = placer->scene;
     const file_annotations *annotations = file->contents->annotations;
-    file->first_object = scene->object_count;
+    file->first_object = description->object_count;
     file->object_count = annotations->objects.count;
-    bool added = reserve_within_limit(&scene->objects, sizeof *scene->objects, scene->object_count,
-                                      SCENE_MAX_OBJECTS, &placer->objects, &file->object_count);
+    bool added = reserve_within_limit(&description->objects, sizeof *description->objects,
+                                      description->object_count, SCENE_MAX_OBJECTS,
+                                      &placer->objects, &file->object_count);
     for (size_t i = 0; i < file->object_count && added; i++)
-        added = add_object(scene, entry, annotations, i);
+        added = add_object(description, entry, annotations, i);
     return added;
 }
 
@@ -202,13 +204,13 @@ static double find_yaw(const placement *placement, const annotation *from) {
 
 static bool add_spawns(annotation_placer *placer, const placement *placement,
                        const list *annotations) {
-    scene_description *scene = placer->scene;
+    scene_description *description = placer->scene;
     size_t count = annotations->count;
-    if (!reserve_within_limit(&scene->spawns, sizeof *scene->spawns, scene->spawn_count,
-                              SCENE_MAX_SPAWNS, &placer->spawns, &count))
+    if (!reserve_within_limit(&description->spawns, sizeof *description->spawns,
+                              description->spawn_count, SCENE_MAX_SPAWNS, &placer->spawns, &count))
         return false;
     for (size_t i = 0; i < count; i++) {
-        source_spawn *spawn = &scene->spawns[scene->spawn_count++];
+        source_spawn *spawn = &description->spawns[description->spawn_count++];
         find_origin(placement, annotation_at(annotations, i), spawn->position);
         spawn->yaw = find_yaw(placement, annotation_at(annotations, i));
     }
@@ -216,20 +218,20 @@ static bool add_spawns(annotation_placer *placer, const placement *placement,
 }
 
 // What this copy of a file's objects are now called, by their names in the file.
-static json_t *list_new_names(const scene_description *scene, const placed_file *file) {
+static json_t *list_new_names(const scene_description *description, const placed_file *file) {
     json_t *names = json_object();
     for (size_t i = file->object_count; i-- > 0;) {
         const char *name = annotation_at(&file->contents->annotations->objects, i)->name;
         if (name)
             json_object_set_new(names, name,
-                                json_string(scene->objects[file->first_object + i].name));
+                                json_string(description->objects[file->first_object + i].name));
     }
     return names;
 }
 
-static bool add_socket(scene_description *scene, const placement *placement, const annotation *from,
-                       const json_t *new_names) {
-    source_socket *socket = &scene->sockets[scene->socket_count++];
+static bool add_socket(scene_description *description, const placement *placement,
+                       const annotation *from, const json_t *new_names) {
+    source_socket *socket = &description->sockets[description->socket_count++];
     *socket = (source_socket){.radius = from->socket.radius,
                               .accepts = calloc(from->socket.accept_count + 1, sizeof(char *))};
     affine frame = frame_of(placement, &from->world), shape;
@@ -246,14 +248,15 @@ static bool add_socket(scene_description *scene, const placement *placement, con
 
 static bool add_sockets(annotation_placer *placer, const placement *placement,
                         const placed_file *file) {
-    scene_description *scene = placer->scene;
+    scene_description *description = placer->scene;
     const list *annotations = &file->contents->annotations->sockets;
     size_t count = annotations->count;
-    bool added = reserve_within_limit(&scene->sockets, sizeof *scene->sockets, scene->socket_count,
-                                      SCENE_MAX_SOCKETS, &placer->sockets, &count);
-    json_t *new_names = list_new_names(scene, file);
+    bool added = reserve_within_limit(&description->sockets, sizeof *description->sockets,
+                                      description->socket_count, SCENE_MAX_SOCKETS,
+                                      &placer->sockets, &count);
+    json_t *new_names = list_new_names(description, file);
     for (size_t i = 0; i < count && added; i++)
-        added = add_socket(scene, placement, annotation_at(annotations, i), new_names);
+        added = add_socket(description, placement, annotation_at(annotations, i), new_names);
     json_decref(new_names);
     return added;
 }
@@ -261,12 +264,13 @@ static bool add_sockets(annotation_placer *placer, const placement *placement,
 // A zone is the cube from -1 to 1 in its node's space, as Blender draws an empty.
 static bool add_zones(annotation_placer *placer, const placement *placement,
                       const list *annotations) {
-    scene_description *scene = placer->scene;
+    scene_description *description = placer->scene;
     size_t count = annotations->count;
-    bool added = reserve_within_limit(&scene->zones, sizeof *scene->zones, scene->zone_count,
-                                      SCENE_MAX_ZONES, &placer->zones, &count);
+    bool added =
+        reserve_within_limit(&description->zones, sizeof *description->zones,
+                             description->zone_count, SCENE_MAX_ZONES, &placer->zones, &count);
     for (size_t i = 0; i < count && added; i++) {
-        source_zone *zone = &scene->zones[scene->zone_count++];
+        source_zone *zone = &description->zones[description->zone_count++];
         affine frame = frame_of(placement, &annotation_at(annotations, i)->world), shape;
         affine_split(&frame, zone->position, zone->rotation, &shape);
         for (int axis = 0; axis < 3; axis++) {
@@ -279,13 +283,14 @@ static bool add_zones(annotation_placer *placer, const placement *placement,
     return added;
 }
 
-static bool check_accepts(const scene_description *scene, list *warnings) {
+static bool check_accepts(const scene_description *description, list *warnings) {
     json_t *names = json_object();
     bool checked = names;
-    for (size_t i = 0; i < scene->object_count && checked; i++)
-        checked = json_object_set_new_nocheck(names, scene->objects[i].name, json_true()) == 0;
-    for (size_t i = 0; i < scene->socket_count; i++) {
-        const source_socket *socket = &scene->sockets[i];
+    for (size_t i = 0; i < description->object_count && checked; i++)
+        checked =
+            json_object_set_new_nocheck(names, description->objects[i].name, json_true()) == 0;
+    for (size_t i = 0; i < description->socket_count; i++) {
+        const source_socket *socket = &description->sockets[i];
         for (size_t k = 0; k < socket->accept_count && checked; k++)
             checked = json_object_get(names, socket->accepts[k]) ||
                       list_add_string(warnings,

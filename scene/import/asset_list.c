@@ -23,7 +23,7 @@ typedef struct {
 
 static const source_file *add_file(mesh_assets *assets, const char *name, const char *path,
                                    file_kind kind) {
-    scene_description *scene = assets->files->description;
+    scene_description *description = assets->files->description;
     source_file file = {.embedded = file_embedded((file_location){path, assets->mesh.table}),
                         .kind = kind};
     if (!file.embedded)
@@ -31,10 +31,10 @@ static const source_file *add_file(mesh_assets *assets, const char *name, const 
     // A page is told a mesh's URL, and finds the others by reading their names in the mesh.
     char *decoded =
         kind == FILE_MESH ? strdup(name) : text_replace_strays(name, strlen(name)).owned;
-    bool added =
-        decoded && (file.embedded || file.path) &&
-        list_reserve(&scene->files, &assets->files->capacity, scene->file_count + 1, sizeof file) &&
-        asprintf(&file.url, "%zu/%s", assets->files->mesh_count, decoded) >= 0;
+    bool added = decoded && (file.embedded || file.path) &&
+                 list_reserve(&description->files, &assets->files->capacity,
+                              description->file_count + 1, sizeof file) &&
+                 asprintf(&file.url, "%zu/%s", assets->files->mesh_count, decoded) >= 0;
     free(decoded);
     if (!added) {
         free(file.path);
@@ -42,8 +42,8 @@ static const source_file *add_file(mesh_assets *assets, const char *name, const 
         return NULL;
     }
     text_sanitize(file.url, '_');
-    scene->files[scene->file_count] = file;
-    return &scene->files[scene->file_count++];
+    description->files[description->file_count] = file;
+    return &description->files[description->file_count++];
 }
 
 static void leave_out(mesh_assets *assets, const char *name, const char *cause) {

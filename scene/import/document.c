@@ -36,35 +36,37 @@ static const char *syntax_hint(const char *complaint) {
 }
 
 // NULL after setting the document's error.
-static json_t *parse_whole(document *file) {
+static json_t *parse_whole(document *document) {
     json_error_t syntax;
-    json_t *root =
-        json_loadb((const char *)file->text.bytes, file->text.size, file->flags, &syntax);
+    json_t *root = json_loadb((const char *)document->text.bytes, document->text.size,
+                              document->flags, &syntax);
     if (!root) {
-        const char *hint = memchr(file->text.bytes, '\0', file->text.size)
+        const char *hint = memchr(document->text.bytes, '\0', document->text.size)
                                ? "it has zero bytes; " TEXT_ZERO_HINT
                                : syntax_hint(syntax.text);
-        failure_set(file->error, "%s: line %d, column %d: not valid JSON: %s%s%s", file->path,
-                    syntax.line, syntax.column, syntax.text, hint ? "; " : "", hint ? hint : "");
+        failure_set(document->error, "%s: line %d, column %d: not valid JSON: %s%s%s",
+                    document->path, syntax.line, syntax.column, syntax.text, hint ? "; " : "",
+                    hint ? hint : "");
     }
     return root;
 }
 
-static bool check_utf8(document *file, document_kind kind) {
-    byte_span text = file->text;
+static bool check_utf8(document *document, document_kind kind) {
+    byte_span text = document->text;
     size_t valid = utf8_valid_length((const char *)text.bytes, text.size), line = 1;
     if (valid == text.size)
         return true;
     if (kind == DOCUMENT_EMBEDDED) {
-        file->text = text_replace_strays(text.bytes, text.size);
+        document->text = text_replace_strays(text.bytes, text.size);
         byte_span_free(&text);
-        return file->text.bytes || failure_set(file->error, "%s: " OUT_OF_MEMORY, file->path);
+        return document->text.bytes ||
+               failure_set(document->error, "%s: " OUT_OF_MEMORY, document->path);
     }
     for (size_t i = 0; i < valid; i++)
         line += text.bytes[i] == '\n' || (text.bytes[i] == '\r' && text.bytes[i + 1] != '\n');
-    return failure_set(file->error,
+    return failure_set(document->error,
                        "%s: line %zu: the byte 0x%02X is not UTF-8; save the file as UTF-8",
-                       file->path, line, text.bytes[valid]);
+                       document->path, line, text.bytes[valid]);
 }
 
 bool document_open(document *file, const char *path, byte_span raw, document_kind kind,
@@ -86,21 +88,21 @@ bool document_open(document *file, const char *path, byte_span raw, document_kin
     return file->root;
 }
 
-void document_release(document *file) {
-    if (file->lazy)
-        lazy_json_release(file->lazy);
+void document_release(document *document) {
+    if (document->lazy)
+        lazy_json_release(document->lazy);
 }
 
-void document_close(document *file) {
-    lazy_json_close(file->lazy);
-    json_decref(file->root);
-    byte_span_free(&file->text);
-    file->lazy = NULL;
-    file->root = NULL;
+void document_close(document *document) {
+    lazy_json_close(document->lazy);
+    json_decref(document->root);
+    byte_span_free(&document->text);
+    document->lazy = NULL;
+    document->root = NULL;
 }
 
-json_field document_root(document *file) {
-    return (json_field){.file = file, .value = file->root};
+json_field document_root(document *document) {
+    return (json_field){.file = document, .value = document->root};
 }
 
 static void prepend_step(char *place, const char *key, size_t index) {
@@ -190,12 +192,13 @@ size_t field_count(json_field array) {
 }
 
 json_field field_at(json_field array, size_t index) {
-    document *file = array.file;
-    if (file->lazy && !lazy_json_fetch(file->lazy, array.value, index) && !file->failed) {
+    document *document = array.file;
+    if (document->lazy && !lazy_json_fetch(document->lazy, array.value, index) &&
+        !document->failed) {
         // Only the whole text gives the line and column. If that parses, memory was the cause.
-        failure_set(file->error, "%s: " OUT_OF_MEMORY, file->path);
-        json_decref(parse_whole(file));
-        file->failed = true;
+        failure_set(document->error, "%s: " OUT_OF_MEMORY, document->path);
+        json_decref(parse_whole(document));
+        document->failed = true;
     }
     return (json_field){array.file, json_array_get(array.value, index), array.value, NULL, index};
 }

@@ -41,14 +41,14 @@ typedef struct {
 } json_field;
 
 // Parses `raw`, which it borrows. Close the document whether or not this succeeds.
-bool document_open(document *file, const char *path, byte_span raw, document_kind kind,
+bool document_open(document *document, const char *path, byte_span raw, document_kind kind,
                    failure *error);
-void document_close(document *file);
-json_field document_root(document *file);
+void document_close(document *document);
+json_field document_root(document *document);
 
 // Gives back the memory of entries of the top-level lists. Any field or text that was taken from
 // within such an entry is then invalid.
-void document_release(document *file);
+void document_release(document *document);
 
 // Blames this place, unless the document has already failed. Returns false.
 bool field_fail(json_field at, const char *format, ...) __attribute__((format(printf, 2, 3)));

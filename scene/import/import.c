@@ -40,7 +40,7 @@ typedef struct {
 #define GRAIN 1e5
 
 // The number of this shape, which is the count so far if it is new. SIZE_MAX when out of memory.
-static size_t find_object_mesh(recipe_set *all, mesh_recipe recipe) {
+static size_t find_object_mesh(recipe_set *set, mesh_recipe recipe) {
     char key[256];
     snprintf(key, sizeof key, "%p %d", (const void *)recipe.source, recipe.collider);
     for (int i = 0; i < 3; i++) {
@@ -50,9 +50,9 @@ static size_t find_object_mesh(recipe_set *all, mesh_recipe recipe) {
         snprintf(key + used, sizeof key - used, " %.6g %ld %ld %ld", length,
                  lround(axis[0] * GRAIN), lround(axis[1] * GRAIN), lround(axis[2] * GRAIN));
     }
-    size_t number = intern_index(all->by_key, key, strlen(key));
-    if (number == all->recipes.count) {
-        mesh_recipe *added = list_add(&all->recipes, 1);
+    size_t number = intern_index(set->by_key, key, strlen(key));
+    if (number == set->recipes.count) {
+        mesh_recipe *added = list_add(&set->recipes, 1);
         if (!added)
             return SIZE_MAX;
         *added = recipe;
@@ -61,11 +61,11 @@ static size_t find_object_mesh(recipe_set *all, mesh_recipe recipe) {
 }
 
 // Fills in the object meshes, and the colliders of objects that are nodes. False: out of memory.
-static bool build_object_meshes(recipe_set *all, scene_description *description) {
-    description->object_meshes = calloc(all->recipes.count + 1, sizeof(source_mesh));
+static bool build_object_meshes(recipe_set *set, scene_description *description) {
+    description->object_meshes = calloc(set->recipes.count + 1, sizeof(source_mesh));
     bool built = description->object_meshes;
-    mesh_recipe *recipes = all->recipes.items;
-    for (size_t i = 0; i < all->recipes.count && built; i++) {
+    mesh_recipe *recipes = set->recipes.items;
+    for (size_t i = 0; i < set->recipes.count && built; i++) {
         mesh_recipe *recipe = &recipes[i];
         model shape = {0};
         built =
@@ -127,12 +127,12 @@ static bool blame_entry(importer *importer, const char *list_key, size_t index) 
 
 // Warnings name files without their folders, so that they can be shown to anyone.
 static bool add_warnings(importer *importer, const char *path, const list *warnings) {
-    scene_description *scene = importer->description;
+    scene_description *description = importer->description;
     for (size_t i = 0; i < warnings->count; i++) {
-        if (scene->warning_count == MAX_WARNINGS)
+        if (description->warning_count == MAX_WARNINGS)
             importer->warnings_dropped++;
-        else if (description_warn(scene, "%s: %s", path_name(path), list_string(warnings, i)))
-            text_sanitize(scene->warnings[scene->warning_count - 1], '?');
+        else if (description_warn(description, "%s: %s", path_name(path), list_string(warnings, i)))
+            text_sanitize(description->warnings[description->warning_count - 1], '?');
         else
             return out_of_memory(importer);
     }
@@ -253,49 +253,49 @@ static bool plan_annotations(importer *importer) {
 }
 
 static bool read_meshes(importer *importer) {
-    const scene_description *scene = importer->description;
+    const scene_description *description = importer->description;
     importer->meshes =
-        calloc(scene->world_count + scene->object_count + 1, sizeof *importer->meshes);
-    importer->placed = calloc(scene->world_count + 1, sizeof *importer->placed);
+        calloc(description->world_count + description->object_count + 1, sizeof *importer->meshes);
+    importer->placed = calloc(description->world_count + 1, sizeof *importer->placed);
     if (!importer->meshes || !importer->placed)
         return out_of_memory(importer);
-    for (size_t i = 0; i < scene->world_count; i++)
+    for (size_t i = 0; i < description->world_count; i++)
         if (!plan_placement(importer, i))
             return blame_entry(importer, "world", i);
-    for (size_t i = 0; i < scene->object_count; i++)
+    for (size_t i = 0; i < description->object_count; i++)
         if (!plan_object(importer, i))
             return blame_entry(importer, "objects", i);
     return true;
 }
 
 static bool build(importer *importer) {
-    scene_description *scene = importer->description;
+    scene_description *description = importer->description;
     model world = {0};
     bool built = true;
-    for (size_t i = 0; i < scene->world_count && built; i++) {
-        progress_report("placing", i, scene->world_count);
-        affine whole = affine_of_placement(&scene->world[i]);
+    for (size_t i = 0; i < description->world_count && built; i++) {
+        progress_report("placing", i, description->world_count);
+        affine whole = affine_of_placement(&description->world[i]);
         built = model_append_with_objects(&world, importer->placed[i].contents,
                                           importer->placed[i].object_count, &whole,
                                           importer->plan.world_colliders[i]);
     }
-    scene->geometry = world.mesh;
-    scene->parts = world.parts;
-    scene->part_count = world.part_count;
-    return (built && build_object_meshes(&importer->object_meshes, scene)) ||
+    description->geometry = world.mesh;
+    description->parts = world.parts;
+    description->part_count = world.part_count;
+    return (built && build_object_meshes(&importer->object_meshes, description)) ||
            out_of_memory(importer);
 }
 
 // A mesh on its own is a manifest that places it once.
 static bool plan_bare_mesh(importer *importer) {
-    scene_description *scene = importer->description;
-    scene->walk = property_walk_unset();
-    scene->world = malloc(sizeof *scene->world);
+    scene_description *description = importer->description;
+    description->walk = property_walk_unset();
+    description->world = malloc(sizeof *description->world);
     importer->plan.world_colliders = malloc(sizeof *importer->plan.world_colliders);
-    if (!scene->world || !importer->plan.world_colliders ||
+    if (!description->world || !importer->plan.world_colliders ||
         !list_add_string(&importer->plan.world_files, "%s", importer->file.path))
         return out_of_memory(importer);
-    scene->world[scene->world_count++] = PLACEMENT_DEFAULT;
+    description->world[description->world_count++] = PLACEMENT_DEFAULT;
     *importer->plan.world_colliders = COLLIDER_MESH;
     return true;
 }
@@ -321,16 +321,16 @@ static bool read_manifest(importer *importer) {
 }
 
 static bool finish(importer *importer) {
-    scene_description *scene = importer->description;
+    scene_description *description = importer->description;
     const char *file = path_name(importer->file.path);
     size_t length = strcspn(file, ".");
-    scene->name = length > 0 ? strndup(file, length) : strdup("scene");
-    if (!scene->name ||
+    description->name = length > 0 ? strndup(file, length) : strdup("scene");
+    if (!description->name ||
         (importer->warnings_dropped > 0 &&
-         !description_warn(scene, "and %zu more warnings", importer->warnings_dropped)))
+         !description_warn(description, "and %zu more warnings", importer->warnings_dropped)))
         return out_of_memory(importer);
-    text_sanitize(scene->name, '_');
-    return extent_check(importer->file.path, scene, importer->error);
+    text_sanitize(description->name, '_');
+    return extent_check(importer->file.path, description, importer->error);
 }
 
 bool import_scene(const char *path, const embedded_file *embedded, scene_description *description,

@@ -83,27 +83,28 @@ static placement read_placement(manifest_reader *reader, json_field entry, const
 }
 
 static void read_world(manifest_reader *reader, json_field array) {
-    scene_description *scene = reader->description;
+    scene_description *description = reader->description;
     size_t count = 0;
-    scene->world =
-        property_entries(array, MANIFEST_MAX_WORLD, sizeof *scene->world, &scene->world_count);
+    description->world = property_entries(array, MANIFEST_MAX_WORLD, sizeof *description->world,
+                                          &description->world_count);
     reader->result->world_colliders =
         property_entries(array, MANIFEST_MAX_WORLD, sizeof(collider_kind), &count);
     for (size_t i = 0; i < count && field_ok(array); i++) {
         json_field entry = field_at(array, i);
         field_allow_keys(entry, WORDS(PLACEMENT_KEYS));
-        scene->world[i] = read_placement(reader, entry, "world", &reader->result->world_files);
+        description->world[i] =
+            read_placement(reader, entry, "world", &reader->result->world_files);
         reader->result->world_colliders[i] = property_collider(entry, COLLIDER_MESH);
     }
 }
 
 static void read_objects(manifest_reader *reader, json_field array) {
-    scene_description *scene = reader->description;
-    scene->objects =
-        property_entries(array, SCENE_MAX_OBJECTS, sizeof *scene->objects, &scene->object_count);
-    for (size_t i = 0; i < scene->object_count && field_ok(array); i++) {
+    scene_description *description = reader->description;
+    description->objects = property_entries(array, SCENE_MAX_OBJECTS, sizeof *description->objects,
+                                            &description->object_count);
+    for (size_t i = 0; i < description->object_count && field_ok(array); i++) {
         json_field entry = field_at(array, i);
-        source_object *object = &scene->objects[i];
+        source_object *object = &description->objects[i];
         field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, "mass", "push", "joint", "present"));
         object->name = claim_name(entry, NULL, reader->object_names, "objects");
         object->placement = read_placement(reader, entry, "objects", &reader->result->object_files);
@@ -116,12 +117,12 @@ static void read_objects(manifest_reader *reader, json_field array) {
 }
 
 static void read_sockets(manifest_reader *reader, json_field array) {
-    scene_description *scene = reader->description;
-    scene->sockets =
-        property_entries(array, SCENE_MAX_SOCKETS, sizeof *scene->sockets, &scene->socket_count);
-    for (size_t i = 0; i < scene->socket_count && field_ok(array); i++) {
+    scene_description *description = reader->description;
+    description->sockets = property_entries(array, SCENE_MAX_SOCKETS, sizeof *description->sockets,
+                                            &description->socket_count);
+    for (size_t i = 0; i < description->socket_count && field_ok(array); i++) {
         json_field entry = field_at(array, i);
-        source_socket *socket = &scene->sockets[i];
+        source_socket *socket = &description->sockets[i];
         field_allow_keys(entry, WORDS("name", "position", "rotation", "radius", "accepts"));
         char fallback[32];
         snprintf(fallback, sizeof fallback, "socket-%zu", i + 1);
@@ -135,12 +136,12 @@ static void read_sockets(manifest_reader *reader, json_field array) {
 }
 
 static void read_zones(manifest_reader *reader, json_field array) {
-    scene_description *scene = reader->description;
-    scene->zones =
-        property_entries(array, SCENE_MAX_ZONES, sizeof *scene->zones, &scene->zone_count);
-    for (size_t i = 0; i < scene->zone_count && field_ok(array); i++) {
+    scene_description *description = reader->description;
+    description->zones = property_entries(array, SCENE_MAX_ZONES, sizeof *description->zones,
+                                          &description->zone_count);
+    for (size_t i = 0; i < description->zone_count && field_ok(array); i++) {
         json_field entry = field_at(array, i);
-        source_zone *zone = &scene->zones[i];
+        source_zone *zone = &description->zones[i];
         field_allow_keys(entry, WORDS("name", "position", "rotation", "size"));
         zone->name = claim_name(entry, NULL, reader->zone_names, "zones");
         read_position(entry, zone->position);
@@ -153,14 +154,14 @@ static void read_zones(manifest_reader *reader, json_field array) {
     }
 }
 
-static void read_spawns(scene_description *scene, json_field array) {
-    scene->spawns =
-        property_entries(array, SCENE_MAX_SPAWNS, sizeof *scene->spawns, &scene->spawn_count);
-    for (size_t i = 0; i < scene->spawn_count && field_ok(array); i++) {
+static void read_spawns(scene_description *description, json_field array) {
+    description->spawns = property_entries(array, SCENE_MAX_SPAWNS, sizeof *description->spawns,
+                                           &description->spawn_count);
+    for (size_t i = 0; i < description->spawn_count && field_ok(array); i++) {
         json_field entry = field_at(array, i);
         field_allow_keys(entry, WORDS("position", "yaw"));
-        read_position(entry, scene->spawns[i].position);
-        scene->spawns[i].yaw = property_yaw(entry);
+        read_position(entry, description->spawns[i].position);
+        description->spawns[i].yaw = property_yaw(entry);
     }
 }
 
@@ -182,21 +183,22 @@ static void read_root(manifest_reader *reader, json_field root) {
     reader->description->walk = property_walk(root);
 }
 
-bool manifest_read(const char *path, byte_span contents, manifest *result,
+bool manifest_read(const char *path, byte_span contents, manifest *manifest,
                    scene_description *description, failure *error) {
     if (contents.size > MANIFEST_MAX_BYTES)
         return failure_set(error, "%s: a manifest may be at most %d MiB", path,
                            MANIFEST_MAX_BYTES >> 20);
-    document file;
-    if (document_open(&file, path, contents, DOCUMENT_TYPED, error)) {
-        manifest_reader reader = {result, description, json_object(), json_object(), json_object()};
-        read_root(&reader, document_root(&file));
+    document document;
+    if (document_open(&document, path, contents, DOCUMENT_TYPED, error)) {
+        manifest_reader reader = {manifest, description, json_object(), json_object(),
+                                  json_object()};
+        read_root(&reader, document_root(&document));
         json_decref(reader.object_names);
         json_decref(reader.socket_names);
         json_decref(reader.zone_names);
     }
-    document_close(&file);
-    return !file.failed;
+    document_close(&document);
+    return !document.failed;
 }
 
 void manifest_free(manifest *result) {

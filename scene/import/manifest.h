@@ -19,10 +19,10 @@ typedef struct {
     list warnings; // Without the manifest's name.
 } manifest;
 
-// Fills the empty `result` and, in the empty `description`, everything but the name, the meshes and
-// the files; `walk` is as property_walk gives it. The caller frees both whether or not this
+// Fills the empty `manifest` and, in the empty `description`, everything but the name, the meshes
+// and the files; `walk` is as property_walk gives it. The caller frees both whether or not this
 // succeeds. Opens no other file.
-bool manifest_read(const char *path, byte_span contents, manifest *result,
+bool manifest_read(const char *path, byte_span contents, manifest *manifest,
                    scene_description *description, failure *error);
 
-void manifest_free(manifest *result);
+void manifest_free(manifest *manifest);

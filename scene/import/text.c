@@ -26,7 +26,7 @@ static const char *convert(byte_span raw, const char *encoding, byte_span *text)
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return "this system cannot convert its encoding; save it as UTF-8";
-    size_t capacity = 2 * raw.size, left = capacity;
+    size_t capacity = 2 * raw.size + 1, left = capacity;
     char *bytes = malloc(capacity), *to = bytes, *from = (char *)raw.bytes;
     const char *cause = bytes ? NULL : OUT_OF_MEMORY;
     if (bytes && iconv(converter, &from, &raw.size, &to, &left) == (size_t)-1)

@@ -7,10 +7,10 @@ static region extent_of(branch box) {
 static bool visit_packet(const packet *triangles, region space, face_visitor *visit,
                          void *context) {
     for (unsigned lane = 0; lane < triangles->count; lane++) {
-        face found = {{packet_corner(triangles, lane, 0), packet_corner(triangles, lane, 1),
-                       packet_corner(triangles, lane, 2)},
-                      packet_normal(triangles, lane)};
-        if (region_overlaps(face_extent(&found), space) && !visit(&found, context))
+        face face = {{packet_corner(triangles, lane, 0), packet_corner(triangles, lane, 1),
+                      packet_corner(triangles, lane, 2)},
+                     packet_normal(triangles, lane)};
+        if (region_overlaps(face_extent(&face), space) && !visit(&face, context))
             return false;
     }
     return true;

@@ -18,17 +18,17 @@ bool faces_under(const baked_scene *baked, uint32_t tree, region space, face_vis
 // The bounds of all that a body can meet: REGION_EMPTY if there is nothing.
 region faces_extent(const baked_scene *baked);
 
-static inline region face_extent(const face *found) {
-    return region_with(region_around(found->corner[0], found->corner[1], 0), found->corner[2]);
+static inline region face_extent(const face *face) {
+    return region_with(region_around(face->corner[0], face->corner[1], 0), face->corner[2]);
 }
 
 // The height of the triangle's plane, which is not upright, over or under a point.
-static inline float face_height(const face *found, vec3 point) {
-    vec3 offset = vec_level(vec_sub(point, found->corner[0]));
-    return found->corner[0].y - vec_dot(found->normal, offset) / found->normal.y;
+static inline float face_height(const face *face, vec3 point) {
+    vec3 offset = vec_level(vec_sub(point, face->corner[0]));
+    return face->corner[0].y - vec_dot(face->normal, offset) / face->normal.y;
 }
 
-static inline float face_area(const face *found) {
-    const vec3 *corner = found->corner;
+static inline float face_area(const face *face) {
+    const vec3 *corner = face->corner;
     return vec_length(vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0]))) / 2;
 }

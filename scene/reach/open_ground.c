@@ -67,11 +67,11 @@ static void clip(polygon *shape, int axis, double bound, double sign) {
     shape->count = kept.count;
 }
 
-static void part_within(const ground_query *query, const face *found, polygon *part) {
+static void part_within(const ground_query *query, const face *face, polygon *part) {
     region area = query->area;
     part->count = 3;
     for (int k = 0; k < 3; k++) {
-        vec3 corner = found->corner[k];
+        vec3 corner = face->corner[k];
         part->corner[k][0] = (double)corner.x - area.low.x;
         part->corner[k][1] = (double)corner.z - area.low.z;
         part->corner[k][2] = corner.y - ground_plane_height(query->ground, corner);
@@ -82,10 +82,10 @@ static void part_within(const ground_query *query, const face *found, polygon *p
     clip(part, 1, (double)area.high.z - area.low.z, -1);
 }
 
-static bool is_out_of_the_way(const face *found, void *context) {
+static bool is_out_of_the_way(const face *face, void *context) {
     ground_query *query = context;
     polygon part;
-    part_within(query, found, &part);
+    part_within(query, face, &part);
     double low = INFINITY, high = -INFINITY, area = 0;
     for (int i = 0; i < part.count; i++) {
         const double *a = part.corner[i];
@@ -96,8 +96,8 @@ static bool is_out_of_the_way(const face *found, void *context) {
     }
     if (high > query->roughness)
         return low > query->headroom;
-    if (low >= -query->roughness && abs_f(found->normal.y) >= query->min_up) {
-        query->covered[found->normal.y > 0] += fabs(area);
+    if (low >= -query->roughness && abs_f(face->normal.y) >= query->min_up) {
+        query->covered[face->normal.y > 0] += fabs(area);
         query->largest = fmax(query->largest, fabs(area));
     }
     return true;

@@ -29,12 +29,12 @@ typedef struct {
 } floor_search;
 
 // Whether the triangle, seen from above, may overlap the square of this half-width about `middle`.
-static bool may_overlap(const face *found, vec3 middle, float half) {
+static bool may_overlap(const face *face, vec3 middle, float half) {
     for (int k = 0; k < 3; k++) {
-        vec3 edge = vec_sub(found->corner[(k + 1) % 3], found->corner[k]);
-        vec3 offset = vec_sub(middle, found->corner[k]);
+        vec3 edge = vec_sub(face->corner[(k + 1) % 3], face->corner[k]);
+        vec3 offset = vec_sub(middle, face->corner[k]);
         double inside = (double)edge.z * offset.x - (double)edge.x * offset.z;
-        if ((found->normal.y > 0 ? inside : -inside) < -half * (abs_f(edge.x) + abs_f(edge.z)))
+        if ((face->normal.y > 0 ? inside : -inside) < -half * (abs_f(edge.x) + abs_f(edge.z)))
             return false;
     }
     return true;
@@ -52,15 +52,15 @@ static void add_if_standable(nav_grid *nav, nav_square cell, vec3 feet) {
 }
 
 // Descends to the cells whose middles are on the triangle, except where a node covers them.
-static void cover(floor_search *search, const face *found, nav_square at) {
+static void cover(floor_search *search, const face *face, nav_square at) {
     nav_grid *nav = search->nav;
     vec3 middle = nav_grid_middle(nav, at);
     float half = (float)((1U << at.order) - 1) * nav->cell_size / 2;
-    middle.y = found->corner[0].y;
-    if (nav->full || !region_overlaps(region_around(middle, middle, half), face_extent(found)) ||
-        !may_overlap(found, middle, half))
+    middle.y = face->corner[0].y;
+    if (nav->full || !region_overlaps(region_around(middle, middle, half), face_extent(face)) ||
+        !may_overlap(face, middle, half))
         return;
-    middle.y = face_height(found, middle);
+    middle.y = face_height(face, middle);
     if (has_node(nav, at, middle))
         return;
     if (at.order == 0) {
@@ -70,31 +70,31 @@ static void cover(floor_search *search, const face *found, nav_square at) {
     }
     uint32_t order = at.order - 1;
     for (uint32_t i = 0; i < 4; i++)
-        cover(search, found,
+        cover(search, face,
               (nav_square){at.column + (i % 2 << order), at.row + (i / 2 << order), order});
 }
 
-static bool cover_face(const face *found, void *context) {
+static bool cover_face(const face *face, void *context) {
     floor_search *search = context;
     nav_grid *nav = search->nav;
     progress_report("finding other floor", search->faces_seen++,
                     PACKET_SIZE * nav->baked->packets.count);
-    if ((search->inverted ? abs_f(found->normal.y) : found->normal.y) < nav->baked->min_up)
+    if ((search->inverted ? abs_f(face->normal.y) : face->normal.y) < nav->baked->min_up)
         return true;
-    region extent = face_extent(found);
+    region extent = face_extent(face);
     nav_square first = nav_grid_cell(nav, extent.low);
     nav_square last = nav_grid_cell(nav, extent.high);
     uint32_t order = 0;
     while (((first.column ^ last.column) | (first.row ^ last.row)) >> order)
         order++;
-    cover(search, found,
+    cover(search, face,
           (nav_square){first.column >> order << order, first.row >> order << order, order});
     return !nav->full && !nav->failed;
 }
 
-static bool is_not_upward(const face *found, void *context) {
+static bool is_not_upward(const face *face, void *context) {
     const baked_scene *const *baked = context;
-    return found->normal.y < (*baked)->min_up;
+    return face->normal.y < (*baked)->min_up;
 }
 
 // Adds, with ACCESS_NONE, the nodes not yet in the grid where a body could stand upright. The

@@ -14,7 +14,7 @@ typedef struct {
 } reach;
 
 // Returns false when out of memory. Either way, the caller releases `found->nav`.
-bool reach_find(const baked_scene *baked, size_t most_nodes, reach *found);
+bool reach_find(const baked_scene *baked, size_t most_nodes, reach *reach);
 
 static inline double reach_total(const double area[ACCESS_KINDS]) {
     return area[ACCESS_UPRIGHT] + area[ACCESS_CROUCHING] + area[ACCESS_ONE_WAY];

@@ -116,17 +116,17 @@ static double to_hundredths(double value) {
     return round(value * 100) / 100;
 }
 
-static json_t *reach_json(const reach *found) {
-    if (!found)
+static json_t *reach_json(const reach *reach) {
+    if (!reach)
         return NULL;
-    const double *area = found->area;
+    const double *area = reach->area;
     return json_pack("{sf sf sf sf sb}", "area", to_hundredths(reach_total(area)), "upright",
                      to_hundredths(area[ACCESS_UPRIGHT]), "crouching",
                      to_hundredths(area[ACCESS_CROUCHING]), "one_way",
-                     to_hundredths(area[ACCESS_ONE_WAY]), "complete", found->complete);
+                     to_hundredths(area[ACCESS_ONE_WAY]), "complete", reach->complete);
 }
 
-static bool print_json(const scene *scene, const reach *found) {
+static bool print_json(const scene *scene, const reach *reach) {
     const scene_description *description = &scene->description;
     const scene_summary *summary = &scene->summary;
     json_t *grid = json_pack("{sI sI sf sI}", "columns", (json_int_t)summary->grid_columns, "rows",
@@ -143,7 +143,7 @@ static bool print_json(const scene *scene, const reach *found) {
                   "baked_bytes", (json_int_t)summary->baked_bytes, "files",
                   list_json(description, description->file_count, file_json), "warnings",
                   list_json(description, description->warning_count, warning_json), "reachable",
-                  reach_json(found));
+                  reach_json(reach));
     bool written = json_dumpf(report, stdout, JSON_REAL_PRECISION(JSON_DIGITS)) == 0;
     json_decref(report);
     return written && putchar('\n') != EOF;
@@ -223,18 +223,18 @@ static void print_warning(const scene_description *description, size_t index) {
     fputs(description->warnings[index], stdout);
 }
 
-static void print_reach(const reach *found) {
+static void print_reach(const reach *reach) {
     printf("Reachable  %s%.1f square metres: %.1f upright, %.1f only crouching, %.1f with no way "
            "back\n",
-           found->complete ? "" : "at least ", reach_total(found->area),
-           found->area[ACCESS_UPRIGHT], found->area[ACCESS_CROUCHING], found->area[ACCESS_ONE_WAY]);
+           reach->complete ? "" : "at least ", reach_total(reach->area),
+           reach->area[ACCESS_UPRIGHT], reach->area[ACCESS_CROUCHING], reach->area[ACCESS_ONE_WAY]);
 }
 
-static void print_text(const scene *scene, const reach *found) {
+static void print_text(const scene *scene, const reach *reach) {
     const scene_description *description = &scene->description;
     print_summary(scene);
-    if (found)
-        print_reach(found);
+    if (reach)
+        print_reach(reach);
     print_list("Spawns", description, description->spawn_count, print_spawn);
     print_list("Objects", description, description->object_count, print_object);
     print_list("Sockets", description, description->socket_count, print_socket);
@@ -242,14 +242,14 @@ static void print_text(const scene *scene, const reach *found) {
     print_list("Warnings", description, description->warning_count, print_warning);
 }
 
-// Keeps the areas of `found`, and releases its navigation grid.
-static bool make_map(const scene *scene, const char *path, reach *found, failure *error) {
+// Keeps the areas of `reach`, and releases its navigation grid.
+static bool make_map(const scene *scene, const char *path, reach *reach, failure *error) {
     char *svg = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&svg, &size);
-    memory_require(out && reach_find(scene->baked, REACH_MOST_NODES, found));
-    map_write(out, scene, found);
-    nav_grid_free(&found->nav);
+    memory_require(out && reach_find(scene->baked, REACH_MOST_NODES, reach));
+    map_write(out, scene, reach);
+    nav_grid_free(&reach->nav);
     memory_require(!ferror(out) && fclose(out) == 0);
     // A write beyond `ulimit -f` then fails like any other, and its temporary file is removed.
     signal(SIGXFSZ, SIG_IGN);
@@ -258,13 +258,13 @@ static bool make_map(const scene *scene, const char *path, reach *found, failure
     return saved;
 }
 
-// `found` is NULL if no map was made.
-static bool print_report(const scene *scene, const reach *found, bool json, failure *error) {
+// `reach` is NULL if no map was made.
+static bool print_report(const scene *scene, const reach *reach, bool json, failure *error) {
     bool written = true;
     if (json)
-        written = print_json(scene, found);
+        written = print_json(scene, reach);
     else
-        print_text(scene, found);
+        print_text(scene, reach);
     return (written && fflush(stdout) == 0 && !ferror(stdout)) ||
            failure_set(error, "cannot write the report: %s", strerror(errno));
 }
@@ -273,14 +273,14 @@ static int inspect(inspect_options options, failure *error) {
     if (options.map && !atomic_file_is_writable(options.map, error))
         return EXIT_FAILURE;
     progress_bar bar;
-    reach found;
+    reach reach;
     progress_bar_start(&bar, STDERR_FILENO, clock_now);
     scene *scene = scene_load(options.scene, error);
-    bool done = scene && (!options.map || make_map(scene, options.map, &found, error));
+    bool done = scene && (!options.map || make_map(scene, options.map, &reach, error));
     progress_bar_stop(&bar);
     if (!scene)
         return EXIT_USAGE;
-    done = done && print_report(scene, options.map ? &found : NULL, options.json, error);
+    done = done && print_report(scene, options.map ? &reach : NULL, options.json, error);
     scene_free(scene);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -54,11 +54,11 @@ static void check_mesh(const source_mesh *mesh) {
     free(used);
 }
 
-static void check_object(const scene_description *read, size_t index) {
-    const source_object *object = &read->objects[index];
+static void check_object(const scene_description *description, size_t index) {
+    const source_object *object = &description->objects[index];
     REQUIRE(is_name(object->name) && object->mass >= 0 && isfinite(object->mass));
-    REQUIRE(object->mesh < read->object_mesh_count);
-    REQUIRE(read->object_meshes[object->mesh].triangle_count > 0);
+    REQUIRE(object->mesh < description->object_mesh_count);
+    REQUIRE(description->object_meshes[object->mesh].triangle_count > 0);
     REQUIRE(is_finite(object->placement.position, 3) && is_finite(object->placement.rotation, 4));
     for (int row = 0; object->node.given && row < 3; row++)
         REQUIRE(is_finite(object->node.matrix[row], 4));
@@ -67,7 +67,7 @@ static void check_object(const scene_description *read, size_t index) {
         REQUIRE(object->joint.min <= object->joint.max);
     }
     for (size_t other = 0; other < index; other++)
-        REQUIRE(strcmp(object->name, read->objects[other].name) != 0);
+        REQUIRE(strcmp(object->name, description->objects[other].name) != 0);
 }
 
 static void check_socket(const source_socket *socket) {
@@ -85,27 +85,29 @@ static void check_file(const source_file *file) {
     REQUIRE(text_is_printable(file->url) && *file->url != '/' && !strstr(file->url, "/../"));
 }
 
-static void check_description(const scene_description *read) {
-    check_mesh(&read->geometry);
+static void check_description(const scene_description *description) {
+    check_mesh(&description->geometry);
     size_t covered = 0;
-    for (size_t i = 0; i < read->part_count; covered += read->parts[i++].triangle_count)
-        REQUIRE(read->parts[i].first_triangle == covered &&
-                read->parts[i].collider <= COLLIDER_NONE);
-    REQUIRE(covered == read->geometry.triangle_count);
-    for (size_t i = 0; i < read->object_mesh_count; i++)
-        check_mesh(&read->object_meshes[i]);
-    for (size_t i = 0; i < read->object_count; i++)
-        check_object(read, i);
-    for (size_t i = 0; i < read->socket_count; i++)
-        check_socket(&read->sockets[i]);
-    for (size_t i = 0; i < read->zone_count; i++)
-        check_zone(&read->zones[i]);
-    for (size_t i = 0; i < read->spawn_count; i++)
-        REQUIRE(is_finite(read->spawns[i].position, 3) && isfinite(read->spawns[i].yaw));
-    for (size_t i = 0; i < read->file_count; i++)
-        check_file(&read->files[i]);
-    for (size_t i = 0; i < read->warning_count; i++)
-        REQUIRE(text_is_printable(read->warnings[i]));
+    for (size_t i = 0; i < description->part_count;
+         covered += description->parts[i++].triangle_count)
+        REQUIRE(description->parts[i].first_triangle == covered &&
+                description->parts[i].collider <= COLLIDER_NONE);
+    REQUIRE(covered == description->geometry.triangle_count);
+    for (size_t i = 0; i < description->object_mesh_count; i++)
+        check_mesh(&description->object_meshes[i]);
+    for (size_t i = 0; i < description->object_count; i++)
+        check_object(description, i);
+    for (size_t i = 0; i < description->socket_count; i++)
+        check_socket(&description->sockets[i]);
+    for (size_t i = 0; i < description->zone_count; i++)
+        check_zone(&description->zones[i]);
+    for (size_t i = 0; i < description->spawn_count; i++)
+        REQUIRE(is_finite(description->spawns[i].position, 3) &&
+                isfinite(description->spawns[i].yaw));
+    for (size_t i = 0; i < description->file_count; i++)
+        check_file(&description->files[i]);
+    for (size_t i = 0; i < description->warning_count; i++)
+        REQUIRE(text_is_printable(description->warnings[i]));
 }
 
 static bool is_narrow(const source_mesh *mesh) {
@@ -115,20 +117,20 @@ static bool is_narrow(const source_mesh *mesh) {
     return true;
 }
 
-static bool is_for_baking(const scene_description *read, const uint8_t *bytes, size_t size) {
-    size_t triangles = read->geometry.triangle_count;
-    for (size_t i = 0; i < read->object_mesh_count; i++)
-        triangles += read->object_meshes[i].triangle_count;
+static bool is_for_baking(const scene_description *description, const uint8_t *bytes, size_t size) {
+    size_t triangles = description->geometry.triangle_count;
+    for (size_t i = 0; i < description->object_mesh_count; i++)
+        triangles += description->object_meshes[i].triangle_count;
     random_source hash = {0};
     for (size_t i = 0; i < size; i++)
         hash.state = hash.state * 31 + bytes[i];
     return triangles <= MOST_BAKED_TRIANGLES &&
-           random_bits(&hash) % (is_narrow(&read->geometry) ? NARROW_ODDS : WIDE_ODDS) == 0;
+           random_bits(&hash) % (is_narrow(&description->geometry) ? NARROW_ODDS : WIDE_ODDS) == 0;
 }
 
-static void bake(scene_description *read) {
+static void bake(scene_description *description) {
     failure error = {""};
-    scene *baked = scene_bake(read, &error);
+    scene *baked = scene_bake(description, &error);
     REQUIRE(baked ? baked->description.spawn_count > 0 : error.message[0] != '\0');
     for (size_t i = 0; baked && i < baked->description.spawn_count; i++)
         REQUIRE(is_finite(baked->description.spawns[i].position, 3));
@@ -138,13 +140,13 @@ static void bake(scene_description *read) {
 void folder_load(const char *path, const uint8_t *bytes, size_t size) {
     embedded_file files[MOST_FILES + 1] = {0};
     size_t count = unpack(path, (byte_span){bytes, size, NULL}, files);
-    scene_description read;
+    scene_description description;
     failure error = {""};
-    if (import_scene(path, files, &read, &error)) {
-        check_description(&read);
-        if (is_for_baking(&read, bytes, size))
-            bake(&read);
-        description_free(&read);
+    if (import_scene(path, files, &description, &error)) {
+        check_description(&description);
+        if (is_for_baking(&description, bytes, size))
+            bake(&description);
+        description_free(&description);
     } else {
         REQUIRE(strncmp(error.message, path, strlen(path)) == 0);
         REQUIRE(text_is_printable(error.message));

@@ -18,11 +18,11 @@ typedef struct {
     bool glb;
     byte_span binary; // A GLB's second chunk.
     byte_span others; // The files after the first, with the separator before them.
-} opened;
+} json_input;
 
-static opened open_input(const uint8_t *bytes, size_t size) {
+static json_input open_input(const uint8_t *bytes, size_t size) {
     byte_span rest = {bytes, size, NULL}, file, json;
-    opened input = {0};
+    json_input input = {0};
     failure ignored;
     if (!parts_next(&rest, &file) || !glb_split("", file, &json, &input.binary, &ignored))
         return input;
@@ -43,7 +43,7 @@ static void put_chunk(byte_buffer *out, const char *type, const void *bytes, siz
 }
 
 // Puts the input together again in `out`. Returns its size, or 0 if it does not fit.
-static size_t close_input(const opened *input, uint8_t *out, size_t capacity) {
+static size_t close_input(const json_input *input, uint8_t *out, size_t capacity) {
     char *json = json_dumps(input->root, JSON_COMPACT | JSON_REAL_PRECISION(10));
     if (!json)
         return 0;
@@ -75,7 +75,7 @@ static void mutate_within(uint8_t *bytes, byte_span part) {
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed) {
     random_source random = {seed};
     uint32_t choice = random_bits(&random) % 8;
-    opened input = choice > 0 ? open_input(bytes, size) : (opened){0};
+    json_input input = choice > 0 ? open_input(bytes, size) : (json_input){0};
     byte_span data = input.binary.size > 0 ? input.binary : input.others;
     size_t new_size = 0;
     if (choice < 3 && data.size > 0) {
@@ -91,7 +91,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, uns
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *bytes, size_t size, const uint8_t *other,
                                  size_t other_size, uint8_t *out, size_t capacity, unsigned seed) {
-    opened input = open_input(bytes, size), donor = open_input(other, other_size);
+    json_input input = open_input(bytes, size), donor = open_input(other, other_size);
     size_t new_size = 0;
     if (input.root && donor.root) {
         json_mutation_copy(input.root, donor.root, &(random_source){seed});

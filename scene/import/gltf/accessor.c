@@ -36,10 +36,10 @@ size_t accessor_count(json_field reference) {
 }
 
 // Finds `count` elements of `size` bytes. With no `stride` to report, they are tightly packed.
-static const unsigned char *find_elements(buffers *data, json_field user, size_t count, size_t size,
-                                          size_t *stride) {
+static const unsigned char *find_elements(buffers *buffers, json_field user, size_t count,
+                                          size_t size, size_t *stride) {
     byte_span view;
-    if (!buffers_view(data, user, &view, stride))
+    if (!buffers_view(buffers, user, &view, stride))
         return NULL;
     size_t step = stride && *stride ? *stride : size;
     if (stride)
@@ -59,21 +59,21 @@ static uint32_t sparse_index(const accessor *from, size_t position) {
                       from->sparse_index_size);
 }
 
-static bool open_sparse(accessors *all, json_field sparse, accessor *result) {
+static bool open_sparse(accessors *accessors, json_field sparse, accessor *result) {
     json_field indexes = field_require(sparse, "indices"), values = field_require(sparse, "values");
     size_t count = field_whole(field_require(sparse, "count"), 0, 0, result->count);
     int type = read_type(indexes);
     if (!is_unsigned(type))
         return field_fail(indexes, "they must be unsigned integers");
-    all->sparse_total += count;
-    if (all->sparse_total > SCENE_MAX_VERTICES)
+    accessors->sparse_total += count;
+    if (accessors->sparse_total > SCENE_MAX_VERTICES)
         return field_fail(sparse, "the file has more than the limit of %d sparse elements",
                           SCENE_MAX_VERTICES);
     result->sparse_count = count;
     result->sparse_index_size = type_size(type);
-    result->sparse_indexes = find_elements(all->data, indexes, count, type_size(type), NULL);
-    result->sparse_values =
-        find_elements(all->data, values, count, result->width * type_size(result->type), NULL);
+    result->sparse_indexes = find_elements(accessors->data, indexes, count, type_size(type), NULL);
+    result->sparse_values = find_elements(accessors->data, values, count,
+                                          result->width * type_size(result->type), NULL);
     if (!result->sparse_indexes || !result->sparse_values)
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -85,18 +85,18 @@ static bool open_sparse(accessors *all, json_field sparse, accessor *result) {
     return true;
 }
 
-static bool open_entry(accessors *all, json_field entry, accessor *result) {
+static bool open_entry(accessors *accessors, json_field entry, accessor *result) {
     result->count = read_count(entry);
     result->type = read_type(entry);
     result->normalized = field_flag(field_get(entry, "normalized"), false);
     if (field_get(entry, "bufferView").value)
-        result->bytes = find_elements(all->data, entry, result->count,
+        result->bytes = find_elements(accessors->data, entry, result->count,
                                       result->width * type_size(result->type), &result->stride);
     json_field sparse = field_get(entry, "sparse");
-    return field_ok(entry) && (!sparse.value || open_sparse(all, sparse, result));
+    return field_ok(entry) && (!sparse.value || open_sparse(accessors, sparse, result));
 }
 
-const accessor *accessor_open(accessors *all, json_field reference, size_t width) {
+const accessor *accessor_open(accessors *accessors, json_field reference, size_t width) {
     static const char *const shapes[] = {"", "SCALAR", "VEC2", "VEC3", "VEC4"};
     json_field entry = field_follow(reference, "accessors");
     const char *shape = field_text(field_require(entry, "type"), "");
@@ -105,21 +105,21 @@ const accessor *accessor_open(accessors *all, json_field reference, size_t width
                    entry.index, shape);
     if (!field_ok(entry))
         return NULL;
-    if (!all->opened)
-        all->opened = calloc(json_array_size(entry.container), sizeof *all->opened);
-    if (!all->opened) {
+    if (!accessors->opened)
+        accessors->opened = calloc(json_array_size(entry.container), sizeof *accessors->opened);
+    if (!accessors->opened) {
         field_fail(entry, OUT_OF_MEMORY);
         return NULL;
     }
-    accessor *result = &all->opened[entry.index];
+    accessor *result = &accessors->opened[entry.index];
     if (result->width)
         return result;
     result->width = width;
-    return open_entry(all, entry, result) ? result : NULL;
+    return open_entry(accessors, entry, result) ? result : NULL;
 }
 
-const accessor *accessor_open_indexes(accessors *all, json_field reference) {
-    const accessor *result = accessor_open(all, reference, 1);
+const accessor *accessor_open_indexes(accessors *accessors, json_field reference) {
+    const accessor *result = accessor_open(accessors, reference, 1);
     if (!result || is_unsigned(result->type))
         return result;
     field_fail(reference, "they must be unsigned integers, not of component type %d", result->type);
@@ -166,7 +166,7 @@ uint32_t accessor_read_index(const accessor *from, size_t index) {
     return element ? glb_number(element, type_size(from->type)) : 0;
 }
 
-void accessors_close(accessors *all) {
-    free(all->opened);
-    all->opened = NULL;
+void accessors_close(accessors *accessors) {
+    free(accessors->opened);
+    accessors->opened = NULL;
 }

@@ -28,13 +28,13 @@ typedef struct {
 size_t accessor_count(json_field reference);
 
 // The accessor that `reference` names, which must have `width` numbers an element; NULL on failure.
-const accessor *accessor_open(accessors *all, json_field reference, size_t width);
+const accessor *accessor_open(accessors *accessors, json_field reference, size_t width);
 
 // Likewise, for one that must hold unsigned integers.
-const accessor *accessor_open_indexes(accessors *all, json_field reference);
+const accessor *accessor_open_indexes(accessors *accessors, json_field reference);
 
 // `index` is below the count. The numbers may be infinite or NaN.
 void accessor_read(const accessor *from, size_t index, double *numbers);
 uint32_t accessor_read_index(const accessor *from, size_t index);
 
-void accessors_close(accessors *all);
+void accessors_close(accessors *accessors);

@@ -24,13 +24,13 @@ bool buffers_open(buffers *data, json_field root, file_location file, byte_span 
     return field_ok(root);
 }
 
-void buffers_close(buffers *data) {
-    for (size_t i = 0; i < data->buffer_count; i++)
-        byte_span_free(&data->loaded[i]);
-    for (size_t i = 0; i < data->view_count; i++)
-        byte_span_free(&data->decoded[i]);
-    free(data->loaded);
-    free(data->decoded);
+void buffers_close(buffers *buffers) {
+    for (size_t i = 0; i < buffers->buffer_count; i++)
+        byte_span_free(&buffers->loaded[i]);
+    for (size_t i = 0; i < buffers->view_count; i++)
+        byte_span_free(&buffers->decoded[i]);
+    free(buffers->loaded);
+    free(buffers->decoded);
 }
 
 bool buffers_is_data_uri(const char *uri) {
@@ -74,22 +74,22 @@ static bool decode_data_uri(json_field at, const char *uri, byte_span *bytes) {
     return true;
 }
 
-static bool hold(buffers *data, json_field at, size_t size) {
-    data->bytes_held += size;
-    return data->bytes_held <= BUFFERS_MAX_BYTES ||
+static bool hold(buffers *buffers, json_field at, size_t size) {
+    buffers->bytes_held += size;
+    return buffers->bytes_held <= BUFFERS_MAX_BYTES ||
            field_fail(at, "the file's buffers come to more than the limit of %zu GiB",
                       BUFFERS_MAX_BYTES >> 30);
 }
 
-static bool read_external(buffers *data, json_field at, const char *uri, size_t length,
+static bool read_external(buffers *buffers, json_field at, const char *uri, size_t length,
                           byte_span *bytes) {
     char *name = strdup(uri), *path = NULL;
     if (!name)
         return field_fail(at, OUT_OF_MEMORY);
     percent_decode(name);
-    const char *cause = file_find_inside(data->file, name, FILE_BUFFER, &path);
+    const char *cause = file_find_inside(buffers->file, name, FILE_BUFFER, &path);
     if (!cause)
-        cause = file_read((file_location){path, data->file.table}, bytes);
+        cause = file_read((file_location){path, buffers->file.table}, bytes);
     // Whoever exported it knows its size, up to the padding. Whoever is after another file doesn't.
     if (!cause && !file_is_named_as_buffer(path) && bytes->size > length + MAX_PADDING)
         cause = "it is longer than its \"byteLength\", and its name does not end in .bin";
@@ -97,21 +97,21 @@ static bool read_external(buffers *data, json_field at, const char *uri, size_t 
         field_fail(at, "cannot read \"%.200s\": %s", name, cause);
     free(name);
     free(path);
-    return !cause && hold(data, at, bytes->size);
+    return !cause && hold(buffers, at, bytes->size);
 }
 
-static bool load_buffer(buffers *data, json_field buffer, byte_span *bytes) {
+static bool load_buffer(buffers *buffers, json_field buffer, byte_span *bytes) {
     json_field at = field_get(buffer, "uri");
     const char *uri = field_text(at, NULL);
     size_t length = field_whole(field_require(buffer, "byteLength"), 0, 0, FILE_MAX_BYTES);
     if (!field_ok(buffer))
         return false;
-    if (!uri && buffer.index == 0 && data->binary_chunk.bytes)
-        *bytes = data->binary_chunk;
+    if (!uri && buffer.index == 0 && buffers->binary_chunk.bytes)
+        *bytes = buffers->binary_chunk;
     else if (!uri)
         return field_fail(buffer, "it has no \"uri\", and is not the binary chunk of a GLB");
     else if (!(buffers_is_data_uri(uri) ? decode_data_uri(at, uri, bytes)
-                                        : read_external(data, at, uri, length, bytes)))
+                                        : read_external(buffers, at, uri, length, bytes)))
         return false;
     if (bytes->size < length)
         return field_fail(buffer, "it is cut short: \"byteLength\" is %zu, and it has %zu bytes",
@@ -121,14 +121,14 @@ static bool load_buffer(buffers *data, json_field buffer, byte_span *bytes) {
 }
 
 // The stretch of a buffer that a view, or its compression extension, names.
-static bool read_range(buffers *data, json_field range, byte_span *bytes) {
+static bool read_range(buffers *buffers, json_field range, byte_span *bytes) {
     json_field buffer = field_follow(field_require(range, "buffer"), "buffers");
     size_t offset = field_whole(field_get(range, "byteOffset"), 0, 0, FILE_MAX_BYTES);
     size_t length = field_whole(field_require(range, "byteLength"), 0, 0, FILE_MAX_BYTES);
     if (!field_ok(range))
         return false;
-    byte_span *whole = &data->loaded[buffer.index];
-    if (!whole->bytes && !load_buffer(data, buffer, whole))
+    byte_span *whole = &buffers->loaded[buffer.index];
+    if (!whole->bytes && !load_buffer(buffers, buffer, whole))
         return false;
     if (offset > whole->size || length > whole->size - offset)
         return field_fail(range, "it ends at byte %zu of buffers[%zu], which has %zu",
@@ -137,28 +137,28 @@ static bool read_range(buffers *data, json_field range, byte_span *bytes) {
     return true;
 }
 
-static bool read_view(buffers *data, json_field view, byte_span *bytes) {
+static bool read_view(buffers *buffers, json_field view, byte_span *bytes) {
     json_field extensions = field_get(view, "extensions");
     json_field compression = field_get(extensions, "EXT_meshopt_compression");
     if (!compression.value)
         compression = field_get(extensions, "KHR_meshopt_compression");
     if (!compression.value)
-        return read_range(data, view, bytes);
-    byte_span *decoded = &data->decoded[view.index], packed = {0};
+        return read_range(buffers, view, bytes);
+    byte_span *decoded = &buffers->decoded[view.index], packed = {0};
     if (!decoded->bytes &&
-        !(read_range(data, compression, &packed) && meshopt_unpack(compression, packed, decoded) &&
-          hold(data, view, decoded->size)))
+        !(read_range(buffers, compression, &packed) &&
+          meshopt_unpack(compression, packed, decoded) && hold(buffers, view, decoded->size)))
         return false;
     *bytes = (byte_span){decoded->bytes, decoded->size, NULL};
     return true;
 }
 
-bool buffers_view(buffers *data, json_field user, byte_span *bytes, size_t *stride) {
+bool buffers_view(buffers *buffers, json_field user, byte_span *bytes, size_t *stride) {
     json_field view = field_follow(field_require(user, "bufferView"), "bufferViews");
     size_t offset = field_whole(field_get(user, "byteOffset"), 0, 0, FILE_MAX_BYTES);
     if (stride)
         *stride = field_whole(field_get(view, "byteStride"), 0, 0, MAX_STRIDE);
-    if (!field_ok(user) || !read_view(data, view, bytes))
+    if (!field_ok(user) || !read_view(buffers, view, bytes))
         return false;
     if (offset > bytes->size)
         return field_fail(user, "it starts at byte %zu of bufferViews[%zu], which has %zu", offset,

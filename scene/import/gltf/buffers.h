@@ -14,12 +14,12 @@ typedef struct {
     size_t bytes_held;
 } buffers;
 
-// Close `data` whether or not this succeeds.
-bool buffers_open(buffers *data, json_field root, file_location file, byte_span binary_chunk);
-void buffers_close(buffers *data);
+// Close `buffers` whether or not this succeeds.
+bool buffers_open(buffers *buffers, json_field root, file_location file, byte_span binary_chunk);
+void buffers_close(buffers *buffers);
 
 // The bytes of the view that `user` names as its "bufferView", from its "byteOffset" on. They last
 // until buffers_close. `stride`, if not NULL, gets the view's, or 0 for none.
-bool buffers_view(buffers *data, json_field user, byte_span *bytes, size_t *stride);
+bool buffers_view(buffers *buffers, json_field user, byte_span *bytes, size_t *stride);
 
 bool buffers_is_data_uri(const char *uri);

@@ -15,31 +15,32 @@
 
 enum { TEXT_SIZE = 512 };
 
-void extras_warnings_about(extras_warnings *all, const char *kind, size_t index, const char *name) {
-    all->kind = kind;
-    all->index = index;
-    all->name = name;
+void extras_warnings_about(extras_warnings *warnings, const char *kind, size_t index,
+                           const char *name) {
+    warnings->kind = kind;
+    warnings->index = index;
+    warnings->name = name;
 }
 
-void extras_warnings_add(extras_warnings *all, const char *format, ...) {
+void extras_warnings_add(extras_warnings *warnings, const char *format, ...) {
     char text[TEXT_SIZE], place[TEXT_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    json_t *count = json_array_get(json_object_get(all->by_text, text), 1);
+    json_t *count = json_array_get(json_object_get(warnings->by_text, text), 1);
     if (count) {
         json_integer_set(count, json_integer_value(count) + 1);
         return;
     }
-    if (all->name)
-        snprintf(place, sizeof place, "%s \"%.80s\"", all->kind, all->name);
+    if (warnings->name)
+        snprintf(place, sizeof place, "%s \"%.80s\"", warnings->kind, warnings->name);
     else
-        snprintf(place, sizeof place, "%s %zu", all->kind, all->index);
-    if (!all->by_text)
-        all->by_text = json_object();
+        snprintf(place, sizeof place, "%s %zu", warnings->kind, warnings->index);
+    if (!warnings->by_text)
+        warnings->by_text = json_object();
     json_t *entry = json_pack("[oi]", json_string_nocheck(place), 1);
-    all->out_of_memory |= json_object_set_new_nocheck(all->by_text, text, entry) != 0;
+    warnings->out_of_memory |= json_object_set_new_nocheck(warnings->by_text, text, entry) != 0;
 }
 
 bool extras_warnings_close(extras_warnings *all, list *warnings) {

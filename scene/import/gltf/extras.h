@@ -20,9 +20,10 @@ typedef struct {
 } extras_warnings;
 
 // Says what the next warnings are about: a "node", "mesh" or "scene". `name` is borrowed, or NULL.
-void extras_warnings_about(extras_warnings *all, const char *kind, size_t index, const char *name);
+void extras_warnings_about(extras_warnings *warnings, const char *kind, size_t index,
+                           const char *name);
 
-void extras_warnings_add(extras_warnings *all, const char *format, ...)
+void extras_warnings_add(extras_warnings *warnings, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 // Moves them to `warnings`. Returns false if memory ran out at any time.

@@ -50,40 +50,41 @@ static void mark_references(json_t *value, const char *key, bool *used, size_t c
 }
 
 // Those with no geometry, which may hold such things as texture coordinates, animations and images.
-static void list_other_buffers(json_field root, const buffers *data, model *result) {
-    bool *views = calloc(data->view_count + data->buffer_count + 1, sizeof *views);
+static void list_other_buffers(json_field root, const buffers *buffers, model *result) {
+    bool *views = calloc(buffers->view_count + buffers->buffer_count + 1, sizeof *views);
     if (!views) {
         field_fail(root, OUT_OF_MEMORY);
         return;
     }
-    bool *used = views + data->view_count;
+    bool *used = views + buffers->view_count;
     for (const char *const *list_key = WORDS("accessors", "images", "meshes"); *list_key;
          list_key++)
         for (size_t i = 0; i < count_of(root, *list_key); i++)
-            mark_references(entry_of(root, *list_key, i), "bufferView", views, data->view_count);
-    for (size_t i = 0; i < data->view_count; i++)
+            mark_references(entry_of(root, *list_key, i), "bufferView", views, buffers->view_count);
+    for (size_t i = 0; i < buffers->view_count; i++)
         if (views[i])
-            mark_references(entry_of(root, "bufferViews", i), "buffer", used, data->buffer_count);
-    for (size_t i = 0; i < data->buffer_count; i++)
-        if (!data->loaded[i].bytes)
+            mark_references(entry_of(root, "bufferViews", i), "buffer", used,
+                            buffers->buffer_count);
+    for (size_t i = 0; i < buffers->buffer_count; i++)
+        if (!buffers->loaded[i].bytes)
             add_file(root, entry_of(root, "buffers", i),
                      used[i] ? &result->other_buffers : &result->unused_buffers);
     free(views);
 }
 
-// Lists its images, and its buffers by their use, once its geometry has been read from `data`.
+// Lists its images, and its buffers by their use, once its geometry has been read from `buffers`.
 // A flaw in the rest is no reason to refuse the geometry, so nothing here is checked.
-static void list_external_files(json_field root, const buffers *data, model *result) {
+static void list_external_files(json_field root, const buffers *buffers, model *result) {
     bool others = false;
-    for (size_t i = 0; i < data->buffer_count; i++) {
+    for (size_t i = 0; i < buffers->buffer_count; i++) {
         const json_t *buffer = entry_of(root, "buffers", i);
-        if (data->loaded[i].bytes)
+        if (buffers->loaded[i].bytes)
             add_file(root, buffer, &result->geometry_buffers);
         else
             others |= file_named_by(buffer) != NULL;
     }
     if (others) // Few files have any, and the search reads all of a large one again.
-        list_other_buffers(root, data, result);
+        list_other_buffers(root, buffers, result);
     for (size_t i = 0; i < count_of(root, "images"); i++)
         add_file(root, entry_of(root, "images", i), &result->images);
 }
@@ -164,19 +165,19 @@ bool gltf_read(const model_input *input, model *result, failure *error) {
     byte_span json, binary;
     if (!glb_split(input->file.path, input->contents, &json, &binary, error))
         return false;
-    document file;
+    document document;
     document_kind kind =
         json.bytes == input->contents.bytes ? DOCUMENT_EXPORTED : DOCUMENT_EMBEDDED;
-    if (document_open(&file, input->file.path, json, kind, error)) {
-        json_field root = document_root(&file);
+    if (document_open(&document, input->file.path, json, kind, error)) {
+        json_field root = document_root(&document);
         check_version(root);
         check_extensions(field_get(root, "extensionsRequired"));
-        buffers data;
-        if (buffers_open(&data, root, input->file, binary) &&
-            nodes_read(root, &data, input->max_triangles, result))
-            list_external_files(root, &data, result);
-        buffers_close(&data);
+        buffers buffers;
+        if (buffers_open(&buffers, root, input->file, binary) &&
+            nodes_read(root, &buffers, input->max_triangles, result))
+            list_external_files(root, &buffers, result);
+        buffers_close(&buffers);
     }
-    document_close(&file);
-    return !file.failed;
+    document_close(&document);
+    return !document.failed;
 }

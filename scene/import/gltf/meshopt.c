@@ -14,51 +14,51 @@ enum { MAX_RATIO = 64, MAX_RATIO_CODEC_1 = 1024 };
 typedef struct {
     size_t count, stride;
     int mode, filter;
-} layout;
+} meshopt_layout;
 
 // The library asserts these, so they are checked first.
-static bool is_decodable(layout data) {
-    if (data.mode != MODE_ATTRIBUTES)
-        return data.filter == FILTER_NONE && (data.stride == 2 || data.stride == 4) &&
-               (data.mode == MODE_INDICES || data.count % 3 == 0);
-    if (data.filter == FILTER_OCTAHEDRAL)
-        return data.stride == 4 || data.stride == 8;
-    return data.filter == FILTER_QUATERNION ? data.stride == 8 : data.stride % 4 == 0;
+static bool is_decodable(meshopt_layout layout) {
+    if (layout.mode != MODE_ATTRIBUTES)
+        return layout.filter == FILTER_NONE && (layout.stride == 2 || layout.stride == 4) &&
+               (layout.mode == MODE_INDICES || layout.count % 3 == 0);
+    if (layout.filter == FILTER_OCTAHEDRAL)
+        return layout.stride == 4 || layout.stride == 8;
+    return layout.filter == FILTER_QUATERNION ? layout.stride == 8 : layout.stride % 4 == 0;
 }
 
-static bool decode(layout data, byte_span packed, void *result) {
-    if (data.mode == MODE_TRIANGLES)
-        return !meshopt_decodeIndexBuffer(result, data.count, data.stride, packed.bytes,
+static bool decode(meshopt_layout layout, byte_span packed, void *result) {
+    if (layout.mode == MODE_TRIANGLES)
+        return !meshopt_decodeIndexBuffer(result, layout.count, layout.stride, packed.bytes,
                                           packed.size);
-    if (data.mode == MODE_INDICES)
-        return !meshopt_decodeIndexSequence(result, data.count, data.stride, packed.bytes,
+    if (layout.mode == MODE_INDICES)
+        return !meshopt_decodeIndexSequence(result, layout.count, layout.stride, packed.bytes,
                                             packed.size);
-    if (meshopt_decodeVertexBuffer(result, data.count, data.stride, packed.bytes, packed.size))
+    if (meshopt_decodeVertexBuffer(result, layout.count, layout.stride, packed.bytes, packed.size))
         return false;
-    if (data.filter == FILTER_OCTAHEDRAL)
-        meshopt_decodeFilterOct(result, data.count, data.stride);
-    else if (data.filter == FILTER_QUATERNION)
-        meshopt_decodeFilterQuat(result, data.count, data.stride);
-    else if (data.filter == FILTER_EXPONENTIAL)
-        meshopt_decodeFilterExp(result, data.count, data.stride);
+    if (layout.filter == FILTER_OCTAHEDRAL)
+        meshopt_decodeFilterOct(result, layout.count, layout.stride);
+    else if (layout.filter == FILTER_QUATERNION)
+        meshopt_decodeFilterQuat(result, layout.count, layout.stride);
+    else if (layout.filter == FILTER_EXPONENTIAL)
+        meshopt_decodeFilterExp(result, layout.count, layout.stride);
     return true;
 }
 
 bool meshopt_unpack(json_field compression, byte_span packed, byte_span *decoded) {
     static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
     static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL};
-    layout data;
-    data.count = field_whole(field_require(compression, "count"), 1, 1, UINT32_MAX);
-    data.stride = field_whole(field_require(compression, "byteStride"), 1, 1, MAX_STRIDE);
-    data.mode = field_choice(field_require(compression, "mode"), modes, MODE_ATTRIBUTES);
-    data.filter = field_choice(field_get(compression, "filter"), filters, FILTER_NONE);
+    meshopt_layout layout;
+    layout.count = field_whole(field_require(compression, "count"), 1, 1, UINT32_MAX);
+    layout.stride = field_whole(field_require(compression, "byteStride"), 1, 1, MAX_STRIDE);
+    layout.mode = field_choice(field_require(compression, "mode"), modes, MODE_ATTRIBUTES);
+    layout.filter = field_choice(field_get(compression, "filter"), filters, FILTER_NONE);
     if (!field_ok(compression))
         return false;
-    if (!is_decodable(data))
+    if (!is_decodable(layout))
         return field_fail(compression, "mode %s with filter %s cannot have %zu items of %zu bytes",
-                          modes[data.mode], filters[data.filter], data.count, data.stride);
+                          modes[layout.mode], filters[layout.filter], layout.count, layout.stride);
     bool newer = packed.size > 0 && packed.bytes[0] == VERTEX_CODEC_1;
-    size_t size = data.count * data.stride;
+    size_t size = layout.count * layout.stride;
     if (size > FILE_MAX_BYTES || size / (newer ? MAX_RATIO_CODEC_1 : MAX_RATIO) > packed.size)
         return field_fail(compression, "%zu compressed bytes cannot hold the %zu that it claims",
                           packed.size, size);
@@ -66,7 +66,7 @@ bool meshopt_unpack(json_field compression, byte_span packed, byte_span *decoded
     if (!bytes)
         return field_fail(compression, OUT_OF_MEMORY);
     *decoded = (byte_span){bytes, size, bytes};
-    if (decode(data, packed, bytes))
+    if (decode(layout, packed, bytes))
         return true;
     if (newer)
         return field_fail(compression,

@@ -11,11 +11,11 @@ static const char *const instance_keys[PART_COUNT] = {"TRANSLATION", "ROTATION",
 
 typedef struct {
     double values[PART_COUNT][4];
-} parts;
+} trs;
 
-#define PARTS_IDENTITY ((parts){{{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}})
+#define TRS_IDENTITY ((trs){{{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}})
 
-static affine from_parts(const parts *given) {
+static affine from_trs(const trs *given) {
     return affine_from_parts(given->values[0], given->values[1], given->values[2]);
 }
 
@@ -30,10 +30,10 @@ affine node_transform_local(json_field node) {
                 local.rows[row][column] = columns[4 * column + row];
         return local;
     }
-    parts given = PARTS_IDENTITY;
+    trs given = TRS_IDENTITY;
     for (int i = 0; i < PART_COUNT; i++)
         field_numbers(field_get(node, node_keys[i]), given.values[i], part_widths[i], DBL_MAX);
-    return from_parts(&given);
+    return from_trs(&given);
 }
 
 static json_field instance_attributes(json_field node) {
@@ -59,18 +59,18 @@ bool node_transform_is_instanced(json_field node) {
     return instance_attributes(node).value;
 }
 
-bool node_transform_apply(accessors *all, json_field node, const model *shape, const affine *by,
-                          collider_kind collider, model *result) {
+bool node_transform_apply(accessors *accessors, json_field node, const model *shape,
+                          const affine *by, collider_kind collider, model *result) {
     const accessor *arrays[PART_COUNT] = {0};
     json_field attributes = instance_attributes(node);
     for (int i = 0; i < PART_COUNT; i++) {
         json_field attribute = field_get(attributes, instance_keys[i]);
         if (attribute.value)
-            arrays[i] = accessor_open(all, attribute, part_widths[i]);
+            arrays[i] = accessor_open(accessors, attribute, part_widths[i]);
     }
     size_t copies = node_transform_count(node);
     for (size_t copy = 0; copy < copies && field_ok(node); copy++) {
-        parts given = PARTS_IDENTITY;
+        trs given = TRS_IDENTITY;
         for (int i = 0; i < PART_COUNT; i++) {
             if (arrays[i])
                 accessor_read(arrays[i], copy, given.values[i]);
@@ -79,7 +79,7 @@ bool node_transform_apply(accessors *all, json_field node, const model *shape, c
                 return field_fail(field_get(attributes, instance_keys[i]),
                                   "instance %zu is not finite", copy);
         }
-        affine instance = from_parts(&given);
+        affine instance = from_trs(&given);
         affine whole = affine_compose(by, &instance);
         if (!model_append(result, shape, &whole, collider))
             return field_fail(node, OUT_OF_MEMORY);

@@ -13,5 +13,5 @@ bool node_transform_is_instanced(json_field node);
 size_t node_transform_count(json_field node);
 
 // Adds those copies of `shape` to `result`, where `by` starts from the node's own space.
-bool node_transform_apply(accessors *all, json_field node, const model *shape, const affine *by,
-                          collider_kind collider, model *result);
+bool node_transform_apply(accessors *accessors, json_field node, const model *shape,
+                          const affine *by, collider_kind collider, model *result);

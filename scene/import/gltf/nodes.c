@@ -98,11 +98,11 @@ static void build_nodes(node_reader *reader) {
     }
 }
 
-bool nodes_read(json_field root, buffers *data, size_t max_triangles, model *result) {
+bool nodes_read(json_field root, buffers *buffers, size_t max_triangles, model *result) {
     size_t mesh_count = field_count(field_get(root, "meshes"));
     node_reader reader = {.root = root,
                           .meshes = calloc(mesh_count + 1, sizeof *reader.meshes),
-                          .primitives = {.arrays = {.data = data}},
+                          .primitives = {.arrays = {.data = buffers}},
                           .triangles_left = max_triangles,
                           .result = result};
     if (!reader.meshes)

@@ -7,4 +7,4 @@
 // Adds a part to `result`, or to the shape of the object that it belongs to, for each node or
 // instance with triangles. All of them are counted, and refused if over `max_triangles`, before any
 // buffer is read.
-bool nodes_read(json_field root, buffers *data, size_t max_triangles, model *result);
+bool nodes_read(json_field root, buffers *buffers, size_t max_triangles, model *result);

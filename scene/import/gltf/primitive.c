@@ -96,7 +96,7 @@ static bool read_plain(primitive_reader *reader, json_field primitive, size_t tr
     return add_triangles(&source, reader->slots, &result->mesh);
 }
 
-static bool read_draco(buffers *data, json_field primitive, json_field compression,
+static bool read_draco(buffers *buffers, json_field primitive, json_field compression,
                        size_t max_triangles, model *result) {
     json_field positions = field_follow(position_field(primitive), "accessors");
     json_field attribute = field_require(field_require(compression, "attributes"), "POSITION");
@@ -104,7 +104,7 @@ static bool read_draco(buffers *data, json_field primitive, json_field compressi
     request.attribute = (uint32_t)field_whole(attribute, 0, 0, UINT32_MAX);
     request.normalized = field_flag(field_get(positions, "normalized"), false);
     byte_span packed;
-    if (!buffers_view(data, compression, &packed, NULL))
+    if (!buffers_view(buffers, compression, &packed, NULL))
         return false;
     request.bytes = packed.bytes;
     request.size = packed.size;

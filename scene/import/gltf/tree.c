@@ -26,11 +26,11 @@ static bool is_in_object(const tree_node *at) {
 }
 
 // Leaves in each `shape` a number that only duplicates share.
-static bool number_lists(const tree *nodes, annotation *objects) {
+static bool number_lists(const tree *tree, annotation *objects) {
     json_t *steps = json_object();
     bool numbered = steps;
-    for (size_t i = 0; i < nodes->count && numbered; i++) {
-        const tree_node *at = &nodes->visits[i];
+    for (size_t i = 0; i < tree->count && numbered; i++) {
+        const tree_node *at = &tree->visits[i];
         if (!is_in_object(at))
             continue;
         shape_key next = {at->to_owner, objects[at->owner].shape, at->mesh, at->collider,
@@ -43,20 +43,20 @@ static bool number_lists(const tree *nodes, annotation *objects) {
     return numbered;
 }
 
-bool tree_share_shapes(tree *nodes, file_annotations *annotations) {
+bool tree_share_shapes(tree *tree, file_annotations *annotations) {
     annotation *objects = annotations->objects.items;
     bool *repeated = calloc(annotations->objects.count + 1, sizeof *repeated);
     json_t *lists = json_object();
-    bool shared = repeated && lists && number_lists(nodes, objects);
+    bool shared = repeated && lists && number_lists(tree, objects);
     for (size_t i = 0; i < annotations->objects.count && shared; i++) {
         size_t known = json_object_size(lists);
         objects[i].shape = intern_index(lists, &objects[i].shape, sizeof objects[i].shape);
         repeated[i] = objects[i].shape < known;
         shared = objects[i].shape != SIZE_MAX;
     }
-    for (size_t i = 0; i < nodes->count && shared; i++)
-        if (is_in_object(&nodes->visits[i]) && repeated[nodes->visits[i].owner])
-            nodes->visits[i].copies = 0;
+    for (size_t i = 0; i < tree->count && shared; i++)
+        if (is_in_object(&tree->visits[i]) && repeated[tree->visits[i].owner])
+            tree->visits[i].copies = 0;
     annotations->shapes = calloc(json_object_size(lists) + 1, sizeof *annotations->shapes);
     if (annotations->shapes)
         annotations->shape_count = json_object_size(lists);
@@ -236,17 +236,17 @@ static void walk_scene(tree_walker *walker, size_t node_count) {
         drop_empty_objects(walker);
 }
 
-bool tree_walk(json_field root, tree *nodes, model *result) {
+bool tree_walk(json_field root, tree *tree, model *result) {
     size_t node_count = field_count(field_get(root, "nodes"));
     size_t mesh_count = field_count(field_get(root, "meshes"));
-    nodes->visits = calloc(node_count + 1, sizeof *nodes->visits);
+    tree->visits = calloc(node_count + 1, sizeof *tree->visits);
     result->annotations = calloc(1, sizeof *result->annotations);
     tree_walker walker = {.root = root,
-                          .nodes = nodes,
+                          .nodes = tree,
                           .seen = calloc(node_count + 1, sizeof *walker.seen),
                           .meshes = calloc(mesh_count + 1, sizeof *walker.meshes),
                           .annotations = result->annotations};
-    bool allocated = nodes->visits && walker.annotations && walker.seen && walker.meshes;
+    bool allocated = tree->visits && walker.annotations && walker.seen && walker.meshes;
     if (allocated)
         walk_scene(&walker, node_count);
     if (!extras_warnings_close(&walker.warnings, &result->warnings) || !allocated)

@@ -24,40 +24,40 @@ static bool starts_with_argument(const char *text) {
 }
 
 // Each option has one argument, and some may have more numbers: "-s 2 2 1 -clamp on wood.png".
-static void skip_options(statements *reader) {
-    while (*reader->rest == '-' && strpbrk(reader->rest, " \t")) {
-        const char *option = statements_word(reader);
+static void skip_options(statements *statements) {
+    while (*statements->rest == '-' && strpbrk(statements->rest, " \t")) {
+        const char *option = statements_word(statements);
         int optional = 0;
         if (strcmp(option, "-mm") == 0)
             optional = 1;
         else if (strlen(option) == 2 && strchr("ost", option[1]))
             optional = 2;
-        statements_word(reader);
-        for (; optional > 0 && starts_with_argument(reader->rest); optional--)
-            statements_word(reader);
+        statements_word(statements);
+        for (; optional > 0 && starts_with_argument(statements->rest); optional--)
+            statements_word(statements);
     }
 }
 
 const char *mtl_list_textures(const char *path, byte_span contents, list *textures) {
     byte_span text;
     const char *cause = text_decode(contents, &text);
-    statements reader = {.text = text};
+    statements statements = {.text = text};
     bool named = path_has_extension(path, ".mtl"), has_material = false;
     size_t count = 0;
-    for (const char *keyword; !cause && (keyword = statements_next(&reader)); count++) {
+    for (const char *keyword; !cause && (keyword = statements_next(&statements)); count++) {
         has_material |= (named || count == 0) && strcasecmp(keyword, "newmtl") == 0;
         if (!names_texture(keyword))
             continue;
-        skip_options(&reader);
-        const char *name = statements_name(&reader);
+        skip_options(&statements);
+        const char *name = statements_name(&statements);
         if (*name && !list_add_string(textures, "%s", name))
             cause = OUT_OF_MEMORY;
     }
     if (!cause)
-        cause = reader.cause;
+        cause = statements.cause;
     if (!cause && !has_material && !(named && (count == 0 || textures->count > 0)))
         cause = "it is not a material library";
-    statements_free(&reader);
+    statements_free(&statements);
     byte_span_free(&text);
     return cause;
 }

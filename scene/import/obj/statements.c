@@ -15,14 +15,14 @@ static bool is_blank(int letter) {
 }
 
 // The next line, without the blanks around it.
-static byte_span take_line(statements *reader) {
-    const unsigned char *text = reader->text.bytes;
-    size_t start = reader->offset, end = start, size = reader->text.size;
+static byte_span take_line(statements *statements) {
+    const unsigned char *text = statements->text.bytes;
+    size_t start = statements->offset, end = start, size = statements->text.size;
     while (end < size && text[end] != '\n' && text[end] != '\r')
         end++;
     bool crlf = end + 1 < size && text[end] == '\r' && text[end + 1] == '\n';
-    reader->offset = end + 1 + crlf;
-    reader->lines_read++;
+    statements->offset = end + 1 + crlf;
+    statements->lines_read++;
     while (start < end && is_blank(text[start]))
         start++;
     while (start < end && is_blank(text[end - 1]))
@@ -43,61 +43,62 @@ static bool is_continued(byte_span line) {
 }
 
 // Copies a line and those that continue it to the buffer. Returns their length.
-static size_t gather(statements *reader) {
+static size_t gather(statements *statements) {
     size_t length = 0;
-    reader->line = reader->lines_read + 1;
-    while (reader->offset < reader->text.size) {
-        byte_span line = take_line(reader);
+    statements->line = statements->lines_read + 1;
+    while (statements->offset < statements->text.size) {
+        byte_span line = take_line(statements);
         if (line.size == 0 || line.bytes[0] == '#')
             break;
         if (memchr(line.bytes, '\0', line.size))
-            reader->cause = "this is binary data, not text; " TEXT_ZERO_HINT;
-        else if (!list_reserve(&reader->buffer, &reader->capacity, length + line.size + 1, 1))
-            reader->cause = OUT_OF_MEMORY;
-        if (reader->cause)
+            statements->cause = "this is binary data, not text; " TEXT_ZERO_HINT;
+        else if (!list_reserve(&statements->buffer, &statements->capacity, length + line.size + 1,
+                               1))
+            statements->cause = OUT_OF_MEMORY;
+        if (statements->cause)
             return 0;
-        memcpy(reader->buffer + length, line.bytes, line.size);
+        memcpy(statements->buffer + length, line.bytes, line.size);
         length += line.size;
-        reader->buffer[length] = '\0';
+        statements->buffer[length] = '\0';
         if (!is_continued(line))
             break;
-        reader->buffer[length - 1] = ' ';
+        statements->buffer[length - 1] = ' ';
     }
     return length;
 }
 
-const char *statements_next(statements *reader) {
-    while (reader->offset < reader->text.size && !reader->cause) {
-        if (gather(reader) == 0)
+const char *statements_next(statements *statements) {
+    while (statements->offset < statements->text.size && !statements->cause) {
+        if (gather(statements) == 0)
             continue;
-        reader->rest = reader->buffer;
-        const char *keyword = statements_word(reader);
+        statements->rest = statements->buffer;
+        const char *keyword = statements_word(statements);
         if (keyword)
             return keyword;
     }
     return NULL;
 }
 
-const char *statements_word(statements *reader) {
-    char *word = reader->rest + strspn(reader->rest, BLANKS);
+const char *statements_word(statements *statements) {
+    char *word = statements->rest + strspn(statements->rest, BLANKS);
     char *end = word + strcspn(word, BLANKS "#");
-    reader->rest = is_blank(*end) ? end + 1 + strspn(end + 1, BLANKS) : end;
+    statements->rest = is_blank(*end) ? end + 1 + strspn(end + 1, BLANKS) : end;
     *end = '\0';
     return end > word ? word : NULL;
 }
 
-char *statements_name(statements *reader) {
-    char *name = reader->rest, *end = strstr(name, " # ");
+char *statements_name(statements *statements) {
+    char *name = statements->rest, *end = strstr(name, " # ");
     if (!end)
         end = name + strlen(name);
-    reader->rest = end;
+    statements->rest = end;
     while (end > name && is_blank(end[-1]))
         end--;
     if (end - name >= 2 && *name == '"' && end[-1] == '"') {
         name++;
         end--;
     }
-    *end = *reader->rest = '\0';
+    *end = *statements->rest = '\0';
     return name;
 }
 

@@ -20,12 +20,12 @@ typedef struct {
 } statements;
 
 // Moves to the next statement and returns its keyword; NULL when there is none.
-const char *statements_next(statements *reader);
+const char *statements_next(statements *statements);
 
 // Takes the next word; NULL at the end of the statement or at a comment.
-const char *statements_word(statements *reader);
+const char *statements_word(statements *statements);
 
 // Takes all that is left, as a file name that may hold spaces and # and may be in quotes.
-char *statements_name(statements *reader);
+char *statements_name(statements *statements);
 
-void statements_free(statements *reader);
+void statements_free(statements *statements);

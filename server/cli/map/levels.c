@@ -68,10 +68,10 @@ static int heavier_first(const void *a, const void *b) {
     return first->index < second->index ? -1 : 1;
 }
 
-static float off_storey(const level_list *found, float height) {
+static float off_storey(const level_list *levels, float height) {
     float nearest = INFINITY;
-    for (size_t i = 0; i < found->storey_count; i++)
-        nearest = min_f(nearest, abs_f(height - found->storeys[i]));
+    for (size_t i = 0; i < levels->storey_count; i++)
+        nearest = min_f(nearest, abs_f(height - levels->storeys[i]));
     return nearest;
 }
 
@@ -83,7 +83,7 @@ static float weight_around(const bin *bins, size_t count, size_t middle) {
     return (float)sum;
 }
 
-static void find_storeys(const nav_grid *nav, level_list *found) {
+static void find_storeys(const nav_grid *nav, level_list *levels) {
     size_t count;
     bin *bins = histogram(nav, &count);
     bin *ranked = memcpy(memory_zeroed(count, sizeof *bins), bins, count * sizeof *bins);
@@ -92,38 +92,39 @@ static void find_storeys(const nav_grid *nav, level_list *found) {
                           STOREY_LEAST_AREA, STOREY_ENOUGH_AREA);
     for (size_t i = 0; i < count && ranked[i].weight > 0; i++) {
         float height = (float)(ranked[i].weighted_height / ranked[i].weight);
-        if (found->storey_count < LEVELS_MOST_STOREYS &&
-            off_storey(found, height) >= LEAST_STOREY_HEIGHT &&
+        if (levels->storey_count < LEVELS_MOST_STOREYS &&
+            off_storey(levels, height) >= LEAST_STOREY_HEIGHT &&
             (i == 0 || weight_around(bins, count, ranked[i].index) >= least))
-            found->storeys[found->storey_count++] = height;
+            levels->storeys[levels->storey_count++] = height;
     }
-    if (found->storey_count == 0)
-        found->storeys[found->storey_count++] = baked_spawn(nav->baked, 0).feet.y;
-    qsort(found->storeys, found->storey_count, sizeof *found->storeys, compare_f);
+    if (levels->storey_count == 0)
+        levels->storeys[levels->storey_count++] = baked_spawn(nav->baked, 0).feet.y;
+    qsort(levels->storeys, levels->storey_count, sizeof *levels->storeys, compare_f);
     free(bins);
     free(ranked);
 }
 
 // Half of a stair belongs to the storey at each end.
-static float top_of(const level_list *found, size_t storey) {
-    return storey + 1 < found->storey_count
-               ? (found->storeys[storey] + found->storeys[storey + 1]) / 2
+static float top_of(const level_list *levels, size_t storey) {
+    return storey + 1 < levels->storey_count
+               ? (levels->storeys[storey] + levels->storeys[storey + 1]) / 2
                : INFINITY;
 }
 
-static size_t storey_of(const level_list *found, const nav_node *node) {
+static size_t storey_of(const level_list *levels, const nav_node *node) {
     size_t storey = 0;
-    while (node->ground.point.y >= top_of(found, storey))
+    while (node->ground.point.y >= top_of(levels, storey))
         storey++;
     return storey;
 }
 
-static void measure_stacking(const nav_grid *nav, const level_list *found, storey_overlaps *stack) {
+static void measure_stacking(const nav_grid *nav, const level_list *levels,
+                             storey_overlaps *stack) {
     for (uint32_t id = 1; id <= nav->nodes.count; id++) {
         const nav_node *node = nav_grid_node(nav, id);
         if (!matters(node))
             continue;
-        size_t own = storey_of(found, node);
+        size_t own = storey_of(levels, node);
         stack->area[own] += weight_of(nav, node);
         nav_grid_cursor cursor = nav_grid_over(nav, node->at);
         for (uint32_t other; (other = nav_grid_next(nav, &cursor));) {
@@ -131,7 +132,7 @@ static void measure_stacking(const nav_grid *nav, const level_list *found, store
             // Two nodes on the same square meet each other twice.
             if (!matters(there) || (there->at.order == node->at.order && other >= id))
                 continue;
-            size_t its = storey_of(found, there);
+            size_t its = storey_of(levels, there);
             stack->overlap[own > its ? own : its][own > its ? its : own] +=
                 nav_grid_area(nav, node->at);
         }
@@ -149,27 +150,27 @@ static bool fits_with(const storey_overlaps *stack, size_t first, size_t storey)
     return overlap < fmax(OVERLAP_AREA, OVERLAP_SHARE * fmin(area, stack->area[storey]));
 }
 
-static void join_storeys(const storey_overlaps *stack, level_list *found) {
+static void join_storeys(const storey_overlaps *stack, level_list *levels) {
     size_t first = 0;
     size_t largest = 0;
-    for (size_t storey = 0; storey < found->storey_count; storey++) {
+    for (size_t storey = 0; storey < levels->storey_count; storey++) {
         if (storey == 0 || !fits_with(stack, first, storey)) {
             first = largest = storey;
-            found->levels[found->count++] = (level){
-                .bottom = storey ? top_of(found, storey - 1) : -INFINITY, .extent = REGION_EMPTY};
+            levels->levels[levels->count++] = (level){
+                .bottom = storey ? top_of(levels, storey - 1) : -INFINITY, .extent = REGION_EMPTY};
         }
         largest = stack->area[storey] > stack->area[largest] ? storey : largest;
-        found->levels[found->count - 1].height = found->storeys[largest];
-        found->levels[found->count - 1].top = top_of(found, storey);
+        levels->levels[levels->count - 1].height = levels->storeys[largest];
+        levels->levels[levels->count - 1].top = top_of(levels, storey);
     }
 }
 
-static void measure_levels(const nav_grid *nav, level_list *found) {
+static void measure_levels(const nav_grid *nav, level_list *levels) {
     for (uint32_t id = 1; id <= nav->nodes.count; id++) {
         const nav_node *node = nav_grid_node(nav, id);
         if (!matters(node))
             continue;
-        level *range = found->levels;
+        level *range = levels->levels;
         while (node->ground.point.y >= range->top)
             range++;
         region extent = nav_grid_extent(nav, node->at);
@@ -179,12 +180,12 @@ static void measure_levels(const nav_grid *nav, level_list *found) {
     }
 }
 
-void levels_find(const nav_grid *nav, level_list *found) {
-    found->storey_count = found->count = 0;
-    find_storeys(nav, found);
+void levels_find(const nav_grid *nav, level_list *levels) {
+    levels->storey_count = levels->count = 0;
+    find_storeys(nav, levels);
     storey_overlaps *stack = memory_zeroed(1, sizeof *stack);
-    measure_stacking(nav, found, stack);
-    join_storeys(stack, found);
+    measure_stacking(nav, levels, stack);
+    join_storeys(stack, levels);
     free(stack);
-    measure_levels(nav, found);
+    measure_levels(nav, levels);
 }

@@ -22,7 +22,7 @@ typedef struct {
     size_t storey_count, count;
 } level_list;
 
-void levels_find(const nav_grid *nav, level_list *found);
+void levels_find(const nav_grid *nav, level_list *levels);
 
 static inline bool level_holds(const level *range, float height) {
     return height >= range->bottom && height < range->top;

@@ -65,38 +65,38 @@ static region common_window(const panel *common) {
     return framed(whole ? everything : floors);
 }
 
-static void add_panel(layout *chosen, panel panel, region window) {
-    panel.number = chosen->count + 1;
+static void add_panel(layout *layout, panel panel, region window) {
+    panel.number = layout->count + 1;
     panel.window = window;
     panel.scale = PANEL_PIXELS / span_of(window);
-    chosen->panels[chosen->count++] = panel;
+    layout->panels[layout->count++] = panel;
 }
 
-static bool is_readable(const layout *chosen, vec3 point) {
-    for (const panel *panel = chosen->panels; panel < chosen->panels + chosen->count; panel++)
+static bool is_readable(const layout *layout, vec3 point) {
+    for (const panel *panel = layout->panels; panel < layout->panels + layout->count; panel++)
         if (span_of(panel->window) <= READABLE_SPAN && panel_holds(panel, point))
             return true;
     return false;
 }
 
-static void add_close_ups(panel panel, layout *chosen) {
+static void add_close_ups(panel panel, layout *layout) {
     const baked_scene *baked = panel.scene->baked;
-    size_t most = chosen->count + LAYOUT_MOST_CLOSE_UPS;
-    for (uint32_t i = 0; i < baked->spawns.count && chosen->count < most; i++) {
+    size_t most = layout->count + LAYOUT_MOST_CLOSE_UPS;
+    for (uint32_t i = 0; i < baked->spawns.count && layout->count < most; i++) {
         vec3 feet = baked_spawn(baked, i).feet;
-        if (is_readable(chosen, feet))
+        if (is_readable(layout, feet))
             continue;
         panel.shown = panel.all->levels;
         while (!level_holds(panel.shown, feet.y))
             panel.shown++;
         panel.close_up = i + 1;
-        add_panel(chosen, panel, region_around(feet, feet, CLOSE_UP_SPAN / 2));
+        add_panel(layout, panel, region_around(feet, feet, CLOSE_UP_SPAN / 2));
     }
 }
 
 // Each panel is a copy of `common`, with the fields from `shown` on filled in.
-static void layout_choose(panel common, layout *chosen) {
-    chosen->count = 0;
+static void layout_choose(panel common, layout *layout) {
+    layout->count = 0;
     region window = common_window(&common);
     for (size_t i = 0; i < common.all->count && i < LAYOUT_MOST_LEVELS; i++) {
         common.shown = &common.all->levels[i];
@@ -104,11 +104,11 @@ static void layout_choose(panel common, layout *chosen) {
         float own_span = span_of(common.shown->extent);
         bool dwarfed =
             span_of(window) > READABLE_SPAN && own_span > 0 && own_span < span_of(window) / 2;
-        add_panel(chosen, common, dwarfed ? framed(common.shown->extent) : window);
+        add_panel(layout, common, dwarfed ? framed(common.shown->extent) : window);
     }
-    add_close_ups(common, chosen);
-    for (size_t i = 0; i < chosen->count; i++)
-        chosen->panels[i].budget = MOST_LINES / chosen->count;
+    add_close_ups(common, layout);
+    for (size_t i = 0; i < layout->count; i++)
+        layout->panels[i].budget = MOST_LINES / layout->count;
 }
 
 // ---- Legend
@@ -246,7 +246,7 @@ static void draw_panel(const panel *panel, pixel corner) {
     svg_end_group(out);
 }
 
-static void draw_header(FILE *out, const scene *scene, const reach *found, size_t levels) {
+static void draw_header(FILE *out, const scene *scene, const reach *reach, size_t levels) {
     const walk_settings *walk = &scene->baked->walk;
     fprintf(out, "<g id=\"header\">\n<text class=\"title\" x=\"%d\" y=\"34\">", LEFT);
     svg_text(out, scene->description.name, TITLE_CHARACTERS);
@@ -255,18 +255,18 @@ static void draw_header(FILE *out, const scene *scene, const reach *found, size_
         out, "start", LEFT, 54,
         "%s%.0f m² can be reached on foot: %.0f upright, %.0f only crouching, and %.0f with no "
         "way back.",
-        found->complete ? "" : "At least ", reach_total(found->area), found->area[ACCESS_UPRIGHT],
-        found->area[ACCESS_CROUCHING], found->area[ACCESS_ONE_WAY]);
+        reach->complete ? "" : "At least ", reach_total(reach->area), reach->area[ACCESS_UPRIGHT],
+        reach->area[ACCESS_CROUCHING], reach->area[ACCESS_ONE_WAY]);
     svg_label(out, "note", LEFT, 71,
               "Colour shows where the middle of a body can be, to %g m. It is %g m wide, %g m tall "
               "or %g m crouching, and climbs %g m and %g°.",
-              found->nav.cell_size, 2 * walk->radius, NAV_UPRIGHT_HEIGHT, NAV_CROUCHING_HEIGHT,
+              reach->nav.cell_size, 2 * walk->radius, NAV_UPRIGHT_HEIGHT, NAV_CROUCHING_HEIGHT,
               walk->step, walk->slope);
     fprintf(out, "<text class=\"alert\" x=\"%d\" y=\"88\">", LEFT);
-    if (found->nav.full)
+    if (reach->nav.full)
         fprintf(out, "The %s stopped at its limit of %zu places, so blank ground may be %s. ",
-                found->complete ? "search for other floor" : "walk", found->nav.limit,
-                found->complete ? "floor too" : "reachable");
+                reach->complete ? "search for other floor" : "walk", reach->nav.limit,
+                reach->complete ? "floor too" : "reachable");
     if (levels > LAYOUT_MOST_LEVELS)
         fprintf(out, "Only the lowest %d of %zu levels are drawn.", LAYOUT_MOST_LEVELS, levels);
     fputs("</text>\n", out);
@@ -275,30 +275,30 @@ static void draw_header(FILE *out, const scene *scene, const reach *found, size_
 }
 
 // Puts the panels in rows, and returns the size of the sheet.
-static pixel arrange(const layout *chosen, pixel *corners) {
-    size_t columns = chosen->count > 6 ? 3 : chosen->count > 1 ? 2 : 1;
+static pixel arrange(const layout *layout, pixel *corners) {
+    size_t columns = layout->count > 6 ? 3 : layout->count > 1 ? 2 : 1;
     float width = CAPTION_WIDTH;
-    for (size_t i = 0; i < chosen->count; i++)
-        width = max_f(width, panel_size(&chosen->panels[i]).x);
+    for (size_t i = 0; i < layout->count; i++)
+        width = max_f(width, panel_size(&layout->panels[i]).x);
     float top = HEADER;
     float bottom = HEADER;
-    for (size_t i = 0; i < chosen->count; i++) {
+    for (size_t i = 0; i < layout->count; i++) {
         top = i % columns ? top : bottom;
         corners[i] = (pixel){LEFT + (float)(i % columns) * (LEFT + width + RIGHT), top + ABOVE};
-        bottom = max_f(bottom, corners[i].y + panel_size(&chosen->panels[i]).y + BELOW);
+        bottom = max_f(bottom, corners[i].y + panel_size(&layout->panels[i]).y + BELOW);
     }
     return (pixel){LEFT + max_f((float)columns * (LEFT + width + RIGHT) - LEFT, LEGEND_WIDTH),
                    bottom};
 }
 
-void map_write(FILE *out, const scene *scene, const reach *found) {
+void map_write(FILE *out, const scene *scene, const reach *reach) {
     progress_report("drawing the map", 0, 1);
     level_list *levels = memory_zeroed(1, sizeof *levels);
-    levels_find(&found->nav, levels);
-    layout chosen;
-    layout_choose((panel){.out = out, .scene = scene, .nav = &found->nav, .all = levels}, &chosen);
-    pixel corners[sizeof chosen.panels / sizeof *chosen.panels];
-    pixel size = arrange(&chosen, corners);
+    levels_find(&reach->nav, levels);
+    layout layout;
+    layout_choose((panel){.out = out, .scene = scene, .nav = &reach->nav, .all = levels}, &layout);
+    pixel corners[sizeof layout.panels / sizeof *layout.panels];
+    pixel size = arrange(&layout, corners);
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
@@ -306,10 +306,10 @@ void map_write(FILE *out, const scene *scene, const reach *found) {
             size.x, size.y, size.x, size.y);
     legend_write_styles(out);
     fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
-    draw_header(out, scene, found, levels->count);
-    for (size_t i = 0; i < chosen.count; i++) {
-        draw_panel(&chosen.panels[i], corners[i]);
-        progress_report("drawing the map", i + 1, chosen.count);
+    draw_header(out, scene, reach, levels->count);
+    for (size_t i = 0; i < layout.count; i++) {
+        draw_panel(&layout.panels[i], corners[i]);
+        progress_report("drawing the map", i + 1, layout.count);
     }
     fputs("</svg>\n", out);
     free(levels);

@@ -7,4 +7,4 @@
 #include "scene/scene.h"
 
 // Writes one SVG document. The caller checks the stream for errors.
-void map_write(FILE *out, const scene *scene, const reach *found);
+void map_write(FILE *out, const scene *scene, const reach *reach);

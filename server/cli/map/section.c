@@ -222,8 +222,8 @@ static void draw_over(section_cut *section, pen used, vec3 ends[2], int terrace)
         draw(section, used, vec_mad(ends[0], way, start), vec_mad(ends[0], way, done));
 }
 
-static void cut(section_cut *section, const face *found, pen used, float above_floor) {
-    region extent = face_extent(found);
+static void cut(section_cut *section, const face *face, pen used, float above_floor) {
+    region extent = face_extent(face);
     int first = terrace_of(section, max_f(section->raster->lowest, extent.low.y - above_floor));
     int last = terrace_of(section, min_f(section->raster->highest, extent.high.y - above_floor));
     for (int terrace = first; terrace <= last && section->work_left-- > 0; terrace++) {
@@ -231,8 +231,8 @@ static void cut(section_cut *section, const face *found, pen used, float above_f
         vec3 ends[3];
         int count = 0;
         for (int k = 0; k < 3; k++) {
-            vec3 a = found->corner[k];
-            vec3 b = found->corner[(k + 1) % 3];
+            vec3 a = face->corner[k];
+            vec3 b = face->corner[(k + 1) % 3];
             if ((a.y > height) != (b.y > height))
                 ends[count++] = vec_lerp(a, b, (height - a.y) / (b.y - a.y));
         }
@@ -257,28 +257,28 @@ static bool is_in_view(const section_cut *section, vec3 point, vec3 across) {
              meets_ray(section, vec_mad(point, across, -JOINT_WIDTH), 0, LEDGE_HEIGHT));
 }
 
-static void draw_ledge(section_cut *section, const face *found) {
-    if (abs_f(found->normal.y) > 0.3F)
+static void draw_ledge(section_cut *section, const face *face) {
+    if (abs_f(face->normal.y) > 0.3F)
         return;
     for (int k = 0; k < 3; k++) {
-        vec3 ends[2] = {found->corner[k], found->corner[(k + 1) % 3]};
+        vec3 ends[2] = {face->corner[k], face->corner[(k + 1) % 3]};
         float length = vec_distance(ends[0], ends[1]);
         if (length >= LEDGE_LENGTH && abs_f(ends[0].y - ends[1].y) < length / 100 &&
-            min_f(ends[0].y, ends[1].y) - found->corner[(k + 2) % 3].y >= LEDGE_HEIGHT &&
+            min_f(ends[0].y, ends[1].y) - face->corner[(k + 2) % 3].y >= LEDGE_HEIGHT &&
             crop(section->panel->window, ends) &&
-            is_in_view(section, vec_lerp(ends[0], ends[1], 0.5F), vec_level(found->normal)))
+            is_in_view(section, vec_lerp(ends[0], ends[1], 0.5F), vec_level(face->normal)))
             draw(section, section->light, ends[0], ends[1]);
     }
 }
 
-static bool draw_face(const face *found, void *context) {
+static bool draw_face(const face *face, void *context) {
     section_cut *section = context;
     // A hillside is no wall, though the cut may meet it.
-    if (abs_f(found->normal.y) >= section->panel->scene->baked->min_up)
+    if (abs_f(face->normal.y) >= section->panel->scene->baked->min_up)
         return true;
-    cut(section, found, section->heavy, PANEL_CUT_HEIGHT);
-    cut(section, found, section->light, section->panel->scene->baked->walk.step + LOW_CUT_MARGIN);
-    draw_ledge(section, found);
+    cut(section, face, section->heavy, PANEL_CUT_HEIGHT);
+    cut(section, face, section->light, section->panel->scene->baked->walk.step + LOW_CUT_MARGIN);
+    draw_ledge(section, face);
     return section->work_left > 0;
 }
 
