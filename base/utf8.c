@@ -40,3 +40,12 @@ size_t utf8_valid_length(const char *text, size_t size) {
     }
     return at;
 }
+
+size_t utf8_printable_length(const char *text) {
+    size_t at = 0, length;
+    uint32_t character;
+    // The NUL is a control character, and no continuation byte, so nothing past it is read.
+    while ((length = utf8_next(text + at, 4, &character)) && !utf8_is_control(character))
+        at += length;
+    return at;
+}

@@ -14,3 +14,10 @@ static inline bool utf8_is_control(uint32_t character) {
 
 // The length of the longest valid prefix.
 size_t utf8_valid_length(const char *text, size_t size);
+
+// The length of the longest valid prefix that has no control character.
+size_t utf8_printable_length(const char *text);
+
+static inline bool utf8_is_printable(const char *text) {
+    return !text[utf8_printable_length(text)];
+}

@@ -6,19 +6,10 @@
 
 #include "base/utf8.h"
 
-static bool is_printable(const char *text) {
-    uint32_t character = 0;
-    for (size_t left = strlen(text), length; (length = utf8_next(text, left, &character));
-         text += length, left -= length)
-        if (utf8_is_control(character))
-            return false;
-    return true;
-}
-
 static void read_name(const map_reader *from, const char *key, key_need need,
                       char out[PROTO_MAX_NAME + 1]) {
     const char *name = reader_text(from, key, need, PROTO_MAX_NAME);
-    if (name && (!*name || !is_printable(name)))
+    if (name && (!*name || !utf8_is_printable(name)))
         reader_fail(from, ERROR_INVALID, key, "must not be empty, or have control characters");
     else if (name)
         snprintf(out, PROTO_MAX_NAME + 1, "%s", name);

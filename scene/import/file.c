@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/utf8.h"
 #include "scene/description.h"
 #include "scene/import/path.h"
-#include "scene/import/text.h"
 
 // ---- File types
 //
@@ -91,7 +91,7 @@ static bool is_text(byte_span head) {
     for (size_t i = 0; i < size; i++)
         text[i] = (char)(isspace(head.bytes[i]) ? ' ' : head.bytes[i]);
     text[size] = '\0';
-    return size >= LEAST_TEXT_BYTES && strlen(text) == size && text_is_printable(text);
+    return size >= LEAST_TEXT_BYTES && strlen(text) == size && utf8_is_printable(text);
 }
 
 // `head` is the first HEAD_BYTES of the file at `path`, or all of it. Returns why the file is not

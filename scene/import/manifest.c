@@ -70,7 +70,7 @@ static placement read_placement(manifest_reader *reader, json_field entry, const
     const char *file = field_text(mesh, "");
     if (!*file)
         field_fail(mesh, "expected the name of a .glb, .gltf or .obj file");
-    else if (!text_is_printable(file))
+    else if (!utf8_is_printable(file))
         field_fail(mesh, "the path holds a control character; write a backslash as \\\\, or use /");
     else if (!list_add_string(files, "%s", file))
         field_fail(mesh, OUT_OF_MEMORY);

@@ -43,7 +43,7 @@ void *property_entries(json_field array, size_t limit, size_t size, size_t *coun
 }
 
 char *property_name(json_field at, const char *name) {
-    if (!*name || strlen(name) > SCENE_MAX_NAME_BYTES || !text_is_printable(name))
+    if (!*name || strlen(name) > SCENE_MAX_NAME_BYTES || !utf8_is_printable(name))
         field_fail(at, "a name must be 1 to %d bytes long, with no control characters",
                    SCENE_MAX_NAME_BYTES);
     char *copy = strdup(name);

@@ -80,27 +80,9 @@ byte_span text_replace_strays(const void *bytes, size_t size) {
     return (byte_span){out.bytes, out.bytes ? out.size - 1 : 0, out.bytes};
 }
 
-static size_t printable_length(const char *text) {
-    uint32_t character;
-    size_t length = utf8_next(text, strnlen(text, 4), &character);
-    return length && utf8_is_control(character) ? 0 : length;
-}
-
-bool text_is_printable(const char *text) {
-    for (size_t length; *text; text += length)
-        if (!(length = printable_length(text)))
-            return false;
-    return true;
-}
-
 void text_sanitize(char *text, char replacement) {
-    while (*text) {
-        size_t length = printable_length(text);
-        if (length)
-            text += length;
-        else
-            *text++ = replacement;
-    }
+    while (*(text += utf8_printable_length(text)))
+        *text++ = replacement;
 }
 
 char *text_truncate(const char *text, size_t limit) {

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "base/byte_span.h"
+#include "base/utf8.h"
 
 // What to add to a message about text that holds zero bytes.
 #define TEXT_ZERO_HINT "if it is UTF-16 with no byte-order mark, save it as UTF-8"
@@ -17,10 +18,7 @@ const char *text_decode(byte_span raw, byte_span *text);
 // NUL after it. Its bytes are NULL when out of memory.
 byte_span text_replace_strays(const void *bytes, size_t size);
 
-// Whether this is UTF-8 with no control character.
-bool text_is_printable(const char *text);
-
-// Overwrites with `replacement` each byte that text_is_printable would object to.
+// Overwrites with `replacement` each byte that utf8_is_printable would object to.
 void text_sanitize(char *text, char replacement);
 
 // A copy of as many whole characters as fit in `limit` bytes; NULL when out of memory.

@@ -39,7 +39,7 @@ static bool is_finite(const double *numbers, size_t count) {
 }
 
 static bool is_name(const char *name) {
-    return *name && strlen(name) <= SCENE_MAX_NAME_BYTES && text_is_printable(name);
+    return *name && strlen(name) <= SCENE_MAX_NAME_BYTES && utf8_is_printable(name);
 }
 
 static void check_mesh(const source_mesh *mesh) {
@@ -82,7 +82,7 @@ static void check_zone(const source_zone *zone) {
 
 static void check_file(const source_file *file) {
     REQUIRE(file->embedded && !file->path);
-    REQUIRE(text_is_printable(file->url) && *file->url != '/' && !strstr(file->url, "/../"));
+    REQUIRE(utf8_is_printable(file->url) && *file->url != '/' && !strstr(file->url, "/../"));
 }
 
 static void check_description(const scene_description *description) {
@@ -107,7 +107,7 @@ static void check_description(const scene_description *description) {
     for (size_t i = 0; i < description->file_count; i++)
         check_file(&description->files[i]);
     for (size_t i = 0; i < description->warning_count; i++)
-        REQUIRE(text_is_printable(description->warnings[i]));
+        REQUIRE(utf8_is_printable(description->warnings[i]));
 }
 
 static bool is_narrow(const source_mesh *mesh) {
@@ -149,7 +149,7 @@ void folder_load(const char *path, const uint8_t *bytes, size_t size) {
         description_free(&description);
     } else {
         REQUIRE(strncmp(error.message, path, strlen(path)) == 0);
-        REQUIRE(text_is_printable(error.message));
+        REQUIRE(utf8_is_printable(error.message));
     }
     for (size_t i = 0; i < count; i++) {
         free((void *)files[i].path);
