@@ -24,20 +24,24 @@ size_t utf8_next(const char *text, size_t size, uint32_t *character) {
     return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
-size_t utf8_valid_length(const char *text, size_t size) {
-    size_t at = 0;
-    uint32_t character;
-    for (size_t length = 1; length > 0; at += length) {
-#ifndef __wasm__ // It checks only short names, and is a download first.
-        // Nearly all of a large file is ASCII, which can be checked eight bytes at a time.
-        for (uint64_t word; size - at >= sizeof word; at += sizeof word) {
-            memcpy(&word, text + at, sizeof word);
-            if (word & UINT64_C(0x8080808080808080))
-                break;
-        }
-#endif
-        length = utf8_next(text + at, size - at, &character);
+// Nearly all of a large file is ASCII, which can be skipped eight bytes at a time. The WebAssembly
+// module checks only short names, and does without.
+static size_t skip_ascii(const char *text, size_t at, size_t size) {
+#ifndef __wasm__
+    for (uint64_t word; size - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
     }
+#endif
+    return at;
+}
+
+size_t utf8_valid_length(const char *text, size_t size) {
+    size_t at = skip_ascii(text, 0, size);
+    uint32_t character;
+    for (size_t length; (length = utf8_next(text + at, size - at, &character));)
+        at = skip_ascii(text, at + length, size);
     return at;
 }
 

@@ -1,8 +1,9 @@
 // Long lists of a JSON file, kept as text and parsed an entry at a time.
 //
 // jansson's tree takes over ten times the memory of its text, which is gigabytes for a glTF with a
-// few hundred thousand nodes. A lazy list holds null in the place of each entry that is not in
-// use. One that is never used is checked only for closing its quotes and brackets.
+// few hundred thousand nodes: parsed whole, such a file takes nearly twice the memory to load, and
+// half as long again. A lazy list holds null in the place of each entry that is not in use. An
+// entry that is never used is checked only for closing its quotes and brackets.
 #pragma once
 
 #include <jansson.h>

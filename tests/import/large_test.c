@@ -64,6 +64,12 @@ START_TEST(a_long_list_is_read_without_all_of_it_in_memory) {
 }
 END_TEST
 
+START_TEST(an_unused_entry_of_a_long_list_need_not_be_valid) {
+    given_row("{}, {'translation': [NaN, 0, 0]}", "]}");
+    ck_assert_uint_eq(imported("a.gltf")->part_count, NODES);
+}
+END_TEST
+
 START_TEST(a_mistake_in_a_long_list_is_still_placed) {
     static const char *const cases[][3] = {
         {"{'mesh': 5}", "]}", "a.gltf: nodes[12000].mesh: there is no meshes[5]"},
@@ -148,4 +154,5 @@ END_TEST
 
 TEST_CASE(large, lazy_parsing_agrees_with_jansson_on_good_and_damaged_text,
           json_may_nest_only_so_deep, a_long_list_is_read_without_all_of_it_in_memory,
-          a_mistake_in_a_long_list_is_still_placed, the_readers_report_their_progress)
+          a_mistake_in_a_long_list_is_still_placed,
+          an_unused_entry_of_a_long_list_need_not_be_valid, the_readers_report_their_progress)
