@@ -155,9 +155,9 @@ test('a far, Z-up OBJ with half its materials missing is drawn in place', async 
 });
 
 test('stray bytes in the names and comments of an OBJ and its MTL stop nothing', async (t) => {
-  // A name in Windows-1252, and comments in Shift JIS whose last byte is a backslash.
+  // A name in Windows-1252, and a name and comments in Shift JIS whose last byte is a backslash.
   const [name, comment] = ['gr\xfcn', '# \x95\x5c'];
-  const obj = `mtllib floor.mtl\no ${name}\nusemtl ${name}\n${comment}\nv 0 0 0\nv 0 0 4 ${comment}\nv 4 0 0\nf 1 2 3\n`;
+  const obj = `g \x95\x5c\nmtllib floor.mtl\no ${name}\nusemtl ${name}\n${comment}\nv 0 0 0\nv 0 0 4 ${comment}\nv 4 0 0\nf 1 2 3\n`;
   const tab = await enterScene(t, { 'floor.obj': Buffer.from(obj, 'latin1'), 'floor.mtl': Buffer.from(`newmtl ${name}\n${comment}\nKd 0 1 0\n`, 'latin1') });
   assert.deepEqual(await cornersOf(tab, 'scenery'), [[0, 0, 0], [0, 0, 4], [4, 0, 0]]);
   assert.deepEqual(await colorsOf(tab), ['00ff00']);

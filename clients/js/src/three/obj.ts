@@ -24,12 +24,15 @@ function decode(bytes: ArrayBuffer): string {
   return new TextDecoder(littleEndian ? 'utf-16le' : startsWith(0xfe, 0xff) ? 'utf-16be' : 'utf-8').decode(bytes);
 }
 
-/** Comments go before lines are joined, since one may end in a backslash. */
+/**
+ * Comments go before lines are joined, since one may end in a backslash. After a stray byte a
+ * backslash joins nothing: in Shift JIS and Big5 it is the second half of a character.
+ */
 function normalise(text: string): string {
   return text
     .replace(/\r\n?/g, '\n')
     .replace(/(^|[ \t])#[^\n]*/gm, '')
-    .replace(/\\[ \t]*\n/g, ' ')
+    .replace(/(?<!\uFFFD)\\[ \t]*\n/g, ' ')
     .replace(/[ \t]{2,}|\t/g, ' ')
     .replace(/^ /gm, '');
 }
