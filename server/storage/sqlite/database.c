@@ -287,5 +287,5 @@ char *database_replace(database *database, failure *error) {
 void database_close(database *database) {
     sqlite3_close(database->file);
     free(database->path);
-    *database = (database){0};
+    memset(database, 0, sizeof *database);
 }

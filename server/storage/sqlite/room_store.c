@@ -14,7 +14,6 @@
 #include "server/runtime/memory.h"
 #include "server/storage/backend.h"
 #include "server/storage/sqlite/database.h"
-#include "server/storage/sqlite/sqlite_storage.h"
 
 // tests/e2e/stores has a file of each version.
 enum { VERSION = 1, APPLICATION = 0x486f6c64 }; // "Hold"

@@ -7,6 +7,8 @@
 #include "base/buffer.h"
 #include "server/storage/catalog.h"
 
+#define SQLITE_ROOMS_FILE "rooms.db"
+
 typedef struct room_store room_store;
 
 typedef struct {

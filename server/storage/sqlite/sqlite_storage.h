@@ -4,9 +4,7 @@
 // are read from there, and are tried again each second.
 #pragma once
 
-#include "server/storage/storage.h"
-
-#define SQLITE_ROOMS_FILE "rooms.db"
+#include "server/storage/sqlite/room_store.h"
 
 bool sqlite_storage_exists(const char *folder);
 
