@@ -5,6 +5,7 @@
 #pragma once
 
 #include "server/storage/sqlite/room_store.h"
+#include "server/storage/storage.h"
 
 bool sqlite_storage_exists(const char *folder);
 
