@@ -22,7 +22,7 @@ typedef struct {
 } session_context;
 
 typedef enum {
-    SESSION_AWAITING_HELLO, // Waits for `hello`.
+    SESSION_AWAITING_HELLO,
     SESSION_JOINED,
     SESSION_CLOSING, // Has queued a close frame, and reads only to find the client's.
     SESSION_ENDED,   // Reads nothing. The socket closes once the outbox is empty.
