@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/list.h"
 #include "collision/object/joint.h"
 
 // A joint is at a stop when this near, and until it is eight times as far.
@@ -37,12 +38,11 @@ static joint_def joint_from(const source_joint *source, object_slot slot, pose p
 
 bool joints_add(joint_set *set, collision_world *collision, object_slot slot) {
     size_t count = collision->joint_count + 1;
-    joint_def *joints = realloc(set->joints, count * sizeof *joints);
-    collision->joints = set->joints = joints ? joints : set->joints;
-    event_reason *stops = joints ? realloc(set->stops, count * sizeof *stops) : NULL;
-    if (!stops)
+    bool fits = list_reserve(&set->joints, &set->joint_capacity, count, sizeof(joint_def)) &&
+                list_reserve(&set->stops, &set->stop_capacity, count, sizeof(event_reason));
+    collision->joints = set->joints;
+    if (!fits)
         return false;
-    set->stops = stops;
     set->joints[collision->joint_count] = (joint_def){.object = slot};
     object_at(*collision, slot)->joint = ++collision->joint_count;
     return true;

@@ -9,6 +9,7 @@
 typedef struct {
     joint_def *joints;
     event_reason *stops; // For each, the stop that it is at, if any.
+    size_t joint_capacity, stop_capacity;
 } joint_set;
 
 // Gives an object a joint, which has yet to be fitted. Returns false when out of memory.

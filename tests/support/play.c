@@ -117,7 +117,7 @@ static void check_body(const play *play, const test_user *user, const test_user 
     float bottom = builder->walk.step + builder->walk.radius + 0.01F;
     vec3 low = vec_raise(user->seen.feet, bottom);
     vec3 high = {low.x, max_f(low.y, user->seen.head.position.y - builder->walk.radius), low.z};
-    // Once the head has changed its height, the body may not have had room to follow.
+    // Once the head has changed its height, the body may not have had space to follow.
     if (user->bobbed)
         high = low;
     double clearance =

@@ -12,11 +12,15 @@ double reference_point_distance(const triangle *face, vec3 point) {
     return exact_point_distance(&wide, point_of_vec(point));
 }
 
-static float distance_to_bounds(const triangle *face, vec3 point) {
-    const vec3 *corner = face->corner;
-    vec3 low = vec_min(vec_min(corner[0], corner[1]), corner[2]);
-    vec3 high = vec_max(vec_max(corner[0], corner[1]), corner[2]);
-    return vec_distance(point, vec_min(vec_max(point, low), high));
+// Whether all three corners lie beyond one face of the box.
+static bool is_outside(const triangle *face, vec3 low, vec3 high) {
+    const vec3 *c = face->corner;
+    return (c[0].y < low.y && c[1].y < low.y && c[2].y < low.y) ||
+           (c[0].x < low.x && c[1].x < low.x && c[2].x < low.x) ||
+           (c[0].z < low.z && c[1].z < low.z && c[2].z < low.z) ||
+           (c[0].y > high.y && c[1].y > high.y && c[2].y > high.y) ||
+           (c[0].x > high.x && c[1].x > high.x && c[2].x > high.x) ||
+           (c[0].z > high.z && c[1].z > high.z && c[2].z > high.z);
 }
 
 double reference_distance_within(const triangle *faces, size_t count, vec3 a, vec3 b, double most) {
@@ -24,9 +28,11 @@ double reference_distance_within(const triangle *faces, size_t count, vec3 a, ve
     double half = point_distance(middle, point_of_vec(a));
     double least = most;
     for (size_t i = 0; i < count; i++) {
-        // No point of the segment is more than half its length nearer than its middle is.
-        if (distance_to_bounds(&faces[i], point_to_vec(middle)) * 0.999 - 1e-3 - half > least)
+        float margin = (float)least * 1.001F + 1e-3F; // Well over rounding.
+        vec3 reach = {margin, margin, margin};
+        if (is_outside(&faces[i], vec_sub(vec_min(a, b), reach), vec_add(vec_max(a, b), reach)))
             continue;
+        // No point of the segment is more than half its length nearer than its middle is.
         face3 wide = widen(&faces[i]);
         if (exact_point_distance(&wide, middle) - half < least)
             least = fmin(least, exact_segment_distance(&wide, point_of_vec(a), point_of_vec(b)));
@@ -35,8 +41,12 @@ double reference_distance_within(const triangle *faces, size_t count, vec3 a, ve
 }
 
 double reference_crossing(const triangle *faces, size_t count, vec3 a, vec3 b, double inset) {
+    vec3 low = vec_min(a, b);
+    vec3 high = vec_max(a, b);
     double first = 2;
     for (size_t i = 0; i < count; i++) {
+        if (inset >= 0 && is_outside(&faces[i], low, high))
+            continue;
         face3 wide = widen(&faces[i]);
         first = fmin(first, exact_crossing(&wide, point_of_vec(a), point_of_vec(b), inset));
     }
