@@ -16,8 +16,8 @@ static void copy(serial_stream *stream, void *field, size_t size) {
     stream->at += size;
     if (stream->at > stream->size)
         return;
-    uint8_t *place = stream->bytes + stream->at - size;
-    __builtin_memcpy(stream->reading ? field : place, stream->reading ? place : field, size);
+    uint8_t *bytes = stream->bytes + stream->at - size;
+    __builtin_memcpy(stream->reading ? field : bytes, stream->reading ? bytes : field, size);
 }
 
 // For a field that is made of 32-bit numbers alone.

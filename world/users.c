@@ -5,9 +5,9 @@
 // Between repeats of one refusal, so that no second has more than five.
 #define REFUSAL_SECONDS 0.201
 
-static int compare_to_entry(const void *id, const void *place) {
+static int compare_to_entry(const void *id, const void *entry) {
     user_id wanted = *(const user_id *)id;
-    user_id known = ((const user_entry *)place)->id;
+    user_id known = ((const user_entry *)entry)->id;
     return (wanted > known) - (wanted < known);
 }
 

@@ -64,8 +64,8 @@ static void tester_run(void *context) {
 static bool is_sunk(const stroke *stroke, capsule link) {
     link = capsule_in(stroke->object.pose, link);
     float depth = link.radius - 0.001F;
-    return test_object_gap(stroke->thing, link.a, link.b, depth) < depth ||
-           test_object_contains(stroke->thing, link.b);
+    return test_object_gap(stroke->tested, link.a, link.b, depth) < depth ||
+           test_object_contains(stroke->tested, link.b);
 }
 
 // A contact is missed when a link is shown in the object and is not said to touch.

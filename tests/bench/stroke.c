@@ -41,31 +41,31 @@ static bool read_shapes(const char *data, const char *name, list *shapes, failur
     return shapes->count > 0 || failure_set(error, "%s has no right hand", name);
 }
 
-bool stroke_data_load(stroke_data *loaded, const char *data, failure *error) {
+bool stroke_data_load(stroke_data *recorded, const char *data, failure *error) {
     static const char *const NAMES[STROKE_RECORDINGS] = {"quest_iwer_capture",
                                                          "leap_grab",
                                                          "leap_pinch",
                                                          "leap_wave",
                                                          "leap_rollAndPitchWithEntry",
                                                          "leap_finger-tap-54fps"};
-    *loaded = (stroke_data){0};
-    bool going = test_objects_load(&loaded->test_objects, data, error);
+    *recorded = (stroke_data){0};
+    bool going = test_objects_load(&recorded->test_objects, data, error);
     for (int i = 0; going && i < STROKE_RECORDINGS; i++)
-        going = read_shapes(data, NAMES[i], &loaded->shapes[i], error);
+        going = read_shapes(data, NAMES[i], &recorded->shapes[i], error);
     if (!going)
-        stroke_data_free(loaded);
+        stroke_data_free(recorded);
     return going;
 }
 
-void stroke_data_free(stroke_data *loaded) {
-    test_objects_free(&loaded->test_objects);
+void stroke_data_free(stroke_data *recorded) {
+    test_objects_free(&recorded->test_objects);
     for (int i = 0; i < STROKE_RECORDINGS; i++)
-        list_free(&loaded->shapes[i]);
+        list_free(&recorded->shapes[i]);
 }
 
-static collision_world room_of(stroke *stroke) {
+static collision_world collision_of(stroke *stroke) {
     return (collision_world){
-        .baked = stroke->thing->loaded->baked, .objects = &stroke->object, .object_count = 1};
+        .baked = stroke->tested->loaded->baked, .objects = &stroke->object, .object_count = 1};
 }
 
 // The palm faces down and swings from side to side, while the middle of the fingers draws a figure
@@ -107,8 +107,8 @@ static void add_input(stroke *stroke, hand_input held, float drop) {
 void stroke_plan(stroke *pass, const test_object *object, const list *shapes, stroke_style style) {
     const source_object *source = object->loaded->description.objects;
     *pass = (stroke){
-        .thing = object, .object = {.solid = true, .locked = true}, .inputs = LIST_OF(user_input)};
-    collision_world collision = room_of(pass);
+        .tested = object, .object = {.solid = true, .locked = true}, .inputs = LIST_OF(user_input)};
+    collision_world collision = collision_of(pass);
     object_move(collision, 1,
                 scene_pose(object->loaded, source->placement.position, source->placement.rotation));
     mesh_bvh mesh = object_bvh(collision, 1);
@@ -130,7 +130,7 @@ void stroke_free(stroke *stroke) {
 
 void stroke_begin(void *context) {
     stroke *stroke = context;
-    bench_user_start(&stroke->user, room_of(stroke));
+    bench_user_start(&stroke->user, collision_of(stroke));
     for (const user_input *input = stroke->inputs.items; input < stroke_inputs(stroke); input++)
         bench_user_step(&stroke->user, input);
 }

@@ -13,8 +13,8 @@ typedef struct {
         shapes[STROKE_RECORDINGS]; // Of hand_input: a right hand at each step, in its palm's frame.
 } stroke_data;
 
-bool stroke_data_load(stroke_data *loaded, const char *data, failure *error);
-void stroke_data_free(stroke_data *loaded);
+bool stroke_data_load(stroke_data *recorded, const char *data, failure *error);
+void stroke_data_free(stroke_data *recorded);
 
 typedef struct {
     float depth; // How far the tracked hand is below where it would first touch; negative for over.
@@ -27,7 +27,7 @@ typedef struct {
 
 // One user at one object, which is locked so that closing fingers do not carry it off.
 typedef struct {
-    const test_object *thing;
+    const test_object *tested;
     object_state object;
     bench_user user;
     list inputs; // Of user_input. The first STROKE_LEAD_IN bring the hand down from above.

@@ -190,12 +190,12 @@ bool bench_walking(const bench *bench, failure *error) {
     bool going = entries && read_heads(bench->data, &heads, error);
     if (going) {
         table table = table_begin(bench->tables, "A walking step", COLUMNS);
-        route_set track;
+        route_set routes;
         for (size_t i = 0; going && i < json_array_size(entries); i++) {
-            going = route_set_open(&track, bench->data, json_array_get(entries, i), error);
+            going = route_set_open(&routes, bench->data, json_array_get(entries, i), error);
             if (going) {
-                time_routes(bench, &track, &heads, &table);
-                route_set_close(&track);
+                time_routes(bench, &routes, &heads, &table);
+                route_set_close(&routes);
             }
         }
         table_mean(&table);

@@ -32,8 +32,8 @@ static float second_gap(const test_object *tested, pose object, const vec3 joint
     return second;
 }
 
-static void read_frame(capture *loaded, const json_t *given) {
-    captured_frame *frame = must(list_add(&loaded->frames, 1));
+static void read_frame(capture *capture, const json_t *given) {
+    captured_frame *frame = must(list_add(&capture->frames, 1));
     const json_t *object = json_object_get(given, "object");
     frame->object = (pose){recording_point(object, 0), recording_rotation(object, 3)};
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
@@ -41,24 +41,24 @@ static void read_frame(capture *loaded, const json_t *given) {
         for (size_t joint = 0; joint < HAND_JOINTS; joint++)
             frame->joints[side][joint] = recording_point(joints, 3 * joint);
         frame->gaps[side] =
-            second_gap(&(test_object){.mesh = loaded->mesh}, frame->object, frame->joints[side]);
+            second_gap(&(test_object){.mesh = capture->mesh}, frame->object, frame->joints[side]);
     }
 }
 
-static bool read_lift(capture *loaded, const json_t *given, const source_mesh *mesh,
+static bool read_lift(capture *capture, const json_t *given, const source_mesh *mesh,
                       failure *error) {
-    captured_lift *lift = must(list_add(&loaded->lifts, 1));
-    *lift = (captured_lift){.still_from = number_of(given, "still_from") / loaded->rate,
-                            .rest = number_of(given, "rest") / loaded->rate,
-                            .up = number_of(given, "up") / loaded->rate,
-                            .down = number_of(given, "down") / loaded->rate,
-                            .thing = {.mesh = loaded->mesh}};
-    pose lying = capture_at(loaded, lift->rest).object;
-    vec3 under = pose_apply(lying, loaded->middle);
+    captured_lift *lift = must(list_add(&capture->lifts, 1));
+    *lift = (captured_lift){.still_from = number_of(given, "still_from") / capture->rate,
+                            .rest = number_of(given, "rest") / capture->rate,
+                            .up = number_of(given, "up") / capture->rate,
+                            .down = number_of(given, "down") / capture->rate,
+                            .tested = {.mesh = capture->mesh}};
+    pose lying = capture_at(capture, lift->rest).object;
+    vec3 under = pose_apply(lying, capture->middle);
     under.y = number_of(given, "table");
     lift->shift = vec_sub(TEST_OBJECT_PLACE, under);
     lying.position = vec_add(lying.position, lift->shift);
-    return test_object_set_table(&lift->thing, mesh, lying, error);
+    return test_object_set_table(&lift->tested, mesh, lying, error);
 }
 
 static vec3 scale_mesh(source_mesh *mesh, double scale) {
@@ -72,26 +72,26 @@ static vec3 scale_mesh(source_mesh *mesh, double scale) {
     return vec_lerp(extent.low, extent.high, 0.5F);
 }
 
-static bool read_document(capture *loaded, const json_t *document, const char *data,
+static bool read_document(capture *capture, const json_t *document, const char *data,
                           failure *error) {
     const json_t *frames = json_object_get(document, "frames");
     const json_t *lifts = json_object_get(document, "lifts");
     const char *mesh = json_string_value(json_object_get(document, "mesh"));
-    loaded->rate = number_of(document, "rate");
-    if (!mesh || json_array_size(frames) < 2 || !(loaded->rate > 0))
-        return failure_set(error, "lifts/%s.json lacks a mesh, a rate or frames", loaded->name);
+    capture->rate = number_of(document, "rate");
+    if (!mesh || json_array_size(frames) < 2 || !(capture->rate > 0))
+        return failure_set(error, "lifts/%s.json lacks a mesh, a rate or frames", capture->name);
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/lifts/%s", data, mesh);
     scene_description description;
     if (!import_scene(path, NULL, &description, error))
         return false;
-    loaded->middle = scale_mesh(&description.geometry, number_of(document, "scale"));
-    loaded->mesh = solid_build(&description, (double[3]){0}, true);
+    capture->middle = scale_mesh(&description.geometry, number_of(document, "scale"));
+    capture->mesh = solid_build(&description, (double[3]){0}, true);
     for (size_t i = 0; i < json_array_size(frames); i++)
-        read_frame(loaded, json_array_get(frames, i));
+        read_frame(capture, json_array_get(frames, i));
     bool going = true;
     for (size_t i = 0; going && i < json_array_size(lifts); i++)
-        going = read_lift(loaded, json_array_get(lifts, i), &description.geometry, error);
+        going = read_lift(capture, json_array_get(lifts, i), &description.geometry, error);
     description_free(&description);
     return going;
 }
@@ -120,7 +120,7 @@ void captures_free(list *captures) {
     for (size_t i = 0; i < captures->count; i++) {
         capture *recorded = (capture *)captures->items + i;
         for (size_t k = 0; k < recorded->lifts.count; k++)
-            scene_free(((captured_lift *)recorded->lifts.items)[k].thing.loaded);
+            scene_free(((captured_lift *)recorded->lifts.items)[k].tested.loaded);
         solid_free(&recorded->mesh);
         list_free(&recorded->frames);
         list_free(&recorded->lifts);

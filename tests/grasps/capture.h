@@ -14,8 +14,8 @@ typedef struct {
 // Times are seconds into the recording; the folder's README says what each is.
 typedef struct {
     float still_from, rest, up, down;
-    vec3 shift;        // From the recording's space to the scene's.
-    test_object thing; // As it lay at `rest`. It borrows its mesh from the recording.
+    vec3 shift;         // From the recording's space to the scene's.
+    test_object tested; // As it lay at `rest`. It borrows its mesh from the recording.
 } captured_lift;
 
 typedef struct {

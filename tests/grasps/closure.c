@@ -61,10 +61,10 @@ float closure_opened_at(const script *script, uint32_t fingers) {
     enum { LOOKS = 200 };
     vec3 grip[HAND_JOINTS];
     vec3 now[HAND_JOINTS];
-    gesture_shape(script->acted, GESTURE_OPENING, script->side, script->length, grip);
+    gesture_shape(script->gesture, GESTURE_OPENING, script->side, script->length, grip);
     int look = 0;
     while (fingers && ++look < LOOKS) {
-        gesture_shape(script->acted, GESTURE_OPENING + (float)look / LOOKS, script->side,
+        gesture_shape(script->gesture, GESTURE_OPENING + (float)look / LOOKS, script->side,
                       script->length, now);
         for (int finger = FINGER_INDEX; finger < HAND_FINGERS; finger++) {
             int tip = skeleton_tip(finger);

@@ -82,12 +82,12 @@ static void add_key(list *keys, float time, const hand_input *recorded, hand_sid
     }
 }
 
-static void add_keys(gesture *loaded, const list *frames, const char *name, float time) {
-    hand_side side = loaded->source->side;
+static void add_keys(gesture *gesture, const list *frames, const char *name, float time) {
+    hand_side side = gesture->source->side;
     for (size_t i = 0; i < frames->count; i++) {
         const recorded_frame *frame = (const recorded_frame *)frames->items + i;
         if (frame->hands[side].source == HAND_BARE && (!name || strcmp(frame->name, name) == 0))
-            add_key(&loaded->keys, name ? time : frame->time, &frame->hands[side], side);
+            add_key(&gesture->keys, name ? time : frame->time, &frame->hands[side], side);
     }
 }
 
@@ -106,8 +106,8 @@ bool gesture_load(gesture *loaded, int index, const char *data, failure *error) 
     return loaded->keys.count > 2 || failure_set(error, "%s lacks a gesture", source->file);
 }
 
-void gesture_free(gesture *loaded) {
-    list_free(&loaded->keys);
+void gesture_free(gesture *gesture) {
+    list_free(&gesture->keys);
 }
 
 void gesture_shape(const gesture *gesture, float phase, hand_side side, float length,

@@ -24,7 +24,7 @@ typedef struct {
 } gesture;
 
 bool gesture_load(gesture *loaded, int index, const char *data, failure *error);
-void gesture_free(gesture *loaded);
+void gesture_free(gesture *gesture);
 
 // The joints at a phase, in the wrist's frame, for a hand this long from wrist to fingertip.
 void gesture_shape(const gesture *gesture, float phase, hand_side side, float length,

@@ -70,12 +70,12 @@ static score score_trial(const test_object *object, const script *script, jitter
                  .squeezes_dropped = played.dropped};
     if (script->passes)
         one = (score){.passes = 1, .touched = played.touched, .snatched = played.grabbed};
-    else if (script->acted)
+    else if (script->gesture)
         one = score_reach(object, script, &played);
     one.jump = played.jump;
     one.depth = played.depth;
     // Noise changes a tracked bone's length by far more than 2%, so some are played again without.
-    if (script->acted && random_bits(&noise.random) % QUIET_EVERY == 0) {
+    if (script->gesture && random_bits(&noise.random) % QUIET_EVERY == 0) {
         played = trial_play(object, script, (jitter){.deviation = 0}, dt);
         one.stretch = played.stretch;
         one.depth = max_f(one.depth, played.depth);

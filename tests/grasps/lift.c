@@ -117,7 +117,7 @@ static void measure_depth(playing *run, const hand_view *seen, pose object) {
         capsule at = capsule_in(
             object, (capsule){seen->joints[skeleton_parent(link)], seen->joints[link], 0});
         run->found.depth = max_f(run->found.depth,
-                                 radius - test_object_gap(&run->lift->thing, at.a, at.b, radius));
+                                 radius - test_object_gap(&run->lift->tested, at.a, at.b, radius));
     }
 }
 
@@ -164,13 +164,13 @@ static float end_of(const capture *capture, const captured_lift *lift) {
 }
 
 lift_outcome lift_play(const capture *capture, const captured_lift *lift, lift_style style) {
-    const double *origin = lift->thing.loaded->origin;
+    const double *origin = lift->tested.loaded->origin;
     playing run = {
         .recorded = capture,
         .lift = lift,
         .style = style,
         .end = end_of(capture, lift),
-        .world = must(world_create(lift->thing.loaded)),
+        .world = must(world_create(lift->tested.loaded)),
         .input = {.dt = 1 / (float)style.rate, .head = {{0, 1.6F, 0}, QUAT_IDENTITY}},
         .shift = vec_sub(point_to_vec((point3){origin[0], origin[1], origin[2]}), lift->shift),
         .hands = {{.noise = style.noise}, {.noise = style.noise}}};

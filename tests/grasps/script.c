@@ -37,12 +37,12 @@ static pose draw_scene(const test_object *object, random_source *random, float *
 // The same frame between the thumb and the leading finger, when they have closed to `width`.
 // Returns false if they never were that far apart.
 static bool fit_grip(const script *script, float width, float from_phase, pose *grip) {
-    int tip = skeleton_tip(script->acted->source->lead);
+    int tip = skeleton_tip(script->gesture->source->lead);
     float wanted = width + script_radius(script, THUMB_TIP) + script_radius(script, tip);
     vec3 joints[HAND_JOINTS];
     int fit = 0;
     do
-        gesture_shape(script->acted, from_phase + (float)fit / FITS, script->side, script->length,
+        gesture_shape(script->gesture, from_phase + (float)fit / FITS, script->side, script->length,
                       joints);
     while (!script->passes && vec_distance(joints[THUMB_TIP], joints[tip]) > wanted &&
            ++fit <= FITS);
@@ -56,13 +56,13 @@ static bool fit_grip(const script *script, float width, float from_phase, pose *
 // Fingers go wherever the gesture takes them, but a user stops when their palm arrives.
 static bool palm_fits(const test_object *object, const script *script) {
     vec3 joints[HAND_JOINTS];
-    gesture_shape(script->acted, 0, script->side, script->length, joints);
+    gesture_shape(script->gesture, 0, script->side, script->length, joints);
     for (int joint = 0; joint < HAND_JOINTS; joint++) {
         if (joint % 5 > 1)
             continue;
         vec3 at = pose_apply(script->arrival, joints[joint]);
-        float room = script_radius(script, joint) - PALM_PRESS;
-        if (at.y < room || test_object_gap(object, at, vec_sub(at, script->way), room) < room)
+        float space = script_radius(script, joint) - PALM_PRESS;
+        if (at.y < space || test_object_gap(object, at, vec_sub(at, script->way), space) < space)
             return false;
     }
     return true;
@@ -86,14 +86,14 @@ static bool aim(const test_object *object, script *script, random_source *random
 }
 
 static script draw_user(const gesture *gesture, random_source *random) {
-    script script = {.acted = gesture, .side = random_bits(random) & 1};
+    script script = {.gesture = gesture, .side = random_bits(random) & 1};
     script.length = random_between(random, 0.14F, 0.22F);
     script.sway = vec_add((vec3){4, 4, 4}, random_point(random, 2));
     return script;
 }
 
 static void draw_times(script *script, random_source *random) {
-    const gesture_source *source = script->acted ? script->acted->source : NULL;
+    const gesture_source *source = script->gesture ? script->gesture->source : NULL;
     bool recorded = source && !source->open;
     // One close in four is slow.
     float pace =
@@ -182,14 +182,15 @@ float script_phase(const script *script, float time) {
         return GESTURE_OPENING + share_of(time, script->opening, script->opened);
     float played = share_of(time, script->closed, script->opening) * (float)script->holds;
     if (script->passes) {
-        const float *times = script->acted->source->times;
+        const float *times = script->gesture->source->times;
         played = (time - script->closed) / max_f(times[2] - times[1], 0.1F);
     }
     return GESTURE_CLOSED + 1 - fabsf(fmodf(played, 2) - 1);
 }
 
 void script_joints(const script *script, float time, vec3 joints[HAND_JOINTS]) {
-    gesture_shape(script->acted, script_phase(script, time), script->side, script->length, joints);
+    gesture_shape(script->gesture, script_phase(script, time), script->side, script->length,
+                  joints);
     pose wrist = script_wrist(script, time);
     for (int joint = 0; joint < HAND_JOINTS; joint++)
         joints[joint] = pose_apply(wrist, joints[joint]);

@@ -9,7 +9,7 @@
 #define SCRIPT_CARRY_SECONDS 5.0F
 
 typedef struct {
-    const gesture *acted; // NULL for a controller.
+    const gesture *gesture; // NULL for a controller.
     hand_side side;
     float length; // Of the hand.
     pose arrival; // Of the wrist, or of a controller's grip.

@@ -10,7 +10,7 @@
 #define LOOK_AHEAD 0.0004F // A link that is known to be this clear may move as far unmeasured.
 
 typedef struct {
-    const test_object *thing;
+    const test_object *tested;
     const script *plan;
     jitter noise;
     world *world;
@@ -29,7 +29,7 @@ static void act(trial *run, float time, vec3 offset) {
     const script *script = run->plan;
     hand_input *sent = &run->input.hands[script->side];
     offset = vec_add(offset, TEST_OBJECT_PLACE);
-    if (script->acted) {
+    if (script->gesture) {
         sent->source = HAND_BARE;
         sent->has_radii = true;
         script_joints(script, time, sent->joints);
@@ -72,7 +72,8 @@ static void measure_depth(trial *run, int link) {
     if (last->radius - max_f(vec_distance(now.a, last->a), vec_distance(now.b, last->b)) >=
         radius - run->found.depth)
         return;
-    *last = (capsule){now.a, now.b, test_object_gap(run->thing, now.a, now.b, radius + LOOK_AHEAD)};
+    *last =
+        (capsule){now.a, now.b, test_object_gap(run->tested, now.a, now.b, radius + LOOK_AHEAD)};
     run->found.depth = max_f(run->found.depth, radius - last->radius);
 }
 
@@ -110,7 +111,7 @@ static bool step(trial *run, float time) {
     // Once it is loose an object may fall through the hand, which is not the fingers' doing.
     for (int link = 0; (holding || !found->grabbed) && link < HAND_JOINTS; link++) {
         measure_depth(run, link);
-        if (link > 0 && script->acted)
+        if (link > 0 && script->gesture)
             measure_bone(run, link);
     }
     if (holding && !found->grabbed)
@@ -120,7 +121,7 @@ static bool step(trial *run, float time) {
     if (script->passes)
         return time < script->opened && !holding;
     if (time >= script->lifted && !found->held) {
-        found->held = holding && test_object_lowest(run->thing, run->object) > CLEAR_OF_TABLE;
+        found->held = holding && test_object_lowest(run->tested, run->object) > CLEAR_OF_TABLE;
         found->digits = digits_touching(&run->seen);
         return found->held;
     }
@@ -137,7 +138,7 @@ static bool step(trial *run, float time) {
 
 outcome trial_play(const test_object *object, const script *script, jitter noise, float dt) {
     const double *origin = object->loaded->origin;
-    trial run = {.thing = object,
+    trial run = {.tested = object,
                  .plan = script,
                  .noise = noise,
                  .world = must(world_create(object->loaded)),

@@ -74,24 +74,24 @@ object_view play_object(const play *play, uint32_t id) {
     return view;
 }
 
-void play_tracked_joints(const test_hand *acted, hand_side side, vec3 joints[HAND_JOINTS]) {
-    skeleton_pose(side, acted->wrist, acted->curl, joints);
+void play_tracked_joints(const test_hand *hand, hand_side side, vec3 joints[HAND_JOINTS]) {
+    skeleton_pose(side, hand->wrist, hand->curl, joints);
 }
 
 static void fill_hand(play *play, test_user *user, hand_side side) {
-    const test_hand *acted = &user->hands[side];
+    const test_hand *hand = &user->hands[side];
     pose rig = {user->rig.origin, quat_about((vec3){0, 1, 0}, user->rig.yaw)};
     hand_input *input = &user->input.hands[side];
-    input->source = !acted->tracked     ? HAND_UNTRACKED
-                    : acted->controller ? HAND_CONTROLLER
-                                        : HAND_BARE;
-    input->grip = pose_relative(rig, acted->wrist);
-    input->squeeze = acted->curl[FINGER_INDEX];
+    input->source = !hand->tracked     ? HAND_UNTRACKED
+                    : hand->controller ? HAND_CONTROLLER
+                                       : HAND_BARE;
+    input->grip = pose_relative(rig, hand->wrist);
+    input->squeeze = hand->curl[FINGER_INDEX];
     if (input->source != HAND_BARE)
         return;
-    play_tracked_joints(acted, side, input->joints);
+    play_tracked_joints(hand, side, input->joints);
     for (vec3 *joint = input->joints; joint < input->joints + HAND_JOINTS; joint++)
-        *joint = vec_add(pose_unapply(rig, *joint), random_point(&play->random, acted->noise));
+        *joint = vec_add(pose_unapply(rig, *joint), random_point(&play->random, hand->noise));
 }
 
 static double gap_within(const play *play, const hand_view *seen, uint32_t object, double least) {

@@ -73,4 +73,4 @@ int play_count(const play *play, event_kind kind, event_reason reason);
 double play_hand_gap(const play *play, const hand_view *seen, uint32_t object);
 
 // Where the test hand's joints are, with no noise, in the scene builder's space.
-void play_tracked_joints(const test_hand *acted, hand_side side, vec3 joints[HAND_JOINTS]);
+void play_tracked_joints(const test_hand *hand, hand_side side, vec3 joints[HAND_JOINTS]);

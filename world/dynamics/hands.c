@@ -65,7 +65,7 @@ static bool boxes_meet(const hand_form *form, const object_state *object, float 
     return false;
 }
 
-static int place_among(const carrier_ref passing[MOST_PASSED_HANDS], carrier_ref carrier) {
+static int index_among(const carrier_ref passing[MOST_PASSED_HANDS], carrier_ref carrier) {
     for (int i = 0; i < MOST_PASSED_HANDS; i++)
         if (passing[i] == carrier)
             return i;
@@ -73,9 +73,9 @@ static int place_among(const carrier_ref passing[MOST_PASSED_HANDS], carrier_ref
 }
 
 static void let_pass(carrier_ref passing[MOST_PASSED_HANDS], carrier_ref carrier) {
-    int place = place_among(passing, 0);
-    if (place >= 0)
-        passing[place] = carrier;
+    int index = index_among(passing, 0);
+    if (index >= 0)
+        passing[index] = carrier;
 }
 
 static bool falls_back(const dynamics *dynamics, const awake_object *moving,
@@ -148,7 +148,7 @@ void hands_lift_out(dynamics *dynamics, const awake_object *moving) {
     for (size_t i = 0; i < dynamics->hands.count && carrier_is_hand(object->carrier); i++) {
         const solid_hand *solid = solid_at(dynamics, i);
         if (solid->carrier != object->carrier && is_near(solid, object, object->radius) &&
-            place_among(moving->passing, solid->carrier) < 0 &&
+            index_among(moving->passing, solid->carrier) < 0 &&
             proxy_faces_up(&solid->hand->proxy, carrier_side(solid->carrier)))
             palm_lift_out(&solid->hand->proxy.form, dynamics->collision, moving->object);
     }
@@ -167,7 +167,7 @@ void hands_find_touches(dynamics *dynamics, awake_object *moving) {
         const solid_hand *solid = solid_at(dynamics, i);
         if (!is_near(solid, object, object->radius))
             continue;
-        if ((place_among(moving->passing, solid->carrier) >= 0 &&
+        if ((index_among(moving->passing, solid->carrier) >= 0 &&
              !falls_back(dynamics, moving, solid)) ||
             !touch_hand(dynamics, moving->object, solid))
             let_pass(passing, solid->carrier);
@@ -198,7 +198,7 @@ int hands_links_near(const dynamics *dynamics, const awake_object *moving, float
     for (size_t i = 0; i < dynamics->hands.count && count + HAND_JOINTS <= HANDS_MOST_LINKS; i++) {
         const solid_hand *solid = solid_at(dynamics, i);
         if (is_near(solid, state_of(dynamics, moving->object), range) &&
-            place_among(moving->passing, solid->carrier) < 0)
+            index_among(moving->passing, solid->carrier) < 0)
             count += list_obstacles(dynamics, moving->object, solid, links + count);
     }
     return count;
