@@ -47,7 +47,7 @@ static void reload(tls *tls) {
 }
 
 static double count_users(const server *server) {
-    return (double)metrics_total(&server->counts, COUNTER_USERS);
+    return (double)metrics_total(&server->metrics, COUNTER_USERS);
 }
 
 // While it drains the port stays open, so that /healthz can tell and lost connections can resume.
@@ -76,7 +76,7 @@ static void accept_until_stop(server *server, const net_context *net, int listen
 // sends their users on without waiting for a health check.
 static void await_migration(const server *server) {
     double give_up_at = clock_now() + TIME_TO_STOP;
-    while (metrics_total(&server->counts, COUNTER_ROOMS) > 0 && clock_now() < give_up_at)
+    while (metrics_total(&server->metrics, COUNTER_ROOMS) > 0 && clock_now() < give_up_at)
         usleep(HANDOVER_POLL_MICROSECONDS);
 }
 
@@ -140,10 +140,10 @@ static bool check_files(const serve_options *options, const scene_description *d
 // NULL is the workshop.
 static bool add_scene(const serve_options *options, catalog *scenes, const char *path,
                       failure *error) {
-    progress_bar line;
-    progress_bar_start(&line, STDERR_FILENO, clock_now);
+    progress_bar progress_bar;
+    progress_bar_start(&progress_bar, STDERR_FILENO, clock_now);
     scene *scene = scene_load(path, error);
-    progress_bar_stop(&line);
+    progress_bar_stop(&progress_bar);
     if (!scene || !catalog_add(scenes, scene, error) ||
         !check_files(options, &scene->description, error))
         return false;
@@ -180,7 +180,7 @@ static bool prepare(server *server, listen_address *where, failure *error) {
 // The one place that chooses a storage. If it fails, `unreadable` says whether the files are why.
 static storage *open_storage(server *server, bool *unreadable, failure *error) {
     const serve_options *options = server->options;
-    storage_options common = {&server->scenes, &server->counts, &server->draining,
+    storage_options common = {&server->scenes, &server->metrics, &server->draining,
                               options->max_rooms};
     if (options_are_clustered(options))
         return redis_storage_open(common, &options->redis, error);

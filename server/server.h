@@ -21,5 +21,5 @@ typedef struct {
     api api;
     atomic_bool draining;
     usage_clock io_clocks[LIMIT_THREADS];
-    metrics counts;
+    metrics metrics;
 } server;

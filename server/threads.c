@@ -7,11 +7,11 @@ static bool start_workers(threads *threads, server *server, failure *error) {
     threads->recordings = (file_writer){.data = options->data,
                                         .most_file_bytes = options->max_recording_size * MEGABYTE,
                                         .most_bytes = options->recording_space * MEGABYTE,
-                                        .metrics = &server->counts};
+                                        .metrics = &server->metrics};
     server->api.rooms =
         (room_threads){threads->room_mailboxes, options->threads, server->storage, &server->scenes};
     server->api.recordings = options->data ? &threads->recordings : NULL;
-    server->api.metrics = &server->counts;
+    server->api.metrics = &server->metrics;
     return api_start(&server->api, error) &&
            (!options->data || file_writer_start(&threads->recordings, error));
 }
@@ -29,7 +29,7 @@ static bool start_rooms(threads *threads, server *server, failure *error) {
                                                   .scenes = &server->scenes,
                                                   .storage = server->storage,
                                                   .recordings = server->api.recordings,
-                                                  .metrics = &server->counts,
+                                                  .metrics = &server->metrics,
                                                   .draining = &server->draining};
     for (size_t *count = &threads->room_count; *count < options->threads; ++*count) {
         threads->rooms[*count] = room_thread_start(&threads->room_options, *count, error);
@@ -41,7 +41,7 @@ static bool start_rooms(threads *threads, server *server, failure *error) {
 
 static void print_metrics(void *owner, FILE *out) {
     server *server = owner;
-    metrics_print(&server->counts, out);
+    metrics_print(&server->metrics, out);
     metrics_print_gauge(out, "holdfast_connections", "Connections that are open.",
                         (double)connection_limits_connections(&server->limits));
     metrics_print_gauge(out, "holdfast_draining", "Whether the server is about to stop.",
@@ -63,7 +63,7 @@ static bool start_io(threads *threads, server *server, failure *error) {
                      .api = &server->api,
                      .storage = server->storage,
                      .draining = &server->draining,
-                     .metrics = &server->counts,
+                     .metrics = &server->metrics,
                      .print_metrics = print_metrics,
                      .owner = server};
     threads->net = (net_context){.threads = options->threads,
@@ -74,7 +74,7 @@ static bool start_io(threads *threads, server *server, failure *error) {
                                  .client_rate = options->client_rate,
                                  .limits = &server->limits,
                                  .tls = server->tls,
-                                 .metrics = &server->counts,
+                                 .metrics = &server->metrics,
                                  .router = router};
     for (size_t *count = &threads->io_count; *count < server->options->threads; ++*count) {
         threads->io[*count] = io_thread_prepare(&threads->net, *count, error);

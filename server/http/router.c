@@ -152,8 +152,8 @@ bool router_answer(const router *router, const http_request *request, http_respo
         http_set_text(response, 405, "Only GET and HEAD are supported.\n");
         http_add_header(response, "Allow: GET, HEAD");
         response->closing = true;
-    } else if (strcmp(path, "/healthz") ==
-               0) { // A probe needs no TLS, and a full server is healthy.
+    } else if (strcmp(path, "/healthz") == 0) {
+        // A probe needs no TLS, and a full server is healthy.
         answer_health(router, response);
     } else if (access_lacks_tls(&router->access, request)) {
         redirect_to_tls(request, response);

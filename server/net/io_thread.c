@@ -177,7 +177,7 @@ io_thread *io_thread_prepare(const net_context *context, size_t index, failure *
                                                      .decoder = plain_decoder_create(),
                                                      .key = context->router.access.key,
                                                      .date_offset = clock_date_offset(),
-                                                     .counts = context->metrics};
+                                                     .metrics = context->metrics};
     memory_require(thread->connections.sessions.decoder);
     return thread;
 }

@@ -211,10 +211,10 @@ static room_member *add_user(room *room, room_member *absent, const join_mail *r
 
 void room_join(room *room, channel *channel, const join_mail *request, double now) {
     const room_context *context = room->context;
-    room_member *user = roster_find_resumed(&room->contents.users, request, now);
-    if (user) {
+    room_member *member = roster_find_resumed(&room->contents.users, request, now);
+    if (member) {
         recorder_admit(room);
-        resume(room, user, channel, request);
+        resume(room, member, channel, request);
         return;
     }
     room_member *absent = roster_find_resumed(&room->contents.absent, request, now);
@@ -227,22 +227,22 @@ void room_join(room *room, channel *channel, const join_mail *request, double no
     }
     recorder_admit(room);
     char new_secret[ROSTER_SECRET_LENGTH + 1] = "";
-    user = add_user(room, absent, request, new_secret);
-    if (!user) {
+    member = add_user(room, absent, request, new_secret);
+    if (!member) {
         broadcast_error(context, channel, ERROR_NO_MEMORY,
                         "the server has no memory for another user");
         return;
     }
-    user->room = room;
-    user->joined_at = now;
+    member->room = room;
+    member->joined_at = now;
     // A client need not wait for `welcome`, and its room may have taken a while to load.
-    world_excuse(room->contents.world, user->id, fmax(now - request->connected_at, 0));
-    roster_connect(user, channel);
-    welcome_send(room, user, absent ? request->resume : new_secret);
-    events_emit_join(room, user, absent ? JOIN_RESUMED : NULL);
+    world_excuse(room->contents.world, member->id, fmax(now - request->connected_at, 0));
+    roster_connect(member, channel);
+    welcome_send(room, member, absent ? request->resume : new_secret);
+    events_emit_join(room, member, absent ? JOIN_RESUMED : NULL);
     LOG(LOG_INFO, absent ? "resume" : "join", log_text("room", room->name),
-        log_number("user", user->id), log_text("role", names_of_roles[user->role]),
-        log_text("subject", user->subject), log_text("name", user->name));
+        log_number("user", member->id), log_text("role", names_of_roles[member->role]),
+        log_text("subject", member->subject), log_text("name", member->name));
 }
 
 static void disconnect(room_member *member, close_reason how, double now) {
@@ -278,19 +278,20 @@ static void submit(room_member *member, const user_input *input, double now) {
     disconnect(member, CLOSE_BY_ERROR, now);
 }
 
-static void relay(room_member *user, const relay_mail *sent) {
-    room *room = user->room;
-    server_message message = {.kind = SERVER_RELAY,
-                              .relay = {sent->topic, {sent->data, sent->size}, sent->to, user->id}};
+static void relay(room_member *member, const relay_mail *sent) {
+    room *room = member->room;
+    server_message message = {
+        .kind = SERVER_RELAY,
+        .relay = {sent->topic, {sent->data, sent->size}, sent->to, member->id}};
     if (!sent->to) {
-        broadcast_to_all(room, user, &message);
+        broadcast_to_all(room, member, &message);
         return;
     }
     const room_member *receiver = roster_find(&room->contents.users, sent->to);
     if (receiver && receiver->channel)
         broadcast_to_one(room, receiver, &message);
     else
-        broadcast_error(room->context, user->channel, ERROR_UNKNOWN_USER,
+        broadcast_error(room->context, member->channel, ERROR_UNKNOWN_USER,
                         "`to` names user %u, who is not connected to this room", sent->to);
 }
 

@@ -32,10 +32,7 @@ static command_source source_of(const char *subject) {
 
 // ---- The list
 
-static void add_listed(const room_query *query, const char *name, listed_room room) {
-    if (strcmp(name, query->after) <= 0 || (*query->only && strcmp(name, query->only) != 0))
-        return;
-    list *rooms = query->context;
+static void add_listed(list *rooms, const char *name, listed_room room) {
     room.order = rooms->count;
     snprintf(room.name, sizeof room.name, "%s", name);
     *(listed_room *)memory_add(rooms) = room;
@@ -43,18 +40,20 @@ static void add_listed(const room_query *query, const char *name, listed_room ro
 
 static void list_awake(room_table *table, room_entry *unused, const room_call *call, double now) {
     (void)unused, (void)now;
+    const room_query *query = call->argument;
     for (size_t i = 0; i < table->awake; i++) {
         const room *room = table->rooms[i].room;
-        add_listed(call->argument, room->name,
-                   (listed_room){.scene = room_scene(room),
-                                 .users = room->contents.users.count,
-                                 .awake = true,
-                                 .recording = room->contents.recording});
+        if (room_query_matches(query, room->name))
+            add_listed(query->context, room->name,
+                       (listed_room){.scene = room_scene(room),
+                                     .users = room->contents.users.count,
+                                     .awake = true,
+                                     .recording = room->contents.recording});
     }
 }
 
-static void list_stored(const stored_room *room, void *query) {
-    add_listed(query, room->name,
+static void list_stored(const stored_room *room, void *rooms) {
+    add_listed(rooms, room->name,
                (listed_room){.scene = room->scene,
                              .users = room->users,
                              .awake = room->awake,
@@ -82,11 +81,11 @@ static void sort_listed(list *list) {
 // The storage is asked last, so that a room which falls asleep meanwhile is not missed.
 bool rooms_list(const room_threads *threads, const char *after, const char *only, size_t limit,
                 list *rooms, plain_fault *fault) {
-    room_query filter = {only, after, .context = rooms};
+    room_query query = {only, after, limit, list_stored, rooms};
     for (size_t i = 0; i < threads->count; i++)
         call_thread(&threads->mailboxes[i],
-                    (room_call){"", .run = list_awake, .argument = &filter, .fault = fault});
-    room_query query = {only, after, limit, list_stored, &filter};
+                    (room_call){"", .run = list_awake, .argument = &query, .fault = fault});
+
     bool listed = threads->storage->list_rooms(threads->storage, &query, fault);
     sort_listed(rooms);
     return listed;
@@ -171,6 +170,16 @@ bool rooms_create(const room_threads *threads, const char *name, const char *sce
     return done;
 }
 
+// A server with no space to open a room can still tell that there is none.
+static bool call_existing(const room_threads *threads, room_call call) {
+    if (call_room(threads, call) || call.fault->code != ERROR_TOO_MANY_ROOMS)
+        return !call.fault->code;
+    plain_fault why = {ERROR_NONE, ""};
+    if (!rooms_read(threads, call.room, NULL, &why) && why.code == ERROR_UNKNOWN_ROOM)
+        *call.fault = why;
+    return false;
+}
+
 static room *wake_existing(room_table *table, room_entry *entry, const room_call *call,
                            double now) {
     if (entry->opened.refusal || room_entry_exists(entry))
@@ -192,7 +201,7 @@ static void delete_room(room_table *table, room_entry *entry, const room_call *c
 bool rooms_delete(const room_threads *threads, const char *name, const char *subject,
                   plain_fault *fault) {
     command_source source = source_of(subject);
-    return call_room(threads, (room_call){name, true, delete_room, &source, .fault = fault}) &&
+    return call_existing(threads, (room_call){name, true, delete_room, &source, .fault = fault}) &&
            threads->storage->sync_room(threads->storage, name, fault);
 }
 
@@ -242,5 +251,5 @@ bool rooms_command(const room_threads *threads, const char *name, const char *su
                    plain_fault *fault) {
     command_call given = {commands, count, source_of(subject), report};
     *report = (command_report){0};
-    return call_room(threads, (room_call){name, true, run_commands, &given, .fault = fault});
+    return call_existing(threads, (room_call){name, true, run_commands, &given, .fault = fault});
 }

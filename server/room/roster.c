@@ -59,12 +59,12 @@ void roster_connect(room_member *member, channel *channel) {
 bool roster_make_space(roster *roster, size_t most) {
     size_t staying = 0;
     room_member *longest_lost = NULL;
-    for (room_member *user = roster->first; user; user = user->next) {
-        if (user->leaving)
+    for (room_member *member = roster->first; member; member = member->next) {
+        if (member->leaving)
             continue;
         staying++;
-        if (!user->channel && (!longest_lost || user->lost_at < longest_lost->lost_at))
-            longest_lost = user;
+        if (!member->channel && (!longest_lost || member->lost_at < longest_lost->lost_at))
+            longest_lost = member;
     }
     if (staying < most)
         return true;

@@ -1,6 +1,6 @@
 // The users of one room, in the order of their ids. Zero is an empty roster.
 //
-// A user is connected (has a connection), leaving (goes at the next tick), or else waiting to
+// A user is connected (has a channel), leaving (goes at the next tick), or else waiting to
 // resume.
 #pragma once
 

@@ -1,8 +1,9 @@
 // One send of a room, encoded once for all of its receivers.
 //
 // The room thread fills a snapshot and hands references to the I/O threads. Each of those cuts a
-// receiver's state out of it (viewer.h) at the moment that the receiver can be written to, so a
-// state is never older than the newest snapshot, and what a receiver skipped costs nothing.
+// receiver's state out of it (session/state_encoder.h) at the moment that the receiver can be
+// written to, so a state is never older than the newest snapshot, and what a receiver skipped costs
+// nothing.
 #pragma once
 
 #include <stdatomic.h>
@@ -71,14 +72,14 @@ void snapshot_release(snapshot *snapshot);
 // True while anyone but the caller has a reference. Only an unshared snapshot may be filled.
 bool snapshot_shared(const snapshot *snapshot);
 
-// Filling: begin, set `number`, `time` and each edition's `wanted`, add each user in order of id,
+// Filling: begin, set `number`, `time` and each encoding's `wanted`, add each user in order of id,
 // then add the objects. `scene` is the world's scene.
 void snapshot_begin(snapshot *snapshot, const world *world, const scene *scene);
 
 // Encodes a user for everyone, and advances their baseline. Returns their index in `entries`.
 size_t snapshot_add_avatar(snapshot *snapshot, user_id user, delta_baseline *baseline);
 
-// Encodes what only the user is told. Returns the receiver, which names them as a receiver. Their
+// Encodes what only the user is told. Returns their index in `receivers`. Their
 // last state had the tick `since`.
 size_t snapshot_add_receiver(snapshot *snapshot, user_id user, user_id follows, codec reads,
                              size_t logged_event_index, uint64_t since);

@@ -5,45 +5,56 @@
 #include <string.h>
 
 #include "server/runtime/clock.h"
+#include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 #include "server/runtime/thread.h"
+
+// A worker's threads take turns: only the one that has the turn runs jobs. When its job has to
+// wait, it gives the turn to a spare thread, and afterwards queues for it like a new job.
+enum { MOST_SPARE_THREADS = 4 };
 
 typedef struct queued_job {
     struct queued_job *next;
     worker_job *job;
+    sem_t *resume; // In place of a job: a thread that wants the turn back.
     _Alignas(max_align_t) char bytes[];
 } queued_job;
 
 struct worker {
     worker_options options;
-    pthread_mutex_t running; // Held by the one thread that takes jobs, runs them or is idle.
-
-    pthread_mutex_t lock; // For the rest.
-    pthread_cond_t changed;
+    pthread_mutex_t lock;
+    pthread_cond_t posted, turn_free;
     queued_job *first, **end;
-    size_t queued;
-    size_t threads, waiting; // All that it has, and those that are in completion_wait.
-    bool stopping;
+    size_t queued, threads, spare_threads;
+    bool turn_taken, stopping;
 };
 
 static _Thread_local worker *own_worker;
 
-// These are called with the lock held.
+// ---- These are called with the lock held
 
-// A job that has finished waiting goes on before any new one begins, and its thread takes over.
-static bool is_spare(const worker *worker) {
-    return worker->threads - worker->waiting > 1;
+static queued_job *enqueue(worker *worker, size_t size) {
+    queued_job *added = *worker->end = memory_zeroed(1, sizeof *added + size);
+    worker->end = &added->next;
+    worker->queued++;
+    pthread_cond_signal(&worker->posted);
+    return added;
 }
 
-static void run_first(worker *worker) {
+// Returns false if the turn has gone to another thread.
+static bool run_first(worker *worker) {
     queued_job *first = worker->first;
     worker->first = first->next;
     worker->end = --worker->queued ? worker->end : &worker->first;
     pthread_mutex_unlock(&worker->lock);
-    if (first->job)
+    bool keeps_turn = !first->resume;
+    if (first->resume)
+        sem_post(first->resume);
+    else if (first->job)
         first->job(first->bytes);
     free(first);
     pthread_mutex_lock(&worker->lock);
+    return keeps_turn;
 }
 
 static double run_timer(worker *worker, bool stopping) {
@@ -55,25 +66,36 @@ static double run_timer(worker *worker, bool stopping) {
     return due;
 }
 
+// Returns true if it has passed the turn on, and false once the worker has stopped.
+static bool take_turn(worker *worker) {
+    worker->turn_taken = true;
+    for (;;) {
+        bool stopping = worker->stopping;
+        for (size_t left = worker->queued; left && worker->first; left--)
+            if (!run_first(worker))
+                return true;
+        double due = run_timer(worker, stopping);
+        if (worker->first || stopping != worker->stopping)
+            continue;
+        if (stopping && due == INFINITY)
+            return worker->turn_taken = false;
+        clock_wait(&worker->posted, &worker->lock, due);
+    }
+}
+
 static void *run(void *argument) {
     worker *worker = own_worker = argument;
     pthread_setname_np(pthread_self(), worker->options.name);
-    pthread_mutex_lock(&worker->running);
     pthread_mutex_lock(&worker->lock);
-    while (!is_spare(worker)) {
-        bool stopping = worker->stopping;
-        for (size_t left = worker->queued; left && worker->first && !is_spare(worker); left--)
-            run_first(worker);
-        double due = run_timer(worker, stopping);
-        if (worker->first || stopping != worker->stopping || is_spare(worker))
-            continue;
-        if (stopping && due == INFINITY)
+    for (;; worker->spare_threads++) {
+        while (worker->turn_taken && !worker->stopping)
+            pthread_cond_wait(&worker->turn_free, &worker->lock);
+        worker->spare_threads--;
+        if (worker->turn_taken || !take_turn(worker) || worker->spare_threads >= MOST_SPARE_THREADS)
             break;
-        clock_wait(&worker->changed, &worker->lock, due);
     }
-    pthread_mutex_unlock(&worker->running);
     worker->threads--;
-    pthread_cond_broadcast(&worker->changed);
+    pthread_cond_broadcast(&worker->turn_free);
     pthread_mutex_unlock(&worker->lock);
     return NULL;
 }
@@ -84,25 +106,17 @@ static bool add_thread(worker *worker, failure *error) {
         return false;
     pthread_detach(thread);
     worker->threads++;
+    worker->spare_threads++;
     return true;
-}
-
-// If no thread can be added, the jobs are run by the first that has finished waiting.
-static void see_to_jobs(worker *worker) {
-    failure ignored;
-    if (worker->first && worker->waiting == worker->threads &&
-        worker->threads <= worker->options.most_waiting)
-        add_thread(worker, &ignored);
-    pthread_cond_broadcast(&worker->changed);
 }
 
 // ----
 
 worker *worker_start(worker_options options, failure *error) {
     worker *worker = memory_zeroed(1, sizeof *worker);
-    *worker = (struct worker){options, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
-                              .end = &worker->first};
-    clock_init_condition(&worker->changed);
+    *worker = (struct worker){options, PTHREAD_MUTEX_INITIALIZER,
+                              .turn_free = PTHREAD_COND_INITIALIZER, .end = &worker->first};
+    clock_init_condition(&worker->posted);
     pthread_mutex_lock(&worker->lock);
     bool started = add_thread(worker, error);
     pthread_mutex_unlock(&worker->lock);
@@ -117,24 +131,20 @@ void worker_stop(worker *worker) {
         return;
     pthread_mutex_lock(&worker->lock);
     worker->stopping = true;
-    pthread_cond_broadcast(&worker->changed);
+    pthread_cond_signal(&worker->posted);
+    pthread_cond_broadcast(&worker->turn_free);
     while (worker->threads)
-        pthread_cond_wait(&worker->changed, &worker->lock);
+        pthread_cond_wait(&worker->turn_free, &worker->lock);
     pthread_mutex_unlock(&worker->lock);
-    pthread_cond_destroy(&worker->changed);
     free(worker);
 }
 
 void worker_post(worker *worker, worker_job *job, const void *bytes, size_t size) {
-    queued_job *added = memory_zeroed(1, sizeof *added + size);
+    pthread_mutex_lock(&worker->lock);
+    queued_job *added = enqueue(worker, size);
     added->job = job;
     if (size)
         memcpy(added->bytes, bytes, size);
-    pthread_mutex_lock(&worker->lock);
-    *worker->end = added;
-    worker->end = &added->next;
-    worker->queued++;
-    see_to_jobs(worker);
     pthread_mutex_unlock(&worker->lock);
 }
 
@@ -166,20 +176,41 @@ void completion_signal(completion *completion) {
     sem_post(&completion->semaphore);
 }
 
-static void set_waiting(worker *worker, bool waiting) {
+static void await_semaphore(sem_t *semaphore) {
+    while (sem_wait(semaphore) != 0)
+        ; // A signal interrupted it.
+}
+
+// If no thread can be added, later jobs wait for the first that has finished waiting.
+static void yield_turn(worker *worker) {
+    failure error;
     pthread_mutex_lock(&worker->lock);
-    worker->waiting += waiting ? 1 : -1;
-    see_to_jobs(worker);
+    worker->turn_taken = false;
+    pthread_cond_broadcast(&worker->turn_free);
+    if (!worker->spare_threads && worker->threads <= worker->options.most_waiting &&
+        !add_thread(worker, &error))
+        LOG(LOG_NOTICE, "thread_refused", log_text("message", error.message));
     pthread_mutex_unlock(&worker->lock);
-    (waiting ? pthread_mutex_unlock : pthread_mutex_lock)(&worker->running);
+}
+
+static void regain_turn(worker *worker, sem_t *resume) {
+    pthread_mutex_lock(&worker->lock);
+    bool queues = worker->turn_taken;
+    if (queues)
+        enqueue(worker, 0)->resume = resume;
+    worker->turn_taken = true;
+    pthread_mutex_unlock(&worker->lock);
+    if (queues)
+        await_semaphore(resume);
 }
 
 void completion_wait(completion *completion) {
-    worker *yielding = own_worker && own_worker->options.most_waiting ? own_worker : NULL;
-    if (yielding)
-        set_waiting(yielding, true);
-    while (sem_wait(&completion->semaphore) != 0)
-        ; // A signal interrupted it.
-    if (yielding)
-        set_waiting(yielding, false);
+    bool yields = own_worker && own_worker->options.most_waiting;
+    if (yields)
+        yield_turn(own_worker);
+    await_semaphore(&completion->semaphore);
+    sem_t resume;
+    sem_init(&resume, 0, 0);
+    if (yields)
+        regain_turn(own_worker, &resume);
 }

@@ -44,7 +44,7 @@ void session_free(session *session) {
 }
 
 static counters *own_counters(const session *session) {
-    return &session->context->counts->io[session->context->io_thread];
+    return &session->context->metrics->io[session->context->io_thread];
 }
 
 static void *add_mail(session *session, unsigned kind, size_t size) {
@@ -94,7 +94,7 @@ void session_fail(session *session, error_code code, const char *message) {
     bool blameless = code == ERROR_TIMEOUT || code == ERROR_TOO_SLOW || code == ERROR_SHUTDOWN;
     session_end(session, blameless ? CLOSE_LOST : CLOSE_BY_ERROR);
     session->phase = SESSION_CLOSING;
-    refusal_record(session->context->counts, code, message, session->from, session->room);
+    refusal_record(session->context->metrics, code, message, session->from, session->room);
 }
 
 static void fail_at_limit(session *session, error_code code, const char *what, int limit,
@@ -343,7 +343,7 @@ void session_deliver(session *session, const mail *mail) {
         } else {
             if (fault->code == ERROR_PAUSED) // A state after it would say that the pause is over.
                 outbox_drop_state(&session->outbox);
-            session->context->counts->refusals[fault->code]++;
+            session->context->metrics->refusals[fault->code]++;
             queue_error(session, error);
         }
     }

@@ -18,7 +18,7 @@ typedef struct {
     unsigned client_rate; // Kilobits a second; 0 is no limit.
     const secret *key;    // If it is not empty, `hello` needs a token.
     double date_offset;   // The date when the time was 0.
-    metrics *counts;
+    metrics *metrics;
 } session_context;
 
 typedef enum {

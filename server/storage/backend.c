@@ -14,10 +14,6 @@ void copy_saved_room(byte_buffer *to, byte_buffer from) {
     memory_require(!to->failed);
 }
 
-bool room_query_matches(const room_query *query, const char *room) {
-    return strcmp(room, query->after) > 0 && (!*query->only || strcmp(room, query->only) == 0);
-}
-
 bool report_lost_rooms(size_t count, const failure *cause, failure *error) {
     return !count || failure_set(error, "the latest changes to %zu room%s are lost: %s", count,
                                  count == 1 ? "" : "s", cause->message);

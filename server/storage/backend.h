@@ -14,9 +14,6 @@ typedef struct {
 // Replaces the contents of `to`.
 void copy_saved_room(byte_buffer *to, byte_buffer from);
 
-// By `only` and `after`.
-bool room_query_matches(const room_query *query, const char *room);
-
 // For closing. Returns true if the count is 0, and otherwise fills `error`.
 bool report_lost_rooms(size_t count, const failure *cause, failure *error);
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <string.h>
 
 #include "base/buffer.h"
 #include "proto/fault.h"
@@ -62,6 +63,10 @@ typedef struct {
     void (*visit)(const stored_room *room, void *context);
     void *context;
 } room_query;
+
+static inline bool room_query_matches(const room_query *query, const char *room) {
+    return strcmp(room, query->after) > 0 && (!*query->only || strcmp(room, query->only) == 0);
+}
 
 typedef struct storage storage;
 

@@ -194,9 +194,12 @@ describe('the event log', { concurrency: true }, () => {
       const guest = await PlainClient.join(server.roomUrl('class'));
       guest.socket.removeAllListeners('message');
       // Each time that the head goes up or down, it crosses every zone.
-      for (let turn = 1; turn <= 11; turn++) {
-        for (let i = 0; i < 40; i++) guest.input({ dt: 0, head: [0, i % 2 ? 1.3 : 1.7, 0, 0, 0, 0, 1] });
-        await eventually(async () => (await server.metrics()).holdfast_events_written_total > 10_000 * turn);
+      // The last batches are small: Redis must answer each within its time-out, or the count of what it dropped is lost.
+      let sent = 0;
+      for (const inputs of [...Array(9).fill(40), ...Array(10).fill(8)]) {
+        for (let i = 0; i < inputs; i++) guest.input({ dt: 0, head: [0, i % 2 ? 1.3 : 1.7, 0, 0, 0, 0, 1] });
+        sent += inputs * zones.length;
+        await eventually(async () => (await server.metrics()).holdfast_events_written_total > sent);
       }
       const excess = where === 'memory' ? 10_005 : 10_003;
       await eventually(() => server.metrics().then((now) => now.holdfast_events_written_total >= 110_005 && now.holdfast_events_dropped_total >= excess));

@@ -25,7 +25,7 @@ recording_fixture *recording_fixture_create(unsigned tick_rate, unsigned send_ra
                                    .recordings = {.data = fixture->folder,
                                                   .most_file_bytes = UINT32_MAX,
                                                   .most_bytes = UINT32_MAX,
-                                                  .metrics = server->counts},
+                                                  .metrics = server->metrics},
                                    .decoder = plain_decoder_create()};
     ck_assert_ptr_nonnull(mkdtemp(fixture->folder));
     fixture->recordings.worker = worker_start((worker_options){.name = "writer"}, &(failure){""});

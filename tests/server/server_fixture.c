@@ -21,23 +21,23 @@ server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate) {
     mailbox_init(&server->room_box);
     server->to_io = batcher_create(&server->io_box, 1);
     server->to_rooms = batcher_create(&server->room_box, 1);
-    server->counts = aligned_alloc(_Alignof(metrics), sizeof(metrics));
-    memset(server->counts, 0, sizeof(metrics));
+    server->metrics = aligned_alloc(_Alignof(metrics), sizeof(metrics));
+    memset(server->metrics, 0, sizeof(metrics));
     server->sessions = (session_context){.send_rate = send_rate,
                                          .to_rooms = &server->to_rooms,
                                          .decoder = plain_decoder_create(),
                                          .client_rate = 1000,
                                          .key = &server->key,
-                                         .counts = server->counts};
+                                         .metrics = server->metrics};
     storage *storage = memory_storage_open(
-        (storage_options){&server->scenes, server->counts, .max_rooms = LIMIT_ROOMS}, &error);
+        (storage_options){&server->scenes, server->metrics, .max_rooms = LIMIT_ROOMS}, &error);
     ck_assert_msg(storage, "%s", error.message);
     server->rooms.context = (room_context){.tick_rate = tick_rate,
                                            .send_rate = send_rate,
                                            .most_users = LIMIT_ROOM_USERS,
                                            .to_io = &server->to_io,
                                            .storage = storage,
-                                           .counters = server->counts->rooms};
+                                           .counters = server->metrics->rooms};
     server->rooms.most_rooms = LIMIT_ROOMS;
     server->rooms.scenes = &server->scenes;
     server->rooms.mailbox = &server->room_box;
@@ -58,7 +58,7 @@ void fixture_free(server_fixture *server) {
     room_manager_close(&server->rooms, server->now);
     storage *storage = server->rooms.context.storage;
     ck_assert(storage->close(storage, &(failure){""}));
-    free(server->counts);
+    free(server->metrics);
     plain_decoder_free(server->sessions.decoder);
     batcher_free(&server->to_io);
     batcher_free(&server->to_rooms);

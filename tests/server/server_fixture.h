@@ -30,7 +30,7 @@ typedef struct {
     void (*listen)(const test_client *reader, const proto_state *state); // May be NULL.
     catalog scenes;
     atomic_size_t room_count;
-    metrics *counts;
+    metrics *metrics;
     mailbox io_box, room_box;
     batcher to_io, to_rooms;
     session_context sessions;

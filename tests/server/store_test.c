@@ -18,7 +18,7 @@ static store_fixture set_up(void) {
     store_fixture test = {.server = fixture_create(60, 30), .folder = "/tmp/holdfast-XXXXXX"};
     ck_assert_ptr_nonnull(mkdtemp(test.folder));
     failure error = {""};
-    storage_options options = {&test.server->scenes, test.server->counts, &draining, LIMIT_ROOMS};
+    storage_options options = {&test.server->scenes, test.server->metrics, &draining, LIMIT_ROOMS};
     test.storage = sqlite_storage_open(options, test.folder, &(bool){false}, &error);
     ck_assert_msg(test.storage, "%s", error.message);
     test.replaced = test.server->rooms.context.storage;

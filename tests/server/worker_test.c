@@ -90,6 +90,32 @@ START_TEST(jobs_that_wait_let_later_ones_pass) {
 }
 END_TEST
 
+static void wait_until_passed(void *argument) {
+    (void)argument;
+    completion ready;
+    completion_init(&ready);
+    while (!finished) {
+        completion_signal(&ready);
+        completion_wait(&ready);
+    }
+}
+
+static void pass(void *argument) {
+    (void)argument;
+    finished++;
+}
+
+// As two downloads do, whose clients take each part at once.
+START_TEST(jobs_that_are_always_ready_to_go_on_starve_no_later_one) {
+    worker *worker = start(NULL, MOST_WAITING);
+    for (int i = 0; i < 2; i++)
+        worker_post(worker, wait_until_passed, NULL, 0);
+    worker_call(worker, pass, NULL);
+    worker_stop(worker);
+    ck_assert_int_eq(finished, 1);
+}
+END_TEST
+
 static worker *other;
 
 static void begin_and_call_other(void *number) {
@@ -118,4 +144,5 @@ END_TEST
 TEST_CASE(worker, jobs_run_in_order_on_their_own_copies_and_a_stop_finishes_them,
           the_timer_is_called_when_it_asks_and_can_put_off_the_stop,
           posting_no_job_has_the_timer_called, jobs_that_wait_let_later_ones_pass,
+          jobs_that_are_always_ready_to_go_on_starve_no_later_one,
           jobs_that_wait_still_begin_in_order_and_run_one_at_a_time)

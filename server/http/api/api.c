@@ -52,6 +52,7 @@ static void run_handler(void *argument) {
     http_response *response = job->response;
     api_request request = {.rooms = &job->api->rooms,
                            .recordings = job->api->recordings,
+                           .replay_worker = job->api->replay_worker,
                            .path = job->match.path,
                            .caller = job->caller,
                            .query = job->request->query,
@@ -163,7 +164,7 @@ bool api_answer(api *api, const access_rules *rules, const http_request *request
         return true;
     }
     response->quota = &api->quota;
-    bool of_recordings = strstr(job.match.found->path, "/recordings");
-    worker_post(of_recordings ? api->replay_worker : api->worker, run_handler, &job, sizeof job);
+    worker_post(job.match.found->reads_files ? api->replay_worker : api->worker, run_handler, &job,
+                sizeof job);
     return false;
 }

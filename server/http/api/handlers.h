@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     const room_threads *rooms;
     file_writer *recordings; // NULL if the server has no --data.
+    worker *replay_worker;   // The one that reads their files.
     api_path path;
     api_caller caller;
     byte_buffer query; // See arguments.h.

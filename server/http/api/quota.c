@@ -5,14 +5,14 @@
 #include "base/hash.h"
 #include "server/runtime/limits.h"
 
-bool quota_claim(quota *shares, const char *room, double now, plain_fault *fault) {
-    token_bucket *bucket = &shares->rates[hash_bytes(room, strlen(room)) % QUOTA_RATES];
-    pthread_mutex_lock(&shares->lock);
-    bool fits = shares->under_way < LIMIT_REQUESTS;
+bool quota_claim(quota *quota, const char *room, double now, plain_fault *fault) {
+    token_bucket *bucket = &quota->rates[hash_bytes(room, strlen(room)) % QUOTA_RATES];
+    pthread_mutex_lock(&quota->lock);
+    bool fits = quota->under_way < LIMIT_REQUESTS;
     bool claimed =
         fits && token_bucket_spend(bucket, 1, LIMIT_COMMAND_RATE, LIMIT_COMMAND_BURST, now);
-    shares->under_way += claimed;
-    pthread_mutex_unlock(&shares->lock);
+    quota->under_way += claimed;
+    pthread_mutex_unlock(&quota->lock);
     if (!fits)
         return fault_set(fault, ERROR_OVERLOADED, "the API is at its limit of %d requests at once",
                          LIMIT_REQUESTS);
@@ -21,8 +21,8 @@ bool quota_claim(quota *shares, const char *room, double now, plain_fault *fault
                      "requests are over the limit of %d a second for one room", LIMIT_COMMAND_RATE);
 }
 
-void quota_release(quota *shares) {
-    pthread_mutex_lock(&shares->lock);
-    shares->under_way--;
-    pthread_mutex_unlock(&shares->lock);
+void quota_release(quota *quota) {
+    pthread_mutex_lock(&quota->lock);
+    quota->under_way--;
+    pthread_mutex_unlock(&quota->lock);
 }

@@ -18,5 +18,5 @@ typedef struct {
 } quota;
 
 // `room` is empty for a request about none. If it returns true, call quota_release at the end.
-bool quota_claim(quota *shares, const char *room, double now, plain_fault *fault);
-void quota_release(quota *shares);
+bool quota_claim(quota *quota, const char *room, double now, plain_fault *fault);
+void quota_release(quota *quota);

@@ -41,26 +41,32 @@ static int open_file(const api_request *request, recording_id id, file_reader *r
     return file_reader_open(reader, data, request->path.room, id, request->decoder) ? 0 : errno;
 }
 
-// NULL, with the errno in `cause`, if the file cannot be opened.
-static json_t *summarize(const api_request *request, recording_id id, int *cause) {
+typedef struct {
+    const api_request *request;
+    recording_id id;
+    json_t *json; // NULL if the file cannot be opened...
+    int cause;    // ...and then this is the errno.
+} summary;
+
+static void summarize(void *argument) {
+    summary *summary = argument;
     file_reader reader;
-    *cause = open_file(request, id, &reader);
-    if (*cause)
-        return NULL;
-    json_t *summary = file_reader_summarize(&reader, file_reader_find_last(&reader));
+    summary->cause = open_file(summary->request, summary->id, &reader);
+    if (summary->cause)
+        return;
+    summary->json = file_reader_summarize(&reader, file_reader_find_last(&reader));
     file_reader_close(&reader);
-    return summary;
 }
 
 // ---- The list
 
 static void add_listed(const api_request *request, recording_id id, json_t *page) {
-    int cause;
-    json_t *summary = summarize(request, id, &cause);
-    if (cause && cause != ENOENT) // It is still there, and takes space.
-        summary = json_pack("{ss ss ss si si}", "id", id.text, "room", request->path.room, "status",
-                            "unreadable", "duration", 0, "bytes", 0);
-    json_array_append_new(page, summary);
+    summary summary = {request, .id = id};
+    summarize(&summary);
+    if (summary.cause && summary.cause != ENOENT) // It is still there, and takes space.
+        summary.json = json_pack("{ss ss ss si si}", "id", id.text, "room", request->path.room,
+                                 "status", "unreadable", "duration", 0, "bytes", 0);
+    json_array_append_new(page, summary.json);
 }
 
 void api_list_recordings(const api_request *request, http_response *response) {
@@ -94,7 +100,7 @@ void api_list_recordings(const api_request *request, http_response *response) {
     list_free(&listed);
 }
 
-// ---- Starting, stopping and deleting
+// ---- Starting and stopping, which reach the room however busy the disk is; and deleting
 
 static bool switch_recording(const api_request *request, bool on, command_report *report,
                              plain_fault *fault) {
@@ -112,11 +118,11 @@ void api_start_recording(const api_request *request, http_response *response) {
     if (!switch_recording(request, true, &report, &response->fault))
         return;
     response->created = strcmp(report.recording_before.text, report.recording_after.text) != 0;
-    int cause;
-    json_t *summary = summarize(request, report.recording_after, &cause);
+    summary summary = {request, .id = report.recording_after};
+    worker_call(request->replay_worker, summarize, &summary);
     // With no file, the room turns recording off again at its next tick.
-    if (summary)
-        describe_write(summary, &response->body);
+    if (summary.json)
+        describe_write(summary.json, &response->body);
     else if (request->recordings->full)
         file_writer_refuse_full(&response->fault);
     else
@@ -129,12 +135,12 @@ void api_stop_recording(const api_request *request, http_response *response) {
     if (!switch_recording(request, false, &report, &response->fault))
         return;
     bool stopped = *report.recording_before.text && !*report.recording_after.text;
-    int cause;
-    json_t *summary = summarize(request, request->path.recording, &cause);
-    if (summary)
-        describe_write(summary, &response->body);
-    else if (cause != ENOENT || !stopped || !request->recordings)
-        refuse(request, request->path.recording, cause, &response->fault);
+    summary summary = {request, .id = request->path.recording};
+    worker_call(request->replay_worker, summarize, &summary);
+    if (summary.json)
+        describe_write(summary.json, &response->body);
+    else if (summary.cause != ENOENT || !stopped || !request->recordings)
+        refuse(request, request->path.recording, summary.cause, &response->fault);
 }
 
 void api_delete_recording(const api_request *request, http_response *response) {

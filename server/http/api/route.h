@@ -10,6 +10,7 @@ typedef struct {
     const char *path; // With {room}, {id}, {recording} and {offset}, each for one segment.
     api_handler *handler;
     const char *parameters, *keys; // Those that its query and its body may have, between ", ".
+    bool reads_files;              // It runs on the worker for recordings.
 } route;
 
 enum { ROUTE_METHODS_BYTES = 64 };

@@ -453,7 +453,8 @@ static void run_read(void *argument) {
 
 static bool call_read(storage *storage, read_job job) {
     job.cluster = (redis_storage *)storage;
-    if (sync_room(storage, job.room, job.fault))
+    // A later page of an export ends with an event that is already written.
+    if ((job.search && job.search->query->through) || sync_room(storage, job.room, job.fault))
         worker_call(job.cluster->reader, run_read, &job);
     return job.read;
 }
