@@ -87,6 +87,7 @@ describe('limits', { concurrency: true }, () => {
     for (const room of ['a', 'a', 'b']) await PlainClient.join(server.roomUrl(room));
     await assertRefused('room_full', /limit of 2 users/, server.roomUrl('a'));
     await assertRefused('too_many_rooms', /limit of 2 rooms/, server.roomUrl('c'));
+    assert.equal((await fetch(`http://127.0.0.1:${server.port}/api/rooms/c`, { method: 'DELETE' })).status, 404);
     await PlainClient.join(server.roomUrl('b'));
   });
 
