@@ -6,7 +6,7 @@
 
 #include "server/auth/origins.h"
 #include "server/runtime/limits.h"
-#include "server/runtime/usage.h"
+#include "server/runtime/process_usage.h"
 
 typedef enum {
     OPTION_HOST,

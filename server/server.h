@@ -5,9 +5,9 @@
 #include "server/http/api/api.h"
 #include "server/http/static_files.h"
 #include "server/net/connection_limits.h"
-#include "server/net/tls.h"
+#include "server/net/tls_certificate.h"
 #include "server/options.h"
-#include "server/runtime/usage.h"
+#include "server/runtime/process_usage.h"
 
 typedef struct {
     const serve_options *options;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "server/http/response.h"
-#include "server/storage/catalog.h"
+#include "server/storage/scene_catalog.h"
 
 enum { STATIC_FILES_ETAG_BYTES = 48 };
 

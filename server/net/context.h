@@ -3,8 +3,8 @@
 
 #include "server/http/router.h"
 #include "server/net/connection_limits.h"
-#include "server/net/tls.h"
-#include "server/runtime/usage.h"
+#include "server/net/tls_certificate.h"
+#include "server/runtime/process_usage.h"
 
 typedef struct {
     size_t threads;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/recording/block_builder.h"
-#include "server/room/flood.h"
+#include "server/room/event_flood.h"
 #include "server/room/saved_room.h"
 #include "server/room/snapshot.h"
 #include "server/storage/storage.h"

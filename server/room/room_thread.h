@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/room/room_table.h"
-#include "server/runtime/usage.h"
+#include "server/runtime/process_usage.h"
 
 typedef struct room_thread room_thread;
 

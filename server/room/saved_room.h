@@ -6,7 +6,7 @@
 
 #include "server/recording/id.h"
 #include "server/room/roster.h"
-#include "server/storage/catalog.h"
+#include "server/storage/scene_catalog.h"
 #include "world/world.h"
 
 // All of a room that is saved and restored.

@@ -10,7 +10,7 @@
 
 #include "base/list.h"
 #include "proto/packed/packed.h"
-#include "server/storage/catalog.h"
+#include "server/storage/scene_catalog.h"
 #include "world/world.h"
 
 // An avatar that could be sent, with what each form of it would cost in bytes.

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "server/runtime/usage.h"
+#include "server/runtime/process_usage.h"
 
 // The last bucket has no bound.
 static const double TICK_BOUNDS[METRICS_TICK_BUCKETS - 1] = {

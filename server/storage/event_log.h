@@ -45,7 +45,7 @@ typedef struct {
     const char *room;
     int64_t numbers[FIELD_COUNT];
     const char *texts[FIELD_COUNT];
-    bool in_flood; // For whoever writes it (flood.h). A reader is not told.
+    bool in_flood; // For whoever writes it (room/event_flood.h). A reader is not told.
 } logged_event;
 
 bool logged_event_has(const logged_event *event, event_field field);

@@ -10,8 +10,8 @@
 #include "base/buffer.h"
 #include "proto/fault.h"
 #include "server/runtime/metrics.h"
-#include "server/storage/catalog.h"
 #include "server/storage/event_log.h"
+#include "server/storage/scene_catalog.h"
 
 // One room thread's right to run a room, from its opening to its closing.
 typedef struct {

@@ -1,7 +1,7 @@
 // The scenes that the targets for the server's own files read them against.
 #pragma once
 
-#include "server/storage/catalog.h"
+#include "server/storage/scene_catalog.h"
 
 // The workshop alone. It is loaded once, and never freed.
 const catalog *served_scenes(void);

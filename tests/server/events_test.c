@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "server/http/api/quota.h"
-#include "server/room/flood.h"
+#include "server/room/event_flood.h"
 #include "server/storage/sqlite/event_store.h"
 #include "tests/server/server_fixture.h"
 #include "tests/support/suite.h"

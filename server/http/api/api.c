@@ -1,8 +1,8 @@
 #include "server/http/api/api.h"
 
 #include "server/http/api/arguments.h"
-#include "server/http/api/describe.h"
 #include "server/http/api/route.h"
+#include "server/http/api/to_json.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 #include "server/runtime/refusal.h"
@@ -41,7 +41,7 @@ static void answer_fault(const api_job *job) {
         http_add_header(response, "Allow: %s", job->match.methods);
     response->content_type = JSON;
     buffer_clear(&response->body);
-    describe_write(describe_fault(fault), &response->body);
+    json_write_answer(fault_to_json(fault), &response->body);
 }
 
 // ---- On a worker

@@ -7,7 +7,7 @@
 #include "base/comma_list.h"
 #include "server/http/api/arguments.h"
 #include "server/http/api/csv.h"
-#include "server/http/api/describe.h"
+#include "server/http/api/to_json.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
 
@@ -81,7 +81,7 @@ static bool read_page(const api_request *request, const event_query *query, even
 // ---- JSON
 
 static void add_json(const logged_event *event, void *events) {
-    memory_require(json_array_append_new(events, describe_event(event)) == 0);
+    memory_require(json_array_append_new(events, event_to_json(event)) == 0);
 }
 
 void api_list_events(const api_request *request, http_response *response) {
@@ -90,9 +90,9 @@ void api_list_events(const api_request *request, http_response *response) {
     json_t *events = json_array();
     if (begin(request, &query, &response->fault) &&
         read_page(request, &query, (event_reader){add_json, events}, &page, &response->fault))
-        describe_write(json_pack("{sO sI sb}", "events", events, "next", (json_int_t)page.next,
-                                 "more", page.more),
-                       &response->body);
+        json_write_answer(json_pack("{sO sI sb}", "events", events, "next", (json_int_t)page.next,
+                                    "more", page.more),
+                          &response->body);
     json_decref(events);
 }
 
@@ -134,7 +134,7 @@ static void add_person(json_t *people, const char *name, const char *subject) {
         return;
     char *key = memory_format("%zu %s%s", strlen(name), name, subject);
     if (!json_object_get(people, key))
-        memory_require(!json_object_set_new_nocheck(people, key, describe_person(name, subject)));
+        memory_require(!json_object_set_new_nocheck(people, key, person_to_json(name, subject)));
     free(key);
 }
 
@@ -144,7 +144,7 @@ static void add_names(const logged_event *event, void *context) {
     add_person(sets->people, event->texts[FIELD_BY_NAME], event->texts[FIELD_BY_SUBJECT]);
     const char *object = event->texts[FIELD_OBJECT_NAME];
     if (logged_event_has(event, FIELD_OBJECT_NAME) && !json_object_get(sets->objects, object))
-        memory_require(!json_object_set_new_nocheck(sets->objects, object, describe_named(object)));
+        memory_require(!json_object_set_new_nocheck(sets->objects, object, name_to_json(object)));
 }
 
 static json_t *members_of(json_t *set) {
@@ -162,9 +162,9 @@ void api_list_event_names(const api_request *request, http_response *response) {
     name_sets sets = {json_object(), json_object()};
     event_page page;
     if (read_page(request, &query, (event_reader){add_names, &sets}, &page, &response->fault))
-        describe_write(json_pack("{so so sI}", "people", members_of(sets.people), "objects",
-                                 members_of(sets.objects), "next", (json_int_t)page.next),
-                       &response->body);
+        json_write_answer(json_pack("{so so sI}", "people", members_of(sets.people), "objects",
+                                    members_of(sets.objects), "next", (json_int_t)page.next),
+                          &response->body);
     json_decref(sets.people);
     json_decref(sets.objects);
 }

@@ -1,10 +1,10 @@
 // /api/rooms/NAME/objects
 
 #include "server/http/api/arguments.h"
-#include "server/http/api/describe.h"
+#include "server/http/api/to_json.h"
 
 static void answer_object(report *report, http_response *response) {
-    describe_write(describe_object(report, report->objects), &response->body);
+    json_write_answer(object_to_json(report, report->objects), &response->body);
     report_free(report);
 }
 

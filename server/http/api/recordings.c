@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "server/http/api/arguments.h"
-#include "server/http/api/describe.h"
 #include "server/http/api/replay.h"
+#include "server/http/api/to_json.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 
@@ -94,9 +94,9 @@ void api_list_recordings(const api_request *request, http_response *response) {
         if (strcmp(ids[at].text, after.text) > 0)
             add_listed(request, ids[at], page);
     bool more = at > 0 && at < count;
-    describe_write(json_pack("{so sb ss*}", "recordings", page, "more", more, "next",
-                             more ? ids[at - 1].text : NULL),
-                   &response->body);
+    json_write_answer(json_pack("{so sb ss*}", "recordings", page, "more", more, "next",
+                                more ? ids[at - 1].text : NULL),
+                      &response->body);
     list_free(&listed);
 }
 
@@ -122,7 +122,7 @@ void api_start_recording(const api_request *request, http_response *response) {
     worker_call(request->replay_worker, summarize, &summary);
     // With no file, the room turns recording off again at its next tick.
     if (summary.json)
-        describe_write(summary.json, &response->body);
+        json_write_answer(summary.json, &response->body);
     else if (request->recordings->full)
         file_writer_refuse_full(&response->fault);
     else
@@ -138,7 +138,7 @@ void api_stop_recording(const api_request *request, http_response *response) {
     summary summary = {request, .id = request->path.recording};
     worker_call(request->replay_worker, summarize, &summary);
     if (summary.json)
-        describe_write(summary.json, &response->body);
+        json_write_answer(summary.json, &response->body);
     else if (summary.cause != ENOENT || !stopped || !request->recordings)
         refuse(request, request->path.recording, summary.cause, &response->fault);
 }

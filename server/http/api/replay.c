@@ -7,7 +7,7 @@
 #include "proto/packed/packed.h"
 #include "proto/plain/reader.h"
 #include "proto/plain/writer.h"
-#include "server/http/api/describe.h"
+#include "server/http/api/to_json.h"
 
 // A part ends at either, and takes some milliseconds, so a long answer delays nobody's seek.
 enum { PART_BYTES = 256 << 10, PART_BLOCKS = 1000 };
@@ -18,7 +18,7 @@ static void put_text(byte_buffer *out, const char *text) {
 
 static void put_item(byte_buffer *out, size_t *count, json_t *map) {
     put_text(out, (*count)++ ? "," : "");
-    describe_append(map, 0, out);
+    json_append(map, 0, out);
 }
 
 // Call after each block of a JSON answer. Returns false if the client wants no more.
@@ -72,7 +72,7 @@ void replay_write_index(file_reader *reader, const catalog *scenes, http_respons
     add_scene(index, json_object_get(welcome, "scene"), scenes);
     json_object_set_new(index, "welcome", welcome);
     put_text(out, "],");
-    describe_append(index, JSON_EMBED, out);
+    json_append(index, JSON_EMBED, out);
     put_text(out, "}\n");
 }
 

@@ -4,7 +4,7 @@
 
 #include "server/http/response.h"
 #include "server/recording/file_reader.h"
-#include "server/storage/catalog.h"
+#include "server/storage/scene_catalog.h"
 
 void replay_write_index(file_reader *reader, const catalog *scenes, http_response *response);
 

@@ -1,10 +1,10 @@
 // /api/rooms, and /api/rooms/NAME.
 
 #include "server/http/api/arguments.h"
-#include "server/http/api/describe.h"
+#include "server/http/api/to_json.h"
 
 static void answer_room(const api_request *request, report *report, http_response *response) {
-    describe_write(describe_room(request->path.room, report), &response->body);
+    json_write_answer(room_to_json(request->path.room, report), &response->body);
     report_free(report);
 }
 
@@ -20,7 +20,7 @@ void api_list_rooms(const api_request *request, http_response *response) {
     if (query_limit(request, &limit, &response->fault) &&
         rooms_list(request->rooms, after ? after : "", request->caller.only_room, limit + 1, &rooms,
                    &response->fault))
-        describe_write(describe_rooms(rooms.items, rooms.count, limit), &response->body);
+        json_write_answer(rooms_to_json(rooms.items, rooms.count, limit), &response->body);
     list_free(&rooms);
 }
 

@@ -1,8 +1,8 @@
 // /api/scenes, and the API's own description.
 
 #include "base/embedded.h"
-#include "server/http/api/describe.h"
 #include "server/http/api/handlers.h"
+#include "server/http/api/to_json.h"
 
 extern const embedded_file embedded_openapi[]; // docs/openapi.json, by server/rules.mk.
 
@@ -16,5 +16,5 @@ void api_get_specification(const api_request *request, http_response *response) 
 }
 
 void api_list_scenes(const api_request *request, http_response *response) {
-    describe_write(describe_scenes(request->rooms->scenes), &response->body);
+    json_write_answer(scenes_to_json(request->rooms->scenes), &response->body);
 }

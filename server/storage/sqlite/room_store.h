@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "server/storage/catalog.h"
+#include "server/storage/scene_catalog.h"
 
 #define SQLITE_ROOMS_FILE "rooms.db"
 

@@ -1,5 +1,5 @@
 // A saved room. One that is accepted is described, runs with its users, and is saved again.
-#include "server/http/api/describe.h"
+#include "server/http/api/to_json.h"
 #include "server/room/saved_room.h"
 #include "tests/fuzz/engine.h"
 #include "tests/fuzz/require.h"
@@ -11,7 +11,7 @@ enum { STEPS = 3 };
 static void describe(const room_contents *contents) {
     report seen = report_room(contents);
     byte_buffer body = {0};
-    describe_write(describe_room("a", &seen), &body);
+    json_write_answer(room_to_json("a", &seen), &body);
     buffer_free(&body);
     report_free(&seen);
 }

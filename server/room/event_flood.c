@@ -1,4 +1,4 @@
-#include "server/room/flood.h"
+#include "server/room/event_flood.h"
 
 #include <stdio.h>
 

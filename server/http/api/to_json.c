@@ -1,4 +1,4 @@
-#include "server/http/api/describe.h"
+#include "server/http/api/to_json.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,7 +41,7 @@ static json_t *numbers(const double *values, size_t count) {
     return array;
 }
 
-json_t *describe_named(const char *name) {
+json_t *name_to_json(const char *name) {
     json_t *map = json_object();
     set(map, "name", text(name));
     return map;
@@ -49,15 +49,15 @@ json_t *describe_named(const char *name) {
 
 // ---- Scenes
 
-static json_t *describe_joint(json_t *map, const proto_joint *joint) {
+static json_t *joint_to_json(json_t *map, const proto_joint *joint) {
     set(map, "type", text(joint->type));
     set(map, "min", number(joint->min));
     set(map, "max", number(joint->max));
     return map;
 }
 
-static json_t *describe_socket(const proto_socket *socket) {
-    json_t *map = describe_named(socket->name);
+static json_t *socket_to_json(const proto_socket *socket) {
+    json_t *map = name_to_json(socket->name);
     set(map, "position", numbers(socket->position, 3));
     set(map, "radius", number(socket->radius));
     json_t *accepts = add_array(map, "accepts");
@@ -66,53 +66,53 @@ static json_t *describe_socket(const proto_socket *socket) {
     return map;
 }
 
-static json_t *describe_zone(const proto_zone *zone) {
-    json_t *map = describe_named(zone->name);
+static json_t *zone_to_json(const proto_zone *zone) {
+    json_t *map = name_to_json(zone->name);
     set(map, "position", numbers(zone->position, 3));
     set(map, "rotation", numbers(zone->rotation, 4));
     set(map, "size", numbers(zone->size, 3));
     return map;
 }
 
-static json_t *describe_scene(const served_scene *served) {
+static json_t *scene_to_json(const served_scene *served) {
     const scene_description *source = &served->scene->description;
-    json_t *map = describe_named(source->name);
+    json_t *map = name_to_json(source->name);
     json_t *objects = add_array(map, "objects");
     for (size_t i = 0; i < source->object_count; i++) {
         const proto_item *listed = &served->items[i];
-        json_t *object = describe_named(listed->name);
+        json_t *object = name_to_json(listed->name);
         set(object, "absent", json_boolean(source->objects[i].absent));
         set(object, "rotation", numbers(source->objects[i].placement.rotation, 4));
         set(object, "min", numbers(listed->min, 3));
         set(object, "max", numbers(listed->max, 3));
         if (listed->joint.type)
-            set(object, "joint", describe_joint(json_object(), &listed->joint));
+            set(object, "joint", joint_to_json(json_object(), &listed->joint));
         append(objects, object);
     }
     json_t *sockets = add_array(map, "sockets");
     for (size_t i = 0; i < source->socket_count; i++)
-        append(sockets, describe_socket(&served->sockets[i]));
+        append(sockets, socket_to_json(&served->sockets[i]));
     json_t *zones = add_array(map, "zones");
     for (size_t i = 0; i < source->zone_count; i++)
-        append(zones, describe_zone(&served->zones[i]));
+        append(zones, zone_to_json(&served->zones[i]));
     return map;
 }
 
-json_t *describe_scenes(const catalog *scenes) {
+json_t *scenes_to_json(const catalog *scenes) {
     json_t *map = json_object();
     json_t *all = add_array(map, "scenes");
     for (size_t i = 0; i < scenes->count; i++)
-        append(all, describe_scene(&scenes->entries[i]));
+        append(all, scene_to_json(&scenes->entries[i]));
     return map;
 }
 
 // ---- Rooms
 
-json_t *describe_rooms(const listed_room *rooms, size_t count, size_t limit) {
+json_t *rooms_to_json(const listed_room *rooms, size_t count, size_t limit) {
     json_t *map = json_object();
     json_t *all = add_array(map, "rooms");
     for (size_t i = 0; i < count && i < limit; i++) {
-        json_t *room = describe_named(rooms[i].name);
+        json_t *room = name_to_json(rooms[i].name);
         set(room, "scene", text(rooms[i].scene));
         set(room, "users", json_integer((json_int_t)rooms[i].users));
         set(room, "awake", json_boolean(rooms[i].awake));
@@ -134,12 +134,12 @@ static void add_zones(json_t *map, const report *report, const zone_marks *marks
             append(names, text(scene_zone_name(scene, zone)));
 }
 
-static json_t *describe_hold(const char *key, uint32_t id, int side) {
+static json_t *hold_to_json(const char *key, uint32_t id, int side) {
     return json_pack("{sI ss}", key, (json_int_t)id, "hand", names_of_hands[side]);
 }
 
-json_t *describe_user(const report *report, const reported_user *user) {
-    json_t *map = describe_named(user->name);
+json_t *user_to_json(const report *report, const reported_user *user) {
+    json_t *map = name_to_json(user->name);
     set(map, "id", json_integer(user->id));
     set(map, "role", text(names_of_roles[user->role]));
     if (*user->subject)
@@ -152,7 +152,7 @@ json_t *describe_user(const report *report, const reported_user *user) {
     json_t *holding = add_array(map, "holding");
     for (int side = 0; side < HAND_SIDES; side++)
         if (user->holding[side])
-            append(holding, describe_hold("object", user->holding[side], side));
+            append(holding, hold_to_json("object", user->holding[side], side));
     add_zones(map, report, &user->zones);
     return map;
 }
@@ -161,17 +161,17 @@ static const char *name_of(const report *report, const reported_object *object) 
     return object->own_name ? object->own_name : report->served->items[object->source].name;
 }
 
-json_t *describe_object(const report *report, const reported_object *object) {
+json_t *object_to_json(const report *report, const reported_object *object) {
     const proto_item *source = &report->served->items[object->source];
     const proto_object *now = &object->now;
-    json_t *map = describe_named(name_of(report, object));
+    json_t *map = name_to_json(name_of(report, object));
     set(map, "id", json_integer(now->id));
     if (object->own_name)
         set(map, "like", text(source->name));
     set(map, "pose", numbers(now->pose, PROTO_POSE));
     set(map, "locked", json_boolean(object->locked));
     if (source->joint.type) {
-        set(map, "joint", describe_joint(json_object(), &source->joint));
+        set(map, "joint", joint_to_json(json_object(), &source->joint));
         set(map, "value", number(now->value));
     }
     if (now->socket)
@@ -179,7 +179,7 @@ json_t *describe_object(const report *report, const reported_object *object) {
     json_t *holders = add_array(map, "holders");
     for (int side = 0; side < HAND_SIDES; side++)
         if (now->holder && now->hands >> side & 1)
-            append(holders, describe_hold("user", now->holder, side));
+            append(holders, hold_to_json("user", now->holder, side));
     add_zones(map, report, &object->zones);
     return map;
 }
@@ -191,7 +191,7 @@ static void add_joints(json_t *room, const report *report) {
         const proto_joint *joint = &report->served->items[object->source].joint;
         if (!joint->type)
             continue;
-        json_t *map = describe_joint(describe_named(name_of(report, object)), joint);
+        json_t *map = joint_to_json(name_to_json(name_of(report, object)), joint);
         set(map, "object", json_integer(object->now.id));
         set(map, "value", number(object->now.value));
         set(map, "locked", json_boolean(object->locked));
@@ -202,15 +202,15 @@ static void add_joints(json_t *room, const report *report) {
 static void add_sockets(json_t *room, const report *report) {
     json_t *sockets = add_array(room, "sockets");
     for (size_t i = 0; i < report->served->scene->description.socket_count; i++)
-        append(sockets, describe_socket(&report->served->sockets[i]));
+        append(sockets, socket_to_json(&report->served->sockets[i]));
     for (size_t i = 0; i < report->object_count; i++)
         if (report->objects[i].socket)
             set(json_array_get(sockets, report->objects[i].socket - 1), "object",
                 json_integer(report->objects[i].now.id));
 }
 
-static json_t *describe_occupied_zone(const report *report, uint32_t zone) {
-    json_t *map = describe_zone(&report->served->zones[zone - 1]);
+static json_t *occupied_zone_to_json(const report *report, uint32_t zone) {
+    json_t *map = zone_to_json(&report->served->zones[zone - 1]);
     json_t *users = add_array(map, "users");
     for (size_t i = 0; i < report->user_count; i++)
         if (zone_marked(&report->users[i].zones, zone))
@@ -222,30 +222,30 @@ static json_t *describe_occupied_zone(const report *report, uint32_t zone) {
     return map;
 }
 
-json_t *describe_room(const char *name, const report *report) {
+json_t *room_to_json(const char *name, const report *report) {
     const scene_description *source = &report->served->scene->description;
-    json_t *map = describe_named(name);
+    json_t *map = name_to_json(name);
     set(map, "scene", text(source->name));
     set(map, "tick", json_integer((json_int_t)report->tick));
     if (*report->recording.text)
         set(map, "recording", text(report->recording.text));
     json_t *users = add_array(map, "users");
     for (size_t i = 0; i < report->user_count; i++)
-        append(users, describe_user(report, &report->users[i]));
+        append(users, user_to_json(report, &report->users[i]));
     json_t *objects = add_array(map, "objects");
     for (size_t i = 0; i < report->object_count; i++)
-        append(objects, describe_object(report, &report->objects[i]));
+        append(objects, object_to_json(report, &report->objects[i]));
     add_joints(map, report);
     add_sockets(map, report);
     json_t *zones = add_array(map, "zones");
     for (uint32_t zone = 1; zone <= source->zone_count; zone++)
-        append(zones, describe_occupied_zone(report, zone));
+        append(zones, occupied_zone_to_json(report, zone));
     return map;
 }
 
 // ---- The rest
 
-static json_t *describe_field(const logged_event *event, event_field field) {
+static json_t *field_to_json(const logged_event *event, event_field field) {
     if (event_fields[field].type == HOLDS_TEXT)
         return text(event->texts[field]);
     if (event_fields[field].type != HOLDS_DATE)
@@ -255,22 +255,22 @@ static json_t *describe_field(const logged_event *event, event_field field) {
     return text(date);
 }
 
-json_t *describe_event(const logged_event *event) {
+json_t *event_to_json(const logged_event *event) {
     json_t *map = json_object();
     for (event_field field = 0; field < FIELD_COUNT; field++)
         if (logged_event_has(event, field))
-            set(map, event_fields[field].name, describe_field(event, field));
+            set(map, event_fields[field].name, field_to_json(event, field));
     return map;
 }
 
-json_t *describe_person(const char *name, const char *subject) {
-    json_t *map = *name ? describe_named(name) : json_object();
+json_t *person_to_json(const char *name, const char *subject) {
+    json_t *map = *name ? name_to_json(name) : json_object();
     if (*subject)
         set(map, "subject", text(subject));
     return map;
 }
 
-json_t *describe_fault(const plain_fault *fault) {
+json_t *fault_to_json(const plain_fault *fault) {
     return json_pack("{s{ss so}}", "error", "code", names_error(fault->code, NULL).code, "message",
                      text(fault->message));
 }
@@ -279,13 +279,13 @@ static int write_piece(const char *bytes, size_t size, void *out) {
     return buffer_append_packed(out, bytes, size);
 }
 
-void describe_append(json_t *value, size_t flags, byte_buffer *out) {
+void json_append(json_t *value, size_t flags, byte_buffer *out) {
     flags |= JSON_COMPACT | JSON_REAL_PRECISION(15);
     memory_require(json_dump_callback(value, write_piece, out, flags) == 0);
     json_decref(value);
 }
 
-void describe_write(json_t *value, byte_buffer *out) {
-    describe_append(value, 0, out);
+void json_write_answer(json_t *value, byte_buffer *out) {
+    json_append(value, 0, out);
     *(char *)memory_extend(out, 1) = '\n';
 }

@@ -1,4 +1,4 @@
-#include "server/storage/catalog.h"
+#include "server/storage/scene_catalog.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "server/runtime/usage.h"
+#include "server/runtime/process_usage.h"
 
 #include <math.h>
 #include <pthread.h>

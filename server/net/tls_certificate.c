@@ -1,4 +1,4 @@
-#include "server/net/tls.h"
+#include "server/net/tls_certificate.h"
 
 #include <errno.h>
 #include <fcntl.h>
