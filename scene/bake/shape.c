@@ -50,17 +50,38 @@ static bool build_bvh(bvh_builder *builder, list *faces, mesh_bvh *mesh) {
     return true;
 }
 
+// A quick test that is true only if the point is well within the error of the triangle.
+static bool is_near(vec3 point, const triangle *face) {
+    vec3 u = vec_sub(face->corner[1], face->corner[0]);
+    vec3 v = vec_sub(face->corner[2], face->corner[0]);
+    vec3 offset = vec_sub(point, face->corner[0]);
+    vec3 normal = vec_cross(u, v);
+    float scale = 1 / vec_dot(normal, normal);
+    float s = clamp_f(scale * vec_dot(vec_cross(offset, v), normal), 0, 1);
+    float t = clamp_f(scale * vec_dot(vec_cross(u, offset), normal), 0, 1 - s);
+    return vec_length(vec_mad(vec_mad(offset, u, -s), v, -t)) < 0.9F * OBJECT_MESH_ERROR;
+}
+
 // Whether a lattice of points on the triangle, a few millimetres apart, is near `mesh`.
 static bool lies_on(const triangle *face, const mesh_bvh *mesh) {
     vec3 u = vec_sub(face->corner[1], face->corner[0]);
     vec3 v = vec_sub(face->corner[2], face->corner[0]);
     int cuts = (int)clamp_f(max_f(vec_length(u), vec_length(v)) / SAMPLE_SPACING, 2, MOST_CUTS);
+    triangle last = {0}; // Most points are near the same triangle as the one before.
+    bool found = false;
     for (int i = 0; i <= cuts; i++) {
         for (int j = 0; i + j <= cuts; j++) {
             vec3 sample = vec_mad(vec_mad(face->corner[0], u, (float)i / (float)cuts), v,
                                   (float)j / (float)cuts);
-            if (!bvh_overlaps(mesh, (capsule){sample, sample, OBJECT_MESH_ERROR}))
+            if (found && is_near(sample, &last))
+                continue;
+            mesh_hit hit;
+            found = bvh_nearest(mesh, (capsule){sample, sample, OBJECT_MESH_ERROR}, &hit);
+            if (!found)
                 return false;
+            for (unsigned k = 0; k < 3; k++)
+                last.corner[k] = packet_corner(&mesh->packets[hit.triangle / PACKET_SIZE],
+                                               hit.triangle % PACKET_SIZE, k);
         }
     }
     return true;
@@ -81,7 +102,7 @@ static bool repair(list *fewer, const list *authored, const mesh_bvh *exact) {
     bool ok = kept == 0 || build_bvh(&builder, fewer, &cover);
     const triangle *originals = authored->items;
     for (size_t i = 0; ok && i < authored->count; i++)
-        if (!lies_on(&originals[i], &cover))
+        if (kept == 0 || !lies_on(&originals[i], &cover))
             ok = triangles_add(fewer, originals[i]);
     bvh_builder_free(&builder);
     return ok;
