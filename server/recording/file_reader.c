@@ -1,7 +1,6 @@
 #include "server/recording/file_reader.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -12,7 +12,6 @@
 #include "server/room/recorder.h"
 
 #include "server/room/welcome.h"
-#include "server/runtime/limits.h"
 #include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 

@@ -1,7 +1,5 @@
 #include "server/runtime/mailbox.h"
 
-#include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 

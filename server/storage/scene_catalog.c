@@ -1,6 +1,5 @@
 #include "server/storage/scene_catalog.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>

@@ -1,6 +1,5 @@
 #include "server/http/api/replay.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
