@@ -17,7 +17,7 @@
 #include "server/threads.h"
 
 #define DRAIN_POLL_SECONDS 0.1
-enum { HANDOVER_POLL_MICROSECONDS = 5000 };
+enum { MIGRATION_POLL_MICROSECONDS = 5000 };
 
 static void announce(const server *server, unsigned port) {
     const serve_options *options = server->options;
@@ -51,10 +51,10 @@ static double count_users(const server *server) {
 }
 
 // While it drains the port stays open, so that /healthz can tell and lost connections can resume.
-static void accept_until_stop(server *server, const net_context *net, int listener) {
+static void accept_until_stop(server *server, int listener) {
     double stop_at = INFINITY;
     do {
-        acceptor_run(net, listener, server->signals,
+        acceptor_run(&server->net, listener, server->signals,
                      server->draining ? clock_now() + DRAIN_POLL_SECONDS : INFINITY);
         signal_wish wish = signals_take(server->signals);
         if (wish == SIGNAL_RELOAD) {
@@ -77,7 +77,7 @@ static void accept_until_stop(server *server, const net_context *net, int listen
 static void await_migration(const server *server) {
     double give_up_at = clock_now() + TIME_TO_STOP;
     while (metrics_total(&server->metrics, COUNTER_ROOMS) > 0 && clock_now() < give_up_at)
-        usleep(HANDOVER_POLL_MICROSECONDS);
+        usleep(MIGRATION_POLL_MICROSECONDS);
 }
 
 static bool serve_until_signal(server *server, const listen_address *where, failure *error) {
@@ -96,17 +96,17 @@ static bool serve_until_signal(server *server, const listen_address *where, fail
                            strerror(errno), errno == EADDRINUSE ? "; --port picks another" : "");
 
     connection_limits_init(&server->limits, rules);
-    threads threads = {0};
-    bool started = threads_start(&threads, server, error);
+
+    bool started = threads_start(server, error);
     if (started) {
         announce(server, port);
-        accept_until_stop(server, &threads.net, listener);
+        accept_until_stop(server, listener);
     }
     close(listener);
     server->draining = true;
     if (server->storage->shared)
         await_migration(server);
-    threads_stop(&threads, server);
+    threads_stop(server);
     connection_limits_destroy(&server->limits);
     return started;
 }

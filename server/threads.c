@@ -2,38 +2,38 @@
 
 #define MEGABYTE UINT64_C(1000000)
 
-static bool start_workers(threads *threads, server *server, failure *error) {
+static bool start_workers(server *server, failure *error) {
     const serve_options *options = server->options;
-    threads->recordings = (file_writer){.data = options->data,
-                                        .most_file_bytes = options->max_recording_size * MEGABYTE,
-                                        .most_bytes = options->recording_space * MEGABYTE,
-                                        .metrics = &server->metrics};
+    server->recordings = (file_writer){.data = options->data,
+                                       .most_file_bytes = options->max_recording_size * MEGABYTE,
+                                       .most_bytes = options->recording_space * MEGABYTE,
+                                       .metrics = &server->metrics};
     server->api.rooms =
-        (room_threads){threads->room_mailboxes, options->threads, server->storage, &server->scenes};
-    server->api.recordings = options->data ? &threads->recordings : NULL;
+        (room_threads){server->room_mailboxes, options->threads, server->storage, &server->scenes};
+    server->api.recordings = options->data ? &server->recordings : NULL;
     server->api.metrics = &server->metrics;
     return api_start(&server->api, error) &&
-           (!options->data || file_writer_start(&threads->recordings, error));
+           (!options->data || file_writer_start(&server->recordings, error));
 }
 
-static bool start_rooms(threads *threads, server *server, failure *error) {
+static bool start_rooms(server *server, failure *error) {
     const serve_options *options = server->options;
-    threads->room_options = (room_thread_options){.tick_rate = options->tick_rate,
-                                                  .send_rate = options->send_rate,
-                                                  .most_users = options->max_room_users,
-                                                  .most_rooms = options->max_rooms,
-                                                  .threads = options->threads,
-                                                  .room_mailboxes = threads->room_mailboxes,
-                                                  .io_mailboxes = threads->io_mailboxes,
-                                                  .io_clocks = server->io_clocks,
-                                                  .scenes = &server->scenes,
-                                                  .storage = server->storage,
-                                                  .recordings = server->api.recordings,
-                                                  .metrics = &server->metrics,
-                                                  .draining = &server->draining};
-    for (size_t *count = &threads->room_count; *count < options->threads; ++*count) {
-        threads->rooms[*count] = room_thread_start(&threads->room_options, *count, error);
-        if (!threads->rooms[*count])
+    server->room_options = (room_thread_options){.tick_rate = options->tick_rate,
+                                                 .send_rate = options->send_rate,
+                                                 .most_users = options->max_room_users,
+                                                 .most_rooms = options->max_rooms,
+                                                 .threads = options->threads,
+                                                 .room_mailboxes = server->room_mailboxes,
+                                                 .io_mailboxes = server->io_mailboxes,
+                                                 .io_clocks = server->io_clocks,
+                                                 .scenes = &server->scenes,
+                                                 .storage = server->storage,
+                                                 .recordings = server->api.recordings,
+                                                 .metrics = &server->metrics,
+                                                 .draining = &server->draining};
+    for (size_t *count = &server->room_count; *count < options->threads; ++*count) {
+        server->rooms[*count] = room_thread_start(&server->room_options, *count, error);
+        if (!server->rooms[*count])
             return false;
     }
     return true;
@@ -51,7 +51,7 @@ static void print_metrics(void *owner, FILE *out) {
                             "When the certificate expires, since 1970.", tls_expiry(server->tls));
 }
 
-static bool start_io(threads *threads, server *server, failure *error) {
+static bool start_io(server *server, failure *error) {
     const serve_options *options = server->options;
     router router = {.access = {.key = &options->key,
                                 .open = options->open,
@@ -66,34 +66,33 @@ static bool start_io(threads *threads, server *server, failure *error) {
                      .metrics = &server->metrics,
                      .print_metrics = print_metrics,
                      .owner = server};
-    threads->net = (net_context){.threads = options->threads,
-                                 .io_mailboxes = threads->io_mailboxes,
-                                 .room_mailboxes = threads->room_mailboxes,
-                                 .io_clocks = server->io_clocks,
-                                 .send_rate = options->send_rate,
-                                 .client_rate = options->client_rate,
-                                 .limits = &server->limits,
-                                 .tls = server->tls,
-                                 .metrics = &server->metrics,
-                                 .router = router};
-    for (size_t *count = &threads->io_count; *count < server->options->threads; ++*count) {
-        threads->io[*count] = io_thread_prepare(&threads->net, *count, error);
-        if (!threads->io[*count])
+    server->net = (net_context){.threads = options->threads,
+                                .io_mailboxes = server->io_mailboxes,
+                                .room_mailboxes = server->room_mailboxes,
+                                .io_clocks = server->io_clocks,
+                                .send_rate = options->send_rate,
+                                .client_rate = options->client_rate,
+                                .limits = &server->limits,
+                                .tls = server->tls,
+                                .metrics = &server->metrics,
+                                .router = router};
+    for (size_t *count = &server->io_count; *count < server->options->threads; ++*count) {
+        server->io[*count] = io_thread_prepare(&server->net, *count, error);
+        if (!server->io[*count])
             return false;
     }
-    for (size_t i = 0; i < threads->io_count; i++)
-        if (!io_thread_start(threads->io[i], error))
+    for (size_t i = 0; i < server->io_count; i++)
+        if (!io_thread_start(server->io[i], error))
             return false;
     return true;
 }
 
-bool threads_start(threads *threads, server *server, failure *error) {
+bool threads_start(server *server, failure *error) {
     for (size_t i = 0; i < server->options->threads; i++) {
-        mailbox_init(&threads->io_mailboxes[i]);
-        mailbox_init(&threads->room_mailboxes[i]);
+        mailbox_init(&server->io_mailboxes[i]);
+        mailbox_init(&server->room_mailboxes[i]);
     }
-    return start_workers(threads, server, error) && start_rooms(threads, server, error) &&
-           start_io(threads, server, error);
+    return start_workers(server, error) && start_rooms(server, error) && start_io(server, error);
 }
 
 static void mail_stop(mailbox *mailboxes, size_t count) {
@@ -101,17 +100,17 @@ static void mail_stop(mailbox *mailboxes, size_t count) {
         mailbox_post(&mailboxes[i], MAIL_STOP, NULL, NULL, 0);
 }
 
-void threads_stop(threads *threads, server *server) {
-    mail_stop(threads->io_mailboxes, threads->io_count);
-    for (size_t i = 0; i < threads->io_count; i++)
-        io_thread_join(threads->io[i]);
+void threads_stop(server *server) {
+    mail_stop(server->io_mailboxes, server->io_count);
+    for (size_t i = 0; i < server->io_count; i++)
+        io_thread_join(server->io[i]);
     api_stop(&server->api);
-    mail_stop(threads->room_mailboxes, threads->room_count);
-    for (size_t i = 0; i < threads->room_count; i++)
-        room_thread_join(threads->rooms[i]);
-    file_writer_stop(&threads->recordings);
+    mail_stop(server->room_mailboxes, server->room_count);
+    for (size_t i = 0; i < server->room_count; i++)
+        room_thread_join(server->rooms[i]);
+    file_writer_stop(&server->recordings);
     for (size_t i = 0; i < server->options->threads; i++) {
-        mailbox_destroy(&threads->io_mailboxes[i]);
-        mailbox_destroy(&threads->room_mailboxes[i]);
+        mailbox_destroy(&server->io_mailboxes[i]);
+        mailbox_destroy(&server->room_mailboxes[i]);
     }
 }

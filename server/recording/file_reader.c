@@ -82,7 +82,7 @@ json_t *file_reader_convert(const file_reader *reader, proto_value map) {
     return reader_fault(&read) ? NULL : convert_map(read.map);
 }
 
-json_t *file_reader_read_map(file_reader *reader, const block_head *head, block_part part) {
+static json_t *read_map(file_reader *reader, const block_head *head, block_part part) {
     byte_buffer *bytes = &reader->parts[part];
     if (!block_read(reader->file, head, part, bytes) || !bytes->size)
         return NULL;
@@ -92,7 +92,7 @@ json_t *file_reader_read_map(file_reader *reader, const block_head *head, block_
 json_t *file_reader_read_header(file_reader *reader, block_part part) {
     block_head head;
     bool found = block_find(reader->file, BLOCK_FIRST_OFFSET, &head) && head.kind == BLOCK_HEADER;
-    return found ? file_reader_read_map(reader, &head, part) : NULL;
+    return found ? read_map(reader, &head, part) : NULL;
 }
 
 uint64_t file_reader_find_last(const file_reader *reader) {
@@ -140,7 +140,7 @@ json_t *file_reader_summarize(file_reader *reader, uint64_t last) {
     if (reader->version == BLOCK_VERSION)
         add_beginning(reader, summary);
     if (head.kind == BLOCK_END) {
-        json_t *notes = file_reader_read_map(reader, &head, BLOCK_NOTES);
+        json_t *notes = read_map(reader, &head, BLOCK_NOTES);
         copy_text(summary, notes, "reason");
         json_decref(notes);
     }

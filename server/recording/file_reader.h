@@ -25,8 +25,7 @@ void file_reader_close(file_reader *reader);
 // A MessagePack map as JSON, for the caller to free. NULL if it is not one.
 json_t *file_reader_convert(const file_reader *reader, proto_value map);
 
-// The same for a part of a block, and of the header.
-json_t *file_reader_read_map(file_reader *reader, const block_head *head, block_part part);
+// The same for a part of the header.
 json_t *file_reader_read_header(file_reader *reader, block_part part);
 
 // The offset of the last whole block, or 0.
