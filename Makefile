@@ -13,8 +13,9 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
-CFLAGS ?= -O2 -g
-CXXFLAGS ?= -O2 -g
+# Stack traces need only line numbers, which compile faster. For a debugger, use CFLAGS='-O2 -g'.
+CFLAGS ?= -O2 -g1
+CXXFLAGS ?= -O2 -g1
 # A variable may take its type's name, which Clang's -Wshadow allows and GCC's does not.
 SHADOW := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wshadow,-Wshadow=local)
 WARNINGS := -Wall -Wextra $(SHADOW) -Wconversion -Wno-sign-conversion \
