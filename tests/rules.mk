@@ -45,7 +45,8 @@ grasp-suite: $(BUILD)/tests/grasp-suite ## Take the objects in DATA=FOLDER with 
 
 node_tests = $(sort $(shell find $(1:%=tests/%) -name '*.test.mjs'))
 # These start first, so that none of them is left to run alone at the end.
-LONGEST := %/world %/server %/failover.test.mjs %/protocol-connections.test.mjs %/load.test.mjs %/cluster-redis.test.mjs
+LONGEST := %/world %/server %/failover.test.mjs %/protocol-connections.test.mjs %/load.test.mjs \
+	%/cluster-redis.test.mjs %/package.test.mjs %/install.test.mjs %/soak.test.mjs %/example.test.mjs
 run_tests = HOLDFAST_BUILD="$$(realpath $(BUILD))" node tests/run.mjs \
 	$(foreach pattern,$(LONGEST),$(filter $(pattern),$(1))) $(filter-out $(LONGEST),$(1))
 
@@ -57,7 +58,8 @@ NEEDS.test-data := test
 NEEDS.setup += sanitize cluster deb
 
 .PHONY: test test-c test-e2e test-sanitize test-data
-test: $(C_TESTS) programs $(NODE_MODULES) ## Run the C tests, the end-to-end tests and the cluster's
+# The SDK is first because it is the build's longest step.
+test: sdk $(C_TESTS) programs $(NODE_MODULES) ## Run the C tests, the end-to-end tests and the cluster's
 	@$(call run_tests,$(C_TESTS) $(call node_tests,e2e cluster))
 
 test-c: $(C_TESTS) ## Run the C tests
