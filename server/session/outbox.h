@@ -5,11 +5,11 @@
 // build of the library drops the socket without sending its own. Zero is an empty outbox.
 #pragma once
 
+#include "proto/ws_frame.h"
 #include "server/room/mail.h"
 #include "server/runtime/limits.h"
 #include "server/runtime/metrics.h"
 #include "server/session/state_encoder.h"
-#include "server/session/ws_frame.h"
 
 typedef struct {
     byte_buffer frames;

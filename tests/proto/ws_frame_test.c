@@ -1,8 +1,8 @@
 // The parser of a client's WebSocket frames.
 #include <string.h>
 
-#include "server/runtime/memory.h"
-#include "server/session/ws_frame.h"
+#include "base/buffer.h"
+#include "proto/ws_frame.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 
@@ -27,7 +27,7 @@ START_TEST(a_message_and_the_control_frames_in_it_arrive_whole_wherever_the_read
     for (uint32_t longest_read = 1; longest_read < LONGEST; longest_read *= 2) {
         byte_buffer sent = {0}, stream = {0}, received = {0};
         for (size_t i = 0; i < FRAMES; i++) {
-            uint8_t *payload = memory_extend(&sent, SIZES[i]);
+            uint8_t *payload = buffer_extend(&sent, SIZES[i]);
             for (size_t at = 0; at < SIZES[i]; at++)
                 payload[at] = (uint8_t)random_bits(&random);
             add_frame(&stream, FINAL | WS_PING, (const uint8_t *)"are you there", 13,

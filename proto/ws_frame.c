@@ -1,4 +1,4 @@
-#include "server/session/ws_frame.h"
+#include "proto/ws_frame.h"
 
 #include <string.h>
 
