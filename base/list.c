@@ -28,6 +28,13 @@ void *list_add(list *list, size_t count) {
     return memset(added, 0, count * list->size);
 }
 
+bool list_push(list *list, const void *item) {
+    if (!list_reserve(&list->items, &list->capacity, list->count + 1, list->size))
+        return false;
+    memcpy((char *)list->items + list->count++ * list->size, item, list->size);
+    return true;
+}
+
 bool list_lengthen(list *list, size_t count, size_t size) {
     list->size = size;
     return list_add(list, count - list->count);

@@ -15,6 +15,9 @@ typedef struct list {
 // Appends `count` zeroed elements and returns the first, or NULL when out of memory.
 void *list_add(list *list, size_t count);
 
+// Appends a copy of `item`. Returns false when out of memory.
+bool list_push(list *list, const void *item);
+
 // Appends zeroed elements of `size` bytes until there are `count`, which is no fewer than there
 // are. The list may be all zero. Returns false when out of memory.
 bool list_lengthen(list *list, size_t count, size_t size);

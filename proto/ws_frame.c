@@ -4,7 +4,7 @@
 
 // From RFC 6455, section 5.2: the bits of a header's first byte, and of its second.
 enum { FINAL = 0x80, RESERVED = 0x70, OPCODE = 0x0f };
-enum { MASKED = 0x80, LENGTH = 0x7f, LENGTH_16 = 126, LENGTH_64 = 127 };
+enum { LENGTH = 0x7f, LENGTH_16 = 126, LENGTH_64 = 127 };
 
 static size_t extra_length_bytes(uint8_t second) {
     return (second & LENGTH) == LENGTH_64 ? 8 : (second & LENGTH) == LENGTH_16 ? 2 : 0;
@@ -13,11 +13,11 @@ static size_t extra_length_bytes(uint8_t second) {
 static bool has_header(const ws_parser *parser) {
     uint8_t second = parser->header[1];
     return parser->header_size ==
-           2 + extra_length_bytes(second) + (second & MASKED ? WS_MASK_BYTES : 0);
+           2 + extra_length_bytes(second) + (second & WS_MASKED ? WS_MASK_BYTES : 0);
 }
 
-// Returns whether the frame is valid.
-static bool begin_frame(ws_parser *parser) {
+// Returns what is wrong with the frame, or NULL.
+static const char *begin_frame(ws_parser *parser) {
     const uint8_t *header = parser->header;
     size_t extra = extra_length_bytes(header[1]);
     parser->done = 0;
@@ -26,13 +26,14 @@ static bool begin_frame(ws_parser *parser) {
         parser->length = parser->length << 8 | header[2 + i];
     ws_opcode opcode = header[0] & OPCODE;
     if (header[0] & RESERVED || parser->length > INT64_MAX)
-        return false;
-    if (opcode >= WS_CLOSE)
-        return opcode <= WS_PONG && header[0] & FINAL && !extra;
-    if (parser->message)
-        return opcode == WS_CONTINUATION;
-    parser->message = opcode;
-    return opcode == WS_TEXT || opcode == WS_BINARY;
+        return "a frame with reserved bits";
+    if (opcode >= WS_CLOSE && opcode <= WS_PONG)
+        return header[0] & FINAL && !extra ? NULL : "a long control frame";
+    if (parser->message ? opcode != WS_CONTINUATION : opcode != WS_TEXT && opcode != WS_BINARY)
+        return "a frame out of turn";
+    if (!parser->message)
+        parser->message = opcode;
+    return NULL;
 }
 
 static void unmask(const ws_parser *parser, uint8_t *bytes, size_t size) {
@@ -53,14 +54,14 @@ bool ws_parse(ws_parser *parser, uint8_t **at, const uint8_t *end, ws_piece *pie
         if (*at == end)
             return false;
         parser->header[parser->header_size++] = *(*at)++;
-        if (has_header(parser) && !begin_frame(parser))
+        if (has_header(parser) && (piece->bytes = begin_frame(parser)))
             return true;
     }
     uint8_t *payload = *at;
     uint64_t left = parser->length - parser->done;
     size_t size = left < (size_t)(end - payload) ? (size_t)left : (size_t)(end - payload);
     bool ends = size == left;
-    if (parser->header[1] & MASKED)
+    if (parser->header[1] & WS_MASKED)
         unmask(parser, payload, size);
     ws_opcode opcode = parser->header[0] & OPCODE;
     if (opcode >= WS_CLOSE) {

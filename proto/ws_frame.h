@@ -1,5 +1,4 @@
-// WebSocket frames as RFC 6455 has them, with no extension: a parser for a client's, and the header
-// of a server's.
+// WebSocket frames as RFC 6455 has them, with no extension, for the server and for holdfast-load.
 #pragma once
 
 #include <stdbool.h>
@@ -7,6 +6,7 @@
 #include <stdint.h>
 
 enum { WS_MAX_HEADER = 10, WS_MASK_BYTES = 4, WS_MAX_CONTROL = 125 };
+enum { WS_MASKED = 0x80 }; // In a header's second byte.
 
 typedef enum {
     WS_CONTINUATION,
@@ -15,7 +15,7 @@ typedef enum {
     WS_CLOSE = 8,
     WS_PING,
     WS_PONG,
-    WS_INVALID, // The frame breaks the rules, and nothing after it can be read.
+    WS_INVALID, // The frame breaks the rules, as the piece's text says. Nothing more can be read.
 } ws_opcode;
 
 // Zero is the start of a stream.
@@ -39,5 +39,5 @@ typedef struct {
 // false when they are used up. They may be cut anywhere.
 bool ws_parse(ws_parser *parser, uint8_t **at, const uint8_t *end, ws_piece *piece);
 
-// For a message in one frame. Returns the header's size.
+// For a message in one frame, with no mask. Returns the header's size.
 size_t ws_write_header(uint8_t header[WS_MAX_HEADER], ws_opcode opcode, size_t length);

@@ -28,7 +28,7 @@ void client_leave(client *client) {
         return;
     client->stage = client->socket && client->websocket.open ? CLIENT_LEAVING : CLIENT_GONE;
     if (client->stage == CLIENT_LEAVING)
-        websocket_send(&client->websocket, outbox(client), OPCODE_CLOSE, NORMAL_CLOSURE,
+        websocket_send(&client->websocket, outbox(client), WS_CLOSE, NORMAL_CLOSURE,
                        sizeof NORMAL_CLOSURE);
 }
 
@@ -45,7 +45,7 @@ static void transmit(client *client, const client_message *message) {
     if (encoded->failed)
         give_up(client, CAUSE_NO_MEMORY, "no memory for a message");
     else
-        websocket_send(&client->websocket, outbox(client), OPCODE_BINARY, encoded->bytes,
+        websocket_send(&client->websocket, outbox(client), WS_BINARY, encoded->bytes,
                        encoded->size);
 }
 
@@ -122,7 +122,7 @@ static void on_message(client *client, const void *bytes, size_t size) {
 }
 
 // Returns false to close the socket.
-static bool on_bytes(client *client, const void *bytes, size_t size) {
+static bool on_bytes(client *client, void *bytes, size_t size) {
     websocket *websocket = &client->websocket;
     websocket_feed(websocket, bytes, size);
     for (;;) {
@@ -140,7 +140,7 @@ static bool on_bytes(client *client, const void *bytes, size_t size) {
         if (item.event == WEBSOCKET_OPENED)
             send_hello(client);
         else if (item.event == WEBSOCKET_PING)
-            websocket_send(websocket, outbox(client), OPCODE_PONG, item.bytes, item.size);
+            websocket_send(websocket, outbox(client), WS_PONG, item.bytes, item.size);
         else
             on_message(client, item.bytes, item.size);
     }

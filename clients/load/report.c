@@ -7,35 +7,6 @@
 
 #define ACK_MILLISECONDS (STATS_ACK_UNIT * 1000)
 
-void report_end_progress(report_console *console) {
-    if (console->line_open)
-        fputs("\r\033[K", stderr);
-    console->line_open = false;
-}
-
-void report_progress(report_console *console, const report_status *status,
-                     const load_stats *stats) {
-    report_end_progress(console);
-    fprintf(stderr, "%s %.0f/%g s: %u/%u users, %.1f states/s, ", status->doing, status->elapsed,
-            status->total, status->connected, status->clients, status->states_per_s);
-    fprintf(stderr, "%" PRIu64 " grabs, %" PRIu64 " put down, ", stats->grabs,
-            stats->releases - stats->drops);
-    fprintf(stderr, "%" PRIu64 " stops, %" PRIu64 " socketed, %" PRIu64 " thrown, ",
-            stats->hinge_stops + stats->slider_stops, stats->socketed, stats->throws);
-    fprintf(stderr, "%" PRIu64 " errors%s", stats->errors, console->terminal ? "" : "\n");
-    console->line_open = console->terminal;
-}
-
-void report_new_errors(report_console *console, const load_stats *stats) {
-    for (error_cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (stats->causes[cause] == 0 || console->told[cause])
-            continue;
-        console->told[cause] = true;
-        report_end_progress(console);
-        fprintf(stderr, "holdfast-load: %s: %s\n", stats_cause_name(cause), stats->first[cause]);
-    }
-}
-
 static double quantile(const histogram *histogram, double share, double unit) {
     return (double)histogram_quantile(histogram, share) * unit;
 }

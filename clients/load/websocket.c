@@ -10,17 +10,6 @@
 #define KEY_SUFFIX "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" // RFC 6455, section 1.3.
 enum { LONGEST_RESPONSE = 8192, SHA1_BYTES = 20, SWITCHING_PROTOCOLS = 101 };
 
-// The first two bytes of a frame.
-enum { FINAL = 0x80, RESERVED = 0x70, OPCODE = 0x0f, MASKED = 0x80, LENGTH = 0x7f };
-enum { LENGTH_IN_2_BYTES = 126, LENGTH_IN_8_BYTES = 127 };
-
-typedef struct {
-    bool final;
-    websocket_opcode opcode;
-    const uint8_t *payload;
-    size_t size;
-} websocket_frame;
-
 void websocket_request(websocket *websocket, byte_buffer *out, const char *host, const char *path,
                        const char *protocol) {
     uint64_t nonce[2];
@@ -51,14 +40,12 @@ void websocket_request(websocket *websocket, byte_buffer *out, const char *host,
         buffer_append(out, parts[i], strlen(parts[i]));
 }
 
-void websocket_send(websocket *websocket, byte_buffer *out, websocket_opcode opcode,
-                    const void *bytes, size_t size) {
-    bool small = size < LENGTH_IN_2_BYTES;
-    uint8_t header[] = {(uint8_t)(FINAL | opcode),
-                        (uint8_t)(MASKED | (small ? size : LENGTH_IN_2_BYTES)),
-                        (uint8_t)(size >> 8), (uint8_t)size};
-    buffer_append(out, header, small ? 2 : 4);
-    uint8_t mask[4];
+void websocket_send(websocket *websocket, byte_buffer *out, ws_opcode opcode, const void *bytes,
+                    size_t size) {
+    uint8_t header[WS_MAX_HEADER], mask[WS_MASK_BYTES];
+    size_t header_size = ws_write_header(header, opcode, size);
+    header[1] |= WS_MASKED;
+    buffer_append(out, header, header_size);
     memcpy(mask, &(uint64_t){rng_bits(&websocket->rng)}, sizeof mask);
     buffer_append(out, mask, sizeof mask);
     uint8_t *masked = buffer_extend(out, size);
@@ -72,37 +59,13 @@ end(websocket *websocket, websocket_event event, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(websocket->why, sizeof websocket->why, format, arguments);
     va_end(arguments);
-    websocket->unread_size = 0;
+    websocket->unread = websocket->end;
     return (websocket_item){.event = event};
 }
 
-void websocket_feed(websocket *websocket, const void *bytes, size_t size) {
-    if (websocket->held.size > 0) {
-        buffer_append(&websocket->held, bytes, size);
-        bytes = websocket->held.bytes;
-        size = websocket->held.size;
-    }
+void websocket_feed(websocket *websocket, void *bytes, size_t size) {
     websocket->unread = bytes;
-    websocket->unread_size = size;
-}
-
-static void consume(websocket *websocket, size_t size) {
-    websocket->unread += size;
-    websocket->unread_size -= size;
-}
-
-static websocket_item wait_for_more(websocket *websocket) {
-    byte_buffer *held = &websocket->held;
-    if (held->size == 0 && websocket->unread_size > 0) {
-        buffer_append(held, websocket->unread, websocket->unread_size);
-    } else if (websocket->unread_size < held->size) {
-        memmove(held->bytes, websocket->unread, websocket->unread_size);
-        held->size = websocket->unread_size;
-    }
-    if (held->failed)
-        return end(websocket, WEBSOCKET_BROKEN, "no memory for a message");
-    websocket->unread = held->bytes;
-    return (websocket_item){.event = WEBSOCKET_WAITING};
+    websocket->end = websocket->unread + size;
 }
 
 static bool has_header(const char *response, const char *name, const char *value) {
@@ -116,16 +79,20 @@ static bool has_header(const char *response, const char *name, const char *value
 
 static websocket_item read_response(websocket *websocket) {
     static const char VERSION[] = "HTTP/1.";
+    byte_buffer *held = &websocket->held;
+    buffer_append(held, websocket->unread, websocket->end - websocket->unread);
+    if (held->failed)
+        return end(websocket, WEBSOCKET_BROKEN, "no memory for a message");
     char response[LONGEST_RESPONSE + 1] = {0};
-    size_t size =
-        websocket->unread_size < LONGEST_RESPONSE ? websocket->unread_size : LONGEST_RESPONSE;
-    memcpy(response, websocket->unread, size);
+    size_t size = held->size < LONGEST_RESPONSE ? held->size : LONGEST_RESPONSE;
+    memcpy(response, held->bytes, size);
     char *blank = strstr(response, "\r\n\r\n");
     if ((size >= strlen(VERSION) && strncmp(response, VERSION, strlen(VERSION)) != 0) ||
         (!blank && size == LONGEST_RESPONSE))
         return end(websocket, WEBSOCKET_BROKEN, "the answer to the handshake is not HTTP");
+    websocket->unread = websocket->end - (blank ? held->size - (blank + 4 - response) : 0);
     if (!blank)
-        return wait_for_more(websocket);
+        return (websocket_item){.event = WEBSOCKET_WAITING};
     blank[2] = '\0';
     long status = strtol(response + strlen("HTTP/1.1"), NULL, 10);
     if (status != SWITCHING_PROTOCOLS)
@@ -136,87 +103,63 @@ static websocket_item read_response(websocket *websocket) {
     if (!has_header(response, "\nSec-WebSocket-Protocol:", websocket->protocol))
         return end(websocket, WEBSOCKET_BROKEN, "the server does not speak %s",
                    websocket->protocol);
-    consume(websocket, (size_t)(blank - response) + 4);
     websocket->open = true;
     return (websocket_item){.event = WEBSOCKET_OPENED};
 }
 
-// Reads the header of the next frame, if all of that has come.
-static bool peek(const websocket *websocket, websocket_frame *next) {
-    const uint8_t *bytes = websocket->unread;
-    if (websocket->unread_size < 2)
-        return false;
-    uint64_t size = bytes[1] & LENGTH;
-    size_t extra = size == LENGTH_IN_8_BYTES ? 8 : size == LENGTH_IN_2_BYTES ? 2 : 0;
-    if (websocket->unread_size < 2 + extra)
-        return false;
-    for (size_t i = 0; i < extra; i++)
-        size = (i > 0 ? size << 8 : 0) | bytes[2 + i];
-    *next =
-        (websocket_frame){bytes[0] & FINAL, bytes[0] & OPCODE, bytes + 2 + extra,
-                          size > WEBSOCKET_MAX_MESSAGE ? WEBSOCKET_MAX_MESSAGE + 1 : (size_t)size};
-    return true;
-}
-
-// What is wrong with the frame that was just peeked at, or NULL.
-static const char *flaw(const websocket *websocket, const websocket_frame *next) {
-    if (websocket->unread[0] & RESERVED || websocket->unread[1] & MASKED)
-        return "a frame with a mask or reserved bits";
-    if (next->opcode >= OPCODE_CLOSE && next->opcode <= OPCODE_PONG)
-        return next->final && next->size <= WEBSOCKET_MAX_CONTROL ? NULL : "a long control frame";
-    if (next->opcode == OPCODE_TEXT)
-        return "a text frame";
-    if (next->opcode != (websocket->fragmented ? OPCODE_CONTINUATION : OPCODE_BINARY))
-        return "a frame out of turn";
-    if (next->size + (websocket->fragmented ? websocket->fragments.size : 0) >
-        WEBSOCKET_MAX_MESSAGE)
+// What is wrong with the frame that is being read, as soon as its header shows it; or NULL.
+static const char *flaw(const websocket *websocket, ws_piece piece) {
+    const ws_parser *parser = &websocket->parser;
+    if (parser->header[1] & WS_MASKED)
+        return "a frame with a mask";
+    if (parser->length > WEBSOCKET_MAX_MESSAGE ||
+        websocket->held.size + piece.size > WEBSOCKET_MAX_MESSAGE)
         return "a message of over 64 MiB";
-    return NULL;
+    return piece.opcode == WS_TEXT      ? "a text frame"
+           : piece.opcode == WS_INVALID ? piece.bytes
+                                        : NULL;
 }
 
-// WEBSOCKET_WAITING here means only that this frame completes nothing.
-static websocket_item take(websocket *websocket, const websocket_frame *next) {
-    if (next->opcode == OPCODE_CLOSE) {
-        if (next->size < 2)
+// WEBSOCKET_WAITING here means only that this piece completes nothing.
+static websocket_item take(websocket *websocket, ws_piece piece) {
+    const uint8_t *bytes = piece.bytes;
+    if (piece.opcode == WS_CLOSE) {
+        if (piece.size < 2)
             return end(websocket, WEBSOCKET_CLOSED, "the server closed the connection");
         return end(websocket, WEBSOCKET_CLOSED, "the server closed the connection with code %d",
-                   next->payload[0] << 8 | next->payload[1]);
+                   bytes[0] << 8 | bytes[1]);
     }
-    if (next->opcode == OPCODE_PING)
-        return (websocket_item){WEBSOCKET_PING, next->payload, next->size};
-    if (next->opcode == OPCODE_PONG)
-        return (websocket_item){.event = WEBSOCKET_WAITING};
-    if (next->final && !websocket->fragmented)
-        return (websocket_item){WEBSOCKET_MESSAGE, next->payload, next->size};
-    if (!websocket->fragmented)
-        buffer_clear(&websocket->fragments);
-    buffer_append(&websocket->fragments, next->payload, next->size);
-    websocket->fragmented = !next->final;
-    if (websocket->fragments.failed)
+    if (piece.opcode != WS_BINARY)
+        return (websocket_item){piece.opcode == WS_PING ? WEBSOCKET_PING : WEBSOCKET_WAITING, bytes,
+                                piece.size};
+    byte_buffer *held = &websocket->held;
+    if (piece.last && held->size == 0)
+        return (websocket_item){WEBSOCKET_MESSAGE, bytes, piece.size};
+    buffer_append(held, bytes, piece.size);
+    if (held->failed)
         return end(websocket, WEBSOCKET_BROKEN, "no memory for a message");
-    return (websocket_item){next->final ? WEBSOCKET_MESSAGE : WEBSOCKET_WAITING,
-                            websocket->fragments.bytes, websocket->fragments.size};
+    return (websocket_item){piece.last ? WEBSOCKET_MESSAGE : WEBSOCKET_WAITING, held->bytes,
+                            held->size};
 }
 
 websocket_item websocket_next(websocket *websocket) {
-    if (!websocket->open && websocket->unread_size > 0)
-        return read_response(websocket);
-    for (websocket_frame next; peek(websocket, &next);) {
-        const char *wrong = flaw(websocket, &next);
+    if (websocket->open && !websocket->parser.message)
+        buffer_clear(&websocket->held);
+    websocket_item item = {.event = WEBSOCKET_WAITING};
+    while (item.event == WEBSOCKET_WAITING && websocket->unread < websocket->end) {
+        if (!websocket->open)
+            return read_response(websocket);
+        ws_piece piece;
+        bool parsed = ws_parse(&websocket->parser, &websocket->unread, websocket->end, &piece);
+        const char *wrong = flaw(websocket, piece);
         if (wrong)
             return end(websocket, WEBSOCKET_BROKEN, "the server sent %s", wrong);
-        size_t whole = (size_t)(next.payload - websocket->unread) + next.size;
-        if (whole > websocket->unread_size)
-            break;
-        consume(websocket, whole);
-        websocket_item item = take(websocket, &next);
-        if (item.event != WEBSOCKET_WAITING)
-            return item;
+        if (parsed)
+            item = take(websocket, piece);
     }
-    return wait_for_more(websocket);
+    return item;
 }
 
 void websocket_free(websocket *websocket) {
     buffer_free(&websocket->held);
-    buffer_free(&websocket->fragments);
 }

@@ -6,8 +6,9 @@
 
 #include "base/buffer.h"
 #include "clients/load/bot/rng.h"
+#include "proto/ws_frame.h"
 
-enum { WEBSOCKET_MAX_CONTROL = 125, WEBSOCKET_MAX_MESSAGE = 64 << 20 };
+enum { WEBSOCKET_MAX_MESSAGE = 64 << 20 };
 
 typedef enum {
     OPCODE_CONTINUATION = 0,
@@ -25,11 +26,9 @@ typedef struct {
     char accept[32]; // What the server must answer to the key.
     const char *protocol;
 
-    const uint8_t *unread; // Within the bytes last fed, or within `held`.
-    size_t unread_size;
-    byte_buffer held;      // The start of a frame whose rest has yet to come.
-    byte_buffer fragments; // The frames so far of a message that has several.
-    bool fragmented;
+    uint8_t *unread, *end; // Of the bytes last fed.
+    ws_parser parser;
+    byte_buffer held; // The start of the response or of a message, whose rest has yet to come.
     char why[96];
 } websocket;
 
@@ -52,12 +51,12 @@ typedef struct {
 void websocket_request(websocket *websocket, byte_buffer *out, const char *host, const char *path,
                        const char *protocol);
 
-// Appends one frame of less than 64 KiB.
-void websocket_send(websocket *websocket, byte_buffer *out, websocket_opcode opcode,
-                    const void *bytes, size_t size);
+// Appends one frame.
+void websocket_send(websocket *websocket, byte_buffer *out, ws_opcode opcode, const void *bytes,
+                    size_t size);
 
 // Takes received bytes, which must last until websocket_next is WEBSOCKET_WAITING or has ended.
-void websocket_feed(websocket *websocket, const void *bytes, size_t size);
+void websocket_feed(websocket *websocket, void *bytes, size_t size);
 websocket_item websocket_next(websocket *websocket);
 
 void websocket_free(websocket *websocket);

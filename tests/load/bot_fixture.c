@@ -17,7 +17,7 @@ static void list_sockets(bot_fixture *fixture, const scene *scene) {
     for (size_t i = 0; i < source->socket_count; i++) {
         const source_socket *socket = &source->sockets[i];
         vec3 position = scene_pose(scene, socket->position, (double[]){0, 0, 0, 1}).position;
-        fixture->sockets[i] = (known_socket){position, (float)socket->radius,
+        fixture->sockets[i] = (known_socket){socket->name, position, (float)socket->radius,
                                              socket->accept_count ? fixture->accepts[i] : NULL};
         for (size_t name = 0; name < socket->accept_count; name++)
             for (size_t object = 0; object < source->object_count; object++)

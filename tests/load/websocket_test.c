@@ -85,7 +85,7 @@ START_TEST(messages_survive_being_cut_anywhere) {
 }
 END_TEST
 
-static void assert_ends(websocket websocket, const void *bytes, size_t size, const char *why) {
+static void assert_ends(websocket websocket, void *bytes, size_t size, const char *why) {
     websocket_feed(&websocket, bytes, size);
     ck_assert_int_ge(websocket_next(&websocket).event, WEBSOCKET_CLOSED);
     ck_assert_msg(strstr(websocket.why, why), "'%s' lacks '%s'", websocket.why, why);
@@ -93,8 +93,8 @@ static void assert_ends(websocket websocket, const void *bytes, size_t size, con
 }
 
 START_TEST(a_wrong_handshake_is_named) {
-    static const char NOT_FOUND[] = "HTTP/1.1 404 Not Found\r\n\r\n";
-    static const char OTHER[] = "220 mail server ready\r\n";
+    static char NOT_FOUND[] = "HTTP/1.1 404 Not Found\r\n\r\n";
+    static char OTHER[] = "220 mail server ready\r\n";
     assert_ends(requested(), NOT_FOUND, strlen(NOT_FOUND), "HTTP status 404");
     assert_ends(requested(), OTHER, strlen(OTHER), "not HTTP");
     byte_buffer response = {0};

@@ -36,6 +36,10 @@ static inline const known_object *target_of(const bot *bot, const bot_frame *fra
     return &frame->view->objects[bot->object];
 }
 
+static vec3 eyes_of(const bot *bot, const bot_view *view) {
+    return vec_raise(view->feet, bot->body.stature);
+}
+
 #define LOWEST_CROUCH 0.85F
 #define HEAD_OVER_WRIST 0.6F
 
@@ -196,8 +200,7 @@ static bot_phase carry_to_socket(bot *bot, bot_frame *frame) {
         return bot->time_left > 0 ? BOT_STOW : BOT_RETURN;
     // Short of the socket on the side of the eyes, and so of whatever it is mounted on.
     grip_plan *grip = &bot->grip;
-    vec3 eyes = vec_raise(frame->view->feet, bot->body.stature);
-    grip->outward = vec_unit(vec_sub(eyes, socket->position), grip->outward);
+    grip->outward = vec_unit(vec_sub(eyes_of(bot, frame->view), socket->position), grip->outward);
     vec3 point = vec_mad(socket->position, grip->outward, min_f(socket->radius / 2, LIFT_HEIGHT));
     grip->wrist = wrist_in_world(bot, frame);
     grip->wrist.position =
@@ -378,10 +381,6 @@ static bot_phase stroke_about(bot *bot, bot_frame *frame) {
 #define HANDLE_DISTANCE 0.55F // From a handle to where its user stands.
 #define DRAWN_SHARE 0.8F      // Of a drawer's travel, after which a hand gets at what is in it.
 enum { MOST_ATTEMPTS = 4 };
-
-static vec3 eyes_of(const bot *bot, const bot_view *view) {
-    return vec_raise(view->feet, bot->body.stature);
-}
 
 // Where a hand would go for the object.
 static vec3 grip_point_of(const bot *bot, const known_object *object, const bot_view *view) {

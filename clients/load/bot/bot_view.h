@@ -15,6 +15,7 @@ typedef struct {
 } known_joint;
 
 typedef struct {
+    char *name;
     vec3 position;
     float radius;
     const bool *accepts; // For each of the view's objects, or NULL for all the loose ones.
@@ -39,6 +40,11 @@ typedef struct {
 
 static inline vec3 vec_from_doubles(const double numbers[3]) {
     return (vec3){(float)numbers[0], (float)numbers[1], (float)numbers[2]};
+}
+
+// Half of how far a box of this size extends along a direction of its own frame.
+static inline float half_extent(vec3 size, vec3 way) {
+    return (abs_f(way.x) * size.x + abs_f(way.y) * size.y + abs_f(way.z) * size.z) / 2;
 }
 
 static inline bool known_socket_accepts(const known_socket *socket, size_t object) {

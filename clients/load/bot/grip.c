@@ -33,8 +33,7 @@ vec3 grip_hollow(const grip_plan *plan, hand_side side) {
 
 float grip_extent(const known_object *object, vec3 direction) {
     vec3 local = quat_rotate(quat_inverse(object->view.pose.rotation), direction);
-    vec3 size = vec_sub(object->max, object->min);
-    return abs_f(local.x) * size.x + abs_f(local.y) * size.y + abs_f(local.z) * size.z;
+    return 2 * half_extent(vec_sub(object->max, object->min), local);
 }
 
 // The heading within a quarter turn of `facing` along which the bounds are narrowest.

@@ -32,10 +32,6 @@ float mechanism_far_stop(const known_object *object) {
     return object->view.value < (joint->min + joint->max) / 2 ? joint->max : joint->min;
 }
 
-static float half_extent(vec3 size, vec3 way) {
-    return (abs_f(way.x) * size.x + abs_f(way.y) * size.y + abs_f(way.z) * size.z) / 2;
-}
-
 // A door or a wheel is held by its broad side. A drawer lies flat, and is held by the end that
 // comes out, since the other is inside something.
 static vec3 find_face(const known_object *object, vec3 size, vec3 toward_eyes) {

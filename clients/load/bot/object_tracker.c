@@ -23,7 +23,7 @@ static pose pose_of(const object_tracker *tracker, const double world[PROTO_POSE
 // From 1, or 0 for no name or an unknown one.
 static uint32_t socket_number(const object_tracker *tracker, const char *name) {
     for (uint32_t i = 0; name && i < tracker->socket_count; i++)
-        if (strcmp(tracker->socket_names[i], name) == 0)
+        if (strcmp(tracker->sockets[i].name, name) == 0)
             return i + 1;
     return 0;
 }
@@ -57,19 +57,6 @@ static known_object *search(const object_tracker *tracker, object_id id) {
                    sizeof *tracker->objects, by_id);
 }
 
-static bool name_sockets(object_tracker *tracker, const proto_welcome *welcome) {
-    for (; tracker->socket_count < welcome->socket_count; tracker->socket_count++) {
-        const proto_socket *socket = &welcome->sockets[tracker->socket_count];
-        tracker->sockets[tracker->socket_count] =
-            (known_socket){.position = object_tracker_point(tracker, socket->position),
-                           .radius = (float)socket->radius};
-        tracker->socket_names[tracker->socket_count] = strdup(socket->name);
-        if (!tracker->socket_names[tracker->socket_count])
-            return false;
-    }
-    return true;
-}
-
 static bool list_accepted(object_tracker *tracker, const proto_welcome *welcome, size_t socket) {
     const proto_socket *given = &welcome->sockets[socket];
     if (given->accept_count == 0)
@@ -87,22 +74,24 @@ static bool list_accepted(object_tracker *tracker, const proto_welcome *welcome,
 }
 
 bool object_tracker_open(object_tracker *tracker, const proto_welcome *welcome) {
-    size_t objects = welcome->object_count + 1;
-    size_t sockets = welcome->socket_count + 1;
     *tracker =
         (object_tracker){.added = LIST_OF(object_id),
-                         .objects = calloc(objects, sizeof *tracker->objects),
-                         .holds = calloc(objects, sizeof *tracker->holds),
-                         .welcomed = calloc(objects, sizeof *tracker->welcomed),
-                         .sockets = calloc(sockets, sizeof *tracker->sockets),
-                         .socket_names = (char **)calloc(sockets, sizeof *tracker->socket_names)};
-    if (!tracker->objects || !tracker->holds || !tracker->welcomed || !tracker->sockets ||
-        !tracker->socket_names)
+                         .objects = calloc(welcome->object_count + 1, sizeof *tracker->objects),
+                         .histories = calloc(welcome->object_count + 1, sizeof *tracker->histories),
+                         .sockets = calloc(welcome->socket_count + 1, sizeof *tracker->sockets)};
+    if (!tracker->objects || !tracker->histories || !tracker->sockets)
         return false;
     tracker->count = welcome->object_count;
     for (int axis = 0; axis < 3 && tracker->count > 0; axis++)
         tracker->origin[axis] = welcome->objects[0].now.pose[axis];
-    bool complete = name_sockets(tracker, welcome);
+    for (size_t i = 0; i < welcome->socket_count; i++) {
+        const proto_socket *socket = &welcome->sockets[i];
+        tracker->sockets[tracker->socket_count++] =
+            (known_socket){strdup(socket->name), object_tracker_point(tracker, socket->position),
+                           (float)socket->radius, NULL};
+        if (!tracker->sockets[i].name)
+            return false;
+    }
     for (size_t i = 0; i < tracker->count; i++) {
         const proto_item *item = &welcome->objects[i];
         tracker->objects[i] = (known_object){.id = item->now.id,
@@ -114,25 +103,24 @@ bool object_tracker_open(object_tracker *tracker, const proto_welcome *welcome) 
     }
     qsort(tracker->objects, tracker->count, sizeof *tracker->objects, by_id);
     for (size_t i = 0; i < tracker->count; i++) {
-        const object_view *view = &tracker->objects[i].view;
-        tracker->holds[i] = (tracked_hold){.holder = view->holder, .hands = view->hands};
-        tracker->welcomed[i] = tracker->objects[i];
+        const known_object *object = &tracker->objects[i];
+        tracker->histories[i] =
+            (object_history){*object, .holder = object->view.holder, .hands = object->view.hands};
     }
-    for (size_t i = 0; complete && i < tracker->socket_count; i++)
-        complete = list_accepted(tracker, welcome, i);
-    return complete;
+    for (size_t i = 0; i < tracker->socket_count; i++)
+        if (!list_accepted(tracker, welcome, i))
+            return false;
+    return true;
 }
 
 void object_tracker_close(object_tracker *tracker) {
     for (size_t i = 0; i < tracker->socket_count; i++) {
         free((void *)tracker->sockets[i].accepts);
-        free(tracker->socket_names[i]);
+        free(tracker->sockets[i].name);
     }
     free(tracker->objects);
-    free(tracker->holds);
-    free(tracker->welcomed);
+    free(tracker->histories);
     free(tracker->sockets);
-    free((void *)tracker->socket_names);
     list_free(&tracker->added);
     *tracker = (object_tracker){0};
 }
@@ -145,16 +133,11 @@ static bool was_added(const object_tracker *tracker, object_id id) {
     return false;
 }
 
-static known_object *find(const object_tracker *tracker, object_id id, load_stats *stats) {
+known_object *object_tracker_find(const object_tracker *tracker, object_id id, load_stats *stats) {
     known_object *object = search(tracker, id);
     if (!object && !was_added(tracker, id))
         stats_fail(stats, CAUSE_UNKNOWN_ID, "object %u was not in the welcome", id);
     return object;
-}
-
-const known_object *object_tracker_object(const object_tracker *tracker, object_id id,
-                                          load_stats *stats) {
-    return find(tracker, id, stats);
 }
 
 void object_tracker_hold_event(object_tracker *tracker, const proto_event *event, bool grab,
@@ -163,22 +146,25 @@ void object_tracker_hold_event(object_tracker *tracker, const proto_event *event
         stats_fail(stats, CAUSE_MALFORMED, "a %s event lacks its user or hand", event->kind);
         return;
     }
-    const known_object *object = find(tracker, event->object, stats);
+    const known_object *object = object_tracker_find(tracker, event->object, stats);
     if (!object)
         return;
-    tracked_hold *hold = &tracker->holds[object - tracker->objects];
+    object_history *history = &tracker->histories[object - tracker->objects];
     uint32_t hand = 1U << event->hand;
-    uint32_t own = hold->holder == event->user ? hold->hands : 0;
-    if (grab && hold->holder && !own) {
+    uint32_t own = history->holder == event->user ? history->hands : 0;
+    if (grab && history->holder && !own) {
         stats_fail(stats, CAUSE_TWO_HOLDERS, "user %u grabbed object %u, which user %u holds",
-                   event->user, object->id, hold->holder);
+                   event->user, object->id, history->holder);
     } else if (grab == ((own & hand) != 0)) {
         stats_fail(stats, CAUSE_HOLDER_MISMATCH, "a %s of object %u by user %u, whose hand was %s",
                    event->kind, object->id, event->user, grab ? "already on it" : "not on it");
         return;
     }
     uint32_t hands = grab ? own | hand : own & ~hand;
-    *hold = (tracked_hold){.holder = hands ? event->user : 0, .hands = hands, .tick = event->tick};
+    history->holder = hands ? event->user : 0;
+    history->hands = hands;
+    history->tick = event->tick;
+    history->removed = false;
     tracker->unsettled = true;
 }
 
@@ -186,31 +172,28 @@ void object_tracker_add_or_remove(object_tracker *tracker, const proto_event *ev
                                   load_stats *stats) {
     const known_object *object = search(tracker, event->object);
     if (object) {
-        tracker->holds[object - tracker->objects].removed = !added;
-        tracker->holds[object - tracker->objects].tick =
-            event->tick + 1; // The first state that shows it.
-    } else if (added) {
-        object_id *id = list_add(&tracker->added, 1);
-        if (id)
-            *id = event->object;
-        else
-            stats_fail(stats, CAUSE_NO_MEMORY, "no memory for the room's objects");
+        object_history *history = &tracker->histories[object - tracker->objects];
+        history->removed = !added;
+        history->tick = event->tick + 1; // The first state that shows it.
+    } else if (added && !list_push(&tracker->added, &event->object)) {
+        stats_fail(stats, CAUSE_NO_MEMORY, "no memory for the room's objects");
     }
 }
 
 static void compare(object_tracker *tracker, uint64_t tick, load_stats *stats) {
     tracker->unsettled = false;
     for (size_t i = 0; i < tracker->count; i++) {
-        const tracked_hold *hold = &tracker->holds[i];
+        const object_history *history = &tracker->histories[i];
         const object_view *view = &tracker->objects[i].view;
-        if (hold->tick > tick) // Events may overtake a state that waited for the socket.
+        if (history->tick > tick) // Events may overtake a state that waited for the socket.
             tracker->unsettled = true;
-        else if (!hold->removed && (hold->holder != view->holder || hold->hands != view->hands))
+        else if (!history->removed &&
+                 (history->holder != view->holder || history->hands != view->hands))
             stats_fail(stats, CAUSE_HOLDER_MISMATCH,
                        "at tick %" PRIu64 " object %u has the holder %u (hands %u), but by the "
                        "events %u (hands %u)",
-                       tick, tracker->objects[i].id, view->holder, view->hands, hold->holder,
-                       hold->hands);
+                       tick, tracker->objects[i].id, view->holder, view->hands, history->holder,
+                       history->hands);
     }
 }
 
@@ -258,13 +241,13 @@ static void check_socket(const object_tracker *tracker, const known_object *obje
 void object_tracker_state(object_tracker *tracker, const proto_state *state, load_stats *stats) {
     for (size_t i = 0; i < state->object_count; i++) {
         const proto_object *update = &state->objects[i];
-        known_object *object = find(tracker, update->id, stats);
+        known_object *object = object_tracker_find(tracker, update->id, stats);
         if (!object)
             continue;
         tracker->unsettled |=
             update->holder != object->view.holder || update->hands != object->view.hands;
         object->view = view_of(tracker, update);
-        check_joint(object, &tracker->welcomed[object - tracker->objects], stats);
+        check_joint(object, &tracker->histories[object - tracker->objects].welcomed, stats);
         if (update->socket)
             check_socket(tracker, object, update->socket, stats);
     }
@@ -276,7 +259,7 @@ void object_tracker_check_hands(const object_tracker *tracker, user_id user,
                                 const proto_avatar *avatar, load_stats *stats) {
     for (hand_side side = 0; side < HAND_SIDES; side++) {
         object_id id = avatar->hands[side].holding;
-        const known_object *object = id ? find(tracker, id, stats) : NULL;
+        const known_object *object = id ? object_tracker_find(tracker, id, stats) : NULL;
         if (!object || (object->view.holder == user && object->view.hands >> side & 1))
             continue;
         bool another = object->view.holder && object->view.holder != user;

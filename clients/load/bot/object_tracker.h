@@ -9,20 +9,20 @@
 #include "clients/load/bot/stats.h"
 #include "proto/messages.h"
 
+// What the welcome and the events say of an object.
 typedef struct {
+    known_object welcomed;
     user_id holder;
     uint32_t hands;
     uint64_t tick; // Of the last event.
     bool removed;  // No state will tell of its release.
-} tracked_hold;
+} object_history;
 
 typedef struct {
-    double origin[3];       // Taken from every position, to keep precision far from zero.
-    known_object *objects;  // By rising id.
-    tracked_hold *holds;    // What the events say of each.
-    known_object *welcomed; // Each as it was then.
+    double origin[3];          // Taken from every position, to keep precision far from zero.
+    known_object *objects;     // By rising id.
+    object_history *histories; // Beside them.
     known_socket *sockets;
-    char **socket_names;
     size_t count, socket_count;
     list added;     // Of object_id.
     bool unsettled; // A hold has changed in one account since the two were last compared.
@@ -35,8 +35,7 @@ void object_tracker_close(object_tracker *tracker);
 vec3 object_tracker_point(const object_tracker *tracker, const double world[3]);
 
 // The object with this id, or NULL. That is an error unless it was added.
-const known_object *object_tracker_object(const object_tracker *tracker, object_id id,
-                                          load_stats *stats);
+known_object *object_tracker_find(const object_tracker *tracker, object_id id, load_stats *stats);
 
 // Notes a `grab` or a `release`.
 void object_tracker_hold_event(object_tracker *tracker, const proto_event *event, bool grab,

@@ -208,7 +208,7 @@ static void count_work(validator *validator, const proto_event *event, bool open
     stats->unsocketed += is_kind(event, EVENT_UNSOCKET);
     bool stop = is_kind(event, EVENT_STOP);
     const known_object *object =
-        stop || opened ? object_tracker_object(&validator->tracker, event->object, stats) : NULL;
+        stop || opened ? object_tracker_find(&validator->tracker, event->object, stats) : NULL;
     if (object && stop) {
         stats->slider_stops += object->joint.slides;
         stats->hinge_stops += !object->joint.slides;
