@@ -14,73 +14,71 @@ extern const char *const names_of_server_kinds[];  // server_kind
 const char *names_event_kind(event_kind kind);
 const char *names_event_reason(event_reason reason); // NULL for REASON_NONE.
 
-typedef enum {
-    ERROR_NONE,
-    ERROR_MALFORMED,
-    ERROR_INVALID,
-    ERROR_NOT_FINITE,
-    ERROR_UNKNOWN_TYPE,
-    ERROR_TEXT_FRAME,
-    ERROR_OUT_OF_ORDER,
-    ERROR_UNKNOWN_USER,
-    ERROR_RATE_LIMIT,
-    ERROR_TOO_LARGE,
-    ERROR_BAD_ROOM,
-    ERROR_HELLO_REQUIRED,
-    ERROR_HELLO_TIMEOUT,
-    ERROR_UNKNOWN_SCENE,
-    ERROR_ROOM_FULL,
-    ERROR_OVERLOADED,
-    ERROR_TOO_MANY_ROOMS,
-    ERROR_FLOODED,
-    ERROR_TOO_SLOW,
-    ERROR_TIMEOUT,
-    ERROR_REPLACED,
-    ERROR_SHUTDOWN,
-    ERROR_NO_MEMORY,
-    ERROR_SERVER_FULL,
-    ERROR_ADDRESS_LIMIT,
-    ERROR_TOKEN_REQUIRED,
-    ERROR_BAD_TOKEN,
-    ERROR_TOKEN_EXPIRED,
-    ERROR_WRONG_ROOM,
-    ERROR_STORAGE,
-    ERROR_REMOVED,
+// Each error's constant, its code on the wire, and what it does to a connection: that STAYS_OPEN,
+// or the error is FATAL, or it is fatal but worth a RETRY.
+#define ERRORS(X)                                                                                  \
+    X(ERROR_MALFORMED, "malformed", STAYS_OPEN)                                                    \
+    X(ERROR_INVALID, "invalid", STAYS_OPEN)                                                        \
+    X(ERROR_NOT_FINITE, "not_finite", STAYS_OPEN)                                                  \
+    X(ERROR_UNKNOWN_TYPE, "unknown_type", STAYS_OPEN)                                              \
+    X(ERROR_TEXT_FRAME, "text_frame", STAYS_OPEN)                                                  \
+    X(ERROR_OUT_OF_ORDER, "out_of_order", STAYS_OPEN)                                              \
+    X(ERROR_UNKNOWN_USER, "unknown_user", STAYS_OPEN)                                              \
+    X(ERROR_RATE_LIMIT, "rate_limit", RETRY)                                                       \
+    X(ERROR_TOO_LARGE, "too_large", FATAL)                                                         \
+    X(ERROR_BAD_ROOM, "bad_room", FATAL)                                                           \
+    X(ERROR_HELLO_REQUIRED, "hello_required", FATAL)                                               \
+    X(ERROR_HELLO_TIMEOUT, "hello_timeout", RETRY)                                                 \
+    X(ERROR_UNKNOWN_SCENE, "unknown_scene", FATAL)                                                 \
+    X(ERROR_ROOM_FULL, "room_full", RETRY)                                                         \
+    X(ERROR_OVERLOADED, "overloaded", RETRY)                                                       \
+    X(ERROR_TOO_MANY_ROOMS, "too_many_rooms", RETRY)                                               \
+    X(ERROR_FLOODED, "flooded", RETRY)                                                             \
+    X(ERROR_TOO_SLOW, "too_slow", RETRY)                                                           \
+    X(ERROR_TIMEOUT, "timeout", RETRY)                                                             \
+    X(ERROR_REPLACED, "replaced", FATAL)                                                           \
+    X(ERROR_SHUTDOWN, "shutdown", RETRY)                                                           \
+    X(ERROR_NO_MEMORY, "no_memory", RETRY)                                                         \
+    X(ERROR_SERVER_FULL, "server_full", RETRY)                                                     \
+    X(ERROR_ADDRESS_LIMIT, "address_limit", RETRY)                                                 \
+    X(ERROR_TOKEN_REQUIRED, "token_required", FATAL)                                               \
+    X(ERROR_BAD_TOKEN, "bad_token", FATAL)                                                         \
+    X(ERROR_TOKEN_EXPIRED, "token_expired", FATAL)                                                 \
+    X(ERROR_WRONG_ROOM, "wrong_room", FATAL)                                                       \
+    X(ERROR_STORAGE, "storage_failed", FATAL)                                                      \
+    X(ERROR_REMOVED, "removed", FATAL)                                                             \
+    /* Only in a cluster. */                                                                       \
+    X(ERROR_MOVED, "moved", RETRY)                                                                 \
+    X(ERROR_UNAVAILABLE, "unavailable", RETRY)                                                     \
+    X(ERROR_PAUSED, "paused", STAYS_OPEN)                                                          \
+    /* Why a command was not carried out. */                                                       \
+    X(ERROR_FORBIDDEN, "forbidden", STAYS_OPEN)                                                    \
+    X(ERROR_UNKNOWN_OBJECT, "unknown_object", STAYS_OPEN)                                          \
+    X(ERROR_NAME_TAKEN, "name_taken", STAYS_OPEN)                                                  \
+    X(ERROR_TOO_MANY_OBJECTS, "too_many_objects", STAYS_OPEN)                                      \
+    X(ERROR_OUT_OF_RANGE, "out_of_range", STAYS_OPEN)                                              \
+    X(ERROR_JOINTED, "jointed", STAYS_OPEN)                                                        \
+    X(ERROR_NOT_JOINTED, "not_jointed", STAYS_OPEN)                                                \
+    X(ERROR_NO_BODY, "no_body", STAYS_OPEN)                                                        \
+    X(ERROR_NO_FLOOR, "no_floor", STAYS_OPEN)                                                      \
+    X(ERROR_NO_ROOM, "no_room", STAYS_OPEN)                                                        \
+    X(ERROR_NO_STORAGE, "no_storage", STAYS_OPEN)                                                  \
+    X(ERROR_RECORDINGS_FULL, "recordings_full", STAYS_OPEN)                                        \
+    /* Only in answers over HTTP. */                                                               \
+    X(ERROR_BAD_ORIGIN, "bad_origin", FATAL)                                                       \
+    X(ERROR_BAD_INVITE, "bad_invite", FATAL)                                                       \
+    X(ERROR_TOO_MANY_GUESSES, "too_many_guesses", RETRY)                                           \
+    X(ERROR_NOT_FOUND, "not_found", STAYS_OPEN)                                                    \
+    X(ERROR_BAD_METHOD, "bad_method", STAYS_OPEN)                                                  \
+    X(ERROR_LENGTH_REQUIRED, "length_required", STAYS_OPEN)                                        \
+    X(ERROR_UNKNOWN_ROOM, "unknown_room", STAYS_OPEN)                                              \
+    X(ERROR_OTHER_SCENE, "other_scene", STAYS_OPEN)                                                \
+    X(ERROR_UNKNOWN_RECORDING, "unknown_recording", STAYS_OPEN)                                    \
+    X(ERROR_UNKNOWN_CHUNK, "unknown_chunk", STAYS_OPEN)                                            \
+    X(ERROR_RECORDING_UNREADABLE, "recording_unreadable", STAYS_OPEN)
 
-    // Only in a cluster.
-    ERROR_MOVED,
-    ERROR_UNAVAILABLE,
-    ERROR_PAUSED,
-
-    // Why a command was not carried out.
-    ERROR_FORBIDDEN,
-    ERROR_UNKNOWN_OBJECT,
-    ERROR_NAME_TAKEN,
-    ERROR_TOO_MANY_OBJECTS,
-    ERROR_OUT_OF_RANGE,
-    ERROR_JOINTED,
-    ERROR_NOT_JOINTED,
-    ERROR_NO_BODY,
-    ERROR_NO_FLOOR,
-    ERROR_NO_ROOM,
-    ERROR_NO_STORAGE,
-    ERROR_RECORDINGS_FULL,
-
-    // Only in answers over HTTP.
-    ERROR_BAD_ORIGIN,
-    ERROR_BAD_INVITE,
-    ERROR_TOO_MANY_GUESSES,
-    ERROR_NOT_FOUND,
-    ERROR_BAD_METHOD,
-    ERROR_LENGTH_REQUIRED,
-    ERROR_UNKNOWN_ROOM,
-    ERROR_OTHER_SCENE,
-    ERROR_UNKNOWN_RECORDING,
-    ERROR_UNKNOWN_CHUNK,
-    ERROR_RECORDING_UNREADABLE,
-
-    ERROR_COUNT
-} error_code;
+#define ERROR_CONSTANT(constant, code, effect) constant,
+typedef enum { ERROR_NONE, ERRORS(ERROR_CONSTANT) ERROR_COUNT } error_code;
 
 // The error with its code's name, and whether that code is fatal and worth a retry.
 proto_error names_error(error_code code, const char *message);

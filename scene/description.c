@@ -1,22 +1,6 @@
 #include "scene/description.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-bool description_warn(scene_description *description, const char *format, ...) {
-    char **warnings =
-        realloc(description->warnings, (description->warning_count + 1) * sizeof *warnings);
-    if (!warnings)
-        return false;
-    description->warnings = warnings;
-    va_list arguments;
-    va_start(arguments, format);
-    bool written = vasprintf(&warnings[description->warning_count], format, arguments) >= 0;
-    va_end(arguments);
-    description->warning_count += written;
-    return written;
-}
 
 static void drop_mesh(source_mesh *mesh) {
     free(mesh->vertices);
@@ -31,15 +15,11 @@ void description_drop_meshes(scene_description *description) {
         drop_mesh(&description->object_meshes[i]);
 }
 
-static void free_strings(char **strings, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        free(strings[i]);
-    free(strings);
-}
-
 void description_free_socket(source_socket *socket) {
     free(socket->name);
-    free_strings(socket->accepts, socket->accept_count);
+    for (size_t i = 0; i < socket->accept_count; i++)
+        free(socket->accepts[i]);
+    free(socket->accepts);
     *socket = (source_socket){0};
 }
 
@@ -55,7 +35,7 @@ void description_free(scene_description *description) {
         free(description->files[i].url);
         free(description->files[i].path);
     }
-    free_strings(description->warnings, description->warning_count);
+    list_free_strings(&description->warnings);
     free(description->name);
     free(description->parts);
     free(description->world);

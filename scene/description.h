@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/embedded.h"
+#include "base/list.h"
 #include "collision/geometry/settings.h"
 
 enum {
@@ -49,6 +50,7 @@ typedef struct placement {
     double scale[3];
     double rotation[4];
     double position[3];
+    collider_kind collider; // For the parts of the file that name none.
 } placement;
 
 #define PLACEMENT_DEFAULT ((struct placement){.scale = {1, 1, 1}, .rotation = {0, 0, 0, 1}})
@@ -74,7 +76,6 @@ typedef struct {
     placement placement; // For a node, `up` and `scale` do nothing.
     source_node node;
     size_t mesh; // Into object_meshes. Objects of the same shape share one.
-    collider_kind collider;
     double mass; // Kilograms; 0 when not given.
     bool push;
     bool absent; // It is only there to be copied.
@@ -128,13 +129,9 @@ typedef struct {
     source_zone *zones;
     source_spawn *spawns;
     source_file *files;
-    char **warnings;
-    size_t socket_count, zone_count, spawn_count, file_count, warning_count;
+    size_t socket_count, zone_count, spawn_count, file_count;
+    list warnings; // Of strings.
 } scene_description;
-
-// Adds a warning. Returns false when out of memory.
-bool description_warn(scene_description *description, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
 
 void description_free_socket(source_socket *socket);
 

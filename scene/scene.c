@@ -83,11 +83,6 @@ static bool bake(scene *scene, failure *error) {
             description, baked,
             (region){baked_from_world(baked, summary->min), baked_from_world(baked, summary->max)}))
         return failure_set(error, "%s: out of memory while baking", description->name);
-    summary->obstacles = baked->obstacles.count;
-    summary->grid_columns = baked->grid.columns;
-    summary->grid_rows = baked->grid.rows;
-    summary->cell_size = baked->grid.cell_size;
-    summary->baked_bytes = baked->size;
     return true;
 }
 

@@ -7,17 +7,11 @@
 
 typedef struct baked_scene baked_scene;
 
+// The static geometry as authored, in world space, before any clean-up.
 typedef struct {
-    // The static geometry as authored, in world space, before any clean-up.
     size_t triangles;
     double area;
     double min[3], max[3];
-
-    // What baking made of it.
-    size_t obstacles;
-    size_t grid_columns, grid_rows;
-    double cell_size;
-    size_t baked_bytes;
 } scene_summary;
 
 typedef struct {

@@ -19,10 +19,10 @@ static bool warn_of_size(scene_description *description, const double min[3], co
     double span = 0;
     for (int axis = 0; axis < 3; axis++)
         span = fmax(span, max[axis] - min[axis]);
-    return span <= EXACT_SPAN || description_warn(description,
-                                                  "the scene spans %.1f km; over %.0f km from its "
-                                                  "middle, objects can pass through surfaces",
-                                                  span / 1000, EXACT_SPAN / 2000);
+    return span <= EXACT_SPAN || list_add_string(&description->warnings,
+                                                 "the scene spans %.1f km; over %.0f km from its "
+                                                 "middle, objects can pass through surfaces",
+                                                 span / 1000, EXACT_SPAN / 2000);
 }
 
 // The "scale" that makes a placement smaller by this factor.
@@ -68,12 +68,13 @@ static bool warn_of_units(scene_description *description, unit_guess guess) {
     char fix[768];
     write_fix(fix, sizeof fix, description, guess);
     return (!guess.z_up ||
-            description_warn(description, "the scene looks Z-up, since its floors face along Z; %s",
-                             fix)) &&
+            list_add_string(&description->warnings,
+                            "the scene looks Z-up, since its floors face along Z; %s", fix)) &&
            (guess.units == 1 ||
-            description_warn(
-                description, "the scene looks like %s, since its walls are about %.0f m high; %s",
-                guess.units == 100 ? "centimetres" : "millimetres", guess.wall_height, fix));
+            list_add_string(&description->warnings,
+                            "the scene looks like %s, since its walls are about %.0f m high; %s",
+                            guess.units == 100 ? "centimetres" : "millimetres", guess.wall_height,
+                            fix));
 }
 
 static bool warn_of_large_object(scene_description *description, const source_object *object,
@@ -84,11 +85,11 @@ static bool warn_of_large_object(scene_description *description, const source_ob
         write_scale(centimetres, sizeof centimetres, &object->placement, 100);
         write_scale(millimetres, sizeof millimetres, &object->placement, 1000);
     }
-    return description_warn(description,
-                            "the object \"%s\" is %.0f m long; give %s%s if its mesh is in "
-                            "centimetres, or %s if in millimetres",
-                            object->name, length, object->node.given ? "" : "it ", centimetres,
-                            millimetres);
+    return list_add_string(&description->warnings,
+                           "the object \"%s\" is %.0f m long; give %s%s if its mesh is in "
+                           "centimetres, or %s if in millimetres",
+                           object->name, length, object->node.given ? "" : "it ", centimetres,
+                           millimetres);
 }
 
 // One warning for each mesh, since many objects may share it. Scaling a whole file mends its nodes

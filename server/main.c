@@ -2,9 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/cli/import.h"
-#include "server/cli/inspect.h"
-#include "server/cli/token.h"
+#include "server/cli/commands.h"
 #include "server/runtime/log.h"
 #include "server/runtime/signals.h"
 #include "server/serve.h"
@@ -40,13 +38,28 @@ static bool has_flag(int count, char **arguments, const char *flag) {
     return false;
 }
 
-static int serve(int count, char **arguments) {
+// Once it has started, it logs its own failures, and leaves `error` empty.
+static int serve_command(int count, char **arguments, failure *error) {
     signals_prepare();
     serve_options options;
-    failure error;
-    if (options_parse(count, arguments, &options, &error))
-        return serve_run(&options);
-    log_line("%s", error.message);
+    return options_parse(count, arguments, &options, error) ? serve_run(&options) : EXIT_USAGE;
+}
+
+static int run(const char *command, int count, char **arguments, failure *error) {
+    static const struct {
+        const char *name;
+        int (*run)(int count, char **arguments, failure *error);
+    } commands[] = {{"serve", serve_command},
+                    {"inspect", inspect_command},
+                    {"token", token_command},
+                    {"invite", invite_command},
+                    {"import", import_command}};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(command, commands[i].name) == 0)
+            return commands[i].run(count, arguments, error);
+    failure_set(error,
+                "unknown command \"%s\"; the commands are serve, inspect, token, invite and import",
+                command);
     return EXIT_USAGE;
 }
 
@@ -65,24 +78,9 @@ int main(int argc, char **argv) {
         puts("holdfast " HOLDFAST_VERSION);
         return EXIT_SUCCESS;
     }
-    if (strcmp(command, "serve") == 0)
-        return serve(argc - 2, argv + 2);
-    if (strcmp(command, "inspect") == 0)
-        return inspect_command(argc - 2, argv + 2);
-    if (strcmp(command, "import") == 0)
-        return import_run(argc - 2, argv + 2);
-    failure error;
-    bool done;
-    if (strcmp(command, "token") == 0)
-        done = token_command(argc - 2, argv + 2, &error);
-    else if (strcmp(command, "invite") == 0)
-        done = invite_command(argc - 2, argv + 2, &error);
-    else
-        done = failure_set(
-            &error,
-            "unknown command \"%s\"; the commands are serve, inspect, token, invite and import",
-            command);
-    if (!done)
+    failure error = {""};
+    int status = run(command, argc - 2, argv + 2, &error);
+    if (status != EXIT_SUCCESS && *error.message)
         log_line("%s", error.message);
-    return done ? EXIT_SUCCESS : EXIT_USAGE;
+    return status;
 }

@@ -86,12 +86,34 @@ static const char *text_or(flag_setting given, const char *otherwise) {
     return given.text ? given.text : otherwise;
 }
 
-static bool read_rates(const flag_setting *given, serve_options *options, failure *error) {
-    if (!flags_number(given[OPTION_TICK_RATE], 1, LIMIT_RATE, &options->tick_rate, error) ||
-        !flags_number(given[OPTION_SEND_RATE], 1, LIMIT_RATE, &options->send_rate, error) ||
-        !flags_number(given[OPTION_CLIENT_RATE], 0, LIMIT_CLIENT_KILOBITS, &options->client_rate,
-                      error))
-        return false;
+static bool read_numbers(const flag_setting *given, serve_options *options, failure *error) {
+    const struct {
+        option_id id;
+        unsigned *value, usual, low, high;
+    } numbers[] = {
+        {OPTION_PORT, &options->port, 7440, 0, 65535},
+        {OPTION_THREADS, &options->threads, default_threads(), 1, LIMIT_THREADS},
+        {OPTION_TICK_RATE, &options->tick_rate, 60, 1, LIMIT_RATE},
+        {OPTION_SEND_RATE, &options->send_rate, 30, 1, LIMIT_RATE},
+        {OPTION_CLIENT_RATE, &options->client_rate, 1000, 0, LIMIT_CLIENT_KILOBITS},
+        {OPTION_MAX_CONNECTIONS, &options->max_connections, LIMIT_CONNECTIONS, 1,
+         LIMIT_MOST_CONNECTIONS},
+        {OPTION_MAX_PER_ADDRESS, &options->max_per_address, LIMIT_PER_ADDRESS, 0,
+         LIMIT_MOST_CONNECTIONS},
+        {OPTION_MAX_ROOMS, &options->max_rooms, LIMIT_ROOMS, 1, LIMIT_ROOMS},
+        {OPTION_MAX_ROOM_USERS, &options->max_room_users, LIMIT_ROOM_USERS, 1, LIMIT_ROOM_USERS},
+        {OPTION_MAX_RECORDING_SIZE, &options->max_recording_size, LIMIT_RECORDING_SIZE, 1,
+         LIMIT_MOST_RECORDING_SPACE},
+        {OPTION_RECORDING_SPACE, &options->recording_space, LIMIT_RECORDING_SPACE, 1,
+         LIMIT_MOST_RECORDING_SPACE},
+        {OPTION_DRAIN, &options->drain_seconds, 0, 0, TIME_MOST_DRAIN},
+    };
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        *numbers[i].value = numbers[i].usual;
+        if (!flags_number(given[numbers[i].id], numbers[i].low, numbers[i].high, numbers[i].value,
+                          error))
+            return false;
+    }
     if (options->send_rate <= options->tick_rate)
         return true;
     if (given[OPTION_SEND_RATE].text)
@@ -116,22 +138,6 @@ static bool read_access(const flag_setting *given, serve_options *options, failu
            address_list_parse(text_or(proxies, ""), proxies.source, &options->proxies, error);
 }
 
-static bool read_limits(const flag_setting *given, serve_options *options, failure *error) {
-    options->limits_loopback = given[OPTION_MAX_PER_ADDRESS].text;
-    return flags_number(given[OPTION_MAX_CONNECTIONS], 1, LIMIT_MOST_CONNECTIONS,
-                        &options->max_connections, error) &&
-           flags_number(given[OPTION_MAX_PER_ADDRESS], 0, LIMIT_MOST_CONNECTIONS,
-                        &options->max_per_address, error) &&
-           flags_number(given[OPTION_MAX_ROOMS], 1, LIMIT_ROOMS, &options->max_rooms, error) &&
-           flags_number(given[OPTION_MAX_ROOM_USERS], 1, LIMIT_ROOM_USERS, &options->max_room_users,
-                        error) &&
-           flags_number(given[OPTION_MAX_RECORDING_SIZE], 1, LIMIT_MOST_RECORDING_SPACE,
-                        &options->max_recording_size, error) &&
-           flags_number(given[OPTION_RECORDING_SPACE], 1, LIMIT_MOST_RECORDING_SPACE,
-                        &options->recording_space, error) &&
-           flags_number(given[OPTION_DRAIN], 0, TIME_MOST_DRAIN, &options->drain_seconds, error);
-}
-
 static bool read_log_format(flag_setting given, log_format *out, failure *error) {
     const char *name = text_or(given, "text");
     *out = strcmp(name, "json") == 0 ? LOG_JSON : LOG_TEXT;
@@ -140,18 +146,7 @@ static bool read_log_format(flag_setting given, log_format *out, failure *error)
 }
 
 bool options_parse(int count, char **arguments, serve_options *options, failure *error) {
-    *options = (serve_options){.port = 7440,
-                               .threads = default_threads(),
-                               .tick_rate = 60,
-                               .send_rate = 30,
-                               .client_rate = 1000,
-                               .max_connections = LIMIT_CONNECTIONS,
-                               .max_per_address = LIMIT_PER_ADDRESS,
-                               .max_rooms = LIMIT_ROOMS,
-                               .max_room_users = LIMIT_ROOM_USERS,
-                               .max_recording_size = LIMIT_RECORDING_SIZE,
-                               .recording_space = LIMIT_RECORDING_SPACE,
-                               .scenes = arguments};
+    *options = (serve_options){.scenes = arguments};
     flag_setting given[OPTION_COUNT];
     if (!flags_read(rows, OPTION_COUNT, count, arguments, given, &options->scene_count, error))
         return false;
@@ -160,9 +155,7 @@ bool options_parse(int count, char **arguments, serve_options *options, failure 
         return false;
     options->host = text_or(given[OPTION_HOST], "127.0.0.1");
     options->data = given[OPTION_DATA].text;
-    return flags_number(given[OPTION_PORT], 0, 65535, &options->port, error) &&
-           flags_number(given[OPTION_THREADS], 1, LIMIT_THREADS, &options->threads, error) &&
-           read_rates(given, options, error) && read_access(given, options, error) &&
-           read_limits(given, options, error) &&
+    options->limits_loopback = given[OPTION_MAX_PER_ADDRESS].text;
+    return read_numbers(given, options, error) && read_access(given, options, error) &&
            read_log_format(given[OPTION_LOG_FORMAT], &options->log_format, error);
 }

@@ -151,9 +151,9 @@ static bool add_scene(const serve_options *options, catalog *scenes, const char 
     LOG(LOG_INFO, "scene", log_text("scene", description->name),
         log_number("triangles", (double)scene->summary.triangles),
         log_number("objects", (double)description->object_count));
-    for (size_t i = 0; i < description->warning_count; i++)
+    for (size_t i = 0; i < description->warnings.count; i++)
         LOG(LOG_WARNING, "scene_warning", log_text("scene", description->name),
-            log_text("message", description->warnings[i]));
+            log_text("message", list_string(&description->warnings, i)));
     return true;
 }
 

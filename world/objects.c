@@ -26,7 +26,7 @@ static void start_object(world_objects *objects, object_slot slot, object_id id)
                              .joint = object->joint,
                              .id = id,
                              .shape = (uint32_t)source->mesh,
-                             .solid = id && source->collider != COLLIDER_NONE,
+                             .solid = id && source->placement.collider != COLLIDER_NONE,
                              .pushable = source->push};
     object_move(objects->collision, slot, info->home);
     if (object->joint)

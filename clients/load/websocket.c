@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define KEY_SUFFIX "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" // RFC 6455, section 1.3.
 enum { LONGEST_RESPONSE = 8192, SHA1_BYTES = 20, SWITCHING_PROTOCOLS = 101 };

@@ -10,15 +10,6 @@
 
 enum { WEBSOCKET_MAX_MESSAGE = 64 << 20 };
 
-typedef enum {
-    OPCODE_CONTINUATION = 0,
-    OPCODE_TEXT = 1,
-    OPCODE_BINARY = 2,
-    OPCODE_CLOSE = 8,
-    OPCODE_PING = 9,
-    OPCODE_PONG = 10,
-} websocket_opcode;
-
 // Zero, with `rng` seeded, is a connection that has sent nothing yet.
 typedef struct {
     rng rng; // For the handshake's key and the masks.

@@ -20,9 +20,9 @@ static cell cell_at(const baked_scene *baked, uint32_t column, uint32_t row) {
 
 static void write_cells(map_writer *map, const baked_scene *baked, cell_span span) {
     const ground_grid *grid = &baked->grid;
-    writer_key(map, "cells");
-    writer_put_array(map->out, (size_t)(span.last_column - span.first_column + 1) *
-                                   (span.last_row - span.first_row + 1));
+    writer_list(map, "cells",
+                (size_t)(span.last_column - span.first_column + 1) *
+                    (span.last_row - span.first_row + 1));
     for (uint32_t row = span.first_row; row <= span.last_row; row++) {
         for (uint32_t column = span.first_column; column <= span.last_column; column++) {
             map_writer entry = writer_map(map->out);
@@ -61,8 +61,7 @@ static void write_boxes(map_writer *map, const baked_scene *baked, vec3 middle, 
            range > 0.1F)
         range *= 0.7F;
     count = count < MOST_BOXES ? count : MOST_BOXES;
-    writer_key(map, "boxes");
-    writer_put_array(map->out, count);
+    writer_list(map, "boxes", count);
     for (size_t i = 0; i < count; i++) {
         map_writer entry = writer_map(map->out);
         vec3 corners[8];
@@ -78,8 +77,7 @@ static void write_segments(map_writer *map, const baked_scene *baked, const rig 
     const vec3 halves[] = {vec_scale((vec3){facing.z, 0, -facing.x}, walk->bump_width / 2),
                            vec_scale(facing, walk->bump_length / 2),
                            {0, walk->bump_height / 2, 0}};
-    writer_key(map, "segments");
-    writer_put_array(map->out, BUMP_SEGMENTS);
+    writer_list(map, "segments", BUMP_SEGMENTS);
     for (bump_segment segment = 0; segment < BUMP_SEGMENTS; segment++) {
         bool touching = bump_touches(&rig->body.bump, segment);
         vec3 end = touching ? rig->body.bump.hits[segment].hit.point
@@ -95,16 +93,14 @@ static void write_segments(map_writer *map, const baked_scene *baked, const rig 
 static void write_hand(map_writer *map, const predictor *predictor, hand_side side) {
     collision_world collision = predictor->shown->collision;
     const hand *hand = &predictor->shown->user.hands[side];
-    writer_key(map, names_of_hands[side]);
-    map_writer entry = writer_map(map->out);
+    map_writer entry = writer_inner(map, names_of_hands[side]);
     hand_view view;
     hand_show(hand, side, true, &view);
     report_points(&entry, "tracked", collision.baked, view.joints, HAND_JOINTS);
     hand_show(hand, side, false, &view);
     report_points(&entry, "resolved", collision.baked, view.joints, HAND_JOINTS);
     writer_flag(&entry, "kept", predictor->kept[side]);
-    writer_key(&entry, "contacts");
-    writer_put_array(map->out, __builtin_popcount(view.touching));
+    writer_list(&entry, "contacts", __builtin_popcount(view.touching));
     for (uint32_t links = view.touching; links; links &= links - 1) {
         contact met = proxy_contact(&hand->proxy, collision, __builtin_ctz(links));
         map_writer touch = writer_map(map->out);

@@ -69,8 +69,7 @@ static void write_flying(map_writer *map, const predictor *predictor) {
     size_t count = 0;
     for (int i = 0; i < BALLISTICS_MOST; i++)
         count += items[i].object != 0;
-    writer_key(map, "flying");
-    writer_put_array(map->out, count);
+    writer_list(map, "flying", count);
     for (int i = 0; i < BALLISTICS_MOST; i++) {
         if (!items[i].object)
             continue;
@@ -89,8 +88,7 @@ static void write_touched(map_writer *map, const char *key, collision_world coll
         if (hand->proxy.touching >> link & 1 &&
             object_id_of(collision, hand->proxy.contacts[link].object))
             include(&set, hand->proxy.contacts[link].object);
-    writer_key(map, key);
-    writer_put_array(map->out, set.count);
+    writer_list(map, key, set.count);
     for (size_t i = 0; i < set.count; i++)
         writer_put_whole(map->out, object_id_of(collision, set.slots[i]));
 }
@@ -113,8 +111,7 @@ void report_view(byte_buffer *out, const predictor *predictor) {
 
     map_writer more = writer_map(out);
     write_flying(&more, predictor);
-    writer_key(&more, "touched");
-    map_writer touched = writer_map(out);
+    map_writer touched = writer_inner(&more, "touched");
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         write_touched(&touched, names_of_hands[side], shown->collision, &shown->user.hands[side]);
 }

@@ -133,24 +133,17 @@ const plain_fault *plain_decode_client(plain_decoder *decoder, const void *bytes
     return reader_fault(&from);
 }
 
-static void write_floats(map_writer *map, const char *key, const void *source, size_t count) {
-    float numbers[JOINT_NUMBERS];
-    memcpy(numbers, source, count * sizeof(float));
-    writer_floats(map, key, numbers, count);
-}
-
 static void write_hand(map_writer *input, const char *key, const hand_input *hand) {
     if (hand->source == HAND_UNTRACKED)
         return;
-    writer_key(input, key);
-    map_writer map = writer_map(input->out);
+    map_writer map = writer_inner(input, key);
     if (hand->source == HAND_CONTROLLER) {
-        write_floats(&map, "grip", &hand->grip, PROTO_POSE);
+        writer_floats(&map, "grip", &hand->grip, PROTO_POSE);
         writer_float(&map, "squeeze", hand->squeeze);
         writer_float(&map, "trigger", hand->trigger);
         return;
     }
-    write_floats(&map, "joints", hand->joints, JOINT_NUMBERS);
+    writer_floats(&map, "joints", hand->joints, JOINT_NUMBERS);
     if (hand->has_radii)
         writer_floats(&map, "radii", hand->radii, HAND_JOINTS);
 }
@@ -158,7 +151,7 @@ static void write_hand(map_writer *input, const char *key, const hand_input *han
 static void write_input(map_writer *map, const user_input *input) {
     writer_whole(map, "seq", input->seq);
     writer_float(map, "dt", input->dt);
-    write_floats(map, "head", &input->head, PROTO_POSE);
+    writer_floats(map, "head", &input->head, PROTO_POSE);
     if (input->has_yaw)
         writer_float(map, "yaw", input->yaw);
     if (input->move_x != 0 || input->move_z != 0)

@@ -62,10 +62,9 @@ map_reader reader_open(plain_decoder *decoder, const void *bytes, size_t size) {
     map_reader root = reader_start(decoder);
     decoder->message = (proto_value){bytes, size};
     const char *problem = unpack_map(decoder, bytes, size, &root.map);
-    decoder->fault.code = problem ? ERROR_MALFORMED : ERROR_NONE;
     if (problem)
-        snprintf(decoder->fault.message, sizeof decoder->fault.message,
-                 "the message is not one MessagePack map: %s", problem);
+        fault_set(&decoder->fault, ERROR_MALFORMED, "the message is not one MessagePack map: %s",
+                  problem);
     return root;
 }
 

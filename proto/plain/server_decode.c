@@ -171,8 +171,6 @@ static void read_zone(const map_reader *from, void *out) {
 }
 
 static void read_welcome(const map_reader *from, proto_welcome *welcome) {
-    welcome->solver = (proto_solver){0};
-    welcome->scene_version = NULL;
     welcome->id = reader_id(from, "id", REQUIRED);
     welcome->resume = read_text(from, "resume", REQUIRED);
     welcome->tick_rate = reader_id(from, "tick_rate", REQUIRED);
@@ -182,7 +180,6 @@ static void read_welcome(const map_reader *from, proto_welcome *welcome) {
     if (reader_map(from, "scene", REQUIRED, &scene)) {
         welcome->scene_name = read_text(&scene, "name", REQUIRED);
         welcome->scene_url = read_text(&scene, "url", REQUIRED);
-        memset(welcome->origin, 0, sizeof welcome->origin);
         reader_numbers(&scene, "origin", OPTIONAL, PROTO_MAX_WORLD_COORDINATE, welcome->origin, 3);
     }
     welcome->users = read_each(from, "users", sizeof(proto_user), read_user, &welcome->user_count);

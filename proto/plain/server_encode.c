@@ -4,8 +4,7 @@
 
 // Writes the set bits as a list: of their names, or with no names of their indexes.
 static void write_bits(map_writer *map, const char *key, uint32_t bits, const char *const *names) {
-    writer_key(map, key);
-    writer_put_array(map->out, __builtin_popcount(bits));
+    writer_list(map, key, __builtin_popcount(bits));
     for (; bits; bits &= bits - 1) {
         int index = __builtin_ctz(bits);
         if (names)
@@ -18,8 +17,7 @@ static void write_bits(map_writer *map, const char *key, uint32_t bits, const ch
 static void write_hand(map_writer *body, const char *key, const proto_hand *hand) {
     if (hand->detail == DETAIL_UNTRACKED)
         return;
-    writer_key(body, key);
-    map_writer map = writer_map(body->out);
+    map_writer map = writer_inner(body, key);
     if (hand->detail == DETAIL_JOINTS)
         writer_coordinates(&map, "joints", hand->joints, (size_t)HAND_JOINTS * 3);
     else
@@ -77,8 +75,7 @@ static map_writer write_object(byte_buffer *out, const proto_object *object) {
     writer_whole(&map, "id", object->id);
     writer_coordinates(&map, "pose", object->pose, PROTO_POSE);
     uint32_t hands = object->holder ? object->hands : 0;
-    writer_key(&map, "holders");
-    writer_put_array(out, __builtin_popcount(hands));
+    writer_list(&map, "holders", __builtin_popcount(hands));
     for (; hands; hands &= hands - 1) {
         map_writer holder = writer_map(out);
         writer_whole(&holder, "user", object->holder);
@@ -112,8 +109,7 @@ static void write_state(byte_buffer *out, const proto_state *state) {
 void plain_put_item(byte_buffer *out, const proto_item *item) {
     map_writer map = write_object(out, &item->now);
     writer_text(&map, "name", item->name);
-    if (item->like)
-        writer_text(&map, "like", item->like);
+    writer_text(&map, "like", item->like);
     writer_text(&map, "mesh", item->mesh);
     writer_text(&map, "up", item->z_up ? "z" : "y");
     writer_doubles(&map, "scale", item->scale, 3);
@@ -127,8 +123,7 @@ void plain_put_item(byte_buffer *out, const proto_item *item) {
         writer_flag(&map, "locked", true);
     if (!item->joint.type)
         return;
-    writer_key(&map, "joint");
-    map_writer joint = writer_map(out);
+    map_writer joint = writer_inner(&map, "joint");
     writer_text(&joint, "type", item->joint.type);
     writer_doubles(&joint, "anchor", item->joint.anchor, 3);
     writer_doubles(&joint, "axis", item->joint.axis, 3);
@@ -149,8 +144,7 @@ static void write_socket(byte_buffer *out, const proto_socket *socket) {
     writer_text(&map, "name", socket->name);
     writer_coordinates(&map, "position", socket->position, 3);
     writer_double(&map, "radius", socket->radius);
-    writer_key(&map, "accepts");
-    writer_put_array(out, socket->accept_count);
+    writer_list(&map, "accepts", socket->accept_count);
     for (size_t i = 0; i < socket->accept_count; i++)
         writer_put_text(out, socket->accepts[i]);
 }
@@ -164,8 +158,7 @@ static void write_zone(byte_buffer *out, const proto_zone *zone) {
 }
 
 static void write_solver(map_writer *welcome, const proto_solver *solver) {
-    writer_key(welcome, "solver");
-    map_writer map = writer_map(welcome->out);
+    map_writer map = writer_inner(welcome, "solver");
     writer_text(&map, "module", solver->module);
     writer_text(&map, "scene", solver->scene);
     writer_text(&map, "version", solver->version);
@@ -181,8 +174,7 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     if (welcome->fence)
         writer_whole(map, "fence", welcome->fence);
 
-    writer_key(map, "scene");
-    map_writer scene = writer_map(map->out);
+    map_writer scene = writer_inner(map, "scene");
     writer_text(&scene, "name", welcome->scene_name);
     writer_text(&scene, "url", welcome->scene_url);
     writer_text(&scene, "version", welcome->scene_version);
@@ -190,23 +182,19 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     if (welcome->solver.module)
         write_solver(map, &welcome->solver);
 
-    writer_key(map, "users");
-    writer_put_array(map->out, welcome->user_count);
+    writer_list(map, "users", welcome->user_count);
     for (size_t i = 0; i < welcome->user_count; i++)
         plain_put_user(map->out, &welcome->users[i]);
 
-    writer_key(map, "objects");
-    writer_put_array(map->out, welcome->object_count);
+    writer_list(map, "objects", welcome->object_count);
     for (size_t i = 0; i < welcome->object_count; i++)
         plain_put_item(map->out, &welcome->objects[i]);
 
-    writer_key(map, "sockets");
-    writer_put_array(map->out, welcome->socket_count);
+    writer_list(map, "sockets", welcome->socket_count);
     for (size_t i = 0; i < welcome->socket_count; i++)
         write_socket(map->out, &welcome->sockets[i]);
 
-    writer_key(map, "zones");
-    writer_put_array(map->out, welcome->zone_count);
+    writer_list(map, "zones", welcome->zone_count);
     for (size_t i = 0; i < welcome->zone_count; i++)
         write_zone(map->out, &welcome->zones[i]);
 }
@@ -234,8 +222,7 @@ static void write_result(map_writer *map, const proto_result *result) {
     writer_id(map, "object", result->object);
     if (!result->code)
         return;
-    writer_key(map, "error");
-    map_writer error = writer_map(map->out);
+    map_writer error = writer_inner(map, "error");
     writer_text(&error, "code", result->code);
     writer_text(&error, "message", result->message);
 }

@@ -43,6 +43,16 @@ void writer_key(map_writer *map, const char *key) {
     msgpack_pack_str_with_body(PACKER(map->out), key, strlen(key));
 }
 
+map_writer writer_inner(map_writer *map, const char *key) {
+    writer_key(map, key);
+    return writer_map(map->out);
+}
+
+void writer_list(map_writer *map, const char *key, size_t count) {
+    writer_key(map, key);
+    writer_put_array(map->out, count);
+}
+
 void writer_put_array(byte_buffer *out, size_t count) {
     msgpack_pack_array(PACKER(out), count);
 }
@@ -106,9 +116,9 @@ void writer_double(map_writer *map, const char *key, double number) {
 }
 
 // Arrays of numbers are nearly all of the bytes, so they skip the packer's call for each one.
-static uint8_t *store_float(uint8_t *at, float number) {
+static uint8_t *store_float(uint8_t *at, const void *number) {
     uint32_t bits;
-    memcpy(&bits, &number, sizeof bits);
+    memcpy(&bits, number, sizeof bits);
     bits = htobe32(bits);
     at[0] = FLOAT32;
     memcpy(at + 1, &bits, sizeof bits);
@@ -127,17 +137,16 @@ static uint8_t *store_double(uint8_t *at, double number) {
 // Returns where the numbers go, or NULL when out of memory.
 static uint8_t *start_numbers(map_writer *map, const char *key, size_t count) {
     byte_buffer *out = map->out;
-    writer_key(map, key);
-    writer_put_array(out, count);
+    writer_list(map, key, count);
     return buffer_reserve(out, count * (1 + sizeof(double))) ? out->bytes + out->size : NULL;
 }
 
-void writer_floats(map_writer *map, const char *key, const float *numbers, size_t count) {
+void writer_floats(map_writer *map, const char *key, const void *numbers, size_t count) {
     uint8_t *at = start_numbers(map, key, count);
     if (!at)
         return;
     for (size_t i = 0; i < count; i++)
-        at = store_float(at, numbers[i]);
+        at = store_float(at, (const float *)numbers + i);
     map->out->size = at - map->out->bytes;
 }
 
@@ -147,7 +156,7 @@ static void write_mixed(map_writer *map, const char *key, const double *numbers,
     if (!at)
         return;
     for (size_t i = 0; i < count; i++)
-        at = fabs(numbers[i]) < float_range ? store_float(at, (float)numbers[i])
+        at = fabs(numbers[i]) < float_range ? store_float(at, &(float){(float)numbers[i]})
                                             : store_double(at, numbers[i]);
     map->out->size = at - map->out->bytes;
 }

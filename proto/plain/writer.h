@@ -23,6 +23,10 @@ void writer_expect(map_writer *map, uint32_t entries);
 // Starts an entry, whose value the caller appends next.
 void writer_key(map_writer *map, const char *key);
 
+// Starts an entry that is a map; or an array, whose `count` values the caller appends next.
+map_writer writer_inner(map_writer *map, const char *key);
+void writer_list(map_writer *map, const char *key, size_t count);
+
 // Bare values.
 void writer_put_array(byte_buffer *out, size_t count);
 void writer_put_whole(byte_buffer *out, uint64_t number);
@@ -37,7 +41,9 @@ void writer_whole(map_writer *map, const char *key, uint64_t number);
 void writer_signed(map_writer *map, const char *key, int64_t number);
 void writer_flag(map_writer *map, const char *key, bool flag);
 void writer_float(map_writer *map, const char *key, float number);
-void writer_floats(map_writer *map, const char *key, const float *numbers, size_t count);
+
+// `numbers` is anything that is made of floats, such as a pose.
+void writer_floats(map_writer *map, const char *key, const void *numbers, size_t count);
 
 // 32-bit floats where they are good to 0.03 mm, and 64-bit ones beyond.
 void writer_coordinates(map_writer *map, const char *key, const double *numbers, size_t count);

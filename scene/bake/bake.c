@@ -12,7 +12,7 @@ enum { CACHE_LINE = 64 };
 
 typedef struct {
     baked_array *array;
-    const list *content;
+    list *content;
 } baked_section;
 
 static size_t aligned(size_t size) {
@@ -63,11 +63,9 @@ baked_scene *bake_block(const scene_description *description, const double origi
                                       {&header.cell_lists, &index.cell_lists},
                                       {&header.shapes, &shapes},
                                       {&header.spawns, &spawns}};
-    baked_scene *block =
-        ok ? assemble(&header, sections, sizeof sections / sizeof *sections) : NULL;
-    bvh_builder_free(&builder);
-    statics_free(&index);
-    list_free(&shapes);
-    list_free(&spawns);
+    size_t count = sizeof sections / sizeof *sections;
+    baked_scene *block = ok ? assemble(&header, sections, count) : NULL;
+    for (size_t i = 0; i < count; i++)
+        list_free(sections[i].content);
     return block;
 }

@@ -4,16 +4,14 @@
 //
 // Splits a group of triangles in two, so that a query meets as few packets as it can.
 
-enum { SPLIT_KEYS = 4 };
+enum { BINS = 16, KEYS = 4 };
 
 typedef struct {
     triangle *faces;
     size_t count;
     region extent;
-    float least_key[SPLIT_KEYS], greatest_key[SPLIT_KEYS]; // Of what a split may sort by.
+    float least_key[KEYS], greatest_key[KEYS]; // Of what a split may sort by.
 } triangle_group;
-
-enum { BINS = 16, KEYS = SPLIT_KEYS };
 
 // Triangles are sorted into bins by where they are along an axis, or (the last key) by their size:
 // a floor's two huge triangles belong apart from the furniture on them.
@@ -94,6 +92,7 @@ static triangle_group group_of(triangle *faces, size_t count) {
     return group;
 }
 
+// The expected work of querying a group: the area of its box times its number of packets.
 static inline float cost_of(region extent, size_t count) {
     // Queries have a size of their own, so even a flat or thin box has a cost.
     vec3 size = vec_sub(extent.high, extent.low);
@@ -101,11 +100,6 @@ static inline float cost_of(region extent, size_t count) {
     size = vec_add(size, (vec3){girth, girth, girth});
     size_t packets = (count + PACKET_SIZE - 1) / PACKET_SIZE;
     return (size.x * size.y + size.y * size.z + size.z * size.x) * (float)packets;
-}
-
-// The expected work of querying it: the area of its box times its number of packets.
-static float group_cost(triangle_group group) {
-    return cost_of(group.extent, group.count);
 }
 
 // Tries a cut after each bin. An empty one would give the same cut again.
@@ -276,7 +270,8 @@ static unsigned divide(triangle_group whole, int depth, triangle_group parts[PAC
         for (triangle_group *part = parts; part < parts + count; part++) {
             if (part->count <= PACKET_SIZE)
                 continue;
-            if (!largest || (depth < BALANCED_DEPTH ? group_cost(*part) > group_cost(*largest)
+            if (!largest || (depth < BALANCED_DEPTH ? cost_of(part->extent, part->count) >
+                                                          cost_of(largest->extent, largest->count)
                                                     : part->count > largest->count))
                 largest = part;
         }

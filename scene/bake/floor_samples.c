@@ -27,15 +27,6 @@ typedef struct {
     uint32_t *parents;
 } floor_sampler;
 
-static bool cast(const floor_sampler *sampler, vec3 from, float upward, float most, mesh_hit *hit) {
-    mesh_bvh statics = baked_statics(sampler->baked, LAYER_BODY);
-    mesh_hit hits[2];
-    if (!(bvh_line(&statics, from, (vec3){0, upward, 0}, most, 0, hits) & 1))
-        return false;
-    *hit = hits[0];
-    return true;
-}
-
 // Upward, so that a tower with too many storeys loses its highest.
 static bool sample_column(floor_sampler *sampler, vec3 from) {
     const baked_scene *baked = sampler->baked;
@@ -44,11 +35,13 @@ static bool sample_column(floor_sampler *sampler, vec3 from) {
     float lowest_floor = INFINITY;
     float lowest_surface = INFINITY;
     mesh_hit hit;
-    for (int layer = 0; layer < MOST_LAYERS && cast(sampler, from, 1, top + 1 - from.y, &hit);
+    for (int layer = 0;
+         layer < MOST_LAYERS && faces_ray(baked, from, (vec3){0, 1, 0}, top + 1 - from.y, &hit);
          layer++) {
         // The floor is the last surface within a step: the top of a slab, or a rug on that.
         from = vec_raise(hit.point, step + 0.05F);
-        if (!cast(sampler, from, -1, step + 0.1F, &hit) || hit.normal.y < baked->min_up)
+        if (!faces_ray(baked, from, (vec3){0, -1, 0}, step + 0.1F, &hit) ||
+            hit.normal.y < baked->min_up)
             continue;
         floor_sample sample = {.feet = hit.point, .inverted = !indoors_is_front(baked, &hit)};
         lowest_surface = min_f(lowest_surface, sample.feet.y);
@@ -59,10 +52,8 @@ static bool sample_column(floor_sampler *sampler, vec3 from) {
         // A tall box with nothing on it is a room whose faces point outward, and not a platform.
         float below = sample.feet.y > top - step ? lowest_surface : lowest_floor;
         sample.roof = sample.around == OUTDOORS && sample.feet.y - below >= LEAST_STOREY;
-        floor_sample *added = list_add(sampler->samples, 1);
-        if (!added)
+        if (!list_push(sampler->samples, &sample))
             return false;
-        *added = sample;
     }
     return true;
 }

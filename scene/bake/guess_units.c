@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "collision/geometry/baked.h"
 #include "scene/reach/faces.h"
 
 // ---- Sampling

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "collision/geometry/tolerance.h"
-#include "scene/bake/bvh_build.h"
 #include "scene/bake/triangle.h"
 
 // ---- Simplifying

@@ -5,6 +5,7 @@
 #include "collision/geometry/tolerance.h"
 #include "collision/walk/body.h"
 #include "scene/bake/floor.h"
+#include "scene/reach/faces.h"
 
 enum { SEARCH_RINGS = 12, SEARCH_DIRECTIONS = 16 };
 #define RING_SPACING 0.25F
@@ -41,20 +42,19 @@ static bool bake_given(scene_description *description, const baked_scene *baked,
     if (!has_space(baked, spawn->feet)) {
         vec3 before = spawn->feet;
         if (!find_space_nearby(baked, &spawn->feet))
-            return description_warn(
-                description, "spawn[%zu] is inside something, with no room for a body nearby",
-                index);
+            return list_add_string(&description->warnings,
+                                   "spawn[%zu] is inside something, with no room for a body nearby",
+                                   index);
         write_back(given, baked, *spawn);
-        return description_warn(description,
-                                "spawn[%zu] has no room for a body, and was moved by %.2f m", index,
-                                (double)vec_distance(before, spawn->feet));
+        return list_add_string(&description->warnings,
+                               "spawn[%zu] has no room for a body, and was moved by %.2f m", index,
+                               (double)vec_distance(before, spawn->feet));
     }
-    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
-    mesh_hit hits[2];
+    mesh_hit hit;
     float depth = spawn->feet.y - baked->lowest + 1;
-    return grounded || (bvh_line(&statics, spawn->feet, (vec3){0, -1, 0}, depth, 0, hits) & 1) ||
-           description_warn(description, "spawn[%zu] has no floor under it; users there will fall",
-                            index);
+    return grounded || faces_ray(baked, spawn->feet, (vec3){0, -1, 0}, depth, &hit) ||
+           list_add_string(&description->warnings,
+                           "spawn[%zu] has no floor under it; users there will fall", index);
 }
 
 static bool bake_found(scene_description *description, const baked_scene *baked, region extent,
@@ -72,8 +72,8 @@ static bool bake_found(scene_description *description, const baked_scene *baked,
     description->spawns->yaw = spawn->yaw;
     write_back(description->spawns, baked, *spawn);
     return result == FLOOR_FOUND ||
-           description_warn(description,
-                            "the scene has no floor with room to stand on; users will fall");
+           list_add_string(&description->warnings,
+                           "the scene has no floor with room to stand on; users will fall");
 }
 
 bool spawns_bake(scene_description *description, baked_scene *baked, region extent) {

@@ -5,6 +5,7 @@
 
 #include "collision/geometry/grid.h"
 #include "scene/progress.h"
+#include "scene/reach/faces.h"
 
 // A `box` collider is fitted to what lies this near its foot: a tree's trunk, and not its crown.
 #define BOX_FIT_HEIGHT 3.0F
@@ -114,22 +115,13 @@ static bool add_obstacle(branch tree, const triangle *faces, size_t count, void 
     vec3 points[3 * BVH_CLUSTER_SIZE];
     vec3 scratch[3 * BVH_CLUSTER_SIZE + 1];
     size_t point_count = distinct_corners(faces, count, points);
-    obstacle *added = list_add(sink->obstacles, 1);
-    if (!added)
-        return false;
-    *added = (obstacle){
-        .box = upright_fit(points, point_count, scratch), .tree = tree, .layers = sink->layers};
+    upright_box box = upright_fit(points, point_count, scratch);
     float slack = 1e-4F + 1e-6F * (vec_length(tree.centre) + vec_length(tree.half));
-    added->box.half = vec_add(added->box.half, (vec3){slack, slack, slack});
+    box.half = vec_add(box.half, (vec3){slack, slack, slack});
     sink->done += count;
     progress_report("indexing triangles", sink->done, sink->total);
-    return true;
-}
-
-static cell_span span_of(const ground_grid *grid, const obstacle *listed) {
-    branch tree = listed->tree;
-    return grid_span(grid,
-                     (region){vec_sub(tree.centre, tree.half), vec_add(tree.centre, tree.half)});
+    return list_push(sink->obstacles,
+                     &(obstacle){.box = box, .tree = tree, .layers = sink->layers});
 }
 
 static bool grid_is_small_enough(const ground_grid *grid, const list *obstacles) {
@@ -138,7 +130,8 @@ static bool grid_is_small_enough(const ground_grid *grid, const list *obstacles)
         return false;
     uint64_t entries = 0;
     for (size_t i = 0; i < obstacles->count; i++) {
-        cell_span span = span_of(grid, (const obstacle *)obstacles->items + i);
+        cell_span span =
+            grid_span(grid, branch_extent(((const obstacle *)obstacles->items)[i].tree));
         entries += (uint64_t)(span.last_column - span.first_column + 1) *
                    (span.last_row - span.first_row + 1);
     }
@@ -147,11 +140,8 @@ static bool grid_is_small_enough(const ground_grid *grid, const list *obstacles)
 
 static ground_grid choose_grid(const list *obstacles) {
     region extent = obstacles->count ? REGION_EMPTY : (region){{0, 0, 0}, {0, 0, 0}};
-    for (size_t i = 0; i < obstacles->count; i++) {
-        branch tree = ((const obstacle *)obstacles->items)[i].tree;
-        extent = region_with(region_with(extent, vec_sub(tree.centre, tree.half)),
-                             vec_add(tree.centre, tree.half));
-    }
+    for (size_t i = 0; i < obstacles->count; i++)
+        extent = region_union(extent, branch_extent(((const obstacle *)obstacles->items)[i].tree));
     ground_grid grid = {
         .min_x = extent.low.x, .min_z = extent.low.z, .cell_size = LEAST_CELL_SIZE / 2};
     do {
@@ -165,7 +155,7 @@ static ground_grid choose_grid(const list *obstacles) {
 // Counts an obstacle in each of its cells or, given `lists`, writes it there from the back.
 static void enter_in_cells(const ground_grid *grid, obstacle *obstacles, uint32_t number,
                            uint32_t *ends, uint32_t *lists) {
-    cell_span span = span_of(grid, &obstacles[number]);
+    cell_span span = grid_span(grid, branch_extent(obstacles[number].tree));
     obstacles[number].first_column = (uint16_t)span.first_column;
     obstacles[number].first_row = (uint16_t)span.first_row;
     for (uint32_t row = span.first_row; row <= span.last_row; row++) {
@@ -232,10 +222,4 @@ bool statics_bake(const scene_description *description, baked_scene *header, bvh
         return false;
     header->grid = choose_grid(&index->obstacles);
     return fill_grid(&header->grid, index);
-}
-
-void statics_free(static_index *index) {
-    list_free(&index->obstacles);
-    list_free(&index->cell_starts);
-    list_free(&index->cell_lists);
 }

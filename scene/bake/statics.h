@@ -6,7 +6,7 @@
 #include "scene/description.h"
 
 typedef struct {
-    list obstacles, cell_starts, cell_lists;
+    list obstacles, cell_starts, cell_lists; // The caller frees them.
 } static_index;
 
 #define STATIC_INDEX_EMPTY ((static_index){LIST_OF(obstacle), LIST_OF(uint32_t), LIST_OF(uint32_t)})
@@ -15,5 +15,3 @@ typedef struct {
 // out of memory.
 bool statics_bake(const scene_description *description, baked_scene *header, bvh_builder *builder,
                   static_index *index);
-
-void statics_free(static_index *index);

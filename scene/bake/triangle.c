@@ -14,12 +14,7 @@ double triangle_area_vector(const triangle *face, double normal[3]) {
 
 bool triangles_add(list *faces, triangle face) {
     double normal[3];
-    if (triangle_area_vector(&face, normal) < 1e-16)
-        return true;
-    triangle *added = list_add(faces, 1);
-    if (added)
-        *added = face;
-    return added;
+    return triangle_area_vector(&face, normal) < 1e-16 || list_push(faces, &face);
 }
 
 bool triangles_add_run(list *faces, const source_mesh *mesh, size_t first, size_t count,

@@ -44,48 +44,26 @@ static bool make_unique(json_t *taken, char **name, const char *kind, size_t ind
     return unique && json_object_set_new_nocheck(taken, unique, json_integer(2)) == 0;
 }
 
-// `name_at` gives the place of each name. All are entered first, so that a made-up name never takes
-// one that an author chose.
-static bool make_all_unique(scene_description *description,
-                            char **(*name_at)(scene_description *, size_t), size_t count,
-                            const char *kind) {
+// The first to have a name keeps it, and the others get "-2", "-3" and so on after it. One with no
+// name is called by its kind and its place, such as "object-7". Each entry has `size` bytes, and
+// starts with its name. False when out of memory.
+static bool make_all_unique(void *entries, size_t count, size_t size, const char *kind) {
     json_t *taken = json_object();
     bool settled = taken;
+    // All are entered first, so that a made-up name never takes one that an author chose.
+    for (size_t i = 0; i < count && settled; i++) {
+        const char *name = *(char **)((char *)entries + i * size);
+        settled = !name || json_object_set_new_nocheck(taken, name, json_integer(1)) == 0;
+    }
     for (size_t i = 0; i < count && settled; i++)
-        if (*name_at(description, i))
-            settled =
-                json_object_set_new_nocheck(taken, *name_at(description, i), json_integer(1)) == 0;
-    for (size_t i = 0; i < count && settled; i++)
-        settled = make_unique(taken, name_at(description, i), kind, i);
+        settled = make_unique(taken, (char **)((char *)entries + i * size), kind, i);
     json_decref(taken);
     return settled;
 }
 
-static char **object_name(scene_description *description, size_t index) {
-    return &description->objects[index].name;
-}
-
-static char **socket_name(scene_description *description, size_t index) {
-    return &description->sockets[index].name;
-}
-
-static char **zone_name(scene_description *description, size_t index) {
-    return &description->zones[index].name;
-}
-
-static bool name_zones(scene_description *description) {
-    return make_all_unique(description, zone_name, description->zone_count, "zone");
-}
-
-// The first to have a name keeps it, and the others get "-2", "-3" and so on after it. One with no
-// name is called by its kind and its place, such as "object-7". False when out of memory.
-static bool name_objects(scene_description *description) {
-    return make_all_unique(description, object_name, description->object_count, "object");
-}
-
-static bool name_sockets(scene_description *description) {
-    return make_all_unique(description, socket_name, description->socket_count, "socket");
-}
+_Static_assert(!offsetof(source_object, name) && !offsetof(source_socket, name) &&
+                   !offsetof(source_zone, name),
+               "each starts with its name");
 
 // ---- Placing
 
@@ -96,33 +74,10 @@ static bool name_sockets(scene_description *description) {
 // from its own origin could not be held in single precision.
 #define FARTHEST_ORIGIN 100.0
 
-typedef struct {
-    size_t capacity, left_out;
-} array_growth;
-
-typedef struct {
-    scene_description *scene;
-    array_growth objects, spawns, sockets, zones;
-} annotation_placer;
-
-// Lowers `*wanted` to what the limit allows, and reserves that many more.
-static bool reserve_within_limit(void *array, size_t size, size_t count, size_t limit,
-                                 array_growth *growth, size_t *wanted) {
-    size_t allowed = *wanted < limit - count ? *wanted : limit - count;
-    growth->left_out += *wanted - allowed;
-    *wanted = allowed;
-    return list_reserve(array, &growth->capacity, count + allowed, size);
-}
-
 // A node in the world, with its axes named as ours are: in a Z-up file, its Z is its up.
 static affine frame_of(const placement *placement, const affine *node) {
     affine placed = affine_of_placement(placement), whole = affine_compose(&placed, node);
     return placement->z_up ? affine_compose(&whole, &AFFINE_FROM_Y_UP) : whole;
-}
-
-static void find_origin(const placement *placement, const annotation *at, double position[3]) {
-    affine frame = frame_of(placement, &at->world);
-    affine_point(&frame, (const double[3]){0}, position);
 }
 
 static bool copy_name(const annotation *from, char **name) {
@@ -177,17 +132,15 @@ static bool add_object(scene_description *description, size_t entry,
     return copy_name(from, &object->name);
 }
 
-static bool add_objects(annotation_placer *placer, size_t entry, placed_file *file) {
-    scene_description *description = placer->scene;
-    const file_annotations *annotations = file->contents->annotations;
+static bool add_objects(scene_description *description, size_t entry, placed_file *file) {
+    const file_annotations *annotations = &file->contents->annotations;
     file->first_object = description->object_count;
-    file->object_count = annotations->objects.count;
-    bool added = reserve_within_limit(&description->objects, sizeof *description->objects,
-                                      description->object_count, SCENE_MAX_OBJECTS,
-                                      &placer->objects, &file->object_count);
-    for (size_t i = 0; i < file->object_count && added; i++)
-        added = add_object(description, entry, annotations, i);
-    return added;
+    for (; file->object_count < annotations->objects.count &&
+           description->object_count < SCENE_MAX_OBJECTS;
+         file->object_count++)
+        if (!add_object(description, entry, annotations, file->object_count))
+            return false;
+    return true;
 }
 
 static double find_yaw(const placement *placement, const annotation *from) {
@@ -202,26 +155,18 @@ static double find_yaw(const placement *placement, const annotation *from) {
     return isfinite(yaw) ? yaw : 0;
 }
 
-static bool add_spawns(annotation_placer *placer, const placement *placement,
-                       const list *annotations) {
-    scene_description *description = placer->scene;
-    size_t count = annotations->count;
-    if (!reserve_within_limit(&description->spawns, sizeof *description->spawns,
-                              description->spawn_count, SCENE_MAX_SPAWNS, &placer->spawns, &count))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        source_spawn *spawn = &description->spawns[description->spawn_count++];
-        find_origin(placement, annotation_at(annotations, i), spawn->position);
-        spawn->yaw = find_yaw(placement, annotation_at(annotations, i));
-    }
-    return true;
+static source_spawn place_spawn(const placement *placement, const annotation *from) {
+    source_spawn spawn = {.yaw = find_yaw(placement, from)};
+    affine frame = frame_of(placement, &from->world);
+    affine_point(&frame, (const double[3]){0}, spawn.position);
+    return spawn;
 }
 
 // What this copy of a file's objects are now called, by their names in the file.
 static json_t *list_new_names(const scene_description *description, const placed_file *file) {
     json_t *names = json_object();
     for (size_t i = file->object_count; i-- > 0;) {
-        const char *name = annotation_at(&file->contents->annotations->objects, i)->name;
+        const char *name = annotation_at(&file->contents->annotations.objects, i)->name;
         if (name)
             json_object_set_new(names, name,
                                 json_string(description->objects[file->first_object + i].name));
@@ -246,40 +191,37 @@ static bool add_socket(scene_description *description, const placement *placemen
     return added;
 }
 
-static bool add_sockets(annotation_placer *placer, const placement *placement,
-                        const placed_file *file) {
-    scene_description *description = placer->scene;
-    const list *annotations = &file->contents->annotations->sockets;
-    size_t count = annotations->count;
-    bool added = reserve_within_limit(&description->sockets, sizeof *description->sockets,
-                                      description->socket_count, SCENE_MAX_SOCKETS,
-                                      &placer->sockets, &count);
-    json_t *new_names = list_new_names(description, file);
-    for (size_t i = 0; i < count && added; i++)
-        added = add_socket(description, placement, annotation_at(annotations, i), new_names);
-    json_decref(new_names);
-    return added;
+// A zone is the cube from -1 to 1 in its node's space, as Blender draws an empty.
+static bool add_zone(scene_description *description, const placement *placement,
+                     const annotation *from) {
+    source_zone *zone = &description->zones[description->zone_count++];
+    affine frame = frame_of(placement, &from->world), shape;
+    affine_split(&frame, zone->position, zone->rotation, &shape);
+    for (int axis = 0; axis < 3; axis++) {
+        const double *row = shape.rows[axis];
+        zone->size[axis] =
+            fmin(2 * (fabs(row[0]) + fabs(row[1]) + fabs(row[2])), 2 * SCENE_MAX_EXTENT);
+    }
+    return copy_name(from, &zone->name);
 }
 
-// A zone is the cube from -1 to 1 in its node's space, as Blender draws an empty.
-static bool add_zones(annotation_placer *placer, const placement *placement,
-                      const list *annotations) {
-    scene_description *description = placer->scene;
-    size_t count = annotations->count;
-    bool added =
-        reserve_within_limit(&description->zones, sizeof *description->zones,
-                             description->zone_count, SCENE_MAX_ZONES, &placer->zones, &count);
-    for (size_t i = 0; i < count && added; i++) {
-        source_zone *zone = &description->zones[description->zone_count++];
-        affine frame = frame_of(placement, &annotation_at(annotations, i)->world), shape;
-        affine_split(&frame, zone->position, zone->rotation, &shape);
-        for (int axis = 0; axis < 3; axis++) {
-            const double *row = shape.rows[axis];
-            zone->size[axis] =
-                fmin(2 * (fabs(row[0]) + fabs(row[1]) + fabs(row[2])), 2 * SCENE_MAX_EXTENT);
-        }
-        added = copy_name(annotation_at(annotations, i), &zone->name);
-    }
+// All but the objects, which must have their final names by now.
+static bool add_rest(scene_description *scene, const placement *placement,
+                     const placed_file *file) {
+    const file_annotations *from = &file->contents->annotations;
+    if (from->has_walk)
+        property_fill_walk(&scene->walk, from->walk);
+    for (size_t i = 0; i < from->spawns.count && scene->spawn_count < SCENE_MAX_SPAWNS; i++)
+        scene->spawns[scene->spawn_count++] =
+            place_spawn(placement, annotation_at(&from->spawns, i));
+    json_t *new_names = list_new_names(scene, file);
+    bool added = true;
+    for (size_t i = 0; added && i < from->sockets.count && scene->socket_count < SCENE_MAX_SOCKETS;
+         i++)
+        added = add_socket(scene, placement, annotation_at(&from->sockets, i), new_names);
+    json_decref(new_names);
+    for (size_t i = 0; added && i < from->zones.count && scene->zone_count < SCENE_MAX_ZONES; i++)
+        added = add_zone(scene, placement, annotation_at(&from->zones, i));
     return added;
 }
 
@@ -301,39 +243,47 @@ static bool check_accepts(const scene_description *description, list *warnings) 
     return checked;
 }
 
-// Not an error, since another tool's keys may be what annotated them.
-static bool warn_of_limit(list *warnings, array_growth growth, const char *what, int limit,
-                          const char *fate) {
-    return growth.left_out == 0 ||
-           list_add_string(warnings, "extras mark more %s than the limit of %d; the last %zu %s",
-                           what, limit, growth.left_out, fate);
+// Makes space in `array` for `wanted` in all, or for as many as the limit allows. More is not an
+// error, since another tool's keys may be what annotated them.
+static bool reserve(void *array, size_t size, size_t wanted, size_t limit, const char *what,
+                    const char *fate, list *warnings) {
+    return list_reserve(array, &(size_t){0}, wanted < limit ? wanted : limit, size) &&
+           (wanted <= limit ||
+            list_add_string(warnings, "extras mark more %s than the limit of %zu; the last %zu %s",
+                            what, limit, wanted - limit, fate));
 }
 
-bool annotations_place(scene_description *description, placed_file *files, list *warnings) {
-    annotation_placer placer = {description,
-                                {.capacity = description->object_count},
-                                {.capacity = description->spawn_count},
-                                {.capacity = description->socket_count},
-                                {.capacity = description->zone_count}};
-    bool placed = true;
-    for (size_t i = 0; i < description->world_count && placed; i++)
-        placed = !files[i].contents->annotations || add_objects(&placer, i, &files[i]);
-    placed = placed && name_objects(description);
-    for (size_t i = 0; i < description->world_count && placed; i++) {
-        const file_annotations *annotations = files[i].contents->annotations;
-        if (!annotations)
-            continue;
-        if (annotations->has_walk)
-            property_fill_walk(&description->walk, annotations->walk);
-        placed = add_spawns(&placer, &description->world[i], &annotations->spawns) &&
-                 add_sockets(&placer, &description->world[i], &files[i]) &&
-                 add_zones(&placer, &description->world[i], &annotations->zones);
+static bool reserve_all(scene_description *scene, const placed_file *files, list *warnings) {
+    size_t objects = scene->object_count, spawns = scene->spawn_count;
+    size_t sockets = scene->socket_count, zones = scene->zone_count;
+    for (size_t i = 0; i < scene->world_count; i++) {
+        const file_annotations *annotations = &files[i].contents->annotations;
+        objects += annotations->objects.count;
+        spawns += annotations->spawns.count;
+        sockets += annotations->sockets.count;
+        zones += annotations->zones.count;
     }
-    property_fill_walk(&description->walk, walk_settings_default());
-    return placed && name_sockets(description) && name_zones(description) &&
-           warn_of_limit(warnings, placer.objects, "objects", SCENE_MAX_OBJECTS, "stay scenery") &&
-           warn_of_limit(warnings, placer.spawns, "spawns", SCENE_MAX_SPAWNS, "are left out") &&
-           warn_of_limit(warnings, placer.sockets, "sockets", SCENE_MAX_SOCKETS, "are left out") &&
-           warn_of_limit(warnings, placer.zones, "zones", SCENE_MAX_ZONES, "are left out") &&
-           check_accepts(description, warnings);
+    return reserve(&scene->objects, sizeof(source_object), objects, SCENE_MAX_OBJECTS, "objects",
+                   "stay scenery", warnings) &&
+           reserve(&scene->spawns, sizeof(source_spawn), spawns, SCENE_MAX_SPAWNS, "spawns",
+                   "are left out", warnings) &&
+           reserve(&scene->sockets, sizeof(source_socket), sockets, SCENE_MAX_SOCKETS, "sockets",
+                   "are left out", warnings) &&
+           reserve(&scene->zones, sizeof(source_zone), zones, SCENE_MAX_ZONES, "zones",
+                   "are left out", warnings);
+}
+
+bool annotations_place(scene_description *scene, placed_file *files, list *warnings) {
+    bool placed = reserve_all(scene, files, warnings);
+    for (size_t i = 0; i < scene->world_count && placed; i++)
+        placed = add_objects(scene, i, &files[i]);
+    placed = placed &&
+             make_all_unique(scene->objects, scene->object_count, sizeof(source_object), "object");
+    for (size_t i = 0; i < scene->world_count && placed; i++)
+        placed = add_rest(scene, &scene->world[i], &files[i]);
+    property_fill_walk(&scene->walk, walk_settings_default());
+    return placed &&
+           make_all_unique(scene->sockets, scene->socket_count, sizeof(source_socket), "socket") &&
+           make_all_unique(scene->zones, scene->zone_count, sizeof(source_zone), "zone") &&
+           check_accepts(scene, warnings);
 }

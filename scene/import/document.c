@@ -299,10 +299,7 @@ void field_allow_keys(json_field object, const char *const *names) {
     const char *key;
     json_t *value;
     json_object_foreach(object.value, key, value) {
-        bool allowed = document_is_note(key);
-        for (const char *const *name = names; *name && !allowed; name++)
-            allowed = strcmp(key, *name) == 0;
-        if (!allowed) {
+        if (!document_is_note(key) && !text_is_among(key, names)) {
             refuse_word(object, "key", key, names);
             return;
         }

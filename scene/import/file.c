@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/utf8.h"
-#include "scene/description.h"
 #include "scene/import/path.h"
 
 // ---- File types

@@ -51,13 +51,7 @@ static size_t find_object_mesh(recipe_set *set, mesh_recipe recipe) {
                  lround(axis[0] * GRAIN), lround(axis[1] * GRAIN), lround(axis[2] * GRAIN));
     }
     size_t number = intern_index(set->by_key, key, strlen(key));
-    if (number == set->recipes.count) {
-        mesh_recipe *added = list_add(&set->recipes, 1);
-        if (!added)
-            return SIZE_MAX;
-        *added = recipe;
-    }
-    return number;
+    return number != set->recipes.count || list_push(&set->recipes, &recipe) ? number : SIZE_MAX;
 }
 
 // Fills in the object meshes, and the colliders of objects that are nodes. False: out of memory.
@@ -79,7 +73,7 @@ static bool build_object_meshes(recipe_set *set, scene_description *description)
     for (size_t i = 0; i < description->object_count; i++) {
         source_object *object = &description->objects[i];
         if (object->node.given)
-            object->collider = recipes[object->mesh].collider;
+            object->placement.collider = recipes[object->mesh].collider;
     }
     return built;
 }
@@ -127,12 +121,12 @@ static bool blame_entry(importer *importer, const char *list_key, size_t index) 
 
 // Warnings name files without their folders, so that they can be shown to anyone.
 static bool add_warnings(importer *importer, const char *path, const list *warnings) {
-    scene_description *description = importer->description;
+    list *all = &importer->description->warnings;
     for (size_t i = 0; i < warnings->count; i++) {
-        if (description->warning_count == MAX_WARNINGS)
+        if (all->count == MAX_WARNINGS)
             importer->warnings_dropped++;
-        else if (description_warn(description, "%s: %s", path_name(path), list_string(warnings, i)))
-            text_sanitize(description->warnings[description->warning_count - 1], '?');
+        else if (list_add_string(all, "%s: %s", path_name(path), list_string(warnings, i)))
+            text_sanitize(list_string(all, all->count - 1), '?');
         else
             return out_of_memory(importer);
     }
@@ -227,12 +221,12 @@ static bool plan_object(importer *importer, size_t index) {
 // Counts the shapes of one placement's annotated objects, and those that have to stay scenery.
 static bool plan_annotated_objects(importer *importer, size_t index) {
     const placed_file *file = &importer->placed[index];
-    const file_annotations *annotations = file->contents->annotations;
+    const file_annotations *annotations = &file->contents->annotations;
     for (size_t i = 0; i < file->object_count; i++) {
         source_object *object = &importer->description->objects[file->first_object + i];
         mesh_recipe recipe = {
             .source = &annotations->shapes[annotation_at(&annotations->objects, i)->shape],
-            .collider = importer->plan.world_colliders[index]};
+            .collider = importer->description->world[index].collider};
         memcpy(recipe.by.rows, object->node.matrix, sizeof recipe.by.rows);
         if (!plan_mesh(importer, object, recipe))
             return false;
@@ -277,7 +271,7 @@ static bool build(importer *importer) {
         affine whole = affine_of_placement(&description->world[i]);
         built = model_append_with_objects(&world, importer->placed[i].contents,
                                           importer->placed[i].object_count, &whole,
-                                          importer->plan.world_colliders[i]);
+                                          description->world[i].collider);
     }
     description->geometry = world.mesh;
     description->parts = world.parts;
@@ -289,14 +283,12 @@ static bool build(importer *importer) {
 // A mesh on its own is a manifest that places it once.
 static bool plan_bare_mesh(importer *importer) {
     scene_description *description = importer->description;
-    description->walk = property_walk_unset();
+    description->walk = property_walk((json_field){0});
     description->world = malloc(sizeof *description->world);
-    importer->plan.world_colliders = malloc(sizeof *importer->plan.world_colliders);
-    if (!description->world || !importer->plan.world_colliders ||
+    if (!description->world ||
         !list_add_string(&importer->plan.world_files, "%s", importer->file.path))
         return out_of_memory(importer);
     description->world[description->world_count++] = PLACEMENT_DEFAULT;
-    *importer->plan.world_colliders = COLLIDER_MESH;
     return true;
 }
 
@@ -325,9 +317,9 @@ static bool finish(importer *importer) {
     const char *file = path_name(importer->file.path);
     size_t length = strcspn(file, ".");
     description->name = length > 0 ? strndup(file, length) : strdup("scene");
-    if (!description->name ||
-        (importer->warnings_dropped > 0 &&
-         !description_warn(description, "and %zu more warnings", importer->warnings_dropped)))
+    if (!description->name || (importer->warnings_dropped > 0 &&
+                               !list_add_string(&description->warnings, "and %zu more warnings",
+                                                importer->warnings_dropped)))
         return out_of_memory(importer);
     text_sanitize(description->name, '_');
     return extent_check(importer->file.path, description, importer->error);

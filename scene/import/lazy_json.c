@@ -1,13 +1,11 @@
 #include "scene/import/lazy_json.h"
 
 #include <ctype.h>
-#include <jansson.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/list.h"
-#include "scene/import/file.h"
 #include "scene/progress.h"
 
 // ---- The scanner
@@ -195,20 +193,17 @@ struct lazy_json {
 static json_t *parse(const lazy_json *lazy, lazy_entry span) {
     json_scanner from = {{lazy->text.bytes + span.start, span.size, NULL}, 0, lazy->flags};
     json_t *value = scanner_value(&from);
-    if (scanner_done(&from))
-        return value;
-    json_decref(value);
-    return NULL;
+    return kept_if(scanner_done(&from), value);
 }
 
 static bool find_entries(json_scanner *from, lazy_list *found) {
     do {
         progress_report("scanning", from->at, from->text.size);
         size_t start = from->at;
-        lazy_entry *entry = scanner_past(from) ? list_add(&found->entries, 1) : NULL;
-        if (!entry)
+        if (!scanner_past(from) ||
+            !list_push(&found->entries,
+                       &(lazy_entry){(uint32_t)start, (uint32_t)(from->at - start), 0}))
             return false;
-        *entry = (lazy_entry){(uint32_t)start, (uint32_t)(from->at - start), 0};
     } while (scanner_take(from, ','));
     return scanner_take(from, ']');
 }
@@ -262,9 +257,8 @@ bool lazy_json_fetch(lazy_json *lazy, json_t *array, size_t index) {
     lazy_entry *wanted = (lazy_entry *)from->entries.items + index;
     if (wanted->fetches == MAX_FETCHES) // It stayed, so it is null in the file.
         return true;
-    fetched_entry *noted = ++wanted->fetches < MAX_FETCHES ? list_add(&lazy->fetched, 1) : NULL;
-    if (noted)
-        *noted = (fetched_entry){array, index};
+    if (++wanted->fetches < MAX_FETCHES) // Without the memory to note it, it just stays.
+        list_push(&lazy->fetched, &(fetched_entry){array, index});
     return json_array_set_new(array, index, parse(lazy, *wanted)) == 0;
 }
 

@@ -3,11 +3,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "base/utf8.h"
 #include "scene/import/affine.h"
 #include "scene/import/property.h"
-#include "scene/import/text.h"
 
 #define PLACEMENT_KEYS "mesh", "up", "scale", "rotation", "position", "collider"
 
@@ -16,19 +15,18 @@
 
 typedef struct {
     manifest *result;
-    scene_description *description;
-    json_t *object_names, *socket_names, *zone_names; // Each name, with the index that has it.
+    const char *list_key; // Of the list that is being read.
+    json_t *names;        // Each name in that list, with the index that has it.
 } manifest_reader;
 
-static char *claim_name(json_field entry, const char *fallback, json_t *taken,
-                        const char *list_key) {
+static char *claim_name(manifest_reader *reader, json_field entry, const char *fallback) {
     json_field at = fallback ? field_get(entry, "name") : field_require(entry, "name");
     const char *name = field_text(at, fallback ? fallback : "");
-    json_t *owner = json_object_get(taken, name);
+    json_t *owner = json_object_get(reader->names, name);
     if (owner)
-        field_fail(at, "%s[%lld] is already named \"%s\"; each name must be different", list_key,
-                   json_integer_value(owner), name);
-    else if (json_object_set_new(taken, name, json_integer((json_int_t)entry.index)) != 0)
+        field_fail(at, "%s[%lld] is already named \"%s\"; each name must be different",
+                   reader->list_key, json_integer_value(owner), name);
+    else if (json_object_set_new(reader->names, name, json_integer((json_int_t)entry.index)) != 0)
         field_fail(at, OUT_OF_MEMORY);
     return property_name(at, name);
 }
@@ -47,8 +45,7 @@ static void read_scale(json_field at, double scale[3]) {
             field_fail(at, "%g would flatten the mesh; the least is %g", scale[axis], MIN_SCALE);
 }
 
-static void read_rotation(manifest_reader *reader, json_field entry, const char *key,
-                          double rotation[4]) {
+static void read_rotation(manifest_reader *reader, json_field entry, double rotation[4]) {
     json_field at = field_get(entry, "rotation");
     if (at.value && json_array_size(at.value) != 4)
         field_fail(at, "expected a quaternion: a list of 4 numbers [x, y, z, w], not angles");
@@ -60,12 +57,11 @@ static void read_rotation(manifest_reader *reader, json_field entry, const char 
              !list_add_string(&reader->result->warnings,
                               "%s[%zu].rotation: its length is %.3g, not 1, and was corrected; a "
                               "rotation is a quaternion [x, y, z, w], not angles",
-                              key, entry.index, length))
+                              reader->list_key, entry.index, length))
         field_fail(at, OUT_OF_MEMORY);
 }
 
-static placement read_placement(manifest_reader *reader, json_field entry, const char *key,
-                                list *files) {
+static placement read_placement(manifest_reader *reader, json_field entry, list *files) {
     json_field mesh = field_require(entry, "mesh");
     const char *file = field_text(mesh, "");
     if (!*file)
@@ -77,95 +73,76 @@ static placement read_placement(manifest_reader *reader, json_field entry, const
     placement placement = PLACEMENT_DEFAULT;
     placement.z_up = field_choice(field_get(entry, "up"), WORDS("y", "z"), 0) == 1;
     read_scale(field_get(entry, "scale"), placement.scale);
-    read_rotation(reader, entry, key, placement.rotation);
+    read_rotation(reader, entry, placement.rotation);
     read_position(entry, placement.position);
+    placement.collider = property_collider(entry, COLLIDER_MESH);
     return placement;
 }
 
-static void read_world(manifest_reader *reader, json_field array) {
-    scene_description *description = reader->description;
-    size_t count = 0;
-    description->world = property_entries(array, MANIFEST_MAX_WORLD, sizeof *description->world,
-                                          &description->world_count);
-    reader->result->world_colliders =
-        property_entries(array, MANIFEST_MAX_WORLD, sizeof(collider_kind), &count);
-    for (size_t i = 0; i < count && field_ok(array); i++) {
-        json_field entry = field_at(array, i);
-        field_allow_keys(entry, WORDS(PLACEMENT_KEYS));
-        description->world[i] =
-            read_placement(reader, entry, "world", &reader->result->world_files);
-        reader->result->world_colliders[i] = property_collider(entry, COLLIDER_MESH);
-    }
+static void read_world(manifest_reader *reader, json_field entry, void *out) {
+    field_allow_keys(entry, WORDS(PLACEMENT_KEYS));
+    *(placement *)out = read_placement(reader, entry, &reader->result->world_files);
 }
 
-static void read_objects(manifest_reader *reader, json_field array) {
-    scene_description *description = reader->description;
-    description->objects = property_entries(array, SCENE_MAX_OBJECTS, sizeof *description->objects,
-                                            &description->object_count);
-    for (size_t i = 0; i < description->object_count && field_ok(array); i++) {
-        json_field entry = field_at(array, i);
-        source_object *object = &description->objects[i];
-        field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, "mass", "push", "joint", "present"));
-        object->name = claim_name(entry, NULL, reader->object_names, "objects");
-        object->placement = read_placement(reader, entry, "objects", &reader->result->object_files);
-        object->collider = property_collider(entry, COLLIDER_MESH);
-        object->mass = property_mass(entry);
-        object->joint = property_joint(entry);
-        object->push = property_push(entry, &object->joint);
-        object->absent = !field_flag(field_get(entry, "present"), true);
-    }
+static void read_object(manifest_reader *reader, json_field entry, void *out) {
+    source_object *object = out;
+    field_allow_keys(entry, WORDS("name", PLACEMENT_KEYS, "mass", "push", "joint", "present"));
+    object->name = claim_name(reader, entry, NULL);
+    object->placement = read_placement(reader, entry, &reader->result->object_files);
+    object->mass = property_mass(entry);
+    object->joint = property_joint(entry);
+    object->push = property_push(entry, &object->joint);
+    object->absent = !field_flag(field_get(entry, "present"), true);
 }
 
-static void read_sockets(manifest_reader *reader, json_field array) {
-    scene_description *description = reader->description;
-    description->sockets = property_entries(array, SCENE_MAX_SOCKETS, sizeof *description->sockets,
-                                            &description->socket_count);
-    for (size_t i = 0; i < description->socket_count && field_ok(array); i++) {
-        json_field entry = field_at(array, i);
-        source_socket *socket = &description->sockets[i];
-        field_allow_keys(entry, WORDS("name", "position", "rotation", "radius", "accepts"));
-        char fallback[32];
-        snprintf(fallback, sizeof fallback, "socket-%zu", i + 1);
-        socket->name = claim_name(entry, fallback, reader->socket_names, "sockets");
-        read_position(entry, socket->position);
-        if (field_get(entry, "rotation").value)
-            read_rotation(reader, entry, "sockets", socket->rotation);
-        socket->radius = property_radius(entry);
-        property_accepts(entry, socket);
-    }
+static void read_socket(manifest_reader *reader, json_field entry, void *out) {
+    source_socket *socket = out;
+    field_allow_keys(entry, WORDS("name", "position", "rotation", "radius", "accepts"));
+    char fallback[32];
+    snprintf(fallback, sizeof fallback, "socket-%zu", entry.index + 1);
+    socket->name = claim_name(reader, entry, fallback);
+    read_position(entry, socket->position);
+    if (field_get(entry, "rotation").value)
+        read_rotation(reader, entry, socket->rotation);
+    socket->radius = property_radius(entry);
+    property_accepts(entry, socket);
 }
 
-static void read_zones(manifest_reader *reader, json_field array) {
-    scene_description *description = reader->description;
-    description->zones = property_entries(array, SCENE_MAX_ZONES, sizeof *description->zones,
-                                          &description->zone_count);
-    for (size_t i = 0; i < description->zone_count && field_ok(array); i++) {
-        json_field entry = field_at(array, i);
-        source_zone *zone = &description->zones[i];
-        field_allow_keys(entry, WORDS("name", "position", "rotation", "size"));
-        zone->name = claim_name(entry, NULL, reader->zone_names, "zones");
-        read_position(entry, zone->position);
-        zone->rotation[3] = 1;
-        read_rotation(reader, entry, "zones", zone->rotation);
-        json_field size = field_require(entry, "size");
-        field_numbers(size, zone->size, 3, 2 * SCENE_MAX_EXTENT);
-        if (!(zone->size[0] > 0 && zone->size[1] > 0 && zone->size[2] > 0))
-            field_fail(size, "a zone's width, height and depth must all be above 0");
-    }
+static void read_zone(manifest_reader *reader, json_field entry, void *out) {
+    source_zone *zone = out;
+    field_allow_keys(entry, WORDS("name", "position", "rotation", "size"));
+    zone->name = claim_name(reader, entry, NULL);
+    read_position(entry, zone->position);
+    zone->rotation[3] = 1;
+    read_rotation(reader, entry, zone->rotation);
+    json_field size = field_require(entry, "size");
+    field_numbers(size, zone->size, 3, 2 * SCENE_MAX_EXTENT);
+    if (!(zone->size[0] > 0 && zone->size[1] > 0 && zone->size[2] > 0))
+        field_fail(size, "a zone's width, height and depth must all be above 0");
 }
 
-static void read_spawns(scene_description *description, json_field array) {
-    description->spawns = property_entries(array, SCENE_MAX_SPAWNS, sizeof *description->spawns,
-                                           &description->spawn_count);
-    for (size_t i = 0; i < description->spawn_count && field_ok(array); i++) {
-        json_field entry = field_at(array, i);
-        field_allow_keys(entry, WORDS("position", "yaw"));
-        read_position(entry, description->spawns[i].position);
-        description->spawns[i].yaw = property_yaw(entry);
-    }
+static void read_spawn(manifest_reader *reader, json_field entry, void *out) {
+    (void)reader;
+    source_spawn *spawn = out;
+    field_allow_keys(entry, WORDS("position", "yaw"));
+    read_position(entry, spawn->position);
+    spawn->yaw = property_yaw(entry);
 }
 
-static void read_root(manifest_reader *reader, json_field root) {
+typedef void entry_reader(manifest_reader *reader, json_field entry, void *out);
+
+// Reads a list into a new array, with elements of `size` bytes.
+static void *read_list(manifest *result, json_field array, entry_reader *read, size_t limit,
+                       size_t size, size_t *count) {
+    manifest_reader reader = {result, array.key, json_object()};
+    char *entries = property_entries(array, limit, size, count);
+    for (size_t i = 0; i < *count && field_ok(array); i++)
+        read(&reader, field_at(array, i), entries + i * size);
+    json_decref(reader.names);
+    return entries;
+}
+
+static void read_root(json_field root, manifest *result, scene_description *scene) {
     // First, since a later version's keys would otherwise be reported as misspellings.
     json_field version = field_get(root, "version");
     if (field_number(version, 1, -INFINITY, INFINITY) != 1)
@@ -175,12 +152,17 @@ static void read_root(manifest_reader *reader, json_field root) {
         field_fail(root, "this is glTF, not a manifest; give it the extension .gltf");
     field_allow_keys(root,
                      WORDS("version", "world", "spawn", "objects", "sockets", "zones", "walk"));
-    read_world(reader, field_get(root, "world"));
-    read_spawns(reader->description, field_get(root, "spawn"));
-    read_objects(reader, field_get(root, "objects"));
-    read_sockets(reader, field_get(root, "sockets"));
-    read_zones(reader, field_get(root, "zones"));
-    reader->description->walk = property_walk(root);
+    scene->world = read_list(result, field_get(root, "world"), read_world, MANIFEST_MAX_WORLD,
+                             sizeof(placement), &scene->world_count);
+    scene->spawns = read_list(result, field_get(root, "spawn"), read_spawn, SCENE_MAX_SPAWNS,
+                              sizeof(source_spawn), &scene->spawn_count);
+    scene->objects = read_list(result, field_get(root, "objects"), read_object, SCENE_MAX_OBJECTS,
+                               sizeof(source_object), &scene->object_count);
+    scene->sockets = read_list(result, field_get(root, "sockets"), read_socket, SCENE_MAX_SOCKETS,
+                               sizeof(source_socket), &scene->socket_count);
+    scene->zones = read_list(result, field_get(root, "zones"), read_zone, SCENE_MAX_ZONES,
+                             sizeof(source_zone), &scene->zone_count);
+    scene->walk = property_walk(root);
 }
 
 bool manifest_read(const char *path, byte_span contents, manifest *manifest,
@@ -189,14 +171,8 @@ bool manifest_read(const char *path, byte_span contents, manifest *manifest,
         return failure_set(error, "%s: a manifest may be at most %d MiB", path,
                            MANIFEST_MAX_BYTES >> 20);
     document document;
-    if (document_open(&document, path, contents, DOCUMENT_TYPED, error)) {
-        manifest_reader reader = {manifest, description, json_object(), json_object(),
-                                  json_object()};
-        read_root(&reader, document_root(&document));
-        json_decref(reader.object_names);
-        json_decref(reader.socket_names);
-        json_decref(reader.zone_names);
-    }
+    if (document_open(&document, path, contents, DOCUMENT_TYPED, error))
+        read_root(document_root(&document), manifest, description);
     document_close(&document);
     return !document.failed;
 }
@@ -205,6 +181,4 @@ void manifest_free(manifest *result) {
     list_free_strings(&result->world_files);
     list_free_strings(&result->object_files);
     list_free_strings(&result->warnings);
-    free(result->world_colliders);
-    *result = (manifest){0};
 }

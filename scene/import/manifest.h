@@ -15,8 +15,7 @@ enum {
 // What a manifest says beyond what a description holds. Zeroed is empty.
 typedef struct {
     list world_files, object_files; // As written, one for each placement and object.
-    collider_kind *world_colliders;
-    list warnings; // Without the manifest's name.
+    list warnings;                  // Without the manifest's name.
 } manifest;
 
 // Fills the empty `manifest` and, in the empty `description`, everything but the name, the meshes

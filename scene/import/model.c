@@ -55,9 +55,9 @@ bool model_append(model *target, const model *source, const affine *by, collider
 
 bool model_append_with_objects(model *target, const model *source, size_t first, const affine *by,
                                collider_kind collider) {
-    const file_annotations *annotations = source->annotations;
+    const file_annotations *annotations = &source->annotations;
     bool added = model_append(target, source, by, collider);
-    for (size_t i = first; annotations && i < annotations->objects.count && added; i++) {
+    for (size_t i = first; i < annotations->objects.count && added; i++) {
         const annotation *object = annotation_at(&annotations->objects, i);
         affine whole = affine_compose(by, &object->world);
         added = model_append(target, &annotations->shapes[object->shape], &whole, collider);
@@ -66,9 +66,9 @@ bool model_append_with_objects(model *target, const model *source, size_t first,
 }
 
 size_t model_count_with_objects(const model *source, size_t first) {
-    const file_annotations *annotations = source->annotations;
+    const file_annotations *annotations = &source->annotations;
     size_t count = source->mesh.triangle_count;
-    for (size_t i = first; annotations && i < annotations->objects.count; i++)
+    for (size_t i = first; i < annotations->objects.count; i++)
         count +=
             annotations->shapes[annotation_at(&annotations->objects, i)->shape].mesh.triangle_count;
     return count;
@@ -128,7 +128,8 @@ static void free_annotation_list(list *annotations) {
     list_free(annotations);
 }
 
-static void free_annotations(file_annotations *annotations) {
+void model_free(model *target) {
+    file_annotations *annotations = &target->annotations;
     free_annotation_list(&annotations->objects);
     free_annotation_list(&annotations->spawns);
     free_annotation_list(&annotations->sockets);
@@ -136,12 +137,6 @@ static void free_annotations(file_annotations *annotations) {
     for (size_t i = 0; i < annotations->shape_count; i++)
         model_free(&annotations->shapes[i]);
     free(annotations->shapes);
-    free(annotations);
-}
-
-void model_free(model *target) {
-    if (target->annotations)
-        free_annotations(target->annotations);
     free(target->mesh.vertices);
     free(target->mesh.triangles);
     free(target->parts);

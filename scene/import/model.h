@@ -55,9 +55,9 @@ struct model {
 
     // The files that it names: relative to it, and unescaped.
     list geometry_buffers, other_buffers, unused_buffers, images;
-    list libraries;                // Material libraries, which name more images.
-    list warnings;                 // Without the file's name.
-    file_annotations *annotations; // NULL for a format with none. Its objects are not in `mesh`.
+    list libraries;               // Material libraries, which name more images.
+    list warnings;                // Without the file's name.
+    file_annotations annotations; // Its objects are not in `mesh`.
 };
 
 // What a reader is given.

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "scene/import/affine.h"
-#include "scene/import/text.h"
 
 #define MAX_DEGREES 360000.0 // A thousand turns.
 #define MAX_TRAVEL 1000.0
@@ -105,13 +105,6 @@ void property_accepts(json_field entry, source_socket *socket) {
 
 static float *setting_of(walk_settings *walk, size_t index) {
     return (float *)((char *)walk + settings[index].offset);
-}
-
-walk_settings property_walk_unset(void) {
-    walk_settings walk = walk_settings_default();
-    for (size_t i = 0; i < SETTING_COUNT; i++)
-        *setting_of(&walk, i) = NAN;
-    return walk;
 }
 
 walk_settings property_walk(json_field entry) {

@@ -25,5 +25,4 @@ void property_accepts(json_field entry, source_socket *socket);
 
 // Settings that are not given are NaN, until property_fill_walk takes them from elsewhere.
 walk_settings property_walk(json_field entry);
-walk_settings property_walk_unset(void);
 void property_fill_walk(walk_settings *walk, walk_settings from);

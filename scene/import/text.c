@@ -92,6 +92,12 @@ char *text_truncate(const char *text, size_t limit) {
     return strndup(text, length);
 }
 
+bool text_is_among(const char *word, const char *const *names) {
+    while (*names && strcmp(word, *names) != 0)
+        names++;
+    return *names;
+}
+
 static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }

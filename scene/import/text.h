@@ -4,7 +4,6 @@
 #include <stdbool.h>
 
 #include "base/byte_span.h"
-#include "base/utf8.h"
 
 // What to add to a message about text that holds zero bytes.
 #define TEXT_ZERO_HINT "if it is UTF-16 with no byte-order mark, save it as UTF-8"
@@ -24,7 +23,10 @@ void text_sanitize(char *text, char replacement);
 // A copy of as many whole characters as fit in `limit` bytes; NULL when out of memory.
 char *text_truncate(const char *text, size_t limit);
 
-// Of `names`, which ends in NULL, the one that `word` is most likely a slip for; NULL if none is.
+// Whether `word` is one of `names`, which ends in NULL.
+bool text_is_among(const char *word, const char *const *names);
+
+// Of `names`, the one that `word` is most likely a slip for; NULL if none is.
 const char *text_nearest(const char *word, const char *const *names);
 
 // Likewise, for a word that may well mean something else: it has to start the same and be off by a

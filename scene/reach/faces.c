@@ -1,9 +1,5 @@
 #include "scene/reach/faces.h"
 
-static region extent_of(branch box) {
-    return (region){vec_sub(box.centre, box.half), vec_add(box.centre, box.half)};
-}
-
 static bool visit_packet(const packet *triangles, region space, face_visitor *visit,
                          void *context) {
     for (unsigned lane = 0; lane < triangles->count; lane++) {
@@ -23,10 +19,19 @@ bool faces_under(const baked_scene *baked, uint32_t tree, region space, face_vis
         return visit_packet(&all.packets[tree & ~CHILD_PACKET], space, visit, context);
     for (unsigned lane = 0; lane < PACKET_SIZE; lane++) {
         branch box = node_branch(&all.nodes[tree], lane);
-        if (box.half.x >= 0 && region_overlaps(extent_of(box), space) &&
+        if (box.half.x >= 0 && region_overlaps(branch_extent(box), space) &&
             !faces_under(baked, box.child, space, visit, context))
             return false;
     }
+    return true;
+}
+
+bool faces_ray(const baked_scene *baked, vec3 from, vec3 direction, float most, mesh_hit *hit) {
+    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    mesh_hit hits[2];
+    if (!(bvh_line(&statics, from, direction, most, 0, hits) & 1))
+        return false;
+    *hit = hits[0];
     return true;
 }
 
@@ -35,7 +40,7 @@ region faces_extent(const baked_scene *baked) {
     for (unsigned lane = 0; lane < PACKET_SIZE; lane++) {
         branch box = node_branch(baked_statics(baked, LAYER_BODY).tops, lane);
         if (box.half.x >= 0)
-            extent = region_with(region_with(extent, extent_of(box).low), extent_of(box).high);
+            extent = region_union(extent, branch_extent(box));
     }
     return extent;
 }

@@ -90,13 +90,11 @@ static uint32_t arrive(flood_fill *flood, vec3 feet) {
 }
 
 static void add_edge(flood_fill *flood, uint32_t from, uint32_t to) {
-    nav_edge *added = list_add(&flood->edges, 1);
-    if (!added) {
+    flood_node *node = flood_node_of(flood, to);
+    if (list_push(&flood->edges, &(nav_edge){from, node->first_edge}))
+        node->first_edge = (uint32_t)flood->edges.count;
+    else
         flood->nav->failed = true;
-        return;
-    }
-    *added = (nav_edge){from, flood_node_of(flood, to)->first_edge};
-    flood_node_of(flood, to)->first_edge = (uint32_t)flood->edges.count;
 }
 
 // Walks a copy of the body from `cell`, which is part of the node `from`, toward the middle of the

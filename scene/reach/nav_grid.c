@@ -151,14 +151,11 @@ uint32_t nav_grid_add(nav_grid *nav, vec3 feet, access_kind access) {
         return 0;
     nav_node found = node_around(nav, feet);
     quadtree_node *quad = quad_for(nav, found.at);
-    nav_node *added = quad ? list_add(&nav->nodes, 1) : NULL;
-    if (!added) {
-        nav->failed = true;
+    found.access = access;
+    found.next = quad ? quad->first : 0;
+    nav->failed = !quad || !list_push(&nav->nodes, &found);
+    if (nav->failed)
         return 0;
-    }
-    *added = found;
-    added->access = access;
-    added->next = quad->first;
     quad->first = (uint32_t)nav->nodes.count;
     return quad->first;
 }

@@ -34,15 +34,12 @@ float open_ground_roughness(const baked_scene *baked) {
 }
 
 bool open_ground_plane(const baked_scene *baked, vec3 feet, ground_plane *ground) {
-    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
-    mesh_hit hits[2];
+    mesh_hit hit;
     float range = open_ground_roughness(baked);
-    if (!(bvh_line(&statics, vec_raise(feet, range), (vec3){0, -1, 0}, 2 * range, 0, hits) & 1))
+    if (!faces_ray(baked, vec_raise(feet, range), (vec3){0, -1, 0}, 2 * range, &hit) ||
+        hit.normal.y < max_f(GENTLE_UP, baked->min_up))
         return false;
-    vec3 normal = hits[0].normal;
-    if (normal.y < max_f(GENTLE_UP, baked->min_up))
-        return false;
-    *ground = (ground_plane){hits[0].point, vec_scale(vec_level(normal), -1 / normal.y)};
+    *ground = (ground_plane){hit.point, vec_scale(vec_level(hit.normal), -1 / hit.normal.y)};
     return true;
 }
 

@@ -9,7 +9,6 @@
 #include "scene/reach/faces.h"
 #include "scene/reach/flood.h"
 #include "scene/reach/indoors.h"
-#include "scene/reach/nav_grid.h"
 #include "scene/reach/union_find.h"
 
 // ---- Unreached floor

@@ -1,10 +1,9 @@
-#include "server/cli/import.h"
+#include "server/cli/commands.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/flags.h"
 #include "server/runtime/limits.h"
 #include "server/runtime/log.h"
 #include "server/storage/redis/rooms.h"
@@ -133,20 +132,16 @@ static bool read_options(int count, char **arguments, const char **folder, redis
             failure_set(error, "%s has no " SQLITE_ROOMS_FILE, *folder));
 }
 
-int import_run(int count, char **arguments) {
+int import_command(int count, char **arguments, failure *error) {
     signal(SIGPIPE, SIG_IGN);
     const char *folder = NULL;
     redis_url redis;
-    failure error;
-    bool bad_input = !read_options(count, arguments, &folder, &redis, &error);
-    room_store *rooms = bad_input ? NULL : room_store_open(folder, &bad_input, &error);
+    bool bad_input = !read_options(count, arguments, &folder, &redis, error);
+    room_store *rooms = bad_input ? NULL : room_store_open(folder, &bad_input, error);
     event_store *events =
-        rooms ? event_store_open(folder, (event_retention){0}, &bad_input, &error) : NULL;
-    bool done = events && import_stores(rooms, events, &redis, &error);
+        rooms ? event_store_open(folder, (event_retention){0}, &bad_input, error) : NULL;
+    bool done = events && import_stores(rooms, events, &redis, error);
     event_store_close(events);
     room_store_close(rooms);
-    if (done)
-        return EXIT_SUCCESS;
-    log_line("%s", error.message);
-    return bad_input ? EXIT_USAGE : EXIT_FAILURE;
+    return done ? EXIT_SUCCESS : bad_input ? EXIT_USAGE : EXIT_FAILURE;
 }

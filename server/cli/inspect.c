@@ -1,4 +1,4 @@
-#include "server/cli/inspect.h"
+#include "server/cli/commands.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -9,7 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/flags.h"
 #include "scene/import/path.h"
 #include "scene/scene.h"
 #include "server/cli/atomic_file.h"
@@ -25,12 +24,6 @@ static const flag_row rows[OPTION_COUNT] = {
     {"--json", NULL, NULL, "Report as one JSON object"},
     {"--map", NULL, "FILE.svg", "Draw the floor plan, with what can be reached on foot"},
 };
-
-typedef struct {
-    const char *scene; // A path, or NULL for the built-in workshop.
-    const char *map;   // Where to draw the floor plan, or NULL.
-    bool json;
-} inspect_options;
 
 static const char *const collider_names[] = {
     [COLLIDER_MESH] = "mesh", [COLLIDER_BOX] = "box", [COLLIDER_NONE] = "none"};
@@ -48,10 +41,8 @@ static json_t *point_json(const double point[3]) {
     return json_pack("[fff]", point[0], point[1], point[2]);
 }
 
-static json_t *spawn_json(const scene_description *description, size_t index) {
-    const source_spawn *spawn = &description->spawns[index];
-    return json_pack("{so sf}", "position", point_json(spawn->position), "yaw",
-                     degrees(spawn->yaw));
+static json_t *rotation_json(const double q[4]) {
+    return json_pack("[ffff]", q[0], q[1], q[2], q[3]);
 }
 
 static json_t *joint_json(const source_joint *joint) {
@@ -64,26 +55,17 @@ static json_t *joint_json(const source_joint *joint) {
 
 static json_t *object_json(const scene_description *description, size_t index) {
     const source_object *object = &description->objects[index];
-    const double *rotation = object->placement.rotation;
-    return json_pack(
-        "{sI ss so s[ffff] sI ss ss sb sb so* so*}", "id", (json_int_t)index + 1, "name",
-        object->name, "position", point_json(object->placement.position), "rotation", rotation[0],
-        rotation[1], rotation[2], rotation[3], "triangles",
-        (json_int_t)object_triangles(description, object), "url", object->placement.url, "collider",
-        collider_names[object->collider], "push", object->push, "present", !object->absent, "mass",
-        object->mass > 0 ? json_real(object->mass) : NULL, "joint", joint_json(&object->joint));
+    return json_pack("{sI ss so so sI ss ss sb sb so* so*}", "id", (json_int_t)index + 1, "name",
+                     object->name, "position", point_json(object->placement.position), "rotation",
+                     rotation_json(object->placement.rotation), "triangles",
+                     (json_int_t)object_triangles(description, object), "url",
+                     object->placement.url, "collider", collider_names[object->placement.collider],
+                     "push", object->push, "present", !object->absent, "mass",
+                     object->mass > 0 ? json_real(object->mass) : NULL, "joint",
+                     joint_json(&object->joint));
 }
 
-static json_t *zone_json(const scene_description *description, size_t index) {
-    const source_zone *zone = &description->zones[index];
-    const double *rotation = zone->rotation;
-    return json_pack("{ss so s[ffff] so}", "name", zone->name, "position",
-                     point_json(zone->position), "rotation", rotation[0], rotation[1], rotation[2],
-                     rotation[3], "size", point_json(zone->size));
-}
-
-static json_t *socket_json(const scene_description *description, size_t index) {
-    const source_socket *socket = &description->sockets[index];
+static json_t *socket_json(const source_socket *socket) {
     json_t *accepts = json_array();
     for (size_t i = 0; i < socket->accept_count; i++)
         json_array_append_new(accepts, json_string(socket->accepts[i]));
@@ -91,25 +73,32 @@ static json_t *socket_json(const scene_description *description, size_t index) {
                      point_json(socket->position), "radius", socket->radius, "accepts", accepts);
 }
 
-static json_t *file_json(const scene_description *description, size_t index) {
-    return json_string(description->files[index].url);
+static void append(json_t *report, const char *key, json_t *entry) {
+    memory_require(json_array_append_new(json_object_get(report, key), entry) == 0);
 }
 
-static json_t *warning_json(const scene_description *description, size_t index) {
-    return json_string(description->warnings[index]);
-}
-
-// NULL if any entry is, which in turn fails the json_pack that it is given to.
-static json_t *list_json(const scene_description *description, size_t count,
-                         json_t *(*entry)(const scene_description *, size_t)) {
-    json_t *entries = json_array();
-    for (size_t i = 0; i < count; i++) {
-        if (json_array_append_new(entries, entry(description, i)) != 0) {
-            json_decref(entries);
-            return NULL;
-        }
+static void fill_lists(json_t *report, const scene_description *description) {
+    for (size_t i = 0; i < description->spawn_count; i++) {
+        const source_spawn *spawn = &description->spawns[i];
+        append(report, "spawn",
+               json_pack("{so sf}", "position", point_json(spawn->position), "yaw",
+                         degrees(spawn->yaw)));
     }
-    return entries;
+    for (size_t i = 0; i < description->object_count; i++)
+        append(report, "objects", object_json(description, i));
+    for (size_t i = 0; i < description->socket_count; i++)
+        append(report, "sockets", socket_json(&description->sockets[i]));
+    for (size_t i = 0; i < description->zone_count; i++) {
+        const source_zone *zone = &description->zones[i];
+        append(report, "zones",
+               json_pack("{ss so so so}", "name", zone->name, "position",
+                         point_json(zone->position), "rotation", rotation_json(zone->rotation),
+                         "size", point_json(zone->size)));
+    }
+    for (size_t i = 0; i < description->file_count; i++)
+        append(report, "files", json_string(description->files[i].url));
+    for (size_t i = 0; i < description->warnings.count; i++)
+        append(report, "warnings", json_string(list_string(&description->warnings, i)));
 }
 
 static double to_hundredths(double value) {
@@ -127,23 +116,18 @@ static json_t *reach_json(const reach *reach) {
 }
 
 static bool print_json(const scene *scene, const reach *reach) {
-    const scene_description *description = &scene->description;
+    const baked_scene *baked = scene->baked;
     const scene_summary *summary = &scene->summary;
-    json_t *grid = json_pack("{sI sI sf sI}", "columns", (json_int_t)summary->grid_columns, "rows",
-                             (json_int_t)summary->grid_rows, "cell_size", summary->cell_size,
-                             "obstacles", (json_int_t)summary->obstacles);
+    json_t *grid = json_pack("{si si sf sI}", "columns", baked->grid.columns, "rows",
+                             baked->grid.rows, "cell_size", baked->grid.cell_size, "obstacles",
+                             (json_int_t)baked->obstacles.count);
     json_t *report =
-        json_pack("{ss sI sf so so so so so so so sI so so so*}", "name", description->name,
-                  "triangles", (json_int_t)summary->triangles, "area", summary->area, "min",
-                  point_json(summary->min), "max", point_json(summary->max), "spawn",
-                  list_json(description, description->spawn_count, spawn_json), "objects",
-                  list_json(description, description->object_count, object_json), "sockets",
-                  list_json(description, description->socket_count, socket_json), "zones",
-                  list_json(description, description->zone_count, zone_json), "grid", grid,
-                  "baked_bytes", (json_int_t)summary->baked_bytes, "files",
-                  list_json(description, description->file_count, file_json), "warnings",
-                  list_json(description, description->warning_count, warning_json), "reachable",
-                  reach_json(reach));
+        json_pack("{ss sI sf so so s[] s[] s[] s[] so sI s[] s[] so*}", "name",
+                  scene->description.name, "triangles", (json_int_t)summary->triangles, "area",
+                  summary->area, "min", point_json(summary->min), "max", point_json(summary->max),
+                  "spawn", "objects", "sockets", "zones", "grid", grid, "baked_bytes",
+                  (json_int_t)baked->size, "files", "warnings", "reachable", reach_json(reach));
+    fill_lists(report, &scene->description);
     bool written = json_dumpf(report, stdout, JSON_REAL_PRECISION(JSON_DIGITS)) == 0;
     json_decref(report);
     return written && putchar('\n') != EOF;
@@ -168,9 +152,10 @@ static void print_summary(const scene *scene) {
     print_point(min);
     printf(" to ");
     print_point(max);
-    printf("\nGrid       %zu x %zu cells of %.3g m; obstacles: %zu\n", summary->grid_columns,
-           summary->grid_rows, summary->cell_size, summary->obstacles);
-    printf("Baked      %zu KiB\n", (summary->baked_bytes + 1023) / 1024);
+    const baked_scene *baked = scene->baked;
+    printf("\nGrid       %u x %u cells of %.3g m; obstacles: %zu\n", baked->grid.columns,
+           baked->grid.rows, baked->grid.cell_size, (size_t)baked->obstacles.count);
+    printf("Baked      %zu KiB\n", ((size_t)baked->size + 1023) / 1024);
     printf("Files      %zu for browsers to fetch\n", scene->description.file_count);
 }
 
@@ -220,7 +205,7 @@ static void print_list(const char *title, const scene_description *description, 
 }
 
 static void print_warning(const scene_description *description, size_t index) {
-    fputs(description->warnings[index], stdout);
+    fputs(list_string(&description->warnings, index), stdout);
 }
 
 static void print_reach(const reach *reach) {
@@ -239,7 +224,7 @@ static void print_text(const scene *scene, const reach *reach) {
     print_list("Objects", description, description->object_count, print_object);
     print_list("Sockets", description, description->socket_count, print_socket);
     print_list("Zones", description, description->zone_count, print_zone);
-    print_list("Warnings", description, description->warning_count, print_warning);
+    print_list("Warnings", description, description->warnings.count, print_warning);
 }
 
 // Keeps the areas of `reach`, and releases its navigation grid.
@@ -269,48 +254,42 @@ static bool print_report(const scene *scene, const reach *reach, bool json, fail
            failure_set(error, "cannot write the report: %s", strerror(errno));
 }
 
-static int inspect(inspect_options options, failure *error) {
-    if (options.map && !atomic_file_is_writable(options.map, error))
+// `path` is NULL for the built-in workshop, and `map` for no floor plan.
+static int inspect(const char *path, const char *map, bool json, failure *error) {
+    if (map && !atomic_file_is_writable(map, error))
         return EXIT_FAILURE;
     progress_bar bar;
     reach reach;
     progress_bar_start(&bar, STDERR_FILENO, clock_now);
-    scene *scene = scene_load(options.scene, error);
-    bool done = scene && (!options.map || make_map(scene, options.map, &reach, error));
+    scene *scene = scene_load(path, error);
+    bool done = scene && (!map || make_map(scene, map, &reach, error));
     progress_bar_stop(&bar);
     if (!scene)
         return EXIT_USAGE;
-    done = done && print_report(scene, options.map ? &reach : NULL, options.json, error);
+    done = done && print_report(scene, map ? &reach : NULL, json, error);
     scene_free(scene);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static bool read_options(int count, char **arguments, inspect_options *options, failure *error) {
-    flag_setting given[OPTION_COUNT];
-    size_t scenes;
-    if (!flags_read(rows, OPTION_COUNT, count, arguments, given, &scenes, error))
-        return false;
-    if (scenes > 1)
-        return failure_set(error, "inspect takes one scene, and got both %s and %s", arguments[0],
-                           arguments[1]);
-    *options =
-        (inspect_options){.scene = scenes ? arguments[0] : NULL, .map = given[OPTION_MAP].text};
+static bool check_arguments(char **scenes, size_t count, const char *map, failure *error) {
+    if (count > 1)
+        return failure_set(error, "inspect takes one scene, and got both %s and %s", scenes[0],
+                           scenes[1]);
     // The suffix is required so that `inspect --map plant.glb` cannot draw over the user's model.
-    if (options->map && !path_has_extension(options->map, ".svg"))
-        return failure_set(error,
-                           "--map names the file to write, which must end in .svg, not \"%s\"",
-                           options->map);
-    return flags_switch(given[OPTION_JSON], &options->json, error);
+    return !map || path_has_extension(map, ".svg") ||
+           failure_set(error, "--map names the file to write, which must end in .svg, not \"%s\"",
+                       map);
 }
 
-int inspect_command(int count, char **arguments) {
-    inspect_options options = {0};
-    failure error;
-    int status =
-        read_options(count, arguments, &options, &error) ? inspect(options, &error) : EXIT_USAGE;
-    if (status != EXIT_SUCCESS)
-        fprintf(stderr, "holdfast: %s\n", error.message);
-    return status;
+int inspect_command(int count, char **arguments, failure *error) {
+    flag_setting given[OPTION_COUNT];
+    size_t scenes;
+    bool json = false;
+    if (!flags_read(rows, OPTION_COUNT, count, arguments, given, &scenes, error) ||
+        !check_arguments(arguments, scenes, given[OPTION_MAP].text, error) ||
+        !flags_switch(given[OPTION_JSON], &json, error))
+        return EXIT_USAGE;
+    return inspect(scenes ? arguments[0] : NULL, given[OPTION_MAP].text, json, error);
 }
 
 void inspect_print_help(FILE *out) {

@@ -1,4 +1,4 @@
-#include "server/cli/token.h"
+#include "server/cli/commands.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,33 +91,32 @@ static bool read_role(const char *name, token_claims *claims, failure *error) {
            failure_set(error, "--role must be " TOKEN_ROLES ", not \"%s\"", name);
 }
 
-bool token_command(int count, char **arguments, failure *error) {
+int token_command(int count, char **arguments, failure *error) {
     flag_setting given[OPTION_COUNT];
     secret key;
-    if (!read_common("token", OPTION_COUNT, count, arguments, given, &key, error))
-        return false;
     token_claims claims = {.role = ROLE_PARTICIPANT};
     unsigned ttl = USUAL_TTL;
-    if (!read_role(given[OPTION_ROLE].text, &claims, error) ||
+    if (!read_common("token", OPTION_COUNT, count, arguments, given, &key, error) ||
+        !read_role(given[OPTION_ROLE].text, &claims, error) ||
         !read_room(given[OPTION_ROOM].text, &claims, error) ||
         !read_user(given[OPTION_USER].text, &claims, error) ||
         !flags_number(given[OPTION_TTL], 1, MOST_TTL, &ttl, error))
-        return false;
+        return EXIT_USAGE;
     claims.expires = clock_date() + ttl;
     char *token = token_sign(&key, &claims);
     puts(token);
     free(token);
-    return true;
+    return EXIT_SUCCESS;
 }
 
-bool invite_command(int count, char **arguments, failure *error) {
+int invite_command(int count, char **arguments, failure *error) {
     flag_setting given[OPTION_USER];
     secret key;
     if (!read_common("invite", OPTION_USER, count, arguments, given, &key, error) ||
         !check_room("invite", given[OPTION_ROOM].text, error))
-        return false;
+        return EXIT_USAGE;
     char code[INVITATION_CODE_LENGTH + 1];
     invitation_code(&key, given[OPTION_ROOM].text, code);
     printf(INVITATION_PATH "%s\n", code);
-    return true;
+    return EXIT_SUCCESS;
 }

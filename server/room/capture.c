@@ -43,8 +43,7 @@ static bool is_new(const room *room, object_slot slot) {
 
 static void write_opening(const room *room, byte_buffer *out) {
     map_writer map = writer_message(out, "opening");
-    writer_key(&map, "users");
-    writer_put_array(out, room->contents.users.count);
+    writer_list(&map, "users", room->contents.users.count);
     for (const room_member *member = room->contents.users.first; member; member = member->next)
         plain_put_user(out, &(proto_user){member->id, member->name, member->role});
 
@@ -55,13 +54,11 @@ static void write_opening(const room *room, byte_buffer *out) {
         removed += is_removed(room, slot);
         added += is_new(room, slot);
     }
-    writer_key(&map, "removed");
-    writer_put_array(out, removed);
+    writer_list(&map, "removed", removed);
     for (object_slot slot = 1; removed && slot <= slots; slot++)
         if (is_removed(room, slot))
             writer_put_whole(out, slot_at_first(room, slot).id);
-    writer_key(&map, "objects");
-    writer_put_array(out, added);
+    writer_list(&map, "objects", added);
     for (object_slot slot = 1; added && slot <= slots; slot++) {
         if (is_new(room, slot)) {
             proto_item item = snapshot_item(room->contents.world, room->contents.served, slot);

@@ -42,8 +42,7 @@ static void write_vector(map_writer *map, const char *key, vec3 vector) {
 }
 
 static void write_origin(map_writer *object, const saved_origin *origin) {
-    writer_key(object, "spawned");
-    map_writer map = writer_map(object->out);
+    map_writer map = writer_inner(object, "spawned");
     writer_text(&map, "like", origin->like);
     writer_id(&map, "id", origin->id);
     writer_doubles(&map, "position", origin->position, 3);
@@ -84,8 +83,7 @@ static size_t write_objects(map_writer *map, const world *world) {
     size_t count = 0;
     for (object_slot slot = 1; slot <= last; slot++)
         count += take_object(world, slot, &object);
-    writer_key(map, "objects");
-    writer_put_array(map->out, count);
+    writer_list(map, "objects", count);
     for (object_slot slot = 1; slot <= last; slot++)
         if (take_object(world, slot, &object))
             write_object(map->out, &object);
@@ -119,8 +117,7 @@ static map_writer write_user(byte_buffer *out, const room_member *member, saved_
 }
 
 static void write_presence(map_writer *entry, const world *world, const room_member *member) {
-    writer_key(entry, "present");
-    map_writer map = writer_map(entry->out);
+    map_writer map = writer_inner(entry, "present");
     writer_flag(&map, "connected", member->channel);
     writer_flag(&map, "in_zones", migration_in_zones(world, member->id));
     uint8_t grasp[MIGRATION_MOST_BYTES];
@@ -140,9 +137,9 @@ static size_t count_staying(const roster *roster, double now) {
 
 static void write_users(map_writer *map, const room_contents *contents, save_time time,
                         bool moves) {
-    writer_key(map, "users");
-    writer_put_array(map->out, count_staying(&contents->users, time.now) +
-                                   count_staying(&contents->absent, time.now));
+    writer_list(map, "users",
+                count_staying(&contents->users, time.now) +
+                    count_staying(&contents->absent, time.now));
     for (const room_member *member = contents->users.first; member; member = member->next) {
         if (!roster_is_staying(member, time.now))
             continue;

@@ -162,7 +162,7 @@ static char *make_layout(const scene_description *source, uint64_t hash) {
             hash,
             hash_bytes(object->name, strlen(object->name)),
             object->mesh,
-            object->collider,
+            object->placement.collider,
             hash_bytes(object->placement.position, sizeof object->placement.position),
             hash_bytes(object->placement.rotation, sizeof object->placement.rotation)};
         hash = hash_bytes(parts, sizeof parts);

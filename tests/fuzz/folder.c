@@ -106,8 +106,8 @@ static void check_description(const scene_description *description) {
                 isfinite(description->spawns[i].yaw));
     for (size_t i = 0; i < description->file_count; i++)
         check_file(&description->files[i]);
-    for (size_t i = 0; i < description->warning_count; i++)
-        REQUIRE(utf8_is_printable(description->warnings[i]));
+    for (size_t i = 0; i < description->warnings.count; i++)
+        REQUIRE(utf8_is_printable(list_string(&description->warnings, i)));
 }
 
 static bool is_narrow(const source_mesh *mesh) {

@@ -75,10 +75,10 @@ START_TEST(stray_bytes_in_an_obj_never_stop_it_loading) {
         given("a.obj", "# %s\no %s\nv 0 0 0 # %s\ng %s\nv 1 0 0\nv 0 1 0\nusemtl %s\nf 1 2 3\n",
               name, name, name, name, name);
         const scene_description *scene = imported("a.obj");
-        ck_assert(mesh_area(&scene->geometry) == 0.5 && scene->warning_count == 0);
+        ck_assert(mesh_area(&scene->geometry) == 0.5 && scene->warnings.count == 0);
     }
     given("a.obj", "g T\xC3\xBC\\\nr\n" TRIANGLE_OBJ); // After a whole character, it does continue.
-    ck_assert_uint_eq(imported("a.obj")->warning_count, 0);
+    ck_assert_uint_eq(imported("a.obj")->warnings.count, 0);
 }
 END_TEST
 

@@ -23,7 +23,8 @@ static const scene_description *marked_with(const char *extras) {
 }
 
 static void assert_quiet(const scene_description *scene) {
-    ck_assert_msg(scene->warning_count == 0, "%s", scene->warning_count ? scene->warnings[0] : "");
+    ck_assert_msg(scene->warnings.count == 0, "%s",
+                  scene->warnings.count ? list_string(&scene->warnings, 0) : "");
 }
 
 static void point_in_world(const source_object *object, const double point[3], double result[3]) {
@@ -44,7 +45,7 @@ START_TEST(an_object_is_marked_in_any_natural_way) {
         assert_quiet(scene);
     }
     const source_object *object = marked_with("{'mass': 2, 'name': '7', 'push': true}")->objects;
-    ck_assert(object->mass == 2 && object->push && object->collider == COLLIDER_MESH);
+    ck_assert(object->mass == 2 && object->push && object->placement.collider == COLLIDER_MESH);
     ck_assert_str_eq(object->name, "7");
     ck_assert_uint_eq(marked_with("{'mass': 2, 'object': 0}")->object_count, 0);
     ck_assert_uint_eq(marked_with("{'joint_max': 2, 'joint': false}")->object_count, 0);
@@ -103,7 +104,7 @@ START_TEST(what_other_tools_leave_in_extras_changes_nothing) {
         const scene_description *scene = marked_with(cases[i][0]);
         ck_assert_msg(scene->object_count + scene->spawn_count + scene->socket_count == 0 &&
                           scene->part_count == 1 && scene->parts[0].collider == COLLIDER_MESH &&
-                          scene->warning_count == (cases[i][1] != NULL),
+                          scene->warnings.count == (cases[i][1] != NULL),
                       "%s", cases[i][0]);
         if (cases[i][1])
             assert_warned(scene, cases[i][1]);
@@ -118,7 +119,7 @@ START_TEST(a_warning_is_given_once_for_all_the_nodes_that_earn_it) {
     given_nodes("[{'children': [1, 2], 'extras': {'collider': 'hull'}},"
                 " {'mesh': 0, 'extras': {'collider': 'hull'}}, {'extras': {'collider': 'hull'}}]");
     const scene_description *scene = imported("a.gltf");
-    ck_assert_uint_eq(scene->warning_count, 1);
+    ck_assert_uint_eq(scene->warnings.count, 1);
     assert_warned(scene, "a.gltf: node 0 and 2 more: ");
 }
 END_TEST
@@ -130,7 +131,8 @@ START_TEST(a_mesh_marks_its_nodes_unless_they_say_otherwise) {
     change("meshes/0/extras", "{'mass': 4, 'joint': {'min': -5}, 'collider': 'box'}");
     const scene_description *scene = imported("a.gltf");
     ck_assert(scene->object_count == 2 && scene->parts[0].collider == COLLIDER_NONE);
-    ck_assert(scene->objects[0].joint.max == 90 && scene->objects[0].collider == COLLIDER_BOX);
+    ck_assert(scene->objects[0].joint.max == 90 &&
+              scene->objects[0].placement.collider == COLLIDER_BOX);
     ck_assert(scene->objects[1].joint.max == 45 && scene->objects[1].joint.min == -5);
     ck_assert(scene->objects[1].mass == 4);
 }
@@ -148,8 +150,8 @@ START_TEST(colliders_come_from_the_nearest_node_and_then_the_manifest) {
     ck_assert_uint_eq(scene->part_count, 6);
     for (size_t i = 0; i < 6; i++)
         ck_assert_int_eq(scene->parts[i].collider, expected[i]);
-    ck_assert(scene->objects[0].collider == COLLIDER_MESH &&
-              scene->objects[1].collider == COLLIDER_NONE);
+    ck_assert(scene->objects[0].placement.collider == COLLIDER_MESH &&
+              scene->objects[1].placement.collider == COLLIDER_NONE);
 }
 END_TEST
 
@@ -333,7 +335,7 @@ START_TEST(a_socket_accepts_the_objects_of_its_own_copy) {
     given("s.json", "{'world': [{'mesh': 'a.gltf'}, {'mesh': 'a.gltf', 'position': [5, 0, 0]}],"
                     " 'sockets': [{'accepts': ['oil can-2']}]}");
     const scene_description *scene = imported("s.json");
-    ck_assert(scene->socket_count == 3 && scene->warning_count == 2);
+    ck_assert(scene->socket_count == 3 && scene->warnings.count == 2);
     const source_socket *last = &scene->sockets[2];
     ck_assert(last->radius == 0.3 && last->accept_count == 2);
     assert_point(last->position, 5, 1, 0);
@@ -351,7 +353,7 @@ START_TEST(the_scene_sets_the_walking_that_the_manifest_does_not) {
     const scene_description *scene = imported("a.gltf");
     ck_assert(scene->walk.speed == 2 && scene->walk.step == 0.25F && scene->walk.slope == 50);
     ck_assert(scene->walk.bump_width == 1 && scene->walk.bump_height == 3);
-    ck_assert_uint_eq(scene->warning_count, 1);
+    ck_assert_uint_eq(scene->warnings.count, 1);
     assert_warned(scene, "scene 0: unknown key 'walk_slop'; did you mean 'walk_slope'?");
     scene = imported("s.json");
     ck_assert(scene->walk.speed == 2 && scene->walk.step == 0.5F);

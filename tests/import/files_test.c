@@ -51,7 +51,7 @@ START_TEST(each_mesh_gets_a_folder_with_the_files_it_names) {
     ck_assert_ptr_eq(scene->objects[1].placement.url, scene->files[4].url);
     ck_assert_ptr_eq(scene->files[4].embedded, given_file("two/mug.obj"));
     ck_assert_ptr_null(scene->files[4].path);
-    ck_assert_uint_eq(scene->warning_count, 0);
+    ck_assert_uint_eq(scene->warnings.count, 0);
 }
 END_TEST
 
@@ -67,7 +67,7 @@ START_TEST(materials_bring_their_textures) {
     const scene_description *scene = imported("m/a.obj");
     assert_urls(scene, "0/a.obj 0/old mug.MTL 0/maps/glaze #2.png 0/1 bump.png 0/looks/b.mtl "
                        "0/n.png 0/looks/b.png");
-    ck_assert_uint_eq(scene->warning_count, 1);
+    ck_assert_uint_eq(scene->warnings.count, 1);
     assert_warned(scene, "a.obj: it is drawn without 'looks/absent.png' (no such file)");
 }
 END_TEST
@@ -158,7 +158,7 @@ START_TEST(an_image_is_known_by_its_bytes) {
         for (int obj = 0; obj < 2; obj++) {
             const scene_description *scene = imported(obj ? "a.obj" : "a.gltf");
             ck_assert_msg(scene->file_count == 2U + files[i].served &&
-                              scene->warning_count == !files[i].served,
+                              scene->warnings.count == !files[i].served,
                           "%s", files[i].name);
         }
     }

@@ -102,11 +102,11 @@ void assert_refused(const char *path, const char *expected) {
 }
 
 void assert_warned(const scene_description *scene, const char *expected) {
-    for (size_t i = 0; i < scene->warning_count; i++)
-        if (mentions(scene->warnings[i], expected))
+    for (size_t i = 0; i < scene->warnings.count; i++)
+        if (mentions(list_string(&scene->warnings, i), expected))
             return;
     ck_abort_msg("no warning says <%s>; the first is <%s>", expected,
-                 scene->warning_count ? scene->warnings[0] : "");
+                 scene->warnings.count ? list_string(&scene->warnings, 0) : "");
 }
 
 void assert_urls(const scene_description *scene, const char *expected) {

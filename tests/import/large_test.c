@@ -58,7 +58,7 @@ START_TEST(a_long_list_is_read_without_all_of_it_in_memory) {
     // One for each of the scene's references; a parsed node takes about twenty.
     ck_assert_uint_lt(most_blocks, NODES + 1000);
     ck_assert_uint_eq(scene->part_count, NODES);
-    ck_assert(scene->parts[NODES - 1].collider == COLLIDER_BOX && scene->warning_count == 0);
+    ck_assert(scene->parts[NODES - 1].collider == COLLIDER_BOX && scene->warnings.count == 0);
     assert_bounds(&scene->geometry, POINT(0, 0, 0), POINT(NODES, 1, 0));
     ck_assert_str_eq(scene->objects[0].name, "last");
 }

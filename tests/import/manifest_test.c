@@ -52,7 +52,7 @@ START_TEST(placement_goes_up_then_scale_then_rotation_then_position) {
     // (1, 3, -2), then (10, 60, -60), then (-60, 60, -10).
     assert_point(scene->geometry.vertices[0], 40, 260, 290);
     ck_assert_str_eq(scene->name, "plant");
-    ck_assert_uint_eq(scene->warning_count, 0);
+    ck_assert_uint_eq(scene->warnings.count, 0);
 }
 END_TEST
 
@@ -109,7 +109,7 @@ START_TEST(joints_and_sockets_are_read) {
     ck_assert_str_eq(rack->accepts[0], "valve");
     assert_point(rack->position, 1, 1, 0);
     ck_assert_str_eq(scene->sockets[1].name, "socket-2");
-    ck_assert_uint_eq(scene->warning_count, 1);
+    ck_assert_uint_eq(scene->warnings.count, 1);
     assert_warned(scene, "socket 'rack' accepts 'vlave', but no object has that name");
 }
 END_TEST
@@ -257,7 +257,7 @@ START_TEST(a_flood_of_warnings_is_cut_short) {
     given("s.json", "{'sockets': [{'accepts': [%s]}]}", names);
     free(names);
     const scene_description *scene = imported("s.json");
-    ck_assert_uint_eq(scene->warning_count, 101);
+    ck_assert_uint_eq(scene->warnings.count, 101);
     assert_warned(scene, "and 150 more warnings");
 }
 END_TEST

@@ -13,7 +13,7 @@ static void assert_is_the_wall(const char *path) {
     ck_assert_uint_eq(scene->geometry.triangle_count, 2);
     ck_assert_double_eq(mesh_facing(&scene->geometry, 2), 6);
     assert_bounds(&scene->geometry, POINT(0, 0, 0), POINT(2, 3, 0));
-    ck_assert_uint_eq(scene->warning_count, 0);
+    ck_assert_uint_eq(scene->warnings.count, 0);
 }
 
 START_TEST(a_wall_is_the_same_however_it_was_saved) {
@@ -65,7 +65,7 @@ END_TEST
 START_TEST(what_is_skipped_is_reported_once) {
     given("a.obj", TRIANGLE_OBJ "f 1 2\nf 1\nsurf 0 1 0 1 1 2 3\nF 1 2 3\n");
     const scene_description *scene = imported("a.obj");
-    ck_assert_uint_eq(scene->warning_count, 3);
+    ck_assert_uint_eq(scene->warnings.count, 3);
     assert_warned(scene, "a.obj: line 5: skipped a face with fewer than 3 corners; 2 in all");
     assert_warned(scene, "line 7: skipped a free-form surface");
     assert_warned(scene, "line 8: skipped a line that is not an OBJ statement");

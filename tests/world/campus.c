@@ -47,7 +47,7 @@ START_TEST(a_user_arrives_in_the_furnished_room_and_walks_out_of_it) {
     builder.no_spawn = true;
     play *play = play_start(builder);
     play->dt = 0.05F;
-    ck_assert_uint_eq(play->scene->description.warning_count, 0);
+    ck_assert_uint_eq(play->scene->description.warnings.count, 0);
     test_user *user = play_join(play);
     const vec3 *feet = &user->seen.feet;
     ck_assert_float_eq_tol(feet->x, ROOM.x, 1);

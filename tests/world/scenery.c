@@ -80,7 +80,7 @@ START_TEST(a_spawn_is_found_indoors_and_one_in_a_wall_is_moved_out) {
         ck_assert(user->rig.grounded);
         ck_assert_float_eq_tol(user->seen.feet.y, 0, 1e-4F);
         ck_assert_float_lt(fabsf(user->seen.feet.x), given ? 3.8F : 1);
-        ck_assert_uint_eq(play->scene->description.warning_count, given);
+        ck_assert_uint_eq(play->scene->description.warnings.count, given);
         play_end(play);
     }
 }

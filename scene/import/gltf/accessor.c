@@ -165,8 +165,3 @@ uint32_t accessor_read_index(const accessor *from, size_t index) {
     const unsigned char *element = find_element(from, index);
     return element ? glb_number(element, type_size(from->type)) : 0;
 }
-
-void accessors_close(accessors *accessors) {
-    free(accessors->opened);
-    accessors->opened = NULL;
-}

@@ -20,7 +20,7 @@ typedef struct {
 // The accessors of one file. Start with `data` set and the rest zeroed.
 typedef struct {
     buffers *data;
-    accessor *opened; // By index.
+    accessor *opened; // By index. The owner frees them.
     size_t sparse_total;
 } accessors;
 
@@ -36,5 +36,3 @@ const accessor *accessor_open_indexes(accessors *accessors, json_field reference
 // `index` is below the count. The numbers may be infinite or NaN.
 void accessor_read(const accessor *from, size_t index, double *numbers);
 uint32_t accessor_read_index(const accessor *from, size_t index);
-
-void accessors_close(accessors *accessors);

@@ -7,7 +7,6 @@
 #include "base/percent.h"
 #include "scene/import/file.h"
 #include "scene/import/gltf/meshopt.h"
-#include "scene/import/path.h"
 
 enum { MAX_STRIDE = 256, MAX_PADDING = 3 };
 

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "base/list.h"
-#include "scene/import/document.h"
 #include "scene/import/property.h"
 #include "scene/import/text.h"
 
@@ -65,8 +64,6 @@ bool extras_warnings_close(extras_warnings *all, list *warnings) {
 // Such a panel has no groups and, in some tools, nothing but text. So `joint_max` and `joint.max`
 // stand for "max" within "joint", 1 stands for true, and text stands for the JSON that it spells.
 
-typedef enum { KEYS_OF_NODE, KEYS_OF_SCENE } key_scope;
-
 enum { KEY_SIZE = 64 };
 
 #define JOINT_KEYS                                                                                 \
@@ -96,12 +93,6 @@ typedef struct {
     json_t *found;
     extras_warnings *warnings;
 } key_collector;
-
-static bool is_among(const char *key, const char *const *names) {
-    while (*names && strcmp(key, *names) != 0)
-        names++;
-    return *names;
-}
 
 static json_t *as_flag(json_t *value) {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
@@ -137,8 +128,8 @@ static json_t *interpret(const char *key, json_t *value) {
     }
     if (!meant)
         meant = json_incref(value);
-    if (!is_among(key, WORDS("object", "spawn", "socket", "zone", "present", "push", "collider",
-                             "joint", "joint_locked")))
+    if (!text_is_among(key, WORDS("object", "spawn", "socket", "zone", "present", "push",
+                                  "collider", "joint", "joint_locked")))
         return meant;
     json_t *flag = as_flag(meant);
     if (flag != meant)
@@ -166,10 +157,10 @@ static void collect(key_collector *collector, json_t *object, const char *group)
     json_object_foreach(object, key, value) {
         char flat[KEY_SIZE];
         flatten_key(flat, group, key);
-        if (!is_among(flat, collector->keys))
+        if (!text_is_among(flat, collector->keys))
             continue;
         json_t *meant = interpret(flat, value);
-        if (json_is_object(meant) && is_among(flat, group_keys)) {
+        if (json_is_object(meant) && text_is_among(flat, group_keys)) {
             if (json_object_size(meant) == 0)
                 keep(collector, flat, meant);
             collect(collector, meant, flat);
@@ -205,9 +196,9 @@ static void check_keys(const key_collector *collector, json_t *object, const cha
     json_object_foreach(object, key, value) {
         char flat[KEY_SIZE];
         flatten_key(flat, group, key);
-        if (is_among(flat, group_keys) && is_among(flat, collector->keys))
+        if (text_is_among(flat, group_keys) && text_is_among(flat, collector->keys))
             check_keys(collector, value, flat);
-        if (is_among(flat, collector->keys) || document_is_note(key))
+        if (text_is_among(flat, collector->keys) || document_is_note(key))
             continue;
         const char *meant = guess_key(collector, flat);
         if (meant && *group && strrchr(meant, '_'))
@@ -218,15 +209,6 @@ static void check_keys(const key_collector *collector, json_t *object, const cha
         else if (*group)
             extras_warnings_add(collector->warnings, "%s: unknown key \"%.60s\"", group, key);
     }
-}
-
-// Our keys among `extras`, which may be anything, in their flat form; NULL if there are none.
-// Warns of keys that are nearly ours. The caller releases the result.
-static json_t *collect_keys(json_t *extras, key_scope kind, extras_warnings *warnings) {
-    key_collector collector = {kind == KEYS_OF_SCENE ? scene_keys : node_keys, NULL, warnings};
-    collect(&collector, extras, "");
-    check_keys(&collector, extras, "");
-    return collector.found;
 }
 
 // A group that was given as something else keeps that value, for its reader to object to.
@@ -250,8 +232,8 @@ static bool set_joint(json_t *entry, json_t *value) {
     return set_nested(entry, json_is_string(value) ? "joint_type" : "joint", value);
 }
 
-// The manifest's form of two such results, either of which may be NULL; `over` wins. The caller
-// releases it. NULL when out of memory.
+// The manifest's form of two sets of flat keys, either of which may be NULL; `over` wins. The
+// caller releases it. NULL when out of memory.
 static json_t *nest_keys(json_t *under, json_t *over) {
     json_t *flat = under ? json_copy(under) : json_object(), *entry = json_object(), *value;
     bool nested = flat && entry && (!over || json_object_update(flat, over) == 0);
@@ -308,14 +290,20 @@ static json_t *name_of(json_field owner) {
     return json_is_string(name) && *json_string_value(name) ? name : NULL;
 }
 
-static json_t *open_extras(json_field owner, const char *kind, key_scope keys,
+// Those of `keys` among the owner's extras, which may be anything, in their flat form; NULL if
+// there are none. Warns of keys that are nearly ours. The caller releases the result.
+static json_t *open_extras(json_field owner, const char *kind, const char *const *keys,
                            extras_warnings *warnings) {
     extras_warnings_about(warnings, kind, owner.index, json_string_value(name_of(owner)));
-    return collect_keys(json_object_get(owner.value, "extras"), keys, warnings);
+    json_t *extras = json_object_get(owner.value, "extras");
+    key_collector collector = {keys, NULL, warnings};
+    collect(&collector, extras, "");
+    check_keys(&collector, extras, "");
+    return collector.found;
 }
 
 json_t *extras_of_mesh(json_field mesh, extras_warnings *warnings) {
-    return open_extras(mesh, "mesh", KEYS_OF_NODE, warnings);
+    return open_extras(mesh, "mesh", node_keys, warnings);
 }
 
 static bool read_object(extras_reader *reader, annotation *object) {
@@ -369,7 +357,7 @@ static char *read_name(extras_reader *reader, const json_t *fallback) {
 
 node_extras extras_of_node(json_field node, json_t *mesh, extras_warnings *warnings) {
     node_extras result = {.collider = COLLIDER_UNSET};
-    json_t *own = open_extras(node, "node", KEYS_OF_NODE, warnings);
+    json_t *own = open_extras(node, "node", node_keys, warnings);
     if (!own && !mesh)
         return result;
     extras_reader reader;
@@ -389,7 +377,7 @@ node_extras extras_of_node(json_field node, json_t *mesh, extras_warnings *warni
 }
 
 void extras_of_scene(json_field scene, file_annotations *result, extras_warnings *warnings) {
-    json_t *own = open_extras(scene, "scene", KEYS_OF_SCENE, warnings);
+    json_t *own = open_extras(scene, "scene", scene_keys, warnings);
     extras_reader reader;
     open_reader(&reader, NULL, own, warnings);
     result->walk = property_walk(reader.entry);

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "scene/import/document.h"
-#include "scene/import/gltf/extras.h"
 #include "scene/import/model.h"
 
 // Warnings about extras. Another tool may put the same key on every node, so each is given once,

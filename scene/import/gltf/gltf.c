@@ -7,8 +7,6 @@
 #include "scene/import/gltf/buffers.h"
 #include "scene/import/gltf/glb.h"
 #include "scene/import/gltf/nodes.h"
-#include "scene/import/model.h"
-#include "scene/import/path.h"
 
 // ---- External files
 //

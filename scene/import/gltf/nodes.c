@@ -62,7 +62,7 @@ static void free_mesh(mesh_state *state) {
 }
 
 static void add_copies(node_reader *reader, const tree_node *at, const model *shape) {
-    const file_annotations *annotations = reader->result->annotations;
+    const file_annotations *annotations = &reader->result->annotations;
     model *target =
         at->owner == TREE_NONE
             ? reader->result
@@ -108,7 +108,7 @@ bool nodes_read(json_field root, buffers *buffers, size_t max_triangles, model *
     if (!reader.meshes)
         return field_fail(root, OUT_OF_MEMORY);
     if (tree_walk(root, &reader.nodes, result) &&
-        (tree_share_shapes(&reader.nodes, result->annotations) ||
+        (tree_share_shapes(&reader.nodes, &result->annotations) ||
          field_fail(root, OUT_OF_MEMORY))) {
         count_triangles(&reader);
         build_nodes(&reader);

@@ -137,7 +137,6 @@ bool primitive_read(primitive_reader *reader, json_field primitive, size_t max_t
 }
 
 void primitive_reader_close(primitive_reader *reader) {
-    accessors_close(&reader->arrays);
+    free(reader->arrays.opened);
     free(reader->slots);
-    *reader = (primitive_reader){0};
 }

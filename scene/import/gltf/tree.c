@@ -240,13 +240,12 @@ bool tree_walk(json_field root, tree *tree, model *result) {
     size_t node_count = field_count(field_get(root, "nodes"));
     size_t mesh_count = field_count(field_get(root, "meshes"));
     tree->visits = calloc(node_count + 1, sizeof *tree->visits);
-    result->annotations = calloc(1, sizeof *result->annotations);
     tree_walker walker = {.root = root,
                           .nodes = tree,
                           .seen = calloc(node_count + 1, sizeof *walker.seen),
                           .meshes = calloc(mesh_count + 1, sizeof *walker.meshes),
-                          .annotations = result->annotations};
-    bool allocated = tree->visits && walker.annotations && walker.seen && walker.meshes;
+                          .annotations = &result->annotations};
+    bool allocated = tree->visits && walker.seen && walker.meshes;
     if (allocated)
         walk_scene(&walker, node_count);
     if (!extras_warnings_close(&walker.warnings, &result->warnings) || !allocated)

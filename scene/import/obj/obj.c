@@ -117,14 +117,12 @@ static bool read_libraries(obj_reader *reader) {
 // Statements about looks, points, lines and curves, none of which can be touched.
 static bool is_harmless(const char *keyword) {
     static const char *const keywords[] = {
-        "vt",     "vn",   "s",     "usemtl",     "l",         "p",        "vp",       "vc",
-        "mg",     "lod",  "bevel", "usemap",     "maplib",    "c_interp", "d_interp", "ctech",
-        "cstype", "deg",  "bmat",  "step",       "curv",      "curv2",    "parm",     "trim",
-        "hole",   "scrv", "sp",    "shadow_obj", "trace_obj", "stech",    "end",      "con"};
-    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
-        if (strcmp(keyword, keywords[i]) == 0)
-            return true;
-    return false;
+        "vt",        "vn",    "s",      "usemtl", "l",      "p",      "vp",
+        "vc",        "mg",    "lod",    "bevel",  "usemap", "maplib", "c_interp",
+        "d_interp",  "ctech", "cstype", "deg",    "bmat",   "step",   "curv",
+        "curv2",     "parm",  "trim",   "hole",   "scrv",   "sp",     "shadow_obj",
+        "trace_obj", "stech", "end",    "con",    NULL};
+    return text_is_among(keyword, keywords);
 }
 
 static bool first_pass(obj_reader *reader, const char *keyword) {

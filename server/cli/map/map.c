@@ -1,7 +1,6 @@
 #include "server/cli/map/map.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "scene/progress.h"
@@ -39,15 +38,11 @@ static float span_of(region extent) {
     return max_f(extent.high.x - extent.low.x, extent.high.z - extent.low.z);
 }
 
-static region joined(region a, region b) {
-    return (region){vec_min(a.low, b.low), vec_max(a.high, b.high)};
-}
-
 // With a margin, and never too narrow for a scale bar.
 static region framed(region extent) {
     float span = max_f(span_of(extent), 2);
     vec3 middle = vec_lerp(extent.low, extent.high, 0.5F);
-    extent = joined(extent, region_around(middle, middle, span / 8));
+    extent = region_union(extent, region_around(middle, middle, span / 8));
     return region_around(extent.low, extent.high, 0.5F + span / 40);
 }
 
@@ -55,11 +50,11 @@ static region common_window(const panel *common) {
     const baked_scene *baked = common->scene->baked;
     region floors = REGION_EMPTY;
     for (size_t i = 0; i < common->all->count; i++)
-        floors = joined(floors, common->all->levels[i].extent);
+        floors = region_union(floors, common->all->levels[i].extent);
     bool no_floor = span_of(floors) < 0;
     for (uint32_t i = 0; i < baked->spawns.count; i++)
         floors = region_with(floors, baked_spawn(baked, i).feet);
-    region everything = joined(floors, faces_extent(baked));
+    region everything = region_union(floors, faces_extent(baked));
     bool whole =
         no_floor || span_of(everything) <= max_f(SCENERY_RATIO * span_of(floors), CLOSE_UP_SPAN);
     return framed(whole ? everything : floors);

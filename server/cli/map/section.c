@@ -33,10 +33,6 @@ typedef struct {
     int x, y, dx, dy, count;
 } line_run;
 
-static line_set line_set_create(size_t budget) {
-    return (line_set){LIST_OF(line_run), budget, FINEST_SPACING};
-}
-
 static line_run run_between(int x0, int y0, int x1, int y1) {
     if (x1 < x0 || (x1 == x0 && y1 < y0))
         return run_between(x1, y1, x0, y0);
@@ -106,9 +102,7 @@ static void line_set_add(line_set *set, pixel from, pixel to) {
                                 snapped(set, to.y));
     if (line.count == 0)
         return;
-    line_run *added = list_add(&set->lines, 1);
-    memory_require(added);
-    *added = line;
+    memory_require(list_push(&set->lines, &line));
     if (set->lines.count > SLACK * set->budget)
         thin(set);
 }
@@ -287,7 +281,7 @@ bool section_draw(const panel *panel, const floor_raster *raster) {
     section_cut section = {
         .panel = panel, .raster = raster, .work_left = WORK_PER_LINE * (int64_t)panel->budget};
     for (pen used = 0; used < PENS; used++)
-        section.pens[used] = line_set_create(panel->budget);
+        section.pens[used] = (line_set){LIST_OF(line_run), panel->budget, FINEST_SPACING};
     region space = panel->window;
     space.low.y = raster->lowest - LEDGE_DEPTH;
     space.high.y = raster->highest + PANEL_CUT_HEIGHT + TERRACE;
