@@ -53,8 +53,7 @@ static void write_fix(char *out, size_t size, const scene_description *descripti
         snprintf(out, size, "write %s in the manifest's \"world\" entries for such meshes", keys);
         return;
     }
-    const char *slash = strrchr(first->url, '/');
-    const char *file = slash ? slash + 1 : first->url;
+    const char *file = basename(first->url);
     if (first->z_up || first->scale[0] != 1)
         snprintf(out, size, "write %s in the manifest's entry for %s", keys, file);
     else

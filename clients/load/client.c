@@ -41,7 +41,8 @@ static void give_up(client *client, error_cause cause, const char *why) {
 static void transmit(client *client, const client_message *message) {
     byte_buffer *encoded = &client->shared->encoded;
     buffer_clear(encoded);
-    (client->shared->options->plain ? plain_encode_client : packed_encode_client)(encoded, message);
+    bool packs = message->kind == CLIENT_INPUT && !client->shared->options->plain;
+    (packs ? packed_write_input : plain_encode_client)(encoded, message);
     if (encoded->failed)
         give_up(client, CAUSE_NO_MEMORY, "no memory for a message");
     else
@@ -51,10 +52,10 @@ static void transmit(client *client, const client_message *message) {
 
 static void send_request(client *client) {
     const load_options *options = client->shared->options;
-    char room[PROTO_MAX_ROOM_NAME + 1];
-    char path[sizeof options->prefix + sizeof "/rooms/" + sizeof room];
-    options_room_name(options, client->index % options->rooms, room);
-    snprintf(path, sizeof path, "%s/rooms/%s", options->prefix, room);
+    char path[sizeof options->prefix + sizeof options->room + sizeof "/rooms/-4294967295"];
+    // A lone room has the plain name.
+    snprintf(path, sizeof path, options->rooms > 1 ? "%s/rooms/%s-%u" : "%s/rooms/%s",
+             options->prefix, options->room, client->index % options->rooms + 1);
     websocket_request(&client->websocket, outbox(client), options->authority, path,
                       options->plain ? PROTO_PLAIN : PROTO_PACKED);
 }
@@ -188,7 +189,8 @@ void client_connect(client *client, client_shared *shared, unsigned index) {
     const load_options *options = shared->options;
     *client = (struct client){.shared = shared, .index = index, .stage = CLIENT_JOINING};
     bot_start(&client->bot, (uint64_t)options->seed << 32 | index);
-    client->bot.strokes = options_strokes(options, index);
+    // Each room gets its share of them.
+    client->bot.strokes = index / options->rooms * options->strokers % 100 < options->strokers;
     validator_start(&client->validator, shared->stats);
     lws_get_random(shared->context, &client->websocket.rng, sizeof client->websocket.rng);
 

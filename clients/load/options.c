@@ -210,15 +210,3 @@ options_outcome options_parse(int argc, char **argv, load_options *options) {
     return read_flags(given, options) && read_rest(operands, argv + 1, options) ? OPTIONS_RUN
                                                                                 : OPTIONS_BAD;
 }
-
-void options_room_name(const load_options *options, unsigned index,
-                       char name[PROTO_MAX_ROOM_NAME + 1]) {
-    size_t length = strlen(options->room);
-    memcpy(name, options->room, length + 1);
-    if (options->rooms > 1)
-        snprintf(name + length, PROTO_MAX_ROOM_NAME + 1 - length, "-%u", index + 1);
-}
-
-bool options_strokes(const load_options *options, unsigned index) {
-    return index / options->rooms * options->strokers % 100 < options->strokers;
-}

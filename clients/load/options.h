@@ -29,10 +29,3 @@ typedef enum {
 
 // `options` points into `argv` and the environment afterwards.
 options_outcome options_parse(int argc, char **argv, load_options *options);
-
-// Writes the name of room number `index`, from 0. A lone room has the plain name.
-void options_room_name(const load_options *options, unsigned index,
-                       char name[PROTO_MAX_ROOM_NAME + 1]);
-
-// Whether user number `index`, from 0, only strokes things. Each room gets its share of them.
-bool options_strokes(const load_options *options, unsigned index);

@@ -7,13 +7,6 @@ static bool starts_with(const void *bytes, size_t size, uint8_t first) {
     return size > 0 && *(const uint8_t *)bytes == first;
 }
 
-void packed_encode_client(byte_buffer *out, const client_message *message) {
-    if (message->kind == CLIENT_INPUT)
-        packed_write_input(out, message);
-    else
-        plain_encode_client(out, message);
-}
-
 const plain_fault *packed_decode_client(plain_decoder *decoder, const void *bytes, size_t size,
                                         client_message *message) {
     if (!starts_with(bytes, size, PACKED_INPUT))

@@ -13,13 +13,11 @@ enum { PACKED_INPUT = 1, PACKED_STATE = 2 };
 
 // ---- From a client
 
-void packed_encode_client(byte_buffer *out, const client_message *message);
-
 // As plain_decode_client.
 const plain_fault *packed_decode_client(plain_decoder *decoder, const void *bytes, size_t size,
                                         client_message *message);
 
-// The same for inputs alone, with no need of a MessagePack parser. `fault` starts as ERROR_NONE.
+// Inputs alone, with no need of a MessagePack parser. `fault` starts as ERROR_NONE.
 void packed_write_input(byte_buffer *out, const client_message *message);
 void packed_read_input(const void *bytes, size_t size, client_message *message, plain_fault *fault);
 

@@ -1,8 +1,10 @@
 // The plain codec for messages from a client.
+#include <assert.h>
 #include <float.h>
 #include <string.h>
 
 #include "proto/plain/command.h"
+#include "proto/plain/writer.h"
 
 enum { JOINT_NUMBERS = HAND_JOINTS * 3 };
 
@@ -177,31 +179,14 @@ static void write_hello(map_writer *map, const proto_hello *hello) {
 
 void plain_encode_client(byte_buffer *out, const client_message *message) {
     map_writer map = writer_message(out, names_of_client_kinds[message->kind]);
-    switch (message->kind) {
-    case CLIENT_HELLO:
+    if (message->kind == CLIENT_HELLO) {
         write_hello(&map, &message->hello);
-        break;
-    case CLIENT_INPUT:
+    } else if (message->kind == CLIENT_INPUT) {
         write_input(&map, &message->input);
         if (message->has_ack)
             writer_whole(&map, "ack", message->ack);
-        break;
-    case CLIENT_ACK:
+    } else {
+        assert(message->kind == CLIENT_ACK);
         writer_whole(&map, "tick", message->ack);
-        break;
-    case CLIENT_RELAY:
-        writer_relay(&map, &message->relay);
-        break;
-    case CLIENT_PING:
-        writer_value(&map, "t", message->ping);
-        break;
-    case CLIENT_COMMAND:
-        writer_signed(&map, "id", message->command.id);
-        writer_text(&map, "action", names_of_actions[message->command.action]);
-        command_write(&map, &message->command);
-        break;
-    case CLIENT_FOLLOW:
-        writer_id(&map, "user", message->follow);
-        break;
     }
 }

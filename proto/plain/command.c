@@ -44,20 +44,13 @@ static bool read_required_flag(const map_reader *from, const char *key) {
     return reader_flag(from, key);
 }
 
-static bool names_user(proto_action action) {
-    return action == ACTION_MOVE_USER || action == ACTION_REMOVE_USER;
-}
-
-static bool names_object(proto_action action) {
-    return action == ACTION_LOCK || action == ACTION_MOVE || action == ACTION_REMOVE;
-}
-
 void command_read(const map_reader *from, proto_command *command) {
-    if (names_user(command->action))
+    proto_action action = command->action;
+    if (action == ACTION_MOVE_USER || action == ACTION_REMOVE_USER)
         command->user = reader_id(from, "user", REQUIRED);
-    if (names_object(command->action))
+    if (action == ACTION_LOCK || action == ACTION_MOVE || action == ACTION_REMOVE)
         command->object = reader_id(from, "object", REQUIRED);
-    switch (command->action) {
+    switch (action) {
     case ACTION_RESET:
         command->users = reader_flag(from, "users");
         break;
@@ -84,30 +77,4 @@ void command_read(const map_reader *from, proto_command *command) {
     case ACTION_REMOVE:
         break;
     }
-}
-
-void command_write(map_writer *map, const proto_command *command) {
-    proto_action action = command->action;
-    if (names_user(action))
-        writer_whole(map, "user", command->user);
-    if (names_object(action))
-        writer_whole(map, "object", command->object);
-    if (action == ACTION_RESET)
-        writer_flag(map, "users", command->users);
-    if (action == ACTION_LOCK)
-        writer_flag(map, "locked", command->locked);
-    if (action == ACTION_RECORD)
-        writer_flag(map, "on", command->on);
-    writer_text(map, "like", *command->like ? command->like : NULL);
-    writer_text(map, "name", *command->name ? command->name : NULL);
-    if (command->has_value)
-        writer_double(map, "value", command->value);
-    else if (action == ACTION_MOVE_USER || action == ACTION_SPAWN || action == ACTION_MOVE)
-        writer_doubles(map, "position", command->position, 3);
-    if (!is_zero(command->rotation))
-        writer_doubles(map, "rotation", command->rotation, 4);
-    if (command->has_yaw)
-        writer_double(map, "yaw", command->yaw);
-    if (command->falls)
-        writer_flag(map, "falls", true);
 }

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "proto/plain/reader.h"
-#include "proto/plain/writer.h"
 
 // Reads those that `command->action` takes into a command whose other fields are zero.
 void command_read(const map_reader *from, proto_command *command);
-void command_write(map_writer *map, const proto_command *command);

@@ -22,7 +22,9 @@ const plain_fault *plain_decode_client(plain_decoder *decoder, const void *bytes
 const plain_fault *plain_decode_server(plain_decoder *decoder, const void *bytes, size_t size,
                                        server_message *message);
 
+// Only what holdfast-load sends: a hello, an input or an ack.
 void plain_encode_client(byte_buffer *out, const client_message *message);
+
 void plain_encode_server(byte_buffer *out, const server_message *message);
 
 // One entry of a welcome's `users`, and of its `objects`.

@@ -241,7 +241,10 @@ void plain_encode_server(byte_buffer *out, const server_message *message) {
         write_event(&map, &message->event);
         break;
     case SERVER_RELAY:
-        writer_relay(&map, &message->relay);
+        writer_text(&map, "topic", message->relay.topic);
+        writer_value(&map, "data", message->relay.data);
+        writer_id(&map, "to", message->relay.to);
+        writer_id(&map, "from", message->relay.from);
         break;
     case SERVER_PONG:
         writer_value(&map, "t", message->pong.t);

@@ -168,10 +168,3 @@ void writer_coordinates(map_writer *map, const char *key, const double *numbers,
 void writer_doubles(map_writer *map, const char *key, const double *numbers, size_t count) {
     write_mixed(map, key, numbers, count, 0);
 }
-
-void writer_relay(map_writer *map, const proto_relay *relay) {
-    writer_text(map, "topic", relay->topic);
-    writer_value(map, "data", relay->data);
-    writer_id(map, "to", relay->to);
-    writer_id(map, "from", relay->from);
-}

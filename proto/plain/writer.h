@@ -51,6 +51,3 @@ void writer_coordinates(map_writer *map, const char *key, const double *numbers,
 // Always 64-bit.
 void writer_double(map_writer *map, const char *key, double number);
 void writer_doubles(map_writer *map, const char *key, const double *numbers, size_t count);
-
-// The keys of `message`, which are the same in both directions.
-void writer_relay(map_writer *map, const proto_relay *relay);

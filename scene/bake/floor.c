@@ -158,7 +158,6 @@ static size_t best_sample(const spawn_search *search, const floor_score *storey)
 static float try_sample(spawn_search *search, size_t index) {
     nav_grid nav = nav_grid_create(search->baked, search->baked->walk.radius, TRIAL_NODES);
     flood_from(&nav, &(spawn_point){.feet = search->samples[index].feet}, 1);
-    nav_grid_mark_duplicates(&nav);
     double area[ACCESS_KINDS];
     nav_grid_sum_areas(&nav, area);
     size_t kept = 0;

@@ -77,12 +77,9 @@ static void join_columns(floor_sampler *sampler, uint32_t sample, uint32_t there
     for (uint32_t a = sampler->firsts[sample]; a < sampler->firsts[sample + 1]; a++) {
         for (uint32_t b = sampler->firsts[there]; b < sampler->firsts[there + 1]; b++) {
             vec3 way = vec_sub(samples[b].feet, samples[a].feet);
-            if (abs_f(way.y) > most_rise ||
-                union_find_root(sampler->parents, a) == union_find_root(sampler->parents, b))
-                continue;
-            float length = vec_length(way);
-            if (indoors_view(sampler->baked, samples[a].feet, vec_scale(way, 1 / length), length) ==
-                length)
+            if (abs_f(way.y) <= most_rise &&
+                union_find_root(sampler->parents, a) != union_find_root(sampler->parents, b) &&
+                indoors_sees(sampler->baked, samples[a].feet, way))
                 union_find_join(sampler->parents, a, b);
         }
     }
@@ -132,7 +129,7 @@ bool floor_samples_take(const baked_scene *baked, region extent, floor_samples *
 
 typedef struct {
     region extent;
-    vec3 block; // Size.
+    float side; // Of a block.
     float walls[BLOCKS_A_SIDE][BLOCKS_A_SIDE];
 } wall_histogram;
 
@@ -142,8 +139,8 @@ static bool count_wall(const face *face, void *context) {
         return true;
     region extent = face_extent(face);
     vec3 offset = vec_sub(vec_lerp(extent.low, extent.high, 0.5F), histogram->extent.low);
-    int column = (int)clamp_f(offset.x / histogram->block.x, 0, BLOCKS_A_SIDE - 1);
-    int row = (int)clamp_f(offset.z / histogram->block.z, 0, BLOCKS_A_SIDE - 1);
+    int column = (int)clamp_f(offset.x / histogram->side, 0, BLOCKS_A_SIDE - 1);
+    int row = (int)clamp_f(offset.z / histogram->side, 0, BLOCKS_A_SIDE - 1);
     histogram->walls[row][column] += min_f(face_area(face), MOST_WALL_AREA);
     return true;
 }
@@ -152,7 +149,7 @@ static bool count_wall(const face *face, void *context) {
 region floor_samples_busiest(const baked_scene *baked, region extent) {
     vec3 size = vec_sub(extent.high, extent.low);
     float side = max_f(max_f(size.x, size.z) / BLOCKS_A_SIDE, FLOOR_SAMPLES_FINE_SPAN / 3);
-    wall_histogram histogram = {.extent = extent, .block = {side, 0, side}};
+    wall_histogram histogram = {.extent = extent, .side = side};
     faces_under(baked, baked->body_root, extent, count_wall, &histogram);
     float most = 0;
     vec3 middle = vec_lerp(extent.low, extent.high, 0.5F);

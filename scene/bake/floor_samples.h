@@ -20,7 +20,7 @@ typedef struct {
 // Up to this span, in metres, the columns are close enough to find every room.
 #define FLOOR_SAMPLES_FINE_SPAN 64.0F
 
-// Returns false when out of memory. Either way, the caller frees `taken->spots`.
+// Returns false when out of memory. Either way, the caller frees `taken->samples`.
 bool floor_samples_take(const baked_scene *baked, region extent, floor_samples *taken);
 
 // The square of FLOOR_SAMPLES_FINE_SPAN within `extent` that has the most wall in it.

@@ -206,22 +206,23 @@ static bool add_zone(scene_description *description, const placement *placement,
 }
 
 // All but the objects, which must have their final names by now.
-static bool add_rest(scene_description *scene, const placement *placement,
+static bool add_rest(scene_description *description, const placement *placement,
                      const placed_file *file) {
     const file_annotations *from = &file->contents->annotations;
     if (from->has_walk)
-        property_fill_walk(&scene->walk, from->walk);
-    for (size_t i = 0; i < from->spawns.count && scene->spawn_count < SCENE_MAX_SPAWNS; i++)
-        scene->spawns[scene->spawn_count++] =
+        property_fill_walk(&description->walk, from->walk);
+    for (size_t i = 0; i < from->spawns.count && description->spawn_count < SCENE_MAX_SPAWNS; i++)
+        description->spawns[description->spawn_count++] =
             place_spawn(placement, annotation_at(&from->spawns, i));
-    json_t *new_names = list_new_names(scene, file);
+    json_t *new_names = list_new_names(description, file);
     bool added = true;
-    for (size_t i = 0; added && i < from->sockets.count && scene->socket_count < SCENE_MAX_SOCKETS;
-         i++)
-        added = add_socket(scene, placement, annotation_at(&from->sockets, i), new_names);
+    for (size_t i = 0;
+         added && i < from->sockets.count && description->socket_count < SCENE_MAX_SOCKETS; i++)
+        added = add_socket(description, placement, annotation_at(&from->sockets, i), new_names);
     json_decref(new_names);
-    for (size_t i = 0; added && i < from->zones.count && scene->zone_count < SCENE_MAX_ZONES; i++)
-        added = add_zone(scene, placement, annotation_at(&from->zones, i));
+    for (size_t i = 0; added && i < from->zones.count && description->zone_count < SCENE_MAX_ZONES;
+         i++)
+        added = add_zone(description, placement, annotation_at(&from->zones, i));
     return added;
 }
 
@@ -253,37 +254,39 @@ static bool reserve(void *array, size_t size, size_t wanted, size_t limit, const
                             what, limit, wanted - limit, fate));
 }
 
-static bool reserve_all(scene_description *scene, const placed_file *files, list *warnings) {
-    size_t objects = scene->object_count, spawns = scene->spawn_count;
-    size_t sockets = scene->socket_count, zones = scene->zone_count;
-    for (size_t i = 0; i < scene->world_count; i++) {
+static bool reserve_all(scene_description *description, const placed_file *files, list *warnings) {
+    size_t objects = description->object_count, spawns = description->spawn_count;
+    size_t sockets = description->socket_count, zones = description->zone_count;
+    for (size_t i = 0; i < description->world_count; i++) {
         const file_annotations *annotations = &files[i].contents->annotations;
         objects += annotations->objects.count;
         spawns += annotations->spawns.count;
         sockets += annotations->sockets.count;
         zones += annotations->zones.count;
     }
-    return reserve(&scene->objects, sizeof(source_object), objects, SCENE_MAX_OBJECTS, "objects",
-                   "stay scenery", warnings) &&
-           reserve(&scene->spawns, sizeof(source_spawn), spawns, SCENE_MAX_SPAWNS, "spawns",
+    return reserve(&description->objects, sizeof(source_object), objects, SCENE_MAX_OBJECTS,
+                   "objects", "stay scenery", warnings) &&
+           reserve(&description->spawns, sizeof(source_spawn), spawns, SCENE_MAX_SPAWNS, "spawns",
                    "are left out", warnings) &&
-           reserve(&scene->sockets, sizeof(source_socket), sockets, SCENE_MAX_SOCKETS, "sockets",
-                   "are left out", warnings) &&
-           reserve(&scene->zones, sizeof(source_zone), zones, SCENE_MAX_ZONES, "zones",
+           reserve(&description->sockets, sizeof(source_socket), sockets, SCENE_MAX_SOCKETS,
+                   "sockets", "are left out", warnings) &&
+           reserve(&description->zones, sizeof(source_zone), zones, SCENE_MAX_ZONES, "zones",
                    "are left out", warnings);
 }
 
-bool annotations_place(scene_description *scene, placed_file *files, list *warnings) {
-    bool placed = reserve_all(scene, files, warnings);
-    for (size_t i = 0; i < scene->world_count && placed; i++)
-        placed = add_objects(scene, i, &files[i]);
-    placed = placed &&
-             make_all_unique(scene->objects, scene->object_count, sizeof(source_object), "object");
-    for (size_t i = 0; i < scene->world_count && placed; i++)
-        placed = add_rest(scene, &scene->world[i], &files[i]);
-    property_fill_walk(&scene->walk, walk_settings_default());
+bool annotations_place(scene_description *description, placed_file *files, list *warnings) {
+    bool placed = reserve_all(description, files, warnings);
+    for (size_t i = 0; i < description->world_count && placed; i++)
+        placed = add_objects(description, i, &files[i]);
+    placed = placed && make_all_unique(description->objects, description->object_count,
+                                       sizeof(source_object), "object");
+    for (size_t i = 0; i < description->world_count && placed; i++)
+        placed = add_rest(description, &description->world[i], &files[i]);
+    property_fill_walk(&description->walk, walk_settings_default());
     return placed &&
-           make_all_unique(scene->sockets, scene->socket_count, sizeof(source_socket), "socket") &&
-           make_all_unique(scene->zones, scene->zone_count, sizeof(source_zone), "zone") &&
-           check_accepts(scene, warnings);
+           make_all_unique(description->sockets, description->socket_count, sizeof(source_socket),
+                           "socket") &&
+           make_all_unique(description->zones, description->zone_count, sizeof(source_zone),
+                           "zone") &&
+           check_accepts(description, warnings);
 }

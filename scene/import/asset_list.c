@@ -135,8 +135,8 @@ static bool warn(const mesh_assets *assets, model *mesh) {
 
 const char *asset_list_add_mesh(asset_list *files, file_location file, model *mesh) {
     mesh_assets assets = {.files = files, .mesh = file, .seen = json_object()};
-    note_if_new(&assets, path_name(file.path));
-    const source_file *itself = add_file(&assets, path_name(file.path), file.path, FILE_MESH);
+    note_if_new(&assets, basename(file.path));
+    const source_file *itself = add_file(&assets, basename(file.path), file.path, FILE_MESH);
     const char *url = itself ? itself->url : NULL;
     for (size_t i = 0; i < mesh->geometry_buffers.count; i++)
         add_named(&assets, list_string(&mesh->geometry_buffers, i), FILE_BUFFER);

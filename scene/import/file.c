@@ -204,7 +204,7 @@ const char *file_open_checked(const char *path, file_kind kind, int *descriptor)
 
 // Follows the links in `*path`, which must then lie under the folder of `from`.
 static const char *follow_links(const char *from, char **path) {
-    char *folder = strndup(from, path_name(from) - from);
+    char *folder = strndup(from, basename(from) - from);
     char *real_folder = folder ? realpath(*folder ? folder : ".", NULL) : NULL;
     char *real_from = real_folder ? realpath(from, NULL) : NULL;
     char *real = real_from ? realpath(*path, NULL) : NULL;

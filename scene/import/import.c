@@ -87,7 +87,6 @@ enum { MAX_WARNINGS = 100 };
 typedef struct {
     model contents;
     const char *url;
-    bool empty;
 } mesh_file;
 
 typedef struct {
@@ -125,7 +124,7 @@ static bool add_warnings(importer *importer, const char *path, const list *warni
     for (size_t i = 0; i < warnings->count; i++) {
         if (all->count == MAX_WARNINGS)
             importer->warnings_dropped++;
-        else if (list_add_string(all, "%s: %s", path_name(path), list_string(warnings, i)))
+        else if (list_add_string(all, "%s: %s", basename(path), list_string(warnings, i)))
             text_sanitize(list_string(all, all->count - 1), '?');
         else
             return out_of_memory(importer);
@@ -161,8 +160,8 @@ static bool read_mesh(importer *importer, const char *path, mesh_file *mesh) {
     if (!read)
         return false;
     mesh->url = asset_list_add_mesh(&importer->files, input.file, contents);
-    mesh->empty = model_count_with_objects(contents, 0) == 0;
-    if (!mesh->url || (mesh->empty && !list_add_string(&contents->warnings, "it has no triangles")))
+    bool empty = model_count_with_objects(contents, 0) == 0;
+    if (!mesh->url || (empty && !list_add_string(&contents->warnings, "it has no triangles")))
         return out_of_memory(importer);
     return add_warnings(importer, path, &contents->warnings);
 }
@@ -207,7 +206,7 @@ static bool plan_object(importer *importer, size_t index) {
     const mesh_file *mesh = find_mesh(importer, name);
     if (!mesh)
         return false;
-    if (mesh->empty)
+    if (model_count_with_objects(&mesh->contents, 0) == 0)
         return failure_set(importer->error, "%s has no triangles, and an object needs some", name);
     source_object *object = &importer->description->objects[index];
     object->placement.url = mesh->url;
@@ -314,7 +313,7 @@ static bool read_manifest(importer *importer) {
 
 static bool finish(importer *importer) {
     scene_description *description = importer->description;
-    const char *file = path_name(importer->file.path);
+    const char *file = basename(importer->file.path);
     size_t length = strcspn(file, ".");
     description->name = length > 0 ? strndup(file, length) : strdup("scene");
     if (!description->name || (importer->warnings_dropped > 0 &&

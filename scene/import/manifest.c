@@ -142,7 +142,7 @@ static void *read_list(manifest *result, json_field array, entry_reader *read, s
     return entries;
 }
 
-static void read_root(json_field root, manifest *result, scene_description *scene) {
+static void read_root(json_field root, manifest *result, scene_description *description) {
     // First, since a later version's keys would otherwise be reported as misspellings.
     json_field version = field_get(root, "version");
     if (field_number(version, 1, -INFINITY, INFINITY) != 1)
@@ -152,17 +152,19 @@ static void read_root(json_field root, manifest *result, scene_description *scen
         field_fail(root, "this is glTF, not a manifest; give it the extension .gltf");
     field_allow_keys(root,
                      WORDS("version", "world", "spawn", "objects", "sockets", "zones", "walk"));
-    scene->world = read_list(result, field_get(root, "world"), read_world, MANIFEST_MAX_WORLD,
-                             sizeof(placement), &scene->world_count);
-    scene->spawns = read_list(result, field_get(root, "spawn"), read_spawn, SCENE_MAX_SPAWNS,
-                              sizeof(source_spawn), &scene->spawn_count);
-    scene->objects = read_list(result, field_get(root, "objects"), read_object, SCENE_MAX_OBJECTS,
-                               sizeof(source_object), &scene->object_count);
-    scene->sockets = read_list(result, field_get(root, "sockets"), read_socket, SCENE_MAX_SOCKETS,
-                               sizeof(source_socket), &scene->socket_count);
-    scene->zones = read_list(result, field_get(root, "zones"), read_zone, SCENE_MAX_ZONES,
-                             sizeof(source_zone), &scene->zone_count);
-    scene->walk = property_walk(root);
+    description->world = read_list(result, field_get(root, "world"), read_world, MANIFEST_MAX_WORLD,
+                                   sizeof(placement), &description->world_count);
+    description->spawns = read_list(result, field_get(root, "spawn"), read_spawn, SCENE_MAX_SPAWNS,
+                                    sizeof(source_spawn), &description->spawn_count);
+    description->objects =
+        read_list(result, field_get(root, "objects"), read_object, SCENE_MAX_OBJECTS,
+                  sizeof(source_object), &description->object_count);
+    description->sockets =
+        read_list(result, field_get(root, "sockets"), read_socket, SCENE_MAX_SOCKETS,
+                  sizeof(source_socket), &description->socket_count);
+    description->zones = read_list(result, field_get(root, "zones"), read_zone, SCENE_MAX_ZONES,
+                                   sizeof(source_zone), &description->zone_count);
+    description->walk = property_walk(root);
 }
 
 bool manifest_read(const char *path, byte_span contents, manifest *manifest,

@@ -4,13 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool path_has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path_name(path), '.');
+    const char *dot = strrchr(basename(path), '.');
     return dot && strcasecmp(dot, extension) == 0;
 }
 
@@ -55,7 +50,7 @@ static bool tidy(char *path, bool fold) {
 }
 
 char *path_beside(const char *from, const char *name) {
-    int folder = *name == '/' || *name == '\\' ? 0 : (int)(path_name(from) - from);
+    int folder = *name == '/' || *name == '\\' ? 0 : (int)(basename(from) - from);
     char *path;
     if (asprintf(&path, "%.*s%s", folder, from, name) < 0)
         return NULL;

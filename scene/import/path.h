@@ -1,11 +1,9 @@
-// File names, as text. Nothing here touches the disk.
+// File names, as text. Nothing here touches the disk. The importer's `basename` is GNU's, from
+// string.h, which gives what follows the last slash.
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
-
-// What follows the last slash.
-const char *path_name(const char *path);
 
 // Whether the name ends in `extension` (".obj"), in any case.
 bool path_has_extension(const char *path, const char *extension);

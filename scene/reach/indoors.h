@@ -9,6 +9,12 @@ vec3 indoors_heading(int eighth);
 // How far a body at `feet` can see at chest height along the unit `direction`, up to `most`.
 float indoors_view(const baked_scene *baked, vec3 feet, vec3 direction, float most);
 
+// Whether it sees all of `way`.
+static inline bool indoors_sees(const baked_scene *baked, vec3 feet, vec3 way) {
+    float length = vec_length(way);
+    return indoors_view(baked, feet, vec_scale(way, 1 / length), length) == length;
+}
+
 typedef enum {
     OUTDOORS,
     INDOORS,      // Under a roof, or among walls: many a flat is modelled with no ceiling.

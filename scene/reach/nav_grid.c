@@ -166,7 +166,9 @@ static bool outranks(const nav_node *a, const nav_node *b) {
     return a->access != b->access ? a->access > b->access : a < b;
 }
 
-void nav_grid_mark_duplicates(nav_grid *nav) {
+void nav_grid_sum_areas(nav_grid *nav, double area[ACCESS_KINDS]) {
+    for (int kind = 0; kind < ACCESS_KINDS; kind++)
+        area[kind] = 0;
     for (uint32_t id = 1; id <= nav->nodes.count; id++) {
         nav_node *node = nav_grid_node(nav, id);
         vec3 feet = node->ground.point;
@@ -178,14 +180,6 @@ void nav_grid_mark_duplicates(nav_grid *nav) {
                 outranks(rival, node) &&
                 abs_f(ground_plane_height(rival->ground, feet) - feet.y) < SAME_FLOOR;
         }
-    }
-}
-
-void nav_grid_sum_areas(const nav_grid *nav, double area[ACCESS_KINDS]) {
-    for (int kind = 0; kind < ACCESS_KINDS; kind++)
-        area[kind] = 0;
-    for (uint32_t id = 1; id <= nav->nodes.count; id++) {
-        const nav_node *node = nav_grid_node(nav, id);
         if (!node->duplicate)
             area[node->access] += nav_grid_area(nav, node->at);
     }

@@ -38,7 +38,7 @@ typedef struct {
     access_kind access;
     nav_role role;
     uint32_t next;  // The id of another node on the same square.
-    bool duplicate; // Another stands for the same piece of floor. Set by nav_grid_mark_duplicates.
+    bool duplicate; // Another stands for the same piece of floor. Set by nav_grid_sum_areas.
 } nav_node;
 
 typedef struct {
@@ -92,8 +92,5 @@ uint32_t nav_grid_find(const nav_grid *nav, vec3 feet);
 uint32_t nav_grid_add(nav_grid *nav, vec3 feet, access_kind access);
 
 // A cell on a stair holds a node for each tread, and open ground can cover nodes found earlier.
-// Marks all but the best of each such set, so that an area can be summed.
-void nav_grid_mark_duplicates(nav_grid *nav);
-
-// In square metres seen from above, leaving out the duplicates.
-void nav_grid_sum_areas(const nav_grid *nav, double area[ACCESS_KINDS]);
+// Marks all but the best of each such set, and sums the rest in square metres, seen from above.
+void nav_grid_sum_areas(nav_grid *nav, double area[ACCESS_KINDS]);

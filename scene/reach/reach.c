@@ -161,14 +161,6 @@ static bool is_over_other(const nav_grid *nav, uint32_t *parents, uint32_t id, v
     return other && union_find_root(parents, other) != union_find_root(parents, id);
 }
 
-// A balcony behind a glass door is no table, though it is a little above the room.
-static bool is_in_sight(const nav_grid *nav, const nav_node *node, vec3 point) {
-    vec3 way = vec_level(vec_sub(point, node->ground.point));
-    float length = vec_length(way);
-    return indoors_view(nav->baked, node->ground.point, vec_scale(way, 1 / length), length) ==
-           length;
-}
-
 static bool is_level_with_reached(const nav_grid *nav, const nav_node *node, int side) {
     float roughness = open_ground_roughness(nav->baked);
     for (int i = 1; i <= NOOK_LOOKS; i++) {
@@ -190,10 +182,12 @@ static void measure(const nav_grid *nav, uint32_t *parents, uint32_t id, floor_p
     for (int side = 0; side < 4; side++) {
         vec3 point = beyond(nav, node, side, FURNITURE_MARGIN);
         aloft = aloft || is_over_other(nav, parents, id, point, ALOFT_HEIGHT, INFINITY);
+        // A balcony behind a glass door is no table, though it is a little above the room.
+        vec3 feet = node->ground.point;
         whole->raised =
             whole->raised || (is_over_other(nav, parents, id, point,
                                             open_ground_roughness(nav->baked), FURNITURE_HEIGHT) &&
-                              is_in_sight(nav, node, point));
+                              indoors_sees(nav->baked, feet, vec_level(vec_sub(point, feet))));
         whole->by_reached = whole->by_reached || is_level_with_reached(nav, node, side);
     }
     whole->area_aloft += aloft ? area : 0;
@@ -255,7 +249,6 @@ bool reach_find(const baked_scene *baked, size_t most_nodes, reach *found) {
     if (found->complete)
         add_unreached_floor(nav);
     classify_patches(nav);
-    nav_grid_mark_duplicates(nav);
     nav_grid_sum_areas(nav, found->area);
     return !nav->failed;
 }

@@ -1,7 +1,6 @@
 #include "server/cli/atomic_file.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +16,7 @@ static char *resolved(const char *path) {
 }
 
 static char *beside(const char *target, const char *name) {
-    char *copy = memory_format("%s", target);
-    char *path = memory_format("%s/%s", dirname(copy), name);
-    free(copy);
-    return path;
+    return memory_format("%.*s%s", (int)(basename(target) - target), target, name);
 }
 
 static bool refuse(const char *path, const char *cause, failure *error) {

@@ -42,15 +42,6 @@ static bool expect(importer *importer, const char *word, uint64_t *number) {
     return expected;
 }
 
-static bool is_in_cluster(importer *importer, bool *known) {
-    redis_begin_call(&importer->redis, "knows");
-    redis_add_text(&importer->redis, importer->room);
-    uint64_t count = 0;
-    bool answered = expect(importer, "known", &count);
-    *known = count > 0;
-    return answered;
-}
-
 static void add_event(const logged_event *event, void *redis) {
     redis_add_event(redis, event);
 }
@@ -88,8 +79,12 @@ static bool import_row(importer *importer, const room_row *row) {
     bool first = strcmp(row->room, importer->room) != 0;
     if (first) {
         memcpy(importer->room, row->room, sizeof importer->room);
-        if (!is_in_cluster(importer, &importer->skipping))
+        redis_begin_call(&importer->redis, "knows");
+        redis_add_text(&importer->redis, importer->room);
+        uint64_t known = 0;
+        if (!expect(importer, "known", &known))
             return false;
+        importer->skipping = known > 0;
         importer->skipped += importer->skipping;
         importer->copied += !importer->skipping;
         if (importer->skipping)

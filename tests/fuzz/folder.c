@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "scene/import/import.h"
 #include "scene/import/text.h"
 #include "scene/scene.h"

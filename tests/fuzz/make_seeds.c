@@ -8,6 +8,7 @@
 #include "proto/packed/packed.h"
 #include "tests/fuzz/parts.h"
 #include "tests/fuzz/require.h"
+#include "tests/support/encode_client.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define UPRIGHT(x, y, z) ((pose){{x, y, z}, {0, 0.6F, 0, 0.8F}})
@@ -64,10 +65,10 @@ static void write_client_messages(const char *folder) {
         {.kind = CLIENT_FOLLOW, .follow = 2}};
     byte_buffer seed = {0};
     for (size_t i = 0; i < COUNT(messages); i++) {
-        plain_encode_client(&seed, &messages[i]);
+        encode_client_plain(&seed, &messages[i]);
         save(folder, "plain", &seed);
         if (messages[i].kind == CLIENT_INPUT) {
-            packed_encode_client(&seed, &messages[i]);
+            encode_client_packed(&seed, &messages[i]);
             save(folder, "packed", &seed);
         }
     }
@@ -75,7 +76,7 @@ static void write_client_messages(const char *folder) {
 
 static void save_command(const char *folder, proto_command command) {
     byte_buffer seed = {0};
-    plain_encode_client(&seed, &(client_message){.kind = CLIENT_COMMAND, .command = command});
+    encode_client_plain(&seed, &(client_message){.kind = CLIENT_COMMAND, .command = command});
     save(folder, "plain", &seed);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "tests/fuzz/require.h"
+#include "tests/support/encode_client.h"
 
 plain_decoder *messages_decoder(void) {
     static plain_decoder *decoder;
@@ -98,9 +99,9 @@ void messages_check_client(const client_message *message) {
 
     byte_buffer first = {0}, second = {0};
     client_message again;
-    plain_encode_client(&first, message);
+    encode_client_plain(&first, message);
     REQUIRE(!plain_decode_client(second_decoder(), first.bytes, first.size, &again));
-    plain_encode_client(&second, &again);
+    encode_client_plain(&second, &again);
     REQUIRE(is_same(&first, &second));
     buffer_free(&first);
     buffer_free(&second);

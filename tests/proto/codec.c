@@ -2,6 +2,8 @@
 
 #include <check.h>
 
+#include "tests/support/encode_client.h"
+
 static byte_buffer encoded;
 
 plain_decoder *codec_decoder(void) {
@@ -13,7 +15,7 @@ plain_decoder *codec_decoder(void) {
 
 byte_buffer *codec_encode_client(const client_message *message) {
     buffer_clear(&encoded);
-    plain_encode_client(&encoded, message);
+    encode_client_plain(&encoded, message);
     return &encoded;
 }
 

@@ -4,6 +4,7 @@
 
 #include "proto/packed/packed.h"
 #include "tests/proto/codec.h"
+#include "tests/support/encode_client.h"
 #include "tests/support/suite.h"
 
 static const char *cause_of(const plain_fault *fault) {
@@ -18,7 +19,7 @@ static const char *send_fingertip_beyond(float wrist_x) {
         hand->joints[joint].x = wrist_x;
     hand->joints[HAND_JOINTS - 1].x -= 0.25F;
     byte_buffer out = {0};
-    packed_encode_client(&out, &sent);
+    encode_client_packed(&out, &sent);
     const plain_fault *fault = packed_decode_client(codec_decoder(), out.bytes, out.size, &sent);
     buffer_free(&out);
     return cause_of(fault);

@@ -4,6 +4,7 @@
 #include "collision/hand/tracking/skeleton.h"
 #include "proto/packed/avatar_low.h"
 #include "proto/packed/packed.h"
+#include "tests/support/encode_client.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 
@@ -133,7 +134,7 @@ START_TEST(an_input_arrives_within_a_quarter_of_a_millimetre) {
     client_message got;
     byte_buffer out = {0};
     plain_decoder *decoder = plain_decoder_create();
-    packed_encode_client(&out, &sent);
+    encode_client_packed(&out, &sent);
     ck_assert_ptr_null(packed_decode_client(decoder, out.bytes, out.size, &got));
     const user_input *input = &got.input;
     ck_assert(got.kind == CLIENT_INPUT && got.has_ack && got.ack == sent.ack &&
@@ -159,7 +160,7 @@ START_TEST(an_input_arrives_within_a_quarter_of_a_millimetre) {
 
     sent.input.hands[HAND_LEFT].joints[0].y = INFINITY;
     buffer_clear(&out);
-    packed_encode_client(&out, &sent);
+    encode_client_packed(&out, &sent);
     ck_assert_str_eq(packed_decode_client(decoder, out.bytes, out.size, &got)->message,
                      "`left` must be finite");
     plain_decoder_free(decoder);
@@ -214,7 +215,7 @@ START_TEST(damaged_states_and_inputs_are_refused_or_make_finite_nonsense) {
         stir(&view, &random);
         buffer_clear(&out);
         if (i % 4 == 3)
-            packed_encode_client(&out, &input);
+            encode_client_packed(&out, &input);
         else
             write_state(&out, &baseline, &view, i % 4 ? ENTRY_DELTA : ENTRY_KEYFRAME);
         for (int flips = i % 4 ? 1 + i % 7 : 0; flips > 0; flips--)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "proto/packed/packed.h"
+#include "tests/support/encode_client.h"
 #include "tests/support/suite.h"
 
 static json_t *load_vectors(void) {
@@ -90,7 +91,7 @@ START_TEST(the_golden_inputs_decode_and_encode_to_the_same_bytes) {
         assert_numbers(
             (double[]){head.x, head.y, head.z, rotation.x, rotation.y, rotation.z, rotation.w},
             json_object_get(json_array_get(inputs, i), "input"), "head");
-        packed_encode_client(&again, &got);
+        encode_client_packed(&again, &got);
         ck_assert_uint_eq(again.size, bytes.size);
         ck_assert_mem_eq(again.bytes, bytes.bytes, bytes.size);
         buffer_free(&again);

@@ -9,6 +9,7 @@
 
 #include "server/runtime/memory.h"
 #include "server/storage/memory_storage.h"
+#include "tests/support/encode_client.h"
 
 server_fixture *fixture_create(unsigned tick_rate, unsigned send_rate) {
     ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr)); // Thousands of joins are logged.
@@ -161,7 +162,7 @@ void fixture_exchange(server_fixture *server) {
 
 void fixture_post(server_fixture *server, test_client *from, const client_message *message) {
     buffer_clear(&server->bytes);
-    (from->session.channel.packed ? packed_encode_client : plain_encode_client)(&server->bytes,
+    (from->session.channel.packed ? encode_client_packed : encode_client_plain)(&server->bytes,
                                                                                 message);
     ws_piece piece = {server->bytes.bytes, server->bytes.size, .last = true};
     session_receive(&from->session, piece, server->now);

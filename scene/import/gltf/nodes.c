@@ -107,9 +107,7 @@ bool nodes_read(json_field root, buffers *buffers, size_t max_triangles, model *
                           .result = result};
     if (!reader.meshes)
         return field_fail(root, OUT_OF_MEMORY);
-    if (tree_walk(root, &reader.nodes, result) &&
-        (tree_share_shapes(&reader.nodes, &result->annotations) ||
-         field_fail(root, OUT_OF_MEMORY))) {
+    if (tree_walk(root, &reader.nodes, result)) {
         count_triangles(&reader);
         build_nodes(&reader);
     }

@@ -43,7 +43,7 @@ static bool number_lists(const tree *tree, annotation *objects) {
     return numbered;
 }
 
-bool tree_share_shapes(tree *tree, file_annotations *annotations) {
+static bool share_shapes(tree *tree, file_annotations *annotations) {
     annotation *objects = annotations->objects.items;
     bool *repeated = calloc(annotations->objects.count + 1, sizeof *repeated);
     json_t *lists = json_object();
@@ -234,6 +234,8 @@ static void walk_scene(tree_walker *walker, size_t node_count) {
     }
     if (field_ok(walker->root))
         drop_empty_objects(walker);
+    if (field_ok(walker->root) && !share_shapes(walker->nodes, walker->annotations))
+        field_fail(walker->root, OUT_OF_MEMORY);
 }
 
 bool tree_walk(json_field root, tree *tree, model *result) {

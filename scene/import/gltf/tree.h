@@ -21,9 +21,7 @@ typedef struct {
     size_t count;
 } tree;
 
-// Fills in the empty `tree`, and the annotations of `result` but for their shapes.
+// Fills in the empty `tree`, and the annotations of `result`. Each object gets a shape, as yet
+// empty. Only the first object with each shape keeps the `copies` of its visits, so only it is
+// counted and built.
 bool tree_walk(json_field root, tree *tree, model *result);
-
-// Gives each object a shape, as yet empty. Only the first object with each shape keeps the
-// `copies` of its visits, so only it is counted and built. Returns false when out of memory.
-bool tree_share_shapes(tree *tree, file_annotations *annotations);

@@ -5,12 +5,13 @@
 #include "tests/fuzz/messages.h"
 #include "tests/fuzz/parts.h"
 #include "tests/fuzz/require.h"
+#include "tests/support/encode_client.h"
 
 // Rotations are rounded again, so only what is sent exactly must be the same.
 static void check_repacked(plain_decoder *decoder, const client_message *sent) {
     byte_buffer out = {0};
     client_message got;
-    packed_encode_client(&out, sent);
+    encode_client_packed(&out, sent);
     REQUIRE(!packed_decode_client(decoder, out.bytes, out.size, &got));
     REQUIRE(got.kind == CLIENT_INPUT && got.has_ack == sent->has_ack && got.ack == sent->ack);
     REQUIRE(got.input.seq == sent->input.seq && got.input.epoch == sent->input.epoch);
