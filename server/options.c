@@ -88,25 +88,26 @@ static const char *text_or(flag_setting given, const char *otherwise) {
 
 static bool read_numbers(const flag_setting *given, serve_options *options, failure *error) {
     const struct {
+        unsigned *value;
         option_id id;
-        unsigned *value, usual, low, high;
+        unsigned usual, low, high;
     } numbers[] = {
-        {OPTION_PORT, &options->port, 7440, 0, 65535},
-        {OPTION_THREADS, &options->threads, default_threads(), 1, LIMIT_THREADS},
-        {OPTION_TICK_RATE, &options->tick_rate, 60, 1, LIMIT_RATE},
-        {OPTION_SEND_RATE, &options->send_rate, 30, 1, LIMIT_RATE},
-        {OPTION_CLIENT_RATE, &options->client_rate, 1000, 0, LIMIT_CLIENT_KILOBITS},
-        {OPTION_MAX_CONNECTIONS, &options->max_connections, LIMIT_CONNECTIONS, 1,
+        {&options->port, OPTION_PORT, 7440, 0, 65535},
+        {&options->threads, OPTION_THREADS, default_threads(), 1, LIMIT_THREADS},
+        {&options->tick_rate, OPTION_TICK_RATE, 60, 1, LIMIT_RATE},
+        {&options->send_rate, OPTION_SEND_RATE, 30, 1, LIMIT_RATE},
+        {&options->client_rate, OPTION_CLIENT_RATE, 1000, 0, LIMIT_CLIENT_KILOBITS},
+        {&options->max_connections, OPTION_MAX_CONNECTIONS, LIMIT_CONNECTIONS, 1,
          LIMIT_MOST_CONNECTIONS},
-        {OPTION_MAX_PER_ADDRESS, &options->max_per_address, LIMIT_PER_ADDRESS, 0,
+        {&options->max_per_address, OPTION_MAX_PER_ADDRESS, LIMIT_PER_ADDRESS, 0,
          LIMIT_MOST_CONNECTIONS},
-        {OPTION_MAX_ROOMS, &options->max_rooms, LIMIT_ROOMS, 1, LIMIT_ROOMS},
-        {OPTION_MAX_ROOM_USERS, &options->max_room_users, LIMIT_ROOM_USERS, 1, LIMIT_ROOM_USERS},
-        {OPTION_MAX_RECORDING_SIZE, &options->max_recording_size, LIMIT_RECORDING_SIZE, 1,
+        {&options->max_rooms, OPTION_MAX_ROOMS, LIMIT_ROOMS, 1, LIMIT_ROOMS},
+        {&options->max_room_users, OPTION_MAX_ROOM_USERS, LIMIT_ROOM_USERS, 1, LIMIT_ROOM_USERS},
+        {&options->max_recording_size, OPTION_MAX_RECORDING_SIZE, LIMIT_RECORDING_SIZE, 1,
          LIMIT_MOST_RECORDING_SPACE},
-        {OPTION_RECORDING_SPACE, &options->recording_space, LIMIT_RECORDING_SPACE, 1,
+        {&options->recording_space, OPTION_RECORDING_SPACE, LIMIT_RECORDING_SPACE, 1,
          LIMIT_MOST_RECORDING_SPACE},
-        {OPTION_DRAIN, &options->drain_seconds, 0, 0, TIME_MOST_DRAIN},
+        {&options->drain_seconds, OPTION_DRAIN, 0, 0, TIME_MOST_DRAIN},
     };
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         *numbers[i].value = numbers[i].usual;

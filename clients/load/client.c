@@ -197,7 +197,7 @@ void client_connect(client *client, client_shared *shared, unsigned index) {
     struct lws_client_connect_info request = {.context = shared->context,
                                               .address = shared->address,
                                               .host = shared->address,
-                                              .port = options->port,
+                                              .port = (int)options->port,
                                               .method = "RAW",
                                               .local_protocol_name = client_protocols[0].name,
                                               .userdata = client};
