@@ -44,5 +44,7 @@ typedef struct {
     float move_x, move_z; // World metres a second.
     double teleport[3];   // World space, where the feet go.
     uint32_t epoch;
+    bool has_tick;
+    uint32_t tick; // The low bits of the room's tick that it was predicted for. No step reads this.
     hand_input hands[HAND_SIDES];
 } user_input;

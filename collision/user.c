@@ -141,6 +141,7 @@ void user_find_ground(user_context user) {
 void user_show(const user_state *state, collision_world collision, avatar_view *view) {
     view->head = state->rig.head;
     view->feet = state->rig.body.feet;
+    view->ground = object_id_of(collision, body_standing_on(&state->rig.body));
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand_view *shown = &view->hands[side];
         hand_show(&state->hands[side], side, state->ghost, shown);
@@ -153,6 +154,7 @@ void user_show_exact(const user_state *state, exact_view *view) {
     view->feet = body->feet;
     view->height = body->height;
     view->fall_speed = body->fall_speed;
+    view->timing = (input_timing){0};
     view->head = state->rig.head;
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++)
         hand_show_exact(&state->hands[side], state->ghost, &view->hands[side]);

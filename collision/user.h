@@ -62,6 +62,12 @@ void user_show_exact(const user_state *state, exact_view *view);
 rig_view user_show_rig(const user_state *state);
 
 static inline object_view object_show(const object_state *state) {
-    return (object_view){state->pose,  state->holder, state->hands, state->joint != 0,
-                         state->value, state->socket, state->id,    state->locked};
+    return (object_view){.pose = state->pose,
+                         .holder = state->holder,
+                         .hands = state->hands,
+                         .jointed = state->joint != 0,
+                         .value = state->value,
+                         .socket = state->socket,
+                         .id = state->id,
+                         .locked = state->locked};
 }

@@ -71,6 +71,8 @@ const char *names_event_reason(event_reason reason) {
         return "held";
     case REASON_LOCKED:
         return "locked";
+    case REASON_FASTENED:
+        return "fastened";
     case REASON_RANGE:
         return "range";
     case REASON_TOO_SOON:
@@ -87,6 +89,8 @@ const char *names_event_reason(event_reason reason) {
         return "min";
     case REASON_MAX:
         return "max";
+    case REASON_ARRIVED:
+        return "arrived";
     }
     return NULL;
 }

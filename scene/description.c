@@ -15,8 +15,31 @@ void description_drop_meshes(scene_description *description) {
         drop_mesh(&description->object_meshes[i]);
 }
 
+void description_free_joint(source_joint *joint) {
+    list_free_strings(&joint->tools);
+    free(joint->labels[0]);
+    free(joint->labels[1]);
+    list_free(&joint->keyframes);
+    *joint = (source_joint){0};
+}
+
+void description_free_object(source_object *object) {
+    free(object->name);
+    free(object->parent.name);
+    description_free_joint(&object->joint);
+    source_condition *conditions = object->conditions.items;
+    for (size_t i = 0; i < object->conditions.count; i++) {
+        free(conditions[i].object);
+        free(conditions[i].place);
+        free(conditions[i].at);
+    }
+    list_free(&object->conditions);
+    *object = (source_object){0};
+}
+
 void description_free_socket(source_socket *socket) {
     free(socket->name);
+    free(socket->parent.name);
     for (size_t i = 0; i < socket->accept_count; i++)
         free(socket->accepts[i]);
     free(socket->accepts);
@@ -26,11 +49,13 @@ void description_free_socket(source_socket *socket) {
 void description_free(scene_description *description) {
     description_drop_meshes(description);
     for (size_t i = 0; i < description->object_count; i++)
-        free(description->objects[i].name);
+        description_free_object(&description->objects[i]);
     for (size_t i = 0; i < description->socket_count; i++)
         description_free_socket(&description->sockets[i]);
-    for (size_t i = 0; i < description->zone_count; i++)
+    for (size_t i = 0; i < description->zone_count; i++) {
         free(description->zones[i].name);
+        free(description->zones[i].parent.name);
+    }
     for (size_t i = 0; i < description->file_count; i++) {
         free(description->files[i].url);
         free(description->files[i].path);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "collision/geometry/collision_world.h"
+#include "scene/assembly.h"
 #include "scene/bake/bake.h"
 #include "scene/bake/spawns.h"
 #include "scene/import/import.h"
@@ -72,7 +73,7 @@ static bool bake(scene *scene, failure *error) {
             ORIGIN_GRAIN * round((summary->min[axis] + summary->max[axis]) / 2 / ORIGIN_GRAIN) +
             0.0;
     double lowest;
-    if (!check_positions(scene, &lowest, error))
+    if (!check_positions(scene, &lowest, error) || !assembly_resolve(description, error))
         return false;
 
     baked_scene *baked = bake_block(description, scene->origin, (float)(lowest - scene->origin[1]));

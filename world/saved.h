@@ -13,6 +13,7 @@ typedef enum { LOCK_AS_AUTHORED, LOCK_ON, LOCK_OFF } saved_lock;
 typedef struct {
     const char *like; // The name of the scene's object. NULL if it is that object itself.
     object_id id;
+    object_id whole; // The id of the top object that it was spawned as a part of, or 0.
     double position[3], rotation[4];
 } saved_origin;
 
@@ -22,8 +23,12 @@ typedef struct {
     saved_lock lock;
     saved_origin spawned;
     joint_type joint;
-    double value;                    // Of a joint, for which it is all that counts.
-    const char *socket;              // The one that it sits in, or NULL.
+    double value;       // Of a joint, for which the pose does not count.
+    bool running;       // A powered joint is on its way...
+    double target;      // ...to this value. An animation that loops has one beyond its end.
+    bool out;           // A screw has come out, and is as any loose object.
+    const char *socket; // The one that it sits in, or NULL...
+    const char *parent; // ...and the name of the object that has that socket, or NULL.
     double position[3], rotation[4]; // The rotation is of unit length.
     saved_motion motion;
 } saved_object;

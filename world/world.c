@@ -383,3 +383,20 @@ saved_stance world_save_stance(const world *world, user_id user) {
                ? (saved_stance){0}
                : saving_take_stance(&standing->state, world->objects.collision.baked);
 }
+
+void world_set_tick_rate(world *world, uint32_t rate) {
+    (void)world;
+    (void)rate;
+}
+
+size_t world_write_links(const world *world, object_slot slot, uint8_t bytes[WORLD_LINKS_BYTES]) {
+    (void)world;
+    memcpy(bytes, &slot, sizeof slot);
+    return sizeof slot;
+}
+
+uint64_t world_links_changed(const world *world, object_slot slot) {
+    (void)world;
+    (void)slot;
+    return 0;
+}

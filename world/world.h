@@ -20,6 +20,10 @@ typedef struct {
 world *world_create(const scene *scene);
 void world_free(world *world);
 
+// Machines move by the count of steps, so that clients can predict them. Until this is called,
+// sixty make a second.
+void world_set_tick_rate(world *world, uint32_t rate);
+
 // Adds a user at a spawn point and returns their id (from 1, never reused), or 0 when out of
 // memory. Every function below that takes a user id needs one that has joined and not left.
 user_id world_join(world *world, join_options options);
@@ -88,6 +92,12 @@ size_t world_write_objects(const world *world, uint8_t *bytes, size_t size);
 // moved, locked or unlocked: the same counts, the slot, then serialize_edit. Returns its size.
 enum { WORLD_EDIT_BYTES = 256 };
 size_t world_write_edit(const world *world, object_slot slot, uint8_t bytes[WORLD_EDIT_BYTES]);
+
+// How an object is attached and driven, which a view does not say and a prediction needs: the slot,
+// then serialize_links. Returns its size. The other gives the tick of its last change, or 0.
+enum { WORLD_LINKS_BYTES = 128 };
+size_t world_write_links(const world *world, object_slot slot, uint8_t bytes[WORLD_LINKS_BYTES]);
+uint64_t world_links_changed(const world *world, object_slot slot);
 
 // Objects are in slots (collision/ids.h), from 1 to the count, and the functions below take those.
 // The view of an empty one has the id 0.

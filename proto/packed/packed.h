@@ -65,10 +65,11 @@ typedef struct {
     uint64_t tick;
     list baselines, next_baselines;
 
-    // Of the last state, in scene space. The last two end with that message's memory.
+    // Of the last state, in scene space. The last three end with that message's memory.
     rig_view rig;
     exact_view exact;
     proto_value restatement;
+    proto_value links;          // Of world_write_links, one after another.
     const object_view *objects; // Beside the state's own list.
 } packed_receiver;
 

@@ -49,6 +49,7 @@ static bool explain(command_result result, const proto_command *command, plain_f
         return fault_set(fault, ERROR_NO_BODY, "user %u is a spectator", command->user);
     case COMMAND_NO_FLOOR:
         return fault_set(fault, ERROR_NO_FLOOR, "there is nothing to stand on at `position`");
+    case COMMAND_BLOCKED:
     case COMMAND_NO_SPACE:
         return fault_set(fault, ERROR_NO_ROOM, "the user's body does not fit at `position`");
     case COMMAND_NO_MEMORY:

@@ -1,0 +1,227 @@
+#include "scene/assembly.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "collision/geometry/vec.h"
+
+// Of the socket that a part is given: it is let go within this of its place.
+#define OWN_SOCKET_RADIUS 0.08
+
+// `items` is an array of structs that each begin with their name. Returns its number, or 0.
+static uint32_t find_named(const void *items, size_t count, size_t size, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(*(char *const *)((const char *)items + i * size), name) == 0)
+            return (uint32_t)i + 1;
+    return 0;
+}
+
+uint32_t assembly_find_object(const scene_description *description, const char *name) {
+    return find_named(description->objects, description->object_count, sizeof(source_object), name);
+}
+
+static uint32_t find_socket(const scene_description *description, const char *name) {
+    return find_named(description->sockets, description->socket_count, sizeof(source_socket), name);
+}
+
+static bool find_parent(const scene_description *description, const char *kind, const char *name,
+                        source_parent *parent, failure *error) {
+    parent->id = parent->name ? assembly_find_object(description, parent->name) : 0;
+    return parent->id || !parent->name ||
+           failure_set(error, "%s: %s \"%s\": its parent \"%s\" is no object of the scene",
+                       description->name, kind, name, parent->name);
+}
+
+static bool refuse_cycle(const scene_description *description, uint32_t first, failure *error) {
+    const source_object *objects = description->objects;
+    char chain[sizeof error->message];
+    size_t length = 0;
+    uint32_t id = first;
+    do {
+        length += (size_t)snprintf(chain + length, sizeof chain - length, "\"%s\" -> ",
+                                   objects[id - 1].name);
+        id = objects[id - 1].parent.id;
+    } while (id != first && length < sizeof chain);
+    return failure_set(error, "%s: the parents form a cycle: %s\"%s\"", description->name, chain,
+                       objects[first - 1].name);
+}
+
+// Cycles come first, since every chain that leads into one is too long as well.
+static bool check_trees(const scene_description *description, failure *error) {
+    const source_object *deep = NULL;
+    for (uint32_t id = 1; id <= description->object_count; id++) {
+        uint32_t above = id;
+        for (size_t depth = 0; above && depth <= description->object_count; depth++) {
+            above = description->objects[above - 1].parent.id;
+            if (above == id)
+                return refuse_cycle(description, id, error);
+            if (above && depth == SCENE_MAX_DEPTH)
+                deep = &description->objects[id - 1];
+        }
+    }
+    return !deep || failure_set(error, "%s: object \"%s\": it has over %d parents above it",
+                                description->name, deep->name, SCENE_MAX_DEPTH);
+}
+
+static bool find_parents(scene_description *description, failure *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < description->object_count; i++)
+        ok = find_parent(description, "object", description->objects[i].name,
+                         &description->objects[i].parent, error);
+    for (size_t i = 0; ok && i < description->socket_count; i++)
+        ok = find_parent(description, "socket", description->sockets[i].name,
+                         &description->sockets[i].parent, error);
+    for (size_t i = 0; ok && i < description->zone_count; i++)
+        ok = find_parent(description, "zone", description->zones[i].name,
+                         &description->zones[i].parent, error);
+    return ok && check_trees(description, error);
+}
+
+static quat quat_of(const double q[4]) {
+    return quat_unit((quat){(float)q[0], (float)q[1], (float)q[2], (float)q[3]});
+}
+
+// A socket at the object's mating point, as the object is placed.
+static source_socket socket_under(const source_object *object) {
+    const double *point = object->mate.position;
+    quat placed = quat_of(object->placement.rotation);
+    vec3 offset = quat_rotate(placed, (vec3){(float)point[0], (float)point[1], (float)point[2]});
+    quat turn = quat_mul(placed, quat_of(object->mate.rotation));
+    const double *origin = object->placement.position;
+    return (source_socket){
+        .position = {origin[0] + offset.x, origin[1] + offset.y, origin[2] + offset.z},
+        .rotation = {turn.x, turn.y, turn.z, turn.w},
+        .radius = OWN_SOCKET_RADIUS,
+        .parent.id = object->parent.id};
+}
+
+// The socket that the author made for this very object, on its parent and where it is; or 0.
+static uint32_t find_authored(const scene_description *description, const source_object *object) {
+    source_socket wanted = socket_under(object);
+    for (uint32_t i = 0; i < description->socket_count; i++) {
+        const source_socket *socket = &description->sockets[i];
+        const double *a = socket->position;
+        const double *b = wanted.position;
+        if (socket->parent.id != object->parent.id ||
+            hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]) > socket->radius ||
+            !find_named(socket->accepts, socket->accept_count, sizeof(char *), object->name))
+            continue;
+        const source_object *earlier = description->objects;
+        while (earlier < object && earlier->socket != i + 1)
+            earlier++;
+        if (earlier == object)
+            return i + 1;
+    }
+    return 0;
+}
+
+// It is named after its object. The array has space for it.
+static bool add_own_socket(scene_description *description, uint32_t id) {
+    source_object *object = &description->objects[id - 1];
+    char name[SCENE_MAX_NAME_BYTES + 1];
+    snprintf(name, sizeof name, "%s", object->name);
+    for (size_t number = description->socket_count + 1; find_socket(description, name); number++)
+        snprintf(name, sizeof name, "socket-%zu", number);
+    source_socket *added = &description->sockets[description->socket_count++];
+    *added = socket_under(object);
+    added->name = strdup(name);
+    added->thread = object->joint.comes_out ? id : 0;
+    added->accepts = malloc(sizeof *added->accepts);
+    if (added->accepts)
+        added->accepts[added->accept_count++] = strdup(object->name);
+    object->socket = (uint32_t)description->socket_count;
+    return added->name && added->accepts && added->accepts[0];
+}
+
+static bool give_sockets(scene_description *description, failure *error) {
+    size_t most = description->socket_count + description->object_count + 1;
+    source_socket *sockets = realloc(description->sockets, most * sizeof *sockets);
+    bool ok = sockets;
+    if (sockets)
+        description->sockets = sockets;
+    for (uint32_t id = 1; ok && id <= description->object_count; id++) {
+        source_object *object = &description->objects[id - 1];
+        object->joint.comes_out &= object->joint.type == JOINT_SCREW;
+        bool fastened = object->joint.type == JOINT_NONE && object->parent.id;
+        object->socket = fastened ? find_authored(description, object) : 0;
+        if (!object->socket && (fastened || object->joint.comes_out))
+            ok = add_own_socket(description, id);
+    }
+    return ok || failure_set(error, "%s: " OUT_OF_MEMORY, description->name);
+}
+
+static bool is_called(const char *at, const char *end, const char *label) {
+    return strcmp(at, end) == 0 || (label && strcmp(at, label) == 0);
+}
+
+// Returns the name that is wrong, and says in `fault` how; or NULL.
+static const char *resolve_condition(const scene_description *description,
+                                     source_condition *condition, const char **fault) {
+    *fault = "is no object of the scene";
+    if (condition->object &&
+        !(condition->object_id = assembly_find_object(description, condition->object)))
+        return condition->object;
+    if (condition->kind != CONDITION_JOINT) {
+        bool zone = condition->kind == CONDITION_ZONE;
+        *fault = zone ? "is no zone of the scene" : "is no socket of the scene";
+        condition->place_number = zone ? find_named(description->zones, description->zone_count,
+                                                    sizeof(source_zone), condition->place)
+                                       : find_socket(description, condition->place);
+        return condition->place_number ? NULL : condition->place;
+    }
+    const source_joint *joint = &description->objects[condition->object_id - 1].joint;
+    *fault = "has no joint";
+    if (joint->type == JOINT_NONE)
+        return condition->object;
+    *fault = "is not \"min\", \"max\" or a label of that joint";
+    if (condition->at && is_called(condition->at, "min", joint->labels[0]))
+        condition->value = joint->min;
+    else if (condition->at && is_called(condition->at, "max", joint->labels[1]))
+        condition->value = joint->max;
+    else
+        return condition->at;
+    return NULL;
+}
+
+static bool resolve_object(scene_description *description, source_object *object, failure *error) {
+    for (size_t i = 0; i < object->joint.tools.count; i++) {
+        uint32_t tool = assembly_find_object(description, list_string(&object->joint.tools, i));
+        if (tool)
+            description->objects[tool - 1].tool = true;
+    }
+    for (size_t i = 0; i < object->conditions.count; i++) {
+        const char *fault;
+        const char *name = resolve_condition(
+            description, (source_condition *)object->conditions.items + i, &fault);
+        if (name)
+            return failure_set(error, "%s: object \"%s\": requires[%zu]: \"%s\" %s",
+                               description->name, object->name, i, name, fault);
+    }
+    return true;
+}
+
+// An animation's stops are its ends, and what is absent takes its parts with it.
+static void fill_in(scene_description *description, source_object *object) {
+    source_joint *joint = &object->joint;
+    if (joint->type == JOINT_ANIMATION) {
+        joint->min = 0;
+        joint->max = ((source_keyframe *)joint->keyframes.items)[joint->keyframes.count - 1].time;
+        joint->speed = joint->speed > 0 ? joint->speed : 1;
+    }
+    for (uint32_t above = object->parent.id; above;
+         above = description->objects[above - 1].parent.id)
+        object->absent |= description->objects[above - 1].absent;
+}
+
+bool assembly_resolve(scene_description *description, failure *error) {
+    if (!find_parents(description, error) || !give_sockets(description, error))
+        return false;
+    for (size_t i = 0; i < description->object_count; i++)
+        fill_in(description, &description->objects[i]);
+    for (size_t i = 0; i < description->object_count; i++)
+        if (!resolve_object(description, &description->objects[i], error))
+            return false;
+    return true;
+}

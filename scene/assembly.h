@@ -1,0 +1,15 @@
+// Joins a description's objects into trees: finds what the names in it refer to, and gives each
+// fastened part its socket.
+#pragma once
+
+#include "base/failure.h"
+#include "scene/description.h"
+
+// A chain of parents may be this long.
+enum { SCENE_MAX_DEPTH = 32 };
+
+// Fails on a name that nothing has, and on parents that form a cycle.
+bool assembly_resolve(scene_description *description, failure *error);
+
+// The id of the object with this name, or 0.
+uint32_t assembly_find_object(const scene_description *description, const char *name);
