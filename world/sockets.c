@@ -19,7 +19,7 @@ static bool is_in_view(collision_world collision, vec3 from, vec3 point) {
     capsule ray = {from, vec_add(from, vec_limit(line, max_f(vec_length(line) - BURIED_DEPTH, 0))),
                    0};
     query_set walls;
-    query_set_of_barriers(&walls, collision, baked_statics(collision.baked, LAYER_FINE), ray);
+    query_set_of_barriers(&walls, collision, baked_statics(collision.baked, FILTER_FINE), ray);
     return !query_set_overlaps(&walls, ray);
 }
 

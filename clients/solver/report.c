@@ -120,7 +120,7 @@ void report_ray(byte_buffer *out, const predictor *predictor, const double from[
                 float range) {
     collision_world collision = predictor->shown->collision;
     query_set near;
-    query_set_start(&near, collision, baked_statics(collision.baked, LAYER_FINE));
+    query_set_start(&near, collision, baked_statics(collision.baked, FILTER_FINE));
     for (object_slot slot = 1; slot <= collision.object_count; slot++)
         if (object_at(collision, slot)->solid &&
             object_at(collision, slot)->holder != predictor->shown->user.id)

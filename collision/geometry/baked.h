@@ -9,17 +9,17 @@
 
 // What meets an obstacle. The two differ only for a `box` collider.
 typedef enum {
-    LAYER_BODY = 1,
-    LAYER_FINE = 2, // Heads, hands and objects.
-    LAYER_ALL = LAYER_BODY | LAYER_FINE,
-} layer_mask;
+    FILTER_BODY = 1,
+    FILTER_FINE = 2, // Heads, hands and objects.
+    FILTER_ALL = FILTER_BODY | FILTER_FINE,
+} filter_mask;
 
 // A compact group of static triangles.
 typedef struct {
     upright_box box; // Encloses them all.
     branch tree;
     uint16_t first_column, first_row; // The lowest cell that lists it.
-    uint32_t layers;
+    uint32_t filters;
 } obstacle;
 
 // The mesh of one or more objects, in their own frame.
@@ -55,7 +55,7 @@ typedef struct baked_scene {
     float min_up; // The cosine of walk.slope.
     float lowest; // The height of the lowest surface, object or spawn.
     ground_grid grid;
-    uint32_t body_root, fine_root; // Nodes over all of the static triangles of each layer.
+    uint32_t body_root, fine_root; // Nodes over all of the static triangles of each filter.
     baked_array packets, nodes, obstacles, shapes, spawns;
     baked_array cell_starts; // Where each cell's list begins in cell_lists, and the last one ends.
     baked_array cell_lists;
@@ -71,9 +71,9 @@ static inline mesh_bvh baked_bvh(const baked_scene *baked, uint32_t root) {
     return (mesh_bvh){nodes + root, 1, nodes, baked_at(baked, baked->packets)};
 }
 
-// All static triangles that `layer` meets, for a query too long or too rare for the grid's cache.
-INLINE_IF_NATIVE mesh_bvh baked_statics(const baked_scene *baked, layer_mask layer) {
-    return baked_bvh(baked, layer == LAYER_BODY ? baked->body_root : baked->fine_root);
+// All static triangles that `filter` meets, for a query too long or too rare for the grid's cache.
+INLINE_IF_NATIVE mesh_bvh baked_statics(const baked_scene *baked, filter_mask filter) {
+    return baked_bvh(baked, filter == FILTER_BODY ? baked->body_root : baked->fine_root);
 }
 
 static inline const object_shape *baked_shape(const baked_scene *baked, uint32_t index) {

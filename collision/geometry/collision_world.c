@@ -96,7 +96,7 @@ void query_set_gather(query_set *near, collision_world collision, vec3 centre, f
                       grid_cache *cache) {
     query_set_start(
         near, collision,
-        grid_query(collision.baked, LAYER_FINE, region_around(centre, centre, radius), cache));
+        grid_query(collision.baked, FILTER_FINE, region_around(centre, centre, radius), cache));
     broadphase_span span = broadphase_span_of(centre, radius);
     for (uint32_t first = 0; first < collision.object_count; first += BROADPHASE_GROUP) {
         uint64_t left = collision.broadphase

@@ -91,7 +91,7 @@ static bool can_hold_at(const hand_context *context, const held_links *hands, pa
         capsule arm = {context->shoulder, pose_apply(at, hands->palms[i]), JOINT_MAX_RADIUS};
         query_set walls;
         query_set_of_barriers(&walls, context->collision,
-                              baked_statics(context->collision.baked, LAYER_FINE), arm);
+                              baked_statics(context->collision.baked, FILTER_FINE), arm);
         contact met;
         if (query_set_sweep(&walls, (capsule){arm.a, arm.a, arm.radius}, arm.b, arm.b, &met))
             return false;

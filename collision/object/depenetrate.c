@@ -172,7 +172,7 @@ static bool has_space(collision_world collision, object_slot slot, pose at, grid
 bool depenetrate_step_aside(collision_world collision, object_slot slot, float most,
                             grid_cache *cache) {
     const object_state *object = object_at(collision, slot);
-    mesh_bvh walls = baked_statics(collision.baked, LAYER_FINE);
+    mesh_bvh walls = baked_statics(collision.baked, FILTER_FINE);
     for (int way = 0; way < WAYS_ASIDE; way++) {
         float distance = FIRST_SHIFT;
         while (distance < most) {

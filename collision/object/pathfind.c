@@ -107,7 +107,7 @@ void pathfind_start(pathfinder *search, collision_world collision, object_slot s
     pathfind_attach(search, NULL, 0);
     measure(search, shape);
     // A way is too long for a list of obstacles, so this leaves every query to the tree.
-    grid_fill(collision.baked, LAYER_FINE, region_around(shape->centre, shape->centre, EVERYWHERE),
+    grid_fill(collision.baked, FILTER_FINE, region_around(shape->centre, shape->centre, EVERYWHERE),
               0, &search->statics);
 }
 

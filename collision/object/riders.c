@@ -24,7 +24,7 @@ void rider_gather(query_set *near, collision_world collision, object_slot rider,
     cache.filled = false;
     object_gather(near, collision, rider, at, margin, &cache);
     near->statics =
-        baked_statics(collision.baked, LAYER_FINE); // The cache does not outlive this call.
+        baked_statics(collision.baked, FILTER_FINE); // The cache does not outlive this call.
     query_set_remove(near, carrier_slot(state->carrier));
     if (state->carrier)
         query_set_remove_riders(near, state->carrier);

@@ -52,7 +52,7 @@ static inline void near_body(body_query *query, const body *body, const body_spa
     const walk_settings *walk = &space->baked->walk;
     query->cache = space->cache;
     query->body = body_capsule(walk, body->feet, body->height);
-    query_set_start(&query->solid, space->doors, baked_statics(space->baked, LAYER_BODY));
+    query_set_start(&query->solid, space->doors, baked_statics(space->baked, FILTER_BODY));
     query->solid.collision.baked = space->baked;
     query->solid.skin = BODY_SKIN;
     if (space->doors.joint_count == 0)
@@ -452,7 +452,7 @@ void body_feel(body *body, const body_space *space, quat head) {
 }
 
 bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {
-    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(baked, FILTER_BODY);
     float ground;
     if (!bvh_ground(&statics, footprint_at(baked, *point, range, range), &ground))
         return false;
@@ -473,7 +473,7 @@ bool body_find_ground(const baked_scene *baked, vec3 *point, float range) {
 }
 
 bool body_fits(const baked_scene *baked, vec3 feet, float height) {
-    mesh_bvh statics = baked_statics(baked, LAYER_BODY);
+    mesh_bvh statics = baked_statics(baked, FILTER_BODY);
     return !bvh_overlaps(&statics, body_capsule(&baked->walk, feet, height));
 }
 

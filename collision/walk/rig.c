@@ -88,7 +88,7 @@ void rig_place(rig *rig, rig_cache *cache, collision_world collision, spawn_poin
 bool rig_fits(collision_world collision, vec3 feet, float height) {
     capsule shape = body_capsule(&collision.baked->walk, feet, height);
     query_set near;
-    query_set_of_barriers(&near, collision, baked_statics(collision.baked, LAYER_BODY), shape);
+    query_set_of_barriers(&near, collision, baked_statics(collision.baked, FILTER_BODY), shape);
     return !query_set_overlaps(&near, shape);
 }
 
@@ -120,10 +120,10 @@ static event_reason check_teleport(const rig *rig, collision_world collision, ve
     if (!rig_fits(collision, *feet, rig->body.height))
         return REASON_NO_ROOM;
     vec3 line = vec_sub(sight.b, eyes);
-    // The body's layer too: a `box` collider is hollow, and would have space inside.
-    for (layer_mask layer = LAYER_BODY; layer <= LAYER_FINE; layer++) {
+    // The body's filter too: a `box` collider is hollow, and would have space inside.
+    for (filter_mask filter = FILTER_BODY; filter <= FILTER_FINE; filter++) {
         query_set near;
-        query_set_of_barriers(&near, collision, baked_statics(baked, layer), sight);
+        query_set_of_barriers(&near, collision, baked_statics(baked, filter), sight);
         contact hits[2];
         if (query_set_line(&near, eyes, vec_unit(line, (vec3){0, 1, 0}), vec_length(line), 0, hits))
             return REASON_BLOCKED;
@@ -201,7 +201,7 @@ static bool way_is_clear(const collision_world *collision, const body_cache *cac
     if (collision->joint_count == 0 && body_query_is_clear(cache, way, margin))
         return true;
     query_set near;
-    query_set_start(&near, *collision, baked_statics(collision->baked, LAYER_FINE));
+    query_set_start(&near, *collision, baked_statics(collision->baked, FILTER_FINE));
     patch_apply(&cache->trunk, &near.statics);
     query_set_add_barriers(&near, (capsule){from, to, margin});
     contact met;
@@ -227,7 +227,7 @@ static vec3 resolve_head(const rig *rig, collision_world collision, rig_cache *c
     query_set near;
     float range = slide_range(&head, from, to);
     query_set_of_barriers(&near, collision,
-                          grid_query(collision.baked, LAYER_FINE,
+                          grid_query(collision.baked, FILTER_FINE,
                                      region_around(from.position, from.position, range),
                                      &cache->head),
                           (capsule){from.position, from.position, range});

@@ -18,8 +18,8 @@ _Static_assert(3 * BVH_CLUSTER_SIZE <= 256, "a byte can number a cluster's corne
 
 typedef struct {
     list *obstacles;
-    layer_mask layers;
-    size_t done, total; // Triangles, of all layers.
+    filter_mask filters;
+    size_t done, total; // Triangles, of all filters.
 } obstacle_sink;
 
 // The upright box around what lies of these triangles within BOX_FIT_HEIGHT of their lowest point.
@@ -68,22 +68,22 @@ static bool add_box(list *for_bodies, const triangle *faces, size_t count, float
     return ok;
 }
 
-// `layers` is indexed by layer_mask.
-static bool sort_into_layers(const scene_description *description, const baked_scene *header,
-                             list *layers) {
+// `filters` is indexed by filter_mask.
+static bool sort_into_filters(const scene_description *description, const baked_scene *header,
+                              list *filters) {
     for (size_t p = 0; p < description->part_count; p++) {
         const source_part *part = &description->parts[p];
         progress_report("gathering triangles", part->first_triangle,
                         description->geometry.triangle_count);
         if (part->collider == COLLIDER_NONE)
             continue;
-        list *faces = &layers[part->collider == COLLIDER_BOX ? LAYER_FINE : LAYER_ALL];
+        list *faces = &filters[part->collider == COLLIDER_BOX ? FILTER_FINE : FILTER_ALL];
         size_t first = faces->count;
         if (!triangles_add_run(faces, &description->geometry, part->first_triangle,
                                part->triangle_count, header->origin))
             return false;
         if (part->collider == COLLIDER_BOX && faces->count > first &&
-            !add_box(&layers[LAYER_BODY], (triangle *)faces->items + first, faces->count - first,
+            !add_box(&filters[FILTER_BODY], (triangle *)faces->items + first, faces->count - first,
                      header->walk.step))
             return false;
     }
@@ -121,7 +121,7 @@ static bool add_obstacle(branch tree, const triangle *faces, size_t count, void 
     sink->done += count;
     progress_report("indexing triangles", sink->done, sink->total);
     return list_push(sink->obstacles,
-                     &(obstacle){.box = box, .tree = tree, .layers = sink->layers});
+                     &(obstacle){.box = box, .tree = tree, .filters = sink->filters});
 }
 
 static bool grid_is_small_enough(const ground_grid *grid, const list *obstacles) {
@@ -184,25 +184,27 @@ static bool fill_grid(const ground_grid *grid, static_index *index) {
     return lists;
 }
 
-static bool build_layers(list *layers, baked_scene *header, bvh_builder *builder, list *obstacles) {
+static bool build_filters(list *filters, baked_scene *header, bvh_builder *builder,
+                          list *obstacles) {
     branch for_bodies[2];
     branch for_the_rest[2];
     unsigned body_count = 0;
     unsigned fine_count = 0;
     obstacle_sink sink = {.obstacles = obstacles};
-    for (layer_mask mask = LAYER_BODY; mask <= LAYER_ALL; mask++)
-        sink.total += layers[mask].count;
+    for (filter_mask mask = FILTER_BODY; mask <= FILTER_ALL; mask++)
+        sink.total += filters[mask].count;
     progress_report("indexing triangles", 0, sink.total);
-    for (layer_mask mask = LAYER_BODY; mask <= LAYER_ALL; mask++) {
-        if (layers[mask].count == 0)
+    for (filter_mask mask = FILTER_BODY; mask <= FILTER_ALL; mask++) {
+        if (filters[mask].count == 0)
             continue;
         branch tree;
-        sink.layers = mask;
-        if (!bvh_build(builder, layers[mask].items, layers[mask].count, add_obstacle, &sink, &tree))
+        sink.filters = mask;
+        if (!bvh_build(builder, filters[mask].items, filters[mask].count, add_obstacle, &sink,
+                       &tree))
             return false;
-        if (mask & LAYER_BODY)
+        if (mask & FILTER_BODY)
             for_bodies[body_count++] = tree;
-        if (mask & LAYER_FINE)
+        if (mask & FILTER_FINE)
             for_the_rest[fine_count++] = tree;
     }
     return bvh_build_parent(builder, for_bodies, body_count, &header->body_root) &&
@@ -211,13 +213,13 @@ static bool build_layers(list *layers, baked_scene *header, bvh_builder *builder
 
 bool statics_bake(const scene_description *description, baked_scene *header, bvh_builder *builder,
                   static_index *index) {
-    list layers[LAYER_ALL + 1] = {[LAYER_BODY] = LIST_OF(triangle),
-                                  [LAYER_FINE] = LIST_OF(triangle),
-                                  [LAYER_ALL] = LIST_OF(triangle)};
-    bool ok = sort_into_layers(description, header, layers) &&
-              build_layers(layers, header, builder, &index->obstacles);
-    for (layer_mask mask = LAYER_BODY; mask <= LAYER_ALL; mask++)
-        list_free(&layers[mask]);
+    list filters[FILTER_ALL + 1] = {[FILTER_BODY] = LIST_OF(triangle),
+                                    [FILTER_FINE] = LIST_OF(triangle),
+                                    [FILTER_ALL] = LIST_OF(triangle)};
+    bool ok = sort_into_filters(description, header, filters) &&
+              build_filters(filters, header, builder, &index->obstacles);
+    for (filter_mask mask = FILTER_BODY; mask <= FILTER_ALL; mask++)
+        list_free(&filters[mask]);
     if (!ok)
         return false;
     header->grid = choose_grid(&index->obstacles);

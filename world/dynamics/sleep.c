@@ -159,7 +159,7 @@ static bool rests_on(const dynamics *dynamics, object_slot sleeper, object_slot 
 static void raise_with(dynamics *dynamics, object_slot load, float rise) {
     object_state *state = state_of(dynamics, load);
     pose raised = {vec_raise(state->pose.position, rise), state->pose.rotation};
-    mesh_bvh walls = baked_statics(dynamics->collision.baked, LAYER_FINE);
+    mesh_bvh walls = baked_statics(dynamics->collision.baked, FILTER_FINE);
     if (rise <= 0 || rise > MOST_DEPENETRATION || notes_of(dynamics, load)->disturbed ||
         bvh_overlaps(&walls, (capsule){state->centre, vec_raise(state->centre, rise), 0}) ||
         object_overlap(dynamics->collision, load, raised, &dynamics->cache) == OVERLAP_SCENE)

@@ -432,7 +432,7 @@ void proxy_restart(proxy *proxy, proxy_cache *cache, collision_world collision,
                             .restarted = true,
                             .carrier = proxy->carrier};
     query_set walls;
-    query_set_of_barriers(&walls, collision, baked_statics(collision.baked, LAYER_FINE),
+    query_set_of_barriers(&walls, collision, baked_statics(collision.baked, FILTER_FINE),
                           (capsule){head, fallback, 2 * HAND_SPAN});
     if (!place_at(proxy, &walls, head) && !place_at(proxy, &walls, fallback)) {
         // Shrunk, any hand fits where the head is. Its fingers grow back by their own sweeps.
