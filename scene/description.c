@@ -61,6 +61,8 @@ void description_free(scene_description *description) {
         free(description->files[i].path);
     }
     list_free_strings(&description->warnings);
+    list_free_strings(&description->layers);
+    list_free(&description->layer_nodes);
     free(description->name);
     free(description->parts);
     free(description->world);

@@ -16,6 +16,7 @@ enum {
     SCENE_MAX_SPAWNS = 4096,
     SCENE_MAX_SOCKETS = 4096,
     SCENE_MAX_ZONES = 256,
+    SCENE_MAX_LAYERS = 64,
     SCENE_MAX_NAME_BYTES = 256,
     SCENE_MAX_TRIANGLES = 20000000, // The static geometry and the object meshes together.
     SCENE_MAX_VERTICES = 3 * SCENE_MAX_TRIANGLES,
@@ -41,7 +42,16 @@ typedef enum { COLLIDER_MESH, COLLIDER_BOX, COLLIDER_NONE } collider_kind;
 typedef struct {
     size_t first_triangle, triangle_count;
     collider_kind collider;
+    bool climb;
+    uint32_t layer; // Into `layers`, from 1; 0 for none.
 } source_part;
+
+// A glTF node that names a layer. It holds for the scenery below it too, down to the next such
+// node. Objects are in no layer.
+typedef struct {
+    size_t node;
+    uint32_t layer; // 0: it is in none, whatever is above it.
+} source_layer_node;
 
 // Where a file is put: `up`, then `scale`, `rotation` and `position`.
 typedef struct placement {
@@ -51,6 +61,11 @@ typedef struct placement {
     double rotation[4];
     double position[3];
     collider_kind collider; // For the parts of the file that name none.
+
+    // Only for an entry of `world`. The first two are likewise for parts that do not say.
+    bool climb;
+    uint32_t layer;
+    size_t first_layer_node, layer_node_count; // Its file's run of `layer_nodes`.
 } placement;
 
 #define PLACEMENT_DEFAULT ((struct placement){.scale = {1, 1, 1}, .rotation = {0, 0, 0, 1}})
@@ -180,6 +195,8 @@ typedef struct {
     source_part *parts;
     placement *world;
     size_t part_count, world_count;
+    list layers;      // Of strings: their names.
+    list layer_nodes; // Of source_layer_node, for renderers.
 
     source_object *objects;     // The object at index i has the id i + 1.
     source_mesh *object_meshes; // In the object's frame, with `up` and `scale` applied.

@@ -15,7 +15,8 @@ static bool add_part(model *target, size_t first, size_t count, collider_kind co
     if (!list_reserve(&target->parts, &target->part_capacity, target->part_count + 1,
                       sizeof *target->parts))
         return false;
-    target->parts[target->part_count++] = (source_part){first, count, collider};
+    target->parts[target->part_count++] =
+        (source_part){.first_triangle = first, .triangle_count = count, .collider = collider};
     return true;
 }
 

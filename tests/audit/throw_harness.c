@@ -11,7 +11,7 @@
 enum { TRACED_CORNERS = 8 };
 
 static solid shape_from(const source_mesh *mesh) {
-    source_part whole = {0, mesh->triangle_count, COLLIDER_MESH};
+    source_part whole = {.triangle_count = mesh->triangle_count, .collider = COLLIDER_MESH};
     return solid_build(&(scene_description){.geometry = *mesh, .parts = &whole, .part_count = 1},
                        (double[3]){0}, false);
 }

@@ -96,8 +96,10 @@ scene_description builder_describe(const scene_builder *builder) {
         .spawns = zeroed(1, sizeof(source_spawn)),
         .spawn_count = !builder->no_spawn};
     size_t meshed = builder->box_from ? builder->box_from : builder->statics.count;
-    description.parts[0] = (source_part){0, meshed, COLLIDER_MESH};
-    description.parts[1] = (source_part){meshed, builder->statics.count - meshed, COLLIDER_BOX};
+    description.parts[0] = (source_part){.triangle_count = meshed, .collider = COLLIDER_MESH};
+    description.parts[1] = (source_part){.first_triangle = meshed,
+                                         .triangle_count = builder->statics.count - meshed,
+                                         .collider = COLLIDER_BOX};
     shifted(description.spawns->position, builder->spawn, builder->offset);
     for (size_t i = 0; i < builder->object_count; i++) {
         quat q = builder->objects[i].at.rotation;
