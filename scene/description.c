@@ -15,6 +15,14 @@ void description_drop_meshes(scene_description *description) {
         drop_mesh(&description->object_meshes[i]);
 }
 
+const char *description_joint_name(joint_type type) {
+    static const char *const names[] = {[JOINT_HINGE] = "hinge",
+                                        [JOINT_SLIDER] = "slider",
+                                        [JOINT_SCREW] = "screw",
+                                        [JOINT_ANIMATION] = "animation"};
+    return names[type];
+}
+
 void description_free_joint(source_joint *joint) {
     list_free_strings(&joint->tools);
     free(joint->labels[0]);

@@ -210,6 +210,9 @@ typedef struct {
     list warnings; // Of strings.
 } scene_description;
 
+// "hinge", "slider", "screw" or "animation"; NULL for none.
+const char *description_joint_name(joint_type type);
+
 void description_free_joint(source_joint *joint);
 void description_free_object(source_object *object);
 void description_free_socket(source_socket *socket);

@@ -27,7 +27,6 @@ static const flag_row rows[OPTION_COUNT] = {
 
 static const char *const collider_names[] = {
     [COLLIDER_MESH] = "mesh", [COLLIDER_BOX] = "box", [COLLIDER_NONE] = "none"};
-static const char *const joint_names[] = {[JOINT_HINGE] = "hinge", [JOINT_SLIDER] = "slider"};
 
 static double degrees(double radians) {
     return radians * 180 / M_PI;
@@ -48,7 +47,7 @@ static json_t *rotation_json(const double q[4]) {
 static json_t *joint_json(const source_joint *joint) {
     if (joint->type == JOINT_NONE)
         return NULL;
-    return json_pack("{ss so so sf sf sb}", "type", joint_names[joint->type], "anchor",
+    return json_pack("{ss so so sf sf sb}", "type", description_joint_name(joint->type), "anchor",
                      point_json(joint->anchor), "axis", point_json(joint->axis), "min", joint->min,
                      "max", joint->max, "locked", joint->locked);
 }
@@ -172,7 +171,7 @@ static void print_object(const scene_description *description, size_t index) {
     if (object->mass > 0)
         printf(", %g kg", object->mass);
     if (object->joint.type != JOINT_NONE)
-        printf(", %s from %g to %g", joint_names[object->joint.type], object->joint.min,
+        printf(", %s from %g to %g", description_joint_name(object->joint.type), object->joint.min,
                object->joint.max);
     if (object->absent)
         printf(", only to be copied");

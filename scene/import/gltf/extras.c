@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/list.h"
+#include "scene/import/joint.h"
 #include "scene/import/property.h"
 #include "scene/import/text.h"
 
@@ -307,29 +308,30 @@ json_t *extras_of_mesh(json_field mesh, extras_warnings *warnings) {
 }
 
 static bool read_object(extras_reader *reader, annotation *object) {
-    object->mass = property_mass(reader->entry);
+    object->mass = field_number(field_get(reader->entry, "mass"), 0, 0.0001, 100000);
     bool implied = passed(reader, "mass");
-    object->joint = property_joint(reader->entry);
+    joint_read(field_get(reader->entry, "joint"), &object->joint);
     if (passed(reader, "joint"))
         object->has_axis = field_get(field_get(reader->entry, "joint"), "axis").value;
     else
         object->joint = (source_joint){.type = JOINT_NONE};
-    object->push = property_push(reader->entry, &object->joint);
+    object->push = field_flag(field_get(reader->entry, "push"), object->joint.type != JOINT_NONE);
     passed(reader, "push");
     return read_switch(reader, "object",
                        implied || object->push || object->joint.type != JOINT_NONE);
 }
 
 static bool read_socket(extras_reader *reader, source_socket *socket) {
-    property_accepts(reader->entry, socket);
-    bool implied = passed(reader, "accepts");
-    if (!implied)
-        description_free_socket(socket);
-    if (!read_switch(reader, "socket", implied))
+    if (!field_get(reader->entry, "socket").value && !field_get(reader->entry, "accepts").value)
         return false;
-    socket->radius = property_radius(reader->entry);
-    passed(reader, "radius");
-    return true;
+    property_socket(reader->entry, socket);
+    bool implied = passed(reader, "accepts");
+    if (!implied) {
+        double radius = socket->radius;
+        description_free_socket(socket);
+        socket->radius = radius;
+    }
+    return read_switch(reader, "socket", implied);
 }
 
 static bool read_spawn(extras_reader *reader, annotation *spawn) {
