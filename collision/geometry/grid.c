@@ -40,7 +40,8 @@ static bool cache_fill(const baked_scene *baked, filter_mask filter, uint32_t mo
                 return false;
             for (uint32_t i = starts[cell]; i < starts[cell + 1]; i++) {
                 const obstacle *listed = &obstacles[lists[i]];
-                if (grid_is_first_cell(listed, span, column, row) && (listed->filters & filter) &&
+                if (grid_is_first_cell(listed, span, column, row) &&
+                    obstacle_meets(baked, listed, filter) &&
                     upright_overlaps(&listed->box, cache->covered) &&
                     !cache_add(cache, listed->tree))
                     return false;

@@ -22,7 +22,7 @@ static size_t aligned(size_t size) {
 static baked_scene *assemble(baked_scene *header, const baked_section *sections, size_t count) {
     header->size = aligned(sizeof *header);
     for (const baked_section *part = sections; part < sections + count; part++) {
-        *part->array = (baked_array){header->size, part->content->count};
+        *part->array = (baked_array){(int64_t)header->size, part->content->count};
         header->size += aligned(part->content->count * part->content->size);
     }
     char *block = aligned_alloc(CACHE_LINE, header->size);
@@ -61,10 +61,15 @@ baked_scene *bake_block(const scene_description *description, const double origi
                                       {&header.obstacles, &index.obstacles},
                                       {&header.cell_starts, &index.cell_starts},
                                       {&header.cell_lists, &index.cell_lists},
+                                      {&header.layers, &index.layers},
                                       {&header.shapes, &shapes},
                                       {&header.spawns, &spawns}};
     size_t count = sizeof sections / sizeof *sections;
     baked_scene *block = ok ? assemble(&header, sections, count) : NULL;
+    for (static_tree tree = TREE_BODY; block && tree < STATIC_TREES; tree++)
+        block->tops[tree] =
+            (baked_array){block->nodes.offset + (int64_t)(index.roots[tree] * sizeof(box_node)),
+                          index.root_counts[tree]};
     for (size_t i = 0; i < count; i++)
         list_free(sections[i].content);
     return block;
