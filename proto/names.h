@@ -59,6 +59,7 @@ const char *names_event_reason(event_reason reason); // NULL for REASON_NONE.
     X(ERROR_OUT_OF_RANGE, "out_of_range", STAYS_OPEN)                                              \
     X(ERROR_JOINTED, "jointed", STAYS_OPEN)                                                        \
     X(ERROR_NOT_JOINTED, "not_jointed", STAYS_OPEN)                                                \
+    X(ERROR_BLOCKED, "blocked", STAYS_OPEN)                                                        \
     X(ERROR_NO_BODY, "no_body", STAYS_OPEN)                                                        \
     X(ERROR_NO_FLOOR, "no_floor", STAYS_OPEN)                                                      \
     X(ERROR_NO_ROOM, "no_room", STAYS_OPEN)                                                        \

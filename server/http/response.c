@@ -72,6 +72,7 @@ int http_status_of(error_code code) {
     case ERROR_TOO_MANY_OBJECTS:
     case ERROR_JOINTED:
     case ERROR_NOT_JOINTED:
+    case ERROR_BLOCKED:
     case ERROR_NO_BODY:
     case ERROR_NO_FLOOR:
     case ERROR_NO_ROOM:

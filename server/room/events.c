@@ -25,11 +25,20 @@ static bool is_edit(const step_event *event) {
                              kind == EVENT_LOCKED || kind == EVENT_UNLOCKED);
 }
 
+// The scene's word for the end that a joint has come to, or NULL.
+static const char *label_of(const room *room, const step_event *event) {
+    if (event->kind != EVENT_STOP || (event->reason != REASON_MIN && event->reason != REASON_MAX))
+        return NULL;
+    size_t source = world_view_info(room->contents.world, event->slot).source;
+    return room->contents.served->items[source].joint.labels[event->reason == REASON_MAX];
+}
+
 static void emit_step_event(room *room, const step_event *happened, const command_source *source) {
     const world *world = room->contents.world;
     const scene *scene = room->contents.served->scene;
     room_event event = {.message = {.kind = names_event_kind(happened->kind),
                                     .reason = names_event_reason(happened->reason),
+                                    .label = label_of(room, happened),
                                     .user = happened->user,
                                     .object = happened->object,
                                     .name = happened->zone
@@ -113,6 +122,7 @@ void events_store(room *room, const room_event *event) {
                   [FIELD_OBJECT_NAME] = event->object_name,
                   [FIELD_NAME] = message->name,
                   [FIELD_REASON] = message->reason,
+                  [FIELD_LABEL] = message->label,
                   [FIELD_BY_NAME] = event->source ? event->source->name : NULL,
                   [FIELD_BY_SUBJECT] = event->source ? event->source->subject : NULL},
         .in_flood = flood_charge(&context->floods, cause_of(room, event), context->now)};

@@ -26,6 +26,7 @@ static void add_object(report *report, const world *world, object_slot slot) {
                           .source = known.source,
                           .own_name = known.spawned ? memory_format("%s", known.name) : NULL,
                           .socket = view.socket,
+                          .parent = snapshot_item(world, report->served, slot).parent,
                           .locked = view.locked,
                           .zones = world_object_zones(world, slot)};
 }
@@ -46,6 +47,7 @@ static void add_user(report *report, const world *world, const room_member *memb
     memcpy(added->feet, body.feet, sizeof added->feet);
     for (int side = 0; side < HAND_SIDES; side++)
         added->holding[side] = body.hands[side].holding;
+    added->ground = body.ground;
     added->zones = world_user_zones(world, member->id);
 }
 

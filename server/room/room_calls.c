@@ -242,8 +242,14 @@ static void run_commands(room_table *table, room_entry *entry, const room_call *
     }
     *call->fault = outcome.fault;
     given->report->recording_after = room->contents.recording;
-    if (!outcome.fault.code)
-        given->report->about = report_command(&room->contents, given->commands, &outcome);
+    if (outcome.fault.code)
+        return;
+    report *about = &given->report->about;
+    *about = report_command(&room->contents, given->commands, &outcome);
+    if (outcome.has_target) { // Even for a powered joint that is there already.
+        about->objects->now.has_target = true;
+        about->objects->now.target = outcome.target;
+    }
 }
 
 bool rooms_command(const room_threads *threads, const char *name, const char *subject,

@@ -36,6 +36,7 @@ proto_welcome welcome_describe(const room *room) {
                            .scene_url = served->url,
                            .scene_version = served->layout,
                            .origin = {scene->origin[0], scene->origin[1], scene->origin[2]},
+                           .strength = scene->description.walk.strength,
                            .users = users,
                            .user_count = user_count,
                            .objects = objects,

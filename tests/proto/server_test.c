@@ -97,9 +97,10 @@ START_TEST(a_welcome_arrives) {
          .matrix = {[0] = -0.1, [15] = 1},
          .max = {1, 2, 3},
          .joint = {.type = "hinge", .axis = {0, 1, 0}, .max = 1.9, .locked = true}}};
-    const proto_socket sockets[] = {{"hook", {1, 2, 3}, 0.1, (const char *[]){"mug", "door"}, 2},
-                                    {.name = "bin", .radius = 1}};
-    const proto_zone zones[] = {{"bay", {1, 2, 3}, {0, 0, 0, 1}, {4, 5, 6}}};
+    const proto_socket sockets[] = {
+        {"hook", {1, 2, 3}, 0.1, (const char *[]){"mug", "door"}, .accept_count = 2},
+        {.name = "bin", .radius = 1}};
+    const proto_zone zones[] = {{"bay", {1, 2, 3}, {0, 0, 0, 1}, .size = {4, 5, 6}}};
     proto_welcome sent = {
         .id = 1,
         .resume = "secret",
@@ -165,7 +166,7 @@ START_TEST(an_added_item_with_every_key_arrives_and_so_does_a_result) {
     ck_assert(added.by == 3 && added.item->now.id == 4097 && added.item->locked);
     ck_assert_str_eq(added.item->joint.type, "hinge");
 
-    sent = (server_message){.kind = SERVER_RESULT, .result = {-7, "forbidden", "no", 0}};
+    sent = (server_message){.kind = SERVER_RESULT, .result = {-7, "forbidden", .message = "no"}};
     proto_result result = codec_server(&sent).result;
     ck_assert(result.id == -7 && result.object == 0);
     ck_assert_str_eq(result.code, "forbidden");
