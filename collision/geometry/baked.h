@@ -80,6 +80,7 @@ typedef struct baked_scene {
     baked_array cell_starts; // Where each cell's list begins in cell_lists, and the last one ends.
     baked_array cell_lists;
 
+    // All from `packets` to here are arrays.
     // In the block, all layers are on. A room switches them in a header of its own (layers.h).
     layer_set off;
     baked_array tops[STATIC_TREES]; // Nodes over the layers that are on. No climbable has none.

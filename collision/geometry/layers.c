@@ -15,14 +15,10 @@ static uint32_t gather(const baked_scene *baked, bool with_fixed, layer_set chos
 void layers_open(layered_scene *scene, const baked_scene *block) {
     baked_scene *own = &scene->baked;
     *own = *block;
-    baked_array *arrays[] = {&own->packets, &own->nodes,  &own->obstacles,   &own->shapes,
-                             &own->spawns,  &own->layers, &own->cell_starts, &own->cell_lists};
-    _Static_assert(offsetof(baked_scene, off) - offsetof(baked_scene, packets) ==
-                       sizeof arrays / sizeof *arrays * sizeof(baked_array),
-                   "a new array of the block needs its place here");
     int64_t shift = (int64_t)(uintptr_t)block - (int64_t)(uintptr_t)own;
-    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-        arrays[i]->offset += shift;
+    for (size_t at = offsetof(baked_scene, packets); at < offsetof(baked_scene, off);
+         at += sizeof(baked_array))
+        ((baked_array *)((char *)own + at))->offset += shift;
     layers_switch(scene, 0);
 }
 
