@@ -5,9 +5,6 @@
 #include "base/failure.h"
 #include "scene/description.h"
 
-// A chain of parents may be this long.
-enum { SCENE_MAX_DEPTH = 32 };
-
 // Fails on a name that nothing has, and on parents that form a cycle.
 bool assembly_resolve(scene_description *description, failure *error);
 

@@ -17,6 +17,7 @@ enum {
     SCENE_MAX_SOCKETS = 4096,
     SCENE_MAX_ZONES = 256,
     SCENE_MAX_LAYERS = 64,
+    SCENE_MAX_DEPTH = 32, // Parents above an object.
     SCENE_MAX_NAME_BYTES = 256,
     SCENE_MAX_TRIANGLES = 20000000, // The static geometry and the object meshes together.
     SCENE_MAX_VERTICES = 3 * SCENE_MAX_TRIANGLES,
@@ -53,6 +54,8 @@ typedef struct {
     uint32_t layer; // 0: it is in none, whatever is above it.
 } source_layer_node;
 
+typedef enum { ANIMATION_LOOP, ANIMATION_HOLD, ANIMATION_OFF } animation_mode;
+
 // Where a file is put: `up`, then `scale`, `rotation` and `position`.
 typedef struct placement {
     const char *url; // Of the file, relative to the scene's URL. Points into `files`.
@@ -62,7 +65,8 @@ typedef struct placement {
     double position[3];
     collider_kind collider; // For the parts of the file that name none.
 
-    // Only for an entry of `world`. The first two are likewise for parts that do not say.
+    // Only for an entry of `world`. The first three are likewise for nodes that do not say.
+    animation_mode animation;
     bool climb;
     uint32_t layer;
     size_t first_layer_node, layer_node_count; // Its file's run of `layer_nodes`.
@@ -115,6 +119,7 @@ typedef struct {
 typedef struct {
     char *name;
     uint32_t id;
+    bool from_extras; // A mistake in it is then only a warning.
 } source_parent;
 
 // The point and the orientation, in an object's frame, by which it sits in a socket or on a screw.
@@ -199,7 +204,7 @@ typedef struct {
     list layer_nodes; // Of source_layer_node, for renderers.
 
     source_object *objects;     // The object at index i has the id i + 1.
-    source_mesh *object_meshes; // In the object's frame, with `up` and `scale` applied.
+    source_mesh *object_meshes; // In the object's frame, scaled. A pivot's is empty.
     size_t object_count, object_mesh_count;
 
     source_socket *sockets;
@@ -212,6 +217,13 @@ typedef struct {
 
 // "hinge", "slider", "screw" or "animation"; NULL for none.
 const char *description_joint_name(joint_type type);
+
+// Adds to `warnings`, unless there are very many. Returns false when out of memory.
+bool description_warn(scene_description *description, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// With its own copies of all that it points to, which the caller frees even if memory runs out.
+bool description_copy_object(source_object *copy, const source_object *object);
 
 void description_free_joint(source_joint *joint);
 void description_free_object(source_object *object);

@@ -18,6 +18,11 @@ static void read_at(json_field entry, source_condition *condition) {
 }
 
 static void read_condition(json_field entry, source_condition *condition) {
+    if (json_is_string(entry.value))
+        field_fail(entry,
+                   "\"%.60s\" is not a condition, such as {\"object\": \"valve\", \"at\": "
+                   "\"min\"}, or in extras \"valve at min\", \"bolt out\" or \"tag in hook\"",
+                   json_string_value(entry.value));
     if (field_get(entry, "step").value)
         field_fail(entry, "\"step\" is about a course, and this version has no courses");
     field_allow_keys(entry, WORDS("object", "at", "socket", "zone", "not"));
@@ -34,7 +39,7 @@ static void read_condition(json_field entry, source_condition *condition) {
 }
 
 void condition_read_all(json_field at, list *conditions) {
-    bool single = json_is_object(at.value);
+    bool single = json_is_object(at.value) || json_is_string(at.value);
     size_t count = single ? 1 : field_count(at);
     *conditions = LIST_OF(source_condition);
     if (count > CONDITION_MAX_COUNT)

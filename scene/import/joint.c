@@ -20,6 +20,7 @@ static const struct {
     [JOINT_HINGE] = {90, MAX_DEGREES, 3600},
     [JOINT_SLIDER] = {0.5, MAX_TRAVEL, 100},
     [JOINT_SCREW] = {1800, MAX_DEGREES, 3600},
+    [JOINT_ANIMATION] = {.max_speed = 100},
 };
 
 static void read_axis(json_field at, source_joint *joint) {
@@ -87,25 +88,30 @@ static void read_tools(json_field at, source_joint *joint) {
         field_fail(at, "a tool turns a hinge or a screw, and this joint's \"type\" is \"slider\"");
 }
 
-static void read_state(json_field at, source_joint *joint, double max_speed) {
+static void read_state(json_field at, source_joint *joint) {
     read_labels(field_get(at, "labels"), joint);
     joint->locked = field_flag(field_get(at, "locked"), false);
     joint->has_value = field_get(at, "value").value;
     joint->value = read_value(field_get(at, "value"), joint);
-    joint->speed = field_number(field_get(at, "speed"), 0, LEAST_SPEED, max_speed);
+    joint->speed =
+        field_number(field_get(at, "speed"), 0, LEAST_SPEED, ranges[joint->type].max_speed);
     joint->collide = field_flag(field_get(at, "collide"), false);
 }
 
 void joint_read(json_field at, source_joint *joint) {
     if (!at.value)
         return;
-    field_allow_keys(at, WORDS("type", "anchor", "axis", "min", "max", "locked", "value", "pitch",
-                               "comes_out", "spring", "speed", "tool", "labels", "collide"));
+    if (joint->type == JOINT_ANIMATION) {
+        read_state(at, joint);
+        return;
+    }
+    field_allow_keys(at, WORDS("type", "anchor", "axis", "min", "max", "pitch", "comes_out",
+                               "spring", "tool", "locked", "value", "speed", "labels", "collide"));
     joint->type =
         JOINT_HINGE + field_choice(field_get(at, "type"), WORDS("hinge", "slider", "screw"), 0);
     read_axis(at, joint);
     read_stops(at, joint);
-    read_state(at, joint, ranges[joint->type].max_speed);
+    read_state(at, joint);
     joint->has_spring = field_get(at, "spring").value;
     joint->spring = read_value(field_get(at, "spring"), joint);
     read_thread(at, joint);

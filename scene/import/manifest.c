@@ -88,8 +88,9 @@ static uint32_t read_layer(manifest_reader *reader, json_field at) {
 
 static void read_world(manifest_reader *reader, json_field entry, void *out) {
     placement *placement = out;
-    field_allow_keys(entry, WORDS(PLACEMENT_KEYS, "climb", "layer"));
+    field_allow_keys(entry, WORDS(PLACEMENT_KEYS, "climb", "layer", "animation"));
     *placement = read_placement(reader, entry, &reader->result->world_files);
+    placement->animation = property_animation(entry, ANIMATION_LOOP);
     placement->climb = field_flag(field_get(entry, "climb"), false);
     placement->layer = read_layer(reader, field_get(entry, "layer"));
 }

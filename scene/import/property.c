@@ -9,6 +9,8 @@
 #include "scene/import/condition.h"
 #include "scene/import/joint.h"
 
+enum { MAX_NAMES = 256 };
+
 static const struct {
     const char *key;
     bool in_bump;
@@ -61,8 +63,8 @@ void property_names(json_field at, list *names) {
     if (at.value && !single && !json_is_array(at.value))
         field_fail(at, "expected the name of an object, or a list of names");
     size_t count = single ? 1 : json_array_size(at.value);
-    if (count > SCENE_MAX_OBJECTS)
-        field_fail(at, "%zu entries are more than the limit of %d", count, SCENE_MAX_OBJECTS);
+    if (count > MAX_NAMES)
+        field_fail(at, "%zu entries are more than the limit of %d", count, MAX_NAMES);
     for (size_t i = 0; i < count && field_ok(at); i++) {
         char *name = property_optional_name(single ? at : field_at(at, i));
         if (name && !list_add_string(names, "%s", name))
@@ -87,6 +89,13 @@ collider_kind property_collider(json_field entry, collider_kind fallback) {
     return field_choice(field_get(entry, "collider"), names, (int)fallback);
 }
 
+animation_mode property_animation(json_field entry, animation_mode fallback) {
+    json_field at = field_get(entry, "animation");
+    if (json_is_boolean(at.value))
+        return json_is_true(at.value) ? ANIMATION_LOOP : ANIMATION_OFF;
+    return field_choice(at, WORDS("loop", "hold"), (int)fallback);
+}
+
 double property_yaw(json_field entry) {
     double degrees = field_number(field_get(entry, "yaw"), 0, -MAX_DEGREES, MAX_DEGREES);
     return remainder(degrees, 360) * M_PI / 180;
@@ -101,7 +110,8 @@ size_t property_find_layer(list *layers, const char *name) {
     return list_add_string(layers, "%s", name) ? layers->count : SIZE_MAX;
 }
 
-static source_mate read_mate(json_field at) {
+source_mate property_mate(json_field entry) {
+    json_field at = field_get(entry, "mate");
     source_mate mate = {.given = at.value, .rotation = {0, 0, 0, 1}};
     field_allow_keys(at, WORDS("position", "rotation"));
     field_numbers(field_get(at, "position"), mate.position, 3, SCENE_MAX_EXTENT);
@@ -132,12 +142,14 @@ static void read_tool(json_field entry, source_object *object) {
 void property_object(json_field entry, source_object *object) {
     read_material(entry, object);
     joint_read(field_get(entry, "joint"), &object->joint);
-    object->push = field_flag(field_get(entry, "push"), object->joint.type != JOINT_NONE);
+    joint_type type = object->joint.type;
+    object->push =
+        field_flag(field_get(entry, "push"), type != JOINT_NONE && type != JOINT_ANIMATION);
     object->absent = !field_flag(field_get(entry, "present"), true);
     object->locked = field_flag(field_get(entry, "locked"), false);
     object->climb = field_flag(field_get(entry, "climb"), false);
     read_tool(entry, object);
-    object->mate = read_mate(field_get(entry, "mate"));
+    object->mate = property_mate(entry);
     object->parent.name = property_optional_name(field_get(entry, "parent"));
     condition_read_all(field_get(entry, "requires"), &object->conditions);
 }

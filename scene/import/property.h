@@ -27,6 +27,8 @@ void property_names(json_field at, list *names);
 double property_rotation(json_field at, double rotation[4]);
 
 collider_kind property_collider(json_field entry, collider_kind fallback);
+animation_mode property_animation(json_field entry, animation_mode fallback);
+source_mate property_mate(json_field entry);
 double property_yaw(json_field entry); // In radians.
 
 // The number of the layer with this name, from 1, which is added if it is new. 0 if there is no

@@ -59,7 +59,7 @@ static void check_object(const scene_description *description, size_t index) {
     const source_object *object = &description->objects[index];
     REQUIRE(is_name(object->name) && object->mass >= 0 && isfinite(object->mass));
     REQUIRE(object->mesh < description->object_mesh_count);
-    REQUIRE(description->object_meshes[object->mesh].triangle_count > 0);
+    REQUIRE(description->object_meshes[object->mesh].triangle_count > 0 || object->node.given);
     REQUIRE(is_finite(object->placement.position, 3) && is_finite(object->placement.rotation, 4));
     for (int row = 0; object->node.given && row < 3; row++)
         REQUIRE(is_finite(object->node.matrix[row], 4));
