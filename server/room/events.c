@@ -96,12 +96,28 @@ void events_emit_recording(room *room, const char *kind, const char *reason,
 
 // ---- The event log
 
+// The scene's id for the nearest thing that moves by itself, of an object and what carries it.
+static uint32_t machine_behind(const room *room, object_id id) {
+    const world *world = room->contents.world;
+    for (object_slot slot; id && (slot = world_object_slot(world, id));
+         id = world_view_object(world, slot).carrier) {
+        size_t source = world_view_info(world, slot).source;
+        const proto_item *item = &room->contents.served->items[source];
+        if (proto_item_is_powered(item) || item->joint.has_spring)
+            return (uint32_t)source + 1;
+    }
+    return 0;
+}
+
 static flood_cause cause_of(const room *room, const room_event *event) {
     if (event->source)
-        return (flood_cause){room->name, event->source->subject, event->source->user, -INFINITY};
+        return (flood_cause){room->name, event->source->subject, event->source->user,
+                             .joined_at = -INFINITY};
     const room_member *member = event->member ? event->member : event->holder;
-    return member ? (flood_cause){room->name, member->subject, member->id, member->joined_at}
-                  : (flood_cause){.room = room->name};
+    return member
+               ? (flood_cause){room->name, member->subject, member->id,
+                               .joined_at = member->joined_at}
+               : (flood_cause){room->name, .machine = machine_behind(room, event->message.object)};
 }
 
 void events_store(room *room, const room_event *event) {
