@@ -206,6 +206,7 @@ static inline bool proto_item_is_powered(const proto_item *item) {
 typedef struct {
     object_id id;
     double pose[PROTO_POSE];
+    const char *name;
 } proto_parent;
 
 typedef struct {
@@ -215,6 +216,8 @@ typedef struct {
     size_t accept_count;
     proto_parent parent;
     bool part, thread; // It is a fastened part's own; it is the hole of a screw.
+    bool has_rotation;
+    double rotation[4];
 } proto_socket;
 
 typedef struct {

@@ -207,6 +207,7 @@ static void read_item(const map_reader *from, void *out) {
 
 static void read_parent(const map_reader *from, proto_parent *parent) {
     parent->id = reader_id(from, "parent", OPTIONAL);
+    parent->name = read_text(from, "parent_name", OPTIONAL);
     if (parent->id)
         read_numbers(from, "in_parent", REQUIRED, parent->pose, PROTO_POSE);
 }
@@ -216,6 +217,7 @@ static void read_socket(const map_reader *from, void *out) {
     *socket = (proto_socket){.name = read_text(from, "name", REQUIRED),
                              .radius = read_number(from, "radius")};
     read_numbers(from, "position", REQUIRED, socket->position, 3);
+    socket->has_rotation = read_numbers(from, "rotation", OPTIONAL, socket->rotation, 4);
     socket->accepts = read_names(from, "accepts", &socket->accept_count);
     read_parent(from, &socket->parent);
     socket->part = reader_flag(from, "part");

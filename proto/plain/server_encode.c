@@ -195,15 +195,19 @@ void plain_put_user(byte_buffer *out, const proto_user *user) {
 }
 
 static void write_parent(map_writer *map, const proto_parent *parent) {
+    if (!parent->id)
+        return;
     writer_id(map, "parent", parent->id);
-    if (parent->id)
-        writer_doubles(map, "in_parent", parent->pose, PROTO_POSE);
+    writer_text(map, "parent_name", parent->name);
+    writer_doubles(map, "in_parent", parent->pose, PROTO_POSE);
 }
 
 static void write_socket(byte_buffer *out, const proto_socket *socket) {
     map_writer map = writer_map(out);
     writer_text(&map, "name", socket->name);
     writer_coordinates(&map, "position", socket->position, 3);
+    if (socket->has_rotation)
+        writer_doubles(&map, "rotation", socket->rotation, 4);
     writer_double(&map, "radius", socket->radius);
     write_names(&map, "accepts", socket->accepts, socket->accept_count);
     write_parent(&map, &socket->parent);

@@ -161,7 +161,9 @@ static proto_parent make_parent(const scene *scene, object_id id, const double p
                                        (float)(position[1] - parent->position[1]),
                                        (float)(position[2] - parent->position[2])});
     quat turn = quat_mul(back, scene_pose(scene, position, rotation).rotation);
-    return (proto_parent){id, {at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w}};
+    return (proto_parent){id,
+                          {at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w},
+                          scene->description.objects[id - 1].name};
 }
 
 static proto_socket *make_sockets(const scene *scene) {
@@ -177,6 +179,8 @@ static proto_socket *make_sockets(const scene *scene) {
             .parent = make_parent(scene, socket->parent.id, socket->position, socket->rotation),
             .thread = socket->thread != 0};
         memcpy(sockets[i].position, socket->position, sizeof socket->position);
+        for (int part = 0; part < 4; part++)
+            sockets[i].has_rotation |= (sockets[i].rotation[part] = socket->rotation[part]) != 0;
     }
     for (size_t i = 0; i < source->object_count; i++) {
         uint32_t own = source->objects[i].socket;

@@ -75,21 +75,24 @@ START_TEST(an_item_with_more_than_fifteen_keys_arrives) {
 }
 
 START_TEST(sockets_and_zones_name_their_parents) {
-    proto_parent parent = {LIFT, {1, 2, 3, 0, 0, 0, 1}};
-    proto_welcome sent = {
-        .id = 1,
-        .resume = "",
-        .scene_name = "",
-        .scene_url = "",
-        .strength = 40,
-        .sockets = &(proto_socket){"hole", .parent = parent, .part = true, .thread = true},
-        .zones = &(proto_zone){"cab", .parent = parent},
-        .socket_count = 1,
-        .zone_count = 1};
+    proto_parent parent = {LIFT, {1, 2, 3, 0, 0, 0, 1}, "lift"};
+    proto_welcome sent = {.id = 1,
+                          .resume = "",
+                          .scene_name = "",
+                          .scene_url = "",
+                          .strength = 40,
+                          .sockets = &(proto_socket){"hole", .parent = parent, .part = true,
+                                                     .thread = true, .has_rotation = true,
+                                                     .rotation[1] = 1},
+                          .zones = &(proto_zone){"cab", .parent = parent},
+                          .socket_count = 1,
+                          .zone_count = 1};
     proto_welcome got =
         codec_server(&(server_message){.kind = SERVER_WELCOME, .welcome = sent}).welcome;
     ck_assert(got.strength == 40 && got.sockets->part && got.sockets->thread);
     ck_assert(got.sockets->parent.id == LIFT && got.sockets->parent.pose[2] == 3);
+    ck_assert(got.sockets->has_rotation && got.sockets->rotation[1] == 1);
+    ck_assert_str_eq(got.sockets->parent.name, "lift");
     ck_assert(got.zones->parent.id == LIFT && got.zones->parent.pose[1] == 2);
 }
 
