@@ -2,6 +2,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "collision/geometry/collision_world.h"
 #include "scene/assembly.h"
@@ -102,12 +104,19 @@ scene *scene_bake(scene_description *description, failure *error) {
     return NULL;
 }
 
+bool scene_import(const char *path, scene_description *description, failure *error) {
+    struct stat status;
+    bool on_disk = path && stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+    if (!path || (!on_disk && strcmp(path, SCENE_WORKSHOP) == 0))
+        return import_scene(EMBEDDED_WORKSHOP_MANIFEST, embedded_workshop, description, error);
+    if (!on_disk && strcmp(path, SCENE_PUMP_ROOM) == 0)
+        return import_scene(EMBEDDED_PUMP_ROOM_MANIFEST, embedded_pump_room, description, error);
+    return import_scene(path, NULL, description, error);
+}
+
 scene *scene_load(const char *path, failure *error) {
     scene_description description;
-    bool imported =
-        path ? import_scene(path, NULL, &description, error)
-             : import_scene(EMBEDDED_WORKSHOP_MANIFEST, embedded_workshop, &description, error);
-    return imported ? scene_bake(&description, error) : NULL;
+    return scene_import(path, &description, error) ? scene_bake(&description, error) : NULL;
 }
 
 void scene_free(scene *scene) {

@@ -22,8 +22,15 @@ typedef struct {
     baked_scene *baked;
 } scene;
 
-// Loads the file at `path`, or the built-in workshop for NULL. Returns NULL and fills `error` when
-// it cannot; otherwise the caller frees the result with scene_free, after the worlds that use it.
+// The built-in scenes. Each name serves as a path, unless a file has it. NULL is the workshop too.
+#define SCENE_WORKSHOP "workshop"
+#define SCENE_PUMP_ROOM "pump-room"
+
+// As import_scene, for a file or a built-in scene.
+bool scene_import(const char *path, scene_description *description, failure *error);
+
+// Imports and bakes. Returns NULL and fills `error` when it cannot; otherwise the caller frees the
+// result with scene_free, after the worlds that use it.
 scene *scene_load(const char *path, failure *error);
 
 // Bakes a description, and takes it over whether or not that succeeds.

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "scene/import/import.h"
 #include "tests/audit/must.h"
 
 static void *copy_of(const void *items, size_t bytes) {
@@ -29,8 +28,7 @@ bool audit_scene_open(audit_scene *audited, scene_description *description, fail
 
 bool audit_scene_load(audit_scene *audited, const char *path, failure *error) {
     scene_description description;
-    return import_scene(path ? path : EMBEDDED_WORKSHOP_MANIFEST, path ? NULL : embedded_workshop,
-                        &description, error) &&
+    return scene_import(path, &description, error) &&
            audit_scene_open(audited, &description, error);
 }
 

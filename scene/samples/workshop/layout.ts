@@ -9,7 +9,9 @@
 //           +--+                 hall   |  +-------+--------+  z = 1
 //   z =  4  +---------------------------+
 
-export const WALL = 0.2;
+import { zone } from '../manifest.js';
+import { WALL } from '../walls.js';
+
 export const HALL = { west: -5, east: 5, north: -4, south: 4, height: 5.2 };
 export const STORE = { west: HALL.east + WALL, east: 9.2, north: -4, south: 1, height: 2.9 };
 export const DOORWAY = { north: -1.5, south: -0.5, height: 2.1 };
@@ -33,13 +35,6 @@ export const SPAWNS = [
   { position: [-0.6, 0, 2.2], yaw: 0 },
   { position: [0.6, 0, -3], yaw: 180 },
 ];
-
-type Range = readonly [low: number, high: number];
-
-function zone(name: string, ...ranges: [x: Range, y: Range, z: Range]) {
-  const rounded = (value: number) => Number(value.toFixed(3));
-  return { name, position: ranges.map(([low, high]) => rounded((low + high) / 2)), size: ranges.map(([low, high]) => rounded(high - low)) };
-}
 
 export const ZONES = [
   zone('bench top', [BENCH.west, BENCH.east], [BENCH.height, BENCH.height + 0.3], [BENCH.north, BENCH.south]),

@@ -1,9 +1,9 @@
 // The mezzanine, with the pillar under its corner, its railing and its open-tread stairs.
 
 import { HALL, MEZZANINE, STAIRS } from './layout.js';
-import { BEECH, BOARDS, GREEN, IRON, OAK } from './materials.js';
-import { around, beam, box, placed, rod, spread, turned } from './shapes.js';
-import type { Part, Point, Solid, Span } from './shapes.js';
+import { BEECH, BOARDS, GREEN, IRON, OAK } from '../materials.js';
+import { around, beam, box, placed, rod, spread, turned } from '../shapes.js';
+import type { Part, Point, Solid, Span } from '../shapes.js';
 
 const DECK = 0.05;
 const GIRDER = 0.2;

@@ -2,10 +2,10 @@
 
 import { IcosahedronGeometry } from 'three';
 import { BENCH, DRAWER, HALL, MEZZANINE, STORE } from './layout.js';
-import { BEECH, BLUE, BULB, CARD, CLAY, GREEN, IRON, LEAF, OAK, RED, WHITE, YELLOW } from './materials.js';
-import type { Material } from './materials.js';
-import { around, box, inset, placed, rod, spread, tipped, turned } from './shapes.js';
-import type { Part, Point, Solid, Span } from './shapes.js';
+import { BEECH, BLUE, BULB, CARD, CLAY, GREEN, IRON, LEAF, OAK, RED, WHITE, YELLOW } from '../materials.js';
+import type { Material } from '../materials.js';
+import { around, box, inset, placed, rod, spread, tipped, turned } from '../shapes.js';
+import type { Part, Point, Solid, Span } from '../shapes.js';
 
 function atCorners(x: Span, z: Span, make: (x: number, z: number) => Solid): Solid[] {
   return x.flatMap((atX) => z.map((atZ) => make(atX, atZ)));

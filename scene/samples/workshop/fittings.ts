@@ -2,10 +2,10 @@
 
 import { TorusGeometry } from 'three';
 import { BENCH, DOORWAY, DRAWER, HALL, STORE, VALVE } from './layout.js';
-import { BEECH, BLUE, BRASS, GREEN, IRON, OAK, RED, STEEL, WHITE, YELLOW } from './materials.js';
-import type { Item } from './objects.js';
-import { around, box, inset, placed, rod, tipped, turned } from './shapes.js';
-import type { Part, Point, Solid, Span } from './shapes.js';
+import { BEECH, BLUE, BRASS, GREEN, IRON, OAK, RED, STEEL, WHITE, YELLOW } from '../materials.js';
+import type { Item } from '../manifest.js';
+import { around, box, inset, placed, rod, tipped, turned } from '../shapes.js';
+import type { Part, Point, Solid, Span } from '../shapes.js';
 
 const LEAF = { width: DOORWAY.south - DOORWAY.north - 0.01, thickness: 0.044 };
 const PIPE = { radius: 0.045, fromWall: 0.1 };

@@ -1,23 +1,14 @@
 // The things to pick up. Each has its origin at the middle of its base, unless it says otherwise.
 
-import { ExtrudeGeometry, Path, Shape, TorusGeometry, Vector2 } from 'three';
+import { Path, Shape, TorusGeometry, Vector2 } from 'three';
+import type { Item } from '../manifest.js';
 import { BENCH, DRAWER } from './layout.js';
-import { BLUE, BOTTLE_GLASS, BRASS, IRON, RED, STEEL, WHITE, YELLOW } from './materials.js';
-import type { Material } from './materials.js';
+import { BLUE, BOTTLE_GLASS, BRASS, IRON, RED, STEEL, WHITE, YELLOW } from '../materials.js';
 import { HOOK } from './rack.js';
-import { around, box, placed, spread, tipped, turned } from './shapes.js';
-import type { Part, Point, Profile, Solid, Span } from './shapes.js';
+import { around, box, placed, plate, spread, tipped, turned } from '../shapes.js';
+import type { Point, Profile, Solid, Span } from '../shapes.js';
 
 const BALL_RADIUS = 0.036;
-
-/** One of the manifest's `objects`. Angles are in degrees. */
-export interface Item extends Part {
-  readonly position: Point;
-  readonly yaw?: number;
-  /** Kilograms. */
-  readonly mass?: number;
-  readonly joint?: { type: 'hinge' | 'slider'; anchor: Point; axis: Point; min: number; max: number };
-}
 
 /** 82 mm across and 95 mm tall, with its handle toward +X. */
 function mug(): Solid[] {
@@ -54,12 +45,6 @@ function bottle(): Solid[] {
     turned(WHITE, sides, [[0.034, 0.04], [0.034, 0.11]]),
     turned(YELLOW, sides, [[0.013, 0.225], [0.015, 0.225]], [[0.015, 0.225], [0.015, 0.24]], [[0.015, 0.24], [0, 0.24]]),
   ];
-}
-
-/** An outline cut from a sheet that lies on y = 0. */
-function plate(material: Material, outline: Shape, thickness: number): Solid {
-  const geometry = new ExtrudeGeometry(outline, { depth: thickness, bevelEnabled: false, curveSegments: 6 });
-  return { material, geometry: geometry.rotateX(-Math.PI / 2) };
 }
 
 /** A 22 mm combination wrench, about 250 mm long, lying flat along X. */

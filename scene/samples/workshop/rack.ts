@@ -1,23 +1,16 @@
 // The tool rack on the hall's east wall: a board that shows each tool's outline behind its socket.
 
 import { Box3, Quaternion } from 'three';
+import type { Socket } from '../manifest.js';
 import { HALL, RACK } from './layout.js';
-import { BRASS, GREEN, IRON, OAK } from './materials.js';
-import { around, box, inset, placed, rod } from './shapes.js';
-import type { Part, Point, Solid } from './shapes.js';
+import { BRASS, GREEN, IRON, OAK } from '../materials.js';
+import { around, box, inset, placed, rod } from '../shapes.js';
+import type { Part, Solid } from '../shapes.js';
 
 const BOARD = 0.02;
 /** From the wall to a tool, which leaves room for fingers behind it. */
 const STAND_OFF = 0.065;
 const RADIUS = 0.16;
-
-export interface Socket {
-  readonly name: string;
-  readonly position: Point;
-  readonly rotation?: readonly [x: number, y: number, z: number, w: number];
-  readonly radius: number;
-  readonly accepts: readonly string[];
-}
 
 export const HOOK: Socket = {
   name: 'hook',

@@ -1,32 +1,14 @@
 // The shell: floors, walls, windows and roof. It is closed, so nobody can walk out of the world.
 
-import { DOORWAY, HALL, KERB, STORE, WALL } from './layout.js';
-import { BOARDS, BRICK, DAYLIGHT, GREEN, IRON, OAK, PLASTER, TILES, YELLOW } from './materials.js';
-import type { Material } from './materials.js';
-import { around, beam, box, placed, spread } from './shapes.js';
-import type { Part, Point, Solid, Span } from './shapes.js';
+import { BOARDS, BRICK, DAYLIGHT, GREEN, IRON, OAK, PLASTER, TILES, YELLOW } from '../materials.js';
+import type { Material } from '../materials.js';
+import { around, beam, box, spread } from '../shapes.js';
+import type { Part, Solid, Span } from '../shapes.js';
+import { DOWN, raised, UP, WALL, wall, windowsAt } from '../walls.js';
+import type { Opening } from '../walls.js';
+import { DOORWAY, HALL, KERB, STORE } from './layout.js';
 
 const DOORWAY_MIDDLE = (DOORWAY.north + DOORWAY.south) / 2;
-const UP: Point = [0, 1, 0];
-const DOWN: Point = [0, -1, 0];
-
-interface Opening {
-  readonly x: Span;
-  readonly y: Span;
-}
-
-/** A wall along X with its face at z = 0, looking toward +Z. The openings are in order of x. */
-function wall(material: Material, [from, to]: Span, height: number, openings: Opening[] = [], thick = WALL): Solid[] {
-  const depth: Span = [-thick, 0];
-  const solids: Solid[] = [];
-  let reached = from;
-  for (const { x, y } of openings) {
-    solids.push(box(material, [reached, x[0]], [0, height], depth), box(material, x, [y[1], height], depth));
-    if (y[0] > 0) solids.push(box(material, x, [0, y[0]], depth));
-    reached = x[1];
-  }
-  return [...solids, box(material, [reached, to], [0, height], depth)];
-}
 
 function glazing({ x, y }: Opening): Solid[] {
   const bars = (span: Span, pitch: number) => spread(span, Math.round((span[1] - span[0]) / pitch) + 1);
@@ -48,10 +30,6 @@ function outerWall(material: Material, x: Span, height: number, windows: Opening
   // The ends run on into the walls on either side, which seals the corners, and stop inside them.
   const buried: Span = [x[0] - WALL / 2, x[1] + WALL / 2];
   return [...wall(material, buried, height, windows), ...windows.flatMap(glazing), skirting(x)];
-}
-
-function windowsAt(middles: readonly number[], width: number, y: Span): Opening[] {
-  return middles.map((middle) => ({ x: around(middle, width), y }));
 }
 
 /** One leaf of the wall between the rooms. Each room has its own, to carry its own shade. */
@@ -82,13 +60,6 @@ function roofBeams(): Solid[] {
     box(OAK, [HALL.west, HALL.east], [HALL.height - 0.15, HALL.height], around(z, 0.1)),
   );
   return [...girders, ...joists];
-}
-
-/** Turns and moves a wall, made as `wall` makes them, into its place. */
-function raised(name: string, solids: readonly Solid[], position: Point, yaw: number): Part {
-  const angle = (yaw * Math.PI) / 180;
-  const facing: Point = [Math.round(Math.sin(angle)), 0, Math.round(Math.cos(angle))];
-  return { name, solids: placed(solids, position, yaw), facing };
 }
 
 function hall(): Part[] {
