@@ -67,8 +67,8 @@ static char *make_target(const secret *key, const char *room) {
     return target;
 }
 
-invitation_result invitations_redeem(invitations *invitations, const char *code, address from,
-                                     double now, char **target) {
+char *invitations_redeem(invitations *invitations, const char *code, address from, double now,
+                         plain_fault *fault) {
     const invitation *found = find(invitations, code);
     address subnet = address_subnet(from);
     token_bucket *bucket =
@@ -80,10 +80,12 @@ invitation_result invitations_redeem(invitations *invitations, const char *code,
     if (!found)
         *bucket = after;
     pthread_mutex_unlock(&invitations->lock);
-    if (!may_guess)
-        return INVITATION_TOO_MANY_GUESSES;
-    if (!found)
-        return INVITATION_UNKNOWN;
-    *target = make_target(invitations->key, found->room);
-    return INVITATION_ACCEPTED;
+    if (may_guess && found)
+        return make_target(invitations->key, found->room);
+    if (may_guess)
+        fault_set(fault, ERROR_BAD_INVITE, "this link leads to no room; check it for a slip");
+    else
+        fault_set(fault, ERROR_TOO_MANY_GUESSES,
+                  "too many wrong links came from this address; wait a few seconds");
+    return NULL;
 }

@@ -37,12 +37,6 @@ void invitation_code(const secret *key, const char *room, char code[INVITATION_C
 bool invitations_init(invitations *invitations, const secret *key, const char *rooms,
                       failure *error);
 
-typedef enum {
-    INVITATION_ACCEPTED,
-    INVITATION_UNKNOWN,
-    INVITATION_TOO_MANY_GUESSES
-} invitation_result;
-
-// If it is accepted, `target` gets "?room=NAME#token=TOKEN", for the caller to free.
-invitation_result invitations_redeem(invitations *invitations, const char *code, address from,
-                                     double now, char **target);
+// Returns "?room=NAME#token=TOKEN", for the caller to free; or NULL, with a fault.
+char *invitations_redeem(invitations *invitations, const char *code, address from, double now,
+                         plain_fault *fault);

@@ -1,12 +1,8 @@
 #include "server/http/response.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "server/runtime/memory.h"
 
 void http_response_free(http_response *response) {
     if (response->quota)
@@ -18,25 +14,11 @@ void http_response_free(http_response *response) {
     *response = (http_response){0};
 }
 
-void http_add_header(http_response *response, const char *format, ...) {
-    char *line = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&line, format, arguments);
-    va_end(arguments);
-    memory_require(length >= 0);
-    buffer_append(&response->headers, line, length);
-    buffer_append(&response->headers, "\r\n", 2);
-    memory_require(!response->headers.failed);
-    free(line);
-}
-
 void http_set_text(http_response *response, int status, const char *text) {
     response->status = status;
     response->content_type = "text/plain; charset=utf-8";
     http_add_header(response, "Cache-Control: no-store");
-    buffer_append(&response->body, text, strlen(text));
-    memory_require(!response->body.failed);
+    memory_append(&response->body, text, strlen(text));
 }
 
 void http_set_error_status(http_response *response, error_code code, int retry_seconds) {

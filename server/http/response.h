@@ -2,9 +2,9 @@
 // net/response_writer.c to write. Zero is an empty one.
 #pragma once
 
-#include "base/buffer.h"
 #include "proto/fault.h"
 #include "server/http/api/quota.h"
+#include "server/runtime/memory.h"
 
 typedef struct http_response {
     int status;
@@ -34,9 +34,9 @@ typedef struct http_response {
 
 void http_response_free(http_response *response);
 
-// `format` has no CR LF.
-void http_add_header(http_response *response, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+// `format` is a literal with no CR LF.
+#define http_add_header(response, format, ...)                                                     \
+    memory_print(&(response)->headers, format "\r\n", ##__VA_ARGS__)
 
 // A short answer in plain text, which is not to be cached.
 void http_set_text(http_response *response, int status, const char *text);

@@ -99,18 +99,11 @@ static void answer_metrics(const router *router, const http_request *request,
 
 static void answer_invitation(const router *router, const http_request *request,
                               http_response *response) {
-    static const plain_fault FAULTS[] = {
-        [INVITATION_UNKNOWN] = {ERROR_BAD_INVITE,
-                                "this link leads to no room; check it for a slip"},
-        [INVITATION_TOO_MANY_GUESSES] = {
-            ERROR_TOO_MANY_GUESSES,
-            "too many wrong links came from this address; wait a few seconds"}};
-    char *target = NULL;
-    invitation_result result =
-        invitations_redeem(router->invitations, request->path + strlen(INVITATION_PATH),
-                           request->client, clock_now(), &target);
-    if (result != INVITATION_ACCEPTED) {
-        refuse(router, request, &FAULTS[result], response);
+    plain_fault fault;
+    char *target = invitations_redeem(router->invitations, request->path + strlen(INVITATION_PATH),
+                                      request->client, clock_now(), &fault);
+    if (!target) {
+        refuse(router, request, &fault, response);
         return;
     }
     http_set_text(response, 302, "");
@@ -122,9 +115,7 @@ static void append_encoded(byte_buffer *out, const char *prefix, const char *tex
                            const char *kept) {
     char *encoded = percent_encode(text, kept);
     memory_require(encoded);
-    buffer_append(out, prefix, strlen(prefix));
-    buffer_append(out, encoded, strlen(encoded));
-    memory_require(!out->failed);
+    memory_print(out, "%s%s", prefix, encoded);
     free(encoded);
 }
 

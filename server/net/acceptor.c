@@ -88,14 +88,6 @@ typedef struct {
     double quiet_until;
 } acceptor;
 
-static void log_failure(acceptor *acceptor, const char *cause) {
-    double now = clock_now();
-    if (now < acceptor->quiet_until)
-        return;
-    acceptor->quiet_until = now + QUIET_SECONDS;
-    LOG(LOG_ERROR, "cannot_accept", log_text("message", cause));
-}
-
 void acceptor_refuse(const net_context *context, int descriptor, const admission *admission) {
     plain_fault fault = connection_limits_fault(context->limits, admission);
     refusal_record(context->metrics, fault.code, fault.message, admission->from, NULL);
@@ -119,8 +111,10 @@ static bool accept_waiting(acceptor *acceptor, int listener) {
         if (descriptor < 0) {
             bool exhausted =
                 errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM;
-            if (exhausted)
-                log_failure(acceptor, strerror(errno));
+            if (exhausted && clock_now() >= acceptor->quiet_until) {
+                acceptor->quiet_until = clock_now() + QUIET_SECONDS;
+                LOG(LOG_ERROR, "cannot_accept", log_text("message", strerror(errno)));
+            }
             return !exhausted;
         }
         socket_mail accepted = {.descriptor = descriptor};

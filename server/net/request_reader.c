@@ -82,8 +82,7 @@ static void read_request_line(struct lws *socket, http_request *request) {
     for (int i = 0;
          lws_hdr_copy_fragment(socket, text, sizeof text, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++)
         if (*text)
-            buffer_append(&request->query, text, strlen(text) + 1);
-    memory_require(!request->query.failed);
+            memory_append(&request->query, text, strlen(text) + 1);
     request->is_http_1_0 = lws_hdr_copy(socket, text, sizeof text, WSI_TOKEN_HTTP) > 0 &&
                            strcasecmp(text, "HTTP/1.0") == 0;
 }

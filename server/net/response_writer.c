@@ -1,17 +1,12 @@
 #include "server/net/response_writer.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "server/runtime/memory.h"
 
 // A piece takes some tens of microseconds, so a response never holds up anyone's state.
 enum { PIECE_BYTES = 64 << 10 };
-
-static void append(byte_buffer *out, const char *text) {
-    buffer_append(out, text, strlen(text));
-}
 
 static void write_head(response_writer *writer, const http_request *request,
                        const http_response *response, byte_buffer *out) {
@@ -25,19 +20,17 @@ static void write_head(response_writer *writer, const http_request *request,
     writer->closing |= response->closing || (unsized && request->is_http_1_0);
 
     // A page's address may have a token in it, which must not go out as a referrer.
-    char text[256];
-    snprintf(text, sizeof text,
-             "HTTP/1.1 %s\r\nX-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n",
-             http_status_text(response->status));
-    append(out, text);
-    if (response->status != 204) {
-        snprintf(text, sizeof text, "Content-Type: %s\r\n", response->content_type);
-        append(out, text);
-        snprintf(text, sizeof text, "Content-Length: %" PRIu64 "\r\n", length);
-        append(out, !unsized ? text : request->is_http_1_0 ? "" : "Transfer-Encoding: chunked\r\n");
-    }
-    buffer_append(out, response->headers.bytes, response->headers.size);
-    append(out, writer->closing ? "Connection: close\r\n\r\n" : "\r\n");
+    memory_print(
+        out, "HTTP/1.1 %s\r\nX-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n",
+        http_status_text(response->status));
+    if (response->status != 204)
+        memory_print(out, "Content-Type: %s\r\n", response->content_type);
+    if (response->status != 204 && !unsized)
+        memory_print(out, "Content-Length: %" PRIu64 "\r\n", length);
+    else if (unsized && !request->is_http_1_0)
+        memory_print(out, "Transfer-Encoding: chunked\r\n");
+    memory_append(out, response->headers.bytes, response->headers.size);
+    memory_print(out, "%s\r\n", writer->closing ? "Connection: close\r\n" : "");
 }
 
 static bool copy_body(const http_response *response, uint64_t at, size_t size, byte_buffer *out) {
@@ -59,18 +52,17 @@ bool response_write(response_writer *writer, const http_request *request,
     uint64_t left = writer->size - writer->written;
     size_t size = left < PIECE_BYTES ? (size_t)left : PIECE_BYTES;
     if (size) {
-        char length[sizeof "ffffffffffffffff\r\n"];
-        snprintf(length, sizeof length, "%zx\r\n", size);
-        append(out, writer->chunked ? length : "");
+        if (writer->chunked)
+            memory_print(out, "%zx\r\n", size);
         if (!copy_body(response, writer->written, size, out))
             return false;
-        append(out, writer->chunked ? "\r\n" : "");
+        if (writer->chunked)
+            memory_print(out, "\r\n");
         writer->written += size;
     }
     if (writer->chunked && size == left && last_part) {
-        append(out, "0\r\n\r\n");
+        memory_print(out, "0\r\n\r\n");
         writer->chunked = false;
     }
-    memory_require(!out->failed);
     return true;
 }

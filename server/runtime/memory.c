@@ -42,6 +42,22 @@ void *memory_extend(byte_buffer *buffer, size_t size) {
     return end;
 }
 
+void memory_append(byte_buffer *buffer, const void *bytes, size_t size) {
+    buffer_append(buffer, bytes, size);
+    memory_require(!buffer->failed);
+}
+
+void memory_print(byte_buffer *buffer, const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    memory_require(length >= 0);
+    memory_append(buffer, text, length);
+    free(text);
+}
+
 void memory_recycle(byte_buffer *buffer, size_t keep) {
     if (buffer->capacity > keep)
         buffer_free(buffer);

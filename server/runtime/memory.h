@@ -19,6 +19,11 @@ void *memory_add(list *list);
 // buffer_extend that never returns NULL.
 void *memory_extend(byte_buffer *buffer, size_t size);
 
+// Each appends to a buffer: bytes, or text without its NUL.
+void memory_append(byte_buffer *buffer, const void *bytes, size_t size);
+void memory_print(byte_buffer *buffer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 // Ends the program unless `allocated`.
 void memory_require(bool allocated);
 

@@ -253,8 +253,7 @@ void session_receive(session *session, ws_piece piece, double now) {
     if (!charge(session, &session->received, cost, now))
         return;
     if (!piece.last || partial->size) {
-        buffer_append(partial, piece.bytes, piece.size);
-        memory_require(!partial->failed);
+        memory_append(partial, piece.bytes, piece.size);
         if (!piece.last)
             return;
         piece.bytes = partial->bytes;

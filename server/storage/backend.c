@@ -10,8 +10,7 @@
 
 void copy_saved_room(byte_buffer *to, byte_buffer from) {
     buffer_clear(to);
-    buffer_append(to, from.bytes, from.size);
-    memory_require(!to->failed);
+    memory_append(to, from.bytes, from.size);
 }
 
 bool report_lost_rooms(size_t count, const failure *cause, failure *error) {

@@ -68,12 +68,12 @@ START_TEST(one_address_can_take_neither_all_places_nor_all_refusals) {
 }
 END_TEST
 
-static invitation_result redeem(invitations *list, const char *code, address from, double now) {
-    char *target = NULL;
-    invitation_result result = invitations_redeem(list, code, from, now, &target);
-    ck_assert((result == INVITATION_ACCEPTED) == (target != NULL));
+static error_code redeem(invitations *list, const char *code, address from, double now) {
+    plain_fault fault = {0};
+    char *target = invitations_redeem(list, code, from, now, &fault);
+    ck_assert((fault.code == ERROR_NONE) == (target != NULL));
     free(target);
-    return result;
+    return fault.code;
 }
 
 START_TEST(with_no_guesses_left_the_right_code_is_refused_too) {
@@ -82,11 +82,11 @@ START_TEST(with_no_guesses_left_the_right_code_is_refused_too) {
     ck_assert(invitations_init(&list, &KEY, "hall", &error));
     const char *code = list.rooms[0].code;
     for (int i = 0; i < 100; i++)
-        ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1000), INVITATION_ACCEPTED);
+        ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1000), ERROR_NONE);
     for (int i = 0; i < LIMIT_GUESSES; i++)
-        ck_assert_int_eq(redeem(&list, "00000000", at("192.0.2.1"), 1000), INVITATION_UNKNOWN);
-    ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1004), INVITATION_TOO_MANY_GUESSES);
-    ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1005.1), INVITATION_ACCEPTED);
+        ck_assert_int_eq(redeem(&list, "00000000", at("192.0.2.1"), 1000), ERROR_BAD_INVITE);
+    ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1004), ERROR_TOO_MANY_GUESSES);
+    ck_assert_int_eq(redeem(&list, code, at("192.0.2.1"), 1005.1), ERROR_NONE);
 }
 END_TEST
 
@@ -99,7 +99,7 @@ START_TEST(any_number_of_addresses_has_a_bounded_number_of_guesses) {
     for (int i = 0; i < 20000; i++) {
         address from = at("2001:db8::");
         memcpy(from.bytes + 4, &(uint32_t){random_bits(&dice)}, 4);
-        answered += redeem(&list, "00000000", from, 1000) == INVITATION_UNKNOWN;
+        answered += redeem(&list, "00000000", from, 1000) == ERROR_BAD_INVITE;
     }
     ck_assert_int_eq(answered, (intmax_t)INVITATION_BUCKETS * LIMIT_GUESSES);
 }

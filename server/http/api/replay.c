@@ -11,12 +11,8 @@
 // A part ends at either, and takes some milliseconds, so a long answer delays nobody's seek.
 enum { PART_BYTES = 256 << 10, PART_BLOCKS = 1000 };
 
-static void put_text(byte_buffer *out, const char *text) {
-    buffer_append(out, text, strlen(text));
-}
-
 static void put_item(byte_buffer *out, size_t *count, json_t *map) {
-    put_text(out, (*count)++ ? "," : "");
+    memory_append(out, ",", (*count)++ > 0);
     json_append(map, 0, out);
 }
 
@@ -26,7 +22,7 @@ static bool flush_if_due(http_response *response, size_t *blocks) {
         return true;
     *blocks = 0;
     bool wanted = response->flush(response);
-    put_text(&response->body, "\n"); // No part is empty.
+    memory_print(&response->body, "\n"); // No part is empty.
     return wanted;
 }
 
@@ -54,7 +50,7 @@ static void add_scene(json_t *index, json_t *recorded, const catalog *scenes) {
 
 void replay_write_index(file_reader *reader, const catalog *scenes, http_response *response) {
     byte_buffer *out = &response->body;
-    put_text(out, "{\"chunks\":[");
+    memory_print(out, "{\"chunks\":[");
     size_t count = 0, blocks = 0;
     uint64_t last = 0;
     for (block_head head = {.next = BLOCK_FIRST_OFFSET};
@@ -70,9 +66,9 @@ void replay_write_index(file_reader *reader, const catalog *scenes, http_respons
     json_t *welcome = file_reader_read_header(reader, BLOCK_BODY);
     add_scene(index, json_object_get(welcome, "scene"), scenes);
     json_object_set_new(index, "welcome", welcome);
-    put_text(out, "],");
+    memory_print(out, "],");
     json_append(index, JSON_EMBED, out);
-    put_text(out, "}\n");
+    memory_print(out, "}\n");
 }
 
 // ---- Events
@@ -95,7 +91,7 @@ static void put_events(file_reader *reader, const block_head *head, double from,
 }
 
 void replay_write_events(file_reader *reader, double from, http_response *response) {
-    put_text(&response->body, "{\"events\":[");
+    memory_print(&response->body, "{\"events\":[");
     size_t count = 0, blocks = 0;
     for (block_head head = {.next = BLOCK_FIRST_OFFSET};
          block_find(reader->file, head.next, &head);) {
@@ -103,7 +99,7 @@ void replay_write_events(file_reader *reader, double from, http_response *respon
         if (!flush_if_due(response, &blocks))
             return;
     }
-    put_text(&response->body, "]}\n");
+    memory_print(&response->body, "]}\n");
 }
 
 // ---- A chunk

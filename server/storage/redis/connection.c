@@ -40,10 +40,8 @@ static bool has_code(const redisReply *error, const char *code) {
 }
 
 void redis_add_bytes(redis_connection *redis, const void *bytes, size_t size) {
-    char *word = memory_extend(&redis->words, size);
-    if (size)
-        memcpy(word, bytes, size);
-    memcpy(memory_extend(&redis->lengths, sizeof size), &size, sizeof size);
+    memory_append(&redis->words, bytes, size);
+    memory_append(&redis->lengths, &size, sizeof size);
 }
 
 void redis_add_text(redis_connection *redis, const char *text) {

@@ -366,8 +366,7 @@ static void run_update(void *argument) {
         lease->unwritten = true;
     }
     if (!lease->shared.lost) {
-        buffer_append(&lease->events, job->events.bytes, job->events.size);
-        memory_require(!lease->events.failed);
+        memory_append(&lease->events, job->events.bytes, job->events.size);
         lease->due = 0;
     }
     buffer_free(&job->events);
