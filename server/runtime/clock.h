@@ -7,18 +7,20 @@
 #include <stdint.h>
 #include <time.h>
 
-// Seconds on CLOCK_MONOTONIC.
-static inline double clock_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+// 0 for the CPU clock of a thread that has ended.
+static inline double clock_read(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static inline double clock_now(void) {
+    return clock_read(CLOCK_MONOTONIC);
 }
 
 // Seconds since 1970, for what other machines and later runs must agree on. It can jump.
 static inline double clock_date(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return clock_read(CLOCK_REALTIME);
 }
 
 // Milliseconds since 1970, as in 2026-03-02T09:14:07.246Z. Parsing also takes one with no fraction.
@@ -31,24 +33,15 @@ static inline double clock_date_offset(void) {
     return clock_date() - clock_now();
 }
 
-// A condition whose deadlines are on clock_now's scale.
-static inline void clock_init_condition(pthread_cond_t *condition) {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(condition, &attributes);
-    pthread_condattr_destroy(&attributes);
-}
-
 static inline struct timespec clock_timespec(double seconds) {
     time_t whole = (time_t)seconds;
     return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
 }
 
-// Waits on such a condition until `deadline`, which may be INFINITY. Returns false if that passed.
+// Waits until `deadline`, on clock_now's scale or INFINITY. Returns false if that passed.
 static inline bool clock_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline) {
     if (isinf(deadline) && deadline > 0)
         return pthread_cond_wait(condition, lock) == 0;
     struct timespec until = clock_timespec(fmax(deadline, 0));
-    return pthread_cond_timedwait(condition, lock, &until) == 0;
+    return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until) == 0;
 }

@@ -10,7 +10,6 @@
 #include "base/utf8.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/limits.h"
-
 #include "server/runtime/token_bucket.h"
 
 enum { TEXT_BYTES = 2048, LOG_LINE_BYTES = 16 << 10, QUEUE_BYTES = 1 << 18 };
@@ -218,9 +217,7 @@ void log_stop(void) {
     pthread_mutex_unlock(&queue.lock);
 
     // Nobody may be reading, and that must not keep the program from ending.
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec++;
+    struct timespec deadline = clock_timespec(clock_date() + 1);
     if (pthread_timedjoin_np(queue.thread, NULL, &deadline) != 0)
         pthread_detach(queue.thread);
 }

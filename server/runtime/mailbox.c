@@ -21,9 +21,7 @@ static size_t stride(size_t payload) {
 }
 
 void mailbox_init(mailbox *box) {
-    *box = (mailbox){0};
-    clock_init_condition(&box->arrived);
-    pthread_mutex_init(&box->lock, NULL);
+    *box = (mailbox){.lock = PTHREAD_MUTEX_INITIALIZER, .arrived = PTHREAD_COND_INITIALIZER};
 }
 
 void mailbox_destroy(mailbox *mailbox) {
@@ -33,7 +31,6 @@ void mailbox_destroy(mailbox *mailbox) {
 }
 
 void mailbox_wait(mailbox *mailbox, double deadline) {
-
     pthread_mutex_lock(&mailbox->lock);
     while (!mailbox->urgent && clock_wait(&mailbox->arrived, &mailbox->lock, deadline))
         ;

@@ -1,13 +1,11 @@
 #include "server/runtime/process_usage.h"
 
-#include <math.h>
-#include <pthread.h>
 #include <sched.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "server/runtime/clock.h"
 
 // Builds with a sanitizer have another allocator.
 int mallctl(const char *name, void *old, size_t *old_size, void *new, size_t new_size)
@@ -47,11 +45,8 @@ void usage_publish(usage_clock *own) {
 
 // The seconds since `*last`, which then moves on. None for a thread that has ended.
 static double spent(clockid_t clock, double *last) {
-    struct timespec used;
-    if (clock_gettime(clock, &used) != 0)
-        return 0;
     double before = *last;
-    *last = (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+    *last = fmax(before, clock_read(clock));
     return *last - before;
 }
 
@@ -80,7 +75,7 @@ usage_footprint usage_of_process(void) {
     read_line("/proc/self/statm", line); // Pages: in all, resident, and more.
     char *rest;
     strtod(line, &rest);
-    return (usage_footprint){spent(CLOCK_PROCESS_CPUTIME_ID, &(double){0}),
+    return (usage_footprint){clock_read(CLOCK_PROCESS_CPUTIME_ID),
                              strtod(rest, NULL) * (double)sysconf(_SC_PAGESIZE),
                              (double)allocated_bytes()};
 }

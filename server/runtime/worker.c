@@ -114,9 +114,8 @@ static bool add_thread(worker *worker, failure *error) {
 
 worker *worker_start(worker_options options, failure *error) {
     worker *worker = memory_zeroed(1, sizeof *worker);
-    *worker = (struct worker){options, PTHREAD_MUTEX_INITIALIZER,
-                              .turn_free = PTHREAD_COND_INITIALIZER, .end = &worker->first};
-    clock_init_condition(&worker->posted);
+    *worker = (struct worker){options, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                              PTHREAD_COND_INITIALIZER, .end = &worker->first};
     pthread_mutex_lock(&worker->lock);
     bool started = add_thread(worker, error);
     pthread_mutex_unlock(&worker->lock);
