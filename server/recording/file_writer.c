@@ -137,10 +137,9 @@ int file_writer_delete(file_writer *writer, const char *room, recording_id id) {
 
 static recording_status explain(const file_writer *writer, const recording_handle *handle,
                                 int cause) {
-    char *path = recording_dir_path(writer->data, handle->room, handle->id);
-    LOG(LOG_ERROR, "recording_failed", log_text("file", path),
+    file_path path = recording_dir_path(writer->data, handle->room, handle->id);
+    LOG(LOG_ERROR, "recording_failed", log_text("file", path.text),
         log_text("message", strerror(cause)));
-    free(path);
     return cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? RECORDING_DISK_FULL
                                                                 : RECORDING_FAILED;
 }

@@ -9,13 +9,12 @@
 #include <unistd.h>
 
 #include "proto/names.h"
-#include "server/runtime/folders.h"
 #include "server/runtime/memory.h"
 
 #define FOLDER "%s/recordings"
 
-char *recording_dir_path(const char *data, const char *room, recording_id id) {
-    return memory_format(FOLDER "/%s/%s" RECORDING_DIR_SUFFIX, data, room, id.text);
+file_path recording_dir_path(const char *data, const char *room, recording_id id) {
+    return file_path_format(FOLDER "/%s/%s" RECORDING_DIR_SUFFIX, data, room, id.text);
 }
 
 static int open_regular(const char *path, int flags) {
@@ -32,13 +31,10 @@ static int open_regular(const char *path, int flags) {
 
 int recording_dir_open(const char *data, const char *room, recording_id id, int flags) {
     enum { TRIES = 3 }; // Another server may remove the room's folder as soon as it is made.
-    char *path = recording_dir_path(data, room, id);
-    int file = open_regular(path, flags);
+    file_path path = recording_dir_path(data, room, id);
+    int file = open_regular(path.text, flags);
     for (int i = 0; i < TRIES && file < 0 && errno == ENOENT && flags & O_CREAT; i++)
-        file = folders_make(path) ? open_regular(path, flags) : -1;
-    int cause = errno;
-    free(path);
-    errno = cause;
+        file = file_path_make_folders(path) ? open_regular(path.text, flags) : -1;
     return file;
 }
 
@@ -52,24 +48,16 @@ static bool measure_file(int folder, const char *name, uint64_t *size) {
 }
 
 bool recording_dir_delete(const char *data, const char *room, recording_id id, uint64_t *size) {
-    char *path = recording_dir_path(data, room, id);
-    bool deleted = measure_file(AT_FDCWD, path, size) && unlink(path) == 0;
-    int cause = errno;
-    *strrchr(path, '/') = '\0';
-    if (deleted)
-        rmdir(path); // If that was the room's last.
-    free(path);
-    errno = cause;
-    return deleted;
+    file_path path = recording_dir_path(data, room, id);
+    if (!measure_file(AT_FDCWD, path.text, size) || unlink(path.text) != 0)
+        return false;
+    *strrchr(path.text, '/') = '\0';
+    rmdir(path.text); // If that was the room's last.
+    return true;
 }
 
 static DIR *open_room(const char *data, const char *room) {
-    char *path = memory_format(FOLDER "/%s", data, room);
-    DIR *folder = opendir(path);
-    int cause = errno;
-    free(path);
-    errno = cause;
-    return folder;
+    return opendir(file_path_format(FOLDER "/%s", data, room).text);
 }
 
 // Each stream is used by one thread only.

@@ -8,11 +8,11 @@
 
 #include "base/list.h"
 #include "server/recording/id.h"
+#include "server/runtime/file_path.h"
 
 #define RECORDING_DIR_SUFFIX ".hfr"
 
-// The caller frees it.
-char *recording_dir_path(const char *data, const char *room, recording_id id);
+file_path recording_dir_path(const char *data, const char *room, recording_id id);
 
 // As open(2), for a regular file only. With O_CREAT it makes the folders too.
 int recording_dir_open(const char *data, const char *room, recording_id id, int flags);

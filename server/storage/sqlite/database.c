@@ -44,16 +44,26 @@ bool database_execute(database *database, const char *sql, const char *doing, fa
            database_fail(database, doing, error);
 }
 
-sqlite3_stmt *database_prepare(database *database, const char *sql, failure *error) {
+sqlite3_stmt *database_prepare(database *database, const char *sql, const char *name,
+                               failure *error) {
     sqlite3_stmt *statement = NULL;
     errno = 0;
     if (sqlite3_prepare_v2(database->file, sql, -1, &statement, NULL) != SQLITE_OK)
         database_fail(database, "read", error);
+    else if (name)
+        sqlite3_bind_text(statement, 1, name, -1, SQLITE_STATIC);
     return statement;
 }
 
-bool database_ask_number(database *database, const char *sql, int64_t *out, failure *error) {
-    sqlite3_stmt *query = database_prepare(database, sql, error);
+bool database_run(database *database, sqlite3_stmt *statement, failure *error) {
+    bool done = sqlite3_step(statement) == SQLITE_DONE || database_fail(database, "write", error);
+    sqlite3_reset(statement);
+    return done;
+}
+
+bool database_ask_number(database *database, const char *sql, const char *name, int64_t *out,
+                         failure *error) {
+    sqlite3_stmt *query = database_prepare(database, sql, name, error);
     bool answered =
         query && (sqlite3_step(query) == SQLITE_ROW || database_fail(database, "read", error));
     *out = answered ? sqlite3_column_int64(query, 0) : 0;
@@ -77,11 +87,10 @@ bool database_commit(database *database, bool written, failure *error) {
 
 // -1 if there is no such file.
 static off_t size_of(const database *database, const char *suffix) {
-    char *path = memory_format("%s%s", database->path, suffix);
     struct stat status;
-    off_t size = stat(path, &status) == 0 ? status.st_size : -1;
-    free(path);
-    return size;
+    return stat(file_path_format("%s%s", database->path, suffix).text, &status) == 0
+               ? status.st_size
+               : -1;
 }
 
 static bool refuse_damaged(database *database, const char *how, failure *error) {
@@ -108,8 +117,8 @@ static bool check_contents(database *database, failure *error) {
     int64_t application;
     int64_t version;
     int64_t sound;
-    if (!database_ask_number(database, "PRAGMA application_id", &application, error) ||
-        !database_ask_number(database, "PRAGMA user_version", &version, error))
+    if (!database_ask_number(database, "PRAGMA application_id", NULL, &application, error) ||
+        !database_ask_number(database, "PRAGMA user_version", NULL, &version, error))
         return false;
     database->unreadable = true;
     if (application != format->application)
@@ -121,7 +130,7 @@ static bool check_contents(database *database, failure *error) {
     database->unreadable = false;
     // A header that makes no sense is only an SQLITE_ERROR.
     return (database_ask_number(database, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)",
-                                &sound, error) ||
+                                NULL, &sound, error) ||
             sqlite3_errcode(database->file) == SQLITE_ERROR) &&
            (sound || refuse_damaged(database, "is damaged", error));
 }
@@ -159,13 +168,12 @@ static bool refuse_creation(database *database, failure *error) {
 // It gets its name only once it is whole, so an empty one is never ours. Users' names will be in
 // it, so it is for the owner alone.
 static bool create_file(database *database, failure *error) {
-    char *draft = memory_format("%s.new", database->path);
-    int file = open(draft, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    file_path draft = file_path_format("%s.new", database->path);
+    int file = open(draft.text, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     bool created = (file >= 0 && close(file) == 0) || refuse_creation(database, error);
-    created = created && create_tables(database, draft, error) &&
-              (rename(draft, database->path) == 0 || refuse_creation(database, error));
-    unlink(draft);
-    free(draft);
+    created = created && create_tables(database, draft.text, error) &&
+              (rename(draft.text, database->path) == 0 || refuse_creation(database, error));
+    unlink(draft.text);
     return created;
 }
 
@@ -201,10 +209,9 @@ static bool open_for_reading(database *database, failure *error) {
 
 // When SQLite cannot make a file, it tries to read one of that name, and reports only on that.
 static bool takes_no_file(const database *database) {
-    char *draft = memory_format("%s.new", database->path);
-    bool full = mknod(draft, S_IFREG, 0) != 0 && is_lack_of_space(errno);
-    unlink(draft);
-    free(draft);
+    file_path draft = file_path_format("%s.new", database->path);
+    bool full = mknod(draft.text, S_IFREG, 0) != 0 && is_lack_of_space(errno);
+    unlink(draft.text);
     return full;
 }
 
@@ -216,10 +223,7 @@ static bool open_file(database *database, failure *error) {
 }
 
 bool database_exists(const char *folder, const char *file_name) {
-    char *path = memory_format("%s/%s", folder, file_name);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
+    return access(file_path_format("%s/%s", folder, file_name).text, F_OK) == 0;
 }
 
 bool database_open(database *database, const char *folder, const database_format *format,
@@ -259,29 +263,21 @@ bool database_begin(database *database, failure *error) {
 
 static bool move_file(const database *database, const char *to_path, const char *suffix,
                       failure *error) {
-    char *from = memory_format("%s%s", database->path, suffix);
-    char *to = memory_format("%s%s", to_path, suffix);
-    bool moved = rename(from, to) == 0 || errno == ENOENT ||
-                 failure_set(error, "cannot set the damaged %s aside: %s", from, strerror(errno));
-    free(from);
-    free(to);
-    return moved;
+    file_path from = file_path_format("%s%s", database->path, suffix);
+    return rename(from.text, file_path_format("%s%s", to_path, suffix).text) == 0 ||
+           errno == ENOENT ||
+           failure_set(error, "cannot set the damaged %s aside: %s", from.text, strerror(errno));
 }
 
-char *database_replace(database *database, failure *error) {
+bool database_replace(database *database, file_path *aside, failure *error) {
     if (database->file)
         sqlite3_db_config(database->file, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    char *aside = NULL;
-    for (int number = 1; !aside || access(aside, F_OK) == 0; number++) {
-        free(aside);
-        aside = memory_format("%s.damaged-%d", database->path, number);
-    }
+    for (int number = 1; number == 1 || access(aside->text, F_OK) == 0; number++)
+        *aside = file_path_format("%s.damaged-%d", database->path, number);
     database->unreadable = database->damaged = false;
-    if (move_file(database, aside, "", error) && move_file(database, aside, "-wal", error) &&
-        move_file(database, aside, "-shm", error) && open_file(database, error))
-        return aside;
-    free(aside);
-    return NULL;
+    return move_file(database, aside->text, "", error) &&
+           move_file(database, aside->text, "-wal", error) &&
+           move_file(database, aside->text, "-shm", error) && open_file(database, error);
 }
 
 void database_close(database *database) {

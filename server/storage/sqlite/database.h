@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/failure.h"
+#include "server/runtime/file_path.h"
 
 typedef struct {
     const char *file_name;
@@ -36,19 +37,23 @@ bool database_open(database *database, const char *folder, const database_format
                    failure *error);
 void database_close(database *database);
 
-// Renames a damaged file, with its log, and goes on in a new one. Returns the path that the old one
-// now has, for the caller to free; or NULL.
-char *database_replace(database *database, failure *error);
+// Renames a damaged file, with its log, to the path that `aside` then has, and goes on in a new
+// one.
+bool database_replace(database *database, file_path *aside, failure *error);
 
 // Explains the call that has just failed, and returns false. `doing` is a verb, such as "read".
 bool database_fail(database *database, const char *doing, failure *error);
 
 bool database_execute(database *database, const char *sql, const char *doing, failure *error);
 
-// NULL if it fails.
-sqlite3_stmt *database_prepare(database *database, const char *sql, failure *error);
+// In these two, `name` is the statement's first parameter, or NULL. This is NULL if it fails.
+sqlite3_stmt *database_prepare(database *database, const char *sql, const char *name,
+                               failure *error);
+bool database_ask_number(database *database, const char *sql, const char *name, int64_t *out,
+                         failure *error);
 
-bool database_ask_number(database *database, const char *sql, int64_t *out, failure *error);
+// Runs a statement that writes, and leaves it ready to run again.
+bool database_run(database *database, sqlite3_stmt *statement, failure *error);
 
 // No statement may be left from before it. database_commit follows, whether or not this succeeds.
 bool database_begin(database *database, failure *error);

@@ -86,9 +86,9 @@ static int64_t salvage(event_store *store, const char *damaged_path) {
                          "SELECT arrival, room, " COLUMNS " FROM events WHERE arrival > ?"
                          " AND typeof(number) = 'integer' AND date > 0 AND kind GLOB '[a-z]*'"
                          " AND length(kind) = length(CAST(kind AS BLOB)) ORDER BY arrival",
-                         &error);
+                         NULL, &error);
     sqlite3_stmt *put = database_begin(&store->database, &error)
-                            ? database_prepare(&store->database, INSERT("?"), &error)
+                            ? database_prepare(&store->database, INSERT("?"), NULL, &error)
                             : NULL;
     int64_t copied = get && put ? copy_readable(get, put) : 0;
     sqlite3_finalize(get);
@@ -101,13 +101,12 @@ static int64_t salvage(event_store *store, const char *damaged_path) {
 // cause. Returns false if the failure was of another kind, or stands.
 static bool recover(event_store *store, failure *error) {
     failure cause = *error;
-    char *aside = store->database.damaged ? database_replace(&store->database, error) : NULL;
-    if (!aside)
+    file_path aside;
+    if (!store->database.damaged || !database_replace(&store->database, &aside, error))
         return false;
-    int64_t copied = salvage(store, aside);
-    LOG(LOG_ERROR, "events_damaged", log_text("message", cause.message), log_text("kept_as", aside),
-        log_number("events_recovered", (double)copied));
-    free(aside);
+    int64_t copied = salvage(store, aside.text);
+    LOG(LOG_ERROR, "events_damaged", log_text("message", cause.message),
+        log_text("kept_as", aside.text), log_number("events_recovered", (double)copied));
     return true;
 }
 
@@ -128,26 +127,6 @@ void event_store_close(event_store *store) {
     free(store);
 }
 
-static bool run(event_store *store, sqlite3_stmt *statement, failure *error) {
-    bool done =
-        sqlite3_step(statement) == SQLITE_DONE || database_fail(&store->database, "write", error);
-    sqlite3_reset(statement);
-    return done;
-}
-
-// The one number that a query gives for a room.
-static bool ask_about(event_store *store, const char *sql, const char *room, int64_t *out,
-                      failure *error) {
-    sqlite3_stmt *ask = database_prepare(&store->database, sql, error);
-    if (!ask)
-        return false;
-    sqlite3_bind_text(ask, 1, room, -1, SQLITE_STATIC);
-    bool found = sqlite3_step(ask) == SQLITE_ROW || database_fail(&store->database, "read", error);
-    *out = found ? sqlite3_column_int64(ask, 0) : 0;
-    sqlite3_finalize(ask);
-    return found;
-}
-
 static void bind_event(sqlite3_stmt *put, const logged_event *event) {
     sqlite3_bind_text(put, 1, event->room, -1, SQLITE_STATIC); // In place of the number.
     for (int field = FIELD_NUMBER + 1; field < FIELD_COUNT; field++) {
@@ -161,14 +140,15 @@ static void bind_event(sqlite3_stmt *put, const logged_event *event) {
 }
 
 static bool insert(event_store *store, const logged_event *events, size_t count, failure *error) {
-    sqlite3_stmt *put = database_prepare(&store->database, INSERT(NEWEST " + 1"), error);
+    sqlite3_stmt *put = database_prepare(&store->database, INSERT(NEWEST " + 1"), NULL, error);
     sqlite3_stmt *mark = database_prepare(
-        &store->database, "REPLACE INTO floods VALUES (last_insert_rowid(), ?1)", error);
+        &store->database, "REPLACE INTO floods VALUES (last_insert_rowid(), ?1)", NULL, error);
     bool written = put && mark;
     for (const logged_event *event = events; written && event < events + count; event++) {
         bind_event(put, event);
         sqlite3_bind_text(mark, 1, event->room, -1, SQLITE_STATIC);
-        written = run(store, put, error) && (!event->in_flood || run(store, mark, error));
+        written = database_run(&store->database, put, error) &&
+                  (!event->in_flood || database_run(&store->database, mark, error));
     }
     sqlite3_finalize(put);
     sqlite3_finalize(mark);
@@ -178,17 +158,17 @@ static bool insert(event_store *store, const logged_event *events, size_t count,
 // Brings a room, or with an empty name all of them, within the limit, and says by how many.
 static bool trim(event_store *store, const char *room, int64_t *dropped, failure *error) {
     int64_t size = 0;
-    bool done = ask_about(store, "SELECT max(size) FROM sizes WHERE room = ?1", room, &size, error);
+    bool done = database_ask_number(&store->database, "SELECT max(size) FROM sizes WHERE room = ?1",
+                                    room, &size, error);
     int64_t excess = size - (*room ? store->retention.of_room : store->retention.in_all);
     for (int turn = 0; done && turn < 2 && *dropped < excess; turn++) {
-        sqlite3_stmt *drop =
-            database_prepare(&store->database, (*room ? DROPS_IN_ROOM : DROPS_IN_ALL)[turn], error);
+        sqlite3_stmt *drop = database_prepare(
+            &store->database, (*room ? DROPS_IN_ROOM : DROPS_IN_ALL)[turn], room, error);
         if (!drop)
             return false;
-        sqlite3_bind_text(drop, 1, room, -1, SQLITE_STATIC);
         sqlite3_bind_int64(drop, 2, excess - *dropped);
         sqlite3_bind_int64(drop, 3, store->retention.of_floods);
-        done = run(store, drop, error);
+        done = database_run(&store->database, drop, error);
         *dropped += sqlite3_changes(store->database.file);
         sqlite3_finalize(drop);
     }
@@ -223,10 +203,9 @@ static sqlite3_stmt *prepare_search(event_store *store, const char *room, const 
         " AND ((?9 = '' OR user_name = ?9) AND (?10 = '' OR subject = ?10)"
         "  OR (?9 = '' OR by_name = ?9) AND (?10 = '' OR by_subject = ?10))"
         " AND (?11 = '' OR object_name = ?11) ORDER BY number",
-        error);
+        room, error);
     if (!search)
         return NULL;
-    sqlite3_bind_text(search, 1, room, -1, SQLITE_STATIC);
     sqlite3_bind_int64(search, 2, query->after);
     sqlite3_bind_int64(search, 3, query->through ? query->through : INT64_MAX);
     sqlite3_bind_text(search, 4, query->kinds, -1, SQLITE_STATIC);
@@ -254,9 +233,10 @@ static logged_event read_row(sqlite3_stmt *search, const char *room) {
 static bool run_search(event_store *store, const event_search *search, failure *error) {
     event_page *page = search->page;
     *page = (event_page){0};
-    sqlite3_stmt *rows = ask_about(store, "SELECT " NEWEST, search->room, &page->newest, error)
-                             ? prepare_search(store, search->room, search->query, error)
-                             : NULL;
+    sqlite3_stmt *rows =
+        database_ask_number(&store->database, "SELECT " NEWEST, search->room, &page->newest, error)
+            ? prepare_search(store, search->room, search->query, error)
+            : NULL;
     if (!rows)
         return false;
     int status;

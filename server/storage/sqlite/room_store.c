@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "server/runtime/folders.h"
+#include "server/runtime/file_path.h"
 #include "server/runtime/memory.h"
 #include "server/storage/backend.h"
 #include "server/storage/sqlite/database.h"
@@ -31,9 +31,7 @@ struct room_store {
 };
 
 static bool take_folder(room_store *store, const char *folder, failure *error) {
-    char *parent = memory_format("%s/", folder);
-    int cause = folders_make(parent) ? 0 : errno;
-    free(parent);
+    int cause = file_path_make_folders(file_path_format("%s/", folder)) ? 0 : errno;
     store->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     store->database.unreadable = store->folder < 0 && errno == ENOTDIR;
     if (store->folder < 0)
@@ -76,10 +74,10 @@ static int64_t checksum(const void *bytes, size_t size) {
 }
 
 static bool delete_room(room_store *store, const char *room, failure *error) {
-    char *sql = sqlite3_mprintf("DELETE FROM rooms WHERE name = %Q", room);
-    memory_require(sql);
-    bool deleted = database_execute(&store->database, sql, "write", error);
-    sqlite3_free(sql);
+    sqlite3_stmt *drop =
+        database_prepare(&store->database, "DELETE FROM rooms WHERE name = ?", room, error);
+    bool deleted = drop && database_run(&store->database, drop, error);
+    sqlite3_finalize(drop);
     return deleted;
 }
 
@@ -89,26 +87,22 @@ static bool write_row(room_store *store, sqlite3_stmt *put, const room_row *row,
         return false;
     if (row->deletes && !row->saved.size)
         return true;
-    sqlite3_reset(put);
     sqlite3_bind_text(put, 1, row->room, -1, SQLITE_STATIC);
     sqlite3_bind_text(put, 2, row->scene, -1, SQLITE_STATIC);
     sqlite3_bind_double(put, 3, date);
     sqlite3_bind_int(put, 4, row->touched);
     sqlite3_bind_int64(put, 5, checksum(row->saved.bytes, row->saved.size));
     sqlite3_bind_blob64(put, 6, row->saved.bytes, row->saved.size, SQLITE_STATIC);
-    return sqlite3_step(put) == SQLITE_DONE || database_fail(&store->database, "write", error);
+    return database_run(&store->database, put, error);
 }
 
 bool room_store_write(room_store *store, const room_row *rows, size_t count, double date,
                       failure *error) {
-    sqlite3_stmt *put =
-        database_begin(&store->database, error)
-            ? database_prepare(
-                  &store->database,
-                  "INSERT INTO rooms VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT"
-                  " DO UPDATE SET saved = ?3, touched = ?4, checksum = ?5, record = ?6",
-                  error)
-            : NULL;
+    static const char PUT[] = "INSERT INTO rooms VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT"
+                              " DO UPDATE SET saved = ?3, touched = ?4, checksum = ?5, record = ?6";
+    sqlite3_stmt *put = database_begin(&store->database, error)
+                            ? database_prepare(&store->database, PUT, NULL, error)
+                            : NULL;
     bool written = put;
     for (size_t i = 0; written && i < count; i++)
         written = write_row(store, put, &rows[i], date, error);
@@ -121,10 +115,9 @@ bool room_store_write(room_store *store, const room_row *rows, size_t count, dou
 // The query's one parameter is a room's name.
 static bool visit_rows(room_store *store, const char *sql, const char *name, row_visitor *visit,
                        void *context, failure *error) {
-    sqlite3_stmt *query = database_prepare(&store->database, sql, error);
+    sqlite3_stmt *query = database_prepare(&store->database, sql, name, error);
     if (!query)
         return false;
-    sqlite3_bind_text(query, 1, name, -1, SQLITE_STATIC);
     int status = SQLITE_ROW;
     for (bool wanted = true; wanted && (status = sqlite3_step(query)) == SQLITE_ROW;) {
         const char *room = (const char *)sqlite3_column_text(query, 0);
@@ -181,7 +174,7 @@ bool room_store_export(room_store *store, row_visitor *visit, void *context, fai
 
 bool room_store_make_space(room_store *store, size_t most, bool *fits, failure *error) {
     int64_t count;
-    if (!database_ask_number(&store->database, "SELECT count(*) FROM rooms", &count, error))
+    if (!database_ask_number(&store->database, "SELECT count(*) FROM rooms", NULL, &count, error))
         return false;
     *fits = (size_t)count < most;
     if (*fits)

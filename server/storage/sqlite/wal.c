@@ -10,6 +10,7 @@
 #include <sys/sysinfo.h>
 #include <time.h>
 
+#include "server/runtime/file_path.h"
 #include "server/runtime/memory.h"
 
 enum { MAGIC = 0x377f0682, LARGEST_PAGE = 65536 };
@@ -87,9 +88,7 @@ static log_survey survey_log(FILE *file) {
 
 // Raises `changed` to when the file last was.
 static FILE *open_beside(const char *database_path, const char *suffix, time_t *changed) {
-    char *path = memory_format("%s%s", database_path, suffix);
-    FILE *file = fopen(path, "rbe");
-    free(path);
+    FILE *file = fopen(file_path_format("%s%s", database_path, suffix).text, "rbe");
     struct stat status;
     if (file && fstat(fileno(file), &status) == 0 && status.st_mtime > *changed)
         *changed = status.st_mtime;
