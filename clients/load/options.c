@@ -33,20 +33,20 @@ enum {
 };
 
 static const flag_row FLAGS[FLAG_COUNT] = {
-    {"--clients", .value = "N"},
-    {"--rooms", .value = "M"},
-    {"--seconds", .value = "S"},
-    {"--warm-up", .value = "S"},
-    {"--strokers", .value = "P"},
-    {"--token", "HOLDFAST_TOKEN", .value = "T"},
-    {"--scene", .value = "NAME"},
-    {"--seed", .value = "N"},
-    {"--timeout", .value = "S"},
-    {.flag = "--plain"},
-    {.flag = "--json"},
-    {.flag = "--help"},
+    {"--clients", NULL, "N", "How many users, up to 10000"},
+    {"--rooms", NULL, "M", "Spread them over rooms NAME-1 to NAME-M (one room, NAME)"},
+    {"--seconds", NULL, "S", "How long to measure, once all have joined (10)"},
+    {"--warm-up", NULL, "S", "How long they play before that (not at all)"},
+    {"--strokers", NULL, "P", "This per cent of them only stroke things, with both hands (0)"},
+    {"--token", "HOLDFAST_TOKEN", "T", "For a server with a secret (HOLDFAST_TOKEN)"},
+    {"--scene", NULL, "NAME", "The scene for rooms that do not exist yet (the server's first)"},
+    {"--seed", NULL, "N", "Seeds the users' choices (1)"},
+    {"--timeout", NULL, "S", "How long to wait for all to join, or for an input's answer (10)"},
+    {"--plain", NULL, NULL, "Speak the plain protocol, and not the packed one"},
+    {"--json", NULL, NULL, "Print the report as JSON"},
+    {"--help", NULL, NULL, "Print this"},
     {.flag = "-h"},
-    {.flag = "--version"},
+    {"--version", NULL, NULL, "Print the version"},
 };
 
 static const char USAGE[] =
@@ -55,23 +55,9 @@ static const char USAGE[] =
     "Runs simulated users against the Holdfast server at URL, such as ws://127.0.0.1:7440.\n"
     "They walk about, pick things up with tracked hands, and check all that they receive.\n"
     "A URL that ends in /rooms/NAME chooses the room; otherwise it is \"load\".\n"
-    "\n"
-    "  --clients N   How many users, up to 10000\n"
-    "  --rooms M     Spread them over the rooms NAME-1 to NAME-M (default: one room, NAME)\n"
-    "  --seconds S   How long to measure, once all have joined (default 10)\n"
-    "  --warm-up S   How long they play before that (default: not at all)\n"
-    "  --strokers P  This per cent of them only stroke things, with both hands (default 0)\n"
-    "  --token T     For a server with a secret (default: HOLDFAST_TOKEN)\n"
-    "  --scene NAME  The scene for rooms that do not exist yet (default: the server's first)\n"
-    "  --seed N      Seeds the users' choices (default 1)\n"
-    "  --timeout S   How long to wait for all to join, or for an answer to an input (default 10)\n"
-    "  --plain       Speak the plain protocol, and not the packed one\n"
-    "  --json        Print the report as JSON\n"
-    "  --help        Print this\n"
-    "  --version     Print the version\n"
-    "\n"
     "The report goes to standard output, and progress to standard error.\n"
-    "Exit status: 0 with no errors, 1 with any, 2 for bad usage.\n";
+    "Exit status: 0 with no errors, 1 with any, 2 for bad usage.\n"
+    "\nOptions, with their defaults:\n";
 
 __attribute__((format(printf, 1, 2))) static bool refuse(const char *format, ...) {
     char message[512];
@@ -101,11 +87,7 @@ static bool read_whole(flag_setting given, unsigned least, unsigned most, unsign
 }
 
 static bool copy_text(char *to, size_t capacity, const char *from, size_t length) {
-    if (length >= capacity)
-        return false;
-    memcpy(to, from, length);
-    to[length] = '\0';
-    return true;
+    return (size_t)snprintf(to, capacity, "%.*s", (int)length, from) < capacity;
 }
 
 static bool read_authority(load_options *options) {
@@ -200,6 +182,7 @@ options_outcome options_parse(int argc, char **argv, load_options *options) {
     bool help = given[HELP].text || given[H].text;
     if (help || given[VERSION].text) {
         fputs(help ? USAGE : "holdfast-load " HOLDFAST_VERSION "\n", stdout);
+        flags_print_help(FLAGS, help ? FLAG_COUNT : 0, stdout);
         return OPTIONS_ANSWERED;
     }
     if (misuse.flag) {

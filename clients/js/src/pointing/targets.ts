@@ -69,8 +69,7 @@ export function findFloor(room: PredictedRoom, ray: Pose): Target | undefined {
   const hit = cast(room, ray);
   if (!hit || room.walk.teleport === 0 || (isRaised(room, hit.point) && inReach(room, hit.point))) return undefined;
   const { feet, refusal } = room.solver.teleport(hit.point);
-  // The wait between two teleports is over before anyone has aimed the next.
-  return refusal && refusal !== 'too_soon' ? { action: 'teleport', point: hit.point, refusal } : { action: 'teleport', point: feet };
+  return refusal ? { action: 'teleport', point: hit.point, refusal } : { action: 'teleport', point: feet };
 }
 
 function findPlace(room: PredictedRoom, ray: Pose, carried: RoomObject): Target | undefined {
