@@ -21,23 +21,12 @@ typedef struct {
     uint32_t next; // Edges are numbered from 1.
 } nav_edge;
 
-// What the flood knows about a node.
-typedef struct {
-    uint32_t first_edge;
-    uint8_t blocked; // Bit d: an upright body did not get through in direction d.
-    bool returns;
-} flood_node;
-
 typedef struct {
     nav_grid *nav;
     body_space space;
     access_kind stance;
-    list flooded, edges;
+    list edges;
 } flood_fill;
-
-static flood_node *flood_node_of(const flood_fill *flood, uint32_t id) {
-    return (flood_node *)flood->flooded.items + id - 1;
-}
 
 static float stance_height(const flood_fill *flood) {
     return max_f(flood->stance == ACCESS_UPRIGHT ? NAV_UPRIGHT_HEIGHT : NAV_CROUCHING_HEIGHT,
@@ -79,18 +68,12 @@ static bool push_toward(const flood_fill *flood, body *walker, vec3 target) {
 
 // The node under these feet, which is added if it is new. Returns 0 if it cannot be.
 static uint32_t arrive(flood_fill *flood, vec3 feet) {
-    nav_grid *nav = flood->nav;
-    uint32_t id = nav_grid_find(nav, feet);
-    if (id)
-        return id;
-    id = nav_grid_add(nav, feet, flood->stance);
-    if (id && !list_add(&flood->flooded, 1))
-        nav->failed = true;
-    return nav->failed ? 0 : id;
+    uint32_t id = nav_grid_find(flood->nav, feet);
+    return id ? id : nav_grid_add(flood->nav, feet, flood->stance);
 }
 
 static void add_edge(flood_fill *flood, uint32_t from, uint32_t to) {
-    flood_node *node = flood_node_of(flood, to);
+    nav_node *node = nav_grid_node(flood->nav, to);
     if (list_push(&flood->edges, &(nav_edge){from, node->first_edge}))
         node->first_edge = (uint32_t)flood->edges.count;
     else
@@ -108,7 +91,7 @@ static uint32_t try_direction(flood_fill *flood, uint32_t from, body walker, nav
         return 0;
     uint32_t to = arrive(flood, walker.feet);
     if (!to)
-        flood_node_of(flood, from)->returns = true;
+        nav_grid_node(flood->nav, from)->returns = true;
     else if (to != from)
         add_edge(flood, from, to);
     return arrived ? to : 0;
@@ -170,7 +153,7 @@ static void start_at(flood_fill *flood, const spawn_point *spawns, size_t count)
             continue;
         uint32_t id = arrive(flood, walker.feet);
         if (id)
-            flood_node_of(flood, id)->returns = true;
+            nav_grid_node(flood->nav, id)->returns = true;
     }
 }
 
@@ -181,13 +164,14 @@ static void spread(flood_fill *flood, const spawn_point *spawns, size_t count, a
     flood->stance = stance;
     start_at(flood, spawns, count);
     for (uint32_t id = 1; id <= nav->nodes.count && !nav->failed; id++) {
-        unsigned directions = id <= known ? flood_node_of(flood, id)->blocked : EVERY_DIRECTION;
+        unsigned directions =
+            id <= known ? nav_grid_node(flood->nav, id)->blocked : EVERY_DIRECTION;
         if (!directions)
             continue;
         unsigned blocked = nav_grid_node(nav, id)->at.order
                                ? leave_open_ground(flood, id, directions)
                                : leave_cell(flood, id, directions);
-        flood_node_of(flood, id)->blocked = (uint8_t)blocked;
+        nav_grid_node(flood->nav, id)->blocked = (uint8_t)blocked;
         // How far an upright body gets is known only afterwards, so the limit stands for it.
         if (stance == ACCESS_UPRIGHT)
             progress_report("walking upright", id, nav->limit);
@@ -206,36 +190,33 @@ static void mark_one_way(flood_fill *flood) {
     }
     size_t count = 0;
     for (uint32_t id = 1; id <= nodes; id++)
-        if (flood_node_of(flood, id)->returns)
+        if (nav_grid_node(flood->nav, id)->returns)
             pending[count++] = id;
     const nav_edge *edges = flood->edges.items;
     while (count > 0) {
-        for (uint32_t w = flood_node_of(flood, pending[--count])->first_edge; w;
+        for (uint32_t w = nav_grid_node(flood->nav, pending[--count])->first_edge; w;
              w = edges[w - 1].next) {
-            flood_node *from = flood_node_of(flood, edges[w - 1].from);
+            nav_node *from = nav_grid_node(flood->nav, edges[w - 1].from);
             if (!from->returns)
                 pending[count++] = edges[w - 1].from;
             from->returns = true;
         }
     }
     for (uint32_t id = 1; id <= nodes; id++)
-        if (!flood_node_of(flood, id)->returns)
+        if (!nav_grid_node(flood->nav, id)->returns)
             nav_grid_node(flood->nav, id)->access = ACCESS_ONE_WAY;
     free(pending);
 }
 
 void flood_from(nav_grid *nav, const spawn_point *spawns, size_t count) {
     body_cache cache = {0};
-    flood_fill flood = {.nav = nav,
-                        .space = {.baked = nav->baked, .cache = &cache},
-                        .flooded = LIST_OF(flood_node),
-                        .edges = LIST_OF(nav_edge)};
+    flood_fill flood = {
+        .nav = nav, .space = {.baked = nav->baked, .cache = &cache}, .edges = LIST_OF(nav_edge)};
     spread(&flood, spawns, count, ACCESS_UPRIGHT);
     spread(&flood, spawns, count, ACCESS_CROUCHING);
     // Open ground that was found later may have covered a spawn's first node.
     start_at(&flood, spawns, count);
     if (!nav->failed)
         mark_one_way(&flood);
-    list_free(&flood.flooded);
     list_free(&flood.edges);
 }

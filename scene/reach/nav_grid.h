@@ -39,6 +39,11 @@ typedef struct {
     nav_role role;
     uint32_t next;  // The id of another node on the same square.
     bool duplicate; // Another stands for the same piece of floor. Set by nav_grid_sum_areas.
+
+    // For flood.c.
+    bool returns;
+    uint8_t blocked; // Bit d: an upright body did not get through in direction d.
+    uint32_t first_edge;
 } nav_node;
 
 typedef struct {

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "server/cli/map/panel.h"
 #include "server/cli/map/svg.h"
 #include "server/runtime/memory.h"
 
