@@ -50,7 +50,7 @@ static bool copy_events(importer *importer, uint64_t fence) {
     for (event_page page = {.more = true}; page.more;) {
         redis_begin_update(&importer->redis, importer->room, &(redis_update){.fence = fence});
         event_query query = {.after = page.next, .limit = LIMIT_PAGE};
-        event_search search = {importer->room, &query, {add_event, &importer->redis}, &page};
+        event_search search = {importer->room, &query, add_event, &importer->redis, &page};
         if (!event_store_read(importer->event_store, &search, importer->error) ||
             !expect(importer, "kept", NULL))
             return false;

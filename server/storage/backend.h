@@ -3,14 +3,6 @@
 
 #include "server/storage/storage.h"
 
-// The arguments of read_events.
-typedef struct {
-    const char *room;
-    const event_query *query;
-    event_reader each;
-    event_page *page;
-} event_search;
-
 // Replaces the contents of `to`.
 void copy_saved_room(byte_buffer *to, byte_buffer from);
 

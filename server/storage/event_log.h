@@ -73,11 +73,15 @@ typedef struct {
     bool more;      // The limit left out some that match.
 } event_page;
 
-// An event lasts as long as the call.
+// Gives `take` a room's events that match, in order, and fills in the page. An event lasts as long
+// as the call.
 typedef struct {
+    const char *room;
+    const event_query *query;
     void (*take)(const logged_event *event, void *context);
     void *context;
-} event_reader;
+    event_page *page;
+} event_search;
 
 // By all but the numbers and the limit.
 bool logged_event_matches(const logged_event *event, const event_query *query);

@@ -3,13 +3,24 @@
 #include <stdlib.h>
 
 #include "server/runtime/clock.h"
-#include "server/runtime/log.h"
 #include "server/runtime/memory.h"
 
-#define WRITE_SECONDS 0.1
+#define WRITE_SECONDS 0.1 // Between transactions, so that many rooms share one.
 #define RETRY_SECONDS 1.0
 
 enum { KEEP_BYTES = 64 << 10 };
+
+bool write_schedule_note(write_schedule *schedule, metrics *metrics, bool written, log_field count,
+                         double now) {
+    if (!written && !schedule->failing)
+        LOG(LOG_ERROR, schedule->failing_event, log_text("message", schedule->cause.message));
+    else if (written && schedule->failing)
+        LOG(LOG_INFO, schedule->recovered_event, count);
+    metrics->store_failures += !written;
+    schedule->failing = !written;
+    schedule->due = now + (written ? WRITE_SECONDS : RETRY_SECONDS);
+    return written;
+}
 
 // An event is no job of its own, or it would wait behind every search in the queue.
 void local_storage_add_event(storage *storage, lease *lease, const logged_event *event) {
@@ -50,36 +61,29 @@ static void write_events(local_storage *local, double now) {
     for (size_t i = 0, at = 0; i < count; i++)
         events[i] = logged_event_unpack(&local->unwritten, &at);
     bool written = event_store_write(local->event_store, events, count, &local->retention_drops,
-                                     &local->cause);
+                                     &local->schedule.cause);
     free(events);
-    if (written) {
+    if (write_schedule_note(&local->schedule, local->options.metrics, written,
+                            log_number("events", (double)count), now)) {
         local->options.metrics->events_written += count;
         memory_recycle(&local->unwritten, KEEP_BYTES);
         local->unwritten_count = 0;
-    } else {
-        local->options.metrics->store_failures++;
     }
-    if (!written && !local->failing)
-        LOG(LOG_ERROR, "events_failing", log_text("message", local->cause.message));
-    else if (written && local->failing)
-        LOG(LOG_INFO, "events_recovered", log_number("events", (double)count));
-    local->failing = !written;
-    local->next_write = now + (written ? WRITE_SECONDS : RETRY_SECONDS);
 }
 
 static double write_when_due(void *context, bool stopping) {
     local_storage *local = context;
     double now = stopping ? INFINITY : clock_now();
-    if (now >= local->next_write)
+    if (now >= local->schedule.due)
         write_events(local, now);
     double due = drops_report(&local->overflow_drops, now);
     due = fmin(due, drops_report(&local->retention_drops, now));
-    return now < local->next_write ? local->next_write : due;
+    return now < local->schedule.due ? local->schedule.due : due;
 }
 
 typedef struct {
     local_storage *local;
-    event_search search;
+    const event_search *search;
     bool read;
     failure cause;
 } search_job;
@@ -88,16 +92,15 @@ typedef struct {
 static void run_search(void *argument) {
     search_job *job = argument;
     local_storage *local = job->local;
-    if (!local->failing)
+    if (!local->schedule.failing)
         write_events(local, clock_now());
-    job->read = event_store_read(local->event_store, &job->search, &job->cause);
+    job->read = event_store_read(local->event_store, job->search, &job->cause);
 }
 
-static bool read_events(storage *storage, const char *room, const event_query *query,
-                        event_reader each, event_page *page, plain_fault *fault) {
-    search_job job = {.local = (local_storage *)storage, .search = {room, query, each, page}};
+static bool read_events(storage *storage, const event_search *search, plain_fault *fault) {
+    search_job job = {.local = (local_storage *)storage, .search = search};
     worker_call(job.local->worker, run_search, &job);
-    return job.read || report_unreadable_events(room, &job.cause, fault);
+    return job.read || report_unreadable_events(search->room, &job.cause, fault);
 }
 
 static void cancel_open(storage *storage, const char *room) {
@@ -122,6 +125,7 @@ bool local_storage_open(local_storage *local, storage_options options, const cha
     local->storage.sync_room = sync_room;
     local->storage.is_reachable = is_reachable;
     local->options = options;
+    local->schedule = (write_schedule){"events_failing", .recovered_event = "events_recovered"};
     local->overflow_drops = (drop_count){.metrics = options.metrics, .reason = "unwritten"};
     local->retention_drops = (drop_count){.metrics = options.metrics, .reason = "retention"};
     pthread_mutex_init(&local->lock, NULL);
@@ -142,5 +146,5 @@ bool local_storage_close(local_storage *local, failure *error) {
     buffer_free(&local->unwritten);
     size_t lost = local->unwritten_count;
     return !lost || failure_set(error, "the latest %zu event%s lost: %s", lost,
-                                lost == 1 ? " is" : "s are", local->cause.message);
+                                lost == 1 ? " is" : "s are", local->schedule.cause.message);
 }

@@ -7,8 +7,21 @@
 
 #include <pthread.h>
 
+#include "server/runtime/log.h"
 #include "server/runtime/worker.h"
 #include "server/storage/sqlite/event_store.h"
+
+// When a worker next writes what waits in memory, and how its last write went.
+typedef struct {
+    const char *failing_event, *recovered_event; // For the server's log.
+    double due;
+    bool failing;
+    failure cause;
+} write_schedule;
+
+// Notes a write that began at `now`, and returns `written`.
+bool write_schedule_note(write_schedule *schedule, metrics *metrics, bool written, log_field count,
+                         double now);
 
 typedef struct {
     storage storage;
@@ -22,9 +35,7 @@ typedef struct {
     event_store *event_store;
     byte_buffer unwritten; // Packed events.
     size_t unwritten_count;
-    double next_write;
-    bool failing;
-    failure cause;
+    write_schedule schedule;
     drop_count overflow_drops, retention_drops;
 } local_storage;
 

@@ -34,10 +34,6 @@ static memory_storage *lock(storage *storage) {
     return memory;
 }
 
-static void unlock(memory_storage *memory) {
-    pthread_mutex_unlock(&memory->lock);
-}
-
 // The pointer to the room, or else the NULL at the end of the list.
 static memory_room **find(memory_storage *memory, const char *name) {
     memory_room **at = &memory->first;
@@ -87,7 +83,7 @@ static void open_room(storage *storage, const char *name, open_listener listener
     (*at)->open = true;
     opened.lease = &(*at)->lease;
     copy_saved_room(&opened.saved, (*at)->saved);
-    unlock(memory);
+    pthread_mutex_unlock(&memory->lock);
     listener.opened(&opened, listener.context);
 }
 
@@ -96,7 +92,7 @@ static void add_event(storage *storage, lease *lease, const logged_event *event)
     if (!room->counted) {
         memory_storage *memory = lock(storage);
         count_room(memory, room);
-        unlock(memory);
+        pthread_mutex_unlock(&memory->lock);
     }
     local_storage_add_event(storage, lease, event);
 }
@@ -109,7 +105,7 @@ static void save_room(storage *storage, lease *lease, const room_update *update)
     room->touched = update->touched;
     room->save_number = ++memory->saves;
     copy_saved_room(&room->saved, update->saved);
-    unlock(memory);
+    pthread_mutex_unlock(&memory->lock);
 }
 
 static void delete_room(storage *storage, lease *lease) {
@@ -118,7 +114,7 @@ static void delete_room(storage *storage, lease *lease) {
     buffer_free(&room->saved);
     memory->counted -= room->counted;
     room->counted = false;
-    unlock(memory);
+    pthread_mutex_unlock(&memory->lock);
 }
 
 static void close_room(storage *storage, lease *lease) {
@@ -127,7 +123,7 @@ static void close_room(storage *storage, lease *lease) {
     room->open = false;
     if (!room->saved.size)
         forget(memory, find(memory, room->name));
-    unlock(memory);
+    pthread_mutex_unlock(&memory->lock);
 }
 
 static bool find_room(storage *storage, const char *name, byte_buffer *saved, bool *awake,
@@ -137,7 +133,7 @@ static bool find_room(storage *storage, const char *name, byte_buffer *saved, bo
     const memory_room *room = *find(memory, name);
     if (room)
         copy_saved_room(saved, room->saved);
-    unlock(memory);
+    pthread_mutex_unlock(&memory->lock);
     *awake = false;
     return true;
 }
@@ -150,7 +146,7 @@ static bool list_rooms(storage *storage, const room_query *query, plain_fault *f
             query->visit(
                 &(stored_room){.name = room->name, .scene = room->scene, .saved = room->saved},
                 query->context);
-    unlock(memory);
+    pthread_mutex_unlock(&memory->lock);
     return true;
 }
 

@@ -150,11 +150,6 @@ static proto_zone *make_zones(const scene_description *source) {
     return zones;
 }
 
-static char *make_solver_version(uint64_t baked_hash) {
-    return memory_format("%016" PRIx64 "%016" PRIx64,
-                         hash_bytes(embedded_solver->bytes, embedded_solver->size), baked_hash);
-}
-
 static char *make_layout(const scene_description *source, uint64_t hash) {
     for (size_t i = 0; i < source->object_count; i++) {
         const source_object *object = &source->objects[i];
@@ -203,17 +198,18 @@ bool catalog_add(catalog *scenes, scene *scene, failure *error) {
     memory_require(entries);
     scenes->entries = entries;
     char *prefix = make_prefix(scenes->key, name);
+    uint64_t solver_hash = hash_bytes(embedded_solver->bytes, embedded_solver->size);
     uint64_t baked_hash = hash_bytes(scene->baked, scene->baked->size);
-    entries[scenes->count++] =
-        (served_scene){.scene = scene,
-                       .folder = memory_format("%s%s/", prefix, name),
-                       .url = make_url(prefix, name, "/" CATALOG_DOCUMENT),
-                       .document = document,
-                       .solver_version = make_solver_version(baked_hash),
-                       .layout = make_layout(&scene->description, baked_hash),
-                       .items = make_items(scene),
-                       .sockets = make_sockets(&scene->description),
-                       .zones = make_zones(&scene->description)};
+    entries[scenes->count++] = (served_scene){
+        .scene = scene,
+        .folder = memory_format("%s%s/", prefix, name),
+        .url = make_url(prefix, name, "/" CATALOG_DOCUMENT),
+        .document = document,
+        .solver_version = memory_format("%016" PRIx64 "%016" PRIx64, solver_hash, baked_hash),
+        .layout = make_layout(&scene->description, baked_hash),
+        .items = make_items(scene),
+        .sockets = make_sockets(&scene->description),
+        .zones = make_zones(&scene->description)};
     free(prefix);
     return true;
 }

@@ -99,9 +99,7 @@ struct storage {
     // Visits at least the first `limit` rooms by name, in any order. Of two visits with one name,
     // the first counts. It may leave out rooms that this server has open.
     bool (*list_rooms)(storage *storage, const room_query *query, plain_fault *fault);
-    // Gives `each` the events that match, in order.
-    bool (*read_events)(storage *storage, const char *room, const event_query *query,
-                        event_reader each, event_page *page, plain_fault *fault);
+    bool (*read_events)(storage *storage, const event_search *search, plain_fault *fault);
 
     // For any thread, and does not wait. False while a shared storage is out of reach.
     bool (*is_reachable)(const storage *storage, double now);

@@ -37,7 +37,7 @@ static void assert_kept(event_store *store, const char *room_name, const char *e
     char numbers[NUMBERS_BYTES] = "";
     event_page page;
     failure error;
-    event_search search = {room_name, &(event_query){.limit = 9}, {note_number, numbers}, &page};
+    event_search search = {room_name, &(event_query){.limit = 9}, note_number, numbers, &page};
     ck_assert(event_store_read(store, &search, &error));
     ck_assert_str_eq(numbers, expected);
 }

@@ -288,8 +288,8 @@ static event_page assert_events(const char *room, event_query query, const char 
     event_page page;
     plain_fault fault = {0};
     query.limit = query.limit ? query.limit : 9;
-    ck_assert_msg(tested->read_events(tested, room, &query, (event_reader){note_number, numbers},
-                                      &page, &fault),
+    ck_assert_msg(tested->read_events(
+                      tested, &(event_search){room, &query, note_number, numbers, &page}, &fault),
                   "%s", fault.message);
     ck_assert_str_eq(numbers, expected);
     return page;

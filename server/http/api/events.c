@@ -72,10 +72,12 @@ static bool begin(const api_request *request, event_query *query, plain_fault *f
     return valid && rooms_read(request->rooms, request->path.room, NULL, fault);
 }
 
-static bool read_page(const api_request *request, const event_query *query, event_reader each,
-                      event_page *page, plain_fault *fault) {
+static bool read_page(const api_request *request, const event_query *query,
+                      void (*take)(const logged_event *, void *), void *context, event_page *page,
+                      plain_fault *fault) {
     storage *storage = request->rooms->storage;
-    return storage->read_events(storage, request->path.room, query, each, page, fault);
+    return storage->read_events(
+        storage, &(event_search){request->path.room, query, take, context, page}, fault);
 }
 
 // ---- JSON
@@ -89,7 +91,7 @@ void api_list_events(const api_request *request, http_response *response) {
     event_page page;
     json_t *events = json_array();
     if (begin(request, &query, &response->fault) &&
-        read_page(request, &query, (event_reader){add_json, events}, &page, &response->fault))
+        read_page(request, &query, add_json, events, &page, &response->fault))
         json_write_answer(json_pack("{sO sI sb}", "events", events, "next", (json_int_t)page.next,
                                     "more", page.more),
                           &response->body);
@@ -111,10 +113,9 @@ void api_export_events(const api_request *request, http_response *response) {
     http_add_header(response, "Content-Disposition: attachment; filename=\"%s-events.csv\"",
                     request->path.room);
     csv_write_heading(&response->body);
-    event_reader each = {add_row, &response->body};
     event_page page;
-    while (read_page(request, &query, each, &page, &response->fault) && page.more &&
-           response->flush(response)) {
+    while (read_page(request, &query, add_row, &response->body, &page, &response->fault) &&
+           page.more && response->flush(response)) {
         query.after = page.next;
         query.through = query.through ? query.through : page.newest;
     }
@@ -161,7 +162,7 @@ void api_list_event_names(const api_request *request, http_response *response) {
     query.limit = SIZE_MAX;
     name_sets sets = {json_object(), json_object()};
     event_page page;
-    if (read_page(request, &query, (event_reader){add_names, &sets}, &page, &response->fault))
+    if (read_page(request, &query, add_names, &sets, &page, &response->fault))
         json_write_answer(json_pack("{so so sI}", "people", members_of(sets.people), "objects",
                                     members_of(sets.objects), "next", (json_int_t)page.next),
                           &response->body);

@@ -468,10 +468,8 @@ static bool list_rooms(storage *storage, const room_query *query, plain_fault *f
     return call_read(storage, (read_job){.room = "", .query = query, .fault = fault});
 }
 
-static bool read_events(storage *storage, const char *room, const event_query *query,
-                        event_reader each, event_page *page, plain_fault *fault) {
-    event_search search = {room, query, each, page};
-    return call_read(storage, (read_job){.room = room, .search = &search, .fault = fault});
+static bool read_events(storage *storage, const event_search *search, plain_fault *fault) {
+    return call_read(storage, (read_job){.room = search->room, .search = search, .fault = fault});
 }
 
 // ---- The storage as a whole

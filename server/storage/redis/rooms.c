@@ -174,7 +174,7 @@ bool redis_read_events(redis_connection *redis, const event_search *search) {
             page->more = count++ == query->limit;
             if (!page->more) {
                 page->next = seen;
-                search->each.take(&event, search->each.context);
+                search->take(&event, search->context);
             }
         }
         freeReplyObject(rows);

@@ -244,7 +244,7 @@ static bool run_search(event_store *store, const event_search *search, failure *
          left--) {
         logged_event event = read_row(rows, search->room);
         page->next = event.numbers[FIELD_NUMBER];
-        search->each.take(&event, search->each.context);
+        search->take(&event, search->context);
     }
     page->more = status == SQLITE_ROW;
     page->next = page->more ? page->next : page->newest;

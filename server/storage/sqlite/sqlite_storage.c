@@ -11,10 +11,6 @@
 #include "server/storage/sqlite/database.h"
 #include "server/storage/sqlite/room_store.h"
 
-// Between transactions, so that many rooms share one.
-#define WRITE_SECONDS 0.1
-#define RETRY_SECONDS 1.0
-
 typedef struct {
     lease lease;
     char room[PROTO_MAX_ROOM_NAME + 1];
@@ -30,9 +26,7 @@ typedef struct {
     // The worker's own.
     room_store *room_store;
     list unwritten; // Of room_row.
-    double next_write;
-    bool failing;
-    failure cause;
+    write_schedule schedule;
 } sqlite_storage;
 
 // ---- Rows that wait to be written
@@ -81,19 +75,12 @@ static void write_rows(sqlite_storage *sqlite) {
     metrics *metrics = sqlite->local.options.metrics;
     size_t count = sqlite->unwritten.count;
     bool written = room_store_write(sqlite->room_store, sqlite->unwritten.items, count,
-                                    clock_date(), &sqlite->cause);
-    if (written) {
+                                    clock_date(), &sqlite->schedule.cause);
+    if (write_schedule_note(&sqlite->schedule, metrics, written, log_number("rooms", (double)count),
+                            began)) {
         metrics->rooms_written += count;
         free_rows(&sqlite->unwritten);
-    } else {
-        metrics->store_failures++;
     }
-    if (!written && !sqlite->failing)
-        LOG(LOG_ERROR, "store_failing", log_text("message", sqlite->cause.message));
-    else if (written && sqlite->failing)
-        LOG(LOG_INFO, "store_recovered", log_number("rooms", (double)count));
-    sqlite->failing = !written;
-    sqlite->next_write = began + (written ? WRITE_SECONDS : RETRY_SECONDS);
 }
 
 // Takes in the rows that have arrived, and writes if that is `due` or a room has been deleted. Each
@@ -116,9 +103,9 @@ static void catch_up(sqlite_storage *sqlite, bool due) {
 static double write_when_due(void *context, bool stopping) {
     sqlite_storage *sqlite = context;
     double now = clock_now();
-    if (stopping || now >= sqlite->next_write)
+    if (stopping || now >= sqlite->schedule.due)
         catch_up(sqlite, true);
-    return !stopping && now < sqlite->next_write ? sqlite->next_write : INFINITY;
+    return !stopping && now < sqlite->schedule.due ? sqlite->schedule.due : INFINITY;
 }
 
 // ---- Reading
@@ -137,7 +124,7 @@ static error_code load(sqlite_storage *sqlite, const char *room, byte_buffer *sa
         copy_saved_room(saved, row->saved);
         return ERROR_NONE;
     }
-    if (sqlite->failing && sqlite->unwritten.count >= LIMIT_UNWRITTEN_ROOMS)
+    if (sqlite->schedule.failing && sqlite->unwritten.count >= LIMIT_UNWRITTEN_ROOMS)
         return ERROR_TOO_MANY_ROOMS;
     failure cause;
     bool fits = true;
@@ -272,7 +259,7 @@ static bool close_storage(storage *storage, failure *error) {
     bool logged = local_storage_close(&sqlite->local, error);
     worker_stop(sqlite->worker);
     room_store_close(sqlite->room_store);
-    bool saved = report_lost_rooms(sqlite->unwritten.count, &sqlite->cause, error);
+    bool saved = report_lost_rooms(sqlite->unwritten.count, &sqlite->schedule.cause, error);
     free_rows(&sqlite->unwritten);
     free(sqlite);
     return logged && saved;
@@ -293,6 +280,7 @@ storage *sqlite_storage_open(storage_options options, const char *folder, bool *
                                       .find_room = find_room,
                                       .list_rooms = list_rooms,
                                       .close = close_storage};
+    sqlite->schedule = (write_schedule){"store_failing", .recovered_event = "store_recovered"};
     sqlite->arrived = sqlite->unwritten = LIST_OF(room_row);
     pthread_mutex_init(&sqlite->lock, NULL);
     *unreadable = false;
