@@ -96,7 +96,6 @@ static bool serve_until_signal(server *server, const listen_address *where, fail
                            strerror(errno), errno == EADDRINUSE ? "; --port picks another" : "");
 
     connection_limits_init(&server->limits, rules);
-
     bool started = threads_start(server, error);
     if (started) {
         announce(server, port);
@@ -107,7 +106,6 @@ static bool serve_until_signal(server *server, const listen_address *where, fail
     if (server->storage->shared)
         await_migration(server);
     threads_stop(server);
-    connection_limits_destroy(&server->limits);
     return started;
 }
 

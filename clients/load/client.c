@@ -191,7 +191,7 @@ void client_connect(client *client, client_shared *shared, unsigned index) {
     bot_start(&client->bot, (uint64_t)options->seed << 32 | index);
     // Each room gets its share of them.
     client->bot.strokes = index / options->rooms * options->strokers % 100 < options->strokers;
-    validator_start(&client->validator, shared->stats);
+    client->validator.stats = shared->stats;
     lws_get_random(shared->context, &client->websocket.rng, sizeof client->websocket.rng);
 
     struct lws_client_connect_info request = {.context = shared->context,
@@ -206,7 +206,7 @@ void client_connect(client *client, client_shared *shared, unsigned index) {
 }
 
 void client_free(client *client) {
-    validator_end(&client->validator);
+    object_tracker_close(&client->validator.tracker);
     websocket_free(&client->websocket);
     packed_receiver_free(&client->receiver);
     buffer_free(&client->outgoing);

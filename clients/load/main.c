@@ -185,7 +185,7 @@ static void show_new_errors(load_run *run) {
             continue;
         run->told[cause] = true;
         end_progress(run);
-        fprintf(stderr, "holdfast-load: %s: %s\n", stats_cause_name(cause), stats->first[cause]);
+        fprintf(stderr, "holdfast-load: %s: %s\n", stats_cause_names[cause], stats->first[cause]);
     }
 }
 

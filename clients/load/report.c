@@ -29,7 +29,7 @@ static json_t *causes_json(const load_stats *stats) {
     json_t *causes = json_object();
     for (error_cause cause = 0; cause < CAUSE_COUNT; cause++) {
         if (stats->causes[cause] > 0)
-            json_object_set_new(causes, stats_cause_name(cause),
+            json_object_set_new(causes, stats_cause_names[cause],
                                 json_pack("{so ss}", "count", whole(stats->causes[cause]), "first",
                                           stats->first[cause]));
     }
@@ -111,7 +111,7 @@ static void print_text(const load_options *options, const report_figures *figure
     printf("Errors    %" PRIu64 "\n", stats->errors);
     for (error_cause cause = 0; cause < CAUSE_COUNT; cause++) {
         if (stats->causes[cause] > 0)
-            printf("  %" PRIu64 " %s, first: %s\n", stats->causes[cause], stats_cause_name(cause),
+            printf("  %" PRIu64 " %s, first: %s\n", stats->causes[cause], stats_cause_names[cause],
                    stats->first[cause]);
     }
 }

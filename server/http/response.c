@@ -30,57 +30,46 @@ void http_set_error_status(http_response *response, error_code code, int retry_s
 }
 
 int http_status_of(error_code code) {
-    switch (code) {
-    case ERROR_TOKEN_REQUIRED:
-    case ERROR_BAD_TOKEN:
-    case ERROR_TOKEN_EXPIRED:
-        return 401;
-    case ERROR_FORBIDDEN:
-    case ERROR_WRONG_ROOM:
-    case ERROR_BAD_ORIGIN:
-        return 403;
-    case ERROR_NOT_FOUND:
-    case ERROR_BAD_INVITE:
-    case ERROR_UNKNOWN_ROOM:
-    case ERROR_UNKNOWN_OBJECT:
-    case ERROR_UNKNOWN_USER:
-    case ERROR_UNKNOWN_RECORDING:
-    case ERROR_UNKNOWN_CHUNK:
-        return 404;
-    case ERROR_BAD_METHOD:
-        return 405;
-    case ERROR_OTHER_SCENE:
-    case ERROR_NAME_TAKEN:
-    case ERROR_TOO_MANY_OBJECTS:
-    case ERROR_JOINTED:
-    case ERROR_NOT_JOINTED:
-    case ERROR_NO_BODY:
-    case ERROR_NO_FLOOR:
-    case ERROR_NO_ROOM:
-    case ERROR_NO_STORAGE:
-    case ERROR_RECORDINGS_FULL:
-    case ERROR_RECORDING_UNREADABLE:
-        return 409;
-    case ERROR_LENGTH_REQUIRED:
-        return 411;
-    case ERROR_TOO_LARGE:
-        return 413;
-    case ERROR_RATE_LIMIT:
-    case ERROR_ADDRESS_LIMIT:
-    case ERROR_TOO_MANY_GUESSES:
-        return 429;
-    case ERROR_STORAGE:
-        return 500;
-    case ERROR_OVERLOADED:
-    case ERROR_TOO_MANY_ROOMS:
-    case ERROR_SERVER_FULL:
-    case ERROR_SHUTDOWN:
-    case ERROR_UNAVAILABLE:
-    case ERROR_NO_MEMORY:
-        return 503;
-    default:
-        return 400;
-    }
+    static const int STATUSES[ERROR_COUNT] = {
+        [ERROR_TOKEN_REQUIRED] = 401,
+        [ERROR_BAD_TOKEN] = 401,
+        [ERROR_TOKEN_EXPIRED] = 401,
+        [ERROR_FORBIDDEN] = 403,
+        [ERROR_WRONG_ROOM] = 403,
+        [ERROR_BAD_ORIGIN] = 403,
+        [ERROR_NOT_FOUND] = 404,
+        [ERROR_BAD_INVITE] = 404,
+        [ERROR_UNKNOWN_ROOM] = 404,
+        [ERROR_UNKNOWN_OBJECT] = 404,
+        [ERROR_UNKNOWN_USER] = 404,
+        [ERROR_UNKNOWN_RECORDING] = 404,
+        [ERROR_UNKNOWN_CHUNK] = 404,
+        [ERROR_BAD_METHOD] = 405,
+        [ERROR_OTHER_SCENE] = 409,
+        [ERROR_NAME_TAKEN] = 409,
+        [ERROR_TOO_MANY_OBJECTS] = 409,
+        [ERROR_JOINTED] = 409,
+        [ERROR_NOT_JOINTED] = 409,
+        [ERROR_NO_BODY] = 409,
+        [ERROR_NO_FLOOR] = 409,
+        [ERROR_NO_ROOM] = 409,
+        [ERROR_NO_STORAGE] = 409,
+        [ERROR_RECORDINGS_FULL] = 409,
+        [ERROR_RECORDING_UNREADABLE] = 409,
+        [ERROR_LENGTH_REQUIRED] = 411,
+        [ERROR_TOO_LARGE] = 413,
+        [ERROR_RATE_LIMIT] = 429,
+        [ERROR_ADDRESS_LIMIT] = 429,
+        [ERROR_TOO_MANY_GUESSES] = 429,
+        [ERROR_STORAGE] = 500,
+        [ERROR_OVERLOADED] = 503,
+        [ERROR_TOO_MANY_ROOMS] = 503,
+        [ERROR_SERVER_FULL] = 503,
+        [ERROR_SHUTDOWN] = 503,
+        [ERROR_UNAVAILABLE] = 503,
+        [ERROR_NO_MEMORY] = 503,
+    };
+    return STATUSES[code] ? STATUSES[code] : 400;
 }
 
 const char *http_status_text(int status) {

@@ -13,13 +13,7 @@ typedef struct {
 } subnet_count;
 
 void connection_limits_init(connection_limits *limits, connection_rules rules) {
-    *limits = (connection_limits){.rules = rules};
-    pthread_mutex_init(&limits->lock, NULL);
-}
-
-void connection_limits_destroy(connection_limits *limits) {
-    tdestroy(limits->subnets, free);
-    pthread_mutex_destroy(&limits->lock);
+    *limits = (connection_limits){.rules = rules, .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 static int compare_subnets(const void *a, const void *b) {
@@ -68,8 +62,8 @@ bool connection_limits_enter(connection_limits *limits, address peer, admission 
     bool fits = !admission->in_reserve ||
                 (limits->refusing < limits->rules.reserve && own.refusing < LIMIT_REFUSING_ADDRESS);
     admission->evicts = admission->in_reserve && limits->refusing >= limits->rules.reserve * 4 / 5;
-    add_to_counts(limits, admission,
-                  fits); // With 0 it only drops a count that was made for nothing.
+    // With 0 it only drops a count that was made for nothing.
+    add_to_counts(limits, admission, fits);
     pthread_mutex_unlock(&limits->lock);
     return fits;
 }

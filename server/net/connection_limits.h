@@ -33,8 +33,8 @@ typedef struct {
     void *subnets; // A search tree, by address_subnet.
 } connection_limits;
 
+// It needs no clean-up once every connection has left.
 void connection_limits_init(connection_limits *limits, connection_rules rules);
-void connection_limits_destroy(connection_limits *limits); // Every connection must have left.
 
 // For a new connection. Returns false, with a `refusal` and nothing to give back, if there is no
 // room even to refuse it.

@@ -25,8 +25,6 @@ void mailbox_init(mailbox *box) {
 }
 
 void mailbox_destroy(mailbox *mailbox) {
-    pthread_cond_destroy(&mailbox->arrived);
-    pthread_mutex_destroy(&mailbox->lock);
     buffer_free(&mailbox->waiting);
 }
 

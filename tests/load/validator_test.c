@@ -70,7 +70,7 @@ static void hold(user_id user) {
 
 static void join(void) {
     bot_start(&walker, 1);
-    validator_start(&checker, &stats);
+    checker = (validator){.stats = &stats};
     const proto_item items[] = {
         {.now = mug, .name = "mug"},
         {.now = door, .max = {1, 2, 0.04}, .joint = {"hinge", {1, 0, 0}, {0, 1, 0}, 0, 2, false}},
@@ -226,7 +226,7 @@ START_TEST(ids_rotations_and_fade_are_checked) {
 END_TEST
 
 START_TEST(nothing_comes_before_the_welcome) {
-    validator_start(&checker, &stats);
+    checker = (validator){.stats = &stats};
     deliver();
     assert_only(CAUSE_UNEXPECTED);
 }

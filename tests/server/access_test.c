@@ -64,7 +64,7 @@ START_TEST(one_address_can_take_neither_all_places_nor_all_refusals) {
     for (int i = 0; i < TRIES; i++)
         ck_assert(connection_limits_enter(&limits, at("127.0.0.1"), &admissions[i]) &&
                   !admissions[i].refusal);
-    connection_limits_destroy(&limits);
+    ck_assert_ptr_null(limits.subnets);
 }
 END_TEST
 

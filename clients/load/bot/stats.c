@@ -3,12 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const char *stats_cause_name(error_cause cause) {
 #define NAME(constant, name) name,
-    static const char *const NAMES[] = {ERROR_CAUSES(NAME)};
-#undef NAME
-    return NAMES[cause];
-}
+const char *const stats_cause_names[] = {ERROR_CAUSES(NAME)};
 
 void stats_fail(load_stats *stats, error_cause cause, const char *format, ...) {
     stats->errors++;

@@ -55,7 +55,7 @@ typedef struct {
     histogram gaps;                   // Ticks from one state to the next.
 } load_stats;
 
-const char *stats_cause_name(error_cause cause);
+extern const char *const stats_cause_names[CAUSE_COUNT];
 
 // Counts an error. The description may hold anything that a server sent.
 void stats_fail(load_stats *stats, error_cause cause, const char *format, ...)

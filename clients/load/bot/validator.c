@@ -17,14 +17,6 @@
 #define UNIT_TOLERANCE 0.01  // Of a rotation's squared length.
 #define THROW_DISTANCE 0.75F // Level metres, within half a second of the release.
 
-void validator_start(validator *validator, load_stats *stats) {
-    *validator = (struct validator){.stats = stats};
-}
-
-void validator_end(validator *validator) {
-    object_tracker_close(&validator->tracker);
-}
-
 static const validator_input *input_at(const validator *validator, uint32_t seq) {
     return &validator->inputs[seq % VALIDATOR_WINDOW];
 }

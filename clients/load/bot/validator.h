@@ -12,6 +12,7 @@ typedef struct {
     double simulated; // The sum of `dt` up to and including this input.
 } validator_input;
 
+// Set `stats`, which must outlive it, and zero the rest. Close its `tracker` at the end.
 typedef struct validator {
     load_stats *stats;
     user_id id; // 0 before the welcome.
@@ -32,10 +33,6 @@ typedef struct validator {
     validator_input inputs[VALIDATOR_WINDOW]; // By seq, modulo the window.
     float bones[HAND_JOINTS];                 // The lengths that this user's hands are sent with.
 } validator;
-
-// `stats` must outlive the validator.
-void validator_start(validator *validator, load_stats *stats);
-void validator_end(validator *validator);
 
 // False while so many inputs are unanswered that more would flood the server.
 bool validator_may_send(const validator *validator);

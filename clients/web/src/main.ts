@@ -7,7 +7,7 @@ import { Viewpoint } from './observer/viewpoint.js';
 import { showViewpointBar } from './observer/viewpoint-bar.js';
 import { Address } from './page/address.js';
 import { MISSING_MESH } from './page/error-text.js';
-import { errorTitleOf } from './page/error-titles.js';
+import { ERROR_TITLES } from './page/error-titles.js';
 import { Hud } from './page/hud.js';
 import { LoadingScreen } from './page/loading-screen.js';
 import { showNotices } from './page/notices.js';
@@ -19,7 +19,7 @@ import { Stage } from './render/stage.js';
 const JOIN_FRACTION = 0.35;
 
 const address = new Address();
-const loadingScreen = new LoadingScreen(errorTitleOf);
+const loadingScreen = new LoadingScreen(ERROR_TITLES);
 const hud = new Hud();
 
 async function join(): Promise<Room> {

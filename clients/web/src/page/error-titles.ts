@@ -1,14 +1,13 @@
 // What the page says when it cannot show the room.
 
-import { codeOf } from './error-text.js';
-import type { ErrorTitle } from './loading-screen.js';
+import type { ErrorTitles } from './loading-screen.js';
 
 const UNREACHABLE = { title: 'Cannot reach the server' };
 const BUSY = { title: 'The server is busy' };
 const WRONG_ADDRESS = { title: 'This address is not right', advice: 'Check the link that you were given.' };
 const NOT_ADMITTED = { title: 'You cannot join this room' };
 
-const BY_CODE: Record<string, ErrorTitle | undefined> = {
+export const ERROR_TITLES: ErrorTitles = {
   unreachable: UNREACHABLE,
   timeout: UNREACHABLE,
   lost: UNREACHABLE,
@@ -31,8 +30,5 @@ const BY_CODE: Record<string, ErrorTitle | undefined> = {
   shutdown: { title: 'The server has stopped' },
   replaced: { title: 'You have joined from somewhere else' },
   scene_changed: { title: 'The room has another scene now' },
+  other: { title: 'The room cannot be shown' },
 };
-
-export function errorTitleOf(error: unknown): ErrorTitle {
-  return BY_CODE[codeOf(error)] ?? { title: 'The room cannot be shown' };
-}

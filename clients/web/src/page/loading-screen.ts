@@ -1,15 +1,17 @@
 // The loading screen, which stays and shows the error if loading fails.
 
 import { element, write } from './dom.js';
-import { errorTextOf, type ErrorText } from './error-text.js';
+import { codeOf, errorTextOf, type ErrorText } from './error-text.js';
 
 /** A title, and what this page says in place of the usual words. */
-export type ErrorTitle = { title: string } & Partial<ErrorText>;
+type ErrorTitle = { title: string } & Partial<ErrorText>;
+/** By an error's code. */
+export type ErrorTitles = Record<string, ErrorTitle | undefined> & { other: ErrorTitle };
 
 export class LoadingScreen {
   #failed = false;
 
-  constructor(private readonly errorTitleOf: (error: unknown) => ErrorTitle) {
+  constructor(private readonly titles: ErrorTitles) {
     element('retry').addEventListener('click', () => location.reload());
   }
 
@@ -33,7 +35,7 @@ export class LoadingScreen {
   fail(error: unknown): void {
     if (this.#failed) return;
     this.#failed = true;
-    const { title, cause, advice } = { ...errorTextOf(error), ...this.errorTitleOf(error) };
+    const { title, cause, advice } = { ...errorTextOf(error), ...(this.titles[codeOf(error)] ?? this.titles.other) };
     write('title', title);
     write('message', `${cause.charAt(0).toUpperCase()}${cause.slice(1)}.`);
     write('advice', advice);

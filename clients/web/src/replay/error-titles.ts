@@ -1,12 +1,11 @@
 // What the page says when it cannot show the recording.
 
-import { codeOf } from '../page/error-text.js';
-import type { ErrorTitle } from '../page/loading-screen.js';
+import type { ErrorTitles } from '../page/loading-screen.js';
 
 const NOT_ADMITTED = { title: 'You cannot watch this recording', advice: "Open it from the instructor's panel in its room." };
 const MISSING = { title: 'There is no such recording', advice: 'It may have been deleted. Check the link that you were given.' };
 
-const BY_CODE: Record<string, ErrorTitle | undefined> = {
+export const ERROR_TITLES: ErrorTitles = {
   bad_url: { ...NOT_ADMITTED, title: 'This address is not right', cause: 'it does not say which room or which recording' },
   unreachable: { title: 'Cannot reach the server' },
   token_required: { ...NOT_ADMITTED, cause: 'only an instructor may' },
@@ -19,8 +18,5 @@ const BY_CODE: Record<string, ErrorTitle | undefined> = {
   recording_empty: { title: 'The recording is empty' },
   recording_unreadable: { title: 'This server cannot read the recording' },
   unknown_scene: { title: "The recording's scene is missing", advice: 'It can be watched once the server has that scene again.' },
+  other: { title: 'The recording cannot be shown' },
 };
-
-export function errorTitleOf(error: unknown): ErrorTitle {
-  return BY_CODE[codeOf(error)] ?? { title: 'The recording cannot be shown' };
-}

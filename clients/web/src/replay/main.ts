@@ -9,7 +9,7 @@ import { MISSING_MESH } from '../page/error-text.js';
 import { Hud } from '../page/hud.js';
 import { LoadingScreen } from '../page/loading-screen.js';
 import { Stage } from '../render/stage.js';
-import { errorTitleOf } from './error-titles.js';
+import { ERROR_TITLES } from './error-titles.js';
 import { bindKeys } from './keys.js';
 import { LazyRenderer } from './lazy-renderer.js';
 import { drawPage } from './page.js';
@@ -23,7 +23,7 @@ const ASK_AGAIN_MILLISECONDS = 2000;
 const address = new Address();
 const query = new URLSearchParams(location.search);
 const permalink = readPermalink(query);
-const loadingScreen = new LoadingScreen(errorTitleOf);
+const loadingScreen = new LoadingScreen(ERROR_TITLES);
 const hud = new Hud();
 
 async function open(): Promise<Replay> {

@@ -57,8 +57,7 @@ export class TeleportArc extends THREE.Group {
     const { points, normal } = this.#trace(origin, direction);
     const end = points[points.length - 1];
     const landing = normal && this.room.checkTeleport(toVec3(end));
-    // The wait between two teleports is over before anyone has aimed the next.
-    const allowed = landing && (!landing.refusal || landing.refusal === 'too_soon');
+    const allowed = landing && !landing.refusal;
     this.target = allowed ? landing.feet : undefined;
 
     this.visible = true;
