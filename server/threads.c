@@ -110,7 +110,7 @@ void threads_stop(server *server) {
         room_thread_join(server->rooms[i]);
     file_writer_stop(&server->recordings);
     for (size_t i = 0; i < server->options->threads; i++) {
-        mailbox_destroy(&server->io_mailboxes[i]);
-        mailbox_destroy(&server->room_mailboxes[i]);
+        buffer_free(&server->io_mailboxes[i].waiting);
+        buffer_free(&server->room_mailboxes[i].waiting);
     }
 }

@@ -143,16 +143,6 @@ static void print_text(const load_options *options, const report_figures *figure
     }
 }
 
-// Returns false if it could not be written.
-static bool report_result(const load_options *options, const report_figures *figures,
-                          const load_stats *stats) {
-    if (!options->json)
-        print_text(options, figures, stats);
-    else if (!print_json(options, figures, stats))
-        return false;
-    return fflush(stdout) == 0 && !ferror(stdout);
-}
-
 // ---- The stages
 
 typedef enum {
@@ -477,7 +467,11 @@ static void run_loop(load_run *run) {
 static int report(const load_run *run) {
     if (run->interrupted)
         fputs("holdfast-load: interrupted\n", stderr);
-    if (!report_result(run->shared.options, &run->figures, run->shared.stats)) {
+    const load_options *options = run->shared.options;
+    if (!options->json)
+        print_text(options, &run->figures, run->shared.stats);
+    if ((options->json && !print_json(options, &run->figures, run->shared.stats)) ||
+        fflush(stdout) != 0 || ferror(stdout)) {
         perror("holdfast-load: cannot write the report");
         return EXIT_FAILURE;
     }
@@ -510,9 +504,9 @@ static int run_load(load_run *run) {
 
 int main(int argc, char **argv) {
     load_options options;
-    options_outcome parsed = options_parse(argc, argv, &options);
-    if (parsed != OPTIONS_RUN)
-        return parsed == OPTIONS_BAD ? EXIT_USAGE : EXIT_SUCCESS;
+    int status;
+    if (!options_parse(argc, argv, &options, &status))
+        return status;
     signal(SIGPIPE, SIG_IGN);
     static load_stats stats;
     load_run run = {.shared = {.options = &options, .stats = &stats}};

@@ -174,22 +174,20 @@ static bool read_rest(size_t count, char **words, load_options *options) {
     return read_url(options);
 }
 
-options_outcome options_parse(int argc, char **argv, load_options *options) {
+bool options_parse(int argc, char **argv, load_options *options, int *status) {
     *options = (load_options){.room = "load", .rooms = 1, .seconds = 10, .timeout = 10, .seed = 1};
     flag_setting given[FLAG_COUNT];
     size_t operands;
     flag_misuse misuse = flags_parse(FLAGS, FLAG_COUNT, argc - 1, argv + 1, given, &operands);
     bool help = given[HELP].text || given[H].text;
-    if (help || given[VERSION].text) {
+    *status = help || given[VERSION].text ? EXIT_SUCCESS : EXIT_USAGE;
+    if (*status == EXIT_SUCCESS) {
         fputs(help ? USAGE : "holdfast-load " HOLDFAST_VERSION "\n", stdout);
         flags_print_help(FLAGS, help ? FLAG_COUNT : 0, stdout);
-        return OPTIONS_ANSWERED;
+        return false;
     }
-    if (misuse.flag) {
-        refuse(misuse.known ? "%.*s needs a value" : "unknown option '%.*s'", misuse.length,
-               misuse.flag);
-        return OPTIONS_BAD;
-    }
-    return read_flags(given, options) && read_rest(operands, argv + 1, options) ? OPTIONS_RUN
-                                                                                : OPTIONS_BAD;
+    if (misuse.flag)
+        return refuse(misuse.known ? "%.*s needs a value" : "unknown option '%.*s'", misuse.length,
+                      misuse.flag);
+    return read_flags(given, options) && read_rest(operands, argv + 1, options);
 }

@@ -21,11 +21,6 @@ typedef struct {
     bool json, plain;
 } load_options;
 
-typedef enum {
-    OPTIONS_RUN,
-    OPTIONS_ANSWERED, // --help or --version was printed.
-    OPTIONS_BAD,      // The cause was printed.
-} options_outcome;
-
-// `options` points into `argv` and the environment afterwards.
-options_outcome options_parse(int argc, char **argv, load_options *options);
+// Returns whether to run. If not, it has printed the help, the version or what is wrong, and sets
+// the exit `status`. `options` points into `argv` and the environment afterwards.
+bool options_parse(int argc, char **argv, load_options *options, int *status);

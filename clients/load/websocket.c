@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define KEY_SUFFIX "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" // RFC 6455, section 1.3.
-enum { LONGEST_RESPONSE = 8192, SHA1_BYTES = 20, SWITCHING_PROTOCOLS = 101 };
+enum { LONGEST_HEAD = 8192, SHA1_BYTES = 20, SWITCHING_PROTOCOLS = 101 };
 
 void websocket_request(websocket *websocket, byte_buffer *out, const char *host, const char *path,
                        const char *protocol) {
@@ -25,18 +25,13 @@ void websocket_request(websocket *websocket, byte_buffer *out, const char *host,
                           sizeof websocket->accept);
     websocket->protocol = protocol;
 
-    const char *parts[] = {"GET ",
-                           path,
-                           " HTTP/1.1\r\nHost: ",
-                           host,
-                           "\r\nUpgrade: websocket\r\nConnection: Upgrade",
-                           "\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: ",
-                           key,
-                           "\r\nSec-WebSocket-Protocol: ",
-                           protocol,
-                           "\r\n\r\n"};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        buffer_append(out, parts[i], strlen(parts[i]));
+    char request[LONGEST_HEAD];
+    snprintf(
+        request, sizeof request,
+        "GET %s HTTP/1.1\r\nHost: %s\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+        "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\nSec-WebSocket-Protocol: %s\r\n\r\n",
+        path, host, key, protocol);
+    buffer_append(out, request, strlen(request));
 }
 
 void websocket_send(websocket *websocket, byte_buffer *out, ws_opcode opcode, const void *bytes,
@@ -82,12 +77,12 @@ static websocket_item read_response(websocket *websocket) {
     buffer_append(held, websocket->unread, websocket->end - websocket->unread);
     if (held->failed)
         return end(websocket, WEBSOCKET_BROKEN, "no memory for a message");
-    char response[LONGEST_RESPONSE + 1] = {0};
-    size_t size = held->size < LONGEST_RESPONSE ? held->size : LONGEST_RESPONSE;
+    char response[LONGEST_HEAD + 1] = {0};
+    size_t size = held->size < LONGEST_HEAD ? held->size : LONGEST_HEAD;
     memcpy(response, held->bytes, size);
     char *blank = strstr(response, "\r\n\r\n");
     if ((size >= strlen(VERSION) && strncmp(response, VERSION, strlen(VERSION)) != 0) ||
-        (!blank && size == LONGEST_RESPONSE))
+        (!blank && size == LONGEST_HEAD))
         return end(websocket, WEBSOCKET_BROKEN, "the answer to the handshake is not HTTP");
     websocket->unread = websocket->end - (blank ? held->size - (blank + 4 - response) : 0);
     if (!blank)

@@ -97,21 +97,6 @@ static uint32_t try_direction(flood_fill *flood, uint32_t from, body walker, nav
     return arrived ? to : 0;
 }
 
-// Each of these returns the `directions` in which the body did not get through.
-static unsigned leave_cell(flood_fill *flood, uint32_t id, unsigned directions) {
-    nav_node node = *nav_grid_node(flood->nav, id);
-    body walker = stand(flood, node.ground.point);
-    unsigned blocked = 0;
-    for (int d = 0; d < DIRECTIONS; d++) {
-        // Where both sides are free, the cells there lead to the one between them.
-        bool needed = d < SIDES || (blocked & (1U << d % SIDES | 1U << (d + 1) % SIDES)) ||
-                      directions != EVERY_DIRECTION;
-        if (needed && (directions >> d & 1) && !try_direction(flood, id, walker, node.at, d))
-            blocked |= 1U << d;
-    }
-    return blocked;
-}
-
 static bool leave_side(flood_fill *flood, uint32_t id, int side) {
     nav_node node = *nav_grid_node(flood->nav, id);
     uint32_t cells = 1U << node.at.order;
@@ -135,11 +120,24 @@ static bool leave_side(flood_fill *flood, uint32_t id, int side) {
     return free_throughout;
 }
 
-static unsigned leave_open_ground(flood_fill *flood, uint32_t id, unsigned directions) {
+// Returns the `directions` in which the body did not get through.
+static unsigned leave_node(flood_fill *flood, uint32_t id, unsigned directions) {
+    nav_node node = *nav_grid_node(flood->nav, id);
     unsigned blocked = 0;
-    for (int side = 0; side < SIDES; side++)
-        if ((directions >> side & 1) && !leave_side(flood, id, side))
-            blocked |= 1U << side;
+    if (node.at.order) {
+        for (int side = 0; side < SIDES; side++)
+            if ((directions >> side & 1) && !leave_side(flood, id, side))
+                blocked |= 1U << side;
+        return blocked;
+    }
+    body walker = stand(flood, node.ground.point);
+    for (int d = 0; d < DIRECTIONS; d++) {
+        // Where both sides are free, the cells there lead to the one between them.
+        bool needed = d < SIDES || (blocked & (1U << d % SIDES | 1U << (d + 1) % SIDES)) ||
+                      directions != EVERY_DIRECTION;
+        if (needed && (directions >> d & 1) && !try_direction(flood, id, walker, node.at, d))
+            blocked |= 1U << d;
+    }
     return blocked;
 }
 
@@ -168,9 +166,7 @@ static void spread(flood_fill *flood, const spawn_point *spawns, size_t count, a
             id <= known ? nav_grid_node(flood->nav, id)->blocked : EVERY_DIRECTION;
         if (!directions)
             continue;
-        unsigned blocked = nav_grid_node(nav, id)->at.order
-                               ? leave_open_ground(flood, id, directions)
-                               : leave_cell(flood, id, directions);
+        unsigned blocked = leave_node(flood, id, directions);
         nav_grid_node(flood->nav, id)->blocked = (uint8_t)blocked;
         // How far an upright body gets is known only afterwards, so the limit stands for it.
         if (stance == ACCESS_UPRIGHT)

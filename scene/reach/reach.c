@@ -204,8 +204,12 @@ static nav_role role_of(const floor_patch *whole) {
     return whole->area_aloft > ALOFT_SHARE * whole->area ? NAV_OTHER : NAV_GROUNDS;
 }
 
-static void classify(nav_grid *nav, uint32_t *parents, floor_patch *patches) {
-    uint32_t count = (uint32_t)nav->nodes.count;
+// Joins the nodes with ACCESS_NONE into connected patches, and gives each node its patch's role.
+static void classify_patches(nav_grid *nav) {
+    uint32_t *parents = calloc(nav->nodes.count + 1, sizeof *parents);
+    floor_patch *patches = calloc(nav->nodes.count + 1, sizeof *patches);
+    nav->failed |= !parents || !patches;
+    uint32_t count = parents && patches ? (uint32_t)nav->nodes.count : 0;
     for (uint32_t id = 1; id <= count; id++)
         parents[id] = id;
     for (uint32_t id = 1; id <= count; id++)
@@ -219,16 +223,6 @@ static void classify(nav_grid *nav, uint32_t *parents, floor_patch *patches) {
     for (uint32_t id = 1; id <= count; id++)
         if (nav_grid_node(nav, id)->access == ACCESS_NONE)
             nav_grid_node(nav, id)->role = role_of(&patches[union_find_root(parents, id)]);
-}
-
-// Joins the nodes with ACCESS_NONE into connected patches, and gives each node its patch's role.
-static void classify_patches(nav_grid *nav) {
-    uint32_t *parents = calloc(nav->nodes.count + 1, sizeof *parents);
-    floor_patch *patches = calloc(nav->nodes.count + 1, sizeof *patches);
-    if (parents && patches)
-        classify(nav, parents, patches);
-    else
-        nav->failed = true;
     free(parents);
     free(patches);
 }

@@ -16,7 +16,6 @@ enum { TEXT_BYTES = 2048, LOG_LINE_BYTES = 16 << 10, QUEUE_BYTES = 1 << 18 };
 
 // ---- The text of a line. A value that is too long for it is cut short.
 
-// Zero its size to begin.
 typedef struct {
     size_t size;
     char bytes[LOG_LINE_BYTES];
@@ -92,7 +91,7 @@ static void format_event(log_output *out, log_format format, log_level level, co
                          const log_field *fields, size_t count) {
     char time[DATE_BYTES];
     date_format((int64_t)(clock_date() * 1000), time);
-
+    out->size = 0;
     put_field(out, format, log_text("time", time), true);
     put_field(out, format, log_text("level", LEVELS[level]), false);
     put_field(out, format, log_text("event", event), false);
@@ -147,7 +146,6 @@ static void emit(const log_output *line, log_level level) {
 
 void log_fields(log_level level, const char *event, const log_field *fields, size_t count) {
     log_output line;
-    line.size = 0;
     format_event(&line, chosen_format, level, event, fields, count);
     emit(&line, level);
 }
@@ -174,14 +172,6 @@ void log_set_format(log_format format) {
     chosen_format = format;
 }
 
-static void report_dropped(size_t count) {
-    log_output line;
-    line.size = 0;
-    log_field lines = log_number("lines", (double)count);
-    format_event(&line, chosen_format, LOG_WARNING, "log_dropped", &lines, 1);
-    write_all(line.bytes, line.size);
-}
-
 static void *write_queue(void *unused) {
     static char batch[QUEUE_BYTES];
     for (bool running = true; running;) {
@@ -196,8 +186,12 @@ static void *write_queue(void *unused) {
         pthread_mutex_unlock(&queue.lock);
 
         write_all(batch, size);
-        if (dropped)
-            report_dropped(dropped);
+        if (dropped) {
+            log_output line;
+            log_field lines = log_number("lines", (double)dropped);
+            format_event(&line, chosen_format, LOG_WARNING, "log_dropped", &lines, 1);
+            write_all(line.bytes, line.size);
+        }
     }
     return unused;
 }

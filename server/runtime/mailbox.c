@@ -24,10 +24,6 @@ void mailbox_init(mailbox *box) {
     *box = (mailbox){.lock = PTHREAD_MUTEX_INITIALIZER, .arrived = PTHREAD_COND_INITIALIZER};
 }
 
-void mailbox_destroy(mailbox *mailbox) {
-    buffer_free(&mailbox->waiting);
-}
-
 void mailbox_wait(mailbox *mailbox, double deadline) {
     pthread_mutex_lock(&mailbox->lock);
     while (!mailbox->urgent && clock_wait(&mailbox->arrived, &mailbox->lock, deadline))

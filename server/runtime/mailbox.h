@@ -27,8 +27,8 @@ typedef struct {
     uv_async_t *wakeup; // If set before any mail is sent, urgent mail signals it.
 } mailbox;
 
+// At the end, free `waiting`.
 void mailbox_init(mailbox *mailbox);
-void mailbox_destroy(mailbox *mailbox);
 
 // Returns at `deadline` (clock_now's scale; may be INFINITY), or once there is urgent mail.
 void mailbox_wait(mailbox *mailbox, double deadline);

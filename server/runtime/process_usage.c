@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <uv.h>
 
 #include "server/runtime/clock.h"
 
@@ -11,23 +11,14 @@
 int mallctl(const char *name, void *old, size_t *old_size, void *new, size_t new_size)
     __attribute__((weak));
 
-enum { LINE_BYTES = 128 };
-
-// "" if it cannot be read.
-static void read_line(const char *path, char line[LINE_BYTES]) {
-    FILE *file = fopen(path, "re");
-    if (!file || !fgets(line, LINE_BYTES, file))
-        line[0] = '\0';
-    if (file)
-        fclose(file);
-}
-
 // The file holds "max PERIOD" or "QUOTA PERIOD".
 static double quota(void) {
-    char line[LINE_BYTES];
-    read_line("/sys/fs/cgroup/cpu.max", line);
-    char *rest;
-    double allowed = strtod(line, &rest);
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file)
+        return INFINITY;
+    char line[128], *rest = NULL;
+    double allowed = fgets(line, sizeof line, file) ? strtod(line, &rest) : 0;
+    fclose(file);
     return allowed > 0 ? allowed / strtod(rest, NULL) : INFINITY;
 }
 
@@ -71,11 +62,8 @@ static size_t allocated_bytes(void) {
 }
 
 usage_footprint usage_of_process(void) {
-    char line[LINE_BYTES];
-    read_line("/proc/self/statm", line); // Pages: in all, resident, and more.
-    char *rest;
-    strtod(line, &rest);
-    return (usage_footprint){clock_read(CLOCK_PROCESS_CPUTIME_ID),
-                             strtod(rest, NULL) * (double)sysconf(_SC_PAGESIZE),
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+    return (usage_footprint){clock_read(CLOCK_PROCESS_CPUTIME_ID), (double)resident,
                              (double)allocated_bytes()};
 }

@@ -6,7 +6,6 @@
 #include "scene/progress.h"
 #include "scene/reach/faces.h"
 #include "server/cli/map/overlays.h"
-#include "server/cli/map/panel.h"
 #include "server/cli/map/section.h"
 #include "server/cli/map/svg.h"
 #include "server/runtime/memory.h"

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "scene/reach/faces.h"
-#include "server/cli/map/panel.h"
 #include "server/cli/map/svg.h"
 #include "server/runtime/memory.h"
 

@@ -45,8 +45,7 @@ static room_row *find_row(const list *rows, const char *room) {
 // Takes over the row's saved room.
 static void put_row(list *rows, room_row row) {
     room_row *old = find_row(rows, row.room);
-    old = old ? old : list_add(rows, 1);
-    memory_require(old);
+    old = old ? old : memory_add(rows);
     buffer_free(&old->saved);
     row.deletes |= old->deletes;
     *old = row;

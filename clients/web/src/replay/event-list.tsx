@@ -2,14 +2,25 @@
 
 import { countUntil, type RecordedEvent } from 'holdfast-client/replay';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { sentence } from '../page/event-text.js';
-import { LANES } from './event-filter.js';
-import { EventLine } from './event-line.js';
+import { sentence, sentenceParts } from '../page/event-text.js';
+import { laneOf, LANES } from './event-filter.js';
+import { formatTime } from './permalink.js';
 import type { Player } from './player.js';
 
 // As in the style sheet.
 const ROW_PIXELS = 26;
 const SPARE_ROWS = 4;
+
+/** An event's time, colour and sentence. */
+export function EventLine({ event }: { event: RecordedEvent }) {
+  return (
+    <>
+      <time>{formatTime(event.time, 1)}</time>
+      <span class="stripe" style={{ background: LANES[laneOf(event)].color }} />
+      <span class="sentence">{sentenceParts(event).map((part) => (typeof part === 'string' ? part : <bdi>{part.name}</bdi>))}</span>
+    </>
+  );
+}
 
 function Row({ player, event, index, current }: { player: Player; event: RecordedEvent; index: number; current: number }) {
   return (

@@ -3,7 +3,7 @@
 import type { RecordedEvent } from 'holdfast-client/replay';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { MathUtils } from 'three';
-import { EventLine } from './event-line.js';
+import { EventLine } from './event-list.js';
 import { formatTime } from './permalink.js';
 import type { Player } from './player.js';
 import { drawMarks, eventsAt, HEIGHT, type TimeRange } from './timeline-canvas.js';
