@@ -162,12 +162,11 @@ static void spread(flood_fill *flood, const spawn_point *spawns, size_t count, a
     flood->stance = stance;
     start_at(flood, spawns, count);
     for (uint32_t id = 1; id <= nav->nodes.count && !nav->failed; id++) {
-        unsigned directions =
-            id <= known ? nav_grid_node(flood->nav, id)->blocked : EVERY_DIRECTION;
+        unsigned directions = id <= known ? nav_grid_node(nav, id)->blocked : EVERY_DIRECTION;
         if (!directions)
             continue;
         unsigned blocked = leave_node(flood, id, directions);
-        nav_grid_node(flood->nav, id)->blocked = (uint8_t)blocked;
+        nav_grid_node(nav, id)->blocked = (uint8_t)blocked;
         // How far an upright body gets is known only afterwards, so the limit stands for it.
         if (stance == ACCESS_UPRIGHT)
             progress_report("walking upright", id, nav->limit);
@@ -189,7 +188,7 @@ static void mark_one_way(flood_fill *flood) {
         if (nav_grid_node(flood->nav, id)->returns)
             pending[count++] = id;
     const nav_edge *edges = flood->edges.items;
-    while (count > 0) {
+    while (edges && count > 0) {
         for (uint32_t w = nav_grid_node(flood->nav, pending[--count])->first_edge; w;
              w = edges[w - 1].next) {
             nav_node *from = nav_grid_node(flood->nav, edges[w - 1].from);

@@ -16,7 +16,7 @@ static double quota(void) {
     FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
     if (!file)
         return INFINITY;
-    char line[128], *rest = NULL;
+    char line[128], *rest = line;
     double allowed = fgets(line, sizeof line, file) ? strtod(line, &rest) : 0;
     fclose(file);
     return allowed > 0 ? allowed / strtod(rest, NULL) : INFINITY;
