@@ -67,13 +67,13 @@ typedef enum {
 // It holds its own strings, so that a copy can go to another thread. An absent name is empty, and
 // an absent rotation all zero.
 typedef struct {
-    bool has_id; // Set even if the rest does not decode, so that the fault can be its `result`.
     int64_t id;
+    double position[3], rotation[4], yaw, value;
     proto_action action;
     user_id user;
     object_id object;
+    bool has_id; // Set even if the rest does not decode, so that the fault can be its `result`.
     bool users, locked, falls, on, has_yaw, has_value;
-    double position[3], rotation[4], yaw, value;
     char like[PROTO_MAX_NAME + 1], name[PROTO_MAX_NAME + 1];
 } proto_command;
 

@@ -18,6 +18,11 @@ static void finish_call(room_table *table, room_call *call) {
     completion_signal(&call->done);
 }
 
+static void run_call(room_table *table, room_entry *entry, room_call *call, double now) {
+    call->run(table, entry, call, now);
+    finish_call(table, call);
+}
+
 static void refuse(room_table *table, const mail *mail, const plain_fault *fault) {
     if (mail->kind == MAIL_JOIN) {
         broadcast_error(&table->context, mail->channel, fault->code, "%s", fault->message);
@@ -40,8 +45,7 @@ static bool may_create(room_table *table, channel *channel, const join_mail *req
 
 static void deliver_to_entry(room_table *table, room_entry *entry, const mail *mail, double now) {
     if (mail->kind == MAIL_CALL) {
-        call_in(mail)->run(table, entry, call_in(mail), now);
-        finish_call(table, call_in(mail));
+        run_call(table, entry, call_in(mail), now);
         return;
     }
     const join_mail *request = (const join_mail *)mail->payload;
@@ -98,7 +102,7 @@ static void finish_opening(room_table *table, const opened_room *opened, double 
     for (const mail *mail = NULL; (mail = mailbox_next(parked, mail));) {
         if (mail->channel)
             mail->channel->parked = NULL;
-        if (mail->kind == MAIL_JOIN || mail->kind == MAIL_CALL)
+        if (!mail->channel || mail->kind == MAIL_JOIN) // Only a call has no channel.
             deliver_to_entry(table, room_table_find(table, opened->room), mail, now);
         else
             room_manager_deliver(table, mail, now);
@@ -120,7 +124,7 @@ static void deliver_by_name(room_table *table, const char *name, bool opens, con
         if (table->awake < awake) // It has been deleted.
             room_table_close(table, &table->rooms[table->awake]);
     } else if (!opens) {
-        deliver_to_entry(table, NULL, mail, now);
+        run_call(table, NULL, call_in(mail), now);
     } else if (entry = entry ? entry : room_table_open(table, name, &fault), !entry) {
         refuse(table, mail, &fault);
     } else if (mail->channel) {

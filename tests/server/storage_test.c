@@ -29,13 +29,13 @@ static const catalog PLANT_ONLY = {.entries = served + 1, .count = 1};
 typedef enum { in_memory, in_sqlite, in_redis } storage_kind;
 
 static struct {
-    storage_kind kind;
-    char folder[32];
     metrics metrics;
-    atomic_bool draining;
-    redis_url url;
-    pid_t redis;
     FILE *redis_log;
+    storage_kind kind;
+    pid_t redis;
+    redis_url url;
+    atomic_bool draining;
+    char folder[32];
 } test;
 
 static storage *tested;
