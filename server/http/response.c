@@ -1,12 +1,8 @@
 #include "server/http/response.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "server/runtime/memory.h"
 
 void http_response_free(http_response *response) {
     if (response->quota)
@@ -18,25 +14,11 @@ void http_response_free(http_response *response) {
     *response = (http_response){0};
 }
 
-void http_add_header(http_response *response, const char *format, ...) {
-    char *line = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&line, format, arguments);
-    va_end(arguments);
-    memory_require(length >= 0);
-    buffer_append(&response->headers, line, length);
-    buffer_append(&response->headers, "\r\n", 2);
-    memory_require(!response->headers.failed);
-    free(line);
-}
-
 void http_set_text(http_response *response, int status, const char *text) {
     response->status = status;
     response->content_type = "text/plain; charset=utf-8";
     http_add_header(response, "Cache-Control: no-store");
-    buffer_append(&response->body, text, strlen(text));
-    memory_require(!response->body.failed);
+    memory_append(&response->body, text, strlen(text));
 }
 
 void http_set_error_status(http_response *response, error_code code, int retry_seconds) {
@@ -48,58 +30,47 @@ void http_set_error_status(http_response *response, error_code code, int retry_s
 }
 
 int http_status_of(error_code code) {
-    switch (code) {
-    case ERROR_TOKEN_REQUIRED:
-    case ERROR_BAD_TOKEN:
-    case ERROR_TOKEN_EXPIRED:
-        return 401;
-    case ERROR_FORBIDDEN:
-    case ERROR_WRONG_ROOM:
-    case ERROR_BAD_ORIGIN:
-        return 403;
-    case ERROR_NOT_FOUND:
-    case ERROR_BAD_INVITE:
-    case ERROR_UNKNOWN_ROOM:
-    case ERROR_UNKNOWN_OBJECT:
-    case ERROR_UNKNOWN_USER:
-    case ERROR_UNKNOWN_RECORDING:
-    case ERROR_UNKNOWN_CHUNK:
-        return 404;
-    case ERROR_BAD_METHOD:
-        return 405;
-    case ERROR_OTHER_SCENE:
-    case ERROR_NAME_TAKEN:
-    case ERROR_TOO_MANY_OBJECTS:
-    case ERROR_JOINTED:
-    case ERROR_NOT_JOINTED:
-    case ERROR_BLOCKED:
-    case ERROR_NO_BODY:
-    case ERROR_NO_FLOOR:
-    case ERROR_NO_ROOM:
-    case ERROR_NO_STORAGE:
-    case ERROR_RECORDINGS_FULL:
-    case ERROR_RECORDING_UNREADABLE:
-        return 409;
-    case ERROR_LENGTH_REQUIRED:
-        return 411;
-    case ERROR_TOO_LARGE:
-        return 413;
-    case ERROR_RATE_LIMIT:
-    case ERROR_ADDRESS_LIMIT:
-    case ERROR_TOO_MANY_GUESSES:
-        return 429;
-    case ERROR_STORAGE:
-        return 500;
-    case ERROR_OVERLOADED:
-    case ERROR_TOO_MANY_ROOMS:
-    case ERROR_SERVER_FULL:
-    case ERROR_SHUTDOWN:
-    case ERROR_UNAVAILABLE:
-    case ERROR_NO_MEMORY:
-        return 503;
-    default:
-        return 400;
-    }
+    static const int STATUSES[ERROR_COUNT] = {
+        [ERROR_TOKEN_REQUIRED] = 401,
+        [ERROR_BAD_TOKEN] = 401,
+        [ERROR_TOKEN_EXPIRED] = 401,
+        [ERROR_FORBIDDEN] = 403,
+        [ERROR_WRONG_ROOM] = 403,
+        [ERROR_BAD_ORIGIN] = 403,
+        [ERROR_NOT_FOUND] = 404,
+        [ERROR_BAD_INVITE] = 404,
+        [ERROR_UNKNOWN_ROOM] = 404,
+        [ERROR_UNKNOWN_OBJECT] = 404,
+        [ERROR_UNKNOWN_USER] = 404,
+        [ERROR_UNKNOWN_RECORDING] = 404,
+        [ERROR_UNKNOWN_CHUNK] = 404,
+        [ERROR_BAD_METHOD] = 405,
+        [ERROR_OTHER_SCENE] = 409,
+        [ERROR_NAME_TAKEN] = 409,
+        [ERROR_TOO_MANY_OBJECTS] = 409,
+        [ERROR_JOINTED] = 409,
+        [ERROR_NOT_JOINTED] = 409,
+        [ERROR_BLOCKED] = 409,
+        [ERROR_NO_BODY] = 409,
+        [ERROR_NO_FLOOR] = 409,
+        [ERROR_NO_ROOM] = 409,
+        [ERROR_NO_STORAGE] = 409,
+        [ERROR_RECORDINGS_FULL] = 409,
+        [ERROR_RECORDING_UNREADABLE] = 409,
+        [ERROR_LENGTH_REQUIRED] = 411,
+        [ERROR_TOO_LARGE] = 413,
+        [ERROR_RATE_LIMIT] = 429,
+        [ERROR_ADDRESS_LIMIT] = 429,
+        [ERROR_TOO_MANY_GUESSES] = 429,
+        [ERROR_STORAGE] = 500,
+        [ERROR_OVERLOADED] = 503,
+        [ERROR_TOO_MANY_ROOMS] = 503,
+        [ERROR_SERVER_FULL] = 503,
+        [ERROR_SHUTDOWN] = 503,
+        [ERROR_UNAVAILABLE] = 503,
+        [ERROR_NO_MEMORY] = 503,
+    };
+    return STATUSES[code] ? STATUSES[code] : 400;
 }
 
 const char *http_status_text(int status) {

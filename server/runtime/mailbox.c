@@ -21,19 +21,10 @@ static size_t stride(size_t payload) {
 }
 
 void mailbox_init(mailbox *box) {
-    *box = (mailbox){0};
-    clock_init_condition(&box->arrived);
-    pthread_mutex_init(&box->lock, NULL);
-}
-
-void mailbox_destroy(mailbox *mailbox) {
-    pthread_cond_destroy(&mailbox->arrived);
-    pthread_mutex_destroy(&mailbox->lock);
-    buffer_free(&mailbox->waiting);
+    *box = (mailbox){.lock = PTHREAD_MUTEX_INITIALIZER, .arrived = PTHREAD_COND_INITIALIZER};
 }
 
 void mailbox_wait(mailbox *mailbox, double deadline) {
-
     pthread_mutex_lock(&mailbox->lock);
     while (!mailbox->urgent && clock_wait(&mailbox->arrived, &mailbox->lock, deadline))
         ;

@@ -1,35 +1,24 @@
 #include "server/runtime/process_usage.h"
 
-#include <math.h>
-#include <pthread.h>
 #include <sched.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
+#include <uv.h>
+
+#include "server/runtime/clock.h"
 
 // Builds with a sanitizer have another allocator.
 int mallctl(const char *name, void *old, size_t *old_size, void *new, size_t new_size)
     __attribute__((weak));
 
-enum { LINE_BYTES = 128 };
-
-// "" if it cannot be read.
-static void read_line(const char *path, char line[LINE_BYTES]) {
-    FILE *file = fopen(path, "re");
-    if (!file || !fgets(line, LINE_BYTES, file))
-        line[0] = '\0';
-    if (file)
-        fclose(file);
-}
-
 // The file holds "max PERIOD" or "QUOTA PERIOD".
 static double quota(void) {
-    char line[LINE_BYTES];
-    read_line("/sys/fs/cgroup/cpu.max", line);
-    char *rest;
-    double allowed = strtod(line, &rest);
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file)
+        return INFINITY;
+    char line[128], *rest = line;
+    double allowed = fgets(line, sizeof line, file) ? strtod(line, &rest) : 0;
+    fclose(file);
     return allowed > 0 ? allowed / strtod(rest, NULL) : INFINITY;
 }
 
@@ -47,11 +36,8 @@ void usage_publish(usage_clock *own) {
 
 // The seconds since `*last`, which then moves on. None for a thread that has ended.
 static double spent(clockid_t clock, double *last) {
-    struct timespec used;
-    if (clock_gettime(clock, &used) != 0)
-        return 0;
     double before = *last;
-    *last = (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+    *last = fmax(before, clock_read(clock));
     return *last - before;
 }
 
@@ -76,11 +62,8 @@ static size_t allocated_bytes(void) {
 }
 
 usage_footprint usage_of_process(void) {
-    char line[LINE_BYTES];
-    read_line("/proc/self/statm", line); // Pages: in all, resident, and more.
-    char *rest;
-    strtod(line, &rest);
-    return (usage_footprint){spent(CLOCK_PROCESS_CPUTIME_ID, &(double){0}),
-                             strtod(rest, NULL) * (double)sysconf(_SC_PAGESIZE),
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+    return (usage_footprint){clock_read(CLOCK_PROCESS_CPUTIME_ID), (double)resident,
                              (double)allocated_bytes()};
 }

@@ -29,13 +29,13 @@ static const catalog PLANT_ONLY = {.entries = served + 1, .count = 1};
 typedef enum { in_memory, in_sqlite, in_redis } storage_kind;
 
 static struct {
-    storage_kind kind;
-    char folder[32];
     metrics metrics;
-    atomic_bool draining;
-    redis_url url;
-    pid_t redis;
     FILE *redis_log;
+    storage_kind kind;
+    pid_t redis;
+    redis_url url;
+    atomic_bool draining;
+    char folder[32];
 } test;
 
 static storage *tested;
@@ -288,8 +288,8 @@ static event_page assert_events(const char *room, event_query query, const char 
     event_page page;
     plain_fault fault = {0};
     query.limit = query.limit ? query.limit : 9;
-    ck_assert_msg(tested->read_events(tested, room, &query, (event_reader){note_number, numbers},
-                                      &page, &fault),
+    ck_assert_msg(tested->read_events(
+                      tested, &(event_search){room, &query, note_number, numbers, &page}, &fault),
                   "%s", fault.message);
     ck_assert_str_eq(numbers, expected);
     return page;
