@@ -12,6 +12,8 @@ export interface RoomEvent {
   hand?: Side;
   object?: number;
   reason?: string;
+  /** The scene's word for the stop that a joint has come to. */
+  label?: string;
   /** The instructor whose command caused it. */
   by?: number;
 }
@@ -46,6 +48,13 @@ export type Command =
   | { action: 'remove'; object: number }
   | { action: 'record'; on: boolean };
 
+/** A spawn has the new `object`. A joint's move has the `value` that it is at, and a powered one's also its `target`. */
+export interface CommandResult {
+  object?: number;
+  value?: number;
+  target?: number;
+}
+
 export interface Message {
   topic: string;
   data: unknown;
@@ -62,8 +71,8 @@ export interface RoomEvents {
   release: HoldEvent & { reason: string };
   /** Also when your hand was predicted to take an object, and another user had moved it away first. */
   refused: RoomEvent & { reason: string };
-  /** A joint has come to one of its stops. */
-  stop: ObjectEvent & { reason: 'min' | 'max' };
+  /** A joint has come to one of its stops, or a powered one has `arrived` between them or is `blocked`. */
+  stop: ObjectEvent & { reason: 'min' | 'max' | 'arrived' | 'blocked' };
   socket: SocketEvent;
   unsocket: SocketEvent;
   /** A user or an object was put back: it fell out of the world, or the reason is `trapped`. */

@@ -2,6 +2,9 @@
 
 import type { Joint, Pose, Quat, Vec3 } from './types.js';
 
+export const IDENTITY: Pose = [0, 0, 0, 0, 0, 0, 1];
+export const AXES: readonly Vec3[] = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+
 export function mix<T extends readonly number[]>(a: T, b: T, t: number): T {
   return a.map((value, i) => value + (b[i] - value) * t) as unknown as T;
 }
@@ -41,10 +44,10 @@ export function offset(from: Vec3, direction: Vec3, factor: number): Vec3 {
 }
 
 /** Where an object at `pose` goes when its joint's value changes by `change`. */
-export function alongJoint([x, y, z, ...before]: Pose, { type, anchor, axis }: Joint, change: number): Pose {
+export function alongJoint([x, y, z, ...before]: Pose, { type, anchor, axis, pitch = 0 }: Pick<Joint, 'type' | 'anchor' | 'axis' | 'pitch'>, change: number): Pose {
   if (type === 'slider') return [...offset([x, y, z], rotate(before, axis), change), ...before];
   const after = multiply(before, [...offset([0, 0, 0], axis, Math.sin(change / 2)), Math.cos(change / 2)]);
-  const pivot = offset([x, y, z], rotate(before, anchor), 1);
+  const pivot = offset([x, y, z], rotate(before, offset(anchor, axis, (pitch * change) / (2 * Math.PI))), 1);
   return [...offset(pivot, rotate(after, anchor), -1), ...after];
 }
 
@@ -61,6 +64,42 @@ export function relative([x, y, z, ...turn]: Pose, [a, b, c, ...outer]: Pose): P
   return [...rotate(inverse(turn), [a - x, b - y, c - z]), ...multiply(inverse(turn), outer)];
 }
 
+/** The point `local` of the frame `frame`, in the world. */
+export function transform([x, y, z, ...turn]: Pose, local: Vec3): Vec3 {
+  return offset([x, y, z], rotate(turn, local), 1);
+}
+
+/** As `transform`, for a flat list of many points. */
+export function transformAll(frame: Pose, numbers: readonly number[]): number[] {
+  const [x, y, z] = AXES.map((axis) => rotate(rotationOf(frame), axis));
+  return numbers.map((_, i) => {
+    const axis = i % 3;
+    return frame[axis] + x[axis] * numbers[i - axis] + y[axis] * numbers[i - axis + 1] + z[axis] * numbers[i - axis + 2];
+  });
+}
+
+/** The rigid motion that takes what is at `from` to `to`. */
+export function motion(from: Pose, to: Pose): Pose {
+  return compose(to, relative(from, IDENTITY));
+}
+
+/** The angle by which one pose is turned from another. */
+export function angleBetween(a: Pose, b: Pose): number {
+  const [x, y, z, w] = multiply(inverse(rotationOf(a)), rotationOf(b));
+  return 2 * Math.atan2(Math.hypot(x, y, z), Math.abs(w));
+}
+
+export const cross = (a: Vec3, b: Vec3): Vec3 => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+
+/** The least turn that takes one unit direction to another. */
+export function turnBetween(from: Vec3, to: Vec3): Quat {
+  const opposite = dot(from, to) < -1 + 1e-9;
+  return unit<Quat>(opposite ? [...cross(from, AXES[Math.abs(from[0]) < 0.5 ? 0 : 1]), 0] : [...cross(from, to), 1 + dot(from, to)]);
+}
+
+export const scaled = (direction: Vec3, factor: number): Vec3 => offset([0, 0, 0], direction, factor);
+export const poseAt = (point: Vec3): Pose => [...point, 0, 0, 0, 1];
+export const samePose = (a: Pose, b: Pose): boolean => a.every((value, i) => value === b[i]);
 export const positionOf = ([x, y, z]: Pose): Vec3 => [x, y, z];
 export const rotationOf = ([, , , ...rotation]: Pose): Quat => rotation;
 export const dot = (a: Vec3, b: Vec3): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -83,10 +122,17 @@ export function levelOf(head: Pose): Pose {
 
 /** What takes a tracking space to the one that it has jumped to, given the head in each. */
 export function changeOfSpace(before: Pose, after: Pose): Pose {
-  return compose(levelOf(after), relative(levelOf(before), [0, 0, 0, 0, 0, 0, 1]));
+  return motion(levelOf(before), levelOf(after));
 }
 
 /** The middle of an object's bounds, when it is at `pose`. */
 export function middleOf({ min, max }: { min: Vec3; max: Vec3 }, pose: Pose): Vec3 {
-  return positionOf(compose(pose, [...mix(min, max, 0.5), 0, 0, 0, 1]));
+  return transform(pose, mix(min, max, 0.5));
+}
+
+/** The way from the nearest point of an object's bounds to `point`, when the object is at `pose`. */
+export function outside({ min, max }: { min: Vec3; max: Vec3 }, pose: Pose, point: Vec3): Vec3 {
+  const local = relative(pose, poseAt(point));
+  const beyond = (axis: number) => local[axis] - Math.min(Math.max(local[axis], min[axis]), max[axis]);
+  return rotate(rotationOf(pose), [beyond(0), beyond(1), beyond(2)]);
 }

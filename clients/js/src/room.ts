@@ -2,7 +2,7 @@ import { ClientState } from './client-state.js';
 import { clock } from './clock.js';
 import { Emitter } from './emitter.js';
 import { HoldfastError } from './error.js';
-import type { Command, RoomEvents } from './events.js';
+import type { Command, CommandResult, RoomEvents } from './events.js';
 import { Commands } from './net/commands.js';
 import type { Handshake } from './net/handshake.js';
 import { KeepAlive } from './net/keep-alive.js';
@@ -110,6 +110,11 @@ export class Room extends Emitter<RoomEvents> {
     return this.#clientState.roomState.zones;
   }
 
+  /** The kilograms that one hand lifts. */
+  get strength(): number {
+    return this.#clientState.roomState.strength;
+  }
+
   /** The number of the last input sent on this connection. The server has applied it once `you.seq` has come up to it. */
   get seq(): number {
     return this.#clientState.seq;
@@ -187,8 +192,8 @@ export class Room extends Emitter<RoomEvents> {
     return this.connected;
   }
 
-  /** For an instructor. Resolves once it is done, with the `object` that a spawn made. */
-  command(command: Command): Promise<{ object?: number }> {
+  /** For an instructor. Resolves once it is done, or a powered joint has been sent on its way. */
+  command(command: Command): Promise<CommandResult> {
     if (!this.connected) return Promise.reject(closedError());
     return this.#commands.request((id) => this.#session.send({ ...command, type: 'command', id }));
   }

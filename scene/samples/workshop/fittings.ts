@@ -7,6 +7,8 @@ import type { Item } from '../manifest.js';
 import { around, box, inset, placed, rod, tipped, turned } from '../shapes.js';
 import type { Part, Point, Solid, Span } from '../shapes.js';
 
+const LABELS = { min: 'closed', max: 'open' };
+
 const LEAF = { width: DOORWAY.south - DOORWAY.north - 0.01, thickness: 0.044 };
 const PIPE = { radius: 0.045, fromWall: 0.1 };
 
@@ -53,7 +55,7 @@ function door(): Item {
     solids: doorLeaf(),
     position: [STORE.west + 0.03 - LEAF.thickness / 2, 0, (DOORWAY.north + DOORWAY.south) / 2],
     yaw: -90,
-    joint: { type: 'hinge', anchor: [LEAF.width / 2, 0, -LEAF.thickness / 2], axis: [0, -1, 0], min: 0, max: 100 },
+    joint: { type: 'hinge', anchor: [LEAF.width / 2, 0, -LEAF.thickness / 2], axis: [0, -1, 0], min: 0, max: 100, labels: LABELS },
   };
 }
 
@@ -73,7 +75,7 @@ function valve(): Item {
     solids: [...tipped([...spokes, ...hub]), { material: RED, geometry: new TorusGeometry(radius, 0.014, 8, 32) }],
     position: [HALL.east - VALVE.fromWall, VALVE.height, VALVE.z],
     yaw: -90,
-    joint: { type: 'hinge', anchor: [0, 0, 0], axis: [0, 0, 1], min: 0, max: 360 * VALVE.turns },
+    joint: { type: 'hinge', anchor: [0, 0, 0], axis: [0, 0, 1], min: 0, max: 360 * VALVE.turns, labels: LABELS },
   };
 }
 
@@ -114,7 +116,7 @@ function drawer(): Item {
     box(OAK, inset(x, -0.015), [-0.025, height], [0, front]),
     ...pull([-0.1, 0.045, front + 0.06], [0.1, 0.045, front + 0.06], front, 0.009),
   ];
-  const joint = { type: 'slider', anchor: [0, 0, 0], axis: [0, 0, 1], min: 0, max: travel } as const;
+  const joint = { type: 'slider', anchor: [0, 0, 0], axis: [0, 0, 1], min: 0, max: travel, labels: LABELS } as const;
   return { name: 'drawer', solids, position: [DRAWER.x, DRAWER.floor, DRAWER.front], joint };
 }
 

@@ -1,9 +1,9 @@
 // The room at one moment of a recording.
 
-import { blendAvatar, blendObject, placementOf, type Placement } from '../interpolate/blend.js';
-import { viewOf } from '../interpolate/interpolation.js';
+import { blendBody, blendObject, bodyOf, placementOf, type Body, type Placement } from '../interpolate/blend.js';
+import { Drawing } from '../interpolate/drawing.js';
 import { RoomState } from '../room-state.js';
-import type { Avatar, RoomObject, User, View } from '../types.js';
+import type { RoomObject, User, View } from '../types.js';
 import type { Chunk, Entry, PartialState, StateDecoder } from './chunk.js';
 import { countUntil } from './event-list.js';
 import type { Opening, RecordingStart } from './types.js';
@@ -45,17 +45,20 @@ export class Cursor {
 
   view(): Pick<View, 'users' | 'objects' | 'values'> {
     const { next, fraction = 0 } = this.#toward ?? {};
-    const [users, objects] = [new Map<number, Avatar>(), new Map<number, Placement>()];
+    const [users, objects] = [new Map<number, Body>(), new Map<number, Placement>()];
     const [nextUsers, nextObjects] = [byId(next && this.decoder.avatars(next)), byId(next?.objects)];
+    const poses = (id: number) => this.roomState.objects.get(id)?.pose;
+    const nextPoses = (id: number) => nextObjects.get(id)?.pose ?? poses(id);
     for (const [id, { avatar }] of this.roomState.users) {
-      const to = nextUsers.get(id);
-      if (avatar) users.set(id, to ? blendAvatar(avatar, to, fraction) : avatar);
+      const [from, to] = [avatar && bodyOf(avatar, avatar.ground, poses), nextUsers.get(id)];
+      if (from) users.set(id, to ? blendBody(from, bodyOf(to, to.ground, nextPoses, from), fraction) : from);
     }
     for (const [id, object] of this.roomState.objects) {
-      const to = nextObjects.get(id);
-      objects.set(id, to ? blendObject(object, to, fraction) : placementOf(object));
+      const [from, to] = [placementOf(object, object.carrier, poses), nextObjects.get(id)];
+      objects.set(id, to ? blendObject(from, placementOf({ ...to, joint: object.joint }, to.carrier, nextPoses, from), fraction) : from);
     }
-    return viewOf({ users, objects });
+    // All of it is at one moment, so nothing is eased, and a seek leaves no trace.
+    return new Drawing().draw({ users, objects }, 0);
   }
 
   #fill(roomState: RoomState, users: User[], objects: RoomObject[]): void {

@@ -32,10 +32,10 @@ export class World<R extends Source = Room> extends THREE.Group {
 
   /** Fetches the room's meshes, and puts `camera` on the rig. */
   static async load<R extends Source>(room: R, renderer: THREE.WebGLRenderer, camera: THREE.Camera, options: LoadOptions = {}): Promise<World<R>> {
-    const models = new Models(renderer, options);
     const [scene, hands] = await Promise.all([room.scene(), loadHandModels()]);
+    const models = new Models(renderer, scene, options);
     const world = new World(room, scene, renderer.xr, camera, models, hands, options);
-    const [scenery] = await Promise.all([models.scenery(world.scene), world.props.load()]);
+    const [scenery] = await Promise.all([models.scenery(), world.props.load()]);
     for (const model of scenery) world.scenery.add(model);
     world.draw(room.view());
     return world;
