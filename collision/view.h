@@ -150,4 +150,5 @@ typedef struct {
     hand_side hand;        // Meaningful only with both a user and an object.
     uint32_t socket, zone; // From 1, or 0.
     object_slot slot;
+    object_slot parent; // What the socket is on, or 0.
 } step_event;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collision/geometry/vec.h"
+#include "collision/geometry/assembly.h"
 
 // Of the socket that a part is given: it is let go within this of its place.
 #define OWN_SOCKET_RADIUS 0.08
@@ -22,7 +22,7 @@ uint32_t assembly_find_object(const scene_description *description, const char *
     return find_named(description->objects, description->object_count, sizeof(source_object), name);
 }
 
-static uint32_t find_socket(const scene_description *description, const char *name) {
+uint32_t assembly_find_socket(const scene_description *description, const char *name) {
     return find_named(description->sockets, description->socket_count, sizeof(source_socket), name);
 }
 
@@ -57,12 +57,12 @@ static bool check_trees(const scene_description *description, failure *error) {
             above = description->objects[above - 1].parent.id;
             if (above == id)
                 return refuse_cycle(description, id, error);
-            if (above && depth == SCENE_MAX_DEPTH)
+            if (above && depth == ASSEMBLY_MOST_DEPTH)
                 deep = &description->objects[id - 1];
         }
     }
     return !deep || failure_set(error, "%s: object \"%s\": it has over %d parents above it",
-                                description->name, deep->name, SCENE_MAX_DEPTH);
+                                description->name, deep->name, ASSEMBLY_MOST_DEPTH);
 }
 
 static bool find_parents(scene_description *description, failure *error) {
@@ -122,7 +122,8 @@ static bool add_own_socket(scene_description *description, uint32_t id) {
     source_object *object = &description->objects[id - 1];
     char name[SCENE_MAX_NAME_BYTES + 1];
     snprintf(name, sizeof name, "%s", object->name);
-    for (size_t number = description->socket_count + 1; find_socket(description, name); number++)
+    for (size_t number = description->socket_count + 1; assembly_find_socket(description, name);
+         number++)
         snprintf(name, sizeof name, "socket-%zu", number);
     source_socket *added = &description->sockets[description->socket_count++];
     *added = socket_under(object);
@@ -168,7 +169,7 @@ static const char *resolve_condition(const scene_description *description,
         *fault = zone ? "is no zone of the scene" : "is no socket of the scene";
         condition->place_number = zone ? find_named(description->zones, description->zone_count,
                                                     sizeof(source_zone), condition->place)
-                                       : find_socket(description, condition->place);
+                                       : assembly_find_socket(description, condition->place);
         return condition->place_number ? NULL : condition->place;
     }
     const source_joint *joint = &description->objects[condition->object_id - 1].joint;

@@ -8,5 +8,6 @@
 // Fails on a name that nothing has, and on parents that form a cycle.
 bool assembly_resolve(scene_description *description, failure *error);
 
-// The id of the object with this name, or 0.
+// The id of the object with this name, or the number of the socket; or 0.
 uint32_t assembly_find_object(const scene_description *description, const char *name);
+uint32_t assembly_find_socket(const scene_description *description, const char *name);

@@ -8,6 +8,7 @@
 #include "collision/geometry/collision_world.h"
 #include "scene/assembly.h"
 #include "scene/bake/bake.h"
+#include "scene/bake/models.h"
 #include "scene/bake/spawns.h"
 #include "scene/import/import.h"
 #include "scene/warnings.h"
@@ -128,9 +129,7 @@ void scene_free(scene *scene) {
 }
 
 pose scene_pose(const scene *scene, const double position[3], const double rotation[4]) {
-    const double *q = rotation;
-    return (pose){baked_from_world(scene->baked, position),
-                  quat_unit((quat){(float)q[0], (float)q[1], (float)q[2], (float)q[3]})};
+    return models_pose(scene->baked, position, rotation);
 }
 
 void scene_object_bounds(const scene *scene, uint32_t id, double min[3], double max[3]) {

@@ -30,22 +30,23 @@ typedef struct {
     bool falls;
 } object_placement;
 
-// Adds a copy of the scene's object with the name `like`, present or not, which sockets accept as
-// they do that one. `name` is printable UTF-8 within SCENE_MAX_NAME_BYTES, or NULL for one made up.
+// Adds a copy of the scene's object with the name `like`, present or not, and of its parts. Sockets
+// accept a copy as they do its model. `name` is printable UTF-8 within SCENE_MAX_NAME_BYTES, or
+// NULL for one made up.
 command_result command_spawn(world *world, const char *like, const char *name,
                              const object_placement *placement, object_id *id);
 
-// All of these take the object out of any hand, but for unlocking.
+// All of these take the object out of any hand, but for unlocking. Its parts go with it.
 command_result command_remove(world *world, object_id id);
 
 // A spawned object takes its joint along, at the value that it has.
 command_result command_move(world *world, object_id id, const object_placement *placement);
 
 // Moves a joint, locked or not, toward a value. It stops at its stops, and at whoever is in its
-// way.
+// way, and takes along whoever is on it. A powered one only sets out; a screw may come out.
 command_result command_turn(world *world, object_id id, double value);
 
-// Nothing moves a locked object, jointed or loose. A loose one falls when it is unlocked.
+// No hand moves a locked object, and a machine stops. A loose one falls when it is unlocked.
 command_result command_lock(world *world, object_id id, bool locked);
 
 // Puts a user on the floor at or near `feet`, facing `yaw` unless that is NULL. They let go of all.

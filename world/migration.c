@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "collision/object/object_sweep.h"
+#include "collision/object/weight.h"
 #include "collision/serialize.h"
 #include "world/users.h"
 
@@ -10,6 +11,8 @@
 // finds the rest again.
 static void forget_slots(hand *hand, collision_world collision) {
     hand->holding = (object_slot)object_id_of(collision, hand->holding);
+    hand->part = (object_slot)object_id_of(collision, hand->part);
+    hand->engagement = (engagement){0};
     hand->waiting = hand->spared = 0;
     hand->proxy = (proxy){.form = hand->proxy.form};
     hand->tracker.history = (pose_history){0};
@@ -22,6 +25,8 @@ size_t migration_write_grasp(const world *world, user_id user,
         return 0;
     user_state copy = *holder;
     copy.seq = copy.rig.body.bump.touching = 0;
+    copy.rig.body.ground =
+        (object_slot)object_id_of(world->objects.collision, copy.rig.body.ground);
     for (hand *used = copy.hands; used < copy.hands + HAND_SIDES; used++) {
         if (used->holding)
             forget_slots(used, world->objects.collision);
@@ -39,7 +44,12 @@ static bool find_slot(hand *hand, collision_world collision) {
         return true;
     hand->holding = object_find(collision, (object_id)hand->holding);
     const object_state *object = hand->holding ? object_at(collision, hand->holding) : NULL;
-    return object && !object->holder && !object->locked && !object->socket;
+    hand->part = object_find(collision, (object_id)hand->part);
+    hand->engagement = (engagement){0};
+    return object && !object->locked && (object->joint || !object->socket) &&
+           assembly_has(collision, hand->holding, hand->part) &&
+           (!object->holder || (!object->joint && object->hand_count < OBJECT_MOST_HOLDERS &&
+                                weight_share(collision, hand->holding, 1) > 1));
 }
 
 // The world was restored with nothing held, so one that was wedged has been shifted free to fall.
@@ -66,16 +76,21 @@ bool migration_read_grasp(world *world, user_id user, const uint8_t *bytes, size
         !find_slot(&read.hands[HAND_LEFT], objects->collision) ||
         !find_slot(&read.hands[HAND_RIGHT], objects->collision))
         return false;
+    read.rig.body.ground = object_find(objects->collision, (object_id)read.rig.body.ground);
     users_find(world, user)->user->state = read;
+    user_update_collider(users_context(world, users_find(world, user), &(event_list){0}));
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         object_slot slot = read.hands[side].holding;
         if (!slot)
             continue;
         object_state *object = object_at(objects->collision, slot);
-        object->holder = user;
-        object->hands |= 1U << side;
-        if (read.hands[side].carrying && !object->joint)
+        object->holder = object->holder ? object->holder : user;
+        object->hands |= (uint32_t)(object->holder == user) << side;
+        object->hand_count++;
+        object->fastened &= object->joint;
+        if (read.hands[side].carrying && !object->joint && object->holder == user)
             put_in_hand(objects->collision, &read.hands[side]);
+        users_note_hold(world, slot);
         dynamics_take(objects->dynamics, slot);
         objects_mark_changed(objects, slot);
     }

@@ -64,7 +64,8 @@ void world_collect(world *world);
 // The events of the last step, in order. Valid until the next call that changes the world.
 const step_event *world_events(const world *world, size_t *count);
 
-// True when nothing is held or moving, so that a world with no users needs no more steps.
+// True when nothing is held or moving, but for animations that loop, so that a world with no users
+// needs no more steps.
 bool world_at_rest(const world *world);
 
 // The number of steps so far. It stamps changes: see world_object_changed.
@@ -84,12 +85,12 @@ enum { WORLD_RESTATEMENT_BYTES = 24 << 10 };
 size_t world_write_restatement(const world *world, user_id user,
                                uint8_t bytes[WORLD_RESTATEMENT_BYTES]);
 
-// What a client needs besides the baked scene to predict: the counts of objects and joints, then
+// What a client needs besides the baked scene to predict: the count of objects, then
 // serialize_objects. Returns the size that it takes, and writes no more than `size`.
 size_t world_write_objects(const world *world, uint8_t *bytes, size_t size);
 
 // What brings a client's prediction up to date with a slot, after its object was added, removed,
-// moved, locked or unlocked: the same counts, the slot, then serialize_edit. Returns its size.
+// moved, locked or unlocked: the same count, then serialize_edit. Returns its size.
 enum { WORLD_EDIT_BYTES = 256 };
 size_t world_write_edit(const world *world, object_slot slot, uint8_t bytes[WORLD_EDIT_BYTES]);
 

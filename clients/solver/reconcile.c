@@ -3,7 +3,9 @@
 #include "collision/serialize.h"
 
 bool reconcile_object_agrees(const object_state *predicted, const object_view *received) {
-    return pose_equal(predicted->pose, received->pose) && predicted->holder == received->holder &&
+    // A part's pose follows from its parent's, which is judged by itself.
+    return (predicted->parent || pose_equal(predicted->pose, received->pose)) &&
+           predicted->holder == received->holder &&
            (!received->holder || predicted->hands == received->hands) &&
            (!received->jointed || predicted->value == received->value);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "collision/geometry/mesh_bvh.h"
+#include "collision/geometry/model.h"
 #include "collision/geometry/settings.h"
 #include "collision/geometry/upright.h"
 
@@ -71,11 +72,13 @@ typedef struct baked_scene {
     uint64_t size;
     double origin[3];
     walk_settings walk;
-    float min_up; // The cosine of walk.slope.
-    float lowest; // The height of the lowest surface, object or spawn.
+    float min_up;         // The cosine of walk.slope.
+    float lowest;         // The height of the lowest surface, object or spawn.
+    bool carried_sockets; // Some are on objects.
     ground_grid grid;
     uint32_t body_root, fine_root; // Nodes over all static triangles of each filter, on or off.
     baked_array packets, nodes, obstacles, shapes, spawns;
+    baked_array models, sockets, names, keyframes;
     baked_array layers;      // By their numbers, so one more than the scene names.
     baked_array cell_starts; // Where each cell's list begins in cell_lists, and the last one ends.
     baked_array cell_lists;
@@ -113,6 +116,14 @@ INLINE_IF_NATIVE mesh_bvh baked_statics(const baked_scene *baked, filter_mask fi
 
 static inline const object_shape *baked_shape(const baked_scene *baked, uint32_t index) {
     return (const object_shape *)baked_at(baked, baked->shapes) + index;
+}
+
+static inline const object_model *baked_model(const baked_scene *baked, uint32_t number) {
+    return (const object_model *)baked_at(baked, baked->models) + number;
+}
+
+static inline const socket_def *baked_socket(const baked_scene *baked, uint32_t number) {
+    return (const socket_def *)baked_at(baked, baked->sockets) + number - 1;
 }
 
 static inline spawn_point baked_spawn(const baked_scene *baked, uint32_t turn) {

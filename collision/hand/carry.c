@@ -4,7 +4,15 @@
 
 #include "collision/hand/proxy/proxy.h"
 #include "collision/hand/push.h"
+#include "collision/hand/tool.h"
 #include "collision/object/object_sweep.h"
+#include "collision/object/socket.h"
+#include "collision/object/weight.h"
+
+// A screw that is at its last thread comes out when it is turned or pulled this much further.
+#define OUT_TURN 0.5F
+#define OUT_ALONG 0.015F
+#define OUT_ACROSS 0.03F
 
 // Of two bare hands, the one that is opening or moving away has less say: none, once it is looser
 // than the other by half of this.
@@ -112,19 +120,9 @@ static pose aim(const hand_context *context, hand_side side, float dt) {
     return aimed;
 }
 
-// A hand that goes on round after the wheel has stopped is still ahead of it past the half turn,
-// and has to come back the way that it went. After a whole turn it has slipped round to where it
-// began.
-static float unwrap(float lead, float before) {
-    float gap = before - lead;
-    lead += gap > VEC_PI ? 2 * VEC_PI : gap < -VEC_PI ? -2 * VEC_PI : 0;
-    return abs_f(lead) < 2 * VEC_PI ? lead : lead > 0 ? lead - 2 * VEC_PI : lead + 2 * VEC_PI;
-}
-
 // Moves the jointed object that `side` carries after its guiding hands. The palms go with it.
 static void turn_joint(const hand_context *context, hand_side side) {
     object_slot slot = context->hands[side].holding;
-    bool slides = joint_of(context->collision, slot)->slides;
     capsule links[HAND_SIDES * HAND_JOINTS];
     joint_obstacles obstacles = {.attached = links};
     float leads = 0;
@@ -137,7 +135,7 @@ static void turn_joint(const hand_context *context, hand_side side) {
         if (!hand->guiding)
             continue;
         float lead = joint_lead(context->collision, slot, hand->grip, hold_goal(hand));
-        hand->lead = slides ? lead : unwrap(lead, hand->lead);
+        hand->lead = joint_unwrap(joint_of(context->collision, slot), lead, hand->lead);
         leads += hand->lead;
         guides++;
     }
@@ -153,9 +151,27 @@ static void turn_joint(const hand_context *context, hand_side side) {
 static proxy_load load_of(const hand *hand) {
     uint32_t wrapping = intent_wrapping_fingers(&hand->grasp.intent);
     return (proxy_load){.object = hand->holding,
+                        .part = hand->part,
                         .in_palm = hand->in_palm,
                         .still_fingers = grasp_still_fingers(&hand->grasp),
                         .wrapping_fingers = wrapping | (uint32_t)(wrapping != 0) << FINGER_THUMB};
+}
+
+// Where the object may go, of where the hands want it. One hand has no leverage to turn a thing
+// that it drags.
+static pose constrain(const hand_context *context, hand_side side, pose goal, float dt) {
+    hand *leader = &context->hands[side];
+    if (!weight_is_too_much(context->collision, leader->holding)) {
+        goal = tool_aim(context, side, goal, dt);
+        return leader->engagement.joint ? goal
+                                        : socket_guide(context->collision, leader->holding, goal);
+    }
+    tool_disengage(context, side);
+    pose now = held_object(context, leader)->pose;
+    return weight_drag(context->collision, leader->holding,
+                       vec_sub(pose_apply(goal, leader->grip), pose_apply(now, leader->grip)),
+                       hold_is_shared(context, side) ? goal.rotation : now.rotation, dt,
+                       &context->caches[side].statics);
 }
 
 // Moves a loose object and the hands on it as one.
@@ -169,7 +185,10 @@ static void carry_loose(const hand_context *context, hand_side side, hand_form *
         !leader->grasp.controller && leader->grasp.snap.snapped && !follower &&
         (grasp_is_placed(&leader->grasp) || smoothing_fingers_are_still(&leader->grasp.smoothing));
     load.follower = follower ? &follower->proxy.form : NULL;
-    target->palm = hold_palm(leader, aim(context, side, dt));
+    pose before = object->pose;
+    pose goal = aim(context, side, dt);
+    target->palm = hold_palm(leader, constrain(context, side, goal, dt));
+    load.passed = leader->engagement.joint;
     target->palm.rotation = quat_unit(target->palm.rotation);
     proxy_step(&leader->proxy, &context->caches[side], context->collision, target, &load);
     leader->moved = leader->holding;
@@ -180,6 +199,43 @@ static void carry_loose(const hand_context *context, hand_side side, hand_form *
                                      &context->caches[side].statics);
         object->overlap = now < object->overlap ? now : object->overlap;
     }
+    tool_follow(context, side, before, goal, dt);
+}
+
+bool carry_draws_out(const hand_context *context, hand_side side) {
+    const hand *hand = &context->hands[side];
+    const object_state *object = held_object(context, hand);
+    if (!hand->carrying || !object->joint || object->fastened ||
+        !joint_is_at_exit(context->collision, hand->holding))
+        return false;
+    joint_strain strain =
+        joint_strain_of(joint_of(context->collision, hand->holding), hand->grip,
+                        pose_unapply(object->pose, pose_apply(hold_goal(hand), hand->grip)));
+    return hand->lead > OUT_TURN || strain.along > OUT_ALONG || strain.across > OUT_ACROSS;
+}
+
+// The world has swept the hands on a shared object already.
+bool carry_keep_up(const hand_context *context, hand_side side) {
+    hand *hand = &context->hands[side];
+    const object_state *object = held_object(context, hand);
+    hand_form moved = hand->proxy.form;
+    moved.palm = hold_palm(hand, object->pose);
+    float way = vec_distance(moved.palm.position, hand->proxy.form.palm.position) +
+                2 * HAND_SPAN * turn_between(moved.palm.rotation, hand->proxy.form.palm.rotation);
+    if (way < FINE_SKIN / 4)
+        return true;
+    query_set near;
+    query_set_gather(&near, context->collision, moved.palm.position, way + 2 * HAND_SPAN,
+                     &context->caches[side].statics);
+    query_set_remove_parts(&near, assembly_root(context->collision, hand->holding));
+    for (int link = 0; object->joint && link < HAND_JOINTS; link++) {
+        capsule end = form_link(&moved, link);
+        if (query_set_stops(&near,
+                            &(capsule_move){form_link(&hand->proxy.form, link), end.a, end.b}))
+            return false;
+    }
+    hand->proxy.form.palm = moved.palm;
+    return true;
 }
 
 void carry_step(const hand_context *context, hand_side side, hand_form *target, float dt) {
@@ -192,11 +248,12 @@ void carry_step(const hand_context *context, hand_side side, hand_form *target, 
         target->shape[joint] = shape[joint];
     if (hand->carrying)
         choose_guides(context, side);
-    if (hand->carrying && !hold_is_of_joint(context, hand)) {
+    if (hand->carrying && !hold_follows_object(context, hand)) {
         carry_loose(context, side, target, dt);
         return;
     }
-    if (hand->carrying)
+    if (hand->carrying && held_object(context, hand)->joint &&
+        !held_object(context, hand)->fastened)
         turn_joint(context, side);
     target->palm = hand->proxy.form.palm; // It went with the object, and only fingers are left.
     proxy_load load = load_of(hand);

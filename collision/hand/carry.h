@@ -7,6 +7,13 @@
 // at.
 void carry_step(const hand_context *context, hand_side side, hand_form *target, float dt);
 
+// Brings a hand that follows its object to where that has been taken by other means, such as the
+// door that a lever is on. Returns false if something is in the way.
+bool carry_keep_up(const hand_context *context, hand_side side);
+
+// Whether the hand is turning or pulling a screw out of its hole.
+bool carry_draws_out(const hand_context *context, hand_side side);
+
 // The pose that both tracked hands ask of the loose object that they share.
 pose carry_between(const hand hands[HAND_SIDES]);
 

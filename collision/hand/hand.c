@@ -12,8 +12,12 @@ enum { MOST_PUSHES = 3 };
 // Returns the pose that it aimed the palm at.
 static pose follow(const hand_context *context, hand_side side, hand_form target, float dt) {
     hand *hand = &context->hands[side];
+    if (hold_follows_object(context, hand) && !carry_keep_up(context, side))
+        hold_release(context, side, REASON_STUCK);
     if (hand->holding) {
         carry_step(context, side, &target, dt);
+        if (carry_draws_out(context, side))
+            hold_take_off(context, side);
     } else {
         proxy_load load = {.object = 0};
         int pushes = 0;
@@ -78,7 +82,7 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
     hand_form targets[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand *hand = &context->hands[side];
-        hand->moved = hand->push.object = 0;
+        hand->moved = hand->turned = hand->push.object = 0;
         if (inputs[side].source != HAND_UNTRACKED &&
             !(hand->holding && tracker_is_blank(&inputs[side])))
             read_device(context, side, &inputs[side], dt);
@@ -95,13 +99,43 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
         hand->target_palm = targets[side].palm;
     }
     // A hand that carries goes first, so that the other can follow the object.
-    hand_side side = context->hands[HAND_RIGHT].carrying ? HAND_RIGHT : HAND_LEFT;
+    const hand *right = &context->hands[HAND_RIGHT];
+    bool on_left_load =
+        right->holding != context->hands[HAND_LEFT].holding &&
+        assembly_has(context->collision, context->hands[HAND_LEFT].holding, right->holding);
+    hand_side side = right->carrying && !on_left_load ? HAND_RIGHT : HAND_LEFT;
     for (int turn = 0; turn < HAND_SIDES; turn++, side = !side) {
         const hand *hand = &context->hands[side];
         if (hand->tracked || hand->placed)
             move_hand(context, side, &targets[side], change, dt);
     }
     hold_seek_between(context);
+}
+
+static void carry_path(path_history *path, const motion *by) {
+    for (int i = 0; i < path_history_count(path); i++)
+        path->points[i] = motion_point(by, path->points[i]);
+}
+
+void hand_ride(hand *hand, const motion *by) {
+    hand->target_palm = motion_pose(by, hand->target_palm);
+    if (hand->spared)
+        hand->spared_at = motion_point(by, hand->spared_at);
+    if (!hand->holding)
+        return;
+    hand->grasp.taken_at = motion_point(by, hand->grasp.taken_at);
+    hand->grasp.snap.tried_at = motion_point(by, hand->grasp.snap.tried_at);
+    carry_path(&hand->recovery.head_path, by);
+    carry_path(&hand->recovery.object_path, by);
+}
+
+void hand_shift(hand *hand, const motion *by) {
+    proxy *proxy = &hand->proxy;
+    proxy->form.palm = motion_pose(by, proxy->form.palm);
+    proxy->pressing = false;
+    for (uint32_t links = proxy->touching; links; links &= links - 1)
+        if (!proxy->contacts[__builtin_ctz(links)].object)
+            proxy->touching &= ~(links & -links);
 }
 
 void hand_show(const hand *hand, hand_side side, bool ghost, hand_view *view) {

@@ -27,6 +27,16 @@ typedef struct {
     path_history object_path, head_path; // Since the object was taken.
 } recovery;
 
+// A held tool on the joint that it turns (tool.h). It is made of 32-bit numbers alone.
+typedef struct {
+    object_slot joint; // Or 0, and then the rest is zero.
+    pose seat;         // The tool in that object's frame...
+    pose aligned;      // ...and where it is being drawn to.
+    float first_value; // The joint's, when they met.
+    float outward;     // 1 if the tool comes off the way that a screw comes out, or else -1.
+    float way, play; // Of a ratchet: 1, -1 or not yet known; and how far it turns before it bites.
+} engagement;
+
 typedef struct hand {
     bool tracked; // In the last input.
     bool placed;  // The proxy is somewhere: the hand is tracked, or stays closed through a gap.
@@ -34,8 +44,9 @@ typedef struct hand {
     pose target_palm; // Where the tracked palm last was, in scene space.
     proxy proxy;
     grasp grasp;
-    object_slot holding; // An object, or 0.
-    object_slot waiting; // An object that it is closed on while that is locked or another's, or 0.
+    object_slot holding; // An object, or 0...
+    object_slot part;    // ...and which of its parts the fingers are on.
+    object_slot waiting; // An object that it is closed on while it cannot have that, or 0.
     bool carrying;       // It leads the hold; the other hand, if on the object too, follows.
     bool guiding;        // Its tracked pose has a say in where the object goes.
     pose in_palm;        // The held object, in the palm's frame.
@@ -46,13 +57,15 @@ typedef struct hand {
     vec3 spared_at;     // ...with its tracked palm about here.
     float lost_seconds;
     recovery recovery;
+    engagement engagement;
 
     // Of the last step.
-    object_slot moved; // An object that it carried, turned or pushed, or 0.
+    object_slot moved;  // An object that it carried, turned or pushed, or 0.
+    object_slot turned; // A joint that it turned with that, or 0.
     push push;
 } hand;
 
-enum { STEP_MAX_EVENTS = 12 };
+enum { STEP_MAX_EVENTS = 16 };
 
 typedef struct {
     step_event items[STEP_MAX_EVENTS];
@@ -87,8 +100,10 @@ static inline object_state *held_object(const hand_context *context, const hand 
     return object_at(context->collision, hand->holding);
 }
 
-static inline bool hold_is_of_joint(const hand_context *context, const hand *hand) {
-    return hand->holding && held_object(context, hand)->joint;
+// Whether the hand goes where its object does: that is on a joint, or others carry it too.
+static inline bool hold_follows_object(const hand_context *context, const hand *hand) {
+    return hand->holding &&
+           (held_object(context, hand)->joint || object_is_shared(held_object(context, hand)));
 }
 
 // Whether the other hand is on what this one holds.

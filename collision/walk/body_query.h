@@ -2,7 +2,7 @@
 // triangles serve until it has walked on.
 #pragma once
 
-#include "collision/geometry/collision_world.h"
+#include "collision/geometry/assembly.h"
 #include "collision/geometry/patch.h"
 
 // Never changes a result. All zero is empty.

@@ -1,5 +1,8 @@
 #include "collision/walk/rig.h"
 
+#include <stddef.h>
+
+#include "collision/object/joint.h"
 #include "collision/object/slide.h"
 
 // Where the eyes are until the first input tells.
@@ -19,18 +22,13 @@ static void set_yaw(rig *rig, float yaw) {
     rig->frame.rotation = quat_about((vec3){0, 1, 0}, yaw);
 }
 
-// The turn about the vertical, which stays well defined when a head looks straight up or down.
-static float heading_of(quat turn) {
-    return 2 * (turn.w < 0 ? angle_of(-turn.y, -turn.w) : angle_of(turn.y, turn.w));
-}
-
 // The head's rotation in tracking space, as of the last input.
 static quat tracked_rotation(const rig *rig) {
     return quat_mul(quat_inverse(rig->frame.rotation), rig->head.rotation);
 }
 
 float rig_yaw_to_face(const rig *rig, float heading) {
-    return heading - heading_of(tracked_rotation(rig));
+    return heading - quat_heading(tracked_rotation(rig));
 }
 
 static void rest_on_feet(rig *rig) {
@@ -55,7 +53,7 @@ static void place_body(rig *rig, const body_space *space, vec3 feet) {
 static void place_at_spawn(rig *rig, const body_space *space, quat tracked) {
     spawn_point spawn = baked_spawn(space->baked, rig->spawn);
     place_body(rig, space, spawn.feet);
-    set_yaw(rig, spawn.yaw - heading_of(tracked));
+    set_yaw(rig, spawn.yaw - quat_heading(tracked));
 }
 
 // `eyes` is the tracked head, with its height above the feet.
@@ -181,7 +179,8 @@ static bool move_body(rig *rig, const body_space *space, vec3 tracked, vec3 stic
 }
 
 static void respawn(rig *rig, const body_space *space, pose tracked, bool from_pit) {
-    if (from_pit && rig->unstuck.has_last_free)
+    if (from_pit && rig->unstuck.has_last_free &&
+        rig_fits(space->doors, rig->unstuck.last_free, body_min_height(&space->baked->walk)))
         place_body(rig, space, rig->unstuck.last_free);
     else
         place_at_spawn(rig, space, tracked.rotation);
@@ -265,11 +264,11 @@ static void find_floor(rig *rig, float tracked_height, bool anchoring) {
 // Turns the rig so that the head faces as it did before the tracking space jumped. An input that
 // `steers` has its way if it changes the yaw, or has no epoch by which to learn of the turn.
 static void keep_heading(rig *rig, const user_input *input, bool *steers) {
-    float heading = heading_of(input->head.rotation);
-    if (abs_f(heading - heading_of(tracked_rotation(rig))) < LEAST_RECENTER_TURN ||
+    float heading = quat_heading(input->head.rotation);
+    if (abs_f(heading - quat_heading(tracked_rotation(rig))) < LEAST_RECENTER_TURN ||
         (*steers && (!input->has_epoch || input->yaw != rig->yaw)))
         return;
-    set_yaw(rig, heading_of(rig->head.rotation) - heading);
+    set_yaw(rig, quat_heading(rig->head.rotation) - heading);
     rig->epoch++;
     *steers = false;
 }
@@ -283,6 +282,75 @@ static bool absorb_jump(rig *rig, vec3 tracked, float stride) {
     anchor(rig, tracked, vec_add(rig->tracked_head, vec_limit(way, stride)));
     rig->epoch++;
     return true;
+}
+
+// What the ground's motion does to a user, who stays upright: it takes their feet along, and turns
+// them about the vertical.
+static motion upright_motion(const rig *rig, const motion *ground, float *turn) {
+    *turn = ground->turns ? quat_heading(motion_turn(ground)) : 0;
+    if (!ground->turns)
+        return *ground;
+    return motion_between(
+        (pose){rig->body.feet, QUAT_IDENTITY},
+        (pose){motion_point(ground, rig->body.feet), quat_about((vec3){0, 1, 0}, *turn)});
+}
+
+bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, object_slot machine,
+                  const motion *ground) {
+    float turn;
+    motion by = upright_motion(rig, ground, &turn);
+    const body *body = &rig->body;
+    vec3 way = vec_sub(motion_point(&by, body->feet), body->feet);
+    vec3 from = rig->head.position;
+    vec3 to = motion_point(&by, from);
+    capsule head = {from, from, HEAD_RADIUS};
+    capsule trunk = body_capsule(&collision.baked->walk, body->feet, body->height);
+    if (!body_can_shift(body, &(body_space){collision.baked, &cache->body, NULL, collision}, way,
+                        machine))
+        return false;
+    // Ground that tilts may close on them itself.
+    if (vec_distance(to, motion_point(ground, from)) > FINE_SKIN / 8 &&
+        (joint_runs_into(collision, machine, ground->to, trunk, way, BODY_SKIN) ||
+         joint_runs_into(collision, machine, ground->to, head, vec_sub(to, from), FINE_SKIN)))
+        return false;
+    if (collision.baked->body_root == collision.baked->fine_root &&
+        vec_distance(capsule_nearest(trunk, from), from) + HEAD_RADIUS <= trunk.radius + FINE_SKIN)
+        return true;
+    query_set near;
+    query_set_of_barriers(&near, collision,
+                          grid_query(collision.baked, FILTER_FINE,
+                                     region_around(from, to, 2 * HEAD_RADIUS), &cache->head),
+                          (capsule){from, to, 2 * HEAD_RADIUS});
+    query_set_remove_parts(&near, machine);
+    return !query_set_stops(&near, &(capsule_move){head, to, to});
+}
+
+void rig_ride(rig *rig, rig_cache *cache, collision_world collision, const motion *ground) {
+    float turn;
+    motion by = upright_motion(rig, ground, &turn);
+    body_ride(&rig->body, &(body_space){collision.baked, &cache->body, cache->observer, collision},
+              &by);
+    rig->frame.position = motion_point(&by, rig->frame.position);
+    rest_on_feet(rig);
+    float yaw = rig->yaw + turn;
+    if (turn != 0)
+        set_yaw(rig, yaw - (abs_f(yaw) > 2 * VEC_PI ? (yaw > 0 ? 2 : -2) * VEC_PI : 0));
+    rig->tracked_head = motion_point(&by, rig->tracked_head);
+    rig->head = motion_pose(&by, rig->head);
+    // A cage is no pit while it moves.
+    unstuck_land(&rig->unstuck, rig->body.feet);
+    rig->unstuck.cut_off = false;
+}
+
+void rig_settle(rig *rig, rig_cache *cache, collision_world collision) {
+    float before = rig->body.feet.y;
+    body_settle(&rig->body,
+                &(body_space){collision.baked, &cache->body, cache->observer, collision});
+    if (rig->body.feet.y == before)
+        return;
+    rest_on_feet(rig);
+    rig->tracked_head.y += rig->body.feet.y - before;
+    rig->head.position = resolve_head(rig, collision, cache);
 }
 
 rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, const user_input *input,

@@ -53,6 +53,15 @@ bool rig_find_landing(collision_world collision, vec3 *feet);
 
 bool rig_fits(collision_world collision, vec3 feet, float height);
 
+// Whether a user on a part of `machine` could go with it, from where it is, with nothing meeting
+// their body or head. The motion is given by that object's poses.
+bool rig_can_ride(const rig *rig, rig_cache *cache, collision_world collision, object_slot machine,
+                  const motion *ground);
+void rig_ride(rig *rig, rig_cache *cache, collision_world collision, const motion *ground);
+
+// As body_settle.
+void rig_settle(rig *rig, rig_cache *cache, collision_world collision);
+
 // One input, whose `dt` has been clamped.
 rig_outcome rig_step(rig *rig, rig_cache *cache, collision_world collision, const user_input *input,
                      float dt);

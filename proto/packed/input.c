@@ -171,6 +171,8 @@ static void get_input(input_reader *from, client_message *message) {
     for (int side = 0; side < HAND_SIDES; side++)
         get_hand(from, names_of_hands[side], hands >> 2 * side & 3, &input->hands[side]);
     input->tick = input->has_tick ? (uint32_t)bits_get_count(&from->bits, UINT32_MAX) : 0;
+    input->lead =
+        input->has_tick && message->has_ack ? (int32_t)(input->tick - (uint32_t)message->ack) : 0;
 }
 
 void packed_read_input(const void *bytes, size_t size, client_message *message,

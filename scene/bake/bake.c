@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/bake/models.h"
 #include "scene/bake/shape.h"
 #include "scene/bake/statics.h"
 #include "scene/progress.h"
@@ -46,10 +47,12 @@ baked_scene *bake_block(const scene_description *description, const double origi
                           .lowest = lowest};
     bvh_builder builder = BVH_BUILDER_EMPTY;
     static_index index = STATIC_INDEX_EMPTY;
+    model_tables tables = MODEL_TABLES_EMPTY;
     list shapes = LIST_OF(object_shape);
     list spawns = LIST_OF(spawn_point);
     bool ok = list_add(&spawns, description->spawn_count ? description->spawn_count : 1) &&
               list_add(&shapes, description->object_mesh_count) &&
+              models_bake(description, &header, &tables) &&
               statics_bake(description, &header, &builder, &index);
     for (size_t i = 0; ok && i < shapes.count; i++) {
         progress_report("shaping objects", i, shapes.count);
@@ -63,6 +66,10 @@ baked_scene *bake_block(const scene_description *description, const double origi
                                       {&header.cell_lists, &index.cell_lists},
                                       {&header.layers, &index.layers},
                                       {&header.shapes, &shapes},
+                                      {&header.models, &tables.models},
+                                      {&header.sockets, &tables.sockets},
+                                      {&header.names, &tables.names},
+                                      {&header.keyframes, &tables.keyframes},
                                       {&header.spawns, &spawns}};
     size_t count = sizeof sections / sizeof *sections;
     baked_scene *block = ok ? assemble(&header, sections, count) : NULL;

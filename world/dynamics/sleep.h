@@ -3,9 +3,6 @@
 
 #include "world/dynamics/state.h"
 
-// In kilograms: as authored, or guessed from its size.
-float sleep_mass(const dynamics *dynamics, object_slot slot);
-
 // Why an object wakes decides what is done if it is in something.
 typedef enum {
     WAKE_PUSHED,      // Unless it can be shifted clear, it stays as it is.
