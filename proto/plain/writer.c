@@ -31,7 +31,7 @@ map_writer writer_entries(byte_buffer *out) {
 }
 
 // The count no longer fits the first byte, so the entries move up to make space for it.
-static void write_long_count(const map_writer *map) {
+__attribute__((cold, noinline)) static void write_long_count(const map_writer *map) {
     byte_buffer *out = map->out;
     uint16_t count = htobe16((uint16_t)map->count);
     if (out->bytes[map->header] != MAP16) {
@@ -45,7 +45,7 @@ static void write_long_count(const map_writer *map) {
     memcpy(out->bytes + map->header + 1, &count, sizeof count);
 }
 
-void writer_expect(map_writer *map, uint32_t entries) {
+static inline void count_entries(map_writer *map, uint32_t entries) {
     map->count += entries;
     if (map->header >= map->out->size)
         return;
@@ -55,8 +55,12 @@ void writer_expect(map_writer *map, uint32_t entries) {
         write_long_count(map);
 }
 
+void writer_expect(map_writer *map, uint32_t entries) {
+    count_entries(map, entries);
+}
+
 void writer_key(map_writer *map, const char *key) {
-    writer_expect(map, 1);
+    count_entries(map, 1);
     msgpack_pack_str_with_body(PACKER(map->out), key, strlen(key));
 }
 

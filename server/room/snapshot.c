@@ -117,9 +117,11 @@ static void add_packed(snapshot *snapshot, user_id user, const avatar_view *view
     spans->full = written(snapshot, &start);
     avatar_low_write(view, &snapshot->bytes);
     spans->low = written(snapshot, &start);
-    packed_state_ground(&snapshot->bytes, user, view->ground);
-    spans->ground = written(snapshot, &start);
-    snapshot->has_grounds |= view->ground != 0;
+    if (view->ground) {
+        packed_state_ground(&snapshot->bytes, user, view->ground);
+        spans->ground = written(snapshot, &start);
+        snapshot->has_grounds = true;
+    }
     unsigned extra = size_of(spans->ground, ENTRY_BYTES);
     ((lazy_keyframe *)memory_add(&snapshot->keyframes))->baseline = *baseline;
     *(avatar_entry *)memory_add(&encoding->entries) =
