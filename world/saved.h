@@ -38,4 +38,8 @@ typedef struct {
     bool known;
     double feet[3];
     float yaw;
+    // What they stood on may move on before they are back, so they go by its frame if it is there.
+    object_id ground;
+    double feet_on_ground[3];
+    float yaw_on_ground;
 } saved_stance;

@@ -267,17 +267,45 @@ void saving_restore_objects(world_objects *objects, const saved_object *saved, s
             dynamics_release(objects->dynamics, slots[i]);
 }
 
-saved_stance saving_take_stance(const user_state *user, const baked_scene *baked) {
-    saved_stance stance = {.known = true, .yaw = user->rig.yaw};
-    to_world(baked, user->rig.body.feet, stance.feet);
+// How far a rotation turns about the vertical.
+static float yaw_of(quat turn) {
+    return 2 * atan2f(turn.y, turn.w);
+}
+
+saved_stance saving_take_stance(const user_state *user, collision_world collision) {
+    const body *body = &user->rig.body;
+    saved_stance stance = {
+        .known = true, .yaw = user->rig.yaw, .ground = object_id_of(collision, body->ground)};
+    to_world(collision.baked, body->feet, stance.feet);
+    if (!stance.ground)
+        return stance;
+    pose frame = object_frame(collision, body->ground);
+    vec3 feet = pose_unapply(frame, body->feet);
+    memcpy(stance.feet_on_ground, (double[]){feet.x, feet.y, feet.z}, sizeof stance.feet_on_ground);
+    stance.yaw_on_ground = stance.yaw - yaw_of(frame.rotation);
     return stance;
+}
+
+static bool place_if_fits(user_context user, spawn_point to) {
+    bool fits = rig_fits(user.collision, to.feet, body_min_height(&user.collision.baked->walk));
+    if (fits)
+        user_place(user, to);
+    return fits;
+}
+
+static bool place_on_ground(user_context user, const saved_stance *stance) {
+    object_slot ground = stance->ground ? object_find(user.collision, stance->ground) : 0;
+    if (!ground)
+        return false;
+    pose frame = object_frame(user.collision, ground);
+    const double *at = stance->feet_on_ground;
+    spawn_point to = {pose_apply(frame, (vec3){(float)at[0], (float)at[1], (float)at[2]}),
+                      stance->yaw_on_ground + yaw_of(frame.rotation)};
+    return rig_find_landing(user.collision, &to.feet) && place_if_fits(user, to);
 }
 
 void saving_restore_stance(user_context user, const saved_stance *stance) {
     const baked_scene *baked = user.collision.baked;
-    if (!stance->known || !is_in_range(baked, stance->feet))
-        return;
-    vec3 feet = baked_from_world(baked, stance->feet);
-    if (rig_fits(user.collision, feet, body_min_height(&baked->walk)))
-        user_place(user, (spawn_point){feet, stance->yaw});
+    if (stance->known && is_in_range(baked, stance->feet) && !place_on_ground(user, stance))
+        place_if_fits(user, (spawn_point){baked_from_world(baked, stance->feet), stance->yaw});
 }

@@ -389,6 +389,16 @@ object_info_view world_view_info(const world *world, object_slot slot) {
                               info->own_name != NULL};
 }
 
+object_id world_object_parent(const world *world, object_slot slot) {
+    const object_info *info = &world->objects.infos[slot - 1];
+    if (!info->own_name)
+        return (object_id)info->source->parent.id;
+    object_slot parent = info->whole ? info->home_seat.parent : 0;
+    return parent && world->objects.infos[parent - 1].whole == info->whole
+               ? object_id_of(world->objects.collision, parent)
+               : 0;
+}
+
 zone_marks world_object_zones(const world *world, object_slot slot) {
     return world->objects.infos[slot - 1].zones;
 }
@@ -459,7 +469,6 @@ bool world_save_object(const world *world, object_slot slot, saved_object *out) 
 
 saved_stance world_save_stance(const world *world, user_id user) {
     const world_user *standing = users_find(world, user)->user;
-    return standing->spectator
-               ? (saved_stance){0}
-               : saving_take_stance(&standing->state, world->objects.collision.baked);
+    return standing->spectator ? (saved_stance){0}
+                               : saving_take_stance(&standing->state, world->objects.collision);
 }

@@ -116,6 +116,10 @@ typedef struct {
 } object_info_view;
 object_info_view world_view_info(const world *world, object_slot slot);
 
+// The object that the scene makes it a part of, wherever it is now; or 0. For a copy, that is the
+// one that it was spawned with, if that is still there.
+object_id world_object_parent(const world *world, object_slot slot);
+
 // Zones are numbered from 1. A user is in none before their first input.
 zone_marks world_object_zones(const world *world, object_slot slot);
 zone_marks world_user_zones(const world *world, user_id user);

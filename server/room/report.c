@@ -26,7 +26,7 @@ static void add_object(report *report, const world *world, object_slot slot) {
                           .source = known.source,
                           .own_name = known.spawned ? memory_format("%s", known.name) : NULL,
                           .socket = view.socket,
-                          .parent = snapshot_item(world, report->served, slot).parent,
+                          .parent = world_object_parent(world, slot),
                           .locked = view.locked,
                           .zones = world_object_zones(world, slot)};
 }

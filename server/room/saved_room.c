@@ -160,6 +160,12 @@ static map_writer write_user(byte_buffer *out, const room_member *member, saved_
         writer_doubles(&map, "feet", stance.feet, 3);
         writer_float(&map, "yaw", stance.yaw);
     }
+    if (stance.known && stance.ground) {
+        map_writer ground = writer_inner(&map, "ground");
+        writer_id(&ground, "id", stance.ground);
+        writer_doubles(&ground, "feet", stance.feet_on_ground, 3);
+        writer_float(&ground, "yaw", stance.yaw_on_ground);
+    }
     return map;
 }
 
@@ -282,6 +288,17 @@ static void read_text(const map_reader *from, const char *key, char *out, size_t
     snprintf(out, size, "%s", text ? text : "");
 }
 
+static void read_ground(const map_reader *user, saved_stance *stance) {
+    map_reader from;
+    if (!reader_map(user, "ground", OPTIONAL, &from))
+        return;
+    double yaw = 0;
+    stance->ground = reader_id(&from, "id", REQUIRED);
+    reader_numbers(&from, "feet", REQUIRED, INPUT_MAX_COORDINATE, stance->feet_on_ground, 3);
+    reader_number(&from, "yaw", REQUIRED, 2 * INPUT_MAX_COORDINATE, &yaw);
+    stance->yaw_on_ground = (float)yaw;
+}
+
 static void read_user(const map_reader *from, save_time time, room_member *member) {
     member->id = reader_id(from, "id", REQUIRED);
     read_text(from, "name", member->name, sizeof member->name);
@@ -298,6 +315,7 @@ static void read_user(const map_reader *from, save_time time, room_member *membe
         reader_numbers(from, "feet", OPTIONAL, PROTO_MAX_WORLD_COORDINATE, member->stance.feet, 3);
     reader_number(from, "yaw", OPTIONAL, INPUT_MAX_COORDINATE, &yaw);
     member->stance.yaw = (float)yaw;
+    read_ground(from, &member->stance);
 }
 
 // A grasp that is damaged, or from a later server, is passed over, and what it held falls. It is

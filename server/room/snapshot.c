@@ -185,7 +185,7 @@ proto_item snapshot_item(const world *world, const served_scene *served, object_
     proto_item listed = served->items[known.source];
     listed.like = known.spawned ? listed.name : NULL;
     listed.name = known.name;
-    listed.parent = known.spawned ? 0 : listed.parent;
+    listed.parent = world_object_parent(world, slot);
     listed.now = snapshot_object(world, served->scene, slot);
     listed.locked = listed.joint.locked = world_view_object(world, slot).locked;
     return listed;
