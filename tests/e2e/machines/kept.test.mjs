@@ -12,7 +12,7 @@ import { closeOn, moveHand } from '../support/plain-hand.mjs';
 import { playAll } from '../support/recording-reader.mjs';
 import { redisFor } from '../support/redis.mjs';
 import { eventually } from '../support/server.mjs';
-import { DECK, idOf, now, plantFor, waitFor, workerAt } from './plant.mjs';
+import { DECK, idOf, now, plantFor, TURN_SECONDS, TURNTABLE, waitFor, workerAt } from './plant.mjs';
 
 const asleep = (server) => eventually(async () => (await server.metrics()).holdfast_rooms === 0);
 const arrival = (client) => client.all('event', { kind: 'stop', object: idOf(client, 'lift') })[0];
@@ -81,6 +81,27 @@ describe('machines are kept', { concurrency: true }, () => {
     const watcher = await PlainClient.join(second.roomUrl('class'), { role: 'spectator' });
     await watcher.until(() => now(watcher, 'lift').value === 3);
     await assertRidesToTop(await resumeOn(second, 'class', rider));
+  });
+
+  test('for a rider on a turntable, who comes back facing the same way on it', async (t) => {
+    const plant = plantFor(t);
+    const first = await plant.serve({ args: plant.data });
+    const rider = await workerAt(first.roomUrl('class'), [TURNTABLE[0] + 1, TURNTABLE[1], TURNTABLE[2]], { scene: 'fair' });
+    const onTable = (client) => {
+      const angle = (2 * Math.PI * now(client, 'turntable').value) / TURN_SECONDS;
+      const { feet, yaw } = client.you;
+      const bearing = Math.atan2(TURNTABLE[2] - feet[2], feet[0] - TURNTABLE[0]);
+      return [yaw, bearing].flatMap((each) => [Math.cos(each - angle), Math.sin(each - angle)]);
+    };
+    const before = onTable(rider);
+    await first.stop();
+
+    const second = await plant.serve({ args: plant.data });
+    const watcher = await PlainClient.join(second.roomUrl('class'), { role: 'spectator' });
+    await watcher.states(20);
+    const back = await resumeOn(second, 'class', rider);
+    await back.act(0.1, () => ({}));
+    assertNear(onTable(back), before, 0.01);
   });
 
   test('through a move between servers, with a rider who holds a handle', async (t) => {

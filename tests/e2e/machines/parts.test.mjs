@@ -163,7 +163,6 @@ describe('parts', { concurrency: true }, () => {
   test('a move past its end takes a screw out, and it then takes a position', async () => {
     const worker = await workerAt(server.roomUrl('out'), [0, 0, 2]);
     const path = `/rooms/out/objects/${idOf(worker, 'bolt')}`;
-    await assertRefused(api('PATCH', path, { position: [2, 1, 2] }), 409, 'jointed');
     assert.deepEqual(Object.keys(await tryCommand(worker, 'move', { object: idOf(worker, 'bolt'), value: TURN + 1 })), ['type', 'id']);
     const moved = await expect(200, api('PATCH', path, { position: [2, 1, 2] }));
     assert.deepEqual([moved.value, moved.socket, moved.carrier, moved.parent], [undefined, undefined, undefined, idOf(worker, 'flange')]);

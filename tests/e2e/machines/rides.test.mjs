@@ -73,7 +73,7 @@ describe('rides', { concurrency: true }, () => {
     assert.deepEqual([answer.value, answer.target, answer.joint.speed], [0, 2, 1]);
     await rider.act(1.5, (progress) => hand(0.1 * progress));
     await waitFor(rider, () => stops(rider, 'lift').length, () => hand(0.1));
-    assert.deepEqual([story(rider, 'lift'), story(rider, 'handle')], [['stop arrived'], ['grab']]);
+    assert.deepEqual([story(rider, 'lift'), story(rider, 'handle')], [['moved', 'stop arrived'], ['grab']]);
     assertNear([now(rider, 'handle').value], [0.1], 0.005);
     const again = await expect(200, api('PATCH', `/rooms/handle/objects/${idOf(rider, 'lift')}`, { value: 2 }));
     assert.deepEqual([again.value, again.target], [2, 2]);
