@@ -26,12 +26,28 @@ uint32_t assembly_find_socket(const scene_description *description, const char *
     return find_named(description->sockets, description->socket_count, sizeof(source_socket), name);
 }
 
-static bool find_parent(const scene_description *description, const char *kind, const char *name,
+// Makes a warning of the error, as for any mistake in a glTF's extras. False when out of memory.
+static bool forgive(scene_description *description, const failure *error, const char *ignored) {
+    const char *cause = error->message + strnlen(error->message, strlen(description->name) + 2);
+    return description_warn(description, "%s (%s is ignored)", cause, ignored);
+}
+
+static bool forgive_parent(scene_description *description, source_parent *parent, failure *error) {
+    if (!parent->from_extras)
+        return false;
+    free(parent->name);
+    *parent = (source_parent){0};
+    return forgive(description, error, "\"parent\"");
+}
+
+static bool find_parent(scene_description *description, const char *kind, const char *name,
                         source_parent *parent, failure *error) {
     parent->id = parent->name ? assembly_find_object(description, parent->name) : 0;
-    return parent->id || !parent->name ||
-           failure_set(error, "%s: %s \"%s\": its parent \"%s\" is no object of the scene",
-                       description->name, kind, name, parent->name);
+    if (parent->id || !parent->name)
+        return true;
+    failure_set(error, "%s: %s \"%s\": its parent \"%s\" is no object of the scene",
+                description->name, kind, name, parent->name);
+    return forgive_parent(description, parent, error);
 }
 
 static bool refuse_cycle(const scene_description *description, uint32_t first, failure *error) {
@@ -65,6 +81,36 @@ static bool check_trees(const scene_description *description, failure *error) {
                                 description->name, deep->name, ASSEMBLY_MOST_DEPTH);
 }
 
+// How many parents are above it; or more than there are objects, if they never end.
+static size_t count_parents(const scene_description *description, uint32_t id, bool *in_cycle) {
+    size_t count = 0;
+    uint32_t above = description->objects[id - 1].parent.id;
+    for (; above && above != id && count <= description->object_count; count++)
+        above = description->objects[above - 1].parent.id;
+    *in_cycle = above == id;
+    return count;
+}
+
+// Cuts the cycles and the overlong chains that extras made, so that the scene still loads.
+static bool mend_trees(scene_description *description, failure *error) {
+    bool ok = true, in_cycle;
+    for (uint32_t id = 1; ok && id <= description->object_count; id++) {
+        source_parent *parent = &description->objects[id - 1].parent;
+        count_parents(description, id, &in_cycle);
+        if (parent->from_extras && in_cycle)
+            ok = refuse_cycle(description, id, error) || forgive_parent(description, parent, error);
+    }
+    for (uint32_t id = 1; ok && id <= description->object_count; id++) {
+        source_object *object = &description->objects[id - 1];
+        if (object->parent.from_extras &&
+            count_parents(description, id, &in_cycle) > ASSEMBLY_MOST_DEPTH)
+            ok = failure_set(error, "%s: object \"%s\": it has over %d parents above it",
+                             description->name, object->name, ASSEMBLY_MOST_DEPTH) ||
+                 forgive_parent(description, &object->parent, error);
+    }
+    return ok;
+}
+
 static bool find_parents(scene_description *description, failure *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < description->object_count; i++)
@@ -76,7 +122,7 @@ static bool find_parents(scene_description *description, failure *error) {
     for (size_t i = 0; ok && i < description->zone_count; i++)
         ok = find_parent(description, "zone", description->zones[i].name,
                          &description->zones[i].parent, error);
-    return ok && check_trees(description, error);
+    return ok && mend_trees(description, error) && check_trees(description, error);
 }
 
 static quat quat_of(const double q[4]) {
@@ -170,6 +216,15 @@ static const char *resolve_condition(const scene_description *description,
         condition->place_number = zone ? find_named(description->zones, description->zone_count,
                                                     sizeof(source_zone), condition->place)
                                        : assembly_find_socket(description, condition->place);
+        // A part that starts in a socket of the author's has none named after it.
+        uint32_t part = zone || condition->place_number
+                            ? 0
+                            : assembly_find_object(description, condition->place);
+        if (part) {
+            *fault = "has no socket, since it is neither fastened to a parent nor a screw that "
+                     "comes out";
+            condition->place_number = description->objects[part - 1].socket;
+        }
         return condition->place_number ? NULL : condition->place;
     }
     const source_joint *joint = &description->objects[condition->object_id - 1].joint;
@@ -186,21 +241,42 @@ static const char *resolve_condition(const scene_description *description,
     return NULL;
 }
 
-static bool resolve_object(scene_description *description, source_object *object, failure *error) {
+static bool resolve_tools(scene_description *description, source_object *object, failure *error) {
     for (size_t i = 0; i < object->joint.tools.count; i++) {
-        uint32_t tool = assembly_find_object(description, list_string(&object->joint.tools, i));
+        const char *name = list_string(&object->joint.tools, i);
+        uint32_t tool = assembly_find_object(description, name);
         if (tool)
             description->objects[tool - 1].tool = true;
-    }
-    for (size_t i = 0; i < object->conditions.count; i++) {
-        const char *fault;
-        const char *name = resolve_condition(
-            description, (source_condition *)object->conditions.items + i, &fault);
-        if (name)
-            return failure_set(error, "%s: object \"%s\": requires[%zu]: \"%s\" %s",
-                               description->name, object->name, i, name, fault);
+        else if (!object->node.given)
+            return failure_set(error,
+                               "%s: object \"%s\": joint.tool: \"%s\" is no object of the scene",
+                               description->name, object->name, name);
+        else if (!description_warn(description,
+                                   "object \"%s\": joint.tool: \"%s\" is no object of the scene",
+                                   object->name, name))
+            return failure_set(error, "%s: " OUT_OF_MEMORY, description->name);
     }
     return true;
+}
+
+static bool resolve_object(scene_description *description, source_object *object, failure *error) {
+    source_condition *conditions = object->conditions.items;
+    size_t kept = 0;
+    bool ok = resolve_tools(description, object, error);
+    for (size_t i = 0; i < object->conditions.count; i++) {
+        const char *fault;
+        const char *name = ok ? resolve_condition(description, &conditions[i], &fault) : NULL;
+        if (!name) {
+            conditions[kept++] = conditions[i];
+            continue;
+        }
+        failure_set(error, "%s: object \"%s\": requires[%zu]: \"%s\" %s", description->name,
+                    object->name, i, name, fault);
+        ok = object->node.given && forgive(description, error, "the condition");
+        description_free_condition(&conditions[i]);
+    }
+    object->conditions.count = kept;
+    return ok;
 }
 
 // An animation's stops are its ends, and what is absent takes its parts with it.

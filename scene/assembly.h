@@ -5,7 +5,8 @@
 #include "base/failure.h"
 #include "scene/description.h"
 
-// Fails on a name that nothing has, and on parents that form a cycle.
+// Fails on a name that nothing has, and on parents that form a cycle. Where a glTF's extras
+// say so, it only warns.
 bool assembly_resolve(scene_description *description, failure *error);
 
 // The id of the object with this name, or the number of the socket; or 0.

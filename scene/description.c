@@ -84,16 +84,18 @@ void description_free_joint(source_joint *joint) {
     *joint = (source_joint){0};
 }
 
+void description_free_condition(source_condition *condition) {
+    free(condition->object);
+    free(condition->place);
+    free(condition->at);
+}
+
 void description_free_object(source_object *object) {
     free(object->name);
     free(object->parent.name);
     description_free_joint(&object->joint);
-    source_condition *conditions = object->conditions.items;
-    for (size_t i = 0; i < object->conditions.count; i++) {
-        free(conditions[i].object);
-        free(conditions[i].place);
-        free(conditions[i].at);
-    }
+    for (size_t i = 0; i < object->conditions.count; i++)
+        description_free_condition((source_condition *)object->conditions.items + i);
     list_free(&object->conditions);
     *object = (source_object){0};
 }

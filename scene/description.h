@@ -17,7 +17,6 @@ enum {
     SCENE_MAX_SOCKETS = 4096,
     SCENE_MAX_ZONES = 256,
     SCENE_MAX_LAYERS = 64,
-    SCENE_MAX_DEPTH = 32, // Parents above an object.
     SCENE_MAX_NAME_BYTES = 256,
     SCENE_MAX_TRIANGLES = 20000000, // The static geometry and the object meshes together.
     SCENE_MAX_VERTICES = 3 * SCENE_MAX_TRIANGLES,
@@ -142,7 +141,8 @@ typedef struct {
     size_t mesh; // Into object_meshes. Objects of the same shape share one.
     double mass; // Kilograms; 0 when not given.
     bool push;
-    bool absent; // It is only there to be copied.
+    bool absent;  // It is only there to be copied.
+    bool scenery; // Only an animation makes it an object, so the scene's figures count it, at rest.
     bool locked;
     bool climb;
     bool tool;    // It turns screws that name no tools. Baking sets it for any that a joint names.
@@ -226,6 +226,7 @@ bool description_warn(scene_description *description, const char *format, ...)
 bool description_copy_object(source_object *copy, const source_object *object);
 
 void description_free_joint(source_joint *joint);
+void description_free_condition(source_condition *condition);
 void description_free_object(source_object *object);
 void description_free_socket(source_socket *socket);
 

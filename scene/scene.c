@@ -10,6 +10,7 @@
 #include "scene/bake/bake.h"
 #include "scene/bake/models.h"
 #include "scene/bake/spawns.h"
+#include "scene/import/affine.h"
 #include "scene/import/import.h"
 #include "scene/warnings.h"
 
@@ -19,15 +20,19 @@ _Static_assert((int)SCENE_MAX_OBJECTS <= (int)QUERY_SET_MAX_OBJECTS,
 // The origin is a multiple of this, so a scene near zero keeps its coordinates exactly.
 #define ORIGIN_GRAIN 256.0
 
-static void summarise(const source_mesh *mesh, scene_summary *summary) {
-    summary->triangles = mesh->triangle_count;
+// `pose` is NULL for a mesh that is in the world already.
+static void add_to_summary(const source_mesh *mesh, const placement *pose, scene_summary *summary) {
+    affine to_world = pose ? affine_of_placement(pose) : AFFINE_IDENTITY;
     for (size_t i = 0; i < mesh->vertex_count; i++) {
+        double point[3];
+        affine_point(&to_world, mesh->vertices[i], point);
+        bool first = i == 0 && summary->triangles == 0;
         for (int axis = 0; axis < 3; axis++) {
-            double value = mesh->vertices[i][axis];
-            summary->min[axis] = i && summary->min[axis] < value ? summary->min[axis] : value;
-            summary->max[axis] = i && summary->max[axis] > value ? summary->max[axis] : value;
+            summary->min[axis] = first ? point[axis] : fmin(summary->min[axis], point[axis]);
+            summary->max[axis] = first ? point[axis] : fmax(summary->max[axis], point[axis]);
         }
     }
+    summary->triangles += mesh->triangle_count;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const double *a = mesh->vertices[mesh->triangles[i][0]];
         const double *b = mesh->vertices[mesh->triangles[i][1]];
@@ -39,6 +44,15 @@ static void summarise(const source_mesh *mesh, scene_summary *summary) {
             square += cross * cross;
         }
         summary->area += sqrt(square) / 2;
+    }
+}
+
+static void summarise(const scene_description *description, scene_summary *summary) {
+    add_to_summary(&description->geometry, NULL, summary);
+    for (size_t i = 0; i < description->object_count; i++) {
+        const source_object *object = &description->objects[i];
+        if (object->scenery)
+            add_to_summary(&description->object_meshes[object->mesh], &object->placement, summary);
     }
 }
 
@@ -70,7 +84,7 @@ static bool check_positions(const scene *scene, double *lowest, failure *error) 
 static bool bake(scene *scene, failure *error) {
     scene_description *description = &scene->description;
     scene_summary *summary = &scene->summary;
-    summarise(&description->geometry, summary);
+    summarise(description, summary);
     for (int axis = 0; axis < 3; axis++)
         scene->origin[axis] =
             ORIGIN_GRAIN * round((summary->min[axis] + summary->max[axis]) / 2 / ORIGIN_GRAIN) +

@@ -7,7 +7,8 @@
 
 typedef struct baked_scene baked_scene;
 
-// The static geometry as authored, in world space, before any clean-up.
+// The static geometry, and animated scenery at rest: as authored, in world space, before any
+// clean-up.
 typedef struct {
     size_t triangles;
     double area;

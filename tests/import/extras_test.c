@@ -8,25 +8,6 @@
 #include "tests/import/gltf_fixture.h"
 #include "tests/support/random.h"
 
-#define QUARTER_TURN "[0, 0.70710678, 0, 0.70710678]" // About Y.
-
-// The first node is the scene's only root.
-static void given_nodes(const char *nodes) {
-    given_square();
-    change("nodes", "%s", nodes);
-}
-
-static const scene_description *marked_with(const char *extras) {
-    given_nodes("[{'name': 'thing', 'mesh': 0}]");
-    change("nodes/0/extras", "%s", extras);
-    return imported("a.gltf");
-}
-
-static void assert_quiet(const scene_description *scene) {
-    ck_assert_msg(scene->warnings.count == 0, "%s",
-                  scene->warnings.count ? list_string(&scene->warnings, 0) : "");
-}
-
 static void point_in_world(const source_object *object, const double point[3], double result[3]) {
     affine posed = affine_of_placement(&object->placement);
     affine_point(&posed, point, result);

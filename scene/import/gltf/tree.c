@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collision/geometry/assembly.h"
 #include "scene/import/gltf/node_transform.h"
 #include "scene/import/gltf/primitive.h"
 #include "scene/import/intern.h"
@@ -130,7 +131,7 @@ static json_t *visit_mesh(tree_walker *walker, json_field node, tree_node *at) {
     return summary->extras;
 }
 
-static annotated_object *object_at(const tree_walker *walker, uint32_t index) {
+static annotated_object *find_object(const tree_walker *walker, uint32_t index) {
     return index == MODEL_NONE ? NULL : annotated_object_at(&walker->annotations->objects, index);
 }
 
@@ -164,18 +165,18 @@ static bool differs_in_climbing(const annotated_object *owner, const node_extras
 }
 
 static bool can_be_object(tree_walker *walker, const node_extras *extras) {
-    const annotated_object *owner = object_at(walker, extras->details.owner);
+    const annotated_object *owner = find_object(walker, extras->details.owner);
     if (affine_flattens(&extras->details.world)) {
         if (extras->object)
             extras_warnings_add(&walker->warnings,
                                 "it is scaled to nothing, so it cannot be an object");
         return false;
     }
-    if (!owner || owner->depth < SCENE_MAX_DEPTH)
+    if (!owner || owner->depth < ASSEMBLY_MOST_DEPTH)
         return true;
     extras_warnings_add(&walker->warnings,
                         "it is within over %d objects, and so is merged into the nearest",
-                        SCENE_MAX_DEPTH);
+                        ASSEMBLY_MOST_DEPTH);
     return false;
 }
 
@@ -184,18 +185,18 @@ static bool start_object(tree_walker *walker, json_field node, tree_node *at, no
     list *objects = &walker->annotations->objects;
     if (!list_lengthen(objects, objects->count + 1, sizeof(annotated_object)))
         return field_fail(node, OUT_OF_MEMORY);
-    const annotated_object *above = object_at(walker, at->owner);
+    const annotated_object *above = find_object(walker, at->owner);
+    bool in_scenery = !above || above->given.scenery;
     annotated_object *object = annotated_object_at(objects, objects->count - 1);
     *object = (annotated_object){.at = copy_details(walker, &extras->details),
                                  .given = extras->given,
                                  .has_axis = extras->has_axis,
                                  .traits = at->settings.traits,
                                  .marked = extras->object,
-                                 .outermost = extras->object,
+                                 .outermost = extras->object && in_scenery,
                                  .depth = above ? above->depth + 1 : 0};
     extras->given = (source_object){0};
-    for (; above; above = object_at(walker, above->at.owner))
-        object->outermost &= !above->marked;
+    object->given.scenery = !extras->object && in_scenery;
     object->given.locked |= !extras->object && extras->playing.duration == 0;
     if (extras->playing.duration > 0) {
         object->motion = clips_read_motion(&walker->clips, extras->playing, node);
@@ -208,7 +209,7 @@ static bool start_object(tree_walker *walker, json_field node, tree_node *at, no
 }
 
 static void set_mate(tree_walker *walker, const tree_node *at, const source_mate *mate) {
-    annotated_object *owner = object_at(walker, at->owner);
+    annotated_object *owner = find_object(walker, at->owner);
     if (!owner || owner->has_mate) {
         extras_warnings_add(&walker->warnings, "%s, so \"mate\" is ignored",
                             owner ? "its object has a mate already" : "it is within no object");
@@ -282,7 +283,7 @@ static void visit_node(tree_walker *walker, tree_node *at) {
     at->to_owner = affine_compose(&at->to_owner, &local);
     node_extras extras = extras_of_node(node, visit_mesh(walker, node, at), at->settings,
                                         &walker->clips, &walker->warnings);
-    const annotated_object *owner = object_at(walker, at->owner);
+    const annotated_object *owner = find_object(walker, at->owner);
     at->settings = extras.settings;
     at->unplayed = (uint8_t)extras.playing.unplayed;
     extras.details.node = at->node;
@@ -301,7 +302,7 @@ static void visit_node(tree_walker *walker, tree_node *at) {
         set_mate(walker, at, &extras.mate);
     if (extras.has_layer)
         set_layer(walker, at, extras.layer);
-    add_marks(walker, at, &extras, started ? object_at(walker, at->owner) : NULL);
+    add_marks(walker, at, &extras, started ? find_object(walker, at->owner) : NULL);
     extras_free(&extras);
     enqueue(walker, field_get(node, "children"), at);
 }
@@ -359,7 +360,7 @@ static void find_stand_ins(tree_walker *walker) {
             objects[at->owner].stand_in = at->owner;
     }
     for (size_t i = count; i-- > 0;) {
-        annotated_object *owner = object_at(walker, objects[i].at.owner);
+        annotated_object *owner = find_object(walker, objects[i].at.owner);
         if (owner && owner->stand_in == MODEL_NONE)
             owner->stand_in = objects[i].stand_in;
     }
@@ -397,7 +398,7 @@ static void drop_empty_objects(tree_walker *walker) {
     }
     objects->count = kept;
     for (uint32_t i = 0; i < kept; i++)
-        object_at(walker, i)->stand_in = moved_to[object_at(walker, i)->stand_in];
+        find_object(walker, i)->stand_in = moved_to[find_object(walker, i)->stand_in];
     for (size_t i = 0; i < walker->nodes->count; i++)
         renumber(&walker->nodes->visits[i].owner, moved_to);
     for (size_t i = 0; i < annotations->sockets.count; i++)
@@ -409,7 +410,7 @@ static void drop_empty_objects(tree_walker *walker) {
 
 static annotated_object *top_of(const tree_walker *walker, annotated_object *object) {
     while (object->at.owner != MODEL_NONE)
-        object = object_at(walker, object->at.owner);
+        object = find_object(walker, object->at.owner);
     return object;
 }
 
