@@ -112,6 +112,8 @@ typedef enum {
     EVENT_LOCKED,   // object
     EVENT_UNLOCKED, // object
     EVENT_RESET,
+    EVENT_LAYER_ON,  // layer
+    EVENT_LAYER_OFF, // layer
 } event_kind;
 
 typedef enum {
@@ -151,4 +153,5 @@ typedef struct {
     uint32_t socket, zone; // From 1, or 0.
     object_slot slot;
     object_slot parent; // What the socket is on, or 0.
+    uint32_t layer;     // From 1, or 0.
 } step_event;

@@ -62,6 +62,7 @@ typedef enum {
     ACTION_MOVE,        // object; and position, rotation, falls, or else value
     ACTION_REMOVE,      // object
     ACTION_RECORD,      // on
+    ACTION_LAYER,       // name, on
 } proto_action;
 
 // It holds its own strings, so that a copy can go to another thread. An absent name is empty, and
@@ -226,6 +227,12 @@ typedef struct {
     proto_parent parent;
 } proto_zone;
 
+typedef struct {
+    const char *const *names;
+    size_t count;
+    uint64_t off; // Bit i: names[i] is switched off.
+} proto_layers;
+
 // Where a packed client gets the server's own codec and solver.
 typedef struct {
     const char *module, *scene; // URLs relative to the scene's. With no module, there is no solver.
@@ -247,6 +254,7 @@ typedef struct {
     const proto_zone *zones;
     size_t user_count, object_count, socket_count, zone_count;
     // Decoding leaves these out.
+    proto_layers layers;
     proto_solver solver;
     const char *scene_version;
     uint64_t fence; // 0 outside a cluster.

@@ -54,6 +54,7 @@ const char *names_event_reason(event_reason reason); // NULL for REASON_NONE.
     /* Why a command was not carried out. */                                                       \
     X(ERROR_FORBIDDEN, "forbidden", STAYS_OPEN)                                                    \
     X(ERROR_UNKNOWN_OBJECT, "unknown_object", STAYS_OPEN)                                          \
+    X(ERROR_UNKNOWN_LAYER, "unknown_layer", STAYS_OPEN)                                            \
     X(ERROR_NAME_TAKEN, "name_taken", STAYS_OPEN)                                                  \
     X(ERROR_TOO_MANY_OBJECTS, "too_many_objects", STAYS_OPEN)                                      \
     X(ERROR_OUT_OF_RANGE, "out_of_range", STAYS_OPEN)                                              \

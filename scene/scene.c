@@ -146,6 +146,13 @@ pose scene_pose(const scene *scene, const double position[3], const double rotat
     return models_pose(scene->baked, position, rotation);
 }
 
+uint32_t scene_find_layer(const scene *scene, const char *name) {
+    uint32_t layer = (uint32_t)scene->description.layers.count;
+    while (layer && strcmp(scene_layer_name(scene, layer), name) != 0)
+        layer--;
+    return layer;
+}
+
 void scene_object_bounds(const scene *scene, uint32_t id, double min[3], double max[3]) {
     const object_shape *shape =
         baked_shape(scene->baked, (uint32_t)scene->description.objects[id - 1].mesh);

@@ -52,5 +52,13 @@ static inline const char *scene_zone_name(const scene *scene, uint32_t zone) {
     return zone ? scene->description.zones[zone - 1].name : NULL;
 }
 
+// The same for layers.
+static inline const char *scene_layer_name(const scene *scene, uint32_t layer) {
+    return layer ? ((char **)scene->description.layers.items)[layer - 1] : NULL;
+}
+
+// The number of the layer with this name, or 0.
+uint32_t scene_find_layer(const scene *scene, const char *name);
+
 // The bounds of the object with this id, in its own frame.
 void scene_object_bounds(const scene *scene, uint32_t id, double min[3], double max[3]);

@@ -7,6 +7,7 @@
 #include "collision/machine/drive.h"
 #include "collision/object/joint.h"
 #include "scene/assembly.h"
+#include "world/layers.h"
 #include "world/machines.h"
 
 // Radians. A value that was only rounded takes no screw out.
@@ -256,6 +257,21 @@ command_result command_move_user(world *world, user_id user, const double feet[3
     return COMMAND_DONE;
 }
 
+command_result command_layer(world *world, uint32_t layer, bool on, layer_blocker *blocker) {
+    layer_set off = world_layers_off(world);
+    layer_set coming = on ? off & layer_bit(layer) : 0;
+    *blocker = (layer_blocker){0};
+    for (size_t i = 0; i < world->users.count && !blocker->user; i++)
+        if (layers_meet_user(world, users_at(world, i)->id, coming))
+            blocker->user = users_at(world, i)->id;
+    if (coming && !blocker->user)
+        blocker->object = layers_find_immovable(world, coming);
+    if (blocker->user || blocker->object)
+        return COMMAND_BLOCKED;
+    layers_apply(world, on ? off & ~coming : off | layer_bit(layer));
+    return COMMAND_DONE;
+}
+
 void command_reset(world *world, bool users) {
     world_objects *objects = &world->objects;
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++) {
@@ -275,9 +291,11 @@ void command_reset(world *world, bool users) {
     for (object_slot slot = 1; slot <= objects->collision.object_count; slot++)
         if (!object_at(objects->collision, slot)->parent)
             users_find_ground(world, slot, false);
-    for (size_t i = 0; users && i < world->users.count; i++) {
+    layer_set coming = world_layers_off(world);
+    layers_apply(world, 0);
+    for (size_t i = 0; i < world->users.count; i++) {
         const user_entry *entry = users_at(world, i);
-        if (entry->user->spectator)
+        if (entry->user->spectator || !(users || layers_meet_user(world, entry->id, coming)))
             continue;
         spawn_point spawn = baked_spawn(objects->collision.baked, entry->user->state.rig.spawn);
         spawn.yaw = rig_yaw_to_face(&entry->user->state.rig, spawn.yaw);

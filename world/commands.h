@@ -53,5 +53,16 @@ command_result command_lock(world *world, object_id id, bool locked);
 command_result command_move_user(world *world, user_id user, const double feet[3],
                                  const double *yaw);
 
-// Makes the objects as the scene has them, and with `users` sends everyone to their spawn.
+// Who or what keeps a layer from coming on.
+typedef struct {
+    user_id user;
+    object_id object;
+} layer_blocker;
+
+// Switches one of the scene's layers, which are numbered from 1. What stood on it falls. Loose
+// objects in its way are shifted clear, or else go back to their places; a user blocks it.
+command_result command_layer(world *world, uint32_t layer, bool on, layer_blocker *blocker);
+
+// Makes the objects and layers as the scene has them, and with `users` sends everyone to their
+// spawn. Whoever is in the way of a layer goes there in any case.
 void command_reset(world *world, bool users);

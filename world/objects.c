@@ -156,6 +156,17 @@ static bool fit_lists(world_objects *objects, uint32_t count) {
     return fits;
 }
 
+static bool open_layers(world_objects *objects) {
+    if (layers_count(objects->scene->baked) == 0)
+        return true;
+    objects->layered = malloc(sizeof *objects->layered);
+    if (!objects->layered)
+        return false;
+    layers_open(objects->layered, objects->scene->baked);
+    objects->collision.baked = &objects->layered->baked;
+    return true;
+}
+
 bool objects_open(world_objects *objects, const scene *scene) {
     uint32_t count = (uint32_t)scene->description.object_count;
     *objects = (world_objects){
@@ -164,7 +175,7 @@ bool objects_open(world_objects *objects, const scene *scene) {
         .last_id = (object_id)SCENE_MAX_OBJECTS, // No edit to the scene can reach these.
         .events = LIST_OF(step_event),
         .stamp = 1};
-    if (!fit_lists(objects, count) || !zones_open(&objects->zones, scene))
+    if (!open_layers(objects) || !fit_lists(objects, count) || !zones_open(&objects->zones, scene))
         return false;
     start_objects(objects);
     objects->dynamics = dynamics_create(objects->collision, object_moved, surface_of, objects);
@@ -181,6 +192,7 @@ void objects_close(world_objects *objects) {
     list_free(&objects->info_list);
     list_free(&objects->joint_list);
     list_free(&objects->broadphase_list);
+    free(objects->layered);
 }
 
 // Adds a slot with no object in it, and returns it; or 0 when out of memory.
@@ -341,10 +353,14 @@ uint32_t objects_reseat(world_objects *objects, object_slot slot) {
 }
 
 static void object_moved(object_slot slot, bool lost, void *context) {
-    world_objects *objects = context;
+    if (lost)
+        objects_return(context, slot);
+    else
+        objects_mark_changed(context, slot);
+}
+
+void objects_return(world_objects *objects, object_slot slot) {
     objects_mark_changed(objects, slot);
-    if (!lost)
-        return;
     step_event back = {.kind = EVENT_RESPAWN, .slot = slot};
     objects_emit(objects, back);
     uint32_t socket = objects_reseat(objects, slot);

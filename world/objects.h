@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "collision/geometry/layers.h"
 #include "collision/user.h"
 #include "world/dynamics/dynamics.h"
 #include "world/object_info.h"
@@ -13,6 +14,7 @@
 // It must stay at one address while it is open.
 typedef struct {
     const scene *scene;
+    layered_scene *layered; // Owned; NULL for a scene with no layers. `collision` points into it.
     collision_world collision;
     object_info *infos; // One for each object.
     list state_list, info_list, broadphase_list,
@@ -68,6 +70,9 @@ void objects_release(world_objects *objects, const step_event *release, vec3 eye
 
 // Draws the consequences of what the hands moved and pushed in the user's last step, of `seconds`.
 void objects_follow(world_objects *objects, const user_state *user, float seconds);
+
+// Puts a loose object that is not being simulated back where it first was.
+void objects_return(world_objects *objects, object_slot slot);
 
 // Lets time pass for the loose objects. Returns whether any zone has moved.
 bool objects_step(world_objects *objects, float seconds);

@@ -8,6 +8,7 @@
 #include "collision/hand/pick.h"
 #include "collision/machine/drive.h"
 #include "collision/object/riders.h"
+#include "collision/scene_change.h"
 #include "collision/serialize.h"
 #include "world/conditions.h"
 #include "world/dynamics/riding.h"
@@ -358,6 +359,15 @@ static serial_stream begin_objects(collision_world collision, uint8_t *bytes, si
 size_t world_write_objects(const world *world, uint8_t *bytes, size_t size) {
     serial_stream stream = begin_objects(world->objects.collision, bytes, size);
     serialize_objects(&stream, world->objects.collision);
+    if (world->objects.layered)
+        scene_change_serialize(&stream, &(layer_set){world_layers_off(world)});
+    return stream.at;
+}
+
+size_t world_write_layers(const world *world, uint8_t bytes[WORLD_EDIT_BYTES]) {
+    serial_stream stream = begin_objects(world->objects.collision, bytes, WORLD_EDIT_BYTES);
+    serialize_count(&stream, &(uint32_t){NO_SLOT}, 0);
+    scene_change_serialize(&stream, &(layer_set){world_layers_off(world)});
     return stream.at;
 }
 
@@ -438,6 +448,8 @@ world *world_restore(const scene *scene, const saved_world *saved) {
     world->tick = saved->tick;
     world->last_id = saved->last_id;
     world->objects.stamp = world->tick + 1;
+    if (saved->layers_off)
+        layers_switch(world->objects.layered, saved->layers_off);
     saving_restore_objects(&world->objects, saved->objects, saved->object_count, saved->edited);
     if (saved->last_object > world->objects.last_id)
         world->objects.last_id = saved->last_object;

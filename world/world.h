@@ -4,6 +4,7 @@
 // and what happened is read as data after each step. A steady step allocates nothing.
 #pragma once
 
+#include "collision/geometry/baked.h"
 #include "collision/view.h"
 #include "world/input_queue.h"
 #include "world/saved.h"
@@ -100,6 +101,11 @@ enum { WORLD_LINKS_BYTES = 128 };
 size_t world_write_links(const world *world, object_slot slot, uint8_t bytes[WORLD_LINKS_BYTES]);
 uint64_t world_links_changed(const world *world, object_slot slot);
 
+// The layers that are switched off. The other brings a prediction up to date with them, as an edit
+// of the slot 0. world_write_objects ends with them too, if the scene has any.
+layer_set world_layers_off(const world *world);
+size_t world_write_layers(const world *world, uint8_t bytes[WORLD_EDIT_BYTES]);
+
 // Objects are in slots (collision/ids.h), from 1 to the count, and the functions below take those.
 // The view of an empty one has the id 0.
 uint32_t world_object_count(const world *world);
@@ -144,6 +150,7 @@ typedef struct {
     object_id last_object;
     const saved_object *objects;
     size_t object_count;
+    layer_set layers_off;
     bool edited; // The scene is not quite the one that it was saved on.
 } saved_world;
 

@@ -6,6 +6,7 @@
 #include "clients/solver/reconcile.h"
 #include "collision/object/joint.h"
 #include "collision/object/riders.h"
+#include "collision/scene_change.h"
 
 // Reads the count of objects, and makes space for them.
 static bool fit(predictor *predictor, const baked_scene *baked, serial_stream *stream) {
@@ -41,7 +42,21 @@ static void note_received(predictor *predictor, object_slot slot) {
                           .solid = object->solid};
 }
 
+// Returns those that it changed.
+static layer_set read_layers(predictor *predictor, serial_stream *stream) {
+    layer_set before = predictor->scene.baked.off;
+    layer_set off = before;
+    scene_change_serialize(stream, &off);
+    layers_switch(&predictor->scene, off);
+    predictor->ballistics.cache.filled = false;
+    return before ^ off;
+}
+
 static bool open_parts(predictor *predictor, const baked_scene *baked, proto_value objects) {
+    if (layers_count(baked) > 0) {
+        layers_open(&predictor->scene, baked);
+        baked = &predictor->scene.baked;
+    }
     serial_stream stream = serial_reading(objects.bytes, objects.size);
     if (!crowd_open(&predictor->others) || !fit(predictor, baked, &stream))
         return false;
@@ -49,6 +64,8 @@ static bool open_parts(predictor *predictor, const baked_scene *baked, proto_val
     list_joints(predictor);
     for (object_slot slot = 1; slot <= predictor->base.collision.object_count; slot++)
         note_received(predictor, slot);
+    if (layers_count(baked) > 0)
+        read_layers(predictor, &stream);
     return stream.at == stream.size;
 }
 
@@ -327,16 +344,35 @@ reconcile_result predictor_confirm(predictor *predictor, const packed_receiver *
     return result;
 }
 
+static bool edit_layers(predictor *predictor, serial_stream *stream) {
+    predicted_state *base = &predictor->base;
+    if (layers_count(base->collision.baked) == 0)
+        return false;
+    layer_set changed = read_layers(predictor, stream);
+    if (predictor->shown) {
+        scene_change_notice((user_context){.state = &base->user,
+                                           .cache = &predictor->cache,
+                                           .collision = base->collision},
+                            changed);
+        replay(predictor);
+    }
+    return stream->at == stream->size;
+}
+
 // `base` is some ticks behind an edit. A machine that it knows must not leap ahead of its riders,
 // and the next state tells what that has been ordered to do.
 bool predictor_edit(predictor *predictor, proto_value edit) {
     serial_stream stream = serial_reading(edit.bytes, edit.size);
     if (!fit(predictor, predictor->base.collision.baked, &stream))
         return false;
+    serial_stream of_layers = stream;
+    object_slot slot = 0;
+    serialize_count(&of_layers, &slot, QUERY_SET_MAX_OBJECTS);
+    if (!slot)
+        return edit_layers(predictor, &of_layers);
     collision_world edited = predictor->preview.collision;
     predicted_state_copy(&predictor->preview, &predictor->base);
     serial_stream again = stream;
-    object_slot slot = 0;
     serialize_edit(&stream, edited, &slot);
     if (stream.at != stream.size)
         return false;

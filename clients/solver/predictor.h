@@ -12,6 +12,7 @@
 #include "clients/solver/crowd.h"
 #include "clients/solver/input_clock.h"
 #include "clients/solver/predicted_state.h"
+#include "collision/geometry/layers.h"
 #include "collision/serialize.h"
 #include "proto/packed/packed.h"
 
@@ -29,6 +30,7 @@ typedef struct {
 } pending_input;
 
 typedef struct {
+    layered_scene scene;
     predicted_state base, ahead;
     predicted_state preview;      // `ahead`, with a frame that was not sent or a part of a tick.
     const predicted_state *shown; // One of the last two; NULL until the first state.

@@ -24,8 +24,12 @@ enum { BAKED_MAX_LAYERS = 64 };
 // Bit n - 1 is for layer n. What is in no layer has the number 0, and is always there.
 typedef uint64_t layer_set;
 
+static inline layer_set layer_bit(uint32_t layer) {
+    return layer ? (layer_set)1 << (layer - 1) : 0;
+}
+
 static inline bool layer_is_in(layer_set set, uint32_t layer) {
-    return layer && set >> (layer - 1) & 1;
+    return set & layer_bit(layer);
 }
 
 // The triangles of one layer.

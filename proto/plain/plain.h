@@ -28,6 +28,7 @@ void plain_encode_client(byte_buffer *out, const client_message *message);
 void plain_encode_server(byte_buffer *out, const server_message *message);
 
 // One entry of a welcome's `users`, and of its `objects`.
+void plain_put_layers(byte_buffer *out, const proto_layers *layers);
 void plain_put_user(byte_buffer *out, const proto_user *user);
 void plain_put_item(byte_buffer *out, const proto_item *item);
 

@@ -224,6 +224,15 @@ static void write_zone(byte_buffer *out, const proto_zone *zone) {
     write_parent(&map, &zone->parent);
 }
 
+void plain_put_layers(byte_buffer *out, const proto_layers *layers) {
+    writer_put_array(out, layers->count);
+    for (size_t i = 0; i < layers->count; i++) {
+        map_writer map = writer_map(out);
+        writer_text(&map, "name", layers->names[i]);
+        writer_flag(&map, "on", !(layers->off >> i & 1));
+    }
+}
+
 static void write_solver(map_writer *welcome, const proto_solver *solver) {
     map_writer map = writer_inner(welcome, "solver");
     writer_text(&map, "module", solver->module);
@@ -265,6 +274,11 @@ static void write_welcome(map_writer *map, const proto_welcome *welcome) {
     writer_list(map, "zones", welcome->zone_count);
     for (size_t i = 0; i < welcome->zone_count; i++)
         write_zone(map->out, &welcome->zones[i]);
+
+    if (welcome->layers.count) {
+        writer_key(map, "layers");
+        plain_put_layers(map->out, &welcome->layers);
+    }
 }
 
 static void write_event(map_writer *map, const proto_event *event) {

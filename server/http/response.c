@@ -41,6 +41,7 @@ int http_status_of(error_code code) {
         [ERROR_BAD_INVITE] = 404,
         [ERROR_UNKNOWN_ROOM] = 404,
         [ERROR_UNKNOWN_OBJECT] = 404,
+        [ERROR_UNKNOWN_LAYER] = 404,
         [ERROR_UNKNOWN_USER] = 404,
         [ERROR_UNKNOWN_RECORDING] = 404,
         [ERROR_UNKNOWN_CHUNK] = 404,

@@ -5,6 +5,7 @@
 
 #include "proto/plain/writer.h"
 
+#include "server/room/layers.h"
 #include "server/room/welcome.h"
 #include "server/runtime/memory.h"
 
@@ -64,6 +65,11 @@ static void write_opening(const room *room, byte_buffer *out) {
             proto_item item = snapshot_item(room->contents.world, room->contents.served, slot);
             plain_put_item(out, &item);
         }
+    }
+    proto_layers layers = layers_describe(&room->contents);
+    if (layers.count) {
+        writer_key(&map, "layers");
+        plain_put_layers(out, &layers);
     }
 }
 

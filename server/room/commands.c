@@ -5,6 +5,7 @@
 
 #include "server/room/broadcast.h"
 #include "server/room/events.h"
+#include "server/room/layers.h"
 #include "server/room/recorder.h"
 #include "server/runtime/memory.h"
 #include "world/commands.h"
@@ -143,6 +144,11 @@ static bool execute(room *room, const proto_command *command, const command_sour
         return remove_user(room, command->user, source, fault);
     if (command->action == ACTION_MOVE_USER && !roster_find(&room->contents.users, command->user))
         return refuse_user(command->user, fault);
+    if (command->action == ACTION_LAYER) {
+        bool done = layers_execute(&room->contents, command, fault);
+        emit_events(room, source);
+        return done;
+    }
     command_result result = change_world(room->contents.world, command, &outcome->spawned);
     if (result == COMMAND_DONE && command->action == ACTION_MOVE && command->has_value)
         report_joint(&room->contents, command->object, outcome);

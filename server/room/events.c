@@ -51,6 +51,10 @@ static void emit_step_event(room *room, const step_event *happened, const comman
     uint8_t edit[WORLD_EDIT_BYTES];
     if (is_edit(happened))
         event.message.solver = (proto_value){edit, world_write_edit(world, happened->slot, edit)};
+    if (happened->layer) {
+        event.message.name = scene_layer_name(scene, happened->layer);
+        event.message.solver = (proto_value){edit, world_write_layers(world, edit)};
+    }
     proto_item added;
     if (happened->kind == EVENT_ADDED) {
         added = snapshot_item(world, room->contents.served, happened->slot);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "proto/from_view.h"
+#include "server/room/layers.h"
 #include "server/room/snapshot.h"
 #include "server/runtime/clock.h"
 #include "server/runtime/memory.h"
@@ -12,6 +13,7 @@ static report begin(const room_contents *contents, size_t users, size_t objects)
     return (report){.served = contents->served,
                     .tick = world_tick(contents->world),
                     .recording = contents->recording,
+                    .layers = layers_describe(contents),
                     .users = memory_zeroed(users, sizeof(reported_user)),
                     .objects = memory_zeroed(objects, sizeof(reported_object))};
 }

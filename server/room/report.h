@@ -28,6 +28,7 @@ typedef struct {
     const served_scene *served;
     uint64_t tick;
     recording_id recording;
+    proto_layers layers;
     reported_user *users;
     reported_object *objects;
     size_t user_count, object_count;

@@ -216,6 +216,7 @@ static report report_command(const room_contents *contents, const proto_command 
                              const command_outcome *outcome) {
     switch (command->action) {
     case ACTION_RESET:
+    case ACTION_LAYER:
         return report_room(contents);
     case ACTION_MOVE_USER:
         return report_user(contents, command->user);

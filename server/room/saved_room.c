@@ -137,6 +137,17 @@ static void write_objects(save_writer *to, map_writer *map, const room_contents 
             write_object(to, &object, is_looping(contents, slot, &object));
 }
 
+// By name, since an edit to the scene can change their numbers. Returns whether any is off.
+static bool write_layers(map_writer *map, const room_contents *contents) {
+    layer_set off = world_layers_off(contents->world);
+    if (off)
+        writer_list(map, "layers_off", __builtin_popcountll(off));
+    for (layer_set left = off; left; left &= left - 1)
+        writer_put_text(map->out,
+                        scene_layer_name(contents->served->scene, 1 + __builtin_ctzll(left)));
+    return off;
+}
+
 static void write_last(map_writer *map, const char *key, uint32_t last, uint32_t spare) {
     writer_whole(map, key, last < UINT32_MAX - spare ? last + spare : UINT32_MAX);
 }
@@ -218,6 +229,7 @@ save_summary saved_room_write(const room_contents *contents, save_time time, sav
                kind.final ? 0 : SPARE_OBJECT_IDS);
     save_writer to = {.out = out};
     write_objects(&to, &map, contents);
+    to.summary.touched |= write_layers(&map, contents);
     write_users(&map, contents, time, kind.moves);
     if (*contents->recording.text) {
         to.summary.touched = true;
@@ -372,6 +384,16 @@ static void read_recording(const map_reader *from, room_contents *contents) {
         reader_fail(from, ERROR_INVALID, "recording", "is not the id of one");
 }
 
+static layer_set read_layers(const map_reader *from, const scene *scene) {
+    msgpack_object_array names = reader_list(from, "layers_off");
+    layer_set off = 0;
+    for (uint32_t i = 0; i < names.size; i++) {
+        const char *name = reader_text_of(from, "layers_off", &names.ptr[i], SCENE_MAX_NAME_BYTES);
+        off |= layer_bit(name ? scene_find_layer(scene, name) : 0);
+    }
+    return off;
+}
+
 static bool read_room(const map_reader *from, const catalog *scenes, save_time time,
                       room_contents *contents, failure *error) {
     uint32_t version = reader_id(from, "version", REQUIRED);
@@ -390,6 +412,7 @@ static bool read_room(const map_reader *from, const catalog *scenes, save_time t
     saved_object *objects = memory_zeroed(listed.size, sizeof *objects);
     saved_world saved = {.last_id = reader_id(from, "last_id", REQUIRED),
                          .last_object = reader_id(from, "last_object", OPTIONAL),
+                         .layers_off = read_layers(from, contents->served->scene),
                          .objects = objects,
                          .object_count = listed.size,
                          .edited = strcmp(layout, contents->served->layout) != 0};

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "server/room/broadcast.h"
+#include "server/room/layers.h"
 #include "server/runtime/memory.h"
 
 // The caller frees the bytes of its objects.
@@ -43,6 +44,7 @@ proto_welcome welcome_describe(const room *room) {
                            .object_count = object_count,
                            .sockets = served->sockets,
                            .socket_count = scene->description.socket_count,
+                           .layers = layers_describe(&room->contents),
                            .zones = served->zones,
                            .zone_count = scene->description.zone_count};
 }

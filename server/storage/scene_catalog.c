@@ -55,6 +55,26 @@ static json_t *placement_json(const placement *place) {
     return entry;
 }
 
+static json_t *with_layer(json_t *map, const scene *scene, uint32_t layer) {
+    if (layer)
+        json_object_set_new(map, "layer", json_string(scene_layer_name(scene, layer)));
+    return map;
+}
+
+static json_t *scenery_json(const scene *scene, const placement *place) {
+    json_t *entry = with_layer(placement_json(place), scene, place->layer);
+    if (place->layer_node_count)
+        json_object_set_new(entry, "nodes", json_array());
+    const source_layer_node *all = scene->description.layer_nodes.items;
+    for (size_t i = 0; i < place->layer_node_count; i++) {
+        const source_layer_node *listed = &all[place->first_layer_node + i];
+        json_array_append_new(
+            json_object_get(entry, "nodes"),
+            with_layer(json_pack("{sI}", "node", (json_int_t)listed->node), scene, listed->layer));
+    }
+    return entry;
+}
+
 // Tells a renderer to leave a node out of the scenery, since it is drawn as an object.
 static void omit_node(json_t *placements, const source_node *node) {
     json_t *entry = json_array_get(placements, node->entry);
@@ -68,7 +88,7 @@ static char *make_document(const scene *scene) {
     const scene_description *source = &scene->description;
     json_t *placements = json_array();
     for (size_t i = 0; i < source->world_count; i++)
-        json_array_append_new(placements, placement_json(&source->world[i]));
+        json_array_append_new(placements, scenery_json(scene, &source->world[i]));
     for (size_t i = 0; i < source->object_count; i++)
         if (source->objects[i].node.given)
             omit_node(placements, &source->objects[i].node);
@@ -215,6 +235,10 @@ static char *make_layout(const scene_description *source, uint64_t hash) {
             hash_bytes(object->placement.position, sizeof object->placement.position),
             hash_bytes(object->placement.rotation, sizeof object->placement.rotation)};
         hash = hash_bytes(parts, sizeof parts);
+    }
+    for (uint32_t layer = 0; layer < source->layers.count; layer++) {
+        const char *name = ((char **)source->layers.items)[layer];
+        hash = hash_bytes((uint64_t[]){hash, hash_bytes(name, strlen(name))}, sizeof(uint64_t[2]));
     }
     return memory_format("%016" PRIx64, hash);
 }

@@ -256,6 +256,6 @@ for (const where of ['memory', 'a store', 'Redis']) {
   });
 }
 
-test('every success that the OpenAPI file describes has been seen above, or is left to recording.test.mjs', () => {
-  assert.deepEqual(unseenSuccesses().filter((answer) => !answer.includes('/recordings')), []);
+test('every success that the OpenAPI file describes has been seen above, or is left to the tests of recordings and layers', () => {
+  assert.deepEqual(unseenSuccesses().filter((answer) => !/\/(recordings|layers)/.test(answer)), []);
 });

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collision/geometry/layers.h"
 #include "collision/machine/drive.h"
 #include "collision/object/joint.h"
 #include "collision/serialize.h"
@@ -33,6 +34,10 @@ void prediction_check_begin(prediction_check *check, const world *world, const s
         return;
     user_collider own;
     collision_world collision = copy_objects(world, scene);
+    layered_scene switched;
+    layers_open(&switched, scene->baked);
+    layers_switch(&switched, world_layers_off(world));
+    collision.baked = &switched.baked;
     collision.users = &own;
     collision.user_count = 1;
     user_state state = {0};

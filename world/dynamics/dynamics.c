@@ -461,6 +461,15 @@ void dynamics_reshape(dynamics *dynamics, object_slot slot) {
     touches_reshape(&dynamics->touches, root);
 }
 
+void dynamics_wake(dynamics *dynamics, object_slot slot) {
+    sleep_wake(dynamics, slot, WAKE_UNSUPPORTED);
+}
+
+void dynamics_forget_scene(dynamics *dynamics) {
+    dynamics->cache.filled = false;
+    touches_forget(&dynamics->touches);
+}
+
 void dynamics_clear(dynamics *dynamics) {
     for (object_slot slot = 1; slot <= dynamics->collision.object_count; slot++)
         dynamics_halt(dynamics, slot);

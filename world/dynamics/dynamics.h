@@ -60,6 +60,12 @@ void dynamics_part(dynamics *dynamics, object_slot slot, object_slot parent);
 // The object, or (0) nothing, has gained or lost a part.
 void dynamics_reshape(dynamics *dynamics, object_slot slot);
 
+// What the object rested on may have gone.
+void dynamics_wake(dynamics *dynamics, object_slot slot);
+
+// The static scene has changed.
+void dynamics_forget_scene(dynamics *dynamics);
+
 // Stops everything; and once the objects are back in their places, starts afresh.
 void dynamics_clear(dynamics *dynamics);
 void dynamics_begin(dynamics *dynamics);

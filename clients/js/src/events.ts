@@ -46,6 +46,7 @@ export type Command =
   | ({ action: 'spawn'; like: string; name?: string } & Place)
   | ({ action: 'move'; object: number } & (Place | { value: number }))
   | { action: 'remove'; object: number }
+  | { action: 'layer'; name: string; on: boolean }
   | { action: 'record'; on: boolean };
 
 /** A spawn has the new `object`. A joint's move has the `value` that it is at, and a powered one's also its `target`. */
@@ -86,6 +87,9 @@ export interface RoomEvents {
   moved: RoomEvent;
   locked: ObjectEvent;
   unlocked: ObjectEvent;
+  /** `room.layers` has just changed. `name` is the layer's. */
+  layer_on: RoomEvent & { name: string };
+  layer_off: RoomEvent & { name: string };
   reset: RoomEvent;
   /** `room.recording` has just been set. A stop has no `reason` if it came while the connection was lost. */
   recording_started: RecordingEvent;

@@ -45,6 +45,7 @@ export class RoomState {
   readonly zones = new Map<string, Zone>();
   /** A server that does not say lets a hand lift anything. */
   strength = Infinity;
+  readonly layers = new Map<string, boolean>();
   #scene?: string;
 
   /** Starts from a welcome, keeping what applications may have a reference to. Returns what came and went meanwhile. */
@@ -57,6 +58,7 @@ export class RoomState {
     this.strength = welcome.strength ?? Infinity;
     addMissing(this.sockets, welcome.sockets);
     addMissing(this.zones, welcome.zones);
+    for (const layer of welcome.layers ?? []) this.layers.set(layer.name, layer.on);
     const byId = new Map(welcome.objects.map((listed) => [listed.id, listed]));
     const removed = [...this.objects.values()].filter((known) => !isSame(known, byId.get(known.id)));
     for (const { id } of removed) this.objects.delete(id);
@@ -81,6 +83,7 @@ export class RoomState {
     if (kind === 'leave' && user && this.users.delete(userId)) return { left: [user] };
     if (kind === 'added' && item) return { added: [this.#add(item, sceneUrl)] };
     if (kind === 'removed' && object && this.objects.delete(objectId)) return { removed: [object] };
+    if (kind === 'layer_on' || kind === 'layer_off') this.layers.set(name, kind === 'layer_on');
     if ((kind === 'locked' || kind === 'unlocked') && object) lock(object, kind === 'locked');
     return {};
   }

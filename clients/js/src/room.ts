@@ -20,7 +20,7 @@ const ACKS_A_SECOND = 10;
 // The kinds of event that listeners get as they came.
 const FORWARDED = [
   'grab', 'release', 'refused', 'stop', 'socket', 'unsocket', 'respawn', 'zone_enter', 'zone_leave',
-  'moved', 'locked', 'unlocked', 'reset', 'recording_started', 'recording_stopped',
+  'moved', 'locked', 'unlocked', 'layer_on', 'layer_off', 'reset', 'recording_started', 'recording_stopped',
 ] as const;
 
 /** Your connection to one room, and what is known of that room. `connect` makes one. */
@@ -113,6 +113,11 @@ export class Room extends Emitter<RoomEvents> {
   /** The kilograms that one hand lifts. */
   get strength(): number {
     return this.#clientState.roomState.strength;
+  }
+
+  /** Whether each of the scene's layers is on, by name. */
+  get layers(): ReadonlyMap<string, boolean> {
+    return this.#clientState.roomState.layers;
   }
 
   /** The number of the last input sent on this connection. The server has applied it once `you.seq` has come up to it. */

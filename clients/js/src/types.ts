@@ -229,10 +229,20 @@ export interface RoomObject extends Model {
   locked?: boolean;
 }
 
+/** A mesh file of the static scene, in its place. */
+export interface Scenery extends Model {
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  /** The layer that it is in, but for its `nodes`. */
+  readonly layer?: string;
+  /** glTF nodes that are in a `layer` of their own or in none, each with all below it down to the next of them. */
+  readonly nodes?: readonly { node: number; layer?: string }[];
+}
+
 /** The static part of a room. */
 export interface Scene {
   name: string;
-  world: readonly (Model & { position: Vec3; rotation: Quat })[];
+  world: readonly Scenery[];
   spawn: readonly { position: Vec3; yaw: number }[];
   walk: { radius: number; step: number; slope: number; speed: number; teleport: number; reach: number };
   min: Vec3;

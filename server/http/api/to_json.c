@@ -158,6 +158,9 @@ static json_t *scene_to_json(const served_scene *served) {
     json_t *zones = add_array(map, "zones");
     for (size_t i = 0; i < source->zone_count; i++)
         append(zones, zone_to_json(&served->zones[i]));
+    json_t *layers = add_array(map, "layers");
+    for (uint32_t layer = 1; layer <= source->layers.count; layer++)
+        append(layers, name_to_json(scene_layer_name(served->scene, layer)));
     return map;
 }
 
@@ -331,6 +334,15 @@ static json_t *occupied_zone_to_json(const report *report, uint32_t zone) {
     return map;
 }
 
+static void add_layers(json_t *room, const proto_layers *layers) {
+    json_t *all = add_array(room, "layers");
+    for (size_t i = 0; i < layers->count; i++) {
+        json_t *layer = name_to_json(layers->names[i]);
+        set(layer, "on", json_boolean(!(layers->off >> i & 1)));
+        append(all, layer);
+    }
+}
+
 json_t *room_to_json(const char *name, const report *report) {
     const scene_description *source = &report->served->scene->description;
     json_t *map = name_to_json(name);
@@ -349,6 +361,7 @@ json_t *room_to_json(const char *name, const report *report) {
     json_t *zones = add_array(map, "zones");
     for (uint32_t zone = 1; zone <= source->zone_count; zone++)
         append(zones, occupied_zone_to_json(report, zone));
+    add_layers(map, &report->layers);
     return map;
 }
 

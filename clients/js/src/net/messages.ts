@@ -36,6 +36,7 @@ export interface RoomListing {
   sockets?: Socket[];
   zones?: Zone[];
   strength?: number;
+  layers?: { name: string; on: boolean }[];
 }
 
 export interface Welcome extends RoomListing {

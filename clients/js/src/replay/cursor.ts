@@ -61,8 +61,8 @@ export class Cursor {
     return new Drawing().draw({ users, objects }, 0);
   }
 
-  #fill(roomState: RoomState, users: User[], objects: RoomObject[]): void {
-    roomState.applyWelcome({ ...this.start, users: users.map((user) => ({ ...user })), objects }, this.sceneUrl, true);
+  #fill(roomState: RoomState, users: User[], objects: RoomObject[], layers = this.start.layers): void {
+    roomState.applyWelcome({ ...this.start, users: users.map((user) => ({ ...user })), objects, layers }, this.sceneUrl, true);
   }
 
   #play(roomState: RoomState, entries: Entry[]): void {
@@ -78,14 +78,14 @@ export class Cursor {
   }
 
   /** Plays from the chunk's opening into a scratch state, and then copies the outcome. */
-  #jump({ users, removed = [], objects: changed = [] }: Opening, entries: Entry[]): void {
+  #jump({ users, removed = [], objects: changed = [], layers }: Opening, entries: Entry[]): void {
     const objects = byId([...this.start.objects, ...changed]);
     const renewed = byId(changed);
     for (const id of removed) if (!renewed.has(id)) objects.delete(id);
     const scratch = new RoomState();
-    this.#fill(scratch, users, [...objects.values()]);
+    this.#fill(scratch, users, [...objects.values()], layers);
     this.#play(scratch, entries);
-    this.#fill(this.roomState, [...scratch.users.values()], [...scratch.objects.values()]);
+    this.#fill(this.roomState, [...scratch.users.values()], [...scratch.objects.values()], [...scratch.layers].map(([name, on]) => ({ name, on })));
     for (const [id, user] of this.roomState.users) user.avatar = scratch.users.get(id)?.avatar;
   }
 }

@@ -107,6 +107,10 @@ export class Replay extends Emitter<ReplayEvents> {
     return this.#cursor.roomState.zones;
   }
 
+  get layers(): ReadonlyMap<string, boolean> {
+    return this.#cursor.roomState.layers;
+  }
+
   /** Fetches the description of the static scene, as the server has it now. */
   async scene(): Promise<Scene> {
     if (this.#sceneUrl) return fetchScene(this.#sceneUrl);

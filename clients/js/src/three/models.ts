@@ -8,6 +8,7 @@ import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import type { Model, Scene } from '../index.js';
 import { copyNode, nodeIndexPlugin, nodesOf } from './gltf-nodes.js';
+import { markLayers } from './layers.js';
 import { parseObj } from './obj.js';
 import { sameOriginPlugin } from './same-origin.js';
 import { meshesOf } from './utils.js';
@@ -93,6 +94,7 @@ export class Models {
     return Promise.all(
       this.scene.world.map(async (part) => {
         const model = await this.instance(part);
+        markLayers(model.children[0], part);
         model.position.fromArray(part.position);
         model.quaternion.set(...part.rotation).normalize();
         return model;

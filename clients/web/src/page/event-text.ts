@@ -56,6 +56,8 @@ const TEMPLATES: [kind: string, template: string, reason?: string][] = [
   ['moved', '{it} was moved'],
   ['locked', '{object} was locked'],
   ['unlocked', '{object} was unlocked'],
+  ['layer_on', 'The layer {name} was switched on'],
+  ['layer_off', 'The layer {name} was switched off'],
   ['reset', 'The room was reset'],
   ['recording_started', 'Recording went on in a new file', 'resumed'],
   ['recording_started', 'Recording was started'],
