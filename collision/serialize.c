@@ -304,17 +304,17 @@ static bool is_around_hands(const user_state *user, const object_state *object) 
     return false;
 }
 
-// What is in the hands comes first, so that a heap of other things cannot crowd it out.
+// What is in the hands has first claim, so that a heap of other things cannot crowd it out.
 static uint32_t choose(const user_state *user, collision_world collision, object_slot *slots) {
+    int spare = SERIALIZE_MOST_OBJECTS;
+    for (object_slot slot = 1; slot <= collision.object_count; slot++)
+        spare -= is_in_hand(user, collision, slot);
     uint32_t count = 0;
-    for (int held = 1; held >= 0; held--) {
-        for (object_slot slot = 0;
-             count < SERIALIZE_MOST_OBJECTS && (slot = next_in_order(collision, slot));) {
-            if (is_in_hand(user, collision, slot) == held &&
-                (held || is_around_hands(user, object_at(collision, slot))))
-                slots[count++] = slot;
-        }
-    }
+    for (object_slot slot = 0;
+         count < SERIALIZE_MOST_OBJECTS && (slot = next_in_order(collision, slot));)
+        if (is_in_hand(user, collision, slot) ||
+            (is_around_hands(user, object_at(collision, slot)) && spare-- > 0))
+            slots[count++] = slot;
     return count;
 }
 

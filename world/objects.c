@@ -325,7 +325,13 @@ static void follow_hand(world_objects *objects, const user_state *user, hand_sid
         objects_mark_changed(objects, moved[i]);
         if (side == HAND_LEFT || moved[i] != user->hands[HAND_LEFT].moved)
             riding_follow(objects->dynamics, moved[i], effort, seconds);
-        objects_emit_stop(objects, (step_event){.user = user->id, .slot = moved[i], .hand = side});
+        object_slot below =
+            assembly_has(objects->collision, moved[i], hand->holding) ? hand->holding : moved[i];
+        for (; assembly_has(objects->collision, moved[i], below);
+             below = object_at(objects->collision, below)->parent)
+            if (!joint_of(objects->collision, below)->powered)
+                objects_emit_stop(objects,
+                                  (step_event){.user = user->id, .slot = below, .hand = side});
     }
     if (hand->push.object)
         pushing_add(objects->dynamics, &hand->push, side, seconds);

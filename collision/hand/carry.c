@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "collision/hand/pick.h"
 #include "collision/hand/proxy/proxy.h"
 #include "collision/hand/push.h"
 #include "collision/hand/tool.h"
@@ -13,6 +14,8 @@
 #define OUT_TURN 0.5F
 #define OUT_ALONG 0.015F
 #define OUT_ACROSS 0.03F
+
+#define PULL_PLAY 0.01F // No hand follows the arc of a lever better than this.
 
 // Of two bare hands, the one that is opening or moving away has less say: none, once it is looser
 // than the other by half of this.
@@ -120,31 +123,68 @@ static pose aim(const hand_context *context, hand_side side, float dt) {
     return aimed;
 }
 
-// Moves the jointed object that `side` carries after its guiding hands. The palms go with it.
-static void turn_joint(const hand_context *context, hand_side side) {
-    object_slot slot = context->hands[side].holding;
+// Moves a joint, which is what `side` holds or is above that. The palms go with it.
+static float move_with_hands(const hand_context *context, hand_side side, object_slot slot,
+                             float change) {
+    object_slot held = context->hands[side].holding;
     capsule links[HAND_SIDES * HAND_JOINTS];
     joint_obstacles obstacles = {.attached = links};
-    float leads = 0;
-    float guides = 0;
     for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++) {
-        if (hand->holding != slot)
+        if (hand->holding != held)
             continue;
         form_links(&hand->proxy.form, links + obstacles.attached_count);
         obstacles.attached_count += HAND_JOINTS;
-        if (!hand->guiding)
+    }
+    float made = push_move_joint(context, side, slot, change, obstacles);
+    for (hand *hand = context->hands; made != 0 && hand < context->hands + HAND_SIDES; hand++) {
+        if (hand->holding != held)
+            continue;
+        pose moved = object_at(context->collision, slot)->pose;
+        pose frame = joint_hand_frame(joint_of(context->collision, slot), moved, made);
+        pose at = object_at(context->collision, held)->pose;
+        hand->proxy.form.palm =
+            pose_shifted(hold_palm(hand, at), vec_sub(frame.position, moved.position));
+        if (!vec_equal(frame.position, moved.position))
+            hold_refit(hand, at);
+    }
+    return made;
+}
+
+// Moves the jointed object that `side` carries after its guiding hands.
+static void turn_joint(const hand_context *context, hand_side side) {
+    object_slot slot = context->hands[side].holding;
+    float leads = 0;
+    float guides = 0;
+    for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++) {
+        if (hand->holding != slot || !hand->guiding)
             continue;
         float lead = joint_lead(context->collision, slot, hand->grip, hold_goal(hand));
         hand->lead = joint_unwrap(joint_of(context->collision, slot), lead, hand->lead);
         leads += hand->lead;
         guides++;
     }
-    float made = push_move_joint(context, side, slot, leads / guides, obstacles);
-    for (hand *hand = context->hands; made != 0 && hand < context->hands + HAND_SIDES; hand++) {
-        if (hand->holding == slot) {
-            hand->lead -= made;
-            hand->proxy.form.palm = hold_palm(hand, object_at(context->collision, slot)->pose);
-        }
+    float made = move_with_hands(context, side, slot, leads / guides);
+    for (hand *hand = context->hands; hand < context->hands + HAND_SIDES; hand++)
+        hand->lead -= hand->holding == slot ? made : 0;
+}
+
+// What the held joint cannot give, those above it do: a lever swings its door, and a hook draws its
+// trolley and its bridge along.
+static void pull_joints_above(const hand_context *context, hand_side side) {
+    hand *hand = &context->hands[side];
+    collision_world collision = context->collision;
+    const object_state *held = held_object(context, hand);
+    for (object_slot slot = held->parent; slot; slot = object_at(collision, slot)->parent) {
+        const object_state *above = object_at(collision, slot);
+        if (!pick_joint_obeys(collision, slot) || above->holder)
+            continue;
+        vec3 grip = pose_apply(held->pose, hand->grip);
+        vec3 pull = vec_sub(pose_apply(hold_goal(hand), hand->grip), grip);
+        pull = vec_sub(pull, vec_limit(pull, PULL_PLAY));
+        float lead = joint_lead(collision, slot, pose_unapply(above->pose, grip),
+                                pose_shifted(above->pose, pull));
+        if (vec_length2(pull) > 0)
+            move_with_hands(context, side, slot, lead);
     }
 }
 
@@ -252,9 +292,11 @@ void carry_step(const hand_context *context, hand_side side, hand_form *target, 
         carry_loose(context, side, target, dt);
         return;
     }
-    if (hand->carrying && held_object(context, hand)->joint &&
-        !held_object(context, hand)->fastened)
-        turn_joint(context, side);
+    if (hand->carrying && held_object(context, hand)->joint) {
+        if (!held_object(context, hand)->fastened)
+            turn_joint(context, side);
+        pull_joints_above(context, side);
+    }
     target->palm = hand->proxy.form.palm; // It went with the object, and only fingers are left.
     proxy_load load = load_of(hand);
     proxy_step(&hand->proxy, &context->caches[side], context->collision, target, &load);

@@ -279,7 +279,6 @@ void grip_snap_step(const hand_context *context, hand_side side, const hand_form
     if (!due && !adrift)
         return;
 
-    pose goal = hold_goal(hand);
     snap_context snapping = {hand, side, &context->caches[side], context->collision, target};
     if (due) {
         snap->snapped = try_snap(&snapping);
@@ -289,9 +288,6 @@ void grip_snap_step(const hand_context *context, hand_side side, const hand_form
     if (sunk && !proxy_links_on(&hand->proxy, hand->part))
         move_up_to_object(&snapping);
 
-    // The tracked hand goes on asking for the object where it did.
     hand->proxy.bearing_count = 0;
-    hand->in_palm = pose_relative(hand->proxy.form.palm, object->pose);
-    hand->in_palm.rotation = quat_unit(hand->in_palm.rotation);
-    hold_ask_for(hand, goal);
+    hold_refit(hand, object->pose);
 }

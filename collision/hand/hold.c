@@ -160,11 +160,6 @@ static object_slot available_through(const hand_context *context, object_slot pa
     return joins ? slot : 0;
 }
 
-static void fit_to_palm(hand *hand, const object_state *object) {
-    hand->in_palm = pose_relative(hand->proxy.form.palm, object->pose);
-    hand->in_palm.rotation = quat_unit(hand->in_palm.rotation);
-}
-
 static void unseat(const hand_context *context, hand_side side) {
     object_slot slot = context->hands[side].holding;
     seat left = socket_vacate(context->collision, slot);
@@ -183,9 +178,7 @@ void hold_take_off(const hand_context *context, hand_side side) {
     for (hand *on = context->hands; on < context->hands + HAND_SIDES; on++) {
         if (on->holding != context->hands[side].holding)
             continue;
-        pose goal = hold_goal(on);
-        fit_to_palm(on, held_object(context, on));
-        hold_ask_for(on, goal);
+        hold_refit(on, held_object(context, on)->pose);
         on->grasp.shared = pose_compose(on->slack, on->in_palm);
     }
 }
@@ -209,7 +202,8 @@ static void take_if_free(const hand_context *context, hand_side side) {
     }
     object->hands |= (uint32_t)(object->holder == context->user) << side;
     object->hand_count++;
-    fit_to_palm(hand, object);
+    hand->in_palm = pose_relative(hand->proxy.form.palm, object->pose);
+    hand->in_palm.rotation = quat_unit(hand->in_palm.rotation);
     hand->grip = find_grip(hand, side, collision, hand->part);
     if (hand->part != hand->holding)
         hand->grip = pose_apply(assembly_pose(collision, hand->holding, POSE_IDENTITY, hand->part),

@@ -60,7 +60,7 @@ typedef struct hand {
     engagement engagement;
 
     // Of the last step.
-    object_slot moved;  // An object that it carried, turned or pushed, or 0.
+    object_slot moved;  // An object that it carried, turned or pushed, the uppermost; or 0.
     object_slot turned; // A joint that it turned with that, or 0.
     push push;
 } hand;
@@ -131,6 +131,15 @@ INLINE_IF_NATIVE pose hold_palm(const hand *hand, pose at) {
 INLINE_IF_NATIVE void hold_ask_for(hand *hand, pose goal) {
     hand->slack = pose_relative(hold_target(hand), hold_palm(hand, goal));
     hand->slack.rotation = quat_unit(hand->slack.rotation);
+}
+
+// The object is at `at`, and so elsewhere in the palm. The tracked hand goes on asking for it where
+// it did.
+INLINE_IF_NATIVE void hold_refit(hand *hand, pose at) {
+    pose goal = hold_goal(hand);
+    hand->in_palm = pose_relative(hand->proxy.form.palm, at);
+    hand->in_palm.rotation = quat_unit(hand->in_palm.rotation);
+    hold_ask_for(hand, goal);
 }
 
 // From now on, the tracked hand as it is asks for the object where it is.

@@ -12,6 +12,8 @@
 #define PASSING_SPEED 0.4F  // What goes by faster is on its way to another bolt.
 #define DRIVER_COSINE 0.82F // A tool that points this well along the axis is set upright on it.
 #define ALIGN_SECONDS 0.05F
+#define SWING_STEP 0.1F // Radians or metres, in one sweep...
+#define MOST_SWING 0.8F // ...and in one input.
 
 // The tool comes off when the grip is this far from its circle.
 #define LIFTED_OFF 0.03F
@@ -70,6 +72,59 @@ static bool is_pulled_off(collision_world collision, const hand *hand, pose goal
     return lifted > LIFTED_OFF || lifted < -PRESSED_OFF || strain.across > PULLED_OFF;
 }
 
+// Whether the tool and the hand can swing from one angle to another, about the joint and from where
+// they are.
+static bool can_swing(const query_set *near, const hand *hand, float from, float to) {
+    const engagement *on = &hand->engagement;
+    const joint_def *joint = joint_of(near->collision, on->joint);
+    pose frame = object_at(near->collision, on->joint)->pose;
+    pose now = pose_relative(frame, object_at(near->collision, hand->holding)->pose);
+    pose start = pose_compose(frame, turned_by(joint, from, now));
+    pose end = pose_compose(frame, turned_by(joint, to, now));
+    if (object_sweep(near, hand->holding, start, end, NULL, NULL))
+        return false;
+    hand_form form = hand->proxy.form;
+    form.palm = pose_relative(hand->in_palm, POSE_IDENTITY);
+    for (int link = 0; link < HAND_JOINTS; link++) {
+        capsule bone = form_link(&form, link);
+        if (query_set_stops(near,
+                            &(capsule_move){capsule_from(start, bone), pose_apply(end, bone.a),
+                                            pose_apply(end, bone.b)}))
+            return false;
+    }
+    return true;
+}
+
+// How much of a turn there is space for. Left to slide, a wrench that meets a pipe would lever
+// itself off the bolt. What is loose is pushed, and does not count.
+static float space_for(const hand_context *context, hand_side side, float change) {
+    const hand *hand = &context->hands[side];
+    collision_world collision = context->collision;
+    const object_state *tool = held_object(context, hand);
+    float lever = vec_length(joint_rate(collision, hand->engagement.joint, tool->centre));
+    query_set near;
+    object_gather(&near, collision, hand->holding, tool->pose,
+                  lever * abs_f(change) + 2 * HAND_SPAN, &context->caches[side].statics);
+    query_set_remove(&near, hand->engagement.joint);
+    query_set_remove_riders(&near, carrier_of_object(hand->holding));
+    for (uint32_t i = near.count; i-- > 0;)
+        if (object_is_free(object_at(collision, near.slots[i])) &&
+            !assembly_has(collision, near.slots[i], hand->engagement.joint))
+            near.slots[i] = near.slots[--near.count];
+    float made = 0;
+    float longest = SWING_STEP;
+    for (int halvings = 0; made != change && halvings <= JOINT_MOST_HALVINGS;) {
+        float next = clamp_f(change, made - longest, made + longest);
+        if (can_swing(&near, hand, made, next)) {
+            made = next;
+        } else {
+            longest = abs_f(next - made) / 2;
+            halvings++;
+        }
+    }
+    return made;
+}
+
 pose tool_aim(const hand_context *context, hand_side side, pose goal, float dt) {
     hand *hand = &context->hands[side];
     engagement *on = &hand->engagement;
@@ -86,7 +141,7 @@ pose tool_aim(const hand_context *context, hand_side side, pose goal, float dt) 
     float change = hand->lead * on->way < 0 ? hand->lead
                                             : clamp_f(hand->lead, joint->min - object->value,
                                                       joint->max - object->value);
-    change = clamp_f(change, -VEC_PI / 2, VEC_PI / 2);
+    change = space_for(context, side, clamp_f(change, -MOST_SWING, MOST_SWING));
     return pose_compose(object->pose, turned_by(joint, change, on->seat));
 }
 

@@ -38,6 +38,9 @@ static drive_outcome run_spring(const machine_context *context, object_slot slot
                                 machine_time time) {
     const joint_def *joint = joint_of(context->collision, slot);
     const object_state *object = object_at(context->collision, slot);
+    for (object_slot part = slot; part; part = assembly_next(context->collision, slot, part))
+        if (object_at(context->collision, part)->holder)
+            return DRIVE_GOING;
     for (uint32_t i = 0; i < context->user_count; i++) {
         const user_state *user = context->users[i].state;
         if (user && (user->hands[HAND_LEFT].engagement.joint == slot ||

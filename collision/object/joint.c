@@ -205,6 +205,7 @@ typedef struct {
     object_slot slot;
     const joint_obstacles *obstacles;
     pose start;       // Where the attached capsules were given.
+    float first;      // The value there.
     float radius;     // Of all its parts.
     query_set around; // What the attached capsules meet.
     query_set loose;  // What the object itself meets.
@@ -235,7 +236,18 @@ static bool meets_someone(const swing *move, pose to) {
     return false;
 }
 
-static bool stops_an_attached(const swing *move, pose from, pose to) {
+pose joint_hand_frame(const joint_def *joint, pose at, float change) {
+    return change < 0 && joint->advance != 0
+               ? pose_compose(
+                     at, (pose){vec_scale(joint->axis, -joint->advance * change), QUAT_IDENTITY})
+               : at;
+}
+
+static bool stops_an_attached(const swing *move, pose from, pose to, float value) {
+    const joint_def *joint = joint_of(move->collision, move->slot);
+    from =
+        joint_hand_frame(joint, from, object_at(move->collision, move->slot)->value - move->first);
+    to = joint_hand_frame(joint, to, value - move->first);
     for (int i = 0; i < move->obstacles->attached_count; i++) {
         capsule link = capsule_in(move->start, move->obstacles->attached[i]);
         capsule start = capsule_from(from, link);
@@ -255,9 +267,11 @@ static void note_loose(capsule part, const contact *met, void *context) {
     *(contact *)context = *met;
 }
 
-static bool is_clear(swing *move, pose from, pose to) {
+static bool is_clear(swing *move, float value) {
     collision_world collision = move->collision;
     const object_state *object = object_at(collision, move->slot);
+    pose from = object->pose;
+    pose to = joint_pose(collision, move->slot, value);
     query_set_gather(&move->around, collision, object->centre,
                      move->radius * (1 + 2 * JOINT_LONGEST_TURN) + LONGEST_TRAVEL + 2 * HAND_SPAN +
                          CONTROLLER_REACH,
@@ -273,7 +287,7 @@ static bool is_clear(swing *move, pose from, pose to) {
         ((object->solid || object->first_child) && move->loose.count > 0 &&
          object_sweep(&move->loose, move->slot, from, to, note_loose, move->met)))
         return false;
-    return !stops_an_attached(move, from, to) &&
+    return !stops_an_attached(move, from, to, value) &&
            !joint_meets_scene(collision, move->slot, from, to, move->obstacles->cache) &&
            !riders_sweep(collision, carrier_of_object(move->slot), move->start, from, to, NULL,
                          NULL);
@@ -290,7 +304,7 @@ float joint_move(collision_world collision, object_slot slot, float change,
     move.start = state->pose;
     move.radius = assembly_radius(collision, slot);
     move.met = met;
-    float first = state->value;
+    float first = move.first = state->value;
     float goal = clamp_f(first + change, joint->min, joint->max);
     // However long the lever, a step moves the object no further than a slider's does.
     float lever = vec_length(joint_rate(collision, slot, state->centre));
@@ -301,7 +315,7 @@ float joint_move(collision_world collision, object_slot slot, float change,
          step < JOINT_MOST_STEPS && state->value != goal && halvings <= JOINT_MOST_HALVINGS;
          step++) {
         float value = clamp_f(goal, state->value - longest, state->value + longest);
-        if (is_clear(&move, state->pose, joint_pose(collision, slot, value))) {
+        if (is_clear(&move, value)) {
             joint_set(collision, slot, value);
         } else {
             longest = abs_f(value - state->value) / 2;

@@ -68,6 +68,10 @@ bool joint_meets_scene(collision_world collision, object_slot slot, pose from, p
 bool joint_runs_into(collision_world collision, object_slot slot, pose to, capsule still,
                      vec3 moved, float skin);
 
+// Where a hand on a joint takes that to be, after a change that has brought it to `at`. A screw
+// that goes in slips away under the fingers, which it would otherwise press onto the casing.
+pose joint_hand_frame(const joint_def *joint, pose at, float change);
+
 // What else a move has to respect. Capsules are in scene space, as they are before the move.
 typedef struct {
     const capsule *attached; // They move with the object.

@@ -230,8 +230,7 @@ void riding_find_carriers(dynamics *dynamics) {
 }
 
 // What the simulation knows of a rider follows it, if it `came` with its carrier.
-static void note_brought(dynamics *dynamics, object_slot slot, const carrier_motion *carrying,
-                         bool came) {
+static void note_brought(dynamics *dynamics, object_slot slot, pose from, pose to, bool came) {
     object_notes *notes = notes_of(dynamics, slot);
     // Waking waits until all have come, or it would find them inside one another.
     notes->blocked = !came;
@@ -241,11 +240,11 @@ static void note_brought(dynamics *dynamics, object_slot slot, const carrier_mot
     query_set near;
     rider_gather(&near, dynamics->collision, slot, end, 2 * CONTACT_MARGIN);
     notes->blocked = object_contacts(&near, slot, end, FINE_SKIN + BLOCKING_GAP, NULL, NULL);
-    notes->support_pose = rider_carried(carrying->before, carrying->after, notes->support_pose);
+    notes->support_pose = rider_carried(from, to, notes->support_pose);
     tell_moved(dynamics, slot);
     awake_object *moving = awake_of(dynamics, slot);
     if (moving) {
-        moving->anchor = rider_carried(carrying->before, carrying->after, moving->anchor);
+        moving->anchor = rider_carried(from, to, moving->anchor);
         rigid_place(moving->body, end);
     }
 }
@@ -281,11 +280,16 @@ static void move_on(dynamics *dynamics, carrier_ref carrier, carrier_motion *car
     carrying->after = now;
     if (pose_equal(carrying->before, now))
         return;
-    for (object_slot slot = 0; (slot = riders_next(dynamics->collision, carrier, slot));)
-        note_brought(dynamics, slot, carrying,
+    for (object_slot slot = 0; (slot = riders_next(dynamics->collision, carrier, slot));) {
+        // The part that it lies on may have moved by its own joint as well.
+        carrier_ref under = state_of(dynamics, slot)->carrier;
+        pose from = under == carrier ? carrying->before : motion_of(dynamics, under)->after;
+        pose to = under == carrier ? now : state_of(dynamics, carrier_slot(under))->pose;
+        note_brought(dynamics, slot, from, to,
                      carrier_is_hand(carrier) ||
-                         rider_bring(dynamics->collision, slot, carrying->before, now,
-                                     state_of(dynamics, carrier_slot(carrier))->centre));
+                         rider_bring(dynamics->collision, slot, from, to,
+                                     state_of(dynamics, carrier_slot(under))->centre));
+    }
     if (!carrier_is_hand(carrier))
         note_in_place(dynamics, carrier_slot(carrier));
     wake_riders(dynamics, carrier, has_tilted(carrying), (vec3){0, 0, 0});

@@ -5,8 +5,10 @@ enum { DECK = 1, CRATE };
 
 // A deck at the spawn's side, 10 cm high, with a crate on it.
 #define DECK_KEYS(joint)                                                                           \
-    "'objects': [{'name': 'deck', " BOX(3, 0, 0, 3, 0.1, 3) ", 'joint': {" joint "}},"             \
-    "{'name': 'crate', 'mass': 2, " BOX(3.3, 0.1, -0.5, 0.2, 0.9, 0.2) "}]"
+    "'objects': [{'name': 'deck', " BOX(3, 0, 0, 3, 0.1,                                           \
+                                        3) ", 'joint': {" joint "}},"                              \
+                                           "{'name': 'crate', 'mass': 2, " BOX(3.3, 0.1, -0.5,     \
+                                                                               0.2, 0.9, 0.2) "}]"
 
 #define LIFT "'type': 'slider', 'max': 6, 'speed': 2"
 #define WAGON "'type': 'slider', 'axis': [0, 0, -1], 'max': 40, 'speed': 5"
@@ -34,8 +36,12 @@ static void ride(play *play, test_hand *hand, float seconds) {
 }
 
 START_TEST(a_button_is_pressed_by_a_finger_and_comes_back) {
-    play *play = plant_start(BENCH, "'objects': [{'name': 'button', " BOX(0, 0.95, -0.6, 0.08, 0.03, 0.08) ","
-                                    " 'joint': {'type': 'slider', 'axis': [0, -1, 0], 'max': 0.015, 'spring': 0}}]");
+    play *play = plant_start(
+        BENCH,
+        "'objects': [{'name': 'button', " BOX(
+            0, 0.95, -0.6, 0.08, 0.03,
+            0.08) ","
+                  " 'joint': {'type': 'slider', 'axis': [0, -1, 0], 'max': 0.015, 'spring': 0}}]");
     play->objects_may_overtake = false;
     test_hand *right = &play->users->hands[HAND_RIGHT];
     *right = (test_hand){.tracked = true,
@@ -58,14 +64,19 @@ START_TEST(a_button_is_pressed_by_a_finger_and_comes_back) {
 END_TEST
 
 START_TEST(a_lever_returns_when_let_go_though_the_hand_stays_there) {
-    play *play = plant_start("", "'objects': [{'name': 'lever', " BOX(0, 0.9, -0.5, 0.03, 0.3, 0.03) ","
-                                 " 'joint': {'axis': [1, 0, 0], 'min': -40, 'max': 40, 'spring': 0}}]");
+    play *play = plant_start(
+        "", "'objects': [{'name': 'lever', " BOX(
+                0, 0.9, -0.5, 0.03, 0.3,
+                0.03) ","
+                      " 'joint': {'axis': [1, 0, 0], 'min': -40, 'max': 40, 'spring': 0}}]");
     test_hand *right = &play->users->hands[HAND_RIGHT];
     for (int way = -1; way <= 1; way += 2) {
-        ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){0.02F, 1.17F, -0.5F}), 1);
-        plant_swing(play, right, (vec3){0, 0.9F, -0.5F}, (vec3){1, 0, 0}, 0.6F * (float)way, 0.4F);
+        ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){0.02F, 1.17F, -0.5F}),
+                          1);
+        float taken = plant_value(play, 1);
+        plant_swing(play, right, (vec3){0, 0.9F, -0.5F}, (vec3){1, 0, 0}, 0.5F * (float)way, 0.4F);
         plant_wait(play, 0.5F);
-        ck_assert_float_eq_tol(plant_value(play, 1), 0.6F * (float)way, 0.08F);
+        ck_assert_float_eq_tol(plant_value(play, 1) - taken, 0.5F * (float)way, 0.01F);
         play_reach(play, right, right->wrist.position, 0, 0.05F);
         plant_wait(play, 0.5F);
         ck_assert_float_eq(plant_value(play, 1), 0);
@@ -76,8 +87,12 @@ START_TEST(a_lever_returns_when_let_go_though_the_hand_stays_there) {
 END_TEST
 
 START_TEST(a_door_closer_waits_for_whoever_is_in_the_doorway) {
-    play *play = plant_start("", "'objects': [{'name': 'door', " BOX(0, 0.02, -1, 1, 2, 0.04) ","
-                                 " 'joint': {'anchor': [-0.5, 0, 0], 'value': 90, 'spring': 0, 'speed': 45}}]");
+    play *play = plant_start(
+        "",
+        "'objects': [{'name': 'door', " BOX(
+            0, 0.02, -1, 1, 2,
+            0.04) ","
+                  " 'joint': {'anchor': [-0.5, 0, 0], 'value': 90, 'spring': 0, 'speed': 45}}]");
     ck_assert_float_gt(plant_value(play, 1), 1.5F);
     play_walk(play, play->users, 0.3F, -4, 0.3F);
     plant_wait(play, 3);
@@ -90,8 +105,10 @@ START_TEST(a_door_closer_waits_for_whoever_is_in_the_doorway) {
 END_TEST
 
 START_TEST(a_powered_joint_travels_at_its_speed_and_hands_do_not_move_it) {
-    play *play = plant_start("", "'objects': [{'name': 'arm', " BOX(0, 1, -0.6, 0.4, 0.04, 0.04) ","
-                                 " 'joint': {'max': 180, 'speed': 45}}]");
+    play *play =
+        plant_start("", "'objects': [{'name': 'arm', " BOX(
+                            0, 1, -0.6, 0.4, 0.04, 0.04) ","
+                                                         " 'joint': {'max': 180, 'speed': 45}}]");
     ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){0.15F, 1.06F, -0.6F}), 0);
     plant_move(play, &play->users->hands[HAND_RIGHT], (vec3){0, -0.03F, -0.1F}, 0.3F);
     plant_let_go(play, &play->users->hands[HAND_RIGHT]);
@@ -127,7 +144,8 @@ START_TEST(a_user_and_a_crate_ride_lifts_wagons_and_turntables) {
                 ck_assert(user->rig.grounded && user->rig.fade == 0);
             }
             ASSERT_BETWEEN(plant_value(play, DECK), leg ? 0 : 6, leg ? 0 : 6, run);
-            ASSERT_BETWEEN(user->rig.yaw, run == 2 && !leg ? 5.999 : -1e-3, run == 2 && !leg ? 6.001 : 1e-3, run);
+            ASSERT_BETWEEN(user->rig.yaw, run == 2 && !leg ? 5.999 : -1e-3,
+                           run == 2 && !leg ? 6.001 : 1e-3, run);
         }
         play_end(play);
     }
@@ -141,7 +159,8 @@ START_TEST(a_rider_walks_teleports_and_steps_off_a_moving_wagon) {
     vec3 feet = on_deck(play, user->seen.feet);
     play_walk(play, user, -1, 1, 0.5F);
     ASSERT_NEAR(on_deck(play, user->seen.feet), feet.x - 0.5F, 0.1F, feet.z + 0.5F, 0.002F);
-    story_teleport(play, user, pose_apply(play_object(play, DECK).pose, (vec3){-1, 0.1F, -1}), 0.3F);
+    story_teleport(play, user, pose_apply(play_object(play, DECK).pose, (vec3){-1, 0.1F, -1}),
+                   0.3F);
     ASSERT_NEAR(on_deck(play, user->seen.feet), -1, 0.1F, -1, 0.1F);
     play_walk(play, user, -2, 0, 0.6F);
     ck_assert_uint_eq(user->seen.ground, 0);
@@ -158,11 +177,12 @@ START_TEST(a_rider_takes_a_thing_and_drops_it_as_on_firm_ground) {
     for (int run = 0; run < 3; run++) {
         play *play = start_aboard("", keys[run]);
         test_hand *right = &play->users->hands[HAND_RIGHT];
-        ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){3.3F, 1.02F, -0.5F}), CRATE);
+        ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){3.3F, 1.02F, -0.5F}),
+                          CRATE);
         plant_move(play, right, (vec3){0, 0.15F, 0}, 0.3F);
         plant_wait(play, 0.3F);
         vec3 held = on_deck(play, props_position(play, CRATE));
-        ck_assert_int_eq(command_turn(play->world, DECK, 40), COMMAND_DONE);
+        ck_assert_int_eq(command_turn(play->world, (object_id)DECK, 40), COMMAND_DONE);
         ride(play, right, 0.7F);
         ASSERT_NEAR(on_deck(play, props_position(play, CRATE)), held.x, held.y, held.z, 0.002F);
         right->curl[FINGER_INDEX] = 0;
@@ -177,8 +197,11 @@ START_TEST(a_rider_takes_a_thing_and_drops_it_as_on_firm_ground) {
 END_TEST
 
 START_TEST(a_deck_that_is_flush_with_the_floor_takes_up_its_rider_and_sets_them_down) {
-    play *play = start_aboard("", "'objects': [{'name': 'deck', " BOX(3, -0.1, 0, 3, 0.1, 3) ","
-                                  " 'joint': {'type': 'slider', 'min': -1, 'max': 3, 'speed': 1}}]");
+    play *play =
+        start_aboard("", "'objects': [{'name': 'deck', " BOX(
+                             3, -0.1, 0, 3, 0.1,
+                             3) ","
+                                " 'joint': {'type': 'slider', 'min': -1, 'max': 3, 'speed': 1}}]");
     plant_send(play, DECK, -0.5);
     plant_wait(play, 1);
     ck_assert_float_eq_tol(play->users->seen.feet.y, 0, 1e-3F);
@@ -193,29 +216,33 @@ START_TEST(a_lift_stops_before_it_crushes_its_rider_or_whoever_is_under_it) {
     play *play = start_aboard(", {" BOX(3, 3, 0, 6, 0.2, 6) "}", DECK_KEYS(LIFT));
     plant_send(play, DECK, 6);
     plant_wait(play, 2);
-    ASSERT_BETWEEN(plant_value(play, DECK), 1.18, 1.2, 0);
+    ASSERT_BETWEEN(plant_value(play, DECK), 1.19, 1.2001, 0);
     ck_assert_int_eq(play_count(play, EVENT_STOP, REASON_BLOCKED), 1);
-    ck_assert_int_eq(command_turn(play->world, DECK, 6), COMMAND_BLOCKED);
+    ck_assert_int_eq(command_turn(play->world, (object_id)DECK, 6), COMMAND_BLOCKED);
 
     play_walk(play, play->users, -3, 0, 1);
     plant_send(play, DECK, 6);
     plant_wait(play, 2);
-    ASSERT_BETWEEN(plant_value(play, DECK), 1.98, 2, 0); // Now it is the crate.
+    ASSERT_BETWEEN(plant_value(play, DECK), 1.99, 2.0001, 0); // Now it is the crate.
     play_walk(play, play->users, 3, 0, 0.8F);
     plant_send(play, DECK, 0);
     plant_wait(play, 2);
-    ASSERT_BETWEEN(plant_value(play, DECK), 1.7, 1.72, 0);
+    ASSERT_BETWEEN(plant_value(play, DECK), 1.6999, 1.71, 0);
     ck_assert_int_eq(play_count(play, EVENT_STOP, REASON_BLOCKED), 3);
     play_end(play);
 }
 END_TEST
 
 START_TEST(a_ram_pushes_crates_along_until_they_meet_a_wall) {
-    play *play = plant_start(", {" BOX(6, 0, 3, 0.2, 2, 3) "}",
-                             "'objects': [{'name': 'ram', " BOX(2, 0.01, 3, 0.2, 0.5, 1) ","
-                             " 'joint': {'type': 'slider', 'axis': [1, 0, 0], 'max': 5, 'speed': 1}},"
-                             "{'name': 'one', " BOX(3, 0, 3, 0.4, 0.4, 0.4) "},"
-                             "{'name': 'two', " BOX(4, 0, 3, 0.4, 0.4, 0.4) "}]");
+    play *play = plant_start(
+        ", {" BOX(6, 0, 3, 0.2, 2, 3) "}",
+        "'objects': [{'name': 'ram', " BOX(
+            2, 0.01, 3, 0.2, 0.5,
+            1) ","
+               " 'joint': {'type': 'slider', 'axis': [1, 0, 0], 'max': 5, 'speed': 1}},"
+               "{'name': 'one', " BOX(3, 0, 3, 0.4, 0.4,
+                                      0.4) "},"
+                                           "{'name': 'two', " BOX(4, 0, 3, 0.4, 0.4, 0.4) "}]");
     plant_send(play, 1, 5);
     for (int i = 0; i < 300; i++) {
         plant_step(play);
@@ -229,9 +256,11 @@ END_TEST
 
 START_TEST(a_joint_stops_at_the_scene_only_if_it_is_made_to) {
 #define SLED(more)                                                                                 \
-    "'objects': [{'name': 'sled', " BOX(2, 0, 3, 1, 0.5, 1) ","                                    \
-    " 'joint': {'type': 'slider', 'axis': [1, 0, 0], 'max': 9" more "}}]"
-    const char *keys[] = {SLED(""), SLED(", 'collide': true"), SLED(", 'collide': true, 'speed': 4")};
+    "'objects': [{'name': 'sled', " BOX(                                                           \
+        2, 0, 3, 1, 0.5, 1) ","                                                                    \
+                            " 'joint': {'type': 'slider', 'axis': [1, 0, 0], 'max': 9" more "}}]"
+    const char *keys[] = {SLED(""), SLED(", 'collide': true"),
+                          SLED(", 'collide': true, 'speed': 4")};
     for (int run = 0; run < 3; run++) {
         play *play = plant_start(", {" BOX(6, 0, 3, 0.2, 2, 3) "}", keys[run]);
         plant_send(play, 1, 9);

@@ -21,8 +21,9 @@ static scene_builder mirror(const scene_description *description) {
         const source_object *object = &description->objects[i];
         const source_mesh *mesh = &description->object_meshes[object->mesh];
         const double *at = object->placement.position;
-        triangles_add_run(builder_object(&builder, (vec3){(float)at[0], (float)at[1], (float)at[2]}),
-                          mesh, 0, mesh->triangle_count, zero);
+        triangles_add_run(
+            builder_object(&builder, (vec3){(float)at[0], (float)at[1], (float)at[2]}), mesh, 0,
+            mesh->triangle_count, zero);
     }
     return builder;
 }
@@ -122,6 +123,6 @@ void plant_send(play *play, uint32_t object, double value) {
 void plant_assert_near(vec3 point, vec3 wanted, float within, const char *name, const char *file,
                        int line) {
     if (!(vec_distance(point, wanted) <= within))
-        ck_abort_msg("%s:%d: %s is at %.4f %.4f %.4f, not %.4f %.4f %.4f", file, line, name, point.x,
-                     point.y, point.z, wanted.x, wanted.y, wanted.z);
+        ck_abort_msg("%s:%d: %s is at %.4f %.4f %.4f, not %.4f %.4f %.4f", file, line, name,
+                     point.x, point.y, point.z, wanted.x, wanted.y, wanted.z);
 }

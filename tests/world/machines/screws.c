@@ -9,10 +9,14 @@ enum { CASING = 1, BOLT, TOOL };
 
 // The bolt's shank is modelled in a casing that has no hole.
 #define SCREW_KEYS(joint, tool)                                                                    \
-    "'objects': [{'name': 'casing', 'locked': true, " BOX(0, 0.9, -0.55, 0.1, 0.1, 0.1) "},"       \
-    "{'name': 'bolt', 'parent': 'casing', " BOX(0, 0.99, -0.55, 0.02, 0.04, 0.02) ","              \
-    " 'joint': {'type': 'screw', 'pitch': 0.004, 'max': 1080, 'comes_out': true" joint "}},"       \
-    "{'name': 'tool', " tool "}]"
+    "'objects': [{'name': 'casing', 'locked': true, " BOX(                                         \
+        0, 0.9, -0.55, 0.1, 0.1, 0.1) "},"                                                         \
+                                      "{'name': 'bolt', 'parent': 'casing', " BOX(                 \
+                                          0, 0.99, -0.55, 0.02, 0.04,                              \
+                                          0.02) ","                                                \
+                                                " 'joint': {'type': 'screw', 'pitch': 0.004, "     \
+                                                "'max': 1080, 'comes_out': true" joint "}},"       \
+                                                "{'name': 'tool', " tool "}]"
 
 #define WRENCH BOX(0.4, 0.9, -0.55, 0.24, 0.01, 0.03)
 #define NEEDS_TOOL ", 'tool': ['tool']"
@@ -50,7 +54,8 @@ START_TEST(fingers_turn_a_screw_out_and_it_goes_back_in) {
     plant_move(play, right, (vec3){0, 0.2F, 0}, 0.5F);
     ck_assert_float_gt(props_position(play, BOLT).y, 1.15F);
 
-    plant_move(play, right, vec_sub((vec3){0.01F, 1.02F, -0.55F}, props_position(play, BOLT)), 0.5F);
+    plant_move(play, right, vec_sub((vec3){0.01F, 1.02F, -0.55F}, props_position(play, BOLT)),
+               0.5F);
     plant_let_go(play, right);
     ck_assert(play_object(play, BOLT).jointed);
     ck_assert_float_eq_tol(plant_value(play, BOLT), 3 * TURN, 1e-4F);
@@ -80,8 +85,9 @@ END_TEST
 START_TEST(a_wrench_pivots_about_a_bolt_and_turns_it_for_many_turns) {
     const float depths[] = {-0.008F, 0, 0.03F};
     for (int run = 0; run < 6; run++) {
-        play *play = plant_start(BENCH, run < 3 ? SCREW_KEYS(NEEDS_TOOL, WRENCH)
-                                                : SCREW_KEYS(NEEDS_TOOL, WRENCH ", 'mate': {'position': [-0.1, 0, 0]}"));
+        play *play = plant_start(
+            BENCH, run < 3 ? SCREW_KEYS(NEEDS_TOOL, WRENCH)
+                           : SCREW_KEYS(NEEDS_TOOL, WRENCH ", 'mate': {'position': [-0.1, 0, 0]}"));
         test_hand *right = right_of(play);
         put_wrench_on(play, depths[run % 3]);
         ASSERT_BETWEEN(plant_value(play, BOLT), 0, 0.03, run);
@@ -132,7 +138,8 @@ START_TEST(a_ratchet_turns_one_way_and_trembling_does_not_drive_it) {
 END_TEST
 
 START_TEST(a_driver_turns_a_screw_by_the_wrist_even_held_askew) {
-    play *play = plant_start(BENCH, SCREW_KEYS(NEEDS_TOOL, BOX(0.4, 0.9, -0.55, 0.015, 0.2, 0.015)));
+    play *play =
+        plant_start(BENCH, SCREW_KEYS(NEEDS_TOOL, BOX(0.4, 0.9, -0.55, 0.015, 0.2, 0.015)));
     test_hand *right = right_of(play);
     put_on(play, (vec3){0.41F, 1.07F, -0.55F}, (vec3){0, 0, 0}, 0);
     plant_swing(play, right, HEAD, (vec3){0, 0, 1}, 0.12F, 0.2F);
@@ -178,12 +185,13 @@ START_TEST(a_screw_that_is_sent_past_its_end_is_loose_and_is_saved_so) {
     plant_send(play, BOLT, 100);
     plant_wait(play, 1);
     ck_assert(!play_object(play, BOLT).jointed && !play_object(play, BOLT).socket);
-    ck_assert_int_eq(command_turn(play->world, BOLT, 0), COMMAND_NOT_JOINTED);
-    command_move(play->world, BOLT, &(object_placement){.position = {-0.4, 0.902, -0.55}});
+    ck_assert_int_eq(command_turn(play->world, (object_id)BOLT, 0), COMMAND_NOT_JOINTED);
+    command_move(play->world, (object_id)BOLT,
+                 &(object_placement){.position = {-0.4, 0.902, -0.55}});
     plant_restart(play);
     ck_assert(!play_object(play, BOLT).jointed);
     ASSERT_NEAR(props_position(play, BOLT), -0.4F, 0.902F, -0.55F, 1e-4F);
-    command_move(play->world, BOLT, &(object_placement){.position = {0, 1.03, -0.55}});
+    command_move(play->world, (object_id)BOLT, &(object_placement){.position = {0, 1.03, -0.55}});
     plant_send(play, BOLT, TURN);
     plant_restart(play);
     ASSERT_NEAR(props_position(play, BOLT), 0, 0.994F, -0.55F, 1e-4F);

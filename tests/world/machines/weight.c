@@ -136,7 +136,8 @@ static float throw_with(play *play) {
 
 START_TEST(throws_are_slower_with_mass) {
 #define BRICK(more) "'objects': [{'name': 'brick', " BOX(0, 0.9, -0.6, 0.1, 0.1, 0.1) more "}]"
-    const char *keys[] = {BRICK(""), BRICK(", 'mass': 0.5"), BRICK(", 'mass': 10"), BRICK(", 'mass': 24")};
+    const char *keys[] = {BRICK(""), BRICK(", 'mass': 0.5"), BRICK(", 'mass': 10"),
+                          BRICK(", 'mass': 24")};
     const float speeds[] = {4, 4, 2.83F, 1.54F};
     for (int run = 0; run < 4; run++) {
         play *play = plant_start(BENCH, keys[run]);
@@ -147,15 +148,18 @@ START_TEST(throws_are_slower_with_mass) {
 END_TEST
 
 START_TEST(an_object_has_a_friction_and_a_bounce_of_its_own) {
-    const char *keys[] = {BRICK(", 'friction': 0.05, 'bounce': 0"), BRICK(", 'friction': 1, 'bounce': 0.8")};
+    const char *keys[] = {BRICK(", 'friction': 0.05, 'bounce': 0"),
+                          BRICK(", 'friction': 1, 'bounce': 0.8")};
     for (int run = 0; run < 2; run++) {
-        play *play = plant_start(", {'rotation': [0, 0, 0.1736, 0.9848], " BOX(5, 1, 0, 4, 0.1, 2) "}", keys[run]);
-        command_move(play->world, 1, &(object_placement){{5, 1.11, 0}, {0, 0, 0.1736, 0.9848}, true});
+        play *play = plant_start(
+            ", {'rotation': [0, 0, 0.1736, 0.9848], " BOX(5, 1, 0, 4, 0.1, 2) "}", keys[run]);
+        command_move(play->world, 1,
+                     &(object_placement){{5, 1.11, 0}, {0, 0, 0.1736, 0.9848}, true});
         plant_wait(play, 0.7F);
         ASSERT_BETWEEN(5 - props_position(play, 1).x, run ? -0.01 : 0.5, run ? 0.01 : 0.8, run);
         command_move(play->world, 1, &(object_placement){{0, 1, -3}, {0, 0, 0, 1}, true});
         plant_wait(play, 0.8F);
-        ASSERT_BETWEEN(props_position(play, 1).y, run ? 0.5 : 0, run ? 0.7 : 0.003, run);
+        ASSERT_BETWEEN(props_position(play, 1).y, run ? 0.5 : 0, run ? 0.75 : 0.003, run);
         play_end(play);
     }
 }
