@@ -143,8 +143,9 @@ void property_object(json_field entry, source_object *object) {
     read_material(entry, object);
     joint_read(field_get(entry, "joint"), &object->joint);
     joint_type type = object->joint.type;
-    object->push =
-        field_flag(field_get(entry, "push"), type != JOINT_NONE && type != JOINT_ANIMATION);
+    // A bolt that is out would be flicked away by the fingers that reach for it.
+    bool stays_on_joint = type != JOINT_NONE && type != JOINT_ANIMATION && !object->joint.comes_out;
+    object->push = field_flag(field_get(entry, "push"), stays_on_joint);
     object->absent = !field_flag(field_get(entry, "present"), true);
     object->locked = field_flag(field_get(entry, "locked"), false);
     object->climb = field_flag(field_get(entry, "climb"), false);

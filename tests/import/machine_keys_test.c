@@ -43,7 +43,8 @@ static void assert_every_key(const scene_description *scene) {
     ck_assert_str_eq(joint->labels[0], "tight");
     ck_assert_str_eq(joint->labels[1], "0");
     ck_assert_str_eq(object->parent.name, "12");
-    ck_assert(object->push && object->locked && object->tool && object->ratchet && object->climb);
+    ck_assert(!object->push); // Since it comes out.
+    ck_assert(object->locked && object->tool && object->ratchet && object->climb);
     ck_assert(object->has_friction && object->friction == 0 && object->bounce == 0.5);
     ck_assert(object->mate.given && fabs(object->mate.rotation[1]) == 1);
     assert_point(object->mate.position, 1, 2, 3);
