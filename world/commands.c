@@ -189,6 +189,8 @@ command_result command_turn(world *world, object_id id, double value) {
     if (!object->joint)
         return COMMAND_NOT_JOINTED;
     const joint_def *joint = joint_of(objects->collision, slot);
+    if (joint->powered && object->fastened && (float)value != object->value)
+        return COMMAND_INTERLOCKED;
     if (!machines_can_send(world, slot, value))
         return COMMAND_BLOCKED;
     take_from_hands(world, slot, REASON_MOVED);

@@ -15,8 +15,9 @@ typedef enum {
     COMMAND_OUT_OF_RANGE, // Farther than SCENE_MAX_EXTENT from the middle of the scene.
     COMMAND_JOINTED, // It is one of the scene's own joints: it has a value to set, and no pose.
     COMMAND_NOT_JOINTED,
-    COMMAND_BLOCKED, // Something keeps the joint from moving at all.
-    COMMAND_NO_BODY, // The user is a spectator.
+    COMMAND_BLOCKED,     // Something keeps the joint from moving at all.
+    COMMAND_INTERLOCKED, // It is powered, and what it requires does not hold.
+    COMMAND_NO_BODY,     // The user is a spectator.
     COMMAND_NO_FLOOR,
     COMMAND_NO_SPACE,
     COMMAND_NO_MEMORY,

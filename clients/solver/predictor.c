@@ -338,7 +338,11 @@ reconcile_result predictor_confirm(predictor *predictor, const packed_receiver *
         result.replayed = compare(predictor, receiver, state, &result);
     if (restated)
         restate(predictor, receiver->restatement, &result);
-    result.replayed |= place_objects(predictor) || restated || mistimed;
+    // With no inputs on their way, machines have only the states to go on by.
+    bool overtaken = (int32_t)(predictor->base.tick - predictor->ahead.tick) > 0 &&
+                     (predicted_state_is_running(&predictor->base) ||
+                      predicted_state_is_running(&predictor->ahead));
+    result.replayed |= place_objects(predictor) || restated || mistimed || overtaken;
     if (result.replayed && !result.failed)
         replay(predictor);
     return result;

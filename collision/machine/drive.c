@@ -88,8 +88,10 @@ drive_outcome drive_run(const machine_context *context, object_slot slot, machin
     double way =
         ((double)(time.tick - drive->start) + time.fraction) * time.tick_seconds * joint->speed;
     float value = clamp_f(drive->goal, (float)(drive->from - way), (float)(drive->from + way));
-    if (drive_loops(collision, slot) ? run_loop(context, slot, drive->from + way)
-                                     : stroke_toward(context, slot, value, FORCE_POWER)) {
+    // No hand moves it anyway, so what it requires is an interlock.
+    if ((!object->fastened || value == object->value) &&
+        (drive_loops(collision, slot) ? run_loop(context, slot, drive->from + way)
+                                      : stroke_toward(context, slot, value, FORCE_POWER))) {
         drive->stalled = false;
         return object->value == drive->goal ? DRIVE_ARRIVED : DRIVE_GOING;
     }

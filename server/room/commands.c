@@ -49,6 +49,9 @@ static bool explain(command_result result, const proto_command *command, plain_f
     case COMMAND_BLOCKED:
         return fault_set(fault, ERROR_BLOCKED, "something is in the way of object %u",
                          command->object);
+    case COMMAND_INTERLOCKED:
+        return fault_set(fault, ERROR_BLOCKED, "what object %u `requires` does not hold",
+                         command->object);
     case COMMAND_NO_BODY:
         return fault_set(fault, ERROR_NO_BODY, "user %u is a spectator", command->user);
     case COMMAND_NO_FLOOR:

@@ -129,6 +129,26 @@ START_TEST(a_powered_joint_travels_at_its_speed_and_hands_do_not_move_it) {
 }
 END_TEST
 
+START_TEST(a_lift_runs_only_while_what_it_requires_holds) {
+    enum { GATE = 2 };
+    play *play = plant_start(
+        "", "'objects': [{'name': 'lift', " BOX(
+                3, 0, 0, 2, 0.1, 2) ", 'joint': {" LIFT "},"
+                                    " 'requires': [{'object': 'gate', 'at': 'min'}]},"
+                                    "{'name': 'gate', 'parent': 'lift', " BOX(
+                                        2, 0.1, 0, 0.04, 1, 1) ", 'joint': {'value': 45}}]");
+    ck_assert_int_eq(command_turn(play->world, (object_id)DECK, 6), COMMAND_INTERLOCKED);
+    plant_send(play, GATE, 0);
+    plant_send(play, DECK, 6);
+    plant_wait(play, 0.5F);
+    plant_send(play, GATE, 1);
+    plant_wait(play, 1);
+    ASSERT_BETWEEN(plant_value(play, DECK), 1, 1.1, 0);
+    ck_assert_int_eq(play_count(play, EVENT_STOP, REASON_BLOCKED), 1);
+    play_end(play);
+}
+END_TEST
+
 START_TEST(a_user_and_a_crate_ride_lifts_wagons_and_turntables) {
     const char *keys[] = {DECK_KEYS(LIFT), DECK_KEYS(WAGON), DECK_KEYS(TURNTABLE)};
     for (int run = 0; run < 3; run++) {
@@ -285,6 +305,7 @@ TEST_CASE(drives, a_button_is_pressed_by_a_finger_and_comes_back,
           a_lever_returns_when_let_go_though_the_hand_stays_there,
           a_door_closer_waits_for_whoever_is_in_the_doorway,
           a_powered_joint_travels_at_its_speed_and_hands_do_not_move_it,
+          a_lift_runs_only_while_what_it_requires_holds,
           a_user_and_a_crate_ride_lifts_wagons_and_turntables,
           a_rider_walks_teleports_and_steps_off_a_moving_wagon,
           a_rider_takes_a_thing_and_drops_it_as_on_firm_ground,
