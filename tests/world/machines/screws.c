@@ -199,6 +199,57 @@ START_TEST(a_screw_that_is_sent_past_its_end_is_loose_and_is_saved_so) {
 }
 END_TEST
 
+START_TEST(a_noisy_bare_hand_turns_a_bolt_with_a_wrench) {
+    for (int run = 0; run < 6; run++) {
+        play *play = plant_start(BENCH, SCREW_KEYS(NEEDS_TOOL, BOX(0.4, 0.9, -0.55, 0.03, 0.3, 0.03)));
+        test_hand *right = right_of(play);
+        play->random.state = run;
+        right->noise = 0.002F;
+        story_take(play, play->users, HAND_RIGHT, (vec3){0.4F, 1.12F, -0.55F}, TOOL);
+        plant_move(play, right, (vec3){0, 0.2F, 0}, 0.5F);
+        plant_swing(play, right, right->wrist.position, (vec3){0, 0, 1}, -VEC_PI / 2, 0.5F);
+        for (int pass = 0; pass < 2; pass++) {
+            vec3 jaw = pose_apply(play_object(play, TOOL).pose, (vec3){0, 0.02F, 0});
+            plant_move(play, right, vec_sub(vec_raise(HEAD, pass ? 0.012F : 0.15F), jaw), 0.7F);
+        }
+        plant_wait(play, 0.3F);
+        float before = plant_value(play, BOLT);
+        plant_swing(play, right, HEAD, UP, 1.5F * TURN, 4);
+        ASSERT_BETWEEN(plant_value(play, BOLT) - before, 1.5 * TURN - 0.2, 1.5 * TURN + 0.2, run);
+        ck_assert_uint_eq(play->users->seen.hands[HAND_RIGHT].holding, TOOL);
+        play_end(play);
+    }
+}
+END_TEST
+
+START_TEST(a_level_bolt_in_a_wall_is_turned_out_by_a_wrench_and_goes_back_in) {
+    play *play = plant_start(
+        BENCH ", {" BOX(0, 0, -0.9, 3, 3, 0.2) "}",
+        "'objects': [{'name': 'plate', " BOX(0.6, 0.9, -0.5, 0.1, 0.1, 0.1) "},"
+        "{'name': 'bolt', 'rotation': [0.70711, 0, 0, 0.70711], " BOX(0, 1.3, -0.82, 0.02, 0.08, 0.02) ","
+        " 'joint': {'type': 'screw', 'pitch': 0.01, 'max': 720, 'comes_out': true, 'tool': 'tool'}},"
+        "{'name': 'tool', " BOX(0.3, 0.9, -0.55, 0.03, 0.25, 0.01) "}]");
+    test_hand *right = right_of(play);
+    const vec3 head = {0, 1.3F, -0.74F};
+    ck_assert_uint_eq(plant_grab(play, play->users, HAND_RIGHT, (vec3){0.3F, 0.95F, -0.52F}), TOOL);
+    plant_move(play, right, (vec3){0, 0.17F, 0}, 0.3F);
+    plant_move(play, right, (vec3){-0.3F, 0, 0}, 0.5F);
+    plant_move(play, right,
+               vec_sub(head, pose_apply(play_object(play, TOOL).pose, (vec3){0, 0.23F, 0})), 0.8F);
+    plant_swing(play, right, head, (vec3){0, 0, 1}, 2 * TURN + 0.1F, 5);
+    ck_assert_float_eq_tol(plant_value(play, BOLT), 2 * TURN, 1e-4F);
+    plant_move(play, right, (vec3){0, 0, 0.25F}, 0.5F);
+    ck_assert_uint_eq(plant_grab(play, play->users, HAND_LEFT, (vec3){0, 1.3F, -0.7F}), BOLT);
+    test_hand *left = &play->users->hands[HAND_LEFT];
+    plant_move(play, left, (vec3){-0.1F, 0, 0.15F}, 0.5F);
+    ck_assert_float_gt(props_position(play, BOLT).z, -0.7F);
+    plant_move(play, left, vec_sub((vec3){0.01F, 1.3F, -0.79F}, props_position(play, BOLT)), 0.6F);
+    plant_let_go(play, left);
+    ck_assert(play_object(play, BOLT).jointed);
+    play_end(play);
+}
+END_TEST
+
 TEST_CASE(screws, fingers_turn_a_screw_out_and_it_goes_back_in,
           with_a_tool_named_fingers_neither_turn_nor_push_it_but_can_lift_it_out,
           a_wrench_pivots_about_a_bolt_and_turns_it_for_many_turns,
@@ -207,4 +258,4 @@ TEST_CASE(screws, fingers_turn_a_screw_out_and_it_goes_back_in,
           a_driver_turns_a_screw_by_the_wrist_even_held_askew,
           a_pipe_in_the_way_stops_the_wrench_and_so_the_bolt,
           only_a_tool_turns_a_bolt_and_one_that_passes_by_does_not,
-          a_screw_that_is_sent_past_its_end_is_loose_and_is_saved_so)
+          a_screw_that_is_sent_past_its_end_is_loose_and_is_saved_so, a_noisy_bare_hand_turns_a_bolt_with_a_wrench, a_level_bolt_in_a_wall_is_turned_out_by_a_wrench_and_goes_back_in)
