@@ -6,7 +6,7 @@
 // What is around a hand changes within this distance while a restatement is on its way.
 #define AROUND_HAND 0.5F
 
-_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(recovery)) == 7116,
+_Static_assert(sizeof(user_state) - HAND_SIDES * (sizeof(grasp) + sizeof(recovery)) == 7124,
                "a new field needs its place here, and a new format");
 _Static_assert(sizeof(object_state) == 256, "a new field needs its place in this file");
 _Static_assert(sizeof(user_state) + SERIALIZE_MOST_OBJECTS * sizeof(object_state) + 512 <

@@ -111,7 +111,8 @@ static void carry(world *world, object_slot slot, float dt) {
     vec3 middle;
     pose to = fit(&hands, from, &middle);
     bool dragged = weight_is_too_much(collision, slot);
-    to = approach(object, dragged ? to : socket_guide(collision, slot, to), middle, dt);
+    to = approach(object, dragged ? to : socket_guide(collision, slot, to, &(object_slot){0}),
+                  middle, dt);
     if (dragged)
         to = weight_drag(collision, slot, vec_sub(pose_apply(to, middle), pose_apply(from, middle)),
                          to.rotation, dt, &world->machine_cache);

@@ -203,8 +203,10 @@ static pose constrain(const hand_context *context, hand_side side, pose goal, fl
     hand *leader = &context->hands[side];
     if (!weight_is_too_much(context->collision, leader->holding)) {
         goal = tool_aim(context, side, goal, dt);
-        return leader->engagement.joint ? goal
-                                        : socket_guide(context->collision, leader->holding, goal);
+        leader->works_on = leader->engagement.joint;
+        return leader->works_on
+                   ? goal
+                   : socket_guide(context->collision, leader->holding, goal, &leader->works_on);
     }
     tool_disengage(context, side);
     pose now = held_object(context, leader)->pose;

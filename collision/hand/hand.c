@@ -82,7 +82,7 @@ void hands_step(const hand_context *context, const hand_input inputs[HAND_SIDES]
     hand_form targets[HAND_SIDES];
     for (hand_side side = HAND_LEFT; side < HAND_SIDES; side++) {
         hand *hand = &context->hands[side];
-        hand->moved = hand->turned = hand->push.object = 0;
+        hand->moved = hand->turned = hand->works_on = hand->push.object = 0;
         if (inputs[side].source != HAND_UNTRACKED &&
             !(hand->holding && tracker_is_blank(&inputs[side])))
             read_device(context, side, &inputs[side], dt);

@@ -51,6 +51,8 @@ static push push_of_tool(const hand_context *context, hand_side side, const hand
                      assembly_radius(context->collision, hand->holding) + TOUCH_ON,
                      &context->caches[side].statics);
     query_set_remove_riders(&near, carrier_of_object(hand->holding));
+    if (hand->works_on)
+        query_set_remove_parts(&near, assembly_root(context->collision, hand->works_on));
     push deepest = {.depth = 0};
     pose palm = proxy->form.palm;
     for (int i = 0; i < proxy->bearing_count; i++) {

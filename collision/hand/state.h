@@ -62,6 +62,8 @@ typedef struct hand {
     // Of the last step.
     object_slot moved;  // An object that it carried, turned or pushed, the uppermost; or 0.
     object_slot turned; // A joint that it turned with that, or 0.
+    object_slot
+        works_on; // What it was seating that on, or turning with it, and so does not push; or 0.
     push push;
 } hand;
 

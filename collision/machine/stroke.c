@@ -4,11 +4,12 @@
 
 #include "collision/object/joint.h"
 #include "collision/object/riders.h"
+#include "collision/object/slide.h"
 
 #define LONGEST_STROKE 0.25F
 #define LEAST_STROKE 0.003F // Metres of travel: one that cannot go this far is blocked.
 #define HAND_RADIUS (HAND_SPAN + 2 * JOINT_MAX_RADIUS)
-enum { MOST_SPLITS = 24 };
+enum { MOST_SPLITS = 24, MOST_DEFLECTED = 8, DEFLECTION_TRIES = 3 };
 
 // Of a user's `going`: bit s is hand_side s, and this is the rig.
 enum { GOING_RIG = 1 << HAND_SIDES };
@@ -19,9 +20,11 @@ typedef struct {
     object_slot slot;
     machine_force force;
     motion by;
-    float range;       // From the machine's centre, of all that it may meet.
-    query_set going;   // Loose objects that go along...
-    query_set staying; // ...and those that have been found not to be able to.
+    float range;               // From the machine's centre, of all that it may meet.
+    query_set going;           // Loose objects that go along...
+    query_set staying;         // ...and those that have been found not to be able to.
+    query_set deflected;       // Those of the second that slide out of the way instead...
+    pose ends[MOST_DEFLECTED]; // ...to here.
 } stroke;
 
 static bool is_among(const query_set *set, object_slot slot) {
@@ -67,9 +70,9 @@ static void take_loads(stroke *move, const user_state *user) {
     }
 }
 
-static void note_object(capsule part, const contact *met, void *slot) {
+static void note_contact(capsule part, const contact *met, void *last) {
     (void)part;
-    *(object_slot *)slot = met->object;
+    *(contact *)last = *met;
 }
 
 // Returns whether the object, or (0) the scene, has been added to those that go along.
@@ -85,20 +88,21 @@ static bool push_away(stroke *move, object_slot slot) {
 }
 
 // Whether the machine meets an object that is to stay, and which.
-static bool machine_meets(const stroke *move, object_slot *met) {
+static bool machine_meets(const stroke *move, contact *met) {
     const object_state *machine = object_at(move->collision, move->slot);
     query_set near;
     query_set_gather(&near, move->collision, machine->centre, move->range, move->context->cache);
     near.statics = (mesh_bvh){0};
     keep_still_ones(move, &near);
     for (uint32_t i = near.count; i-- > 0;)
-        if (!joint_minds(move->collision, move->slot, near.slots[i]))
+        if (is_among(&move->deflected, assembly_root(move->collision, near.slots[i])) ||
+            !joint_minds(move->collision, move->slot, near.slots[i]))
             near.slots[i] = near.slots[--near.count];
     return near.count > 0 && (machine->solid || machine->first_child) &&
-           object_sweep(&near, move->slot, move->by.from, move->by.to, note_object, met);
+           object_sweep(&near, move->slot, move->by.from, move->by.to, note_contact, met);
 }
 
-static bool object_meets(const stroke *move, object_slot slot, object_slot *met) {
+static bool object_meets(const stroke *move, object_slot slot, contact *met) {
     pose from = object_at(move->collision, slot)->pose;
     pose to = motion_pose(&move->by, from);
     query_set near;
@@ -106,27 +110,77 @@ static bool object_meets(const stroke *move, object_slot slot, object_slot *met)
                   object_travel(move->collision, slot, from, to) + 2 * FINE_SKIN,
                   move->context->cache);
     keep_still_ones(move, &near);
-    return object_sweep(&near, slot, from, to, note_object, met);
+    return object_sweep(&near, slot, from, to, note_contact, met);
+}
+
+// Whether an object could go straight to `end` while the machine, and all that goes along, moves.
+static bool keeps_clear(const stroke *move, object_slot slot, pose end) {
+    query_set moving;
+    query_set_start(&moving, move->collision, (mesh_bvh){0});
+    query_set_add_parts(&moving, move->slot);
+    for (uint32_t i = 0; i < move->going.count; i++)
+        query_set_add_parts(&moving, move->going.slots[i]);
+    for (uint32_t i = 0; i < move->deflected.count; i++)
+        if (vec_distance(object_centre_at(move->collision, move->deflected.slots[i], move->ends[i]),
+                         object_centre_at(move->collision, slot, end)) <
+            assembly_radius(move->collision, move->deflected.slots[i]) +
+                assembly_radius(move->collision, slot))
+            return false;
+    motion back = {move->by.to, move->by.from, move->by.turns};
+    return !object_sweep(&moving, slot, object_at(move->collision, slot)->pose,
+                         motion_pose(&back, end), NULL, NULL);
+}
+
+// An object that cannot go along exactly may yet slide away, along the floor that it is pressed on.
+static bool deflect(stroke *move, const contact *met) {
+    collision_world collision = move->collision;
+    object_slot slot = assembly_root(collision, met->object);
+    if (move->deflected.count == MOST_DEFLECTED || !is_among(&move->staying, slot))
+        return false;
+    pose from = object_at(collision, slot)->pose;
+    mover mover = mover_of_object(collision, slot);
+    vec3 way = vec_sub(motion_point(&move->by, met->hit.point), met->hit.point);
+    vec3 push = vec_scale(met->hit.normal, -vec_length(way) - FINE_SKIN);
+    for (int tries = 0; tries < DEFLECTION_TRIES; tries++, push = vec_scale(push, 2)) {
+        query_set near;
+        object_gather(&near, collision, slot, from,
+                      slide_range(&mover, from, pose_shifted(from, push)), move->context->cache);
+        keep_still_ones(move, &near);
+        stop_list stops;
+        stops.count = 0;
+        pose end = slide(&mover, &near, from, pose_shifted(from, push), &stops);
+        if (keeps_clear(move, slot, end)) {
+            move->ends[move->deflected.count] = end;
+            query_set_add(&move->deflected, slot);
+            return true;
+        }
+    }
+    return false;
 }
 
 // Each round adds an object to those that go, or moves one to those that stay, for good.
 static bool sort_objects(stroke *move) {
     for (bool changed = true; changed;) {
-        object_slot met = 0;
+        contact met = {.object = 0};
         changed = machine_meets(move, &met);
-        if (changed && !push_away(move, met))
+        uint32_t sorted = move->going.count + move->staying.count;
+        if (changed && !push_away(move, met.object) && !deflect(move, &met))
             return false;
         for (uint32_t i = 0; !changed && i < move->going.count; i++) {
             object_slot slot = move->going.slots[i];
             changed = object_meets(move, slot, &met);
-            if (!changed || push_away(move, met))
+            if (!changed || push_away(move, met.object))
                 continue;
             const object_state *stopped = object_at(move->collision, slot);
             if (stopped->holder || carrier_is_hand(stopped->carrier) || move->force != FORCE_POWER)
                 return false;
             query_set_remove(&move->going, slot);
             query_set_add(&move->staying, slot);
+            sorted = 0;
         }
+        // What slides away was tried against the others as they were sorted then.
+        if (sorted != move->going.count + move->staying.count)
+            move->deflected.count = 0;
     }
     return true;
 }
@@ -260,6 +314,7 @@ static bool is_clear(stroke *move, float value) {
                   object_travel(collision, move->slot, from, to) + 2 * BODY_SKIN;
     query_set_start(&move->going, collision, (mesh_bvh){0});
     query_set_start(&move->staying, collision, (mesh_bvh){0});
+    query_set_start(&move->deflected, collision, (mesh_bvh){0});
     take_riders(move, carrier_of_object(move->slot));
     return !joint_meets_scene(collision, move->slot, from, to, move->context->cache) &&
            sort_bodies(move) && sort_objects(move) && sort_hands(move);
@@ -304,6 +359,13 @@ static void make(const stroke *move, float value) {
                     motion_pose(&move->by, object_at(move->collision, slot)->pose));
         if (context->listen)
             context->listen(slot, &move->by, context->context);
+    }
+    for (uint32_t i = 0; i < move->deflected.count; i++) {
+        object_slot slot = move->deflected.slots[i];
+        motion by = motion_between(object_at(move->collision, slot)->pose, move->ends[i]);
+        object_move(move->collision, slot, by.to);
+        if (context->listen)
+            context->listen(slot, &by, context->context);
     }
     for (uint32_t i = 0; context->listen && i < move->staying.count; i++)
         context->listen(move->staying.slots[i], NULL, context->context);

@@ -1,8 +1,9 @@
 // Moves a joint that no hand is moving, with whoever and whatever is on it.
 //
 // Each short stroke is tried whole before any of it is made. What rides on the machine, or is in
-// its way, either goes along exactly or stays where it is, and is swept accordingly. If something
-// can do neither, the stroke is not made: nothing is ever crushed or pushed through.
+// its way, goes along exactly, stays where it is or slides aside, and is swept accordingly. If
+// something can do none of these, the stroke is not made: nothing is ever crushed or pushed
+// through.
 #pragma once
 
 #include "collision/user.h"

@@ -229,7 +229,8 @@ seat socket_vacate(collision_world collision, object_slot slot) {
     return left;
 }
 
-pose socket_guide(collision_world collision, object_slot slot, pose goal) {
+pose socket_guide(collision_world collision, object_slot slot, pose goal, object_slot *parent) {
+    *parent = 0;
     if (!object_model_of(collision, slot)->guided)
         return goal;
     vec3 point = leading_point(collision, slot);
@@ -248,6 +249,7 @@ pose socket_guide(collision_world collision, object_slot slot, pose goal) {
         if (pull > most && turn <= socket->widest_turn && socket_is_open(collision, place, slot)) {
             most = pull;
             best = seated;
+            *parent = place.parent;
         }
     }
     return most > 0 ? pose_blend(goal, best, point, most * most * (3 - 2 * most)) : goal;

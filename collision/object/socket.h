@@ -33,4 +33,5 @@ uint32_t socket_offer(collision_world collision, object_slot slot, vec3 eyes, gr
 seat socket_vacate(collision_world collision, object_slot slot);
 
 // Where a held object is to go, in place of `goal`: over the last centimetres, onto its seat.
-pose socket_guide(collision_world collision, object_slot slot, pose goal);
+// Sets `parent` to the object that has that seat, or 0.
+pose socket_guide(collision_world collision, object_slot slot, pose goal, object_slot *parent);

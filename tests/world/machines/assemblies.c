@@ -318,7 +318,8 @@ START_TEST(one_user_works_on_what_another_holds_up) {
     play *play = plant_start(BENCH, PUMP_KEYS);
     test_user *second = play_join(play);
     test_hand *working = &second->hands[HAND_RIGHT];
-    ck_assert_uint_eq(plant_grab(play, play->users, HAND_LEFT, (vec3){-0.17F, 0.98F, -0.55F}), PUMP);
+    ck_assert_uint_eq(plant_grab(play, play->users, HAND_LEFT, (vec3){-0.17F, 0.98F, -0.55F}),
+                      PUMP);
     ck_assert_uint_eq(plant_grab(play, second, HAND_RIGHT, (vec3){0.13F, 1.1F, -0.72F}), LATCH);
     for (int i = 0; i < 30; i++) {
         working->wrist.position.y += 0.005F;
@@ -326,7 +327,8 @@ START_TEST(one_user_works_on_what_another_holds_up) {
     }
     plant_swing(play, working, props_position(play, LATCH), (vec3){0, 1, 0}, 1.7F, 0.5F);
     plant_let_go(play, working);
-    ck_assert_uint_eq(plant_grab(play, second, HAND_RIGHT, vec_raise(props_position(play, COVER), 0.04F)), COVER);
+    ck_assert_uint_eq(
+        plant_grab(play, second, HAND_RIGHT, vec_raise(props_position(play, COVER), 0.04F)), COVER);
     plant_move(play, working, (vec3){0, 0.2F, 0}, 0.4F);
     ck_assert_float_gt(props_position(play, COVER).y - props_position(play, PUMP).y, 0.3F);
     ck_assert_uint_eq(play_object(play, PUMP).holder, play->users->id);
@@ -339,13 +341,19 @@ END_TEST
 
 START_TEST(a_heavy_part_tips_the_whole_over) {
     for (int run = 0; run < 2; run++) {
-        play *play = plant_start(
-            "", run ? "'objects': [{'name': 'stand', 'mass': 1, " BOX(2, 0, 0, 0.2, 0.5, 0.2) "},"
-                      "{'name': 'motor', 'parent': 'stand', 'mass': 9, " BOX(2.25, 0.4, 0, 0.3, 0.1, 0.1) "}]"
-                    : "'objects': [{'name': 'stand', 'mass': 9, " BOX(2, 0, 0, 0.2, 0.5, 0.2) "},"
-                      "{'name': 'motor', 'parent': 'stand', 'mass': 1, " BOX(2.25, 0.4, 0, 0.3, 0.1, 0.1) "}]");
+        play *play =
+            plant_start("", run ? "'objects': [{'name': 'stand', 'mass': 1, " BOX(
+                                      2, 0, 0, 0.2, 0.5,
+                                      0.2) "},"
+                                           "{'name': 'motor', 'parent': 'stand', 'mass': 9, " BOX(
+                                               2.25, 0.4, 0, 0.3, 0.1, 0.1) "}]"
+                                : "'objects': [{'name': 'stand', 'mass': 9, " BOX(
+                                      2, 0, 0, 0.2, 0.5,
+                                      0.2) "},"
+                                           "{'name': 'motor', 'parent': 'stand', 'mass': 1, " BOX(
+                                               2.25, 0.4, 0, 0.3, 0.1, 0.1) "}]");
         command_move(play->world, 1, &(object_placement){.position = {2, 0.01, 0}, .falls = true});
-        props_settle(play);
+        plant_wait(play, 4);
         ASSERT_BETWEEN(props_upright(play, 1), run ? -1 : 0.999, run ? 0.9 : 1.001, run);
         play_end(play);
     }
@@ -393,4 +401,7 @@ TEST_CASE(assemblies, a_hand_on_a_fastened_part_takes_the_whole_and_it_falls_as_
           a_lever_on_a_door_turns_by_itself_and_goes_with_the_door,
           a_crane_carries_its_load_four_deep_and_sets_it_down_on_the_floor,
           a_hand_on_a_hook_draws_the_trolley_and_the_bridge_along,
-          a_copy_has_parts_and_sockets_of_its_own_and_all_of_it_is_saved, one_user_works_on_what_another_holds_up, a_heavy_part_tips_the_whole_over, an_assembly_comes_along_on_a_teleport_and_returns_whole_when_it_is_lost, a_pump_that_was_put_in_the_air_stays_there_while_it_is_stripped)
+          a_copy_has_parts_and_sockets_of_its_own_and_all_of_it_is_saved,
+          one_user_works_on_what_another_holds_up, a_heavy_part_tips_the_whole_over,
+          an_assembly_comes_along_on_a_teleport_and_returns_whole_when_it_is_lost,
+          a_pump_that_was_put_in_the_air_stays_there_while_it_is_stripped)
