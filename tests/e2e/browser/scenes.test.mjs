@@ -105,6 +105,37 @@ test('nodes that are objects leave the scenery, keep their shapes, and can be ca
   assert.deepEqual(tab.problems, []);
 });
 
+test('a part is drawn once, with its own object, and an animation where it is solid', async (t) => {
+  const keys = Buffer.from(new Float32Array([0, 4, 8, 0, 0, -3, 0, 2, -3, 0, 0, -3]).buffer);
+  const tab = await enterScene(t, {
+    'hoist.gltf': {
+      ...SHED,
+      scenes: [{ nodes: [0, 1, 5] }],
+      nodes: [
+        SHED.nodes[0],
+        { name: 'cage', mesh: GREY, translation: [0, 0, -3], children: [2, 4] },
+        { name: 'hatch', mesh: RED, translation: [0, 1, 0], scale: [0.5, 0.1, 0.5], children: [3], extras: { joint: 'hinge' } },
+        { name: 'plug', mesh: RED, translation: [0, 1, 0], scale: [0.2, 1, 0.2], extras: { mass: 1 } },
+        { name: 'spare', mesh: RED, translation: [0.8, 0, 0], scale: [0.2, 0.2, 0.2], extras: { mass: 1, present: false } },
+        SHED.nodes[6],
+      ],
+      animations: [{ channels: [{ sampler: 0, target: { node: 1, path: 'translation' } }], samplers: [{ input: 1, output: 2 }] }],
+      accessors: [...SHED.accessors, { bufferView: 1, componentType: 5126, count: 3, type: 'SCALAR', min: [0], max: [8] }, { bufferView: 1, byteOffset: 12, componentType: 5126, count: 3, type: 'VEC3' }],
+      bufferViews: [...SHED.bufferViews, { buffer: 1, byteLength: keys.length }],
+      buffers: [...SHED.buffers, { uri: `data:application/octet-stream;base64,${keys.toString('base64')}`, byteLength: keys.length }],
+    },
+  });
+  for (const name of ['scenery', 'object:cage', 'object:hatch', 'object:plug']) assert.equal((await cornersOf(tab, name)).length, FACES.length, name);
+  const [cage, plug, solid] = await until(tab, () => {
+    const { room, world } = window.holdfast;
+    world.draw(room.view());
+    const heights = [window.drawn('object:cage').y, window.drawn('object:plug').y, room.raycast([0, 9, -3], [0, -1, 0]).point[1]];
+    return heights[0] > 0.5 && heights;
+  });
+  assert.ok(Math.abs(plug - cage - 1.1) < 0.001 && Math.abs(solid - cage - 1.2) < 0.01, `${[cage, plug, solid]}`);
+  assert.deepEqual(tab.problems, []);
+});
+
 // An L-shaped floor of 12 m², once from each side, which a fan would overfill, and a wall of
 // 12 m² less a window of 1 m², joined to it by a doubled edge.
 const FLAT = `mtllib flat.mtl\nusemtl grün

@@ -3,4 +3,4 @@
 export { bring, holdOn, moveJoint, wait, type Arm, type Gesture, type JointOutcome } from './arm.js';
 export { isButton, press } from './buttons.js';
 export { isSeat, reachFor, seat, withdraw } from './parts.js';
-export { pullOut, reachForScrew, turnByHand, turnWithTool } from './screws.js';
+export { isWrench, pullOut, reachForScrew, reachForWrench, turnByHand, turnWithTool } from './screws.js';

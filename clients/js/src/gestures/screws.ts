@@ -1,7 +1,7 @@
 // Turning a screw for as many turns as it takes, with the fingers or a tool. Where the hand or the tool
 // runs into something, it lets go, goes back and takes hold again.
 
-import { alongJoint, AXES, compose, dot, IDENTITY, mix, offset, poseAt, positionOf, relative, rotate, rotationOf, scaled, turnBetween } from '../math.js';
+import { alongJoint, AXES, compose, cross, dot, IDENTITY, mix, offset, poseAt, positionOf, relative, rotate, rotationOf, scaled, turnBetween, unit } from '../math.js';
 import type { Joint, Pose, RoomObject, Vec3 } from '../types.js';
 import { bring, moveJoint, wait, type Arm, type Gesture, type JointOutcome } from './arm.js';
 import { depthOf, headOf, outOf, reachFor, rolled, SQUEEZE_CURLED, withdraw } from './parts.js';
@@ -16,6 +16,8 @@ const ABOVE_HEAD = 0.07;
 const TOOL_SPEED = 0.25;
 // Between strokes a tool goes back by so many radians, and up to so many times that.
 const [SWING, MOST_SWINGS, SWING_SPEED] = [0.75, 6, 0.45];
+// A handle that sticks out sideways by over the first is raised by so many radians as the tool goes on.
+const [LEAST_HANDLE, TILT] = [0.08, 0.3];
 // A tool that is no flatter than this is a driver, which goes on by its tip.
 const DRIVER = 0.6;
 
@@ -68,6 +70,22 @@ function bitOf(tool: RoomObject, grip: Vec3): { point: Vec3; axis: Vec3 } {
   return { point: offset(end, toHand, depthOf(tool, wide) / 2), axis: thin };
 }
 
+/** Whether it is a tool whose handle is across the screw, and not along it. */
+export function isWrench(tool: RoomObject): boolean {
+  const { point, axis } = bitOf(tool, tool.max);
+  return tool.tool === true && Math.abs(dot(unit(offset(mix(tool.min, tool.max, 0.5), point, -1)), axis)) < DRIVER;
+}
+
+/** Takes the open hand to a wrench's handle from its flat side, which leaves the other side free. */
+export function* reachForWrench(arm: Arm, tool: RoomObject): Gesture {
+  const pose = arm.poseOf(tool.id) ?? tool.pose;
+  const [eye, middle] = [positionOf(relative(pose, poseAt(arm.eye))), mix(tool.min, tool.max, 0.5)];
+  const { point, axis } = bitOf(tool, eye);
+  const along = offset(middle, point, -1);
+  const outward = scaled(axis, Math.sign(dot(offset(eye, middle, -1), axis)) || 1);
+  yield* reachFor(arm, tool.id, offset(offset(middle, along, 0.6), outward, depthOf(tool, axis) / 2), outward);
+}
+
 /** Puts the tool that the hand holds on a screw, turns that to `goal`, and takes the tool off again. */
 export function* turnWithTool(arm: Arm, tool: RoomObject, screw: RoomObject, joint: Joint, goal: number, goOn: () => boolean): Gesture<JointOutcome> {
   const poseOf = ({ id, pose }: RoomObject) => arm.poseOf(id) ?? pose;
@@ -81,9 +99,15 @@ export function* turnWithTool(arm: Arm, tool: RoomObject, screw: RoomObject, joi
   // It is never asked to roll about the screw on its way on or off, which would turn that.
   const over = (height: number, like: Pose) => compose(poseOf(screw), compose(poseAt(scaled(out, height)), rolled(upright, bit.point, axis, like)));
   const goTo = (height: number, speed?: number) => bring(arm, () => over(height, inScrew()), bit.point, speed);
+  const lever = cross(offset(hand, bit.point, -1), axis);
+  const tilt = Math.hypot(...lever) > LEAST_HANDLE ? TILT : 0;
+  const tilted = (height: number) => alongJoint(over(height, inScrew()), { type: 'hinge', anchor: bit.point, axis: unit(lever) }, tilt);
+  /** The handle comes down last, since the fingers round it may not fit between it and what the screw is in. */
   function* putOn(): Gesture<boolean> {
-    yield* goTo(ABOVE_HEAD);
-    yield* goTo(0, TOOL_SPEED);
+    yield* bring(arm, () => tilted(ABOVE_HEAD), bit.point);
+    const inHand = relative(poseOf(tool), arm.grip);
+    yield* bring(arm, () => tilted(0), bit.point, TOOL_SPEED);
+    if (!(yield* goTo(0, TOOL_SPEED / 2))) arm.grip = compose(over(0, inScrew()), inHand);
     return arm.held === tool.id;
   }
   function* again(turned: number): Gesture<boolean> {

@@ -6,19 +6,11 @@
 import { compose, distance, IDENTITY, levelOf, motion, poseAt, relative, samePose, transform } from '../math.js';
 import type { Avatar, Hand, Pose, View } from '../types.js';
 import { movedBody, movedHand, TELEPORT_DISTANCE, type Body, type BodyHand, type Carried, type Placement, type Poses } from './blend.js';
-import { EasedObject } from './easing.js';
+import { EasedObject, remainingOfChange } from './easing.js';
 import type { Interpolated } from './interpolation.js';
 
-// A change of carrier is spread over this many seconds.
-const CHANGE_SECONDS = 0.4;
-// At 5 m/s, this is a round trip of about half a second.
+// The longest change that is eased. At 5 m/s, it is a round trip of about half a second.
 const MAX_CHANGE = 3;
-
-/** It starts and ends at rest, since it may have a metre to cover. */
-function remainingOfChange(seconds: number): number {
-  const t = Math.min(seconds / CHANGE_SECONDS, 1);
-  return 1 - t * t * (3 - 2 * t);
-}
 
 /** One thing in one frame. */
 interface Ride {

@@ -6,12 +6,19 @@ import type { Placement } from './blend.js';
 
 // Two thirds of a difference are gone in this many seconds, and all of it in a second.
 const [TIME_CONSTANT, DURATION] = [0.08, 1];
+const CHANGE_SECONDS = 0.4;
 // A longer jump than this would be seen to fly through the room, and is better cut.
 export const MAX_EASED_DISTANCE = 1;
 
 /** The part of a difference that is left after so many seconds. */
 function remainingOfJump(seconds: number): number {
   return seconds < DURATION ? Math.exp(-seconds / TIME_CONSTANT) : 0;
+}
+
+/** The same for a change in what a thing is drawn by. That may have a metre to cover, so it starts and ends at rest. */
+export function remainingOfChange(seconds: number): number {
+  const t = Math.min(seconds / CHANGE_SECONDS, 1);
+  return 1 - t * t * (3 - 2 * t);
 }
 
 export class EasedPoint {

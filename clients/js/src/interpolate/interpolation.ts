@@ -1,7 +1,7 @@
 // The other users and the objects a little in the past, between two states, each in the frame of what carries it.
 
 import { isOver, isShared } from '../assembly.js';
-import { mixPose, positionOf, relative } from '../math.js';
+import { distance, mixPose, positionOf, relative } from '../math.js';
 import type { State, Welcome } from '../net/messages.js';
 import type { Avatar, Hand, Pose, RoomObject, Side, Vec3 } from '../types.js';
 import { blendBody, blendObject, bodyOf, placementOf, type Body, type BodyHand, type Placement } from './blend.js';
@@ -9,6 +9,8 @@ import { JitterBuffer, Track } from './jitter-buffer.js';
 
 // Seconds with no update after which a thing was at rest, rather than sent less often.
 const [OBJECT_REST, AVATAR_REST] = [0.25, 1.2];
+// A thing that is woken may move by this much, and still lie where it did.
+const SETTLING = 0.002;
 
 /** An object in another user's hand is drawn from that hand, whose updates come at other times than its own. */
 interface Grip {
@@ -78,6 +80,10 @@ export class Interpolation {
       if (!track) continue;
       const carrier = this.#carrierOf(object, track.newest.carrier, ground);
       if (carrier && !object.carrier && object.holders.length === 0) this.#airborne.push(object);
+      // A thing at rest is given its carrier as that is about to start, which is drawn sooner than this state is.
+      if (carrier && !track.newest.carrier && object.holders.length === 0 && distance(object.pose, track.newest.pose) < SETTLING) {
+        track.rewrite((sample) => (sample.carrier ? sample : { ...sample, ...placementOf(sample, carrier, this.#poses) }));
+      }
       track.add(timestamp, { ...placementOf(object, carrier, this.#poses, track.newest), grip: this.#grip(object, users, track.newest.grip) }, interval);
     }
     return timestamp;

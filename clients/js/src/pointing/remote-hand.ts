@@ -2,7 +2,7 @@
 // where it stops and what it takes.
 
 import { isLoose, massOf, takenThrough } from '../assembly.js';
-import { bring, isButton, isSeat, moveJoint, press, pullOut, reachForScrew, seat, turnByHand, turnWithTool, wait, withdraw, type Arm, type Gesture } from '../gestures/index.js';
+import { bring, isButton, isSeat, isWrench, moveJoint, press, pullOut, reachForScrew, reachForWrench, seat, turnByHand, turnWithTool, wait, withdraw, type Arm, type Gesture } from '../gestures/index.js';
 import { pointingAlong, SQUEEZE_CURLED, STAND_OFF } from '../gestures/parts.js';
 import { aboutY, compose, headingOf, inverse, levelOf, middleOf, multiply, offset, poseAt, positionOf, relative, rotationOf, shifted, unit } from '../math.js';
 import type { Controller, Joint, Pointer, Pose, Quat, RayHit, RoomObject, Side, Vec3 } from '../types.js';
@@ -218,6 +218,7 @@ export class RemoteHand implements Arm {
     const from = this.frame.room.sockets.get(socket ?? '');
     let seated = object !== undefined && from !== undefined && isSeat(from, object);
     if (object && joint?.type === 'screw') yield* reachForScrew(this, object, joint);
+    else if (object && !joint && isWrench(object)) yield* reachForWrench(this, object);
     this.squeeze = 1;
     yield;
     yield* wait(this, CLOSING_SECONDS, () => this.held !== undefined);

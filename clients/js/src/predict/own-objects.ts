@@ -4,7 +4,7 @@
 import { isNearSocket, isOver, poseIn, socketsOpenTo } from '../assembly.js';
 import { mixObject, placementOf, type Placement } from '../interpolate/blend.js';
 import type { Drawing } from '../interpolate/drawing.js';
-import { EasedObject, MAX_EASED_DISTANCE } from '../interpolate/easing.js';
+import { EasedObject, MAX_EASED_DISTANCE, remainingOfChange } from '../interpolate/easing.js';
 import { distance, positionOf, shifted } from '../math.js';
 import type { RoomState } from '../room-state.js';
 import type { Vec3 } from '../types.js';
@@ -39,17 +39,19 @@ export class OwnObjects {
   /** Of the interpolation: in this frame, and since the one before. */
   #time = NaN;
   #elapsed = 0;
+  #last?: Prediction;
 
   constructor(
     private readonly room: RoomState,
     private readonly drawing: Drawing,
   ) {}
 
-  /** Applies a new prediction. With `reconciled`, it is of the same input as the last, and a change is a jump. */
-  update(prediction: Prediction, reconciled: boolean, now: number): void {
-    for (const [id, placement] of prediction.placements) this.#place(id, placement, prediction, reconciled, now);
+  /** Applies a new prediction. With `reconciled`, it is of the same input as the last, and a change is a jump. An `idle` user has no machines. */
+  update(prediction: Prediction, reconciled: boolean, idle: boolean, now: number): void {
+    const placements = new Map([...prediction.placements].filter(([id]) => !idle || !prediction.isMachine(id)));
+    for (const [id, placement] of placements) this.#place(id, placement, prediction, reconciled, now);
     for (const [id, own] of this.#own) {
-      if (prediction.placements.has(id)) continue;
+      if (placements.has(id)) continue;
       const shared = prediction.shares(id);
       own.release ??= { seq: prediction.you.seq, falls: !this.#isAtSocket(id, own.placement, prediction), weight: 0, shared, timestamp: shared ? -Infinity : undefined };
       const ballistic = own.release.falls && prediction.state.flying.find(({ object }) => object.id === id);
@@ -57,6 +59,7 @@ export class OwnObjects {
       // From its landing it stays in its place on what it landed on.
       else if (own.release.landed === undefined) [own.placement, own.release.landed] = [this.#inFlight(ballistic.object.pose, own.placement, prediction), ballistic.landed];
     }
+    this.#last = prediction;
   }
 
   /** The object has gone, or was put elsewhere by other means than a hand. */
@@ -98,15 +101,15 @@ export class OwnObjects {
 
   #place(id: number, placement: Placement, prediction: Prediction, reconciled: boolean, now: number): void {
     const known = this.#own.get(id);
-    const isMachine = prediction.state.machines.some((machine) => machine.id === id);
-    const eased = known?.eased ?? new EasedObject(isMachine ? MAX_EASED_MACHINE : MAX_EASED_DISTANCE);
+    const isMachine = prediction.isMachine(id);
+    const eased = this.#last?.shares(id) ? new EasedObject(MAX_EASED_DISTANCE, remainingOfChange) : (known?.eased ?? new EasedObject(isMachine ? MAX_EASED_MACHINE : MAX_EASED_DISTANCE));
     const jumped = (from: Placement, to: Placement) => eased.jumped(prediction.inWorld(from), prediction.inWorld(to), now);
     const drawn = known && !known.release ? undefined : this.drawing.placementOf(id);
     const { objects } = this.room;
     // An object at rest is drawn where the server has it, so taking it starts no easing.
     const confirmed = () => placementOf(objects.get(id)!, drawn?.carrier, (carrier) => objects.get(carrier)?.pose);
-    if (drawn) jumped(drawn, known?.placement ?? (reconciled ? placement : confirmed()));
-    if (known && (reconciled || known.release?.falls)) jumped(known.placement, placement);
+    if (drawn) jumped(drawn, isMachine ? placement : (known?.placement ?? (reconciled ? placement : confirmed())));
+    if (known && !(drawn && isMachine) && (reconciled || known.release?.falls)) jumped(known.placement, placement);
     this.#own.set(id, { placement, eased });
   }
 

@@ -21,12 +21,15 @@ export class Prediction {
   /** What your hands hold or have just moved, and the machines. */
   readonly placements = new Map<number, Placement>();
   readonly #poses = new Map<number, Pose | undefined>();
+  /** Each in its carrier's frame. */
+  readonly #machines: Map<number, Pose>;
 
   constructor(
     readonly state: PredictedState,
     private readonly objects: ReadonlyMap<number, RoomObject>,
   ) {
     const { you, machines } = state;
+    this.#machines = new Map(machines.map(({ id, pose }) => [id, pose]));
     const own = state.objects.filter(({ id }) => objects.has(id) && !this.shares(id));
     for (const { id, pose } of own) this.#poses.set(id, pose);
     for (const { id, value } of machines) {
@@ -48,7 +51,7 @@ export class Prediction {
     if (!object || this.#poses.has(id)) return this.#poses.get(id);
     this.#poses.set(id, object.pose);
     const carrier = this.objects.get(object.carrier ?? (this.shares(id) ? this.state.you.ground : 0) ?? 0);
-    const local = this.state.machines.find((machine) => machine.id === id)?.pose;
+    const local = this.#machines.get(id);
     const frame = carrier && this.poseOf(carrier.id)!;
     const pose = frame && (local || frame !== carrier.pose) ? compose(frame, local ?? relative(carrier.pose, object.pose)) : (local ?? object.pose);
     this.#poses.set(id, pose);
@@ -56,6 +59,10 @@ export class Prediction {
   };
 
   readonly valueOf = (id: number): number | undefined => (this.placements.get(id) ?? this.objects.get(id))?.value;
+
+  isMachine(id: number): boolean {
+    return this.#machines.has(id);
+  }
 
   /** Whether you carry it with others. */
   shares(id: number): boolean {

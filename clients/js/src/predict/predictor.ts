@@ -1,7 +1,7 @@
 // Keeps the latest of the solver's predictions, and what is drawn of them.
 
 import type { RoomEvents } from '../events.js';
-import { Drawing } from '../interpolate/drawing.js';
+import { Drawing, type Override } from '../interpolate/drawing.js';
 import type { Interpolated } from '../interpolate/interpolation.js';
 import { distance } from '../math.js';
 import type { RoomState } from '../room-state.js';
@@ -14,6 +14,8 @@ import type { Frame, Reconciliation, Solver } from './solver.js';
 
 // An input that came late is predicted again in a later tick, and among machines that rounds differently.
 const ROUNDING = 1e-4;
+// Your predicted time goes on only with input. After this many seconds with none, machines are drawn as others see them.
+const IDLE = 0.25;
 
 export class Predictor {
   corrections = 0;
@@ -23,6 +25,9 @@ export class Predictor {
   #objects!: OwnObjects;
   #shared!: SharedObjects;
   #latest?: Prediction;
+  #steppedAt = -Infinity;
+  /** Of the latest state, on the server's clock. */
+  #timestamp = 0;
   /** The solver has had a state on this connection, and so can predict. */
   #started = false;
   /** The last frame, if that was only shown. */
@@ -59,8 +64,9 @@ export class Predictor {
     if (!before) return [];
     const after = (this.#latest = new Prediction(solver.view(), this.room.objects));
     this.#unsentFrame = sent ? undefined : frame;
+    this.#steppedAt = now;
     this.#body.stepped(before.carriedTo(after), after.you, frame.teleport !== undefined, now);
-    this.#objects.update(after, false, now);
+    this.#objects.update(after, false, false, now);
     return newTouches(before.you, after.you);
   }
 
@@ -69,13 +75,13 @@ export class Predictor {
     const moved = replayed ? this.#reconcile(solver, now) : 0;
     if (corrected || moved > 0) this.corrections++;
     if (moved > 0) this.lastCorrection = moved;
-    this.#objects.confirm(seq, timestamp);
+    this.#objects.confirm(seq, (this.#timestamp = timestamp));
   }
 
   /** The solver has taken a change to an object. */
   edited(solver: Solver, id: number, now: number): void {
     if (this.#started) this.#reconcile(solver, now);
-    if (!this.#latest?.state.machines.some((machine) => machine.id === id)) this.#objects.forget(id);
+    if (!this.#latest?.isMachine(id)) this.#objects.forget(id);
   }
 
   /** With no prediction, your body is the `confirmed` one. */
@@ -83,7 +89,8 @@ export class Predictor {
     const [drawing, latest] = [this.#drawing, this.#latest];
     const stairOffset = this.#body.stairOffset(now);
     this.#objects.advance(interpolated.time);
-    const others = drawing.draw(interpolated, now, latest && ((id, placed) => this.#objects.draw(id, this.#shared.draw(id, placed, latest, drawing.poseOf, now), stairOffset, now)));
+    const shared: Override = (id, placed) => this.#shared.draw(id, placed, latest!, drawing.poseOf, interpolated.time > this.#timestamp, now);
+    const others = drawing.draw(interpolated, now, latest && ((id, placed) => this.#objects.draw(id, shared(id, placed), stairOffset, now)));
     const eased = this.#body.view(latest?.you ?? confirmed, now);
     const shift = drawing.shiftOf('you', { carrier: eased.ground, frame: latest ? latest.frame : this.room.objects.get(eased.ground ?? 0)?.pose }, eased.feet);
     const you = shift ? movedYou(eased, shift) : eased;
@@ -96,7 +103,7 @@ export class Predictor {
     if (this.#unsentFrame) solver.frame(this.#unsentFrame, 0, false);
     const [before, after] = [this.#latest, new Prediction(solver.view(), this.room.objects)];
     [this.#latest, this.#started] = [after, true];
-    this.#objects.update(after, true, now);
+    this.#objects.update(after, true, now - this.#steppedAt > IDLE, now);
     if (!before) return 0;
     this.#body.reconciled(before.carriedTo(after), after.you, now);
     if (distance(before.you.head, after.you.head) > MAX_EASED_MACHINE) this.#body.blink(now);

@@ -46,11 +46,11 @@ export function* pickUp(arms: Arms, prop: Prop): Gesture {
   else yield* arms.moveTo(hold.add(hangs ? arms.fromView(0, 0, CLEARANCE) : arms.fromView(0, CLEARANCE, 0)), 0.04);
 }
 
-/** Takes a part off its seat. */
+/** Takes a part off its seat, or a wrench so that the hand will not be between it and a screw. */
 export function* takeOff(arms: Arms, object: RoomObject, { object: part, point, outward }: Grasp): Gesture {
-  const { carrier } = object;
-  yield* arms.take(object, gestures.reachFor(arms.right, part, toVec3(point), toVec3(outward)), 1);
-  yield* arms.right.held === object.id ? gestures.withdraw(arms.right, object, carrier) : arms.letGo();
+  const [{ carrier }, { right }] = [object, arms];
+  yield* arms.take(object, gestures.isWrench(object) ? gestures.reachForWrench(right, object) : gestures.reachFor(right, part, toVec3(point), toVec3(outward)), 1);
+  yield* right.held === object.id ? gestures.withdraw(right, object, carrier) : arms.letGo();
 }
 
 /** Draws a screw that is at its last thread out of its hole. */

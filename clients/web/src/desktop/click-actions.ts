@@ -92,8 +92,9 @@ export class ClickActions {
       const hint = holder ? `Click to help with the ${name}` : liftable ? `Click to lift the ${name} with both hands` : `The ${name} is too heavy to lift alone · Click to drag it`;
       return { hint, target: prop, use: perform(() => (this.#ongoing = new HaulGesture(arms, object)).gesture(grasp)) };
     }
-    if (socket && gestures.isSeat(socket, object)) return { hint: `Click to take the ${name} off`, target: prop, use: perform(() => takeOff(arms, object, grasp)) };
-    return { hint: `Click to pick up the ${name}`, target: prop, use: perform(() => pickUp(arms, prop)) };
+    const takesOff = (socket !== undefined && gestures.isSeat(socket, object)) || gestures.isWrench(object);
+    const hint = socket?.part ? `Click to take the ${name} off` : `Click to pick up the ${name}`;
+    return { hint, target: prop, use: perform(() => (takesOff ? takeOff(arms, object, grasp) : pickUp(arms, prop))) };
   }
 
   #jointed(prop: Prop | undefined): JointedObject | undefined {
